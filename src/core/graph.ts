@@ -1,0 +1,63 @@
+import type { NodeRecord, Reason, State } from "./records.js";
+import type { PageFacts } from "./visitor.js";
+
+/** What a crawl was asked to do, as far as a reader of its graph needs to know. */
+export interface CrawlInfo {
+  readonly starts: readonly string[];
+  readonly order: "bfs" | "dfs";
+  /** False when it was interrupted or is still running; some nodes are then `pending`. */
+  readonly finished: boolean;
+  /** The options that shaped the graph, under their library names, where they are not the default. */
+  readonly options: Readonly<Record<string, unknown>>;
+}
+
+/**
+ * A stored link graph. Nodes are numbered from 0 in the order of the records, and a parent comes before its children.
+ * A graph may hold millions of nodes: `url` makes a string on each call, and `links` and `facts` may read the file.
+ */
+export interface Graph {
+  readonly info: CrawlInfo;
+  readonly size: number;
+  /** The node of a URL, or -1. */
+  find(url: string): number;
+  url(node: number): string;
+  /** -1 for a start URL and for an orphan. */
+  parent(node: number): number;
+  depth(node: number): number;
+  state(node: number): State;
+  reason(node: number): Reason | undefined;
+  status(node: number): number | undefined;
+  type(node: number): string | undefined;
+  orphan(node: number): boolean;
+  /** Outside the scope, and requested because of `external`. One that was not requested has the reason `external`. */
+  external(node: number): boolean;
+  linkCount(node: number): number;
+  /** The nodes that it links to, in document order. */
+  links(node: number): Int32Array;
+  facts(node: number): PageFacts;
+}
+
+/** Requested as a page of the site. */
+export function isVisited(graph: Graph, node: number): boolean {
+  const state = graph.state(node);
+  return state !== "skipped" && state !== "pending" && !graph.external(node);
+}
+
+export function recordOf(graph: Graph, node: number): NodeRecord {
+  const parent = graph.parent(node);
+  const status = graph.status(node);
+  const reason = graph.reason(node);
+  const type = graph.type(node);
+  return {
+    url: graph.url(node),
+    parent: parent < 0 ? null : graph.url(parent),
+    depth: graph.depth(node),
+    state: graph.state(node),
+    ...(status !== undefined && { status }),
+    ...(reason !== undefined && { reason }),
+    ...(type !== undefined && { type }),
+    ...(graph.orphan(node) && { orphan: true }),
+    ...(graph.external(node) && { external: true }),
+    links: Array.from(graph.links(node), (target) => graph.url(target)),
+  };
+}

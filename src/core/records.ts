@@ -1,0 +1,53 @@
+export const STATES = ["pending", "ok", "redirect", "broken", "blocked", "skipped"] as const;
+export type State = (typeof STATES)[number];
+
+export const REASONS = [
+  // ok
+  "too-large",
+  // broken, and `http` for blocked too
+  "http",
+  "dns",
+  "refused",
+  "tls",
+  "timeout",
+  "reset",
+  "protocol",
+  "encoding",
+  "redirect-loop",
+  "source",
+  // skipped
+  "external",
+  "scheme",
+  "invalid",
+  "robots",
+  "excluded",
+  "depth",
+  "limit",
+  "trap",
+  "private",
+  "hint",
+] as const;
+export type Reason = (typeof REASONS)[number];
+
+/** One node of the link graph: a line of `--format jsonl`. */
+export interface NodeRecord {
+  url: string;
+  /** The page that first discovered it; null for a start URL and for an orphan. */
+  parent: string | null;
+  /** Clicks from a start URL. A redirect is not a click. */
+  depth: number;
+  state: State;
+  status?: number;
+  reason?: Reason;
+  /** The media type, without parameters. */
+  type?: string;
+  /** No link leads here: the URL is known from a sitemap or a folder listing alone. */
+  orphan?: true;
+  /** Outside the scope, and requested only because of `external`. */
+  external?: true;
+  /** Distinct targets in document order, without the page itself. For a redirect, its target. */
+  links: string[];
+}
+
+/** A click follows at most this many redirects. */
+export const MOST_HOPS = 20;

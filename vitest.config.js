@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+// Tests run the built package, as threads and WebAssembly need real files.
+const shared = { testTimeout: 60_000, hookTimeout: 60_000, server: { deps: { external: [/\/dist\//] } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...shared, name: "product", include: ["test/**/*.test.js"], exclude: ["test/suites/**"] } },
+      // Public conformance data, read from the folder that SITETRIE_SUITES names.
+      { test: { ...shared, name: "suites", include: ["test/suites/**/*.test.js"] } },
+    ],
+  },
+});
