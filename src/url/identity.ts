@@ -1,0 +1,108 @@
+import { FOLLOW, INVALID, type Link, type LinkList, packLinks } from "../core/links.js";
+
+const UNRESERVED = /[\w.~-]/;
+
+/** `new URL`, with undefined for a text that is no URL. */
+export function parseUrl(text: string, base?: string): URL | undefined {
+  // Not URL.canParse: once optimised, Node 20 hands it Latin-1 text as if it were UTF-8.
+  try {
+    return new URL(text, base);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The one spelling of a URL: its WHATWG serialisation without the fragment and without credentials. Over HTTP, `%xx` is
+ * in upper case, unreserved characters are decoded, and the query parameters named in `ignoreParams` are dropped.
+ */
+export function identify(text: string, base?: string, ignoreParams: readonly string[] = []): string | undefined {
+  const url = parseUrl(text, base);
+  return url && identityOf(url, ignoreParams);
+}
+
+/** `identify` for a URL that is parsed already. Takes the credentials out of `url`. */
+export function identityOf(url: URL, ignoreParams: readonly string[]): string {
+  let href = url.href;
+  if (href.includes("@") && (url.username !== "" || url.password !== "")) {
+    url.username = "";
+    url.password = "";
+    href = url.href;
+  }
+  const hash = href.indexOf("#");
+  if (hash >= 0) href = href.slice(0, hash);
+  if (!isHttp(href)) return href;
+  if (href.includes("%")) href = normalizeEscapes(href);
+  return ignoreParams.length > 0 ? dropParams(href, ignoreParams) : href;
+}
+
+export function isHttp(href: string): boolean {
+  return href.startsWith("http://") || href.startsWith("https://");
+}
+
+/** The links of a redirect: its one target. `location` is the header as Latin-1 text. */
+export function redirectLinks(location: string, base: string, ignoreParams: readonly string[] = []): LinkList {
+  const url = identify(escapeHeader(location), base, ignoreParams);
+  return packLinks([
+    url === undefined ? invalidLink(Buffer.from(location, "latin1").toString()) : { url, kind: FOLLOW },
+  ]);
+}
+
+/** Browsers send the bytes of a URL in a header back as they came, whether or not they are UTF-8. */
+export function escapeHeader(text: string): string {
+  return text.replace(/[\x80-\xff]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+/** A text that is no URL, as a link under its own text. A password in it is still a password. */
+export function invalidLink(text: string): Link {
+  let [start, end] = [0, text.length];
+  while (start < end && text.charCodeAt(start) <= 32) start++;
+  while (start < end && text.charCodeAt(end - 1) <= 32) end--;
+  return { url: text.slice(start, end).replace(/^((?:[a-z][a-z\d+.-]*:)?\/\/)[^/?#]*@/i, "$1"), kind: INVALID };
+}
+
+function normalizeEscapes(href: string): string {
+  return href.replace(/%[\da-f]{2}/gi, (code, at: number) => {
+    const char = String.fromCharCode(Number.parseInt(code.slice(1), 16));
+    // Decoding the digits in "%%34%31" would make a new escape, and so another URL.
+    const joins = /[\da-f]/i.test(char) && /%[\da-f]?$/i.test(href.slice(at - 2, at));
+    return UNRESERVED.test(char) && !joins ? char : code.toUpperCase();
+  });
+}
+
+function dropParams(href: string, patterns: readonly string[]): string {
+  const mark = href.indexOf("?");
+  if (mark < 0) return href;
+  const kept = href
+    .slice(mark + 1)
+    .split("&")
+    .filter((pair) => {
+      const name = pair.split("=", 1)[0];
+      const plain = decodeName(name);
+      return !patterns.some((pattern) => matches(pattern, name) || (plain !== name && matches(pattern, plain)));
+    });
+  return kept.length === 0 ? href.slice(0, mark) : href.slice(0, mark + 1) + kept.join("&");
+}
+
+function decodeName(name: string): string {
+  try {
+    return decodeURIComponent(name.replaceAll("+", " "));
+  } catch {
+    return name;
+  }
+}
+
+/** `*` stands for any text. By hand, as a regular expression with several of them is slow on a long name. */
+function matches(pattern: string, name: string): boolean {
+  if (!pattern.includes("*")) return pattern === name;
+  const [first, ...middle] = pattern.split("*");
+  const last = middle.pop() ?? "";
+  if (!name.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of middle) {
+    at = name.indexOf(part, at);
+    if (at < 0) return false;
+    at += part.length;
+  }
+  return name.length - last.length >= at && name.endsWith(last);
+}
