@@ -1,0 +1,55 @@
+import { SitetrieError } from "../core/errors.js";
+import type { Graph } from "../core/graph.js";
+import { chunks } from "./chunks.js";
+import { dot } from "./dot.js";
+import { jsonl } from "./jsonl.js";
+import { list } from "./list.js";
+import { checkFormatOptions, type FormatOptions } from "./options.js";
+import { tree } from "./tree.js";
+
+export { checkFormatOptions, type FormatOptions };
+
+type Chunks = Iterable<string> | AsyncIterable<string>;
+
+interface Format {
+  /** The endings of a file name that pick this format. */
+  readonly extensions: readonly string[];
+  /** A format that needs a heavy module is an async generator that imports it. */
+  readonly write: (graph: Graph, options: FormatOptions) => Chunks;
+}
+
+function byLine(lines: (graph: Graph, options: FormatOptions) => Iterable<string>) {
+  return (graph: Graph, options: FormatOptions): Iterable<string> => chunks(lines(graph, options));
+}
+
+export const FORMATS = {
+  tree: { extensions: [".tree"], write: byLine(tree) },
+  list: { extensions: [".txt", ".list"], write: byLine(list) },
+  jsonl: { extensions: [".jsonl", ".ndjson"], write: byLine(jsonl) },
+  dot: { extensions: [".dot", ".gv"], write: byLine(dot) },
+} as const satisfies Record<string, Format>;
+
+export type FormatName = keyof typeof FORMATS;
+
+/** What `format` returns for a name: a plain iterable for text, an async one for `svg` and `html`. */
+export type Formatted<Name extends FormatName> = ReturnType<(typeof FORMATS)[Name]["write"]>;
+
+const NAMES = Object.keys(FORMATS) as FormatName[];
+
+export function formatOfFile(path: string): FormatName | undefined {
+  const lower = path.toLowerCase();
+  return NAMES.find((name) => FORMATS[name].extensions.some((extension) => lower.endsWith(extension)));
+}
+
+/** The graph as text, in chunks of about 64 KB. A wrong name or option throws at once, before any chunk. */
+export function format<Name extends FormatName>(
+  graph: Graph,
+  name: Name,
+  options: FormatOptions = {},
+): Formatted<Name> {
+  if (!NAMES.includes(name)) {
+    throw new SitetrieError("BAD_OPTION", `There is no format ${JSON.stringify(name)}. Use ${NAMES.join(", ")}.`);
+  }
+  checkFormatOptions(options);
+  return FORMATS[name].write(graph, options) as Formatted<Name>;
+}

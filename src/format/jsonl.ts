@@ -1,0 +1,32 @@
+import type { Graph } from "../core/graph.js";
+import { printable } from "../core/text.js";
+import { memo } from "./memo.js";
+
+const PLAIN = /^[ !#-[\]-~]*$/;
+
+/** JSON leaves C1 controls and direction marks raw; `printable` spells them as JSON would. */
+function quote(text: string): string {
+  return PLAIN.test(text) ? `"${text}"` : printable(JSON.stringify(text));
+}
+
+/** Each line is the JSON of `recordOf`, written without the object so that a popular URL is quoted once. */
+export function* jsonl(graph: Graph): Generator<string> {
+  const url = memo((node) => quote(graph.url(node)));
+  for (let node = 0; node < graph.size; node++) {
+    const parent = graph.parent(node);
+    const status = graph.status(node);
+    const reason = graph.reason(node);
+    const type = graph.type(node);
+    let line = `{"url":${url(node)},"parent":${parent < 0 ? "null" : url(parent)}`;
+    line += `,"depth":${graph.depth(node)},"state":"${graph.state(node)}"`;
+    if (status !== undefined) line += `,"status":${status}`;
+    if (reason !== undefined) line += `,"reason":"${reason}"`;
+    if (type !== undefined) line += `,"type":${quote(type)}`;
+    if (graph.orphan(node)) line += ',"orphan":true';
+    if (graph.external(node)) line += ',"external":true';
+    const links = graph.links(node);
+    const targets = new Array<string>(links.length);
+    for (let at = 0; at < links.length; at++) targets[at] = url(links[at]);
+    yield `${line},"links":[${targets.join(",")}]}`;
+  }
+}
