@@ -10,7 +10,7 @@ export function originOf(url: string): string {
 /** The host with its port, and without a user name or password. */
 export function hostOf(url: string): string {
   const origin = originOf(url);
-  return origin && origin.slice(Math.max(origin.indexOf("//") + 2, origin.lastIndexOf("@") + 1));
+  return origin.slice(Math.max(origin.indexOf("//") + 2, origin.lastIndexOf("@") + 1));
 }
 
 /** Where the query or the fragment starts, or the length. */
