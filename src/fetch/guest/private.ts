@@ -1,0 +1,67 @@
+import type { Outcome, Visitor, VisitRequest } from "../../core/visitor.js";
+import { isHttp } from "../../url/identity.js";
+import { placeOf } from "./place.js";
+
+/** A few facts that are kept in the crawl file, for the run that resumes it. */
+export interface Memory {
+  get(key: string): string | undefined;
+  set(key: string, value: string): void;
+}
+
+const PUBLIC_KEY = "public-start";
+const privateKey = (host: string) => `private-start ${host}`;
+
+/**
+ * Keeps a site on the public internet from leading the crawl into the user's own network: if any start is at a public
+ * address, hosts other than those of the starts must be too.
+ */
+export function withPrivateRule(visit: Visitor, starts: readonly string[], memory: Memory): Visitor {
+  /** One start for each host that the user named. */
+  const named = new Map<string, string>();
+  for (const url of starts) if (isHttp(url) && !named.has(placeOf(url).host)) named.set(placeOf(url).host, url);
+  let isPublic = memory.get(PUBLIC_KEY) !== undefined;
+  /** The named hosts whose address is not known, each with its first request once that has been made. */
+  const unknown = new Map<string, Promise<unknown> | undefined>();
+  for (const host of isPublic ? [] : named.keys()) if (!memory.get(privateKey(host))) unknown.set(host, undefined);
+  let settled = false;
+  let verdict: Promise<void> | undefined;
+  let onPublic: (() => void) | undefined;
+
+  function learn(host: string, outcome: Outcome): Outcome {
+    if ((outcome.publicAddress ?? outcome.status) === undefined || !unknown.delete(host)) return outcome;
+    memory.set(outcome.publicAddress ? PUBLIC_KEY : privateKey(host), "1");
+    if (outcome.publicAddress) {
+      isPublic = true;
+      unknown.clear();
+      onPublic?.();
+    }
+    return outcome;
+  }
+
+  function report(host: string, url: string, signal: AbortSignal, request?: VisitRequest): Promise<Outcome> {
+    const answer = visit(url, signal, { ...request, reportAddress: true }).then((outcome) => learn(host, outcome));
+    if (!unknown.get(host)) unknown.set(host, answer);
+    return answer;
+  }
+
+  /** The rule must not depend on which start answered first, so the starts that the walk has not reached are asked. */
+  async function askStarts(signal: AbortSignal): Promise<void> {
+    for (const [host, asked] of unknown) {
+      await (asked ?? report(host, `${placeOf(named.get(host) ?? "").origin}/robots.txt`, signal, { readBytes: 1 }));
+    }
+    settled = true;
+  }
+
+  const guarded: Visitor = (url, signal, request) => {
+    const { host } = placeOf(url);
+    if (named.has(host)) return unknown.has(host) ? report(host, url, signal, request) : visit(url, signal, request);
+    if (isPublic) return visit(url, signal, { ...request, publicOnly: true });
+    if (settled || unknown.size === 0) return visit(url, signal, request);
+    verdict ??= new Promise((resolve, reject) => {
+      onPublic = resolve;
+      askStarts(signal).then(resolve, reject);
+    });
+    return verdict.then(() => guarded(url, signal, request));
+  };
+  return guarded;
+}
