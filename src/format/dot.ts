@@ -1,26 +1,155 @@
 import type { Graph } from "../core/graph.js";
-import { printable } from "../core/text.js";
-import { decoded, lastSegment } from "../graph/address.js";
+import { idsOf } from "./ids.js";
+import { ALARM_COLOR, LINE_COLORS, LOOKS, type Look, type LookName } from "./looks.js";
+import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
+import { type Box, type Line, type Picture, pictureOf } from "./picture.js";
+import { wellFormed, xml } from "./text.js";
 
+const KEYWORD = /^(node|edge|graph|digraph|subgraph|strict)$/i;
+/** One of the few fonts whose widths Graphviz knows without measuring them. */
+const FONT = "fontname=Arial";
+/** `dot` puts a hidden node wherever a line crosses a level, and takes seconds past about this many. */
+const MOST_CROSSINGS = 30_000;
+
+/** Graphviz reads backslash escapes and HTML entities in a quoted string. */
 function quote(text: string): string {
-  return `"${printable(text).replace(/["\\]/g, "\\$&").replaceAll("&", "&amp;")}"`;
+  return `"${wellFormed(text).replace(/["\\]/g, "\\$&").replaceAll("&", "&amp;")}"`;
 }
 
-export function* dot(graph: Graph, options: FormatOptions): Generator<string> {
-  const ids: string[] = [];
-  const taken = new Set<string>();
-  yield `digraph ${quote(options.title ?? "site")} {`;
-  for (let node = 0; node < graph.size; node++) {
-    const label = decoded(lastSegment(graph.url(node)));
-    let id = label.replace(/[^\p{L}\p{N}]/gu, "_");
-    while (taken.has(id)) id += `_${node}`;
-    taken.add(id);
-    ids.push(quote(id));
-    yield `  ${ids[node]} [label=${quote(label)}];`;
+function asId(text: string): string {
+  return /^[a-z_]\w*$/i.test(text) && !KEYWORD.test(text) ? text : quote(text);
+}
+
+function html(text: string): string {
+  return xml(text).replaceAll("\\", "\\\\").replaceAll("&apos;", "&#39;");
+}
+
+/** About how wide a text is at the size of a label. */
+function inchesOf(text: string): number {
+  return 0.09 * text.length;
+}
+
+/** In a column of boxes of one width, the names line up on the left and the counts on the right. */
+function labelOf({ label, note, look }: Box, inches: number): string {
+  if (inches === 0 || (!note && look === "start")) return quote(label);
+  const width = Math.round(72 * inches) - 20;
+  // Graphviz sets a line with bold type in it on another baseline, so every cell has some.
+  const cell = (align: string, points: number, content: string) =>
+    `<td align="${align}" valign="bottom" height="17" width="${points}">${content}<b> </b></td>`;
+  const [counts, broken] = note.split(/(?<=,) (?=\S+ broken$)/);
+  const alarm = broken ? ` <font color="${ALARM_COLOR}">${broken}</font>` : "";
+  const amount = `<font color="${LOOKS[look].note}">${html(counts)}${alarm}</font>`;
+  const noteWidth = Math.round(68 * inchesOf(note));
+  const cells =
+    label && note
+      ? cell("left", width - noteWidth, `<b>${html(label)}</b>`) + cell("right", noteWidth, amount)
+      : cell(note ? "right" : "left", width, note ? amount : html(label));
+  return `<<table border="0" cellspacing="0" cellpadding="0"><tr>${cells}</tr></table>>`;
+}
+
+function boxAttributes(box: Box, inches = 0): string {
+  const look: Look = LOOKS[box.look];
+  let text = `label=${labelOf(box, inches)}`;
+  if (inches > 0) text += `, width=${inches.toFixed(2)}`;
+  if (box.look !== "page") text += `, color="${look.border}", fillcolor="${look.fill}", fontcolor="${look.text}"`;
+  if (box.look === "start") text += ", fontsize=15, height=0.42";
+  if (look.dashed) text += ', style="rounded,filled,dashed"';
+  if (box.href) text += `, URL=${quote(box.href)}`;
+  // Graphviz decodes a tooltip's entities, and then trusts what looks like one.
+  return `${text}, tooltip=${quote(box.tooltip.replaceAll("&", "&amp;"))}`;
+}
+
+function lineAttributes({ kind, dashed, weight }: Line): string[] {
+  const attributes = dashed ? ["style=dashed"] : [];
+  if (kind === "outside") attributes.push(`color="${LINE_COLORS.outside}"`);
+  if (weight > 0.002) attributes.push(`penwidth=${(0.8 + 7 * Math.sqrt(weight)).toFixed(1)}`);
+  return attributes;
+}
+
+/** The heading, caption and legend, as the label of the graph: that way every box is a part of the site. */
+function captionOf({ heading, caption }: Picture, looks: ReadonlySet<LookName>, otherLinks: boolean): string {
+  const keys = (Object.entries(LOOKS) as [LookName, Look][])
+    .filter(([name, look]) => looks.has(name) && look.legend)
+    .map(([, look]) => {
+      const frame = `border="1" color="${look.border}" bgcolor="${look.fill}"${look.dashed ? ' style="dashed"' : ""}`;
+      return `<td ${frame}><font color="${look.text}">${look.legend}</font></td>`;
+    });
+  if (otherLinks) keys.push("<td>faint line: another link</td>");
+  const rows = caption.map(html);
+  if (heading.trim()) rows.unshift(`<font point-size="16" color="${LOOKS.page.text}">${html(heading)}</font>`);
+  if (keys.length > 0) rows.push(`<table border="0" cellspacing="5" cellpadding="3"><tr>${keys.join("")}</tr></table>`);
+  const table = rows.map((row) => `    <tr><td>${row}</td></tr>\n`).join("");
+  return `<<table border="0" cellspacing="0" cellpadding="2">\n    <tr><td height="14"></td></tr>\n${table}  </table>>`;
+}
+
+/** In inches. Boxes of one width in each column leave a clear lane for the lines of a folded picture. */
+function columnWidths(picture: Picture, columns: Int32Array): number[] {
+  const widths = new Map<number, number>();
+  for (const [at, column] of columns.entries()) {
+    const { label, note } = picture.box(at);
+    // A guess is enough, as a box grows to hold its text.
+    const width = 0.45 + inchesOf(label + note);
+    widths.set(column, Math.max(width, widths.get(column) ?? 0));
   }
-  for (let node = 0; node < graph.size; node++) {
-    for (const target of graph.links(node)) yield `  ${ids[node]} -> ${ids[target]};`;
+  return Array.from(columns, (column) => widths.get(column) ?? 0);
+}
+
+/** Whether `dot` can lay the picture out in a few seconds. */
+function suitsDot(picture: Picture): boolean {
+  const levels = new Int32Array(picture.size);
+  for (const { from, to } of picture.branches()) levels[to] = levels[from] + 1;
+  let crossings = 0;
+  for (const { from, to } of picture.otherLinks()) {
+    crossings += 1 + Math.abs(levels[from] - levels[to]);
+    if (crossings > MOST_CROSSINGS) return false;
   }
+  return true;
+}
+
+export function* dotLines(picture: Picture): Generator<string> {
+  const plainId = idsOf(picture);
+  const id = memo((box) => asId(plainId(box)));
+  const edge = (from: number, to: number, attributes: string[]) =>
+    `  ${id(from)} -> ${id(to)}${attributes.length > 0 ? ` [${attributes.join(", ")}]` : ""};`;
+  const { page } = LOOKS;
+  const { columns } = picture;
+  const isLeft = (box: number) => columns !== undefined && columns[box] < 0;
+  const widths = columns && columnWidths(picture, columns);
+
+  yield `digraph ${asId(picture.heading || "site")} {`;
+  yield `  graph [rankdir=LR, ${picture.folded ? "nodesep=0.08, ranksep=0.9" : "nodesep=0.2, ranksep=0.7"}, pad=0.25, outputorder=edgesfirst, ${FONT}];`;
+  if (!suitsDot(picture)) yield "  graph [layout=twopi, ranksep=3, overlap=scale];";
+  yield `  node [shape=box, style="rounded,filled", height=0.3, width=0.4, margin="0.12,0.04", fontsize=12, ${FONT}];`;
+  yield `  node [color="${page.border}", fillcolor="${page.fill}", fontcolor="${page.text}"];`;
+  const looks = new Set<LookName>();
+  for (let at = 0; at < picture.size; at++) {
+    const box = picture.box(at);
+    looks.add(box.look === "large" ? "shut" : box.look);
+    yield `  ${id(at)} [${boxAttributes(box, widths?.[at])}];`;
+  }
+
+  const ends = picture.folded ? "dir=none, tailport=e, headport=w, class=branch" : "arrowsize=0.6";
+  yield `  edge [color="${LINE_COLORS.tree}", ${ends}];`;
+  for (const line of picture.branches()) {
+    const { from, to } = line;
+    yield isLeft(to) ? edge(to, from, lineAttributes(line)) : edge(from, to, lineAttributes(line));
+  }
+
+  // With no weight and no say in the levels, these lines cost `dot` almost nothing.
+  const free = picture.folded ? ", dir=forward, class=link" : "";
+  yield `  edge [color="${LINE_COLORS.other}", arrowsize=0.5, constraint=false, weight=0${free}];`;
+  let otherLinks = false;
+  for (const line of picture.otherLinks()) {
+    otherLinks = true;
+    // On the far side of the boxes they keep clear of the branches.
+    const side = isLeft(line.from) ? "w" : "e";
+    yield edge(line.from, line.to, columns ? [`tailport=${side}`, `headport=${side}`] : lineAttributes(line));
+  }
+  yield `  graph [fontsize=11, fontcolor="${page.note}", label=${captionOf(picture, looks, otherLinks)}];`;
   yield "}";
+}
+
+export function dot(graph: Graph, options: FormatOptions): Iterable<string> {
+  return dotLines(pictureOf(graph, options));
 }

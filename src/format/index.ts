@@ -1,10 +1,15 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
 import { chunks } from "./chunks.js";
+import { csv } from "./csv.js";
 import { dot } from "./dot.js";
+import { graphml } from "./graphml.js";
 import { jsonl } from "./jsonl.js";
 import { list } from "./list.js";
+import { mermaid } from "./mermaid.js";
 import { checkFormatOptions, type FormatOptions } from "./options.js";
+import { sitemap } from "./sitemap.js";
+import { svg } from "./svg.js";
 import { tree } from "./tree.js";
 
 export { checkFormatOptions, type FormatOptions };
@@ -26,7 +31,12 @@ export const FORMATS = {
   tree: { extensions: [".tree"], write: byLine(tree) },
   list: { extensions: [".txt", ".list"], write: byLine(list) },
   jsonl: { extensions: [".jsonl", ".ndjson"], write: byLine(jsonl) },
+  csv: { extensions: [".csv"], write: byLine(csv) },
   dot: { extensions: [".dot", ".gv"], write: byLine(dot) },
+  svg: { extensions: [".svg"], write: svg },
+  graphml: { extensions: [".graphml"], write: byLine(graphml) },
+  mermaid: { extensions: [".mmd", ".mermaid"], write: byLine(mermaid) },
+  sitemap: { extensions: [".xml"], write: byLine(sitemap) },
 } as const satisfies Record<string, Format>;
 
 export type FormatName = keyof typeof FORMATS;

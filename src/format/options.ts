@@ -20,6 +20,8 @@ export interface FormatOptions {
   fold?: boolean;
 }
 
+export const DEFAULT_MAX_NODES = 100;
+
 type Rule = readonly [wanted: string, accepts: (value: unknown) => boolean];
 
 const SWITCH: Rule = ["true or false", (value) => typeof value === "boolean"];

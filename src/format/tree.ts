@@ -1,35 +1,106 @@
 import type { Graph } from "../core/graph.js";
 import { count, printable } from "../core/text.js";
 import { originOf, relativeTo } from "../graph/address.js";
-import { linkTree } from "../graph/tree.js";
-import type { FormatOptions } from "./options.js";
+import { countsOf, fold, shareOf } from "../graph/fold.js";
+import { stateText } from "../graph/nodes.js";
+import { Tree } from "../graph/tree.js";
+import { stepFrom, type View, viewOf } from "../graph/view.js";
+import { DEFAULT_MAX_NODES, type FormatOptions } from "./options.js";
 
+/** Deeper lines give their level as a number: a chain of n pages would otherwise print n² spaces. */
 const MOST_INDENTS = 40;
 
-export function* tree(graph: Graph, options: FormatOptions): Generator<string> {
-  const { parent, nextSibling } = linkTree(graph);
-  const levels = new Int32Array(graph.size);
+const BOLD = 1;
+const DIM = 2;
+const STATE_COLORS = { ok: DIM, pending: DIM, skipped: DIM, broken: 31, blocked: 33, redirect: 36 };
+
+type Paint = (code: number, text: string) => string;
+
+/** Gives the start of each item's line. It must be called for the items in preorder. */
+function brancher({ parent, nextSibling }: Tree, top: number): (item: number) => string {
+  const levels = new Int32Array(parent.length);
   const indents = [""];
+  return (item) => {
+    if (item === top || parent[item] < 0) return "";
+    const level = levels[parent[item]] + 1;
+    levels[item] = level;
+    const last = nextSibling[item] < 0;
+    if (level < MOST_INDENTS) indents[level] = indents[level - 1] + (last ? "    " : "│   ");
+    const branch = indents[Math.min(level, MOST_INDENTS) - 1] + (last ? "└── " : "├── ");
+    return level > MOST_INDENTS ? `${branch}[level ${level}] ` : branch;
+  };
+}
+
+/** Gives each item's name, and what follows it for a node. It must be called for the items in preorder. */
+function describer({ graph, by, tree, top }: View, withLinks: boolean, paint: Paint) {
   let origin = "";
-  let links = 0;
-  for (const node of linkTree(graph).preorder()) {
-    const level = parent[node] < 0 ? 0 : levels[parent[node]] + 1;
-    levels[node] = level;
-    const url = graph.url(node);
-    const last = nextSibling[node] < 0;
-    if (level === 0) origin = originOf(url);
-    else if (level < MOST_INDENTS) indents[level] = indents[level - 1] + (last ? "    " : "│   ");
-    let line = level === 0 ? "" : indents[Math.min(level, MOST_INDENTS) - 1] + (last ? "└── " : "├── ");
-    if (level > MOST_INDENTS) line += `[level ${level}] `;
-    const state = graph.state(node);
-    const held = graph.linkCount(node);
-    const note = state === "ok" ? count(held, "link") : `${state} ${graph.status(node) ?? graph.reason(node) ?? ""}`;
-    line += `${printable(level === 0 ? url : relativeTo(origin, url))}  (${note.trim()})`;
-    if (options.links && held > 0) {
-      line += ` -> ${Array.from(graph.links(node), (to) => printable(relativeTo(origin, graph.url(to)))).join(", ")}`;
+  return {
+    name(item: number): string {
+      const url = tree.url(item);
+      if (item !== top && tree.parent[item] >= 0) {
+        return printable(by === "path" ? stepFrom(tree.url(tree.parent[item]), url) : relativeTo(origin, url));
+      }
+      origin = originOf(url);
+      return printable(url);
+    },
+    notes(node: number): string {
+      if (node >= graph.size) return "";
+      const state = graph.state(node);
+      const links = graph.linkCount(node);
+      const held = state === "ok" || links > 0 ? count(links, "link") : "";
+      const trouble = stateText(graph, node);
+      const notes = `  ${paint(STATE_COLORS[state], `(${held}${held && trouble && ", "}${trouble})`)}`;
+      if (!withLinks || links === 0) return notes;
+      const targets = Array.from(graph.links(node), (target) => relativeTo(origin, graph.url(target)));
+      return `${notes} -> ${printable(targets.join(", "))}`;
+    },
+  };
+}
+
+function* wholeLines(view: View, links: boolean, paint: Paint): Generator<string> {
+  const branch = brancher(view.tree, view.top);
+  const { name, notes } = describer(view, links, paint);
+  for (const item of view.items) yield paint(DIM, branch(item)) + name(item) + notes(item);
+}
+
+function* foldedLines(view: View, most: number, links: boolean, paint: Paint): Generator<string> {
+  const folded = fold(view, most);
+  const parents = Int32Array.from(folded.parts, (part) => part.parent);
+  const branch = brancher(new Tree(parents, String), -1);
+  const { name, notes } = describer(view, links, paint);
+  for (const [index, part] of folded.parts.entries()) {
+    const start = paint(DIM, branch(index));
+    const text = part.item < 0 ? printable(part.name) : name(part.item);
+    if (part.kind === "one") yield start + text + notes(part.item);
+    else if (part.kind === "open") {
+      const share = shareOf(part, folded);
+      yield start + paint(BOLD, text) + (part.item < 0 ? "" : notes(part.item)) + paint(DIM, share && `  ${share}`);
+    } else {
+      const counts = part.broken > 0 ? paint(STATE_COLORS.broken, `[${countsOf(part)}]`) : `[${countsOf(part)}]`;
+      yield `${start}${part.kind === "rest" ? `…${text && ` ${text}`}` : paint(BOLD, text)}  ${counts}`;
     }
-    links += held;
-    yield line;
   }
-  yield `${count(graph.size, "node")}, ${count(links, "link")}`;
+  const how = view.by === "path" ? "URL folder" : "first link";
+  yield paint(DIM, `Folded by ${how}. --max-nodes 0 prints every node, and --focus URL one part.`);
+}
+
+function* lines(view: View, most: number, options: FormatOptions): Generator<string> {
+  const { graph } = view;
+  const paint: Paint = (code, text) => (options.color && text ? `\x1b[${code}m${text}\x1b[0m` : text);
+  const withLinks = options.links ?? false;
+  yield* view.folds ? foldedLines(view, most, withLinks, paint) : wholeLines(view, withLinks, paint);
+  let nodes = 0;
+  let links = 0;
+  for (const item of view.items) {
+    if (item >= graph.size) continue;
+    nodes++;
+    links += graph.linkCount(item);
+  }
+  yield `${count(nodes, "node")}, ${count(links, "link")}`;
+}
+
+export function tree(graph: Graph, options: FormatOptions): Iterable<string> {
+  // Whoever asks for every link does not want them folded away.
+  const most = options.maxNodes ?? (options.fold && !options.links ? DEFAULT_MAX_NODES : 0);
+  return lines(viewOf(graph, most, options.by, options.focus), most, options);
 }

@@ -28,7 +28,7 @@ export function relativeTo(origin: string, url: string): string {
 /** The last segment with the query; the host for a root. */
 export function lastSegment(url: string): string {
   const origin = originOf(url);
-  if (!origin && /^[a-z][a-z\d+.-]*:/i.test(url)) return url;
+  if (!origin && schemeOf(url)) return url;
   const end = pathEnd(url);
   const segment = url.slice(origin.length, end).split("/").findLast(Boolean) ?? hostOf(url);
   return segment + url.slice(end) || url;
@@ -42,4 +42,9 @@ export function decoded(text: string): string {
   } catch {
     return text;
   }
+}
+
+/** "mailto:" of "mailto:a@h", and "" where there is none. */
+export function schemeOf(url: string): string {
+  return /^[a-z][a-z\d+.-]*:/i.exec(url)?.[0] ?? "";
 }

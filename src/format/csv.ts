@@ -1,0 +1,50 @@
+import type { Graph } from "../core/graph.js";
+import { printable } from "../core/text.js";
+import { inboundCounts } from "../graph/nodes.js";
+import { memo } from "./memo.js";
+import type { FormatOptions } from "./options.js";
+
+/** A spreadsheet runs a cell that starts with one of these, quoted or not. A leading `'` makes it text. */
+const FORMULA = /^\s*[=+\-@＝＋－＠]/;
+
+function cell(value: string | number | undefined): string {
+  if (typeof value !== "string") return String(value ?? "");
+  const text = printable(FORMULA.test(value) ? `'${value}` : value);
+  // Semicolons too, as spreadsheets in many countries split on them.
+  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function* nodeRows(graph: Graph): Generator<string> {
+  yield "url,title,depth,state,status,reason,type,parent,links_in,links_out";
+  const inbound = inboundCounts(graph);
+  for (let node = 0; node < graph.size; node++) {
+    const parent = graph.parent(node);
+    const row = [
+      graph.url(node),
+      graph.state(node) === "ok" ? graph.facts(node).title : undefined,
+      graph.depth(node),
+      graph.state(node),
+      graph.status(node),
+      graph.reason(node),
+      graph.type(node),
+      parent < 0 ? undefined : graph.url(parent),
+      inbound[node],
+      graph.linkCount(node),
+    ];
+    yield row.map(cell).join(",");
+  }
+}
+
+function* linkRows(graph: Graph): Generator<string> {
+  yield "source,target,state,status";
+  const target = memo((node) => `${cell(graph.url(node))},${graph.state(node)},${graph.status(node) ?? ""}`);
+  for (let node = 0; node < graph.size; node++) {
+    if (graph.linkCount(node) === 0) continue;
+    const source = cell(graph.url(node));
+    for (const to of graph.links(node)) yield `${source},${target(to)}`;
+  }
+}
+
+export function csv(graph: Graph, options: FormatOptions): Iterable<string> {
+  return options.edges ? linkRows(graph) : nodeRows(graph);
+}

@@ -1,0 +1,212 @@
+import type { Graph } from "../core/graph.js";
+import { count, digits } from "../core/text.js";
+import { decoded } from "../graph/address.js";
+import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js";
+import { isOutside, stateText } from "../graph/nodes.js";
+import { trafficOf } from "../graph/traffic.js";
+import { nameOf, type View, viewOf } from "../graph/view.js";
+import type { LookName } from "./looks.js";
+import { DEFAULT_MAX_NODES, type FormatOptions } from "./options.js";
+import { clip, hrefOf } from "./text.js";
+
+/** Its texts come from the crawled site, and are not yet escaped. */
+export interface Box {
+  readonly label: string;
+  /** The counts of a folded box. */
+  readonly note: string;
+  readonly look: LookName;
+  /** Safe to click, or "". */
+  readonly href: string;
+  readonly tooltip: string;
+}
+
+export interface Line {
+  readonly from: number;
+  readonly to: number;
+  /** `tree` and `outside` lines hold the boxes in place; `other` lines are the remaining links. */
+  readonly kind: "tree" | "outside" | "other";
+  readonly dashed: boolean;
+  /** From 0 to 1: how much of the site lies beyond it. */
+  readonly weight: number;
+}
+
+/** What DOT, SVG and Mermaid all draw. Boxes are made on demand, as a picture that is not folded may have millions. */
+export interface Picture {
+  readonly folded: boolean;
+  readonly heading: string;
+  readonly caption: readonly string[];
+  /** Boxes are numbered from 0, each parent before its children. */
+  readonly size: number;
+  /** For a folded picture: the column of each box. The root is in 0, and negative ones are left of it. */
+  readonly columns?: Int32Array;
+  label(box: number): string;
+  box(box: number): Box;
+  /** The line from each box's parent, in the order of the boxes. */
+  branches(): Iterable<Line>;
+  otherLinks(): Iterable<Line>;
+}
+
+const LONGEST_LABEL = 60;
+const LONGEST_FOLDED_LABEL = 36;
+/** A folded tree with more rows than this grows to both sides of its root. */
+const MOST_ROWS = 16;
+const MOST_CONNECTIONS = 10;
+const LARGE = 0.04;
+
+function lookOf({ graph, tree, top }: View, item: number): LookName {
+  if (item >= graph.size) return "shut";
+  const state = graph.state(item);
+  if (state === "broken" || state === "blocked") return state;
+  if (isOutside(graph, item)) return "outside";
+  if (state === "redirect") return state;
+  if (state !== "ok") return "skipped";
+  return item === top || (tree.parent[item] < 0 && !graph.orphan(item)) ? "start" : "page";
+}
+
+function boxOf(view: View, item: number, label: string): Box {
+  const { graph } = view;
+  const url = view.tree.url(item);
+  if (item >= graph.size) return { label, note: "", look: "rest", href: "", tooltip: clip(url, 200) };
+  const about = stateText(graph, item) || graph.facts(item).title;
+  const tooltip = clip(url, 200) + (about ? ` (${clip(about, 120)})` : "");
+  return { label, note: "", look: lookOf(view, item), href: hrefOf(url), tooltip };
+}
+
+function isRedirect(graph: Graph, item: number): boolean {
+  return item >= 0 && item < graph.size && graph.state(item) === "redirect";
+}
+
+function wholePicture(view: View, heading: string): Picture {
+  const { graph, tree, items } = view;
+  const boxAt = new Int32Array(tree.parent.length).fill(-1);
+  let nodes = 0;
+  let links = 0;
+  for (const [box, item] of items.entries()) {
+    boxAt[item] = box;
+    if (item >= graph.size) continue;
+    nodes++;
+    links += graph.linkCount(item);
+  }
+  const label = (box: number) => clip(decoded(nameOf(view, items[box])), LONGEST_LABEL);
+  return {
+    folded: false,
+    heading,
+    caption: [`${count(nodes, "node")}, ${count(links, "link")}${ofAll(graph, nodes)}`],
+    size: items.length,
+    label,
+    box: (box) => boxOf(view, items[box], label(box)),
+    *branches() {
+      for (const item of items) {
+        const parent = tree.parent[item];
+        if (item === view.top || parent < 0) continue;
+        const kind = item < graph.size && isOutside(graph, item) ? "outside" : "tree";
+        const dashed = isRedirect(graph, parent) && graph.links(parent)[0] === item;
+        yield { from: boxAt[parent], to: boxAt[item], kind, dashed, weight: 0 };
+      }
+    },
+    *otherLinks() {
+      for (let node = 0; node < graph.size; node++) {
+        if (boxAt[node] < 0 || graph.linkCount(node) === 0) continue;
+        const dashed = isRedirect(graph, node);
+        for (const target of graph.links(node)) {
+          if (boxAt[target] < 0 || tree.parent[target] === node) continue;
+          yield { from: boxAt[node], to: boxAt[target], kind: "other", dashed, weight: 0 };
+        }
+      }
+    },
+  };
+}
+
+function ofAll(graph: Graph, nodes: number): string {
+  return nodes < graph.size ? ` (the whole crawl has ${count(graph.size, "node")})` : "";
+}
+
+function foldedBox(view: View, folded: Fold, part: Part): Box {
+  const { graph } = view;
+  const label = clip(decoded(part.name), LONGEST_FOLDED_LABEL);
+  const isNode = part.item >= 0 && part.item < graph.size;
+  const own = part.item < 0 ? undefined : boxOf(view, part.item, label);
+  if (own && part.kind === "one") return own;
+  const tooltip = `${own?.tooltip ?? label} ${count(part.total, "node")}`.trim();
+  // A folder that has no page leads to the first page found in it.
+  const href = isNode ? own?.href : part.kind === "shut" && part.first >= 0 ? hrefOf(graph.url(part.first)) : "";
+  const box = { label, href: href ?? "", tooltip, note: part.kind === "open" ? shareOf(part, folded) : countsOf(part) };
+  if (part.outside) return { ...box, look: "outside" };
+  if (part.kind === "rest") return { ...box, look: "rest" };
+  if (part.kind === "shut") return { ...box, look: part.total >= LARGE * folded.parts[0].total ? "large" : "shut" };
+  if (own && isNode && own.look !== "page") return { ...box, look: own.look };
+  return { ...box, look: part.parent < 0 ? "start" : "open" };
+}
+
+/** Sends the later half of the root's branches left, so that a long column takes the shape of a screen. */
+function columnsOf(parts: readonly Part[]): Int32Array {
+  const rows = new Int32Array(parts.length);
+  for (let at = parts.length - 1; at > 0; at--) {
+    rows[at] ||= 1;
+    rows[Math.max(0, parts[at].parent)] += rows[at];
+  }
+  const isRoot = (part: Part) => part.parent < 0 && !part.outside;
+  const twoSided = rows[0] > MOST_ROWS && parts.filter(isRoot).length === 1;
+  const columns = new Int32Array(parts.length);
+  let before = 0;
+  for (const [at, part] of parts.entries()) {
+    if (isRoot(part)) continue;
+    if (part.parent > 0) columns[at] = columns[part.parent] + (columns[part.parent] < 0 ? -1 : 1);
+    else {
+      columns[at] = twoSided && before > 0 && 2 * before + rows[at] > rows[0] ? -1 : 1;
+      before += rows[at];
+    }
+  }
+  return columns;
+}
+
+function foldedPicture(view: View, most: number, heading: string): Picture {
+  const { graph } = view;
+  const folded = fold(view, most);
+  const { parts } = folded;
+  const boxes = parts.map((part) => foldedBox(view, folded, part));
+  const columns = columnsOf(parts);
+  const { connections, navigation } = trafficOf(graph, folded);
+  const lines = connections
+    // A line to another column would cut across the branches.
+    .filter(({ from, to }) => columns[from] === columns[to])
+    .slice(0, MOST_CONNECTIONS)
+    .map(({ from, to }): Line => ({ from, to, kind: "other", dashed: false, weight: 0 }));
+  const how = view.by === "path" ? "URL folder" : "first link";
+  const leftOut = [
+    lines.length < connections.length
+      ? `Faint lines show ${digits(lines.length)} of ${count(connections.length, "connection")} between sections.`
+      : "",
+    navigation > 0 ? `Links to ${count(navigation, "URL")} that most pages carry (navigation) are left out.` : "",
+  ];
+  const size = `${count(folded.nodes, "node")}${ofAll(graph, folded.nodes)}`;
+  return {
+    folded: true,
+    heading,
+    caption: [
+      `${size}, folded by ${how} into ${count(parts.length, "box", "boxes")}. --focus URL opens one part.`,
+      leftOut.join(" ").trim(),
+    ].filter(Boolean),
+    size: parts.length,
+    columns,
+    label: (box) => boxes[box].label || "more",
+    box: (box) => boxes[box],
+    *branches() {
+      for (const [to, part] of parts.entries()) {
+        if (part.outside) yield { from: Math.max(0, part.parent), to, kind: "outside", dashed: false, weight: 0 };
+        else if (part.parent >= 0) {
+          const dashed = view.by === "link" && isRedirect(graph, parts[part.parent].item);
+          yield { from: part.parent, to, kind: "tree", dashed, weight: Math.min(1, part.total / parts[0].total) };
+        }
+      }
+    },
+    otherLinks: () => lines,
+  };
+}
+
+export function pictureOf(graph: Graph, options: FormatOptions): Picture {
+  const most = options.maxNodes ?? DEFAULT_MAX_NODES;
+  const view = viewOf(graph, most, options.by, options.focus);
+  const heading = clip(options.title ?? "", 200);
+  return view.folds ? foldedPicture(view, most, heading) : wholePicture(view, heading);
+}

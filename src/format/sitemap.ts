@@ -1,0 +1,87 @@
+import { SitetrieError } from "../core/errors.js";
+import { type Graph, isVisited } from "../core/graph.js";
+import { count } from "../core/text.js";
+import { originOf } from "../graph/address.js";
+import { isPage } from "../graph/nodes.js";
+import { chunks } from "./chunks.js";
+import { hrefOf, xml } from "./text.js";
+
+// The limits of sitemaps.org.
+const MOST_URLS = 50_000;
+const MOST_BYTES = 50_000_000;
+const LONGEST_URL = 2047;
+
+const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
+const NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"';
+const OPENING = `${DECLARATION}\n<urlset ${NAMESPACE}>`;
+const CLOSING = "</urlset>";
+
+export interface NamedFile {
+  /** Without a folder. */
+  readonly name: string;
+  readonly chunks: Iterable<string>;
+}
+
+/** The line of an indexable page, all ASCII, or "". */
+function entry(graph: Graph, node: number): string {
+  if (!isVisited(graph, node) || !isPage(graph, node)) return "";
+  const url = graph.url(node);
+  const { noindex, canonical, lastModified } = graph.facts(node);
+  const href = hrefOf(url);
+  if (noindex || (canonical && canonical !== url) || !href || href.length > LONGEST_URL) return "";
+  const date = new Date(lastModified ?? Number.NaN);
+  const plausible = date.getUTCFullYear() > 1990 && date.getUTCFullYear() <= 9999;
+  const lastmod = plausible ? `<lastmod>${date.toISOString().slice(0, 19)}Z</lastmod>` : "";
+  return `  <url><loc>${xml(href)}</loc>${lastmod}</url>`;
+}
+
+/** The nodes of each file. There is always one. */
+function split(graph: Graph): number[][] {
+  const files: number[][] = [[]];
+  const frame = OPENING.length + CLOSING.length + 2;
+  let bytes = frame;
+  for (let node = 0; node < graph.size; node++) {
+    const { length } = entry(graph, node);
+    if (length === 0) continue;
+    if (files[files.length - 1].length === MOST_URLS || bytes + length + 1 > MOST_BYTES) {
+      files.push([]);
+      bytes = frame;
+    }
+    files[files.length - 1].push(node);
+    bytes += length + 1;
+  }
+  return files;
+}
+
+function* urlset(graph: Graph, nodes: readonly number[]): Generator<string> {
+  yield OPENING;
+  for (const node of nodes) yield entry(graph, node);
+  yield CLOSING;
+}
+
+/** One file. Search engines reject one that is past the limits, so none is written. */
+export function sitemap(graph: Graph): Iterable<string> {
+  const files = split(graph);
+  if (files.length === 1) return urlset(graph, files[0]);
+  const pages = files.reduce((sum, nodes) => sum + nodes.length, 0);
+  const cause = `A sitemap file holds at most 50,000 URLs and 50 MB, and ${count(pages, "page")} need ${files.length} files.`;
+  throw new SitetrieError("BAD_OPTION", `${cause} Write them with -o sitemap.xml, or with site.sitemapFiles().`);
+}
+
+/** One file of this name; past the limits, numbered parts and then an index of this name. */
+export function* sitemapFiles(graph: Graph, name = "sitemap.xml"): Generator<NamedFile> {
+  const files = split(graph);
+  if (files.length === 1) {
+    yield { name, chunks: chunks(urlset(graph, files[0])) };
+    return;
+  }
+  // A sitemap may list only what lies under its own folder, so the parts are taken to be at the root.
+  const origin = originOf(graph.url(files[0][0]));
+  const index = [DECLARATION, `<sitemapindex ${NAMESPACE}>`];
+  for (const [at, nodes] of files.entries()) {
+    const part = name.replace(/(\.[^.]*)?$/, `-${at + 1}$1`);
+    index.push(`  <sitemap><loc>${xml(`${origin}/${encodeURIComponent(part)}`)}</loc></sitemap>`);
+    yield { name: part, chunks: chunks(urlset(graph, nodes)) };
+  }
+  yield { name, chunks: chunks([...index, "</sitemapindex>"]) };
+}

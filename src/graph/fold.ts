@@ -1,0 +1,167 @@
+import type { Graph } from "../core/graph.js";
+import { count, digits } from "../core/text.js";
+import { hostOf, schemeOf } from "./address.js";
+import { inboundCounts, isOutside, isPage } from "./nodes.js";
+import { Numbering } from "./numbering.js";
+import { Unfolding } from "./unfold.js";
+import { nameOf, type View } from "./view.js";
+
+/** One box of a folded picture, or one line of a folded tree. Each node is counted in exactly one part. */
+export interface Part {
+  /** `one` node; an `open` item, whose children have parts; a `shut` subtree or host; the `rest` of some siblings. */
+  readonly kind: "one" | "open" | "shut" | "rest";
+  readonly name: string;
+  /** The index of its parent, which comes before it, or -1. */
+  readonly parent: number;
+  /** The item of the view's tree, or -1 for a rest and for what is outside. */
+  readonly item: number;
+  readonly outside: boolean;
+  /** The first node that it counts, or -1. */
+  first: number;
+  nodes: number;
+  /** With the nodes of the parts under it. */
+  total: number;
+  pages: number;
+  files: number;
+  broken: number;
+}
+
+export interface Fold {
+  readonly parts: readonly Part[];
+  /** For each node its part, or -1 when it is out of focus. */
+  readonly partOf: Int32Array;
+  readonly inbound: Int32Array;
+  readonly nodes: number;
+}
+
+type AddPart = (kind: Part["kind"], name: string, parent: number, item?: number) => number;
+
+function hostName(graph: Graph, node: number): string {
+  if (graph.reason(node) === "invalid") return "not URLs";
+  const url = graph.url(node);
+  return hostOf(url) || schemeOf(url) || "no host";
+}
+
+/** Numbers the hosts of these nodes, and lists them with the largest first. */
+function byHost(graph: Graph, nodes: Int32Array) {
+  const firsts: number[] = [];
+  const sizes: number[] = [];
+  const name = (host: number) => hostName(graph, firsts[host]);
+  const numbering = new Numbering(name);
+  const hostAt = nodes.map((node) => {
+    const host = numbering.add(hostName(graph, node));
+    firsts[host] ??= node;
+    sizes[host] = (sizes[host] ?? 0) + 1;
+    return host;
+  });
+  const largest = Int32Array.from(sizes.keys()).sort((a, b) => sizes[b] - sizes[a] || a - b);
+  return { hostAt, largest, name };
+}
+
+function addInside(view: View, weight: Int32Array, chosen: Unfolding, add: AddPart): Int32Array {
+  const { above, shown, open, hidden } = chosen;
+  const children = new Map<number, number[]>([[above, []]]);
+  for (const item of view.items) {
+    if (!shown[item]) continue;
+    children.get(chosen.parentOf(item))?.push(item);
+    children.set(item, []);
+  }
+  const partOf = new Int32Array(above + 1).fill(-1);
+  const restOf = new Map<number, number>();
+  // The complement of an item stands for the rest of its children.
+  for (const stack = [above]; stack.length > 0; ) {
+    const item = stack.pop() as number;
+    if (item < 0) {
+      restOf.set(~item, add("rest", "", partOf[~item]));
+      continue;
+    }
+    if (item !== above) {
+      const kind = open[item] ? "open" : weight[item] === 1 && item < view.graph.size ? "one" : "shut";
+      partOf[item] = add(kind, nameOf(view, item), partOf[chosen.parentOf(item)], item);
+    }
+    if (open[item] && hidden[item] > 0) stack.push(~item);
+    const largestFirst = children.get(item)?.sort((a, b) => weight[b] - weight[a]) ?? [];
+    for (const child of largestFirst.reverse()) stack.push(child);
+  }
+  for (const item of view.items) {
+    if (!shown[item]) partOf[item] = restOf.get(chosen.parentOf(item)) ?? partOf[chosen.parentOf(item)];
+  }
+  return partOf;
+}
+
+/** Folds a view into at most `most` parts. */
+export function fold(view: View, most: number): Fold {
+  const { graph, tree, items } = view;
+  const nodes = items.filter((item) => item < graph.size);
+  // A single box has to hold all, and a focus on another host makes that host the site.
+  let away = nodes.filter((node) => most > 1 && isOutside(graph, node));
+  if (away.length === nodes.length) away = away.subarray(0, 0);
+
+  const weight = new Int32Array(tree.parent.length);
+  for (const node of nodes) weight[node] = 1;
+  for (const node of away) weight[node] = 0;
+  let inside = 0;
+  for (let at = items.length - 1; at >= 0; at--) {
+    const item = items[at];
+    if (weight[item] > 0) inside++;
+    if (item !== view.top && tree.parent[item] >= 0) weight[tree.parent[item]] += weight[item];
+  }
+
+  const hosts = byHost(graph, away);
+  const allowed = Math.max(1, Math.floor(most / 11), Math.min(most - inside, Math.floor(most / 4)));
+  const outsideParts = away.length === 0 ? 0 : Math.min(allowed, hosts.largest.length + 1);
+
+  const parts: Part[] = [];
+  const adder = (outside: boolean): AddPart => {
+    const empty = { outside, first: -1, nodes: 0, total: 0, pages: 0, files: 0, broken: 0 };
+    return (kind, name, parent, item = -1) => parts.push({ kind, name, parent, item, ...empty }) - 1;
+  };
+  const inbound = inboundCounts(graph);
+  const rank = (item: number) => {
+    if (item >= graph.size) return 0;
+    return inbound[item] + graph.size * (graph.state(item) === "broken" ? 2 : isPage(graph, item) ? 1 : 0);
+  };
+  const partOf = addInside(view, weight, new Unfolding(view, weight, rank, most - outsideParts), adder(false));
+
+  if (outsideParts > 0) {
+    const add = adder(true);
+    const all = hosts.largest.length < outsideParts;
+    const named = hosts.largest.subarray(0, all ? undefined : Math.max(0, outsideParts - 2));
+    const top = add(named.length > 0 ? "open" : "shut", "outside", -1);
+    const partOfHost = new Map(Array.from(named, (host) => [host, add("shut", hosts.name(host), top)]));
+    const others = count(hosts.largest.length - named.length, "more host");
+    const rest = all || named.length === 0 ? top : add("rest", others, top);
+    for (let at = 0; at < away.length; at++) partOf[away[at]] = partOfHost.get(hosts.hostAt[at]) ?? rest;
+  }
+
+  for (const node of nodes) {
+    const part = parts[partOf[node]];
+    if (part.first < 0 || node < part.first) part.first = node;
+    part.nodes++;
+    if (graph.state(node) === "broken") part.broken++;
+    else if (isPage(graph, node)) part.pages++;
+    else if (graph.state(node) === "ok") part.files++;
+  }
+  for (const part of parts.toReversed()) {
+    part.total += part.nodes;
+    if (part.parent >= 0) parts[part.parent].total += part.total;
+  }
+  return { parts, partOf: partOf.subarray(0, graph.size), inbound, nodes: nodes.length };
+}
+
+/** "317 pages, 2 broken", or "12 more files". The noun is that of most of its nodes. */
+export function countsOf(part: Part): string {
+  const most = (amount: number) => !part.outside && 2 * amount >= part.nodes;
+  const noun = most(part.pages + part.broken) ? "page" : most(part.files) ? "file" : "URL";
+  const amount = count(part.nodes, part.kind === "rest" && !part.outside ? `more ${noun}` : noun);
+  return part.broken > 0 ? `${amount}, ${digits(part.broken)} broken` : amount;
+}
+
+/** How much of the site lies under an open part. It has no count, so that the counts shown add up to the size. */
+export function shareOf(part: Part, { parts }: Fold): string {
+  if (part.outside || part.parent < 0) return "";
+  let root = part;
+  while (root.parent >= 0) root = parts[root.parent];
+  const percent = Math.round((100 * part.total) / root.total);
+  return percent < 1 ? "<1%" : `${percent}%`;
+}

@@ -1,0 +1,71 @@
+import type { Graph } from "../core/graph.js";
+import { originOf, pathEnd, schemeOf } from "./address.js";
+import { Numbering } from "./numbering.js";
+import { Tree } from "./tree.js";
+
+/** A slash past this place makes no folder, so that one absurd URL cannot make a million. */
+const LONGEST_FOLDER = 2048;
+const UNPLACED = -2;
+
+/** The start of a URL that it hangs under: the path of a query, the folder of a path, "mailto:", or "" at the top. */
+function above(url: string): string {
+  const origin = originOf(url);
+  const scheme = origin ? "" : schemeOf(url);
+  if (scheme) return url === scheme ? "" : scheme;
+  const end = pathEnd(url);
+  if (end < url.length) return url.slice(0, end);
+  const slash = url.length < 2 ? -1 : url.lastIndexOf("/", Math.min(url.length - 2, LONGEST_FOLDER));
+  return slash < origin.length ? "" : url.slice(0, slash + 1);
+}
+
+/** The trie of path segments. A page at "/docs/" or "/docs" is that folder; siblings come in the order of discovery. */
+export function pathTree(graph: Graph): Tree {
+  const parent = new Array<number>(graph.size).fill(UNPLACED);
+  const order: number[] = [];
+  // A folder with no page is kept as the start of some node's URL.
+  const sources: number[] = [];
+  const lengths: number[] = [];
+  const folderUrl = (folder: number) => graph.url(sources[folder]).slice(0, lengths[folder]);
+  const folders = new Numbering(folderUrl);
+
+  function itemOf(prefix: string, source: number): number {
+    const page = graph.find(prefix);
+    if (page >= 0) return page;
+    const bare = prefix.endsWith("/") ? graph.find(prefix.slice(0, -1)) : -1;
+    if (bare >= 0 && graph.state(bare) !== "redirect") return bare;
+    const folder = folders.add(prefix);
+    if (folder === sources.length) {
+      sources.push(source);
+      lengths.push(prefix.length);
+      parent.push(UNPLACED);
+    }
+    return graph.size + folder;
+  }
+
+  const url = (item: number) => (item < graph.size ? graph.url(item) : folderUrl(item - graph.size));
+  let lastPrefix = "";
+  let lastItem = -1;
+  for (let node = 0; node < graph.size; node++) {
+    for (let item = node; item >= 0 && parent[item] === UNPLACED; item = lastItem) {
+      const prefix = above(url(item));
+      if (prefix !== lastPrefix) lastItem = prefix ? itemOf(prefix, node) : -1;
+      lastPrefix = prefix;
+      parent[item] = lastItem;
+      order.push(item);
+    }
+  }
+  return new Tree(Int32Array.from(parent), url, Int32Array.from(order));
+}
+
+/** Joins each folder that has no page and one child to that child: "java/" and "lang/" become "java/lang/". */
+export function withoutBareFolders(graph: Graph, tree: Tree, top: number): Tree {
+  const { firstChild, nextSibling } = tree;
+  const bare = (item: number) => item >= graph.size && item !== top && nextSibling[firstChild[item]] < 0;
+  const parent = tree.parent.slice();
+  const items = tree.preorder();
+  for (const item of items) {
+    if (parent[item] >= 0 && bare(parent[item])) parent[item] = parent[parent[item]];
+  }
+  const kept = items.filter((item) => !bare(item));
+  return new Tree(parent, tree.url, kept);
+}

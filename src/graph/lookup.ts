@@ -1,0 +1,62 @@
+import { SitetrieError } from "../core/errors.js";
+import type { Graph } from "../core/graph.js";
+import { printable } from "../core/text.js";
+import { identify } from "../url/identity.js";
+import { decoded, lastSegment, originOf, relativeTo } from "./address.js";
+
+const MOST_MATCHES = 5;
+const LEAST_LIKENESS = 0.4;
+
+/** The URLs that a person may mean: the text itself, a path from the start, or an address without its scheme. */
+export function readings(graph: Graph, text: string): string[] {
+  const ignored = (graph.info.options.ignoreParams ?? []) as readonly string[];
+  const urls = [
+    text,
+    identify(text, graph.info.starts[0], ignored),
+    identify(`https://${text}`, undefined, ignored),
+    identify(`http://${text}`, undefined, ignored),
+  ];
+  return urls.filter((url) => url !== undefined);
+}
+
+/** The node that a person means by this text, or -1. */
+export function lookUp(graph: Graph, text: string): number {
+  const nodes = readings(graph, text).map((url) => graph.find(url));
+  return nodes.find((node) => node >= 0) ?? -1;
+}
+
+/** Scores texts from 0 to 1 by the pairs of letters that they share with this one (Dice's coefficient). */
+function likenessTo(wanted: string): (text: string) => number {
+  const pairAt = (text: string, at: number) => ((text.charCodeAt(at - 1) & 255) << 8) | (text.charCodeAt(at) & 255);
+  const pairs = new Int32Array(1 << 16);
+  for (let at = 0; at <= wanted.length; at++) pairs[pairAt(wanted, at)]++;
+  return (text) => {
+    let shared = 0;
+    for (let at = 0; at <= text.length; at++) if (pairs[pairAt(text, at)]-- > 0) shared++;
+    for (let at = 0; at <= text.length; at++) pairs[pairAt(text, at)]++;
+    return (2 * shared) / (wanted.length + text.length + 2);
+  };
+}
+
+/** The URLs most like this text, best first. The last segment counts most, so a page that has moved is found. */
+export function nearMatches(graph: Graph, text: string): string[] {
+  const origin = originOf(graph.info.starts[0] ?? "");
+  const plain = (part: string) => decoded(part).toLowerCase();
+  const whole = likenessTo(plain(relativeTo(origin, text)));
+  const last = likenessTo(plain(lastSegment(text)));
+  const best: { node: number; score: number }[] = [];
+  for (let node = 0; node < graph.size; node++) {
+    const url = graph.url(node);
+    const score = 0.4 * whole(plain(relativeTo(origin, url))) + 0.6 * last(plain(lastSegment(url)));
+    if (score <= (best[MOST_MATCHES - 1]?.score ?? LEAST_LIKENESS)) continue;
+    best.push({ node, score });
+    best.sort((a, b) => b.score - a.score).splice(MOST_MATCHES);
+  }
+  return best.filter(({ score }) => score >= 0.8 * best[0].score).map(({ node }) => graph.url(node));
+}
+
+export function unknownUrl(graph: Graph, text: string, code: "BAD_URL" | "BAD_OPTION"): SitetrieError {
+  const near = nearMatches(graph, text).map((url) => `\n  ${printable(url)}`);
+  const help = near.length > 0 ? `Did you mean:${near.join("")}` : "The jsonl format lists every URL that it has.";
+  return new SitetrieError(code, `The crawl has no "${printable(text)}". ${help}`);
+}

@@ -1,0 +1,77 @@
+import type { Graph } from "../core/graph.js";
+import type { Reason, State } from "../core/records.js";
+import { lookUp, unknownUrl } from "./lookup.js";
+
+export interface PathStep {
+  url: string;
+  /** Clicks from the start. A redirect is not a click. */
+  clicks: number;
+  state: State;
+  status?: number;
+  reason?: Reason;
+  title?: string;
+}
+
+/** How a visitor gets to a URL. */
+export interface ClickPath {
+  /** The URL as the crawl spells it. */
+  url: string;
+  /** From a start URL to this one in the fewest clicks. Empty when no links lead from a start to it. */
+  steps: PathStep[];
+  /** Every node that links or redirects to it, in visiting order. */
+  linkedFrom: string[];
+}
+
+const UNREACHED = -2;
+
+/** Searches the links afresh, as the parents of a depth-first crawl are not the shortest way. */
+function shortestWay(graph: Graph, target: number): number[] {
+  const before = new Int32Array(graph.size).fill(UNREACHED);
+  const queue = new Int32Array(graph.size);
+  let length = 0;
+  const reach = (first: number, from: number) => {
+    // The end of a redirect is reached by the same click.
+    for (let node = first, last = from; node >= 0 && before[node] === UNREACHED; ) {
+      before[node] = last;
+      queue[length++] = node;
+      last = node;
+      node = graph.state(node) === "redirect" ? (graph.links(node)[0] ?? -1) : -1;
+    }
+  };
+  const starts = graph.info.starts.map((url) => graph.find(url));
+  if (starts.includes(target)) return [target];
+  for (const start of starts) reach(start, -1);
+  for (let at = 0; at < length && before[target] === UNREACHED; at++) {
+    for (const node of graph.links(queue[at])) reach(node, queue[at]);
+  }
+  if (before[target] === UNREACHED) return [];
+  const way: number[] = [];
+  for (let node = target; node >= 0; node = before[node]) way.push(node);
+  return way.reverse();
+}
+
+/** Throws `BAD_URL`, with near matches, for a URL that the crawl does not have. */
+export function clickPath(graph: Graph, url: string): ClickPath {
+  const target = lookUp(graph, url);
+  if (target < 0) throw unknownUrl(graph, url, "BAD_URL");
+  let clicks = 0;
+  const steps = shortestWay(graph, target).map((node, at, way): PathStep => {
+    if (at > 0 && graph.state(way[at - 1]) !== "redirect") clicks++;
+    const status = graph.status(node);
+    const reason = graph.reason(node);
+    const { title } = graph.facts(node);
+    return {
+      url: graph.url(node),
+      clicks,
+      state: graph.state(node),
+      ...(status !== undefined && { status }),
+      ...(reason !== undefined && { reason }),
+      ...(title !== undefined && { title }),
+    };
+  });
+  const linkedFrom: string[] = [];
+  for (let node = 0; node < graph.size; node++) {
+    if (graph.linkCount(node) > 0 && graph.links(node).includes(target)) linkedFrom.push(graph.url(node));
+  }
+  return { url: graph.url(target), steps, linkedFrom };
+}
