@@ -22,10 +22,13 @@ export interface ClickPath {
   linkedFrom: string[];
 }
 
-const UNREACHED = -2;
+export const UNREACHED = -2;
 
-/** Searches the links afresh, as the parents of a depth-first crawl are not the shortest way. */
-function shortestWay(graph: Graph, target: number): number[] {
+/**
+ * For each node the one before it on a shortest way from a start, -1 for a start, or `UNREACHED`. Searches the links
+ * afresh, as the parents of a depth-first crawl are not the shortest way, and stops early once it has the `target`.
+ */
+export function shortestWays(graph: Graph, target?: number): Int32Array {
   const before = new Int32Array(graph.size).fill(UNREACHED);
   const queue = new Int32Array(graph.size);
   let length = 0;
@@ -38,12 +41,16 @@ function shortestWay(graph: Graph, target: number): number[] {
       node = graph.state(node) === "redirect" ? (graph.links(node)[0] ?? -1) : -1;
     }
   };
-  const starts = graph.info.starts.map((url) => graph.find(url));
-  if (starts.includes(target)) return [target];
-  for (const start of starts) reach(start, -1);
-  for (let at = 0; at < length && before[target] === UNREACHED; at++) {
+  for (const start of graph.info.starts) reach(graph.find(start), -1);
+  for (let at = 0; at < length && (target === undefined || before[target] === UNREACHED); at++) {
     for (const node of graph.links(queue[at])) reach(node, queue[at]);
   }
+  return before;
+}
+
+function shortestWay(graph: Graph, target: number): number[] {
+  if (graph.info.starts.some((url) => graph.find(url) === target)) return [target];
+  const before = shortestWays(graph, target);
   if (before[target] === UNREACHED) return [];
   const way: number[] = [];
   for (let node = target; node >= 0; node = before[node]) way.push(node);
