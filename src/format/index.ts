@@ -4,6 +4,7 @@ import { chunks } from "./chunks.js";
 import { csv } from "./csv.js";
 import { dot } from "./dot.js";
 import { graphml } from "./graphml.js";
+import { html } from "./html.js";
 import { jsonl } from "./jsonl.js";
 import { list } from "./list.js";
 import { mermaid } from "./mermaid.js";
@@ -37,6 +38,7 @@ export const FORMATS = {
   graphml: { extensions: [".graphml"], write: byLine(graphml) },
   mermaid: { extensions: [".mmd", ".mermaid"], write: byLine(mermaid) },
   sitemap: { extensions: [".xml"], write: byLine(sitemap) },
+  html: { extensions: [".html", ".htm"], write: html },
 } as const satisfies Record<string, Format>;
 
 export type FormatName = keyof typeof FORMATS;

@@ -1,0 +1,8 @@
+import type { Graph } from "../core/graph.js";
+import type { FormatOptions } from "./options.js";
+
+/** The explorer page. Loaded on demand, as it needs zlib and crypto. */
+export async function* html(graph: Graph, options: FormatOptions): AsyncGenerator<string> {
+  const { explorerPage } = await import("../report/index.js");
+  yield* explorerPage(graph, options.title);
+}

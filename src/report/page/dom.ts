@@ -1,0 +1,43 @@
+type Child = Node | string | false | undefined;
+
+/** Makes an element. Strings become text nodes: nothing in this page parses markup, so crawled text stays text. */
+export function el<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string | number | boolean> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children.filter((child) => child !== false && child !== undefined));
+  return element;
+}
+
+export function button(
+  attributes: Record<string, string | number | boolean>,
+  onClick: () => void,
+  ...children: Child[]
+): HTMLButtonElement {
+  const element = el("button", { type: "button", ...attributes }, ...children);
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+/** A button that shows a sign, and has a name for screen readers and as a tooltip. */
+export function iconButton(sign: string, name: string, onClick: () => void): HTMLButtonElement {
+  return button({ class: "icon", "aria-label": name, title: name }, onClick, sign);
+}
+
+export function byId(id: string): HTMLElement {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`The file has no "${id}".`);
+  return element;
+}
+
+/** One line that loses its start when it is too long, as URLs differ at their end. */
+export function tail(...children: Child[]): HTMLElement {
+  return el("span", { class: "tail" }, el("bdi", { dir: "ltr" }, ...children));
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, value));
+}
