@@ -19,3 +19,9 @@ buildSync({
   minify: true,
   target: "es2022",
 });
+// The scanner: no garbage collector and no bounds checks beyond WebAssembly's own, as it manages its memory by the page.
+run(
+  "node_modules/assemblyscript/bin/asc.js",
+  ...["src/extract/wasm/index.ts", "--outFile", "dist/scanner.wasm", "-O3", "--noAssert", "--enable", "simd"],
+  ...["--runtime", "stub", "--use", "abort=", "--initialMemory", "16", "--disableWarning", "112"],
+);

@@ -1,0 +1,118 @@
+// What an element of the document gives: links, anchors, and facts about the page.
+import { byteAt, CLOSE_PAREN, COMMA, HASH, isSpace, OPEN_PAREN, startsWith } from "./bytes";
+import { endCss, readCss } from "./css";
+import { addAnchor } from "./detail";
+import { Fact, refresh, report } from "./host";
+import { Attribute, Element } from "./names";
+import { page, reply } from "./page";
+import { attributeAt, has, hasWord, read, tag, value, valueIs } from "./tag";
+import { FOLLOW, HINT } from "./text-set";
+import { addLink } from "./written";
+
+/** `inDocument` is false inside a shadow root, whose links work but whose ids and metadata do not. */
+export function readElement(foreign: bool, inDocument: bool): void {
+  const element: Element = tag.name.element;
+  let kind = FOLLOW;
+  if (element === Element.Script && !isDataBlock()) page.hasScript = true;
+  if (!foreign) {
+    if (element === Element.Link && has(Attribute.Rel) && has(Attribute.Href)) kind = readRel(inDocument);
+    if (element === Element.Meta && inDocument) readMeta();
+    if (element === Element.Base && inDocument && has(Attribute.Href)) tell(Fact.Base, Attribute.Href);
+  }
+
+  for (let i: u32 = 0; i < tag.count; i++) {
+    const attribute = attributeAt(i);
+    switch (attribute) {
+      case Attribute.Href:
+        if (element !== Element.Base) link(attribute, kind, element === Element.A || element === Element.Area);
+        break;
+      case Attribute.XlinkHref:
+        if (foreign) link(attribute, FOLLOW, element === Element.A);
+        break;
+      case Attribute.Src: {
+        const frame = !foreign && (element === Element.Frame || element === Element.Iframe);
+        if (frame || page.assets) link(attribute, FOLLOW, frame && element === Element.Frame);
+        break;
+      }
+      case Attribute.Poster:
+      case Attribute.Data:
+        if (page.assets) link(attribute, FOLLOW, false);
+        break;
+      case Attribute.Srcset:
+      case Attribute.ImageSrcset:
+        read(attribute);
+        readSrcset(value.start, value.end);
+        break;
+      case Attribute.Style:
+        read(attribute);
+        readCss(value.start, value.end, false);
+        endCss();
+        break;
+      case Attribute.Id:
+      case Attribute.Name:
+        if (page.detail && inDocument && (attribute === Attribute.Id || (element === Element.A && !foreign))) {
+          read(attribute);
+          addAnchor(value.start, value.end);
+        }
+        break;
+    }
+  }
+}
+
+function link(attribute: Attribute, kind: u32, clickable: bool): void {
+  read(attribute);
+  if (clickable && value.end > value.start && byteAt(value.start) !== HASH) page.leadsOn = true;
+  addLink(value.start, value.end, kind);
+}
+
+function tell(fact: Fact, attribute: Attribute): void {
+  read(attribute);
+  report(fact, value.start, value.end);
+}
+
+/** A script of JSON writes no links. */
+function isDataBlock(): bool {
+  if (!has(Attribute.Type)) return false;
+  read(Attribute.Type);
+  return value.end - value.start >= 4 && startsWith(value.end - 4, "json");
+}
+
+/** Returns the kind of the element's link. */
+function readRel(inDocument: bool): u32 {
+  read(Attribute.Rel);
+  const hint = (hasWord("preconnect") || hasWord("dns-prefetch")) && !hasWord("stylesheet") && !hasWord("preload");
+  if (inDocument && hasWord("canonical")) tell(Fact.Canonical, Attribute.Href);
+  return hint ? HINT : FOLLOW;
+}
+
+function readMeta(): void {
+  if (has(Attribute.Charset)) tell(Fact.Charset, Attribute.Charset);
+  if (!has(Attribute.Content)) return;
+  if (valueIs(Attribute.Name, "robots") || valueIs(Attribute.Name, "sitetrie")) tell(Fact.Robots, Attribute.Content);
+  if (valueIs(Attribute.HttpEquiv, "content-type")) tell(Fact.ContentType, Attribute.Content);
+  if (valueIs(Attribute.HttpEquiv, "refresh")) {
+    read(Attribute.Content);
+    if (!refresh(value.start, value.end)) return;
+    page.leadsOn = true;
+    addLink(reply.start, reply.end, FOLLOW);
+  }
+}
+
+/** A URL runs to the next blank, commas and all. Its descriptors run to the next comma outside parentheses. */
+function readSrcset(start: usize, end: usize): void {
+  let at = start;
+  while (true) {
+    while (at < end && (isSpace(byteAt(at)) || byteAt(at) === COMMA)) at++;
+    if (at === end) return;
+    const url = at;
+    while (at < end && !isSpace(byteAt(at))) at++;
+    let urlEnd = at;
+    while (byteAt(urlEnd - 1) === COMMA) urlEnd--;
+    addLink(url, urlEnd, FOLLOW);
+    if (urlEnd < at) continue;
+    for (let inParens = false; at < end && (inParens || byteAt(at) !== COMMA); at++) {
+      if (byteAt(at) === OPEN_PAREN) inParens = true;
+      if (byteAt(at) === CLOSE_PAREN) inParens = false;
+    }
+  }
+}

@@ -1,0 +1,214 @@
+// The names of elements and attributes. A name is known by a 64-bit key, and the key finds what is known of the name in
+// one probe of a table, without a branch.
+import { lower, MIXER, SPACE } from "./bytes";
+
+export enum Attribute {
+  None = 0,
+  Href = 1,
+  XlinkHref = 2,
+  Src = 3,
+  Srcset = 4,
+  ImageSrcset = 5,
+  Poster = 6,
+  Data = 7,
+  Style = 8,
+  Id = 9,
+  Name = 10,
+  Rel = 11,
+  Content = 12,
+  HttpEquiv = 13,
+  Charset = 14,
+  Type = 15,
+  Encoding = 16,
+  ShadowRootMode = 17,
+  /** `color`, `face` or `size`, which make a `<font>` leave SVG. */
+  FontStyle = 18,
+}
+export const ATTRIBUTES = 19;
+
+export enum Element {
+  Other = 0,
+  A = 1,
+  Area = 2,
+  AnnotationXml = 3,
+  Base = 4,
+  Br = 5,
+  Font = 6,
+  Frame = 7,
+  Frameset = 8,
+  Html = 9,
+  Iframe = 10,
+  Input = 11,
+  Link = 12,
+  Math = 13,
+  Meta = 14,
+  Noframes = 15,
+  Object = 16,
+  P = 17,
+  Plaintext = 18,
+  Script = 19,
+  Select = 20,
+  Style = 21,
+  Svg = 22,
+  Table = 23,
+  Template = 24,
+  Title = 25,
+}
+
+// The groups into which the HTML standard's tree construction sorts elements.
+/** Matters even without a wanted attribute. */
+export const ACTS: u32 = 1 << 0;
+export const RAW_TEXT: u32 = 1 << 1;
+export const VOID: u32 = 1 << 2;
+export const LEAVES_FOREIGN: u32 = 1 << 3;
+export const IN_HEAD: u32 = 1 << 4;
+export const BARS_FRAMESET: u32 = 1 << 5;
+export const TABLE_PART: u32 = 1 << 6;
+export const IN_SELECT: u32 = 1 << 7;
+export const ENDS_SELECT: u32 = 1 << 8;
+export const ENDS_PARAGRAPH: u32 = 1 << 9;
+export const HTML_IN_SVG: u32 = 1 << 10;
+export const HTML_IN_MATH: u32 = 1 << 11;
+export const ALWAYS_MATH: u32 = 1 << 12;
+/** Its end tag closes no other element. */
+export const CLOSES_NOTHING: u32 = 1 << 13;
+
+@unmanaged
+export class Name {
+  key: u64;
+  /** The attributes that matter on this element alone, one bit each. */
+  wants: u32;
+  groups: u16;
+  element: u8;
+  attribute: u8;
+}
+
+export const SLOTS = 2048;
+const TABLE = memory.data(SLOTS * 16, 16);
+const UNKNOWN = memory.data(16, 16);
+/** Chosen so that no two known names share a slot. `entry` traps if a new name needs another. */
+const MULTIPLIER: u64 = MIXER * 161;
+
+/** Adds the byte at `index` of a name to its key. Up to 8 bytes, the key is the name itself in lower case. */
+export function extendKey(key: u64, index: usize, byte: u32): u64 {
+  const letter = u64(byte === 0 ? 0xff : lower(byte));
+  return index < 8 ? key | (letter << (8 * u64(index))) : rotl<u64>(key * MIXER, 29) ^ letter;
+}
+
+export function keyOf(name: string): u64 {
+  let key: u64 = 0;
+  for (let i = 0; i < name.length; i++) key = extendKey(key, i, name.charCodeAt(i));
+  return key;
+}
+
+export function slotOf(key: u64): usize {
+  return usize((key * MULTIPLIER) >> 53);
+}
+
+export function lookUp(key: u64): Name {
+  const slot = TABLE + (inline.always(slotOf(key)) << 4);
+  return changetype<Name>(select<usize>(slot, UNKNOWN, load<u64>(slot) === key));
+}
+
+export function bit(attribute: Attribute): u32 {
+  return 1 << attribute;
+}
+
+function entry(key: u64): Name {
+  const name = changetype<Name>(TABLE + (slotOf(key) << 4));
+  if (name.key !== 0 && name.key !== key) unreachable();
+  name.key = key;
+  return name;
+}
+
+function group(flag: u32, names: string): void {
+  let key: u64 = 0;
+  let length: usize = 0;
+  for (let i = 0; i <= names.length; i++) {
+    if (i < names.length && u32(names.charCodeAt(i)) !== SPACE) {
+      key = extendKey(key, length++, names.charCodeAt(i));
+    } else {
+      entry(key).groups |= u16(flag);
+      key = 0;
+      length = 0;
+    }
+  }
+}
+
+function element(text: string, id: Element, wants: u32 = 0): void {
+  const name = entry(keyOf(text));
+  name.element = u8(id);
+  name.wants = wants;
+}
+
+function attribute(text: string, id: Attribute): void {
+  entry(keyOf(text)).attribute = u8(id);
+}
+
+group(ACTS, "frameset iframe math noembed noframes plaintext script select style svg template textarea title xmp");
+group(RAW_TEXT, "iframe noembed noframes plaintext script style textarea title xmp");
+group(VOID, "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr");
+group(LEAVES_FOREIGN, "b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li");
+group(LEAVES_FOREIGN, "listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul var");
+group(IN_HEAD, "base basefont bgsound head html link meta noframes noscript script style template title");
+group(BARS_FRAMESET, "applet area body br button dd dt embed hr iframe image img input keygen li listing marquee");
+group(BARS_FRAMESET, "object pre select table template textarea wbr xmp");
+group(TABLE_PART, "caption col colgroup tbody td tfoot th thead tr");
+group(IN_SELECT, "hr html optgroup option script template");
+group(ENDS_SELECT, "input keygen select textarea");
+group(ENDS_PARAGRAPH, "blockquote center dd div dl dt h1 h2 h3 h4 h5 h6 hr li listing menu ol p pre table ul xmp");
+group(HTML_IN_SVG, "desc foreignobject title");
+group(HTML_IN_MATH, "mi mn mo ms mtext");
+group(ALWAYS_MATH, "malignmark mglyph");
+group(CLOSES_NOTHING, "body form head html");
+
+element("a", Element.A, bit(Attribute.Name));
+element("annotation-xml", Element.AnnotationXml, bit(Attribute.Encoding));
+element("area", Element.Area);
+element("base", Element.Base);
+element("br", Element.Br);
+element("font", Element.Font, bit(Attribute.FontStyle));
+element("frame", Element.Frame, bit(Attribute.Src));
+element("frameset", Element.Frameset);
+element("html", Element.Html);
+element("iframe", Element.Iframe, bit(Attribute.Src));
+element("input", Element.Input, bit(Attribute.Type));
+element("link", Element.Link, bit(Attribute.Rel));
+element("math", Element.Math);
+element(
+  "meta",
+  Element.Meta,
+  bit(Attribute.Name) | bit(Attribute.Content) | bit(Attribute.HttpEquiv) | bit(Attribute.Charset),
+);
+element("noframes", Element.Noframes);
+element("object", Element.Object, bit(Attribute.Data));
+element("p", Element.P);
+element("plaintext", Element.Plaintext);
+element("script", Element.Script, bit(Attribute.Type));
+element("select", Element.Select);
+element("style", Element.Style);
+element("svg", Element.Svg);
+element("table", Element.Table);
+element("template", Element.Template, bit(Attribute.ShadowRootMode));
+element("title", Element.Title);
+
+attribute("charset", Attribute.Charset);
+attribute("color", Attribute.FontStyle);
+attribute("content", Attribute.Content);
+attribute("data", Attribute.Data);
+attribute("encoding", Attribute.Encoding);
+attribute("face", Attribute.FontStyle);
+attribute("href", Attribute.Href);
+attribute("http-equiv", Attribute.HttpEquiv);
+attribute("id", Attribute.Id);
+attribute("imagesrcset", Attribute.ImageSrcset);
+attribute("name", Attribute.Name);
+attribute("poster", Attribute.Poster);
+attribute("rel", Attribute.Rel);
+attribute("shadowrootmode", Attribute.ShadowRootMode);
+attribute("size", Attribute.FontStyle);
+attribute("src", Attribute.Src);
+attribute("srcset", Attribute.Srcset);
+attribute("style", Attribute.Style);
+attribute("type", Attribute.Type);
+attribute("xlink:href", Attribute.XlinkHref);

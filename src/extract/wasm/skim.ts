@@ -1,0 +1,108 @@
+// The fast path, which reads nearly every byte of a real page: text, and well-formed tags that lie whole in the window.
+// It gives up at the `<` of anything else, which the tokenizer then reads by the letter of the standard.
+import { APOSTROPHE, byteAt, EQUALS, find, GT, isLetter, isSpace, LT, lanes, QUOTE, SLASH, SPACE } from "./bytes";
+import { ACTS, extendKey, lookUp } from "./names";
+import { countTag } from "./open";
+import { page } from "./page";
+import { locate } from "./position";
+import { keep, tag } from "./tag";
+import { endTag, startTag, Text, text, tree } from "./tree";
+
+/** Reads what starts before `limit` and ends before `end`, where zeros follow. Returns where it stopped. */
+export function skim(start: usize, limit: usize, end: usize): usize {
+  let at = start;
+  while (at < limit) {
+    const open = inline.always(find(at, limit, LT));
+    if (tree.watchful) text(at, open);
+    if (open === limit) return limit;
+
+    const closing = byteAt(open + 1) === SLASH;
+    const nameStart = open + 1 + usize(closing);
+    if (!isLetter(byteAt(nameStart))) return open;
+    at = inline.always(endOfName(nameStart, GT));
+    const key = inline.always(keyAt(nameStart, at));
+    const name = inline.always(lookUp(key));
+
+    let present: u32 = 0;
+    let count: u32 = 0;
+    let selfClosing = false;
+    for (let byte = byteAt(at); byte !== GT; byte = byteAt(at)) {
+      if (byte === SPACE) byte = byteAt(++at);
+      if (byte === GT) break;
+      if (byte <= SPACE || byte === SLASH || byte === EQUALS) {
+        if (byte !== SLASH && !isSpace(byte)) return open;
+        at++;
+        selfClosing = byte === SLASH && byteAt(at) === GT;
+        continue;
+      }
+
+      const nameEnd = inline.always(endOfName(at, EQUALS));
+      const attribute = inline.always(lookUp(inline.always(keyAt(at, nameEnd)))).attribute;
+      let valueStart = nameEnd;
+      let valueEnd = nameEnd;
+      at = nameEnd;
+      if (byteAt(at) === EQUALS) {
+        const quote = byteAt(at + 1);
+        if (quote === QUOTE || quote === APOSTROPHE) {
+          valueStart = at + 2;
+          valueEnd = inline.always(find(valueStart, end, quote));
+          if (valueEnd === end) return open;
+          at = valueEnd + 1;
+        } else {
+          if (quote <= SPACE) return open;
+          valueStart = ++at;
+          while (byteAt(at) > SPACE && byteAt(at) !== GT) at++;
+          valueEnd = at;
+        }
+      }
+      const bit = u32(1) << attribute;
+      if (((tag.wanted | name.wants) & ~present & bit) !== 0) {
+        present |= bit;
+        inline.always(keep(count++, attribute, valueStart, valueEnd));
+      }
+    }
+    at++;
+
+    if ((present | (name.groups & ACTS) | u32(tree.watchful)) === 0) {
+      inline.always(countTag(key, closing));
+      continue;
+    }
+    tag.key = key;
+    tag.name = name;
+    tag.present = present;
+    tag.count = count;
+    tag.selfClosing = selfClosing;
+    if (closing) {
+      endTag();
+    } else {
+      if (page.detail) locate(open);
+      startTag();
+      if (tree.text !== Text.Markup) break;
+    }
+  }
+  return at;
+}
+
+/** The first blank, control byte, `/`, `>` or `other`. */
+function endOfName(start: usize, other: u32): usize {
+  let at = start;
+  let hits = 0;
+  for (; ; at += 16) {
+    const block = v128.load(at);
+    const marks = v128.or(v128.or(lanes(block, SLASH), lanes(block, GT)), lanes(block, other));
+    hits = i8x16.bitmask(v128.or(marks, i8x16.le_u(block, i8x16.splat(i8(SPACE)))));
+    if (hits !== 0) break;
+  }
+  return at + ctz(hits);
+}
+
+/** What `extendKey` makes of a name, with the first 8 bytes taken at once. */
+function keyAt(start: usize, end: usize): u64 {
+  const block = v128.load(start);
+  const capitals = i8x16.lt_s(i8x16.add(block, i8x16.splat(i8(128 - 65))), i8x16.splat(i8(26 - 128)));
+  let key = u64(i64x2.extract_lane(v128.or(block, v128.and(capitals, i8x16.splat(32))), 0));
+  const length = end - start;
+  if (length <= 8) return key & (u64.MAX_VALUE >> (64 - 8 * u64(length)));
+  for (let i: usize = 8; i < length; i++) key = inline.always(extendKey(key, i, byteAt(start + i)));
+  return key;
+}

@@ -1,0 +1,146 @@
+// The tag states of the HTML standard's tokenizer, for the tags that `skim` gives up on: the malformed ones, and those
+// that run past the end of a window. It can stop after any byte, and holds a bounded part of each value.
+import { APOSTROPHE, Bytes, byteAt, digest, EQUALS, find, GT, isSpace, QUOTE, SLASH } from "./bytes";
+import { MAX_VALUE_BYTES } from "./limits";
+import { Attribute, bit, extendKey, lookUp } from "./names";
+import { keep, tag } from "./tag";
+import { endTag, startTag } from "./tree";
+
+enum State {
+  Done = 0,
+  TagName = 1,
+  BeforeName = 2,
+  Name = 3,
+  AfterName = 4,
+  BeforeValue = 5,
+  Quoted = 6,
+  Unquoted = 7,
+}
+
+const held = changetype<Bytes>(memory.data(offsetof<Bytes>()));
+let state = State.Done;
+let closing = false;
+let key: u64 = 0;
+let nameLength: usize = 0;
+let quote: u32 = 0;
+/** `None` while the attribute being read does not matter. */
+let attribute = Attribute.None;
+let valueOffset: usize = 0;
+/** Of what did not fit into the value. */
+let rest: u64 = 0;
+
+export function resetSlowTag(): void {
+  held.release();
+  state = State.Done;
+}
+
+export function inTag(): bool {
+  return state !== State.Done;
+}
+
+export function openTag(isEndTag: bool): void {
+  state = State.TagName;
+  closing = isEndTag;
+  key = 0;
+  nameLength = 0;
+  attribute = Attribute.None;
+  held.length = 0;
+  tag.present = 0;
+  tag.count = 0;
+  tag.selfClosing = false;
+}
+
+/** Reads on until the tag or the range ends. Returns where it stopped. */
+export function readTag(start: usize, end: usize): usize {
+  let at = start;
+  while (at < end && state !== State.Done) {
+    if (state === State.Quoted) {
+      const close = find(at, end, quote);
+      hold(at, close);
+      if (close === end) return end;
+      state = State.BeforeName;
+      at = close + 1;
+    } else if (step(at)) {
+      at++;
+    }
+  }
+  return at;
+}
+
+/** False when the byte is to be read again in the new state. */
+function step(at: usize): bool {
+  const byte = byteAt(at);
+  switch (state) {
+    case State.TagName:
+    case State.Name:
+      if (isSpace(byte) || byte === SLASH || byte === GT || (byte === EQUALS && state === State.Name)) {
+        endName();
+        return false;
+      }
+      key = extendKey(key, nameLength++, byte);
+      break;
+    case State.AfterName:
+      if (isSpace(byte)) break;
+      state = byte === EQUALS ? State.BeforeValue : State.BeforeName;
+      return byte === EQUALS;
+    case State.BeforeValue:
+      if (isSpace(byte)) break;
+      quote = byte;
+      state = byte === QUOTE || byte === APOSTROPHE ? State.Quoted : State.Unquoted;
+      return state === State.Quoted;
+    case State.Unquoted:
+      if (isSpace(byte) || byte === GT) {
+        state = State.BeforeName;
+        return false;
+      }
+      hold(at, at + 1);
+      break;
+    default:
+      beforeName(byte);
+  }
+  return true;
+}
+
+function beforeName(byte: u32): void {
+  endValue();
+  if (byte === GT) {
+    state = State.Done;
+    if (closing) endTag();
+    else startTag();
+    return;
+  }
+  tag.selfClosing = byte === SLASH;
+  if (byte === SLASH || isSpace(byte)) return;
+  state = State.Name;
+  key = extendKey(0, 0, byte);
+  nameLength = 1;
+}
+
+function endName(): void {
+  if (state === State.TagName) {
+    tag.key = key;
+    tag.name = lookUp(key);
+    state = State.BeforeName;
+    return;
+  }
+  const found: Attribute = lookUp(key).attribute;
+  if (((tag.wanted | tag.name.wants) & ~tag.present & bit(found)) !== 0) attribute = found;
+  valueOffset = held.length;
+  rest = 0;
+  state = State.AfterName;
+}
+
+function hold(start: usize, end: usize): void {
+  if (attribute === Attribute.None) return;
+  const fits = min(end, start + MAX_VALUE_BYTES - (held.length - valueOffset));
+  held.append(start, fits);
+  rest = digest(rest, fits, end);
+}
+
+function endValue(): void {
+  if (attribute === Attribute.None) return;
+  if (rest !== 0) held.pushDigest(rest);
+  keep(tag.count++, attribute, held.start + valueOffset, held.end);
+  tag.present |= bit(attribute);
+  attribute = Attribute.None;
+}

@@ -1,0 +1,120 @@
+// The tag that has just been read, with those of its attributes that matter.
+import { AMPERSAND, Bytes, byteAt, CR, EQUALS, HASH, isDigit, isLetter, isSpace, lanes, startsWith } from "./bytes";
+import { decode } from "./host";
+import { ATTRIBUTES, Attribute, bit, Name } from "./names";
+import { page, reply } from "./page";
+
+@unmanaged
+class Tag {
+  key: u64;
+  name: Name;
+  /** The attributes that matter on every element, one bit each. */
+  wanted: u32;
+  /** The attributes that were kept, one bit each. */
+  present: u32;
+  count: u32;
+  selfClosing: bool;
+}
+
+@unmanaged
+class Span {
+  start: usize;
+  end: usize;
+}
+
+export const tag = changetype<Tag>(memory.data(offsetof<Tag>(), 8));
+/** What `read` found. It holds until the next `read`. */
+export const value = changetype<Span>(memory.data(offsetof<Span>()));
+const VALUES = memory.data(ATTRIBUTES * 8);
+const ORDER = memory.data(ATTRIBUTES);
+const decoded = changetype<Bytes>(memory.data(offsetof<Bytes>()));
+
+export function resetTag(): void {
+  decoded.release();
+  tag.wanted = bit(Attribute.Href) | bit(Attribute.XlinkHref);
+  if (page.detail) tag.wanted |= bit(Attribute.Id);
+  if (page.assets) {
+    tag.wanted |= bit(Attribute.Src) | bit(Attribute.Srcset) | bit(Attribute.ImageSrcset);
+    tag.wanted |= bit(Attribute.Poster) | bit(Attribute.Style);
+  }
+}
+
+/** Notes where the value of an attribute lies. `count` were kept before it. */
+export function keep(count: u32, attribute: Attribute, start: usize, end: usize): void {
+  store<u8>(ORDER + count, attribute);
+  store<usize>(VALUES + 8 * attribute, start);
+  store<usize>(VALUES + 8 * attribute, end, 4);
+}
+
+export function attributeAt(index: u32): Attribute {
+  return load<u8>(ORDER + index);
+}
+
+export function has(attribute: Attribute): bool {
+  return (tag.present & bit(attribute)) !== 0;
+}
+
+/** Puts the decoded value of an attribute that the tag has into `value`. Most need no decoding, and stay in place. */
+export function read(attribute: Attribute): void {
+  const start = load<usize>(VALUES + 8 * attribute);
+  const end = load<usize>(VALUES + 8 * attribute, 4);
+  value.start = start;
+  value.end = end;
+  if (findEncoded(start, end) === end) return;
+  let result = decoded;
+  if (!decodeAmpersands(start, end)) {
+    decode(start, end);
+    result = reply;
+  }
+  value.start = result.start;
+  value.end = result.end;
+}
+
+/** The first byte that may not stand for itself: `&`, CR, NUL or one beyond ASCII. */
+function findEncoded(start: usize, end: usize): usize {
+  for (let at = start; at < end; at += 16) {
+    const block = v128.load(at);
+    const odd = v128.or(i8x16.lt_s(block, i8x16.splat(1)), v128.or(lanes(block, AMPERSAND), lanes(block, CR)));
+    const hits = i8x16.bitmask(odd);
+    if (hits !== 0) return min(at + ctz(hits), end);
+  }
+  return end;
+}
+
+/** Decodes a value that holds nothing harder than `&amp;` and `&name=`, as queries do. */
+function decodeAmpersands(start: usize, end: usize): bool {
+  decoded.length = 0;
+  for (let at = start; at < end; ) {
+    const next = findEncoded(at, end);
+    decoded.append(at, min(next + 1, end));
+    if (next === end) break;
+    if (byteAt(next) !== AMPERSAND || byteAt(next + 1) === HASH) return false;
+    at = next + 1;
+    // "&amp;" as one little-endian word, since the names of references are case-sensitive.
+    if (at + 4 <= end && load<u32>(at) === 0x3b706d61) {
+      at += 4;
+    } else {
+      let after = at;
+      while (after < end && (isLetter(byteAt(after)) || isDigit(byteAt(after)))) after++;
+      if (after > at && (after === end || byteAt(after) !== EQUALS)) return false;
+    }
+  }
+  return true;
+}
+
+/** Whether the tag has the attribute with this value, in either case. */
+export function valueIs(attribute: Attribute, word: string): bool {
+  if (!has(attribute)) return false;
+  read(attribute);
+  return value.end - value.start === usize(word.length) && startsWith(value.start, word);
+}
+
+/** Whether `word` is one of the words in `value`. */
+export function hasWord(word: string): bool {
+  for (let at = value.start; at < value.end; at++) {
+    const start = at;
+    while (at < value.end && !isSpace(byteAt(at))) at++;
+    if (at - start === usize(word.length) && startsWith(start, word)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,162 @@
+// The HTML standard's tokenizer, as far as it tells markup from text. Each function reads what starts before `limit`,
+// may look a few bytes beyond it, and returns where it stopped.
+import {
+  BANG,
+  byteAt,
+  CLOSE_BRACKET,
+  DASH,
+  find,
+  findEither,
+  GT,
+  isLetter,
+  isSpace,
+  LT,
+  QUESTION,
+  SLASH,
+  startsWith,
+} from "./bytes";
+import { extendKey } from "./names";
+import { inForeign } from "./open";
+import { page } from "./page";
+import { locate } from "./position";
+import { skim } from "./skim";
+import { inTag, openTag, readTag } from "./slow-tag";
+import { tag } from "./tag";
+import { endRawText, rawText, Text, text, tree } from "./tree";
+
+/** The furthest that is looked ahead: `</noframes>`. */
+export const LOOKAHEAD: usize = 16;
+
+enum Within {
+  Nothing = 0,
+  Comment = 1,
+  /** A doctype or a bogus comment: both end at the first `>`. */
+  Declaration = 2,
+  Cdata = 3,
+  /** After `<!--` in a script. */
+  Escape = 4,
+  /** After `<!--` and `<script>` in a script, where `</script>` does not end it. */
+  DoubleEscape = 5,
+}
+
+let within = Within.Nothing;
+
+export function resetTokenizer(): void {
+  within = Within.Nothing;
+}
+
+export function tokenize(start: usize, limit: usize, end: usize): usize {
+  let at = start;
+  while (at < limit) {
+    if (inTag()) at = readTag(at, end);
+    else if (tree.text === Text.Script) at = script(at, limit);
+    else if (tree.text === Text.Raw) at = raw(at, limit);
+    else if (tree.text === Text.Plain) at = limit;
+    else if (within === Within.Comment) at = comment(at, limit);
+    else if (within === Within.Declaration) at = declaration(at, limit);
+    else if (within === Within.Cdata) at = cdata(at, limit);
+    else {
+      at = skim(at, limit, end);
+      if (at < limit && tree.text === Text.Markup) at = afterBracket(at);
+    }
+  }
+  return at;
+}
+
+function afterBracket(at: usize): usize {
+  const next = byteAt(at + 1);
+  if (isLetter(next) || (next === SLASH && isLetter(byteAt(at + 2)))) {
+    if (page.detail) locate(at);
+    openTag(next === SLASH);
+    return at + (next === SLASH ? 2 : 1);
+  }
+  if (startsWith(at, "<!--")) {
+    if (startsWith(at + 4, ">")) return at + 5;
+    if (startsWith(at + 4, "->")) return at + 6;
+    within = Within.Comment;
+    return at + 4;
+  }
+  if (next === BANG && isCdata(at + 2) && (page.xml || inForeign())) {
+    within = Within.Cdata;
+    return at + 9;
+  }
+  if (next === BANG || next === QUESTION || next === SLASH) {
+    within = Within.Declaration;
+    return at + 2;
+  }
+  if (tree.watchful) text(at, at + 1);
+  return at + 1;
+}
+
+function isCdata(at: usize): bool {
+  const word = "[CDATA[";
+  for (let i = 0; i < word.length; i++) if (byteAt(at + i) !== u32(word.charCodeAt(i))) return false;
+  return true;
+}
+
+function leave(at: usize): usize {
+  within = Within.Nothing;
+  return at;
+}
+
+function comment(start: usize, limit: usize): usize {
+  for (let at = find(start, limit, DASH); at < limit; at = find(at + 1, limit, DASH)) {
+    if (byteAt(at + 1) !== DASH) continue;
+    if (byteAt(at + 2) === GT) return leave(at + 3);
+    if (byteAt(at + 2) === BANG && byteAt(at + 3) === GT) return leave(at + 4);
+  }
+  return limit;
+}
+
+function declaration(start: usize, limit: usize): usize {
+  const at = find(start, limit, GT);
+  return at < limit ? leave(at + 1) : limit;
+}
+
+function cdata(start: usize, limit: usize): usize {
+  let at = find(start, limit, CLOSE_BRACKET);
+  while (at < limit && !startsWith(at, "]]>")) at = find(at + 1, limit, CLOSE_BRACKET);
+  text(start, at);
+  return at < limit ? leave(at + 3) : limit;
+}
+
+/** Whether the name of the element whose text is being read stands at `start`. */
+function isOwnName(start: usize): bool {
+  let key: u64 = 0;
+  let at = start;
+  for (; at < start + 8 && isLetter(byteAt(at)); at++) key = extendKey(key, at - start, byteAt(at));
+  return key === tag.key && (byteAt(at) === GT || byteAt(at) === SLASH || isSpace(byteAt(at)));
+}
+
+function isOwnEndTag(at: usize): bool {
+  return byteAt(at + 1) === SLASH && isOwnName(at + 2);
+}
+
+function raw(start: usize, limit: usize): usize {
+  let at = find(start, limit, LT);
+  while (at < limit && !isOwnEndTag(at)) at = find(at + 1, limit, LT);
+  rawText(start, at);
+  if (at < limit) endRawText();
+  return at;
+}
+
+function script(start: usize, limit: usize): usize {
+  for (let at = start; ; at++) {
+    at = findEither(at, limit, LT, within === Within.Nothing ? LT : DASH);
+    if (at === limit) break;
+    if (byteAt(at) === DASH) {
+      if (startsWith(at, "-->")) within = Within.Nothing;
+    } else if (isOwnEndTag(at)) {
+      if (within !== Within.DoubleEscape) {
+        endRawText();
+        return leave(at);
+      }
+      within = Within.Escape;
+    } else if (within === Within.Nothing) {
+      if (startsWith(at, "<!--")) within = Within.Escape;
+    } else if (isOwnName(at + 1)) {
+      within = Within.DoubleEscape;
+    }
+  }
+  return limit;
+}

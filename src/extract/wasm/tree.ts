@@ -1,0 +1,269 @@
+// The HTML standard's tree construction, without a tree: it decides which tags become elements of the document, and how
+// the text after a tag is read.
+import { byteAt, isSpace } from "./bytes";
+import { endCss, readCss } from "./css";
+import { readElement } from "./element";
+import { MAX_TITLE_BYTES } from "./limits";
+import {
+  ALWAYS_MATH,
+  Attribute,
+  BARS_FRAMESET,
+  CLOSES_NOTHING,
+  Element,
+  ENDS_PARAGRAPH,
+  ENDS_SELECT,
+  HTML_IN_MATH,
+  HTML_IN_SVG,
+  IN_HEAD,
+  IN_SELECT,
+  keyOf,
+  LEAVES_FOREIGN,
+  RAW_TEXT,
+  TABLE_PART,
+  VOID,
+} from "./names";
+import {
+  Content,
+  closeAll,
+  closeForeign,
+  closeFrom,
+  closeTemplate,
+  countTag,
+  currentContent,
+  currentElement,
+  depth,
+  findHtml,
+  inForeign,
+  isStacking,
+  leaveForeign,
+  openTemplate,
+  push,
+  seemsOpen,
+  templates,
+} from "./open";
+import { page, title } from "./page";
+import { has, tag, valueIs } from "./tag";
+
+export enum Text {
+  Markup = 0,
+  Raw = 1,
+  Script = 2,
+  Plain = 3,
+}
+
+@unmanaged
+class Tree {
+  /** One bit for each depth of templates at which a `<select>` is open. */
+  selects: u64;
+  text: Text;
+  /** The depth of the outermost open template that is not a shadow root, or 0. */
+  inertFrom: u32;
+  openFramesets: u32;
+  /** Every tag and all text must be shown here. Otherwise only the tags that act or have a wanted attribute. */
+  watchful: bool;
+  inBody: bool;
+  framesetBarred: bool;
+  hasFrameset: bool;
+  inTitle: bool;
+  inStyle: bool;
+}
+
+export const tree = changetype<Tree>(memory.data(offsetof<Tree>(), 8));
+const TABLE = keyOf("table");
+const PARAGRAPH = keyOf("p");
+
+export function resetTree(): void {
+  memory.fill(changetype<usize>(tree), 0, offsetof<Tree>());
+  tree.watchful = true;
+}
+
+function watch(): void {
+  const settled = tree.inBody && tree.framesetBarred && !tree.hasFrameset;
+  tree.watchful = !settled || tree.selects !== 0 || (depth | templates) !== 0;
+}
+
+function isIn(groups: u32): bool {
+  return (tag.name.groups & groups) !== 0;
+}
+
+function is(element: Element): bool {
+  return i32(tag.name.element) === element;
+}
+
+function selectBit(): u64 {
+  return u64(1) << u64(min(templates, 63));
+}
+
+function inSvgStyle(): bool {
+  return page.assets && tree.inertFrom === 0 && currentContent() === Content.Svg && currentElement() === Element.Style;
+}
+
+export function text(start: usize, end: usize): void {
+  if (inSvgStyle()) readCss(start, end, true);
+  if (tree.inBody && tree.framesetBarred) return;
+  for (let at = start; at < end; at++) {
+    if (isSpace(byteAt(at))) continue;
+    if (templates === 0) tree.inBody = true;
+    if (byteAt(at) === 0) continue;
+    tree.framesetBarred = true;
+    break;
+  }
+  watch();
+}
+
+export function rawText(start: usize, end: usize): void {
+  if (tree.inStyle) readCss(start, end, true);
+  if (tree.inTitle) title.append(start, min(end, start + MAX_TITLE_BYTES - title.length));
+}
+
+export function endRawText(): void {
+  if (tree.inStyle) endCss();
+  tree.text = Text.Markup;
+  tree.inStyle = false;
+  tree.inTitle = false;
+}
+
+export function startTag(): void {
+  if (!tree.watchful && is(Element.A)) {
+    // Most calls are this case, which needs none of the tests below.
+    countTag(tag.key, false);
+    readElement(false, true);
+    return;
+  }
+  if (!isForeignTag()) {
+    startHtml();
+  } else if (isIn(LEAVES_FOREIGN) || has(Attribute.FontStyle)) {
+    leaveForeign();
+    startHtml();
+  } else {
+    startForeign(currentContent() === Content.Svg);
+  }
+  watch();
+}
+
+function isForeignTag(): bool {
+  const content = currentContent();
+  if (content === Content.HtmlInMathText) return isIn(ALWAYS_MATH);
+  if (content === Content.Math) return !is(Element.Svg) || currentElement() !== Element.AnnotationXml;
+  return content === Content.Svg;
+}
+
+function startForeign(svg: bool): void {
+  if (tree.inertFrom === 0) readElement(true, templates === 0);
+  if (tag.selfClosing) return;
+  let content = svg ? Content.Svg : Content.Math;
+  if (svg ? isIn(HTML_IN_SVG) : declaresHtml()) content = Content.HtmlInForeign;
+  if (!svg && isIn(HTML_IN_MATH)) content = Content.HtmlInMathText;
+  push(tag.key, content);
+}
+
+function declaresHtml(): bool {
+  return valueIs(Attribute.Encoding, "text/html") || valueIs(Attribute.Encoding, "application/xhtml+xml");
+}
+
+function startHtml(): void {
+  if (!admit()) return;
+  if (templates === 0 && !isIn(IN_HEAD)) tree.inBody = true;
+  if (isIn(BARS_FRAMESET) && !(is(Element.Input) && valueIs(Attribute.Type, "hidden"))) tree.framesetBarred = true;
+  if (is(Element.Svg) || is(Element.Math)) {
+    startForeign(is(Element.Svg));
+    return;
+  }
+  if (tree.inertFrom === 0) readElement(false, templates === 0);
+  if (page.xml && tag.selfClosing) return;
+
+  if (is(Element.Template)) {
+    const shadowRoot = valueIs(Attribute.ShadowRootMode, "open") || valueIs(Attribute.ShadowRootMode, "closed");
+    openTemplate();
+    if (tree.inertFrom === 0 && !shadowRoot) tree.inertFrom = templates;
+    return;
+  }
+  if (is(Element.Select)) tree.selects |= selectBit();
+  if (isIn(RAW_TEXT)) startRawText();
+  if (isStacking()) stackHtml();
+  else countTag(tag.key, false);
+}
+
+/** False for a start tag that a browser drops where it stands. */
+function admit(): bool {
+  if (tree.hasFrameset) {
+    if (is(Element.Noframes) || is(Element.Html)) return true;
+    if (tree.openFramesets === 0) return false;
+    if (is(Element.Frameset)) tree.openFramesets++;
+    return is(Element.Frameset) || is(Element.Frame);
+  }
+  if ((tree.selects & selectBit()) !== 0 && !isIn(IN_SELECT)) {
+    if (!isIn(ENDS_SELECT) && !isTableTag()) return false;
+    tree.selects &= ~selectBit();
+    if (is(Element.Select)) return false;
+  }
+  if (is(Element.Frameset)) {
+    if (templates > 0 || (tree.inBody && tree.framesetBarred)) return false;
+    closeAll();
+    tree.hasFrameset = true;
+    tree.openFramesets = 1;
+  }
+  return !is(Element.Frame);
+}
+
+function isTableTag(): bool {
+  return (isIn(TABLE_PART) || is(Element.Table)) && (seemsOpen(TABLE) || findHtml(TABLE, false) > 0);
+}
+
+function startRawText(): void {
+  tree.text = is(Element.Script) ? Text.Script : is(Element.Plaintext) ? Text.Plain : Text.Raw;
+  tree.inStyle = is(Element.Style) && page.assets && tree.inertFrom === 0;
+  tree.inTitle = is(Element.Title) && !page.hasTitle && templates === 0;
+  if (tree.inTitle) page.hasTitle = true;
+}
+
+/** For an HTML element inside an integration point. */
+function stackHtml(): void {
+  if (isIn(TABLE_PART) && findHtml(TABLE, false) === 0) {
+    if (!seemsOpen(TABLE)) return;
+    closeAll();
+    countTag(tag.key, false);
+    return;
+  }
+  const paragraph = isIn(ENDS_PARAGRAPH) ? findHtml(PARAGRAPH, true) : 0;
+  if (paragraph > 0) closeFrom(paragraph);
+  if (!isIn(VOID | CLOSES_NOTHING)) push(tag.key, Content.Html);
+}
+
+export function endTag(): void {
+  if (inSvgStyle()) endCss();
+  if (inForeign() && (is(Element.P) || is(Element.Br))) leaveForeign();
+  if (!closeForeign(tag.key)) endHtml();
+  watch();
+}
+
+function endHtml(): void {
+  if (tree.hasFrameset) {
+    if (is(Element.Frameset) && tree.openFramesets > 0) tree.openFramesets--;
+    return;
+  }
+  if (is(Element.Template)) {
+    if (templates === 0) return;
+    if (tree.inertFrom === templates) tree.inertFrom = 0;
+    tree.selects &= ~selectBit();
+    closeTemplate();
+    return;
+  }
+  const level = findHtml(tag.key, !isTableTag());
+  const closes = level > 0 || (level === 0 && seemsOpen(tag.key) && !isIn(VOID | CLOSES_NOTHING));
+  if ((tree.selects & selectBit()) !== 0 && !isIn(IN_SELECT)) {
+    if (!is(Element.Select) && !(isTableTag() && closes)) return;
+    tree.selects &= ~selectBit();
+  }
+  if (is(Element.Br)) {
+    // `</br>` is read as `<br>`.
+    if (templates === 0) tree.inBody = true;
+    tree.framesetBarred = true;
+  }
+  if (level > 0) {
+    closeFrom(level);
+  } else if (closes) {
+    closeAll();
+    countTag(tag.key, true);
+  }
+}
