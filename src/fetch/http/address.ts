@@ -1,0 +1,49 @@
+import { BlockList, isIP } from "node:net";
+import { SitetrieError } from "../../core/errors.js";
+
+/** Loopback, private, link-local, carrier-grade NAT, and the unspecified addresses, which reach this machine. */
+export const PRIVATE_RANGES: readonly string[] = [
+  "0.0.0.0/8",
+  "10.0.0.0/8",
+  "100.64.0.0/10",
+  "127.0.0.0/8",
+  "169.254.0.0/16",
+  "172.16.0.0/12",
+  "192.168.0.0/16",
+  "::/127",
+  "fc00::/7",
+  "fe80::/10",
+  "fec0::/10",
+];
+
+/** Whether an IP address is private. An IPv4 address written as IPv6 (`::ffff:10.0.0.1`) counts as itself. */
+export type AddressClassifier = (address: string) => boolean;
+
+/** `ranges` are CIDR ranges or single addresses. */
+export function addressClassifier(ranges: readonly string[] = PRIVATE_RANGES): AddressClassifier {
+  const list = new BlockList();
+  for (const range of ranges) {
+    const parsed = parseRange(range);
+    if (!parsed) {
+      const cause = `${JSON.stringify(range)} is not a range of addresses.`;
+      throw new SitetrieError("BAD_OPTION", `${cause} Write it as in 10.0.0.0/8 or fc00::/7.`);
+    }
+    list.addSubnet(parsed.address, parsed.bits, familyOf(parsed.address));
+  }
+  return (text) => {
+    const address = withoutBrackets(text).split("%", 1)[0];
+    return isIP(address) !== 0 && list.check(address, familyOf(address));
+  };
+}
+
+export function parseRange(range: string): { address: string; bits: number } | undefined {
+  const [, address = "", bits] = /^([^/]+)(?:\/(\d+))?$/.exec(range) ?? [];
+  const version = isIP(address);
+  const most = version === 4 ? 32 : 128;
+  return version === 0 || Number(bits) > most ? undefined : { address, bits: Number(bits ?? most) };
+}
+
+/** A URL's hostname as the network knows it: `[::1]` is `::1`. */
+export const withoutBrackets = (host: string): string => (host.startsWith("[") ? host.slice(1, -1) : host);
+
+const familyOf = (address: string) => (address.includes(":") ? "ipv6" : "ipv4");

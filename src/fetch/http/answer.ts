@@ -1,0 +1,56 @@
+import { NO_LINKS } from "../../core/links.js";
+import type { Outcome, VisitRequest } from "../../core/visitor.js";
+import { openReader } from "../../extract/reader.js";
+import type { BodyReader, Reading, ReadSettings } from "../../extract/types.js";
+import { redirectLinks } from "../../url/identity.js";
+import type { Head } from "./types.js";
+
+/** A person may well get through. 999 is how some sites turn robots away. */
+const BLOCKED = new Set([401, 403, 407, 429, 999]);
+const MEDIA_TYPE = /(?:^|,)[ \t]*([\w!#$%&'*+.^`|~-]+\/[\w!#$%&'*+.^`|~-]+)[ \t]*(?=[;,]|$)/g;
+
+/** What the head alone says of a visit. */
+export function outcomeOfHead(url: string, head: Head, settings: ReadSettings): Outcome {
+  const { status, location } = head;
+  const outcome: Outcome = { state: "ok", status, links: NO_LINKS };
+  if (head.etag) outcome.etag = head.etag;
+  if (head.lastModified) outcome.lastModified = head.lastModified;
+  if (head.retryAfter) outcome.retryAfter = head.retryAfter;
+  if (head.setCookie) outcome.setCookie = head.setCookie;
+  if (status >= 200 && status <= 299) return outcome;
+  const moved = status >= 300 && status <= 399;
+  if (moved && location !== undefined) {
+    outcome.state = "redirect";
+    outcome.links = redirectLinks(location, url, settings.ignoreParams);
+  } else {
+    outcome.state = BLOCKED.has(status) ? "blocked" : "broken";
+    outcome.reason = "http";
+    outcome.message = `the server answered ${status}${moved && status !== 304 ? " without a Location" : ""}`;
+  }
+  return outcome;
+}
+
+/** The media type without its parameters. Of several, the last one counts. */
+export function mediaTypeOf(contentType = ""): string | undefined {
+  const types = Array.from(contentType.matchAll(MEDIA_TYPE), (match) => match[1].toLowerCase());
+  return types.findLast((type) => type !== "*/*");
+}
+
+/** The reader of a 2xx answer's body, or undefined if the request has no use for it. */
+export function readerFor(url: string, head: Head, settings: ReadSettings, request: VisitRequest) {
+  if (request.readBytes !== undefined) return new ByteCollector();
+  return request.outside ? undefined : openReader(url, head, settings);
+}
+
+class ByteCollector implements BodyReader {
+  readonly wantsMore = true;
+  readonly #chunks: Uint8Array[] = [];
+
+  write(chunk: Uint8Array): void {
+    this.#chunks.push(chunk);
+  }
+
+  end(): Reading & Pick<Outcome, "body"> {
+    return { links: NO_LINKS, body: Buffer.concat(this.#chunks) };
+  }
+}

@@ -1,0 +1,83 @@
+import type { Transform } from "node:stream";
+import type { Zlib } from "node:zlib";
+
+// Loading zlib waits for the first compressed body.
+const zlib = () => process.getBuiltinModule("node:zlib");
+
+export type Coding = "gzip" | "deflate" | "br" | "zstd";
+
+/** Node has these from 22.15 on. */
+interface Zstd {
+  createZstdDecompress(options: object): Transform & Zlib;
+  zstdDecompressSync(bytes: Buffer, options: object): Buffer;
+}
+const HAS_ZSTD = "zstd" in process.versions;
+
+export const ACCEPT_ENCODING = HAS_ZSTD ? "gzip, deflate, br, zstd" : "gzip, deflate, br";
+
+/**
+ * The codings to undo, the outermost first. As in a browser, a header with a name that is no coding (`utf-8`, `none`)
+ * means that the body is taken as it is.
+ */
+export function codingsOf(header: string): Coding[] {
+  const codings: Coding[] = [];
+  for (const part of header.toLowerCase().split(",").reverse()) {
+    const name = part.trim();
+    if (name === "gzip" || name === "x-gzip") codings.push("gzip");
+    else if (name === "deflate" || name === "br" || name === "zstd") codings.push(name);
+    else if (name !== "identity" && name !== "") return [];
+  }
+  return codings;
+}
+
+/**
+ * How many bytes precede the compressed data, or -1 if `bytes` is too short to tell. Like a browser, we unwrap gzip and
+ * zlib ourselves, so that a wrong checksum, or a comment that some cache has appended, does not cost the page.
+ */
+export function wrapperLength(coding: Coding, bytes: Buffer): number {
+  if (coding === "gzip") return gzipHeaderLength(bytes);
+  if (coding !== "deflate") return 0;
+  if (bytes.length < 2) return -1;
+  return (bytes[0] & 0x8f) === 8 && bytes.readUInt16BE(0) % 31 === 0 ? 2 : 0;
+}
+
+export const GZIP_FOOTER_BYTES = 8;
+export const startsGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b && bytes[2] === 8;
+
+/** RFC 1952, section 2.3. */
+function gzipHeaderLength(bytes: Buffer): number {
+  if (bytes.length >= 3 && !startsGzip(bytes)) throw new Error("it does not begin as gzip does");
+  if (bytes.length < 12) return -1;
+  const flags = bytes[3];
+  let at = flags & 4 ? 12 + bytes.readUInt16LE(10) : 10;
+  for (const text of [8, 16]) {
+    if (flags & text) at = bytes.indexOf(0, at) + 1;
+    if (at === 0) return -1;
+  }
+  if (flags & 2) at += 2;
+  return at <= bytes.length ? at : -1;
+}
+
+export function createEngine(coding: Coding): Transform & Zlib {
+  const options = { chunkSize: 64 * 1024 };
+  if (coding === "zstd") return zstd().createZstdDecompress(options);
+  return coding === "br" ? zlib().createBrotliDecompress(options) : zlib().createInflateRaw(options);
+}
+
+/** Undoes a coding in one call. Undefined if that takes more than `limit` bytes, or anything is out of the ordinary. */
+export function decodeAtOnce(coding: Coding, bytes: Buffer, limit: number): Buffer | undefined {
+  const options = { maxOutputLength: limit, chunkSize: Math.min(Math.max(6 * bytes.length, 1024), 256 * 1024) };
+  try {
+    if (coding === "zstd") return zstd().zstdDecompressSync(bytes, options);
+    if (coding === "br") return zlib().brotliDecompressSync(bytes, options);
+    if (coding === "gzip") return zlib().gunzipSync(bytes, options);
+    return zlib().inflateRawSync(bytes.subarray(wrapperLength(coding, bytes)), options);
+  } catch {
+    return undefined;
+  }
+}
+
+function zstd(): Zstd {
+  if (!HAS_ZSTD) throw new Error("zstd needs Node 22.15 or later");
+  return zlib() as unknown as Zstd;
+}

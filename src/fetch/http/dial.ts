@@ -1,0 +1,103 @@
+import { isIP, type Socket } from "node:net";
+import type { HttpSettings } from "../settings.js";
+import { type AddressClassifier, addressClassifier } from "./address.js";
+import { closedEarly, Failure } from "./failure.js";
+import { Http1Connection } from "./http1.js";
+import { cachedLookup, isLocalhost, type Lookup } from "./names.js";
+import type { ProxyChooser, ProxyServer } from "./proxy.js";
+import { type Attempt, connectAny } from "./tcp.js";
+import type { Connection, Keeper } from "./types.js";
+import { Inbox } from "./wire.js";
+
+/** A scheme, host and port, with what has been learnt of them. */
+export interface Endpoint {
+  readonly secure: boolean;
+  /** Without brackets. */
+  readonly host: string;
+  readonly port: number;
+  /** The value of `Host`. */
+  readonly authority: string;
+  session?: Buffer;
+  http1Only?: boolean;
+  /** The last connection spoke HTTP/2. */
+  multiplexes?: boolean;
+}
+
+interface Line {
+  readonly socket: Socket;
+  readonly inbox?: Inbox;
+  readonly isPrivate: boolean;
+}
+
+/** Makes connections. The code for proxies, TLS and HTTP/2 is loaded when the first one needs it. */
+export class Dialer {
+  readonly #settings: HttpSettings;
+  readonly #lookup: Lookup;
+  readonly #isPrivate: AddressClassifier;
+  #chooseProxy: ProxyChooser | undefined;
+
+  constructor(settings: HttpSettings) {
+    this.#settings = settings;
+    this.#lookup = cachedLookup(settings.resolve);
+    this.#isPrivate = addressClassifier(settings.privateRanges);
+  }
+
+  async dial(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt, keeper: Keeper): Promise<Connection> {
+    const { host, port, secure, authority } = endpoint;
+    const { proxy: proxies, insecure } = this.#settings;
+    if (proxies.http || proxies.https) this.#chooseProxy ??= (await import("./proxy.js")).proxyChooser(proxies);
+    const proxy = this.#chooseProxy?.(host, port, secure);
+    const tls = secure ? await import("./tls.js") : undefined;
+    const line = await (proxy
+      ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
+      : this.#direct(endpoint, publicOnly, attempt));
+    if (!tls) return new Http1Connection({ ...line, authority, proxy }, keeper);
+
+    const { isPrivate } = line;
+    const socket = await tls.secure(line.socket, endpoint, insecure, attempt);
+    endpoint.multiplexes = socket.alpnProtocol === "h2";
+    if (!endpoint.multiplexes) return new Http1Connection({ socket, isPrivate, authority }, keeper);
+    const { Http2Connection } = await import("./http2.js");
+    if (socket.destroyed) throw closedEarly();
+    const fallBack = () => {
+      endpoint.http1Only = true;
+      endpoint.multiplexes = false;
+    };
+    return new Http2Connection({ socket, isPrivate, authority, fallBack }, keeper);
+  }
+
+  async #direct({ host, port, secure }: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<Line> {
+    const found = await this.#lookup(host);
+    // The addresses that are judged are the very ones connected to: no second look-up can give another.
+    const allowed = publicOnly ? found.filter((address) => !this.#isPrivate(address)) : found;
+    if (allowed.length === 0) throw privateFailure(host, found[0]);
+    const inbox = secure ? undefined : new Inbox();
+    const { socket, address } = await connectAny(allowed, port, attempt, inbox);
+    return { socket, inbox, isPrivate: this.#isPrivate(address) };
+  }
+
+  async #throughProxy(proxy: ProxyServer, endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<Line> {
+    const { host, port, secure } = endpoint;
+    // The proxy looks names up, so only an address that the URL itself gives can be judged.
+    const address = isLocalhost(host) ? "127.0.0.1" : host;
+    const isPrivate = isIP(address) !== 0 && this.#isPrivate(address);
+    if (publicOnly && isPrivate) throw privateFailure(host, address);
+    const { tunnel } = await import("./proxy.js");
+    const tls = proxy.secure ? await import("./tls.js") : undefined;
+    let socket: Socket;
+    try {
+      ({ socket } = await connectAny(await this.#lookup(proxy.host), proxy.port, attempt));
+      if (tls)
+        socket = await tls.secure(socket, { host: proxy.host, http1Only: true }, this.#settings.insecure, attempt);
+    } catch (error) {
+      throw error instanceof Failure ? new Failure(error.reason, `cannot reach the proxy: ${error.message}`) : error;
+    }
+    if (secure) await tunnel(socket, proxy, host, port);
+    return { socket, isPrivate };
+  }
+}
+
+function privateFailure(host: string, address: string): Failure {
+  const fact = host === address ? `${host} is a private address` : `${host} is at the private address ${address}`;
+  return new Failure("private", `${fact}: --allow-private lets it be requested`);
+}

@@ -1,0 +1,231 @@
+import { SitetrieError } from "../../core/errors.js";
+import type { Outcome, VisitRequest } from "../../core/visitor.js";
+import type { BodyReader } from "../../extract/types.js";
+import type { HttpSettings } from "../settings.js";
+import { mediaTypeOf, outcomeOfHead, readerFor } from "./answer.js";
+import { codingsOf } from "./codings.js";
+import { Decoder, type DecoderOutput } from "./decoder.js";
+import { Failure, outcomeOf } from "./failure.js";
+import type { Origin, Pool } from "./pool.js";
+import type { Attempt } from "./tcp.js";
+import type { Connection, Head, Listener, RequestHeaders, Transfer } from "./types.js";
+import type { Watch, Watched } from "./watch.js";
+
+/** An unwanted body is read to keep its connection, unless a new connection would cost less. */
+const MOST_DRAINED_BYTES = 64 * 1024;
+const MOST_DRAIN_MS = 250;
+/** A new HTTP/1 connection is never stale. A new HTTP/2 one can turn requests away unread, but not for ever. */
+const MOST_SENDS = 5;
+
+export interface Transport {
+  readonly settings: HttpSettings;
+  readonly pool: Pool;
+  readonly watch: Watch;
+}
+
+export interface Order {
+  readonly url: string;
+  readonly origin: Origin;
+  readonly path: string;
+  readonly headers: RequestHeaders;
+  readonly request: VisitRequest;
+  readonly signal: AbortSignal;
+  resolve(outcome: Outcome): void;
+  reject(error: unknown): void;
+}
+
+/** One visit, from finding a connection to its outcome. */
+export class Exchange implements Listener, DecoderOutput, Watched {
+  readonly signal: AbortSignal;
+  readonly #transport: Transport;
+  readonly #order: Order;
+  #settled = false;
+  #sends = 0;
+  #attempt: Attempt | undefined;
+  #connection: Connection | undefined;
+  /** Set while bytes may still come. */
+  #transfer: Transfer | undefined;
+  #head: Head | undefined;
+  #outcome: Outcome | undefined;
+  /** Set while the body is wanted. Without it, `#outcome` is final. */
+  #reader: BodyReader | undefined;
+  #decoder: Decoder | undefined;
+  /** A failure of the connection, which waits until what came before it is decoded. */
+  #lost: unknown;
+  /** How many more bytes may be read, or drained. */
+  #room = 0;
+  #drainTimer: NodeJS.Timeout | undefined;
+
+  constructor(transport: Transport, order: Order) {
+    this.signal = order.signal;
+    this.#transport = transport;
+    this.#order = order;
+  }
+
+  start(mayJoin = true): void {
+    if (this.#settled) return;
+    const { pool } = this.#transport;
+    const { origin, request } = this.#order;
+    const publicOnly = request.publicOnly === true;
+    // After one stale HTTP/1 connection, its idle neighbours are likely to be stale too.
+    const kept = this.#connection?.multiplexes === false ? undefined : pool.take(origin, publicOnly);
+    if (kept) this.#send(kept);
+    else if (origin.coming && mayJoin) void origin.coming.then(() => this.start(false));
+    else {
+      this.#attempt = { cancelled: false };
+      pool.connect(origin, publicOnly, this.#attempt, (made) => this.#send(made)).catch((error) => this.#fail(error));
+    }
+  }
+
+  #send(connection: Connection): void {
+    this.#connection = connection;
+    this.#sends++;
+    try {
+      this.#transfer = connection.send(this.#order.path, this.#order.headers, this);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  onUnheard(error: unknown): void {
+    this.#transfer = undefined;
+    if (this.#sends < MOST_SENDS) this.start();
+    else this.#fail(error);
+  }
+
+  onHead(head: Head): void {
+    const { settings } = this.#transport;
+    const { url, request } = this.#order;
+    this.#head = head;
+    try {
+      const outcome = outcomeOfHead(url, head, settings.read);
+      this.#reader = outcome.state === "ok" ? readerFor(url, head, settings.read, request) : undefined;
+      this.#outcome = outcome;
+    } catch (error) {
+      this.#fail(error);
+    }
+    if (this.#settled) return;
+    this.#room = request.readBytes ?? settings.maxBodyBytes;
+    if (!this.#reader?.wantsMore) this.#leaveBody(false);
+    else if (head.contentEncoding) {
+      const codings = codingsOf(head.contentEncoding);
+      if (codings.length > 0) this.#decoder = new Decoder(codings, this);
+    }
+  }
+
+  onData(chunk: Buffer): void {
+    if (!this.#reader) {
+      this.#room -= chunk.length;
+      if (this.#room < 0) this.#finish();
+    } else if (this.#decoder) this.#decoder.write(chunk);
+    else this.onDecoded(chunk);
+  }
+
+  onEnd(): void {
+    this.#transfer = undefined;
+    if (this.#decoder) this.#decoder.end();
+    else this.#leaveBody(false);
+  }
+
+  onFailure(error: unknown): void {
+    this.#transfer = undefined;
+    this.#lost = error;
+    if (this.#decoder) this.#decoder.end();
+    else this.#fail(error);
+  }
+
+  onDecoded(chunk: Buffer): void {
+    const reader = this.#reader;
+    if (!reader) return;
+    const over = chunk.length > this.#room;
+    try {
+      reader.write(over ? chunk.subarray(0, this.#room) : chunk);
+    } catch (error) {
+      // Thrown from a socket's callback, it would end the process and not just this page.
+      this.#fail(error);
+      return;
+    }
+    this.#room -= chunk.length;
+    if (!reader.wantsMore) this.#leaveBody(false);
+    else if (over) this.#leaveBody(true);
+  }
+
+  onDecodedAll(): void {
+    if (this.#lost) this.#fail(this.#lost);
+    else if (this.#reader) this.#leaveBody(false);
+  }
+
+  onUndecodable(failure: Failure): void {
+    if (this.#reader) this.#fail(this.#lost ?? failure);
+  }
+
+  onPressure(full: boolean): void {
+    if (full) this.#transfer?.pause();
+    else this.#transfer?.resume();
+  }
+
+  onTimeout(): void {
+    const what = this.#head ? "the body did not end" : this.#transfer ? "no answer" : "no connection";
+    const seconds = this.#transport.settings.timeoutMs / 1000;
+    this.#fail(new Failure("timeout", `${what} within ${seconds} s: --timeout allows more`));
+  }
+
+  onAbort(reason: unknown): void {
+    if (this.#settle()) this.#order.reject(reason);
+  }
+
+  /** Completes the outcome with what has been read, and gets rid of the rest of the body. */
+  #leaveBody(cut: boolean): void {
+    const outcome = this.#outcome as Outcome;
+    try {
+      if (this.#reader) Object.assign(outcome, this.#reader.end(cut));
+    } catch (error) {
+      this.#fail(error);
+    }
+    if (this.#settled) return;
+    if (cut) outcome.reason = "too-large";
+    this.#reader = undefined;
+    this.#decoder?.stop();
+    this.#decoder = undefined;
+    if (cut || !this.#transfer?.worthDraining || (this.#head?.length ?? 0) > MOST_DRAINED_BYTES) this.#finish();
+    else {
+      this.#room = MOST_DRAINED_BYTES;
+      this.#drainTimer = setTimeout(() => this.#finish(), MOST_DRAIN_MS);
+    }
+  }
+
+  #fail(error: unknown): void {
+    if (error instanceof SitetrieError) this.onAbort(error);
+    // What becomes of a body that nobody wants changes nothing.
+    else if (this.#outcome && !this.#reader) this.#finish();
+    else this.#finish(outcomeOf(error));
+  }
+
+  #finish(outcome = this.#outcome as Outcome): void {
+    if (!this.#settle()) return;
+    const head = this.#head;
+    if (head) {
+      outcome.status = head.status;
+      outcome.type ??= mediaTypeOf(head.contentType);
+      if (head.setCookie) outcome.setCookie = head.setCookie;
+    }
+    if (this.#order.request.reportAddress && this.#connection) outcome.publicAddress = !this.#connection.isPrivate;
+    this.#order.resolve(outcome);
+  }
+
+  /** Lets go of everything. False if that has happened before. */
+  #settle(): boolean {
+    if (this.#settled) return false;
+    this.#settled = true;
+    this.#reader = undefined;
+    this.#transport.watch.delete(this);
+    clearTimeout(this.#drainTimer);
+    this.#decoder?.stop();
+    this.#transfer?.cancel();
+    if (this.#attempt) {
+      this.#attempt.cancelled = true;
+      this.#attempt.cancel?.();
+    }
+    return true;
+  }
+}

@@ -1,0 +1,51 @@
+import { codeOf, messageOf } from "../../core/errors.js";
+import type { Reason } from "../../core/records.js";
+import { broken, type Outcome, skipped } from "../../core/visitor.js";
+
+/** A request that came to nothing, for a reason that is already known. */
+export class Failure extends Error {
+  readonly reason: Reason;
+  readonly status: number | undefined;
+
+  constructor(reason: Reason, message: string, status?: number) {
+    super(message);
+    this.reason = reason;
+    this.status = status;
+  }
+}
+
+export const closedEarly = (): Failure => new Failure("reset", "the connection closed before the answer was complete");
+
+/** The outcome of an error on an open connection. */
+export function outcomeOf(error: unknown): Outcome {
+  if (error instanceof Failure) {
+    if (error.reason === "private") return skipped("private", error.message);
+    const outcome = broken(error.reason, error.message);
+    return error.status === undefined ? outcome : { ...outcome, state: "blocked", status: error.status };
+  }
+  const code = codeOf(error);
+  if (code === "ETIMEDOUT") return broken("timeout", "the connection timed out");
+  if (code.startsWith("ERR_SSL_")) return outcomeOf(tlsFailure(error));
+  if (error instanceof Error && "syscall" in error) return broken("reset", `the connection was lost (${code})`);
+  return broken("protocol", messageOf(error));
+}
+
+export function connectFailure(error: unknown, place: string): Failure {
+  const code = codeOf(error);
+  if (code === "ETIMEDOUT") return new Failure("timeout", `connecting to ${place} timed out`);
+  if (code === "ECONNRESET") return new Failure("reset", `${place} reset the connection`);
+  if (code === "ECONNREFUSED") return new Failure("refused", `${place} refused the connection`);
+  return new Failure("refused", `cannot connect to ${place} (${code || messageOf(error)})`);
+}
+
+export function tlsFailure(error: unknown): Failure {
+  const code = codeOf(error);
+  if (code === "ECONNRESET" || code === "EPIPE") {
+    return new Failure("reset", "the connection closed during the TLS handshake");
+  }
+  if (code.startsWith("ERR_SSL_") || code === "EPROTO") {
+    return new Failure("tls", `the server does not speak TLS, or no version of it that is safe (${code})`);
+  }
+  const remedy = "name its authority in NODE_EXTRA_CA_CERTS, or pass --insecure";
+  return new Failure("tls", `the certificate is not trusted (${messageOf(error)}): ${remedy}`);
+}

@@ -1,0 +1,60 @@
+import { connect, type OnReadOpts, type Socket } from "node:net";
+import { connectFailure } from "./failure.js";
+
+const HEAD_START_MS = 250;
+
+export interface Attempt {
+  /** Gives the attempt up. Each step of making a connection sets it. */
+  cancel?: () => void;
+  cancelled: boolean;
+}
+
+export const ignore = (): void => {};
+
+/**
+ * Connects to whichever address answers first. Each gets a head start on the next, and stays in the race: Node's own
+ * `autoSelectFamily` drops an attempt after 250 ms, which loses a distant host whose other address leads nowhere.
+ */
+export function connectAny(
+  addresses: readonly string[],
+  port: number,
+  attempt: Attempt,
+  onread?: OnReadOpts,
+): Promise<{ socket: Socket; address: string }> {
+  return new Promise((resolve, reject) => {
+    const racing = new Set<Socket>();
+    let started = 0;
+    let timer: NodeJS.Timeout | undefined;
+    let firstFailure: Error | undefined;
+    const stop = () => {
+      clearTimeout(timer);
+      for (const socket of racing) socket.destroy();
+      racing.clear();
+    };
+    const startNext = () => {
+      clearTimeout(timer);
+      const address = addresses[started++];
+      const socket = connect({ host: address, port, noDelay: true, onread });
+      racing.add(socket);
+      socket.on("error", (error) => {
+        if (!racing.delete(socket)) return;
+        firstFailure ??= connectFailure(error, `${address.includes(":") ? `[${address}]` : address}:${port}`);
+        if (started < addresses.length) startNext();
+        else if (racing.size === 0) reject(firstFailure);
+      });
+      socket.once("connect", () => {
+        racing.delete(socket);
+        stop();
+        attempt.cancel = () => socket.destroy();
+        resolve({ socket, address });
+      });
+      if (started < addresses.length) timer = setTimeout(startNext, HEAD_START_MS);
+    };
+    attempt.cancel = () => {
+      stop();
+      reject(new Error("given up"));
+    };
+    if (attempt.cancelled) attempt.cancel();
+    else startNext();
+  });
+}
