@@ -7,7 +7,6 @@ import type { Head } from "./types.js";
 
 /** A person may well get through. 999 is how some sites turn robots away. */
 const BLOCKED = new Set([401, 403, 407, 429, 999]);
-const MEDIA_TYPE = /(?:^|,)[ \t]*([\w!#$%&'*+.^`|~-]+\/[\w!#$%&'*+.^`|~-]+)[ \t]*(?=[;,]|$)/g;
 
 /** What the head alone says of a visit. */
 export function outcomeOfHead(url: string, head: Head, settings: ReadSettings): Outcome {
@@ -28,12 +27,6 @@ export function outcomeOfHead(url: string, head: Head, settings: ReadSettings): 
     outcome.message = `the server answered ${status}${moved && status !== 304 ? " without a Location" : ""}`;
   }
   return outcome;
-}
-
-/** The media type without its parameters. Of several, the last one counts. */
-export function mediaTypeOf(contentType = ""): string | undefined {
-  const types = Array.from(contentType.matchAll(MEDIA_TYPE), (match) => match[1].toLowerCase());
-  return types.findLast((type) => type !== "*/*");
 }
 
 /** The reader of a 2xx answer's body, or undefined if the request has no use for it. */

@@ -1,8 +1,9 @@
 import { SitetrieError } from "../../core/errors.js";
 import type { Outcome, VisitRequest } from "../../core/visitor.js";
+import { mediaType } from "../../extract/media-type.js";
 import type { BodyReader } from "../../extract/types.js";
 import type { HttpSettings } from "../settings.js";
-import { mediaTypeOf, outcomeOfHead, readerFor } from "./answer.js";
+import { outcomeOfHead, readerFor } from "./answer.js";
 import { codingsOf } from "./codings.js";
 import { Decoder, type DecoderOutput } from "./decoder.js";
 import { Failure, outcomeOf } from "./failure.js";
@@ -206,7 +207,7 @@ export class Exchange implements Listener, DecoderOutput, Watched {
     const head = this.#head;
     if (head) {
       outcome.status = head.status;
-      outcome.type ??= mediaTypeOf(head.contentType);
+      outcome.type ??= mediaType(head.contentType)?.essence;
       if (head.setCookie) outcome.setCookie = head.setCookie;
     }
     if (this.#order.request.reportAddress && this.#connection) outcome.publicAddress = !this.#connection.isPrivate;
