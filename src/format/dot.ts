@@ -33,14 +33,14 @@ function inchesOf(text: string): number {
 /** In a column of boxes of one width, the names line up on the left and the counts on the right. */
 function labelOf({ label, note, look }: Box, inches: number): string {
   if (inches === 0 || (!note && look === "start")) return quote(label);
-  const width = Math.round(72 * inches) - 20;
+  const width = Math.round(72 * inches) - 24;
   // Graphviz sets a line with bold type in it on another baseline, so every cell has some.
   const cell = (align: string, points: number, content: string) =>
     `<td align="${align}" valign="bottom" height="17" width="${points}">${content}<b> </b></td>`;
   const [counts, broken] = note.split(/(?<=,) (?=\S+ broken$)/);
   const alarm = broken ? ` <font color="${ALARM_COLOR}">${broken}</font>` : "";
   const amount = `<font color="${LOOKS[look].note}">${html(counts)}${alarm}</font>`;
-  const noteWidth = Math.round(68 * inchesOf(note));
+  const noteWidth = Math.round(72 * inchesOf(note));
   const cells =
     label && note
       ? cell("left", width - noteWidth, `<b>${html(label)}</b>`) + cell("right", noteWidth, amount)
@@ -89,7 +89,7 @@ function columnWidths(picture: Picture, columns: Int32Array): number[] {
   for (const [at, column] of columns.entries()) {
     const { label, note } = picture.box(at);
     // A guess is enough, as a box grows to hold its text.
-    const width = 0.45 + inchesOf(label + note);
+    const width = 0.5 + inchesOf(label + note);
     widths.set(column, Math.max(width, widths.get(column) ?? 0));
   }
   return Array.from(columns, (column) => widths.get(column) ?? 0);
@@ -107,7 +107,8 @@ function suitsDot(picture: Picture): boolean {
   return true;
 }
 
-export function* dotLines(picture: Picture): Generator<string> {
+/** With `redrawn`, Graphviz finds only the ends of the lines of a folded picture, and the caller draws the curves. */
+export function* dotLines(picture: Picture, redrawn = false): Generator<string> {
   const plainId = idsOf(picture);
   const id = memo((box) => asId(plainId(box)));
   const edge = (from: number, to: number, attributes: string[]) =>
@@ -118,7 +119,8 @@ export function* dotLines(picture: Picture): Generator<string> {
   const widths = columns && columnWidths(picture, columns);
 
   yield `digraph ${asId(picture.heading || "site")} {`;
-  yield `  graph [rankdir=LR, ${picture.folded ? "nodesep=0.08, ranksep=0.9" : "nodesep=0.2, ranksep=0.7"}, pad=0.25, outputorder=edgesfirst, ${FONT}];`;
+  yield `  graph [rankdir=LR, ${picture.folded ? "nodesep=0.08, ranksep=1.1" : "nodesep=0.2, ranksep=0.7"}, pad=0.25, outputorder=edgesfirst, ${FONT}];`;
+  if (redrawn) yield '  graph [splines=false, pad="0.8,0.25"];';
   if (!suitsDot(picture)) yield "  graph [layout=twopi, ranksep=3, overlap=scale];";
   yield `  node [shape=box, style="rounded,filled", height=0.3, width=0.4, margin="0.12,0.04", fontsize=12, ${FONT}];`;
   yield `  node [color="${page.border}", fillcolor="${page.fill}", fontcolor="${page.text}"];`;
@@ -129,22 +131,26 @@ export function* dotLines(picture: Picture): Generator<string> {
     yield `  ${id(at)} [${boxAttributes(box, widths?.[at])}];`;
   }
 
-  const ends = picture.folded ? "dir=none, tailport=e, headport=w, class=branch" : "arrowsize=0.6";
+  const ends = picture.folded ? "dir=none, class=branch" : "arrowsize=0.6";
   yield `  edge [color="${LINE_COLORS.tree}", ${ends}];`;
   for (const line of picture.branches()) {
     const { from, to } = line;
-    yield isLeft(to) ? edge(to, from, lineAttributes(line)) : edge(from, to, lineAttributes(line));
+    const attributes = lineAttributes(line);
+    // Graphviz makes knots of a fan whose lines must all leave from one point.
+    if (columns && (redrawn || isLeft(to))) attributes.push("tailport=e");
+    if (columns && (redrawn || !isLeft(to))) attributes.push("headport=w");
+    yield isLeft(to) ? edge(to, from, attributes) : edge(from, to, attributes);
   }
 
   // With no weight and no say in the levels, these lines cost `dot` almost nothing.
-  const free = picture.folded ? ", dir=forward, class=link" : "";
-  yield `  edge [color="${LINE_COLORS.other}", arrowsize=0.5, constraint=false, weight=0${free}];`;
+  yield `  edge [color="${LINE_COLORS.other}", arrowsize=0.5, constraint=false, weight=0];`;
   let otherLinks = false;
   for (const line of picture.otherLinks()) {
     otherLinks = true;
-    // On the far side of the boxes they keep clear of the branches.
+    // On the far side of the boxes they keep clear of the branches, but Graphviz cannot route them there.
     const side = isLeft(line.from) ? "w" : "e";
-    yield edge(line.from, line.to, columns ? [`tailport=${side}`, `headport=${side}`] : lineAttributes(line));
+    const ports = [`tailport=${side}`, `headport=${side}`, `class=${side}`];
+    yield edge(line.from, line.to, redrawn ? ports : lineAttributes(line));
   }
   yield `  graph [fontsize=11, fontcolor="${page.note}", label=${captionOf(picture, looks, otherLinks)}];`;
   yield "}";

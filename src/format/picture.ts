@@ -54,7 +54,6 @@ const MOST_CONNECTIONS = 10;
 const LARGE = 0.04;
 
 function lookOf({ graph, tree, top }: View, item: number): LookName {
-  if (item >= graph.size) return "shut";
   const state = graph.state(item);
   if (state === "broken" || state === "blocked") return state;
   if (isOutside(graph, item)) return "outside";
@@ -66,7 +65,8 @@ function lookOf({ graph, tree, top }: View, item: number): LookName {
 function boxOf(view: View, item: number, label: string): Box {
   const { graph } = view;
   const url = view.tree.url(item);
-  if (item >= graph.size) return { label, note: "", look: "rest", href: "", tooltip: clip(url, 200) };
+  if (item >= graph.size)
+    return { label, note: "", look: item === view.top ? "start" : "rest", href: "", tooltip: clip(url, 200) };
   const about = stateText(graph, item) || graph.facts(item).title;
   const tooltip = clip(url, 200) + (about ? ` (${clip(about, 120)})` : "");
   return { label, note: "", look: lookOf(view, item), href: hrefOf(url), tooltip };

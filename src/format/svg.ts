@@ -34,18 +34,19 @@ async function layOut(dot: string): Promise<string> {
   }
 }
 
-/** Graphviz bends the branches of a wide fan around each other. The lane is clear, so one even curve will do. */
-function evenBranches(text: string): string {
-  const branch =
-    /(class="edge branch">\s*<title>[^<]*<\/title>\s*<path [^>]*? d=")M([^,]+),([^C]+)C[^"]* ([^,]+),([^"]+)/g;
-  return text.replace(branch, (_, start, x1, y1, x2, y2) => {
-    const middle = ((Number(x1) + Number(x2)) / 2).toFixed(1);
+const LINE = /(class="edge (\w+)">\s*<title>[^<]*<\/title>\s*<path [^>]*? d=")M([^,]+),([^C]+)C[^"]* ([^,]+),([^"]+)/g;
+
+/** Graphviz bends the branches of a wide fan around each other. Their lane is clear, so one even curve will do. */
+function withCurves(text: string): string {
+  return text.replace(LINE, (_, start, kind, x1, y1, x2, y2) => {
+    const bulge = kind === "branch" ? 0 : Math.min(66, 12 + Math.abs(y2 - y1) / 4) * (kind === "w" ? -1 : 1);
+    const middle = ((Number(x1) + Number(x2)) / 2 + bulge).toFixed(1);
     return `${start}M${x1},${y1}C${middle},${y1} ${middle},${y2} ${x2},${y2}`;
   });
 }
 
 async function* draw(picture: Picture): AsyncGenerator<string> {
-  const text = evenBranches(await layOut([...dotLines(picture)].join("\n")));
+  const text = withCurves(await layOut([...dotLines(picture, picture.folded)].join("\n")));
   // The DOCTYPE would send a validating reader to the network, and the comments only repeat the ids.
   const lines = text.replace(/<!DOCTYPE[^>]*>|<!--.*?-->/gs, "").split("\n");
   yield* chunks(lines.filter(Boolean));

@@ -6,7 +6,7 @@ const NAVIGATION_SHARE = 0.7;
 const NAVIGATION_PAGES = 5;
 
 export interface Traffic {
-  /** Pairs of folded sections of the site with links from one to the other, the busiest first. */
+  /** Pairs of folded sections of the site with links between them, the busiest first. */
   readonly connections: readonly { from: number; to: number; links: number }[];
   /** How many targets are navigation. Links to them are not counted. */
   readonly navigation: number;
@@ -27,7 +27,7 @@ export function trafficOf(graph: Graph, { parts, partOf, inbound }: Fold): Traff
     for (const target of graph.links(node)) {
       const to = partOf[target];
       if (to < 0 || to === from || !isSection[to] || inbound[target] >= everywhere) continue;
-      const pair = from * parts.length + to;
+      const pair = Math.min(from, to) * parts.length + Math.max(from, to);
       amounts.set(pair, (amounts.get(pair) ?? 0) + 1);
     }
   }

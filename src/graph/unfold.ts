@@ -127,7 +127,7 @@ export class Unfolding {
       const room = this.most - this.boxes;
       const fits = this.hidden[parent] - this.open[parent] <= room;
       if (!fits && !bare) return;
-      const share = fits ? this.hidden[parent] : Math.floor((room * left[parent]) / total / 2);
+      const share = fits ? this.hidden[parent] : Math.floor((room * left[parent]) / total / (shut.length > 1 ? 2 : 1));
       for (const item of this.hiddenUnder(parent).subarray(0, share)) this.show(item);
       total -= left[parent];
     }
