@@ -136,9 +136,10 @@ export function* dotLines(picture: Picture, redrawn = false): Generator<string> 
   for (const line of picture.branches()) {
     const { from, to } = line;
     const attributes = lineAttributes(line);
-    // Graphviz makes knots of a fan whose lines must all leave from one point.
-    if (columns && (redrawn || isLeft(to))) attributes.push("tailport=e");
-    if (columns && (redrawn || !isLeft(to))) attributes.push("headport=w");
+    // Graphviz makes knots of the root's wide fan if its lines must all leave from one point.
+    const free = from === 0 && !redrawn;
+    if (columns && (!free || isLeft(to))) attributes.push("tailport=e");
+    if (columns && (!free || !isLeft(to))) attributes.push("headport=w");
     yield isLeft(to) ? edge(to, from, attributes) : edge(from, to, attributes);
   }
 
