@@ -1,0 +1,113 @@
+import { badFile, readText } from "./text.js";
+import { faultOf, hasScheme, isAddress, resemblesAddress, show, unwrap } from "./url-cell.js";
+import { HEAD_LINES, namesUrls, readUrlTable } from "./url-table.js";
+
+const MOST_BYTES = 128 << 20;
+const DELIMITERS = ["\t", ";", ",", "|"];
+
+/** The start URLs in a list, or in the URL column of a table, as written. "-" is standard input. */
+export async function readUrlFile(path: string): Promise<string[]> {
+  const lines = withoutComments((await readText(path, MOST_BYTES)).split("\n"));
+  const first = lines.findIndex((line) => line.trim() !== "");
+  if (/^\s*<(?:\?xml|!doctype|html|urlset|sitemapindex)/i.test(lines[first] ?? "")) {
+    throw badFile(path, first + 1, "this is XML or HTML, not a list of URLs. For a site's sitemap, use --sitemap.");
+  }
+  // Excel reads and writes this line.
+  const declared = /^"?sep=(.)"?[,; \t]*$/i.exec(lines[first] ?? "")?.[1];
+  if (declared) lines[first] = "";
+  const delimiter = declared ?? findDelimiter(lines);
+  const urls = delimiter ? readUrlTable(path, lines.join("\n"), delimiter) : readList(path, lines);
+  if (urls.length === 0) throw badFile(path, undefined, "holds no URL. Give one a line, as in https://example.com/.");
+  return urls;
+}
+
+/** "#,URL" and "#1 seller,https://..." are rows of a table, and "//example.com/" is a URL that lacks its scheme. */
+const COMMENT = /^\s*(?:#(?![,;\t]\S|\d.*[,;\t]"?http)|\/\/(?![\w-]+\.\w)|; )/;
+/** The brackets of a JSON array, an empty row, or the rule under a header. */
+const RULE = /^[\s[\]=,;|:+-]*$/;
+
+/** Empties them, so that lines keep their numbers. A line within a quoted cell is no comment. */
+function withoutComments(lines: readonly string[]): string[] {
+  let inCell = false;
+  return lines.map((line) => {
+    if (!inCell && (COMMENT.test(line) || RULE.test(line))) return "";
+    const odd = line.includes('"') && line.split('"').length % 2 === 0;
+    if (odd) inCell = !inCell && /(?:^|[,;\t|])"/.test(line);
+    return line;
+  });
+}
+
+/** A URL may hold a comma, so a file is a table only where a delimiter stands that can be no part of one. */
+function findDelimiter(lines: readonly string[]): string | undefined {
+  const head: string[] = [];
+  for (const line of lines) if (line.trim() !== "" && head.push(withoutRemark(line)) === HEAD_LINES) break;
+  const scored = DELIMITERS.map((delimiter) => {
+    const rows = head.map((line) => splitOutsideQuotes(line, delimiter));
+    const firstData = rows.findIndex((cells) => cells.some((cell) => resemblesAddress(unwrap(cell))));
+    const header = rows[firstData - 1] ?? [];
+    let score = 0;
+    for (const cells of rows) {
+      const values = cells.map(unwrap);
+      const at = values.findIndex(resemblesAddress);
+      if (cells.length < 2) continue;
+      if (at < 0) score += values.some(namesUrls) ? HEAD_LINES : 0;
+      else if (at > 0 || delimiter === "\t" || cells.length === header.length) score++;
+      else if (/^\s*"/.test(cells[0]) || /^(?:[\s"]|$)/.test(cells[1]) || hasScheme(values[1])) score += 0.5;
+    }
+    return { delimiter, score };
+  });
+  const best = scored.reduce((a, b) => (b.score > a.score ? b : a));
+  // One odd line, such as a URL with a list of URLs in its query, does not make a table.
+  return best.score >= head.filter((line) => line.includes("//")).length / 4 && best.score > 0
+    ? best.delimiter
+    : undefined;
+}
+
+function splitOutsideQuotes(line: string, delimiter: string): string[] {
+  return line
+    .replace(/"[^"]*"/g, (quoted) => quoted.replaceAll(delimiter, "_"))
+    .replace(/^\t+(?=\S+\s*$)/, "")
+    .split(delimiter);
+}
+
+function withoutRemark(line: string): string {
+  const at = line.search(/\s(?:#|\/\/\s)/);
+  return at < 0 ? line : line.slice(0, at);
+}
+
+function readList(path: string, lines: readonly string[]): string[] {
+  const urls: string[] = [];
+  let title: { text: string; line: number } | undefined;
+  /** The delimiters that every line so far holds, outside quotes. */
+  let everywhere = [",", ";"];
+  let firstLine = 0;
+  for (const [at, line] of lines.entries()) {
+    const bare = (line.trimStart().startsWith('"') && line.trimEnd().endsWith('"') ? line : withoutRemark(line))
+      .trim()
+      .replace(/^(?:[-*\u2022]|\d+[.)])\s+/, "");
+    const text = unwrap(bare);
+    if (text === "") continue;
+    if (urls.length === 0 && !resemblesAddress(text) && !/^\S*\/\/|^\S+\.\w+\/\S*$/.test(text)) {
+      title = { text, line: at + 1 };
+      continue;
+    }
+    if (text === title?.text) continue;
+    const words = text === bare ? text.split(/\s+/) : [text];
+    if (words.length > 1 && isAddress(words[0]) && !words.every(hasScheme) && !namesUrls(title?.text ?? "")) {
+      throw badFile(path, at + 1, `${show(text)} holds a space. Write it as %20, or put # before a remark.`);
+    }
+    for (const url of words.every(hasScheme) ? words : [text]) {
+      const fault = faultOf(url);
+      if (fault) throw badFile(path, at + 1, fault);
+      urls.push(url);
+    }
+    everywhere = text === bare && words.length === 1 ? everywhere.filter((delimiter) => text.includes(delimiter)) : [];
+    firstLine ||= at + 1;
+  }
+  if (urls.length === 0 && title && !namesUrls(title.text)) throw badFile(path, title.line, faultOf(title.text) ?? "");
+  if (urls.length > 0 && everywhere.length > 0 && !namesUrls(title?.text ?? "")) {
+    const doubt = `${show(urls[0])} may be one URL, or cells with ${show(everywhere[0])} between them`;
+    throw badFile(path, firstLine, `${doubt}. Add a header row that names each column, the one with the URLs "url".`);
+  }
+  return urls;
+}
