@@ -26,7 +26,7 @@ export class Throttle {
 
   /** The gap before a request. One that was refused before has few tries left, so it is given more room. */
   gapBefore(refusedBefore: boolean): number {
-    return refusedBefore ? Math.min(2 * this.gapMs, LONGEST_GAP_MS) : this.gapMs;
+    return refusedBefore ? Math.min(Math.max(2 * this.gapMs, FIRST_GAP_MS), LONGEST_GAP_MS) : this.gapMs;
   }
 
   accepted(sentAt: number): void {
