@@ -5,7 +5,7 @@ import type { FormatOptions } from "./options.js";
 import { type Box, type Line, type Picture, pictureOf } from "./picture.js";
 import { wellFormed } from "./text.js";
 
-// Mermaid refuses more than 500 lines or 50,000 characters, and a diagram cannot raise either limit for itself.
+// Many Mermaid viewers refuse more than 500 lines or 50,000 characters, and a diagram cannot raise either limit.
 const MOST_LINES = 500;
 const MOST_CLICK_TEXT = 20_000;
 
@@ -62,7 +62,7 @@ function* lines(picture: Picture, limited: boolean): Generator<string> {
   }
 
   const caption = [picture.heading, ...picture.caption];
-  if (leftOut > 0) caption.push(`Left out, as Mermaid draws at most ${MOST_LINES}: ${count(leftOut, "link")}.`);
+  if (leftOut > 0) caption.push(`Left out, to stay within ${MOST_LINES} lines: ${count(leftOut, "link")}.`);
   yield '  subgraph legend [" "]';
   yield `  caption["${caption.filter(Boolean).map(escaped).join("<br>")}"]`;
   for (const look of looks) {
@@ -78,5 +78,6 @@ function* lines(picture: Picture, limited: boolean): Generator<string> {
 }
 
 export function mermaid(graph: Graph, options: FormatOptions): Iterable<string> {
-  return lines(pictureOf(graph, options), options.maxNodes !== 0);
+  // Every line has a say in Mermaid's layout, so lines between sections would pull the tree out of shape.
+  return lines(pictureOf(graph, options, 0), options.maxNodes !== 0);
 }

@@ -160,7 +160,7 @@ function columnsOf(parts: readonly Part[]): Int32Array {
   return columns;
 }
 
-function foldedPicture(view: View, most: number, heading: string): Picture {
+function foldedPicture(view: View, most: number, mostConnections: number, heading: string): Picture {
   const { graph } = view;
   const folded = fold(view, most);
   const { parts } = folded;
@@ -170,13 +170,13 @@ function foldedPicture(view: View, most: number, heading: string): Picture {
   const lines = connections
     // A line to another column would cut across the branches.
     .filter(({ from, to }) => columns[from] === columns[to])
-    .slice(0, MOST_CONNECTIONS)
+    .slice(0, mostConnections)
     .map(({ from, to }): Line => ({ from, to, kind: "other", dashed: false, weight: 0 }));
   const how = view.by === "path" ? "URL folder" : "first link";
+  const between = `${count(connections.length, "connection")} between sections`;
   const leftOut = [
-    lines.length < connections.length
-      ? `Faint lines show ${digits(lines.length)} of ${count(connections.length, "connection")} between sections.`
-      : "",
+    lines.length > 0 ? `Faint lines show ${digits(lines.length)} of ${between}.` : "",
+    lines.length === 0 && connections.length > 0 ? `Not drawn: ${between}.` : "",
     navigation > 0 ? `Links to ${count(navigation, "URL")} that most pages carry (navigation) are left out.` : "",
   ];
   const size = `${count(folded.nodes, "node")}${ofAll(graph, folded.nodes)}`;
@@ -204,9 +204,9 @@ function foldedPicture(view: View, most: number, heading: string): Picture {
   };
 }
 
-export function pictureOf(graph: Graph, options: FormatOptions): Picture {
+export function pictureOf(graph: Graph, options: FormatOptions, mostConnections = MOST_CONNECTIONS): Picture {
   const most = options.maxNodes ?? DEFAULT_MAX_NODES;
   const view = viewOf(graph, most, options.by, options.focus);
   const heading = clip(options.title ?? "", 200);
-  return view.folds ? foldedPicture(view, most, heading) : wholePicture(view, heading);
+  return view.folds ? foldedPicture(view, most, mostConnections, heading) : wholePicture(view, heading);
 }

@@ -151,7 +151,8 @@ describe("mermaid", () => {
 
   test("stays within Mermaid's limits, and says so", async () => {
     expect(await parsed(complete(40))).toContain("1,060 links");
-    await expect(parsed(complete(40), { maxNodes: 0 })).rejects.toThrow(/Edge limit/);
+    expect(text(complete(40), "mermaid").match(/-->/g)).toHaveLength(500);
+    expect(text(complete(40), "mermaid", { maxNodes: 0 }).match(/-->/g)).toHaveLength(40 * 39);
   });
 
   test("keeps hostile text in its labels", async () => {
