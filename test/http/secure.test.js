@@ -87,6 +87,16 @@ describe("HTTP/2", () => {
     expect(site.connections).toBe(1);
   });
 
+  test("many large answers that interleave each arrive whole", async () => {
+    const body = `${"<p>text".repeat(4000)}${PAGE}`;
+    const site = await serveH2((_, response) => response.writeHead(200, HTML).end(body));
+    const get = client(TRUSTING);
+    await get(site.url);
+    await times(32, async () => {
+      for (let i = 0; i < 15; i++) expect(await get(site.url)).toMatchObject(FOUND);
+    });
+  });
+
   test("GOAWAY loses no page and repeats none", async () => {
     const served = new Map();
     const site = await serveH2((request, response) => {
@@ -103,6 +113,16 @@ describe("HTTP/2", () => {
     expect(site.requests).toHaveLength(97);
     expect(site.connections).toBeGreaterThan(2);
     expect(site.connections).toBeLessThan(12);
+  });
+
+  test("a body that waits for the decoder outlives its connection", async () => {
+    const body = gzipSync(`${"<p>text".repeat(150_000)}${PAGE}`, { level: 0 });
+    const site = await serveH2((request, response) => {
+      request.stream.session.close();
+      response.writeHead(200, { ...HTML, "content-encoding": "gzip" }).end(body);
+    });
+    const get = client(TRUSTING);
+    for (let i = 0; i < 5; i++) expect(await get(site.url)).toMatchObject(FOUND);
   });
 
   test("a full connection is joined by another", async () => {

@@ -92,22 +92,27 @@ export class Http2Connection implements Connection {
       stream.close(NGHTTP2_CANCEL);
       stream.destroy();
     };
+    const onData = (chunk: Buffer) => {
+      received += chunk.length;
+      hearing?.onData(chunk);
+    };
     stream.on("response", (fields) => {
       this.#answers++;
       head = new Fields(Number(fields[":status"]));
       for (const name in fields) for (const value of [fields[name]].flat()) head.add(name, String(value));
       hearing?.onHead(head.finish());
-    });
-    stream.on("data", (chunk: Buffer) => {
-      received += chunk.length;
-      hearing?.onData(chunk);
+      // No sooner: Node defers the "response" event, and a stream that flows already may emit its data first.
+      stream.on("data", onData);
     });
     stream.on("error", (cause) => {
       error = cause;
     });
     stream.on("close", () => {
       if (--this.#streams === 0) this.#rest();
-      if (head && (received === head.length || (!stream.rstCode && !error && stream.readableEnded))) hearing?.onEnd();
+      // When its session ends, a paused stream closes with data still in it.
+      stream.off("data", onData);
+      if (head) for (let chunk = stream.read(); chunk; chunk = stream.read()) onData(chunk);
+      if (head && (head.length === undefined ? !stream.rstCode && !error : received === head.length)) hearing?.onEnd();
       else if (!head && this.#wasUnheard(stream, answersBefore)) hearing?.onUnheard(failureOf(stream, error));
       else hearing?.onFailure(failureOf(stream, error));
     });
