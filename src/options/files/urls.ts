@@ -87,7 +87,7 @@ function readList(path: string, lines: readonly string[]): string[] {
       .replace(/^(?:[-*\u2022]|\d+[.)])\s+/, "");
     const text = unwrap(bare);
     if (text === "") continue;
-    if (urls.length === 0 && !resemblesAddress(text) && !/^\S*\/\/|^\S+\.\w+\/\S*$/.test(text)) {
+    if (urls.length === 0 && !resemblesAddress(text) && (/\s/.test(text) || !text.includes("/"))) {
       title = { text, line: at + 1 };
       continue;
     }
