@@ -51,3 +51,8 @@ export interface NodeRecord {
 
 /** A click follows at most this many redirects. */
 export const MOST_HOPS = 20;
+
+/** For packed arrays: 0 for none, else one more than the index into REASONS. */
+export function codeOfReason(reason: Reason | undefined): number {
+  return reason === undefined ? 0 : REASONS.indexOf(reason) + 1;
+}

@@ -1,0 +1,137 @@
+import type { Reason } from "./records.js";
+
+export const SCOPES = ["host", "path", "domain", "any"] as const;
+
+export interface ScopeRules {
+  readonly scope: (typeof SCOPES)[number];
+  /** Matchers of the `include` and `exclude` globs, where there are any. */
+  readonly include?: (url: string) => boolean;
+  readonly exclude?: (url: string) => boolean;
+  /** The registrable domain of a hostname. Only the scope `domain` asks. */
+  readonly domainOf?: (hostname: string) => string;
+  /** Request outside links too. */
+  readonly external: boolean;
+  readonly traps: boolean;
+}
+
+/** Visit it as a page, request it as an outside link, or skip it for a reason. */
+export type Verdict = "inside" | "outside" | Reason;
+
+const LONGEST_URL = 4096;
+const MOST_REPEATS = 5;
+const ORIGIN = /^https?:\/\/[^/?#\\]+/i;
+const MOST_ORIGINS_HELD = 10_000;
+
+/** Which URLs belong to a crawl. It only ever widens, and only as start URLs land. */
+export class Scope {
+  /** Hostnames that joined because a start URL redirects to them. */
+  readonly twins: string[] = [];
+  private readonly rules: ScopeRules;
+  /** Hostname (domain, for that scope) to the folders that are in scope there. Only the scope `path` has folders. */
+  private readonly sites = new Map<string, string[]>();
+  private readonly hostnames = new Map<string, string | undefined>();
+
+  constructor(starts: readonly string[], rules: ScopeRules) {
+    this.rules = rules;
+    for (const start of starts) {
+      this.foldersOf(this.hostnameOf(start) ?? "");
+      // Any other start may turn out to be a folder itself: that shows when it lands.
+      if (rules.scope === "path" && new URL(start).pathname.endsWith("/")) this.land(start, start);
+    }
+  }
+
+  get requestsOutside(): boolean {
+    return this.rules.external;
+  }
+
+  /** Undefined for anything but an http or https URL. Parses each origin once, not each URL. */
+  hostnameOf(url: string): string | undefined {
+    const origin = ORIGIN.exec(url)?.[0] ?? url;
+    let hostname = this.hostnames.get(origin);
+    if (hostname === undefined) {
+      const parsed = parse(origin);
+      if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") return undefined;
+      hostname = parsed.hostname;
+      if (this.hostnames.size >= MOST_ORIGINS_HELD) this.hostnames.clear();
+      this.hostnames.set(origin, hostname);
+    }
+    return hostname;
+  }
+
+  holdsHostOf(url: string): boolean {
+    const hostname = this.hostnameOf(url);
+    return hostname !== undefined && (this.rules.scope === "any" || this.sites.has(this.siteOf(hostname)));
+  }
+
+  judge(url: string): Verdict {
+    const { scope, include, exclude, external, traps } = this.rules;
+    const hostname = this.hostnameOf(url);
+    if (hostname === undefined) return parse(url) ? "scheme" : "invalid";
+    const folders = scope === "any" ? [] : this.sites.get(this.siteOf(hostname));
+    const inside = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
+    if (!inside && !external) return "external";
+    if (traps && (url.length > LONGEST_URL || (inside && repeatsSegment(url)))) return "trap";
+    if (exclude?.(url) || (inside && include && !include(url))) return "excluded";
+    return inside ? "inside" : "outside";
+  }
+
+  /** Whether a start URL may redirect to `target`: on its own host, or to its twin, which then joins the scope. */
+  followStart(start: string, target: string): boolean {
+    if (this.holdsHostOf(target)) return true;
+    const from = this.hostnameOf(start);
+    const to = this.hostnameOf(target);
+    if (to === undefined || (to !== `www.${from}` && from !== `www.${to}`)) return false;
+    this.foldersOf(to);
+    this.twins.push(to);
+    return true;
+  }
+
+  /** Takes in the folder of a start URL whose redirects, if it has any, end at `landing`. */
+  land(start: string, landing: string): void {
+    if (this.rules.scope !== "path") return;
+    const [from, to] = [new URL(start), new URL(landing)];
+    // /docs that leads to /docs/ or below means that folder, not the whole site.
+    const named = [`${from.pathname}/`, folderOf(from.pathname)].find((folder) => to.pathname.startsWith(folder));
+    const folder = named ?? folderOf(to.pathname);
+    for (const { hostname } of [from, to]) {
+      const folders = this.foldersOf(hostname);
+      if (!folders.includes(folder)) folders.push(folder);
+    }
+  }
+
+  private siteOf(hostname: string): string {
+    return this.rules.domainOf?.(hostname) ?? hostname;
+  }
+
+  private foldersOf(hostname: string): string[] {
+    const site = this.siteOf(hostname);
+    const folders = this.sites.get(site) ?? [];
+    this.sites.set(site, folders);
+    return folders;
+  }
+}
+
+function parse(url: string): URL | undefined {
+  try {
+    return new URL(url);
+  } catch {
+    return undefined;
+  }
+}
+
+const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
+const isUnder = (path: string, folders: readonly string[]): boolean => folders.some((one) => path.startsWith(one));
+
+function repeatsSegment(url: string): boolean {
+  let slashes = 0;
+  for (let at = url.indexOf("/"); at >= 0; at = url.indexOf("/", at + 1)) slashes++;
+  // Two of the slashes are the scheme's.
+  if (slashes - 2 <= MOST_REPEATS) return false;
+  const counts = new Map<string, number>();
+  for (const segment of url.split("?", 1)[0].split("/").slice(3)) {
+    const count = (counts.get(segment) ?? 0) + 1;
+    if (count > MOST_REPEATS) return true;
+    counts.set(segment, count);
+  }
+  return false;
+}

@@ -1,0 +1,56 @@
+import { Ints } from "./packed.js";
+import { codeOfReason, REASONS, type Reason } from "./records.js";
+
+export const START = 1;
+export const ORPHAN = 2;
+/** Requested as an outside link. */
+export const OUTSIDE = 4;
+/** Its redirects never end, which makes it `broken`. */
+export const ENDLESS = 8;
+/** A link to it has been seen. */
+export const FOUND = 16;
+const FLAG_BITS = 8;
+
+/** What the walk decides about each URL: its place in the order, its parent and depth, and why it was left out. */
+export class Tree {
+  /** URL numbers, in the order of the records. */
+  readonly order = new Ints();
+  readonly parents = new Ints();
+  readonly depths = new Ints();
+  private readonly places = new Ints();
+  private readonly flags = new Ints();
+
+  hang(id: number, parent: number, depth: number): void {
+    this.parents.set(id, parent);
+    this.depths.set(id, depth);
+  }
+
+  /** Gives a URL the next place, for good. With a `refusal`, it is a node that was not requested. */
+  settle(id: number, refusal?: Reason): void {
+    this.order.push(id);
+    this.places.set(id, this.order.length);
+    this.mark(id, codeOfReason(refusal) << FLAG_BITS);
+  }
+
+  /** -1 until it is settled. */
+  place(id: number): number {
+    return this.places.get(id) - 1;
+  }
+
+  isSettled(id: number): boolean {
+    return this.places.get(id) !== 0;
+  }
+
+  refusal(id: number): Reason | undefined {
+    const code = this.flags.get(id) >>> FLAG_BITS;
+    return code === 0 ? undefined : REASONS[code - 1];
+  }
+
+  mark(id: number, flag: number): void {
+    this.flags.set(id, this.flags.get(id) | flag);
+  }
+
+  is(id: number, flag: number): boolean {
+    return (this.flags.get(id) & flag) !== 0;
+  }
+}
