@@ -1,6 +1,7 @@
 import { Ints } from "./packed.js";
 import { codeOfReason, REASONS, type Reason } from "./records.js";
 
+// The first four flags are stored in crawl files under these values.
 export const START = 1;
 export const ORPHAN = 2;
 /** Requested as an outside link. */
@@ -48,6 +49,10 @@ export class Tree {
 
   mark(id: number, flag: number): void {
     this.flags.set(id, this.flags.get(id) | flag);
+  }
+
+  lastingFlags(id: number): number {
+    return this.flags.get(id) & (START | ORPHAN | OUTSIDE | ENDLESS);
   }
 
   is(id: number, flag: number): boolean {

@@ -1,0 +1,16 @@
+import type { ErrorCode } from "../../core/errors.js";
+import type { Outcome, VisitRequest } from "../../core/visitor.js";
+
+/** Three items for each visit: its ticket, its URL and its request. */
+export type Asked = (number | string | VisitRequest | undefined)[];
+
+export type Answered =
+  | { kind: "ready" }
+  | { kind: "fatal"; code: ErrorCode; message: string }
+  | {
+      kind: "outcomes";
+      /** Three items for each visit: its ticket, its words in `links`, and its outcome without them. */
+      rows: (number | Omit<Outcome, "links">)[];
+      /** The links of all the pages in one buffer, which is handed over without a copy. */
+      links: Uint32Array;
+    };

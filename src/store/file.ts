@@ -1,0 +1,134 @@
+import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
+import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.js";
+import { connect, type Database, isBusy, unreadable, unwritable, firstValue } from "./sqlite.js";
+
+const MAGIC = "SQLite format 3\0";
+const APPLICATION_ID_AT = 68;
+
+/**
+ * Connections of this process, by real path. Closing any descriptor of a file drops all of the process's locks on it,
+ * so the header of a file that SQLite has open must not be read behind its back.
+ */
+const connections = new Map<string, number>();
+
+/** One name for a file, which need not exist yet, however it is reached. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    try {
+      return join(realpathSync(dirname(path)), basename(path));
+    } catch {
+      throw new SitetrieError("BAD_FILE", `The folder of ${path} does not exist. Create it, or name another file.`);
+    }
+  }
+}
+
+/** Looks at the header alone: SQLite would leave files of its own beside another program's database. */
+export function kindOfFile(path: string): "none" | "crawl" | "database" | "other" {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) return "other";
+    if (stats.size === 0) return "none";
+    if (connections.has(realPath(path))) return "crawl";
+    const header = Buffer.alloc(100);
+    const file = openSync(path, "r");
+    readSync(file, header);
+    closeSync(file);
+    if (header.toString("latin1", 0, MAGIC.length) !== MAGIC) return "other";
+    return header.readUInt32BE(APPLICATION_ID_AT) === APPLICATION_ID ? "crawl" : "database";
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return "none";
+    throw new SitetrieError("BAD_FILE", `Cannot read ${path}: ${messageOf(error)}. Check the name and its permissions.`);
+  }
+}
+
+/** Opens a file that must be a crawl of a format that this release knows. */
+export function openFile(path: string, readOnly: boolean): Database {
+  const kind = kindOfFile(path);
+  if (kind === "none") {
+    throw new SitetrieError("BAD_FILE", `There is no crawl at ${path}. Make one with: sitetrie URL --db ${path}`);
+  }
+  if (kind !== "crawl") {
+    const what = kind === "database" ? "another program's database" : "not a crawl file";
+    throw new SitetrieError("BAD_FILE", `${path} is ${what}. It was left as it is: name another file.`);
+  }
+  let db: Database | undefined;
+  try {
+    db = counted(realPath(path), readOnly);
+    db.exec("PRAGMA busy_timeout = 5000");
+    const version = Number(firstValue(db.prepare("PRAGMA user_version")));
+    if (version <= FORMAT_VERSION) return db;
+    const cause = `${path} has format ${version}, from a newer sitetrie; this one reads up to ${FORMAT_VERSION}.`;
+    throw new SitetrieError("BAD_FILE", `${cause} It was left as it is: upgrade sitetrie to open it.`);
+  } catch (error) {
+    db?.close();
+    throw unreadable(path, error);
+  }
+}
+
+function counted(real: string, readOnly: boolean): Database {
+  const db = connect(real, readOnly);
+  connections.set(real, (connections.get(real) ?? 0) + 1);
+  return {
+    exec: (sql) => db.exec(sql),
+    prepare: (sql) => db.prepare(sql),
+    close() {
+      db.close();
+      const left = (connections.get(real) ?? 1) - 1;
+      if (left === 0) connections.delete(real);
+      else connections.set(real, left);
+    },
+  };
+}
+
+/** Makes the file under another name first, so that a kill leaves either no file or a whole one. */
+export function createFile(path: string, fill: (db: Database) => void): void {
+  const real = realPath(path);
+  const draft = `${real}-new`;
+  try {
+    removeFile(draft);
+    // The log of an earlier crawl of this name would be played into the new file.
+    removeFile(real);
+    const db = connect(draft);
+    try {
+      db.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ${SCHEMA}`);
+      fill(db);
+    } finally {
+      db.close();
+    }
+    renameSync(draft, real);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw unwritable(path, error);
+  }
+}
+
+export function removeFile(real: string): void {
+  for (const ending of ["", "-wal", "-shm", "-journal"]) rmSync(real + ending, { force: true });
+}
+
+/**
+ * Keeps a second writer out until the returned function is called. The lock is SQLite's, on an empty file beside the
+ * crawl: the system lifts it however the process ends, and readers of the crawl do not meet it.
+ */
+export function lockFile(path: string): () => void {
+  const name = `${realPath(path)}-lock`;
+  let db: Database | undefined;
+  try {
+    db = connect(name);
+    db.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+  } catch (error) {
+    db?.close();
+    const message = isBusy(error)
+      ? `Another crawl is writing ${path}. Wait for it or stop it; "sitetrie export" can read the file meanwhile.`
+      : `Cannot write beside ${path}: ${messageOf(error)}. Name a file in a folder that you may write to.`;
+    throw new SitetrieError("BAD_FILE", message);
+  }
+  return () => {
+    db.close();
+    rmSync(name, { force: true });
+  };
+}

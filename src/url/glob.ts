@@ -1,0 +1,46 @@
+const TOKEN = /\/\*\*(?=\/|$)|\*\*+|\*|\{[^{}]*,[^{}]*\}|\[!?(?:\w-\w|\w)*\w-\w(?:\w-\w|\w)*\]|%[0-9a-f]{2}|./gisu;
+
+/**
+ * A test of URLs against globs; one that starts with "/" sees path and query, any other the whole URL.
+ * These are not a file system's globs, because of the query: `?` is itself, and so is `[]`, and a slash after the `?`
+ * ends no segment.
+ */
+export function matchAny(globs: readonly string[]): (url: string) => boolean {
+  const pattern = new RegExp(`^(?:${globs.map(translateWhole).join("|")})$`, "s");
+  return (url) => pattern.test(url);
+}
+
+function translateWhole(glob: string): string {
+  if (glob.startsWith("/")) return `[^/]*//[^/?]*${translate(glob, false)}`;
+  // Nobody who writes *.pdf or *logout* means that the URL has no slash.
+  return translate(glob, /^\*(?!\*)/.test(glob));
+}
+
+function translate(glob: string, starsCross: boolean): string {
+  let crosses = starsCross;
+  return glob.replace(TOKEN, (token, at: number) => {
+    if (token === "/**") return at + token.length < glob.length ? "(?:/.*)?" : "(?:[/?].*)?";
+    if (token.startsWith("**")) return ".*";
+    if (token === "*") return crosses ? ".*" : "[^/?]*(?:\\?.*)?";
+    if (token === "?") crosses = true;
+    if (token.length > 1 && token[0] === "[") return token.replace("[!", "[^");
+    if (token.length > 1 && token[0] === "{") {
+      const choices = token.slice(1, -1).split(",");
+      return `(?:${choices.map((choice) => translate(choice, crosses)).join("|")})`;
+    }
+    return literal(token);
+  });
+}
+
+/** A character or an escape, in either of the spellings that a URL may hold. */
+function literal(token: string): string {
+  if (token.length === 3) {
+    const char = String.fromCharCode(Number.parseInt(token.slice(1), 16));
+    return /[\w.~-]/.test(char) ? literal(char) : token.toUpperCase();
+  }
+  if (/[^!-~]|["<>`{}]/.test(token)) {
+    const escapes = Buffer.from(token).toString("hex").toUpperCase().replace(/../g, "%$&");
+    return `(?:${escapes}|${token.replace(/[{}]/, "\\$&")})`;
+  }
+  return token.replace(/[\\^$.+?()[\]|]/, "\\$&");
+}
