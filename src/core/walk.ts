@@ -37,6 +37,8 @@ type Steps<Result = void> = Generator<number, Result, void>;
 export class Walk {
   readonly tree = new Tree();
   readonly starts: number[];
+  /** Where the redirects of each start URL end, as far as they have been followed. */
+  readonly landings: number[] = [];
   /** The breadth-first queue; for depth-first, the roots. The entry at `head` is the click under way. */
   readonly queue = new Ints();
   head = 0;
@@ -47,7 +49,6 @@ export class Walk {
   readonly plan: Plan;
   readonly ledger: Ledger;
   readonly verdicts: Verdicts;
-  private landed = 0;
   /** Targets that are nodes with a reason, unless an ordinary link to them turns up before the end. */
   private readonly leftovers = new Map<number, { parent: number; reason: Reason }>();
 
@@ -67,7 +68,7 @@ export class Walk {
     const { tree, plan } = this;
     // Depth-first, the last start comes after the others' subtrees, whose links may lead into its part of the scope.
     if (plan.order === "dfs" && plan.maxPages === Infinity) {
-      while (this.landed < this.starts.length) yield* this.landNextStart();
+      while (this.landings.length < this.starts.length) yield* this.landNextStart();
     }
     yield* this.drain();
     yield NEED_LISTED;
@@ -88,7 +89,7 @@ export class Walk {
 
   private *drain(): Steps {
     for (; this.head < this.queue.length; this.head++) {
-      if (this.head === this.landed && this.landed < this.starts.length) yield* this.landNextStart();
+      if (this.head === this.landings.length && this.landings.length < this.starts.length) yield* this.landNextStart();
       const id = this.queue.get(this.head);
       const page = yield* this.click(id, this.tree.parents.get(id), this.tree.depths.get(id));
       if (page === 0) continue;
@@ -190,7 +191,7 @@ export class Walk {
   /** Follows a start URL's redirects before it is clicked, as they may widen the scope. */
   private *landNextStart(): Steps {
     const { ledger, verdicts } = this;
-    const start = this.starts[this.landed];
+    const start = this.starts[this.landings.length];
     const startUrl = ledger.urls.text(start);
     const most = Math.min(MOST_HOPS + 1, this.plan.maxPages - this.visited);
     let id = start;
@@ -202,7 +203,7 @@ export class Walk {
       id = target;
     }
     verdicts.scope.land(startUrl, ledger.urls.text(id));
-    if (++this.landed < this.starts.length) return;
+    if (this.landings.push(id) < this.starts.length) return;
     verdicts.forgetRefusals();
     this.events.landed?.();
   }

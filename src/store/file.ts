@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSy
 import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.js";
-import { connect, type Database, isBusy, unreadable, unwritable, firstValue } from "./sqlite.js";
+import { connect, type Database, firstValue, isBusy, unreadable, unwritable } from "./sqlite.js";
 
 const MAGIC = "SQLite format 3\0";
 const APPLICATION_ID_AT = 68;
@@ -41,7 +41,10 @@ export function kindOfFile(path: string): "none" | "crawl" | "database" | "other
     return header.readUInt32BE(APPLICATION_ID_AT) === APPLICATION_ID ? "crawl" : "database";
   } catch (error) {
     if (codeOf(error) === "ENOENT") return "none";
-    throw new SitetrieError("BAD_FILE", `Cannot read ${path}: ${messageOf(error)}. Check the name and its permissions.`);
+    throw new SitetrieError(
+      "BAD_FILE",
+      `Cannot read ${path}: ${messageOf(error)}. Check the name and its permissions.`,
+    );
   }
 }
 

@@ -5,7 +5,7 @@ import { REASONS, type Reason, STATES } from "../core/records.js";
 import { Tree } from "../core/tree.js";
 import type { Outcome, PageFacts } from "../core/visitor.js";
 import { openFile } from "./file.js";
-import { type Database, type Statement, unreadable, firstValue } from "./sqlite.js";
+import { type Database, firstValue, type Statement, unreadable } from "./sqlite.js";
 
 type OutcomeRow = [number, Outcome["state"], Reason | null, number | null, string | null, number[]];
 type TreeRow = [id: number, parent: number | null, depth: number, refusal: Reason | null, flags: number];
@@ -70,7 +70,10 @@ export class Reader {
     const row = `'[' || ${columns} || ',' || json_quote(type) || ',' || links || ']'`;
     this.each<OutcomeRow>("outcomes", "id", row, ([id, state, reason, status, type, links]) => {
       const known = STATES.indexOf(state) > 0 && (reason === null || REASONS.includes(reason));
-      this.expect(known && id <= urls.size && (state !== "redirect" || links.length === 1), "an outcome makes no sense");
+      this.expect(
+        known && id <= urls.size && (state !== "redirect" || links.length === 1),
+        "an outcome makes no sense",
+      );
       for (const link of links) this.expect(link !== 0 && Math.abs(link) <= urls.size, "a link leads to no URL");
       ledger.record(id, { state, reason: reason ?? undefined, status: status ?? 0, type: type ?? undefined }, links);
     });
@@ -82,7 +85,10 @@ export class Reader {
     const tree = new Tree();
     this.each<TreeRow>("tree", "place", "json_array(id, parent, depth, refusal, flags)", (row) => {
       const [id, parent, depth, refusal, flags] = row;
-      this.expect(id > 0 && id <= ledger.urls.size && (parent === null || tree.isSettled(parent)), "a node is misplaced");
+      this.expect(
+        id > 0 && id <= ledger.urls.size && (parent === null || tree.isSettled(parent)),
+        "a node is misplaced",
+      );
       this.expect(refusal !== null || ledger.has(id), "an outcome is missing");
       tree.hang(id, parent ?? 0, depth);
       tree.mark(id, flags);

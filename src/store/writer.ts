@@ -6,7 +6,7 @@ import type { Outcome } from "../core/visitor.js";
 import { createFile, kindOfFile, openFile, realPath, removeFile } from "./file.js";
 import { Reader } from "./reader.js";
 import { SCHEMA } from "./schema.js";
-import { connect, type Database, unwritable, type Value, firstValue } from "./sqlite.js";
+import { connect, type Database, firstValue, unwritable, type Value } from "./sqlite.js";
 
 /** The longest that an outcome waits for its commit, and so the most work that a kill can lose. */
 const COMMIT_MS = 250;
@@ -25,6 +25,7 @@ export class Writer {
   private readonly ledger: Ledger;
   private savedUrls: number;
   private readonly waiting = new Map<number, Value[]>();
+  private closed = false;
   private timer: NodeJS.Timeout | undefined;
 
   /** The caller holds the lock. `ledger` is what the file holds; the file is made if it is not there. */
@@ -107,6 +108,8 @@ export class Writer {
 
   /** Commits what is waiting. A file without an outcome is removed, so that it binds no later command to its options. */
   close(): void {
+    if (this.closed) return;
+    this.closed = true;
     let empty = false;
     try {
       this.commit();

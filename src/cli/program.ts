@@ -1,0 +1,83 @@
+import { Command, CommanderError, Option } from "commander";
+import { messageOf, SitetrieError } from "../core/errors.js";
+import { printable } from "../core/text.js";
+import { gatherOptions } from "../options/gather.js";
+import { flagOf, type Given, OPTIONS, type Spec } from "../options/table.js";
+import { VERSION } from "../version.js";
+import { Status } from "./terminal.js";
+import { EXAMPLES, SUBCOMMANDS, type Subcommand } from "./usage.js";
+
+const EXIT = { usage: 2, failed: 3, interrupted: 130 } as const;
+
+interface Parsed {
+  readonly subcommand: Subcommand;
+  readonly args: string[];
+  readonly flags: object;
+}
+
+export async function main(argv: string[]): Promise<void> {
+  // A failed write is handled where it is made; without a listener it would be a crash.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const stopper = new AbortController();
+  let given: Given = {};
+  let status: Status | undefined;
+  try {
+    const { subcommand, args, flags } = parse(argv);
+    given = await gatherOptions(flags, flagOf);
+    if (given.output === "-") given.output = undefined;
+    status = new Status(given.quiet ?? false);
+    // The second signal finds no listener, and kills.
+    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stopper.abort());
+    const run = await subcommand.load();
+    process.exitCode = await run({ args, given, status, signal: stopper.signal });
+  } catch (error) {
+    status?.clear();
+    process.exitCode = report(error, stopper.signal, given);
+    // Output that nobody reads would keep the process.
+    if (stopper.signal.aborted) process.stderr.write("", () => process.exit());
+  }
+}
+
+function report(error: unknown, signal: AbortSignal, { db }: Given): number {
+  const say = (text: string): boolean => process.stderr.write(`sitetrie: ${printable(text)}\n`);
+  const goOn = db ? `Run the same command to go on from ${db}.` : "With --db FILE a crawl can go on where it stopped.";
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return 0;
+    const cause = error.message.replace(/^error: /, "").replace(/\.?\s*\n\((.*)\)/, ". $1");
+    say(`${cause.replace(/(?<![?.])$/, ".")} See sitetrie --help.`);
+    return EXIT.usage;
+  }
+  if (signal.aborted && error === signal.reason) {
+    say(`Interrupted. ${goOn}`);
+    return EXIT.interrupted;
+  }
+  if (error instanceof SitetrieError) {
+    say(error.code === "NETWORK_DOWN" ? `${error.message} ${goOn}` : error.message);
+    return error.code.startsWith("BAD_") ? EXIT.usage : EXIT.failed;
+  }
+  if (process.env.SITETRIE_DEBUG) throw error;
+  say(`Stopped by a fault of its own: ${messageOf(error)}. Please report it; SITETRIE_DEBUG=1 shows where it arose.`);
+  return EXIT.failed;
+}
+
+function parse(argv: string[]): Parsed {
+  const name = Object.hasOwn(SUBCOMMANDS, argv[0]) ? argv[0] : undefined;
+  const subcommand = SUBCOMMANDS[name ?? "crawl"];
+  const command = new Command(name === undefined || name === "crawl" ? "sitetrie" : `sitetrie ${name}`)
+    .description(subcommand.description)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  for (const [argument, help] of subcommand.arguments) command.argument(argument, help);
+  for (const [option, spec] of Object.entries<Spec<unknown>>(OPTIONS)) {
+    if (!subcommand.takes(option, spec.group)) continue;
+    const flag = new Option(spec.flag, spec.repeats ? `${spec.help}; repeatable` : spec.help);
+    if (spec.repeats) flag.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    command.addOption(flag.helpGroup(`${spec.group}:`));
+  }
+  command.optionsGroup("General:").version(VERSION, "-V, --version", "print the version");
+  command.helpOption("-h, --help", "print this help").addHelpText("after", subcommand.examples ?? EXAMPLES);
+  command.parse(argv[0] === "help" ? ["--help"] : argv.slice(name === undefined ? 0 : 1), { from: "user" });
+  // A default that commander made up must not overrule the config file.
+  const flags = Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) === "cli");
+  return { subcommand, args: command.args, flags: Object.fromEntries(flags) };
+}

@@ -1,0 +1,31 @@
+import { digits } from "../core/text.js";
+import type { FormatName, FormatOptions, Site, Summary } from "../index.js";
+import type { Given } from "../options/table.js";
+import { print, takesColor } from "./terminal.js";
+
+/** Writes a site to the file of `-o`, or to stdout. Returns false when stdout's reader went away. */
+export async function emit(site: Site, given: Given, signal: AbortSignal): Promise<boolean> {
+  const format = given.format as FormatName | undefined;
+  if (given.output !== undefined) {
+    await site.save(given.output, { ...given, format, signal });
+    return true;
+  }
+  const terminal: FormatOptions = { color: takesColor(process.stdout), fold: process.stdout.isTTY === true };
+  return print(site.format(format, { ...given, ...terminal }), signal);
+}
+
+/** The closing line. Its numbers have no separators, so that a script can read them. */
+export function summaryLine({ size, links, visited, states }: Summary): string {
+  const parts = Object.entries(states).flatMap(([state, amount]) => (amount > 0 ? [`${amount} ${state}`] : []));
+  const nodes = `${size} ${size === 1 ? "node" : "nodes"} (${parts.join(", ")})`;
+  return `${nodes}, ${links} ${links === 1 ? "link" : "links"}, ${visited} visited`;
+}
+
+/** Says where the graph is not the whole site, and what lifts that. */
+export function cutNotes({ skipped }: Summary): string[] {
+  const causes = { limit: "--max-pages", depth: "--depth", robots: "robots.txt (--no-robots lifts it)" };
+  return Object.entries(causes).flatMap(([reason, cause]) => {
+    const amount = skipped[reason as keyof typeof causes];
+    return amount ? [`${digits(amount)} ${amount === 1 ? "URL was" : "URLs were"} left out by ${cause}.`] : [];
+  });
+}

@@ -1,0 +1,69 @@
+import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
+import { digits, printable } from "../core/text.js";
+import type { Progress } from "../index.js";
+
+const ERASE_LINE = "\r\x1b[K";
+const RATE_WINDOW = 30;
+
+export function takesColor(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+}
+
+/** Everything that the command says on stderr: notes, and on a terminal one live line below them. */
+export class Status {
+  /** Whether there is anyone to see a live line. */
+  readonly live: boolean;
+  private readonly quiet: boolean;
+  private line = "";
+  private readonly samples: { at: number; done: number }[] = [];
+
+  constructor(quiet: boolean) {
+    this.quiet = quiet;
+    this.live = !quiet && process.stderr.isTTY === true && process.env.TERM !== "dumb";
+    this.samples.push({ at: performance.now(), done: 0 });
+  }
+
+  readonly note = (text: string): void => {
+    if (this.quiet) return;
+    process.stderr.write(`${this.line && ERASE_LINE}${printable(text)}\n${this.line}`);
+  };
+
+  readonly progress = ({ done, queued, errors }: Progress): void => {
+    const at = performance.now();
+    const since = this.samples.length > RATE_WINDOW ? this.samples.splice(0, 1)[0] : this.samples[0];
+    this.samples.push({ at, done });
+    const rate = (1000 * (done - since.done)) / (at - since.at);
+    const speed = rate < 10 ? rate.toFixed(1) : digits(Math.round(rate));
+    const failed = `${digits(errors)} errors`;
+    const text = `${digits(done)} pages  ${digits(queued)} queued  ${speed}/s  ${failed}`;
+    // A line that wraps could not be erased.
+    this.line = text.slice(0, (process.stderr.columns || 80) - 1);
+    if (errors > 0 && takesColor(process.stderr)) this.line = this.line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
+    process.stderr.write(ERASE_LINE + this.line);
+  };
+
+  clear(): void {
+    if (this.line) process.stderr.write(ERASE_LINE);
+    this.line = "";
+  }
+}
+
+/** Streams to stdout, as fast as it is read. Returns false when the reader went away, as `head` does. */
+export async function print(chunks: Iterable<string> | AsyncIterable<string>, signal: AbortSignal): Promise<boolean> {
+  for await (const chunk of chunks) {
+    const error = await new Promise<unknown>((resolve) => {
+      const stop = (): void => resolve(undefined);
+      signal.addEventListener("abort", stop);
+      process.stdout.write(chunk, (failure) => {
+        signal.removeEventListener("abort", stop);
+        // The event loop must turn for Ctrl-C to arrive.
+        setImmediate(resolve, failure);
+      });
+    });
+    signal.throwIfAborted();
+    if (codeOf(error) === "EPIPE") return false;
+    if (error)
+      throw new SitetrieError("WRITE_FAILED", `Cannot write the output: ${messageOf(error)}. Free some space.`);
+  }
+  return true;
+}

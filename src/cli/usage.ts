@@ -1,0 +1,45 @@
+import type { Spec } from "../options/table.js";
+import type { Call } from "./commands.js";
+
+export interface Subcommand {
+  readonly description: string;
+  readonly arguments: readonly (readonly [usage: string, help: string])[];
+  /** Which options of the table it has. */
+  takes(option: string, group: Spec<unknown>["group"]): boolean;
+  /** Closes its help, in place of the general examples. */
+  readonly examples?: string;
+  /** Loaded late, so that help and usage errors come at once. The function resolves to the exit code. */
+  load(): Promise<(call: Call) => Promise<number>>;
+}
+
+export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
+  crawl: {
+    description: "Map a website: every page of a hostname, each fetched once, as a link tree.",
+    arguments: [["[url...]", "where to start; the scheme may be left out"]],
+    takes: () => true,
+    load: async () => (await import("./commands.js")).crawlCommand,
+  },
+  export: {
+    description: "Write a stored crawl in any format, without the network.",
+    arguments: [["<file>", "a file made with --db"]],
+    takes: (_option, group) => group === "Output" || group === "General",
+    examples: `
+Examples:
+  sitetrie export site.db --format list
+  sitetrie export site.db -o site.dot --title "Our site"`,
+    load: async () => (await import("./commands.js")).exportCommand,
+  },
+};
+
+export const EXAMPLES = `
+Other commands, each with its own --help:
+  sitetrie export <file>    write a stored crawl in any format
+
+Examples:
+  sitetrie example.com                                 print the link tree
+  sitetrie example.com --db site.db -o site.jsonl      keep the crawl; write the complete graph
+  sitetrie example.com/docs/ --scope path --depth 2    one folder, two clicks deep
+  sitetrie example.com --exclude '/search?*' -f list   the visited URLs, without search pages
+  sitetrie export site.db -o site.dot                  a picture, which folds on a large site
+
+Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 130 interrupted.`;

@@ -1,0 +1,104 @@
+import type { Fetching } from "../core/driver.js";
+import type { Notify } from "../core/visitor.js";
+import type { Walk } from "../core/walk.js";
+import { withDropWatch } from "../fetch/drop.js";
+import { asGuest } from "../fetch/guest/index.js";
+import { openThreaded } from "../fetch/pool/index.js";
+import { Pool } from "../fetch/pool/pool.js";
+import type { GuestSettings, HttpSettings } from "../fetch/settings.js";
+import { getUrlsOf, openSource, type Source } from "../fetch/source.js";
+import type { Given } from "../options/table.js";
+import { splitPair, unbracketed } from "../options/values.js";
+import { VERSION } from "../version.js";
+
+const DEFAULT_CONCURRENCY = 8;
+
+/** The visitors of one crawl, put together. */
+export interface OpenFetching extends Fetching {
+  /** The pages that sitemaps name on these origins. */
+  list?(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
+  close(): Promise<void>;
+}
+
+export interface FetchingContext {
+  readonly walk: Walk;
+  readonly logins: Readonly<Record<string, string>>;
+  readonly notify: Notify;
+  readonly memory: { get(key: string): string | undefined; set(key: string, value: string): void };
+  readonly backlog: () => number;
+}
+
+export function fetchFromSource(source: Source, { concurrency, threads }: Given): OpenFetching {
+  const width = concurrency ?? Math.max(DEFAULT_CONCURRENCY, threads ?? 0);
+  // One call to a thread at a time, as a call may block, or kill the thread.
+  const visitor =
+    source instanceof URL
+      ? new Pool({ kind: "module", url: source.href }, threads ?? Math.min(width, DEFAULT_CONCURRENCY), 1)
+      : openSource(getUrlsOf(source));
+  return { visit: visitor.visit, close: () => visitor.close(), width, perHost: false, redirects: false };
+}
+
+export async function fetchOverHttp(given: Given, context: FetchingContext): Promise<OpenFetching> {
+  const { walk, notify, memory } = context;
+  const settings = guestSettings(given, context.logins);
+  const transport = await openThreaded({ kind: "http", settings: httpSettings(given) }, given.threads, context.backlog);
+  const guest = asGuest(transport.visit, settings, {
+    starts: walk.plan.starts,
+    notify,
+    memory,
+    ignoreParams: given.ignoreParam ?? [],
+    inScope: (url) => walk.verdicts.scope.holdsHostOf(url),
+  });
+  return {
+    visit: withDropWatch(guest.visit, answeredBefore(walk)),
+    list: given.sitemap ? (origins, signal) => guest.sitemapUrls(origins, signal) : undefined,
+    close: () => transport.close(),
+    // The guest holds a host to `concurrency`. The visits beyond it keep the connections busy while others wait to retry.
+    width: 2 * settings.concurrency + 8,
+    perHost: true,
+    redirects: true,
+  };
+}
+
+/** A start URL that answered in an earlier run of this crawl. */
+function answeredBefore({ starts, ledger }: Walk): string | undefined {
+  const id = starts.find((start) => ledger.status(start) !== undefined);
+  return id === undefined ? undefined : ledger.urls.text(id);
+}
+
+function httpSettings(given: Given): HttpSettings {
+  const resolve = (given.resolve ?? []).map((line) => {
+    const [host, address] = splitPair(line, "=");
+    return [new URL(`http://${host}/`).hostname, unbracketed(address)];
+  });
+  const variable = (name: string): string | undefined =>
+    process.env[name] || process.env[name.toUpperCase()] || undefined;
+  return {
+    read: { assets: given.assets ?? false, detail: false, ignoreParams: given.ignoreParam ?? [] },
+    timeoutMs: given.timeout ?? 30_000,
+    maxBodyBytes: Math.ceil(given.maxBody ?? 64 * 2 ** 20),
+    userAgent: given.userAgent ?? `Mozilla/5.0 (compatible; sitetrie/${VERSION})`,
+    resolve: Object.fromEntries(resolve),
+    insecure: given.insecure ?? false,
+    privateRanges: given.privateRanges,
+    proxy: { http: variable("http_proxy"), https: variable("https_proxy"), bypass: variable("no_proxy") },
+  };
+}
+
+function guestSettings(given: Given, logins: GuestSettings["logins"]): GuestSettings {
+  const headers = new Map<string, string>();
+  for (const line of given.header ?? []) {
+    const [name, value] = splitPair(line, ":");
+    const earlier = headers.get(name);
+    headers.set(name, earlier === undefined ? value : `${earlier}${name === "cookie" ? ";" : ","} ${value}`);
+  }
+  return {
+    concurrency: given.concurrency ?? DEFAULT_CONCURRENCY,
+    rateLimit: given.rateLimit ?? Infinity,
+    retries: given.retries ?? 2,
+    robots: given.robots ?? true,
+    allowPrivate: given.allowPrivate ?? false,
+    headers: Object.fromEntries(headers),
+    logins,
+  };
+}

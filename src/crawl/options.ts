@@ -1,0 +1,79 @@
+import type { Progress } from "../core/driver.js";
+import type { NodeRecord } from "../core/records.js";
+import type { Source } from "../fetch/source.js";
+import type { FormatName, FormatOptions } from "../format/index.js";
+
+type OneOrMore = string | readonly string[];
+type Pairs = OneOrMore | Readonly<Record<string, string>>;
+
+/** What only a program can give. */
+export interface CrawlHooks {
+  /** Take links from here, not from HTTP. */
+  source?: Source;
+  /** Stops the crawl, which then rejects with the signal's reason. With `db`, the same call goes on later. */
+  signal?: AbortSignal;
+  /** Called once for each node, in the order of the records, as soon as it is final. */
+  onNode?: (node: NodeRecord) => void;
+  /** Called with what the command would say on stderr, such as why the crawl is waiting. */
+  onNote?: (note: string) => void;
+  /** Called about ten times a second. */
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Each flag of the command, in camelCase. Those of a format are the defaults of `site.format()`. */
+export interface CrawlOptions extends CrawlHooks, FormatOptions {
+  format?: FormatName;
+  /** Write the finished crawl to this file, as `site.save()` does. */
+  output?: string;
+
+  /** More start URLs: a list, or the path of a file that holds one. */
+  urls?: OneOrMore;
+  order?: "bfs" | "dfs";
+  /** Most clicks from a start URL: 1000 over HTTP, unlimited with a source. Breadth-first only. */
+  depth?: number;
+  /** Most URLs to visit, redirects included. */
+  maxPages?: number;
+  scope?: "host" | "path" | "domain" | "any";
+  include?: OneOrMore;
+  exclude?: OneOrMore;
+  /** Query parameters to drop from every URL. */
+  ignoreParam?: OneOrMore;
+  assets?: boolean;
+  /** Request each outside link once. */
+  external?: boolean;
+  sitemap?: boolean;
+  /** False is `--no-robots`, and so is `noRobots: true`. */
+  robots?: boolean;
+  noRobots?: boolean;
+
+  /** Keep the crawl in this SQLite file. An unfinished one goes on. */
+  db?: string;
+  retryBroken?: boolean;
+
+  /** Requests in flight per host, or calls of a source at once (8). */
+  concurrency?: number;
+  threads?: number;
+  /** Requests per second per host. */
+  rateLimit?: number;
+  /** Milliseconds, or text such as "30s". */
+  timeout?: number | string;
+  retries?: number;
+  /** Bytes, or text such as "64MB". */
+  maxBody?: number | string;
+  /** "Name: value" lines or an object, sent to in-scope hosts only. `headers` is the same option. */
+  header?: Pairs;
+  headers?: Pairs;
+  userAgent?: string;
+  /** "HOST=ADDRESS" lines or an object. */
+  resolve?: Pairs;
+  insecure?: boolean;
+  allowPrivate?: boolean;
+  /** CIDR ranges that count as private, in place of the standard ones. */
+  privateRanges?: OneOrMore;
+
+  /** The path of a JSON file with more options. Those given here win. */
+  config?: string;
+  /** These two concern the command's stderr, and do nothing here: the library prints nothing. */
+  quiet?: boolean;
+  verbose?: boolean;
+}

@@ -1,0 +1,59 @@
+import { SitetrieError } from "../core/errors.js";
+import { checkFormatOptions, type FormatOptions } from "../format/index.js";
+import { gatherOptions } from "../options/gather.js";
+import { checkSourceStarts, readStarts, type Starts } from "../options/starts.js";
+import type { Given } from "../options/table.js";
+import type { CrawlHooks, CrawlOptions } from "./options.js";
+import { checkTarget, pickFormat } from "./output.js";
+
+export type Start = string | URL | readonly (string | URL)[];
+
+export interface Resolved {
+  readonly starts: Starts;
+  readonly given: Given;
+  readonly hooks: CrawlHooks;
+  readonly formatOptions: FormatOptions;
+}
+
+/** Checks everything that can be checked before the first request. */
+export async function resolveCall(start: Start, options: CrawlOptions): Promise<Resolved> {
+  if (typeof options !== "object" || options === null) {
+    throw new SitetrieError("BAD_OPTION", 'The options must be an object, as in { db: "site.db" }.');
+  }
+  const { source, signal, onNode, onNote, onProgress, color, fold, ...rest } = options;
+  const hooks = { source, signal, onNode, onNote, onProgress };
+  checkHooks(hooks);
+  const given = await gatherOptions(rest);
+  const formatOptions = { ...given, color, fold };
+  checkFormatOptions(formatOptions);
+  pickFormat(given.format, given.output);
+  if (given.output !== undefined) checkTarget(given.output, given.db);
+
+  const listed = typeof given.urls === "string" ? await readUrls(given.urls) : (given.urls ?? []);
+  const texts = [start ?? []].flat().map(String).concat(listed);
+  if (texts.length === 0)
+    throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
+  const starts = source ? checkSourceStarts(texts) : readStarts(texts, given.ignoreParam ?? []);
+  return { starts, given, hooks, formatOptions };
+}
+
+async function readUrls(path: string): Promise<string[]> {
+  return (await import("../options/files/urls.js")).readUrlFile(path);
+}
+
+function checkHooks({ source, signal, ...callbacks }: CrawlHooks): void {
+  const isObject = typeof source === "object" && source !== null && !Array.isArray(source) && !("then" in source);
+  if (source !== undefined && typeof source !== "function" && !isObject) throw badSource();
+  if (signal !== undefined && typeof signal?.addEventListener !== "function") {
+    throw new SitetrieError("BAD_OPTION", "signal must be an AbortSignal, such as controller.signal.");
+  }
+  for (const [name, callback] of Object.entries(callbacks)) {
+    if (callback === undefined || typeof callback === "function") continue;
+    throw new SitetrieError("BAD_OPTION", `${name} must be a function.`);
+  }
+}
+
+export function badSource(): SitetrieError {
+  const kinds = "a function, an object with getUrls, a record or Map of links, or the URL object of a module";
+  return new SitetrieError("BAD_SOURCE", `The source must be ${kinds}.`);
+}

@@ -1,0 +1,110 @@
+import { setMaxListeners } from "node:events";
+import { Driver, type DriverHooks } from "../core/driver.js";
+import { type CrawlInfo, recordOf } from "../core/graph.js";
+import { Ints } from "../core/packed.js";
+import { GrowingGraph } from "../core/tree-graph.js";
+import type { Notify, Visitor } from "../core/visitor.js";
+import type { Walk } from "../core/walk.js";
+import { NetworkDown } from "../fetch/drop.js";
+import type { Given } from "../options/table.js";
+import type { Writer } from "../store/writer.js";
+import { watchFloods } from "../url/flood.js";
+import { fetchFromSource, fetchOverHttp, type OpenFetching } from "./fetching.js";
+import { judgeLanding, StartFailed } from "./landing.js";
+import type { CrawlHooks } from "./options.js";
+
+/** A crawl as it was asked for, checked. */
+export interface Request {
+  readonly info: CrawlInfo;
+  readonly given: Given;
+  readonly hooks: CrawlHooks;
+  readonly logins: Readonly<Record<string, string>>;
+}
+
+const PROGRESS_MS = 100;
+
+/** Drives a walk to its end, saving each outcome. However it ends, no socket, thread or timer is left. */
+export async function runSession(request: Request, walk: Walk, writer: Writer): Promise<void> {
+  const { given, hooks, logins } = request;
+  const stopper = new AbortController();
+  const { signal } = stopper;
+  setMaxListeners(0, signal);
+  const stop = (): void => stopper.abort(hooks.signal?.reason);
+  const notify: Notify = (note) => hooks.onNote?.(note);
+  const memory = {
+    get: (key: string) => writer.reader.meta(`memory:${key}`),
+    set: (key: string, value: string) => writer.remember(`memory:${key}`, value),
+  };
+  const fetching = hooks.source
+    ? fetchFromSource(hooks.source, given)
+    : await fetchOverHttp(given, { walk, logins, notify, memory, backlog: () => driver.progress.queued });
+  const visit = hooks.onNote && !hooks.source ? withFloodWatch(fetching.visit, notify) : fetching.visit;
+  const driverHooks = hooksOf(request, walk, writer, notify, () => readListed(walk, writer, fetching, signal));
+  const driver: Driver = new Driver(walk, { ...fetching, visit }, driverHooks, signal);
+
+  writer.onError = (error) => stopper.abort(error);
+  hooks.signal?.addEventListener("abort", stop);
+  const ticker = hooks.onProgress && setInterval(() => hooks.onProgress?.(driver.progress), PROGRESS_MS);
+  try {
+    hooks.signal?.throwIfAborted();
+    await driver.run();
+  } catch (error) {
+    if (error instanceof StartFailed) writer.forget(error.ids);
+    if (error instanceof NetworkDown) writer.forget(error.urls.map((url) => walk.ledger.urls.find(url)));
+    throw error;
+  } finally {
+    clearInterval(ticker);
+    hooks.signal?.removeEventListener("abort", stop);
+    stopper.abort();
+    await fetching.close();
+  }
+}
+
+function withFloodWatch(visit: Visitor, notify: Notify): Visitor {
+  const watch = watchFloods(notify);
+  return (url, signal, request) => {
+    if (!request?.outside) watch(url);
+    return visit(url, signal, request);
+  };
+}
+
+function hooksOf(
+  { info, hooks: { onNode, source } }: Request,
+  walk: Walk,
+  writer: Writer,
+  notify: Notify,
+  listed: DriverHooks["listed"],
+): DriverHooks {
+  const growing = new GrowingGraph(info, walk.tree, walk.ledger, () => ({}));
+  /** The causes of failures, for as long as one of them may be a start URL's. */
+  let messages: Map<number, string> | undefined = new Map();
+  return {
+    save(id, outcome, links) {
+      if (outcome.message) messages?.set(id, outcome.message);
+      writer.save(id, outcome, links);
+    },
+    settled: onNode && ((id) => onNode(recordOf(growing, id))),
+    landed() {
+      // A source that throws for the start makes a broken node, like any other.
+      if (!source && messages) judgeLanding(walk, messages, notify);
+      messages = undefined;
+    },
+    listed,
+  };
+}
+
+/** The URLs that the sitemaps name. They are read once and kept, so that a resumed crawl has the same orphans. */
+async function readListed(walk: Walk, writer: Writer, fetching: OpenFetching, signal: AbortSignal): Promise<Ints> {
+  if (!fetching.list) return new Ints();
+  const stored = writer.reader.listed();
+  if (stored) return stored;
+  const { ledger, verdicts } = walk;
+  const origins = new Set(walk.landings.map((id) => new URL(ledger.urls.text(id)).origin));
+  const ids = new Ints();
+  for await (const url of fetching.list([...origins], signal)) {
+    if (verdicts.scope.holdsHostOf(url)) ids.push(ledger.urls.add(url));
+  }
+  signal.throwIfAborted();
+  writer.saveListed(ids);
+  return ids;
+}

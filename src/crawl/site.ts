@@ -1,0 +1,89 @@
+import { SitetrieError } from "../core/errors.js";
+import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.js";
+import type { NodeRecord, Reason, State } from "../core/records.js";
+import { type FormatName, type FormatOptions, type Formatted, format } from "../format/index.js";
+import { checkTarget, pickFormat, writeWhole } from "./output.js";
+import type { OpenGraph } from "./stored.js";
+
+export interface Summary {
+  /** Nodes. */
+  size: number;
+  links: number;
+  visited: number;
+  states: Record<State, number>;
+  /** The skipped nodes, by reason. */
+  skipped: Partial<Record<Reason, number>>;
+}
+
+export interface SaveOptions extends FormatOptions {
+  /** By default the file's extension picks it. */
+  format?: FormatName;
+  signal?: AbortSignal;
+}
+
+/** The link graph of a crawl. It keeps its file open until `close`, but never keeps the process alive. */
+export class Site {
+  /** The number of nodes. */
+  readonly size: number;
+  readonly info: CrawlInfo;
+  #open: OpenGraph | undefined;
+  readonly #defaults: FormatOptions;
+
+  /** Programs get a site from `crawl` or `openCrawl`. */
+  constructor(open: OpenGraph, defaults: FormatOptions = {}) {
+    this.#open = open;
+    this.#defaults = defaults;
+    this.size = open.graph.size;
+    this.info = open.graph.info;
+  }
+
+  get #graph(): Graph {
+    if (this.#open) return this.#open.graph;
+    throw new SitetrieError("BAD_FILE", "This site has been closed. Read it before close(), or open it again.");
+  }
+
+  /** The URLs that were visited, in order. */
+  urls(): string[] {
+    const graph = this.#graph;
+    const urls: string[] = [];
+    for (let node = 0; node < graph.size; node++) if (isVisited(graph, node)) urls.push(graph.url(node));
+    return urls;
+  }
+
+  /** The records of `--format jsonl`, made one at a time. */
+  *nodes(): IterableIterator<NodeRecord> {
+    for (let node = 0; node < this.size; node++) yield recordOf(this.#graph, node);
+  }
+
+  summary(): Summary {
+    const graph = this.#graph;
+    const states = { ok: 0, redirect: 0, broken: 0, blocked: 0, skipped: 0, pending: 0 };
+    const summary: Summary = { size: graph.size, links: 0, visited: 0, states, skipped: {} };
+    for (let node = 0; node < graph.size; node++) {
+      const state = graph.state(node);
+      const reason = state === "skipped" ? graph.reason(node) : undefined;
+      states[state]++;
+      summary.links += graph.linkCount(node);
+      if (isVisited(graph, node)) summary.visited++;
+      if (reason) summary.skipped[reason] = (summary.skipped[reason] ?? 0) + 1;
+    }
+    return summary;
+  }
+
+  /** The graph as chunks of text. `for await` reads every format. */
+  format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
+    return format(this.#graph, name, { ...this.#defaults, ...options });
+  }
+
+  /** Writes a format to a file, which is replaced only when the new one is complete. */
+  async save(file: string, options: SaveOptions = {}): Promise<void> {
+    const name = pickFormat(options.format, file);
+    checkTarget(file, undefined);
+    await writeWhole(file, this.format(name, options), options.signal);
+  }
+
+  close(): void {
+    this.#open?.close();
+    this.#open = undefined;
+  }
+}

@@ -1,0 +1,65 @@
+import { StartFailed } from "./crawl/landing.js";
+import type { CrawlOptions } from "./crawl/options.js";
+import { badSource, type Resolved, resolveCall, type Start } from "./crawl/request.js";
+import { runCrawl, storedInfo } from "./crawl/run.js";
+import { describeCrawl } from "./crawl/shape.js";
+import { Site } from "./crawl/site.js";
+import { type OpenGraph, openStored } from "./crawl/stored.js";
+import type { Source } from "./fetch/source.js";
+
+export type { Progress } from "./core/driver.js";
+export { type ErrorCode, SitetrieError } from "./core/errors.js";
+export type { CrawlInfo } from "./core/graph.js";
+export type { NodeRecord, Reason, State } from "./core/records.js";
+export type { CrawlOptions } from "./crawl/options.js";
+export type { SaveOptions, Site, Summary } from "./crawl/site.js";
+export type { GetUrls, Source } from "./fetch/source.js";
+export type { FormatName, FormatOptions } from "./format/index.js";
+
+/** Maps a site from one or more start URLs, over HTTP or from `options.source`. */
+export async function crawl(start: Start, options: CrawlOptions = {}): Promise<Site> {
+  const resolved = await resolveCall(start, options);
+  const site = new Site(await runUnderEitherScheme(resolved), resolved.formatOptions);
+  const { output, format } = resolved.given;
+  try {
+    if (output !== undefined)
+      await site.save(output, { format: format as CrawlOptions["format"], signal: options.signal });
+    return site;
+  } catch (error) {
+    site.close();
+    throw error;
+  }
+}
+
+/** The URLs of the start's hostname that `source` leads to, each once, in visiting order. */
+export async function crawlUrls(start: Start, source: Source, options: CrawlOptions = {}): Promise<string[]> {
+  if (source === undefined) throw badSource();
+  const site = await crawl(start, { ...options, source });
+  try {
+    return site.urls();
+  } finally {
+    site.close();
+  }
+}
+
+/** Reads a crawl file, finished or not, without the network. A crawl may be writing it meanwhile. */
+export async function openCrawl(file: string): Promise<Site> {
+  return new Site(await openStored(String(file)));
+}
+
+/** A start without a scheme gets the likelier one, and the other when the server plainly does not speak that. */
+async function runUnderEitherScheme({ starts, given, hooks }: Resolved): Promise<OpenGraph> {
+  const { urls, logins, otherwise } = starts;
+  const run = (from: string[]): Promise<OpenGraph> =>
+    runCrawl({ info: describeCrawl(from, given, hooks.source !== undefined), given, hooks, logins });
+  if (otherwise === undefined) return run(urls);
+  if (storedInfo(given.db)?.starts[0] === otherwise) return run([otherwise]);
+  try {
+    return await run(urls);
+  } catch (error) {
+    // A bad certificate is no reason to go on in plain text.
+    if (!(error instanceof StartFailed) || !["refused", "reset", "protocol"].includes(error.silence ?? "")) throw error;
+    hooks.onNote?.(`${urls[0]} does not answer; trying ${otherwise}`);
+    return run([otherwise]);
+  }
+}

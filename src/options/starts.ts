@@ -1,0 +1,79 @@
+import { statSync } from "node:fs";
+import { unescape as percentDecoded } from "node:querystring";
+import { SitetrieError } from "../core/errors.js";
+import { identify } from "../url/identity.js";
+
+export interface Starts {
+  readonly urls: string[];
+  /** Hostname to `Authorization` value. The URLs themselves have lost their `user:password@`. */
+  readonly logins: Record<string, string>;
+  /** A lone start without a scheme, under the scheme that was not guessed. */
+  readonly otherwise?: string;
+}
+
+const HAS_SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
+/** A name with a dot, an IPv6 address or localhost, or any name with a port. */
+const BARE_HOST = /^([^\s/@]+@)?((?!\.)[^\s/:@]+\.[^\s/:@]+|\[[\da-f:.]+\]|localhost|[\w-]+(?=:\d))(:\d+)?([/?#]|$)/i;
+const SERVES_PLAIN_HTTP = /^([\d.]+|\[.*\]|(.*\.)?localhost)$/;
+
+export function readStarts(texts: readonly string[], ignoreParams: readonly string[]): Starts {
+  const logins: Record<string, string> = {};
+  const urls = texts.map((text) => {
+    const url = parseStart(text.trim());
+    if (url.username || url.password) {
+      const login = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
+      logins[url.hostname] = `Basic ${Buffer.from(login).toString("base64")}`;
+    }
+    return identify(url.href, undefined, ignoreParams) as string;
+  });
+  if (urls.length > 1 || HAS_SCHEME.test(texts[0].trim())) return { urls: [...new Set(urls)], logins };
+  const scheme = urls[0].startsWith("https:") ? "http" : "https";
+  return { urls, logins, otherwise: identify(`${scheme}://${texts[0].trim()}`, undefined, ignoreParams) };
+}
+
+/** A source's URLs are compared as they are written, so they are only checked. */
+export function checkSourceStarts(texts: readonly string[]): Starts {
+  for (const text of texts) if (!isWeb(parse(text))) throw notAUrl(text);
+  return { urls: [...new Set(texts)], logins: {} };
+}
+
+function parseStart(text: string): URL {
+  if (HAS_SCHEME.test(text)) {
+    const url = parse(text);
+    if (isWeb(url)) return url;
+    throw notAUrl(text);
+  }
+  if (isFile(text)) {
+    const ways = `Read a crawl with "sitetrie export ${text}", or a list of URLs with "--urls ${text}".`;
+    throw new SitetrieError("BAD_URL", `${text} is a file, not a URL. ${ways}`);
+  }
+  const url = BARE_HOST.test(text) && !/^mailto:/i.test(text) ? parse(`http://${text}`) : undefined;
+  if (!url) throw notAUrl(text);
+  const port = parse(`ws+x://${text}`)?.port ?? "";
+  const plain = port === "" ? SERVES_PLAIN_HTTP.test(url.hostname) : !port.endsWith("443");
+  return plain ? url : new URL(`https://${text}`);
+}
+
+const isWeb = (url: URL | undefined): url is URL => url?.protocol === "http:" || url?.protocol === "https:";
+
+function parse(text: string): URL | undefined {
+  try {
+    return new URL(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function notAUrl(text: string): SitetrieError {
+  const shown = JSON.stringify(text.replace(/^([a-z]+:\/\/)?.*@/i, "$1"));
+  const cause = `Cannot crawl ${shown}: it is not an http or https URL.`;
+  return new SitetrieError("BAD_URL", `${cause} Give the address as in https://example.com/.`);
+}

@@ -1,0 +1,88 @@
+import { SCOPES } from "../core/scope.js";
+import { ORDERS } from "../core/walk.js";
+import * as is from "./values.js";
+
+export const GROUPS = ["Output", "What to crawl", "The crawl file", "Requests", "General"] as const;
+
+export interface Spec<Value> {
+  readonly group: (typeof GROUPS)[number];
+  /** As `--help` shows it. */
+  readonly flag: string;
+  readonly help: string;
+  readonly read: is.Read<Value>;
+  /** The flag may be given more than once. */
+  readonly repeats?: true;
+  /** The value may hold a password, so no message shows it. */
+  readonly secret?: true;
+}
+
+function group(name: Spec<unknown>["group"]) {
+  return <Value>(flag: string, help: string, read: is.Read<Value>, more?: Partial<Spec<Value>>): Spec<Value> => ({
+    group: name,
+    flag,
+    help,
+    read,
+    ...more,
+  });
+}
+
+const [output, what, file, requests, general] = GROUPS.map(group);
+const repeats = { repeats: true } as const;
+
+/** Every option, once: the flags, `--help`, the keys of a config file and the library's options all come from here. */
+export const OPTIONS = {
+  format: output("-f, --format <name>", "tree (default), list, jsonl or dot", is.text),
+  output: output("-o, --output <file>", "write to a file; its extension picks the format", is.text),
+  links: output("--links", "tree: name each page's targets", is.yesNo),
+  title: output("--title <text>", "the name of a picture", is.text),
+
+  urls: what("--urls <file>", 'more start URLs, from a list or a spreadsheet export ("-" for stdin)', (value) =>
+    Array.isArray(value) ? value.map(is.text) : is.text(value),
+  ),
+  order: what("--order <bfs|dfs>", "breadth-first (default) or depth-first", is.oneOf(ORDERS)),
+  depth: what("--depth <n>", "most clicks from a start URL (default: 1000; breadth-first only)", is.whole(0)),
+  maxPages: what("--max-pages <n>", "most URLs to visit, redirects included", is.whole(1)),
+  scope: what("--scope <name>", "host (default), path, domain or any", is.oneOf(SCOPES)),
+  include: what("--include <glob>", "visit only URLs that match", is.listOf(is.glob), repeats),
+  exclude: what("--exclude <glob>", "skip URLs that match", is.listOf(is.glob), repeats),
+  ignoreParam: what("--ignore-param <name>", "drop a query parameter from every URL", is.listOf(is.text), repeats),
+  assets: what("--assets", "also follow images, scripts, media and the URLs in CSS", is.yesNo),
+  external: what("--external", "request each outside link once", is.yesNo),
+  sitemap: what("--sitemap", "also visit the pages that sitemaps list", is.yesNo),
+  robots: what("--no-robots", "do not obey robots.txt", is.yesNo),
+
+  db: file("--db <file>", "keep the crawl in this SQLite file; an unfinished one goes on", is.text),
+  retryBroken: file("--retry-broken", "ask the broken and blocked URLs of a stored crawl again", is.yesNo),
+
+  concurrency: requests("--concurrency <n>", "requests in flight per host (default: 8)", is.whole(1, 100_000)),
+  threads: requests("--threads <n>", "worker threads (default: by cores and workload)", is.whole(1, 256)),
+  rateLimit: requests("--rate-limit <n>", "requests per second per host", is.rate),
+  timeout: requests("--timeout <time>", "for one request, body included (default: 30s)", is.duration),
+  retries: requests("--retries <n>", "further tries after a failure that may pass (default: 2)", is.whole(0, 100)),
+  maxBody: requests("--max-body <size>", "read this much of a page, after decompression (default: 64MB)", is.size),
+  header: requests("-H, --header <'Name: value'>", "send to in-scope hosts", is.headers, { ...repeats, secret: true }),
+  userAgent: requests("--user-agent <text>", "the User-Agent header", is.headerValue),
+  resolve: requests("--resolve <host=address>", "connect to this address in place of DNS", is.addresses, repeats),
+  insecure: requests("--insecure", "accept any TLS certificate", is.yesNo),
+  allowPrivate: requests("--allow-private", "let a public site lead to private addresses", is.yesNo),
+  privateRanges: requests(
+    "--private-ranges <cidr>",
+    "the addresses that count as private, in place of the standard ones",
+    is.listOf(is.range),
+    repeats,
+  ),
+
+  config: general("--config <file>", "read options from a JSON file; flags win", is.text),
+  quiet: general("-q, --quiet", "print nothing on stderr but errors", is.yesNo),
+  verbose: general("-v, --verbose", "print each node on stderr as it is settled", is.yesNo),
+} as const;
+
+export type OptionName = keyof typeof OPTIONS;
+
+/** The options that were given, each checked and in its one form. */
+export type Given = { -readonly [Name in OptionName]?: ReturnType<(typeof OPTIONS)[Name]["read"]> };
+
+/** `maxPages` as "--max-pages". */
+export function flagOf(name: OptionName): string {
+  return /--[\w-]+/.exec(OPTIONS[name].flag)?.[0] ?? name;
+}

@@ -1,0 +1,110 @@
+import { isIP } from "node:net";
+
+/** Thrown by a reader of one value, with what it wanted. The caller knows what the user called the option. */
+export class Expected extends Error {}
+
+/** Each reader takes text from the command line, a value from a program, or its own result. */
+export type Read<Value> = (value: unknown) => Value;
+
+const NUMBER = /^(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)$/i;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function expected(wanted: string): never {
+  throw new Expected(wanted);
+}
+
+export const yesNo: Read<boolean> = (value) => (typeof value === "boolean" ? value : expected("true or false"));
+
+export const text: Read<string> = (value) =>
+  typeof value === "string" && value !== "" ? value : expected("text that is not empty");
+
+export function oneOf<const Choice extends string>(choices: readonly Choice[]): Read<Choice> {
+  return (value) => choices.find((choice) => choice === value) ?? expected(`one of ${choices.join(", ")}`);
+}
+
+export function whole(least: number, most = Infinity): Read<number> {
+  return (value) => {
+    const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
+    const fits = typeof number === "number" && Math.floor(number) === number && number >= least && number <= most;
+    return fits ? number : expected(`a whole number from ${least}${most === Infinity ? " up" : ` to ${most}`}`);
+  };
+}
+
+/** A positive number, which text may give with one of `units`. */
+function measure(units: Readonly<Record<string, number>>, most: number, wanted: string): Read<number> {
+  return (value) => {
+    const [, digits, unit = ""] = (typeof value === "string" && NUMBER.exec(value.trim())) || [];
+    const number = typeof value === "number" ? value : Number(digits) * units[unit.toLowerCase()];
+    return number > 0 && number <= most ? number : expected(wanted);
+  };
+}
+
+export const rate = measure({ "": 1 }, Infinity, "a number above 0, such as 5 or 0.5");
+
+/** In milliseconds. Text without a unit is in seconds, as with curl and wget. */
+export const duration = measure(
+  { "": 1000, ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 },
+  LONGEST_TIMER_MS,
+  "a time such as 30s, 500ms or 2m",
+);
+
+const [KB, MB, GB] = [2 ** 10, 2 ** 20, 2 ** 30];
+export const size = measure(
+  { "": 1, b: 1, k: KB, kb: KB, kib: KB, m: MB, mb: MB, mib: MB, g: GB, gb: GB, gib: GB },
+  GB,
+  "a size such as 64MB or 500KB, up to 1GB",
+);
+
+export function listOf<Item>(read: Read<Item>): Read<Item[]> {
+  return (value) => (Array.isArray(value) ? value : [value]).map(read);
+}
+
+export const glob: Read<string> = (value) => {
+  const given = text(value);
+  const rooted = /^([/*{]|https?(:|\*|\{))/i.test(given);
+  return rooted ? given : expected('a glob that starts with "/", "*" or a scheme, such as "/docs/**" or "*.pdf"');
+};
+
+/** Lines of name, separator and value, which may also come as an object. */
+function pairs(separator: string, wanted: string, fits: (name: string, value: string) => boolean): Read<string[]> {
+  return (value) => {
+    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+    const entries = value instanceof Map ? [...value] : isObject ? Object.entries(value) : undefined;
+    return listOf((line) => {
+      const [name, rest] = typeof line === "string" ? splitPair(line, separator) : ["", ""];
+      return fits(name, rest) ? `${name}${separator}${rest}` : expected(wanted);
+    })(entries?.map((entry) => entry.join(separator)) ?? value);
+  };
+}
+
+export function splitPair(line: string, separator: string): [name: string, value: string] {
+  const at = line.indexOf(separator);
+  return at < 0 ? ["", ""] : [line.slice(0, at).trim().toLowerCase(), line.slice(at + 1).trim()];
+}
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
+const CONNECTION_HEADERS = ["connection", "content-length", "expect", "keep-alive", "transfer-encoding", "upgrade"];
+
+export const headers = pairs(
+  ":",
+  `"Name: value" in Latin-1 on one line, and none of ${CONNECTION_HEADERS.join(", ")}`,
+  (name, value) => HEADER_NAME.test(name) && HEADER_VALUE.test(value) && !CONNECTION_HEADERS.includes(name),
+);
+
+export const headerValue: Read<string> = (value) =>
+  HEADER_VALUE.test(text(value)) ? text(value) : expected("Latin-1 text on one line");
+
+export const unbracketed = (address: string): string => address.replace(/^\[(.*)\]$/, "$1");
+
+export const addresses = pairs(
+  "=",
+  "HOST=ADDRESS, such as example.com=127.0.0.1",
+  (host, address) => /^[^\s:/]+$/.test(host) && URL.canParse(`http://${host}/`) && isIP(unbracketed(address)) !== 0,
+);
+
+export const range: Read<string> = (value) => {
+  const [address, bits = "0", more] = text(value).split("/");
+  const fits = isIP(address) !== 0 && /^\d+$/.test(bits) && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+  return fits && more === undefined ? text(value) : expected("an address range such as 10.0.0.0/8");
+};
