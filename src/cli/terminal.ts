@@ -1,5 +1,5 @@
 import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
-import { digits, printable } from "../core/text.js";
+import { count, digits, printable } from "../core/text.js";
 import type { Progress } from "../index.js";
 
 const ERASE_LINE = "\r\x1b[K";
@@ -34,8 +34,8 @@ export class Status {
     this.samples.push({ at, done });
     const rate = (1000 * (done - since.done)) / (at - since.at);
     const speed = rate < 10 ? rate.toFixed(1) : digits(Math.round(rate));
-    const failed = `${digits(errors)} errors`;
-    const text = `${digits(done)} pages  ${digits(queued)} queued  ${speed}/s  ${failed}`;
+    const failed = count(errors, "error");
+    const text = `${count(done, "page")}  ${digits(queued)} queued  ${speed}/s  ${failed}`;
     // A line that wraps could not be erased.
     this.line = text.slice(0, (process.stderr.columns || 80) - 1);
     if (errors > 0 && takesColor(process.stderr)) this.line = this.line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
