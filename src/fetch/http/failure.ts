@@ -46,6 +46,13 @@ export function tlsFailure(error: unknown): Failure {
   if (code.startsWith("ERR_SSL_") || code === "EPROTO") {
     return new Failure("tls", `the server does not speak TLS, or no version of it that is safe (${code})`);
   }
+  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
+    const { host } = error as { host: string };
+    return new Failure("tls", `the certificate is not for ${host}: --insecure accepts it all the same`);
+  }
+  if (code === "CERT_HAS_EXPIRED") {
+    return new Failure("tls", "the certificate has expired: --insecure accepts it all the same");
+  }
   const remedy = "name its authority in NODE_EXTRA_CA_CERTS, or pass --insecure";
   return new Failure("tls", `the certificate is not trusted (${messageOf(error)}): ${remedy}`);
 }
