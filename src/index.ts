@@ -15,6 +15,7 @@ export type { CrawlOptions } from "./crawl/options.js";
 export type { SaveOptions, Site, Summary } from "./crawl/site.js";
 export type { GetUrls, Source } from "./fetch/source.js";
 export type { FormatName, FormatOptions } from "./format/index.js";
+export type { ClickPath, PathStep } from "./graph/path.js";
 
 /** Maps a site from one or more start URLs, over HTTP or from `options.source`. */
 export async function crawl(start: Start, options: CrawlOptions = {}): Promise<Site> {

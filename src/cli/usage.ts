@@ -29,11 +29,24 @@ Examples:
   sitetrie export site.db -o site.dot --title "Our site"`,
     load: async () => (await import("./commands.js")).exportCommand,
   },
+  path: {
+    description: "Show the fewest clicks that lead to a URL, and the pages that link to it.",
+    arguments: [
+      ["<file>", "a file made with --db"],
+      ["<url>", "a URL of the crawl, or a path on the start's host"],
+    ],
+    takes: (option) => option === "quiet",
+    examples: `
+Example:
+  sitetrie path site.db /docs/install.html`,
+    load: async () => (await import("./path.js")).pathCommand,
+  },
 };
 
 export const EXAMPLES = `
 Other commands, each with its own --help:
-  sitetrie export <file>    write a stored crawl in any format
+  sitetrie export <file>        write a stored crawl in any format
+  sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
 
 Examples:
   sitetrie example.com                                 print the link tree

@@ -46,7 +46,7 @@ export function checkTarget(file: string, db: string | undefined): void {
 }
 
 /** /dev/stdout, a pipe and their like, which are written to and never replaced. */
-function isDevice(file: string): boolean {
+export function isDevice(file: string): boolean {
   try {
     const stats = statSync(file);
     return file.startsWith("/dev/std") || file.startsWith("/dev/fd/") || (!stats.isFile() && !stats.isDirectory());

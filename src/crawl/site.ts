@@ -1,8 +1,11 @@
+import { basename, dirname, join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.js";
 import type { NodeRecord, Reason, State } from "../core/records.js";
 import { type FormatName, type FormatOptions, type Formatted, format } from "../format/index.js";
-import { checkTarget, pickFormat, writeWhole } from "./output.js";
+import { sitemapFiles } from "../format/sitemap.js";
+import { type ClickPath, clickPath } from "../graph/path.js";
+import { checkTarget, isDevice, pickFormat, writeWhole } from "./output.js";
 import type { OpenGraph } from "./stored.js";
 
 export interface Summary {
@@ -70,16 +73,26 @@ export class Site {
     return summary;
   }
 
+  /** The fewest clicks to a URL or path, and the pages that link to it. An unknown one throws, with near matches. */
+  path(url: string): ClickPath {
+    return clickPath(this.#graph, String(url));
+  }
+
   /** The graph as chunks of text. `for await` reads every format. */
   format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
     return format(this.#graph, name, { ...this.#defaults, ...options });
   }
 
-  /** Writes a format to a file, which is replaced only when the new one is complete. */
+  /** Writes a format to a file, which is replaced only when the new one is complete. A large sitemap is several. */
   async save(file: string, options: SaveOptions = {}): Promise<void> {
     const name = pickFormat(options.format, file);
     checkTarget(file, undefined);
-    await writeWhole(file, this.format(name, options), options.signal);
+    if (name !== "sitemap" || isDevice(file)) return writeWhole(file, this.format(name, options), options.signal);
+    for (const part of sitemapFiles(this.#graph, basename(file))) {
+      const target = part.name === basename(file) ? file : join(dirname(file), part.name);
+      checkTarget(target, undefined);
+      await writeWhole(target, part.chunks, options.signal);
+    }
   }
 
   close(): void {

@@ -1,21 +1,22 @@
 import { Numbering } from "../graph/numbering.js";
-import { memo } from "./memo.js";
 import type { Picture } from "./picture.js";
 
 /** Each box's label with punctuation turned into `_`. One that is taken gets `_2`, `_3` and so on. */
 export function idsOf(picture: Picture): (box: number) => string {
-  const stem = (box: number) => picture.label(box).replace(/[^\p{L}\p{M}\p{N}]/gu, "_") || "_";
-  const suffixes = new Int32Array(picture.size);
-  const id = memo((box) => (suffixes[box] > 0 ? `${stem(box)}_${suffixes[box]}` : stem(box)));
+  // In one buffer, as each of a million ids is needed again for every link to its box.
+  let bytes = Buffer.alloc(4096);
+  const starts = new Uint32Array(picture.size + 1);
+  const id = (box: number) => bytes.toString("utf8", starts[box], starts[box + 1]);
   // Every box adds one new id, so the number of an id is its box.
   const taken = new Numbering(id);
   const lastSuffix = new Int32Array(picture.size).fill(1);
   for (let box = 0; box < picture.size; box++) {
-    const wanted = stem(box);
+    const wanted = picture.label(box).replace(/[^\p{L}\p{M}\p{N}]/gu, "_") || "_";
     const holder = taken.add(wanted);
-    if (holder === box) continue;
-    do suffixes[box] = ++lastSuffix[holder];
-    while (taken.add(`${wanted}_${suffixes[box]}`) !== box);
+    let unique = wanted;
+    for (let owner = holder; owner !== box; owner = taken.add(unique)) unique = `${wanted}_${++lastSuffix[holder]}`;
+    if (starts[box] + 3 * unique.length > bytes.length) bytes = Buffer.concat([bytes], 2 * bytes.length);
+    starts[box + 1] = starts[box] + bytes.write(unique, starts[box]);
   }
   return id;
 }

@@ -65,11 +65,11 @@ export function sitemap(graph: Graph): Iterable<string> {
   if (files.length === 1) return urlset(graph, files[0]);
   const pages = files.reduce((sum, nodes) => sum + nodes.length, 0);
   const cause = `A sitemap file holds at most 50,000 URLs and 50 MB, and ${count(pages, "page")} need ${files.length} files.`;
-  throw new SitetrieError("BAD_OPTION", `${cause} Write them with -o sitemap.xml, or with site.sitemapFiles().`);
+  throw new SitetrieError("BAD_OPTION", `${cause} Write them with -o sitemap.xml, or with site.save().`);
 }
 
 /** One file of this name; past the limits, numbered parts and then an index of this name. */
-export function* sitemapFiles(graph: Graph, name = "sitemap.xml"): Generator<NamedFile> {
+export function* sitemapFiles(graph: Graph, name: string): Generator<NamedFile> {
   const files = split(graph);
   if (files.length === 1) {
     yield { name, chunks: chunks(urlset(graph, files[0])) };

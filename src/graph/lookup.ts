@@ -9,7 +9,7 @@ const LEAST_LIKENESS = 0.4;
 
 /** The URLs that a person may mean: the text itself, a path from the start, or an address without its scheme. */
 export function readings(graph: Graph, text: string): string[] {
-  const ignored = (graph.info.options.ignoreParams ?? []) as readonly string[];
+  const ignored = (graph.info.options.ignoreParam ?? []) as readonly string[];
   const urls = [
     text,
     identify(text, graph.info.starts[0], ignored),
@@ -56,7 +56,7 @@ export function nearMatches(graph: Graph, text: string): string[] {
 }
 
 export function unknownUrl(graph: Graph, text: string, code: "BAD_URL" | "BAD_OPTION"): SitetrieError {
-  const near = nearMatches(graph, text).map((url) => `\n  ${printable(url)}`);
-  const help = near.length > 0 ? `Did you mean:${near.join("")}` : "The jsonl format lists every URL that it has.";
+  const near = nearMatches(graph, text).map(printable);
+  const help = near.length > 0 ? `Near matches: ${near.join("  ")}` : "The jsonl format lists every URL that it has.";
   return new SitetrieError(code, `The crawl has no "${printable(text)}". ${help}`);
 }

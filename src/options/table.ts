@@ -31,10 +31,26 @@ const repeats = { repeats: true } as const;
 
 /** Every option, once: the flags, `--help`, the keys of a config file and the library's options all come from here. */
 export const OPTIONS = {
-  format: output("-f, --format <name>", "tree (default), list, jsonl or dot", is.text),
+  format: output(
+    "-f, --format <name>",
+    "tree (default), list, jsonl, csv, dot, svg, graphml, mermaid, sitemap or html",
+    is.text,
+  ),
   output: output("-o, --output <file>", "write to a file; its extension picks the format", is.text),
   links: output("--links", "tree: name each page's targets", is.yesNo),
   title: output("--title <text>", "the name of a picture", is.text),
+  maxNodes: output(
+    "--max-nodes <n>",
+    "fold a picture or tree to this many boxes; 0 for all (default: 100)",
+    is.whole(0),
+  ),
+  focus: output("--focus <url>", "draw one page or folder, and what lies under it", is.text),
+  by: output(
+    "--by <link|path>",
+    "hang each node under the page that found it, or under its folder",
+    is.oneOf(["link", "path"] as const),
+  ),
+  edges: output("--edges", "csv: one row for each link", is.yesNo),
 
   urls: what("--urls <file>", 'more start URLs, from a list or a spreadsheet export ("-" for stdin)', (value) =>
     Array.isArray(value) ? value.map(is.text) : is.text(value),

@@ -70,7 +70,7 @@ describe("tree", () => {
     expect(lines(SIX, "tree", { focus: `${H}/4` })).toHaveLength(4);
     expect(lines(manual(), "tree", { focus: "/legal" })[0]).toBe("http://h/legal/");
     expect(() => format(manual(), "tree", { focus: "/legal/", by: "link" })).toThrow(/--by path/);
-    expect(() => format(MIXED, "tree", { focus: "/docs/nwe.html" })).toThrow(/Did you mean:\s+http:..h.docs.new/);
+    expect(() => format(MIXED, "tree", { focus: "/docs/nwe.html" })).toThrow(/Near matches: http:..h.docs.new/);
   });
 });
 
