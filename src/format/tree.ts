@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { count, printable } from "../core/text.js";
+import { printable } from "../core/text.js";
 import { originOf, relativeTo } from "../graph/address.js";
 import { countsOf, fold, shareOf } from "../graph/fold.js";
 import { stateText } from "../graph/nodes.js";
@@ -15,6 +15,11 @@ const DIM = 2;
 const STATE_COLORS = { ok: DIM, pending: DIM, skipped: DIM, broken: 31, blocked: 33, redirect: 36 };
 
 type Paint = (code: number, text: string) => string;
+
+/** Without separators, so that a script can read it. */
+function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
 
 /** Gives the start of each item's line. It must be called for the items in preorder. */
 function brancher({ parent, nextSibling }: Tree, top: number): (item: number) => string {
