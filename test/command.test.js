@@ -103,9 +103,9 @@ test("a dead start is exit 3, leaves no crawl file, and keeps the earlier output
 });
 
 test("| head ends quietly", async () => {
-  const site = await serve({ "/": Array.from({ length: 20_000 }, (_, i) => `mailto:${i}@site.test`) });
+  const site = await serve({ "/": Array.from({ length: 900 }, (_, i) => `mailto:${i}@${"x".repeat(2000)}`) });
   const run = await start("bash", ["-c", 'set -o pipefail; "$@" | head -n 1', "-", process.execPath, BIN, site.origin]);
-  expect(run).toEqual({ code: 0, stdout: `${site.origin}/  (20000 links)\n`, stderr: "" });
+  expect(run).toEqual({ code: 0, stdout: `${site.origin}/  (900 links)\n`, stderr: "" });
 });
 
 // `script` of util-linux gives the command a terminal.

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSy
 import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.js";
-import { connect, type Database, firstValue, isBusy, unreadable, unwritable } from "./sqlite.js";
+import { connect, type Database, firstValue, isBusy, rollBack, unreadable, unwritable } from "./sqlite.js";
 
 const MAGIC = "SQLite format 3\0";
 const APPLICATION_ID_AT = 68;
@@ -60,9 +60,8 @@ export function openFile(path: string, readOnly: boolean): Database {
   }
   let db: Database | undefined;
   try {
-    db = counted(realPath(path), readOnly);
-    db.exec("PRAGMA busy_timeout = 5000");
-    const version = Number(firstValue(db.prepare("PRAGMA user_version")));
+    db = attach(realPath(path), readOnly);
+    const version = Number(firstValue(db.prepare("PRAGMA crawl.user_version")));
     if (version <= FORMAT_VERSION) return db;
     const cause = `${path} has format ${version}, from a newer sitetrie; this one reads up to ${FORMAT_VERSION}.`;
     throw new SitetrieError("BAD_FILE", `${cause} It was left as it is: upgrade sitetrie to open it.`);
@@ -72,13 +71,26 @@ export function openFile(path: string, readOnly: boolean): Database {
   }
 }
 
-function counted(real: string, readOnly: boolean): Database {
-  const db = connect(real, readOnly);
+/**
+ * The file is attached to an empty connection, as `crawl`, which its pragmas must name. @photostructure/sqlite holds a
+ * closed connection's file and locks until its statements are collected; a file that is detached is let go at once.
+ */
+function attach(real: string, readOnly: boolean): Database {
+  const db = connect(":memory:", readOnly);
+  try {
+    db.exec("PRAGMA busy_timeout = 5000");
+    db.prepare("ATTACH ? AS crawl").run(real);
+  } catch (error) {
+    db.close();
+    throw error;
+  }
   connections.set(real, (connections.get(real) ?? 0) + 1);
   return {
     exec: (sql) => db.exec(sql),
     prepare: (sql) => db.prepare(sql),
     close() {
+      rollBack(db);
+      db.exec("DETACH crawl");
       db.close();
       const left = (connections.get(real) ?? 1) - 1;
       if (left === 0) connections.delete(real);
@@ -87,8 +99,8 @@ function counted(real: string, readOnly: boolean): Database {
   };
 }
 
-/** Makes the file under another name first, so that a kill leaves either no file or a whole one. */
-export function createFile(path: string, fill: (db: Database) => void): void {
+/** Makes the file and runs the SQL `fill` under another name first, so that a kill leaves either no file or a whole one. */
+export function createFile(path: string, fill: string): void {
   const real = realPath(path);
   const draft = `${real}-new`;
   try {
@@ -97,8 +109,7 @@ export function createFile(path: string, fill: (db: Database) => void): void {
     removeFile(real);
     const db = connect(draft);
     try {
-      db.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ${SCHEMA}`);
-      fill(db);
+      db.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ${SCHEMA} ${fill}`);
     } finally {
       db.close();
     }

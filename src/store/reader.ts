@@ -33,7 +33,7 @@ export class Reader {
 
   /** Lets go of a file at rest, whose readers would keep the next crawl out. One under way keeps its snapshot. */
   release(): void {
-    if (this.value("PRAGMA journal_mode") !== "wal") this.db.exec("COMMIT");
+    if (this.value("PRAGMA crawl.journal_mode") !== "wal") this.db.exec("COMMIT");
   }
 
   close(): void {
@@ -41,7 +41,7 @@ export class Reader {
   }
 
   verify(): void {
-    const report = String(this.value("PRAGMA quick_check(1)"));
+    const report = String(this.value("PRAGMA crawl.quick_check(1)"));
     if (report !== "ok") throw unreadable(this.path, new Error(report.split("\n").at(-1)));
   }
 

@@ -36,6 +36,14 @@ export function firstValue(statement: Statement, ...values: Value[]): Value | un
   return row && Object.values(row)[0];
 }
 
+export function rollBack(db: Database): void {
+  try {
+    db.exec("ROLLBACK");
+  } catch {
+    // No transaction was open, or SQLite has rolled it back by itself.
+  }
+}
+
 function resultCode(error: unknown): number {
   return typeof error === "object" && error !== null && "errcode" in error ? Number(error.errcode) & 0xff : 0;
 }

@@ -6,7 +6,7 @@ import type { Outcome } from "../core/visitor.js";
 import { createFile, kindOfFile, openFile, realPath, removeFile } from "./file.js";
 import { Reader } from "./reader.js";
 import { SCHEMA } from "./schema.js";
-import { connect, type Database, firstValue, unwritable, type Value } from "./sqlite.js";
+import { connect, type Database, firstValue, rollBack, unwritable, type Value } from "./sqlite.js";
 
 /** The longest that an outcome waits for its commit, and so the most work that a kill can lose. */
 const COMMIT_MS = 250;
@@ -33,7 +33,7 @@ export class Writer {
     this.path = path;
     this.ledger = ledger;
     this.savedUrls = ledger.urls.size;
-    if (path && kindOfFile(path) === "none") createFile(path, (db) => setInfo(db, info));
+    if (path && kindOfFile(path) === "none") createFile(path, infoSql(info));
     this.db = path ? openFile(path, false) : connect("");
     this.reader = new Reader(path, this.db);
     ledger.readLinks = (id) => {
@@ -42,12 +42,8 @@ export class Writer {
     };
     try {
       // With a log, NORMAL survives any kill, and a power cut costs the last commits but never the file.
-      this.db.exec(path ? "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL" : SCHEMA);
-      this.db.exec("PRAGMA cache_size = -8000");
-      this.commit(() => {
-        setInfo(this.db, info);
-        this.db.exec("DELETE FROM tree");
-      });
+      this.db.exec(path ? "PRAGMA crawl.journal_mode = WAL; PRAGMA crawl.synchronous = NORMAL" : SCHEMA);
+      this.commit(() => this.db.exec(`${infoSql(info)}; DELETE FROM tree`));
     } catch (error) {
       this.db.close();
       throw unwritable(path, error);
@@ -116,7 +112,7 @@ export class Writer {
       empty = firstValue(this.db.prepare("SELECT 1 FROM outcomes LIMIT 1")) === undefined;
     } finally {
       try {
-        this.db.exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");
+        this.db.exec("PRAGMA busy_timeout = 0; PRAGMA crawl.journal_mode = DELETE");
       } catch {
         // A reader has the file open, or the disk is full. The log then stays beside the file, and is part of it.
       }
@@ -146,11 +142,7 @@ export class Writer {
       more?.();
       this.db.exec("COMMIT");
     } catch (error) {
-      try {
-        this.db.exec("ROLLBACK");
-      } catch {
-        // SQLite has rolled back by itself.
-      }
+      rollBack(this.db);
       throw unwritable(this.path, error);
     }
     this.savedUrls = urls.size;
@@ -171,7 +163,7 @@ function setMeta(db: Database, key: string, value: string): void {
   db.prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)").run(key, value);
 }
 
-function setInfo(db: Database, { starts, order, options }: CrawlInfo): void {
-  setMeta(db, "crawl", JSON.stringify({ starts, order, options }));
-  setMeta(db, "finished", "false");
+function infoSql({ starts, order, options }: CrawlInfo): string {
+  const quoted = JSON.stringify({ starts, order, options }).replaceAll("'", "''");
+  return `INSERT OR REPLACE INTO meta VALUES ('crawl', '${quoted}'), ('finished', 'false')`;
 }
