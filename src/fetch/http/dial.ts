@@ -3,11 +3,11 @@ import type { HttpSettings } from "../settings.js";
 import { type AddressClassifier, addressClassifier } from "./address.js";
 import { closedEarly, Failure } from "./failure.js";
 import { Http1Connection } from "./http1.js";
+import { Inbox } from "./inbox.js";
 import { cachedLookup, isLocalhost, type Lookup } from "./names.js";
 import type { ProxyChooser, ProxyServer } from "./proxy.js";
 import { type Attempt, connectAny } from "./tcp.js";
 import type { Connection, Keeper } from "./types.js";
-import { Inbox } from "./wire.js";
 
 /** A scheme, host and port, with what has been learnt of them. */
 export interface Endpoint {

@@ -1,14 +1,13 @@
 import type { Socket } from "node:net";
-import type { Dispatcher } from "undici";
-import Client from "undici/lib/dispatcher/client.js";
-import { ChunkMender } from "./chunks.js";
-import { closedEarly } from "./failure.js";
+import { ChunkReader } from "./chunks.js";
+import { closedEarly, Failure } from "./failure.js";
 import { type Fields, HeadReader } from "./head.js";
+import type { Inbox } from "./inbox.js";
 import { type Connection, IDLE_MS, type Keeper, type Listener, type RequestHeaders, type Transfer } from "./types.js";
-import { type Inbox, Wire } from "./wire.js";
 
-const CHUNKED = Buffer.from("HTTP/1.1 200\r\ntransfer-encoding:chunked\r\n\r\n");
-const UNTIL_CLOSED = Buffer.from("HTTP/1.1 200\r\n\r\n");
+const TARGET = /^[\x21-\x7e]+$/;
+const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
 export interface Http1Route {
   readonly socket: Socket;
@@ -22,63 +21,56 @@ export interface Http1Route {
 }
 
 /**
- * One socket, with one undici Client that lives and dies with it, so that undici never connects or asks again by itself.
- * undici writes the request and frames the body. It refuses many heads that browsers take, so the head is read here
- * and undici gets one that holds the framing alone: an odd server is asked once, like any other.
+ * HTTP/1.1 on one socket, for one GET at a time. Not through a library: undici and `node:http` refuse answers that
+ * browsers take, and once the head is read here, undici would double the cost of fetching just to count the body's bytes.
  */
-export class Http1Connection implements Connection, Transfer, Dispatcher.DispatchHandler {
+export class Http1Connection implements Connection, Transfer {
   readonly isPrivate: boolean;
   readonly multiplexes = false;
   readonly #route: Http1Route;
   readonly #keeper: Keeper;
-  readonly #wire = new Wire((request) => this.#write(request));
-  readonly #client: Client;
+  readonly #idleTimer = setTimeout(() => this.#listener || this.close(), IDLE_MS).unref();
   #closed = false;
   #reused = false;
   #listener: Listener | undefined;
   /** From when the request is written until its head is whole. */
   #reader: HeadReader | undefined;
   #head: Fields | undefined;
-  #chunks: ChunkMender | undefined;
+  #chunks: ChunkReader | undefined;
+  /** Bytes still to come of a body that is not in chunks. */
+  #left = 0;
 
   constructor(route: Http1Route, keeper: Keeper) {
     this.isPrivate = route.isPrivate;
     this.#route = route;
     this.#keeper = keeper;
-    // The origin is of no account: the socket is made already, and each request names its host.
-    this.#client = new Client("http://connected", {
-      connect: (_, done) => queueMicrotask(() => done(null, this.#wire as unknown as Socket)),
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      keepAliveTimeout: IDLE_MS,
-    });
     const { socket, inbox } = route;
     if (inbox) inbox.onBytes = (bytes) => this.#receive(bytes);
     else socket.on("data", (bytes: Buffer) => this.#receive(bytes));
     socket.on("end", () => this.#onHangUp());
     socket.on("error", (error) => this.#lose(error));
     socket.on("close", () => this.#lose());
-    this.#wire.on("close", () => this.#lose());
   }
 
   get hasRoom(): boolean {
-    return !this.#listener && !this.#closed && !this.#wire.destroyed;
+    return !this.#listener && !this.#closed;
   }
 
   get worthDraining(): boolean {
     return this.#head?.keepAlive === true;
   }
 
-  send(path: string, given: RequestHeaders, listener: Listener): Transfer {
-    const { socket, authority, proxy } = this.#route;
-    const headers = ["host", given.host ?? authority];
-    for (const name in given) if (name !== "host") headers.push(name, given[name]);
-    if (proxy?.authorization && !given["proxy-authorization"]) headers.push("proxy-authorization", proxy.authorization);
-    this.#listener = listener;
+  send(path: string, headers: RequestHeaders, listener: Listener): Transfer {
+    const { socket } = this.#route;
+    try {
+      socket.write(requestText(this.#route, path, headers), "latin1");
+    } catch (error) {
+      this.close();
+      throw error;
+    }
     socket.ref();
-    // With a `servername`, undici does not work one out for each request.
-    const request = { method: "GET", path: proxy ? `http://${authority}${path}` : path, headers, servername: "-" };
-    this.#client.dispatch(request, this);
+    this.#listener = listener;
+    this.#reader = new HeadReader();
     return this;
   }
 
@@ -98,14 +90,9 @@ export class Http1Connection implements Connection, Transfer, Dispatcher.Dispatc
     if (this.#closed) return;
     this.#closed = true;
     this.#listener = undefined;
+    clearTimeout(this.#idleTimer);
     this.#route.socket.destroy();
-    this.#client.destroy(null, () => {});
     this.#keeper.onClosed(this);
-  }
-
-  #write(request: string): void {
-    this.#reader = new HeadReader();
-    this.#route.socket.write(request, "latin1");
   }
 
   #receive(bytes: Buffer): void {
@@ -113,11 +100,10 @@ export class Http1Connection implements Connection, Transfer, Dispatcher.Dispatc
       if (this.#head) this.#receiveBody(bytes);
       else if (this.#reader) this.#receiveHead(this.#reader, bytes);
       // Nobody asked for these bytes.
-      else this.#lose();
+      else this.close();
     } catch (error) {
-      this.onError(error);
+      this.#lose(error);
     }
-    if (this.#head && !this.#listener && !this.#closed) this.#release();
   }
 
   #receiveHead(reader: HeadReader, bytes: Buffer): void {
@@ -125,67 +111,64 @@ export class Http1Connection implements Connection, Transfer, Dispatcher.Dispatc
     if (!head) return;
     this.#reader = undefined;
     this.#head = head;
+    this.#left = head.length ?? Number.POSITIVE_INFINITY;
+    if (head.chunked) this.#chunks = new ChunkReader((data) => this.#listener?.onData(data));
     this.#listener?.onHead(head);
-    if (head.chunked) this.#chunks = new ChunkMender((mended) => this.#wire.feed(mended));
-    if (head.length === undefined) this.#wire.feed(head.chunked ? CHUNKED : UNTIL_CLOSED);
-    else this.#wire.feed(Buffer.from(`HTTP/1.1 200\r\ncontent-length:${head.length}\r\n\r\n`, "latin1"));
-    if (reader.rest.length > 0) this.#receiveBody(reader.rest);
+    this.#receiveBody(reader.rest);
   }
 
   #receiveBody(bytes: Buffer): void {
-    if (this.#chunks) this.#chunks.write(bytes);
-    else this.#wire.feed(bytes);
+    let surplus: number;
+    if (this.#chunks) surplus = this.#chunks.write(bytes);
+    else {
+      surplus = bytes.length - this.#left;
+      const data = surplus > 0 ? bytes.subarray(0, this.#left) : bytes;
+      this.#left -= data.length;
+      if (data.length > 0) this.#listener?.onData(data);
+    }
+    // After garbage, there is no telling where the next answer would begin.
+    if (surplus >= 0) this.#end(surplus === 0 && this.worthDraining);
   }
 
-  /** Called once the read that ended an answer is used up: garbage after the body has made undici drop the wire. */
-  #release(): void {
+  #end(keep: boolean): void {
     const { socket, inbox } = this.#route;
-    const keep = this.worthDraining && !this.#wire.destroyed;
-    this.#head = this.#chunks = undefined;
-    this.#reused = true;
-    if (keep) {
+    const listener = this.#listener;
+    this.#listener = this.#head = this.#chunks = undefined;
+    listener?.onEnd();
+    if (keep && !this.#closed) {
+      this.#reused = true;
       inbox?.rewind();
       if (socket.isPaused()) socket.resume();
       socket.unref();
+      this.#idleTimer.refresh();
       this.#keeper.onIdle(this);
     } else this.close();
   }
 
   #onHangUp(): void {
-    if (this.#head && (this.#chunks ? this.#chunks.whole : this.#head.length === undefined)) this.onComplete();
-    this.#lose();
+    if (this.#head && (this.#chunks ? this.#chunks.whole : this.#head.length === undefined)) this.#end(false);
+    else this.#lose();
   }
 
-  #lose(error?: Error): void {
+  #lose(error?: unknown): void {
     const listener = this.#listener;
     const stale = this.#reused && !this.#head && !this.#reader?.begun;
     this.close();
     if (stale) listener?.onUnheard(error ?? closedEarly());
     else listener?.onFailure(error ?? closedEarly());
   }
+}
 
-  // undici's handler, in the form that it calls without a wrapper.
+function requestText({ authority, proxy }: Http1Route, path: string, headers: RequestHeaders): string {
+  if (!TARGET.test(path)) throw new Failure("protocol", "the URL holds a character that cannot be sent");
+  let text = `GET ${proxy ? `http://${authority}` : ""}${path} HTTP/1.1\r\n`;
+  text += `${line("host", headers.host ?? authority)}connection: keep-alive\r\n`;
+  for (const name in headers) if (name !== "host") text += line(name, headers[name]);
+  if (proxy?.authorization && !headers["proxy-authorization"]) text += line("proxy-authorization", proxy.authorization);
+  return `${text}\r\n`;
+}
 
-  onConnect(): void {}
-
-  onHeaders(): boolean {
-    return true;
-  }
-
-  onData(chunk: Buffer): boolean {
-    this.#listener?.onData(chunk);
-    return true;
-  }
-
-  onComplete(): void {
-    const listener = this.#listener;
-    this.#listener = undefined;
-    listener?.onEnd();
-  }
-
-  onError(error: unknown): void {
-    const listener = this.#listener;
-    this.close();
-    listener?.onFailure(error);
-  }
+function line(name: string, value: string): string {
+  if (NAME.test(name) && VALUE.test(value)) return `${name}: ${value}\r\n`;
+  throw new Failure("protocol", `the header ${JSON.stringify(name)} holds a character that cannot be sent`);
 }
