@@ -1,0 +1,47 @@
+import { withGenerated } from "./lib/generated.js";
+import { alternate, measure, need, sitetrie, wget2 } from "./lib/programs.js";
+import { insist, table, verdict } from "./lib/report.js";
+
+export const title = "Latency: 5,000 generated pages, 20 links each, 50 ms an answer, 64 connections, median of 3";
+
+const [PAGES, DELAY_MS, SLOW_MS, CONNECTIONS, CUT] = [5000, 50, 2000, 64, 4000];
+
+function contender({ tally }, command, pages = PAGES) {
+  return async () => {
+    const { wall } = await measure(command);
+    const { requests, distinct, mostOpen, firstAt, lastAt, openMsAtLast } = await tally();
+    insist(requests === pages && distinct === pages, `${requests} requests for ${distinct} of ${pages} pages`);
+    insist(mostOpen <= CONNECTIONS, `${mostOpen} requests were in flight`);
+    return { wall, busy: openMsAtLast / (lastAt - firstAt) / CONNECTIONS };
+  };
+}
+
+const ours = (site, ...flags) => sitetrie(site.start, "--concurrency", String(CONNECTIONS), ...flags);
+
+export async function run() {
+  need("wget2");
+  const even = await withGenerated({ pages: PAGES, delayMs: DELAY_MS }, (site) =>
+    alternate(3, {
+      sitetrie: contender(site, ours(site)),
+      wget2: contender(site, wget2(site.start, CONNECTIONS)),
+      "sitetrie --order dfs": contender(site, ours(site, "--order", "dfs")),
+      [`sitetrie --max-pages ${CUT}`]: contender(site, ours(site, "--max-pages", String(CUT)), CUT),
+    }),
+  );
+  const uneven = await withGenerated({ pages: PAGES, delayMs: DELAY_MS, slowMs: SLOW_MS }, (site) =>
+    alternate(3, {
+      "sitetrie, 1% take 2 s": contender(site, ours(site)),
+      "wget2, 1% take 2 s": contender(site, wget2(site.start, CONNECTIONS)),
+    }),
+  );
+  const idealOf = (name) => {
+    const meanMs = name in uneven ? 0.99 * DELAY_MS + 0.01 * SLOW_MS : DELAY_MS;
+    return ((name.includes("--max-pages") ? CUT : PAGES) * meanMs) / CONNECTIONS / 1000;
+  };
+  const rows = Object.entries({ ...even, ...uneven }).map(([name, { wall, busy }]) => {
+    const ideal = idealOf(name);
+    return [name, wall.toFixed(2), ideal.toFixed(2), (wall / ideal).toFixed(2), `${(100 * busy).toFixed(0)}%`];
+  });
+  table([["", "wall, s", "ideal, s", "ratio", "connections busy, first to last request"], ...rows]);
+  verdict("time against the ideal", even.sitetrie.wall / idealOf("sitetrie"), { most: 1.25 });
+}

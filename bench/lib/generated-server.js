@@ -1,0 +1,73 @@
+// A site of any size, written straight onto the socket so that the server is not what gets measured.
+import { createServer } from "node:net";
+
+const { pages, delayMs = 0, slowMs } = JSON.parse(process.argv[2]);
+const LINKS = 20;
+/** Half of a page's links are its children in a tree, which makes every page reachable; the rest go anywhere. */
+const CHILDREN = 10;
+const NOT_FOUND = "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n";
+
+function answerFor(page) {
+  let body = `<!doctype html><title>Page ${page}</title><h1>Page ${page}</h1><ul>`;
+  let state = page + 1;
+  for (let link = 1; link <= LINKS; link++) {
+    state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + link) >>> 0;
+    const child = page * CHILDREN + link;
+    const to = link <= CHILDREN && child < pages ? child : Math.floor((state / 2 ** 32) * pages);
+    body += `<li><a href="/section-${to % 100}/page-${to}.html">Page ${to}</a>`;
+  }
+  return `HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+}
+
+const seen = new Uint8Array(pages);
+const blank = () => ({ requests: 0, distinct: 0, mostOpen: 0, firstAt: 0, lastAt: 0, openMs: 0, openMsAtLast: 0 });
+let tally = blank();
+let open = 0;
+let changedAt = 0;
+
+/** Keeps the integral of the requests in flight over time. */
+function changeOpen(by) {
+  const now = performance.timeOrigin + performance.now();
+  tally.openMs += open * (now - changedAt);
+  changedAt = now;
+  open += by;
+  if (by < 0) return;
+  tally.mostOpen = Math.max(tally.mostOpen, open);
+  tally.firstAt ||= now;
+  tally.lastAt = now;
+  tally.openMsAtLast = tally.openMs;
+}
+
+function serve(socket, head) {
+  const page = Number(/^GET \/section-\d+\/page-(\d+)\.html /.exec(head)?.[1]);
+  if (!(page < pages)) return socket.write(NOT_FOUND);
+  tally.requests++;
+  if (seen[page] === 0) tally.distinct++;
+  seen[page] = 1;
+  changeOpen(1);
+  const send = () => {
+    changeOpen(-1);
+    socket.write(answerFor(page), "latin1");
+  };
+  const wait = slowMs && page % 100 === 37 ? slowMs : delayMs;
+  return wait ? setTimeout(send, wait) : send();
+}
+
+const server = createServer({ noDelay: true }, (socket) => {
+  let head = "";
+  socket.on("error", () => {});
+  socket.on("data", (chunk) => {
+    head += chunk.latin1Slice();
+    if (!head.endsWith("\r\n\r\n")) return;
+    serve(socket, head);
+    head = "";
+  });
+}).listen(0, "127.0.0.1", () => process.send(server.address().port));
+
+process.on("disconnect", () => process.exit());
+process.on("message", (question) => {
+  process.send(tally);
+  if (question !== "tally") return;
+  tally = blank();
+  seen.fill(0);
+});

@@ -1,0 +1,9 @@
+// Preloaded into a run: says at its exit how much CPU the main thread alone has used.
+const { readFileSync, writeSync } = require("node:fs");
+
+if (require("node:worker_threads").isMainThread) {
+  process.on("exit", () => {
+    const [nanoseconds] = readFileSync(`/proc/self/task/${process.pid}/schedstat`, "utf8").split(" ");
+    writeSync(2, `main thread: ${nanoseconds / 1e9}\n`);
+  });
+}
