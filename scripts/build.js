@@ -1,7 +1,8 @@
 // Builds dist/ from src/. Every tool comes from npm, so no compiler need be installed.
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { buildSync } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -25,3 +26,32 @@ run(
   ...["src/extract/wasm/index.ts", "--outFile", "dist/scanner.wasm", "-O3", "--noAssert", "--enable", "simd"],
   ...["--runtime", "stub", "--use", "abort=", "--initialMemory", "16", "--disableWarning", "112"],
 );
+
+// The command and the worker threads, each as one file with its bytecode: see src/bundle.ts.
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+buildSync({
+  entryPoints: {
+    sitetrie: "src/cli/main.ts",
+    worker: "src/fetch/pool/worker-main.ts",
+    "program.bundle": "src/cli/program.ts",
+    "worker.bundle": "src/fetch/pool/worker.ts",
+  },
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  // Every run needs commander. The other packages load when they are needed.
+  external: Object.keys(dependencies).filter((name) => name !== "commander"),
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename);' },
+});
+const { bytecodeName, compileBundle } = await import("../dist/bundle.js");
+for (const bundle of ["program.bundle.cjs", "worker.bundle.cjs"]) {
+  // V8 compiles a function at its first call unless told otherwise, and bytecode is only accepted under the same flags.
+  setFlagsFromString("--no-lazy");
+  const script = compileBundle(bundle);
+  setFlagsFromString("--lazy");
+  writeFileSync(`dist/${bytecodeName(bundle)}`, script.createCachedData());
+}

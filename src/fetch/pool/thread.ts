@@ -31,7 +31,8 @@ export class Thread {
 
   constructor(job: Job, events: ThreadEvents) {
     this.events = events;
-    const program = assetUrl("fetch/pool/worker.js");
+    // The bundle starts sooner, but cannot import a caller's module.
+    const program = assetUrl(job.kind === "module" ? "fetch/pool/worker.js" : "worker.cjs");
     // A thread inherits `--input-type` from `node -e`, and Node then refuses to start it from a file.
     this.worker = process.execArgv.some((flag) => flag.startsWith("--input-type"))
       ? new Worker(`import(${JSON.stringify(program.href)})`, { workerData: job, eval: true })

@@ -1,0 +1,3 @@
+import { runBundle } from "../../bundle.js";
+
+runBundle("worker.bundle.cjs");
