@@ -40,15 +40,18 @@ export function chooseNodes(graph: Graph, clicks: Tree, named: readonly number[]
     size++;
     letters += graph.url(node).length;
   };
-  const listPath = (end: number) => {
-    for (let node = end, step = 0; node >= 0 && step < MOST_STEPS && hasRoom(0.5); node = clicks.parent[node], step++) {
+  const listPath = (end: number, steps: number) => {
+    for (let node = end, step = 0; node >= 0 && step < steps && hasRoom(0.5); node = clicks.parent[node], step++) {
       list(node);
     }
   };
 
   for (const node of named) list(node);
-  for (const node of named) listPath(node);
-  for (let node = 0; node < graph.size; node++) if (isTrouble(graph, node)) listPath(node);
+  // First each with the page that links to it, so that one long path does not crowd the others out.
+  for (const steps of [2, MOST_STEPS]) {
+    for (const node of named) listPath(node, steps);
+    for (let node = 0; node < graph.size; node++) if (isTrouble(graph, node)) listPath(node, steps);
+  }
   const queue = new Int32Array(graph.size);
   let queued = 0;
   const enqueue = (first: number) => {

@@ -20,17 +20,39 @@ export interface Site extends Record<Column, Int32Array> {
   origin: string;
 }
 
-function inflate(block: Block): Response {
-  const element = byId(`data-${block}`);
-  const text = atob(element.textContent ?? "");
-  element.remove();
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate")));
+function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const native = (Uint8Array as { fromBase64?: typeof fromBase64 }).fromBase64;
+  if (native) return native(text);
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
 }
 
-const numbers = async (block: Block) => unpackNumbers(new Uint8Array(await inflate(block).arrayBuffer()));
-const strings = async (block: Block): Promise<string[]> => JSON.parse(await inflate(block).text());
+/** Takes a block out of the document and unpacks it. */
+async function inflate(block: Block): Promise<Uint8Array> {
+  const element = byId(`data-${block}`);
+  const packed = new ReadableStream<BufferSource>({
+    start(stream) {
+      stream.enqueue(fromBase64(element.textContent ?? ""));
+      stream.close();
+      element.remove();
+    },
+  });
+  const reader = packed.pipeThrough(new DecompressionStream("deflate")).getReader();
+  const chunks: Uint8Array[] = [];
+  for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
+  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, at);
+    at += chunk.length;
+  }
+  return bytes;
+}
+
+const numbers = async (block: Block) => unpackNumbers(await inflate(block));
+const strings = async (block: Block): Promise<string[]> => JSON.parse(new TextDecoder().decode(await inflate(block)));
 
 export async function loadSite(): Promise<Site> {
   const summary: Summary = JSON.parse(byId("data-summary").textContent ?? "");

@@ -36,7 +36,7 @@ export function summaryPanel(model: Model): Panel {
     { class: "summary" },
     el(
       "div",
-      { class: "figures" },
+      { class: summary.links < 1e6 ? "figures" : "figures long" },
       button({}, visited, ...figure(summary.visited, "page", "pages")),
       button({ class: brokenCount > 0 ? "alarm" : "" }, broken, ...figure(brokenCount, "broken", "broken")),
       el("div", {}, ...figure(summary.size, "node", "nodes")),
@@ -92,7 +92,7 @@ function states(amounts: number[]): HTMLElement[] {
     share.style.flexGrow = String(amount);
     return share;
   });
-  const words = present.map(({ state, amount }) => `${digits(amount)} ${state}`).join(", ");
+  const words = present.map(({ state, amount }) => `${digits(amount)}\u00a0${state}`).join(", ");
   return [el("div", { class: "stack", "aria-hidden": true }, ...shares), note(words)];
 }
 

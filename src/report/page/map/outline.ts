@@ -4,7 +4,7 @@ import { type Hierarchy, TOP } from "./hierarchy.js";
 export const ROW = 32;
 export const BOX_HEIGHT = 26;
 
-/** How many parts a box shows when it is unfolded. Each "more" then doubles that. */
+/** The most parts that a box shows when it is unfolded. Each "more" then doubles that. */
 const FIRST_PARTS = 20;
 /** In the overview, a part must be this many times the size of one a level higher to be shown before it. */
 const LEVEL_FACTOR = 2.5;
@@ -66,7 +66,13 @@ export class Outline {
         const cost = (place + 1 < children.length ? 1 : 0) + (place === 0 && hierarchy.unlisted.has(item) ? 1 : 0);
         // One page and "300 more" tell no more than the folded box does.
         const futile = place === 0 && hierarchy.weight[children[0]] === 1 && Math.min(children.length - 1, 4) > free;
-        const next = { item, level, cost, claim: claim(children[place], level + 1, place) };
+        // Of equal claims, the one wins whose list can soonest be whole.
+        const next = {
+          item,
+          level,
+          cost,
+          claim: claim(children[place], level + 1, place) * (1 + 0.01 / children.length),
+        };
         if (cost <= Math.max(0, free) && !futile && next.claim > (best?.claim ?? -1)) best = next;
       }
       if (!best) return;
@@ -77,10 +83,12 @@ export class Outline {
     }
   }
 
-  toggle(box: Box): void {
+  /** Unfolding shows no more parts than fit in the rows of the view. */
+  toggle(box: Box, rows: number): void {
+    const parts = Math.min(FIRST_PARTS, rows - 1);
     const shown = this.#shown.get(box.item);
-    if (box.rest) this.#shown.set(box.item, (shown ?? 0) + Math.max(FIRST_PARTS, shown ?? 0));
-    else if (shown === undefined) this.#shown.set(box.item, FIRST_PARTS);
+    if (box.rest) this.#shown.set(box.item, (shown ?? 0) + Math.max(parts, shown ?? 0));
+    else if (shown === undefined) this.#shown.set(box.item, parts);
     else this.#shown.delete(box.item);
   }
 

@@ -90,7 +90,11 @@ export class MapView {
     this.#canvas.width = Math.round(width * devicePixelRatio);
     this.#canvas.height = Math.round(height * devicePixelRatio);
     this.#catchUp();
-    if (shrunk && this.#cursor && this.#model.selected >= 0) this.#moveTo(this.#cursor);
+    // The details have opened, and must not cover what was just chosen and unfolded.
+    if (shrunk && this.#cursor && this.#model.selected >= 0) {
+      this.#includeParts(this.#cursor);
+      this.#moveTo(this.#cursor);
+    }
     // Sizing clears a canvas, so waiting for the next frame would flicker.
     this.#paint();
   }
@@ -104,7 +108,7 @@ export class MapView {
       hierarchy.weigh(this.#model);
       const narrow = camera.width < NARROW;
       const columns = narrow ? 2 : Math.max(3, Math.floor(camera.width / 230));
-      this.#outline.overview(Math.max(8, Math.floor((camera.height - 2 * MARGIN) / ROW) - 1), columns);
+      this.#outline.overview(this.#rows(1), columns);
       this.#gap = 0;
       this.#layOut();
       this.#gap = clamp((camera.width - this.#extent.width) / columns, narrow ? 32 : 56, 140);
@@ -122,6 +126,10 @@ export class MapView {
     this.#draw();
   }
 
+  #rows(zoom: number): number {
+    return Math.max(8, Math.floor((this.#camera.height - 2 * MARGIN) / (ROW * zoom)) - 1);
+  }
+
   #layOut(): void {
     const narrow = this.#camera.width < NARROW;
     const widthOf = (box: Box) => clamp(this.#painter.measure(box), 72, narrow ? 220 : 270);
@@ -134,15 +142,19 @@ export class MapView {
     if (box.open === undefined) return;
     const camera = this.#camera;
     const index = this.#boxes.indexOf(box);
-    this.#outline.toggle(box);
+    this.#outline.toggle(box, this.#rows(camera.zoom));
     this.#layOut();
     // Whatever takes the box's place in reading order, itself or the first of the rest, stays under the pointer.
     const now = this.#boxes[index];
     camera.pan((box.x - now.x) * camera.zoom, (box.y - now.y) * camera.zoom);
-    const [first, last] = [now.children[0], now.children.at(-1)];
-    if (last) camera.include(first.x, first.y - ROW / 2, last.x + last.width, last.y + ROW / 2, MARGIN);
+    this.#includeParts(now);
     this.#cursor = now;
     this.#draw();
+  }
+
+  #includeParts({ children }: Box): void {
+    const [first, last] = [children[0], children.at(-1)];
+    if (last) this.#camera.include(first.x, first.y - ROW / 2, last.x + last.width, last.y + ROW / 2, MARGIN);
   }
 
   #isNode(box: Box): boolean {

@@ -1,0 +1,79 @@
+// Times the explorer on a generated site: node bench/explorer.js [PAGES], with 20 links a page.
+import { execFileSync } from "node:child_process";
+import { mkdtemp, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { crawl } from "sitetrie";
+import { launchChromium } from "../scripts/chromium.js";
+
+const pages = Number(process.argv[2] ?? 100_000);
+const urlOf = (page) => `https://shop.test/${page ? `aisle-${page % 37}/shelf-${page % 1009}/item-${page}.html` : ""}`;
+
+/** Four links make a tree that reaches every page. The others are scattered, which is the worst case for packing. */
+function getUrls(url) {
+  const page = Number(/item-(\d+)/.exec(url)?.[1] ?? 0);
+  const scattered = (link) => Math.imul(Math.imul(page + 1, 0x9e3779b1) ^ (link * 0x3779b9), 0x85ebca6b) >>> 0;
+  return Array.from({ length: 20 }, (_, link) => urlOf((link < 4 ? 4 * page + link + 1 : scattered(link)) % pages));
+}
+
+// In a process of its own, so that the peak memory is that of the export alone.
+const EXPORT = `
+  import { writeFile } from "node:fs/promises";
+  import { openCrawl } from "sitetrie";
+  const site = await openCrawl(process.argv[1]);
+  await writeFile(process.argv[2], site.format("html"));
+  site.close();
+  console.log(\`export: \${process.uptime().toFixed(1)} s, \${Math.round(process.resourceUsage().maxRSS / 1024)} MB of memory\`);`;
+
+const folder = await mkdtemp(join(tmpdir(), "sitetrie-bench-"));
+const [db, file] = [join(folder, "site.db"), join(folder, "site.html")];
+const browser = await launchChromium();
+try {
+  (await crawl(urlOf(0), { source: getUrls, db })).close();
+  execFileSync(process.execPath, ["--input-type=module", "-e", EXPORT, db, file], { stdio: "inherit" });
+  console.log(`file: ${((await stat(file)).size / 1e6).toFixed(1)} MB`);
+
+  const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  await page.goto(pathToFileURL(file).href);
+  const drawn = await page.waitForFunction(() => document.querySelector("[role=treeitem]") && performance.now());
+  const { metrics } = await session.send("Performance.getMetrics");
+  const cpu = metrics.find(({ name }) => name === "ProcessTime").value;
+  console.log(`open, until the map is drawn: ${((await drawn.jsonValue()) / 1000).toFixed(1)} s (${cpu} s of CPU)`);
+  for (const line of await page.evaluate(measure)) console.log(line);
+} finally {
+  await browser.close();
+  await rm(folder, { recursive: true });
+}
+
+/** Runs in the page. Each action is timed up to the end of the frame that shows it. */
+async function measure() {
+  const $ = (selector) => document.querySelector(selector);
+  const lines = [];
+  const time = async (name, turns, act) => {
+    const times = [];
+    for (let turn = 0; turn < turns; turn++) {
+      const began = performance.now();
+      act(turn);
+      await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+      times.push(Math.round(performance.now() - began));
+    }
+    times.sort((a, b) => a - b);
+    lines.push(`${name}: median ${times[turns >> 1]} ms, worst ${times.at(-1)} ms`);
+  };
+  const press = (selector, key) => $(selector).dispatchEvent(new KeyboardEvent("keydown", { key }));
+  const type = (text) => {
+    $("#search").value = text;
+    $("#search").dispatchEvent(new Event("input"));
+  };
+  await time("fold or unfold", 40, (turn) => press("[role=tree]", turn % 2 ? "ArrowDown" : " "));
+  await time("move the map", 60, () => $("[role=tree]").dispatchEvent(new WheelEvent("wheel", { deltaY: 9 })));
+  await time("a letter of a search", 9, (turn) => type("item-1234".slice(0, turn + 1)));
+  type("item");
+  await time("sort", 6, (turn) => $(`[role=columnheader]:nth-child(${turn + 1}) button`).click());
+  await time("scroll the table", 60, () => $("[role=grid]").scrollBy(0, 400));
+  await time("select", 20, (turn) => press("[role=grid]", turn % 2 ? "Enter" : "ArrowDown"));
+  return lines;
+}
