@@ -104,6 +104,19 @@ test.each(["0", "1"])(
   },
 );
 
+test("a server that answers everything with 502 has dropped out too, and so has its robots.txt on the next run", async () => {
+  const pages = web(200, 10);
+  let downFrom = Infinity;
+  const site = await serve((path) => (site.log.length >= downFrom ? { status: 502 } : pages[path]));
+  const expected = await records(site.origin);
+  const options = { db: join(scratch(), "site.db"), retries: 0 };
+  downFrom = site.log.length + 60;
+  await expect(crawl(site.origin, options)).rejects.toThrow(/dropped out.*status 502/);
+  await expect(crawl(site.origin, options)).rejects.toThrow(/dropped out.*robots.txt/);
+  downFrom = Infinity;
+  expect(await records(site.origin, options)).toEqual(expected);
+});
+
 test("many dead links are not a network that is down", async () => {
   const dead = await serve({});
   dead.close();

@@ -39,6 +39,8 @@ export interface Outcome extends PageFacts {
   // The rest is for the visitors that wrap this one, and is not stored.
   /** The cause of a failure, for a person. */
   message?: string;
+  /** Skipped because robots.txt answered with a server error, not because of a rule. */
+  robotsUnread?: boolean;
   retryAfter?: string;
   setCookie?: string[];
   /** The decoded body, when `readBytes` was asked. */

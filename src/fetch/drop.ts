@@ -1,24 +1,37 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Outcome, Visitor } from "../core/visitor.js";
 
-/** Failures in a row before a URL that has answered is asked again. It doubles each time that URL answers. */
-const FIRST_STREAK = 4;
-const LONGEST_STREAK = 256;
+/** The doubt that failures in a row must add up to before a URL that has answered is asked again. */
+const FIRST_PATIENCE = 16;
+/** Patience doubles each time that URL answers, so that a site full of dead links is seldom asked twice. */
+const MOST_PATIENCE = 256;
+/** What a proxy says when the server behind it is gone, and a server when it has banned us. */
+const OUTAGE_STATUSES = new Set([429, 502, 503, 504, 521, 522, 523]);
 
 /** The network, or the only server, has gone away. `urls` failed for that reason and deserve another try. */
 export class NetworkDown extends SitetrieError {
   readonly urls: readonly string[];
 
-  constructor(witness: string, { message, reason }: Outcome, urls: readonly string[]) {
+  constructor(witness: string, { message, reason, status }: Outcome, urls: readonly string[]) {
     const cause = `The network or the server has dropped out: ${witness} answered before and now fails`;
-    super("NETWORK_DOWN", `${cause} (${message ?? reason}).`);
+    super("NETWORK_DOWN", `${cause} (${reason === "http" ? `status ${status}` : (message ?? reason)}).`);
     this.urls = urls;
   }
 }
 
-const isSilence = ({ state, status, reason }: Outcome): boolean =>
-  state === "broken" && (status === undefined || reason === "reset" || reason === "timeout");
-const originOf = (url: string): string => url.slice(0, url.indexOf("/", 8) + 1);
+function mayBeOutage({ state, status, reason, robotsUnread }: Outcome): boolean {
+  if (reason === "http") return OUTAGE_STATUSES.has(status ?? 0);
+  if (state === "broken") return status === undefined || reason === "reset" || reason === "timeout";
+  return robotsUnread === true;
+}
+
+/** For a failure on the origin that last answered. Elsewhere it counts 1: dead hosts are common. */
+function doubtOf({ reason }: Outcome): number {
+  if (reason === "refused" || reason === "dns" || reason === "robots") return FIRST_PATIENCE;
+  return reason === "http" ? 1 : FIRST_PATIENCE / 4;
+}
+
+const originOf = (url: string): string => url.slice(0, url.indexOf("/", "https://".length) + 1);
 
 /**
  * Tells a dead link from a dead network, by asking again for a URL that has answered. Rejects with `NetworkDown` when
@@ -32,31 +45,31 @@ export function withDropWatch(visit: Visitor, answered?: string): Visitor {
   /** Failures that no later request has shown to be the URL's own. */
   let suspects: string[] = [];
   let failures = 0;
-  let streak = 0;
-  let patience = FIRST_STREAK;
+  let doubt = 0;
+  let patience = FIRST_PATIENCE;
   let probing: Promise<void> | undefined;
 
   async function probe(first: string, signal: AbortSignal): Promise<void> {
     const before = failures;
     const outcome = await visit(first, signal);
-    if (isSilence(outcome) && (secondWitness === undefined || isSilence(await visit(secondWitness, signal)))) {
+    if (mayBeOutage(outcome) && (secondWitness === undefined || mayBeOutage(await visit(secondWitness, signal)))) {
       throw new NetworkDown(first, outcome, suspects);
     }
     clear(before);
-    patience = Math.min(2 * patience, LONGEST_STREAK);
+    patience = Math.min(2 * patience, MOST_PATIENCE);
     probing = undefined;
   }
 
   /** An answer clears only the failures that came before its request: a later one may have raced it here. */
   function clear(upTo: number): void {
-    streak = 0;
+    doubt = 0;
     if (suspects.length > failures - upTo) suspects = suspects.slice(suspects.length - (failures - upTo));
   }
 
   return (url, signal, request) => {
     const before = failures;
     return visit(url, signal, request).then((outcome) => {
-      if (!isSilence(outcome)) {
+      if (!mayBeOutage(outcome)) {
         if (outcome.status === undefined || request?.outside) return outcome;
         clear(before);
         if (origin === undefined || !url.startsWith(origin)) [secondWitness, origin] = [witness, originOf(url)];
@@ -65,9 +78,8 @@ export function withDropWatch(visit: Visitor, answered?: string): Visitor {
       }
       suspects.push(url);
       failures++;
-      const vanished = (outcome.reason === "refused" || outcome.reason === "dns") && originOf(url) === origin;
-      const doubtful = ++streak >= patience || (vanished && patience === FIRST_STREAK);
-      if (witness !== undefined && doubtful) probing ??= probe(witness, signal);
+      doubt += originOf(url) === origin ? doubtOf(outcome) : 1;
+      if (witness !== undefined && doubt >= patience) probing ??= probe(witness, signal);
       return probing ? probing.then(() => outcome) : outcome;
     });
   };

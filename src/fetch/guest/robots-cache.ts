@@ -18,6 +18,7 @@ export interface RobotsFailure {
   readonly state: "broken" | "skipped";
   readonly reason: Reason;
   readonly message: string;
+  readonly robotsUnread?: boolean;
 }
 
 /** What came of asking an origin for its robots.txt. Plain JSON. `text` is empty when there is no such file. */
@@ -93,7 +94,7 @@ export class RobotsCache {
     }
     if (reason === "private" || (reason === "http" && status >= 500 && status < 600)) {
       const message = `${cause}, and a site whose rules cannot be read is closed. If it is yours, use --no-robots.`;
-      return { failure: { state: "skipped", reason: "robots", message } };
+      return { failure: { state: "skipped", reason: "robots", message, robotsUnread: reason === "http" } };
     }
     if (state === "broken" && reason !== "http" && reason !== "redirect-loop") {
       // These fail before a path is sent, so the page itself would fail in the same words.
