@@ -13,6 +13,7 @@ export type { CrawlInfo } from "./core/graph.js";
 export type { NodeRecord, Reason, State } from "./core/records.js";
 export type { CrawlOptions } from "./crawl/options.js";
 export type { SaveOptions, Site, Summary } from "./crawl/site.js";
+export type { Refreshed } from "./crawl/stored.js";
 export type { GetUrls, Source } from "./fetch/source.js";
 export type { FormatName, FormatOptions } from "./format/index.js";
 export type { ClickPath, PathStep } from "./graph/path.js";

@@ -15,10 +15,12 @@ export async function emit(site: Site, given: Given, signal: AbortSignal): Promi
 }
 
 /** The closing line. Its numbers have no separators, so that a script can read them. */
-export function summaryLine({ size, links, visited, states }: Summary): string {
+export function summaryLine({ size, links, visited, states, refreshed }: Summary): string {
   const parts = Object.entries(states).flatMap(([state, amount]) => (amount > 0 ? [`${amount} ${state}`] : []));
   const nodes = `${size} ${size === 1 ? "node" : "nodes"} (${parts.join(", ")})`;
-  return `${nodes}, ${links} ${links === 1 ? "link" : "links"}, ${visited} visited`;
+  const line = `${nodes}, ${links} ${links === 1 ? "link" : "links"}, ${visited} visited`;
+  const changes = Object.entries(refreshed ?? {}).map(([kind, amount]) => `${amount} ${kind}`);
+  return refreshed ? `${line} (${changes.join(", ")})` : line;
 }
 
 /** Says where the graph is not the whole site, and what lifts that. */

@@ -1,5 +1,6 @@
 import type { CrawlInfo, Graph } from "./graph.js";
 import type { Ledger } from "./ledger.js";
+import type { LinkList } from "./links.js";
 import type { Reason, State } from "./records.js";
 import { ENDLESS, ORPHAN, OUTSIDE, type Tree } from "./tree.js";
 import type { PageFacts } from "./visitor.js";
@@ -86,6 +87,11 @@ export class TreeGraph implements Graph {
     const nodes = new Int32Array(ids.length);
     for (let i = 0; i < ids.length; i++) nodes[i] = this.nodeOf(Math.abs(ids[i]));
     return nodes;
+  }
+
+  /** The links of a node as its visitor gave them. */
+  linkList(node: number): LinkList {
+    return this.ledger.urls.packIds(this.ledger.links(this.answerOf(node)));
   }
 
   facts(node: number): PageFacts {

@@ -1,4 +1,4 @@
-import { bytesOf, HINT, kindOf, type LinkList, packLinks, wordsOf } from "./links.js";
+import { bytesOf, FOLLOW, HINT, kindOf, type LinkList, packLinks, wordsOf } from "./links.js";
 import { Arena, Ints, offsetOf, pageOf } from "./packed.js";
 
 /**
@@ -41,6 +41,26 @@ export class UrlTable {
       this.found[count++] = kindOf(list[at]) === HINT ? -id : id;
     }
     return this.found.subarray(0, count);
+  }
+
+  /** The reverse of `addLinks`. */
+  packIds(ids: Int32Array): LinkList {
+    let words = 0;
+    for (const id of ids) {
+      const address = this.addresses.get(Math.abs(id));
+      words += 1 + wordsOf(this.arena.pages[pageOf(address)][offsetOf(address) + 1] << 2);
+    }
+    const list = new Uint32Array(words);
+    let at = 0;
+    for (const id of ids) {
+      const address = this.addresses.get(Math.abs(id));
+      const page = this.arena.pages[pageOf(address)];
+      const entry = offsetOf(address);
+      const header = (page[entry + 1] << 2) | (id < 0 ? HINT : FOLLOW);
+      list[at++] = header;
+      for (let i = 0; i < wordsOf(header); i++) list[at++] = page[entry + 2 + i];
+    }
+    return list;
   }
 
   private look(list: LinkList, at: number, insert: boolean): number {

@@ -66,6 +66,8 @@ function answeredBefore({ starts, ledger }: Walk): string | undefined {
   return id === undefined ? undefined : ledger.urls.text(id);
 }
 
+export const maxBodyOf = ({ maxBody }: Given): number => Math.ceil(maxBody ?? 64 * 2 ** 20);
+
 function httpSettings(given: Given): HttpSettings {
   const resolve = (given.resolve ?? []).map((line) => {
     const [host, address] = splitPair(line, "=");
@@ -76,7 +78,7 @@ function httpSettings(given: Given): HttpSettings {
   return {
     read: { assets: given.assets ?? false, detail: false, ignoreParams: given.ignoreParam ?? [] },
     timeoutMs: given.timeout ?? 30_000,
-    maxBodyBytes: Math.ceil(given.maxBody ?? 64 * 2 ** 20),
+    maxBodyBytes: maxBodyOf(given),
     userAgent: given.userAgent ?? `Mozilla/5.0 (compatible; sitetrie/${VERSION})`,
     resolve: Object.fromEntries(resolve),
     insecure: given.insecure ?? false,

@@ -48,6 +48,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
 
   /** Keep the crawl in this SQLite file. An unfinished one goes on. */
   db?: string;
+  /** Crawl the site in `db` again, and download only the pages that have changed. */
+  refresh?: boolean;
   retryBroken?: boolean;
 
   /** Requests in flight per host, or calls of a source at once (8). */

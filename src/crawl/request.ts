@@ -24,6 +24,9 @@ export async function resolveCall(start: Start, options: CrawlOptions): Promise<
   const hooks = { source, signal, onNode, onNote, onProgress };
   checkHooks(hooks);
   const given = await gatherOptions(rest);
+  if (given.refresh && given.db === undefined) {
+    throw new SitetrieError("BAD_OPTION", "--refresh needs a stored crawl. Add --db FILE; the first run makes it.");
+  }
   const formatOptions = { ...given, color, fold };
   checkFormatOptions(formatOptions);
   pickFormat(given.format, given.output);

@@ -1,11 +1,13 @@
+import { existsSync } from "node:fs";
 import { type CrawlInfo, recordOf } from "../core/graph.js";
 import { Ledger } from "../core/ledger.js";
-import { kindOfFile, lockFile } from "../store/file.js";
+import { draftOf, kindOfFile, lockFile, removeFile } from "../store/file.js";
 import { Reader } from "../store/reader.js";
 import { Writer } from "../store/writer.js";
+import { noteRun } from "./history.js";
 import { type Request, runSession } from "./session.js";
 import { compareCrawls, openWalk } from "./shape.js";
-import { graphOver, type OpenGraph, openStored } from "./stored.js";
+import { graphOver, loadLedger, type OpenGraph, openStored, reading } from "./stored.js";
 
 /** What a file says of its crawl, or undefined when there is none yet. */
 export function storedInfo(path: string | undefined): CrawlInfo | undefined {
@@ -15,52 +17,44 @@ export function storedInfo(path: string | undefined): CrawlInfo | undefined {
 
 /** Starts a crawl, goes on with a stored one, or reads one that is finished. */
 export async function runCrawl(request: Request): Promise<OpenGraph> {
-  const { db: path, retryBroken } = request.given;
+  const { db: path, retryBroken, refresh } = request.given;
   if (path === undefined) return crawlInto("", new Ledger(), request);
 
   const stored = storedInfo(path);
-  if (stored && compareCrawls(path, stored, request.info) && stored.finished && !retryBroken) {
+  if (stored && compareCrawls(path, stored, request.info) && stored.finished && !retryBroken && !refresh) {
+    if (existsSync(draftOf(path)))
+      request.hooks.onNote?.(`A refresh of ${path} is unfinished; --refresh goes on with it.`);
     return announce(await openStored(path), request);
   }
   const unlock = lockFile(path);
   try {
-    return await crawlInto(path, kindOfFile(path) === "none" ? new Ledger() : load(path, request.info), request);
+    if (refresh) return await (await import("./refresh.js")).refreshCrawl(path, request, crawlInto);
+    const ledger = loadLedger(path, request.info);
+    // What an interrupted refresh has read would be older than what this run reads.
+    removeFile(draftOf(path));
+    return await crawlInto(path, ledger, request);
   } finally {
     unlock();
   }
 }
 
-/** Reads the whole file before anything is written to it, so that one that is refused stays as it was. */
-function load(path: string, wanted: CrawlInfo): Ledger {
-  return reading(path, (reader) => {
-    compareCrawls(path, reader.info(), wanted);
-    reader.verify();
-    return reader.ledger();
-  });
-}
-
-function reading<Result>(path: string, read: (reader: Reader) => Result): Result {
-  const reader = Reader.open(path);
-  try {
-    return read(reader);
-  } finally {
-    reader.close();
-  }
-}
-
 async function crawlInto(path: string, ledger: Ledger, request: Request): Promise<OpenGraph> {
-  const writer = new Writer(path, request.info, ledger);
+  const { refresh } = request;
+  const writer = new Writer(refresh?.draft ?? path, request.info, ledger);
   const finished = { ...request.info, finished: true };
   try {
     const walk = await openWalk(request.info, ledger);
+    if (path) noteRun(writer, request.given);
     if (request.given.retryBroken) writer.forget(failedIn(ledger));
     await runSession(request, walk, writer);
     writer.finish(walk.tree);
     if (!path) return graphOver(writer.reader, finished, walk.tree, ledger);
+    const refreshed = refresh?.finish(graphOver(writer.reader, finished, walk.tree, ledger).graph);
     writer.close();
+    refresh?.promote();
     const reader = Reader.open(path);
     reader.release();
-    return graphOver(reader, finished, walk.tree, ledger);
+    return { ...graphOver(reader, finished, walk.tree, ledger), refreshed };
   } catch (error) {
     writer.close();
     throw error;

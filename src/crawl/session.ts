@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { Driver, type DriverHooks } from "../core/driver.js";
-import { type CrawlInfo, recordOf } from "../core/graph.js";
+import { type CrawlInfo, type Graph, recordOf } from "../core/graph.js";
 import { Ints } from "../core/packed.js";
 import { GrowingGraph } from "../core/tree-graph.js";
 import type { Notify, Visitor } from "../core/visitor.js";
@@ -12,6 +12,7 @@ import { watchFloods } from "../url/flood.js";
 import { fetchFromSource, fetchOverHttp, type OpenFetching } from "./fetching.js";
 import { judgeLanding, StartFailed } from "./landing.js";
 import type { CrawlHooks } from "./options.js";
+import type { Refreshed } from "./stored.js";
 
 /** A crawl as it was asked for, checked. */
 export interface Request {
@@ -19,6 +20,19 @@ export interface Request {
   readonly given: Given;
   readonly hooks: CrawlHooks;
   readonly logins: Readonly<Record<string, string>>;
+  readonly refresh?: Refresh;
+}
+
+/** What a crawl does differently when it replaces an earlier one. */
+export interface Refresh {
+  /** The file to write. */
+  readonly draft: string;
+  /** Called once the draft is open. */
+  wrap(visit: Visitor): Visitor;
+  /** Called with the finished graph. */
+  finish(graph: Graph): Refreshed;
+  /** Called once the draft is closed. */
+  promote(): void;
 }
 
 const PROGRESS_MS = 100;
@@ -38,7 +52,8 @@ export async function runSession(request: Request, walk: Walk, writer: Writer): 
   const fetching = hooks.source
     ? fetchFromSource(hooks.source, given)
     : await fetchOverHttp(given, { walk, logins, notify, memory, backlog: () => driver.progress.queued });
-  const visit = hooks.onNote && !hooks.source ? withFloodWatch(fetching.visit, notify) : fetching.visit;
+  const asking = request.refresh?.wrap(fetching.visit) ?? fetching.visit;
+  const visit = hooks.onNote && !hooks.source ? withFloodWatch(asking, notify) : asking;
   const driverHooks = hooksOf(request, walk, writer, notify, () => readListed(walk, writer, fetching, signal));
   const driver: Driver = new Driver(walk, { ...fetching, visit }, driverHooks, signal);
 

@@ -6,7 +6,7 @@ import { type FormatName, type FormatOptions, type Formatted, format } from "../
 import { sitemapFiles } from "../format/sitemap.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
 import { checkTarget, isDevice, pickFormat, writeWhole } from "./output.js";
-import type { OpenGraph } from "./stored.js";
+import type { OpenGraph, Refreshed } from "./stored.js";
 
 export interface Summary {
   /** Nodes. */
@@ -16,6 +16,8 @@ export interface Summary {
   states: Record<State, number>;
   /** The skipped nodes, by reason. */
   skipped: Partial<Record<Reason, number>>;
+  /** Only from a crawl with `refresh`. */
+  refreshed?: Refreshed;
 }
 
 export interface SaveOptions extends FormatOptions {
@@ -70,6 +72,7 @@ export class Site {
       if (isVisited(graph, node)) summary.visited++;
       if (reason) summary.skipped[reason] = (summary.skipped[reason] ?? 0) + 1;
     }
+    if (this.#open?.refreshed) summary.refreshed = { ...this.#open.refreshed };
     return summary;
   }
 

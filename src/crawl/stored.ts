@@ -1,14 +1,25 @@
-import type { CrawlInfo, Graph } from "../core/graph.js";
-import type { Ledger } from "../core/ledger.js";
+import type { CrawlInfo } from "../core/graph.js";
+import { Ledger } from "../core/ledger.js";
 import { Ints } from "../core/packed.js";
 import type { Tree } from "../core/tree.js";
 import { TreeGraph } from "../core/tree-graph.js";
+import { kindOfFile } from "../store/file.js";
 import { Reader } from "../store/reader.js";
-import { openWalk } from "./shape.js";
+import { compareCrawls, openWalk } from "./shape.js";
+
+/** What a refresh found, in visited URLs. All but `gone` add up to those of the refreshed crawl. */
+export interface Refreshed {
+  unchanged: number;
+  changed: number;
+  new: number;
+  /** Visited by the earlier crawl and not by this one. */
+  gone: number;
+}
 
 /** A graph, and the connection that it reads titles and further links through. */
 export interface OpenGraph {
-  readonly graph: Graph;
+  readonly graph: TreeGraph;
+  readonly refreshed?: Refreshed;
   close(): void;
 }
 
@@ -18,18 +29,37 @@ export function graphOver(reader: Reader, info: CrawlInfo, tree: Tree, ledger: L
 }
 
 /** The graph in a file. One that is unfinished is walked as far as its outcomes go, and the rest is `pending`. */
-export async function openStored(path: string): Promise<OpenGraph> {
+export async function openStored(path: string, mostLinksHeld?: number): Promise<OpenGraph> {
   const reader = Reader.open(path);
   try {
     reader.verify();
     const info = reader.info();
-    const ledger = reader.ledger();
+    const ledger = reader.ledger(mostLinksHeld);
     const tree = info.finished ? reader.tree(ledger) : await walkOffline(reader, info, ledger);
     reader.release();
     return graphOver(reader, info, tree, ledger);
   } catch (error) {
     reader.close();
     throw error;
+  }
+}
+
+/** Reads the whole file before anything is written to it, so that one that is refused stays as it was. */
+export function loadLedger(path: string, wanted: CrawlInfo, mostLinksHeld?: number): Ledger {
+  if (kindOfFile(path) === "none") return new Ledger(mostLinksHeld);
+  return reading(path, (reader) => {
+    compareCrawls(path, reader.info(), wanted);
+    reader.verify();
+    return reader.ledger(mostLinksHeld);
+  });
+}
+
+export function reading<Result>(path: string, read: (reader: Reader) => Result): Result {
+  const reader = Reader.open(path);
+  try {
+    return read(reader);
+  } finally {
+    reader.close();
   }
 }
 

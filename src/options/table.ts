@@ -68,6 +68,7 @@ export const OPTIONS = {
   robots: what("--no-robots", "do not obey robots.txt", is.yesNo),
 
   db: file("--db <file>", "keep the crawl in this SQLite file; an unfinished one goes on", is.text),
+  refresh: file("--refresh", "crawl a stored site again, downloading only what has changed", is.yesNo),
   retryBroken: file("--retry-broken", "ask the broken and blocked URLs of a stored crawl again", is.yesNo),
 
   concurrency: requests("--concurrency <n>", "requests in flight per host (default: 8)", is.whole(1, 100_000)),

@@ -120,6 +120,9 @@ export function createFile(path: string, fill: string): void {
   }
 }
 
+/** Where a refresh writes the crawl that will take this one's place. */
+export const draftOf = (path: string): string => `${realPath(path)}-refresh`;
+
 export function removeFile(real: string): void {
   for (const ending of ["", "-wal", "-shm", "-journal"]) rmSync(real + ending, { force: true });
 }

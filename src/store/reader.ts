@@ -18,6 +18,7 @@ export class Reader {
   readonly path: string;
   private readonly db: Database;
   private readonly statements = new Map<string, Statement>();
+  private closed = false;
 
   constructor(path: string, db: Database) {
     this.path = path;
@@ -37,7 +38,8 @@ export class Reader {
   }
 
   close(): void {
-    this.db.close();
+    if (!this.closed) this.db.close();
+    this.closed = true;
   }
 
   verify(): void {
@@ -57,8 +59,8 @@ export class Reader {
     });
   }
 
-  ledger(): Ledger {
-    const ledger = new Ledger();
+  ledger(mostLinksHeld?: number): Ledger {
+    const ledger = new Ledger(mostLinksHeld);
     const { urls } = ledger;
     ledger.readLinks = (id) => this.links(id);
     this.each<string>("urls", "id", "json_quote(url)", (url) => {
