@@ -20,7 +20,9 @@ buildSync({
   minify: true,
   target: "es2022",
 });
-// The scanner: no garbage collector and no bounds checks beyond WebAssembly's own, as it manages its memory by the page.
+
+// The scanner. It frees its memory a page at a time, so it needs no garbage collector. Warning 112 is about handing
+// vectors to JavaScript, which it never does.
 run(
   "node_modules/assemblyscript/bin/asc.js",
   ...["src/extract/wasm/index.ts", "--outFile", "dist/scanner.wasm", "-O3", "--noAssert", "--enable", "simd"],

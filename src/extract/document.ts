@@ -59,7 +59,8 @@ export class Document implements Host {
     // As in a browser, the page is read on a guess, and read again if that proves wrong.
     const hasRoom = this.#start(undefined, chunks, isLast);
     const encoding = this.#metaEncoding ?? prescan(headOf(chunks), this.#syntax) ?? this.#guess(chunks, isLast);
-    const same = !encoding || encoding === UTF_8 || (keepsAscii(encoding) && chunks.every(isAscii));
+    if (encoding === undefined) return hasRoom;
+    const same = encoding === UTF_8 ? !this.#hasOtherValue : keepsAscii(encoding) && chunks.every(isAscii);
     if (!same) return this.#start(encoding, chunks, isLast);
     this.#use(encoding);
     return hasRoom;
@@ -78,7 +79,7 @@ export class Document implements Host {
       noindex: this.#noindex || undefined,
       detail: scanned.detail,
       scriptsOnly: scanned.scriptsOnly || undefined,
-      tooLarge: scanned.overflow || undefined,
+      reason: scanned.overflow ? "too-large" : undefined,
     };
   }
 
@@ -155,6 +156,8 @@ export class Document implements Host {
 }
 
 function headOf(chunks: readonly Uint8Array[]): Buffer {
+  const [first] = chunks;
+  if (chunks.length === 1) return Buffer.from(first.buffer, first.byteOffset, Math.min(first.length, PRESCAN_BYTES));
   const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
   return Buffer.concat(chunks, Math.min(length, PRESCAN_BYTES));
 }

@@ -9,8 +9,8 @@ const COMMON = new Map(
 
 /** What the HTML tokenizer makes of an attribute value or of the text of a title. */
 export function decodeText(written: string, inAttribute: boolean): string {
+  if (!/[&\r\0]/.test(written)) return written;
   const text = written.replace(/\r\n?|\0/g, (found) => (found === "\0" ? "\ufffd" : "\n"));
-  if (!text.includes("&")) return text;
   let complete = true;
   const decoded = text.replace(/&(#?[\da-z]+)([;=]?)/gi, (whole, name: string, end: string) => {
     if (end === "=" && inAttribute && name[0] !== "#") return whole;

@@ -20,8 +20,8 @@ export interface BodyHeaders {
 
 export interface Reading extends Pick<Outcome, "type" | "title" | "canonical" | "noindex" | "detail" | "scriptsOnly"> {
   links: LinkList;
-  /** The page holds more links than are kept: it is `too-large`, as one whose body was cut is. */
-  tooLarge?: boolean;
+  /** The page holds more links than are kept: like one whose body was cut, it keeps the first. */
+  reason?: "too-large";
 }
 
 /** Reads one body as it arrives. Many readers may be open at once on a thread; one that is dropped leaks nothing. */

@@ -1,15 +1,22 @@
 import { FOLLOW, INVALID, type Link, type LinkList, packLinks } from "../core/links.js";
 
 const UNRESERVED = /[\w.~-]/;
+/** Four times what DNS allows. */
+const MAX_HOST_LENGTH = 1024;
+const AUTHORITY = /^(?:(?:https?|wss?|ftp|file):[/\\]*|[/\\]{2,})([^/\\?#]*)/i;
 
 /** `new URL`, with undefined for a text that is no URL. */
 export function parseUrl(text: string, base?: string): URL | undefined {
-  // Not URL.canParse: once optimised, Node 20 hands it Latin-1 text as if it were UTF-8.
-  try {
-    return new URL(text, base);
-  } catch {
-    return undefined;
-  }
+  if (text.length > MAX_HOST_LENGTH && hasHugeForeignHost(text)) return undefined;
+  // The base is parsed anew on every call, so it is left out where it cannot matter.
+  return URL.parse(text, isHttp(text) ? undefined : base) ?? undefined;
+}
+
+/** Punycode takes quadratic time: most of a second for 20,000 characters. */
+function hasHugeForeignHost(text: string): boolean {
+  const authority = AUTHORITY.exec(text.replace(/^[\0- ]+|[\t\n\r]/g, ""))?.[1] ?? "";
+  const host = authority.slice(authority.lastIndexOf("@") + 1);
+  return host.length > MAX_HOST_LENGTH && /[^\0-~]|%|xn--/i.test(host);
 }
 
 /**
@@ -32,6 +39,7 @@ export function identityOf(url: URL, ignoreParams: readonly string[]): string {
   const hash = href.indexOf("#");
   if (hash >= 0) href = href.slice(0, hash);
   if (!isHttp(href)) return href;
+  if (href.includes("/.")) href = withoutDotSegments(href);
   if (href.includes("%")) href = normalizeEscapes(href);
   return ignoreParams.length > 0 ? dropParams(href, ignoreParams) : href;
 }
@@ -59,6 +67,16 @@ export function invalidLink(text: string): Link {
   while (start < end && text.charCodeAt(start) <= 32) start++;
   while (start < end && text.charCodeAt(end - 1) <= 32) end--;
   return { url: text.slice(start, end).replace(/^((?:[a-z][a-z\d+.-]*:)?\/\/)[^/?#]*@/i, "$1"), kind: INVALID };
+}
+
+/** Node 20 leaves the dot segments of "/a/.b/../c" in place, but not once they are escaped. */
+function withoutDotSegments(href: string): string {
+  const [path] = href.split("?", 1);
+  const from = path.indexOf("/", "https://".length);
+  const escaped = path.slice(from).replace(/\/\.(?=\.?(?:\/|$))/g, "/%2e");
+  return escaped.length === path.length - from
+    ? href
+    : new URL(path.slice(0, from) + escaped + href.slice(path.length)).href;
 }
 
 function normalizeEscapes(href: string): string {

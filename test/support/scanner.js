@@ -73,10 +73,12 @@ export function readByParse5(html, page = PAGE) {
       if (name === "href" ? element.tagName === "base" : name !== "src" || !is(element, "frame", "iframe")) continue;
       const valid = identify(value, base);
       const url = valid ?? invalidLink(value).url;
-      if (url !== page && url !== "") links.add(url);
-      const fragment = value.includes("#")
-        ? new URL(value.slice(value.indexOf("#")), PAGE).href.slice(PAGE.length)
-        : "";
+      if (url !== page) links.add(url);
+      if (url === "") continue;
+      const fragment =
+        value.includes("#") && !/^[\0- ]*data:/.test(value)
+          ? new URL(value.slice(value.indexOf("#")), PAGE).href.slice(PAGE.length)
+          : "";
       const { startLine, startOffset, startCol } = element.sourceCodeLocation ?? {};
       // parse5 counts UTF-16 units, and the scanner characters.
       const before = html.slice(startOffset - startCol + 1, startOffset);

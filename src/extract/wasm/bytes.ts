@@ -143,7 +143,8 @@ export class Bytes {
   }
 
   grow(more: usize): void {
-    this.capacity = max<usize>(max<usize>(this.capacity << 1, 2048), this.length + more + SLACK);
+    // Fourfold, since the old block stays in memory while the unwritten part of the new one takes none.
+    this.capacity = max<usize>(max<usize>(this.capacity << 2, 2304), this.length + more + SLACK);
     const start = heap.alloc(this.capacity);
     memory.copy(start, this.start, this.length);
     this.start = start;

@@ -16,5 +16,5 @@ export const MAX_DATA_URL_BYTES: usize = KB;
 export const MAX_TITLE_BYTES: usize = 16 * KB;
 /** A URL longer than this is never requested. */
 export const TRAP_BYTES: usize = 4096;
-/** Of the elements inside `<svg>` and `<math>`. Chromium stops nesting at the same depth. */
-export const MAX_DEPTH: u32 = 512;
+/** Of the elements inside `<svg>` and `<math>`. An end tag may have to look at them all. */
+export const MAX_DEPTH: u32 = 128;

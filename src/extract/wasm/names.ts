@@ -1,6 +1,6 @@
 // The names of elements and attributes. A name is known by a 64-bit key, and the key finds what is known of the name in
 // one probe of a table, without a branch.
-import { lower, MIXER, SPACE } from "./bytes";
+import { MIXER, SPACE } from "./bytes";
 
 export enum Attribute {
   None = 0,
@@ -89,9 +89,12 @@ const UNKNOWN = memory.data(16, 16);
 /** Chosen so that no two known names share a slot. `entry` traps if a new name needs another. */
 const MULTIPLIER: u64 = MIXER * 161;
 
-/** Adds the byte at `index` of a name to its key. Up to 8 bytes, the key is the name itself in lower case. */
+/**
+ * Adds the byte at `index` of a name to its key. Up to 8 bytes, the key is the name itself in lower case.
+ * Folding one bit also joins a few marks, such as `@` and the backtick, but never a mark with a letter.
+ */
 export function extendKey(key: u64, index: usize, byte: u32): u64 {
-  const letter = u64(byte === 0 ? 0xff : lower(byte));
+  const letter = u64(byte < SPACE ? 0xff : byte | 32);
   return index < 8 ? key | (letter << (8 * u64(index))) : rotl<u64>(key * MIXER, 29) ^ letter;
 }
 

@@ -1,6 +1,6 @@
 // The fast path, which reads nearly every byte of a real page: text, and well-formed tags that lie whole in the window.
 // It gives up at the `<` of anything else, which the tokenizer then reads by the letter of the standard.
-import { APOSTROPHE, byteAt, EQUALS, find, GT, isLetter, isSpace, LT, lanes, QUOTE, SLASH, SPACE } from "./bytes";
+import { APOSTROPHE, byteAt, EQUALS, find, GT, isLetter, isSpace, LT, QUOTE, SLASH, SPACE } from "./bytes";
 import { ACTS, extendKey, lookUp } from "./names";
 import { countTag } from "./open";
 import { page } from "./page";
@@ -8,20 +8,38 @@ import { locate } from "./position";
 import { keep, tag } from "./tag";
 import { endTag, startTag, Text, text, tree } from "./tree";
 
+// V8 builds a vector constant anew at each use, in four instructions. One in memory takes a single load.
+const SPACES = memory.data<u8>([32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32], 16);
+const LOW_BITS = memory.data<u8>([15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15], 16);
+// The marks that end a name, each in the lane of its low four bits.
+const TAG_ENDS = memory.data<u8>([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, u8(LT), 0, u8(GT), u8(SLASH)], 16);
+const ATTRIBUTE_ENDS = memory.data<u8>([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, u8(EQUALS), u8(GT), u8(SLASH)], 16);
+/** The bit that sets a small letter apart from its capital, in each of 8 bytes. */
+const FOLD: u64 = (u64(0x20202020) << 32) | u64(0x20202020);
+
 /** Reads what starts before `limit` and ends before `end`, where zeros follow. Returns where it stopped. */
 export function skim(start: usize, limit: usize, end: usize): usize {
   let at = start;
+  let from = start;
   while (at < limit) {
-    const open = inline.always(find(at, limit, LT));
+    const open = inline.always(find(from, limit, LT));
     if (tree.watchful) text(at, open);
     if (open === limit) return limit;
 
     const closing = byteAt(open + 1) === SLASH;
     const nameStart = open + 1 + usize(closing);
     if (!isLetter(byteAt(nameStart))) return open;
-    at = inline.always(endOfName(nameStart, GT));
+    at = inline.always(endOfName(nameStart, TAG_ENDS));
     const key = inline.always(keyAt(nameStart, at));
     const name = inline.always(lookUp(key));
+    if (byteAt(at) === GT && ((name.groups & ACTS) | u32(tree.watchful)) === 0) {
+      // Most tags are this bare. Searching on from the `<` lets the processor start before the name is measured.
+      inline.always(countTag(key, closing));
+      from = open + 1;
+      at++;
+      continue;
+    }
+    if (byteAt(at) === LT) return open;
 
     let present: u32 = 0;
     let count: u32 = 0;
@@ -36,7 +54,7 @@ export function skim(start: usize, limit: usize, end: usize): usize {
         continue;
       }
 
-      const nameEnd = inline.always(endOfName(at, EQUALS));
+      const nameEnd = inline.always(endOfName(at, ATTRIBUTE_ENDS));
       const attribute = inline.always(lookUp(inline.always(keyAt(at, nameEnd)))).attribute;
       let valueStart = nameEnd;
       let valueEnd = nameEnd;
@@ -61,7 +79,7 @@ export function skim(start: usize, limit: usize, end: usize): usize {
         inline.always(keep(count++, attribute, valueStart, valueEnd));
       }
     }
-    at++;
+    from = ++at;
 
     if ((present | (name.groups & ACTS) | u32(tree.watchful)) === 0) {
       inline.always(countTag(key, closing));
@@ -83,14 +101,14 @@ export function skim(start: usize, limit: usize, end: usize): usize {
   return at;
 }
 
-/** The first blank, control byte, `/`, `>` or `other`. */
-function endOfName(start: usize, other: u32): usize {
+/** The first blank, control byte or one of `ends`. */
+function endOfName(start: usize, ends: usize): usize {
   let at = start;
   let hits = 0;
   for (; ; at += 16) {
     const block = v128.load(at);
-    const marks = v128.or(v128.or(lanes(block, SLASH), lanes(block, GT)), lanes(block, other));
-    hits = i8x16.bitmask(v128.or(marks, i8x16.le_u(block, i8x16.splat(i8(SPACE)))));
+    const marks = i8x16.eq(block, i8x16.swizzle(v128.load(ends), v128.and(block, v128.load(LOW_BITS))));
+    hits = i8x16.bitmask(v128.or(marks, i8x16.eq(block, i8x16.min_u(block, v128.load(SPACES)))));
     if (hits !== 0) break;
   }
   return at + ctz(hits);
@@ -98,9 +116,7 @@ function endOfName(start: usize, other: u32): usize {
 
 /** What `extendKey` makes of a name, with the first 8 bytes taken at once. */
 function keyAt(start: usize, end: usize): u64 {
-  const block = v128.load(start);
-  const capitals = i8x16.lt_s(i8x16.add(block, i8x16.splat(i8(128 - 65))), i8x16.splat(i8(26 - 128)));
-  let key = u64(i64x2.extract_lane(v128.or(block, v128.and(capitals, i8x16.splat(32))), 0));
+  let key = load<u64>(start) | FOLD;
   const length = end - start;
   if (length <= 8) return key & (u64.MAX_VALUE >> (64 - 8 * u64(length)));
   for (let i: usize = 8; i < length; i++) key = inline.always(extendKey(key, i, byteAt(start + i)));

@@ -5,7 +5,7 @@ export const FOLLOW: u32 = 0;
 export const HINT: u32 = 1;
 export const INVALID: u32 = 2;
 
-const FIRST_SLOTS: u32 = 128;
+const FIRST_SLOTS: u32 = 512;
 /** Random, so that no page can be written to collide. The order of a set does not depend on it. */
 let seed: u64 = 0;
 
@@ -85,7 +85,7 @@ export class TextSet extends Bytes {
   spread(): void {
     const old = this.slots;
     const oldEnd = old + offsetof<Slot>() * this.slotCount;
-    this.slotCount = max(FIRST_SLOTS, 2 * this.slotCount);
+    this.slotCount = max(FIRST_SLOTS, this.slotCount << 2);
     this.slots = heap.alloc(offsetof<Slot>() * this.slotCount);
     memory.fill(this.slots, 0, offsetof<Slot>() * this.slotCount);
     for (let at = old; at < oldEnd; at += offsetof<Slot>()) {

@@ -1,0 +1,73 @@
+// Seeded generators of hostile HTML, for the tests and the fuzz run.
+
+/** Mulberry32. `random(n)` is a whole number below n, and `random.pick` one item of a list. */
+export function seeded(seed) {
+  let state = seed;
+  const random = (below) => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
+    mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
+    return ((mixed ^ (mixed >>> 14)) >>> 0) % below;
+  };
+  random.pick = (list) => list[random(list.length)];
+  random.join = (most, make) => Array.from({ length: random(most + 1) }, make).join("");
+  return random;
+}
+
+const words = (text) => text.split(" ");
+
+export const SYNTAX = [
+  ...words(`< </ > /> / = " ' <! <? <!-- --> --!> -- - <!--> <!---> <![CDATA[ ]]> ] <!doctype & &amp; x é 😀 \0 \x01`),
+  ...words("<script> </script> </SCRIPT <script </scriptx> <style> </style> <title> </title> <textarea> </textarea/>"),
+  ...words("<xmp> </xmp> <iframe> </iframe> <noembed> </noembed> <noframes> </noframes> <noscript> </noscript>"),
+  ...words(
+    "<template> </template> <p> <br <div <DIV id=i id='j' title=\"> data-long-attribute-name= <a-custom-element>",
+  ),
+  ...[" ", "\n", "\r\n", "\r", "\t", "\f"],
+];
+
+export const URL_PARTS = [
+  ...words(
+    "/ / / // . .. ./ ../ ../../ a b Z 9 ? # : @ \\ % %2e %2F %2f %7e %41 %c3%a9 %4 é 😀 ' [ ] | ^ ` { ~ ; = & + -",
+  ),
+  ...words(
+    "http:// https:// http: HTTP:// //site.test http://site.test https://site.test site.test other.example xn-- :80",
+  ),
+  ...words("1.2 0x7 mailto: data: javascript: u:p@ _ $ * , ! ( )"),
+  ...[" ", "\t", "\n", "\x01", "\x7f"],
+];
+
+export const REFERENCES = words(
+  "&amp; &amp &AMP; &copy= &copy &lt; &#47; &#x2f &#0; &#128; &notit; &eacute; &#35; &; &#; \0 \r \r\n",
+);
+
+/** Markup in which the tokenizer's states follow each other in any order. */
+export function tokenSoup(random) {
+  let count = 0;
+  const link = () => {
+    const value = `${random.join(3, () => random.pick(random(3) ? URL_PARTS : REFERENCES))}${count++}`;
+    const quote = random.pick(['"', '"', "'", ""]);
+    const open = random.pick(["<link ", "<LINK\n", "<area/", "<img x=y ", "<base ", " "]);
+    const name = random.pick(["href=", "HREF=", "href = ", "href", "hrefs="]);
+    return `${open}${name}${quote}${value}${quote}${random.pick([">", ">", "/>", " "])}`;
+  };
+  return random.join(30, () => (random(3) ? random.pick(SYNTAX) : link()));
+}
+
+const ELEMENTS = words(
+  "svg svg math foreignObject desc title mi mglyph annotation-xml g path style script div span b template select option textarea",
+);
+
+/** Nested HTML, SVG and MathML, with probes that show how the text inside is read. */
+export function treeSoup(random, depth = 5, counter = { next: 0 }) {
+  return random.join(3, () => {
+    const probe = `/${counter.next++}`;
+    if (depth === 0 || random(3) === 0) {
+      const probes = [`<link href=${probe} />`, `<use xlink:href=${probe} />`, `<![CDATA[><link href=${probe} />]]>`];
+      return random.pick([...probes, `<img href=${probe}>`, "text", "<svg/>", "<font size=1></font>", "<input />"]);
+    }
+    const name = random.pick(ELEMENTS);
+    const attribute = name === "annotation-xml" && random(2) ? " encoding=text/html" : "";
+    return `<${name}${attribute}>${treeSoup(random, depth - 1, counter)}</${name}>`;
+  });
+}
