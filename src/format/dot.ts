@@ -4,13 +4,12 @@ import { ALARM_COLOR, LINE_COLORS, LOOKS, type Look, type LookName } from "./loo
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
 import { type Box, type Line, type Picture, pictureOf } from "./picture.js";
+import { inchesOf, type Places, placesOf } from "./places.js";
 import { wellFormed, xml } from "./text.js";
 
 const KEYWORD = /^(node|edge|graph|digraph|subgraph|strict)$/i;
 /** One of the few fonts whose widths Graphviz knows without measuring them. */
 const FONT = "fontname=Arial";
-/** `dot` puts a hidden node wherever a line crosses a level, and takes seconds past about this many. */
-const MOST_CROSSINGS = 30_000;
 
 /** Graphviz reads backslash escapes and HTML entities in a quoted string. */
 function quote(text: string): string {
@@ -23,11 +22,6 @@ function asId(text: string): string {
 
 function html(text: string): string {
   return xml(text).replaceAll("\\", "\\\\").replaceAll("&apos;", "&#39;");
-}
-
-/** About how wide a text is at the size of a label. */
-function inchesOf(text: string): number {
-  return 0.09 * text.length;
 }
 
 /** In a column of boxes of one width, the names line up on the left and the counts on the right. */
@@ -60,10 +54,12 @@ function boxAttributes(box: Box, inches = 0): string {
   return `${text}, tooltip=${quote(box.tooltip.replaceAll("&", "&amp;"))}`;
 }
 
-function lineAttributes({ kind, dashed, weight }: Line): string[] {
+function lineAttributes(line: Line, places?: Places): string[] {
+  const { kind, dashed, weight } = line;
   const attributes = dashed ? ["style=dashed"] : [];
   if (kind === "outside") attributes.push(`color="${LINE_COLORS.outside}"`);
   if (weight > 0.002) attributes.push(`penwidth=${(0.8 + 7 * Math.sqrt(weight)).toFixed(1)}`);
+  if (places) attributes.push(places.line(line));
   return attributes;
 }
 
@@ -95,18 +91,6 @@ function columnWidths(picture: Picture, columns: Int32Array): number[] {
   return Array.from(columns, (column) => widths.get(column) ?? 0);
 }
 
-/** Whether `dot` can lay the picture out in a few seconds. */
-function suitsDot(picture: Picture): boolean {
-  const levels = new Int32Array(picture.size);
-  for (const { from, to } of picture.branches()) levels[to] = levels[from] + 1;
-  let crossings = 0;
-  for (const { from, to } of picture.otherLinks()) {
-    crossings += 1 + Math.abs(levels[from] - levels[to]);
-    if (crossings > MOST_CROSSINGS) return false;
-  }
-  return true;
-}
-
 /** With `redrawn`, Graphviz finds only the ends of the lines of a folded picture, and the caller draws the curves. */
 export function* dotLines(picture: Picture, redrawn = false): Generator<string> {
   const plainId = idsOf(picture);
@@ -114,6 +98,7 @@ export function* dotLines(picture: Picture, redrawn = false): Generator<string> 
   const edge = (from: number, to: number, attributes: string[]) =>
     `  ${id(from)} -> ${id(to)}${attributes.length > 0 ? ` [${attributes.join(", ")}]` : ""};`;
   const { page } = LOOKS;
+  const places = placesOf(picture);
   const { columns } = picture;
   const isLeft = (box: number) => columns !== undefined && columns[box] < 0;
   const widths = columns && columnWidths(picture, columns);
@@ -121,21 +106,21 @@ export function* dotLines(picture: Picture, redrawn = false): Generator<string> 
   yield `digraph ${asId(picture.heading || "site")} {`;
   yield `  graph [rankdir=LR, ${picture.folded ? "nodesep=0.08, ranksep=1.1" : "nodesep=0.2, ranksep=0.7"}, pad=0.25, outputorder=edgesfirst, ${FONT}];`;
   if (redrawn) yield '  graph [splines=false, pad="0.8,0.25"];';
-  if (!suitsDot(picture)) yield "  graph [layout=twopi, ranksep=3, overlap=scale];";
+  if (places) yield "  graph [layout=nop2]; // Without this line, dot lays the boxes out afresh.";
   yield `  node [shape=box, style="rounded,filled", height=0.3, width=0.4, margin="0.12,0.04", fontsize=12, ${FONT}];`;
   yield `  node [color="${page.border}", fillcolor="${page.fill}", fontcolor="${page.text}"];`;
   const looks = new Set<LookName>();
   for (let at = 0; at < picture.size; at++) {
     const box = picture.box(at);
     looks.add(box.look === "large" ? "shut" : box.look);
-    yield `  ${id(at)} [${boxAttributes(box, widths?.[at])}];`;
+    yield `  ${id(at)} [${boxAttributes(box, widths?.[at])}${places ? `, ${places.box(at)}` : ""}];`;
   }
 
-  const ends = picture.folded ? "dir=none, class=branch" : "arrowsize=0.6";
+  const ends = picture.folded ? "dir=none, class=branch" : "arrowsize=0.6, penwidth=1.4";
   yield `  edge [color="${LINE_COLORS.tree}", ${ends}];`;
   for (const line of picture.branches()) {
     const { from, to } = line;
-    const attributes = lineAttributes(line);
+    const attributes = lineAttributes(line, places);
     // Graphviz makes knots of the root's wide fan if its lines must all leave from one point.
     const free = from === 0 && !redrawn;
     if (columns && (!free || isLeft(to))) attributes.push("tailport=e");
@@ -144,14 +129,14 @@ export function* dotLines(picture: Picture, redrawn = false): Generator<string> 
   }
 
   // With no weight and no say in the levels, these lines cost `dot` almost nothing.
-  yield `  edge [color="${LINE_COLORS.other}", arrowsize=0.5, constraint=false, weight=0];`;
+  yield `  edge [color="${LINE_COLORS.other}", arrowsize=0.5, penwidth=0.8, constraint=false, weight=0];`;
   let otherLinks = false;
   for (const line of picture.otherLinks()) {
     otherLinks = true;
     // On the far side of the boxes they keep clear of the branches, but Graphviz cannot route them there.
     const side = isLeft(line.from) ? "w" : "e";
     const ports = [`tailport=${side}`, `headport=${side}`, `class=${side}`];
-    yield edge(line.from, line.to, redrawn ? ports : lineAttributes(line));
+    yield edge(line.from, line.to, redrawn ? ports : lineAttributes(line, places));
   }
   yield `  graph [fontsize=11, fontcolor="${page.note}", label=${captionOf(picture, looks, otherLinks)}];`;
   yield "}";

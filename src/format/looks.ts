@@ -26,5 +26,5 @@ export const LOOKS = {
 
 export type LookName = keyof typeof LOOKS;
 
-export const LINE_COLORS = { tree: "#7f9cc6", outside: "#bdbdbd", other: "#7f9cc640" };
+export const LINE_COLORS = { tree: "#6b8cbe", outside: "#bdbdbd", other: "#bccae060" };
 export const ALARM_COLOR = "#c81e1e";

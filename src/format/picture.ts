@@ -185,7 +185,7 @@ function foldedPicture(view: View, most: number, mostConnections: number, headin
     heading,
     caption: [
       `${size}, folded by ${how} into ${count(parts.length, "box", "boxes")}. --focus URL opens one part.`,
-      leftOut.join(" ").trim(),
+      leftOut.filter(Boolean).join(" "),
     ].filter(Boolean),
     size: parts.length,
     columns,

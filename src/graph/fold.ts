@@ -108,7 +108,7 @@ export function fold(view: View, most: number): Fold {
   }
 
   const hosts = byHost(graph, away);
-  const allowed = Math.max(1, Math.floor(most / 11), Math.min(most - inside, Math.floor(most / 4)));
+  const allowed = Math.max(most < 20 ? 1 : 4, Math.floor(most / 11), Math.min(most - inside, Math.floor(most / 4)));
   const outsideParts = away.length === 0 ? 0 : Math.min(allowed, hosts.largest.length + 1);
 
   const parts: Part[] = [];

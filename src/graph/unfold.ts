@@ -8,6 +8,8 @@ const LEAST_NESTED = 0.25;
 const NEARLY_ALL = 0.7;
 /** A picture with fewer folded sections than this has room for samples of their pages. */
 const FEW_SECTIONS = 6;
+const LONGEST_TRUNK = 4;
+const TRUNK_SHARE = 0.95;
 
 /**
  * Chooses the items that get a box. An item that is shown is closed, and stands for its subtree, or open: then its
@@ -40,12 +42,11 @@ export class Unfolding {
       for (const item of items) this.show(item);
       return;
     }
-    const [first] = this.hiddenUnder(this.above);
-    this.show(first);
+    const trunk = this.showTrunk();
     // The pages beside the sections (about, contact) say what a site is, however small they are.
-    const beside = this.hiddenUnder(first).filter((item) => weight[item] === 1);
+    const beside = this.hiddenUnder(trunk[trunk.length - 1]).filter((item) => weight[item] === 1);
     for (const item of beside.subarray(0, Math.floor(most / 16))) this.show(item);
-    this.showSections(items);
+    this.showSections(items, trunk);
     this.showPages(items);
   }
 
@@ -79,13 +80,26 @@ export class Unfolding {
     if (--this.hidden[parent] === 1) this.show(this.hiddenUnder(parent)[0]);
   }
 
-  private showSections(items: Int32Array): void {
+  /** The largest root, and the redirects or folders such as "en/" that lead from it to where the site branches. */
+  private showTrunk(): number[] {
+    const trunk = [this.hiddenUnder(this.above)[0]];
+    for (let item = trunk[0]; trunk.length < LONGEST_TRUNK; ) {
+      const [child] = this.hiddenUnder(item);
+      if (child === undefined || this.weight[child] < TRUNK_SHARE * this.weight[item]) break;
+      trunk.push(child);
+      item = child;
+    }
+    for (const item of trunk) this.show(item);
+    return trunk;
+  }
+
+  private showSections(items: Int32Array, trunk: readonly number[]): void {
     const { weight, above } = this;
     const deepest = Math.max(4, this.most / 25);
     const level = new Int32Array(above + 1);
     const nested = new Int32Array(above + 1);
     for (const item of items) {
-      level[item] = level[this.parentOf(item)] + 1;
+      level[item] = trunk.includes(item) ? 1 : level[this.parentOf(item)] + 1;
       if (weight[item] > 1) nested[this.parentOf(item)] += weight[item];
     }
     const main = new Int32Array(above + 1).fill(-1);
@@ -105,7 +119,7 @@ export class Unfolding {
     const siblings = new Int32Array(above + 1);
     for (const item of sections.sort((a, b) => claim(b) - claim(a) || a - b)) {
       // A long tail of small sections would take all the room, and make one tall column.
-      if (++siblings[this.parentOf(item)] > Math.max(8, this.most / 3)) continue;
+      if (++siblings[this.parentOf(item)] > Math.max(24, this.most / 3)) continue;
       const way = [item];
       while (!this.shown[this.parentOf(way[0])]) way.unshift(this.parentOf(way[0]));
       if (way.length > 1 && (this.boxes + 3 * way.length > this.most || weight[item] * this.most < 2 * total)) continue;
@@ -116,17 +130,19 @@ export class Unfolding {
     }
   }
 
-  /** Opens the largest parts that are left. One that does not fit stays shut, unless the picture would be bare. */
+  /** Opens the largest parts that are left. One that does not fit stays shut, unless there is little else to see. */
   private showPages(items: Int32Array): void {
     const left = new Int32Array(this.above + 1);
     for (const item of items) if (!this.shown[item]) left[this.parentOf(item)] += this.weight[item];
     const shut = [this.above, ...items.filter((item) => this.shown[item])].filter((item) => left[item] > 0);
     let total = shut.reduce((sum, item) => sum + left[item], 0);
-    const bare = shut.filter((item) => !this.open[item]).length < FEW_SECTIONS;
-    for (const parent of shut.sort((a, b) => left[b] - left[a] || a - b)) {
+    shut.sort((a, b) => left[b] - left[a] || a - b);
+    const few = shut.filter((item) => !this.open[item]).length < FEW_SECTIONS;
+    const sample = few || this.view.top >= 0 || left[shut[0]] >= NEARLY_ALL * total;
+    for (const parent of shut) {
       const room = this.most - this.boxes;
       const fits = this.hidden[parent] - this.open[parent] <= room;
-      if (!fits && !bare) return;
+      if (!fits && !sample) return;
       const share = fits ? this.hidden[parent] : Math.floor((room * left[parent]) / total / (shut.length > 1 ? 2 : 1));
       for (const item of this.hiddenUnder(parent).subarray(0, share)) this.show(item);
       total -= left[parent];

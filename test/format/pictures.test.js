@@ -39,6 +39,14 @@ describe("a small site", () => {
     expect(ids).toEqual(["h", "x_y", "x_y_2", "x_y_2_2", "x_y_3", "Node", "1st", "日", "本"]);
   });
 
+  test("places its boxes itself when it is a long chain with a menu", async (context) => {
+    const book = graphOf(Object.fromEntries(range(99, (at) => [`/${at}`, ["/0", "/1", "/2", `/${at + 1}`]])));
+    expect(text(book, "dot")).toContain("layout=nop2");
+    expect(text(SIX, "dot")).not.toContain("layout=");
+    expect(new Set(draw(context, book).boxes.map((box) => box.pos)).size).toBe(100);
+    expect(await svgOf(book)).toContain(">99</text>");
+  });
+
   test("is laid out even when every page links to every other", (context) => {
     const plain = run(context, "dot", ["-Tplain"], text(complete(60), "dot"));
     expect(plain.match(/^edge /gm)).toHaveLength(60 * 59);
@@ -60,6 +68,13 @@ describe("a large site", () => {
     expect(text(manual(), "dot", { by: "link" })).toContain("folded by first link");
     const flat = graphOf(Object.fromEntries(range(300, (at) => [`/${at}`, range(5, (to) => `/${5 * at + to + 1}`)])));
     expect(text(flat, "dot")).toContain("folded by first link");
+  });
+
+  test("opens past the redirects at its start", () => {
+    const hop = (to) => ({ state: "redirect", status: 302, links: [to] });
+    const site = { "/": hop("/a"), "/a": hop("/b"), "/b": hop("/c"), "/c": range(10, (at) => `/s${at}`) };
+    for (const section of site["/c"]) site[section] = range(30, (at) => `${section}-${at}`);
+    expect(text(graphOf(site), "tree", { fold: true })).toContain("/s9  [31 pages]");
   });
 
   test("opens its largest part first", () => {
