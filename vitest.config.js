@@ -6,7 +6,8 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000, server: { deps: { ext
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...shared, name: "product", include: ["test/**/*.test.js"], exclude: ["test/suites/**"] } },
+      { test: { ...shared, name: "product", include: ["test/**/*.test.js"], exclude: ["test/{suites,install}/**"] } },
+      { test: { ...shared, name: "install", include: ["test/install/**/*.test.js"] } },
       // Public conformance data, read from the folder that SITETRIE_SUITES names.
       { test: { ...shared, name: "suites", include: ["test/suites/**/*.test.js"] } },
     ],
