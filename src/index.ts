@@ -1,3 +1,4 @@
+import type { Diff } from "./crawl/diff.js";
 import { StartFailed } from "./crawl/landing.js";
 import type { CrawlOptions } from "./crawl/options.js";
 import { badSource, type Resolved, resolveCall, type Start } from "./crawl/request.js";
@@ -7,14 +8,17 @@ import { Site } from "./crawl/site.js";
 import { type OpenGraph, openStored } from "./crawl/stored.js";
 import type { Source } from "./fetch/source.js";
 
+export type { Change, ChangeKind, ChangeSide } from "./core/changes.js";
 export type { Progress } from "./core/driver.js";
 export { type ErrorCode, SitetrieError } from "./core/errors.js";
 export type { CrawlInfo } from "./core/graph.js";
 export type { NodeRecord, Reason, State } from "./core/records.js";
+export type { Diff } from "./crawl/diff.js";
 export type { CrawlOptions } from "./crawl/options.js";
 export type { SaveOptions, Site, Summary } from "./crawl/site.js";
 export type { Refreshed } from "./crawl/stored.js";
 export type { GetUrls, Source } from "./fetch/source.js";
+export type { DiffFormatName } from "./format/diff.js";
 export type { FormatName, FormatOptions } from "./format/index.js";
 export type { ClickPath, PathStep } from "./graph/path.js";
 
@@ -47,6 +51,11 @@ export async function crawlUrls(start: Start, source: Source, options: CrawlOpti
 /** Reads a crawl file, finished or not, without the network. A crawl may be writing it meanwhile. */
 export async function openCrawl(file: string): Promise<Site> {
   return new Site(await openStored(String(file)));
+}
+
+/** Compares two crawl files, without the network. Crawls that start on different origins are compared by path. */
+export async function diffCrawls(before: string, after: string): Promise<Diff> {
+  return (await import("./crawl/diff.js")).openDiff(String(before), String(after));
 }
 
 /** A start without a scheme gets the likelier one, and the other when the server plainly does not speak that. */

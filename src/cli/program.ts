@@ -70,7 +70,8 @@ function parse(argv: string[]): Parsed {
   for (const [argument, help] of subcommand.arguments) command.argument(argument, help);
   for (const [option, spec] of Object.entries<Spec<unknown>>(OPTIONS)) {
     if (!subcommand.takes(option, spec.group)) continue;
-    const flag = new Option(spec.flag, spec.repeats ? `${spec.help}; repeatable` : spec.help);
+    const help = subcommand.help?.[option] ?? spec.help;
+    const flag = new Option(spec.flag, spec.repeats ? `${help}; repeatable` : help);
     if (spec.repeats) flag.argParser((value, earlier: string[] = []) => [...earlier, value]);
     command.addOption(flag.helpGroup(`${spec.group}:`));
   }

@@ -6,6 +6,8 @@ export interface Subcommand {
   readonly arguments: readonly (readonly [usage: string, help: string])[];
   /** Which options of the table it has. */
   takes(option: string, group: Spec<unknown>["group"]): boolean;
+  /** Its own words for some of them. */
+  readonly help?: Readonly<Record<string, string>>;
   /** Closes its help, in place of the general examples. */
   readonly examples?: string;
   /** Loaded late, so that help and usage errors come at once. The function resolves to the exit code. */
@@ -16,7 +18,7 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   crawl: {
     description: "Map a website: every page of a hostname, each fetched once, as a link tree.",
     arguments: [["[url...]", "where to start; the scheme may be left out"]],
-    takes: () => true,
+    takes: (_option, group) => group !== "Comparing",
     load: async () => (await import("./commands.js")).crawlCommand,
   },
   export: {
@@ -41,12 +43,29 @@ Example:
   sitetrie path site.db /docs/install.html`,
     load: async () => (await import("./path.js")).pathCommand,
   },
+  diff: {
+    description: "Compare two crawls: pages added, removed, newly broken, mended, redirected and moved in depth.",
+    arguments: [
+      ["<old>", "a file made with --db"],
+      ["<new>", "a later one, or one of the same site on another host"],
+    ],
+    takes: (option) => ["format", "output", "failOn", "quiet"].includes(option),
+    help: { format: "text (default), jsonl or markdown" },
+    examples: `
+Examples:
+  sitetrie diff last-week.db site.db
+  sitetrie diff production.db staging.db --fail-on broken,removed -o changes.md
+
+Exit codes: 0 no differences, 1 differences, 2 wrong usage or a bad file.`,
+    load: async () => (await import("./diff.js")).diffCommand,
+  },
 };
 
 export const EXAMPLES = `
 Other commands, each with its own --help:
   sitetrie export <file>        write a stored crawl in any format
   sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
+  sitetrie diff <old> <new>     what changed between two crawls
 
 Examples:
   sitetrie example.com                                 print the link tree

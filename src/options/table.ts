@@ -1,8 +1,9 @@
+import { CHANGE_KINDS } from "../core/changes.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import * as is from "./values.js";
 
-export const GROUPS = ["Output", "What to crawl", "The crawl file", "Requests", "General"] as const;
+export const GROUPS = ["Output", "What to crawl", "The crawl file", "Requests", "General", "Comparing"] as const;
 
 export interface Spec<Value> {
   readonly group: (typeof GROUPS)[number];
@@ -26,7 +27,7 @@ function group(name: Spec<unknown>["group"]) {
   });
 }
 
-const [output, what, file, requests, general] = GROUPS.map(group);
+const [output, what, file, requests, general, comparing] = GROUPS.map(group);
 const repeats = { repeats: true } as const;
 
 /** Every option, once: the flags, `--help`, the keys of a config file and the library's options all come from here. */
@@ -92,6 +93,14 @@ export const OPTIONS = {
   config: general("--config <file>", "read options from a JSON file; flags win", is.text),
   quiet: general("-q, --quiet", "print nothing on stderr but errors", is.yesNo),
   verbose: general("-v, --verbose", "print each node on stderr as it is settled", is.yesNo),
+
+  failOn: comparing(
+    "--fail-on <kind>",
+    `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
+    (value) =>
+      is.listOf(is.oneOf([...CHANGE_KINDS, "none"]))([value].flat().flatMap((one) => is.text(one).split(/, ?/))),
+    repeats,
+  ),
 } as const;
 
 export type OptionName = keyof typeof OPTIONS;

@@ -1,0 +1,129 @@
+import { extname } from "node:path";
+import { CHANGE_KINDS, type ChangeKind, type ChangeSide } from "../core/changes.js";
+import { SitetrieError } from "../core/errors.js";
+import { count, digits, printable } from "../core/text.js";
+import type { Difference, GraphDiff } from "../graph/diff.js";
+import { chunks } from "./chunks.js";
+import { clip, wellFormed } from "./text.js";
+
+const HEADINGS: Readonly<Record<ChangeKind, string>> = {
+  broken: "Newly broken",
+  blocked: "Newly blocked",
+  removed: "Removed",
+  added: "Added",
+  redirected: "Redirected",
+  mended: "Mended",
+  moved: "Moved in depth",
+};
+
+const kindsIn = ({ counts }: GraphDiff): ChangeKind[] => CHANGE_KINDS.filter((kind) => counts[kind] > 0);
+
+function totals(diff: GraphDiff): string {
+  const parts = kindsIn(diff).map((kind) => `${diff.counts[kind]} ${HEADINGS[kind].toLowerCase()}`);
+  return parts.join(", ") || "No differences";
+}
+
+type Show = (url: string) => string;
+
+function stateOf({ state, status, reason, target }: ChangeSide, show: Show): string {
+  if (target !== undefined) return `${status} to ${show(target)}`;
+  if (state === "skipped") return `skipped: ${reason}`;
+  return String(reason === undefined || reason === "http" ? (status ?? state) : reason);
+}
+
+/** The few words after a URL, or "". */
+function remark({ change, before, after }: Difference["record"], show: Show): string {
+  if (!after) return change === "mended" ? "no longer linked" : "";
+  if (change === "added") return after.state === "ok" ? "" : stateOf(after, show);
+  if (!before) return `${stateOf(after, show)}, new`;
+  if (change !== "moved") return `${stateOf(after, show)}, was ${stateOf(before, show)}`;
+  const [from, to] = [before, after].map(({ orphan, depth }) => (orphan ? "orphan" : `depth ${depth}`));
+  return `${to}, was ${from}`;
+}
+
+function* text(diff: GraphDiff): Generator<string> {
+  for (const kind of kindsIn(diff)) {
+    yield `${HEADINGS[kind]} (${diff.counts[kind]})\n`;
+    for (const { record, linkers } of diff.differences(kind)) {
+      const words = remark(record, printable);
+      yield `  ${printable(record.url)}${words && `  (${words})`}\n`;
+      for (const page of linkers) yield `    linked from ${printable(diff.later.url(page))}\n`;
+    }
+    yield "\n";
+  }
+  yield `${totals(diff)}\n`;
+}
+
+function* jsonl(diff: GraphDiff): Generator<string> {
+  const json = (value: unknown): string => printable(JSON.stringify(value));
+  for (const kind of kindsIn(diff)) {
+    for (const { record, linkers } of diff.differences(kind)) {
+      yield json(record).slice(0, -1);
+      if (kind === "broken") yield ',"linkedFrom":[';
+      for (const [at, page] of linkers.entries()) yield (at > 0 ? "," : "") + json(diff.later.url(page));
+      yield kind === "broken" ? "]}\n" : "}\n";
+    }
+  }
+}
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MOST_MARKDOWN = 60_000;
+const MOST_LINKERS = 10;
+const LONGEST_URL = 300;
+
+/** In a code span nothing is markup, a mention or a link. Its fence is longer than any run of backticks inside. */
+function code(raw: string, most = LONGEST_URL): string {
+  const inner = clip(wellFormed(raw), most);
+  const fence = "`".repeat(Math.max(0, ...(inner.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const pad = /^[` ]|[` ]$|^$/.test(inner) ? " " : "";
+  return fence + pad + inner + pad + fence;
+}
+
+function* markdown(diff: GraphDiff): Generator<string> {
+  let opening = `## Site changes\n\n${totals(diff)}.\n`;
+  const [bases] = diff.bases;
+  if (bases) opening += `\nCompared by path: ${code(bases[0])} before, ${code(bases[1])} after.\n`;
+  for (const warning of diff.warnings) opening += `\n> **Warning:** ${code(warning, 2 * LONGEST_URL)}\n`;
+  yield opening;
+  let room = MOST_MARKDOWN - opening.length;
+  const kinds = kindsIn(diff);
+  for (const [at, kind] of kinds.entries()) {
+    let section = `\n### ${HEADINGS[kind]} (${diff.counts[kind]})\n\n`;
+    let left = diff.counts[kind];
+    for (const { record, linkers } of diff.differences(kind)) {
+      const words = remark(record, code);
+      let item = `- ${code(record.url)}${words && ` (${words})`}\n`;
+      for (const page of linkers.subarray(0, MOST_LINKERS)) item += `  - linked from ${code(diff.later.url(page))}\n`;
+      if (linkers.length > MOST_LINKERS) item += `  - and ${count(linkers.length - MOST_LINKERS, "more page")}\n`;
+      // Each kind gets its share, and passes on what it does not use.
+      if (section.length + item.length > room / (kinds.length - at)) break;
+      section += item;
+      left--;
+    }
+    if (left > 0) section += `- and ${digits(left)} more, which the text and jsonl formats list\n`;
+    room -= section.length;
+    yield section;
+  }
+}
+
+const FORMATS = {
+  text: { extensions: ["", ".txt"], write: text },
+  jsonl: { extensions: [".jsonl", ".ndjson"], write: jsonl },
+  markdown: { extensions: [".md", ".markdown"], write: markdown },
+};
+
+export type DiffFormatName = keyof typeof FORMATS;
+
+/** The format that was named, else the one that the file's extension picks, else text. */
+export function pickDiffFormat(name: string | undefined, file = ""): DiffFormatName {
+  const names = Object.keys(FORMATS) as DiffFormatName[];
+  const ending = extname(file).toLowerCase();
+  const picked = names.find((one) => (name === undefined ? FORMATS[one].extensions.includes(ending) : one === name));
+  if (picked) return picked;
+  const cause =
+    name === undefined ? `The extension of ${file} names no format` : `A diff has no format ${JSON.stringify(name)}`;
+  throw new SitetrieError("BAD_OPTION", `${cause}. Use --format with one of ${names.join(", ")}.`);
+}
+
+export const formatDiff = (diff: GraphDiff, name: DiffFormatName): Iterable<string> =>
+  chunks(FORMATS[name].write(diff), "");

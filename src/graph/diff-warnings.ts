@@ -1,0 +1,34 @@
+import type { CrawlInfo } from "../core/graph.js";
+import { originOf } from "./address.js";
+
+const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+function madeWith(name: string, value: unknown): string {
+  const flag = name === "source" ? "a link source" : flagOf(name === "robots" ? "noRobots" : name);
+  if (value === undefined) return `without ${flag}`;
+  const flags = [value].flat().map((one) => (typeof one === "boolean" ? flag : `${flag} ${one}`));
+  return `with ${flags.join(" ")}`;
+}
+
+function startPaths({ starts }: CrawlInfo): string {
+  return JSON.stringify([...new Set(starts.map((url) => url.slice(originOf(url).length) || "/"))].sort());
+}
+
+/** Why two crawls may differ where the site does not. */
+export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second]: readonly string[]): string[] {
+  const warnings: string[] = [];
+  if (!before.finished) warnings.push(`${first} is unfinished, so pages that it did not reach may show as added.`);
+  if (!after.finished) warnings.push(`${second} is unfinished, so pages that it did not reach may show as removed.`);
+  const effect = "so some differences may not be the site's.";
+  // The order decides nothing but which pages a limit leaves out.
+  const [was, now] = [before, after].map(({ options, order }): CrawlInfo["options"] =>
+    before.options.maxPages === undefined ? options : { ...options, order },
+  );
+  for (const name of Object.keys({ ...was, ...now })) {
+    if (JSON.stringify(was[name]) === JSON.stringify(now[name])) continue;
+    const made = `${first} was made ${madeWith(name, was[name])} and ${second} ${madeWith(name, now[name])}`;
+    warnings.push(`The crawls had different limits: ${made}, ${effect}`);
+  }
+  if (startPaths(before) !== startPaths(after)) warnings.push(`The crawls start from different pages, ${effect}`);
+  return warnings;
+}
