@@ -173,6 +173,9 @@ test("random edits give what the two lists of records give, in either order of c
   const edits = {};
   for (let i = 0; i < 12; i++)
     Object.assign(edits, { [path()]: i % 3 ? [path(), `/n${i}`] : undefined, [`/n${i}`]: [] });
+  before["/"].push("/only");
+  before["/only"] = [];
+  edits["/"] = before["/"].slice(0, -1);
   const walk = async (pages) =>
     new Map((await records((await serve(pages)).origin)).map((node) => [short(node.url), node]));
   const short = (url) => new URL(url).pathname;
