@@ -14,7 +14,7 @@ async function output(program, args, options, expectedCode = 0) {
 /** A PATH with no compiler, make or Python on it. */
 async function barePath() {
   const folder = scratch();
-  for (const name of ["node", "npm", "git", "sh", "env"]) {
+  for (const name of ["node", "npm", "git", "sh", "env", "sed", "basename", "uname"]) {
     symlinkSync((await output("sh", ["-c", `command -v ${name}`])).trim(), join(folder, name));
   }
   return folder;
