@@ -153,6 +153,12 @@ test.each([
   expect(await compare((await twice(before, edits)).files)).toEqual({ lines, warnings: [] });
 });
 
+test("a page that sinks below --depth has moved", async () => {
+  const { files } = await twice({ "/": ["/a", "/b"], "/a": ["/b"], "/b": [] }, { "/": ["/a"] }, { depth: 1 });
+  expect(await compare(files)).toEqual({ lines: ["moved /b"], warnings: [] });
+  expect((await compare(files.reverse())).lines).toEqual(["moved /b"]);
+});
+
 test("an outside link counts only as it breaks or is mended", async () => {
   const routes = { "/dies": [], "/turns": [], "/new": [], "/old": [] };
   const outside = await serve(routes, { address: "127.0.0.2" });
@@ -215,10 +221,10 @@ describe("two origins", () => {
 });
 
 describe("a warning", () => {
-  test("names the limits that differ, and a page beyond one is not called removed", async () => {
+  test("names the limits that differ, and a page beyond one says why it is removed", async () => {
     const { files } = await twice({ "/": ["/a", "/b"], "/a": [], "/b": [] }, {}, { robots: false }, { maxPages: 2 });
     const run = await sitetrie(["diff", ...files, "-f", "markdown"]);
-    expect(run.code).toBe(0);
+    expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining("/b` (skipped: limit, was 200)") });
     for (const said of [run.stdout, run.stderr]) {
       expect(said).toMatch(/Warning.*with --no-robots and .* without --no-robots/);
       expect(said).toMatch(/Warning.*without --max-pages and .* with --max-pages 2/);
@@ -261,12 +267,12 @@ describe("a report", () => {
   });
 
   test("in Markdown fits a pull request's comment, and says what it leaves out", async () => {
-    const links = ["http://h/dead", ...Array.from({ length: 4000 }, (_, i) => `http://h/page-${i}`)];
+    const links = ["http://h/dead", ...Array.from({ length: 1500 }, (_, i) => `http://h/page-${i}-${"x".repeat(40)}`)];
     const markdown = await report(links, "markdown");
     expect(markdown.length).toBeLessThan(65_536);
-    expect(markdown).toContain("  - and 3,991 more pages\n");
+    expect(markdown).toContain("  - and 1,491 more pages\n");
     const left = Number(/^- and ([\d,]+) more,/m.exec(markdown)[1].replace(",", ""));
-    expect(markdown.match(/^- `http:\/\/h\/page/gm).length + left).toBe(4000);
-    expect((await report(links, "text")).match(/linked from/g)).toHaveLength(4001);
+    expect(markdown.match(/^- `http:\/\/h\/page/gm).length + left).toBe(1500);
+    expect((await report(links, "text")).match(/linked from/g)).toHaveLength(1501);
   });
 });

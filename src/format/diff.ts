@@ -34,8 +34,7 @@ function stateOf({ state, status, reason, target }: ChangeSide, show: Show): str
 /** The few words after a URL, or "". */
 function remark({ change, before, after }: Difference["record"], show: Show): string {
   if (!after) return change === "mended" ? "no longer linked" : "";
-  if (change === "added") return after.state === "ok" ? "" : stateOf(after, show);
-  if (!before) return `${stateOf(after, show)}, new`;
+  if (!before) return after.state === "ok" ? "" : `${stateOf(after, show)}, new`;
   if (change !== "moved") return `${stateOf(after, show)}, was ${stateOf(before, show)}`;
   const [from, to] = [before, after].map(({ orphan, depth }) => (orphan ? "orphan" : `depth ${depth}`));
   return `${to}, was ${from}`;

@@ -87,8 +87,8 @@ export class GraphDiff {
     const endsBroken = end >= 0 && later.state(end) === "broken";
     // A redirect is the news only when the broken URL at its end is not.
     if (endsBroken && !endedBroken && this.wasBroken(end)) return "broken";
-    if (wasPage && !isPage) return node >= 0 && unreached(later, node) ? this.moved(old, node) : "removed";
-    if (isPage && !wasPage) return old >= 0 && unreached(earlier, old) ? this.moved(old, node) : "added";
+    if (wasPage && !isPage) return (tooDeep(later, node) && this.moved(old, node)) || "removed";
+    if (isPage && !wasPage) return (tooDeep(earlier, old) && this.moved(old, node)) || "added";
     if (old < 0 || node < 0 || was === "skipped" || was === "pending") return undefined;
 
     if (now === "blocked") return was === "blocked" ? this.moved(old, node) : "blocked";
@@ -117,10 +117,7 @@ function byKind<Value>(make: (kind: ChangeKind) => Value): Record<ChangeKind, Va
   return Object.fromEntries(CHANGE_KINDS.map((kind) => [kind, make(kind)])) as Record<ChangeKind, Value>;
 }
 
-/** Linked, but the crawl stopped short of it: nothing says that it came or went. */
-function unreached(graph: Graph, node: number): boolean {
-  return graph.state(node) === "pending" || graph.reason(node) === "limit" || graph.reason(node) === "depth";
-}
+const tooDeep = (graph: Graph, node: number): boolean => node >= 0 && graph.reason(node) === "depth";
 
 /** The redirects from a start to the origin where it lands. A copy of the site on another host has other ones. */
 function doorways(graph: Graph): number[] {
