@@ -60,9 +60,8 @@ export class Diff {
 export async function openDiff(before: string, after: string): Promise<Diff> {
   const files: OpenGraph[] = [];
   try {
-    // Of the earlier crawl's links only the redirects are wanted, so they stay in its file.
-    files.push(await openStored(before, 0));
-    files.push(await openStored(after));
+    // Links stay in the files: most are never asked for, and the URLs of two large crawls need the room.
+    for (const file of [before, after]) files.push(await openStored(file, 0));
     return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files);
   } catch (error) {
     for (const file of files) file.close();

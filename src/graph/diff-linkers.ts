@@ -15,15 +15,19 @@ export function linkersOf(graph: Graph, targets: Ints): Linkers {
     meets[node] = meets[chainFrom(graph, node).find((hop) => meets[hop] !== 0) ?? node];
   }
 
+  /** The pages that have been read and lead to no target, as reading may mean a query. */
+  const clean = new Uint8Array(graph.size);
   function eachLink(take: (index: number, page: number) => void): void {
     const lastPage = new Int32Array(targets.length).fill(-1);
     for (let page = 0; page < graph.size; page++) {
       // A redirect is no page to edit, unless the crawl starts from it and so nothing else leads on.
-      if (graph.state(page) === "redirect" && graph.parent(page) >= 0) continue;
+      if (clean[page] || (graph.state(page) === "redirect" && graph.parent(page) >= 0)) continue;
+      clean[page] = 1;
       for (const node of graph.links(page)) {
         const index = meets[node] - 1;
         if (index < 0 || lastPage[index] === page) continue;
         lastPage[index] = page;
+        clean[page] = 0;
         take(index, page);
       }
     }

@@ -109,7 +109,7 @@ export class Reader {
   }
 
   links(id: number): Int32Array {
-    return Int32Array.from(JSON.parse(String(this.value("SELECT links FROM outcomes WHERE id = ?", id) ?? "[]")));
+    return new Int32Array(JSON.parse(String(this.value("SELECT links FROM outcomes WHERE id = ?", id) ?? "[]")));
   }
 
   facts(id: number): PageFacts {
