@@ -15,6 +15,7 @@ export const REASONS = [
   "encoding",
   "redirect-loop",
   "source",
+  "render",
   // skipped
   "external",
   "scheme",

@@ -27,6 +27,14 @@ export interface PageDetail {
   anchors: string[] | null;
 }
 
+/** A whole HTML body, decoded, with the headers that bear on reading it. */
+export interface KeptPage {
+  readonly body: Uint8Array;
+  readonly contentType?: string;
+  readonly refresh?: string;
+  readonly robotsTag?: string;
+}
+
 /** What became of one visit. A 404 or a timeout is an outcome, not an exception. */
 export interface Outcome extends PageFacts {
   state: Exclude<State, "pending">;
@@ -45,6 +53,8 @@ export interface Outcome extends PageFacts {
   setCookie?: string[];
   /** The decoded body, when `readBytes` was asked. */
   body?: Uint8Array;
+  /** When `keepPage` was asked, and the answer is such a page. */
+  page?: KeptPage;
   /** The page has scripts and no link to click: its links may be written by JavaScript. */
   scriptsOnly?: boolean;
   /** The answer came from a public address. Reported when `reportAddress` was asked. */
@@ -57,6 +67,8 @@ export interface VisitRequest {
   readonly outside?: boolean;
   /** Return the body of a 2xx answer, whatever its type, cut at this many bytes, and no links. */
   readonly readBytes?: number;
+  /** Return an HTML body as well as its links. */
+  readonly keepPage?: boolean;
   /** With names in lower case. */
   readonly headers?: Readonly<Record<string, string>>;
   /** Refuse to connect to a private address: the outcome is `skipped` as `private`. */

@@ -2,6 +2,7 @@ import type { Fetching } from "../core/driver.js";
 import type { Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { withDropWatch } from "../fetch/drop.js";
+import { credentialChooser } from "../fetch/guest/credentials.js";
 import { asGuest } from "../fetch/guest/index.js";
 import { openThreaded } from "../fetch/pool/index.js";
 import { Pool } from "../fetch/pool/pool.js";
@@ -41,13 +42,20 @@ export function fetchFromSource(source: Source, { concurrency, threads }: Given)
 export async function fetchOverHttp(given: Given, context: FetchingContext): Promise<OpenFetching> {
   const { walk, notify, memory } = context;
   const settings = guestSettings(given, context.logins);
-  const transport = await openThreaded({ kind: "http", settings: httpSettings(given) }, given.threads, context.backlog);
+  const http = httpSettings(given);
+  const inScope = (url: string): boolean => walk.verdicts.scope.holdsHostOf(url);
+  let transport = await openThreaded({ kind: "http", settings: http }, given.threads, context.backlog);
+  if (given.render) {
+    const { openRendering } = await import("../render/index.js");
+    const credentialsFor = credentialChooser(settings, walk.plan.starts, inScope);
+    transport = await openRendering(transport, given, { http, credentialsFor, notify });
+  }
   const guest = asGuest(transport.visit, settings, {
     starts: walk.plan.starts,
     notify,
     memory,
     ignoreParams: given.ignoreParam ?? [],
-    inScope: (url) => walk.verdicts.scope.holdsHostOf(url),
+    inScope,
   });
   return {
     visit: withDropWatch(guest.visit, answeredBefore(walk)),

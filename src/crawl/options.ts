@@ -73,6 +73,16 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   /** CIDR ranges that count as private, in place of the standard ones. */
   privateRanges?: OneOrMore;
 
+  /** Run each page's scripts in Chrome or Chromium, and read its links from the live DOM. */
+  render?: boolean;
+  /** The path of the browser. Without it an installed one is looked for. */
+  browser?: string;
+  /** The longest wait for a rendered page to go quiet: milliseconds, or text such as "10s". */
+  settle?: number | string;
+  /** False is `--no-sandbox`, and so is `noSandbox: true`. */
+  sandbox?: boolean;
+  noSandbox?: boolean;
+
   /** The path of a JSON file with more options. Those given here win. */
   config?: string;
   /** These two concern the command's stderr, and do nothing here: the library prints nothing. */

@@ -93,8 +93,10 @@ function hooksOf(
   const growing = new GrowingGraph(info, walk.tree, walk.ledger, () => ({}));
   /** The causes of failures, for as long as one of them may be a start URL's. */
   let messages: Map<number, string> | undefined = new Map();
+  const scripted = new Set<number>();
   return {
     save(id, outcome, links) {
+      if (outcome.scriptsOnly && messages && !info.options.render) scripted.add(id);
       if (outcome.message) messages?.set(id, outcome.message);
       writer.save(id, outcome, links);
     },
@@ -103,6 +105,9 @@ function hooksOf(
       // A source that throws for the start makes a broken node, like any other.
       if (!source && messages) judgeLanding(walk, messages, notify);
       messages = undefined;
+      const bare = walk.landings.find((id) => scripted.has(id));
+      if (bare === undefined) return;
+      notify(`${walk.ledger.urls.text(bare)} has scripts and no links. If its scripts write the links, add --render.`);
     },
     listed,
   };

@@ -8,10 +8,10 @@ import { flagOf, type Given } from "../options/table.js";
 import { matchAny } from "../url/glob.js";
 
 /** A stored crawl cannot go on with other values of these: its outcomes would mean something else. */
-const FIXED = ["scope", "include", "exclude", "ignoreParam", "assets", "robots"] as const;
+const FIXED = ["scope", "include", "exclude", "ignoreParam", "assets", "robots", "render"] as const;
 /** These say how far a crawl goes, and may change from run to run. */
 const FREE = ["depth", "maxPages", "external", "sitemap"] as const;
-const DEFAULTS: Given = { scope: "host", assets: false, robots: true, external: false, sitemap: false };
+const DEFAULTS: Given = { scope: "host", assets: false, robots: true, render: false, external: false, sitemap: false };
 const DEFAULT_DEPTH = 1000;
 
 /** The options that shape the graph, as the file keeps them. None of them can hold a credential. */
@@ -21,6 +21,9 @@ export function describeCrawl(starts: readonly string[], given: Given, hasSource
   if (given.order === "dfs" && given.depth !== undefined && given.depth !== Infinity) {
     const cause = "--depth does not go with --order dfs, where a page's depth is not its fewest clicks.";
     throw new SitetrieError("BAD_OPTION", `${cause} Use --max-pages, or crawl breadth-first.`);
+  }
+  if (given.render && hasSource) {
+    throw new SitetrieError("BAD_OPTION", "render does not go with source, which gives links and no pages. Drop one.");
   }
   const options: Record<string, unknown> = hasSource ? { source: true } : {};
   for (const name of [...FIXED, ...FREE]) {

@@ -7,6 +7,7 @@ const ALIASES: Readonly<Record<string, OptionName>> = {
   headers: "header",
   ignoreParams: "ignoreParam",
   noRobots: "robots",
+  noSandbox: "sandbox",
 };
 
 /** No one means a timeout this short: they mean seconds. */
@@ -26,8 +27,11 @@ async function readConfig(path: string): Promise<Given> {
   for (const { name, value, line } of await readConfigFile(path)) {
     const place = `${path}, line ${line}: `;
     if (name === "config") throw new SitetrieError("BAD_FILE", `${place}A config file cannot name another. Join them.`);
-    if (name === "timeout" && Number(value) < SHORTEST_PLAIN_TIMEOUT_MS) {
-      throw new SitetrieError("BAD_FILE", `${place}The timeout has no unit. Write "${value}s" or "${value}ms".`);
+    if ((name === "timeout" || name === "settle") && Number(value) < SHORTEST_PLAIN_TIMEOUT_MS) {
+      throw new SitetrieError(
+        "BAD_FILE",
+        `${place}The ${name === "settle" ? "settle time" : name} has no unit. Write "${value}s" or "${value}ms".`,
+      );
     }
     if (name !== "$schema") take(given, name, value, (option) => option, "BAD_FILE", place);
   }
@@ -50,7 +54,7 @@ function take(
   const spec: Spec<unknown> = OPTIONS[name];
   try {
     const read = spec.read(value);
-    Object.assign(given, { [name]: key === "noRobots" ? !read : read });
+    Object.assign(given, { [name]: key === "noRobots" || key === "noSandbox" ? !read : read });
   } catch (error) {
     if (!(error instanceof Expected)) throw error;
     const shown = Array.isArray(value) && value.length === 1 ? value[0] : value;

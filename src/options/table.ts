@@ -3,7 +3,15 @@ import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import * as is from "./values.js";
 
-export const GROUPS = ["Output", "What to crawl", "The crawl file", "Requests", "General", "Comparing"] as const;
+export const GROUPS = [
+  "Output",
+  "What to crawl",
+  "The crawl file",
+  "Requests",
+  "JavaScript",
+  "General",
+  "Comparing",
+] as const;
 
 export interface Spec<Value> {
   readonly group: (typeof GROUPS)[number];
@@ -27,7 +35,7 @@ function group(name: Spec<unknown>["group"]) {
   });
 }
 
-const [output, what, file, requests, general, comparing] = GROUPS.map(group);
+const [output, what, file, requests, scripts, general, comparing] = GROUPS.map(group);
 const repeats = { repeats: true } as const;
 
 /** Every option, once: the flags, `--help`, the keys of a config file and the library's options all come from here. */
@@ -89,6 +97,11 @@ export const OPTIONS = {
     is.listOf(is.range),
     repeats,
   ),
+
+  render: scripts("--render", "run each page's scripts in Chrome or Chromium, and read the links they write", is.yesNo),
+  browser: scripts("--browser <path>", "the browser for --render (default: an installed one)", is.text),
+  settle: scripts("--settle <time>", "the longest wait for a rendered page to go quiet (default: 10s)", is.duration),
+  sandbox: scripts("--no-sandbox", "run the browser without its sandbox, where it cannot have one", is.yesNo),
 
   config: general("--config <file>", "read options from a JSON file; flags win", is.text),
   quiet: general("-q, --quiet", "print nothing on stderr but errors", is.yesNo),

@@ -2,14 +2,29 @@ import type { Visitor } from "../../core/visitor.js";
 import type { GuestSettings } from "../settings.js";
 import { placeOf } from "./place.js";
 
+type Credentials = Pick<GuestSettings, "headers" | "logins">;
+
 /** Adds the user's headers to requests for in-scope hosts, and a login to those for the host that it was given for. */
 export function withCredentials(
   visit: Visitor,
-  { headers, logins }: Pick<GuestSettings, "headers" | "logins">,
+  credentials: Credentials,
   starts: readonly string[],
   inScope: (url: string) => boolean,
 ): Visitor {
-  if (Object.keys(headers).length === 0 && Object.keys(logins).length === 0) return visit;
+  if (Object.keys(credentials.headers).length === 0 && Object.keys(credentials.logins).length === 0) return visit;
+  const headersFor = credentialChooser(credentials, starts, inScope);
+  return (url, signal, request) => {
+    const headers = request?.outside ? undefined : headersFor(url);
+    return visit(url, signal, headers ? { ...request, headers: { ...headers, ...request?.headers } } : request);
+  };
+}
+
+/** The headers that a URL may be sent; undefined out of scope. */
+export function credentialChooser(
+  { headers, logins }: Credentials,
+  starts: readonly string[],
+  inScope: (url: string) => boolean,
+): (url: string) => Record<string, string> | undefined {
   const plainHosts = new Set(starts.filter((url) => url.startsWith("http:")).map((url) => placeOf(url).host));
 
   function loginFor(url: string): string | undefined {
@@ -20,10 +35,9 @@ export function withCredentials(
     return safe && Object.hasOwn(logins, owner) ? logins[owner] : undefined;
   }
 
-  return (url, signal, request) => {
-    if (request?.outside || !inScope(url)) return visit(url, signal, request);
+  return (url) => {
+    if (!inScope(url)) return undefined;
     const authorization = loginFor(url);
-    const all = { ...headers, ...(authorization && { authorization }), ...request?.headers };
-    return visit(url, signal, { ...request, headers: all });
+    return { ...headers, ...(authorization && { authorization }) };
   };
 }

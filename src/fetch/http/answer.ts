@@ -1,5 +1,6 @@
 import { NO_LINKS } from "../../core/links.js";
 import type { Outcome, VisitRequest } from "../../core/visitor.js";
+import { keepingPage } from "../../extract/keep.js";
 import { openReader } from "../../extract/reader.js";
 import type { BodyReader, Reading, ReadSettings } from "../../extract/types.js";
 import { redirectLinks } from "../../url/identity.js";
@@ -32,7 +33,9 @@ export function outcomeOfHead(url: string, head: Head, settings: ReadSettings): 
 /** The reader of a 2xx answer's body, or undefined if the request has no use for it. */
 export function readerFor(url: string, head: Head, settings: ReadSettings, request: VisitRequest) {
   if (request.readBytes !== undefined) return new ByteCollector();
-  return request.outside ? undefined : openReader(url, head, settings);
+  if (request.outside) return undefined;
+  const reader = openReader(url, head, settings);
+  return request.keepPage ? keepingPage(reader, head) : reader;
 }
 
 class ByteCollector implements BodyReader {

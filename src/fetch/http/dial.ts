@@ -1,6 +1,6 @@
 import { isIP, type Socket } from "node:net";
 import type { HttpSettings } from "../settings.js";
-import { type AddressClassifier, addressClassifier } from "./address.js";
+import { type AddressClassifier, addressClassifier, withoutBrackets } from "./address.js";
 import { closedEarly, Failure } from "./failure.js";
 import { Http1Connection } from "./http1.js";
 import { Inbox } from "./inbox.js";
@@ -23,6 +23,12 @@ export interface Endpoint {
   multiplexes?: boolean;
 }
 
+export function endpointOf(url: URL): Endpoint {
+  const secure = url.protocol === "https:";
+  const port = Number(url.port || (secure ? 443 : 80));
+  return { secure, host: withoutBrackets(url.hostname), port, authority: url.host };
+}
+
 interface Line {
   readonly socket: Socket;
   readonly inbox?: Inbox;
@@ -43,14 +49,13 @@ export class Dialer {
   }
 
   async dial(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt, keeper: Keeper): Promise<Connection> {
-    const { host, port, secure, authority } = endpoint;
-    const { proxy: proxies, insecure } = this.#settings;
-    if (proxies.http || proxies.https) this.#chooseProxy ??= (await import("./proxy.js")).proxyChooser(proxies);
-    const proxy = this.#chooseProxy?.(host, port, secure);
+    const { secure, authority } = endpoint;
+    const { insecure } = this.#settings;
+    const proxy = await this.proxyFor(endpoint);
     const tls = secure ? await import("./tls.js") : undefined;
     const line = await (proxy
       ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
-      : this.#direct(endpoint, publicOnly, attempt));
+      : this.#direct(endpoint, publicOnly, attempt, secure ? undefined : new Inbox()));
     if (!tls) return new Http1Connection({ ...line, authority, proxy }, keeper);
 
     const { isPrivate } = line;
@@ -66,12 +71,25 @@ export class Dialer {
     return new Http2Connection({ socket, isPrivate, authority, fallBack }, keeper);
   }
 
-  async #direct({ host, port, secure }: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<Line> {
+  /** A bare socket, before TLS: to the endpoint, or to its proxy for an `http:` one that has a proxy. */
+  async reach(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<{ socket: Socket }> {
+    const proxy = await this.proxyFor(endpoint);
+    return proxy
+      ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
+      : this.#direct(endpoint, publicOnly, attempt);
+  }
+
+  async proxyFor({ host, port, secure }: Endpoint): Promise<ProxyServer | undefined> {
+    const { proxy: proxies } = this.#settings;
+    if (proxies.http || proxies.https) this.#chooseProxy ??= (await import("./proxy.js")).proxyChooser(proxies);
+    return this.#chooseProxy?.(host, port, secure);
+  }
+
+  async #direct({ host, port }: Endpoint, publicOnly: boolean, attempt: Attempt, inbox?: Inbox): Promise<Line> {
     const found = await this.#lookup(host);
     // The addresses that are judged are the very ones connected to: no second look-up can give another.
     const allowed = publicOnly ? found.filter((address) => !this.#isPrivate(address)) : found;
     if (allowed.length === 0) throw privateFailure(host, found[0]);
-    const inbox = secure ? undefined : new Inbox();
     const { socket, address } = await connectAny(allowed, port, attempt, inbox);
     return { socket, inbox, isPrivate: this.#isPrivate(address) };
   }

@@ -1,6 +1,5 @@
 import type { HttpSettings } from "../settings.js";
-import { withoutBrackets } from "./address.js";
-import { Dialer, type Endpoint } from "./dial.js";
+import { Dialer, type Endpoint, endpointOf } from "./dial.js";
 import { type Attempt, ignore } from "./tcp.js";
 import type { Connection, Keeper } from "./types.js";
 
@@ -31,10 +30,7 @@ export class Pool {
   origin(text: string): Origin {
     let origin = this.#origins.get(text);
     if (!origin) {
-      const url = new URL(text);
-      const secure = url.protocol === "https:";
-      const port = Number(url.port || (secure ? 443 : 80));
-      origin = { secure, host: withoutBrackets(url.hostname), port, authority: url.host, ready: [] };
+      origin = { ...endpointOf(new URL(text)), ready: [] };
       if (this.#origins.size >= MOST_ORIGINS) this.#origins.delete(this.#origins.keys().next().value as string);
       this.#origins.set(text, origin);
     }

@@ -1,0 +1,50 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, delimiter, join, resolve } from "node:path";
+import { SitetrieError } from "../core/errors.js";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"];
+const MAC_APPS = ["Google Chrome", "Chromium", "Microsoft Edge"];
+const WINDOWS_APPS = ["Google/Chrome/Application/chrome.exe", "Chromium/Application/chrome.exe"];
+
+/** The path of the browser that the user named, or of one that is installed. */
+export function findBrowser(named: string | undefined): string {
+  const places = named === undefined ? [...NAMES.flatMap(onPath), ...usualPlaces()] : placesOf(named);
+  const found = places.find(isProgram);
+  if (found) return found;
+  if (named !== undefined) {
+    const cause = `--browser ${JSON.stringify(named)} is not a program.`;
+    throw new SitetrieError("BAD_OPTION", `${cause} Give the path of Chrome or Chromium, as in /usr/bin/chromium.`);
+  }
+  const ways = '"apt install chromium", "brew install --cask google-chrome" or "winget install Google.Chrome"';
+  const cause = "--render needs Chrome or Chromium, and found neither.";
+  throw new SitetrieError("NO_BROWSER", `${cause} Install one (${ways}), or give its path with --browser PATH.`);
+}
+
+const placesOf = (named: string): string[] => [...(basename(named) === named ? onPath(named) : []), resolve(named)];
+
+function onPath(name: string): string[] {
+  const file = process.platform === "win32" && !name.endsWith(".exe") ? `${name}.exe` : name;
+  return (process.env.PATH ?? "").split(delimiter).flatMap((folder) => (folder ? [resolve(folder, file)] : []));
+}
+
+/** Where installers put a browser without adding it to PATH. */
+function usualPlaces(): string[] {
+  if (process.platform === "darwin") {
+    const folders = ["/Applications", join(homedir(), "Applications")];
+    return MAC_APPS.flatMap((app) => folders.map((folder) => join(folder, `${app}.app/Contents/MacOS`, app)));
+  }
+  if (process.platform !== "win32") return [];
+  const folders = ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"].flatMap((name) => process.env[name] ?? []);
+  const apps = [...WINDOWS_APPS, "Microsoft/Edge/Application/msedge.exe"];
+  return apps.flatMap((app) => folders.map((folder) => join(folder, app)));
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,151 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { crawl } from "sitetrie";
+import { describe, expect, test, vi } from "vitest";
+import { anchors, parseLines, ROOT, scratch, serve, sitetrie, start } from "../support/site.js";
+import { rendered, scripted, withBrowser } from "./kit.js";
+
+const hasProc = existsSync("/proc/self/cmdline");
+
+/** The processes of a command that was given `folder` as its TMPDIR: each names it in its arguments. */
+function processesOf(folder) {
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      const line = readFileSync(`/proc/${pid}/cmdline`, "utf8");
+      return line.includes(folder) ? [{ pid: Number(pid), line }] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+const leftBehind = (folder) => [...processesOf(folder), ...readdirSync(folder)];
+const isMain = ({ line }) => line.includes("--remote-debugging-pipe") && !/keeper\.js|--type=/.test(line);
+
+describe("without a browser", () => {
+  test("a crawl says how to get one, before any request", async () => {
+    const site = await serve({ "/": [] });
+    const folder = scratch();
+    const none = await sitetrie([site.origin, "--render"], { env: { PATH: folder } });
+    if (process.platform === "linux")
+      expect([none.code, none.stderr]).toEqual([3, expect.stringMatching(/apt.*--browser/)]);
+    const wrong = await sitetrie([site.origin, "--render", "--browser", folder]);
+    expect([wrong.code, wrong.stderr]).toEqual([2, expect.stringContaining("is not a program")]);
+
+    const browser = join(folder, "browser");
+    for (const [said, advice] of [
+      ["libnss3.so: cannot open", /libnss3.*--browser/],
+      ["FATAL No usable sandbox!", /--no-sandbox/],
+    ]) {
+      writeFileSync(browser, `#!/bin/sh\necho '${said}' >&2\nexit 1\n`, { mode: 0o755 });
+      const failure = { code: "NO_BROWSER", message: expect.stringMatching(advice) };
+      await expect(crawl(site.origin, { render: true, browser })).rejects.toMatchObject(failure);
+    }
+    expect(site.log).toEqual([]);
+  });
+
+  test("render is refused beside a source", async () => {
+    await expect(crawl("http://a.test/", { source: {}, render: true })).rejects.toMatchObject({ code: "BAD_OPTION" });
+  });
+
+  test("--render is suggested only for a start page that has scripts and no links", async () => {
+    const pages = { "/": { status: 302, headers: { location: "/app" } }, "/app": scripted(""), "/empty": "<p>" };
+    const site = await serve({ ...pages, "/linked": scripted("", anchors("/app")) });
+    const suggests = async (path) => (await sitetrie([site.origin + path])).stderr.includes("--render");
+    expect(await Promise.all(["/", "/empty", "/linked"].map(suggests))).toEqual([true, false, false]);
+  });
+});
+
+withBrowser("the browser", () => {
+  test("loses one node to a page that hangs, and none to dialogs", async () => {
+    const site = await serve({
+      "/": ["/hang", "/dialogs", "/closes"],
+      "/hang": scripted("for (;;);"),
+      "/dialogs": scripted('alert(1); confirm(2); prompt(3); print(); onbeforeunload = () => "stay"; link("/after")'),
+      "/closes": scripted('link("/after"); close()'),
+      "/after": scripted('link("/last")'),
+    });
+    const { nodes, notes } = await rendered(site.origin, { timeout: "5s" });
+    expect(nodes["/hang"]).toMatchObject({ state: "broken", reason: "render", status: 200 });
+    expect(["/dialogs", "/closes", "/after"].map((path) => nodes[path].links)).toEqual([
+      ["/after"],
+      ["/after"],
+      ["/last"],
+    ]);
+    expect(notes).toEqual([expect.stringMatching(/\/hang.*--timeout/)]);
+    expect(site.log.filter((path) => path === "/hang")).toHaveLength(1);
+  });
+
+  test.runIf(hasProc)("loses one node to a page that crashes its tab, or the whole browser", async () => {
+    const folder = scratch();
+    const killing = (which) => () => {
+      for (const { pid } of processesOf(folder).filter(which)) process.kill(pid, "SIGKILL");
+      return null;
+    };
+    const site = await serve({
+      "/": ["/fatal", "/innocent"],
+      "/fatal": scripted('fetch("/kill-browser")'),
+      "/kill-browser": killing(isMain),
+      "/innocent": scripted('setTimeout(link, 1000, "/next")'),
+      // Comes only when the browser has died for the second time.
+      "/next": () =>
+        vi
+          .waitUntil(() => site.log.filter((path) => path === "/kill-browser").length === 2, 60_000)
+          .then(() => ["/tab"]),
+      "/tab": scripted('fetch("/kill-tab")'),
+      "/kill-tab": killing(({ line }) => line.includes("--type=renderer")),
+    });
+    const args = [site.origin, "--render", "-f", "jsonl", "--timeout", "90s"];
+    const { code, stdout, stderr } = await sitetrie(args, { env: { TMPDIR: folder } });
+    expect(code, stderr).toBe(0);
+    expect(parseLines(stdout).map(({ state, reason }) => reason ?? state)).toEqual([
+      "ok",
+      "render",
+      "ok",
+      "ok",
+      "render",
+    ]);
+    expect(stderr).toMatch(/fatal: the page crashed the browser.*tab: the page crashed its tab/s);
+    expect(new Set(site.log).size).toBe(site.log.length - 1);
+    await vi.waitFor(() => expect(leftBehind(folder)).toEqual([]), 20_000);
+  });
+
+  test.runIf(hasProc).each(["SIGINT", "SIGTERM", "SIGKILL"])(
+    "leaves no process and no folder after %s",
+    async (name) => {
+      const folder = scratch();
+      const site = await serve({
+        "/": scripted('navigator.x = new Worker("/begun"); setTimeout(() => { for (;;); }, 500)'),
+      });
+      const run = sitetrie([site.origin, "--render"], { env: { TMPDIR: folder }, detached: true });
+      await vi.waitUntil(() => site.log.includes("/begun"), 60_000);
+      const { line } = processesOf(folder).find(isMain);
+      expect(line.includes("--no-sandbox")).toBe(process.getuid() === 0);
+      // To the whole group, as a terminal sends it.
+      process.kill(-run.child.pid, name);
+      expect((await run).code).toBe(name === "SIGKILL" ? name : 130);
+      if (name !== "SIGKILL") expect(readdirSync(folder)).toEqual([]);
+      await vi.waitFor(() => expect(leftBehind(folder)).toEqual([]), 20_000);
+    },
+  );
+
+  test("is run by the library without signal handlers or handles left open, and only on demand", async () => {
+    const site = await serve({ "/": scripted('link("/next")'), "/next": [] });
+    const program = `
+      import { createRequire } from "node:module";
+      import { crawl } from "sitetrie";
+      const loaded = () => Object.keys(createRequire(process.cwd()).cache).some((path) => path.includes("playwright"));
+      const handlers = new Set();
+      process.on("newListener", (name) => /^SIG/.test(name) && handlers.add(name));
+      for (const render of [false, true]) {
+        const site = await crawl("${site.origin}", { render });
+        console.log(site.size, loaded(), handlers.size);
+        site.close();
+      }`;
+    const result = await start(process.execPath, ["--input-type=module", "-e", program], {
+      cwd: ROOT,
+      env: { NO_COLOR: "1" },
+    });
+    expect(result).toEqual({ code: 0, stdout: "1 false 0\n2 true 0\n", stderr: "" });
+  });
+});
