@@ -4,7 +4,6 @@ import { mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { crawl } from "sitetrie";
 import { launchChromium } from "../scripts/chromium.js";
 
 const pages = Number(process.argv[2] ?? 100_000);
@@ -17,7 +16,11 @@ function getUrls(url) {
   return Array.from({ length: 20 }, (_, link) => urlOf((link < 4 ? 4 * page + link + 1 : scattered(link)) % pages));
 }
 
-// In a process of its own, so that the peak memory is that of the export alone.
+// Each in a process of its own, so that the peak memory is that of the export alone: a child inherits its parent's.
+const CRAWL = `
+  import { crawl } from "sitetrie";
+  const [pages, urlOf] = [${pages}, ${urlOf}];
+  (await crawl(urlOf(0), { source: ${getUrls}, db: process.argv[1] })).close();`;
 const EXPORT = `
   import { writeFile } from "node:fs/promises";
   import { openCrawl } from "sitetrie";
@@ -30,8 +33,9 @@ const folder = await mkdtemp(join(tmpdir(), "sitetrie-bench-"));
 const [db, file] = [join(folder, "site.db"), join(folder, "site.html")];
 const browser = await launchChromium();
 try {
-  (await crawl(urlOf(0), { source: getUrls, db })).close();
-  execFileSync(process.execPath, ["--input-type=module", "-e", EXPORT, db, file], { stdio: "inherit" });
+  for (const script of [CRAWL, EXPORT]) {
+    execFileSync(process.execPath, ["--input-type=module", "-e", script, db, file], { stdio: "inherit" });
+  }
   console.log(`file: ${((await stat(file)).size / 1e6).toFixed(1)} MB`);
 
   const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });

@@ -1,4 +1,4 @@
-// Makes docs/explorer.png: crawls a site, opens its explorer and selects the first match of a search.
+// Makes docs/images/explorer.png: crawls a site, opens its explorer and selects the first match of a search.
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -32,7 +32,7 @@ try {
     await page.getByRole("button", { name: "Fit" }).click();
   }
   await page.mouse.move(0, 0);
-  await page.screenshot({ path: fileURLToPath(new URL("../docs/explorer.png", import.meta.url)) });
+  await page.screenshot({ path: fileURLToPath(new URL("../docs/images/explorer.png", import.meta.url)) });
 } finally {
   await browser.close();
   await rm(folder, { recursive: true });

@@ -213,10 +213,10 @@ export class Painter {
   }
 }
 
-/** "12 more" needs no size beside it when each of the twelve is one node. */
+/** "12 more" needs no size beside it when each of the twelve is one node, and nor does a part that is all broken. */
 function sizeOf(box: Box): string {
   const size = digits(box.weight);
-  return box.rest && box.label.startsWith(`${size} `) ? "" : size;
+  return box.broken === box.weight || (box.rest && box.label.startsWith(`${size} `)) ? "" : size;
 }
 
 export function inSight(camera: Camera, box: Box, margin: number): boolean {
