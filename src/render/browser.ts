@@ -125,6 +125,7 @@ export function startBrowser({ path, sandbox, tunnelPort }: Launch): Running {
     } catch (error) {
       const ended = !alive;
       await stop();
+      if (sandbox && /sandbox|namespace/i.test(log)) throw sandboxFailure(path);
       throw startFailure(path, log, ended ? "it ended at once" : messageOf(error));
     }
   }
@@ -141,7 +142,11 @@ export function startBrowser({ path, sandbox, tunnelPort }: Launch): Running {
 /** The DevTools protocol over a pair of pipes: each message is JSON, and ends with a zero byte. */
 function pipeTransport(commands: Writable, answers: Readable): ConnectOverCDPTransport {
   const transport: ConnectOverCDPTransport = {
-    send: (message) => void commands.write(`${JSON.stringify(message)}\0`),
+    send(message) {
+      // The browser may have ended before there was anyone to tell.
+      if (commands.destroyed) setImmediate(() => transport.onclose?.());
+      else commands.write(`${JSON.stringify(message)}\0`);
+    },
     close: () => void commands.destroy(),
   };
   let begun = "";
@@ -155,12 +160,13 @@ function pipeTransport(commands: Writable, answers: Readable): ConnectOverCDPTra
   return transport;
 }
 
+function sandboxFailure(path: string): SitetrieError {
+  const cause = `${path} cannot set up its sandbox here, as in many containers.`;
+  const ways = "Allow unprivileged user namespaces, or pass --no-sandbox if you trust the site.";
+  return new SitetrieError("NO_BROWSER", `${cause} ${ways}`);
+}
+
 function startFailure(path: string, log: string, otherwise: string): SitetrieError {
-  if (/sandbox|namespace/i.test(log)) {
-    const cause = `${path} cannot set up its sandbox here, as in many containers.`;
-    const ways = "Allow unprivileged user namespaces, or pass --no-sandbox if you trust the site.";
-    return new SitetrieError("NO_BROWSER", `${cause} ${ways}`);
-  }
   const lines = log.trim().split("\n");
   const said = lines.findLast((line) => line.includes("FATAL")) ?? lines.at(-1);
   const cause = `Cannot start the browser ${path}: ${(said || otherwise.split("\n", 1)[0]).replace(/\.$/, "")}.`;

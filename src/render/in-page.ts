@@ -16,6 +16,7 @@ interface StyleElement extends PageElement {
 }
 declare const Element: { prototype: PageElement & { getAttribute(name: string): string | null } };
 declare const document: Root & Record<"readyState" | "title" | "URL" | "baseURI" | "characterSet", string>;
+declare const performance: { getEntriesByType(type: string): { domContentLoadedEventStart: number }[] };
 
 export interface Pulse {
   readonly readyState: string;
@@ -28,6 +29,8 @@ export interface Snapshot {
   readonly url: string;
   readonly base: string;
   readonly charset: string;
+  /** False if the parser never reached the end: a navigation stops it, even one that comes to nothing. */
+  readonly parsed: boolean;
 }
 
 /** Runs before the page's scripts, in their world. Counts the timers that are worth waiting for. */
@@ -122,5 +125,6 @@ export function snapshot(mostLength: number): Snapshot {
   }
   write(document);
   const charset = wide ? "utf-8" : document.characterSet;
-  return { markup: markup.slice(0, mostLength + 1), url: document.URL, base: document.baseURI, charset };
+  const parsed = performance.getEntriesByType("navigation")[0]?.domContentLoadedEventStart !== 0;
+  return { markup: markup.slice(0, mostLength + 1), url: document.URL, base: document.baseURI, charset, parsed };
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { unpackLinks } from "../core/links.js";
+import { HINT, unpackLinks } from "../core/links.js";
 import type { KeptPage, Outcome, PageDetail } from "../core/visitor.js";
 import { mediaType } from "../extract/media-type.js";
 import { openReader } from "../extract/reader.js";
@@ -43,6 +43,9 @@ export function readLive(live: LivePage, settings: ReadSettings, mostLength: num
     `<${name} href="${href.replace(/[&"]/g, (c) => `&#${c.charCodeAt(0)};`)}">`;
   const base = moved ? tag("base", snapshot.base) : "";
   const more = [...(moved ? [snapshot.url] : []), ...live.opened].map((href) => tag("a", href.split("#", 1)[0]));
+  for (const { url: href, kind } of snapshot.parsed ? [] : unpackLinks(served.links)) {
+    more.push(tag(kind === HINT ? "link rel=preconnect" : "a", href));
+  }
   const cut = snapshot.markup.length > mostLength;
   const { refresh, robotsTag } = page;
   const reader = openReader(
@@ -54,7 +57,7 @@ export function readLive(live: LivePage, settings: ReadSettings, mostLength: num
   const { links, title, canonical, noindex, detail, reason } = reader.end(cut);
   const outcome: Outcome = { ...served, links, title, canonical, noindex, detail, scriptsOnly: undefined };
   if (cut || reason) outcome.reason = "too-large";
-  if (detail) outcome.detail = placedInSource(outcome, served);
+  if (detail) outcome.detail = placedInSource(outcome, served, snapshot.parsed);
   return outcome;
 }
 
@@ -62,7 +65,7 @@ export function readLive(live: LivePage, settings: ReadSettings, mostLength: num
  * Nobody can open the live DOM in an editor, so each link gets the line and column that it has in the page as served.
  * One that only a script wrote stands at the page's start.
  */
-function placedInSource(live: Outcome, served: Outcome): string {
+function placedInSource(live: Outcome, served: Outcome, parsed: boolean): string {
   const written = new Map<string, number[][]>();
   for (const [key, place] of placesOf(served).reverse()) {
     if (!written.get(key)?.push(place)) written.set(key, [place]);
@@ -75,7 +78,11 @@ function placedInSource(live: Outcome, served: Outcome): string {
     seen.add(key);
   }
   places.sort((a, b) => a[1] - b[1] || a[2] - b[2]);
-  return JSON.stringify({ ...JSON.parse(live.detail ?? "{}"), places: places.flat() });
+  return JSON.stringify({
+    ...JSON.parse(live.detail ?? "{}"),
+    places: places.flat(),
+    ...(!parsed && { anchors: null }),
+  });
 }
 
 /** The four numbers of each place, under the URL and fragment that it leads to. */

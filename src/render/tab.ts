@@ -145,7 +145,13 @@ class Tab {
   async #finishParsing(): Promise<void> {
     this.traffic.stop();
     const until = performance.now() + this.#settings.timeoutMs;
-    while (performance.now() < until && (await this.#pulse()).readyState === "loading") await sleep(LOOK_MS);
+    // Nothing ends a document that a script has opened and not closed, so a lull is enough.
+    for (let calm = 0, before = 0; calm < QUIET_LOOKS && performance.now() < until; await sleep(LOOK_MS)) {
+      const { readyState, digest } = await this.#pulse();
+      if (readyState !== "loading") return;
+      calm = digest === before ? calm + 1 : 0;
+      before = digest;
+    }
   }
 
   #reloads(): boolean {

@@ -130,7 +130,12 @@ withBrowser("the browser", () => {
   );
 
   test("is run by the library without signal handlers or handles left open, and only on demand", async () => {
-    const site = await serve({ "/": scripted('link("/next")'), "/next": [] });
+    const site = await serve({
+      "/": scripted('link("/next")'),
+      "/next": [],
+      "/stuck": scripted('import("/lost.js"); fetch("/never")'),
+      "/never": () => null,
+    });
     const program = `
       import { createRequire } from "node:module";
       import { crawl } from "sitetrie";
@@ -141,11 +146,14 @@ withBrowser("the browser", () => {
         const site = await crawl("${site.origin}", { render });
         console.log(site.size, loaded(), handlers.size);
         site.close();
-      }`;
+      }
+      const stopper = new AbortController();
+      const options = { render: true, signal: stopper.signal, onNote: () => stopper.abort() };
+      console.log(await crawl("${site.origin}/stuck", options).catch((error) => error.name));`;
     const result = await start(process.execPath, ["--input-type=module", "-e", program], {
       cwd: ROOT,
       env: { NO_COLOR: "1" },
     });
-    expect(result).toEqual({ code: 0, stdout: "1 false 0\n2 true 0\n", stderr: "" });
+    expect(result).toEqual({ code: 0, stdout: "1 false 0\n2 true 0\nAbortError\n", stderr: "" });
   });
 });

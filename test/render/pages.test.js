@@ -165,7 +165,7 @@ withBrowser("a page that wants to go elsewhere", () => {
       "/history": scripted(
         'history.back(); history.replaceState(0, "", "?t=" + Math.random()); link("#a"); link("target")',
       ),
-      "/reload": scripted("onload = () => location.reload()", anchors("/target")),
+      "/reload": scripted("location.reload()") + anchors("/target"),
       "/blank": scripted('location = "about:blank"', anchors("/target")),
       "/cookie": (_path, { headers }) =>
         headers.cookie === "pass=1" ? ["/behind"] : scripted('document.cookie = "pass=1"; location.reload()'),
