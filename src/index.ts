@@ -17,6 +17,7 @@ export type { Diff } from "./crawl/diff.js";
 export type { CrawlOptions } from "./crawl/options.js";
 export type { SaveOptions, Site, Summary } from "./crawl/site.js";
 export type { Refreshed } from "./crawl/stored.js";
+export { runWorker, type WorkerOptions } from "./crawl/worker.js";
 export type { GetUrls, Source } from "./fetch/source.js";
 export type { DiffFormatName } from "./format/diff.js";
 export type { FormatName, FormatOptions } from "./format/index.js";

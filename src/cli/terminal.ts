@@ -28,14 +28,15 @@ export class Status {
     process.stderr.write(`${this.line && ERASE_LINE}${printable(text)}\n${this.line}`);
   };
 
-  readonly progress = ({ done, queued, errors }: Progress): void => {
+  readonly progress = ({ done, queued, errors, workers }: Progress): void => {
     const at = performance.now();
     const since = this.samples.length > RATE_WINDOW ? this.samples.splice(0, 1)[0] : this.samples[0];
     this.samples.push({ at, done });
     const rate = (1000 * (done - since.done)) / (at - since.at);
     const speed = rate < 10 ? rate.toFixed(1) : digits(Math.round(rate));
     const failed = count(errors, "error");
-    const text = `${count(done, "page")}  ${digits(queued)} queued  ${speed}/s  ${failed}`;
+    const crew = workers === undefined ? "" : `  ${count(workers, "worker")}`;
+    const text = `${count(done, "page")}  ${digits(queued)} queued  ${speed}/s  ${failed}${crew}`;
     // A line that wraps could not be erased.
     this.line = text.slice(0, (process.stderr.columns || 80) - 1);
     if (errors > 0 && takesColor(process.stderr)) this.line = this.line.replace(failed, `\x1b[31m${failed}\x1b[39m`);

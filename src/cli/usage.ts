@@ -1,4 +1,4 @@
-import type { Spec } from "../options/table.js";
+import { type Spec, WORKERS_OWN } from "../options/table.js";
 import type { Call } from "./commands.js";
 
 export interface Subcommand {
@@ -59,6 +59,17 @@ Examples:
 Exit codes: 0 no differences, 1 differences, 2 wrong usage or a bad file.`,
     load: async () => (await import("./diff.js")).diffCommand,
   },
+  worker: {
+    description: "Fetch pages for the crawls that are started with the same --cluster, until Ctrl-C.",
+    arguments: [],
+    takes: (option) => ["cluster", "concurrency", "quiet", ...WORKERS_OWN].includes(option),
+    help: { concurrency: "requests in flight on this worker, over all hosts (default: 128)" },
+    examples: `
+Example:
+  sitetrie worker --cluster redis://10.0.0.5:6379                      on each machine
+  sitetrie example.com --cluster redis://10.0.0.5:6379 --db site.db    on one`,
+    load: async () => (await import("./worker.js")).workerCommand,
+  },
 };
 
 export const EXAMPLES = `
@@ -66,6 +77,7 @@ Other commands, each with its own --help:
   sitetrie export <file>        write a stored crawl in any format
   sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
   sitetrie diff <old> <new>     what changed between two crawls
+  sitetrie worker               take part in crawls on many machines
 
 Examples:
   sitetrie example.com                                 print the link tree

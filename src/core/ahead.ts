@@ -36,6 +36,12 @@ export class Ahead {
     this.spread();
   }
 
+  /** The best known way to a URL, as clicks and then redirects. */
+  wayTo(id: number): [depth: number, hops: number] | undefined {
+    const way = this.ways.get(id);
+    return way === 0 ? undefined : [depthOf(way), hopsOf(way)];
+  }
+
   arrived(id: number): void {
     if (this.ways.get(id) === 0) return;
     this.work.push(id);

@@ -34,6 +34,8 @@ export interface Progress {
   readonly queued: number;
   /** Those of `done` that are broken or blocked. */
   readonly errors: number;
+  /** In a cluster, the workers that are alive. */
+  readonly workers?: number;
 }
 
 const OUTSIDE: VisitRequest = { outside: true };
@@ -101,6 +103,21 @@ export class Driver {
       this.finish = undefined;
       this.signal.removeEventListener("abort", onAbort);
     });
+  }
+
+  /** Takes in the outcome of a URL that no visit is waiting for. Returns whether it was news. */
+  accept(url: string, outcome: Outcome): boolean {
+    const { ledger } = this.walk;
+    const id = this.finish ? ledger.urls.add(url) : 0;
+    if (id === 0 || ledger.has(id)) return false;
+    this.lanes.drop(id);
+    this.arrive(id, outcome);
+    return true;
+  }
+
+  /** The walk is sure to get to this URL in so many clicks and then redirects, or fewer. */
+  wayTo(url: string): [depth: number, hops: number] | undefined {
+    return this.ahead.wayTo(this.walk.ledger.urls.find(url));
   }
 
   /** Lets the walk go on until it lacks an outcome. */

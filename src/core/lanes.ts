@@ -52,6 +52,12 @@ export class Lanes {
     return this.states.get(id) === WAITING;
   }
 
+  /** The URL needs no visit after all. */
+  drop(id: number): void {
+    if (this.isWaiting(id)) this.waiting--;
+    this.states.set(id, TAKEN);
+  }
+
   hurry(id: number, key: string): void {
     const lane = this.lanes.get(key);
     if (lane) lane.urgent = id;

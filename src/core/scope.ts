@@ -99,6 +99,15 @@ export class Scope {
     }
   }
 
+  /** How far it reaches, as plain data for the `adopt` of another process. */
+  describe(): [site: string, folders: string[]][] {
+    return [...this.sites];
+  }
+
+  adopt(sites: ReturnType<Scope["describe"]>): void {
+    for (const [site, folders] of sites) this.sites.set(site, folders);
+  }
+
   private siteOf(hostname: string): string {
     return this.rules.domainOf?.(hostname) ?? hostname;
   }

@@ -3,7 +3,7 @@ import type { Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { withDropWatch } from "../fetch/drop.js";
 import { credentialChooser } from "../fetch/guest/credentials.js";
-import { asGuest } from "../fetch/guest/index.js";
+import { asGuest, type Guest, type GuestContext } from "../fetch/guest/index.js";
 import { openThreaded } from "../fetch/pool/index.js";
 import { Pool } from "../fetch/pool/pool.js";
 import type { GuestSettings, HttpSettings } from "../fetch/settings.js";
@@ -18,6 +18,8 @@ const DEFAULT_CONCURRENCY = 8;
 export interface OpenFetching extends Fetching {
   /** The pages that sitemaps name on these origins. */
   list?(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
+  /** In a cluster, how many are alive. */
+  workers?(): number;
   close(): Promise<void>;
 }
 
@@ -27,6 +29,8 @@ export interface FetchingContext {
   readonly notify: Notify;
   readonly memory: { get(key: string): string | undefined; set(key: string, value: string): void };
   readonly backlog: () => number;
+  /** What a worker of a cluster has in common with the others. */
+  readonly commons?: Partial<GuestContext>;
 }
 
 export function fetchFromSource(source: Source, { concurrency, threads }: Given): OpenFetching {
@@ -39,11 +43,11 @@ export function fetchFromSource(source: Source, { concurrency, threads }: Given)
   return { visit: visitor.visit, close: () => visitor.close(), width, perHost: false, redirects: false };
 }
 
-export async function fetchOverHttp(given: Given, context: FetchingContext): Promise<OpenFetching> {
+export async function fetchOverHttp(given: Given, context: FetchingContext): Promise<OpenFetching & { guest: Guest }> {
   const { walk, notify, memory } = context;
   const settings = guestSettings(given, context.logins);
   const http = httpSettings(given);
-  const inScope = (url: string): boolean => walk.verdicts.scope.holdsHostOf(url);
+  const inScope = context.commons?.inScope ?? ((url: string): boolean => walk.verdicts.scope.holdsHostOf(url));
   let transport = await openThreaded({ kind: "http", settings: http }, given.threads, context.backlog);
   if (given.render) {
     const { openRendering } = await import("../render/index.js");
@@ -56,8 +60,10 @@ export async function fetchOverHttp(given: Given, context: FetchingContext): Pro
     memory,
     ignoreParams: given.ignoreParam ?? [],
     inScope,
+    ...context.commons,
   });
   return {
+    guest,
     visit: withDropWatch(guest.visit, answeredBefore(walk)),
     list: given.sitemap ? (origins, signal) => guest.sitemapUrls(origins, signal) : undefined,
     close: () => transport.close(),
@@ -95,7 +101,7 @@ function httpSettings(given: Given): HttpSettings {
   };
 }
 
-function guestSettings(given: Given, logins: GuestSettings["logins"]): GuestSettings {
+export function guestSettings(given: Given, logins: GuestSettings["logins"]): GuestSettings {
   const headers = new Map<string, string>();
   for (const line of given.header ?? []) {
     const [name, value] = splitPair(line, ":");

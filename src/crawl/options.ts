@@ -83,6 +83,11 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   sandbox?: boolean;
   noSandbox?: boolean;
 
+  /** Let workers fetch, through the Valkey or Redis server at this address, such as "redis://HOST:6379". */
+  cluster?: string;
+  /** How long a worker may be silent before its URLs go to others: milliseconds, or text such as "10s". */
+  lease?: number | string;
+
   /** The path of a JSON file with more options. Those given here win. */
   config?: string;
   /** These two concern the command's stderr, and do nothing here: the library prints nothing. */

@@ -2,7 +2,7 @@ import { SitetrieError } from "../core/errors.js";
 import { checkFormatOptions, type FormatOptions } from "../format/index.js";
 import { gatherOptions } from "../options/gather.js";
 import { checkSourceStarts, readStarts, type Starts } from "../options/starts.js";
-import type { Given } from "../options/table.js";
+import { flagOf, type Given, WORKERS_OWN } from "../options/table.js";
 import type { CrawlHooks, CrawlOptions } from "./options.js";
 import { checkTarget, pickFormat } from "./output.js";
 
@@ -27,6 +27,19 @@ export async function resolveCall(start: Start, options: CrawlOptions): Promise<
   if (given.refresh && given.db === undefined) {
     throw new SitetrieError("BAD_OPTION", "--refresh needs a stored crawl. Add --db FILE; the first run makes it.");
   }
+  if (given.cluster !== undefined && source) {
+    throw new SitetrieError("BAD_OPTION", "cluster does not go with a source, which workers cannot call. Drop one.");
+  }
+  if (given.lease !== undefined && given.cluster === undefined) {
+    throw new SitetrieError("BAD_OPTION", "--lease is for a crawl on many machines. Add --cluster, or drop it.");
+  }
+  const misplaced = given.cluster && WORKERS_OWN.find((name) => given[name] !== undefined);
+  if (misplaced) {
+    throw new SitetrieError(
+      "BAD_OPTION",
+      `With --cluster the workers fetch. Give ${flagOf(misplaced)} to "sitetrie worker".`,
+    );
+  }
   const formatOptions = { ...given, color, fold };
   checkFormatOptions(formatOptions);
   pickFormat(given.format, given.output);
@@ -44,7 +57,7 @@ async function readUrls(path: string): Promise<string[]> {
   return (await import("../options/files/urls.js")).readUrlFile(path);
 }
 
-function checkHooks({ source, signal, ...callbacks }: CrawlHooks): void {
+export function checkHooks({ source, signal, ...callbacks }: CrawlHooks): void {
   const isObject = typeof source === "object" && source !== null && !Array.isArray(source) && !("then" in source);
   if (source !== undefined && typeof source !== "function" && !isObject) throw badSource();
   if (signal !== undefined && typeof signal?.addEventListener !== "function") {

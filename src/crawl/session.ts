@@ -49,17 +49,37 @@ export async function runSession(request: Request, walk: Walk, writer: Writer): 
     get: (key: string) => writer.reader.meta(`memory:${key}`),
     set: (key: string, value: string) => writer.remember(`memory:${key}`, value),
   };
-  const fetching = hooks.source
-    ? fetchFromSource(hooks.source, given)
-    : await fetchOverHttp(given, { walk, logins, notify, memory, backlog: () => driver.progress.queued });
+  const context = { walk, logins, notify, memory, backlog: () => driver.progress.queued };
+  const watch = hooks.onNote && !hooks.source ? watchFloods(notify) : undefined;
+  const fetching = given.cluster ? await openCluster(given.cluster) : await openLocal();
   const asking = request.refresh?.wrap(fetching.visit) ?? fetching.visit;
-  const visit = hooks.onNote && !hooks.source ? withFloodWatch(asking, notify) : asking;
+  const visit = watch ? withFloodWatch(asking, watch) : asking;
   const driverHooks = hooksOf(request, walk, writer, notify, () => readListed(walk, writer, fetching, signal));
   const driver: Driver = new Driver(walk, { ...fetching, visit }, driverHooks, signal);
 
+  async function openLocal(): Promise<OpenFetching> {
+    if (hooks.source) return fetchFromSource(hooks.source, given);
+    return fetchOverHttp(given, context);
+  }
+
+  async function openCluster(address: string): Promise<OpenFetching> {
+    const { fetchFromCluster } = await import("./cluster.js");
+    return fetchFromCluster(address, request, {
+      ...context,
+      signal: hooks.signal ?? signal,
+      driver: () => driver,
+      unasked(url, outcome) {
+        if (driver.accept(url, outcome) && walk.verdicts.scope.holdsHostOf(url)) watch?.(url);
+      },
+      commit: () => writer.flush(),
+      fail: (error) => stopper.abort(error),
+    });
+  }
+
+  const progress = () => ({ ...driver.progress, ...(fetching.workers && { workers: fetching.workers() }) });
   writer.onError = (error) => stopper.abort(error);
   hooks.signal?.addEventListener("abort", stop);
-  const ticker = hooks.onProgress && setInterval(() => hooks.onProgress?.(driver.progress), PROGRESS_MS);
+  const ticker = hooks.onProgress && setInterval(() => hooks.onProgress?.(progress()), PROGRESS_MS);
   try {
     hooks.signal?.throwIfAborted();
     await driver.run();
@@ -75,8 +95,7 @@ export async function runSession(request: Request, walk: Walk, writer: Writer): 
   }
 }
 
-function withFloodWatch(visit: Visitor, notify: Notify): Visitor {
-  const watch = watchFloods(notify);
+function withFloodWatch(visit: Visitor, watch: (url: string) => void): Visitor {
   return (url, signal, request) => {
     if (!request?.outside) watch(url);
     return visit(url, signal, request);

@@ -19,7 +19,7 @@ export class NetworkDown extends SitetrieError {
   }
 }
 
-function mayBeOutage({ state, status, reason, robotsUnread }: Outcome): boolean {
+export function mayBeOutage({ state, status, reason, robotsUnread }: Outcome): boolean {
   if (reason === "http") return OUTAGE_STATUSES.has(status ?? 0);
   if (state === "broken") return status === undefined || reason === "reset" || reason === "timeout";
   return robotsUnread === true;

@@ -9,6 +9,7 @@ export const GROUPS = [
   "The crawl file",
   "Requests",
   "JavaScript",
+  "Many machines",
   "General",
   "Comparing",
 ] as const;
@@ -35,7 +36,7 @@ function group(name: Spec<unknown>["group"]) {
   });
 }
 
-const [output, what, file, requests, scripts, general, comparing] = GROUPS.map(group);
+const [output, what, file, requests, scripts, many, general, comparing] = GROUPS.map(group);
 const repeats = { repeats: true } as const;
 
 /** Every option, once: the flags, `--help`, the keys of a config file and the library's options all come from here. */
@@ -103,6 +104,11 @@ export const OPTIONS = {
   settle: scripts("--settle <time>", "the longest wait for a rendered page to go quiet (default: 10s)", is.duration),
   sandbox: scripts("--no-sandbox", "run the browser without its sandbox, where it cannot have one", is.yesNo),
 
+  cluster: many("--cluster <url>", "the Valkey or Redis server of the workers, as redis://HOST:6379", is.engine, {
+    secret: true,
+  }),
+  lease: many("--lease <time>", "give a silent worker's URLs to others after this long (default: 10s)", is.lease),
+
   config: general("--config <file>", "read options from a JSON file; flags win", is.text),
   quiet: general("-q, --quiet", "print nothing on stderr but errors", is.yesNo),
   verbose: general("-v, --verbose", "print each node on stderr as it is settled", is.yesNo),
@@ -117,6 +123,9 @@ export const OPTIONS = {
 } as const;
 
 export type OptionName = keyof typeof OPTIONS;
+
+/** In a cluster each worker chooses these for its own machine. No crawl can make it run a program or drop a sandbox. */
+export const WORKERS_OWN: readonly OptionName[] = ["threads", "browser", "sandbox"];
 
 /** The options that were given, each checked and in its one form. */
 export type Given = { -readonly [Name in OptionName]?: ReturnType<(typeof OPTIONS)[Name]["read"]> };

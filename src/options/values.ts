@@ -108,3 +108,13 @@ export const range: Read<string> = (value) => {
   const fits = isIP(address) !== 0 && /^\d+$/.test(bits) && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
   return fits && more === undefined ? text(value) : expected("an address range such as 10.0.0.0/8");
 };
+
+export const engine: Read<string> = (value) => {
+  const url = URL.canParse(String(value)) ? new URL(String(value)) : undefined;
+  const fits =
+    url?.hostname && /^rediss?:$/.test(url.protocol) && /^(\/\d*)?$/.test(url.pathname + url.search + url.hash);
+  return fits ? url.href : expected("an address such as redis://HOST:6379 or rediss://USER:PASSWORD@HOST:6379");
+};
+
+export const lease: Read<number> = (value) =>
+  duration(value) >= 100 ? duration(value) : expected("a time of 100ms or more, such as 10s");

@@ -69,6 +69,11 @@ export class Writer {
     else this.timer ??= setTimeout(this.commitLate, COMMIT_MS);
   }
 
+  /** Commits the outcomes that are waiting. */
+  flush(): void {
+    this.commit();
+  }
+
   /** Returns URLs to `pending`. */
   forget(ids: readonly number[]): void {
     const sql = "DELETE FROM outcomes WHERE id IN (SELECT value FROM json_each(?))";

@@ -4,9 +4,11 @@ import type { CookieJar } from "./cookie-jar.js";
 
 const MOST_SELF_REDIRECTS = 3;
 
+export type Jar = Pick<CookieJar, "header" | "store">;
+
 /** Keeps the cookies that answers set, and sends them back. The jar is loaded when the first one arrives. */
-export function withCookies(visit: Visitor): Visitor {
-  let jar: CookieJar | undefined;
+export function withCookies(visit: Visitor, shared?: Jar): Visitor {
+  let jar = shared;
 
   async function openJar(url: string, lines: readonly string[], outcome: Outcome): Promise<Outcome> {
     const { CookieJar } = await import("./cookie-jar.js");

@@ -1,7 +1,7 @@
 import type { Notify } from "../../core/visitor.js";
 import type { GuestSettings } from "../settings.js";
 import { type Remark, sparing } from "./notes.js";
-import { Throttle } from "./throttle.js";
+import { type Reaction, Throttle } from "./throttle.js";
 import { seconds, watchersOf } from "./wait.js";
 
 /** How a request ended. */
@@ -100,15 +100,11 @@ export class LocalGate implements HostGate {
     lane.gapMs = Math.max(lane.gapMs, ms);
   }
 
-  #slow(host: string, lane: Lane, { sentAt, busy, askedMs, refusedBefore }: Passage): void {
+  #slow(host: string, lane: Lane, passage: Passage): void {
+    const { sentAt, askedMs, refusedBefore } = passage;
     lane.throttle ??= new Throttle();
     const reaction = lane.throttle.refused(sentAt, performance.now(), askedMs, refusedBefore);
-    const say = (note: string) => this.#remark(`${reaction} ${host}`, `${host} answered ${busy}${note}`);
-    if (reaction === "slowed") say(": slowing down until it recovers.");
-    else if (reaction === "paused") say(` and asks for a pause: waiting ${seconds(askedMs)}.`);
-    else if (reaction === "written-off") {
-      say(" however slowly it was asked: going on. With --db, --retry-broken asks for those pages again later.");
-    }
+    remarkOn(this.#remark, host, reaction, passage);
   }
 
   #wake(lane: Lane, slackMs = 0): void {
@@ -154,6 +150,15 @@ export class LocalGate implements HostGate {
       if (lane.active === 0 && !lane.first && dueAt(lane, true) <= now) this.#lanes.delete(host);
     }
     this.#sweepAt = Math.max(LANES_KEPT, 2 * this.#lanes.size);
+  }
+}
+
+export function remarkOn(remark: Remark, host: string, reaction: Reaction, { busy, askedMs }: Passage): void {
+  const say = (note: string) => remark(`${reaction} ${host}`, `${host} answered ${busy}${note}`);
+  if (reaction === "slowed") say(": slowing down until it recovers.");
+  else if (reaction === "paused") say(` and asks for a pause: waiting ${seconds(askedMs)}.`);
+  else if (reaction === "written-off") {
+    say(" however slowly it was asked: going on. With --db, --retry-broken asks for those pages again later.");
   }
 }
 

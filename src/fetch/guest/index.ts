@@ -1,6 +1,6 @@
 import type { Notify, Visitor } from "../../core/visitor.js";
 import type { GuestSettings } from "../settings.js";
-import { withCookies, withCookieTest } from "./cookies.js";
+import { type Jar, withCookies, withCookieTest } from "./cookies.js";
 import { withCredentials } from "./credentials.js";
 import { type HostGate, LocalGate } from "./gate.js";
 import { withPace } from "./pace.js";
@@ -20,10 +20,13 @@ export interface GuestContext {
   /** In place of this process's own, when several share a crawl. */
   readonly pace?: HostGate;
   readonly robotsStore?: RobotsStore;
+  readonly jar?: Jar;
 }
 
 export interface Guest {
   readonly visit: Visitor;
+  /** As `visit`, without asking robots.txt. */
+  readonly fetchFile: Visitor;
   /** The identities of the pages that these origins list, in a fixed order. They may repeat, or be out of scope. */
   sitemapUrls(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
 }
@@ -33,12 +36,13 @@ export function asGuest(transport: Visitor, settings: GuestSettings, context: Gu
   const { starts, notify, ignoreParams } = context;
   const gate = context.pace ?? new LocalGate(settings, notify);
   // Cookies are read as a request leaves, not as it joins the queue, and a retry sleeps without holding a connection.
-  const dressed = withCredentials(withCookies(transport), settings, starts, (url) => context.inScope(url));
+  const dressed = withCredentials(withCookies(transport, context.jar), settings, starts, (url) => context.inScope(url));
   const patient = withRetry(withCookieTest(withPace(dressed, gate)), settings.retries, notify);
   const visit = settings.allowPrivate ? patient : withPrivateRule(patient, starts, context.memory);
   const robots = new RobotsCache(visit, context.robotsStore);
   return {
     visit: settings.robots ? withRobots(visit, robots, gate, notify) : visit,
+    fetchFile: visit,
     async *sitemapUrls(origins, signal) {
       const { sitemapUrls } = await import("./sitemaps.js");
       yield* sitemapUrls({ visit, robots, obeyRobots: settings.robots, ignoreParams, notify }, origins, signal);

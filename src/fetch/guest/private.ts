@@ -47,6 +47,9 @@ export function withPrivateRule(visit: Visitor, starts: readonly string[], memor
   /** The rule must not depend on which start answered first, so the starts that the walk has not reached are asked. */
   async function askStarts(signal: AbortSignal): Promise<void> {
     for (const [host, asked] of unknown) {
+      // In a cluster another worker may have found out since.
+      isPublic ||= memory.get(PUBLIC_KEY) !== undefined;
+      if (isPublic || memory.get(privateKey(host))) continue;
       await (asked ?? report(host, `${placeOf(named.get(host) ?? "").origin}/robots.txt`, signal, { readBytes: 1 }));
     }
     settled = true;

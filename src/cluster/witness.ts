@@ -1,0 +1,60 @@
+import type { Outcome, Visitor } from "../core/visitor.js";
+import { mayBeOutage, NetworkDown } from "../fetch/drop.js";
+import { placeOf } from "../fetch/guest/place.js";
+import { sleep } from "../fetch/guest/wait.js";
+
+const PROBE_GAP_MS = 1000;
+/** Failures in a row after which robots.txt proves nothing: a proxy may serve it while the site behind is down. */
+const FIRST_PATIENCE = 16;
+
+/**
+ * Tells a dead link from a worker that has lost its network, or a site that is down. A lone crawler stops and forgets
+ * its last failures, but here the others go on and a result cannot be taken back. So a failure is held until a host
+ * that answered before has answered again, and if none does the visit rejects with `NetworkDown`.
+ * `probe` skips robots.txt's rules. `others` are URLs that answered to other workers.
+ */
+export function withWitness(visit: Visitor, probe: Visitor, others: () => readonly string[]): Visitor {
+  /** The last URL that answered, on each of the last two origins that did. */
+  let own: string[] = [];
+  let waiting: Promise<void> | undefined;
+  let probedAt = Number.NEGATIVE_INFINITY;
+  let streak = 0;
+  let patience = FIRST_PATIENCE;
+
+  async function confirm(pages: readonly string[], signal: AbortSignal): Promise<void> {
+    await sleep(Math.max(0, probedAt + PROBE_GAP_MS - performance.now()), signal);
+    // A failure from now on needs a later probe.
+    waiting = undefined;
+    probedAt = performance.now();
+    // robots.txt first, so that no page is requested twice unless that alone can settle it.
+    const files = streak < patience ? pages.map((page) => `${placeOf(page).origin}/robots.txt`) : [];
+    let outcome: Outcome | undefined;
+    for (const url of [...files, ...pages]) {
+      outcome = await probe(url, signal, { readBytes: 1 });
+      if (mayBeOutage(outcome)) continue;
+      if (files.length === 0) patience *= 2;
+      return;
+    }
+    throw new NetworkDown(pages[pages.length - 1], outcome as Outcome, []);
+  }
+
+  return async (url, signal, request) => {
+    const outcome = await visit(url, signal, request);
+    if (request?.outside && outcome.status !== undefined) return outcome;
+    if (mayBeOutage(outcome)) {
+      if (!request?.outside) streak++;
+      const pages = oneAnOrigin([...own, ...others()]);
+      if (pages.length > 0) waiting ??= confirm(pages, signal);
+      await waiting;
+    } else if (outcome.status !== undefined) {
+      streak = 0;
+      own = oneAnOrigin([url, ...own]).slice(0, 2);
+    }
+    return outcome;
+  };
+}
+
+function oneAnOrigin(urls: readonly string[]): string[] {
+  const origins = urls.map((url) => placeOf(url).origin);
+  return urls.filter((_, at) => origins.indexOf(origins[at]) === at);
+}
