@@ -1,4 +1,4 @@
-import { type CrawlOptions, crawl, type NodeRecord, openCrawl } from "../index.js";
+import { type CrawlOptions, crawl, type NodeRecord, openCrawl, type Site } from "../index.js";
 import type { Given } from "../options/table.js";
 import { cutNotes, emit, summaryLine } from "./results.js";
 import type { Status } from "./terminal.js";
@@ -11,15 +11,23 @@ export interface Call {
   readonly signal: AbortSignal;
 }
 
-export async function crawlCommand({ args, given, status, signal }: Call): Promise<number> {
-  const began = performance.now();
-  const site = await crawl(args, {
-    ...(given as CrawlOptions),
+export function hooksOf({
+  given,
+  status,
+  signal,
+}: Call): Pick<CrawlOptions, "signal" | "onNote" | "onProgress" | "onNode"> {
+  return {
     signal,
     onNote: status.note,
     onProgress: status.live ? status.progress : undefined,
     onNode: given.verbose ? (node) => status.note(nodeLine(node)) : undefined,
-  });
+  };
+}
+
+export async function crawlCommand(call: Call): Promise<number> {
+  const { args, given, status, signal } = call;
+  const began = performance.now();
+  const site = await crawl(args, { ...(given as CrawlOptions), ...hooksOf(call) });
   status.clear();
   try {
     if (given.output === undefined && !(await emit(site, given, signal))) return 0;
@@ -32,9 +40,11 @@ export async function crawlCommand({ args, given, status, signal }: Call): Promi
   }
 }
 
-export async function exportCommand({ args, given, status, signal }: Call): Promise<number> {
+export async function exportCommand(call: Call): Promise<number> {
+  const { args, given, status, signal } = call;
   const site = await openCrawl(args[0]);
   try {
+    if (wantsFindings(given, site)) return await (await import("./findings.js")).exportFindings(site, call);
     if (!(await emit(site, given, signal))) return 0;
     if (!site.info.finished) status.note(`${args[0]} is unfinished. The command that made it goes on from there.`);
     status.note(summaryLine(site.summary()));
@@ -42,6 +52,15 @@ export async function exportCommand({ args, given, status, signal }: Call): Prom
   } finally {
     site.close();
   }
+}
+
+/** `jsonl` and the endings of most files could be either, and are the graph's unless --findings says otherwise. */
+function wantsFindings({ findings, format, output = "" }: Given, site: Site): boolean {
+  if (findings) return true;
+  if (format === "html" || (format === undefined && /\.html?$/i.test(output))) return site.info.options.check === true;
+  return format === undefined
+    ? /\.(sarif|sarif\.json|junit)$/i.test(output)
+    : /^(text|junit|sarif|github)$/.test(format);
 }
 
 function nodeLine({ url, state, status, reason }: NodeRecord): string {

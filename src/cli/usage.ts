@@ -17,18 +17,40 @@ export interface Subcommand {
 export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   crawl: {
     description: "Map a website: every page of a hostname, each fetched once, as a link tree.",
-    arguments: [["[url...]", "where to start; the scheme may be left out"]],
-    takes: (_option, group) => group !== "Comparing",
+    arguments: [["[url...]", "where to start: a URL, whose scheme may be left out, or a folder"]],
+    takes: (_option, group) => group !== "Comparing" && group !== "Findings",
     load: async () => (await import("./commands.js")).crawlCommand,
+  },
+  check: {
+    description: "Find the broken links and #fragments of a site or a folder, with page, line and column.",
+    arguments: [["[url...]", "where to start: a URL, whose scheme may be left out, or a folder"]],
+    takes: (option, group) =>
+      group === "Output" ? /^(format|output|title)$/.test(option) : group !== "Comparing" && option !== "findings",
+    help: {
+      format: "text (default), jsonl, junit, sarif, github or html",
+      title: "the name of the html page",
+      assets: "implied: images, scripts, media and the URLs in CSS are checked",
+    },
+    examples: `
+Examples:
+  sitetrie check ./dist                                      a built site; no server is needed
+  sitetrie check ./dist --base-url https://example.com/docs/ --external
+  sitetrie check example.com --ignore '/api/**' -o links.sarif
+  sitetrie check ./dist -o known.jsonl                       then --baseline known.jsonl fails on new findings only
+
+Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start or was cut short, 130 interrupted.`,
+    load: async () => (await import("./check.js")).checkCommand,
   },
   export: {
     description: "Write a stored crawl in any format, without the network.",
     arguments: [["<file>", "a file made with --db"]],
-    takes: (_option, group) => group === "Output" || group === "General",
+    takes: (option, group) =>
+      group === "Output" || group === "General" || (group === "Findings" && option !== "allowPartial"),
     examples: `
 Examples:
   sitetrie export site.db --format list
-  sitetrie export site.db -o site.dot --title "Our site"`,
+  sitetrie export site.db -o site.dot --title "Our site"
+  sitetrie export check.db --format junit      the findings of a check: text, junit, sarif or github`,
     load: async () => (await import("./commands.js")).exportCommand,
   },
   path: {
@@ -74,6 +96,7 @@ Example:
 
 export const EXAMPLES = `
 Other commands, each with its own --help:
+  sitetrie check <url|folder>   broken links and #fragments, with page, line and column
   sitetrie export <file>        write a stored crawl in any format
   sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
   sitetrie diff <old> <new>     what changed between two crawls

@@ -11,6 +11,17 @@ export interface CrawlInfo {
   readonly options: Readonly<Record<string, unknown>>;
 }
 
+/** A folder on disk, and the address that it has as a site. */
+export interface Mount {
+  /** Absolute. */
+  readonly path: string;
+  /** An identity that ends with a slash. */
+  readonly base: string;
+}
+
+/** The folders that a crawl reads from the disk. */
+export const mountsOf = ({ options }: CrawlInfo): readonly Mount[] => (options.folders as Mount[] | undefined) ?? [];
+
 /**
  * A stored link graph. Nodes are numbered from 0 in the order of the records, and a parent comes before its children.
  * A graph may hold millions of nodes: `url` makes a string on each call, and `links` and `facts` may read the file.

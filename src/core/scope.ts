@@ -9,6 +9,8 @@ export interface ScopeRules {
   readonly exclude?: (url: string) => boolean;
   /** The registrable domain of a hostname. Only the scope `domain` asks. */
   readonly domainOf?: (hostname: string) => string;
+  /** True for a URL that lies outside the site although its hostname is the site's. */
+  readonly beside?: (url: string, hostname: string) => boolean;
   /** Request outside links too. */
   readonly external: boolean;
   readonly traps: boolean;
@@ -64,11 +66,12 @@ export class Scope {
   }
 
   judge(url: string): Verdict {
-    const { scope, include, exclude, external, traps } = this.rules;
+    const { scope, include, exclude, external, traps, beside } = this.rules;
     const hostname = this.hostnameOf(url);
     if (hostname === undefined) return parse(url) ? "scheme" : "invalid";
     const folders = scope === "any" ? [] : this.sites.get(this.siteOf(hostname));
-    const inside = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
+    const held = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
+    const inside = held && !beside?.(url, hostname);
     if (!inside && !external) return "external";
     if (traps && (url.length > LONGEST_URL || (inside && repeatsSegment(url)))) return "trap";
     if (exclude?.(url) || (inside && include && !include(url))) return "excluded";

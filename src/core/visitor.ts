@@ -25,7 +25,15 @@ export interface PageDetail {
   fragments: string[];
   /** Each `id` and `a[name]`; null when the body is not HTML or was cut, so that no fragment can be judged. */
   anchors: string[] | null;
+  /** In a folder: the file that was read, relative to the folder. */
+  file?: string;
+  /** In a folder, for a URL that failed: the URL of a file with a similar name, or the cause in words. */
+  near?: string;
+  note?: string;
 }
+
+/** A redirect has a detail too, when its `Location` has a fragment: that is then its one entry in `fragments`. */
+export const NO_DETAIL: PageDetail = { places: [], fragments: [], anchors: null };
 
 /** A whole HTML body, decoded, with the headers that bear on reading it. */
 export interface KeptPage {
@@ -74,6 +82,8 @@ export interface VisitRequest {
   /** Refuse to connect to a private address: the outcome is `skipped` as `private`. */
   readonly publicOnly?: boolean;
   readonly reportAddress?: boolean;
+  /** For the visitor of files: where the URL's body lies on the disk, and its media type if its name tells. */
+  readonly file?: { readonly path: string; readonly type: string | undefined };
 }
 
 /** Rejects only when the crawl must stop: on the signal, or with a `SitetrieError`. */

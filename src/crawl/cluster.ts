@@ -84,7 +84,7 @@ export async function fetchFromCluster(address: string, request: Request, contex
 /** A worker's visitors are those of a local crawl, with the gate, robots.txt and cookies of all workers. */
 export async function assign(settings: unknown, own: Given): Promise<Assignment> {
   const { info, given: told, logins } = settings as Settings;
-  const given = { ...forWorkers(told), ...own };
+  const given = { ...forWorkers(told), ...own, check: info.options.check === true };
   const walk = await openWalk(info, new Ledger());
   return {
     starts: info.starts,

@@ -20,6 +20,8 @@ export interface OpenFetching extends Fetching {
   list?(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
   /** In a cluster, how many are alive. */
   workers?(): number;
+  /** A list from an earlier run does not hold. */
+  readonly listsAnew?: boolean;
   close(): Promise<void>;
 }
 
@@ -43,7 +45,12 @@ export function fetchFromSource(source: Source, { concurrency, threads }: Given)
   return { visit: visitor.visit, close: () => visitor.close(), width, perHost: false, redirects: false };
 }
 
-export async function fetchOverHttp(given: Given, context: FetchingContext): Promise<OpenFetching & { guest: Guest }> {
+/** `starts` are those that lie on the web. */
+export async function fetchOverHttp(
+  given: Given,
+  context: FetchingContext,
+  starts = context.walk.plan.starts,
+): Promise<OpenFetching & { guest: Guest }> {
   const { walk, notify, memory } = context;
   const settings = guestSettings(given, context.logins);
   const http = httpSettings(given);
@@ -51,11 +58,11 @@ export async function fetchOverHttp(given: Given, context: FetchingContext): Pro
   let transport = await openThreaded({ kind: "http", settings: http }, given.threads, context.backlog);
   if (given.render) {
     const { openRendering } = await import("../render/index.js");
-    const credentialsFor = credentialChooser(settings, walk.plan.starts, inScope);
+    const credentialsFor = credentialChooser(settings, starts, inScope);
     transport = await openRendering(transport, given, { http, credentialsFor, notify });
   }
   const guest = asGuest(transport.visit, settings, {
-    starts: walk.plan.starts,
+    starts,
     notify,
     memory,
     ignoreParams: given.ignoreParam ?? [],
@@ -64,7 +71,7 @@ export async function fetchOverHttp(given: Given, context: FetchingContext): Pro
   });
   return {
     guest,
-    visit: withDropWatch(guest.visit, answeredBefore(walk)),
+    visit: withDropWatch(guest.visit, answeredBefore(starts, walk)),
     list: given.sitemap ? (origins, signal) => guest.sitemapUrls(origins, signal) : undefined,
     close: () => transport.close(),
     // The guest holds a host to `concurrency`. The visits beyond it keep the connections busy while others wait to retry.
@@ -75,14 +82,13 @@ export async function fetchOverHttp(given: Given, context: FetchingContext): Pro
 }
 
 /** A start URL that answered in an earlier run of this crawl. */
-function answeredBefore({ starts, ledger }: Walk): string | undefined {
-  const id = starts.find((start) => ledger.status(start) !== undefined);
-  return id === undefined ? undefined : ledger.urls.text(id);
+function answeredBefore(starts: readonly string[], { ledger }: Walk): string | undefined {
+  return starts.find((start) => ledger.status(ledger.urls.find(start)) !== undefined);
 }
 
 export const maxBodyOf = ({ maxBody }: Given): number => Math.ceil(maxBody ?? 64 * 2 ** 20);
 
-function httpSettings(given: Given): HttpSettings {
+export function httpSettings(given: Given): HttpSettings {
   const resolve = (given.resolve ?? []).map((line) => {
     const [host, address] = splitPair(line, "=");
     return [new URL(`http://${host}/`).hostname, unbracketed(address)];
@@ -90,7 +96,7 @@ function httpSettings(given: Given): HttpSettings {
   const variable = (name: string): string | undefined =>
     process.env[name] || process.env[name.toUpperCase()] || undefined;
   return {
-    read: { assets: given.assets ?? false, detail: false, ignoreParams: given.ignoreParam ?? [] },
+    read: { assets: given.assets ?? false, detail: given.check ?? false, ignoreParams: given.ignoreParam ?? [] },
     timeoutMs: given.timeout ?? 30_000,
     maxBodyBytes: maxBodyOf(given),
     userAgent: given.userAgent ?? `Mozilla/5.0 (compatible; sitetrie/${VERSION})`,

@@ -1,6 +1,7 @@
 import type { Progress } from "../core/driver.js";
 import type { NodeRecord } from "../core/records.js";
 import type { Source } from "../fetch/source.js";
+import type { CheckFormatName } from "../format/check/names.js";
 import type { FormatName, FormatOptions } from "../format/index.js";
 
 type OneOrMore = string | readonly string[];
@@ -26,6 +27,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   /** Write the finished crawl to this file, as `site.save()` does. */
   output?: string;
 
+  /** Where the folder will be published: a URL, or a path such as "/docs/". */
+  baseUrl?: string;
   /** More start URLs: a list, or the path of a file that holds one. */
   urls?: OneOrMore;
   order?: "bfs" | "dfs";
@@ -93,4 +96,22 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   /** These two concern the command's stderr, and do nothing here: the library prints nothing. */
   quiet?: boolean;
   verbose?: boolean;
+}
+
+/** Which findings of a check count. */
+export interface FindingOptions {
+  /** Globs of link targets. That of a missing fragment is tried with and without the fragment. */
+  ignore?: OneOrMore;
+  /** Statuses, as numbers or as text such as "500-504" and "5xx". */
+  accept?: number | string | readonly (number | string)[];
+  /** The path of an earlier check's `jsonl`. Only new findings count. */
+  baseline?: string;
+}
+
+export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, FindingOptions {
+  format?: CheckFormatName;
+  /** Write the findings to this file, as `findings.save()` does. */
+  output?: string;
+  /** Concerns the command's exit code, and does nothing here. */
+  allowPartial?: boolean;
 }

@@ -1,5 +1,7 @@
 import { SitetrieError } from "../core/errors.js";
+import { pickCheckFormat } from "../format/check/names.js";
 import { checkFormatOptions, type FormatOptions } from "../format/index.js";
+import { folderOf, mountFolders } from "../options/folders.js";
 import { gatherOptions } from "../options/gather.js";
 import { checkSourceStarts, readStarts, type Starts } from "../options/starts.js";
 import { flagOf, type Given, WORKERS_OWN } from "../options/table.js";
@@ -16,7 +18,7 @@ export interface Resolved {
 }
 
 /** Checks everything that can be checked before the first request. */
-export async function resolveCall(start: Start, options: CrawlOptions): Promise<Resolved> {
+export async function resolveCall(start: Start, options: CrawlOptions, check = false): Promise<Resolved> {
   if (typeof options !== "object" || options === null) {
     throw new SitetrieError("BAD_OPTION", 'The options must be an object, as in { db: "site.db" }.');
   }
@@ -42,15 +44,34 @@ export async function resolveCall(start: Start, options: CrawlOptions): Promise<
   }
   const formatOptions = { ...given, color, fold };
   checkFormatOptions(formatOptions);
-  pickFormat(given.format, given.output);
+  (check ? pickCheckFormat : pickFormat)(given.format, given.output);
+  if (check && source) throw new SitetrieError("BAD_OPTION", "A check needs pages, and a source has only links.");
+  if (check) Object.assign(given, { check, assets: given.assets ?? true });
   if (given.output !== undefined) checkTarget(given.output, given.db);
 
   const listed = typeof given.urls === "string" ? await readUrls(given.urls) : (given.urls ?? []);
-  const texts = [start ?? []].flat().map(String).concat(listed);
+  const named = [start ?? []].flat().map(String);
+  const texts = (source ? named : await withFolders(named, given)).concat(listed);
   if (texts.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
   const starts = source ? checkSourceStarts(texts) : readStarts(texts, given.ignoreParam ?? []);
   return { starts, given, hooks, formatOptions };
+}
+
+/** Puts its start URL in the place of each folder, and notes the folders in `given`. */
+async function withFolders(texts: string[], given: Given): Promise<string[]> {
+  const paths = texts.map(folderOf);
+  const mounts = mountFolders([...new Set(paths.filter((path) => path !== undefined))], given.baseUrl);
+  if (!mounts) return texts;
+  if (given.render || given.cluster) {
+    const cause = `${flagOf(given.render ? "render" : "cluster")} needs a site on the network.`;
+    throw new SitetrieError("BAD_OPTION", `${cause} Serve the folder, and give its URL.`);
+  }
+  const { stampOf, startOf } = await import("./folders.js");
+  const starts = new Map(mounts.map((mount) => [mount.path, startOf(mount)]));
+  given.folders = mounts;
+  if (given.db !== undefined) given.stamp = await stampOf(mounts);
+  return texts.map((text, at) => starts.get(paths[at] ?? "") ?? text);
 }
 
 async function readUrls(path: string): Promise<string[]> {

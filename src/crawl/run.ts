@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { type CrawlInfo, recordOf } from "../core/graph.js";
+import { existsSync, statSync } from "node:fs";
+import { type CrawlInfo, mountsOf, recordOf } from "../core/graph.js";
 import { Ledger } from "../core/ledger.js";
 import { draftOf, kindOfFile, lockFile, removeFile } from "../store/file.js";
 import { Reader } from "../store/reader.js";
@@ -20,7 +20,9 @@ export async function runCrawl(request: Request): Promise<OpenGraph> {
   const { db: path, retryBroken, refresh } = request.given;
   if (path === undefined) return crawlInto("", new Ledger(), request);
 
+  if (request.given.folders) (await import("./folders.js")).discardIfChanged(path, request);
   const stored = storedInfo(path);
+  if (stored?.options.check && stored.finished && !refresh) noteAge(path, stored, request);
   if (stored && compareCrawls(path, stored, request.info) && stored.finished && !retryBroken && !refresh) {
     if (existsSync(draftOf(path)))
       request.hooks.onNote?.(`A refresh of ${path} is unfinished; --refresh goes on with it.`);
@@ -36,6 +38,16 @@ export async function runCrawl(request: Request): Promise<OpenGraph> {
   } finally {
     unlock();
   }
+}
+
+/** A check that passes on old answers must not be taken for one of the site as it is now. */
+function noteAge(path: string, stored: CrawlInfo, { info, hooks }: Request): void {
+  compareCrawls(path, stored, info);
+  const { folders, external } = stored.options;
+  if (folders && !external && stored.starts.length === mountsOf(stored).length) return;
+  const written = `${statSync(path).mtime.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  const answers = `The answers stored in ${path} (last written ${written}) are used, and not asked again.`;
+  hooks.onNote?.(`${answers} To check the site as it is now, add --refresh.`);
 }
 
 async function crawlInto(path: string, ledger: Ledger, request: Request): Promise<OpenGraph> {

@@ -50,7 +50,7 @@ export async function runSession(request: Request, walk: Walk, writer: Writer): 
     set: (key: string, value: string) => writer.remember(`memory:${key}`, value),
   };
   const context = { walk, logins, notify, memory, backlog: () => driver.progress.queued };
-  const watch = hooks.onNote && !hooks.source ? watchFloods(notify) : undefined;
+  const watch = hooks.onNote && !hooks.source && !given.folders ? watchFloods(notify) : undefined;
   const fetching = given.cluster ? await openCluster(given.cluster) : await openLocal();
   const asking = request.refresh?.wrap(fetching.visit) ?? fetching.visit;
   const visit = watch ? withFloodWatch(asking, watch) : asking;
@@ -59,6 +59,7 @@ export async function runSession(request: Request, walk: Walk, writer: Writer): 
 
   async function openLocal(): Promise<OpenFetching> {
     if (hooks.source) return fetchFromSource(hooks.source, given);
+    if (given.folders) return (await import("./folders.js")).fetchFromFolders(given, context);
     return fetchOverHttp(given, context);
   }
 
@@ -135,7 +136,8 @@ function hooksOf(
 /** The URLs that the sitemaps name. They are read once and kept, so that a resumed crawl has the same orphans. */
 async function readListed(walk: Walk, writer: Writer, fetching: OpenFetching, signal: AbortSignal): Promise<Ints> {
   if (!fetching.list) return new Ints();
-  const stored = writer.reader.listed();
+  // Which files of a folder are orphans depends on the limits, and those may change from run to run.
+  const stored = fetching.listsAnew ? undefined : writer.reader.listed();
   if (stored) return stored;
   const { ledger, verdicts } = walk;
   const origins = new Set(walk.landings.map((id) => new URL(ledger.urls.text(id)).origin));

@@ -1,11 +1,12 @@
 import { SitetrieError } from "../core/errors.js";
-import type { CrawlInfo } from "../core/graph.js";
+import { type CrawlInfo, mountsOf } from "../core/graph.js";
 import type { Ledger } from "../core/ledger.js";
 import { Scope } from "../core/scope.js";
 import { Verdicts } from "../core/verdicts.js";
 import { Walk } from "../core/walk.js";
-import { flagOf, type Given } from "../options/table.js";
+import { type Derived, flagOf, type Given } from "../options/table.js";
 import { matchAny } from "../url/glob.js";
+import { besideMounts } from "../url/mounts.js";
 
 /** A stored crawl cannot go on with other values of these: its outcomes would mean something else. */
 const FIXED = ["scope", "include", "exclude", "ignoreParam", "assets", "robots", "render"] as const;
@@ -15,7 +16,7 @@ const DEFAULTS: Given = { scope: "host", assets: false, robots: true, render: fa
 const DEFAULT_DEPTH = 1000;
 
 /** The options that shape the graph, as the file keeps them. None of them can hold a credential. */
-export type Shape = Pick<Given, (typeof FIXED)[number] | (typeof FREE)[number]> & { source?: true };
+export type Shape = Pick<Given, (typeof FIXED)[number] | (typeof FREE)[number]> & Derived & { source?: true };
 
 export function describeCrawl(starts: readonly string[], given: Given, hasSource: boolean): CrawlInfo {
   if (given.order === "dfs" && given.depth !== undefined && given.depth !== Infinity) {
@@ -26,6 +27,7 @@ export function describeCrawl(starts: readonly string[], given: Given, hasSource
     throw new SitetrieError("BAD_OPTION", "render does not go with source, which gives links and no pages. Drop one.");
   }
   const options: Record<string, unknown> = hasSource ? { source: true } : {};
+  for (const name of ["check", "folders", "stamp"] as const) if (given[name]) options[name] = given[name];
   for (const name of [...FIXED, ...FREE]) {
     const value = given[name];
     if (Array.isArray(value)) {
@@ -46,12 +48,19 @@ export function compareCrawls(path: string, stored: CrawlInfo, wanted: CrawlInfo
     const ways = "Go on with the same, or give --db a new file; this one was left as it is.";
     throw new SitetrieError("BAD_OPTION", `${path} holds a crawl ${what}. ${ways}`);
   }
+  if (!same(stored.options.folders, wanted.options.folders)) {
+    const folders = mountsOf(stored).map((mount) => `the folder ${mount.path} as ${mount.base}`);
+    refuse(`of ${folders.join(" and ") || stored.starts[0]}`);
+  }
   if (!same(stored.starts, wanted.starts)) {
     const more = stored.starts.length > 1 ? ` and ${stored.starts.length - 1} more` : "";
     refuse(`with another start URL, ${stored.starts[0]}${more}`);
   }
   if (stored.options.source !== wanted.options.source)
     refuse(`made ${stored.options.source ? "from a source" : "over HTTP"}`);
+  if (stored.options.check !== wanted.options.check) {
+    refuse(stored.options.check ? 'made by "sitetrie check"' : "that is no check: it lacks the places of its links");
+  }
   if (stored.order !== wanted.order) refuse(`made with --order ${stored.order}`);
   for (const name of FIXED) {
     const value = stored.options[name];
@@ -70,6 +79,7 @@ export async function openWalk({ starts, order, options }: CrawlInfo, ledger: Le
     include: shape.include && matchAny(shape.include),
     exclude: shape.exclude && matchAny(shape.exclude),
     domainOf: shape.scope === "domain" ? await loadDomainOf() : undefined,
+    beside: shape.folders && besideMounts(shape.folders),
     external: shape.external ?? false,
     traps: !shape.source,
   });

@@ -5,6 +5,8 @@ import type { NodeRecord, Reason, State } from "../core/records.js";
 import { type FormatName, type FormatOptions, type Formatted, format } from "../format/index.js";
 import { sitemapFiles } from "../format/sitemap.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
+import type { Checker, Findings } from "./findings.js";
+import type { FindingOptions } from "./options.js";
 import { checkTarget, isDevice, pickFormat, writeWhole } from "./output.js";
 import type { OpenGraph, Refreshed } from "./stored.js";
 
@@ -33,9 +35,11 @@ export class Site {
   readonly info: CrawlInfo;
   #open: OpenGraph | undefined;
   readonly #defaults: FormatOptions;
+  readonly #checker: Checker | undefined;
 
   /** Programs get a site from `crawl` or `openCrawl`. */
-  constructor(open: OpenGraph, defaults: FormatOptions = {}) {
+  constructor(open: OpenGraph, defaults: FormatOptions = {}, checker?: Checker) {
+    this.#checker = checker;
     this.#open = open;
     this.#defaults = defaults;
     this.size = open.graph.size;
@@ -81,8 +85,16 @@ export class Site {
     return clickPath(this.#graph, String(url));
   }
 
+  /** What a check found. `options` take the place of those that `check` was given. */
+  findings(options?: FindingOptions): Findings {
+    if (this.#checker) return this.#checker(() => this.#graph, options, this.#defaults);
+    const cause = "This crawl is no check: it lacks the places of its links, and its pages' anchors.";
+    throw new SitetrieError("BAD_FILE", `${cause} Make one with: sitetrie check URL --db FILE`);
+  }
+
   /** The graph as chunks of text. `for await` reads every format. */
   format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
+    if (name === "html" && this.#checker) return this.findings().format("html", options) as Formatted<Name>;
     return format(this.#graph, name, { ...this.#defaults, ...options });
   }
 

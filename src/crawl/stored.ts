@@ -65,7 +65,7 @@ export function reading<Result>(path: string, read: (reader: Reader) => Result):
 
 async function walkOffline(reader: Reader, info: CrawlInfo, ledger: Ledger): Promise<Tree> {
   const walk = await openWalk(info, ledger);
-  walk.listed = (info.options.sitemap ? reader.listed() : undefined) ?? new Ints();
+  walk.listed = (info.options.sitemap || info.options.folders ? reader.listed() : undefined) ?? new Ints();
   const steps = walk.steps();
   while (!steps.next().done);
   return walk.tree;

@@ -1,13 +1,19 @@
 import type { OpenVisitor } from "../core/visitor.js";
+import type { FileSettings } from "./folder/read.js";
 import type { HttpSettings } from "./settings.js";
 
 /** Says which visitor a thread runs. Plain data, as it crosses threads. */
-export type Job = { kind: "http"; settings: HttpSettings } | { kind: "module"; url: string };
+export type Job =
+  | { kind: "http"; settings: HttpSettings }
+  | { kind: "files"; settings: FileSettings }
+  | { kind: "module"; url: string };
 
 export async function openJob(job: Job): Promise<OpenVisitor> {
   switch (job.kind) {
     case "http":
       return (await import("./http/index.js")).openHttp(job.settings);
+    case "files":
+      return (await import("./folder/read.js")).openFiles(job.settings);
     case "module":
       return (await import("./source.js")).openModule(job.url);
   }

@@ -1,8 +1,9 @@
+import type { Report } from "../check/report.js";
 import type { Graph } from "../core/graph.js";
 import type { FormatOptions } from "./options.js";
 
 /** The explorer page. Loaded on demand, as it needs zlib and crypto. */
-export async function* html(graph: Graph, options: FormatOptions): AsyncGenerator<string> {
+export async function* html(graph: Graph, options: FormatOptions, report?: Report): AsyncGenerator<string> {
   const { explorerPage } = await import("../report/index.js");
-  yield* explorerPage(graph, options.title);
+  yield* explorerPage(graph, options.title, undefined, report);
 }

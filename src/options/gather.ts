@@ -15,10 +15,14 @@ const SHORTEST_PLAIN_TIMEOUT_MS = 100;
 
 /** Checks options, and adds those of the config file that they name. `label` says what the user calls an option. */
 export async function gatherOptions(raw: object, label = (name: OptionName): string => name): Promise<Given> {
+  const { config, ...rest } = checkOptions(raw, label);
+  return config === undefined ? rest : { ...(await readConfig(config)), ...rest };
+}
+
+export function checkOptions(raw: object, label = (name: OptionName): string => name): Given {
   const given: Given = {};
   for (const [key, value] of Object.entries(raw)) take(given, key, value, label, "BAD_OPTION", "");
-  const { config, ...rest } = given;
-  return config === undefined ? rest : { ...(await readConfig(config)), ...rest };
+  return given;
 }
 
 async function readConfig(path: string): Promise<Given> {

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../core/errors.js";
 import { identify } from "../url/identity.js";
@@ -41,14 +42,16 @@ function parseStart(text: string): URL {
   if (HAS_SCHEME.test(text)) {
     const url = parse(text);
     if (isWeb(url)) return url;
-    throw notAUrl(text);
+    throw notAUrl(text, /^file:/i.test(text));
   }
   if (isFile(text)) {
-    const ways = `Read a crawl with "sitetrie export ${text}", or a list of URLs with "--urls ${text}".`;
+    const ways = /\.x?html?$/i.test(text)
+      ? `Name the folder that is the root of its site, such as ${dirname(text)}`
+      : `Read a crawl with "sitetrie export ${text}", or a list of URLs with "--urls ${text}".`;
     throw new SitetrieError("BAD_URL", `${text} is a file, not a URL. ${ways}`);
   }
   const url = BARE_HOST.test(text) && !/^mailto:/i.test(text) ? parse(`http://${text}`) : undefined;
-  if (!url) throw notAUrl(text);
+  if (!url) throw notAUrl(text, true);
   const port = parse(`ws+x://${text}`)?.port ?? "";
   const plain = port === "" ? SERVES_PLAIN_HTTP.test(url.hostname) : !port.endsWith("443");
   return plain ? url : new URL(`https://${text}`);
@@ -72,8 +75,11 @@ function isFile(path: string): boolean {
   }
 }
 
-function notAUrl(text: string): SitetrieError {
+function notAUrl(text: string, asFolder = false): SitetrieError {
   const shown = JSON.stringify(text.replace(/^([a-z]+:\/\/)?.*@/i, "$1"));
-  const cause = `Cannot crawl ${shown}: it is not an http or https URL.`;
-  return new SitetrieError("BAD_URL", `${cause} Give the address as in https://example.com/.`);
+  const cause = `Cannot crawl ${shown}: it is not an http or https URL${asFolder ? ", and there is no such folder" : ""}.`;
+  return new SitetrieError(
+    "BAD_URL",
+    `${cause} Give the address as in https://example.com/${asFolder ? ", or build the site first" : ""}.`,
+  );
 }

@@ -1,10 +1,12 @@
 import { CHANGE_KINDS } from "../core/changes.js";
+import type { Mount } from "../core/graph.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import * as is from "./values.js";
 
 export const GROUPS = [
   "Output",
+  "Findings",
   "What to crawl",
   "The crawl file",
   "Requests",
@@ -36,7 +38,7 @@ function group(name: Spec<unknown>["group"]) {
   });
 }
 
-const [output, what, file, requests, scripts, many, general, comparing] = GROUPS.map(group);
+const [output, findings, what, file, requests, scripts, many, general, comparing] = GROUPS.map(group);
 const repeats = { repeats: true } as const;
 
 /** Every option, once: the flags, `--help`, the keys of a config file and the library's options all come from here. */
@@ -62,6 +64,13 @@ export const OPTIONS = {
   ),
   edges: output("--edges", "csv: one row for each link", is.yesNo),
 
+  findings: findings("--findings", "write the findings of a check, where the format could be the graph's", is.yesNo),
+  ignore: findings("--ignore <glob>", "do not report links to URLs that match", is.listOf(is.glob), repeats),
+  accept: findings("--accept <status>", "do not report this status, as in 403, 500-504 or 5xx", is.statuses, repeats),
+  baseline: findings("--baseline <file>", "report only what this jsonl of an earlier check lacks", is.text),
+  allowPartial: findings("--allow-partial", "exit 0 when a check that was cut short finds nothing", is.yesNo),
+
+  baseUrl: what("--base-url <url>", "where the folder will be published", is.baseUrl),
   urls: what("--urls <file>", 'more start URLs, from a list or a spreadsheet export ("-" for stdin)', (value) =>
     Array.isArray(value) ? value.map(is.text) : is.text(value),
   ),
@@ -128,7 +137,16 @@ export type OptionName = keyof typeof OPTIONS;
 export const WORKERS_OWN: readonly OptionName[] = ["threads", "browser", "sandbox"];
 
 /** The options that were given, each checked and in its one form. */
-export type Given = { -readonly [Name in OptionName]?: ReturnType<(typeof OPTIONS)[Name]["read"]> };
+export type Given = { -readonly [Name in OptionName]?: ReturnType<(typeof OPTIONS)[Name]["read"]> } & Derived;
+
+/** What follows from a call, and is no option. */
+export interface Derived {
+  /** Keep the place of each link, and each page's anchors. */
+  check?: boolean;
+  folders?: readonly Mount[];
+  /** Of the folders' files, when the crawl is kept. */
+  stamp?: string;
+}
 
 /** `maxPages` as "--max-pages". */
 export function flagOf(name: OptionName): string {

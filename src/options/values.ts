@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { parseUrl } from "../url/identity.js";
 
 /** Thrown by a reader of one value, with what it wanted. The caller knows what the user called the option. */
 export class Expected extends Error {}
@@ -63,6 +64,27 @@ export const glob: Read<string> = (value) => {
   const given = text(value);
   const rooted = /^([/*{]|https?(:|\*|\{))/i.test(given);
   return rooted ? given : expected('a glob that starts with "/", "*" or a scheme, such as "/docs/**" or "*.pdf"');
+};
+
+/** HTTP statuses, as numbers or as text: "404", "401,403", "500-504", "5xx". */
+export const statuses: Read<number[]> = (value) => {
+  const parts = [value].flat().flatMap((one) =>
+    String(one)
+      .trim()
+      .split(/\s*,\s*/),
+  );
+  return parts.flatMap((part) => {
+    const span = /^\dxx$/i.test(part) ? `${part[0]}00-${part[0]}99` : part;
+    const [, from, to = from] = /^([1-9]\d\d)(?:-(\d{3}))?$/.exec(span) ?? [];
+    if (!(Number(from) <= Number(to))) expected("a status, a list or a range, such as 404, 401,403, 500-504 or 5xx");
+    return Array.from({ length: Number(to) - Number(from) + 1 }, (_, at) => Number(from) + at);
+  });
+};
+
+export const baseUrl: Read<string> = (value) => {
+  const given = text(value);
+  const fits = /^(https?:\/\/[^/]|\/(?!\/))[^?#]*$/i.test(given) && parseUrl(given, "http://h/");
+  return fits ? given : expected("a URL such as https://example.com/docs/, or a path such as /docs/");
 };
 
 /** Lines of name, separator and value, which may also come as an object. */

@@ -17,6 +17,8 @@ export interface PageData {
   summary: Summary;
   /** The listed nodes, by the graph's numbers. */
   nodes: Int32Array;
+  /** For each node of the graph, its index in `nodes`, or -1. */
+  place: Int32Array;
   /** Each block must be read to its end before the next is taken. */
   blocks: Iterable<[Block, Pieces]>;
 }
@@ -55,7 +57,7 @@ export function pageData(graph: Graph, limits: Limits): PageData {
     yield* linkBlocks(graph, listing, limits);
     yield* folderBlocks(graph, listing);
   }
-  return { summary: mapNodes(summary, (node) => place[node]), nodes, blocks: blocks() };
+  return { summary: mapNodes(summary, (node) => place[node]), nodes, place, blocks: blocks() };
 }
 
 function clip(title: string): string {

@@ -30,6 +30,24 @@ export interface Summary {
   deadEnds: Top<number>;
 }
 
+/** The links to one bad target. A node is -1 where the page does not list it. */
+export interface BadTarget {
+  problem: string;
+  name: string;
+  cause: string;
+  advice: string;
+  node: number;
+  places: Top<[place: string, page: number]>;
+}
+
+/** In the page of a check. */
+export interface FindingsData {
+  /** The verdict first. */
+  closing: string[];
+  gaps: string[];
+  targets: Top<BadTarget>;
+}
+
 /** `gap`: the step before it on its click path is not listed, so `via` names an earlier one. */
 export const FLAGS = { visited: 1, orphan: 2, outside: 4, deadEnd: 8, gap: 16 } as const;
 

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import { assetUrl } from "../assets.js";
+import type { Report } from "../check/report.js";
 import type { Graph } from "../core/graph.js";
 import { count, printable } from "../core/text.js";
 import { hostOf } from "../graph/address.js";
@@ -19,10 +20,15 @@ const LOGO =
   '<circle cx="18.5" cy="19" r="2.5"/></svg>';
 
 /** The explorer: one HTML file that holds its script, its style and its data. */
-export async function* explorerPage(graph: Graph, title?: string, limits: Limits = LIMITS): AsyncGenerator<string> {
+export async function* explorerPage(
+  graph: Graph,
+  title?: string,
+  limits: Limits = LIMITS,
+  report?: Report,
+): AsyncGenerator<string> {
   const script = await readFile(assetUrl("report/page.js"), "utf8");
   const style = await readFile(assetUrl("report/page.css"), "utf8");
-  const { summary, nodes, blocks } = pageData(graph, limits);
+  const { summary, nodes, place, blocks } = pageData(graph, limits);
   const start = graph.info.starts[0] ?? "";
   const name = asText(title ?? (hostOf(start) || start));
   const plainUrls = Array.from(nodes.subarray(0, PLAIN_URLS), (node) => `<li>${asText(graph.url(node))}</li>`);
@@ -50,6 +56,10 @@ export async function* explorerPage(graph: Graph, title?: string, limits: Limits
 <main id="app"></main>
 <script type="application/json" id="data-summary">${JSON.stringify(summary).replaceAll("<", "\\u003c")}</script>
 `;
+  if (report) {
+    const findings = (await import("./findings.js")).findingsData(report, place);
+    yield `<script type="application/json" id="data-findings">${JSON.stringify(findings).replaceAll("<", "\\u003c")}</script>\n`;
+  }
   for (const [block, pieces] of blocks) {
     yield `<script type="text/plain" id="data-${block}">`;
     yield* deflatedBase64(pieces);

@@ -1,9 +1,9 @@
 import { NO_LINKS } from "../../core/links.js";
-import type { Outcome, VisitRequest } from "../../core/visitor.js";
+import { NO_DETAIL, type Outcome, type VisitRequest } from "../../core/visitor.js";
 import { keepingPage } from "../../extract/keep.js";
 import { openReader } from "../../extract/reader.js";
 import type { BodyReader, Reading, ReadSettings } from "../../extract/types.js";
-import { redirectLinks } from "../../url/identity.js";
+import { escapeHeader, parseUrl, redirectLinks } from "../../url/identity.js";
 import type { Head } from "./types.js";
 
 /** A person may well get through. 999 is how some sites turn robots away. */
@@ -22,6 +22,10 @@ export function outcomeOfHead(url: string, head: Head, settings: ReadSettings): 
   if (moved && location !== undefined) {
     outcome.state = "redirect";
     outcome.links = redirectLinks(location, url, settings.ignoreParams);
+    if (settings.detail && location.includes("#")) {
+      const fragment = parseUrl(escapeHeader(location), url)?.hash.slice(1) ?? "";
+      outcome.detail = JSON.stringify({ ...NO_DETAIL, fragments: [fragment] });
+    }
   } else {
     outcome.state = BLOCKED.has(status) ? "blocked" : "broken";
     outcome.reason = "http";

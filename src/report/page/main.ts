@@ -3,6 +3,7 @@ import { STATES } from "../../core/records.js";
 import { count, digits } from "../../core/text.js";
 import { detailPane } from "./detail.js";
 import { button, byId, el, iconButton } from "./dom.js";
+import { findingsPanel, loadFindings } from "./findings.js";
 import { mapPanel } from "./map/panel.js";
 import { Model, type Panel } from "./model.js";
 import { dot } from "./parts.js";
@@ -16,16 +17,22 @@ const wide = matchMedia("(min-width: 900px)");
 function start(site: Site): void {
   const model = new Model(site);
   const panels = [summaryPanel(model), mapPanel(model), tablePanel(model)];
+  const findings = loadFindings();
+  if (findings) panels.push(findingsPanel(model, findings));
   const tabs = tabList(model, panels);
   byId("subtitle").textContent = site.titles[site.state.indexOf(STATES.indexOf("ok"))] ?? "";
   byId("top").append(iconButton("◐", "Switch between light and dark", switchTheme));
   byId("app").replaceChildren(
-    el("div", { class: "notices" }, ...notices(site).map((text) => el("p", { role: "note" }, text))),
+    el(
+      "div",
+      { class: "notices" },
+      ...[...notices(site), ...(findings?.gaps ?? [])].map((text) => el("p", { role: "note" }, text)),
+    ),
     el("div", { class: "toolbar" }, tabs.element, filters(model)),
     ...panels.map(({ element }) => element),
     detailPane(model),
   );
-  model.show("map");
+  model.show(findings ? "findings" : "map");
   wireSearch(model, tabs.current);
 }
 
@@ -102,7 +109,7 @@ function wireSearch(model: Model, currentPanel: () => string): void {
   const search = () => {
     if (model.query === "") before = currentPanel();
     model.search(box.value);
-    model.show(model.query === "" ? before : "table");
+    model.show(model.query === "" || before === "findings" ? before : "table");
   };
   box.addEventListener("input", search);
   // The box is there before the data is unpacked, and may already hold something.

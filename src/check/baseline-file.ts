@@ -1,0 +1,90 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
+import { printable } from "../core/text.js";
+import { Baseline, type Entry } from "./baseline.js";
+
+const CHUNK_BYTES = 1 << 16;
+const LONGEST_LINE = 1 << 22;
+const PROBLEMS: readonly unknown[] = ["broken", "fragment", "blocked"];
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+/** Reads the `jsonl` of an earlier check, a line at a time: it may hold millions. */
+export function readBaseline(path: string): Baseline {
+  const baseline = new Baseline();
+  let number = 0;
+  const refuse = (what: string): SitetrieError => {
+    const way = "A baseline is the output of: sitetrie check SITE -o baseline.jsonl";
+    return new SitetrieError("BAD_FILE", printable(`The baseline ${path}${what}. ${way}`));
+  };
+  try {
+    for (const line of linesOf(path)) {
+      number++;
+      // Joined files have a byte order mark at each seam, which `trim` takes too, and DOS tools end with Ctrl-Z.
+      const text = line.replaceAll("\x1a", "").trim();
+      if (text === "" || /^(#|\/\/|```)/.test(text)) continue;
+      const entry = entryOf(text);
+      if (typeof entry === "string") throw refuse(`, line ${number}, ${entry}`);
+      if (entry) baseline.add(entry);
+    }
+  } catch (error) {
+    if (error instanceof SitetrieError) throw error;
+    throw refuse(` cannot be read: ${CAUSES[codeOf(error)] ?? messageOf(error)}`);
+  }
+  return baseline;
+}
+
+/** A finding, what is wrong with the line, or undefined for a line that is no finding and no mistake. */
+function entryOf(text: string): Entry | string | undefined {
+  if (/^(<{7}|={7}|>{7})/.test(text)) return "is the mark of a merge conflict";
+  let value: Partial<Record<keyof Entry, unknown>> | null;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return "is not one whole JSON object";
+  }
+  const { problem, url, fragment, page, file, line, column } = value ?? {};
+  if (problem === "incomplete") return undefined;
+  if (!PROBLEMS.includes(problem)) return 'has no "problem" of broken, fragment or blocked';
+  if (typeof url !== "string") return 'has no "url"';
+  if (typeof page !== "string" && page !== null) return 'has no "page"';
+  if (problem === "fragment" && typeof fragment !== "string") return 'has no "fragment"';
+  return {
+    problem: problem as Entry["problem"],
+    url,
+    fragment: problem === "fragment" ? String(fragment) : undefined,
+    page,
+    file: typeof file === "string" ? file : undefined,
+    line: Number(line) || 0,
+    column: Number(column) || 0,
+  };
+}
+
+function* linesOf(path: string): Generator<string> {
+  const descriptor = openSync(path, "r");
+  try {
+    const chunk = Buffer.alloc(CHUNK_BYTES);
+    let decoder: InstanceType<typeof TextDecoder> | undefined;
+    let rest = "";
+    for (let length = readSync(descriptor, chunk); length > 0; length = readSync(descriptor, chunk)) {
+      decoder ??= new TextDecoder(encodingOf(chunk.toString("hex", 0, 2)));
+      // A CR at the end may be half of a CRLF.
+      const lines = (rest + decoder.decode(chunk.subarray(0, length), { stream: true })).split(/\r\n|\r(?!$)|\n/);
+      rest = lines.pop() ?? "";
+      yield* lines;
+      if (rest.length > LONGEST_LINE) throw new Error("it has a line of over 4 MB");
+    }
+    yield rest;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** The `>` of Windows PowerShell writes UTF-16. */
+function encodingOf(head: string): string {
+  if (head === "fffe" || head === "7b00") return "utf-16le";
+  return head === "feff" || head === "007b" ? "utf-16be" : "utf-8";
+}

@@ -1,0 +1,92 @@
+import { unescape as percentDecoded } from "node:querystring";
+import type { Graph } from "../core/graph.js";
+import { pathEnd } from "../graph/address.js";
+import { Nearest } from "../url/near.js";
+import { detailOf } from "./targets.js";
+
+/** Each search is costly, and past this many distinct faults nobody mends them one by one. */
+const MOST_SEARCHES = 1000;
+const MOST_COMPARISONS = 2_000_000;
+
+interface Search {
+  readonly node: number;
+  readonly folder: string;
+  readonly nearest: Nearest<number>;
+  /** The URLs of the same name in other folders. A page that has moved is the only one. */
+  readonly namesakes: number[];
+}
+
+/** Finds what a bad link was likely meant to be. */
+export class Suggestions {
+  private readonly graph: Graph;
+  private readonly anchors = new Map<string, string | undefined>();
+  private urls: Map<number, number> | undefined;
+
+  constructor(graph: Graph) {
+    this.graph = graph;
+  }
+
+  forFragment(page: number, fragment: string): string | undefined {
+    const key = `${page}#${fragment}`;
+    if (!this.anchors.has(key) && this.anchors.size < MOST_SEARCHES) {
+      const nearest = new Nearest<string>(percentDecoded(fragment), "anchor");
+      for (const anchor of detailOf(this.graph, page).anchors ?? []) nearest.offer(anchor, anchor);
+      this.anchors.set(key, nearest.best && `#${nearest.best}`);
+    }
+    return this.anchors.get(key);
+  }
+
+  /** Among the URLs that the crawl found to work. */
+  forUrl(node: number): string | undefined {
+    this.urls ??= searchUrls(this.graph);
+    const found = this.urls.get(node);
+    return found === undefined ? undefined : this.graph.url(found);
+  }
+}
+
+const withoutQuery = (url: string): string => url.slice(0, pathEnd(url));
+
+/** In lower case. The name of `/docs/setup/` is `setup`. */
+function split(url: string): [folder: string, name: string] {
+  const path = percentDecoded(withoutQuery(url)).replace(/\/(index\.html?)?$/, "");
+  const slash = path.lastIndexOf("/") + 1;
+  return [path.slice(0, slash).toLowerCase(), path.slice(slash).toLowerCase()];
+}
+
+function enter(index: Map<string, Search[]>, key: string, search: Search): void {
+  index.set(key, [...(index.get(key) ?? []), search]);
+}
+
+/** For the missing URLs of the site, in one pass over the working ones. */
+function searchUrls(graph: Graph): Map<number, number> {
+  const searches: Search[] = [];
+  const byFolder = new Map<string, Search[]>();
+  const byName = new Map<string, Search[]>();
+  for (let node = 0; node < graph.size && searches.length < MOST_SEARCHES; node++) {
+    const status = graph.status(node);
+    if ((status !== 404 && status !== 410) || graph.external(node)) continue;
+    const [folder, name] = split(graph.url(node));
+    const search = { node, folder, nearest: new Nearest<number>(name, "file"), namesakes: [] };
+    searches.push(search);
+    enter(byFolder, folder, search);
+    enter(byName, name, search);
+  }
+  let comparisons = 0;
+  for (let node = 0; node < graph.size && searches.length > 0; node++) {
+    if (graph.state(node) !== "ok" || graph.external(node)) continue;
+    const [folder, name] = split(graph.url(node));
+    const neighbours = byFolder.get(folder) ?? [];
+    const namesakes = byName.get(name) ?? [];
+    comparisons += neighbours.length;
+    const compared = comparisons < MOST_COMPARISONS ? neighbours : namesakes.filter((one) => one.folder === folder);
+    for (const search of compared) search.nearest.offer(name, node);
+    for (const search of namesakes) if (search.namesakes.length < 2) search.namesakes.push(node);
+  }
+  const found = new Map<number, number>();
+  for (const { node, nearest, namesakes } of searches) {
+    const best = nearest.best ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+    // /item?id=7 is no misspelling of /item?id=8.
+    if (best !== undefined && withoutQuery(graph.url(best)) !== withoutQuery(graph.url(node))) found.set(node, best);
+  }
+  return found;
+}

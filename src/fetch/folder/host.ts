@@ -1,0 +1,125 @@
+import { statSync } from "node:fs";
+import { unescape as percentDecoded } from "node:querystring";
+import { SitetrieError } from "../../core/errors.js";
+import type { Mount } from "../../core/graph.js";
+import { UrlTable } from "../../core/url-table.js";
+import { identify } from "../../url/identity.js";
+import { Nearest } from "../../url/near.js";
+import { Files, isFolder, within } from "./files.js";
+
+const INDEXES = ["index.html", "index.htm"];
+const PAGE = /\.(x?html|htm)$/i;
+/** In a longer listing, the search for a similar name would make each missing file slow. */
+const MOST_NAMES_COMPARED = 5000;
+const LONGEST_PATH = 4096;
+
+export type Answer =
+  | { kind: "file"; path: string }
+  | { kind: "moved"; to: string }
+  | { kind: "missing"; path?: string; escapes?: boolean };
+
+/** Maps URLs to the files of a folder and back, as a static host does. */
+export class StaticHost implements Mount {
+  readonly path: string;
+  readonly base: string;
+  readonly files: Files;
+
+  constructor({ path, base }: Mount) {
+    this.path = path;
+    this.base = base;
+    this.files = new Files(path);
+  }
+
+  /** For a URL that `mountOf` gives to this folder. */
+  answer(url: string): Answer {
+    const mark = url.indexOf("?");
+    const address = mark < 0 ? url : url.slice(0, mark);
+    const query = url.slice(address.length);
+    if (!address.startsWith(this.base)) {
+      const secure = this.base.slice(0, this.base.indexOf(":")) + address.slice(address.indexOf(":"));
+      if (secure.startsWith(this.base)) return { kind: "moved", to: secure + query };
+      return `${secure}/` === this.base ? { kind: "moved", to: this.base + query } : { kind: "missing" };
+    }
+    const written = address.slice(this.base.length);
+    // An escaped slash is a letter of a name, and no file has such a name.
+    if (written.includes("%2F") || written.length > LONGEST_PATH) return { kind: "missing" };
+    const path = percentDecoded(written).replace(/^\/+|\/+$|\/(?=\/)/g, "");
+    const kind = this.files.kind(path);
+    const slash = address.endsWith("/");
+    if (!slash && kind === "file") return { kind, path };
+    if (!slash && this.files.kind(`${path}.html`) === "file") return { kind: "file", path: `${path}.html` };
+    const index = isFolder(kind) ? this.indexOf(path) : undefined;
+    if (index === undefined) return { kind: "missing", path, escapes: kind === "escape" };
+    return slash ? { kind: "file", path: index } : { kind: "moved", to: `${address}/${query}` };
+  }
+
+  /** Where a crawl begins: the index, or else the first of the pages nearest the top. */
+  start(): string {
+    if (this.indexOf("") !== undefined) return this.base;
+    const levels = (path: string): number => path.split("/").length;
+    let first: string | undefined;
+    for (const path of this.files.all()) {
+      if (!PAGE.test(path)) continue;
+      if (first === undefined || (levels(path) - levels(first) || (path < first ? -1 : 1)) < 0) first = path;
+    }
+    if (first !== undefined) return this.urlOf(first);
+    const way = "Build the site first, and name the folder that the build writes.";
+    throw new SitetrieError("BAD_FILE", `${this.path} holds no HTML file. ${way}`);
+  }
+
+  /** The pages that were reached under none of their addresses, in the order of their paths. */
+  *unreached(reached: Iterable<string>, isReached: (url: string) => boolean): Generator<string> {
+    const aliased = new UrlTable();
+    for (const url of reached) {
+      const answer = url.startsWith(this.base) ? this.answer(url) : undefined;
+      if (answer?.kind === "file" && url !== this.base + answer.path) aliased.add(answer.path);
+    }
+    const left: string[] = [];
+    for (const path of this.files.all()) {
+      if (PAGE.test(path) && aliased.find(path) === 0 && !isReached(this.base + path)) left.push(path);
+    }
+    for (const path of left.sort()) yield this.urlOf(path);
+  }
+
+  /** The URL of the file that a link to this missing path most likely meant. */
+  near(path: string): string | undefined {
+    let found = "";
+    for (const name of path.split("/")) {
+      if (!isFolder(this.files.kind(found))) return undefined;
+      const exact = within(found, name);
+      const next = this.files.kind(exact) === undefined ? this.nearIn(found, name) : exact;
+      if (next === undefined) return undefined;
+      found = next;
+    }
+    const file = isFolder(this.files.kind(found)) ? this.indexOf(found) : found;
+    return file !== undefined && this.files.kind(file) === "file" ? this.urlOf(file) : undefined;
+  }
+
+  /** Changes whenever a file is written, added or removed. */
+  async stamp(): Promise<string> {
+    const { createHash } = await import("node:crypto");
+    let sum = 0n;
+    for (const path of this.files.all()) {
+      const stats = statSync(this.files.onDisk(path), { throwIfNoEntry: false });
+      const facts = `${path}\0${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
+      sum ^= createHash("sha256").update(facts).digest().readBigUInt64BE();
+    }
+    return sum.toString(16);
+  }
+
+  private nearIn(folder: string, name: string): string | undefined {
+    if (this.files.count(folder) > MOST_NAMES_COMPARED) return undefined;
+    const nearest = new Nearest<string>(name, "file");
+    for (const [path] of this.files.entries(folder)) nearest.offer(path.slice(path.lastIndexOf("/") + 1), path);
+    return nearest.best;
+  }
+
+  private indexOf(folder: string): string | undefined {
+    return INDEXES.map((name) => within(folder, name)).find((path) => this.files.kind(path) === "file");
+  }
+
+  private urlOf(path: string): string {
+    const escaped = path.replace(/(?<=^|\/)index\.html$/, "").replace(/[%?#\\\0- ]/g, encodeURIComponent);
+    return identify(this.base + escaped) ?? this.base;
+  }
+}

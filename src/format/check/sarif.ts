@@ -1,0 +1,74 @@
+import type { Report } from "../../check/report.js";
+import type { Finding } from "../../check/types.js";
+import { gapSentence, sentenceOf } from "../../check/words.js";
+import { printable } from "../../core/text.js";
+import { originOf } from "../../graph/address.js";
+import { VERSION } from "../../version.js";
+import { wellFormed } from "../text.js";
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+const RULES = {
+  broken: ["error", "A link leads to an error, or is no URL."],
+  fragment: ["error", "A link's fragment names no element of its target."],
+  blocked: ["warning", "The server turned the checker away; a person may well get through."],
+  incomplete: ["error", "A part of the site was not checked."],
+} as const;
+
+type Place = Pick<Finding, "url" | "page" | "file" | "line" | "column">;
+
+const json = (value: unknown): string => printable(JSON.stringify(value));
+
+/** In a message, brackets would make a link and braces a placeholder. */
+const messageOf = (words: string) => ({ text: words.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") });
+
+/** RFC 3986 allows fewer characters than a browser leaves in a URL. */
+function uriOf({ url, page, file }: Place): string {
+  if (file !== undefined) return wellFormed(file).split("/").map(encodeURIComponent).join("/");
+  const address = wellFormed(page ?? url);
+  const origin = originOf(address);
+  const rest = address.slice(origin.length);
+  return origin + rest.replace(/[^\w.~!$&'()*+,;=:@/?%-]|%(?![\da-f]{2})/giu, encodeURIComponent);
+}
+
+function result(ruleId: keyof typeof RULES, words: string, place: Place): string {
+  const region = place.line === undefined ? undefined : { startLine: place.line, startColumn: place.column };
+  return json({
+    ruleId,
+    ruleIndex: Object.keys(RULES).indexOf(ruleId),
+    level: RULES[ruleId][0],
+    message: messageOf(words),
+    locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(place) }, region } }],
+  });
+}
+
+function* results(report: Report): Generator<string> {
+  // Viewers show results, and seldom an invocation's notifications. GitHub wants a file for each.
+  const start = { url: report.graph.url(0), page: null, file: report.fileOf(0) };
+  for (const gap of report.summary.gaps) yield result("incomplete", gapSentence(gap), start);
+  for (const finding of report.findings()) yield result(finding.problem, sentenceOf(finding), finding);
+}
+
+/** SARIF 2.1.0, with one result on each line. */
+export function* sarif(report: Report): Generator<string> {
+  const { gaps } = report.summary;
+  const rules = Object.entries(RULES).map(([id, [level, text]]) => ({
+    id,
+    shortDescription: { text },
+    defaultConfiguration: { level },
+  }));
+  const invocation = {
+    executionSuccessful: gaps.length === 0,
+    toolExecutionNotifications: gaps.map((gap) => ({ level: "error", message: messageOf(gapSentence(gap)) })),
+  };
+  yield `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{`;
+  yield `"tool":${json({ driver: { name: "sitetrie", version: VERSION, rules } })},`;
+  yield `"invocations":[${json(invocation)}],`;
+  yield '"columnKind":"unicodeCodePoints","results":[';
+  let comma = "";
+  for (const line of results(report)) {
+    yield comma + line;
+    comma = ",";
+  }
+  yield "]}]}";
+}

@@ -1,0 +1,44 @@
+import { groupsOf } from "../../check/groups.js";
+import type { Report } from "../../check/report.js";
+import { adviceOf, causeOf, closingLines, gapSentence, placeOf, targetOf } from "../../check/words.js";
+import { count, digits, printable } from "../../core/text.js";
+import type { FormatOptions } from "../options.js";
+import { clip } from "../text.js";
+
+const PLACES_SHOWN = 5;
+const ORPHANS_ON_A_TERMINAL = 20;
+const LONGEST_TARGET = 500;
+const [RED, GREEN, YELLOW] = [31, 32, 33];
+
+/** One entry for each bad target, with its first places. */
+export function* text(report: Report, { color, fold }: FormatOptions): Generator<string> {
+  const { summary, graph } = report;
+  const paint = (code: number, words: string): string => (color ? `\x1b[${code}m${words}\x1b[39m` : words);
+  for (const group of groupsOf(report.faults(), PLACES_SHOWN)) {
+    const findings = group.faults.map((fault) => report.describe(fault));
+    const [first] = findings;
+    const label = paint(first.problem === "blocked" ? YELLOW : RED, first.problem.padEnd(8));
+    const amount = group.count > 1 ? `  ${count(group.count, "link")}` : "";
+    yield `${label}  ${printable(`${clip(targetOf(first), LONGEST_TARGET)}  (${causeOf(first)})`)}${amount}`;
+    const advice = adviceOf(first);
+    if (advice) yield `    ${printable(advice)}`;
+    for (const finding of findings) yield `    at ${printable(placeOf(finding))}`;
+    if (group.count > findings.length) yield `    and ${digits(group.count - findings.length)} more`;
+    yield "";
+  }
+  if (summary.orphans > 0) {
+    yield `${paint(YELLOW, "orphans ")}  ${count(summary.orphans, "page")} that no link from the start leads to`;
+    let listed = 0;
+    for (const node of report.orphans()) {
+      if (fold && listed === ORPHANS_ON_A_TERMINAL) break;
+      listed++;
+      yield `    - ${printable(report.fileOf(node) ?? graph.url(node))}`;
+    }
+    if (listed < summary.orphans) yield `    and ${digits(summary.orphans - listed)} more`;
+    yield "";
+  }
+  const [verdict, ...rest] = closingLines(summary);
+  yield* rest;
+  for (const gap of summary.gaps) yield paint(YELLOW, printable(gapSentence(gap)));
+  yield paint({ clean: GREEN, failed: RED, incomplete: YELLOW }[summary.verdict], verdict);
+}
