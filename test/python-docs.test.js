@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { parseLines, scratch, serve, sitetrie, start } from "./support/site.js";
+import { parseLines, ROOT, scratch, serve, sitetrie, start } from "./support/site.js";
 
 const DOCS = "/usr/share/doc/python3.11/html";
 const NGINX = "/usr/sbin/nginx";
@@ -75,4 +75,32 @@ test("the Python docs behind nginx are refreshed and compared", async (context) 
   ]);
   const linkers = earlier.filter(({ links }) => links.includes(changes[0].url)).map(({ url }) => url);
   expect(changes[0].linkedFrom.sort()).toEqual(linkers.sort());
+});
+
+test("check finds the faults planted in the Python docs and nothing else, as a folder and behind nginx", async (context) => {
+  context.skip(skip, "It needs Debian's nginx-light and python3.11-doc.");
+  const cwd = scratch();
+  execFileSync("cp", ["-rL", DOCS, join(cwd, "html")]);
+  const check = async (...args) => parseLines((await sitetrie(["check", ...args, "-f", "jsonl"], { cwd })).stdout);
+  const pathOf = (url) => decodeURI(new URL(url).pathname).replace(/\/$/, "/index.html").slice(1);
+  const keys = (faults) =>
+    faults.map(({ file, page, line, column, path, url, fragment }) => {
+      const place = `${file?.replace(/^html\//, "") ?? pathOf(page)}:${line}:${column}`;
+      return `${place} ${path ?? pathOf(url)}#${fragment ?? ""}`;
+    });
+
+  const before = new Set(keys(await check("html")));
+  const planting = [join(ROOT, "scripts/plant-faults.js"), "html", process.env.SITETRIE_SEED ?? "1"];
+  const planted = parseLines((await start(process.execPath, planting, { cwd })).stdout);
+  const kinds = planted.map(({ problem, path }) => `${problem} ${path.endsWith(".html") ? "page" : "image"}`);
+  expect(new Set(kinds)).toEqual(new Set(["broken page", "broken image", "fragment page"]));
+
+  const after = await check("html");
+  // A page whose name changed case has its old faults under a new name.
+  const known = new Set([...before].map((key) => key.toLowerCase()));
+  const fresh = keys(after).filter((key) => !known.has(key.toLowerCase()));
+  expect(fresh.sort()).toEqual(keys(planted).sort());
+
+  const { origin } = await nginx(cwd);
+  expect(keys(await check(`${origin}/`))).toEqual(keys(after.filter(({ orphan }) => !orphan)));
 });

@@ -72,7 +72,8 @@ export function inBrowser(name, tests) {
         expect(faults).toEqual([]);
       });
       await page.goto(file.href);
-      if (options?.javaScriptEnabled !== false) await page.getByRole("treeitem").first().waitFor();
+      if (options?.javaScriptEnabled !== false)
+        await page.getByRole("treeitem").or(page.getByRole("article")).first().waitFor();
       return page;
     });
   });

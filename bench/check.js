@@ -1,0 +1,51 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { alternate, fresh, JDK_DOCS, measure, need, sitetrie } from "./lib/programs.js";
+import { costs, insist, verdict } from "./lib/report.js";
+
+export const title = "Checking links and fragments: the JDK 17 API docs as a folder, median of 3";
+
+/** One on the PATH, or else conda-forge's, which is kept for the next run. */
+function findLychee() {
+  if (spawnSync("lychee", ["--version"]).status === 0) return "lychee";
+  const prefix = join(tmpdir(), `sitetrie-lychee-${process.getuid?.()}`);
+  const program = join(prefix, "bin", "lychee");
+  const install = ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "lychee"];
+  if (!existsSync(program)) spawnSync("micromamba", install, { stdio: ["ignore", 2, 2] });
+  if (existsSync(program)) return program;
+  throw new Error("This benchmark needs lychee on the PATH, or micromamba to install it from conda-forge.");
+}
+
+export async function run() {
+  need("openjdk-17-doc");
+  const lychee = findLychee();
+  const version = spawnSync(lychee, ["--version"], { encoding: "utf8" }).stdout.trim();
+  // Debian's copy has symlinks that lead out of the folder, which only lychee would follow.
+  const folder = fresh("jdk");
+  insist(spawnSync("cp", ["-rL", JDK_DOCS, folder]).status === 0, "the docs could not be copied");
+  const output = fresh("findings.txt");
+  // Every page links to a missing copyright.html, so a run that read them all names it for each.
+  const counted = async (command, exit, count) => {
+    const result = await measure(command, { exits: [exit], output });
+    insist(count(readFileSync(output, "utf8")) > 10_000, `${command.join(" ")} did not read every page`);
+    return result;
+  };
+  const results = await alternate(3, {
+    "sitetrie check": () =>
+      counted(sitetrie("check", folder), 1, (text) =>
+        Number(/copyright\.html {2}\(404\) {2}([\d,]+)/.exec(text)?.[1].replace(",", "")),
+      ),
+    [`${version} --offline --include-fragments`]: () =>
+      counted(
+        [lychee, "--offline", "--include-fragments", "--no-progress", folder],
+        2,
+        (text) => text.split("copyright.html").length,
+      ),
+  });
+  costs(results);
+  const [ours, theirs] = Object.values(results);
+  verdict("wall time against lychee's", ours.wall / theirs.wall, { most: 1 });
+  verdict("peak memory", ours.mb, { most: 500, unit: " MB" });
+}
