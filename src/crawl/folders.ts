@@ -1,8 +1,9 @@
 import { type CrawlInfo, type Mount, mountsOf } from "../core/graph.js";
-import { skipped, type Visitor } from "../core/visitor.js";
+import { type OpenVisitor, skipped, type Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { StaticHost } from "../fetch/folder/host.js";
 import { folderVisitor } from "../fetch/folder/index.js";
+import { withCookies, withCookieTest } from "../fetch/guest/cookies.js";
 import { asGuest } from "../fetch/guest/index.js";
 import { openThreaded } from "../fetch/pool/index.js";
 import type { Given } from "../options/table.js";
@@ -71,20 +72,40 @@ export async function fetchFromFolders(given: Given, context: FetchingContext): 
     if (remote.length > 0) yield* (await web()).list?.(remote, signal) ?? [];
   }
 
+  const plain = { visit: folderVisitor(hosts, read, files.visit, overHttp), close: () => files.close() };
+  const pages = given.render ? await rendering(plain, hosts, given, context) : plain;
   return {
-    visit: folderVisitor(hosts, read, files.visit, overHttp),
+    visit: pages.visit,
     async *list(origins, signal) {
       if (!wasCut(walk)) for (const host of hosts) yield* host.unreached(settled(walk), (url) => isSettled(walk, url));
       if (given.sitemap) yield* sitemapUrls(origins, signal);
     },
     listsAnew: true,
     async close() {
-      await Promise.all([files.close(), http?.then((open) => open.close())]);
+      await Promise.all([pages.close(), http?.then((open) => open.close())]);
     },
     width: Math.max(LEAST_WIDTH, 2 * settings.concurrency + 8),
     perHost: true,
     redirects: true,
   };
+}
+
+/** Renders the folders' pages, whose own requests are then answered from the disk too. */
+async function rendering(
+  plain: OpenVisitor,
+  hosts: readonly StaticHost[],
+  given: Given,
+  { notify }: FetchingContext,
+): Promise<OpenVisitor> {
+  const [{ openRendering }, { serveFile }] = await Promise.all([
+    import("../render/index.js"),
+    import("../fetch/folder/serve.js"),
+  ]);
+  const fromDisk = (url: string, most: number) => serveFile(hosts, url, most);
+  const open = await openRendering(plain, given, { http: httpSettings(given), notify, fromDisk });
+  // A page may set a cookie by script, and load itself again.
+  const rendered = withCookieTest(withCookies(open.visit));
+  return { visit: (url, ...rest) => (mountOf(hosts, url) ? rendered : plain.visit)(url, ...rest), close: open.close };
 }
 
 /** Behind a limit, nobody knows which files a link leads to. */

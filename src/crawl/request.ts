@@ -63,9 +63,8 @@ async function withFolders(texts: string[], given: Given): Promise<string[]> {
   const paths = texts.map(folderOf);
   const mounts = mountFolders([...new Set(paths.filter((path) => path !== undefined))], given.baseUrl);
   if (!mounts) return texts;
-  if (given.render || given.cluster) {
-    const cause = `${flagOf(given.render ? "render" : "cluster")} needs a site on the network.`;
-    throw new SitetrieError("BAD_OPTION", `${cause} Serve the folder, and give its URL.`);
+  if (given.cluster) {
+    throw new SitetrieError("BAD_OPTION", "--cluster needs a site on the network. Serve the folder, and give its URL.");
   }
   const { stampOf, startOf } = await import("./folders.js");
   const starts = new Map(mounts.map((mount) => [mount.path, startOf(mount)]));

@@ -2,13 +2,14 @@ import { availableParallelism } from "node:os";
 import { NO_LINKS } from "../core/links.js";
 import type { KeptPage, Notify, OpenVisitor, Outcome, VisitRequest } from "../core/visitor.js";
 import { sparing } from "../fetch/guest/notes.js";
+import { redirectTo } from "../fetch/http/answer.js";
 import { Dialer } from "../fetch/http/dial.js";
 import type { HttpSettings } from "../fetch/settings.js";
-import { redirectLinks } from "../url/identity.js";
+import { identify } from "../url/identity.js";
 import { Engine } from "./engine.js";
 import { findBrowser } from "./find.js";
 import { contentTypeOf, needsBrowser, readLive } from "./reading.js";
-import { type Asking, MOST_BODY_BYTES, Relay } from "./relay.js";
+import { type Asking, MOST_BODY_BYTES, Relay, type Reply } from "./relay.js";
 import type { Order } from "./tab.js";
 import { openTunnel } from "./tunnel.js";
 
@@ -29,7 +30,9 @@ export interface RenderOptions {
 export interface RenderContext {
   readonly http: HttpSettings;
   /** The user's headers and login for a URL, if its host may have them. */
-  credentialsFor(url: string): Readonly<Record<string, string>> | undefined;
+  credentialsFor?(url: string): Readonly<Record<string, string>> | undefined;
+  /** Answers the requests that are for a folder, with up to `most` bytes. */
+  fromDisk?(url: string, most: number): Promise<Reply | undefined>;
   readonly notify: Notify;
 }
 
@@ -42,7 +45,7 @@ export async function openRendering(
   options: RenderOptions,
   context: RenderContext,
 ): Promise<OpenVisitor> {
-  const { http, credentialsFor, notify } = context;
+  const { http, credentialsFor, fromDisk, notify } = context;
   const { sandbox = true, settle: settleMs = DEFAULT_SETTLE_MS } = options;
   const path = findBrowser(options.browser);
   const dialer = new Dialer(http);
@@ -64,8 +67,10 @@ export async function openRendering(
       url,
       cookie: request?.headers?.cookie,
       document: { status: 200, headers, body: page.body },
-      fetch(asking, signal) {
-        const headers = dressed(asking.headers, credentialsFor(asking.url.href));
+      async fetch(asking, signal) {
+        const file = await fromDisk?.(identify(asking.url.href) ?? "", Math.min(http.maxBodyBytes, MOST_BODY_BYTES));
+        if (file) return file;
+        const headers = dressed(asking.headers, credentialsFor?.(asking.url.href));
         return relay.fetch({ ...asking, headers, publicOnly }, signal);
       },
       onMissing(wanted, cause) {
@@ -83,10 +88,12 @@ export async function openRendering(
       case "page":
         if (!result.quiet) restless("", `${url} was still busy after ${settleMs / 1000} s: --settle allows more.`);
         return readLive({ url, served, page, ...result }, http.read, http.maxBodyBytes);
-      case "moved": {
-        const links = redirectLinks(result.to, url, http.read.ignoreParams);
-        return { ...answered, state: "redirect", links, setCookie: [...setCookie, ...result.setCookie] };
-      }
+      case "moved":
+        return {
+          ...answered,
+          ...redirectTo(result.to, url, http.read),
+          setCookie: [...setCookie, ...result.setCookie],
+        };
       case "replaced":
         return served;
       case "failed":

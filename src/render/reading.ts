@@ -78,7 +78,9 @@ function placedInSource(live: Outcome, served: Outcome, parsed: boolean): string
     seen.add(key);
   }
   places.sort((a, b) => a[1] - b[1] || a[2] - b[2]);
+  // What else the served page's detail says, such as the file that it came from, still holds.
   return JSON.stringify({
+    ...JSON.parse(served.detail ?? "{}"),
     ...JSON.parse(live.detail ?? "{}"),
     places: places.flat(),
     ...(!parsed && { anchors: null }),

@@ -139,7 +139,7 @@ test.each([
   [["dist/img"], /holds no HTML file/],
   [["dist", "dist/img", "--base-url", "/x/"], /one folder/],
   [["dist", "--base-url", "example.com"], /--base-url must be a URL such as/],
-  [["dist", "--render"], /Serve the folder/],
+  [["dist", "--cluster", "redis://127.0.0.1:1"], /Serve the folder/],
   [["dist", "--format", "tree"], /Use --format with one of text/],
   [["dist", "--accept", "teapot"], /--accept must be a status/],
 ])("wrong usage is exit 2: %j", async (args, message) => {

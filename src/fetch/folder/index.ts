@@ -11,7 +11,7 @@ const MOST_MS_WITHOUT_PAUSE = 5;
 const HAS_LINKS = /^(text\/html|application\/xhtml\+xml|text\/css)$/;
 
 /** Undefined for a name without an extension, whose content decides. */
-function typeOf(path: string): string | undefined {
+export function typeOf(path: string): string | undefined {
   const extension = /\.([^./]+)$/.exec(path)?.[1];
   return extension && (lookup(extension) ?? "application/octet-stream");
 }
@@ -60,7 +60,7 @@ export function folderVisitor(
       return { state: "ok", status: 200, type, links: NO_LINKS };
     }
     const file = { path: host.files.onDisk(answer.path), type };
-    const outcome = await readFile(url, signal, { readBytes: request?.readBytes, file });
+    const outcome = await readFile(url, signal, { readBytes: request?.readBytes, keepPage: request?.keepPage, file });
     return noted(outcome, { file: answer.path, note: outcome.message });
   };
 }

@@ -20,16 +20,20 @@ export function outcomeOfHead(url: string, head: Head, settings: ReadSettings): 
   if (status >= 200 && status <= 299) return outcome;
   const moved = status >= 300 && status <= 399;
   if (moved && location !== undefined) {
-    outcome.state = "redirect";
-    outcome.links = redirectLinks(location, url, settings.ignoreParams);
-    if (settings.detail && location.includes("#")) {
-      const fragment = parseUrl(escapeHeader(location), url)?.hash.slice(1) ?? "";
-      outcome.detail = JSON.stringify({ ...NO_DETAIL, fragments: [fragment] });
-    }
+    Object.assign(outcome, redirectTo(location, url, settings));
   } else {
     outcome.state = BLOCKED.has(status) ? "blocked" : "broken";
     outcome.reason = "http";
     outcome.message = `the server answered ${status}${moved && status !== 304 ? " without a Location" : ""}`;
+  }
+  return outcome;
+}
+
+export function redirectTo(location: string, url: string, settings: ReadSettings): Outcome {
+  const outcome: Outcome = { state: "redirect", links: redirectLinks(location, url, settings.ignoreParams) };
+  if (settings.detail && location.includes("#")) {
+    const fragment = parseUrl(escapeHeader(location), url)?.hash.slice(1) ?? "";
+    outcome.detail = JSON.stringify({ ...NO_DETAIL, fragments: [fragment] });
   }
   return outcome;
 }
