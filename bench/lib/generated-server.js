@@ -1,11 +1,13 @@
 // A site of any size, written straight onto the socket so that the server is not what gets measured.
 import { createServer } from "node:net";
 
-const { pages, delayMs = 0, slowMs } = JSON.parse(process.argv[2]);
+const { pages, delayMs = 0, slowMs, hosts } = JSON.parse(process.argv[2]);
 const LINKS = 20;
 /** Half of a page's links are its children in a tree, which makes every page reachable; the rest go anywhere. */
 const CHILDREN = 10;
 const NOT_FOUND = "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n";
+
+let port;
 
 function answerFor(page) {
   let body = `<!doctype html><title>Page ${page}</title><h1>Page ${page}</h1><ul>`;
@@ -14,7 +16,8 @@ function answerFor(page) {
     state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + link) >>> 0;
     const child = page * CHILDREN + link;
     const to = link <= CHILDREN && child < pages ? child : Math.floor((state / 2 ** 32) * pages);
-    body += `<li><a href="/section-${to % 100}/page-${to}.html">Page ${to}</a>`;
+    const origin = hosts ? `http://h${to % hosts}.test:${port}` : "";
+    body += `<li><a href="${origin}/section-${to % 100}/page-${to}.html">Page ${to}</a>`;
   }
   return `HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
 }
@@ -62,7 +65,10 @@ const server = createServer({ noDelay: true }, (socket) => {
     serve(socket, head);
     head = "";
   });
-}).listen(0, "127.0.0.1", () => process.send(server.address().port));
+}).listen(0, "127.0.0.1", () => {
+  port = server.address().port;
+  process.send(port);
+});
 
 process.on("disconnect", () => process.exit());
 process.on("message", (question) => {

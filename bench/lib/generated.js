@@ -3,7 +3,8 @@ import { once } from "node:events";
 
 /**
  * Serves a generated site from a process of its own while `use` runs. `shape` is `{ pages, delayMs, slowMs }`; with
- * `slowMs`, one page in a hundred takes that long. `tally()` says what was asked since its last call.
+ * `slowMs`, one page in a hundred takes that long, and with `hosts: N` page P is linked as on the host hP%N.test.
+ * `tally()` says what was asked since its last call.
  */
 export async function withGenerated(shape, use) {
   const server = fork(new URL("generated-server.js", import.meta.url), [JSON.stringify(shape)]);
@@ -14,6 +15,7 @@ export async function withGenerated(shape, use) {
   }
   try {
     return await use({
+      port,
       start: `http://127.0.0.1:${port}/section-0/page-0.html`,
       tally: () => ask("tally"),
       peek: () => ask("peek"),

@@ -105,11 +105,12 @@ export class Partition {
     if (!(error instanceof Gone)) throw error;
     await this.create();
     this.#primed = false;
-    this.#cursor = this.#trimmedAt = "0-0";
     this.#resend();
   }
 
+  /** The engine may have lost any of the last steps: an admission, or the trimming of results. */
   #resend(): void {
+    this.#cursor = this.#trimmedAt = "0-0";
     this.#unsent = Array.from(this.#awaited.values(), ({ task }) => task);
     this.read();
   }
@@ -161,9 +162,7 @@ export class Partition {
 
   async #check(): Promise<void> {
     const { engine, leaseMs } = this.#intake;
-    // While the engine was away no worker could renew a lease, so they all get a whole one from its return.
-    const idleMs = performance.now() - engine.troubleAt < leaseMs ? 2 ** 40 : Math.ceil(leaseMs);
-    const [primed, tasks] = await engine.run<[number, number]>("reap", this.#key, [idleMs]);
+    const [primed, tasks] = await engine.run<[number, number]>("reap", this.#key, [Math.ceil(leaseMs)]);
     if (!primed || this.#troubleAt !== engine.troubleAt) {
       this.#troubleAt = engine.troubleAt;
       this.#primed = primed === 1;

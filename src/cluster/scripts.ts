@@ -190,7 +190,12 @@ export const SCRIPTS = {
 
   /** Queues again the tasks whose lease of ARGV[1] ms has run out. Returns whether it is primed, and the tasks left. */
   reap: `${QUEUE}
-    for _, lease in ipairs(redis.call('XPENDING', queue, 'workers', 'IDLE', ARGV[1], '-', '+', 10000)) do
+    local now, reaped, grace = clock(), unpack(redis.call('HMGET', base, 'reaped', 'grace'))
+    grace = tonumber(grace or 0)
+    -- After a gap the engine may have been away, when nobody could renew: every worker gets a whole lease to do so.
+    if grace == 0 and now - (reaped or now) > ARGV[1] / 2 then grace = now + ARGV[1] elseif grace < now then grace = 0 end
+    redis.call('HSET', base, 'reaped', now, 'grace', grace)
+    for _, lease in ipairs(grace > 0 and {} or redis.call('XPENDING', queue, 'workers', 'IDLE', ARGV[1], '-', '+', 10000)) do
       local id = lease[1]
       local _, host, _, task, _, strikes = unpack(redis.call('XRANGE', queue, id, id)[1][2])
       endLease(id)
@@ -249,11 +254,7 @@ export const SCRIPTS = {
       redis.call('PUBLISH', workers, 'gate ' .. host)
     end
     if plea.active + granted > 0 then gate.holders[worker] = { plea.active + granted, now + plea.leaseMs } end
-    if active == 0 and gap == 0 and gate.paused < now then
-      redis.call('HDEL', base .. ':gates', host)
-    else
-      redis.call('HSET', base .. ':gates', host, cmsgpack.pack(gate))
-    end
+    redis.call('HSET', base .. ':gates', host, cmsgpack.pack(gate))
     return { granted, wait, math.ceil(gate.slowed) }`,
 
   /**

@@ -62,6 +62,7 @@ export class Shift {
   #reading: Promise<void> | undefined;
   #taking: Promise<unknown> = Promise.resolve();
   #ending = false;
+  #visits = 0;
 
   constructor(context: ShiftContext, assignment: Assignment, fields: Map<string, string>) {
     const { slots, notify, changed } = context;
@@ -84,9 +85,9 @@ export class Shift {
       jar,
       notify,
     };
-    // A worker cannot see how long the queue is, so its load alone decides whether threads start.
+    // A worker cannot see the queue. For starting threads, a crawl is taken to go on for as long as it has.
     this.#visitors = assignment
-      .open(commons, () => Infinity)
+      .open(commons, () => this.#visits)
       .then(({ visit, fetchFile, close }) => {
         const watched = (inner: Visitor) => withWitness(inner, fetchFile, () => this.#landing?.witnesses ?? []);
         return { page: watched(visit), file: watched(fetchFile), close };
@@ -94,9 +95,12 @@ export class Shift {
     this.#visitors.catch(this.#fail);
   }
 
+  get promising(): boolean {
+    return !this.#ending && this.leases.promising;
+  }
+
   /** Leases up to `most` tasks and starts them. */
   async take(most: number): Promise<void> {
-    if (this.#ending) return;
     this.#taking = this.leases.take(most).then((leases) => {
       for (const lease of leases) {
         if (lease.suspect) this.suspects.push(lease);
@@ -152,6 +156,7 @@ export class Shift {
       encodeResult({ url, ticket, outcome }),
       this.#landing ? this.#forward(task, outcome) : [],
     );
+    this.#visits++;
     this.#context.visited();
   }
 

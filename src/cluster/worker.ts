@@ -48,7 +48,7 @@ export async function work({ address, slots, notify, signal, assign }: WorkerSet
       if (held > suspects) return;
       await shifts.find((shift) => shift.suspects.length > 0)?.runAlone();
     } else {
-      const promising = shifts.filter(({ leases }) => leases.promising);
+      const promising = shifts.filter((shift) => shift.promising);
       if (promising.length === 0) return;
       const ready = shifts.reduce((sum, { gate }) => sum + gate.demand, place.slots.used);
       const room = Math.min(Math.ceil(READY * slots) - ready, HELD * slots - held);

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runWorker } from "sitetrie";
 import { expect, test } from "vitest";
-import { anchors, redirect, scratch, serve, sitetrie, web } from "../support/site.js";
-import { collect, dismiss, jsonl, repeated, startEngine, startWorkers, until, withServer } from "./kit.js";
+import { scripted, withBrowser } from "../render/kit.js";
+import { anchors, parseLines, redirect, scratch, serve, sitetrie, web } from "../support/site.js";
+import { collect, dismiss, jsonl, repeated, startEngine, startWorker, startWorkers, until, withServer } from "./kit.js";
 
 /** A site with one of everything that the walk treats specially. */
 async function awkwardSite() {
@@ -168,6 +169,22 @@ withServer("the answer of a cluster", () => {
     await worker;
     expect(await engine.call("KEYS", "*")).toEqual([]);
     await until(async () => /connected_clients:1\r/.test(await engine.call("INFO", "clients")));
+  });
+
+  withBrowser("with --render", () => {
+    test("comes from the workers' own browsers, and one without says so", async () => {
+      const [engine, site] = await Promise.all([startEngine(), serve({ "/": scripted('link("/a")'), "/a": "a" })]);
+      const bare = await startWorker(engine.url, { flags: ["--browser", join(scratch(), "none")] });
+      const options = { render: true, settle: "60s", cluster: engine.url };
+      await expect(jsonl(site.origin, options)).rejects.toThrow(/No worker can go on.*none/);
+      await dismiss(bare);
+      const worker = await startWorker(engine.url);
+      expect(parseLines(await jsonl(site.origin, options))).toMatchObject([
+        {},
+        { url: `${site.origin}/a`, state: "ok" },
+      ]);
+      await dismiss(worker);
+    });
   });
 
   test("is exit 3 for a start that is broken", async () => {

@@ -143,6 +143,17 @@ withServer("a fault in a cluster", () => {
     if (share === 1) expect(repeated(site.log)).toEqual([]);
   });
 
+  test("an engine that stands still for longer than a lease costs no worker its URLs", async () => {
+    const { engine, site, expectWhole } = await midCrawl(...SHORT_LEASE);
+    await sleep(600);
+    engine.kill("SIGSTOP");
+    await sleep(2500);
+    engine.kill("SIGCONT");
+    site.resume();
+    await expectWhole();
+    expect(repeated(site.log)).toEqual([]);
+  });
+
   test("a URL that is marked as seen but has no task is asked for all the same", async () => {
     const { engine, site, expectWhole } = await midCrawl();
     await until(async () => (await engine.call("KEYS", "*:later:*")).length === 1);

@@ -60,7 +60,7 @@ export async function startEngine(...flags) {
       server = watched(start(SERVER, args.map(String)), "stdout");
       await server.said(/Ready to accept/i);
     },
-    kill: () => server.kill(),
+    kill: (signal) => server.kill(signal),
     /** Keeps this share of the log, as a power cut might. */
     cutLog(share) {
       const folder = join(dir, "appendonlydir");

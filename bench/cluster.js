@@ -1,0 +1,107 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { Redis } from "ioredis";
+import { withGenerated } from "./lib/generated.js";
+import { freePort } from "./lib/nginx.js";
+import { alternate, BIN, ENV, fresh, measure, need, sitetrie } from "./lib/programs.js";
+import { insist, table, verdict } from "./lib/report.js";
+
+export const title = "Cluster: 64 hosts, 20 links a page across hosts, engine, workers and site all on this machine";
+
+const [HOSTS, DELAY_MS, SLOTS, PAGES_A_WORKER] = [64, 50, 8, 1500];
+const [FLAT_OUT_PAGES, FLAT_OUT_SLOTS] = [200_000, 128];
+
+/** Starts a program, and waits until it has said that it is ready. */
+async function launch(running, command, args, ready) {
+  const child = spawn(command, args.map(String), { env: ENV });
+  running.push(child);
+  await new Promise((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => ready.test(chunk) && resolve());
+    child.on("exit", () => reject(new Error(`${command} ${args.join(" ")} did not start.`)));
+  });
+  return child;
+}
+
+function cpuSeconds({ pid }) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15);
+  return (Number(user) + Number(system)) / 100;
+}
+
+/** One crawl on a new engine. Times are µs of CPU and sizes are bytes, each for one URL. */
+async function crawlOnce({ pages, delayMs, workers, slots }) {
+  const [dir, db, port] = [fresh("engine"), fresh("cluster.db"), await freePort()];
+  const url = `redis://127.0.0.1:${port}`;
+  const running = [];
+  let client;
+  mkdirSync(dir);
+  try {
+    const flags = ["--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "", "--appendonly", "yes"];
+    // Without rewrites the log's size is what was written to it.
+    const engine = await launch(running, "redis-server", [...flags, "--auto-aof-rewrite-percentage", 0], /Ready to/);
+    const args = [BIN, "worker", "--cluster", url, "--concurrency", slots];
+    const crew = await Promise.all(
+      Array.from({ length: workers }, () => launch(running, process.execPath, args, /waiting/)),
+    );
+    const crewCpu = () => crew.reduce((sum, worker) => sum + cpuSeconds(worker), 0);
+    client = new Redis(port, "127.0.0.1");
+    const field = async (name) => Number(new RegExp(`^${name}:(\\d+)`, "m").exec(await client.info())[1]);
+    const [idleMemory, idleCpu] = [await field("used_memory"), crewCpu()];
+    return await withGenerated({ pages, delayMs, hosts: HOSTS }, async (site) => {
+      const hosts = Array.from({ length: HOSTS }, (_, host) => [
+        `http://h${host}.test:${site.port}/section-${host}/page-${host}.html`,
+        `--resolve=h${host}.test=127.0.0.1`,
+      ]);
+      const run = await measure(
+        sitetrie(...hosts.flat(), "--scope", "any", "--cluster", url, "--db", db, "-f", "list"),
+      );
+      const { requests, distinct, mostOpen, firstAt, lastAt } = await site.tally();
+      insist(requests === pages && distinct === pages, `${requests} requests for ${distinct} of ${pages} pages`);
+      insist(mostOpen <= workers * slots, `${mostOpen} requests were in flight`);
+      return {
+        rate: (1000 * pages) / (lastAt - firstAt + delayMs),
+        engineCpu: (1e6 * cpuSeconds(engine)) / pages,
+        memory: ((await field("used_memory_peak")) - idleMemory) / pages,
+        traffic: ((await field("total_net_input_bytes")) + (await field("total_net_output_bytes"))) / pages,
+        log: (await field("aof_current_size")) / pages,
+        workerCpu: (1e6 * (crewCpu() - idleCpu)) / pages,
+        collectorCpu: (1e6 * run.cpu) / pages,
+        collectorMb: run.mb,
+        file: statSync(db).size / pages,
+      };
+    });
+  } finally {
+    client?.disconnect();
+    await Promise.all(running.map((child) => child.kill("SIGKILL") && once(child, "exit")));
+  }
+}
+
+const ROWS = {
+  rate: "pages a second, first to last request",
+  engineCpu: "engine: CPU, µs a URL",
+  memory: "engine: peak memory, bytes a URL",
+  traffic: "engine: network, bytes a URL",
+  log: "engine: log, bytes a URL",
+  workerCpu: "workers: CPU, µs a URL",
+  collectorCpu: "collector: CPU, µs a URL",
+  collectorMb: "collector: peak MB",
+  file: "crawl file, bytes a URL",
+};
+
+export async function run() {
+  need("redis-server");
+  const capped = (workers) => () =>
+    crawlOnce({ pages: workers * PAGES_A_WORKER, delayMs: DELAY_MS, workers, slots: SLOTS });
+  const results = await alternate(3, { "1 worker": capped(1), "2 workers": capped(2), "4 workers": capped(4) });
+  results["flat out"] = await crawlOnce({ pages: FLAT_OUT_PAGES, delayMs: 0, workers: 1, slots: FLAT_OUT_SLOTS });
+  const rows = Object.entries(ROWS).map(([key, name]) => [
+    name,
+    ...Object.values(results).map((one) => one[key].toFixed(0)),
+  ]);
+  console.log(
+    `${DELAY_MS} ms an answer; ${PAGES_A_WORKER} pages and ${SLOTS} requests in flight a worker; median of 3.`,
+  );
+  console.log(`Flat out: ${FLAT_OUT_PAGES} pages without delay, 1 worker with ${FLAT_OUT_SLOTS} in flight, one run.\n`);
+  table([["", ...Object.keys(results)], ...rows]);
+  verdict("4 workers against 1", results["4 workers"].rate / results["1 worker"].rate, { least: 3.4, unit: "×" });
+}
