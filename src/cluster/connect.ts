@@ -130,6 +130,6 @@ export function explain(error: unknown, address: string): SitetrieError {
     return failed(`Cannot trust the ${engine}: ${text}. Name its authority's file in NODE_EXTRA_CA_CERTS.`);
   }
   // Another kind of server may answer an unknown command by repeating it.
-  const cause = /\bauth\b|Protocol error/i.test(text) ? "it is neither Valkey nor Redis" : text;
+  const cause = /\bauth\b|Protocol error|Unknown RESP/i.test(text) ? "it is neither Valkey nor Redis" : text;
   return failed(`Cannot use the ${engine}: ${cause}. Check that it runs there; with TLS the address is rediss://.`);
 }

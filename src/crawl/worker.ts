@@ -40,5 +40,10 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   }
   const [{ work }, { assign }] = await Promise.all([import("../cluster/worker.js"), import("./cluster.js")]);
   const notify = (note: string): void => onNote?.(note);
-  await work({ address: cluster, slots: concurrency, notify, signal, assign: (settings) => assign(settings, own) });
+  try {
+    await work({ address: cluster, slots: concurrency, notify, signal, assign: (settings) => assign(settings, own) });
+  } catch (error) {
+    // Stopped while it was connecting.
+    if (!signal?.aborted || error !== signal.reason) throw error;
+  }
 }

@@ -171,6 +171,15 @@ withServer("the answer of a cluster", () => {
     await until(async () => /connected_clients:1\r/.test(await engine.call("INFO", "clients")));
   });
 
+  test("to a check is the same findings, with their lines and columns", async () => {
+    const [engine, site] = await Promise.all([startEngine(), awkwardSite()]);
+    await startWorkers(2, engine.url);
+    const args = ["check", site.origin, "--external"];
+    const [local, got] = await Promise.all([sitetrie([...args, "--format", "jsonl"]), collect(engine, args).done]);
+    expect([got.code, got.stdout]).toEqual([1, local.stdout]);
+    expect(parseLines(got.stdout)).toContainEqual(expect.objectContaining({ fragment: "nowhere", line: 3, column: 1 }));
+  });
+
   withBrowser("with --render", () => {
     test("comes from the workers' own browsers, and one without says so", async () => {
       const [engine, site] = await Promise.all([startEngine(), serve({ "/": scripted('link("/a")'), "/a": "a" })]);

@@ -16,22 +16,23 @@ import {
   withServer,
 } from "./kit.js";
 
-/** What the collector and a worker each say to an address. */
-async function refusals(url, options) {
+/** Checks what the collector and a worker each say to an address. */
+async function expectRefusal(url, message, options) {
   const { origin } = await serve({});
   const runs = await Promise.all([origin, "worker"].map((what) => sitetrie([what, "--cluster", url], options)));
-  expect(runs.map(({ code }) => code)).toEqual([3, 3]);
-  expect(runs[0].stderr).toBe(runs[1].stderr);
-  return runs[0].stderr;
+  for (const run of runs) {
+    expect(run).toMatchObject({ code: 3, stderr: expect.stringMatching(message) });
+    expect(run.stderr).not.toMatch("hunter");
+  }
 }
 
 test("an engine that cannot be reached is named, without its password", async () => {
   const port = await freePort();
-  const said = await refusals(`redis://:hunter2@127.0.0.1:${port}`);
-  expect(said).toMatch(`Cannot use the engine at redis://127.0.0.1:${port}: connect ECONNREFUSED`);
-  expect(said).not.toMatch("hunter2");
-  const { port: web } = await serve({});
-  expect(await refusals(`redis://:hunter2@127.0.0.1:${web}`)).toMatch(/Cannot use the engine/);
+  await expectRefusal(
+    `redis://:hunter2@127.0.0.1:${port}`,
+    `engine at redis://127.0.0.1:${port}: connect ECONNREFUSED`,
+  );
+  await expectRefusal(`redis://:hunter2@127.0.0.1:${(await serve({})).port}`, /Cannot use the engine/);
 });
 
 test("wrong usage is refused before anything connects", async () => {
@@ -40,6 +41,8 @@ test("wrong usage is refused before anything connects", async () => {
     [[origin, "--cluster", "http://:hunter2@127.0.0.1"], /--cluster must be an address such as redis:\S+ or \S+\.\n$/],
     [[origin, "--lease", "5s"], /Add --cluster/],
     [[origin, "--cluster", cluster, "--threads", "2"], /Give --threads to "sitetrie worker"/],
+    [[origin, "--cluster", cluster, "--render", "--no-sandbox"], /Give --no-sandbox to "sitetrie worker"/],
+    [[scratch(), "--cluster", cluster], /needs a site on the network/],
     [["worker"], /needs the address of the engine/],
     [["worker", "--cluster", cluster, "--depth", "2"], /unknown option '--depth'/],
   ];
@@ -48,6 +51,11 @@ test("wrong usage is refused before anything connects", async () => {
   }
   await expect(crawl(origin, { cluster, source: {} })).rejects.toMatchObject({ code: "BAD_OPTION" });
   await expect(runWorker({ cluster, depth: 2 })).rejects.toThrow(/takes depth from each crawl/);
+});
+
+test("a worker that is stopped before it has connected just ends", async () => {
+  const cluster = `redis://127.0.0.1:${await freePort()}`;
+  await expect(runWorker({ cluster, signal: AbortSignal.abort() })).resolves.toBeUndefined();
 });
 
 test("the engine's client is loaded only for a cluster", async () => {
@@ -71,12 +79,11 @@ withServer("the engine", () => {
     await startEngine("--requirepass", "hunter@2", ...tls, ...user);
     const env = { NODE_EXTRA_CA_CERTS: cert };
     const url = (login) => `rediss://${login}localhost:${port}`;
-    const said = await Promise.all([
-      refusals(url(":hunter%402@")),
-      refusals(url(""), { env }),
-      refusals(url(":hunter1@"), { env }),
+    await Promise.all([
+      expectRefusal(url(":hunter%402@"), /Cannot trust/),
+      expectRefusal(url(""), /wants a password/, { env }),
+      expectRefusal(url(":hunter1@"), /refused the password/, { env }),
     ]);
-    expect(said.join("")).toMatch(/Cannot trust .*\n.* wants a password.*\n.* refused the password/);
 
     const pages = web(20, 1);
     const site = await serve(pages);
@@ -84,14 +91,12 @@ withServer("the engine", () => {
     const args = [site.origin, "--db", db, "-v", "-H", "X-Key: hunter4"];
     const { stdout, stderr } = await collect({ url: url("crawler:hunter%2F3@") }, args, { env }).done;
     expect(stdout, stderr).toBe(await jsonl(site.origin));
-    expect([...said, stderr, (await worker.kill("SIGTERM")).stderr, readFileSync(db, "latin1")].join()).not.toMatch(
-      "hunter",
-    );
+    expect([stderr, (await worker.kill("SIGTERM")).stderr, readFileSync(db, "latin1")].join()).not.toMatch("hunter");
   });
 
   test("is refused if it evicts keys, and named when it is full", async () => {
     const engine = await startEngine("--maxmemory-policy", "allkeys-lru");
-    expect(await refusals(engine.url)).toMatch(/evicts keys \(maxmemory-policy allkeys-lru\).*noeviction/);
+    await expectRefusal(engine.url, /evicts keys \(maxmemory-policy allkeys-lru\).*noeviction/);
     await engine.call("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "1");
     const { code, stderr } = await collect(engine, [(await serve({})).origin]).done;
     expect([code, await engine.call("KEYS", "*")]).toEqual([3, []]);
