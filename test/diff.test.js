@@ -220,6 +220,19 @@ describe("two origins", () => {
   });
 });
 
+test("two folders compare without a warning, and a folder with a site by path", async () => {
+  const files = [];
+  for (const name of ["a.html", "b.html"]) {
+    const folder = scratch();
+    writeFileSync(join(folder, "index.html"), `<a href="${name}">on</a>`);
+    writeFileSync(join(folder, name), "");
+    files.push(await keep(folder));
+  }
+  expect(await compare(files)).toEqual({ lines: ["removed /a.html", "added /b.html"], warnings: [] });
+  const live = await keep((await serve({ "/": ["/b.html"], "/b.html": [] })).origin);
+  expect(await compare([live, files[1]])).toEqual({ lines: [], warnings: [expect.stringContaining("of a folder")] });
+});
+
 describe("a warning", () => {
   test("names the limits that differ, and a page beyond one says why it is removed", async () => {
     const { files } = await twice({ "/": ["/a", "/b"], "/a": [], "/b": [] }, {}, { robots: false }, { maxPages: 2 });

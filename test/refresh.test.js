@@ -1,11 +1,21 @@
-import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { crawl, openCrawl } from "sitetrie";
 import { describe, expect, test, vi } from "vitest";
+import { scripted, withBrowser } from "./render/kit.js";
 import { serveChanging } from "./support/changing-site.js";
-import { anchors, records, redirect, scratch, seeded, serve, sitetrie, web } from "./support/site.js";
+import { anchors, parseLines, records, redirect, scratch, seeded, serve, sitetrie, web } from "./support/site.js";
 
 const until = (holds) => vi.waitUntil(holds, { timeout: 30_000, interval: 2 });
 const FORMATS = ["tree", "list", "jsonl", "csv", "dot", "graphml", "mermaid", "sitemap", "html"];
@@ -185,6 +195,68 @@ test("a source is asked again", async () => {
   });
 });
 
+test("check keeps the places and anchors of a page that has not changed", async () => {
+  const pages = {
+    "/": `\n${anchors("/a#top1", "/b#part", "/c")}`,
+    "/a": '<p id="top1">',
+    "/b": '<p id="part">',
+    "/c": [],
+  };
+  const site = await serveChanging(pages);
+  const args = ["check", site.origin, "-f", "jsonl"];
+  const kept = [...args, "--db", join(scratch(), "site.db"), "--refresh"];
+  expect(await sitetrie(kept)).toMatchObject({ code: 0, stdout: "" });
+  Object.assign(pages, { "/b": anchors("/a#none"), "/c": undefined });
+  site.forget();
+  const { code, stdout, stderr } = await sitetrie(kept);
+  expect([code, site.sent]).toEqual([1, ["/b"]]);
+  expect(parseLines(stdout).map(({ problem, line }) => `${problem} ${line}`)).toEqual([
+    "fragment 3",
+    "broken 4",
+    "fragment 1",
+  ]);
+  expect(stderr).toContain("2 unchanged, 2 changed, 0 new, 0 gone");
+  expect(stdout).toBe((await sitetrie(args)).stdout);
+});
+
+test("a folder is read again, also when it changes while a refresh is interrupted", async () => {
+  const [folder, db] = [scratch(), join(scratch(), "site.db")];
+  const write = (name, ...links) => writeFileSync(join(folder, name), anchors(...links));
+  write("index.html", "a.html", "b.html");
+  write("a.html");
+  write("b.html");
+  await records(folder, { db });
+  const bytes = readFileSync(db);
+  write("index.html", "a.html");
+  const stopper = new AbortController();
+  const stopped = crawl(folder, { db, refresh: true, signal: stopper.signal, onNode: () => stopper.abort() });
+  await expect(stopped).rejects.toThrow(/abort/);
+  expect(readFileSync(db).equals(bytes)).toBe(true);
+  write("index.html", "a.html", "c.html", "#top");
+  write("c.html");
+  rmSync(join(folder, "b.html"));
+  expect(await outputs(folder, { db, refresh: true })).toEqual({
+    texts: (await outputs(folder)).texts,
+    refreshed: { unchanged: 1, changed: 1, new: 1, gone: 1 },
+  });
+});
+
+withBrowser("with render", () => {
+  test("a page is read again, as its script may have changed", async () => {
+    const script = (href) => ({ headers: { "content-type": "text/javascript" }, body: `link("${href}")` });
+    const pages = {
+      "/": `${scripted("")}<script src="/app.js"></script>`,
+      "/app.js": script("/a"),
+      "/a": [],
+      "/b": [],
+    };
+    const { site, db } = await stored(pages, { render: true, settle: "60s" });
+    pages["/app.js"] = script("/b");
+    const nodes = await records(site.origin, { render: true, settle: "60s", db, refresh: true });
+    expect(nodes[0].links).toContain(`${site.origin}/b`);
+  });
+});
+
 describe("nothing is lost", () => {
   test("to kills: the earlier crawl stays whole, and the same command goes on", async () => {
     const pages = web(400, 13);
@@ -270,11 +342,22 @@ describe("the file", () => {
     let killed = false;
     const run = sitetrie([site.origin, "--db", db]);
     await until(() => site.log.length > 20);
-    await until(() => rows(db, "outcomes") > 10);
+    await until(async () => {
+      const sofar = await openCrawl(db);
+      const { visited } = sofar.summary();
+      sofar.close();
+      return visited > 10;
+    });
     killed = run.child.kill("SIGKILL");
     await run;
     pages["/"].push("/new");
+    // The log that the kill left cannot be folded in while it is read, and must not outlive its file.
+    const reader = await openCrawl(db);
+    await expect(crawl(site.origin, { db, refresh: true })).rejects.toThrow(/Nothing is lost: close other programs/);
+    reader.close();
+    site.forget();
     const { texts, refreshed } = await outputs(site.origin, { db, refresh: true });
+    expect(site.log).toEqual([]);
     expect(texts).toEqual((await outputs(site.origin)).texts);
     expect(refreshed.unchanged).toBeGreaterThan(5);
     expect(readdirSync(dirname(db))).toEqual(["site.db"]);

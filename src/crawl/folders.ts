@@ -1,4 +1,4 @@
-import { type CrawlInfo, type Mount, mountsOf } from "../core/graph.js";
+import type { Mount } from "../core/graph.js";
 import { type OpenVisitor, skipped, type Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { StaticHost } from "../fetch/folder/host.js";
@@ -11,7 +11,7 @@ import { draftOf, kindOfFile, lockFile, realPath, removeFile } from "../store/fi
 import { mountOf } from "../url/mounts.js";
 import { type FetchingContext, fetchOverHttp, guestSettings, httpSettings, type OpenFetching } from "./fetching.js";
 import type { Request } from "./session.js";
-import { compareCrawls } from "./shape.js";
+import { compareSites } from "./shape.js";
 import { reading } from "./stored.js";
 
 /** Files under way. Enough that a message to a thread carries many. */
@@ -28,9 +28,7 @@ export function discardIfChanged(path: string, { info, hooks }: Request): void {
   if (kindOfFile(path) === "none") return;
   const stored = reading(path, (reader) => reader.info());
   if (stored.options.stamp === info.options.stamp) return;
-  // The start of a folder moves when its index comes or goes. Any other difference makes it another crawl.
-  const named = (one: CrawlInfo): string[] => one.starts.map((url) => mountOf(mountsOf(one), url)?.base ?? url);
-  compareCrawls(path, { ...stored, starts: named(stored) }, { ...info, starts: named(info) });
+  compareSites(path, stored, info);
   const unlock = lockFile(path);
   try {
     for (const file of [draftOf(path), realPath(path)]) removeFile(file);

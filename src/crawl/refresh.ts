@@ -1,5 +1,5 @@
 import { SitetrieError } from "../core/errors.js";
-import { type Graph, isVisited } from "../core/graph.js";
+import { type CrawlInfo, type Graph, isVisited } from "../core/graph.js";
 import { Ledger } from "../core/ledger.js";
 import type { TreeGraph } from "../core/tree-graph.js";
 import type { Outcome } from "../core/visitor.js";
@@ -10,7 +10,7 @@ import { VERSION } from "../version.js";
 import { maxBodyOf } from "./fetching.js";
 import { type History, historyOf } from "./history.js";
 import type { Refresh, Request } from "./session.js";
-import { compareCrawls } from "./shape.js";
+import { compareSites } from "./shape.js";
 import { loadLedger, type OpenGraph, openStored, type Refreshed, reading } from "./stored.js";
 
 /** The earlier crawl's URLs take the room of the links that a plain crawl would hold beyond these. */
@@ -29,10 +29,11 @@ export async function refreshCrawl(path: string, request: Request, crawlInto: Cr
     kindOfFile(path) === "none"
       ? undefined
       : reading(path, (reader) => ({ info: reader.info(), history: historyOf(reader) }));
-  if (stored) compareCrawls(path, stored.info, request.info);
+  if (stored) compareSites(path, stored.info, request.info);
 
   // The first run of a command that always says --refresh, or what a kill left of it.
-  if (!stored || (!stored.info.finished && stored.history?.refresh && kindOfFile(draftOf(path)) === "none")) {
+  const first = stored?.history?.refresh && !stored.info.finished && sameFiles(stored.info, request.info);
+  if (!stored || (first && kindOfFile(draftOf(path)) === "none")) {
     notify(`${path} holds no finished crawl to refresh, so every page is new.`);
     removeFile(draftOf(path));
     const open = await crawlInto(path, loadLedger(path, request.info), request);
@@ -67,6 +68,9 @@ export async function refreshCrawl(path: string, request: Request, crawlInto: Cr
   }
 }
 
+/** Of the folders that it reads, if any. */
+const sameFiles = (a: CrawlInfo, b: CrawlInfo): boolean => a.options.stamp === b.options.stamp;
+
 /** Why a page that has not changed might be read differently now. */
 function doubtOf(history: History | undefined, { info, given }: Request): string | undefined {
   if (info.options.source) return undefined;
@@ -77,13 +81,14 @@ function doubtOf(history: History | undefined, { info, given }: Request): string
 
 function loadDraft(draft: string, { info }: Request): Ledger {
   try {
-    return loadLedger(draft, info, MOST_LINKS_HELD);
+    const holds = kindOfFile(draft) === "none" || reading(draft, (reader) => sameFiles(reader.info(), info));
+    if (holds) return loadLedger(draft, info, MOST_LINKS_HELD);
   } catch (error) {
     // A draft that is damaged, or left from another crawl of this name, holds nothing that cannot be asked again.
     if (!(error instanceof SitetrieError) || kindOfFile(draft) !== "crawl") throw error;
-    removeFile(draft);
-    return new Ledger(MOST_LINKS_HELD);
   }
+  removeFile(draft);
+  return new Ledger(MOST_LINKS_HELD);
 }
 
 /** Only a 2xx answer can be confirmed by a 304. Redirects and failures are simply asked again. */

@@ -20,10 +20,10 @@ export async function runCrawl(request: Request): Promise<OpenGraph> {
   const { db: path, retryBroken, refresh } = request.given;
   if (path === undefined) return crawlInto("", new Ledger(), request);
 
-  if (request.given.folders) (await import("./folders.js")).discardIfChanged(path, request);
-  const stored = storedInfo(path);
-  if (stored?.options.check && stored.finished && !refresh) noteAge(path, stored, request);
-  if (stored && compareCrawls(path, stored, request.info) && stored.finished && !retryBroken && !refresh) {
+  if (request.given.folders && !refresh) (await import("./folders.js")).discardIfChanged(path, request);
+  const stored = refresh ? undefined : storedInfo(path);
+  if (stored?.options.check && stored.finished) noteAge(path, stored, request);
+  if (stored && compareCrawls(path, stored, request.info) && stored.finished && !retryBroken) {
     if (existsSync(draftOf(path)))
       request.hooks.onNote?.(`A refresh of ${path} is unfinished; --refresh goes on with it.`);
     return announce(await openStored(path), request);

@@ -6,7 +6,7 @@ import { Verdicts } from "../core/verdicts.js";
 import { Walk } from "../core/walk.js";
 import { type Derived, flagOf, type Given } from "../options/table.js";
 import { matchAny } from "../url/glob.js";
-import { besideMounts } from "../url/mounts.js";
+import { besideMounts, mountOf } from "../url/mounts.js";
 
 /** A stored crawl cannot go on with other values of these: its outcomes would mean something else. */
 const FIXED = ["scope", "include", "exclude", "ignoreParam", "assets", "robots", "render"] as const;
@@ -69,6 +69,12 @@ export function compareCrawls(path: string, stored: CrawlInfo, wanted: CrawlInfo
     refuse(value === undefined ? `made without ${flagOf(name)}` : `made with ${flags.join(" ")}`);
   }
   return FREE.every((name) => same(stored.options[name], wanted.options[name]));
+}
+
+/** As `compareCrawls`, for a crawl that replaces the stored one: a folder's start moves when its index comes or goes. */
+export function compareSites(path: string, stored: CrawlInfo, wanted: CrawlInfo): void {
+  const named = (one: CrawlInfo): string[] => one.starts.map((url) => mountOf(mountsOf(one), url)?.base ?? url);
+  compareCrawls(path, { ...stored, starts: named(stored) }, { ...wanted, starts: named(wanted) });
 }
 
 /** The walk of a crawl, from its description alone, so that a file can be walked again without the network. */

@@ -1,6 +1,9 @@
 import type { CrawlInfo } from "../core/graph.js";
 import { originOf } from "./address.js";
 
+/** What a file keeps among its options, and says nothing of how far the crawl went. */
+const NO_LIMITS = ["check", "folders", "stamp"];
+
 const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 function madeWith(name: string, value: unknown): string {
@@ -25,9 +28,12 @@ export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second
     before.options.maxPages === undefined ? options : { ...options, order },
   );
   for (const name of Object.keys({ ...was, ...now })) {
-    if (JSON.stringify(was[name]) === JSON.stringify(now[name])) continue;
+    if (NO_LIMITS.includes(name) || JSON.stringify(was[name]) === JSON.stringify(now[name])) continue;
     const made = `${first} was made ${madeWith(name, was[name])} and ${second} ${madeWith(name, now[name])}`;
     warnings.push(`The crawls had different limits: ${made}, ${effect}`);
+  }
+  if (!was.folders !== !now.folders) {
+    warnings.push(`Only ${was.folders ? first : second} is of a folder, and has the pages that nothing links to.`);
   }
   if (startPaths(before) !== startPaths(after)) warnings.push(`The crawls start from different pages, ${effect}`);
   return warnings;
