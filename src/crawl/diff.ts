@@ -61,7 +61,7 @@ export async function openDiff(before: string, after: string): Promise<Diff> {
   const files: OpenGraph[] = [];
   try {
     // Links stay in the files: most are never asked for, and the URLs of two large crawls need the room.
-    for (const file of [before, after]) files.push(await openStored(file, 0));
+    for (const file of [before, after]) files.push(await openStored(file, { lean: true }));
     return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files);
   } catch (error) {
     for (const file of files) file.close();

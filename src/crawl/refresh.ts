@@ -40,7 +40,7 @@ export async function refreshCrawl(path: string, request: Request, crawlInto: Cr
     return { ...open, refreshed: tally(open.graph, undefined, new Uint8Array()) };
   }
 
-  const earlier = await openStored(path, 0);
+  const earlier = await openStored(path, { lean: true });
   try {
     const confirmed = new Uint8Array(earlier.graph.size);
     const doubt = doubtOf(stored.history, request);

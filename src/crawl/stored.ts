@@ -28,15 +28,18 @@ export function graphOver(reader: Reader, info: CrawlInfo, tree: Tree, ledger: L
   return { graph: new TreeGraph(info, tree, ledger, (id) => reader.facts(id)), close: () => reader.close() };
 }
 
-/** The graph in a file. One that is unfinished is walked as far as its outcomes go, and the rest is `pending`. */
-export async function openStored(path: string, mostLinksHeld?: number): Promise<OpenGraph> {
+/**
+ * The graph in a file. One that is unfinished is walked as far as its outcomes go, and the rest is `pending`.
+ * A `lean` graph leaves its links in the file, and keeps writers out until it is closed, which spares each query a lock.
+ */
+export async function openStored(path: string, { lean = false } = {}): Promise<OpenGraph> {
   const reader = Reader.open(path);
   try {
     reader.verify();
     const info = reader.info();
-    const ledger = reader.ledger(mostLinksHeld);
+    const ledger = reader.ledger(lean ? 0 : undefined);
     const tree = info.finished ? reader.tree(ledger) : await walkOffline(reader, info, ledger);
-    reader.release();
+    if (!lean) reader.release();
     return graphOver(reader, info, tree, ledger);
   } catch (error) {
     reader.close();
