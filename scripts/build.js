@@ -43,6 +43,8 @@ buildSync({
   bundle: true,
   platform: "node",
   target: "node20.19",
+  minifyWhitespace: true,
+  lineLimit: 200,
   // Every run needs commander. The other packages load when they are needed.
   external: Object.keys(dependencies).filter((name) => name !== "commander"),
   supported: { "dynamic-import": false },

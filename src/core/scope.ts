@@ -32,6 +32,8 @@ export class Scope {
   /** Hostname (domain, for that scope) to the folders that are in scope there. Only the scope `path` has folders. */
   private readonly sites = new Map<string, string[]>();
   private readonly hostnames = new Map<string, string | undefined>();
+  private lastRoot = "/";
+  private lastHostname: string | undefined;
 
   constructor(starts: readonly string[], rules: ScopeRules) {
     this.rules = rules;
@@ -48,6 +50,7 @@ export class Scope {
 
   /** Undefined for anything but an http or https URL. Parses each origin once, not each URL. */
   hostnameOf(url: string): string | undefined {
+    if (url.startsWith(this.lastRoot)) return this.lastHostname;
     const origin = ORIGIN.exec(url)?.[0] ?? url;
     let hostname = this.hostnames.get(origin);
     if (hostname === undefined) {
@@ -57,6 +60,7 @@ export class Scope {
       if (this.hostnames.size >= MOST_ORIGINS_HELD) this.hostnames.clear();
       this.hostnames.set(origin, hostname);
     }
+    if (origin !== url) [this.lastRoot, this.lastHostname] = [`${origin}/`, hostname];
     return hostname;
   }
 
@@ -135,10 +139,18 @@ const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") +
 const isUnder = (path: string, folders: readonly string[]): boolean => folders.some((one) => path.startsWith(one));
 
 function repeatsSegment(url: string): boolean {
-  let slashes = 0;
-  for (let at = url.indexOf("/"); at >= 0; at = url.indexOf("/", at + 1)) slashes++;
-  // Two of the slashes are the scheme's.
-  if (slashes - 2 <= MOST_REPEATS) return false;
+  // Equal segments are equally long. Counting the lengths that come again clears most URLs without making a string.
+  let lengths = 0;
+  let again = 0;
+  for (let at = url.indexOf("/", "https://".length); at >= 0; ) {
+    const next = url.indexOf("/", at + 1);
+    const bit = 1 << ((next < 0 ? url.length : next) - at);
+    if (lengths & bit) again++;
+    lengths |= bit;
+    at = next;
+  }
+  // The query may hide the length of the last segment.
+  if (again < MOST_REPEATS - 1) return false;
   const counts = new Map<string, number>();
   for (const segment of url.split("?", 1)[0].split("/").slice(3)) {
     const count = (counts.get(segment) ?? 0) + 1;

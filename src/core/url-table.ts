@@ -15,8 +15,17 @@ export class UrlTable {
   /** Differs from run to run, so that no site can prepare URLs that collide. No result depends on it. */
   private readonly seed = (Math.random() * 2 ** 32) | 0;
   private found = new Int32Array(1024);
+  private lastId = 0;
+  private lastText = "";
 
+  /** The last is kept, as a new URL is asked for its scope and then for its host. */
   text(id: number): string {
+    if (id !== this.lastId) this.lastText = this.decode(id);
+    this.lastId = id;
+    return this.lastText;
+  }
+
+  private decode(id: number): string {
     const address = this.addresses.get(id);
     const at = offsetOf(address);
     const start = 4 * (at + 2);

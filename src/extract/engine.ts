@@ -55,6 +55,21 @@ let compiled: object | undefined;
 const idle: Engine[] = [];
 const seed = Math.floor(Math.random() * 2 ** 31);
 
+const SLAB_BYTES = 256 * 1024;
+let slab = Buffer.alloc(0);
+let slabUsed = 0;
+
+/** Pages share a buffer for their links, as a buffer of its own costs a small page more than its scan. */
+function copyWords(bytes: Buffer, start: number, end: number): LinkList {
+  if (slabUsed + end - start > slab.length) {
+    slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, end - start));
+    slabUsed = 0;
+  }
+  const list = new Uint32Array(slab.buffer, slabUsed, (end - start) / 4);
+  slabUsed += bytes.copy(slab, slabUsed, start, end);
+  return list;
+}
+
 /**
  * One instance, which holds the whole state of one page. Most pages are scanned in a single call and so share one
  * engine; a larger page keeps its own between windows, and if its reader is dropped the engine is collected with it.
@@ -111,7 +126,7 @@ export class Engine {
     const bytes = this.#bytes();
     const word = (index: number) => bytes.readUInt32LE(result + 4 * index);
     const scanned = {
-      links: word(0) === word(1) ? NO_LINKS : new Uint32Array(bytes.buffer, word(0), (word(1) - word(0)) / 4).slice(),
+      links: word(0) === word(1) ? NO_LINKS : copyWords(bytes, word(0), word(1)),
       title: this.#text(word(2), word(3)),
       detail: word(4) === word(5) ? undefined : bytes.toString("utf8", word(4), word(5)),
       scriptsOnly: word(6) !== 0,

@@ -1,5 +1,5 @@
 import { type Link, NO_LINKS, packLinks } from "../core/links.js";
-import { escapeHeader, identify } from "../url/identity.js";
+import { escapeHeader } from "../url/identity.js";
 import { resolveLink } from "../url/resolver.js";
 import { refreshTarget, saysNoindex } from "./directives.js";
 import { Document } from "./document.js";
@@ -10,7 +10,7 @@ import type { BodyHeaders, BodyReader, Reading, ReadSettings } from "./types.js"
 /** A server that drips bytes would otherwise have an object kept for each of them. */
 const MAX_CHUNKS = 256;
 
-/** Starts reading the body of a 2xx answer. `windowBytes` is for tests, which put a window's end at every byte. */
+/** Starts reading the body of a 2xx answer for `url`, an identity. `windowBytes` is for tests, which put a window's end at every byte. */
 export function openReader(
   url: string,
   headers: BodyHeaders,
@@ -61,7 +61,7 @@ class Reader implements BodyReader {
 
   end(cut: boolean): Reading {
     if (this.#sniffing) this.#sniff();
-    const page = identify(this.#url) ?? this.#url;
+    const page = this.#url;
     const first = this.#refreshLink(page);
     let reading: Reading;
     if (this.#syntax) {

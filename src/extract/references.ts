@@ -10,6 +10,8 @@ const COMMON = new Map(
 /** What the HTML tokenizer makes of an attribute value or of the text of a title. */
 export function decodeText(written: string, inAttribute: boolean): string {
   if (!/[&\r\0]/.test(written)) return written;
+  // Titles that name their site after an ampersand come on every page.
+  if (!/&(?!amp;)|[\r\0]/.test(written)) return written.replaceAll("&amp;", "&");
   const text = written.replace(/\r\n?|\0/g, (found) => (found === "\0" ? "\ufffd" : "\n"));
   let complete = true;
   const decoded = text.replace(/&(#?[\da-z]+)([;=]?)/gi, (whole, name: string, end: string) => {

@@ -5,13 +5,15 @@ import type { Tree } from "../core/tree.js";
 import type { Outcome } from "../core/visitor.js";
 import { createFile, kindOfFile, openFile, realPath, removeFile } from "./file.js";
 import { Reader } from "./reader.js";
+import { jsonOfInts, RowWriter } from "./rows.js";
 import { SCHEMA } from "./schema.js";
 import { connect, type Database, firstValue, rollBack, unwritable, type Value } from "./sqlite.js";
 
 /** The longest that an outcome waits for its commit, and so the most work that a kill can lose. */
 const COMMIT_MS = 250;
 const MOST_WAITING = 2000;
-const ROWS_A_STATEMENT = 8192;
+const URLS_A_STATEMENT = 2048;
+const OUTCOME_COLUMNS = 12;
 const LINKS_COLUMN = 5;
 
 /** Writes one crawl to its file, or to a temporary one when the path is "". Outcomes are committed in batches. */
@@ -24,7 +26,9 @@ export class Writer {
   private readonly db: Database;
   private readonly ledger: Ledger;
   private savedUrls: number;
-  private readonly waiting = new Map<number, Value[]>();
+  private readonly outcomes: RowWriter;
+  /** The values of the outcomes that are not yet committed, row after row. */
+  private waiting: Value[] = [];
   private closed = false;
   private timer: NodeJS.Timeout | undefined;
 
@@ -36,10 +40,8 @@ export class Writer {
     if (path && kindOfFile(path) === "none") createFile(path, infoSql(info));
     this.db = path ? openFile(path, false) : connect("");
     this.reader = new Reader(path, this.db);
-    ledger.readLinks = (id) => {
-      const row = this.waiting.get(id);
-      return row ? Int32Array.from(JSON.parse(String(row[LINKS_COLUMN]))) : this.reader.links(id);
-    };
+    this.outcomes = new RowWriter(this.db, "outcomes", OUTCOME_COLUMNS);
+    ledger.readLinks = (id) => this.waitingLinks(id) ?? this.reader.links(id);
     try {
       // With a log, NORMAL survives any kill, and a power cut costs the last commits but never the file.
       this.db.exec(path ? "PRAGMA crawl.journal_mode = WAL; PRAGMA crawl.synchronous = NORMAL" : SCHEMA);
@@ -51,21 +53,21 @@ export class Writer {
   }
 
   save(id: number, outcome: Outcome, links: Int32Array): void {
-    this.waiting.set(id, [
+    this.waiting.push(
       id,
       outcome.state,
       outcome.reason ?? null,
       outcome.status ?? null,
       outcome.type ?? null,
-      `[${links.join()}]`,
+      jsonOfInts(links),
       outcome.title ?? null,
       outcome.canonical ?? null,
       outcome.noindex ? 1 : null,
       outcome.etag ?? null,
       outcome.lastModified ?? null,
       outcome.detail ?? null,
-    ]);
-    if (this.waiting.size >= MOST_WAITING) this.commit();
+    );
+    if (this.waiting.length >= MOST_WAITING * OUTCOME_COLUMNS) this.commit();
     else this.timer ??= setTimeout(this.commitLate, COMMIT_MS);
   }
 
@@ -88,7 +90,7 @@ export class Writer {
   saveListed(ids: Ints): void {
     this.commit(() => {
       this.db.exec("DELETE FROM listed");
-      this.insert("listed", "value", 0, ids.length, (place) => ids.get(place));
+      new RowWriter(this.db, "listed", 2).writeEach(ids.length, (place, values) => values.push(place, ids.get(place)));
       setMeta(this.db, "listed", "true");
     });
   }
@@ -97,10 +99,10 @@ export class Writer {
     this.commit(() => {
       // Nobody can open a temporary file again.
       if (!this.path) return;
-      const columns = "value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4";
-      this.insert("tree", columns, 0, tree.order.length, (place) => {
+      new RowWriter(this.db, "tree", 6).writeEach(tree.order.length, (place, values) => {
         const id = tree.order.get(place);
-        return [id, tree.parents.get(id) || null, tree.depths.get(id), tree.refusal(id) ?? null, tree.lastingFlags(id)];
+        const parent = tree.parents.get(id) || null;
+        values.push(place, id, parent, tree.depths.get(id), tree.refusal(id) ?? null, tree.lastingFlags(id));
       });
       setMeta(this.db, "size", String(tree.order.length));
       setMeta(this.db, "finished", "true");
@@ -126,6 +128,14 @@ export class Writer {
     if (empty && this.path) removeFile(realPath(this.path));
   }
 
+  /** From the last, as the walk mostly asks for the page that has just arrived. */
+  private waitingLinks(id: number): Int32Array | undefined {
+    for (let row = this.waiting.length - OUTCOME_COLUMNS; row >= 0; row -= OUTCOME_COLUMNS) {
+      if (this.waiting[row] === id) return Int32Array.from(JSON.parse(String(this.waiting[row + LINKS_COLUMN])));
+    }
+    return undefined;
+  }
+
   private readonly commitLate = (): void => {
     try {
       this.commit();
@@ -141,9 +151,8 @@ export class Writer {
     const { urls } = this.ledger;
     try {
       this.db.exec("BEGIN IMMEDIATE");
-      this.insert("urls", "value", this.savedUrls + 1, urls.size + 1, (id) => urls.text(id));
-      const insert = this.db.prepare("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-      for (const row of this.waiting.values()) insert.run(...row);
+      this.writeNewUrls();
+      this.outcomes.write(this.waiting);
       more?.();
       this.db.exec("COMMIT");
     } catch (error) {
@@ -151,15 +160,16 @@ export class Writer {
       throw unwritable(this.path, error);
     }
     this.savedUrls = urls.size;
-    this.waiting.clear();
+    this.waiting = [];
   }
 
-  /** Inserts rows with consecutive keys, many to a statement as JSON: a call into SQLite costs more than a row. */
-  private insert(table: string, columns: string, from: number, to: number, rowOf: (key: number) => unknown): void {
-    for (let first = from; first < to; first += ROWS_A_STATEMENT) {
-      const rows = Array.from({ length: Math.min(ROWS_A_STATEMENT, to - first) }, (_, i) => rowOf(first + i));
-      const sql = `INSERT INTO ${table} SELECT ${first} + key, ${columns} FROM json_each(?)`;
-      this.db.prepare(sql).run(JSON.stringify(rows));
+  /** As JSON, which unlike a bound string may hold a NUL. */
+  private writeNewUrls(): void {
+    const { urls } = this.ledger;
+    for (let first = this.savedUrls + 1; first <= urls.size; first += URLS_A_STATEMENT) {
+      const texts: string[] = [];
+      for (let id = first; id < first + URLS_A_STATEMENT && id <= urls.size; id++) texts.push(urls.text(id));
+      this.db.prepare(`INSERT INTO urls SELECT ${first} + key, value FROM json_each(?)`).run(JSON.stringify(texts));
     }
   }
 }

@@ -20,15 +20,16 @@ export const PRIVATE_RANGES: readonly string[] = [
 export type AddressClassifier = (address: string) => boolean;
 
 /** `ranges` are CIDR ranges or single addresses. */
-export function addressClassifier(ranges: readonly string[] = PRIVATE_RANGES): AddressClassifier {
+export function addressClassifier(ranges?: readonly string[]): AddressClassifier {
   const list = new BlockList();
-  for (const range of ranges) {
-    const parsed = parseRange(range);
-    if (!parsed) {
+  for (const range of ranges ?? PRIVATE_RANGES) {
+    // The standard ranges go unchecked: the first test for IPv6 compiles a pattern that takes several milliseconds.
+    if (ranges && !parseRange(range)) {
       const cause = `${JSON.stringify(range)} is not a range of addresses.`;
       throw new SitetrieError("BAD_OPTION", `${cause} Write it as in 10.0.0.0/8 or fc00::/7.`);
     }
-    list.addSubnet(parsed.address, parsed.bits, familyOf(parsed.address));
+    const [address, bits = address.includes(":") ? "128" : "32"] = range.split("/");
+    list.addSubnet(address, Number(bits), familyOf(address));
   }
   return (text) => {
     const address = withoutBrackets(text).split("%", 1)[0];

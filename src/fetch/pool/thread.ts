@@ -3,7 +3,7 @@ import { assetUrl } from "../../assets.js";
 import { messageOf, SitetrieError } from "../../core/errors.js";
 import type { Outcome, VisitRequest } from "../../core/visitor.js";
 import type { Job } from "../job.js";
-import type { Answered, Asked } from "./messages.js";
+import type { Answered, Asked, Rows } from "./messages.js";
 
 export interface Task {
   readonly url: string;
@@ -69,7 +69,8 @@ export class Thread {
     }
     this.ready = true;
     if (message.kind === "outcomes") {
-      const { rows, links } = message;
+      const { links } = message;
+      const rows: Rows = typeof message.rows === "string" ? JSON.parse(message.rows) : message.rows;
       for (let i = 0, at = 0; i < rows.length; i += 3) {
         const outcome = rows[i + 2] as Outcome;
         outcome.links = links.subarray(at, at + (rows[i + 1] as number));

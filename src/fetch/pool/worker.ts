@@ -4,13 +4,14 @@ import { SitetrieError } from "../../core/errors.js";
 import type { LinkList } from "../../core/links.js";
 import type { Outcome, Visitor, VisitRequest } from "../../core/visitor.js";
 import { openJob } from "../job.js";
-import type { Answered, Asked } from "./messages.js";
+import type { Answered, Asked, Rows } from "./messages.js";
 
 const port = parentPort as MessagePort;
 /** A thread is stopped from outside, so its visits are never aborted. */
 const NEVER = new AbortController().signal;
 
-let rows: (number | Omit<Outcome, "links">)[] = [];
+let rows: Rows = [];
+let fitsJson = true;
 let lists: LinkList[] = [];
 let words = 0;
 let running = 0;
@@ -28,13 +29,18 @@ function send(): void {
     links.set(list, at);
     at += list.length;
   }
-  post({ kind: "outcomes", rows, links }, [links.buffer]);
+  post({ kind: "outcomes", rows: fitsJson ? JSON.stringify(rows) : rows, links }, [links.buffer]);
   rows = [];
+  fitsJson = true;
   lists = [];
   words = 0;
 }
 
-function answer(ticket: number, { links, ...rest }: Outcome): void {
+function answer(ticket: number, outcome: Outcome): void {
+  const { links } = outcome;
+  const rest: Partial<Outcome> = outcome;
+  rest.links = undefined;
+  if (rest.body || rest.page || rest.detail) fitsJson = false;
   rows.push(ticket, links.length, rest);
   lists.push(links);
   words += links.length;

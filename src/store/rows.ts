@@ -1,0 +1,68 @@
+import type { Database, Statement, Value } from "./sqlite.js";
+
+const ROWS_A_STATEMENT = 64;
+
+/** Writes rows to one table, many to a statement: a call into SQLite costs more than the row does. */
+export class RowWriter {
+  private readonly db: Database;
+  private readonly table: string;
+  private readonly columns: number;
+  private one: Statement | undefined;
+  private many: Statement | undefined;
+
+  constructor(db: Database, table: string, columns: number) {
+    this.db = db;
+    this.table = table;
+    this.columns = columns;
+  }
+
+  /** `values` holds one row after another. */
+  write(values: readonly Value[]): void {
+    const step = ROWS_A_STATEMENT * this.columns;
+    let at = 0;
+    for (; at + step <= values.length; at += step) {
+      this.many ??= this.prepare(ROWS_A_STATEMENT);
+      this.many.run(...values.slice(at, at + step));
+    }
+    for (; at < values.length; at += this.columns) {
+      this.one ??= this.prepare(1);
+      this.one.run(...values.slice(at, at + this.columns));
+    }
+  }
+
+  /** Writes `count` rows without holding them all. `add` pushes the values of one. */
+  writeEach(count: number, add: (index: number, values: Value[]) => void): void {
+    for (let first = 0; first < count; first += ROWS_A_STATEMENT) {
+      const values: Value[] = [];
+      for (let index = first; index < Math.min(count, first + ROWS_A_STATEMENT); index++) add(index, values);
+      this.write(values);
+    }
+  }
+
+  private prepare(rows: number): Statement {
+    const row = `(${Array(this.columns).fill("?")})`;
+    return this.db.prepare(`INSERT OR REPLACE INTO ${this.table} VALUES ${Array(rows).fill(row)}`);
+  }
+}
+
+/** A sign, ten digits and a comma. */
+const MOST_BYTES_A_NUMBER = 12;
+const scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+/** Integers as a JSON array. Written backwards into bytes, as `join` makes a string of each number first. */
+export function jsonOfInts(numbers: Int32Array): string {
+  if (numbers.length === 0 || MOST_BYTES_A_NUMBER * numbers.length >= scratch.length) return `[${numbers.join()}]`;
+  let at = scratch.length;
+  scratch[--at] = 0x5d; // ]
+  for (let i = numbers.length - 1; i >= 0; i--) {
+    let rest = Math.abs(numbers[i]);
+    do {
+      const tens = (rest / 10) | 0;
+      scratch[--at] = 0x30 + rest - 10 * tens;
+      rest = tens;
+    } while (rest > 0);
+    if (numbers[i] < 0) scratch[--at] = 0x2d; // -
+    scratch[--at] = i === 0 ? 0x5b : 0x2c; // [ or ,
+  }
+  return scratch.toString("latin1", at);
+}
