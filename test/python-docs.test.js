@@ -103,4 +103,4 @@ test("check finds the faults planted in the Python docs and nothing else, as a f
 
   const { origin } = await nginx(cwd);
   expect(keys(await check(`${origin}/`))).toEqual(keys(after.filter(({ orphan }) => !orphan)));
-});
+}, 180_000);

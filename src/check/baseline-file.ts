@@ -40,6 +40,7 @@ export function readBaseline(path: string): Baseline {
 /** A finding, what is wrong with the line, or undefined for a line that is no finding and no mistake. */
 function entryOf(text: string): Entry | string | undefined {
   if (/^(<{7}|={7}|>{7})/.test(text)) return "is the mark of a merge conflict";
+  if (text[0] === "[") return "starts a JSON array, where each line must be one object (jq -c '.[]' converts it)";
   let value: Partial<Record<keyof Entry, unknown>> | null;
   try {
     value = JSON.parse(text);

@@ -14,7 +14,7 @@ function keyOf({ problem, url, fragment, page, file }: Entry): string {
   const place = page === null ? "" : short(page);
   // A file is reported under whichever of its addresses was met first.
   const holder = (file === undefined ? place : place.slice(0, pathEnd(place))).replace(/\.html$/, "");
-  return `${PROBLEM_SIGNS[problem]}${holder} ${target === place ? "" : target}#${fragment ?? ""}`;
+  return `${PROBLEM_SIGNS[problem]}${holder} ${target === place ? "" : target}#${fragment ?? ""}`.normalize();
 }
 
 const PROBLEM_SIGNS = { broken: "!", fragment: "#", blocked: "?" } as const;

@@ -8,8 +8,8 @@ import type { Baseline, Entry } from "./baseline.js";
 import { Judge } from "./faults.js";
 import { unseen } from "./gaps.js";
 import { Suggestions } from "./suggest.js";
-import { detailOf, isHtml } from "./targets.js";
-import { Twins } from "./twins.js";
+import { detailIn, detailOf, isHtml } from "./targets.js";
+import { type Provenance, Twins } from "./twins.js";
 import { type CheckSummary, ENDLESS, type Fault, type Finding } from "./types.js";
 
 /** Which findings count. */
@@ -63,11 +63,11 @@ export class Report {
     const onlyNew = this.baselineFilter();
     for (let node = 0; node < graph.size; node++) {
       if (node % NODES_A_STEP === 0) yield;
-      const { faults, places, file } = this.examine(node);
+      const { faults, places, ...provenance } = this.examine(node);
       if (places !== undefined) counts.pages++;
       counts.links += places ?? 0;
       if (this.isOrphan(node)) counts.orphans++;
-      if (faults.length === 0 || twins.repeats(node, file, faults)) continue;
+      if (faults.length === 0 || twins.repeats(node, provenance, faults)) continue;
       const counted = this.withoutIgnored(faults);
       const fresh = onlyNew(counted);
       counts.ignored += faults.length - counted.length;
@@ -84,7 +84,8 @@ export class Report {
 
   /** By page, in the order of the records, and by position. */
   *faults(): Generator<Fault> {
-    const { flagged } = this.survey();
+    const { flagged, summary } = this.survey();
+    if (summary.broken + summary.fragment + summary.blocked === 0) return;
     const onlyNew = this.baselineFilter();
     for (let i = 0; i < flagged.length; i++) yield* onlyNew(this.withoutIgnored(this.examine(flagged.get(i)).faults));
   }
@@ -144,7 +145,7 @@ export class Report {
   }
 
   /** `places` is undefined for a node that was not read for links. */
-  private examine(node: number): { faults: Fault[]; places?: number; file?: string } {
+  private examine(node: number): { faults: Fault[]; places?: number } & Provenance {
     const { graph, judge } = this;
     // No page answers for a start URL or an orphan that is bad itself.
     if (graph.state(node) !== "ok") return { faults: graph.parent(node) < 0 ? judge.unplaced(-1, node) : [] };
@@ -152,9 +153,15 @@ export class Report {
     if (graph.external(node) || (graph.linkCount(node) === 0 && !isHtml(type) && type !== "text/css")) {
       return { faults: [] };
     }
-    const detail = detailOf(graph, node);
+    const facts = graph.facts(node);
+    const detail = detailIn(facts);
     this.last = { page: node, file: detail.file };
-    return { faults: judge.faultsIn(node, detail), places: detail.places.length / 4, file: detail.file };
+    return {
+      faults: judge.faultsIn(node, detail),
+      places: detail.places.length / 4,
+      file: detail.file,
+      etag: facts.etag,
+    };
   }
 
   private statusOf({ problem, end }: Fault): number | undefined {

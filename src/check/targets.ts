@@ -1,12 +1,10 @@
 import type { Graph } from "../core/graph.js";
 import { MOST_HOPS } from "../core/records.js";
-import { NO_DETAIL, type PageDetail } from "../core/visitor.js";
+import { NO_DETAIL, type PageDetail, type PageFacts } from "../core/visitor.js";
 import { ENDLESS, type Problem } from "./types.js";
 
-export function detailOf(graph: Graph, node: number): PageDetail {
-  const { detail } = graph.facts(node);
-  return detail === undefined ? NO_DETAIL : JSON.parse(detail);
-}
+export const detailIn = ({ detail }: PageFacts): PageDetail => (detail === undefined ? NO_DETAIL : JSON.parse(detail));
+export const detailOf = (graph: Graph, node: number): PageDetail => detailIn(graph.facts(node));
 
 export const isHtml = (type: string | undefined): boolean => type === "text/html" || type === "application/xhtml+xml";
 

@@ -7,6 +7,12 @@ import type { Fault } from "./types.js";
 /** `/docs/index.html` as `/docs/`. */
 export const withoutIndex = (url: string): string => url.replace(/^([^?]*\/)index\.html?(?=\?|$)/, "$1");
 
+/** What tells that two URLs are one file: in a folder its name, and over HTTP its ETag. */
+export interface Provenance {
+  readonly file?: string;
+  readonly etag?: string;
+}
+
 /**
  * One file has several addresses: `/docs/` and `/docs/index.html`, `/a.css` and `/a.css?v=2`. Its faults are mended once,
  * so they are reported once. Over HTTP, pages that differ by their query are one only if their ETag says so.
@@ -19,11 +25,10 @@ export class Twins {
     this.graph = graph;
   }
 
-  /** Whether an earlier page was the same file with the same faults. `file` is known in a folder. */
-  repeats(page: number, file: string | undefined, faults: readonly Fault[]): boolean {
+  /** Whether an earlier page was the same file with the same faults. */
+  repeats(page: number, { file, etag }: Provenance, faults: readonly Fault[]): boolean {
     const { graph, seen } = this;
     const url = withoutIndex(graph.url(page));
-    const etag = file === undefined ? graph.facts(page).etag : undefined;
     let text = file === undefined ? url : `${originOf(url)}/${file}`;
     if (etag) text = `${url.slice(0, pathEnd(url))} ${etag}`;
     // A link within the page leads to another node under each of its addresses, so a fragment goes by its name.

@@ -46,7 +46,7 @@ function noteAge(path: string, stored: CrawlInfo, { info, hooks }: Request): voi
   const { folders, external } = stored.options;
   if (folders && !external && stored.starts.length === mountsOf(stored).length) return;
   const written = `${statSync(path).mtime.toISOString().slice(0, 16).replace("T", " ")} UTC`;
-  const answers = `The answers stored in ${path} (last written ${written}) are used, and not asked again.`;
+  const answers = `The answers stored in ${path} (last written ${written}) are used again.`;
   hooks.onNote?.(`${answers} To check the site as it is now, add --refresh.`);
 }
 

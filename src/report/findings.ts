@@ -6,7 +6,7 @@ import type { FindingsData } from "./data.js";
 
 /** What the page names. It counts the rest. */
 const MOST_TARGETS = 2000;
-const MOST_PLACES = 20;
+const MOST_PLACES = 10;
 const LONGEST_TEXT = 500;
 
 const shown = (text: string): string =>

@@ -1,12 +1,14 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import { assetUrl } from "../assets.js";
 import type { Report } from "../check/report.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import { count, printable } from "../core/text.js";
 import { hostOf } from "../graph/address.js";
+import { isMadeUp } from "../url/mounts.js";
 import { pageData } from "./blocks.js";
 import { LIMITS, type Limits } from "./listing.js";
 
@@ -30,7 +32,9 @@ export async function* explorerPage(
   const style = await readFile(assetUrl("report/page.css"), "utf8");
   const { summary, nodes, place, blocks } = pageData(graph, limits);
   const start = graph.info.starts[0] ?? "";
-  const name = asText(title ?? (hostOf(start) || start));
+  const name = asText(
+    title ?? (isMadeUp(start) ? basename(mountsOf(graph.info)[0]?.path ?? start) : hostOf(start) || start),
+  );
   const plainUrls = Array.from(nodes.subarray(0, PLAIN_URLS), (node) => `<li>${asText(graph.url(node))}</li>`);
   // Only this script and this style may run, and nothing may be fetched: a second guard behind the escaping.
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;

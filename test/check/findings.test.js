@@ -176,7 +176,7 @@ describe("a stored check", () => {
     routes["/a"] = "";
     log.length = 0;
     expect([await checked(origin, options), log]).toEqual([first, []]);
-    expect(notes).toEqual([expect.stringMatching(/not asked again.*--refresh/)]);
+    expect(notes).toEqual([expect.stringMatching(/are used again.*--refresh/)]);
 
     const site = await openCrawl(options.db);
     expect([[...site.findings()], [...site.findings({ accept: 404 })]]).toEqual([first.found, []]);
