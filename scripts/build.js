@@ -2,7 +2,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
 import { buildSync } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -51,11 +50,9 @@ buildSync({
   define: { "import.meta.url": "bundleUrl" },
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename);' },
 });
-const { bytecodeName, compileBundle } = await import("../dist/bundle.js");
-for (const bundle of ["program.bundle.cjs", "worker.bundle.cjs"]) {
-  // V8 compiles a function at its first call unless told otherwise, and bytecode is only accepted under the same flags.
-  setFlagsFromString("--no-lazy");
-  const script = compileBundle(bundle);
-  setFlagsFromString("--lazy");
-  writeFileSync(`dist/${bytecodeName(bundle)}`, script.createCachedData());
+for (const bundle of ["dist/program.bundle.cjs", "dist/worker.bundle.cjs"]) {
+  // esbuild escapes what is not ASCII everywhere but in regular expressions.
+  const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(bundle, readFileSync(bundle, "utf8").replace(/[\x80-\uffff]/g, escaped));
 }
+execFileSync(process.execPath, ["scripts/bytecode.js"], { stdio: "pipe" });

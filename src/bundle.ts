@@ -8,9 +8,10 @@ import { assetUrl } from "./assets.js";
 export const bytecodeName = (bundle: string): string =>
   `${bundle}.${process.versions.v8}-${process.platform}-${process.arch}.bytecode`;
 
+/** The build keeps a bundle to ASCII, which reads fastest. */
 export function compileBundle(bundle: string, cachedData?: Buffer): Script {
   const filename = fileURLToPath(assetUrl(bundle));
-  return new Script(`(function (module, require, __filename) {${readFileSync(filename, "utf8")}\n})`, {
+  return new Script(`(function (module, require, __filename) {${readFileSync(filename, "latin1")}\n})`, {
     filename,
     cachedData,
   });

@@ -11,7 +11,8 @@ import { connect, type Database, firstValue, rollBack, unwritable, type Value } 
 
 /** The longest that an outcome waits for its commit, and so the most work that a kill can lose. */
 const COMMIT_MS = 250;
-const MOST_WAITING = 2000;
+/** A larger batch would keep the threads waiting for their next URLs while it is written. */
+const MOST_WAITING = 512;
 const URLS_A_STATEMENT = 2048;
 const OUTCOME_COLUMNS = 12;
 const LINKS_COLUMN = 5;

@@ -9,13 +9,15 @@ import type { Answered, Asked, Rows } from "./messages.js";
 const port = parentPort as MessagePort;
 /** A thread is stopped from outside, so its visits are never aborted. */
 const NEVER = new AbortController().signal;
+/** How long an answer waits for others to share its message, which costs both threads about as much as a page. */
+const MOST_WAIT_MS = 2;
 
 let rows: Rows = [];
 let fitsJson = true;
 let lists: LinkList[] = [];
 let words = 0;
 let running = 0;
-let sendIsDue = false;
+const due = setTimeout(send, MOST_WAIT_MS);
 
 function post(message: Answered, transfer?: ArrayBuffer[]): void {
   port.postMessage(message, transfer);
@@ -46,13 +48,7 @@ function answer(ticket: number, outcome: Outcome): void {
   words += links.length;
   // With half of its visits answered, a busy thread must ask for more now, or it will stand idle when the rest are.
   if (lists.length >= --running) send();
-  else if (!sendIsDue) {
-    sendIsDue = true;
-    setImmediate(() => {
-      sendIsDue = false;
-      send();
-    });
-  }
+  else if (lists.length === 1) due.refresh();
 }
 
 function fail(error: unknown): void {
