@@ -244,6 +244,17 @@ describe("a warning", () => {
     }
   });
 
+  test("does not call a broken page mended when an unfinished crawl has not come to it", async () => {
+    const pages = { "/": ["/a"], "/a": ["/gone"] };
+    const { origin } = await serve(pages);
+    const whole = await keep(origin);
+    const db = join(scratch(), "cut.db");
+    const stopper = new AbortController();
+    pages["/a"] = () => stopper.abort() ?? null;
+    await expect(crawl(origin, { db, signal: stopper.signal })).rejects.toThrow();
+    expect((await compare([whole, db])).lines).toEqual(["removed /a"]);
+  });
+
   test("names a crawl that is unfinished, and one from another start", async () => {
     const source = { "http://h/": ["http://h/a"], "http://h/a": ["http://h/b"] };
     const db = join(scratch(), "cut.db");

@@ -76,8 +76,8 @@ export class GraphDiff {
     const was = old < 0 ? undefined : earlier.state(old);
     const now = node < 0 ? undefined : later.state(node);
     if (now === "broken") return was === "broken" ? undefined : "broken";
-    // Most dead links are mended by taking them out.
-    if (was === "broken" && now === undefined) return "mended";
+    // Most dead links are mended by taking them out, but an unfinished crawl may yet come upon the link.
+    if (was === "broken" && now === undefined) return later.info.finished ? "mended" : undefined;
     if (was === "broken" && (now === "skipped" || now === "pending")) return undefined;
 
     const wasPage = old >= 0 && isVisited(earlier, old);
