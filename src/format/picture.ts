@@ -2,7 +2,7 @@ import type { Graph } from "../core/graph.js";
 import { count, digits } from "../core/text.js";
 import { decoded } from "../graph/address.js";
 import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js";
-import { isOutside, stateText } from "../graph/nodes.js";
+import { isOutside, redirects, stateText } from "../graph/nodes.js";
 import { trafficOf } from "../graph/traffic.js";
 import { nameOf, type View, viewOf } from "../graph/view.js";
 import type { LookName } from "./looks.js";
@@ -53,13 +53,26 @@ const MOST_ROWS = 16;
 const MOST_CONNECTIONS = 10;
 const LARGE = 0.04;
 
-function lookOf({ graph, tree, top }: View, item: number): LookName {
+/** A root of the tree, or the page where a start URL's redirects land. */
+function isStart({ graph, tree, by }: View, node: number): boolean {
+  let root = node;
+  while (by === "link" && isRedirect(graph, tree.parent[root])) root = tree.parent[root];
+  return tree.parent[root] < 0 && !graph.orphan(root);
+}
+
+/** A text that is no URL may still begin like one. */
+function linkTo(graph: Graph, node: number): string {
+  return graph.reason(node) === "invalid" ? "" : hrefOf(graph.url(node));
+}
+
+function lookOf(view: View, item: number): LookName {
+  const { graph, top } = view;
   const state = graph.state(item);
   if (state === "broken" || state === "blocked") return state;
   if (isOutside(graph, item)) return "outside";
   if (state === "redirect") return state;
   if (state !== "ok") return "skipped";
-  return item === top || (tree.parent[item] < 0 && !graph.orphan(item)) ? "start" : "page";
+  return item === top || isStart(view, item) ? "start" : "page";
 }
 
 function boxOf(view: View, item: number, label: string): Box {
@@ -69,11 +82,11 @@ function boxOf(view: View, item: number, label: string): Box {
     return { label, note: "", look: item === view.top ? "start" : "rest", href: "", tooltip: clip(url, 200) };
   const about = stateText(graph, item) || graph.facts(item).title;
   const tooltip = clip(url, 200) + (about ? ` (${clip(about, 120)})` : "");
-  return { label, note: "", look: lookOf(view, item), href: hrefOf(url), tooltip };
+  return { label, note: "", look: lookOf(view, item), href: linkTo(graph, item), tooltip };
 }
 
 function isRedirect(graph: Graph, item: number): boolean {
-  return item >= 0 && item < graph.size && graph.state(item) === "redirect";
+  return item >= 0 && item < graph.size && redirects(graph, item);
 }
 
 function wholePicture(view: View, heading: string): Picture {
@@ -129,7 +142,7 @@ function foldedBox(view: View, folded: Fold, part: Part): Box {
   if (own && part.kind === "one") return own;
   const tooltip = `${own?.tooltip ?? label} ${count(part.total, "node")}`.trim();
   // A folder that has no page leads to the first page found in it.
-  const href = isNode ? own?.href : part.kind === "shut" && part.first >= 0 ? hrefOf(graph.url(part.first)) : "";
+  const href = isNode ? own?.href : part.kind === "shut" && part.first >= 0 ? linkTo(graph, part.first) : "";
   const box = { label, href: href ?? "", tooltip, note: part.kind === "open" ? shareOf(part, folded) : countsOf(part) };
   if (part.outside) return { ...box, look: "outside" };
   if (part.kind === "rest") return { ...box, look: "rest" };

@@ -32,3 +32,8 @@ export function inboundCounts(graph: Graph): Int32Array {
   }
   return counts;
 }
+
+/** It answered with a `Location`, even if its redirects never end. */
+export function redirects(graph: Graph, node: number): boolean {
+  return graph.state(node) === "redirect" || graph.reason(node) === "redirect-loop";
+}

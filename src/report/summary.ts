@@ -2,7 +2,7 @@ import { type Graph, isVisited } from "../core/graph.js";
 import { MOST_HOPS, STATES } from "../core/records.js";
 import { printable } from "../core/text.js";
 import { hostOf } from "../graph/address.js";
-import { isOutside, isPage } from "../graph/nodes.js";
+import { isOutside, isPage, redirects } from "../graph/nodes.js";
 import { FLAGS, type Summary, type Tally, type Top } from "./data.js";
 
 /** How many entries of each list the summary names. */
@@ -45,7 +45,7 @@ export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<nu
   for (let node = 0; node < graph.size; node++) {
     states[STATES.indexOf(graph.state(node))]++;
     links += graph.linkCount(node);
-    if (flags[node] & FLAGS.outside) add(hosts, hostOf(graph.url(node)));
+    if (flags[node] & FLAGS.outside && graph.reason(node) !== "invalid") add(hosts, hostOf(graph.url(node)));
     if (flags[node] & FLAGS.orphan && orphans.total++ < FIRST) orphans.first.push(node);
     if (flags[node] & FLAGS.deadEnd && deadEnds.total++ < FIRST) deadEnds.first.push(node);
     if (!(flags[node] & FLAGS.visited)) continue;
@@ -120,7 +120,7 @@ function redirectChains(graph: Graph): Top<number[]> {
   const next = new Int32Array(graph.size).fill(-1);
   const isTarget = new Uint8Array(graph.size);
   for (let node = 0; node < graph.size; node++) {
-    if (graph.state(node) !== "redirect" && graph.reason(node) !== "redirect-loop") continue;
+    if (!redirects(graph, node)) continue;
     next[node] = graph.links(node)[0] ?? -1;
     if (next[node] >= 0) isTarget[next[node]] = 1;
   }

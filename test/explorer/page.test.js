@@ -53,6 +53,19 @@ inBrowser("the explorer", (open) => {
     await soon(() => rows(page)).toEqual(["https://other.example/a", "https://other.example/b"]);
   });
 
+  test("takes a text that is no URL for neither a host nor a link", async () => {
+    const tab = await open((await htmlOfPages({ "/": page("Home", "http://[bad/a", "https://other.example/") })).html);
+    expect(await tab.getByRole("region", { name: "Outside hosts" }).innerText()).toMatch(
+      /^outside hosts\s+1\s+other.example\s+1$/i,
+    );
+    await tab.getByRole("searchbox").fill("bad");
+    await tab.keyboard.press("Enter");
+    expect(await tab.locator(".address").evaluate((address) => [address.tagName, address.textContent])).toEqual([
+      "SPAN",
+      "http://[bad/a",
+    ]);
+  });
+
   test("searches URLs and titles, and filters by state", async () => {
     const page = await open(html);
     const search = page.getByRole("searchbox");

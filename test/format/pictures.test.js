@@ -33,6 +33,26 @@ describe("a small site", () => {
     expect(caption).toMatch(/redirect broken outside/);
   });
 
+  test("marks where a start URL lands, dashes a redirect loop, and does not link a text that is no URL", (context) => {
+    const looping = (to) => ({ state: "broken", status: 302, reason: "redirect-loop", links: [to] });
+    const site = graphOf({
+      "/old": { state: "redirect", status: 301, links: ["/home"] },
+      "/home": ["/page", "/ping", "http://[bad"],
+      "/ping": looping("/pong"),
+      "/pong": looping("/ping"),
+      "http://[bad": { state: "skipped", reason: "invalid" },
+    });
+    const { boxes, lines } = draw(context, site);
+    const start = draw(context, SIX).boxes[0].fillcolor;
+    expect(boxes.filter((box) => box.fillcolor === start).map((box) => box.name)).toEqual(["home"]);
+    expect(lines.filter((line) => line.style === "dashed").map((line) => line.from.name)).toEqual([
+      "old",
+      "ping",
+      "pong",
+    ]);
+    expect(boxes.filter((box) => !box.URL).map((box) => box.words)).toEqual(["[bad"]);
+  });
+
   test("has an id of its own for each box", (context) => {
     const site = graphOf({ "/": ["/a/x.y", "/b/x.y", "/x_y_2", "/x-y", "/Node", "/1st", "/%E6%97%A5", "/%E6%9C%AC"] });
     const ids = draw(context, site).boxes.map((box) => box.name);

@@ -3,7 +3,18 @@ import { FLAGS } from "../data.js";
 import { button, el, iconButton } from "./dom.js";
 import type { Model } from "./model.js";
 import { badge, nodeButton, note, section } from "./parts.js";
-import { clickPath, linksIn, linksOut, readable, type Site, shortName, stateOf, statusOf, typeOf } from "./site.js";
+import {
+  clickPath,
+  linksIn,
+  linksOut,
+  readable,
+  reasonOf,
+  type Site,
+  shortName,
+  stateOf,
+  statusOf,
+  typeOf,
+} from "./site.js";
 
 const FIRST_LINES = 8;
 const MORE_LINES = 200;
@@ -28,9 +39,10 @@ export function detailPane(model: Model): HTMLElement {
 function details(model: Model, node: number): HTMLElement[] {
   const { site } = model;
   const url = site.urls[node];
-  const address = /^https?:\/\//i.test(url)
-    ? el("a", { class: "address", href: url, target: "_blank", rel: "noopener noreferrer" }, readable(url))
-    : el("span", { class: "address" }, readable(url));
+  const address =
+    /^https?:\/\//i.test(url) && reasonOf(site, node) !== "invalid"
+      ? el("a", { class: "address", href: url, target: "_blank", rel: "noopener noreferrer" }, readable(url))
+      : el("span", { class: "address" }, readable(url));
   const facts = [
     stateOf(site, node),
     site.status[node] > 0 && statusOf(site, node) !== String(site.status[node]) && `HTTP ${site.status[node]}`,
