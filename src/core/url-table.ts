@@ -1,6 +1,9 @@
 import { bytesOf, FOLLOW, HINT, kindOf, type LinkList, packLinks, wordsOf } from "./links.js";
 import { Arena, Ints, offsetOf, pageOf } from "./packed.js";
 
+/** A larger table no longer fits the processor's cache. */
+const MOST_URLS_IN_CACHE = 20_000;
+
 /**
  * Gives each distinct URL a number, from 1 up. The text lies in packed words, which are hashed and compared as they
  * come from the scanner: a link to a known URL makes no string, and a million URLs are no work for the collector.
@@ -15,6 +18,7 @@ export class UrlTable {
   /** Differs from run to run, so that no site can prepare URLs that collide. No result depends on it. */
   private readonly seed = (Math.random() * 2 ** 32) | 0;
   private found = new Int32Array(1024);
+  private readonly prefetched = new Int32Array(1);
   private lastId = 0;
   private lastText = "";
 
@@ -33,23 +37,28 @@ export class UrlTable {
   }
 
   add(url: string): number {
-    return this.look(packLinks([url]), 0, true);
+    const list = packLinks([url]);
+    return this.look(list, 0, this.hash(list, 0), true);
   }
 
   /** The number of a URL, or 0. */
   find(url: string): number {
-    return this.look(packLinks([url]), 0, false);
+    const list = packLinks([url]);
+    return this.look(list, 0, this.hash(list, 0), false);
   }
 
   /** The numbers of a page's links, negative for a hint. The result holds until the next call. */
   addLinks(list: LinkList): Int32Array {
     if (list.length > this.found.length) this.found = new Int32Array(list.length);
+    const { found } = this;
     let count = 0;
-    for (let at = 0; at < list.length; at += 1 + wordsOf(list[at])) {
-      const id = this.look(list, at, true);
-      this.found[count++] = kindOf(list[at]) === HINT ? -id : id;
+    for (let at = 0; at < list.length; at += 1 + wordsOf(list[at])) found[count++] = this.hash(list, at);
+    if (this.size > MOST_URLS_IN_CACHE) this.prefetch(count);
+    for (let at = 0, i = 0; i < count; at += 1 + wordsOf(list[at])) {
+      const id = this.look(list, at, found[i], true);
+      found[i++] = kindOf(list[at]) === HINT ? -id : id;
     }
-    return this.found.subarray(0, count);
+    return found.subarray(0, count);
   }
 
   /** The reverse of `addLinks`. */
@@ -72,14 +81,40 @@ export class UrlTable {
     return list;
   }
 
-  private look(list: LinkList, at: number, insert: boolean): number {
+  /** Reads what the look-ups of these hashes will read. In loops this short the processor waits for all of it at once. */
+  private prefetch(count: number): void {
+    const { slots, found } = this;
+    const { pages } = this.arena;
+    const mask = slots.length - 2;
+    let sum = 0;
+    for (let i = 0; i < count; i++) sum ^= slots[(found[i] << 1) & mask];
+    for (let i = 0; i < count; i++) {
+      let slot = (found[i] << 1) & mask;
+      while (slots[slot] !== found[i] && slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      const address = slots[slot + 1] - 1;
+      if (address >= 0) sum ^= pages[pageOf(address)][offsetOf(address) + 2];
+    }
+    // Stored, or the compiler would drop the reads.
+    this.prefetched[0] = sum;
+  }
+
+  /** Two words at a time, each in a chain of its own, which the processor runs side by side. */
+  private hash(list: LinkList, at: number): number {
+    const end = at + wordsOf(list[at]);
+    // The last word is taken first, so that an odd number of them needs no branch.
+    let even = this.seed ^ (end > at ? list[end] : 0);
+    let odd = this.seed + bytesOf(list[at]);
+    for (let i = at + 1; i < end; i += 2) {
+      even = Math.imul(even ^ (even >>> 15), 0x9e3779b1) ^ list[i];
+      odd = Math.imul(odd ^ (odd >>> 15), 0x85ebca6b) ^ list[i + 1];
+    }
+    const hash = Math.imul(even ^ (even >>> 15), 0x9e3779b1) + Math.imul(odd ^ (odd >>> 15), 0xc2b2ae35);
+    return hash ^ (hash >>> 15);
+  }
+
+  private look(list: LinkList, at: number, hash: number, insert: boolean): number {
     const bytes = bytesOf(list[at]);
     const words = wordsOf(list[at]);
-    let hash = this.seed ^ bytes;
-    for (let i = 1; i <= words; i++) {
-      hash = Math.imul(hash ^ list[at + i], 0x9e3779b1);
-      hash ^= hash >>> 15;
-    }
     const { slots } = this;
     const mask = slots.length - 2;
     let slot = (hash << 1) & mask;
