@@ -12,12 +12,22 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { crawl, openCrawl } from "sitetrie";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { scripted, withBrowser } from "./render/kit.js";
 import { serveChanging } from "./support/changing-site.js";
-import { anchors, parseLines, records, redirect, scratch, seeded, serve, sitetrie, web } from "./support/site.js";
+import {
+  anchors,
+  parseLines,
+  records,
+  redirect,
+  scratch,
+  seeded,
+  serve,
+  sitetrie,
+  until,
+  web,
+} from "./support/site.js";
 
-const until = (holds) => vi.waitUntil(holds, { timeout: 30_000, interval: 2 });
 const FORMATS = ["tree", "list", "jsonl", "csv", "dot", "graphml", "mermaid", "sitemap", "html"];
 const [JANUARY, MARCH] = ["Mon, 01 Jan 2024 00:00:00 GMT", "Fri, 01 Mar 2024 00:00:00 GMT"];
 

@@ -3,10 +3,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { crawl, openCrawl } from "sitetrie";
-import { describe, expect, test, vi } from "vitest";
-import { BIN, parseLines, ROOT, records, scratch, seeded, serve, sitetrie, start, web } from "./support/site.js";
-
-const until = (holds) => vi.waitUntil(holds, { timeout: 30_000, interval: 2 });
+import { describe, expect, test } from "vitest";
+import { BIN, parseLines, ROOT, records, scratch, seeded, serve, sitetrie, start, until, web } from "./support/site.js";
 
 /** A site that stops answering after `gate.after` requests, until that is raised. */
 async function gated(pages) {

@@ -29,7 +29,7 @@ export function need(...names) {
   throw new Error(`This benchmark needs more. On Debian: sudo apt-get install ${missing.join(" ")}`);
 }
 
-export const SCRATCH = mkdtempSync(join(tmpdir(), "sitetrie-bench-"));
+const SCRATCH = mkdtempSync(join(tmpdir(), "sitetrie-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
 /** A path in the scratch folder, with nothing there. */

@@ -54,7 +54,7 @@ export class Scope {
     const origin = ORIGIN.exec(url)?.[0] ?? url;
     let hostname = this.hostnames.get(origin);
     if (hostname === undefined) {
-      const parsed = parse(origin);
+      const parsed = URL.parse(origin);
       if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") return undefined;
       hostname = parsed.hostname;
       if (this.hostnames.size >= MOST_ORIGINS_HELD) this.hostnames.clear();
@@ -72,7 +72,7 @@ export class Scope {
   judge(url: string): Verdict {
     const { scope, include, exclude, external, traps, beside } = this.rules;
     const hostname = this.hostnameOf(url);
-    if (hostname === undefined) return parse(url) ? "scheme" : "invalid";
+    if (hostname === undefined) return URL.parse(url) ? "scheme" : "invalid";
     const folders = scope === "any" ? [] : this.sites.get(this.siteOf(hostname));
     const held = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
     const inside = held && !beside?.(url, hostname);
@@ -124,14 +124,6 @@ export class Scope {
     const folders = this.sites.get(site) ?? [];
     this.sites.set(site, folders);
     return folders;
-  }
-}
-
-function parse(url: string): URL | undefined {
-  try {
-    return new URL(url);
-  } catch {
-    return undefined;
   }
 }
 

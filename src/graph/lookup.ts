@@ -39,7 +39,7 @@ function likenessTo(wanted: string): (text: string) => number {
 }
 
 /** The URLs most like this text, best first. The last segment counts most, so a page that has moved is found. */
-export function nearMatches(graph: Graph, text: string): string[] {
+function nearMatches(graph: Graph, text: string): string[] {
   const origin = originOf(graph.info.starts[0] ?? "");
   const plain = (part: string) => decoded(part).toLowerCase();
   const whole = likenessTo(plain(relativeTo(origin, text)));

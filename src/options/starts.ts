@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../core/errors.js";
-import { identify } from "../url/identity.js";
+import { identify, parseUrl } from "../url/identity.js";
 
 export interface Starts {
   readonly urls: string[];
@@ -34,13 +34,13 @@ export function readStarts(texts: readonly string[], ignoreParams: readonly stri
 
 /** A source's URLs are compared as they are written, so they are only checked. */
 export function checkSourceStarts(texts: readonly string[]): Starts {
-  for (const text of texts) if (!isWeb(parse(text))) throw notAUrl(text);
+  for (const text of texts) if (!isWeb(parseUrl(text))) throw notAUrl(text);
   return { urls: [...new Set(texts)], logins: {} };
 }
 
 function parseStart(text: string): URL {
   if (HAS_SCHEME.test(text)) {
-    const url = parse(text);
+    const url = parseUrl(text);
     if (isWeb(url)) return url;
     throw notAUrl(text, /^file:/i.test(text));
   }
@@ -50,22 +50,14 @@ function parseStart(text: string): URL {
       : `Read a crawl with "sitetrie export ${text}", or a list of URLs with "--urls ${text}".`;
     throw new SitetrieError("BAD_URL", `${text} is a file, not a URL. ${ways}`);
   }
-  const url = BARE_HOST.test(text) && !/^mailto:/i.test(text) ? parse(`http://${text}`) : undefined;
+  const url = BARE_HOST.test(text) && !/^mailto:/i.test(text) ? parseUrl(`http://${text}`) : undefined;
   if (!url) throw notAUrl(text, true);
-  const port = parse(`ws+x://${text}`)?.port ?? "";
+  const port = parseUrl(`ws+x://${text}`)?.port ?? "";
   const plain = port === "" ? SERVES_PLAIN_HTTP.test(url.hostname) : !port.endsWith("443");
   return plain ? url : new URL(`https://${text}`);
 }
 
 const isWeb = (url: URL | undefined): url is URL => url?.protocol === "http:" || url?.protocol === "https:";
-
-function parse(text: string): URL | undefined {
-  try {
-    return new URL(text);
-  } catch {
-    return undefined;
-  }
-}
 
 function isFile(path: string): boolean {
   try {

@@ -4,7 +4,7 @@ import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import * as is from "./values.js";
 
-export const GROUPS = [
+const GROUPS = [
   "Output",
   "Findings",
   "What to crawl",

@@ -5,7 +5,7 @@ const MOST_PATTERNS = 512;
 const MOST_SAMPLES = 512;
 
 /** What is known of the URLs that fit one pattern. */
-export class Pattern {
+class Pattern {
   count = 0;
   /** The URLs that speak for a flood. Each watcher has its own test. */
   suspect = 0;

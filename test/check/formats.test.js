@@ -1,4 +1,3 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Ajv from "ajv";
@@ -6,11 +5,9 @@ import addFormats from "ajv-formats";
 import { check } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { xpath } from "../format/readers.js";
 import { BIN, parseLines, ROOT, scratch, serve, sitetrie, start } from "../support/site.js";
 import { folder } from "./kit.js";
-
-const NO_XMLLINT = spawnSync("xmllint", ["--version"]).error !== undefined && process.env.CI !== "true";
-const xpath = (xml, path) => execFileSync("xmllint", ["--xpath", path, "-"], { input: xml, encoding: "utf8" }).trim();
 
 // The schema is of draft 4, and uses nothing that draft 7 reads differently but for the name of `id`.
 const schemaFile = join(ROOT, "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
@@ -82,12 +79,14 @@ test("github annotates each place", async () => {
 });
 
 test("junit counts what it lists", async (context) => {
-  context.skip(NO_XMLLINT, "It needs xmllint.");
   const { stdout } = await run(["-f", "junit"]);
-  const counts = 'concat(count(//testcase), //testsuite/@tests, count(//failure), //testsuite/@failures, " ")';
-  expect([xpath(stdout, counts), xpath(stdout, "string(//testcase[3]/@file)")]).toEqual(["3333", "dist/a b,c.html"]);
+  const counts = "concat(count(//testcase), //testsuite/@tests, count(//failure), //testsuite/@failures)";
+  expect([xpath(context, stdout, counts), xpath(context, stdout, "string(//testcase[3]/@file)")]).toEqual([
+    "3333",
+    "dist/a b,c.html",
+  ]);
   const clean = (await outputs(folder({ "index.html": "" }))).junit;
-  expect(xpath(clean, counts)).toBe("1100");
+  expect(xpath(context, clean, counts)).toBe("1100");
 });
 
 test("text from the site stays text in every format", async (context) => {
@@ -103,8 +102,7 @@ test("text from the site stays text in every format", async (context) => {
   const { results } = sarifRun(texts.sarif);
   expect(results.map(({ level }) => level)).toEqual(["error", "error", "warning"]);
   expect(results[1].message.text).toContain("\\[x\\](y)");
-  context.skip(NO_XMLLINT, "It needs xmllint.");
-  expect(xpath(texts.junit, "concat(count(//failure), count(//skipped))")).toBe("21");
+  expect(xpath(context, texts.junit, "concat(count(//failure), count(//skipped))")).toBe("21");
 });
 
 describe("a check that was cut short", () => {

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { crawl } from "sitetrie";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const PACKAGE = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
@@ -62,6 +62,8 @@ export function start(program, args, { input, env, ...options } = {}) {
 }
 
 export const sitetrie = (args, options) => start(process.execPath, [BIN, ...args], options);
+
+export const until = (holds) => vi.waitUntil(holds, { timeout: 30_000, interval: 2 });
 
 export const parseLines = (text) => text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
 

@@ -25,7 +25,6 @@ export const EQUALS: u32 = 61;
 export const GT: u32 = 62;
 export const QUESTION: u32 = 63;
 export const AT: u32 = 64;
-export const OPEN_BRACKET: u32 = 91;
 export const BACKSLASH: u32 = 92;
 export const CLOSE_BRACKET: u32 = 93;
 export const UNDERSCORE: u32 = 95;
