@@ -46,8 +46,8 @@ export class Diff {
 
   /** Writes the report to a file, whose extension picks the format unless one is named. */
   async save(file: string, options: { format?: DiffFormatName; signal?: AbortSignal } = {}): Promise<void> {
-    const name = pickDiffFormat(options.format, file);
     checkTarget(file, undefined);
+    const name = pickDiffFormat(options.format, file);
     await writeWhole(file, this.format(name), options.signal);
   }
 

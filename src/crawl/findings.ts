@@ -102,8 +102,8 @@ export class Findings implements Iterable<Finding> {
 
   /** Writes a format to a file, which is replaced only when the new one is complete. */
   async save(file: string, options: SaveFindingsOptions = {}): Promise<void> {
-    const name = pickCheckFormat(options.format, file);
     checkTarget(file, undefined);
+    const name = pickCheckFormat(options.format, file);
     await this.ready(options.signal);
     await writeWhole(file, this.format(name, options), options.signal);
   }

@@ -30,6 +30,9 @@ export function pickFormat(name: string | undefined, file: string | undefined): 
 
 /** Finds out before a crawl what would otherwise lose its result at the end. */
 export function checkTarget(file: string, db: string | undefined): void {
+  if (typeof file !== "string" || file === "") {
+    throw new SitetrieError("BAD_FILE", "Name the file to write by its path, as a string.");
+  }
   if (isDevice(file)) return;
   const real = realPath(file);
   if (statSync(real, { throwIfNoEntry: false })?.isDirectory()) {

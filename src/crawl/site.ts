@@ -100,8 +100,8 @@ export class Site {
 
   /** Writes a format to a file, which is replaced only when the new one is complete. A large sitemap is several. */
   async save(file: string, options: SaveOptions = {}): Promise<void> {
-    const name = pickFormat(options.format, file);
     checkTarget(file, undefined);
+    const name = pickFormat(options.format, file);
     if (name !== "sitemap" || isDevice(file)) return writeWhole(file, this.format(name, options), options.signal);
     for (const part of sitemapFiles(this.#graph, basename(file))) {
       const target = part.name === basename(file) ? file : join(dirname(file), part.name);

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { crawl } from "sitetrie";
+import { crawl, diffCrawls, openCrawl } from "sitetrie";
 import { expect, onTestFinished, test } from "vitest";
 import { anchors, redirect, scratch, serve, sitetrie } from "../support/site.js";
 import { H, range } from "./graphs.js";
@@ -80,4 +80,17 @@ test("a large sitemap is saved as parts and an index", async () => {
   await site.save(join(folder, "sitemap.xml"));
   expect(readdirSync(folder).sort()).toEqual(["sitemap-1.xml", "sitemap-2.xml", "sitemap.xml"]);
   expect(readFileSync(join(folder, "sitemap.xml"), "utf8")).toContain(`<loc>${H}/sitemap-2.xml</loc>`);
+});
+
+test("save refuses what is not the path of a file", async () => {
+  const { db } = await stored();
+  for (const result of [await openCrawl(db), await diffCrawls(db, db)]) {
+    onTestFinished(() => result.close());
+    for (const file of [undefined, "", new URL("file:///site.jsonl")]) {
+      await expect(result.save(file)).rejects.toMatchObject({
+        code: "BAD_FILE",
+        message: expect.stringMatching(/as a string/),
+      });
+    }
+  }
 });
