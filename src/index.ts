@@ -1,3 +1,4 @@
+import { RESCUE } from "./core/errors.js";
 import type { Diff } from "./crawl/diff.js";
 import { StartFailed } from "./crawl/landing.js";
 import type { CheckOptions, CrawlOptions } from "./crawl/options.js";
@@ -36,8 +37,7 @@ export async function crawl(start: Start, options: CrawlOptions = {}): Promise<S
       await site.save(output, { format: format as CrawlOptions["format"], signal: options.signal });
     return site;
   } catch (error) {
-    site.close();
-    throw error;
+    throw await site[RESCUE](error).finally(() => site.close());
   }
 }
 
@@ -53,8 +53,7 @@ export async function check(start: Start, options: CheckOptions = {}): Promise<S
     if (output !== undefined) await site.findings().save(output, { format: format as CheckOptions["format"], signal });
     return site;
   } catch (error) {
-    site.close();
-    throw error;
+    throw await site[RESCUE](error).finally(() => site.close());
   }
 }
 

@@ -378,9 +378,12 @@ describe("the file", () => {
     ["a plain run has written to the file since", (origin, db) => records(origin, { db, retryBroken: true })],
     [
       "its draft is damaged",
-      (_, db) => writeFileSync(`${db}-refresh`, readFileSync(`${db}-refresh`).subarray(0, 9000)),
+      (_, db) => writeFileSync(`${db}-sitetrie-refresh`, readFileSync(`${db}-sitetrie-refresh`).subarray(0, 9000)),
     ],
-    ["its draft is another crawl's", async (_, db) => copyFileSync((await stored({ "/": [] })).db, `${db}-refresh`)],
+    [
+      "its draft is another crawl's",
+      async (_, db) => copyFileSync((await stored({ "/": [] })).db, `${db}-sitetrie-refresh`),
+    ],
   ])("an interrupted refresh starts over when %s", async (_, meanwhile) => {
     const pages = web(40, 17);
     const { site, db, refresh } = await stored(pages);

@@ -1,3 +1,4 @@
+import { RESCUE } from "../core/errors.js";
 import { type CrawlOptions, crawl, type NodeRecord, openCrawl, type Site } from "../index.js";
 import type { Given } from "../options/table.js";
 import { cutNotes, emit, summaryLine } from "./results.js";
@@ -35,6 +36,8 @@ export async function crawlCommand(call: Call): Promise<number> {
     for (const note of cutNotes(summary)) status.note(note);
     status.note(`${summaryLine(summary)} in ${((performance.now() - began) / 1000).toFixed(1)} s`);
     return 0;
+  } catch (error) {
+    throw await site[RESCUE](error);
   } finally {
     site.close();
   }

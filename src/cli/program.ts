@@ -43,7 +43,9 @@ function report(error: unknown, signal: AbortSignal, { db }: Given): number {
   const goOn = db ? `Run the same command to go on from ${db}.` : "With --db FILE a crawl can go on where it stopped.";
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return 0;
-    const cause = error.message.replace(/^error: /, "").replace(/\.?\s*\n\((.*)\)/, ". $1");
+    // The value of a mistyped flag may be a password.
+    const message = error.message.replace(/^(error: unknown option '--[^=']*)=.*'/, "$1'");
+    const cause = message.replace(/^error: /, "").replace(/\.?\s*\n\((.*)\)/, ". $1");
     say(`${cause.replace(/(?<![?.])$/, ".")} See sitetrie --help.`);
     return EXIT.usage;
   }

@@ -21,6 +21,9 @@ export class SitetrieError extends Error {
   }
 }
 
+/** Names a method of a site that the command shares with the library, and that is not public. */
+export const RESCUE = Symbol("rescue");
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,8 @@
 import type { Fetching } from "../core/driver.js";
+import { MOST_HOPS } from "../core/records.js";
 import type { Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
-import { withDropWatch } from "../fetch/drop.js";
+import { mayBeOutage, watchDrops } from "../fetch/drop.js";
 import { credentialChooser } from "../fetch/guest/credentials.js";
 import { asGuest, type Guest, type GuestContext } from "../fetch/guest/index.js";
 import { openThreaded } from "../fetch/pool/index.js";
@@ -13,6 +14,8 @@ import { splitPair, unbracketed } from "../options/values.js";
 import { VERSION } from "../version.js";
 
 const DEFAULT_CONCURRENCY = 8;
+/** In the memory: a sitemap got no answer, so the stored list may be short. */
+const LIST_SHORT = "list-short";
 
 /** The visitors of one crawl, put together. */
 export interface OpenFetching extends Fetching {
@@ -69,10 +72,23 @@ export async function fetchOverHttp(
     inScope,
     ...context.commons,
   });
+  const drops = watchDrops(guest.visit, answeredBefore(starts, walk));
+
+  async function* list(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
+    let short = false;
+    yield* guest.sitemapUrls(origins, signal, async (url, outcome) => {
+      if (!mayBeOutage(outcome)) return;
+      short = true;
+      await drops.failed(url, outcome, signal);
+    });
+    memory.set(LIST_SHORT, String(short));
+  }
+
   return {
     guest,
-    visit: withDropWatch(guest.visit, answeredBefore(starts, walk)),
-    list: given.sitemap ? (origins, signal) => guest.sitemapUrls(origins, signal) : undefined,
+    visit: drops.visit,
+    list: given.sitemap ? list : undefined,
+    listsAnew: given.retryBroken && memory.get(LIST_SHORT) === "true",
     close: () => transport.close(),
     // The guest holds a host to `concurrency`. The visits beyond it keep the connections busy while others wait to retry.
     width: 2 * settings.concurrency + 8,
@@ -81,9 +97,16 @@ export async function fetchOverHttp(
   };
 }
 
-/** A start URL that answered in an earlier run of this crawl. */
-function answeredBefore(starts: readonly string[], { ledger }: Walk): string | undefined {
-  return starts.find((start) => ledger.status(ledger.urls.find(start)) !== undefined);
+/** A page that a start URL led to in an earlier run of this crawl. */
+function answeredBefore(starts: readonly string[], { ledger, verdicts }: Walk): string | undefined {
+  // The scope cannot tell, as a twin has yet to join it.
+  const siteOf = (url: string) => verdicts.scope.hostnameOf(url)?.replace(/^www\./, "");
+  for (const start of starts) {
+    let id = ledger.urls.find(start);
+    for (let hops = 0; hops < MOST_HOPS && ledger.target(id) !== 0; hops++) id = ledger.target(id);
+    if (ledger.state(id) === "ok" && siteOf(ledger.urls.text(id)) === siteOf(start)) return ledger.urls.text(id);
+  }
+  return undefined;
 }
 
 export const maxBodyOf = ({ maxBody }: Given): number => Math.ceil(maxBody ?? 64 * 2 ** 20);

@@ -51,6 +51,8 @@ function faultOf(
     if (hops === MOST_HOPS) return `its redirects loop, or take more than ${MOST_HOPS} hops. Check it in a browser.`;
     id = ledger.target(id);
     if (verdicts.of(id) !== "inside") {
+      // An earlier run of the file went further than this one's limit lets it, and the scope has not followed.
+      if (hops >= walk.plan.maxPages) return undefined;
       return `it redirects out of scope, to ${ledger.urls.text(id)} . Start from there, if that is the site you mean.`;
     }
   }

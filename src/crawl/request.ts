@@ -49,7 +49,7 @@ export async function resolveCall(start: Start, options: CrawlOptions, check = f
   if (check) Object.assign(given, { check, assets: given.assets ?? true });
   if (given.output !== undefined) checkTarget(given.output, given.db);
 
-  const listed = typeof given.urls === "string" ? await readUrls(given.urls) : (given.urls ?? []);
+  const listed = typeof given.urls === "string" ? await readUrls(given.urls, signal) : (given.urls ?? []);
   const named = [start ?? []].flat().map(String);
   const texts = (source ? named : await withFolders(named, given)).concat(listed);
   if (texts.length === 0)
@@ -73,8 +73,8 @@ async function withFolders(texts: string[], given: Given): Promise<string[]> {
   return texts.map((text, at) => starts.get(paths[at] ?? "") ?? text);
 }
 
-async function readUrls(path: string): Promise<string[]> {
-  return (await import("../options/files/urls.js")).readUrlFile(path);
+async function readUrls(path: string, signal?: AbortSignal): Promise<string[]> {
+  return (await import("../options/files/urls.js")).readUrlFile(path, signal);
 }
 
 export function checkHooks({ source, signal, ...callbacks }: CrawlHooks): void {

@@ -60,7 +60,8 @@ async function crawlInto(path: string, ledger: Ledger, request: Request): Promis
     if (request.given.retryBroken) writer.forget(failedIn(ledger));
     await runSession(request, walk, writer);
     writer.finish(walk.tree);
-    if (!path) return graphOver(writer.reader, finished, walk.tree, ledger);
+    const copyTo = (file: string): void => writer.copyTo(file, walk.tree);
+    if (!path) return { ...graphOver(writer.reader, finished, walk.tree, ledger), copyTo };
     const refreshed = refresh?.finish(graphOver(writer.reader, finished, walk.tree, ledger).graph);
     writer.close();
     refresh?.promote();

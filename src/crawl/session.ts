@@ -78,9 +78,16 @@ export async function runSession(request: Request, walk: Walk, writer: Writer): 
   }
 
   const progress = () => ({ ...driver.progress, ...(fetching.workers && { workers: fetching.workers() }) });
+  function tick(): void {
+    try {
+      hooks.onProgress?.(progress());
+    } catch (error) {
+      stopper.abort(error);
+    }
+  }
   writer.onError = (error) => stopper.abort(error);
   hooks.signal?.addEventListener("abort", stop);
-  const ticker = hooks.onProgress && setInterval(() => hooks.onProgress?.(progress()), PROGRESS_MS);
+  const ticker = hooks.onProgress && setInterval(tick, PROGRESS_MS);
   try {
     hooks.signal?.throwIfAborted();
     await driver.run();

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { SitetrieError } from "../core/errors.js";
+import { RESCUE, SitetrieError } from "../core/errors.js";
 import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.js";
 import type { NodeRecord, Reason, State } from "../core/records.js";
 import { type FormatName, type FormatOptions, type Formatted, format } from "../format/index.js";
@@ -44,6 +44,12 @@ export class Site {
     this.#defaults = defaults;
     this.size = open.graph.size;
     this.info = open.graph.info;
+  }
+
+  /** What to throw for `error`, a failure of the site's output. */
+  async [RESCUE](error: unknown): Promise<unknown> {
+    const copyTo = this.#open?.copyTo;
+    return copyTo ? (await import("./rescue.js")).rescue(error, this.summary().visited, copyTo) : error;
   }
 
   get #graph(): Graph {

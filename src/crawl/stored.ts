@@ -20,6 +20,8 @@ export interface Refreshed {
 export interface OpenGraph {
   readonly graph: TreeGraph;
   readonly refreshed?: Refreshed;
+  /** Only a crawl that has no file of its own has this. */
+  readonly copyTo?: (file: string) => void;
   close(): void;
 }
 

@@ -33,11 +33,17 @@ function doubtOf({ reason }: Outcome): number {
 
 const originOf = (url: string): string => url.slice(0, url.indexOf("/", "https://".length) + 1);
 
+export interface DropWatch {
+  readonly visit: Visitor;
+  /** Weighs the failure of a request that is no visit, such as that for a sitemap. */
+  failed(url: string, outcome: Outcome, signal: AbortSignal): Promise<void> | undefined;
+}
+
 /**
  * Tells a dead link from a dead network, by asking again for a URL that has answered. Rejects with `NetworkDown` when
  * that fails too, before the queue is burnt into broken nodes. `answered` is such a URL from an earlier run.
  */
-export function withDropWatch(visit: Visitor, answered?: string): Visitor {
+export function watchDrops(visit: Visitor, answered?: string): DropWatch {
   let witness = answered;
   let origin = answered && originOf(answered);
   /** The last URL that answered on some other origin: one host that dies among many is no drop. */
@@ -66,11 +72,18 @@ export function withDropWatch(visit: Visitor, answered?: string): Visitor {
     if (suspects.length > failures - upTo) suspects = suspects.slice(suspects.length - (failures - upTo));
   }
 
-  return (url, signal, request) => {
+  const failed: DropWatch["failed"] = (url, outcome, signal) => {
+    doubt += originOf(url) === origin ? doubtOf(outcome) : 1;
+    if (witness !== undefined && doubt >= patience) probing ??= probe(witness, signal);
+    return probing;
+  };
+
+  const watched: Visitor = (url, signal, request) => {
     const before = failures;
     return visit(url, signal, request).then((outcome) => {
       if (!mayBeOutage(outcome)) {
-        if (outcome.status === undefined || request?.outside) return outcome;
+        // A redirect proves nothing: the proxy in front of a dead server still sends http to https.
+        if (outcome.status === undefined || outcome.state === "redirect" || request?.outside) return outcome;
         clear(before);
         if (origin === undefined || !url.startsWith(origin)) [secondWitness, origin] = [witness, originOf(url)];
         witness = url;
@@ -78,9 +91,8 @@ export function withDropWatch(visit: Visitor, answered?: string): Visitor {
       }
       suspects.push(url);
       failures++;
-      doubt += originOf(url) === origin ? doubtOf(outcome) : 1;
-      if (witness !== undefined && doubt >= patience) probing ??= probe(witness, signal);
-      return probing ? probing.then(() => outcome) : outcome;
+      return failed(url, outcome, signal)?.then(() => outcome) ?? outcome;
     });
   };
+  return { visit: watched, failed };
 }

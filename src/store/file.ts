@@ -26,6 +26,9 @@ export function realPath(path: string): string {
   }
 }
 
+/** A file beside the crawl that may be replaced and removed, so its name is none that a person would choose. */
+const companionOf = (path: string, purpose: string): string => `${realPath(path)}-sitetrie-${purpose}`;
+
 /** Looks at the header alone: SQLite would leave files of its own beside another program's database. */
 export function kindOfFile(path: string): "none" | "crawl" | "database" | "other" {
   try {
@@ -102,7 +105,7 @@ function attach(real: string, readOnly: boolean): Database {
 /** Makes the file and runs the SQL `fill` under another name first, so that a kill leaves either no file or a whole one. */
 export function createFile(path: string, fill: string): void {
   const real = realPath(path);
-  const draft = `${real}-new`;
+  const draft = companionOf(path, "new");
   try {
     removeFile(draft);
     // The log of an earlier crawl of this name would be played into the new file.
@@ -121,7 +124,7 @@ export function createFile(path: string, fill: string): void {
 }
 
 /** Where a refresh writes the crawl that will take this one's place. */
-export const draftOf = (path: string): string => `${realPath(path)}-refresh`;
+export const draftOf = (path: string): string => companionOf(path, "refresh");
 
 export function removeFile(real: string): void {
   for (const ending of ["", "-wal", "-shm", "-journal"]) rmSync(real + ending, { force: true });
@@ -132,7 +135,7 @@ export function removeFile(real: string): void {
  * crawl: the system lifts it however the process ends, and readers of the crawl do not meet it.
  */
 export function lockFile(path: string): () => void {
-  const name = `${realPath(path)}-lock`;
+  const name = companionOf(path, "lock");
   let db: Database | undefined;
   try {
     db = connect(name);

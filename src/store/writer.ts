@@ -96,10 +96,10 @@ export class Writer {
     });
   }
 
-  finish(tree: Tree): void {
+  finish(tree: Tree, kept = this.path !== ""): void {
     this.commit(() => {
       // Nobody can open a temporary file again.
-      if (!this.path) return;
+      if (!kept) return;
       new RowWriter(this.db, "tree", 6).writeEach(tree.order.length, (place, values) => {
         const id = tree.order.get(place);
         const parent = tree.parents.get(id) || null;
@@ -108,6 +108,12 @@ export class Writer {
       setMeta(this.db, "size", String(tree.order.length));
       setMeta(this.db, "finished", "true");
     });
+  }
+
+  /** Writes a finished, temporary crawl to a new file. */
+  copyTo(file: string, tree: Tree): void {
+    this.finish(tree, true);
+    this.db.prepare("VACUUM INTO ?").run(file);
   }
 
   /** Commits what is waiting. A file without an outcome is removed, so that it binds no later command to its options. */

@@ -8,6 +8,7 @@ import { type Memory, withPrivateRule } from "./private.js";
 import { withRetry } from "./retry.js";
 import { withRobots } from "./robots.js";
 import { RobotsCache, type RobotsStore } from "./robots-cache.js";
+import type { SitemapSources } from "./sitemaps.js";
 
 export interface GuestContext {
   /** As identities. */
@@ -28,7 +29,11 @@ export interface Guest {
   /** As `visit`, without asking robots.txt. */
   readonly fetchFile: Visitor;
   /** The identities of the pages that these origins list, in a fixed order. They may repeat, or be out of scope. */
-  sitemapUrls(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
+  sitemapUrls(
+    origins: readonly string[],
+    signal: AbortSignal,
+    failed?: SitemapSources["failed"],
+  ): AsyncIterable<string>;
 }
 
 /** Puts good manners in front of a transport. There is one for a crawl, so its limits hold across threads. */
@@ -43,9 +48,9 @@ export function asGuest(transport: Visitor, settings: GuestSettings, context: Gu
   return {
     visit: settings.robots ? withRobots(visit, robots, gate, notify) : visit,
     fetchFile: visit,
-    async *sitemapUrls(origins, signal) {
+    async *sitemapUrls(origins, signal, failed) {
       const { sitemapUrls } = await import("./sitemaps.js");
-      yield* sitemapUrls({ visit, robots, obeyRobots: settings.robots, ignoreParams, notify }, origins, signal);
+      yield* sitemapUrls({ visit, robots, obeyRobots: settings.robots, ignoreParams, notify, failed }, origins, signal);
     },
   };
 }

@@ -1,5 +1,6 @@
+import { NO_LINKS } from "../../core/links.js";
 import { digits, printable } from "../../core/text.js";
-import type { Notify, Visitor } from "../../core/visitor.js";
+import type { Notify, Outcome, Visitor } from "../../core/visitor.js";
 import { MOST_SITEMAP_BYTES, readSitemap } from "../../extract/sitemap.js";
 import { escapeHeader, identify, isHttp } from "../../url/identity.js";
 import { describeFailure, download } from "./download.js";
@@ -16,11 +17,13 @@ export interface SitemapSources {
   readonly obeyRobots: boolean;
   readonly ignoreParams: readonly string[];
   readonly notify: Notify;
+  /** Told of a file that could not be had. It may reject, to stop the crawl. */
+  readonly failed?: (url: string, outcome: Outcome) => Promise<void>;
 }
 
 /** The pages in the sitemaps of these origins, in the order of the files, with an index read where it stands. */
 export async function* sitemapUrls(
-  { visit, robots, obeyRobots, ignoreParams, notify }: SitemapSources,
+  { visit, robots, obeyRobots, ignoreParams, notify, failed }: SitemapSources,
   origins: readonly string[],
   signal: AbortSignal,
 ): AsyncGenerator<string> {
@@ -49,6 +52,7 @@ export async function* sitemapUrls(
       return !readBefore;
     });
     if (outcome.state !== "ok") {
+      await failed?.(chain.at(-1) ?? url, outcome);
       if (!readBefore) complain(describeFailure(outcome));
       return;
     }
@@ -69,6 +73,7 @@ export async function* sitemapUrls(
   for (const origin of origins) {
     if (!isHttp(origin)) continue;
     const known = await robots.get(origin, signal);
+    if (obeyRobots && known.failure) await failed?.(`${origin}/robots.txt`, { ...known.failure, links: NO_LINKS });
     const named = httpUrls(known.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt names is an invitation; the usual place is a guess, which its rules may bar.
     const barred = obeyRobots && (known.failure || known.robots.rules.barring("/sitemap.xml") !== undefined);

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { addAbortSignal } from "node:stream";
 import { codeOf, messageOf, SitetrieError } from "../../core/errors.js";
 import { printable } from "../../core/text.js";
 
@@ -15,16 +16,18 @@ export function badFile(path: string, line: number | undefined, problem: string)
 }
 
 /** A file, or standard input for "-", with "\n" for each line end. A byte that is not text becomes U+FFFD. */
-export async function readText(path: string, mostBytes: number): Promise<string> {
+export async function readText(path: string, mostBytes: number, signal?: AbortSignal): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+    const stream = path === "-" ? process.stdin : createReadStream(path);
+    for await (const chunk of signal ? addAbortSignal(signal, stream) : stream) {
       size += chunk.length;
       if (size > mostBytes) break;
       chunks.push(chunk);
     }
   } catch (error) {
+    signal?.throwIfAborted();
     throw badFile(path, undefined, `cannot be read: ${CAUSES[codeOf(error)] ?? messageOf(error)}.`);
   }
   if (size > mostBytes) throw badFile(path, undefined, `is over the limit of ${mostBytes >> 20} MB.`);
