@@ -1,12 +1,12 @@
-// Times the explorer on a generated site: node bench/explorer.js [PAGES], with 20 links a page.
 import { execFileSync } from "node:child_process";
-import { mkdtemp, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { stat } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 import { launchChromium } from "../scripts/chromium.js";
+import { fresh, ROOT } from "./lib/programs.js";
 
-const pages = Number(process.argv[2] ?? 100_000);
+export const title = "The explorer: 100,000 generated pages with 20 links each, in headless Chromium, one run";
+
+const pages = 100_000;
 const urlOf = (page) => `https://shop.test/${page ? `aisle-${page % 37}/shelf-${page % 1009}/item-${page}.html` : ""}`;
 
 /** Four links make a tree that reaches every page. The others are scattered, which is the worst case for packing. */
@@ -29,27 +29,27 @@ const EXPORT = `
   site.close();
   console.log(\`export: \${process.uptime().toFixed(1)} s, \${Math.round(process.resourceUsage().maxRSS / 1024)} MB of memory\`);`;
 
-const folder = await mkdtemp(join(tmpdir(), "sitetrie-bench-"));
-const [db, file] = [join(folder, "site.db"), join(folder, "site.html")];
-const browser = await launchChromium();
-try {
-  for (const script of [CRAWL, EXPORT]) {
-    execFileSync(process.execPath, ["--input-type=module", "-e", script, db, file], { stdio: "inherit" });
-  }
-  console.log(`file: ${((await stat(file)).size / 1e6).toFixed(1)} MB`);
+export async function run() {
+  const [db, file] = [fresh("site.db"), fresh("site.html")];
+  const browser = await launchChromium();
+  try {
+    for (const script of [CRAWL, EXPORT]) {
+      execFileSync(process.execPath, ["--input-type=module", "-e", script, db, file], { cwd: ROOT, stdio: "inherit" });
+    }
+    console.log(`file: ${((await stat(file)).size / 1e6).toFixed(1)} MB`);
 
-  const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable");
-  await page.goto(pathToFileURL(file).href);
-  const drawn = await page.waitForFunction(() => document.querySelector("[role=treeitem]") && performance.now());
-  const { metrics } = await session.send("Performance.getMetrics");
-  const cpu = metrics.find(({ name }) => name === "ProcessTime").value;
-  console.log(`open, until the map is drawn: ${((await drawn.jsonValue()) / 1000).toFixed(1)} s (${cpu} s of CPU)`);
-  for (const line of await page.evaluate(measure)) console.log(line);
-} finally {
-  await browser.close();
-  await rm(folder, { recursive: true });
+    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+    const session = await page.context().newCDPSession(page);
+    await session.send("Performance.enable");
+    await page.goto(pathToFileURL(file).href);
+    const drawn = await page.waitForFunction(() => document.querySelector("[role=treeitem]") && performance.now());
+    const { metrics } = await session.send("Performance.getMetrics");
+    const cpu = metrics.find(({ name }) => name === "ProcessTime").value;
+    console.log(`open, until the map is drawn: ${((await drawn.jsonValue()) / 1000).toFixed(1)} s (${cpu} s of CPU)`);
+    for (const line of await page.evaluate(measure)) console.log(line);
+  } finally {
+    await browser.close();
+  }
 }
 
 /** Runs in the page. Each action is timed up to the end of the frame that shows it. */

@@ -19,8 +19,8 @@ async function whole(site, pages, command) {
 }
 
 /** Kills a crawl near its end, where the file is largest, and times the first request of the same command. */
-async function resume(site) {
-  const command = crawl(site, fresh("killed.db"));
+async function resume(site, db) {
+  const command = crawl(site, db);
   const child = spawn(command[0], command.slice(1), { env: ENV, stdio: "ignore" });
   const closed = once(child, "close");
   while (child.exitCode === null && (await site.peek()).requests < 0.95 * PAGES) await sleep(20);
@@ -41,18 +41,21 @@ export async function run() {
     await whole(site, TENTH, crawl(site, fresh("site.db"))),
     await whole(site, TENTH, wget2(site.start, 32)),
   ]);
-  const db = fresh("site.db");
+  const [db, second] = [fresh("site.db"), fresh("second.db")];
   const [full, resumed] = await withGenerated({ pages: PAGES }, async (site) => [
     await whole(site, PAGES, crawl(site, db)),
-    await resume(site),
+    await resume(site, second),
   ]);
   const exported = await measure(sitetrie("export", db, "--format", "jsonl"));
+  // Exit 0 also shows that the killed crawl ended as the unbroken one did.
+  const compared = await measure(sitetrie("diff", db, second));
   costs({
     "sitetrie, 100,000 pages": tenth,
     "wget2, 100,000 pages": peer,
     "sitetrie, 1,000,000 pages": full,
     "its export as jsonl": exported,
     "its last 5%, after kill -9": resumed,
+    "diff of the two files": compared,
   });
   verdict("peak memory of the crawl", full.mb, { most: 500, unit: " MB" });
   verdict("time for ten times the pages", full.wall / tenth.wall, { most: 12 });

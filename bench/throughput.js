@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { chart } from "./lib/chart.js";
 import { withNginx } from "./lib/nginx.js";
 import { alternate, fresh, JDK_DOCS, measure, need, sitetrie, wget2 } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
@@ -47,6 +48,6 @@ export async function run() {
     costs(results);
     verdict("wall time against wget2", results.sitetrie.wall / results.wget2.wall, { most: 1 });
     verdict("wall time against curl", results.sitetrie.wall / results["curl, fetch only"].wall, { most: 2 });
-    return results;
+    if (process.env.CHART) writeFileSync(process.env.CHART, chart(results));
   });
 }
