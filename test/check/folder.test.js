@@ -166,3 +166,12 @@ test("a stored check of a folder never outlives a change to its files", async ()
 
   await expect(briefly(folder({ "index.html": "" }), options)).rejects.toThrow(/holds a crawl of the folder/);
 });
+
+test.each([
+  ["depth", { depth: 0 }],
+  ["limit", { maxPages: 1 }],
+])("a folder whose orphans a cut hides is incomplete, though the cut URL is ignored: %s", async (reason, cut) => {
+  const root = folder({ "index.html": ["a.html"], "a.html": "", "orphan.html": ["gone"] });
+  const { summary } = await checked(root, { ...cut, ignore: "/a.html" });
+  expect([summary.verdict, summary.gaps]).toEqual(["incomplete", [{ reason, count: 1, url: `${HOST}/a.html` }]]);
+});
