@@ -129,6 +129,12 @@ export function explain(error: unknown, address: string): SitetrieError {
   if (/certificate/i.test(text)) {
     return failed(`Cannot trust the ${engine}: ${text}. Name its authority's file in NODE_EXTRA_CA_CERTS.`);
   }
+  if (/wrong version number|packet length too long/.test(text)) {
+    return failed(`The ${engine} does not speak TLS. Use redis://, or give its TLS port.`);
+  }
+  if (/DB index|SELECT is not allowed/.test(text)) {
+    return failed(`The ${engine} has no database of that number. Leave out the number after the port.`);
+  }
   // Another kind of server may answer an unknown command by repeating it.
   const cause = /\bauth\b|Protocol error|Unknown RESP/i.test(text) ? "it is neither Valkey nor Redis" : text;
   return failed(`Cannot use the ${engine}: ${cause}. Check that it runs there; with TLS the address is rediss://.`);

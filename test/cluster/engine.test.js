@@ -35,6 +35,10 @@ test("an engine that cannot be reached is named, without its password", async ()
   await expectRefusal(`redis://:hunter2@127.0.0.1:${(await serve({})).port}`, /Cannot use the engine/);
 });
 
+test("rediss:// to a port without TLS says so", async () => {
+  await expectRefusal(`rediss://:hunter2@127.0.0.1:${(await serve({})).port}`, /does not speak TLS\. Use redis:/);
+});
+
 test("wrong usage is refused before anything connects", async () => {
   const [{ origin }, cluster] = [await serve({}), `redis://127.0.0.1:${await freePort()}`];
   const cases = [
@@ -68,6 +72,11 @@ test("the engine's client is loaded only for a cluster", async () => {
 });
 
 withServer("the engine", () => {
+  test("is refused by its cause when the address names a database that it lacks", async () => {
+    const { url } = await startEngine();
+    await expectRefusal(`${url}/99`, /has no database of that number/);
+  });
+
   test("may want TLS and a password, which is never printed or stored", async () => {
     const [folder, port] = [scratch(), await freePort()];
     const [cert, key, db] = ["cert.pem", "key.pem", "site.db"].map((name) => join(folder, name));
