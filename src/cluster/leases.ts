@@ -25,6 +25,8 @@ interface Outbox {
 /** Few enough that the tasks of one host spread over the workers. */
 const TASKS_A_TAKE = 8;
 const LINKS_A_CALL = 2000;
+/** Links wait this long for a result to travel with, or one page would cost a call to every partition. */
+const GATHER_MS = 100;
 
 /** The tasks of one crawl that a worker holds: how it gets them, keeps them, and is rid of them. */
 export class Leases {
@@ -35,6 +37,7 @@ export class Leases {
   readonly #outboxes: Outbox[];
   /** The partitions that may have tasks, in the order of their turns. */
   readonly #promising = new Set<number>();
+  #gathering: NodeJS.Timeout | undefined;
 
   constructor(seat: Seat, jar: SharedJar, changed: () => void) {
     this.#seat = seat;
@@ -88,14 +91,13 @@ export class Leases {
   settle(lease: Lease, result: Buffer, links: readonly Task[]): void {
     this.#outboxes[lease.partition].results.push([lease, result]);
     this.#outboxes[lease.partition].chore.ask();
-    for (const task of links) {
-      const outbox = this.#outboxes[partitionOf(placeOf(task.url).host)];
-      outbox.links.push(task);
-      outbox.chore.ask();
-    }
+    for (const task of links) this.#outboxes[partitionOf(placeOf(task.url).host)].links.push(task);
+    if (links.length > 0) this.#gathering ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
   async flush(): Promise<void> {
+    clearTimeout(this.#gathering);
+    this.#gathering = undefined;
     await Promise.all(this.#outboxes.map(({ chore }) => chore.ask()));
   }
 

@@ -85,9 +85,9 @@ export class Shift {
       jar,
       notify,
     };
-    // A worker cannot see the queue. For starting threads, a crawl is taken to go on for as long as it has.
+    // A worker cannot see the queue. For starting threads, an eighth of the visits so far stands in for it.
     this.#visitors = assignment
-      .open(commons, () => this.#visits)
+      .open(commons, () => this.#visits / 8)
       .then(({ visit, fetchFile, close }) => {
         const watched = (inner: Visitor) => withWitness(inner, fetchFile, () => this.#landing?.witnesses ?? []);
         return { page: watched(visit), file: watched(fetchFile), close };
