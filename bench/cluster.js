@@ -9,7 +9,8 @@ import { insist, table, verdict } from "./lib/report.js";
 
 export const title = "Cluster: 64 hosts, 20 links a page across hosts, engine, workers and site all on this machine";
 
-const [HOSTS, DELAY_MS, SLOTS, PAGES_A_WORKER] = [64, 50, 8, 1500];
+/** Few slots, so that the cap is what limits four workers, and not the cores that they share here. */
+const [HOSTS, DELAY_MS, SLOTS, PAGES_A_WORKER] = [64, 50, 4, 750];
 const [FLAT_OUT_PAGES, FLAT_OUT_SLOTS] = [200_000, 128];
 
 /** Starts a program, and waits until it has said that it is ready. */
