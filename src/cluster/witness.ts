@@ -46,7 +46,8 @@ export function withWitness(visit: Visitor, probe: Visitor, others: () => readon
       const pages = oneAnOrigin([...own, ...others()]);
       if (pages.length > 0) waiting ??= confirm(pages, signal);
       await waiting;
-    } else if (outcome.status !== undefined) {
+    } else if (outcome.status !== undefined && outcome.state !== "redirect") {
+      // A redirect proves nothing: the proxy in front of a dead server still sends http to https.
       streak = 0;
       own = oneAnOrigin([url, ...own]).slice(0, 2);
     }

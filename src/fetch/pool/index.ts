@@ -32,8 +32,7 @@ export async function openThreaded(job: Job, threads: number | undefined, backlo
     visit(url, signal, request) {
       if (pool?.ready) return pool.visit(url, signal, request);
       if (!pool && ++visits % VISITS_A_LOOK === 0 && (threads !== undefined || isWorthIt())) {
-        // One core is left to the main thread and to the compiler, which has to warm up each thread anew.
-        pool = new Pool(job, threads ?? Math.min(availableParallelism() - 1, MOST_THREADS), Infinity);
+        pool = new Pool(job, threads ?? Math.min(availableParallelism(), MOST_THREADS), Infinity);
         pool.startAll();
       }
       return local.visit(url, signal, request);
