@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // Tests run the built package, as threads and WebAssembly need real files.
@@ -5,6 +6,8 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000, server: { deps: { ext
 
 export default defineConfig({
   test: {
+    // Most tests wait for a server or a child process, so two files run at once even on two cores.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       { test: { ...shared, name: "product", include: ["test/**/*.test.js"], exclude: ["test/{suites,install}/**"] } },
       { test: { ...shared, name: "install", include: ["test/install/**/*.test.js"] } },
