@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { startEngine } from "../cluster/kit.js";
 import { ROOT, scratch, serve, start, web } from "../support/site.js";
 
 async function output(program, args, options, expectedCode = 0) {
@@ -64,4 +65,8 @@ test.each([
   expect(await sitetrie(["check", join(ROOT, "examples/site")], 1)).toContain("roadmap.html");
   await sitetrie([site.origin, "--db", "few.db", "--max-pages", "3"]);
   expect(await sitetrie(["diff", "few.db", "all.db"], 1)).toContain("/p599");
+
+  const cluster = ["--cluster", (await startEngine()).url];
+  start(join(cwd, "node_modules/.bin/sitetrie"), ["worker", ...cluster], options);
+  expect(await sitetrie([site.origin, ...cluster])).toMatch(/\n600 nodes, \d+ links\n$/);
 });
