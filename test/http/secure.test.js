@@ -99,10 +99,15 @@ describe("HTTP/2", () => {
 
   test("GOAWAY loses no page and repeats none", async () => {
     const served = new Map();
+    const heard = [];
     const site = await serveH2((request, response) => {
-      const { session } = request.stream;
+      const { session, id } = request.stream;
       served.set(session, (served.get(session) ?? 0) + 1);
-      if (served.get(session) === 15) session.close();
+      // The GOAWAY tells the client that these later streams were not dealt with.
+      if (served.get(session) > 15) return;
+      // Not session.close(): Node 20's server then refuses new streams as it reads them, and uses freed memory.
+      if (served.get(session) === 15) session.goaway(http2.constants.NGHTTP2_NO_ERROR, id);
+      heard.push(request.url);
       setTimeout(() => page(request, response), request.url.length);
     });
     const get = client(TRUSTING);
@@ -110,7 +115,7 @@ describe("HTTP/2", () => {
     await times(8, async (lane) => {
       for (let i = 0; i < 12; i++) expect(await get(`${site.url}${lane}/${i}`)).toMatchObject(FOUND);
     });
-    expect(site.requests).toHaveLength(97);
+    expect(heard).toHaveLength(97);
     expect(site.connections).toBeGreaterThan(2);
     expect(site.connections).toBeLessThan(12);
   });
