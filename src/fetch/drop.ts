@@ -1,5 +1,6 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Outcome, Visitor } from "../core/visitor.js";
+import { placeOf } from "./guest/place.js";
 
 /** The doubt that failures in a row must add up to before a URL that has answered is asked again. */
 const FIRST_PATIENCE = 16;
@@ -31,8 +32,6 @@ function doubtOf({ reason }: Outcome): number {
   return reason === "http" ? 1 : FIRST_PATIENCE / 4;
 }
 
-const originOf = (url: string): string => url.slice(0, url.indexOf("/", "https://".length) + 1);
-
 export interface DropWatch {
   readonly visit: Visitor;
   /** Weighs the failure of a request that is no visit, such as that for a sitemap. */
@@ -45,7 +44,7 @@ export interface DropWatch {
  */
 export function watchDrops(visit: Visitor, answered?: string): DropWatch {
   let witness = answered;
-  let origin = answered && originOf(answered);
+  let origin = answered && placeOf(answered).origin;
   /** The last URL that answered on some other origin: one host that dies among many is no drop. */
   let secondWitness: string | undefined;
   /** Failures that no later request has shown to be the URL's own. */
@@ -73,7 +72,7 @@ export function watchDrops(visit: Visitor, answered?: string): DropWatch {
   }
 
   const failed: DropWatch["failed"] = (url, outcome, signal) => {
-    doubt += originOf(url) === origin ? doubtOf(outcome) : 1;
+    doubt += placeOf(url).origin === origin ? doubtOf(outcome) : 1;
     if (witness !== undefined && doubt >= patience) probing ??= probe(witness, signal);
     return probing;
   };
@@ -85,7 +84,7 @@ export function watchDrops(visit: Visitor, answered?: string): DropWatch {
         // A redirect proves nothing: the proxy in front of a dead server still sends http to https.
         if (outcome.status === undefined || outcome.state === "redirect" || request?.outside) return outcome;
         clear(before);
-        if (origin === undefined || !url.startsWith(origin)) [secondWitness, origin] = [witness, originOf(url)];
+        if (placeOf(url).origin !== origin) [secondWitness, origin] = [witness, placeOf(url).origin];
         witness = url;
         return outcome;
       }
