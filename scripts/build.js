@@ -11,10 +11,10 @@ rmSync("dist", { recursive: true, force: true });
 run("node_modules/typescript/bin/tsc");
 
 // The explorer's script and style, which every page that it writes holds inline.
-run("node_modules/typescript/bin/tsc", "-p", "src/report/page");
+run("node_modules/typescript/bin/tsc", "-p", "src/explorer/page");
 buildSync({
-  entryPoints: [{ in: "src/report/page/main.ts", out: "page" }, "src/report/page/page.css"],
-  outdir: "dist/report",
+  entryPoints: [{ in: "src/explorer/page/main.ts", out: "page" }, "src/explorer/page/page.css"],
+  outdir: "dist/explorer",
   bundle: true,
   minify: true,
   target: "es2022",
@@ -33,9 +33,9 @@ const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 buildSync({
   entryPoints: {
     sitetrie: "src/cli/main.ts",
-    worker: "src/fetch/pool/worker-main.ts",
+    worker: "src/fetch/threads/worker-main.ts",
     "program.bundle": "src/cli/program.ts",
-    "worker.bundle": "src/fetch/pool/worker.ts",
+    "worker.bundle": "src/fetch/threads/worker.ts",
   },
   outdir: "dist",
   outExtension: { ".js": ".cjs" },

@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 
 const GROWTH = 8;
 /** Linear work grows 8 times and quadratic work 64 times. The room between is for caches and the collector. */
-const MOST_GROWTH = 28;
+const MAX_GROWTH = 28;
 
 /**
  * A target has `pieces` that inputs are put together from, `bytes` (its largest input), and `read(input, pick)`, which
@@ -58,7 +58,7 @@ async function assertLinear(read, small, large) {
     const largeMs = await cost(large);
     if (largeMs < 60) return;
     costs = [await cost(small), largeMs];
-    if (largeMs < MOST_GROWTH * costs[0]) return;
+    if (largeMs < MAX_GROWTH * costs[0]) return;
   }
   throw new Error(`Worse than linear: ${costs[0]} ms for ${small.length} bytes, ${costs[1]} ms for ${large.length}.`);
 }

@@ -1,13 +1,13 @@
 // Fuzzes the robots.txt reader, and holds its matcher to a plain one made of regular expressions.
 import assert from "node:assert/strict";
-import { MOST_ROBOTS_BYTES, parseRobots, robotsText } from "../../dist/fetch/guest/robots-txt.js";
+import { MAX_ROBOTS_BYTES, parseRobots, robotsText } from "../../dist/fetch/robots/parse.js";
 import { fuzz } from "./harness.js";
 
 const PATHS = ["/", "/a/b?c=%2A", `/${"a".repeat(4000)}`, `/${"ab/".repeat(1300)}`];
 
 await fuzz({
   name: "robots",
-  bytes: MOST_ROBOTS_BYTES,
+  bytes: MAX_ROBOTS_BYTES,
   pieces: [
     ...["User-agent: *\nDisallow: /", "User-agent: sitetrie\n", "User-agent: *\n", "User-agent:", "\nAllow: /"],
     ...["\nDisallow: /{n}", "\nDisallow: /*a{n}", "\nDisallow: *", "\nCrawl-delay: 1", "\nSitemap: /{n}"],

@@ -1,7 +1,7 @@
 // Fuzzes the sitemap reader, plain and gzipped, and checks that it finds what a generated file holds.
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { readSitemap } from "../../dist/extract/sitemap.js";
+import { readSitemap } from "../../dist/extract/parsers/sitemap.js";
 import { fuzz } from "./harness.js";
 
 async function pagesOf(body) {

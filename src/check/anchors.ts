@@ -1,9 +1,10 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
-import { detailOf, isHtml } from "./targets.js";
+import { isHtml } from "../core/media-types.js";
+import { detailOf } from "./targets.js";
 
 /** 48 MB of hashes. When they are full, the pages that are still asked for are read again. */
-const MOST_HELD = 6_000_000;
+const MAX_HELD = 6_000_000;
 const UNREAD = 0;
 const NOT_JUDGED = -1;
 
@@ -31,31 +32,31 @@ function hashOf(text: string): number {
 
 /** The anchors of the pages that fragments lead to, each page's as one sorted run of hashes. */
 export class Anchors {
-  private readonly graph: Graph;
+  readonly #graph: Graph;
   /** By node: one more than where its run starts, and where it ends. */
-  private readonly starts: Int32Array;
-  private readonly ends: Int32Array;
-  private hashes = new Float64Array(MOST_HELD);
-  private used = 0;
+  readonly #starts: Int32Array;
+  readonly #ends: Int32Array;
+  #hashes = new Float64Array(MAX_HELD);
+  #used = 0;
 
   constructor(graph: Graph) {
-    this.graph = graph;
-    this.starts = new Int32Array(graph.size);
-    this.ends = new Int32Array(graph.size);
+    this.#graph = graph;
+    this.#starts = new Int32Array(graph.size);
+    this.#ends = new Int32Array(graph.size);
   }
 
   /** As the HTML standard finds the indicated part: by the name as written, then decoded, then as "top". */
   lacks(node: number, name: string): boolean {
-    if (this.starts[node] === UNREAD) this.read(node);
-    if (this.starts[node] === NOT_JUDGED || this.holds(node, name)) return false;
+    if (this.#starts[node] === UNREAD) this.#read(node);
+    if (this.#starts[node] === NOT_JUDGED || this.#holds(node, name)) return false;
     const decoded = percentDecoded(name);
-    return !this.holds(node, decoded) && decoded.toLowerCase() !== "top";
+    return !this.#holds(node, decoded) && decoded.toLowerCase() !== "top";
   }
 
-  private holds(node: number, name: string): boolean {
-    const { hashes } = this;
+  #holds(node: number, name: string): boolean {
+    const hashes = this.#hashes;
     const wanted = hashOf(name);
-    for (let from = this.starts[node] - 1, to = this.ends[node]; from < to; ) {
+    for (let from = this.#starts[node] - 1, to = this.#ends[node]; from < to; ) {
       const middle = (from + to) >>> 1;
       if (hashes[middle] === wanted) return true;
       if (hashes[middle] < wanted) from = middle + 1;
@@ -64,22 +65,22 @@ export class Anchors {
     return false;
   }
 
-  private read(node: number): void {
-    const { graph } = this;
+  #read(node: number): void {
+    const graph = this.#graph;
     const anchors = graph.state(node) === "ok" && isHtml(graph.type(node)) ? detailOf(graph, node).anchors : null;
     if (anchors === null) {
-      this.starts[node] = NOT_JUDGED;
+      this.#starts[node] = NOT_JUDGED;
       return;
     }
-    if (this.used + anchors.length > this.hashes.length) {
-      this.starts.fill(UNREAD);
-      this.used = 0;
-      if (anchors.length > this.hashes.length) this.hashes = new Float64Array(anchors.length);
+    if (this.#used + anchors.length > this.#hashes.length) {
+      this.#starts.fill(UNREAD);
+      this.#used = 0;
+      if (anchors.length > this.#hashes.length) this.#hashes = new Float64Array(anchors.length);
     }
-    const start = this.used;
-    for (const anchor of anchors) this.hashes[this.used++] = hashOf(anchor);
-    this.hashes.subarray(start, this.used).sort();
-    this.starts[node] = start + 1;
-    this.ends[node] = this.used;
+    const start = this.#used;
+    for (const anchor of anchors) this.#hashes[this.#used++] = hashOf(anchor);
+    this.#hashes.subarray(start, this.#used).sort();
+    this.#starts[node] = start + 1;
+    this.#ends[node] = this.#used;
   }
 }

@@ -1,10 +1,11 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
-import { printable } from "../core/text.js";
+import { SitetrieError } from "../core/errors.js";
+import { codeOf, messageOf } from "../util/errors.js";
+import { printable } from "../util/text.js";
 import { Baseline, type Entry } from "./baseline.js";
 
 const CHUNK_BYTES = 1 << 16;
-const LONGEST_LINE = 1 << 22;
+const MAX_LINE_LENGTH = 1 << 22;
 const PROBLEMS: readonly unknown[] = ["broken", "fragment", "blocked"];
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file",
@@ -76,7 +77,7 @@ function* linesOf(path: string): Generator<string> {
       const lines = (rest + decoder.decode(chunk.subarray(0, length), { stream: true })).split(/\r\n|\r(?!$)|\n/);
       rest = lines.pop() ?? "";
       yield* lines;
-      if (rest.length > LONGEST_LINE) throw new Error("it has a line of over 4 MB");
+      if (rest.length > MAX_LINE_LENGTH) throw new Error("it has a line of over 4 MB");
     }
     yield rest;
   } finally {

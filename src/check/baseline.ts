@@ -1,6 +1,7 @@
-import { Ints } from "../core/packed.js";
+import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
-import { originOf, pathEnd, relativeTo } from "../graph/address.js";
+import { pathEnd, relativeTo } from "../graph/address.js";
+import { IntList } from "../util/packed-arrays.js";
 import { withoutIndex } from "./twins.js";
 import type { Finding } from "./types.js";
 
@@ -22,38 +23,38 @@ const PROBLEM_SIGNS = { broken: "!", fragment: "#", blocked: "?" } as const;
 /** The findings of an earlier check. A link that stands in a page more often than it did then is new. */
 export class Baseline {
   size = 0;
-  private readonly keys = new UrlTable();
-  private readonly counts = new Ints();
+  readonly #keys = new UrlTable();
+  readonly #counts = new IntList();
   /** The entries of a key are a linked list, numbered from 1. */
-  private readonly latest = new Ints();
-  private readonly earlier = new Ints();
-  private readonly lines = new Ints();
-  private readonly columns = new Ints();
+  readonly #latest = new IntList();
+  readonly #earlier = new IntList();
+  readonly #lines = new IntList();
+  readonly #columns = new IntList();
 
   add(entry: Entry): void {
-    const key = this.keys.add(keyOf(entry));
+    const key = this.#keys.add(keyOf(entry));
     const number = ++this.size;
-    this.counts.set(key, this.counts.get(key) + 1);
-    this.earlier.set(number, this.latest.get(key));
-    this.latest.set(key, number);
-    this.lines.set(number, entry.line ?? 0);
-    this.columns.set(number, entry.column ?? 0);
+    this.#counts.set(key, this.#counts.get(key) + 1);
+    this.#earlier.set(number, this.#latest.get(key));
+    this.#latest.set(key, number);
+    this.#lines.set(number, entry.line ?? 0);
+    this.#columns.set(number, entry.column ?? 0);
   }
 
   /** For one pass over a check: takes the findings of one page after another, and says which of them are known. */
   matcher(): (entries: readonly Entry[]) => boolean[] {
-    const used = new Ints();
+    const used = new IntList();
     const claim = (key: number): boolean => {
-      if (used.get(key) >= this.counts.get(key)) return false;
+      if (used.get(key) >= this.#counts.get(key)) return false;
       used.set(key, used.get(key) + 1);
       return true;
     };
     return (entries) => {
-      const keys = entries.map((entry) => this.keys.find(keyOf(entry)));
+      const keys = entries.map((entry) => this.#keys.find(keyOf(entry)));
       const places = new Set<string>();
       for (const key of new Set(keys)) {
-        for (let at = this.latest.get(key); at !== 0; at = this.earlier.get(at)) {
-          places.add(`${key} ${this.lines.get(at)} ${this.columns.get(at)}`);
+        for (let at = this.#latest.get(key); at !== 0; at = this.#earlier.get(at)) {
+          places.add(`${key} ${this.#lines.get(at)} ${this.#columns.get(at)}`);
         }
       }
       // Those that have not moved come first, so that of two like links the added one is named.

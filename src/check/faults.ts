@@ -1,25 +1,26 @@
 import type { Graph } from "../core/graph.js";
-import type { PageDetail } from "../core/visitor.js";
+import type { PageDetail } from "../core/page-detail.js";
 import { Anchors, anchorOf } from "./anchors.js";
 import { Targets } from "./targets.js";
 import type { Fault } from "./types.js";
 
 /** Judges the links of one page at a time. */
 export class Judge {
-  private readonly graph: Graph;
-  private readonly targets: Targets;
-  private readonly anchors: Anchors;
+  readonly #graph: Graph;
+  readonly #targets: Targets;
+  readonly #anchors: Anchors;
 
   constructor(graph: Graph) {
-    this.graph = graph;
-    this.targets = new Targets(graph);
-    this.anchors = new Anchors(graph);
+    this.#graph = graph;
+    this.#targets = new Targets(graph);
+    this.#anchors = new Anchors(graph);
   }
 
   /** In the order of their places. */
   faultsIn(page: number, { places, fragments }: PageDetail): Fault[] {
-    const { targets, anchors } = this;
-    const links = this.graph.links(page);
+    const targets = this.#targets;
+    const anchors = this.#anchors;
+    const links = this.#graph.links(page);
     const ends = links.map((target) => targets.end(target));
     const placed = new Uint8Array(links.length);
     const faults: Fault[] = [];
@@ -47,8 +48,8 @@ export class Judge {
 
   /** The fault of a URL that is known without a place: none or one. */
   unplaced(page: number, target: number): Fault[] {
-    const end = this.targets.end(target);
-    const problem = this.targets.problemAt(end);
+    const end = this.#targets.end(target);
+    const problem = this.#targets.problemAt(end);
     return problem ? [{ problem, page, line: 0, column: 0, target, end }] : [];
   }
 }

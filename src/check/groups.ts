@@ -1,5 +1,5 @@
-import { Ints } from "../core/packed.js";
 import { UrlTable } from "../core/url-table.js";
+import { IntList } from "../util/packed-arrays.js";
 import type { Fault, Problem } from "./types.js";
 
 /** The links to one bad target. */
@@ -15,9 +15,9 @@ const PROBLEMS: readonly Problem[] = ["broken", "fragment", "blocked"];
 export function* groupsOf(faults: Iterable<Fault>, mostKept: number): Generator<Group> {
   const keys = new UrlTable();
   /** By group: its problem, its count, and the last of its kept places. */
-  const [problems, counts, latest] = [new Ints(), new Ints(), new Ints()];
+  const [problems, counts, latest] = [new IntList(), new IntList(), new IntList()];
   /** Four numbers for each kept place: page, line, column, and the place before it in its group. */
-  const places = new Ints();
+  const places = new IntList();
   for (const { problem, page, line, column, target, end, fragment } of faults) {
     const group = keys.add(`${target} ${end} ${fragment ?? ""}`);
     problems.set(group, PROBLEMS.indexOf(problem));

@@ -5,8 +5,8 @@ import { Nearest } from "../url/near.js";
 import { detailOf } from "./targets.js";
 
 /** Each search is costly, and past this many distinct faults nobody mends them one by one. */
-const MOST_SEARCHES = 1000;
-const MOST_COMPARISONS = 2_000_000;
+const MAX_SEARCHES = 1000;
+const MAX_COMPARISONS = 2_000_000;
 
 interface Search {
   readonly node: number;
@@ -18,29 +18,29 @@ interface Search {
 
 /** Finds what a bad link was likely meant to be. */
 export class Suggestions {
-  private readonly graph: Graph;
-  private readonly anchors = new Map<string, string | undefined>();
-  private urls: Map<number, number> | undefined;
+  readonly #graph: Graph;
+  readonly #anchors = new Map<string, string | undefined>();
+  #urls: Map<number, number> | undefined;
 
   constructor(graph: Graph) {
-    this.graph = graph;
+    this.#graph = graph;
   }
 
   forFragment(page: number, fragment: string): string | undefined {
     const key = `${page}#${fragment}`;
-    if (!this.anchors.has(key) && this.anchors.size < MOST_SEARCHES) {
+    if (!this.#anchors.has(key) && this.#anchors.size < MAX_SEARCHES) {
       const nearest = new Nearest<string>(percentDecoded(fragment), "anchor");
-      for (const anchor of detailOf(this.graph, page).anchors ?? []) nearest.offer(anchor, anchor);
-      this.anchors.set(key, nearest.best && `#${nearest.best}`);
+      for (const anchor of detailOf(this.#graph, page).anchors ?? []) nearest.offer(anchor, anchor);
+      this.#anchors.set(key, nearest.best && `#${nearest.best}`);
     }
-    return this.anchors.get(key);
+    return this.#anchors.get(key);
   }
 
   /** Among the URLs that the crawl found to work. */
   forUrl(node: number): string | undefined {
-    this.urls ??= searchUrls(this.graph);
-    const found = this.urls.get(node);
-    return found === undefined ? undefined : this.graph.url(found);
+    this.#urls ??= searchUrls(this.#graph);
+    const found = this.#urls.get(node);
+    return found === undefined ? undefined : this.#graph.url(found);
   }
 }
 
@@ -62,7 +62,7 @@ function searchUrls(graph: Graph): Map<number, number> {
   const searches: Search[] = [];
   const byFolder = new Map<string, Search[]>();
   const byName = new Map<string, Search[]>();
-  for (let node = 0; node < graph.size && searches.length < MOST_SEARCHES; node++) {
+  for (let node = 0; node < graph.size && searches.length < MAX_SEARCHES; node++) {
     const status = graph.status(node);
     if ((status !== 404 && status !== 410) || graph.external(node)) continue;
     const [folder, name] = split(graph.url(node));
@@ -78,7 +78,7 @@ function searchUrls(graph: Graph): Map<number, number> {
     const neighbours = byFolder.get(folder) ?? [];
     const namesakes = byName.get(name) ?? [];
     comparisons += neighbours.length;
-    const compared = comparisons < MOST_COMPARISONS ? neighbours : namesakes.filter((one) => one.folder === folder);
+    const compared = comparisons < MAX_COMPARISONS ? neighbours : namesakes.filter((one) => one.folder === folder);
     for (const search of compared) search.nearest.offer(name, node);
     for (const search of namesakes) if (search.namesakes.length < 2) search.namesakes.push(node);
   }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Graph } from "../core/graph.js";
+import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
-import { originOf, pathEnd } from "../graph/address.js";
+import { pathEnd } from "../graph/address.js";
 import type { Fault } from "./types.js";
 
 /** `/docs/index.html` as `/docs/`. */
@@ -18,16 +19,17 @@ export interface Provenance {
  * so they are reported once. Over HTTP, pages that differ by their query are one only if their ETag says so.
  */
 export class Twins {
-  private readonly graph: Graph;
-  private readonly seen = new UrlTable();
+  readonly #graph: Graph;
+  readonly #seen = new UrlTable();
 
   constructor(graph: Graph) {
-    this.graph = graph;
+    this.#graph = graph;
   }
 
   /** Whether an earlier page was the same file with the same faults. */
   repeats(page: number, { file, etag }: Provenance, faults: readonly Fault[]): boolean {
-    const { graph, seen } = this;
+    const graph = this.#graph;
+    const seen = this.#seen;
     const url = withoutIndex(graph.url(page));
     let text = file === undefined ? url : `${originOf(url)}/${file}`;
     if (etag) text = `${url.slice(0, pathEnd(url))} ${etag}`;

@@ -1,7 +1,9 @@
 // Findings in words, the same in every format. The caller escapes them.
-import { count, digits } from "../core/text.js";
-import { decoded, originOf } from "../graph/address.js";
+
+import { originOf } from "../core/origin.js";
+import { decoded } from "../graph/address.js";
 import { isMadeUp } from "../url/mounts.js";
+import { count, digits } from "../util/text.js";
 import type { CheckSummary, Finding, Gap } from "./types.js";
 
 const CAUSES: Readonly<Record<string, string>> = {

@@ -1,30 +1,32 @@
 import { fstatSync } from "node:fs";
-import type { CheckFormatName, Findings, Site } from "../index.js";
-import type { Given } from "../options/table.js";
-import type { Call } from "./commands.js";
+import type { Findings } from "../api/findings.js";
+import type { Site } from "../api/site.js";
+import type { CheckFormatName } from "../index.js";
+import type { OptionInput } from "../options/table.js";
+import type { Call } from "./call.js";
 import { print, takesColor } from "./terminal.js";
 
 /** `sitetrie export` in a format of findings. */
 export async function exportFindings(site: Site, call: Call): Promise<number> {
-  const { given, signal } = call;
-  const { ignore, accept, baseline, output } = given;
-  const findings = site.findings({ ignore, accept, baseline, output } as Given);
+  const { input, signal } = call;
+  const { ignore, accept, baseline, output } = input;
+  const findings = site.findings({ ignore, accept, baseline, output } as OptionInput);
   if (output === undefined) await printFindings(findings, call);
-  else await findings.save(output, { ...given, format: given.format as CheckFormatName, signal });
+  else await findings.save(output, { ...input, format: input.format as CheckFormatName, signal });
   sayVerdict(findings, call);
   return 0;
 }
 
-export async function printFindings(findings: Findings, { given, signal }: Call): Promise<void> {
+export async function printFindings(findings: Findings, { input, signal }: Call): Promise<void> {
   const terminal = { color: takesColor(process.stdout), fold: process.stdout.isTTY === true };
-  const chunks = findings.format(given.format as CheckFormatName, { ...given, ...terminal });
+  const chunks = findings.format(input.format as CheckFormatName, { ...input, ...terminal });
   await findings.ready(signal);
   await print(chunks, signal);
 }
 
 /** The text format ends with these lines itself. */
-export function sayVerdict(findings: Findings, { given, status }: Call): void {
-  const said = given.output === undefined && (given.format ?? "text") === "text" && shareAReader();
+export function sayVerdict(findings: Findings, { input, status }: Call): void {
+  const said = input.output === undefined && (input.format ?? "text") === "text" && shareAReader();
   if (!said) for (const line of findings.closing()) status.note(line);
 }
 

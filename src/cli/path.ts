@@ -1,6 +1,7 @@
-import { count, printable } from "../core/text.js";
-import { type ClickPath, openCrawl, type PathStep } from "../index.js";
-import type { Call } from "./commands.js";
+import { openCrawl } from "../api/crawl.js";
+import type { ClickPath, PathStep } from "../index.js";
+import { count, printable } from "../util/text.js";
+import type { Call } from "./call.js";
 import { print } from "./terminal.js";
 
 const LINES_IN_A_WRITE = 1000;

@@ -1,11 +1,12 @@
 import { Command, CommanderError, Option } from "commander";
-import { messageOf, SitetrieError } from "../core/errors.js";
-import { printable } from "../core/text.js";
-import { gatherOptions } from "../options/gather.js";
-import { flagOf, type Given, OPTIONS, type Spec } from "../options/table.js";
+import { SitetrieError } from "../core/errors.js";
+import { loadOptions } from "../options/parse.js";
+import { flagOf, type OptionInput, optionsWhere, specOf } from "../options/table.js";
+import { messageOf } from "../util/errors.js";
+import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
 import { Status } from "./terminal.js";
-import { EXAMPLES, SUBCOMMANDS, type Subcommand } from "./usage.js";
+import { EXAMPLES, HEADINGS, helpOf, SUBCOMMANDS, type Subcommand } from "./usage.js";
 
 const EXIT = { usage: 2, failed: 3, interrupted: 130 } as const;
 
@@ -19,26 +20,26 @@ export async function main(argv: string[]): Promise<void> {
   // A failed write is handled where it is made; without a listener it would be a crash.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const stopper = new AbortController();
-  let given: Given = {};
+  let input: OptionInput = {};
   let status: Status | undefined;
   try {
     const { subcommand, args, flags } = parse(argv);
-    given = await gatherOptions(flags, flagOf);
-    if (given.output === "-") given.output = undefined;
-    status = new Status(given.quiet ?? false);
+    input = await loadOptions(flags, flagOf);
+    if (input.output === "-") input = { ...input, output: undefined };
+    status = new Status(input.quiet ?? false);
     // The second signal finds no listener, and kills.
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stopper.abort());
     const run = await subcommand.load();
-    process.exitCode = await run({ args, given, status, signal: stopper.signal });
+    process.exitCode = await run({ args, input, status, signal: stopper.signal });
   } catch (error) {
     status?.clear();
-    process.exitCode = report(error, stopper.signal, given);
+    process.exitCode = report(error, stopper.signal, input);
     // Output that nobody reads would keep the process.
     if (stopper.signal.aborted) process.stderr.write("", () => process.exit());
   }
 }
 
-function report(error: unknown, signal: AbortSignal, { db }: Given): number {
+function report(error: unknown, signal: AbortSignal, { db }: OptionInput): number {
   const say = (text: string): boolean => process.stderr.write(`sitetrie: ${printable(text)}\n`);
   const goOn = db ? `Run the same command to go on from ${db}.` : "With --db FILE a crawl can go on where it stopped.";
   if (error instanceof CommanderError) {
@@ -70,12 +71,13 @@ function parse(argv: string[]): Parsed {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
   for (const [argument, help] of subcommand.arguments) command.argument(argument, help);
-  for (const [option, spec] of Object.entries<Spec<unknown>>(OPTIONS)) {
-    if (!subcommand.takes(option, spec.group)) continue;
-    const help = subcommand.help?.[option] ?? spec.help;
-    const flag = new Option(spec.flag, spec.repeats ? `${help}; repeatable` : help);
-    if (spec.repeats) flag.argParser((value, earlier: string[] = []) => [...earlier, value]);
-    command.addOption(flag.helpGroup(`${spec.group}:`));
+  for (const option of optionsWhere(() => true)) {
+    const spec = specOf(option);
+    if (spec.flag === undefined || !subcommand.takes(option, spec)) continue;
+    const help = subcommand.help?.[option] ?? helpOf(spec);
+    const flag = new Option(spec.flag, spec.repeatable ? `${help}; repeatable` : help);
+    if (spec.repeatable) flag.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    command.addOption(flag.helpGroup(`${HEADINGS[spec.section]}:`));
   }
   command.optionsGroup("General:").version(VERSION, "-V, --version", "print the version");
   command.helpOption("-h, --help", "print this help").addHelpText("after", subcommand.examples ?? EXAMPLES);

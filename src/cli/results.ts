@@ -1,17 +1,18 @@
-import { digits } from "../core/text.js";
-import type { FormatName, FormatOptions, Site, Summary } from "../index.js";
-import type { Given } from "../options/table.js";
+import type { Site, Summary } from "../api/site.js";
+import type { FormatName, FormatOptions } from "../index.js";
+import type { OptionInput } from "../options/table.js";
+import { digits } from "../util/text.js";
 import { print, takesColor } from "./terminal.js";
 
 /** Writes a site to the file of `-o`, or to stdout. Returns false when stdout's reader went away. */
-export async function emit(site: Site, given: Given, signal: AbortSignal): Promise<boolean> {
-  const format = given.format as FormatName | undefined;
-  if (given.output !== undefined) {
-    await site.save(given.output, { ...given, format, signal });
+export async function emit(site: Site, input: OptionInput, signal: AbortSignal): Promise<boolean> {
+  const format = input.format as FormatName | undefined;
+  if (input.output !== undefined) {
+    await site.save(input.output, { ...input, format, signal });
     return true;
   }
   const terminal: FormatOptions = { color: takesColor(process.stdout), fold: process.stdout.isTTY === true };
-  return print(site.format(format, { ...given, ...terminal }), signal);
+  return print(site.format(format, { ...input, ...terminal }), signal);
 }
 
 /** The closing line. Its numbers have no separators, so that a script can read them. */

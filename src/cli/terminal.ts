@@ -1,6 +1,7 @@
-import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
-import { count, digits, printable } from "../core/text.js";
-import type { Progress } from "../index.js";
+import { SitetrieError } from "../core/errors.js";
+import type { Progress } from "../core/scheduler.js";
+import { codeOf, messageOf } from "../util/errors.js";
+import { count, digits, printable } from "../util/text.js";
 
 const ERASE_LINE = "\r\x1b[K";
 const RATE_WINDOW = 30;
@@ -13,39 +14,39 @@ export function takesColor(stream: NodeJS.WriteStream): boolean {
 export class Status {
   /** Whether there is anyone to see a live line. */
   readonly live: boolean;
-  private readonly quiet: boolean;
-  private line = "";
-  private readonly samples: { at: number; done: number }[] = [];
+  readonly #quiet: boolean;
+  #line = "";
+  readonly #samples: { at: number; done: number }[] = [];
 
   constructor(quiet: boolean) {
-    this.quiet = quiet;
+    this.#quiet = quiet;
     this.live = !quiet && process.stderr.isTTY === true && process.env.TERM !== "dumb";
-    this.samples.push({ at: performance.now(), done: 0 });
+    this.#samples.push({ at: performance.now(), done: 0 });
   }
 
   readonly note = (text: string): void => {
-    if (this.quiet) return;
-    process.stderr.write(`${this.line && ERASE_LINE}${printable(text)}\n${this.line}`);
+    if (this.#quiet) return;
+    process.stderr.write(`${this.#line && ERASE_LINE}${printable(text)}\n${this.#line}`);
   };
 
   readonly progress = ({ done, queued, errors, workers }: Progress): void => {
     const at = performance.now();
-    const since = this.samples.length > RATE_WINDOW ? this.samples.splice(0, 1)[0] : this.samples[0];
-    this.samples.push({ at, done });
+    const since = this.#samples.length > RATE_WINDOW ? this.#samples.splice(0, 1)[0] : this.#samples[0];
+    this.#samples.push({ at, done });
     const rate = (1000 * (done - since.done)) / (at - since.at);
     const speed = rate < 10 ? rate.toFixed(1) : digits(Math.round(rate));
     const failed = count(errors, "error");
     const crew = workers === undefined ? "" : `  ${count(workers, "worker")}`;
     const text = `${count(done, "page")}  ${digits(queued)} queued  ${speed}/s  ${failed}${crew}`;
     // A line that wraps could not be erased.
-    this.line = text.slice(0, (process.stderr.columns || 80) - 1);
-    if (errors > 0 && takesColor(process.stderr)) this.line = this.line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
-    process.stderr.write(ERASE_LINE + this.line);
+    this.#line = text.slice(0, (process.stderr.columns || 80) - 1);
+    if (errors > 0 && takesColor(process.stderr)) this.#line = this.#line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
+    process.stderr.write(ERASE_LINE + this.#line);
   };
 
   clear(): void {
-    if (this.line) process.stderr.write(ERASE_LINE);
-    this.line = "";
+    if (this.#line) process.stderr.write(ERASE_LINE);
+    this.#line = "";
   }
 }
 

@@ -1,11 +1,11 @@
-import { type Spec, WORKERS_OWN } from "../options/table.js";
-import type { Call } from "./commands.js";
+import { type OptionName, type OptionSpec, type Section, WORKER_CONCURRENCY } from "../options/table.js";
+import type { Call } from "./call.js";
 
 export interface Subcommand {
   readonly description: string;
   readonly arguments: readonly (readonly [usage: string, help: string])[];
   /** Which options of the table it has. */
-  takes(option: string, group: Spec<unknown>["group"]): boolean;
+  takes(option: OptionName, spec: OptionSpec): boolean;
   /** Its own words for some of them. */
   readonly help?: Readonly<Record<string, string>>;
   /** Closes its help, in place of the general examples. */
@@ -14,18 +14,36 @@ export interface Subcommand {
   load(): Promise<(call: Call) => Promise<number>>;
 }
 
+export const HEADINGS: Readonly<Record<Section, string>> = {
+  output: "Output",
+  findings: "Findings",
+  scope: "What to crawl",
+  file: "The crawl file",
+  requests: "Requests",
+  render: "JavaScript",
+  cluster: "Many machines",
+  general: "General",
+  diff: "Comparing",
+};
+
+/** An option's help, with its default if that is a finite number or a single word. */
+export function helpOf({ help, default: value }: OptionSpec): string {
+  const shown = Number.isFinite(value) || (typeof value === "string" && !value.includes(" "));
+  return shown ? `${help} (default: ${value})` : help;
+}
+
 export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   crawl: {
     description: "Map a website: every page of a hostname, each fetched once, as a link tree.",
     arguments: [["[url...]", "where to start: a URL, whose scheme may be left out, or a folder"]],
-    takes: (_option, group) => group !== "Comparing" && group !== "Findings",
-    load: async () => (await import("./commands.js")).crawlCommand,
+    takes: (_option, { section }) => section !== "diff" && section !== "findings",
+    load: async () => (await import("./crawl.js")).crawlCommand,
   },
   check: {
     description: "Find the broken links and #fragments of a site or a folder, with page, line and column.",
     arguments: [["[url...]", "where to start: a URL, whose scheme may be left out, or a folder"]],
-    takes: (option, group) =>
-      group === "Output" ? /^(format|output|title)$/.test(option) : group !== "Comparing" && option !== "findings",
+    takes: (option, { section }) =>
+      section === "output" ? /^(format|output|title)$/.test(option) : section !== "diff" && option !== "findings",
     help: {
       format: "text (default), jsonl, junit, sarif, github or html",
       title: "the name of the html page",
@@ -44,14 +62,14 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start 
   export: {
     description: "Write a stored crawl in any format, without the network.",
     arguments: [["<file>", "a file made with --db"]],
-    takes: (option, group) =>
-      group === "Output" || group === "General" || (group === "Findings" && option !== "allowPartial"),
+    takes: (option, { section }) =>
+      section === "output" || section === "general" || (section === "findings" && option !== "allowPartial"),
     examples: `
 Examples:
   sitetrie export site.db --format list
   sitetrie export site.db -o site.dot --title "Our site"
   sitetrie export check.db --format junit      the findings of a check: text, junit, sarif or github`,
-    load: async () => (await import("./commands.js")).exportCommand,
+    load: async () => (await import("./export.js")).exportCommand,
   },
   path: {
     description: "Show the fewest clicks that lead to a URL, and the pages that link to it.",
@@ -84,8 +102,8 @@ Exit codes: 0 no differences, 1 differences, 2 wrong usage or a bad file.`,
   worker: {
     description: "Fetch pages for the crawls that are started with the same --cluster, until Ctrl-C.",
     arguments: [],
-    takes: (option) => ["cluster", "concurrency", "quiet", ...WORKERS_OWN].includes(option),
-    help: { concurrency: "requests in flight on this worker, over all hosts (default: 128)" },
+    takes: (option, { worker }) => worker === "locally" || ["cluster", "concurrency", "quiet"].includes(option),
+    help: { concurrency: `requests in flight on this worker, over all hosts (default: ${WORKER_CONCURRENCY})` },
     examples: `
 Example:
   sitetrie worker --cluster redis://10.0.0.5:6379                      on each machine

@@ -1,8 +1,8 @@
-import { runWorker, type WorkerOptions } from "../index.js";
-import type { Call } from "./commands.js";
+import { runParsedWorker } from "../api/worker.js";
+import type { Call } from "./call.js";
 
 /** Ctrl-C is how a worker is meant to end, so it is no failure. */
-export async function workerCommand({ given, status, signal }: Call): Promise<number> {
-  await runWorker({ ...(given as WorkerOptions), signal, onNote: status.note });
+export async function workerCommand({ input, status, signal }: Call): Promise<number> {
+  await runParsedWorker({ input, hooks: { signal, onNote: status.note } });
   return 0;
 }

@@ -1,38 +1,38 @@
 import { randomBytes } from "node:crypto";
-import type { Ledger } from "../core/ledger.js";
-import type { Notify, Outcome } from "../core/visitor.js";
-import { sparing } from "../fetch/guest/notes.js";
-import { placeOf } from "../fetch/guest/place.js";
-import type { Memory } from "../fetch/guest/private.js";
-import type { RobotsFile } from "../fetch/guest/robots-cache.js";
-import { watchersOf } from "../fetch/guest/wait.js";
-import { Chore } from "./chore.js";
-import { Engine, Gone, type Listed } from "./engine.js";
+import { hostnameOf } from "../core/origin.js";
+import type { PageTable } from "../core/page-table.js";
+import type { Notify, VisitResult } from "../core/visitor.js";
+import type { CrawlState } from "../fetch/fetcher.js";
+import type { RobotsFile } from "../fetch/robots/cache.js";
+import { CoalescingTask } from "../util/coalescing-task.js";
+import { abortListeners } from "../util/sleep.js";
+import { throttledLogger } from "../util/throttled-logger.js";
+import { Broker, CrawlGone, type RegistryEntry } from "./broker.js";
 import { type Intake, Partition } from "./partition.js";
 import { CRAWLS, channelOf, everyPartition, keyOf, PROTOCOL, partitionOf, type Spec, type Task } from "./protocol.js";
-import { Roll } from "./roll.js";
-import { MEMORY, readShared } from "./shared.js";
+import { MEMORY, readShared } from "./shared-state.js";
+import { WorkerRegistry } from "./worker-registry.js";
 
 /** In leases: how long the collector waits for the engine, and how long the engine keeps a crawl without a collector. */
 const PATIENCE = 30;
 const ABANDONED = 60;
-const LONGEST_TICK_MS = 500;
+const MAX_TICK_MS = 500;
 /** Results are committed and trimmed well before they hold the workers back. */
 const SAVE_MS = 250;
 const SAVE_BYTES = 1 << 20;
 
 export interface Submission {
   readonly address: string;
-  readonly spec: Spec<unknown>;
+  readonly spec: Spec;
   /** The tasks of one host that may be out with workers. */
   readonly window: number;
   /** Take over what a collector of this very crawl left in the engine. */
   readonly attach: boolean;
-  readonly ledger: Ledger;
-  readonly memory: Memory;
+  readonly pages: PageTable;
+  readonly state: CrawlState;
   readonly notify: Notify;
   readonly signal: AbortSignal;
-  unasked(url: string, outcome: Outcome): void;
+  unasked(url: string, outcome: VisitResult): void;
   /** Commits the outcomes so far to the file. */
   commit(): void;
   fail(error: unknown): void;
@@ -41,11 +41,11 @@ export interface Submission {
 /** Hands URLs to the workers, and their outcomes to the walk. All that it puts in the engine it can put there again. */
 export class Collector {
   readonly #submission: Submission;
-  readonly #engine: Engine;
+  readonly #engine: Broker;
   readonly #crawl: string;
   readonly #partitions: Partition[];
-  readonly #roll: Roll;
-  readonly #ticking: Chore;
+  readonly #roll: WorkerRegistry;
+  readonly #ticking: CoalescingTask;
   /** The fields of the crawl's shared hash that are the collector's. */
   readonly #shared: Record<string, string>;
   #published = Promise.resolve();
@@ -57,7 +57,7 @@ export class Collector {
 
   static async open(submission: Submission): Promise<Collector> {
     const { address, notify, spec, signal } = submission;
-    const engine = await Engine.open(address, notify, PATIENCE * spec.leaseMs, signal);
+    const engine = await Broker.open(address, notify, PATIENCE * spec.leaseMs, signal);
     const giveUp = (): void => engine.stopWaiting();
     let collector: Collector | undefined;
     signal.addEventListener("abort", giveUp);
@@ -75,14 +75,14 @@ export class Collector {
     }
   }
 
-  private constructor(submission: Submission, engine: Engine, crawl: string) {
-    const { spec, window, notify, memory } = submission;
+  constructor(submission: Submission, engine: Broker, crawl: string) {
+    const { spec, window, notify, state } = submission;
     this.#submission = submission;
     this.#engine = engine;
     this.#crawl = crawl;
-    this.#shared = { ...JSON.parse(memory.get("cluster-memory") ?? "{}"), spec: JSON.stringify(spec) };
-    this.#roll = new Roll(notify, engine.shown, spec.leaseMs);
-    this.#ticking = new Chore(() => this.#tick(), this.#fail);
+    this.#shared = { ...JSON.parse(state.get("cluster-memory") ?? "{}"), spec: JSON.stringify(spec) };
+    this.#roll = new WorkerRegistry(notify, engine.shown, spec.leaseMs);
+    this.#ticking = new CoalescingTask(() => this.#tick(), this.#fail);
     const intake: Intake = {
       engine,
       crawl,
@@ -103,17 +103,17 @@ export class Collector {
   }
 
   /** Results are read from the first request on, when the walk is ready for them. */
-  request(task: Task, signal: AbortSignal): Promise<Outcome> {
+  request(task: Task, signal: AbortSignal): Promise<VisitResult> {
     if (!this.#ticker && !this.#closed) {
-      this.#ticker = setInterval(this.#ticking.ask, Math.min(this.#submission.spec.leaseMs / 4, LONGEST_TICK_MS));
-      this.#ticking.ask();
+      this.#ticker = setInterval(this.#ticking.schedule, Math.min(this.#submission.spec.leaseMs / 4, MAX_TICK_MS));
+      this.#ticking.schedule();
     }
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const stop = (): void => reject(signal.reason);
-      watchersOf(signal).add(stop);
-      this.#partitions[partitionOf(placeOf(task.url).host)].request(task).then(({ outcome }) => {
-        watchersOf(signal).delete(stop);
+      abortListeners(signal).add(stop);
+      this.#partitions[partitionOf(hostnameOf(task.url))].request(task).then(({ outcome }) => {
+        abortListeners(signal).delete(stop);
         resolve(outcome);
       });
     });
@@ -121,7 +121,7 @@ export class Collector {
 
   /** The robots.txt that the workers have, or else the one that `fetch` gets. */
   async robots(origin: string, fetch: () => Promise<RobotsFile>): Promise<RobotsFile> {
-    const key = keyOf(this.#crawl, partitionOf(placeOf(origin).host));
+    const key = keyOf(this.#crawl, partitionOf(hostnameOf(origin)));
     const found = await this.#engine.run("robots", key, [origin, "collector", 0, ""]).catch(unlessGone);
     return typeof found === "string" ? JSON.parse(found) : fetch();
   }
@@ -132,10 +132,10 @@ export class Collector {
     this.#published = this.#publish().then(async () => {
       const learnt = [...(await readShared(this.#engine, this.#crawl))].filter(([field]) => field.startsWith(MEMORY));
       Object.assign(this.#shared, Object.fromEntries(learnt));
-      if (!this.#closed) this.#submission.memory.set("cluster-memory", JSON.stringify(Object.fromEntries(learnt)));
+      if (!this.#closed) this.#submission.state.set("cluster-memory", JSON.stringify(Object.fromEntries(learnt)));
     });
     // If the crawl is gone, the next tick submits it again.
-    this.#published = this.#published.catch((error) => void (error instanceof Gone || this.#fail(error)));
+    this.#published = this.#published.catch((error) => void (error instanceof CrawlGone || this.#fail(error)));
   }
 
   /** However a crawl ends, its keys go, so that the workers stop. If the engine is away, they remove them later. */
@@ -144,7 +144,7 @@ export class Collector {
     clearInterval(this.#ticker);
     clearTimeout(this.#saver);
     this.#engine.stopWaiting();
-    await Promise.all([this.#ticking.ask(), ...this.#partitions.map((partition) => partition.stop())]);
+    await Promise.all([this.#ticking.schedule(), ...this.#partitions.map((partition) => partition.stop())]);
     await this.#engine.remove(this.#crawl).catch(() => {});
     this.#engine.close();
   }
@@ -154,10 +154,10 @@ export class Collector {
   };
 
   async #submit(): Promise<void> {
-    const remark = sparing(this.#submission.notify);
+    const remark = throttledLogger(this.#submission.notify);
     await this.#engine.listen(channelOf(this.#crawl, "collector"), (message) => {
       if (!this.#ticker) return;
-      if (message === "roll") this.#ticking.ask();
+      if (message === "roll") this.#ticking.schedule();
       else if (message.startsWith("note ")) remark(message, message.slice("note ".length));
       else this.#partitions[Number(message)]?.read();
     });
@@ -184,20 +184,20 @@ export class Collector {
       const fields = this.#shared.landing ? ["spec", "landing"] : ["spec"];
       if ((await engine.run("holds", home, fields)) === 0) await this.#publish();
       await this.#announce();
-      const listed = await engine.run<Listed[]>("rollOfWorkers", home);
+      const listed = await engine.run<RegistryEntry[]>("rollOfWorkers", home);
       const steady = performance.now() - engine.troubleAt > this.#submission.spec.leaseMs / 2;
       if (steady && !this.#closed) this.#roll.update(listed, this.#results);
     } catch (error) {
       // The partition finds that too, and makes itself anew.
-      if (!(error instanceof Gone)) throw error;
+      if (!(error instanceof CrawlGone)) throw error;
     }
   }
 
   *#known(partition: number): Generator<string> {
-    const { ledger } = this.#submission;
-    for (let id = 1; id <= ledger.urls.size; id++) {
-      const url = ledger.has(id) && ledger.urls.text(id);
-      if (url && partitionOf(placeOf(url).host) === partition) yield url;
+    const { pages } = this.#submission;
+    for (let id = 1; id <= pages.urls.size; id++) {
+      const url = pages.has(id) && pages.urls.text(id);
+      if (url && partitionOf(hostnameOf(url)) === partition) yield url;
     }
   }
 
@@ -223,18 +223,18 @@ export class Collector {
 }
 
 /** The id that the file names, if the engine holds the same crawl under it. A copy of the file gets its own. */
-async function chooseId(engine: Engine, { memory, spec, attach }: Submission): Promise<string> {
-  const earlier = memory.get("cluster-id");
+async function chooseId(engine: Broker, { state, spec, attach }: Submission): Promise<string> {
+  const earlier = state.get("cluster-id");
   const stored = earlier && (await readShared(engine, earlier).catch(unlessGone))?.get("spec");
   if (earlier && stored) {
     if (attach && stored === JSON.stringify(spec) && earlier.startsWith(`v${PROTOCOL}-`)) return earlier;
     if (JSON.parse(stored).owner === spec.owner) await engine.remove(earlier);
   }
   const crawl = `v${PROTOCOL}-${randomBytes(6).toString("hex")}`;
-  memory.set("cluster-id", crawl);
+  state.set("cluster-id", crawl);
   return crawl;
 }
 
 function unlessGone(error: unknown): undefined {
-  if (!(error instanceof Gone)) throw error;
+  if (!(error instanceof CrawlGone)) throw error;
 }

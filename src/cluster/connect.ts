@@ -1,6 +1,8 @@
 import { isIP } from "node:net";
 import { Cluster, Redis, type RedisOptions } from "ioredis";
-import { messageOf, SitetrieError } from "../core/errors.js";
+import { SitetrieError } from "../core/errors.js";
+import { withoutBrackets } from "../core/origin.js";
+import { messageOf } from "../util/errors.js";
 import { SCRIPTS } from "./scripts.js";
 
 export type Client = Redis | Cluster;
@@ -68,7 +70,7 @@ export async function connect(address: string, signal?: AbortSignal): Promise<[c
 }
 
 function optionsOf(url: URL) {
-  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const host = withoutBrackets(url.hostname);
   const password = decoded(url.password) || process.env.SITETRIE_CLUSTER_PASSWORD || undefined;
   return {
     host,

@@ -1,10 +1,10 @@
 import { Cookie, defaultPath } from "tough-cookie";
-import { CookieJar } from "../fetch/guest/cookie-jar.js";
-import type { Jar } from "../fetch/guest/cookies.js";
-import { placeOf } from "../fetch/guest/place.js";
-import { Recent } from "../fetch/guest/recent.js";
+import { hostnameOf } from "../core/origin.js";
+import { CookieJar } from "../fetch/middleware/cookie-jar.js";
+import type { Jar } from "../fetch/middleware/cookies.js";
+import { LruCache } from "../util/lru-cache.js";
 import { everyPartition, keyOf, partitionOf } from "./protocol.js";
-import type { Seat } from "./shared.js";
+import type { WorkerContext } from "./shared-state.js";
 
 export type SharedCookie = [stamp: string, form: string];
 
@@ -15,14 +15,14 @@ const COOKIES_KEPT = 10_000;
  * with its next tasks, so a page is asked for with the cookies of the page that led to it.
  */
 export class SharedJar implements Jar {
-  readonly #seat: Seat;
+  readonly #seat: WorkerContext;
   readonly #jar = new CookieJar();
   readonly #stamps = everyPartition().map(() => "0");
   /** The line that the engine has for each cookie. Many sites repeat theirs in every answer. */
-  readonly #lines = new Recent<string>(COOKIES_KEPT, () => 1);
+  readonly #lines = new LruCache<string>(COOKIES_KEPT, () => 1);
   #sent: Promise<unknown> = Promise.resolve();
 
-  constructor(seat: Seat) {
+  constructor(seat: WorkerContext) {
     this.#seat = seat;
   }
 
@@ -37,7 +37,7 @@ export class SharedJar implements Jar {
 
   store(url: string, lines: readonly string[]): void {
     const { engine, crawl, worker, fail } = this.#seat;
-    const { host } = placeOf(url);
+    const host = hostnameOf(url);
     this.#jar.store(url, lines);
     for (const line of lines) {
       const cookie = Cookie.parse(line, { loose: true });

@@ -1,10 +1,10 @@
-import { placeOf } from "../fetch/guest/place.js";
-import { Chore } from "./chore.js";
+import { hostnameOf } from "../core/origin.js";
+import { CoalescingTask } from "../util/coalescing-task.js";
+import type { Argument } from "./broker.js";
 import type { SharedCookie, SharedJar } from "./cookies.js";
-import type { Argument } from "./engine.js";
 import { admission, everyPartition, keyOf, PARTITIONS, partitionOf, type Task } from "./protocol.js";
 import { SUSPECT } from "./scripts.js";
-import type { Seat } from "./shared.js";
+import type { WorkerContext } from "./shared-state.js";
 
 export interface Lease {
   readonly partition: number;
@@ -19,7 +19,7 @@ type Entry = [id: string, fields: string[]];
 interface Outbox {
   readonly results: [Lease, Buffer][];
   readonly links: Task[];
-  readonly chore: Chore;
+  readonly chore: CoalescingTask;
 }
 
 /** Few enough that the tasks of one host spread over the workers. */
@@ -31,7 +31,7 @@ const GATHER_MS = 100;
 /** The tasks of one crawl that a worker holds: how it gets them, keeps them, and is rid of them. */
 export class Leases {
   readonly held = new Set<Lease>();
-  readonly #seat: Seat;
+  readonly #seat: WorkerContext;
   readonly #jar: SharedJar;
   readonly #changed: () => void;
   readonly #outboxes: Outbox[];
@@ -39,14 +39,14 @@ export class Leases {
   readonly #promising = new Set<number>();
   #gathering: NodeJS.Timeout | undefined;
 
-  constructor(seat: Seat, jar: SharedJar, changed: () => void) {
+  constructor(seat: WorkerContext, jar: SharedJar, changed: () => void) {
     this.#seat = seat;
     this.#jar = jar;
     this.#changed = changed;
     this.#outboxes = everyPartition().map((partition) => ({
       results: [],
       links: [],
-      chore: new Chore(() => this.#send(partition), seat.fail),
+      chore: new CoalescingTask(() => this.#send(partition), seat.fail),
     }));
     this.lookEverywhere();
   }
@@ -90,15 +90,15 @@ export class Leases {
   /** Records a result, and forwards each link to the partition of its host. */
   settle(lease: Lease, result: Buffer, links: readonly Task[]): void {
     this.#outboxes[lease.partition].results.push([lease, result]);
-    this.#outboxes[lease.partition].chore.ask();
-    for (const task of links) this.#outboxes[partitionOf(placeOf(task.url).host)].links.push(task);
+    this.#outboxes[lease.partition].chore.schedule();
+    for (const task of links) this.#outboxes[partitionOf(hostnameOf(task.url))].links.push(task);
     if (links.length > 0) this.#gathering ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
   async flush(): Promise<void> {
     clearTimeout(this.#gathering);
     this.#gathering = undefined;
-    await Promise.all(this.#outboxes.map(({ chore }) => chore.ask()));
+    await Promise.all(this.#outboxes.map(({ chore }) => chore.schedule()));
   }
 
   /** Gives back what has no result, so that another worker takes it at once. */
@@ -125,9 +125,9 @@ export class Leases {
     const outbox = this.#outboxes[partition];
     const [results, links] = [outbox.results.splice(0), outbox.links.splice(0, LINKS_A_CALL)];
     if (results.length + links.length === 0) return;
-    if (outbox.links.length > 0) outbox.chore.ask();
+    if (outbox.links.length > 0) outbox.chore.schedule();
     const args: Argument[] = [results.length];
-    for (const [{ id, task }, result] of results) args.push(id, placeOf(task.url).host, result);
+    for (const [{ id, task }, result] of results) args.push(id, hostnameOf(task.url), result);
     for (const task of links) args.push(...admission(task));
     await this.#jar.sent;
     await this.#seat.engine.run("settle", keyOf(this.#seat.crawl, partition), args);

@@ -1,6 +1,6 @@
 import { broken } from "../core/visitor.js";
-import { Chore } from "./chore.js";
-import { type Engine, Gone } from "./engine.js";
+import { CoalescingTask } from "../util/coalescing-task.js";
+import { type Broker, CrawlGone } from "./broker.js";
 import { admission, channelOf, decodeResult, keyOf, markOf, nameOf, type Result, type Task } from "./protocol.js";
 
 const RESULTS_A_READ = 256;
@@ -9,7 +9,7 @@ const MARKS_A_CALL = 10_000;
 
 /** What a partition needs from the collector. */
 export interface Intake {
-  readonly engine: Engine;
+  readonly engine: Broker;
   readonly crawl: string;
   readonly leaseMs: number;
   /** The tasks of one host that may be in the stream. */
@@ -32,7 +32,7 @@ export class Partition {
   readonly #intake: Intake;
   readonly #number: number;
   readonly #key: string;
-  readonly #chore: Chore;
+  readonly #chore: CoalescingTask;
   readonly #awaited = new Map<string, { task: Task; resolve: (result: Result) => void }>();
   #unsent: Task[] = [];
   #primed = false;
@@ -47,7 +47,7 @@ export class Partition {
     this.#intake = intake;
     this.#number = number;
     this.#key = keyOf(intake.crawl, number);
-    this.#chore = new Chore(() => this.#step().catch((error) => this.#recover(error)), intake.fail);
+    this.#chore = new CoalescingTask(() => this.#step().catch((error) => this.#recover(error)), intake.fail);
   }
 
   async create(): Promise<void> {
@@ -60,13 +60,13 @@ export class Partition {
     return new Promise((resolve) => {
       this.#awaited.set(nameOf(task), { task, resolve });
       this.#unsent.push(task);
-      this.#chore.ask();
+      this.#chore.schedule();
     });
   }
 
   read(): void {
     this.#due.read = true;
-    this.#chore.ask();
+    this.#chore.schedule();
   }
 
   /** Looks for leases that have run out, and for tasks that the engine has lost. */
@@ -80,12 +80,12 @@ export class Partition {
     if (this.#trimmedAt === this.#cursor) return;
     this.#trimmedAt = this.#cursor;
     this.#due.trim = [this.#cursor, this.#written];
-    this.#chore.ask();
+    this.#chore.schedule();
   }
 
   stop(): Promise<void> {
     this.#stopped = true;
-    return this.#chore.ask();
+    return this.#chore.schedule();
   }
 
   async #step(): Promise<void> {
@@ -102,7 +102,7 @@ export class Partition {
 
   async #recover(error: unknown): Promise<void> {
     if (this.#stopped) return;
-    if (!(error instanceof Gone)) throw error;
+    if (!(error instanceof CrawlGone)) throw error;
     await this.create();
     this.#primed = false;
     this.#resend();
@@ -128,7 +128,7 @@ export class Partition {
 
   async #admit(): Promise<void> {
     const tasks = this.#unsent.splice(0, TASKS_A_CALL).filter((task) => this.#awaited.has(nameOf(task)));
-    if (this.#unsent.length > 0) this.#chore.ask();
+    if (this.#unsent.length > 0) this.#chore.schedule();
     await this.#intake.published();
     await this.#intake.engine.run("admit", this.#key, tasks.flatMap(admission));
   }
@@ -136,7 +136,7 @@ export class Partition {
   async #read(): Promise<void> {
     const entries = await this.#intake.engine.run<Entry[]>("read", this.#key, [this.#cursor, RESULTS_A_READ], true);
     if (this.#stopped || entries.length === 0) return;
-    // An engine that lost writes can hold two results for a URL, and the ledger learns of the first only after this loop.
+    // An engine that lost writes can hold two results for a URL, and the pages learns of the first only after this loop.
     const names = new Set<string>();
     let bytes = 0;
     for (const [id, [kind, data, , written]] of entries) {

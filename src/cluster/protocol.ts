@@ -1,9 +1,11 @@
-import { NO_LINKS } from "../core/links.js";
-import type { Outcome, VisitRequest } from "../core/visitor.js";
-import { placeOf } from "../fetch/guest/place.js";
+import { hostnameOf } from "../core/origin.js";
+import { withoutHeader } from "../core/response.js";
+import type { VisitRequest, VisitResult } from "../core/visitor.js";
+import { decodeResults, encodeResults } from "../core/wire.js";
+import type { EncodedJob } from "./job.js";
 
 /** Raise it with any change to the keys, the scripts or the messages. Only the entries of `CRAWLS` keep their form. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 export const PARTITIONS = 16;
 /** The seen-set of a partition is this many sets, each small enough to stay a packed array of integers. */
 export const BUCKETS = 4096;
@@ -16,11 +18,11 @@ export const channelOf = (crawl: string, to: "workers" | "collector"): string =>
 export const everyPartition = (): number[] => Array.from({ length: PARTITIONS }, (_, partition) => partition);
 
 /** What a worker needs in order to take part in a crawl. */
-export interface Spec<Settings> {
+export interface Spec {
   /** The machine and file of the collector. */
   readonly owner: string;
   readonly leaseMs: number;
-  readonly settings: Settings;
+  readonly settings: EncodedJob;
 }
 
 /** One request that a worker is to make. */
@@ -38,7 +40,7 @@ export interface Task {
 export interface Result {
   readonly url: string;
   readonly ticket?: string;
-  readonly outcome: Outcome;
+  readonly outcome: VisitResult;
 }
 
 export const nameOf = ({ url, ticket }: Pick<Task, "url" | "ticket">): string => (ticket ? `${ticket} ${url}` : url);
@@ -63,24 +65,22 @@ export function markOf(name: string): [bucket: number, member: number] {
 
 /** What the scripts take for a task that is to be admitted. */
 export function admission(task: Task): (string | number)[] {
-  return [...markOf(nameOf(task)), placeOf(task.url).host, JSON.stringify(task)];
+  return [...markOf(nameOf(task)), hostnameOf(task.url), JSON.stringify(task)];
 }
 
-/** The length of a JSON head, the head, the packed links, and the body if there is one. */
+/** The collector only gets a response whose body it asked for, and never the cookies that it sets. */
 export function encodeResult({ url, ticket, outcome }: Result): Buffer {
-  const { links, body, setCookie: _cookies, ...facts } = outcome;
-  const head = Buffer.from(JSON.stringify([url, facts, links.length, body !== undefined, ticket]));
-  const length = Buffer.alloc(4);
-  length.writeUInt32LE(head.length);
-  const packed = new Uint8Array(links.buffer, links.byteOffset, links.byteLength);
-  return Buffer.concat(body ? [length, head, packed, body] : [length, head, packed]);
+  const { response } = outcome;
+  const sent = response?.body && { ...response, headers: withoutHeader(response.headers, "set-cookie") };
+  return encodeResults([
+    [
+      { url, ticket },
+      { ...outcome, response: sent },
+    ],
+  ]);
 }
 
 export function decodeResult(bytes: Buffer): Result {
-  const end = 4 + bytes.readUInt32LE();
-  const [url, outcome, words, hasBody, ticket] = JSON.parse(bytes.toString("utf8", 4, end));
-  outcome.links = words === 0 ? NO_LINKS : new Uint32Array(words);
-  if (words > 0) bytes.copy(new Uint8Array(outcome.links.buffer), 0, end, end + 4 * words);
-  if (hasBody) outcome.body = bytes.subarray(end + 4 * words);
-  return { url, ticket: ticket ?? undefined, outcome };
+  const [[name, outcome]] = decodeResults<Pick<Result, "url" | "ticket">>(bytes);
+  return { ...name, outcome };
 }

@@ -14,8 +14,8 @@ const SUFFIXES = "queue open results gates gaps robots cookies cookie-order alon
 /** Deaths of a worker that holds a task before the task is run with no other beside it. */
 export const SUSPECT = 2;
 /** Results that may wait for the collector in one partition. Each counts as its bytes and 2 KB more. */
-const MOST_UNREAD = 4 << 20;
-const MOST_COOKIES = 10_000;
+const MAX_UNREAD = 4 << 20;
+const MAX_COOKIES = 10_000;
 
 const CLOCK = `
 local function clock()
@@ -153,7 +153,7 @@ export const SCRIPTS = {
 
   /** ARGV: worker, most tasks, the last cookie that it knows. Returns the entries, and the cookies since. */
   take: `${PARTITION}
-    local read = written - trimmed < ${MOST_UNREAD}
+    local read = written - trimmed < ${MAX_UNREAD}
       and redis.call('XREADGROUP', 'GROUP', 'workers', ARGV[1], 'COUNT', ARGV[2], 'STREAMS', queue, '>')
     local entries, cookies = read and read[1][2] or {}, {}
     if #entries < tonumber(ARGV[2]) and not hungry then redis.call('HSET', base, 'hungry', 1) end
@@ -214,7 +214,7 @@ export const SCRIPTS = {
     redis.call('XTRIM', results, 'MINID', ARGV[1])
     redis.call('XDEL', results, ARGV[1])
     redis.call('HSET', base, 'trimmed', redis.call('XLEN', results) == 0 and written or math.min(ARGV[2], written))
-    if written - trimmed >= ${MOST_UNREAD} then wakeWorkers() end`,
+    if written - trimmed >= ${MAX_UNREAD} then wakeWorkers() end`,
 
   /**
    * One worker's dealings with the gate of one host, on the engine's clock. It states how many requests it has in
@@ -278,7 +278,7 @@ export const SCRIPTS = {
       redis.call('HSET', base .. ':cookies', ARGV[at], ARGV[at + 1])
       redis.call('ZADD', order, string.format('%d', now), ARGV[at])
     end
-    while redis.call('ZCARD', order) > ${MOST_COOKIES} do
+    while redis.call('ZCARD', order) > ${MAX_COOKIES} do
       redis.call('HDEL', base .. ':cookies', redis.call('ZPOPMIN', order)[1])
     end`,
 

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import type { Notify } from "../core/visitor.js";
-import { Chore } from "./chore.js";
+import { CoalescingTask } from "../util/coalescing-task.js";
+import { Broker, type RegistryEntry } from "./broker.js";
 import { failed } from "./connect.js";
-import { Engine, type Listed } from "./engine.js";
-import { Member, type Workplace } from "./member.js";
+import { Membership, type Workplace } from "./membership.js";
 import { CRAWLS, PROTOCOL } from "./protocol.js";
-import { Slots } from "./slots.js";
+import { RequestSlots } from "./request-slots.js";
 
 export interface WorkerSettings {
   readonly address: string;
@@ -14,7 +14,7 @@ export interface WorkerSettings {
   readonly slots: number;
   readonly notify: Notify;
   readonly signal?: AbortSignal;
-  readonly assign: Workplace["assign"];
+  readonly local: Workplace["local"];
 }
 
 const LOOK_MS = 1000;
@@ -23,10 +23,10 @@ const READY = 1.5;
 const HELD = 8;
 
 /** Works on every crawl in the engine until the signal aborts. */
-export async function work({ address, slots, notify, signal, assign }: WorkerSettings): Promise<void> {
-  const engine = await Engine.open(address, notify, Infinity, signal);
+export async function work({ address, slots, notify, signal, local }: WorkerSettings): Promise<void> {
+  const engine = await Broker.open(address, notify, Infinity, signal);
   const worker = `${hostname().replace(/\s/g, "")}:${process.pid}:${randomBytes(2).toString("hex")}`;
-  const members = new Map<string, Member>();
+  const members = new Map<string, Membership>();
   const strangers = new Set<string>();
   let over = false;
   let fail: (error: unknown) => void = () => {};
@@ -34,9 +34,16 @@ export async function work({ address, slots, notify, signal, assign }: WorkerSet
   const ended = new Promise<void>((resolve, reject) => {
     [stop, fail] = [() => resolve(), reject];
   });
-  const feeding = new Chore(feed, fail);
-  const looking = new Chore(look, fail);
-  const place: Workplace = { engine, worker, slots: new Slots(slots), notify, assign, changed: feeding.ask };
+  const feeding = new CoalescingTask(feed, fail);
+  const looking = new CoalescingTask(look, fail);
+  const place: Workplace = {
+    engine,
+    worker,
+    slots: new RequestSlots(slots),
+    notify,
+    local,
+    changed: feeding.schedule,
+  };
   let turn = 0;
 
   async function feed(): Promise<void> {
@@ -55,12 +62,12 @@ export async function work({ address, slots, notify, signal, assign }: WorkerSet
       if (room <= 0) return;
       await promising[turn++ % promising.length].take(room);
     }
-    feeding.ask();
+    feeding.schedule();
   }
 
   async function look(): Promise<void> {
     if (over) return;
-    const listed = await engine.run<Listed[]>("rollOfCrawls", CRAWLS);
+    const listed = await engine.run<RegistryEntry[]>("rollOfCrawls", CRAWLS);
     for (const [crawl, member] of members) if (member.left) members.delete(crawl);
     let foreign: string | undefined;
     for (const [crawl, ageMs, value] of over ? [] : listed) {
@@ -73,17 +80,17 @@ export async function work({ address, slots, notify, signal, assign }: WorkerSet
         strangers.add(crawl);
       } else if (ageMs > keepMs) {
         if (performance.now() - engine.troubleAt > leaseMs) await engine.remove(crawl);
-      } else if (!members.has(crawl) && !over) members.set(crawl, new Member(place, crawl, leaseMs));
+      } else if (!members.has(crawl) && !over) members.set(crawl, new Membership(place, crawl, leaseMs));
     }
     if (foreign && members.size === 0) throw failed(foreign);
   }
 
-  const timer = setInterval(looking.ask, LOOK_MS);
+  const timer = setInterval(looking.schedule, LOOK_MS);
   signal?.addEventListener("abort", stop);
   if (signal?.aborted) stop();
-  engine.listen(CRAWLS, looking.ask).then(() => {
+  engine.listen(CRAWLS, looking.schedule).then(() => {
     notify(`Worker ${worker} is waiting for crawls at ${engine.shown}`);
-    looking.ask();
+    looking.schedule();
   }, fail);
   try {
     await ended;

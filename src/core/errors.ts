@@ -22,13 +22,4 @@ export class SitetrieError extends Error {
 }
 
 /** Names a method of a site that the command shares with the library, and that is not public. */
-export const RESCUE = Symbol("rescue");
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-/** The `code` of a system or library error, or "". */
-export function codeOf(error: unknown): string {
-  return typeof error === "object" && error !== null && "code" in error ? String(error.code) : "";
-}
+export const SAVE_RECOVERY_COPY = Symbol("rescue");

@@ -1,5 +1,6 @@
+import type { PageFacts } from "./facts.js";
 import type { NodeRecord, Reason, State } from "./records.js";
-import type { PageFacts } from "./visitor.js";
+import type { Redirects } from "./redirects.js";
 
 /** What a crawl was asked to do, as far as a reader of its graph needs to know. */
 export interface CrawlInfo {
@@ -26,7 +27,7 @@ export const mountsOf = ({ options }: CrawlInfo): readonly Mount[] => (options.f
  * A stored link graph. Nodes are numbered from 0 in the order of the records, and a parent comes before its children.
  * A graph may hold millions of nodes: `url` makes a string on each call, and `links` and `facts` may read the file.
  */
-export interface Graph {
+export interface Graph extends Redirects {
   readonly info: CrawlInfo;
   readonly size: number;
   /** The node of a URL, or -1. */

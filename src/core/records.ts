@@ -1,3 +1,6 @@
+import type { PageFacts } from "./facts.js";
+import type { LinkList } from "./links.js";
+
 export const STATES = ["pending", "ok", "redirect", "broken", "blocked", "skipped"] as const;
 export type State = (typeof STATES)[number];
 
@@ -30,6 +33,18 @@ export const REASONS = [
 ] as const;
 export type Reason = (typeof REASONS)[number];
 
+/** What a crawl keeps of one visit. */
+export interface PageRecord {
+  state: Exclude<State, "pending">;
+  reason?: Reason;
+  status?: number;
+  /** The media type, without parameters. */
+  type?: string;
+  /** For a redirect, this is its target alone. */
+  links: LinkList;
+  facts: PageFacts;
+}
+
 /** One node of the link graph: a line of `--format jsonl`. */
 export interface NodeRecord {
   url: string;
@@ -49,9 +64,6 @@ export interface NodeRecord {
   /** Distinct targets in document order, without the page itself. For a redirect, its target. */
   links: string[];
 }
-
-/** A click follows at most this many redirects. */
-export const MOST_HOPS = 20;
 
 /** For packed arrays: 0 for none, else one more than the index into REASONS. */
 export function codeOfReason(reason: Reason | undefined): number {

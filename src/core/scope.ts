@@ -1,3 +1,4 @@
+import { hostnameOf } from "./origin.js";
 import type { Reason } from "./records.js";
 
 export const SCOPES = ["host", "path", "domain", "any"] as const;
@@ -17,112 +18,91 @@ export interface ScopeRules {
 }
 
 /** Visit it as a page, request it as an outside link, or skip it for a reason. */
-export type Verdict = "inside" | "outside" | Reason;
+export type ScopeDecision = "inside" | "outside" | Reason;
 
-const LONGEST_URL = 4096;
-const MOST_REPEATS = 5;
-const ORIGIN = /^https?:\/\/[^/?#\\]+/i;
-const MOST_ORIGINS_HELD = 10_000;
+const MAX_URL_LENGTH = 4096;
+const MAX_REPEATS = 5;
 
 /** Which URLs belong to a crawl. It only ever widens, and only as start URLs land. */
 export class Scope {
   /** Hostnames that joined because a start URL redirects to them. */
-  readonly twins: string[] = [];
-  private readonly rules: ScopeRules;
+  readonly wwwAliases: string[] = [];
+  readonly #rules: ScopeRules;
   /** Hostname (domain, for that scope) to the folders that are in scope there. Only the scope `path` has folders. */
-  private readonly sites = new Map<string, string[]>();
-  private readonly hostnames = new Map<string, string | undefined>();
-  private lastRoot = "/";
-  private lastHostname: string | undefined;
+  readonly #sites = new Map<string, string[]>();
 
   constructor(starts: readonly string[], rules: ScopeRules) {
-    this.rules = rules;
+    this.#rules = rules;
     for (const start of starts) {
-      this.foldersOf(this.hostnameOf(start) ?? "");
+      this.#foldersOf(hostnameOf(start));
       // Any other start may turn out to be a folder itself: that shows when it lands.
-      if (rules.scope === "path" && new URL(start).pathname.endsWith("/")) this.land(start, start);
+      if (rules.scope === "path" && new URL(start).pathname.endsWith("/")) this.addSeedFolder(start, start);
     }
   }
 
   get requestsOutside(): boolean {
-    return this.rules.external;
+    return this.#rules.external;
   }
 
-  /** Undefined for anything but an http or https URL. Parses each origin once, not each URL. */
-  hostnameOf(url: string): string | undefined {
-    if (url.startsWith(this.lastRoot)) return this.lastHostname;
-    const origin = ORIGIN.exec(url)?.[0] ?? url;
-    let hostname = this.hostnames.get(origin);
-    if (hostname === undefined) {
-      const parsed = URL.parse(origin);
-      if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") return undefined;
-      hostname = parsed.hostname;
-      if (this.hostnames.size >= MOST_ORIGINS_HELD) this.hostnames.clear();
-      this.hostnames.set(origin, hostname);
-    }
-    if (origin !== url) [this.lastRoot, this.lastHostname] = [`${origin}/`, hostname];
-    return hostname;
+  includesHost(url: string): boolean {
+    const hostname = hostnameOf(url);
+    return hostname !== "" && (this.#rules.scope === "any" || this.#sites.has(this.#siteOf(hostname)));
   }
 
-  holdsHostOf(url: string): boolean {
-    const hostname = this.hostnameOf(url);
-    return hostname !== undefined && (this.rules.scope === "any" || this.sites.has(this.siteOf(hostname)));
-  }
-
-  judge(url: string): Verdict {
-    const { scope, include, exclude, external, traps, beside } = this.rules;
-    const hostname = this.hostnameOf(url);
-    if (hostname === undefined) return URL.parse(url) ? "scheme" : "invalid";
-    const folders = scope === "any" ? [] : this.sites.get(this.siteOf(hostname));
+  classify(url: string): ScopeDecision {
+    const { scope, include, exclude, external, traps, beside } = this.#rules;
+    const hostname = hostnameOf(url);
+    if (hostname === "") return URL.parse(url) ? "scheme" : "invalid";
+    const folders = scope === "any" ? [] : this.#sites.get(this.#siteOf(hostname));
     const held = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
     const inside = held && !beside?.(url, hostname);
     if (!inside && !external) return "external";
-    if (traps && (url.length > LONGEST_URL || (inside && repeatsSegment(url)))) return "trap";
+    if (traps && (url.length > MAX_URL_LENGTH || (inside && repeatsSegment(url)))) return "trap";
     if (exclude?.(url) || (inside && include && !include(url))) return "excluded";
     return inside ? "inside" : "outside";
   }
 
   /** Whether a start URL may redirect to `target`: on its own host, or to its twin, which then joins the scope. */
-  followStart(start: string, target: string): boolean {
-    if (this.holdsHostOf(target)) return true;
-    const from = this.hostnameOf(start);
-    const to = this.hostnameOf(target);
-    if (to === undefined || (to !== `www.${from}` && from !== `www.${to}`)) return false;
-    this.foldersOf(to);
-    this.twins.push(to);
+  followSeedRedirect(start: string, target: string): boolean {
+    if (this.includesHost(target)) return true;
+    const from = hostnameOf(start);
+    const to = hostnameOf(target);
+    if (to === "" || (to !== `www.${from}` && from !== `www.${to}`)) return false;
+    this.#foldersOf(to);
+    this.wwwAliases.push(to);
     return true;
   }
 
   /** Takes in the folder of a start URL whose redirects, if it has any, end at `landing`. */
-  land(start: string, landing: string): void {
-    if (this.rules.scope !== "path") return;
+  addSeedFolder(start: string, landing: string): void {
+    if (this.#rules.scope !== "path") return;
     const [from, to] = [new URL(start), new URL(landing)];
     // /docs that leads to /docs/ or below means that folder, not the whole site.
     const named = [`${from.pathname}/`, folderOf(from.pathname)].find((folder) => to.pathname.startsWith(folder));
     const folder = named ?? folderOf(to.pathname);
     for (const { hostname } of [from, to]) {
-      const folders = this.foldersOf(hostname);
+      const folders = this.#foldersOf(hostname);
       if (!folders.includes(folder)) folders.push(folder);
     }
   }
 
   /** How far it reaches, as plain data for the `adopt` of another process. */
-  describe(): [site: string, folders: string[]][] {
-    return [...this.sites];
+  serialize(): [site: string, folders: string[]][] {
+    return [...this.#sites];
   }
 
-  adopt(sites: ReturnType<Scope["describe"]>): void {
-    for (const [site, folders] of sites) this.sites.set(site, folders);
+  restore(sites: ReturnType<Scope["serialize"]>): void {
+    for (const [site, folders] of sites) this.#sites.set(site, folders);
   }
 
-  private siteOf(hostname: string): string {
-    return this.rules.domainOf?.(hostname) ?? hostname;
+  #siteOf(hostname: string): string {
+    return this.#rules.domainOf?.(hostname) ?? hostname;
   }
 
-  private foldersOf(hostname: string): string[] {
-    const site = this.siteOf(hostname);
-    const folders = this.sites.get(site) ?? [];
-    this.sites.set(site, folders);
+  #foldersOf(hostname: string): string[] {
+    const site = this.#siteOf(hostname);
+    const folders = this.#sites.get(site) ?? [];
+    this.#sites.set(site, folders);
     return folders;
   }
 }
@@ -142,11 +122,11 @@ function repeatsSegment(url: string): boolean {
     at = next;
   }
   // The query may hide the length of the last segment.
-  if (again < MOST_REPEATS - 1) return false;
+  if (again < MAX_REPEATS - 1) return false;
   const counts = new Map<string, number>();
   for (const segment of url.split("?", 1)[0].split("/").slice(3)) {
     const count = (counts.get(segment) ?? 0) + 1;
-    if (count > MOST_REPEATS) return true;
+    if (count > MAX_REPEATS) return true;
     counts.set(segment, count);
   }
   return false;

@@ -1,108 +1,112 @@
+import type { PageFacts } from "./facts.js";
 import type { CrawlInfo, Graph } from "./graph.js";
-import type { Ledger } from "./ledger.js";
+import { EXTERNAL, type LinkTree, ORPHAN, REDIRECT_LOOP } from "./link-tree.js";
 import type { LinkList } from "./links.js";
+import type { PageTable } from "./page-table.js";
 import type { Reason, State } from "./records.js";
-import { ENDLESS, ORPHAN, OUTSIDE, type Tree } from "./tree.js";
-import type { PageFacts } from "./visitor.js";
 
 const NONE = new Int32Array(0);
 
-/** The graph that a walk's decisions and the ledger's outcomes make together. */
+/** The graph that a walk's decisions and the pages's outcomes make together. */
 export class TreeGraph implements Graph {
   readonly info: CrawlInfo;
-  protected readonly tree: Tree;
-  protected readonly ledger: Ledger;
-  private readonly readFacts: (id: number) => PageFacts;
+  readonly #tree: LinkTree;
+  readonly #pages: PageTable;
+  readonly #readFacts: (id: number) => PageFacts;
 
-  constructor(info: CrawlInfo, tree: Tree, ledger: Ledger, readFacts: (id: number) => PageFacts) {
+  constructor(info: CrawlInfo, tree: LinkTree, pages: PageTable, readFacts: (id: number) => PageFacts) {
     this.info = info;
-    this.tree = tree;
-    this.ledger = ledger;
-    this.readFacts = readFacts;
+    this.#tree = tree;
+    this.#pages = pages;
+    this.#readFacts = readFacts;
   }
 
   get size(): number {
-    return this.tree.order.length;
+    return this.#tree.order.length;
   }
 
   /** The URL number of a node, as the file has it. */
   idOf(node: number): number {
-    return this.tree.order.get(node);
+    return this.#tree.order.get(node);
   }
 
-  protected nodeOf(id: number): number {
-    return this.tree.place(id);
+  nodeOf(id: number): number {
+    return this.#tree.position(id);
   }
 
   find(url: string): number {
-    return this.nodeOf(this.ledger.urls.find(url));
+    return this.nodeOf(this.#pages.urls.find(url));
   }
 
   url(node: number): string {
-    return this.ledger.urls.text(this.idOf(node));
+    return this.#pages.urls.text(this.idOf(node));
   }
 
   parent(node: number): number {
-    return this.nodeOf(this.tree.parents.get(this.idOf(node)));
+    return this.nodeOf(this.#tree.parents.get(this.idOf(node)));
   }
 
   depth(node: number): number {
-    return this.tree.depths.get(this.idOf(node));
+    return this.#tree.depths.get(this.idOf(node));
   }
 
   state(node: number): State {
     const id = this.idOf(node);
-    if (this.tree.refusal(id) !== undefined) return "skipped";
-    return this.tree.is(id, ENDLESS) ? "broken" : this.ledger.state(id);
+    if (this.#tree.skipReason(id) !== undefined) return "skipped";
+    return this.#tree.is(id, REDIRECT_LOOP) ? "broken" : this.#pages.state(id);
   }
 
   reason(node: number): Reason | undefined {
     const id = this.idOf(node);
-    return this.tree.refusal(id) ?? (this.tree.is(id, ENDLESS) ? "redirect-loop" : this.ledger.reason(id));
+    return this.#tree.skipReason(id) ?? (this.#tree.is(id, REDIRECT_LOOP) ? "redirect-loop" : this.#pages.reason(id));
   }
 
   status(node: number): number | undefined {
-    return this.ledger.status(this.answerOf(node));
+    return this.#pages.status(this.#answerOf(node));
   }
 
   type(node: number): string | undefined {
-    return this.ledger.type(this.answerOf(node));
+    return this.#pages.type(this.#answerOf(node));
   }
 
   orphan(node: number): boolean {
-    return this.tree.is(this.idOf(node), ORPHAN);
+    return this.#tree.is(this.idOf(node), ORPHAN);
   }
 
   external(node: number): boolean {
-    return this.tree.is(this.idOf(node), OUTSIDE);
+    return this.#tree.is(this.idOf(node), EXTERNAL);
   }
 
   linkCount(node: number): number {
-    return this.ledger.linkCount(this.answerOf(node));
+    return this.#pages.linkCount(this.#answerOf(node));
   }
 
   links(node: number): Int32Array {
-    const ids = this.ledger.links(this.answerOf(node));
+    const ids = this.#pages.links(this.#answerOf(node));
     if (ids.length === 0) return NONE;
     const nodes = new Int32Array(ids.length);
     for (let i = 0; i < ids.length; i++) nodes[i] = this.nodeOf(Math.abs(ids[i]));
     return nodes;
   }
 
+  redirectTarget(node: number): number | undefined {
+    return this.state(node) === "redirect" ? this.links(node)[0] : undefined;
+  }
+
   /** The links of a node as its visitor gave them. */
   linkList(node: number): LinkList {
-    return this.ledger.urls.packIds(this.ledger.links(this.answerOf(node)));
+    return this.#pages.urls.packIds(this.#pages.links(this.#answerOf(node)));
   }
 
   facts(node: number): PageFacts {
-    const id = this.answerOf(node);
-    return this.ledger.has(id) ? this.readFacts(id) : {};
+    const id = this.#answerOf(node);
+    return this.#pages.has(id) ? this.#readFacts(id) : {};
   }
 
   /** 0, which has no outcome, for a node that the walk refused: it may have one from a run with wider limits. */
-  private answerOf(node: number): number {
+  #answerOf(node: number): number {
     const id = this.idOf(node);
-    return this.tree.refusal(id) === undefined ? id : 0;
+    return this.#tree.skipReason(id) === undefined ? id : 0;
   }
 }
 
@@ -112,7 +116,7 @@ export class GrowingGraph extends TreeGraph {
     return node;
   }
 
-  protected override nodeOf(id: number): number {
+  override nodeOf(id: number): number {
     return id === 0 ? -1 : id;
   }
 }

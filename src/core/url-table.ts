@@ -1,8 +1,8 @@
+import { Arena, IntList, offsetOf, pageOf } from "../util/packed-arrays.js";
 import { bytesOf, FOLLOW, HINT, kindOf, type LinkList, packLinks, wordsOf } from "./links.js";
-import { Arena, Ints, offsetOf, pageOf } from "./packed.js";
 
 /** A larger table no longer fits the processor's cache. */
-const MOST_URLS_IN_CACHE = 20_000;
+const MAX_URLS_IN_CACHE = 20_000;
 
 /**
  * Gives each distinct URL a number, from 1 up. The text lies in packed words, which are hashed and compared as they
@@ -10,52 +10,52 @@ const MOST_URLS_IN_CACHE = 20_000;
  */
 export class UrlTable {
   size = 0;
-  private readonly arena = new Arena();
-  private readonly texts: Buffer[] = [];
+  readonly #arena = new Arena();
+  readonly #texts: Buffer[] = [];
   /** Open addressing. A slot is two words, hash and address + 1, so that a miss touches one cache line. */
-  private slots = new Int32Array(2048);
-  private readonly addresses = new Ints();
+  #slots = new Int32Array(2048);
+  readonly #addresses = new IntList();
   /** Differs from run to run, so that no site can prepare URLs that collide. No result depends on it. */
-  private readonly seed = (Math.random() * 2 ** 32) | 0;
-  private found = new Int32Array(1024);
-  private readonly prefetched = new Int32Array(1);
-  private lastId = 0;
-  private lastText = "";
+  readonly #seed = (Math.random() * 2 ** 32) | 0;
+  #found = new Int32Array(1024);
+  readonly #prefetched = new Int32Array(1);
+  #lastId = 0;
+  #lastText = "";
 
   /** The last is kept, as a new URL is asked for its scope and then for its host. */
   text(id: number): string {
-    if (id !== this.lastId) this.lastText = this.decode(id);
-    this.lastId = id;
-    return this.lastText;
+    if (id !== this.#lastId) this.#lastText = this.#decode(id);
+    this.#lastId = id;
+    return this.#lastText;
   }
 
-  private decode(id: number): string {
-    const address = this.addresses.get(id);
+  #decode(id: number): string {
+    const address = this.#addresses.get(id);
     const at = offsetOf(address);
     const start = 4 * (at + 2);
-    return this.texts[pageOf(address)].toString("utf8", start, start + this.arena.pages[pageOf(address)][at + 1]);
+    return this.#texts[pageOf(address)].toString("utf8", start, start + this.#arena.pages[pageOf(address)][at + 1]);
   }
 
   add(url: string): number {
     const list = packLinks([url]);
-    return this.look(list, 0, this.hash(list, 0), true);
+    return this.#look(list, 0, this.#hash(list, 0), true);
   }
 
   /** The number of a URL, or 0. */
   find(url: string): number {
     const list = packLinks([url]);
-    return this.look(list, 0, this.hash(list, 0), false);
+    return this.#look(list, 0, this.#hash(list, 0), false);
   }
 
   /** The numbers of a page's links, negative for a hint. The result holds until the next call. */
   addLinks(list: LinkList): Int32Array {
-    if (list.length > this.found.length) this.found = new Int32Array(list.length);
-    const { found } = this;
+    if (list.length > this.#found.length) this.#found = new Int32Array(list.length);
+    const found = this.#found;
     let count = 0;
-    for (let at = 0; at < list.length; at += 1 + wordsOf(list[at])) found[count++] = this.hash(list, at);
-    if (this.size > MOST_URLS_IN_CACHE) this.prefetch(count);
+    for (let at = 0; at < list.length; at += 1 + wordsOf(list[at])) found[count++] = this.#hash(list, at);
+    if (this.size > MAX_URLS_IN_CACHE) this.#prefetch(count);
     for (let at = 0, i = 0; i < count; at += 1 + wordsOf(list[at])) {
-      const id = this.look(list, at, found[i], true);
+      const id = this.#look(list, at, found[i], true);
       found[i++] = kindOf(list[at]) === HINT ? -id : id;
     }
     return found.subarray(0, count);
@@ -65,14 +65,14 @@ export class UrlTable {
   packIds(ids: Int32Array): LinkList {
     let words = 0;
     for (const id of ids) {
-      const address = this.addresses.get(Math.abs(id));
-      words += 1 + wordsOf(this.arena.pages[pageOf(address)][offsetOf(address) + 1] << 2);
+      const address = this.#addresses.get(Math.abs(id));
+      words += 1 + wordsOf(this.#arena.pages[pageOf(address)][offsetOf(address) + 1] << 2);
     }
     const list = new Uint32Array(words);
     let at = 0;
     for (const id of ids) {
-      const address = this.addresses.get(Math.abs(id));
-      const page = this.arena.pages[pageOf(address)];
+      const address = this.#addresses.get(Math.abs(id));
+      const page = this.#arena.pages[pageOf(address)];
       const entry = offsetOf(address);
       const header = (page[entry + 1] << 2) | (id < 0 ? HINT : FOLLOW);
       list[at++] = header;
@@ -82,9 +82,10 @@ export class UrlTable {
   }
 
   /** Reads what the look-ups of these hashes will read. In loops this short the processor waits for all of it at once. */
-  private prefetch(count: number): void {
-    const { slots, found } = this;
-    const { pages } = this.arena;
+  #prefetch(count: number): void {
+    const slots = this.#slots;
+    const found = this.#found;
+    const { pages } = this.#arena;
     const mask = slots.length - 2;
     let sum = 0;
     for (let i = 0; i < count; i++) sum ^= slots[(found[i] << 1) & mask];
@@ -95,15 +96,15 @@ export class UrlTable {
       if (address >= 0) sum ^= pages[pageOf(address)][offsetOf(address) + 2];
     }
     // Stored, or the compiler would drop the reads.
-    this.prefetched[0] = sum;
+    this.#prefetched[0] = sum;
   }
 
   /** Two words at a time, each in a chain of its own, which the processor runs side by side. */
-  private hash(list: LinkList, at: number): number {
+  #hash(list: LinkList, at: number): number {
     const end = at + wordsOf(list[at]);
     // The last word is taken first, so that an odd number of them needs no branch.
-    let even = this.seed ^ (end > at ? list[end] : 0);
-    let odd = this.seed + bytesOf(list[at]);
+    let even = this.#seed ^ (end > at ? list[end] : 0);
+    let odd = this.#seed + bytesOf(list[at]);
     for (let i = at + 1; i < end; i += 2) {
       even = Math.imul(even ^ (even >>> 15), 0x9e3779b1) ^ list[i];
       odd = Math.imul(odd ^ (odd >>> 15), 0x85ebca6b) ^ list[i + 1];
@@ -112,45 +113,45 @@ export class UrlTable {
     return hash ^ (hash >>> 15);
   }
 
-  private look(list: LinkList, at: number, hash: number, insert: boolean): number {
+  #look(list: LinkList, at: number, hash: number, insert: boolean): number {
     const bytes = bytesOf(list[at]);
     const words = wordsOf(list[at]);
-    const { slots } = this;
+    const slots = this.#slots;
     const mask = slots.length - 2;
     let slot = (hash << 1) & mask;
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
       if (slots[slot] !== hash) continue;
       const address = slots[slot + 1] - 1;
-      const page = this.arena.pages[pageOf(address)];
+      const page = this.#arena.pages[pageOf(address)];
       const entry = offsetOf(address);
       if (page[entry + 1] !== bytes) continue;
       let same = 1;
       while (same <= words && page[entry + 1 + same] === (list[at + same] | 0)) same++;
       if (same > words) return page[entry];
     }
-    return insert ? this.insert(list, at, hash, slot) : 0;
+    return insert ? this.#insert(list, at, hash, slot) : 0;
   }
 
   /** An entry is the URL's number, its length in bytes, and its text. */
-  private insert(list: LinkList, at: number, hash: number, slot: number): number {
+  #insert(list: LinkList, at: number, hash: number, slot: number): number {
     const id = ++this.size;
     const words = wordsOf(list[at]);
-    const address = this.arena.allocate(2 + words);
-    const page = this.arena.pages[pageOf(address)];
+    const address = this.#arena.allocate(2 + words);
+    const page = this.#arena.pages[pageOf(address)];
     const entry = offsetOf(address);
-    this.texts[pageOf(address)] ??= Buffer.from(page.buffer);
+    this.#texts[pageOf(address)] ??= Buffer.from(page.buffer);
     page[entry] = id;
     page[entry + 1] = bytesOf(list[at]);
     for (let i = 1; i <= words; i++) page[entry + 1 + i] = list[at + i];
-    this.addresses.set(id, address);
-    this.slots[slot] = hash;
-    this.slots[slot + 1] = address + 1;
-    if (3 * this.size > this.slots.length) this.rehash();
+    this.#addresses.set(id, address);
+    this.#slots[slot] = hash;
+    this.#slots[slot + 1] = address + 1;
+    if (3 * this.size > this.#slots.length) this.#rehash();
     return id;
   }
 
-  private rehash(): void {
-    const old = this.slots;
+  #rehash(): void {
+    const old = this.#slots;
     const slots = new Int32Array(2 * old.length);
     const mask = slots.length - 2;
     for (let from = 0; from < old.length; from += 2) {
@@ -160,6 +161,6 @@ export class UrlTable {
       slots[slot] = old[from];
       slots[slot + 1] = old[from + 1];
     }
-    this.slots = slots;
+    this.#slots = slots;
   }
 }

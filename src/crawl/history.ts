@@ -1,8 +1,7 @@
-import type { Given } from "../options/table.js";
-import type { Reader } from "../store/reader.js";
-import type { Writer } from "../store/writer.js";
+import type { Options } from "../options/table.js";
+import type { CrawlReader } from "../store/reader.js";
+import type { CrawlWriter } from "../store/writer.js";
 import { VERSION } from "../version.js";
-import { maxBodyOf } from "./fetching.js";
 
 /** How the outcomes in a file were read, over all the runs that wrote it. A refresh keeps only those it would repeat. */
 export interface History {
@@ -14,7 +13,7 @@ export interface History {
   readonly refresh: boolean;
 }
 
-export function historyOf(reader: Reader): History | undefined {
+export function historyOf(reader: CrawlReader): History | undefined {
   try {
     const { version, maxBody, refresh } = JSON.parse(reader.meta("history") ?? "");
     return { version, maxBody: [Number(maxBody[0]), Number(maxBody[1])], refresh };
@@ -24,13 +23,12 @@ export function historyOf(reader: Reader): History | undefined {
   }
 }
 
-export function noteRun(writer: Writer, given: Given): void {
-  const limit = maxBodyOf(given);
+export function recordRun(writer: CrawlWriter, { maxBody: limit, refresh }: Options): void {
   const earlier = historyOf(writer.reader) ?? { version: VERSION, maxBody: [limit, limit], refresh: true };
   const history: History = {
     version: earlier.version === VERSION ? VERSION : null,
     maxBody: [Math.min(limit, earlier.maxBody[0]), Math.max(limit, earlier.maxBody[1])],
-    refresh: earlier.refresh && given.refresh === true,
+    refresh: earlier.refresh && refresh,
   };
-  writer.remember("history", JSON.stringify(history));
+  writer.setMeta("history", JSON.stringify(history));
 }

@@ -1,139 +1,115 @@
 import { SitetrieError } from "../core/errors.js";
-import { type CrawlInfo, type Graph, isVisited } from "../core/graph.js";
-import { Ledger } from "../core/ledger.js";
+import type { CrawlInfo } from "../core/graph.js";
 import type { TreeGraph } from "../core/tree-graph.js";
-import type { Outcome } from "../core/visitor.js";
-import { type Kept, sameVersion, withRevalidation } from "../fetch/revalidate.js";
+import type { Middleware } from "../core/visitor.js";
+import { type CachedPage, withRevalidation } from "../fetch/middleware/revalidation.js";
+import { assertReplaceable } from "../options/stored.js";
+import { CrawlStore, storedInfo, withReader } from "../store/crawl-store.js";
 import { promoteDraft, protectDraft } from "../store/draft.js";
 import { draftOf, kindOfFile, removeFile } from "../store/file.js";
 import { VERSION } from "../version.js";
-import { maxBodyOf } from "./fetching.js";
 import { type History, historyOf } from "./history.js";
-import type { Refresh, Request } from "./session.js";
-import { compareSites } from "./shape.js";
-import { loadLedger, type OpenGraph, openStored, type Refreshed, reading } from "./stored.js";
+import type { CrawlJob, CrawlResult, Refreshed } from "./job.js";
+import { countChanges } from "./refresh-counts.js";
+import { crawlIntoFile, runSession } from "./session.js";
 
-/** The earlier crawl's URLs take the room of the links that a plain crawl would hold beyond these. */
-const MOST_LINKS_HELD = 4_000_000;
-
-type CrawlInto = (path: string, ledger: Ledger, request: Request) => Promise<OpenGraph>;
+/** Lower than for a plain crawl, because the URLs of the earlier crawl are in memory too. */
+const MAX_LINKS_HELD = 4_000_000;
 
 /**
- * A refresh is a new crawl into a draft beside the file, which asks the earlier crawl only what a 304 stands for. So it
- * ends as a fresh crawl does, goes on after a kill as any crawl does, and the earlier one is whole until the last step.
- * The caller holds the lock.
+ * A refresh is a new crawl into a draft beside the file, and uses the earlier crawl only to learn what a 304 stands
+ * for. So it gives the same result as a fresh crawl, it resumes after a kill like any crawl, and the earlier crawl
+ * stays intact until the draft replaces it. The caller holds the lock.
  */
-export async function refreshCrawl(path: string, request: Request, crawlInto: CrawlInto): Promise<OpenGraph> {
-  const notify = (note: string): void => request.hooks.onNote?.(note);
-  const stored =
-    kindOfFile(path) === "none"
-      ? undefined
-      : reading(path, (reader) => ({ info: reader.info(), history: historyOf(reader) }));
-  if (stored) compareSites(path, stored.info, request.info);
+export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlResult> {
+  const stored = withReader(path, (reader) => ({ info: reader.info(), history: historyOf(reader) }));
+  if (stored) assertReplaceable(path, stored.info, job.info);
 
-  // The first run of a command that always says --refresh, or what a kill left of it.
-  const first = stored?.history?.refresh && !stored.info.finished && sameFiles(stored.info, request.info);
-  if (!stored || (first && kindOfFile(draftOf(path)) === "none")) {
-    notify(`${path} holds no finished crawl to refresh, so every page is new.`);
-    removeFile(draftOf(path));
-    const open = await crawlInto(path, loadLedger(path, request.info), request);
-    return { ...open, refreshed: tally(open.graph, undefined, new Uint8Array()) };
+  // This is the first run of a command that always has --refresh, or that first run was killed.
+  const firstRun = stored?.history?.refresh && !stored.info.finished && sameFiles(stored.info, job.info);
+  if (!stored || (firstRun && kindOfFile(draftOf(path)) === "none")) {
+    job.hooks.onNote?.(`${path} holds no finished crawl to refresh, so every page is new.`);
+    const open = await crawlIntoFile(path, job);
+    return { ...open, refreshed: countChanges(open.graph, undefined, new Uint8Array()) };
   }
 
-  const earlier = await openStored(path, { lean: true });
+  const earlier = await CrawlStore.openGraph(path, { lean: true });
   try {
-    const confirmed = new Uint8Array(earlier.graph.size);
-    const doubt = doubtOf(stored.history, request);
-    if (doubt) notify(`Every page is downloaded again, as ${doubt}.`);
-    const sameCut = stored.history?.maxBody[0] === maxBodyOf(request.given);
-    const refresh: Refresh = {
-      draft: draftOf(path),
-      wrap(visit) {
-        protectDraft(path);
-        return doubt ? visit : withRevalidation(visit, (url) => keptIn(earlier.graph, url, sameCut, confirmed));
-      },
-      finish(graph) {
-        const refreshed = tally(graph, earlier.graph, confirmed);
-        // Windows does not replace a file that is open.
-        earlier.close();
-        return refreshed;
-      },
-      promote: () => promoteDraft(path),
-    };
-    const ledger = loadDraft(refresh.draft, request);
-    if (ledger.urls.size > 0) notify("Going on with the refresh that was interrupted.");
-    return await crawlInto(path, ledger, { ...request, refresh });
+    const notModified = new Uint8Array(earlier.graph.size);
+    const reason = reasonToDownloadAll(stored.history, job);
+    if (reason) job.hooks.onNote?.(`Every page is downloaded again, as ${reason}.`);
+    const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
+    const revalidate: Middleware = (visit) =>
+      withRevalidation(visit, (url) => cachedPage(earlier.graph, url, sameMaxBody, notModified));
+
+    const store = loadDraft(draftOf(path), job.info);
+    if (store.pages.urls.size > 0) job.hooks.onNote?.("Going on with the refresh that was interrupted.");
+    const writer = store.connectWriter(draftOf(path), job.info);
+    let graph: TreeGraph;
+    let refreshed: Refreshed;
+    try {
+      protectDraft(path);
+      ({ graph } = await runSession(job, store, writer, reason ? undefined : revalidate));
+      refreshed = countChanges(graph, earlier.graph, notModified);
+    } finally {
+      store.close();
+    }
+    // Windows cannot replace a file that is open.
+    earlier.close();
+    promoteDraft(path);
+    store.connectReader(path).release();
+    return { graph, refreshed, close: () => store.close() };
   } finally {
     earlier.close();
   }
 }
 
-/** Of the folders that it reads, if any. */
+/** Whether the folders that two crawls read, if any, have the same files. */
 const sameFiles = (a: CrawlInfo, b: CrawlInfo): boolean => a.options.stamp === b.options.stamp;
 
-/** Why a page that has not changed might be read differently now. */
-function doubtOf(history: History | undefined, { info, given }: Request): string | undefined {
+/** Why an unchanged page might now give another record, if there is a reason. */
+function reasonToDownloadAll(history: History | undefined, { info, options }: CrawlJob): string | undefined {
   if (info.options.source) return undefined;
-  if (info.options.render) return "a rendered page may change while its HTML does not";
+  if (options.render) return "a rendered page may change while its HTML does not";
   if (history?.version !== VERSION) return "another release of sitetrie read it";
-  return maxBodyOf(given) < history.maxBody[1] ? "--max-body is lower than before" : undefined;
+  return options.maxBody < history.maxBody[1] ? "--max-body is lower than before" : undefined;
 }
 
-function loadDraft(draft: string, { info }: Request): Ledger {
+function loadDraft(draft: string, info: CrawlInfo): CrawlStore {
   try {
-    const holds = kindOfFile(draft) === "none" || reading(draft, (reader) => sameFiles(reader.info(), info));
-    if (holds) return loadLedger(draft, info, MOST_LINKS_HELD);
+    if (sameFiles(storedInfo(draft) ?? info, info)) return CrawlStore.load(draft, info, MAX_LINKS_HELD);
   } catch (error) {
-    // A draft that is damaged, or left from another crawl of this name, holds nothing that cannot be asked again.
+    // A draft that is damaged, or left over from another crawl of this name, holds nothing that cannot be fetched again.
     if (!(error instanceof SitetrieError) || kindOfFile(draft) !== "crawl") throw error;
   }
   removeFile(draft);
-  return new Ledger(MOST_LINKS_HELD);
+  return new CrawlStore(MAX_LINKS_HELD);
 }
 
-/** Only a 2xx answer can be confirmed by a 304. Redirects and failures are simply asked again. */
-function keptIn(graph: TreeGraph, url: string, sameCut: boolean, confirmed: Uint8Array): Kept | undefined {
+/** Only a 2xx response can be confirmed by a 304. Redirects and failures are simply requested again. */
+function cachedPage(
+  graph: TreeGraph,
+  url: string,
+  sameMaxBody: boolean,
+  notModified: Uint8Array,
+): CachedPage | undefined {
   const node = graph.find(url);
   if (node < 0 || graph.state(node) !== "ok" || graph.external(node)) return undefined;
   const reason = graph.reason(node);
-  if (reason === "too-large" && !sameCut) return undefined;
+  if (reason === "too-large" && !sameMaxBody) return undefined;
   const facts = graph.facts(node);
-  const restore = (): Outcome => {
-    confirmed[node] = 1;
-    const links = graph.linkList(node);
-    return { ...facts, state: "ok", reason, status: graph.status(node), type: graph.type(node), links };
+  return {
+    facts,
+    restore() {
+      notModified[node] = 1;
+      return {
+        state: "ok",
+        reason,
+        status: graph.status(node),
+        type: graph.type(node),
+        links: graph.linkList(node),
+        facts,
+      };
+    },
   };
-  return { etag: facts.etag, lastModified: facts.lastModified, restore };
-}
-
-/** From the two graphs, so that the numbers cover all the runs of a refresh that was interrupted. */
-function tally(graph: Graph, earlier: Graph | undefined, confirmed: Uint8Array): Refreshed {
-  const counts = { unchanged: 0, changed: 0, new: 0, gone: 0 };
-  const before = new Int32Array(graph.size).fill(-1);
-  if (earlier) {
-    for (let node = 0; node < graph.size; node++) before[node] = earlier.find(graph.url(node));
-    for (let old = 0; old < earlier.size; old++) if (isVisited(earlier, old)) counts.gone++;
-  }
-  for (let node = 0; node < graph.size; node++) {
-    if (!isVisited(graph, node)) continue;
-    const old = before[node];
-    if (!earlier || old < 0 || !isVisited(earlier, old)) counts.new++;
-    else {
-      counts.gone--;
-      counts[confirmed[old] || samePage(graph, node, earlier, before) ? "unchanged" : "changed"]++;
-    }
-  }
-  return counts;
-}
-
-function samePage(graph: Graph, node: number, earlier: Graph, before: Int32Array): boolean {
-  const old = before[node];
-  const fields = ["state", "reason", "status", "type", "linkCount"] as const;
-  if (fields.some((field) => graph[field](node) !== earlier[field](old))) return false;
-  const links = earlier.links(old);
-  if (graph.links(node).some((target, at) => before[target] !== links[at])) return false;
-  if (graph.state(node) !== "ok" || graph.info.options.source) return true;
-  const [now, then] = [graph.facts(node), earlier.facts(old)];
-  const facts = ["title", "canonical", "noindex", "detail"] as const;
-  return sameVersion(now, then) && facts.every((fact) => now[fact] === then[fact]);
 }

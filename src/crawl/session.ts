@@ -1,156 +1,157 @@
 import { setMaxListeners } from "node:events";
-import { Driver, type DriverHooks } from "../core/driver.js";
-import { type CrawlInfo, type Graph, recordOf } from "../core/graph.js";
-import { Ints } from "../core/packed.js";
-import { GrowingGraph } from "../core/tree-graph.js";
-import type { Notify, Visitor } from "../core/visitor.js";
+import { recordOf } from "../core/graph.js";
+import type { LinkTree } from "../core/link-tree.js";
+import { originOf } from "../core/origin.js";
+import type { PageTable } from "../core/page-table.js";
+import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js";
+import { GrowingGraph, type TreeGraph } from "../core/tree-graph.js";
+import type { Middleware, Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
-import { NetworkDown } from "../fetch/drop.js";
-import type { Given } from "../options/table.js";
-import type { Writer } from "../store/writer.js";
+import type { CrawlFetcher } from "../fetch/fetcher.js";
+import { NetworkDown } from "../fetch/middleware/outage.js";
+import { createWalk } from "../options/walk.js";
+import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
+import { draftOf, removeFile } from "../store/file.js";
+import type { CrawlWriter } from "../store/writer.js";
 import { watchFloods } from "../url/flood.js";
-import { fetchFromSource, fetchOverHttp, type OpenFetching } from "./fetching.js";
-import { judgeLanding, StartFailed } from "./landing.js";
-import type { CrawlHooks } from "./options.js";
-import type { Refreshed } from "./stored.js";
-
-/** A crawl as it was asked for, checked. */
-export interface Request {
-  readonly info: CrawlInfo;
-  readonly given: Given;
-  readonly hooks: CrawlHooks;
-  readonly logins: Readonly<Record<string, string>>;
-  readonly refresh?: Refresh;
-}
-
-/** What a crawl does differently when it replaces an earlier one. */
-export interface Refresh {
-  /** The file to write. */
-  readonly draft: string;
-  /** Called once the draft is open. */
-  wrap(visit: Visitor): Visitor;
-  /** Called with the finished graph. */
-  finish(graph: Graph): Refreshed;
-  /** Called once the draft is closed. */
-  promote(): void;
-}
+import { IntList } from "../util/packed-arrays.js";
+import { openFetcher } from "./fetchers.js";
+import { recordRun } from "./history.js";
+import type { CrawlJob } from "./job.js";
+import { SeedReport, StartFailed } from "./seeds.js";
 
 const PROGRESS_MS = 100;
 
-/** Drives a walk to its end, saving each outcome. However it ends, no socket, thread or timer is left. */
-export async function runSession(request: Request, walk: Walk, writer: Writer): Promise<void> {
-  const { given, hooks, logins } = request;
+/** Crawls into a temporary file, which lasts until the graph is closed. */
+export async function crawlWithoutFile(job: CrawlJob): Promise<OpenGraph> {
+  const store = new CrawlStore();
+  const writer = store.connectWriter("", job.info);
+  const { graph, tree } = await runSession(job, store, writer);
+  return { graph, close: () => store.close(), copyTo: (file) => writer.copyTo(file, tree) };
+}
+
+/** Starts or resumes the crawl in a file. The caller holds the lock. */
+export async function crawlIntoFile(path: string, job: CrawlJob): Promise<OpenGraph> {
+  const store = CrawlStore.load(path, job.info);
+  // What an interrupted refresh has fetched would be older than what this run fetches.
+  removeFile(draftOf(path));
+  const { graph } = await runSession(job, store, store.connectWriter(path, job.info));
+  store.close();
+  store.connectReader(path).release();
+  return { graph, close: () => store.close() };
+}
+
+/** Runs the walk to its end, and writes the finished tree. If it fails, the store is closed with all work so far saved. */
+export async function runSession(
+  job: CrawlJob,
+  store: CrawlStore,
+  writer: CrawlWriter,
+  middleware?: Middleware,
+): Promise<{ graph: TreeGraph; tree: LinkTree }> {
+  try {
+    const walk = await createWalk(job.info, store.pages);
+    if (job.options.db !== undefined) recordRun(writer, job.options);
+    if (job.options.retryBroken) writer.forget(failedIn(store.pages));
+    await runScheduler(job, walk, writer, middleware);
+    writer.finish(walk.tree);
+    return { graph: store.graph({ ...job.info, finished: true }, walk.tree).graph, tree: walk.tree };
+  } catch (error) {
+    store.close();
+    throw error;
+  }
+}
+
+/** This includes the URLs that robots.txt barred, because that file may have been unavailable too. */
+function failedIn(pages: PageTable): number[] {
+  const ids: number[] = [];
+  for (let id = 1; id <= pages.urls.size; id++) {
+    const state = pages.state(id);
+    if (state === "broken" || state === "blocked" || state === "skipped") ids.push(id);
+  }
+  return ids;
+}
+
+/** However this ends, no socket, thread or timer is left. */
+async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, middleware?: Middleware): Promise<void> {
+  const { hooks } = job;
   const stopper = new AbortController();
   const { signal } = stopper;
   setMaxListeners(0, signal);
   const stop = (): void => stopper.abort(hooks.signal?.reason);
+  const fail = (error: unknown): void => stopper.abort(error);
   const notify: Notify = (note) => hooks.onNote?.(note);
-  const memory = {
-    get: (key: string) => writer.reader.meta(`memory:${key}`),
-    set: (key: string, value: string) => writer.remember(`memory:${key}`, value),
+
+  const fetcher = await openFetcher(job, {
+    walk,
+    notify,
+    state: writer.state,
+    backlog: () => scheduler.progress.queued,
+    signal: hooks.signal ?? signal,
+    scheduler: () => scheduler,
+    commit: () => writer.flush(),
+    fail,
+  });
+  const seeds = new SeedReport(job, walk, notify);
+  const sinks: Sink[] = [seeds.sink, ({ id, result, linkIds }) => writer.save(id, result.record, linkIds)];
+  if (hooks.onNote && !hooks.source && !job.info.options.folders) sinks.push(floodSink(walk, notify));
+  const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => ({}));
+  const schedulerHooks: SchedulerHooks = {
+    sinks,
+    onNode: hooks.onNode && ((id) => hooks.onNode?.(recordOf(growing, id))),
+    onSeedsResolved: () => seeds.report(),
+    listed: () => listedUrls(walk, writer, fetcher, signal),
   };
-  const context = { walk, logins, notify, memory, backlog: () => driver.progress.queued };
-  const watch = hooks.onNote && !hooks.source && !given.folders ? watchFloods(notify) : undefined;
-  const fetching = given.cluster ? await openCluster(given.cluster) : await openLocal();
-  const asking = request.refresh?.wrap(fetching.visit) ?? fetching.visit;
-  const visit = watch ? withFloodWatch(asking, watch) : asking;
-  const driverHooks = hooksOf(request, walk, writer, notify, () => readListed(walk, writer, fetching, signal));
-  const driver: Driver = new Driver(walk, { ...fetching, visit }, driverHooks, signal);
+  const visit = middleware?.(fetcher.visit) ?? fetcher.visit;
+  const scheduler: Scheduler = new Scheduler(walk, { ...fetcher, visit }, schedulerHooks, signal);
 
-  async function openLocal(): Promise<OpenFetching> {
-    if (hooks.source) return fetchFromSource(hooks.source, given);
-    if (given.folders) return (await import("./folders.js")).fetchFromFolders(given, context);
-    return fetchOverHttp(given, context);
-  }
-
-  async function openCluster(address: string): Promise<OpenFetching> {
-    const { fetchFromCluster } = await import("./cluster.js");
-    return fetchFromCluster(address, request, {
-      ...context,
-      signal: hooks.signal ?? signal,
-      driver: () => driver,
-      unasked(url, outcome) {
-        if (driver.accept(url, outcome) && walk.verdicts.scope.holdsHostOf(url)) watch?.(url);
-      },
-      commit: () => writer.flush(),
-      fail: (error) => stopper.abort(error),
-    });
-  }
-
-  const progress = () => ({ ...driver.progress, ...(fetching.workers && { workers: fetching.workers() }) });
-  function tick(): void {
+  function reportProgress(): void {
     try {
-      hooks.onProgress?.(progress());
+      hooks.onProgress?.({ ...scheduler.progress, ...(fetcher.workers && { workers: fetcher.workers() }) });
     } catch (error) {
-      stopper.abort(error);
+      fail(error);
     }
   }
-  writer.onError = (error) => stopper.abort(error);
+  writer.onError = fail;
   hooks.signal?.addEventListener("abort", stop);
-  const ticker = hooks.onProgress && setInterval(tick, PROGRESS_MS);
+  const ticker = hooks.onProgress && setInterval(reportProgress, PROGRESS_MS);
   try {
     hooks.signal?.throwIfAborted();
-    await driver.run();
+    await scheduler.run();
   } catch (error) {
     if (error instanceof StartFailed) writer.forget(error.ids);
-    if (error instanceof NetworkDown) writer.forget(error.urls.map((url) => walk.ledger.urls.find(url)));
+    if (error instanceof NetworkDown) writer.forget(error.urls.map((url) => walk.pages.urls.find(url)));
     throw error;
   } finally {
     clearInterval(ticker);
     hooks.signal?.removeEventListener("abort", stop);
     stopper.abort();
-    await fetching.close();
+    await fetcher.close();
   }
 }
 
-function withFloodWatch(visit: Visitor, watch: (url: string) => void): Visitor {
-  return (url, signal, request) => {
-    if (!request?.outside) watch(url);
-    return visit(url, signal, request);
+/** Tells the user when one pattern of URLs floods the crawl. */
+function floodSink({ pages, scopes }: Walk, notify: Notify): Sink {
+  const watch = watchFloods(notify);
+  return ({ id }) => {
+    if (scopes.of(id) !== "outside") watch(pages.urls.text(id));
   };
 }
 
-function hooksOf(
-  { info, hooks: { onNode, source } }: Request,
+/** The URLs that sitemaps name. They are read once and stored, so a resumed crawl has the same orphans. */
+async function listedUrls(
   walk: Walk,
-  writer: Writer,
-  notify: Notify,
-  listed: DriverHooks["listed"],
-): DriverHooks {
-  const growing = new GrowingGraph(info, walk.tree, walk.ledger, () => ({}));
-  /** The causes of failures, for as long as one of them may be a start URL's. */
-  let messages: Map<number, string> | undefined = new Map();
-  const scripted = new Set<number>();
-  return {
-    save(id, outcome, links) {
-      if (outcome.scriptsOnly && messages && !info.options.render) scripted.add(id);
-      if (outcome.message) messages?.set(id, outcome.message);
-      writer.save(id, outcome, links);
-    },
-    settled: onNode && ((id) => onNode(recordOf(growing, id))),
-    landed() {
-      // A source that throws for the start makes a broken node, like any other.
-      if (!source && messages) judgeLanding(walk, messages, notify);
-      messages = undefined;
-      const bare = walk.landings.find((id) => scripted.has(id));
-      if (bare === undefined) return;
-      notify(`${walk.ledger.urls.text(bare)} has scripts and no links. If its scripts write the links, add --render.`);
-    },
-    listed,
-  };
-}
-
-/** The URLs that the sitemaps name. They are read once and kept, so that a resumed crawl has the same orphans. */
-async function readListed(walk: Walk, writer: Writer, fetching: OpenFetching, signal: AbortSignal): Promise<Ints> {
-  if (!fetching.list) return new Ints();
-  // Which files of a folder are orphans depends on the limits, and those may change from run to run.
-  const stored = fetching.listsAnew ? undefined : writer.reader.listed();
+  writer: CrawlWriter,
+  fetcher: CrawlFetcher,
+  signal: AbortSignal,
+): Promise<IntList> {
+  if (!fetcher.list) return new IntList();
+  const stored = fetcher.relist ? undefined : writer.reader.listed();
   if (stored) return stored;
-  const { ledger, verdicts } = walk;
-  const origins = new Set(walk.landings.map((id) => new URL(ledger.urls.text(id)).origin));
-  const ids = new Ints();
-  for await (const url of fetching.list([...origins], signal)) {
-    if (verdicts.scope.holdsHostOf(url)) ids.push(ledger.urls.add(url));
+  const { pages, scopes } = walk;
+  const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
+  const ids = new IntList();
+  for await (const url of fetcher.list([...origins], signal)) {
+    if (scopes.scope.includesHost(url)) ids.push(pages.urls.add(url));
   }
   signal.throwIfAborted();
   writer.saveListed(ids);

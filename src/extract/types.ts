@@ -1,35 +1,75 @@
-import type { LinkList } from "../core/links.js";
-import type { Outcome } from "../core/visitor.js";
+import type { Link, LinkList } from "../core/links.js";
+import type { Response } from "../core/response.js";
+import type { Options } from "../options/table.js";
 
-/** What a crawl wants from a body. Plain data, as it crosses threads. */
-export interface ReadSettings {
-  /** Also `src`, `srcset`, `poster`, `data`, and `url()` and `@import` in CSS. */
-  readonly assets: boolean;
-  /** Also the place of each link, and the page's anchors. */
+/** What a crawl wants from each page. It is plain data, because it crosses threads. */
+export interface ExtractSettings extends Pick<Options, "assets" | "ignoreParam"> {
+  /** Also extract the position of each link, and the page's anchors. */
   readonly detail: boolean;
-  /** Query parameters that are dropped from every URL. */
-  readonly ignoreParams: readonly string[];
+  /** The most bytes that are scanned in one call. Tests lower it to put a window boundary at every byte. */
+  readonly windowBytes?: number;
 }
 
-/** The headers of a 2xx answer that bear on reading its body, as Latin-1 text. */
-export interface BodyHeaders {
-  readonly contentType?: string;
-  readonly refresh?: string;
-  readonly robotsTag?: string;
+/** A row in the table of parsers. A parser turns the bytes of a body into links. */
+export interface Parser {
+  /** In lower case, without parameters. */
+  readonly mediaTypes: readonly string[];
+  /** Without this, the parser is used in every crawl. */
+  enabled?(settings: ExtractSettings): boolean;
+  open(input: ParserInput): BodyParser;
 }
 
-export interface Reading extends Pick<Outcome, "type" | "title" | "canonical" | "noindex" | "detail" | "scriptsOnly"> {
-  links: LinkList;
-  /** The page holds more links than are kept: like one whose body was cut, it keeps the first. */
-  reason?: "too-large";
+export interface ParserInput {
+  /** The normalized URL of the page. */
+  readonly url: string;
+  /** The `charset` parameter of `Content-Type`. */
+  readonly charset: string | undefined;
+  /** A link from the `Refresh` header, which goes before the links of the body. */
+  readonly headerLink: Link | undefined;
+  readonly settings: ExtractSettings;
 }
 
-/** Reads one body as it arrives. Many readers may be open at once on a thread; one that is dropped leaks nothing. */
-export interface BodyReader {
-  /** False once no further byte can matter: at once for a type that holds no links, later when sniffing shows it. */
+/** Parses one body as it arrives. Many may be open at once on a thread, and one that is abandoned leaks nothing. */
+export interface BodyParser {
+  /** False once no further byte can change the result. */
   readonly wantsMore: boolean;
-  /** The reader may keep `chunk` until `end`. */
+  /** The parser may hold on to `chunk` until `end`. */
   write(chunk: Uint8Array): void;
-  /** `cut`: the body went on beyond what was written. */
-  end(cut: boolean): Reading;
+  /** `truncated` says that the body went on beyond what was written. */
+  end(truncated: boolean): ParsedDocument;
+}
+
+/** The links of a body, and whatever else the parser came across in the same pass. */
+export interface ParsedDocument {
+  readonly links: LinkList;
+  /** The page has more links than are kept, and `links` holds the first of them. */
+  readonly tooManyLinks?: boolean;
+  /** The text of `<title>` as written, with its character references and white space. */
+  readonly rawTitle?: string;
+  /** The normalized URL of `<link rel="canonical">`. */
+  readonly canonical?: string;
+  /** The `content` of each robots `<meta>`. */
+  readonly robotsMeta?: readonly string[];
+  /** A `PageDetail` as JSON. */
+  readonly detail?: string;
+  readonly scriptsOnly?: boolean;
+}
+
+/** What an extractor works from. */
+export interface ExtractorInput {
+  readonly url: string;
+  /** It has a body if an enabled extractor asked for this media type in `needsBody`. */
+  readonly response: Response;
+  /** Undefined if the body was not looked at, as with a redirect, an error status or an external link. */
+  readonly document: ParsedDocument | undefined;
+  readonly settings: ExtractSettings;
+}
+
+/** A row in the table of extractors. An extractor turns a response into one fact. */
+export interface Extractor<Value> {
+  /** Without this, the extractor runs in every crawl. */
+  enabled?(settings: ExtractSettings): boolean;
+  /** The media types whose bodies must be kept for it. */
+  readonly needsBody?: readonly string[];
+  extract(page: ExtractorInput): Value | undefined;
 }

@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { messageOf, SitetrieError } from "../core/errors.js";
+import { SitetrieError } from "../core/errors.js";
 import { packLinks } from "../core/links.js";
-import { broken, type OpenVisitor } from "../core/visitor.js";
+import { broken, type Transport } from "../core/visitor.js";
+import { messageOf } from "../util/errors.js";
 
 type Links = Iterable<string> | null | undefined;
 export type GetUrls = (url: string) => Links | PromiseLike<Links>;
@@ -15,7 +16,7 @@ export type Source =
   | URL;
 
 /** A source that answers at once would keep timers, and so commits and abort signals, from ever running. */
-const MOST_MS_WITHOUT_PAUSE = 20;
+const MAX_MS_WITHOUT_PAUSE = 20;
 
 export function getUrlsOf(source: Exclude<Source, URL>): GetUrls {
   if (typeof source === "function") return source;
@@ -25,11 +26,11 @@ export function getUrlsOf(source: Exclude<Source, URL>): GetUrls {
   return (url) => (Object.hasOwn(object, url) ? object[url] : undefined);
 }
 
-export function openSource(getUrls: GetUrls): OpenVisitor {
+export function openSource(getUrls: GetUrls): Transport {
   let pausedAt = performance.now();
   return {
     async visit(url, signal) {
-      if (performance.now() - pausedAt > MOST_MS_WITHOUT_PAUSE) {
+      if (performance.now() - pausedAt > MAX_MS_WITHOUT_PAUSE) {
         await setImmediate();
         pausedAt = performance.now();
         signal.throwIfAborted();
@@ -40,7 +41,7 @@ export function openSource(getUrls: GetUrls): OpenVisitor {
         const links = new Set<string>();
         for (const link of found) links.add(String(link));
         links.delete(url);
-        return { state: "ok", links: packLinks([...links]) };
+        return { record: { state: "ok", links: packLinks([...links]), facts: {} } };
       } catch (error) {
         return broken("source", messageOf(error));
       }
@@ -49,7 +50,7 @@ export function openSource(getUrls: GetUrls): OpenVisitor {
   };
 }
 
-export async function openModule(url: string): Promise<OpenVisitor> {
+export async function openModule(url: string): Promise<Transport> {
   let exported: { getUrls?: unknown; default?: { getUrls?: unknown } };
   try {
     exported = await import(url);

@@ -1,6 +1,6 @@
 import type { Graph } from "../core/graph.js";
-import { printable } from "../core/text.js";
 import { inboundCounts } from "../graph/nodes.js";
+import { printable } from "../util/text.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
 

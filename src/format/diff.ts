@@ -1,8 +1,8 @@
 import { extname } from "node:path";
 import { CHANGE_KINDS, type ChangeKind, type ChangeSide } from "../core/changes.js";
 import { SitetrieError } from "../core/errors.js";
-import { count, digits, printable } from "../core/text.js";
 import type { Difference, GraphDiff } from "../graph/diff.js";
+import { count, digits, printable } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { clip, wellFormed } from "./text.js";
 
@@ -66,12 +66,12 @@ function* jsonl(diff: GraphDiff): Generator<string> {
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. */
-const MOST_MARKDOWN = 60_000;
-const MOST_LINKERS = 10;
-const LONGEST_URL = 300;
+const MAX_MARKDOWN = 60_000;
+const MAX_LINKERS = 10;
+const MAX_URL_LENGTH = 300;
 
 /** In a code span nothing is markup, a mention or a link. Its fence is longer than any run of backticks inside. */
-function code(raw: string, most = LONGEST_URL): string {
+function code(raw: string, most = MAX_URL_LENGTH): string {
   const inner = clip(wellFormed(raw), most);
   const fence = "`".repeat(Math.max(0, ...(inner.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   const pad = /^[` ]|[` ]$|^$/.test(inner) ? " " : "";
@@ -82,9 +82,9 @@ function* markdown(diff: GraphDiff): Generator<string> {
   let opening = `## Site changes\n\n${totals(diff)}.\n`;
   const [bases] = diff.bases;
   if (bases) opening += `\nCompared by path: ${code(bases[0])} before, ${code(bases[1])} after.\n`;
-  for (const warning of diff.warnings) opening += `\n> **Warning:** ${code(warning, 2 * LONGEST_URL)}\n`;
+  for (const warning of diff.warnings) opening += `\n> **Warning:** ${code(warning, 2 * MAX_URL_LENGTH)}\n`;
   yield opening;
-  let room = MOST_MARKDOWN - opening.length;
+  let room = MAX_MARKDOWN - opening.length;
   const kinds = kindsIn(diff);
   for (const [at, kind] of kinds.entries()) {
     let section = `\n### ${HEADINGS[kind]} (${diff.counts[kind]})\n\n`;
@@ -92,8 +92,8 @@ function* markdown(diff: GraphDiff): Generator<string> {
     for (const { record, linkers } of diff.differences(kind)) {
       const words = remark(record, code);
       let item = `- ${code(record.url)}${words && ` (${words})`}\n`;
-      for (const page of linkers.subarray(0, MOST_LINKERS)) item += `  - linked from ${code(diff.later.url(page))}\n`;
-      if (linkers.length > MOST_LINKERS) item += `  - and ${count(linkers.length - MOST_LINKERS, "more page")}\n`;
+      for (const page of linkers.subarray(0, MAX_LINKERS)) item += `  - linked from ${code(diff.later.url(page))}\n`;
+      if (linkers.length > MAX_LINKERS) item += `  - and ${count(linkers.length - MAX_LINKERS, "more page")}\n`;
       // Each kind gets its share, and passes on what it does not use.
       if (section.length + item.length > room / (kinds.length - at)) break;
       section += item;

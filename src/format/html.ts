@@ -4,6 +4,6 @@ import type { FormatOptions } from "./options.js";
 
 /** The explorer page. Loaded on demand, as it needs zlib and crypto. */
 export async function* html(graph: Graph, options: FormatOptions, report?: Report): AsyncGenerator<string> {
-  const { explorerPage } = await import("../report/index.js");
+  const { explorerPage } = await import("../explorer/index.js");
   yield* explorerPage(graph, options.title, undefined, report);
 }

@@ -1,5 +1,6 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
+import type { Chunks } from "../util/atomic-write.js";
 import { chunks } from "./chunks.js";
 import { csv } from "./csv.js";
 import { dot } from "./dot.js";
@@ -8,14 +9,10 @@ import { html } from "./html.js";
 import { jsonl } from "./jsonl.js";
 import { list } from "./list.js";
 import { mermaid } from "./mermaid.js";
-import { checkFormatOptions, type FormatOptions } from "./options.js";
+import { type FormatOptions, parseFormatOptions } from "./options.js";
 import { sitemap } from "./sitemap.js";
 import { svg } from "./svg.js";
 import { tree } from "./tree.js";
-
-export { checkFormatOptions, type FormatOptions };
-
-type Chunks = Iterable<string> | AsyncIterable<string>;
 
 interface Format {
   /** The endings of a file name that pick this format. */
@@ -62,6 +59,5 @@ export function format<Name extends FormatName>(
   if (!NAMES.includes(name)) {
     throw new SitetrieError("BAD_OPTION", `There is no format ${JSON.stringify(name)}. Use ${NAMES.join(", ")}.`);
   }
-  checkFormatOptions(options);
-  return FORMATS[name].write(graph, options) as Formatted<Name>;
+  return FORMATS[name].write(graph, parseFormatOptions(options)) as Formatted<Name>;
 }

@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { printable } from "../core/text.js";
+import { printable } from "../util/text.js";
 import { memo } from "./memo.js";
 
 const PLAIN = /^[ !#-[\]-~]*$/;

@@ -1,5 +1,5 @@
 import { type Graph, isVisited } from "../core/graph.js";
-import { printable } from "../core/text.js";
+import { printable } from "../util/text.js";
 
 export function* list(graph: Graph): Generator<string> {
   for (let node = 0; node < graph.size; node++) {

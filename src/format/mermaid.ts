@@ -1,13 +1,13 @@
 import type { Graph } from "../core/graph.js";
-import { count } from "../core/text.js";
+import { count } from "../util/text.js";
 import { LINE_COLORS, LOOKS, type Look, type LookName } from "./looks.js";
 import type { FormatOptions } from "./options.js";
 import { type Box, type Line, type Picture, pictureOf } from "./picture.js";
 import { wellFormed } from "./text.js";
 
 // Many Mermaid viewers refuse more than 500 lines or 50,000 characters, and a diagram cannot raise either limit.
-const MOST_LINES = 500;
-const MOST_CLICK_TEXT = 20_000;
+const MAX_LINES = 500;
+const MAX_CLICK_TEXT = 20_000;
 
 /** A label is Markdown with HTML and directives in it, so nearly all ASCII punctuation becomes an entity. */
 function escaped(text: string): string {
@@ -38,7 +38,7 @@ function* lines(picture: Picture, limited: boolean): Generator<string> {
     // Mermaid would read `#name;` in a URL as an entity, and `%%` as the start of a comment.
     const href = box.href.replace(/#.*/, "").replace(/%(?=%)/g, "%25");
     clickText += href.length;
-    if (href && (!limited || clickText <= MOST_CLICK_TEXT)) yield `  click n${at} href "${href}"`;
+    if (href && (!limited || clickText <= MAX_CLICK_TEXT)) yield `  click n${at} href "${href}"`;
   }
 
   let drawn = 0;
@@ -49,20 +49,20 @@ function* lines(picture: Picture, limited: boolean): Generator<string> {
   }
   const branches = drawn;
   for (const line of picture.otherLinks()) {
-    if (limited && drawn >= MOST_LINES) leftOut++;
+    if (limited && drawn >= MAX_LINES) leftOut++;
     else {
       drawn++;
       yield arrow(line);
     }
   }
   if (drawn > 0) yield `  linkStyle default stroke:${LINE_COLORS.tree},stroke-width:2px`;
-  for (let first = branches; first < drawn; first += MOST_LINES) {
-    const numbers = Array.from({ length: Math.min(MOST_LINES, drawn - first) }, (_, at) => first + at);
+  for (let first = branches; first < drawn; first += MAX_LINES) {
+    const numbers = Array.from({ length: Math.min(MAX_LINES, drawn - first) }, (_, at) => first + at);
     yield `  linkStyle ${numbers.join(",")} stroke:${LINE_COLORS.other},stroke-width:1px`;
   }
 
   const caption = [picture.heading, ...picture.caption];
-  if (leftOut > 0) caption.push(`Left out, to stay within ${MOST_LINES} lines: ${count(leftOut, "link")}.`);
+  if (leftOut > 0) caption.push(`Left out, to stay within ${MAX_LINES} lines: ${count(leftOut, "link")}.`);
   yield '  subgraph legend [" "]';
   yield `  caption["${caption.filter(Boolean).map(escaped).join("<br>")}"]`;
   for (const look of looks) {

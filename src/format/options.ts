@@ -1,4 +1,6 @@
 import { SitetrieError } from "../core/errors.js";
+import { parseOptions } from "../options/parse.js";
+import { pickOptions } from "../options/resolve.js";
 
 /** How a graph is written. A format ignores the options that do not concern it. */
 export interface FormatOptions {
@@ -20,31 +22,10 @@ export interface FormatOptions {
   fold?: boolean;
 }
 
-export const DEFAULT_MAX_NODES = 100;
-
-type Rule = readonly [wanted: string, accepts: (value: unknown) => boolean];
-
-const SWITCH: Rule = ["true or false", (value) => typeof value === "boolean"];
-const RULES: Record<keyof FormatOptions, Rule> = {
-  links: SWITCH,
-  title: ["a string", (value) => typeof value === "string"],
-  maxNodes: ["a whole number, or 0 to draw all", (value) => Number.isInteger(value) && Number(value) >= 0],
-  focus: ["a URL or a path", (value) => typeof value === "string" && value !== ""],
-  by: ['"link" or "path"', (value) => value === "link" || value === "path"],
-  edges: SWITCH,
-  color: SWITCH,
-  fold: SWITCH,
-};
-
-/** Other keys pass, so that one object can hold the options of a crawl and of its output. */
-export function checkFormatOptions(options: FormatOptions): void {
+/** Other keys are ignored, so that one object can hold the options of a crawl and of its output. */
+export function parseFormatOptions(options: FormatOptions): FormatOptions {
   if (typeof options !== "object" || options === null) {
     throw new SitetrieError("BAD_OPTION", "The options of a format must be an object, as in { maxNodes: 50 }.");
   }
-  for (const [name, [wanted, accepts]] of Object.entries(RULES)) {
-    const value = options[name as keyof FormatOptions];
-    if (value === undefined || accepts(value)) continue;
-    const given = typeof value === "string" ? JSON.stringify(value) : String(value);
-    throw new SitetrieError("BAD_OPTION", `The option ${name} must be ${wanted}, not ${given}.`);
-  }
+  return parseOptions(pickOptions(options, (spec) => spec.formatting));
 }

@@ -1,12 +1,13 @@
 import type { Graph } from "../core/graph.js";
-import { count, digits } from "../core/text.js";
 import { decoded } from "../graph/address.js";
 import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js";
 import { isOutside, redirects, stateText } from "../graph/nodes.js";
 import { trafficOf } from "../graph/traffic.js";
 import { nameOf, type View, viewOf } from "../graph/view.js";
+import { OPTIONS } from "../options/table.js";
+import { count, digits } from "../util/text.js";
 import type { LookName } from "./looks.js";
-import { DEFAULT_MAX_NODES, type FormatOptions } from "./options.js";
+import type { FormatOptions } from "./options.js";
 import { clip, hrefOf } from "./text.js";
 
 /** Its texts come from the crawled site, and are not yet escaped. */
@@ -46,11 +47,11 @@ export interface Picture {
   otherLinks(): Iterable<Line>;
 }
 
-const LONGEST_LABEL = 60;
-const LONGEST_FOLDED_LABEL = 36;
+const MAX_LABEL_LENGTH = 60;
+const MAX_FOLDED_LABEL_LENGTH = 36;
 /** A folded tree with more rows than this grows to both sides of its root. */
-const MOST_ROWS = 16;
-const MOST_CONNECTIONS = 10;
+const MAX_ROWS = 16;
+const MAX_CONNECTIONS = 10;
 const LARGE = 0.04;
 
 /** A root of the tree, or the page where a start URL's redirects land. */
@@ -100,7 +101,7 @@ function wholePicture(view: View, heading: string): Picture {
     nodes++;
     links += graph.linkCount(item);
   }
-  const label = (box: number) => clip(decoded(nameOf(view, items[box])), LONGEST_LABEL);
+  const label = (box: number) => clip(decoded(nameOf(view, items[box])), MAX_LABEL_LENGTH);
   return {
     folded: false,
     heading,
@@ -136,7 +137,7 @@ function ofAll(graph: Graph, nodes: number): string {
 
 function foldedBox(view: View, folded: Fold, part: Part): Box {
   const { graph } = view;
-  const label = clip(decoded(part.name), LONGEST_FOLDED_LABEL);
+  const label = clip(decoded(part.name), MAX_FOLDED_LABEL_LENGTH);
   const isNode = part.item >= 0 && part.item < graph.size;
   const own = part.item < 0 ? undefined : boxOf(view, part.item, label);
   if (own && part.kind === "one") return own;
@@ -159,7 +160,7 @@ function columnsOf(parts: readonly Part[]): Int32Array {
     rows[Math.max(0, parts[at].parent)] += rows[at];
   }
   const isRoot = (part: Part) => part.parent < 0 && !part.outside;
-  const twoSided = rows[0] > MOST_ROWS && parts.filter(isRoot).length === 1;
+  const twoSided = rows[0] > MAX_ROWS && parts.filter(isRoot).length === 1;
   const columns = new Int32Array(parts.length);
   let before = 0;
   for (const [at, part] of parts.entries()) {
@@ -217,8 +218,8 @@ function foldedPicture(view: View, most: number, mostConnections: number, headin
   };
 }
 
-export function pictureOf(graph: Graph, options: FormatOptions, mostConnections = MOST_CONNECTIONS): Picture {
-  const most = options.maxNodes ?? DEFAULT_MAX_NODES;
+export function pictureOf(graph: Graph, options: FormatOptions, mostConnections = MAX_CONNECTIONS): Picture {
+  const most = options.maxNodes ?? OPTIONS.maxNodes.default;
   const view = viewOf(graph, most, options.by, options.focus);
   const heading = clip(options.title ?? "", 200);
   return view.folds ? foldedPicture(view, most, mostConnections, heading) : wholePicture(view, heading);

@@ -9,8 +9,8 @@ const ARROW = 6;
  * `dot` keeps a gap wherever a line crosses a level, so the menu of a small site stretches the picture to several times
  * its height, and that of a long chain of pages takes minutes to lay out. Past these, the boxes get fixed places.
  */
-const MOST_CROSSINGS = 10;
-const MOST_OTHER_LINKS = 40;
+const MAX_CROSSINGS = 10;
+const MAX_OTHER_LINKS = 40;
 
 /** Graphviz attributes that leave it nothing to lay out. */
 export interface Places {
@@ -28,7 +28,7 @@ function isCrowded(picture: Picture, levels: Int32Array): boolean {
   let lines = 0;
   for (const { from, to } of picture.otherLinks()) {
     crossings += Math.max(0, Math.abs(levels[from] - levels[to]) - 1);
-    if (crossings > MOST_CROSSINGS || ++lines > MOST_OTHER_LINKS) return true;
+    if (crossings > MAX_CROSSINGS || ++lines > MAX_OTHER_LINKS) return true;
   }
   return false;
 }

@@ -1,15 +1,15 @@
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, isVisited } from "../core/graph.js";
-import { count } from "../core/text.js";
-import { originOf } from "../graph/address.js";
+import { originOf } from "../core/origin.js";
 import { isPage } from "../graph/nodes.js";
+import { count } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { hrefOf, xml } from "./text.js";
 
 // The limits of sitemaps.org.
-const MOST_URLS = 50_000;
-const MOST_BYTES = 50_000_000;
-const LONGEST_URL = 2047;
+const MAX_URLS = 50_000;
+const MAX_BYTES = 50_000_000;
+const MAX_URL_LENGTH = 2047;
 
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
 const NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"';
@@ -28,7 +28,7 @@ function entry(graph: Graph, node: number): string {
   const url = graph.url(node);
   const { noindex, canonical, lastModified } = graph.facts(node);
   const href = hrefOf(url);
-  if (noindex || (canonical && canonical !== url) || !href || href.length > LONGEST_URL) return "";
+  if (noindex || (canonical && canonical !== url) || !href || href.length > MAX_URL_LENGTH) return "";
   const date = new Date(lastModified ?? Number.NaN);
   const plausible = date.getUTCFullYear() > 1990 && date.getUTCFullYear() <= 9999;
   const lastmod = plausible ? `<lastmod>${date.toISOString().slice(0, 19)}Z</lastmod>` : "";
@@ -43,7 +43,7 @@ function split(graph: Graph): number[][] {
   for (let node = 0; node < graph.size; node++) {
     const { length } = entry(graph, node);
     if (length === 0) continue;
-    if (files[files.length - 1].length === MOST_URLS || bytes + length + 1 > MOST_BYTES) {
+    if (files[files.length - 1].length === MAX_URLS || bytes + length + 1 > MAX_BYTES) {
       files.push([]);
       bytes = frame;
     }

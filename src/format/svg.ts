@@ -1,15 +1,16 @@
 import { once } from "node:events";
 import { assetUrl } from "../assets.js";
-import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
+import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
-import { digits } from "../core/text.js";
+import { codeOf, messageOf } from "../util/errors.js";
+import { digits } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { dotLines } from "./dot.js";
 import type { FormatOptions } from "./options.js";
 import { type Picture, pictureOf } from "./picture.js";
 
-const MOST_BOXES = 20_000;
-const MOST_LINES = 100_000;
+const MAX_BOXES = 20_000;
+const MAX_LINES = 100_000;
 const TIME_LIMIT_MS = 60_000;
 
 function tooLarge(cause: string): SitetrieError {
@@ -54,10 +55,10 @@ async function* draw(picture: Picture): AsyncGenerator<string> {
 
 export function svg(graph: Graph, options: FormatOptions): AsyncIterable<string> {
   const picture = pictureOf(graph, options);
-  if (picture.size > MOST_BOXES) throw tooLarge(`it has more than ${digits(MOST_BOXES)} boxes`);
+  if (picture.size > MAX_BOXES) throw tooLarge(`it has more than ${digits(MAX_BOXES)} boxes`);
   let lines = picture.size;
   for (const _ of picture.otherLinks()) {
-    if (++lines > MOST_LINES) throw tooLarge(`it has more than ${digits(MOST_LINES)} lines`);
+    if (++lines > MAX_LINES) throw tooLarge(`it has more than ${digits(MAX_LINES)} lines`);
   }
   return draw(picture);
 }

@@ -1,4 +1,4 @@
-import { printable } from "../core/text.js";
+import { printable } from "../util/text.js";
 
 /** Printable, and without the characters that XML cannot hold even as a reference. */
 export function wellFormed(text: string): string {
@@ -19,11 +19,11 @@ export function clip(text: string, most: number): string {
   return `${head}…${tail}`;
 }
 
-const LONGEST_HREF = 4096;
+const MAX_HREF_LENGTH = 4096;
 
 /** A URL that is safe to click and to put between quotes in any format, or "": `javascript:` must not be a link. */
 export function hrefOf(url: string): string {
-  if (!/^https?:\/\//i.test(url) || url.length > LONGEST_HREF) return "";
+  if (!/^https?:\/\//i.test(url) || url.length > MAX_HREF_LENGTH) return "";
   const href = url.replace(/[^!#-;=?-[\]_a-z~]+/g, (run) => encodeURIComponent(run.replace(/\p{Cs}/gu, "\ufffd")));
-  return href.length > LONGEST_HREF ? "" : href;
+  return href.length > MAX_HREF_LENGTH ? "" : href;
 }

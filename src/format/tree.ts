@@ -1,14 +1,16 @@
 import type { Graph } from "../core/graph.js";
-import { printable } from "../core/text.js";
-import { originOf, relativeTo } from "../graph/address.js";
+import { originOf } from "../core/origin.js";
+import { relativeTo } from "../graph/address.js";
 import { countsOf, fold, shareOf } from "../graph/fold.js";
 import { stateText } from "../graph/nodes.js";
 import { Tree } from "../graph/tree.js";
 import { stepFrom, type View, viewOf } from "../graph/view.js";
-import { DEFAULT_MAX_NODES, type FormatOptions } from "./options.js";
+import { OPTIONS } from "../options/table.js";
+import { printable } from "../util/text.js";
+import type { FormatOptions } from "./options.js";
 
 /** Deeper lines give their level as a number: a chain of n pages would otherwise print n² spaces. */
-const MOST_INDENTS = 40;
+const MAX_INDENTS = 40;
 
 const BOLD = 1;
 const DIM = 2;
@@ -30,9 +32,9 @@ function brancher({ parent, nextSibling }: Tree, top: number): (item: number) =>
     const level = levels[parent[item]] + 1;
     levels[item] = level;
     const last = nextSibling[item] < 0;
-    if (level < MOST_INDENTS) indents[level] = indents[level - 1] + (last ? "    " : "│   ");
-    const branch = indents[Math.min(level, MOST_INDENTS) - 1] + (last ? "└── " : "├── ");
-    return level > MOST_INDENTS ? `${branch}[level ${level}] ` : branch;
+    if (level < MAX_INDENTS) indents[level] = indents[level - 1] + (last ? "    " : "│   ");
+    const branch = indents[Math.min(level, MAX_INDENTS) - 1] + (last ? "└── " : "├── ");
+    return level > MAX_INDENTS ? `${branch}[level ${level}] ` : branch;
   };
 }
 
@@ -106,6 +108,6 @@ function* lines(view: View, most: number, options: FormatOptions): Generator<str
 
 export function tree(graph: Graph, options: FormatOptions): Iterable<string> {
   // Whoever asks for every link does not want them folded away.
-  const most = options.maxNodes ?? (options.fold && !options.links ? DEFAULT_MAX_NODES : 0);
+  const most = options.maxNodes ?? (options.fold && !options.links ? OPTIONS.maxNodes.default : 0);
   return lines(viewOf(graph, most, options.by, options.focus), most, options);
 }

@@ -1,11 +1,6 @@
 // URLs are taken apart as text: a caller's link source may use any string as one, and `new URL` is slow.
 
-const ORIGIN = /^[a-z][a-z\d+.-]*:\/\/[^/?#]*/i;
-
-/** "http://h:81" of "http://h:81/a", and "" where there is no host. */
-export function originOf(url: string): string {
-  return ORIGIN.exec(url)?.[0] ?? "";
-}
+import { originOf } from "../core/origin.js";
 
 /** The host with its port, and without a user name or password. */
 export function hostOf(url: string): string {

@@ -1,18 +1,18 @@
 import type { Graph } from "../core/graph.js";
-import type { Ints } from "../core/packed.js";
-import { chainFrom } from "./diff-match.js";
+import { redirectChain } from "../core/redirects.js";
+import type { IntList } from "../util/packed-arrays.js";
 
 /** The pages that link to the target at this index, in visiting order. */
 export type Linkers = (index: number) => Int32Array;
 
 /** Finds the pages whose links lead to `targets`, through redirects too. Two passes, to count and to fill one array. */
-export function linkersOf(graph: Graph, targets: Ints): Linkers {
+export function linkersOf(graph: Graph, targets: IntList): Linkers {
   /** One more than the index of the first target that a click on a node meets. */
   const meets = new Int32Array(graph.size);
   for (let index = 0; index < targets.length; index++) meets[targets.get(index)] = index + 1;
   for (let node = 0; node < graph.size; node++) {
     if (meets[node] !== 0 || graph.state(node) !== "redirect") continue;
-    meets[node] = meets[chainFrom(graph, node).find((hop) => meets[hop] !== 0) ?? node];
+    meets[node] = meets[redirectChain(graph, node).find((hop) => meets[hop] !== 0) ?? node];
   }
 
   /** The pages that have been read and lead to no target, as reading may mean a query. */

@@ -1,6 +1,6 @@
 import { type Graph, isVisited } from "../core/graph.js";
-import { MOST_HOPS } from "../core/records.js";
-import { originOf } from "./address.js";
+import { originOf } from "../core/origin.js";
+import { endOfRedirects } from "../core/redirects.js";
 
 /** The beginnings that two URLs of one page have, in the earlier crawl and in the later. */
 export type Bases = readonly [before: string, after: string];
@@ -13,24 +13,13 @@ export interface Matching {
   readonly after: Int32Array;
 }
 
-/** The nodes of a click on this one, which end with the first that is no redirect. */
-export function chainFrom(graph: Graph, first: number): number[] {
-  const chain = [first];
-  for (let node = first; graph.state(node) === "redirect" && chain.length <= MOST_HOPS; chain.push(node)) {
-    node = graph.links(node)[0];
-  }
-  return chain;
-}
-
-export const endOf = (graph: Graph, node: number): number => chainFrom(graph, node).at(-1) ?? node;
-
 /** Each distinct origin of the starts, with the one where its first start lands. */
 function landings(graph: Graph): Map<string, string> {
   const found = new Map<string, string>();
   for (const start of graph.info.starts) {
     if (found.has(originOf(start))) continue;
     const node = graph.find(start);
-    found.set(originOf(start), originOf(node < 0 ? start : graph.url(endOf(graph, node))));
+    found.set(originOf(start), originOf(node < 0 ? start : graph.url(endOfRedirects(graph, node))));
   }
   return found;
 }

@@ -1,5 +1,5 @@
 import type { CrawlInfo } from "../core/graph.js";
-import { originOf } from "./address.js";
+import { originOf } from "../core/origin.js";
 
 /** What a file keeps among its options, and says nothing of how far the crawl went. */
 const NO_LIMITS = ["check", "folders", "stamp"];

@@ -1,9 +1,10 @@
 import { CHANGE_KINDS, type Change, type ChangeKind, type ChangeSide } from "../core/changes.js";
 import { type Graph, isVisited } from "../core/graph.js";
-import { Ints } from "../core/packed.js";
-import { originOf } from "./address.js";
+import { originOf } from "../core/origin.js";
+import { endOfRedirects, redirectChain } from "../core/redirects.js";
+import { IntList } from "../util/packed-arrays.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
-import { type Bases, chainFrom, endOf, type Matching, matchNodes, pairBases } from "./diff-match.js";
+import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";
 import { diffWarnings } from "./diff-warnings.js";
 import { shortestWays, UNREACHED } from "./path.js";
 
@@ -23,12 +24,12 @@ export class GraphDiff {
   readonly bases: readonly Bases[];
   readonly warnings: readonly string[];
   readonly counts: Readonly<Record<ChangeKind, number>>;
-  private readonly matching: Matching;
-  private readonly clicksBefore: (node: number) => number;
-  private readonly clicksAfter: (node: number) => number;
+  readonly #matching: Matching;
+  readonly #clicksBefore: (node: number) => number;
+  readonly #clicksAfter: (node: number) => number;
   /** Nodes of the later crawl, and as `~node` those that only the earlier has. */
-  private readonly found = byKind(() => new Ints());
-  private linkers: Linkers | undefined;
+  readonly #found = byKind(() => new IntList());
+  #linkers: Linkers | undefined;
 
   /** `names` are what the warnings call the two crawls. */
   constructor(earlier: Graph, later: Graph, names: readonly string[]) {
@@ -36,42 +37,42 @@ export class GraphDiff {
     this.later = later;
     this.bases = pairBases(earlier, later);
     this.warnings = diffWarnings(earlier.info, later.info, names);
-    this.matching = matchNodes(earlier, later, this.bases);
-    this.clicksBefore = clicksIn(earlier);
-    this.clicksAfter = clicksIn(later);
+    this.#matching = matchNodes(earlier, later, this.bases);
+    this.#clicksBefore = clicksIn(earlier);
+    this.#clicksAfter = clicksIn(later);
 
-    const { before, after } = this.matching;
+    const { before, after } = this.#matching;
     const [leftOut, rightOut] = [earlier, later].map((graph) => new Set(this.bases.length > 0 ? doorways(graph) : []));
     for (let node = 0; node < later.size; node++) {
-      const kind = rightOut.has(node) || leftOut.has(before[node]) ? undefined : this.judge(before[node], node);
-      if (kind) this.found[kind].push(node);
+      const kind = rightOut.has(node) || leftOut.has(before[node]) ? undefined : this.#judge(before[node], node);
+      if (kind) this.#found[kind].push(node);
     }
     for (let old = 0; old < earlier.size; old++) {
-      const kind = after[old] >= 0 || leftOut.has(old) ? undefined : this.judge(old, -1);
-      if (kind) this.found[kind].push(~old);
+      const kind = after[old] >= 0 || leftOut.has(old) ? undefined : this.#judge(old, -1);
+      if (kind) this.#found[kind].push(~old);
     }
-    this.counts = byKind((kind) => this.found[kind].length);
+    this.counts = byKind((kind) => this.#found[kind].length);
   }
 
   *differences(change: ChangeKind): Generator<Difference> {
     const { earlier, later } = this;
-    const entries = this.found[change];
+    const entries = this.#found[change];
     for (let at = 0; at < entries.length; at++) {
       const node = entries.get(at);
-      const old = node < 0 ? ~node : this.matching.before[node];
+      const old = node < 0 ? ~node : this.#matching.before[node];
       const record = {
         change,
         url: node < 0 ? earlier.url(old) : later.url(node),
-        before: old < 0 ? null : sideOf(earlier, old, this.clicksBefore(old)),
-        after: node < 0 ? null : sideOf(later, node, this.clicksAfter(node)),
+        before: old < 0 ? null : sideOf(earlier, old, this.#clicksBefore(old)),
+        after: node < 0 ? null : sideOf(later, node, this.#clicksAfter(node)),
       };
-      if (change === "broken") this.linkers ??= linkersOf(later, entries);
-      yield { record, linkers: (change === "broken" && this.linkers?.(at)) || NONE };
+      if (change === "broken") this.#linkers ??= linkersOf(later, entries);
+      yield { record, linkers: (change === "broken" && this.#linkers?.(at)) || NONE };
     }
   }
 
   /** Either node may be -1. */
-  private judge(old: number, node: number): ChangeKind | undefined {
+  #judge(old: number, node: number): ChangeKind | undefined {
     const { earlier, later } = this;
     const was = old < 0 ? undefined : earlier.state(old);
     const now = node < 0 ? undefined : later.state(node);
@@ -82,33 +83,34 @@ export class GraphDiff {
 
     const wasPage = old >= 0 && isVisited(earlier, old);
     const isPage = node >= 0 && isVisited(later, node);
-    const endedBroken = old >= 0 && earlier.state(endOf(earlier, old)) === "broken";
-    const end = node < 0 ? -1 : endOf(later, node);
+    const endedBroken = old >= 0 && earlier.state(endOfRedirects(earlier, old)) === "broken";
+    const end = node < 0 ? -1 : endOfRedirects(later, node);
     const endsBroken = end >= 0 && later.state(end) === "broken";
     // A redirect is the news only when the broken URL at its end is not.
-    if (endsBroken && !endedBroken && this.wasBroken(end)) return "broken";
-    if (wasPage && !isPage) return (tooDeep(later, node) && this.moved(old, node)) || "removed";
-    if (isPage && !wasPage) return (tooDeep(earlier, old) && this.moved(old, node)) || "added";
+    if (endsBroken && !endedBroken && this.#wasBroken(end)) return "broken";
+    if (wasPage && !isPage) return (tooDeep(later, node) && this.#moved(old, node)) || "removed";
+    if (isPage && !wasPage) return (tooDeep(earlier, old) && this.#moved(old, node)) || "added";
     if (old < 0 || node < 0 || was === "skipped" || was === "pending") return undefined;
 
-    if (now === "blocked") return was === "blocked" ? this.moved(old, node) : "blocked";
+    if (now === "blocked") return was === "blocked" ? this.#moved(old, node) : "blocked";
     if ((was === "broken" || was === "blocked") && (now === "ok" || now === "redirect") && !endsBroken) return "mended";
     // How another site redirects is its own affair, and often differs with each visit.
     if (!isPage) return undefined;
     if (was !== now) return "redirected";
-    if (now === "redirect" && this.matching.before[later.links(node)[0]] !== earlier.links(old)[0]) return "redirected";
-    return this.moved(old, node);
+    if (now === "redirect" && this.#matching.before[later.links(node)[0]] !== earlier.links(old)[0])
+      return "redirected";
+    return this.#moved(old, node);
   }
 
-  private wasBroken(node: number): boolean {
-    const old = this.matching.before[node];
+  #wasBroken(node: number): boolean {
+    const old = this.#matching.before[node];
     return old >= 0 && this.earlier.state(old) === "broken";
   }
 
-  private moved(old: number, node: number): "moved" | undefined {
+  #moved(old: number, node: number): "moved" | undefined {
     const { earlier, later } = this;
     if (later.external(node)) return undefined;
-    const same = this.clicksBefore(old) === this.clicksAfter(node) && earlier.orphan(old) === later.orphan(node);
+    const same = this.#clicksBefore(old) === this.#clicksAfter(node) && earlier.orphan(old) === later.orphan(node);
     return same ? undefined : "moved";
   }
 }
@@ -122,7 +124,7 @@ const tooDeep = (graph: Graph, node: number): boolean => node >= 0 && graph.reas
 /** The redirects from a start to the origin where it lands. A copy of the site on another host has other ones. */
 function doorways(graph: Graph): number[] {
   return graph.info.starts.flatMap((start) => {
-    const chain = graph.find(start) < 0 ? [] : chainFrom(graph, graph.find(start));
+    const chain = graph.find(start) < 0 ? [] : redirectChain(graph, graph.find(start));
     const origins = chain.map((node) => originOf(graph.url(node)));
     return chain.filter((_, at) => origins[at] !== origins.at(-1));
   });

@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { count, digits } from "../core/text.js";
+import { count, digits } from "../util/text.js";
 import { hostOf, schemeOf } from "./address.js";
 import { inboundCounts, isOutside, isPage } from "./nodes.js";
 import { Numbering } from "./numbering.js";

@@ -1,10 +1,11 @@
 import type { Graph } from "../core/graph.js";
-import { originOf, pathEnd, schemeOf } from "./address.js";
+import { originOf } from "../core/origin.js";
+import { pathEnd, schemeOf } from "./address.js";
 import { Numbering } from "./numbering.js";
 import { Tree } from "./tree.js";
 
 /** A slash past this place makes no folder, so that one absurd URL cannot make a million. */
-const LONGEST_FOLDER = 2048;
+const MAX_FOLDER_LENGTH = 2048;
 const UNPLACED = -2;
 
 /** The start of a URL that it hangs under: the path of a query, the folder of a path, "mailto:", or "" at the top. */
@@ -14,7 +15,7 @@ function above(url: string): string {
   if (scheme) return url === scheme ? "" : scheme;
   const end = pathEnd(url);
   if (end < url.length) return url.slice(0, end);
-  const slash = url.length < 2 ? -1 : url.lastIndexOf("/", Math.min(url.length - 2, LONGEST_FOLDER));
+  const slash = url.length < 2 ? -1 : url.lastIndexOf("/", Math.min(url.length - 2, MAX_FOLDER_LENGTH));
   return slash < origin.length ? "" : url.slice(0, slash + 1);
 }
 

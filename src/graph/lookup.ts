@@ -1,11 +1,12 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
-import { printable } from "../core/text.js";
+import { originOf } from "../core/origin.js";
 import { identify } from "../url/identity.js";
-import { decoded, lastSegment, originOf, relativeTo } from "./address.js";
+import { printable } from "../util/text.js";
+import { decoded, lastSegment, relativeTo } from "./address.js";
 
-const MOST_MATCHES = 5;
-const LEAST_LIKENESS = 0.4;
+const MAX_MATCHES = 5;
+const MIN_LIKENESS = 0.4;
 
 /** The URLs that a person may mean: the text itself, a path from the start, or an address without its scheme. */
 export function readings(graph: Graph, text: string): string[] {
@@ -48,9 +49,9 @@ function nearMatches(graph: Graph, text: string): string[] {
   for (let node = 0; node < graph.size; node++) {
     const url = graph.url(node);
     const score = 0.4 * whole(plain(relativeTo(origin, url))) + 0.6 * last(plain(lastSegment(url)));
-    if (score <= (best[MOST_MATCHES - 1]?.score ?? LEAST_LIKENESS)) continue;
+    if (score <= (best[MAX_MATCHES - 1]?.score ?? MIN_LIKENESS)) continue;
     best.push({ node, score });
-    best.sort((a, b) => b.score - a.score).splice(MOST_MATCHES);
+    best.sort((a, b) => b.score - a.score).splice(MAX_MATCHES);
   }
   return best.filter(({ score }) => score >= 0.8 * best[0].score).map(({ node }) => graph.url(node));
 }

@@ -1,4 +1,5 @@
 import type { Graph } from "../core/graph.js";
+import { isHtml } from "../core/media-types.js";
 
 /** No part of the site: on another host, of another scheme, or no URL at all. */
 export function isOutside(graph: Graph, node: number): boolean {
@@ -10,7 +11,7 @@ export function isOutside(graph: Graph, node: number): boolean {
 export function isPage(graph: Graph, node: number): boolean {
   if (graph.state(node) !== "ok") return false;
   const type = graph.type(node);
-  return type === undefined || type === "text/html" || type === "application/xhtml+xml";
+  return type === undefined || isHtml(type);
 }
 
 /** "broken: 404", "skipped: robots", or "" for a node that is simply ok. */

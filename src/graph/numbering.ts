@@ -8,26 +8,30 @@ function hashOf(text: string): number {
 export class Numbering {
   size = 0;
   /** Pairs of a hash and a number plus one. */
-  private slots = new Int32Array(256);
+  #slots = new Int32Array(256);
 
-  constructor(private readonly textOf: (number: number) => string) {}
+  readonly #textOf: (number: number) => string;
+
+  constructor(textOf: (number: number) => string) {
+    this.#textOf = textOf;
+  }
 
   /** The number of this text. A new text gets the next one, and `textOf` must know it from then on. */
   add(text: string): number {
     const hash = hashOf(text);
-    const { slots } = this;
+    const slots = this.#slots;
     let at = (hash << 1) & (slots.length - 1);
     for (; slots[at + 1] !== 0; at = (at + 2) & (slots.length - 1)) {
-      if (slots[at] === hash && this.textOf(slots[at + 1] - 1) === text) return slots[at + 1] - 1;
+      if (slots[at] === hash && this.#textOf(slots[at + 1] - 1) === text) return slots[at + 1] - 1;
     }
     slots[at] = hash;
     slots[at + 1] = ++this.size;
-    if (this.size * 4 > slots.length) this.grow();
+    if (this.size * 4 > slots.length) this.#grow();
     return this.size - 1;
   }
 
-  private grow(): void {
-    const old = this.slots;
+  #grow(): void {
+    const old = this.#slots;
     const slots = new Int32Array(old.length * 2);
     for (let from = 0; from < old.length; from += 2) {
       if (old[from + 1] === 0) continue;
@@ -36,6 +40,6 @@ export class Numbering {
       slots[at] = old[from];
       slots[at + 1] = old[from + 1];
     }
-    this.slots = slots;
+    this.#slots = slots;
   }
 }

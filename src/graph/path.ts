@@ -38,7 +38,7 @@ export function shortestWays(graph: Graph, target?: number): Int32Array {
       before[node] = last;
       queue[length++] = node;
       last = node;
-      node = graph.state(node) === "redirect" ? (graph.links(node)[0] ?? -1) : -1;
+      node = graph.redirectTarget(node) ?? -1;
     }
   };
   for (const start of graph.info.starts) reach(graph.find(start), -1);

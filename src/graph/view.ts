@@ -1,7 +1,8 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
-import { printable } from "../core/text.js";
-import { hostOf, lastSegment, originOf, relativeTo } from "./address.js";
+import { originOf } from "../core/origin.js";
+import { printable } from "../util/text.js";
+import { hostOf, lastSegment, relativeTo } from "./address.js";
 import { pathTree, withoutBareFolders } from "./folders.js";
 import { lookUp, readings, unknownUrl } from "./lookup.js";
 import { isOutside } from "./nodes.js";

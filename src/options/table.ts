@@ -1,154 +1,468 @@
 import { CHANGE_KINDS } from "../core/changes.js";
-import type { Mount } from "../core/graph.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
+import { VERSION } from "../version.js";
 import * as is from "./values.js";
 
-const GROUPS = [
-  "Output",
-  "Findings",
-  "What to crawl",
-  "The crawl file",
-  "Requests",
-  "JavaScript",
-  "Many machines",
-  "General",
-  "Comparing",
-] as const;
+export type Section = "output" | "findings" | "scope" | "file" | "requests" | "render" | "cluster" | "general" | "diff";
 
-export interface Spec<Value> {
-  readonly group: (typeof GROUPS)[number];
-  /** As `--help` shows it. */
-  readonly flag: string;
+/** What the options are resolved for. A few defaults depend on it. */
+export interface Purpose {
+  /** Links come from a caller's source instead of HTTP. */
+  readonly source?: boolean;
+  /** The options are those of `sitetrie worker` itself. */
+  readonly worker?: boolean;
+}
+
+export interface OptionSpec {
+  /** The part of `--help` that lists it. */
+  readonly section: Section;
+  /** As `--help` shows it. An option without a flag exists only in the library. */
+  readonly flag?: string;
   readonly help: string;
-  readonly read: is.Read<Value>;
+  readonly parse: is.Parser<unknown>;
+  /** As a user would write it. `--help` shows it. */
+  readonly default?: unknown;
+  /** Returns another default where that depends on the purpose or on other options, and otherwise undefined. */
+  readonly defaultFor?: (purpose: Purpose, others: { order?: string; threads?: number }) => unknown;
+  /**
+   * The crawl file stores the option, so it must never hold a credential. A resumed crawl must keep a `fixed` option,
+   * because the stored records would mean something else under another value. An `adjustable` one only says how far
+   * the crawl goes.
+   */
+  readonly stored?: "fixed" | "adjustable";
+  /**
+   * Where a cluster worker gets the option from. What a worker sets `locally` is never taken from a crawl, so no crawl
+   * can make a worker run a program or disable a sandbox.
+   */
+  readonly worker?: "from-crawl" | "locally";
+  /** `site.format()` and `site.save()` take the option too. */
+  readonly formatting?: true;
   /** The flag may be given more than once. */
-  readonly repeats?: true;
+  readonly repeatable?: true;
   /** The value may hold a password, so no message shows it. */
   readonly secret?: true;
 }
 
-function group(name: Spec<unknown>["group"]) {
-  return <Value>(flag: string, help: string, read: is.Read<Value>, more?: Partial<Spec<Value>>): Spec<Value> => ({
-    group: name,
-    flag,
-    help,
-    read,
-    ...more,
-  });
-}
+/** The default number of requests in flight on one cluster worker, over all hosts. */
+export const WORKER_CONCURRENCY = 128;
+const CONCURRENCY = 8;
 
-const [output, findings, what, file, requests, scripts, many, general, comparing] = GROUPS.map(group);
-const repeats = { repeats: true } as const;
-
-/** Every option, once: the flags, `--help`, the keys of a config file and the library's options all come from here. */
+/** Every option is declared here once. The flags, `--help`, config files and the library all work from this table. */
 export const OPTIONS = {
-  format: output(
-    "-f, --format <name>",
-    "tree (default), list, jsonl, csv, dot, svg, graphml, mermaid, sitemap or html",
-    is.text,
-  ),
-  output: output("-o, --output <file>", "write to a file; its extension picks the format", is.text),
-  links: output("--links", "tree: name each page's targets", is.yesNo),
-  title: output("--title <text>", "the name of a picture", is.text),
-  maxNodes: output(
-    "--max-nodes <n>",
-    "fold a picture or tree to this many boxes; 0 for all (default: 100)",
-    is.whole(0),
-  ),
-  focus: output("--focus <url>", "draw one page or folder, and what lies under it", is.text),
-  by: output(
-    "--by <link|path>",
-    "hang each node under the page that found it, or under its folder",
-    is.oneOf(["link", "path"] as const),
-  ),
-  edges: output("--edges", "csv: one row for each link", is.yesNo),
+  format: {
+    section: "output",
+    flag: "-f, --format <name>",
+    help: "tree (default), list, jsonl, csv, dot, svg, graphml, mermaid, sitemap or html",
+    parse: is.text,
+  },
+  output: {
+    section: "output",
+    flag: "-o, --output <file>",
+    help: "write to a file; its extension selects the format",
+    parse: is.text,
+  },
+  links: {
+    section: "output",
+    flag: "--links",
+    help: "tree: list each page's links",
+    parse: is.boolean,
+    formatting: true,
+  },
+  title: {
+    section: "output",
+    flag: "--title <text>",
+    help: "the title of a picture",
+    parse: is.anyText,
+    formatting: true,
+  },
+  maxNodes: {
+    section: "output",
+    flag: "--max-nodes <n>",
+    help: "fold a picture or tree to this many boxes; 0 shows all",
+    parse: is.integer(0),
+    default: 100,
+    formatting: true,
+  },
+  focus: {
+    section: "output",
+    flag: "--focus <url>",
+    help: "draw only this page or folder, and what is below it",
+    parse: is.text,
+    formatting: true,
+  },
+  by: {
+    section: "output",
+    flag: "--by <link|path>",
+    help: "put each node under the page that found it, or under its folder",
+    parse: is.oneOf(["link", "path"]),
+    formatting: true,
+  },
+  edges: {
+    section: "output",
+    flag: "--edges",
+    help: "csv: write one row for each link",
+    parse: is.boolean,
+    formatting: true,
+  },
+  color: { section: "output", help: "tree: use terminal colours", parse: is.boolean, formatting: true },
+  fold: { section: "output", help: "tree: fold a long tree", parse: is.boolean, formatting: true },
 
-  findings: findings("--findings", "write the findings of a check, where the format could be the graph's", is.yesNo),
-  ignore: findings("--ignore <glob>", "do not report links to URLs that match", is.listOf(is.glob), repeats),
-  accept: findings("--accept <status>", "do not report this status, as in 403, 500-504 or 5xx", is.statuses, repeats),
-  baseline: findings("--baseline <file>", "report only what this jsonl of an earlier check lacks", is.text),
-  allowPartial: findings("--allow-partial", "exit 0 when a check that was cut short finds nothing", is.yesNo),
+  findings: {
+    section: "findings",
+    flag: "--findings",
+    help: "export the findings of a check instead of its graph",
+    parse: is.boolean,
+  },
+  ignore: {
+    section: "findings",
+    flag: "--ignore <glob>",
+    help: "do not report links to URLs that match",
+    parse: is.listOf(is.glob),
+    repeatable: true,
+  },
+  accept: {
+    section: "findings",
+    flag: "--accept <status>",
+    help: "do not report this status, such as 403, 500-504 or 5xx",
+    parse: is.statuses,
+    repeatable: true,
+  },
+  baseline: {
+    section: "findings",
+    flag: "--baseline <file>",
+    help: "report only findings that are not in this jsonl file",
+    parse: is.text,
+  },
+  allowPartial: {
+    section: "findings",
+    flag: "--allow-partial",
+    help: "exit 0 when an incomplete check finds nothing",
+    parse: is.boolean,
+  },
 
-  baseUrl: what("--base-url <url>", "where the folder will be published", is.baseUrl),
-  urls: what("--urls <file>", 'more start URLs, from a list or a spreadsheet export ("-" for stdin)', (value) =>
-    Array.isArray(value) ? value.map(is.text) : is.text(value),
-  ),
-  order: what("--order <bfs|dfs>", "breadth-first (default) or depth-first", is.oneOf(ORDERS)),
-  depth: what("--depth <n>", "most clicks from a start URL (default: 1000; breadth-first only)", is.whole(0)),
-  maxPages: what("--max-pages <n>", "most URLs to visit, redirects included", is.whole(1)),
-  scope: what("--scope <name>", "host (default), path, domain or any", is.oneOf(SCOPES)),
-  include: what("--include <glob>", "visit only URLs that match", is.listOf(is.glob), repeats),
-  exclude: what("--exclude <glob>", "skip URLs that match", is.listOf(is.glob), repeats),
-  ignoreParam: what("--ignore-param <name>", "drop a query parameter from every URL", is.listOf(is.text), repeats),
-  assets: what("--assets", "also follow images, scripts, media and the URLs in CSS", is.yesNo),
-  external: what("--external", "request each outside link once", is.yesNo),
-  sitemap: what("--sitemap", "also visit the pages that sitemaps list", is.yesNo),
-  robots: what("--no-robots", "do not obey robots.txt", is.yesNo),
+  baseUrl: {
+    section: "scope",
+    flag: "--base-url <url>",
+    help: "the URL at which the folder will be published",
+    parse: is.baseUrl,
+  },
+  urls: {
+    section: "scope",
+    flag: "--urls <file>",
+    help: 'read more start URLs from a list or a spreadsheet export ("-" for stdin)',
+    parse: is.textOrList,
+  },
+  order: {
+    section: "scope",
+    flag: "--order <bfs|dfs>",
+    help: "crawl breadth-first or depth-first",
+    parse: is.oneOf(ORDERS),
+    default: "bfs",
+    stored: "fixed",
+  },
+  depth: {
+    section: "scope",
+    flag: "--depth <n>",
+    help: "maximum clicks from a start URL; breadth-first only",
+    parse: is.integer(0),
+    default: 1000,
+    defaultFor: ({ source }, { order }) => (source || order === "dfs" ? Infinity : undefined),
+    stored: "adjustable",
+  },
+  maxPages: {
+    section: "scope",
+    flag: "--max-pages <n>",
+    help: "maximum URLs to visit, redirects included",
+    parse: is.integer(1),
+    default: Infinity,
+    stored: "adjustable",
+  },
+  scope: {
+    section: "scope",
+    flag: "--scope <name>",
+    help: "host, path, domain or any",
+    parse: is.oneOf(SCOPES),
+    default: "host",
+    stored: "fixed",
+  },
+  include: {
+    section: "scope",
+    flag: "--include <glob>",
+    help: "visit only URLs that match",
+    parse: is.listOf(is.glob),
+    default: [],
+    repeatable: true,
+    stored: "fixed",
+  },
+  exclude: {
+    section: "scope",
+    flag: "--exclude <glob>",
+    help: "skip URLs that match",
+    parse: is.listOf(is.glob),
+    default: [],
+    repeatable: true,
+    stored: "fixed",
+  },
+  ignoreParam: {
+    section: "scope",
+    flag: "--ignore-param <name>",
+    help: "remove a query parameter from every URL",
+    parse: is.listOf(is.text),
+    default: [],
+    repeatable: true,
+    stored: "fixed",
+    worker: "from-crawl",
+  },
+  assets: {
+    section: "scope",
+    flag: "--assets",
+    help: "also follow images, scripts, media and the URLs in CSS",
+    parse: is.boolean,
+    default: false,
+    stored: "fixed",
+    worker: "from-crawl",
+  },
+  external: {
+    section: "scope",
+    flag: "--external",
+    help: "request each external link once",
+    parse: is.boolean,
+    default: false,
+    stored: "adjustable",
+  },
+  sitemap: {
+    section: "scope",
+    flag: "--sitemap",
+    help: "also visit the pages that sitemaps list",
+    parse: is.boolean,
+    default: false,
+    stored: "adjustable",
+  },
+  robots: {
+    section: "scope",
+    flag: "--no-robots",
+    help: "ignore robots.txt",
+    parse: is.boolean,
+    default: true,
+    stored: "fixed",
+    worker: "from-crawl",
+  },
 
-  db: file("--db <file>", "keep the crawl in this SQLite file; an unfinished one goes on", is.text),
-  refresh: file("--refresh", "crawl a stored site again, downloading only what has changed", is.yesNo),
-  retryBroken: file("--retry-broken", "ask the broken and blocked URLs of a stored crawl again", is.yesNo),
+  db: {
+    section: "file",
+    flag: "--db <file>",
+    help: "store the crawl in this SQLite file; an unfinished crawl is resumed",
+    parse: is.text,
+  },
+  refresh: {
+    section: "file",
+    flag: "--refresh",
+    help: "crawl a stored site again, downloading only what has changed",
+    parse: is.boolean,
+    default: false,
+  },
+  retryBroken: {
+    section: "file",
+    flag: "--retry-broken",
+    help: "request the broken and blocked URLs of a stored crawl again",
+    parse: is.boolean,
+    default: false,
+  },
 
-  concurrency: requests("--concurrency <n>", "requests in flight per host (default: 8)", is.whole(1, 100_000)),
-  threads: requests("--threads <n>", "worker threads (default: by cores and workload)", is.whole(1, 256)),
-  rateLimit: requests("--rate-limit <n>", "requests per second per host", is.rate),
-  timeout: requests("--timeout <time>", "for one request, body included (default: 30s)", is.duration),
-  retries: requests("--retries <n>", "further tries after a failure that may pass (default: 2)", is.whole(0, 100)),
-  maxBody: requests("--max-body <size>", "read this much of a page, after decompression (default: 64MB)", is.size),
-  header: requests("-H, --header <'Name: value'>", "send to in-scope hosts", is.headers, { ...repeats, secret: true }),
-  userAgent: requests("--user-agent <text>", "the User-Agent header", is.headerValue),
-  resolve: requests("--resolve <host=address>", "connect to this address in place of DNS", is.addresses, repeats),
-  insecure: requests("--insecure", "accept any TLS certificate", is.yesNo),
-  allowPrivate: requests("--allow-private", "let a public site lead to private addresses", is.yesNo),
-  privateRanges: requests(
-    "--private-ranges <cidr>",
-    "the addresses that count as private, in place of the standard ones",
-    is.listOf(is.range),
-    repeats,
-  ),
-
-  render: scripts("--render", "run each page's scripts in Chrome or Chromium, and read the links they write", is.yesNo),
-  browser: scripts("--browser <path>", "the browser for --render (default: an installed one)", is.text),
-  settle: scripts("--settle <time>", "the longest wait for a rendered page to go quiet (default: 10s)", is.duration),
-  sandbox: scripts("--no-sandbox", "run the browser without its sandbox, where it cannot have one", is.yesNo),
-
-  cluster: many("--cluster <url>", "the Valkey or Redis server of the workers, as redis://HOST:6379", is.engine, {
+  concurrency: {
+    section: "requests",
+    flag: "--concurrency <n>",
+    help: "requests in flight per host",
+    parse: is.integer(1, 100_000),
+    default: CONCURRENCY,
+    defaultFor: ({ source, worker }, { threads = 0 }) =>
+      worker ? WORKER_CONCURRENCY : source ? Math.max(CONCURRENCY, threads) : undefined,
+    worker: "from-crawl",
+  },
+  threads: {
+    section: "requests",
+    flag: "--threads <n>",
+    help: "worker threads (default: chosen from the cores and the workload)",
+    parse: is.integer(1, 256),
+    worker: "locally",
+  },
+  rateLimit: {
+    section: "requests",
+    flag: "--rate-limit <n>",
+    help: "requests per second per host",
+    parse: is.rate,
+    default: Infinity,
+    worker: "from-crawl",
+  },
+  timeout: {
+    section: "requests",
+    flag: "--timeout <time>",
+    help: "time limit for one request, including its body",
+    parse: is.duration,
+    default: "30s",
+    worker: "from-crawl",
+  },
+  retries: {
+    section: "requests",
+    flag: "--retries <n>",
+    help: "retries after a temporary failure",
+    parse: is.integer(0, 100),
+    default: 2,
+    worker: "from-crawl",
+  },
+  maxBody: {
+    section: "requests",
+    flag: "--max-body <size>",
+    help: "read at most this much of a page, after decompression",
+    parse: is.size,
+    default: "64MB",
+    worker: "from-crawl",
+  },
+  header: {
+    section: "requests",
+    flag: "-H, --header <'Name: value'>",
+    help: "send this header to in-scope hosts",
+    parse: is.headers,
+    default: [],
+    repeatable: true,
     secret: true,
-  }),
-  lease: many("--lease <time>", "give a silent worker's URLs to others after this long (default: 10s)", is.lease),
+    worker: "from-crawl",
+  },
+  userAgent: {
+    section: "requests",
+    flag: "--user-agent <text>",
+    help: "the User-Agent header",
+    parse: is.headerValue,
+    default: `Mozilla/5.0 (compatible; sitetrie/${VERSION})`,
+    worker: "from-crawl",
+  },
+  resolve: {
+    section: "requests",
+    flag: "--resolve <host=address>",
+    help: "connect to this address instead of asking DNS",
+    parse: is.addresses,
+    default: [],
+    repeatable: true,
+    worker: "from-crawl",
+  },
+  insecure: {
+    section: "requests",
+    flag: "--insecure",
+    help: "accept any TLS certificate",
+    parse: is.boolean,
+    default: false,
+    worker: "from-crawl",
+  },
+  allowPrivate: {
+    section: "requests",
+    flag: "--allow-private",
+    help: "let a public site lead to private addresses",
+    parse: is.boolean,
+    default: false,
+    worker: "from-crawl",
+  },
+  privateRanges: {
+    section: "requests",
+    flag: "--private-ranges <cidr>",
+    help: "the addresses that count as private, instead of the standard ones",
+    parse: is.listOf(is.range),
+    repeatable: true,
+    worker: "from-crawl",
+  },
 
-  config: general("--config <file>", "read options from a JSON file; flags win", is.text),
-  quiet: general("-q, --quiet", "print nothing on stderr but errors", is.yesNo),
-  verbose: general("-v, --verbose", "print each node on stderr as it is settled", is.yesNo),
+  render: {
+    section: "render",
+    flag: "--render",
+    help: "run each page's scripts in Chrome or Chromium, and read the links they write",
+    parse: is.boolean,
+    default: false,
+    stored: "fixed",
+    worker: "from-crawl",
+  },
+  browser: {
+    section: "render",
+    flag: "--browser <path>",
+    help: "the browser for --render (default: an installed one)",
+    parse: is.text,
+    worker: "locally",
+  },
+  settle: {
+    section: "render",
+    flag: "--settle <time>",
+    help: "the longest wait for a rendered page to become idle",
+    parse: is.duration,
+    default: "10s",
+    worker: "from-crawl",
+  },
+  sandbox: {
+    section: "render",
+    flag: "--no-sandbox",
+    help: "run the browser without its sandbox, where it cannot have one",
+    parse: is.boolean,
+    default: true,
+    worker: "locally",
+  },
 
-  failOn: comparing(
-    "--fail-on <kind>",
-    `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
-    (value) =>
-      is.listOf(is.oneOf([...CHANGE_KINDS, "none"]))([value].flat().flatMap((one) => is.text(one).split(/, ?/))),
-    repeats,
-  ),
-} as const;
+  cluster: {
+    section: "cluster",
+    flag: "--cluster <url>",
+    help: "the Valkey or Redis server that the workers use, as redis://HOST:6379",
+    parse: is.brokerUrl,
+    secret: true,
+  },
+  lease: {
+    section: "cluster",
+    flag: "--lease <time>",
+    help: "reassign the URLs of a worker that is silent for this long",
+    parse: is.lease,
+    default: "10s",
+  },
+
+  config: {
+    section: "general",
+    flag: "--config <file>",
+    help: "read options from a JSON file; flags override it",
+    parse: is.text,
+  },
+  quiet: { section: "general", flag: "-q, --quiet", help: "print only errors on stderr", parse: is.boolean },
+  verbose: {
+    section: "general",
+    flag: "-v, --verbose",
+    help: "print each node on stderr once it is final",
+    parse: is.boolean,
+  },
+
+  failOn: {
+    section: "diff",
+    flag: "--fail-on <kind>",
+    help: `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
+    parse: is.commaList(is.oneOf([...CHANGE_KINDS, "none"])),
+    repeatable: true,
+  },
+} as const satisfies Record<string, OptionSpec>;
 
 export type OptionName = keyof typeof OPTIONS;
+type ValueOf<Name extends OptionName> = ReturnType<(typeof OPTIONS)[Name]["parse"]>;
 
-/** In a cluster each worker chooses these for its own machine. No crawl can make it run a program or drop a sandbox. */
-export const WORKERS_OWN: readonly OptionName[] = ["threads", "browser", "sandbox"];
+/** The options that a user gave, parsed but without defaults. */
+export type OptionInput = { readonly [Name in OptionName]?: ValueOf<Name> };
 
-/** The options that were given, each checked and in its one form. */
-export type Given = { -readonly [Name in OptionName]?: ReturnType<(typeof OPTIONS)[Name]["read"]> } & Derived;
+/** Options with their defaults filled in. Times are in milliseconds, and sizes are in bytes. */
+export type Options = {
+  readonly [Name in OptionName]: (typeof OPTIONS)[Name] extends { default: unknown }
+    ? ValueOf<Name>
+    : ValueOf<Name> | undefined;
+};
 
-/** What follows from a call, and is no option. */
-export interface Derived {
-  /** Keep the place of each link, and each page's anchors. */
-  check?: boolean;
-  folders?: readonly Mount[];
-  /** Of the folders' files, when the crawl is kept. */
-  stamp?: string;
+export const specOf = (name: OptionName): OptionSpec => OPTIONS[name];
+
+/** The names of the options that pass `test`, in the order of the table. */
+export function optionsWhere(test: (spec: OptionSpec) => unknown): OptionName[] {
+  return (Object.keys(OPTIONS) as OptionName[]).filter((name) => test(OPTIONS[name]));
 }
 
-/** `maxPages` as "--max-pages". */
+/** Returns "--max-pages" for `maxPages`. */
 export function flagOf(name: OptionName): string {
-  return /--[\w-]+/.exec(OPTIONS[name].flag)?.[0] ?? name;
+  return /--[\w-]+/.exec(specOf(name).flag ?? "")?.[0] ?? name;
 }

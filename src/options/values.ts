@@ -1,29 +1,34 @@
 import { isIP } from "node:net";
+import { hostnameOf, withoutBrackets } from "../core/origin.js";
 import { parseUrl } from "../url/identity.js";
 
 /** Thrown by a reader of one value, with what it wanted. The caller knows what the user called the option. */
-export class Expected extends Error {}
+export class InvalidValue extends Error {}
 
 /** Each reader takes text from the command line, a value from a program, or its own result. */
-export type Read<Value> = (value: unknown) => Value;
+export type Parser<Value> = (value: unknown) => Value;
 
 const NUMBER = /^(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)$/i;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 function expected(wanted: string): never {
-  throw new Expected(wanted);
+  throw new InvalidValue(wanted);
 }
 
-export const yesNo: Read<boolean> = (value) => (typeof value === "boolean" ? value : expected("true or false"));
+export const boolean: Parser<boolean> = (value) => (typeof value === "boolean" ? value : expected("true or false"));
 
-export const text: Read<string> = (value) =>
+export const text: Parser<string> = (value) =>
   typeof value === "string" && value !== "" ? value : expected("text that is not empty");
 
-export function oneOf<const Choice extends string>(choices: readonly Choice[]): Read<Choice> {
+export const anyText: Parser<string> = (value) => (typeof value === "string" ? value : expected("text"));
+
+export const textOrList: Parser<string | string[]> = (value) => (Array.isArray(value) ? value.map(text) : text(value));
+
+export function oneOf<const Choice extends string>(choices: readonly Choice[]): Parser<Choice> {
   return (value) => choices.find((choice) => choice === value) ?? expected(`one of ${choices.join(", ")}`);
 }
 
-export function whole(least: number, most = Infinity): Read<number> {
+export function integer(least: number, most = Infinity): Parser<number> {
   return (value) => {
     const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
     const fits = typeof number === "number" && Math.floor(number) === number && number >= least && number <= most;
@@ -32,7 +37,7 @@ export function whole(least: number, most = Infinity): Read<number> {
 }
 
 /** A positive number, which text may give with one of `units`. */
-function measure(units: Readonly<Record<string, number>>, most: number, wanted: string): Read<number> {
+function measure(units: Readonly<Record<string, number>>, most: number, wanted: string): Parser<number> {
   return (value) => {
     const [, digits, unit = ""] = (typeof value === "string" && NUMBER.exec(value.trim())) || [];
     const number = typeof value === "number" ? value : Number(digits) * units[unit.toLowerCase()];
@@ -45,29 +50,37 @@ export const rate = measure({ "": 1 }, Infinity, "a number above 0, such as 5 or
 /** In milliseconds. Text without a unit is in seconds, as with curl and wget. */
 export const duration = measure(
   { "": 1000, ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 },
-  LONGEST_TIMER_MS,
+  MAX_TIMER_MS,
   "a time such as 30s, 500ms or 2m",
 );
 
 const [KB, MB, GB] = [2 ** 10, 2 ** 20, 2 ** 30];
-export const size = measure(
+const bytes = measure(
   { "": 1, b: 1, k: KB, kb: KB, kib: KB, m: MB, mb: MB, mib: MB, g: GB, gb: GB, gib: GB },
   GB,
   "a size such as 64MB or 500KB, up to 1GB",
 );
 
-export function listOf<Item>(read: Read<Item>): Read<Item[]> {
+/** In whole bytes. */
+export const size: Parser<number> = (value) => Math.ceil(bytes(value));
+
+export function listOf<Item>(read: Parser<Item>): Parser<Item[]> {
   return (value) => (Array.isArray(value) ? value : [value]).map(read);
 }
 
-export const glob: Read<string> = (value) => {
+/** A list whose items may also be joined by commas. */
+export function commaList<Item>(parse: Parser<Item>): Parser<Item[]> {
+  return (value) => listOf(text)(value).flatMap((item) => item.split(/, ?/).map(parse));
+}
+
+export const glob: Parser<string> = (value) => {
   const given = text(value);
   const rooted = /^([/*{]|https?(:|\*|\{))/i.test(given);
   return rooted ? given : expected('a glob that starts with "/", "*" or a scheme, such as "/docs/**" or "*.pdf"');
 };
 
 /** HTTP statuses, as numbers or as text: "404", "401,403", "500-504", "5xx". */
-export const statuses: Read<number[]> = (value) => {
+export const statuses: Parser<number[]> = (value) => {
   const parts = [value].flat().flatMap((one) =>
     String(one)
       .trim()
@@ -81,25 +94,29 @@ export const statuses: Read<number[]> = (value) => {
   });
 };
 
-export const baseUrl: Read<string> = (value) => {
+export const baseUrl: Parser<string> = (value) => {
   const given = text(value);
   const fits = /^(https?:\/\/[^/]|\/(?!\/))[^?#]*$/i.test(given) && parseUrl(given, "http://h/");
   return fits ? given : expected("a URL such as https://example.com/docs/, or a path such as /docs/");
 };
 
 /** Lines of name, separator and value, which may also come as an object. */
-function pairs(separator: string, wanted: string, fits: (name: string, value: string) => boolean): Read<string[]> {
+function pairs(
+  separator: string,
+  wanted: string,
+  fits: (name: string, value: string) => boolean,
+): Parser<[name: string, value: string][]> {
   return (value) => {
     const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
     const entries = value instanceof Map ? [...value] : isObject ? Object.entries(value) : undefined;
-    return listOf((line) => {
+    return listOf((line): [string, string] => {
       const [name, rest] = typeof line === "string" ? splitPair(line, separator) : ["", ""];
-      return fits(name, rest) ? `${name}${separator}${rest}` : expected(wanted);
+      return fits(name, rest) ? [name, rest] : expected(wanted);
     })(entries?.map((entry) => entry.join(separator)) ?? value);
   };
 }
 
-export function splitPair(line: string, separator: string): [name: string, value: string] {
+function splitPair(line: string, separator: string): [name: string, value: string] {
   const at = line.indexOf(separator);
   return at < 0 ? ["", ""] : [line.slice(0, at).trim().toLowerCase(), line.slice(at + 1).trim()];
 }
@@ -108,35 +125,49 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
 const CONNECTION_HEADERS = ["connection", "content-length", "expect", "keep-alive", "transfer-encoding", "upgrade"];
 
-export const headers = pairs(
+const headerPairs = pairs(
   ":",
   `"Name: value" in Latin-1 on one line, and none of ${CONNECTION_HEADERS.join(", ")}`,
   (name, value) => HEADER_NAME.test(name) && HEADER_VALUE.test(value) && !CONNECTION_HEADERS.includes(name),
 );
 
-export const headerValue: Read<string> = (value) =>
+/** Header names in lower case, each with its values combined. */
+export const headers: Parser<Readonly<Record<string, string>>> = (value) => {
+  const combined = new Map<string, string>();
+  for (const [name, text] of headerPairs(value)) {
+    const earlier = combined.get(name);
+    combined.set(name, earlier === undefined ? text : `${earlier}${name === "cookie" ? ";" : ","} ${text}`);
+  }
+  return Object.fromEntries(combined);
+};
+
+export const headerValue: Parser<string> = (value) =>
   HEADER_VALUE.test(text(value)) ? text(value) : expected("Latin-1 text on one line");
 
-export const unbracketed = (address: string): string => address.replace(/^\[(.*)\]$/, "$1");
-
-export const addresses = pairs(
+const addressPairs = pairs(
   "=",
   "HOST=ADDRESS, such as example.com=127.0.0.1",
-  (host, address) => /^[^\s:/]+$/.test(host) && URL.canParse(`http://${host}/`) && isIP(unbracketed(address)) !== 0,
+  (host, address) => /^[^\s:/]+$/.test(host) && URL.canParse(`http://${host}/`) && isIP(withoutBrackets(address)) !== 0,
 );
 
-export const range: Read<string> = (value) => {
+/** Hostnames, each with the IP address to use for it. */
+export const addresses: Parser<Readonly<Record<string, string>>> = (value) =>
+  Object.fromEntries(
+    addressPairs(value).map(([host, address]) => [hostnameOf(`http://${host}/`), withoutBrackets(address)]),
+  );
+
+export const range: Parser<string> = (value) => {
   const [address, bits = "0", more] = text(value).split("/");
   const fits = isIP(address) !== 0 && /^\d+$/.test(bits) && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
   return fits && more === undefined ? text(value) : expected("an address range such as 10.0.0.0/8");
 };
 
-export const engine: Read<string> = (value) => {
+export const brokerUrl: Parser<string> = (value) => {
   const url = URL.canParse(String(value)) ? new URL(String(value)) : undefined;
   const fits =
     url?.hostname && /^rediss?:$/.test(url.protocol) && /^(\/\d*)?$/.test(url.pathname + url.search + url.hash);
   return fits ? url.href : expected("an address such as redis://HOST:6379 or rediss://USER:PASSWORD@HOST:6379");
 };
 
-export const lease: Read<number> = (value) =>
+export const lease: Parser<number> = (value) =>
   duration(value) >= 100 ? duration(value) : expected("a time of 100ms or more, such as 10s");

@@ -6,11 +6,11 @@ import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import type { Browser, ConnectOverCDPTransport } from "playwright-core";
 import { assetUrl } from "../assets.js";
-import { messageOf, SitetrieError } from "../core/errors.js";
-import { ignore } from "../fetch/http/tcp.js";
+import { SitetrieError } from "../core/errors.js";
+import { ignore, messageOf } from "../util/errors.js";
 
 const START_MS = 60_000;
-const MOST_LOG = 8192;
+const MAX_LOG = 8192;
 
 const FEATURES_OFF = [
   ["HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LocalNetworkAccessChecks"],
@@ -84,20 +84,24 @@ export function startBrowser({ path, sandbox, tunnelPort }: Launch): Running {
     // As root it refuses to start with one.
     ...(sandbox && process.getuid?.() !== 0 ? [] : ["--no-sandbox"]),
   ];
-  const keeper = spawn(process.execPath, [fileURLToPath(assetUrl("render/keeper.js")), folder, path, ...flags], {
-    // In a process group of its own, so that whatever ends the crawl's group leaves it to clean up.
-    detached: true,
-    windowsHide: true,
-    env: { ...process.env, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: "1" },
-    stdio: ["pipe", "ignore", "pipe", "pipe", "pipe"],
-  });
-  for (const stream of keeper.stdio) stream?.on("error", ignore);
+  const supervisor = spawn(
+    process.execPath,
+    [fileURLToPath(assetUrl("render/supervisor.js")), folder, path, ...flags],
+    {
+      // In a process group of its own, so that whatever ends the crawl's group leaves it to clean up.
+      detached: true,
+      windowsHide: true,
+      env: { ...process.env, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: "1" },
+      stdio: ["pipe", "ignore", "pipe", "pipe", "pipe"],
+    },
+  );
+  for (const stream of supervisor.stdio) stream?.on("error", ignore);
   let log = "";
-  keeper.stderr?.setEncoding("utf8").on("data", (text: string) => {
-    log = (log + text).slice(-MOST_LOG);
+  supervisor.stderr?.setEncoding("utf8").on("data", (text: string) => {
+    log = (log + text).slice(-MAX_LOG);
   });
   let alive = true;
-  const transport = pipeTransport(keeper.stdio[3] as Writable, keeper.stdio[4] as Readable);
+  const transport = pipeTransport(supervisor.stdio[3] as Writable, supervisor.stdio[4] as Readable);
   const gone = new Promise<void>((resolve) => {
     const leave = (error?: unknown): void => {
       if (error instanceof Error) log += error.message;
@@ -105,15 +109,15 @@ export function startBrowser({ path, sandbox, tunnelPort }: Launch): Running {
       transport.onclose?.();
       // A stray process may hold the pipes open. What was written before the end is read in this turn of the loop.
       setImmediate(() => {
-        for (const stream of keeper.stdio) stream?.destroy();
+        for (const stream of supervisor.stdio) stream?.destroy();
         resolve();
       });
     };
-    keeper.once("exit", leave).once("error", leave);
+    supervisor.once("exit", leave).once("error", leave);
   });
   const stop = (): Promise<void> => {
     alive = false;
-    keeper.stdin?.destroy();
+    supervisor.stdin?.destroy();
     return gone;
   };
 

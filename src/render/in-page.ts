@@ -35,9 +35,9 @@ export interface Snapshot {
 
 /** Runs before the page's scripts, in their world. Counts the timers that are worth waiting for. */
 export function prepare(): void {
-  const LONGEST_MS = 2000;
+  const MAX_MS = 2000;
   // A timer that sets itself again would never end.
-  const LONGEST_CHAIN = 3;
+  const MAX_CHAIN_LENGTH = 3;
   type SetTimer = (handler: unknown, ms?: number, ...rest: unknown[]) => number;
   const page = globalThis as unknown as Record<string | symbol, unknown>;
   const pending = new Set<number>();
@@ -49,7 +49,7 @@ export function prepare(): void {
       const place = chain + 1;
       const run = (...given: unknown[]): void => {
         pending.delete(id);
-        chain = kind === "Interval" ? LONGEST_CHAIN : place;
+        chain = kind === "Interval" ? MAX_CHAIN_LENGTH : place;
         // Not at once, so that a loop of `await sleep()` counts as a chain too.
         set(() => {
           chain = 0;
@@ -58,7 +58,7 @@ export function prepare(): void {
         else (page.eval as (code: string) => void)(String(handler));
       };
       const id = set(run, ms, ...rest);
-      if (place <= LONGEST_CHAIN && !(ms > LONGEST_MS)) pending.add(id);
+      if (place <= MAX_CHAIN_LENGTH && !(ms > MAX_MS)) pending.add(id);
       return id;
     };
     page[`clear${kind}`] = (id: number): void => {

@@ -1,74 +1,54 @@
 import { availableParallelism } from "node:os";
-import { NO_LINKS } from "../core/links.js";
-import type { KeptPage, Notify, OpenVisitor, Outcome, VisitRequest } from "../core/visitor.js";
-import { sparing } from "../fetch/guest/notes.js";
-import { redirectTo } from "../fetch/http/answer.js";
+import { HTML_TYPES } from "../core/media-types.js";
+import { type HeaderList, headerValues, type Response } from "../core/response.js";
+import type { VisitRequest, VisitResult } from "../core/visitor.js";
+import { emptyResult } from "../core/visitor.js";
+import { Pipeline } from "../extract/pipeline.js";
+import type { Renderer } from "../fetch/fetcher.js";
 import { Dialer } from "../fetch/http/dial.js";
-import type { HttpSettings } from "../fetch/settings.js";
+import { httpSettingsOf } from "../fetch/settings.js";
 import { identify } from "../url/identity.js";
-import { Engine } from "./engine.js";
+import { throttledLogger } from "../util/throttled-logger.js";
 import { findBrowser } from "./find.js";
-import { contentTypeOf, needsBrowser, readLive } from "./reading.js";
-import { type Asking, MOST_BODY_BYTES, Relay, type Reply } from "./relay.js";
+import { contentTypeOf, needsBrowser, recordOfLivePage } from "./live-page.js";
+import { type Asking, MAX_BODY_BYTES, Relay, type Reply } from "./relay.js";
 import type { Order } from "./tab.js";
+import { TabPool } from "./tab-pool.js";
 import { openTunnel } from "./tunnel.js";
 
-const DEFAULT_SETTLE_MS = 10_000;
 /** A tab spends about half of its time waiting for the page to prove quiet. */
 const TABS_A_CORE = 2;
-const MOST_TABS = 16;
-
-export interface RenderOptions {
-  /** The path or name of the browser; an installed one is looked for without it. */
-  readonly browser?: string;
-  readonly sandbox?: boolean;
-  /** In milliseconds. */
-  readonly settle?: number;
-  readonly allowPrivate?: boolean;
-}
-
-export interface RenderContext {
-  readonly http: HttpSettings;
-  /** The user's headers and login for a URL, if its host may have them. */
-  credentialsFor?(url: string): Readonly<Record<string, string>> | undefined;
-  /** Answers the requests that are for a folder, with up to `most` bytes. */
-  fromDisk?(url: string, most: number): Promise<Reply | undefined>;
-  readonly notify: Notify;
-}
+const MAX_TABS = 16;
 
 /**
- * Takes the place of `transport`, which still makes each visit's one request. A page that has scripts is then handed to
- * a browser, and its links are those of the live DOM. Closing this closes `transport` too.
+ * `transport` still makes the one request of each visit. A page that has scripts is then handed to a browser, and its
+ * record is made from the live DOM.
  */
-export async function openRendering(
-  transport: OpenVisitor,
-  options: RenderOptions,
-  context: RenderContext,
-): Promise<OpenVisitor> {
-  const { http, credentialsFor, fromDisk, notify } = context;
-  const { sandbox = true, settle: settleMs = DEFAULT_SETTLE_MS } = options;
+export const openRenderer: Renderer = async (transport, job, { credentialsFor, fromDisk, notify }) => {
+  const { options } = job;
+  const http = httpSettingsOf(job);
+  const pipeline = new Pipeline(http.extract);
   const path = findBrowser(options.browser);
   const dialer = new Dialer(http);
   const relay = new Relay(http, dialer);
   // The tunnel cannot tell which page a WebSocket belongs to, so one public page puts them all under the rule.
   let anyPublic = false;
   const tunnel = await openTunnel(dialer, () => anyPublic);
-  const tabs = Math.min(TABS_A_CORE * availableParallelism(), MOST_TABS);
-  const engine = new Engine({ path, sandbox, tunnelPort: tunnel.port }, { ...http, settleMs }, tabs);
-  const [missing, restless, failed] = [1, 2, 3].map(() => sparing(notify));
+  const tabs = Math.min(TABS_A_CORE * availableParallelism(), MAX_TABS);
+  const engine = new TabPool({ path, sandbox: options.sandbox, tunnelPort: tunnel.port }, options, tabs);
+  const [missing, restless, failed] = [1, 2, 3].map(() => throttledLogger(notify));
   let started: Promise<void> | undefined;
 
-  function orderOf(url: string, served: Outcome, page: KeptPage, request: VisitRequest | undefined): Order {
+  function orderOf(url: string, served: VisitResult, page: Reply, request: VisitRequest | undefined): Order {
     const publicOnly = !options.allowPrivate && served.publicAddress === true;
     anyPublic ||= publicOnly;
-    const cookies = (served.setCookie ?? []).map((value) => ({ name: "set-cookie", value }));
-    const headers = [{ name: "content-type", value: contentTypeOf(page, served.type) }, ...cookies];
+    const headers = ["content-type", contentTypeOf(page, served.record.type), ...cookieHeaders(page)];
     return {
       url,
       cookie: request?.headers?.cookie,
       document: { status: 200, headers, body: page.body },
       async fetch(asking, signal) {
-        const file = await fromDisk?.(identify(asking.url.href) ?? "", Math.min(http.maxBodyBytes, MOST_BODY_BYTES));
+        const file = await fromDisk?.(identify(asking.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
         if (file) return file;
         const headers = dressed(asking.headers, credentialsFor?.(asking.url.href));
         return relay.fetch({ ...asking, headers, publicOnly }, signal);
@@ -80,40 +60,46 @@ export async function openRendering(
     };
   }
 
-  async function render(url: string, served: Outcome, page: KeptPage, request?: VisitRequest): Promise<Outcome> {
+  async function render(url: string, served: VisitResult, page: Reply, request?: VisitRequest): Promise<VisitResult> {
     const result = await engine.render(orderOf(url, served, page, request));
-    const { status, type, publicAddress, setCookie = [] } = served;
-    const answered = { status, type, publicAddress, setCookie };
+    const { status, type } = served.record;
     switch (result.kind) {
       case "page":
-        if (!result.quiet) restless("", `${url} was still busy after ${settleMs / 1000} s: --settle allows more.`);
-        return readLive({ url, served, page, ...result }, http.read, http.maxBodyBytes);
-      case "moved":
+        if (!result.quiet)
+          restless("", `${url} was still busy after ${options.settle / 1000} s: --settle allows more.`);
         return {
-          ...answered,
-          ...redirectTo(result.to, url, http.read),
-          setCookie: [...setCookie, ...result.setCookie],
+          ...served,
+          record: recordOfLivePage({ url, served: served.record, page, ...result }, pipeline, http.maxBody),
         };
+      case "moved": {
+        const headers = ["location", result.to, ...cookieHeaders(page, result.setCookie)];
+        const { record, response } = pipeline.process(url, { status: 302, headers }, {});
+        return { ...served, record: { ...record, status, type }, response };
+      }
       case "replaced":
         return served;
       case "failed":
         failed(url, `Cannot render ${url}: ${result.message}.`);
-        return { ...answered, state: "broken", reason: "render", message: result.message, links: NO_LINKS };
+        return { ...served, ...emptyResult({ state: "broken", reason: "render", status, type }, result.message) };
     }
   }
 
   return {
     async visit(url, signal, request) {
-      if (request?.outside) return transport.visit(url, signal, request);
-      // Before the first request, so that a crawl with no working browser fails whatever its first page holds.
+      if (request?.external) return transport.visit(url, signal, request);
+      // The browser starts before the first request, so that a crawl without a working one fails whatever its pages hold.
       started ??= engine.start();
       await started;
-      const whole = { ...request, keepPage: request?.readBytes === undefined, reportAddress: true };
-      const { page, ...served } = await transport.visit(url, signal, whole);
-      if (!page || page.body.length > MOST_BODY_BYTES || !needsBrowser(page)) return served;
-      const outcome = await render(url, served, page, request);
+      if (request?.raw) return transport.visit(url, signal, request);
+      const served = await transport.visit(url, signal, { ...request, keepBody: HTML_TYPES, reportAddress: true });
+      const { record, response } = served;
+      if (!response?.body) return served;
+      const page = { ...response, body: response.body };
+      const bodiless = { ...served, response: { ...response, body: undefined } };
+      if (record.reason || page.body.length > MAX_BODY_BYTES || !needsBrowser(page)) return bodiless;
+      const result = await render(url, bodiless, page, request);
       signal.throwIfAborted();
-      return outcome;
+      return result;
     },
     async close() {
       await Promise.all([engine.close(), transport.close()]);
@@ -121,7 +107,7 @@ export async function openRendering(
       relay.close();
     },
   };
-}
+};
 
 /** The user's headers replace the browser's, but not those with which a script says what it sends and who it is. */
 function dressed(own: Asking["headers"], users: Asking["headers"] = {}): Asking["headers"] {
@@ -134,4 +120,9 @@ function dressed(own: Asking["headers"], users: Asking["headers"] = {}): Asking[
     headers.cookie = [users.cookie, ...others].join("; ");
   }
   return headers;
+}
+
+/** The `Set-Cookie` headers of a page, followed by those for `more`. */
+function cookieHeaders({ headers }: Response, more: readonly string[] = []): HeaderList {
+  return [...headerValues(headers, "set-cookie"), ...more].flatMap((line) => ["set-cookie", line]);
 }

@@ -1,18 +1,20 @@
 import { Agent, type ClientRequestArgs, type IncomingMessage, request } from "node:http";
 import type { Socket } from "node:net";
-import { Recent } from "../fetch/guest/recent.js";
+import type { Response } from "../core/response.js";
 import { ACCEPT_ENCODING, codingsOf } from "../fetch/http/codings.js";
 import { type Dialer, endpointOf } from "../fetch/http/dial.js";
 import { Failure } from "../fetch/http/failure.js";
 import { inflate } from "../fetch/http/inflate.js";
-import { type Attempt, ignore } from "../fetch/http/tcp.js";
+import type { Attempt } from "../fetch/http/tcp.js";
 import { secure } from "../fetch/http/tls.js";
-import { IDLE_MS, MOST_HEAD_BYTES } from "../fetch/http/types.js";
+import { IDLE_MS, MAX_HEAD_BYTES } from "../fetch/http/types.js";
 import type { HttpSettings } from "../fetch/settings.js";
+import { ignore } from "../util/errors.js";
+import { LruCache } from "../util/lru-cache.js";
 
 const CACHE_BYTES = 32 << 20;
 /** Chromium takes commands of up to 100 MB, and a body goes to it in Base64. */
-export const MOST_BODY_BYTES = 64 << 20;
+export const MAX_BODY_BYTES = 64 << 20;
 /** The browser is handed each answer whole, so a stream of events is cut when it has run for this long. */
 const EVENTS_MS = 500;
 /** Of the connection, or of a coding that has been undone. */
@@ -30,11 +32,7 @@ export interface Asking {
   readonly shared: boolean;
 }
 
-export interface Reply {
-  readonly status: number;
-  readonly headers: { name: string; value: string }[];
-  readonly body: Uint8Array;
-}
+export type Reply = Required<Response>;
 
 interface Dialing extends ClientRequestArgs {
   dial(): Promise<Socket>;
@@ -60,7 +58,7 @@ export class Relay {
   readonly #dialer: Dialer;
   /** Apart by scheme and by rule, or a kept connection could serve a request that may not have made it. */
   readonly #agents = new Map<string, Agent>();
-  readonly #kept = new Recent<Reply>(CACHE_BYTES, (reply) => 2000 + reply.body.length);
+  readonly #kept = new LruCache<Reply>(CACHE_BYTES, (reply) => 2000 + reply.body.length);
 
   constructor(settings: HttpSettings, dialer: Dialer) {
     this.#settings = settings;
@@ -72,7 +70,7 @@ export class Relay {
     const kept = asking.shared ? this.#kept.get(key) : undefined;
     if (kept) return kept;
     signal.throwIfAborted();
-    const { timeoutMs } = this.#settings;
+    const { timeout: timeoutMs } = this.#settings;
     const stopper = new AbortController();
     const stop = (): void => stopper.abort(signal.reason);
     const timer = setTimeout(() => stopper.abort(new Failure("timeout", "no answer within --timeout")), timeoutMs);
@@ -114,7 +112,7 @@ export class Relay {
         ...(proxy?.authorization && { "proxy-authorization": proxy.authorization }),
       },
       insecureHTTPParser: true,
-      maxHeaderSize: MOST_HEAD_BYTES,
+      maxHeaderSize: MAX_HEAD_BYTES,
       dial: async () => {
         const { socket } = await this.#dialer.reach(endpoint, publicOnly, attempt);
         const line = endpoint.secure ? await secure(socket, endpoint, this.#settings.insecure, attempt) : socket;
@@ -143,11 +141,11 @@ export class Relay {
   }
 
   async #read(answer: IncomingMessage): Promise<Buffer> {
-    const most = Math.min(this.#settings.maxBodyBytes, MOST_BODY_BYTES);
+    const most = Math.min(this.#settings.maxBody, MAX_BODY_BYTES);
     const endless = answer.headers["content-type"]?.startsWith("text/event-stream");
     const timer = endless ? setTimeout(() => answer.destroy(), EVENTS_MS) : undefined;
     let chunks: AsyncIterable<Buffer> = answer;
-    for (const coding of codingsOf(answer.headers["content-encoding"] ?? "")) {
+    for (const coding of codingsOf(answer.headers["content-encoding"])) {
       chunks = inflate(coding, chunks[Symbol.asyncIterator]() as AsyncGenerator<Buffer>, () => false);
     }
     const parts: Buffer[] = [];
@@ -175,7 +173,7 @@ export class Relay {
 }
 
 function headersOf({ rawHeaders: raw }: IncomingMessage): Reply["headers"] {
-  return raw.flatMap((name, at) => (at % 2 === 1 || NOT_PASSED_ON.test(name) ? [] : [{ name, value: raw[at + 1] }]));
+  return raw.flatMap((name, at) => (at % 2 === 1 || NOT_PASSED_ON.test(name) ? [] : [name.toLowerCase(), raw[at + 1]]));
 }
 
 function isForAll({ statusCode, headers }: IncomingMessage): boolean {

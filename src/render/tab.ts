@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContext, CDPSession, Cookie } from "playwright-core";
-import { ignore } from "../fetch/http/tcp.js";
+import { headerValues } from "../core/response.js";
+import type { Options } from "../options/table.js";
 import { identify } from "../url/identity.js";
+import { ignore } from "../util/errors.js";
 import { type Pulse, prepare, pulse, type Snapshot, snapshot } from "./in-page.js";
 import { type Supplies, Traffic } from "./traffic.js";
 
@@ -11,14 +13,7 @@ const QUIET_LOOKS = 5;
 /** For what the browser does by itself, with no script of the page in its way. */
 const BROWSER_MS = 30_000;
 
-export interface TabSettings {
-  readonly userAgent: string;
-  readonly insecure: boolean;
-  readonly settleMs: number;
-  /** For each answer of the page. */
-  readonly timeoutMs: number;
-  readonly maxBodyBytes: number;
-}
+export type TabSettings = Pick<Options, "userAgent" | "insecure" | "settle" | "timeout" | "maxBody">;
 
 export interface Order extends Supplies {
   readonly url: string;
@@ -104,7 +99,7 @@ class Tab {
       const quiet = await this.#settle();
       const moved = await this.#move();
       if (moved) return moved;
-      const taken = await this.#run<Snapshot>(`(${snapshot})(${this.#settings.maxBodyBytes})`, this.#world);
+      const taken = await this.#run<Snapshot>(`(${snapshot})(${this.#settings.maxBody})`, this.#world);
       if (!traffic.replaced) return { kind: "page", snapshot: taken, opened: [...traffic.opened], quiet };
     } catch (error) {
       if (!traffic.replaced && !traffic.vanishing) throw error;
@@ -126,7 +121,7 @@ class Tab {
   /** Waits until the page is quiet or on its way elsewhere. False if the time runs out first. */
   async #settle(): Promise<boolean> {
     const { traffic } = this;
-    const until = performance.now() + this.#settings.settleMs;
+    const until = performance.now() + this.#settings.settle;
     let before = "";
     for (let calm = 0; ; await sleep(LOOK_MS)) {
       const [{ readyState, digest }, timers] = await Promise.all([this.#pulse(), this.#timers()]);
@@ -144,7 +139,7 @@ class Tab {
   /** A script that does not come holds up the parser, and with it every link below. */
   async #finishParsing(): Promise<void> {
     this.traffic.stop();
-    const until = performance.now() + this.#settings.timeoutMs;
+    const until = performance.now() + this.#settings.timeout;
     // Nothing ends a document that a script has opened and not closed, so a lull is enough.
     for (let calm = 0, before = 0; calm < QUIET_LOOKS && performance.now() < until; await sleep(LOOK_MS)) {
       const { readyState, digest } = await this.#pulse();
@@ -162,7 +157,10 @@ class Tab {
     const to = this.traffic.destination;
     if (to === undefined) return undefined;
     const { url, cookie = "", document } = this.#order;
-    const known = [...cookie.split(";"), ...document.headers.map(({ value }) => value.split(";", 1)[0])];
+    const known = [
+      ...cookie.split(";"),
+      ...headerValues(document.headers, "set-cookie").map((line) => line.split(";", 1)[0]),
+    ];
     const isNew = ({ name, value }: Cookie) => !known.some((pair) => pair.trim() === `${name}=${value}`);
     const setCookie = (await this.#ask(this.#context.cookies(url))).filter(isNew).map(cookieLine);
     // With no new cookie, a reload would only bring the same page again.
@@ -185,7 +183,7 @@ class Tab {
   }
 
   #ask<Value>(question: Promise<Value>): Promise<Value> {
-    const { timeoutMs } = this.#settings;
+    const { timeout: timeoutMs } = this.#settings;
     const hung = () =>
       new PageFault(`its scripts kept the browser busy for ${timeoutMs / 1000} s: --timeout allows more`);
     return within(Promise.race([question, this.#failure]), timeoutMs, hung);

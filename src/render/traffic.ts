@@ -1,9 +1,8 @@
 import { setMaxListeners } from "node:events";
 import type { CDPSession } from "playwright-core";
-import { messageOf } from "../core/errors.js";
-import { ignore } from "../fetch/http/tcp.js";
+import { ignore, messageOf } from "../util/errors.js";
+import { Semaphore } from "../util/semaphore.js";
 import type { Asking, Reply } from "./relay.js";
-import { Slots } from "./slots.js";
 
 /** As in a browser. */
 const REQUESTS_A_HOST = 6;
@@ -12,7 +11,7 @@ const NOT_LOADED = new Set(["Media", "Font", "TextTrack", "Manifest", "Prefetch"
 
 const replyOf = (type: string, body: Uint8Array): Reply => ({
   status: 200,
-  headers: [{ name: "content-type", value: type }],
+  headers: ["content-type", type],
   body,
 });
 // In place of a failure, which a page would answer by hiding the element, or by waiting for ever.
@@ -61,7 +60,7 @@ export class Traffic {
   readonly #cdp: CDPSession;
   readonly #frame: string;
   readonly #supplies: Supplies;
-  readonly #hosts = new Map<string, Slots>();
+  readonly #hosts = new Map<string, Semaphore>();
   readonly #stopper = new AbortController();
   #served = false;
 
@@ -110,7 +109,10 @@ export class Traffic {
       if (!reply) throw new Error("not loaded");
       const body = Buffer.from(reply.body).toString("base64");
       // With a phrase, as Chromium refuses a status for which it knows none.
-      const head = { responseCode: reply.status, responsePhrase: "-", responseHeaders: reply.headers };
+      const responseHeaders = reply.headers.flatMap((name, at, all) =>
+        at % 2 === 0 ? [{ name, value: all[at + 1] }] : [],
+      );
+      const head = { responseCode: reply.status, responsePhrase: "-", responseHeaders };
       await this.#cdp.send("Fetch.fulfillRequest", { requestId, ...head, body });
     } catch {
       // A navigation that is aborted leaves the page where it is; any other failure would show an error page.
@@ -142,7 +144,7 @@ export class Traffic {
     const body =
       postDataEntries && Buffer.concat(postDataEntries.map(({ bytes }) => Buffer.from(bytes ?? "", "base64")));
     const shared = method === "GET" && (type === "Script" || type === "Stylesheet");
-    const slots = this.#hosts.get(url.host) ?? new Slots(REQUESTS_A_HOST);
+    const slots = this.#hosts.get(url.host) ?? new Semaphore(REQUESTS_A_HOST);
     this.#hosts.set(url.host, slots);
     const { signal } = this.#stopper;
     try {

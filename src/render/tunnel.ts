@@ -3,7 +3,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { type Dialer, endpointOf } from "../fetch/http/dial.js";
-import { type Attempt, ignore } from "../fetch/http/tcp.js";
+import type { Attempt } from "../fetch/http/tcp.js";
+import { ignore } from "../util/errors.js";
 
 export interface Tunnel {
   readonly port: number;

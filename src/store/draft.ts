@@ -1,5 +1,6 @@
 import { chmodSync, closeSync, existsSync, fsyncSync, openSync, renameSync, statSync } from "node:fs";
-import { messageOf, SitetrieError } from "../core/errors.js";
+import { SitetrieError } from "../core/errors.js";
+import { messageOf } from "../util/errors.js";
 import { draftOf, openFile, realPath } from "./file.js";
 
 /** Lets those read the draft who may read the crawl, and no others. */

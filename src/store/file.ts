@@ -1,6 +1,8 @@
 import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { codeOf, messageOf, SitetrieError } from "../core/errors.js";
+import { SitetrieError } from "../core/errors.js";
+import { codeOf, messageOf } from "../util/errors.js";
+import { creationSql, migrationSql, overlaySql } from "./migrations.js";
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.js";
 import { connect, type Database, firstValue, isBusy, rollBack, unreadable, unwritable } from "./sqlite.js";
 
@@ -51,7 +53,7 @@ export function kindOfFile(path: string): "none" | "crawl" | "database" | "other
   }
 }
 
-/** Opens a file that must be a crawl of a format that this release knows. */
+/** Opens a crawl file. One of an earlier format is migrated when it is opened for writing, and never when read. */
 export function openFile(path: string, readOnly: boolean): Database {
   const kind = kindOfFile(path);
   if (kind === "none") {
@@ -65,7 +67,10 @@ export function openFile(path: string, readOnly: boolean): Database {
   try {
     db = attach(realPath(path), readOnly);
     const version = Number(firstValue(db.prepare("PRAGMA crawl.user_version")));
-    if (version <= FORMAT_VERSION) return db;
+    if (version <= FORMAT_VERSION) {
+      if (version < FORMAT_VERSION) db.exec((readOnly ? overlaySql : migrationSql)(SCHEMA, "crawl", version));
+      return db;
+    }
     const cause = `${path} has format ${version}, from a newer sitetrie; this one reads up to ${FORMAT_VERSION}.`;
     throw new SitetrieError("BAD_FILE", `${cause} It was left as it is: upgrade sitetrie to open it.`);
   } catch (error) {
@@ -112,7 +117,7 @@ export function createFile(path: string, fill: string): void {
     removeFile(real);
     const db = connect(draft);
     try {
-      db.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ${SCHEMA} ${fill}`);
+      db.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ${creationSql(SCHEMA)} ${fill}`);
     } finally {
       db.close();
     }

@@ -4,29 +4,30 @@ const ROWS_A_STATEMENT = 64;
 
 /** Writes rows to one table, many to a statement: a call into SQLite costs more than the row does. */
 export class RowWriter {
-  private readonly db: Database;
-  private readonly table: string;
-  private readonly columns: number;
-  private one: Statement | undefined;
-  private many: Statement | undefined;
+  readonly #db: Database;
+  readonly #table: string;
+  readonly #columns: readonly string[];
+  #one: Statement | undefined;
+  #many: Statement | undefined;
 
-  constructor(db: Database, table: string, columns: number) {
-    this.db = db;
-    this.table = table;
-    this.columns = columns;
+  constructor(db: Database, table: string, columns: readonly string[]) {
+    this.#db = db;
+    this.#table = table;
+    this.#columns = columns;
   }
 
   /** `values` holds one row after another. */
-  write(values: readonly Value[]): void {
-    const step = ROWS_A_STATEMENT * this.columns;
+  #write(values: readonly Value[]): void {
+    const width = this.#columns.length;
+    const step = ROWS_A_STATEMENT * width;
     let at = 0;
     for (; at + step <= values.length; at += step) {
-      this.many ??= this.prepare(ROWS_A_STATEMENT);
-      this.many.run(...values.slice(at, at + step));
+      this.#many ??= this.#prepare(ROWS_A_STATEMENT);
+      this.#many.run(...values.slice(at, at + step));
     }
-    for (; at < values.length; at += this.columns) {
-      this.one ??= this.prepare(1);
-      this.one.run(...values.slice(at, at + this.columns));
+    for (; at < values.length; at += width) {
+      this.#one ??= this.#prepare(1);
+      this.#one.run(...values.slice(at, at + width));
     }
   }
 
@@ -35,23 +36,23 @@ export class RowWriter {
     for (let first = 0; first < count; first += ROWS_A_STATEMENT) {
       const values: Value[] = [];
       for (let index = first; index < Math.min(count, first + ROWS_A_STATEMENT); index++) add(index, values);
-      this.write(values);
+      this.#write(values);
     }
   }
 
-  private prepare(rows: number): Statement {
-    const row = `(${Array(this.columns).fill("?")})`;
-    return this.db.prepare(`INSERT OR REPLACE INTO ${this.table} VALUES ${Array(rows).fill(row)}`);
+  #prepare(rows: number): Statement {
+    const row = `(${this.#columns.map(() => "?")})`;
+    return this.#db.prepare(`INSERT OR REPLACE INTO ${this.#table} (${this.#columns}) VALUES ${Array(rows).fill(row)}`);
   }
 }
 
 /** A sign, ten digits and a comma. */
-const MOST_BYTES_A_NUMBER = 12;
+const MAX_BYTES_A_NUMBER = 12;
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
 /** Integers as a JSON array. Written backwards into bytes, as `join` makes a string of each number first. */
 export function jsonOfInts(numbers: Int32Array): string {
-  if (numbers.length === 0 || MOST_BYTES_A_NUMBER * numbers.length >= scratch.length) return `[${numbers.join()}]`;
+  if (numbers.length === 0 || MAX_BYTES_A_NUMBER * numbers.length >= scratch.length) return `[${numbers.join()}]`;
   let at = scratch.length;
   scratch[--at] = 0x5d; // ]
   for (let i = numbers.length - 1; i >= 0; i--) {

@@ -1,37 +1,94 @@
+import { FACTS, type FactSpec, factsWhere } from "../core/facts.js";
+
 /** "Trie" in ASCII. */
 export const APPLICATION_ID = 0x54726965;
-export const FORMAT_VERSION = 1;
+
+export interface Column {
+  readonly name: string;
+  /** The SQL type with its constraints. A column that is added after its table must allow null. */
+  readonly type: string;
+  /** The format version that added it (default: that of its table). */
+  readonly since?: number;
+}
+
+export interface Table {
+  readonly name: string;
+  readonly columns: readonly Column[];
+  readonly withoutRowid?: true;
+  /** The format version that added it (default: 1). */
+  readonly since?: number;
+}
+
+/** A format of the crawl file. A later format only adds tables and columns, and may redefine the views. */
+export interface Schema {
+  readonly tables: readonly Table[];
+  /** The `SELECT` of each view. The views are for users; sitetrie does not read them. */
+  readonly views: Readonly<Record<string, string>>;
+}
+
+const SQL_TYPES = { text: "TEXT", flag: "INTEGER", json: "TEXT" } as const;
+
+/** The facts that the file stores, each with its column in `outcomes`. */
+export const FACT_COLUMNS = factsWhere((spec) => spec.column).map((fact) => {
+  const { type, column, since }: FactSpec = FACTS[fact];
+  return { fact, isFlag: type === "flag", name: column as string, type: SQL_TYPES[type], since };
+});
+
+const columns = (types: Record<string, string>): Column[] =>
+  Object.entries(types).map(([name, type]) => ({ name, type }));
+const KEY = "INTEGER PRIMARY KEY";
 
 /** docs/file-format.md describes every column. */
-export const SCHEMA = `
-PRAGMA page_size = 8192;
-BEGIN;
-PRAGMA application_id = ${APPLICATION_ID};
-PRAGMA user_version = ${FORMAT_VERSION};
+export const SCHEMA: Schema = {
+  tables: [
+    { name: "meta", columns: columns({ key: "TEXT PRIMARY KEY", value: "TEXT NOT NULL" }), withoutRowid: true },
+    { name: "urls", columns: columns({ id: KEY, url: "TEXT NOT NULL" }) },
+    {
+      name: "outcomes",
+      columns: [
+        ...columns({
+          id: KEY,
+          state: "TEXT NOT NULL",
+          reason: "TEXT",
+          status: "INTEGER",
+          type: "TEXT",
+          links: "TEXT NOT NULL",
+        }),
+        ...FACT_COLUMNS,
+      ],
+    },
+    { name: "listed", columns: columns({ place: KEY, id: "INTEGER NOT NULL" }) },
+    {
+      name: "tree",
+      columns: columns({
+        place: KEY,
+        id: "INTEGER NOT NULL",
+        parent: "INTEGER",
+        depth: "INTEGER NOT NULL",
+        refusal: "TEXT",
+        flags: "INTEGER NOT NULL",
+      }),
+    },
+  ],
+  views: {
+    nodes: `
+      SELECT t.place, t.id, u.url, p.url AS parent, t.depth,
+        CASE WHEN t.refusal IS NOT NULL THEN 'skipped' WHEN t.flags & 8 THEN 'broken' ELSE o.state END AS state,
+        CASE WHEN t.refusal IS NOT NULL THEN t.refusal WHEN t.flags & 8 THEN 'redirect-loop' ELSE o.reason END AS reason,
+        o.status, o.type, o.title, t.flags & 2 != 0 AS orphan, t.flags & 4 != 0 AS external
+      FROM tree t JOIN urls u ON u.id = t.id LEFT JOIN urls p ON p.id = t.parent
+      LEFT JOIN outcomes o ON o.id = t.id AND t.refusal IS NULL`,
+    links: `
+      SELECT t.id AS source_id, abs(l.value) AS target_id, s.url AS source, u.url AS target, l.key AS position
+      FROM tree t JOIN outcomes o ON o.id = t.id JOIN urls s ON s.id = t.id, json_each(o.links) l
+      JOIN urls u ON u.id = abs(l.value)
+      WHERE t.refusal IS NULL`,
+  },
+};
 
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE urls (id INTEGER PRIMARY KEY, url TEXT NOT NULL);
-CREATE TABLE outcomes (
-  id INTEGER PRIMARY KEY, state TEXT NOT NULL, reason TEXT, status INTEGER, type TEXT, links TEXT NOT NULL,
-  title TEXT, canonical TEXT, noindex INTEGER, etag TEXT, last_modified TEXT, detail TEXT
-);
-CREATE TABLE listed (place INTEGER PRIMARY KEY, id INTEGER NOT NULL);
-CREATE TABLE tree (
-  place INTEGER PRIMARY KEY, id INTEGER NOT NULL, parent INTEGER, depth INTEGER NOT NULL, refusal TEXT,
-  flags INTEGER NOT NULL
-);
+/** The format version of a schema is that of its newest table or column. */
+export function versionOf({ tables }: Schema): number {
+  return Math.max(...tables.flatMap((table) => [table, ...table.columns]).map(({ since = 1 }) => since));
+}
 
-CREATE VIEW nodes AS
-  SELECT t.place, t.id, u.url, p.url AS parent, t.depth,
-    CASE WHEN t.refusal IS NOT NULL THEN 'skipped' WHEN t.flags & 8 THEN 'broken' ELSE o.state END AS state,
-    CASE WHEN t.refusal IS NOT NULL THEN t.refusal WHEN t.flags & 8 THEN 'redirect-loop' ELSE o.reason END AS reason,
-    o.status, o.type, o.title, t.flags & 2 != 0 AS orphan, t.flags & 4 != 0 AS external
-  FROM tree t JOIN urls u ON u.id = t.id LEFT JOIN urls p ON p.id = t.parent
-  LEFT JOIN outcomes o ON o.id = t.id AND t.refusal IS NULL;
-CREATE VIEW links AS
-  SELECT t.id AS source_id, abs(l.value) AS target_id, s.url AS source, u.url AS target, l.key AS position
-  FROM tree t JOIN outcomes o ON o.id = t.id JOIN urls s ON s.id = t.id, json_each(o.links) l
-  JOIN urls u ON u.id = abs(l.value)
-  WHERE t.refusal IS NULL;
-COMMIT;
-`;
+export const FORMAT_VERSION = versionOf(SCHEMA);

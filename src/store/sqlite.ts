@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { assetUrl } from "../assets.js";
-import { messageOf, SitetrieError } from "../core/errors.js";
+import { SitetrieError } from "../core/errors.js";
+import { messageOf } from "../util/errors.js";
 
 export type Value = string | number | null;
 

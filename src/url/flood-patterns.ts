@@ -9,7 +9,7 @@ export interface Flood {
 
 type Watcher = (url: string, path: string, query: string) => Flood | undefined;
 
-const MOST_PARAMS = 16;
+const MAX_PARAMS = 16;
 /** Names that never choose the page. */
 const TRACKING =
   /^(?:utm_\w+|\w*clid|mc_[ce]id|_g[al]|\w*sess(?:ion)?_?(?:id|key)?|(?:os|zen)c?s?id|cf(?:id|token)|replytocom|(?:return|redirect)_?(?:to|ur[il]))$/i;
@@ -70,7 +70,7 @@ export function watchIds(tally: Tally): Watcher {
     const page = hashOf(url, query === "" ? url.length : url.length - query.length - 1);
     const inPath = path.includes(";") ? PATH_SESSION.exec(path) : null;
     if (inPath) return checkPath(inPath[1]);
-    const pairs = query === "" ? [] : query.split("&", MOST_PARAMS);
+    const pairs = query === "" ? [] : query.split("&", MAX_PARAMS);
     const without = (sum: number, pair: string) => (sum - hashOf(pair)) | 0;
     const whole = pairs.reduce((sum, pair) => (sum + hashOf(pair)) | 0, page);
     repeats(whole);
@@ -119,7 +119,7 @@ export function watchCalendars(tally: Tally): Watcher {
 function dateParam(query: string): { name: string; year: number; text: string } | undefined {
   const byName = YEAR_PARAM.exec(query);
   if (byName) return { name: byName[1], year: Number(byName[2]), text: byName[2] };
-  for (const pair of query.split("&", MOST_PARAMS)) {
+  for (const pair of query.split("&", MAX_PARAMS)) {
     const name = `${nameOf(pair)}=`;
     const date = DATE.exec(pair.slice(name.length).replaceAll("%2F", "/"));
     if (date?.index === 0) return { name, year: Number(date[1]), text: date[0] };
@@ -131,8 +131,8 @@ function dateParam(query: string): { name: string; year: number; text: string } 
 export function watchFacets(tally: Tally): Watcher {
   return (_url, path, query) => {
     if (query === "") return undefined;
-    const pairs = query.split("&", MOST_PARAMS).filter((pair) => !PAGING.test(nameOf(pair)));
-    const terms = pairs.flatMap((pair) => pair.split(/,|%2C/, MOST_PARAMS));
+    const pairs = query.split("&", MAX_PARAMS).filter((pair) => !PAGING.test(nameOf(pair)));
+    const terms = pairs.flatMap((pair) => pair.split(/,|%2C/, MAX_PARAMS));
     // Two values are a book and its chapter as often as two filters.
     if (terms.length < 3) return undefined;
     const joint = pairs.length > 1 ? "&" : query.includes(",") ? "," : "%2C";

@@ -1,8 +1,8 @@
 /** So many URLs of one pattern, and such a share of the visits since its first, make a flood. */
 const FLOOD = 100;
 const SHARE = 0.1;
-const MOST_PATTERNS = 512;
-const MOST_SAMPLES = 512;
+const MAX_PATTERNS = 512;
+const MAX_SAMPLES = 512;
 
 /** What is known of the URLs that fit one pattern. */
 class Pattern {
@@ -28,7 +28,7 @@ export class Tally {
   count(key: string): Pattern {
     let pattern = this.#patterns.get(key);
     if (!pattern) {
-      if (this.#patterns.size >= MOST_PATTERNS) this.#dropRare();
+      if (this.#patterns.size >= MAX_PATTERNS) this.#dropRare();
       pattern = new Pattern(this.visits);
       this.#patterns.set(key, pattern);
     }
@@ -42,14 +42,14 @@ export class Tally {
 
   #dropRare(): void {
     const rarestFirst = [...this.#patterns].sort((a, b) => a[1].count - b[1].count);
-    for (const [key] of rarestFirst.slice(0, MOST_PATTERNS / 2)) this.#patterns.delete(key);
+    for (const [key] of rarestFirst.slice(0, MAX_PATTERNS / 2)) this.#patterns.delete(key);
   }
 }
 
 /** Adds to a set that stops growing. False when it is full, so that its size says nothing. */
 export function sample(set: Set<number>, hash: number): boolean {
-  if (set.size < MOST_SAMPLES) set.add(hash);
-  return set.size < MOST_SAMPLES;
+  if (set.size < MAX_SAMPLES) set.add(hash);
+  return set.size < MAX_SAMPLES;
 }
 
 /** FNV-1a, mixed at the end so that sums of hashes do not collide. */

@@ -1,9 +1,10 @@
-import { printable } from "../core/text.js";
+import { originOf } from "../core/origin.js";
 import type { Notify } from "../core/visitor.js";
+import { printable } from "../util/text.js";
 import { type Flood, watchCalendars, watchFacets, watchIds } from "./flood-patterns.js";
 import { Tally } from "./flood-tally.js";
 
-const MOST_NOTES = 5;
+const MAX_NOTES = 5;
 
 /** Is shown each visited URL. When one pattern floods the crawl, names it once with the option that stops it. */
 export function watchFloods(notify: Notify): (url: string) => void {
@@ -11,10 +12,9 @@ export function watchFloods(notify: Notify): (url: string) => void {
   const [ids, calendars, facets] = [watchIds(tally), watchCalendars(tally), watchFacets(tally)];
   const told = new Set<string>();
   return (url) => {
-    if (told.size >= MOST_NOTES) return;
+    if (told.size >= MAX_NOTES) return;
     tally.visits++;
-    const start = url.indexOf("/", url.indexOf("//") + 2);
-    if (start < 0) return;
+    const start = originOf(url).length;
     const mark = url.indexOf("?", start);
     const path = url.slice(start, mark < 0 ? url.length : mark);
     const query = mark < 0 ? "" : url.slice(mark + 1);

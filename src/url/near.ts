@@ -1,4 +1,4 @@
-const LONGEST_COMPARED = 200;
+const MAX_COMPARED_LENGTH = 200;
 const digitsOf = (text: string): string => text.replace(/\D+/g, "");
 const stemOf = (name: string): string => name.replace(/(?<=.)\.[a-z][a-z\d]{0,4}$/, "");
 
@@ -6,38 +6,38 @@ const stemOf = (name: string): string => name.replace(/(?<=.)\.[a-z][a-z\d]{0,4}
 export class Nearest<Value> {
   /** Undefined while nothing has been near enough. */
   best: Value | undefined;
-  private readonly wanted: string;
-  private readonly stem: string | undefined;
-  private readonly digits: string;
-  private bestName = "";
-  private bestScore: number;
+  readonly #wanted: string;
+  readonly #stem: string | undefined;
+  readonly #digits: string;
+  #bestName = "";
+  #bestScore: number;
 
   /** A `file` name may also differ by its extension. */
   constructor(wanted: string, kind: "file" | "anchor") {
-    this.wanted = wanted.normalize().toLowerCase();
-    this.stem = kind === "file" ? stemOf(this.wanted) : undefined;
-    this.digits = digitsOf(this.wanted);
+    this.#wanted = wanted.normalize().toLowerCase();
+    this.#stem = kind === "file" ? stemOf(this.#wanted) : undefined;
+    this.#digits = digitsOf(this.#wanted);
     // One slip in four letters, and two at most: beyond that a guess misleads more often than it helps.
-    this.bestScore = Math.min(2, (this.stem ?? this.wanted).length >> 2) + 0.5;
+    this.#bestScore = Math.min(2, (this.#stem ?? this.#wanted).length >> 2) + 0.5;
   }
 
   /** The order of the offers does not matter. */
   offer(name: string, value: Value): void {
-    const score = this.score(name.normalize().toLowerCase());
-    if (score > this.bestScore) return;
-    if (score === this.bestScore && this.best !== undefined && name >= this.bestName) return;
+    const score = this.#score(name.normalize().toLowerCase());
+    if (score > this.#bestScore) return;
+    if (score === this.#bestScore && this.best !== undefined && name >= this.#bestName) return;
     this.best = value;
-    this.bestName = name;
-    this.bestScore = score;
+    this.#bestName = name;
+    this.#bestScore = score;
   }
 
-  private score(name: string): number {
-    const { wanted } = this;
+  #score(name: string): number {
+    const wanted = this.#wanted;
     if (name === wanted) return 0;
-    if (this.stem !== undefined && stemOf(name) === this.stem) return 0.5;
-    if (Math.abs(name.length - wanted.length) > this.bestScore || name.length > LONGEST_COMPARED) return Infinity;
+    if (this.#stem !== undefined && stemOf(name) === this.#stem) return 0.5;
+    if (Math.abs(name.length - wanted.length) > this.#bestScore || name.length > MAX_COMPARED_LENGTH) return Infinity;
     // page-13 is another page, not a misspelling of page-12.
-    return digitsOf(name) === this.digits ? edits(wanted, name, this.bestScore) : Infinity;
+    return digitsOf(name) === this.#digits ? edits(wanted, name, this.#bestScore) : Infinity;
   }
 }
 

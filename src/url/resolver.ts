@@ -1,4 +1,5 @@
 import { FOLLOW, type Link } from "../core/links.js";
+import { originOf } from "../core/origin.js";
 import { identify, invalidLink, isHttp } from "./identity.js";
 
 const MAX_ENTRIES = 4096;
@@ -35,7 +36,7 @@ function resolve(text: string, base: string, ignoreParams: readonly string[]): L
 function keyOf(text: string, base: string): string | undefined {
   if (ABSOLUTE.test(text)) return ` ${text}`;
   if (!isHttp(base)) return undefined;
-  if (text[0] === "/") return `${base.slice(0, base.indexOf("/", "https://".length))} ${text}`;
+  if (text[0] === "/") return `${originOf(base)} ${text}`;
   if (!/^[^\0- ?#:][^:]*$/.test(text)) return undefined;
   return `${base.slice(0, base.lastIndexOf("/") + 1)} ${text}`;
 }

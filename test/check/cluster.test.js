@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { startEngine, startWorkers, withServer } from "../cluster/kit.js";
+import { brief, checked } from "../support/check.js";
+import { startEngine, startWorkers, withServer } from "../support/cluster.js";
 import { redirect, serve } from "../support/site.js";
-import { brief, checked } from "./kit.js";
 
 withServer("a check in a cluster", () => {
   test("finds what one machine finds", async () => {

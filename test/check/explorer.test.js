@@ -1,7 +1,7 @@
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
-import { inBrowser, joined } from "../explorer/kit.js";
-import { folder } from "./kit.js";
+import { folder } from "../support/check.js";
+import { inBrowser, joined } from "../support/explorer.js";
 
 inBrowser("the explorer of a check", (open) => {
   test("opens on its findings, which can be searched and lead to their pages", async () => {

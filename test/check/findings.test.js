@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { check, crawl, openCrawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
+import { brief, briefly, checked, folder } from "../support/check.js";
 import { anchors, redirect, scratch, serve } from "../support/site.js";
-import { brief, briefly, checked, folder } from "./kit.js";
 
 test("every kind of asset is checked, at its own place", async () => {
   const root = folder({
@@ -205,6 +205,6 @@ describe("a stored check", () => {
     const site = await crawl(origin, { db, assets: true });
     expect(() => site.findings()).toThrow(/no check/);
     site.close();
-    await expect(check(origin, { db })).rejects.toThrow(/is no check/);
+    await expect(check(origin, { db })).rejects.toThrow(/is not a check/);
   });
 });

@@ -3,8 +3,8 @@ import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { brief, briefly, checked, folder, HOST } from "../support/check.js";
 import { records, scratch, serve, sitetrie, web } from "../support/site.js";
-import { brief, briefly, checked, folder, HOST } from "./kit.js";
 
 test("a folder answers as a static host does", async () => {
   const good = ["/about", "about.html?x=1", "docs", "/docs/", "a b/caf%C3%A9 100%25.html", "a%20b//caf%c3%a9 100%25"];

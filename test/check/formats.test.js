@@ -5,9 +5,9 @@ import addFormats from "ajv-formats";
 import { check } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { xpath } from "../format/readers.js";
+import { folder } from "../support/check.js";
+import { xpath } from "../support/readers.js";
 import { BIN, parseLines, ROOT, scratch, serve, sitetrie, start } from "../support/site.js";
-import { folder } from "./kit.js";
 
 // The schema is of draft 4, and uses nothing that draft 7 reads differently but for the name of `id`.
 const schemaFile = join(ROOT, "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { parseLines, scratch, serve, web } from "../support/site.js";
 import {
   collect,
   deferred,
@@ -16,7 +15,8 @@ import {
   startWorkers,
   until,
   withServer,
-} from "./kit.js";
+} from "../support/cluster.js";
+import { parseLines, scratch, serve, web } from "../support/site.js";
 
 const SHORT_LEASE = ["--lease", "2s"];
 const TWO_SLOTS = { flags: ["--concurrency", "2"] };

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { boxes, details, htmlOf, htmlOfPages, inBrowser, listed, rows, select, soon } from "./kit.js";
+import { boxes, details, htmlOf, htmlOfPages, inBrowser, listed, rows, select, soon } from "../support/explorer.js";
 
 const page = (title, ...hrefs) => `<title>${title}</title>${hrefs.map((href) => `<a href="${href}">x</a>`).join("")}`;
 const posts = Array.from({ length: 60 }, (_, post) => `/blog/post-${post}`);

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { crawl, diffCrawls, openCrawl } from "sitetrie";
 import { expect, onTestFinished, test } from "vitest";
+import { H, range } from "../support/graphs.js";
 import { anchors, redirect, scratch, serve, sitetrie } from "../support/site.js";
-import { H, range } from "./graphs.js";
 
 async function stored(...flags) {
   const { origin } = await serve({

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { JSDOM } from "jsdom";
 import { beforeAll, describe, expect, test } from "vitest";
 import { format } from "../../dist/format/index.js";
-import { GONE, graphOf, H, HOSTILE, hostile, MIXED, manual, range, SIX, svgOf, text } from "./graphs.js";
-import { all, readDot, run, xpath } from "./readers.js";
+import { GONE, graphOf, H, HOSTILE, hostile, MIXED, manual, range, SIX, svgOf, text } from "../support/graphs.js";
+import { all, readDot, run, xpath } from "../support/readers.js";
 
 const draw = (context, graph, options) => readDot(context, text(graph, "dot", options));
 const complete = (size) => {

@@ -1,11 +1,11 @@
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { recordOf } from "../../dist/core/graph.js";
-import { printable } from "../../dist/core/text.js";
 import { format, formatOfFile } from "../../dist/format/index.js";
 import { sitemapFiles } from "../../dist/format/sitemap.js";
-import { GONE, graphOf, H, HOSTILE, hostile, MIXED, manual, range, SIX, text } from "./graphs.js";
-import { all, xpath } from "./readers.js";
+import { printable } from "../../dist/util/text.js";
+import { GONE, graphOf, H, HOSTILE, hostile, MIXED, manual, range, SIX, text } from "../support/graphs.js";
+import { all, xpath } from "../support/readers.js";
 
 const lines = (graph, name, options) => text(graph, name, options).trimEnd().split("\n");
 
@@ -180,7 +180,7 @@ test.for([
   ["constructor", {}, /no format/],
   ["dot", null, /must be an object/],
   ["dot", { maxNodes: -1 }, /maxNodes must be a whole number/],
-  ["tree", { by: "host" }, /by must be "link" or "path", not "host"/],
+  ["tree", { by: "host" }, /by must be one of link, path, not "host"/],
   ["svg", { focus: "/nowhere" }, /has no "\/nowhere"/],
 ])("%s with %j fails before any output", ([name, options, message]) => {
   const error = expect.objectContaining({ code: "BAD_OPTION", message: expect.stringMatching(message) });

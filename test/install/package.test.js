@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { startEngine } from "../cluster/kit.js";
+import { startEngine } from "../support/cluster.js";
 import { ROOT, scratch, serve, start, web } from "../support/site.js";
 
 async function output(program, args, options, expectedCode = 0) {

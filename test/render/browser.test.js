@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crawl } from "sitetrie";
 import { describe, expect, test, vi } from "vitest";
+import { rendered, scripted, withBrowser } from "../support/render.js";
 import { anchors, parseLines, ROOT, scratch, serve, sitetrie, start } from "../support/site.js";
-import { rendered, scripted, withBrowser } from "./kit.js";
 
 const hasProc = existsSync("/proc/self/cmdline");
 
@@ -20,7 +20,7 @@ function processesOf(folder) {
 }
 
 const leftBehind = (folder) => [...processesOf(folder), ...readdirSync(folder)];
-const isMain = ({ line }) => line.includes("--remote-debugging-pipe") && !/keeper\.js|--type=/.test(line);
+const isMain = ({ line }) => line.includes("--remote-debugging-pipe") && !/supervisor\.js|--type=/.test(line);
 
 describe("without a browser", () => {
   test("a crawl says how to get one, before any request", async () => {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
+import { rendered, scripted, withBrowser } from "../support/render.js";
 import { anchors, parseLines, ROOT, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
-import { rendered, scripted, withBrowser } from "./kit.js";
 
 const APP = `
   import { createApp, h } from "vue";

@@ -5,9 +5,9 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { certificate, listen } from "../http/kit.js";
+import { certificate, listen } from "../support/http.js";
+import { rendered, scripted, withBrowser } from "../support/render.js";
 import { parseLines, redirect, scratch, serve, sitetrie } from "../support/site.js";
-import { rendered, scripted, withBrowser } from "./kit.js";
 
 const JS = { "content-type": "text/javascript" };
 const OPEN = { "access-control-allow-origin": "*" };

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { collect, dismiss, startEngine, startWorker, withServer } from "../cluster/kit.js";
+import { collect, dismiss, startEngine, startWorker, withServer } from "../support/cluster.js";
+import { rendered, scripted, withBrowser } from "../support/render.js";
 import { parseLines, scratch, serve, sitetrie } from "../support/site.js";
-import { rendered, scripted, withBrowser } from "./kit.js";
 
 withBrowser("--render with", () => {
   const files = {

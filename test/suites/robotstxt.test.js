@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parseRobots, robotsText } from "../../dist/fetch/guest/robots-txt.js";
+import { parseRobots, robotsText } from "../../dist/fetch/robots/parse.js";
 import { identify } from "../../dist/url/identity.js";
 
 const suites = process.env.SITETRIE_SUITES;

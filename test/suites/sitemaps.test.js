@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSitemap } from "../../dist/extract/sitemap.js";
+import { readSitemap } from "../../dist/extract/parsers/sitemap.js";
 
 const suites = process.env.SITETRIE_SUITES;
 

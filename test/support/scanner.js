@@ -1,11 +1,22 @@
 // The scanner's oracle: the same questions, put to the tree that parse5 builds and to `new URL`.
 import { parse } from "parse5";
 import { HINT, INVALID, unpackLinks } from "../../dist/core/links.js";
-import { openReader } from "../../dist/extract/reader.js";
+import { Pipeline } from "../../dist/extract/pipeline.js";
 import { identify, invalidLink } from "../../dist/url/identity.js";
+import { flatten } from "./results.js";
 
 export const PAGE = "http://site.test/a/b/page.html?q";
 const HTML = "http://www.w3.org/1999/xhtml";
+
+const HEADER_NAMES = { contentType: "content-type", refresh: "refresh", robotsTag: "x-robots-tag" };
+
+/** Starts the pipeline on a 200 response. The reader's `end` returns a flat result. */
+export function openReader(url, given, settings) {
+  const headers = Object.entries(HEADER_NAMES).flatMap(([key, name]) => (given[key] ? [name, given[key]] : []));
+  const reader = new Pipeline(settings).open(url, { status: 200, headers }, {});
+  const end = reader.end.bind(reader);
+  return Object.assign(reader, { end: (truncated) => flatten(end(truncated)) });
+}
 
 /** Reads a body. `sizes` are the lengths of its chunks, used in turn, and `window` is the size of a scan. */
 export function read(body, options = {}) {
@@ -19,8 +30,8 @@ export function read(body, options = {}) {
     cut = false,
     ...headers
   } = options;
-  const settings = { assets, detail, ignoreParams };
-  const reader = openReader(url, { contentType: "text/html; charset=utf-8", ...headers }, settings, window);
+  const settings = { assets, detail, ignoreParam: ignoreParams, windowBytes: window };
+  const reader = openReader(url, { contentType: "text/html; charset=utf-8", ...headers }, settings);
   const bytes = typeof body === "string" ? Buffer.from(body) : body;
   for (let at = 0, turn = 0; at < bytes.length && reader.wantsMore; turn++) {
     const size = sizes ? sizes[turn % sizes.length] : bytes.length;

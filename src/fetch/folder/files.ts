@@ -1,8 +1,9 @@
 import { type Dirent, opendirSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { messageOf, SitetrieError } from "../../core/errors.js";
-import { Ints } from "../../core/packed.js";
+import { SitetrieError } from "../../core/errors.js";
 import { UrlTable } from "../../core/url-table.js";
+import { messageOf } from "../../util/errors.js";
+import { IntList } from "../../util/packed-arrays.js";
 
 /** `escape` is a symlink that leads out of the folder; `other` is a pipe, a device or a symlink to nothing. */
 const KINDS = ["other", "file", "folder", "linked-folder", "escape"] as const;
@@ -21,11 +22,11 @@ export const within = (folder: string, name: string): string => (folder === "" ?
 export class Files {
   readonly root: string;
   /** Packed, as a folder may hold a million files. The entries of one listing have consecutive numbers. */
-  private readonly paths = new UrlTable();
-  private readonly kinds = new Ints();
+  readonly #paths = new UrlTable();
+  readonly #kinds = new IntList();
   /** By a folder's number, 0 for the root: the range of its entries, once it has been listed. */
-  private readonly firsts = new Ints();
-  private readonly ends = new Ints();
+  readonly #firsts = new IntList();
+  readonly #ends = new IntList();
 
   constructor(path: string) {
     this.root = realpathSync(path);
@@ -34,27 +35,27 @@ export class Files {
   /** What the path names. For a path through a symlink that leads out, `escape`. */
   kind(path: string): Kind | undefined {
     if (path === "") return "folder";
-    let id = this.paths.find(path);
+    let id = this.#paths.find(path);
     if (id === 0) {
       const parent = path.slice(0, Math.max(0, path.lastIndexOf("/")));
       const above = this.kind(parent);
       if (!isFolder(above)) return above === "escape" ? above : undefined;
-      this.list(parent);
-      id = this.paths.find(path);
+      this.#list(parent);
+      id = this.#paths.find(path);
     }
-    return id === 0 ? undefined : KINDS[this.kinds.get(id)];
+    return id === 0 ? undefined : KINDS[this.#kinds.get(id)];
   }
 
   count(folder: string): number {
-    const id = this.list(folder);
-    return this.ends.get(id) - this.firsts.get(id);
+    const id = this.#list(folder);
+    return this.#ends.get(id) - this.#firsts.get(id);
   }
 
   /** The paths in a folder that `kind` has found, in the file system's order. */
   *entries(folder: string): Generator<[path: string, kind: Kind]> {
-    const id = this.list(folder);
-    for (let entry = this.firsts.get(id); entry < this.ends.get(id); entry++) {
-      yield [this.paths.text(entry), KINDS[this.kinds.get(entry)]];
+    const id = this.#list(folder);
+    for (let entry = this.#firsts.get(id); entry < this.#ends.get(id); entry++) {
+      yield [this.#paths.text(entry), KINDS[this.#kinds.get(entry)]];
     }
   }
 
@@ -70,16 +71,16 @@ export class Files {
     return join(this.root, path);
   }
 
-  private list(folder: string): number {
-    const id = folder === "" ? 0 : this.paths.find(folder);
-    if (this.firsts.get(id) !== 0) return id;
-    this.firsts.set(id, this.paths.size + 1);
+  #list(folder: string): number {
+    const id = folder === "" ? 0 : this.#paths.find(folder);
+    if (this.#firsts.get(id) !== 0) return id;
+    this.#firsts.set(id, this.#paths.size + 1);
     try {
       const listing = opendirSync(this.onDisk(folder), { bufferSize: 512 });
       try {
         for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
           const path = within(folder, entry.name);
-          this.kinds.set(this.paths.add(path), KINDS.indexOf(this.kindOf(entry, path)));
+          this.#kinds.set(this.#paths.add(path), KINDS.indexOf(this.#kindOf(entry, path)));
         }
       } finally {
         listing.closeSync();
@@ -88,11 +89,11 @@ export class Files {
       const cause = `Cannot list ${this.onDisk(folder)}: ${messageOf(error).split(",")[0]}.`;
       throw new SitetrieError("BAD_FILE", `${cause} Check its permissions, or move it out of the site.`);
     }
-    this.ends.set(id, this.paths.size + 1);
+    this.#ends.set(id, this.#paths.size + 1);
     return id;
   }
 
-  private kindOf(entry: Dirent, path: string): Kind {
+  #kindOf(entry: Dirent, path: string): Kind {
     if (entry.isFile()) return "file";
     if (entry.isDirectory()) return "folder";
     if (!entry.isSymbolicLink()) return "other";

@@ -10,8 +10,8 @@ import { Files, isFolder, within } from "./files.js";
 const INDEXES = ["index.html", "index.htm"];
 const PAGE = /\.(x?html|htm)$/i;
 /** In a longer listing, the search for a similar name would make each missing file slow. */
-const MOST_NAMES_COMPARED = 5000;
-const LONGEST_PATH = 4096;
+const MAX_NAMES_COMPARED = 5000;
+const MAX_PATH_LENGTH = 4096;
 
 export type Answer =
   | { kind: "file"; path: string }
@@ -42,27 +42,27 @@ export class StaticHost implements Mount {
     }
     const written = address.slice(this.base.length);
     // An escaped slash is a letter of a name, and no file has such a name.
-    if (written.includes("%2F") || written.length > LONGEST_PATH) return { kind: "missing" };
+    if (written.includes("%2F") || written.length > MAX_PATH_LENGTH) return { kind: "missing" };
     const path = percentDecoded(written).replace(/^\/+|\/+$|\/(?=\/)/g, "");
     const kind = this.files.kind(path);
     const slash = address.endsWith("/");
     if (!slash && kind === "file") return { kind, path };
     if (!slash && this.files.kind(`${path}.html`) === "file") return { kind: "file", path: `${path}.html` };
-    const index = isFolder(kind) ? this.indexOf(path) : undefined;
+    const index = isFolder(kind) ? this.#indexOf(path) : undefined;
     if (index === undefined) return { kind: "missing", path, escapes: kind === "escape" };
     return slash ? { kind: "file", path: index } : { kind: "moved", to: `${address}/${query}` };
   }
 
   /** Where a crawl begins: the index, or else the first of the pages nearest the top. */
   start(): string {
-    if (this.indexOf("") !== undefined) return this.base;
+    if (this.#indexOf("") !== undefined) return this.base;
     const levels = (path: string): number => path.split("/").length;
     let first: string | undefined;
     for (const path of this.files.all()) {
       if (!PAGE.test(path)) continue;
       if (first === undefined || (levels(path) - levels(first) || (path < first ? -1 : 1)) < 0) first = path;
     }
-    if (first !== undefined) return this.urlOf(first);
+    if (first !== undefined) return this.#urlOf(first);
     const way = "Build the site first, and name the folder that the build writes.";
     throw new SitetrieError("BAD_FILE", `${this.path} holds no HTML file. ${way}`);
   }
@@ -78,7 +78,7 @@ export class StaticHost implements Mount {
     for (const path of this.files.all()) {
       if (PAGE.test(path) && aliased.find(path) === 0 && !isReached(this.base + path)) left.push(path);
     }
-    for (const path of left.sort()) yield this.urlOf(path);
+    for (const path of left.sort()) yield this.#urlOf(path);
   }
 
   /** The URL of the file that a link to this missing path most likely meant. */
@@ -87,12 +87,12 @@ export class StaticHost implements Mount {
     for (const name of path.split("/")) {
       if (!isFolder(this.files.kind(found))) return undefined;
       const exact = within(found, name);
-      const next = this.files.kind(exact) === undefined ? this.nearIn(found, name) : exact;
+      const next = this.files.kind(exact) === undefined ? this.#nearIn(found, name) : exact;
       if (next === undefined) return undefined;
       found = next;
     }
-    const file = isFolder(this.files.kind(found)) ? this.indexOf(found) : found;
-    return file !== undefined && this.files.kind(file) === "file" ? this.urlOf(file) : undefined;
+    const file = isFolder(this.files.kind(found)) ? this.#indexOf(found) : found;
+    return file !== undefined && this.files.kind(file) === "file" ? this.#urlOf(file) : undefined;
   }
 
   /** Changes whenever a file is written, added or removed. */
@@ -107,18 +107,18 @@ export class StaticHost implements Mount {
     return sum.toString(16);
   }
 
-  private nearIn(folder: string, name: string): string | undefined {
-    if (this.files.count(folder) > MOST_NAMES_COMPARED) return undefined;
+  #nearIn(folder: string, name: string): string | undefined {
+    if (this.files.count(folder) > MAX_NAMES_COMPARED) return undefined;
     const nearest = new Nearest<string>(name, "file");
     for (const [path] of this.files.entries(folder)) nearest.offer(path.slice(path.lastIndexOf("/") + 1), path);
     return nearest.best;
   }
 
-  private indexOf(folder: string): string | undefined {
+  #indexOf(folder: string): string | undefined {
     return INDEXES.map((name) => within(folder, name)).find((path) => this.files.kind(path) === "file");
   }
 
-  private urlOf(path: string): string {
+  #urlOf(path: string): string {
     const escaped = path.replace(/(?<=^|\/)index\.html$/, "").replace(/[%?#\\\0- ]/g, encodeURIComponent);
     return identify(this.base + escaped) ?? this.base;
   }

@@ -1,14 +1,16 @@
 import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
-import { NO_LINKS, packLinks } from "../../core/links.js";
-import { NO_DETAIL, type Outcome, type PageDetail, type Visitor } from "../../core/visitor.js";
-import type { ReadSettings } from "../../extract/types.js";
+import { packLinks } from "../../core/links.js";
+import { NO_DETAIL, type PageDetail } from "../../core/page-detail.js";
+import { emptyResult, type Visitor, type VisitResult } from "../../core/visitor.js";
+import { hasParser } from "../../extract/parsers/index.js";
+import { matchesType } from "../../extract/pipeline.js";
+import type { ExtractSettings } from "../../extract/types.js";
 import { mountOf } from "../../url/mounts.js";
 import type { Answer, StaticHost } from "./host.js";
 
 /** Files are read without waiting, which would keep timers, signals and the threads' messages from ever arriving. */
-const MOST_MS_WITHOUT_PAUSE = 5;
-const HAS_LINKS = /^(text\/html|application\/xhtml\+xml|text\/css)$/;
+const MAX_MS_WITHOUT_PAUSE = 5;
 
 /** Undefined for a name without an extension, whose content decides. */
 export function typeOf(path: string): string | undefined {
@@ -19,32 +21,33 @@ export function typeOf(path: string): string | undefined {
 /** Answers for the URLs of folders, and passes any other on to `elsewhere`. `readFile` is a visitor of `openFiles`. */
 export function folderVisitor(
   hosts: readonly StaticHost[],
-  settings: ReadSettings,
+  settings: ExtractSettings,
   readFile: Visitor,
   elsewhere: Visitor,
 ): Visitor {
   let pausedAt = performance.now();
   let pause: Promise<void> | undefined;
 
-  function missing(host: StaticHost, { path, escapes }: Answer & { kind: "missing" }): Outcome {
-    const outcome: Outcome = { state: "broken", reason: "http", status: 404, links: NO_LINKS };
+  function missing(host: StaticHost, { path, escapes }: Answer & { kind: "missing" }): VisitResult {
+    const outcome = emptyResult({ state: "broken", reason: "http", status: 404 });
     if (escapes) return noted(outcome, { note: "a symlink that leads out of the folder" });
     const near = settings.detail && path !== undefined ? host.near(path) : undefined;
     return near === undefined ? outcome : noted(outcome, { near });
   }
 
   /** `more` must not be empty. */
-  function noted(outcome: Outcome, more: Partial<PageDetail>): Outcome {
+  function noted(outcome: VisitResult, more: Partial<PageDetail>): VisitResult {
     if (!settings.detail) return outcome;
     // Joined as text: a page's detail is long, and would be parsed only to be written again.
-    outcome.detail = `${JSON.stringify(more).slice(0, -1)},${(outcome.detail ?? JSON.stringify(NO_DETAIL)).slice(1)}`;
+    const { facts } = outcome.record;
+    facts.detail = `${JSON.stringify(more).slice(0, -1)},${(facts.detail ?? JSON.stringify(NO_DETAIL)).slice(1)}`;
     return outcome;
   }
 
   return async (url, signal, request) => {
     const host = mountOf(hosts, url);
     if (!host) return elsewhere(url, signal, request);
-    if (performance.now() - pausedAt > MOST_MS_WITHOUT_PAUSE) {
+    if (performance.now() - pausedAt > MAX_MS_WITHOUT_PAUSE) {
       pause ??= setImmediate().then(() => {
         pause = undefined;
         pausedAt = performance.now();
@@ -54,13 +57,14 @@ export function folderVisitor(
     }
     const answer = host.answer(url);
     if (answer.kind === "missing") return missing(host, answer);
-    if (answer.kind === "moved") return { state: "redirect", status: 301, links: packLinks([answer.to]) };
+    if (answer.kind === "moved")
+      return { record: { state: "redirect", status: 301, links: packLinks([answer.to]), facts: {} } };
     const type = typeOf(answer.path);
-    if (type !== undefined && !HAS_LINKS.test(type) && request?.readBytes === undefined) {
-      return { state: "ok", status: 200, type, links: NO_LINKS };
+    if (type !== undefined && !hasParser(type) && !matchesType(request?.keepBody, type)) {
+      return emptyResult({ state: "ok", status: 200, type });
     }
     const file = { path: host.files.onDisk(answer.path), type };
-    const outcome = await readFile(url, signal, { readBytes: request?.readBytes, keepPage: request?.keepPage, file });
+    const outcome = await readFile(url, signal, { ...request, external: false, file });
     return noted(outcome, { file: answer.path, note: outcome.message });
   };
 }

@@ -1,12 +1,12 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { codeOf, messageOf } from "../../core/errors.js";
-import { broken, type OpenVisitor, type Outcome, type VisitRequest } from "../../core/visitor.js";
-import type { BodyReader, ReadSettings } from "../../extract/types.js";
-import { readerFor } from "../http/answer.js";
+import { broken, type Transport, type VisitRequest, type VisitResult } from "../../core/visitor.js";
+import { Pipeline, type ResponseReader } from "../../extract/pipeline.js";
+import type { ExtractSettings } from "../../extract/types.js";
+import { codeOf, messageOf } from "../../util/errors.js";
 
 export interface FileSettings {
-  readonly read: ReadSettings;
-  readonly maxBodyBytes: number;
+  readonly extract: ExtractSettings;
+  readonly maxBody: number;
 }
 
 const CHUNK_BYTES = 512 * 1024;
@@ -15,11 +15,12 @@ const CHUNK_BYTES = 512 * 1024;
  * Reads the file that each request names. It blocks: from the page cache a read costs less than handing it to another
  * thread and back, and a large folder is read on worker threads anyway.
  */
-export function openFiles({ read, maxBodyBytes }: FileSettings): OpenVisitor {
+export function openFiles({ extract, maxBody }: FileSettings): Transport {
+  const pipeline = new Pipeline(extract);
   const scratch = Buffer.allocUnsafe(CHUNK_BYTES);
 
   /** Returns whether the file goes on beyond `most`. A reader keeps its chunks, so each has bytes of its own. */
-  function pour(descriptor: number, reader: BodyReader, most: number): boolean {
+  function pour(descriptor: number, reader: ResponseReader, most: number): boolean {
     let room = scratch;
     for (let left = most; reader.wantsMore; ) {
       const length = readSync(descriptor, room);
@@ -32,23 +33,21 @@ export function openFiles({ read, maxBodyBytes }: FileSettings): OpenVisitor {
     return false;
   }
 
-  function visit(url: string, request: VisitRequest): Outcome {
+  function visit(url: string, request: VisitRequest): VisitResult {
     const { path = "", type } = request.file ?? {};
-    const reader = readerFor(url, { status: 200, contentType: type }, read, request) as BodyReader;
+    const reader = pipeline.open(url, { status: 200, headers: type ? ["content-type", type] : [] }, request);
     let cut: boolean;
     try {
       const descriptor = openSync(path, "r");
       try {
-        cut = pour(descriptor, reader, request.readBytes ?? maxBodyBytes);
+        cut = pour(descriptor, reader, request.maxBody ?? maxBody);
       } finally {
         closeSync(descriptor);
       }
     } catch (error) {
       return broken("source", `the file cannot be read (${codeOf(error) || messageOf(error)})`);
     }
-    const outcome: Outcome = { state: "ok", status: 200, ...reader.end(cut) };
-    if (cut) outcome.reason = "too-large";
-    return outcome;
+    return reader.end(cut);
   }
 
   return { visit: async (url, _signal, request = {}) => visit(url, request), close: async () => {} };

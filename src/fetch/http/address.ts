@@ -1,5 +1,6 @@
 import { BlockList, isIP } from "node:net";
 import { SitetrieError } from "../../core/errors.js";
+import { withoutBrackets } from "../../core/origin.js";
 
 /** Loopback, private, link-local, carrier-grade NAT, and the unspecified addresses, which reach this machine. */
 export const PRIVATE_RANGES: readonly string[] = [
@@ -43,8 +44,5 @@ export function parseRange(range: string): { address: string; bits: number } | u
   const most = version === 4 ? 32 : 128;
   return version === 0 || Number(bits) > most ? undefined : { address, bits: Number(bits ?? most) };
 }
-
-/** A URL's hostname as the network knows it: `[::1]` is `::1`. */
-export const withoutBrackets = (host: string): string => (host.startsWith("[") ? host.slice(1, -1) : host);
 
 const familyOf = (address: string) => (address.includes(":") ? "ipv6" : "ipv4");

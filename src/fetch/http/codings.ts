@@ -19,8 +19,9 @@ export const ACCEPT_ENCODING = HAS_ZSTD ? "gzip, deflate, br, zstd" : "gzip, def
  * The codings to undo, the outermost first. As in a browser, a header with a name that is no coding (`utf-8`, `none`)
  * means that the body is taken as it is.
  */
-export function codingsOf(header: string): Coding[] {
+export function codingsOf(header: string | undefined): Coding[] {
   const codings: Coding[] = [];
+  if (!header) return codings;
   for (const part of header.toLowerCase().split(",").reverse()) {
     const name = part.trim();
     if (name === "gzip" || name === "x-gzip") codings.push("gzip");

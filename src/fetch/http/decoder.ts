@@ -1,13 +1,13 @@
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../util/errors.js";
 import { type Coding, decodeAtOnce } from "./codings.js";
 import { Failure } from "./failure.js";
 
-const MOST_CODINGS = 5;
+const MAX_CODINGS = 5;
 /** Compressed bytes that may wait before the connection is paused. */
-const MOST_WAITING_BYTES = 256 * 1024;
+const MAX_WAITING_BYTES = 256 * 1024;
 /** A body that is whole by then is unpacked in one call, which costs a fraction of what a stream does. */
 const PATIENCE_MS = 100;
-const MOST_BYTES_AT_ONCE = 4 * 1024 * 1024;
+const MAX_BYTES_AT_ONCE = 4 * 1024 * 1024;
 
 export interface DecoderOutput {
   onDecoded(chunk: Buffer): void;
@@ -39,7 +39,7 @@ export class Decoder {
     this.#waiting.push(Buffer.from(chunk));
     this.#waitingBytes += chunk.length;
     this.#wake?.();
-    if (this.#waitingBytes <= MOST_WAITING_BYTES) return;
+    if (this.#waitingBytes <= MAX_WAITING_BYTES) return;
     this.#output.onPressure(true);
     void this.#stream();
   }
@@ -49,7 +49,7 @@ export class Decoder {
     this.#wake?.();
     if (this.#streaming) return;
     const whole = this.#waiting.length === 1 ? this.#waiting[0] : Buffer.concat(this.#waiting);
-    const decoded = this.#codings.length === 1 && decodeAtOnce(this.#codings[0], whole, MOST_BYTES_AT_ONCE);
+    const decoded = this.#codings.length === 1 && decodeAtOnce(this.#codings[0], whole, MAX_BYTES_AT_ONCE);
     if (decoded) {
       this.#output.onDecoded(decoded);
       this.#output.onDecodedAll();
@@ -66,7 +66,7 @@ export class Decoder {
     if (this.#streaming) return;
     this.#streaming = true;
     try {
-      if (this.#codings.length > MOST_CODINGS) throw new Error(`more than ${MOST_CODINGS} codings`);
+      if (this.#codings.length > MAX_CODINGS) throw new Error(`more than ${MAX_CODINGS} codings`);
       const { inflate } = await import("./inflate.js");
       let chunks = this.#input();
       for (const coding of this.#codings) chunks = inflate(coding, chunks, () => this.#stopped);
@@ -85,7 +85,7 @@ export class Decoder {
     while (!this.#stopped) {
       if (this.#waitingBytes > 0) {
         const bytes = Buffer.concat(this.#waiting);
-        if (this.#waitingBytes > MOST_WAITING_BYTES) this.#output.onPressure(false);
+        if (this.#waitingBytes > MAX_WAITING_BYTES) this.#output.onPressure(false);
         this.#waiting = [];
         this.#waitingBytes = 0;
         yield bytes;

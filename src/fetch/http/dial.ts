@@ -1,11 +1,12 @@
 import { isIP, type Socket } from "node:net";
+import { withoutBrackets } from "../../core/origin.js";
 import type { HttpSettings } from "../settings.js";
-import { type AddressClassifier, addressClassifier, withoutBrackets } from "./address.js";
+import { type AddressClassifier, addressClassifier } from "./address.js";
+import { cachedLookup, isLocalhost, type Lookup } from "./dns.js";
 import { closedEarly, Failure } from "./failure.js";
 import { Http1Connection } from "./http1.js";
-import { Inbox } from "./inbox.js";
-import { cachedLookup, isLocalhost, type Lookup } from "./names.js";
 import type { ProxyChooser, ProxyServer } from "./proxy.js";
+import { ReadBuffer } from "./read-buffer.js";
 import { type Attempt, connectAny } from "./tcp.js";
 import type { Connection, Keeper } from "./types.js";
 
@@ -31,7 +32,7 @@ export function endpointOf(url: URL): Endpoint {
 
 interface Line {
   readonly socket: Socket;
-  readonly inbox?: Inbox;
+  readonly inbox?: ReadBuffer;
   readonly isPrivate: boolean;
 }
 
@@ -55,7 +56,7 @@ export class Dialer {
     const tls = secure ? await import("./tls.js") : undefined;
     const line = await (proxy
       ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
-      : this.#direct(endpoint, publicOnly, attempt, secure ? undefined : new Inbox()));
+      : this.#direct(endpoint, publicOnly, attempt, secure ? undefined : new ReadBuffer()));
     if (!tls) return new Http1Connection({ ...line, authority, proxy }, keeper);
 
     const { isPrivate } = line;
@@ -85,7 +86,7 @@ export class Dialer {
     return this.#chooseProxy?.(host, port, secure);
   }
 
-  async #direct({ host, port }: Endpoint, publicOnly: boolean, attempt: Attempt, inbox?: Inbox): Promise<Line> {
+  async #direct({ host, port }: Endpoint, publicOnly: boolean, attempt: Attempt, inbox?: ReadBuffer): Promise<Line> {
     const found = await this.#lookup(host);
     // The addresses that are judged are the very ones connected to: no second look-up can give another.
     const allowed = publicOnly ? found.filter((address) => !this.#isPrivate(address)) : found;

@@ -1,45 +1,45 @@
 import { SitetrieError } from "../../core/errors.js";
-import type { Outcome, VisitRequest } from "../../core/visitor.js";
-import { mediaType } from "../../extract/media-type.js";
-import type { BodyReader } from "../../extract/types.js";
+import { combinedHeader } from "../../core/response.js";
+import type { VisitRequest, VisitResult } from "../../core/visitor.js";
+import type { Pipeline, ResponseReader } from "../../extract/pipeline.js";
 import type { HttpSettings } from "../settings.js";
-import { outcomeOfHead, readerFor } from "./answer.js";
 import { codingsOf } from "./codings.js";
+import type { ConnectionPool, Origin } from "./connection-pool.js";
+import type { Deadlines, PendingRequest } from "./deadlines.js";
 import { Decoder, type DecoderOutput } from "./decoder.js";
 import { Failure, outcomeOf } from "./failure.js";
-import type { Origin, Pool } from "./pool.js";
 import type { Attempt } from "./tcp.js";
 import type { Connection, Head, Listener, RequestHeaders, Transfer } from "./types.js";
-import type { Watch, Watched } from "./watch.js";
 
 /** An unwanted body is read to keep its connection, unless a new connection would cost less. */
-const MOST_DRAINED_BYTES = 64 * 1024;
-const MOST_DRAIN_MS = 250;
+const MAX_DRAINED_BYTES = 64 * 1024;
+const MAX_DRAIN_MS = 250;
 /** A new HTTP/1 connection is never stale. A new HTTP/2 one can turn requests away unread, but not for ever. */
-const MOST_SENDS = 5;
+const MAX_SENDS = 5;
 
-export interface Transport {
+export interface HttpClient {
   readonly settings: HttpSettings;
-  readonly pool: Pool;
-  readonly watch: Watch;
+  readonly pipeline: Pipeline;
+  readonly pool: ConnectionPool;
+  readonly watch: Deadlines;
 }
 
-export interface Order {
+export interface HttpRequest {
   readonly url: string;
   readonly origin: Origin;
   readonly path: string;
   readonly headers: RequestHeaders;
   readonly request: VisitRequest;
   readonly signal: AbortSignal;
-  resolve(outcome: Outcome): void;
+  resolve(outcome: VisitResult): void;
   reject(error: unknown): void;
 }
 
 /** One visit, from finding a connection to its outcome. */
-export class Exchange implements Listener, DecoderOutput, Watched {
+export class Exchange implements Listener, DecoderOutput, PendingRequest {
   readonly signal: AbortSignal;
-  readonly #transport: Transport;
-  readonly #order: Order;
+  readonly #transport: HttpClient;
+  readonly #order: HttpRequest;
   #settled = false;
   #sends = 0;
   #attempt: Attempt | undefined;
@@ -47,9 +47,9 @@ export class Exchange implements Listener, DecoderOutput, Watched {
   /** Set while bytes may still come. */
   #transfer: Transfer | undefined;
   #head: Head | undefined;
-  #outcome: Outcome | undefined;
+  #outcome: VisitResult | undefined;
   /** Set while the body is wanted. Without it, `#outcome` is final. */
-  #reader: BodyReader | undefined;
+  #reader: ResponseReader | undefined;
   #decoder: Decoder | undefined;
   /** A failure of the connection, which waits until what came before it is decoded. */
   #lost: unknown;
@@ -57,7 +57,7 @@ export class Exchange implements Listener, DecoderOutput, Watched {
   #room = 0;
   #drainTimer: NodeJS.Timeout | undefined;
 
-  constructor(transport: Transport, order: Order) {
+  constructor(transport: HttpClient, order: HttpRequest) {
     this.signal = order.signal;
     this.#transport = transport;
     this.#order = order;
@@ -90,26 +90,24 @@ export class Exchange implements Listener, DecoderOutput, Watched {
 
   onUnheard(error: unknown): void {
     this.#transfer = undefined;
-    if (this.#sends < MOST_SENDS) this.start();
+    if (this.#sends < MAX_SENDS) this.start();
     else this.#fail(error);
   }
 
   onHead(head: Head): void {
-    const { settings } = this.#transport;
+    const { settings, pipeline } = this.#transport;
     const { url, request } = this.#order;
     this.#head = head;
     try {
-      const outcome = outcomeOfHead(url, head, settings.read);
-      this.#reader = outcome.state === "ok" ? readerFor(url, head, settings.read, request) : undefined;
-      this.#outcome = outcome;
+      this.#reader = pipeline.open(url, head.response, request);
     } catch (error) {
       this.#fail(error);
     }
     if (this.#settled) return;
-    this.#room = request.readBytes ?? settings.maxBodyBytes;
+    this.#room = request.maxBody ?? settings.maxBody;
     if (!this.#reader?.wantsMore) this.#leaveBody(false);
-    else if (head.contentEncoding) {
-      const codings = codingsOf(head.contentEncoding);
+    else {
+      const codings = codingsOf(combinedHeader(head.response.headers, "content-encoding"));
       if (codings.length > 0) this.#decoder = new Decoder(codings, this);
     }
   }
@@ -167,7 +165,7 @@ export class Exchange implements Listener, DecoderOutput, Watched {
 
   onTimeout(): void {
     const what = this.#head ? "the body did not end" : this.#transfer ? "no answer" : "no connection";
-    const seconds = this.#transport.settings.timeoutMs / 1000;
+    const seconds = this.#transport.settings.timeout / 1000;
     this.#fail(new Failure("timeout", `${what} within ${seconds} s: --timeout allows more`));
   }
 
@@ -177,41 +175,34 @@ export class Exchange implements Listener, DecoderOutput, Watched {
 
   /** Completes the outcome with what has been read, and gets rid of the rest of the body. */
   #leaveBody(cut: boolean): void {
-    const outcome = this.#outcome as Outcome;
     try {
-      if (this.#reader) Object.assign(outcome, this.#reader.end(cut));
+      if (this.#reader) this.#outcome = this.#reader.end(cut);
     } catch (error) {
       this.#fail(error);
     }
     if (this.#settled) return;
-    if (cut) outcome.reason = "too-large";
+
     this.#reader = undefined;
     this.#decoder?.stop();
     this.#decoder = undefined;
-    if (cut || !this.#transfer?.worthDraining || (this.#head?.length ?? 0) > MOST_DRAINED_BYTES) this.#finish();
+    if (cut || !this.#transfer?.worthDraining || (this.#head?.length ?? 0) > MAX_DRAINED_BYTES) this.#finish();
     else {
-      this.#room = MOST_DRAINED_BYTES;
-      this.#drainTimer = setTimeout(() => this.#finish(), MOST_DRAIN_MS);
+      this.#room = MAX_DRAINED_BYTES;
+      this.#drainTimer = setTimeout(() => this.#finish(), MAX_DRAIN_MS);
     }
   }
 
   #fail(error: unknown): void {
     if (error instanceof SitetrieError) this.onAbort(error);
     // What becomes of a body that nobody wants changes nothing.
-    else if (this.#outcome && !this.#reader) this.#finish();
-    else this.#finish(outcomeOf(error));
+    else if (this.#outcome) this.#finish();
+    else this.#finish(this.#reader?.fail(outcomeOf(error)) ?? outcomeOf(error));
   }
 
-  #finish(outcome = this.#outcome as Outcome): void {
+  #finish(outcome = this.#outcome as VisitResult): void {
     if (!this.#settle()) return;
-    const head = this.#head;
-    if (head) {
-      outcome.status = head.status;
-      outcome.type ??= mediaType(head.contentType)?.essence;
-      if (head.setCookie) outcome.setCookie = head.setCookie;
-    }
-    if (this.#order.request.reportAddress && this.#connection) outcome.publicAddress = !this.#connection.isPrivate;
-    this.#order.resolve(outcome);
+    const connection = this.#order.request.reportAddress ? this.#connection : undefined;
+    this.#order.resolve(connection ? { ...outcome, publicAddress: !connection.isPrivate } : outcome);
   }
 
   /** Lets go of everything. False if that has happened before. */

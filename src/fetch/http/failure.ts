@@ -1,6 +1,6 @@
-import { codeOf, messageOf } from "../../core/errors.js";
 import type { Reason } from "../../core/records.js";
-import { broken, type Outcome, skipped } from "../../core/visitor.js";
+import { broken, emptyResult, skipped, type VisitResult } from "../../core/visitor.js";
+import { codeOf, messageOf } from "../../util/errors.js";
 
 /** A request that came to nothing, for a reason that is already known. */
 export class Failure extends Error {
@@ -17,11 +17,11 @@ export class Failure extends Error {
 export const closedEarly = (): Failure => new Failure("reset", "the connection closed before the answer was complete");
 
 /** The outcome of an error on an open connection. */
-export function outcomeOf(error: unknown): Outcome {
+export function outcomeOf(error: unknown): VisitResult {
   if (error instanceof Failure) {
     if (error.reason === "private") return skipped("private", error.message);
-    const outcome = broken(error.reason, error.message);
-    return error.status === undefined ? outcome : { ...outcome, state: "blocked", status: error.status };
+    const { reason, status, message } = error;
+    return emptyResult({ state: status === undefined ? "broken" : "blocked", reason, status }, message);
   }
   const code = codeOf(error);
   if (code === "ETIMEDOUT") return broken("timeout", "the connection timed out");

@@ -1,93 +1,22 @@
+import { combinedHeader, type HeaderList } from "../../core/response.js";
 import { Failure } from "./failure.js";
-import { type Head, MOST_HEAD_BYTES } from "./types.js";
+import { type Head, MAX_HEAD_BYTES } from "./types.js";
 
 const LF = 10;
 const CR = 13;
 const NOTHING = Buffer.alloc(0);
 /** Browsers look this far for the status line, past a byte order mark or a stray line end. */
-const MOST_JUNK = 4;
+const MAX_JUNK = 4;
 
 const STATUS_LINE = /^HTTP(?:\/(\d)(?:\.(\d))?)?\S*[ \t]*(\d*)/i;
 const FOLD = /\n[ \t]+/g;
-/** Finds the few fields that matter. Any other line, however malformed, is never looked at. */
-const FIELD =
-  /\n(con(?:tent-(?:type|length|encoding)|nection)|transfer-encoding|location|etag|last-modified|re(?:try-after|fresh)|set-cookie|x-robots-tag)[ \t]*:[ \t]*([^\r\n]*)/gi;
+/** A line that does not match, however malformed, is ignored. */
+const FIELD = /\n([^\s:]+)[ \t]*:[ \t]*([^\r\n]*)/g;
 
-/** The head of an answer, in either version of HTTP. */
-export class Fields implements Head {
-  readonly status: number;
-  contentType: string | undefined;
-  contentEncoding: string | undefined;
-  location: string | undefined;
-  refresh: string | undefined;
-  robotsTag: string | undefined;
-  etag: string | undefined;
-  lastModified: string | undefined;
-  retryAfter: string | undefined;
-  setCookie: string[] | undefined;
-  length: number | undefined;
-  chunked = false;
-  keepAlive = false;
-  #lengths: string | undefined;
-
-  constructor(status: number) {
-    this.status = status;
-  }
-
-  /** `name` is in lower case. */
-  add(name: string, value: string): void {
-    switch (name) {
-      case "content-type":
-        this.contentType = joined(this.contentType, value);
-        break;
-      case "content-length":
-        this.#lengths = joined(this.#lengths, value);
-        break;
-      case "content-encoding":
-        this.contentEncoding = joined(this.contentEncoding, value);
-        break;
-      case "transfer-encoding":
-        this.chunked ||= /\bchunked\b/i.test(value);
-        break;
-      case "connection":
-        if (/\bclose\b/i.test(value)) this.keepAlive = false;
-        else this.keepAlive ||= /\bkeep-alive\b/i.test(value);
-        break;
-      case "location":
-        if (value) this.location ??= value;
-        break;
-      case "refresh":
-        this.refresh ??= value;
-        break;
-      case "x-robots-tag":
-        this.robotsTag = joined(this.robotsTag, value);
-        break;
-      case "etag":
-        this.etag ??= detached(value);
-        break;
-      case "last-modified":
-        this.lastModified ??= detached(value);
-        break;
-      case "retry-after":
-        this.retryAfter ??= value;
-        break;
-      case "set-cookie":
-        this.setCookie ??= [];
-        this.setCookie.push(value);
-    }
-  }
-
-  /** Settles where the body ends, once every field is in. */
-  finish(): this {
-    if (this.status === 204 || this.status === 304) {
-      this.chunked = false;
-      this.length = 0;
-    } else if (!this.chunked) {
-      this.length = lengthOf(this.#lengths ?? "");
-      if (this.length === undefined) this.keepAlive = false;
-    }
-    return this;
-  }
+/** The head of an HTTP/1 response. */
+export interface Http1Head extends Head {
+  readonly chunked: boolean;
+  readonly keepAlive: boolean;
 }
 
 /** Gathers the head of an HTTP/1 answer as a browser does, which is far more forgiving than a server's parser. */
@@ -105,19 +34,19 @@ export class HeadReader {
    * Returns the head once it is whole, passing over 1xx answers.
    * `reused`: the connection has served before, so whatever precedes the status line is left over from then.
    */
-  read(chunk: Buffer, reused: boolean): Fields | undefined {
+  read(chunk: Buffer, reused: boolean): Http1Head | undefined {
     let bytes = chunk;
     while (bytes.length > 0) {
       if (!this.#inHead) bytes = this.#seekStatusLine(bytes, reused && !this.begun);
       const end = this.#findEnd(bytes);
       this.#text += bytes.toString("latin1", 0, end < 0 ? bytes.length : end);
-      if (this.#text.length > MOST_HEAD_BYTES) throw new Failure("protocol", "the headers are larger than 512 KB");
+      if (this.#text.length > MAX_HEAD_BYTES) throw new Failure("protocol", "the headers are larger than 512 KB");
       if (end < 0) break;
       const head = parseHead(this.#text);
       bytes = bytes.subarray(end);
       this.#text = "";
       this.#inHead = false;
-      if (head.status < 100 || head.status > 199) {
+      if (head.response.status < 100 || head.response.status > 199) {
         this.rest = bytes;
         return head;
       }
@@ -130,7 +59,7 @@ export class HeadReader {
     if (this.#text !== "" || bytes.toString("latin1", 0, 5) !== "HTTP/") {
       const text = this.#text + bytes.toString("latin1");
       const start = text.search(reused ? /HTTP\/1\.[01] +\d{3}/i : /HTTP/i);
-      if (!reused && (start < 0 ? text.length - 3 : start) > MOST_JUNK) {
+      if (!reused && (start < 0 ? text.length - 3 : start) > MAX_JUNK) {
         throw new Failure("protocol", "the answer is not HTTP");
       }
       this.#text = start < 0 ? text.slice(-16) : "";
@@ -156,21 +85,30 @@ export class HeadReader {
   }
 }
 
-function parseHead(text: string): Fields {
+function parseHead(text: string): Http1Head {
   const line = STATUS_LINE.exec(text) as RegExpExecArray;
   if (line[3].length > 3) throw new Failure("protocol", "the status is not a number of three digits");
-  const head = new Fields(line[3] === "" ? 200 : Number(line[3]));
-  head.keepAlive = line[1] === "1" && line[2] === "1";
+  const status = line[3] === "" ? 200 : Number(line[3]);
+  const headers: string[] = [];
   const lines = text.search(FOLD) < 0 ? text : text.replaceAll("\r\n", "\n").replace(FOLD, " ");
   FIELD.lastIndex = 0;
   for (let field = FIELD.exec(lines); field; field = FIELD.exec(lines)) {
-    head.add(field[1].toLowerCase(), trimmed(field[2]));
+    headers.push(field[1].toLowerCase(), trimmed(field[2]));
   }
-  return head.finish();
+  const chunked = hasBody(status) && /\bchunked\b/i.test(combinedHeader(headers, "transfer-encoding") ?? "");
+  const length = chunked ? undefined : bodyLength(status, headers);
+  const connection = combinedHeader(headers, "connection") ?? "";
+  const persistent =
+    !/\bclose\b/i.test(connection) && ((line[1] === "1" && line[2] === "1") || /\bkeep-alive\b/i.test(connection));
+  return { response: { status, headers }, length, chunked, keepAlive: persistent && (chunked || length !== undefined) };
 }
 
-/** A length that is no number is no length. Two that differ leave the end of the body open to doubt. */
-function lengthOf(text: string): number | undefined {
+const hasBody = (status: number): boolean => status !== 204 && status !== 304;
+
+/** A `Content-Length` that is not a number is ignored. Two that differ make the end of the body ambiguous. */
+export function bodyLength(status: number, headers: HeaderList): number | undefined {
+  if (!hasBody(status)) return 0;
+  const text = combinedHeader(headers, "content-length") ?? "";
   let first = text;
   if (text.includes(",")) {
     const lengths = new Set(text.split(",").map((length) => length.trim()));
@@ -186,9 +124,3 @@ function trimmed(value: string): string {
   while (end > 0 && (value[end - 1] === " " || value[end - 1] === "\t")) end--;
   return value.slice(0, end);
 }
-
-/** A slice keeps the whole head in memory, and these values live until they are saved. Flattening makes a copy. */
-const detached = (value: string): string => ` ${value}`.slice(1);
-
-const joined = (earlier: string | undefined, value: string): string =>
-  earlier === undefined ? value : `${earlier}, ${value}`;

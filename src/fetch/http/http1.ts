@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
-import { ChunkReader } from "./chunks.js";
+import { ChunkReader } from "./chunked.js";
 import { closedEarly, Failure } from "./failure.js";
-import { type Fields, HeadReader } from "./head.js";
-import type { Inbox } from "./inbox.js";
+import { HeadReader, type Http1Head } from "./head.js";
+import type { ReadBuffer } from "./read-buffer.js";
 import { type Connection, IDLE_MS, type Keeper, type Listener, type RequestHeaders, type Transfer } from "./types.js";
 
 const TARGET = /^[\x21-\x7e]+$/;
@@ -12,7 +12,7 @@ const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 export interface Http1Route {
   readonly socket: Socket;
   /** Where the socket reads to, if it does not emit its data. */
-  readonly inbox?: Inbox;
+  readonly inbox?: ReadBuffer;
   readonly isPrivate: boolean;
   /** The value of `Host`. */
   readonly authority: string;
@@ -35,7 +35,7 @@ export class Http1Connection implements Connection, Transfer {
   #listener: Listener | undefined;
   /** From when the request is written until its head is whole. */
   #reader: HeadReader | undefined;
-  #head: Fields | undefined;
+  #head: Http1Head | undefined;
   #chunks: ChunkReader | undefined;
   /** Bytes still to come of a body that is not in chunks. */
   #left = 0;

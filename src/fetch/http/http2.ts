@@ -1,15 +1,22 @@
-import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from "node:http2";
+import {
+  type ClientHttp2Session,
+  type ClientHttp2Stream,
+  connect,
+  constants,
+  type IncomingHttpHeaders,
+} from "node:http2";
 import type { Socket } from "node:net";
-import { codeOf } from "../../core/errors.js";
+import type { HeaderList } from "../../core/response.js";
+import { codeOf, ignore } from "../../util/errors.js";
 import { closedEarly, Failure } from "./failure.js";
-import { Fields } from "./head.js";
-import { ignore } from "./tcp.js";
+import { bodyLength } from "./head.js";
 import {
   type Connection,
+  type Head,
   IDLE_MS,
   type Keeper,
   type Listener,
-  MOST_HEAD_BYTES,
+  MAX_HEAD_BYTES,
   type RequestHeaders,
   type Transfer,
 } from "./types.js";
@@ -53,7 +60,7 @@ export class Http2Connection implements Connection {
       createConnection: () => route.socket,
       maxHeaderListPairs: 10_000,
       maxSessionMemory: 256,
-      settings: { enablePush: false, initialWindowSize: STREAM_WINDOW, maxHeaderListSize: MOST_HEAD_BYTES },
+      settings: { enablePush: false, initialWindowSize: STREAM_WINDOW, maxHeaderListSize: MAX_HEAD_BYTES },
     });
     this.#session = session;
     // Each stream hears of an error too.
@@ -82,7 +89,7 @@ export class Http2Connection implements Connection {
     }
     const answersBefore = this.#answers;
     let hearing: Listener | undefined = listener;
-    let head: Fields | undefined;
+    let head: Head | undefined;
     let received = 0;
     let error: unknown;
     const cancel = () => {
@@ -98,9 +105,9 @@ export class Http2Connection implements Connection {
     };
     stream.on("response", (fields) => {
       this.#answers++;
-      head = new Fields(Number(fields[":status"]));
-      for (const name in fields) for (const value of [fields[name]].flat()) head.add(name, String(value));
-      hearing?.onHead(head.finish());
+      const response = { status: Number(fields[":status"]), headers: headerListOf(fields) };
+      head = { response, length: bodyLength(response.status, response.headers) };
+      hearing?.onHead(head);
       // No sooner: Node defers the "response" event, and a stream that flows already may emit its data first.
       stream.on("data", onData);
     });
@@ -146,6 +153,16 @@ export class Http2Connection implements Connection {
       this.#keeper.onIdle(this);
     } else setImmediate(() => this.#streams === 0 && this.close());
   }
+}
+
+function headerListOf(fields: IncomingHttpHeaders): HeaderList {
+  const headers: string[] = [];
+  for (const name in fields) {
+    const value = fields[name];
+    if (Array.isArray(value)) for (const line of value) headers.push(name, line);
+    else if (name[0] !== ":") headers.push(name, String(value));
+  }
+  return headers;
 }
 
 function failureOf(stream: ClientHttp2Stream, error: unknown): unknown {

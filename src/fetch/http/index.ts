@@ -1,10 +1,12 @@
-import type { OpenVisitor, VisitRequest } from "../../core/visitor.js";
+import { originOf } from "../../core/origin.js";
+import type { Transport, VisitRequest } from "../../core/visitor.js";
+import { Pipeline } from "../../extract/pipeline.js";
 import type { HttpSettings } from "../settings.js";
 import { ACCEPT_ENCODING } from "./codings.js";
+import { ConnectionPool } from "./connection-pool.js";
+import { Deadlines } from "./deadlines.js";
 import { Exchange } from "./exchange.js";
-import { Pool } from "./pool.js";
 import type { RequestHeaders } from "./types.js";
-import { Watch } from "./watch.js";
 
 export { type AddressClassifier, addressClassifier, PRIVATE_RANGES } from "./address.js";
 
@@ -16,10 +18,10 @@ const NEVER_SENT = /^(?:connection|proxy-connection|keep-alive|te|transfer-encod
  * A visitor that makes one GET for each visit, of an `http:` or `https:` URL as `identify` spells it. Retries,
  * robots.txt, limits per host and cookies are for the visitors that wrap it.
  */
-export function openHttp(settings: HttpSettings): OpenVisitor {
-  const pool = new Pool(settings);
-  const watch = new Watch(settings.timeoutMs);
-  const transport = { settings, pool, watch };
+export function openHttp(settings: HttpSettings): Transport {
+  const pool = new ConnectionPool(settings);
+  const watch = new Deadlines(settings.timeout);
+  const transport = { settings, pipeline: new Pipeline(settings.extract), pool, watch };
   const usual: RequestHeaders = {
     "user-agent": asBytes(settings.userAgent),
     accept: "text/html,application/xhtml+xml,*/*;q=0.8",
@@ -32,10 +34,9 @@ export function openHttp(settings: HttpSettings): OpenVisitor {
       new Promise((resolve, reject) => {
         signal.throwIfAborted();
         if (closed) throw closed;
-        // Cheaper than parsing each URL: in a serialised one, the path begins at the first slash after the scheme.
-        const slash = url.indexOf("/", "https://".length);
-        const origin = pool.origin(slash < 0 ? url : url.slice(0, slash));
-        const path = slash < 0 ? "/" : url.slice(slash);
+        const originText = originOf(url);
+        const origin = pool.origin(originText);
+        const path = url.slice(originText.length) || "/";
         const headers = request.headers ? merged(usual, request.headers) : usual;
         const exchange = new Exchange(transport, { url, origin, path, headers, request, signal, resolve, reject });
         watch.add(exchange);

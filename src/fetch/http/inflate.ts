@@ -1,6 +1,6 @@
 import { type Coding, createEngine, GZIP_FOOTER_BYTES, startsGzip, wrapperLength } from "./codings.js";
 
-const MOST_WRAPPER_BYTES = 128 * 1024;
+const MAX_WRAPPER_BYTES = 128 * 1024;
 
 /** Bytes to be pulled, of which some can be put back. */
 class Source {
@@ -41,7 +41,7 @@ export async function* inflate(coding: Coding, input: AsyncGenerator<Buffer>, st
   const source = new Source(input, stopped);
   for (;;) {
     const start = await source.gather(
-      (bytes) => bytes.length > MOST_WRAPPER_BYTES || (bytes.length > 0 && wrapperLength(coding, bytes) >= 0),
+      (bytes) => bytes.length > MAX_WRAPPER_BYTES || (bytes.length > 0 && wrapperLength(coding, bytes) >= 0),
     );
     if (start.length === 0) return;
     const wrapper = wrapperLength(coding, start);

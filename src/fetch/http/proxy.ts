@@ -1,8 +1,9 @@
 import type { Socket } from "node:net";
 import { SitetrieError } from "../../core/errors.js";
+import { withoutBrackets } from "../../core/origin.js";
 import { parseUrl } from "../../url/identity.js";
 import type { HttpSettings } from "../settings.js";
-import { addressClassifier, parseRange, withoutBrackets } from "./address.js";
+import { addressClassifier, parseRange } from "./address.js";
 import { Failure } from "./failure.js";
 import { HeadReader } from "./head.js";
 
@@ -66,7 +67,7 @@ export function tunnel(socket: Socket, proxy: ProxyServer, host: string, port: n
   return new Promise((resolve, reject) => {
     const onData = (chunk: Buffer) => {
       try {
-        const status = reader.read(chunk, false)?.status;
+        const status = reader.read(chunk, false)?.response.status;
         if (status === undefined) return;
         if (status === 407) throw new Failure("http", "the proxy wants a login: put it in HTTPS_PROXY", status);
         if (status < 200 || status > 299) {

@@ -9,8 +9,6 @@ export interface Attempt {
   cancelled: boolean;
 }
 
-export const ignore = (): void => {};
-
 /**
  * Connects to whichever address answers first. Each gets a head start on the next, and stays in the race: Node's own
  * `autoSelectFamily` drops an attempt after 250 ms, which loses a distant host whose other address leads nowhere.

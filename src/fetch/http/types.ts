@@ -1,14 +1,8 @@
-import type { BodyHeaders } from "../../extract/types.js";
+import type { Response } from "../../core/response.js";
 
-/** What a crawl needs from the head of an answer. Values are Latin-1 text. */
-export interface Head extends BodyHeaders {
-  readonly status: number;
-  readonly location?: string;
-  readonly contentEncoding?: string;
-  readonly etag?: string;
-  readonly lastModified?: string;
-  readonly retryAfter?: string;
-  readonly setCookie?: string[];
+/** A response whose headers have arrived. */
+export interface Head {
+  readonly response: Response;
   /** The bytes of the body as sent, when they are known beforehand. */
   readonly length?: number;
 }
@@ -56,4 +50,4 @@ export interface Keeper {
 /** How long an unused connection is kept. */
 export const IDLE_MS = 15_000;
 /** Twice what Chrome takes. */
-export const MOST_HEAD_BYTES = 512 * 1024;
+export const MAX_HEAD_BYTES = 512 * 1024;

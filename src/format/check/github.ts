@@ -1,6 +1,6 @@
 import type { Report } from "../../check/report.js";
 import { closingLines, gapSentence, placeOf, sentenceOf, TITLES } from "../../check/words.js";
-import { printable } from "../../core/text.js";
+import { printable } from "../../util/text.js";
 
 // `printable` has already spelled out the line ends, which would start a command of the site's own.
 const message = (text: string): string => printable(text).replaceAll("%", "%25");

@@ -1,5 +1,5 @@
 import type { Report } from "../../check/report.js";
-import { printable } from "../../core/text.js";
+import { printable } from "../../util/text.js";
 
 /** A gap is a line too, so that only a clean check leaves the output empty. */
 export function* jsonl(report: Report): Generator<string> {

@@ -1,8 +1,8 @@
 import type { Report } from "../../check/report.js";
 import type { Finding } from "../../check/types.js";
 import { gapSentence, sentenceOf } from "../../check/words.js";
-import { printable } from "../../core/text.js";
-import { originOf } from "../../graph/address.js";
+import { originOf } from "../../core/origin.js";
+import { printable } from "../../util/text.js";
 import { VERSION } from "../../version.js";
 import { wellFormed } from "../text.js";
 

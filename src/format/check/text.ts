@@ -1,13 +1,13 @@
 import { groupsOf } from "../../check/groups.js";
 import type { Report } from "../../check/report.js";
 import { adviceOf, causeOf, closingLines, gapSentence, placeOf, targetOf } from "../../check/words.js";
-import { count, digits, printable } from "../../core/text.js";
+import { count, digits, printable } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
 import { clip } from "../text.js";
 
 const PLACES_SHOWN = 5;
 const ORPHANS_ON_A_TERMINAL = 20;
-const LONGEST_TARGET = 500;
+const MAX_TARGET_LENGTH = 500;
 const [RED, GREEN, YELLOW] = [31, 32, 33];
 
 /** One entry for each bad target, with its first places. */
@@ -19,7 +19,7 @@ export function* text(report: Report, { color, fold }: FormatOptions): Generator
     const [first] = findings;
     const label = paint(first.problem === "blocked" ? YELLOW : RED, first.problem.padEnd(8));
     const amount = group.count > 1 ? `  ${count(group.count, "link")}` : "";
-    yield `${label}  ${printable(`${clip(targetOf(first), LONGEST_TARGET)}  (${causeOf(first)})`)}${amount}`;
+    yield `${label}  ${printable(`${clip(targetOf(first), MAX_TARGET_LENGTH)}  (${causeOf(first)})`)}${amount}`;
     const advice = adviceOf(first);
     if (advice) yield `    ${printable(advice)}`;
     for (const finding of findings) yield `    at ${printable(placeOf(finding))}`;

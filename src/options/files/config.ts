@@ -1,7 +1,7 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { badFile, readText } from "./text.js";
 
-const MOST_BYTES = 4 << 20;
+const MAX_BYTES = 4 << 20;
 const EXAMPLE = 'as in {"maxPages": 500}';
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -33,7 +33,7 @@ export interface ConfigEntry {
  */
 export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
   // Text that was pasted from a web page is indented with no-break spaces.
-  const text = (await readText(path, MOST_BYTES)).replace(/^[^\S\n]+/gm, (indent) => " ".repeat(indent.length));
+  const text = (await readText(path, MAX_BYTES)).replace(/^[^\S\n]+/gm, (indent) => " ".repeat(indent.length));
   const lineAt = lineFinder(text);
   const fail = (offset: number, problem: string) => badFile(path, lineAt(offset), problem);
 

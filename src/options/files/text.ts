@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
-import { codeOf, messageOf, SitetrieError } from "../../core/errors.js";
-import { printable } from "../../core/text.js";
+import { SitetrieError } from "../../core/errors.js";
+import { codeOf, messageOf } from "../../util/errors.js";
+import { printable } from "../../util/text.js";
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file",

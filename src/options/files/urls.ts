@@ -2,12 +2,12 @@ import { badFile, readText } from "./text.js";
 import { faultOf, hasScheme, isAddress, resemblesAddress, show, unwrap } from "./url-cell.js";
 import { HEAD_LINES, namesUrls, readUrlTable } from "./url-table.js";
 
-const MOST_BYTES = 128 << 20;
+const MAX_BYTES = 128 << 20;
 const DELIMITERS = ["\t", ";", ",", "|"];
 
 /** The start URLs in a list, or in the URL column of a table, as written. "-" is standard input. */
 export async function readUrlFile(path: string, signal?: AbortSignal): Promise<string[]> {
-  const lines = withoutComments((await readText(path, MOST_BYTES, signal)).split("\n"));
+  const lines = withoutComments((await readText(path, MAX_BYTES, signal)).split("\n"));
   const first = lines.findIndex((line) => line.trim() !== "");
   if (/^\s*<(?:\?xml|!doctype|html|urlset|sitemapindex)/i.test(lines[first] ?? "")) {
     throw badFile(path, first + 1, "this is XML or HTML, not a list of URLs. For a site's sitemap, use --sitemap.");

@@ -1,0 +1,97 @@
+import { SAVE_RECOVERY_COPY } from "../core/errors.js";
+import type { CrawlResult } from "../crawl/job.js";
+import { runCrawl } from "../crawl/run.js";
+import { StartFailed } from "../crawl/seeds.js";
+import type { Source } from "../fetch/source.js";
+import { pickCheckFormat } from "../format/check/names.js";
+import type { FormatOptions } from "../format/options.js";
+import { pickOptions } from "../options/resolve.js";
+import type { OptionInput } from "../options/table.js";
+import { CrawlStore, storedInfo } from "../store/crawl-store.js";
+import type { Diff } from "./diff.js";
+import type { CheckOptions, CrawlOptions } from "./options.js";
+import { pickFormat } from "./output.js";
+import { badSource, type ParsedCall, type PreparedCrawl, parseCall, prepareCrawl, type Start } from "./prepare.js";
+import { Site } from "./site.js";
+
+/** Maps a site from one or more start URLs or folders, over HTTP or from `options.source`. */
+export async function crawl(start: Start, options: CrawlOptions = {}): Promise<Site> {
+  return crawlSite(start, await parseCall(options));
+}
+
+/** Crawls a site or a folder with its assets, and checks every link and fragment. See `site.findings()`. */
+export async function check(start: Start, options: CheckOptions = {}): Promise<Site> {
+  return checkSite(start, await parseCall(options));
+}
+
+/** Returns the URLs on the start's hostname that `source` leads to, each once, in visiting order. */
+export async function crawlUrls(start: Start, source: Source, options: CrawlOptions = {}): Promise<string[]> {
+  if (source === undefined) throw badSource();
+  const site = await crawl(start, { ...options, source });
+  try {
+    return site.urls();
+  } finally {
+    site.close();
+  }
+}
+
+/** Reads a crawl file, finished or not, without using the network. A crawl may be writing it at the same time. */
+export async function openCrawl(file: string): Promise<Site> {
+  const open = await CrawlStore.openGraph(String(file));
+  return new Site(open, {}, open.graph.info.options.check ? (await import("./findings.js")).checkerFor({}) : undefined);
+}
+
+/** Compares two crawl files without using the network. Crawls that start on different origins are compared by path. */
+export async function diffCrawls(before: string, after: string): Promise<Diff> {
+  return (await import("./diff.js")).openDiff(String(before), String(after));
+}
+
+/** `crawl`, for options that are already parsed. */
+export async function crawlSite(start: Start, call: ParsedCall): Promise<Site> {
+  const { input, hooks } = call;
+  const format = pickFormat(input.format, input.output);
+  const site = new Site(await runWithFallback(await prepareCrawl(start, call, false)), formatDefaults(input));
+  return keepingCrawlOnError(site, async () => {
+    if (input.output !== undefined) await site.save(input.output, { format, signal: hooks.signal });
+  });
+}
+
+/** `check`, for options that are already parsed. */
+export async function checkSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
+  const format = pickCheckFormat(input.format, input.output);
+  const prepared = await prepareCrawl(start, { input: { assets: true, ...input }, hooks }, true);
+  const checker = (await import("./findings.js")).checkerFor(input);
+  const site = new Site(await runWithFallback(prepared), formatDefaults(input), checker);
+  return keepingCrawlOnError(site, async () => {
+    await site.findings().ready(hooks.signal);
+    if (input.output !== undefined) await site.findings().save(input.output, { format, signal: hooks.signal });
+  });
+}
+
+const formatDefaults = (input: OptionInput): FormatOptions => pickOptions(input, (spec) => spec.formatting);
+
+async function keepingCrawlOnError(site: Site, writeOutput: () => Promise<void>): Promise<Site> {
+  try {
+    await writeOutput();
+    return site;
+  } catch (error) {
+    throw await site[SAVE_RECOVERY_COPY](error).finally(() => site.close());
+  }
+}
+
+/** A start without a scheme is tried with the likelier one, and then with the other if the server does not speak it. */
+async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<CrawlResult> {
+  if (fallbackStart === undefined) return runCrawl(job);
+  const fallback = { ...job, info: { ...job.info, starts: [fallbackStart] } };
+  if (job.options.db !== undefined && storedInfo(job.options.db)?.starts[0] === fallbackStart)
+    return runCrawl(fallback);
+  try {
+    return await runCrawl(job);
+  } catch (error) {
+    // A bad certificate is no reason to continue in plain text.
+    const failure = error instanceof StartFailed ? error.connectionFailure : undefined;
+    if (failure !== "refused" && failure !== "reset" && failure !== "protocol") throw error;
+    job.hooks.onNote?.(`${job.info.starts[0]} does not answer; trying ${fallbackStart}`);
+    return runCrawl(fallback);
+  }
+}

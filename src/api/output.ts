@@ -1,0 +1,49 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { dirname, extname } from "node:path";
+import { SitetrieError } from "../core/errors.js";
+import { FORMATS, type FormatName, formatOfFile } from "../format/index.js";
+import { kindOfFile, realPath } from "../store/file.js";
+import { type Chunks, isDevice, WriteError, writeAtomically, writeChunks } from "../util/atomic-write.js";
+
+/** The format that was named, else the one that the file's extension picks, else the tree. */
+export function pickFormat(name: string | undefined, file: string | undefined): FormatName {
+  const names = Object.keys(FORMATS).join(", ");
+  if (name !== undefined) {
+    if (Object.hasOwn(FORMATS, name)) return name as FormatName;
+    throw new SitetrieError("BAD_OPTION", `There is no format ${JSON.stringify(name)}. Use one of ${names}.`);
+  }
+  const picked = file === undefined || extname(file) === "" ? "tree" : formatOfFile(file);
+  if (picked) return picked;
+  throw new SitetrieError("BAD_OPTION", `The extension of ${file} names no format. Add --format with one of ${names}.`);
+}
+
+/** Finds out before a crawl what would otherwise lose its result at the end. */
+export function checkTarget(file: string, db: string | undefined): void {
+  if (typeof file !== "string" || file === "") {
+    throw new SitetrieError("BAD_FILE", "Name the file to write by its path, as a string.");
+  }
+  if (isDevice(file)) return;
+  const real = realPath(file);
+  if (statSync(real, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new SitetrieError("BAD_FILE", `${file} is a folder. Name a file to write.`);
+  }
+  if (kindOfFile(file) === "crawl" || (db !== undefined && realPath(db) === real)) {
+    throw new SitetrieError("BAD_FILE", `${file} is a crawl file, and the output would replace it. Name another file.`);
+  }
+  try {
+    accessSync(dirname(real), constants.W_OK);
+  } catch {
+    throw new SitetrieError("BAD_FILE", `Cannot write in the folder of ${file}. Name a file somewhere else.`);
+  }
+}
+
+/** Writes an output file, which is replaced only when the new one is complete. */
+export async function writeOutput(file: string, chunks: Chunks, signal?: AbortSignal): Promise<void> {
+  try {
+    await (isDevice(file) ? writeChunks(file, "a", chunks, signal) : writeAtomically(realPath(file), chunks, signal));
+  } catch (error) {
+    if (!(error instanceof WriteError)) throw error;
+    const remedy = "Free some space or name another file; an earlier one of this name was left as it is.";
+    throw new SitetrieError("WRITE_FAILED", `Cannot write ${file}: ${error.message}. ${remedy}`);
+  }
+}

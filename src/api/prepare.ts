@@ -1,0 +1,88 @@
+import { SitetrieError } from "../core/errors.js";
+import type { CrawlHooks, CrawlJob } from "../crawl/job.js";
+import { checkConflicts } from "../options/conflicts.js";
+import { folderOf, mountFolders } from "../options/folders.js";
+import { loadOptions } from "../options/parse.js";
+import { resolveOptions } from "../options/resolve.js";
+import { checkSourceStarts, readStarts } from "../options/starts.js";
+import { type CrawlKind, describeCrawl } from "../options/stored.js";
+import type { OptionInput, Options } from "../options/table.js";
+import { checkTarget } from "./output.js";
+
+export type Start = string | URL | readonly (string | URL)[];
+
+/** The options of a call, split into those of the option table and those that only a program can give. */
+export interface ParsedCall {
+  readonly input: OptionInput;
+  readonly hooks: CrawlHooks;
+}
+
+export interface PreparedCrawl {
+  readonly job: CrawlJob;
+  /** For a lone start URL without a scheme: that URL with the scheme that was not guessed. */
+  readonly fallbackStart: string | undefined;
+}
+
+export async function parseCall(options: CrawlHooks): Promise<ParsedCall> {
+  if (typeof options !== "object" || options === null) {
+    throw new SitetrieError("BAD_OPTION", 'The options must be an object, as in { db: "site.db" }.');
+  }
+  const { source, signal, onNode, onNote, onProgress, ...rest } = options;
+  const hooks = { source, signal, onNode, onNote, onProgress };
+  checkHooks(hooks);
+  return { input: await loadOptions(rest), hooks };
+}
+
+/** Checks everything that can be checked before the first request, and resolves the options. */
+export async function prepareCrawl(start: Start, { input, hooks }: ParsedCall, check: boolean): Promise<PreparedCrawl> {
+  const source = hooks.source !== undefined;
+  checkConflicts(input, { source, check });
+  if (input.output !== undefined) checkTarget(input.output, input.db);
+  const options = resolveOptions(input, { source });
+
+  const listed = typeof options.urls === "string" ? await readUrls(options.urls, hooks.signal) : (options.urls ?? []);
+  const named = [start ?? []].flat().map(String);
+  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, options);
+  const all = texts.concat(listed);
+  if (all.length === 0)
+    throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
+  const { urls, logins, otherwise } = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
+  const info = describeCrawl(urls, input, { source: source || undefined, check: check || undefined, folders, stamp });
+  return { job: { info, options, hooks, logins }, fallbackStart: otherwise };
+}
+
+/** Replaces each start that names a folder with that folder's start URL. */
+async function resolveFolders(texts: string[], options: Options): Promise<{ texts: string[] } & CrawlKind> {
+  const paths = texts.map(folderOf);
+  const folders = mountFolders([...new Set(paths.filter((path) => path !== undefined))], options.baseUrl);
+  if (!folders) return { texts };
+  if (options.cluster) {
+    throw new SitetrieError("BAD_OPTION", "--cluster needs a site on the network. Serve the folder, and give its URL.");
+  }
+  const { StaticHost } = await import("../fetch/folder/host.js");
+  const hosts = folders.map((mount) => new StaticHost(mount));
+  const starts = new Map(hosts.map((host) => [host.path, host.start()]));
+  const stamp = options.db === undefined ? undefined : (await Promise.all(hosts.map((host) => host.stamp()))).join();
+  return { texts: texts.map((text, at) => starts.get(paths[at] ?? "") ?? text), folders, stamp };
+}
+
+async function readUrls(path: string, signal?: AbortSignal): Promise<string[]> {
+  return (await import("../options/files/urls.js")).readUrlFile(path, signal);
+}
+
+export function checkHooks({ source, signal, ...callbacks }: CrawlHooks): void {
+  const isObject = typeof source === "object" && source !== null && !Array.isArray(source) && !("then" in source);
+  if (source !== undefined && typeof source !== "function" && !isObject) throw badSource();
+  if (signal !== undefined && typeof signal?.addEventListener !== "function") {
+    throw new SitetrieError("BAD_OPTION", "signal must be an AbortSignal, such as controller.signal.");
+  }
+  for (const [name, callback] of Object.entries(callbacks)) {
+    if (callback === undefined || typeof callback === "function") continue;
+    throw new SitetrieError("BAD_OPTION", `${name} must be a function.`);
+  }
+}
+
+export function badSource(): SitetrieError {
+  const kinds = "a function, an object with getUrls, a record or Map of links, or the URL object of a module";
+  return new SitetrieError("BAD_SOURCE", `The source must be ${kinds}.`);
+}

@@ -1,0 +1,26 @@
+import type { ParsedCall } from "../api/prepare.js";
+import type { NodeRecord } from "../core/records.js";
+import type { OptionInput } from "../options/table.js";
+import type { Status } from "./terminal.js";
+
+/** One run of a subcommand, with its options parsed. */
+export interface Call {
+  readonly args: string[];
+  readonly input: OptionInput;
+  readonly status: Status;
+  readonly signal: AbortSignal;
+}
+
+/** The hooks through which a crawl reports to the terminal. */
+export function hooksOf({ input, status, signal }: Call): ParsedCall["hooks"] {
+  return {
+    signal,
+    onNote: status.note,
+    onProgress: status.live ? status.progress : undefined,
+    onNode: input.verbose ? (node) => status.note(nodeLine(node)) : undefined,
+  };
+}
+
+function nodeLine({ url, state, status, reason }: NodeRecord): string {
+  return [state.padEnd(8), status, reason === "http" ? undefined : reason, url].filter(Boolean).join(" ");
+}

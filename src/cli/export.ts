@@ -1,0 +1,28 @@
+import { openCrawl } from "../api/crawl.js";
+import type { Site } from "../api/site.js";
+import type { OptionInput } from "../options/table.js";
+import type { Call } from "./call.js";
+import { emit, summaryLine } from "./results.js";
+
+export async function exportCommand(call: Call): Promise<number> {
+  const { args, input, status, signal } = call;
+  const site = await openCrawl(args[0]);
+  try {
+    if (wantsFindings(input, site)) return await (await import("./findings.js")).exportFindings(site, call);
+    if (!(await emit(site, input, signal))) return 0;
+    if (!site.info.finished) status.note(`${args[0]} is unfinished. The command that made it goes on from there.`);
+    status.note(summaryLine(site.summary()));
+    return 0;
+  } finally {
+    site.close();
+  }
+}
+
+/** `jsonl` and the endings of most files could be either, and are the graph's unless --findings says otherwise. */
+function wantsFindings({ findings, format, output = "" }: OptionInput, site: Site): boolean {
+  if (findings) return true;
+  if (format === "html" || (format === undefined && /\.html?$/i.test(output))) return site.info.options.check === true;
+  return format === undefined
+    ? /\.(sarif|sarif\.json|junit)$/i.test(output)
+    : /^(text|junit|sarif|github)$/.test(format);
+}

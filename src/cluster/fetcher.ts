@@ -1,0 +1,85 @@
+import { hostname } from "node:os";
+import { originOf } from "../core/origin.js";
+import type { Scheduler } from "../core/scheduler.js";
+import type { Visitor, VisitResult } from "../core/visitor.js";
+import type { Walk } from "../core/walk.js";
+import { type CrawlFetcher, type FetchContext, type FetchJob, visitsPerHost } from "../fetch/fetcher.js";
+import { RobotsCache } from "../fetch/robots/cache.js";
+import { sitemapUrls } from "../fetch/sitemaps.js";
+import { realPath } from "../store/file.js";
+import { Collector } from "./collector.js";
+import { encodeJob } from "./job.js";
+import type { Task } from "./protocol.js";
+import type { ResolvedSeeds } from "./worker-session.js";
+
+/** The URLs that the collector requests at a time. The workers forward more to each other. */
+const MAX_VISITS = 8192;
+
+/** What the collector needs from the running crawl. */
+export interface CollectorContext extends FetchContext {
+  readonly signal: AbortSignal;
+  scheduler(): Scheduler;
+  /** Commits the records so far to the crawl file. */
+  commit(): void;
+  fail(error: unknown): void;
+}
+
+/** Fetches a crawl through the workers that use the broker at `address`. */
+export async function openClusterFetcher(
+  address: string,
+  job: FetchJob,
+  context: Omit<CollectorContext, "renderer">,
+): Promise<CrawlFetcher> {
+  const { options } = job;
+  const { walk, notify } = context;
+  const owner = `${hostname()} ${options.db === undefined ? "" : realPath(options.db)}`;
+  const collector = await Collector.open({
+    ...context,
+    address,
+    spec: { owner, leaseMs: options.lease, settings: encodeJob(job) },
+    window: visitsPerHost(options.concurrency),
+    // The results that a killed collector left in the broker are of no use to a run that requests URLs again.
+    attach: !options.retryBroken && !options.refresh,
+    pages: walk.pages,
+    unasked: (url, result) => context.scheduler().accept(url, result),
+  });
+  // Under `maxPages` only the walk knows what comes before the cut, and only the collector has a refresh's validators.
+  const workersForward = options.maxPages === Infinity && !options.refresh;
+  let landed = false;
+  let downloads = 0;
+  const run = Date.now().toString(36);
+
+  function submit(task: Task, signal: AbortSignal): Promise<VisitResult> {
+    if (!landed && walk.resolvedSeeds.length === walk.starts.length) {
+      landed = true;
+      collector.landed(resolvedSeedsOf(walk));
+    }
+    if (!landed) return collector.request(task, signal);
+    const way = workersForward && !task.ticket ? context.scheduler().distanceTo(task.url) : undefined;
+    return collector.request({ ...task, landed, way }, signal);
+  }
+
+  const fetchFile: Visitor = (url, signal, request) =>
+    submit({ url, request, ticket: `${run}-${++downloads}` }, signal);
+  const robots = new RobotsCache(fetchFile, (origin, fetch) => collector.robots(origin, fetch));
+  return {
+    visit: (url, signal, request) => submit({ url, request }, signal),
+    list: options.sitemap
+      ? (origins, signal) => sitemapUrls({ visit: fetchFile, robots, options, notify }, origins, signal)
+      : undefined,
+    close: () => collector.close(),
+    workers: () => collector.workers,
+    maxVisits: Math.max(MAX_VISITS, 4 * options.concurrency),
+    perHost: true,
+    redirects: true,
+  };
+}
+
+function resolvedSeedsOf({ resolvedSeeds, pages, scopes }: Walk): ResolvedSeeds {
+  const probes = new Map<string, string>();
+  for (const id of resolvedSeeds) {
+    const url = pages.urls.text(id);
+    if (pages.state(id) === "ok" && probes.set(originOf(url), url).size === 2) break;
+  }
+  return { sites: scopes.scope.serialize(), witnesses: [...probes.values()] };
+}

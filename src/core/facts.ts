@@ -1,0 +1,43 @@
+/** How a fact is represented in a program. A `json` fact stays text until a reader needs it, because it can be long. */
+interface FactValues {
+  text: string;
+  flag: true;
+  json: string;
+}
+
+export interface FactSpec {
+  readonly type: keyof FactValues;
+  /** Its column in the `outcomes` table. A fact without a column is not stored. */
+  readonly column?: string;
+  /** The format version of the crawl file that added the column (default: 1). */
+  readonly since?: number;
+  /** The value may differ although the page has not changed, so a refresh does not compare it for equality. */
+  readonly volatile?: true;
+}
+
+/**
+ * Every fact about a page is declared here, and has one extractor in `extract/extractors`. Worker threads, the cluster,
+ * the renderer, refresh and the crawl file all work from this table.
+ */
+export const FACTS = {
+  title: { type: "text", column: "title" },
+  /** The normalized URL of `<link rel="canonical">`. */
+  canonical: { type: "text", column: "canonical" },
+  /** Set by `<meta name="robots">` or by `X-Robots-Tag`. */
+  noindex: { type: "flag", column: "noindex" },
+  etag: { type: "text", column: "etag", volatile: true },
+  lastModified: { type: "text", column: "last_modified", volatile: true },
+  /** A `PageDetail`. Only a check extracts it. */
+  detail: { type: "json", column: "detail" },
+  /** The page has scripts and no link to click, so its links may be written by JavaScript. */
+  scriptsOnly: { type: "flag" },
+} as const satisfies Record<string, FactSpec>;
+
+export type FactName = keyof typeof FACTS;
+export type FactValue<Name extends FactName> = FactValues[(typeof FACTS)[Name]["type"]];
+export type PageFacts = { [Name in FactName]?: FactValue<Name> };
+
+/** The names of the facts that pass `test`, in the order of the table. */
+export function factsWhere(test: (spec: FactSpec) => unknown): FactName[] {
+  return (Object.keys(FACTS) as FactName[]).filter((name) => test(FACTS[name]));
+}

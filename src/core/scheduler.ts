@@ -1,0 +1,232 @@
+import { ignore } from "../util/errors.js";
+import type { IntList } from "../util/packed-arrays.js";
+import { Frontier } from "./frontier.js";
+import { hostnameOf } from "./origin.js";
+import { PageBudget } from "./page-budget.js";
+import { Prefetcher } from "./prefetcher.js";
+import { MAX_REDIRECTS } from "./redirects.js";
+import type { Visitor, VisitRequest, VisitResult } from "./visitor.js";
+import { NEED_LISTED, type Walk } from "./walk.js";
+
+/** How the URLs of a crawl are fetched. */
+export interface Fetcher {
+  readonly visit: Visitor;
+  /** The limit on visits in flight: for each host if `perHost` is set, and otherwise in total. */
+  readonly maxVisits: number;
+  readonly perHost: boolean;
+  /** Whether a visit can end in a redirect. */
+  readonly redirects: boolean;
+}
+
+/** A visited URL on its way through the sinks. */
+export interface CrawledPage {
+  readonly id: number;
+  readonly result: VisitResult;
+  /** The URL ids of its links, negative for a connection hint. The array is reused once the sink has finished. */
+  linkIds: Int32Array;
+}
+
+/**
+ * Receives each page when it arrives, in no particular order. A page counts as done only when every sink has finished
+ * with it, and keeps its place among the visits in flight until then. So a slow sink pauses the frontier.
+ */
+export type Sink = (page: CrawledPage) => void | Promise<void>;
+
+export interface SchedulerHooks {
+  /** Each page passes through these in order. */
+  readonly sinks: readonly Sink[];
+  /** Called for each node once it is final, in the order of the records. */
+  onNode?(id: number): void;
+  /** Called when the redirects of all start URLs have been followed. It may throw to stop the crawl. */
+  onSeedsResolved(): void;
+  /** Returns the ids of the URLs that sitemaps or a folder listing name. */
+  listed(): Promise<IntList>;
+}
+
+export interface Progress {
+  /** The URLs that were fetched in this run. */
+  readonly done: number;
+  /** The URLs that are waiting or in flight. */
+  readonly queued: number;
+  /** How many of `done` are broken or blocked. */
+  readonly errors: number;
+  /** In a cluster, the number of live workers. */
+  readonly workers?: number;
+}
+
+const EXTERNAL_REQUEST: VisitRequest = { external: true };
+
+/** Runs a walk to its end. It fetches the URL that the walk is waiting for, and prefetches those that it will need. */
+export class Scheduler {
+  readonly #walk: Walk;
+  readonly #steps: Generator<number, void, void>;
+  readonly #fetcher: Fetcher;
+  readonly #hooks: SchedulerHooks;
+  readonly #signal: AbortSignal;
+  readonly #frontier: Frontier;
+  readonly #prefetcher: Prefetcher;
+  readonly #budget: PageBudget | undefined;
+  /** The pages that an asynchronous sink is still working on. */
+  readonly #inSinks = new Set<number>();
+  /** The URL that the walk is waiting for. */
+  #needed = NEED_LISTED;
+  #reported = 0;
+  #done = 0;
+  #errors = 0;
+  /** Undefined unless the crawl is running. */
+  #finish: (() => void) | undefined;
+  #fail: (error: unknown) => void = ignore;
+
+  constructor(walk: Walk, fetcher: Fetcher, hooks: SchedulerHooks, signal: AbortSignal) {
+    this.#walk = walk;
+    this.#steps = walk.steps();
+    this.#fetcher = fetcher;
+    this.#hooks = hooks;
+    this.#signal = signal;
+    this.#frontier = new Frontier(fetcher.maxVisits);
+    this.#prefetcher = new Prefetcher(walk, (id) => this.#enqueue(id));
+    const limited = walk.plan.maxPages !== Infinity;
+    this.#budget = limited ? new PageBudget(walk, this.#prefetcher, fetcher.redirects ? MAX_REDIRECTS : 0) : undefined;
+    walk.events = {
+      seedsResolved: () => {
+        hooks.onSeedsResolved();
+        this.#budget?.onSeedsResolved();
+        this.#prefetcher.onSeedsResolved();
+      },
+      linkFollowed: (id, page) => {
+        this.#budget?.onLinkFollowed(id, page);
+        this.#reportNodes();
+      },
+      listed: limited ? undefined : (id) => this.#prefetcher.add(id, 0),
+    };
+  }
+
+  get progress(): Progress {
+    return { done: this.#done, queued: this.#frontier.queued + this.#frontier.inFlight, errors: this.#errors };
+  }
+
+  /** Rejects with the signal's reason, or with the first error from a visitor, a sink or a hook. */
+  run(): Promise<void> {
+    const onAbort = (): void => this.#fail(this.#signal.reason);
+    return new Promise<void>((resolve, reject) => {
+      this.#finish = resolve;
+      this.#fail = (error) => {
+        this.#finish = undefined;
+        reject(error);
+      };
+      this.#signal.throwIfAborted();
+      this.#signal.addEventListener("abort", onAbort);
+      if (!this.#budget) for (const id of this.#walk.starts) this.#prefetcher.add(id, 0);
+      this.#advanceWalk();
+    }).finally(() => {
+      this.#finish = undefined;
+      this.#signal.removeEventListener("abort", onAbort);
+    });
+  }
+
+  /** Takes a result that was not requested, as a cluster worker may send. Returns false if the URL already has one. */
+  accept(url: string, result: VisitResult): boolean {
+    const { pages } = this.#walk;
+    const id = this.#finish ? pages.urls.add(url) : 0;
+    if (id === 0 || pages.has(id) || this.#inSinks.has(id)) return false;
+    this.#frontier.remove(id);
+    this.#receive(id, result, undefined);
+    return true;
+  }
+
+  /** An upper bound on the distance at which the walk will reach this URL, if one is known. */
+  distanceTo(url: string): [depth: number, hops: number] | undefined {
+    return this.#prefetcher.distanceTo(this.#walk.pages.urls.find(url));
+  }
+
+  /** Runs the walk until it needs a record that has not arrived. */
+  #advanceWalk(): void {
+    const step = this.#steps.next();
+    if (step.done) {
+      this.#reportNodes();
+      this.#finish?.();
+      return;
+    }
+    const id = step.value;
+    this.#needed = id;
+    if (id === NEED_LISTED) {
+      this.#hooks
+        .listed()
+        .then((listed) => {
+          this.#walk.listed = listed;
+          if (this.#finish) this.#advanceWalk();
+        })
+        .catch(this.#fail);
+      return;
+    }
+    this.#enqueue(id);
+    if (this.#frontier.isQueued(id)) this.#frontier.prioritize(id, this.#hostOf(id));
+    this.#dispatch();
+  }
+
+  #dispatch(): void {
+    this.#budget?.advance();
+    this.#frontier.dispatch(this.#startVisit);
+  }
+
+  readonly #startVisit = (id: number, host: string): void => {
+    if (!this.#finish) return;
+    const request = this.#walk.scopes.of(id) === "outside" ? EXTERNAL_REQUEST : undefined;
+    this.#fetcher.visit(this.#walk.pages.urls.text(id), this.#signal, request).then((result) => {
+      try {
+        if (this.#finish) this.#receive(id, result, host);
+      } catch (error) {
+        this.#fail(error);
+      }
+    }, this.#fail);
+  };
+
+  /** `host` is the queue of the frontier that the visit was dispatched from. */
+  #receive(id: number, result: VisitResult, host: string | undefined): void {
+    this.#runSinks({ id, result, linkIds: this.#walk.pages.urls.addLinks(result.record.links) }, 0, host);
+  }
+
+  /** Synchronous sinks run without a promise, which keeps a plain crawl fast. */
+  #runSinks(page: CrawledPage, first: number, host: string | undefined): void {
+    const { sinks } = this.#hooks;
+    for (let at = first; at < sinks.length; at++) {
+      const pending = sinks[at](page);
+      if (!pending) continue;
+      page.linkIds = page.linkIds.slice();
+      this.#inSinks.add(page.id);
+      pending
+        .then(() => {
+          this.#inSinks.delete(page.id);
+          if (this.#finish) this.#runSinks(page, at + 1, host);
+        })
+        .catch(this.#fail);
+      return;
+    }
+    if (host !== undefined) this.#frontier.release(host);
+    this.#complete(page);
+  }
+
+  #complete({ id, result: { record }, linkIds }: CrawledPage): void {
+    this.#walk.pages.set(id, record, linkIds);
+    this.#done++;
+    if (record.state === "broken" || record.state === "blocked") this.#errors++;
+    this.#budget?.onRecord(id);
+    this.#prefetcher.onRecord(id);
+    if (id === this.#needed) this.#advanceWalk();
+    else this.#dispatch();
+  }
+
+  #enqueue(id: number): void {
+    if (!this.#frontier.hasSeen(id)) this.#frontier.add(id, this.#hostOf(id));
+  }
+
+  #hostOf(id: number): string {
+    return this.#fetcher.perHost ? hostnameOf(this.#walk.pages.urls.text(id)) : "";
+  }
+
+  #reportNodes(): void {
+    const { order } = this.#walk.tree;
+    if (!this.#hooks.onNode) return;
+    while (this.#finish && this.#reported < order.length) this.#hooks.onNode(order.get(this.#reported++));
+  }
+}

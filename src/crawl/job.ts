@@ -1,0 +1,37 @@
+import type { NodeRecord } from "../core/records.js";
+import type { Progress } from "../core/scheduler.js";
+import type { FetchJob } from "../fetch/fetcher.js";
+import type { Source } from "../fetch/source.js";
+import type { OpenGraph } from "../store/crawl-store.js";
+
+/** The options that only a program can give. */
+export interface CrawlHooks {
+  /** Take links from this source instead of HTTP. */
+  source?: Source;
+  /** Stops the crawl, which then rejects with the signal's reason. With `db`, the same call resumes it. */
+  signal?: AbortSignal;
+  /** Called once for each node, in the order of the records, as soon as the node is final. */
+  onNode?: (node: NodeRecord) => void;
+  /** Called with each note that the command would print on stderr, such as why the crawl is waiting. */
+  onNote?: (note: string) => void;
+  /** Called about ten times a second. */
+  onProgress?: (progress: Progress) => void;
+}
+
+/** A crawl that is ready to run. Its options are checked and resolved. */
+export interface CrawlJob extends FetchJob {
+  readonly hooks: CrawlHooks;
+}
+
+/** What a refresh found, counted in visited URLs. All but `gone` add up to the visited URLs of the refreshed crawl. */
+export interface Refreshed {
+  unchanged: number;
+  changed: number;
+  new: number;
+  /** Visited by the earlier crawl and not by this one. */
+  gone: number;
+}
+
+export interface CrawlResult extends OpenGraph {
+  readonly refreshed?: Refreshed;
+}

@@ -1,0 +1,62 @@
+import { count, digits } from "../../util/text.js";
+import type { BadTarget, FindingsData } from "../data.js";
+import { button, el, tail } from "./dom.js";
+import type { Model, Panel } from "./model.js";
+import { note } from "./parts.js";
+
+/** Entries are added this many at a time. */
+const BATCH = 100;
+
+/** Undefined in the page of a crawl that is no check. */
+export function loadFindings(): FindingsData | undefined {
+  const text = document.getElementById("data-findings")?.textContent;
+  return text ? JSON.parse(text) : undefined;
+}
+
+export function findingsPanel(model: Model, { closing, targets }: FindingsData): Panel {
+  const list = el("div");
+  const status = note("");
+  let matches: BadTarget[] = [];
+  const showMore = () => {
+    const shown = list.childElementCount;
+    list.append(...matches.slice(shown, shown + BATCH).map((target) => entry(model, target)));
+    more.hidden = list.childElementCount === matches.length;
+  };
+  const more = button({ class: "more" }, showMore, "Show more");
+  const update = () => {
+    const words = model.query.toLowerCase().split(/\s+/).filter(Boolean);
+    matches = targets.first.filter(({ problem, name, cause, places }) => {
+      const text = [problem, name, cause, ...places.first.map(([place]) => place)].join(" ").toLowerCase();
+      return words.every((word) => text.includes(word));
+    });
+    status.textContent = words.length > 0 ? `${count(matches.length, "target matches", "targets match")}.` : "";
+    list.replaceChildren();
+    showMore();
+  };
+  model.on("filter", update);
+  update();
+
+  const [verdict, ...rest] = closing;
+  const cut = `The first ${digits(targets.first.length)} of ${digits(targets.total)} targets are listed here.`;
+  const notes = [...rest, ...(targets.total > targets.first.length ? [cut] : [])].map(note);
+  const element = el("div", { class: "findings" }, el("h2", {}, verdict), ...notes, status, list, more);
+  return { id: "findings", name: "Findings", element };
+}
+
+function entry(model: Model, { problem, name, cause, advice, node, places }: BadTarget): HTMLElement {
+  // A node that a folded page does not list has nothing to show.
+  const line = (chosen: number, ...children: (Node | string)[]) =>
+    chosen < 0
+      ? el("div", { class: "line" }, ...children)
+      : button({ class: "line" }, () => model.select(chosen), ...children);
+  const badge = el("span", { class: `badge ${problem === "blocked" ? "blocked" : "broken"}` }, problem);
+  const left = places.total - places.first.length;
+  return el(
+    "article",
+    { "aria-label": name },
+    line(node, badge, tail(name), el("span", { class: "amount" }, count(places.total, "link"))),
+    note(advice ? `${cause}; ${advice}` : cause),
+    el("ul", {}, ...places.first.map(([place, page]) => el("li", {}, line(page, tail(place))))),
+    left > 0 && note(`and ${digits(left)} more`),
+  );
+}

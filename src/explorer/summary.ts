@@ -1,0 +1,143 @@
+import { type Graph, isVisited } from "../core/graph.js";
+import { STATES } from "../core/records.js";
+import { MAX_REDIRECTS } from "../core/redirects.js";
+import { hostOf } from "../graph/address.js";
+import { isOutside, isPage, redirects } from "../graph/nodes.js";
+import { printable } from "../util/text.js";
+import { FLAGS, type Summary, type Tally, type Top } from "./data.js";
+
+/** How many entries of each list the summary names. */
+const FIRST = 5;
+const MAX_DEPTH_BARS = 10;
+
+/** A style sheet, an image or a download. */
+function isFile(graph: Graph, node: number): boolean {
+  return graph.state(node) === "ok" && !isPage(graph, node);
+}
+
+/** The `FLAGS` of every node. */
+export function flagNodes(graph: Graph): Uint8Array {
+  const flags = new Uint8Array(graph.size);
+  const leadsOn = (target: number) =>
+    !isOutside(graph, target) && !isFile(graph, target) && graph.state(target) !== "broken";
+  for (let node = 0; node < graph.size; node++) {
+    if (graph.orphan(node)) flags[node] |= FLAGS.orphan;
+    if (isOutside(graph, node)) flags[node] |= FLAGS.outside;
+    if (!isVisited(graph, node)) continue;
+    flags[node] |= FLAGS.visited;
+    if (isPage(graph, node) && !graph.links(node).some(leadsOn)) {
+      flags[node] |= FLAGS.deadEnd;
+    }
+  }
+  return flags;
+}
+
+/** Nodes have the graph's numbers here. */
+export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<number>): Summary {
+  const states = STATES.map(() => 0);
+  const depths: number[] = [];
+  const types = new Map<string, number>();
+  const hosts = new Map<string, number>();
+  const mostLinked: number[] = [];
+  const orphans: Top<number> = { total: 0, first: [] };
+  const deadEnds: Top<number> = { total: 0, first: [] };
+  let visited = 0;
+  let links = 0;
+  for (let node = 0; node < graph.size; node++) {
+    states[STATES.indexOf(graph.state(node))]++;
+    links += graph.linkCount(node);
+    if (flags[node] & FLAGS.outside && graph.reason(node) !== "invalid") add(hosts, hostOf(graph.url(node)));
+    if (flags[node] & FLAGS.orphan && orphans.total++ < FIRST) orphans.first.push(node);
+    if (flags[node] & FLAGS.deadEnd && deadEnds.total++ < FIRST) deadEnds.first.push(node);
+    if (!(flags[node] & FLAGS.visited)) continue;
+    visited++;
+    const depth = graph.depth(node);
+    while (depths.length <= depth) depths.push(0);
+    depths[depth]++;
+    add(types, graph.type(node));
+    if (linksIn[node] > 0 && !isFile(graph, node)) rank(mostLinked, node, (page) => linksIn[page]);
+  }
+  return {
+    starts: graph.info.starts.slice(0, 1).map(printable),
+    finished: graph.info.finished,
+    size: graph.size,
+    visited,
+    links,
+    states,
+    depths: ranges(depths),
+    types: commonest(types),
+    hosts: commonest(hosts),
+    mostLinked,
+    chains: redirectChains(graph),
+    orphans,
+    deadEnds,
+  };
+}
+
+/** The same summary with each node that it names put through `map`. */
+export function mapNodes(summary: Summary, map: (node: number) => number): Summary {
+  const { mostLinked, chains, orphans, deadEnds } = summary;
+  const all = (nodes: number[]) => nodes.map((node) => map(node));
+  return {
+    ...summary,
+    mostLinked: all(mostLinked),
+    chains: { ...chains, first: chains.first.map(all) },
+    orphans: { ...orphans, first: all(orphans.first) },
+    deadEnds: { ...deadEnds, first: all(deadEnds.first) },
+  };
+}
+
+function add(tally: Map<string, number>, name: string | undefined): void {
+  if (name) tally.set(name, (tally.get(name) ?? 0) + 1);
+}
+
+/** Keeps the best few in order. Of equals, the earlier stays ahead. */
+function rank<T>(best: T[], entry: T, score: (entry: T) => number): void {
+  let at = best.length;
+  while (at > 0 && score(best[at - 1]) < score(entry)) at--;
+  if (at >= FIRST) return;
+  best.splice(at, 0, entry);
+  best.length = Math.min(best.length, FIRST);
+}
+
+function commonest(tally: Map<string, number>): Top<Tally> {
+  const first: Tally[] = [];
+  for (const entry of tally) rank(first, entry, ([, amount]) => amount);
+  return { total: tally.size, first: first.map(([name, amount]) => [printable(name), amount]) };
+}
+
+function ranges(amounts: number[]): Summary["depths"] {
+  const step = Math.ceil(amounts.length / MAX_DEPTH_BARS);
+  const bars: Summary["depths"] = [];
+  for (let from = 0; from < amounts.length; from += step) {
+    const within = amounts.slice(from, from + step);
+    bars.push({ from, to: from + within.length - 1, amount: within.reduce((sum, amount) => sum + amount) });
+  }
+  return bars;
+}
+
+/** A chain starts at a redirect that no other leads to. A closed loop has none such, and starts at its first node. */
+function redirectChains(graph: Graph): Top<number[]> {
+  const next = new Int32Array(graph.size).fill(-1);
+  const isTarget = new Uint8Array(graph.size);
+  for (let node = 0; node < graph.size; node++) {
+    if (!redirects(graph, node)) continue;
+    next[node] = graph.links(node)[0] ?? -1;
+    if (next[node] >= 0) isTarget[next[node]] = 1;
+  }
+  const chains: Top<number[]> = { total: 0, first: [] };
+  const seen = new Uint8Array(graph.size);
+  for (const inLoop of [0, 1]) {
+    for (let head = 0; head < graph.size; head++) {
+      if (next[head] < 0 || seen[head] || isTarget[head] !== inLoop) continue;
+      for (let node = head; node >= 0 && !seen[node]; node = next[node]) seen[node] = 1;
+      const chain: number[] = [];
+      for (let node = head; node >= 0 && chain.length <= MAX_REDIRECTS + 1; node = next[node]) {
+        if (chain.push(node) > chain.indexOf(node) + 1) break;
+      }
+      chains.total++;
+      rank(chains.first, chain, ({ length }) => length);
+    }
+  }
+  return chains;
+}

@@ -1,0 +1,61 @@
+import type { BodyParser, ParsedDocument, ParserInput } from "../types.js";
+import { Document } from "./document.js";
+import { type Syntax, WINDOW_BYTES } from "./scanner.js";
+
+/** Beyond this many, chunks are merged. A server that sends one byte at a time would otherwise cost an object a byte. */
+const MAX_CHUNKS = 256;
+
+/** Parses HTML or CSS with the scanner. It scans windows of a fixed size, so the result cannot depend on chunking. */
+export class MarkupParser implements BodyParser {
+  wantsMore = true;
+  readonly #syntax: Syntax;
+  readonly #input: ParserInput;
+  readonly #windowBytes: number;
+  /** Created late, because it holds a scanner, and most pages only need one for the instant that they are scanned. */
+  #document: Document | undefined;
+  #chunks: Uint8Array[] = [];
+  #length = 0;
+
+  constructor(syntax: Syntax, input: ParserInput) {
+    this.#syntax = syntax;
+    this.#input = input;
+    this.#windowBytes = input.settings.windowBytes ?? WINDOW_BYTES;
+  }
+
+  write(chunk: Uint8Array): void {
+    if (!this.wantsMore) return;
+    this.#chunks.push(chunk);
+    this.#length += chunk.length;
+    if (this.#chunks.length > MAX_CHUNKS) this.#chunks = [Buffer.concat(this.#chunks)];
+    while (this.wantsMore && this.#length > this.#windowBytes) {
+      this.wantsMore = this.#openDocument().read(this.#takeWindow(), false);
+    }
+  }
+
+  end(truncated: boolean): ParsedDocument {
+    const document = this.#openDocument();
+    if (this.wantsMore) document.read(this.#chunks, true);
+    // The scanner is about to serve another page, so a late write must not reach it.
+    this.wantsMore = false;
+    this.#chunks = [];
+    return document.finish(this.#input.url, this.#input.headerLink, truncated);
+  }
+
+  #openDocument(): Document {
+    this.#document ??= new Document(this.#syntax, this.#input.charset, this.#input.settings);
+    return this.#document;
+  }
+
+  #takeWindow(): Uint8Array[] {
+    const window: Uint8Array[] = [];
+    for (let room = this.#windowBytes; room > 0; ) {
+      const chunk = this.#chunks[0];
+      window.push(chunk.subarray(0, room));
+      if (chunk.length > room) this.#chunks[0] = chunk.subarray(room);
+      else this.#chunks.shift();
+      room -= chunk.length;
+    }
+    this.#length -= this.#windowBytes;
+    return window;
+  }
+}

@@ -1,0 +1,170 @@
+// The WebAssembly scanner of ./wasm, as an object. Loaded when the first page needs it.
+import { readFileSync } from "node:fs";
+import { assetUrl } from "../../assets.js";
+import { FOLLOW, type Link, type LinkList, NO_LINKS } from "../../core/links.js";
+import type { ExtractSettings } from "../types.js";
+
+/** The most that is scanned in one call, as in wasm/limits.ts. */
+export const WINDOW_BYTES = 512 * 1024;
+const MAX_IDLE = 4;
+/** Memory never shrinks, so an engine that a huge page has swollen is let go. */
+const MAX_IDLE_BYTES = 16 * 1024 * 1024;
+
+export type Syntax = "html" | "xhtml" | "css";
+/** In the order of wasm/host.ts. */
+const METADATA = ["base", "canonical", "robots", "charset", "content-type"] as const;
+export type Metadata = (typeof METADATA)[number];
+
+/** What the scanner asks about the page it is reading. */
+export interface ScannerHost {
+  /** The characters that the bytes of a value stand for. */
+  text(bytes: Buffer, start: number, end: number): string;
+  report(fact: Metadata, value: string): void;
+  decode(value: string): string;
+  refresh(content: string): string | undefined;
+  resolve(link: string): Link;
+}
+
+export interface Scanned {
+  links: LinkList;
+  /** As written. */
+  title: string;
+  detail: string | undefined;
+  scriptsOnly: boolean;
+  overflow: boolean;
+}
+
+interface Exports {
+  memory: { buffer: ArrayBuffer };
+  begin(css: boolean, xml: boolean, assets: boolean, detail: boolean, seed: number): void;
+  input(): number;
+  scan(length: number, isLast: boolean): number;
+  replyAt(length: number): number;
+  replied(length: number): void;
+  listReply(kind: number): void;
+  finish(cut: boolean, plainQueries: boolean): number;
+}
+
+// Neither the ES library nor Node's types declare it.
+declare const WebAssembly: {
+  Module: new (code: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => { exports: Exports };
+};
+
+let compiled: object | undefined;
+const idle: Scanner[] = [];
+const seed = Math.floor(Math.random() * 2 ** 31);
+
+const SLAB_BYTES = 256 * 1024;
+let slab = Buffer.alloc(0);
+let slabUsed = 0;
+
+/** Pages share a buffer for their links, as a buffer of its own costs a small page more than its scan. */
+function copyWords(bytes: Buffer, start: number, end: number): LinkList {
+  if (slabUsed + end - start > slab.length) {
+    slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, end - start));
+    slabUsed = 0;
+  }
+  const list = new Uint32Array(slab.buffer, slabUsed, (end - start) / 4);
+  slabUsed += bytes.copy(slab, slabUsed, start, end);
+  return list;
+}
+
+/**
+ * One instance, which holds the whole state of one page. Most pages are scanned in a single call and so share one
+ * engine; a larger page keeps its own between windows, and if its reader is dropped the engine is collected with it.
+ */
+export class Scanner {
+  readonly #wasm: Exports;
+  #host: ScannerHost;
+  #view: Buffer;
+
+  static take(host: ScannerHost): Scanner {
+    const engine = idle.pop() ?? new Scanner(host);
+    engine.#host = host;
+    return engine;
+  }
+
+  constructor(host: ScannerHost) {
+    compiled ??= new WebAssembly.Module(readFileSync(assetUrl("scanner.wasm")));
+    this.#host = host;
+    this.#wasm = new WebAssembly.Instance(compiled, { host: this.#imports() }).exports;
+    this.#view = Buffer.from(this.#wasm.memory.buffer);
+  }
+
+  /** Starts a page, or starts it over. */
+  begin(syntax: Syntax, settings: ExtractSettings): void {
+    this.#wasm.begin(syntax === "css", syntax === "xhtml", settings.assets, settings.detail, seed);
+  }
+
+  /** Scans UTF-8. Returns false once the page has more links than are kept. */
+  scan(chunks: readonly Uint8Array[], isLast: boolean): boolean {
+    let length = 0;
+    for (let chunk of chunks) {
+      while (length + chunk.length > WINDOW_BYTES) {
+        this.#bytes().set(chunk.subarray(0, WINDOW_BYTES - length), this.#wasm.input() + length);
+        this.#wasm.scan(WINDOW_BYTES, false);
+        chunk = chunk.subarray(WINDOW_BYTES - length);
+        length = 0;
+      }
+      this.#bytes().set(chunk, this.#wasm.input() + length);
+      length += chunk.length;
+    }
+    return this.#wasm.scan(length, isLast) !== 0;
+  }
+
+  /** Ends the page, and gives the engine back. `page` and `base` are identities; `first` goes before the body's links. */
+  finish(page: string, base: string, first: Link | undefined, cut: boolean, plainQueries: boolean): Scanned {
+    this.#reply(page);
+    this.#wasm.listReply(FOLLOW);
+    if (first) {
+      this.#reply(first.url);
+      this.#wasm.listReply(first.kind);
+    }
+    if (first || base !== page) this.#reply(base);
+    const result = this.#wasm.finish(cut, plainQueries);
+    const bytes = this.#bytes();
+    const word = (index: number) => bytes.readUInt32LE(result + 4 * index);
+    const scanned = {
+      links: word(0) === word(1) ? NO_LINKS : copyWords(bytes, word(0), word(1)),
+      title: this.#text(word(2), word(3)),
+      detail: word(4) === word(5) ? undefined : bytes.toString("utf8", word(4), word(5)),
+      scriptsOnly: word(6) !== 0,
+      overflow: word(7) !== 0,
+    };
+    if (idle.length < MAX_IDLE && bytes.length <= MAX_IDLE_BYTES) idle.push(this);
+    return scanned;
+  }
+
+  #imports(): object {
+    return {
+      report: (fact: number, start: number, end: number) => this.#host.report(METADATA[fact], this.#text(start, end)),
+      decode: (start: number, end: number) => this.#reply(this.#host.decode(this.#text(start, end))),
+      refresh: (start: number, end: number) => {
+        const url = this.#host.refresh(this.#text(start, end));
+        if (url !== undefined) this.#reply(url);
+        return url !== undefined;
+      },
+      resolve: (start: number, end: number) => {
+        const link = this.#host.resolve(this.#text(start, end));
+        this.#reply(link.url);
+        return link.kind;
+      },
+    };
+  }
+
+  /** Growing the memory empties every view of it. */
+  #bytes(): Buffer {
+    if (this.#view.length === 0) this.#view = Buffer.from(this.#wasm.memory.buffer);
+    return this.#view;
+  }
+
+  #text(start: number, end: number): string {
+    return this.#host.text(this.#bytes(), start, end);
+  }
+
+  #reply(text: string): void {
+    const at = this.#wasm.replyAt(3 * text.length);
+    this.#wasm.replied(this.#bytes().write(text, at, 3 * text.length));
+  }
+}

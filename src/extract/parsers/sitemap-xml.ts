@@ -1,0 +1,86 @@
+import { Parser } from "htmlparser2";
+
+/** Longer text is no address, and is dropped. */
+export const MAX_ADDRESS_LENGTH = 16_384;
+/** The parser's work for each tag grows with the depth. Real sitemaps reach about six. */
+const MAX_DEPTH = 64;
+
+export interface Found {
+  readonly pages: string[];
+  readonly sitemaps: string[];
+}
+
+export interface SitemapReader {
+  /** Gives a reason when it can read no further. */
+  write(text: string): string | undefined;
+  /** False when the file was no sitemap at all. */
+  end(): boolean;
+}
+
+const ROOTS = new Set(["urlset", "sitemapindex", "rss", "feed"]);
+const prefixOf = (name: string) => name.slice(0, name.indexOf(":") + 1);
+
+/** Reads `<urlset>`, `<sitemapindex>`, RSS and Atom, under any namespace or none. Entities of a DTD are not expanded. */
+export function xmlReader(found: Found): SitemapReader {
+  const open: string[] = [];
+  /** The prefix of the root. Elements under another one, such as `image:loc`, are extensions. */
+  let prefix: string | undefined;
+  /** The depth of the element whose text is an address, and the list that the address is for. */
+  let reading: { depth: number; list: string[] } | undefined;
+  let text = "";
+  let problem: string | undefined;
+  let ending = false;
+
+  function listFor(name: string, parent: string | undefined): string[] | undefined {
+    if (name === "loc") return parent === "url" ? found.pages : parent === "sitemap" ? found.sitemaps : undefined;
+    // Some indexes leave out the <loc>.
+    if (name === "sitemap") return found.sitemaps;
+    return name === "link" && parent === "item" ? found.pages : undefined;
+  }
+
+  const parser = new Parser(
+    {
+      onopentag(tag, attributes) {
+        const lower = tag.toLowerCase();
+        if (prefix === undefined && ROOTS.has(lower.slice(prefixOf(lower).length))) prefix = prefixOf(lower);
+        const name = prefix && lower.startsWith(prefix) ? lower.slice(prefix.length) : lower;
+        const parent = open.at(-1);
+        if (open.push(name) > MAX_DEPTH) {
+          problem = prefix === undefined ? "is not a sitemap" : "is nested too deeply, and the rest is not read";
+          parser.pause();
+        }
+        if (prefix === undefined) return;
+        const list = listFor(name, parent);
+        reading = list && { depth: open.length, list };
+        text = "";
+        const isPage = name === "link" && parent === "entry" && (attributes.rel ?? "alternate") === "alternate";
+        if (isPage && attributes.href && attributes.href.length <= MAX_ADDRESS_LENGTH)
+          found.pages.push(attributes.href);
+      },
+      ontext(more) {
+        if (reading && text.length <= MAX_ADDRESS_LENGTH) text += text === "" ? more.trimStart() : more;
+      },
+      onclosetag() {
+        if (reading?.depth === open.length) {
+          // An address that the end of the file closes may be half of one.
+          if (!ending && text !== "" && text.length <= MAX_ADDRESS_LENGTH) reading.list.push(text.trim());
+          reading = undefined;
+        }
+        open.pop();
+      },
+    },
+    { xmlMode: true },
+  );
+
+  return {
+    write(more) {
+      parser.write(more);
+      return problem;
+    },
+    end() {
+      ending = true;
+      parser.end();
+      return prefix !== undefined;
+    },
+  };
+}

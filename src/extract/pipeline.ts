@@ -1,0 +1,148 @@
+// The part of the page pipeline that runs beside the transport: response → parser → extractors → page record.
+
+import { NO_LINKS } from "../core/links.js";
+import { HTML } from "../core/media-types.js";
+import type { PageRecord } from "../core/records.js";
+import { combinedHeader, firstHeader, type Response, redirectLocation } from "../core/response.js";
+import { ANY_TYPE, type VisitRequest, type VisitResult } from "../core/visitor.js";
+import { redirectLinks } from "../url/identity.js";
+import { Extractors } from "./extractors/index.js";
+import { looksLikeHtml, mediaType, SNIFF_BYTES } from "./media-type.js";
+import { openParser } from "./parsers/index.js";
+import { refreshHeaderLink } from "./refresh.js";
+import type { BodyParser, ExtractSettings } from "./types.js";
+
+/** With these statuses a person may well get through. Some sites use 999 to turn crawlers away. */
+const BLOCKED_STATUSES = new Set([401, 403, 407, 429, 999]);
+
+/** Turns responses into page records. Every transport that has responses uses one. */
+export class Pipeline {
+  readonly settings: ExtractSettings;
+  readonly extractors: Extractors;
+
+  constructor(settings: ExtractSettings) {
+    this.settings = settings;
+    this.extractors = new Extractors(settings);
+  }
+
+  /** Starts on a response whose body is still to come. `url` is normalized. */
+  open(url: string, response: Response, request: VisitRequest): ResponseReader {
+    return new ResponseReader(this, url, response, request);
+  }
+
+  /** Processes a response whose body, if it has one, is already there. */
+  process(url: string, { body, ...response }: Response, request: VisitRequest, truncated = false): VisitResult {
+    const reader = this.open(url, response, request);
+    if (body) reader.write(body);
+    return reader.end(truncated);
+  }
+}
+
+/** One response on its way through the pipeline. */
+export class ResponseReader {
+  readonly #pipeline: Pipeline;
+  readonly #url: string;
+  readonly #response: Response;
+  readonly #request: VisitRequest;
+  readonly #charset: string | undefined;
+  #type: string | undefined;
+  /** The start of a body without a declared type, until there is enough of it to sniff. */
+  #unsniffed: Buffer | undefined;
+  #parser: BodyParser | undefined;
+  /** The chunks so far, if someone wants the body. */
+  #body: Uint8Array[] | undefined;
+
+  constructor(pipeline: Pipeline, url: string, response: Response, request: VisitRequest) {
+    this.#pipeline = pipeline;
+    this.#url = url;
+    this.#response = response;
+    this.#request = request;
+    const declared = mediaType(combinedHeader(response.headers, "content-type"));
+    this.#type = declared?.essence;
+    this.#charset = declared?.charset;
+    if (!isSuccess(response)) return;
+    if (declared || !this.#parses) this.#chooseReaders();
+    else this.#unsniffed = Buffer.alloc(0);
+  }
+
+  /** False once no further byte of the body can change the result. */
+  get wantsMore(): boolean {
+    return this.#unsniffed !== undefined || this.#body !== undefined || this.#parser?.wantsMore === true;
+  }
+
+  get #parses(): boolean {
+    return !this.#request.external && !this.#request.raw;
+  }
+
+  /** The reader may hold on to `chunk` until `end`. */
+  write(chunk: Uint8Array): void {
+    if (this.#unsniffed) {
+      this.#unsniffed = Buffer.concat([this.#unsniffed, chunk]);
+      if (this.#unsniffed.length >= SNIFF_BYTES) this.#sniff(this.#unsniffed);
+      return;
+    }
+    this.#body?.push(chunk);
+    this.#parser?.write(chunk);
+  }
+
+  /** `truncated` says that the body went on beyond what was written. */
+  end(truncated: boolean): VisitResult {
+    if (this.#unsniffed) this.#sniff(this.#unsniffed);
+    const { settings, extractors } = this.#pipeline;
+    const url = this.#url;
+    const document = this.#parser?.end(truncated);
+    const response = this.#body ? { ...this.#response, body: Buffer.concat(this.#body) } : this.#response;
+    const { status } = response;
+    const facts = extractors.extract({ url, response, document, settings });
+    const record: PageRecord = { state: "ok", reason: undefined, status, type: this.#type, links: NO_LINKS, facts };
+    const location = redirectLocation(response);
+    let message: string | undefined;
+    if (isSuccess(response)) {
+      if (document) record.links = document.links;
+      if (truncated || document?.tooManyLinks) record.reason = "too-large";
+    } else if (location !== undefined) {
+      record.state = "redirect";
+      record.links = redirectLinks(location, url, settings.ignoreParam);
+    } else {
+      record.state = BLOCKED_STATUSES.has(status) ? "blocked" : "broken";
+      record.reason = "http";
+      message = `the server answered ${status}${status >= 300 && status <= 399 && status !== 304 ? " without a Location" : ""}`;
+    }
+    const returnsBody = response.body !== undefined && matchesType(this.#request.keepBody, this.#type);
+    return { record, response: returnsBody ? response : this.#responseForMiddleware(), message };
+  }
+
+  /** Adds what the headers said to the result of a failure that happened while the body was arriving. */
+  fail({ record, message }: VisitResult): VisitResult {
+    const { status } = this.#response;
+    return { record: { ...record, status, type: this.#type }, response: this.#responseForMiddleware(), message };
+  }
+
+  #responseForMiddleware(): Response | undefined {
+    const response = this.#response;
+    return response.status >= 400 || firstHeader(response.headers, "set-cookie") !== undefined ? response : undefined;
+  }
+
+  #sniff(start: Buffer): void {
+    this.#unsniffed = undefined;
+    if (looksLikeHtml(start)) this.#type = HTML;
+    this.#chooseReaders();
+    this.write(start);
+  }
+
+  #chooseReaders(): void {
+    const { settings, extractors } = this.#pipeline;
+    const type = this.#type;
+    if (matchesType(this.#request.keepBody, type) || (this.#parses && matchesType(extractors.bodyTypes, type)))
+      this.#body = [];
+    if (!this.#parses) return;
+    const headerLink = refreshHeaderLink(this.#response, this.#url, settings.ignoreParam);
+    this.#parser = openParser(type, { url: this.#url, charset: this.#charset, headerLink, settings });
+  }
+}
+
+const isSuccess = ({ status }: Response): boolean => status >= 200 && status <= 299;
+
+export function matchesType(wanted: readonly string[] | undefined, type: string | undefined): boolean {
+  return wanted !== undefined && (wanted.includes(ANY_TYPE) || (type !== undefined && wanted.includes(type)));
+}

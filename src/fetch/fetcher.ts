@@ -1,0 +1,55 @@
+// What a crawl needs from each way of fetching: HTTP, a folder, a caller's source or a cluster.
+
+import type { CrawlInfo } from "../core/graph.js";
+import type { Response } from "../core/response.js";
+import type { Fetcher } from "../core/scheduler.js";
+import type { Notify, Transport } from "../core/visitor.js";
+import type { Walk } from "../core/walk.js";
+import type { Options } from "../options/table.js";
+
+/** The part of a crawl's description that decides how it is fetched. */
+export interface FetchJob {
+  readonly info: CrawlInfo;
+  readonly options: Options;
+  /** The `Authorization` value for each hostname whose start URL had `user:password@`. */
+  readonly logins: Readonly<Record<string, string>>;
+}
+
+/** A few values that outlive a run. They are kept in the crawl file, and shared between cluster workers. */
+export interface CrawlState {
+  get(key: string): string | undefined;
+  set(key: string, value: string): void;
+}
+
+export interface FetchContext {
+  readonly walk: Walk;
+  readonly notify: Notify;
+  readonly state: CrawlState;
+  /** The number of URLs that are waiting. Threads are only started for a large backlog. */
+  readonly backlog: () => number;
+  /** Present when the crawl runs JavaScript. */
+  readonly renderer: Renderer | undefined;
+}
+
+/** Wraps a transport so that the pages it fetches are run in a browser. Closing the result closes `transport` too. */
+export type Renderer = (transport: Transport, job: FetchJob, context: RenderContext) => Promise<Transport>;
+
+export interface RenderContext {
+  /** Returns the user's headers and login for a URL, if its host may have them. */
+  credentialsFor?(url: string): Readonly<Record<string, string>> | undefined;
+  /** Serves a request of a rendered page from a folder. It returns undefined for a URL that is in no folder. */
+  fromDisk?(url: string, maxBytes: number): Promise<Required<Response> | undefined>;
+  readonly notify: Notify;
+}
+
+export interface CrawlFetcher extends Fetcher, Transport {
+  /** Yields the URLs that sitemaps or a folder listing name, for these origins. */
+  list?(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
+  /** A list that an earlier run stored must not be reused. */
+  readonly relist?: boolean;
+  /** In a cluster, the number of live workers. */
+  workers?(): number;
+}
+
+/** The visits in flight for one host. Those beyond `concurrency` keep its connections busy while others wait to retry. */
+export const visitsPerHost = (concurrency: number): number => 2 * concurrency + 8;

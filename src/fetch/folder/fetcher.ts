@@ -1,0 +1,90 @@
+import { mountsOf } from "../../core/graph.js";
+import { originOf } from "../../core/origin.js";
+import { type Notify, skipped, type Transport, type Visitor } from "../../core/visitor.js";
+import type { Walk } from "../../core/walk.js";
+import { mountOf } from "../../url/mounts.js";
+import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "../fetcher.js";
+import { openHttpFetcher } from "../http-fetcher.js";
+import { withCookies, withCookieTest } from "../middleware/cookies.js";
+import { applyMiddleware } from "../middleware/index.js";
+import { extractSettingsOf } from "../settings.js";
+import { openThreaded } from "../threads/index.js";
+import { StaticHost } from "./host.js";
+import { folderVisitor } from "./index.js";
+
+/** Files in flight. There must be enough that each message to a thread carries many. */
+const MIN_VISITS = 128;
+
+/** Reads folders from the disk. HTTP is only opened when a URL outside them is requested. */
+export async function openFolderFetcher(job: FetchJob, context: FetchContext): Promise<CrawlFetcher> {
+  const { info, options } = job;
+  const { walk } = context;
+  const hosts = mountsOf(info).map((mount) => new StaticHost(mount));
+  const extract = extractSettingsOf(job);
+  const spec = { kind: "files", settings: { extract, maxBody: options.maxBody } } as const;
+  const files = await openThreaded(spec, options.threads, context.backlog);
+  const starts = info.starts.filter((url) => !mountOf(hosts, url));
+  let http: Promise<CrawlFetcher> | undefined;
+  const web = (): Promise<CrawlFetcher> => {
+    http ??= openHttpFetcher(job, context, starts);
+    return http;
+  };
+  const overHttp: Visitor = async (url, signal, request) => (await web()).visit(url, signal, request);
+
+  async function* sitemapUrls(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
+    const fromDisk = folderVisitor(hosts, extract, files.visit, async () => skipped("external", "not in the folder"));
+    const unrestricted = { ...options, robots: false, allowPrivate: true, rateLimit: Infinity };
+    // A folder's sitemap is at the root of the folder, wherever that is published.
+    const roots = hosts.map(({ base }) => base.slice(0, -1));
+    yield* applyMiddleware(fromDisk, unrestricted, { ...context, starts }).sitemapUrls(roots, signal);
+    const remote = origins.filter((origin) => !roots.some((root) => originOf(root) === origin));
+    if (remote.length > 0) yield* (await web()).list?.(remote, signal) ?? [];
+  }
+
+  const plain = { visit: folderVisitor(hosts, extract, files.visit, overHttp), close: () => files.close() };
+  const transport = context.renderer ? await withRendering(plain, hosts, job, context.renderer, context.notify) : plain;
+  return {
+    visit: transport.visit,
+    async *list(origins, signal) {
+      const isReached = (url: string): boolean => walk.tree.has(walk.pages.urls.find(url));
+      if (!hitLimit(walk)) for (const host of hosts) yield* host.unreached(reachedUrls(walk), isReached);
+      if (options.sitemap) yield* sitemapUrls(origins, signal);
+    },
+    // Which files are orphans depends on the limits, and those may change from run to run.
+    relist: true,
+    async close() {
+      await Promise.all([transport.close(), http?.then((open) => open.close())]);
+    },
+    maxVisits: Math.max(MIN_VISITS, visitsPerHost(options.concurrency)),
+    perHost: true,
+    redirects: true,
+  };
+}
+
+/** Renders the pages of the folders. The requests that those pages make are served from the disk too. */
+async function withRendering(
+  plain: Transport,
+  hosts: readonly StaticHost[],
+  job: FetchJob,
+  renderer: Renderer,
+  notify: Notify,
+): Promise<Transport> {
+  const { serveFile } = await import("./serve.js");
+  const open = await renderer(plain, job, { notify, fromDisk: (url, maxBytes) => serveFile(hosts, url, maxBytes) });
+  // A page may set a cookie by script and then reload itself.
+  const rendered = withCookieTest(withCookies(open.visit));
+  return { visit: (url, ...rest) => (mountOf(hosts, url) ? rendered : plain.visit)(url, ...rest), close: open.close };
+}
+
+/** When a limit has cut the walk, a file that was not reached may still be linked from a page beyond the limit. */
+function hitLimit({ tree }: Walk): boolean {
+  for (let position = 0; position < tree.order.length; position++) {
+    const reason = tree.skipReason(tree.order.get(position));
+    if (reason === "depth" || reason === "limit") return true;
+  }
+  return false;
+}
+
+function* reachedUrls({ tree, pages }: Walk): Generator<string> {
+  for (let position = 0; position < tree.order.length; position++) yield pages.urls.text(tree.order.get(position));
+}

@@ -1,0 +1,74 @@
+import { hostnameOf } from "../core/origin.js";
+import { endOfRedirects } from "../core/redirects.js";
+import type { Transport } from "../core/visitor.js";
+import type { Walk } from "../core/walk.js";
+import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
+import { credentialLookup } from "./middleware/credentials.js";
+import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
+import { mayBeOutage, withOutageDetection } from "./middleware/outage.js";
+import { httpSettingsOf } from "./settings.js";
+import { openThreaded } from "./threads/index.js";
+
+/** The key in the crawl's state that says a sitemap could not be fetched, so the stored list may be incomplete. */
+const LIST_INCOMPLETE = "list-short";
+
+export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFor"> {
+  readonly backlog: () => number;
+  /** Whether the URL's host is in scope. */
+  readonly inScope: (url: string) => boolean;
+  readonly renderer: Renderer | undefined;
+}
+
+/** Opens the HTTP transport with its threads, renderer and middleware. Local crawls and cluster workers both use it. */
+export async function openHttpStack(job: FetchJob, context: HttpStackContext): Promise<MiddlewareStack & Transport> {
+  const credentialsFor = credentialLookup(job, context.starts, context.inScope);
+  const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
+  let transport = await openThreaded(spec, job.options.threads, context.backlog);
+  if (context.renderer) transport = await context.renderer(transport, job, { credentialsFor, notify: context.notify });
+  const stack = applyMiddleware(transport.visit, job.options, { ...context, credentialsFor });
+  return { ...stack, close: () => transport.close() };
+}
+
+/** `starts` are the start URLs that are on the web, which leaves out those of folders. */
+export async function openHttpFetcher(
+  job: FetchJob,
+  context: FetchContext,
+  starts = job.info.starts,
+): Promise<CrawlFetcher> {
+  const { options } = job;
+  const { walk, state } = context;
+  const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
+  const stack = await openHttpStack(job, { ...context, starts, inScope });
+  const outages = withOutageDetection(stack.visit, storedStartPage(starts, walk));
+
+  async function* list(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
+    let incomplete = false;
+    yield* stack.sitemapUrls(origins, signal, async (url, result) => {
+      if (!mayBeOutage(result)) return;
+      incomplete = true;
+      await outages.failed(url, result, signal);
+    });
+    state.set(LIST_INCOMPLETE, String(incomplete));
+  }
+
+  return {
+    visit: outages.visit,
+    list: options.sitemap ? list : undefined,
+    relist: options.retryBroken && state.get(LIST_INCOMPLETE) === "true",
+    close: stack.close,
+    maxVisits: visitsPerHost(options.concurrency),
+    perHost: true,
+    redirects: true,
+  };
+}
+
+/** A page that a start URL led to in an earlier run of this crawl. */
+function storedStartPage(starts: readonly string[], { pages }: Walk): string | undefined {
+  // Compare hostnames without `www.`, because the scope is only widened after the start URL has redirected.
+  const siteOf = (url: string): string => hostnameOf(url).replace(/^www\./, "");
+  for (const start of starts) {
+    const id = endOfRedirects(pages, pages.urls.find(start));
+    if (pages.state(id) === "ok" && siteOf(pages.urls.text(id)) === siteOf(start)) return pages.urls.text(id);
+  }
+  return undefined;
+}

@@ -1,0 +1,69 @@
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface PendingRequest {
+  readonly signal: AbortSignal;
+  /** Each of these must lead to `Watch.delete`. */
+  onTimeout(): void;
+  onAbort(reason: unknown): void;
+}
+
+const now = (): number => process.uptime() * 1000;
+
+/** Ends the requests that take too long or are aborted, with one timer for all and one listener for each signal. */
+export class Deadlines {
+  readonly #timeoutMs: number;
+  /** All get the same time, so the order of arrival is that of the deadlines. */
+  readonly #deadlines = new Map<PendingRequest, number>();
+  readonly #signals = new Map<AbortSignal, { users: number; readonly onAbort: () => void }>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(timeoutMs: number) {
+    this.#timeoutMs = timeoutMs;
+  }
+
+  add(item: PendingRequest): void {
+    const { signal } = item;
+    this.#deadlines.set(item, now() + this.#timeoutMs);
+    if (!this.#timer) this.#wakeIn(this.#timeoutMs);
+    else if (this.#deadlines.size === 1) this.#timer.ref();
+    const known = this.#signals.get(signal);
+    if (known) known.users++;
+    else {
+      const onAbort = () => {
+        for (const other of this.#deadlines.keys()) if (other.signal === signal) other.onAbort(signal.reason);
+      };
+      this.#signals.set(signal, { users: 1, onAbort });
+      signal.addEventListener("abort", onAbort);
+    }
+  }
+
+  delete(item: PendingRequest): void {
+    this.#deadlines.delete(item);
+    if (this.#deadlines.size === 0) this.#timer?.unref();
+    const known = this.#signals.get(item.signal);
+    if (!known || --known.users > 0) return;
+    this.#signals.delete(item.signal);
+    item.signal.removeEventListener("abort", known.onAbort);
+  }
+
+  close(reason: unknown): void {
+    for (const item of this.#deadlines.keys()) item.onAbort(reason);
+    clearTimeout(this.#timer);
+  }
+
+  #wakeIn(ms: number): void {
+    this.#timer = setTimeout(() => this.#expire(), Math.min(Math.ceil(ms), MAX_TIMER_MS));
+  }
+
+  #expire(): void {
+    this.#timer = undefined;
+    for (const [item, deadline] of this.#deadlines) {
+      const left = deadline - now();
+      if (left > 0) {
+        this.#wakeIn(left);
+        break;
+      }
+      item.onTimeout();
+    }
+  }
+}

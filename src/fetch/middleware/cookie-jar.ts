@@ -1,0 +1,102 @@
+import { Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from "tough-cookie";
+import { hostnameOf, originOf } from "../../core/origin.js";
+import { LruCache } from "../../util/lru-cache.js";
+
+// A browser's limits.
+const MAX_COOKIES_A_SITE = 180;
+const MAX_COOKIE_LENGTH = 4096;
+const JAR_BYTES = 16 << 20;
+
+interface Kept {
+  readonly name: string;
+  readonly pair: string;
+  readonly domain: string;
+  readonly hostOnly: boolean;
+  readonly path: string;
+  readonly secure: boolean;
+  readonly expiresAt: number;
+}
+
+/**
+ * Cookies by RFC 6265. tough-cookie parses and matches them, but its own store has no bound and searches every path
+ * that it has seen: a site that sets one cookie in each folder would make a crawl quadratic.
+ */
+export class CookieJar {
+  readonly #sites = new LruCache<readonly Kept[]>(JAR_BYTES, (cookies) =>
+    cookies.reduce((sum, { pair, path }) => sum + 200 + pair.length + path.length, 100),
+  );
+
+  store(url: string, lines: readonly string[]): void {
+    const site = siteOf(hostnameOf(url));
+    const now = Date.now();
+    let cookies = this.#sites.get(site) ?? [];
+    for (const line of lines) {
+      const cookie = parse(line, url, site);
+      if (!cookie) continue;
+      const { name, domain, path } = cookie;
+      const at = cookies.findIndex((old) => old.name === name && old.domain === domain && old.path === path);
+      cookies = (at < 0 ? [...cookies, cookie] : cookies.with(at, cookie)).filter((one) => one.expiresAt > now);
+      // The narrowest goes first, so that a cookie for each folder cannot push the session's cookie out.
+      if (cookies.length > MAX_COOKIES_A_SITE) {
+        const narrow = cookies.findIndex((one) => one.path !== "/");
+        cookies = cookies.toSpliced(Math.max(narrow, 0), 1);
+      }
+    }
+    this.#sites.set(site, cookies);
+  }
+
+  /** The Cookie header for a URL. The user's own cookies come first, and a site cannot replace them. */
+  header(url: string, own: string | undefined): string | undefined {
+    const host = hostnameOf(url);
+    const cookies = this.#sites.get(siteOf(host));
+    if (!cookies) return own;
+    const [path, now, secure] = [pathOf(url), Date.now(), isSecure(url, host)];
+    const taken = own?.split(";").map((pair) => pair.split("=", 1)[0].trim()) ?? [];
+    const pairs = cookies
+      .filter((cookie) => cookie.domain === host || (!cookie.hostOnly && domainMatch(host, cookie.domain, false)))
+      .filter((cookie) => cookie.expiresAt > now && (secure || !cookie.secure) && pathMatch(path, cookie.path))
+      .filter((cookie) => !taken.includes(cookie.name))
+      .sort((a, b) => b.path.length - a.path.length)
+      .map((cookie) => cookie.pair);
+    return pairs.length === 0 ? own : (own ? [own, ...pairs] : pairs).join("; ");
+  }
+}
+
+function parse(line: string, url: string, site: string): Kept | undefined {
+  const cookie = line.length <= 2 * MAX_COOKIE_LENGTH ? Cookie.parse(line, { loose: true }) : undefined;
+  const pair = cookie?.cookieString();
+  // A character that no header may hold would break every later request to the site.
+  if (!cookie || !pair || pair.length > MAX_COOKIE_LENGTH || /[^\t -~\x80-\xff]/.test(pair)) return undefined;
+  const host = hostnameOf(url);
+  const domain = cookie.domain?.toLowerCase() || host;
+  if (domain !== host && !(domainMatch(host, domain, false) && domain.length >= site.length)) return undefined;
+  return {
+    name: cookie.key,
+    pair,
+    domain,
+    hostOnly: !cookie.domain,
+    path: cookie.path?.startsWith("/") ? cookie.path : defaultPath(pathOf(url)),
+    secure: cookie.secure,
+    expiresAt: cookie.expiryTime() ?? Number.POSITIVE_INFINITY,
+  };
+}
+
+let last = { host: "", site: "" };
+
+/** The registrable domain: no cookie reaches beyond it. */
+function siteOf(host: string): string {
+  if (host !== last.host) {
+    last = { host, site: getPublicSuffix(host, { allowSpecialUseDomain: true, ignoreError: true }) ?? host };
+  }
+  return last.site;
+}
+
+function pathOf(url: string): string {
+  const query = url.indexOf("?");
+  return url.slice(originOf(url).length, query < 0 ? url.length : query);
+}
+
+/** Browsers count loopback as secure, so that a site under development works without TLS. */
+function isSecure(url: string, host: string): boolean {
+  return url.startsWith("https:") || /^(?:127\.[\d.]+|\[::1\]|(?:.*\.)?localhost)$/.test(host);
+}

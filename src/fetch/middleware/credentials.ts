@@ -1,0 +1,38 @@
+import { hostnameOf } from "../../core/origin.js";
+import type { Visitor } from "../../core/visitor.js";
+import type { FetchJob } from "../fetcher.js";
+
+/** Returns the user's headers and login that may be sent to a URL, or undefined if it is out of scope. */
+export type CredentialLookup = (url: string) => Readonly<Record<string, string>> | undefined;
+
+/** Adds the user's headers and login to each request that may have them. */
+export function withCredentials(visit: Visitor, credentialsFor: CredentialLookup): Visitor {
+  return (url, signal, request) => {
+    const headers = request?.external ? undefined : credentialsFor(url);
+    return visit(url, signal, headers ? { ...request, headers: { ...headers, ...request?.headers } } : request);
+  };
+}
+
+/** Headers go to every in-scope host, and a login only to the host it was given for. Undefined if there are none. */
+export function credentialLookup(
+  { options: { header }, logins }: FetchJob,
+  starts: readonly string[],
+  inScope: (url: string) => boolean,
+): CredentialLookup | undefined {
+  if (Object.keys(header).length === 0 && Object.keys(logins).length === 0) return undefined;
+  const plainHosts = new Set(starts.filter((url) => url.startsWith("http:")).map(hostnameOf));
+
+  function loginFor(url: string): string | undefined {
+    const host = hostnameOf(url);
+    const owner = Object.hasOwn(logins, host) ? host : host.startsWith("www.") ? host.slice(4) : `www.${host}`;
+    // A password that was given for https must not be sent in the clear because one link says http.
+    const safe = url.startsWith("https:") || plainHosts.has(owner);
+    return safe && Object.hasOwn(logins, owner) ? logins[owner] : undefined;
+  }
+
+  return (url) => {
+    if (!inScope(url)) return undefined;
+    const authorization = loginFor(url);
+    return { ...header, ...(authorization && { authorization }) };
+  };
+}

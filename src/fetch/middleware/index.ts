@@ -1,0 +1,68 @@
+import type { Notify, Visitor } from "../../core/visitor.js";
+import type { Options } from "../../options/table.js";
+import type { CrawlState } from "../fetcher.js";
+import { type HostGate, LocalGate } from "../politeness/host-gate.js";
+import { RobotsCache, type RobotsStore } from "../robots/cache.js";
+import type { SitemapSources } from "../sitemaps.js";
+import { type Jar, withCookies, withCookieTest } from "./cookies.js";
+import { type CredentialLookup, withCredentials } from "./credentials.js";
+import { withPrivateAddressGuard } from "./private-addresses.js";
+import { withRetry } from "./retry.js";
+import { withRobots } from "./robots.js";
+import { withThrottling } from "./throttling.js";
+
+export type MiddlewareOptions = Pick<
+  Options,
+  "concurrency" | "rateLimit" | "retries" | "robots" | "allowPrivate" | "ignoreParam"
+>;
+
+export interface MiddlewareContext {
+  readonly starts: readonly string[];
+  readonly notify: Notify;
+  readonly state: CrawlState;
+  /** Undefined when the user gave no headers and no login. */
+  readonly credentialsFor?: CredentialLookup;
+  /** Cluster workers share these three. A local crawl has its own. */
+  readonly gate?: HostGate;
+  readonly robotsStore?: RobotsStore;
+  readonly jar?: Jar;
+}
+
+export interface MiddlewareStack {
+  readonly visit: Visitor;
+  /** Like `visit`, but without consulting robots.txt. */
+  readonly fetchFile: Visitor;
+  /** Yields the pages in the sitemaps of these origins, in a fixed order. They may repeat or be out of scope. */
+  sitemapUrls(
+    origins: readonly string[],
+    signal: AbortSignal,
+    failed?: SitemapSources["failed"],
+  ): AsyncIterable<string>;
+}
+
+/** Wraps a transport in the middleware of an HTTP crawl. A crawl has one stack, so its limits hold across threads. */
+export function applyMiddleware(
+  transport: Visitor,
+  options: MiddlewareOptions,
+  context: MiddlewareContext,
+): MiddlewareStack {
+  const { starts, notify } = context;
+  const gate = context.gate ?? new LocalGate(options, notify);
+  // From the inside out. Cookies are inside throttling, so they are read when a request leaves and not when it is
+  // queued. Retry is outside it, so a retry waits without holding one of the host's connections.
+  let visit = withCookies(transport, context.jar);
+  if (context.credentialsFor) visit = withCredentials(visit, context.credentialsFor);
+  visit = withThrottling(visit, gate);
+  visit = withCookieTest(visit);
+  visit = withRetry(visit, options.retries, notify);
+  if (!options.allowPrivate) visit = withPrivateAddressGuard(visit, starts, context.state);
+  const robots = new RobotsCache(visit, context.robotsStore);
+  return {
+    visit: options.robots ? withRobots(visit, robots, gate, notify) : visit,
+    fetchFile: visit,
+    async *sitemapUrls(origins, signal, failed) {
+      const { sitemapUrls } = await import("../sitemaps.js");
+      yield* sitemapUrls({ visit, robots, options, notify, failed }, origins, signal);
+    },
+  };
+}

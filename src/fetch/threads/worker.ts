@@ -1,0 +1,53 @@
+// The program of a worker thread. It runs one transport, and sends the results back in batches.
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { SitetrieError } from "../../core/errors.js";
+import type { Visitor, VisitRequest, VisitResult } from "../../core/visitor.js";
+import { encodeResults, type Tagged } from "../../core/wire.js";
+import type { ThreadMessage, VisitBatch } from "./messages.js";
+import { openTransport } from "./transport-spec.js";
+
+const port = parentPort as MessagePort;
+/** A thread is terminated from outside, so its visits are never aborted. */
+const NEVER = new AbortController().signal;
+/** How long a result waits for others to share its message. A message costs both threads about as much as a page. */
+const MAX_WAIT_MS = 2;
+
+let batch: Tagged<number>[] = [];
+let inFlight = 0;
+const timer = setTimeout(sendBatch, MAX_WAIT_MS);
+
+function post(message: ThreadMessage, transfer?: ArrayBuffer[]): void {
+  port.postMessage(message, transfer);
+}
+
+function sendBatch(): void {
+  if (batch.length === 0) return;
+  const results = encodeResults(batch);
+  post({ kind: "results", results }, [results.buffer as ArrayBuffer]);
+  batch = [];
+}
+
+function finish(id: number, result: VisitResult): void {
+  batch.push([id, result]);
+  // Once half of its visits are done, a busy thread must ask for more, or it will be idle when the rest are done.
+  if (batch.length >= --inFlight) sendBatch();
+  else if (batch.length === 1) timer.refresh();
+}
+
+function fail(error: unknown): void {
+  if (!(error instanceof SitetrieError)) throw error;
+  post({ kind: "fatal", code: error.code, message: error.message });
+}
+
+function serve(visit: Visitor): void {
+  port.on("message", (visits: VisitBatch) => {
+    for (let i = 0; i < visits.length; i += 3) {
+      const id = visits[i] as number;
+      inFlight++;
+      visit(visits[i + 1] as string, NEVER, visits[i + 2] as VisitRequest).then((result) => finish(id, result), fail);
+    }
+  });
+  post({ kind: "ready" });
+}
+
+openTransport(workerData).then(({ visit }) => serve(visit), fail);

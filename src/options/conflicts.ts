@@ -1,0 +1,28 @@
+import { SitetrieError } from "../core/errors.js";
+import { flagOf, type OptionInput, optionsWhere } from "./table.js";
+
+/** Throws if the options of a crawl cannot be used together. */
+export function checkConflicts(input: OptionInput, { source, check }: { source: boolean; check: boolean }): void {
+  function refuse(message: string): never {
+    throw new SitetrieError("BAD_OPTION", message);
+  }
+  if (input.refresh && input.db === undefined)
+    refuse("--refresh needs a stored crawl. Add --db FILE; the first run creates it.");
+  if (input.order === "dfs" && input.depth !== undefined && input.depth !== Infinity) {
+    refuse(
+      "--depth cannot be used with --order dfs, where a page's depth is not its fewest clicks. Use --max-pages, or crawl breadth-first.",
+    );
+  }
+  if (source && check) refuse("A check needs pages, and a source has only links.");
+  if (source && input.render)
+    refuse("render cannot be used with source, which gives links and no pages. Remove one of them.");
+  if (input.cluster === undefined) {
+    if (input.lease !== undefined) refuse("--lease is for a crawl on many machines. Add --cluster, or remove it.");
+    return;
+  }
+  if (source) refuse("cluster cannot be used with a source, which workers cannot call. Remove one of them.");
+  for (const name of optionsWhere((spec) => spec.worker === "locally")) {
+    if (input[name] !== undefined)
+      refuse(`With --cluster the workers make the requests. Give ${flagOf(name)} to "sitetrie worker".`);
+  }
+}

@@ -1,0 +1,78 @@
+import { SitetrieError } from "../core/errors.js";
+import { OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
+import { duration, InvalidValue } from "./values.js";
+
+/** Other names that a program or a config file may use. */
+const ALIASES: Readonly<Record<string, OptionName>> = {
+  headers: "header",
+  ignoreParams: "ignoreParam",
+  noRobots: "robots",
+  noSandbox: "sandbox",
+};
+
+/** In a config file, a smaller number without a unit was almost certainly meant as seconds. */
+const MIN_PLAIN_TIMEOUT_MS = 100;
+
+/** Says what the user calls an option, such as `maxPages` or `--max-pages`. */
+type Label = (name: OptionName) => string;
+
+/** Parses options and adds those of the config file that they name. */
+export async function loadOptions(raw: object, label?: Label): Promise<OptionInput> {
+  const { config, ...input } = parseOptions(raw, label);
+  return config === undefined ? input : { ...(await readConfig(config)), ...input };
+}
+
+/** Throws `BAD_OPTION` for an unknown name or a bad value. An option that is null or undefined counts as not given. */
+export function parseOptions(raw: object, label: Label = (name) => name): OptionInput {
+  const fail = (message: string) => new SitetrieError("BAD_OPTION", message);
+  return Object.fromEntries(Object.entries(raw).flatMap(([key, value]) => parseEntry(key, value, label, fail)));
+}
+
+async function readConfig(path: string): Promise<OptionInput> {
+  const { readConfigFile } = await import("./files/config.js");
+  const entries = (await readConfigFile(path)).flatMap(({ name, value, line }) => {
+    const fail = (message: string) => new SitetrieError("BAD_FILE", `${path}, line ${line}: ${message}`);
+    if (name === "config") throw fail("A config file cannot name another. Merge them into one.");
+    if (isOption(name) && specOf(name).flag === undefined) throw fail(unknownOption(name));
+    if (isOption(name) && specOf(name).parse === duration && Number(value) < MIN_PLAIN_TIMEOUT_MS) {
+      throw fail(`The ${name === "settle" ? "settle time" : name} has no unit. Write "${value}s" or "${value}ms".`);
+    }
+    return parseEntry(name, value, (option) => option, fail);
+  });
+  return Object.fromEntries(entries);
+}
+
+const isOption = (name: string): name is OptionName => Object.hasOwn(OPTIONS, name);
+
+function parseEntry(
+  key: string,
+  value: unknown,
+  label: Label,
+  fail: (message: string) => Error,
+): [OptionName, unknown][] {
+  if (value === undefined || value === null) return [];
+  const name = Object.hasOwn(ALIASES, key) ? ALIASES[key] : key;
+  if (!isOption(name)) throw fail(unknownOption(key));
+  const spec = specOf(name);
+  try {
+    const parsed = spec.parse(value);
+    return [[name, key === "noRobots" || key === "noSandbox" ? !parsed : parsed]];
+  } catch (error) {
+    if (!(error instanceof InvalidValue)) throw error;
+    const actual = spec.secret ? "" : `, not ${showValue(value)}`;
+    throw fail(`${key === name ? label(name) : key} must be ${error.message}${actual}.`);
+  }
+}
+
+function showValue(value: unknown): string {
+  const shown = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  return typeof shown === "object" || typeof shown === "string" ? JSON.stringify(shown) : String(shown);
+}
+
+function unknownOption(key: string): string {
+  const letters = (name: string): string => [...new Set(name.toLowerCase().replace(/[^a-z]|s$/g, ""))].sort().join("");
+  const names = [...optionsWhere((spec) => spec.flag), ...Object.keys(ALIASES)];
+  const near = names.find((name) => letters(name) === letters(key));
+  const hint = near ? `Did you mean "${near}"?` : 'The options are the flags of "sitetrie --help", in camelCase.';
+  return `There is no option ${JSON.stringify(key)}. ${hint}`;
+}

@@ -1,0 +1,80 @@
+// The options that a crawl file stores, and the rules for resuming with them.
+
+import { SitetrieError } from "../core/errors.js";
+import { type CrawlInfo, type Mount, mountsOf } from "../core/graph.js";
+import { mountOf } from "../url/mounts.js";
+import { flagOf, OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
+
+/** `CrawlInfo.options`: the stored options that differ from their defaults, and what kind of crawl it is. */
+export interface StoredOptions extends OptionInput {
+  readonly source?: true;
+  /** The crawl is a link check, so its pages have a `detail`. */
+  readonly check?: true;
+  readonly folders?: readonly Mount[];
+  /** A fingerprint of the files in `folders`, which changes when any of them does. */
+  readonly stamp?: string;
+}
+
+export type CrawlKind = Omit<StoredOptions, OptionName>;
+
+const FIXED = optionsWhere((spec) => spec.stored === "fixed");
+const ADJUSTABLE = optionsWhere((spec) => spec.stored === "adjustable");
+
+/** The stored options of a crawl, together with its order. */
+export const storedOptionsOf = ({ options, order }: CrawlInfo): StoredOptions => ({ ...options, order });
+
+export function describeCrawl(starts: readonly string[], input: OptionInput, kind: CrawlKind): CrawlInfo {
+  const values = [...FIXED, ...ADJUSTABLE].map((name) => [name, storedValue(name, input)]);
+  const entries = [...Object.entries(kind), ...values].filter(([, value]) => value !== undefined);
+  const { order = OPTIONS.order.default, ...options } = Object.fromEntries(entries);
+  return { starts, order, options, finished: false };
+}
+
+function storedValue(name: OptionName, input: OptionInput): unknown {
+  const value = input[name];
+  const spec = specOf(name);
+  if (Array.isArray(value)) return value.length > 0 ? [...new Set<unknown>(value)].sort() : undefined;
+  if (value === (spec.defaultFor ? undefined : spec.default)) return undefined;
+  // JSON has no infinity, so it is left out where the other stored options make it the default anyway.
+  if (value === Infinity) return spec.defaultFor?.({}, input) === Infinity ? undefined : Number.MAX_SAFE_INTEGER;
+  return value;
+}
+
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** Throws unless the crawl in the file can be resumed as `wanted`. */
+export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlInfo): void {
+  function refuse(difference: string): never {
+    const remedy = "Resume it with the same options, or give --db a new file. This one was left as it is.";
+    throw new SitetrieError("BAD_OPTION", `${path} holds a crawl ${difference}. ${remedy}`);
+  }
+  const [was, now] = [storedOptionsOf(stored), storedOptionsOf(wanted)];
+  if (!same(was.folders, now.folders)) {
+    const folders = mountsOf(stored).map((mount) => `the folder ${mount.path} as ${mount.base}`);
+    refuse(`of ${folders.join(" and ") || stored.starts[0]}`);
+  }
+  if (!same(stored.starts, wanted.starts)) {
+    const more = stored.starts.length > 1 ? ` and ${stored.starts.length - 1} more` : "";
+    refuse(`with another start URL, ${stored.starts[0]}${more}`);
+  }
+  if (was.source !== now.source) refuse(`made ${was.source ? "from a source" : "over HTTP"}`);
+  if (was.check !== now.check) {
+    refuse(was.check ? 'made by "sitetrie check"' : "that is not a check, so it lacks the positions of its links");
+  }
+  for (const name of FIXED) {
+    if (same(was[name], now[name])) continue;
+    const flags = [was[name]].flat().map((one) => (typeof one === "boolean" ? flagOf(name) : `${flagOf(name)} ${one}`));
+    refuse(was[name] === undefined ? `made without ${flagOf(name)}` : `made with ${flags.join(" ")}`);
+  }
+}
+
+/** Like `assertResumable`, for a crawl that replaces the stored one. A folder's start URL may change with its index file. */
+export function assertReplaceable(path: string, stored: CrawlInfo, wanted: CrawlInfo): void {
+  const sites = (info: CrawlInfo): string[] => info.starts.map((url) => mountOf(mountsOf(info), url)?.base ?? url);
+  assertResumable(path, { ...stored, starts: sites(stored) }, { ...wanted, starts: sites(wanted) });
+}
+
+/** Whether two crawls of one site go equally far. */
+export function haveSameLimits(a: CrawlInfo, b: CrawlInfo): boolean {
+  return ADJUSTABLE.every((name) => same(a.options[name], b.options[name]));
+}

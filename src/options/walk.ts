@@ -1,0 +1,41 @@
+// The walk of a crawl is built from its stored description alone, so a file can be walked again without the network.
+
+import type { CrawlInfo } from "../core/graph.js";
+import type { PageTable } from "../core/page-table.js";
+import { Scope } from "../core/scope.js";
+import { ScopeCache } from "../core/scope-cache.js";
+import { Walk, type WalkPlan } from "../core/walk.js";
+import { matchAny } from "../url/glob.js";
+import { besideMounts } from "../url/mounts.js";
+import { resolveOptions } from "./resolve.js";
+import { storedOptionsOf } from "./stored.js";
+
+export async function createWalk(info: CrawlInfo, pages: PageTable): Promise<Walk> {
+  return new Walk(planOf(info), pages, new ScopeCache(await createScope(info), pages.urls));
+}
+
+export function planOf(info: CrawlInfo): WalkPlan {
+  const stored = storedOptionsOf(info);
+  const { order, depth, maxPages } = resolveOptions(stored, stored);
+  return { starts: info.starts, order, depth, maxPages };
+}
+
+export async function createScope(info: CrawlInfo): Promise<Scope> {
+  const stored = storedOptionsOf(info);
+  const { scope, include, exclude, external } = resolveOptions(stored, stored);
+  return new Scope(info.starts, {
+    scope,
+    include: include.length > 0 ? matchAny(include) : undefined,
+    exclude: exclude.length > 0 ? matchAny(exclude) : undefined,
+    domainOf: scope === "domain" ? await loadDomainOf() : undefined,
+    beside: stored.folders && besideMounts(stored.folders),
+    external,
+    traps: !stored.source,
+  });
+}
+
+async function loadDomainOf(): Promise<(hostname: string) => string> {
+  const { getDomain } = await import("tldts");
+  // With the private part of the public suffix list, two sites on github.io are two domains.
+  return (hostname) => getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+}

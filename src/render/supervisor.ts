@@ -1,0 +1,44 @@
+// The program that stands between a crawl and its browser: `supervisor FOLDER BROWSER FLAGS...`. When the browser ends, or
+// stdin does, it ends all of the browser's processes and removes the folder. A crawl cannot do that after kill -9.
+import { spawn, spawnSync } from "node:child_process";
+import { mkdirSync, rmSync } from "node:fs";
+
+const [folder, program, ...flags] = process.argv.slice(2);
+const windows = process.platform === "win32";
+
+function kill(pid: number | undefined): void {
+  if (pid === undefined) return;
+  try {
+    if (windows) spawnSync("taskkill", ["/pid", `${pid}`, "/T", "/F"], { windowsHide: true });
+    else process.kill(-pid, "SIGKILL");
+  } catch {
+    // None of them is left.
+  }
+}
+
+function leave(error?: unknown): never {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+  if (error instanceof Error) process.stderr.write(`${error.message}\n`);
+  process.exit();
+}
+
+function keep(): void {
+  // Chromium also writes outside its profile: sockets, shared memory, crash reports.
+  const env = { ...process.env, TMPDIR: folder, XDG_CONFIG_HOME: folder, XDG_CACHE_HOME: folder };
+  // It reads commands from descriptor 3 and answers on 4, which both lead straight to the crawl.
+  const browser = spawn(program, flags, { env, detached: !windows, stdio: ["ignore", "ignore", 2, 3, 4] });
+  const stop = (): void => kill(browser.pid);
+  browser.on("error", leave).on("exit", () => {
+    stop();
+    leave();
+  });
+  process.stdin.on("error", stop).on("end", stop).resume();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, stop);
+}
+
+try {
+  mkdirSync(folder, { mode: 0o700 });
+  keep();
+} catch (error) {
+  process.stderr.write(`${error}\n`);
+}

@@ -1,0 +1,111 @@
+import type { CrawlInfo } from "../core/graph.js";
+import type { LinkTree } from "../core/link-tree.js";
+import { PageTable } from "../core/page-table.js";
+import { TreeGraph } from "../core/tree-graph.js";
+import { assertResumable } from "../options/stored.js";
+import { createWalk } from "../options/walk.js";
+import { IntList } from "../util/packed-arrays.js";
+import { kindOfFile } from "./file.js";
+import { CrawlReader } from "./reader.js";
+import { CrawlWriter } from "./writer.js";
+
+/** A graph, and the connection through which it reads facts and the links that are not in memory. */
+export interface OpenGraph {
+  readonly graph: TreeGraph;
+  /** Only a crawl without a file of its own has this. */
+  readonly copyTo?: (file: string) => void;
+  close(): void;
+}
+
+/** A crawl's page table, together with its current connection to the file, which holds what does not fit in memory. */
+export class CrawlStore {
+  readonly pages: PageTable;
+  #connection: CrawlReader | CrawlWriter | undefined;
+
+  constructor(maxLinksHeld?: number) {
+    this.pages = new PageTable((id) => this.#connected.links(id), maxLinksHeld);
+  }
+
+  /**
+   * Loads the crawl in a file, if there is one, in order to resume it as `wanted`. The whole file is read before
+   * anything is written, so a file that is refused stays as it was.
+   */
+  static load(path: string, wanted: CrawlInfo, maxLinksHeld?: number): CrawlStore {
+    const store = new CrawlStore(maxLinksHeld);
+    withReader(path, (reader) => {
+      assertResumable(path, reader.info(), wanted);
+      reader.verify();
+      reader.loadPages(store.pages);
+    });
+    return store;
+  }
+
+  /**
+   * Opens the graph in a file. An unfinished crawl is walked as far as its records go, and the rest is `pending`.
+   * A `lean` graph leaves its links in the file. It keeps writers out until it is closed, which saves a lock per query.
+   */
+  static async openGraph(path: string, { lean = false } = {}): Promise<OpenGraph> {
+    const store = new CrawlStore(lean ? 0 : undefined);
+    const reader = store.connectReader(path);
+    try {
+      reader.verify();
+      const info = reader.info();
+      reader.loadPages(store.pages);
+      const tree = info.finished ? reader.tree(store.pages) : await walkOffline(reader, info, store.pages);
+      if (!lean) reader.release();
+      return store.graph(info, tree);
+    } catch (error) {
+      store.close();
+      throw error;
+    }
+  }
+
+  connectReader(path: string): CrawlReader {
+    this.#connection = CrawlReader.open(path);
+    return this.#connection;
+  }
+
+  /** The caller holds the lock. The path "" means a temporary file. */
+  connectWriter(path: string, info: CrawlInfo): CrawlWriter {
+    this.#connection = new CrawlWriter(path, info, this.pages);
+    return this.#connection;
+  }
+
+  graph(info: CrawlInfo, tree: LinkTree): OpenGraph {
+    return {
+      graph: new TreeGraph(info, tree, this.pages, (id) => this.#connected.facts(id)),
+      close: () => this.close(),
+    };
+  }
+
+  /** Closes the connection. The pages stay in memory, so the store can be connected again. */
+  close(): void {
+    this.#connection?.close();
+  }
+
+  get #connected(): CrawlReader | CrawlWriter {
+    if (!this.#connection) throw new Error("The crawl file is not open.");
+    return this.#connection;
+  }
+}
+
+/** Opens a file for one read. Returns undefined if there is no crawl at `path` yet. */
+export function withReader<Result>(path: string, read: (reader: CrawlReader) => Result): Result | undefined {
+  if (kindOfFile(path) === "none") return undefined;
+  const reader = CrawlReader.open(path);
+  try {
+    return read(reader);
+  } finally {
+    reader.close();
+  }
+}
+
+export const storedInfo = (path: string): CrawlInfo | undefined => withReader(path, (reader) => reader.info());
+
+async function walkOffline(reader: CrawlReader, info: CrawlInfo, pages: PageTable): Promise<LinkTree> {
+  const walk = await createWalk(info, pages);
+  walk.listed = (info.options.sitemap || info.options.folders ? reader.listed() : undefined) ?? new IntList();
+  const steps = walk.steps();
+  while (!steps.next().done);
+  return walk.tree;
+}

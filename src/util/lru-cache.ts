@@ -1,0 +1,34 @@
+/** A map that forgets what has gone unused for longest. It holds at most about twice `capacity` in weight. */
+export class LruCache<V> {
+  // Two generations, as moving an entry to the end of one Map on every hit is the slower way to keep an order.
+  #young = new Map<string, V>();
+  #old = new Map<string, V>();
+  #weight = 0;
+  readonly #capacity: number;
+  readonly #weigh: (value: V) => number;
+
+  constructor(capacity: number, weigh: (value: V) => number) {
+    this.#capacity = capacity;
+    this.#weigh = weigh;
+  }
+
+  get(key: string): V | undefined {
+    const young = this.#young.get(key);
+    if (young !== undefined) return young;
+    const old = this.#old.get(key);
+    if (old !== undefined) this.set(key, old);
+    return old;
+  }
+
+  /** A value that changes weight is replaced, not changed. */
+  set(key: string, value: V): void {
+    const before = this.#young.get(key);
+    this.#weight += this.#weigh(value) - (before === undefined ? 0 : this.#weigh(before));
+    this.#young.set(key, value);
+    this.#old.delete(key);
+    if (this.#weight <= this.#capacity) return;
+    this.#old = this.#young;
+    this.#young = new Map();
+    this.#weight = 0;
+  }
+}

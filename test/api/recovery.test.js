@@ -1,0 +1,116 @@
+// What goes wrong around a crawl costs neither the crawl nor a file of the user's.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { crawl } from "sitetrie";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { BIN, records, redirect, scratch, serve, sitetrie, web } from "../support/site.js";
+
+test("files whose names begin like the crawl's are left alone", async () => {
+  const site = await serve({ "/": [] });
+  const folder = scratch();
+  const names = ["site-lock", "site-new", "site-refresh"];
+  for (const name of names) writeFileSync(join(folder, name), name);
+  for (const refresh of [false, true]) await records(site.origin, { db: join(folder, "site"), refresh });
+  expect(readdirSync(folder).sort()).toEqual(["site", ...names]);
+  expect(names.map((name) => readFileSync(join(folder, name), "utf8"))).toEqual(names);
+});
+
+test("a redirect that still answers does not hide that the site behind it is down", async () => {
+  const pages = web(200, 3);
+  let downFrom = Infinity;
+  const site = await serve((path) => (site.log.length >= downFrom ? { status: 502 } : pages[path]));
+  const front = await serve({ "/": redirect(`${site.origin}/`) });
+  const expected = await records(front.origin);
+  const options = { db: join(scratch(), "site.db"), retries: 0, robots: false };
+  downFrom = site.log.length + 60;
+  for (let run = 0; run < 2; run++) await expect(crawl(front.origin, options)).rejects.toThrow(/dropped out.*502/);
+  downFrom = Infinity;
+  expect(await records(front.origin, options)).toEqual(expected);
+});
+
+describe("the pages of a sitemap are not lost", () => {
+  const sitemapOf = (site) => `<urlset><url><loc>${site.origin}/orphan</loc></url></urlset>`;
+  const urlsOf = async (site, options) => (await records(site.origin, options)).map((node) => node.url);
+
+  test("when the server goes away before it is read", async () => {
+    const pages = { "/": { headers: { connection: "close" }, body: "" }, "/orphan": [] };
+    const site = await serve(pages);
+    const options = { db: join(scratch(), "site.db"), retries: 0, sitemap: true };
+    for (const onNode of [site.close, undefined]) {
+      await expect(crawl(site.origin, { ...options, onNode })).rejects.toMatchObject({ code: "NETWORK_DOWN" });
+    }
+    await serve({ ...pages, "/sitemap.xml": sitemapOf(site) }, { port: site.port });
+    expect(await urlsOf(site, options)).toEqual([`${site.origin}/`, `${site.origin}/orphan`]);
+  });
+
+  test("when it alone is out of order: retryBroken reads it again, until it has answered", async () => {
+    const pages = { "/": [], "/orphan": [], "/sitemap.xml": { status: 502 } };
+    const site = await serve(pages);
+    const options = { db: join(scratch(), "site.db"), retries: 0, sitemap: true, retryBroken: true };
+    expect(await urlsOf(site, options)).toEqual([`${site.origin}/`]);
+    pages["/sitemap.xml"] = sitemapOf(site);
+    for (let run = 0; run < 2; run++) {
+      expect(await urlsOf(site, options)).toEqual([`${site.origin}/`, `${site.origin}/orphan`]);
+    }
+    expect(site.log).toEqual(["/", "/sitemap.xml", "/sitemap.xml", "/orphan"]);
+  });
+});
+
+test("a limit lowered to within the start's redirects gives what a fresh crawl does", async () => {
+  const site = await serve({ "/": redirect("/a"), "/a": () => redirect(`http://www.a.test:${site.port}/b`), "/b": [] });
+  const first = `http://a.test:${site.port}/`;
+  const options = { resolve: { "a.test": "127.0.0.1", "www.a.test": "127.0.0.1" }, robots: false };
+  const db = join(scratch(), "site.db");
+  await records(first, { ...options, db });
+  expect(await records(first, { ...options, db, maxPages: 1 })).toEqual(
+    await records(first, { ...options, maxPages: 1 }),
+  );
+});
+
+describe("when the output fails without --db", () => {
+  async function fail(size, args) {
+    const site = await serve(web(size, 5));
+    const cwd = scratch();
+    const TMPDIR = join(cwd, "tmp");
+    mkdirSync(TMPDIR);
+    const run = await sitetrie([site.origin, "--focus", "/nowhere", ...args], { cwd, env: { TMPDIR } });
+    expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("/nowhere") });
+    return { site, stderr: run.stderr, left: readdirSync(TMPDIR) };
+  }
+
+  test.each([["-f"], ["-o"]])("the message names a copy of the crawl, with %s", async (flag) => {
+    const { site, stderr } = await fail(100, [flag, flag === "-f" ? "dot" : "site.dot"]);
+    const [, file] = /sitetrie export (.*)\n$/.exec(stderr);
+    const exported = await sitetrie(["export", file, "-f", "jsonl"]);
+    expect(exported.stdout).toBe((await sitetrie([site.origin, "-f", "jsonl"])).stdout);
+    expect(exported.stderr).toMatch(/^100 nodes/);
+  });
+
+  test("a small crawl leaves nothing", async () => {
+    expect((await fail(5, ["-f", "dot"])).left).toEqual([]);
+  });
+});
+
+test.runIf(process.platform !== "win32")("Ctrl-C ends the wait for URLs on stdin", async () => {
+  const child = spawn(process.execPath, [BIN, "--urls", "-"]);
+  onTestFinished(() => child.kill("SIGKILL"));
+  // More than a pipe holds, so the command is reading by the time that it has all gone.
+  await new Promise((resolve) => child.stdin.write("\n".repeat(4 << 20), resolve));
+  child.kill("SIGINT");
+  expect(await once(child, "exit")).toEqual([130, null]);
+});
+
+test("an error in onProgress stops the crawl, not the process", async () => {
+  const error = new Error("no more");
+  const onProgress = () => {
+    throw error;
+  };
+  await expect(crawl("http://a.test/", { source: () => new Promise(() => {}), onProgress })).rejects.toBe(error);
+});
+
+test("the value of a mistyped flag is not shown", async () => {
+  const { stderr } = await sitetrie(["--heder=Authorization: Bearer secret"]);
+  expect(stderr).toBe("sitetrie: unknown option '--heder'. See sitetrie --help.\n");
+});

@@ -1,0 +1,395 @@
+import {
+  chmodSync,
+  copyFileSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { crawl, openCrawl } from "sitetrie";
+import { describe, expect, test } from "vitest";
+import { serveChanging } from "../support/changing-site.js";
+import { scripted, withBrowser } from "../support/render.js";
+import {
+  anchors,
+  parseLines,
+  records,
+  redirect,
+  scratch,
+  seeded,
+  serve,
+  sitetrie,
+  until,
+  web,
+} from "../support/site.js";
+
+const FORMATS = ["tree", "list", "jsonl", "csv", "dot", "graphml", "mermaid", "sitemap", "html"];
+const [JANUARY, MARCH] = ["Mon, 01 Jan 2024 00:00:00 GMT", "Fri, 01 Mar 2024 00:00:00 GMT"];
+
+/** What a crawl prints in each format, and the counts of a refresh. */
+async function outputs(start, options, formats = ["jsonl", "csv", "sitemap"]) {
+  const site = await crawl(start, options);
+  const texts = {};
+  for (const name of formats) {
+    texts[name] = "";
+    for await (const chunk of site.format(name)) texts[name] += chunk;
+  }
+  const { refreshed } = site.summary();
+  site.close();
+  return { texts, refreshed };
+}
+
+/** Crawls a site into a new file. `refresh` then holds a refresh to a fresh crawl, and says what it asked for. */
+async function stored(pages, options = {}) {
+  const site = await serveChanging(pages);
+  const db = join(scratch(), "site.db");
+  await records(site.origin, { ...options, db });
+  site.forget();
+  async function refresh(now = options, formats = undefined) {
+    const fresh = await outputs(site.origin, now, formats);
+    site.forget();
+    const { texts, refreshed } = await outputs(site.origin, { ...now, db, refresh: true }, formats);
+    expect(texts).toEqual(fresh.texts);
+    return { ...refreshed, sent: site.sent.toSorted(), asked: site.log.toSorted() };
+  }
+  return { site, db, refresh };
+}
+
+function rows(file, table) {
+  const db = new DatabaseSync(file, { readOnly: true });
+  const { n } = db.prepare(`SELECT count(*) AS n FROM ${table}`).get();
+  db.close();
+  return n;
+}
+
+/** Stops a crawl once the site has had this many requests. */
+async function interrupt(site, options, after) {
+  const stopper = new AbortController();
+  site.before = () => site.log.length > after && stopper.abort();
+  await expect(crawl(site.origin, { ...options, signal: stopper.signal })).rejects.toThrow(/abort/);
+  site.before = () => {};
+  site.forget();
+}
+
+test("downloads only what changed, and prints what a fresh crawl prints in every format", async () => {
+  const pages = {
+    "/": `<title>Home</title><link rel=preconnect href=//cdn.test>${anchors("/a", "/b", "http://[", "mailto:é@h")}`,
+    "/a": `<title>Ä</title><meta name=robots content=noindex>${anchors("/c", "/moved", "/lost")}`,
+    "/b": ["/old"],
+    "/c": "<link rel=canonical href=/a>",
+    "/moved": redirect("/c"),
+    "/lost": [],
+    "/old": ["/older"],
+    "/older": [],
+  };
+  const { refresh, db } = await stored(pages);
+  Object.assign(pages, { "/b": ["/new"], "/new": [], "/lost": undefined, "/moved": redirect("/b") });
+  expect(await refresh({}, FORMATS)).toEqual({
+    ...{ unchanged: 3, changed: 3, new: 1, gone: 2 },
+    sent: ["/b", "/new"],
+    asked: ["/", "/a", "/b", "/c", "/lost", "/moved", "/new"],
+  });
+  expect(await refresh()).toMatchObject({ unchanged: 7, changed: 0, new: 0, gone: 0, sent: [] });
+  expect(readdirSync(dirname(db))).toEqual(["site.db"]);
+});
+
+test.each([{}, { order: "dfs" }, { depth: 3 }, { maxPages: 25 }])(
+  "follows random edits with %o, and keeps no URL that has left",
+  async (options) => {
+    const pages = web(60, 11);
+    const { refresh, db } = await stored(pages, options);
+    const pick = seeded(12);
+    const path = () => `/p${1 + pick(80)}`;
+    for (let round = 0; round < 4; round++) {
+      for (let i = 0; i < 9; i++) pages[path()] = [[path(), path(), path()], undefined, redirect(path())][i % 3];
+      await refresh();
+      expect(rows(db, "urls")).toBe(rows(db, "nodes"));
+    }
+  },
+);
+
+test("reads robots.txt and the sitemaps again", async () => {
+  const pages = { "/": ["/a", "/b"], "/a": [], "/b": [], "/x": [], "/y": [] };
+  const { site, refresh } = await stored(pages, { sitemap: true });
+  for (const [listed, barred, counts] of [
+    ["/x", "/a", { new: 1, gone: 1 }],
+    ["/y", "/b", { new: 2, gone: 2 }],
+  ]) {
+    pages["/sitemap.xml"] = { body: `<urlset><url><loc>${site.origin}${listed}</loc></url></urlset>` };
+    pages["/robots.txt"] = `User-agent: *\nDisallow: ${barred}`;
+    expect(await refresh()).toMatchObject(counts);
+  }
+});
+
+describe("validators", () => {
+  /** A page that answers 304 when `holds` says so of the request's headers. */
+  function page(state, holds) {
+    return (_path, { headers }) => {
+      const fresh = holds(headers);
+      state.downloads = (state.downloads ?? 0) + (fresh ? 0 : 1);
+      return fresh ? { status: 304, headers: state.on304 ?? state.headers } : state;
+    };
+  }
+
+  test("a date alone is enough, and a page put back to an older date is read again", async () => {
+    const home = { headers: { "last-modified": MARCH }, body: anchors("/a") };
+    const holds = (asked) => Date.parse(asked["if-modified-since"]) >= Date.parse(home.headers["last-modified"]);
+    const { refresh } = await stored({ "/": page(home, holds), "/a": [], "/b": [] });
+    await refresh();
+    // The first crawl, and the fresh one that the refresh was held to.
+    expect(home.downloads).toBe(2);
+    Object.assign(home, { headers: { "last-modified": JANUARY }, body: anchors("/b") });
+    expect(await refresh()).toMatchObject({ changed: 1, new: 1, gone: 1 });
+  });
+
+  test.each([
+    ['W/"1"', '"1"', 'W/"1"'],
+    ['"1-gzip"', '"1"', '"1"'],
+  ])("the tag %s of a compressed page holds, and a 304's date is taken over", async (etag, on304, wanted) => {
+    const home = { headers: { etag, "last-modified": JANUARY }, body: "" };
+    const { refresh } = await stored({
+      "/": page(home, (asked) => asked["if-none-match"]?.split(", ").includes(wanted)),
+    });
+    home.headers["last-modified"] = MARCH;
+    home.on304 = { etag: on304, "last-modified": MARCH };
+    expect(await refresh()).toMatchObject({ unchanged: 1 });
+    expect(home.downloads).toBe(2);
+  });
+
+  test("a page without any is downloaded, and has changed if its links or title have", async () => {
+    const pages = {
+      "/": { body: anchors("/a", "/b", "/c") },
+      "/a": { body: "1" },
+      "/b": { body: "" },
+      "/c": { body: "" },
+    };
+    const { refresh } = await stored(pages);
+    Object.assign(pages, { "/a": { body: "2" }, "/b": { body: anchors("/a") }, "/c": { body: "<title>C</title>" } });
+    expect(await refresh()).toMatchObject({ unchanged: 2, changed: 2 });
+  });
+
+  test("none goes to an outside link or a URL that failed, and -H still goes with them", async () => {
+    const seen = {};
+    const spy = (status) => (path, request) => {
+      seen[path] = [request.headers["if-none-match"], request.headers["x-key"]];
+      return { status, headers: { etag: '"1"' } };
+    };
+    const outside = await serve({ "/out": spy(200) }, { address: "127.0.0.2" });
+    const pages = { "/": ["/in", "/404", `${outside.origin}/out`], "/in": spy(200), "/404": spy(404) };
+    await (await stored(pages, { external: true, header: "X-Key: k" })).refresh();
+    expect(seen).toEqual({ "/in": ['"1"', "k"], "/404": [undefined, "k"], "/out": [undefined, undefined] });
+  });
+});
+
+test("another --max-body reads again the pages that it could cut elsewhere", async () => {
+  const pages = { "/": ["/long"], "/long": `${" ".repeat(500)}${anchors("/end")}`, "/end": [] };
+  const { refresh } = await stored(pages, { maxBody: 200 });
+  expect((await refresh({ maxBody: 200 })).sent).toEqual([]);
+  expect((await refresh({})).sent).toEqual(["/end", "/long"]);
+  expect((await refresh({ maxBody: 200 })).sent).toEqual(["/", "/long"]);
+});
+
+test("a source is asked again", async () => {
+  const source = { "http://h/": ["http://h/a", "http://h/b"], "http://h/b": ["http://h/c"] };
+  const db = join(scratch(), "site.db");
+  await records("http://h/", { source, db });
+  source["http://h/b"] = ["http://h/d"];
+  expect(await outputs("http://h/", { source, db, refresh: true })).toEqual({
+    texts: (await outputs("http://h/", { source })).texts,
+    refreshed: { unchanged: 2, changed: 1, new: 1, gone: 1 },
+  });
+});
+
+test("check keeps the places and anchors of a page that has not changed", async () => {
+  const pages = {
+    "/": `\n${anchors("/a#top1", "/b#part", "/c")}`,
+    "/a": '<p id="top1">',
+    "/b": '<p id="part">',
+    "/c": [],
+  };
+  const site = await serveChanging(pages);
+  const args = ["check", site.origin, "-f", "jsonl"];
+  const kept = [...args, "--db", join(scratch(), "site.db"), "--refresh"];
+  expect(await sitetrie(kept)).toMatchObject({ code: 0, stdout: "" });
+  Object.assign(pages, { "/b": anchors("/a#none"), "/c": undefined });
+  site.forget();
+  const { code, stdout, stderr } = await sitetrie(kept);
+  expect([code, site.sent]).toEqual([1, ["/b"]]);
+  expect(parseLines(stdout).map(({ problem, line }) => `${problem} ${line}`)).toEqual([
+    "fragment 3",
+    "broken 4",
+    "fragment 1",
+  ]);
+  expect(stderr).toContain("2 unchanged, 2 changed, 0 new, 0 gone");
+  expect(stdout).toBe((await sitetrie(args)).stdout);
+});
+
+test("a folder is read again, also when it changes while a refresh is interrupted", async () => {
+  const [folder, db] = [scratch(), join(scratch(), "site.db")];
+  const write = (name, ...links) => writeFileSync(join(folder, name), anchors(...links));
+  write("index.html", "a.html", "b.html");
+  write("a.html");
+  write("b.html");
+  await records(folder, { db });
+  const bytes = readFileSync(db);
+  write("index.html", "a.html");
+  const stopper = new AbortController();
+  const stopped = crawl(folder, { db, refresh: true, signal: stopper.signal, onNode: () => stopper.abort() });
+  await expect(stopped).rejects.toThrow(/abort/);
+  expect(readFileSync(db).equals(bytes)).toBe(true);
+  write("index.html", "a.html", "c.html", "#top");
+  write("c.html");
+  rmSync(join(folder, "b.html"));
+  expect(await outputs(folder, { db, refresh: true })).toEqual({
+    texts: (await outputs(folder)).texts,
+    refreshed: { unchanged: 1, changed: 1, new: 1, gone: 1 },
+  });
+});
+
+withBrowser("with render", () => {
+  test("a page is read again, as its script may have changed", async () => {
+    const script = (href) => ({ headers: { "content-type": "text/javascript" }, body: `link("${href}")` });
+    const pages = {
+      "/": `${scripted("")}<script src="/app.js"></script>`,
+      "/app.js": script("/a"),
+      "/a": [],
+      "/b": [],
+    };
+    const { site, db } = await stored(pages, { render: true, settle: "60s" });
+    pages["/app.js"] = script("/b");
+    const nodes = await records(site.origin, { render: true, settle: "60s", db, refresh: true });
+    expect(nodes[0].links).toContain(`${site.origin}/b`);
+  });
+});
+
+describe("nothing is lost", () => {
+  test("to kills: the earlier crawl stays whole, and the same command goes on", async () => {
+    const pages = web(400, 13);
+    const { site, db } = await stored(pages);
+    const bytes = readFileSync(db);
+    const earlier = (await sitetrie(["export", db, "-f", "jsonl"])).stdout;
+    for (const path of ["/p3", "/p200", "/p399"]) pages[path].push(`${path}/new`);
+    const expected = (await outputs(site.origin)).texts.jsonl;
+    const args = [site.origin, "-f", "jsonl", "--db", db];
+    site.before = () => sleep(40);
+    for (const wait of [0, 350, 500]) {
+      site.forget();
+      const run = sitetrie([...args, "--refresh"]);
+      await until(() => site.log.length > 0);
+      await sleep(wait);
+      run.child.kill("SIGKILL");
+      expect((await run).code).toBe("SIGKILL");
+      expect(readFileSync(db).equals(bytes)).toBe(true);
+    }
+    site.before = () => {};
+    expect(await sitetrie(args)).toMatchObject({ stdout: earlier, stderr: expect.stringContaining("is unfinished") });
+    site.forget();
+    const { stdout, stderr } = await sitetrie([...args, "--refresh"]);
+    expect(stdout).toBe(expected);
+    expect(stderr).toContain("403 visited (397 unchanged, 3 changed, 3 new, 0 gone)");
+    expect(site.log.length).toBeLessThan(400);
+    expect(readdirSync(dirname(db))).toEqual(["site.db"]);
+  });
+
+  test("to a start that fails, or a server that goes away", async () => {
+    const pages = web(80, 14);
+    const { site, db } = await stored(pages);
+    const [bytes, home] = [readFileSync(db), pages["/"]];
+    const options = { db, refresh: true, retries: 0 };
+    pages["/"] = { status: 500 };
+    await expect(crawl(site.origin, options)).rejects.toMatchObject({ code: "START_FAILED" });
+    expect(readdirSync(dirname(db))).toEqual(["site.db"]);
+    pages["/"] = home;
+    site.before = () => site.log.length === 40 && site.close();
+    await expect(crawl(site.origin, options)).rejects.toMatchObject({ code: "NETWORK_DOWN" });
+    expect(readFileSync(db).equals(bytes)).toBe(true);
+    await serveChanging(pages, { port: site.port });
+    expect((await outputs(site.origin, options)).refreshed).toEqual({ unchanged: 80, changed: 0, new: 0, gone: 0 });
+  });
+
+  test.runIf(process.platform !== "win32")("to a reader of the earlier crawl, a link or the file's mode", async () => {
+    const pages = { "/": ["/a"], "/a": "<title>A</title>", "/b": "<title>B</title>" };
+    const { site, db } = await stored(pages);
+    const link = join(scratch(), "link.db");
+    symlinkSync(db, link);
+    chmodSync(db, 0o600);
+    const earlier = await openCrawl(db);
+    pages["/"] = ["/b", "/a"];
+    await records(site.origin, { db: link, refresh: true });
+    expect(earlier.path("/a").steps[1].title).toBe("A");
+    earlier.close();
+    expect(rows(db, "nodes")).toBe(3);
+    expect(statSync(db).mode & 0o777).toBe(0o600);
+  });
+});
+
+describe("the file", () => {
+  test("must be named, and made with the same options", async () => {
+    const { site, db } = await stored({ "/": [] });
+    await expect(crawl(site.origin, { refresh: true })).rejects.toThrow(/Add --db/);
+    await expect(crawl(site.origin, { db, refresh: true, assets: true })).rejects.toThrow(/without --assets/);
+    expect(site.log).toEqual([]);
+  });
+
+  test("is made if it is missing, by a crawl that goes on like any other", async () => {
+    const site = await serveChanging(web(60, 15));
+    const options = { db: join(scratch(), "site.db"), refresh: true };
+    await interrupt(site, options, 30);
+    expect((await outputs(site.origin, options)).refreshed).toEqual({ unchanged: 0, changed: 0, new: 60, gone: 0 });
+    expect(site.log).not.toContain("/");
+  });
+
+  test("that a killed crawl left unfinished is revalidated as far as it got", async () => {
+    const pages = web(60, 16);
+    const site = await serveChanging(pages);
+    const db = join(scratch(), "site.db");
+    site.before = () => site.log.length > 20 && until(() => killed);
+    let killed = false;
+    const run = sitetrie([site.origin, "--db", db]);
+    await until(() => site.log.length > 20);
+    await until(async () => {
+      const sofar = await openCrawl(db);
+      const { visited } = sofar.summary();
+      sofar.close();
+      return visited > 10;
+    });
+    killed = run.child.kill("SIGKILL");
+    await run;
+    pages["/"].push("/new");
+    // The log that the kill left cannot be folded in while it is read, and must not outlive its file.
+    const reader = await openCrawl(db);
+    await expect(crawl(site.origin, { db, refresh: true })).rejects.toThrow(/Nothing is lost: close other programs/);
+    reader.close();
+    site.forget();
+    const { texts, refreshed } = await outputs(site.origin, { db, refresh: true });
+    expect(site.log).toEqual([]);
+    expect(texts).toEqual((await outputs(site.origin)).texts);
+    expect(refreshed.unchanged).toBeGreaterThan(5);
+    expect(readdirSync(dirname(db))).toEqual(["site.db"]);
+    expect((await outputs(site.origin, { db })).texts).toEqual(texts);
+  });
+
+  test.each([
+    ["a plain run has written to the file since", (origin, db) => records(origin, { db, retryBroken: true })],
+    [
+      "its draft is damaged",
+      (_, db) => writeFileSync(`${db}-sitetrie-refresh`, readFileSync(`${db}-sitetrie-refresh`).subarray(0, 9000)),
+    ],
+    [
+      "its draft is another crawl's",
+      async (_, db) => copyFileSync((await stored({ "/": [] })).db, `${db}-sitetrie-refresh`),
+    ],
+  ])("an interrupted refresh starts over when %s", async (_, meanwhile) => {
+    const pages = web(40, 17);
+    const { site, db, refresh } = await stored(pages);
+    await interrupt(site, { db, refresh: true }, 20);
+    await meanwhile(site.origin, db);
+    pages["/"].push("/new");
+    expect(await refresh()).toMatchObject({ changed: 1, new: 1 });
+  });
+});

@@ -1,0 +1,103 @@
+import http from "node:http";
+import http2 from "node:http2";
+import https from "node:https";
+import net from "node:net";
+import { expect, test } from "vitest";
+import { certificate, client, FOUND, listen, page, serve } from "../../support/http.js";
+
+const keys = certificate("site.test");
+const LOGIN = `Basic ${Buffer.from("me:p@ss é").toString("base64")}`;
+const withLogin = (proxy, password = "p%40ss%20%C3%A9") => proxy.url.replace("//", `//me:${password}@`);
+
+/** A proxy to `site`, whatever host is asked for. */
+async function proxyTo(site, { login, secure } = {}) {
+  const asked = [];
+  const admits = (request) => {
+    asked.push(`${request.method} ${request.url}`);
+    return request.headers["proxy-authorization"] === login;
+  };
+  const server = (secure ? https : http).createServer(secure ? keys : {}, (request, response) => {
+    if (!admits(request)) return response.writeHead(407).end();
+    const options = { host: "127.0.0.1", port: site.port, path: new URL(request.url).pathname, agent: false };
+    http.get(options, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+  });
+  server.on("connect", (request, socket) => {
+    if (!admits(request)) return socket.end("HTTP/1.1 407 Who\r\n\r\n");
+    if (request.url.startsWith("barred.")) return socket.end("HTTP/1.1 403 No\r\n\r\n");
+    socket.write("HTTP/1.0 200 Connected\n\n");
+    const onward = net.connect(site.port, "127.0.0.1").on("error", () => {});
+    socket.pipe(onward).pipe(socket);
+  });
+  return Object.assign(await listen(server, "127.0.0.1", secure ? "https" : "http"), { asked });
+}
+
+test.each([false, true])("an http: URL goes to the proxy whole (over TLS: %s)", async (secure) => {
+  const proxy = await proxyTo(await serve(), { login: LOGIN, secure });
+  const get = client({ insecure: true, proxy: { http: withLogin(proxy) } });
+  expect(await get("http://site.test/a?b")).toMatchObject(FOUND);
+  expect([proxy.asked, proxy.requests[0].headers.host]).toEqual([["GET http://site.test/a?b"], "site.test"]);
+});
+
+test.each([
+  ["HTTP/1.1", https.createServer, false],
+  ["HTTP/2", http2.createSecureServer, false],
+  ["HTTP/2 by a proxy with TLS", http2.createSecureServer, true],
+])("an https: URL goes through one tunnel, and the site sees no proxy login: %s", async (_, create, secure) => {
+  const site = await listen(create(keys, page));
+  const proxy = await proxyTo(site, { login: LOGIN, secure });
+  const get = client({ insecure: true, proxy: { https: withLogin(proxy) } });
+  for (const path of ["a", "b"]) expect(await get(`https://site.test/${path}`)).toMatchObject(FOUND);
+  expect(proxy.asked).toEqual(["CONNECT site.test:443"]);
+  expect(site.requests[0].headers["proxy-authorization"]).toBeUndefined();
+  await get.close();
+  await expect.poll(() => proxy.sockets.size).toBe(0);
+});
+
+test("a proxy's refusals are told without its password", async () => {
+  const proxy = await proxyTo(await serve(), { login: LOGIN });
+  const wrong = withLogin(proxy, "secret");
+  const get = client({ proxy: { http: wrong, https: wrong } });
+  const outcomes = [await get("http://site.test/"), await get("https://site.test/")];
+  for (const outcome of outcomes) expect(outcome).toMatchObject({ state: "blocked", reason: "http", status: 407 });
+  const barred = await client({ proxy: { https: withLogin(proxy) } })("https://barred.test/");
+  expect(barred).toMatchObject({ state: "broken", reason: "refused", message: expect.stringContaining("403") });
+  proxy.server.close();
+  const gone = await get("http://other.test/");
+  expect(gone).toMatchObject({ reason: "refused", message: expect.stringContaining("cannot reach the proxy") });
+  const error = await client({ proxy: { http: wrong.replace("http", "socks5") } })("http://site.test/").catch((e) => e);
+  expect(error).toMatchObject({ code: "BAD_OPTION", message: expect.stringContaining("HTTP_PROXY") });
+  expect(JSON.stringify([outcomes, gone, error.message])).not.toContain("secret");
+});
+
+test.each([
+  ["*", "a.site.test", true],
+  ["other.test, SITE.test", "site.test", true],
+  ["site.test", "a.site.test", true],
+  [".site.test", "site.test", true],
+  ["*.site.test", "a.site.test", true],
+  ["ite.test", "site.test", false],
+  ["site.test:PORT", "site.test", true],
+  ["site.test:1", "site.test", false],
+  ["127.0.0.1", "127.0.0.1", true],
+  ["::1 127.0.0.0/8", "127.0.0.1", true],
+  ["[::1]:PORT,10.0.0.0/8", "127.0.0.1", false],
+])("NO_PROXY=%s and %s: direct is %s", async (rule, host, direct) => {
+  const site = await serve();
+  const proxy = await proxyTo(site);
+  const settings = { http: `127.0.0.1:${proxy.port}`, bypass: rule.replace("PORT", site.port) };
+  const get = client({ proxy: settings, resolve: { [host]: "127.0.0.1" } });
+  expect(await get(`http://${host}:${site.port}/`)).toMatchObject(FOUND);
+  expect(proxy.asked).toHaveLength(direct ? 0 : 1);
+});
+
+test("behind a private proxy, the private rule judges the URL's own address", async () => {
+  const site = await serve();
+  const proxy = await proxyTo(site);
+  const get = client({ proxy: { http: proxy.url }, privateRanges: ["127.0.0.1"] });
+  const request = { publicOnly: true, reportAddress: true };
+  expect(await get("http://site.test/", request)).toMatchObject({ ...FOUND, publicAddress: true });
+  for (const url of [site.url, `http://localhost:${site.port}/`]) {
+    expect(await get(url, request)).toMatchObject({ state: "skipped", reason: "private" });
+  }
+  expect(proxy.asked).toHaveLength(1);
+});

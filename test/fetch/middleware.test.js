@@ -1,0 +1,254 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { parseLines, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
+
+const text = (body) => ({ headers: { "content-type": "text/plain" }, body });
+const urlset = (...urls) => `<urlset>${urls.map((url) => `<url><loc>${url}</loc></url>`).join("")}</urlset>`;
+const index = (...urls) =>
+  `<sitemapindex>${urls.map((url) => `<sitemap><loc>${url}</loc></sitemap>`).join("")}</sitemapindex>`;
+const states = (nodes) => Object.fromEntries(nodes.map(({ url, state, reason }) => [url, reason ?? state]));
+
+/** A site that keeps the headers of the last request for each host and path. */
+async function listen(routes, options) {
+  const heard = {};
+  const site = await serve((path, request) => {
+    heard[request.headers.host.split(":")[0] + path] = request.headers;
+    return routes[path];
+  }, options);
+  return { ...site, heard };
+}
+
+describe("robots.txt", () => {
+  test("bars what its rules say, read through a redirect and once for all threads", async () => {
+    const site = await serve({
+      "/robots.txt": redirect("/rules"),
+      "/rules": text(
+        "User-agent: *\nDisallow: /\n\nUser-agent: SiteTrie/1\nDisallow: /é\nDisallow: /*?q=\nAllow: /é/ok$",
+      ),
+      "/": ["/%c3%a9", "/é/ok", "/é/ok2", "/s?q=1", "/s"],
+      "/%C3%A9/ok": [],
+      "/s": [],
+    });
+    const nodes = await records(site.origin, { threads: 2 });
+    expect(nodes.filter(({ reason }) => reason === "robots")).toHaveLength(3);
+    expect(site.log.sort()).toEqual(["/", "/%C3%A9/ok", "/rules", "/s"]);
+  });
+
+  test.each([
+    ["a rule", text("User-agent: *\nDisallow: /"), /Disallow: \/.*--no-robots/],
+    ["a server error", { status: 500 }, /answered 500.*--no-robots/],
+  ])("that bars the start by %s says so", async (_name, robots, message) => {
+    const site = await serve({ "/robots.txt": robots, "/": [] });
+    await expect(records(site.origin, { retries: 0 })).rejects.toThrow(message);
+    expect(site.log).toEqual([]);
+    expect(await records(site.origin, { robots: false })).toMatchObject([{ state: "ok" }]);
+  });
+
+  test.each([
+    ["is forbidden", { status: 403, body: "User-agent: *\nDisallow: /" }],
+    ["redirects to itself", redirect("/robots.txt")],
+    ["bars only past the size limit", text(`User-agent: *\n#${"x".repeat(512 * 1024 - 27)}\nDisallow: /cut-here`)],
+  ])("that %s allows all", async (_name, robots) => {
+    const site = await serve({ "/robots.txt": robots, "/": [] });
+    expect(await records(site.origin)).toMatchObject([{ state: "ok" }]);
+  });
+
+  test("that cannot be reached makes its origin's URLs broken, not skipped", async () => {
+    const closed = await serve({});
+    const site = await serve({ "/": [`${closed.origin}/a`] });
+    closed.close();
+    expect((await records(site.origin, { retries: 0 }))[1]).toMatchObject({ state: "broken", reason: "refused" });
+  });
+});
+
+test("a page that fails once is asked again, and a missing one is not", async () => {
+  let asked = 0;
+  const site = await serve({ "/": ["/flaky", "/gone"], "/flaky": () => (asked++ ? [] : { status: 503 }) });
+  expect((await records(site.origin)).map(({ status }) => status)).toEqual([200, 200, 404]);
+  expect(site.log.sort()).toEqual(["/", "/flaky", "/flaky", "/gone"]);
+});
+
+describe("cookies", () => {
+  const sets = (cookies, ...links) => ({
+    headers: { "set-cookie": cookies },
+    body: links.map((href) => `<a href="${href}">`).join(""),
+  });
+
+  test("go back by path and domain, after the user's own", async () => {
+    const routes = {};
+    const site = await listen(routes);
+    const at = (host) => `http://${host}:${site.port}`;
+    const cookies = [
+      "a=1",
+      "own=site",
+      "b=2; Path=/b",
+      "wide=3; Domain=site.test",
+      "tld=4; Domain=test",
+      "s=5; Secure",
+    ];
+    routes["/"] = sets(cookies, "/b/x", `${at("sub.site.test")}/sub`, `${at("other.test")}/other`);
+    routes["/b/x"] = sets(["a=; Path=/; Max-Age=0"], "/last");
+    const resolve = { "site.test": "127.0.0.1", "sub.site.test": "127.0.0.1", "other.test": "127.0.0.1" };
+    await records(at("site.test"), { resolve, header: ["Cookie: own=user"], external: true, threads: 2 });
+    expect(site.heard["site.test/b/x"].cookie).toBe("own=user; b=2; a=1; wide=3");
+    expect(site.heard["site.test/last"].cookie).toBe("own=user; wide=3");
+    expect(site.heard["sub.site.test/sub"].cookie).toBe("wide=3");
+    expect(site.heard["other.test/other"].cookie).toBeUndefined();
+  });
+
+  test("for each folder do not push out the session's", async () => {
+    const folders = Array.from({ length: 200 }, (_, i) => `/f${i}/x`);
+    const routes = Object.fromEntries(folders.map((path) => [path, sets(["here=1"])]));
+    const site = await listen({ ...routes, "/": sets(["session=1"], ...folders, "/last") });
+    await records(site.origin, { concurrency: 1 });
+    expect(site.heard["127.0.0.1/last"].cookie).toBe("session=1");
+  });
+
+  test("open a page that tests for them, which is asked three times at most", async () => {
+    const again = (path) => ({ status: 302, headers: { location: path, "set-cookie": `${path.slice(1)}=1` } });
+    const site = await serve({
+      "/": ["/gate", "/never"],
+      "/gate": (path, request) => (request.headers.cookie?.includes("gate=1") ? [] : again(path)),
+      "/never": again,
+    });
+    expect(Object.values(states(await records(site.origin)))).toEqual(["ok", "ok", "redirect-loop"]);
+    expect(site.log.sort()).toEqual(["/", "/gate", "/gate", "/never", "/never", "/never"]);
+  });
+});
+
+test("headers stay in scope and a login on its host, also when robots.txt or a sitemap redirects", async () => {
+  const routes = {};
+  const site = await listen(routes);
+  const at = (host) => `http://${host}:${site.port}`;
+  routes["/robots.txt"] = redirect(`${at("cdn.test")}/rules`);
+  routes["/sitemap.xml"] = redirect(`${at("cdn.test")}/map`);
+  routes["/"] = [`${at("www.site.test")}/twin`, `${at("sub.site.test")}/sub`, `${at("cdn.test")}/out`];
+  const hosts = ["site.test", "www.site.test", "sub.site.test", "cdn.test"];
+  const resolve = Object.fromEntries(hosts.map((host) => [host, "127.0.0.1"]));
+  const options = { resolve, header: ["X-Key: k"], scope: "domain", external: true, sitemap: true };
+  await records(at("me:pw@site.test"), options);
+  const given = (place) => [site.heard[place]["x-key"], site.heard[place].authorization];
+  for (const place of ["site.test/", "site.test/robots.txt", "site.test/sitemap.xml", "www.site.test/twin"]) {
+    expect(given(place), place).toEqual(["k", `Basic ${btoa("me:pw")}`]);
+  }
+  expect(given("sub.site.test/sub")).toEqual(["k", undefined]);
+  for (const path of ["/rules", "/map", "/out"]) expect(given(`cdn.test${path}`)).toEqual([undefined, undefined]);
+});
+
+describe("the private rule", () => {
+  // With this classifier, 127.0.0.1 stands for the internet and the two next to it for the user's network.
+  const options = { privateRanges: ["127.0.0.2/31"], scope: "any" };
+  const inside = (routes, address = "127.0.0.2") => serve(routes, { address });
+
+  test("keeps a public site from leading inside by a link, a redirect or a sitemap", async () => {
+    const inner = await inside({ "/a": [], "/b": [] });
+    const site = await serve({
+      "/robots.txt": text(`Sitemap: ${inner.origin}/map`),
+      "/": [`${inner.origin}/a`, "/hop"],
+      "/hop": redirect(`${inner.origin}/b`),
+    });
+    let connections = 0;
+    inner.server.on("connection", () => connections++);
+    const found = states(await records(site.origin, { ...options, sitemap: true }));
+    expect(found).toMatchObject({ [`${inner.origin}/a`]: "private", [`${inner.origin}/b`]: "private" });
+    expect(connections).toBe(0);
+    await records(site.origin, { ...options, allowPrivate: true });
+    expect(inner.log.sort()).toEqual(["/a", "/b"]);
+  });
+
+  test("does not bind a crawl that starts inside", async () => {
+    const inner = await inside({ "/a": [] });
+    const site = await inside({ "/": [`${inner.origin}/a`] }, "127.0.0.3");
+    expect(Object.values(states(await records(site.origin, options)))).toEqual(["ok", "ok"]);
+  });
+
+  test.each(["bfs", "dfs"])("holds when the public start is the last to answer (%s)", async (order) => {
+    const inner = await inside({ "/a": [] });
+    const first = await inside({ "/": [`${inner.origin}/a`] }, "127.0.0.3");
+    const slow = await serve(() => new Promise((resolve) => setTimeout(resolve, 200, [])));
+    const found = states(await records([first.origin, slow.origin], { ...options, order }));
+    expect(found).toMatchObject({ [`${first.origin}/`]: "ok", [`${inner.origin}/a`]: "private" });
+  });
+
+  test("holds in a resumed crawl, which does not request the start", async () => {
+    const inner = await inside({ "/a": [] });
+    const site = await serve({ "/": [`${inner.origin}/a`] });
+    const db = join(scratch(), "site.db");
+    const config = `${db}.json`;
+    writeFileSync(config, `// Two runs share these.\r\n${JSON.stringify({ ...options, db })}`);
+    const args = ["--urls", "-", "--config", config, "--format", "jsonl"];
+    const input = `title;url\r\nHome;${site.origin}\r\n`;
+    await sitetrie([...args, "--max-pages", "1"], { input });
+    site.close();
+    expect(parseLines((await sitetrie(args, { input })).stdout)[1].reason).toBe("private");
+  });
+});
+
+describe("sitemaps", () => {
+  async function orphans(routes, options) {
+    const site = await serve((path) => (path in routes ? routes[path](site.origin) : []));
+    const notes = [];
+    const nodes = await records(site.origin, { sitemap: true, onNote: (note) => notes.push(note), ...options });
+    return { notes, site, paths: nodes.filter(({ orphan }) => orphan).map(({ url }) => url.slice(site.origin.length)) };
+  }
+
+  test("of every form are read in the order they are named, with robots off too", async () => {
+    const { paths, notes } = await orphans(
+      {
+        "/robots.txt": (origin) => text(`User-agent: *\nDisallow: /\nSitemap: /index\nsitemap: ${origin}/text`),
+        "/index": (origin) => index(`${origin}/slow`, "/index", "/twice", "/rss", "/atom", "/latin", "/wide"),
+        "/slow": () => new Promise((resolve) => setTimeout(resolve, 50, `Warning: x\n${urlset("/1?utm=x")}`)),
+        "/twice": () => ({ body: gzipSync(gzipSync(urlset("/2"))) }),
+        "/rss": () => "<rss><channel><link>/no</link><item><link>/3</link></item></channel></rss>",
+        "/atom": () => '<feed><entry><link rel="edit" href="/no"/><link href="/4"/></entry></feed>',
+        "/latin": () => ({ body: Buffer.from(`<?xml version="1.0" encoding="ISO-8859-1"?>${urlset("/é")}`, "latin1") }),
+        "/wide": () => ({ body: Buffer.from(`\ufeff${urlset("/6?a&b")}`, "utf16le") }),
+        "/text": (origin) => text(`${origin}/7\r\nnot a URL\r\n${origin}/2`),
+        "/sitemap.xml": () => redirect("/index"),
+      },
+      { robots: false, ignoreParam: ["utm"] },
+    );
+    expect(paths).toEqual(["/1", "/2", "/3", "/4", "/%C3%A9", "/6?a&b", "/7"]);
+    expect(notes).toEqual([]);
+  });
+
+  test("that are odd get a note each, and the rest are read", async () => {
+    const { paths, notes } = await orphans({
+      "/sitemap.xml": () => index("/gone", "/html", "/cut", "/deep", "/bomb", "/half", "/i1"),
+      "/gone": () => undefined,
+      "/html": () => "<!doctype html><p>Not found",
+      "/cut": () => ({ body: gzipSync(urlset("/1")).subarray(0, 20) }),
+      "/deep": () => `${urlset("/2")}${"<a>".repeat(100)}`,
+      "/bomb": (origin) => ({
+        body: Buffer.concat([gzipSync(`${origin}/3\n`), ...Array(65).fill(gzipSync("x".repeat(1 << 20)))]),
+      }),
+      "/half": () => "<urlset><url><loc>/4</loc></url><url><loc>/half-an-addr",
+      ...Object.fromEntries([1, 2, 3, 4, 5].map((i) => [`/i${i}`, () => index(`/i${i + 1}`)])),
+    });
+    expect(paths).toEqual(["/2", "/3", "/4"]);
+    const causes = ["answered 404", "not a sitemap", "damaged gzip", "too deeply", "over 64 MB", "i5 is an index"];
+    expect(notes).toEqual(causes.map((cause) => expect.stringContaining(cause)));
+  });
+
+  test("are not guessed at where robots.txt bars it", async () => {
+    const { site, notes } = await orphans({ "/robots.txt": () => text("User-agent: *\nDisallow: /*.xml") });
+    expect(site.log).toEqual(["/"]);
+    expect(notes).toEqual([expect.stringContaining("robots.txt does not allow it")]);
+  });
+});
+
+test.each([
+  ["a calendar", (n) => `/events/${2020 + Math.floor(n / 12)}/${(n % 12) + 1}/`],
+  ["session ids", (n) => `/about?sessionid=${n}`],
+  ["facets", (n) => `/shop?${[..."abcdefghij"].flatMap((name, bit) => ((n >> bit) & 1 ? `${name}=1` : [])).join("&")}`],
+])("the option that is suggested against %s stops the flood", async (_name, link) => {
+  let links = 0;
+  const site = await serve(() => [link(++links), "/real"]);
+  const { stderr } = await sitetrie([site.origin, "--max-pages", "250"]);
+  const [, option, value] = /flooding.* add (--[\w-]+) '?([^'\n]+)/.exec(stderr);
+  const { stdout } = await sitetrie([site.origin, "--max-pages", "250", "--format", "list", option, value]);
+  expect(stdout).toContain("/real");
+  expect(stdout.split("\n").length).toBeLessThan(10);
+});

@@ -1,0 +1,34 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { check } from "sitetrie";
+import { anchors, scratch } from "./site.js";
+
+export const HOST = "https://folder.invalid";
+
+/** Writes files, each given as text or as a list of links, and returns their folder. */
+export function folder(files, root = join(scratch(), "dist")) {
+  mkdirSync(root, { recursive: true });
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), Array.isArray(content) ? anchors(...content) : content);
+  }
+  return root;
+}
+
+export async function checked(start, options) {
+  const site = await check(start, options);
+  try {
+    const findings = site.findings();
+    return { found: [...findings], summary: findings.summary(), orphans: [...findings.orphans()] };
+  } finally {
+    site.close();
+  }
+}
+
+const pathOf = (url) => url?.replace(/^https?:\/\/[^/]+/, "");
+
+/** "/gone in /a:2" */
+export const brief = ({ url, fragment, page, line }) =>
+  `${pathOf(url)}${fragment ? `#${fragment}` : ""} in ${pathOf(page)}:${line}`;
+
+export const briefly = async (start, options) => (await checked(start, options)).found.map(brief);

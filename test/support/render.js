@@ -1,0 +1,25 @@
+import { describe, test } from "vitest";
+import { chromiumPath, NO_CHROMIUM } from "../../scripts/chromium.js";
+import { records } from "./site.js";
+
+/** Tests that need a browser: skipped without one, except in CI. */
+export function withBrowser(name, tests) {
+  if (chromiumPath || process.env.CI === "true") describe(name, { timeout: 120_000 }, tests);
+  else test.skip(`${name}: ${NO_CHROMIUM}`);
+}
+
+/** A page whose script may call `link(href)`, which adds a link to it. */
+export const scripted = (code, html = "") =>
+  `<!doctype html><body>${html}<script>
+  const link = (href, parent = document.body) => parent.append(Object.assign(document.createElement("a"), { href }));
+  ${code}</script>`;
+
+/** The nodes of a rendered crawl by URL, where those of the start's origin are paths; and the crawl's notes. */
+export async function rendered(start, options) {
+  const notes = [];
+  const origin = new URL(start).origin.replace(/\/\/.*@/, "//");
+  const short = (url) => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
+  const all = await records(start, { render: true, settle: "60s", onNote: (note) => notes.push(note), ...options });
+  const nodes = Object.fromEntries(all.map((node) => [short(node.url), { ...node, links: node.links.map(short) }]));
+  return { nodes, notes };
+}
