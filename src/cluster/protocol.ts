@@ -72,15 +72,11 @@ export function admission(task: Task): (string | number)[] {
 export function encodeResult({ url, ticket, outcome }: Result): Buffer {
   const { response } = outcome;
   const sent = response?.body && { ...response, headers: withoutHeader(response.headers, "set-cookie") };
-  return encodeResults([
-    [
-      { url, ticket },
-      { ...outcome, response: sent },
-    ],
-  ]);
+  return encodeResults([{ tag: { url, ticket }, result: { ...outcome, response: sent } }]);
 }
 
 export function decodeResult(bytes: Buffer): Result {
-  const [[name, outcome]] = decodeResults<Pick<Result, "url" | "ticket">>(bytes);
-  return { ...name, outcome };
+  const results: Result[] = [];
+  decodeResults<Omit<Result, "outcome">>(bytes, (name, outcome) => results.push({ ...name, outcome }));
+  return results[0];
 }

@@ -3,34 +3,32 @@
 
 const ORIGIN = /^[a-z][a-z\d+.-]*:\/\/[^/?#]*/i;
 const HTTP_ORIGIN = /^https?:\/\/[^\\]/i;
-const SLASH = 0x2f;
 const MAX_CACHED_HOSTNAMES = 10_000;
 
 const hostnames = new Map<string, string>();
-let lastOrigin = "";
-let lastParsed = { origin: "", hostname: "" };
+/** `prefix` is the origin with the slash that follows it. A hostname is only parsed when it is asked for. */
+let last: { readonly prefix: string; readonly origin: string; hostname?: string } = { prefix: "/", origin: "" };
 
 /** The text before the path, as written: "http://h:81" for "http://h:81/a". It is "" for a URL without a host. */
 export function originOf(url: string): string {
-  if (lastOrigin !== "" && url.charCodeAt(lastOrigin.length) === SLASH && url.startsWith(lastOrigin)) return lastOrigin;
-  lastOrigin = ORIGIN.exec(url)?.[0] ?? "";
-  return lastOrigin;
+  // Unlike `startsWith`, this is not expanded into a loop in every caller that V8 optimises.
+  if (url.lastIndexOf(last.prefix, 0) !== 0) {
+    const origin = ORIGIN.exec(url)?.[0] ?? "";
+    last = { prefix: `${origin}/`, origin, hostname: undefined };
+  }
+  return last.origin;
 }
 
 /** The hostname that `new URL` gives. It is "" for anything but an http or https URL. */
 export function hostnameOf(url: string): string {
   const origin = originOf(url);
-  if (origin === lastParsed.origin && origin !== "") return lastParsed.hostname;
+  if (last.hostname !== undefined) return last.hostname;
   // A caller's source may spell a URL in any way that the URL parser accepts, such as "http:host/path".
   if (!HTTP_ORIGIN.test(origin)) return parseHostname(url);
-  let hostname = hostnames.get(origin);
-  if (hostname === undefined) {
-    hostname = parseHostname(origin);
-    if (hostnames.size >= MAX_CACHED_HOSTNAMES) hostnames.clear();
-    hostnames.set(origin, hostname);
-  }
-  lastParsed = { origin, hostname };
-  return hostname;
+  last.hostname = hostnames.get(origin) ?? parseHostname(origin);
+  if (hostnames.size >= MAX_CACHED_HOSTNAMES) hostnames.clear();
+  hostnames.set(origin, last.hostname);
+  return last.hostname;
 }
 
 function parseHostname(text: string): string {

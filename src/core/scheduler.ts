@@ -21,6 +21,7 @@ export interface Fetcher {
 /** A visited URL on its way through the sinks. */
 export interface CrawledPage {
   readonly id: number;
+ readonly url: string;
   readonly result: VisitResult;
   /** The URL ids of its links, negative for a connection hint. The array is reused once the sink has finished. */
   linkIds: Int32Array;
@@ -130,7 +131,7 @@ export class Scheduler {
     const id = this.#finish ? pages.urls.add(url) : 0;
     if (id === 0 || pages.has(id) || this.#inSinks.has(id)) return false;
     this.#frontier.remove(id);
-    this.#receive(id, result, undefined);
+    this.#receive(id, url, result, undefined);
     return true;
   }
 
@@ -172,9 +173,10 @@ export class Scheduler {
   readonly #startVisit = (id: number, host: string): void => {
     if (!this.#finish) return;
     const request = this.#walk.scopes.of(id) === "outside" ? EXTERNAL_REQUEST : undefined;
-    this.#fetcher.visit(this.#walk.pages.urls.text(id), this.#signal, request).then((result) => {
+    const url = this.#walk.pages.urls.text(id);
+ this.#fetcher.visit(url, this.#signal, request).then((result) => {
       try {
-        if (this.#finish) this.#receive(id, result, host);
+        if (this.#finish) this.#receive(id, url, result, host);
       } catch (error) {
         this.#fail(error);
       }
@@ -182,8 +184,8 @@ export class Scheduler {
   };
 
   /** `host` is the queue of the frontier that the visit was dispatched from. */
-  #receive(id: number, result: VisitResult, host: string | undefined): void {
-    this.#runSinks({ id, result, linkIds: this.#walk.pages.urls.addLinks(result.record.links) }, 0, host);
+  #receive(id: number, url: string, result: VisitResult, host: string | undefined): void {
+    this.#runSinks({ id, url, result, linkIds: this.#walk.pages.urls.addLinks(result.record.links) }, 0, host);
   }
 
   /** Synchronous sinks run without a promise, which keeps a plain crawl fast. */

@@ -130,10 +130,9 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
 }
 
 /** Tells the user when one pattern of URLs floods the crawl. */
-function floodSink({ pages, scopes }: Walk, notify: Notify): Sink {
+function floodSink({ scopes }: Walk, notify: Notify): Sink {
   const watch = watchFloods(notify);
-  return ({ id }) => {
-    if (scopes.of(id) !== "outside") watch(pages.urls.text(id));
+  return ({ id, url }) => { if (scopes.of(id) !== "outside") watch(url);
   };
 }
 

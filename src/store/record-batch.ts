@@ -5,6 +5,7 @@ import { FACT_COLUMNS } from "./schema.js";
 import type { Database, Value } from "./sqlite.js";
 
 const RECORD_COLUMNS = ["id", "state", "reason", "status", "type", "links"];
+const WIDTH = RECORD_COLUMNS.length;
 const LINKS_COLUMN = RECORD_COLUMNS.indexOf("links");
 
 /** The page records that are waiting for the next commit. */
@@ -12,43 +13,48 @@ export class RecordBatch {
   readonly #db: Database;
   /** One for each set of columns that a batch has had. */
   readonly #writers = new Map<string, RowWriter>();
-  #rows: { readonly values: Value[]; readonly facts: PageFacts }[] = [];
+  /** The values of `RECORD_COLUMNS`, row after row. */
+  #values: Value[] = [];
+  #facts: PageFacts[] = [];
 
   constructor(db: Database) {
     this.#db = db;
   }
 
   get size(): number {
-    return this.#rows.length;
+    return this.#facts.length;
   }
 
   add(id: number, { state, reason, status, type, facts }: PageRecord, linkIds: Int32Array): void {
-    this.#rows.push({ values: [id, state, reason ?? null, status ?? null, type ?? null, jsonOfInts(linkIds)], facts });
+    this.#values.push(id, state, reason ?? null, status ?? null, type ?? null, jsonOfInts(linkIds));
+    this.#facts.push(facts);
   }
 
   /** Searches from the end, because the walk mostly asks for the page that has just arrived. */
   links(id: number): Int32Array | undefined {
-    const row = this.#rows.findLast(({ values }) => values[0] === id);
-    return row && Int32Array.from(JSON.parse(String(row.values[LINKS_COLUMN])));
+    for (let row = this.#values.length - WIDTH; row >= 0; row -= WIDTH) {
+      if (this.#values[row] === id) return Int32Array.from(JSON.parse(String(this.#values[row + LINKS_COLUMN])));
+    }
+    return undefined;
   }
 
   /** Writes only the columns of the facts that occur in the batch, so a crawl pays nothing for the others. */
   write(): void {
-    const used = FACT_COLUMNS.filter(({ fact }) => this.#rows.some(({ facts }) => facts[fact] !== undefined));
+    const used = FACT_COLUMNS.filter(({ fact }) => this.#facts.some((facts) => facts[fact] !== undefined));
     const columns = [...RECORD_COLUMNS, ...used.map(({ name }) => name)];
     const writer = this.#writers.get(columns.join()) ?? new RowWriter(this.#db, "outcomes", columns);
     this.#writers.set(columns.join(), writer);
-    writer.writeEach(this.#rows.length, (index, values) => {
-      const row = this.#rows[index];
-      for (const value of row.values) values.push(value);
-      for (const { fact } of used) {
-        const value = row.facts[fact];
+    writer.writeEach(this.size, (row, values) => {
+      for (let at = 0; at < WIDTH; at++) values.push(this.#values[row * WIDTH + at]);
+      for (let at = 0; at < used.length; at++) {
+        const value = this.#facts[row][used[at].fact];
         values.push(value === true ? 1 : (value ?? null));
       }
     });
   }
 
   clear(): void {
-    this.#rows = [];
+    this.#values = [];
+    this.#facts = [];
   }
 }

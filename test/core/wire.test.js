@@ -15,24 +15,26 @@ const page = {
   response: { status: 200, headers: ["x-any", "\xe9"], body },
   publicAddress: false,
 };
-const readable = ([tag, result]) => [
+const readable = ({ tag, result }) => [
   tag,
   { ...result, record: { ...result.record, links: unpackLinks(result.record.links) } },
 ];
 
 test.each([0, 1, 2, 3])("results survive the wire at byte offset %i", (offset) => {
   const results = [
-    [1, page],
-    [{ url: "x" }, broken("dns", "no such host")],
-    [3, page],
+    { tag: 1, result: page },
+    { tag: { url: "x" }, result: broken("dns", "no such host") },
+    { tag: 3, result: page },
   ];
   const bytes = encodeResults(results);
   const received = Buffer.alloc(offset + bytes.length)
     .fill(bytes, offset)
     .subarray(offset);
-  expect(decodeResults(received).map(readable)).toEqual(results.map(readable));
+  const decoded = [];
+  decodeResults(received, (tag, result) => decoded.push({ tag, result }));
+  expect(decoded.map(readable)).toEqual(results.map(readable));
 });
 
 test("a body costs its own size on the wire", () => {
-  expect(encodeResults([[1, page]]).length).toBeLessThan(body.length + 300);
+  expect(encodeResults([{ tag: 1, result: page }]).length).toBeLessThan(body.length + 300);
 });

@@ -1,4 +1,5 @@
 import type { FactName, FactValue, PageFacts } from "../../core/facts.js";
+import { factsWhere } from "../../core/facts.js";
 import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
 import { detail } from "./detail.js";
 import { header } from "./header.js";
@@ -20,18 +21,20 @@ const EXTRACTORS: { readonly [Name in FactName]: Extractor<FactValue<Name>> } = 
 export class Extractors {
   /** The media types whose bodies they need. */
   readonly bodyTypes: readonly string[];
-  readonly #enabled: readonly [name: string, extractor: Extractor<unknown>][];
+  readonly #names: readonly FactName[];
+  readonly #enabled: readonly Extractor<unknown>[];
 
   constructor(settings: ExtractSettings) {
-    this.#enabled = Object.entries(EXTRACTORS).filter(([, extractor]) => extractor.enabled?.(settings) !== false);
-    this.bodyTypes = this.#enabled.flatMap(([, extractor]) => extractor.needsBody ?? []);
+    this.#names = factsWhere(() => true).filter((name) => EXTRACTORS[name].enabled?.(settings) !== false);
+    this.#enabled = this.#names.map((name) => EXTRACTORS[name]);
+    this.bodyTypes = this.#enabled.flatMap((extractor) => extractor.needsBody ?? []);
   }
 
   extract(page: ExtractorInput): PageFacts {
     const facts: Record<string, unknown> = {};
-    for (const [name, extractor] of this.#enabled) {
-      const value = extractor.extract(page);
-      if (value !== undefined) facts[name] = value;
+    for (let at = 0; at < this.#names.length; at++) {
+      const value = this.#enabled[at].extract(page);
+      if (value !== undefined) facts[this.#names[at]] = value;
     }
     return facts;
   }

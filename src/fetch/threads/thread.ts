@@ -64,18 +64,18 @@ export class Thread {
     this.#asked = [];
   };
 
+  readonly #resolve = (id: number, result: VisitResult): void => {
+    this.tasks.get(id)?.resolve(result);
+    this.tasks.delete(id);
+  };
+
   #receive(message: ThreadMessage): void {
     if (message.kind === "fatal") {
       this.#events.fatal(new SitetrieError(message.code, message.message));
       return;
     }
     this.ready = true;
-    if (message.kind === "results") {
-      for (const [id, result] of decodeResults<number>(message.results)) {
-        this.tasks.get(id)?.resolve(result);
-        this.tasks.delete(id);
-      }
-    }
+    if (message.kind === "results") decodeResults(message.results, this.#resolve);
     this.#events.free();
   }
 }

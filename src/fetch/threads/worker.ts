@@ -28,7 +28,7 @@ function sendBatch(): void {
 }
 
 function finish(id: number, result: VisitResult): void {
-  batch.push([id, result]);
+  batch.push({ tag: id, result });
   // Once half of its visits are done, a busy thread must ask for more, or it will be idle when the rest are done.
   if (batch.length >= --inFlight) sendBatch();
   else if (batch.length === 1) timer.refresh();
