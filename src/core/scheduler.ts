@@ -21,7 +21,7 @@ export interface Fetcher {
 /** A visited URL on its way through the sinks. */
 export interface CrawledPage {
   readonly id: number;
- readonly url: string;
+  readonly url: string;
   readonly result: VisitResult;
   /** The URL ids of its links, negative for a connection hint. The array is reused once the sink has finished. */
   linkIds: Int32Array;
@@ -174,7 +174,7 @@ export class Scheduler {
     if (!this.#finish) return;
     const request = this.#walk.scopes.of(id) === "outside" ? EXTERNAL_REQUEST : undefined;
     const url = this.#walk.pages.urls.text(id);
- this.#fetcher.visit(url, this.#signal, request).then((result) => {
+    this.#fetcher.visit(url, this.#signal, request).then((result) => {
       try {
         if (this.#finish) this.#receive(id, url, result, host);
       } catch (error) {

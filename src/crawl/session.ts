@@ -132,7 +132,8 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
 /** Tells the user when one pattern of URLs floods the crawl. */
 function floodSink({ scopes }: Walk, notify: Notify): Sink {
   const watch = watchFloods(notify);
-  return ({ id, url }) => { if (scopes.of(id) !== "outside") watch(url);
+  return ({ id, url }) => {
+    if (scopes.of(id) !== "outside") watch(url);
   };
 }
 

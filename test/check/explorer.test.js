@@ -1,7 +1,8 @@
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
 import { folder } from "../support/check.js";
-import { inBrowser, joined } from "../support/explorer.js";
+import { inBrowser } from "../support/explorer.js";
+import { joined } from "../support/site.js";
 
 inBrowser("the explorer of a check", (open) => {
   test("opens on its findings, which can be searched and lead to their pages", async () => {

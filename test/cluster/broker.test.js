@@ -10,11 +10,10 @@ import {
   startEngine,
   startWorker,
   startWorkers,
-  until,
   withServer,
 } from "../support/cluster.js";
 import { certificate } from "../support/http.js";
-import { BIN, scratch, serve, sitetrie, start, web } from "../support/site.js";
+import { BIN, scratch, serve, sitetrie, start, until, web } from "../support/site.js";
 
 /** Checks what the collector and a worker each say to an address. */
 async function expectRefusal(url, message, options) {

@@ -13,10 +13,9 @@ import {
   startEngine,
   startWorker,
   startWorkers,
-  until,
   withServer,
 } from "../support/cluster.js";
-import { parseLines, scratch, serve, web } from "../support/site.js";
+import { parseLines, scratch, serve, until, web } from "../support/site.js";
 
 const SHORT_LEASE = ["--lease", "2s"];
 const TWO_SLOTS = { flags: ["--concurrency", "2"] };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { dismiss, jsonl, startEngine, startWorkers, until, withServer } from "../support/cluster.js";
-import { serve } from "../support/site.js";
+import { dismiss, jsonl, startEngine, startWorkers, withServer } from "../support/cluster.js";
+import { serve, until } from "../support/site.js";
 
 const leaves = (amount) => Array.from({ length: amount }, (_, page) => `/${page}`);
 

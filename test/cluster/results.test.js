@@ -11,11 +11,10 @@ import {
   startEngine,
   startWorker,
   startWorkers,
-  until,
   withServer,
 } from "../support/cluster.js";
 import { scripted, withBrowser } from "../support/render.js";
-import { anchors, parseLines, redirect, scratch, serve, sitetrie, web } from "../support/site.js";
+import { anchors, parseLines, redirect, scratch, serve, sitetrie, until, web } from "../support/site.js";
 
 /** A site with one of everything that the walk treats specially. */
 async function awkwardSite() {

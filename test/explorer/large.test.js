@@ -2,8 +2,9 @@ import { crawl } from "sitetrie";
 import { expect, test } from "vitest";
 import { explorerPage } from "../../dist/explorer/index.js";
 import { LIMITS } from "../../dist/explorer/listing.js";
-import { boxes, details, htmlOf, inBrowser, joined, listed, rows, select, soon } from "../support/explorer.js";
+import { boxes, details, htmlOf, inBrowser, listed, rows, select, soon } from "../support/explorer.js";
 import { GONE, graphOf, range } from "../support/graphs.js";
+import { joined } from "../support/site.js";
 
 const urlOf = (page) => (page === 0 ? "http://h/" : `http://h/part-${page % 3}/p${page}`);
 const pageOf = (url) => Number(/p(\d+)$/.exec(url)?.[1] ?? 0);

@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { boxes, details, htmlOf, htmlOfPages, inBrowser, listed, rows, select, soon } from "../support/explorer.js";
 
 const page = (title, ...hrefs) => `<title>${title}</title>${hrefs.map((href) => `<a href="${href}">x</a>`).join("")}`;
@@ -25,7 +25,7 @@ const picture = (page) => page.locator("canvas").evaluate((canvas) => canvas.toD
 inBrowser("the explorer", (open) => {
   let origin;
   let html;
-  beforeAll(async () => {
+  beforeEach(async () => {
     ({ origin, html } = await htmlOfPages(PAGES, { sitemap: true }));
   });
 

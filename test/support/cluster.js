@@ -4,26 +4,19 @@ import { once } from "node:events";
 import { readdirSync, statSync, truncateSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+
 import { Redis } from "ioredis";
 import { crawl } from "sitetrie";
-import { describe, expect, onTestFinished } from "vitest";
-import { BIN, scratch, serve, sitetrie, start } from "./site.js";
+import { expect, onTestFinished } from "vitest";
+import { needs } from "./needs.js";
+import { BIN, joined, scratch, serve, sitetrie, start, until } from "./site.js";
 
 const SERVER = ["valkey-server", "redis-server"].find((name) => spawnSync(name, ["--version"]).status === 0);
 
-/** `describe`, for tests that need a server. */
-export function withServer(name, tests) {
-  if (SERVER) return describe(name, { timeout: 120_000 }, tests);
-  const missing = "neither valkey-server nor redis-server is installed (on Debian: apt-get install redis-server)";
-  if (process.env.CI) throw new Error(`Cannot test "${name}": ${missing}`);
-  process.stderr.write(`Skipping the tests of "${name}": ${missing}\n`);
-  return describe.skip(name, tests);
-}
-
-export async function until(holds) {
-  while (!(await holds())) await sleep(20);
-}
+export const withServer = needs(
+  SERVER,
+  "neither valkey-server nor redis-server is installed (on Debian: apt-get install redis-server)",
+);
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -101,8 +94,7 @@ export async function jsonl(starts, options) {
   const stopper = new AbortController();
   onTestFinished(() => stopper.abort());
   const site = await crawl(starts, { ...options, signal: stopper.signal });
-  let text = "";
-  for await (const chunk of site.format("jsonl")) text += chunk;
+  const text = await joined(site.format("jsonl"));
   site.close();
   return text;
 }

@@ -1,18 +1,13 @@
-import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { createServer } from "node:http";
+
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { crawl } from "sitetrie";
-import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
-import { chromiumPath, launchChromium, NO_CHROMIUM } from "../../scripts/chromium.js";
-
-export async function joined(chunks) {
-  let text = "";
-  for await (const chunk of chunks) text += chunk;
-  return text;
-}
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../../scripts/chromium.js";
+import { withBrowser } from "./render.js";
+import { joined, serve } from "./site.js";
 
 export async function htmlOf(start, options) {
   const site = await crawl(start, options);
@@ -25,26 +20,17 @@ export async function htmlOf(start, options) {
 
 /** Crawls pages served on loopback. Each is a body, or `[status, headers, body]`; any other path is a 404. */
 export async function htmlOfPages(pages, options) {
-  const server = createServer((request, response) => {
-    const page = pages[request.url] ?? [404];
+  const { origin } = await serve((path) => {
+    const page = pages[path] ?? [404];
     const [status, headers, body] = Array.isArray(page) ? page : [200, {}, page];
-    response.writeHead(status, { "content-type": "text/html; charset=utf-8", ...headers });
-    response.end(body?.replaceAll("ORIGIN", origin));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const origin = `http://127.0.0.1:${server.address().port}`;
-  try {
-    return { origin, html: await htmlOf(`${origin}/`, options) };
-  } finally {
-    server.close().closeAllConnections();
-  }
+    return { status, headers, body: body?.replaceAll("ORIGIN", origin) };
+  });
+  return { origin, html: await htmlOf(`${origin}/`, options) };
 }
 
-/** A suite that needs a browser. Without one it is skipped, except in CI, where it fails. */
+/** A suite whose tests open explorer pages in a browser. */
 export function inBrowser(name, tests) {
-  const skip = !chromiumPath && process.env.CI !== "true";
-  if (skip) process.stderr.write(`Skipped "${name}": ${NO_CHROMIUM}\n`);
-  describe.skipIf(skip)(name, () => {
+  withBrowser(name, () => {
     let browser;
     let folder;
     let files = 0;

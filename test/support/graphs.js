@@ -1,5 +1,7 @@
 import { format } from "../../dist/format/index.js";
 
+import { joined } from "./site.js";
+
 export const H = "http://h";
 const absolute = (url) => (url.startsWith("/") ? H + url : url);
 
@@ -45,11 +47,7 @@ export function graphOf(site) {
 
 export const text = (graph, name, options) => [...format(graph, name, options)].join("");
 
-export async function svgOf(graph, options) {
-  let svg = "";
-  for await (const chunk of format(graph, "svg", options)) svg += chunk;
-  return svg;
-}
+export const svgOf = (graph, options) => joined(format(graph, "svg", options));
 
 export const range = (length, make) => Array.from({ length }, (_, at) => make(at));
 

@@ -52,7 +52,7 @@ export async function listen(server, address = "127.0.0.1", scheme = "http", wan
 }
 
 export const page = (_, response) => response.writeHead(200, HTML).end(PAGE);
-export const serve = (handler = page, address = undefined, port = 0) =>
+export const serveHandler = (handler = page, address = undefined, port = 0) =>
   listen(http.createServer({ keepAliveTimeout: 60_000 }, handler), address, "http", port);
 
 /** Calls `answer(socket, number)` for each request, to write what `node:http` would refuse to. */

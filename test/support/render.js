@@ -1,12 +1,8 @@
-import { describe, test } from "vitest";
 import { chromiumPath, NO_CHROMIUM } from "../../scripts/chromium.js";
+import { needs } from "./needs.js";
 import { records } from "./site.js";
 
-/** Tests that need a browser: skipped without one, except in CI. */
-export function withBrowser(name, tests) {
-  if (chromiumPath || process.env.CI === "true") describe(name, { timeout: 120_000 }, tests);
-  else test.skip(`${name}: ${NO_CHROMIUM}`);
-}
+export const withBrowser = needs(chromiumPath, NO_CHROMIUM);
 
 /** A page whose script may call `link(href)`, which adds a link to it. */
 export const scripted = (code, html = "") =>

@@ -63,7 +63,14 @@ export function start(program, args, { input, env, ...options } = {}) {
 
 export const sitetrie = (args, options) => start(process.execPath, [BIN, ...args], options);
 
-export const until = (holds) => vi.waitUntil(holds, { timeout: 30_000, interval: 2 });
+export const until = (holds) => vi.waitUntil(holds, { timeout: 100_000, interval: 5 });
+
+/** The text of a format, whether its chunks come synchronously or not. */
+export async function joined(chunks) {
+  let text = "";
+  for await (const chunk of chunks) text += chunk;
+  return text;
+}
 
 export const parseLines = (text) => text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
 

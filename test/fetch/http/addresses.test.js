@@ -1,7 +1,7 @@
 import dns from "node:dns";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { addressClassifier } from "../../../dist/fetch/http/index.js";
-import { client, FOUND, page, serve } from "../../support/http.js";
+import { client, FOUND, page, serveHandler } from "../../support/http.js";
 
 /** Stands in for the system's resolver, so that no test asks a real one. */
 function resolver(names) {
@@ -14,7 +14,7 @@ function resolver(names) {
 }
 
 test("an unknown name is broken, and is asked for again", async () => {
-  const site = await serve();
+  const site = await serveHandler();
   const names = {};
   resolver(names);
   const get = client();
@@ -25,7 +25,7 @@ test("an unknown name is broken, and is asked for again", async () => {
 });
 
 test("a name is looked up once, and its addresses are tried until one answers", async () => {
-  const site = await serve();
+  const site = await serveHandler();
   const lookup = resolver({ "site.test": ["::1", "127.0.0.1"] });
   const get = client();
   for (const outcome of await Promise.all([1, 2, 3].map(() => get(`http://site.test:${site.port}/`)))) {
@@ -35,7 +35,7 @@ test("a name is looked up once, and its addresses are tried until one answers", 
 });
 
 test("resolve takes the place of DNS, and Host stays the name", async () => {
-  const site = await serve();
+  const site = await serveHandler();
   const lookup = resolver({});
   expect(await client({ resolve: { "a.test": "127.0.0.1" } })(`http://a.test:${site.port}/`)).toMatchObject(FOUND);
   expect(site.requests[0].headers.host).toBe(`a.test:${site.port}`);
@@ -43,7 +43,7 @@ test("resolve takes the place of DNS, and Host stays the name", async () => {
 });
 
 test("a closed port is refused", async () => {
-  const site = await serve();
+  const site = await serveHandler();
   site.server.close();
   expect(await client()(site.url)).toMatchObject({ state: "broken", reason: "refused" });
 });
@@ -53,7 +53,7 @@ describe("the private rule", () => {
   const privateRanges = ["127.0.0.1/32"];
 
   test("no connection is made to a private address, however it is written", async () => {
-    const site = await serve();
+    const site = await serveHandler();
     resolver({ "dns.test": ["127.0.0.1"], "mapped.test": ["::ffff:127.0.0.1"] });
     const get = client({ privateRanges, resolve: { "fixed.test": "127.0.0.1" } });
     for (const host of ["127.0.0.1", "[::ffff:7f00:1]", "dns.test", "mapped.test", "fixed.test"]) {
@@ -63,7 +63,7 @@ describe("the private rule", () => {
   });
 
   test("a kept connection does not get round it", async () => {
-    const site = await serve();
+    const site = await serveHandler();
     const get = client({ privateRanges });
     expect(await get(site.url, { reportAddress: true })).toMatchObject({ ...FOUND, publicAddress: false });
     expect(await get(site.url, { publicOnly: true })).toMatchObject(SKIPPED);
@@ -71,8 +71,8 @@ describe("the private rule", () => {
   });
 
   test.runIf(process.platform === "linux")("of a name's addresses, only the public ones are tried", async () => {
-    const site = await serve(page, "127.0.0.2");
-    const inside = await serve(page, "127.0.0.1", site.port);
+    const site = await serveHandler(page, "127.0.0.2");
+    const inside = await serveHandler(page, "127.0.0.1", site.port);
     resolver({ "both.test": ["127.0.0.1", "127.0.0.2"] });
     const request = { publicOnly: true, reportAddress: true };
     const outcome = await client({ privateRanges })(`http://both.test:${site.port}/`, request);

@@ -1,6 +1,6 @@
 import zlib, { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { client, drip, FOUND, flood, HTML, PAGE, serve } from "../../support/http.js";
+import { client, drip, FOUND, flood, HTML, PAGE, serveHandler } from "../../support/http.js";
 
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 const brotli = (body) => brotliCompressSync(body, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } });
@@ -9,7 +9,7 @@ const GZIP = gzipSync(PAGE);
 
 /** Serves `body` in pieces of `size`, after a wait if `late`, so that it is decoded as a stream. */
 const packed = (coding, body, size = body.length, late = false) =>
-  serve((_, response) => {
+  serveHandler((_, response) => {
     response.writeHead(200, { ...HTML, ...(coding && { "content-encoding": coding }) }).flushHeaders();
     setTimeout(() => drip(response, body, size).then(() => response.end()), late ? 150 : 0);
   });
@@ -54,7 +54,7 @@ test.each([
 });
 
 test("a compressed body whose connection breaks is a reset, which may pass", async () => {
-  const site = await serve((request, response) => {
+  const site = await serveHandler((request, response) => {
     response.writeHead(200, { ...HTML, "content-encoding": "gzip" });
     response.write(GZIP.subarray(0, 15), () => request.socket.end());
   });
@@ -86,7 +86,7 @@ test("a bomb of 16 GB is cut", async () => {
 });
 
 test("a compressed body without end is cut", async () => {
-  const site = await serve((_, response) => {
+  const site = await serveHandler((_, response) => {
     response.writeHead(200, { ...HTML, "content-encoding": "gzip" }).write(GZIP);
     flood(response, gzipSync(FILLER, { level: 0 }));
   });

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import http2 from "node:http2";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { certificate, listen, page, serve } from "../../support/http.js";
+import { certificate, listen, page, serveHandler } from "../../support/http.js";
 import { BIN, scratch, start } from "../../support/site.js";
 
 const keys = certificate("site.test");
@@ -26,7 +26,7 @@ test("a certificate must be trusted and for the name, unless --insecure", async 
 });
 
 test("HTTP_PROXY and NO_PROXY are obeyed", async () => {
-  const [site, proxy] = [await serve(), await serve()];
+  const [site, proxy] = [await serveHandler(), await serveHandler()];
   expect(await list(site.url, [], { HTTP_PROXY: proxy.url })).toMatchObject({ code: 0 });
   expect(proxy.requests.map(({ url }) => url)).toEqual(["robots.txt", "", "found"].map((path) => site.url + path));
   expect(site.requests).toHaveLength(0);

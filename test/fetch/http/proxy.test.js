@@ -3,7 +3,7 @@ import http2 from "node:http2";
 import https from "node:https";
 import net from "node:net";
 import { expect, test } from "vitest";
-import { certificate, client, FOUND, listen, page, serve } from "../../support/http.js";
+import { certificate, client, FOUND, listen, page, serveHandler } from "../../support/http.js";
 
 const keys = certificate("site.test");
 const LOGIN = `Basic ${Buffer.from("me:p@ss é").toString("base64")}`;
@@ -32,7 +32,7 @@ async function proxyTo(site, { login, secure } = {}) {
 }
 
 test.each([false, true])("an http: URL goes to the proxy whole (over TLS: %s)", async (secure) => {
-  const proxy = await proxyTo(await serve(), { login: LOGIN, secure });
+  const proxy = await proxyTo(await serveHandler(), { login: LOGIN, secure });
   const get = client({ insecure: true, proxy: { http: withLogin(proxy) } });
   expect(await get("http://site.test/a?b")).toMatchObject(FOUND);
   expect([proxy.asked, proxy.requests[0].headers.host]).toEqual([["GET http://site.test/a?b"], "site.test"]);
@@ -54,7 +54,7 @@ test.each([
 });
 
 test("a proxy's refusals are told without its password", async () => {
-  const proxy = await proxyTo(await serve(), { login: LOGIN });
+  const proxy = await proxyTo(await serveHandler(), { login: LOGIN });
   const wrong = withLogin(proxy, "secret");
   const get = client({ proxy: { http: wrong, https: wrong } });
   const outcomes = [await get("http://site.test/"), await get("https://site.test/")];
@@ -82,7 +82,7 @@ test.each([
   ["::1 127.0.0.0/8", "127.0.0.1", true],
   ["[::1]:PORT,10.0.0.0/8", "127.0.0.1", false],
 ])("NO_PROXY=%s and %s: direct is %s", async (rule, host, direct) => {
-  const site = await serve();
+  const site = await serveHandler();
   const proxy = await proxyTo(site);
   const settings = { http: `127.0.0.1:${proxy.port}`, bypass: rule.replace("PORT", site.port) };
   const get = client({ proxy: settings, resolve: { [host]: "127.0.0.1" } });
@@ -91,7 +91,7 @@ test.each([
 });
 
 test("behind a private proxy, the private rule judges the URL's own address", async () => {
-  const site = await serve();
+  const site = await serveHandler();
   const proxy = await proxyTo(site);
   const get = client({ proxy: { http: proxy.url }, privateRanges: ["127.0.0.1"] });
   const request = { publicOnly: true, reportAddress: true };

@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import { describe, expect, test } from "vitest";
 import { downloadRequest } from "../../../dist/core/visitor.js";
-import { client, drip, FOUND, flood, HTML, PAGE, page, serve, serveRaw } from "../../support/http.js";
+import { client, drip, FOUND, flood, HTML, PAGE, page, serveHandler, serveRaw } from "../../support/http.js";
 
 const TYPE = "Content-Type: text/html\r\n";
 const OK = `HTTP/1.1 200 OK\r\n${TYPE}`;
@@ -68,7 +68,7 @@ test.each([
 });
 
 test("each status has its state, and only a 2xx body is read", async () => {
-  const site = await serve((request, response) => {
+  const site = await serveHandler((request, response) => {
     const [, status, location] = request.url.split("/");
     response.writeHead(Number(status), { "content-type": "Text/HTML; charset=utf-8", ...(location && { location }) });
     response.end(PAGE);
@@ -96,13 +96,13 @@ test("keeps the bytes of a Location", async () => {
 
 test("reports validators, cookies and Retry-After", async () => {
   const headers = { etag: '"1"', "last-modified": "then", "retry-after": "5", "set-cookie": ["a=1, 2", "b=2"] };
-  const site = await serve((_, response) => response.writeHead(200, headers).end());
+  const site = await serveHandler((_, response) => response.writeHead(200, headers).end());
   const facts = { etag: '"1"', lastModified: "then", retryAfter: "5", setCookie: ["a=1, 2", "b=2"] };
   expect(await client()(site.url)).toMatchObject(facts);
 });
 
 test("a request's headers replace the usual ones", async () => {
-  const site = await serve();
+  const site = await serveHandler();
   const get = client();
   await get(site.url);
   await get(site.url, { headers: { accept: "a/b", host: "other.test", "x-team": "blue", "content-length": "5" } });
@@ -119,7 +119,7 @@ describe("a body that is not wanted", () => {
     ["an error page", 500, "text/html", {}, "broken"],
     ["an outside page", 200, "text/html", { external: true }, "ok"],
   ])("%s without end is dropped with its connection", async (_, status, type, request, state) => {
-    const site = await serve((_, response) =>
+    const site = await serveHandler((_, response) =>
       flood(response.writeHead(status, { "content-type": type }), PAGE.repeat(999)),
     );
     expect(await client()(site.url, request)).toMatchObject({ state, status, type, links: [] });
@@ -136,7 +136,9 @@ describe("a body that is not wanted", () => {
 });
 
 test("a download returns the body of any type, and later answers leave it alone", async () => {
-  const site = await serve((request, response) => response.writeHead(200, { "content-type": "a/b" }).end(request.url));
+  const site = await serveHandler((request, response) =>
+    response.writeHead(200, { "content-type": "a/b" }).end(request.url),
+  );
   const get = client();
   const whole = await get(`${site.url}abc`, downloadRequest(4));
   const cut = await get(`${site.url}wxyz`, downloadRequest(4));
@@ -146,7 +148,7 @@ test("a download returns the body of any type, and later answers leave it alone"
 
 test("large bodies arrive intact, side by side and one after another", async () => {
   const bodyOf = (path) => Array.from({ length: 9000 * Number(path.slice(1)) }, (_, i) => i + path).join();
-  const site = await serve((request, response) =>
+  const site = await serveHandler((request, response) =>
     drip(response, bodyOf(request.url), 50_001).then(() => response.end()),
   );
   const get = client();
@@ -157,7 +159,7 @@ test("large bodies arrive intact, side by side and one after another", async () 
 describe("connections", () => {
   test("no request waits for another, and connections are used again", async () => {
     const waiting = [];
-    const site = await serve((_, response) => {
+    const site = await serveHandler((_, response) => {
       if (waiting.push(response) === 20) for (const held of waiting.splice(0)) page(_, held);
     });
     const get = client();
@@ -166,7 +168,7 @@ describe("connections", () => {
   });
 
   test("idle ones are bounded", async () => {
-    const site = await serve();
+    const site = await serveHandler();
     const hosts = Array.from({ length: 300 }, (_, i) => `h${i}.test`);
     const get = client({ resolve: Object.fromEntries(hosts.map((host) => [host, "127.0.0.1"])) });
     for (const host of hosts) await get(`http://${host}:${site.port}/`);
@@ -201,7 +203,7 @@ describe("connections", () => {
 
 describe("giving up", () => {
   test("the timeout covers silence and a body that drips", async () => {
-    const site = await serve((request, response) => {
+    const site = await serveHandler((request, response) => {
       if (request.url === "/drip") drip(response.writeHead(200, HTML), ".".repeat(1e6), 2);
     });
     const get = client({ timeout: 300 });
@@ -212,7 +214,7 @@ describe("giving up", () => {
 
   test("a signal rejects its own visits, through one listener", async () => {
     const held = [];
-    const site = await serve((request, response) => held.push([request, response]));
+    const site = await serveHandler((request, response) => held.push([request, response]));
     const get = client();
     const stop = new AbortController();
     const visits = Array.from({ length: 15 }, () => get(site.url, {}, stop.signal).catch((reason) => reason));
@@ -228,7 +230,7 @@ describe("giving up", () => {
   });
 
   test("close ends idle, busy and half-made connections", async () => {
-    const site = await serve((request, response) => request.url === "/" && page(request, response));
+    const site = await serveHandler((request, response) => request.url === "/" && page(request, response));
     const get = client();
     const visits = [get(`${site.url}held`)];
     await get(site.url);

@@ -2,7 +2,18 @@ import http2 from "node:http2";
 import https from "node:https";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { certificate, client, FOUND, flood, HTML, listen, PAGE, page, serve, serveRaw } from "../../support/http.js";
+import {
+  certificate,
+  client,
+  FOUND,
+  flood,
+  HTML,
+  listen,
+  PAGE,
+  page,
+  serveHandler,
+  serveRaw,
+} from "../../support/http.js";
 
 const keys = certificate("site.test");
 const TRUSTING = { insecure: true, resolve: { "site.test": "127.0.0.1" } };
@@ -40,7 +51,7 @@ describe("TLS", () => {
 
   test("a server that speaks no TLS, hangs up or stays silent", async () => {
     const reasonOf = async (site, timeout = 20_000) => (await client({ ...TRUSTING, timeout })(named(site).url)).reason;
-    expect(await reasonOf(await serve())).toBe("tls");
+    expect(await reasonOf(await serveHandler())).toBe("tls");
     expect(await reasonOf(await serveRaw((socket) => socket.end()))).toBe("reset");
     const silent = await serveRaw(() => {});
     expect(await reasonOf(silent, 200)).toBe("timeout");
