@@ -7,13 +7,13 @@ import { freePort } from "./lib/nginx.js";
 import { alternate, BIN, ENV, fresh, measure, need, sitetrie } from "./lib/programs.js";
 import { insist, table, verdict } from "./lib/report.js";
 
-export const title = "Cluster: 64 hosts, 20 links a page across hosts, engine, workers and site all on this machine";
+export const title = "Cluster: 64 hosts, 20 links per page across hosts, broker, workers and site all on this machine";
 
-/** Few slots, so that the cap is what limits four workers, and not the cores that they share here. */
-const [HOSTS, DELAY_MS, SLOTS, PAGES_A_WORKER] = [64, 50, 4, 750];
+/** Each worker has few slots, so that four workers are limited by their slots and not by the cores that they share. */
+const [HOSTS, DELAY_MS, SLOTS, PAGES_PER_WORKER] = [64, 50, 4, 750];
 const [FLAT_OUT_PAGES, FLAT_OUT_SLOTS] = [200_000, 128];
 
-/** Starts a program, and waits until it has said that it is ready. */
+/** Starts a program, and waits until its output matches `ready`. */
 async function launch(running, command, args, ready) {
   const child = spawn(command, args.map(String), { env: ENV });
   running.push(child);
@@ -29,9 +29,9 @@ function cpuSeconds({ pid }) {
   return (Number(user) + Number(system)) / 100;
 }
 
-/** One crawl on a new engine. Times are µs of CPU and sizes are bytes, each for one URL. */
+/** Runs one crawl on a new broker. Times are µs of CPU per URL, and sizes are bytes per URL. */
 async function crawlOnce({ pages, delayMs, workers, slots }) {
-  const [dir, db, port] = [fresh("engine"), fresh("cluster.db"), await freePort()];
+  const [dir, db, port] = [fresh("broker"), fresh("cluster.db"), await freePort()];
   const url = `redis://127.0.0.1:${port}`;
   const running = [];
   let client;
@@ -39,15 +39,15 @@ async function crawlOnce({ pages, delayMs, workers, slots }) {
   try {
     const flags = ["--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "", "--appendonly", "yes"];
     // Without rewrites the log's size is what was written to it.
-    const engine = await launch(running, "redis-server", [...flags, "--auto-aof-rewrite-percentage", 0], /Ready to/);
+    const broker = await launch(running, "redis-server", [...flags, "--auto-aof-rewrite-percentage", 0], /Ready to/);
     const args = [BIN, "worker", "--cluster", url, "--concurrency", slots];
-    const crew = await Promise.all(
+    const workerProcesses = await Promise.all(
       Array.from({ length: workers }, () => launch(running, process.execPath, args, /waiting/)),
     );
-    const crewCpu = () => crew.reduce((sum, worker) => sum + cpuSeconds(worker), 0);
+    const workersCpu = () => workerProcesses.reduce((sum, worker) => sum + cpuSeconds(worker), 0);
     client = new Redis(port, "127.0.0.1");
     const field = async (name) => Number(new RegExp(`^${name}:(\\d+)`, "m").exec(await client.info())[1]);
-    const [idleMemory, idleCpu] = [await field("used_memory"), crewCpu()];
+    const [idleMemory, idleCpu] = [await field("used_memory"), workersCpu()];
     return await withGenerated({ pages, delayMs, hosts: HOSTS }, async (site) => {
       const hosts = Array.from({ length: HOSTS }, (_, host) => [
         `http://h${host}.test:${site.port}/section-${host}/page-${host}.html`,
@@ -61,11 +61,11 @@ async function crawlOnce({ pages, delayMs, workers, slots }) {
       insist(mostOpen <= workers * slots, `${mostOpen} requests were in flight`);
       return {
         rate: (1000 * pages) / (lastAt - firstAt + delayMs),
-        engineCpu: (1e6 * cpuSeconds(engine)) / pages,
+        brokerCpu: (1e6 * cpuSeconds(broker)) / pages,
         memory: ((await field("used_memory_peak")) - idleMemory) / pages,
         traffic: ((await field("total_net_input_bytes")) + (await field("total_net_output_bytes"))) / pages,
         log: (await field("aof_current_size")) / pages,
-        workerCpu: (1e6 * (crewCpu() - idleCpu)) / pages,
+        workerCpu: (1e6 * (workersCpu() - idleCpu)) / pages,
         collectorCpu: (1e6 * run.cpu) / pages,
         collectorMb: run.mb,
         file: statSync(db).size / pages,
@@ -78,21 +78,21 @@ async function crawlOnce({ pages, delayMs, workers, slots }) {
 }
 
 const ROWS = {
-  rate: "pages a second, first to last request",
-  engineCpu: "engine: CPU, µs a URL",
-  memory: "engine: peak memory, bytes a URL",
-  traffic: "engine: network, bytes a URL",
-  log: "engine: log, bytes a URL",
-  workerCpu: "workers: CPU, µs a URL",
-  collectorCpu: "collector: CPU, µs a URL",
+  rate: "pages per second, first to last request",
+  brokerCpu: "broker: CPU, µs per URL",
+  memory: "broker: peak memory, bytes per URL",
+  traffic: "broker: network, bytes per URL",
+  log: "broker: log, bytes per URL",
+  workerCpu: "workers: CPU, µs per URL",
+  collectorCpu: "collector: CPU, µs per URL",
   collectorMb: "collector: peak MB",
-  file: "crawl file, bytes a URL",
+  file: "crawl file, bytes per URL",
 };
 
 export async function run() {
   need("redis-server");
   const capped = (workers) => () =>
-    crawlOnce({ pages: workers * PAGES_A_WORKER, delayMs: DELAY_MS, workers, slots: SLOTS });
+    crawlOnce({ pages: workers * PAGES_PER_WORKER, delayMs: DELAY_MS, workers, slots: SLOTS });
   const results = await alternate(3, { "1 worker": capped(1), "2 workers": capped(2), "4 workers": capped(4) });
   results["flat out"] = await crawlOnce({ pages: FLAT_OUT_PAGES, delayMs: 0, workers: 1, slots: FLAT_OUT_SLOTS });
   const rows = Object.entries(ROWS).map(([key, name]) => [
@@ -100,7 +100,7 @@ export async function run() {
     ...Object.values(results).map((one) => one[key].toFixed(0)),
   ]);
   console.log(
-    `${DELAY_MS} ms an answer; ${PAGES_A_WORKER} pages and ${SLOTS} requests in flight a worker; median of 3.`,
+    `${DELAY_MS} ms per response; ${PAGES_PER_WORKER} pages and ${SLOTS} requests in flight per worker; median of 3.`,
   );
   console.log(`Flat out: ${FLAT_OUT_PAGES} pages without delay, 1 worker with ${FLAT_OUT_SLOTS} in flight, one run.\n`);
   table([["", ...Object.keys(results)], ...rows]);

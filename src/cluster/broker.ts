@@ -2,97 +2,97 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Notify } from "../core/visitor.js";
 import { messageOf } from "../util/errors.js";
 import { seconds } from "../util/sleep.js";
-import { type Client, connect, explain, failed, shownAddress } from "./connect.js";
-import { CRAWLS, channelOf, everyPartition, keyOf } from "./protocol.js";
+import { type Client, clusterError, connect, explainError, redactAddress } from "./connect.js";
+import { allPartitions, CRAWLS, channelOf, keyOf } from "./protocol.js";
 import type { ScriptName } from "./scripts.js";
 
 export type Argument = string | number | Buffer;
-/** An entry of the list of crawls, or of a crawl's workers. */
+/** An entry in the registry of crawls, or in the registry of one crawl's workers. */
 export type RegistryEntry = [name: string, ageMs: number, value: string];
 
-/** The engine does not hold this crawl: it is over, or the engine has lost it. */
-export class CrawlGone extends Error {}
+/** The broker does not hold this crawl, because the crawl has ended or the broker has lost its data. */
+export class CrawlGoneError extends Error {}
 
 const RETRY_MS = 100;
-/** Replies of a server that is starting, failing over or busy. */
-const PASSING = /^(LOADING|CLUSTERDOWN|TRYAGAIN|READONLY|MASTERDOWN|BUSY|MOVED|ASK)\b|non local key/;
+/** A server sends these errors while it is starting, failing over or busy. */
+const TRANSIENT_REPLY = /^(LOADING|CLUSTERDOWN|TRYAGAIN|READONLY|MASTERDOWN|BUSY|MOVED|ASK)\b|non local key/;
 
-/** The Valkey or Redis server. A step is sent again until the server answers it. */
+/** A client for the Valkey or Redis server. It retries each call until the server responds. */
 export class Broker {
-  readonly shown: string;
-  /** When a step last failed for want of a server, by `performance.now()`. */
-  troubleAt = Number.NEGATIVE_INFINITY;
+  readonly displayAddress: string;
+  /** The `performance.now()` at which a call last failed because the server was unavailable. */
+  lastFailureAt = Number.NEGATIVE_INFINITY;
   readonly #address: string;
   readonly #commands: Client;
-  readonly #listener: Client;
+  readonly #subscriber: Client;
   readonly #notify: Notify;
-  #patienceMs: number;
-  readonly #hearers = new Map<string, (message: string) => void>();
+  #maxWaitMs: number;
+  readonly #handlers = new Map<string, (message: string) => void>();
   #retrying = 0;
   #closed = false;
-  readonly #waiting = new Set<(error: unknown) => void>();
+  readonly #pendingCalls = new Set<(error: unknown) => void>();
 
-  /** `patienceMs`: how long a step waits for a server that has gone away. */
-  static async open(address: string, notify: Notify, patienceMs: number, signal?: AbortSignal): Promise<Broker> {
-    return new Broker(address, await connect(address, signal), notify, patienceMs);
+  /** `maxWaitMs` is how long a call is retried while the server is unavailable. */
+  static async open(address: string, notify: Notify, maxWaitMs: number, signal?: AbortSignal): Promise<Broker> {
+    return new Broker(address, await connect(address, signal), notify, maxWaitMs);
   }
 
-  constructor(address: string, [commands, listener]: [Client, Client], notify: Notify, patienceMs: number) {
-    this.shown = shownAddress(address);
+  constructor(address: string, [commands, subscriber]: [Client, Client], notify: Notify, maxWaitMs: number) {
+    this.displayAddress = redactAddress(address);
     this.#address = address;
     this.#commands = commands;
-    this.#listener = listener;
+    this.#subscriber = subscriber;
     this.#notify = notify;
-    this.#patienceMs = patienceMs;
-    listener.on("message", (channel: string, message: string) => this.#hearers.get(channel)?.(message));
+    this.#maxWaitMs = maxWaitMs;
+    subscriber.on("message", (channel: string, message: string) => this.#handlers.get(channel)?.(message));
   }
 
-  /** Strings in the reply are Buffers with `asBytes`. */
+  /** Runs a Lua script. With `asBytes`, the strings in the reply are Buffers. */
   run<Reply = unknown>(script: ScriptName, key: string, args: readonly Argument[] = [], asBytes = false) {
-    const steps = this.#commands as unknown as Record<string, (key: string, args: unknown) => Promise<Reply>>;
-    return this.#persist(() => steps[`${script}Step${asBytes ? "Buffer" : ""}`](key, args));
+    const scripts = this.#commands as unknown as Record<string, (key: string, args: unknown) => Promise<Reply>>;
+    return this.#call(() => scripts[`${script}Script${asBytes ? "Buffer" : ""}`](key, args));
   }
 
-  /** Messages only save a wait: all that they tell is also found by looking. */
-  async listen(channel: string, hear: (message: string) => void): Promise<void> {
-    this.#hearers.set(channel, hear);
-    await this.#persist(() => this.#listener.subscribe(channel));
+  /** Messages may be lost. They only reduce latency, because polling finds everything that they announce. */
+  async subscribe(channel: string, handler: (message: string) => void): Promise<void> {
+    this.#handlers.set(channel, handler);
+    await this.#call(() => this.#subscriber.subscribe(channel));
   }
 
-  ignore(channel: string): void {
-    this.#hearers.delete(channel);
-    this.#listener.unsubscribe(channel).catch(() => {});
+  unsubscribe(channel: string): void {
+    this.#handlers.delete(channel);
+    this.#subscriber.unsubscribe(channel).catch(() => {});
   }
 
-  /** The list goes last, so that a removal that was cut short is found and finished. */
+  /** Deletes a crawl. Its registry entry goes last, so that an interrupted removal is found and finished later. */
   async remove(crawl: string): Promise<void> {
     const channel = channelOf(crawl, "workers");
-    await Promise.all(everyPartition().map((partition) => this.run("remove", keyOf(crawl, partition), [channel])));
-    await this.run("rollOfCrawls", CRAWLS, [crawl, ""]);
+    await Promise.all(allPartitions().map((partition) => this.run("remove", keyOf(crawl, partition), [channel])));
+    await this.run("crawlRegistry", CRAWLS, [crawl, ""]);
   }
 
-  /** Someone is waiting for the end: from now on, a server that is away is not waited for. */
-  stopWaiting(): void {
-    this.#patienceMs = 0;
+  /** Makes calls fail at once while the server is unavailable, so that a shutdown is not delayed. */
+  stopRetrying(): void {
+    this.#maxWaitMs = 0;
   }
 
   close(): void {
     this.#closed = true;
     this.#commands.disconnect();
-    this.#listener.disconnect();
-    for (const reject of this.#waiting) reject(this.#closedError());
+    this.#subscriber.disconnect();
+    for (const reject of this.#pendingCalls) reject(this.#closedError());
   }
 
   #closedError(): Error {
-    return failed(`The connection to the engine at ${this.shown} is closed.`);
+    return clusterError(`The connection to the broker at ${this.displayAddress} is closed.`);
   }
 
-  #persist<Reply>(send: () => Promise<Reply>): Promise<Reply> {
+  #call<Reply>(send: () => Promise<Reply>): Promise<Reply> {
     return new Promise((resolve, reject) => {
-      this.#waiting.add(reject);
+      this.#pendingCalls.add(reject);
       this.#retry(send)
         .then(resolve, reject)
-        .finally(() => this.#waiting.delete(reject));
+        .finally(() => this.#pendingCalls.delete(reject));
     });
   }
 
@@ -102,23 +102,25 @@ export class Broker {
       while (!this.#closed) {
         try {
           const reply = await send();
-          if (since !== undefined && this.#retrying === 1) this.#notify(`The engine at ${this.shown} is back.`);
+          if (since !== undefined && this.#retrying === 1)
+            this.#notify(`The broker at ${this.displayAddress} is back.`);
           return reply;
         } catch (error) {
           const text = messageOf(error);
-          if (text.startsWith("GONE")) throw new CrawlGone(text);
-          if ((error as Error).name === "ReplyError" && !PASSING.test(text)) throw explain(error, this.#address);
+          if (text.startsWith("GONE")) throw new CrawlGoneError(text);
+          if ((error as Error).name === "ReplyError" && !TRANSIENT_REPLY.test(text))
+            throw explainError(error, this.#address);
         }
         if (this.#closed) break;
-        this.troubleAt = performance.now();
+        this.lastFailureAt = performance.now();
         if (since === undefined && this.#retrying++ === 0) {
-          this.#notify(`The engine at ${this.shown} does not answer. Waiting for it.`);
+          this.#notify(`The broker at ${this.displayAddress} is not responding. Waiting for it.`);
         }
-        since ??= this.troubleAt;
-        if (this.troubleAt - since > this.#patienceMs) {
+        since ??= this.lastFailureAt;
+        if (this.lastFailureAt - since > this.#maxWaitMs) {
           setImmediate(() => this.close());
-          const cause = `The engine at ${this.shown} has not answered for ${seconds(this.#patienceMs)}.`;
-          throw failed(`${cause} Start it again; with --db the same command then goes on.`);
+          const cause = `The broker at ${this.displayAddress} has not responded for ${seconds(this.#maxWaitMs)}.`;
+          throw clusterError(`${cause} Restart it. With --db, run the same command again to resume.`);
         }
         await sleep(RETRY_MS);
       }

@@ -7,214 +7,226 @@ import type { RobotsFile } from "../fetch/robots/cache.js";
 import { CoalescingTask } from "../util/coalescing-task.js";
 import { abortListeners } from "../util/sleep.js";
 import { throttledLogger } from "../util/throttled-logger.js";
-import { Broker, CrawlGone, type RegistryEntry } from "./broker.js";
-import { type Intake, Partition } from "./partition.js";
-import { CRAWLS, channelOf, everyPartition, keyOf, PROTOCOL, partitionOf, type Spec, type Task } from "./protocol.js";
-import { MEMORY, readShared } from "./shared-state.js";
+import { Broker, CrawlGoneError, type RegistryEntry } from "./broker.js";
+import { Partition, type PartitionContext } from "./partition.js";
+import {
+  allPartitions,
+  CRAWLS,
+  type CrawlSpec,
+  type CrawlTask,
+  channelOf,
+  keyOf,
+  PROTOCOL_VERSION,
+  partitionOf,
+} from "./protocol.js";
+import { readShared, STATE_PREFIX } from "./shared-state.js";
 import { WorkerRegistry } from "./worker-registry.js";
 
-/** In leases: how long the collector waits for the engine, and how long the engine keeps a crawl without a collector. */
-const PATIENCE = 30;
-const ABANDONED = 60;
+/** How long the collector waits for an unavailable broker, in lease periods. */
+const BROKER_WAIT_LEASES = 30;
+/** How long the broker keeps a crawl that has no collector, in lease periods. */
+const ABANDON_AFTER_LEASES = 60;
 const MAX_TICK_MS = 500;
-/** Results are committed and trimmed well before they hold the workers back. */
+/** Results are committed and trimmed well before they cause backpressure on the workers. */
 const SAVE_MS = 250;
 const SAVE_BYTES = 1 << 20;
 
-export interface Submission {
+export interface CollectorOptions {
   readonly address: string;
-  readonly spec: Spec;
-  /** The tasks of one host that may be out with workers. */
+  readonly spec: CrawlSpec;
+  /** The maximum number of tasks of one host that are available to workers at a time. */
   readonly window: number;
-  /** Take over what a collector of this very crawl left in the engine. */
+  /** Whether to take over the data that an earlier collector of the same crawl left in the broker. */
   readonly attach: boolean;
   readonly pages: PageTable;
   readonly state: CrawlState;
   readonly notify: Notify;
   readonly signal: AbortSignal;
-  unasked(url: string, outcome: VisitResult): void;
-  /** Commits the outcomes so far to the file. */
+  /** Receives a result that a worker produced before the collector requested its URL. */
+  onUnrequested(url: string, result: VisitResult): void;
+  /** Commits the records so far to the crawl file. */
   commit(): void;
   fail(error: unknown): void;
 }
 
-/** Hands URLs to the workers, and their outcomes to the walk. All that it puts in the engine it can put there again. */
+/** Sends URLs to the workers and passes their results to the walk. It can restore whatever the broker loses. */
 export class Collector {
-  readonly #submission: Submission;
-  readonly #engine: Broker;
+  readonly #options: CollectorOptions;
+  readonly #broker: Broker;
   readonly #crawl: string;
   readonly #partitions: Partition[];
-  readonly #roll: WorkerRegistry;
-  readonly #ticking: CoalescingTask;
-  /** The fields of the crawl's shared hash that are the collector's. */
+  readonly #registry: WorkerRegistry;
+  readonly #ticker: CoalescingTask;
+  /** The fields that the collector owns in the crawl's shared hash. */
   readonly #shared: Record<string, string>;
   #published = Promise.resolve();
-  #ticker: NodeJS.Timeout | undefined;
-  #saver: NodeJS.Timeout | undefined;
+  #tickTimer: NodeJS.Timeout | undefined;
+  #saveTimer: NodeJS.Timeout | undefined;
   #results = 0;
-  #unsaved = 0;
+  #unsavedBytes = 0;
   #closed = false;
 
-  static async open(submission: Submission): Promise<Collector> {
-    const { address, notify, spec, signal } = submission;
-    const engine = await Broker.open(address, notify, PATIENCE * spec.leaseMs, signal);
-    const giveUp = (): void => engine.stopWaiting();
+  static async open(options: CollectorOptions): Promise<Collector> {
+    const { address, notify, spec, signal } = options;
+    const broker = await Broker.open(address, notify, BROKER_WAIT_LEASES * spec.leaseMs, signal);
+    const onAbort = (): void => broker.stopRetrying();
     let collector: Collector | undefined;
-    signal.addEventListener("abort", giveUp);
+    signal.addEventListener("abort", onAbort);
     try {
-      collector = new Collector(submission, engine, await chooseId(engine, submission));
+      collector = new Collector(options, broker, await chooseId(broker, options));
       await collector.#submit();
       return collector;
     } catch (error) {
       await collector?.close();
-      engine.close();
+      broker.close();
       signal.throwIfAborted();
       throw error;
     } finally {
-      signal.removeEventListener("abort", giveUp);
+      signal.removeEventListener("abort", onAbort);
     }
   }
 
-  constructor(submission: Submission, engine: Broker, crawl: string) {
-    const { spec, window, notify, state } = submission;
-    this.#submission = submission;
-    this.#engine = engine;
+  constructor(options: CollectorOptions, broker: Broker, crawl: string) {
+    const { spec, window, notify, state } = options;
+    this.#options = options;
+    this.#broker = broker;
     this.#crawl = crawl;
     this.#shared = { ...JSON.parse(state.get("cluster-memory") ?? "{}"), spec: JSON.stringify(spec) };
-    this.#roll = new WorkerRegistry(notify, engine.shown, spec.leaseMs);
-    this.#ticking = new CoalescingTask(() => this.#tick(), this.#fail);
-    const intake: Intake = {
-      engine,
+    this.#registry = new WorkerRegistry(notify, broker.displayAddress, spec.leaseMs);
+    this.#ticker = new CoalescingTask(() => this.#tick(), this.#fail);
+    const context: PartitionContext = {
+      broker,
       crawl,
       window,
       leaseMs: spec.leaseMs,
-      known: (partition) => this.#known(partition),
+      knownUrls: (partition) => this.#knownUrls(partition),
       published: () => this.#published,
-      unasked: ({ url, outcome }) => submission.unasked(url, outcome),
-      received: (results, bytes) => this.#received(results, bytes),
-      deadly: (url) => notify(`Each worker that asked for ${url} died. It is recorded as broken.`),
+      onUnrequested: ({ url, result }) => options.onUnrequested(url, result),
+      onResults: (results, bytes) => this.#onResults(results, bytes),
+      onPoisonTask: (url) => notify(`Every worker that requested ${url} crashed. It is recorded as broken.`),
       fail: this.#fail,
     };
-    this.#partitions = everyPartition().map((number) => new Partition(intake, number));
+    this.#partitions = allPartitions().map((number) => new Partition(context, number));
   }
 
   get workers(): number {
-    return this.#roll.size;
+    return this.#registry.size;
   }
 
-  /** Results are read from the first request on, when the walk is ready for them. */
-  request(task: Task, signal: AbortSignal): Promise<VisitResult> {
-    if (!this.#ticker && !this.#closed) {
-      this.#ticker = setInterval(this.#ticking.schedule, Math.min(this.#submission.spec.leaseMs / 4, MAX_TICK_MS));
-      this.#ticking.schedule();
+  /** Submits a task. Results are only read from the first call on, because the walk is not ready for them earlier. */
+  request(task: CrawlTask, signal: AbortSignal): Promise<VisitResult> {
+    if (!this.#tickTimer && !this.#closed) {
+      this.#tickTimer = setInterval(this.#ticker.schedule, Math.min(this.#options.spec.leaseMs / 4, MAX_TICK_MS));
+      this.#ticker.schedule();
     }
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const stop = (): void => reject(signal.reason);
       abortListeners(signal).add(stop);
-      this.#partitions[partitionOf(hostnameOf(task.url))].request(task).then(({ outcome }) => {
+      this.#partitions[partitionOf(hostnameOf(task.url))].request(task).then(({ result }) => {
         abortListeners(signal).delete(stop);
-        resolve(outcome);
+        resolve(result);
       });
     });
   }
 
-  /** The robots.txt that the workers have, or else the one that `fetch` gets. */
+  /** Returns the robots.txt that the workers have stored, or else calls `fetch`. */
   async robots(origin: string, fetch: () => Promise<RobotsFile>): Promise<RobotsFile> {
     const key = keyOf(this.#crawl, partitionOf(hostnameOf(origin)));
-    const found = await this.#engine.run("robots", key, [origin, "collector", 0, ""]).catch(unlessGone);
+    const found = await this.#broker.run("robots", key, [origin, "collector", 0, ""]).catch(ignoreGone);
     return typeof found === "string" ? JSON.parse(found) : fetch();
   }
 
-  /** The starts have landed. Tells the workers how, and keeps what they learnt of the starts for a later run. */
-  landed(landing: unknown): void {
-    this.#shared.landing = JSON.stringify(landing);
+  /** Tells the workers how the start URLs were resolved, and saves the workers' state for a later run. */
+  publishSeeds(seeds: unknown): void {
+    this.#shared.seeds = JSON.stringify(seeds);
     this.#published = this.#publish().then(async () => {
-      const learnt = [...(await readShared(this.#engine, this.#crawl))].filter(([field]) => field.startsWith(MEMORY));
-      Object.assign(this.#shared, Object.fromEntries(learnt));
-      if (!this.#closed) this.#submission.state.set("cluster-memory", JSON.stringify(Object.fromEntries(learnt)));
+      const fields = await readShared(this.#broker, this.#crawl);
+      const entries = [...fields].filter(([field]) => field.startsWith(STATE_PREFIX));
+      Object.assign(this.#shared, Object.fromEntries(entries));
+      if (!this.#closed) this.#options.state.set("cluster-memory", JSON.stringify(Object.fromEntries(entries)));
     });
     // If the crawl is gone, the next tick submits it again.
-    this.#published = this.#published.catch((error) => void (error instanceof CrawlGone || this.#fail(error)));
+    this.#published = this.#published.catch((error) => void (error instanceof CrawlGoneError || this.#fail(error)));
   }
 
-  /** However a crawl ends, its keys go, so that the workers stop. If the engine is away, they remove them later. */
+  /** Deletes the crawl's keys, which stops the workers. If the broker is unavailable, the workers delete them later. */
   async close(): Promise<void> {
     this.#closed = true;
-    clearInterval(this.#ticker);
-    clearTimeout(this.#saver);
-    this.#engine.stopWaiting();
-    await Promise.all([this.#ticking.schedule(), ...this.#partitions.map((partition) => partition.stop())]);
-    await this.#engine.remove(this.#crawl).catch(() => {});
-    this.#engine.close();
+    clearInterval(this.#tickTimer);
+    clearTimeout(this.#saveTimer);
+    this.#broker.stopRetrying();
+    await Promise.all([this.#ticker.schedule(), ...this.#partitions.map((partition) => partition.stop())]);
+    await this.#broker.remove(this.#crawl).catch(() => {});
+    this.#broker.close();
   }
 
   readonly #fail = (error: unknown): void => {
-    if (!this.#closed) this.#submission.fail(error);
+    if (!this.#closed) this.#options.fail(error);
   };
 
   async #submit(): Promise<void> {
-    const remark = throttledLogger(this.#submission.notify);
-    await this.#engine.listen(channelOf(this.#crawl, "collector"), (message) => {
-      if (!this.#ticker) return;
-      if (message === "roll") this.#ticking.schedule();
-      else if (message.startsWith("note ")) remark(message, message.slice("note ".length));
+    const log = throttledLogger(this.#options.notify);
+    await this.#broker.subscribe(channelOf(this.#crawl, "collector"), (message) => {
+      if (!this.#tickTimer) return;
+      if (message === "joined") this.#ticker.schedule();
+      else if (message.startsWith("note ")) log(message, message.slice("note ".length));
       else this.#partitions[Number(message)]?.read();
     });
     await Promise.all(this.#partitions.map((partition) => partition.create()));
     await this.#publish();
-    await this.#announce();
+    await this.#register();
   }
 
   async #publish(): Promise<void> {
-    await this.#engine.run("share", keyOf(this.#crawl, 0), Object.entries(this.#shared).flat());
+    await this.#broker.run("setShared", keyOf(this.#crawl, 0), Object.entries(this.#shared).flat());
   }
 
-  async #announce(): Promise<void> {
-    const { leaseMs } = this.#submission.spec;
-    const entry = { protocol: PROTOCOL, leaseMs, keepMs: ABANDONED * leaseMs };
-    await this.#engine.run("rollOfCrawls", CRAWLS, [this.#crawl, JSON.stringify(entry)]);
+  async #register(): Promise<void> {
+    const { leaseMs } = this.#options.spec;
+    const entry = { protocol: PROTOCOL_VERSION, leaseMs, keepMs: ABANDON_AFTER_LEASES * leaseMs };
+    await this.#broker.run("crawlRegistry", CRAWLS, [this.#crawl, JSON.stringify(entry)]);
   }
 
   async #tick(): Promise<void> {
     if (this.#closed) return;
-    const [engine, home] = [this.#engine, keyOf(this.#crawl, 0)];
+    const [broker, firstKey] = [this.#broker, keyOf(this.#crawl, 0)];
     for (const partition of this.#partitions) partition.check();
     try {
-      const fields = this.#shared.landing ? ["spec", "landing"] : ["spec"];
-      if ((await engine.run("holds", home, fields)) === 0) await this.#publish();
-      await this.#announce();
-      const listed = await engine.run<RegistryEntry[]>("rollOfWorkers", home);
-      const steady = performance.now() - engine.troubleAt > this.#submission.spec.leaseMs / 2;
-      if (steady && !this.#closed) this.#roll.update(listed, this.#results);
+      const fields = this.#shared.seeds ? ["spec", "seeds"] : ["spec"];
+      if ((await broker.run("hasShared", firstKey, fields)) === 0) await this.#publish();
+      await this.#register();
+      const entries = await broker.run<RegistryEntry[]>("workerRegistry", firstKey);
+      const stable = performance.now() - broker.lastFailureAt > this.#options.spec.leaseMs / 2;
+      if (stable && !this.#closed) this.#registry.update(entries, this.#results);
     } catch (error) {
-      // The partition finds that too, and makes itself anew.
-      if (!(error instanceof CrawlGone)) throw error;
+      // The partition detects the loss too, and recreates itself.
+      if (!(error instanceof CrawlGoneError)) throw error;
     }
   }
 
-  *#known(partition: number): Generator<string> {
-    const { pages } = this.#submission;
+  *#knownUrls(partition: number): Generator<string> {
+    const { pages } = this.#options;
     for (let id = 1; id <= pages.urls.size; id++) {
       const url = pages.has(id) && pages.urls.text(id);
       if (url && partitionOf(hostnameOf(url)) === partition) yield url;
     }
   }
 
-  #received(results: number, bytes: number): void {
+  #onResults(results: number, bytes: number): void {
     this.#results += results;
-    this.#unsaved += bytes + 2048 * results;
-    if (this.#saver && this.#unsaved < SAVE_BYTES) return;
-    clearTimeout(this.#saver);
-    if (!this.#closed) this.#saver = setTimeout(this.#save, this.#unsaved < SAVE_BYTES ? SAVE_MS : 0);
+    this.#unsavedBytes += bytes + 2048 * results;
+    if (this.#saveTimer && this.#unsavedBytes < SAVE_BYTES) return;
+    clearTimeout(this.#saveTimer);
+    if (!this.#closed) this.#saveTimer = setTimeout(this.#save, this.#unsavedBytes < SAVE_BYTES ? SAVE_MS : 0);
   }
 
-  /** A result leaves the engine only once it is in the file, so a collector that is killed loses none. */
+  /** A result is trimmed from the broker only after it is committed, so a killed collector loses none. */
   readonly #save = (): void => {
-    this.#saver = undefined;
-    this.#unsaved = 0;
+    this.#saveTimer = undefined;
+    this.#unsavedBytes = 0;
     try {
-      this.#submission.commit();
+      this.#options.commit();
       for (const partition of this.#partitions) partition.saved();
     } catch (error) {
       this.#fail(error);
@@ -222,19 +234,19 @@ export class Collector {
   };
 }
 
-/** The id that the file names, if the engine holds the same crawl under it. A copy of the file gets its own. */
-async function chooseId(engine: Broker, { state, spec, attach }: Submission): Promise<string> {
-  const earlier = state.get("cluster-id");
-  const stored = earlier && (await readShared(engine, earlier).catch(unlessGone))?.get("spec");
-  if (earlier && stored) {
-    if (attach && stored === JSON.stringify(spec) && earlier.startsWith(`v${PROTOCOL}-`)) return earlier;
-    if (JSON.parse(stored).owner === spec.owner) await engine.remove(earlier);
+/** Reuses the id in the crawl file if the broker holds the same crawl under it. A copy of the file gets a new id. */
+async function chooseId(broker: Broker, { state, spec, attach }: CollectorOptions): Promise<string> {
+  const previousId = state.get("cluster-id");
+  const stored = previousId && (await readShared(broker, previousId).catch(ignoreGone))?.get("spec");
+  if (previousId && stored) {
+    if (attach && stored === JSON.stringify(spec) && previousId.startsWith(`v${PROTOCOL_VERSION}-`)) return previousId;
+    if (JSON.parse(stored).owner === spec.owner) await broker.remove(previousId);
   }
-  const crawl = `v${PROTOCOL}-${randomBytes(6).toString("hex")}`;
+  const crawl = `v${PROTOCOL_VERSION}-${randomBytes(6).toString("hex")}`;
   state.set("cluster-id", crawl);
   return crawl;
 }
 
-function unlessGone(error: unknown): undefined {
-  if (!(error instanceof CrawlGone)) throw error;
+function ignoreGone(error: unknown): undefined {
+  if (!(error instanceof CrawlGoneError)) throw error;
 }

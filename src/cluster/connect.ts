@@ -8,28 +8,28 @@ import { SCRIPTS } from "./scripts.js";
 export type Client = Redis | Cluster;
 
 const RECONNECT_MS = 200;
-/** XTRIM MINID and XPENDING IDLE came with Redis 6.2. */
-const OLDEST_VERSION = 6.2;
+/** XTRIM MINID and XPENDING IDLE were added in Redis 6.2. */
+const MIN_VERSION = 6.2;
 
-/** The engine's address without its user and password: the only form that is ever shown. */
-export function shownAddress(address: string): string {
+/** Removes the user name and password from the broker's address. Messages only ever show this form. */
+export function redactAddress(address: string): string {
   const { protocol, host } = new URL(address);
   return `${protocol}//${host}`;
 }
 
-export const failed = (message: string): SitetrieError => new SitetrieError("CLUSTER_FAILED", message);
+export const clusterError = (message: string): SitetrieError => new SitetrieError("CLUSTER_FAILED", message);
 
-/** Two connections to a server or a Cluster that is fit for a crawl: one for commands, and one that listens. */
-export async function connect(address: string, signal?: AbortSignal): Promise<[commands: Client, listener: Client]> {
+/** Checks that a server or a Cluster is suitable, and opens one connection for commands and one for Pub/Sub. */
+export async function connect(address: string, signal?: AbortSignal): Promise<[commands: Client, subscriber: Client]> {
   const { host, port, db, ...options } = optionsOf(new URL(address));
   const clients: Client[] = [];
   const closeAll = (): void => {
     for (const client of clients) client.disconnect();
   };
   let cause: unknown;
-  async function ready<Kind extends Client>(client: Kind): Promise<Kind> {
+  async function open<Kind extends Client>(client: Kind): Promise<Kind> {
     clients.push(client);
-    // What `connect` rejects with says only that the connection closed.
+    // The cause is only reported here: `connect` rejects with an error that just says that the connection closed.
     client.on("error", (error) => {
       cause ??= error;
     });
@@ -38,9 +38,9 @@ export async function connect(address: string, signal?: AbortSignal): Promise<[c
     if (cause !== undefined) throw cause;
     return client;
   }
-  const single = () => ready(new Redis({ ...options, host, port, db, retryStrategy: () => RECONNECT_MS }));
-  const cluster = () =>
-    ready(
+  const openServer = () => open(new Redis({ ...options, host, port, db, retryStrategy: () => RECONNECT_MS }));
+  const openCluster = () =>
+    open(
       new Cluster([{ host, port }], {
         redisOptions: options,
         scripts: options.scripts,
@@ -51,19 +51,19 @@ export async function connect(address: string, signal?: AbortSignal): Promise<[c
     );
   signal?.addEventListener("abort", closeAll);
   try {
-    const first = await single();
+    const first = await openServer();
     const info = await first.info();
-    checkFit(info, address);
-    if (!/^cluster_enabled:1/m.test(info)) return [first, await single()];
+    checkServer(info, address);
+    if (!/^cluster_enabled:1/m.test(info)) return [first, await openServer()];
     if (!/^cluster_state:ok/m.test(await first.cluster("INFO"))) throw new Error("its Cluster is down");
     first.disconnect();
-    const commands = await cluster();
-    for (const node of commands.nodes("master")) checkFit(await node.info(), address);
-    return [commands, await cluster()];
+    const commands = await openCluster();
+    for (const node of commands.nodes("master")) checkServer(await node.info(), address);
+    return [commands, await openCluster()];
   } catch (error) {
     closeAll();
     signal?.throwIfAborted();
-    throw error instanceof SitetrieError ? error : explain(cause ?? error, address);
+    throw error instanceof SitetrieError ? error : explainError(cause ?? error, address);
   } finally {
     signal?.removeEventListener("abort", closeAll);
   }
@@ -71,29 +71,29 @@ export async function connect(address: string, signal?: AbortSignal): Promise<[c
 
 function optionsOf(url: URL) {
   const host = withoutBrackets(url.hostname);
-  const password = decoded(url.password) || process.env.SITETRIE_CLUSTER_PASSWORD || undefined;
+  const password = percentDecode(url.password) || process.env.SITETRIE_CLUSTER_PASSWORD || undefined;
   return {
     host,
     port: Number(url.port || 6379),
     db: Number(url.pathname.slice(1)),
-    // With a name, a server that wants no password accepts any. Without, the client would print a warning.
-    username: password && (decoded(url.username) || "default"),
+    // With a user name, a server that needs no password accepts any. Without one, ioredis would print a warning.
+    username: password && (percentDecode(url.username) || "default"),
     password,
     tls: url.protocol === "rediss:" ? { servername: isIP(host) ? undefined : host } : undefined,
     protocol: 2,
     lazyConnect: true,
-    // A command fails as soon as its connection does, and `Engine` decides whether to send it again.
+    // A command fails as soon as its connection does, and `Broker` decides whether to retry it.
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
     socketTimeout: 20_000,
     disconnectTimeout: 0,
     scripts: Object.fromEntries(
-      Object.entries(SCRIPTS).map(([name, lua]) => [`${name}Step`, { lua, numberOfKeys: 1 }]),
+      Object.entries(SCRIPTS).map(([name, lua]) => [`${name}Script`, { lua, numberOfKeys: 1 }]),
     ),
   } satisfies RedisOptions;
 }
 
-function decoded(text: string): string {
+function percentDecode(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -101,43 +101,49 @@ function decoded(text: string): string {
   }
 }
 
-function checkFit(info: string, address: string): void {
+function checkServer(info: string, address: string): void {
   const field = (name: string): string | undefined => new RegExp(`^${name}:(\\S+)`, "m").exec(info)?.[1];
-  const engine = `The engine at ${shownAddress(address)}`;
+  const broker = `The broker at ${redactAddress(address)}`;
   const [version, policy] = [field("redis_version"), field("maxmemory_policy") ?? "noeviction"];
-  if (Number.parseFloat(version ?? "") < OLDEST_VERSION) {
-    throw failed(`${engine} is Redis ${version}. Use Valkey, or Redis ${OLDEST_VERSION} or later.`);
+  if (Number.parseFloat(version ?? "") < MIN_VERSION) {
+    throw clusterError(`${broker} is Redis ${version}. Use Valkey, or Redis ${MIN_VERSION} or later.`);
   }
   if (policy !== "noeviction") {
-    const cause = `${engine} evicts keys (maxmemory-policy ${policy}), and would drop parts of a crawl.`;
-    throw failed(`${cause} Start it with --maxmemory-policy noeviction.`);
+    const cause = `${broker} evicts keys (maxmemory-policy ${policy}), and would lose parts of a crawl.`;
+    throw clusterError(`${cause} Start it with --maxmemory-policy noeviction.`);
   }
   if (field("role") === "slave" && field("cluster_enabled") !== "1") {
-    throw failed(`${engine} is a replica. Give the address of its primary.`);
+    throw clusterError(`${broker} is a replica. Give the address of its primary.`);
   }
 }
 
-/** Only the text of the client's error is kept: the error itself holds the command, and so perhaps the password. */
-export function explain(error: unknown, address: string): SitetrieError {
+/**
+ * Keeps only the text of the client's error, because the error object holds the command, and so perhaps the password.
+ */
+export function explainError(error: unknown, address: string): SitetrieError {
   const text = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.?( script: .*)?$/s, "");
-  const engine = `engine at ${shownAddress(address)}`;
-  const give = "Give it as redis://:PASSWORD@HOST:PORT, or in SITETRIE_CLUSTER_PASSWORD.";
-  if (/NOAUTH/.test(text)) return failed(`The ${engine} wants a password. ${give}`);
-  if (/WRONGPASS/.test(text)) return failed(`The ${engine} refused the password. ${give}`);
+  const broker = `broker at ${redactAddress(address)}`;
+  const remedy = "Give it as redis://:PASSWORD@HOST:PORT, or in SITETRIE_CLUSTER_PASSWORD.";
+  if (/NOAUTH/.test(text)) return clusterError(`The ${broker} requires a password. ${remedy}`);
+  if (/WRONGPASS/.test(text)) return clusterError(`The ${broker} rejected the password. ${remedy}`);
   if (/NOPERM|user executing the script/.test(text)) {
-    return failed(`The ${engine} does not let this user work (${text}). Allow it ~sitetrie:* &sitetrie:* +@all.`);
+    return clusterError(
+      `The ${broker} denied this user access (${text}). Grant the user ~sitetrie:* &sitetrie:* +@all.`,
+    );
   }
-  if (/\bOOM\b/.test(text)) return failed(`The ${engine} is out of memory. Raise its maxmemory.`);
+  if (/\bOOM\b/.test(text)) return clusterError(`The ${broker} is out of memory. Raise its maxmemory.`);
   if (/certificate/i.test(text)) {
-    return failed(`Cannot trust the ${engine}: ${text}. Name its authority's file in NODE_EXTRA_CA_CERTS.`);
+    return clusterError(
+      `Cannot trust the ${broker}: ${text}. Set NODE_EXTRA_CA_CERTS to the file of its CA certificate.`,
+    );
   }
   if (/wrong version number|packet length too long/.test(text)) {
-    return failed(`The ${engine} does not speak TLS. Use redis://, or give its TLS port.`);
+    return clusterError(`The ${broker} does not use TLS on that port. Use redis://, or give its TLS port.`);
   }
   if (/DB index|SELECT is not allowed/.test(text)) {
-    return failed(`The ${engine} has no database of that number. Leave out the number after the port.`);
+    return clusterError(`The ${broker} has no database with that number. Leave out the number after the port.`);
   }
-  // Another kind of server may answer an unknown command by repeating it.
+  // Another kind of server may echo an unknown command, which could be the one with the password.
   const cause = /\bauth\b|Protocol error|Unknown RESP/i.test(text) ? "it is neither Valkey nor Redis" : text;
-  return failed(`Cannot use the ${engine}: ${cause}. Check that it runs there; with TLS the address is rediss://.`);
+  return clusterError(`Cannot use the ${broker}: ${cause}. Check that it is running there. For TLS, use rediss://.`);
 }

@@ -3,30 +3,30 @@ import { hostnameOf } from "../core/origin.js";
 import { CookieJar } from "../fetch/middleware/cookie-jar.js";
 import type { Jar } from "../fetch/middleware/cookies.js";
 import { LruCache } from "../util/lru-cache.js";
-import { everyPartition, keyOf, partitionOf } from "./protocol.js";
+import { allPartitions, keyOf, partitionOf } from "./protocol.js";
 import type { WorkerContext } from "./shared-state.js";
 
-export type SharedCookie = [stamp: string, form: string];
+export type SharedCookie = [cursor: string, json: string];
 
-const COOKIES_KEPT = 10_000;
+const MAX_CACHED_COOKIES = 10_000;
 
 /**
- * One jar for all workers. A cookie is in the engine before the result of the page that set it, and comes to a worker
- * with its next tasks, so a page is asked for with the cookies of the page that led to it.
+ * A cookie jar that all workers share. A cookie reaches the broker before the result of the page that set it, and a
+ * worker receives it with its next tasks. So a page is requested with the cookies of the page that linked to it.
  */
 export class SharedJar implements Jar {
-  readonly #seat: WorkerContext;
+  readonly #context: WorkerContext;
   readonly #jar = new CookieJar();
-  readonly #stamps = everyPartition().map(() => "0");
-  /** The line that the engine has for each cookie. Many sites repeat theirs in every answer. */
-  readonly #lines = new LruCache<string>(COOKIES_KEPT, () => 1);
+  readonly #cursors = allPartitions().map(() => "0");
+  /** The `Set-Cookie` line that the broker has for each cookie. Many sites repeat theirs in every response. */
+  readonly #lines = new LruCache<string>(MAX_CACHED_COOKIES, () => 1);
   #sent: Promise<unknown> = Promise.resolve();
 
-  constructor(seat: WorkerContext) {
-    this.#seat = seat;
+  constructor(context: WorkerContext) {
+    this.#context = context;
   }
 
-  /** Resolves when the cookies so far are in the engine. */
+  /** Resolves when the cookies stored so far have reached the broker. */
   get sent(): Promise<unknown> {
     return this.#sent;
   }
@@ -36,7 +36,7 @@ export class SharedJar implements Jar {
   }
 
   store(url: string, lines: readonly string[]): void {
-    const { engine, crawl, worker, fail } = this.#seat;
+    const { broker, crawl, worker, fail } = this.#context;
     const host = hostnameOf(url);
     this.#jar.store(url, lines);
     for (const line of lines) {
@@ -47,26 +47,26 @@ export class SharedJar implements Jar {
         cookie.path ?? defaultPath(new URL(url).pathname),
         cookie.key,
       ]);
-      // With Max-Age the same line is a later expiry.
+      // A repeated line with Max-Age extends the expiry, so it is sent again.
       if (this.#lines.get(identity) === line && cookie.maxAge === null) continue;
       this.#lines.set(identity, line);
       const args = [identity, JSON.stringify([worker, identity, url, line])];
-      const partitions = cookie.domain ? everyPartition() : [partitionOf(host)];
-      const sending = partitions.map((partition) => engine.run("cookies", keyOf(crawl, partition), args));
+      const partitions = cookie.domain ? allPartitions() : [partitionOf(host)];
+      const sending = partitions.map((partition) => broker.run("cookies", keyOf(crawl, partition), args));
       this.#sent = Promise.all([this.#sent, ...sending]).then(() => {}, fail);
     }
   }
 
-  stampOf(partition: number): string {
-    return this.#stamps[partition];
+  cursorOf(partition: number): string {
+    return this.#cursors[partition];
   }
 
   receive(partition: number, cookies: readonly SharedCookie[]): void {
-    for (const [stamp, form] of cookies) {
-      const [author, identity, url, line] = JSON.parse(form);
-      this.#stamps[partition] = stamp;
-      // Its own may have been replaced since.
-      if (author === this.#seat.worker && this.#lines.get(identity) !== undefined) continue;
+    for (const [cursor, json] of cookies) {
+      const [author, identity, url, line] = JSON.parse(json);
+      this.#cursors[partition] = cursor;
+      // This worker may have replaced its own cookie since it sent this one.
+      if (author === this.#context.worker && this.#lines.get(identity) !== undefined) continue;
       this.#lines.set(identity, line);
       this.#jar.store(url, [line]);
     }

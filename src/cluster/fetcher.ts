@@ -9,10 +9,10 @@ import { sitemapUrls } from "../fetch/sitemaps.js";
 import { realPath } from "../store/file.js";
 import { Collector } from "./collector.js";
 import { encodeJob } from "./job.js";
-import type { Task } from "./protocol.js";
+import type { CrawlTask } from "./protocol.js";
 import type { ResolvedSeeds } from "./worker-session.js";
 
-/** The URLs that the collector requests at a time. The workers forward more to each other. */
+/** The maximum number of URLs that the collector requests at a time. The workers forward more to each other. */
 const MAX_VISITS = 8192;
 
 /** What the collector needs from the running crawl. */
@@ -41,26 +41,27 @@ export async function openClusterFetcher(
     // The results that a killed collector left in the broker are of no use to a run that requests URLs again.
     attach: !options.retryBroken && !options.refresh,
     pages: walk.pages,
-    unasked: (url, result) => context.scheduler().accept(url, result),
+    onUnrequested: (url, result) => context.scheduler().accept(url, result),
   });
-  // Under `maxPages` only the walk knows what comes before the cut, and only the collector has a refresh's validators.
+  // With `maxPages`, only the walk knows which URLs are within the limit. In a refresh, only the collector has the
+  // validators.
   const workersForward = options.maxPages === Infinity && !options.refresh;
-  let landed = false;
+  let seedsResolved = false;
   let downloads = 0;
   const run = Date.now().toString(36);
 
-  function submit(task: Task, signal: AbortSignal): Promise<VisitResult> {
-    if (!landed && walk.resolvedSeeds.length === walk.starts.length) {
-      landed = true;
-      collector.landed(resolvedSeedsOf(walk));
+  function submit(task: CrawlTask, signal: AbortSignal): Promise<VisitResult> {
+    if (!seedsResolved && walk.resolvedSeeds.length === walk.starts.length) {
+      seedsResolved = true;
+      collector.publishSeeds(resolvedSeedsOf(walk));
     }
-    if (!landed) return collector.request(task, signal);
-    const way = workersForward && !task.ticket ? context.scheduler().distanceTo(task.url) : undefined;
-    return collector.request({ ...task, landed, way }, signal);
+    if (!seedsResolved) return collector.request(task, signal);
+    const distance = workersForward && !task.downloadId ? context.scheduler().distanceTo(task.url) : undefined;
+    return collector.request({ ...task, seedsResolved, distance }, signal);
   }
 
   const fetchFile: Visitor = (url, signal, request) =>
-    submit({ url, request, ticket: `${run}-${++downloads}` }, signal);
+    submit({ url, request, downloadId: `${run}-${++downloads}` }, signal);
   const robots = new RobotsCache(fetchFile, (origin, fetch) => collector.robots(origin, fetch));
   return {
     visit: (url, signal, request) => submit({ url, request }, signal),
@@ -81,5 +82,5 @@ function resolvedSeedsOf({ resolvedSeeds, pages, scopes }: Walk): ResolvedSeeds 
     const url = pages.urls.text(id);
     if (pages.state(id) === "ok" && probes.set(originOf(url), url).size === 2) break;
   }
-  return { sites: scopes.scope.serialize(), witnesses: [...probes.values()] };
+  return { sites: scopes.scope.serialize(), probeUrls: [...probes.values()] };
 }

@@ -10,7 +10,7 @@ export interface EncodedJob extends Omit<FetchJob, "options"> {
 const fromCrawl = (options: OptionInput): OptionInput => pickOptions(options, (spec) => spec.worker === "from-crawl");
 
 export function encodeJob({ info, options, logins }: FetchJob): EncodedJob {
-  // JSON has no infinity. Wherever a worker would get one, it is also the default.
+  // JSON cannot represent Infinity. It is the default of each option that allows it, so it can be left out.
   const finite = Object.entries(fromCrawl(options)).filter(([, value]) => value !== Infinity);
   return { info, options: Object.fromEntries(finite), logins };
 }

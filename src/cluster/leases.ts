@@ -2,142 +2,142 @@ import { hostnameOf } from "../core/origin.js";
 import { CoalescingTask } from "../util/coalescing-task.js";
 import type { Argument } from "./broker.js";
 import type { SharedCookie, SharedJar } from "./cookies.js";
-import { admission, everyPartition, keyOf, PARTITIONS, partitionOf, type Task } from "./protocol.js";
-import { SUSPECT } from "./scripts.js";
+import { admissionArgs, allPartitions, type CrawlTask, keyOf, PARTITIONS, partitionOf } from "./protocol.js";
+import { SUSPECT_AFTER_CRASHES } from "./scripts.js";
 import type { WorkerContext } from "./shared-state.js";
 
 export interface Lease {
   readonly partition: number;
   readonly id: string;
-  readonly task: Task;
-  /** Workers have died while they held it. */
+  readonly task: CrawlTask;
+  /** Workers have crashed while they held this task, so it must be run in isolation. */
   readonly suspect: boolean;
 }
 
-type Entry = [id: string, fields: string[]];
+type StreamEntry = [id: string, fields: string[]];
 
 interface Outbox {
   readonly results: [Lease, Buffer][];
-  readonly links: Task[];
-  readonly chore: CoalescingTask;
+  readonly links: CrawlTask[];
+  readonly sender: CoalescingTask;
 }
 
-/** Few enough that the tasks of one host spread over the workers. */
-const TASKS_A_TAKE = 8;
-const LINKS_A_CALL = 2000;
-/** Links wait this long for a result to travel with, or one page would cost a call to every partition. */
-const GATHER_MS = 100;
+/** The limit is low so that the tasks of one host are spread over the workers. */
+const MAX_TASKS_PER_TAKE = 8;
+const MAX_LINKS_PER_CALL = 2000;
+/** Links wait this long to be sent along with a result. Otherwise one page would cost a call to every partition. */
+const LINK_BATCH_MS = 100;
 
-/** The tasks of one crawl that a worker holds: how it gets them, keeps them, and is rid of them. */
+/** Takes, renews, settles and releases the tasks that a worker holds in one crawl. */
 export class Leases {
   readonly held = new Set<Lease>();
-  readonly #seat: WorkerContext;
+  readonly #context: WorkerContext;
   readonly #jar: SharedJar;
-  readonly #changed: () => void;
+  readonly #onCapacity: () => void;
   readonly #outboxes: Outbox[];
-  /** The partitions that may have tasks, in the order of their turns. */
-  readonly #promising = new Set<number>();
-  #gathering: NodeJS.Timeout | undefined;
+  /** The partitions that may have tasks, in the order in which they will be polled. */
+  readonly #readyPartitions = new Set<number>();
+  #batchTimer: NodeJS.Timeout | undefined;
 
-  constructor(seat: WorkerContext, jar: SharedJar, changed: () => void) {
-    this.#seat = seat;
+  constructor(context: WorkerContext, jar: SharedJar, onCapacity: () => void) {
+    this.#context = context;
     this.#jar = jar;
-    this.#changed = changed;
-    this.#outboxes = everyPartition().map((partition) => ({
+    this.#onCapacity = onCapacity;
+    this.#outboxes = allPartitions().map((partition) => ({
       results: [],
       links: [],
-      chore: new CoalescingTask(() => this.#send(partition), seat.fail),
+      sender: new CoalescingTask(() => this.#send(partition), context.fail),
     }));
-    this.lookEverywhere();
+    this.markAllReady();
   }
 
-  get promising(): boolean {
-    return this.#promising.size > 0;
+  get mayHaveTasks(): boolean {
+    return this.#readyPartitions.size > 0;
   }
 
-  look(partition: number): void {
-    if (partition < PARTITIONS) this.#promising.add(partition);
+  markReady(partition: number): void {
+    if (partition < PARTITIONS) this.#readyPartitions.add(partition);
   }
 
-  /** From a random one on, or all workers would begin with the same hosts. */
-  lookEverywhere(): void {
+  /** It starts at a random partition, because otherwise all workers would begin with the same hosts. */
+  markAllReady(): void {
     const first = Math.floor(Math.random() * PARTITIONS);
-    for (const step of everyPartition()) this.#promising.add((first + step) % PARTITIONS);
+    for (const offset of allPartitions()) this.#readyPartitions.add((first + offset) % PARTITIONS);
   }
 
-  async take(most: number): Promise<Lease[]> {
+  async take(limit: number): Promise<Lease[]> {
     const takes: Promise<Lease[]>[] = [];
-    let left = most;
-    for (const partition of this.#promising) {
+    let left = limit;
+    for (const partition of this.#readyPartitions) {
       if (left <= 0) break;
-      this.#promising.delete(partition);
-      takes.push(this.#takeFrom(partition, Math.min(left, TASKS_A_TAKE)));
-      left -= TASKS_A_TAKE;
+      this.#readyPartitions.delete(partition);
+      takes.push(this.#takeFrom(partition, Math.min(left, MAX_TASKS_PER_TAKE)));
+      left -= MAX_TASKS_PER_TAKE;
     }
     return (await Promise.all(takes)).flat();
   }
 
   async renew(): Promise<void> {
-    const { engine, crawl, worker } = this.#seat;
-    await this.#eachPartition((partition, ids) => engine.run("renew", keyOf(crawl, partition), [worker, ...ids]));
+    const { broker, crawl, worker } = this.#context;
+    await this.#eachPartition((partition, ids) => broker.run("renew", keyOf(crawl, partition), [worker, ...ids]));
   }
 
-  /** Marks a suspect as the one task of this worker. False when its lease is gone. */
+  /** Records that a suspect task is about to run in isolation. Returns false if its lease has been lost. */
   async isolate({ partition, id }: Lease): Promise<boolean> {
-    return (await this.#seat.engine.run("alone", keyOf(this.#seat.crawl, partition), [id])) === 1;
+    return (await this.#context.broker.run("isolate", keyOf(this.#context.crawl, partition), [id])) === 1;
   }
 
   /** Records a result, and forwards each link to the partition of its host. */
-  settle(lease: Lease, result: Buffer, links: readonly Task[]): void {
+  settle(lease: Lease, result: Buffer, links: readonly CrawlTask[]): void {
     this.#outboxes[lease.partition].results.push([lease, result]);
-    this.#outboxes[lease.partition].chore.schedule();
+    this.#outboxes[lease.partition].sender.schedule();
     for (const task of links) this.#outboxes[partitionOf(hostnameOf(task.url))].links.push(task);
-    if (links.length > 0) this.#gathering ??= setTimeout(() => this.flush(), GATHER_MS);
+    if (links.length > 0) this.#batchTimer ??= setTimeout(() => this.flush(), LINK_BATCH_MS);
   }
 
   async flush(): Promise<void> {
-    clearTimeout(this.#gathering);
-    this.#gathering = undefined;
-    await Promise.all(this.#outboxes.map(({ chore }) => chore.schedule()));
+    clearTimeout(this.#batchTimer);
+    this.#batchTimer = undefined;
+    await Promise.all(this.#outboxes.map(({ sender }) => sender.schedule()));
   }
 
-  /** Gives back what has no result, so that another worker takes it at once. */
+  /** Returns the tasks that have no result to the queue, so that another worker can take them at once. */
   async release(): Promise<void> {
-    const { engine, crawl } = this.#seat;
-    await this.#eachPartition((partition, ids) => engine.run("release", keyOf(crawl, partition), ids));
+    const { broker, crawl } = this.#context;
+    await this.#eachPartition((partition, ids) => broker.run("release", keyOf(crawl, partition), ids));
   }
 
-  async #takeFrom(partition: number, most: number): Promise<Lease[]> {
-    const { engine, crawl, worker } = this.#seat;
-    const args = [worker, most, this.#jar.stampOf(partition)];
-    const [entries, cookies] = await engine.run<[Entry[], SharedCookie[]]>("take", keyOf(crawl, partition), args);
-    if (entries.length === most) this.#promising.add(partition);
+  async #takeFrom(partition: number, limit: number): Promise<Lease[]> {
+    const { broker, crawl, worker } = this.#context;
+    const args = [worker, limit, this.#jar.cursorOf(partition)];
+    const [entries, cookies] = await broker.run<[StreamEntry[], SharedCookie[]]>("take", keyOf(crawl, partition), args);
+    if (entries.length === limit) this.#readyPartitions.add(partition);
     this.#jar.receive(partition, cookies);
-    return entries.map(([id, [, , , task, , strikes]]) => {
-      const lease = { partition, id, task: JSON.parse(task), suspect: Number(strikes) >= SUSPECT };
+    return entries.map(([id, [, , , task, , crashes]]) => {
+      const lease = { partition, id, task: JSON.parse(task), suspect: Number(crashes) >= SUSPECT_AFTER_CRASHES };
       this.held.add(lease);
       return lease;
     });
   }
 
-  /** A link that is lost between two partitions is no loss: the collector admits all that the walk needs. */
+  /** Losing a forwarded link is harmless, because the collector admits every URL that the walk needs. */
   async #send(partition: number): Promise<void> {
     const outbox = this.#outboxes[partition];
-    const [results, links] = [outbox.results.splice(0), outbox.links.splice(0, LINKS_A_CALL)];
+    const [results, links] = [outbox.results.splice(0), outbox.links.splice(0, MAX_LINKS_PER_CALL)];
     if (results.length + links.length === 0) return;
-    if (outbox.links.length > 0) outbox.chore.schedule();
+    if (outbox.links.length > 0) outbox.sender.schedule();
     const args: Argument[] = [results.length];
     for (const [{ id, task }, result] of results) args.push(id, hostnameOf(task.url), result);
-    for (const task of links) args.push(...admission(task));
+    for (const task of links) args.push(...admissionArgs(task));
     await this.#jar.sent;
-    await this.#seat.engine.run("settle", keyOf(this.#seat.crawl, partition), args);
+    await this.#context.broker.run("settle", keyOf(this.#context.crawl, partition), args);
     for (const [lease] of results) this.held.delete(lease);
-    if (results.length > 0) this.#changed();
+    if (results.length > 0) this.#onCapacity();
   }
 
-  async #eachPartition(step: (partition: number, ids: string[]) => Promise<unknown>): Promise<void> {
-    const ids = everyPartition().map((): string[] => []);
+  async #eachPartition(call: (partition: number, ids: string[]) => Promise<unknown>): Promise<void> {
+    const ids = allPartitions().map((): string[] => []);
     for (const { partition, id } of this.held) ids[partition].push(id);
-    await Promise.allSettled(ids.map((some, partition) => some.length > 0 && step(partition, some)));
+    await Promise.allSettled(ids.map((held, partition) => held.length > 0 && call(partition, held)));
   }
 }

@@ -6,138 +6,140 @@ import { CoalescingTask } from "../util/coalescing-task.js";
 import { messageOf } from "../util/errors.js";
 import { seconds } from "../util/sleep.js";
 import { count } from "../util/text.js";
-import { type Broker, CrawlGone } from "./broker.js";
+import { type Broker, CrawlGoneError } from "./broker.js";
 import { decodeJob } from "./job.js";
-import { channelOf, keyOf, type Spec } from "./protocol.js";
+import { type CrawlSpec, channelOf, keyOf } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
 import { readShared } from "./shared-state.js";
-import type { Fault } from "./worker-registry.js";
+import type { WorkerError } from "./worker-registry.js";
 import { WorkerSession } from "./worker-session.js";
 
-/** What the crawls of one worker have in common. */
-export interface Workplace {
-  readonly engine: Broker;
+/** What all the crawls on one worker share. */
+export interface WorkerResources {
+  readonly broker: Broker;
   readonly worker: string;
   readonly slots: RequestSlots;
   readonly notify: Notify;
   /** The options that this worker sets for its own machine. */
   readonly local: OptionInput;
-  /** There may be room for more work. */
-  changed(): void;
+  /** Called when the worker may have room for more tasks. */
+  onCapacity(): void;
 }
 
-const MAX_BEAT_MS = 1000;
+const MAX_HEARTBEAT_MS = 1000;
 
-/** A worker's membership of one crawl. It shows that it is alive, and after a fault it rests and begins a new shift. */
+/** A worker's membership of one crawl. It sends heartbeats, and after an error it waits and starts a new session. */
 export class Membership {
-  shift: WorkerSession | undefined;
-  /** It has left, and may be forgotten. */
+  session: WorkerSession | undefined;
+  /** The worker has left the crawl, so this object can be discarded. */
   left = false;
-  readonly #place: Workplace;
+  readonly #resources: WorkerResources;
   readonly #crawl: string;
   readonly #leaseMs: number;
-  readonly #beating: CoalescingTask;
+  readonly #heartbeats: CoalescingTask;
   readonly #timer: NodeJS.Timeout;
-  #fault: Fault | undefined;
-  #restUntil = 0;
-  #resting: Promise<void> | undefined;
+  #error: WorkerError | undefined;
+  #backoffUntil = 0;
+  #endingSession: Promise<void> | undefined;
   #leaving: Promise<void> | undefined;
-  #site: string | undefined;
+  #startUrl: string | undefined;
   #visits = 0;
 
-  constructor(place: Workplace, crawl: string, leaseMs: number) {
-    this.#place = place;
+  constructor(resources: WorkerResources, crawl: string, leaseMs: number) {
+    this.#resources = resources;
     this.#crawl = crawl;
     this.#leaseMs = leaseMs;
-    this.#beating = new CoalescingTask(() => this.#beat(), this.#fail);
-    this.#timer = setInterval(this.#beating.schedule, Math.min(leaseMs / 4, MAX_BEAT_MS));
-    place.engine.listen(channelOf(crawl, "workers"), this.#hear).then(this.#beating.schedule, this.#fail);
+    this.#heartbeats = new CoalescingTask(() => this.#heartbeat(), this.#fail);
+    this.#timer = setInterval(this.#heartbeats.schedule, Math.min(leaseMs / 4, MAX_HEARTBEAT_MS));
+    resources.broker
+      .subscribe(channelOf(crawl, "workers"), this.#onMessage)
+      .then(this.#heartbeats.schedule, this.#fail);
   }
 
-  leave(gently: boolean): Promise<void> {
-    this.#leaving ??= this.#leave(gently);
+  leave(graceful: boolean): Promise<void> {
+    this.#leaving ??= this.#leave(graceful);
     return this.#leaving;
   }
 
-  async #leave(gently: boolean): Promise<void> {
-    const { engine, worker, notify, changed } = this.#place;
-    // The beats go on meanwhile, as the last requests may take longer than a lease.
-    await Promise.all([this.shift?.end(gently), this.#resting]);
-    this.shift = undefined;
+  async #leave(graceful: boolean): Promise<void> {
+    const { broker, worker, notify, onCapacity } = this.#resources;
+    // The heartbeats continue meanwhile, because the last requests may take longer than a lease.
+    await Promise.all([this.session?.end(graceful), this.#endingSession]);
+    this.session = undefined;
     clearInterval(this.#timer);
-    engine.ignore(channelOf(this.#crawl, "workers"));
-    await engine.run("rollOfWorkers", keyOf(this.#crawl, 0), [worker, ""]).catch(() => {});
-    if (this.#site) notify(`Left the crawl of ${this.#site} after ${count(this.#visits, "URL")}.`);
+    broker.unsubscribe(channelOf(this.#crawl, "workers"));
+    await broker.run("workerRegistry", keyOf(this.#crawl, 0), [worker, ""]).catch(() => {});
+    if (this.#startUrl) notify(`Left the crawl of ${this.#startUrl} after ${count(this.#visits, "URL")}.`);
     this.left = true;
-    changed();
+    onCapacity();
   }
 
-  readonly #hear = (message: string): void => {
-    if (message === "over") this.leave(false);
-    else if (message.startsWith("gate ")) this.shift?.gate.opened(message.slice("gate ".length));
+  readonly #onMessage = (message: string): void => {
+    if (message === "ended") this.leave(false);
+    else if (message.startsWith("gate ")) this.session?.gate.retryHost(message.slice("gate ".length));
     else {
-      this.shift?.leases.look(Number(message));
-      this.#place.changed();
+      this.session?.leases.markReady(Number(message));
+      this.#resources.onCapacity();
     }
   };
 
-  async #beat(): Promise<void> {
-    const { engine, worker, changed } = this.#place;
-    if (this.#leaving && !this.shift) return;
-    this.shift?.gate.renew();
-    this.shift?.leases.lookEverywhere();
-    changed();
-    const state = JSON.stringify({ fault: this.#fault });
+  async #heartbeat(): Promise<void> {
+    const { broker, worker, onCapacity } = this.#resources;
+    if (this.#leaving && !this.session) return;
+    this.session?.gate.renew();
+    this.session?.leases.markAllReady();
+    onCapacity();
+    const state = JSON.stringify({ error: this.#error });
     await Promise.all([
-      engine.run("rollOfWorkers", keyOf(this.#crawl, 0), [worker, state]),
-      this.shift?.leases.renew(),
+      broker.run("workerRegistry", keyOf(this.#crawl, 0), [worker, state]),
+      this.session?.leases.renew(),
     ]);
-    if (!this.shift && !this.#resting && performance.now() >= this.#restUntil) await this.#begin();
+    if (!this.session && !this.#endingSession && performance.now() >= this.#backoffUntil) await this.#startSession();
   }
 
-  async #begin(): Promise<void> {
-    const { engine, worker, slots, notify, local, changed } = this.#place;
+  async #startSession(): Promise<void> {
+    const { broker, worker, slots, notify, local, onCapacity } = this.#resources;
     const crawl = this.#crawl;
-    const fields = await readShared(engine, crawl);
+    const fields = await readShared(broker, crawl);
     const text = fields.get("spec");
     if (!text) return;
-    const job = decodeJob((JSON.parse(text) as Spec).settings, local);
+    const job = decodeJob((JSON.parse(text) as CrawlSpec).settings, local);
     const renderer = job.options.render ? (await import("../render/index.js")).openRenderer : undefined;
     const assignment = { job, scope: await createScope(job.info), renderer };
     if (this.#leaving) return;
-    if (!this.#site) notify(`Joined the crawl of ${job.info.starts[0]}`);
-    this.#site = job.info.starts[0];
-    const seat = { engine, crawl, worker, leaseMs: this.#leaseMs, fail: this.#fail };
-    const tell = (note: string): void => {
+    if (!this.#startUrl) notify(`Joined the crawl of ${job.info.starts[0]}`);
+    this.#startUrl = job.info.starts[0];
+    const context = { broker, crawl, worker, leaseMs: this.#leaseMs, fail: this.#fail };
+    const notifyBoth = (note: string): void => {
       notify(note);
-      this.#tell(`note ${note}`);
+      this.#publish(`note ${note}`);
     };
-    this.shift = new WorkerSession(
-      { seat, slots, notify: tell, changed, visited: () => this.#visits++ },
+    this.session = new WorkerSession(
+      { worker: context, slots, notify: notifyBoth, onCapacity, onResult: () => this.#visits++ },
       assignment,
       fields,
     );
-    this.#tell("roll");
-    changed();
+    this.#publish("joined");
+    onCapacity();
   }
 
-  #tell(message: string): void {
+  #publish(message: string): void {
     const args = [channelOf(this.#crawl, "collector"), message];
-    this.#place.engine.run("tell", keyOf(this.#crawl, 0), args).catch(() => {});
+    this.#resources.broker.run("publish", keyOf(this.#crawl, 0), args).catch(() => {});
   }
 
-  /** One crawl's trouble, or this machine's, must not end the worker: the collector decides whether anyone can go on. */
+  /** An error in one crawl or on this machine must not end the worker. Only the collector may end the crawl. */
   readonly #fail = (error: unknown): void => {
-    if (error instanceof CrawlGone) this.leave(false);
-    if (this.#leaving || this.#resting || performance.now() < this.#restUntil) return;
+    if (error instanceof CrawlGoneError) this.leave(false);
+    if (this.#leaving || this.#endingSession || performance.now() < this.#backoffUntil) return;
     const code = error instanceof SitetrieError ? error.code : "CLUSTER_FAILED";
     const message = messageOf(error).replace(/\.?$/, ".");
-    this.#fault = { serial: (this.#fault?.serial ?? 0) + 1, code, message };
-    this.#place.notify(`${message} Giving the URLs back, and trying again in ${seconds(this.#leaseMs)}.`);
-    this.#restUntil = performance.now() + this.#leaseMs;
-    this.#resting = this.shift?.end(false).then(() => {
-      this.#resting = undefined;
+    this.#error = { serial: (this.#error?.serial ?? 0) + 1, code, message };
+    this.#resources.notify(`${message} Releasing the leased URLs and retrying in ${seconds(this.#leaseMs)}.`);
+    this.#backoffUntil = performance.now() + this.#leaseMs;
+    this.#endingSession = this.session?.end(false).then(() => {
+      this.#endingSession = undefined;
     });
-    this.shift = undefined;
+    this.session = undefined;
   };
 }

@@ -5,58 +5,58 @@ import { mayBeOutage, NetworkDown } from "../fetch/middleware/outage.js";
 import { sleep } from "../util/sleep.js";
 
 const PROBE_GAP_MS = 1000;
-/** Failures in a row after which robots.txt proves nothing: a proxy may serve it while the site behind is down. */
-const FIRST_PATIENCE = 16;
+/** After this many failures in a row robots.txt proves nothing, because a proxy may serve it while the site is down. */
+const INITIAL_MAX_STREAK = 16;
 
 /**
- * Tells a dead link from a worker that has lost its network, or a site that is down. A lone crawler stops and forgets
- * its last failures, but here the others go on and a result cannot be taken back. So a failure is held until a host
- * that answered before has answered again, and if none does the visit rejects with `NetworkDown`.
- * `probe` skips robots.txt's rules. `others` are URLs that answered to other workers.
+ * Distinguishes a dead link from a worker that has lost its network, or a site that is down. A local crawl stops and
+ * discards its last failures, but here the other workers continue and a result cannot be withdrawn. So a failure is
+ * held until a host that responded before responds again. If none does, the visit rejects with `NetworkDown`.
+ * `probe` ignores the rules of robots.txt. `others` returns URLs that responded to other workers.
  */
-export function withWitness(visit: Visitor, probe: Visitor, others: () => readonly string[]): Visitor {
-  /** The last URL that answered, on each of the last two origins that did. */
+export function withOutageProbe(visit: Visitor, probe: Visitor, others: () => readonly string[]): Visitor {
+  /** The last URL that responded, on each of the last two origins that did. */
   let own: string[] = [];
   let waiting: Promise<void> | undefined;
   let probedAt = Number.NEGATIVE_INFINITY;
   let streak = 0;
-  let patience = FIRST_PATIENCE;
+  let maxStreak = INITIAL_MAX_STREAK;
 
   async function confirm(pages: readonly string[], signal: AbortSignal): Promise<void> {
     await sleep(Math.max(0, probedAt + PROBE_GAP_MS - performance.now()), signal);
     // A failure from now on needs a later probe.
     waiting = undefined;
     probedAt = performance.now();
-    // robots.txt first, so that no page is requested twice unless that alone can settle it.
-    const files = streak < patience ? pages.map((page) => `${originOf(page)}/robots.txt`) : [];
-    let outcome: VisitResult | undefined;
+    // robots.txt is probed first, so that a page is only requested twice when nothing else can decide.
+    const files = streak < maxStreak ? pages.map((page) => `${originOf(page)}/robots.txt`) : [];
+    let result: VisitResult | undefined;
     for (const url of [...files, ...pages]) {
-      outcome = await probe(url, signal, downloadRequest(1));
-      if (mayBeOutage(outcome)) continue;
-      if (files.length === 0) patience *= 2;
+      result = await probe(url, signal, downloadRequest(1));
+      if (mayBeOutage(result)) continue;
+      if (files.length === 0) maxStreak *= 2;
       return;
     }
-    throw new NetworkDown(pages[pages.length - 1], outcome as VisitResult, []);
+    throw new NetworkDown(pages[pages.length - 1], result as VisitResult, []);
   }
 
   return async (url, signal, request) => {
-    const outcome = await visit(url, signal, request);
-    if (request?.external && outcome.record.status !== undefined) return outcome;
-    if (mayBeOutage(outcome)) {
+    const result = await visit(url, signal, request);
+    if (request?.external && result.record.status !== undefined) return result;
+    if (mayBeOutage(result)) {
       if (!request?.external) streak++;
-      const pages = oneAnOrigin([...own, ...others()]);
+      const pages = onePerOrigin([...own, ...others()]);
       if (pages.length > 0) waiting ??= confirm(pages, signal);
       await waiting;
-    } else if (outcome.record.status !== undefined && outcome.record.state !== "redirect") {
+    } else if (result.record.status !== undefined && result.record.state !== "redirect") {
       // A redirect proves nothing: the proxy in front of a dead server still sends http to https.
       streak = 0;
-      own = oneAnOrigin([url, ...own]).slice(0, 2);
+      own = onePerOrigin([url, ...own]).slice(0, 2);
     }
-    return outcome;
+    return result;
   };
 }
 
-function oneAnOrigin(urls: readonly string[]): string[] {
+function onePerOrigin(urls: readonly string[]): string[] {
   const origins = urls.map((url) => originOf(url));
   return urls.filter((_, at) => origins.indexOf(origins[at]) === at);
 }

@@ -1,100 +1,110 @@
 import { broken } from "../core/visitor.js";
 import { CoalescingTask } from "../util/coalescing-task.js";
-import { type Broker, CrawlGone } from "./broker.js";
-import { admission, channelOf, decodeResult, keyOf, markOf, nameOf, type Result, type Task } from "./protocol.js";
+import { type Broker, CrawlGoneError } from "./broker.js";
+import {
+  admissionArgs,
+  type CrawlTask,
+  channelOf,
+  decodeResult,
+  fingerprintOf,
+  keyOf,
+  type TaskResult,
+  taskNameOf,
+} from "./protocol.js";
 
-const RESULTS_A_READ = 256;
-const TASKS_A_CALL = 1000;
-const MARKS_A_CALL = 10_000;
+const MAX_RESULTS_PER_READ = 256;
+const MAX_TASKS_PER_CALL = 1000;
+const MAX_FINGERPRINTS_PER_CALL = 10_000;
 
 /** What a partition needs from the collector. */
-export interface Intake {
-  readonly engine: Broker;
+export interface PartitionContext {
+  readonly broker: Broker;
   readonly crawl: string;
   readonly leaseMs: number;
-  /** The tasks of one host that may be in the stream. */
+  /** The maximum number of tasks of one host in the stream. */
   readonly window: number;
-  /** The URLs of a partition that have an outcome. */
-  known(partition: number): Iterable<string>;
-  /** Resolves once the workers can read what the tasks made so far rely on. */
+  /** Yields the URLs of a partition that already have a record. */
+  knownUrls(partition: number): Iterable<string>;
+  /** Resolves once the workers can read the shared fields that the tasks so far depend on. */
   published(): Promise<void>;
-  /** A result that no visit waits for. */
-  unasked(result: Result): void;
-  received(results: number, bytes: number): void;
-  deadly(url: string): void;
+  /** Receives a result that no visit is waiting for. */
+  onUnrequested(result: TaskResult): void;
+  onResults(results: number, bytes: number): void;
+  /** Called for a URL that crashed the worker that ran it in isolation. */
+  onPoisonTask(url: string): void;
   fail(error: unknown): void;
 }
 
-type Entry = [id: Buffer, fields: [kind: Buffer, data: Buffer, name: Buffer, written: Buffer]];
+type ResultEntry = [id: Buffer, fields: [kind: Buffer, data: Buffer, name: Buffer, written: Buffer]];
 
-/** The collector's end of one partition. It takes one step at a time, so that `readmit` knows what has been read. */
+/** The collector's side of one partition. It makes one call at a time, so that `readmit` knows what has been read. */
 export class Partition {
-  readonly #intake: Intake;
+  readonly #context: PartitionContext;
   readonly #number: number;
   readonly #key: string;
-  readonly #chore: CoalescingTask;
-  readonly #awaited = new Map<string, { task: Task; resolve: (result: Result) => void }>();
-  #unsent: Task[] = [];
+  readonly #stepper: CoalescingTask;
+  readonly #pending = new Map<string, { task: CrawlTask; resolve: (result: TaskResult) => void }>();
+  #unsent: CrawlTask[] = [];
   #primed = false;
   #cursor = "0-0";
   #written = "0";
   #trimmedAt = "0-0";
-  #troubleAt = Number.NEGATIVE_INFINITY;
+  #lastFailureAt = Number.NEGATIVE_INFINITY;
   #stopped = false;
   readonly #due: { read?: boolean; check?: boolean; trim?: [cursor: string, written: string] } = { read: true };
 
-  constructor(intake: Intake, number: number) {
-    this.#intake = intake;
+  constructor(context: PartitionContext, number: number) {
+    this.#context = context;
     this.#number = number;
-    this.#key = keyOf(intake.crawl, number);
-    this.#chore = new CoalescingTask(() => this.#step().catch((error) => this.#recover(error)), intake.fail);
+    this.#key = keyOf(context.crawl, number);
+    this.#stepper = new CoalescingTask(() => this.#step().catch((error) => this.#recover(error)), context.fail);
   }
 
   async create(): Promise<void> {
-    const { engine, crawl, window } = this.#intake;
+    const { broker, crawl, window } = this.#context;
     const channels = [channelOf(crawl, "workers"), channelOf(crawl, "collector")];
-    await engine.run("open", this.#key, [window, this.#number, ...channels]);
+    await broker.run("create", this.#key, [window, this.#number, ...channels]);
   }
 
-  request(task: Task): Promise<Result> {
+  request(task: CrawlTask): Promise<TaskResult> {
     return new Promise((resolve) => {
-      this.#awaited.set(nameOf(task), { task, resolve });
+      this.#pending.set(taskNameOf(task), { task, resolve });
       this.#unsent.push(task);
-      this.#chore.schedule();
+      this.#stepper.schedule();
     });
   }
 
   read(): void {
     this.#due.read = true;
-    this.#chore.schedule();
+    this.#stepper.schedule();
   }
 
-  /** Looks for leases that have run out, and for tasks that the engine has lost. */
+  /** Looks for expired leases, and for tasks that the broker has lost. */
   check(): void {
     this.#due.check = true;
     this.read();
   }
 
-  /** All that was read is in the file. */
+  /** Reports that every result read so far is committed to the crawl file, and may be trimmed. */
   saved(): void {
     if (this.#trimmedAt === this.#cursor) return;
     this.#trimmedAt = this.#cursor;
     this.#due.trim = [this.#cursor, this.#written];
-    this.#chore.schedule();
+    this.#stepper.schedule();
   }
 
   stop(): Promise<void> {
     this.#stopped = true;
-    return this.#chore.schedule();
+    return this.#stepper.schedule();
   }
 
   async #step(): Promise<void> {
     if (this.#stopped) return;
-    const { engine } = this.#intake;
+    const { broker } = this.#context;
     const { read, check, trim } = this.#due;
     this.#due.read = this.#due.check = this.#due.trim = undefined;
     if (!this.#primed) await this.#prime();
-    if (trim) await engine.run("trim", this.#key, trim);
+    if (trim) await broker.run("trim", this.#key, trim);
     if (this.#unsent.length > 0) await this.#admit();
     if (read) await this.#read();
     if (check) await this.#check();
@@ -102,74 +112,80 @@ export class Partition {
 
   async #recover(error: unknown): Promise<void> {
     if (this.#stopped) return;
-    if (!(error instanceof CrawlGone)) throw error;
+    if (!(error instanceof CrawlGoneError)) throw error;
     await this.create();
     this.#primed = false;
     this.#resend();
   }
 
-  /** The engine may have lost any of the last steps: an admission, or the trimming of results. */
+  /** Starts again, because the broker may have lost any recent write, such as an admission or a trim. */
   #resend(): void {
     this.#cursor = this.#trimmedAt = "0-0";
-    this.#unsent = Array.from(this.#awaited.values(), ({ task }) => task);
+    this.#unsent = Array.from(this.#pending.values(), ({ task }) => task);
     this.read();
   }
 
   async #prime(): Promise<void> {
-    const { engine, known } = this.#intake;
-    const marks: number[] = [];
-    for (const url of known(this.#number)) {
+    const { broker, knownUrls } = this.#context;
+    const fingerprints: number[] = [];
+    for (const url of knownUrls(this.#number)) {
       if (this.#stopped) return;
-      if (marks.push(...markOf(url)) >= 2 * MARKS_A_CALL) await engine.run("prime", this.#key, [0, ...marks.splice(0)]);
+      if (fingerprints.push(...fingerprintOf(url)) >= 2 * MAX_FINGERPRINTS_PER_CALL)
+        await broker.run("prime", this.#key, [0, ...fingerprints.splice(0)]);
     }
-    await engine.run("prime", this.#key, [1, ...marks]);
+    await broker.run("prime", this.#key, [1, ...fingerprints]);
     this.#primed = true;
   }
 
   async #admit(): Promise<void> {
-    const tasks = this.#unsent.splice(0, TASKS_A_CALL).filter((task) => this.#awaited.has(nameOf(task)));
-    if (this.#unsent.length > 0) this.#chore.schedule();
-    await this.#intake.published();
-    await this.#intake.engine.run("admit", this.#key, tasks.flatMap(admission));
+    const tasks = this.#unsent.splice(0, MAX_TASKS_PER_CALL).filter((task) => this.#pending.has(taskNameOf(task)));
+    if (this.#unsent.length > 0) this.#stepper.schedule();
+    await this.#context.published();
+    await this.#context.broker.run("admit", this.#key, tasks.flatMap(admissionArgs));
   }
 
   async #read(): Promise<void> {
-    const entries = await this.#intake.engine.run<Entry[]>("read", this.#key, [this.#cursor, RESULTS_A_READ], true);
+    const entries = await this.#context.broker.run<ResultEntry[]>(
+      "read",
+      this.#key,
+      [this.#cursor, MAX_RESULTS_PER_READ],
+      true,
+    );
     if (this.#stopped || entries.length === 0) return;
-    // An engine that lost writes can hold two results for a URL, and the pages learns of the first only after this loop.
+    // A broker that lost writes can hold two results for a URL, and the page table only gets the first after this loop.
     const names = new Set<string>();
     let bytes = 0;
     for (const [id, [kind, data, , written]] of entries) {
-      const result = String(kind) === "result" ? decodeResult(data) : this.#deadly(JSON.parse(String(data)));
-      const name = nameOf(result);
-      const visit = this.#awaited.get(name);
-      this.#awaited.delete(name);
-      if (visit) visit.resolve(result);
-      else if (!names.has(name) && !result.ticket) this.#intake.unasked(result);
+      const taskResult = String(kind) === "result" ? decodeResult(data) : this.#poisonResult(JSON.parse(String(data)));
+      const name = taskNameOf(taskResult);
+      const visit = this.#pending.get(name);
+      this.#pending.delete(name);
+      if (visit) visit.resolve(taskResult);
+      else if (!names.has(name) && !taskResult.downloadId) this.#context.onUnrequested(taskResult);
       names.add(name);
       bytes += data.length;
       this.#cursor = String(id);
       this.#written = String(written);
     }
-    this.#intake.received(entries.length, bytes);
-    if (entries.length === RESULTS_A_READ) this.read();
+    this.#context.onResults(entries.length, bytes);
+    if (entries.length === MAX_RESULTS_PER_READ) this.read();
   }
 
-  #deadly({ url, ticket }: Task): Result {
-    this.#intake.deadly(url);
-    return { url, ticket, outcome: broken("source", "each worker that asked for it died") };
+  #poisonResult({ url, downloadId }: CrawlTask): TaskResult {
+    this.#context.onPoisonTask(url);
+    return { url, downloadId, result: broken("source", "every worker that requested it crashed") };
   }
 
   async #check(): Promise<void> {
-    const { engine, leaseMs } = this.#intake;
-    const [primed, tasks] = await engine.run<[number, number]>("reap", this.#key, [Math.ceil(leaseMs)]);
-    if (!primed || this.#troubleAt !== engine.troubleAt) {
-      this.#troubleAt = engine.troubleAt;
+    const { broker, leaseMs } = this.#context;
+    const [primed, tasks] = await broker.run<[number, number]>("reap", this.#key, [Math.ceil(leaseMs)]);
+    if (!primed || this.#lastFailureAt !== broker.lastFailureAt) {
+      this.#lastFailureAt = broker.lastFailureAt;
       this.#primed = primed === 1;
       this.#resend();
-    } else if (tasks === 0 && this.#unsent.length === 0 && this.#awaited.size > 0) {
-      const lost = Array.from(this.#awaited.values(), ({ task }) => task);
-      await engine.run("readmit", this.#key, [this.#cursor, ...lost.flatMap(admission)]);
+    } else if (tasks === 0 && this.#unsent.length === 0 && this.#pending.size > 0) {
+      const lost = Array.from(this.#pending.values(), ({ task }) => task);
+      await broker.run("readmit", this.#key, [this.#cursor, ...lost.flatMap(admissionArgs)]);
     }
   }
 }

@@ -4,46 +4,50 @@ import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { decodeResults, encodeResults } from "../core/wire.js";
 import type { EncodedJob } from "./job.js";
 
-/** Raise it with any change to the keys, the scripts or the messages. Only the entries of `CRAWLS` keep their form. */
-export const PROTOCOL = 2;
+/**
+ * Raise this with any change to the keys, the scripts or the messages. The entries of `CRAWLS` must keep their form,
+ * because workers of every version read them.
+ */
+export const PROTOCOL_VERSION = 2;
 export const PARTITIONS = 16;
 /** The seen-set of a partition is this many sets, each small enough to stay a packed array of integers. */
 export const BUCKETS = 4096;
-/** The key that lists the crawls, and the channel that tells of a new one. */
+/** The key of the registry of crawls, and the channel that announces a new crawl. */
 export const CRAWLS = "sitetrie:crawls";
 
-/** Every key of a partition begins so. The braces keep them on one node of a Cluster. */
+/** The prefix of every key of a partition. The braces are a hash tag, which keeps the keys on one node of a Cluster. */
 export const keyOf = (crawl: string, partition: number): string => `sitetrie:{${crawl}:${partition}}`;
 export const channelOf = (crawl: string, to: "workers" | "collector"): string => `sitetrie:${crawl}:${to}`;
-export const everyPartition = (): number[] => Array.from({ length: PARTITIONS }, (_, partition) => partition);
+export const allPartitions = (): number[] => Array.from({ length: PARTITIONS }, (_, partition) => partition);
 
 /** What a worker needs in order to take part in a crawl. */
-export interface Spec {
-  /** The machine and file of the collector. */
+export interface CrawlSpec {
+  /** The hostname and the crawl file of the collector. */
   readonly owner: string;
   readonly leaseMs: number;
   readonly settings: EncodedJob;
 }
 
 /** One request that a worker is to make. */
-export interface Task {
+export interface CrawlTask {
   readonly url: string;
   readonly request?: VisitRequest;
-  /** The start URLs had landed when it was made, so the final scope is in the engine. */
-  readonly landed?: true;
-  /** The walk gets here in at most so many clicks, then redirects. Without it the worker forwards no link. */
-  readonly way?: readonly [depth: number, hops: number];
-  /** Set for robots.txt and sitemaps, which are no nodes: it tells this download from any other of the same URL. */
-  readonly ticket?: string;
+  /** The start URLs were resolved before this task was made, so the final scope is in the broker. */
+  readonly seedsResolved?: true;
+  /** An upper bound on the clicks, and then the redirects, to this URL. Without it the worker forwards no links. */
+  readonly distance?: readonly [depth: number, hops: number];
+  /** Set for robots.txt and sitemaps, which are not nodes. It distinguishes downloads of the same URL. */
+  readonly downloadId?: string;
 }
 
-export interface Result {
+export interface TaskResult {
   readonly url: string;
-  readonly ticket?: string;
-  readonly outcome: VisitResult;
+  readonly downloadId?: string;
+  readonly result: VisitResult;
 }
 
-export const nameOf = ({ url, ticket }: Pick<Task, "url" | "ticket">): string => (ticket ? `${ticket} ${url}` : url);
+export const taskNameOf = ({ url, downloadId }: Pick<CrawlTask, "url" | "downloadId">): string =>
+  downloadId ? `${downloadId} ${url}` : url;
 
 function hash(text: string, seed: number, prime: number): number {
   let state = seed;
@@ -57,26 +61,29 @@ function hash(text: string, seed: number, prime: number): number {
 
 export const partitionOf = (host: string): number => hash(host, 0x243f6a88, 0x9e3779b1) % PARTITIONS;
 
-/** A 64-bit hash: 12 bits pick the set, and 52 are its member. Two names that collide cost a wait, not a page. */
-export function markOf(name: string): [bucket: number, member: number] {
+/**
+ * A 64-bit hash, of which 12 bits select the set and 52 are the member. A collision only causes a delay, because the
+ * collector readmits a task that gets no result.
+ */
+export function fingerprintOf(name: string): [bucket: number, member: number] {
   const [high, low] = [hash(name, 0x13198a2e, 0x9e3779b1), hash(name, 0x299f31d0, 0xc2b2ae35)];
   return [high % BUCKETS, Math.floor(high / BUCKETS) * 2 ** 32 + low];
 }
 
-/** What the scripts take for a task that is to be admitted. */
-export function admission(task: Task): (string | number)[] {
-  return [...markOf(nameOf(task)), hostnameOf(task.url), JSON.stringify(task)];
+/** Returns the script arguments that admit one task. */
+export function admissionArgs(task: CrawlTask): (string | number)[] {
+  return [...fingerprintOf(taskNameOf(task)), hostnameOf(task.url), JSON.stringify(task)];
 }
 
-/** The collector only gets a response whose body it asked for, and never the cookies that it sets. */
-export function encodeResult({ url, ticket, outcome }: Result): Buffer {
-  const { response } = outcome;
+/** The collector only gets a response if it requested the body, and never gets its `Set-Cookie` headers. */
+export function encodeResult({ url, downloadId, result }: TaskResult): Buffer {
+  const { response } = result;
   const sent = response?.body && { ...response, headers: withoutHeader(response.headers, "set-cookie") };
-  return encodeResults([{ tag: { url, ticket }, result: { ...outcome, response: sent } }]);
+  return encodeResults([{ tag: { url, downloadId }, result: { ...result, response: sent } }]);
 }
 
-export function decodeResult(bytes: Buffer): Result {
-  const results: Result[] = [];
-  decodeResults<Omit<Result, "outcome">>(bytes, (name, outcome) => results.push({ ...name, outcome }));
+export function decodeResult(bytes: Buffer): TaskResult {
+  const results: TaskResult[] = [];
+  decodeResults<Omit<TaskResult, "result">>(bytes, (name, result) => results.push({ ...name, result }));
   return results[0];
 }

@@ -1,4 +1,4 @@
-/** The requests that one worker may have in flight, over all hosts and crawls. */
+/** Limits the requests that one worker has in flight, over all hosts and crawls. */
 export class RequestSlots {
   readonly size: number;
   used = 0;
@@ -8,27 +8,27 @@ export class RequestSlots {
     this.size = size;
   }
 
-  /** Takes up to `most`. When there is none, `wake` is called once there is, and is handed it. */
-  take(most: number, wake: () => void): number {
-    const taken = Math.min(most, this.size - this.used);
+  /** Takes up to `limit` slots. If none is free, `onSlot` is called later, and its caller then owns one slot. */
+  take(limit: number, onSlot: () => void): number {
+    const taken = Math.min(limit, this.size - this.used);
     this.used += taken;
-    if (taken === 0) this.#waiting.add(wake);
+    if (taken === 0) this.#waiting.add(onSlot);
     return taken;
   }
 
-  /** Those that wait come first, so that a busy host does not keep its slots for ever. */
-  give(amount: number): void {
+  /** Waiting hosts get the released slots first, so that a busy host cannot keep its slots for ever. */
+  release(amount: number): void {
     let left = amount;
-    for (const wake of this.#waiting) {
+    for (const onSlot of this.#waiting) {
       if (left === 0) break;
       left--;
-      this.#waiting.delete(wake);
-      wake();
+      this.#waiting.delete(onSlot);
+      onSlot();
     }
     this.used -= left;
   }
 
-  forget(wake: () => void): void {
-    this.#waiting.delete(wake);
+  cancel(onSlot: () => void): void {
+    this.#waiting.delete(onSlot);
   }
 }

@@ -10,158 +10,159 @@ import { keyOf, partitionOf } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
 import type { WorkerContext } from "./shared-state.js";
 
-/** What answers have taught this worker of a host since it last told the engine. */
+/** How responses have changed a host's throttling since this worker last reported to the broker. */
 interface ThrottleUpdate {
-  /** The shared gap is multiplied by this, and then raised to `slowMs`. */
-  ease: number;
-  slowMs: number;
+  /** The shared gap is multiplied by this, and then raised to at least `slowedGapMs`. */
+  gapFactor: number;
+  slowedGapMs: number;
   pauseMs: number;
 }
 
-/** What the script `gate` is told. */
+/** The argument of the `gate` script. */
 interface PermitRequest extends ThrottleUpdate {
   readonly active: number;
-  readonly want: number;
+  readonly wanted: number;
   readonly concurrency: number;
-  /** By the rate limit and `Crawl-delay`. */
+  /** The minimum gap between requests, from the rate limit and `Crawl-delay`. */
   readonly gapMs: number;
-  /** The gap before a request that was refused before. */
-  readonly roomMs: number;
+  /** The minimum gap before the retry of a request that got a 429 or 503. */
+  readonly retryGapMs: number;
   readonly leaseMs: number;
 }
 
 interface SharedHostState {
   readonly host: string;
-  readonly turns: { throttledBefore: boolean; grant(): void; cancel(reason: unknown): void }[];
-  readonly chore: CoalescingTask;
-  /** Is handed a slot. */
-  readonly wake: () => void;
+  readonly waiters: { throttledBefore: boolean; grant(): void; cancel(reason: unknown): void }[];
+  readonly syncer: CoalescingTask;
+  /** Called by `RequestSlots` when it hands this host a slot. */
+  readonly onSlot: () => void;
   active: number;
-  /** Slots that it has been handed and not yet used. */
-  spare: number;
-  lessons: ThrottleUpdate;
-  /** The engine is owed word of `active`. */
-  owes: boolean;
-  /** Set while the engine has said to wait. */
+  /** The slots that this host has been handed and has not used yet. */
+  spareSlots: number;
+  update: ThrottleUpdate;
+  /** The broker has yet to be told the current value of `active`. */
+  dirty: boolean;
+  /** Set while the host is waiting for the time that the broker returned. */
   timer?: NodeJS.Timeout;
 }
 
-/** A host that is full is asked again this often, in case the word that it has room was lost. */
-const FULL_MS = 250;
-const HOSTS_KEPT = 10_000;
-const noLessons = (): ThrottleUpdate => ({ ease: 1, slowMs: 0, pauseMs: 0 });
+/** A host at its concurrency limit is polled this often, in case the message that it has room was lost. */
+const FULL_HOST_POLL_MS = 250;
+const MAX_CACHED_HOSTS = 10_000;
+const emptyUpdate = (): ThrottleUpdate => ({ gapFactor: 1, slowedGapMs: 0, pauseMs: 0 });
 
 /**
- * The gate of all workers together, which the engine keeps. A request gets one of this worker's slots before it asks,
- * so that it leaves the moment its turn is granted, and holds none while it waits.
+ * The host gate that all workers share, with its state in the broker. A request takes one of this worker's slots just
+ * before it applies for a permit, so that it is sent the moment that it gets one. It holds no slot while it waits.
  */
 export class SharedGate implements HostGate {
-  /** Requests in flight. */
+  /** The number of requests in flight. */
   active = 0;
-  readonly #seat: WorkerContext;
+  readonly #context: WorkerContext;
   readonly #slots: RequestSlots;
   readonly #settings: Pick<Options, "concurrency" | "rateLimit">;
-  readonly #remark: ThrottledLogger;
-  readonly #changed: () => void;
-  readonly #lanes = new Map<string, SharedHostState>();
-  readonly #delays = new LruCache<number>(HOSTS_KEPT, () => 1);
-  readonly #throttles = new LruCache<Throttle>(HOSTS_KEPT, () => 1);
-  #shut = false;
+  readonly #log: ThrottledLogger;
+  readonly #onCapacity: () => void;
+  readonly #hosts = new Map<string, SharedHostState>();
+  readonly #crawlDelays = new LruCache<number>(MAX_CACHED_HOSTS, () => 1);
+  readonly #throttles = new LruCache<Throttle>(MAX_CACHED_HOSTS, () => 1);
+  #closed = false;
 
-  /** `changed` is called when there may be room for more work. */
-  constructor(seat: WorkerContext, slots: RequestSlots, settings: Options, notify: Notify, changed: () => void) {
-    this.#seat = seat;
+  /** `onCapacity` is called when the worker may have room for more tasks. */
+  constructor(context: WorkerContext, slots: RequestSlots, settings: Options, notify: Notify, onCapacity: () => void) {
+    this.#context = context;
     this.#slots = slots;
     this.#settings = settings;
-    this.#remark = throttledLogger(notify);
-    this.#changed = changed;
-    abortListeners(seat.signal).add(() => {
-      this.shut();
-      for (const lane of this.#lanes.values()) for (const turn of lane.turns.splice(0)) turn.cancel(seat.signal.reason);
+    this.#log = throttledLogger(notify);
+    this.#onCapacity = onCapacity;
+    abortListeners(context.signal).add(() => {
+      this.close();
+      for (const state of this.#hosts.values())
+        for (const waiter of state.waiters.splice(0)) waiter.cancel(context.signal.reason);
     });
   }
 
-  /** The requests that wait for nothing but a slot. */
+  /** The number of requests that are only waiting for a slot. */
   get demand(): number {
     let demand = 0;
-    for (const lane of this.#lanes.values()) demand += this.#wanted(lane);
+    for (const state of this.#hosts.values()) demand += this.#wanted(state);
     return demand;
   }
 
-  /** Every visit of a seat runs under the seat's signal. */
+  /** `signal` must be the context's signal, because that is the one that cancels the waiting requests. */
   acquire(host: string, signal: AbortSignal, throttledBefore: boolean): Promise<void> {
     return new Promise((grant, cancel) => {
       signal.throwIfAborted();
-      const lane = this.#laneOf(host);
-      lane.turns.push({ throttledBefore, grant, cancel });
-      lane.chore.schedule();
+      const state = this.#stateOf(host);
+      state.waiters.push({ throttledBefore, grant, cancel });
+      state.syncer.schedule();
     });
   }
 
-  release(host: string, passage: RequestResult): void {
-    const lane = this.#laneOf(host);
-    lane.active--;
-    lane.owes = true;
+  release(host: string, result: RequestResult): void {
+    const state = this.#stateOf(host);
+    state.active--;
+    state.dirty = true;
     this.active--;
-    this.#learn(lane, passage);
-    this.#slots.give(1);
-    this.#resume(lane);
-    this.#changed();
+    this.#updateThrottle(state, result);
+    this.#slots.release(1);
+    this.#resume(state);
+    this.#onCapacity();
   }
 
   setCrawlDelay(host: string, ms: number): void {
-    this.#delays.set(host, ms);
+    this.#crawlDelays.set(host, ms);
   }
 
-  /** Another worker's request to the host has ended. */
-  opened(host: string): void {
-    const lane = this.#lanes.get(host);
-    if (lane) this.#resume(lane);
+  /** Called when another worker's request to the host has ended. */
+  retryHost(host: string): void {
+    const state = this.#hosts.get(host);
+    if (state) this.#resume(state);
   }
 
-  /** The engine forgets the requests of a worker that it has not heard from for a lease. */
+  /** Reports the requests in flight again. The broker forgets those of a worker that is silent for a lease period. */
   renew(): void {
-    for (const lane of this.#lanes.values()) {
-      lane.owes ||= lane.active > 0;
-      if (lane.owes) lane.chore.schedule();
+    for (const state of this.#hosts.values()) {
+      state.dirty ||= state.active > 0;
+      if (state.dirty) state.syncer.schedule();
     }
   }
 
-  /** Lets no further request leave. Resolves when the engine has been told all that there is to tell. */
-  async shut(): Promise<void> {
-    this.#shut = true;
-    const lanes = [...this.#lanes.values()];
-    for (const lane of lanes) {
-      clearTimeout(lane.timer);
-      this.#slots.forget(lane.wake);
+  /** Stops granting permits. Resolves when every pending change has been reported to the broker. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    const hosts = [...this.#hosts.values()];
+    for (const state of hosts) {
+      clearTimeout(state.timer);
+      this.#slots.cancel(state.onSlot);
     }
-    await Promise.all(lanes.map((lane) => lane.chore.schedule()));
+    await Promise.all(hosts.map((state) => state.syncer.schedule()));
   }
 
-  #wanted({ turns, active, timer }: SharedHostState): number {
-    return timer || this.#shut ? 0 : Math.min(turns.length, this.#settings.concurrency - active);
+  #wanted({ waiters, active, timer }: SharedHostState): number {
+    return timer || this.#closed ? 0 : Math.min(waiters.length, this.#settings.concurrency - active);
   }
 
-  #resume(lane: SharedHostState): void {
-    clearTimeout(lane.timer);
-    lane.timer = undefined;
-    lane.chore.schedule();
+  #resume(state: SharedHostState): void {
+    clearTimeout(state.timer);
+    state.timer = undefined;
+    state.syncer.schedule();
   }
 
-  /** Each worker judges its own answers as a lone crawler would, and the scopes move one shared gap. */
-  #learn({ host, lessons }: SharedHostState, passage: RequestResult): void {
-    const { sentAt, busy, retryAfterMs, throttledBefore } = passage;
+  /** Each worker judges its own responses as a local crawl would, and all of them adjust one shared gap. */
+  #updateThrottle({ host, update }: SharedHostState, result: RequestResult): void {
+    const { sentAt, busy, retryAfterMs, throttledBefore } = result;
     const throttle = busy ? this.#throttleOf(host) : this.#throttles.get(host);
     if (!throttle || busy === undefined) return;
     const before = throttle.gapMs;
     if (busy === 0) throttle.accepted(sentAt);
     else {
       const reaction = throttle.refused(sentAt, performance.now(), retryAfterMs, throttledBefore);
-      if (reaction === "paused") lessons.pauseMs = Math.max(lessons.pauseMs, retryAfterMs);
-      reportThrottling(this.#remark, host, reaction, passage);
+      if (reaction === "paused") update.pauseMs = Math.max(update.pauseMs, retryAfterMs);
+      reportThrottling(this.#log, host, reaction, result);
     }
-    if (throttle.gapMs < before) lessons.ease *= throttle.gapMs / before;
-    if (busy) lessons.slowMs = throttle.gapMs;
+    if (throttle.gapMs < before) update.gapFactor *= throttle.gapMs / before;
+    if (busy) update.slowedGapMs = throttle.gapMs;
   }
 
   #throttleOf(host: string): Throttle {
@@ -170,74 +171,75 @@ export class SharedGate implements HostGate {
     return throttle;
   }
 
-  async #plead(lane: SharedHostState): Promise<void> {
-    const { host, turns } = lane;
-    const wanted = Math.min(this.#wanted(lane), turns[0]?.throttledBefore ? 1 : Infinity);
-    let held = lane.spare;
-    lane.spare = 0;
-    if (held < wanted) held += this.#slots.take(wanted - held, lane.wake);
+  async #sync(state: SharedHostState): Promise<void> {
+    const { host, waiters } = state;
+    const wanted = Math.min(this.#wanted(state), waiters[0]?.throttledBefore ? 1 : Infinity);
+    let held = state.spareSlots;
+    state.spareSlots = 0;
+    if (held < wanted) held += this.#slots.take(wanted - held, state.onSlot);
     try {
-      const want = Math.min(held, wanted);
-      if (want > 0 || lane.owes) held -= await this.#ask(lane, want);
+      const permits = Math.min(held, wanted);
+      if (permits > 0 || state.dirty) held -= await this.#requestPermits(state, permits);
     } finally {
-      this.#slots.give(held);
+      this.#slots.release(held);
     }
-    if (turns.length === 0 && lane.active === 0 && lane.spare === 0 && !lane.owes) {
-      clearTimeout(lane.timer);
-      this.#slots.forget(lane.wake);
-      if (this.#lanes.get(host) === lane) this.#lanes.delete(host);
+    if (waiters.length === 0 && state.active === 0 && state.spareSlots === 0 && !state.dirty) {
+      clearTimeout(state.timer);
+      this.#slots.cancel(state.onSlot);
+      if (this.#hosts.get(host) === state) this.#hosts.delete(host);
     }
   }
 
-  /** Returns the number of requests that left. */
-  async #ask(lane: SharedHostState, want: number): Promise<number> {
-    const { engine, crawl, worker, leaseMs } = this.#seat;
-    const { host, turns, active, lessons } = lane;
+  /** Returns the number of requests that were allowed to start. */
+  async #requestPermits(state: SharedHostState, wanted: number): Promise<number> {
+    const { broker, crawl, worker, leaseMs } = this.#context;
+    const { host, waiters, active, update } = state;
     const { concurrency, rateLimit } = this.#settings;
-    const gapMs = Math.max(1000 / rateLimit, this.#delays.get(host) ?? 0);
-    const roomMs = turns[0]?.throttledBefore ? this.#throttleOf(host).gapBefore(true) : 0;
-    const plea: PermitRequest = { ...lessons, active, want, concurrency, gapMs, roomMs, leaseMs };
-    lane.lessons = noLessons();
-    lane.owes = false;
+    const gapMs = Math.max(1000 / rateLimit, this.#crawlDelays.get(host) ?? 0);
+    const retryGapMs = waiters[0]?.throttledBefore ? this.#throttleOf(host).gapBefore(true) : 0;
+    const request: PermitRequest = { ...update, active, wanted, concurrency, gapMs, retryGapMs, leaseMs };
+    state.update = emptyUpdate();
+    state.dirty = false;
     const key = keyOf(crawl, partitionOf(host));
-    const [granted, waitMs, slowedMs] = await engine.run<number[]>("gate", key, [host, worker, JSON.stringify(plea)]);
-    if (lane.lessons.slowMs === 0 && (slowedMs > 0 || this.#throttles.get(host)))
+    const args = [host, worker, JSON.stringify(request)];
+    const [granted, waitMs, slowedMs] = await broker.run<number[]>("gate", key, args);
+    if (state.update.slowedGapMs === 0 && (slowedMs > 0 || this.#throttles.get(host)))
       this.#throttleOf(host).gapMs = slowedMs;
-    // A refusal that came meanwhile must hold back these turns too.
-    if (this.#shut || lane.lessons.pauseMs > 0) {
-      lane.owes ||= granted > 0;
-      if (lane.owes) lane.chore.schedule();
+    // A Retry-After that arrived during the call must hold back these requests too.
+    if (this.#closed || state.update.pauseMs > 0) {
+      state.dirty ||= granted > 0;
+      if (state.dirty) state.syncer.schedule();
       return 0;
     }
-    lane.active += granted;
+    state.active += granted;
     this.active += granted;
-    for (const turn of turns.splice(0, granted)) turn.grant();
-    if (waitMs !== 0 && !lane.owes) {
-      lane.timer = setTimeout(() => this.#resume(lane), waitMs < 0 ? FULL_MS : Math.min(waitMs, 2 ** 30));
-      this.#changed();
-    } else if (this.#wanted(lane) > 0) lane.chore.schedule();
+    for (const waiter of waiters.splice(0, granted)) waiter.grant();
+    if (waitMs !== 0 && !state.dirty) {
+      state.timer = setTimeout(() => this.#resume(state), waitMs < 0 ? FULL_HOST_POLL_MS : Math.min(waitMs, 2 ** 30));
+      this.#onCapacity();
+    } else if (this.#wanted(state) > 0) state.syncer.schedule();
     return granted;
   }
 
-  #laneOf(host: string): SharedHostState {
-    const known = this.#lanes.get(host);
+  #stateOf(host: string): SharedHostState {
+    const known = this.#hosts.get(host);
     if (known) return known;
-    const chore = new CoalescingTask(() => this.#plead(lane), this.#seat.fail);
-    const wake = (): void => {
-      lane.spare++;
-      chore.schedule();
+    const syncer = new CoalescingTask(() => this.#sync(state), this.#context.fail);
+    const onSlot = (): void => {
+      state.spareSlots++;
+      syncer.schedule();
     };
-    const lane: SharedHostState = {
+    const state: SharedHostState = {
       host,
-      turns: [],
-      chore,
-      wake,
+      waiters: [],
+      syncer,
+      onSlot,
       active: 0,
-      spare: 0,
-      lessons: noLessons(),
-      owes: false,
+      spareSlots: 0,
+      update: emptyUpdate(),
+      dirty: false,
     };
-    this.#lanes.set(host, lane);
-    return lane;
+    this.#hosts.set(host, state);
+    return state;
   }
 }

@@ -3,30 +3,30 @@ import type { Notify } from "../core/visitor.js";
 import { count } from "../util/text.js";
 import type { RegistryEntry } from "./broker.js";
 
-/** Why a worker last gave its tasks back. */
-export interface Fault {
-  /** Tells it from the worker's earlier faults. */
+/** The error that last made a worker release its tasks. */
+export interface WorkerError {
+  /** Distinguishes this error from the worker's earlier ones. */
   readonly serial: number;
   readonly code: ErrorCode;
   readonly message: string;
 }
 
-/** How long there is no worker before that is worth saying. */
-const LONELY_MS = 2000;
+/** How long the crawl has no worker before the user is told. */
+const NO_WORKER_NOTICE_MS = 2000;
 
 /** The workers of a crawl, as the collector sees them. */
 export class WorkerRegistry {
   readonly #notify: Notify;
-  readonly #shown: string;
+  readonly #displayAddress: string;
   readonly #leaseMs: number;
-  /** Each live worker's last fault, with the number of results that had come when it was seen. */
-  #live = new Map<string, { fault?: Fault; results: number }>();
+  /** Each live worker's last error, and the number of results that had arrived when the error was first seen. */
+  #live = new Map<string, { error?: WorkerError; results: number }>();
   #emptySince: number | undefined = performance.now();
   #anyJoined = false;
 
-  constructor(notify: Notify, shown: string, leaseMs: number) {
+  constructor(notify: Notify, displayAddress: string, leaseMs: number) {
     this.#notify = notify;
-    this.#shown = shown;
+    this.#displayAddress = displayAddress;
     this.#leaseMs = leaseMs;
   }
 
@@ -34,39 +34,42 @@ export class WorkerRegistry {
     return this.#live.size;
   }
 
-  /** Tells of those that came and went. Throws when no worker is able to go on. */
-  update(listed: readonly RegistryEntry[], results: number): void {
+  /** Reports the workers that joined or left. Throws when every worker has failed and no result has arrived since. */
+  update(entries: readonly RegistryEntry[], results: number): void {
     const before = this.#live;
-    const live = listed.filter(([, ageMs]) => ageMs < this.#leaseMs);
-    const working = `${count(live.length, "worker")} at work`;
+    const live = entries.filter(([, ageMs]) => ageMs < this.#leaseMs);
+    const total = `${count(live.length, "worker")} active`;
     this.#live = new Map();
     for (const [name, , value] of live) {
-      const { fault }: { fault?: Fault } = JSON.parse(value);
+      const { error }: { error?: WorkerError } = JSON.parse(value);
       const known = before.get(name);
-      const same = known && known.fault?.serial === fault?.serial;
-      this.#live.set(name, same ? known : { fault, results });
-      if (!known) this.#notify(`Worker ${name} joined: ${working}.`);
-      if (fault && !same) this.#notify(`Worker ${name} gave its URLs back. ${fault.message}`);
+      const same = known && known.error?.serial === error?.serial;
+      this.#live.set(name, same ? known : { error, results });
+      if (!known) this.#notify(`Worker ${name} joined: ${total}.`);
+      if (error && !same) this.#notify(`Worker ${name} released its URLs. ${error.message}`);
     }
     for (const name of before.keys()) {
       if (this.#live.has(name)) continue;
-      const how = listed.some(([other]) => other === name) ? "is lost, and its URLs go to the others" : "left";
-      this.#notify(`Worker ${name} ${how}: ${working}.`);
+      const event = entries.some(([other]) => other === name)
+        ? "stopped responding, so its URLs are reassigned"
+        : "left";
+      this.#notify(`Worker ${name} ${event}: ${total}.`);
     }
-    this.#watchEmpty();
+    this.#reportIfEmpty();
     const workers = [...this.#live.values()];
-    const fault = workers.every((worker) => worker.fault && worker.results === results) && workers[0]?.fault;
-    if (fault) throw new SitetrieError(fault.code, `No worker can go on. ${fault.message}`);
+    const error = workers.every((worker) => worker.error && worker.results === results) && workers[0]?.error;
+    if (error) throw new SitetrieError(error.code, `No worker can continue. ${error.message}`);
   }
 
-  #watchEmpty(): void {
+  #reportIfEmpty(): void {
     if (this.#live.size > 0) {
       this.#anyJoined = true;
       this.#emptySince = performance.now();
-    } else if (this.#emptySince !== undefined && performance.now() - this.#emptySince >= LONELY_MS) {
+    } else if (this.#emptySince !== undefined && performance.now() - this.#emptySince >= NO_WORKER_NOTICE_MS) {
       this.#emptySince = undefined;
       const cause = this.#anyJoined ? "No worker is left" : "No worker has joined";
-      this.#notify(`${cause}, and this command fetches nothing. Start one: sitetrie worker --cluster ${this.#shown}`);
+      const remedy = `Start one: sitetrie worker --cluster ${this.#displayAddress}`;
+      this.#notify(`${cause}, and this command fetches nothing itself. ${remedy}`);
     }
   }
 }

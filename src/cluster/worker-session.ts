@@ -7,19 +7,19 @@ import type { FetchJob, Renderer } from "../fetch/fetcher.js";
 import { type HttpStackContext, openHttpStack } from "../fetch/http-fetcher.js";
 import { planOf } from "../options/walk.js";
 import { SharedJar } from "./cookies.js";
-import { forwarder } from "./forward.js";
+import { createForwarder } from "./forward.js";
 import { type Lease, Leases } from "./leases.js";
-import { withWitness } from "./outage.js";
+import { withOutageProbe } from "./outage.js";
 import { encodeResult } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
 import { SharedGate } from "./shared-gate.js";
-import { readShared, sharedMemory, sharedRobots, type WorkerContext } from "./shared-state.js";
+import { readShared, sharedRobots, sharedState, type WorkerContext } from "./shared-state.js";
 
-/** What the collector tells the workers once the start URLs have landed. */
+/** What the collector tells the workers once the start URLs are resolved. */
 export interface ResolvedSeeds {
   readonly sites: ReturnType<Scope["serialize"]>;
-  /** Start URLs that answered. */
-  readonly witnesses: readonly string[];
+  /** Start URLs that responded, with which a worker can probe for an outage. */
+  readonly probeUrls: readonly string[];
 }
 
 /** A crawl as one worker runs it. */
@@ -29,75 +29,75 @@ export interface Assignment {
   readonly renderer: Renderer | undefined;
 }
 
-export interface ShiftContext {
-  readonly seat: Omit<WorkerContext, "signal">;
+export interface SessionContext {
+  readonly worker: Omit<WorkerContext, "signal">;
   readonly slots: RequestSlots;
   readonly notify: Notify;
-  /** There may be room for more work. */
-  changed(): void;
-  /** A task has its result. */
-  visited(): void;
+  /** Called when the worker may have room for more tasks. */
+  onCapacity(): void;
+  /** Called when a task has its result. */
+  onResult(): void;
 }
 
-/** A worker's stretch of work on one crawl, with one set of connections and caches. */
+/** One period of work on one crawl, with its own connections and caches. An error ends the session. */
 export class WorkerSession {
   readonly gate: SharedGate;
   readonly leases: Leases;
-  /** Tasks that wait to be run alone. */
+  /** The tasks that are waiting to be run in isolation. */
   readonly suspects: Lease[] = [];
-  readonly #context: ShiftContext;
+  readonly #context: SessionContext;
   readonly #assignment: Assignment;
-  readonly #stopper = new AbortController();
+  readonly #controller = new AbortController();
   readonly #fields: Map<string, string>;
-  readonly #forward: ReturnType<typeof forwarder>;
-  /** Hosts that the collector holds to be in scope, though this worker does not know yet how the starts landed. */
-  readonly #vouched = new Set<string>();
+  readonly #forward: ReturnType<typeof createForwarder>;
+  /** Hosts that count as in scope because the collector sent tasks for them before the start URLs were resolved. */
+  readonly #provisionalHosts = new Set<string>();
   readonly #visitors: Promise<{ page: Visitor; file: Visitor; close(): Promise<void> }>;
-  #landing: ResolvedSeeds | undefined;
-  #reading: Promise<void> | undefined;
+  #seeds: ResolvedSeeds | undefined;
+  #loadingSeeds: Promise<void> | undefined;
   #taking: Promise<unknown> = Promise.resolve();
   #ending = false;
   #visits = 0;
 
-  constructor(context: ShiftContext, assignment: Assignment, fields: Map<string, string>) {
-    const { slots, notify, changed } = context;
+  constructor(context: SessionContext, assignment: Assignment, fields: Map<string, string>) {
+    const { slots, notify, onCapacity } = context;
     const { job, scope, renderer } = assignment;
-    const seat: WorkerContext = { ...context.seat, signal: this.#stopper.signal, fail: this.#fail };
-    const jar = new SharedJar(seat);
-    setMaxListeners(0, seat.signal);
+    const worker: WorkerContext = { ...context.worker, signal: this.#controller.signal, fail: this.#fail };
+    const jar = new SharedJar(worker);
+    setMaxListeners(0, worker.signal);
     this.#context = context;
     this.#assignment = assignment;
     this.#fields = fields;
-    this.#forward = forwarder(scope, planOf(job.info).depth);
-    this.gate = new SharedGate(seat, slots, job.options, notify, changed);
-    this.leases = new Leases(seat, jar, changed);
-    this.#land();
+    this.#forward = createForwarder(scope, planOf(job.info).depth);
+    this.gate = new SharedGate(worker, slots, job.options, notify, onCapacity);
+    this.leases = new Leases(worker, jar, onCapacity);
+    this.#applySeeds();
     const stack: HttpStackContext = {
       starts: job.info.starts,
       renderer,
       // A worker cannot see the queue, so an eighth of its visits so far stands in for the backlog.
       backlog: () => this.#visits / 8,
       gate: this.gate,
-      robotsStore: sharedRobots(seat),
-      state: sharedMemory(seat, fields),
-      inScope: (url) => scope.includesHost(url) || this.#vouched.has(hostnameOf(url)),
+      robotsStore: sharedRobots(worker),
+      state: sharedState(worker, fields),
+      inScope: (url) => scope.includesHost(url) || this.#provisionalHosts.has(hostnameOf(url)),
       jar,
       notify,
     };
     this.#visitors = openHttpStack(job, stack).then(({ visit, fetchFile, close }) => {
-      const watched = (inner: Visitor) => withWitness(inner, fetchFile, () => this.#landing?.witnesses ?? []);
-      return { page: watched(visit), file: watched(fetchFile), close };
+      const probed = (inner: Visitor) => withOutageProbe(inner, fetchFile, () => this.#seeds?.probeUrls ?? []);
+      return { page: probed(visit), file: probed(fetchFile), close };
     });
     this.#visitors.catch(this.#fail);
   }
 
-  get promising(): boolean {
-    return !this.#ending && this.leases.promising;
+  get mayHaveTasks(): boolean {
+    return !this.#ending && this.leases.mayHaveTasks;
   }
 
-  /** Leases up to `most` tasks and starts them. */
-  async take(most: number): Promise<void> {
-    this.#taking = this.leases.take(most).then((leases) => {
+  /** Leases up to `limit` tasks and starts them. */
+  async take(limit: number): Promise<void> {
+    this.#taking = this.leases.take(limit).then((leases) => {
       for (const lease of leases) {
         if (lease.suspect) this.suspects.push(lease);
         else this.#run(lease).catch(this.#fail);
@@ -106,8 +106,8 @@ export class WorkerSession {
     await this.#taking;
   }
 
-  /** The caller sees to it that nothing else runs, so that a death now is this task's doing. */
-  async runAlone(): Promise<void> {
+  /** Runs one suspect task. The caller ensures that nothing else is running, so a crash now is this task's fault. */
+  async runIsolated(): Promise<void> {
     const lease = this.suspects.shift();
     try {
       if (!lease || this.#ending) return;
@@ -119,57 +119,57 @@ export class WorkerSession {
     }
   }
 
-  /** With `gently`, the requests in flight are seen to their end first, so that none has to be made again. */
-  async end(gently: boolean): Promise<void> {
+  /** With `graceful`, the requests in flight finish first, so that none has to be repeated. */
+  async end(graceful: boolean): Promise<void> {
     this.#ending = true;
-    await this.gate.shut();
+    await this.gate.close();
     do await sleep(10);
-    while (gently && this.gate.active > 0);
-    // The last answer is still on its way up through the visitors.
+    while (graceful && this.gate.active > 0);
+    // The last response is still passing through the middleware.
     await sleep(10);
-    this.#stopper.abort();
+    this.#controller.abort();
     await this.#visitors.then(
       ({ close }) => close(),
       () => {},
     );
-    await Promise.all([this.#taking, this.leases.flush(), this.gate.shut()]);
+    await Promise.all([this.#taking, this.leases.flush(), this.gate.close()]);
     await this.leases.release();
   }
 
   readonly #fail = (error: unknown): void => {
-    if (!this.#ending) this.#context.seat.fail(error);
+    if (!this.#ending) this.#context.worker.fail(error);
   };
 
   async #run(lease: Lease): Promise<void> {
     const { task } = lease;
-    const { url, ticket, request } = task;
+    const { url, downloadId, request } = task;
     const { page, file } = await this.#visitors;
-    if (task.landed && !this.#landing) await this.#readLanding();
-    if (!this.#landing && !ticket && !request?.external) this.#vouched.add(hostnameOf(url));
-    const outcome = await (ticket ? file : page)(url, this.#stopper.signal, request);
+    if (task.seedsResolved && !this.#seeds) await this.#loadSeeds();
+    if (!this.#seeds && !downloadId && !request?.external) this.#provisionalHosts.add(hostnameOf(url));
+    const result = await (downloadId ? file : page)(url, this.#controller.signal, request);
     this.leases.settle(
       lease,
-      encodeResult({ url, ticket, outcome }),
-      this.#landing ? this.#forward(task, outcome) : [],
+      encodeResult({ url, downloadId, result }),
+      this.#seeds ? this.#forward(task, result) : [],
     );
     this.#visits++;
-    this.#context.visited();
+    this.#context.onResult();
   }
 
-  #readLanding(): Promise<void> {
-    const { engine, crawl } = this.#context.seat;
-    this.#reading ??= readShared(engine, crawl).then((fields) => {
+  #loadSeeds(): Promise<void> {
+    const { broker, crawl } = this.#context.worker;
+    this.#loadingSeeds ??= readShared(broker, crawl).then((fields) => {
       for (const [field, value] of fields) this.#fields.set(field, value);
-      this.#reading = undefined;
-      this.#land();
+      this.#loadingSeeds = undefined;
+      this.#applySeeds();
     });
-    return this.#reading;
+    return this.#loadingSeeds;
   }
 
-  #land(): void {
-    const text = this.#fields.get("landing");
+  #applySeeds(): void {
+    const text = this.#fields.get("seeds");
     if (!text) return;
-    this.#landing = JSON.parse(text) as ResolvedSeeds;
-    this.#assignment.scope.restore(this.#landing.sites);
+    this.#seeds = JSON.parse(text) as ResolvedSeeds;
+    this.#assignment.scope.restore(this.#seeds.sites);
   }
 }

@@ -9,13 +9,13 @@ import { assetUrl } from "../assets.js";
 import { SitetrieError } from "../core/errors.js";
 import { ignore, messageOf } from "../util/errors.js";
 
-const START_MS = 60_000;
-const MAX_LOG = 8192;
+const START_TIMEOUT_MS = 60_000;
+const MAX_LOG_LENGTH = 8192;
 
-const FEATURES_OFF = [
+const DISABLED_FEATURES = [
   ["HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LocalNetworkAccessChecks"],
   ["MediaRouter", "OptimizationHints", "Translate", "AimEnabled", "LensOverlay"],
-  // Each page has a window of its own, for which these would start three more processes: a quarter of all the work.
+  // Each page has its own window, for which these would start three more processes: a quarter of all the work.
   ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIReloadButton", "InitialWebUI"],
   ["PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"],
 ];
@@ -30,7 +30,7 @@ const FLAGS = [
   "--mute-audio",
   "--password-store=basic",
   "--use-mock-keychain",
-  // Nothing that the browser does for itself.
+  // These turn off the browser's own background activity.
   "--disable-background-networking",
   "--disable-breakpad",
   "--disable-component-extensions-with-background-pages",
@@ -39,15 +39,15 @@ const FLAGS = [
   "--disable-extensions",
   "--disable-field-trial-config",
   "--disable-sync",
-  `--disable-features=${FEATURES_OFF.flat()}`,
-  // Every page runs as if it were the one in front.
+  `--disable-features=${DISABLED_FEATURES.flat()}`,
+  // These make every page run as if it were in the foreground.
   "--disable-back-forward-cache",
   "--disable-background-timer-throttling",
   "--disable-backgrounding-occluded-windows",
   "--disable-hang-monitor",
   "--disable-renderer-backgrounding",
   "--block-new-web-contents",
-  // No way out but the proxies below: no DNS, no UDP, and no exception for loopback.
+  // These leave no route but the proxies below: no DNS, no UDP, and no exception for loopback.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--proxy-bypass-list=<-loopback>",
   "--disable-quic",
@@ -55,40 +55,40 @@ const FLAGS = [
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
-export interface Launch {
+export interface LaunchOptions {
   readonly path: string;
   readonly sandbox: boolean;
   /** The loopback port of the proxy for WebSockets. */
   readonly tunnelPort: number;
 }
 
-/** A browser from the moment that it is started. */
-export interface Running {
+/** A browser process, which may still be starting. */
+export interface BrowserProcess {
   readonly ready: Promise<Browser>;
-  /** False once it has died or was told to stop. */
+  /** It is false once the browser has exited or has been told to stop. */
   readonly alive: boolean;
-  /** Resolves when its processes and its folder are gone. */
+  /** Resolves when the browser's processes and its folder are gone. */
   stop(): Promise<void>;
 }
 
 /**
- * Starts a browser that has no network of its own: what is not answered by interception goes to a proxy that does not
- * exist. WebSockets cannot be intercepted, and are the only traffic that takes the rule named `socks`.
+ * Starts a browser that has no network access of its own: any request that is not intercepted goes to a proxy that does
+ * not exist. WebSockets cannot be intercepted, and they are the only traffic that uses the `socks` proxy rule.
  */
-export function startBrowser({ path, sandbox, tunnelPort }: Launch): Running {
+export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): BrowserProcess {
   const folder = join(tmpdir(), `sitetrie-${randomBytes(5).toString("hex")}`);
   const flags = [
     ...FLAGS,
     `--user-data-dir=${join(folder, "profile")}`,
     `--proxy-server=http=nowhere.invalid:80;https=nowhere.invalid:80;socks=http://127.0.0.1:${tunnelPort}`,
-    // As root it refuses to start with one.
+    // As root, Chromium refuses to start with a sandbox.
     ...(sandbox && process.getuid?.() !== 0 ? [] : ["--no-sandbox"]),
   ];
   const supervisor = spawn(
     process.execPath,
     [fileURLToPath(assetUrl("render/supervisor.js")), folder, path, ...flags],
     {
-      // In a process group of its own, so that whatever ends the crawl's group leaves it to clean up.
+      // The supervisor gets its own process group, so that it can still clean up when the crawl's group is killed.
       detached: true,
       windowsHide: true,
       env: { ...process.env, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: "1" },
@@ -98,39 +98,39 @@ export function startBrowser({ path, sandbox, tunnelPort }: Launch): Running {
   for (const stream of supervisor.stdio) stream?.on("error", ignore);
   let log = "";
   supervisor.stderr?.setEncoding("utf8").on("data", (text: string) => {
-    log = (log + text).slice(-MAX_LOG);
+    log = (log + text).slice(-MAX_LOG_LENGTH);
   });
   let alive = true;
   const transport = pipeTransport(supervisor.stdio[3] as Writable, supervisor.stdio[4] as Readable);
-  const gone = new Promise<void>((resolve) => {
-    const leave = (error?: unknown): void => {
+  const exited = new Promise<void>((resolve) => {
+    const onExit = (error?: unknown): void => {
       if (error instanceof Error) log += error.message;
       alive = false;
       transport.onclose?.();
-      // A stray process may hold the pipes open. What was written before the end is read in this turn of the loop.
+      // A stray process may hold the pipes open. Output from before the exit is read in this turn of the event loop.
       setImmediate(() => {
         for (const stream of supervisor.stdio) stream?.destroy();
         resolve();
       });
     };
-    supervisor.once("exit", leave).once("error", leave);
+    supervisor.once("exit", onExit).once("error", onExit);
   });
   const stop = (): Promise<void> => {
     alive = false;
     supervisor.stdin?.destroy();
-    return gone;
+    return exited;
   };
 
   async function connect(): Promise<Browser> {
     try {
       const { chromium } = await import("playwright-core");
-      if (!alive) throw new Error("it ended at once");
-      return await chromium.connectOverCDP(transport, { artifactsDir: folder, timeout: START_MS });
+      if (!alive) throw new Error("it exited immediately");
+      return await chromium.connectOverCDP(transport, { artifactsDir: folder, timeout: START_TIMEOUT_MS });
     } catch (error) {
       const ended = !alive;
       await stop();
       if (sandbox && /sandbox|namespace/i.test(log)) throw sandboxFailure(path);
-      throw startFailure(path, log, ended ? "it ended at once" : messageOf(error));
+      throw startFailure(path, log, ended ? "it exited immediately" : messageOf(error));
     }
   }
 
@@ -144,21 +144,21 @@ export function startBrowser({ path, sandbox, tunnelPort }: Launch): Running {
 }
 
 /** The DevTools protocol over a pair of pipes: each message is JSON, and ends with a zero byte. */
-function pipeTransport(commands: Writable, answers: Readable): ConnectOverCDPTransport {
+function pipeTransport(commands: Writable, responses: Readable): ConnectOverCDPTransport {
   const transport: ConnectOverCDPTransport = {
     send(message) {
-      // The browser may have ended before there was anyone to tell.
+      // The browser may have exited before `onclose` was set.
       if (commands.destroyed) setImmediate(() => transport.onclose?.());
       else commands.write(`${JSON.stringify(message)}\0`);
     },
     close: () => void commands.destroy(),
   };
-  let begun = "";
-  answers.setEncoding("utf8").on("data", (text: string) => {
+  let partial = "";
+  responses.setEncoding("utf8").on("data", (text: string) => {
     const messages = text.split("\0");
-    messages[0] = begun + messages[0];
-    begun = messages.pop() ?? "";
-    // Each in a turn of its own, so that whoever waited for one has acted before the next is heard.
+    messages[0] = partial + messages[0];
+    partial = messages.pop() ?? "";
+    // Each message gets its own turn of the event loop, so that the code awaiting one runs before the next arrives.
     for (const message of messages) setImmediate(() => transport.onmessage?.(JSON.parse(message)));
   });
   return transport;
@@ -166,13 +166,13 @@ function pipeTransport(commands: Writable, answers: Readable): ConnectOverCDPTra
 
 function sandboxFailure(path: string): SitetrieError {
   const cause = `${path} cannot set up its sandbox here, as in many containers.`;
-  const ways = "Allow unprivileged user namespaces, or pass --no-sandbox if you trust the site.";
-  return new SitetrieError("NO_BROWSER", `${cause} ${ways}`);
+  const remedy = "Allow unprivileged user namespaces, or pass --no-sandbox if you trust the site.";
+  return new SitetrieError("NO_BROWSER", `${cause} ${remedy}`);
 }
 
-function startFailure(path: string, log: string, otherwise: string): SitetrieError {
+function startFailure(path: string, log: string, fallback: string): SitetrieError {
   const lines = log.trim().split("\n");
-  const said = lines.findLast((line) => line.includes("FATAL")) ?? lines.at(-1);
-  const cause = `Cannot start the browser ${path}: ${(said || otherwise.split("\n", 1)[0]).replace(/\.$/, "")}.`;
+  const lastLine = lines.findLast((line) => line.includes("FATAL")) ?? lines.at(-1);
+  const cause = `Cannot start the browser ${path}: ${(lastLine || fallback.split("\n", 1)[0]).replace(/\.$/, "")}.`;
   return new SitetrieError("NO_BROWSER", `${cause} Give the path of a working Chrome or Chromium with --browser PATH.`);
 }

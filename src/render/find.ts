@@ -7,29 +7,32 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-s
 const MAC_APPS = ["Google Chrome", "Chromium", "Microsoft Edge"];
 const WINDOWS_APPS = ["Google/Chrome/Application/chrome.exe", "Chromium/Application/chrome.exe"];
 
-/** The path of the browser that the user named, or of one that is installed. */
-export function findBrowser(named: string | undefined): string {
-  const places = named === undefined ? [...NAMES.flatMap(onPath), ...usualPlaces()] : placesOf(named);
-  const found = places.find(isProgram);
+/** Returns the path of the browser that the user named, or else of one that is installed. */
+export function findBrowser(browser: string | undefined): string {
+  const candidates = browser === undefined ? [...NAMES.flatMap(onPath), ...installPaths()] : candidatesFor(browser);
+  const found = candidates.find(isExecutable);
   if (found) return found;
-  if (named !== undefined) {
-    const cause = `--browser ${JSON.stringify(named)} is not a program.`;
+  if (browser !== undefined) {
+    const cause = `--browser ${JSON.stringify(browser)} is not an executable file.`;
     throw new SitetrieError("BAD_OPTION", `${cause} Give the path of Chrome or Chromium, as in /usr/bin/chromium.`);
   }
-  const ways = '"apt install chromium", "brew install --cask google-chrome" or "winget install Google.Chrome"';
-  const cause = "--render needs Chrome or Chromium, and found neither.";
-  throw new SitetrieError("NO_BROWSER", `${cause} Install one (${ways}), or give its path with --browser PATH.`);
+  const remedy = '"apt install chromium", "brew install --cask google-chrome" or "winget install Google.Chrome"';
+  const cause = "--render needs Chrome or Chromium, but neither was found.";
+  throw new SitetrieError("NO_BROWSER", `${cause} Install one (${remedy}), or give its path with --browser PATH.`);
 }
 
-const placesOf = (named: string): string[] => [...(basename(named) === named ? onPath(named) : []), resolve(named)];
+const candidatesFor = (browser: string): string[] => [
+  ...(basename(browser) === browser ? onPath(browser) : []),
+  resolve(browser),
+];
 
 function onPath(name: string): string[] {
   const file = process.platform === "win32" && !name.endsWith(".exe") ? `${name}.exe` : name;
   return (process.env.PATH ?? "").split(delimiter).flatMap((folder) => (folder ? [resolve(folder, file)] : []));
 }
 
-/** Where installers put a browser without adding it to PATH. */
-function usualPlaces(): string[] {
+/** Returns the paths where installers put a browser without adding it to PATH. */
+function installPaths(): string[] {
   if (process.platform === "darwin") {
     const folders = ["/Applications", join(homedir(), "Applications")];
     return MAC_APPS.flatMap((app) => folders.map((folder) => join(folder, `${app}.app/Contents/MacOS`, app)));
@@ -40,7 +43,7 @@ function usualPlaces(): string[] {
   return apps.flatMap((app) => folders.map((folder) => join(folder, app)));
 }
 
-function isProgram(path: string): boolean {
+function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();

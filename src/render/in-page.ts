@@ -1,6 +1,6 @@
-// Functions that are sent to the browser as text: each may use nothing from outside itself.
+// These functions are sent to the browser as source text, so each must be self-contained.
 
-// As much of the DOM as they need. The whole library of its types would replace Node's in every other file.
+// Only the DOM types that they need are declared, because the full library would replace Node's types in every file.
 interface Root {
   querySelectorAll(selector: string): Iterable<PageElement>;
 }
@@ -18,9 +18,9 @@ declare const Element: { prototype: PageElement & { getAttribute(name: string): 
 declare const document: Root & Record<"readyState" | "title" | "URL" | "baseURI" | "characterSet", string>;
 declare const performance: { getEntriesByType(type: string): { domContentLoadedEventStart: number }[] };
 
-export interface Pulse {
+export interface DomState {
   readonly readyState: string;
-  /** Changes when elements come or go, or a link changes. A ticking clock or an animation leaves it alone. */
+  /** It changes when elements are added or removed, or a link changes, but not for a ticking clock or an animation. */
   readonly digest: number;
 }
 
@@ -29,14 +29,14 @@ export interface Snapshot {
   readonly url: string;
   readonly base: string;
   readonly charset: string;
-  /** False if the parser never reached the end: a navigation stops it, even one that comes to nothing. */
+  /** It is false if the parser never reached the end. Any navigation stops the parser, even a cancelled one. */
   readonly parsed: boolean;
 }
 
-/** Runs before the page's scripts, in their world. Counts the timers that are worth waiting for. */
-export function prepare(): void {
-  const MAX_MS = 2000;
-  // A timer that sets itself again would never end.
+/** Runs before the page's scripts, in their JavaScript world. It tracks the timers that are worth waiting for. */
+export function preparePage(): void {
+  const MAX_DELAY_MS = 2000;
+  // Without a limit, a timer that keeps setting itself would keep the page busy for ever.
   const MAX_CHAIN_LENGTH = 3;
   type SetTimer = (handler: unknown, ms?: number, ...rest: unknown[]) => number;
   const page = globalThis as unknown as Record<string | symbol, unknown>;
@@ -46,19 +46,19 @@ export function prepare(): void {
     const set = page[`set${kind}`] as SetTimer;
     const clear = page[`clear${kind}`] as (id: number) => void;
     page[`set${kind}`] = (handler: unknown, ms = 0, ...rest: unknown[]): number => {
-      const place = chain + 1;
-      const run = (...given: unknown[]): void => {
+      const position = chain + 1;
+      const run = (...args: unknown[]): void => {
         pending.delete(id);
-        chain = kind === "Interval" ? MAX_CHAIN_LENGTH : place;
-        // Not at once, so that a loop of `await sleep()` counts as a chain too.
+        chain = kind === "Interval" ? MAX_CHAIN_LENGTH : position;
+        // The reset is deferred, so that a loop of `await sleep()` counts as a chain too.
         set(() => {
           chain = 0;
         });
-        if (typeof handler === "function") handler.apply(page, given);
+        if (typeof handler === "function") handler.apply(page, args);
         else (page.eval as (code: string) => void)(String(handler));
       };
       const id = set(run, ms, ...rest);
-      if (place <= MAX_CHAIN_LENGTH && !(ms > MAX_MS)) pending.add(id);
+      if (position <= MAX_CHAIN_LENGTH && !(ms > MAX_DELAY_MS)) pending.add(id);
       return id;
     };
     page[`clear${kind}`] = (id: number): void => {
@@ -67,14 +67,14 @@ export function prepare(): void {
     };
   }
   Object.defineProperty(page, "__sitetrieTimers", { value: pending });
-  // Its requests belong to no page, and would fail. An app that looks for it first does without.
+  // A shared worker's requests belong to no page and would fail. An app that tests for the feature does without.
   delete page.SharedWorker;
-  // As in a tab that a person opened.
+  // `close()` does nothing, as in a tab that a person opened.
   page.close = () => {};
 }
 
-/** Runs in a world of its own, where the page's scripts have replaced nothing. */
-export function pulse(): Pulse {
+/** Runs in an isolated world, where the page's scripts cannot have replaced any built-in. */
+export function readDomState(): DomState {
   let digest = 0;
   for (const roots: Root[] = [document]; roots.length > 0; ) {
     for (const element of roots.pop()?.querySelectorAll("*") ?? []) {
@@ -89,42 +89,43 @@ export function pulse(): Pulse {
 }
 
 /**
- * The elements of the document and of its open shadow roots, as HTML. They come side by side, not nested: scripts can
- * build trees that no parser would, such as a link inside a `<select>`, and reading those back would lose links.
+ * Serialises the elements of the document and of its open shadow roots as a flat list of HTML tags. They are not
+ * nested, because scripts can build trees that no parser would, such as a link inside a `<select>`, and parsing those
+ * would lose links.
  */
-export function snapshot(mostLength: number): Snapshot {
-  // A form's fields hide its properties of the same name.
+export function snapshot(maxLength: number): Snapshot {
+  // A form's fields shadow its properties of the same name.
   const get = <Key extends keyof PageElement>(element: PageElement, key: Key): PageElement[Key] =>
     Reflect.get(Element.prototype, key, element);
-  const wide = /^utf/i.test(document.characterSet);
+  const unicode = /^utf/i.test(document.characterSet);
   const code = (char: string): number => char.codePointAt(0) ?? 0;
-  // Any other encoding gets ASCII, and is named to the reader, since it decides how a query is escaped.
-  const text = (value: string): string => value.replace(wide ? /[&"<]/g : /[&"<]|[^\0-~]/gu, (c) => `&#${code(c)};`);
+  // Any other encoding gets ASCII markup. The parser is still told its name, since it decides how a query is escaped.
+  const text = (value: string): string => value.replace(unicode ? /[&"<]/g : /[&"<]|[^\0-~]/gu, (c) => `&#${code(c)};`);
   const css = (value: string): string =>
-    value.replace(wide ? /<(?=\/)/g : /<(?=\/)|[^\0-~]/gu, (char) => `\\${code(char).toString(16)} `);
+    value.replace(unicode ? /<(?=\/)/g : /<(?=\/)|[^\0-~]/gu, (char) => `\\${code(char).toString(16)} `);
   const rules = ({ textContent, sheet }: StyleElement): string =>
     textContent || [...(sheet?.cssRules ?? [])].map((rule) => rule.cssText).join("\n");
 
   let markup = `<title>${text(document.title)}</title>`;
   function write(root: Root): void {
     for (const element of root.querySelectorAll("*")) {
-      if (markup.length > mostLength) return;
+      if (markup.length > maxLength) return;
       const local = get(element, "localName");
       const name = local === "frame" ? "iframe" : /^(frameset|plaintext)$|^[^a-z]/i.test(local) ? "span" : local;
       let attributes = "";
       for (const { name, value } of get(element, "attributes")) attributes += ` ${name}="${text(value)}"`;
-      const inside = name === "style" ? css(rules(element as StyleElement)) : "";
-      let tag = attributes || inside ? `<${name}${attributes}>${inside}</${name}>` : "";
+      const content = name === "style" ? css(rules(element as StyleElement)) : "";
+      let tag = attributes || content ? `<${name}${attributes}>${content}</${name}>` : "";
       if (tag && get(element, "namespaceURI")?.endsWith("/svg") && name !== "svg") tag = `<svg>${tag}</svg>`;
-      // In a shadow root, these say nothing about the page.
-      const mute = root !== document && /^(base|link|meta)$/.test(name);
-      markup += mute ? `<template shadowrootmode="open">${tag}</template>` : tag;
+      // In a shadow root, these elements do not apply to the page.
+      const inert = root !== document && /^(base|link|meta)$/.test(name);
+      markup += inert ? `<template shadowrootmode="open">${tag}</template>` : tag;
       const shadow = get(element, "shadowRoot");
       if (shadow) write(shadow);
     }
   }
   write(document);
-  const charset = wide ? "utf-8" : document.characterSet;
+  const charset = unicode ? "utf-8" : document.characterSet;
   const parsed = performance.getEntriesByType("navigation")[0]?.domContentLoadedEventStart !== 0;
-  return { markup: markup.slice(0, mostLength + 1), url: document.URL, base: document.baseURI, charset, parsed };
+  return { markup: markup.slice(0, maxLength + 1), url: document.URL, base: document.baseURI, charset, parsed };
 }

@@ -13,75 +13,79 @@ import { ignore } from "../util/errors.js";
 import { LruCache } from "../util/lru-cache.js";
 
 const CACHE_BYTES = 32 << 20;
-/** Chromium takes commands of up to 100 MB, and a body goes to it in Base64. */
+/** Chromium accepts commands of up to 100 MB, and a body is sent to it in Base64. */
 export const MAX_BODY_BYTES = 64 << 20;
-/** The browser is handed each answer whole, so a stream of events is cut when it has run for this long. */
-const EVENTS_MS = 500;
-/** Of the connection, or of a coding that has been undone. */
-const NOT_PASSED_ON = /^(?:connection|keep-alive|transfer-encoding|content-length|content-encoding|alt-svc)$/i;
+/** The browser gets each response in one piece, so an event stream is truncated after this long. */
+const EVENT_STREAM_MS = 500;
+/** These headers describe the connection, or a content coding that has already been decoded. */
+const DROPPED_HEADERS = /^(?:connection|keep-alive|transfer-encoding|content-length|content-encoding|alt-svc)$/i;
 
-/** One of a page's own requests. */
-export interface Asking {
+/** A request that a page makes, such as for a script or with `fetch`. */
+export interface PageRequest {
   readonly url: URL;
   readonly method: string;
-  /** With names in lower case. */
+  /** The names are in lower case. */
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: Buffer;
   readonly publicOnly: boolean;
-  /** A script or a stylesheet, which other pages are likely to want too. */
-  readonly shared: boolean;
+  /** The request is for a script or a stylesheet, which other pages are likely to need too. */
+  readonly cacheable: boolean;
 }
 
-export type Reply = Required<Response>;
+export type BufferedResponse = Required<Response>;
 
-interface Dialing extends ClientRequestArgs {
+interface DialingOptions extends ClientRequestArgs {
   dial(): Promise<Socket>;
 }
 
-/** Keeps connections, and leaves the making of one to the request. */
+/** Pools connections, and lets each request supply the function that opens one. */
 class DialingAgent extends Agent {
-  override createConnection(options: ClientRequestArgs, made?: (error: Error | null, socket: Socket) => void) {
-    (options as Dialing).dial().then(
-      (socket) => made?.(null, socket),
-      (error) => made?.(error, undefined as never),
+  override createConnection(options: ClientRequestArgs, callback?: (error: Error | null, socket: Socket) => void) {
+    (options as DialingOptions).dial().then(
+      (socket) => callback?.(null, socket),
+      (error) => callback?.(error, undefined as never),
     );
     return undefined;
   }
 }
 
 /**
- * Makes the requests of pages in the browser's place, over the crawl's own dialer: so `resolve`, proxies, certificates
- * and the private rule are the crawl's. It follows no redirect: the browser asks for each hop.
+ * Makes the requests of pages on the browser's behalf. It uses the crawl's dialer, so `resolve`, proxies, certificates
+ * and the private address guard apply. It follows no redirects, because the browser requests each hop.
  */
 export class Relay {
   readonly #settings: HttpSettings;
   readonly #dialer: Dialer;
-  /** Apart by scheme and by rule, or a kept connection could serve a request that may not have made it. */
+  /** There is one agent for each scheme and `publicOnly`, so that a pooled connection cannot bypass the guard. */
   readonly #agents = new Map<string, Agent>();
-  readonly #kept = new LruCache<Reply>(CACHE_BYTES, (reply) => 2000 + reply.body.length);
+  readonly #cache = new LruCache<BufferedResponse>(CACHE_BYTES, (response) => 2000 + response.body.length);
 
   constructor(settings: HttpSettings, dialer: Dialer) {
     this.#settings = settings;
     this.#dialer = dialer;
   }
 
-  async fetch(asking: Asking, signal: AbortSignal): Promise<Reply> {
-    const key = `${asking.publicOnly} ${asking.headers.origin} ${asking.url}`;
-    const kept = asking.shared ? this.#kept.get(key) : undefined;
-    if (kept) return kept;
+  async fetch(pageRequest: PageRequest, signal: AbortSignal): Promise<BufferedResponse> {
+    const key = `${pageRequest.publicOnly} ${pageRequest.headers.origin} ${pageRequest.url}`;
+    const cached = pageRequest.cacheable ? this.#cache.get(key) : undefined;
+    if (cached) return cached;
     signal.throwIfAborted();
     const { timeout: timeoutMs } = this.#settings;
-    const stopper = new AbortController();
-    const stop = (): void => stopper.abort(signal.reason);
-    const timer = setTimeout(() => stopper.abort(new Failure("timeout", "no answer within --timeout")), timeoutMs);
+    const controller = new AbortController();
+    const stop = (): void => controller.abort(signal.reason);
+    const timer = setTimeout(() => controller.abort(new Failure("timeout", "no response within --timeout")), timeoutMs);
     signal.addEventListener("abort", stop);
     try {
-      const answer = await this.#send(asking, stopper.signal);
-      const reply = { status: answer.statusCode ?? 200, headers: headersOf(answer), body: await this.#read(answer) };
-      if (asking.shared && isForAll(answer)) this.#kept.set(key, reply);
-      return reply;
+      const incoming = await this.#send(pageRequest, controller.signal);
+      const response = {
+        status: incoming.statusCode ?? 200,
+        headers: headersOf(incoming),
+        body: await this.#read(incoming),
+      };
+      if (pageRequest.cacheable && isCacheable(incoming)) this.#cache.set(key, response);
+      return response;
     } catch (error) {
-      throw stopper.signal.reason ?? error;
+      throw controller.signal.reason ?? error;
     } finally {
       clearTimeout(timer);
       signal.removeEventListener("abort", stop);
@@ -92,13 +96,13 @@ export class Relay {
     for (const agent of this.#agents.values()) agent.destroy();
   }
 
-  async #send(asking: Asking, signal: AbortSignal): Promise<IncomingMessage> {
-    const { url, method, body, publicOnly } = asking;
+  async #send(pageRequest: PageRequest, signal: AbortSignal): Promise<IncomingMessage> {
+    const { url, method, body, publicOnly } = pageRequest;
     const endpoint = { ...endpointOf(url), http1Only: true };
     const proxy = endpoint.secure ? undefined : await this.#dialer.proxyFor(endpoint);
     signal.throwIfAborted();
     const attempt: Attempt = { cancelled: false };
-    const options: Dialing = {
+    const options: DialingOptions = {
       agent: this.#agentFor(`${url.protocol}${publicOnly}`),
       host: endpoint.host,
       port: endpoint.port,
@@ -106,7 +110,7 @@ export class Relay {
       path: (proxy ? url.origin : "") + url.pathname + url.search,
       headers: {
         host: url.host,
-        ...asking.headers,
+        ...pageRequest.headers,
         "accept-encoding": ACCEPT_ENCODING,
         ...(body && { "content-length": body.length }),
         ...(proxy?.authorization && { "proxy-authorization": proxy.authorization }),
@@ -115,37 +119,37 @@ export class Relay {
       maxHeaderSize: MAX_HEAD_BYTES,
       dial: async () => {
         const { socket } = await this.#dialer.reach(endpoint, publicOnly, attempt);
-        const line = endpoint.secure ? await secure(socket, endpoint, this.#settings.insecure, attempt) : socket;
+        const connection = endpoint.secure ? await secure(socket, endpoint, this.#settings.insecure, attempt) : socket;
         attempt.cancel = undefined;
-        return line;
+        return connection;
       },
     };
     return new Promise((resolve, reject) => {
-      let heard = false;
-      const sent = request(options, (answer) => {
-        heard = true;
-        resolve(answer.on("error", ignore));
+      let responded = false;
+      const outgoing = request(options, (incoming) => {
+        responded = true;
+        resolve(incoming.on("error", ignore));
       });
       signal.addEventListener("abort", () => {
         attempt.cancelled = true;
         attempt.cancel?.();
-        sent.destroy(signal.reason);
+        outgoing.destroy(signal.reason);
       });
-      sent.on("error", (error) => {
-        // The server may have closed a kept connection just as the request went out.
-        if (sent.reusedSocket && !heard && !signal.aborted) resolve(this.#send(asking, signal));
+      outgoing.on("error", (error) => {
+        // The server may have closed an idle connection just as the request was sent.
+        if (outgoing.reusedSocket && !responded && !signal.aborted) resolve(this.#send(pageRequest, signal));
         else reject(error);
       });
-      sent.end(body);
+      outgoing.end(body);
     });
   }
 
-  async #read(answer: IncomingMessage): Promise<Buffer> {
-    const most = Math.min(this.#settings.maxBody, MAX_BODY_BYTES);
-    const endless = answer.headers["content-type"]?.startsWith("text/event-stream");
-    const timer = endless ? setTimeout(() => answer.destroy(), EVENTS_MS) : undefined;
-    let chunks: AsyncIterable<Buffer> = answer;
-    for (const coding of codingsOf(answer.headers["content-encoding"])) {
+  async #read(incoming: IncomingMessage): Promise<Buffer> {
+    const maxBytes = Math.min(this.#settings.maxBody, MAX_BODY_BYTES);
+    const isEventStream = incoming.headers["content-type"]?.startsWith("text/event-stream");
+    const timer = isEventStream ? setTimeout(() => incoming.destroy(), EVENT_STREAM_MS) : undefined;
+    let chunks: AsyncIterable<Buffer> = incoming;
+    for (const coding of codingsOf(incoming.headers["content-encoding"])) {
       chunks = inflate(coding, chunks[Symbol.asyncIterator]() as AsyncGenerator<Buffer>, () => false);
     }
     const parts: Buffer[] = [];
@@ -153,14 +157,14 @@ export class Relay {
     try {
       for await (const chunk of chunks) {
         length += chunk.length;
-        if (length > most) throw new Failure("too-large", "it is larger than --max-body");
+        if (length > maxBytes) throw new Failure("too-large", "it is larger than --max-body");
         parts.push(Buffer.from(chunk));
       }
     } catch (error) {
-      if (!endless) throw error;
+      if (!isEventStream) throw error;
     } finally {
       clearTimeout(timer);
-      if (!answer.readableEnded) answer.destroy();
+      if (!incoming.readableEnded) incoming.destroy();
     }
     return Buffer.concat(parts);
   }
@@ -172,11 +176,13 @@ export class Relay {
   }
 }
 
-function headersOf({ rawHeaders: raw }: IncomingMessage): Reply["headers"] {
-  return raw.flatMap((name, at) => (at % 2 === 1 || NOT_PASSED_ON.test(name) ? [] : [name.toLowerCase(), raw[at + 1]]));
+function headersOf({ rawHeaders: raw }: IncomingMessage): BufferedResponse["headers"] {
+  return raw.flatMap((name, at) =>
+    at % 2 === 1 || DROPPED_HEADERS.test(name) ? [] : [name.toLowerCase(), raw[at + 1]],
+  );
 }
 
-function isForAll({ statusCode, headers }: IncomingMessage): boolean {
+function isCacheable({ statusCode, headers }: IncomingMessage): boolean {
   if (statusCode !== 200 || headers["set-cookie"]) return false;
   return !/no-store/i.test(headers["cache-control"] ?? "") && !/cookie|referer|\*/i.test(headers.vary ?? "");
 }

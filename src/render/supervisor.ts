@@ -1,5 +1,5 @@
-// The program that stands between a crawl and its browser: `supervisor FOLDER BROWSER FLAGS...`. When the browser ends, or
-// stdin does, it ends all of the browser's processes and removes the folder. A crawl cannot do that after kill -9.
+// This program runs between a crawl and its browser: `supervisor FOLDER BROWSER FLAGS...`. When the browser exits or
+// stdin closes, it kills all of the browser's processes and removes the folder. A crawl cannot do that after kill -9.
 import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 
@@ -12,25 +12,25 @@ function kill(pid: number | undefined): void {
     if (windows) spawnSync("taskkill", ["/pid", `${pid}`, "/T", "/F"], { windowsHide: true });
     else process.kill(-pid, "SIGKILL");
   } catch {
-    // None of them is left.
+    // The processes have already exited.
   }
 }
 
-function leave(error?: unknown): never {
+function cleanUpAndExit(error?: unknown): never {
   rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   if (error instanceof Error) process.stderr.write(`${error.message}\n`);
   process.exit();
 }
 
-function keep(): void {
+function supervise(): void {
   // Chromium also writes outside its profile: sockets, shared memory, crash reports.
   const env = { ...process.env, TMPDIR: folder, XDG_CONFIG_HOME: folder, XDG_CACHE_HOME: folder };
-  // It reads commands from descriptor 3 and answers on 4, which both lead straight to the crawl.
+  // Chromium reads commands from descriptor 3 and responds on 4. Both are connected directly to the crawl.
   const browser = spawn(program, flags, { env, detached: !windows, stdio: ["ignore", "ignore", 2, 3, 4] });
   const stop = (): void => kill(browser.pid);
-  browser.on("error", leave).on("exit", () => {
+  browser.on("error", cleanUpAndExit).on("exit", () => {
     stop();
-    leave();
+    cleanUpAndExit();
   });
   process.stdin.on("error", stop).on("end", stop).resume();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, stop);
@@ -38,7 +38,7 @@ function keep(): void {
 
 try {
   mkdirSync(folder, { mode: 0o700 });
-  keep();
+  supervise();
 } catch (error) {
   process.stderr.write(`${error}\n`);
 }

@@ -1,21 +1,21 @@
 import { ignore, messageOf } from "../util/errors.js";
 import { Semaphore } from "../util/semaphore.js";
-import { type Launch, type Running, startBrowser } from "./browser.js";
-import { BrowserHung, type Order, PageFault, type Rendering, renderPage, type TabSettings } from "./tab.js";
+import { type BrowserProcess, type LaunchOptions, startBrowser } from "./browser.js";
+import { BrowserHungError, PageError, type Rendering, type RenderJob, renderPage, type TabSettings } from "./tab.js";
 
-export type Result = Rendering | { kind: "failed"; message: string };
+export type RenderResult = Rendering | { kind: "failed"; message: string };
 
-/** A few tabs of one browser, which is replaced when it dies. */
+/** Renders pages in a limited number of tabs of one browser, which is replaced when it crashes. */
 export class TabPool {
-  readonly #launch: Launch;
+  readonly #launchOptions: LaunchOptions;
   readonly #settings: TabSettings;
   readonly #tabs: Semaphore;
   readonly #stopping = new Set<Promise<void>>();
-  #running: Running | undefined;
+  #running: BrowserProcess | undefined;
   #closed = false;
 
-  constructor(launch: Launch, settings: TabSettings, tabs: number) {
-    this.#launch = launch;
+  constructor(launchOptions: LaunchOptions, settings: TabSettings, tabs: number) {
+    this.#launchOptions = launchOptions;
     this.#settings = settings;
     this.#tabs = new Semaphore(tabs);
   }
@@ -25,9 +25,9 @@ export class TabPool {
     await this.#current().ready;
   }
 
-  async render(order: Order): Promise<Result> {
-    const attempt = () => this.#attempt(order);
-    // When the browser dies, any of the open pages may be to blame. Each is tried again alone, so only that one fails.
+  async render(job: RenderJob): Promise<RenderResult> {
+    const attempt = () => this.#attempt(job);
+    // When the browser crashes, any open page may be the cause. Each is retried alone, so that only that page fails.
     const result = (await this.#tabs.run(attempt)) ?? (await this.#tabs.run(attempt, this.#tabs.size));
     return result ?? { kind: "failed", message: "the page crashed the browser" };
   }
@@ -38,15 +38,15 @@ export class TabPool {
     await Promise.all(this.#stopping);
   }
 
-  /** Undefined if the browser was lost. */
-  async #attempt(order: Order): Promise<Result | undefined> {
+  /** Returns undefined if the browser crashed or hung. */
+  async #attempt(job: RenderJob): Promise<RenderResult | undefined> {
     const running = this.#current();
     const browser = await running.ready;
     try {
-      return await renderPage(browser, order, this.#settings);
+      return await renderPage(browser, job, this.#settings);
     } catch (error) {
-      if (running.alive && error instanceof PageFault) return { kind: "failed", message: error.message };
-      if (running.alive && !(error instanceof BrowserHung)) {
+      if (running.alive && error instanceof PageError) return { kind: "failed", message: error.message };
+      if (running.alive && !(error instanceof BrowserHungError)) {
         return { kind: "failed", message: `the browser failed on it (${messageOf(error).split("\n", 1)[0]})` };
       }
       this.#stop(running);
@@ -54,16 +54,16 @@ export class TabPool {
     }
   }
 
-  #current(): Running {
+  #current(): BrowserProcess {
     if (this.#closed) throw Object.assign(new Error("The browser is closed."), { name: "AbortError" });
     if (!this.#running?.alive) {
-      this.#running = startBrowser(this.#launch);
+      this.#running = startBrowser(this.#launchOptions);
       this.#running.ready.catch(ignore);
     }
     return this.#running;
   }
 
-  #stop(running: Running): void {
+  #stop(running: BrowserProcess): void {
     const stopped = running.stop().then(() => void this.#stopping.delete(stopped));
     this.#stopping.add(stopped);
   }

@@ -2,27 +2,27 @@ import { setMaxListeners } from "node:events";
 import type { CDPSession } from "playwright-core";
 import { ignore, messageOf } from "../util/errors.js";
 import { Semaphore } from "../util/semaphore.js";
-import type { Asking, Reply } from "./relay.js";
+import type { BufferedResponse, PageRequest } from "./relay.js";
 
-/** As in a browser. */
-const REQUESTS_A_HOST = 6;
+/** Browsers have the same limit. */
+const MAX_REQUESTS_PER_HOST = 6;
 const SCRIPT_NAVIGATIONS = new Set(["scriptInitiated", "anchorClick", "formSubmissionGet", "reload"]);
-const NOT_LOADED = new Set(["Media", "Font", "TextTrack", "Manifest", "Prefetch", "Ping", "CSPViolationReport"]);
+const BLOCKED_TYPES = new Set(["Media", "Font", "TextTrack", "Manifest", "Prefetch", "Ping", "CSPViolationReport"]);
 
-const replyOf = (type: string, body: Uint8Array): Reply => ({
+const responseOf = (type: string, body: Uint8Array): BufferedResponse => ({
   status: 200,
   headers: ["content-type", type],
   body,
 });
-// In place of a failure, which a page would answer by hiding the element, or by waiting for ever.
-const BLANK_PAGE = replyOf("text/html", new Uint8Array(0));
-const BLANK_IMAGE = replyOf(
+// These are served instead of a failure, which could make a page hide the element or wait for ever.
+const BLANK_PAGE = responseOf("text/html", new Uint8Array(0));
+const BLANK_IMAGE = responseOf(
   "image/svg+xml",
   Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
 );
 
-/** The part of `Fetch.requestPaused` that matters here. */
-interface Paused {
+/** The fields of the `Fetch.requestPaused` event that are used here. */
+interface PausedRequest {
   readonly requestId: string;
   readonly frameId: string;
   readonly resourceType: string;
@@ -34,126 +34,132 @@ interface Paused {
   };
 }
 
-export interface Supplies {
+export interface PageResources {
   /** The page itself, which has been fetched already. */
-  readonly document: Reply;
-  fetch(asking: Omit<Asking, "publicOnly">, signal: AbortSignal): Promise<Reply>;
-  /** A script or data did not come, so links may be missing. */
+  readonly document: BufferedResponse;
+  fetch(pageRequest: Omit<PageRequest, "publicOnly">, signal: AbortSignal): Promise<BufferedResponse>;
+  /** Called when a script or data failed to load, so that links may be missing. */
   onMissing(url: string, cause: string): void;
 }
 
-/** Answers every request of one tab, and keeps track of what the page is waiting for and where it wants to go. */
+/** Intercepts every request of one tab, and tracks the page's pending requests and attempted navigations. */
 export class Traffic {
-  /** The document has taken the place of the blank page. */
-  arrived = false;
-  /** Another has taken its place in turn, which takes no request when it is `about:blank` or a `blob:`. */
+  /** The document has replaced the blank page. */
+  committed = false;
+  /** Another document has replaced it in turn. That needs no request for `about:blank` or a `blob:` URL. */
   replaced = false;
-  /** A script has asked for that, so the page may be gone before the news of it comes. */
-  vanishing = false;
-  /** Where a script last tried to send the tab. */
+  /** A script has started such a replacement, so the page may be gone before the event arrives. */
+  replacing = false;
+  /** The URL that a script last tried to navigate to. */
   destination: string | undefined;
-  /** What scripts tried to open beside it, in a window or in another program. */
+  /** The URLs that scripts tried to open in another window or another program. */
   readonly opened = new Set<string>();
-  /** Rises with each thing that happens. */
+  /** It increases whenever a request or a WebSocket handshake ends. */
   events = 0;
-  readonly #waitingFor = new Set<string>();
+  readonly #pending = new Set<string>();
   readonly #cdp: CDPSession;
   readonly #frame: string;
-  readonly #supplies: Supplies;
+  readonly #resources: PageResources;
   readonly #hosts = new Map<string, Semaphore>();
-  readonly #stopper = new AbortController();
+  readonly #controller = new AbortController();
   #served = false;
 
-  constructor(cdp: CDPSession, frame: string, supplies: Supplies) {
+  constructor(cdp: CDPSession, frame: string, resources: PageResources) {
     this.#cdp = cdp;
     this.#frame = frame;
-    this.#supplies = supplies;
-    setMaxListeners(0, this.#stopper.signal);
-    cdp.on("Fetch.requestPaused", (paused) => void this.#answer(paused));
+    this.#resources = resources;
+    setMaxListeners(0, this.#controller.signal);
+    cdp.on("Fetch.requestPaused", (paused) => void this.#intercept(paused));
     cdp.on("Page.windowOpen", ({ url }) => url.startsWith("http") && this.opened.add(url));
     cdp.on("Page.frameNavigated", ({ frame: { id } }) => {
       if (id !== frame || !this.#served) return;
-      this.replaced = this.arrived;
-      this.arrived = true;
+      this.replaced = this.committed;
+      this.committed = true;
     });
     cdp.on("Page.frameRequestedNavigation", ({ frameId, reason, url, disposition }) => {
       if (frameId !== frame || !this.#served || !SCRIPT_NAVIGATIONS.has(reason)) return;
       if (disposition === "currentTab" && /^https?:/.test(url)) this.destination = url;
-      else if (/^(about|blob):/.test(url)) this.vanishing = true;
+      else if (/^(about|blob):/.test(url)) this.replacing = true;
       else if (!/^(data|javascript):/.test(url)) this.opened.add(url);
     });
-    cdp.on("Network.webSocketCreated", ({ requestId }) => this.#waitingFor.add(requestId));
+    cdp.on("Network.webSocketCreated", ({ requestId }) => this.#pending.add(requestId));
     cdp.on("Network.webSocketHandshakeResponseReceived", ({ requestId }) => this.#done(requestId));
     cdp.on("Network.webSocketClosed", ({ requestId }) => this.#done(requestId));
   }
 
   get busy(): boolean {
-    return this.#waitingFor.size > 0;
+    return this.#pending.size > 0;
   }
 
-  /** Fails the requests that are under way, and all later ones. */
+  /** Fails the requests in flight, and all later ones. */
   stop(): void {
-    this.#stopper.abort();
+    this.#controller.abort();
   }
 
   #done(requestId: string): void {
-    this.#waitingFor.delete(requestId);
+    this.#pending.delete(requestId);
     this.events++;
   }
 
-  async #answer(paused: Paused): Promise<void> {
+  async #intercept(paused: PausedRequest): Promise<void> {
     const { requestId } = paused;
-    this.#waitingFor.add(requestId);
+    this.#pending.add(requestId);
     try {
-      const reply = await this.#replyTo(paused);
-      if (!reply) throw new Error("not loaded");
-      const body = Buffer.from(reply.body).toString("base64");
-      // With a phrase, as Chromium refuses a status for which it knows none.
-      const responseHeaders = reply.headers.flatMap((name, at, all) =>
+      const response = await this.#responseFor(paused);
+      if (!response) throw new Error("not loaded");
+      const body = Buffer.from(response.body).toString("base64");
+      // A reason phrase is sent too, because Chromium rejects a status for which it knows none.
+      const responseHeaders = response.headers.flatMap((name, at, all) =>
         at % 2 === 0 ? [{ name, value: all[at + 1] }] : [],
       );
-      const head = { responseCode: reply.status, responsePhrase: "-", responseHeaders };
+      const head = { responseCode: response.status, responsePhrase: "-", responseHeaders };
       await this.#cdp.send("Fetch.fulfillRequest", { requestId, ...head, body });
     } catch {
-      // A navigation that is aborted leaves the page where it is; any other failure would show an error page.
+      // An aborted navigation leaves the page in place. Any other failure would show an error page.
       const errorReason = paused.resourceType === "Document" ? "Aborted" : "Failed";
       await this.#cdp.send("Fetch.failRequest", { requestId, errorReason }).catch(ignore);
     }
     this.#done(requestId);
   }
 
-  #replyTo(paused: Paused): Reply | undefined | Promise<Reply | undefined> {
+  #responseFor(paused: PausedRequest): BufferedResponse | undefined | Promise<BufferedResponse | undefined> {
     const { resourceType: type, request, frameId } = paused;
     if (type === "Document") {
-      // Frames and the targets of navigations are nodes, which the walk visits if it may.
+      // Frames and navigation targets are nodes, so the walk decides whether to visit them.
       if (frameId !== this.#frame) return BLANK_PAGE;
       if (this.#served) return undefined;
       this.#served = true;
-      return this.#supplies.document;
+      return this.#resources.document;
     }
-    const headers = Object.fromEntries(Object.entries(request.headers).map(([name, is]) => [name.toLowerCase(), is]));
-    // The icon of the tab has no type of its own.
+    const headers = Object.fromEntries(
+      Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), value]),
+    );
+    // The favicon has no resource type of its own.
     if (type === "Image" || (type === "Other" && headers.accept?.startsWith("image/"))) return BLANK_IMAGE;
-    if (NOT_LOADED.has(type) || (headers["sec-purpose"] ?? headers.purpose)?.includes("prefetch")) return undefined;
+    if (BLOCKED_TYPES.has(type) || (headers["sec-purpose"] ?? headers.purpose)?.includes("prefetch")) return undefined;
     return this.#fetch(paused, headers);
   }
 
-  async #fetch({ resourceType: type, request }: Paused, headers: Asking["headers"]): Promise<Reply | undefined> {
+  async #fetch(
+    { resourceType: type, request }: PausedRequest,
+    headers: PageRequest["headers"],
+  ): Promise<BufferedResponse | undefined> {
     const { method, postDataEntries } = request;
     const url = new URL(request.url);
     const body =
       postDataEntries && Buffer.concat(postDataEntries.map(({ bytes }) => Buffer.from(bytes ?? "", "base64")));
-    const shared = method === "GET" && (type === "Script" || type === "Stylesheet");
-    const slots = this.#hosts.get(url.host) ?? new Semaphore(REQUESTS_A_HOST);
+    const cacheable = method === "GET" && (type === "Script" || type === "Stylesheet");
+    const slots = this.#hosts.get(url.host) ?? new Semaphore(MAX_REQUESTS_PER_HOST);
     this.#hosts.set(url.host, slots);
-    const { signal } = this.#stopper;
+    const { signal } = this.#controller;
     try {
-      const reply = await slots.run(() => this.#supplies.fetch({ url, method, headers, body, shared }, signal));
-      const failed = reply.status >= 500 || reply.status === 429 || (reply.status >= 400 && type === "Script");
-      if (failed && type !== "Stylesheet") this.#supplies.onMissing(request.url, `the server answered ${reply.status}`);
-      return reply;
+      const response = await slots.run(() => this.#resources.fetch({ url, method, headers, body, cacheable }, signal));
+      const failed = response.status >= 500 || response.status === 429 || (response.status >= 400 && type === "Script");
+      if (failed && type !== "Stylesheet")
+        this.#resources.onMissing(request.url, `the server responded with ${response.status}`);
+      return response;
     } catch (error) {
-      if (!signal.aborted && type !== "Stylesheet") this.#supplies.onMissing(request.url, messageOf(error));
+      if (!signal.aborted && type !== "Stylesheet") this.#resources.onMissing(request.url, messageOf(error));
       return undefined;
     }
   }

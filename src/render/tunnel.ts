@@ -11,7 +11,7 @@ export interface Tunnel {
   close(): void;
 }
 
-/** A loopback proxy that connects the browser's WebSockets as the crawl would connect. It adds nothing to them. */
+/** Starts a loopback proxy that connects the browser's WebSockets through the crawl's dialer. It adds no headers. */
 export async function openTunnel(dialer: Dialer, publicOnly: () => boolean): Promise<Tunnel> {
   const clients = new Set<Duplex>();
   const server = createServer((_request, response) => response.destroy());
@@ -24,7 +24,7 @@ export async function openTunnel(dialer: Dialer, publicOnly: () => boolean): Pro
       attempt.cancel?.();
     });
     try {
-      // CONNECT does not tell ws from wss. As https, it is tunnelled through the user's own proxy in turn.
+      // CONNECT does not distinguish ws from wss. Treating both as https tunnels them through the user's proxy too.
       const { socket } = await dialer.reach(endpointOf(new URL(`https://${url}`)), publicOnly(), attempt);
       client.write("HTTP/1.1 200 OK\r\n\r\n");
       pipeline(client, socket, ignore);

@@ -3,19 +3,19 @@ import { join } from "node:path";
 import { crawl, runWorker } from "sitetrie";
 import { expect, test } from "vitest";
 import {
-  collect,
   freePort,
   jsonl,
   pausingSite,
-  startEngine,
+  startBroker,
+  startCollector,
   startWorker,
   startWorkers,
-  withServer,
+  withBroker,
 } from "../support/cluster.js";
 import { certificate } from "../support/http.js";
 import { BIN, scratch, serve, sitetrie, start, until, web } from "../support/site.js";
 
-/** Checks what the collector and a worker each say to an address. */
+/** Checks that both the collector and a worker refuse an address with this message. */
 async function expectRefusal(url, message, options) {
   const { origin } = await serve({});
   const runs = await Promise.all([origin, "worker"].map((what) => sitetrie([what, "--cluster", url], options)));
@@ -25,17 +25,20 @@ async function expectRefusal(url, message, options) {
   }
 }
 
-test("an engine that cannot be reached is named, without its password", async () => {
+test("a broker that cannot be reached is named, without its password", async () => {
   const port = await freePort();
   await expectRefusal(
     `redis://:hunter2@127.0.0.1:${port}`,
-    `engine at redis://127.0.0.1:${port}: connect ECONNREFUSED`,
+    `broker at redis://127.0.0.1:${port}: connect ECONNREFUSED`,
   );
-  await expectRefusal(`redis://:hunter2@127.0.0.1:${(await serve({})).port}`, /Cannot use the engine/);
+  await expectRefusal(`redis://:hunter2@127.0.0.1:${(await serve({})).port}`, /Cannot use the broker/);
 });
 
-test("rediss:// to a port without TLS says so", async () => {
-  await expectRefusal(`rediss://:hunter2@127.0.0.1:${(await serve({})).port}`, /does not speak TLS\. Use redis:/);
+test("rediss:// to a port without TLS is reported as such", async () => {
+  await expectRefusal(
+    `rediss://:hunter2@127.0.0.1:${(await serve({})).port}`,
+    /does not use TLS on that port\. Use redis:/,
+  );
 });
 
 test("wrong usage is refused before anything connects", async () => {
@@ -46,7 +49,7 @@ test("wrong usage is refused before anything connects", async () => {
     [[origin, "--cluster", cluster, "--threads", "2"], /Give --threads to "sitetrie worker"/],
     [[origin, "--cluster", cluster, "--render", "--no-sandbox"], /Give --no-sandbox to "sitetrie worker"/],
     [[scratch(), "--cluster", cluster], /needs a site on the network/],
-    [["worker"], /needs the address of the engine/],
+    [["worker"], /needs the address of .*--cluster redis:/],
     [["worker", "--cluster", cluster, "--depth", "2"], /unknown option '--depth'/],
   ];
   for (const [args, message] of cases) {
@@ -56,12 +59,12 @@ test("wrong usage is refused before anything connects", async () => {
   await expect(runWorker({ cluster, depth: 2 })).rejects.toThrow(/takes depth from each crawl/);
 });
 
-test("a worker that is stopped before it has connected just ends", async () => {
+test("a worker that is stopped before it has connected exits without an error", async () => {
   const cluster = `redis://127.0.0.1:${await freePort()}`;
   await expect(runWorker({ cluster, signal: AbortSignal.abort() })).resolves.toBeUndefined();
 });
 
-test("the engine's client is loaded only for a cluster", async () => {
+test("the broker's client is loaded only for a cluster", async () => {
   const { origin } = await serve({ "/": "home" });
   const spy = join(scratch(), "spy.cjs");
   writeFileSync(spy, `process.on("exit", () => console.error(Object.keys(require.cache).join()))`);
@@ -70,13 +73,13 @@ test("the engine's client is loaded only for a cluster", async () => {
   expect(await loaded("--cluster", `redis://127.0.0.1:${await freePort()}`)).toMatch("ioredis");
 });
 
-withServer("the engine", () => {
-  test("is refused by its cause when the address names a database that it lacks", async () => {
-    const { url } = await startEngine();
-    await expectRefusal(`${url}/99`, /has no database of that number/);
+withBroker("the broker", () => {
+  test("is refused when the address names a database that it does not have", async () => {
+    const { url } = await startBroker();
+    await expectRefusal(`${url}/99`, /has no database with that number/);
   });
 
-  test("may want TLS and a password, which is never printed or stored", async () => {
+  test("may require TLS and a password, which is never printed or stored", async () => {
     const [folder, port] = [scratch(), await freePort()];
     const [cert, key, db] = ["cert.pem", "key.pem", "site.db"].map((name) => join(folder, name));
     const keys = certificate("localhost");
@@ -84,47 +87,47 @@ withServer("the engine", () => {
     writeFileSync(key, keys.key);
     const tls = ["--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"];
     const user = ["--user", "crawler", "on", ">hunter/3", "~sitetrie:*", "&sitetrie:*", "+@all"];
-    await startEngine("--requirepass", "hunter@2", ...tls, ...user);
+    await startBroker("--requirepass", "hunter@2", ...tls, ...user);
     const env = { NODE_EXTRA_CA_CERTS: cert };
     const url = (login) => `rediss://${login}localhost:${port}`;
     await Promise.all([
       expectRefusal(url(":hunter%402@"), /Cannot trust/),
-      expectRefusal(url(""), /wants a password/, { env }),
-      expectRefusal(url(":hunter1@"), /refused the password/, { env }),
+      expectRefusal(url(""), /requires a password/, { env }),
+      expectRefusal(url(":hunter1@"), /rejected the password/, { env }),
     ]);
 
     const pages = web(20, 1);
     const site = await serve(pages);
     const worker = await startWorker(url(""), { env: { ...env, SITETRIE_CLUSTER_PASSWORD: "hunter@2" } });
     const args = [site.origin, "--db", db, "-v", "-H", "X-Key: hunter4"];
-    const { stdout, stderr } = await collect({ url: url("crawler:hunter%2F3@") }, args, { env }).done;
+    const { stdout, stderr } = await startCollector({ url: url("crawler:hunter%2F3@") }, args, { env }).done;
     expect(stdout, stderr).toBe(await jsonl(site.origin));
     expect([stderr, (await worker.kill("SIGTERM")).stderr, readFileSync(db, "latin1")].join()).not.toMatch("hunter");
   });
 
-  test("is refused if it evicts keys, and named when it is full", async () => {
-    const engine = await startEngine("--maxmemory-policy", "allkeys-lru");
-    await expectRefusal(engine.url, /evicts keys \(maxmemory-policy allkeys-lru\).*noeviction/);
-    await engine.call("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "1");
-    const { code, stderr } = await collect(engine, [(await serve({})).origin]).done;
-    expect([code, await engine.call("KEYS", "*")]).toEqual([3, []]);
+  test("is refused if it evicts keys, and is reported when it is out of memory", async () => {
+    const broker = await startBroker("--maxmemory-policy", "allkeys-lru");
+    await expectRefusal(broker.url, /evicts keys \(maxmemory-policy allkeys-lru\).*noeviction/);
+    await broker.call("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "1");
+    const { code, stderr } = await startCollector(broker, [(await serve({})).origin]).done;
+    expect([code, await broker.call("KEYS", "*")]).toEqual([3, []]);
     expect(stderr).toMatch(/is out of memory/);
   });
 
   test("with a crawl of another protocol version ends a worker with a clear error", async () => {
-    const engine = await startEngine();
+    const broker = await startBroker();
     const entry = JSON.stringify({ protocol: 99, leaseMs: 600_000, keepMs: 600_000 });
-    await engine.call("HSET", "sitetrie:crawls", "v99-0", `${Date.now()} ${entry}`);
-    const { code, stderr } = await sitetrie(["worker", "--cluster", engine.url]);
+    await broker.call("HSET", "sitetrie:crawls", "v99-0", `${Date.now()} ${entry}`);
+    const { code, stderr } = await sitetrie(["worker", "--cluster", broker.url]);
     expect(code).toBe(3);
-    expect(stderr).toMatch(/speaks protocol version 99, and this worker 2. Install the same release/);
+    expect(stderr).toMatch(/uses protocol version 99, but this worker uses 2. Install the same release/);
   });
 
   test("may be a Cluster of three nodes, of which one loses the tail of its log", async () => {
     const nodes = [];
     for (const first of [0, 5461, 10922]) {
       const bus = await freePort();
-      const node = await startEngine("--cluster-enabled", "yes", "--cluster-port", bus);
+      const node = await startBroker("--cluster-enabled", "yes", "--cluster-port", bus);
       await node.call("CLUSTER", "ADDSLOTSRANGE", first, first === 10922 ? 16383 : first + 5460);
       await node.call("CLUSTER", "SET-CONFIG-EPOCH", nodes.length + 1);
       for (const other of nodes) await other.call("CLUSTER", "MEET", "127.0.0.1", node.port, bus);
@@ -136,15 +139,15 @@ withServer("the engine", () => {
     const starts = hosts.map((host, at) => `http://${host}:${sites[at % 3].port}/`);
     const resolve = hosts.map((host) => `${host}=127.0.0.1`);
     await startWorkers(2, nodes[0].url);
-    const got = jsonl(starts, { resolve, cluster: nodes[1].url, lease: "2s" });
+    const actual = jsonl(starts, { resolve, cluster: nodes[1].url, lease: "2s" });
     await until(() => sites.every(({ held }) => held.length > 4));
     const sizes = await Promise.all(nodes.map((node) => node.call("DBSIZE")));
     const fullest = nodes[sizes.indexOf(Math.max(...sizes))];
     await fullest.kill();
-    fullest.cutLog(0.7);
+    fullest.truncateLog(0.7);
     for (const site of sites) site.resume();
     await fullest.start();
-    expect(await got).toBe(await jsonl(starts, { resolve }));
+    expect(await actual).toBe(await jsonl(starts, { resolve }));
     expect(sizes.filter((size) => size > 0).length).toBeGreaterThan(1);
     expect(await Promise.all(nodes.map((node) => node.call("KEYS", "*")))).toEqual([[], [], []]);
   });

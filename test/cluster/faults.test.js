@@ -3,47 +3,47 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import {
-  collect,
   deferred,
-  dismiss,
   freePort,
   leases,
   pausingSite,
   repeated,
-  startEngine,
+  startBroker,
+  startCollector,
   startWorker,
   startWorkers,
-  withServer,
+  stopWorker,
+  withBroker,
 } from "../support/cluster.js";
 import { parseLines, scratch, serve, until, web } from "../support/site.js";
 
 const SHORT_LEASE = ["--lease", "2s"];
 const TWO_SLOTS = { flags: ["--concurrency", "2"] };
 
-/** A crawl by two workers that stands still after 60 of its 200 pages, with two requests of each in flight. */
+/** Starts a crawl by two workers that stalls after 60 of its 200 pages, with two requests in flight on each. */
 async function midCrawl(...flags) {
-  const [engine, site] = await Promise.all([startEngine(), pausingSite(web(200, 7), 60)]);
-  const workers = await startWorkers(2, engine.url, TWO_SLOTS);
+  const [broker, site] = await Promise.all([startBroker(), pausingSite(web(200, 7), 60)]);
+  const workers = await startWorkers(2, broker.url, TWO_SLOTS);
   const args = [site.origin, ...flags];
-  const collector = collect(engine, args);
+  const collector = startCollector(broker, args);
   await until(() => site.held.length === 4);
-  async function expectWhole(finisher = collector) {
+  async function expectComplete(finisher = collector) {
     const { code, stdout, stderr } = await finisher.done;
     expect(code, stderr).toBe(0);
     expect(stdout).toBe(site.expected);
-    expect(await engine.call("KEYS", "*")).toEqual([]);
+    expect(await broker.call("KEYS", "*")).toEqual([]);
     return stderr;
   }
-  return { engine, site, workers, args, collector, expectWhole };
+  return { broker, site, workers, args, collector, expectComplete };
 }
 
-withServer("a fault in a cluster", () => {
-  test("a killed worker costs only the URLs that it had leased", async () => {
-    const { engine, site, workers, expectWhole } = await midCrawl(...SHORT_LEASE);
+withBroker("a fault in a cluster", () => {
+  test("after a worker is killed, only the URLs that it had leased are requested again", async () => {
+    const { broker, site, workers, expectComplete } = await midCrawl(...SHORT_LEASE);
     await workers[0].kill();
-    const leased = (await leases(engine)).get(workers[0].child.pid);
+    const leased = (await leases(broker)).get(workers[0].child.pid);
     site.resume();
-    await expectWhole();
+    await expectComplete();
     expect(repeated(site.log)).toHaveLength(2);
     expect(leased).toEqual(expect.arrayContaining(repeated(site.log)));
   });
@@ -54,18 +54,18 @@ withServer("a fault in a cluster", () => {
     let waits = false;
     pages["/"].push("/last");
     pages["/last"] = () => (waits ? last.promise.then(() => "last") : "last");
-    const [engine, site] = await Promise.all([startEngine(), pausingSite(pages, 0)]);
+    const [broker, site] = await Promise.all([startBroker(), pausingSite(pages, 0)]);
     waits = true;
-    const frozen = await startWorker(engine.url);
-    const collector = collect(engine, [site.origin, "-v", ...SHORT_LEASE]);
+    const frozen = await startWorker(broker.url);
+    const collector = startCollector(broker, [site.origin, "-v", ...SHORT_LEASE]);
     await until(() => site.held.length === 1);
     frozen.kill("SIGSTOP");
     site.resume();
-    await startWorker(engine.url);
-    await collector.said(/is lost, and its URLs go to the others/);
+    await startWorker(broker.url);
+    await collector.waitForOutput(/stopped responding, so its URLs are reassigned/);
     await until(() => new Set(site.log).size === 101);
     frozen.kill("SIGCONT");
-    await collector.said(/is lost[\s\S]*joined: 2 workers/);
+    await collector.waitForOutput(/stopped responding[\s\S]*joined: 2 workers/);
     last.resolve();
     const { stdout, stderr } = await collector.done;
     expect(stdout).toBe(site.expected);
@@ -73,57 +73,60 @@ withServer("a fault in a cluster", () => {
     expect(repeated(site.log)).toEqual(["/"]);
   });
 
-  test("a worker that is told to leave costs nothing, and one that joins takes over", async () => {
-    const { engine, site, workers, expectWhole } = await midCrawl("--lease", "10m");
-    const leaving = Promise.all(workers.map(dismiss));
-    const newcomer = await startWorker(engine.url);
+  test("a worker that is stopped causes no repeated request, and one that joins takes over", async () => {
+    const { broker, site, workers, expectComplete } = await midCrawl("--lease", "10m");
+    const leaving = Promise.all(workers.map(stopWorker));
+    const newcomer = await startWorker(broker.url);
     site.resume();
-    await Promise.all([leaving, expectWhole()]);
+    await Promise.all([leaving, expectComplete()]);
     expect(repeated(site.log)).toEqual([]);
-    expect(await dismiss(newcomer)).toBeGreaterThan(100);
+    expect(await stopWorker(newcomer)).toBeGreaterThan(100);
   });
 
   test("a request that takes longer than a lease is not made again", async () => {
-    const { site, expectWhole } = await midCrawl(...SHORT_LEASE);
+    const { site, expectComplete } = await midCrawl(...SHORT_LEASE);
     await sleep(3500);
     site.resume();
-    await expectWhole();
+    await expectComplete();
     expect(repeated(site.log)).toEqual([]);
   });
 
-  test("workers go on without a killed collector, which then takes over with no request repeated", async () => {
-    const { engine, site, args, collector, expectWhole } = await midCrawl("--db", join(scratch(), "site.db"));
+  test("workers continue without a killed collector, which then takes over with no request repeated", async () => {
+    const { broker, site, args, collector, expectComplete } = await midCrawl("--db", join(scratch(), "site.db"));
     await collector.kill();
     site.resume();
     await until(() => site.log.length === 200);
-    await expectWhole(collect(engine, args));
+    await expectComplete(startCollector(broker, args));
     expect(repeated(site.log)).toEqual([]);
   });
 
-  test("Ctrl-C stops the workers too, and the same command goes on", async () => {
-    const { engine, site, workers, args, collector, expectWhole } = await midCrawl("--db", join(scratch(), "site.db"));
+  test("Ctrl-C stops the workers too, and the same command resumes the crawl", async () => {
+    const { broker, site, workers, args, collector, expectComplete } = await midCrawl(
+      "--db",
+      join(scratch(), "site.db"),
+    );
     expect((await collector.kill("SIGINT")).code).toBe(130);
-    expect(await engine.call("KEYS", "*")).toEqual([]);
-    await Promise.all(workers.map((worker) => worker.said(/Left the crawl/)));
+    expect(await broker.call("KEYS", "*")).toEqual([]);
+    await Promise.all(workers.map((worker) => worker.waitForOutput(/Left the crawl/)));
     site.resume();
-    await expectWhole(collect(engine, args));
+    await expectComplete(startCollector(broker, args));
     expect(repeated(site.log).length).toBeLessThan(30);
   });
 
   test("the workers remove a crawl whose collector never returns", async () => {
-    const [engine, site] = await Promise.all([startEngine(), serve({})]);
-    const collector = collect(engine, [site.origin, "--lease", "100ms"]);
-    await until(async () => (await engine.call("EXISTS", "sitetrie:crawls")) === 1);
+    const [broker, site] = await Promise.all([startBroker(), serve({})]);
+    const collector = startCollector(broker, [site.origin, "--lease", "100ms"]);
+    await until(async () => (await broker.call("EXISTS", "sitetrie:crawls")) === 1);
     await collector.kill();
-    const [crawl, entry] = await engine.call("HGETALL", "sitetrie:crawls");
-    await engine.call(
+    const [crawl, entry] = await broker.call("HGETALL", "sitetrie:crawls");
+    await broker.call(
       "HSET",
       "sitetrie:crawls",
       crawl,
       entry.replace(/^\d+/, (stamp) => stamp - 6000),
     );
-    await startWorker(engine.url);
-    await until(async () => (await engine.call("DBSIZE")) === 0);
+    await startWorker(broker.url);
+    await until(async () => (await broker.call("DBSIZE")) === 0);
     expect(site.log).toEqual([]);
   });
 
@@ -131,94 +134,94 @@ withServer("a fault in a cluster", () => {
     ["all of its log", 1],
     ["60% of its log", 0.6],
     ["nothing", 0],
-  ])("the engine is killed, and comes back with %s", async (_, share) => {
-    const { engine, site, collector, expectWhole } = await midCrawl(...SHORT_LEASE);
-    await engine.kill();
-    engine.cutLog(share);
+  ])("the broker is killed, and comes back with %s", async (_, fraction) => {
+    const { broker, site, collector, expectComplete } = await midCrawl(...SHORT_LEASE);
+    await broker.kill();
+    broker.truncateLog(fraction);
     site.resume();
-    await collector.said(/does not answer. Waiting for it/);
-    await engine.start();
-    await expectWhole();
-    if (share === 1) expect(repeated(site.log)).toEqual([]);
+    await collector.waitForOutput(/is not responding. Waiting for it/);
+    await broker.start();
+    await expectComplete();
+    if (fraction === 1) expect(repeated(site.log)).toEqual([]);
   });
 
-  test("an engine that stands still for longer than a lease costs no worker its URLs", async () => {
-    const { engine, site, expectWhole } = await midCrawl(...SHORT_LEASE);
+  test("no lease expires when the broker stalls for longer than a lease", async () => {
+    const { broker, site, expectComplete } = await midCrawl(...SHORT_LEASE);
     await sleep(600);
-    engine.kill("SIGSTOP");
+    broker.kill("SIGSTOP");
     await sleep(2500);
-    engine.kill("SIGCONT");
+    broker.kill("SIGCONT");
     site.resume();
-    await expectWhole();
+    await expectComplete();
     expect(repeated(site.log)).toEqual([]);
   });
 
-  test("a URL that is marked as seen but has no task is asked for all the same", async () => {
-    const { engine, site, expectWhole } = await midCrawl();
-    await until(async () => (await engine.call("KEYS", "*:later:*")).length === 1);
-    expect(await engine.call("DEL", ...(await engine.call("KEYS", "*:later:*")))).toBe(1);
+  test("a URL that is marked as seen but has no task is still requested", async () => {
+    const { broker, site, expectComplete } = await midCrawl();
+    await until(async () => (await broker.call("KEYS", "*:later:*")).length === 1);
+    expect(await broker.call("DEL", ...(await broker.call("KEYS", "*:later:*")))).toBe(1);
     site.resume();
-    await expectWhole();
+    await expectComplete();
     expect(repeated(site.log)).toEqual([]);
   });
 
-  test("an engine that stays away ends the crawl with exit 3", async () => {
-    const [engine, site] = await Promise.all([startEngine(), serve({})]);
-    const collector = collect(engine, [site.origin, "--lease", "100ms"]);
-    await until(async () => (await engine.call("EXISTS", "sitetrie:crawls")) === 1);
-    await engine.kill();
-    expect(await collector.done).toMatchObject({ code: 3, stderr: expect.stringMatching(/has not answered for 3 s/) });
+  test("a broker that stays down ends the crawl with exit 3", async () => {
+    const [broker, site] = await Promise.all([startBroker(), serve({})]);
+    const collector = startCollector(broker, [site.origin, "--lease", "100ms"]);
+    await until(async () => (await broker.call("EXISTS", "sitetrie:crawls")) === 1);
+    await broker.kill();
+    expect(await collector.done).toMatchObject({ code: 3, stderr: expect.stringMatching(/has not responded for 3 s/) });
   });
 
-  test("a URL that kills every worker is broken, its neighbours are not, and the crawl ends", async () => {
+  test("a URL that crashes every worker is broken, its neighbours are not, and the crawl ends", async () => {
     const pages = web(40, 9);
-    pages["/"].push("/deadly");
-    const [engine, site] = await Promise.all([startEngine(), serve((path) => sleep(20, pages[path]))]);
-    const workers = await startWorkers(5, engine.url, {
-      node: ["-r", fileURLToPath(new URL("deadly.cjs", import.meta.url))],
+    pages["/"].push("/poison");
+    const [broker, site] = await Promise.all([startBroker(), serve((path) => sleep(20, pages[path]))]);
+    const workers = await startWorkers(5, broker.url, {
+      node: ["-r", fileURLToPath(new URL("poison.cjs", import.meta.url))],
     });
-    const { code, stdout, stderr } = await collect(engine, [site.origin, ...SHORT_LEASE]).done;
+    const { code, stdout, stderr } = await startCollector(broker, [site.origin, ...SHORT_LEASE]).done;
     const records = parseLines(stdout);
     expect([code, records.length]).toEqual([0, 41]);
     expect(records.filter(({ state }) => state !== "ok")).toMatchObject([
-      { url: `${site.origin}/deadly`, state: "broken" },
+      { url: `${site.origin}/poison`, state: "broken" },
     ]);
-    expect(stderr).toMatch(/Each worker that asked for .*\/deadly died/);
+    expect(stderr).toMatch(/Every worker that requested .*\/poison crashed/);
     expect(workers.filter(({ child }) => child.signalCode).length).toBeLessThanOrEqual(3);
   });
 
-  test("a worker without a network gives its URLs back, and none of them is broken", async () => {
-    const [engine, site] = await Promise.all([startEngine(), pausingSite(web(100, 10), 10)]);
-    await startWorker(engine.url, { flags: ["--concurrency", "1"] });
-    const collector = collect(engine, [site.origin, "--retries", "0"]);
+  test("a worker without a network releases its URLs, and none of them is broken", async () => {
+    const [broker, site] = await Promise.all([startBroker(), pausingSite(web(100, 10), 10)]);
+    await startWorker(broker.url, { flags: ["--concurrency", "1"] });
+    const collector = startCollector(broker, [site.origin, "--retries", "0"]);
     await until(() => site.held.length === 1);
-    await startWorker(engine.url, { env: { http_proxy: `http://127.0.0.1:${await freePort()}` } });
-    await collector.said(/gave its URLs back. The network or the server has dropped out/);
+    await startWorker(broker.url, { env: { http_proxy: `http://127.0.0.1:${await freePort()}` } });
+    await collector.waitForOutput(/released its URLs. The network or the server has dropped out/);
     site.resume();
     expect((await collector.done).stdout).toBe(site.expected);
     expect(repeated(site.log)).toEqual([]);
   });
 
-  test("a site that goes down stops the crawl, which goes on when it is back", async () => {
+  test("a site that goes down stops the crawl, which resumes when it is back", async () => {
     const db = join(scratch(), "site.db");
-    const { engine, site, args, collector, expectWhole } = await midCrawl("--db", db, "--retries", "0");
+    const { broker, site, args, collector, expectComplete } = await midCrawl("--db", db, "--retries", "0");
     site.close();
-    expect(await collector.done).toMatchObject({ code: 3, stderr: expect.stringMatching(/No worker can go on/) });
+    expect(await collector.done).toMatchObject({ code: 3, stderr: expect.stringMatching(/No worker can continue/) });
     site.resume();
     site.server.listen(site.port, "127.0.0.1");
-    await expectWhole(collect(engine, args));
+    await expectComplete(startCollector(broker, args));
   });
 
-  test("a collector that stands still holds the workers back", async () => {
+  test("a stalled collector puts backpressure on the workers", async () => {
     const bulk = Array.from({ length: 100 }, (_, link) => `mailto:${"x".repeat(1000)}${link}`);
     const pages = Object.fromEntries(Object.entries(web(200, 11)).map(([path, links]) => [path, [...links, ...bulk]]));
-    const [engine, site] = await Promise.all([startEngine(), pausingSite(pages, 20)]);
-    await startWorker(engine.url);
-    const collector = collect(engine, [site.origin]);
+    const [broker, site] = await Promise.all([startBroker(), pausingSite(pages, 20)]);
+    await startWorker(broker.url);
+    const collector = startCollector(broker, [site.origin]);
     await until(() => site.held.length === 8);
     collector.kill("SIGSTOP");
     site.resume();
-    await until(async () => (await leases(engine)).size === 0 && site.log.length > 40);
+    await until(async () => (await leases(broker)).size === 0 && site.log.length > 40);
     await sleep(1200);
     // 4 MB of results is 40 of these pages, and 24 more may have been leased by then.
     expect(site.log.length).toBeLessThanOrEqual(20 + 40 + 24);

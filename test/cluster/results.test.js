@@ -4,14 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { runWorker } from "sitetrie";
 import { expect, test } from "vitest";
 import {
-  collect,
-  dismiss,
   jsonl,
   repeated,
-  startEngine,
+  startBroker,
+  startCollector,
   startWorker,
   startWorkers,
-  withServer,
+  stopWorker,
+  withBroker,
 } from "../support/cluster.js";
 import { scripted, withBrowser } from "../support/render.js";
 import { anchors, parseLines, redirect, scratch, serve, sitetrie, until, web } from "../support/site.js";
@@ -40,10 +40,10 @@ async function awkwardSite() {
   return { ...site, pages, requests: () => [...site.log.splice(0), ...outside.log.splice(0)].sort() };
 }
 
-withServer("the answer of a cluster", () => {
+withBroker("the result of a cluster", () => {
   test("is that of one machine, from the same requests, under each option", async () => {
-    const [engine, site] = await Promise.all([startEngine(), awkwardSite()]);
-    await startWorkers(3, engine.url);
+    const [broker, site] = await Promise.all([startBroker(), awkwardSite()]);
+    await startWorkers(3, broker.url);
     const cases = [
       ["/", {}],
       ["/", { order: "dfs" }],
@@ -57,14 +57,14 @@ withServer("the answer of a cluster", () => {
     for (const [path, options] of cases) {
       const [expected, requests] = [await jsonl(site.origin + path, options), site.requests()];
       const label = JSON.stringify(options);
-      expect(await jsonl(site.origin + path, { ...options, cluster: engine.url }), label).toBe(expected);
+      expect(await jsonl(site.origin + path, { ...options, cluster: broker.url }), label).toBe(expected);
       expect(site.requests(), label).toEqual(requests);
-      expect(await engine.call("KEYS", "*"), label).toEqual([]);
+      expect(await broker.call("KEYS", "*"), label).toEqual([]);
     }
   });
 
   test("comes from all workers, for one host and for many", async () => {
-    const engine = await startEngine();
+    const broker = await startBroker();
     const pages = web(200, 2);
     const one = await serve((path) => sleep(10, pages[path]));
     const many = await serve((path, request) => {
@@ -74,27 +74,27 @@ withServer("the answer of a cluster", () => {
     const list = join(scratch(), "urls.txt");
     writeFileSync(list, `http://h0.test:${many.port}/\nhttp://h5.test:${many.port}/\n`);
     const resolve = Array.from({ length: 12 }, (_, host) => ["--resolve", `h${host}.test=127.0.0.1`]).flat();
-    const workers = await startWorkers(3, engine.url, { flags: ["--concurrency", "2"] });
+    const workers = await startWorkers(3, broker.url, { flags: ["--concurrency", "2"] });
 
-    const { code, stderr } = await collect(engine, [one.origin]).done;
+    const { code, stderr } = await startCollector(broker, [one.origin]).done;
     expect([code, one.log.length, repeated(one.log)]).toEqual([0, 200, []]);
-    expect(stderr).toMatch(/joined: 3 workers at work/);
+    expect(stderr).toMatch(/joined: 3 workers active/);
 
     const args = ["--urls", list, "--scope", "any", ...resolve];
     const local = await sitetrie([...args, "--format", "jsonl"]);
     const requests = many.log.splice(0).length;
-    expect((await collect(engine, args).done).stdout).toBe(local.stdout);
+    expect((await startCollector(broker, args).done).stdout).toBe(local.stdout);
     expect([requests, many.log.length]).toEqual([30, 30]);
-    for (const worker of workers) expect(await dismiss(worker)).toBeGreaterThan(15);
+    for (const worker of workers) expect(await stopWorker(worker)).toBeGreaterThan(15);
   });
 
-  test("sends a login, -H and the cookies of other workers to the site and its twin, and nowhere else", async () => {
-    const engine = await startEngine();
-    await startWorkers(3, engine.url, { flags: ["--concurrency", "1"] });
+  test("sends a login, -H and the cookies of other workers to the site and its www alias, and nowhere else", async () => {
+    const broker = await startBroker();
+    await startWorkers(3, broker.url, { flags: ["--concurrency", "1"] });
     const pages = web(60, 3);
-    const strangers = [];
+    const outOfScope = [];
     const site = await serve((path, { headers }) => {
-      if (headers.host.startsWith("other")) return void strangers.push(headers);
+      if (headers.host.startsWith("other")) return void outOfScope.push(headers);
       if (headers.host.startsWith("site")) return redirect(`http://www.site.test:${site.port}${path}`);
       if (path === "/robots.txt") return undefined;
       if (headers["x-key"] !== "k" || headers.authorization !== `Basic ${btoa("u:p")}`) return { status: 401 };
@@ -104,27 +104,27 @@ withServer("the answer of a cluster", () => {
     });
     const resolve = ["site", "www.site", "other"].map((name) => `${name}.test=127.0.0.1`);
     const [start, options] = [`http://u:p@site.test:${site.port}/`, { resolve, header: "X-Key: k", external: true }];
-    const got = await jsonl(start, { ...options, cluster: engine.url });
-    expect(got.match(/"state":"ok"/g)).toHaveLength(60);
-    expect(strangers.map((headers) => headers["x-key"] ?? headers.authorization ?? headers.cookie)).toEqual([
+    const actual = await jsonl(start, { ...options, cluster: broker.url });
+    expect(actual.match(/"state":"ok"/g)).toHaveLength(60);
+    expect(outOfScope.map((headers) => headers["x-key"] ?? headers.authorization ?? headers.cookie)).toEqual([
       undefined,
     ]);
-    expect(got).toBe(await jsonl(start, options));
+    expect(actual).toBe(await jsonl(start, options));
   });
 
   test("keeps a public site from leading any worker to a private address", async () => {
-    const engine = await startEngine();
-    await startWorkers(2, engine.url, { flags: ["--concurrency", "1"] });
+    const broker = await startBroker();
+    await startWorkers(2, broker.url, { flags: ["--concurrency", "1"] });
     const inner = await serve(() => "secret", { address: "127.0.0.2" });
     const site = await serve({ "/": Array.from({ length: 20 }, (_, page) => `${inner.origin}/${page}`) });
-    const got = await jsonl(site.origin, { privateRanges: "127.0.0.2/32", scope: "any", cluster: engine.url });
-    expect(got.match(/"reason":"private"/g)).toHaveLength(20);
+    const actual = await jsonl(site.origin, { privateRanges: "127.0.0.2/32", scope: "any", cluster: broker.url });
+    expect(actual.match(/"reason":"private"/g)).toHaveLength(20);
     expect(inner.log).toEqual([]);
   });
 
-  test("goes on from a local file, and mends it with --retry-broken and --refresh", async () => {
-    const engine = await startEngine();
-    await startWorkers(2, engine.url);
+  test("resumes from a local file, and updates it with --retry-broken and --refresh", async () => {
+    const broker = await startBroker();
+    await startWorkers(2, broker.url);
     const pages = web(80, 4);
     pages["/"].push("/late");
     const conditional = [];
@@ -139,26 +139,26 @@ withServer("the answer of a cluster", () => {
       };
     });
     const db = join(scratch(), "site.db");
-    const options = { db, cluster: engine.url };
+    const options = { db, cluster: broker.url };
     await jsonl(site.origin, { db, maxPages: 30 });
-    const whole = await jsonl(site.origin, options);
+    const complete = await jsonl(site.origin, options);
     expect([site.log.length, repeated(site.log)]).toEqual([81, []]);
-    expect(whole).toBe(await jsonl(site.origin));
+    expect(complete).toBe(await jsonl(site.origin));
 
     Object.assign(pages, { "/late": ["/", "/p1", "/later"], "/later": ["/p2"] });
     site.log.length = 0;
-    const mended = await jsonl(site.origin, { ...options, retryBroken: true });
+    const retried = await jsonl(site.origin, { ...options, retryBroken: true });
     expect(site.log).toEqual(["/late", "/later"]);
-    expect(mended).toBe(await jsonl(site.origin));
+    expect(retried).toBe(await jsonl(site.origin));
 
     pages["/p5"].push("/new");
     expect(await jsonl(site.origin, { ...options, refresh: true })).toBe(await jsonl(site.origin));
     expect(conditional).toHaveLength(82);
   });
 
-  test("is each crawl's own when several share the engine and a worker of the library", async () => {
-    const [engine, site] = await Promise.all([startEngine(), awkwardSite()]);
-    const stopper = new AbortController();
+  test("is separate for each crawl when several share a broker and a worker from runWorker", async () => {
+    const [broker, site] = await Promise.all([startBroker(), awkwardSite()]);
+    const controller = new AbortController();
     const notes = [];
     const variants = [{}, {}, { exclude: "/p2*" }, { depth: 1 }];
     let workers = 0;
@@ -168,48 +168,53 @@ withServer("the answer of a cluster", () => {
         workers = Math.max(workers, progress.workers);
       },
     };
-    const crawls = Promise.all(variants.map((one) => jsonl(site.origin, { ...one, ...hooks, cluster: engine.url })));
+    const crawls = Promise.all(variants.map((one) => jsonl(site.origin, { ...one, ...hooks, cluster: broker.url })));
     await until(() => notes.some((note) => note.startsWith("No worker has joined")));
     expect(site.log).toEqual([]);
-    const worker = runWorker({ cluster: engine.url, signal: stopper.signal });
+    const worker = runWorker({ cluster: broker.url, signal: controller.signal });
     expect(await crawls).toEqual(await Promise.all(variants.map((one) => jsonl(site.origin, one))));
     expect(workers).toBe(1);
-    stopper.abort();
+    controller.abort();
     await worker;
-    expect(await engine.call("KEYS", "*")).toEqual([]);
-    await until(async () => /connected_clients:1\r/.test(await engine.call("INFO", "clients")));
+    expect(await broker.call("KEYS", "*")).toEqual([]);
+    await until(async () => /connected_clients:1\r/.test(await broker.call("INFO", "clients")));
   });
 
-  test("to a check is the same findings, with their lines and columns", async () => {
-    const [engine, site] = await Promise.all([startEngine(), awkwardSite()]);
-    await startWorkers(2, engine.url);
+  test("has the same findings in a check, with their lines and columns", async () => {
+    const [broker, site] = await Promise.all([startBroker(), awkwardSite()]);
+    await startWorkers(2, broker.url);
     const args = ["check", site.origin, "--external"];
-    const [local, got] = await Promise.all([sitetrie([...args, "--format", "jsonl"]), collect(engine, args).done]);
-    expect([got.code, got.stdout]).toEqual([1, local.stdout]);
-    expect(parseLines(got.stdout)).toContainEqual(expect.objectContaining({ fragment: "nowhere", line: 3, column: 1 }));
+    const [local, actual] = await Promise.all([
+      sitetrie([...args, "--format", "jsonl"]),
+      startCollector(broker, args).done,
+    ]);
+    expect([actual.code, actual.stdout]).toEqual([1, local.stdout]);
+    expect(parseLines(actual.stdout)).toContainEqual(
+      expect.objectContaining({ fragment: "nowhere", line: 3, column: 1 }),
+    );
   });
 
   withBrowser("with --render", () => {
-    test("comes from the workers' own browsers, and one without says so", async () => {
-      const [engine, site] = await Promise.all([startEngine(), serve({ "/": scripted('link("/a")'), "/a": "a" })]);
-      const bare = await startWorker(engine.url, { flags: ["--browser", join(scratch(), "none")] });
-      const options = { render: true, settle: "60s", cluster: engine.url };
-      await expect(jsonl(site.origin, options)).rejects.toThrow(/No worker can go on.*none/);
-      await dismiss(bare);
-      const worker = await startWorker(engine.url);
+    test("comes from the workers' own browsers, and a worker without one reports that", async () => {
+      const [broker, site] = await Promise.all([startBroker(), serve({ "/": scripted('link("/a")'), "/a": "a" })]);
+      const bare = await startWorker(broker.url, { flags: ["--browser", join(scratch(), "none")] });
+      const options = { render: true, settle: "60s", cluster: broker.url };
+      await expect(jsonl(site.origin, options)).rejects.toThrow(/No worker can continue.*none/);
+      await stopWorker(bare);
+      const worker = await startWorker(broker.url);
       expect(parseLines(await jsonl(site.origin, options))).toMatchObject([
         {},
         { url: `${site.origin}/a`, state: "ok" },
       ]);
-      await dismiss(worker);
+      await stopWorker(worker);
     });
   });
 
-  test("is exit 3 for a start that is broken", async () => {
-    const [engine, site] = await Promise.all([startEngine(), serve({})]);
-    await startWorkers(1, engine.url);
-    const { code, stderr } = await collect(engine, [site.origin]).done;
-    expect([code, await engine.call("KEYS", "*")]).toEqual([3, []]);
+  test("is exit 3 for a start URL that is broken", async () => {
+    const [broker, site] = await Promise.all([startBroker(), serve({})]);
+    await startWorkers(1, broker.url);
+    const { code, stderr } = await startCollector(broker, [site.origin]).done;
+    expect([code, await broker.call("KEYS", "*")]).toEqual([3, []]);
     expect(stderr).toMatch(/Cannot crawl .* the server answered 404/);
   });
 });

@@ -7,7 +7,7 @@ import { anchors, parseLines, ROOT, scratch, serve, sitetrie, start } from "../s
 
 const hasProc = existsSync("/proc/self/cmdline");
 
-/** The processes of a command that was given `folder` as its TMPDIR: each names it in its arguments. */
+/** Returns the processes of a command whose TMPDIR was `folder`. Each has that folder in its arguments. */
 function processesOf(folder) {
   return readdirSync("/proc").flatMap((pid) => {
     try {
@@ -30,21 +30,21 @@ describe("without a browser", () => {
     if (process.platform === "linux")
       expect([none.code, none.stderr]).toEqual([3, expect.stringMatching(/apt.*--browser/)]);
     const wrong = await sitetrie([site.origin, "--render", "--browser", folder]);
-    expect([wrong.code, wrong.stderr]).toEqual([2, expect.stringContaining("is not a program")]);
+    expect([wrong.code, wrong.stderr]).toEqual([2, expect.stringContaining("is not an executable file")]);
 
     const browser = join(folder, "browser");
-    for (const [said, advice] of [
+    for (const [output, remedy] of [
       ["libnss3.so: cannot open", /libnss3.*--browser/],
       ["FATAL No usable sandbox!", /--no-sandbox/],
     ]) {
-      writeFileSync(browser, `#!/bin/sh\necho '${said}' >&2\nexit 1\n`, { mode: 0o755 });
-      const failure = { code: "NO_BROWSER", message: expect.stringMatching(advice) };
+      writeFileSync(browser, `#!/bin/sh\necho '${output}' >&2\nexit 1\n`, { mode: 0o755 });
+      const failure = { code: "NO_BROWSER", message: expect.stringMatching(remedy) };
       await expect(crawl(site.origin, { render: true, browser })).rejects.toMatchObject(failure);
     }
     expect(site.log).toEqual([]);
   });
 
-  test("render is refused beside a source", async () => {
+  test("render is refused together with a source", async () => {
     await expect(crawl("http://a.test/", { source: {}, render: true })).rejects.toMatchObject({ code: "BAD_OPTION" });
   });
 
@@ -57,7 +57,7 @@ describe("without a browser", () => {
 });
 
 withBrowser("the browser", () => {
-  test("loses one node to a page that hangs, and none to dialogs", async () => {
+  test("marks only a page that hangs as broken, and dismisses dialogs", async () => {
     const site = await serve({
       "/": ["/hang", "/dialogs", "/closes"],
       "/hang": scripted("for (;;);"),
@@ -76,7 +76,7 @@ withBrowser("the browser", () => {
     expect(site.log.filter((path) => path === "/hang")).toHaveLength(1);
   });
 
-  test.runIf(hasProc)("loses one node to a page that crashes its tab, or the whole browser", async () => {
+  test.runIf(hasProc)("marks only a page that crashes its tab or the browser as broken", async () => {
     const folder = scratch();
     const killing = (which) => () => {
       for (const { pid } of processesOf(folder).filter(which)) process.kill(pid, "SIGKILL");
@@ -87,7 +87,7 @@ withBrowser("the browser", () => {
       "/fatal": scripted('fetch("/kill-browser")'),
       "/kill-browser": killing(isMain),
       "/innocent": scripted('setTimeout(link, 1000, "/next")'),
-      // Comes only when the browser has died for the second time.
+      // This responds only after the browser has crashed for the second time.
       "/next": () =>
         vi
           .waitUntil(() => site.log.filter((path) => path === "/kill-browser").length === 2, 60_000)
@@ -121,7 +121,7 @@ withBrowser("the browser", () => {
       await vi.waitUntil(() => site.log.includes("/begun"), 60_000);
       const { line } = processesOf(folder).find(isMain);
       expect(line.includes("--no-sandbox")).toBe(process.getuid() === 0);
-      // To the whole group, as a terminal sends it.
+      // The signal goes to the whole process group, as it does from a terminal.
       process.kill(-run.child.pid, name);
       expect((await run).code).toBe(name === "SIGKILL" ? name : 130);
       if (name !== "SIGKILL") expect(readdirSync(folder)).toEqual([]);
@@ -147,8 +147,8 @@ withBrowser("the browser", () => {
         console.log(site.size, loaded(), handlers.size);
         site.close();
       }
-      const stopper = new AbortController();
-      const options = { render: true, signal: stopper.signal, onNote: () => stopper.abort() };
+      const controller = new AbortController();
+      const options = { render: true, signal: controller.signal, onNote: () => controller.abort() };
       console.log(await crawl("${site.origin}/stuck", options).catch((error) => error.name));`;
     const result = await start(process.execPath, ["--input-type=module", "-e", program], {
       cwd: ROOT,

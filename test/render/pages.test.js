@@ -29,7 +29,7 @@ const APP = `
 const JS = { "content-type": "text/javascript" };
 
 withBrowser("--render", () => {
-  test("maps a Vue app whole, where a plain crawl finds one page and suggests --render", async () => {
+  test("maps a whole Vue app, where a plain crawl finds one page and suggests --render", async () => {
     const [bundle] = buildSync({
       stdin: { contents: APP, resolveDir: ROOT },
       bundle: true,
@@ -106,10 +106,10 @@ withBrowser("--render", () => {
     for (const script of ["", "<script>0</script>"]) {
       const site = await serve(siteWith(script));
       const plain = await records(site.origin, { assets: true });
-      const asked = site.log.splice(0);
+      const requested = site.log.splice(0);
       expect(plain.length).toBe(29);
       expect(await records(site.origin, { assets: true, render: true })).toEqual(plain);
-      expect(site.log.sort()).toEqual([...asked, ...(script ? ["/a.css"] : [])].sort());
+      expect(site.log.sort()).toEqual([...requested, ...(script ? ["/a.css"] : [])].sort());
     }
   });
 
@@ -143,7 +143,7 @@ withBrowser("--render", () => {
     expect(notes).toEqual([]);
   });
 
-  test("reads a page that is never quiet once --settle has passed", async () => {
+  test("reads a page that is never idle once --settle has passed", async () => {
     const site = await serve({
       "/": `${scripted('link("/early")')}<script src="/never.js"></script>${anchors("/below")}`,
       "/never.js": () => null,
@@ -154,13 +154,13 @@ withBrowser("--render", () => {
   });
 });
 
-withBrowser("a page that wants to go elsewhere", () => {
-  test("is a redirect when a script navigates, and nothing that is barred is requested", async () => {
+withBrowser("a page that navigates", () => {
+  test("is a redirect when a script navigates, and nothing that robots.txt disallows is requested", async () => {
     const outside = await serve({}, { address: "127.0.0.2" });
     const pages = {
       "/assign": scripted('location.href = "/first"; location.href = "/target#part"'),
       "/away": scripted(`setTimeout(() => location.replace("${outside.origin}/"), 300)`),
-      "/to-barred": scripted('link("/barred/1"); document.links[0].click()'),
+      "/to-disallowed": scripted('link("/disallowed/1"); document.links[0].click()'),
       "/post": scripted("document.forms[0].submit()", `${anchors("/target")}<form method=post action=/posted></form>`),
       "/history": scripted(
         'history.back(); history.replaceState(0, "", "?t=" + Math.random()); link("#a"); link("target")',
@@ -170,29 +170,37 @@ withBrowser("a page that wants to go elsewhere", () => {
       "/cookie": (_path, { headers }) =>
         headers.cookie === "pass=1" ? ["/behind"] : scripted('document.cookie = "pass=1"; location.reload()'),
       "/windows": scripted(
-        `open("${outside.origin}/popup"); open("/barred/2"); frames[2].location = "/barred/4"`,
-        `<iframe src="${outside.origin}/frame"></iframe><iframe src="/barred/3"></iframe><iframe></iframe>
-        <object data="/barred/5"></object><link rel="prefetch" href="/barred/6">
-        <script type="speculationrules">{"prefetch":[{"urls":["/barred/7"]}],"prerender":[{"urls":["/barred/8"]}]}</script>`,
+        `open("${outside.origin}/popup"); open("/disallowed/2"); frames[2].location = "/disallowed/4"`,
+        `<iframe src="${outside.origin}/frame"></iframe><iframe src="/disallowed/3"></iframe><iframe></iframe>
+        <object data="/disallowed/5"></object><link rel="prefetch" href="/disallowed/6">
+        <script type="speculationrules">{"prefetch":[{"urls":["/disallowed/7"]}],"prerender":[{"urls":["/disallowed/8"]}]}</script>`,
       ),
     };
-    const robots = { "/robots.txt": "User-agent: *\nDisallow: /barred" };
+    const robots = { "/robots.txt": "User-agent: *\nDisallow: /disallowed" };
     const site = await serve({ "/": Object.keys(pages), ...pages, "/target": [], ...robots });
     const { nodes } = await rendered(site.origin);
-    const told = Object.keys(pages).map((path) => [path, nodes[path].state, ...nodes[path].links]);
-    expect(told).toEqual([
+    const summaries = Object.keys(pages).map((path) => [path, nodes[path].state, ...nodes[path].links]);
+    expect(summaries).toEqual([
       ["/assign", "redirect", "/target"],
       ["/away", "redirect", `${outside.origin}/`],
-      ["/to-barred", "redirect", "/barred/1"],
+      ["/to-disallowed", "redirect", "/disallowed/1"],
       ["/post", "ok", "/target"],
       ["/history", "ok", "/target"],
       ["/reload", "ok", "/target"],
       ["/blank", "ok", "/target"],
       ["/cookie", "ok", "/behind"],
-      ["/windows", "ok", `${outside.origin}/frame`, "/barred/3", "/barred/6", `${outside.origin}/popup`, "/barred/2"],
+      [
+        "/windows",
+        "ok",
+        `${outside.origin}/frame`,
+        "/disallowed/3",
+        "/disallowed/6",
+        `${outside.origin}/popup`,
+        "/disallowed/2",
+      ],
     ]);
     expect(nodes["/target"]).toMatchObject({ parent: `${site.origin}/assign`, depth: 1 });
-    expect(nodes["/barred/1"].reason).toBe("robots");
+    expect(nodes["/disallowed/1"].reason).toBe("robots");
     expect(site.log.sort()).toEqual(["/", ...Object.keys(pages), "/cookie", "/behind", "/target"].sort());
     expect(outside.log).toEqual([]);
   });

@@ -12,7 +12,7 @@ import { parseLines, redirect, scratch, serve, sitetrie } from "../support/site.
 const JS = { "content-type": "text/javascript" };
 const OPEN = { "access-control-allow-origin": "*" };
 
-/** Makes a server accept WebSockets, and say `text` on each. */
+/** Makes a server accept WebSockets, and send `text` on each. */
 function greetSockets(server, text) {
   server.on("upgrade", ({ headers }, socket) => {
     const key = createHash("sha1").update(`${headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`);
@@ -23,7 +23,7 @@ function greetSockets(server, text) {
 }
 
 withBrowser("a page's own requests", () => {
-  test("do not reach a private address from a public page, by any way", async () => {
+  test("do not reach a private address from a public page, by any route", async () => {
     const inner = await serve((path) => ({ headers: { ...JS, ...OPEN }, body: `link("/got${path}")` }), {
       address: "127.0.0.2",
     });
@@ -33,7 +33,7 @@ withBrowser("a page's own requests", () => {
     const named = `inner.test:${inner.port}`;
     const site = await serve({
       "/": scripted(
-        `const run = (answer) => answer.text().then(eval);
+        `const run = (response) => response.text().then(eval);
         fetch("${inner.origin}/fetch").then(run);
         fetch("http://${named}/name").then(run);
         fetch("/hop").then(run);
@@ -46,9 +46,9 @@ withBrowser("a page's own requests", () => {
       "/hop": redirect(`${inner.origin}/hop`),
       "/worker.js": {
         headers: JS,
-        body: `fetch("${inner.origin}/worker").then((answer) => answer.text()).then(postMessage).finally(() => fetch("/tried"))`,
+        body: `fetch("${inner.origin}/worker").then((response) => response.text()).then(postMessage).finally(() => fetch("/tried"))`,
       },
-      // Keeps the page open until its worker has had its try.
+      // This keeps the page open until its worker has attempted its request.
       "/hold": () => new Promise((resolve) => site.server.once("tried", () => resolve(""))),
       "/tried": () => String(site.server.emit("tried")),
     });
@@ -59,29 +59,31 @@ withBrowser("a page's own requests", () => {
     expect([got(guarded), connections]).toEqual([[], 0]);
     expect(guarded.notes.join()).toContain("--allow-private");
 
-    const ways = ["fetch", "hop", "module", "name", "socket", "worker"].map((way) => `/got/${way}`);
-    expect(got(await rendered(site.origin, { ...options, allowPrivate: true }))).toEqual(ways);
+    const routes = ["fetch", "hop", "module", "name", "socket", "worker"].map((route) => `/got/${route}`);
+    expect(got(await rendered(site.origin, { ...options, allowPrivate: true }))).toEqual(routes);
   });
 
-  test("carry -H, the login and cookies to in-scope hosts alone, and load no image, media or font", async () => {
+  test("carry -H, the login and cookies to in-scope hosts only, and load no image, media or font", async () => {
     const seen = {};
-    const hear = (reply) => (path, request) => {
+    const recording = (reply) => (path, request) => {
       seen[path] = request.headers;
       return reply;
     };
-    const other = await serve(hear({ headers: { ...JS, "content-encoding": "gzip" }, body: gzipSync('link("/cdn")') }));
+    const other = await serve(
+      recording({ headers: { ...JS, "content-encoding": "gzip" }, body: gzipSync('link("/cdn")') }),
+    );
     const site = await serve({
       "/": { status: 302, headers: { location: "/page", "set-cookie": "early=1" } },
       "/page": {
         headers: { "set-cookie": "late=2" },
         body: scripted(
-          'fetch("/api", { method: "POST", body: "/posted" }).then((answer) => answer.text()).then(link)',
+          'fetch("/api", { method: "POST", body: "/posted" }).then((response) => response.text()).then(link)',
           `<img src="/i.png"><video src="/v.mp4" autoplay></video><script src="/hop.js" defer></script><script src="/lost.js"></script>
           <style>@font-face { font-family: f; src: url(/f.woff2) } body { font-family: f; background: url(/b.png) }</style>text`,
         ),
       },
-      "/hop.js": hear(redirect(`http://cdn.test:${other.port}/lib.js`)),
-      "/api": async (path, request) => hear((await request.toArray()).join(""))(path, request),
+      "/hop.js": recording(redirect(`http://cdn.test:${other.port}/lib.js`)),
+      "/api": async (path, request) => recording((await request.toArray()).join(""))(path, request),
     });
     const { nodes, notes } = await rendered(`http://me:pw@site.test:${site.port}/`, {
       resolve: { "site.test": "127.0.0.1", "cdn.test": "127.0.0.1" },

@@ -10,7 +10,7 @@ export const scripted = (code, html = "") =>
   const link = (href, parent = document.body) => parent.append(Object.assign(document.createElement("a"), { href }));
   ${code}</script>`;
 
-/** The nodes of a rendered crawl by URL, where those of the start's origin are paths; and the crawl's notes. */
+/** Returns the notes of a rendered crawl, and its nodes by URL. URLs on the start's origin are shortened to paths. */
 export async function rendered(start, options) {
   const notes = [];
   const origin = new URL(start).origin.replace(/\/\/.*@/, "//");

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { collect, dismiss, startEngine, startWorker, withServer } from "../support/cluster.js";
+import { startBroker, startCollector, startWorker, stopWorker, withBroker } from "../support/cluster.js";
 import { rendered, scripted, withBrowser } from "../support/render.js";
 import { parseLines, scratch, serve, sitetrie } from "../support/site.js";
 
@@ -20,34 +20,37 @@ withBrowser("--render with", () => {
     ),
   };
 
-  test.each(["a site", "a folder"])("check of %s judges the live DOM, at places in the source", async (kind) => {
-    const folder = scratch();
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-    const site = await serve((path) =>
-      path === "/app.js"
-        ? { headers: { "content-type": "text/javascript" }, body: files["app.js"] }
-        : files[path.slice(1) || "index.html"],
-    );
-    const where = kind === "a site" ? site.origin : folder;
-    const { code, stdout, stderr } = await sitetrie(["check", where, "--render", "-f", "jsonl"]);
-    expect(code, stderr).toBe(1);
-    const findings = parseLines(stdout);
-    expect(findings.map(({ url, fragment, line, column }) => [fragment ?? url.split("/").pop(), line, column])).toEqual(
-      [
+  test.each(["a site", "a folder"])(
+    "check of %s uses the live DOM, and reports positions in the source",
+    async (kind) => {
+      const folder = scratch();
+      for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+      const site = await serve((path) =>
+        path === "/app.js"
+          ? { headers: { "content-type": "text/javascript" }, body: files["app.js"] }
+          : files[path.slice(1) || "index.html"],
+      );
+      const where = kind === "a site" ? site.origin : folder;
+      const { code, stdout, stderr } = await sitetrie(["check", where, "--render", "-f", "jsonl"]);
+      expect(code, stderr).toBe(1);
+      const findings = parseLines(stdout);
+      expect(
+        findings.map(({ url, fragment, line, column }) => [fragment ?? url.split("/").pop(), line, column]),
+      ).toEqual([
         ["written.html", 1, 1],
         ["lost", 2, 55],
         ["nowhere", 3, 3],
         ["gone.html", 3, 33],
-      ],
-    );
-    if (kind === "a folder") expect(findings[0].file).toMatch(/index\.html$/);
-  });
+      ]);
+      if (kind === "a folder") expect(findings[0].file).toMatch(/index\.html$/);
+    },
+  );
 
   test("--refresh sees what changed behind a page that did not", async () => {
     const db = join(scratch(), "site.db");
     const page = {
       headers: { etag: '"1"' },
-      body: scripted('fetch("/data").then((answer) => answer.text()).then(link)'),
+      body: scripted('fetch("/data").then((response) => response.text()).then(link)'),
     };
     const routes = { "/": (_path, { headers }) => (headers["if-none-match"] ? { status: 304 } : page) };
     const site = await serve(routes);
@@ -57,17 +60,17 @@ withBrowser("--render with", () => {
     }
   });
 
-  withServer("--cluster", () => {
+  withBroker("--cluster", () => {
     test("renders on the worker", async () => {
       const site = await serve({ "/": scripted('link("/a")'), "/a": scripted('location = "/b"'), "/b": [] });
-      const engine = await startEngine();
-      const worker = await startWorker(engine.url);
-      const { stdout, stderr } = await collect(engine, [site.origin, "--render"]).done;
+      const broker = await startBroker();
+      const worker = await startWorker(broker.url);
+      const { stdout, stderr } = await startCollector(broker, [site.origin, "--render"]).done;
       expect(
         parseLines(stdout).map(({ state }) => state),
         stderr,
       ).toEqual(["ok", "redirect", "ok"]);
-      expect(await dismiss(worker)).toBe(3);
+      expect(await stopWorker(worker)).toBe(3);
     });
   });
 });
