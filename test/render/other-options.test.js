@@ -20,31 +20,28 @@ withBrowser("--render with", () => {
     ),
   };
 
-  test.each(["a site", "a folder"])(
-    "check of %s uses the live DOM, and reports positions in the source",
-    async (kind) => {
-      const folder = scratch();
-      for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-      const site = await serve((path) =>
-        path === "/app.js"
-          ? { headers: { "content-type": "text/javascript" }, body: files["app.js"] }
-          : files[path.slice(1) || "index.html"],
-      );
-      const where = kind === "a site" ? site.origin : folder;
-      const { code, stdout, stderr } = await sitetrie(["check", where, "--render", "-f", "jsonl"]);
-      expect(code, stderr).toBe(1);
-      const findings = parseLines(stdout);
-      expect(
-        findings.map(({ url, fragment, line, column }) => [fragment ?? url.split("/").pop(), line, column]),
-      ).toEqual([
+  test.each(["a site", "a folder"])("check of %s uses the live DOM, and source positions", async (kind) => {
+    const folder = scratch();
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    const site = await serve((path) =>
+      path === "/app.js"
+        ? { headers: { "content-type": "text/javascript" }, body: files["app.js"] }
+        : files[path.slice(1) || "index.html"],
+    );
+    const where = kind === "a site" ? site.origin : folder;
+    const { code, stdout, stderr } = await sitetrie(["check", where, "--render", "-f", "jsonl"]);
+    expect(code, stderr).toBe(1);
+    const findings = parseLines(stdout);
+    expect(findings.map(({ url, fragment, line, column }) => [fragment ?? url.split("/").pop(), line, column])).toEqual(
+      [
         ["written.html", 1, 1],
         ["lost", 2, 55],
         ["nowhere", 3, 3],
         ["gone.html", 3, 33],
-      ]);
-      if (kind === "a folder") expect(findings[0].file).toMatch(/index\.html$/);
-    },
-  );
+      ],
+    );
+    if (kind === "a folder") expect(findings[0].file).toMatch(/index\.html$/);
+  });
 
   test("--refresh sees what changed behind a page that did not", async () => {
     const db = join(scratch(), "site.db");
