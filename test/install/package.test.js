@@ -1,14 +1,14 @@
 // Installs the package as users do, so it needs the npm registry or its cache: `npm test` leaves it out.
-import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { startEngine } from "../support/cluster.js";
+import { startBroker } from "../support/cluster.js";
 import { ROOT, scratch, serve, start, web } from "../support/site.js";
 
 async function output(program, args, options, expectedCode = 0) {
   const { code, stdout, stderr } = await start(program, args, options);
-  expect(code, stderr).toBe(expectedCode);
+  expect(code, stdout + stderr).toBe(expectedCode);
   return stdout;
 }
 
@@ -29,12 +29,22 @@ async function tarball() {
   return file;
 }
 
-const PROGRAM = `
-import { crawl, crawlUrls, type NodeRecord } from "sitetrie";
-const site = await crawl(process.argv[2], { threads: 2 });
-const [first]: Iterable<NodeRecord> = site.nodes();
-const urls: string[] = await crawlUrls("http://a.test/", new URL("source.mjs", import.meta.url), { threads: 2 });
-console.log(site.size, first.state, urls.length);`;
+const CONSUMER = join(ROOT, "test/install/consumer.mts");
+
+// The compiler then rejects any import that the program does not use.
+test("the consumer program imports every public export", () => {
+  const namesIn = (list) => list.split(",").flatMap((entry) => /\w+(?=\s*$)/.exec(entry) ?? []);
+  const exported = readFileSync(join(ROOT, "src/index.ts"), "utf8")
+    .split(/^export /m)
+    .slice(1)
+    .flatMap((statement) => {
+      const list = /^(?:type )?\{(.*?)\}/s.exec(statement)?.[1];
+      expect(list, `This test can only read exports that are listed in braces: ${statement}`).toBeDefined();
+      return namesIn(list);
+    });
+  const [, imported] = /import \{([^}]*)\} from "sitetrie"/.exec(readFileSync(CONSUMER, "utf8"));
+  expect(namesIn(imported).sort()).toEqual(exported.sort());
+});
 
 test.each([
   ["a tarball", tarball],
@@ -48,14 +58,21 @@ test.each([
 
   const site = await serve(web(600, 1));
   writeFileSync(join(cwd, "source.mjs"), 'export const getUrls = () => ["http://a.test/b"];');
-  writeFileSync(join(cwd, "main.mts"), PROGRAM);
+  copyFileSync(CONSUMER, join(cwd, "consumer.mts"));
   const types = ["--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
-  await output(
-    join(ROOT, "node_modules/.bin/tsc"),
-    ["--strict", "--module", "nodenext", ...types, "main.mts"],
-    options,
-  );
-  expect(await output("node", ["main.mjs", site.origin], options)).toBe("600 ok 2\n");
+  const flags = ["--strict", "--noUnusedLocals", "--module", "nodenext", ...types];
+  await output(join(ROOT, "node_modules/.bin/tsc"), [...flags, "consumer.mts"], options);
+  const [broker, faulty] = await Promise.all([startBroker(), serve({ "/": ["/gone", "/a"], "/a": ["/b"] })]);
+  expect(JSON.parse(await output("node", ["consumer.mjs", site.origin, faulty.origin, broker.url], options))).toEqual({
+    crawl: { size: 600, state: "ok", reason: null, order: "bfs" },
+    source: [2, 2],
+    refresh: { visited: 600, gone: 0 },
+    path: [`${site.origin}/`, `${site.origin}/p1`],
+    diff: { change: "added", before: { state: "skipped", reason: "limit", depth: 1 } },
+    check: { problems: ["broken"], gaps: ["depth"], ignored: 1 },
+    cluster: 4,
+    error: "BAD_OPTION",
+  });
 
   const sitetrie = (args, code) => output(join(cwd, "node_modules/.bin/sitetrie"), args, options, code);
   expect(await sitetrie([site.origin, "--db", "all.db", "--threads", "2"])).toMatch(/\n600 nodes, \d+ links\n$/);
@@ -66,7 +83,7 @@ test.each([
   await sitetrie([site.origin, "--db", "few.db", "--max-pages", "3"]);
   expect(await sitetrie(["diff", "few.db", "all.db"], 1)).toContain("/p599");
 
-  const cluster = ["--cluster", (await startEngine()).url];
+  const cluster = ["--cluster", broker.url];
   start(join(cwd, "node_modules/.bin/sitetrie"), ["worker", ...cluster], options);
   expect(await sitetrie([site.origin, ...cluster])).toMatch(/\n600 nodes, \d+ links\n$/);
 });

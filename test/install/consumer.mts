@@ -1,0 +1,141 @@
+// Uses every public export, as a user's program would. package.test.js compiles it against the installed package, and
+// runs it as `consumer.mjs SITE_URL SITE_WITH_BROKEN_LINK_URL BROKER_URL`.
+import {
+  type Change,
+  type ChangeKind,
+  type ChangeSide,
+  type CheckFormatName,
+  type CheckOptions,
+  type CheckSummary,
+  type ClickPath,
+  type CrawlInfo,
+  type CrawlOptions,
+  check,
+  crawl,
+  crawlUrls,
+  type Diff,
+  type DiffFormatName,
+  diffCrawls,
+  type ErrorCode,
+  type Finding,
+  type FindingOptions,
+  type Findings,
+  type FormatName,
+  type FormatOptions,
+  type Gap,
+  type GetUrls,
+  type NodeRecord,
+  openCrawl,
+  type PathStep,
+  type Problem,
+  type Progress,
+  type Reason,
+  type Refreshed,
+  runWorker,
+  type SaveFindingsOptions,
+  type SaveOptions,
+  type Site,
+  SitetrieError,
+  type Source,
+  type State,
+  type Summary,
+  type WorkerOptions,
+} from "sitetrie";
+
+const [siteUrl, faultyUrl, cluster] = process.argv.slice(2);
+
+async function useCrawl() {
+  const onProgress = ({ done, queued }: Progress): void => console.error(`${done} done, ${queued} queued`);
+  const options: CrawlOptions = { db: "whole.db", threads: 2, onProgress };
+  const site: Site = await crawl(siteUrl, options);
+  const [first]: Iterable<NodeRecord> = site.nodes();
+  const state: State = first.state;
+  const reason: Reason | null = first.reason ?? null;
+  const { order }: CrawlInfo = site.info;
+  const format: FormatName = "dot";
+  const formatOptions: FormatOptions = { title: "Site", maxNodes: 10 };
+  await site.save("site.dot", { ...formatOptions, format } satisfies SaveOptions);
+  site.close();
+  return { size: site.size, state, reason, order };
+}
+
+async function useSource(): Promise<number[]> {
+  const getUrls: GetUrls = async () => ["http://a.test/b"];
+  const module: Source = new URL("source.mjs", import.meta.url);
+  const lists: string[][] = [
+    await crawlUrls("http://a.test/", getUrls),
+    await crawlUrls("http://a.test/", module, { threads: 2 }),
+  ];
+  return lists.map((urls) => urls.length);
+}
+
+async function useRefresh() {
+  const site = await crawl(siteUrl, { db: "whole.db", refresh: true });
+  const summary: Summary = site.summary();
+  const refreshed: Refreshed | undefined = summary.refreshed;
+  site.close();
+  return { visited: summary.visited, gone: refreshed?.gone };
+}
+
+async function usePath(): Promise<string[]> {
+  const site = await openCrawl("whole.db");
+  const { steps }: ClickPath = site.path("/p1");
+  site.close();
+  return steps.map(({ url }: PathStep) => url);
+}
+
+async function useDiff() {
+  (await crawl(siteUrl, { db: "start.db", maxPages: 1 })).close();
+  const diff: Diff = await diffCrawls("start.db", "whole.db");
+  const [first]: Iterable<Change> = diff.changes();
+  const change: ChangeKind = first.change;
+  const before: ChangeSide | null = first.before;
+  await diff.save("changes.md", { format: "markdown" satisfies DiffFormatName });
+  diff.close();
+  return { change, before };
+}
+
+async function useCheck() {
+  const site = await check(faultyUrl, { depth: 1 } satisfies CheckOptions);
+  const findings: Findings = site.findings();
+  const problems: Problem[] = Array.from(findings, ({ problem }: Finding) => problem);
+  const { gaps }: CheckSummary = findings.summary();
+  const { ignored } = site.findings({ accept: 404 } satisfies FindingOptions).summary();
+  const format: CheckFormatName = "junit";
+  await findings.save("findings.xml", { format } satisfies SaveFindingsOptions);
+  site.close();
+  return { problems, gaps: gaps.map(({ reason }: Gap) => reason), ignored };
+}
+
+async function useCluster(): Promise<number> {
+  const controller = new AbortController();
+  const worker = runWorker({ cluster, signal: controller.signal } satisfies WorkerOptions);
+  const site = await crawl(faultyUrl, { cluster });
+  controller.abort();
+  await worker;
+  site.close();
+  return site.size;
+}
+
+async function useError(): Promise<ErrorCode | null> {
+  try {
+    // @ts-expect-error: The declarations must reject this too, which they would not if they had decayed to `any`.
+    await crawl(siteUrl, { order: "random" });
+    return null;
+  } catch (error) {
+    if (error instanceof SitetrieError) return error.code;
+    throw error;
+  }
+}
+
+const results = {
+  crawl: await useCrawl(),
+  source: await useSource(),
+  refresh: await useRefresh(),
+  path: await usePath(),
+  diff: await useDiff(),
+  check: await useCheck(),
+  cluster: await useCluster(),
+  error: await useError(),
+};
+console.log(JSON.stringify(results));
