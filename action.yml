@@ -12,7 +12,7 @@ inputs:
     description: Where the folder will be published, so that absolute links to it are checked in the folder.
     default: ""
   external:
-    description: '"true" requests each outside link once.'
+    description: '"true" requests each external link once.'
     default: "false"
   ignore:
     description: Globs of link targets that are not reported, one on each line.
@@ -30,7 +30,7 @@ inputs:
     description: Also write the findings to this file, as JUnit XML.
     default: ""
   args:
-    description: More options of "sitetrie check", split at blanks. Give a value that holds one in a --config file.
+    description: More options of "sitetrie check", split at spaces. Put a value that contains a space in a --config file.
     default: ""
 
 runs:
@@ -41,7 +41,7 @@ runs:
       working-directory: ${{ github.action_path }}
       run: npm ci --include=dev --no-audit --no-fund
 
-    # Inputs come in as variables, so that none of them is read as a script.
+    # Inputs are passed as environment variables, so that the shell cannot run them as code.
     - name: Check the links
       shell: bash
       env:

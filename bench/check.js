@@ -7,7 +7,7 @@ import { costs, insist, verdict } from "./lib/report.js";
 
 export const title = "Checking links and fragments: the JDK 17 API docs as a folder, median of 3";
 
-/** One on the PATH, or else conda-forge's, which is kept for the next run. */
+/** Uses the lychee on the PATH, or else installs conda-forge's and keeps it for the next run. */
 function findLychee() {
   if (spawnSync("lychee", ["--version"]).status === 0) return "lychee";
   const prefix = join(tmpdir(), `sitetrie-lychee-${process.getuid?.()}`);
@@ -26,7 +26,7 @@ export async function run() {
   const folder = fresh("jdk");
   insist(spawnSync("cp", ["-rL", JDK_DOCS, folder]).status === 0, "the docs could not be copied");
   const output = fresh("findings.txt");
-  // Every page links to a missing copyright.html, so a run that read them all names it for each.
+  // Every page links to a missing copyright.html, so a run that read them all reports it for each page.
   const counted = async (command, exit, count) => {
     const result = await measure(command, { exits: [exit], output });
     insist(count(readFileSync(output, "utf8")) > 10_000, `${command.join(" ")} did not read every page`);

@@ -16,7 +16,8 @@ function getUrls(url) {
   return Array.from({ length: 20 }, (_, link) => urlOf((link < 4 ? 4 * page + link + 1 : scattered(link)) % pages));
 }
 
-// Each in a process of its own, so that the peak memory is that of the export alone: a child inherits its parent's.
+// Each step has its own process, so that the crawl does not count towards the export's peak memory. The crawl cannot
+// run in this process either, because a child inherits its parent's peak.
 const CRAWL = `
   import { crawl } from "sitetrie";
   const [pages, urlOf] = [${pages}, ${urlOf}];

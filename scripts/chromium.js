@@ -14,7 +14,7 @@ export const chromiumPath = (process.env.PATH ?? "")
 
 export function launchChromium() {
   if (!chromiumPath) throw new Error(NO_CHROMIUM);
-  // These keep the browser itself off the network.
+  // These flags stop the browser's own background requests.
   const args = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
   return chromium.launch({ executablePath: chromiumPath, args: [...args, "--disable-gpu", "--no-first-run"] });
 }

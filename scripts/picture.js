@@ -20,7 +20,7 @@ const server = createServer(async (request, response) => {
   const type = path.endsWith(".html") ? "text/html" : "application/octet-stream";
   response.writeHead(body ? 200 : 404, { "content-type": type }).end(body);
 });
-// A fixed port, as it is a part of the picture.
+// The port is fixed, because it appears in the picture.
 await once(server.listen(8311, "127.0.0.1"), "listening");
 try {
   mkdirSync(dirname(output), { recursive: true });

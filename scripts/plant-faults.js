@@ -1,11 +1,11 @@
 // node scripts/plant-faults.js FOLDER [SEED]
 // Damages a COPY of a static site: removes pages, images and anchors, and changes the case of others. Prints each
-// place that must now be reported, as a line of JSON. The places come from parse5, and owe nothing to sitetrie.
+// link that a check must now report, as a line of JSON. The positions come from parse5, independently of sitetrie.
 import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { parse } from "parse5";
 
-const OF_EACH_KIND = 3;
+const FAULTS_PER_KIND = 3;
 const ORIGIN = "http://site.test/";
 
 const [root, seed = "1"] = process.argv.slice(2);
@@ -15,9 +15,9 @@ if (!root) {
 }
 
 let state = Number(seed);
-/** Takes items out of `items`, so that nothing is damaged twice. */
+/** Removes random items from `items` and returns them, so that nothing is damaged twice. */
 function draw(items) {
-  return Array.from({ length: Math.min(OF_EACH_KIND, items.length) }, () => {
+  return Array.from({ length: Math.min(FAULTS_PER_KIND, items.length) }, () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return items.splice(Math.floor((state / 2 ** 32) * items.length), 1)[0];
   });
@@ -39,7 +39,7 @@ function targetOf(href, file) {
   return { path, fragment: decodeURIComponent(url.hash.slice(1)) };
 }
 
-// Files. An image that a stylesheet names is left alone, as parse5 could not say where it does.
+// Damage files. An image that a stylesheet uses is left alone, because parse5 gives no positions in CSS.
 const spare = [...pages.keys()].filter((file) => basename(file) !== "index.html");
 const images = files.filter((file) => /\.(png|svg|jpg|gif)$/.test(file) && !styles.join().includes(basename(file)));
 const removed = [...draw(spare), ...draw(images)];
@@ -52,7 +52,7 @@ for (const file of renamed.filter((one) => pages.has(one))) {
   pages.delete(file);
 }
 
-// Anchors that another page links to. Each edit keeps the length of its line, so earlier findings keep their places.
+// Damage anchors that another page links to. Each edit keeps its line's length, so existing findings do not move.
 const anchors = [];
 for (const file of draw(spare).concat(draw(spare), draw(spare), draw(spare))) {
   for (const [, href] of pages.get(file).matchAll(/href="([\w./-]+#[a-z][\w.-]*)"/g)) {

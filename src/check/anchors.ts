@@ -3,20 +3,20 @@ import type { Graph } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { detailOf } from "./targets.js";
 
-/** 48 MB of hashes. When they are full, the pages that are still asked for are read again. */
-const MAX_HELD = 6_000_000;
+/** The cache takes 48 MB. When it is full it is cleared, and pages are read again as they are needed. */
+const MAX_CACHED_HASHES = 6_000_000;
 const UNREAD = 0;
-const NOT_JUDGED = -1;
+const NOT_CHECKED = -1;
 
-/** The part of a fragment that names an element, or undefined for one that is not judged. */
+/** The part of a fragment that names an element, or undefined for a fragment that is not checked. */
 export function anchorOf(fragment: string): string | undefined {
   const directive = fragment.indexOf(":~:");
   const name = directive < 0 ? fragment : fragment.slice(0, directive);
-  // A route of a single-page app means something to its scripts alone.
+  // `#/route` and `#!route` belong to a single-page app, and only its scripts can interpret them.
   return name === "" || name[0] === "/" || name[0] === "!" ? undefined : name;
 }
 
-/** 53 bits, so that a missing anchor is taken for another about once in 10^12 lookups on a page of 10,000. */
+/** The hash has 53 bits. On a page with 10,000 anchors, about one lookup in 10^12 hits a false match. */
 function hashOf(text: string): number {
   let low = 0x811c9dc5;
   let high = 0x2545f491;
@@ -30,13 +30,13 @@ function hashOf(text: string): number {
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
-/** The anchors of the pages that fragments lead to, each page's as one sorted run of hashes. */
-export class Anchors {
+/** Caches the anchors of the pages that fragments point to. Each page has one sorted range of hashes. */
+export class AnchorCache {
   readonly #graph: Graph;
-  /** By node: one more than where its run starts, and where it ends. */
+  /** For each node: the start of its range plus one (or UNREAD or NOT_CHECKED), and the end of its range. */
   readonly #starts: Int32Array;
   readonly #ends: Int32Array;
-  #hashes = new Float64Array(MAX_HELD);
+  #hashes = new Float64Array(MAX_CACHED_HASHES);
   #used = 0;
 
   constructor(graph: Graph) {
@@ -45,15 +45,15 @@ export class Anchors {
     this.#ends = new Int32Array(graph.size);
   }
 
-  /** As the HTML standard finds the indicated part: by the name as written, then decoded, then as "top". */
-  lacks(node: number, name: string): boolean {
+  /** Follows the HTML standard's "indicated part": it tries the name as written, then decoded, then as "top". */
+  isMissing(node: number, name: string): boolean {
     if (this.#starts[node] === UNREAD) this.#read(node);
-    if (this.#starts[node] === NOT_JUDGED || this.#holds(node, name)) return false;
+    if (this.#starts[node] === NOT_CHECKED || this.#has(node, name)) return false;
     const decoded = percentDecoded(name);
-    return !this.#holds(node, decoded) && decoded.toLowerCase() !== "top";
+    return !this.#has(node, decoded) && decoded.toLowerCase() !== "top";
   }
 
-  #holds(node: number, name: string): boolean {
+  #has(node: number, name: string): boolean {
     const hashes = this.#hashes;
     const wanted = hashOf(name);
     for (let from = this.#starts[node] - 1, to = this.#ends[node]; from < to; ) {
@@ -69,7 +69,7 @@ export class Anchors {
     const graph = this.#graph;
     const anchors = graph.state(node) === "ok" && isHtml(graph.type(node)) ? detailOf(graph, node).anchors : null;
     if (anchors === null) {
-      this.#starts[node] = NOT_JUDGED;
+      this.#starts[node] = NOT_CHECKED;
       return;
     }
     if (this.#used + anchors.length > this.#hashes.length) {

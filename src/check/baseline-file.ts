@@ -2,51 +2,51 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { SitetrieError } from "../core/errors.js";
 import { codeOf, messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
-import { Baseline, type Entry } from "./baseline.js";
+import { Baseline, type BaselineEntry } from "./baseline.js";
 
 const CHUNK_BYTES = 1 << 16;
 const MAX_LINE_LENGTH = 1 << 22;
 const PROBLEMS: readonly unknown[] = ["broken", "fragment", "blocked"];
-const CAUSES: Readonly<Record<string, string>> = {
+const READ_ERRORS: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
   EACCES: "permission is denied",
 };
 
-/** Reads the `jsonl` of an earlier check, a line at a time: it may hold millions. */
+/** Reads the `jsonl` output of an earlier check. The file is streamed, because it may have millions of lines. */
 export function readBaseline(path: string): Baseline {
   const baseline = new Baseline();
   let number = 0;
-  const refuse = (what: string): SitetrieError => {
-    const way = "A baseline is the output of: sitetrie check SITE -o baseline.jsonl";
-    return new SitetrieError("BAD_FILE", printable(`The baseline ${path}${what}. ${way}`));
+  const badBaseline = (what: string): SitetrieError => {
+    const remedy = "A baseline is the output of: sitetrie check SITE -o baseline.jsonl";
+    return new SitetrieError("BAD_FILE", printable(`The baseline ${path}${what}. ${remedy}`));
   };
   try {
     for (const line of linesOf(path)) {
       number++;
-      // Joined files have a byte order mark at each seam, which `trim` takes too, and DOS tools end with Ctrl-Z.
+      // Concatenated files have a byte order mark at each join, which `trim` removes. DOS tools append a Ctrl-Z.
       const text = line.replaceAll("\x1a", "").trim();
       if (text === "" || /^(#|\/\/|```)/.test(text)) continue;
-      const entry = entryOf(text);
-      if (typeof entry === "string") throw refuse(`, line ${number}, ${entry}`);
+      const entry = parseEntry(text);
+      if (typeof entry === "string") throw badBaseline(`, line ${number}, ${entry}`);
       if (entry) baseline.add(entry);
     }
   } catch (error) {
     if (error instanceof SitetrieError) throw error;
-    throw refuse(` cannot be read: ${CAUSES[codeOf(error)] ?? messageOf(error)}`);
+    throw badBaseline(` cannot be read: ${READ_ERRORS[codeOf(error)] ?? messageOf(error)}`);
   }
   return baseline;
 }
 
-/** A finding, what is wrong with the line, or undefined for a line that is no finding and no mistake. */
-function entryOf(text: string): Entry | string | undefined {
-  if (/^(<{7}|={7}|>{7})/.test(text)) return "is the mark of a merge conflict";
-  if (text[0] === "[") return "starts a JSON array, where each line must be one object (jq -c '.[]' converts it)";
-  let value: Partial<Record<keyof Entry, unknown>> | null;
+/** Returns the entry, a description of what is wrong with the line, or undefined for a valid line with no finding. */
+function parseEntry(text: string): BaselineEntry | string | undefined {
+  if (/^(<{7}|={7}|>{7})/.test(text)) return "is a merge conflict marker";
+  if (text[0] === "[") return "starts a JSON array, but each line must be one object (jq -c '.[]' converts it)";
+  let value: Partial<Record<keyof BaselineEntry, unknown>> | null;
   try {
     value = JSON.parse(text);
   } catch {
-    return "is not one whole JSON object";
+    return "is not a complete JSON object";
   }
   const { problem, url, fragment, page, file, line, column } = value ?? {};
   if (problem === "incomplete") return undefined;
@@ -55,7 +55,7 @@ function entryOf(text: string): Entry | string | undefined {
   if (typeof page !== "string" && page !== null) return 'has no "page"';
   if (problem === "fragment" && typeof fragment !== "string") return 'has no "fragment"';
   return {
-    problem: problem as Entry["problem"],
+    problem: problem as BaselineEntry["problem"],
     url,
     fragment: problem === "fragment" ? String(fragment) : undefined,
     page,
@@ -77,7 +77,7 @@ function* linesOf(path: string): Generator<string> {
       const lines = (rest + decoder.decode(chunk.subarray(0, length), { stream: true })).split(/\r\n|\r(?!$)|\n/);
       rest = lines.pop() ?? "";
       yield* lines;
-      if (rest.length > MAX_LINE_LENGTH) throw new Error("it has a line of over 4 MB");
+      if (rest.length > MAX_LINE_LENGTH) throw new Error("it has a line longer than 4 MB");
     }
     yield rest;
   } finally {
@@ -85,7 +85,7 @@ function* linesOf(path: string): Generator<string> {
   }
 }
 
-/** The `>` of Windows PowerShell writes UTF-16. */
+/** Detects UTF-16 from the first two bytes, because the `>` operator of Windows PowerShell writes it. */
 function encodingOf(head: string): string {
   if (head === "fffe" || head === "7b00") return "utf-16le";
   return head === "feff" || head === "007b" ? "utf-16be" : "utf-8";

@@ -2,47 +2,47 @@ import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
 import { pathEnd, relativeTo } from "../graph/address.js";
 import { IntList } from "../util/packed-arrays.js";
-import { withoutIndex } from "./twins.js";
+import { withoutIndex } from "./duplicates.js";
 import type { Finding } from "./types.js";
 
-export type Entry = Pick<Finding, "problem" | "url" | "fragment" | "page" | "file" | "line" | "column">;
+export type BaselineEntry = Pick<Finding, "problem" | "url" | "fragment" | "page" | "file" | "line" | "column">;
 
-/** What stays the same when lines shift, or the site moves to another port, host or folder. */
-function keyOf({ problem, url, fragment, page, file }: Entry): string {
+/** The key of a finding stays the same when lines shift, or when the site moves to another port, host or folder. */
+function keyOf({ problem, url, fragment, page, file }: BaselineEntry): string {
   const origin = originOf(page ?? url);
   const short = (address: string): string => withoutIndex(relativeTo(origin, address));
   const target = short(url);
-  const place = page === null ? "" : short(page);
-  // A file is reported under whichever of its addresses was met first.
-  const holder = (file === undefined ? place : place.slice(0, pathEnd(place))).replace(/\.html$/, "");
-  return `${PROBLEM_SIGNS[problem]}${holder} ${target === place ? "" : target}#${fragment ?? ""}`.normalize();
+  const pagePath = page === null ? "" : short(page);
+  // A file is reported under whichever of its URLs was visited first, so all of them must give the same key.
+  const source = (file === undefined ? pagePath : pagePath.slice(0, pathEnd(pagePath))).replace(/\.html$/, "");
+  return `${PROBLEM_PREFIXES[problem]}${source} ${target === pagePath ? "" : target}#${fragment ?? ""}`.normalize();
 }
 
-const PROBLEM_SIGNS = { broken: "!", fragment: "#", blocked: "?" } as const;
+const PROBLEM_PREFIXES = { broken: "!", fragment: "#", blocked: "?" } as const;
 
-/** The findings of an earlier check. A link that stands in a page more often than it did then is new. */
+/** The findings of an earlier check. If a page now has more occurrences of a bad link, the extra ones are new. */
 export class Baseline {
   size = 0;
   readonly #keys = new UrlTable();
   readonly #counts = new IntList();
-  /** The entries of a key are a linked list, numbered from 1. */
+  /** The entries of each key form a linked list. Entries are numbered from 1. */
   readonly #latest = new IntList();
-  readonly #earlier = new IntList();
+  readonly #previous = new IntList();
   readonly #lines = new IntList();
   readonly #columns = new IntList();
 
-  add(entry: Entry): void {
+  add(entry: BaselineEntry): void {
     const key = this.#keys.add(keyOf(entry));
     const number = ++this.size;
     this.#counts.set(key, this.#counts.get(key) + 1);
-    this.#earlier.set(number, this.#latest.get(key));
+    this.#previous.set(number, this.#latest.get(key));
     this.#latest.set(key, number);
     this.#lines.set(number, entry.line ?? 0);
     this.#columns.set(number, entry.column ?? 0);
   }
 
-  /** For one pass over a check: takes the findings of one page after another, and says which of them are known. */
-  matcher(): (entries: readonly Entry[]) => boolean[] {
+  /** Returns a function for one pass over a check. It takes the findings of each page, and says which are known. */
+  matcher(): (entries: readonly BaselineEntry[]) => boolean[] {
     const used = new IntList();
     const claim = (key: number): boolean => {
       if (used.get(key) >= this.#counts.get(key)) return false;
@@ -51,15 +51,15 @@ export class Baseline {
     };
     return (entries) => {
       const keys = entries.map((entry) => this.#keys.find(keyOf(entry)));
-      const places = new Set<string>();
+      const positions = new Set<string>();
       for (const key of new Set(keys)) {
-        for (let at = this.#latest.get(key); at !== 0; at = this.#earlier.get(at)) {
-          places.add(`${key} ${this.#lines.get(at)} ${this.#columns.get(at)}`);
+        for (let at = this.#latest.get(key); at !== 0; at = this.#previous.get(at)) {
+          positions.add(`${key} ${this.#lines.get(at)} ${this.#columns.get(at)}`);
         }
       }
-      // Those that have not moved come first, so that of two like links the added one is named.
+      // Links that have not moved are matched first, so that of two identical links the added one is reported.
       const unmoved = entries.map(
-        ({ line, column }, i) => places.has(`${keys[i]} ${line} ${column}`) && claim(keys[i]),
+        ({ line, column }, i) => positions.has(`${keys[i]} ${line} ${column}`) && claim(keys[i]),
       );
       return unmoved.map((known, i) => known || claim(keys[i]));
     };

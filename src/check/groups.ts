@@ -3,38 +3,46 @@ import { IntList } from "../util/packed-arrays.js";
 import type { Fault, Problem } from "./types.js";
 
 /** The links to one bad target. */
-export interface Group {
+export interface FaultGroup {
   readonly count: number;
-  /** The first of them. */
+  /** The first few of those links. */
   readonly faults: readonly Fault[];
 }
 
 const PROBLEMS: readonly Problem[] = ["broken", "fragment", "blocked"];
 
-/** Broken targets, then fragments, then warnings, each in the order they were met. Packed, as they may be millions. */
-export function* groupsOf(faults: Iterable<Fault>, mostKept: number): Generator<Group> {
+/**
+ * Groups faults by target: broken links, then fragments, then warnings, each in the order of discovery. The groups are
+ * kept in packed arrays, because there may be millions.
+ */
+export function* groupByTarget(faults: Iterable<Fault>, maxOccurrences: number): Generator<FaultGroup> {
   const keys = new UrlTable();
-  /** By group: its problem, its count, and the last of its kept places. */
+  /** For each group: its problem, its count, and the last occurrence that was kept. */
   const [problems, counts, latest] = [new IntList(), new IntList(), new IntList()];
-  /** Four numbers for each kept place: page, line, column, and the place before it in its group. */
-  const places = new IntList();
+  /** Four numbers for each kept occurrence: the page, line, column, and the previous occurrence in its group. */
+  const occurrences = new IntList();
   for (const { problem, page, line, column, target, end, fragment } of faults) {
     const group = keys.add(`${target} ${end} ${fragment ?? ""}`);
     problems.set(group, PROBLEMS.indexOf(problem));
     counts.set(group, counts.get(group) + 1);
-    if (counts.get(group) > mostKept) continue;
-    for (const number of [page, line, column, latest.get(group)]) places.push(number);
-    latest.set(group, places.length);
+    if (counts.get(group) > maxOccurrences) continue;
+    for (const number of [page, line, column, latest.get(group)]) occurrences.push(number);
+    latest.set(group, occurrences.length);
   }
   for (const [index, problem] of PROBLEMS.entries()) {
     for (let group = 1; group <= keys.size; group++) {
       if (problems.get(group) !== index) continue;
-      // A fragment holds no blank: the URL parser has escaped it.
+      // A fragment cannot contain a space, because the URL parser has escaped it.
       const [target, end, fragment] = keys.text(group).split(" ");
       const shared = { problem, target: Number(target), end: Number(end), fragment: fragment || undefined };
       const kept: Fault[] = [];
-      for (let at = latest.get(group); at !== 0; at = places.get(at - 1)) {
-        kept.unshift({ ...shared, page: places.get(at - 4), line: places.get(at - 3), column: places.get(at - 2) });
+      for (let at = latest.get(group); at !== 0; at = occurrences.get(at - 1)) {
+        kept.unshift({
+          ...shared,
+          page: occurrences.get(at - 4),
+          line: occurrences.get(at - 3),
+          column: occurrences.get(at - 2),
+        });
       }
       yield { count: counts.get(group), faults: kept };
     }

@@ -4,7 +4,7 @@ import { pathEnd } from "../graph/address.js";
 import { Nearest } from "../url/near.js";
 import { detailOf } from "./targets.js";
 
-/** Each search is costly, and past this many distinct faults nobody mends them one by one. */
+/** Each search is expensive, and nobody fixes more distinct faults than this one by one. */
 const MAX_SEARCHES = 1000;
 const MAX_COMPARISONS = 2_000_000;
 
@@ -12,11 +12,11 @@ interface Search {
   readonly node: number;
   readonly folder: string;
   readonly nearest: Nearest<number>;
-  /** The URLs of the same name in other folders. A page that has moved is the only one. */
-  readonly namesakes: number[];
+  /** Working URLs with the same name, in any folder. If there is exactly one, the page has probably moved there. */
+  readonly sameName: number[];
 }
 
-/** Finds what a bad link was likely meant to be. */
+/** Finds the URL or anchor that a bad link was probably meant to have. */
 export class Suggestions {
   readonly #graph: Graph;
   readonly #anchors = new Map<string, string | undefined>();
@@ -36,7 +36,7 @@ export class Suggestions {
     return this.#anchors.get(key);
   }
 
-  /** Among the URLs that the crawl found to work. */
+  /** Searches the URLs that the crawl found to work. */
   forUrl(node: number): string | undefined {
     this.#urls ??= searchUrls(this.#graph);
     const found = this.#urls.get(node);
@@ -46,18 +46,18 @@ export class Suggestions {
 
 const withoutQuery = (url: string): string => url.slice(0, pathEnd(url));
 
-/** In lower case. The name of `/docs/setup/` is `setup`. */
+/** Splits a URL into its folder and name, both in lower case. The name of `/docs/setup/` is `setup`. */
 function split(url: string): [folder: string, name: string] {
   const path = percentDecoded(withoutQuery(url)).replace(/\/(index\.html?)?$/, "");
   const slash = path.lastIndexOf("/") + 1;
   return [path.slice(0, slash).toLowerCase(), path.slice(slash).toLowerCase()];
 }
 
-function enter(index: Map<string, Search[]>, key: string, search: Search): void {
+function addToIndex(index: Map<string, Search[]>, key: string, search: Search): void {
   index.set(key, [...(index.get(key) ?? []), search]);
 }
 
-/** For the missing URLs of the site, in one pass over the working ones. */
+/** Finds a suggestion for each missing URL of the site, in one pass over the working URLs. */
 function searchUrls(graph: Graph): Map<number, number> {
   const searches: Search[] = [];
   const byFolder = new Map<string, Search[]>();
@@ -66,26 +66,26 @@ function searchUrls(graph: Graph): Map<number, number> {
     const status = graph.status(node);
     if ((status !== 404 && status !== 410) || graph.external(node)) continue;
     const [folder, name] = split(graph.url(node));
-    const search = { node, folder, nearest: new Nearest<number>(name, "file"), namesakes: [] };
+    const search = { node, folder, nearest: new Nearest<number>(name, "file"), sameName: [] };
     searches.push(search);
-    enter(byFolder, folder, search);
-    enter(byName, name, search);
+    addToIndex(byFolder, folder, search);
+    addToIndex(byName, name, search);
   }
   let comparisons = 0;
   for (let node = 0; node < graph.size && searches.length > 0; node++) {
     if (graph.state(node) !== "ok" || graph.external(node)) continue;
     const [folder, name] = split(graph.url(node));
     const neighbours = byFolder.get(folder) ?? [];
-    const namesakes = byName.get(name) ?? [];
+    const sameName = byName.get(name) ?? [];
     comparisons += neighbours.length;
-    const compared = comparisons < MAX_COMPARISONS ? neighbours : namesakes.filter((one) => one.folder === folder);
+    const compared = comparisons < MAX_COMPARISONS ? neighbours : sameName.filter((one) => one.folder === folder);
     for (const search of compared) search.nearest.offer(name, node);
-    for (const search of namesakes) if (search.namesakes.length < 2) search.namesakes.push(node);
+    for (const search of sameName) if (search.sameName.length < 2) search.sameName.push(node);
   }
   const found = new Map<number, number>();
-  for (const { node, nearest, namesakes } of searches) {
-    const best = nearest.best ?? (namesakes.length === 1 ? namesakes[0] : undefined);
-    // /item?id=7 is no misspelling of /item?id=8.
+  for (const { node, nearest, sameName } of searches) {
+    const best = nearest.best ?? (sameName.length === 1 ? sameName[0] : undefined);
+    // /item?id=7 is not a misspelling of /item?id=8.
     if (best !== undefined && withoutQuery(graph.url(best)) !== withoutQuery(graph.url(node))) found.set(node, best);
   }
   return found;

@@ -2,45 +2,48 @@ import type { PageFacts } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
-import { redirects } from "../graph/nodes.js";
-import { ENDLESS, type Problem } from "./types.js";
+import { isRedirectResponse } from "../graph/nodes.js";
+import { ENDLESS_REDIRECTS, type Problem } from "./types.js";
 
 export const detailIn = ({ detail }: PageFacts): PageDetail => (detail === undefined ? NO_DETAIL : JSON.parse(detail));
 export const detailOf = (graph: Graph, node: number): PageDetail => detailIn(graph.facts(node));
 
-/** Where a click on a link ends. */
-export class Targets {
+/** Resolves a link through its redirects. */
+export class TargetResolver {
   readonly #graph: Graph;
-  /** 1 for a redirect whose `Location` is known to have no fragment. */
-  readonly #plain: Uint8Array;
+  /** Holds 1 for each redirect whose `Location` is known to have no fragment. */
+  readonly #hasNoFragment: Uint8Array;
 
   constructor(graph: Graph) {
     this.#graph = graph;
-    this.#plain = new Uint8Array(graph.size);
+    this.#hasNoFragment = new Uint8Array(graph.size);
   }
 
-  /** Each link has its own MAX_REDIRECTS: the walk marks only the head of a long chain that it happened to enter first. */
+  /**
+   * Returns the node where a link's redirects end, or ENDLESS_REDIRECTS. The limit applies to each link separately,
+   * because the walk marks a long chain as broken only at the node where it first entered it.
+   */
   end(node: number): number {
     const graph = this.#graph;
     const end = endOfRedirects(graph, node);
-    return end < 0 || redirects(graph, end) ? ENDLESS : end;
+    return end < 0 || isRedirectResponse(graph, end) ? ENDLESS_REDIRECTS : end;
   }
 
   problemAt(end: number): Problem | undefined {
-    if (end === ENDLESS) return "broken";
+    if (end === ENDLESS_REDIRECTS) return "broken";
     const state = this.#graph.state(end);
     if (state === "broken" || state === "blocked") return state;
     return state === "skipped" && this.#graph.reason(end) === "invalid" ? "broken" : undefined;
   }
 
-  /** A link's fragment is carried through its redirects, unless a `Location` brings its own. They must not be endless. */
+  /** A link keeps its fragment through redirects, unless a `Location` has its own. The chain must not be a loop. */
   fragmentAtEnd(node: number, written: string | undefined): string | undefined {
     const graph = this.#graph;
-    const plain = this.#plain;
+    const hasNoFragment = this.#hasNoFragment;
     let fragment = written;
     for (const at of redirectChain(graph, node).slice(0, -1)) {
-      const own = plain[at] ? undefined : detailOf(graph, at).fragments.at(0);
-      if (own === undefined) plain[at] = 1;
+      const own = hasNoFragment[at] ? undefined : detailOf(graph, at).fragments.at(0);
+      if (own === undefined) hasNoFragment[at] = 1;
       else fragment = own;
     }
     return fragment;

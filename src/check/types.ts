@@ -1,35 +1,35 @@
 import type { Reason } from "../core/records.js";
 
-/** `blocked` is a warning: a person may well get through. The other two fail a check. */
+/** `blocked` is only a warning, because the link may work in a browser. The other two fail a check. */
 export type Problem = "broken" | "fragment" | "blocked";
 
-/** One place that holds a bad link: a line of `check --format jsonl`. */
+/** One occurrence of a bad link: a line of `check --format jsonl`. */
 export interface Finding {
   problem: Problem;
   /** The link's target, without its fragment. For the reason `invalid`, its text. */
   url: string;
-  /** The fragment that leads nowhere, without the `#`. */
+  /** The missing fragment, without the `#`. */
   fragment?: string;
   status?: number;
   reason?: Reason;
   /** Where the link's redirects end. The status, reason and fragment are about that URL. */
   redirect?: string;
-  /** The page or stylesheet that holds the link; null for a start URL or an orphan that is bad itself. */
+  /** The page or stylesheet that contains the link. It is null when a start URL or an orphan is itself bad. */
   page: string | null;
-  /** In a folder: the page's file, relative to the working folder. */
+  /** In a folder crawl: the page's file, relative to the working directory. */
   file?: string;
-  /** From 1, at the element; a column counts characters. Absent for a link from a header. */
+  /** The position of the element, counted from 1, in characters. It is absent for a link from a header. */
   line?: number;
   column?: number;
   /** No link leads to the page. */
   orphan?: true;
   /** The URL or `#fragment` that was likely meant. */
   suggestion?: string;
-  /** What else is known of the cause. */
+  /** More detail about the cause. */
   note?: string;
 }
 
-/** A part of the site that the check did not see. */
+/** A part of the site that the check did not cover. */
 export interface Gap {
   reason: "limit" | "depth" | "robots" | "too-large" | "unfinished";
   /** How many URLs it concerns, and the first of them. */
@@ -40,7 +40,7 @@ export interface Gap {
 export interface CheckSummary {
   /** `failed`: a link is broken or a fragment missing. `incomplete`: none was found, but there are gaps. */
   verdict: "clean" | "failed" | "incomplete";
-  /** The pages and stylesheets that were read, and the places in them that hold a link. */
+  /** The number of pages and stylesheets that were read, and the number of link occurrences in them. */
   pages: number;
   links: number;
   /** Findings by problem, without those that were ignored, accepted or known. */
@@ -49,7 +49,7 @@ export interface CheckSummary {
   blocked: number;
   /** Findings dropped by `ignore` and `accept`. */
   ignored: number;
-  /** Findings that the baseline holds, and entries of the baseline that were not found again. */
+  /** The number of findings that are in the baseline, and of baseline entries that were not found again. */
   known: number;
   mended: number;
   orphans: number;
@@ -58,18 +58,19 @@ export interface CheckSummary {
   gaps: Gap[];
 }
 
-/** A finding by node numbers. */
+/** The internal form of a `Finding`, with node numbers in place of URLs. */
 export interface Fault {
   readonly problem: Problem;
-  /** -1 when no page holds the link. */
+  /** It is -1 when no page contains the link. */
   readonly page: number;
-  /** 0 when unknown. */
+  /** The line and column are 0 when the position is unknown. */
   readonly line: number;
   readonly column: number;
   readonly target: number;
-  /** Where the target's redirects end, or ENDLESS. */
+  /** The node where the target's redirects end, or ENDLESS_REDIRECTS. */
   readonly end: number;
   readonly fragment?: string;
 }
 
-export const ENDLESS = -1;
+/** Stands for the end of a redirect chain that loops or is too long. */
+export const ENDLESS_REDIRECTS = -1;

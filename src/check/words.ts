@@ -1,4 +1,4 @@
-// Findings in words, the same in every format. The caller escapes them.
+// The wording of findings, which every format shares. The caller escapes the text.
 
 import { originOf } from "../core/origin.js";
 import { decoded } from "../graph/address.js";
@@ -12,29 +12,29 @@ const CAUSES: Readonly<Record<string, string>> = {
   tls: "TLS failure",
   timeout: "timeout",
   reset: "connection reset",
-  protocol: "not a valid HTTP answer",
-  encoding: "damaged compression",
+  protocol: "invalid HTTP response",
+  encoding: "corrupt compressed body",
   "redirect-loop": "endless redirects",
   source: "unreadable",
   invalid: "not a URL",
 };
 
-/** A folder's made-up host means nothing to a reader. */
-const shown = (url: string): string => decoded(isMadeUp(url) ? url.slice(originOf(url).length) : url);
+/** Leaves out the placeholder host of a folder, which means nothing to a reader. */
+const displayUrl = (url: string): string => decoded(isMadeUp(url) ? url.slice(originOf(url).length) : url);
 
 export const targetOf = ({ url, fragment }: Finding): string =>
-  shown(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
+  displayUrl(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
 
 export function causeOf({ problem, status, reason, redirect, note }: Finding): string {
   const cause = problem === "fragment" ? "no such anchor" : (CAUSES[reason ?? ""] ?? status);
-  return `${redirect ? `redirects to ${shown(redirect)}, ` : ""}${cause}${note ? `: ${note}` : ""}`;
+  return `${redirect ? `redirects to ${displayUrl(redirect)}, ` : ""}${cause}${note ? `: ${note}` : ""}`;
 }
 
-export function adviceOf({ problem, suggestion }: Finding): string | undefined {
-  return suggestion && `did you mean ${problem === "fragment" ? suggestion : shown(suggestion)} ?`;
+export function suggestionOf({ problem, suggestion }: Finding): string | undefined {
+  return suggestion && `did you mean ${problem === "fragment" ? suggestion : displayUrl(suggestion)} ?`;
 }
 
-export function placeOf({ page, file, line, column }: Finding): string {
+export function positionOf({ page, file, line, column }: Finding): string {
   if (page === null) return "no page (a start URL or an orphan)";
   return `${file ?? page}${line === undefined ? " (in a header)" : `:${line}:${column}`}`;
 }
@@ -42,24 +42,24 @@ export function placeOf({ page, file, line, column }: Finding): string {
 export const TITLES = { broken: "Broken link", fragment: "Missing fragment", blocked: "Blocked link" } as const;
 
 export function sentenceOf(finding: Finding): string {
-  const advice = adviceOf(finding);
-  return `${TITLES[finding.problem]} ${targetOf(finding)} (${causeOf(finding)})${advice ? `; ${advice}` : ""}`;
+  const suggestion = suggestionOf(finding);
+  return `${TITLES[finding.problem]} ${targetOf(finding)} (${causeOf(finding)})${suggestion ? `; ${suggestion}` : ""}`;
 }
 
 export function gapSentence({ reason, count: amount, url }: Gap): string {
   const urls = count(amount, "URL was", "URLs were");
-  const first = `${amount > 1 ? "the first is " : ""}${shown(url)}`;
+  const first = `${amount > 1 ? "the first is " : ""}${displayUrl(url)}`;
   const sentences: Record<Gap["reason"], string> = {
     limit: `${urls} left out by the limit of --max-pages (${first}).`,
     depth: `${urls} left out by the limit of --depth (${first}).`,
     robots: `${urls} left out by robots.txt (${first}). Check them with --no-robots, or --ignore them.`,
-    "too-large": `${urls} too large to read to the end (${first}). --max-body raises the limit.`,
-    unfinished: "the crawl is unfinished. The command that made the file goes on from there.",
+    "too-large": `${urls} too large to read completely (${first}). --max-body raises the limit.`,
+    unfinished: "the crawl is unfinished. To resume it, run the command that made the file again.",
   };
   return `Incomplete: ${sentences[reason]}`;
 }
 
-/** The verdict, then what was set aside. */
+/** Returns the verdict, followed by what was filtered out and what was not requested. */
 export function closingLines(summary: CheckSummary): string[] {
   const { verdict, broken, fragment, blocked, known, mended, ignored, unchecked, gaps } = summary;
   const found = [
@@ -70,20 +70,20 @@ export function closingLines(summary: CheckSummary): string[] {
   const extent = `${count(summary.links, "link")} in ${count(summary.pages, "page")}`;
   const head = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" }[verdict];
   const partly = gaps.length > 0 ? ", which is only a part of the site" : "";
-  const aside = [
+  const filtered = [
     known > 0 && `${digits(known)} known from the baseline`,
     mended > 0 && `${digits(mended)} of the baseline no longer found`,
     ignored > 0 && `${digits(ignored)} ignored or accepted`,
   ].filter(Boolean);
   const skipped = [
-    unchecked.external && `${count(unchecked.external, "outside URL")} (see --external)`,
+    unchecked.external && `${count(unchecked.external, "external URL")} (see --external)`,
     unchecked.excluded && `${digits(unchecked.excluded)} excluded`,
     unchecked.private && `${digits(unchecked.private)} at private addresses (see --allow-private)`,
     unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
   ].filter(Boolean);
   return [
     `${head}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`,
-    ...(aside.length > 0 ? [`Findings not shown: ${aside.join(", ")}.`] : []),
+    ...(filtered.length > 0 ? [`Findings not shown: ${filtered.join(", ")}.`] : []),
     ...(skipped.length > 0 ? [`Not requested: ${skipped.join(", ")}.`] : []),
   ];
 }

@@ -2,28 +2,36 @@ import type { Graph } from "../core/graph.js";
 import { REASONS, STATES } from "../core/records.js";
 import { inboundCounts } from "../graph/nodes.js";
 import { printable } from "../util/text.js";
-import { type Block, COLUMNS, type Column, FLAGS, packNumbers, type Summary } from "./data.js";
-import { chooseNodes, isTrouble, type Limits, type Listing, linkAllowance, notableFolders, prune } from "./listing.js";
+import { type Block, COLUMNS, type Column, FLAGS, type GraphStats, packNumbers } from "./data.js";
+import {
+  chooseNodes,
+  isBrokenOrBlocked,
+  type Listing,
+  type ListingLimits,
+  linkAllowance,
+  notableFolders,
+  prune,
+} from "./listing.js";
 import { flagNodes, mapNodes, summarize } from "./summary.js";
 import { clickTree, folderTree } from "./trees.js";
 
-/** Nodes per piece: large enough to pack quickly, small enough that no block is ever whole in memory. */
-const BATCH = 2000;
+/** Nodes are packed in batches: large enough to be fast, and small enough that no block is ever whole in memory. */
+const BATCH_SIZE = 2000;
 const MAX_TITLE_LENGTH = 300;
 
 type Pieces = Iterable<string | Uint8Array>;
 
 export interface PageData {
-  summary: Summary;
+  summary: GraphStats;
   /** The listed nodes, by the graph's numbers. */
   nodes: Int32Array;
   /** For each node of the graph, its index in `nodes`, or -1. */
-  place: Int32Array;
+  indexOf: Int32Array;
   /** Each block must be read to its end before the next is taken. */
   blocks: Iterable<[Block, Pieces]>;
 }
 
-export function pageData(graph: Graph, limits: Limits): PageData {
+export function pageData(graph: Graph, limits: ListingLimits): PageData {
   const flags = flagNodes(graph);
   const linksIn = inboundCounts(graph);
   const clicks = clickTree(graph);
@@ -31,13 +39,13 @@ export function pageData(graph: Graph, limits: Limits): PageData {
   const named: number[] = [];
   mapNodes(summary, (node) => named.push(node));
   const listing = chooseNodes(graph, clicks, named, limits);
-  const { nodes, place } = listing;
+  const { nodes, indexOf } = listing;
 
   function* blocks(): Generator<[Block, Pieces]> {
     const { parents, folded } = prune(graph, clicks, listing, () => false);
     const types = new Map<string, number>();
     const typeIndex = (type: string) => types.get(type) ?? types.set(type, types.size + 1).size;
-    const hasGap = (node: number) => clicks.parent[node] >= 0 && place[clicks.parent[node]] < 0;
+    const hasGap = (node: number) => clicks.parent[node] >= 0 && indexOf[clicks.parent[node]] < 0;
     const columns: Record<Column, (node: number) => number> = {
       state: (node) => STATES.indexOf(graph.state(node)),
       reason: (node) => (REASONS as readonly unknown[]).indexOf(graph.reason(node)) + 1,
@@ -45,7 +53,7 @@ export function pageData(graph: Graph, limits: Limits): PageData {
       type: (node) => typeIndex(graph.type(node) ?? ""),
       flags: (node) => flags[node] | (hasGap(node) ? FLAGS.gap : 0),
       depth: (node) => graph.depth(node),
-      via: (node) => parents[place[node]] + 1,
+      via: (node) => parents[indexOf[node]] + 1,
       linksIn: (node) => linksIn[node],
       linksOut: (node) => graph.linkCount(node),
     };
@@ -57,46 +65,46 @@ export function pageData(graph: Graph, limits: Limits): PageData {
     yield* linkBlocks(graph, listing, limits);
     yield* folderBlocks(graph, listing);
   }
-  return { summary: mapNodes(summary, (node) => place[node]), nodes, place, blocks: blocks() };
+  return { summary: mapNodes(summary, (node) => indexOf[node]), nodes, indexOf, blocks: blocks() };
 }
 
 function clip(title: string): string {
   return title.length > MAX_TITLE_LENGTH ? `${title.slice(0, MAX_TITLE_LENGTH).replace(/\p{Cs}$/u, "")}…` : title;
 }
 
-/** A JSON array, in pieces. */
+/** Writes a JSON array of strings, in pieces. */
 function* texts<T>(items: ArrayLike<T>, textOf: (item: T) => string): Pieces {
   yield "[";
-  for (let from = 0; from < items.length; from += BATCH) {
-    const length = Math.min(BATCH, items.length - from);
+  for (let from = 0; from < items.length; from += BATCH_SIZE) {
+    const length = Math.min(BATCH_SIZE, items.length - from);
     const batch = Array.from({ length }, (_, at) => printable(textOf(items[from + at])));
     yield (from > 0 ? "," : "") + JSON.stringify(batch).slice(1, -1);
   }
   yield "]";
 }
 
-function* linkBlocks(graph: Graph, listing: Listing, limits: Limits): Generator<[Block, Pieces]> {
-  const { nodes, place } = listing;
+function* linkBlocks(graph: Graph, listing: Listing, limits: ListingLimits): Generator<[Block, Pieces]> {
+  const { nodes, indexOf } = listing;
   const allowance = linkAllowance(graph, listing, limits.links);
   const counts = new Int32Array(nodes.length);
   function* links(): Pieces {
     let last = 0;
-    for (let from = 0; from < nodes.length; from += BATCH) {
-      const steps: number[] = [];
-      for (const node of nodes.subarray(from, from + BATCH)) {
-        let targets = graph.links(node).filter((target) => place[target] >= 0);
+    for (let from = 0; from < nodes.length; from += BATCH_SIZE) {
+      const deltas: number[] = [];
+      for (const node of nodes.subarray(from, from + BATCH_SIZE)) {
+        let targets = graph.links(node).filter((target) => indexOf[target] >= 0);
         if (targets.length > allowance) {
-          // Who links to a broken page is what a reader most needs to know.
-          targets.sort((a, b) => Number(isTrouble(graph, b)) - Number(isTrouble(graph, a)));
+          // Links to broken pages are kept first, because a reader needs those most.
+          targets.sort((a, b) => Number(isBrokenOrBlocked(graph, b)) - Number(isBrokenOrBlocked(graph, a)));
           targets = targets.subarray(0, allowance);
         }
-        counts[place[node]] = targets.length;
+        counts[indexOf[node]] = targets.length;
         for (const target of targets) {
-          steps.push(place[target] - last);
-          last = place[target];
+          deltas.push(indexOf[target] - last);
+          last = indexOf[target];
         }
       }
-      yield packNumbers(Int32Array.from(steps));
+      yield packNumbers(Int32Array.from(deltas));
     }
   }
   yield ["links", links()];

@@ -1,7 +1,7 @@
-// What the page's writer and its script agree on. This file is built for both Node and the browser.
+// The data format that the page's writer and its script share. This file is built for both Node and the browser.
 
 /** A name and how many nodes have it. */
-export type Tally = [name: string, amount: number];
+export type NamedCount = [name: string, amount: number];
 
 /** The first entries of a list, and how long the whole list is. */
 export interface Top<T> {
@@ -9,22 +9,22 @@ export interface Top<T> {
   first: T[];
 }
 
-/** Figures of the whole graph, also where the page lists only a part of it. Nodes have the page's own numbers. */
-export interface Summary {
+/** Statistics of the whole graph, even if the page lists only part of it. Nodes are indexes into the listed nodes. */
+export interface GraphStats {
   starts: readonly string[];
   finished: boolean;
   size: number;
   /** The nodes that were requested as pages of the site. */
   visited: number;
   links: number;
-  /** By the index in `STATES`. */
+  /** The number of nodes in each state, in the order of `STATES`. */
   states: number[];
-  /** Visited nodes, in at most a dozen ranges of depth. */
+  /** The number of visited nodes in each of at most ten depth ranges. */
   depths: { from: number; to: number; amount: number }[];
-  types: Top<Tally>;
-  hosts: Top<Tally>;
+  types: Top<NamedCount>;
+  hosts: Top<NamedCount>;
   mostLinked: number[];
-  /** The longest first. Each runs from a redirect to where it ends. */
+  /** The redirect chains, longest first. Each runs from its first redirect to its final target. */
   chains: Top<number[]>;
   orphans: Top<number>;
   deadEnds: Top<number>;
@@ -35,27 +35,27 @@ export interface BadTarget {
   problem: string;
   name: string;
   cause: string;
-  advice: string;
+  suggestion: string;
   node: number;
-  places: Top<[place: string, page: number]>;
+  occurrences: Top<[position: string, page: number]>;
 }
 
-/** In the page of a check. */
+/** The findings, which only the page of a check has. */
 export interface FindingsData {
-  /** The verdict first. */
+  /** The closing lines, starting with the verdict. */
   closing: string[];
   gaps: string[];
   targets: Top<BadTarget>;
 }
 
-/** `gap`: the step before it on its click path is not listed, so `via` names an earlier one. */
+/** `gap` means that the node's predecessor on its click path is not listed, so `via` names an earlier step. */
 export const FLAGS = { visited: 1, orphan: 2, outside: 4, deadEnd: 8, gap: 16 } as const;
 
-/** One number for each listed node. Where there may be none, 0 stands for that, and an index is stored plus one. */
+/** Each column has one number for each listed node. An optional index is stored plus one, so that 0 means none. */
 export const COLUMNS = ["state", "reason", "status", "type", "flags", "depth", "via", "linksIn", "linksOut"] as const;
 export type Column = (typeof COLUMNS)[number];
 
-/** The deflated blocks of the file, by element id. `urls`, `titles`, `types` and `labels` are JSON arrays of strings. */
+/** The deflated blocks of the file, by element id. `urls`, `titles`, `types` and `labels` are JSON string arrays. */
 export type Block =
   | Column
   | "urls"
@@ -63,18 +63,18 @@ export type Block =
   | "types"
   /** For each node, how many of its links are listed. */
   | "linkCounts"
-  /** Those links, each as its distance from the one before: menus repeat, and so pack well. */
+  /** The listed links, delta-encoded. Menus repeat on every page, so this compresses well. */
   | "links"
   /** The tree of folders: each item's parent and label. The listed nodes come first, then the bare folders. */
   | "parents"
   | "labels"
-  /** 1 for an item of that tree that holds something of the site itself. */
+  /** Holds 1 for each item of that tree that contains a node of the site itself. */
   | "inside"
   /** Unlisted nodes, as triples of part, state and amount: for the folder tree, and for the tree of clicks. */
   | "foldedFolders"
   | "foldedClicks";
 
-/** Writes signed 32-bit numbers in as few bytes as each needs. */
+/** Writes signed 32-bit numbers as zigzag varints. */
 export function packNumbers(numbers: Int32Array): Uint8Array {
   const bytes = new Uint8Array(numbers.length * 5);
   let at = 0;

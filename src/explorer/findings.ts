@@ -1,35 +1,35 @@
-import { groupsOf } from "../check/groups.js";
-import type { Report } from "../check/report.js";
-import { adviceOf, causeOf, closingLines, gapSentence, placeOf, targetOf } from "../check/words.js";
+import { groupByTarget } from "../check/groups.js";
+import type { CheckReport } from "../check/report.js";
+import { causeOf, closingLines, gapSentence, positionOf, suggestionOf, targetOf } from "../check/words.js";
 import { printable } from "../util/text.js";
 import type { FindingsData } from "./data.js";
 
-/** What the page names. It counts the rest. */
+/** The page lists this many targets and occurrences, and only counts the rest. */
 const MAX_TARGETS = 2000;
-const MAX_PLACES = 10;
+const MAX_OCCURRENCES = 10;
 const MAX_TEXT_LENGTH = 500;
 
-const shown = (text: string): string =>
+const displayText = (text: string): string =>
   printable(text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text);
 
-/** `place` gives the page's own number for a node of the graph, or -1. */
-export function findingsData(report: Report, place: Int32Array): FindingsData {
+/** `indexOf` maps a node of the graph to its index among the listed nodes, or to -1. */
+export function findingsData(report: CheckReport, indexOf: Int32Array): FindingsData {
   const { summary } = report;
   const targets: FindingsData["targets"] = { total: 0, first: [] };
-  for (const { count, faults } of groupsOf(report.faults(), MAX_PLACES)) {
+  for (const { count, faults } of groupByTarget(report.faults(), MAX_OCCURRENCES)) {
     if (targets.total++ >= MAX_TARGETS) continue;
     const findings = faults.map((fault) => report.describe(fault));
     targets.first.push({
       problem: faults[0].problem,
-      name: shown(targetOf(findings[0])),
-      cause: shown(causeOf(findings[0])),
-      advice: shown(adviceOf(findings[0]) ?? ""),
-      node: place[faults[0].target],
-      places: {
+      name: displayText(targetOf(findings[0])),
+      cause: displayText(causeOf(findings[0])),
+      suggestion: displayText(suggestionOf(findings[0]) ?? ""),
+      node: indexOf[faults[0].target],
+      occurrences: {
         total: count,
-        first: findings.map((finding, at) => [shown(placeOf(finding)), place[faults[at].page] ?? -1]),
+        first: findings.map((finding, at) => [displayText(positionOf(finding)), indexOf[faults[at].page] ?? -1]),
       },
     });
   }
-  return { closing: closingLines(summary), gaps: summary.gaps.map((gap) => shown(gapSentence(gap))), targets };
+  return { closing: closingLines(summary), gaps: summary.gaps.map((gap) => displayText(gapSentence(gap))), targets };
 }

@@ -4,16 +4,16 @@ import { basename } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import { assetUrl } from "../assets.js";
-import type { Report } from "../check/report.js";
+import type { CheckReport } from "../check/report.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { hostOf } from "../graph/address.js";
 import { isMadeUp } from "../url/mounts.js";
 import { count, printable } from "../util/text.js";
 import { pageData } from "./blocks.js";
-import { LIMITS, type Limits } from "./listing.js";
+import { LIMITS, type ListingLimits } from "./listing.js";
 
-/** How many URLs a viewer that runs no script still sees. */
-const PLAIN_URLS = 100;
+/** A viewer that blocks scripts shows this many URLs. */
+const NOSCRIPT_URLS = 100;
 
 const LOGO =
   '<svg width="22" height="22" viewBox="0 0 22 22" aria-hidden="true" fill="currentColor">' +
@@ -25,18 +25,18 @@ const LOGO =
 export async function* explorerPage(
   graph: Graph,
   title?: string,
-  limits: Limits = LIMITS,
-  report?: Report,
+  limits: ListingLimits = LIMITS,
+  report?: CheckReport,
 ): AsyncGenerator<string> {
   const script = await readFile(assetUrl("explorer/page.js"), "utf8");
   const style = await readFile(assetUrl("explorer/page.css"), "utf8");
-  const { summary, nodes, place, blocks } = pageData(graph, limits);
+  const { summary, nodes, indexOf, blocks } = pageData(graph, limits);
   const start = graph.info.starts[0] ?? "";
   const name = asText(
     title ?? (isMadeUp(start) ? basename(mountsOf(graph.info)[0]?.path ?? start) : hostOf(start) || start),
   );
-  const plainUrls = Array.from(nodes.subarray(0, PLAIN_URLS), (node) => `<li>${asText(graph.url(node))}</li>`);
-  // Only this script and this style may run, and nothing may be fetched: a second guard behind the escaping.
+  const plainUrls = Array.from(nodes.subarray(0, NOSCRIPT_URLS), (node) => `<li>${asText(graph.url(node))}</li>`);
+  // As a second defence after escaping, the policy allows only this script and this style, and no requests.
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
 
   yield `<!doctype html>
@@ -61,7 +61,7 @@ export async function* explorerPage(
 <script type="application/json" id="data-summary">${JSON.stringify(summary).replaceAll("<", "\\u003c")}</script>
 `;
   if (report) {
-    const findings = (await import("./findings.js")).findingsData(report, place);
+    const findings = (await import("./findings.js")).findingsData(report, indexOf);
     yield `<script type="application/json" id="data-findings">${JSON.stringify(findings).replaceAll("<", "\\u003c")}</script>\n`;
   }
   for (const [block, pieces] of blocks) {
@@ -87,13 +87,13 @@ async function* deflatedBase64(pieces: Iterable<string | Uint8Array>): AsyncGene
     createDeflate({ chunkSize: 1 << 16 }),
     () => {},
   );
-  let held = Buffer.alloc(0);
+  let remainder = Buffer.alloc(0);
   for await (const chunk of deflated) {
-    const bytes = Buffer.concat([held, chunk]);
-    // Base64 takes three bytes at a time.
+    const bytes = Buffer.concat([remainder, chunk]);
+    // Base64 encodes groups of three bytes, so the remainder waits for the next chunk.
     const whole = bytes.length - (bytes.length % 3);
     yield bytes.toString("base64", 0, whole);
-    held = bytes.subarray(whole);
+    remainder = bytes.subarray(whole);
   }
-  yield held.toString("base64");
+  yield remainder.toString("base64");
 }

@@ -2,18 +2,18 @@ import type { Graph } from "../core/graph.js";
 import { STATES } from "../core/records.js";
 import type { Tree } from "../graph/tree.js";
 
-/** What one page lists at most, so that it opens quickly. The rest is folded: counted, but not named. */
-export interface Limits {
+/** Limits what the page lists, so that it opens quickly. The rest is folded: it is counted, but not listed. */
+export interface ListingLimits {
   readonly nodes: number;
   readonly links: number;
-  /** In all URLs together, as one URL may be thousands long. */
-  readonly letters: number;
+  /** The total length of the listed URLs, because one URL may have thousands of characters. */
+  readonly urlLength: number;
 }
 
-export const LIMITS: Limits = { nodes: 200_000, links: 4_000_000, letters: 40_000_000 };
+export const LIMITS: ListingLimits = { nodes: 200_000, links: 4_000_000, urlLength: 40_000_000 };
 
-/** How much of the click path is listed with a node that is chosen out of turn. */
-const MAX_STEPS = 50;
+/** A node that is listed with priority brings this many steps of its click path with it. */
+const MAX_PATH_STEPS = 50;
 /** A folder with no listed node still shows on the map when it holds this share of the site. */
 const NOTABLE_SHARE = 1 / 2000;
 
@@ -21,24 +21,24 @@ export interface Listing {
   /** The listed nodes, in the graph's order. */
   nodes: Int32Array;
   /** For each node of the graph, its index in `nodes`, or -1. */
-  place: Int32Array;
+  indexOf: Int32Array;
 }
 
-export function isTrouble(graph: Graph, node: number): boolean {
+export function isBrokenOrBlocked(graph: Graph, node: number): boolean {
   return graph.state(node) === "broken" || graph.state(node) === "blocked";
 }
 
 /** Lists the `named` nodes, then the broken and blocked ones (up to half the room), then those nearest the start. */
-export function chooseNodes(graph: Graph, clicks: Tree, named: readonly number[], limits: Limits): Listing {
-  const place = new Int32Array(graph.size).fill(-1);
+export function chooseNodes(graph: Graph, clicks: Tree, named: readonly number[], limits: ListingLimits): Listing {
+  const indexOf = new Int32Array(graph.size).fill(-1);
   let size = 0;
-  let letters = 0;
-  const hasRoom = (share: number) => size < limits.nodes * share && letters < limits.letters * share;
+  let urlLength = 0;
+  const hasRoom = (share: number) => size < limits.nodes * share && urlLength < limits.urlLength * share;
   const list = (node: number) => {
-    if (place[node] === 0) return;
-    place[node] = 0;
+    if (indexOf[node] === 0) return;
+    indexOf[node] = 0;
     size++;
-    letters += graph.url(node).length;
+    urlLength += graph.url(node).length;
   };
   const listPath = (end: number, steps: number) => {
     for (let node = end, step = 0; node >= 0 && step < steps && hasRoom(0.5); node = clicks.parent[node], step++) {
@@ -47,10 +47,10 @@ export function chooseNodes(graph: Graph, clicks: Tree, named: readonly number[]
   };
 
   for (const node of named) list(node);
-  // First each with the page that links to it, so that one long path does not crowd the others out.
-  for (const steps of [2, MAX_STEPS]) {
+  // The first round lists each node with only its parent, so that one long path cannot crowd out the others.
+  for (const steps of [2, MAX_PATH_STEPS]) {
     for (const node of named) listPath(node, steps);
-    for (let node = 0; node < graph.size; node++) if (isTrouble(graph, node)) listPath(node, steps);
+    for (let node = 0; node < graph.size; node++) if (isBrokenOrBlocked(graph, node)) listPath(node, steps);
   }
   const queue = new Int32Array(graph.size);
   let queued = 0;
@@ -65,25 +65,25 @@ export function chooseNodes(graph: Graph, clicks: Tree, named: readonly number[]
 
   const nodes = new Int32Array(size);
   for (let node = 0, at = 0; node < graph.size; node++) {
-    if (place[node] < 0) continue;
+    if (indexOf[node] < 0) continue;
     nodes[at] = node;
-    place[node] = at++;
+    indexOf[node] = at++;
   }
-  return { nodes, place };
+  return { nodes, indexOf };
 }
 
 /** The part of a tree that the page holds. */
 export interface Pruned {
-  /** The tree's numbers of the page's items: the listed nodes, then the folders. */
+  /** The kept items, by their numbers in the tree: first the listed nodes, then the folders. */
   items: number[];
-  /** For each of those, the nearest above it, or -1. */
+  /** For each kept item, the index of its nearest kept ancestor, or -1. */
   parents: Int32Array;
-  /** Triples of item, state and amount: the unlisted nodes, each counted at the nearest item above it. */
+  /** Triples of item, state and amount. Each unlisted node is counted at its nearest kept ancestor. */
   folded: Int32Array;
 }
 
-/** Keeps the listed nodes and these further items. A node with none above it is counted at -1. */
-export function prune(graph: Graph, tree: Tree, { nodes }: Listing, further: (item: number) => boolean): Pruned {
+/** Keeps the listed nodes and the items that `alsoKeep` accepts. A node with no kept ancestor is counted at -1. */
+export function prune(graph: Graph, tree: Tree, { nodes }: Listing, alsoKeep: (item: number) => boolean): Pruned {
   const items = Array.from(nodes);
   const nearest = new Int32Array(tree.parent.length).fill(-1);
   for (const [at, node] of items.entries()) nearest[node] = at;
@@ -91,7 +91,7 @@ export function prune(graph: Graph, tree: Tree, { nodes }: Listing, further: (it
   for (const item of tree.preorder()) {
     if (nearest[item] >= 0) continue;
     const above = tree.parent[item];
-    nearest[item] = further(item) ? items.push(item) - 1 : above < 0 ? -1 : nearest[above];
+    nearest[item] = alsoKeep(item) ? items.push(item) - 1 : above < 0 ? -1 : nearest[above];
     if (item >= graph.size) continue;
     const key = (nearest[item] + 1) * STATES.length + STATES.indexOf(graph.state(item));
     amounts.set(key, (amounts.get(key) ?? 0) + 1);
@@ -106,17 +106,17 @@ export function prune(graph: Graph, tree: Tree, { nodes }: Listing, further: (it
 }
 
 /** Whether a folder holds a listed node, or is large. */
-export function notableFolders(graph: Graph, folders: Tree, { place }: Listing): (item: number) => boolean {
-  const least = Math.max(2, Math.ceil(graph.size * NOTABLE_SHARE));
+export function notableFolders(graph: Graph, folders: Tree, { indexOf }: Listing): (item: number) => boolean {
+  const minWeight = Math.max(2, Math.ceil(graph.size * NOTABLE_SHARE));
   const weight = new Int32Array(folders.parent.length);
   for (const item of folders.preorder().reverse()) {
-    if (item < graph.size) weight[item] += place[item] < 0 ? 1 : least;
-    if (folders.parent[item] >= 0) weight[folders.parent[item]] += Math.min(weight[item], least);
+    if (item < graph.size) weight[item] += indexOf[item] < 0 ? 1 : minWeight;
+    if (folders.parent[item] >= 0) weight[folders.parent[item]] += Math.min(weight[item], minWeight);
   }
-  return (item) => weight[item] >= least;
+  return (item) => weight[item] >= minWeight;
 }
 
-/** The most links that one page may list, so that all pages together stay within the limit. */
+/** The maximum number of links to list for one node, so that the total stays within the limit. */
 export function linkAllowance(graph: Graph, { nodes }: Listing, limit: number): number {
   const counts = nodes.map((node) => graph.linkCount(node)).sort();
   let left = limit;

@@ -1,13 +1,13 @@
 import { type Graph, isVisited } from "../core/graph.js";
 import { STATES } from "../core/records.js";
-import { MAX_REDIRECTS } from "../core/redirects.js";
+import { type Redirects, redirectChain } from "../core/redirects.js";
 import { hostOf } from "../graph/address.js";
-import { isOutside, isPage, redirects } from "../graph/nodes.js";
+import { isOutside, isPage, isRedirectResponse } from "../graph/nodes.js";
 import { printable } from "../util/text.js";
-import { FLAGS, type Summary, type Tally, type Top } from "./data.js";
+import { FLAGS, type GraphStats, type NamedCount, type Top } from "./data.js";
 
 /** How many entries of each list the summary names. */
-const FIRST = 5;
+const TOP_ENTRIES = 5;
 const MAX_DEPTH_BARS = 10;
 
 /** A style sheet, an image or a download. */
@@ -18,22 +18,22 @@ function isFile(graph: Graph, node: number): boolean {
 /** The `FLAGS` of every node. */
 export function flagNodes(graph: Graph): Uint8Array {
   const flags = new Uint8Array(graph.size);
-  const leadsOn = (target: number) =>
+  const leadsToPage = (target: number) =>
     !isOutside(graph, target) && !isFile(graph, target) && graph.state(target) !== "broken";
   for (let node = 0; node < graph.size; node++) {
     if (graph.orphan(node)) flags[node] |= FLAGS.orphan;
     if (isOutside(graph, node)) flags[node] |= FLAGS.outside;
     if (!isVisited(graph, node)) continue;
     flags[node] |= FLAGS.visited;
-    if (isPage(graph, node) && !graph.links(node).some(leadsOn)) {
+    if (isPage(graph, node) && !graph.links(node).some(leadsToPage)) {
       flags[node] |= FLAGS.deadEnd;
     }
   }
   return flags;
 }
 
-/** Nodes have the graph's numbers here. */
-export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<number>): Summary {
+/** The result refers to nodes by their numbers in the graph. `mapNodes` converts them. */
+export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<number>): GraphStats {
   const states = STATES.map(() => 0);
   const depths: number[] = [];
   const types = new Map<string, number>();
@@ -47,8 +47,8 @@ export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<nu
     states[STATES.indexOf(graph.state(node))]++;
     links += graph.linkCount(node);
     if (flags[node] & FLAGS.outside && graph.reason(node) !== "invalid") add(hosts, hostOf(graph.url(node)));
-    if (flags[node] & FLAGS.orphan && orphans.total++ < FIRST) orphans.first.push(node);
-    if (flags[node] & FLAGS.deadEnd && deadEnds.total++ < FIRST) deadEnds.first.push(node);
+    if (flags[node] & FLAGS.orphan && orphans.total++ < TOP_ENTRIES) orphans.first.push(node);
+    if (flags[node] & FLAGS.deadEnd && deadEnds.total++ < TOP_ENTRIES) deadEnds.first.push(node);
     if (!(flags[node] & FLAGS.visited)) continue;
     visited++;
     const depth = graph.depth(node);
@@ -74,8 +74,8 @@ export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<nu
   };
 }
 
-/** The same summary with each node that it names put through `map`. */
-export function mapNodes(summary: Summary, map: (node: number) => number): Summary {
+/** Returns a copy of the summary in which `map` has been applied to every node. */
+export function mapNodes(summary: GraphStats, map: (node: number) => number): GraphStats {
   const { mostLinked, chains, orphans, deadEnds } = summary;
   const all = (nodes: number[]) => nodes.map((node) => map(node));
   return {
@@ -91,24 +91,24 @@ function add(tally: Map<string, number>, name: string | undefined): void {
   if (name) tally.set(name, (tally.get(name) ?? 0) + 1);
 }
 
-/** Keeps the best few in order. Of equals, the earlier stays ahead. */
+/** Inserts an entry into a short list that is sorted by score. In a tie, the earlier entry stays ahead. */
 function rank<T>(best: T[], entry: T, score: (entry: T) => number): void {
   let at = best.length;
   while (at > 0 && score(best[at - 1]) < score(entry)) at--;
-  if (at >= FIRST) return;
+  if (at >= TOP_ENTRIES) return;
   best.splice(at, 0, entry);
-  best.length = Math.min(best.length, FIRST);
+  best.length = Math.min(best.length, TOP_ENTRIES);
 }
 
-function commonest(tally: Map<string, number>): Top<Tally> {
-  const first: Tally[] = [];
+function commonest(tally: Map<string, number>): Top<NamedCount> {
+  const first: NamedCount[] = [];
   for (const entry of tally) rank(first, entry, ([, amount]) => amount);
   return { total: tally.size, first: first.map(([name, amount]) => [printable(name), amount]) };
 }
 
-function ranges(amounts: number[]): Summary["depths"] {
+function ranges(amounts: number[]): GraphStats["depths"] {
   const step = Math.ceil(amounts.length / MAX_DEPTH_BARS);
-  const bars: Summary["depths"] = [];
+  const bars: GraphStats["depths"] = [];
   for (let from = 0; from < amounts.length; from += step) {
     const within = amounts.slice(from, from + step);
     bars.push({ from, to: from + within.length - 1, amount: within.reduce((sum, amount) => sum + amount) });
@@ -116,28 +116,34 @@ function ranges(amounts: number[]): Summary["depths"] {
   return bars;
 }
 
-/** A chain starts at a redirect that no other leads to. A closed loop has none such, and starts at its first node. */
+/** A chain starts at a redirect that no other redirect points to. A closed loop starts at its first node. */
 function redirectChains(graph: Graph): Top<number[]> {
   const next = new Int32Array(graph.size).fill(-1);
   const isTarget = new Uint8Array(graph.size);
   for (let node = 0; node < graph.size; node++) {
-    if (!redirects(graph, node)) continue;
+    if (!isRedirectResponse(graph, node)) continue;
     next[node] = graph.links(node)[0] ?? -1;
     if (next[node] >= 0) isTarget[next[node]] = 1;
   }
+  // Unlike `graph.redirectTarget`, this also follows the nodes that are broken because their redirects never end.
+  const hops: Redirects = { redirectTarget: (node) => (next[node] < 0 ? undefined : next[node]) };
   const chains: Top<number[]> = { total: 0, first: [] };
   const seen = new Uint8Array(graph.size);
   for (const inLoop of [0, 1]) {
     for (let head = 0; head < graph.size; head++) {
       if (next[head] < 0 || seen[head] || isTarget[head] !== inLoop) continue;
       for (let node = head; node >= 0 && !seen[node]; node = next[node]) seen[node] = 1;
-      const chain: number[] = [];
-      for (let node = head; node >= 0 && chain.length <= MAX_REDIRECTS + 1; node = next[node]) {
-        if (chain.push(node) > chain.indexOf(node) + 1) break;
-      }
+      // Following from the second node shows the hop that takes a chain past the limit.
+      const chain = untilRepeat([head, ...redirectChain(hops, next[head])]);
       chains.total++;
       rank(chains.first, chain, ({ length }) => length);
     }
   }
   return chains;
+}
+
+/** Ends a chain at the first node that it returns to, so that a loop is shown once. */
+function untilRepeat(chain: number[]): number[] {
+  const repeat = chain.findIndex((node, at) => chain.indexOf(node) < at);
+  return repeat < 0 ? chain : chain.slice(0, repeat + 1);
 }

@@ -1,28 +1,28 @@
 // The two ways in which the map nests the nodes.
 import type { Graph } from "../core/graph.js";
-import { pathTree, withoutBareFolders } from "../graph/folders.js";
+import { collapseFolders, pathTree } from "../graph/folders.js";
 import { isOutside } from "../graph/nodes.js";
-import { shortestWays, UNREACHED } from "../graph/path.js";
+import { shortestPathTree, UNREACHED } from "../graph/path.js";
 import { linkTree, Tree } from "../graph/tree.js";
-import { stepFrom } from "../graph/view.js";
+import { pathFromParent } from "../graph/view.js";
 
-/** Each node under the one before it on its shortest click path. Breadth-first, that is the link tree. */
+/** Nests each node under its predecessor on a shortest click path. For a breadth-first crawl this is the link tree. */
 export function clickTree(graph: Graph): Tree {
   if (graph.info.order === "bfs") return linkTree(graph);
-  const parents = shortestWays(graph).map((before, node) => (before === UNREACHED ? graph.parent(node) : before));
+  const parents = shortestPathTree(graph).map((before, node) => (before === UNREACHED ? graph.parent(node) : before));
   return new Tree(parents, (node) => graph.url(node));
 }
 
 export interface FolderTree {
   tree: Tree;
-  /** 1 for an item that holds something of the site itself. */
+  /** Holds 1 for each item that contains a node of the site itself. */
   inside: Uint8Array;
   label(item: number): string;
 }
 
-/** The tree of folders, with all that is outside the site under one more root. */
+/** Builds the folder tree, with one extra root for everything outside the site. */
 export function folderTree(graph: Graph): FolderTree {
-  const folders = withoutBareFolders(graph, pathTree(graph), -1);
+  const folders = collapseFolders(graph, pathTree(graph), -1);
   const items = folders.preorder();
   const outside = folders.parent.length;
   const parents = new Int32Array(outside + 1).fill(-1);
@@ -37,10 +37,10 @@ export function folderTree(graph: Graph): FolderTree {
   const order = new Int32Array(items.length + 1).fill(outside);
   order.set(items);
   const label = (item: number) => {
-    if (item === outside) return "Outside links";
+    if (item === outside) return "External links";
     const url = folders.url(item);
     const above = folders.parent[item];
-    return above < 0 ? url.replace(/^https?:\/\/(?=.)/, "") : stepFrom(folders.url(above), url);
+    return above < 0 ? url.replace(/^https?:\/\/(?=.)/, "") : pathFromParent(folders.url(above), url);
   };
   return { tree: new Tree(parents, folders.url, order), inside, label };
 }

@@ -1,6 +1,6 @@
 const CHUNK_LENGTH = 64 * 1024;
 
-/** Ends each line, and joins them into pieces that are worth a write. */
+/** Terminates each line, and joins the lines into chunks that are large enough to write efficiently. */
 export function* chunks(lines: Iterable<string>, ending = "\n"): Generator<string> {
   let chunk = "";
   for (const line of lines) {

@@ -4,13 +4,13 @@ import { printable } from "../util/text.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
 
-/** A spreadsheet runs a cell that starts with one of these, quoted or not. A leading `'` makes it text. */
+/** A spreadsheet evaluates a cell that starts with one of these, even in quotes. A leading `'` makes it text. */
 const FORMULA = /^\s*[=+\-@＝＋－＠]/;
 
 function cell(value: string | number | undefined): string {
   if (typeof value !== "string") return String(value ?? "");
   const text = printable(FORMULA.test(value) ? `'${value}` : value);
-  // Semicolons too, as spreadsheets in many countries split on them.
+  // A semicolon needs quotes too, because spreadsheets in many locales split on it.
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

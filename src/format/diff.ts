@@ -23,19 +23,19 @@ function totals(diff: GraphDiff): string {
   return parts.join(", ") || "No differences";
 }
 
-type Show = (url: string) => string;
+type FormatUrl = (url: string) => string;
 
-function stateOf({ state, status, reason, target }: ChangeSide, show: Show): string {
-  if (target !== undefined) return `${status} to ${show(target)}`;
+function stateOf({ state, status, reason, target }: ChangeSide, formatUrl: FormatUrl): string {
+  if (target !== undefined) return `${status} to ${formatUrl(target)}`;
   if (state === "skipped") return `skipped: ${reason}`;
   return String(reason === undefined || reason === "http" ? (status ?? state) : reason);
 }
 
-/** The few words after a URL, or "". */
-function remark({ change, before, after }: Difference["record"], show: Show): string {
+/** Returns the short note that follows a URL, or "". */
+function noteFor({ change, before, after }: Difference["record"], formatUrl: FormatUrl): string {
   if (!after) return change === "mended" ? "no longer linked" : "";
-  if (!before) return after.state === "ok" ? "" : `${stateOf(after, show)}, new`;
-  if (change !== "moved") return `${stateOf(after, show)}, was ${stateOf(before, show)}`;
+  if (!before) return after.state === "ok" ? "" : `${stateOf(after, formatUrl)}, new`;
+  if (change !== "moved") return `${stateOf(after, formatUrl)}, was ${stateOf(before, formatUrl)}`;
   const [from, to] = [before, after].map(({ orphan, depth }) => (orphan ? "orphan" : `depth ${depth}`));
   return `${to}, was ${from}`;
 }
@@ -44,8 +44,8 @@ function* text(diff: GraphDiff): Generator<string> {
   for (const kind of kindsIn(diff)) {
     yield `${HEADINGS[kind]} (${diff.counts[kind]})\n`;
     for (const { record, linkers } of diff.differences(kind)) {
-      const words = remark(record, printable);
-      yield `  ${printable(record.url)}${words && `  (${words})`}\n`;
+      const note = noteFor(record, printable);
+      yield `  ${printable(record.url)}${note && `  (${note})`}\n`;
       for (const page of linkers) yield `    linked from ${printable(diff.later.url(page))}\n`;
     }
     yield "\n";
@@ -66,13 +66,13 @@ function* jsonl(diff: GraphDiff): Generator<string> {
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. */
-const MAX_MARKDOWN = 60_000;
+const MAX_MARKDOWN_LENGTH = 60_000;
 const MAX_LINKERS = 10;
 const MAX_URL_LENGTH = 300;
 
-/** In a code span nothing is markup, a mention or a link. Its fence is longer than any run of backticks inside. */
-function code(raw: string, most = MAX_URL_LENGTH): string {
-  const inner = clip(wellFormed(raw), most);
+/** Wraps text in a code span, which disables markup, mentions and links. The fence is longer than any run inside. */
+function code(raw: string, maxLength = MAX_URL_LENGTH): string {
+  const inner = clip(wellFormed(raw), maxLength);
   const fence = "`".repeat(Math.max(0, ...(inner.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   const pad = /^[` ]|[` ]$|^$/.test(inner) ? " " : "";
   return fence + pad + inner + pad + fence;
@@ -84,17 +84,17 @@ function* markdown(diff: GraphDiff): Generator<string> {
   if (bases) opening += `\nCompared by path: ${code(bases[0])} before, ${code(bases[1])} after.\n`;
   for (const warning of diff.warnings) opening += `\n> **Warning:** ${code(warning, 2 * MAX_URL_LENGTH)}\n`;
   yield opening;
-  let room = MAX_MARKDOWN - opening.length;
+  let room = MAX_MARKDOWN_LENGTH - opening.length;
   const kinds = kindsIn(diff);
   for (const [at, kind] of kinds.entries()) {
     let section = `\n### ${HEADINGS[kind]} (${diff.counts[kind]})\n\n`;
     let left = diff.counts[kind];
     for (const { record, linkers } of diff.differences(kind)) {
-      const words = remark(record, code);
-      let item = `- ${code(record.url)}${words && ` (${words})`}\n`;
+      const note = noteFor(record, code);
+      let item = `- ${code(record.url)}${note && ` (${note})`}\n`;
       for (const page of linkers.subarray(0, MAX_LINKERS)) item += `  - linked from ${code(diff.later.url(page))}\n`;
       if (linkers.length > MAX_LINKERS) item += `  - and ${count(linkers.length - MAX_LINKERS, "more page")}\n`;
-      // Each kind gets its share, and passes on what it does not use.
+      // Each kind of change gets an equal share of the space, and leaves what it does not use to the next.
       if (section.length + item.length > room / (kinds.length - at)) break;
       section += item;
       left--;
@@ -113,11 +113,11 @@ const FORMATS = {
 
 export type DiffFormatName = keyof typeof FORMATS;
 
-/** The format that was named, else the one that the file's extension picks, else text. */
+/** Returns the named format, or else the one that the file's extension selects. The default is text. */
 export function pickDiffFormat(name: string | undefined, file = ""): DiffFormatName {
   const names = Object.keys(FORMATS) as DiffFormatName[];
-  const ending = extname(file).toLowerCase();
-  const picked = names.find((one) => (name === undefined ? FORMATS[one].extensions.includes(ending) : one === name));
+  const extension = extname(file).toLowerCase();
+  const picked = names.find((one) => (name === undefined ? FORMATS[one].extensions.includes(extension) : one === name));
   if (picked) return picked;
   const cause =
     name === undefined ? `The extension of ${file} names no format` : `A diff has no format ${JSON.stringify(name)}`;

@@ -1,13 +1,13 @@
 import { Numbering } from "../graph/numbering.js";
 import type { Picture } from "./picture.js";
 
-/** Each box's label with punctuation turned into `_`. One that is taken gets `_2`, `_3` and so on. */
+/** A box's id is its label with punctuation replaced by `_`. Duplicates get the suffix `_2`, `_3` and so on. */
 export function idsOf(picture: Picture): (box: number) => string {
-  // In one buffer, as each of a million ids is needed again for every link to its box.
+  // The ids share one buffer, because there may be a million and each is needed for every link to its box.
   let bytes = Buffer.alloc(4096);
   const starts = new Uint32Array(picture.size + 1);
   const id = (box: number) => bytes.toString("utf8", starts[box], starts[box + 1]);
-  // Every box adds one new id, so the number of an id is its box.
+  // Every box adds exactly one new id, so the number of an id is the number of its box.
   const taken = new Numbering(id);
   const lastSuffix = new Int32Array(picture.size).fill(1);
   for (let box = 0; box < picture.size; box++) {

@@ -15,7 +15,7 @@ import { svg } from "./svg.js";
 import { tree } from "./tree.js";
 
 interface Format {
-  /** The endings of a file name that pick this format. */
+  /** The file extensions that select this format. */
   readonly extensions: readonly string[];
   /** A format that needs a heavy module is an async generator that imports it. */
   readonly write: (graph: Graph, options: FormatOptions) => Chunks;
@@ -50,7 +50,7 @@ export function formatOfFile(path: string): FormatName | undefined {
   return NAMES.find((name) => FORMATS[name].extensions.some((extension) => lower.endsWith(extension)));
 }
 
-/** The graph as text, in chunks of about 64 KB. A wrong name or option throws at once, before any chunk. */
+/** Returns the graph as text, in chunks of about 64 KB. A bad name or option throws before the first chunk. */
 export function format<Name extends FormatName>(
   graph: Graph,
   name: Name,

@@ -4,12 +4,12 @@ import { memo } from "./memo.js";
 
 const PLAIN = /^[ !#-[\]-~]*$/;
 
-/** JSON leaves C1 controls and direction marks raw; `printable` spells them as JSON would. */
+/** `JSON.stringify` does not escape C1 controls or direction marks, so `printable` adds JSON escapes for them. */
 function quote(text: string): string {
   return PLAIN.test(text) ? `"${text}"` : printable(JSON.stringify(text));
 }
 
-/** Each line is the JSON of `recordOf`, written without the object so that a popular URL is quoted once. */
+/** Each line equals the JSON of `recordOf`. It is built by hand, so that a much-linked URL is quoted only once. */
 export function* jsonl(graph: Graph): Generator<string> {
   const url = memo((node) => quote(graph.url(node)));
   for (let node = 0; node < graph.size; node++) {

@@ -1,15 +1,15 @@
 import type { Graph } from "../core/graph.js";
 import { count } from "../util/text.js";
-import { LINE_COLORS, LOOKS, type Look, type LookName } from "./looks.js";
 import type { FormatOptions } from "./options.js";
 import { type Box, type Line, type Picture, pictureOf } from "./picture.js";
+import { BOX_STYLES, type BoxStyle, type BoxStyleName, LINE_COLORS } from "./styles.js";
 import { wellFormed } from "./text.js";
 
 // Many Mermaid viewers refuse more than 500 lines or 50,000 characters, and a diagram cannot raise either limit.
 const MAX_LINES = 500;
 const MAX_CLICK_TEXT = 20_000;
 
-/** A label is Markdown with HTML and directives in it, so nearly all ASCII punctuation becomes an entity. */
+/** Mermaid reads Markdown, HTML and directives in a label, so nearly all ASCII punctuation becomes an entity. */
 function escaped(text: string): string {
   return wellFormed(text)
     .replace(/[^\p{L}\p{M}\p{N} ,./?=()…-]|^[\s-]|(?<=^\d+)[.)](?= )|(?<=direction)\s/gu, (char) => {
@@ -18,9 +18,9 @@ function escaped(text: string): string {
     .trim();
 }
 
-function boxLine(id: string, { label, note, look }: Pick<Box, "label" | "note" | "look">): string {
+function boxLine(id: string, { label, note, style }: Pick<Box, "label" | "note" | "style">): string {
   const text = note ? `${label && `<b>${escaped(label)}</b> `}${escaped(note)}` : escaped(label);
-  return `  ${id}("${text || " "}"):::${look}Box`;
+  return `  ${id}("${text || " "}"):::${style}Box`;
 }
 
 function arrow({ from, to, dashed }: Line): string {
@@ -29,11 +29,11 @@ function arrow({ from, to, dashed }: Line): string {
 
 function* lines(picture: Picture, limited: boolean): Generator<string> {
   yield "flowchart LR";
-  const looks = new Set<LookName>();
+  const styles = new Set<BoxStyleName>();
   let clickText = 0;
   for (let at = 0; at < picture.size; at++) {
     const box = picture.box(at);
-    looks.add(box.look);
+    styles.add(box.style);
     yield boxLine(`n${at}`, box);
     // Mermaid would read `#name;` in a URL as an entity, and `%%` as the start of a comment.
     const href = box.href.replace(/#.*/, "").replace(/%(?=%)/g, "%25");
@@ -65,19 +65,19 @@ function* lines(picture: Picture, limited: boolean): Generator<string> {
   if (leftOut > 0) caption.push(`Left out, to stay within ${MAX_LINES} lines: ${count(leftOut, "link")}.`);
   yield '  subgraph legend [" "]';
   yield `  caption["${caption.filter(Boolean).map(escaped).join("<br>")}"]`;
-  for (const look of looks) {
-    if (LOOKS[look].legend) yield boxLine(`${look}Key`, { label: LOOKS[look].legend, note: "", look });
+  for (const style of styles) {
+    if (BOX_STYLES[style].legend) yield boxLine(`${style}Key`, { label: BOX_STYLES[style].legend, note: "", style });
   }
   yield "  end";
-  yield `  style legend fill:#ffffff,stroke:${LOOKS.rest.border}`;
-  yield `  style caption fill:none,stroke:none,color:${LOOKS.page.note}`;
-  for (const name of looks) {
-    const { fill, border, text, dashed }: Look = LOOKS[name];
+  yield `  style legend fill:#ffffff,stroke:${BOX_STYLES.rest.border}`;
+  yield `  style caption fill:none,stroke:none,color:${BOX_STYLES.page.note}`;
+  for (const name of styles) {
+    const { fill, border, text, dashed }: BoxStyle = BOX_STYLES[name];
     yield `  classDef ${name}Box fill:${fill},stroke:${border},color:${text}${dashed ? ",stroke-dasharray:4 3" : ""}`;
   }
 }
 
 export function mermaid(graph: Graph, options: FormatOptions): Iterable<string> {
-  // Every line has a say in Mermaid's layout, so lines between sections would pull the tree out of shape.
+  // Every line affects Mermaid's layout, so lines between sections would distort the tree.
   return lines(pictureOf(graph, options, 0), options.maxNodes !== 0);
 }

@@ -4,13 +4,13 @@ import { pickOptions } from "../options/resolve.js";
 
 /** How a graph is written. A format ignores the options that do not concern it. */
 export interface FormatOptions {
-  /** `tree`: name each page's targets. */
+  /** `tree`: list the link targets of each page. */
   links?: boolean;
   /** The name of a picture, a GraphML graph or an HTML page. */
   title?: string;
-  /** The most boxes in a picture, or lines in a folded tree (100). 0 draws all. */
+  /** The maximum number of boxes in a picture, or of lines in a folded tree (default 100). 0 means no limit. */
   maxNodes?: number;
-  /** Draw only this page or folder, and what lies under it. A URL, or a path on the start's host. */
+  /** Draw only this page or folder and its descendants. It is a URL, or a path on the start URL's host. */
   focus?: string;
   /** `link`: each node under the page that discovered it. `path`: under its URL folder. */
   by?: "link" | "path";
@@ -18,7 +18,7 @@ export interface FormatOptions {
   edges?: boolean;
   /** `tree`: use terminal colours. */
   color?: boolean;
-  /** `tree`: fold a long one, as on a terminal. */
+  /** `tree`: fold a long tree, as on a terminal. */
   fold?: boolean;
 }
 

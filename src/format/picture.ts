@@ -1,22 +1,22 @@
 import type { Graph } from "../core/graph.js";
 import { decoded } from "../graph/address.js";
 import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js";
-import { isOutside, redirects, stateText } from "../graph/nodes.js";
-import { trafficOf } from "../graph/traffic.js";
+import { isOutside, isRedirectResponse, stateText } from "../graph/nodes.js";
+import { sectionLinksOf } from "../graph/section-links.js";
 import { nameOf, type View, viewOf } from "../graph/view.js";
 import { OPTIONS } from "../options/table.js";
 import { count, digits } from "../util/text.js";
-import type { LookName } from "./looks.js";
 import type { FormatOptions } from "./options.js";
+import type { BoxStyleName } from "./styles.js";
 import { clip, hrefOf } from "./text.js";
 
-/** Its texts come from the crawled site, and are not yet escaped. */
+/** The texts of a box come from the crawled site, and are not yet escaped. */
 export interface Box {
   readonly label: string;
   /** The counts of a folded box. */
   readonly note: string;
-  readonly look: LookName;
-  /** Safe to click, or "". */
+  readonly style: BoxStyleName;
+  /** A URL that is safe to click, or "". */
   readonly href: string;
   readonly tooltip: string;
 }
@@ -24,14 +24,14 @@ export interface Box {
 export interface Line {
   readonly from: number;
   readonly to: number;
-  /** `tree` and `outside` lines hold the boxes in place; `other` lines are the remaining links. */
+  /** `tree` and `outside` lines determine the layout. `other` lines are the remaining links. */
   readonly kind: "tree" | "outside" | "other";
   readonly dashed: boolean;
-  /** From 0 to 1: how much of the site lies beyond it. */
+  /** The share of the site, from 0 to 1, in the subtree that the line leads to. */
   readonly weight: number;
 }
 
-/** What DOT, SVG and Mermaid all draw. Boxes are made on demand, as a picture that is not folded may have millions. */
+/** The model that DOT, SVG and Mermaid draw. Boxes are built on demand, because there may be millions. */
 export interface Picture {
   readonly folded: boolean;
   readonly heading: string;
@@ -52,21 +52,21 @@ const MAX_FOLDED_LABEL_LENGTH = 36;
 /** A folded tree with more rows than this grows to both sides of its root. */
 const MAX_ROWS = 16;
 const MAX_CONNECTIONS = 10;
-const LARGE = 0.04;
+const LARGE_SHARE = 0.04;
 
-/** A root of the tree, or the page where a start URL's redirects land. */
+/** Whether a node is a start URL, or the page where a start URL's redirects end. */
 function isStart({ graph, tree, by }: View, node: number): boolean {
   let root = node;
   while (by === "link" && isRedirect(graph, tree.parent[root])) root = tree.parent[root];
   return tree.parent[root] < 0 && !graph.orphan(root);
 }
 
-/** A text that is no URL may still begin like one. */
-function linkTo(graph: Graph, node: number): string {
+/** An invalid URL gets no link, even if it begins with `http://`. */
+function hrefOfNode(graph: Graph, node: number): string {
   return graph.reason(node) === "invalid" ? "" : hrefOf(graph.url(node));
 }
 
-function lookOf(view: View, item: number): LookName {
+function styleOf(view: View, item: number): BoxStyleName {
   const { graph, top } = view;
   const state = graph.state(item);
   if (state === "broken" || state === "blocked") return state;
@@ -80,14 +80,14 @@ function boxOf(view: View, item: number, label: string): Box {
   const { graph } = view;
   const url = view.tree.url(item);
   if (item >= graph.size)
-    return { label, note: "", look: item === view.top ? "start" : "rest", href: "", tooltip: clip(url, 200) };
+    return { label, note: "", style: item === view.top ? "start" : "rest", href: "", tooltip: clip(url, 200) };
   const about = stateText(graph, item) || graph.facts(item).title;
   const tooltip = clip(url, 200) + (about ? ` (${clip(about, 120)})` : "");
-  return { label, note: "", look: lookOf(view, item), href: linkTo(graph, item), tooltip };
+  return { label, note: "", style: styleOf(view, item), href: hrefOfNode(graph, item), tooltip };
 }
 
 function isRedirect(graph: Graph, item: number): boolean {
-  return item >= 0 && item < graph.size && redirects(graph, item);
+  return item >= 0 && item < graph.size && isRedirectResponse(graph, item);
 }
 
 function wholePicture(view: View, heading: string): Picture {
@@ -105,7 +105,7 @@ function wholePicture(view: View, heading: string): Picture {
   return {
     folded: false,
     heading,
-    caption: [`${count(nodes, "node")}, ${count(links, "link")}${ofAll(graph, nodes)}`],
+    caption: [`${count(nodes, "node")}, ${count(links, "link")}${totalNote(graph, nodes)}`],
     size: items.length,
     label,
     box: (box) => boxOf(view, items[box], label(box)),
@@ -131,7 +131,7 @@ function wholePicture(view: View, heading: string): Picture {
   };
 }
 
-function ofAll(graph: Graph, nodes: number): string {
+function totalNote(graph: Graph, nodes: number): string {
   return nodes < graph.size ? ` (the whole crawl has ${count(graph.size, "node")})` : "";
 }
 
@@ -142,17 +142,18 @@ function foldedBox(view: View, folded: Fold, part: Part): Box {
   const own = part.item < 0 ? undefined : boxOf(view, part.item, label);
   if (own && part.kind === "one") return own;
   const tooltip = `${own?.tooltip ?? label} ${count(part.total, "node")}`.trim();
-  // A folder that has no page leads to the first page found in it.
-  const href = isNode ? own?.href : part.kind === "shut" && part.first >= 0 ? linkTo(graph, part.first) : "";
+  // A folder with no page of its own links to the first page found in it.
+  const href = isNode ? own?.href : part.kind === "shut" && part.first >= 0 ? hrefOfNode(graph, part.first) : "";
   const box = { label, href: href ?? "", tooltip, note: part.kind === "open" ? shareOf(part, folded) : countsOf(part) };
-  if (part.outside) return { ...box, look: "outside" };
-  if (part.kind === "rest") return { ...box, look: "rest" };
-  if (part.kind === "shut") return { ...box, look: part.total >= LARGE * folded.parts[0].total ? "large" : "shut" };
-  if (own && isNode && own.look !== "page") return { ...box, look: own.look };
-  return { ...box, look: part.parent < 0 ? "start" : "open" };
+  if (part.outside) return { ...box, style: "outside" };
+  if (part.kind === "rest") return { ...box, style: "rest" };
+  if (part.kind === "shut")
+    return { ...box, style: part.total >= LARGE_SHARE * folded.parts[0].total ? "large" : "shut" };
+  if (own && isNode && own.style !== "page") return { ...box, style: own.style };
+  return { ...box, style: part.parent < 0 ? "start" : "open" };
 }
 
-/** Sends the later half of the root's branches left, so that a long column takes the shape of a screen. */
+/** Puts the second half of the root's branches on its left, so that a tall picture fits a screen. */
 function columnsOf(parts: readonly Part[]): Int32Array {
   const rows = new Int32Array(parts.length);
   for (let at = parts.length - 1; at > 0; at--) {
@@ -174,17 +175,17 @@ function columnsOf(parts: readonly Part[]): Int32Array {
   return columns;
 }
 
-function foldedPicture(view: View, most: number, mostConnections: number, heading: string): Picture {
+function foldedPicture(view: View, maxNodes: number, maxConnections: number, heading: string): Picture {
   const { graph } = view;
-  const folded = fold(view, most);
+  const folded = fold(view, maxNodes);
   const { parts } = folded;
   const boxes = parts.map((part) => foldedBox(view, folded, part));
   const columns = columnsOf(parts);
-  const { connections, navigation } = trafficOf(graph, folded);
+  const { connections, navigation } = sectionLinksOf(graph, folded);
   const lines = connections
     // A line to another column would cut across the branches.
     .filter(({ from, to }) => columns[from] === columns[to])
-    .slice(0, mostConnections)
+    .slice(0, maxConnections)
     .map(({ from, to }): Line => ({ from, to, kind: "other", dashed: false, weight: 0 }));
   const how = view.by === "path" ? "URL folder" : "first link";
   const between = `${count(connections.length, "connection")} between sections`;
@@ -193,7 +194,7 @@ function foldedPicture(view: View, most: number, mostConnections: number, headin
     lines.length === 0 && connections.length > 0 ? `Not drawn: ${between}.` : "",
     navigation > 0 ? `Links to ${count(navigation, "URL")} that most pages carry (navigation) are left out.` : "",
   ];
-  const size = `${count(folded.nodes, "node")}${ofAll(graph, folded.nodes)}`;
+  const size = `${count(folded.nodes, "node")}${totalNote(graph, folded.nodes)}`;
   return {
     folded: true,
     heading,
@@ -218,9 +219,9 @@ function foldedPicture(view: View, most: number, mostConnections: number, headin
   };
 }
 
-export function pictureOf(graph: Graph, options: FormatOptions, mostConnections = MAX_CONNECTIONS): Picture {
-  const most = options.maxNodes ?? OPTIONS.maxNodes.default;
-  const view = viewOf(graph, most, options.by, options.focus);
+export function pictureOf(graph: Graph, options: FormatOptions, maxConnections = MAX_CONNECTIONS): Picture {
+  const maxNodes = options.maxNodes ?? OPTIONS.maxNodes.default;
+  const view = viewOf(graph, maxNodes, options.by, options.focus);
   const heading = clip(options.title ?? "", 200);
-  return view.folds ? foldedPicture(view, most, mostConnections, heading) : wholePicture(view, heading);
+  return view.folds ? foldedPicture(view, maxNodes, maxConnections, heading) : wholePicture(view, heading);
 }

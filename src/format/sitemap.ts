@@ -6,7 +6,7 @@ import { count } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { hrefOf, xml } from "./text.js";
 
-// The limits of sitemaps.org.
+// These limits come from the protocol at sitemaps.org.
 const MAX_URLS = 50_000;
 const MAX_BYTES = 50_000_000;
 const MAX_URL_LENGTH = 2047;
@@ -17,12 +17,12 @@ const OPENING = `${DECLARATION}\n<urlset ${NAMESPACE}>`;
 const CLOSING = "</urlset>";
 
 export interface NamedFile {
-  /** Without a folder. */
+  /** The file name, without a folder. */
   readonly name: string;
   readonly chunks: Iterable<string>;
 }
 
-/** The line of an indexable page, all ASCII, or "". */
+/** Returns the `<url>` line of an indexable page, or "". The line is ASCII, so its length is its size in bytes. */
 function entry(graph: Graph, node: number): string {
   if (!isVisited(graph, node) || !isPage(graph, node)) return "";
   const url = graph.url(node);
@@ -35,7 +35,7 @@ function entry(graph: Graph, node: number): string {
   return `  <url><loc>${xml(href)}</loc>${lastmod}</url>`;
 }
 
-/** The nodes of each file. There is always one. */
+/** Returns the nodes of each sitemap file. There is always at least one file. */
 function split(graph: Graph): number[][] {
   const files: number[][] = [[]];
   const frame = OPENING.length + CLOSING.length + 2;
@@ -59,7 +59,7 @@ function* urlset(graph: Graph, nodes: readonly number[]): Generator<string> {
   yield CLOSING;
 }
 
-/** One file. Search engines reject one that is past the limits, so none is written. */
+/** Writes a single sitemap file. It throws past the limits, because search engines would reject the file. */
 export function sitemap(graph: Graph): Iterable<string> {
   const files = split(graph);
   if (files.length === 1) return urlset(graph, files[0]);
@@ -68,14 +68,14 @@ export function sitemap(graph: Graph): Iterable<string> {
   throw new SitetrieError("BAD_OPTION", `${cause} Write them with -o sitemap.xml, or with site.save().`);
 }
 
-/** One file of this name; past the limits, numbered parts and then an index of this name. */
+/** Yields one file with this name. Past the limits, it yields numbered parts and then an index with this name. */
 export function* sitemapFiles(graph: Graph, name: string): Generator<NamedFile> {
   const files = split(graph);
   if (files.length === 1) {
     yield { name, chunks: chunks(urlset(graph, files[0])) };
     return;
   }
-  // A sitemap may list only what lies under its own folder, so the parts are taken to be at the root.
+  // A sitemap may only list URLs under its own folder, so the index expects the parts at the root of the site.
   const origin = originOf(graph.url(files[0][0]));
   const index = [DECLARATION, `<sitemapindex ${NAMESPACE}>`];
   for (const [at, nodes] of files.entries()) {

@@ -1,4 +1,4 @@
-// Graphviz cannot be interrupted, so it runs on a thread that can be ended.
+// Graphviz cannot be interrupted, so it runs on a thread that can be terminated.
 import { parentPort, workerData } from "node:worker_threads";
 import { Graphviz } from "@hpcc-js/wasm-graphviz";
 

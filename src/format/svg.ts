@@ -14,21 +14,21 @@ const MAX_LINES = 100_000;
 const TIME_LIMIT_MS = 60_000;
 
 function tooLarge(cause: string): SitetrieError {
-  const help = "Lower --max-nodes, draw one part with --focus, or write graphml and open it in Gephi.";
-  return new SitetrieError("BAD_OPTION", `Cannot draw the picture: ${cause}. ${help}`);
+  const remedy = "Lower --max-nodes, draw one part with --focus, or write graphml and open it in Gephi.";
+  return new SitetrieError("BAD_OPTION", `Cannot draw the picture: ${cause}. ${remedy}`);
 }
 
 async function layOut(dot: string): Promise<string> {
   const { Worker } = await import("node:worker_threads");
-  // The caller's own flags, such as --input-type, may not apply to a file.
+  // The process's own Node flags are not passed on, because some, such as --input-type, are invalid for a file.
   const worker = new Worker(assetUrl("format/svg-worker.js"), { workerData: dot, execArgv: [] });
   try {
     const [text] = await once(worker, "message", { signal: AbortSignal.timeout(TIME_LIMIT_MS) });
     return text;
   } catch (error) {
-    const late = codeOf(error) === "ABORT_ERR";
+    const timedOut = codeOf(error) === "ABORT_ERR";
     throw tooLarge(
-      late ? `Graphviz did not finish in ${TIME_LIMIT_MS / 1000} s` : `Graphviz failed (${messageOf(error)})`,
+      timedOut ? `Graphviz did not finish in ${TIME_LIMIT_MS / 1000} s` : `Graphviz failed (${messageOf(error)})`,
     );
   } finally {
     await worker.terminate();
@@ -37,7 +37,7 @@ async function layOut(dot: string): Promise<string> {
 
 const LINE = /(class="edge (\w+)">\s*<title>[^<]*<\/title>\s*<path [^>]*? d=")M([^,]+),([^C]+)C[^"]* ([^,]+),([^"]+)/g;
 
-/** Graphviz bends the branches of a wide fan around each other. Their lane is clear, so one even curve will do. */
+/** Graphviz bends many branches around each other. The gap between columns is clear, so a plain curve is enough. */
 function withCurves(text: string): string {
   return text.replace(LINE, (_, start, kind, x1, y1, x2, y2) => {
     const bulge = kind === "branch" ? 0 : Math.min(66, 12 + Math.abs(y2 - y1) / 4) * (kind === "w" ? -1 : 1);
@@ -48,7 +48,7 @@ function withCurves(text: string): string {
 
 async function* draw(picture: Picture): AsyncGenerator<string> {
   const text = withCurves(await layOut([...dotLines(picture, picture.folded)].join("\n")));
-  // The DOCTYPE would send a validating reader to the network, and the comments only repeat the ids.
+  // The DOCTYPE would make a validating parser fetch the DTD, and the comments only repeat the ids.
   const lines = text.replace(/<!DOCTYPE[^>]*>|<!--.*?-->/gs, "").split("\n");
   yield* chunks(lines.filter(Boolean));
 }

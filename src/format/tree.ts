@@ -4,7 +4,7 @@ import { relativeTo } from "../graph/address.js";
 import { countsOf, fold, shareOf } from "../graph/fold.js";
 import { stateText } from "../graph/nodes.js";
 import { Tree } from "../graph/tree.js";
-import { stepFrom, type View, viewOf } from "../graph/view.js";
+import { pathFromParent, type View, viewOf } from "../graph/view.js";
 import { OPTIONS } from "../options/table.js";
 import { printable } from "../util/text.js";
 import type { FormatOptions } from "./options.js";
@@ -18,13 +18,13 @@ const STATE_COLORS = { ok: DIM, pending: DIM, skipped: DIM, broken: 31, blocked:
 
 type Paint = (code: number, text: string) => string;
 
-/** Without separators, so that a script can read it. */
+/** The number has no thousands separators, so that a script can parse it. */
 function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** Gives the start of each item's line. It must be called for the items in preorder. */
-function brancher({ parent, nextSibling }: Tree, top: number): (item: number) => string {
+/** Returns a function that draws the branch before an item's name. It must be called in preorder. */
+function branchDrawer({ parent, nextSibling }: Tree, top: number): (item: number) => string {
   const levels = new Int32Array(parent.length);
   const indents = [""];
   return (item) => {
@@ -38,14 +38,14 @@ function brancher({ parent, nextSibling }: Tree, top: number): (item: number) =>
   };
 }
 
-/** Gives each item's name, and what follows it for a node. It must be called for the items in preorder. */
+/** Returns functions for an item's name and for the notes after it. They must be called in preorder. */
 function describer({ graph, by, tree, top }: View, withLinks: boolean, paint: Paint) {
   let origin = "";
   return {
     name(item: number): string {
       const url = tree.url(item);
       if (item !== top && tree.parent[item] >= 0) {
-        return printable(by === "path" ? stepFrom(tree.url(tree.parent[item]), url) : relativeTo(origin, url));
+        return printable(by === "path" ? pathFromParent(tree.url(tree.parent[item]), url) : relativeTo(origin, url));
       }
       origin = originOf(url);
       return printable(url);
@@ -54,9 +54,9 @@ function describer({ graph, by, tree, top }: View, withLinks: boolean, paint: Pa
       if (node >= graph.size) return "";
       const state = graph.state(node);
       const links = graph.linkCount(node);
-      const held = state === "ok" || links > 0 ? count(links, "link") : "";
-      const trouble = stateText(graph, node);
-      const notes = `  ${paint(STATE_COLORS[state], `(${held}${held && trouble && ", "}${trouble})`)}`;
+      const linkCount = state === "ok" || links > 0 ? count(links, "link") : "";
+      const status = stateText(graph, node);
+      const notes = `  ${paint(STATE_COLORS[state], `(${linkCount}${linkCount && status && ", "}${status})`)}`;
       if (!withLinks || links === 0) return notes;
       const targets = Array.from(graph.links(node), (target) => relativeTo(origin, graph.url(target)));
       return `${notes} -> ${printable(targets.join(", "))}`;
@@ -65,15 +65,15 @@ function describer({ graph, by, tree, top }: View, withLinks: boolean, paint: Pa
 }
 
 function* wholeLines(view: View, links: boolean, paint: Paint): Generator<string> {
-  const branch = brancher(view.tree, view.top);
+  const branch = branchDrawer(view.tree, view.top);
   const { name, notes } = describer(view, links, paint);
   for (const item of view.items) yield paint(DIM, branch(item)) + name(item) + notes(item);
 }
 
-function* foldedLines(view: View, most: number, links: boolean, paint: Paint): Generator<string> {
-  const folded = fold(view, most);
+function* foldedLines(view: View, maxNodes: number, links: boolean, paint: Paint): Generator<string> {
+  const folded = fold(view, maxNodes);
   const parents = Int32Array.from(folded.parts, (part) => part.parent);
-  const branch = brancher(new Tree(parents, String), -1);
+  const branch = branchDrawer(new Tree(parents, String), -1);
   const { name, notes } = describer(view, links, paint);
   for (const [index, part] of folded.parts.entries()) {
     const start = paint(DIM, branch(index));
@@ -91,11 +91,11 @@ function* foldedLines(view: View, most: number, links: boolean, paint: Paint): G
   yield paint(DIM, `Folded by ${how}. --max-nodes 0 prints every node, and --focus URL one part.`);
 }
 
-function* lines(view: View, most: number, options: FormatOptions): Generator<string> {
+function* lines(view: View, maxNodes: number, options: FormatOptions): Generator<string> {
   const { graph } = view;
   const paint: Paint = (code, text) => (options.color && text ? `\x1b[${code}m${text}\x1b[0m` : text);
   const withLinks = options.links ?? false;
-  yield* view.folds ? foldedLines(view, most, withLinks, paint) : wholeLines(view, withLinks, paint);
+  yield* view.folds ? foldedLines(view, maxNodes, withLinks, paint) : wholeLines(view, withLinks, paint);
   let nodes = 0;
   let links = 0;
   for (const item of view.items) {
@@ -107,7 +107,7 @@ function* lines(view: View, most: number, options: FormatOptions): Generator<str
 }
 
 export function tree(graph: Graph, options: FormatOptions): Iterable<string> {
-  // Whoever asks for every link does not want them folded away.
-  const most = options.maxNodes ?? (options.fold && !options.links ? OPTIONS.maxNodes.default : 0);
-  return lines(viewOf(graph, most, options.by, options.focus), most, options);
+  // `links` asks for every link, so it turns the default folding off.
+  const maxNodes = options.maxNodes ?? (options.fold && !options.links ? OPTIONS.maxNodes.default : 0);
+  return lines(viewOf(graph, maxNodes, options.by, options.focus), maxNodes, options);
 }

@@ -1,4 +1,4 @@
-// URLs are taken apart as text: a caller's link source may use any string as one, and `new URL` is slow.
+// These functions split URLs as text, because a caller's source may use any string as a URL and `new URL` is slow.
 
 import { originOf } from "../core/origin.js";
 
@@ -8,19 +8,19 @@ export function hostOf(url: string): string {
   return origin.slice(Math.max(origin.indexOf("//") + 2, origin.lastIndexOf("@") + 1));
 }
 
-/** Where the query or the fragment starts, or the length. */
+/** The index at which the query or fragment starts, or the length of the URL if it has neither. */
 export function pathEnd(url: string): number {
   const at = url.search(/[?#]/);
   return at < 0 ? url.length : at;
 }
 
-/** The path and query of a URL on this origin, and any other URL whole. */
+/** Shortens a URL on this origin to its path and query. Any other URL is returned unchanged. */
 export function relativeTo(origin: string, url: string): string {
   const short = origin !== "" && url[origin.length] === "/" && url[origin.length + 1] !== "/" && url.startsWith(origin);
   return short ? url.slice(origin.length) : url;
 }
 
-/** The last segment with the query; the host for a root. */
+/** The last path segment with the query, or the host for a root URL. */
 export function lastSegment(url: string): string {
   const origin = originOf(url);
   if (!origin && schemeOf(url)) return url;
@@ -29,7 +29,7 @@ export function lastSegment(url: string): string {
   return segment + url.slice(end) || url;
 }
 
-/** Turns `%E6%97%A5` back into the letter, for a label. */
+/** Decodes escapes such as `%E6%97%A5` for display. */
 export function decoded(text: string): string {
   if (!text.includes("%")) return text;
   try {
@@ -39,7 +39,7 @@ export function decoded(text: string): string {
   }
 }
 
-/** "mailto:" of "mailto:a@h", and "" where there is none. */
+/** Returns "mailto:" for "mailto:a@h", and "" for a text without a scheme. */
 export function schemeOf(url: string): string {
   return /^[a-z][a-z\d+.-]*:/i.exec(url)?.[0] ?? "";
 }

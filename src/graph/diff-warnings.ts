@@ -1,8 +1,8 @@
 import type { CrawlInfo } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 
-/** What a file keeps among its options, and says nothing of how far the crawl went. */
-const NO_LIMITS = ["check", "folders", "stamp"];
+/** These stored options do not limit a crawl, so they are not compared. */
+const IGNORED_OPTIONS = ["check", "folders", "stamp"];
 
 const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
@@ -17,23 +17,23 @@ function startPaths({ starts }: CrawlInfo): string {
   return JSON.stringify([...new Set(starts.map((url) => url.slice(originOf(url).length) || "/"))].sort());
 }
 
-/** Why two crawls may differ where the site does not. */
+/** Lists the reasons why two crawls may differ even though the site has not changed. */
 export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second]: readonly string[]): string[] {
   const warnings: string[] = [];
   if (!before.finished) warnings.push(`${first} is unfinished, so pages that it did not reach may show as added.`);
   if (!after.finished) warnings.push(`${second} is unfinished, so pages that it did not reach may show as removed.`);
-  const effect = "so some differences may not be the site's.";
-  // The order decides nothing but which pages a limit leaves out.
+  const effect = "so some differences may not be changes to the site.";
+  // The crawl order only matters when `maxPages` leaves pages out.
   const [was, now] = [before, after].map(({ options, order }): CrawlInfo["options"] =>
     before.options.maxPages === undefined ? options : { ...options, order },
   );
   for (const name of Object.keys({ ...was, ...now })) {
-    if (NO_LIMITS.includes(name) || JSON.stringify(was[name]) === JSON.stringify(now[name])) continue;
+    if (IGNORED_OPTIONS.includes(name) || JSON.stringify(was[name]) === JSON.stringify(now[name])) continue;
     const made = `${first} was made ${madeWith(name, was[name])} and ${second} ${madeWith(name, now[name])}`;
     warnings.push(`The crawls had different limits: ${made}, ${effect}`);
   }
   if (!was.folders !== !now.folders) {
-    warnings.push(`Only ${was.folders ? first : second} is of a folder, and has the pages that nothing links to.`);
+    warnings.push(`Only ${was.folders ? first : second} is a crawl of a folder, so it includes orphan pages.`);
   }
   if (startPaths(before) !== startPaths(after)) warnings.push(`The crawls start from different pages, ${effect}`);
   return warnings;

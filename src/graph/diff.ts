@@ -6,9 +6,9 @@ import { IntList } from "../util/packed-arrays.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
 import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";
 import { diffWarnings } from "./diff-warnings.js";
-import { shortestWays, UNREACHED } from "./path.js";
+import { shortestPathTree, UNREACHED } from "./path.js";
 
-/** A change, whose links are named on demand: one broken URL may be linked from a million pages. */
+/** A change whose linking pages are still node numbers, because a million pages may link to one broken URL. */
 export interface Difference {
   readonly record: Omit<Change, "linkedFrom">;
   readonly linkers: Int32Array;
@@ -16,7 +16,7 @@ export interface Difference {
 
 const NONE = new Int32Array(0);
 
-/** What differs between two crawls. It holds a few numbers for each node, and makes the records one at a time. */
+/** Compares two crawls. It keeps a few numbers for each node, and builds the change records one at a time. */
 export class GraphDiff {
   readonly earlier: Graph;
   readonly later: Graph;
@@ -27,7 +27,7 @@ export class GraphDiff {
   readonly #matching: Matching;
   readonly #clicksBefore: (node: number) => number;
   readonly #clicksAfter: (node: number) => number;
-  /** Nodes of the later crawl, and as `~node` those that only the earlier has. */
+  /** The changed nodes of each kind. A node that only the earlier crawl has is stored as `~node`. */
   readonly #found = byKind(() => new IntList());
   #linkers: Linkers | undefined;
 
@@ -38,17 +38,20 @@ export class GraphDiff {
     this.bases = pairBases(earlier, later);
     this.warnings = diffWarnings(earlier.info, later.info, names);
     this.#matching = matchNodes(earlier, later, this.bases);
-    this.#clicksBefore = clicksIn(earlier);
-    this.#clicksAfter = clicksIn(later);
+    this.#clicksBefore = clickDepths(earlier);
+    this.#clicksAfter = clickDepths(later);
 
     const { before, after } = this.#matching;
-    const [leftOut, rightOut] = [earlier, later].map((graph) => new Set(this.bases.length > 0 ? doorways(graph) : []));
+    const [ignoredBefore, ignoredAfter] = [earlier, later].map(
+      (graph) => new Set(this.bases.length > 0 ? seedRedirects(graph) : []),
+    );
     for (let node = 0; node < later.size; node++) {
-      const kind = rightOut.has(node) || leftOut.has(before[node]) ? undefined : this.#judge(before[node], node);
+      const kind =
+        ignoredAfter.has(node) || ignoredBefore.has(before[node]) ? undefined : this.#classify(before[node], node);
       if (kind) this.#found[kind].push(node);
     }
     for (let old = 0; old < earlier.size; old++) {
-      const kind = after[old] >= 0 || leftOut.has(old) ? undefined : this.#judge(old, -1);
+      const kind = after[old] >= 0 || ignoredBefore.has(old) ? undefined : this.#classify(old, -1);
       if (kind) this.#found[kind].push(~old);
     }
     this.counts = byKind((kind) => this.#found[kind].length);
@@ -71,13 +74,13 @@ export class GraphDiff {
     }
   }
 
-  /** Either node may be -1. */
-  #judge(old: number, node: number): ChangeKind | undefined {
+  /** Returns the kind of change between two matched nodes, if any. Either node may be -1. */
+  #classify(old: number, node: number): ChangeKind | undefined {
     const { earlier, later } = this;
     const was = old < 0 ? undefined : earlier.state(old);
     const now = node < 0 ? undefined : later.state(node);
     if (now === "broken") return was === "broken" ? undefined : "broken";
-    // Most dead links are mended by taking them out, but an unfinished crawl may yet come upon the link.
+    // Most broken links are fixed by removing them, but an unfinished crawl may simply not have reached the link.
     if (was === "broken" && now === undefined) return later.info.finished ? "mended" : undefined;
     if (was === "broken" && (now === "skipped" || now === "pending")) return undefined;
 
@@ -86,7 +89,7 @@ export class GraphDiff {
     const endedBroken = old >= 0 && earlier.state(endOfRedirects(earlier, old)) === "broken";
     const end = node < 0 ? -1 : endOfRedirects(later, node);
     const endsBroken = end >= 0 && later.state(end) === "broken";
-    // A redirect is the news only when the broken URL at its end is not.
+    // A redirect is reported as broken only if its target was already broken. Otherwise the target is reported.
     if (endsBroken && !endedBroken && this.#wasBroken(end)) return "broken";
     if (wasPage && !isPage) return (tooDeep(later, node) && this.#moved(old, node)) || "removed";
     if (isPage && !wasPage) return (tooDeep(earlier, old) && this.#moved(old, node)) || "added";
@@ -94,7 +97,7 @@ export class GraphDiff {
 
     if (now === "blocked") return was === "blocked" ? this.#moved(old, node) : "blocked";
     if ((was === "broken" || was === "blocked") && (now === "ok" || now === "redirect") && !endsBroken) return "mended";
-    // How another site redirects is its own affair, and often differs with each visit.
+    // The redirects of external links are not compared, because they often differ on every request.
     if (!isPage) return undefined;
     if (was !== now) return "redirected";
     if (now === "redirect" && this.#matching.before[later.links(node)[0]] !== earlier.links(old)[0])
@@ -121,8 +124,8 @@ function byKind<Value>(make: (kind: ChangeKind) => Value): Record<ChangeKind, Va
 
 const tooDeep = (graph: Graph, node: number): boolean => node >= 0 && graph.reason(node) === "depth";
 
-/** The redirects from a start to the origin where it lands. A copy of the site on another host has other ones. */
-function doorways(graph: Graph): number[] {
+/** The redirects that lead from a start URL to its resolved origin. They differ between copies of a site. */
+function seedRedirects(graph: Graph): number[] {
   return graph.info.starts.flatMap((start) => {
     const chain = graph.find(start) < 0 ? [] : redirectChain(graph, graph.find(start));
     const origins = chain.map((node) => originOf(graph.url(node)));
@@ -130,16 +133,19 @@ function doorways(graph: Graph): number[] {
   });
 }
 
-/** Depth-first, `depth` is the length of the way that the walk happened to take, which any new link may change. */
-function clicksIn(graph: Graph): (node: number) => number {
+/**
+ * Gives the fewest clicks to each node. In a depth-first crawl `depth` is not that, but the length of the path that the
+ * walk happened to take, which any new link may change.
+ */
+function clickDepths(graph: Graph): (node: number) => number {
   if (graph.info.order === "bfs") return (node) => graph.depth(node);
-  const ways = shortestWays(graph);
+  const predecessors = shortestPathTree(graph);
   const clicks = new Int32Array(graph.size).fill(-1);
   for (let first = 0; first < graph.size; first++) {
-    const way: number[] = [];
-    for (let node = first; node >= 0 && clicks[node] < 0; node = ways[node]) way.push(node);
-    for (const node of way.reverse()) {
-      const from = ways[node];
+    const path: number[] = [];
+    for (let node = first; node >= 0 && clicks[node] < 0; node = predecessors[node]) path.push(node);
+    for (const node of path.reverse()) {
+      const from = predecessors[node];
       if (from >= 0) clicks[node] = clicks[from] + (graph.state(from) === "redirect" ? 0 : 1);
       else clicks[node] = from === UNREACHED ? graph.depth(node) : 0;
     }

@@ -8,18 +8,21 @@ import { nameOf, type View } from "./view.js";
 
 /** One box of a folded picture, or one line of a folded tree. Each node is counted in exactly one part. */
 export interface Part {
-  /** `one` node; an `open` item, whose children have parts; a `shut` subtree or host; the `rest` of some siblings. */
+  /**
+   * A part is `one` node, an `open` item whose children have parts, a `shut` subtree or host, or the `rest` of a list
+   * of siblings.
+   */
   readonly kind: "one" | "open" | "shut" | "rest";
   readonly name: string;
   /** The index of its parent, which comes before it, or -1. */
   readonly parent: number;
-  /** The item of the view's tree, or -1 for a rest and for what is outside. */
+  /** Its item in the view's tree, or -1 for a `rest` part and for a part outside the site. */
   readonly item: number;
   readonly outside: boolean;
   /** The first node that it counts, or -1. */
   first: number;
   nodes: number;
-  /** With the nodes of the parts under it. */
+  /** Its own nodes plus those of all the parts under it. */
   total: number;
   pages: number;
   files: number;
@@ -28,7 +31,7 @@ export interface Part {
 
 export interface Fold {
   readonly parts: readonly Part[];
-  /** For each node its part, or -1 when it is out of focus. */
+  /** The part of each node, or -1 for a node that the focus leaves out. */
   readonly partOf: Int32Array;
   readonly inbound: Int32Array;
   readonly nodes: number;
@@ -59,23 +62,23 @@ function byHost(graph: Graph, nodes: Int32Array) {
 }
 
 function addInside(view: View, weight: Int32Array, chosen: Unfolding, add: AddPart): Int32Array {
-  const { above, shown, open, hidden } = chosen;
-  const children = new Map<number, number[]>([[above, []]]);
+  const { superRoot, shown, open, hidden } = chosen;
+  const children = new Map<number, number[]>([[superRoot, []]]);
   for (const item of view.items) {
     if (!shown[item]) continue;
     children.get(chosen.parentOf(item))?.push(item);
     children.set(item, []);
   }
-  const partOf = new Int32Array(above + 1).fill(-1);
+  const partOf = new Int32Array(superRoot + 1).fill(-1);
   const restOf = new Map<number, number>();
-  // The complement of an item stands for the rest of its children.
-  for (const stack = [above]; stack.length > 0; ) {
+  // On the stack, `~item` stands for the `rest` part of that item's children.
+  for (const stack = [superRoot]; stack.length > 0; ) {
     const item = stack.pop() as number;
     if (item < 0) {
       restOf.set(~item, add("rest", "", partOf[~item]));
       continue;
     }
-    if (item !== above) {
+    if (item !== superRoot) {
       const kind = open[item] ? "open" : weight[item] === 1 && item < view.graph.size ? "one" : "shut";
       partOf[item] = add(kind, nameOf(view, item), partOf[chosen.parentOf(item)], item);
     }
@@ -89,17 +92,17 @@ function addInside(view: View, weight: Int32Array, chosen: Unfolding, add: AddPa
   return partOf;
 }
 
-/** Folds a view into at most `most` parts. */
-export function fold(view: View, most: number): Fold {
+/** Folds a view into at most `maxParts` parts. */
+export function fold(view: View, maxParts: number): Fold {
   const { graph, tree, items } = view;
   const nodes = items.filter((item) => item < graph.size);
-  // A single box has to hold all, and a focus on another host makes that host the site.
-  let away = nodes.filter((node) => most > 1 && isOutside(graph, node));
-  if (away.length === nodes.length) away = away.subarray(0, 0);
+  // Outside nodes get no parts of their own if there is only one box, or if the focus is on another host.
+  let outsideNodes = nodes.filter((node) => maxParts > 1 && isOutside(graph, node));
+  if (outsideNodes.length === nodes.length) outsideNodes = outsideNodes.subarray(0, 0);
 
   const weight = new Int32Array(tree.parent.length);
   for (const node of nodes) weight[node] = 1;
-  for (const node of away) weight[node] = 0;
+  for (const node of outsideNodes) weight[node] = 0;
   let inside = 0;
   for (let at = items.length - 1; at >= 0; at--) {
     const item = items[at];
@@ -107,9 +110,13 @@ export function fold(view: View, most: number): Fold {
     if (item !== view.top && tree.parent[item] >= 0) weight[tree.parent[item]] += weight[item];
   }
 
-  const hosts = byHost(graph, away);
-  const allowed = Math.max(most < 20 ? 1 : 4, Math.floor(most / 11), Math.min(most - inside, Math.floor(most / 4)));
-  const outsideParts = away.length === 0 ? 0 : Math.min(allowed, hosts.largest.length + 1);
+  const hosts = byHost(graph, outsideNodes);
+  const allowed = Math.max(
+    maxParts < 20 ? 1 : 4,
+    Math.floor(maxParts / 11),
+    Math.min(maxParts - inside, Math.floor(maxParts / 4)),
+  );
+  const outsideParts = outsideNodes.length === 0 ? 0 : Math.min(allowed, hosts.largest.length + 1);
 
   const parts: Part[] = [];
   const adder = (outside: boolean): AddPart => {
@@ -121,7 +128,7 @@ export function fold(view: View, most: number): Fold {
     if (item >= graph.size) return 0;
     return inbound[item] + graph.size * (graph.state(item) === "broken" ? 2 : isPage(graph, item) ? 1 : 0);
   };
-  const partOf = addInside(view, weight, new Unfolding(view, weight, rank, most - outsideParts), adder(false));
+  const partOf = addInside(view, weight, new Unfolding(view, weight, rank, maxParts - outsideParts), adder(false));
 
   if (outsideParts > 0) {
     const add = adder(true);
@@ -131,7 +138,8 @@ export function fold(view: View, most: number): Fold {
     const partOfHost = new Map(Array.from(named, (host) => [host, add("shut", hosts.name(host), top)]));
     const others = count(hosts.largest.length - named.length, "more host");
     const rest = all || named.length === 0 ? top : add("rest", others, top);
-    for (let at = 0; at < away.length; at++) partOf[away[at]] = partOfHost.get(hosts.hostAt[at]) ?? rest;
+    for (let at = 0; at < outsideNodes.length; at++)
+      partOf[outsideNodes[at]] = partOfHost.get(hosts.hostAt[at]) ?? rest;
   }
 
   for (const node of nodes) {
@@ -149,15 +157,15 @@ export function fold(view: View, most: number): Fold {
   return { parts, partOf: partOf.subarray(0, graph.size), inbound, nodes: nodes.length };
 }
 
-/** "317 pages, 2 broken", or "12 more files". The noun is that of most of its nodes. */
+/** Returns a text such as "317 pages, 2 broken" or "12 more files". The noun describes most of the part's nodes. */
 export function countsOf(part: Part): string {
-  const most = (amount: number) => !part.outside && 2 * amount >= part.nodes;
-  const noun = most(part.pages + part.broken) ? "page" : most(part.files) ? "file" : "URL";
+  const isMajority = (amount: number) => !part.outside && 2 * amount >= part.nodes;
+  const noun = isMajority(part.pages + part.broken) ? "page" : isMajority(part.files) ? "file" : "URL";
   const amount = count(part.nodes, part.kind === "rest" && !part.outside ? `more ${noun}` : noun);
   return part.broken > 0 ? `${amount}, ${digits(part.broken)} broken` : amount;
 }
 
-/** How much of the site lies under an open part. It has no count, so that the counts shown add up to the size. */
+/** The share of the site under an open part. It shows no count, so that the counts shown add up to the size. */
 export function shareOf(part: Part, { parts }: Fold): string {
   if (part.outside || part.parent < 0) return "";
   let root = part;

@@ -4,12 +4,12 @@ import { pathEnd, schemeOf } from "./address.js";
 import { Numbering } from "./numbering.js";
 import { Tree } from "./tree.js";
 
-/** A slash past this place makes no folder, so that one absurd URL cannot make a million. */
+/** A slash beyond this offset does not start a folder, so that one very long URL cannot create a million. */
 const MAX_FOLDER_LENGTH = 2048;
-const UNPLACED = -2;
+const UNASSIGNED = -2;
 
-/** The start of a URL that it hangs under: the path of a query, the folder of a path, "mailto:", or "" at the top. */
-function above(url: string): string {
+/** The prefix that is a URL's parent: the path for a query, the folder for a path, a scheme, or "" for a root. */
+function parentPrefix(url: string): string {
   const origin = originOf(url);
   const scheme = origin ? "" : schemeOf(url);
   if (scheme) return url === scheme ? "" : scheme;
@@ -19,11 +19,11 @@ function above(url: string): string {
   return slash < origin.length ? "" : url.slice(0, slash + 1);
 }
 
-/** The trie of path segments. A page at "/docs/" or "/docs" is that folder; siblings come in the order of discovery. */
+/** Builds the trie of path segments. A page at "/docs/" or "/docs" is that folder. Siblings are in discovery order. */
 export function pathTree(graph: Graph): Tree {
-  const parent = new Array<number>(graph.size).fill(UNPLACED);
+  const parent = new Array<number>(graph.size).fill(UNASSIGNED);
   const order: number[] = [];
-  // A folder with no page is kept as the start of some node's URL.
+  // A folder with no page is stored as a node and a prefix length, rather than as a string.
   const sources: number[] = [];
   const lengths: number[] = [];
   const folderUrl = (folder: number) => graph.url(sources[folder]).slice(0, lengths[folder]);
@@ -38,7 +38,7 @@ export function pathTree(graph: Graph): Tree {
     if (folder === sources.length) {
       sources.push(source);
       lengths.push(prefix.length);
-      parent.push(UNPLACED);
+      parent.push(UNASSIGNED);
     }
     return graph.size + folder;
   }
@@ -47,8 +47,8 @@ export function pathTree(graph: Graph): Tree {
   let lastPrefix = "";
   let lastItem = -1;
   for (let node = 0; node < graph.size; node++) {
-    for (let item = node; item >= 0 && parent[item] === UNPLACED; item = lastItem) {
-      const prefix = above(url(item));
+    for (let item = node; item >= 0 && parent[item] === UNASSIGNED; item = lastItem) {
+      const prefix = parentPrefix(url(item));
       if (prefix !== lastPrefix) lastItem = prefix ? itemOf(prefix, node) : -1;
       lastPrefix = prefix;
       parent[item] = lastItem;
@@ -59,7 +59,7 @@ export function pathTree(graph: Graph): Tree {
 }
 
 /** Joins each folder that has no page and one child to that child: "java/" and "lang/" become "java/lang/". */
-export function withoutBareFolders(graph: Graph, tree: Tree, top: number): Tree {
+export function collapseFolders(graph: Graph, tree: Tree, top: number): Tree {
   const { firstChild, nextSibling } = tree;
   const bare = (item: number) => item >= graph.size && item !== top && nextSibling[firstChild[item]] < 0;
   const parent = tree.parent.slice();

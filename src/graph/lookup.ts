@@ -6,10 +6,10 @@ import { printable } from "../util/text.js";
 import { decoded, lastSegment, relativeTo } from "./address.js";
 
 const MAX_MATCHES = 5;
-const MIN_LIKENESS = 0.4;
+const MIN_SIMILARITY = 0.4;
 
-/** The URLs that a person may mean: the text itself, a path from the start, or an address without its scheme. */
-export function readings(graph: Graph, text: string): string[] {
+/** The URLs that a user's text may mean: the text itself, a path from the start URL, or a URL without its scheme. */
+export function candidateUrls(graph: Graph, text: string): string[] {
   const ignored = (graph.info.options.ignoreParam ?? []) as readonly string[];
   const urls = [
     text,
@@ -20,14 +20,14 @@ export function readings(graph: Graph, text: string): string[] {
   return urls.filter((url) => url !== undefined);
 }
 
-/** The node that a person means by this text, or -1. */
+/** Returns the node that a user's text refers to, or -1. */
 export function lookUp(graph: Graph, text: string): number {
-  const nodes = readings(graph, text).map((url) => graph.find(url));
+  const nodes = candidateUrls(graph, text).map((url) => graph.find(url));
   return nodes.find((node) => node >= 0) ?? -1;
 }
 
 /** Scores texts from 0 to 1 by the pairs of letters that they share with this one (Dice's coefficient). */
-function likenessTo(wanted: string): (text: string) => number {
+function similarityTo(wanted: string): (text: string) => number {
   const pairAt = (text: string, at: number) => ((text.charCodeAt(at - 1) & 255) << 8) | (text.charCodeAt(at) & 255);
   const pairs = new Int32Array(1 << 16);
   for (let at = 0; at <= wanted.length; at++) pairs[pairAt(wanted, at)]++;
@@ -39,17 +39,17 @@ function likenessTo(wanted: string): (text: string) => number {
   };
 }
 
-/** The URLs most like this text, best first. The last segment counts most, so a page that has moved is found. */
+/** The URLs most similar to this text, best first. The last segment weighs most, so that a moved page is found. */
 function nearMatches(graph: Graph, text: string): string[] {
   const origin = originOf(graph.info.starts[0] ?? "");
   const plain = (part: string) => decoded(part).toLowerCase();
-  const whole = likenessTo(plain(relativeTo(origin, text)));
-  const last = likenessTo(plain(lastSegment(text)));
+  const whole = similarityTo(plain(relativeTo(origin, text)));
+  const last = similarityTo(plain(lastSegment(text)));
   const best: { node: number; score: number }[] = [];
   for (let node = 0; node < graph.size; node++) {
     const url = graph.url(node);
     const score = 0.4 * whole(plain(relativeTo(origin, url))) + 0.6 * last(plain(lastSegment(url)));
-    if (score <= (best[MAX_MATCHES - 1]?.score ?? MIN_LIKENESS)) continue;
+    if (score <= (best[MAX_MATCHES - 1]?.score ?? MIN_SIMILARITY)) continue;
     best.push({ node, score });
     best.sort((a, b) => b.score - a.score).splice(MAX_MATCHES);
   }
@@ -58,6 +58,6 @@ function nearMatches(graph: Graph, text: string): string[] {
 
 export function unknownUrl(graph: Graph, text: string, code: "BAD_URL" | "BAD_OPTION"): SitetrieError {
   const near = nearMatches(graph, text).map(printable);
-  const help = near.length > 0 ? `Near matches: ${near.join("  ")}` : "The jsonl format lists every URL that it has.";
-  return new SitetrieError(code, `The crawl has no "${printable(text)}". ${help}`);
+  const remedy = near.length > 0 ? `Near matches: ${near.join("  ")}` : "The jsonl format lists all of its URLs.";
+  return new SitetrieError(code, `The crawl has no "${printable(text)}". ${remedy}`);
 }

@@ -1,20 +1,20 @@
 import type { Graph } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 
-/** No part of the site: on another host, of another scheme, or no URL at all. */
+/** Whether a node is outside the site: an external link (requested or not), another scheme, or an invalid URL. */
 export function isOutside(graph: Graph, node: number): boolean {
   const reason = graph.reason(node);
   return reason === "external" || reason === "scheme" || reason === "invalid" || graph.external(node);
 }
 
-/** Answered with HTML. A caller's link source gives no types, and all of its nodes are pages. */
+/** Whether the response was HTML. A caller's source gives no media types, so all of its nodes are pages. */
 export function isPage(graph: Graph, node: number): boolean {
   if (graph.state(node) !== "ok") return false;
   const type = graph.type(node);
   return type === undefined || isHtml(type);
 }
 
-/** "broken: 404", "skipped: robots", or "" for a node that is simply ok. */
+/** Returns a text such as "broken: 404" or "skipped: robots", or "" for a node that is simply ok. */
 export function stateText(graph: Graph, node: number): string {
   const state = graph.state(node);
   const reason = graph.reason(node);
@@ -23,7 +23,7 @@ export function stateText(graph: Graph, node: number): string {
   return cause === undefined ? state : `${state}: ${cause}`;
 }
 
-/** For each node, how many nodes link to it. Reads every link. */
+/** Counts the nodes that link to each node. This reads every link of the graph. */
 export function inboundCounts(graph: Graph): Int32Array {
   const counts = new Int32Array(graph.size);
   for (let node = 0; node < graph.size; node++) {
@@ -34,7 +34,7 @@ export function inboundCounts(graph: Graph): Int32Array {
   return counts;
 }
 
-/** It answered with a `Location`, even if its redirects never end. */
-export function redirects(graph: Graph, node: number): boolean {
+/** Whether the response was a redirect. This includes a node that is `broken` because its redirects never end. */
+export function isRedirectResponse(graph: Graph, node: number): boolean {
   return graph.state(node) === "redirect" || graph.reason(node) === "redirect-loop";
 }

@@ -4,10 +4,10 @@ function hashOf(text: string): number {
   return hash ^ (hash >>> 15);
 }
 
-/** Numbers distinct strings from 0 without keeping them: `textOf` makes one again when it must be compared. */
+/** Numbers distinct strings from 0 without storing them. `textOf` rebuilds a string when it must be compared. */
 export class Numbering {
   size = 0;
-  /** Pairs of a hash and a number plus one. */
+  /** An open-addressing hash table. Each slot is a pair: the hash, and the string's number plus one. */
   #slots = new Int32Array(256);
 
   readonly #textOf: (number: number) => string;
@@ -16,7 +16,7 @@ export class Numbering {
     this.#textOf = textOf;
   }
 
-  /** The number of this text. A new text gets the next one, and `textOf` must know it from then on. */
+  /** Returns the number of a text. A new text gets the next number, and `textOf` must return it from then on. */
   add(text: string): number {
     const hash = hashOf(text);
     const slots = this.#slots;

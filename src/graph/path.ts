@@ -12,11 +12,11 @@ export interface PathStep {
   title?: string;
 }
 
-/** How a visitor gets to a URL. */
+/** The clicks that lead to a URL. */
 export interface ClickPath {
-  /** The URL as the crawl spells it. */
+  /** The URL as it is stored in the crawl. */
   url: string;
-  /** From a start URL to this one in the fewest clicks. Empty when no links lead from a start to it. */
+  /** The shortest path from a start URL to this one. It is empty when there is no such path. */
   steps: PathStep[];
   /** Every node that links or redirects to it, in visiting order. */
   linkedFrom: string[];
@@ -25,15 +25,16 @@ export interface ClickPath {
 export const UNREACHED = -2;
 
 /**
- * For each node the one before it on a shortest way from a start, -1 for a start, or `UNREACHED`. Searches the links
- * afresh, as the parents of a depth-first crawl are not the shortest way, and stops early once it has the `target`.
+ * Returns each node's predecessor on a shortest path from a start URL: -1 for a start URL, or `UNREACHED`. It runs its
+ * own breadth-first search, because the parents of a depth-first crawl do not give shortest paths. The search stops
+ * early when it reaches `target`.
  */
-export function shortestWays(graph: Graph, target?: number): Int32Array {
+export function shortestPathTree(graph: Graph, target?: number): Int32Array {
   const before = new Int32Array(graph.size).fill(UNREACHED);
   const queue = new Int32Array(graph.size);
   let length = 0;
   const reach = (first: number, from: number) => {
-    // The end of a redirect is reached by the same click.
+    // A redirect's target is reached by the same click.
     for (let node = first, last = from; node >= 0 && before[node] === UNREACHED; ) {
       before[node] = last;
       queue[length++] = node;
@@ -48,13 +49,13 @@ export function shortestWays(graph: Graph, target?: number): Int32Array {
   return before;
 }
 
-function shortestWay(graph: Graph, target: number): number[] {
+function shortestPath(graph: Graph, target: number): number[] {
   if (graph.info.starts.some((url) => graph.find(url) === target)) return [target];
-  const before = shortestWays(graph, target);
+  const before = shortestPathTree(graph, target);
   if (before[target] === UNREACHED) return [];
-  const way: number[] = [];
-  for (let node = target; node >= 0; node = before[node]) way.push(node);
-  return way.reverse();
+  const path: number[] = [];
+  for (let node = target; node >= 0; node = before[node]) path.push(node);
+  return path.reverse();
 }
 
 /** Throws `BAD_URL`, with near matches, for a URL that the crawl does not have. */
@@ -62,8 +63,8 @@ export function clickPath(graph: Graph, url: string): ClickPath {
   const target = lookUp(graph, url);
   if (target < 0) throw unknownUrl(graph, url, "BAD_URL");
   let clicks = 0;
-  const steps = shortestWay(graph, target).map((node, at, way): PathStep => {
-    if (at > 0 && graph.state(way[at - 1]) !== "redirect") clicks++;
+  const steps = shortestPath(graph, target).map((node, at, path): PathStep => {
+    if (at > 0 && graph.state(path[at - 1]) !== "redirect") clicks++;
     const status = graph.status(node);
     const reason = graph.reason(node);
     const { title } = graph.facts(node);

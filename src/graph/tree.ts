@@ -28,7 +28,7 @@ export class Tree {
     this.firstRoot = firstRoot;
   }
 
-  /** Every item under `top`, itself included, or of the whole forest for -1. Parents come first. */
+  /** Lists `top` and all its descendants, parents first. With -1 it lists the whole forest. */
   preorder(top = -1): Int32Array {
     const items = new Int32Array(this.parent.length);
     let length = 0;
@@ -45,7 +45,7 @@ export class Tree {
   }
 }
 
-/** Each node under the page that first discovered it. */
+/** Builds the tree in which each node's parent is the page that first discovered it. */
 export function linkTree(graph: Graph): Tree {
   const parent = new Int32Array(graph.size);
   for (let node = 0; node < graph.size; node++) parent[node] = graph.parent(node);

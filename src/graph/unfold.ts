@@ -2,70 +2,70 @@ import type { View } from "./view.js";
 
 /** A part must be this many times the size of one a level higher to be shown before it. */
 const LEVEL_FACTOR = 2.5;
-/** A part opens for its subparts when they hold this share of it. */
-const MIN_NESTED = 0.25;
-/** A child with this share of its parent tells nothing new, and is no reason to open the parent. */
-const NEARLY_ALL = 0.7;
+/** A part is opened when its subsections hold at least this share of its nodes. */
+const MIN_NESTED_SHARE = 0.25;
+/** A child with this share of its parent's nodes adds no information, so the parent is not opened for it. */
+const DOMINANT_SHARE = 0.7;
 /** A picture with fewer folded sections than this has room for samples of their pages. */
 const FEW_SECTIONS = 6;
 const MAX_TRUNK_LENGTH = 4;
 const TRUNK_SHARE = 0.95;
 
 /**
- * Chooses the items that get a box. An item that is shown is closed, and stands for its subtree, or open: then its
- * children that are not shown share one box. Index `size` of each array is an open item above the roots.
+ * Chooses the items that get a box. A shown item is either shut, and stands for its whole subtree, or open, in which
+ * case its hidden children share one box. Index `superRoot` of each array is a virtual open item above the roots.
  */
 export class Unfolding {
   readonly shown: Uint8Array;
   readonly open: Uint8Array;
-  /** How many children are not shown. */
+  /** For each item, the number of its children that are not shown. */
   readonly hidden: Int32Array;
-  readonly above: number;
+  readonly superRoot: number;
   #boxes = 1;
   readonly #view: View;
-  /** The nodes in each subtree. An item of weight 0 is drawn elsewhere. */
+  /** The number of nodes in each subtree. An item of weight 0 is drawn elsewhere. */
   readonly #weight: Int32Array;
-  /** Among items of one weight, the higher is shown first. */
+  /** Among items of equal weight, the one with the higher rank is shown first. */
   readonly #rank: (item: number) => number;
-  readonly #most: number;
+  readonly #maxBoxes: number;
 
-  constructor(view: View, weight: Int32Array, rank: (item: number) => number, most: number) {
+  constructor(view: View, weight: Int32Array, rank: (item: number) => number, maxBoxes: number) {
     this.#view = view;
     this.#weight = weight;
     this.#rank = rank;
-    this.#most = most;
-    this.above = view.tree.parent.length;
-    this.shown = new Uint8Array(this.above + 1);
-    this.open = new Uint8Array(this.above + 1);
-    this.hidden = new Int32Array(this.above + 1);
+    this.#maxBoxes = maxBoxes;
+    this.superRoot = view.tree.parent.length;
+    this.shown = new Uint8Array(this.superRoot + 1);
+    this.open = new Uint8Array(this.superRoot + 1);
+    this.hidden = new Int32Array(this.superRoot + 1);
     const items = view.items.filter((item) => weight[item] > 0);
     for (const item of items) this.hidden[this.parentOf(item)]++;
-    this.shown[this.above] = this.open[this.above] = 1;
-    if (items.length <= most) {
+    this.shown[this.superRoot] = this.open[this.superRoot] = 1;
+    if (items.length <= maxBoxes) {
       for (const item of items) this.#show(item);
       return;
     }
     const trunk = this.#showTrunk();
-    // The pages beside the sections (about, contact) say what a site is, however small they are.
+    // Single pages next to the sections, such as "about" and "contact", say what a site is, so a few are shown.
     const beside = this.hiddenUnder(trunk[trunk.length - 1]).filter((item) => weight[item] === 1);
-    for (const item of beside.subarray(0, Math.floor(most / 16))) this.#show(item);
+    for (const item of beside.subarray(0, Math.floor(maxBoxes / 16))) this.#show(item);
     this.#showSections(items, trunk);
     this.#showPages(items);
   }
 
   parentOf(item: number): number {
     const parent = item === this.#view.top ? -1 : this.#view.tree.parent[item];
-    return parent < 0 ? this.above : parent;
+    return parent < 0 ? this.superRoot : parent;
   }
 
-  /** Largest first. */
+  /** Returns the hidden children of an item, largest first. */
   hiddenUnder(parent: number): Int32Array {
     const { tree, top } = this.#view;
     const weight = this.#weight;
     const rank = this.#rank;
-    if (parent === this.above && top >= 0) return Int32Array.from(this.shown[top] ? [] : [top]);
+    if (parent === this.superRoot && top >= 0) return Int32Array.from(this.shown[top] ? [] : [top]);
     const children = new Int32Array(this.hidden[parent]);
-    let item = parent === this.above ? tree.firstRoot : tree.firstChild[parent];
+    let item = parent === this.superRoot ? tree.firstRoot : tree.firstChild[parent];
     for (let length = 0; item >= 0; item = tree.nextSibling[item]) {
       if (weight[item] > 0 && !this.shown[item]) children[length++] = item;
     }
@@ -76,17 +76,17 @@ export class Unfolding {
   #show(item: number): void {
     const parent = this.parentOf(item);
     if (this.shown[item] || !this.shown[parent]) return;
-    // Opening makes the shared box, and the last child takes its place.
+    // Opening a parent adds the shared box. The last hidden child replaces that box, and so costs nothing.
     const cost = (this.open[parent] ? 0 : 1) + (this.hidden[parent] > 1 ? 1 : 0);
-    if (this.#boxes + cost > this.#most) return;
+    if (this.#boxes + cost > this.#maxBoxes) return;
     this.#boxes += cost;
     this.shown[item] = this.open[parent] = 1;
     if (--this.hidden[parent] === 1) this.#show(this.hiddenUnder(parent)[0]);
   }
 
-  /** The largest root, and the redirects or folders such as "en/" that lead from it to where the site branches. */
+  /** Shows the largest root, and the redirects or folders such as "en/" between it and where the site branches. */
   #showTrunk(): number[] {
-    const trunk = [this.hiddenUnder(this.above)[0]];
+    const trunk = [this.hiddenUnder(this.superRoot)[0]];
     for (let item = trunk[0]; trunk.length < MAX_TRUNK_LENGTH; ) {
       const [child] = this.hiddenUnder(item);
       if (child === undefined || this.#weight[child] < TRUNK_SHARE * this.#weight[item]) break;
@@ -98,55 +98,58 @@ export class Unfolding {
   }
 
   #showSections(items: Int32Array, trunk: readonly number[]): void {
-    const { above } = this;
+    const { superRoot } = this;
     const weight = this.#weight;
-    const deepest = Math.max(4, this.#most / 25);
-    const level = new Int32Array(above + 1);
-    const nested = new Int32Array(above + 1);
+    const deepest = Math.max(4, this.#maxBoxes / 25);
+    const level = new Int32Array(superRoot + 1);
+    const nested = new Int32Array(superRoot + 1);
     for (const item of items) {
       level[item] = trunk.includes(item) ? 1 : level[this.parentOf(item)] + 1;
       if (weight[item] > 1) nested[this.parentOf(item)] += weight[item];
     }
-    const main = new Int32Array(above + 1).fill(-1);
-    const total = nested[above];
+    const main = new Int32Array(superRoot + 1).fill(-1);
+    const total = nested[superRoot];
     const sections = items.filter((item) => {
       const parent = this.parentOf(item);
       if (weight[item] === 1 || level[item] > deepest) return false;
       if (level[item] <= 2) return true;
-      if (weight[item] >= NEARLY_ALL * weight[parent]) {
+      if (weight[item] >= DOMINANT_SHARE * weight[parent]) {
         main[parent] = item;
         return false;
       }
-      // Small parts wait until the largest that is left has been opened.
-      return nested[parent] >= MIN_NESTED * weight[parent] && weight[item] * this.#most >= total;
+      // Small parts are left for `#showPages`, which opens the largest remaining part first.
+      return nested[parent] >= MIN_NESTED_SHARE * weight[parent] && weight[item] * this.#maxBoxes >= total;
     });
-    const claim = (item: number) => Math.log(weight[item]) - level[item] * Math.log(LEVEL_FACTOR);
-    const siblings = new Int32Array(above + 1);
-    for (const item of sections.sort((a, b) => claim(b) - claim(a) || a - b)) {
+    const priority = (item: number) => Math.log(weight[item]) - level[item] * Math.log(LEVEL_FACTOR);
+    const siblings = new Int32Array(superRoot + 1);
+    for (const item of sections.sort((a, b) => priority(b) - priority(a) || a - b)) {
       // A long tail of small sections would take all the room, and make one tall column.
-      if (++siblings[this.parentOf(item)] > Math.max(24, this.#most / 3)) continue;
-      const way = [item];
-      while (!this.shown[this.parentOf(way[0])]) way.unshift(this.parentOf(way[0]));
-      if (way.length > 1 && (this.#boxes + 3 * way.length > this.#most || weight[item] * this.#most < 2 * total))
+      if (++siblings[this.parentOf(item)] > Math.max(24, this.#maxBoxes / 3)) continue;
+      const path = [item];
+      while (!this.shown[this.parentOf(path[0])]) path.unshift(this.parentOf(path[0]));
+      if (
+        path.length > 1 &&
+        (this.#boxes + 3 * path.length > this.#maxBoxes || weight[item] * this.#maxBoxes < 2 * total)
+      )
         continue;
-      for (const step of way) {
+      for (const step of path) {
         if (main[this.parentOf(step)] >= 0) this.#show(main[this.parentOf(step)]);
         this.#show(step);
       }
     }
   }
 
-  /** Opens the largest parts that are left. One that does not fit stays shut, unless there is little else to see. */
+  /** Opens the largest remaining parts. A part that does not fit stays shut, unless there is little else to show. */
   #showPages(items: Int32Array): void {
-    const left = new Int32Array(this.above + 1);
+    const left = new Int32Array(this.superRoot + 1);
     for (const item of items) if (!this.shown[item]) left[this.parentOf(item)] += this.#weight[item];
-    const shut = [this.above, ...items.filter((item) => this.shown[item])].filter((item) => left[item] > 0);
+    const shut = [this.superRoot, ...items.filter((item) => this.shown[item])].filter((item) => left[item] > 0);
     let total = shut.reduce((sum, item) => sum + left[item], 0);
     shut.sort((a, b) => left[b] - left[a] || a - b);
     const few = shut.filter((item) => !this.open[item]).length < FEW_SECTIONS;
-    const sample = few || this.#view.top >= 0 || left[shut[0]] >= NEARLY_ALL * total;
+    const sample = few || this.#view.top >= 0 || left[shut[0]] >= DOMINANT_SHARE * total;
     for (const parent of shut) {
-      const room = this.#most - this.#boxes;
+      const room = this.#maxBoxes - this.#boxes;
       const fits = this.hidden[parent] - this.open[parent] <= room;
       if (!fits && !sample) return;
       const share = fits ? this.hidden[parent] : Math.floor((room * left[parent]) / total / (shut.length > 1 ? 2 : 1));

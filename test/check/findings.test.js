@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { brief, briefly, checked, folder } from "../support/check.js";
 import { anchors, redirect, scratch, serve } from "../support/site.js";
 
-test("every kind of asset is checked, at its own place", async () => {
+test("every kind of asset is checked, at its own position", async () => {
   const root = folder({
     "index.html": `<link rel="stylesheet" href="a.css"><script src="1"></script>
 <video src="2" poster="3"><source src="4"></video>
@@ -34,7 +34,7 @@ test("fragments are found as a browser finds them", async () => {
   expect(found[2].suggestion).toBe("#é");
 });
 
-test("a fragment is carried through a redirect, unless that has its own", async () => {
+test("a fragment is carried through a redirect, unless the Location has its own", async () => {
   const { origin } = await serve({
     "/": ["/plain#here", "/plain#no", "/own#no", "/wrong#here"],
     "/plain": redirect("/new"),
@@ -59,7 +59,7 @@ test("each link follows 20 redirects, whichever link entered the chain first", a
   expect(found.map(({ line, reason }) => `${line} ${reason}`)).toEqual([2, 3, 5, 6].map((n) => `${n} redirect-loop`));
 });
 
-test("a bad URL without a place is reported too", async () => {
+test("a bad URL without a position is reported too", async () => {
   const { origin } = await serve({ "/": { headers: { refresh: "0; url=/next" }, body: "<p>" } });
   expect((await checked([origin, `${origin}/second`])).found).toEqual([
     { problem: "broken", url: `${origin}/next`, status: 404, reason: "http", page: `${origin}/` },
@@ -67,7 +67,7 @@ test("a bad URL without a place is reported too", async () => {
   ]);
 });
 
-test("outside links are requested once, their fragments are not judged, and blocked is a warning", async () => {
+test("external links are requested once, their fragments are not checked, and blocked is a warning", async () => {
   const other = await serve({ "/fine": "", "/members": { status: 403 } }, { address: "127.0.0.2" });
   const links = ["/fine#any", "/members"].map((path) => other.origin + path);
   const { found, summary } = await checked(folder({ "index.html": links, "b.html": links }), { external: true });
@@ -75,7 +75,7 @@ test("outside links are requested once, their fragments are not judged, and bloc
   expect([summary.verdict, other.log.sort()]).toEqual(["clean", ["/fine", "/members"]]);
 });
 
-test("over HTTP, a near URL of the site is suggested, and no far one", async () => {
+test("over HTTP, only a similar URL of the site is suggested", async () => {
   const pages = ["/docs/install.html", "/docs/page-12.html", "/new/moved.html", "/item?id=1"];
   const bad = ["/Docs/Install.html", "/docs/isntall.html", "/docs/install.md", "/old/moved.html"];
   const { origin } = await serve({
@@ -115,7 +115,7 @@ describe("a baseline", () => {
   }
 
   test("survives shifted lines and another port, and a further link to a known target is new", async () => {
-    const before = await serve({ "/": ["/gone", "#no", "/a", "/mended"], "/a": ["/a", "/lost"] });
+    const before = await serve({ "/": ["/gone", "#no", "/a", "/fixed"], "/a": ["/a", "/lost"] });
     const baseline = await baselineOf(before.origin);
     const after = await serve({ "/": ["/a", "/a", "#no", "/gone", "/lost"], "/a": ["/lost", "/lost"] });
     const { found, summary } = await checked(after.origin, { baseline });
@@ -123,7 +123,7 @@ describe("a baseline", () => {
     expect(summary).toMatchObject({ known: 3, mended: 1, verdict: "failed" });
   });
 
-  test("survives another checkout, base URL and address of a page", async () => {
+  test("survives another checkout, base URL and URL of a page", async () => {
     const page = ["gone", "#no"];
     const baseline = await baselineOf(folder({ "index.html": ["a?x", "b/"], "a.html": page, "b/index.html": page }));
     const moved = folder({ "index.html": ["b/index.html", "a.html"], "a.html": page, "b/index.html": page });
@@ -143,7 +143,7 @@ describe("a baseline", () => {
 
   test.each([
     [undefined, /no such file/],
-    [`${line}\n${line.slice(0, 30)}`, /line 2, is not one whole JSON object/],
+    [`${line}\n${line.slice(0, 30)}`, /line 2, is not a complete JSON object/],
     ['{"url":"http://h/","state":"ok"}', /line 1, has no "problem"/],
     ["<<<<<<< ours", /merge conflict/],
   ])("that is bad is refused before any request: %s", async (content, message) => {
@@ -165,7 +165,7 @@ describe("a baseline", () => {
 });
 
 describe("a stored check", () => {
-  test("gives its findings without the network, says that they are old, and is renewed by refresh", async () => {
+  test("gives its findings without the network, says that they are old, and is updated by refresh", async () => {
     const routes = { "/": { headers: { etag: '"1"' }, body: anchors("/a#x", "/gone") }, "/a": '<p id="x">' };
     const { origin, log } = await serve((path, request) =>
       request.headers["if-none-match"] ? { status: 304 } : routes[path],
@@ -187,7 +187,7 @@ describe("a stored check", () => {
     expect(await briefly(origin, { ...options, refresh: true })).toEqual(["/a#x in /:1", "/gone in /:2"]);
   });
 
-  test("that was interrupted is incomplete, and goes on", async () => {
+  test("that was interrupted is incomplete, and can be resumed", async () => {
     const stopper = new AbortController();
     const slow = () => (stopper.signal.aborted ? ["/gone"] : (stopper.abort() ?? null));
     const { origin } = await serve({ "/": ["/slow#x"], "/slow": slow });
@@ -199,7 +199,7 @@ describe("a stored check", () => {
     expect(await briefly(origin, { db })).toEqual(["/slow#x in /:1", "/gone in /slow:1"]);
   });
 
-  test("is not made of a plain crawl", async () => {
+  test("cannot be made from a plain crawl", async () => {
     const { origin } = await serve({ "/": ["/gone"] });
     const db = join(scratch(), "site.db");
     const site = await crawl(origin, { db, assets: true });

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { brief, briefly, checked, folder, HOST } from "../support/check.js";
 import { records, scratch, serve, sitetrie, web } from "../support/site.js";
 
-test("a folder answers as a static host does", async () => {
+test("a folder responds like a static host", async () => {
   const good = ["/about", "about.html?x=1", "docs", "/docs/", "a b/caf%C3%A9 100%25.html", "a%20b//caf%c3%a9 100%25"];
   const bad = ["/About.html", "/about/", "/DOCS/", "/empty/", "/docs%2Findex.html", "/about.html/x"];
   const root = folder({
@@ -61,21 +61,21 @@ test("pages that nothing links to are checked, and listed as orphans", async () 
   const { found, orphans } = await checked(root);
   expect(orphans).toEqual([`${HOST}/lost/`, `${HOST}/z%20%231%3F.html`]);
   expect(found).toMatchObject([{ url: `${HOST}/gone`, orphan: true, file: expect.stringMatching(/z #1\?\.html$/) }]);
-  // Behind a limit, a page that was not reached is no orphan.
+  // A page that a limit kept the crawl from reaching is not an orphan.
   expect((await checked(root, { depth: 0 })).summary).toMatchObject({ orphans: 0, verdict: "incomplete" });
 });
 
-test("a folder without an index is checked whole, and a link to its root is broken", async () => {
+test("a folder without an index is checked completely, and a link to its root is broken", async () => {
   const root = folder({ "a/deep.html": ["gone"], "top.html": ["/"] });
   expect(await briefly(pathToFileURL(root))).toEqual(["/ in /top.html:1", "/a/gone in /a/deep.html:1"]);
 });
 
-test("a file with several addresses is reported once", async () => {
+test("a file with several URLs is reported once", async () => {
   const files = { "index.html": ["index.html", "a", "a.html", "a.html?x", "#no"], "a.html": ["gone"] };
   expect(await briefly(folder(files))).toEqual(["/#no in /:5", "/gone in /a:1"]);
 });
 
-test("with baseUrl, absolute links to the folder are checked in it, and its neighbours are outside", async () => {
+test("with baseUrl, absolute links to the folder are checked in it, and its neighbours are external", async () => {
   const { origin, log } = await serve({ "/other/": ["never"] });
   const links = ["/docs/a.html#x", "/docs", "/docs/gone", "/other/", "/docs-old/"].map((path) => origin + path);
   const root = folder({ "index.html": [...links, links[0].replace("http:", "https:")], "a.html": '<p id="x">' });
@@ -107,16 +107,16 @@ test("the sitemap of a folder is read from the disk", async () => {
   ]);
 });
 
-test("a large file is read to its end, or cut at maxBody with a gap", async () => {
+test("a large file is read to its end, or truncated at maxBody with a gap", async () => {
   const root = folder({
     "index.html": `<a href="#end"></a>${"<p>some text</p>\n".repeat(1e5)}<a id="end" href="gone">`,
   });
   expect(await briefly(root)).toEqual(["/gone in /:100001"]);
-  const cut = await checked(root, { maxBody: "1MB" });
-  expect([cut.found, cut.summary.gaps]).toEqual([[], [{ reason: "too-large", count: 1, url: `${HOST}/` }]]);
+  const truncated = await checked(root, { maxBody: "1MB" });
+  expect([truncated.found, truncated.summary.gaps]).toEqual([[], [{ reason: "too-large", count: 1, url: `${HOST}/` }]]);
 });
 
-test("threads give the same answer", async () => {
+test("threads give the same result", async () => {
   const pages = Object.entries(web(1500, 3)).map(([path, links], at) => [
     `${path.slice(1) || "index"}.html`,
     at % 50 === 0 ? [...links, `gone${at}`, "/p7#no"] : links,
@@ -149,7 +149,7 @@ test.each([
   expect(stderr).toMatch(message);
 });
 
-test("a stored check of a folder never outlives a change to its files", async () => {
+test("a stored check of a folder is replaced when its files change", async () => {
   const root = folder({ "index.html": '<img src="a.png"><a href="b.html#x">', "a.png": "", "b.html": '<p id="x">' });
   const notes = [];
   const options = { db: join(scratch(), "check.db"), onNote: (note) => notes.push(note) };
@@ -170,8 +170,11 @@ test("a stored check of a folder never outlives a change to its files", async ()
 test.each([
   ["depth", { depth: 0 }],
   ["limit", { maxPages: 1 }],
-])("a folder whose orphans a cut hides is incomplete, though the cut URL is ignored: %s", async (reason, cut) => {
-  const root = folder({ "index.html": ["a.html"], "a.html": "", "orphan.html": ["gone"] });
-  const { summary } = await checked(root, { ...cut, ignore: "/a.html" });
-  expect([summary.verdict, summary.gaps]).toEqual(["incomplete", [{ reason, count: 1, url: `${HOST}/a.html` }]]);
-});
+])(
+  "a folder whose orphans a limit hides is incomplete, even if the skipped URL is ignored: %s",
+  async (reason, limit) => {
+    const root = folder({ "index.html": ["a.html"], "a.html": "", "orphan.html": ["gone"] });
+    const { summary } = await checked(root, { ...limit, ignore: "/a.html" });
+    expect([summary.verdict, summary.gaps]).toEqual(["incomplete", [{ reason, count: 1, url: `${HOST}/a.html` }]]);
+  },
+);

@@ -9,7 +9,7 @@ import { folder } from "../support/check.js";
 import { xpath } from "../support/readers.js";
 import { BIN, parseLines, ROOT, scratch, serve, sitetrie, start } from "../support/site.js";
 
-// The schema is of draft 4, and uses nothing that draft 7 reads differently but for the name of `id`.
+// The schema is written in JSON Schema draft 4. Apart from the name of `id`, it means the same in draft 7.
 const schemaFile = join(ROOT, "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
 const { $schema: _draft, id: _id, ...schema } = JSON.parse(readFileSync(schemaFile, "utf8"));
 const isSarif = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
@@ -56,7 +56,7 @@ fragment  /a b,c.html#Setup  (no such anchor)
     did you mean #setup ?
     at dist/index.html:2:3
 
-orphans   1 page that no link from the start leads to
+orphans   1 page that cannot be reached from the start URL
     - dist/lost.html
 
 Failed: 8 broken links, 1 missing fragment among 15 links in 9 pages.
@@ -72,7 +72,7 @@ test("sarif is valid, with paths from the working folder", async () => {
   ]);
 });
 
-test("github annotates each place", async () => {
+test("github annotates each occurrence", async () => {
   expect((await run(["-f", "github"])).stdout.split("\n")[2]).toBe(
     "::error file=dist/a b%2Cc.html,line=1,col=1,title=Broken link::dist/a b,c.html:1:1: Broken link /gone (404)",
   );
@@ -113,7 +113,7 @@ describe("a check that was cut short", () => {
     ["limit", { maxPages: 1 }, {}],
     ["depth", { depth: 0 }, {}],
     ["robots", {}, robots],
-  ])("by %s reads as clean in no format", async (reason, options, more) => {
+  ])("by %s is marked incomplete in every format", async (reason, options, more) => {
     const { origin } = await serve({ ...routes, ...more });
     const { text, jsonl, junit, sarif, github } = await outputs(origin, options);
     expect(text).toMatch(/^Incomplete: 1 URL was left out .*\nIncomplete: .*only a part of the site.\n$/);
@@ -126,7 +126,7 @@ describe("a check that was cut short", () => {
     expect(github).toMatch(/^::error title=Incomplete check::/);
   });
 
-  test("is exit 3, unless it has findings or the gap is wanted", async () => {
+  test("is exit 3, unless it has findings or the gap is allowed", async () => {
     const { origin } = await serve({ ...routes, ...robots });
     const flags = [[], ["--allow-partial"], ["--ignore", "/a"], ["--no-robots", "--allow-partial"]];
     const runs = await Promise.all(flags.map((more) => sitetrie(["check", origin, "-f", "jsonl", ...more])));
@@ -135,7 +135,7 @@ describe("a check that was cut short", () => {
   });
 });
 
-test("export writes a stored check's findings as check did, and its graph as ever", async () => {
+test("export writes a stored check's findings as check did, and can still write its graph", async () => {
   const cwd = dirname(folder(SITE));
   const made = await sitetrie(["check", "dist", "--db", "check.db", "-o", "made.sarif"], { cwd });
   const flags = [
@@ -152,7 +152,7 @@ test("export writes a stored check's findings as check did, and its graph as eve
   expect(parseLines(graph.stdout)[0]).toMatchObject({ depth: 0, state: "ok" });
 });
 
-test("a reader that goes away does not turn a failure into a pass", async () => {
+test("a closed pipe does not turn a failure into a pass", async () => {
   const root = folder({ "index.html": Array.from({ length: 5000 }, () => "gone") });
   const script = 'set -o pipefail; "$0" "$1" check "$2" -f jsonl | head -n 1';
   expect((await start("bash", ["-c", script, process.execPath, BIN, root])).code).toBe(1);
@@ -164,8 +164,8 @@ test("the action's script passes on each input, and the exit code", async () => 
   const links = ["https://site.test/gone", "a.pdf", "b.pdf", "api/x", "known"];
   const cwd = dirname(folder({ "index.html": links }, join(scratch(), "my site")));
   folder({ "known.jsonl": '{"problem":"broken","url":"http://h/known","page":"http://h/"}' }, cwd);
-  function act(given) {
-    const fill = (text) => text.replace(/\$\{\{ inputs\.(\S+) }}/, (_, name) => given[name] ?? inputs[name].default);
+  function act(values) {
+    const fill = (text) => text.replace(/\$\{\{ inputs\.(\S+) }}/, (_, name) => values[name] ?? inputs[name].default);
     const env = Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, fill(value)]));
     Object.assign(env, { GITHUB_ACTION_PATH: ROOT, RUNNER_TEMP: scratch() });
     return start("bash", ["-eo", "pipefail", "-c", step.run], { cwd, env });

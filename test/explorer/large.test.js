@@ -56,7 +56,7 @@ inBrowser("the explorer of a large site", (open) => {
     expect(await details(page).innerText()).toContain("100 links folded away");
   });
 
-  test("past the most links, cuts the longest lists and keeps the links to what is broken", async () => {
+  test("past the link limit, truncates the longest lists and keeps the links to what is broken", async () => {
     const graph = graphOf({ "/": [...range(50, (at) => `/${at}`), "/gone"], "/7": ["/", "/8"], "/gone": GONE });
     const page = await open(await joined(explorerPage(graph, undefined, { ...LIMITS, links: 5 })));
     expect(await page.getByRole("note").innerText()).toContain("52 of 52 nodes and 5 of 53 links");
@@ -70,7 +70,7 @@ inBrowser("the explorer of a large site", (open) => {
     const chain = range(80, (at) => [`/chain/${at}`, [`/chain/${at + 1}`, `https://host${at}.test/`]]);
     const orphans = range(30, (at) => [`/lost/${at}`, { orphan: true, links: [] }]);
     const graph = graphOf({ "/": ["/chain/0"], ...Object.fromEntries([...chain, ...orphans]), "/chain/80": GONE });
-    for (const limit of [{ nodes: 40 }, { letters: 800 }]) {
+    for (const limit of [{ nodes: 40 }, { urlLength: 800 }]) {
       const page = await open(await joined(explorerPage(graph, undefined, { ...LIMITS, ...limit })));
       const size = (name) => Number(/(\d+) nodes?/.exec(name)?.[1] ?? 1);
       const total = async () => (await boxes(page, 1)).reduce((sum, name) => sum + size(name), 0);

@@ -29,7 +29,7 @@ inBrowser("the explorer", (open) => {
     ({ origin, html } = await htmlOfPages(PAGES, { sitemap: true }));
   });
 
-  test("sums up the site, and lists what a figure counts", async () => {
+  test("summarises the site, and lists what a figure counts", async () => {
     const page = await open(html);
     const text = async (name) => (await page.getByRole("region", { name }).innerText()).replace(/\s+/g, " ");
     expect(await page.locator(".figures > *").allTextContents()).toEqual([
@@ -40,7 +40,7 @@ inBrowser("the explorer", (open) => {
     ]);
     expect(await text("States")).toContain("68 ok, 2 redirect, 1 broken, 1 blocked, 3 skipped");
     expect(await text("Types")).toMatch(/text\/html \d+ text\/css 1$/);
-    expect(await text("Outside hosts")).toMatch(/1 other.example 2$/);
+    expect(await text("External hosts")).toMatch(/1 other.example 2$/);
     expect(await text("Most linked")).toMatch(/^most linked \/ 64 \/docs\/gone 2 /i);
     expect(await listed(page, "Redirect chains")).toEqual(["/old", "/older", "/new"]);
     expect(await listed(page, "Orphans")).toEqual(["/lost"]);
@@ -53,10 +53,10 @@ inBrowser("the explorer", (open) => {
     await soon(() => rows(page)).toEqual(["https://other.example/a", "https://other.example/b"]);
   });
 
-  test("takes a text that is no URL for neither a host nor a link", async () => {
+  test("treats an invalid URL as neither a host nor a link", async () => {
     const tab = await open((await htmlOfPages({ "/": page("Home", "http://[bad/a", "https://other.example/") })).html);
-    expect(await tab.getByRole("region", { name: "Outside hosts" }).innerText()).toMatch(
-      /^outside hosts\s+1\s+other.example\s+1$/i,
+    expect(await tab.getByRole("region", { name: "External hosts" }).innerText()).toMatch(
+      /^external hosts\s+1\s+other.example\s+1$/i,
     );
     await tab.getByRole("searchbox").fill("bad");
     await tab.keyboard.press("Enter");
@@ -196,7 +196,7 @@ inBrowser("the explorer", (open) => {
     }
   });
 
-  test("follows the system's light or dark, on the map too, and can be switched", async () => {
+  test("follows the system's light or dark theme, on the map too, and can be switched", async () => {
     const page = await open(html, { colorScheme: "dark" });
     const red = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
     const dark = await picture(page);

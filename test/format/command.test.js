@@ -27,12 +27,12 @@ async function crawled(links) {
   return site;
 }
 
-test.for(["bfs", "dfs"])("path gives the fewest clicks after a %s crawl, and who links there", async (order) => {
+test.for(["bfs", "dfs"])("path gives the fewest clicks after a %s crawl, and the linking pages", async (order) => {
   const { origin, db } = await stored("--order", order);
   const { code, stdout } = await sitetrie(["path", db, "/docs/install.html#top"]);
-  const [way, from] = stdout.replaceAll(origin, "").split("\n\n");
+  const [path, from] = stdout.replaceAll(origin, "").split("\n\n");
   expect(code).toBe(0);
-  expect(way).toBe(`2 clicks from the start:
+  expect(path).toBe(`2 clicks from the start:
   0  /  Home
   1  /old  (redirect: 301)
   1  /docs/new  New \\u001b[2J
@@ -47,7 +47,7 @@ test("path offers near matches for an unknown URL", async () => {
   expect(stderr).toContain(`Near matches: ${origin}/docs/install.html\n`);
 });
 
-test("site.path answers as data", async () => {
+test("site.path returns the path as data", async () => {
   const site = await crawled({ [`${H}/`]: [`${H}/a`], [`${H}/a`]: [`${H}/`] });
   expect(site.path("h/")).toEqual({
     url: `${H}/`,

@@ -33,7 +33,7 @@ describe("a small site", () => {
     expect(caption).toMatch(/redirect broken outside/);
   });
 
-  test("marks where a start URL lands, dashes a redirect loop, and does not link a text that is no URL", (context) => {
+  test("marks the resolved start URL, dashes a redirect loop, and does not link an invalid URL", (context) => {
     const looping = (to) => ({ state: "broken", status: 302, reason: "redirect-loop", links: [to] });
     const site = graphOf({
       "/old": { state: "redirect", status: 301, links: ["/home"] },
@@ -53,13 +53,13 @@ describe("a small site", () => {
     expect(boxes.filter((box) => !box.URL).map((box) => box.words)).toEqual(["[bad"]);
   });
 
-  test("has an id of its own for each box", (context) => {
+  test("has a unique id for each box", (context) => {
     const site = graphOf({ "/": ["/a/x.y", "/b/x.y", "/x_y_2", "/x-y", "/Node", "/1st", "/%E6%97%A5", "/%E6%9C%AC"] });
     const ids = draw(context, site).boxes.map((box) => box.name);
     expect(ids).toEqual(["h", "x_y", "x_y_2", "x_y_2_2", "x_y_3", "Node", "1st", "日", "本"]);
   });
 
-  test("places its boxes itself when it is a long chain with a menu", async (context) => {
+  test("gets a fixed layout when it is a long chain with a menu", async (context) => {
     const book = graphOf(Object.fromEntries(range(99, (at) => [`/${at}`, ["/0", "/1", "/2", `/${at + 1}`]])));
     expect(text(book, "dot")).toContain("layout=nop2");
     expect(text(SIX, "dot")).not.toContain("layout=");

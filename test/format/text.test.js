@@ -74,7 +74,7 @@ describe("tree", () => {
   });
 });
 
-test("list has the visited nodes alone", () => {
+test("list has only the visited nodes", () => {
   expect(lines(MIXED, "list")).toEqual(["/", "/old", "/gone", "/a.css", "/docs/new.html"].map((path) => H + path));
 });
 
@@ -87,7 +87,7 @@ test("jsonl is the records, with their fields in order", () => {
 });
 
 test.for(["tree", "list", "jsonl", "csv", "dot", "graphml", "mermaid", "sitemap"])(
-  "%s holds nothing that a terminal obeys",
+  "%s contains no terminal control characters",
   (name) => {
     for (const options of [{ maxNodes: 0, links: true, edges: true }, { maxNodes: 60 }]) {
       expect(text(hostile(), name, { ...options, title: HOSTILE.join("") })).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
@@ -131,7 +131,7 @@ describe("sitemap", () => {
   const filesOf = (graph) =>
     Array.from(sitemapFiles(graph, "map.xml"), (file) => [file.name, [...file.chunks].join("")]);
 
-  test("lists indexable pages alone", (context) => {
+  test("lists only indexable pages", (context) => {
     const site = graphOf({
       "/": ["/a?x&y", "/no", "/copy", "/self", "/gone", "/moved", "/a.pdf", "http://o/", `/${"x".repeat(2048)}`],
       "/a?x&y": { lastModified: "Wed, 21 Oct 2015 07:28:00 GMT" },

@@ -10,7 +10,7 @@ async function keep(start, options) {
   return db;
 }
 
-/** The files of one site with the pages `before`, and then with `edits` made to them. */
+/** Crawls a site with the pages `before`, applies `edits`, and crawls it again. It returns both files. */
 async function twice(before, edits, first = {}, second = first) {
   const pages = { ...before };
   const { origin } = await serve(pages);
@@ -20,7 +20,7 @@ async function twice(before, edits, first = {}, second = first) {
   return { origin, files };
 }
 
-/** Each change as "kind path", and a broken one with its pages after "<". */
+/** Lists each change as "kind path". A broken URL is followed by "<" and the pages that link to it. */
 async function compare(files) {
   const diff = await diffCrawls(...files);
   const short = (url) => url.replace(/^\w+:\/\/[^/]*/, "");
@@ -114,15 +114,15 @@ test("the exit code follows --fail-on, and bad input is exit 2", async () => {
     [[...files, "-f", "text", "-o", files[0]], 2, /is a crawl file/],
     [[files[0], text], 2, /not a crawl file/],
   ];
-  for (const [args, code, said] of cases) {
+  for (const [args, code, printed] of cases) {
     const run = await sitetrie(["diff", ...args]);
-    expect([run.code, run.stdout + run.stderr]).toEqual([code, expect.stringMatching(said)]);
+    expect([run.code, run.stdout + run.stderr]).toEqual([code, expect.stringMatching(printed)]);
   }
 });
 
 test.each([
   ["a new dead link is broken, not added", { "/": [] }, { "/": ["/x"] }, ["broken /x < /"]],
-  ["a dead link that is taken out is mended", { "/": ["/x"] }, { "/": [] }, ["mended /x"]],
+  ["a dead link that is removed is mended", { "/": ["/x"] }, { "/": [] }, ["mended /x"]],
   ["a dead link that stays is no change", { "/": ["/x"] }, { "/x": { status: 410 } }, []],
   ["a dead link that now redirects is mended", { "/": ["/x"] }, { "/x": redirect("/") }, ["mended /x"]],
   [
@@ -144,7 +144,7 @@ test.each([
     ["redirected /r", "redirected /s"],
   ],
   [
-    "a page that robots.txt now bars is removed",
+    "a page that robots.txt now disallows is removed",
     { "/": ["/a"], "/a": [] },
     { "/robots.txt": "User-agent: *\nDisallow: /a" },
     ["removed /a"],
@@ -153,16 +153,16 @@ test.each([
   expect(await compare((await twice(before, edits)).files)).toEqual({ lines, warnings: [] });
 });
 
-test("a page that sinks below --depth has moved", async () => {
+test("a page that falls beyond --depth has moved", async () => {
   const { files } = await twice({ "/": ["/a", "/b"], "/a": ["/b"], "/b": [] }, { "/": ["/a"] }, { depth: 1 });
   expect(await compare(files)).toEqual({ lines: ["moved /b"], warnings: [] });
   expect((await compare(files.reverse())).lines).toEqual(["moved /b"]);
 });
 
-test("an outside link counts only as it breaks or is mended", async () => {
+test("an external link counts only when it breaks or is fixed", async () => {
   const routes = { "/dies": [], "/turns": [], "/new": [], "/old": [] };
-  const outside = await serve(routes, { address: "127.0.0.2" });
-  const links = (last) => ["/dies", "/heals", "/turns", last].map((path) => outside.origin + path);
+  const external = await serve(routes, { address: "127.0.0.2" });
+  const links = (last) => ["/dies", "/heals", "/turns", last].map((path) => external.origin + path);
   const pages = { "/": links("/old") };
   const { origin } = await serve(pages);
   const files = [await keep(origin, { external: true })];
@@ -207,13 +207,13 @@ describe("two origins", () => {
     expect((await sitetrie(["diff", ...files])).stderr).toContain(`Compared by path: ${production.origin} before`);
   });
 
-  test("are those where the starts land, and a link from one to the other is not its page", async () => {
+  test("are those of the resolved start URLs, and a link from one to the other is not its page", async () => {
     const pages = { "/": ["/a", "/r"], "/a": [], "/r": redirect("/a") };
     const production = await serve(pages);
-    const door = await serve({ "/": redirect(production.origin) });
+    const redirector = await serve({ "/": redirect(production.origin) });
     const staging = await serve({ ...pages, "/a": [`${production.origin}/a`] }, { address: "127.0.0.2" });
     for (const external of [false, true]) {
-      const files = [await keep(door.origin, { external }), await keep(staging.origin, { external })];
+      const files = [await keep(redirector.origin, { external }), await keep(staging.origin, { external })];
       expect((await compare(files)).lines).toEqual([]);
       expect((await compare(files.reverse())).lines).toEqual([]);
     }
@@ -238,17 +238,17 @@ describe("a warning", () => {
     const { files } = await twice({ "/": ["/a", "/b"], "/a": [], "/b": [] }, {}, { robots: false }, { maxPages: 2 });
     const run = await sitetrie(["diff", ...files, "-f", "markdown"]);
     expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining("/b` (skipped: limit, was 200)") });
-    for (const said of [run.stdout, run.stderr]) {
-      expect(said).toMatch(/Warning.*with --no-robots and .* without --no-robots/);
-      expect(said).toMatch(/Warning.*without --max-pages and .* with --max-pages 2/);
+    for (const printed of [run.stdout, run.stderr]) {
+      expect(printed).toMatch(/Warning.*with --no-robots and .* without --no-robots/);
+      expect(printed).toMatch(/Warning.*without --max-pages and .* with --max-pages 2/);
     }
   });
 
-  test("does not call a broken page mended when an unfinished crawl has not come to it", async () => {
+  test("does not call a broken page mended when an unfinished crawl has not reached it", async () => {
     const pages = { "/": ["/a"], "/a": ["/gone"] };
     const { origin } = await serve(pages);
     const whole = await keep(origin);
-    const db = join(scratch(), "cut.db");
+    const db = join(scratch(), "unfinished.db");
     const stopper = new AbortController();
     pages["/a"] = () => stopper.abort() ?? null;
     await expect(crawl(origin, { db, signal: stopper.signal })).rejects.toThrow();
@@ -257,14 +257,18 @@ describe("a warning", () => {
 
   test("names a crawl that is unfinished, and one from another start", async () => {
     const source = { "http://h/": ["http://h/a"], "http://h/a": ["http://h/b"] };
-    const db = join(scratch(), "cut.db");
+    const db = join(scratch(), "unfinished.db");
     const stopper = new AbortController();
     await expect(
       crawl("http://h/", { source, db, signal: stopper.signal, onNode: () => stopper.abort() }),
     ).rejects.toThrow();
     const whole = await keep("http://h/", { source });
-    expect((await compare([whole, db])).warnings).toEqual([expect.stringMatching(/cut.db is unfinished.*removed/)]);
-    expect((await compare([db, whole])).warnings).toEqual([expect.stringMatching(/cut.db is unfinished.*added/)]);
+    expect((await compare([whole, db])).warnings).toEqual([
+      expect.stringMatching(/unfinished.db is unfinished.*removed/),
+    ]);
+    expect((await compare([db, whole])).warnings).toEqual([
+      expect.stringMatching(/unfinished.db is unfinished.*added/),
+    ]);
     expect((await compare([whole, await keep("http://h/a", { source })])).warnings.join()).toMatch(/different pages/);
   });
 });

@@ -27,7 +27,7 @@ export async function checked(start, options) {
 
 const pathOf = (url) => url?.replace(/^https?:\/\/[^/]+/, "");
 
-/** "/gone in /a:2" */
+/** Describes a finding in a form such as "/gone in /a:2". */
 export const brief = ({ url, fragment, page, line }) =>
   `${pathOf(url)}${fragment ? `#${fragment}` : ""} in ${pathOf(page)}:${line}`;
 

@@ -48,14 +48,14 @@ export function inBrowser(name, tests) {
       const file = pathToFileURL(join(folder, `${files++}.html`));
       await writeFile(file, html);
       const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, ...options });
-      const faults = [];
-      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-      page.on("pageerror", (error) => faults.push(error.stack));
-      page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-      page.on("request", (request) => request.url() !== file.href && faults.push(`request: ${request.url()}`));
+      const errors = [];
+      page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      page.on("pageerror", (error) => errors.push(error.stack));
+      page.on("dialog", (dialog) => errors.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+      page.on("request", (request) => request.url() !== file.href && errors.push(`request: ${request.url()}`));
       onTestFinished(async () => {
         await page.close();
-        expect(faults).toEqual([]);
+        expect(errors).toEqual([]);
       });
       await page.goto(file.href);
       if (options?.javaScriptEnabled !== false)
@@ -68,7 +68,7 @@ export function inBrowser(name, tests) {
 /** Waits until what `read` gives passes the check that follows. */
 export const soon = (read) => expect.poll(read, { interval: 25, timeout: 20_000 });
 
-/** The names of the boxes in sight on the map, or of those at one level. */
+/** The names of the visible boxes on the map, or of those at one level. */
 export const boxes = (page, level) =>
   page.getByRole("treeitem", { level }).evaluateAll((items) => items.map((item) => item.ariaLabel));
 

@@ -6,7 +6,7 @@ export const H = "http://h";
 const absolute = (url) => (url.startsWith("/") ? H + url : url);
 
 /**
- * A Graph, breadth-first from the first key. A value is a page's links, or an object with `links` and any field of a
+ * Builds a Graph, breadth-first from the first key. A value is a page's links, or an object with `links` and any field of a
  * record or fact of a page. A key or link that starts with "/" is on the host "h".
  */
 export function graphOf(site) {
@@ -15,14 +15,14 @@ export function graphOf(site) {
   const numbers = new Map();
   const add = (url, parent) => {
     if (numbers.has(url)) return numbers.get(url);
-    const given = pages.get(url) ?? [];
-    const page = Array.isArray(given) ? { links: given } : given;
+    const entry = pages.get(url) ?? [];
+    const page = Array.isArray(entry) ? { links: entry } : entry;
     const reason = url.startsWith("http") ? "external" : "scheme";
-    const usual =
+    const defaults =
       url.startsWith(`${H}/`) || pages.has(url) ? { state: "ok", status: 200 } : { state: "skipped", reason };
     const depth = parent < 0 ? 0 : nodes[parent].depth + 1;
     numbers.set(url, nodes.length);
-    return nodes.push({ url, parent, depth, links: [], ...usual, ...page }) - 1;
+    return nodes.push({ url, parent, depth, links: [], ...defaults, ...page }) - 1;
   };
   let done = 0;
   for (const [url, page] of pages) {
@@ -70,7 +70,7 @@ export const MIXED = graphOf({
   "/a.css": { type: "text/css" },
 });
 
-/** Eight sections. An index discovers every page, and every page links to the start and to /faq/0. */
+/** A site of eight sections. An index discovers every page, and every page links to the start and to /faq/0. */
 export function manual() {
   const sizes = { library: 317, api: 120, howto: 40, tutorial: 17, news: 12, using: 9, faq: 6, legal: 3 };
   const pages = Object.entries(sizes).flatMap(([name, size]) => range(size, (at) => `/${name}/${at}`));
@@ -100,7 +100,7 @@ export const HOSTILE = [
   "1st",
 ];
 
-/** Each hostile text as a page, a folder, a title, a query and a media type. */
+/** A site that uses each hostile text as a page, a folder, a title, a query and a media type. */
 export function hostile() {
   const site = { "/": ["javascript:alert(1)", `data:,${"x".repeat(40_000)}`, "/%E6%97%A5%22%0A", "/%zz"] };
   for (const name of HOSTILE) {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect } from "vitest";
 
-/** Runs a program that a user may lack. The test is then skipped, except in CI. */
+/** Runs a program that may not be installed. If it is missing the test is skipped, except in CI. */
 export function run(context, program, args, input) {
   const result = spawnSync(program, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
   if (result.error?.code === "ENOENT" && process.env.CI !== "true") context.skip(`${program} is not installed`);
@@ -11,7 +11,7 @@ export function run(context, program, args, input) {
   return result.stdout;
 }
 
-/** What Graphviz makes of a DOT text. `words` is the text that it draws in a box. */
+/** Lays out a DOT text with Graphviz. `words` is the text that is drawn in a box. */
 export function readDot(context, dot) {
   const graph = JSON.parse(run(context, "dot", ["-Tjson"], dot));
   const words = (object) => (object._ldraw_ ?? []).flatMap((step) => step.text?.trim() || []).join(" ");

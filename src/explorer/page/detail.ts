@@ -9,7 +9,7 @@ import {
   linksOut,
   readable,
   reasonOf,
-  type Site,
+  type SiteData,
   shortName,
   stateOf,
   statusOf,
@@ -19,7 +19,7 @@ import {
 const FIRST_LINES = 8;
 const MORE_LINES = 200;
 
-/** The selected node: what it is, how to get there, and what it is linked with. */
+/** Shows the selected node's status, click path and links. */
 export function detailPane(model: Model): HTMLElement {
   const pane = el("aside", { class: "detail", "aria-label": "Details", tabindex: -1, hidden: "" });
   let opener: Element | null = null;
@@ -29,7 +29,7 @@ export function detailPane(model: Model): HTMLElement {
     pane.hidden = model.selected < 0;
     pane.replaceChildren(...(pane.hidden ? [] : details(model, model.selected)));
     pane.scrollTop = 0;
-    // The map and the table keep the focus, so that the arrow keys go on from there.
+    // The map and the table keep the focus, so that the arrow keys continue from there.
     if (!pane.hidden && from === "") pane.focus();
     else if (pane.hidden && focusedHere && opener instanceof HTMLElement) opener.focus();
   });
@@ -71,7 +71,7 @@ function pathSection(model: Model, node: number): HTMLElement {
   return section("Click path", undefined, lines(model, path, "path", 3 * FIRST_LINES), note(pathNote(site, path)));
 }
 
-function pathNote(site: Site, path: number[]): string {
+function pathNote(site: SiteData, path: number[]): string {
   if (path.some((step) => site.flags[step] & FLAGS.gap)) return "Some steps of this path are folded away.";
   if (site.flags[path[0]] & FLAGS.orphan) return "No click leads here from the start: the path begins at an orphan.";
   if (path.length === 1) return "The crawl started here.";

@@ -22,9 +22,9 @@ export function button(
   return element;
 }
 
-/** A button that shows a sign, and has a name for screen readers and as a tooltip. */
-export function iconButton(sign: string, name: string, onClick: () => void): HTMLButtonElement {
-  return button({ class: "icon", "aria-label": name, title: name }, onClick, sign);
+/** A button that shows a symbol. Its name is the tooltip, and the label for screen readers. */
+export function iconButton(symbol: string, name: string, onClick: () => void): HTMLButtonElement {
+  return button({ class: "icon", "aria-label": name, title: name }, onClick, symbol);
 }
 
 export function byId(id: string): HTMLElement {
@@ -33,11 +33,11 @@ export function byId(id: string): HTMLElement {
   return element;
 }
 
-/** One line that loses its start when it is too long, as URLs differ at their end. */
+/** A line that is truncated at its start when it is too long, because URLs differ at their end. */
 export function tail(...children: Child[]): HTMLElement {
   return el("span", { class: "tail" }, el("bdi", { dir: "ltr" }, ...children));
 }
 
-export function clamp(value: number, least: number, most: number): number {
-  return Math.max(least, Math.min(most, value));
+export function clamp(value: number, min: number, max: number): number {
+  return Math.max(min, Math.min(max, value));
 }

@@ -7,7 +7,7 @@ import { note } from "./parts.js";
 /** Entries are added this many at a time. */
 const BATCH = 100;
 
-/** Undefined in the page of a crawl that is no check. */
+/** Returns undefined if the crawl is not a check. */
 export function loadFindings(): FindingsData | undefined {
   const text = document.getElementById("data-findings")?.textContent;
   return text ? JSON.parse(text) : undefined;
@@ -25,8 +25,8 @@ export function findingsPanel(model: Model, { closing, targets }: FindingsData):
   const more = button({ class: "more" }, showMore, "Show more");
   const update = () => {
     const words = model.query.toLowerCase().split(/\s+/).filter(Boolean);
-    matches = targets.first.filter(({ problem, name, cause, places }) => {
-      const text = [problem, name, cause, ...places.first.map(([place]) => place)].join(" ").toLowerCase();
+    matches = targets.first.filter(({ problem, name, cause, occurrences }) => {
+      const text = [problem, name, cause, ...occurrences.first.map(([position]) => position)].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     });
     status.textContent = words.length > 0 ? `${count(matches.length, "target matches", "targets match")}.` : "";
@@ -37,26 +37,26 @@ export function findingsPanel(model: Model, { closing, targets }: FindingsData):
   update();
 
   const [verdict, ...rest] = closing;
-  const cut = `The first ${digits(targets.first.length)} of ${digits(targets.total)} targets are listed here.`;
-  const notes = [...rest, ...(targets.total > targets.first.length ? [cut] : [])].map(note);
+  const limitNote = `The first ${digits(targets.first.length)} of ${digits(targets.total)} targets are listed here.`;
+  const notes = [...rest, ...(targets.total > targets.first.length ? [limitNote] : [])].map(note);
   const element = el("div", { class: "findings" }, el("h2", {}, verdict), ...notes, status, list, more);
   return { id: "findings", name: "Findings", element };
 }
 
-function entry(model: Model, { problem, name, cause, advice, node, places }: BadTarget): HTMLElement {
-  // A node that a folded page does not list has nothing to show.
+function entry(model: Model, { problem, name, cause, suggestion, node, occurrences }: BadTarget): HTMLElement {
+  // An unlisted node has no details to show, so its line is not a button.
   const line = (chosen: number, ...children: (Node | string)[]) =>
     chosen < 0
       ? el("div", { class: "line" }, ...children)
       : button({ class: "line" }, () => model.select(chosen), ...children);
   const badge = el("span", { class: `badge ${problem === "blocked" ? "blocked" : "broken"}` }, problem);
-  const left = places.total - places.first.length;
+  const left = occurrences.total - occurrences.first.length;
   return el(
     "article",
     { "aria-label": name },
-    line(node, badge, tail(name), el("span", { class: "amount" }, count(places.total, "link"))),
-    note(advice ? `${cause}; ${advice}` : cause),
-    el("ul", {}, ...places.first.map(([place, page]) => el("li", {}, line(page, tail(place))))),
+    line(node, badge, tail(name), el("span", { class: "amount" }, count(occurrences.total, "link"))),
+    note(suggestion ? `${cause}; ${suggestion}` : cause),
+    el("ul", {}, ...occurrences.first.map(([position, page]) => el("li", {}, line(page, tail(position))))),
     left > 0 && note(`and ${digits(left)} more`),
   );
 }

@@ -7,14 +7,14 @@ import { findingsPanel, loadFindings } from "./findings.js";
 import { mapPanel } from "./map/panel.js";
 import { Model, type Panel } from "./model.js";
 import { dot } from "./parts.js";
-import { loadSite, type Site } from "./site.js";
+import { loadSite, type SiteData } from "./site.js";
 import { summaryPanel } from "./summary.js";
 import { tablePanel } from "./table.js";
 
 /** From this width on, as in style/widths.css, the summary stands beside the other panels and has no tab. */
 const wide = matchMedia("(min-width: 900px)");
 
-function start(site: Site): void {
+function start(site: SiteData): void {
   const model = new Model(site);
   const panels = [summaryPanel(model), mapPanel(model), tablePanel(model)];
   const findings = loadFindings();
@@ -36,7 +36,7 @@ function start(site: Site): void {
   wireSearch(model, tabs.current);
 }
 
-function notices({ size, links, summary }: Site): string[] {
+function notices({ size, links, summary }: SiteData): string[] {
   const texts: string[] = [];
   if (!summary.finished) texts.push("This crawl is not finished: pending nodes were not yet requested.");
   if (size < summary.size || links.length < summary.links) {
@@ -144,7 +144,7 @@ function switchTheme(): void {
 loadSite()
   .then(start)
   .catch((error) => {
-    const advice = "Export it again, or open it in a current browser.";
-    byId("app").replaceChildren(el("p", { class: "empty" }, `Cannot read this page: ${messageOf(error)} ${advice}`));
+    const remedy = "Export it again, or open it in a current browser.";
+    byId("app").replaceChildren(el("p", { class: "empty" }, `Cannot read this page: ${messageOf(error)} ${remedy}`));
     console.error(error);
   });

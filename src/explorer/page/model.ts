@@ -1,4 +1,4 @@
-import { readable, type Site } from "./site.js";
+import { readable, type SiteData } from "./site.js";
 
 /** A set of nodes that the summary picks, such as the dead ends. */
 export interface Facet {
@@ -9,11 +9,11 @@ export interface Facet {
 /** `show` carries the id of a panel. `select` carries the id of the panel that chose the node, if one did. */
 type Topic = "filter" | "select" | "show";
 
-/** What the reader has chosen. Panels change it and listen to it, and know nothing of each other. */
+/** The user's search, filters and selection. Panels change it and listen to it, and do not know each other. */
 export class Model {
-  readonly site: Site;
+  readonly site: SiteData;
   query = "";
-  /** Indexes into `STATES`. None means all. */
+  /** Indexes into `STATES`. An empty set matches every state. */
   readonly states = new Set<number>();
   facet: Facet | undefined;
   /** The nodes that pass the search, the states and the facet, in order. */
@@ -22,7 +22,7 @@ export class Model {
   #searchTexts: string[] | undefined;
   readonly #listeners: Record<Topic, ((panel: string) => void)[]> = { filter: [], select: [], show: [] };
 
-  constructor(site: Site) {
+  constructor(site: SiteData) {
     this.site = site;
     this.matches = this.#match();
   }
@@ -59,20 +59,20 @@ export class Model {
 
   select(node: number, from = ""): void {
     this.selected = node;
-    this.#tell("select", from);
+    this.#emit("select", from);
   }
 
   show(panel: string): void {
-    this.#tell("show", panel);
+    this.#emit("show", panel);
   }
 
-  #tell(topic: Topic, panel = ""): void {
+  #emit(topic: Topic, panel = ""): void {
     for (const listener of this.#listeners[topic]) listener(panel);
   }
 
   #refilter(): void {
     this.matches = this.#match();
-    this.#tell("filter");
+    this.#emit("filter");
   }
 
   #match(): Int32Array {

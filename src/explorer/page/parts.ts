@@ -2,18 +2,18 @@
 import { digits } from "../../util/text.js";
 import { button, el, tail } from "./dom.js";
 import type { Model } from "./model.js";
-import { readable, type Site, shortName, stateOf, statusOf } from "./site.js";
+import { readable, type SiteData, shortName, stateOf, statusOf } from "./site.js";
 
 export function dot(state: string): HTMLElement {
   return el("span", { class: `dot ${state}`, "aria-hidden": true });
 }
 
-export function badge(site: Site, node: number): HTMLElement {
+export function badge(site: SiteData, node: number): HTMLElement {
   const state = stateOf(site, node);
   return el("span", { class: `badge ${state}`, title: state }, statusOf(site, node));
 }
 
-/** A line that selects a node. Beside its name stands the note, or else its status if that is not plain success. */
+/** A line that selects a node. It shows the note after the name, or else the status of a node that is not ok. */
 export function nodeButton(model: Model, node: number, note?: string): HTMLElement {
   const { site } = model;
   const state = stateOf(site, node);

@@ -2,12 +2,12 @@ import { originOf } from "../../core/origin.js";
 import { REASONS, STATES, type State } from "../../core/records.js";
 import { decoded, relativeTo } from "../../graph/address.js";
 import { printable } from "../../util/text.js";
-import { type Block, COLUMNS, type Column, type Summary, unpackNumbers } from "../data.js";
+import { type Block, COLUMNS, type Column, type GraphStats, unpackNumbers } from "../data.js";
 import { byId } from "./dom.js";
 
 /** The listed nodes, in columns. */
-export interface Site extends Record<Column, Int32Array> {
-  summary: Summary;
+export interface SiteData extends Record<Column, Int32Array> {
+  summary: GraphStats;
   size: number;
   urls: string[];
   titles: string[];
@@ -55,8 +55,8 @@ async function inflate(block: Block): Promise<Uint8Array> {
 const numbers = async (block: Block) => unpackNumbers(await inflate(block));
 const strings = async (block: Block): Promise<string[]> => JSON.parse(new TextDecoder().decode(await inflate(block)));
 
-export async function loadSite(): Promise<Site> {
-  const summary: Summary = JSON.parse(byId("data-summary").textContent ?? "");
+export async function loadSite(): Promise<SiteData> {
+  const summary: GraphStats = JSON.parse(byId("data-summary").textContent ?? "");
   const columns = {} as Record<Column, Int32Array>;
   for (const column of COLUMNS) columns[column] = await numbers(column);
 
@@ -86,12 +86,12 @@ export async function loadSite(): Promise<Site> {
   };
 }
 
-export function linksOut(site: Site, node: number): Int32Array {
+export function linksOut(site: SiteData, node: number): Int32Array {
   return site.links.subarray(site.linkStarts[node], site.linkStarts[node + 1]);
 }
 
 /** One pass over all links takes a few milliseconds, which is cheaper than an index built at every opening. */
-export function linksIn(site: Site, node: number): number[] {
+export function linksIn(site: SiteData, node: number): number[] {
   const sources: number[] = [];
   let source = 0;
   for (let at = site.links.indexOf(node); at >= 0; at = site.links.indexOf(node, at + 1)) {
@@ -102,18 +102,18 @@ export function linksIn(site: Site, node: number): number[] {
 }
 
 /** From the start to the node. */
-export function clickPath(site: Site, node: number): number[] {
+export function clickPath(site: SiteData, node: number): number[] {
   const path: number[] = [];
   for (let step = node; step >= 0; step = site.via[step] - 1) path.push(step);
   return path.reverse();
 }
 
-export const stateOf = (site: Site, node: number): State => STATES[site.state[node]];
-export const reasonOf = (site: Site, node: number): string => REASONS[site.reason[node] - 1] ?? "";
-export const typeOf = (site: Site, node: number): string => site.types[site.type[node] - 1] ?? "";
+export const stateOf = (site: SiteData, node: number): State => STATES[site.state[node]];
+export const reasonOf = (site: SiteData, node: number): string => REASONS[site.reason[node] - 1] ?? "";
+export const typeOf = (site: SiteData, node: number): string => site.types[site.type[node] - 1] ?? "";
 
-/** "200", "404", "timeout", "external": the shortest account of what happened. */
-export function statusOf(site: Site, node: number): string {
+/** A short status, such as "200", "404", "timeout" or "external". */
+export function statusOf(site: SiteData, node: number): string {
   const reason = reasonOf(site, node);
   return reason && reason !== "http" ? reason : String(site.status[node] || stateOf(site, node));
 }
@@ -124,6 +124,6 @@ export function readable(url: string): string {
 }
 
 /** The path alone for a URL of the start's origin. */
-export function shortName(site: Site, node: number): string {
+export function shortName(site: SiteData, node: number): string {
   return readable(relativeTo(site.origin, site.urls[node]));
 }

@@ -1,7 +1,7 @@
 import { STATES } from "../../core/records.js";
 import { hostOf } from "../../graph/address.js";
 import { count, digits } from "../../util/text.js";
-import { FLAGS, type Tally, type Top } from "../data.js";
+import { FLAGS, type NamedCount, type Top } from "../data.js";
 import { button, el, tail } from "./dom.js";
 import type { Facet, Model, Panel } from "./model.js";
 import { nodeButton, note, section } from "./parts.js";
@@ -26,7 +26,7 @@ export function summaryPanel(model: Model): Panel {
   const ofType = (type: string) => list(type, (node) => has(node, FLAGS.visited) && typeOf(site, node) === type);
   const ofHost = (host: string) => list(host, (node) => has(node, FLAGS.outside) && hostOf(site.urls[node]) === host);
   const visited = list("Pages", (node) => has(node, FLAGS.visited));
-  const outside = list("Outside links", (node) => has(node, FLAGS.outside));
+  const outside = list("External links", (node) => has(node, FLAGS.outside));
   const redirects = list("Redirects", (node) => stateOf(site, node) === "redirect");
   const broken = list("Broken", (node) => stateOf(site, node) === "broken");
   const brokenCount = summary.states[STATES.indexOf("broken")];
@@ -54,11 +54,11 @@ export function summaryPanel(model: Model): Panel {
       "Types",
       summary.types.total,
       ...bars(summary.types, ofType),
-      summary.types.total === 0 && note("No page named its type."),
+      summary.types.total === 0 && note("No response had a media type."),
       more(summary.types, "List the pages of all", visited),
     ),
     section(
-      "Outside hosts",
+      "External hosts",
       summary.hosts.total,
       ...bars(summary.hosts, ofHost),
       summary.hosts.total === 0 && note("No link leaves the site."),
@@ -71,8 +71,8 @@ export function summaryPanel(model: Model): Panel {
       summary.chains.total === 0 && note("No link redirects."),
       more(summary.chains, "List the redirects of all", redirects),
     ),
-    nodes("Orphans", summary.orphans, FLAGS.orphan, "No known page lacks a link to it."),
-    nodes("Dead ends", summary.deadEnds, FLAGS.deadEnd, "Every page links on to another."),
+    nodes("Orphans", summary.orphans, FLAGS.orphan, "Every known page has a link to it."),
+    nodes("Dead ends", summary.deadEnds, FLAGS.deadEnd, "Every page links to another."),
   );
   return { id: "summary", name: "Summary", element };
 }
@@ -96,7 +96,7 @@ function states(amounts: number[]): HTMLElement[] {
   return [el("div", { class: "stack", "aria-hidden": true }, ...shares), note(words)];
 }
 
-function bars(top: Top<Tally>, pick: (name: string) => () => void): HTMLElement[] {
+function bars(top: Top<NamedCount>, pick: (name: string) => () => void): HTMLElement[] {
   return top.first.map(([name, amount]) => {
     const line = button({ class: "line bar" }, pick(name), tail(name), el("span", { class: "amount" }, digits(amount)));
     line.style.setProperty("--share", `${(100 * amount) / top.first[0][1]}%`);
@@ -106,13 +106,13 @@ function bars(top: Top<Tally>, pick: (name: string) => () => void): HTMLElement[
 
 function histogram({ site }: Model, list: List): HTMLElement {
   const { depths } = site.summary;
-  const most = Math.max(1, ...depths.map(({ amount }) => amount));
+  const maxAmount = Math.max(1, ...depths.map(({ amount }) => amount));
   const columns = depths.map(({ from, to, amount }) => {
     const name = from === to ? `Depth ${digits(from)}` : `Depth ${digits(from)} to ${digits(to)}`;
     const within = (node: number) =>
       (site.flags[node] & FLAGS.visited) !== 0 && site.depth[node] >= from && site.depth[node] <= to;
     const bar = el("i");
-    bar.style.height = `${Math.ceil((52 * amount) / most)}px`;
+    bar.style.height = `${Math.ceil((52 * amount) / maxAmount)}px`;
     const title = `${name}: ${count(amount, "page")}`;
     const axis = el("span", {}, from === to ? brief(from) : `${brief(from)}+`);
     return button(

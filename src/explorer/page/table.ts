@@ -2,17 +2,17 @@ import { digits } from "../../util/text.js";
 import { button, clamp, el, tail } from "./dom.js";
 import type { Model, Panel } from "./model.js";
 import { badge } from "./parts.js";
-import { readable, type Site, stateOf, typeOf } from "./site.js";
+import { readable, type SiteData, stateOf, typeOf } from "./site.js";
 
-/** As in style/table.css. */
+/** This must match style/table.css. */
 const ROW_HEIGHT = 46;
-const SPARE_ROWS = 6;
+const OVERSCAN_ROWS = 6;
 
 interface TableColumn {
   name: string;
   style: string;
-  key(site: Site, node: number): string | number;
-  cell(site: Site, node: number): (Node | string)[];
+  key(site: SiteData, node: number): string | number;
+  cell(site: SiteData, node: number): (Node | string)[];
 }
 
 const amounts = (name: string, column: "depth" | "linksIn" | "linksOut"): TableColumn => ({
@@ -29,8 +29,11 @@ const TABLE_COLUMNS: TableColumn[] = [
     key: (site, node) => site.urls[node],
     cell(site, node) {
       const url = readable(site.urls[node]);
-      const cut = url.startsWith(`${site.origin}/`) ? site.origin.length : 0;
-      return [tail(el("i", {}, url.slice(0, cut)), url.slice(cut)), el("small", {}, site.titles[node])];
+      const originLength = url.startsWith(`${site.origin}/`) ? site.origin.length : 0;
+      return [
+        tail(el("i", {}, url.slice(0, originLength)), url.slice(originLength)),
+        el("small", {}, site.titles[node]),
+      ];
     },
   },
   {
@@ -45,7 +48,7 @@ const TABLE_COLUMNS: TableColumn[] = [
   amounts("Out", "linksOut"),
 ];
 
-/** Every match is a row, but only the rows in sight are elements. */
+/** The table is virtualised: only the visible rows have elements. */
 export function tablePanel(model: Model): Panel {
   const { site } = model;
   let rows = model.matches;
@@ -63,7 +66,7 @@ export function tablePanel(model: Model): Panel {
   const grid = el("div", { role: "grid", class: "grid", "aria-label": "Nodes", tabindex: 0 }, head, body);
   const empty = el("p", { class: "empty", hidden: "" }, "Nothing matches.");
 
-  /** Each click turns the order, and the third goes back to the order of the crawl. */
+  /** A second click reverses the order, and a third restores the order of the crawl. */
   function sortBy(column: TableColumn): void {
     const first = column.style.includes("links") ? -1 : 1;
     if (sort?.column !== column) sort = { column, sign: first };
@@ -108,8 +111,8 @@ export function tablePanel(model: Model): Panel {
   }
 
   function draw(): void {
-    const from = Math.max(0, Math.floor(grid.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-    const to = Math.min(rows.length, Math.ceil((grid.scrollTop + grid.clientHeight) / ROW_HEIGHT) + SPARE_ROWS);
+    const from = Math.max(0, Math.floor(grid.scrollTop / ROW_HEIGHT) - OVERSCAN_ROWS);
+    const to = Math.min(rows.length, Math.ceil((grid.scrollTop + grid.clientHeight) / ROW_HEIGHT) + OVERSCAN_ROWS);
     for (const [index, row] of shown) {
       if (index >= from && index < to) continue;
       row.remove();
@@ -161,7 +164,7 @@ export function tablePanel(model: Model): Panel {
   return { id: "table", name: "Table", element: el("div", { class: "table" }, grid, empty) };
 }
 
-function order(site: Site, column: TableColumn, sign: number): Int32Array {
+function order(site: SiteData, column: TableColumn, sign: number): Int32Array {
   const nodes = Array.from({ length: site.size }, (_, node) => node);
   const keys = nodes.map((node) => column.key(site, node));
   return Int32Array.from(nodes.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : 0)));

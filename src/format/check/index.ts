@@ -1,4 +1,4 @@
-import type { Report } from "../../check/report.js";
+import type { CheckReport } from "../../check/report.js";
 import { chunks } from "../chunks.js";
 import { html } from "../html.js";
 import type { FormatOptions } from "../options.js";
@@ -16,7 +16,7 @@ export type FormattedFindings<Name extends CheckFormatName> = Name extends "html
   : Iterable<string>;
 
 export function formatFindings(
-  report: Report,
+  report: CheckReport,
   name: CheckFormatName,
   options: FormatOptions,
 ): FormattedFindings<CheckFormatName> {

@@ -1,12 +1,12 @@
-import type { Report } from "../../check/report.js";
-import { closingLines, gapSentence, placeOf, sentenceOf, targetOf } from "../../check/words.js";
+import type { CheckReport } from "../../check/report.js";
+import { closingLines, gapSentence, positionOf, sentenceOf, targetOf } from "../../check/words.js";
 import { xml } from "../text.js";
 
-/** A test case for each finding and each gap. A warning is a skipped one. */
-export function* junit(report: Report): Generator<string> {
+/** Writes a test case for each finding and each gap. A warning becomes a skipped test. */
+export function* junit(report: CheckReport): Generator<string> {
   const { summary } = report;
   const { broken, fragment, blocked, gaps } = summary;
-  // Many readers take a report without a test for a failure.
+  // Many JUnit consumers treat a report with no tests as a failure.
   const passes = summary.verdict === "clean" ? 1 : 0;
   const tests = broken + fragment + blocked + gaps.length + passes;
   const totals = `tests="${tests}" failures="${broken + fragment}" errors="${gaps.length}"`;
@@ -22,11 +22,11 @@ export function* junit(report: Report): Generator<string> {
     const { problem, page, file, line, column } = finding;
     const name = `${targetOf(finding)}${line === undefined ? "" : ` at ${line}:${column}`}`;
     const where = (file === undefined ? "" : ` file="${xml(file)}"`) + (line === undefined ? "" : ` line="${line}"`);
-    const words = xml(sentenceOf(finding));
-    const body = `${xml(placeOf(finding))}: ${words}`;
+    const message = xml(sentenceOf(finding));
+    const body = `${xml(positionOf(finding))}: ${message}`;
     yield `    <testcase classname="${xml(file ?? page ?? "sitetrie")}" name="${xml(name)}"${where}>`;
-    if (problem === "blocked") yield `      <skipped message="${words}"/>`;
-    else yield `      <failure type="${problem}" message="${words}">${body}</failure>`;
+    if (problem === "blocked") yield `      <skipped message="${message}"/>`;
+    else yield `      <failure type="${problem}" message="${message}">${body}</failure>`;
     yield "    </testcase>";
   }
   yield `    <system-out>${xml(closingLines(summary).join(" "))}</system-out>`;

@@ -1,4 +1,4 @@
-import type { Report } from "../../check/report.js";
+import type { CheckReport } from "../../check/report.js";
 import type { Finding } from "../../check/types.js";
 import { gapSentence, sentenceOf } from "../../check/words.js";
 import { originOf } from "../../core/origin.js";
@@ -15,15 +15,15 @@ const RULES = {
   incomplete: ["error", "A part of the site was not checked."],
 } as const;
 
-type Place = Pick<Finding, "url" | "page" | "file" | "line" | "column">;
+type ResultLocation = Pick<Finding, "url" | "page" | "file" | "line" | "column">;
 
 const json = (value: unknown): string => printable(JSON.stringify(value));
 
-/** In a message, brackets would make a link and braces a placeholder. */
-const messageOf = (words: string) => ({ text: words.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") });
+/** In a SARIF message, brackets mark a link and braces mark a placeholder, so both are escaped. */
+const messageOf = (text: string) => ({ text: text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") });
 
 /** RFC 3986 allows fewer characters than a browser leaves in a URL. */
-function uriOf({ url, page, file }: Place): string {
+function uriOf({ url, page, file }: ResultLocation): string {
   if (file !== undefined) return wellFormed(file).split("/").map(encodeURIComponent).join("/");
   const address = wellFormed(page ?? url);
   const origin = originOf(address);
@@ -31,26 +31,26 @@ function uriOf({ url, page, file }: Place): string {
   return origin + rest.replace(/[^\w.~!$&'()*+,;=:@/?%-]|%(?![\da-f]{2})/giu, encodeURIComponent);
 }
 
-function result(ruleId: keyof typeof RULES, words: string, place: Place): string {
-  const region = place.line === undefined ? undefined : { startLine: place.line, startColumn: place.column };
+function result(ruleId: keyof typeof RULES, text: string, location: ResultLocation): string {
+  const region = location.line === undefined ? undefined : { startLine: location.line, startColumn: location.column };
   return json({
     ruleId,
     ruleIndex: Object.keys(RULES).indexOf(ruleId),
     level: RULES[ruleId][0],
-    message: messageOf(words),
-    locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(place) }, region } }],
+    message: messageOf(text),
+    locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(location) }, region } }],
   });
 }
 
-function* results(report: Report): Generator<string> {
-  // Viewers show results, and seldom an invocation's notifications. GitHub wants a file for each.
+function* results(report: CheckReport): Generator<string> {
+  // Gaps are also results, because viewers seldom show notifications. GitHub requires a file for each result.
   const start = { url: report.graph.url(0), page: null, file: report.fileOf(0) };
   for (const gap of report.summary.gaps) yield result("incomplete", gapSentence(gap), start);
   for (const finding of report.findings()) yield result(finding.problem, sentenceOf(finding), finding);
 }
 
 /** SARIF 2.1.0, with one result on each line. */
-export function* sarif(report: Report): Generator<string> {
+export function* sarif(report: CheckReport): Generator<string> {
   const { gaps } = report.summary;
   const rules = Object.entries(RULES).map(([id, [level, text]]) => ({
     id,

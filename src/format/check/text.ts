@@ -1,36 +1,36 @@
-import { groupsOf } from "../../check/groups.js";
-import type { Report } from "../../check/report.js";
-import { adviceOf, causeOf, closingLines, gapSentence, placeOf, targetOf } from "../../check/words.js";
+import { groupByTarget } from "../../check/groups.js";
+import type { CheckReport } from "../../check/report.js";
+import { causeOf, closingLines, gapSentence, positionOf, suggestionOf, targetOf } from "../../check/words.js";
 import { count, digits, printable } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
 import { clip } from "../text.js";
 
-const PLACES_SHOWN = 5;
-const ORPHANS_ON_A_TERMINAL = 20;
+const MAX_OCCURRENCES_SHOWN = 5;
+const MAX_ORPHANS_ON_TERMINAL = 20;
 const MAX_TARGET_LENGTH = 500;
 const [RED, GREEN, YELLOW] = [31, 32, 33];
 
-/** One entry for each bad target, with its first places. */
-export function* text(report: Report, { color, fold }: FormatOptions): Generator<string> {
+/** Writes one entry for each bad target, with its first few occurrences. */
+export function* text(report: CheckReport, { color, fold }: FormatOptions): Generator<string> {
   const { summary, graph } = report;
   const paint = (code: number, words: string): string => (color ? `\x1b[${code}m${words}\x1b[39m` : words);
-  for (const group of groupsOf(report.faults(), PLACES_SHOWN)) {
+  for (const group of groupByTarget(report.faults(), MAX_OCCURRENCES_SHOWN)) {
     const findings = group.faults.map((fault) => report.describe(fault));
     const [first] = findings;
     const label = paint(first.problem === "blocked" ? YELLOW : RED, first.problem.padEnd(8));
     const amount = group.count > 1 ? `  ${count(group.count, "link")}` : "";
     yield `${label}  ${printable(`${clip(targetOf(first), MAX_TARGET_LENGTH)}  (${causeOf(first)})`)}${amount}`;
-    const advice = adviceOf(first);
-    if (advice) yield `    ${printable(advice)}`;
-    for (const finding of findings) yield `    at ${printable(placeOf(finding))}`;
+    const suggestion = suggestionOf(first);
+    if (suggestion) yield `    ${printable(suggestion)}`;
+    for (const finding of findings) yield `    at ${printable(positionOf(finding))}`;
     if (group.count > findings.length) yield `    and ${digits(group.count - findings.length)} more`;
     yield "";
   }
   if (summary.orphans > 0) {
-    yield `${paint(YELLOW, "orphans ")}  ${count(summary.orphans, "page")} that no link from the start leads to`;
+    yield `${paint(YELLOW, "orphans ")}  ${count(summary.orphans, "page")} that cannot be reached from the start URL`;
     let listed = 0;
     for (const node of report.orphans()) {
-      if (fold && listed === ORPHANS_ON_A_TERMINAL) break;
+      if (fold && listed === MAX_ORPHANS_ON_TERMINAL) break;
       listed++;
       yield `    - ${printable(report.fileOf(node) ?? graph.url(node))}`;
     }

@@ -26,14 +26,14 @@ export class Camera {
     this.zoom *= ratio;
   }
 
-  fit(width: number, height: number, margin: number, leastZoom = MIN_ZOOM): void {
+  fit(width: number, height: number, margin: number, minZoom = MIN_ZOOM): void {
     const fitting = Math.min((this.width - 2 * margin) / width, (this.height - 2 * margin) / height);
-    this.zoom = clamp(fitting, leastZoom, 1.15);
+    this.zoom = clamp(fitting, minZoom, 1.15);
     this.x = Math.max(margin, (this.width - width * this.zoom) / 2);
     this.y = Math.max(margin, (this.height - height * this.zoom) / 2);
   }
 
-  /** Moves as little as brings a rectangle of the map into sight; of one too large, its top and its right. */
+  /** Pans as little as possible to show a rectangle. If it is too large, its top right corner is shown. */
   include(left: number, top: number, right: number, bottom: number, margin: number): void {
     const { zoom } = this;
     this.x = Math.min(Math.max(this.x, margin - left * zoom), this.width - margin - right * zoom);
@@ -48,7 +48,7 @@ interface Gestures {
 }
 
 /** Mouse, pen and fingers: drag or scroll to move, pinch or Ctrl and scroll to zoom. */
-export function steer(surface: HTMLElement, camera: Camera, on: Gestures): void {
+export function attachGestures(surface: HTMLElement, camera: Camera, on: Gestures): void {
   const pointers = new Map<number, { x: number; y: number }>();
   let travelled = 0;
   const locate = (event: MouseEvent) => {
@@ -79,7 +79,7 @@ export function steer(surface: HTMLElement, camera: Camera, on: Gestures): void 
   for (const type of ["pointerup", "pointercancel"] as const) {
     surface.addEventListener(type, (event) => pointers.delete(event.pointerId));
   }
-  // On the click, not when the finger lifts: the click would else land on the details that the tap has opened.
+  // A tap is handled on `click`. On `pointerup`, the click would then hit the details that the tap has opened.
   surface.addEventListener("click", (event) => {
     const { x, y } = locate(event);
     if (travelled < TAP_PIXELS) on.tapped(x, y);

@@ -3,11 +3,11 @@ import { STATES } from "../../../core/records.js";
 import { Tree } from "../../../graph/tree.js";
 import { FLAGS } from "../../data.js";
 import type { Model } from "../model.js";
-import { readable, type Site, shortName } from "../site.js";
+import { readable, type SiteData, shortName } from "../site.js";
 
 const BROKEN = STATES.indexOf("broken");
 
-/** Above the roots of the forest. It has no box. */
+/** The virtual parent of the forest's roots. It has no box. */
 export const TOP = -1;
 
 /** One way to nest the nodes, with the weight of each part. Items below `site.size` are nodes, others bare folders. */
@@ -17,7 +17,7 @@ export class Hierarchy {
   readonly broken: Int32Array;
   /** The nodes right under an item, or under `TOP`, that are too many to list. */
   readonly unlisted = new Map<number, { weight: number; broken: number }>();
-  /** 1 for a part that holds something of the site itself. */
+  /** Holds 1 for each part that contains a node of the site itself. */
   readonly inside: Int32Array;
   readonly tree: Tree;
   readonly label: (item: number) => string;
@@ -44,7 +44,7 @@ export class Hierarchy {
       weight[node] = 1;
       if (model.site.state[node] === BROKEN) broken[node] = 1;
     }
-    // Of an unlisted node only the state is known, so no search can match it.
+    // Only the state of an unlisted node is known, so no search can match it.
     for (let at = 0; at < this.#folded.length && !model.query && !model.facet; at += 3) {
       const [item, state, amount] = [this.#folded[at], this.#folded[at + 1], this.#folded[at + 2]];
       if (model.states.size > 0 && !model.states.has(state)) continue;
@@ -82,12 +82,12 @@ export class Hierarchy {
   }
 }
 
-export function byFolders(site: Site): Hierarchy {
+export function byFolders(site: SiteData): Hierarchy {
   const { parents, inside, folded, labels } = site.folders;
   return new Hierarchy(parents, inside, folded, (item) => readable(labels[item]));
 }
 
-export function byClicks(site: Site): Hierarchy {
+export function byClicks(site: SiteData): Hierarchy {
   const parents = site.via.map((via) => via - 1);
   const inside = site.flags.map((flags) => (flags & FLAGS.outside ? 0 : 1));
   return new Hierarchy(parents, inside, site.foldedClicks, (node) => {

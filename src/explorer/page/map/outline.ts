@@ -4,14 +4,14 @@ import { type Hierarchy, TOP } from "./hierarchy.js";
 export const ROW = 32;
 export const BOX_HEIGHT = 26;
 
-/** The most parts that a box shows when it is unfolded. Each "more" then doubles that. */
+/** An unfolded box first shows at most this many children. Each click on "more" doubles the number. */
 const FIRST_PARTS = 20;
 /** In the overview, a part must be this many times the size of one a level higher to be shown before it. */
 const LEVEL_FACTOR = 2.5;
 
 /** Something drawn: a part, or the `rest` of a part's children, which stands for all that have no box of their own. */
 export interface Box {
-  /** The same for the same thing in every layout. */
+  /** Identifies the box across layouts. */
   key: number;
   item: number;
   rest: boolean;
@@ -41,7 +41,7 @@ export class Outline {
     this.hierarchy = hierarchy;
   }
 
-  /** Gives a box to one part after another, the one with the highest claim first, while they fit in the view. */
+  /** Gives a box to one part after another, highest priority first, while they fit in the view. */
   overview(rows: number, columns: number): void {
     const { hierarchy } = this;
     const roots = hierarchy.children(TOP);
@@ -50,35 +50,36 @@ export class Outline {
     shown.set(TOP, Math.min(roots.length, Math.ceil(rows / 4)));
     const levels = new Map(roots.slice(0, shown.get(TOP)).map((root) => [root, 0]));
     levels.set(TOP, -1);
-    const claim = (child: number, level: number, place: number) => {
+    const priority = (child: number, level: number, position: number) => {
       if (hierarchy.inside[child]) return hierarchy.weight[child] / LEVEL_FACTOR ** level;
-      // The first few outside hosts come after the site's sections, and before its single pages.
-      return (level === 1 && place < 3 ? 1.5 / LEVEL_FACTOR : 0) + 1e-9 / LEVEL_FACTOR ** level;
+      // The first few external hosts come after the site's sections, and before its single pages.
+      return (level === 1 && position < 3 ? 1.5 / LEVEL_FACTOR : 0) + 1e-9 / LEVEL_FACTOR ** level;
     };
     let free = rows - this.boxes().length;
     for (;;) {
-      let best: { item: number; level: number; claim: number; cost: number } | undefined;
+      let best: { item: number; level: number; priority: number; cost: number } | undefined;
       for (const [item, level] of levels) {
         const children = hierarchy.children(item);
-        const place = shown.get(item) ?? 0;
-        if (place === children.length || level + 1 >= columns) continue;
+        const position = shown.get(item) ?? 0;
+        if (position === children.length || level + 1 >= columns) continue;
         // The last child takes the row of "more".
-        const cost = (place + 1 < children.length ? 1 : 0) + (place === 0 && hierarchy.unlisted.has(item) ? 1 : 0);
+        const cost =
+          (position + 1 < children.length ? 1 : 0) + (position === 0 && hierarchy.unlisted.has(item) ? 1 : 0);
         // One page and "300 more" tell no more than the folded box does.
-        const futile = place === 0 && hierarchy.weight[children[0]] === 1 && Math.min(children.length - 1, 4) > free;
-        // Of equal claims, the one wins whose list can soonest be whole.
+        const futile = position === 0 && hierarchy.weight[children[0]] === 1 && Math.min(children.length - 1, 4) > free;
+        // In a tie, the parent with fewer children wins, because its list is complete sooner.
         const next = {
           item,
           level,
           cost,
-          claim: claim(children[place], level + 1, place) * (1 + 0.01 / children.length),
+          priority: priority(children[position], level + 1, position) * (1 + 0.01 / children.length),
         };
-        if (cost <= Math.max(0, free) && !futile && next.claim > (best?.claim ?? -1)) best = next;
+        if (cost <= Math.max(0, free) && !futile && next.priority > (best?.priority ?? -1)) best = next;
       }
       if (!best) return;
-      const place = shown.get(best.item) ?? 0;
-      shown.set(best.item, place + 1);
-      levels.set(hierarchy.children(best.item)[place], best.level + 1);
+      const position = shown.get(best.item) ?? 0;
+      shown.set(best.item, position + 1);
+      levels.set(hierarchy.children(best.item)[position], best.level + 1);
       free -= best.cost;
     }
   }
@@ -100,16 +101,16 @@ export class Outline {
       const above = hierarchy.tree.parent[step];
       const children = hierarchy.children(above);
       const shown = this.#shown.get(above) ?? 0;
-      const place = children.indexOf(step);
-      if (place < shown) continue;
-      // It moves up to the last place in sight, rather than bring a thousand siblings with it.
-      children.splice(shown, 0, ...children.splice(place, 1));
+      const position = children.indexOf(step);
+      if (position < shown) continue;
+      // The item moves up to follow the visible siblings, so that a thousand others need not be shown.
+      children.splice(shown, 0, ...children.splice(position, 1));
       this.#shown.set(above, shown + 1);
     }
     return true;
   }
 
-  /** The boxes in reading order, not yet placed. Without recursion, as a chain of pages may be 100,000 long. */
+  /** Lists the boxes in reading order, without positions. It avoids recursion, as a chain may have 100,000 pages. */
   boxes(): Box[] {
     const boxes: Box[] = [];
     const stack = this.#boxesUnder(TOP, undefined).reverse();
@@ -159,7 +160,11 @@ const restKey = (item: number) => -2 * (item + 2);
 const unplaced = (section: number) => ({ children: [], section, x: 0, y: 0, width: 0 });
 
 /** Leaves take a row each, a parent stands level with the middle of its children, and each level is a column. */
-export function place(boxes: Box[], widthOf: (box: Box) => number, gap: number): { width: number; height: number } {
+export function layOutBoxes(
+  boxes: Box[],
+  widthOf: (box: Box) => number,
+  gap: number,
+): { width: number; height: number } {
   const widths: number[] = [];
   let height = 0;
   let last: Box | undefined;

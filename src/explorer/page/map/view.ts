@@ -1,14 +1,14 @@
 import { clamp, el } from "../dom.js";
 import type { Model } from "../model.js";
-import { Camera, steer } from "./camera.js";
+import { attachGestures, Camera } from "./camera.js";
 import { type Hierarchy, TOP } from "./hierarchy.js";
-import { mirror } from "./mirror.js";
-import { BOX_HEIGHT, type Box, Outline, place, ROW } from "./outline.js";
-import { KNOB, Painter, READABLE_ZOOM } from "./painter.js";
+import { BOX_HEIGHT, type Box, layOutBoxes, Outline, ROW } from "./outline.js";
+import { updateOverlay } from "./overlay.js";
+import { Painter, READABLE_ZOOM, TOGGLE_WIDTH } from "./painter.js";
 
 const MARGIN = 16;
 const NARROW = 560;
-/** The mirror is rebuilt once the map has been still for this long. */
+/** The accessibility overlay is rebuilt once the map has been still for this long. */
 const SETTLE_MS = 80;
 
 /** The canvas, and what the pointer and the keys do on it. */
@@ -22,13 +22,13 @@ export class MapView {
   #outline: Outline;
   #boxes: Box[] = [];
   #extent = { width: 0, height: 0 };
-  /** Between columns. */
+  /** The gap between columns. */
   #gap = 0;
   #trail = new Set<number>();
   #cursor: Box | undefined;
   #hovered: Box | undefined;
   /** Work that waits until the map is in sight, so that typing a search does not pay for it. */
-  #due = { overview: true, reveal: false };
+  #pending = { overview: true, reveal: false };
   #frame = 0;
   #settle = 0;
 
@@ -36,7 +36,7 @@ export class MapView {
     this.#model = model;
     this.#painter = new Painter(model.site, this.#canvas);
     this.#outline = new Outline(hierarchy);
-    steer(this.#tree, this.#camera, {
+    attachGestures(this.#tree, this.#camera, {
       moved: () => this.#draw(),
       tapped: (x, y) => this.#tap(x, y),
       hovered: (x, y) => {
@@ -59,16 +59,16 @@ export class MapView {
     new MutationObserver(retheme).observe(document.documentElement, { attributeFilter: ["data-theme"] });
     model.on("filter", () => this.restart());
     model.on("select", (from) => {
-      this.#due.reveal = from !== "map";
-      this.#catchUp();
+      this.#pending.reveal = from !== "map";
+      this.#applyPending();
     });
   }
 
-  /** Back to the overview, of this hierarchy or another. */
+  /** Returns to the overview, optionally of another hierarchy. */
   restart(hierarchy = this.#outline.hierarchy): void {
     this.#outline = new Outline(hierarchy);
-    this.#due = { overview: true, reveal: true };
-    this.#catchUp();
+    this.#pending = { overview: true, reveal: true };
+    this.#applyPending();
   }
 
   zoom(factor: number): void {
@@ -89,7 +89,7 @@ export class MapView {
     Object.assign(camera, { width, height });
     this.#canvas.width = Math.round(width * devicePixelRatio);
     this.#canvas.height = Math.round(height * devicePixelRatio);
-    this.#catchUp();
+    this.#applyPending();
     // The details have opened, and must not cover what was just chosen and unfolded.
     if (shrunk && this.#cursor && this.#model.selected >= 0) {
       this.#includeParts(this.#cursor);
@@ -99,12 +99,12 @@ export class MapView {
     this.#paint();
   }
 
-  #catchUp(): void {
+  #applyPending(): void {
     const camera = this.#camera;
     const { selected } = this.#model;
     const { hierarchy } = this.#outline;
     if (this.element.clientWidth === 0 || camera.width === 0) return;
-    if (this.#due.overview) {
+    if (this.#pending.overview) {
       hierarchy.weigh(this.#model);
       const narrow = camera.width < NARROW;
       const columns = narrow ? 2 : Math.max(3, Math.floor(camera.width / 230));
@@ -116,11 +116,11 @@ export class MapView {
       this.#cursor = this.#boxes[0];
       camera.fit(this.#extent.width, this.#extent.height, MARGIN, 0.8);
     }
-    if (this.#due.reveal && selected >= 0 && this.#outline.reveal(selected)) {
+    if (this.#pending.reveal && selected >= 0 && this.#outline.reveal(selected)) {
       this.#layOut();
       this.#moveTo(this.#boxes.find((box) => box.key === selected));
     }
-    this.#due = { overview: false, reveal: false };
+    this.#pending = { overview: false, reveal: false };
     this.#trail = new Set();
     for (let item = selected; item !== TOP; item = hierarchy.tree.parent[item]) this.#trail.add(item);
     this.#draw();
@@ -134,7 +134,7 @@ export class MapView {
     const narrow = this.#camera.width < NARROW;
     const widthOf = (box: Box) => clamp(this.#painter.measure(box), 72, narrow ? 220 : 270);
     this.#boxes = this.#outline.boxes();
-    this.#extent = place(this.#boxes, widthOf, this.#gap);
+    this.#extent = layOutBoxes(this.#boxes, widthOf, this.#gap);
     this.#hovered = undefined;
   }
 
@@ -144,7 +144,7 @@ export class MapView {
     const index = this.#boxes.indexOf(box);
     this.#outline.toggle(box, this.#rows(camera.zoom));
     this.#layOut();
-    // Whatever takes the box's place in reading order, itself or the first of the rest, stays under the pointer.
+    // The box that replaces this one in reading order stays under the pointer.
     const now = this.#boxes[index];
     camera.pan((box.x - now.x) * camera.zoom, (box.y - now.y) * camera.zoom);
     this.#includeParts(now);
@@ -172,8 +172,8 @@ export class MapView {
   #tap(x: number, y: number): void {
     const box = this.#boxAt(x, y);
     if (!box) return;
-    const onKnob = (x - this.#camera.x) / this.#camera.zoom > box.x + box.width - KNOB;
-    if (onKnob && box.open !== undefined) this.#toggle(box);
+    const onToggle = (x - this.#camera.x) / this.#camera.zoom > box.x + box.width - TOGGLE_WIDTH;
+    if (onToggle && box.open !== undefined) this.#toggle(box);
     else this.#activate(box);
   }
 
@@ -183,7 +183,7 @@ export class MapView {
     return this.#boxes.find((box) => Math.abs(y - box.y) <= ROW / 2 && x >= box.x && x <= box.x + box.width);
   }
 
-  /** The keys of a tree view. False for a key that is none of them. */
+  /** Handles the keys of a tree view, and returns false for any other key. */
   #press(key: string): boolean {
     const box = this.#cursor;
     if (!box) return false;
@@ -226,7 +226,7 @@ export class MapView {
     this.#paintSoon();
     clearTimeout(this.#settle);
     this.#settle = window.setTimeout(
-      () => mirror(this.#tree, camera, this.#boxes, this.#cursor, this.#model.selected),
+      () => updateOverlay(this.#tree, camera, this.#boxes, this.#cursor, this.#model.selected),
       SETTLE_MS,
     );
   }

@@ -5,20 +5,20 @@ import { UrlTable } from "../core/url-table.js";
 import { pathEnd } from "../graph/address.js";
 import type { Fault } from "./types.js";
 
-/** `/docs/index.html` as `/docs/`. */
+/** Turns `/docs/index.html` into `/docs/`. */
 export const withoutIndex = (url: string): string => url.replace(/^([^?]*\/)index\.html?(?=\?|$)/, "$1");
 
-/** What tells that two URLs are one file: in a folder its name, and over HTTP its ETag. */
-export interface Provenance {
+/** Identifies the file behind a URL: by its name in a folder crawl, and by its ETag over HTTP. */
+export interface FileIdentity {
   readonly file?: string;
   readonly etag?: string;
 }
 
 /**
- * One file has several addresses: `/docs/` and `/docs/index.html`, `/a.css` and `/a.css?v=2`. Its faults are mended once,
- * so they are reported once. Over HTTP, pages that differ by their query are one only if their ETag says so.
+ * One file may have several URLs, such as `/docs/` and `/docs/index.html`, or `/a.css` and `/a.css?v=2`. Its faults are
+ * fixed once, so they are reported once. Over HTTP, URLs that differ in their query need the same ETag.
  */
-export class Twins {
+export class DuplicateFilter {
   readonly #graph: Graph;
   readonly #seen = new UrlTable();
 
@@ -27,13 +27,13 @@ export class Twins {
   }
 
   /** Whether an earlier page was the same file with the same faults. */
-  repeats(page: number, { file, etag }: Provenance, faults: readonly Fault[]): boolean {
+  isDuplicate(page: number, { file, etag }: FileIdentity, faults: readonly Fault[]): boolean {
     const graph = this.#graph;
     const seen = this.#seen;
     const url = withoutIndex(graph.url(page));
     let text = file === undefined ? url : `${originOf(url)}/${file}`;
     if (etag) text = `${url.slice(0, pathEnd(url))} ${etag}`;
-    // A link within the page leads to another node under each of its addresses, so a fragment goes by its name.
+    // A link within the page points to a different node under each of the page's URLs, so fragments go by name.
     for (const { line, column, target, fragment } of faults) text += `\n${line} ${column} ${fragment ?? target}`;
     const before = seen.size;
     return seen.add(createHash("sha256").update(text).digest().toString("base64", 0, 12)) <= before;

@@ -1,16 +1,17 @@
 /** How a kind of box is drawn, in every picture format. */
-export interface Look {
+export interface BoxStyle {
   /** Its name in the legend, or "" to leave it out. */
   readonly legend: string;
   readonly fill: string;
   readonly border: string;
   readonly text: string;
-  /** For the counts after the name. */
+  /** The colour of the counts that follow the name. */
   readonly note: string;
   readonly dashed?: boolean;
 }
 
-export const LOOKS = {
+/** The keys appear in Mermaid output as class names. */
+export const BOX_STYLES = {
   page: { legend: "page", fill: "#ffffff", border: "#8fa6c4", text: "#1c2b41", note: "#5b6b82" },
   start: { legend: "start", fill: "#1c2b41", border: "#1c2b41", text: "#ffffff", note: "#c5d3e8" },
   open: { legend: "open, with its share", fill: "#2f62b5", border: "#2f62b5", text: "#ffffff", note: "#d5e3fa" },
@@ -22,9 +23,9 @@ export const LOOKS = {
   blocked: { legend: "blocked", fill: "#fff3d1", border: "#d49a1a", text: "#6b4a00", note: "#6b4a00" },
   skipped: { legend: "not requested", fill: "#ffffff", border: "#d4d4d4", text: "#737373", note: "#737373" },
   outside: { legend: "outside", fill: "#eeeeee", border: "grey", text: "#404040", note: "#666666" },
-} as const satisfies Record<string, Look>;
+} as const satisfies Record<string, BoxStyle>;
 
-export type LookName = keyof typeof LOOKS;
+export type BoxStyleName = keyof typeof BOX_STYLES;
 
 export const LINE_COLORS = { tree: "#6b8cbe", outside: "#bdbdbd", other: "#bccae060" };
-export const ALARM_COLOR = "#c81e1e";
+export const BROKEN_COLOR = "#c81e1e";

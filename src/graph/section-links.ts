@@ -1,32 +1,32 @@
 import type { Graph } from "../core/graph.js";
 import type { Fold } from "./fold.js";
 
-/** A target is navigation when this share of the pages, and at least this many, link to it. */
+/** A target counts as navigation when at least this share of the pages, and this many pages, link to it. */
 const NAVIGATION_SHARE = 0.7;
 const NAVIGATION_PAGES = 5;
 
-export interface Traffic {
-  /** Pairs of folded sections of the site with links between them, the busiest first. */
+export interface SectionLinks {
+  /** The pairs of folded sections that have links between them, most links first. */
   readonly connections: readonly { from: number; to: number; links: number }[];
   /** How many targets are navigation. Links to them are not counted. */
   readonly navigation: number;
 }
 
-export function trafficOf(graph: Graph, { parts, partOf, inbound }: Fold): Traffic {
+export function sectionLinksOf(graph: Graph, { parts, partOf, inbound }: Fold): SectionLinks {
   let pages = 0;
   for (let node = 0; node < graph.size; node++) if (graph.linkCount(node) > 0 && graph.state(node) === "ok") pages++;
-  const everywhere = Math.max(NAVIGATION_PAGES, NAVIGATION_SHARE * pages);
+  const navigationThreshold = Math.max(NAVIGATION_PAGES, NAVIGATION_SHARE * pages);
   const isSection = parts.map((part) => part.kind === "shut" && !part.outside);
   const amounts = new Map<number, number>();
   let navigation = 0;
   for (let node = 0; node < graph.size; node++) {
     const from = partOf[node];
     if (from < 0) continue;
-    if (inbound[node] >= everywhere) navigation++;
+    if (inbound[node] >= navigationThreshold) navigation++;
     if (!isSection[from] || graph.linkCount(node) === 0) continue;
     for (const target of graph.links(node)) {
       const to = partOf[target];
-      if (to < 0 || to === from || !isSection[to] || inbound[target] >= everywhere) continue;
+      if (to < 0 || to === from || !isSection[to] || inbound[target] >= navigationThreshold) continue;
       const pair = Math.min(from, to) * parts.length + Math.max(from, to);
       amounts.set(pair, (amounts.get(pair) ?? 0) + 1);
     }

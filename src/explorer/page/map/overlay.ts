@@ -2,13 +2,19 @@ import { count, digits } from "../../../util/text.js";
 import { el } from "../dom.js";
 import type { Camera } from "./camera.js";
 import { BOX_HEIGHT, type Box } from "./outline.js";
-import { inSight, READABLE_ZOOM } from "./painter.js";
+import { isVisible, READABLE_ZOOM } from "./painter.js";
 
-/** A canvas is mute. This lays an unseen tree item over each box in sight, for screen readers and for tooltips. */
-export function mirror(tree: HTMLElement, camera: Camera, boxes: Box[], cursor: Box | undefined, selected: number) {
+/** A canvas is not accessible, so each visible box gets a transparent tree item for screen readers and tooltips. */
+export function updateOverlay(
+  tree: HTMLElement,
+  camera: Camera,
+  boxes: Box[],
+  cursor: Box | undefined,
+  selected: number,
+) {
   const { zoom } = camera;
   const items = boxes
-    .filter((box) => box === cursor || (zoom >= READABLE_ZOOM && inSight(camera, box, 0)))
+    .filter((box) => box === cursor || (zoom >= READABLE_ZOOM && isVisible(camera, box, 0)))
     .map((box) => {
       const size = box.open === undefined ? "" : `, ${count(box.weight, "node")}`;
       const name = `${box.label}${size}${box.broken > 0 ? `, ${digits(box.broken)} broken` : ""}`;
