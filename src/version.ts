@@ -1,2 +1,2 @@
-/** A test holds it to package.json. */
+/** A test checks that this matches package.json. */
 export const VERSION = "0.1.0";

@@ -1,10 +1,10 @@
 import type { Reason, State } from "./records.js";
 
-/** What can become of a URL between two crawls, in the order of a report. */
+/** How a URL can change between two crawls, in the order in which a report lists the changes. */
 export const CHANGE_KINDS = ["broken", "blocked", "removed", "added", "redirected", "mended", "moved"] as const;
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
-/** A URL in one of two crawls. */
+/** The state of a URL in one of the two crawls. */
 export interface ChangeSide {
   state: State;
   status?: number;
@@ -12,16 +12,16 @@ export interface ChangeSide {
   /** The fewest clicks from a start URL, whatever the order of the crawl. */
   depth: number;
   orphan?: true;
-  /** Where a redirect leads. */
+  /** The target of a redirect. */
   target?: string;
 }
 
-/** One line of `sitetrie diff --format jsonl`. A URL has one at most. */
+/** One line of `sitetrie diff --format jsonl`. Each URL has at most one. */
 export interface Change {
   change: ChangeKind;
-  /** As the later crawl has it, if it does. */
+  /** The URL as the later crawl spells it, if that crawl has it. */
   url: string;
-  /** Null when that crawl found no link to it. */
+  /** A side is null when its crawl found no link to the URL. */
   before: ChangeSide | null;
   after: ChangeSide | null;
   /** For `broken`: the pages that link to it, directly or through redirects, in visiting order. */

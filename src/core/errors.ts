@@ -1,4 +1,4 @@
-/** The `BAD_` codes are the caller's mistakes (exit 2); the others are crawls that could not start or finish (exit 3). */
+/** A `BAD_` code means invalid input (exit 2). The others mean that a crawl could not start or finish (exit 3). */
 export type ErrorCode =
   | "BAD_OPTION"
   | "BAD_URL"
@@ -10,7 +10,7 @@ export type ErrorCode =
   | "NO_BROWSER"
   | "CLUSTER_FAILED";
 
-/** A failure that the user can mend: the message names the cause and the way out. */
+/** A failure that the user can fix. The message names the cause and the remedy. */
 export class SitetrieError extends Error {
   override readonly name = "SitetrieError";
   readonly code: ErrorCode;
@@ -21,5 +21,5 @@ export class SitetrieError extends Error {
   }
 }
 
-/** Names a method of a site that the command shares with the library, and that is not public. */
-export const SAVE_RECOVERY_COPY = Symbol("rescue");
+/** The key of a `Site` method that the command uses, but that is not part of the public API. */
+export const SAVE_RECOVERY_COPY = Symbol("saveRecoveryCopy");

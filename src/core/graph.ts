@@ -2,21 +2,21 @@ import type { PageFacts } from "./facts.js";
 import type { NodeRecord, Reason, State } from "./records.js";
 import type { Redirects } from "./redirects.js";
 
-/** What a crawl was asked to do, as far as a reader of its graph needs to know. */
+/** The description of a crawl, as far as a reader of its graph needs it. */
 export interface CrawlInfo {
   readonly starts: readonly string[];
   readonly order: "bfs" | "dfs";
-  /** False when it was interrupted or is still running; some nodes are then `pending`. */
+  /** False when the crawl was interrupted or is still running. Some nodes are then `pending`. */
   readonly finished: boolean;
-  /** The options that shaped the graph, under their library names, where they are not the default. */
+  /** The options that affect the graph and differ from their defaults, under their library names. */
   readonly options: Readonly<Record<string, unknown>>;
 }
 
-/** A folder on disk, and the address that it has as a site. */
+/** A folder on disk, and the URL under which it is crawled. */
 export interface Mount {
-  /** Absolute. */
+  /** An absolute path. */
   readonly path: string;
-  /** An identity that ends with a slash. */
+  /** A normalized URL that ends with a slash. */
   readonly base: string;
 }
 
@@ -30,10 +30,10 @@ export const mountsOf = ({ options }: CrawlInfo): readonly Mount[] => (options.f
 export interface Graph extends Redirects {
   readonly info: CrawlInfo;
   readonly size: number;
-  /** The node of a URL, or -1. */
+  /** Returns the node of a URL, or -1. */
   find(url: string): number;
   url(node: number): string;
-  /** -1 for a start URL and for an orphan. */
+  /** Returns -1 for a start URL and for an orphan. */
   parent(node: number): number;
   depth(node: number): number;
   state(node: number): State;
@@ -41,15 +41,15 @@ export interface Graph extends Redirects {
   status(node: number): number | undefined;
   type(node: number): string | undefined;
   orphan(node: number): boolean;
-  /** Outside the scope, and requested because of `external`. One that was not requested has the reason `external`. */
+  /** Whether the node was requested as an external link. One that was not requested has the reason `external`. */
   external(node: number): boolean;
   linkCount(node: number): number;
-  /** The nodes that it links to, in document order. */
+  /** The nodes that this node links to, in document order. */
   links(node: number): Int32Array;
   facts(node: number): PageFacts;
 }
 
-/** Requested as a page of the site. */
+/** Whether the node was requested as a page of the site. */
 export function isVisited(graph: Graph, node: number): boolean {
   const state = graph.state(node);
   return state !== "skipped" && state !== "pending" && !graph.external(node);

@@ -4,21 +4,21 @@ import { codeOfReason, REASONS, type Reason } from "./records.js";
 // The first four flags are stored in crawl files under these values.
 export const START = 1;
 export const ORPHAN = 2;
-/** Requested as an outside link. */
+/** The URL was requested as an external link. */
 export const EXTERNAL = 4;
-/** Its redirects never end, which makes it `broken`. */
+/** The URL's redirects never end, which makes it `broken`. */
 export const REDIRECT_LOOP = 8;
-/** A link to it has been seen. */
+/** The walk has seen a link to the URL. */
 export const DISCOVERED = 16;
 const FLAG_BITS = 8;
 
-/** What the walk decides about each URL: its place in the order, its parent and depth, and why it was left out. */
+/** What the walk decides about each URL: its position in the order, its parent, its depth and why it was skipped. */
 export class LinkTree {
-  /** URL numbers, in the order of the records. */
+  /** The URL ids, in the order of the records. */
   readonly order = new IntList();
   readonly parents = new IntList();
   readonly depths = new IntList();
-  readonly #places = new IntList();
+  readonly #positions = new IntList();
   readonly #flags = new IntList();
 
   setParent(id: number, parent: number, depth: number): void {
@@ -26,20 +26,20 @@ export class LinkTree {
     this.depths.set(id, depth);
   }
 
-  /** Gives a URL the next place, for good. With a `refusal`, it is a node that was not requested. */
+  /** Gives a URL the next position, which is final. A `skipReason` marks it as a node that was not requested. */
   append(id: number, skipReason?: Reason): void {
     this.order.push(id);
-    this.#places.set(id, this.order.length);
+    this.#positions.set(id, this.order.length);
     this.mark(id, codeOfReason(skipReason) << FLAG_BITS);
   }
 
-  /** -1 until it is settled. */
+  /** Returns -1 for a URL that has not been appended. */
   position(id: number): number {
-    return this.#places.get(id) - 1;
+    return this.#positions.get(id) - 1;
   }
 
   has(id: number): boolean {
-    return this.#places.get(id) !== 0;
+    return this.#positions.get(id) !== 0;
   }
 
   skipReason(id: number): Reason | undefined {

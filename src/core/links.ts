@@ -8,7 +8,7 @@ export type LinkList = Uint32Array;
 export const FOLLOW = 0;
 /** A `preconnect` or `dns-prefetch` target that the page does not also link to. */
 export const HINT = 1;
-/** An `href` that is no URL, under its own text. */
+/** An `href` that is not a valid URL. The link holds its text. */
 export const INVALID = 2;
 export type LinkKind = typeof FOLLOW | typeof HINT | typeof INVALID;
 
@@ -21,7 +21,7 @@ export const NO_LINKS: LinkList = new Uint32Array(0);
 
 export const kindOf = (header: number): LinkKind => (header & 3) as LinkKind;
 export const bytesOf = (header: number): number => header >>> 2;
-/** The words of text that follow a header. */
+/** The number of words of text that follow a header. */
 export const wordsOf = (header: number): number => (bytesOf(header) + 3) >>> 2;
 
 export function packLinks(links: readonly (string | Link)[]): LinkList {

@@ -1,12 +1,12 @@
-// Every stage asks for the origin or hostname of every URL, and `new URL` is too slow for that. Consecutive URLs nearly
-// always share their origin, so the last answer is checked first.
+// Every stage needs the origin or hostname of every URL, and `new URL` is too slow for that. Consecutive URLs nearly
+// always share their origin, so the last result is checked first.
 
 const ORIGIN = /^[a-z][a-z\d+.-]*:\/\/[^/?#]*/i;
 const HTTP_ORIGIN = /^https?:\/\/[^\\]/i;
 const MAX_CACHED_HOSTNAMES = 10_000;
 
 const hostnames = new Map<string, string>();
-/** `prefix` is the origin with the slash that follows it. A hostname is only parsed when it is asked for. */
+/** `prefix` is the origin with the slash that follows it. A hostname is only parsed when it is needed. */
 let last: { readonly prefix: string; readonly origin: string; hostname?: string } = { prefix: "/", origin: "" };
 
 /** The text before the path, as written: "http://h:81" for "http://h:81/a". It is "" for a URL without a host. */

@@ -5,7 +5,7 @@ export interface PageDetail {
    * itself), the line, the column, and the index into `fragments` (-1 for none).
    */
   places: number[];
-  /** As the URL parser gives them, without the `#`. For a redirect, the fragment of its `Location`, if it has one. */
+  /** The fragments as the URL parser gives them, without the `#`. A redirect has that of its `Location`, if any. */
   fragments: string[];
   /** Each `id` and `a[name]`. It is null when the body is not HTML or was truncated, so no fragment can be checked. */
   anchors: string[] | null;

@@ -3,7 +3,7 @@ import { codeOfReason, type PageRecord, REASONS, type Reason, STATES, type State
 import type { Redirects } from "./redirects.js";
 import { UrlTable } from "./url-table.js";
 
-/** Links kept in memory, 96 MB of them. Those of later pages are read from the file when they are needed. */
+/** This many links take 96 MB of memory. The links of later pages are read from the file when they are needed. */
 const MAX_LINKS_HELD = 24_000_000;
 const NOT_HELD = -1;
 const NONE = new Int32Array(0);
@@ -13,11 +13,11 @@ type LinkReader = (id: number) => Int32Array;
 
 type RecordSummary = Pick<PageRecord, "state" | "reason" | "status" | "type">;
 
-/** The outcomes so far, by URL number, in packed arrays. It knows nothing of order: that is the walk's. */
+/** The page records so far, by URL id, in packed arrays. Their order is decided by the walk. */
 export class PageTable implements Redirects {
   readonly urls = new UrlTable();
 
-  /** State in bits 0 to 2, reason in 3 to 7, status from 8. */
+  /** Bits 0 to 2 hold the state, bits 3 to 7 the reason, and the higher bits the status. */
   readonly #summaries = new IntList();
   readonly #typeNumbers = new IntList();
   readonly #types: (string | undefined)[] = [undefined];
@@ -33,7 +33,7 @@ export class PageTable implements Redirects {
     this.#maxLinksHeld = maxLinksHeld;
   }
 
-  /** `links` are URL numbers, negative for a hint. */
+  /** `links` holds URL ids, which are negative for a connection hint. */
   set(id: number, { state, reason, status = 0, type }: RecordSummary, links: ArrayLike<number>): void {
     this.#summaries.set(id, STATES.indexOf(state) | (codeOfReason(reason) << 3) | (status << 8));
     let typeNumber = this.#numberOfType.get(type);
@@ -60,7 +60,7 @@ export class PageTable implements Redirects {
     return this.#summaries.get(id) !== 0;
   }
 
-  /** `pending` for a URL without an outcome. */
+  /** Returns `pending` for a URL without a record. */
   state(id: number): State {
     return STATES[this.#summaries.get(id) & 7];
   }

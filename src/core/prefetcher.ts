@@ -2,88 +2,94 @@ import { IntList } from "../util/packed-arrays.js";
 import { MAX_REDIRECTS } from "./redirects.js";
 import type { Walk } from "./walk.js";
 
-/** A way to a URL is ranked by its clicks, then by its redirects since the last click. 0 stands for none. */
-const CLICK = 32;
-const wayOf = (depth: number, hops: number): number => depth * CLICK + hops + 1;
-const depthOf = (way: number): number => Math.floor((way - 1) / CLICK);
-const hopsOf = (way: number): number => (way - 1) % CLICK;
+/**
+ * A distance packs the clicks to a URL and the redirects since the last click into one number, which compares by clicks
+ * first. 0 means that no path to the URL is known.
+ */
+const CLICK_WEIGHT = 32;
+const distanceOf = (depth: number, hops: number): number => depth * CLICK_WEIGHT + hops + 1;
+const depthOf = (distance: number): number => Math.floor((distance - 1) / CLICK_WEIGHT);
+const hopsOf = (distance: number): number => (distance - 1) % CLICK_WEIGHT;
 
 /**
- * Finds the URLs that the walk is sure to reach, so that they can be fetched before it gets there.
- * Any known way to a URL bounds its depth from above, and a shorter way that turns up later is passed on to its links.
- * Under `maxPages` the links of a page that is not settled are never sure, and only redirects are followed here.
+ * Finds the URLs that the walk is certain to reach, so that they can be fetched before it gets there. Any known path to
+ * a URL is an upper bound on its depth, and a shorter path that is found later is propagated to the URL's links. Under
+ * `maxPages`, a link is only certain once the walk has reached its page, so this class follows only redirects.
  */
 export class Prefetcher {
   readonly #walk: Walk;
-  readonly #want: (id: number) => void;
-  readonly #ways = new IntList();
-  readonly #work = new IntList();
+  readonly #enqueue: (id: number) => void;
+  readonly #distances = new IntList();
+  readonly #worklist = new IntList();
   readonly #followsLinks: boolean;
-  /** What a click adds to the depth: nothing when depth cannot matter, so that no way is ever improved. */
-  readonly #step: number;
-  #landed = false;
+  /** What a click adds to the depth. It is 0 without a depth limit, which saves propagating smaller depths. */
+  readonly #depthStep: number;
+  #seedsResolved = false;
 
-  constructor(walk: Walk, want: (id: number) => void) {
+  constructor(walk: Walk, enqueue: (id: number) => void) {
     this.#walk = walk;
-    this.#want = want;
+    this.#enqueue = enqueue;
     this.#followsLinks = walk.plan.maxPages === Infinity;
-    this.#step = walk.plan.depth === Infinity ? 0 : 1;
+    this.#depthStep = walk.plan.depth === Infinity ? 0 : 1;
   }
 
-  /** The walk will click on `id` at this depth or less, and follow at least `hops` redirects from it. */
+  /**
+   * Declares that the walk will reach `id` at this depth or less, and will follow at least `hops` redirects from it.
+   */
   add(id: number, depth: number, hops = MAX_REDIRECTS): void {
-    this.#offer(id, wayOf(depth * this.#step, MAX_REDIRECTS - hops));
-    this.#spread();
+    this.#relax(id, distanceOf(depth * this.#depthStep, MAX_REDIRECTS - hops));
+    this.#propagate();
   }
 
-  /** The best known way to a URL, as clicks and then redirects. */
+  /** The shortest known distance to a URL, in clicks and then redirects. */
   distanceTo(id: number): [depth: number, hops: number] | undefined {
-    const way = this.#ways.get(id);
-    return way === 0 ? undefined : [depthOf(way), hopsOf(way)];
+    const distance = this.#distances.get(id);
+    return distance === 0 ? undefined : [depthOf(distance), hopsOf(distance)];
   }
 
   onRecord(id: number): void {
-    if (this.#ways.get(id) === 0) return;
-    this.#work.push(id);
-    this.#spread();
+    if (this.#distances.get(id) === 0) return;
+    this.#worklist.push(id);
+    this.#propagate();
   }
 
-  /** The scope is final: what it had refused so far may belong to it now. */
+  /** The scope is now final, and may include URLs that it excluded before. */
   onSeedsResolved(): void {
-    this.#landed = true;
-    for (let id = 1; id < this.#ways.length; id++) if (this.#ways.get(id) !== 0) this.#work.push(id);
-    this.#spread();
+    this.#seedsResolved = true;
+    for (let id = 1; id < this.#distances.length; id++) if (this.#distances.get(id) !== 0) this.#worklist.push(id);
+    this.#propagate();
   }
 
-  #offer(id: number, way: number): void {
-    const known = this.#ways.get(id);
-    if (known !== 0 && known <= way) return;
-    this.#ways.set(id, way);
-    this.#work.push(id);
+  #relax(id: number, distance: number): void {
+    const known = this.#distances.get(id);
+    if (known !== 0 && known <= distance) return;
+    this.#distances.set(id, distance);
+    this.#worklist.push(id);
   }
 
-  #spread(): void {
-    for (let i = 0; i < this.#work.length; i++) this.#follow(this.#work.get(i));
-    this.#work.clear();
+  #propagate(): void {
+    for (let i = 0; i < this.#worklist.length; i++) this.#follow(this.#worklist.get(i));
+    this.#worklist.clear();
   }
 
   #follow(id: number): void {
     const { pages, scopes, tree, plan } = this.#walk;
-    const way = this.#ways.get(id);
-    const verdict = scopes.of(id);
-    const requested = verdict === "inside" ? depthOf(way) <= plan.depth : verdict === "outside" && this.#landed;
+    const distance = this.#distances.get(id);
+    const decision = scopes.of(id);
+    const requested =
+      decision === "inside" ? depthOf(distance) <= plan.depth : decision === "outside" && this.#seedsResolved;
     if (!requested || tree.skipReason(id) !== undefined) return;
     if (!pages.has(id)) {
-      this.#want(id);
+      this.#enqueue(id);
       return;
     }
     const target = pages.redirectTarget(id);
-    if (target !== undefined && !(verdict === "outside" && scopes.of(target) === "inside")) {
-      if (hopsOf(way) < MAX_REDIRECTS) this.#offer(target, way + 1);
+    if (target !== undefined && !(decision === "outside" && scopes.of(target) === "inside")) {
+      if (hopsOf(distance) < MAX_REDIRECTS) this.#relax(target, distance + 1);
     } else if (this.#followsLinks) {
-      const next = wayOf(depthOf(way) + this.#step, 0);
+      const next = distanceOf(depthOf(distance) + this.#depthStep, 0);
       const links = pages.links(id);
-      for (let i = 0; i < links.length; i++) if (links[i] > 0) this.#offer(links[i], next);
+      for (let i = 0; i < links.length; i++) if (links[i] > 0) this.#relax(links[i], next);
     }
   }
 }

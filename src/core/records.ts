@@ -48,7 +48,7 @@ export interface PageRecord {
 /** One node of the link graph: a line of `--format jsonl`. */
 export interface NodeRecord {
   url: string;
-  /** The page that first discovered it; null for a start URL and for an orphan. */
+  /** The page that first discovered the URL. It is null for a start URL and for an orphan. */
   parent: string | null;
   /** Clicks from a start URL. A redirect is not a click. */
   depth: number;
@@ -59,13 +59,13 @@ export interface NodeRecord {
   type?: string;
   /** No link leads here: the URL is known from a sitemap or a folder listing alone. */
   orphan?: true;
-  /** Outside the scope, and requested only because of `external`. */
+  /** The URL is out of scope, and was requested only because of the option `external`. */
   external?: true;
   /** Distinct targets in document order, without the page itself. For a redirect, its target. */
   links: string[];
 }
 
-/** For packed arrays: 0 for none, else one more than the index into REASONS. */
+/** Encodes a reason for a packed array, as its index in `REASONS` plus one. No reason is 0. */
 export function codeOfReason(reason: Reason | undefined): number {
   return reason === undefined ? 0 : REASONS.indexOf(reason) + 1;
 }

@@ -5,42 +5,42 @@ export const SCOPES = ["host", "path", "domain", "any"] as const;
 
 export interface ScopeRules {
   readonly scope: (typeof SCOPES)[number];
-  /** Matchers of the `include` and `exclude` globs, where there are any. */
+  /** The matchers for the `include` and `exclude` globs. Each is undefined if it has no globs. */
   readonly include?: (url: string) => boolean;
   readonly exclude?: (url: string) => boolean;
-  /** The registrable domain of a hostname. Only the scope `domain` asks. */
+  /** Returns the registrable domain of a hostname. Only the scope `domain` uses it. */
   readonly domainOf?: (hostname: string) => string;
-  /** True for a URL that lies outside the site although its hostname is the site's. */
-  readonly beside?: (url: string, hostname: string) => boolean;
-  /** Request outside links too. */
+  /** Whether a URL is not part of the site, although it has the site's hostname. */
+  readonly isForeign?: (url: string, hostname: string) => boolean;
+  /** Whether external links are requested. */
   readonly external: boolean;
   readonly traps: boolean;
 }
 
-/** Visit it as a page, request it as an outside link, or skip it for a reason. */
+/** A URL is visited as a page (`inside`), requested as an external link (`outside`), or skipped for a reason. */
 export type ScopeDecision = "inside" | "outside" | Reason;
 
 const MAX_URL_LENGTH = 4096;
-const MAX_REPEATS = 5;
+const MAX_SEGMENT_REPEATS = 5;
 
-/** Which URLs belong to a crawl. It only ever widens, and only as start URLs land. */
+/** Decides which URLs belong to a crawl. The scope only ever widens, and only while the start URLs are resolved. */
 export class Scope {
-  /** Hostnames that joined because a start URL redirects to them. */
+  /** The hostnames that joined the scope because a start URL redirects to them. */
   readonly wwwAliases: string[] = [];
   readonly #rules: ScopeRules;
-  /** Hostname (domain, for that scope) to the folders that are in scope there. Only the scope `path` has folders. */
+  /** The folders that are in scope, by hostname (by domain for the scope `domain`). Only the scope `path` has any. */
   readonly #sites = new Map<string, string[]>();
 
   constructor(starts: readonly string[], rules: ScopeRules) {
     this.#rules = rules;
     for (const start of starts) {
       this.#foldersOf(hostnameOf(start));
-      // Any other start may turn out to be a folder itself: that shows when it lands.
+      // A start URL without a trailing slash may itself be a folder, which only its redirects can show.
       if (rules.scope === "path" && new URL(start).pathname.endsWith("/")) this.addSeedFolder(start, start);
     }
   }
 
-  get requestsOutside(): boolean {
+  get requestsExternal(): boolean {
     return this.#rules.external;
   }
 
@@ -50,19 +50,19 @@ export class Scope {
   }
 
   classify(url: string): ScopeDecision {
-    const { scope, include, exclude, external, traps, beside } = this.#rules;
+    const { scope, include, exclude, external, traps, isForeign } = this.#rules;
     const hostname = hostnameOf(url);
     if (hostname === "") return URL.parse(url) ? "scheme" : "invalid";
     const folders = scope === "any" ? [] : this.#sites.get(this.#siteOf(hostname));
-    const held = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
-    const inside = held && !beside?.(url, hostname);
+    const covered = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
+    const inside = covered && !isForeign?.(url, hostname);
     if (!inside && !external) return "external";
     if (traps && (url.length > MAX_URL_LENGTH || (inside && repeatsSegment(url)))) return "trap";
     if (exclude?.(url) || (inside && include && !include(url))) return "excluded";
     return inside ? "inside" : "outside";
   }
 
-  /** Whether a start URL may redirect to `target`: on its own host, or to its twin, which then joins the scope. */
+  /** Whether a start URL may redirect to `target`. A `www` alias of its host is allowed, and joins the scope. */
   followSeedRedirect(start: string, target: string): boolean {
     if (this.includesHost(target)) return true;
     const from = hostnameOf(start);
@@ -73,11 +73,11 @@ export class Scope {
     return true;
   }
 
-  /** Takes in the folder of a start URL whose redirects, if it has any, end at `landing`. */
-  addSeedFolder(start: string, landing: string): void {
+  /** Adds the folder of a start URL to the scope. `finalUrl` is where its redirects end, if it has any. */
+  addSeedFolder(start: string, finalUrl: string): void {
     if (this.#rules.scope !== "path") return;
-    const [from, to] = [new URL(start), new URL(landing)];
-    // /docs that leads to /docs/ or below means that folder, not the whole site.
+    const [from, to] = [new URL(start), new URL(finalUrl)];
+    // If /docs redirects to /docs/ or below, the user meant that folder and not the whole site.
     const named = [`${from.pathname}/`, folderOf(from.pathname)].find((folder) => to.pathname.startsWith(folder));
     const folder = named ?? folderOf(to.pathname);
     for (const { hostname } of [from, to]) {
@@ -86,7 +86,7 @@ export class Scope {
     }
   }
 
-  /** How far it reaches, as plain data for the `adopt` of another process. */
+  /** Returns the extent of the scope as plain data, for `restore` in another process. */
   serialize(): [site: string, folders: string[]][] {
     return [...this.#sites];
   }
@@ -111,22 +111,22 @@ const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") +
 const isUnder = (path: string, folders: readonly string[]): boolean => folders.some((one) => path.startsWith(one));
 
 function repeatsSegment(url: string): boolean {
-  // Equal segments are equally long. Counting the lengths that come again clears most URLs without making a string.
+  // Equal segments have equal lengths. Counting repeated lengths rules out most URLs without allocating a string.
   let lengths = 0;
-  let again = 0;
+  let repeats = 0;
   for (let at = url.indexOf("/", "https://".length); at >= 0; ) {
     const next = url.indexOf("/", at + 1);
     const bit = 1 << ((next < 0 ? url.length : next) - at);
-    if (lengths & bit) again++;
+    if (lengths & bit) repeats++;
     lengths |= bit;
     at = next;
   }
   // The query may hide the length of the last segment.
-  if (again < MAX_REPEATS - 1) return false;
+  if (repeats < MAX_SEGMENT_REPEATS - 1) return false;
   const counts = new Map<string, number>();
   for (const segment of url.split("?", 1)[0].split("/").slice(3)) {
     const count = (counts.get(segment) ?? 0) + 1;
-    if (count > MAX_REPEATS) return true;
+    if (count > MAX_SEGMENT_REPEATS) return true;
     counts.set(segment, count);
   }
   return false;

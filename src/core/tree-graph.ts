@@ -7,7 +7,7 @@ import type { Reason, State } from "./records.js";
 
 const NONE = new Int32Array(0);
 
-/** The graph that a walk's decisions and the pages's outcomes make together. */
+/** The graph that combines the walk's link tree with the page records. */
 export class TreeGraph implements Graph {
   readonly info: CrawlInfo;
   readonly #tree: LinkTree;
@@ -25,7 +25,7 @@ export class TreeGraph implements Graph {
     return this.#tree.order.length;
   }
 
-  /** The URL number of a node, as the file has it. */
+  /** The URL id of a node, as stored in the crawl file. */
   idOf(node: number): number {
     return this.#tree.order.get(node);
   }
@@ -62,11 +62,11 @@ export class TreeGraph implements Graph {
   }
 
   status(node: number): number | undefined {
-    return this.#pages.status(this.#answerOf(node));
+    return this.#pages.status(this.#recordIdOf(node));
   }
 
   type(node: number): string | undefined {
-    return this.#pages.type(this.#answerOf(node));
+    return this.#pages.type(this.#recordIdOf(node));
   }
 
   orphan(node: number): boolean {
@@ -78,11 +78,11 @@ export class TreeGraph implements Graph {
   }
 
   linkCount(node: number): number {
-    return this.#pages.linkCount(this.#answerOf(node));
+    return this.#pages.linkCount(this.#recordIdOf(node));
   }
 
   links(node: number): Int32Array {
-    const ids = this.#pages.links(this.#answerOf(node));
+    const ids = this.#pages.links(this.#recordIdOf(node));
     if (ids.length === 0) return NONE;
     const nodes = new Int32Array(ids.length);
     for (let i = 0; i < ids.length; i++) nodes[i] = this.nodeOf(Math.abs(ids[i]));
@@ -93,24 +93,24 @@ export class TreeGraph implements Graph {
     return this.state(node) === "redirect" ? this.links(node)[0] : undefined;
   }
 
-  /** The links of a node as its visitor gave them. */
+  /** The links of a node, in the packed form in which its visitor returned them. */
   linkList(node: number): LinkList {
-    return this.#pages.urls.packIds(this.#pages.links(this.#answerOf(node)));
+    return this.#pages.urls.packIds(this.#pages.links(this.#recordIdOf(node)));
   }
 
   facts(node: number): PageFacts {
-    const id = this.#answerOf(node);
+    const id = this.#recordIdOf(node);
     return this.#pages.has(id) ? this.#readFacts(id) : {};
   }
 
-  /** 0, which has no outcome, for a node that the walk refused: it may have one from a run with wider limits. */
-  #answerOf(node: number): number {
+  /** Returns 0, which has no record, for a skipped node. Its own id may have a record from a run with higher limits. */
+  #recordIdOf(node: number): number {
     const id = this.idOf(node);
     return this.#tree.skipReason(id) === undefined ? id : 0;
   }
 }
 
-/** The graph of a walk under way, whose nodes go by URL number, as the targets of links have no place yet. */
+/** The graph of a walk in progress. Its nodes are numbered by URL id, because link targets have no position yet. */
 export class GrowingGraph extends TreeGraph {
   override idOf(node: number): number {
     return node;

@@ -1,28 +1,29 @@
 import { Arena, IntList, offsetOf, pageOf } from "../util/packed-arrays.js";
 import { bytesOf, FOLLOW, HINT, kindOf, type LinkList, packLinks, wordsOf } from "./links.js";
 
-/** A larger table no longer fits the processor's cache. */
+/** A table with more URLs no longer fits in the CPU cache. */
 const MAX_URLS_IN_CACHE = 20_000;
 
 /**
- * Gives each distinct URL a number, from 1 up. The text lies in packed words, which are hashed and compared as they
- * come from the scanner: a link to a known URL makes no string, and a million URLs are no work for the collector.
+ * Gives each distinct URL an id, starting at 1. The text is stored as packed words, which are hashed and compared in
+ * the form that the scanner produces. So a link to a known URL allocates no string, and a million URLs are no work for
+ * the garbage collector.
  */
 export class UrlTable {
   size = 0;
   readonly #arena = new Arena();
   readonly #texts: Buffer[] = [];
-  /** Open addressing. A slot is two words, hash and address + 1, so that a miss touches one cache line. */
+  /** The table uses open addressing. A slot holds the hash and the address + 1, so a miss touches one cache line. */
   #slots = new Int32Array(2048);
   readonly #addresses = new IntList();
-  /** Differs from run to run, so that no site can prepare URLs that collide. No result depends on it. */
+  /** The seed is random, so that no site can prepare URLs that collide. No result depends on it. */
   readonly #seed = (Math.random() * 2 ** 32) | 0;
   #found = new Int32Array(1024);
   readonly #prefetched = new Int32Array(1);
   #lastId = 0;
   #lastText = "";
 
-  /** The last is kept, as a new URL is asked for its scope and then for its host. */
+  /** The last result is cached, because a new URL is decoded once for its scope and then again for its host. */
   text(id: number): string {
     if (id !== this.#lastId) this.#lastText = this.#decode(id);
     this.#lastId = id;
@@ -38,16 +39,16 @@ export class UrlTable {
 
   add(url: string): number {
     const list = packLinks([url]);
-    return this.#look(list, 0, this.#hash(list, 0), true);
+    return this.#lookUp(list, 0, this.#hash(list, 0), true);
   }
 
-  /** The number of a URL, or 0. */
+  /** Returns the id of a URL, or 0. */
   find(url: string): number {
     const list = packLinks([url]);
-    return this.#look(list, 0, this.#hash(list, 0), false);
+    return this.#lookUp(list, 0, this.#hash(list, 0), false);
   }
 
-  /** The numbers of a page's links, negative for a hint. The result holds until the next call. */
+  /** Returns the ids of a page's links, negative for a connection hint. The array is reused by the next call. */
   addLinks(list: LinkList): Int32Array {
     if (list.length > this.#found.length) this.#found = new Int32Array(list.length);
     const found = this.#found;
@@ -55,7 +56,7 @@ export class UrlTable {
     for (let at = 0; at < list.length; at += 1 + wordsOf(list[at])) found[count++] = this.#hash(list, at);
     if (this.size > MAX_URLS_IN_CACHE) this.#prefetch(count);
     for (let at = 0, i = 0; i < count; at += 1 + wordsOf(list[at])) {
-      const id = this.#look(list, at, found[i], true);
+      const id = this.#lookUp(list, at, found[i], true);
       found[i++] = kindOf(list[at]) === HINT ? -id : id;
     }
     return found.subarray(0, count);
@@ -81,7 +82,10 @@ export class UrlTable {
     return list;
   }
 
-  /** Reads what the look-ups of these hashes will read. In loops this short the processor waits for all of it at once. */
+  /**
+   * Loads into the CPU cache the memory that the lookups of these hashes will read. In loops this short, the CPU
+   * overlaps the cache misses.
+   */
   #prefetch(count: number): void {
     const slots = this.#slots;
     const found = this.#found;
@@ -95,11 +99,11 @@ export class UrlTable {
       const address = slots[slot + 1] - 1;
       if (address >= 0) sum ^= pages[pageOf(address)][offsetOf(address) + 2];
     }
-    // Stored, or the compiler would drop the reads.
+    // The sum is stored so that the compiler cannot remove the reads.
     this.#prefetched[0] = sum;
   }
 
-  /** Two words at a time, each in a chain of its own, which the processor runs side by side. */
+  /** Hashes two words at a time, in two independent chains that the CPU runs in parallel. */
   #hash(list: LinkList, at: number): number {
     const end = at + wordsOf(list[at]);
     // The last word is taken first, so that an odd number of them needs no branch.
@@ -113,7 +117,7 @@ export class UrlTable {
     return hash ^ (hash >>> 15);
   }
 
-  #look(list: LinkList, at: number, hash: number, insert: boolean): number {
+  #lookUp(list: LinkList, at: number, hash: number, insert: boolean): number {
     const bytes = bytesOf(list[at]);
     const words = wordsOf(list[at]);
     const slots = this.#slots;
@@ -132,7 +136,7 @@ export class UrlTable {
     return insert ? this.#insert(list, at, hash, slot) : 0;
   }
 
-  /** An entry is the URL's number, its length in bytes, and its text. */
+  /** An entry consists of the URL's id, its length in bytes and its text. */
   #insert(list: LinkList, at: number, hash: number, slot: number): number {
     const id = ++this.size;
     const words = wordsOf(list[at]);

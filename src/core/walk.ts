@@ -10,7 +10,7 @@ export const ORDERS = ["bfs", "dfs"] as const;
 export interface WalkPlan {
   readonly starts: readonly string[];
   readonly order: (typeof ORDERS)[number];
-  /** Infinity for no limit, as with `maxPages`. */
+  /** Infinity means no limit, here and in `maxPages`. */
   readonly depth: number;
   readonly maxPages: number;
 }
@@ -19,39 +19,39 @@ export interface WalkPlan {
 export interface WalkEvents {
   /** Every start URL has been followed to its end, so the scope is final. */
   seedsResolved?(): void;
-  /** The click on `id` is over, and the nodes that it settled are final. `page` is where it ended, or 0. */
+  /** The link to `id` has been followed, and the nodes that it added are final. `page` is where it ended, or 0. */
   linkFollowed?(id: number, page: number): void;
   /** A URL that no link leads to has been queued. */
   listed?(id: number): void;
 }
 
-/** Yielded in place of a URL number when the linked pages are done, and `listed` may be filled. */
+/** The walk yields this instead of a URL id when it has visited all linked pages and needs `listed` to be filled. */
 export const NEED_LISTED = 0;
 
 type Steps<Result = void> = Generator<number, Result, void>;
 
 /**
- * The one-at-a-time walk, which alone decides order, depth, parent and cut. It makes no request: it reads the pages,
- * and yields the number of a URL whose outcome is not there yet. If it is resumed without one, that node is `pending`.
- * So a crawl, a resumed crawl and the export of an unfinished file are the same walk.
+ * The sequential walk, which alone decides the order, the depths, the parents and where a limit applies. It makes no
+ * request: it reads the page table, and yields the id of any URL whose record is missing. If it is resumed without that
+ * record, the node is `pending`. So a crawl, a resumed crawl and the export of an unfinished file are the same walk.
  */
 export class Walk {
   readonly tree = new LinkTree();
   readonly starts: number[];
   /** Where the redirects of each start URL end, as far as they have been followed. */
   readonly resolvedSeeds: number[] = [];
-  /** The breadth-first queue; for depth-first, the roots. The entry at `head` is the click under way. */
+  /** The breadth-first queue, or the roots of a depth-first walk. The entry at `head` is being followed. */
   readonly queue = new IntList();
   head = 0;
   visited = 0;
-  /** URLs from sitemaps or a folder listing. */
+  /** The URLs from sitemaps or a folder listing. */
   listed = new IntList();
   events: WalkEvents = {};
   readonly plan: WalkPlan;
   readonly pages: PageTable;
   readonly scopes: ScopeCache;
-  /** Targets that are nodes with a reason, unless an ordinary link to them turns up before the end. */
-  readonly #leftovers = new Map<number, { parent: number; reason: Reason }>();
+  /** These URLs become skipped nodes at the end of the walk, unless an ordinary link reaches them first. */
+  readonly #deferred = new Map<number, { parent: number; reason: Reason }>();
 
   constructor(plan: WalkPlan, pages: PageTable, scopes: ScopeCache) {
     this.plan = plan;
@@ -67,9 +67,10 @@ export class Walk {
 
   *steps(): Steps {
     const { tree, plan } = this;
-    // Depth-first, the last start comes after the others' subtrees, whose links may lead into its part of the scope.
+    // A depth-first walk reaches a later start URL only after the subtrees of the earlier ones. Those may link into its
+    // part of the scope, so all start URLs are resolved first.
     if (plan.order === "dfs" && plan.maxPages === Infinity) {
-      while (this.resolvedSeeds.length < this.starts.length) yield* this.#landNextStart();
+      while (this.resolvedSeeds.length < this.starts.length) yield* this.#resolveNextSeed();
     }
     yield* this.#drain();
     yield NEED_LISTED;
@@ -81,7 +82,7 @@ export class Walk {
       this.events.listed?.(id);
     }
     yield* this.#drain();
-    for (const [id, { parent, reason }] of this.#leftovers) {
+    for (const [id, { parent, reason }] of this.#deferred) {
       if (tree.has(id)) continue;
       tree.setParent(id, parent, tree.depths.get(parent) + (reason === "hint" ? 1 : 0));
       tree.append(id, reason);
@@ -91,9 +92,9 @@ export class Walk {
   *#drain(): Steps {
     for (; this.head < this.queue.length; this.head++) {
       if (this.head === this.resolvedSeeds.length && this.resolvedSeeds.length < this.starts.length)
-        yield* this.#landNextStart();
+        yield* this.#resolveNextSeed();
       const id = this.queue.get(this.head);
-      const page = yield* this.#click(id, this.tree.parents.get(id), this.tree.depths.get(id));
+      const page = yield* this.#followLink(id, this.tree.parents.get(id), this.tree.depths.get(id));
       if (page === 0) continue;
       if (this.plan.order === "bfs") this.#enqueueLinks(page);
       else yield* this.#descend(page);
@@ -106,7 +107,7 @@ export class Walk {
     const links = this.pages.links(page);
     for (let i = 0; i < links.length; i++) {
       const id = links[i];
-      if (id < 0) this.#leave(-id, page, "hint");
+      if (id < 0) this.#defer(-id, page, "hint");
       else if (!tree.is(id, DISCOVERED)) {
         tree.mark(id, DISCOVERED);
         tree.setParent(id, page, depth);
@@ -115,7 +116,9 @@ export class Walk {
     }
   }
 
-  /** The recursive walk below `root`, with its stack in a packed array of page and position. */
+  /**
+   * Walks depth-first below `root`. The stack is a packed array that holds each page and the index of its next link.
+   */
   *#descend(root: number): Steps {
     const stack = new IntList();
     stack.push(root);
@@ -127,35 +130,35 @@ export class Walk {
       let child = 0;
       while (child === 0 && next < links.length) {
         const id = links[next++];
-        if (id < 0) this.#leave(-id, page, "hint");
-        else child = yield* this.#click(id, page, this.tree.depths.get(page) + 1);
+        if (id < 0) this.#defer(-id, page, "hint");
+        else child = yield* this.#followLink(id, page, this.tree.depths.get(page) + 1);
       }
       if (child !== 0) for (const item of [page, next, child, 0]) stack.push(item);
     }
   }
 
   /**
-   * Follows one link through its redirects. Returns the newly visited node whose links come next, or 0.
-   * Each click has its own MAX_REDIRECTS, also through redirects that an earlier click visited. So the set of visited URLs
-   * does not depend on the order of the clicks, which is what lets the fetchers run ahead.
+   * Follows one link through its redirects. Returns the newly visited node whose links come next, or 0. Each link may
+   * take `MAX_REDIRECTS` hops, including hops through redirects that an earlier link visited. So the set of visited
+   * URLs does not depend on the order of the links, which makes prefetching possible.
    */
-  *#click(first: number, from: number, depth: number): Steps<number> {
+  *#followLink(first: number, from: number, depth: number): Steps<number> {
     const { tree, pages } = this;
-    const firstPlace = tree.order.length;
+    const firstPosition = tree.order.length;
     let page = 0;
     for (let id = first, parent = from, hops = 0; ; hops++) {
-      const fresh = !tree.has(id);
+      const isNew = !tree.has(id);
       if (hops > MAX_REDIRECTS) {
-        if (fresh) this.#leave(id, parent, "trap");
-        this.#markEndless(first, id, firstPlace);
+        if (isNew) this.#defer(id, parent, "trap");
+        this.#markRedirectLoop(first, id, firstPosition);
         break;
       }
-      if (fresh) yield* this.#visit(id, parent, depth);
+      if (isNew) yield* this.#visit(id, parent, depth);
       if (tree.skipReason(id) !== undefined) break;
       const target = pages.redirectTarget(id);
-      // Where an outside link leads back into the site, its target waits its turn like any other link.
+      // If an external link redirects back into the site, its target is queued like any other link.
       if (target === undefined || (tree.is(id, EXTERNAL) && this.scopes.of(target) === "inside")) {
-        if (fresh) page = id;
+        if (isNew) page = id;
         break;
       }
       parent = id;
@@ -169,34 +172,34 @@ export class Walk {
     const { tree, pages, plan } = this;
     if (!tree.is(id, START | ORPHAN)) tree.setParent(id, parent, depth);
     tree.mark(id, DISCOVERED);
-    const verdict = this.scopes.of(id);
-    if (verdict !== "inside" && verdict !== "outside") return tree.append(id, verdict);
-    if (verdict === "inside" && depth > plan.depth) return tree.append(id, "depth");
-    if (verdict === "inside" && this.visited >= plan.maxPages) return tree.append(id, "limit");
+    const decision = this.scopes.of(id);
+    if (decision !== "inside" && decision !== "outside") return tree.append(id, decision);
+    if (decision === "inside" && depth > plan.depth) return tree.append(id, "depth");
+    if (decision === "inside" && this.visited >= plan.maxPages) return tree.append(id, "limit");
     if (!pages.has(id)) yield id;
-    if (verdict === "outside") tree.mark(id, EXTERNAL);
+    if (decision === "outside") tree.mark(id, EXTERNAL);
     else if (pages.state(id) !== "skipped") this.visited++;
     tree.append(id);
   }
 
-  /** In a loop no node leads anywhere. In a chain that is merely too long, only the click on its first node fails. */
-  #markEndless(first: number, last: number, firstPlace: number): void {
+  /** In a loop, every new node is broken. In a chain that is only too long, just the first node is. */
+  #markRedirectLoop(first: number, last: number, firstPosition: number): void {
     const { tree, pages } = this;
     const loops = redirectChain(pages, first).includes(last);
-    for (let place = firstPlace; place < tree.order.length; place++) {
-      const id = tree.order.get(place);
+    for (let position = firstPosition; position < tree.order.length; position++) {
+      const id = tree.order.get(position);
       if (loops || id === first) tree.mark(id, REDIRECT_LOOP);
     }
   }
 
-  /** Follows a start URL's redirects before it is clicked, as they may widen the scope. */
-  *#landNextStart(): Steps {
+  /** Follows the redirects of a start URL before the walk visits it, because they may widen the scope. */
+  *#resolveNextSeed(): Steps {
     const { pages, scopes } = this;
     const start = this.starts[this.resolvedSeeds.length];
     const startUrl = pages.urls.text(start);
-    const most = Math.min(MAX_REDIRECTS + 1, this.plan.maxPages - this.visited);
+    const maxRequests = Math.min(MAX_REDIRECTS + 1, this.plan.maxPages - this.visited);
     let id = start;
-    for (let hops = 0; hops < most && this.tree.skipReason(id) === undefined; hops++) {
+    for (let hops = 0; hops < maxRequests && this.tree.skipReason(id) === undefined; hops++) {
       if (!pages.has(id)) yield id;
       const target = pages.redirectTarget(id);
       if (target === undefined || !scopes.scope.followSeedRedirect(startUrl, pages.urls.text(target))) break;
@@ -209,7 +212,7 @@ export class Walk {
     this.events.seedsResolved?.();
   }
 
-  #leave(id: number, parent: number, reason: Reason): void {
-    if (!this.#leftovers.has(id)) this.#leftovers.set(id, { parent, reason });
+  #defer(id: number, parent: number, reason: Reason): void {
+    if (!this.#deferred.has(id)) this.#deferred.set(id, { parent, reason });
   }
 }

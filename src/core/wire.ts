@@ -13,10 +13,10 @@ export interface Tagged<Tag> {
   readonly result: VisitResult;
 }
 
-/** An attached fact is given by its length in bytes. */
+/** An attached fact is represented by its length in bytes. */
 type WireFacts = Partial<Record<FactName, unknown>>;
 
-/** The rest of a result, which most results do not have. A body is given by its length. */
+/** The rest of a result, which most results do not have. A body is represented by its length. */
 interface WireExtras extends Omit<VisitResult, "record" | "response"> {
   readonly response?: Omit<Response, "body"> & { readonly body?: number };
 }

@@ -2,17 +2,17 @@ import { lazyRequire } from "../util/lazy-require.js";
 
 const entities = lazyRequire<typeof import("entities/decode")>("entities/decode");
 
-/** The references that most pages get by with, so that they need not load the table of all 2,231. */
+/** Most pages use only these references, and so do not have to load the table of all 2,231. */
 const COMMON = new Map(
   Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\xa0", ndash: "–", mdash: "—" }),
 );
 
-/** What the HTML tokenizer makes of an attribute value or of the text of a title. */
-export function decodeText(written: string, inAttribute: boolean): string {
-  if (!/[&\r\0]/.test(written)) return written;
-  // Titles that name their site after an ampersand come on every page.
-  if (!/&(?!amp;)|[\r\0]/.test(written)) return written.replaceAll("&amp;", "&");
-  const text = written.replace(/\r\n?|\0/g, (found) => (found === "\0" ? "\ufffd" : "\n"));
+/** Decodes an attribute value or the text of a title, as the HTML tokenizer does. */
+export function decodeText(raw: string, inAttribute: boolean): string {
+  if (!/[&\r\0]/.test(raw)) return raw;
+  // This case is common, because a site with an ampersand in its name has it in every title.
+  if (!/&(?!amp;)|[\r\0]/.test(raw)) return raw.replaceAll("&amp;", "&");
+  const text = raw.replace(/\r\n?|\0/g, (found) => (found === "\0" ? "\ufffd" : "\n"));
   let complete = true;
   const decoded = text.replace(/&(#?[\da-z]+)([;=]?)/gi, (whole, name: string, end: string) => {
     if (end === "=" && inAttribute && name[0] !== "#") return whole;
@@ -24,7 +24,7 @@ export function decodeText(written: string, inAttribute: boolean): string {
   return inAttribute ? entities().decodeHTMLAttribute(text) : entities().decodeHTML(text);
 }
 
-/** A numeric reference that the standard takes at its word. */
+/** Decodes a numeric reference, if it is in a range that the standard does not remap. */
 function ordinaryCharacter(name: string): string | undefined {
   if (!/^#(\d+|x[\da-f]+)$/i.test(name)) return undefined;
   const code = Number(`0${name.slice(1)}`);

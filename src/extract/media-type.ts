@@ -1,12 +1,12 @@
-// The MIME Sniffing standard, as far as it tells HTML from the rest.
+// This file implements as much of the MIME Sniffing standard as is needed to recognise HTML.
 
 export interface MediaType {
-  /** In lower case, without parameters. */
+  /** The type and subtype in lower case, without parameters. */
   readonly essence: string;
   readonly charset: string | undefined;
 }
 
-/** The most that sniffing looks at. */
+/** Sniffing looks at no more than this many bytes. */
 export const SNIFF_BYTES = 1445;
 
 const ESSENCE = /^[\t ]*([\w!#$%&'*+.^`|~-]+\/[\w!#$%&'*+.^`|~-]+)[\t ]*(?:;|$)/;
@@ -17,7 +17,7 @@ const HTML_START =
 let lastHeader: string | undefined;
 let lastType: MediaType | undefined;
 
-/** Undefined when the header leaves the type open. A site sends the same header again and again, so the last is kept. */
+/** Returns undefined if the header gives no usable type. A site repeats the header, so the last result is cached. */
 export function mediaType(header: string | undefined): MediaType | undefined {
   if (header !== lastHeader) {
     lastType = parse(header ?? "");

@@ -12,7 +12,7 @@ import { openParser } from "./parsers/index.js";
 import { refreshHeaderLink } from "./refresh.js";
 import type { BodyParser, ExtractSettings } from "./types.js";
 
-/** With these statuses a person may well get through. Some sites use 999 to turn crawlers away. */
+/** With these statuses, the page may well work in a user's browser. Some sites use 999 to turn crawlers away. */
 const BLOCKED_STATUSES = new Set([401, 403, 407, 429, 999]);
 
 /** Turns responses into page records. Every transport that has responses uses one. */
@@ -49,7 +49,7 @@ export class ResponseReader {
   /** The start of a body without a declared type, until there is enough of it to sniff. */
   #unsniffed: Buffer | undefined;
   #parser: BodyParser | undefined;
-  /** The chunks so far, if someone wants the body. */
+  /** The chunks so far, if the request or an extractor needs the body. */
   #body: Uint8Array[] | undefined;
 
   constructor(pipeline: Pipeline, url: string, response: Response, request: VisitRequest) {

@@ -10,14 +10,14 @@ export function checkConflicts(input: OptionInput, { source, check }: { source: 
     refuse("--refresh needs a stored crawl. Add --db FILE; the first run creates it.");
   if (input.order === "dfs" && input.depth !== undefined && input.depth !== Infinity) {
     refuse(
-      "--depth cannot be used with --order dfs, where a page's depth is not its fewest clicks. Use --max-pages, or crawl breadth-first.",
+      "--depth cannot be used with --order dfs, where depth is not the minimum number of clicks. Use --max-pages, or crawl breadth-first.",
     );
   }
-  if (source && check) refuse("A check needs pages, and a source has only links.");
+  if (source && check) refuse("A check cannot use a source, which provides links but no pages.");
   if (source && input.render)
-    refuse("render cannot be used with source, which gives links and no pages. Remove one of them.");
+    refuse("render cannot be used with source, which provides links but no pages. Remove one of them.");
   if (input.cluster === undefined) {
-    if (input.lease !== undefined) refuse("--lease is for a crawl on many machines. Add --cluster, or remove it.");
+    if (input.lease !== undefined) refuse("--lease only applies to a cluster. Add --cluster, or remove --lease.");
     return;
   }
   if (source) refuse("cluster cannot be used with a source, which workers cannot call. Remove one of them.");

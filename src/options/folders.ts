@@ -4,9 +4,9 @@ import { fileURLToPath } from "node:url";
 import { SitetrieError } from "../core/errors.js";
 import type { Mount } from "../core/graph.js";
 import { identify } from "../url/identity.js";
-import { madeUpOrigin } from "../url/mounts.js";
+import { placeholderOrigin } from "../url/mounts.js";
 
-/** The absolute path, if a start names a folder. A folder wins over a host of the same name. */
+/** Returns the absolute path if the text names a folder. A folder takes precedence over a host of the same name. */
 export function folderOf(text: string): string | undefined {
   if (/^https?:\/\//i.test(text)) return undefined;
   try {
@@ -17,13 +17,13 @@ export function folderOf(text: string): string | undefined {
   }
 }
 
-/** Gives each folder its address. Undefined when there is none. */
+/** Gives each folder its base URL. Returns undefined if there are no folders. */
 export function mountFolders(paths: readonly string[], baseUrl: string | undefined): Mount[] | undefined {
   if (baseUrl !== undefined && paths.length !== 1) {
-    const way = paths.length === 0 ? "Name the folder, or leave the option out." : "Give one folder at a time.";
-    throw new SitetrieError("BAD_OPTION", `--base-url says where one folder will be published. ${way}`);
+    const remedy = paths.length === 0 ? "Name the folder, or leave the option out." : "Give one folder at a time.";
+    throw new SitetrieError("BAD_OPTION", `--base-url sets the URL at which one folder will be published. ${remedy}`);
   }
   if (paths.length === 0) return undefined;
   const folder = (baseUrl ?? "/").replace(/\/*$/, "/");
-  return paths.map((path, index) => ({ path, base: identify(folder, madeUpOrigin(index)) as string }));
+  return paths.map((path, index) => ({ path, base: identify(folder, placeholderOrigin(index)) as string }));
 }

@@ -13,7 +13,7 @@ const ALIASES: Readonly<Record<string, OptionName>> = {
 /** In a config file, a smaller number without a unit was almost certainly meant as seconds. */
 const MIN_PLAIN_TIMEOUT_MS = 100;
 
-/** Says what the user calls an option, such as `maxPages` or `--max-pages`. */
+/** Returns the name under which the user gave an option, such as `maxPages` or `--max-pages`. */
 type Label = (name: OptionName) => string;
 
 /** Parses options and adds those of the config file that they name. */
@@ -32,7 +32,7 @@ async function readConfig(path: string): Promise<OptionInput> {
   const { readConfigFile } = await import("./files/config.js");
   const entries = (await readConfigFile(path)).flatMap(({ name, value, line }) => {
     const fail = (message: string) => new SitetrieError("BAD_FILE", `${path}, line ${line}: ${message}`);
-    if (name === "config") throw fail("A config file cannot name another. Merge them into one.");
+    if (name === "config") throw fail("A config file cannot include another config file. Merge them into one.");
     if (isOption(name) && specOf(name).flag === undefined) throw fail(unknownOption(name));
     if (isOption(name) && specOf(name).parse === duration && Number(value) < MIN_PLAIN_TIMEOUT_MS) {
       throw fail(`The ${name === "settle" ? "settle time" : name} has no unit. Write "${value}s" or "${value}ms".`);

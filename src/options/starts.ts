@@ -6,9 +6,9 @@ import { identify, parseUrl } from "../url/identity.js";
 
 export interface Starts {
   readonly urls: string[];
-  /** Hostname to `Authorization` value. The URLs themselves have lost their `user:password@`. */
+  /** The `Authorization` value for each hostname. The `user:password@` has been removed from `urls`. */
   readonly logins: Record<string, string>;
-  /** A lone start without a scheme, under the scheme that was not guessed. */
+  /** If the only start URL has no scheme, this is that URL under the scheme that was not guessed. */
   readonly otherwise?: string;
 }
 
@@ -32,7 +32,7 @@ export function readStarts(texts: readonly string[], ignoreParams: readonly stri
   return { urls, logins, otherwise: identify(`${scheme}://${texts[0].trim()}`, undefined, ignoreParams) };
 }
 
-/** A source's URLs are compared as they are written, so they are only checked. */
+/** A source's URLs are compared as they are written, so they are validated but not normalized. */
 export function checkSourceStarts(texts: readonly string[]): Starts {
   for (const text of texts) if (!isWeb(parseUrl(text))) throw notAUrl(text);
   return { urls: [...new Set(texts)], logins: {} };
@@ -45,10 +45,10 @@ function parseStart(text: string): URL {
     throw notAUrl(text, /^file:/i.test(text));
   }
   if (isFile(text)) {
-    const ways = /\.x?html?$/i.test(text)
+    const remedy = /\.x?html?$/i.test(text)
       ? `Name the folder that is the root of its site, such as ${dirname(text)}`
       : `Read a crawl with "sitetrie export ${text}", or a list of URLs with "--urls ${text}".`;
-    throw new SitetrieError("BAD_URL", `${text} is a file, not a URL. ${ways}`);
+    throw new SitetrieError("BAD_URL", `${text} is a file, not a URL. ${remedy}`);
   }
   const url = BARE_HOST.test(text) && !/^mailto:/i.test(text) ? parseUrl(`http://${text}`) : undefined;
   if (!url) throw notAUrl(text, true);
@@ -72,6 +72,6 @@ function notAUrl(text: string, asFolder = false): SitetrieError {
   const cause = `Cannot crawl ${shown}: it is not an http or https URL${asFolder ? ", and there is no such folder" : ""}.`;
   return new SitetrieError(
     "BAD_URL",
-    `${cause} Give the address as in https://example.com/${asFolder ? ", or build the site first" : ""}.`,
+    `${cause} Give a full URL such as https://example.com/${asFolder ? ", or build the site first" : ""}.`,
   );
 }

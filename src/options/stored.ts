@@ -68,13 +68,16 @@ export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlIn
   }
 }
 
-/** Like `assertResumable`, for a crawl that replaces the stored one. A folder's start URL may change with its index file. */
+/**
+ * Like `assertResumable`, for a crawl that replaces the stored one. The start URL of a folder may change, because it
+ * depends on the folder's index file.
+ */
 export function assertReplaceable(path: string, stored: CrawlInfo, wanted: CrawlInfo): void {
   const sites = (info: CrawlInfo): string[] => info.starts.map((url) => mountOf(mountsOf(info), url)?.base ?? url);
   assertResumable(path, { ...stored, starts: sites(stored) }, { ...wanted, starts: sites(wanted) });
 }
 
-/** Whether two crawls of one site go equally far. */
+/** Whether two crawls have the same values for all `adjustable` options. */
 export function haveSameLimits(a: CrawlInfo, b: CrawlInfo): boolean {
   return ADJUSTABLE.every((name) => same(a.options[name], b.options[name]));
 }

@@ -2,23 +2,23 @@ import { isIP } from "node:net";
 import { hostnameOf, withoutBrackets } from "../core/origin.js";
 import { parseUrl } from "../url/identity.js";
 
-/** Thrown by a reader of one value, with what it wanted. The caller knows what the user called the option. */
+/** A parser throws this with a description of what it expected. The caller adds the name of the option. */
 export class InvalidValue extends Error {}
 
-/** Each reader takes text from the command line, a value from a program, or its own result. */
+/** A parser accepts text from the command line, a value from a program, or its own result. */
 export type Parser<Value> = (value: unknown) => Value;
 
 const NUMBER = /^(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)$/i;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-function expected(wanted: string): never {
-  throw new InvalidValue(wanted);
+function expected(expectation: string): never {
+  throw new InvalidValue(expectation);
 }
 
 export const boolean: Parser<boolean> = (value) => (typeof value === "boolean" ? value : expected("true or false"));
 
 export const text: Parser<string> = (value) =>
-  typeof value === "string" && value !== "" ? value : expected("text that is not empty");
+  typeof value === "string" && value !== "" ? value : expected("a non-empty string");
 
 export const anyText: Parser<string> = (value) => (typeof value === "string" ? value : expected("text"));
 
@@ -28,26 +28,26 @@ export function oneOf<const Choice extends string>(choices: readonly Choice[]): 
   return (value) => choices.find((choice) => choice === value) ?? expected(`one of ${choices.join(", ")}`);
 }
 
-export function integer(least: number, most = Infinity): Parser<number> {
+export function integer(min: number, max = Infinity): Parser<number> {
   return (value) => {
     const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
-    const fits = typeof number === "number" && Math.floor(number) === number && number >= least && number <= most;
-    return fits ? number : expected(`a whole number from ${least}${most === Infinity ? " up" : ` to ${most}`}`);
+    const valid = typeof number === "number" && Math.floor(number) === number && number >= min && number <= max;
+    return valid ? number : expected(`a whole number from ${min}${max === Infinity ? " up" : ` to ${max}`}`);
   };
 }
 
-/** A positive number, which text may give with one of `units`. */
-function measure(units: Readonly<Record<string, number>>, most: number, wanted: string): Parser<number> {
+/** Parses a positive number. As text, it may be followed by one of `units`. */
+function measure(units: Readonly<Record<string, number>>, max: number, expectation: string): Parser<number> {
   return (value) => {
     const [, digits, unit = ""] = (typeof value === "string" && NUMBER.exec(value.trim())) || [];
     const number = typeof value === "number" ? value : Number(digits) * units[unit.toLowerCase()];
-    return number > 0 && number <= most ? number : expected(wanted);
+    return number > 0 && number <= max ? number : expected(expectation);
   };
 }
 
 export const rate = measure({ "": 1 }, Infinity, "a number above 0, such as 5 or 0.5");
 
-/** In milliseconds. Text without a unit is in seconds, as with curl and wget. */
+/** Returns milliseconds. Text without a unit is in seconds, as with curl and wget. */
 export const duration = measure(
   { "": 1000, ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 },
   MAX_TIMER_MS,
@@ -61,7 +61,7 @@ const bytes = measure(
   "a size such as 64MB or 500KB, up to 1GB",
 );
 
-/** In whole bytes. */
+/** Returns a whole number of bytes. */
 export const size: Parser<number> = (value) => Math.ceil(bytes(value));
 
 export function listOf<Item>(read: Parser<Item>): Parser<Item[]> {
@@ -74,9 +74,9 @@ export function commaList<Item>(parse: Parser<Item>): Parser<Item[]> {
 }
 
 export const glob: Parser<string> = (value) => {
-  const given = text(value);
-  const rooted = /^([/*{]|https?(:|\*|\{))/i.test(given);
-  return rooted ? given : expected('a glob that starts with "/", "*" or a scheme, such as "/docs/**" or "*.pdf"');
+  const input = text(value);
+  const rooted = /^([/*{]|https?(:|\*|\{))/i.test(input);
+  return rooted ? input : expected('a glob that starts with "/", "*" or a scheme, such as "/docs/**" or "*.pdf"');
 };
 
 /** HTTP statuses, as numbers or as text: "404", "401,403", "500-504", "5xx". */
@@ -95,23 +95,23 @@ export const statuses: Parser<number[]> = (value) => {
 };
 
 export const baseUrl: Parser<string> = (value) => {
-  const given = text(value);
-  const fits = /^(https?:\/\/[^/]|\/(?!\/))[^?#]*$/i.test(given) && parseUrl(given, "http://h/");
-  return fits ? given : expected("a URL such as https://example.com/docs/, or a path such as /docs/");
+  const input = text(value);
+  const valid = /^(https?:\/\/[^/]|\/(?!\/))[^?#]*$/i.test(input) && parseUrl(input, "http://h/");
+  return valid ? input : expected("a URL such as https://example.com/docs/, or a path such as /docs/");
 };
 
-/** Lines of name, separator and value, which may also come as an object. */
+/** Parses lines that hold a name, a separator and a value. An object or a Map is accepted too. */
 function pairs(
   separator: string,
-  wanted: string,
-  fits: (name: string, value: string) => boolean,
+  expectation: string,
+  valid: (name: string, value: string) => boolean,
 ): Parser<[name: string, value: string][]> {
   return (value) => {
     const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
     const entries = value instanceof Map ? [...value] : isObject ? Object.entries(value) : undefined;
     return listOf((line): [string, string] => {
       const [name, rest] = typeof line === "string" ? splitPair(line, separator) : ["", ""];
-      return fits(name, rest) ? [name, rest] : expected(wanted);
+      return valid(name, rest) ? [name, rest] : expected(expectation);
     })(entries?.map((entry) => entry.join(separator)) ?? value);
   };
 }
@@ -158,15 +158,15 @@ export const addresses: Parser<Readonly<Record<string, string>>> = (value) =>
 
 export const range: Parser<string> = (value) => {
   const [address, bits = "0", more] = text(value).split("/");
-  const fits = isIP(address) !== 0 && /^\d+$/.test(bits) && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
-  return fits && more === undefined ? text(value) : expected("an address range such as 10.0.0.0/8");
+  const valid = isIP(address) !== 0 && /^\d+$/.test(bits) && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+  return valid && more === undefined ? text(value) : expected("an address range such as 10.0.0.0/8");
 };
 
 export const brokerUrl: Parser<string> = (value) => {
   const url = URL.canParse(String(value)) ? new URL(String(value)) : undefined;
-  const fits =
+  const valid =
     url?.hostname && /^rediss?:$/.test(url.protocol) && /^(\/\d*)?$/.test(url.pathname + url.search + url.hash);
-  return fits ? url.href : expected("an address such as redis://HOST:6379 or rediss://USER:PASSWORD@HOST:6379");
+  return valid ? url.href : expected("a URL such as redis://HOST:6379 or rediss://USER:PASSWORD@HOST:6379");
 };
 
 export const lease: Parser<number> = (value) =>

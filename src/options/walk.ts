@@ -6,7 +6,7 @@ import { Scope } from "../core/scope.js";
 import { ScopeCache } from "../core/scope-cache.js";
 import { Walk, type WalkPlan } from "../core/walk.js";
 import { matchAny } from "../url/glob.js";
-import { besideMounts } from "../url/mounts.js";
+import { outsideMounts } from "../url/mounts.js";
 import { resolveOptions } from "./resolve.js";
 import { storedOptionsOf } from "./stored.js";
 
@@ -28,7 +28,7 @@ export async function createScope(info: CrawlInfo): Promise<Scope> {
     include: include.length > 0 ? matchAny(include) : undefined,
     exclude: exclude.length > 0 ? matchAny(exclude) : undefined,
     domainOf: scope === "domain" ? await loadDomainOf() : undefined,
-    beside: stored.folders && besideMounts(stored.folders),
+    isForeign: stored.folders && outsideMounts(stored.folders),
     external,
     traps: !stored.source,
   });

@@ -12,7 +12,7 @@ import { CrawlWriter } from "./writer.js";
 /** A graph, and the connection through which it reads facts and the links that are not in memory. */
 export interface OpenGraph {
   readonly graph: TreeGraph;
-  /** Only a crawl without a file of its own has this. */
+  /** Only a crawl in a temporary file has this. */
   readonly copyTo?: (file: string) => void;
   close(): void;
 }

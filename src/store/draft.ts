@@ -3,22 +3,22 @@ import { SitetrieError } from "../core/errors.js";
 import { messageOf } from "../util/errors.js";
 import { draftOf, openFile, realPath } from "./file.js";
 
-/** Lets those read the draft who may read the crawl, and no others. */
+/** Gives the draft the permissions of the crawl file, so that nobody else can read it. */
 export function protectDraft(path: string): void {
   const { mode } = statSync(path);
   try {
-    for (const ending of ["", "-wal", "-shm"]) chmodSync(draftOf(path) + ending, mode | 0o600);
+    for (const suffix of ["", "-wal", "-shm"]) chmodSync(draftOf(path) + suffix, mode | 0o600);
   } catch {
     // Some file systems have no modes.
   }
 }
 
-/** Puts a finished, closed draft in the place of the crawl, in one step. Readers of the earlier crawl keep theirs. */
+/** Atomically replaces the crawl file with a finished, closed draft. Open readers still see the earlier crawl. */
 export function promoteDraft(path: string): void {
   const [real, draft] = [realPath(path), draftOf(path)];
   try {
-    for (const file of [real, draft]) foldLog(file);
-    // Or a power cut could leave the new name on a file that never reached the disk.
+    for (const file of [real, draft]) checkpoint(file);
+    // Without the fsync, a power cut could leave the new name on a file that never reached the disk.
     const descriptor = openSync(draft, "r+");
     try {
       fsyncSync(descriptor);
@@ -27,13 +27,19 @@ export function promoteDraft(path: string): void {
     }
     renameSync(draft, real);
   } catch (error) {
-    const way = "Nothing is lost: close other programs that have it open, then run the same command.";
-    throw new SitetrieError("WRITE_FAILED", `Cannot put the refreshed crawl in ${path}: ${messageOf(error)}. ${way}`);
+    const remedy = "Nothing is lost: close other programs that have it open, then run the same command.";
+    throw new SitetrieError(
+      "WRITE_FAILED",
+      `Cannot save the refreshed crawl as ${path}: ${messageOf(error)}. ${remedy}`,
+    );
   }
 }
 
-/** A log belongs to a file by its name alone: the draft would lose its own, and be spoilt by the earlier crawl's. */
-function foldLog(file: string): void {
+/**
+ * Merges the write-ahead log into its file. SQLite finds a log by file name, so after the rename the draft would lose
+ * its own log, and be corrupted by that of the earlier crawl.
+ */
+function checkpoint(file: string): void {
   if (!existsSync(`${file}-wal`)) return;
   const db = openFile(file, false);
   try {

@@ -10,12 +10,12 @@ const MAGIC = "SQLite format 3\0";
 const APPLICATION_ID_AT = 68;
 
 /**
- * Connections of this process, by real path. Closing any descriptor of a file drops all of the process's locks on it,
- * so the header of a file that SQLite has open must not be read behind its back.
+ * The number of connections that this process has to each file, by real path. Closing any descriptor of a file drops
+ * all of the process's locks on it, so the header of a file that SQLite has open must not be read directly.
  */
 const connections = new Map<string, number>();
 
-/** One name for a file, which need not exist yet, however it is reached. */
+/** Returns the canonical path of a file, which need not exist yet. */
 export function realPath(path: string): string {
   try {
     return realpathSync(path);
@@ -28,10 +28,10 @@ export function realPath(path: string): string {
   }
 }
 
-/** A file beside the crawl that may be replaced and removed, so its name is none that a person would choose. */
-const companionOf = (path: string, purpose: string): string => `${realPath(path)}-sitetrie-${purpose}`;
+/** A sidecar file may be replaced or removed at any time, so it has a name that no user would choose. */
+const sidecarPath = (path: string, purpose: string): string => `${realPath(path)}-sitetrie-${purpose}`;
 
-/** Looks at the header alone: SQLite would leave files of its own beside another program's database. */
+/** Reads only the header, because SQLite would leave its own files beside another program's database. */
 export function kindOfFile(path: string): "none" | "crawl" | "database" | "other" {
   try {
     const stats = statSync(path);
@@ -57,7 +57,7 @@ export function kindOfFile(path: string): "none" | "crawl" | "database" | "other
 export function openFile(path: string, readOnly: boolean): Database {
   const kind = kindOfFile(path);
   if (kind === "none") {
-    throw new SitetrieError("BAD_FILE", `There is no crawl at ${path}. Make one with: sitetrie URL --db ${path}`);
+    throw new SitetrieError("BAD_FILE", `There is no crawl at ${path}. Create one with: sitetrie URL --db ${path}`);
   }
   if (kind !== "crawl") {
     const what = kind === "database" ? "another program's database" : "not a crawl file";
@@ -80,8 +80,9 @@ export function openFile(path: string, readOnly: boolean): Database {
 }
 
 /**
- * The file is attached to an empty connection, as `crawl`, which its pragmas must name. @photostructure/sqlite holds a
- * closed connection's file and locks until its statements are collected; a file that is detached is let go at once.
+ * Attaches the file to an empty connection as `crawl`, which every pragma must then name. @photostructure/sqlite keeps
+ * a closed connection's file and locks until its statements are garbage-collected, but releases a detached file at
+ * once.
  */
 function attach(real: string, readOnly: boolean): Database {
   const db = connect(":memory:", readOnly);
@@ -107,13 +108,13 @@ function attach(real: string, readOnly: boolean): Database {
   };
 }
 
-/** Makes the file and runs the SQL `fill` under another name first, so that a kill leaves either no file or a whole one. */
+/** Creates the file and runs the SQL `fill` under a temporary name, so that a kill leaves a complete file or none. */
 export function createFile(path: string, fill: string): void {
   const real = realPath(path);
-  const draft = companionOf(path, "new");
+  const draft = sidecarPath(path, "new");
   try {
     removeFile(draft);
-    // The log of an earlier crawl of this name would be played into the new file.
+    // SQLite would replay the write-ahead log of an earlier crawl of this name into the new file.
     removeFile(real);
     const db = connect(draft);
     try {
@@ -128,19 +129,19 @@ export function createFile(path: string, fill: string): void {
   }
 }
 
-/** Where a refresh writes the crawl that will take this one's place. */
-export const draftOf = (path: string): string => companionOf(path, "refresh");
+/** The path of the draft, in which a refresh writes the crawl that will replace this one. */
+export const draftOf = (path: string): string => sidecarPath(path, "refresh");
 
 export function removeFile(real: string): void {
-  for (const ending of ["", "-wal", "-shm", "-journal"]) rmSync(real + ending, { force: true });
+  for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(real + suffix, { force: true });
 }
 
 /**
- * Keeps a second writer out until the returned function is called. The lock is SQLite's, on an empty file beside the
- * crawl: the system lifts it however the process ends, and readers of the crawl do not meet it.
+ * Locks out other writers until the returned function is called. It takes an SQLite lock on an empty sidecar file, so
+ * the operating system releases it however the process ends, and it does not block readers of the crawl.
  */
 export function lockFile(path: string): () => void {
-  const name = companionOf(path, "lock");
+  const name = sidecarPath(path, "lock");
   let db: Database | undefined;
   try {
     db = connect(name);
@@ -149,7 +150,7 @@ export function lockFile(path: string): () => void {
     db?.close();
     const message = isBusy(error)
       ? `Another crawl is writing ${path}. Wait for it or stop it; "sitetrie export" can read the file meanwhile.`
-      : `Cannot write beside ${path}: ${messageOf(error)}. Name a file in a folder that you may write to.`;
+      : `Cannot create a lock file beside ${path}: ${messageOf(error)}. Name a file in a writable folder.`;
     throw new SitetrieError("BAD_FILE", message);
   }
   return () => {

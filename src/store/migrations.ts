@@ -7,7 +7,7 @@ export function creationSql(schema: Schema): string {
   return `PRAGMA page_size = 8192; PRAGMA application_id = ${APPLICATION_ID}; ${migrationSql(schema, "main", 0)}`;
 }
 
-/** The SQL that brings a file of version `from` up to date, in one transaction. `database` is its name on the connection. */
+/** The SQL that migrates a file from version `from`, in one transaction. `database` is its name on the connection. */
 export function migrationSql(schema: Schema, database: string, from: number): string {
   const tables = schema.tables.flatMap((table) =>
     isNewer(table, from)

@@ -8,15 +8,15 @@ import { openFile } from "./file.js";
 import { FACT_COLUMNS } from "./schema.js";
 import { type Database, firstValue, type Statement, unreadable } from "./sqlite.js";
 
-type OutcomeRow = [number, PageRecord["state"], Reason | null, number | null, string | null, number[]];
-type TreeRow = [id: number, parent: number | null, depth: number, refusal: Reason | null, flags: number];
+type RecordRow = [number, PageRecord["state"], Reason | null, number | null, string | null, number[]];
+type TreeRow = [id: number, parent: number | null, depth: number, skipReason: Reason | null, flags: number];
 
-/** Rows come out of SQLite as JSON, this many keys at a time: that is twice as fast as an object a row. */
-const KEYS_A_QUERY = 2048;
+/** Rows are read as JSON, this many keys at a time, which is twice as fast as one object for each row. */
+const KEYS_PER_QUERY = 2048;
 
 const SELECT_FACTS = `SELECT ${FACT_COLUMNS.map(({ name }) => name)} FROM outcomes WHERE id = ?`;
 
-/** Reads a crawl file. Every fault in the file becomes a `BAD_FILE` error. */
+/** Reads a crawl file. Any damage to the file is reported as a `BAD_FILE` error. */
 export class CrawlReader {
   readonly path: string;
   readonly #db: Database;
@@ -28,14 +28,17 @@ export class CrawlReader {
     this.#db = db;
   }
 
-  /** Opens a file for reading alone, and sees it as it is now until `release`, whatever a crawl writes meanwhile. */
+  /** Opens a file read-only. Until `release`, the reader sees a snapshot, whatever a running crawl writes. */
   static open(path: string): CrawlReader {
     const reader = new CrawlReader(path, openFile(path, true));
     reader.#db.exec("BEGIN");
     return reader;
   }
 
-  /** Lets go of a file at rest, whose readers would keep the next crawl out. One under way keeps its snapshot. */
+  /**
+   * Ends the read transaction if no crawl is writing the file, because it would lock out the next crawl. A file that is
+   * being written is in WAL mode, where the reader can keep its snapshot.
+   */
   release(): void {
     if (this.#value("PRAGMA crawl.journal_mode") !== "wal") this.#db.exec("COMMIT");
   }
@@ -57,7 +60,7 @@ export class CrawlReader {
   info(): CrawlInfo {
     return this.#guard(() => {
       const { starts, order, options } = JSON.parse(this.meta("crawl") ?? "{}");
-      this.#expect(Array.isArray(starts) && starts.length > 0 && typeof options === "object", "it names no start URL");
+      this.#expect(Array.isArray(starts) && starts.length > 0 && typeof options === "object", "it has no start URL");
       return { starts, order, options, finished: this.meta("finished") === "true" };
     });
   }
@@ -67,18 +70,19 @@ export class CrawlReader {
     const { urls } = pages;
     this.#each<string>("urls", "id", "json_quote(url)", (url) => {
       const next = urls.size + 1;
-      this.#expect(urls.add(url) === next, "a URL stands twice");
+      this.#expect(urls.add(url) === next, "a URL is stored twice");
     });
     this.#expect(urls.size === (this.#value("SELECT max(id) FROM urls") ?? 0), "URLs are missing");
     const columns = "id || ',' || json_quote(state) || ',' || json_quote(reason) || ',' || json_quote(status)";
     const row = `'[' || ${columns} || ',' || json_quote(type) || ',' || links || ']'`;
-    this.#each<OutcomeRow>("outcomes", "id", row, ([id, state, reason, status, type, links]) => {
+    this.#each<RecordRow>("outcomes", "id", row, ([id, state, reason, status, type, links]) => {
       const known = STATES.indexOf(state) > 0 && (reason === null || REASONS.includes(reason));
       this.#expect(
         known && id <= urls.size && (state !== "redirect" || links.length === 1),
-        "an outcome makes no sense",
+        "a page record is invalid",
       );
-      for (const link of links) this.#expect(link !== 0 && Math.abs(link) <= urls.size, "a link leads to no URL");
+      for (const link of links)
+        this.#expect(link !== 0 && Math.abs(link) <= urls.size, "a link refers to an unknown URL");
       pages.set(id, { state, reason: reason ?? undefined, status: status ?? 0, type: type ?? undefined }, links);
     });
   }
@@ -87,18 +91,21 @@ export class CrawlReader {
   tree(pages: PageTable): LinkTree {
     const tree = new LinkTree();
     this.#each<TreeRow>("tree", "place", "json_array(id, parent, depth, refusal, flags)", (row) => {
-      const [id, parent, depth, refusal, flags] = row;
-      this.#expect(id > 0 && id <= pages.urls.size && (parent === null || tree.has(parent)), "a node is misplaced");
-      this.#expect(refusal !== null || pages.has(id), "an outcome is missing");
+      const [id, parent, depth, skipReason, flags] = row;
+      this.#expect(
+        id > 0 && id <= pages.urls.size && (parent === null || tree.has(parent)),
+        "a node has an invalid id or parent",
+      );
+      this.#expect(skipReason !== null || pages.has(id), "a page record is missing");
       tree.setParent(id, parent ?? 0, depth);
       tree.mark(id, flags);
-      tree.append(id, refusal ?? undefined);
+      tree.append(id, skipReason ?? undefined);
     });
     this.#expect(tree.order.length === Number(this.meta("size")), "nodes are missing");
     return tree;
   }
 
-  /** Undefined until the sitemaps have been read to their end. */
+  /** Returns undefined until the sitemaps have been read completely. */
   listed(): IntList | undefined {
     if (this.meta("listed") !== "true") return undefined;
     const ids = new IntList();
@@ -118,13 +125,13 @@ export class CrawlReader {
     return facts;
   }
 
-  /** Calls `take` with `json`, an SQL expression, for each row in the order of `key`. */
+  /** Calls `take` with the value of the SQL expression `json` for each row, in the order of `key`. */
   #each<Row>(table: string, key: string, json: string, take: (row: Row) => void): void {
     const last = Number(this.#value(`SELECT max(${key}) FROM ${table}`));
     const sql = `SELECT group_concat(${json}) FROM ${table} WHERE ${key} >= ? AND ${key} < ?`;
     this.#guard(() => {
-      for (let from = 0; from <= last; from += KEYS_A_QUERY) {
-        for (const row of JSON.parse(`[${this.#value(sql, from, from + KEYS_A_QUERY) ?? ""}]`)) take(row);
+      for (let from = 0; from <= last; from += KEYS_PER_QUERY) {
+        for (const row of JSON.parse(`[${this.#value(sql, from, from + KEYS_PER_QUERY) ?? ""}]`)) take(row);
       }
     });
   }
@@ -139,8 +146,8 @@ export class CrawlReader {
     return statement;
   }
 
-  #expect(holds: boolean, fault: string): void {
-    if (!holds) throw unreadable(this.path, new Error(fault));
+  #expect(condition: boolean, problem: string): void {
+    if (!condition) throw unreadable(this.path, new Error(problem));
   }
 
   #guard<Result>(read: () => Result): Result {

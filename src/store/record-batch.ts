@@ -11,7 +11,7 @@ const LINKS_COLUMN = RECORD_COLUMNS.indexOf("links");
 /** The page records that are waiting for the next commit. */
 export class RecordBatch {
   readonly #db: Database;
-  /** One for each set of columns that a batch has had. */
+  /** There is one writer for each set of columns that a batch has used. */
   readonly #writers = new Map<string, RowWriter>();
   /** The values of `RECORD_COLUMNS`, row after row. */
   #values: Value[] = [];
@@ -30,7 +30,7 @@ export class RecordBatch {
     this.#facts.push(facts);
   }
 
-  /** Searches from the end, because the walk mostly asks for the page that has just arrived. */
+  /** Searches from the end, because the walk usually needs the page that has just arrived. */
   links(id: number): Int32Array | undefined {
     for (let row = this.#values.length - WIDTH; row >= 0; row -= WIDTH) {
       if (this.#values[row] === id) return Int32Array.from(JSON.parse(String(this.#values[row + LINKS_COLUMN])));

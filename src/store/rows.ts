@@ -1,8 +1,8 @@
 import type { Database, Statement, Value } from "./sqlite.js";
 
-const ROWS_A_STATEMENT = 64;
+const ROWS_PER_STATEMENT = 64;
 
-/** Writes rows to one table, many to a statement: a call into SQLite costs more than the row does. */
+/** Writes rows to one table, many in each statement, because a call into SQLite costs more than a row does. */
 export class RowWriter {
   readonly #db: Database;
   readonly #table: string;
@@ -19,10 +19,10 @@ export class RowWriter {
   /** `values` holds one row after another. */
   #write(values: readonly Value[]): void {
     const width = this.#columns.length;
-    const step = ROWS_A_STATEMENT * width;
+    const step = ROWS_PER_STATEMENT * width;
     let at = 0;
     for (; at + step <= values.length; at += step) {
-      this.#many ??= this.#prepare(ROWS_A_STATEMENT);
+      this.#many ??= this.#prepare(ROWS_PER_STATEMENT);
       this.#many.run(...values.slice(at, at + step));
     }
     for (; at < values.length; at += width) {
@@ -31,11 +31,11 @@ export class RowWriter {
     }
   }
 
-  /** Writes `count` rows without holding them all. `add` pushes the values of one. */
+  /** Writes `count` rows without holding them all in memory. `add` pushes the values of one row. */
   writeEach(count: number, add: (index: number, values: Value[]) => void): void {
-    for (let first = 0; first < count; first += ROWS_A_STATEMENT) {
+    for (let first = 0; first < count; first += ROWS_PER_STATEMENT) {
       const values: Value[] = [];
-      for (let index = first; index < Math.min(count, first + ROWS_A_STATEMENT); index++) add(index, values);
+      for (let index = first; index < Math.min(count, first + ROWS_PER_STATEMENT); index++) add(index, values);
       this.#write(values);
     }
   }
@@ -47,12 +47,12 @@ export class RowWriter {
 }
 
 /** A sign, ten digits and a comma. */
-const MAX_BYTES_A_NUMBER = 12;
+const MAX_BYTES_PER_NUMBER = 12;
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
-/** Integers as a JSON array. Written backwards into bytes, as `join` makes a string of each number first. */
+/** Formats integers as a JSON array. It writes bytes backwards, because `join` would allocate a string per number. */
 export function jsonOfInts(numbers: Int32Array): string {
-  if (numbers.length === 0 || MAX_BYTES_A_NUMBER * numbers.length >= scratch.length) return `[${numbers.join()}]`;
+  if (numbers.length === 0 || MAX_BYTES_PER_NUMBER * numbers.length >= scratch.length) return `[${numbers.join()}]`;
   let at = scratch.length;
   scratch[--at] = 0x5d; // ]
   for (let i = numbers.length - 1; i >= 0; i--) {

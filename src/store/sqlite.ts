@@ -10,7 +10,7 @@ export interface Statement {
   get(...values: Value[]): Record<string, Value> | undefined;
 }
 
-/** The part of `node:sqlite` that the store uses. @photostructure/sqlite has the same. */
+/** The part of `node:sqlite` that the store uses. @photostructure/sqlite has the same API. */
 export interface Database {
   exec(sql: string): void;
   prepare(sql: string): Statement;
@@ -24,7 +24,7 @@ interface Driver {
 /** Earlier releases of `node:sqlite` print a warning, and the library prints nothing. */
 const FIRST_QUIET_NODE = 26;
 
-/** The path "" makes a temporary file that no kill can leave behind. */
+/** The path "" opens a temporary file, which disappears even if the process is killed. */
 export function connect(path: string, readOnly = false): Database {
   const builtIn = Number.parseInt(process.versions.node, 10) >= FIRST_QUIET_NODE;
   const driver: Driver = createRequire(assetUrl("index.js"))(builtIn ? "node:sqlite" : "@photostructure/sqlite");
@@ -63,7 +63,7 @@ export function unreadable(path: string, error: unknown): SitetrieError {
 export function unwritable(path: string, error: unknown): SitetrieError {
   if (error instanceof SitetrieError) return error;
   const message = path
-    ? `Cannot write ${path}: ${messageOf(error)}. What was saved is intact: free some space, then run the same command to go on.`
+    ? `Cannot write ${path}: ${messageOf(error)}. What was saved is intact: free some space, then run the same command to resume.`
     : `Cannot write the temporary crawl file: ${messageOf(error)}. Free some space, or use --db to keep it on another disk.`;
   return new SitetrieError("WRITE_FAILED", message, { cause: error });
 }

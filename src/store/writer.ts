@@ -12,18 +12,18 @@ import { RowWriter } from "./rows.js";
 import { SCHEMA } from "./schema.js";
 import { connect, type Database, firstValue, rollBack, unwritable } from "./sqlite.js";
 
-/** The longest that an outcome waits for its commit, and so the most work that a kill can lose. */
-const COMMIT_MS = 250;
+/** A record waits at most this long for its commit, which limits the work that a kill can lose. */
+const COMMIT_INTERVAL_MS = 250;
 /** A larger batch would keep the threads waiting for their next URLs while it is written. */
-const MAX_WAITING = 512;
-const URLS_A_STATEMENT = 2048;
+const MAX_BATCH_SIZE = 512;
+const URLS_PER_STATEMENT = 2048;
 const TREE_COLUMNS = ["place", "id", "parent", "depth", "refusal", "flags"];
 
-/** Writes one crawl to its file, or to a temporary one when the path is "". Outcomes are committed in batches. */
+/** Writes one crawl to its file, or to a temporary one when the path is "". Records are committed in batches. */
 export class CrawlWriter {
-  /** Reads through this connection. */
+  /** A reader that shares this connection. */
   readonly reader: CrawlReader;
-  /** Told when a commit that ran on the timer failed. */
+  /** Called when a commit that ran on the timer fails. */
   onError: (error: unknown) => void = () => {};
   readonly #path: string;
   readonly #db: Database;
@@ -33,7 +33,7 @@ export class CrawlWriter {
   #closed = false;
   #timer: NodeJS.Timeout | undefined;
 
-  /** The caller holds the lock. `pages` is what the file holds; the file is made if it is not there. */
+  /** The caller holds the lock. `pages` must match the file, which is created if it does not exist. */
   constructor(path: string, info: CrawlInfo, pages: PageTable) {
     this.#path = path;
     this.#pages = pages;
@@ -43,7 +43,7 @@ export class CrawlWriter {
     this.reader = new CrawlReader(path, this.#db);
     this.#batch = new RecordBatch(this.#db);
     try {
-      // With a log, NORMAL survives any kill, and a power cut costs the last commits but never the file.
+      // In WAL mode, NORMAL survives any kill. A power cut can lose the last commits, but cannot corrupt the file.
       this.#db.exec(path ? "PRAGMA crawl.journal_mode = WAL; PRAGMA crawl.synchronous = NORMAL" : creationSql(SCHEMA));
       this.#commit(() => this.#db.exec(`${infoSql(info)}; DELETE FROM tree`));
     } catch (error) {
@@ -69,16 +69,16 @@ export class CrawlWriter {
 
   save(id: number, record: PageRecord, linkIds: Int32Array): void {
     this.#batch.add(id, record, linkIds);
-    if (this.#batch.size >= MAX_WAITING) this.#commit();
-    else this.#timer ??= setTimeout(this.#commitLate, COMMIT_MS);
+    if (this.#batch.size >= MAX_BATCH_SIZE) this.#commit();
+    else this.#timer ??= setTimeout(this.#commitOnTimer, COMMIT_INTERVAL_MS);
   }
 
-  /** Commits the outcomes that are waiting. */
+  /** Commits the records that are waiting. */
   flush(): void {
     this.#commit();
   }
 
-  /** Returns URLs to `pending`. */
+  /** Deletes the records of these URLs, which become `pending` again. */
   forget(ids: readonly number[]): void {
     const sql = "DELETE FROM outcomes WHERE id IN (SELECT value FROM json_each(?))";
     this.#commit(() => this.#db.prepare(sql).run(JSON.stringify(ids)));
@@ -92,8 +92,8 @@ export class CrawlWriter {
   saveListed(ids: IntList): void {
     this.#commit(() => {
       this.#db.exec("DELETE FROM listed");
-      new RowWriter(this.#db, "listed", ["place", "id"]).writeEach(ids.length, (place, values) =>
-        values.push(place, ids.get(place)),
+      new RowWriter(this.#db, "listed", ["place", "id"]).writeEach(ids.length, (position, values) =>
+        values.push(position, ids.get(position)),
       );
       setMeta(this.#db, "listed", "true");
     });
@@ -101,12 +101,12 @@ export class CrawlWriter {
 
   finish(tree: LinkTree, kept = this.#path !== ""): void {
     this.#commit(() => {
-      // Nobody can open a temporary file again.
+      // A temporary file is never opened again, so it does not need the tree.
       if (!kept) return;
-      new RowWriter(this.#db, "tree", TREE_COLUMNS).writeEach(tree.order.length, (place, values) => {
-        const id = tree.order.get(place);
+      new RowWriter(this.#db, "tree", TREE_COLUMNS).writeEach(tree.order.length, (position, values) => {
+        const id = tree.order.get(position);
         const parent = tree.parents.get(id) || null;
-        values.push(place, id, parent, tree.depths.get(id), tree.skipReason(id) ?? null, tree.storedFlags(id));
+        values.push(position, id, parent, tree.depths.get(id), tree.skipReason(id) ?? null, tree.storedFlags(id));
       });
       setMeta(this.#db, "size", String(tree.order.length));
       setMeta(this.#db, "finished", "true");
@@ -119,7 +119,10 @@ export class CrawlWriter {
     this.#db.prepare("VACUUM INTO ?").run(file);
   }
 
-  /** Commits what is waiting. A file without an outcome is removed, so that it binds no later command to its options. */
+  /**
+   * Commits and closes the file. A file without records is removed, so that it does not tie a later command to its
+   * options.
+   */
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
@@ -131,14 +134,15 @@ export class CrawlWriter {
       try {
         this.#db.exec("PRAGMA busy_timeout = 0; PRAGMA crawl.journal_mode = DELETE");
       } catch {
-        // A reader has the file open, or the disk is full. The log then stays beside the file, and is part of it.
+        // A reader has the file open, or the disk is full. The write-ahead log then stays beside the file as a part of
+        // it.
       }
       this.#db.close();
     }
     if (empty && this.#path) removeFile(realPath(this.#path));
   }
 
-  readonly #commitLate = (): void => {
+  readonly #commitOnTimer = (): void => {
     try {
       this.#commit();
     } catch (error) {
@@ -146,8 +150,8 @@ export class CrawlWriter {
     }
   };
 
-  /** One transaction for the waiting outcomes, the URLs that they name, and `more`. */
-  #commit(more?: () => void): void {
+  /** Writes the waiting records and the new URLs, and runs `alsoWrite`, all in one transaction. */
+  #commit(alsoWrite?: () => void): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const { urls } = this.#pages;
@@ -155,7 +159,7 @@ export class CrawlWriter {
       this.#db.exec("BEGIN IMMEDIATE");
       this.#writeNewUrls();
       this.#batch.write();
-      more?.();
+      alsoWrite?.();
       this.#db.exec("COMMIT");
     } catch (error) {
       rollBack(this.#db);
@@ -165,12 +169,12 @@ export class CrawlWriter {
     this.#batch.clear();
   }
 
-  /** As JSON, which unlike a bound string may hold a NUL. */
+  /** The URLs are passed as JSON, which unlike a bound string may hold a NUL. */
   #writeNewUrls(): void {
     const { urls } = this.#pages;
-    for (let first = this.#savedUrls + 1; first <= urls.size; first += URLS_A_STATEMENT) {
+    for (let first = this.#savedUrls + 1; first <= urls.size; first += URLS_PER_STATEMENT) {
       const texts: string[] = [];
-      for (let id = first; id < first + URLS_A_STATEMENT && id <= urls.size; id++) texts.push(urls.text(id));
+      for (let id = first; id < first + URLS_PER_STATEMENT && id <= urls.size; id++) texts.push(urls.text(id));
       this.#db.prepare(`INSERT INTO urls SELECT ${first} + key, value FROM json_each(?)`).run(JSON.stringify(texts));
     }
   }

@@ -1,9 +1,9 @@
 const TOKEN = /\/\*\*(?=\/|$)|\*\*+|\*|\{[^{}]*,[^{}]*\}|\[!?(?:\w-\w|\w)*\w-\w(?:\w-\w|\w)*\]|%[0-9a-f]{2}|./gisu;
 
 /**
- * A test of URLs against globs; one that starts with "/" sees path and query, any other the whole URL.
- * These are not a file system's globs, because of the query: `?` is itself, and so is `[]`, and a slash after the `?`
- * ends no segment.
+ * Returns a function that matches URLs against globs. A glob that starts with "/" is matched against the path and
+ * query, and any other against the whole URL. Because of queries, these differ from file globs: `?` and `[]` are
+ * literal, and a slash after the `?` does not end a segment.
  */
 export function matchAny(globs: readonly string[]): (url: string) => boolean {
   const pattern = new RegExp(`^(?:${globs.map(translateWhole).join("|")})$`, "s");
@@ -12,7 +12,7 @@ export function matchAny(globs: readonly string[]): (url: string) => boolean {
 
 function translateWhole(glob: string): string {
   if (glob.startsWith("/")) return `[^/]*//[^/?]*${translate(glob, false)}`;
-  // Nobody who writes *.pdf or *logout* means that the URL has no slash.
+  // A user who writes *.pdf or *logout* expects the star to match slashes too.
   return translate(glob, /^\*(?!\*)/.test(glob));
 }
 
@@ -32,7 +32,7 @@ function translate(glob: string, starsCross: boolean): string {
   });
 }
 
-/** A character or an escape, in either of the spellings that a URL may hold. */
+/** Matches a character or a percent-escape, in either of the spellings that a URL may use. */
 function literal(token: string): string {
   if (token.length === 3) {
     const char = String.fromCharCode(Number.parseInt(token.slice(1), 16));

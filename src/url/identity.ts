@@ -1,34 +1,34 @@
 import { FOLLOW, INVALID, type Link, type LinkList, packLinks } from "../core/links.js";
 
 const UNRESERVED = /[\w.~-]/;
-/** Four times what DNS allows. */
+/** This is four times what DNS allows. */
 const MAX_HOST_LENGTH = 1024;
 const AUTHORITY = /^(?:(?:https?|wss?|ftp|file):[/\\]*|[/\\]{2,})([^/\\?#]*)/i;
 
-/** `new URL`, with undefined for a text that is no URL. */
+/** Like `new URL`, but returns undefined for text that is not a valid URL. */
 export function parseUrl(text: string, base?: string): URL | undefined {
-  if (text.length > MAX_HOST_LENGTH && hasHugeForeignHost(text)) return undefined;
-  // The base is parsed anew on every call, so it is left out where it cannot matter.
+  if (text.length > MAX_HOST_LENGTH && hasHugeUnicodeHost(text)) return undefined;
+  // The parser parses the base again on every call, so it is left out where it cannot matter.
   return URL.parse(text, isHttp(text) ? undefined : base) ?? undefined;
 }
 
 /** Punycode takes quadratic time: most of a second for 20,000 characters. */
-function hasHugeForeignHost(text: string): boolean {
+function hasHugeUnicodeHost(text: string): boolean {
   const authority = AUTHORITY.exec(text.replace(/^[\0- ]+|[\t\n\r]/g, ""))?.[1] ?? "";
   const host = authority.slice(authority.lastIndexOf("@") + 1);
   return host.length > MAX_HOST_LENGTH && /[^\0-~]|%|xn--/i.test(host);
 }
 
 /**
- * The one spelling of a URL: its WHATWG serialisation without the fragment and without credentials. Over HTTP, `%xx` is
- * in upper case, unreserved characters are decoded, and the query parameters named in `ignoreParams` are dropped.
+ * Returns the normalized URL: its WHATWG serialisation without the fragment and without credentials. In an HTTP URL,
+ * `%xx` is in upper case, unreserved characters are decoded, and the query parameters in `ignoreParams` are removed.
  */
 export function identify(text: string, base?: string, ignoreParams: readonly string[] = []): string | undefined {
   const url = parseUrl(text, base);
   return url && identityOf(url, ignoreParams);
 }
 
-/** `identify` for a URL that is parsed already. Takes the credentials out of `url`. */
+/** Normalizes a URL that is already parsed. It also removes the credentials from `url` itself. */
 export function identityOf(url: URL, ignoreParams: readonly string[]): string {
   let href = url.href;
   if (href.includes("@") && (url.username !== "" || url.password !== "")) {
@@ -48,7 +48,7 @@ export function isHttp(href: string): boolean {
   return href.startsWith("http://") || href.startsWith("https://");
 }
 
-/** The links of a redirect: its one target. `location` is the header as Latin-1 text. */
+/** Returns the links of a redirect, which are its target alone. `location` is the header as Latin-1 text. */
 export function redirectLinks(location: string, base: string, ignoreParams: readonly string[] = []): LinkList {
   const url = identify(escapeHeader(location), base, ignoreParams);
   return packLinks([
@@ -56,12 +56,12 @@ export function redirectLinks(location: string, base: string, ignoreParams: read
   ]);
 }
 
-/** Browsers send the bytes of a URL in a header back as they came, whether or not they are UTF-8. */
+/** Browsers request a URL from a header with its bytes unchanged, whether or not they are valid UTF-8. */
 export function escapeHeader(text: string): string {
   return text.replace(/[\x80-\xff]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-/** A text that is no URL, as a link under its own text. A password in it is still a password. */
+/** Returns the link for text that is not a valid URL. The link keeps the text, without any credentials in it. */
 export function invalidLink(text: string): Link {
   let [start, end] = [0, text.length];
   while (start < end && text.charCodeAt(start) <= 32) start++;
@@ -82,24 +82,24 @@ function withoutDotSegments(href: string): string {
 function normalizeEscapes(href: string): string {
   return href.replace(/%[\da-f]{2}/gi, (code, at: number) => {
     const char = String.fromCharCode(Number.parseInt(code.slice(1), 16));
-    // Decoding the digits in "%%34%31" would make a new escape, and so another URL.
+    // Decoding the digits in "%%34%31" would make a new escape, and therefore a different URL.
     const joins = /[\da-f]/i.test(char) && /%[\da-f]?$/i.test(href.slice(at - 2, at));
     return UNRESERVED.test(char) && !joins ? char : code.toUpperCase();
   });
 }
 
 function dropParams(href: string, patterns: readonly string[]): string {
-  const mark = href.indexOf("?");
-  if (mark < 0) return href;
+  const queryAt = href.indexOf("?");
+  if (queryAt < 0) return href;
   const kept = href
-    .slice(mark + 1)
+    .slice(queryAt + 1)
     .split("&")
     .filter((pair) => {
       const name = pair.split("=", 1)[0];
       const plain = decodeName(name);
       return !patterns.some((pattern) => matches(pattern, name) || (plain !== name && matches(pattern, plain)));
     });
-  return kept.length === 0 ? href.slice(0, mark) : href.slice(0, mark + 1) + kept.join("&");
+  return kept.length === 0 ? href.slice(0, queryAt) : href.slice(0, queryAt + 1) + kept.join("&");
 }
 
 function decodeName(name: string): string {
@@ -110,7 +110,7 @@ function decodeName(name: string): string {
   }
 }
 
-/** `*` stands for any text. By hand, as a regular expression with several of them is slow on a long name. */
+/** `*` matches any text. This avoids a regular expression, because one with several stars is slow on a long name. */
 function matches(pattern: string, name: string): boolean {
   if (!pattern.includes("*")) return pattern === name;
   const [first, ...middle] = pattern.split("*");

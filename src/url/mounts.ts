@@ -1,13 +1,13 @@
 import type { Mount } from "../core/graph.js";
 import { parseUrl } from "./identity.js";
 
-/** The host of a folder without `baseUrl`. The ending is reserved, so no link to a real site is taken for one to it. */
-export const madeUpOrigin = (index: number): string => `https://folder${index > 0 ? `-${index + 1}` : ""}.invalid`;
+/** The origin of a folder without `baseUrl`. The `.invalid` domain is reserved, so no real site can have this host. */
+export const placeholderOrigin = (index: number): string => `https://folder${index > 0 ? `-${index + 1}` : ""}.invalid`;
 export const isMadeUp = (url: string): boolean => /^https?:\/\/folder(-\d+)?\.invalid\//.test(url);
 
 /**
- * The folder that answers for a URL. Like a static host it also answers under the other scheme, and for its base
- * without the slash. On a made-up host it answers for everything, as there is nobody else to ask.
+ * Returns the folder that serves a URL. Like a static host, a folder also serves the other scheme, and its base without
+ * the trailing slash. On a placeholder host it serves every path, because no other server could.
  */
 export function mountOf<One extends Mount>(mounts: readonly One[], url: string): One | undefined {
   for (const mount of mounts) if (url.startsWith(mount.base)) return mount;
@@ -19,8 +19,8 @@ export function mountOf<One extends Mount>(mounts: readonly One[], url: string):
   });
 }
 
-/** True for the URLs that share a folder's hostname and are not the folder's: another path, or another port. */
-export function besideMounts(mounts: readonly Mount[]): (url: string, hostname: string) => boolean {
+/** Returns a test for URLs that have a folder's hostname but another path or port, so that no folder serves them. */
+export function outsideMounts(mounts: readonly Mount[]): (url: string, hostname: string) => boolean {
   const hostnames = mounts.map(({ base }) => new URL(base).hostname);
   return (url, hostname) => hostnames.includes(hostname) && mountOf(mounts, url) === undefined;
 }

@@ -2,9 +2,9 @@ const MAX_COMPARED_LENGTH = 200;
 const digitsOf = (text: string): string => text.replace(/\D+/g, "");
 const stemOf = (name: string): string => name.replace(/(?<=.)\.[a-z][a-z\d]{0,4}$/, "");
 
-/** Finds, among the names that it is offered, the one that a missing name most likely meant. */
+/** Finds the candidate that a missing name was most likely meant to be. */
 export class Nearest<Value> {
-  /** Undefined while nothing has been near enough. */
+  /** Undefined until a candidate is similar enough. */
   best: Value | undefined;
   readonly #wanted: string;
   readonly #stem: string | undefined;
@@ -12,16 +12,16 @@ export class Nearest<Value> {
   #bestName = "";
   #bestScore: number;
 
-  /** A `file` name may also differ by its extension. */
+  /** A `file` name may also differ in its extension. */
   constructor(wanted: string, kind: "file" | "anchor") {
     this.#wanted = wanted.normalize().toLowerCase();
     this.#stem = kind === "file" ? stemOf(this.#wanted) : undefined;
     this.#digits = digitsOf(this.#wanted);
-    // One slip in four letters, and two at most: beyond that a guess misleads more often than it helps.
+    // One typo in four letters is allowed, and two at most. Beyond that, a guess misleads more often than it helps.
     this.#bestScore = Math.min(2, (this.#stem ?? this.#wanted).length >> 2) + 0.5;
   }
 
-  /** The order of the offers does not matter. */
+  /** The result does not depend on the order of the candidates. */
   offer(name: string, value: Value): void {
     const score = this.#score(name.normalize().toLowerCase());
     if (score > this.#bestScore) return;
@@ -37,17 +37,17 @@ export class Nearest<Value> {
     if (this.#stem !== undefined && stemOf(name) === this.#stem) return 0.5;
     if (Math.abs(name.length - wanted.length) > this.#bestScore || name.length > MAX_COMPARED_LENGTH) return Infinity;
     // page-13 is another page, not a misspelling of page-12.
-    return digitsOf(name) === this.#digits ? edits(wanted, name, this.#bestScore) : Infinity;
+    return digitsOf(name) === this.#digits ? editDistance(wanted, name, this.#bestScore) : Infinity;
   }
 }
 
-/** Letters added, dropped, changed, or swapped with a neighbour. Infinity when there are more than `most`. */
-function edits(a: string, b: string, most: number): number {
+/** Counts insertions, deletions, substitutions and swaps of adjacent letters. Returns Infinity above `limit`. */
+function editDistance(a: string, b: string, limit: number): number {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   if (at === a.length && at === b.length) return 0;
-  if (most < 1) return Infinity;
-  const after = (inA: number, inB: number): number => edits(a.slice(at + inA), b.slice(at + inB), most - 1);
+  if (limit < 1) return Infinity;
+  const after = (inA: number, inB: number): number => editDistance(a.slice(at + inA), b.slice(at + inB), limit - 1);
   const swapped = a[at] === b[at + 1] && a[at + 1] === b[at];
   return 1 + Math.min(after(1, 0), after(0, 1), after(1, 1), swapped ? after(2, 2) : Infinity);
 }

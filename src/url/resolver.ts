@@ -4,13 +4,13 @@ import { identify, invalidLink, isHttp } from "./identity.js";
 
 const MAX_ENTRIES = 4096;
 const MAX_KEY_LENGTH = 512;
-/** With a host, or with a scheme that never leans on the base. */
+/** A link with a host, or with a scheme that never depends on the base. */
 const ABSOLUTE = /^(?:https?:\/\/|mailto:|tel:|javascript:|data:)/;
 
-/** By the list of ignored parameters, which stands for the crawl. */
+/** Each crawl has its own cache, which is keyed by the crawl's list of ignored parameters. */
 const caches = new WeakMap<readonly string[], Map<string, Link>>();
 
-/** The link that a text stands for. A site repeats its menus on every page, so recent answers are kept. */
+/** Resolves a link against a base. A site repeats its menus on every page, so recent results are cached. */
 export function resolveLink(text: string, base: string, ignoreParams: readonly string[]): Link {
   const key = keyOf(text, base);
   if (key === undefined || key.length > MAX_KEY_LENGTH) return resolve(text, base, ignoreParams);
@@ -32,7 +32,7 @@ function resolve(text: string, base: string, ignoreParams: readonly string[]): L
   return url === undefined ? invalidLink(text) : { url, kind: FOLLOW };
 }
 
-/** The text with as much of the base as bears on it, or undefined if that may be all of it. */
+/** The cache key is the text and the part of the base that affects it. It is undefined if all of the base might. */
 function keyOf(text: string, base: string): string | undefined {
   if (ABSOLUTE.test(text)) return ` ${text}`;
   if (!isHttp(base)) return undefined;

@@ -18,12 +18,12 @@ export function isDevice(file: string): boolean {
 
 /** Writes beside `path` and then renames, so the file is either unchanged or complete. `path` must not be a symlink. */
 export async function writeAtomically(path: string, chunks: Chunks, signal?: AbortSignal): Promise<void> {
-  const draft = `${path}.${process.pid}.part`;
+  const temporary = `${path}.${process.pid}.part`;
   try {
-    await writeChunks(draft, "w", chunks, signal, statSync(path, { throwIfNoEntry: false })?.mode);
-    attempt(() => renameSync(draft, path));
+    await writeChunks(temporary, "w", chunks, signal, statSync(path, { throwIfNoEntry: false })?.mode);
+    attempt(() => renameSync(temporary, path));
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
   }
 }
 

@@ -1,16 +1,16 @@
 /**
- * Work that runs when it is asked for, but never twice at once. What is asked during a run is done by one more run, so
- * calls to the engine grow into batches as it gets busy.
+ * A task that runs on request, but never twice at once. All requests that arrive during a run are served by one more
+ * run, so its batches grow as the load does.
  */
 export class CoalescingTask {
   readonly #work: () => Promise<void>;
-  readonly #fail: (error: unknown) => void;
+  readonly #onError: (error: unknown) => void;
   #running: Promise<void> | undefined;
   #due = false;
 
-  constructor(work: () => Promise<void>, fail: (error: unknown) => void) {
+  constructor(work: () => Promise<void>, onError: (error: unknown) => void) {
     this.#work = work;
-    this.#fail = fail;
+    this.#onError = onError;
   }
 
   /** Resolves when there is nothing left to do, or the work has failed. */
@@ -28,7 +28,7 @@ export class CoalescingTask {
         await this.#work();
       }
     } catch (error) {
-      this.#fail(error);
+      this.#onError(error);
     } finally {
       this.#running = undefined;
     }

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { assetUrl } from "../assets.js";
 
-/** A dependency that is loaded when a page first needs it. By `require`, since a body is read without waiting. */
+/** Returns a function that loads a dependency on first use. It uses `require`, because parsing is synchronous. */
 export function lazyRequire<Module>(name: string): () => Module {
   let loaded: Module | undefined;
   return () => {

@@ -1,6 +1,6 @@
-/** A map that forgets what has gone unused for longest. It holds at most about twice `capacity` in weight. */
+/** A map that evicts the least recently used entries. Their total weight is at most about twice `capacity`. */
 export class LruCache<V> {
-  // Two generations, as moving an entry to the end of one Map on every hit is the slower way to keep an order.
+  // The cache has two generations, because moving an entry to the end of one Map on every hit is slower.
   #young = new Map<string, V>();
   #old = new Map<string, V>();
   #weight = 0;
@@ -20,7 +20,7 @@ export class LruCache<V> {
     return old;
   }
 
-  /** A value that changes weight is replaced, not changed. */
+  /** To change the weight of a value, set a new value. Mutating a cached one would make the total weight wrong. */
   set(key: string, value: V): void {
     const before = this.#young.get(key);
     this.#weight += this.#weigh(value) - (before === undefined ? 0 : this.#weigh(before));

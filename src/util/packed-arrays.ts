@@ -1,4 +1,4 @@
-/** A growing array of 32-bit integers, outside the JavaScript heap. What was never set reads as 0. */
+/** A growable array of 32-bit integers, outside the JavaScript heap. An index that was never set reads as 0. */
 export class IntList {
   length = 0;
   #items = new Int32Array(256);
@@ -40,13 +40,16 @@ export class IntList {
 const PAGE_BITS = 20;
 const PAGE_WORDS = 1 << PAGE_BITS;
 
-/** Runs of words that are never freed. It grows by pages, as doubling one array would hold two copies for a while. */
+/**
+ * Allocates blocks of 32-bit words that are never freed. It grows a page at a time, because doubling a single array
+ * would briefly need memory for both copies.
+ */
 export class Arena {
   readonly pages: Int32Array[] = [];
   words = 0;
   #used = PAGE_WORDS;
 
-  /** Returns the address of the run, for `pageOf` and `offsetOf`. */
+  /** Returns the address of the block, for `pageOf` and `offsetOf`. */
   allocate(words: number): number {
     if (this.#used + words >= PAGE_WORDS) {
       this.pages.push(new Int32Array(Math.max(words, PAGE_WORDS)));

@@ -9,7 +9,7 @@ export class Semaphore {
     this.#free = size;
   }
 
-  /** With `count` at `size`, the task runs alone. */
+  /** The task takes `count` permits, so it runs alone if `count` equals `size`. */
   async run<Result>(task: () => Promise<Result>, count = 1): Promise<Result> {
     await new Promise<void>((admit) => {
       this.#waiting.push({ count, admit });

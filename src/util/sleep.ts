@@ -1,35 +1,38 @@
-const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+const listenersBySignal = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** What to call when the signal aborts. Thousands of visits wait on one signal, so they share one listener. */
+/**
+ * Returns the set of functions that are called when the signal aborts. Thousands of visits wait on one signal, so they
+ * share one event listener.
+ */
 export function abortListeners(signal: AbortSignal): Set<() => void> {
-  const known = watchers.get(signal);
+  const known = listenersBySignal.get(signal);
   if (known) return known;
-  const calls = new Set<() => void>();
-  watchers.set(signal, calls);
+  const listeners = new Set<() => void>();
+  listenersBySignal.set(signal, listeners);
   signal.addEventListener("abort", () => {
-    for (const call of calls) call();
-    calls.clear();
+    for (const listener of listeners) listener();
+    listeners.clear();
   });
-  return calls;
+  return listeners;
 }
 
 export function sleep(ms: number, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const calls = abortListeners(signal);
+    const listeners = abortListeners(signal);
     const stop = () => {
       clearTimeout(timer);
       reject(signal.reason);
     };
     const timer = setTimeout(() => {
-      calls.delete(stop);
+      listeners.delete(stop);
       resolve();
     }, ms);
-    calls.add(stop);
+    listeners.add(stop);
   });
 }
 
-/** "0.5 s", "12 s". */
+/** Formats a duration, as in "0.5 s" or "12 s". */
 export function seconds(ms: number): string {
   return `${ms < 10_000 ? Math.round(ms) / 1000 : Math.round(ms / 1000)} s`;
 }

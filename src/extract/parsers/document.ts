@@ -24,12 +24,12 @@ import { type Metadata, Scanner, type ScannerHost, type Syntax } from "./scanner
 
 const MAX_URL_LENGTH = 64 * 1024;
 
-/** One page or stylesheet on its way through the scanner: settles its encoding, and answers what the scanner asks. */
+/** One page or stylesheet that is being scanned. It determines the encoding and implements the scanner's callbacks. */
 export class Document implements ScannerHost {
   readonly #syntax: Syntax;
   readonly #settings: ExtractSettings;
   readonly #scanner = Scanner.take(this);
-  /** The header's, until the first window settles it. Stays undefined for what is taken to be UTF-8. */
+  /** The header's encoding, until the first window determines it. It stays undefined while UTF-8 is only assumed. */
   #encoding: string | undefined;
   #transcode: Transcoder | undefined;
   #started = false;
@@ -51,11 +51,11 @@ export class Document implements ScannerHost {
   read(chunks: readonly Uint8Array[], isLast: boolean): boolean {
     if (this.#started) return this.#scan(chunks, isLast);
     this.#started = true;
-    const mark = byteOrderMark(chunks.length > 0 && chunks[0].length >= 3 ? chunks[0] : headOf(chunks));
-    if (mark) return this.#start(mark.encoding, [Buffer.concat(chunks).subarray(mark.length)], isLast);
+    const bom = byteOrderMark(chunks.length > 0 && chunks[0].length >= 3 ? chunks[0] : headOf(chunks));
+    if (bom) return this.#start(bom.encoding, [Buffer.concat(chunks).subarray(bom.length)], isLast);
     if (this.#encoding) return this.#start(this.#encoding, chunks, isLast);
 
-    // As in a browser, the page is read on a guess, and read again if that proves wrong.
+    // As in a browser, the page is scanned with a tentative encoding, and scanned again if that proves wrong.
     const hasRoom = this.#start(undefined, chunks, isLast);
     const encoding = this.#metaEncoding ?? prescan(headOf(chunks), this.#syntax) ?? this.#guess(chunks, isLast);
     if (encoding === undefined) return hasRoom;
@@ -65,12 +65,18 @@ export class Document implements ScannerHost {
     return hasRoom;
   }
 
-  /** `page` is the identity of the URL, and `first` a link from the headers. */
-  finish(page: string, first: Link | undefined, cut: boolean): ParsedDocument {
+  /** `page` is the normalized URL of the page. */
+  finish(page: string, headerLink: Link | undefined, truncated: boolean): ParsedDocument {
     this.#base = page;
     const base = this.#identify(this.#baseHref);
     if (base !== undefined && !/^(data|javascript):/.test(base)) this.#base = base;
-    const scanned = this.#scanner.finish(page, this.#base, first, cut, this.#settings.ignoreParam.length === 0);
+    const scanned = this.#scanner.finish(
+      page,
+      this.#base,
+      headerLink,
+      truncated,
+      this.#settings.ignoreParam.length === 0,
+    );
     return {
       links: scanned.links,
       rawTitle: scanned.title,
@@ -93,12 +99,12 @@ export class Document implements ScannerHost {
     return text;
   }
 
-  report(fact: Metadata, value: string): void {
-    if (fact === "base") this.#baseHref ??= value;
-    else if (fact === "canonical") this.#canonicalHref ??= value;
-    else if (fact === "robots") this.#robotsMeta.push(value);
+  report(kind: Metadata, value: string): void {
+    if (kind === "base") this.#baseHref ??= value;
+    else if (kind === "canonical") this.#canonicalHref ??= value;
+    else if (kind === "robots") this.#robotsMeta.push(value);
     else if (!this.#encoding)
-      this.#metaEncoding ??= declaredEncoding(fact === "charset" ? value : labelInContent(value));
+      this.#metaEncoding ??= declaredEncoding(kind === "charset" ? value : labelInContent(value));
   }
 
   decode(value: string): string {
@@ -141,7 +147,7 @@ export class Document implements ScannerHost {
     return this.#scanner.scan(this.#transcode ? [this.#transcode(Buffer.concat(chunks), isLast)] : chunks, isLast);
   }
 
-  /** For a page that declares nothing. Its values count for more than a stray byte in its text. */
+  /** Guesses the encoding of a page that declares none. Attribute values outweigh a stray byte in its text. */
   #guess(chunks: readonly Uint8Array[], isLast: boolean): string | undefined {
     if (this.#syntax !== "html") return undefined;
     if (this.#hasOtherValue) return WINDOWS_1252;
@@ -155,8 +161,9 @@ export class Document implements ScannerHost {
 }
 
 function headOf(chunks: readonly Uint8Array[]): Buffer {
-  const [first] = chunks;
-  if (chunks.length === 1) return Buffer.from(first.buffer, first.byteOffset, Math.min(first.length, PRESCAN_BYTES));
+  const [headerLink] = chunks;
+  if (chunks.length === 1)
+    return Buffer.from(headerLink.buffer, headerLink.byteOffset, Math.min(headerLink.length, PRESCAN_BYTES));
   const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
   return Buffer.concat(chunks, Math.min(length, PRESCAN_BYTES));
 }

@@ -1,4 +1,5 @@
-// The Encoding standard. Node's own TextDecoder gets windows-1252 and others wrong, so a library does all but UTF-8.
+// This file follows the Encoding standard. Node's TextDecoder gets windows-1252 and others wrong, so a library decodes
+// everything but UTF-8.
 import { isAscii } from "node:buffer";
 import { lazyRequire } from "../../util/lazy-require.js";
 import type { Syntax } from "./scanner.js";
@@ -10,7 +11,7 @@ const sniffer =
 
 export const UTF_8 = "utf-8";
 export const WINDOWS_1252 = "windows-1252";
-/** How far a browser looks for a declaration before it parses. */
+/** A browser searches this many bytes for an encoding declaration before it parses. */
 export const PRESCAN_BYTES = 1024;
 
 /** The encoding that a label names, in lower case. */
@@ -21,7 +22,7 @@ export function encodingOf(label: string | undefined): string | undefined {
   return encodings().normalizeEncoding(label) ?? undefined;
 }
 
-/** The same for a label inside the text, which could not have been read if it were UTF-16. */
+/** Like `encodingOf`, for a label inside the document. Such a label would be unreadable if the document were UTF-16. */
 export function declaredEncoding(label: string | undefined): string | undefined {
   const encoding = encodingOf(label);
   if (encoding === "x-user-defined") return WINDOWS_1252;
@@ -41,13 +42,13 @@ export function byteOrderMark(head: Uint8Array): { encoding: string; length: num
   return undefined;
 }
 
-/** What the first bytes declare other than by a `<meta>` element. */
+/** Returns the encoding that the first bytes declare by any means other than a `<meta>` element. */
 export function prescan(head: Buffer, syntax: Syntax): string | undefined {
   const text = head.toString("latin1");
   if (syntax === "css") return declaredEncoding(/^@charset "([^"]*)";/.exec(text)?.[1]);
   if (text.startsWith("<\0?\0")) return "utf-16le";
   if (text.startsWith("\0<\0?")) return "utf-16be";
-  // A browser's first look does not know scripts and titles, and believes a `<meta>` inside one.
+  // A browser's prescan does not recognise scripts and titles, so it accepts a `<meta>` inside one.
   const inText = syntax === "html" && /charset/i.test(text) ? sniffer()(head, { defaultEncoding: "" }) : "";
   return declaredEncoding(inText || /^<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)["']/.exec(text)?.[1]);
 }
@@ -66,7 +67,7 @@ export function transcoder(encoding: string): Transcoder {
   };
 }
 
-/** Whether text of ASCII bytes alone means the same as in UTF-8. */
+/** Whether ASCII bytes mean the same in this encoding as in UTF-8. */
 export function keepsAscii(encoding: string): boolean {
   return !/^(utf-16|iso-2022|replacement)/.test(encoding);
 }
@@ -75,12 +76,12 @@ export function decodeWindows1252(bytes: Uint8Array): string {
   return new (encodings().TextDecoder)(WINDOWS_1252).decode(bytes);
 }
 
-/** A link with its query escaped in the page's encoding, as a browser sends it. `new URL` would use UTF-8. */
+/** Escapes the query of a link in the page's encoding, as a browser does. `new URL` would use UTF-8. */
 export function encodeQuery(link: string, encoding: string): string {
   if (encoding.startsWith("utf-") || encoding === "replacement") return link;
   return link.replace(/^([^?#]*\?)([^#]*)/, (whole, before: string, query: string) => {
     if (!/[^\0-\x7f]/.test(query)) return whole;
-    // Loading the multi-byte decoders is what gives the other module its encoders.
+    // The `whatwg` module can only use the multi-byte encodings once the `encodings` module has been loaded.
     encodings();
     return before + whatwg().percentEncodeAfterEncoding(encoding, query.replace(/[\t\n\r]/g, ""), " \"#'<>");
   });

@@ -2,7 +2,7 @@ import type { BodyParser, ParsedDocument, ParserInput } from "../types.js";
 import { Document } from "./document.js";
 import { type Syntax, WINDOW_BYTES } from "./scanner.js";
 
-/** Beyond this many, chunks are merged. A server that sends one byte at a time would otherwise cost an object a byte. */
+/** More chunks than this are merged. A server that sends single bytes would otherwise cost an object for each. */
 const MAX_CHUNKS = 256;
 
 /** Parses HTML or CSS with the scanner. It scans windows of a fixed size, so the result cannot depend on chunking. */
@@ -11,7 +11,7 @@ export class MarkupParser implements BodyParser {
   readonly #syntax: Syntax;
   readonly #input: ParserInput;
   readonly #windowBytes: number;
-  /** Created late, because it holds a scanner, and most pages only need one for the instant that they are scanned. */
+  /** It is created on demand, because it holds a scanner, which most pages only need for a single call. */
   #document: Document | undefined;
   #chunks: Uint8Array[] = [];
   #length = 0;

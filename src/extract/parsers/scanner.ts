@@ -1,25 +1,25 @@
-// The WebAssembly scanner of ./wasm, as an object. Loaded when the first page needs it.
+// This file wraps the WebAssembly scanner in ../wasm, which is loaded when the first page needs it.
 import { readFileSync } from "node:fs";
 import { assetUrl } from "../../assets.js";
 import { FOLLOW, type Link, type LinkList, NO_LINKS } from "../../core/links.js";
 import type { ExtractSettings } from "../types.js";
 
-/** The most that is scanned in one call, as in wasm/limits.ts. */
+/** The maximum number of bytes that are scanned in one call. It must match wasm/limits.ts. */
 export const WINDOW_BYTES = 512 * 1024;
 const MAX_IDLE = 4;
-/** Memory never shrinks, so an engine that a huge page has swollen is let go. */
+/** WebAssembly memory never shrinks, so a scanner that has grown beyond this size is not reused. */
 const MAX_IDLE_BYTES = 16 * 1024 * 1024;
 
 export type Syntax = "html" | "xhtml" | "css";
-/** In the order of wasm/host.ts. */
+/** The order must match `Metadata` in wasm/host.ts. */
 const METADATA = ["base", "canonical", "robots", "charset", "content-type"] as const;
 export type Metadata = (typeof METADATA)[number];
 
-/** What the scanner asks about the page it is reading. */
+/** The callbacks through which the scanner uses JavaScript for the current page. */
 export interface ScannerHost {
-  /** The characters that the bytes of a value stand for. */
+  /** Decodes the bytes of a value. */
   text(bytes: Buffer, start: number, end: number): string;
-  report(fact: Metadata, value: string): void;
+  report(kind: Metadata, value: string): void;
   decode(value: string): string;
   refresh(content: string): string | undefined;
   resolve(link: string): Link;
@@ -27,7 +27,7 @@ export interface ScannerHost {
 
 export interface Scanned {
   links: LinkList;
-  /** As written. */
+  /** The title as written, with its character references. */
   title: string;
   detail: string | undefined;
   scriptsOnly: boolean;
@@ -42,7 +42,7 @@ interface Exports {
   replyAt(length: number): number;
   replied(length: number): void;
   listReply(kind: number): void;
-  finish(cut: boolean, plainQueries: boolean): number;
+  finish(truncated: boolean, plainQueries: boolean): number;
 }
 
 // Neither the ES library nor Node's types declare it.
@@ -59,7 +59,7 @@ const SLAB_BYTES = 256 * 1024;
 let slab = Buffer.alloc(0);
 let slabUsed = 0;
 
-/** Pages share a buffer for their links, as a buffer of its own costs a small page more than its scan. */
+/** Pages share one buffer for their links, because allocating a buffer takes longer than scanning a small page. */
 function copyWords(bytes: Buffer, start: number, end: number): LinkList {
   if (slabUsed + end - start > slab.length) {
     slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, end - start));
@@ -71,8 +71,9 @@ function copyWords(bytes: Buffer, start: number, end: number): LinkList {
 }
 
 /**
- * One instance, which holds the whole state of one page. Most pages are scanned in a single call and so share one
- * engine; a larger page keeps its own between windows, and if its reader is dropped the engine is collected with it.
+ * A WebAssembly instance, which holds all the state of one page. Most pages are scanned in a single call, so they reuse
+ * one scanner. A larger page keeps its scanner between windows, and if its parser is abandoned, the scanner is
+ * garbage-collected with it.
  */
 export class Scanner {
   readonly #wasm: Exports;
@@ -80,9 +81,9 @@ export class Scanner {
   #view: Buffer;
 
   static take(host: ScannerHost): Scanner {
-    const engine = idle.pop() ?? new Scanner(host);
-    engine.#host = host;
-    return engine;
+    const scanner = idle.pop() ?? new Scanner(host);
+    scanner.#host = host;
+    return scanner;
   }
 
   constructor(host: ScannerHost) {
@@ -113,16 +114,19 @@ export class Scanner {
     return this.#wasm.scan(length, isLast) !== 0;
   }
 
-  /** Ends the page, and gives the engine back. `page` and `base` are identities; `first` goes before the body's links. */
-  finish(page: string, base: string, first: Link | undefined, cut: boolean, plainQueries: boolean): Scanned {
+  /**
+   * Ends the page and returns the scanner to the pool. `page` and `base` are normalized URLs, and `headerLink` goes
+   * before the links of the body.
+   */
+  finish(page: string, base: string, headerLink: Link | undefined, truncated: boolean, plainQueries: boolean): Scanned {
     this.#reply(page);
     this.#wasm.listReply(FOLLOW);
-    if (first) {
-      this.#reply(first.url);
-      this.#wasm.listReply(first.kind);
+    if (headerLink) {
+      this.#reply(headerLink.url);
+      this.#wasm.listReply(headerLink.kind);
     }
-    if (first || base !== page) this.#reply(base);
-    const result = this.#wasm.finish(cut, plainQueries);
+    if (headerLink || base !== page) this.#reply(base);
+    const result = this.#wasm.finish(truncated, plainQueries);
     const bytes = this.#bytes();
     const word = (index: number) => bytes.readUInt32LE(result + 4 * index);
     const scanned = {
@@ -138,7 +142,7 @@ export class Scanner {
 
   #imports(): object {
     return {
-      report: (fact: number, start: number, end: number) => this.#host.report(METADATA[fact], this.#text(start, end)),
+      report: (kind: number, start: number, end: number) => this.#host.report(METADATA[kind], this.#text(start, end)),
       decode: (start: number, end: number) => this.#reply(this.#host.decode(this.#text(start, end))),
       refresh: (start: number, end: number) => {
         const url = this.#host.refresh(this.#text(start, end));
@@ -153,7 +157,7 @@ export class Scanner {
     };
   }
 
-  /** Growing the memory empties every view of it. */
+  /** Growing the memory detaches every view of it, which leaves the view with length 0. */
   #bytes(): Buffer {
     if (this.#view.length === 0) this.#view = Buffer.from(this.#wasm.memory.buffer);
     return this.#view;

@@ -1,31 +1,31 @@
 import { Parser } from "htmlparser2";
 
-/** Longer text is no address, and is dropped. */
-export const MAX_ADDRESS_LENGTH = 16_384;
+/** Longer text is not treated as a URL, and is dropped. */
+export const MAX_SITEMAP_URL_LENGTH = 16_384;
 /** The parser's work for each tag grows with the depth. Real sitemaps reach about six. */
 const MAX_DEPTH = 64;
 
-export interface Found {
+export interface SitemapUrls {
   readonly pages: string[];
   readonly sitemaps: string[];
 }
 
 export interface SitemapReader {
-  /** Gives a reason when it can read no further. */
+  /** Returns the reason if it cannot read any further. */
   write(text: string): string | undefined;
-  /** False when the file was no sitemap at all. */
+  /** Returns false if the file was not a sitemap. */
   end(): boolean;
 }
 
 const ROOTS = new Set(["urlset", "sitemapindex", "rss", "feed"]);
 const prefixOf = (name: string) => name.slice(0, name.indexOf(":") + 1);
 
-/** Reads `<urlset>`, `<sitemapindex>`, RSS and Atom, under any namespace or none. Entities of a DTD are not expanded. */
-export function xmlReader(found: Found): SitemapReader {
+/** Reads `<urlset>`, `<sitemapindex>`, RSS and Atom, in any namespace or none. DTD entities are not expanded. */
+export function xmlReader(found: SitemapUrls): SitemapReader {
   const open: string[] = [];
   /** The prefix of the root. Elements under another one, such as `image:loc`, are extensions. */
   let prefix: string | undefined;
-  /** The depth of the element whose text is an address, and the list that the address is for. */
+  /** The depth of the element whose text is a URL, and the list that the URL belongs in. */
   let reading: { depth: number; list: string[] } | undefined;
   let text = "";
   let problem: string | undefined;
@@ -54,16 +54,16 @@ export function xmlReader(found: Found): SitemapReader {
         reading = list && { depth: open.length, list };
         text = "";
         const isPage = name === "link" && parent === "entry" && (attributes.rel ?? "alternate") === "alternate";
-        if (isPage && attributes.href && attributes.href.length <= MAX_ADDRESS_LENGTH)
+        if (isPage && attributes.href && attributes.href.length <= MAX_SITEMAP_URL_LENGTH)
           found.pages.push(attributes.href);
       },
       ontext(more) {
-        if (reading && text.length <= MAX_ADDRESS_LENGTH) text += text === "" ? more.trimStart() : more;
+        if (reading && text.length <= MAX_SITEMAP_URL_LENGTH) text += text === "" ? more.trimStart() : more;
       },
       onclosetag() {
         if (reading?.depth === open.length) {
-          // An address that the end of the file closes may be half of one.
-          if (!ending && text !== "" && text.length <= MAX_ADDRESS_LENGTH) reading.list.push(text.trim());
+          // A URL whose element is only closed by the end of the file may be truncated.
+          if (!ending && text !== "" && text.length <= MAX_SITEMAP_URL_LENGTH) reading.list.push(text.trim());
           reading = undefined;
         }
         open.pop();

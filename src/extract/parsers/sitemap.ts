@@ -1,32 +1,32 @@
 import { createGunzip } from "node:zlib";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import { type Found, MAX_ADDRESS_LENGTH, type SitemapReader, xmlReader } from "./sitemap-xml.js";
+import { MAX_SITEMAP_URL_LENGTH, type SitemapReader, type SitemapUrls, xmlReader } from "./sitemap-xml.js";
 
-/** After decompression. The protocol allows 50 MB. */
+/** This limit applies after decompression. The sitemap protocol allows 50 MB. */
 export const MAX_SITEMAP_BYTES = 64 << 20;
 const CHUNK_BYTES = 16 << 10;
 
-/** The addresses in one stretch of a sitemap, as written. */
-export interface SitemapPart extends Found {
-  /** Why the file was not read to its end, worded to follow its name. Only in the last part. */
+/** The URLs in one part of a sitemap, as written. */
+export interface SitemapPart extends SitemapUrls {
+  /** Why the file was not read completely, worded to follow the file's name. Only the last part has it. */
   problem?: string;
 }
 
-/** Reads a sitemap, an index, a feed or a list of URLs, gzipped or not, by what it holds and not by its name. */
+/** Reads a sitemap, an index, a feed or a list of URLs, gzipped or not. The content decides the format. */
 export async function* readSitemap(body: Uint8Array): AsyncGenerator<SitemapPart> {
-  const found: Found = { pages: [], sitemaps: [] };
+  const found: SitemapUrls = { pages: [], sitemaps: [] };
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let reader: SitemapReader | undefined;
   let problem: string | undefined;
   let size = 0;
   try {
-    for await (const chunk of unpack(body)) {
+    for await (const chunk of decompress(body)) {
       decoder ??= decoderFor(chunk);
       const text = decoder.decode(chunk.subarray(0, MAX_SITEMAP_BYTES - size), { stream: true });
       size += chunk.length;
-      // Text may stand before the XML, as when PHP prints a warning.
+      // Text may precede the XML, as when PHP prints a warning.
       if (/\S/.test(text))
-        reader ??= /^\s*<|<(?:\?xml|urlset|sitemapindex)\b/.test(text) ? xmlReader(found) : lines(found);
+        reader ??= /^\s*<|<(?:\?xml|urlset|sitemapindex)\b/.test(text) ? xmlReader(found) : lineReader(found);
       problem = reader?.write(text);
       if (size > MAX_SITEMAP_BYTES) problem ??= `is over ${MAX_SITEMAP_BYTES >> 20} MB, and the rest is not read`;
       if (problem) break;
@@ -34,15 +34,15 @@ export async function* readSitemap(body: Uint8Array): AsyncGenerator<SitemapPart
     }
   } catch (error) {
     if (!(error instanceof Error && "errno" in error)) throw error;
-    problem = "is a damaged gzip file, and is read as far as it goes";
+    problem = "is a damaged gzip file, and is only read up to the damage";
   }
-  // A file that was cut is not ended, as its last address may be half of one.
+  // After a problem the reader is not ended, because its last URL may be truncated.
   if (!problem && !reader?.end()) problem = "is not a sitemap: it holds neither a <urlset> nor a list of URLs";
   yield { ...found, problem };
 }
 
 /** A `.gz` file that a server compresses once more arrives here with one layer left, or rarely two. */
-async function* unpack(body: Uint8Array, layers = 2): AsyncGenerator<Uint8Array> {
+async function* decompress(body: Uint8Array, layers = 2): AsyncGenerator<Uint8Array> {
   if (layers === 0 || !isGzip(body)) {
     for (let at = 0; at < body.length; at += CHUNK_BYTES) yield body.subarray(at, at + CHUNK_BYTES);
     return;
@@ -55,14 +55,14 @@ async function* unpack(body: Uint8Array, layers = 2): AsyncGenerator<Uint8Array>
     size += chunk.length;
     if (size > MAX_SITEMAP_BYTES) break;
   }
-  if (inner.length > 0) yield* unpack(Buffer.concat(inner), layers - 1);
+  if (inner.length > 0) yield* decompress(Buffer.concat(inner), layers - 1);
 }
 
 function isGzip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }
 
-/** The protocol asks for UTF-8, but a byte order mark or an XML declaration is believed. */
+/** The protocol requires UTF-8, but a byte order mark or an XML declaration overrides that. */
 function decoderFor(head: Uint8Array): InstanceType<typeof TextDecoder> {
   if (head[0] === 0xff && head[1] === 0xfe) return new TextDecoder("utf-16le");
   if (head[0] === 0xfe && head[1] === 0xff) return new TextDecoder("utf-16be");
@@ -75,20 +75,20 @@ function decoderFor(head: Uint8Array): InstanceType<typeof TextDecoder> {
   }
 }
 
-/** One URL a line. */
-function lines(found: Found): SitemapReader {
+/** Reads a text sitemap, which has one URL on each line. */
+function lineReader(found: SitemapUrls): SitemapReader {
   let rest = "";
   let any = false;
   function take(line: string): void {
     const url = line.trim();
-    if (!/^https?:\/\/\S/i.test(url) || url.length > MAX_ADDRESS_LENGTH) return;
+    if (!/^https?:\/\/\S/i.test(url) || url.length > MAX_SITEMAP_URL_LENGTH) return;
     found.pages.push(url);
     any = true;
   }
   return {
     write(text) {
       const whole = (rest + text).split(/[\r\n]+/);
-      rest = (whole.pop() ?? "").trimStart().slice(0, MAX_ADDRESS_LENGTH + 1);
+      rest = (whole.pop() ?? "").trimStart().slice(0, MAX_SITEMAP_URL_LENGTH + 1);
       whole.forEach(take);
       return undefined;
     },

@@ -1,4 +1,5 @@
-// Reading and writing bytes, 16 at a time. Every buffer has slack behind it, so that a load or a store may overshoot.
+// These functions read and write 16 bytes at a time. Every buffer is followed by `SLACK` spare bytes, so a load or a
+// store may run past its end.
 
 export const TAB: u32 = 9;
 export const LF: u32 = 10;
@@ -66,12 +67,12 @@ export function hexDigit(value: u32): u32 {
   return value + (value < 10 ? 48 : 55);
 }
 
-/** The lanes of `block` that hold `byte`. */
+/** Returns a mask of the SIMD lanes of `block` that equal `byte`. */
 export function lanes(block: v128, byte: u32): v128 {
   return i8x16.eq(block, i8x16.splat(i8(byte)));
 }
 
-/** The first `byte` in a range, or `end`. */
+/** Returns the address of the first `byte` in a range, or `end`. */
 export function find(start: usize, end: usize, byte: u32): usize {
   for (let at = start; at < end; at += 16) {
     const hits = i8x16.bitmask(inline.always(lanes(v128.load(at), byte)));
@@ -89,7 +90,7 @@ export function findEither(start: usize, end: usize, one: u32, other: u32): usiz
   return end;
 }
 
-/** Whether `word`, which is in lower case, stands at `at` in either case. */
+/** Whether the bytes at `at` match the lower-case `word`, ignoring case. */
 export function startsWith(at: usize, word: string): bool {
   for (let i = 0; i < word.length; i++) {
     if (lower(byteAt(at + i)) !== u32(word.charCodeAt(i))) return false;
@@ -105,19 +106,19 @@ export function sameBytes(one: usize, other: usize, length: usize): bool {
   return true;
 }
 
-/** `memory.copy` leaves WebAssembly, which costs more than copying a short text. */
+/** `memory.copy` calls out of WebAssembly, which takes longer than this loop does for a short text. */
 export function copy(to: usize, from: usize, length: usize): void {
   for (let i: usize = 0; i < length; i += 16) v128.store(to + i, v128.load(from + i));
 }
 
-/** Goes on with a digest that is the same on every run, and however the text is divided. */
+/** Updates a digest. The result is the same on every run, however the text is divided. */
 export function digest(before: u64, start: usize, end: usize): u64 {
   let sum = before;
   for (let at = start; at < end; at++) sum = rotl<u64>((sum + byteAt(at) + 1) * MIXER, 29);
   return sum;
 }
 
-/** A growing buffer. Nothing is freed before the next page, so an address taken before it grew can still be read. */
+/** A growable buffer. Nothing is freed until the next page, so an address from before it grew is still readable. */
 @unmanaged
 export class Bytes {
   start: usize;
@@ -128,21 +129,22 @@ export class Bytes {
     return this.start + this.length;
   }
 
-  /** Forgets the memory, which the next page hands out anew. */
+  /** Drops the reference to the memory, which is reused for the next page. */
   release(): void {
     this.start = 0;
     this.length = 0;
     this.capacity = 0;
   }
 
-  /** Makes room for `more` bytes, and gives their address. */
+  /** Makes room for `more` bytes, and returns their address. */
   reserve(more: usize): usize {
     if (this.length + more + SLACK > this.capacity) this.grow(more);
     return this.start + this.length;
   }
 
   grow(more: usize): void {
-    // Fourfold, since the old block stays in memory while the unwritten part of the new one takes none.
+    // The buffer grows fourfold, because the old block is never freed and the unwritten part of the new one uses no
+    // memory.
     this.capacity = max<usize>(max<usize>(this.capacity << 2, 2304), this.length + more + SLACK);
     const start = heap.alloc(this.capacity);
     memory.copy(start, this.start, this.length);

@@ -1,4 +1,5 @@
-// The tokenizer of CSS Syntax, as far as it finds `url()`, `@import` and `image-set()`. It can stop after any byte.
+// This is as much of the CSS Syntax tokenizer as is needed to find `url()`, `@import` and `image-set()`. It can pause
+// after any byte.
 import {
   APOSTROPHE,
   AT,
@@ -28,9 +29,9 @@ import {
 import { MAX_VALUE_BYTES } from "./limits";
 import { extendKey, keyOf } from "./names";
 import { page } from "./page";
-import { locate, place } from "./position";
+import { locate, position } from "./position";
+import { addLink } from "./raw-links";
 import { FOLLOW } from "./text-set";
-import { addLink } from "./written";
 
 enum State {
   Tokens = 0,
@@ -49,23 +50,23 @@ class Css {
   /** The key of the name being read. */
   name: u64;
   /** The digest of what did not fit into `url`. */
-  rest: u64;
+  overflowDigest: u64;
   nameLength: usize;
   state: State;
   quote: u32;
   parens: u32;
-  /** `parens` directly inside an `image-set(`, or 0. */
+  /** The value of `parens` directly inside an `image-set(`, or 0. */
   imageSet: u32;
-  /** The bytes of an escape so far, with its backslash; 0 outside one. */
+  /** The length of the current escape so far, including its backslash. It is 0 outside an escape. */
   escapeLength: u32;
   escapeValue: u32;
-  /** The last byte was a CR that an escape took, so an LF now belongs to it. */
+  /** The last byte was a CR that ended an escape, so a following LF belongs to the escape too. */
   afterCr: bool;
   /** A string here is a URL. */
   expectsUrl: bool;
-  /** In the head of a rule whose URLs are never fetched. */
-  muted: bool;
-  /** The bytes lie in the window, so that a link has a place of its own. */
+  /** The tokenizer is in the prelude of an at-rule whose URLs are never fetched. */
+  ignoresUrls: bool;
+  /** The bytes are in the window, so each link gets its own line and column. */
   inWindow: bool;
 }
 
@@ -140,7 +141,7 @@ function step(at: usize, byte: u32): void {
     case State.AfterUrl:
       if (byte === CLOSE_PAREN) endUrl();
       else if (isSpace(byte)) css.state = State.AfterUrl;
-      else if (css.state === State.AfterUrl || isBarredFromUrl(byte)) dropUrl(State.BadUrl);
+      else if (css.state === State.AfterUrl || isForbiddenInUrl(byte)) dropUrl(State.BadUrl);
       else if (byte !== BACKSLASH) put(byte);
       if (byte === BACKSLASH) startEscape();
       break;
@@ -150,7 +151,7 @@ function step(at: usize, byte: u32): void {
   }
 }
 
-function isBarredFromUrl(byte: u32): bool {
+function isForbiddenInUrl(byte: u32): bool {
   return byte === QUOTE || byte === APOSTROPHE || byte === OPEN_PAREN || (byte > 0 && byte < SPACE) || byte === 127;
 }
 
@@ -165,7 +166,7 @@ function token(at: usize, byte: u32): void {
   }
   const name = css.name;
   if (name !== 0) css.expectsUrl = name === IMPORT;
-  if (name === NAMESPACE || name === SUPPORTS || name === DOCUMENT || name === MOZ_DOCUMENT) css.muted = true;
+  if (name === NAMESPACE || name === SUPPORTS || name === DOCUMENT || name === MOZ_DOCUMENT) css.ignoresUrls = true;
   css.name = 0;
   css.nameLength = 0;
 
@@ -181,27 +182,27 @@ function token(at: usize, byte: u32): void {
   } else if (!isSpace(byte)) {
     css.expectsUrl = false;
     if (byte === AT || byte === HASH) put(byte);
-    if (byte === SEMICOLON || byte === OPEN_BRACE) css.muted = false;
+    if (byte === SEMICOLON || byte === OPEN_BRACE) css.ignoresUrls = false;
     if (byte === OPEN_PAREN) css.parens++;
     if (byte === OPEN_PAREN && (name === IMAGE_SET || name === WEBKIT_IMAGE_SET)) css.imageSet = css.parens;
     if (byte === CLOSE_PAREN && css.parens > 0 && css.parens-- === css.imageSet) css.imageSet = 0;
   }
 }
 
-/** The link's place is `back` columns before `at`. */
+/** The link's position is `back` columns before `at`. */
 function startUrl(at: usize, back: u32): void {
   css.expectsUrl = true;
-  css.rest = 0;
+  css.overflowDigest = 0;
   url.length = 0;
   if (!page.detail || !css.inWindow) return;
   locate(at);
-  place.column -= back;
+  position.column -= back;
 }
 
 function endUrl(): void {
-  // `url(#name)` points into whichever document uses the style, and `url()` at nothing.
-  if (css.expectsUrl && !css.muted && url.length > 0 && byteAt(url.start) !== HASH) {
-    if (css.rest !== 0) url.pushDigest(css.rest);
+  // `url(#name)` refers to whichever document uses the style, and `url()` refers to nothing.
+  if (css.expectsUrl && !css.ignoresUrls && url.length > 0 && byteAt(url.start) !== HASH) {
+    if (css.overflowDigest !== 0) url.pushDigest(css.overflowDigest);
     addLink(url.start, url.end, FOLLOW);
   }
   dropUrl(State.Tokens);
@@ -219,7 +220,7 @@ function put(byte: u32): void {
     if (byte === 0) putCodePoint(0);
     else url.push(byte);
     if (url.length <= MAX_VALUE_BYTES) return;
-    css.rest = digest(css.rest, url.end - 1, url.end);
+    css.overflowDigest = digest(css.overflowDigest, url.end - 1, url.end);
     url.length--;
   }
 }
@@ -229,7 +230,7 @@ function startEscape(): void {
   css.escapeValue = 0;
 }
 
-/** False when the escape ended before this byte. */
+/** Returns false if the escape ended before this byte. */
 function readEscape(byte: u32): bool {
   const length = css.escapeLength;
   if (hexValue(byte) >= 0 && length <= 6) {

@@ -1,4 +1,5 @@
-// The PageDetail of src/core/visitor.ts. It is written as JSON here, as a large site has millions of places.
+// This file builds the `PageDetail` of src/core/page-detail.ts. It writes the JSON itself, because a large site has
+// millions of link occurrences.
 import {
   BACKSLASH,
   BACKTICK,
@@ -17,21 +18,21 @@ import {
   TAB,
   TILDE,
 } from "./bytes";
-import { MAX_ANCHOR_BYTES, MAX_PLACES, MAX_URL_BYTES, MAX_WRITTEN_BYTES } from "./limits";
-import { place } from "./position";
+import { MAX_ANCHOR_BYTES, MAX_OCCURRENCES, MAX_RAW_BYTES, MAX_URL_BYTES } from "./limits";
+import { position } from "./position";
 import { FOLLOW, lengthOf, nextEntry, TextSet } from "./text-set";
 
-/** In the table of `writeDetail`, for a link that is not in the list. */
-export const LEFT_OUT: i32 = -2;
+/** In the `indexes` of `writeDetail`, this marks a link that is not in the page's list. */
+export const OMITTED: i32 = -2;
 
 export const json = changetype<Bytes>(memory.data(offsetof<Bytes>()));
-const places = changetype<Bytes>(memory.data(offsetof<Bytes>()));
+const occurrences = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 const fragments = changetype<TextSet>(memory.data(offsetof<TextSet>()));
 const anchors = changetype<TextSet>(memory.data(offsetof<TextSet>()));
 
 export function resetDetail(): void {
   json.release();
-  places.release();
+  occurrences.release();
   fragments.reset();
   anchors.reset();
 }
@@ -40,17 +41,17 @@ export function addAnchor(start: usize, end: usize): void {
   if (end > start && anchors.length <= MAX_ANCHOR_BYTES) anchors.add(start, end, FOLLOW);
 }
 
-/** `hash` is the link's `#`, or `end`. Past the limit, a link still gets its first place. */
-export function addPlace(link: u32, isFirst: bool, hash: usize, end: usize): void {
-  if (places.length >= 16 * MAX_PLACES && !isFirst) return;
-  places.pushWord(link);
-  places.pushWord(place.line);
-  places.pushWord(place.column);
-  const kept = hash < end && end - hash <= MAX_URL_BYTES && fragments.length <= MAX_WRITTEN_BYTES;
-  places.pushWord(kept ? addFragment(hash + 1, end) : -1);
+/** `hash` is the address of the link's `#`, or `end`. Past the limit, only a link's first occurrence is recorded. */
+export function addOccurrence(link: u32, isFirst: bool, hash: usize, end: usize): void {
+  if (occurrences.length >= 16 * MAX_OCCURRENCES && !isFirst) return;
+  occurrences.pushWord(link);
+  occurrences.pushWord(position.line);
+  occurrences.pushWord(position.column);
+  const kept = hash < end && end - hash <= MAX_URL_BYTES && fragments.length <= MAX_RAW_BYTES;
+  occurrences.pushWord(kept ? addFragment(hash + 1, end) : -1);
 }
 
-/** The fragment state of the URL standard. */
+/** Percent-encodes a fragment as the fragment state of the URL standard does, and returns its index. */
 function addFragment(start: usize, end: usize): i32 {
   const text = fragments.draft(3 * (end - start));
   let to = text;
@@ -67,12 +68,12 @@ function addFragment(start: usize, end: usize): i32 {
   return fragments.commit(to - text, FOLLOW);
 }
 
-/** `indexes` holds, for each written link, its index in the page's list. */
+/** `indexes` holds, for each raw link, its index in the page's list. */
 export function writeDetail(indexes: usize, withAnchors: bool): void {
   json.pushText('{"places":[');
-  for (let at = places.start; at < places.end; at += 16) {
+  for (let at = occurrences.start; at < occurrences.end; at += 16) {
     const link = load<i32>(indexes + 4 * load<u32>(at));
-    if (link === LEFT_OUT) continue;
+    if (link === OMITTED) continue;
     writeNumber(link);
     writeNumber(load<i32>(at, 4));
     writeNumber(load<i32>(at, 8));

@@ -1,13 +1,13 @@
-// What an element of the document gives: links, anchors, and facts about the page.
+// These functions extract links, anchors and page metadata from an element.
 import { byteAt, CLOSE_PAREN, COMMA, HASH, isSpace, OPEN_PAREN, startsWith } from "./bytes";
 import { endCss, readCss } from "./css";
 import { addAnchor } from "./detail";
-import { Fact, refresh, report } from "./host";
+import { Metadata, refresh, report } from "./host";
 import { Attribute, Element } from "./names";
 import { page, reply } from "./page";
+import { addLink } from "./raw-links";
 import { attributeAt, has, hasWord, read, tag, value, valueIs } from "./tag";
 import { FOLLOW, HINT } from "./text-set";
-import { addLink } from "./written";
 
 /** `inDocument` is false inside a shadow root, whose links work but whose ids and metadata do not. */
 export function readElement(foreign: bool, inDocument: bool): void {
@@ -17,7 +17,7 @@ export function readElement(foreign: bool, inDocument: bool): void {
   if (!foreign) {
     if (element === Element.Link && has(Attribute.Rel) && has(Attribute.Href)) kind = readRel(inDocument);
     if (element === Element.Meta && inDocument) readMeta();
-    if (element === Element.Base && inDocument && has(Attribute.Href)) tell(Fact.Base, Attribute.Href);
+    if (element === Element.Base && inDocument && has(Attribute.Href)) reportAttribute(Metadata.Base, Attribute.Href);
   }
 
   for (let i: u32 = 0; i < tag.count; i++) {
@@ -61,16 +61,16 @@ export function readElement(foreign: bool, inDocument: bool): void {
 
 function link(attribute: Attribute, kind: u32, clickable: bool): void {
   read(attribute);
-  if (clickable && value.end > value.start && byteAt(value.start) !== HASH) page.leadsOn = true;
+  if (clickable && value.end > value.start && byteAt(value.start) !== HASH) page.hasNavigation = true;
   addLink(value.start, value.end, kind);
 }
 
-function tell(fact: Fact, attribute: Attribute): void {
+function reportAttribute(metadata: Metadata, attribute: Attribute): void {
   read(attribute);
-  report(fact, value.start, value.end);
+  report(metadata, value.start, value.end);
 }
 
-/** A script of JSON writes no links. */
+/** A script that holds JSON cannot write links. */
 function isDataBlock(): bool {
   if (!has(Attribute.Type)) return false;
   read(Attribute.Type);
@@ -81,24 +81,25 @@ function isDataBlock(): bool {
 function readRel(inDocument: bool): u32 {
   read(Attribute.Rel);
   const hint = (hasWord("preconnect") || hasWord("dns-prefetch")) && !hasWord("stylesheet") && !hasWord("preload");
-  if (inDocument && hasWord("canonical")) tell(Fact.Canonical, Attribute.Href);
+  if (inDocument && hasWord("canonical")) reportAttribute(Metadata.Canonical, Attribute.Href);
   return hint ? HINT : FOLLOW;
 }
 
 function readMeta(): void {
-  if (has(Attribute.Charset)) tell(Fact.Charset, Attribute.Charset);
+  if (has(Attribute.Charset)) reportAttribute(Metadata.Charset, Attribute.Charset);
   if (!has(Attribute.Content)) return;
-  if (valueIs(Attribute.Name, "robots") || valueIs(Attribute.Name, "sitetrie")) tell(Fact.Robots, Attribute.Content);
-  if (valueIs(Attribute.HttpEquiv, "content-type")) tell(Fact.ContentType, Attribute.Content);
+  if (valueIs(Attribute.Name, "robots") || valueIs(Attribute.Name, "sitetrie"))
+    reportAttribute(Metadata.Robots, Attribute.Content);
+  if (valueIs(Attribute.HttpEquiv, "content-type")) reportAttribute(Metadata.ContentType, Attribute.Content);
   if (valueIs(Attribute.HttpEquiv, "refresh")) {
     read(Attribute.Content);
     if (!refresh(value.start, value.end)) return;
-    page.leadsOn = true;
+    page.hasNavigation = true;
     addLink(reply.start, reply.end, FOLLOW);
   }
 }
 
-/** A URL runs to the next blank, commas and all. Its descriptors run to the next comma outside parentheses. */
+/** A URL runs to the next white space, and may hold commas. Its descriptors run to a comma outside parentheses. */
 function readSrcset(start: usize, end: usize): void {
   let at = start;
   while (true) {

@@ -1,6 +1,7 @@
-// What the scanner leaves to JavaScript, because it is rare or needs a library. See ../engine.ts.
+// The scanner leaves these jobs to JavaScript, because they are rare or need a library. ../parsers/scanner.ts
+// implements them. A function returns text by writing it to the `reply` buffer.
 
-export enum Fact {
+export enum Metadata {
   Base = 0,
   Canonical = 1,
   Robots = 2,
@@ -8,11 +9,11 @@ export enum Fact {
   ContentType = 4,
 }
 
-/** Tells of a value that says something of the page as a whole. */
-export declare function report(fact: Fact, start: usize, end: usize): void;
+/** Reports a value that describes the page as a whole. */
+export declare function report(metadata: Metadata, start: usize, end: usize): void;
 /** Replies with an attribute value as valid UTF-8, its character references decoded. */
 export declare function decode(start: usize, end: usize): void;
-/** Replies with the URL in the `content` of a refresh. False if it holds none. */
+/** Replies with the URL in the `content` of a refresh. Returns false if there is none. */
 export declare function refresh(start: usize, end: usize): bool;
-/** Replies with the identity of a link, and returns its kind. */
+/** Replies with the normalized URL of a link, and returns the link's kind. */
 export declare function resolve(start: usize, end: usize): u32;

@@ -2,21 +2,21 @@
 // An instance holds one page at a time.
 import { Bytes, SLACK } from "./bytes";
 import { endCss, readCss, resetCss } from "./css";
-import { json, LEFT_OUT, resetDetail, writeDetail } from "./detail";
+import { json, OMITTED, resetDetail, writeDetail } from "./detail";
 import { resolve } from "./host";
 import { MAX_LINKS, MAX_RESOLVED_BYTES, WINDOW_BYTES } from "./limits";
-import { resetOpen } from "./open";
+import { resetOpen } from "./open-elements";
 import { page, reply, resetPage, title } from "./page";
 import { resolvePlain, setBase } from "./plain-url";
 import { movePosition, resetPosition } from "./position";
+import { rawLinks, resetRawLinks } from "./raw-links";
 import { resetSlowTag } from "./slow-tag";
 import { resetTag } from "./tag";
 import { FOLLOW, INVALID, kindOf, lengthOf, nextEntry, seedSets, TextSet } from "./text-set";
 import { LOOKAHEAD, resetTokenizer, tokenize } from "./tokenizer";
 import { resetTree } from "./tree";
-import { resetWritten, written } from "./written";
 
-/** What `finish` gives. ../engine.ts reads it as words, in this order. */
+/** The result of `finish`. ../parsers/scanner.ts reads it as words, in this order. */
 @unmanaged
 class Result {
   linksStart: usize;
@@ -53,11 +53,11 @@ export function begin(css: bool, xml: bool, assets: bool, detail: bool, seed: u3
   resetOpen();
   resetTree();
   resetCss();
-  resetWritten();
+  resetRawLinks();
   resetDetail();
 }
 
-/** Where the next bytes of the page go, as UTF-8, up to WINDOW_BYTES of them. */
+/** Returns the address at which JavaScript writes the next bytes of the page: up to `WINDOW_BYTES` of UTF-8. */
 export function input(): usize {
   return window + carried;
 }
@@ -75,7 +75,7 @@ export function scan(length: usize, isLast: bool): bool {
   return !page.overflow;
 }
 
-/** Where JavaScript writes a text of up to `length` bytes. `replied` then gives its true length. */
+/** Returns the address for a reply of up to `length` bytes. JavaScript then passes the actual length to `replied`. */
 export function replyAt(length: usize): usize {
   reply.length = 0;
   return reply.reserve(length);
@@ -85,19 +85,21 @@ export function replied(length: usize): void {
   reply.length = length;
 }
 
-/** Lists the reply before the links of the body. The first is the page itself, which `finish` leaves out. */
+/** Adds the reply as a link before those of the body. The first is the page itself, which `finish` leaves out. */
 export function listReply(kind: u32): void {
   links.add(reply.start, reply.end, kind);
 }
 
-/** Resolves the links against the reply. A URL that was `cut` short by the end of the body is no link. */
-export function finish(cut: bool, plainQueries: bool): usize {
-  if (!cut) endCss();
+/**
+ * Resolves the links against the base URL in the reply. A URL that the end of a `truncated` body cuts off is dropped.
+ */
+export function finish(truncated: bool, plainQueries: bool): usize {
+  if (!truncated) endCss();
   base.append(reply.start, reply.end);
   setBase(base.start, base.end, plainQueries);
-  const indexes = heap.alloc(4 * written.count);
+  const indexes = heap.alloc(4 * rawLinks.count);
   resolveAll(indexes);
-  if (page.detail) writeDetail(indexes, !isCss && !cut && !page.overflow);
+  if (page.detail) writeDetail(indexes, !isCss && !truncated && !page.overflow);
 
   result.linksStart = nextEntry(links.start);
   result.linksEnd = links.end;
@@ -105,17 +107,17 @@ export function finish(cut: bool, plainQueries: bool): usize {
   result.titleEnd = title.end;
   result.detailStart = json.start;
   result.detailEnd = json.end;
-  result.scriptsOnly = u32(page.hasScript && !page.leadsOn);
+  result.scriptsOnly = u32(page.hasScript && !page.hasNavigation);
   result.overflow = u32(page.overflow);
   return changetype<usize>(result);
 }
 
-/** Fills `links`, and `indexes` with the place of each written link in it. */
+/** Fills `links`, and stores the index of each raw link in `indexes`. */
 function resolveAll(indexes: usize): void {
   let spent: usize = 0;
   let to = indexes;
-  for (let entry = written.start; entry < written.end; entry = nextEntry(entry), to += 4) {
-    store<i32>(to, LEFT_OUT);
+  for (let entry = rawLinks.start; entry < rawLinks.end; entry = nextEntry(entry), to += 4) {
+    store<i32>(to, OMITTED);
     if (spent > MAX_RESOLVED_BYTES || links.count > MAX_LINKS) {
       page.overflow = true;
       continue;
@@ -130,7 +132,7 @@ function resolveAll(indexes: usize): void {
       const kind = resolve(start, end) === FOLLOW ? kindOf(entry) : INVALID;
       if (reply.length > 0) store<i32>(to, links.add(reply.start, reply.end, kind) - 1);
     }
-    // A huge base makes every link costly, even one that comes out short or is known already.
+    // A huge base makes every link expensive, even one whose result is short or a duplicate.
     spent += max(outEnd !== 0 ? outEnd - out : reply.length, base.length / 4);
   }
 }

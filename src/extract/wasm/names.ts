@@ -1,5 +1,5 @@
-// The names of elements and attributes. A name is known by a 64-bit key, and the key finds what is known of the name in
-// one probe of a table, without a branch.
+// This is the table of element and attribute names. Each name is hashed to a 64-bit key, which is looked up in a single
+// probe without a branch.
 import { MIXER, SPACE } from "./bytes";
 
 export enum Attribute {
@@ -56,13 +56,13 @@ export enum Element {
 }
 
 // The groups into which the HTML standard's tree construction sorts elements.
-/** Matters even without a wanted attribute. */
-export const ACTS: u32 = 1 << 0;
+/** The element changes the parser's state, so it matters even without a wanted attribute. */
+export const CHANGES_STATE: u32 = 1 << 0;
 export const RAW_TEXT: u32 = 1 << 1;
 export const VOID: u32 = 1 << 2;
 export const LEAVES_FOREIGN: u32 = 1 << 3;
 export const IN_HEAD: u32 = 1 << 4;
-export const BARS_FRAMESET: u32 = 1 << 5;
+export const FORBIDS_FRAMESET: u32 = 1 << 5;
 export const TABLE_PART: u32 = 1 << 6;
 export const IN_SELECT: u32 = 1 << 7;
 export const ENDS_SELECT: u32 = 1 << 8;
@@ -86,12 +86,12 @@ export class Name {
 export const SLOTS = 2048;
 const TABLE = memory.data(SLOTS * 16, 16);
 const UNKNOWN = memory.data(16, 16);
-/** Chosen so that no two known names share a slot. `entry` traps if a new name needs another. */
+/** With this multiplier no two known names share a slot. `entry` traps if a new name collides. */
 const MULTIPLIER: u64 = MIXER * 161;
 
 /**
- * Adds the byte at `index` of a name to its key. Up to 8 bytes, the key is the name itself in lower case.
- * Folding one bit also joins a few marks, such as `@` and the backtick, but never a mark with a letter.
+ * Adds the byte at `index` of a name to its key. For up to 8 bytes, the key is the name itself in lower case. Case
+ * folding by one bit also merges some punctuation, such as `@` and the backtick, but never with a letter.
  */
 export function extendKey(key: u64, index: usize, byte: u32): u64 {
   const letter = u64(byte < SPACE ? 0xff : byte | 32);
@@ -148,14 +148,17 @@ function attribute(text: string, id: Attribute): void {
   entry(keyOf(text)).attribute = u8(id);
 }
 
-group(ACTS, "frameset iframe math noembed noframes plaintext script select style svg template textarea title xmp");
+group(
+  CHANGES_STATE,
+  "frameset iframe math noembed noframes plaintext script select style svg template textarea title xmp",
+);
 group(RAW_TEXT, "iframe noembed noframes plaintext script style textarea title xmp");
 group(VOID, "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr");
 group(LEAVES_FOREIGN, "b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li");
 group(LEAVES_FOREIGN, "listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul var");
 group(IN_HEAD, "base basefont bgsound head html link meta noframes noscript script style template title");
-group(BARS_FRAMESET, "applet area body br button dd dt embed hr iframe image img input keygen li listing marquee");
-group(BARS_FRAMESET, "object pre select table template textarea wbr xmp");
+group(FORBIDS_FRAMESET, "applet area body br button dd dt embed hr iframe image img input keygen li listing marquee");
+group(FORBIDS_FRAMESET, "object pre select table template textarea wbr xmp");
 group(TABLE_PART, "caption col colgroup tbody td tfoot th thead tr");
 group(IN_SELECT, "hr html optgroup option script template");
 group(ENDS_SELECT, "input keygen select textarea");

@@ -1,24 +1,24 @@
 import { Bytes } from "./bytes";
 
-/** What is wanted from the page, and what has been learnt of it. */
+/** The settings for the current page, and what the scanner has found out about it. */
 @unmanaged
 class Page {
   assets: bool;
   detail: bool;
   xml: bool;
   hasScript: bool;
-  /** It has a link that takes a visitor to another page. */
-  leadsOn: bool;
+  /** The page has a link that takes a user to another page. */
+  hasNavigation: bool;
   hasTitle: bool;
   /** A limit was reached, and links were left out. */
   overflow: bool;
 }
 
-// State lies at fixed addresses, which compile to constants.
+// The state is at fixed addresses, which compile to constants.
 export const page = changetype<Page>(memory.data(offsetof<Page>()));
-/** As written: JavaScript decodes it. */
+/** The title as written. JavaScript decodes it. */
 export const title = changetype<Bytes>(memory.data(offsetof<Bytes>()));
-/** The last text that JavaScript handed in. */
+/** The last text that JavaScript passed in. */
 export const reply = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 
 export function resetPage(assets: bool, detail: bool, xml: bool): void {

@@ -1,5 +1,5 @@
-// Resolves the links that need none of the URL standard's harder rules, which is nearly all of them, straight to their
-// identity. Whatever is in doubt is refused here and goes to `new URL`.
+// This file resolves and normalizes the links that need none of the URL standard's harder rules, which is nearly all of
+// them. It rejects any doubtful link, which then goes to `new URL`.
 import {
   byteAt,
   COLON,
@@ -38,14 +38,14 @@ function isOf(byte: u32, classes: u32): bool {
 
 let base: usize = 0;
 let baseLength: usize = 0;
-/** 0 when the base is not an HTTP URL. */
+/** This is 0 when the base is not an HTTP URL. */
 let originLength: usize = 0;
 let schemeLength: usize = 0;
 let folderLength: usize = 0;
 let pathLength: usize = 0;
 let keepsQueries = false;
 
-/** The base is an identity. `plainQueries` is false when parameters are to be dropped. */
+/** The base is a normalized URL. `plainQueries` is false when query parameters have to be removed. */
 export function setBase(start: usize, end: usize, plainQueries: bool): void {
   base = start;
   baseLength = end - start;
@@ -59,14 +59,14 @@ export function setBase(start: usize, end: usize, plainQueries: bool): void {
   while (byteAt(start + folderLength - 1) !== SLASH) folderLength--;
 }
 
-/** Of "http:" or "https:" in lower case, if "//" follows. Otherwise 0. */
+/** Returns the length of a lower-case "http:" or "https:" that is followed by "//", and otherwise 0. */
 function httpSchemeLength(start: usize, end: usize): usize {
   if (end - start < 8 || load<u32>(start) !== 0x70747468) return 0;
   const length: usize = byteAt(start + 4) === 0x73 ? 6 : 5;
   return startsWith(start + length - 1, "://") ? length : 0;
 }
 
-/** Writes the identity at `out`, which has room for the base and the link. Returns its end, or 0 to refuse. */
+/** Writes the normalized URL at `out`, which has room for the base and the link. Returns its end, or 0 to reject it. */
 export function resolvePlain(start: usize, linkEnd: usize, out: usize): usize {
   if (originLength === 0) return 0;
   const end = find(start, linkEnd, HASH);
@@ -100,7 +100,10 @@ function writeHost(start: usize, end: usize, out: usize, sameScheme: bool = true
   return writePath(at < end && byteAt(at) === SLASH ? at + 1 : at, end, root, root);
 }
 
-/** A name in lower case that is neither Punycode nor, by its last label, an address. No port and no user. */
+/**
+ * Whether this is a lower-case name without a port or user that is neither Punycode nor, by its last label, an IP
+ * address.
+ */
 function isPlainHost(start: usize, end: usize): bool {
   let label = start;
   for (let at = start; at < end; at++) {
@@ -112,7 +115,7 @@ function isPlainHost(start: usize, end: usize): bool {
   return label < end && isLetter(byteAt(label));
 }
 
-/** `root` is just behind the path's first slash, and `out` behind its last so far. */
+/** `root` points just after the path's first slash, and `out` just after its last slash so far. */
 function writePath(start: usize, end: usize, root: usize, out: usize): usize {
   let to = out;
   let segment = out;
@@ -153,7 +156,7 @@ function writeQuery(start: usize, end: usize, out: usize): usize {
   return out + (end - start);
 }
 
-/** Copies an escape in upper case. False for a malformed one, and for one that identity decodes. */
+/** Copies an escape in upper case. Returns false if it is malformed, or if normalization would decode it. */
 function writeEscape(at: usize, end: usize, to: usize): bool {
   const high = hexValue(byteAt(at + 1));
   const low = hexValue(byteAt(at + 2));

@@ -1,14 +1,14 @@
-// Lines and columns, counted only as far as someone asks, so that a crawl that wants none pays nothing.
+// Lines and columns are counted on demand, so a crawl that needs none pays nothing.
 import { byteAt, CR, LF, lanes } from "./bytes";
 
 @unmanaged
-class Place {
+class Position {
   line: u32;
   column: u32;
 }
 
-/** Where the links that are added now stand. */
-export const place = changetype<Place>(memory.data(offsetof<Place>()));
+/** The position of the links that are being added. */
+export const position = changetype<Position>(memory.data(offsetof<Position>()));
 let cursor: usize = 0;
 let line: u32 = 1;
 let column: u32 = 1;
@@ -21,11 +21,11 @@ export function resetPosition(start: usize): void {
   afterCr = false;
 }
 
-/** Sets `place` to that of a byte in the window, which lies no earlier than the last one asked for. */
+/** Sets `position` to that of a byte in the window. The byte must not precede the one in the previous call. */
 export function locate(at: usize): void {
   countTo(at);
-  place.line = line;
-  place.column = column;
+  position.line = line;
+  position.column = column;
 }
 
 /** The byte at `from` is about to move to `to`, the start of the next window. */

@@ -1,5 +1,5 @@
-// The tag states of the HTML standard's tokenizer, for the tags that `skim` gives up on: the malformed ones, and those
-// that run past the end of a window. It can stop after any byte, and holds a bounded part of each value.
+// These are the tag states of the HTML standard's tokenizer, for the tags that the fast path rejects: malformed ones,
+// and those that run past the end of a window. They can pause after any byte, and buffer a bounded part of each value.
 import { APOSTROPHE, Bytes, byteAt, digest, EQUALS, find, GT, isSpace, QUOTE, SLASH } from "./bytes";
 import { MAX_VALUE_BYTES } from "./limits";
 import { Attribute, bit, extendKey, lookUp } from "./names";
@@ -17,7 +17,7 @@ enum State {
   Unquoted = 7,
 }
 
-const held = changetype<Bytes>(memory.data(offsetof<Bytes>()));
+const values = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 let state = State.Done;
 let closing = false;
 let key: u64 = 0;
@@ -26,11 +26,11 @@ let quote: u32 = 0;
 /** `None` while the attribute being read does not matter. */
 let attribute = Attribute.None;
 let valueOffset: usize = 0;
-/** Of what did not fit into the value. */
-let rest: u64 = 0;
+/** The digest of the part of the value that did not fit. */
+let overflowDigest: u64 = 0;
 
 export function resetSlowTag(): void {
-  held.release();
+  values.release();
   state = State.Done;
 }
 
@@ -44,19 +44,19 @@ export function openTag(isEndTag: bool): void {
   key = 0;
   nameLength = 0;
   attribute = Attribute.None;
-  held.length = 0;
+  values.length = 0;
   tag.present = 0;
   tag.count = 0;
   tag.selfClosing = false;
 }
 
-/** Reads on until the tag or the range ends. Returns where it stopped. */
+/** Reads until the tag or the range ends. Returns where it stopped. */
 export function readTag(start: usize, end: usize): usize {
   let at = start;
   while (at < end && state !== State.Done) {
     if (state === State.Quoted) {
       const close = find(at, end, quote);
-      hold(at, close);
+      bufferValue(at, close);
       if (close === end) return end;
       state = State.BeforeName;
       at = close + 1;
@@ -67,7 +67,7 @@ export function readTag(start: usize, end: usize): usize {
   return at;
 }
 
-/** False when the byte is to be read again in the new state. */
+/** Returns false if the byte must be reconsumed in the new state. */
 function step(at: usize): bool {
   const byte = byteAt(at);
   switch (state) {
@@ -93,7 +93,7 @@ function step(at: usize): bool {
         state = State.BeforeName;
         return false;
       }
-      hold(at, at + 1);
+      bufferValue(at, at + 1);
       break;
     default:
       beforeName(byte);
@@ -125,22 +125,22 @@ function endName(): void {
   }
   const found: Attribute = lookUp(key).attribute;
   if (((tag.wanted | tag.name.wants) & ~tag.present & bit(found)) !== 0) attribute = found;
-  valueOffset = held.length;
-  rest = 0;
+  valueOffset = values.length;
+  overflowDigest = 0;
   state = State.AfterName;
 }
 
-function hold(start: usize, end: usize): void {
+function bufferValue(start: usize, end: usize): void {
   if (attribute === Attribute.None) return;
-  const fits = min(end, start + MAX_VALUE_BYTES - (held.length - valueOffset));
-  held.append(start, fits);
-  rest = digest(rest, fits, end);
+  const fits = min(end, start + MAX_VALUE_BYTES - (values.length - valueOffset));
+  values.append(start, fits);
+  overflowDigest = digest(overflowDigest, fits, end);
 }
 
 function endValue(): void {
   if (attribute === Attribute.None) return;
-  if (rest !== 0) held.pushDigest(rest);
-  keep(tag.count++, attribute, held.start + valueOffset, held.end);
+  if (overflowDigest !== 0) values.pushDigest(overflowDigest);
+  keep(tag.count++, attribute, values.start + valueOffset, values.end);
   tag.present |= bit(attribute);
   attribute = Attribute.None;
 }

@@ -23,7 +23,7 @@ class Span {
 }
 
 export const tag = changetype<Tag>(memory.data(offsetof<Tag>(), 8));
-/** What `read` found. It holds until the next `read`. */
+/** The result of `read`. It is valid until the next call. */
 export const value = changetype<Span>(memory.data(offsetof<Span>()));
 const VALUES = memory.data(ATTRIBUTES * 8);
 const ORDER = memory.data(ATTRIBUTES);
@@ -39,7 +39,7 @@ export function resetTag(): void {
   }
 }
 
-/** Notes where the value of an attribute lies. `count` were kept before it. */
+/** Records where the value of an attribute is. `count` is the number of attributes that were kept before it. */
 export function keep(count: u32, attribute: Attribute, start: usize, end: usize): void {
   store<u8>(ORDER + count, attribute);
   store<usize>(VALUES + 8 * attribute, start);
@@ -54,7 +54,7 @@ export function has(attribute: Attribute): bool {
   return (tag.present & bit(attribute)) !== 0;
 }
 
-/** Puts the decoded value of an attribute that the tag has into `value`. Most need no decoding, and stay in place. */
+/** Points `value` at the decoded value of an attribute that the tag has. Most need no decoding, and are not copied. */
 export function read(attribute: Attribute): void {
   const start = load<usize>(VALUES + 8 * attribute);
   const end = load<usize>(VALUES + 8 * attribute, 4);
@@ -70,7 +70,7 @@ export function read(attribute: Attribute): void {
   value.end = result.end;
 }
 
-/** The first byte that may not stand for itself: `&`, CR, NUL or one beyond ASCII. */
+/** Finds the first byte that may need decoding: `&`, CR, NUL or a byte above ASCII. */
 function findEncoded(start: usize, end: usize): usize {
   for (let at = start; at < end; at += 16) {
     const block = v128.load(at);
@@ -81,7 +81,7 @@ function findEncoded(start: usize, end: usize): usize {
   return end;
 }
 
-/** Decodes a value that holds nothing harder than `&amp;` and `&name=`, as queries do. */
+/** Decodes a value whose only ampersands are `&amp;` and `&name=`, as in a query. Returns false for any other. */
 function decodeAmpersands(start: usize, end: usize): bool {
   decoded.length = 0;
   for (let at = start; at < end; ) {
@@ -90,7 +90,7 @@ function decodeAmpersands(start: usize, end: usize): bool {
     if (next === end) break;
     if (byteAt(next) !== AMPERSAND || byteAt(next + 1) === HASH) return false;
     at = next + 1;
-    // "&amp;" as one little-endian word, since the names of references are case-sensitive.
+    // This compares "amp;" as one little-endian word, because the names of references are case-sensitive.
     if (at + 4 <= end && load<u32>(at) === 0x3b706d61) {
       at += 4;
     } else {
@@ -102,7 +102,7 @@ function decodeAmpersands(start: usize, end: usize): bool {
   return true;
 }
 
-/** Whether the tag has the attribute with this value, in either case. */
+/** Whether the tag has the attribute with this value, ignoring case. */
 export function valueIs(attribute: Attribute, word: string): bool {
   if (!has(attribute)) return false;
   read(attribute);

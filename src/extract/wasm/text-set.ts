@@ -1,12 +1,12 @@
 import { Bytes, copy, MIXER, sameBytes } from "./bytes";
 
-// The kinds of src/core/links.ts.
+// These must match the link kinds in src/core/links.ts.
 export const FOLLOW: u32 = 0;
 export const HINT: u32 = 1;
 export const INVALID: u32 = 2;
 
 const FIRST_SLOTS: u32 = 512;
-/** Random, so that no page can be written to collide. The order of a set does not depend on it. */
+/** The seed is random, so that no page can be crafted to collide. The order of a set does not depend on it. */
 let seed: u64 = 0;
 
 export function seedSets(value: u32): void {
@@ -28,12 +28,12 @@ export function nextEntry(entry: usize): usize {
 @unmanaged
 class Slot {
   hash: u32;
-  /** From 1, as 0 marks a free slot. */
+  /** The entry's index plus one, because 0 marks a free slot. */
   number: u32;
   offset: usize;
 }
 
-/** Distinct texts in the order they came, laid out as a LinkList, so that the set of links is the scanner's result. */
+/** A set of texts in insertion order. It has the layout of a `LinkList`, so the set of links is returned as it is. */
 @unmanaged
 export class TextSet extends Bytes {
   count: u32;
@@ -46,7 +46,7 @@ export class TextSet extends Bytes {
     this.slotCount = 0;
   }
 
-  /** Room for a text of at most `length` bytes, which `commit` then adds without a copy. */
+  /** Reserves room for a text of at most `length` bytes, which `commit` then adds without copying it. */
   draft(length: usize): usize {
     return inline.always(this.reserve(length + 4)) + 4;
   }
@@ -58,7 +58,7 @@ export class TextSet extends Bytes {
 
   /** Returns the index of the drafted text. A hint that is also followed becomes a followed link. */
   commit(length: usize, kind: u32): u32 {
-    if (this.count >= this.slotCount >> 1) this.spread();
+    if (this.count >= this.slotCount >> 1) this.rehash();
     const text = this.end + 4;
     v128.store(text + length, i8x16.splat(0));
     const hash = hashOf(text, length);
@@ -82,7 +82,7 @@ export class TextSet extends Bytes {
     return changetype<Slot>(this.slots + offsetof<Slot>() * (index & (this.slotCount - 1)));
   }
 
-  spread(): void {
+  rehash(): void {
     const old = this.slots;
     const oldEnd = old + offsetof<Slot>() * this.slotCount;
     this.slotCount = max(FIRST_SLOTS, this.slotCount << 2);
@@ -101,7 +101,7 @@ export class TextSet extends Bytes {
   }
 }
 
-/** Of a text that is followed by zeros. */
+/** The text must be followed by zeros. */
 function hashOf(start: usize, length: usize): u32 {
   let sum = seed + length;
   for (let at = start; at < start + length; at += 8) {

@@ -1,5 +1,5 @@
-// The HTML standard's tokenizer, as far as it tells markup from text. Each function reads what starts before `limit`,
-// may look a few bytes beyond it, and returns where it stopped.
+// This is as much of the HTML standard's tokenizer as is needed to tell markup from text. Each function reads the
+// tokens that start before `limit`, may look a few bytes beyond it, and returns where it stopped.
 import {
   BANG,
   byteAt,
@@ -15,16 +15,16 @@ import {
   SLASH,
   startsWith,
 } from "./bytes";
+import { scanFast } from "./fast-path";
 import { extendKey } from "./names";
-import { inForeign } from "./open";
+import { inForeign } from "./open-elements";
 import { page } from "./page";
 import { locate } from "./position";
-import { skim } from "./skim";
 import { inTag, openTag, readTag } from "./slow-tag";
 import { tag } from "./tag";
 import { endRawText, rawText, Text, text, tree } from "./tree";
 
-/** The furthest that is looked ahead: `</noframes>`. */
+/** The tokenizer looks at most this far ahead. The longest case is `</noframes>`. */
 export const LOOKAHEAD: usize = 16;
 
 enum Within {
@@ -56,7 +56,7 @@ export function tokenize(start: usize, limit: usize, end: usize): usize {
     else if (within === Within.Declaration) at = declaration(at, limit);
     else if (within === Within.Cdata) at = cdata(at, limit);
     else {
-      at = skim(at, limit, end);
+      at = scanFast(at, limit, end);
       if (at < limit && tree.text === Text.Markup) at = afterBracket(at);
     }
   }
@@ -84,7 +84,7 @@ function afterBracket(at: usize): usize {
     within = Within.Declaration;
     return at + 2;
   }
-  if (tree.watchful) text(at, at + 1);
+  if (tree.needsEveryToken) text(at, at + 1);
   return at + 1;
 }
 
@@ -120,7 +120,7 @@ function cdata(start: usize, limit: usize): usize {
   return at < limit ? leave(at + 3) : limit;
 }
 
-/** Whether the name of the element whose text is being read stands at `start`. */
+/** Whether the name of the current raw text element is at `start`. */
 function isOwnName(start: usize): bool {
   let key: u64 = 0;
   let at = start;

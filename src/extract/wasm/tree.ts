@@ -7,11 +7,11 @@ import { MAX_TITLE_BYTES } from "./limits";
 import {
   ALWAYS_MATH,
   Attribute,
-  BARS_FRAMESET,
   CLOSES_NOTHING,
   Element,
   ENDS_PARAGRAPH,
   ENDS_SELECT,
+  FORBIDS_FRAMESET,
   HTML_IN_MATH,
   HTML_IN_SVG,
   IN_HEAD,
@@ -40,7 +40,7 @@ import {
   push,
   seemsOpen,
   templates,
-} from "./open";
+} from "./open-elements";
 import { page, title } from "./page";
 import { has, tag, valueIs } from "./tag";
 
@@ -59,10 +59,13 @@ class Tree {
   /** The depth of the outermost open template that is not a shadow root, or 0. */
   inertFrom: u32;
   openFramesets: u32;
-  /** Every tag and all text must be shown here. Otherwise only the tags that act or have a wanted attribute. */
-  watchful: bool;
+  /**
+   * Tree construction must see every tag and all text. Otherwise it only needs the tags that change its state or have a
+   * wanted attribute.
+   */
+  needsEveryToken: bool;
   inBody: bool;
-  framesetBarred: bool;
+  framesetForbidden: bool;
   hasFrameset: bool;
   inTitle: bool;
   inStyle: bool;
@@ -74,12 +77,12 @@ const PARAGRAPH = keyOf("p");
 
 export function resetTree(): void {
   memory.fill(changetype<usize>(tree), 0, offsetof<Tree>());
-  tree.watchful = true;
+  tree.needsEveryToken = true;
 }
 
-function watch(): void {
-  const settled = tree.inBody && tree.framesetBarred && !tree.hasFrameset;
-  tree.watchful = !settled || tree.selects !== 0 || (depth | templates) !== 0;
+function updateNeedsEveryToken(): void {
+  const settled = tree.inBody && tree.framesetForbidden && !tree.hasFrameset;
+  tree.needsEveryToken = !settled || tree.selects !== 0 || (depth | templates) !== 0;
 }
 
 function isIn(groups: u32): bool {
@@ -100,15 +103,15 @@ function inSvgStyle(): bool {
 
 export function text(start: usize, end: usize): void {
   if (inSvgStyle()) readCss(start, end, true);
-  if (tree.inBody && tree.framesetBarred) return;
+  if (tree.inBody && tree.framesetForbidden) return;
   for (let at = start; at < end; at++) {
     if (isSpace(byteAt(at))) continue;
     if (templates === 0) tree.inBody = true;
     if (byteAt(at) === 0) continue;
-    tree.framesetBarred = true;
+    tree.framesetForbidden = true;
     break;
   }
-  watch();
+  updateNeedsEveryToken();
 }
 
 export function rawText(start: usize, end: usize): void {
@@ -124,7 +127,7 @@ export function endRawText(): void {
 }
 
 export function startTag(): void {
-  if (!tree.watchful && is(Element.A)) {
+  if (!tree.needsEveryToken && is(Element.A)) {
     // Most calls are this case, which needs none of the tests below.
     countTag(tag.key, false);
     readElement(false, true);
@@ -138,7 +141,7 @@ export function startTag(): void {
   } else {
     startForeign(currentContent() === Content.Svg);
   }
-  watch();
+  updateNeedsEveryToken();
 }
 
 function isForeignTag(): bool {
@@ -162,9 +165,10 @@ function declaresHtml(): bool {
 }
 
 function startHtml(): void {
-  if (!admit()) return;
+  if (!acceptStartTag()) return;
   if (templates === 0 && !isIn(IN_HEAD)) tree.inBody = true;
-  if (isIn(BARS_FRAMESET) && !(is(Element.Input) && valueIs(Attribute.Type, "hidden"))) tree.framesetBarred = true;
+  if (isIn(FORBIDS_FRAMESET) && !(is(Element.Input) && valueIs(Attribute.Type, "hidden")))
+    tree.framesetForbidden = true;
   if (is(Element.Svg) || is(Element.Math)) {
     startForeign(is(Element.Svg));
     return;
@@ -184,8 +188,8 @@ function startHtml(): void {
   else countTag(tag.key, false);
 }
 
-/** False for a start tag that a browser drops where it stands. */
-function admit(): bool {
+/** Returns false for a start tag that a browser ignores in this position. */
+function acceptStartTag(): bool {
   if (tree.hasFrameset) {
     if (is(Element.Noframes) || is(Element.Html)) return true;
     if (tree.openFramesets === 0) return false;
@@ -198,7 +202,7 @@ function admit(): bool {
     if (is(Element.Select)) return false;
   }
   if (is(Element.Frameset)) {
-    if (templates > 0 || (tree.inBody && tree.framesetBarred)) return false;
+    if (templates > 0 || (tree.inBody && tree.framesetForbidden)) return false;
     closeAll();
     tree.hasFrameset = true;
     tree.openFramesets = 1;
@@ -217,7 +221,7 @@ function startRawText(): void {
   if (tree.inTitle) page.hasTitle = true;
 }
 
-/** For an HTML element inside an integration point. */
+/** Pushes an HTML element that is inside an integration point. */
 function stackHtml(): void {
   if (isIn(TABLE_PART) && findHtml(TABLE, false) === 0) {
     if (!seemsOpen(TABLE)) return;
@@ -234,7 +238,7 @@ export function endTag(): void {
   if (inSvgStyle()) endCss();
   if (inForeign() && (is(Element.P) || is(Element.Br))) leaveForeign();
   if (!closeForeign(tag.key)) endHtml();
-  watch();
+  updateNeedsEveryToken();
 }
 
 function endHtml(): void {
@@ -258,7 +262,7 @@ function endHtml(): void {
   if (is(Element.Br)) {
     // `</br>` is read as `<br>`.
     if (templates === 0) tree.inBody = true;
-    tree.framesetBarred = true;
+    tree.framesetForbidden = true;
   }
   if (level > 0) {
     closeFrom(level);

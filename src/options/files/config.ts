@@ -28,8 +28,8 @@ export interface ConfigEntry {
 }
 
 /**
- * The options in a JSON file, in its order; comments and trailing commas are allowed.
- * A message gives the place of a fault and never its text, which may be a password.
+ * Returns the options in a JSON file, in the file's order. Comments and trailing commas are allowed. An error message
+ * gives the position of a problem but never the text there, which may be a password.
  */
 export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
   // Text that was pasted from a web page is indented with no-break spaces.
@@ -41,7 +41,7 @@ export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
     if (node.type === "string" && node.value.includes("\ufffd")) {
       throw fail(node.offset, "a string is not in UTF-8. Save the file as UTF-8.");
     }
-    // "C:\temp\new.db" is good JSON, with a tab and a line end in it.
+    // "C:\temp\new.db" is valid JSON, but it holds a tab and a line break.
     if (
       node.type === "string" &&
       /^(?:[a-z]:|\.\.?)?[\w .-]*[\b\f\n\r\t]/i.test(node.value) &&
@@ -55,7 +55,7 @@ export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
       if (node.type !== "object") continue;
       const name = child.children?.[0].value;
       const first = lines.get(name);
-      if (first) throw fail(child.offset, `this name was given on line ${first} already. Keep one of the two.`);
+      if (first) throw fail(child.offset, `this name was given on line ${first} already. Remove one of them.`);
       lines.set(name, lineAt(child.offset));
     }
   }
@@ -80,9 +80,7 @@ export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
       }))
       .filter(({ name }) => name !== "$schema");
   } catch (error) {
-    throw error instanceof RangeError
-      ? badFile(path, undefined, "is nested too deeply to be a file of options.")
-      : error;
+    throw error instanceof RangeError ? badFile(path, undefined, "is nested too deeply to be a config file.") : error;
   }
 }
 

@@ -4,7 +4,7 @@ const WRAPPED = /^(?:"(.*)"|'(.*)'|<(.*)>|`(.*)`|[\u201c\u201e](.*)[\u201c\u201d
 const HYPERLINK = /^=HYPERLINK\("([^"]*)"/i;
 const HOSTNAME = /^(?:(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,63}|localhost|\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?(?:[/?]|$)/u;
 
-/** A cell or a line without the quotes around it, or the invisible characters that come with pasted text. */
+/** Removes the quotes around a cell or a line, and the invisible characters that come with pasted text. */
 export function unwrap(cell: string): string {
   const text = cell.replace(/[\u200b\u200e\u200f\u2060]/g, "").trim();
   const inner = HYPERLINK.exec(text) ?? WRAPPED.exec(text);
@@ -13,21 +13,21 @@ export function unwrap(cell: string): string {
 
 export const hasScheme = (text: string): boolean => /^https?:\/\//i.test(text);
 
-/** An http URL, or a host with or without a path. */
+/** Whether the text is an HTTP URL, or a host with or without a path. */
 export const isAddress = (text: string): boolean => hasScheme(text) || HOSTNAME.test(text);
 
-/** Meant as an address, though it may be mistyped. Such a line is never passed over as a title. */
+/** Whether the text was meant as a URL, although it may be mistyped. Such a line is never skipped as a title. */
 export const resemblesAddress = (text: string): boolean =>
   isAddress(text) || /^(?:\S{0,12}\/\/|https?:|\/\S)/i.test(text);
 
-/** What is wrong with a start URL, if anything. */
-export function faultOf(text: string): string | undefined {
+/** Describes what is wrong with a start URL, if anything. */
+export function urlProblem(text: string): string | undefined {
   if (text.includes("\ufffd")) return `${show(text)} is not in UTF-8. Save the file as UTF-8.`;
   if (isAddress(text) && !text.includes("\n") && parseUrl(hasScheme(text) ? text : `https://${text}`)) return undefined;
   return `${show(text)} is not an http or https URL. Write it in full, as in https://example.com/, or start the line with #.`;
 }
 
-/** Quotes a piece of the file. A password may stand before an @, or after a colon in a URL that was cut short. */
+/** Quotes text from the file, and masks any password: one may precede an @, or follow a colon in a truncated URL. */
 export function show(text: string): string {
   const scheme = /^[a-z]+:\/+/i.exec(text)?.[0] ?? "";
   const at = text.lastIndexOf("@");

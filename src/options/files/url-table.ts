@@ -1,11 +1,11 @@
 import { parse } from "csv-parse/sync";
 import { badFile } from "./text.js";
-import { faultOf, hasScheme, isAddress, resemblesAddress, show, unwrap } from "./url-cell.js";
+import { hasScheme, isAddress, resemblesAddress, show, unwrap, urlProblem } from "./url-cell.js";
 
-/** The lines in which the header row is looked for. */
+/** The header row must be within this many lines. */
 export const HEAD_LINES = 50;
-/** Names of a URL column, the surest first. */
-const NAMES = [
+/** The headings of a URL column, with the most reliable first. */
+const URL_HEADINGS = [
   /^(?:start ?)?(?:urls?|uris?|address(?:es)?|loc)$/,
   /^(?:(?:page|full|web|site) ?(?:urls?|address)|links?|href|(?:top |landing )?pages?|(?:web ?)?sites?)$/,
 ];
@@ -21,19 +21,19 @@ function rankOf(cell: string): number {
     .toLowerCase()
     .replace(/[\s_-]+/g, " ")
     .replace(/[:*]$/, "");
-  const rank = NAMES.findIndex((pattern) => pattern.test(name));
-  return rank < 0 ? NAMES.length : rank;
+  const rank = URL_HEADINGS.findIndex((pattern) => pattern.test(name));
+  return rank < 0 ? URL_HEADINGS.length : rank;
 }
 
-export const namesUrls = (cell: string): boolean => rankOf(cell) < NAMES.length;
+export const isUrlHeading = (cell: string): boolean => rankOf(cell) < URL_HEADINGS.length;
 
-/** The URL column of a table. `text` has its comment lines emptied. */
+/** Returns the URL column of a table. The comment lines in `text` must already be blank. */
 export function readUrlTable(path: string, text: string, delimiter: string): string[] {
   const rows = parseRows(path, text, delimiter);
   const head = rows.slice(0, HEAD_LINES);
   const isHeader = ({ cells }: Row) => !cells.some(resemblesAddress);
   // A row that names the column is the header even under a title such as "Site:,https://example.com/".
-  const named = head.findIndex((row) => isHeader(row) && row.cells.some(namesUrls));
+  const named = head.findIndex((row) => isHeader(row) && row.cells.some(isUrlHeading));
   const firstUrl = rows.findIndex((row, at) => at > named && !isHeader(row));
   const titled = named >= 0 && head.slice(0, named).every(({ cells }) => !hasScheme(cells.find(Boolean) ?? ""));
   const start = titled ? named + 1 : rows.findIndex((row) => !isHeader(row));
@@ -57,10 +57,10 @@ export function readUrlTable(path: string, text: string, delimiter: string): str
         `has more cells than the header. Put a URL that holds ${show(delimiter)} in double quotes.`,
       );
     }
-    // Another column may hold the URL of a row that has none of its own, but a row that has slipped is shorter.
+    // A complete row may have no URL in this column. A shorter row has its cells out of place, which is an error.
     if (url === "" && cells.length >= width && header) continue;
-    const fault = faultOf(url);
-    if (fault) throw badFile(path, line, `in column ${column + 1}, ${fault}`);
+    const problem = urlProblem(url);
+    if (problem) throw badFile(path, line, `in column ${column + 1}, ${problem}`);
     urls.push(url);
   }
   return urls;
@@ -73,11 +73,12 @@ function chooseColumn(path: string, header: Row | undefined, body: readonly Row[
     return [...columns].sort((a, b) => a - b);
   };
   const rank = (column: number) => rankOf(header?.cells[column] ?? "");
-  // "report.pdf" looks like a hostname, so a column without schemes counts only by its name, or for want of another.
+  // "report.pdf" looks like a hostname, so a column without schemes only counts if its heading says that it holds URLs,
+  // or if there is no other candidate.
   let columns = columnsWith(hasScheme);
   columns.push(...columnsWith(isAddress).filter((column) => rank(column) === 0 && !columns.includes(column)));
   if (columns.length === 0) columns = columnsWith(resemblesAddress);
-  const best = columns.reduce((least, column) => Math.min(least, rank(column)), NAMES.length);
+  const best = columns.reduce((lowest, column) => Math.min(lowest, rank(column)), URL_HEADINGS.length);
   const [first, second] = columns.filter((column) => rank(column) === best);
   if (second === undefined) return first;
   const label = (column: number) => (header?.cells[column] ? show(header.cells[column]) : column + 1);
@@ -103,7 +104,7 @@ function parseRows(path: string, text: string, delimiter: string): Row[] {
       },
     });
   } catch {
-    // The parser's own message quotes the row.
+    // The parser's own message quotes the row, which may hold a password.
     throw badFile(path, line, "a double quote is not closed. Close it, or write it twice inside a quoted cell.");
   }
   return rows;

@@ -1,11 +1,11 @@
 import { badFile, readText } from "./text.js";
-import { faultOf, hasScheme, isAddress, resemblesAddress, show, unwrap } from "./url-cell.js";
-import { HEAD_LINES, namesUrls, readUrlTable } from "./url-table.js";
+import { hasScheme, isAddress, resemblesAddress, show, unwrap, urlProblem } from "./url-cell.js";
+import { HEAD_LINES, isUrlHeading, readUrlTable } from "./url-table.js";
 
 const MAX_BYTES = 128 << 20;
 const DELIMITERS = ["\t", ";", ",", "|"];
 
-/** The start URLs in a list, or in the URL column of a table, as written. "-" is standard input. */
+/** Returns the start URLs in a list or in the URL column of a table, as written. The path "-" is standard input. */
 export async function readUrlFile(path: string, signal?: AbortSignal): Promise<string[]> {
   const lines = withoutComments((await readText(path, MAX_BYTES, signal)).split("\n"));
   const first = lines.findIndex((line) => line.trim() !== "");
@@ -17,7 +17,8 @@ export async function readUrlFile(path: string, signal?: AbortSignal): Promise<s
   if (declared) lines[first] = "";
   const delimiter = declared ?? findDelimiter(lines);
   const urls = delimiter ? readUrlTable(path, lines.join("\n"), delimiter) : readList(path, lines);
-  if (urls.length === 0) throw badFile(path, undefined, "holds no URL. Give one a line, as in https://example.com/.");
+  if (urls.length === 0)
+    throw badFile(path, undefined, "holds no URL. Write one URL on each line, as in https://example.com/.");
   return urls;
 }
 
@@ -26,7 +27,7 @@ const COMMENT = /^\s*(?:#(?![,;\t]\S|\d.*[,;\t]"?http)|\/\/(?![\w-]+\.\w)|; )/;
 /** The brackets of a JSON array, an empty row, or the rule under a header. */
 const RULE = /^[\s[\]=,;|:+-]*$/;
 
-/** Empties them, so that lines keep their numbers. A line within a quoted cell is no comment. */
+/** Blanks the comment lines, so that the others keep their numbers. A line inside a quoted cell is not a comment. */
 function withoutComments(lines: readonly string[]): string[] {
   let inCell = false;
   return lines.map((line) => {
@@ -37,10 +38,10 @@ function withoutComments(lines: readonly string[]): string[] {
   });
 }
 
-/** A URL may hold a comma, so a file is a table only where a delimiter stands that can be no part of one. */
+/** A URL may contain a comma, so a file only counts as a table if it has delimiters that cannot be part of a URL. */
 function findDelimiter(lines: readonly string[]): string | undefined {
   const head: string[] = [];
-  for (const line of lines) if (line.trim() !== "" && head.push(withoutRemark(line)) === HEAD_LINES) break;
+  for (const line of lines) if (line.trim() !== "" && head.push(withoutTrailingComment(line)) === HEAD_LINES) break;
   const scored = DELIMITERS.map((delimiter) => {
     const rows = head.map((line) => splitOutsideQuotes(line, delimiter));
     const firstData = rows.findIndex((cells) => cells.some((cell) => resemblesAddress(unwrap(cell))));
@@ -50,7 +51,7 @@ function findDelimiter(lines: readonly string[]): string | undefined {
       const values = cells.map(unwrap);
       const at = values.findIndex(resemblesAddress);
       if (cells.length < 2) continue;
-      if (at < 0) score += values.some(namesUrls) ? HEAD_LINES : 0;
+      if (at < 0) score += values.some(isUrlHeading) ? HEAD_LINES : 0;
       else if (at > 0 || delimiter === "\t" || cells.length === header.length) score++;
       else if (/^\s*"/.test(cells[0]) || /^(?:[\s"]|$)/.test(cells[1]) || hasScheme(values[1])) score += 0.5;
     }
@@ -70,7 +71,7 @@ function splitOutsideQuotes(line: string, delimiter: string): string[] {
     .split(delimiter);
 }
 
-function withoutRemark(line: string): string {
+function withoutTrailingComment(line: string): string {
   const at = line.search(/\s(?:#|\/\/\s)/);
   return at < 0 ? line : line.slice(0, at);
 }
@@ -79,10 +80,12 @@ function readList(path: string, lines: readonly string[]): string[] {
   const urls: string[] = [];
   let title: { text: string; line: number } | undefined;
   /** The delimiters that every line so far holds, outside quotes. */
-  let everywhere = [",", ";"];
+  let commonDelimiters = [",", ";"];
   let firstLine = 0;
   for (const [at, line] of lines.entries()) {
-    const bare = (line.trimStart().startsWith('"') && line.trimEnd().endsWith('"') ? line : withoutRemark(line))
+    const bare = (
+      line.trimStart().startsWith('"') && line.trimEnd().endsWith('"') ? line : withoutTrailingComment(line)
+    )
       .trim()
       .replace(/^(?:[-*\u2022]|\d+[.)])\s+/, "");
     const text = unwrap(bare);
@@ -93,21 +96,23 @@ function readList(path: string, lines: readonly string[]): string[] {
     }
     if (text === title?.text) continue;
     const words = text === bare ? text.split(/\s+/) : [text];
-    if (words.length > 1 && isAddress(words[0]) && !words.every(hasScheme) && !namesUrls(title?.text ?? "")) {
-      throw badFile(path, at + 1, `${show(text)} holds a space. Write it as %20, or put # before a remark.`);
+    if (words.length > 1 && isAddress(words[0]) && !words.every(hasScheme) && !isUrlHeading(title?.text ?? "")) {
+      throw badFile(path, at + 1, `${show(text)} holds a space. Write it as %20, or put # before a comment.`);
     }
     for (const url of words.every(hasScheme) ? words : [text]) {
-      const fault = faultOf(url);
-      if (fault) throw badFile(path, at + 1, fault);
+      const problem = urlProblem(url);
+      if (problem) throw badFile(path, at + 1, problem);
       urls.push(url);
     }
-    everywhere = text === bare && words.length === 1 ? everywhere.filter((delimiter) => text.includes(delimiter)) : [];
+    commonDelimiters =
+      text === bare && words.length === 1 ? commonDelimiters.filter((delimiter) => text.includes(delimiter)) : [];
     firstLine ||= at + 1;
   }
-  if (urls.length === 0 && title && !namesUrls(title.text)) throw badFile(path, title.line, faultOf(title.text) ?? "");
-  if (urls.length > 0 && everywhere.length > 0 && !namesUrls(title?.text ?? "")) {
-    const doubt = `${show(urls[0])} may be one URL, or cells with ${show(everywhere[0])} between them`;
-    throw badFile(path, firstLine, `${doubt}. Add a header row that names each column, the one with the URLs "url".`);
+  if (urls.length === 0 && title && !isUrlHeading(title.text))
+    throw badFile(path, title.line, urlProblem(title.text) ?? "");
+  if (urls.length > 0 && commonDelimiters.length > 0 && !isUrlHeading(title?.text ?? "")) {
+    const ambiguity = `${show(urls[0])} may be one URL, or cells with ${show(commonDelimiters[0])} between them`;
+    throw badFile(path, firstLine, `${ambiguity}. Add a header row, and name the column of URLs "url".`);
   }
   return urls;
 }

@@ -1,5 +1,5 @@
-// The open elements. They decide where `<svg>` and `<math>` end, and so whether a `<style>` holds text or markup.
-// A stack is kept inside those two only. Outside, a count for each name is enough and costs no branch.
+// The open elements decide where `<svg>` and `<math>` end, and therefore whether a `<style>` holds text or markup. A
+// stack is only kept inside those two. Elsewhere a count for each name is enough, and needs no branch.
 import { MAX_DEPTH } from "./limits";
 import { Element, lookUp, SLOTS, slotOf } from "./names";
 
@@ -7,9 +7,9 @@ export enum Content {
   Html = 0,
   Svg = 1,
   Math = 2,
-  /** Of an integration point: a foreign element whose children are HTML. */
+  /** The content of an HTML integration point, which is a foreign element whose children are HTML. */
   HtmlInForeign = 3,
-  /** Of `<mi>` and its like, where two MathML elements are allowed beside HTML. */
+  /** The content of a MathML text integration point such as `<mi>`, which allows two MathML elements besides HTML. */
   HtmlInMathText = 4,
 }
 
@@ -107,7 +107,7 @@ export function closeForeign(key: u64): bool {
   return false;
 }
 
-/** The level of the innermost HTML element of this name; 0 if it is not on the stack; -1 if it is out of scope. */
+/** Returns the level of the innermost HTML element of this name: 0 if it is not on the stack, -1 if out of scope. */
 export function findHtml(key: u64, scoped: bool): i32 {
   for (let level = depth; isVisible(level); level--) {
     const open = openAt(level);

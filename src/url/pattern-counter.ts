@@ -1,27 +1,27 @@
-/** So many URLs of one pattern, and such a share of the visits since its first, make a flood. */
-const FLOOD = 100;
-const SHARE = 0.1;
+/** A pattern is a flood once it has this many URLs, and this share of the visits since its first URL. */
+const MIN_FLOOD_URLS = 100;
+const MIN_FLOOD_SHARE = 0.1;
 const MAX_PATTERNS = 512;
 const MAX_SAMPLES = 512;
 
-/** What is known of the URLs that fit one pattern. */
+/** The statistics of the URLs that match one pattern. */
 class Pattern {
   count = 0;
-  /** The URLs that speak for a flood. Each watcher has its own test. */
+  /** The number of URLs that suggest a flood. Each detector has its own test. */
   suspect = 0;
-  /** Nothing more is to be said of it. */
-  closed = false;
+  /** The pattern has been reported or ruled out. */
+  dismissed = false;
   readonly values = new Set<number>();
   readonly pages = new Set<number>();
-  readonly since: number;
+  readonly firstVisit: number;
 
-  constructor(since: number) {
-    this.since = since;
+  constructor(firstVisit: number) {
+    this.firstVisit = firstVisit;
   }
 }
 
 /** Counts URLs by pattern, in bounded memory. */
-export class Tally {
+export class PatternCounter {
   visits = 0;
   readonly #patterns = new Map<string, Pattern>();
 
@@ -36,8 +36,10 @@ export class Tally {
     return pattern;
   }
 
-  floods(pattern: Pattern, amount: number): boolean {
-    return !pattern.closed && amount >= FLOOD && amount >= SHARE * (this.visits - pattern.since);
+  isFlood(pattern: Pattern, amount: number): boolean {
+    return (
+      !pattern.dismissed && amount >= MIN_FLOOD_URLS && amount >= MIN_FLOOD_SHARE * (this.visits - pattern.firstVisit)
+    );
   }
 
   #dropRare(): void {
@@ -46,7 +48,7 @@ export class Tally {
   }
 }
 
-/** Adds to a set that stops growing. False when it is full, so that its size says nothing. */
+/** Adds a hash to a bounded set. Returns false once the set is full, when its size is no longer a true count. */
 export function sample(set: Set<number>, hash: number): boolean {
   if (set.size < MAX_SAMPLES) set.add(hash);
   return set.size < MAX_SAMPLES;

@@ -1,29 +1,29 @@
-// The fast path, which reads nearly every byte of a real page: text, and well-formed tags that lie whole in the window.
-// It gives up at the `<` of anything else, which the tokenizer then reads by the letter of the standard.
+// The fast path reads nearly every byte of a real page: text, and well-formed tags that are entirely inside the window.
+// It stops at the `<` of anything else, which the tokenizer then reads exactly as the standard says.
 import { APOSTROPHE, byteAt, EQUALS, find, GT, isLetter, isSpace, LT, QUOTE, SLASH, SPACE } from "./bytes";
-import { ACTS, extendKey, lookUp } from "./names";
-import { countTag } from "./open";
+import { CHANGES_STATE, extendKey, lookUp } from "./names";
+import { countTag } from "./open-elements";
 import { page } from "./page";
 import { locate } from "./position";
 import { keep, tag } from "./tag";
 import { endTag, startTag, Text, text, tree } from "./tree";
 
-// V8 builds a vector constant anew at each use, in four instructions. One in memory takes a single load.
+// V8 rebuilds a vector constant at each use, in four instructions. A constant in memory takes a single load.
 const SPACES = memory.data<u8>([32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32, 32], 16);
 const LOW_BITS = memory.data<u8>([15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15], 16);
-// The marks that end a name, each in the lane of its low four bits.
+// These hold the characters that end a name, each in the SIMD lane given by its low four bits.
 const TAG_ENDS = memory.data<u8>([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, u8(LT), 0, u8(GT), u8(SLASH)], 16);
 const ATTRIBUTE_ENDS = memory.data<u8>([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, u8(EQUALS), u8(GT), u8(SLASH)], 16);
-/** The bit that sets a small letter apart from its capital, in each of 8 bytes. */
+/** The bit that distinguishes lower case from upper case, in each of 8 bytes. */
 const FOLD: u64 = (u64(0x20202020) << 32) | u64(0x20202020);
 
-/** Reads what starts before `limit` and ends before `end`, where zeros follow. Returns where it stopped. */
-export function skim(start: usize, limit: usize, end: usize): usize {
+/** Reads the tokens that start before `limit` and end before `end`, which zeros follow. Returns where it stopped. */
+export function scanFast(start: usize, limit: usize, end: usize): usize {
   let at = start;
   let from = start;
   while (at < limit) {
     const open = inline.always(find(from, limit, LT));
-    if (tree.watchful) text(at, open);
+    if (tree.needsEveryToken) text(at, open);
     if (open === limit) return limit;
 
     const closing = byteAt(open + 1) === SLASH;
@@ -32,8 +32,8 @@ export function skim(start: usize, limit: usize, end: usize): usize {
     at = inline.always(endOfName(nameStart, TAG_ENDS));
     const key = inline.always(keyAt(nameStart, at));
     const name = inline.always(lookUp(key));
-    if (byteAt(at) === GT && ((name.groups & ACTS) | u32(tree.watchful)) === 0) {
-      // Most tags are this bare. Searching on from the `<` lets the processor start before the name is measured.
+    if (byteAt(at) === GT && ((name.groups & CHANGES_STATE) | u32(tree.needsEveryToken)) === 0) {
+      // Most tags have no attributes. Searching from the `<` lets the CPU start before the name's length is known.
       inline.always(countTag(key, closing));
       from = open + 1;
       at++;
@@ -81,7 +81,7 @@ export function skim(start: usize, limit: usize, end: usize): usize {
     }
     from = ++at;
 
-    if ((present | (name.groups & ACTS) | u32(tree.watchful)) === 0) {
+    if ((present | (name.groups & CHANGES_STATE) | u32(tree.needsEveryToken)) === 0) {
       inline.always(countTag(key, closing));
       continue;
     }
@@ -101,7 +101,7 @@ export function skim(start: usize, limit: usize, end: usize): usize {
   return at;
 }
 
-/** The first blank, control byte or one of `ends`. */
+/** Returns the address of the first space, control byte or character in `ends`. */
 function endOfName(start: usize, ends: usize): usize {
   let at = start;
   let hits = 0;
@@ -114,7 +114,7 @@ function endOfName(start: usize, ends: usize): usize {
   return at + ctz(hits);
 }
 
-/** What `extendKey` makes of a name, with the first 8 bytes taken at once. */
+/** Computes the same key as `extendKey`, but takes the first 8 bytes at once. */
 function keyAt(start: usize, end: usize): u64 {
   let key = load<u64>(start) | FOLD;
   const length = end - start;

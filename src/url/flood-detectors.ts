@@ -1,22 +1,22 @@
-import { hashOf, sample, type Tally } from "./flood-tally.js";
+import { hashOf, type PatternCounter, sample } from "./pattern-counter.js";
 
 export interface Flood {
-  /** Reads on with "the crawl". */
-  readonly what: string;
-  /** Options, ready for a shell. */
+  /** The start of a sentence that continues with "the crawl". */
+  readonly cause: string;
+  /** The options that stop the flood, quoted for a shell. */
   readonly remedy: string;
 }
 
-type Watcher = (url: string, path: string, query: string) => Flood | undefined;
+type Detector = (url: string, path: string, query: string) => Flood | undefined;
 
 const MAX_PARAMS = 16;
-/** Names that never choose the page. */
+/** The names of parameters that never select the page. */
 const TRACKING =
   /^(?:utm_\w+|\w*clid|mc_[ce]id|_g[al]|\w*sess(?:ion)?_?(?:id|key)?|(?:os|zen)c?s?id|cf(?:id|token)|replytocom|(?:return|redirect)_?(?:to|ur[il]))$/i;
 const OFTEN_TRACKING = /^(?:s|sid|ref\w*|source|src|via|campaign|tr(?:ac)?k\w*|rand\w*|nonce|ts|_)$/i;
 const PAGING = /^(?:p|pg|page\w*|offset|start|skip|from|cursor|after|before|next\w*|continu\w+|limit)$/i;
 const PATH_SESSION = /;(\w*sess\w*|sid)=/i;
-/** Long, and with a digit: a hash, a random token or a timestamp. */
+/** A long value with a digit in it, such as a hash, a random token or a timestamp. */
 const TOKEN = /^(?=.*\d)[\w.%-]{8,}$/;
 
 const nameOf = (pair: string) => pair.split("=", 1)[0];
@@ -26,9 +26,9 @@ function quoted(text: string): string {
   return /^[\w.][\w.-]*$/.test(text) ? text : `'${text.replace(/['{}]|\[(?!\])/g, "*").replace(/^-/, "*")}'`;
 }
 
-/** Session and tracking ids: the same pages come back again and again under new values of a parameter. */
-export function watchIds(tally: Tally): Watcher {
-  // The hashes of recent URLs, with and without each parameter. A newer one takes the slot of an older.
+/** Detects session and tracking ids, which make the same pages reappear under new values of a parameter. */
+export function sessionIdDetector(counter: PatternCounter): Detector {
+  // This holds the hashes of recent URLs, with and without each parameter. A newer hash overwrites an older one.
   const seen = new Int32Array(1 << 16);
   function repeats(hash: number): boolean {
     const before = seen[hash & 0xffff];
@@ -38,32 +38,33 @@ export function watchIds(tally: Tally): Watcher {
 
   function check(names: readonly string[], value: string, page: number, rest: number): Flood | undefined {
     const key = names.join("&");
-    const pattern = tally.count(`id ${key}`);
+    const pattern = counter.count(`id ${key}`);
     if (repeats((rest + hashOf(key)) | 0)) pattern.suspect++;
     const counted = sample(pattern.values, hashOf(value));
     sample(pattern.pages, page);
-    if (!tally.floods(pattern, pattern.suspect)) return undefined;
+    if (!counter.isFlood(pattern, pattern.suspect)) return undefined;
     if (!TRACKING.test(names[0])) {
-      // ?id=7 and ?v=dQw4w9 choose a page. What gives an id away is that it hangs on pages that exist without it.
+      // Parameters such as ?id=7 and ?v=dQw4w9 select a page. A session id differs in that its pages also exist without
+      // it.
       const token = TOKEN.test(value);
       const fresh = !counted || pattern.values.size > pattern.count / (token ? 20 : 2);
-      const bare = seen[rest & 0xffff] === rest;
-      const signs = Number(token) + Number(bare) + Number(OFTEN_TRACKING.test(names[0]));
-      const widespread = (token || bare) && pattern.pages.size >= 3;
-      if (!fresh || signs + Number(widespread) < 2) return undefined;
+      const existsWithout = seen[rest & 0xffff] === rest;
+      const evidence = Number(token) + Number(existsWithout) + Number(OFTEN_TRACKING.test(names[0]));
+      const widespread = (token || existsWithout) && pattern.pages.size >= 3;
+      if (!fresh || evidence + Number(widespread) < 2) return undefined;
     }
-    pattern.closed = true;
+    pattern.dismissed = true;
     return {
-      what: `The same pages under ever new values of ${names.join(" and ")} are flooding`,
+      cause: `Duplicate pages that differ only in ${names.join(" and ")} are flooding`,
       remedy: names.map((name) => `--ignore-param ${quoted(name)}`).join(" "),
     };
   }
 
   function checkPath(name: string): Flood | undefined {
-    const pattern = tally.count(`path ${name}`);
-    if (!tally.floods(pattern, pattern.count)) return undefined;
-    pattern.closed = true;
-    return { what: "Session ids in the path are flooding", remedy: `--exclude ${quoted(`**;${name}=**`)}` };
+    const pattern = counter.count(`path ${name}`);
+    if (!counter.isFlood(pattern, pattern.count)) return undefined;
+    pattern.dismissed = true;
+    return { cause: "Session ids in the path are flooding", remedy: `--exclude ${quoted(`**;${name}=**`)}` };
   }
 
   return (url, path, query) => {
@@ -75,7 +76,7 @@ export function watchIds(tally: Tally): Watcher {
     const whole = pairs.reduce((sum, pair) => (sum + hashOf(pair)) | 0, page);
     repeats(whole);
     if (query === "") return undefined;
-    // These come in packs, and dropping one of a pack would stop nothing.
+    // Tracking parameters come in groups, and ignoring only one of a group would not stop the flood.
     const known = pairs.filter((pair) => TRACKING.test(nameOf(pair)));
     if (known.length > 0) return check(known.map(nameOf), known.join("&"), page, known.reduce(without, whole));
     let flood: Flood | undefined;
@@ -92,27 +93,27 @@ const DATE = /(?<!\d)([12]\d{3})(?:[-/_.](?:0?[1-9]|1[0-2]|W\d\d?)(?!\d)|(?:0[1-
 const YEAR_PARAM = /(?:^|&)((?:\w*year|yr?)=)([12]\d{3})(?!\d)/i;
 const CALENDAR = /\/(?:[ck]alend[ae]r\w*|cal|agenda)(?:\.\w+)?(?:\/(?:day|week|month|year))?(?:[/\d-]*)$/i;
 
-/** A calendar has a link to the next month for ever. An archive has dates too, but they end at the present. */
-export function watchCalendars(tally: Tally): Watcher {
+/** Detects a calendar, which always links to a next month. An archive has dates too, but they end at the present. */
+export function calendarDetector(counter: PatternCounter): Detector {
   const thisYear = new Date().getFullYear();
   return (_url, path, query) => {
     const inPath = DATE.exec(path);
     const inQuery = inPath || query === "" ? undefined : dateParam(query);
     const named = CALENDAR.test(path);
     if (!inPath && !inQuery && !named) return undefined;
-    // A pattern that starts with a bare star would take in the whole site.
+    // A glob that starts with a bare star would match the whole site.
     const shape = path.replace(/%[\dA-F]{2}|\d+/g, (run, at) => (run[0] === "%" ? run : at === 1 ? `${run[0]}*` : "*"));
     const glob = inQuery ? `${shape}?*${inQuery.name}*` : !inPath && query !== "" ? `${shape}?*` : shape;
-    const pattern = tally.count(`date ${glob}`);
+    const pattern = counter.count(`date ${glob}`);
     const year = inPath ? Number(inPath[1]) : (inQuery?.year ?? thisYear);
-    // Plain numbers pass for dates now and then, but a calendar starts near the present.
-    if (pattern.count === 1 && (year < 1990 || year > thisYear + 10)) pattern.closed = !named;
+    // Other numbers sometimes look like dates, but a calendar starts near the present.
+    if (pattern.count === 1 && (year < 1990 || year > thisYear + 10)) pattern.dismissed = !named;
     if (named || year > thisYear + 2 || year < 1970) pattern.suspect++;
-    if (pattern.suspect < 12 || !tally.floods(pattern, pattern.count)) return undefined;
+    if (pattern.suspect < 12 || !counter.isFlood(pattern, pattern.count)) return undefined;
     // Six digits in a row are far more often an id than a month.
     if (!named && /(?<!\d)\d{6}(?!\d)/.test(inPath?.[0] ?? inQuery?.text ?? "")) return undefined;
-    pattern.closed = true;
-    return { what: "A calendar without end is flooding", remedy: `--exclude ${quoted(glob)}` };
+    pattern.dismissed = true;
+    return { cause: "An endless calendar is flooding", remedy: `--exclude ${quoted(glob)}` };
   };
 }
 
@@ -127,23 +128,27 @@ function dateParam(query: string): { name: string; year: number; text: string } 
   return undefined;
 }
 
-/** Facets: a few filter values, in far more combinations than there are values. */
-export function watchFacets(tally: Tally): Watcher {
+/** Detects faceted navigation, in which a few filter values appear in far more combinations than there are values. */
+export function facetDetector(counter: PatternCounter): Detector {
   return (_url, path, query) => {
     if (query === "") return undefined;
     const pairs = query.split("&", MAX_PARAMS).filter((pair) => !PAGING.test(nameOf(pair)));
     const terms = pairs.flatMap((pair) => pair.split(/,|%2C/, MAX_PARAMS));
-    // Two values are a book and its chapter as often as two filters.
+    // Two values are as likely to be a book and its chapter as two filters.
     if (terms.length < 3) return undefined;
-    const joint = pairs.length > 1 ? "&" : query.includes(",") ? "," : "%2C";
+    const separator = pairs.length > 1 ? "&" : query.includes(",") ? "," : "%2C";
     const folder = path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
-    const pattern = tally.count(`facet ${joint} ${folder}`);
+    const pattern = counter.count(`facet ${separator} ${folder}`);
     sample(pattern.pages, hashOf(path));
     let counted = true;
     for (const term of terms) counted = sample(pattern.values, hashOf(term));
-    if (!counted || pattern.count < 3 * pattern.values.size || !tally.floods(pattern, pattern.count)) return undefined;
-    pattern.closed = true;
-    const place = pattern.pages.size === 1 ? path : `${folder}*${path.endsWith("/") ? "/" : ""}`;
-    return { what: "Combinations of filters are flooding", remedy: `--exclude ${quoted(`${place}?*${joint}*`)}` };
+    if (!counted || pattern.count < 3 * pattern.values.size || !counter.isFlood(pattern, pattern.count))
+      return undefined;
+    pattern.dismissed = true;
+    const pathGlob = pattern.pages.size === 1 ? path : `${folder}*${path.endsWith("/") ? "/" : ""}`;
+    return {
+      cause: "Combinations of filters are flooding",
+      remedy: `--exclude ${quoted(`${pathGlob}?*${separator}*`)}`,
+    };
   };
 }
