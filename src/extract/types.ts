@@ -6,7 +6,7 @@ import type { Options } from "../options/table.js";
 export interface ExtractSettings extends Pick<Options, "assets" | "ignoreParam"> {
   /** Also extract the position of each link, and the page's anchors. */
   readonly detail: boolean;
-  /** The maximum number of bytes that are scanned in one call. Tests lower it to put a window boundary at every byte. */
+  /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */
   readonly windowBytes?: number;
 }
 

@@ -166,7 +166,7 @@ export const brokerUrl: Parser<string> = (value) => {
   const url = URL.canParse(String(value)) ? new URL(String(value)) : undefined;
   const valid =
     url?.hostname && /^rediss?:$/.test(url.protocol) && /^(\/\d*)?$/.test(url.pathname + url.search + url.hash);
-  return valid ? url.href : expected("a URL such as redis://HOST:6379 or rediss://USER:PASSWORD@HOST:6379");
+  return valid ? url.href : expected("an address such as redis://HOST:6379 or rediss://USER:PASSWORD@HOST:6379");
 };
 
 export const lease: Parser<number> = (value) =>
