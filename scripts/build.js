@@ -1,4 +1,4 @@
-// Builds dist/ from src/. Every tool comes from npm, so no compiler need be installed.
+// Builds dist/ from src/. Every tool comes from npm, so no compiler has to be installed.
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -10,7 +10,7 @@ const run = (script, ...args) => execFileSync(process.execPath, [script, ...args
 rmSync("dist", { recursive: true, force: true });
 run("node_modules/typescript/bin/tsc");
 
-// The explorer's script and style, which every page that it writes holds inline.
+// Every page that the explorer writes has this script and stylesheet inline.
 run("node_modules/typescript/bin/tsc", "-p", "src/explorer/page");
 buildSync({
   entryPoints: [{ in: "src/explorer/page/main.ts", out: "page" }, "src/explorer/page/page.css"],
@@ -20,7 +20,7 @@ buildSync({
   target: "es2022",
 });
 
-// The scanner. It frees its memory a page at a time, so it needs no garbage collector. Warning 112 is about handing
+// The scanner frees all its memory after each page, so it needs no garbage collector. Warning 112 is about passing
 // vectors to JavaScript, which it never does.
 run(
   "node_modules/assemblyscript/bin/asc.js",
@@ -28,7 +28,7 @@ run(
   ...["--runtime", "stub", "--use", "abort=", "--initialMemory", "16", "--disableWarning", "112"],
 );
 
-// The command and the worker threads, each as one file with its bytecode: see src/bundle.ts.
+// The command and the worker threads are each bundled into one file with its bytecode: see src/bundle.ts.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 buildSync({
   entryPoints: {
@@ -51,7 +51,7 @@ buildSync({
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename);' },
 });
 for (const bundle of ["dist/program.bundle.cjs", "dist/worker.bundle.cjs"]) {
-  // esbuild escapes what is not ASCII everywhere but in regular expressions.
+  // esbuild escapes non-ASCII characters everywhere except in regular expressions.
   const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   writeFileSync(bundle, readFileSync(bundle, "utf8").replace(/[\x80-\uffff]/g, escaped));
 }

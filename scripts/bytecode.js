@@ -10,8 +10,8 @@ import { bytecodeName, compileBundle } from "../dist/bundle.js";
 
 const save = (bundle, script) => writeFileSync(`dist/${bytecodeName(bundle)}`, script.createCachedData());
 
-// V8 compiles a function at its first call. So after a small crawl the command's bytecode holds what a crawl needs and
-// no more: all of it would take twice as long to load.
+// V8 compiles a function on its first call, so after a small crawl the command's bytecode holds only what a crawl
+// needs. The bytecode of every function would take twice as long to load.
 const program = compileBundle("program.bundle.cjs");
 const filename = resolve("dist/program.bundle.cjs");
 const module = { exports: {} };
@@ -27,14 +27,15 @@ try {
   process.env.no_proxy = "*";
   await module.exports.main([`127.0.0.1:${server.address().port}`, "--db", join(folder, "site.db")]);
 } catch {
-  // Where the build may not listen, the functions are compiled when they are called.
+  // If the build is not allowed to listen on a port, the functions are compiled at run time instead.
 } finally {
   server.close();
   rmSync(folder, { recursive: true });
 }
 save("program.bundle.cjs", program);
 
-// A thread needs most of its bundle. Bytecode is only accepted under the flags that it was saved under.
+// A worker thread needs most of its bundle, so all of it is compiled. The flag is then restored, because V8 only
+// accepts bytecode under the flags that it was saved with.
 setFlagsFromString("--no-lazy");
 const worker = compileBundle("worker.bundle.cjs");
 setFlagsFromString("--lazy");

@@ -1,22 +1,22 @@
-// What the fuzzers share: seeded inputs, and the search for crashes, hangs and worse-than-linear time.
+// The fuzzers share this harness, which generates seeded inputs and looks for crashes, hangs and superlinear time.
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const GROWTH = 8;
-/** Linear work grows 8 times and quadratic work 64 times. The room between is for caches and the collector. */
+/** Linear work grows 8 times and quadratic work 64 times. The margin allows for caches and garbage collection. */
 const MAX_GROWTH = 28;
 
 /**
- * A target has `pieces` that inputs are put together from, `bytes` (its largest input), and `read(input, pick)`, which
- * throws on a fault. `verify(pick)` may compare one generated case with a plain oracle.
+ * A target has the `pieces` that inputs are built from, the size of its largest input in `bytes`, and `read(input,
+ * pick)`, which throws if it finds a bug. `verify(pick)` may compare one generated case with an oracle.
  */
 export async function fuzz({ name, pieces, bytes, read, verify }) {
   const { values } = parseArgs({ options: { seed: { type: "string" }, rounds: { type: "string" } } });
   const [seed, rounds] = [Number(values.seed ?? 1), Number(values.rounds ?? 1)];
   const pick = seeded(seed);
-  const text = (most) => Array.from({ length: pick(most + 1) }, () => pieces[pick(pieces.length)]).join("");
+  const text = (max) => Array.from({ length: pick(max + 1) }, () => pieces[pick(pieces.length)]).join("");
   let input;
   try {
     for (let i = 0; i < 3000 * rounds; i++) {
@@ -25,7 +25,7 @@ export async function fuzz({ name, pieces, bytes, read, verify }) {
       await read(input, pick);
       await verify?.(pick);
     }
-    // Every piece on its own, then random runs of them. "{n}" counts up, so that repeats can differ.
+    // This repeats each piece on its own, and then random sequences of them. "{n}" is a counter, so repeats can differ.
     for (let i = 0; i < pieces.length + 30 * rounds; i++) {
       const [head, unit, tail] = [pieces[pick(3)] + text(3), pieces[i] ?? (text(4) || "a"), text(2)];
       const pump = (size) => {
@@ -36,16 +36,16 @@ export async function fuzz({ name, pieces, bytes, read, verify }) {
       input = pump(bytes);
       await assertLinear((bytes) => read(bytes, seeded(seed)), pump(bytes / GROWTH), input);
     }
-    console.log(`${name}: no fault with seed ${seed}`);
+    console.log(`${name}: passed with seed ${seed}`);
   } catch (error) {
     const file = join(mkdtempSync(join(tmpdir(), "sitetrie-fuzz-")), name);
     writeFileSync(file, input);
-    console.error(`${name}: a fault with seed ${seed}; the last input is in ${file}\n`, error);
+    console.error(`${name}: failed with seed ${seed}; the last input is in ${file}\n`, error);
     process.exitCode = 1;
   }
 }
 
-/** By CPU time, and only if it shows five times running, so that a busy machine raises no alarm. */
+/** Measures CPU time, and only fails after five slow runs in a row, so that a busy machine raises no false alarm. */
 async function assertLinear(read, small, large) {
   const cost = async (input) => {
     const before = process.cpuUsage();

@@ -1,4 +1,4 @@
-// Fuzzes the robots.txt reader, and holds its matcher to a plain one made of regular expressions.
+// Fuzzes the robots.txt parser, and compares its matcher with a simple one that uses regular expressions.
 import assert from "node:assert/strict";
 import { MAX_ROBOTS_BYTES, parseRobots, robotsText } from "../../dist/fetch/robots/parse.js";
 import { fuzz } from "./harness.js";

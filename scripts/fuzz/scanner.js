@@ -1,4 +1,4 @@
-// Fuzzes the reader of HTML and CSS, and checks that its result does not depend on where chunks and windows end.
+// Fuzzes the HTML and CSS scanner, and checks that its result does not depend on where chunks and windows end.
 import assert from "node:assert/strict";
 import { REFERENCES, SYNTAX, URL_PARTS } from "../../test/support/html.js";
 import { read } from "../../test/support/scanner.js";
@@ -30,7 +30,7 @@ const pieces = [
 
 await fuzz({
   name: "scanner",
-  // More than one window.
+  // This is more than one window.
   bytes: 600 << 10,
   pieces: [...pieces.map((piece) => Buffer.from(piece).toString("latin1")), "\xff\xfe", "\xef\xbb\xbf", "\x95"],
   read(input, pick) {

@@ -45,7 +45,7 @@ await fuzz({
     const xml = pick(2) === 0;
     const loc = (url) => (pick(2) === 0 ? url.replace("&", "&amp;") : `<![CDATA[${url}]]>`);
     const body = urls.map((url) => (xml ? `<url><loc>${loc(url)}</loc></url>` : `${url}\r\n`)).join("");
-    // The padding moves the seam between two chunks through every part of the entries.
+    // The padding moves the boundary between two chunks through every part of the entries.
     const file = `${xml ? "<urlset>" : ""}${" ".repeat(16_384 - pick(150))}${body}`;
     assert.deepEqual(await pagesOf(Buffer.from(file)), urls);
   },

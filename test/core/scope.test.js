@@ -17,13 +17,13 @@ describe("scope", () => {
     expect(await crawlUrls(start, { [start]: links }, { scope })).toEqual([start, ...kept.map((i) => links[i])]);
   });
 
-  test("a start that redirects into its own folder means that folder", async () => {
+  test("a start URL that redirects into its own folder has that folder as its scope", async () => {
     const site = await serve({ "/docs": redirect("/docs/"), "/docs/": ["a", "/blog"], "/docs/a": [] });
     const nodes = await records(`${site.origin}/docs`, { scope: "path" });
     expect(brief(nodes, site.origin)).toEqual(["/docs redirect", "/docs/ ok", "/docs/a ok", "/blog external"]);
   });
 
-  test("the twin joins after a redirect on the start's own host, and filters do not stop that", async () => {
+  test("the www alias joins the scope after a redirect on the same host, whatever the filters", async () => {
     const site = await serve((path, request) => {
       if (request.headers.host.startsWith("www.")) return ["/docs/a", "/b"];
       return redirect(path === "/" ? "/hop" : `http://www.site.test:${site.port}/`);
@@ -33,7 +33,7 @@ describe("scope", () => {
     expect(nodes.map((node) => node.reason ?? node.state)).toEqual(["redirect", "redirect", "ok", "ok", "excluded"]);
   });
 
-  test("of several starts, one may fail; all have no parent", async () => {
+  test("one of several start URLs may fail, and none has a parent", async () => {
     const site = await serve({ "/a": ["/b"], "/b": [] });
     const notes = [];
     const starts = ["/gone", "/a", "/b"].map((path) => site.origin + path);
@@ -70,14 +70,14 @@ describe("redirects", () => {
     expect(site.log).toHaveLength(22);
   });
 
-  test.each([1, 16])("each click has its own 20 hops, at concurrency %i", async (concurrency) => {
+  test.each([1, 16])("each link may take 20 hops of its own, at concurrency %i", async (concurrency) => {
     const site = await serve((path) => ({ "/": ["/r0", "/r10"], "/r25": [] })[path] ?? endless(path));
     const nodes = brief(await records(site.origin, { concurrency, robots: false }), site.origin);
     expect(nodes.filter((node) => !node.endsWith(" redirect"))).toEqual(["/ ok", "/r0 redirect-loop", "/r25 ok"]);
   });
 });
 
-test("a hint that a later page links to is a page", async () => {
+test("a connection hint is visited if a later page links to it", async () => {
   const hint = (href) => `<link rel="preconnect" href="${href}">`;
   const site = await serve({ "/": `${hint("/x")}${hint("/y")}<a href="/a">`, "/a": ["/x"], "/x": [] });
   const nodes = await records(site.origin);
@@ -85,7 +85,7 @@ test("a hint that a later page links to is a page", async () => {
   expect(nodes[2]).toMatchObject({ parent: `${site.origin}/a`, depth: 2 });
 });
 
-test("outside links are requested once, are not read, and do not count as visited", async () => {
+test("external links are requested once, are not read, and do not count as visited", async () => {
   const other = await serve({ "/moved": redirect("/there"), "/there": ["/deeper"] }, { address: "127.0.0.2" });
   const site = await serve({
     "/": ["/a", `${other.origin}/moved`, `${other.origin}/gone`, "/b"],
@@ -104,7 +104,7 @@ test("outside links are requested once, are not read, and do not count as visite
   expect(other.log.toSorted()).toEqual(["/gone", "/moved", "/there"]);
 });
 
-test("under scope any, a host that does not answer holds up no other", async () => {
+test("under scope any, a host that does not respond does not block the others", async () => {
   let release;
   const released = new Promise((resolve) => {
     release = resolve;

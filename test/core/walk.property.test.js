@@ -1,4 +1,4 @@
-// At any concurrency and timing, a crawl equals the one-at-a-time walk and asks for nothing more.
+// At any concurrency and timing, a crawl equals the sequential walk and requests nothing more.
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -32,11 +32,11 @@ const delays = fc.array(fc.constantFrom(0, 0, 0, 1, 2, 6), { minLength: SIZE, ma
 const concurrency = fc.constantFrom(1, 2, 5, 32);
 const graphOf = (page) => fc.array(page, { minLength: SIZE, maxLength: SIZE });
 
-function expectSameAsReference(nodes, asked, pages, options) {
+function expectSameAsReference(nodes, requested, pages, options) {
   const expected = referenceWalk(Object.keys(pages)[0], pages, options);
   const visited = nodes.filter((node) => node.state !== "skipped");
   expect(visited.map(({ url, parent, depth }) => ({ url, parent, depth }))).toEqual(expected);
-  expect(asked.toSorted()).toEqual(expected.map((node) => node.url).sort());
+  expect(requested.toSorted()).toEqual(expected.map((node) => node.url).sort());
   const targets = new Set(expected.flatMap((node) => [node.url, pages[node.url]].flat()));
   expect(nodes.map((node) => node.url).sort()).toEqual([...targets].sort());
 }
@@ -56,12 +56,12 @@ test("a source: random graphs, delays, limits and concurrency", async () => {
     concurrency,
     async (graph, wait, options, width) => {
       const pages = pagesOf(graph, "http://site.test");
-      const asked = [];
+      const requested = [];
       let running = 0;
-      let most = 0;
+      let peak = 0;
       async function source(url) {
-        asked.push(url);
-        most = Math.max(most, ++running);
+        requested.push(url);
+        peak = Math.max(peak, ++running);
         if (wait[indexOf(url)]) await sleep(wait[indexOf(url)]);
         running--;
         return pages[url];
@@ -73,11 +73,11 @@ test("a source: random graphs, delays, limits and concurrency", async () => {
         concurrency: width,
         onNode: (node) => streamed.push(node),
       });
-      expectSameAsReference(nodes, asked, pages, options);
+      expectSameAsReference(nodes, requested, pages, options);
       expect(streamed).toEqual(nodes);
       expect(running).toBe(0);
-      expect(most).toBeLessThanOrEqual(width);
-      if (width === 1) expect(asked).toEqual(nodes.filter((node) => node.state === "ok").map((node) => node.url));
+      expect(peak).toBeLessThanOrEqual(width);
+      if (width === 1) expect(requested).toEqual(nodes.filter((node) => node.state === "ok").map((node) => node.url));
     },
   );
   await fc.assert(property, { seed: 20261, numRuns: 200 });

@@ -20,7 +20,7 @@ const readable = ({ tag, result }) => [
   { ...result, record: { ...result.record, links: unpackLinks(result.record.links) } },
 ];
 
-test.each([0, 1, 2, 3])("results survive the wire at byte offset %i", (offset) => {
+test.each([0, 1, 2, 3])("results are decoded unchanged at byte offset %i", (offset) => {
   const results = [
     { tag: 1, result: page },
     { tag: { url: "x" }, result: broken("dns", "no such host") },
@@ -35,6 +35,6 @@ test.each([0, 1, 2, 3])("results survive the wire at byte offset %i", (offset) =
   expect(decoded.map(readable)).toEqual(results.map(readable));
 });
 
-test("a body costs its own size on the wire", () => {
+test("an encoded body takes little more than its own size", () => {
   expect(encodeResults([{ tag: 1, result: page }]).length).toBeLessThan(body.length + 300);
 });

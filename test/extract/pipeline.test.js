@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { unpackLinks } from "../../dist/core/links.js";
 
-import { openReader, placesOf, read } from "../support/scanner.js";
+import { openReader, positionsOf, read } from "../support/scanner.js";
 
 const SITE = "http://site.test";
 const SETTINGS = { assets: false, detail: false, ignoreParam: [] };
@@ -13,25 +13,29 @@ const UNDECLARED = { contentType: "text/html" };
 
 describe("links", () => {
   test.each([
-    ["a base holds for the links before it", "<a href=x><base target=y><base href=/one/><base href=/two/>", ["/one/x"]],
-    ["a script is no base", '<base href="javascript:0"><a href=x>', ["/a/b/x"]],
     [
-      "a shadow root is live",
+      "a base applies to the links before it",
+      "<a href=x><base target=y><base href=/one/><base href=/two/>",
+      ["/one/x"],
+    ],
+    ["a javascript: URL is ignored as a base", '<base href="javascript:0"><a href=x>', ["/a/b/x"]],
+    [
+      "links in a shadow root count",
       "<p><template shadowrootmode=OPEN><a href=/a><template><a href=/b></template></template>",
       ["/a"],
     ],
     [
-      "a shadow root in a template is not",
+      "links in a shadow root inside a template do not count",
       "<template><template shadowrootmode=open><a href=/a></template></template>",
       [],
     ],
     ["frames count in a frameset", "<frameset><frame src=/a><a href=/b></frameset><frame src=/c>", ["/a"]],
-    ["and nowhere else", "text<frameset><frame src=/a><a href=/b>", ["/b"]],
+    ["frames do not count outside a frameset", "text<frameset><frame src=/a><a href=/b>", ["/b"]],
     ["an end tag closes an unclosed svg", "<p>x<div><svg><g></div><style><a href=/text></style>", []],
-    ["a stray one does not", "<p>x<svg></path><style><a href=/a></style>", ["/a"]],
+    ["a stray end tag does not close an svg", "<p>x<svg></path><style><a href=/a></style>", ["/a"]],
     ["a cell ends a select", "<table><td><select><a href=/a><td><a href=/b>", ["/b"]],
     ["assets are left out", "<img src=/a srcset=/b style='x:url(/c)'><object data=/d><style>@import '/e'</style>", []],
-    ["a tag that never ends is no tag", '<a href=/a><a href="/b"', ["/a"]],
+    ["an unterminated tag is ignored", '<a href=/a><a href="/b"', ["/a"]],
   ])("%s", (_, html, expected) => {
     expect(links(html)).toEqual(expected);
   });
@@ -49,7 +53,7 @@ describe("links", () => {
     expect(links("", { refresh: content, contentType: "text/plain" })).toEqual(expected);
   });
 
-  test("a hint is a hint unless the page also links there", () => {
+  test("a connection hint stays a hint unless the page also links to it", () => {
     const html =
       "<link rel='PRECONNECT' href=//a.org><link href=//b.org rel=dns-prefetch><a href=//b.org/><a rel=preconnect href=/c>";
     expect(read(html)).toMatchObject({
@@ -58,7 +62,7 @@ describe("links", () => {
     });
   });
 
-  test("a text that is no URL keeps its own text, less any password", () => {
+  test("an invalid URL keeps its text, without any password", () => {
     expect(read("<a href=' http://[a#b '><a href=//u:secret@[c>").invalid).toEqual(["http://[a#b", "//[c"]);
   });
 
@@ -81,7 +85,7 @@ describe("types", () => {
     expect(read(body, { contentType, sizes: [1] })).toMatchObject({ type, links: expected.map((path) => SITE + path) });
   });
 
-  test("no more is wanted of a body that holds no links", () => {
+  test("the reader stops early on a body that cannot hold links", () => {
     expect(openReader(SITE, { contentType: "video/mp4" }, SETTINGS).wantsMore).toBe(false);
     const reader = openReader(SITE, {}, SETTINGS);
     expect(reader.wantsMore).toBe(true);
@@ -94,8 +98,8 @@ describe("encodings", () => {
   const utf16 = (text) => Buffer.from(text, "utf16le");
   const far = `<!--${" ".repeat(600_000)}-->`;
   test.each([
-    ["a BOM beats the header", ";charset=koi8-r", latin1("\xEF\xBB\xBF<a href=/\xC3\xA9>"), "/%C3%A9"],
-    ["the header beats a meta", ';charset="windows-1251"', latin1("<meta charset=utf-8><a href=/\xE4>"), "/%D0%B4"],
+    ["a BOM overrides the header", ";charset=koi8-r", latin1("\xEF\xBB\xBF<a href=/\xC3\xA9>"), "/%C3%A9"],
+    ["the header overrides a meta", ';charset="windows-1251"', latin1("<meta charset=utf-8><a href=/\xE4>"), "/%D0%B4"],
     [
       "an unknown label is skipped",
       ";charset=no",
@@ -103,13 +107,13 @@ describe("encodings", () => {
       "/%C5%82",
     ],
     [
-      "a late meta holds for earlier links",
+      "a late meta applies to earlier links",
       "",
       latin1(`<a href=/\xE4>${" ".repeat(9000)}<meta charset=cp1251>`),
       "/%D0%B4",
     ],
     ["an XML declaration", "", latin1('<?xml version="1.0" encoding="koi8-r"?><a href=/\xC4>'), "/%D0%B4"],
-    ["declared UTF-8 is not second-guessed", "", latin1("<a href=/\xE9><meta charset=utf-8>"), "/%EF%BF%BD"],
+    ["declared UTF-8 is used despite invalid bytes", "", latin1("<a href=/\xE9><meta charset=utf-8>"), "/%EF%BF%BD"],
     ["UTF-16LE", "", utf16("\ufeff<a href=/é?é>"), "/%C3%A9?%C3%A9"],
     ["UTF-16BE", ";charset=utf-16be", utf16(`${far}<a href=/😀>`).swap16(), "/%F0%9F%98%80"],
     ["ISO-2022-JP hides brackets", "", latin1('<meta charset=iso-2022-jp><a href="/\x1B$B<"\x1B(B">'), "/%E6%BB%8B"],
@@ -122,7 +126,7 @@ describe("encodings", () => {
     ],
     ["undeclared UTF-8, despite a stray byte", "", latin1("\xA9<a href=/\xC3\xA9?\xC3\xA9>"), "/%C3%A9?%C3%A9"],
     ["undeclared windows-1252", "", latin1("<a href=/\x80?\xE9>"), "/%E2%82%AC?%E9"],
-    ["the same, far into the page", "", latin1(`${far}<a href=/\x80>`), "/%E2%82%AC"],
+    ["undeclared windows-1252, far into the page", "", latin1(`${far}<a href=/\x80>`), "/%E2%82%AC"],
   ])("%s", (_, parameter, body, expected) => {
     for (const sizes of [undefined, [1, 2, 999]]) {
       expect(links(body, { contentType: `text/html${parameter}`, sizes })).toEqual([expected]);
@@ -151,14 +155,14 @@ describe("encodings", () => {
 });
 
 describe("facts", () => {
-  test("the title is the first of HTML, collapsed and capped", () => {
+  test("the title is the first HTML title, collapsed and truncated", () => {
     expect(read("<svg><title>icon</title></svg><title>\n A &lt;b&gt;\t &copy </title><title>B</title>").title).toBe(
       "A <b> ©",
     );
     expect(read(`<title>x${"😀".repeat(9000)}</title>`).title).toBe(`x${"😀".repeat(499)}`);
   });
 
-  test("the canonical is the first, as an identity", () => {
+  test("the canonical URL is the first one, normalized", () => {
     const html = "<link rel='x Canonical' href='%7ea?s=1#b'><link rel=canonical href=/2><base href=/c/>";
     expect(read(html, { ignoreParams: ["s"] }).canonical).toBe(`${SITE}/c/~a`);
   });
@@ -210,7 +214,7 @@ describe("assets", () => {
     }
   });
 
-  test("a stylesheet names its own encoding", () => {
+  test("a stylesheet declares its own encoding", () => {
     const css = latin1('@charset "windows-1251"; a { x: url(/\xE4) }');
     expect(links(css, { assets: true, contentType: "text/css" })).toEqual(["/%D0%B4"]);
   });
@@ -219,13 +223,13 @@ describe("assets", () => {
 describe("detail", () => {
   const options = { assets: true, detail: true };
 
-  test("places count characters, and CRLF as one break", () => {
+  test("positions count characters, and CRLF as one line break", () => {
     const html =
       "\ufeff<a href=/a>\r\n😀é<a\rhref='/a#x é'>\n<style>\n a{x:url(/b)}</style><p style='x:url(/c)'><a href=#>";
     const expected = ["1:1 /a", "2:3 /a#x%20%C3%A9", "5:6 /b", "5:22 /c", "5:43 /a/b/page.html?q#"];
     for (const window of [undefined, 3, 4, 5])
-      expect(local(placesOf(read(html, { ...options, window })))).toEqual(expected);
-    expect(local(placesOf(read(latin1("\xA9\xA9<a href=/a>"), { ...options, ...UNDECLARED })))).toEqual(["1:3 /a"]);
+      expect(local(positionsOf(read(html, { ...options, window })))).toEqual(expected);
+    expect(local(positionsOf(read(latin1("\xA9\xA9<a href=/a>"), { ...options, ...UNDECLARED })))).toEqual(["1:3 /a"]);
   });
 
   test("anchors are ids and the names of a elements, decoded", () => {
@@ -233,15 +237,15 @@ describe("detail", () => {
     expect(read(html, options).detail.anchors).toEqual(['"a\\é\n', "b"]);
   });
 
-  test("a cut page and a stylesheet have no anchors to judge by", () => {
-    expect(read("<p id=a>", { ...options, cut: true }).detail.anchors).toBeNull();
-    const css = read("\n@import 'a'; b{x:url(cut", { ...options, contentType: "text/css", cut: true });
+  test("the anchors of a truncated page or a stylesheet are unknown", () => {
+    expect(read("<p id=a>", { ...options, truncated: true }).detail.anchors).toBeNull();
+    const css = read("\n@import 'a'; b{x:url(cut", { ...options, contentType: "text/css", truncated: true });
     expect(css.detail).toEqual({ places: [0, 2, 9, -1], fragments: [], anchors: null });
   });
 });
 
 describe("large pages", () => {
-  test("pages that are read in turns do not mix", () => {
+  test("interleaved pages keep their own links", () => {
     const readers = ["a", "b", "c", "d", "e", "f"].map(() => openReader(`${SITE}/`, UNDECLARED, SETTINGS));
     for (const part of ["<a href='/", "#", "'>"]) {
       readers.forEach((reader, index) => {
@@ -253,7 +257,7 @@ describe("large pages", () => {
     expect(found).toEqual(readers.map((_, index) => [`${SITE}/${index}`]));
   });
 
-  test("a huge link is cut, stays distinct and stays too long to request", () => {
+  test("a huge link is truncated, stays distinct and stays too long to request", () => {
     const of = (start, part, times) =>
       read(["a", "b", "a"].map((end) => `<a href="${start}${part.repeat(times)}${end}">`).join("")).links;
     expect(of("/", "x", 60_000)).toEqual(["a", "b"].map((end) => `${SITE}/${"x".repeat(60_000)}${end}`));
@@ -263,26 +267,26 @@ describe("large pages", () => {
     }
   });
 
-  test("a page keeps its first million links, and then wants no more", () => {
+  test("a page keeps its first million links, and the rest is not read", () => {
     const reader = openReader(`${SITE}/`, UNDECLARED, SETTINGS);
     for (let batch = 0; batch < 200 && reader.wantsMore; batch++) {
       reader.write(Buffer.from(Array.from({ length: 10_000 }, (_, i) => `<a href=${batch * 10_000 + i}>`).join("")));
     }
     expect(reader.wantsMore).toBe(false);
-    const reading = reader.end(true);
-    const found = unpackLinks(reading.links);
-    expect([reading.reason, found.length, found.at(-1).url]).toEqual(["too-large", 1_000_000, `${SITE}/999999`]);
+    const result = reader.end(true);
+    const found = unpackLinks(result.links);
+    expect([result.reason, found.length, found.at(-1).url]).toEqual(["too-large", 1_000_000, `${SITE}/999999`]);
   });
 
-  test("a long base cannot blow a small page up", () => {
+  test("a long base cannot make a small page produce a huge result", () => {
     const html = `<base href=/${"x".repeat(60_000)}/>${Array.from({ length: 20_000 }, (_, i) => `<a href=${i}>`).join("")}`;
-    const reading = read(html);
-    expect(reading.reason).toBe("too-large");
-    expect(reading.links.length).toBeLessThan(1200);
+    const result = read(html);
+    expect(result.reason).toBe("too-large");
+    expect(result.links.length).toBeLessThan(1200);
   });
 
   test.each(["<!--", "<script>", "<title>", "<a href='", "<a ", "<", "<style>a{x:url(", ""])(
-    "an endless %j holds little memory",
+    "an endless %j uses little memory",
     (start) => {
       const chunk = Buffer.from(start ? "x".repeat(65_536) : "<a href=/same>text</a>".repeat(3000));
       const reader = openReader(`${SITE}/`, UNDECLARED, { ...SETTINGS, assets: true });

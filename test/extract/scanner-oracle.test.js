@@ -1,22 +1,25 @@
-// Generated input, with parse5 and `new URL` as the judges.
+// These tests compare the scanner with parse5 and `new URL` on generated input.
 import { expect, test } from "vitest";
 import { identify, invalidLink } from "../../dist/url/identity.js";
 import { seeded, tokenSoup, treeSoup, URL_PARTS } from "../support/html.js";
-import { PAGE, placesOf, read, readByParse5 } from "../support/scanner.js";
+import { PAGE, positionsOf, read, readByParse5 } from "../support/scanner.js";
 
-const cuts = (random) => ({ sizes: [1 + random(9), 1 + random(60)], window: random(4) ? 3 + random(60) : undefined });
+const chunking = (random) => ({
+  sizes: [1 + random(9), 1 + random(60)],
+  window: random(4) ? 3 + random(60) : undefined,
+});
 
-test("finds what parse5 finds in a soup of tokens, wherever chunks and windows end", () => {
+test("finds what parse5 finds in random sequences of tokens, wherever chunks and windows end", () => {
   for (let seed = 0; seed < 4000; seed++) {
     const random = seeded(seed);
     // parse5 counts a line break twice after an ampersand.
     const html = tokenSoup(random).replace(/&(?=[\r\n])/g, "& ");
     const expected = readByParse5(html);
-    const found = read(html, { detail: true, ...cuts(random) });
+    const found = read(html, { detail: true, ...chunking(random) });
     expect({
       html,
       links: found.links,
-      places: placesOf(found),
+      places: positionsOf(found),
       anchors: found.detail.anchors,
       title: found.title,
     }).toEqual({ html, ...expected });
@@ -29,7 +32,7 @@ test("finds what parse5 finds in nested HTML, SVG and MathML", () => {
     const random = seeded(seed);
     const html = treeSoup(random);
     const { links, title } = readByParse5(html);
-    expect(read(html, cuts(random)), html).toMatchObject({ links, title });
+    expect(read(html, chunking(random)), html).toMatchObject({ links, title });
   }
 });
 

@@ -21,7 +21,7 @@ test.each([
   expect([await dot(loose), await dot({}, loose)]).toEqual([expected, expected]);
 });
 
-test("crawl() and site.format() refuse a bad value in the same words", async () => {
+test("crawl() and site.format() reject a bad value with the same message", async () => {
   const error = { code: "BAD_OPTION", message: 'maxNodes must be a whole number from 0 up, not "few".' };
   await expect(dot({ maxNodes: "few" })).rejects.toMatchObject(error);
   await expect(dot({}, { maxNodes: "few" })).rejects.toMatchObject(error);

@@ -13,7 +13,7 @@ function saved(content) {
   return join(folder, "input");
 }
 
-async function refusal(reading) {
+async function errorMessage(reading) {
   const error = await reading.catch((thrown) => thrown);
   expect(error.code).toBe("BAD_FILE");
   expect(error.message).not.toContain("hunter");
@@ -27,7 +27,7 @@ describe("a file of URLs", () => {
     ["CRLF and a byte order mark", `\ufeff${A}\r\n\r\n${B}\r\n`],
     ["CR alone", `${A}\r${B}`],
     ["UTF-16", Buffer.from(`\ufeff${A}\r\n${B}`, "utf16le")],
-    ["big-endian UTF-16 without a mark", Buffer.from(`${A}\n${B}`, "utf16le").swap16()],
+    ["big-endian UTF-16 without a byte order mark", Buffer.from(`${A}\n${B}`, "utf16le").swap16()],
     ["comments and indents", `# one "\n\t${A}  # home, first\n// two\n#${A}old\n  ${B}\u00a0`],
     ["quotes", `"${A}"\n\u201c${B}\u201d`],
     ["bullets and a title", `Pages to check:\n- ${A}\n2. <${B}>`],
@@ -67,16 +67,16 @@ describe("a file of URLs", () => {
     ["PK\x03\x04", /Save it as CSV/],
     ["url\n", /holds no URL/],
   ])("%s is refused", async (content, message) => {
-    expect(await refusal(readUrlFile(saved(content)))).toMatch(message);
+    expect(await errorMessage(readUrlFile(saved(content)))).toMatch(message);
   });
 
   test("that is missing or a folder is refused", async () => {
-    expect(await refusal(readUrlFile(join(folder, "none")))).toMatch(/no such file/);
-    expect(await refusal(readUrlFile(folder))).toMatch(/is a folder/);
+    expect(await errorMessage(readUrlFile(join(folder, "none")))).toMatch(/no such file/);
+    expect(await errorMessage(readUrlFile(folder))).toMatch(/is a folder/);
   });
 });
 
-describe("a file of options", () => {
+describe("a config file", () => {
   const text = '// mine\r\n{\r\n\u00a0 "$schema": "x", "depth": 2, /* why */\r\n"exclude": ["/é",],\r\n}';
 
   test.each(["utf8", "utf16le"])("is read in %s, with the line of each option", async (encoding) => {
@@ -98,6 +98,6 @@ describe("a file of options", () => {
     ["", /is empty/],
     ["[".repeat(100_000), /nested too deeply/],
   ])("is refused (%#)", async (content, message) => {
-    expect(await refusal(readConfigFile(saved(content)))).toMatch(message);
+    expect(await errorMessage(readConfigFile(saved(content)))).toMatch(message);
   });
 });

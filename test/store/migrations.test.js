@@ -1,4 +1,4 @@
-// The migration mechanism, tried on the format-1 fixture with a made-up later format.
+// These tests migrate the format-1 fixture to an invented later format.
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";

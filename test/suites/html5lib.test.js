@@ -7,7 +7,7 @@ import { PAGE, read, readByParse5 } from "../support/scanner.js";
 const suites = process.env.SITETRIE_SUITES;
 const folder = (...names) => join(suites, "html5lib", ...names);
 
-/** As sets, since tree construction moves and clones elements. */
+/** The results are compared as sets, because tree construction moves and clones elements. */
 function expectAsParse5(html, label) {
   const expected = readByParse5(html);
   for (const window of [undefined, 5]) {
@@ -58,7 +58,7 @@ describe.skipIf(!suites)("html5lib", () => {
     ]);
     expect(rows).toHaveLength(82);
     for (const [, data, encoding] of rows) {
-      // The probe goes first, where no unclosed tag hides it, but behind a byte order mark.
+      // The probe goes first, where no unclosed tag hides it, but after a byte order mark.
       const body = Buffer.from(data.replace(/^(\xEF\xBB\xBF)?/, "$1<a href=/\xB1\xE6>"), "latin1");
       const path = legacyHookDecode(Uint8Array.of(0x2f, 0xb1, 0xe6), encoding);
       expect(read(body, { contentType: "text/html" }).links[0], data.slice(0, 200)).toBe(new URL(path, PAGE).href);

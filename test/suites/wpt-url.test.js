@@ -13,7 +13,7 @@ const isHttp = (row) => /^https?:$/.test(row.protocol);
 /** The standard has come to accept hosts with a malformed `xn--` label, which Node's parser may still refuse. */
 const isKnownMiss = (row) => /xn--/.test(row.hostname) && !URL.canParse(row.href);
 
-/** From the parts that the suite gives, without parsing. */
+/** Builds the normalized URL from the parts that the suite gives, without parsing. */
 function identityOf({ protocol, host, pathname, href }) {
   const query = /^[^?#]*(\?[^#]*)/.exec(href)?.[1] ?? "";
   return `${protocol}//${host}${pathname}${query}`.replace(/%[\da-f]{2}/gi, (code) => {
@@ -23,7 +23,7 @@ function identityOf({ protocol, host, pathname, href }) {
 }
 
 describe.skipIf(!suites)("wpt-url", () => {
-  test("identity", () => {
+  test("normalizes each URL as the suite expects", () => {
     expect(rows().length).toBeGreaterThan(800);
     for (const row of rows().filter((row) => !isKnownMiss(row))) {
       const found = identify(row.input, row.base ?? undefined);
@@ -33,13 +33,13 @@ describe.skipIf(!suites)("wpt-url", () => {
     }
   });
 
-  test("the same URLs as links of a page", () => {
+  test("resolves the same URLs as links in a page", () => {
     // HTML has no way to write a NUL.
     const usable = rows().filter(
       (row) => !isKnownMiss(row) && !row.input.includes("\0") && (isHttp(row) || row.failure),
     );
     for (const row of usable.filter(({ base }) => base === null || /^https?:/.test(base))) {
-      // Without a base a fragment is no URL, but a page always has one.
+      // A fragment alone is invalid without a base, but a page always has a base.
       if (row.base === null && row.input.startsWith("#")) continue;
       const href = row.input.replace(/[&"\r]/g, (char) => `&#${char.charCodeAt(0)};`);
       const base = row.base ?? "about:blank";

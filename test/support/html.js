@@ -1,6 +1,6 @@
 // Seeded generators of hostile HTML, for the tests and the fuzz run.
 
-/** Mulberry32. `random(n)` is a whole number below n, and `random.pick` one item of a list. */
+/** The Mulberry32 generator. `random(n)` returns an integer below n, and `random.pick` one item of a list. */
 export function seeded(seed) {
   let state = seed;
   const random = (below) => {
@@ -10,7 +10,7 @@ export function seeded(seed) {
     return ((mixed ^ (mixed >>> 14)) >>> 0) % below;
   };
   random.pick = (list) => list[random(list.length)];
-  random.join = (most, make) => Array.from({ length: random(most + 1) }, make).join("");
+  random.join = (max, make) => Array.from({ length: random(max + 1) }, make).join("");
   return random;
 }
 

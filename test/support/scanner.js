@@ -1,4 +1,4 @@
-// The scanner's oracle: the same questions, put to the tree that parse5 builds and to `new URL`.
+// Helpers that run the scanner, and an oracle that gets the same results from parse5 and `new URL`.
 import { parse } from "parse5";
 import { HINT, INVALID, unpackLinks } from "../../dist/core/links.js";
 import { Pipeline } from "../../dist/extract/pipeline.js";
@@ -11,8 +11,8 @@ const HTML = "http://www.w3.org/1999/xhtml";
 const HEADER_NAMES = { contentType: "content-type", refresh: "refresh", robotsTag: "x-robots-tag" };
 
 /** Starts the pipeline on a 200 response. The reader's `end` returns a flat result. */
-export function openReader(url, given, settings) {
-  const headers = Object.entries(HEADER_NAMES).flatMap(([key, name]) => (given[key] ? [name, given[key]] : []));
+export function openReader(url, values, settings) {
+  const headers = Object.entries(HEADER_NAMES).flatMap(([key, name]) => (values[key] ? [name, values[key]] : []));
   const reader = new Pipeline(settings).open(url, { status: 200, headers }, {});
   const end = reader.end.bind(reader);
   return Object.assign(reader, { end: (truncated) => flatten(end(truncated)) });
@@ -27,7 +27,7 @@ export function read(body, options = {}) {
     ignoreParams = [],
     sizes,
     window,
-    cut = false,
+    truncated = false,
     ...headers
   } = options;
   const settings = { assets, detail, ignoreParam: ignoreParams, windowBytes: window };
@@ -38,20 +38,20 @@ export function read(body, options = {}) {
     reader.write(bytes.subarray(at, at + size));
     at += size;
   }
-  const reading = reader.end(cut);
-  const links = unpackLinks(reading.links);
+  const result = reader.end(truncated);
+  const links = unpackLinks(result.links);
   const ofKind = (kind) => links.filter((link) => link.kind === kind).map((link) => link.url);
   return {
-    ...reading,
+    ...result,
     links: links.map((link) => link.url),
     hints: ofKind(HINT),
     invalid: ofKind(INVALID),
-    detail: reading.detail && JSON.parse(reading.detail),
+    detail: result.detail && JSON.parse(result.detail),
   };
 }
 
-/** Each place of a reading as "line:column url#fragment". */
-export function placesOf({ links, detail: { places, fragments } }, page = PAGE) {
+/** Formats each link occurrence in a result as "line:column url#fragment". */
+export function positionsOf({ links, detail: { places, fragments } }, page = PAGE) {
   const found = [];
   for (let at = 0; at < places.length; at += 4) {
     const [link, line, column, fragment] = places.slice(at, at + 4);
@@ -68,7 +68,7 @@ function* elementsOf(document) {
   }
 }
 
-/** The links, places, anchors and title of a page without refreshes and shadow roots, in the order of its tree. */
+/** The links, positions, anchors and title of a page without refreshes and shadow roots, in the order of its tree. */
 export function readByParse5(html, page = PAGE) {
   const elements = [...elementsOf(parse(html, { scriptingEnabled: false, sourceCodeLocationInfo: true }))];
   const is = (element, ...names) => element.namespaceURI === HTML && names.includes(element.tagName);

@@ -48,11 +48,11 @@ test.each([
   ["a CMS", (i) => `/index.php?option=com_content&view=article&id=${i}`],
   ["a daily archive", (i) => `/news/${day(-(i % 9000)).replaceAll("-", "/")}/`],
   ["ids that look like months", (i) => `/item/${200_000 + i}`],
-])("says nothing about %s", (_name, path) => {
+])("reports no flood for %s", (_name, path) => {
   expect(notesOn(path, 20_000)).toEqual([]);
 });
 
-test("keeps what a site wrote from running in the user's shell", () => {
+test("quotes text from the site so that the user's shell cannot run it", () => {
   const [note] = notesOn((i) => `/x';$(id)'/calendar/${day(i)}`, 200);
   expect(note.split("add ")[1]).toBe("--exclude '/x*;$(id)*/calendar/*-*-*'");
 });

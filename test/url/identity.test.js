@@ -17,8 +17,8 @@ test.each([
   ["http://[broken", undefined],
   ["/no/base", undefined],
   [`http://${"字".repeat(2000)}/`, undefined],
-])("the identity of %.60s", (text, identity) => {
-  expect(identify(text)).toBe(identity);
+])("normalizes %.60s", (text, normalized) => {
+  expect(identify(text)).toBe(normalized);
 });
 
 test.each([
@@ -31,7 +31,7 @@ test.each([
   expect(identify(query, "http://h/", patterns)).toBe(`http://h/${rest}`);
 });
 
-test("an identity is its own identity", () => {
+test("normalizing a URL twice changes nothing", () => {
   const random = seeded(1);
   for (let round = 0; round < 5000; round++) {
     const once = identify(
