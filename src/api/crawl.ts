@@ -14,17 +14,26 @@ import { pickFormat } from "./output.js";
 import { badSource, type ParsedCall, type PreparedCrawl, parseCall, prepareCrawl, type Start } from "./prepare.js";
 import { Site } from "./site.js";
 
-/** Maps a site from one or more start URLs or folders, over HTTP or from `options.source`. */
+/**
+ * Crawls a site from one or more start URLs or folders, and resolves to its link graph. Links come from HTTP, or from
+ * `options.source`. A broken link is a node of the graph, not an error. Close the site when you have read it.
+ */
 export async function crawl(start: Start, options: CrawlOptions = {}): Promise<Site> {
   return crawlSite(start, await parseCall(options));
 }
 
-/** Crawls a site or a folder with its assets, and checks every link and fragment. See `site.findings()`. */
+/**
+ * Crawls a site or a folder with its assets, and checks every link and fragment. Read the result with
+ * `site.findings()`.
+ */
 export async function check(start: Start, options: CheckOptions = {}): Promise<Site> {
   return checkSite(start, await parseCall(options));
 }
 
-/** Returns the URLs on the start's hostname that `source` leads to, each once, in visiting order. */
+/**
+ * Walks the links that `source` provides, and resolves to the visited URLs in visiting order. By default, only URLs on
+ * the hostname of a start URL are visited. Each is visited once.
+ */
 export async function crawlUrls(start: Start, source: Source, options: CrawlOptions = {}): Promise<string[]> {
   if (source === undefined) throw badSource();
   const site = await crawl(start, { ...options, source });
@@ -35,7 +44,7 @@ export async function crawlUrls(start: Start, source: Source, options: CrawlOpti
   }
 }
 
-/** Reads a crawl file, finished or not, without using the network. A crawl may be writing it at the same time. */
+/** Opens a crawl file, finished or not, without using the network. A crawl may still be writing to it. */
 export async function openCrawl(file: string): Promise<Site> {
   const open = await CrawlStore.openGraph(String(file));
   return new Site(open, {}, open.graph.info.options.check ? (await import("./findings.js")).checkerFor({}) : undefined);
@@ -46,23 +55,23 @@ export async function diffCrawls(before: string, after: string): Promise<Diff> {
   return (await import("./diff.js")).openDiff(String(before), String(after));
 }
 
-/** `crawl`, for options that are already parsed. */
+/** Implements `crawl` for options that are already parsed. */
 export async function crawlSite(start: Start, call: ParsedCall): Promise<Site> {
   const { input, hooks } = call;
   const format = pickFormat(input.format, input.output);
   const site = new Site(await runWithFallback(await prepareCrawl(start, call, false)), formatDefaults(input));
-  return keepingCrawlOnError(site, async () => {
+  return withRecoveryCopy(site, async () => {
     if (input.output !== undefined) await site.save(input.output, { format, signal: hooks.signal });
   });
 }
 
-/** `check`, for options that are already parsed. */
+/** Implements `check` for options that are already parsed. */
 export async function checkSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
   const format = pickCheckFormat(input.format, input.output);
   const prepared = await prepareCrawl(start, { input: { assets: true, ...input }, hooks }, true);
   const checker = (await import("./findings.js")).checkerFor(input);
   const site = new Site(await runWithFallback(prepared), formatDefaults(input), checker);
-  return keepingCrawlOnError(site, async () => {
+  return withRecoveryCopy(site, async () => {
     await site.findings().ready(hooks.signal);
     if (input.output !== undefined) await site.findings().save(input.output, { format, signal: hooks.signal });
   });
@@ -70,7 +79,7 @@ export async function checkSite(start: Start, { input, hooks }: ParsedCall): Pro
 
 const formatDefaults = (input: OptionInput): FormatOptions => pickOptions(input, (spec) => spec.formatting);
 
-async function keepingCrawlOnError(site: Site, writeOutput: () => Promise<void>): Promise<Site> {
+async function withRecoveryCopy(site: Site, writeOutput: () => Promise<void>): Promise<Site> {
   try {
     await writeOutput();
     return site;
@@ -79,7 +88,7 @@ async function keepingCrawlOnError(site: Site, writeOutput: () => Promise<void>)
   }
 }
 
-/** A start without a scheme is tried with the likelier one, and then with the other if the server does not speak it. */
+/** A start URL without a scheme is tried with the likelier scheme, and with the other if the connection fails. */
 async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<CrawlResult> {
   if (fallbackStart === undefined) return runCrawl(job);
   const fallback = { ...job, info: { ...job.info, starts: [fallbackStart] } };
@@ -88,10 +97,10 @@ async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<C
   try {
     return await runCrawl(job);
   } catch (error) {
-    // A bad certificate is no reason to continue in plain text.
+    // A TLS failure is left out, because a bad certificate must not downgrade the crawl to plain HTTP.
     const failure = error instanceof StartFailed ? error.connectionFailure : undefined;
     if (failure !== "refused" && failure !== "reset" && failure !== "protocol") throw error;
-    job.hooks.onNote?.(`${job.info.starts[0]} does not answer; trying ${fallbackStart}`);
+    job.hooks.onNote?.(`${job.info.starts[0]} does not respond; trying ${fallbackStart}`);
     return runCrawl(fallback);
   }
 }

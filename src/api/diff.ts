@@ -5,17 +5,18 @@ import { GraphDiff } from "../graph/diff.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { checkTarget, writeOutput } from "./output.js";
 
-/** What differs between two crawls. It keeps both files open until `close`. */
+/** The differences between two crawls. It keeps both crawl files open until `close()` is called. */
 export class Diff {
+  /** The number of changes of each kind. */
   readonly counts: Readonly<Record<ChangeKind, number>>;
-  /** Why the crawls may differ where the site does not: one is unfinished, or they had different limits. */
+  /** Reasons why the crawls may differ although the site does not, such as an unfinished crawl or different limits. */
   readonly warnings: readonly string[];
-  /** The two origins that were taken for one, when the crawls start on different ones. */
+  /** The two origins that were treated as one. It is only set when the crawls start on different origins. */
   readonly byPath: { readonly before: string; readonly after: string } | undefined;
   #open: GraphDiff | undefined;
   readonly #files: readonly OpenGraph[];
 
-  /** Programs get a diff from `diffCrawls`. */
+  /** Use `diffCrawls()` instead of this constructor. */
   constructor(diff: GraphDiff, files: readonly OpenGraph[]) {
     this.#open = diff;
     this.#files = files;
@@ -29,7 +30,7 @@ export class Diff {
     throw new SitetrieError("BAD_FILE", "This diff has been closed. Read it before close(), or compare again.");
   }
 
-  /** The records of `--format jsonl`, made one at a time. */
+  /** Yields the changes one at a time, as the records that `sitetrie diff --format jsonl` prints. */
   *changes(): IterableIterator<Change> {
     for (const kind of CHANGE_KINDS) {
       for (const { record, linkers } of this.#diff.differences(kind)) {
@@ -39,18 +40,19 @@ export class Diff {
     }
   }
 
-  /** The report as chunks of text. */
+  /** Returns the report as chunks of text. The default format is "text". */
   format(name?: DiffFormatName): Iterable<string> {
     return formatDiff(this.#diff, pickDiffFormat(name));
   }
 
-  /** Writes the report to a file, whose extension picks the format unless one is named. */
+  /** Writes the report to a file. The file's extension selects the format, unless `options.format` is given. */
   async save(file: string, options: { format?: DiffFormatName; signal?: AbortSignal } = {}): Promise<void> {
     checkTarget(file, undefined);
     const name = pickDiffFormat(options.format, file);
     await writeOutput(file, this.format(name), options.signal);
   }
 
+  /** Closes both crawl files. The changes cannot be read afterwards. */
   close(): void {
     for (const file of this.#files) file.close();
     this.#open = undefined;
@@ -60,7 +62,7 @@ export class Diff {
 export async function openDiff(before: string, after: string): Promise<Diff> {
   const files: OpenGraph[] = [];
   try {
-    // Links stay in the files: most are never asked for, and the URLs of two large crawls need the room.
+    // Links are not loaded, because few are ever read and the URLs of two large crawls need the memory.
     for (const file of [before, after]) files.push(await CrawlStore.openGraph(file, { lean: true }));
     return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files);
   } catch (error) {

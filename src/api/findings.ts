@@ -14,22 +14,25 @@ import { realPath } from "../store/file.js";
 import type { FindingOptions } from "./options.js";
 import { checkTarget, writeOutput } from "./output.js";
 
+/** The options of `findings.save()`. */
 export interface SaveFindingsOptions extends FormatOptions {
-  /** By default the file's extension picks it. */
+  /** The output format. By default, the file's extension selects it. */
   format?: CheckFormatName;
+  /** Aborts the write. An existing file is then left unchanged. */
   signal?: AbortSignal;
 }
 
-/** Gives a site its findings. `graph` throws once the site is closed. */
+/** Creates the findings of a site. `graph` throws once the site is closed. */
 export type Checker = (graph: () => Graph, options: FindingOptions | undefined, defaults: FormatOptions) => Findings;
 
-/** Reads the baseline at once, so that a bad one is known before the crawl. */
+/** Reads the baseline immediately, so that an invalid one is reported before the crawl starts. */
 export function checkerFor(input: OptionInput): Checker {
-  const usual = rulesOf(input);
+  const baseRules = rulesOf(input);
   let findings: Findings | undefined;
   return (graph, options, defaults) => {
-    if (options !== undefined) return new Findings(graph, { ...usual, ...rulesOf(parseOptions(options)) }, defaults);
-    findings ??= new Findings(graph, usual, defaults);
+    if (options !== undefined)
+      return new Findings(graph, { ...baseRules, ...rulesOf(parseOptions(options)) }, defaults);
+    findings ??= new Findings(graph, baseRules, defaults);
     return findings;
   };
 }
@@ -37,28 +40,32 @@ export function checkerFor(input: OptionInput): Checker {
 function rulesOf({ ignore, accept, baseline, output }: OptionInput): Rules {
   const known = baseline === undefined ? undefined : readBaseline(baseline);
   if (baseline !== undefined && output !== undefined && realPath(baseline) === realPath(output)) {
-    const way = "To renew the baseline, leave out --baseline.";
-    throw new SitetrieError("BAD_OPTION", `${output} is the baseline, and would keep the new findings alone. ${way}`);
+    const remedy = "To update the baseline, leave out --baseline.";
+    const cause = `${output} is the baseline, and would be overwritten with only the new findings.`;
+    throw new SitetrieError("BAD_OPTION", `${cause} ${remedy}`);
   }
   return { ...(ignore && { ignore }), ...(accept && { accept }), ...(known && { baseline: known }) };
 }
 
-/** What a check found. Iterating gives each place that holds a bad link, by page and position, one at a time. */
+/**
+ * The findings of a check. Iterating yields one finding for each occurrence of a bad link, ordered by page and
+ * position.
+ */
 export class Findings implements Iterable<Finding> {
   readonly #graph: () => Graph;
-  readonly #held: Report;
+  readonly #cachedReport: Report;
   readonly #defaults: FormatOptions;
 
-  /** Programs get findings from `site.findings()`. */
+  /** Use `site.findings()` instead of this constructor. */
   constructor(graph: () => Graph, rules: Rules, defaults: FormatOptions) {
     this.#graph = graph;
-    this.#held = new Report(graph(), rules);
+    this.#cachedReport = new Report(graph(), rules);
     this.#defaults = defaults;
   }
 
   get #report(): Report {
     this.#graph();
-    return this.#held;
+    return this.#cachedReport;
   }
 
   *[Symbol.iterator](): IterableIterator<Finding> {
@@ -68,7 +75,10 @@ export class Findings implements Iterable<Finding> {
     }
   }
 
-  /** Does the work of `summary` without holding up the event loop. `check` has done so for its own options. */
+  /**
+   * Computes the summary without blocking the event loop, so that `summary()` then returns immediately. `check()` has
+   * already done this for the options that it was given.
+   */
   async ready(signal?: AbortSignal): Promise<void> {
     for (const _ of this.#report.prepare()) {
       await setImmediate();
@@ -77,30 +87,33 @@ export class Findings implements Iterable<Finding> {
     }
   }
 
+  /** Returns the verdict of the check, its counts, and the parts of the site that it could not check. */
   summary(): CheckSummary {
     return structuredClone(this.#report.summary);
   }
 
-  /** The summary in sentences: what was set aside, each gap, and last the verdict. */
+  /**
+   * Returns the summary as sentences: what was not reported, each part that was not checked, and finally the verdict.
+   */
   closing(): string[] {
     const { summary } = this.#report;
     const [verdict, ...rest] = closingLines(summary);
     return [...rest, ...summary.gaps.map(gapSentence), verdict];
   }
 
-  /** The URLs of the pages that no link from a start leads to. */
+  /** Yields the URLs of the pages that cannot be reached by links from a start URL. */
   *orphans(): IterableIterator<string> {
     for (const node of this.#report.orphans()) yield this.#graph().url(node);
   }
 
-  /** As chunks of text. `for await` reads every format. */
+  /** Returns the findings as chunks of text. The default format is "text". `for await` works for every format. */
   format<Name extends CheckFormatName = "text">(name?: Name, options: FormatOptions = {}): FormattedFindings<Name> {
     const settings = { ...this.#defaults, ...parseFormatOptions(options) };
     const chunks = formatFindings(this.#report, pickCheckFormat(name, undefined), settings);
     return chunks as FormattedFindings<Name>;
   }
 
-  /** Writes a format to a file, which is replaced only when the new one is complete. */
+  /** Writes the findings to a file. An existing file is only replaced once the new one is complete. */
   async save(file: string, options: SaveFindingsOptions = {}): Promise<void> {
     checkTarget(file, undefined);
     const name = pickCheckFormat(options.format, file);

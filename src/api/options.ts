@@ -6,97 +6,133 @@ import type { FormatOptions } from "../format/options.js";
 type OneOrMore = string | readonly string[];
 type Pairs = OneOrMore | Readonly<Record<string, string>>;
 
-/** Each flag of the command, in camelCase. Those of a format are the defaults of `site.format()`. */
+/**
+ * The options of `crawl()`, which are the command's flags in camelCase. The format options among them become the
+ * defaults of `site.format()` and `site.save()`.
+ */
 export interface CrawlOptions extends CrawlHooks, FormatOptions {
+  /** The format of `output`. By default, the file's extension selects it. */
   format?: FormatName;
   /** Write the finished crawl to this file, as `site.save()` does. */
   output?: string;
 
-  /** Where the folder will be published: a URL, or a path such as "/docs/". */
+  /** The URL at which a crawled folder will be published, or a path such as "/docs/". */
   baseUrl?: string;
-  /** More start URLs: a list, or the path of a file that holds one. */
+  /** Additional start URLs, as an array or as the path of a file that lists them. */
   urls?: OneOrMore;
+  /** Crawl breadth-first (the default) or depth-first. */
   order?: "bfs" | "dfs";
-  /** Most clicks from a start URL: 1000 over HTTP, unlimited with a source. Breadth-first only. */
+  /**
+   * The maximum number of clicks from a start URL. The default is 1000, or unlimited with a `source`. It cannot be used
+   * with `order: "dfs"`.
+   */
   depth?: number;
-  /** Most URLs to visit, redirects included. */
+  /** The maximum number of URLs to visit, including redirects. By default there is no limit. */
   maxPages?: number;
+  /**
+   * Which URLs are visited: those on a start URL's hostname ("host", the default), those under its folder ("path"),
+   * those on its subdomains too ("domain"), or all ("any").
+   */
   scope?: "host" | "path" | "domain" | "any";
+  /**
+   * Visit only the URLs that match one of these globs. A glob that starts with "/" is matched against the path and
+   * query, and any other against the whole URL. It does not apply to start URLs.
+   */
   include?: OneOrMore;
+  /** Skip the URLs that match one of these globs, which are written as for `include`. */
   exclude?: OneOrMore;
-  /** Query parameters to drop from every URL. */
+  /** The names of query parameters to remove from every URL. */
   ignoreParam?: OneOrMore;
+  /** Also follow images, scripts, media and the URLs in CSS. `check()` does so by default. */
   assets?: boolean;
-  /** Request each outside link once. */
+  /** Request each external link once. The links of external pages are not followed. */
   external?: boolean;
+  /** Also visit the pages that sitemaps list. */
   sitemap?: boolean;
-  /** False is `--no-robots`, and so is `noRobots: true`. */
+  /** Set this to false to ignore robots.txt. */
   robots?: boolean;
+  /** `noRobots: true` is the same as `robots: false`. */
   noRobots?: boolean;
 
-  /** Keep the crawl in this SQLite file. An unfinished one goes on. */
+  /** Store the crawl in this SQLite file. If it exists, the crawl is resumed and stored pages are not fetched again. */
   db?: string;
   /** Crawl the site in `db` again, and download only the pages that have changed. */
   refresh?: boolean;
+  /** Request the broken and blocked URLs in `db` again. */
   retryBroken?: boolean;
 
-  /** Requests in flight per host, or calls of a source at once (8). */
+  /** The maximum number of requests in flight per host, or of concurrent calls to a `source`. The default is 8. */
   concurrency?: number;
+  /** The number of worker threads. By default it depends on the cores and the workload. */
   threads?: number;
-  /** Requests per second per host. */
+  /** The maximum number of requests per second per host. By default there is no limit. */
   rateLimit?: number;
-  /** Milliseconds, or text such as "30s". */
+  /** The time limit for one request, including its body, in milliseconds or as text. The default is "30s". */
   timeout?: number | string;
+  /** How many times a request is retried after a temporary failure. The default is 2. */
   retries?: number;
-  /** Bytes, or text such as "64MB". */
+  /** The size at which a decompressed body is truncated, in bytes or as text. The default is "64MB". */
   maxBody?: number | string;
-  /** "Name: value" lines or an object, sent to in-scope hosts only. `headers` is the same option. */
+  /** Request headers, as "Name: value" strings or as an object. They are only sent to in-scope hosts. */
   header?: Pairs;
+  /** Another name for `header`. */
   headers?: Pairs;
+  /** The `User-Agent` header. It does not change which robots.txt rules apply. */
   userAgent?: string;
-  /** "HOST=ADDRESS" lines or an object. */
+  /** IP addresses to use instead of DNS, as "HOST=ADDRESS" strings or as an object. */
   resolve?: Pairs;
+  /** Accept any TLS certificate. */
   insecure?: boolean;
+  /** Follow links from a public site to private addresses, which are skipped by default. */
   allowPrivate?: boolean;
-  /** CIDR ranges that count as private, in place of the standard ones. */
+  /** The CIDR ranges that count as private, instead of the standard ones. */
   privateRanges?: OneOrMore;
 
   /** Run each page's scripts in Chrome or Chromium, and read its links from the live DOM. */
   render?: boolean;
-  /** The path of the browser. Without it an installed one is looked for. */
+  /** The path of the browser for `render`. By default an installed one is used. */
   browser?: string;
-  /** The longest wait for a rendered page to go quiet: milliseconds, or text such as "10s". */
+  /** The longest wait for a rendered page to become idle, in milliseconds or as text. The default is "10s". */
   settle?: number | string;
-  /** False is `--no-sandbox`, and so is `noSandbox: true`. */
+  /** Set this to false to run the browser without its sandbox. */
   sandbox?: boolean;
+  /** `noSandbox: true` is the same as `sandbox: false`. */
   noSandbox?: boolean;
 
-  /** Let workers fetch, through the Valkey or Redis server at this address, such as "redis://HOST:6379". */
+  /** Have cluster workers fetch the pages, through the Valkey or Redis server at this URL ("redis://HOST:6379"). */
   cluster?: string;
-  /** How long a worker may be silent before its URLs go to others: milliseconds, or text such as "10s". */
+  /**
+   * How long a worker may be silent before its URLs are reassigned, in milliseconds or as text. The default is "10s".
+   */
   lease?: number | string;
 
-  /** The path of a JSON file with more options. Those given here win. */
+  /** The path of a JSON file with more options. The options in this object override it. */
   config?: string;
-  /** These two concern the command's stderr, and do nothing here: the library prints nothing. */
+  /** This only affects the command. The library prints nothing. */
   quiet?: boolean;
+  /** This only affects the command. Use `onNode` instead. */
   verbose?: boolean;
 }
 
-/** Which findings of a check count. */
+/** The options that decide which findings of a check are reported. */
 export interface FindingOptions {
-  /** Globs of link targets. That of a missing fragment is tried with and without the fragment. */
+  /**
+   * Do not report links to URLs that match one of these globs. For a missing fragment, the URL is matched both with and
+   * without the fragment.
+   */
   ignore?: OneOrMore;
-  /** Statuses, as numbers or as text such as "500-504" and "5xx". */
+  /** Do not report these HTTP statuses, given as numbers or as text such as "500-504" and "5xx". */
   accept?: number | string | readonly (number | string)[];
-  /** The path of an earlier check's `jsonl`. Only new findings count. */
+  /** The path of an earlier check's `jsonl` output. Only the findings that are not in it are reported. */
   baseline?: string;
 }
 
+/** The options of `check()`. */
 export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, FindingOptions {
+  /** The format of `output`. By default, the file's extension selects it. */
   format?: CheckFormatName;
   /** Write the findings to this file, as `findings.save()` does. */
   output?: string;
-  /** Concerns the command's exit code, and does nothing here. */
+  /** This only affects the command's exit code. */
   allowPartial?: boolean;
 }

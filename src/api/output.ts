@@ -5,7 +5,7 @@ import { FORMATS, type FormatName, formatOfFile } from "../format/index.js";
 import { kindOfFile, realPath } from "../store/file.js";
 import { type Chunks, isDevice, WriteError, writeAtomically, writeChunks } from "../util/atomic-write.js";
 
-/** The format that was named, else the one that the file's extension picks, else the tree. */
+/** Returns the named format, or else the one that the file's extension selects, or else "tree". */
 export function pickFormat(name: string | undefined, file: string | undefined): FormatName {
   const names = Object.keys(FORMATS).join(", ");
   if (name !== undefined) {
@@ -17,23 +17,26 @@ export function pickFormat(name: string | undefined, file: string | undefined): 
   throw new SitetrieError("BAD_OPTION", `The extension of ${file} names no format. Add --format with one of ${names}.`);
 }
 
-/** Finds out before a crawl what would otherwise lose its result at the end. */
+/** Checks that a file can be written, so that a crawl does not fail at its very end. */
 export function checkTarget(file: string, db: string | undefined): void {
   if (typeof file !== "string" || file === "") {
-    throw new SitetrieError("BAD_FILE", "Name the file to write by its path, as a string.");
+    throw new SitetrieError("BAD_FILE", "Give the path of the output file as a string.");
   }
   if (isDevice(file)) return;
   const real = realPath(file);
   if (statSync(real, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new SitetrieError("BAD_FILE", `${file} is a folder. Name a file to write.`);
+    throw new SitetrieError("BAD_FILE", `${file} is a folder. Give the path of a file to write.`);
   }
   if (kindOfFile(file) === "crawl" || (db !== undefined && realPath(db) === real)) {
-    throw new SitetrieError("BAD_FILE", `${file} is a crawl file, and the output would replace it. Name another file.`);
+    throw new SitetrieError(
+      "BAD_FILE",
+      `${file} is a crawl file, and the output would replace it. Choose another file.`,
+    );
   }
   try {
     accessSync(dirname(real), constants.W_OK);
   } catch {
-    throw new SitetrieError("BAD_FILE", `Cannot write in the folder of ${file}. Name a file somewhere else.`);
+    throw new SitetrieError("BAD_FILE", `Cannot write to the folder of ${file}. Choose another folder.`);
   }
 }
 
@@ -43,7 +46,7 @@ export async function writeOutput(file: string, chunks: Chunks, signal?: AbortSi
     await (isDevice(file) ? writeChunks(file, "a", chunks, signal) : writeAtomically(realPath(file), chunks, signal));
   } catch (error) {
     if (!(error instanceof WriteError)) throw error;
-    const remedy = "Free some space or name another file; an earlier one of this name was left as it is.";
+    const remedy = "Free some space or choose another file. Any existing file of this name is unchanged.";
     throw new SitetrieError("WRITE_FAILED", `Cannot write ${file}: ${error.message}. ${remedy}`);
   }
 }

@@ -9,6 +9,7 @@ import { type CrawlKind, describeCrawl } from "../options/stored.js";
 import type { OptionInput, Options } from "../options/table.js";
 import { checkTarget } from "./output.js";
 
+/** A start URL or the path of a folder, or a list of them. */
 export type Start = string | URL | readonly (string | URL)[];
 
 /** The options of a call, split into those of the option table and those that only a program can give. */
@@ -19,7 +20,7 @@ export interface ParsedCall {
 
 export interface PreparedCrawl {
   readonly job: CrawlJob;
-  /** For a lone start URL without a scheme: that URL with the scheme that was not guessed. */
+  /** For a single start URL without a scheme, this is the URL with the scheme that was not tried first. */
   readonly fallbackStart: string | undefined;
 }
 

@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 
-/** A smaller crawl is soon made again, and not worth a file that nobody asked for. */
+/** A smaller crawl is quick to repeat, so it is not worth leaving an unexpected file behind. */
 const MIN_VISITED = 100;
 
-/** Keeps a temporary crawl whose output has failed, and returns the error with the way to it. */
+/** Saves a temporary crawl after its output has failed, and returns the error with the path of the copy added. */
 export function saveRecoveryCopy(error: unknown, visited: number, copyTo: (file: string) => void): unknown {
   if (!(error instanceof SitetrieError) || visited < MIN_VISITED) return error;
   let folder: string | undefined;
@@ -14,10 +14,10 @@ export function saveRecoveryCopy(error: unknown, visited: number, copyTo: (file:
     folder = mkdtempSync(join(tmpdir(), "sitetrie-"));
     const file = join(folder, "crawl.db");
     copyTo(file);
-    const way = `The crawl was kept, so it need not be made again: sitetrie export ${file}`;
-    return new SitetrieError(error.code, `${error.message} ${way}`, { cause: error });
+    const remedy = `The crawl was saved, so you need not repeat it: sitetrie export ${file}`;
+    return new SitetrieError(error.code, `${error.message} ${remedy}`, { cause: error });
   } catch {
-    // That disk may be the full one.
+    // The temporary folder may be on the disk that is full.
     if (folder) rmSync(folder, { recursive: true, force: true });
     return error;
   }

@@ -12,34 +12,41 @@ import type { Checker, Findings } from "./findings.js";
 import type { FindingOptions } from "./options.js";
 import { checkTarget, pickFormat, writeOutput } from "./output.js";
 
+/** The totals of a crawl. */
 export interface Summary {
-  /** Nodes. */
+  /** The number of nodes, visited or not. */
   size: number;
+  /** The number of links. Each target counts once for each page that links to it. */
   links: number;
+  /** The number of nodes that were visited. */
   visited: number;
+  /** The number of nodes in each state. */
   states: Record<State, number>;
-  /** The skipped nodes, by reason. */
+  /** The number of skipped nodes for each reason. */
   skipped: Partial<Record<Reason, number>>;
-  /** Only from a crawl with `refresh`. */
+  /** What the refresh changed. It is only present after a crawl with `refresh`. */
   refreshed?: Refreshed;
 }
 
+/** The options of `site.save()`. */
 export interface SaveOptions extends FormatOptions {
-  /** By default the file's extension picks it. */
+  /** The output format. By default, the file's extension selects it. */
   format?: FormatName;
+  /** Aborts the write. An existing file is then left unchanged. */
   signal?: AbortSignal;
 }
 
-/** The link graph of a crawl. It keeps its file open until `close`, but never keeps the process alive. */
+/** The link graph of a crawl. It keeps its file open until `close()` is called, but never keeps the process alive. */
 export class Site {
-  /** The number of nodes. */
+  /** The number of nodes. Every distinct link target is a node, whether it was visited or not. */
   readonly size: number;
+  /** The start URLs, order and stored options of the crawl, and whether it has finished. */
   readonly info: CrawlInfo;
   #open: CrawlResult | undefined;
   readonly #defaults: FormatOptions;
   readonly #checker: Checker | undefined;
 
-  /** Programs get a site from `crawl` or `openCrawl`. */
+  /** Use `crawl()`, `check()` or `openCrawl()` instead of this constructor. */
   constructor(open: CrawlResult, defaults: FormatOptions = {}, checker?: Checker) {
     this.#checker = checker;
     this.#open = open;
@@ -48,7 +55,7 @@ export class Site {
     this.info = open.graph.info;
   }
 
-  /** What to throw for `error`, a failure of the site's output. */
+  /** Saves a temporary crawl after its output has failed with `error`, and returns the error to throw. */
   async [SAVE_RECOVERY_COPY](error: unknown): Promise<unknown> {
     const copyTo = this.#open?.copyTo;
     return copyTo ? (await import("./recovery.js")).saveRecoveryCopy(error, this.summary().visited, copyTo) : error;
@@ -59,7 +66,7 @@ export class Site {
     throw new SitetrieError("BAD_FILE", "This site has been closed. Read it before close(), or open it again.");
   }
 
-  /** The URLs that were visited, in order. */
+  /** Returns the visited URLs, in visiting order. */
   urls(): string[] {
     const graph = this.#graph;
     const urls: string[] = [];
@@ -67,11 +74,12 @@ export class Site {
     return urls;
   }
 
-  /** The records of `--format jsonl`, made one at a time. */
+  /** Yields the nodes one at a time, as the records that `--format jsonl` prints. */
   *nodes(): IterableIterator<NodeRecord> {
     for (let node = 0; node < this.size; node++) yield recordOf(this.#graph, node);
   }
 
+  /** Counts the nodes, links and states of the crawl. */
   summary(): Summary {
     const graph = this.#graph;
     const states = { ok: 0, redirect: 0, broken: 0, blocked: 0, skipped: 0, pending: 0 };
@@ -88,25 +96,34 @@ export class Site {
     return summary;
   }
 
-  /** The fewest clicks to a URL or path, and the pages that link to it. An unknown one throws, with near matches. */
+  /**
+   * Returns the shortest click path to a URL, and the pages that link to it. `url` may also be a path on the start
+   * URL's host. For a URL that is not in the crawl, it throws an error that suggests similar ones.
+   */
   path(url: string): ClickPath {
     return clickPath(this.#graph, String(url));
   }
 
-  /** What a check found. `options` take the place of those that `check` was given. */
+  /**
+   * Returns the findings of a check. `options` override those that `check()` was given. It throws if the crawl was not
+   * made by a check.
+   */
   findings(options?: FindingOptions): Findings {
     if (this.#checker) return this.#checker(() => this.#graph, options, this.#defaults);
-    const cause = "This crawl is no check: it lacks the places of its links, and its pages' anchors.";
-    throw new SitetrieError("BAD_FILE", `${cause} Make one with: sitetrie check URL --db FILE`);
+    const cause = "This crawl was not made by a check, so it has no link positions or anchors.";
+    throw new SitetrieError("BAD_FILE", `${cause} Run a check with: sitetrie check URL --db FILE`);
   }
 
-  /** The graph as chunks of text. `for await` reads every format. */
+  /** Returns the graph as chunks of text. The default format is "tree". `for await` works for every format. */
   format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
     if (name === "html" && this.#checker) return this.findings().format("html", options) as Formatted<Name>;
     return format(this.#graph, name, { ...this.#defaults, ...options });
   }
 
-  /** Writes a format to a file, which is replaced only when the new one is complete. A large sitemap is several. */
+  /**
+   * Writes the graph to a file. An existing file is only replaced once the new one is complete. A large sitemap is
+   * split into several files.
+   */
   async save(file: string, options: SaveOptions = {}): Promise<void> {
     checkTarget(file, undefined);
     const name = pickFormat(options.format, file);
@@ -118,6 +135,7 @@ export class Site {
     }
   }
 
+  /** Closes the crawl file. The site and its findings cannot be read afterwards. */
   close(): void {
     this.#open?.close();
     this.#open = undefined;

@@ -1,13 +1,13 @@
 import type { ParsedCall } from "../api/prepare.js";
 import type { NodeRecord } from "../core/records.js";
 import type { OptionInput } from "../options/table.js";
-import type { Status } from "./terminal.js";
+import type { StatusReporter } from "./terminal.js";
 
 /** One run of a subcommand, with its options parsed. */
 export interface Call {
   readonly args: string[];
   readonly input: OptionInput;
-  readonly status: Status;
+  readonly status: StatusReporter;
   readonly signal: AbortSignal;
 }
 

@@ -1,22 +1,22 @@
 import { checkSite } from "../api/crawl.js";
 import { type Call, hooksOf } from "./call.js";
-import { printFindings, sayVerdict } from "./findings.js";
+import { printFindings, printVerdict } from "./findings.js";
 import { summaryLine } from "./results.js";
 
 const EXIT = { clean: 0, failed: 1, incomplete: 3 } as const;
 
 export async function checkCommand(call: Call): Promise<number> {
   const { args, input, status } = call;
-  const began = performance.now();
+  const startedAt = performance.now();
   const site = await checkSite(args, { input, hooks: hooksOf(call) });
   status.clear();
   try {
     const findings = site.findings();
     if (input.output === undefined) await printFindings(findings, call);
-    status.note(`${summaryLine(site.summary())} in ${((performance.now() - began) / 1000).toFixed(1)} s`);
-    sayVerdict(findings, call);
+    status.note(`${summaryLine(site.summary())} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
+    printVerdict(findings, call);
     const { verdict } = findings.summary();
-    // Also when the reader of stdout has gone away: `| head` must not turn a failure into a pass.
+    // The verdict decides even if stdout was closed early, because `| head` must not turn a failure into a pass.
     return verdict === "incomplete" && input.allowPartial ? 0 : EXIT[verdict];
   } finally {
     site.close();

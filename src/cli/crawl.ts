@@ -1,18 +1,18 @@
 import { crawlSite } from "../api/crawl.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
-import { cutNotes, emit, summaryLine } from "./results.js";
+import { skipNotes, summaryLine, writeSite } from "./results.js";
 
 export async function crawlCommand(call: Call): Promise<number> {
   const { args, input, status, signal } = call;
-  const began = performance.now();
+  const startedAt = performance.now();
   const site = await crawlSite(args, { input, hooks: hooksOf(call) });
   status.clear();
   try {
-    if (input.output === undefined && !(await emit(site, input, signal))) return 0;
+    if (input.output === undefined && !(await writeSite(site, input, signal))) return 0;
     const summary = site.summary();
-    for (const note of cutNotes(summary)) status.note(note);
-    status.note(`${summaryLine(summary)} in ${((performance.now() - began) / 1000).toFixed(1)} s`);
+    for (const note of skipNotes(summary)) status.note(note);
+    status.note(`${summaryLine(summary)} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
     return 0;
   } catch (error) {
     throw await site[SAVE_RECOVERY_COPY](error);

@@ -2,15 +2,15 @@ import { openCrawl } from "../api/crawl.js";
 import type { Site } from "../api/site.js";
 import type { OptionInput } from "../options/table.js";
 import type { Call } from "./call.js";
-import { emit, summaryLine } from "./results.js";
+import { summaryLine, writeSite } from "./results.js";
 
 export async function exportCommand(call: Call): Promise<number> {
   const { args, input, status, signal } = call;
   const site = await openCrawl(args[0]);
   try {
     if (wantsFindings(input, site)) return await (await import("./findings.js")).exportFindings(site, call);
-    if (!(await emit(site, input, signal))) return 0;
-    if (!site.info.finished) status.note(`${args[0]} is unfinished. The command that made it goes on from there.`);
+    if (!(await writeSite(site, input, signal))) return 0;
+    if (!site.info.finished) status.note(`${args[0]} is unfinished. Run the command that created it again to resume.`);
     status.note(summaryLine(site.summary()));
     return 0;
   } finally {
@@ -18,7 +18,7 @@ export async function exportCommand(call: Call): Promise<number> {
   }
 }
 
-/** `jsonl` and the endings of most files could be either, and are the graph's unless --findings says otherwise. */
+/** `jsonl` and most file extensions fit both the graph and the findings. Without --findings they mean the graph. */
 function wantsFindings({ findings, format, output = "" }: OptionInput, site: Site): boolean {
   if (findings) return true;
   if (format === "html" || (format === undefined && /\.html?$/i.test(output))) return site.info.options.check === true;

@@ -4,21 +4,21 @@ import { count, printable } from "../util/text.js";
 import type { Call } from "./call.js";
 import { print } from "./terminal.js";
 
-const LINES_IN_A_WRITE = 1000;
+const LINES_PER_WRITE = 1000;
 
 function stepLine({ url, clicks, state, status, reason, title }: PathStep): string {
   const cause = reason === undefined || reason === "http" ? status : reason;
-  const about = state === "ok" ? title : `(${state}${cause === undefined ? "" : `: ${cause}`})`;
-  return printable(`  ${clicks}  ${url}${about ? `  ${about}` : ""}`);
+  const detail = state === "ok" ? title : `(${state}${cause === undefined ? "" : `: ${cause}`})`;
+  return printable(`  ${clicks}  ${url}${detail ? `  ${detail}` : ""}`);
 }
 
-function* text({ url, steps, linkedFrom }: ClickPath): Generator<string> {
+function* formatPath({ url, steps, linkedFrom }: ClickPath): Generator<string> {
   const last = steps.at(-1);
   if (last) yield `${count(last.clicks, "click")} from the start:\n${steps.map(stepLine).join("\n")}\n`;
   else yield `No links lead from the start to ${printable(url)}\n`;
   yield linkedFrom.length > 0 ? `\nLinked from ${count(linkedFrom.length, "page")}:\n` : "\nNo page links to it.\n";
-  for (let at = 0; at < linkedFrom.length; at += LINES_IN_A_WRITE) {
-    const pages = linkedFrom.slice(at, at + LINES_IN_A_WRITE);
+  for (let at = 0; at < linkedFrom.length; at += LINES_PER_WRITE) {
+    const pages = linkedFrom.slice(at, at + LINES_PER_WRITE);
     yield pages.map((page) => `  ${printable(page)}\n`).join("");
   }
 }
@@ -27,7 +27,7 @@ export async function pathCommand({ args: [file, url], status, signal }: Call): 
   const site = await openCrawl(file);
   try {
     if (!site.info.finished) status.note(`${file} is unfinished, so some links are not known yet.`);
-    await print(text(site.path(url)), signal);
+    await print(formatPath(site.path(url)), signal);
     return 0;
   } finally {
     site.close();

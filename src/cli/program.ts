@@ -5,7 +5,7 @@ import { flagOf, type OptionInput, optionsWhere, specOf } from "../options/table
 import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
-import { Status } from "./terminal.js";
+import { StatusReporter } from "./terminal.js";
 import { EXAMPLES, HEADINGS, helpOf, SUBCOMMANDS, type Subcommand } from "./usage.js";
 
 const EXIT = { usage: 2, failed: 3, interrupted: 130 } as const;
@@ -17,49 +17,49 @@ interface Parsed {
 }
 
 export async function main(argv: string[]): Promise<void> {
-  // A failed write is handled where it is made; without a listener it would be a crash.
+  // Each write handles its own failure, but an "error" event without a listener would crash the process.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-  const stopper = new AbortController();
+  const controller = new AbortController();
   let input: OptionInput = {};
-  let status: Status | undefined;
+  let status: StatusReporter | undefined;
   try {
     const { subcommand, args, flags } = parse(argv);
     input = await loadOptions(flags, flagOf);
     if (input.output === "-") input = { ...input, output: undefined };
-    status = new Status(input.quiet ?? false);
-    // The second signal finds no listener, and kills.
-    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stopper.abort());
+    status = new StatusReporter(input.quiet ?? false);
+    // A second signal finds no listener, so it kills the process.
+    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
     const run = await subcommand.load();
-    process.exitCode = await run({ args, input, status, signal: stopper.signal });
+    process.exitCode = await run({ args, input, status, signal: controller.signal });
   } catch (error) {
     status?.clear();
-    process.exitCode = report(error, stopper.signal, input);
-    // Output that nobody reads would keep the process.
-    if (stopper.signal.aborted) process.stderr.write("", () => process.exit());
+    process.exitCode = reportError(error, controller.signal, input);
+    // Pending output that nobody reads would keep the process alive.
+    if (controller.signal.aborted) process.stderr.write("", () => process.exit());
   }
 }
 
-function report(error: unknown, signal: AbortSignal, { db }: OptionInput): number {
-  const say = (text: string): boolean => process.stderr.write(`sitetrie: ${printable(text)}\n`);
-  const goOn = db ? `Run the same command to go on from ${db}.` : "With --db FILE a crawl can go on where it stopped.";
+function reportError(error: unknown, signal: AbortSignal, { db }: OptionInput): number {
+  const printError = (text: string): boolean => process.stderr.write(`sitetrie: ${printable(text)}\n`);
+  const resumeHint = db ? `Run the same command to resume from ${db}.` : "Use --db FILE to make a crawl resumable.";
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return 0;
     // The value of a mistyped flag may be a password.
     const message = error.message.replace(/^(error: unknown option '--[^=']*)=.*'/, "$1'");
     const cause = message.replace(/^error: /, "").replace(/\.?\s*\n\((.*)\)/, ". $1");
-    say(`${cause.replace(/(?<![?.])$/, ".")} See sitetrie --help.`);
+    printError(`${cause.replace(/(?<![?.])$/, ".")} See sitetrie --help.`);
     return EXIT.usage;
   }
   if (signal.aborted && error === signal.reason) {
-    say(`Interrupted. ${goOn}`);
+    printError(`Interrupted. ${resumeHint}`);
     return EXIT.interrupted;
   }
   if (error instanceof SitetrieError) {
-    say(error.code === "NETWORK_DOWN" ? `${error.message} ${goOn}` : error.message);
+    printError(error.code === "NETWORK_DOWN" ? `${error.message} ${resumeHint}` : error.message);
     return error.code.startsWith("BAD_") ? EXIT.usage : EXIT.failed;
   }
   if (process.env.SITETRIE_DEBUG) throw error;
-  say(`Stopped by a fault of its own: ${messageOf(error)}. Please report it; SITETRIE_DEBUG=1 shows where it arose.`);
+  printError(`Internal error: ${messageOf(error)}. Please report it. SITETRIE_DEBUG=1 prints the stack trace.`);
   return EXIT.failed;
 }
 
@@ -82,7 +82,7 @@ function parse(argv: string[]): Parsed {
   command.optionsGroup("General:").version(VERSION, "-V, --version", "print the version");
   command.helpOption("-h, --help", "print this help").addHelpText("after", subcommand.examples ?? EXAMPLES);
   command.parse(argv[0] === "help" ? ["--help"] : argv.slice(name === undefined ? 0 : 1), { from: "user" });
-  // A default that commander made up must not overrule the config file.
+  // Commander's implicit defaults are dropped, because they must not override the config file.
   const flags = Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) === "cli");
   return { subcommand, args: command.args, flags: Object.fromEntries(flags) };
 }

@@ -2,20 +2,20 @@ import type { Site, Summary } from "../api/site.js";
 import type { FormatName, FormatOptions } from "../index.js";
 import type { OptionInput } from "../options/table.js";
 import { digits } from "../util/text.js";
-import { print, takesColor } from "./terminal.js";
+import { print, supportsColor } from "./terminal.js";
 
-/** Writes a site to the file of `-o`, or to stdout. Returns false when stdout's reader went away. */
-export async function emit(site: Site, input: OptionInput, signal: AbortSignal): Promise<boolean> {
+/** Writes a site to the `-o` file, or to stdout. Returns false if stdout was closed by its reader. */
+export async function writeSite(site: Site, input: OptionInput, signal: AbortSignal): Promise<boolean> {
   const format = input.format as FormatName | undefined;
   if (input.output !== undefined) {
     await site.save(input.output, { ...input, format, signal });
     return true;
   }
-  const terminal: FormatOptions = { color: takesColor(process.stdout), fold: process.stdout.isTTY === true };
+  const terminal: FormatOptions = { color: supportsColor(process.stdout), fold: process.stdout.isTTY === true };
   return print(site.format(format, { ...input, ...terminal }), signal);
 }
 
-/** The closing line. Its numbers have no separators, so that a script can read them. */
+/** Formats the summary line. Its numbers have no separators, so that a script can parse them. */
 export function summaryLine({ size, links, visited, states, refreshed }: Summary): string {
   const parts = Object.entries(states).flatMap(([state, amount]) => (amount > 0 ? [`${amount} ${state}`] : []));
   const nodes = `${size} ${size === 1 ? "node" : "nodes"} (${parts.join(", ")})`;
@@ -24,9 +24,9 @@ export function summaryLine({ size, links, visited, states, refreshed }: Summary
   return refreshed ? `${line} (${changes.join(", ")})` : line;
 }
 
-/** Says where the graph is not the whole site, and what lifts that. */
-export function cutNotes({ skipped }: Summary): string[] {
-  const causes = { limit: "--max-pages", depth: "--depth", robots: "robots.txt (--no-robots lifts it)" };
+/** Returns a note for each limit or rule that left part of the site out of the graph. */
+export function skipNotes({ skipped }: Summary): string[] {
+  const causes = { limit: "--max-pages", depth: "--depth", robots: "robots.txt (use --no-robots to ignore it)" };
   return Object.entries(causes).flatMap(([reason, cause]) => {
     const amount = skipped[reason as keyof typeof causes];
     return amount ? [`${digits(amount)} ${amount === 1 ? "URL was" : "URLs were"} left out by ${cause}.`] : [];

@@ -4,15 +4,15 @@ import { codeOf, messageOf } from "../util/errors.js";
 import { count, digits, printable } from "../util/text.js";
 
 const ERASE_LINE = "\r\x1b[K";
-const RATE_WINDOW = 30;
+const RATE_SAMPLES = 30;
 
-export function takesColor(stream: NodeJS.WriteStream): boolean {
+export function supportsColor(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 }
 
-/** Everything that the command says on stderr: notes, and on a terminal one live line below them. */
-export class Status {
-  /** Whether there is anyone to see a live line. */
+/** Writes the command's notes to stderr. On a terminal, it keeps a progress line below them. */
+export class StatusReporter {
+  /** Whether the progress line is shown. */
   readonly live: boolean;
   readonly #quiet: boolean;
   #line = "";
@@ -31,16 +31,17 @@ export class Status {
 
   readonly progress = ({ done, queued, errors, workers }: Progress): void => {
     const at = performance.now();
-    const since = this.#samples.length > RATE_WINDOW ? this.#samples.splice(0, 1)[0] : this.#samples[0];
+    const since = this.#samples.length > RATE_SAMPLES ? this.#samples.splice(0, 1)[0] : this.#samples[0];
     this.#samples.push({ at, done });
     const rate = (1000 * (done - since.done)) / (at - since.at);
     const speed = rate < 10 ? rate.toFixed(1) : digits(Math.round(rate));
     const failed = count(errors, "error");
-    const crew = workers === undefined ? "" : `  ${count(workers, "worker")}`;
-    const text = `${count(done, "page")}  ${digits(queued)} queued  ${speed}/s  ${failed}${crew}`;
-    // A line that wraps could not be erased.
+    const workerCount = workers === undefined ? "" : `  ${count(workers, "worker")}`;
+    const text = `${count(done, "page")}  ${digits(queued)} queued  ${speed}/s  ${failed}${workerCount}`;
+    // The line is truncated, because it could not be erased if it wrapped.
     this.#line = text.slice(0, (process.stderr.columns || 80) - 1);
-    if (errors > 0 && takesColor(process.stderr)) this.#line = this.#line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
+    if (errors > 0 && supportsColor(process.stderr))
+      this.#line = this.#line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
     process.stderr.write(ERASE_LINE + this.#line);
   };
 
@@ -50,7 +51,7 @@ export class Status {
   }
 }
 
-/** Streams to stdout, as fast as it is read. Returns false when the reader went away, as `head` does. */
+/** Streams to stdout with backpressure. Returns false if the reader closed the pipe, as `head` does. */
 export async function print(chunks: Iterable<string> | AsyncIterable<string>, signal: AbortSignal): Promise<boolean> {
   for await (const chunk of chunks) {
     const error = await new Promise<unknown>((resolve) => {
@@ -58,7 +59,7 @@ export async function print(chunks: Iterable<string> | AsyncIterable<string>, si
       signal.addEventListener("abort", stop);
       process.stdout.write(chunk, (failure) => {
         signal.removeEventListener("abort", stop);
-        // The event loop must turn for Ctrl-C to arrive.
+        // Yield to the event loop, or Ctrl-C would never be handled.
         setImmediate(resolve, failure);
       });
     });

@@ -4,13 +4,13 @@ import type { Call } from "./call.js";
 export interface Subcommand {
   readonly description: string;
   readonly arguments: readonly (readonly [usage: string, help: string])[];
-  /** Which options of the table it has. */
+  /** Whether the subcommand accepts this option. */
   takes(option: OptionName, spec: OptionSpec): boolean;
-  /** Its own words for some of them. */
+  /** Help texts that replace those of the option table for this subcommand. */
   readonly help?: Readonly<Record<string, string>>;
-  /** Closes its help, in place of the general examples. */
+  /** The text at the end of its help, instead of the general examples. */
   readonly examples?: string;
-  /** Loaded late, so that help and usage errors come at once. The function resolves to the exit code. */
+  /** Loads the implementation on demand, so that help and usage errors are fast. It resolves to the exit code. */
   load(): Promise<(call: Call) => Promise<number>>;
 }
 
@@ -26,7 +26,7 @@ export const HEADINGS: Readonly<Record<Section, string>> = {
   diff: "Comparing",
 };
 
-/** An option's help, with its default if that is a finite number or a single word. */
+/** Returns an option's help, with its default if that is a finite number or a single word. */
 export function helpOf({ help, default: value }: OptionSpec): string {
   const shown = Number.isFinite(value) || (typeof value === "string" && !value.includes(" "));
   return shown ? `${help} (default: ${value})` : help;
@@ -34,20 +34,20 @@ export function helpOf({ help, default: value }: OptionSpec): string {
 
 export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   crawl: {
-    description: "Map a website: every page of a hostname, each fetched once, as a link tree.",
-    arguments: [["[url...]", "where to start: a URL, whose scheme may be left out, or a folder"]],
+    description: "Map a website: fetch every page of a hostname once, and print the link tree.",
+    arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
     takes: (_option, { section }) => section !== "diff" && section !== "findings",
     load: async () => (await import("./crawl.js")).crawlCommand,
   },
   check: {
     description: "Find the broken links and #fragments of a site or a folder, with page, line and column.",
-    arguments: [["[url...]", "where to start: a URL, whose scheme may be left out, or a folder"]],
+    arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
     takes: (option, { section }) =>
       section === "output" ? /^(format|output|title)$/.test(option) : section !== "diff" && option !== "findings",
     help: {
       format: "text (default), jsonl, junit, sarif, github or html",
-      title: "the name of the html page",
-      assets: "implied: images, scripts, media and the URLs in CSS are checked",
+      title: "the title of the html page",
+      assets: "on by default: images, scripts, media and the URLs in CSS are checked",
     },
     examples: `
 Examples:
@@ -56,12 +56,12 @@ Examples:
   sitetrie check example.com --ignore '/api/**' -o links.sarif
   sitetrie check ./dist -o known.jsonl                       then --baseline known.jsonl fails on new findings only
 
-Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start or was cut short, 130 interrupted.`,
+Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start or is incomplete, 130 interrupted.`,
     load: async () => (await import("./check.js")).checkCommand,
   },
   export: {
-    description: "Write a stored crawl in any format, without the network.",
-    arguments: [["<file>", "a file made with --db"]],
+    description: "Write a stored crawl in any format, without using the network.",
+    arguments: [["<file>", "a crawl file created with --db"]],
     takes: (option, { section }) =>
       section === "output" || section === "general" || (section === "findings" && option !== "allowPartial"),
     examples: `
@@ -74,8 +74,8 @@ Examples:
   path: {
     description: "Show the fewest clicks that lead to a URL, and the pages that link to it.",
     arguments: [
-      ["<file>", "a file made with --db"],
-      ["<url>", "a URL of the crawl, or a path on the start's host"],
+      ["<file>", "a crawl file created with --db"],
+      ["<url>", "a URL in the crawl, or a path on the start URL's host"],
     ],
     takes: (option) => option === "quiet",
     examples: `
@@ -84,10 +84,10 @@ Example:
     load: async () => (await import("./path.js")).pathCommand,
   },
   diff: {
-    description: "Compare two crawls: pages added, removed, newly broken, mended, redirected and moved in depth.",
+    description: "Compare two crawls: pages added, removed, newly broken, fixed, redirected and moved in depth.",
     arguments: [
-      ["<old>", "a file made with --db"],
-      ["<new>", "a later one, or one of the same site on another host"],
+      ["<old>", "a crawl file created with --db"],
+      ["<new>", "a later crawl file, or a crawl of the same site on another host"],
     ],
     takes: (option) => ["format", "output", "failOn", "quiet"].includes(option),
     help: { format: "text (default), jsonl or markdown" },
@@ -107,7 +107,7 @@ Exit codes: 0 no differences, 1 differences, 2 wrong usage or a bad file.`,
     examples: `
 Example:
   sitetrie worker --cluster redis://10.0.0.5:6379                      on each machine
-  sitetrie example.com --cluster redis://10.0.0.5:6379 --db site.db    on one`,
+  sitetrie example.com --cluster redis://10.0.0.5:6379 --db site.db    on one machine`,
     load: async () => (await import("./worker.js")).workerCommand,
   },
 };
@@ -118,13 +118,13 @@ Other commands, each with its own --help:
   sitetrie export <file>        write a stored crawl in any format
   sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
   sitetrie diff <old> <new>     what changed between two crawls
-  sitetrie worker               take part in crawls on many machines
+  sitetrie worker               fetch pages for crawls that run on many machines
 
 Examples:
   sitetrie example.com                                 print the link tree
-  sitetrie example.com --db site.db -o site.jsonl      keep the crawl; write the complete graph
+  sitetrie example.com --db site.db -o site.jsonl      store the crawl, and write the complete graph
   sitetrie example.com/docs/ --scope path --depth 2    one folder, two clicks deep
   sitetrie example.com --exclude '/search?*' -f list   the visited URLs, without search pages
-  sitetrie export site.db -o site.dot                  a picture, which folds on a large site
+  sitetrie export site.db -o site.dot                  a picture, folded if the site is large
 
 Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 130 interrupted.`;

@@ -3,13 +3,16 @@ import type { CrawlReader } from "../store/reader.js";
 import type { CrawlWriter } from "../store/writer.js";
 import { VERSION } from "../version.js";
 
-/** How the outcomes in a file were read, over all the runs that wrote it. A refresh keeps only those it would repeat. */
+/**
+ * How the records in a file were produced, over all the runs that wrote to it. A refresh only reuses a record if it
+ * would produce the same one from the same page.
+ */
 export interface History {
-  /** The release that read them, or null if there were several. */
+  /** The version of sitetrie that produced them, or null if there were several. */
   readonly version: string | null;
-  /** The least and the most of `maxBody`. */
+  /** The minimum and maximum of `maxBody`. */
   readonly maxBody: readonly [number, number];
-  /** Every run was asked to refresh. */
+  /** Whether every run had `refresh` set. */
   readonly refresh: boolean;
 }
 
@@ -18,7 +21,7 @@ export function historyOf(reader: CrawlReader): History | undefined {
     const { version, maxBody, refresh } = JSON.parse(reader.meta("history") ?? "");
     return { version, maxBody: [Number(maxBody[0]), Number(maxBody[1])], refresh };
   } catch {
-    // Without one, a refresh downloads every page.
+    // The history is missing or invalid, so a refresh will download every page.
     return undefined;
   }
 }

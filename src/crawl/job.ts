@@ -6,7 +6,7 @@ import type { OpenGraph } from "../store/crawl-store.js";
 
 /** The options that only a program can give. */
 export interface CrawlHooks {
-  /** Take links from this source instead of HTTP. */
+  /** Take links from this source instead of fetching pages over HTTP. */
   source?: Source;
   /** Stops the crawl, which then rejects with the signal's reason. With `db`, the same call resumes it. */
   signal?: AbortSignal;
@@ -14,7 +14,7 @@ export interface CrawlHooks {
   onNode?: (node: NodeRecord) => void;
   /** Called with each note that the command would print on stderr, such as why the crawl is waiting. */
   onNote?: (note: string) => void;
-  /** Called about ten times a second. */
+  /** Called with the crawl's progress about ten times a second. */
   onProgress?: (progress: Progress) => void;
 }
 
@@ -25,10 +25,13 @@ export interface CrawlJob extends FetchJob {
 
 /** What a refresh found, counted in visited URLs. All but `gone` add up to the visited URLs of the refreshed crawl. */
 export interface Refreshed {
+  /** The URLs that both crawls visited, with the same result. */
   unchanged: number;
+  /** The URLs that both crawls visited, with a different result or a new version of the page. */
   changed: number;
+  /** The URLs that this crawl visited and the earlier one did not. */
   new: number;
-  /** Visited by the earlier crawl and not by this one. */
+  /** The URLs that the earlier crawl visited and this one did not. */
   gone: number;
 }
 

@@ -13,19 +13,19 @@ import type { CrawlJob, CrawlResult, Refreshed } from "./job.js";
 import { countChanges } from "./refresh-counts.js";
 import { crawlIntoFile, runSession } from "./session.js";
 
-/** Lower than for a plain crawl, because the URLs of the earlier crawl are in memory too. */
+/** This is lower than for a plain crawl, because the URLs of the earlier crawl are in memory too. */
 const MAX_LINKS_HELD = 4_000_000;
 
 /**
- * A refresh is a new crawl into a draft beside the file, and uses the earlier crawl only to learn what a 304 stands
- * for. So it gives the same result as a fresh crawl, it resumes after a kill like any crawl, and the earlier crawl
- * stays intact until the draft replaces it. The caller holds the lock.
+ * A refresh is a new crawl into a draft file beside the crawl file. The earlier crawl only supplies validators, and the
+ * record for a 304 response. A refresh therefore gives the same result as a fresh crawl, resumes after a kill like any
+ * crawl, and leaves the earlier crawl intact until the draft replaces it. The caller holds the lock.
  */
 export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlResult> {
   const stored = withReader(path, (reader) => ({ info: reader.info(), history: historyOf(reader) }));
   if (stored) assertReplaceable(path, stored.info, job.info);
 
-  // This is the first run of a command that always has --refresh, or that first run was killed.
+  // A scheduled command may always pass --refresh. Its first run, and a resume of that run, have nothing to refresh.
   const firstRun = stored?.history?.refresh && !stored.info.finished && sameFiles(stored.info, job.info);
   if (!stored || (firstRun && kindOfFile(draftOf(path)) === "none")) {
     job.hooks.onNote?.(`${path} holds no finished crawl to refresh, so every page is new.`);
@@ -37,13 +37,13 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
   try {
     const notModified = new Uint8Array(earlier.graph.size);
     const reason = reasonToDownloadAll(stored.history, job);
-    if (reason) job.hooks.onNote?.(`Every page is downloaded again, as ${reason}.`);
+    if (reason) job.hooks.onNote?.(`Every page is downloaded again, because ${reason}.`);
     const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
     const revalidate: Middleware = (visit) =>
       withRevalidation(visit, (url) => cachedPage(earlier.graph, url, sameMaxBody, notModified));
 
     const store = loadDraft(draftOf(path), job.info);
-    if (store.pages.urls.size > 0) job.hooks.onNote?.("Going on with the refresh that was interrupted.");
+    if (store.pages.urls.size > 0) job.hooks.onNote?.("Resuming the interrupted refresh.");
     const writer = store.connectWriter(draftOf(path), job.info);
     let graph: TreeGraph;
     let refreshed: Refreshed;
@@ -67,11 +67,11 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
 /** Whether the folders that two crawls read, if any, have the same files. */
 const sameFiles = (a: CrawlInfo, b: CrawlInfo): boolean => a.options.stamp === b.options.stamp;
 
-/** Why an unchanged page might now give another record, if there is a reason. */
+/** Returns the reason why an unchanged page might now produce a different record, if there is one. */
 function reasonToDownloadAll(history: History | undefined, { info, options }: CrawlJob): string | undefined {
   if (info.options.source) return undefined;
   if (options.render) return "a rendered page may change while its HTML does not";
-  if (history?.version !== VERSION) return "another release of sitetrie read it";
+  if (history?.version !== VERSION) return "another version of sitetrie made the earlier crawl";
   return options.maxBody < history.maxBody[1] ? "--max-body is lower than before" : undefined;
 }
 
@@ -79,7 +79,7 @@ function loadDraft(draft: string, info: CrawlInfo): CrawlStore {
   try {
     if (sameFiles(storedInfo(draft) ?? info, info)) return CrawlStore.load(draft, info, MAX_LINKS_HELD);
   } catch (error) {
-    // A draft that is damaged, or left over from another crawl of this name, holds nothing that cannot be fetched again.
+    // A draft that is damaged or belongs to another crawl is discarded, because all of it can be fetched again.
     if (!(error instanceof SitetrieError) || kindOfFile(draft) !== "crawl") throw error;
   }
   removeFile(draft);

@@ -37,7 +37,7 @@ async function discardIfFilesChanged(path: string, { info, hooks }: CrawlJob): P
   await whileLocked(path, () => {
     for (const file of [draftOf(path), realPath(path)]) removeFile(file);
   });
-  hooks.onNote?.(`The files have changed since ${path} was written, so they are read anew.`);
+  hooks.onNote?.(`The files have changed since ${path} was written, so they are read again.`);
 }
 
 /** A check that passes on stored responses must not be mistaken for a check of the site as it is now. */
@@ -45,12 +45,12 @@ function noteAge(path: string, stored: CrawlInfo, { hooks }: CrawlJob): void {
   const { folders, external } = stored.options;
   if (folders && !external && stored.starts.length === mountsOf(stored).length) return;
   const written = `${statSync(path).mtime.toISOString().slice(0, 16).replace("T", " ")} UTC`;
-  const answers = `The answers stored in ${path} (last written ${written}) are used again.`;
-  hooks.onNote?.(`${answers} To check the site as it is now, add --refresh.`);
+  const notice = `The results stored in ${path} (last written ${written}) are used again.`;
+  hooks.onNote?.(`${notice} To check the site as it is now, add --refresh.`);
 }
 
 async function openFinished(path: string, { hooks: { onNode, onNote } }: CrawlJob): Promise<OpenGraph> {
-  if (existsSync(draftOf(path))) onNote?.(`A refresh of ${path} is unfinished; --refresh goes on with it.`);
+  if (existsSync(draftOf(path))) onNote?.(`A refresh of ${path} is unfinished. Add --refresh to resume it.`);
   const open = await CrawlStore.openGraph(path);
   try {
     for (let node = 0; onNode && node < open.graph.size; node++) onNode(recordOf(open.graph, node));

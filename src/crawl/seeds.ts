@@ -8,7 +8,7 @@ import type { CrawlJob } from "./job.js";
 
 const MAX_NOTES = 10;
 
-/** No start URL leads to a page. */
+/** This error is thrown when no start URL leads to a page. */
 export class StartFailed extends SitetrieError {
   /** The URLs that were requested, which a later run must request again. */
   readonly ids: readonly number[];
@@ -22,12 +22,12 @@ export class StartFailed extends SitetrieError {
   }
 }
 
-/** Tells the user what became of the start URLs, and stops the crawl if none of them leads to a page. */
+/** Reports how the start URLs were resolved, and stops the crawl if none of them leads to a page. */
 export class SeedReport {
   readonly #job: CrawlJob;
   readonly #walk: Walk;
   readonly #notify: Notify;
-  /** What the report needs of each visit. It is dropped once the start URLs are resolved. */
+  /** The details of each visit that the report needs. They are dropped once the start URLs are resolved. */
   #visits: Map<number, { message?: string; scriptsOnly?: boolean }> | undefined = new Map();
 
   constructor(job: CrawlJob, walk: Walk, notify: Notify) {
@@ -66,17 +66,17 @@ export class SeedReport {
       throw new StartFailed(failures[0] + more, chains.flat(), connectionFailure);
     }
     for (const alias of scopes.scope.wwwAliases.slice(0, MAX_NOTES)) {
-      this.#notify(`The start URL redirects to ${alias}, which joins the scope.`);
+      this.#notify(`The start URL redirects to ${alias}, which is added to the scope.`);
     }
     for (const failure of failures.slice(0, MAX_NOTES)) this.#notify(failure);
     if (failures.length > MAX_NOTES) this.#notify(`${failures.length - MAX_NOTES} more start URLs failed.`);
   }
 
-  /** The redirects of a start URL, for as long as they stay in scope. */
+  /** Returns the redirect chain of a start URL, up to the first URL that is out of scope. */
   #requestedChain(start: number): number[] {
     const chain = redirectChain(this.#walk.pages, start);
-    const outside = chain.findIndex((id) => this.#walk.scopes.of(id) !== "inside");
-    return outside < 0 ? chain : chain.slice(0, outside);
+    const firstExternal = chain.findIndex((id) => this.#walk.scopes.of(id) !== "inside");
+    return firstExternal < 0 ? chain : chain.slice(0, firstExternal);
   }
 
   #failureOf(chain: readonly number[]): string | undefined {
@@ -88,20 +88,21 @@ export class SeedReport {
         return `its redirects loop, or take more than ${MAX_REDIRECTS} hops. Check it in a browser.`;
       // An earlier run of the file went further than this run's limit allows, so the scope has not been widened.
       if (chain.length > plan.maxPages) return undefined;
-      return `it redirects out of scope, to ${pages.urls.text(target)} . Start from there, if that is the site you mean.`;
+      const remedy = "Start from that URL if it is the site you want.";
+      return `it redirects out of scope, to ${pages.urls.text(target)} . ${remedy}`;
     }
     const state = pages.state(id);
     if (state === "ok" || state === "pending") return undefined;
     const subject = id === chain[0] ? "" : `it redirects to ${pages.urls.text(id)} : `;
     const reason = pages.reason(id) ?? state;
     const cause =
-      reason === "http" ? `the server answered ${pages.status(id)}` : (this.#visits?.get(id)?.message ?? reason);
+      reason === "http" ? `the server returned ${pages.status(id)}` : (this.#visits?.get(id)?.message ?? reason);
     return `${subject}${cause.replace(/\.?$/, ".")} ${adviceFor(state, cause)}`.trim();
   }
 }
 
 function adviceFor(state: State, cause: string): string {
-  if (state === "blocked") return "It may want a login (-H, user:password@) or another --user-agent.";
-  // A cause that names a flag has its own advice.
+  if (state === "blocked") return "It may require a login (-H, user:password@) or another --user-agent.";
+  // A message that names a flag already includes its remedy.
   return state === "broken" && !cause.includes("--") ? "Check the address, and that the site is up." : "";
 }

@@ -20,7 +20,7 @@ import { recordRun } from "./history.js";
 import type { CrawlJob } from "./job.js";
 import { SeedReport, StartFailed } from "./seeds.js";
 
-const PROGRESS_MS = 100;
+const PROGRESS_INTERVAL_MS = 100;
 
 /** Crawls into a temporary file, which lasts until the graph is closed. */
 export async function crawlWithoutFile(job: CrawlJob): Promise<OpenGraph> {
@@ -33,7 +33,7 @@ export async function crawlWithoutFile(job: CrawlJob): Promise<OpenGraph> {
 /** Starts or resumes the crawl in a file. The caller holds the lock. */
 export async function crawlIntoFile(path: string, job: CrawlJob): Promise<OpenGraph> {
   const store = CrawlStore.load(path, job.info);
-  // What an interrupted refresh has fetched would be older than what this run fetches.
+  // The draft of an interrupted refresh is discarded, because its pages would be older than those of this run.
   removeFile(draftOf(path));
   const { graph } = await runSession(job, store, store.connectWriter(path, job.info));
   store.close();
@@ -41,7 +41,7 @@ export async function crawlIntoFile(path: string, job: CrawlJob): Promise<OpenGr
   return { graph, close: () => store.close() };
 }
 
-/** Runs the walk to its end, and writes the finished tree. If it fails, the store is closed with all work so far saved. */
+/** Runs the walk to its end, and writes the finished tree. On failure, the store is closed with all work saved. */
 export async function runSession(
   job: CrawlJob,
   store: CrawlStore,
@@ -51,7 +51,7 @@ export async function runSession(
   try {
     const walk = await createWalk(job.info, store.pages);
     if (job.options.db !== undefined) recordRun(writer, job.options);
-    if (job.options.retryBroken) writer.forget(failedIn(store.pages));
+    if (job.options.retryBroken) writer.forget(retryableIds(store.pages));
     await runScheduler(job, walk, writer, middleware);
     writer.finish(walk.tree);
     return { graph: store.graph({ ...job.info, finished: true }, walk.tree).graph, tree: walk.tree };
@@ -61,8 +61,8 @@ export async function runSession(
   }
 }
 
-/** This includes the URLs that robots.txt barred, because that file may have been unavailable too. */
-function failedIn(pages: PageTable): number[] {
+/** Lists the URLs for `retryBroken`. Those that robots.txt disallowed are included, as it may have been unavailable. */
+function retryableIds(pages: PageTable): number[] {
   const ids: number[] = [];
   for (let id = 1; id <= pages.urls.size; id++) {
     const state = pages.state(id);
@@ -71,14 +71,14 @@ function failedIn(pages: PageTable): number[] {
   return ids;
 }
 
-/** However this ends, no socket, thread or timer is left. */
+/** Runs the scheduler with a fetcher and the sinks. No socket, thread or timer is left behind, even on failure. */
 async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, middleware?: Middleware): Promise<void> {
   const { hooks } = job;
-  const stopper = new AbortController();
-  const { signal } = stopper;
+  const controller = new AbortController();
+  const { signal } = controller;
   setMaxListeners(0, signal);
-  const stop = (): void => stopper.abort(hooks.signal?.reason);
-  const fail = (error: unknown): void => stopper.abort(error);
+  const stop = (): void => controller.abort(hooks.signal?.reason);
+  const fail = (error: unknown): void => controller.abort(error);
   const notify: Notify = (note) => hooks.onNote?.(note);
 
   const fetcher = await openFetcher(job, {
@@ -113,7 +113,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
   }
   writer.onError = fail;
   hooks.signal?.addEventListener("abort", stop);
-  const ticker = hooks.onProgress && setInterval(reportProgress, PROGRESS_MS);
+  const progressTimer = hooks.onProgress && setInterval(reportProgress, PROGRESS_INTERVAL_MS);
   try {
     hooks.signal?.throwIfAborted();
     await scheduler.run();
@@ -122,22 +122,22 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     if (error instanceof NetworkDown) writer.forget(error.urls.map((url) => walk.pages.urls.find(url)));
     throw error;
   } finally {
-    clearInterval(ticker);
+    clearInterval(progressTimer);
     hooks.signal?.removeEventListener("abort", stop);
-    stopper.abort();
+    controller.abort();
     await fetcher.close();
   }
 }
 
 /** Tells the user when one pattern of URLs floods the crawl. */
 function floodSink({ scopes }: Walk, notify: Notify): Sink {
-  const watch = watchFloods(notify);
+  const observe = watchFloods(notify);
   return ({ id, url }) => {
-    if (scopes.of(id) !== "outside") watch(url);
+    if (scopes.of(id) !== "outside") observe(url);
   };
 }
 
-/** The URLs that sitemaps name. They are read once and stored, so a resumed crawl has the same orphans. */
+/** Returns the URLs that sitemaps list. They are read once and stored, so a resumed crawl has the same orphans. */
 async function listedUrls(
   walk: Walk,
   writer: CrawlWriter,

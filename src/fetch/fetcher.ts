@@ -1,4 +1,4 @@
-// What a crawl needs from each way of fetching: HTTP, a folder, a caller's source or a cluster.
+// These are the interfaces between a crawl and its fetcher, which uses HTTP, a folder, a caller's source or a cluster.
 
 import type { CrawlInfo } from "../core/graph.js";
 import type { Response } from "../core/response.js";
@@ -45,11 +45,14 @@ export interface RenderContext {
 export interface CrawlFetcher extends Fetcher, Transport {
   /** Yields the URLs that sitemaps or a folder listing name, for these origins. */
   list?(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
-  /** A list that an earlier run stored must not be reused. */
+  /** Whether `list` must be called even if an earlier run stored its URLs. */
   readonly relist?: boolean;
   /** In a cluster, the number of live workers. */
   workers?(): number;
 }
 
-/** The visits in flight for one host. Those beyond `concurrency` keep its connections busy while others wait to retry. */
+/**
+ * The limit on visits in flight for one host. It exceeds `concurrency` so that the connections stay busy while some
+ * visits wait to retry.
+ */
 export const visitsPerHost = (concurrency: number): number => 2 * concurrency + 8;

@@ -29,7 +29,7 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   return { ...stack, close: () => transport.close() };
 }
 
-/** `starts` are the start URLs that are on the web, which leaves out those of folders. */
+/** Opens the fetcher of an HTTP crawl. `starts` are the start URLs that do not belong to a folder. */
 export async function openHttpFetcher(
   job: FetchJob,
   context: FetchContext,
@@ -62,7 +62,7 @@ export async function openHttpFetcher(
   };
 }
 
-/** A page that a start URL led to in an earlier run of this crawl. */
+/** Returns a page that a start URL led to in an earlier run of this crawl, for use as the outage probe. */
 function storedStartPage(starts: readonly string[], { pages }: Walk): string | undefined {
   // Compare hostnames without `www.`, because the scope is only widened after the start URL has redirected.
   const siteOf = (url: string): string => hostnameOf(url).replace(/^www\./, "");

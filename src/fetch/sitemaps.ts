@@ -7,7 +7,7 @@ import { describeFailure, download } from "./download.js";
 import type { RobotsCache } from "./robots/cache.js";
 import { resultOfFailure } from "./robots/cache.js";
 
-/** Indexes within indexes. The protocol allows none, but sites have them. */
+/** The limit on nested sitemap indexes. The protocol allows no nesting, but some sites use it. */
 const MAX_NESTING = 5;
 const MAX_SITEMAPS = 100_000;
 const MAX_NOTES = 10;
@@ -17,11 +17,11 @@ export interface SitemapSources {
   readonly robots: RobotsCache;
   readonly options: Pick<Options, "robots" | "ignoreParam">;
   readonly notify: Notify;
-  /** Told of a file that could not be had. It may reject, to stop the crawl. */
-  readonly failed?: (url: string, outcome: VisitResult) => Promise<void>;
+  /** Called for a file that could not be fetched. It may reject to stop the crawl. */
+  readonly failed?: (url: string, result: VisitResult) => Promise<void>;
 }
 
-/** The pages in the sitemaps of these origins, in the order of the files, with an index read where it stands. */
+/** Yields the pages in the sitemaps of these origins, in file order. An index is expanded depth-first. */
 export async function* sitemapUrls(
   { visit, robots, options, notify, failed }: SitemapSources,
   origins: readonly string[],
@@ -33,7 +33,7 @@ export async function* sitemapUrls(
 
   function note(text: string): void {
     if (++notes <= MAX_NOTES) notify(printable(text));
-    else if (notes === MAX_NOTES + 1) notify("More sitemaps could not be read in full; they are not listed.");
+    else if (notes === MAX_NOTES + 1) notify("More sitemaps could not be read in full. Further notes are omitted.");
   }
 
   function isNew(url: string): boolean {
@@ -43,50 +43,52 @@ export async function* sitemapUrls(
     return false;
   }
 
-  /** With `quiet` a failure is not reported: nothing said that this file exists, and others do. */
+  /** `quiet` suppresses failure notes. It is set for the default location when robots.txt declares other sitemaps. */
   async function* read(url: string, nesting: number, quiet: boolean): AsyncGenerator<string[]> {
     if (!isNew(url)) return;
     const children = yield* readFile(url, quiet);
     if (children.length > 0 && nesting === MAX_NESTING) {
-      note(`The sitemap ${url} is an index within ${MAX_NESTING} others, and is not followed.`);
+      note(`The sitemap ${url} is an index nested in ${MAX_NESTING} others, so it is not followed.`);
     } else for (const child of children) yield* read(child, nesting + 1, false);
   }
 
-  /** Yields the pages of one file, and returns the sitemaps that it names. Its body is released before those are read. */
+  /** Yields the pages of one file, and returns the sitemaps that it lists. Its body is freed before those are read. */
   async function* readFile(url: string, quiet: boolean): AsyncGenerator<string[], string[]> {
-    const complain = (problem: string) => quiet || note(`The sitemap ${url} ${problem}.`);
+    const reportProblem = (problem: string) => quiet || note(`The sitemap ${url} ${problem}.`);
     let readBefore = false;
-    const { outcome, chain } = await download(visit, url, MAX_SITEMAP_BYTES + 1, signal, (target) => {
+    const { result, chain } = await download(visit, url, MAX_SITEMAP_BYTES + 1, signal, (target) => {
       readBefore = !isNew(target);
       return !readBefore;
     });
-    if (outcome.record.state !== "ok") {
-      await failed?.(chain.at(-1) ?? url, outcome);
-      if (!readBefore) complain(describeFailure(outcome));
+    if (result.record.state !== "ok") {
+      await failed?.(chain.at(-1) ?? url, result);
+      if (!readBefore) reportProblem(describeFailure(result));
       return [];
     }
     const base = chain.at(-1);
     const children: string[] = [];
-    for await (const { pages, sitemaps, problem } of readSitemap(outcome.response?.body ?? new Uint8Array())) {
+    for await (const { pages, sitemaps, problem } of readSitemap(result.response?.body ?? new Uint8Array())) {
       signal.throwIfAborted();
       yield httpUrls(pages, base, ignoreParams);
       for (const child of httpUrls(sitemaps, base)) if (children.length <= MAX_SITEMAPS) children.push(child);
-      if (problem) complain(problem);
+      if (problem) reportProblem(problem);
     }
     return children;
   }
 
   for (const origin of origins) {
     if (!isHttp(origin)) continue;
-    const known = await robots.get(origin, signal);
-    if (obeyRobots && known.failure) await failed?.(`${origin}/robots.txt`, resultOfFailure(known.failure));
-    const named = httpUrls(known.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
-    // A sitemap that robots.txt names is an invitation; the usual place is a guess, which its rules may bar.
-    const barred = obeyRobots && (known.failure || known.robots.rules.barring("/sitemap.xml") !== undefined);
-    if (barred && named.length === 0) note(`${origin}/sitemap.xml is not read, as robots.txt does not allow it.`);
-    const files = barred ? named : [...named, `${origin}/sitemap.xml`];
+    const entry = await robots.get(origin, signal);
+    if (obeyRobots && entry.failure) await failed?.(`${origin}/robots.txt`, resultOfFailure(entry.failure));
+    const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
+    // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
+    // it.
+    const disallowed = obeyRobots && (entry.failure || entry.robots.rules.barring("/sitemap.xml") !== undefined);
+    if (disallowed && declared.length === 0)
+      note(`${origin}/sitemap.xml is not read, because robots.txt does not allow it.`);
+    const files = disallowed ? declared : [...declared, `${origin}/sitemap.xml`];
     for (const [at, url] of files.entries()) {
-      for await (const batch of read(url, 0, at > 0 && at === named.length)) yield* batch;
+      for await (const batch of read(url, 0, at > 0 && at === declared.length)) yield* batch;
     }
   }
 }

@@ -5,9 +5,13 @@ import { broken, type Transport } from "../core/visitor.js";
 import { messageOf } from "../util/errors.js";
 
 type Links = Iterable<string> | null | undefined;
+/** Returns the absolute URLs that `url` links to. If it throws or rejects, that node is `broken`. */
 export type GetUrls = (url: string) => Links | PromiseLike<Links>;
 
-/** Links from somewhere other than HTTP. A `URL` names a module that exports `getUrls`, to be run on worker threads. */
+/**
+ * Provides links instead of HTTP. It is a function, an object with a `getUrls` method, a `Map` or record from URL to
+ * links, or the `URL` of a module that exports `getUrls`. A module runs on worker threads.
+ */
 export type Source =
   | GetUrls
   | { getUrls: GetUrls }
@@ -15,8 +19,8 @@ export type Source =
   | Readonly<Record<string, Iterable<string>>>
   | URL;
 
-/** A source that answers at once would keep timers, and so commits and abort signals, from ever running. */
-const MAX_MS_WITHOUT_PAUSE = 20;
+/** Without a regular yield, a synchronous source would starve the timers that commit the crawl and abort it. */
+const YIELD_INTERVAL_MS = 20;
 
 export function getUrlsOf(source: Exclude<Source, URL>): GetUrls {
   if (typeof source === "function") return source;
@@ -27,12 +31,12 @@ export function getUrlsOf(source: Exclude<Source, URL>): GetUrls {
 }
 
 export function openSource(getUrls: GetUrls): Transport {
-  let pausedAt = performance.now();
+  let yieldedAt = performance.now();
   return {
     async visit(url, signal) {
-      if (performance.now() - pausedAt > MAX_MS_WITHOUT_PAUSE) {
+      if (performance.now() - yieldedAt > YIELD_INTERVAL_MS) {
         await setImmediate();
-        pausedAt = performance.now();
+        yieldedAt = performance.now();
         signal.throwIfAborted();
       }
       try {

@@ -12,7 +12,7 @@ import { openThreaded } from "../threads/index.js";
 import { StaticHost } from "./host.js";
 import { folderVisitor } from "./index.js";
 
-/** Files in flight. There must be enough that each message to a thread carries many. */
+/** The minimum number of files in flight. It must be large enough for each message to a thread to carry many. */
 const MIN_VISITS = 128;
 
 /** Reads folders from the disk. HTTP is only opened when a URL outside them is requested. */
@@ -25,11 +25,11 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
   const files = await openThreaded(spec, options.threads, context.backlog);
   const starts = info.starts.filter((url) => !mountOf(hosts, url));
   let http: Promise<CrawlFetcher> | undefined;
-  const web = (): Promise<CrawlFetcher> => {
+  const httpFetcher = (): Promise<CrawlFetcher> => {
     http ??= openHttpFetcher(job, context, starts);
     return http;
   };
-  const overHttp: Visitor = async (url, signal, request) => (await web()).visit(url, signal, request);
+  const overHttp: Visitor = async (url, signal, request) => (await httpFetcher()).visit(url, signal, request);
 
   async function* sitemapUrls(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
     const fromDisk = folderVisitor(hosts, extract, files.visit, async () => skipped("external", "not in the folder"));
@@ -38,7 +38,7 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     const roots = hosts.map(({ base }) => base.slice(0, -1));
     yield* applyMiddleware(fromDisk, unrestricted, { ...context, starts }).sitemapUrls(roots, signal);
     const remote = origins.filter((origin) => !roots.some((root) => originOf(root) === origin));
-    if (remote.length > 0) yield* (await web()).list?.(remote, signal) ?? [];
+    if (remote.length > 0) yield* (await httpFetcher()).list?.(remote, signal) ?? [];
   }
 
   const plain = { visit: folderVisitor(hosts, extract, files.visit, overHttp), close: () => files.close() };
@@ -76,7 +76,7 @@ async function withRendering(
   return { visit: (url, ...rest) => (mountOf(hosts, url) ? rendered : plain.visit)(url, ...rest), close: open.close };
 }
 
-/** When a limit has cut the walk, a file that was not reached may still be linked from a page beyond the limit. */
+/** Whether a limit cut the crawl short. A file that was not reached may then be linked from a page beyond the limit. */
 function hitLimit({ tree }: Walk): boolean {
   for (let position = 0; position < tree.order.length; position++) {
     const reason = tree.skipReason(tree.order.get(position));

@@ -7,24 +7,25 @@ import { IntList } from "../../util/packed-arrays.js";
 
 /** `escape` is a symlink that leads out of the folder; `other` is a pipe, a device or a symlink to nothing. */
 const KINDS = ["other", "file", "folder", "linked-folder", "escape"] as const;
-export type Kind = (typeof KINDS)[number];
+export type EntryKind = (typeof KINDS)[number];
 
-/** Served when a link leads there, but no part of a site's own pages. */
-const NOT_SEARCHED = /(^|\/)(\.git|node_modules)$/;
+/** Files in these folders are served when a link leads to them, but they do not count as the site's own pages. */
+const UNLISTED_FOLDERS = /(^|\/)(\.git|node_modules)$/;
 
-export const isFolder = (kind: Kind | undefined): boolean => kind === "folder" || kind === "linked-folder";
-export const within = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`);
+export const isFolder = (kind: EntryKind | undefined): boolean => kind === "folder" || kind === "linked-folder";
+export const childPath = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`);
 
 /**
- * What a folder holds, by paths relative to it, with "/" between their parts. A name exists only if a listing has it
- * letter for letter. So case counts on every file system, and no `..`, backslash or device name can reach the disk.
+ * Indexes the contents of a folder by relative path, with "/" as the separator. A name only exists if a directory
+ * listing has exactly that name. Paths are therefore case-sensitive on every file system, and no `..`, backslash or
+ * device name can reach the disk.
  */
-export class Files {
+export class FolderIndex {
   readonly root: string;
-  /** Packed, as a folder may hold a million files. The entries of one listing have consecutive numbers. */
+  /** The paths are packed, because a folder may hold a million files. The entries of a listing have consecutive ids. */
   readonly #paths = new UrlTable();
   readonly #kinds = new IntList();
-  /** By a folder's number, 0 for the root: the range of its entries, once it has been listed. */
+  /** The range of entry ids of each folder that has been listed, indexed by the folder's id. The root's id is 0. */
   readonly #firsts = new IntList();
   readonly #ends = new IntList();
 
@@ -32,14 +33,14 @@ export class Files {
     this.root = realpathSync(path);
   }
 
-  /** What the path names. For a path through a symlink that leads out, `escape`. */
-  kind(path: string): Kind | undefined {
+  /** Returns the kind of entry at a path. It is `escape` for any path through a symlink that leaves the folder. */
+  kind(path: string): EntryKind | undefined {
     if (path === "") return "folder";
     let id = this.#paths.find(path);
     if (id === 0) {
       const parent = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-      const above = this.kind(parent);
-      if (!isFolder(above)) return above === "escape" ? above : undefined;
+      const parentKind = this.kind(parent);
+      if (!isFolder(parentKind)) return parentKind === "escape" ? parentKind : undefined;
       this.#list(parent);
       id = this.#paths.find(path);
     }
@@ -51,19 +52,22 @@ export class Files {
     return this.#ends.get(id) - this.#firsts.get(id);
   }
 
-  /** The paths in a folder that `kind` has found, in the file system's order. */
-  *entries(folder: string): Generator<[path: string, kind: Kind]> {
+  /** Yields the entries of a folder in the file system's order. `kind` must have found the folder first. */
+  *entries(folder: string): Generator<[path: string, kind: EntryKind]> {
     const id = this.#list(folder);
     for (let entry = this.#firsts.get(id); entry < this.#ends.get(id); entry++) {
       yield [this.#paths.text(entry), KINDS[this.#kinds.get(entry)]];
     }
   }
 
-  /** Every file, in the file system's order. A linked folder lies inside, so its files come under their real names. */
+  /**
+   * Yields every file in the file system's order. A symlinked folder is skipped, because its target is inside the root
+   * and is listed under its real name.
+   */
   *all(folder = ""): Generator<string> {
     for (const [path, kind] of this.entries(folder)) {
       if (kind === "file") yield path;
-      else if (kind === "folder" && !NOT_SEARCHED.test(path)) yield* this.all(path);
+      else if (kind === "folder" && !UNLISTED_FOLDERS.test(path)) yield* this.all(path);
     }
   }
 
@@ -79,7 +83,7 @@ export class Files {
       const listing = opendirSync(this.onDisk(folder), { bufferSize: 512 });
       try {
         for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
-          const path = within(folder, entry.name);
+          const path = childPath(folder, entry.name);
           this.#kinds.set(this.#paths.add(path), KINDS.indexOf(this.#kindOf(entry, path)));
         }
       } finally {
@@ -93,7 +97,7 @@ export class Files {
     return id;
   }
 
-  #kindOf(entry: Dirent, path: string): Kind {
+  #kindOf(entry: Dirent, path: string): EntryKind {
     if (entry.isFile()) return "file";
     if (entry.isDirectory()) return "folder";
     if (!entry.isSymbolicLink()) return "other";

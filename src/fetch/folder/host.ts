@@ -5,15 +5,15 @@ import type { Mount } from "../../core/graph.js";
 import { UrlTable } from "../../core/url-table.js";
 import { identify } from "../../url/identity.js";
 import { Nearest } from "../../url/near.js";
-import { Files, isFolder, within } from "./files.js";
+import { childPath, FolderIndex, isFolder } from "./files.js";
 
-const INDEXES = ["index.html", "index.htm"];
+const INDEX_FILES = ["index.html", "index.htm"];
 const PAGE = /\.(x?html|htm)$/i;
 /** In a longer listing, the search for a similar name would make each missing file slow. */
 const MAX_NAMES_COMPARED = 5000;
 const MAX_PATH_LENGTH = 4096;
 
-export type Answer =
+export type FileLookup =
   | { kind: "file"; path: string }
   | { kind: "moved"; to: string }
   | { kind: "missing"; path?: string; escapes?: boolean };
@@ -22,18 +22,18 @@ export type Answer =
 export class StaticHost implements Mount {
   readonly path: string;
   readonly base: string;
-  readonly files: Files;
+  readonly files: FolderIndex;
 
   constructor({ path, base }: Mount) {
     this.path = path;
     this.base = base;
-    this.files = new Files(path);
+    this.files = new FolderIndex(path);
   }
 
-  /** For a URL that `mountOf` gives to this folder. */
-  answer(url: string): Answer {
-    const mark = url.indexOf("?");
-    const address = mark < 0 ? url : url.slice(0, mark);
+  /** Finds the file, redirect or 404 for a URL that `mountOf` assigns to this folder. */
+  lookup(url: string): FileLookup {
+    const queryAt = url.indexOf("?");
+    const address = queryAt < 0 ? url : url.slice(0, queryAt);
     const query = url.slice(address.length);
     if (!address.startsWith(this.base)) {
       const secure = this.base.slice(0, this.base.indexOf(":")) + address.slice(address.indexOf(":"));
@@ -41,7 +41,7 @@ export class StaticHost implements Mount {
       return `${secure}/` === this.base ? { kind: "moved", to: this.base + query } : { kind: "missing" };
     }
     const written = address.slice(this.base.length);
-    // An escaped slash is a letter of a name, and no file has such a name.
+    // An escaped slash would be part of a file name, and no file name contains a slash.
     if (written.includes("%2F") || written.length > MAX_PATH_LENGTH) return { kind: "missing" };
     const path = percentDecoded(written).replace(/^\/+|\/+$|\/(?=\/)/g, "");
     const kind = this.files.kind(path);
@@ -53,7 +53,7 @@ export class StaticHost implements Mount {
     return slash ? { kind: "file", path: index } : { kind: "moved", to: `${address}/${query}` };
   }
 
-  /** Where a crawl begins: the index, or else the first of the pages nearest the top. */
+  /** Returns the start URL, which is the index page or else the first of the least deeply nested pages. */
   start(): string {
     if (this.#indexOf("") !== undefined) return this.base;
     const levels = (path: string): number => path.split("/").length;
@@ -63,30 +63,30 @@ export class StaticHost implements Mount {
       if (first === undefined || (levels(path) - levels(first) || (path < first ? -1 : 1)) < 0) first = path;
     }
     if (first !== undefined) return this.#urlOf(first);
-    const way = "Build the site first, and name the folder that the build writes.";
-    throw new SitetrieError("BAD_FILE", `${this.path} holds no HTML file. ${way}`);
+    const remedy = "Build the site first, and give the build's output folder.";
+    throw new SitetrieError("BAD_FILE", `${this.path} holds no HTML file. ${remedy}`);
   }
 
-  /** The pages that were reached under none of their addresses, in the order of their paths. */
+  /** Yields the pages that were not reached under any of their URLs, sorted by path. */
   *unreached(reached: Iterable<string>, isReached: (url: string) => boolean): Generator<string> {
     const aliased = new UrlTable();
     for (const url of reached) {
-      const answer = url.startsWith(this.base) ? this.answer(url) : undefined;
-      if (answer?.kind === "file" && url !== this.base + answer.path) aliased.add(answer.path);
+      const lookup = url.startsWith(this.base) ? this.lookup(url) : undefined;
+      if (lookup?.kind === "file" && url !== this.base + lookup.path) aliased.add(lookup.path);
     }
-    const left: string[] = [];
+    const orphans: string[] = [];
     for (const path of this.files.all()) {
-      if (PAGE.test(path) && aliased.find(path) === 0 && !isReached(this.base + path)) left.push(path);
+      if (PAGE.test(path) && aliased.find(path) === 0 && !isReached(this.base + path)) orphans.push(path);
     }
-    for (const path of left.sort()) yield this.#urlOf(path);
+    for (const path of orphans.sort()) yield this.#urlOf(path);
   }
 
-  /** The URL of the file that a link to this missing path most likely meant. */
+  /** Returns the URL of the file that a link to this missing path most likely meant. */
   near(path: string): string | undefined {
     let found = "";
     for (const name of path.split("/")) {
       if (!isFolder(this.files.kind(found))) return undefined;
-      const exact = within(found, name);
+      const exact = childPath(found, name);
       const next = this.files.kind(exact) === undefined ? this.#nearIn(found, name) : exact;
       if (next === undefined) return undefined;
       found = next;
@@ -95,7 +95,7 @@ export class StaticHost implements Mount {
     return file !== undefined && this.files.kind(file) === "file" ? this.#urlOf(file) : undefined;
   }
 
-  /** Changes whenever a file is written, added or removed. */
+  /** Returns a fingerprint of the folder, which changes whenever a file is written, added or removed. */
   async stamp(): Promise<string> {
     const { createHash } = await import("node:crypto");
     let sum = 0n;
@@ -115,7 +115,7 @@ export class StaticHost implements Mount {
   }
 
   #indexOf(folder: string): string | undefined {
-    return INDEXES.map((name) => within(folder, name)).find((path) => this.files.kind(path) === "file");
+    return INDEX_FILES.map((name) => childPath(folder, name)).find((path) => this.files.kind(path) === "file");
   }
 
   #urlOf(path: string): string {

@@ -2,7 +2,10 @@ import { BlockList, isIP } from "node:net";
 import { SitetrieError } from "../../core/errors.js";
 import { withoutBrackets } from "../../core/origin.js";
 
-/** Loopback, private, link-local, carrier-grade NAT, and the unspecified addresses, which reach this machine. */
+/**
+ * The loopback, private, link-local and carrier-grade NAT ranges. The unspecified addresses are included, because they
+ * reach this machine.
+ */
 export const PRIVATE_RANGES: readonly string[] = [
   "0.0.0.0/8",
   "10.0.0.0/8",
@@ -17,14 +20,14 @@ export const PRIVATE_RANGES: readonly string[] = [
   "fec0::/10",
 ];
 
-/** Whether an IP address is private. An IPv4 address written as IPv6 (`::ffff:10.0.0.1`) counts as itself. */
+/** Whether an IP address is private. An IPv4-mapped address such as `::ffff:10.0.0.1` is treated as IPv4. */
 export type AddressClassifier = (address: string) => boolean;
 
 /** `ranges` are CIDR ranges or single addresses. */
 export function addressClassifier(ranges?: readonly string[]): AddressClassifier {
   const list = new BlockList();
   for (const range of ranges ?? PRIVATE_RANGES) {
-    // The standard ranges go unchecked: the first test for IPv6 compiles a pattern that takes several milliseconds.
+    // The standard ranges are not validated, because the first IPv6 test compiles a pattern, which takes milliseconds.
     if (ranges && !parseRange(range)) {
       const cause = `${JSON.stringify(range)} is not a range of addresses.`;
       throw new SitetrieError("BAD_OPTION", `${cause} Write it as in 10.0.0.0/8 or fc00::/7.`);
@@ -41,8 +44,8 @@ export function addressClassifier(ranges?: readonly string[]): AddressClassifier
 export function parseRange(range: string): { address: string; bits: number } | undefined {
   const [, address = "", bits] = /^([^/]+)(?:\/(\d+))?$/.exec(range) ?? [];
   const version = isIP(address);
-  const most = version === 4 ? 32 : 128;
-  return version === 0 || Number(bits) > most ? undefined : { address, bits: Number(bits ?? most) };
+  const maxBits = version === 4 ? 32 : 128;
+  return version === 0 || Number(bits) > maxBits ? undefined : { address, bits: Number(bits ?? maxBits) };
 }
 
 const familyOf = (address: string) => (address.includes(":") ? "ipv6" : "ipv4");

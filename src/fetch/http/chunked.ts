@@ -4,29 +4,29 @@ const LF = 10;
 const MAX_LINE_BYTES = 16 * 1024;
 const SIZE_LINE = /^0*([\da-f]{1,12})[ \t\r]*(?:;|\n)/i;
 
-/** Takes a chunked body apart as a browser does: lines may end in LF alone, and sizes may be followed by spaces. */
+/** Parses a chunked body as browsers do. Lines may end in a bare LF, and sizes may be followed by spaces. */
 export class ChunkReader {
   readonly #onData: (bytes: Buffer) => void;
-  #expect: "size" | "gap" | "trailer" = "size";
-  /** Bytes of data before the next line. */
-  #left = 0;
+  #expect: "size" | "chunk-end" | "trailer" = "size";
+  /** The number of data bytes that remain in the current chunk. */
+  #remaining = 0;
   #line = "";
 
   constructor(onData: (bytes: Buffer) => void) {
     this.#onData = onData;
   }
 
-  /** The last chunk has come: browsers do not insist on the blank line after it. */
-  get whole(): boolean {
+  /** Whether the last chunk has arrived. Browsers do not require the blank line after it. */
+  get complete(): boolean {
     return this.#expect === "trailer";
   }
 
-  /** Returns how many bytes follow the body, or -1 while it goes on. */
+  /** Returns how many bytes follow the body, or -1 if the body has not ended. */
   write(bytes: Buffer): number {
     for (let at = 0, end = 0; at < bytes.length; at = end) {
-      if (this.#left > 0) {
-        end = Math.min(at + this.#left, bytes.length);
-        this.#left -= end - at;
+      if (this.#remaining > 0) {
+        end = Math.min(at + this.#remaining, bytes.length);
+        this.#remaining -= end - at;
         this.#onData(bytes.subarray(at, end));
         continue;
       }
@@ -38,21 +38,21 @@ export class ChunkReader {
     return -1;
   }
 
-  /** True at the line that ends the body. */
+  /** Returns true for the line that ends the body. */
   #takeLine(): boolean {
     const line = this.#line;
     this.#line = "";
     const blank = line === "\r\n" || line === "\n";
     if (this.#expect === "trailer") return blank;
-    if (this.#expect === "gap") {
+    if (this.#expect === "chunk-end") {
       if (!blank) throw malformed();
       this.#expect = "size";
       return false;
     }
     const size = SIZE_LINE.exec(line)?.[1];
     if (size === undefined) throw malformed();
-    this.#left = Number.parseInt(size, 16);
-    this.#expect = this.#left === 0 ? "trailer" : "gap";
+    this.#remaining = Number.parseInt(size, 16);
+    this.#expect = this.#remaining === 0 ? "trailer" : "chunk-end";
     return false;
   }
 }

@@ -1,12 +1,12 @@
 import type { Transform } from "node:stream";
 import type { Zlib } from "node:zlib";
 
-// Loading zlib waits for the first compressed body.
+// zlib is only loaded for the first compressed body.
 const zlib = () => process.getBuiltinModule("node:zlib");
 
 export type Coding = "gzip" | "deflate" | "br" | "zstd";
 
-/** Node has these from 22.15 on. */
+/** These functions exist from Node 22.15. */
 interface Zstd {
   createZstdDecompress(options: object): Transform & Zlib;
   zstdDecompressSync(bytes: Buffer, options: object): Buffer;
@@ -16,8 +16,8 @@ const HAS_ZSTD = "zstd" in process.versions;
 export const ACCEPT_ENCODING = HAS_ZSTD ? "gzip, deflate, br, zstd" : "gzip, deflate, br";
 
 /**
- * The codings to undo, the outermost first. As in a browser, a header with a name that is no coding (`utf-8`, `none`)
- * means that the body is taken as it is.
+ * Returns the content codings to decode, outermost first. As in browsers, the body is not decoded at all if the header
+ * names an unknown coding, such as `utf-8` or `none`.
  */
 export function codingsOf(header: string | undefined): Coding[] {
   const codings: Coding[] = [];
@@ -32,8 +32,9 @@ export function codingsOf(header: string | undefined): Coding[] {
 }
 
 /**
- * How many bytes precede the compressed data, or -1 if `bytes` is too short to tell. Like a browser, we unwrap gzip and
- * zlib ourselves, so that a wrong checksum, or a comment that some cache has appended, does not cost the page.
+ * Returns how many bytes precede the compressed data, or -1 if `bytes` is too short to tell. Like browsers, the client
+ * strips the gzip and zlib wrappers itself, so that a wrong checksum or a comment appended by a cache does not break
+ * the page.
  */
 export function wrapperLength(coding: Coding, bytes: Buffer): number {
   if (coding === "gzip") return gzipHeaderLength(bytes);
@@ -45,9 +46,9 @@ export function wrapperLength(coding: Coding, bytes: Buffer): number {
 export const GZIP_FOOTER_BYTES = 8;
 export const startsGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b && bytes[2] === 8;
 
-/** RFC 1952, section 2.3. */
+/** The header's layout is in RFC 1952 section 2.3. */
 function gzipHeaderLength(bytes: Buffer): number {
-  if (bytes.length >= 3 && !startsGzip(bytes)) throw new Error("it does not begin as gzip does");
+  if (bytes.length >= 3 && !startsGzip(bytes)) throw new Error("the gzip header is missing");
   if (bytes.length < 12) return -1;
   const flags = bytes[3];
   let at = flags & 4 ? 12 + bytes.readUInt16LE(10) : 10;
@@ -59,14 +60,14 @@ function gzipHeaderLength(bytes: Buffer): number {
   return at <= bytes.length ? at : -1;
 }
 
-export function createEngine(coding: Coding): Transform & Zlib {
+export function createDecompressor(coding: Coding): Transform & Zlib {
   const options = { chunkSize: 64 * 1024 };
   if (coding === "zstd") return zstd().createZstdDecompress(options);
   return coding === "br" ? zlib().createBrotliDecompress(options) : zlib().createInflateRaw(options);
 }
 
-/** Undoes a coding in one call. Undefined if that takes more than `limit` bytes, or anything is out of the ordinary. */
-export function decodeAtOnce(coding: Coding, bytes: Buffer, limit: number): Buffer | undefined {
+/** Decodes a whole body in one call. It returns undefined on any error, or if the output would exceed `limit` bytes. */
+export function decodeSync(coding: Coding, bytes: Buffer, limit: number): Buffer | undefined {
   const options = { maxOutputLength: limit, chunkSize: Math.min(Math.max(6 * bytes.length, 1024), 256 * 1024) };
   try {
     if (coding === "zstd") return zstd().zstdDecompressSync(bytes, options);

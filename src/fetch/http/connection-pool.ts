@@ -2,33 +2,33 @@ import { ignore } from "../../util/errors.js";
 import type { HttpSettings } from "../settings.js";
 import { Dialer, type Endpoint, endpointOf } from "./dial.js";
 import type { Attempt } from "./tcp.js";
-import type { Connection, Keeper } from "./types.js";
+import type { Connection, ConnectionEvents } from "./types.js";
 
 const MAX_ORIGINS = 2048;
 const MAX_IDLE = 256;
 
-export interface Origin extends Endpoint {
-  /** Its connections that may have room: the idle ones, the latest last, and those that speak HTTP/2. */
+export interface PooledOrigin extends Endpoint {
+  /** The connections that may have capacity. They are the idle ones, most recent last, and the HTTP/2 ones. */
   readonly ready: Connection[];
-  /** An HTTP/2 connection that is being made, and will have room for many. */
-  coming?: Promise<void>;
+  /** This is set while an HTTP/2 connection is being opened, which other requests will be able to share. */
+  connecting?: Promise<void>;
 }
 
-/** Keeps connections for the next request. It sets no limit on those in use: politeness is not its job. */
+/** Keeps connections alive for reuse. It does not limit those in use, because the host gate does that. */
 export class ConnectionPool {
   readonly #dialer: Dialer;
-  readonly #origins = new Map<string, Origin>();
+  readonly #origins = new Map<string, PooledOrigin>();
   readonly #open = new Set<Connection>();
-  /** The longest idle first. */
+  /** The idle connections, least recently used first. */
   readonly #idle = new Set<Connection>();
-  #mostBusy = 0;
+  #peakInUse = 0;
 
   constructor(settings: HttpSettings) {
     this.#dialer = new Dialer(settings);
   }
 
   /** `text` is a URL up to its path. */
-  origin(text: string): Origin {
+  origin(text: string): PooledOrigin {
     let origin = this.#origins.get(text);
     if (!origin) {
       origin = { ...endpointOf(new URL(text)), ready: [] };
@@ -38,12 +38,12 @@ export class ConnectionPool {
     return origin;
   }
 
-  /** A connection that can send at once. The caller must use it before it yields. */
-  take(origin: Origin, publicOnly: boolean): Connection | undefined {
+  /** Returns a connection that can send immediately. The caller must use it before it yields to the event loop. */
+  take(origin: PooledOrigin, publicOnly: boolean): Connection | undefined {
     const { ready } = origin;
     for (let at = ready.length - 1; at >= 0; at--) {
       const connection = ready[at];
-      if (!connection.hasRoom || (publicOnly && connection.isPrivate)) continue;
+      if (!connection.hasCapacity || (publicOnly && connection.isPrivate)) continue;
       this.#idle.delete(connection);
       if (!connection.multiplexes) remove(ready, at);
       return connection;
@@ -51,12 +51,17 @@ export class ConnectionPool {
     return undefined;
   }
 
-  /** Calls `use` with a new connection, unless the attempt is given up first. */
-  async connect(origin: Origin, publicOnly: boolean, attempt: Attempt, use: (made: Connection) => void): Promise<void> {
-    const keeper: Keeper = {
+  /** Calls `use` with a new connection, unless the attempt is cancelled first. */
+  async connect(
+    origin: PooledOrigin,
+    publicOnly: boolean,
+    attempt: Attempt,
+    use: (connection: Connection) => void,
+  ): Promise<void> {
+    const events: ConnectionEvents = {
       onIdle: (connection) => {
         if (!connection.multiplexes) origin.ready.push(connection);
-        this.#keep(connection);
+        this.#addIdle(connection);
       },
       onClosed: (connection) => {
         this.#open.delete(connection);
@@ -64,17 +69,17 @@ export class ConnectionPool {
         remove(origin.ready, origin.ready.indexOf(connection));
       },
     };
-    const dialing = this.#dialer.dial(origin, publicOnly, attempt, keeper).then((connection) => {
+    const dialing = this.#dialer.dial(origin, publicOnly, attempt, events).then((connection) => {
       this.#open.add(connection);
       if (connection.multiplexes) origin.ready.push(connection);
-      this.#mostBusy = Math.max(this.#mostBusy, this.#open.size - this.#idle.size);
+      this.#peakInUse = Math.max(this.#peakInUse, this.#open.size - this.#idle.size);
       attempt.cancel = undefined;
       if (attempt.cancelled) connection.close();
       else use(connection);
     });
-    if (origin.multiplexes && !origin.coming) {
-      origin.coming = dialing.catch(ignore).then(() => {
-        origin.coming = undefined;
+    if (origin.multiplexes && !origin.connecting) {
+      origin.connecting = dialing.catch(ignore).then(() => {
+        origin.connecting = undefined;
       });
     }
     await dialing;
@@ -84,10 +89,10 @@ export class ConnectionPool {
     for (const connection of this.#open) connection.close();
   }
 
-  #keep(connection: Connection): void {
+  #addIdle(connection: Connection): void {
     this.#idle.add(connection);
-    // Never fewer than were in use at once, or a crawl with many would reconnect after each lull.
-    if (this.#idle.size > Math.max(MAX_IDLE, this.#mostBusy)) this.#idle.values().next().value?.close();
+    // The limit is at least the peak number in use, or a highly concurrent crawl would reconnect after every lull.
+    if (this.#idle.size > Math.max(MAX_IDLE, this.#peakInUse)) this.#idle.values().next().value?.close();
   }
 }
 

@@ -2,17 +2,17 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface PendingRequest {
   readonly signal: AbortSignal;
-  /** Each of these must lead to `Watch.delete`. */
+  /** Both callbacks must lead to a call of `Deadlines.delete`. */
   onTimeout(): void;
   onAbort(reason: unknown): void;
 }
 
 const now = (): number => process.uptime() * 1000;
 
-/** Ends the requests that take too long or are aborted, with one timer for all and one listener for each signal. */
+/** Ends the requests that time out or are aborted. It uses one timer in all, and one listener for each signal. */
 export class Deadlines {
   readonly #timeoutMs: number;
-  /** All get the same time, so the order of arrival is that of the deadlines. */
+  /** All requests have the same timeout, so insertion order is also deadline order. */
   readonly #deadlines = new Map<PendingRequest, number>();
   readonly #signals = new Map<AbortSignal, { users: number; readonly onAbort: () => void }>();
   #timer: NodeJS.Timeout | undefined;
@@ -26,8 +26,8 @@ export class Deadlines {
     this.#deadlines.set(item, now() + this.#timeoutMs);
     if (!this.#timer) this.#wakeIn(this.#timeoutMs);
     else if (this.#deadlines.size === 1) this.#timer.ref();
-    const known = this.#signals.get(signal);
-    if (known) known.users++;
+    const subscription = this.#signals.get(signal);
+    if (subscription) subscription.users++;
     else {
       const onAbort = () => {
         for (const other of this.#deadlines.keys()) if (other.signal === signal) other.onAbort(signal.reason);
@@ -40,10 +40,10 @@ export class Deadlines {
   delete(item: PendingRequest): void {
     this.#deadlines.delete(item);
     if (this.#deadlines.size === 0) this.#timer?.unref();
-    const known = this.#signals.get(item.signal);
-    if (!known || --known.users > 0) return;
+    const subscription = this.#signals.get(item.signal);
+    if (!subscription || --subscription.users > 0) return;
     this.#signals.delete(item.signal);
-    item.signal.removeEventListener("abort", known.onAbort);
+    item.signal.removeEventListener("abort", subscription.onAbort);
   }
 
   close(reason: unknown): void {
@@ -58,9 +58,9 @@ export class Deadlines {
   #expire(): void {
     this.#timer = undefined;
     for (const [item, deadline] of this.#deadlines) {
-      const left = deadline - now();
-      if (left > 0) {
-        this.#wakeIn(left);
+      const remainingMs = deadline - now();
+      if (remainingMs > 0) {
+        this.#wakeIn(remainingMs);
         break;
       }
       item.onTimeout();

@@ -1,29 +1,29 @@
 import { messageOf } from "../../util/errors.js";
-import { type Coding, decodeAtOnce } from "./codings.js";
+import { type Coding, decodeSync } from "./codings.js";
 import { Failure } from "./failure.js";
 
 const MAX_CODINGS = 5;
-/** Compressed bytes that may wait before the connection is paused. */
-const MAX_WAITING_BYTES = 256 * 1024;
-/** A body that is whole by then is unpacked in one call, which costs a fraction of what a stream does. */
-const PATIENCE_MS = 100;
-const MAX_BYTES_AT_ONCE = 4 * 1024 * 1024;
+/** The connection is paused when more compressed bytes than this are buffered. */
+const MAX_BUFFERED_BYTES = 256 * 1024;
+/** A body that is complete within this time is decoded in one call, which is much cheaper than a stream. */
+const STREAM_AFTER_MS = 100;
+const MAX_SYNC_OUTPUT_BYTES = 4 * 1024 * 1024;
 
 export interface DecoderOutput {
   onDecoded(chunk: Buffer): void;
-  onDecodedAll(): void;
-  onUndecodable(failure: Failure): void;
-  /** Whether the connection should hold back. */
-  onPressure(full: boolean): void;
+  onDecodeEnd(): void;
+  onDecodeError(failure: Failure): void;
+  /** Reports whether the connection should be paused. */
+  onBackpressure(full: boolean): void;
 }
 
-/** Undoes the content codings of one body. */
+/** Decodes the content codings of one body. */
 export class Decoder {
   readonly #codings: readonly Coding[];
   readonly #output: DecoderOutput;
-  readonly #timer = setTimeout(() => this.#stream(), PATIENCE_MS);
-  #waiting: Buffer[] = [];
-  #waitingBytes = 0;
+  readonly #timer = setTimeout(() => this.#stream(), STREAM_AFTER_MS);
+  #buffered: Buffer[] = [];
+  #bufferedBytes = 0;
   #streaming = false;
   #ended = false;
   #stopped = false;
@@ -35,12 +35,12 @@ export class Decoder {
   }
 
   write(chunk: Buffer): void {
-    // A copy, as the bytes are only lent.
-    this.#waiting.push(Buffer.from(chunk));
-    this.#waitingBytes += chunk.length;
+    // The chunk is copied, because the connection reuses its buffer.
+    this.#buffered.push(Buffer.from(chunk));
+    this.#bufferedBytes += chunk.length;
     this.#wake?.();
-    if (this.#waitingBytes <= MAX_WAITING_BYTES) return;
-    this.#output.onPressure(true);
+    if (this.#bufferedBytes <= MAX_BUFFERED_BYTES) return;
+    this.#output.onBackpressure(true);
     void this.#stream();
   }
 
@@ -48,11 +48,11 @@ export class Decoder {
     this.#ended = true;
     this.#wake?.();
     if (this.#streaming) return;
-    const whole = this.#waiting.length === 1 ? this.#waiting[0] : Buffer.concat(this.#waiting);
-    const decoded = this.#codings.length === 1 && decodeAtOnce(this.#codings[0], whole, MAX_BYTES_AT_ONCE);
+    const whole = this.#buffered.length === 1 ? this.#buffered[0] : Buffer.concat(this.#buffered);
+    const decoded = this.#codings.length === 1 && decodeSync(this.#codings[0], whole, MAX_SYNC_OUTPUT_BYTES);
     if (decoded) {
       this.#output.onDecoded(decoded);
-      this.#output.onDecodedAll();
+      this.#output.onDecodeEnd();
     } else void this.#stream();
   }
 
@@ -74,20 +74,20 @@ export class Decoder {
         if (this.#stopped) return;
         this.#output.onDecoded(chunk);
       }
-      this.#output.onDecodedAll();
+      this.#output.onDecodeEnd();
     } catch (error) {
       const label = [...new Set(this.#codings)].join(" and ");
-      this.#output.onUndecodable(new Failure("encoding", `the body is not whole ${label} data (${messageOf(error)})`));
+      this.#output.onDecodeError(new Failure("encoding", `the body is not valid ${label} data (${messageOf(error)})`));
     }
   }
 
   async *#input(): AsyncGenerator<Buffer> {
     while (!this.#stopped) {
-      if (this.#waitingBytes > 0) {
-        const bytes = Buffer.concat(this.#waiting);
-        if (this.#waitingBytes > MAX_WAITING_BYTES) this.#output.onPressure(false);
-        this.#waiting = [];
-        this.#waitingBytes = 0;
+      if (this.#bufferedBytes > 0) {
+        const bytes = Buffer.concat(this.#buffered);
+        if (this.#bufferedBytes > MAX_BUFFERED_BYTES) this.#output.onBackpressure(false);
+        this.#buffered = [];
+        this.#bufferedBytes = 0;
         yield bytes;
       } else if (this.#ended) return;
       else await new Promise<void>((wake) => (this.#wake = wake));

@@ -8,19 +8,19 @@ import { Http1Connection } from "./http1.js";
 import type { ProxyChooser, ProxyServer } from "./proxy.js";
 import { ReadBuffer } from "./read-buffer.js";
 import { type Attempt, connectAny } from "./tcp.js";
-import type { Connection, Keeper } from "./types.js";
+import type { Connection, ConnectionEvents } from "./types.js";
 
-/** A scheme, host and port, with what has been learnt of them. */
+/** A scheme, host and port, with what earlier connections have revealed about the server. */
 export interface Endpoint {
   readonly secure: boolean;
-  /** Without brackets. */
+  /** The hostname, without the brackets of an IPv6 address. */
   readonly host: string;
   readonly port: number;
   /** The value of `Host`. */
   readonly authority: string;
   session?: Buffer;
   http1Only?: boolean;
-  /** The last connection spoke HTTP/2. */
+  /** Whether the last connection used HTTP/2. */
   multiplexes?: boolean;
 }
 
@@ -30,13 +30,13 @@ export function endpointOf(url: URL): Endpoint {
   return { secure, host: withoutBrackets(url.hostname), port, authority: url.host };
 }
 
-interface Line {
+interface DialedSocket {
   readonly socket: Socket;
-  readonly inbox?: ReadBuffer;
+  readonly readBuffer?: ReadBuffer;
   readonly isPrivate: boolean;
 }
 
-/** Makes connections. The code for proxies, TLS and HTTP/2 is loaded when the first one needs it. */
+/** Opens connections. The code for proxies, TLS and HTTP/2 is loaded on first use. */
 export class Dialer {
   readonly #settings: HttpSettings;
   readonly #lookup: Lookup;
@@ -49,30 +49,30 @@ export class Dialer {
     this.#isPrivate = addressClassifier(settings.privateRanges);
   }
 
-  async dial(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt, keeper: Keeper): Promise<Connection> {
+  async dial(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt, events: ConnectionEvents): Promise<Connection> {
     const { secure, authority } = endpoint;
     const { insecure } = this.#settings;
     const proxy = await this.proxyFor(endpoint);
     const tls = secure ? await import("./tls.js") : undefined;
-    const line = await (proxy
+    const dialed = await (proxy
       ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
       : this.#direct(endpoint, publicOnly, attempt, secure ? undefined : new ReadBuffer()));
-    if (!tls) return new Http1Connection({ ...line, authority, proxy }, keeper);
+    if (!tls) return new Http1Connection({ ...dialed, authority, proxy }, events);
 
-    const { isPrivate } = line;
-    const socket = await tls.secure(line.socket, endpoint, insecure, attempt);
+    const { isPrivate } = dialed;
+    const socket = await tls.secure(dialed.socket, endpoint, insecure, attempt);
     endpoint.multiplexes = socket.alpnProtocol === "h2";
-    if (!endpoint.multiplexes) return new Http1Connection({ socket, isPrivate, authority }, keeper);
+    if (!endpoint.multiplexes) return new Http1Connection({ socket, isPrivate, authority }, events);
     const { Http2Connection } = await import("./http2.js");
     if (socket.destroyed) throw closedEarly();
     const fallBack = () => {
       endpoint.http1Only = true;
       endpoint.multiplexes = false;
     };
-    return new Http2Connection({ socket, isPrivate, authority, fallBack }, keeper);
+    return new Http2Connection({ socket, isPrivate, authority, fallBack }, events);
   }
 
-  /** A bare socket, before TLS: to the endpoint, or to its proxy for an `http:` one that has a proxy. */
+  /** Opens a socket to the endpoint without starting TLS. For a proxied `http:` endpoint, it leads to the proxy. */
   async reach(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<{ socket: Socket }> {
     const proxy = await this.proxyFor(endpoint);
     return proxy
@@ -86,18 +86,28 @@ export class Dialer {
     return this.#chooseProxy?.(host, port, secure);
   }
 
-  async #direct({ host, port }: Endpoint, publicOnly: boolean, attempt: Attempt, inbox?: ReadBuffer): Promise<Line> {
+  async #direct(
+    { host, port }: Endpoint,
+    publicOnly: boolean,
+    attempt: Attempt,
+    readBuffer?: ReadBuffer,
+  ): Promise<DialedSocket> {
     const found = await this.#lookup(host);
-    // The addresses that are judged are the very ones connected to: no second look-up can give another.
+    // The socket connects to exactly the addresses that are checked here, so DNS rebinding cannot bypass the guard.
     const allowed = publicOnly ? found.filter((address) => !this.#isPrivate(address)) : found;
     if (allowed.length === 0) throw privateFailure(host, found[0]);
-    const { socket, address } = await connectAny(allowed, port, attempt, inbox);
-    return { socket, inbox, isPrivate: this.#isPrivate(address) };
+    const { socket, address } = await connectAny(allowed, port, attempt, readBuffer);
+    return { socket, readBuffer, isPrivate: this.#isPrivate(address) };
   }
 
-  async #throughProxy(proxy: ProxyServer, endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<Line> {
+  async #throughProxy(
+    proxy: ProxyServer,
+    endpoint: Endpoint,
+    publicOnly: boolean,
+    attempt: Attempt,
+  ): Promise<DialedSocket> {
     const { host, port, secure } = endpoint;
-    // The proxy looks names up, so only an address that the URL itself gives can be judged.
+    // The proxy resolves hostnames, so only an address that is written in the URL can be checked.
     const address = isLocalhost(host) ? "127.0.0.1" : host;
     const isPrivate = isIP(address) !== 0 && this.#isPrivate(address);
     if (publicOnly && isPrivate) throw privateFailure(host, address);
@@ -118,5 +128,5 @@ export class Dialer {
 
 function privateFailure(host: string, address: string): Failure {
   const fact = host === address ? `${host} is a private address` : `${host} is at the private address ${address}`;
-  return new Failure("private", `${fact}: --allow-private lets it be requested`);
+  return new Failure("private", `${fact}: use --allow-private to request it`);
 }

@@ -4,77 +4,79 @@ import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 import type { Pipeline, ResponseReader } from "../../extract/pipeline.js";
 import type { HttpSettings } from "../settings.js";
 import { codingsOf } from "./codings.js";
-import type { ConnectionPool, Origin } from "./connection-pool.js";
+import type { ConnectionPool, PooledOrigin } from "./connection-pool.js";
 import type { Deadlines, PendingRequest } from "./deadlines.js";
 import { Decoder, type DecoderOutput } from "./decoder.js";
-import { Failure, outcomeOf } from "./failure.js";
+import { Failure, resultOfError } from "./failure.js";
 import type { Attempt } from "./tcp.js";
-import type { Connection, Head, Listener, RequestHeaders, Transfer } from "./types.js";
+import type { Connection, RequestHeaders, ResponseHead, ResponseListener, Transfer } from "./types.js";
 
-/** An unwanted body is read to keep its connection, unless a new connection would cost less. */
+/** An unwanted body is drained so that its connection can be reused, unless a new connection would be cheaper. */
 const MAX_DRAINED_BYTES = 64 * 1024;
 const MAX_DRAIN_MS = 250;
-/** A new HTTP/1 connection is never stale. A new HTTP/2 one can turn requests away unread, but not for ever. */
+/** This bounds resends. A new HTTP/1 connection is never stale, but an HTTP/2 server can refuse every stream. */
 const MAX_SENDS = 5;
 
 export interface HttpClient {
   readonly settings: HttpSettings;
   readonly pipeline: Pipeline;
   readonly pool: ConnectionPool;
-  readonly watch: Deadlines;
+  readonly deadlines: Deadlines;
 }
 
 export interface HttpRequest {
   readonly url: string;
-  readonly origin: Origin;
+  readonly origin: PooledOrigin;
   readonly path: string;
   readonly headers: RequestHeaders;
   readonly request: VisitRequest;
   readonly signal: AbortSignal;
-  resolve(outcome: VisitResult): void;
+  resolve(result: VisitResult): void;
   reject(error: unknown): void;
 }
 
-/** One visit, from finding a connection to its outcome. */
-export class Exchange implements Listener, DecoderOutput, PendingRequest {
+/** One HTTP request and its response, from finding a connection to producing the result. */
+export class Exchange implements ResponseListener, DecoderOutput, PendingRequest {
   readonly signal: AbortSignal;
-  readonly #transport: HttpClient;
-  readonly #order: HttpRequest;
+  readonly #client: HttpClient;
+  readonly #httpRequest: HttpRequest;
   #settled = false;
   #sends = 0;
   #attempt: Attempt | undefined;
   #connection: Connection | undefined;
-  /** Set while bytes may still come. */
+  /** This is set while more bytes may arrive. */
   #transfer: Transfer | undefined;
-  #head: Head | undefined;
-  #outcome: VisitResult | undefined;
-  /** Set while the body is wanted. Without it, `#outcome` is final. */
+  #head: ResponseHead | undefined;
+  #result: VisitResult | undefined;
+  /** This is set while the body is wanted. Once it is unset, `#result` is final. */
   #reader: ResponseReader | undefined;
   #decoder: Decoder | undefined;
-  /** A failure of the connection, which waits until what came before it is decoded. */
-  #lost: unknown;
+  /** A connection error, which is reported after the bytes that preceded it have been decoded. */
+  #connectionError: unknown;
   /** How many more bytes may be read, or drained. */
-  #room = 0;
+  #remaining = 0;
   #drainTimer: NodeJS.Timeout | undefined;
 
-  constructor(transport: HttpClient, order: HttpRequest) {
-    this.signal = order.signal;
-    this.#transport = transport;
-    this.#order = order;
+  constructor(client: HttpClient, httpRequest: HttpRequest) {
+    this.signal = httpRequest.signal;
+    this.#client = client;
+    this.#httpRequest = httpRequest;
   }
 
-  start(mayJoin = true): void {
+  start(mayShare = true): void {
     if (this.#settled) return;
-    const { pool } = this.#transport;
-    const { origin, request } = this.#order;
+    const { pool } = this.#client;
+    const { origin, request } = this.#httpRequest;
     const publicOnly = request.publicOnly === true;
-    // After one stale HTTP/1 connection, its idle neighbours are likely to be stale too.
-    const kept = this.#connection?.multiplexes === false ? undefined : pool.take(origin, publicOnly);
-    if (kept) this.#send(kept);
-    else if (origin.coming && mayJoin) void origin.coming.then(() => this.start(false));
+    // After one stale HTTP/1 connection, the other idle ones are likely to be stale too.
+    const pooled = this.#connection?.multiplexes === false ? undefined : pool.take(origin, publicOnly);
+    if (pooled) this.#send(pooled);
+    else if (origin.connecting && mayShare) void origin.connecting.then(() => this.start(false));
     else {
       this.#attempt = { cancelled: false };
-      pool.connect(origin, publicOnly, this.#attempt, (made) => this.#send(made)).catch((error) => this.#fail(error));
+      pool
+        .connect(origin, publicOnly, this.#attempt, (connection) => this.#send(connection))
+        .catch((error) => this.#fail(error));
     }
   }
 
@@ -82,21 +84,21 @@ export class Exchange implements Listener, DecoderOutput, PendingRequest {
     this.#connection = connection;
     this.#sends++;
     try {
-      this.#transfer = connection.send(this.#order.path, this.#order.headers, this);
+      this.#transfer = connection.send(this.#httpRequest.path, this.#httpRequest.headers, this);
     } catch (error) {
       this.#fail(error);
     }
   }
 
-  onUnheard(error: unknown): void {
+  onUnprocessed(error: unknown): void {
     this.#transfer = undefined;
     if (this.#sends < MAX_SENDS) this.start();
     else this.#fail(error);
   }
 
-  onHead(head: Head): void {
-    const { settings, pipeline } = this.#transport;
-    const { url, request } = this.#order;
+  onHead(head: ResponseHead): void {
+    const { settings, pipeline } = this.#client;
+    const { url, request } = this.#httpRequest;
     this.#head = head;
     try {
       this.#reader = pipeline.open(url, head.response, request);
@@ -104,8 +106,8 @@ export class Exchange implements Listener, DecoderOutput, PendingRequest {
       this.#fail(error);
     }
     if (this.#settled) return;
-    this.#room = request.maxBody ?? settings.maxBody;
-    if (!this.#reader?.wantsMore) this.#leaveBody(false);
+    this.#remaining = request.maxBody ?? settings.maxBody;
+    if (!this.#reader?.wantsMore) this.#endBody(false);
     else {
       const codings = codingsOf(combinedHeader(head.response.headers, "content-encoding"));
       if (codings.length > 0) this.#decoder = new Decoder(codings, this);
@@ -114,8 +116,8 @@ export class Exchange implements Listener, DecoderOutput, PendingRequest {
 
   onData(chunk: Buffer): void {
     if (!this.#reader) {
-      this.#room -= chunk.length;
-      if (this.#room < 0) this.#finish();
+      this.#remaining -= chunk.length;
+      if (this.#remaining < 0) this.#finish();
     } else if (this.#decoder) this.#decoder.write(chunk);
     else this.onDecoded(chunk);
   }
@@ -123,12 +125,12 @@ export class Exchange implements Listener, DecoderOutput, PendingRequest {
   onEnd(): void {
     this.#transfer = undefined;
     if (this.#decoder) this.#decoder.end();
-    else this.#leaveBody(false);
+    else this.#endBody(false);
   }
 
   onFailure(error: unknown): void {
     this.#transfer = undefined;
-    this.#lost = error;
+    this.#connectionError = error;
     if (this.#decoder) this.#decoder.end();
     else this.#fail(error);
   }
@@ -136,47 +138,47 @@ export class Exchange implements Listener, DecoderOutput, PendingRequest {
   onDecoded(chunk: Buffer): void {
     const reader = this.#reader;
     if (!reader) return;
-    const over = chunk.length > this.#room;
+    const overLimit = chunk.length > this.#remaining;
     try {
-      reader.write(over ? chunk.subarray(0, this.#room) : chunk);
+      reader.write(overLimit ? chunk.subarray(0, this.#remaining) : chunk);
     } catch (error) {
-      // Thrown from a socket's callback, it would end the process and not just this page.
+      // An exception in a socket callback would end the process instead of failing this one page.
       this.#fail(error);
       return;
     }
-    this.#room -= chunk.length;
-    if (!reader.wantsMore) this.#leaveBody(false);
-    else if (over) this.#leaveBody(true);
+    this.#remaining -= chunk.length;
+    if (!reader.wantsMore) this.#endBody(false);
+    else if (overLimit) this.#endBody(true);
   }
 
-  onDecodedAll(): void {
-    if (this.#lost) this.#fail(this.#lost);
-    else if (this.#reader) this.#leaveBody(false);
+  onDecodeEnd(): void {
+    if (this.#connectionError) this.#fail(this.#connectionError);
+    else if (this.#reader) this.#endBody(false);
   }
 
-  onUndecodable(failure: Failure): void {
-    if (this.#reader) this.#fail(this.#lost ?? failure);
+  onDecodeError(failure: Failure): void {
+    if (this.#reader) this.#fail(this.#connectionError ?? failure);
   }
 
-  onPressure(full: boolean): void {
+  onBackpressure(full: boolean): void {
     if (full) this.#transfer?.pause();
     else this.#transfer?.resume();
   }
 
   onTimeout(): void {
-    const what = this.#head ? "the body did not end" : this.#transfer ? "no answer" : "no connection";
-    const seconds = this.#transport.settings.timeout / 1000;
-    this.#fail(new Failure("timeout", `${what} within ${seconds} s: --timeout allows more`));
+    const what = this.#head ? "the body did not end" : this.#transfer ? "no response" : "no connection";
+    const seconds = this.#client.settings.timeout / 1000;
+    this.#fail(new Failure("timeout", `${what} within ${seconds} s: use --timeout to wait longer`));
   }
 
   onAbort(reason: unknown): void {
-    if (this.#settle()) this.#order.reject(reason);
+    if (this.#settle()) this.#httpRequest.reject(reason);
   }
 
-  /** Completes the outcome with what has been read, and gets rid of the rest of the body. */
-  #leaveBody(cut: boolean): void {
+  /** Builds the result from what has been read, and drains or discards the rest of the body. */
+  #endBody(truncated: boolean): void {
     try {
-      if (this.#reader) this.#outcome = this.#reader.end(cut);
+      if (this.#reader) this.#result = this.#reader.end(truncated);
     } catch (error) {
       this.#fail(error);
     }
@@ -185,32 +187,32 @@ export class Exchange implements Listener, DecoderOutput, PendingRequest {
     this.#reader = undefined;
     this.#decoder?.stop();
     this.#decoder = undefined;
-    if (cut || !this.#transfer?.worthDraining || (this.#head?.length ?? 0) > MAX_DRAINED_BYTES) this.#finish();
+    if (truncated || !this.#transfer?.drainable || (this.#head?.length ?? 0) > MAX_DRAINED_BYTES) this.#finish();
     else {
-      this.#room = MAX_DRAINED_BYTES;
+      this.#remaining = MAX_DRAINED_BYTES;
       this.#drainTimer = setTimeout(() => this.#finish(), MAX_DRAIN_MS);
     }
   }
 
   #fail(error: unknown): void {
     if (error instanceof SitetrieError) this.onAbort(error);
-    // What becomes of a body that nobody wants changes nothing.
-    else if (this.#outcome) this.#finish();
-    else this.#finish(this.#reader?.fail(outcomeOf(error)) ?? outcomeOf(error));
+    // A failure while draining an unwanted body does not change the result.
+    else if (this.#result) this.#finish();
+    else this.#finish(this.#reader?.fail(resultOfError(error)) ?? resultOfError(error));
   }
 
-  #finish(outcome = this.#outcome as VisitResult): void {
+  #finish(result = this.#result as VisitResult): void {
     if (!this.#settle()) return;
-    const connection = this.#order.request.reportAddress ? this.#connection : undefined;
-    this.#order.resolve(connection ? { ...outcome, publicAddress: !connection.isPrivate } : outcome);
+    const connection = this.#httpRequest.request.reportAddress ? this.#connection : undefined;
+    this.#httpRequest.resolve(connection ? { ...result, publicAddress: !connection.isPrivate } : result);
   }
 
-  /** Lets go of everything. False if that has happened before. */
+  /** Releases all resources. Returns false if the exchange was already settled. */
   #settle(): boolean {
     if (this.#settled) return false;
     this.#settled = true;
     this.#reader = undefined;
-    this.#transport.watch.delete(this);
+    this.#client.deadlines.delete(this);
     clearTimeout(this.#drainTimer);
     this.#decoder?.stop();
     this.#transfer?.cancel();

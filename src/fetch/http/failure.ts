@@ -2,7 +2,7 @@ import type { Reason } from "../../core/records.js";
 import { broken, emptyResult, skipped, type VisitResult } from "../../core/visitor.js";
 import { codeOf, messageOf } from "../../util/errors.js";
 
-/** A request that came to nothing, for a reason that is already known. */
+/** A failed request whose reason is already classified. */
 export class Failure extends Error {
   readonly reason: Reason;
   readonly status: number | undefined;
@@ -14,10 +14,11 @@ export class Failure extends Error {
   }
 }
 
-export const closedEarly = (): Failure => new Failure("reset", "the connection closed before the answer was complete");
+export const closedEarly = (): Failure =>
+  new Failure("reset", "the connection closed before the response was complete");
 
-/** The outcome of an error on an open connection. */
-export function outcomeOf(error: unknown): VisitResult {
+/** Converts an error on an open connection to a visit result. */
+export function resultOfError(error: unknown): VisitResult {
   if (error instanceof Failure) {
     if (error.reason === "private") return skipped("private", error.message);
     const { reason, status, message } = error;
@@ -25,17 +26,17 @@ export function outcomeOf(error: unknown): VisitResult {
   }
   const code = codeOf(error);
   if (code === "ETIMEDOUT") return broken("timeout", "the connection timed out");
-  if (code.startsWith("ERR_SSL_")) return outcomeOf(tlsFailure(error));
+  if (code.startsWith("ERR_SSL_")) return resultOfError(tlsFailure(error));
   if (error instanceof Error && "syscall" in error) return broken("reset", `the connection was lost (${code})`);
   return broken("protocol", messageOf(error));
 }
 
-export function connectFailure(error: unknown, place: string): Failure {
+export function connectFailure(error: unknown, address: string): Failure {
   const code = codeOf(error);
-  if (code === "ETIMEDOUT") return new Failure("timeout", `connecting to ${place} timed out`);
-  if (code === "ECONNRESET") return new Failure("reset", `${place} reset the connection`);
-  if (code === "ECONNREFUSED") return new Failure("refused", `${place} refused the connection`);
-  return new Failure("refused", `cannot connect to ${place} (${code || messageOf(error)})`);
+  if (code === "ETIMEDOUT") return new Failure("timeout", `connecting to ${address} timed out`);
+  if (code === "ECONNRESET") return new Failure("reset", `${address} reset the connection`);
+  if (code === "ECONNREFUSED") return new Failure("refused", `${address} refused the connection`);
+  return new Failure("refused", `cannot connect to ${address} (${code || messageOf(error)})`);
 }
 
 export function tlsFailure(error: unknown): Failure {
@@ -44,15 +45,15 @@ export function tlsFailure(error: unknown): Failure {
     return new Failure("reset", "the connection closed during the TLS handshake");
   }
   if (code.startsWith("ERR_SSL_") || code === "EPROTO") {
-    return new Failure("tls", `the server does not speak TLS, or no version of it that is safe (${code})`);
+    return new Failure("tls", `the server does not support TLS 1.2 or later (${code})`);
   }
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
     const { host } = error as { host: string };
-    return new Failure("tls", `the certificate is not for ${host}: --insecure accepts it all the same`);
+    return new Failure("tls", `the certificate is not for ${host}: use --insecure to accept it`);
   }
   if (code === "CERT_HAS_EXPIRED") {
-    return new Failure("tls", "the certificate has expired: --insecure accepts it all the same");
+    return new Failure("tls", "the certificate has expired: use --insecure to accept it");
   }
-  const remedy = "name its authority in NODE_EXTRA_CA_CERTS, or pass --insecure";
+  const remedy = "add its CA certificate to NODE_EXTRA_CA_CERTS, or use --insecure";
   return new Failure("tls", `the certificate is not trusted (${messageOf(error)}): ${remedy}`);
 }

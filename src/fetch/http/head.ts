@@ -1,12 +1,12 @@
 import { combinedHeader, type HeaderList } from "../../core/response.js";
 import { Failure } from "./failure.js";
-import { type Head, MAX_HEAD_BYTES } from "./types.js";
+import { MAX_HEAD_BYTES, type ResponseHead } from "./types.js";
 
 const LF = 10;
 const CR = 13;
-const NOTHING = Buffer.alloc(0);
+const EMPTY = Buffer.alloc(0);
 /** Browsers look this far for the status line, past a byte order mark or a stray line end. */
-const MAX_JUNK = 4;
+const MAX_LEADING_BYTES = 4;
 
 const STATUS_LINE = /^HTTP(?:\/(\d)(?:\.(\d))?)?\S*[ \t]*(\d*)/i;
 const FOLD = /\n[ \t]+/g;
@@ -14,16 +14,16 @@ const FOLD = /\n[ \t]+/g;
 const FIELD = /\n([^\s:]+)[ \t]*:[ \t]*([^\r\n]*)/g;
 
 /** The head of an HTTP/1 response. */
-export interface Http1Head extends Head {
+export interface Http1Head extends ResponseHead {
   readonly chunked: boolean;
   readonly keepAlive: boolean;
 }
 
-/** Gathers the head of an HTTP/1 answer as a browser does, which is far more forgiving than a server's parser. */
+/** Parses the head of an HTTP/1 response as browsers do, which is far more lenient than a server's parser. */
 export class HeadReader {
-  /** What followed the head in the chunk that completed it. */
-  rest: Buffer = NOTHING;
-  /** A status line has begun. */
+  /** The bytes that followed the head in the chunk that completed it. */
+  rest: Buffer = EMPTY;
+  /** Whether a status line has begun. */
   begun = false;
   #inHead = false;
   #text = "";
@@ -31,8 +31,8 @@ export class HeadReader {
   #blank = 0;
 
   /**
-   * Returns the head once it is whole, passing over 1xx answers.
-   * `reused`: the connection has served before, so whatever precedes the status line is left over from then.
+   * Returns the head once it is complete, and skips 1xx responses. On a `reused` connection, any bytes before the
+   * status line are taken to be left over from the previous response.
    */
   read(chunk: Buffer, reused: boolean): Http1Head | undefined {
     let bytes = chunk;
@@ -59,11 +59,11 @@ export class HeadReader {
     if (this.#text !== "" || bytes.toString("latin1", 0, 5) !== "HTTP/") {
       const text = this.#text + bytes.toString("latin1");
       const start = text.search(reused ? /HTTP\/1\.[01] +\d{3}/i : /HTTP/i);
-      if (!reused && (start < 0 ? text.length - 3 : start) > MAX_JUNK) {
-        throw new Failure("protocol", "the answer is not HTTP");
+      if (!reused && (start < 0 ? text.length - 3 : start) > MAX_LEADING_BYTES) {
+        throw new Failure("protocol", "the response is not HTTP");
       }
       this.#text = start < 0 ? text.slice(-16) : "";
-      if (start < 0) return NOTHING;
+      if (start < 0) return EMPTY;
       bytes = Buffer.from(text.slice(start), "latin1");
     }
     this.begun = this.#inHead = true;
@@ -87,13 +87,13 @@ export class HeadReader {
 
 function parseHead(text: string): Http1Head {
   const line = STATUS_LINE.exec(text) as RegExpExecArray;
-  if (line[3].length > 3) throw new Failure("protocol", "the status is not a number of three digits");
+  if (line[3].length > 3) throw new Failure("protocol", "the status is not a three-digit number");
   const status = line[3] === "" ? 200 : Number(line[3]);
   const headers: string[] = [];
   const lines = text.search(FOLD) < 0 ? text : text.replaceAll("\r\n", "\n").replace(FOLD, " ");
   FIELD.lastIndex = 0;
   for (let field = FIELD.exec(lines); field; field = FIELD.exec(lines)) {
-    headers.push(field[1].toLowerCase(), trimmed(field[2]));
+    headers.push(field[1].toLowerCase(), trimEndSpaces(field[2]));
   }
   const chunked = hasBody(status) && /\bchunked\b/i.test(combinedHeader(headers, "transfer-encoding") ?? "");
   const length = chunked ? undefined : bodyLength(status, headers);
@@ -112,14 +112,14 @@ export function bodyLength(status: number, headers: HeaderList): number | undefi
   let first = text;
   if (text.includes(",")) {
     const lengths = new Set(text.split(",").map((length) => length.trim()));
-    if (lengths.size > 1) throw new Failure("protocol", "the answer gives two different lengths");
+    if (lengths.size > 1) throw new Failure("protocol", "the response has conflicting Content-Length values");
     [first] = lengths;
   }
   return /^\d{1,15}$/.test(first) ? Number(first) : undefined;
 }
 
-/** Not `trimEnd`, which would take the byte A0 from the end of UTF-8 text. */
-function trimmed(value: string): string {
+/** `trimEnd` would also remove the byte 0xA0, which can end a UTF-8 character. */
+function trimEndSpaces(value: string): string {
   let end = value.length;
   while (end > 0 && (value[end - 1] === " " || value[end - 1] === "\t")) end--;
   return value.slice(0, end);

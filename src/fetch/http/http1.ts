@@ -3,7 +3,14 @@ import { ChunkReader } from "./chunked.js";
 import { closedEarly, Failure } from "./failure.js";
 import { HeadReader, type Http1Head } from "./head.js";
 import type { ReadBuffer } from "./read-buffer.js";
-import { type Connection, IDLE_MS, type Keeper, type Listener, type RequestHeaders, type Transfer } from "./types.js";
+import {
+  type Connection,
+  type ConnectionEvents,
+  IDLE_MS,
+  type RequestHeaders,
+  type ResponseListener,
+  type Transfer,
+} from "./types.js";
 
 const TARGET = /^[\x21-\x7e]+$/;
 const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -11,56 +18,57 @@ const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
 export interface Http1Route {
   readonly socket: Socket;
-  /** Where the socket reads to, if it does not emit its data. */
-  readonly inbox?: ReadBuffer;
+  /** The buffer that the socket reads into, if it does not emit "data" events. */
+  readonly readBuffer?: ReadBuffer;
   readonly isPrivate: boolean;
   /** The value of `Host`. */
   readonly authority: string;
-  /** The socket leads to a proxy that takes whole URLs. */
+  /** This is set if the socket leads to a proxy, which takes absolute URLs as request targets. */
   readonly proxy?: { readonly authorization: string | undefined };
 }
 
 /**
- * HTTP/1.1 on one socket, for one GET at a time. Not through a library: undici and `node:http` refuse answers that
- * browsers take, and once the head is read here, undici would double the cost of fetching just to count the body's bytes.
+ * An HTTP/1.1 connection, which carries one GET at a time. It uses no library, because undici and `node:http` reject
+ * responses that browsers accept. With the head parsed here, undici would double the cost of fetching just to count the
+ * body's bytes.
  */
 export class Http1Connection implements Connection, Transfer {
   readonly isPrivate: boolean;
   readonly multiplexes = false;
   readonly #route: Http1Route;
-  readonly #keeper: Keeper;
+  readonly #events: ConnectionEvents;
   readonly #idleTimer = setTimeout(() => this.#listener || this.close(), IDLE_MS).unref();
   #closed = false;
   #reused = false;
-  #listener: Listener | undefined;
-  /** From when the request is written until its head is whole. */
+  #listener: ResponseListener | undefined;
+  /** This is set from when the request is written until the response head is complete. */
   #reader: HeadReader | undefined;
   #head: Http1Head | undefined;
   #chunks: ChunkReader | undefined;
-  /** Bytes still to come of a body that is not in chunks. */
-  #left = 0;
+  /** The number of bytes that remain of a body that is not chunked. */
+  #remaining = 0;
 
-  constructor(route: Http1Route, keeper: Keeper) {
+  constructor(route: Http1Route, events: ConnectionEvents) {
     this.isPrivate = route.isPrivate;
     this.#route = route;
-    this.#keeper = keeper;
-    const { socket, inbox } = route;
-    if (inbox) inbox.onBytes = (bytes) => this.#receive(bytes);
+    this.#events = events;
+    const { socket, readBuffer } = route;
+    if (readBuffer) readBuffer.onBytes = (bytes) => this.#receive(bytes);
     else socket.on("data", (bytes: Buffer) => this.#receive(bytes));
-    socket.on("end", () => this.#onHangUp());
-    socket.on("error", (error) => this.#lose(error));
-    socket.on("close", () => this.#lose());
+    socket.on("end", () => this.#onSocketEnd());
+    socket.on("error", (error) => this.#fail(error));
+    socket.on("close", () => this.#fail());
   }
 
-  get hasRoom(): boolean {
+  get hasCapacity(): boolean {
     return !this.#listener && !this.#closed;
   }
 
-  get worthDraining(): boolean {
+  get drainable(): boolean {
     return this.#head?.keepAlive === true;
   }
 
-  send(path: string, headers: RequestHeaders, listener: Listener): Transfer {
+  send(path: string, headers: RequestHeaders, listener: ResponseListener): Transfer {
     const { socket } = this.#route;
     try {
       socket.write(requestText(this.#route, path, headers), "latin1");
@@ -92,17 +100,17 @@ export class Http1Connection implements Connection, Transfer {
     this.#listener = undefined;
     clearTimeout(this.#idleTimer);
     this.#route.socket.destroy();
-    this.#keeper.onClosed(this);
+    this.#events.onClosed(this);
   }
 
   #receive(bytes: Buffer): void {
     try {
       if (this.#head) this.#receiveBody(bytes);
       else if (this.#reader) this.#receiveHead(this.#reader, bytes);
-      // Nobody asked for these bytes.
+      // These bytes belong to no request.
       else this.close();
     } catch (error) {
-      this.#lose(error);
+      this.#fail(error);
     }
   }
 
@@ -111,7 +119,7 @@ export class Http1Connection implements Connection, Transfer {
     if (!head) return;
     this.#reader = undefined;
     this.#head = head;
-    this.#left = head.length ?? Number.POSITIVE_INFINITY;
+    this.#remaining = head.length ?? Number.POSITIVE_INFINITY;
     if (head.chunked) this.#chunks = new ChunkReader((data) => this.#listener?.onData(data));
     this.#listener?.onHead(head);
     this.#receiveBody(reader.rest);
@@ -121,54 +129,55 @@ export class Http1Connection implements Connection, Transfer {
     let surplus: number;
     if (this.#chunks) surplus = this.#chunks.write(bytes);
     else {
-      surplus = bytes.length - this.#left;
-      const data = surplus > 0 ? bytes.subarray(0, this.#left) : bytes;
-      this.#left -= data.length;
+      surplus = bytes.length - this.#remaining;
+      const data = surplus > 0 ? bytes.subarray(0, this.#remaining) : bytes;
+      this.#remaining -= data.length;
       if (data.length > 0) this.#listener?.onData(data);
     }
-    // After garbage, there is no telling where the next answer would begin.
-    if (surplus >= 0) this.#end(surplus === 0 && this.worthDraining);
+    // Surplus bytes make the start of the next response ambiguous, so the connection is then not reused.
+    if (surplus >= 0) this.#end(surplus === 0 && this.drainable);
   }
 
   #end(keep: boolean): void {
-    const { socket, inbox } = this.#route;
+    const { socket, readBuffer } = this.#route;
     const listener = this.#listener;
     this.#listener = this.#head = this.#chunks = undefined;
     listener?.onEnd();
     if (keep && !this.#closed) {
       this.#reused = true;
-      inbox?.rewind();
+      readBuffer?.rewind();
       if (socket.isPaused()) socket.resume();
       socket.unref();
       this.#idleTimer.refresh();
-      this.#keeper.onIdle(this);
+      this.#events.onIdle(this);
     } else this.close();
   }
 
-  #onHangUp(): void {
-    if (this.#head && (this.#chunks ? this.#chunks.whole : this.#head.length === undefined)) this.#end(false);
-    else this.#lose();
+  #onSocketEnd(): void {
+    if (this.#head && (this.#chunks ? this.#chunks.complete : this.#head.length === undefined)) this.#end(false);
+    else this.#fail();
   }
 
-  #lose(error?: unknown): void {
+  #fail(error?: unknown): void {
     const listener = this.#listener;
     const stale = this.#reused && !this.#head && !this.#reader?.begun;
     this.close();
-    if (stale) listener?.onUnheard(error ?? closedEarly());
+    if (stale) listener?.onUnprocessed(error ?? closedEarly());
     else listener?.onFailure(error ?? closedEarly());
   }
 }
 
 function requestText({ authority, proxy }: Http1Route, path: string, headers: RequestHeaders): string {
-  if (!TARGET.test(path)) throw new Failure("protocol", "the URL holds a character that cannot be sent");
+  if (!TARGET.test(path)) throw new Failure("protocol", "the URL contains a character that cannot be sent");
   let text = `GET ${proxy ? `http://${authority}` : ""}${path} HTTP/1.1\r\n`;
-  text += `${line("host", headers.host ?? authority)}connection: keep-alive\r\n`;
-  for (const name in headers) if (name !== "host") text += line(name, headers[name]);
-  if (proxy?.authorization && !headers["proxy-authorization"]) text += line("proxy-authorization", proxy.authorization);
+  text += `${headerLine("host", headers.host ?? authority)}connection: keep-alive\r\n`;
+  for (const name in headers) if (name !== "host") text += headerLine(name, headers[name]);
+  if (proxy?.authorization && !headers["proxy-authorization"])
+    text += headerLine("proxy-authorization", proxy.authorization);
   return `${text}\r\n`;
 }
 
-function line(name: string, value: string): string {
+function headerLine(name: string, value: string): string {
   if (NAME.test(name) && VALUE.test(value)) return `${name}: ${value}\r\n`;
-  throw new Failure("protocol", `the header ${JSON.stringify(name)} holds a character that cannot be sent`);
+  throw new Failure("protocol", `the header ${JSON.stringify(name)} contains a character that cannot be sent`);
 }

@@ -10,19 +10,19 @@ import type { RequestHeaders } from "./types.js";
 
 export { type AddressClassifier, addressClassifier, PRIVATE_RANGES } from "./address.js";
 
-const PLAIN: VisitRequest = {};
-/** These belong to the connection, or to a request with a body. Headers copied from a browser often hold some. */
+const PLAIN_REQUEST: VisitRequest = {};
+/** These headers concern the connection or a request body. Headers copied from a browser often include some. */
 const NEVER_SENT = /^(?:connection|proxy-connection|keep-alive|te|transfer-encoding|upgrade|expect|content-length)$/;
 
 /**
- * A visitor that makes one GET for each visit, of an `http:` or `https:` URL as `identify` spells it. Retries,
- * robots.txt, limits per host and cookies are for the visitors that wrap it.
+ * Opens a transport that sends one GET for each visit. URLs must be normalized `http:` or `https:` URLs. Retries,
+ * robots.txt, per-host limits and cookies are left to middleware.
  */
 export function openHttp(settings: HttpSettings): Transport {
   const pool = new ConnectionPool(settings);
-  const watch = new Deadlines(settings.timeout);
-  const transport = { settings, pipeline: new Pipeline(settings.extract), pool, watch };
-  const usual: RequestHeaders = {
+  const deadlines = new Deadlines(settings.timeout);
+  const client = { settings, pipeline: new Pipeline(settings.extract), pool, deadlines };
+  const defaults: RequestHeaders = {
     "user-agent": asBytes(settings.userAgent),
     accept: "text/html,application/xhtml+xml,*/*;q=0.8",
     "accept-encoding": ACCEPT_ENCODING,
@@ -30,33 +30,33 @@ export function openHttp(settings: HttpSettings): Transport {
   let closed: Error | undefined;
 
   return {
-    visit: (url, signal, request = PLAIN) =>
+    visit: (url, signal, request = PLAIN_REQUEST) =>
       new Promise((resolve, reject) => {
         signal.throwIfAborted();
         if (closed) throw closed;
         const originText = originOf(url);
         const origin = pool.origin(originText);
         const path = url.slice(originText.length) || "/";
-        const headers = request.headers ? merged(usual, request.headers) : usual;
-        const exchange = new Exchange(transport, { url, origin, path, headers, request, signal, resolve, reject });
-        watch.add(exchange);
+        const headers = request.headers ? mergeHeaders(defaults, request.headers) : defaults;
+        const exchange = new Exchange(client, { url, origin, path, headers, request, signal, resolve, reject });
+        deadlines.add(exchange);
         exchange.start();
       }),
     async close() {
       closed ??= Object.assign(new Error("The HTTP client is closed."), { name: "AbortError" });
-      watch.close(closed);
+      deadlines.close(closed);
       pool.close();
     },
   };
 }
 
-function merged(usual: RequestHeaders, given: RequestHeaders): RequestHeaders {
-  const headers = { ...usual };
-  for (const name in given) if (!NEVER_SENT.test(name)) headers[name] = asBytes(given[name]);
+function mergeHeaders(defaults: RequestHeaders, overrides: RequestHeaders): RequestHeaders {
+  const headers = { ...defaults };
+  for (const name in overrides) if (!NEVER_SENT.test(name)) headers[name] = asBytes(overrides[name]);
   return headers;
 }
 
-/** A header goes out as Latin-1, so that a cookie returns as it came. Text that does not fit goes out as UTF-8. */
+/** Headers are sent as Latin-1, so that a cookie is returned byte for byte. Other text is sent as UTF-8. */
 function asBytes(value: string): string {
   return /[\u0100-\uffff]/.test(value) ? Buffer.from(value).toString("latin1") : value;
 }

@@ -1,12 +1,12 @@
-import { type Coding, createEngine, GZIP_FOOTER_BYTES, startsGzip, wrapperLength } from "./codings.js";
+import { type Coding, createDecompressor, GZIP_FOOTER_BYTES, startsGzip, wrapperLength } from "./codings.js";
 
 const MAX_WRAPPER_BYTES = 128 * 1024;
 
-/** Bytes to be pulled, of which some can be put back. */
-class Source {
+/** Reads chunks from an iterator, and lets the caller push unused bytes back. */
+class PushbackReader {
   readonly #chunks: AsyncIterator<Buffer>;
   readonly #stopped: () => boolean;
-  #back: Buffer | undefined;
+  #pushedBack: Buffer | undefined;
 
   constructor(chunks: AsyncIterator<Buffer>, stopped: () => boolean) {
     this.#chunks = chunks;
@@ -15,17 +15,17 @@ class Source {
 
   async next(): Promise<Buffer | undefined> {
     if (this.#stopped()) return undefined;
-    const back = this.#back;
-    this.#back = undefined;
-    return back ?? (await this.#chunks.next()).value;
+    const pushedBack = this.#pushedBack;
+    this.#pushedBack = undefined;
+    return pushedBack ?? (await this.#chunks.next()).value;
   }
 
-  putBack(bytes: Buffer): void {
-    if (bytes.length > 0) this.#back = bytes;
+  pushBack(bytes: Buffer): void {
+    if (bytes.length > 0) this.#pushedBack = bytes;
   }
 
-  /** Pulls until there is `enough`, or no more. */
-  async gather(enough: (bytes: Buffer) => boolean): Promise<Buffer> {
+  /** Reads until `enough` is true or the input ends. */
+  async readUntil(enough: (bytes: Buffer) => boolean): Promise<Buffer> {
     let bytes = Buffer.alloc(0);
     while (!enough(bytes)) {
       const chunk = await this.next();
@@ -36,40 +36,40 @@ class Source {
   }
 }
 
-/** Undoes one coding piece by piece, and only as fast as its output is taken: a bomb never unpacks. */
+/** Decodes one coding incrementally, only as fast as the output is consumed, which defuses decompression bombs. */
 export async function* inflate(coding: Coding, input: AsyncGenerator<Buffer>, stopped: () => boolean) {
-  const source = new Source(input, stopped);
+  const reader = new PushbackReader(input, stopped);
   for (;;) {
-    const start = await source.gather(
+    const start = await reader.readUntil(
       (bytes) => bytes.length > MAX_WRAPPER_BYTES || (bytes.length > 0 && wrapperLength(coding, bytes) >= 0),
     );
     if (start.length === 0) return;
     const wrapper = wrapperLength(coding, start);
     if (wrapper < 0) throw new Error("unexpected end of file");
-    source.putBack(start.subarray(wrapper));
-    yield* run(coding, source);
+    reader.pushBack(start.subarray(wrapper));
+    yield* decompress(coding, reader);
     if (coding !== "gzip") return;
     // Another gzip member may follow. Anything else is ignored.
-    const rest = (await source.gather((bytes) => bytes.length >= GZIP_FOOTER_BYTES + 3)).subarray(GZIP_FOOTER_BYTES);
+    const rest = (await reader.readUntil((bytes) => bytes.length >= GZIP_FOOTER_BYTES + 3)).subarray(GZIP_FOOTER_BYTES);
     if (!startsGzip(rest)) return;
-    source.putBack(rest);
+    reader.pushBack(rest);
   }
 }
 
-/** Yields one compressed stream, and leaves what follows it in `source`. */
-async function* run(coding: Coding, source: Source): AsyncGenerator<Buffer> {
-  const engine = createEngine(coding);
+/** Decompresses one stream, and leaves the bytes that follow it in `reader`. */
+async function* decompress(coding: Coding, reader: PushbackReader): AsyncGenerator<Buffer> {
+  const decompressor = createDecompressor(coding);
   const feed = async () => {
-    let given = 0;
-    for (let chunk = await source.next(); chunk; chunk = await source.next()) {
-      await new Promise((taken) => engine.write(chunk, taken));
-      given += chunk.length;
-      const unused = given - engine.bytesWritten;
-      if (unused > 0) return source.putBack(chunk.subarray(chunk.length - unused));
+    let written = 0;
+    for (let chunk = await reader.next(); chunk; chunk = await reader.next()) {
+      await new Promise((resolve) => decompressor.write(chunk, resolve));
+      written += chunk.length;
+      const unused = written - decompressor.bytesWritten;
+      if (unused > 0) return reader.pushBack(chunk.subarray(chunk.length - unused));
     }
-    engine.end();
+    decompressor.end();
   };
-  const feeding = feed().catch((error) => void engine.destroy(error));
-  yield* engine;
+  const feeding = feed().catch((error) => void decompressor.destroy(error));
+  yield* decompressor;
   await feeding;
 }

@@ -15,7 +15,7 @@ export interface ProxyServer {
   readonly authorization: string | undefined;
 }
 
-/** The proxy that serves a host, if any. */
+/** Returns the proxy for a host, if it has one. */
 export type ProxyChooser = (host: string, port: number, secure: boolean) => ProxyServer | undefined;
 
 export function proxyChooser(settings: HttpSettings["proxy"]): ProxyChooser {
@@ -31,7 +31,7 @@ export function proxyChooser(settings: HttpSettings["proxy"]): ProxyChooser {
 function parseProxy(text: string, variable: string): ProxyServer {
   const url = parseUrl(text.includes("://") ? text : `http://${text}`);
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    // Without the text, as it may hold a password.
+    // The message omits the value, because it may contain a password.
     const remedy = "Write it as in http://user:password@proxy.example:3128, or unset it.";
     throw new SitetrieError("BAD_OPTION", `${variable} is not the URL of an HTTP or HTTPS proxy. ${remedy}`);
   }
@@ -47,7 +47,7 @@ function parseProxy(text: string, variable: string): ProxyServer {
   };
 }
 
-/** One entry of NO_PROXY: `*`, a domain with its subdomains, an address or a range, perhaps with a port. */
+/** Parses one entry of NO_PROXY: `*`, a domain with its subdomains, an address or a range, with an optional port. */
 function bypassRule(rule: string): (host: string, port: number) => boolean {
   if (rule === "*") return () => true;
   const [, name = rule, onlyPort] = /^(\[.*\]|[^:]*):(\d+)$/.exec(rule) ?? [];
@@ -59,7 +59,7 @@ function bypassRule(rule: string): (host: string, port: number) => boolean {
   return (host, port) => (onlyPort === undefined || Number(onlyPort) === port) && matches(host);
 }
 
-/** Asks the proxy at the other end of `socket` to pass its bytes on to `host`. */
+/** Sends CONNECT on `socket`, so that the proxy tunnels it to `host`. */
 export function tunnel(socket: Socket, proxy: ProxyServer, host: string, port: number): Promise<void> {
   const target = `${host.includes(":") ? `[${host}]` : host}:${port}`;
   const login = proxy.authorization ? `Proxy-Authorization: ${proxy.authorization}\r\n` : "";
@@ -69,9 +69,9 @@ export function tunnel(socket: Socket, proxy: ProxyServer, host: string, port: n
       try {
         const status = reader.read(chunk, false)?.response.status;
         if (status === undefined) return;
-        if (status === 407) throw new Failure("http", "the proxy wants a login: put it in HTTPS_PROXY", status);
+        if (status === 407) throw new Failure("http", "the proxy requires a login: add it to HTTPS_PROXY", status);
         if (status < 200 || status > 299) {
-          throw new Failure("refused", `the proxy answered ${status} when asked to connect to ${target}`);
+          throw new Failure("refused", `the proxy returned ${status} for CONNECT ${target}`);
         }
         socket.off("data", onData);
         resolve();

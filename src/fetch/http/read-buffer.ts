@@ -1,20 +1,20 @@
 import type { OnReadOpts } from "node:net";
 
-const INBOX_BYTES = 128 * 1024;
+const BUFFER_BYTES = 128 * 1024;
 const MIN_READ_BYTES = 16 * 1024;
 
 /**
- * The memory that a plain socket reads into, used again for each answer. Left to itself, Node allocates for every read
- * and then copies what it has read.
+ * The buffer that a plain TCP socket reads into, reused for each response. By default, Node allocates a buffer for
+ * every read and then copies the bytes.
  */
 export class ReadBuffer implements OnReadOpts {
   onBytes: (bytes: Buffer) => void = () => {};
-  #space = Buffer.allocUnsafeSlow(INBOX_BYTES);
+  #space = Buffer.allocUnsafeSlow(BUFFER_BYTES);
   #used = 0;
 
   readonly buffer = (): Buffer => {
-    if (INBOX_BYTES - this.#used < MIN_READ_BYTES) {
-      this.#space = Buffer.allocUnsafeSlow(INBOX_BYTES);
+    if (BUFFER_BYTES - this.#used < MIN_READ_BYTES) {
+      this.#space = Buffer.allocUnsafeSlow(BUFFER_BYTES);
       this.#used = 0;
     }
     return this.#used === 0 ? this.#space : this.#space.subarray(this.#used);
@@ -27,7 +27,7 @@ export class ReadBuffer implements OnReadOpts {
     return true;
   };
 
-  /** Nothing that was read is needed any more. */
+  /** Reuses the buffer from its start. The caller must no longer need any bytes that were read. */
   rewind(): void {
     this.#used = 0;
   }

@@ -1,17 +1,17 @@
 import { connect, type OnReadOpts, type Socket } from "node:net";
 import { connectFailure } from "./failure.js";
 
-const HEAD_START_MS = 250;
+const ATTEMPT_DELAY_MS = 250;
 
 export interface Attempt {
-  /** Gives the attempt up. Each step of making a connection sets it. */
+  /** Cancels the connection attempt. Each step of opening a connection replaces it. */
   cancel?: () => void;
   cancelled: boolean;
 }
 
 /**
- * Connects to whichever address answers first. Each gets a head start on the next, and stays in the race: Node's own
- * `autoSelectFamily` drops an attempt after 250 ms, which loses a distant host whose other address leads nowhere.
+ * Connects to whichever address accepts first. The attempts are staggered, and earlier ones keep running. Node's own
+ * `autoSelectFamily` drops an attempt after 250 ms, which fails for a distant host whose other address is unreachable.
  */
 export function connectAny(
   addresses: readonly string[],
@@ -46,11 +46,11 @@ export function connectAny(
         attempt.cancel = () => socket.destroy();
         resolve({ socket, address });
       });
-      if (started < addresses.length) timer = setTimeout(startNext, HEAD_START_MS);
+      if (started < addresses.length) timer = setTimeout(startNext, ATTEMPT_DELAY_MS);
     };
     attempt.cancel = () => {
       stop();
-      reject(new Error("given up"));
+      reject(new Error("the connection attempt was cancelled"));
     };
     if (attempt.cancelled) attempt.cancel();
     else startNext();

@@ -3,12 +3,15 @@ import { connect, createSecureContext, type SecureContext, type TLSSocket } from
 import { closedEarly, tlsFailure } from "./failure.js";
 import type { Attempt } from "./tcp.js";
 
-/** SSL_OP_LEGACY_SERVER_CONNECT. Browsers talk to servers that lack secure renegotiation; OpenSSL 3 has to be told. */
+/**
+ * This is SSL_OP_LEGACY_SERVER_CONNECT. Browsers accept servers that lack secure renegotiation, but OpenSSL 3 only does
+ * so with this option.
+ */
 const LEGACY_SERVER_CONNECT = 4;
 
 export interface TlsPeer {
   readonly host: string;
-  /** Lets the next connection skip most of the handshake. */
+  /** The TLS session, which lets the next connection skip most of the handshake. */
   session?: Buffer;
   /** Do not offer HTTP/2. */
   readonly http1Only?: boolean;
@@ -16,7 +19,7 @@ export interface TlsPeer {
 
 let secureContext: SecureContext | undefined;
 
-/** Starts TLS on a connected socket. The certificate must be for `peer.host`, whatever address that led to. */
+/** Starts TLS on a connected socket. The certificate must be valid for `peer.host`, whatever its address is. */
 export function secure(socket: Socket, peer: TlsPeer, insecure: boolean, attempt: Attempt): Promise<TLSSocket> {
   secureContext ??= createSecureContext({ secureOptions: LEGACY_SERVER_CONNECT });
   return new Promise((resolve, reject) => {

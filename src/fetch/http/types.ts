@@ -1,53 +1,56 @@
 import type { Response } from "../../core/response.js";
 
 /** A response whose headers have arrived. */
-export interface Head {
+export interface ResponseHead {
   readonly response: Response;
-  /** The bytes of the body as sent, when they are known beforehand. */
+  /** The length of the body on the wire, if it is known in advance. */
   readonly length?: number;
 }
 
-/** Hears one answer: `onHead`, any `onData`, `onEnd`; or, at any point, `onFailure` or `onUnheard`. */
-export interface Listener {
-  onHead(head: Head): void;
-  /** The bytes are lent: they may be overwritten once the answer has ended or is given up. */
+/**
+ * Receives one response as `onHead`, any number of `onData` calls, and `onEnd`. `onFailure` or `onUnprocessed` may end
+ * the sequence at any point.
+ */
+export interface ResponseListener {
+  onHead(head: ResponseHead): void;
+  /** The chunk is borrowed. It may be overwritten once the response has ended or is cancelled. */
   onData(chunk: Buffer): void;
   onEnd(): void;
   onFailure(error: unknown): void;
-  /** The server has not dealt with the request, so it may go out again on another connection. */
-  onUnheard(error: unknown): void;
+  /** The server has not processed the request, so it may be resent on another connection. */
+  onUnprocessed(error: unknown): void;
 }
 
-/** One request on a connection. It is not to be used once its listener has heard the last of it. */
+/** One request on a connection. It must not be used after its listener's final call. */
 export interface Transfer {
-  /** Reading an unwanted body to its end would save the connection. */
-  readonly worthDraining: boolean;
+  /** Whether draining an unwanted body would let the connection be reused. */
+  readonly drainable: boolean;
   pause(): void;
   resume(): void;
-  /** The listener hears nothing more. */
+  /** Cancels the request. The listener gets no further calls. */
   cancel(): void;
 }
 
 export type RequestHeaders = Readonly<Record<string, string>>;
 
 export interface Connection {
-  /** The other end is at a private address. */
+  /** Whether the server is at a private address. */
   readonly isPrivate: boolean;
-  /** It carries many requests at once. */
+  /** Whether the connection carries many requests at once. */
   readonly multiplexes: boolean;
-  /** It can take a request now, without making it wait for another. */
-  readonly hasRoom: boolean;
-  send(path: string, headers: RequestHeaders, listener: Listener): Transfer;
+  /** Whether it can take a request now, without queueing it behind another. */
+  readonly hasCapacity: boolean;
+  send(path: string, headers: RequestHeaders, listener: ResponseListener): Transfer;
   close(): void;
 }
 
-/** What a connection tells the pool. */
-export interface Keeper {
+/** The events that a connection reports to the pool. */
+export interface ConnectionEvents {
   onIdle(connection: Connection): void;
   onClosed(connection: Connection): void;
 }
 
 /** How long an unused connection is kept. */
 export const IDLE_MS = 15_000;
-/** Twice what Chrome takes. */
+/** This is twice Chrome's limit. */
 export const MAX_HEAD_BYTES = 512 * 1024;

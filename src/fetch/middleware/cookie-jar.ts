@@ -2,12 +2,12 @@ import { Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from "to
 import { hostnameOf, originOf } from "../../core/origin.js";
 import { LruCache } from "../../util/lru-cache.js";
 
-// A browser's limits.
-const MAX_COOKIES_A_SITE = 180;
+// The first two limits are those of browsers.
+const MAX_COOKIES_PER_SITE = 180;
 const MAX_COOKIE_LENGTH = 4096;
-const JAR_BYTES = 16 << 20;
+const MAX_JAR_BYTES = 16 << 20;
 
-interface Kept {
+interface StoredCookie {
   readonly name: string;
   readonly pair: string;
   readonly domain: string;
@@ -18,11 +18,11 @@ interface Kept {
 }
 
 /**
- * Cookies by RFC 6265. tough-cookie parses and matches them, but its own store has no bound and searches every path
- * that it has seen: a site that sets one cookie in each folder would make a crawl quadratic.
+ * Stores cookies as RFC 6265 specifies. tough-cookie parses and matches them, but its own store is unbounded and
+ * searches every path that it has seen, so a site that sets one cookie in each folder would make a crawl quadratic.
  */
 export class CookieJar {
-  readonly #sites = new LruCache<readonly Kept[]>(JAR_BYTES, (cookies) =>
+  readonly #sites = new LruCache<readonly StoredCookie[]>(MAX_JAR_BYTES, (cookies) =>
     cookies.reduce((sum, { pair, path }) => sum + 200 + pair.length + path.length, 100),
   );
 
@@ -35,37 +35,37 @@ export class CookieJar {
       if (!cookie) continue;
       const { name, domain, path } = cookie;
       const at = cookies.findIndex((old) => old.name === name && old.domain === domain && old.path === path);
-      cookies = (at < 0 ? [...cookies, cookie] : cookies.with(at, cookie)).filter((one) => one.expiresAt > now);
-      // The narrowest goes first, so that a cookie for each folder cannot push the session's cookie out.
-      if (cookies.length > MAX_COOKIES_A_SITE) {
-        const narrow = cookies.findIndex((one) => one.path !== "/");
+      cookies = (at < 0 ? [...cookies, cookie] : cookies.with(at, cookie)).filter((stored) => stored.expiresAt > now);
+      // A cookie with a specific path is evicted first, so that per-folder cookies cannot evict the session cookie.
+      if (cookies.length > MAX_COOKIES_PER_SITE) {
+        const narrow = cookies.findIndex((stored) => stored.path !== "/");
         cookies = cookies.toSpliced(Math.max(narrow, 0), 1);
       }
     }
     this.#sites.set(site, cookies);
   }
 
-  /** The Cookie header for a URL. The user's own cookies come first, and a site cannot replace them. */
-  header(url: string, own: string | undefined): string | undefined {
+  /** Returns the Cookie header for a URL. The user's own cookies come first, and a site cannot replace them. */
+  header(url: string, userCookies: string | undefined): string | undefined {
     const host = hostnameOf(url);
     const cookies = this.#sites.get(siteOf(host));
-    if (!cookies) return own;
+    if (!cookies) return userCookies;
     const [path, now, secure] = [pathOf(url), Date.now(), isSecure(url, host)];
-    const taken = own?.split(";").map((pair) => pair.split("=", 1)[0].trim()) ?? [];
+    const userNames = userCookies?.split(";").map((pair) => pair.split("=", 1)[0].trim()) ?? [];
     const pairs = cookies
       .filter((cookie) => cookie.domain === host || (!cookie.hostOnly && domainMatch(host, cookie.domain, false)))
       .filter((cookie) => cookie.expiresAt > now && (secure || !cookie.secure) && pathMatch(path, cookie.path))
-      .filter((cookie) => !taken.includes(cookie.name))
+      .filter((cookie) => !userNames.includes(cookie.name))
       .sort((a, b) => b.path.length - a.path.length)
       .map((cookie) => cookie.pair);
-    return pairs.length === 0 ? own : (own ? [own, ...pairs] : pairs).join("; ");
+    return pairs.length === 0 ? userCookies : (userCookies ? [userCookies, ...pairs] : pairs).join("; ");
   }
 }
 
-function parse(line: string, url: string, site: string): Kept | undefined {
+function parse(line: string, url: string, site: string): StoredCookie | undefined {
   const cookie = line.length <= 2 * MAX_COOKIE_LENGTH ? Cookie.parse(line, { loose: true }) : undefined;
   const pair = cookie?.cookieString();
-  // A character that no header may hold would break every later request to the site.
+  // A character that is invalid in a header would break every later request to the site.
   if (!cookie || !pair || pair.length > MAX_COOKIE_LENGTH || /[^\t -~\x80-\xff]/.test(pair)) return undefined;
   const host = hostnameOf(url);
   const domain = cookie.domain?.toLowerCase() || host;
@@ -83,7 +83,7 @@ function parse(line: string, url: string, site: string): Kept | undefined {
 
 let last = { host: "", site: "" };
 
-/** The registrable domain: no cookie reaches beyond it. */
+/** Returns the registrable domain, which is the widest scope that a cookie can have. */
 function siteOf(host: string): string {
   if (host !== last.host) {
     last = { host, site: getPublicSuffix(host, { allowSpecialUseDomain: true, ignoreError: true }) ?? host };

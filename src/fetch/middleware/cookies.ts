@@ -7,42 +7,42 @@ const MAX_SELF_REDIRECTS = 3;
 
 export type Jar = Pick<CookieJar, "header" | "store">;
 
-/** Keeps the cookies that answers set, and sends them back. The jar is loaded when the first one arrives. */
+/** Stores the cookies that responses set, and sends them back. The jar is loaded when the first cookie arrives. */
 export function withCookies(visit: Visitor, shared?: Jar): Visitor {
   let jar = shared;
 
-  async function openJar(url: string, lines: readonly string[], outcome: VisitResult): Promise<VisitResult> {
+  async function openJar(url: string, lines: readonly string[], result: VisitResult): Promise<VisitResult> {
     const { CookieJar } = await import("./cookie-jar.js");
     jar ??= new CookieJar();
     jar.store(url, lines);
-    return outcome;
+    return result;
   }
 
   return (url, signal, request) => {
     const cookie = jar?.header(url, request?.headers?.cookie);
     const sent = cookie === undefined ? request : { ...request, headers: { ...request?.headers, cookie } };
-    return visit(url, signal, sent).then((outcome) => {
-      const lines = cookiesSetBy(outcome);
-      if (lines.length === 0) return outcome;
-      if (!jar) return openJar(url, lines, outcome);
+    return visit(url, signal, sent).then((result) => {
+      const lines = cookiesSetBy(result);
+      if (lines.length === 0) return result;
+      if (!jar) return openJar(url, lines, result);
       jar.store(url, lines);
-      return outcome;
+      return result;
     });
   };
 }
 
-/** A page that sets a cookie and redirects to itself is testing for cookies, so it is asked again. */
+/** A page that sets a cookie and redirects to itself is testing for cookie support, so it is requested again. */
 export function withCookieTest(visit: Visitor): Visitor {
-  const ask = (
+  const attempt = (
     url: string,
     signal: AbortSignal,
     request: VisitRequest | undefined,
-    times: number,
+    attempts: number,
   ): Promise<VisitResult> =>
-    visit(url, signal, request).then((outcome) =>
-      times < MAX_SELF_REDIRECTS && isCookieTest(url, outcome) ? ask(url, signal, request, times + 1) : outcome,
+    visit(url, signal, request).then((result) =>
+      attempts < MAX_SELF_REDIRECTS && isCookieTest(url, result) ? attempt(url, signal, request, attempts + 1) : result,
     );
-  return (url, signal, request) => ask(url, signal, request, 1);
+  return (url, signal, request) => attempt(url, signal, request, 1);
 }
 
 function isCookieTest(url: string, result: VisitResult): boolean {

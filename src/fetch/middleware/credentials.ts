@@ -13,7 +13,10 @@ export function withCredentials(visit: Visitor, credentialsFor: CredentialLookup
   };
 }
 
-/** Headers go to every in-scope host, and a login only to the host it was given for. Undefined if there are none. */
+/**
+ * Headers go to every in-scope host, and a login only to the host it was given for and its `www` alias. The result is
+ * undefined if the user gave neither.
+ */
 export function credentialLookup(
   { options: { header }, logins }: FetchJob,
   starts: readonly string[],

@@ -20,7 +20,7 @@ export interface MiddlewareContext {
   readonly starts: readonly string[];
   readonly notify: Notify;
   readonly state: CrawlState;
-  /** Undefined when the user gave no headers and no login. */
+  /** This is undefined when the user gave no headers and no login. */
   readonly credentialsFor?: CredentialLookup;
   /** Cluster workers share these three. A local crawl has its own. */
   readonly gate?: HostGate;
@@ -48,8 +48,9 @@ export function applyMiddleware(
 ): MiddlewareStack {
   const { starts, notify } = context;
   const gate = context.gate ?? new LocalGate(options, notify);
-  // From the inside out. Cookies are inside throttling, so they are read when a request leaves and not when it is
-  // queued. Retry is outside it, so a retry waits without holding one of the host's connections.
+  // The middleware is applied from the inside out. Cookies are inside throttling, so they are read when a request is
+  // sent and not when it is queued. Retry is outside it, so a retry waits without holding one of the host's
+  // connections.
   let visit = withCookies(transport, context.jar);
   if (context.credentialsFor) visit = withCredentials(visit, context.credentialsFor);
   visit = withThrottling(visit, gate);

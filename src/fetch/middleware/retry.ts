@@ -6,14 +6,14 @@ import { isOverloaded, MAX_RETRY_AFTER_MS, type RetriedRequest, retryAfterMs } f
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
-const WORTH_A_NOTE_MS = 5000;
-// The 52x are a CDN's words for an origin server that did not answer.
-const PASSING_STATUSES = new Set([408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524]);
+const MIN_REPORTED_WAIT_MS = 5000;
+// A CDN returns 520 to 524 when the origin server did not respond.
+const TRANSIENT_STATUSES = new Set([408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524]);
 
-/** Asks again, up to `retries` times, after a failure that may pass. */
+/** Retries a request up to `retries` times after a transient failure. */
 export function withRetry(visit: Visitor, retries: number, notify: Notify): Visitor {
   if (retries === 0) return visit;
-  const remark = throttledLogger(notify);
+  const log = throttledLogger(notify);
 
   async function retry(
     first: VisitResult,
@@ -22,34 +22,34 @@ export function withRetry(visit: Visitor, retries: number, notify: Notify): Visi
     request?: VisitRequest,
   ): Promise<VisitResult> {
     const host = hostnameOf(url);
-    let outcome = first;
-    for (let done = 0; done < retries && mayPass(outcome); done++) {
-      const asked = retryAfterMs(outcome);
-      if (asked > MAX_RETRY_AFTER_MS) {
-        const cause = `${url} asks to be left alone for ${seconds(asked)}`;
-        remark(host, `${cause}, and the longest wait is ${seconds(MAX_RETRY_AFTER_MS)}: it is not asked again.`);
+    let result = first;
+    for (let attempt = 0; attempt < retries && isTransient(result); attempt++) {
+      const requestedMs = retryAfterMs(result);
+      if (requestedMs > MAX_RETRY_AFTER_MS) {
+        const cause = `${url} has a Retry-After of ${seconds(requestedMs)}`;
+        log(host, `${cause}, which is over the limit of ${seconds(MAX_RETRY_AFTER_MS)}, so it is not retried.`);
         break;
       }
-      // Jitter, because requests that failed together would otherwise come back together.
-      const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** done, MAX_BACKOFF_MS) * (0.5 + Math.random() / 2);
-      const wait = Math.max(asked, backoff);
-      if (outcome.record.reason === "timeout") remark(host, `${url} timed out. Asking again.`);
-      else if (wait >= WORTH_A_NOTE_MS) remark(host, `Waiting ${seconds(wait)} to ask for ${url} again.`);
+      // The jitter keeps requests that failed together from being retried together.
+      const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** attempt, MAX_BACKOFF_MS) * (0.5 + Math.random() / 2);
+      const wait = Math.max(requestedMs, backoff);
+      if (result.record.reason === "timeout") log(host, `${url} timed out. Retrying.`);
+      else if (wait >= MIN_REPORTED_WAIT_MS) log(host, `Waiting ${seconds(wait)} before retrying ${url}.`);
       await sleep(wait, signal);
-      const again: RetriedRequest = { ...request, throttledBefore: isOverloaded(outcome) };
-      outcome = await visit(url, signal, again);
+      const retried: RetriedRequest = { ...request, throttledBefore: isOverloaded(result) };
+      result = await visit(url, signal, retried);
     }
-    return outcome;
+    return result;
   }
 
   return (url, signal, request) =>
-    visit(url, signal, request).then((outcome) => (mayPass(outcome) ? retry(outcome, url, signal, request) : outcome));
+    visit(url, signal, request).then((result) => (isTransient(result) ? retry(result, url, signal, request) : result));
 }
 
-function mayPass({ record: { state, reason, status }, message }: VisitResult): boolean {
+function isTransient({ record: { state, reason, status }, message }: VisitResult): boolean {
   if (state !== "broken" && state !== "blocked") return false;
-  if (reason === "http") return PASSING_STATUSES.has(status ?? 0);
-  // A resolver that gave no answer may give one later; a name that does not exist stays so.
+  if (reason === "http") return TRANSIENT_STATUSES.has(status ?? 0);
+  // A resolver that did not respond may recover, but a name that does not exist is a permanent failure.
   if (reason === "dns") return message?.includes("EAI_AGAIN") ?? false;
   return reason === "timeout" || reason === "reset" || reason === "refused";
 }

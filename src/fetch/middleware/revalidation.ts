@@ -9,19 +9,19 @@ export interface CachedPage {
   restore(): PageRecord;
 }
 
-/** Servers mark the tag of a compressed answer, and leave the mark out of a 304, which has no body to compress. */
-const CODING_MARK = /[-;](?:gzip|br|zstd|deflate)"$/;
-const bareTag = (etag: string): string => etag.replace(/^W\//, "").replace(CODING_MARK, '"');
+/** Servers add this suffix to the ETag of a compressed response, but not to that of a 304, which has no body. */
+const CODING_SUFFIX = /[-;](?:gzip|br|zstd|deflate)"$/;
+const normalizeEtag = (etag: string): string => etag.replace(/^W\//, "").replace(CODING_SUFFIX, '"');
 
-/** False when the validators show two versions of a page. A tag outranks a date, as in RFC 9110 section 13.1.3. */
+/** Returns false if the validators show two versions of a page. An ETag outranks a date (RFC 9110 section 13.1.3). */
 export function sameVersion(a: PageFacts, b: PageFacts): boolean {
-  if (a.etag && b.etag) return bareTag(a.etag) === bareTag(b.etag);
+  if (a.etag && b.etag) return normalizeEtag(a.etag) === normalizeEtag(b.etag);
   return !a.lastModified || !b.lastModified || a.lastModified === b.lastModified;
 }
 
-function conditions({ etag, lastModified }: PageFacts): Record<string, string> {
-  // Apache compares a request's tags with the one that it has before it adds its mark.
-  const tags = etag?.endsWith('-gzip"') ? `${etag}, ${etag.replace(CODING_MARK, '"')}` : etag;
+function conditionalHeaders({ etag, lastModified }: PageFacts): Record<string, string> {
+  // Apache compares `If-None-Match` with the ETag before it adds the suffix, so both forms are sent.
+  const tags = etag?.endsWith('-gzip"') ? `${etag}, ${etag.replace(CODING_SUFFIX, '"')}` : etag;
   return { ...(tags && { "if-none-match": tags }), ...(lastModified && { "if-modified-since": lastModified }) };
 }
 
@@ -33,7 +33,7 @@ export function withRevalidation(visit: Visitor, find: (url: string) => CachedPa
     if (!cached?.facts.etag && !cached?.facts.lastModified) return visit(url, signal, request);
     const result = await visit(url, signal, {
       ...request,
-      headers: { ...request?.headers, ...conditions(cached.facts) },
+      headers: { ...request?.headers, ...conditionalHeaders(cached.facts) },
     });
     const { status, facts } = result.record;
     if (status !== 304) return result;

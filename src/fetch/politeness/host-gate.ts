@@ -2,25 +2,25 @@ import type { Notify } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
 import { abortListeners, seconds } from "../../util/sleep.js";
 import { type ThrottledLogger, throttledLogger } from "../../util/throttled-logger.js";
-import { type Reaction, Throttle } from "./throttle.js";
+import { Throttle, type ThrottleAction } from "./throttle.js";
 
 /** How a request ended. */
 export interface RequestResult {
-  /** By `performance.now()`. */
+  /** When the request was sent, by `performance.now()`. */
   readonly sentAt: number;
-  /** 429 or 503 when the host was too busy; 0 for any other answer; undefined when none came. */
+  /** This is 429 or 503 if the host was overloaded, 0 for any other response, and undefined if there was none. */
   readonly busy: number | undefined;
-  /** The pause that the host asked for, or 0. */
+  /** The pause that the host requested with `Retry-After`, or 0. */
   readonly retryAfterMs: number;
   readonly throttledBefore: boolean;
 }
 
-/** Decides when a request to a hostname may leave. Every `enter` that succeeds is followed by one `leave`. */
+/** Decides when a request to a hostname may be sent. Every successful `acquire` is followed by one `release`. */
 export interface HostGate {
-  /** Undefined when the request may leave at once. Turns come in the order of asking. Rejects on the signal. */
+  /** Waits for a permit, in FIFO order. It returns undefined if there is no wait, and rejects if the signal aborts. */
   acquire(host: string, signal: AbortSignal, throttledBefore: boolean): Promise<void> | undefined;
-  release(host: string, passage: RequestResult): void;
-  /** The host's `Crawl-delay`. It is given before every visit, so the gate is free to forget an idle host. */
+  release(host: string, result: RequestResult): void;
+  /** Sets the host's `Crawl-delay`. It is called before every visit, so the gate may forget an idle host. */
   setCrawlDelay(host: string, ms: number): void;
 }
 
@@ -34,7 +34,7 @@ interface Waiter {
 
 interface HostState {
   active: number;
-  /** The least time between two requests, by the rate limit and `Crawl-delay`. */
+  /** The minimum time between two requests, from the rate limit and `Crawl-delay`. */
   gapMs: number;
   sentAt: number;
   throttle?: Throttle;
@@ -43,127 +43,129 @@ interface HostState {
   timer?: NodeJS.Timeout;
 }
 
-const LANES_KEPT = 1024;
-/** A timer fires a little late. Up to this much is made good, or no rate above a few hundred would be reached. */
+const MIN_SWEEP_SIZE = 1024;
+/**
+ * Timers fire slightly late. Up to this much is made up for, or no rate above a few hundred a second could be reached.
+ */
 const TIMER_SLACK_MS = 2;
 
-/** The gate of one process. */
+/** The host gate of a crawl that runs in one process. */
 export class LocalGate implements HostGate {
-  readonly #lanes = new Map<string, HostState>();
+  readonly #hosts = new Map<string, HostState>();
   readonly #concurrency: number;
   readonly #gapMs: number;
-  readonly #remark: ThrottledLogger;
-  #sweepAt = LANES_KEPT;
+  readonly #log: ThrottledLogger;
+  #sweepAt = MIN_SWEEP_SIZE;
 
   constructor(settings: Pick<Options, "concurrency" | "rateLimit">, notify: Notify) {
     this.#concurrency = settings.concurrency;
     this.#gapMs = 1000 / settings.rateLimit;
-    this.#remark = throttledLogger(notify);
+    this.#log = throttledLogger(notify);
   }
 
   acquire(host: string, signal: AbortSignal, throttledBefore: boolean): Promise<void> | undefined {
     if (signal.aborted) return Promise.reject(signal.reason);
-    const lane = this.#laneOf(host);
-    if (!lane.first && lane.active < this.#concurrency) {
+    const state = this.#stateOf(host);
+    if (!state.first && state.active < this.#concurrency) {
       const now = performance.now();
-      if (dueAt(lane, throttledBefore) <= now) {
-        lane.active++;
-        lane.sentAt = now;
+      if (dueAt(state, throttledBefore) <= now) {
+        state.active++;
+        state.sentAt = now;
         return undefined;
       }
     }
     return new Promise((grant, reject) => {
       const cancel = () => {
         reject(signal.reason);
-        if (lane.first === turn) this.#wake(lane);
+        if (state.first === waiter) this.#wake(state);
       };
-      const turn: Waiter = { throttledBefore, signal, grant, cancel, next: undefined };
+      const waiter: Waiter = { throttledBefore, signal, grant, cancel, next: undefined };
       abortListeners(signal).add(cancel);
-      if (lane.first && lane.last) lane.last.next = turn;
-      else lane.first = turn;
-      lane.last = turn;
-      if (!lane.timer) this.#admit(lane, 0);
+      if (state.first && state.last) state.last.next = waiter;
+      else state.first = waiter;
+      state.last = waiter;
+      if (!state.timer) this.#admit(state, 0);
     });
   }
 
-  release(host: string, passage: RequestResult): void {
-    const lane = this.#laneOf(host);
-    lane.active--;
-    if (passage.busy) this.#slow(host, lane, passage);
-    else if (passage.busy === 0) lane.throttle?.accepted(passage.sentAt);
-    if (lane.throttle) this.#wake(lane);
-    else if (!lane.timer) this.#admit(lane, 0);
+  release(host: string, result: RequestResult): void {
+    const state = this.#stateOf(host);
+    state.active--;
+    if (result.busy) this.#slowDown(host, state, result);
+    else if (result.busy === 0) state.throttle?.accepted(result.sentAt);
+    if (state.throttle) this.#wake(state);
+    else if (!state.timer) this.#admit(state, 0);
   }
 
   setCrawlDelay(host: string, ms: number): void {
-    const lane = this.#laneOf(host);
-    lane.gapMs = Math.max(lane.gapMs, ms);
+    const state = this.#stateOf(host);
+    state.gapMs = Math.max(state.gapMs, ms);
   }
 
-  #slow(host: string, lane: HostState, passage: RequestResult): void {
-    const { sentAt, retryAfterMs, throttledBefore } = passage;
-    lane.throttle ??= new Throttle();
-    const reaction = lane.throttle.refused(sentAt, performance.now(), retryAfterMs, throttledBefore);
-    reportThrottling(this.#remark, host, reaction, passage);
+  #slowDown(host: string, state: HostState, result: RequestResult): void {
+    const { sentAt, retryAfterMs, throttledBefore } = result;
+    state.throttle ??= new Throttle();
+    const action = state.throttle.refused(sentAt, performance.now(), retryAfterMs, throttledBefore);
+    reportThrottling(this.#log, host, action, result);
   }
 
-  #wake(lane: HostState, slackMs = 0): void {
-    clearTimeout(lane.timer);
-    lane.timer = undefined;
-    this.#admit(lane, slackMs);
+  #wake(state: HostState, slackMs = 0): void {
+    clearTimeout(state.timer);
+    state.timer = undefined;
+    this.#admit(state, slackMs);
   }
 
-  #admit(lane: HostState, slackMs: number): void {
-    for (let turn = lane.first; turn; turn = lane.first) {
-      if (!turn.signal.aborted) {
-        if (lane.active >= this.#concurrency) return;
+  #admit(state: HostState, slackMs: number): void {
+    for (let waiter = state.first; waiter; waiter = state.first) {
+      if (!waiter.signal.aborted) {
+        if (state.active >= this.#concurrency) return;
         const now = performance.now();
-        const due = dueAt(lane, turn.throttledBefore);
+        const due = dueAt(state, waiter.throttledBefore);
         if (due > now) {
           // A longer wait overflows the timer, which then fires at once.
-          lane.timer = setTimeout(() => this.#wake(lane, TIMER_SLACK_MS), Math.min(due - now, 2 ** 30));
+          state.timer = setTimeout(() => this.#wake(state, TIMER_SLACK_MS), Math.min(due - now, 2 ** 30));
           return;
         }
-        lane.active++;
-        lane.sentAt = Math.max(due, now - slackMs);
-        abortListeners(turn.signal).delete(turn.cancel);
-        turn.grant();
+        state.active++;
+        state.sentAt = Math.max(due, now - slackMs);
+        abortListeners(waiter.signal).delete(waiter.cancel);
+        waiter.grant();
       }
-      lane.first = turn.next;
+      state.first = waiter.next;
     }
-    lane.last = undefined;
+    state.last = undefined;
   }
 
-  #laneOf(host: string): HostState {
-    let lane = this.#lanes.get(host);
-    if (lane) return lane;
-    if (this.#lanes.size >= this.#sweepAt) this.#sweep();
-    lane = { active: 0, gapMs: this.#gapMs, sentAt: Number.NEGATIVE_INFINITY };
-    this.#lanes.set(host, lane);
-    return lane;
+  #stateOf(host: string): HostState {
+    let state = this.#hosts.get(host);
+    if (state) return state;
+    if (this.#hosts.size >= this.#sweepAt) this.#sweep();
+    state = { active: 0, gapMs: this.#gapMs, sentAt: Number.NEGATIVE_INFINITY };
+    this.#hosts.set(host, state);
+    return state;
   }
 
-  /** Forgets the hosts that have nothing under way and are owed no wait. */
+  /** Forgets the hosts that have no request in flight or queued, and no delay left to observe. */
   #sweep(): void {
     const now = performance.now();
-    for (const [host, lane] of this.#lanes) {
-      if (lane.active === 0 && !lane.first && dueAt(lane, true) <= now) this.#lanes.delete(host);
+    for (const [host, state] of this.#hosts) {
+      if (state.active === 0 && !state.first && dueAt(state, true) <= now) this.#hosts.delete(host);
     }
-    this.#sweepAt = Math.max(LANES_KEPT, 2 * this.#lanes.size);
+    this.#sweepAt = Math.max(MIN_SWEEP_SIZE, 2 * this.#hosts.size);
   }
 }
 
 export function reportThrottling(
-  remark: ThrottledLogger,
+  log: ThrottledLogger,
   host: string,
-  reaction: Reaction,
+  action: ThrottleAction,
   { busy, retryAfterMs }: RequestResult,
 ): void {
-  const say = (note: string) => remark(`${reaction} ${host}`, `${host} answered ${busy}${note}`);
-  if (reaction === "slowed") say(": slowing down until it recovers.");
-  else if (reaction === "paused") say(` and asks for a pause: waiting ${seconds(retryAfterMs)}.`);
-  else if (reaction === "written-off") {
-    say(" however slowly it was asked: going on. With --db, --retry-broken asks for those pages again later.");
+  const report = (note: string) => log(`${action} ${host}`, `${host} returned ${busy}${note}`);
+  if (action === "slowed") report(": slowing down until it recovers.");
+  else if (action === "paused") report(` and asks for a pause: waiting ${seconds(retryAfterMs)}.`);
+  else if (action === "suspended") {
+    report(" even at a low rate: no longer slowing down. With --db, use --retry-broken to retry those pages later.");
   }
 }
 

@@ -1,20 +1,19 @@
 import { firstHeader } from "../../core/response.js";
 import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 
-/** The longest `Retry-After` that is waited for. A URL that is told to stay away longer is not asked again. */
+/** The longest `Retry-After` that is honoured. A URL with a longer one is not retried. */
 export const MAX_RETRY_AFTER_MS = 120_000;
 
 export interface RetriedRequest extends VisitRequest {
-  /** The host has turned this very URL away as too busy. */
+  /** The previous attempt for this URL got a 429 or 503. */
   readonly throttledBefore?: boolean;
 }
 
-/** The host says that it has too much to do. */
 export function isOverloaded({ record }: VisitResult): boolean {
   return record.status === 429 || record.status === 503;
 }
 
-/** The wait that `Retry-After` asks for, in seconds or as a date; 0 when there is none or it makes no sense. */
+/** Parses `Retry-After`, which is in seconds or a date. It returns 0 if the header is missing or invalid. */
 export function retryAfterMs({ response }: VisitResult): number {
   const text = response && firstHeader(response.headers, "retry-after")?.trim();
   if (!text) return 0;

@@ -6,13 +6,13 @@ import { LruCache } from "../../util/lru-cache.js";
 import { describeFailure, download } from "../download.js";
 import { MAX_ROBOTS_BYTES, parseRobots, type Robots, robotsText } from "./parse.js";
 
-const TOKEN = "sitetrie";
-/** RFC 9309 section 2.4. */
-const FRESH_MS = 24 * 3600_000;
-/** A failure is not believed until it has happened this often, or a moment's outage would burn a whole queue. */
-const FAILURES_DOUBTED = 3;
-const FAILURE_KEPT_MS = 15_000;
-const CACHE_BYTES = 16 << 20;
+const PRODUCT_TOKEN = "sitetrie";
+/** RFC 9309 section 2.4 allows a file to be cached for 24 hours. */
+const TTL_MS = 24 * 3600_000;
+/** A failure is only cached after this many in a row, or a brief outage would fail every queued URL of the origin. */
+const FAILURES_BEFORE_CACHING = 3;
+const MIN_FAILURE_TTL_MS = 15_000;
+const MAX_CACHE_BYTES = 16 << 20;
 
 /** Why no URL of an origin may be requested. */
 export interface RobotsFailure {
@@ -22,19 +22,21 @@ export interface RobotsFailure {
   readonly robotsUnavailable?: boolean;
 }
 
-/** What came of asking an origin for its robots.txt. Plain JSON. `text` is empty when there is no such file. */
+/** The result of fetching an origin's robots.txt, as plain JSON. `text` is empty if there is no such file. */
 export type RobotsFile = { readonly text: string } | { readonly failure: RobotsFailure };
 
-/** Lets several processes share one fetch: gives a stored file, or calls `fetch`. It should not store a failure. */
+/**
+ * Lets several processes share one fetch. It returns a stored file or calls `fetch`, and should not store a failure.
+ */
 export type RobotsStore = (origin: string, fetch: () => Promise<RobotsFile>) => Promise<RobotsFile>;
 
-export interface Known {
+export interface RobotsEntry {
   readonly robots: Robots;
   readonly failure?: RobotsFailure;
-  /** Fetches that have failed in a row. */
+  /** The number of consecutive failed fetches. */
   readonly failures: number;
   readonly staleAt: number;
-  /** Roughly, in memory. */
+  /** The approximate size of the entry in memory. */
   readonly bytes: number;
 }
 
@@ -43,12 +45,12 @@ export function resultOfFailure({ state, reason, message, robotsUnavailable }: R
   return { ...emptyResult({ state, reason }, message), robotsUnavailable };
 }
 
-const NO_RULES = parseRobots("", TOKEN);
+const NO_RULES = parseRobots("", PRODUCT_TOKEN);
 
-/** The robots.txt of each origin, fetched once however many visits wait for it. */
+/** Caches the robots.txt of each origin. Concurrent visits share one fetch. */
 export class RobotsCache {
-  readonly #known = new LruCache<Known>(CACHE_BYTES, (known) => known.bytes);
-  readonly #loading = new Map<string, Promise<Known>>();
+  readonly #entries = new LruCache<RobotsEntry>(MAX_CACHE_BYTES, (entry) => entry.bytes);
+  readonly #loading = new Map<string, Promise<RobotsEntry>>();
   readonly #visit: Visitor;
   readonly #store: RobotsStore;
 
@@ -57,61 +59,61 @@ export class RobotsCache {
     this.#store = store;
   }
 
-  /** No promise when the file is at hand. */
-  get(origin: string, signal: AbortSignal): Known | Promise<Known> {
-    const known = this.#known.get(origin);
-    if (known && Date.now() < known.staleAt) return known;
+  /** Returns the entry synchronously if it is cached and fresh. */
+  get(origin: string, signal: AbortSignal): RobotsEntry | Promise<RobotsEntry> {
+    const entry = this.#entries.get(origin);
+    if (entry && Date.now() < entry.staleAt) return entry;
     let loading = this.#loading.get(origin);
     if (!loading) {
-      loading = this.#load(origin, signal, known).finally(() => this.#loading.delete(origin));
+      loading = this.#load(origin, signal, entry).finally(() => this.#loading.delete(origin));
       this.#loading.set(origin, loading);
     }
     return loading;
   }
 
-  async #load(origin: string, signal: AbortSignal, before: Known | undefined): Promise<Known> {
-    const began = Date.now();
+  async #load(origin: string, signal: AbortSignal, previous: RobotsEntry | undefined): Promise<RobotsEntry> {
+    const startedAt = Date.now();
     const file = await this.#store(origin, () => this.#fetch(origin, signal));
-    if ("text" in file) return this.#keep(origin, file.text);
-    const failures = (before?.failures ?? 0) + 1;
-    // The longer a failure takes, the longer it is kept, so that a crawl does not spend its time on timeouts.
-    const keptMs = failures < FAILURES_DOUBTED ? 0 : Math.max(FAILURE_KEPT_MS, 4 * (Date.now() - began));
-    // Yesterday's rules serve while today's cannot be had.
-    const rest = before && !before.failure ? before : { robots: NO_RULES, failure: file.failure, bytes: 1000 };
-    const known = { ...rest, failures, staleAt: Date.now() + keptMs };
-    this.#known.set(origin, known);
-    return known;
+    if ("text" in file) return this.#cache(origin, file.text);
+    const failures = (previous?.failures ?? 0) + 1;
+    // A slow failure is cached for longer, so that a crawl does not spend its time on timeouts.
+    const ttlMs = failures < FAILURES_BEFORE_CACHING ? 0 : Math.max(MIN_FAILURE_TTL_MS, 4 * (Date.now() - startedAt));
+    // Stale rules stay in force while the file cannot be fetched.
+    const rest = previous && !previous.failure ? previous : { robots: NO_RULES, failure: file.failure, bytes: 1000 };
+    const entry = { ...rest, failures, staleAt: Date.now() + ttlMs };
+    this.#entries.set(origin, entry);
+    return entry;
   }
 
-  #keep(origin: string, text: string): Known {
-    const robots = text === "" ? NO_RULES : parseRobots(text, TOKEN);
-    const known = { robots, failures: 0, staleAt: Date.now() + FRESH_MS, bytes: 500 + 10 * text.length };
-    this.#known.set(origin, known);
-    return known;
+  #cache(origin: string, text: string): RobotsEntry {
+    const robots = text === "" ? NO_RULES : parseRobots(text, PRODUCT_TOKEN);
+    const entry = { robots, failures: 0, staleAt: Date.now() + TTL_MS, bytes: 500 + 10 * text.length };
+    this.#entries.set(origin, entry);
+    return entry;
   }
 
   async #fetch(origin: string, signal: AbortSignal): Promise<RobotsFile> {
     const url = `${origin}/robots.txt`;
-    const { outcome, chain } = await download(this.#visit, url, MAX_ROBOTS_BYTES + 1, signal, () => true);
-    const { state, reason = "http", status = 0 } = outcome.record;
-    const cause = `${url} ${chain.length > 1 ? `leads to ${chain.at(-1)}, which ` : ""}${describeFailure(outcome)}`;
+    const { result, chain } = await download(this.#visit, url, MAX_ROBOTS_BYTES + 1, signal, () => true);
+    const { state, reason = "http", status = 0 } = result.record;
+    const cause = `${url} ${chain.length > 1 ? `leads to ${chain.at(-1)}, which ` : ""}${describeFailure(result)}`;
     if (reason === "private" && chain.length === 1) {
-      return { failure: { state: "skipped", reason, message: outcome.message ?? cause } };
+      return { failure: { state: "skipped", reason, message: result.message ?? cause } };
     }
     if (reason === "private" || (reason === "http" && status >= 500 && status < 600)) {
-      const message = `${cause}, and a site whose rules cannot be read is closed. If it is yours, use --no-robots.`;
+      const message = `${cause}, so the whole site counts as disallowed. If the site is yours, use --no-robots.`;
       return { failure: { state: "skipped", reason: "robots", message, robotsUnavailable: reason === "http" } };
     }
     if (state === "broken" && reason !== "http" && reason !== "redirect-loop") {
-      // These fail before a path is sent, so the page itself would fail in the same words.
+      // These failures happen before a path is sent, so the page itself would fail with the same message.
       const sameForAll = chain.length === 1 && (reason === "dns" || reason === "refused" || reason === "tls");
-      const message = sameForAll ? (outcome.message ?? cause) : `${cause}. --no-robots goes on without it.`;
+      const message = sameForAll ? (result.message ?? cause) : `${cause}. Use --no-robots to crawl without it.`;
       return { failure: { state, reason, message } };
     }
-    const text = outcome.response?.body ? robotsText(outcome.response.body) : "";
-    // A site that redirects to https or to its www twin has now given that origin's file too.
+    const text = result.response?.body ? robotsText(result.response.body) : "";
+    // A redirect to https or to the `www` alias has fetched that origin's file too.
     for (const hop of state === "ok" || status === 404 ? chain.slice(1) : []) {
-      if (hop === `${originOf(hop)}/robots.txt`) this.#keep(originOf(hop), text);
+      if (hop === `${originOf(hop)}/robots.txt`) this.#cache(originOf(hop), text);
     }
     return { text };
   }

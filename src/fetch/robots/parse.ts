@@ -11,65 +11,66 @@ export interface Robots {
   readonly sitemaps: readonly string[];
 }
 
-interface Group {
+interface RuleGroup {
   named: boolean;
   delayMs: number;
   readonly lines: RuleLine[];
 }
 
-/** The file as Latin-1 text, as rules are compared byte by byte. A line that the size limit cut in two is dropped. */
+/** Returns the file as Latin-1 text, because rules are compared byte by byte. A truncated last line is dropped. */
 export function robotsText(body: Uint8Array): string {
   let bytes = Buffer.from(body.buffer, body.byteOffset, Math.min(body.length, MAX_ROBOTS_BYTES));
-  const order = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  if (order === 0xfffe || order === 0xfeff) {
+  const bom = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
+  if (bom === 0xfffe || bom === 0xfeff) {
     const units = Buffer.from(bytes.subarray(0, bytes.length & ~1));
-    bytes = Buffer.from((order === 0xfeff ? units.swap16() : units).toString("utf16le"));
+    bytes = Buffer.from((bom === 0xfeff ? units.swap16() : units).toString("utf16le"));
   }
   const text = bytes.toString("latin1").replace(/^\xef(?:\xbb\xbf?)?/, "");
   if (body.length <= MAX_ROBOTS_BYTES) return text;
   return text.slice(0, Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r"), 0));
 }
 
-/** What a robots.txt asks of the crawler with this product token: the groups that name it, or else those for `*`. */
+/** Parses the groups that name this product token, or those for `*` if none does. */
 export function parseRobots(text: string, token: string): Robots {
-  const own: Group = { named: false, delayMs: 0, lines: [] };
-  const anyone: Group = { named: false, delayMs: 0, lines: [] };
+  const own: RuleGroup = { named: false, delayMs: 0, lines: [] };
+  const wildcard: RuleGroup = { named: false, delayMs: 0, lines: [] };
   const sitemaps: string[] = [];
-  const open = new Set<Group>();
-  // Crawl-delay must not end a run of User-agent lines (section 2.2.4), yet it is meant for those right above it.
-  const above = new Set<Group>();
-  let [ruled, delayed] = [false, false];
+  const ruleTargets = new Set<RuleGroup>();
+  // Crawl-delay must not end a run of User-agent lines (RFC 9309 section 2.2.4), but it only applies to the lines
+  // directly above it.
+  const delayTargets = new Set<RuleGroup>();
+  let [sawRule, sawDelay] = [false, false];
 
   for (const line of text.split(/[\r\n]+/)) {
     const [key, value] = splitLine(line);
     if (key === "useragent") {
-      if (ruled) open.clear();
-      if (ruled || delayed) above.clear();
-      ruled = delayed = false;
+      if (sawRule) ruleTargets.clear();
+      if (sawRule || sawDelay) delayTargets.clear();
+      sawRule = sawDelay = false;
       const name = /^(?:\*(?![^ \t])|[a-z_-]*)/i.exec(value)?.[0].toLowerCase();
-      const group = name === "*" ? anyone : name === token.toLowerCase() ? own : undefined;
+      const group = name === "*" ? wildcard : name === token.toLowerCase() ? own : undefined;
       if (!group) continue;
       group.named = true;
-      open.add(group);
-      above.add(group);
+      ruleTargets.add(group);
+      delayTargets.add(group);
     } else if (key === "allow" || key === "disallow") {
-      ruled = true;
-      if (value !== "") for (const group of open) group.lines.push({ allow: key === "allow", pattern: value });
+      sawRule = true;
+      if (value !== "") for (const group of ruleTargets) group.lines.push({ allow: key === "allow", pattern: value });
     } else if (key === "crawldelay") {
-      delayed = true;
+      sawDelay = true;
       const ms = Number.parseFloat(value.replace(",", ".")) * 1000;
-      for (const group of above) if (ms > group.delayMs) group.delayMs = ms;
+      for (const group of delayTargets) if (ms > group.delayMs) group.delayMs = ms;
     } else if (key === "sitemap" && value !== "") sitemaps.push(value);
   }
-  const { lines, delayMs } = own.named ? own : anyone;
+  const { lines, delayMs } = own.named ? own : wildcard;
   return { rules: new RuleSet(lines), delayMs, sitemaps };
 }
 
-/** The key in lower case without its hyphen, and the value. A missing colon is forgiven, as the intent is plain. */
+/** Returns the key, in lower case and without a hyphen, and the value. A missing colon is tolerated. */
 function splitLine(line: string): [key: string, value: string] {
   const found = /^[ \t]*(user[ -]?agent|allow|disallow|crawl[ -]?delay|site-?map)(?:[ \t]*:|[ \t])([^#]*)/i.exec(line);
   if (!found) return ["", ""];
-  // Not trim(): it takes 0xA0 for a space, and that byte ends many a UTF-8 character.
+  // `trim()` would treat 0xA0 as a space, and that byte ends many UTF-8 characters.
   const value = found[2];
   let [start, end] = [0, value.length];
   while (start < end && value.charCodeAt(start) <= 32) start++;

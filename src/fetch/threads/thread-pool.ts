@@ -1,34 +1,34 @@
 import { SitetrieError } from "../../core/errors.js";
 import { broken, type Transport, type Visitor } from "../../core/visitor.js";
-import { type Task, Thread, type ThreadEvents } from "./thread.js";
+import { type PendingVisit, Thread, type ThreadEvents } from "./thread.js";
 import type { TransportSpec } from "./transport-spec.js";
 
-/** A visitor whose visits run on worker threads. A thread that dies costs the one URL that killed it. */
+/** A transport whose visits run on worker threads. If a thread dies, only the URL that caused it is marked broken. */
 export class ThreadPool implements Transport {
-  readonly #job: TransportSpec;
+  readonly #spec: TransportSpec;
   readonly #size: number;
   readonly #perThread: number;
   #threads: Thread[] = [];
-  #waiting: Task[] = [];
-  /** Runs the visits of a dead thread again, one at a time, to find which of them is to blame. */
+  #waiting: PendingVisit[] = [];
+  /** Repeats the visits of a dead thread one at a time, to find the one that killed it. */
   #quarantine: ThreadPool | undefined;
-  #ended: unknown;
+  #closeReason: unknown;
 
   /** Threads start as visits need them, up to `size`. Each runs at most `perThread` visits at a time. */
-  constructor(job: TransportSpec, size: number, perThread: number) {
-    this.#job = job;
+  constructor(spec: TransportSpec, size: number, perThread: number) {
+    this.#spec = spec;
     this.#size = size;
     this.#perThread = perThread;
   }
 
-  /** A visit would not have to wait for a thread to start. */
+  /** Whether a visit can run without waiting for a thread to start. */
   get ready(): boolean {
-    return this.#ended !== undefined || this.#threads.some((thread) => thread.ready);
+    return this.#closeReason !== undefined || this.#threads.some((thread) => thread.ready);
   }
 
   readonly visit: Visitor = (url, _signal, request) =>
     new Promise((resolve, reject) => {
-      if (this.#ended !== undefined) return reject(this.#ended);
+      if (this.#closeReason !== undefined) return reject(this.#closeReason);
       const task = { url, request, resolve, reject };
       const thread = this.#leastBusy();
       if (thread) return thread.run(task);
@@ -37,7 +37,7 @@ export class ThreadPool implements Transport {
     });
 
   startAll(): void {
-    while (this.#threads.length < this.#size) this.#threads.push(new Thread(this.#job, this.#events));
+    while (this.#threads.length < this.#size) this.#threads.push(new Thread(this.#spec, this.#events));
   }
 
   async close(): Promise<void> {
@@ -56,28 +56,28 @@ export class ThreadPool implements Transport {
   #grow(): void {
     const starting = this.#threads.filter((thread) => !thread.ready).length;
     const wanted = Math.min(this.#waiting.length - starting, this.#size - this.#threads.length);
-    for (let i = 0; i < wanted; i++) this.#threads.push(new Thread(this.#job, this.#events));
+    for (let i = 0; i < wanted; i++) this.#threads.push(new Thread(this.#spec, this.#events));
   }
 
   #end(error: unknown): void {
-    this.#ended ??= error;
-    for (const task of this.#waiting.splice(0)) task.reject(this.#ended);
-    for (const thread of this.#threads) for (const task of thread.tasks.values()) task.reject(this.#ended);
+    this.#closeReason ??= error;
+    for (const task of this.#waiting.splice(0)) task.reject(this.#closeReason);
+    for (const thread of this.#threads) for (const task of thread.tasks.values()) task.reject(this.#closeReason);
   }
 
   readonly #events: ThreadEvents = {
-    free: () => {
+    onAvailable: () => {
       while (this.#waiting.length > 0) {
         const thread = this.#leastBusy();
         if (!thread) return;
-        thread.run(this.#waiting.shift() as Task);
+        thread.run(this.#waiting.shift() as PendingVisit);
       }
     },
-    fatal: (error) => this.#end(error),
-    died: (thread, tasks, cause) => {
+    onFatal: (error) => this.#end(error),
+    onExit: (thread, tasks, cause) => {
       this.#threads = this.#threads.filter((other) => other !== thread);
       if (!thread.ready) this.#end(new SitetrieError("BAD_SOURCE", `A worker thread could not start: ${cause}.`));
-      if (this.#ended !== undefined) return;
+      if (this.#closeReason !== undefined) return;
       if (tasks.length === 1) tasks[0].resolve(broken("source", `its thread died: ${cause}`));
       else for (const task of tasks) this.#isolate(task);
       if (this.#perThread === 1) this.#grow();
@@ -85,8 +85,8 @@ export class ThreadPool implements Transport {
     },
   };
 
-  #isolate({ url, request, resolve, reject }: Task): void {
-    this.#quarantine ??= new ThreadPool(this.#job, 1, 1);
+  #isolate({ url, request, resolve, reject }: PendingVisit): void {
+    this.#quarantine ??= new ThreadPool(this.#spec, 1, 1);
     this.#quarantine.visit(url, new AbortController().signal, request).then(resolve, reject);
   }
 }

@@ -7,51 +7,51 @@ import { messageOf } from "../../util/errors.js";
 import type { ThreadMessage, VisitBatch } from "./messages.js";
 import type { TransportSpec } from "./transport-spec.js";
 
-export interface Task {
+export interface PendingVisit {
   readonly url: string;
   readonly request: VisitRequest | undefined;
-  resolve(outcome: VisitResult): void;
+  resolve(result: VisitResult): void;
   reject(error: unknown): void;
 }
 
 export interface ThreadEvents {
-  /** It has started, or answered, and can take more. */
-  free(): void;
-  /** It ended by itself, with these visits unanswered. */
-  died(thread: Thread, tasks: Task[], cause: string): void;
-  fatal(error: SitetrieError): void;
+  /** The thread has started or returned results, so it can take more visits. */
+  onAvailable(): void;
+  /** The thread exited unexpectedly, with these visits unfinished. */
+  onExit(thread: Thread, tasks: PendingVisit[], cause: string): void;
+  onFatal(error: SitetrieError): void;
 }
 
-/** One worker thread, seen from the main one. */
+/** The main thread's handle on one worker thread. */
 export class Thread {
   ready = false;
-  readonly tasks = new Map<number, Task>();
+  readonly tasks = new Map<number, PendingVisit>();
   readonly #worker: Worker;
   readonly #events: ThreadEvents;
-  #asked: VisitBatch = [];
-  #tickets = 0;
+  #batch: VisitBatch = [];
+  #nextId = 0;
 
-  constructor(job: TransportSpec, events: ThreadEvents) {
+  constructor(spec: TransportSpec, events: ThreadEvents) {
     this.#events = events;
     // The bundle starts sooner, but cannot import a caller's module.
-    const program = assetUrl(job.kind === "module" ? "fetch/threads/worker.js" : "worker.cjs");
+    const program = assetUrl(spec.kind === "module" ? "fetch/threads/worker.js" : "worker.cjs");
     // A thread inherits `--input-type` from `node -e`, and Node then refuses to start it from a file.
     this.#worker = process.execArgv.some((flag) => flag.startsWith("--input-type"))
-      ? new Worker(`import(${JSON.stringify(program.href)})`, { workerData: job, eval: true })
-      : new Worker(program, { workerData: job });
+      ? new Worker(`import(${JSON.stringify(program.href)})`, { workerData: spec, eval: true })
+      : new Worker(program, { workerData: spec });
     let cause: string | undefined;
     this.#worker.on("message", (message: ThreadMessage) => this.#receive(message));
     this.#worker.on("error", (error) => {
       cause = messageOf(error);
     });
-    this.#worker.on("exit", (code) => events.died(this, [...this.tasks.values()], cause ?? `exit code ${code}`));
+    this.#worker.on("exit", (code) => events.onExit(this, [...this.tasks.values()], cause ?? `exit code ${code}`));
   }
 
-  run(task: Task): void {
-    const ticket = this.#tickets++;
-    this.tasks.set(ticket, task);
-    // A tick comes after the promise jobs, so all the visits that one batch of answers sets off share a message.
-    if (this.#asked.push(ticket, task.url, task.request) === 3) process.nextTick(this.#send);
+  run(task: PendingVisit): void {
+    const id = this.#nextId++;
+    this.tasks.set(id, task);
+    // The tick runs after the promise jobs, so all visits that one batch of results triggers share a message.
+    if (this.#batch.push(id, task.url, task.request) === 3) process.nextTick(this.#send);
   }
 
   async stop(): Promise<void> {
@@ -60,8 +60,8 @@ export class Thread {
   }
 
   readonly #send = (): void => {
-    this.#worker.postMessage(this.#asked);
-    this.#asked = [];
+    this.#worker.postMessage(this.#batch);
+    this.#batch = [];
   };
 
   readonly #resolve = (id: number, result: VisitResult): void => {
@@ -71,11 +71,11 @@ export class Thread {
 
   #receive(message: ThreadMessage): void {
     if (message.kind === "fatal") {
-      this.#events.fatal(new SitetrieError(message.code, message.message));
+      this.#events.onFatal(new SitetrieError(message.code, message.message));
       return;
     }
     this.ready = true;
     if (message.kind === "results") decodeResults(message.results, this.#resolve);
-    this.#events.free();
+    this.#events.onAvailable();
   }
 }

@@ -2,19 +2,19 @@ import type { Transport } from "../../core/visitor.js";
 import type { FileSettings } from "../folder/read.js";
 import type { HttpSettings } from "../settings.js";
 
-/** Says which visitor a thread runs. Plain data, as it crosses threads. */
+/** Describes the transport that a thread runs. It is plain data, because it crosses threads. */
 export type TransportSpec =
   | { kind: "http"; settings: HttpSettings }
   | { kind: "files"; settings: FileSettings }
   | { kind: "module"; url: string };
 
-export async function openTransport(job: TransportSpec): Promise<Transport> {
-  switch (job.kind) {
+export async function openTransport(spec: TransportSpec): Promise<Transport> {
+  switch (spec.kind) {
     case "http":
-      return (await import("../http/index.js")).openHttp(job.settings);
+      return (await import("../http/index.js")).openHttp(spec.settings);
     case "files":
-      return (await import("../folder/read.js")).openFiles(job.settings);
+      return (await import("../folder/read.js")).openFiles(spec.settings);
     case "module":
-      return (await import("../source.js")).openModule(job.url);
+      return (await import("../source.js")).openModule(spec.url);
   }
 }

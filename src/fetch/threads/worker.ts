@@ -1,4 +1,4 @@
-// The program of a worker thread. It runs one transport, and sends the results back in batches.
+// This is the entry point of a worker thread. It runs one transport, and sends the results back in batches.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { SitetrieError } from "../../core/errors.js";
 import type { Visitor, VisitRequest, VisitResult } from "../../core/visitor.js";
@@ -29,7 +29,7 @@ function sendBatch(): void {
 
 function finish(id: number, result: VisitResult): void {
   batch.push({ tag: id, result });
-  // Once half of its visits are done, a busy thread must ask for more, or it will be idle when the rest are done.
+  // Results are sent once half of the visits are done, so that more work arrives before the thread becomes idle.
   if (batch.length >= --inFlight) sendBatch();
   else if (batch.length === 1) timer.refresh();
 }
