@@ -2,9 +2,9 @@ import { withGenerated } from "./lib/generated.js";
 import { alternate, measure, need, sitetrie, wget2 } from "./lib/programs.js";
 import { insist, table, verdict } from "./lib/report.js";
 
-export const title = "Latency: 5,000 generated pages, 20 links each, 50 ms an answer, 64 connections, median of 3";
+export const title = "Latency: 5,000 generated pages, 20 links each, 50 ms per response, 64 connections, median of 3";
 
-const [PAGES, DELAY_MS, SLOW_MS, CONNECTIONS, CUT] = [5000, 50, 2000, 64, 4000];
+const [PAGES, DELAY_MS, SLOW_MS, CONNECTIONS, MAX_PAGES] = [5000, 50, 2000, 64, 4000];
 
 function contender({ tally }, command, pages = PAGES) {
   return async () => {
@@ -25,7 +25,7 @@ export async function run() {
       sitetrie: contender(site, ours(site)),
       wget2: contender(site, wget2(site.start, CONNECTIONS)),
       "sitetrie --order dfs": contender(site, ours(site, "--order", "dfs")),
-      [`sitetrie --max-pages ${CUT}`]: contender(site, ours(site, "--max-pages", String(CUT)), CUT),
+      [`sitetrie --max-pages ${MAX_PAGES}`]: contender(site, ours(site, "--max-pages", String(MAX_PAGES)), MAX_PAGES),
     }),
   );
   const uneven = await withGenerated({ pages: PAGES, delayMs: DELAY_MS, slowMs: SLOW_MS }, (site) =>
@@ -36,7 +36,7 @@ export async function run() {
   );
   const idealOf = (name) => {
     const meanMs = name in uneven ? 0.99 * DELAY_MS + 0.01 * SLOW_MS : DELAY_MS;
-    return ((name.includes("--max-pages") ? CUT : PAGES) * meanMs) / CONNECTIONS / 1000;
+    return ((name.includes("--max-pages") ? MAX_PAGES : PAGES) * meanMs) / CONNECTIONS / 1000;
   };
   const rows = Object.entries({ ...even, ...uneven }).map(([name, { wall, busy }]) => {
     const ideal = idealOf(name);

@@ -11,7 +11,7 @@ export const title = "Scale: 1,000,000 generated pages with 20 links each, 32 co
 const [TENTH, PAGES] = [100_000, 1_000_000];
 const crawl = (site, db) => sitetrie(site.start, "--db", db, "--concurrency", "32");
 
-async function whole(site, pages, command) {
+async function measureCrawl(site, pages, command) {
   const result = await measure(command);
   const { requests, distinct } = await site.tally();
   insist(requests === pages && distinct === pages, `${requests} requests for ${distinct} of ${pages} pages`);
@@ -38,16 +38,16 @@ async function resume(site, db) {
 export async function run() {
   need("wget2");
   const [tenth, peer] = await withGenerated({ pages: TENTH }, async (site) => [
-    await whole(site, TENTH, crawl(site, fresh("site.db"))),
-    await whole(site, TENTH, wget2(site.start, 32)),
+    await measureCrawl(site, TENTH, crawl(site, fresh("site.db"))),
+    await measureCrawl(site, TENTH, wget2(site.start, 32)),
   ]);
   const [db, second] = [fresh("site.db"), fresh("second.db")];
   const [full, resumed] = await withGenerated({ pages: PAGES }, async (site) => [
-    await whole(site, PAGES, crawl(site, db)),
+    await measureCrawl(site, PAGES, crawl(site, db)),
     await resume(site, second),
   ]);
   const exported = await measure(sitetrie("export", db, "--format", "jsonl"));
-  // Exit 0 also shows that the killed crawl ended as the unbroken one did.
+  // Exit code 0 also shows that the killed crawl ended with the same result as the uninterrupted one.
   const compared = await measure(sitetrie("diff", db, second));
   costs({
     "sitetrie, 100,000 pages": tenth,

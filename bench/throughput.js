@@ -18,7 +18,7 @@ export async function run() {
     // This run also warms the page cache.
     await measure(crawl());
     const first = await requests();
-    insist(new Set(first.map(({ path }) => path)).size === first.length, "sitetrie asked for a URL twice");
+    insist(new Set(first.map(({ path }) => path)).size === first.length, "sitetrie requested a URL twice");
     const pages = pagesOf(first).sort();
     const list = fresh("curl.txt");
     writeFileSync(list, pages.map((path) => `url = "${origin}${encodeURI(path)}"\n`).join(""));
@@ -31,7 +31,7 @@ export async function run() {
     };
     const results = await alternate(5, {
       sitetrie: checked("sitetrie", crawl),
-      // 8 is "a server answered with an error": the docs hold dead links.
+      // wget2 exits with 8 when a server returns an error, and the docs have dead links.
       wget2: checked("wget2", () => wget2(start, 32), [0, 8]),
       "curl, fetch only": checked("curl", () => [
         "curl",

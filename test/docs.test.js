@@ -1,4 +1,4 @@
-// Holds the manual to the product.
+// These tests check that the manual matches the product.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";

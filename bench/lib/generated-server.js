@@ -1,4 +1,4 @@
-// A site of any size, written straight onto the socket so that the server is not what gets measured.
+// This serves a site of any size. It writes directly to the socket, so that the server is not what gets measured.
 import { createServer } from "node:net";
 
 const { pages, delayMs = 0, slowMs, hosts } = JSON.parse(process.argv[2]);
@@ -9,7 +9,7 @@ const NOT_FOUND = "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n";
 
 let port;
 
-function answerFor(page) {
+function responseFor(page) {
   let body = `<!doctype html><title>Page ${page}</title><h1>Page ${page}</h1><ul>`;
   let state = page + 1;
   for (let link = 1; link <= LINKS; link++) {
@@ -50,7 +50,7 @@ function serve(socket, head) {
   changeOpen(1);
   const send = () => {
     changeOpen(-1);
-    socket.write(answerFor(page), "latin1");
+    socket.write(responseFor(page), "latin1");
   };
   const wait = slowMs && page % 100 === 37 ? slowMs : delayMs;
   return wait ? setTimeout(send, wait) : send();
@@ -71,9 +71,9 @@ const server = createServer({ noDelay: true }, (socket) => {
 });
 
 process.on("disconnect", () => process.exit());
-process.on("message", (question) => {
+process.on("message", (command) => {
   process.send(tally);
-  if (question !== "tally") return;
+  if (command !== "tally") return;
   tally = blank();
   seen.fill(0);
 });

@@ -2,23 +2,23 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 
 /**
- * Serves a generated site from a process of its own while `use` runs. `shape` is `{ pages, delayMs, slowMs }`; with
- * `slowMs`, one page in a hundred takes that long, and with `hosts: N` page P is linked as on the host hP%N.test.
- * `tally()` says what was asked since its last call.
+ * Serves a generated site from a separate process while `use` runs. `settings` is `{ pages, delayMs, slowMs, hosts }`.
+ * With `slowMs`, one page in a hundred takes that long. With `hosts: N`, links to page P use the host hP%N.test.
+ * `tally()` returns the request statistics and resets them, and `peek()` only returns them.
  */
-export async function withGenerated(shape, use) {
-  const server = fork(new URL("generated-server.js", import.meta.url), [JSON.stringify(shape)]);
+export async function withGenerated(settings, use) {
+  const server = fork(new URL("generated-server.js", import.meta.url), [JSON.stringify(settings)]);
   const [port] = await once(server, "message");
-  async function ask(question) {
-    server.send(question);
+  async function query(command) {
+    server.send(command);
     return (await once(server, "message"))[0];
   }
   try {
     return await use({
       port,
       start: `http://127.0.0.1:${port}/section-0/page-0.html`,
-      tally: () => ask("tally"),
-      peek: () => ask("peek"),
+      tally: () => query("tally"),
+      peek: () => query("peek"),
     });
   } finally {
     server.kill();

@@ -1,4 +1,4 @@
-// Preloaded into a run: says at its exit how much CPU the main thread alone has used.
+// This is preloaded into a run, and prints the CPU time of the main thread at exit.
 const { readFileSync, writeSync } = require("node:fs");
 
 if (require("node:worker_threads").isMainThread) {

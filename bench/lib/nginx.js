@@ -14,7 +14,7 @@ export async function freePort() {
   return port;
 }
 
-/** Serves `root` on loopback while `use` runs. `requests()` gives the status and path of each since its last call. */
+/** Serves `root` on loopback while `use` runs. `requests()` returns the requests that were made since its last call. */
 export async function withNginx(root, use) {
   need("nginx-light");
   const home = fresh("nginx");

@@ -10,7 +10,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).bin.sitetrie);
 export const JDK_DOCS = "/usr/share/doc/openjdk-17-jre-headless/api";
 
-/** Debian package to a file that it brings. */
+/** Maps each Debian package to a file that it installs. */
 const PACKAGES = {
   "nginx-light": "/usr/sbin/nginx",
   "openjdk-17-doc": `${JDK_DOCS}/index.html`,
@@ -20,19 +20,21 @@ const PACKAGES = {
   wget2: "/usr/bin/wget2",
 };
 
-/** Installs what is missing when run as root on Debian, and otherwise says how to. */
+/** Installs the missing packages when run as root on Debian, and otherwise throws an error with the command. */
 export function need(...names) {
   const missing = ["time", ...names].filter((name) => !existsSync(PACKAGES[name]));
   if (missing.length === 0) return;
   const install = `apt-get update -qq && apt-get install -y -qq ${missing.join(" ")}`;
   if (process.getuid?.() === 0 && spawnSync("sh", ["-c", install], { stdio: ["ignore", 2, 2] }).status === 0) return;
-  throw new Error(`This benchmark needs more. On Debian: sudo apt-get install ${missing.join(" ")}`);
+  throw new Error(
+    `This benchmark needs packages that are not installed. On Debian: sudo apt-get install ${missing.join(" ")}`,
+  );
 }
 
 const SCRATCH = mkdtempSync(join(tmpdir(), "sitetrie-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
-/** A path in the scratch folder, with nothing there. */
+/** Returns a path in the scratch folder, after deleting whatever was there. */
 export function fresh(name) {
   const path = join(SCRATCH, name);
   for (const ending of ["", "-wal", "-shm"]) rmSync(path + ending, { recursive: true, force: true });
@@ -44,7 +46,7 @@ export const ENV = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/_proxy$|^NODE_(OPTIONS|EXTRA_CA_CERTS)$/i.test(name)),
 );
 
-/** Runs a whole process, with stdout going to `output`. Gives seconds of wall and CPU time, and peak resident MB. */
+/** Runs a process with stdout going to `output`. Returns wall and CPU time in seconds, and peak resident MB. */
 export async function measure(command, { exits = [0], output = "/dev/null" } = {}) {
   const report = fresh("time.txt");
   const stdout = openSync(output, "w");
@@ -75,7 +77,7 @@ export function wget2(url, connections) {
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** Runs each contender in turn, `rounds` times over, so that a busy moment hits them alike. Gives the medians. */
+/** Runs the contenders in turn for `rounds` rounds, so that background load affects them alike. Returns the medians. */
 export async function alternate(rounds, contenders) {
   const runs = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {

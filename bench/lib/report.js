@@ -1,4 +1,4 @@
-/** Prints rows as a Markdown table; the first row is its head. */
+/** Prints rows as a Markdown table. The first row is the header. */
 export function table(rows) {
   const cells = rows.map((row) => row.map(String));
   const widths = cells[0].map((_, column) => Math.max(3, ...cells.map((row) => row[column].length)));
@@ -8,7 +8,7 @@ export function table(rows) {
   );
 }
 
-/** A table of wall time, CPU time and peak memory, from name to measurement. */
+/** Prints a table of wall time, CPU time and peak memory. `results` maps a name to a measurement. */
 export function costs(results) {
   const rows = Object.entries(results).map(([name, { wall, cpu, mb }]) => [
     name,
@@ -28,7 +28,7 @@ export function verdict(what, value, { most, least, unit = "" }) {
   );
 }
 
-/** A run that did other work than its peers measures nothing. */
-export function insist(holds, fault) {
-  if (!holds) throw new Error(`The runs are not comparable: ${fault}`);
+/** Throws unless `condition` is true, because a run that did different work from its peers cannot be compared. */
+export function insist(condition, fault) {
+  if (!condition) throw new Error(`The runs are not comparable: ${fault}`);
 }

@@ -64,7 +64,7 @@ describe("sources", () => {
     expect([urls.length, urls.at(-1)]).toEqual([100_000, at("/99999")]);
   });
 
-  test("one that throws makes a broken node, the start included", async () => {
+  test("a source that throws makes a broken node, even for the start URL", async () => {
     const source = (url) => (url === at("/a") ? Promise.reject(new Error("no")) : SMALL[url]);
     const nodes = await records(at("/"), { source });
     expect(nodes[1]).toEqual({
@@ -84,22 +84,22 @@ describe("sources", () => {
     async (options) => {
       const fan = Array.from({ length: 12 }, (_, i) => at(`/${i}`));
       let running = 0;
-      let most = 0;
+      let peak = 0;
       async function source(url) {
-        most = Math.max(most, ++running);
+        peak = Math.max(peak, ++running);
         await sleep(30);
         running--;
         return url === at("/") ? fan : [];
       }
       await crawlUrls(at("/"), source, { ...options, concurrency: 5 });
-      expect(most).toBe(5);
+      expect(peak).toBe(5);
     },
   );
 });
 
 describe("a module as the source", () => {
-  test("blocking calls run side by side on real threads", async () => {
-    // Each call blocks until four are under way, which no event loop could bring about.
+  test("blocking calls run in parallel on real threads", async () => {
+    // Each call blocks until four are running, which is impossible on one thread.
     const source = moduleOf(`
       import { readdirSync, writeFileSync } from "node:fs";
       import { threadId } from "node:worker_threads";
@@ -113,7 +113,7 @@ describe("a module as the source", () => {
     expect(await crawlUrls(at("/"), source, { threads: 4 })).toEqual(["/", "/1", "/2", "/3", "/4"].map(at));
   });
 
-  test.each([1, 3])("a thread that dies costs one node, with %i threads", async (threads) => {
+  test.each([1, 3])("a thread that dies breaks only one node, with %i threads", async (threads) => {
     const source = moduleOf(`export function getUrls(url) {
       if (url.endsWith("/exit")) process.exit(1);
       if (url.endsWith("/crash")) return new Promise(() => setTimeout(() => { throw new Error("late"); }));
@@ -127,19 +127,19 @@ describe("a module as the source", () => {
     ["export const other = 1;", /exports no getUrls/],
     ["syntax error", /Cannot load the source/],
     ["process.exit(4);", /could not start/],
-  ])("one that cannot serve is an error: %s", async (code, message) => {
+  ])("an unusable module is an error: %s", async (code, message) => {
     await expect(crawlUrls(at("/"), moduleOf(code))).rejects.toThrow(message);
   });
 });
 
 describe("crawl", () => {
-  test("an abort rejects with its reason, and the same call goes on from the file", async () => {
+  test("an abort rejects with its reason, and the same call resumes from the file", async () => {
     const pages = mapOf(web(200, 1));
     const db = join(scratch(), "site.db");
-    const stopper = new AbortController();
+    const controller = new AbortController();
     const seen = [];
-    const onNode = (node) => seen.push(node.url) === 50 && stopper.abort(new Error("enough"));
-    await expect(crawl(at("/"), { source: pages, db, signal: stopper.signal, onNode })).rejects.toThrow("enough");
+    const onNode = (node) => seen.push(node.url) === 50 && controller.abort(new Error("enough"));
+    await expect(crawl(at("/"), { source: pages, db, signal: controller.signal, onNode })).rejects.toThrow("enough");
     expect(seen).toHaveLength(50);
 
     const partial = await openCrawl(db);
@@ -147,13 +147,13 @@ describe("crawl", () => {
     expect(partial.summary().states.pending).toBeGreaterThan(0);
     partial.close();
 
-    const asked = [];
-    const nodes = await records(at("/"), { db, source: (url) => asked.push(url) && pages[url] });
+    const requested = [];
+    const nodes = await records(at("/"), { db, source: (url) => requested.push(url) && pages[url] });
     expect(nodes).toEqual(await records(at("/"), { source: pages }));
-    expect(asked.filter((url) => seen.includes(url))).toEqual([]);
+    expect(requested.filter((url) => seen.includes(url))).toEqual([]);
   });
 
-  test("a timer can abort an endless source that never waits, and one that never answers", async () => {
+  test("a timer can abort an endless source that never waits, and one that never resolves", async () => {
     let next = 0;
     for (const source of [() => [at(`/${next++}`)], () => new Promise(() => {})]) {
       await expect(crawl(at("/"), { source, signal: AbortSignal.timeout(50) })).rejects.toMatchObject({
@@ -162,7 +162,7 @@ describe("crawl", () => {
     }
   });
 
-  test("a signal that is already aborted asks for nothing", async () => {
+  test("a signal that is already aborted causes no request", async () => {
     const site = await serve({});
     await expect(crawl(site.origin, { signal: AbortSignal.abort() })).rejects.toMatchObject({ name: "AbortError" });
     expect(site.log).toEqual([]);
@@ -181,7 +181,7 @@ describe("crawl", () => {
     [{ order: "dfs", depth: 2 }, /--depth cannot be used with --order dfs/],
     [{ header: "Cookie secret" }, /^header must be "Name: value"(?!.*secret)/],
     [{ source: "./module.js" }, /The source must be/],
-  ])("a wrong option is named: %o", async (options, message) => {
+  ])("an invalid option is named in the error: %o", async (options, message) => {
     await expect(crawl(at("/"), { source: SMALL, ...options })).rejects.toThrow(message);
   });
 

@@ -1,4 +1,4 @@
-// What goes wrong around a crawl costs neither the crawl nor a file of the user's.
+// A failure outside the crawl itself must not lose the crawl or damage the user's files.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -7,7 +7,7 @@ import { crawl } from "sitetrie";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { BIN, records, redirect, scratch, serve, sitetrie, web } from "../support/site.js";
 
-test("files whose names begin like the crawl's are left alone", async () => {
+test("files whose names start with the crawl file's name are left alone", async () => {
   const site = await serve({ "/": [] });
   const folder = scratch();
   const names = ["site-lock", "site-new", "site-refresh"];
@@ -17,7 +17,7 @@ test("files whose names begin like the crawl's are left alone", async () => {
   expect(names.map((name) => readFileSync(join(folder, name), "utf8"))).toEqual(names);
 });
 
-test("a redirect that still answers does not hide that the site behind it is down", async () => {
+test("a working redirect does not hide an outage of the site behind it", async () => {
   const pages = web(200, 3);
   let downFrom = Infinity;
   const site = await serve((path) => (site.log.length >= downFrom ? { status: 502 } : pages[path]));
@@ -34,7 +34,7 @@ describe("the pages of a sitemap are not lost", () => {
   const sitemapOf = (site) => `<urlset><url><loc>${site.origin}/orphan</loc></url></urlset>`;
   const urlsOf = async (site, options) => (await records(site.origin, options)).map((node) => node.url);
 
-  test("when the server goes away before it is read", async () => {
+  test("when the server goes down before the sitemap is read", async () => {
     const pages = { "/": { headers: { connection: "close" }, body: "" }, "/orphan": [] };
     const site = await serve(pages);
     const options = { db: join(scratch(), "site.db"), retries: 0, sitemap: true };
@@ -45,7 +45,7 @@ describe("the pages of a sitemap are not lost", () => {
     expect(await urlsOf(site, options)).toEqual([`${site.origin}/`, `${site.origin}/orphan`]);
   });
 
-  test("when it alone is out of order: retryBroken reads it again, until it has answered", async () => {
+  test("when only the sitemap fails: retryBroken requests it again until it succeeds", async () => {
     const pages = { "/": [], "/orphan": [], "/sitemap.xml": { status: 502 } };
     const site = await serve(pages);
     const options = { db: join(scratch(), "site.db"), retries: 0, sitemap: true, retryBroken: true };
@@ -58,7 +58,7 @@ describe("the pages of a sitemap are not lost", () => {
   });
 });
 
-test("a limit lowered to within the start's redirects gives what a fresh crawl does", async () => {
+test("a limit lowered to within the start URL's redirects gives the result of a fresh crawl", async () => {
   const site = await serve({ "/": redirect("/a"), "/a": () => redirect(`http://www.a.test:${site.port}/b`), "/b": [] });
   const first = `http://a.test:${site.port}/`;
   const options = { resolve: { "a.test": "127.0.0.1", "www.a.test": "127.0.0.1" }, robots: false };
@@ -96,7 +96,7 @@ describe("when the output fails without --db", () => {
 test.runIf(process.platform !== "win32")("Ctrl-C ends the wait for URLs on stdin", async () => {
   const child = spawn(process.execPath, [BIN, "--urls", "-"]);
   onTestFinished(() => child.kill("SIGKILL"));
-  // More than a pipe holds, so the command is reading by the time that it has all gone.
+  // This is more than a pipe buffers, so the command must be reading by the time the write completes.
   await new Promise((resolve) => child.stdin.write("\n".repeat(4 << 20), resolve));
   child.kill("SIGINT");
   expect(await once(child, "exit")).toEqual([130, null]);

@@ -35,7 +35,7 @@ test("--version and --help", async () => {
   });
 });
 
-test("-o picks the format, and export gives the same without the server", async () => {
+test("-o selects the format, and export gives the same output without the server", async () => {
   const site = await serve(SIX);
   const cwd = scratch();
   const run = await sitetrie([`${site.origin}/1`, "--db", "site.db", "-o", "site.jsonl", "-q"], { cwd });
@@ -47,7 +47,7 @@ test("-o picks the format, and export gives the same without the server", async 
   expect(readdirSync(cwd).sort()).toEqual(["site.db", "site.jsonl"]);
 });
 
-test("the answer is the same to the byte at any concurrency and on any number of threads", async () => {
+test("the output is byte-identical at any concurrency and on any number of threads", async () => {
   const site = await serve(web(1500, 3));
   const outputs = [];
   for (const [concurrency, threads] of [
@@ -93,12 +93,12 @@ test.each([
   expect([site.log, readdirSync(cwd), readFileSync(join(cwd, "notes.md"), "utf8")]).toEqual([[], ["notes.md"], "mine"]);
 });
 
-test("a dead start is exit 3, leaves no crawl file, and keeps the earlier output", async () => {
+test("a broken start URL exits with 3, leaves no crawl file, and keeps the earlier output", async () => {
   const site = await serve({});
   const cwd = scratch();
   writeFileSync(join(cwd, "site.jsonl"), "earlier");
   const run = await sitetrie([site.origin, "--db", "site.db", "-o", "site.jsonl"], { cwd });
-  expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining("the server answered 404") });
+  expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining("the server returned 404") });
   expect([existsSync(join(cwd, "site.db")), readFileSync(join(cwd, "site.jsonl"), "utf8")]).toEqual([false, "earlier"]);
 });
 
@@ -112,7 +112,7 @@ test("| head ends quietly", async () => {
 test.runIf(process.platform === "linux").each([
   ["", true],
   ["1", false],
-])("on a terminal a live line shows pages, queue, rate and errors; NO_COLOR=%j", async (NO_COLOR, colored) => {
+])("on a terminal the progress line shows pages, queue, rate and errors; NO_COLOR=%j", async (NO_COLOR, colored) => {
   const late = () => new Promise((resolve) => setTimeout(resolve, 700, []));
   const site = await serve({ "/": ["/gone", "/late"], "/late": late });
   const line = `"${process.execPath}" "${BIN}" ${site.origin}`;

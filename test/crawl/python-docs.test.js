@@ -8,7 +8,7 @@ const DOCS = "/usr/share/doc/python3.11/html";
 const NGINX = "/usr/sbin/nginx";
 const skip = !(existsSync(DOCS) && existsSync(NGINX)) && process.env.CI !== "true";
 
-/** Serves `home`/html until the test ends. `downloads()` gives the paths that got a 200 since its last call. */
+/** Serves `home`/html until the test ends. `downloads()` returns the paths that got a 200 since its last call. */
 async function nginx(home) {
   const { origin, port, close } = await serve({});
   close();
@@ -40,7 +40,7 @@ test("the Python docs behind nginx are refreshed and compared", async (context) 
   execFileSync("cp", ["-rL", DOCS, root]);
   const edit = (path, change) => writeFileSync(join(root, path), change(readFileSync(join(root, path), "utf8")));
   const link = (href) => (html) => html.replace("</body>", `<a href="${href}">more</a></body>`);
-  // Every page of the docs is linked from several indexes, so the one that will leave is put in first.
+  // Every page of the docs is linked from several indexes, so the page that will be removed is added first.
   writeFileSync(join(root, "leaving.html"), "<title>Leaving</title>");
   edit("faq/gui.html", link("../leaving.html"));
 
@@ -85,8 +85,8 @@ test("check finds the faults planted in the Python docs and nothing else, as a f
   const pathOf = (url) => decodeURI(new URL(url).pathname).replace(/\/$/, "/index.html").slice(1);
   const keys = (faults) =>
     faults.map(({ file, page, line, column, path, url, fragment }) => {
-      const place = `${file?.replace(/^html\//, "") ?? pathOf(page)}:${line}:${column}`;
-      return `${place} ${path ?? pathOf(url)}#${fragment ?? ""}`;
+      const position = `${file?.replace(/^html\//, "") ?? pathOf(page)}:${line}:${column}`;
+      return `${position} ${path ?? pathOf(url)}#${fragment ?? ""}`;
     });
 
   const before = new Set(keys(await check("html")));

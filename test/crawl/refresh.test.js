@@ -31,7 +31,7 @@ import {
 const FORMATS = ["tree", "list", "jsonl", "csv", "dot", "graphml", "mermaid", "sitemap", "html"];
 const [JANUARY, MARCH] = ["Mon, 01 Jan 2024 00:00:00 GMT", "Fri, 01 Mar 2024 00:00:00 GMT"];
 
-/** What a crawl prints in each format, and the counts of a refresh. */
+/** Returns a crawl's output in each format, and the counts of a refresh. */
 async function outputs(start, options, formats = ["jsonl", "csv", "sitemap"]) {
   const site = await crawl(start, options);
   const texts = {};
@@ -44,7 +44,7 @@ async function outputs(start, options, formats = ["jsonl", "csv", "sitemap"]) {
   return { texts, refreshed };
 }
 
-/** Crawls a site into a new file. `refresh` then holds a refresh to a fresh crawl, and says what it asked for. */
+/** Crawls a site into a new file. `refresh` then compares a refresh with a fresh crawl, and returns its requests. */
 async function stored(pages, options = {}) {
   const site = await serveChanging(pages);
   const db = join(scratch(), "site.db");
@@ -55,7 +55,7 @@ async function stored(pages, options = {}) {
     site.forget();
     const { texts, refreshed } = await outputs(site.origin, { ...now, db, refresh: true }, formats);
     expect(texts).toEqual(fresh.texts);
-    return { ...refreshed, sent: site.sent.toSorted(), asked: site.log.toSorted() };
+    return { ...refreshed, sent: site.sent.toSorted(), requested: site.log.toSorted() };
   }
   return { site, db, refresh };
 }
@@ -69,9 +69,9 @@ function rows(file, table) {
 
 /** Stops a crawl once the site has had this many requests. */
 async function interrupt(site, options, after) {
-  const stopper = new AbortController();
-  site.before = () => site.log.length > after && stopper.abort();
-  await expect(crawl(site.origin, { ...options, signal: stopper.signal })).rejects.toThrow(/abort/);
+  const controller = new AbortController();
+  site.before = () => site.log.length > after && controller.abort();
+  await expect(crawl(site.origin, { ...options, signal: controller.signal })).rejects.toThrow(/abort/);
   site.before = () => {};
   site.forget();
 }
@@ -92,14 +92,14 @@ test("downloads only what changed, and prints what a fresh crawl prints in every
   expect(await refresh({}, FORMATS)).toEqual({
     ...{ unchanged: 3, changed: 3, new: 1, gone: 2 },
     sent: ["/b", "/new"],
-    asked: ["/", "/a", "/b", "/c", "/lost", "/moved", "/new"],
+    requested: ["/", "/a", "/b", "/c", "/lost", "/moved", "/new"],
   });
   expect(await refresh()).toMatchObject({ unchanged: 7, changed: 0, new: 0, gone: 0, sent: [] });
   expect(readdirSync(dirname(db))).toEqual(["site.db"]);
 });
 
 test.each([{}, { order: "dfs" }, { depth: 3 }, { maxPages: 25 }])(
-  "follows random edits with %o, and keeps no URL that has left",
+  "follows random edits with %o, and keeps no URL that was removed",
   async (options) => {
     const pages = web(60, 11);
     const { refresh, db } = await stored(pages, options);
@@ -116,32 +116,32 @@ test.each([{}, { order: "dfs" }, { depth: 3 }, { maxPages: 25 }])(
 test("reads robots.txt and the sitemaps again", async () => {
   const pages = { "/": ["/a", "/b"], "/a": [], "/b": [], "/x": [], "/y": [] };
   const { site, refresh } = await stored(pages, { sitemap: true });
-  for (const [listed, barred, counts] of [
+  for (const [listed, disallowed, counts] of [
     ["/x", "/a", { new: 1, gone: 1 }],
     ["/y", "/b", { new: 2, gone: 2 }],
   ]) {
     pages["/sitemap.xml"] = { body: `<urlset><url><loc>${site.origin}${listed}</loc></url></urlset>` };
-    pages["/robots.txt"] = `User-agent: *\nDisallow: ${barred}`;
+    pages["/robots.txt"] = `User-agent: *\nDisallow: ${disallowed}`;
     expect(await refresh()).toMatchObject(counts);
   }
 });
 
 describe("validators", () => {
-  /** A page that answers 304 when `holds` says so of the request's headers. */
-  function page(state, holds) {
+  /** A page that returns 304 when `isFresh` is true for the request's headers. */
+  function page(state, isFresh) {
     return (_path, { headers }) => {
-      const fresh = holds(headers);
+      const fresh = isFresh(headers);
       state.downloads = (state.downloads ?? 0) + (fresh ? 0 : 1);
       return fresh ? { status: 304, headers: state.on304 ?? state.headers } : state;
     };
   }
 
-  test("a date alone is enough, and a page put back to an older date is read again", async () => {
+  test("a date alone is enough, and a page reverted to an older date is read again", async () => {
     const home = { headers: { "last-modified": MARCH }, body: anchors("/a") };
-    const holds = (asked) => Date.parse(asked["if-modified-since"]) >= Date.parse(home.headers["last-modified"]);
-    const { refresh } = await stored({ "/": page(home, holds), "/a": [], "/b": [] });
+    const isFresh = (headers) => Date.parse(headers["if-modified-since"]) >= Date.parse(home.headers["last-modified"]);
+    const { refresh } = await stored({ "/": page(home, isFresh), "/a": [], "/b": [] });
     await refresh();
-    // The first crawl, and the fresh one that the refresh was held to.
+    // These are the first crawl, and the fresh one that the refresh was compared with.
     expect(home.downloads).toBe(2);
     Object.assign(home, { headers: { "last-modified": JANUARY }, body: anchors("/b") });
     expect(await refresh()).toMatchObject({ changed: 1, new: 1, gone: 1 });
@@ -150,10 +150,10 @@ describe("validators", () => {
   test.each([
     ['W/"1"', '"1"', 'W/"1"'],
     ['"1-gzip"', '"1"', '"1"'],
-  ])("the tag %s of a compressed page holds, and a 304's date is taken over", async (etag, on304, wanted) => {
+  ])("the ETag %s of a compressed page validates, and the date of a 304 is stored", async (etag, on304, wanted) => {
     const home = { headers: { etag, "last-modified": JANUARY }, body: "" };
     const { refresh } = await stored({
-      "/": page(home, (asked) => asked["if-none-match"]?.split(", ").includes(wanted)),
+      "/": page(home, (headers) => headers["if-none-match"]?.split(", ").includes(wanted)),
     });
     home.headers["last-modified"] = MARCH;
     home.on304 = { etag: on304, "last-modified": MARCH };
@@ -161,7 +161,7 @@ describe("validators", () => {
     expect(home.downloads).toBe(2);
   });
 
-  test("a page without any is downloaded, and has changed if its links or title have", async () => {
+  test("a page without validators is downloaded, and has changed if its links or title have", async () => {
     const pages = {
       "/": { body: anchors("/a", "/b", "/c") },
       "/a": { body: "1" },
@@ -173,20 +173,20 @@ describe("validators", () => {
     expect(await refresh()).toMatchObject({ unchanged: 2, changed: 2 });
   });
 
-  test("none goes to an outside link or a URL that failed, and -H still goes with them", async () => {
+  test("none is sent for an external link or a failed URL, and -H headers are still sent", async () => {
     const seen = {};
     const spy = (status) => (path, request) => {
       seen[path] = [request.headers["if-none-match"], request.headers["x-key"]];
       return { status, headers: { etag: '"1"' } };
     };
-    const outside = await serve({ "/out": spy(200) }, { address: "127.0.0.2" });
-    const pages = { "/": ["/in", "/404", `${outside.origin}/out`], "/in": spy(200), "/404": spy(404) };
+    const external = await serve({ "/out": spy(200) }, { address: "127.0.0.2" });
+    const pages = { "/": ["/in", "/404", `${external.origin}/out`], "/in": spy(200), "/404": spy(404) };
     await (await stored(pages, { external: true, header: "X-Key: k" })).refresh();
     expect(seen).toEqual({ "/in": ['"1"', "k"], "/404": [undefined, "k"], "/out": [undefined, undefined] });
   });
 });
 
-test("another --max-body reads again the pages that it could cut elsewhere", async () => {
+test("a changed --max-body downloads the pages that it may truncate differently", async () => {
   const pages = { "/": ["/long"], "/long": `${" ".repeat(500)}${anchors("/end")}`, "/end": [] };
   const { refresh } = await stored(pages, { maxBody: 200 });
   expect((await refresh({ maxBody: 200 })).sent).toEqual([]);
@@ -194,7 +194,7 @@ test("another --max-body reads again the pages that it could cut elsewhere", asy
   expect((await refresh({ maxBody: 200 })).sent).toEqual(["/", "/long"]);
 });
 
-test("a source is asked again", async () => {
+test("a source is called again", async () => {
   const source = { "http://h/": ["http://h/a", "http://h/b"], "http://h/b": ["http://h/c"] };
   const db = join(scratch(), "site.db");
   await records("http://h/", { source, db });
@@ -205,7 +205,7 @@ test("a source is asked again", async () => {
   });
 });
 
-test("check keeps the places and anchors of a page that has not changed", async () => {
+test("check keeps the link positions and anchors of a page that has not changed", async () => {
   const pages = {
     "/": `\n${anchors("/a#top1", "/b#part", "/c")}`,
     "/a": '<p id="top1">',
@@ -238,8 +238,8 @@ test("a folder is read again, also when it changes while a refresh is interrupte
   await records(folder, { db });
   const bytes = readFileSync(db);
   write("index.html", "a.html");
-  const stopper = new AbortController();
-  const stopped = crawl(folder, { db, refresh: true, signal: stopper.signal, onNode: () => stopper.abort() });
+  const controller = new AbortController();
+  const stopped = crawl(folder, { db, refresh: true, signal: controller.signal, onNode: () => controller.abort() });
   await expect(stopped).rejects.toThrow(/abort/);
   expect(readFileSync(db).equals(bytes)).toBe(true);
   write("index.html", "a.html", "c.html", "#top");
@@ -252,7 +252,7 @@ test("a folder is read again, also when it changes while a refresh is interrupte
 });
 
 withBrowser("with render", () => {
-  test("a page is read again, as its script may have changed", async () => {
+  test("a page is read again, because its script may have changed", async () => {
     const script = (href) => ({ headers: { "content-type": "text/javascript" }, body: `link("${href}")` });
     const pages = {
       "/": `${scripted("")}<script src="/app.js"></script>`,
@@ -268,7 +268,7 @@ withBrowser("with render", () => {
 });
 
 describe("nothing is lost", () => {
-  test("to kills: the earlier crawl stays whole, and the same command goes on", async () => {
+  test("when it is killed: the earlier crawl stays intact, and the same command resumes", async () => {
     const pages = web(400, 13);
     const { site, db } = await stored(pages);
     const bytes = readFileSync(db);
@@ -296,7 +296,7 @@ describe("nothing is lost", () => {
     expect(readdirSync(dirname(db))).toEqual(["site.db"]);
   });
 
-  test("to a start that fails, or a server that goes away", async () => {
+  test("when the start URL fails, or the server goes down", async () => {
     const pages = web(80, 14);
     const { site, db } = await stored(pages);
     const [bytes, home] = [readFileSync(db), pages["/"]];
@@ -312,7 +312,7 @@ describe("nothing is lost", () => {
     expect((await outputs(site.origin, options)).refreshed).toEqual({ unchanged: 80, changed: 0, new: 0, gone: 0 });
   });
 
-  test.runIf(process.platform !== "win32")("to a reader of the earlier crawl, a link or the file's mode", async () => {
+  test.runIf(process.platform !== "win32")("when the file is open, symlinked or private", async () => {
     const pages = { "/": ["/a"], "/a": "<title>A</title>", "/b": "<title>B</title>" };
     const { site, db } = await stored(pages);
     const link = join(scratch(), "link.db");
@@ -336,7 +336,7 @@ describe("the file", () => {
     expect(site.log).toEqual([]);
   });
 
-  test("is made if it is missing, by a crawl that goes on like any other", async () => {
+  test("is created if it is missing, by a crawl that resumes like any other", async () => {
     const site = await serveChanging(web(60, 15));
     const options = { db: join(scratch(), "site.db"), refresh: true };
     await interrupt(site, options, 30);
@@ -353,15 +353,15 @@ describe("the file", () => {
     const run = sitetrie([site.origin, "--db", db]);
     await until(() => site.log.length > 20);
     await until(async () => {
-      const sofar = await openCrawl(db);
-      const { visited } = sofar.summary();
-      sofar.close();
+      const partial = await openCrawl(db);
+      const { visited } = partial.summary();
+      partial.close();
       return visited > 10;
     });
     killed = run.child.kill("SIGKILL");
     await run;
     pages["/"].push("/new");
-    // The log that the kill left cannot be folded in while it is read, and must not outlive its file.
+    // The WAL left by the kill cannot be checkpointed while a reader is open, and must not outlive its file.
     const reader = await openCrawl(db);
     await expect(crawl(site.origin, { db, refresh: true })).rejects.toThrow(/Nothing is lost: close other programs/);
     reader.close();

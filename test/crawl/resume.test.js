@@ -18,7 +18,7 @@ import {
   web,
 } from "../support/site.js";
 
-/** A site that stops answering after `gate.after` requests, until that is raised. */
+/** A site that stops responding after `gate.after` requests, until that number is raised. */
 async function gated(pages) {
   const gate = { after: Infinity };
   const site = await serve(async (path) => {
@@ -28,17 +28,17 @@ async function gated(pages) {
   return { ...site, gate };
 }
 
-async function unbroken(site) {
+async function uninterrupted(site) {
   const { stdout } = await sitetrie([site.origin, "-f", "jsonl"]);
   site.log.length = 0;
   return stdout;
 }
 
-test("killed 20 times at random moments, a crawl ends as an unbroken one does", async () => {
+test("killed 20 times at random moments, a crawl ends with the output of an uninterrupted one", async () => {
   const pages = web(1200, 4);
   let delay = 0;
   const site = await serve((path) => sleep(delay, pages[path]));
-  const expected = await unbroken(site);
+  const expected = await uninterrupted(site);
   const args = [site.origin, "-f", "jsonl", "--db", join(scratch(), "site.db"), "--threads", "1"];
   const pick = seeded(5);
   delay = 30;
@@ -57,9 +57,9 @@ test("killed 20 times at random moments, a crawl ends as an unbroken one does", 
   expect(site.log.length).toBeLessThan(1200);
 });
 
-test("while a crawl writes, export reads it and a second writer is refused; Ctrl-C says how to go on", async () => {
+test("while a crawl writes, export reads it and a second writer is refused; Ctrl-C says how to resume", async () => {
   const site = await gated(web(100, 6));
-  const expected = await unbroken(site);
+  const expected = await uninterrupted(site);
   const db = join(scratch(), "site.db");
   const args = [site.origin, "-f", "jsonl", "--db", db];
   site.gate.after = 30;
@@ -73,17 +73,17 @@ test("while a crawl writes, export reads it and a second writer is refused; Ctrl
   expect(await sitetrie(args)).toMatchObject({ code: 2, stderr: expect.stringContaining("Another crawl is writing") });
 
   first.child.kill("SIGINT");
-  expect(await first).toMatchObject({ code: 130, stderr: expect.stringContaining("Run the same command to go on") });
+  expect(await first).toMatchObject({ code: 130, stderr: expect.stringContaining("Run the same command to resume") });
   site.gate.after = Infinity;
   expect((await sitetrie(args)).stdout).toBe(expected);
 });
 
-test.runIf(process.platform !== "win32")("a file that cannot grow is exit 3, and the crawl goes on later", async () => {
+test.runIf(process.platform !== "win32")("a full disk exits with 3, and the crawl resumes later", async () => {
   const pages = web(3000, 7);
   const site = await serve(
     (path) => pages[path] && `<title>${path.repeat(30)}</title>${pages[path].map((to) => `<a href=${to}>`)}`,
   );
-  const expected = await unbroken(site);
+  const expected = await uninterrupted(site);
   const args = [site.origin, "-f", "jsonl", "--db", join(scratch(), "site.db")];
   const full = await start("bash", ["-c", 'ulimit -f 300; exec "$@"', "-", process.execPath, BIN, ...args]);
   expect(full).toMatchObject({ code: 3, stdout: "", stderr: expect.stringMatching(/Cannot write .*free some space/) });
@@ -91,7 +91,7 @@ test.runIf(process.platform !== "win32")("a file that cannot grow is exit 3, and
 });
 
 test.each(["0", "1"])(
-  "a server that goes away stops the crawl and breaks no node, with --retries %s",
+  "a server that goes down stops the crawl and breaks no node, with --retries %s",
   async (retries) => {
     const pages = web(300, 8);
     let dieAt = Infinity;
@@ -99,13 +99,13 @@ test.each(["0", "1"])(
       if (site.log.length === dieAt) site.close();
       return pages[path];
     });
-    const expected = await unbroken(site);
+    const expected = await uninterrupted(site);
     const db = join(scratch(), "site.db");
     const args = [site.origin, "-f", "jsonl", "--db", db, "--retries", retries];
     dieAt = 100;
-    const dropped = { code: 3, stderr: expect.stringMatching(/dropped out.*Run the same command/) };
-    expect(await sitetrie(args)).toMatchObject(dropped);
-    expect(await sitetrie(args)).toMatchObject(dropped);
+    const outage = { code: 3, stderr: expect.stringMatching(/dropped out.*Run the same command/) };
+    expect(await sitetrie(args)).toMatchObject(outage);
+    expect(await sitetrie(args)).toMatchObject(outage);
     const stored = await openCrawl(db);
     expect(stored.summary().states.broken).toBe(0);
     stored.close();
@@ -114,7 +114,7 @@ test.each(["0", "1"])(
   },
 );
 
-test("a server that answers everything with 502 has dropped out too, and so has its robots.txt on the next run", async () => {
+test("502 for every URL is an outage, and so is 502 for robots.txt on the next run", async () => {
   const pages = web(200, 10);
   let downFrom = Infinity;
   const site = await serve((path) => (site.log.length >= downFrom ? { status: 502 } : pages[path]));
@@ -127,7 +127,7 @@ test("a server that answers everything with 502 has dropped out too, and so has 
   expect(await records(site.origin, options)).toEqual(expected);
 });
 
-test("many dead links are not a network that is down", async () => {
+test("many dead links are not an outage", async () => {
   const dead = await serve({});
   dead.close();
   const site = await serve({ "/": Array.from({ length: 40 }, (_, i) => `${dead.origin}/${i}`) });
@@ -140,7 +140,7 @@ describe("a stored crawl", () => {
     [{ maxPages: 10 }, { maxPages: 50 }],
     [{ depth: 1 }, { depth: 3 }],
     [{ maxPages: 50 }, { maxPages: 10 }],
-  ])("goes from %o to %o, and asks for nothing twice", async (before, after) => {
+  ])("goes from %o to %o, and requests nothing twice", async (before, after) => {
     const site = await serve(web(100, 9));
     const db = join(scratch(), "site.db");
     await records(site.origin, { ...before, db });
@@ -154,7 +154,7 @@ describe("a stored crawl", () => {
     ["/", { scope: "any" }, /made without --scope/],
     ["/", { order: "dfs" }, /made with --order bfs/],
     ["/", { exclude: [] }, /made with --exclude \/x/],
-  ])("refuses another meaning by name: %s %o", async (path, options, message) => {
+  ])("refuses a changed option, and names it: %s %o", async (path, options, message) => {
     const site = await serve(web(5, 1));
     const db = join(scratch(), "site.db");
     await records(site.origin, { db, exclude: "/x" });
@@ -163,7 +163,7 @@ describe("a stored crawl", () => {
     expect(readFileSync(db).equals(bytes)).toBe(true);
   });
 
-  test("retryBroken asks for the broken and blocked URLs alone", async () => {
+  test("retryBroken requests only the broken and blocked URLs", async () => {
     const routes = { "/": ["/a", "/b", "/c"], "/a": [], "/c": { status: 403 } };
     const site = await serve(routes);
     const db = join(scratch(), "site.db");
@@ -175,7 +175,7 @@ describe("a stored crawl", () => {
     expect(nodes).toEqual(await records(site.origin));
   });
 
-  test("holds no credential", async () => {
+  test("stores no credential", async () => {
     const site = await serve({ "/": (_path, request) => (request.headers.authorization ? [] : { status: 401 }) });
     const db = join(scratch(), "site.db");
     await records(site.origin.replace("//", "//user:hunter2@"), { db, header: "X-Key: hunter2" });
@@ -191,7 +191,7 @@ describe("the file", () => {
     db.close();
   }
 
-  test("of format 1 opens whole", async () => {
+  test("of format 1 opens with all its data", async () => {
     const run = await sitetrie(["export", FIXTURE, "-f", "jsonl"]);
     expect(run.stdout).toBe(readFileSync(FIXTURE.replace(/db$/, "jsonl"), "utf8"));
   });
@@ -212,13 +212,13 @@ describe("the file", () => {
   test.each([
     ["from a newer version", (file) => change(file, "PRAGMA user_version = 99"), /newer sitetrie/],
     ["of another program", (file) => change(file, "PRAGMA application_id = 7"), /another program's database/],
-    ["cut short", (file) => truncateSync(file, 20_000), /is damaged/],
+    ["that is truncated", (file) => truncateSync(file, 20_000), /is damaged/],
     ["overwritten in part", (file) => writeFileSync(file, readFileSync(file).fill(0xee, 16_384, 30_000)), /is damaged/],
     ["missing a row", (file) => change(file, "DELETE FROM urls WHERE id = 2"), /is damaged/],
-  ])("%s is refused and left as it is", async (_, spoil, message) => {
+  ])("%s is refused and left as it is", async (_, damage, message) => {
     const file = join(scratch(), "site.db");
     copyFileSync(FIXTURE, file);
-    spoil(file);
+    damage(file);
     const bytes = readFileSync(file);
     const { starts, options } = await openCrawl(FIXTURE).then((site) => site.close() ?? site.info);
     await expect(openCrawl(file)).rejects.toThrow(message);

@@ -10,18 +10,18 @@ const index = (...urls) =>
   `<sitemapindex>${urls.map((url) => `<sitemap><loc>${url}</loc></sitemap>`).join("")}</sitemapindex>`;
 const states = (nodes) => Object.fromEntries(nodes.map(({ url, state, reason }) => [url, reason ?? state]));
 
-/** A site that keeps the headers of the last request for each host and path. */
+/** A site that records the headers of the last request for each host and path. */
 async function listen(routes, options) {
-  const heard = {};
+  const received = {};
   const site = await serve((path, request) => {
-    heard[request.headers.host.split(":")[0] + path] = request.headers;
+    received[request.headers.host.split(":")[0] + path] = request.headers;
     return routes[path];
   }, options);
-  return { ...site, heard };
+  return { ...site, received };
 }
 
 describe("robots.txt", () => {
-  test("bars what its rules say, read through a redirect and once for all threads", async () => {
+  test("is obeyed, and is read once for all threads, through a redirect", async () => {
     const site = await serve({
       "/robots.txt": redirect("/rules"),
       "/rules": text(
@@ -38,8 +38,8 @@ describe("robots.txt", () => {
 
   test.each([
     ["a rule", text("User-agent: *\nDisallow: /"), /Disallow: \/.*--no-robots/],
-    ["a server error", { status: 500 }, /answered 500.*--no-robots/],
-  ])("that bars the start by %s says so", async (_name, robots, message) => {
+    ["a server error", { status: 500 }, /returned 500.*--no-robots/],
+  ])("that disallows the start URL by %s is named in the error", async (_name, robots, message) => {
     const site = await serve({ "/robots.txt": robots, "/": [] });
     await expect(records(site.origin, { retries: 0 })).rejects.toThrow(message);
     expect(site.log).toEqual([]);
@@ -49,7 +49,10 @@ describe("robots.txt", () => {
   test.each([
     ["is forbidden", { status: 403, body: "User-agent: *\nDisallow: /" }],
     ["redirects to itself", redirect("/robots.txt")],
-    ["bars only past the size limit", text(`User-agent: *\n#${"x".repeat(512 * 1024 - 27)}\nDisallow: /cut-here`)],
+    [
+      "has a rule only past the size limit",
+      text(`User-agent: *\n#${"x".repeat(512 * 1024 - 27)}\nDisallow: /cut-here`),
+    ],
   ])("that %s allows all", async (_name, robots) => {
     const site = await serve({ "/robots.txt": robots, "/": [] });
     expect(await records(site.origin)).toMatchObject([{ state: "ok" }]);
@@ -63,9 +66,9 @@ describe("robots.txt", () => {
   });
 });
 
-test("a page that fails once is asked again, and a missing one is not", async () => {
-  let asked = 0;
-  const site = await serve({ "/": ["/flaky", "/gone"], "/flaky": () => (asked++ ? [] : { status: 503 }) });
+test("a page that fails once is retried, and a missing one is not", async () => {
+  let requests = 0;
+  const site = await serve({ "/": ["/flaky", "/gone"], "/flaky": () => (requests++ ? [] : { status: 503 }) });
   expect((await records(site.origin)).map(({ status }) => status)).toEqual([200, 200, 404]);
   expect(site.log.sort()).toEqual(["/", "/flaky", "/flaky", "/gone"]);
 });
@@ -76,7 +79,7 @@ describe("cookies", () => {
     body: links.map((href) => `<a href="${href}">`).join(""),
   });
 
-  test("go back by path and domain, after the user's own", async () => {
+  test("are sent back by path and domain, after the user's own", async () => {
     const routes = {};
     const site = await listen(routes);
     const at = (host) => `http://${host}:${site.port}`;
@@ -92,21 +95,21 @@ describe("cookies", () => {
     routes["/b/x"] = sets(["a=; Path=/; Max-Age=0"], "/last");
     const resolve = { "site.test": "127.0.0.1", "sub.site.test": "127.0.0.1", "other.test": "127.0.0.1" };
     await records(at("site.test"), { resolve, header: ["Cookie: own=user"], external: true, threads: 2 });
-    expect(site.heard["site.test/b/x"].cookie).toBe("own=user; b=2; a=1; wide=3");
-    expect(site.heard["site.test/last"].cookie).toBe("own=user; wide=3");
-    expect(site.heard["sub.site.test/sub"].cookie).toBe("wide=3");
-    expect(site.heard["other.test/other"].cookie).toBeUndefined();
+    expect(site.received["site.test/b/x"].cookie).toBe("own=user; b=2; a=1; wide=3");
+    expect(site.received["site.test/last"].cookie).toBe("own=user; wide=3");
+    expect(site.received["sub.site.test/sub"].cookie).toBe("wide=3");
+    expect(site.received["other.test/other"].cookie).toBeUndefined();
   });
 
-  test("for each folder do not push out the session's", async () => {
+  test("set for each folder do not evict the session cookie", async () => {
     const folders = Array.from({ length: 200 }, (_, i) => `/f${i}/x`);
     const routes = Object.fromEntries(folders.map((path) => [path, sets(["here=1"])]));
     const site = await listen({ ...routes, "/": sets(["session=1"], ...folders, "/last") });
     await records(site.origin, { concurrency: 1 });
-    expect(site.heard["127.0.0.1/last"].cookie).toBe("session=1");
+    expect(site.received["127.0.0.1/last"].cookie).toBe("session=1");
   });
 
-  test("open a page that tests for them, which is asked three times at most", async () => {
+  test("pass a page's cookie test, with at most three requests", async () => {
     const again = (path) => ({ status: 302, headers: { location: path, "set-cookie": `${path.slice(1)}=1` } });
     const site = await serve({
       "/": ["/gate", "/never"],
@@ -124,57 +127,57 @@ test("headers stay in scope and a login on its host, also when robots.txt or a s
   const at = (host) => `http://${host}:${site.port}`;
   routes["/robots.txt"] = redirect(`${at("cdn.test")}/rules`);
   routes["/sitemap.xml"] = redirect(`${at("cdn.test")}/map`);
-  routes["/"] = [`${at("www.site.test")}/twin`, `${at("sub.site.test")}/sub`, `${at("cdn.test")}/out`];
+  routes["/"] = [`${at("www.site.test")}/alias`, `${at("sub.site.test")}/sub`, `${at("cdn.test")}/out`];
   const hosts = ["site.test", "www.site.test", "sub.site.test", "cdn.test"];
   const resolve = Object.fromEntries(hosts.map((host) => [host, "127.0.0.1"]));
   const options = { resolve, header: ["X-Key: k"], scope: "domain", external: true, sitemap: true };
   await records(at("me:pw@site.test"), options);
-  const given = (place) => [site.heard[place]["x-key"], site.heard[place].authorization];
-  for (const place of ["site.test/", "site.test/robots.txt", "site.test/sitemap.xml", "www.site.test/twin"]) {
-    expect(given(place), place).toEqual(["k", `Basic ${btoa("me:pw")}`]);
+  const credentials = (target) => [site.received[target]["x-key"], site.received[target].authorization];
+  for (const target of ["site.test/", "site.test/robots.txt", "site.test/sitemap.xml", "www.site.test/alias"]) {
+    expect(credentials(target), target).toEqual(["k", `Basic ${btoa("me:pw")}`]);
   }
-  expect(given("sub.site.test/sub")).toEqual(["k", undefined]);
-  for (const path of ["/rules", "/map", "/out"]) expect(given(`cdn.test${path}`)).toEqual([undefined, undefined]);
+  expect(credentials("sub.site.test/sub")).toEqual(["k", undefined]);
+  for (const path of ["/rules", "/map", "/out"]) expect(credentials(`cdn.test${path}`)).toEqual([undefined, undefined]);
 });
 
-describe("the private rule", () => {
+describe("the private address guard", () => {
   // With this classifier, 127.0.0.1 stands for the internet and the two next to it for the user's network.
   const options = { privateRanges: ["127.0.0.2/31"], scope: "any" };
-  const inside = (routes, address = "127.0.0.2") => serve(routes, { address });
+  const servePrivate = (routes, address = "127.0.0.2") => serve(routes, { address });
 
-  test("keeps a public site from leading inside by a link, a redirect or a sitemap", async () => {
-    const inner = await inside({ "/a": [], "/b": [] });
+  test("keeps a public site from reaching a private address by a link, a redirect or a sitemap", async () => {
+    const intranet = await servePrivate({ "/a": [], "/b": [] });
     const site = await serve({
-      "/robots.txt": text(`Sitemap: ${inner.origin}/map`),
-      "/": [`${inner.origin}/a`, "/hop"],
-      "/hop": redirect(`${inner.origin}/b`),
+      "/robots.txt": text(`Sitemap: ${intranet.origin}/map`),
+      "/": [`${intranet.origin}/a`, "/hop"],
+      "/hop": redirect(`${intranet.origin}/b`),
     });
     let connections = 0;
-    inner.server.on("connection", () => connections++);
+    intranet.server.on("connection", () => connections++);
     const found = states(await records(site.origin, { ...options, sitemap: true }));
-    expect(found).toMatchObject({ [`${inner.origin}/a`]: "private", [`${inner.origin}/b`]: "private" });
+    expect(found).toMatchObject({ [`${intranet.origin}/a`]: "private", [`${intranet.origin}/b`]: "private" });
     expect(connections).toBe(0);
     await records(site.origin, { ...options, allowPrivate: true });
-    expect(inner.log.sort()).toEqual(["/a", "/b"]);
+    expect(intranet.log.sort()).toEqual(["/a", "/b"]);
   });
 
-  test("does not bind a crawl that starts inside", async () => {
-    const inner = await inside({ "/a": [] });
-    const site = await inside({ "/": [`${inner.origin}/a`] }, "127.0.0.3");
+  test("does not apply to a crawl that starts at a private address", async () => {
+    const intranet = await servePrivate({ "/a": [] });
+    const site = await servePrivate({ "/": [`${intranet.origin}/a`] }, "127.0.0.3");
     expect(Object.values(states(await records(site.origin, options)))).toEqual(["ok", "ok"]);
   });
 
-  test.each(["bfs", "dfs"])("holds when the public start is the last to answer (%s)", async (order) => {
-    const inner = await inside({ "/a": [] });
-    const first = await inside({ "/": [`${inner.origin}/a`] }, "127.0.0.3");
+  test.each(["bfs", "dfs"])("applies when the public start URL is the last to respond (%s)", async (order) => {
+    const intranet = await servePrivate({ "/a": [] });
+    const first = await servePrivate({ "/": [`${intranet.origin}/a`] }, "127.0.0.3");
     const slow = await serve(() => new Promise((resolve) => setTimeout(resolve, 200, [])));
     const found = states(await records([first.origin, slow.origin], { ...options, order }));
-    expect(found).toMatchObject({ [`${first.origin}/`]: "ok", [`${inner.origin}/a`]: "private" });
+    expect(found).toMatchObject({ [`${first.origin}/`]: "ok", [`${intranet.origin}/a`]: "private" });
   });
 
-  test("holds in a resumed crawl, which does not request the start", async () => {
-    const inner = await inside({ "/a": [] });
-    const site = await serve({ "/": [`${inner.origin}/a`] });
+  test("applies in a resumed crawl, which does not request the start URL", async () => {
+    const intranet = await servePrivate({ "/a": [] });
+    const site = await serve({ "/": [`${intranet.origin}/a`] });
     const db = join(scratch(), "site.db");
     const config = `${db}.json`;
     writeFileSync(config, `// Two runs share these.\r\n${JSON.stringify({ ...options, db })}`);
@@ -194,7 +197,7 @@ describe("sitemaps", () => {
     return { notes, site, paths: nodes.filter(({ orphan }) => orphan).map(({ url }) => url.slice(site.origin.length)) };
   }
 
-  test("of every form are read in the order they are named, with robots off too", async () => {
+  test("of every form are read in the order they are listed, with robots off too", async () => {
     const { paths, notes } = await orphans(
       {
         "/robots.txt": (origin) => text(`User-agent: *\nDisallow: /\nSitemap: /index\nsitemap: ${origin}/text`),
@@ -214,7 +217,7 @@ describe("sitemaps", () => {
     expect(notes).toEqual([]);
   });
 
-  test("that are odd get a note each, and the rest are read", async () => {
+  test("that are faulty get a note each, and the rest are read", async () => {
     const { paths, notes } = await orphans({
       "/sitemap.xml": () => index("/gone", "/html", "/cut", "/deep", "/bomb", "/half", "/i1"),
       "/gone": () => undefined,
@@ -228,11 +231,11 @@ describe("sitemaps", () => {
       ...Object.fromEntries([1, 2, 3, 4, 5].map((i) => [`/i${i}`, () => index(`/i${i + 1}`)])),
     });
     expect(paths).toEqual(["/2", "/3", "/4"]);
-    const causes = ["answered 404", "not a sitemap", "damaged gzip", "too deeply", "over 64 MB", "i5 is an index"];
+    const causes = ["returned 404", "not a sitemap", "damaged gzip", "too deeply", "over 64 MB", "i5 is an index"];
     expect(notes).toEqual(causes.map((cause) => expect.stringContaining(cause)));
   });
 
-  test("are not guessed at where robots.txt bars it", async () => {
+  test("are not requested at the default location if robots.txt disallows it", async () => {
     const { site, notes } = await orphans({ "/robots.txt": () => text("User-agent: *\nDisallow: /*.xml") });
     expect(site.log).toEqual(["/"]);
     expect(notes).toEqual([expect.stringContaining("robots.txt does not allow it")]);

@@ -1,4 +1,4 @@
-// Minutes of waiting, on a simulated clock and a simulated site. middleware.test.js has the real servers.
+// These tests wait for minutes, so they simulate the clock and the site. middleware.test.js uses real servers.
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { NO_LINKS } from "../../dist/core/links.js";
 import { applyMiddleware } from "../../dist/fetch/middleware/index.js";
@@ -20,8 +20,8 @@ afterEach(() => {
 const pages = (amount, host = "a.test") => Array.from({ length: amount }, (_, i) => `http://${host}/${i}`);
 const gaps = (hits) => hits.slice(1).map((hit, i) => hit.at - hits[i].at);
 
-/** `answer` gives a status or the fields of an outcome. Each answer takes 5 ms. */
-function simulate(answer, settings = {}) {
+/** `respond` returns a status or the fields of a result. Each response takes 5 ms by default. */
+function simulate(respond, settings = {}) {
   const run = { hits: [], notes: [], busiest: 0, stop: new AbortController() };
   const began = performance.now();
   const tries = new Map();
@@ -31,8 +31,8 @@ function simulate(answer, settings = {}) {
     const hit = { url, at: performance.now() - began, tries: tries.get(url) };
     run.hits.push(hit);
     run.busiest = Math.max(run.busiest, ++active);
-    const given = answer(hit);
-    const { takes = 5, retryAfter, body, message, ...fields } = typeof given === "number" ? { status: given } : given;
+    const reply = respond(hit);
+    const { takes = 5, retryAfter, body, message, ...fields } = typeof reply === "number" ? { status: reply } : reply;
     await new Promise((resolve) => setTimeout(resolve, takes));
     active--;
     const state = fields.status === 200 ? "ok" : fields.status === 429 ? "blocked" : "broken";
@@ -44,15 +44,15 @@ function simulate(answer, settings = {}) {
   const context = { starts: [], notify: (note) => run.notes.push(note) };
   const stack = applyMiddleware(transport, { ...defaults, ...settings }, context);
   run.visit = (url) => stack.visit(url, run.stop.signal).then(flatten);
-  /** Keeps 24 visits open, as the walk does. */
+  /** Keeps 24 visits in flight, as the scheduler does. */
   run.crawl = async (urls) => {
-    const outcomes = [];
+    const results = [];
     let next = 0;
-    const lane = async () => {
-      for (let at = next++; at < urls.length; at = next++) outcomes[at] = await run.visit(urls[at]);
+    const worker = async () => {
+      for (let at = next++; at < urls.length; at = next++) results[at] = await run.visit(urls[at]);
     };
-    await Promise.all([...Array.from({ length: 24 }, lane), vi.runAllTimersAsync()]);
-    return { outcomes, lost: outcomes.filter(({ state }) => state !== "ok").length, took: performance.now() - began };
+    await Promise.all([...Array.from({ length: 24 }, worker), vi.runAllTimersAsync()]);
+    return { results, lost: results.filter(({ state }) => state !== "ok").length, took: performance.now() - began };
   };
   return run;
 }
@@ -68,7 +68,7 @@ function tokenBucket(perSecond, status) {
   };
 }
 
-describe("pacing", () => {
+describe("throttling", () => {
   test("keeps to the concurrency, first come first served", async () => {
     const run = simulate(({ url }) => ({ status: 200, takes: url.length * 3 }), { concurrency: 3 });
     await run.crawl(pages(200));
@@ -89,7 +89,7 @@ describe("pacing", () => {
     await run.crawl(["https://a.test:8443/", ...pages(50, "b.test")]);
     const late = run.hits.filter(({ at }) => at >= 9000).map(({ url }) => url);
     expect(late.sort()).toEqual(["http://a.test/", "https://a.test:8443/"]);
-    expect(run.notes).toContain("a.test answered 429 and asks for a pause: waiting 9 s.");
+    expect(run.notes).toContain("a.test returned 429 and asks for a pause: waiting 9 s.");
   });
 
   test("remembers a pause while thousands of other hosts come and go", async () => {
@@ -111,7 +111,7 @@ describe("pacing", () => {
     expect(run.notes).toEqual([expect.stringContaining("between requests")]);
   });
 
-  test("gives up queued and sleeping visits on the signal, and leaves no timer", async () => {
+  test("cancels queued and sleeping visits on the signal, and leaves no timer", async () => {
     const run = simulate(() => ({ status: 503, retryAfter: "60" }), { concurrency: 2 });
     const visits = Promise.allSettled(pages(30).map(run.visit));
     await vi.advanceTimersByTimeAsync(100);
@@ -121,7 +121,7 @@ describe("pacing", () => {
   });
 });
 
-describe("a host that is too busy", () => {
+describe("an overloaded host", () => {
   test.each([
     [1, 429],
     [10, 503],
@@ -151,8 +151,8 @@ describe("a host that is too busy", () => {
     ["every tenth page", (hit) => (number(hit) % 10 ? 200 : 503), 30, 20],
     ["each page once", ({ tries }) => (tries === 1 ? 503 : 200), 0, 25],
     ["each page once, with Retry-After", ({ tries }) => (tries > 1 ? 200 : { status: 429, retryAfter: "1" }), 0, 25],
-  ])("at any rate (%s) does not hold the crawl for long", async (_name, answer, refused, seconds) => {
-    const run = simulate(answer);
+  ])("at any rate (%s) does not stall the crawl for long", async (_name, respond, refused, seconds) => {
+    const run = simulate(respond);
     const { lost, took } = await run.crawl(pages(300));
     expect(lost).toBe(refused);
     expect(took).toBeLessThan(seconds * 1000);
@@ -172,13 +172,13 @@ describe("retries", () => {
     [{ status: 404 }, 1],
     [{ status: 501 }, 1],
     [{ status: 429, retryAfter: "86400" }, 1],
-  ])("%o is asked for %d times", async (answer, times) => {
-    const run = simulate(() => answer);
-    expect((await run.crawl(pages(1))).outcomes[0]).toMatchObject(answer);
+  ])("%o is requested %d times", async (reply, times) => {
+    const run = simulate(() => reply);
+    expect((await run.crawl(pages(1))).results[0]).toMatchObject(reply);
     expect(run.hits).toHaveLength(times);
   });
 
-  test("back off, and not in step", async () => {
+  test("back off with jitter", async () => {
     const run = simulate(() => 500, { retries: 4 });
     await run.crawl(pages(2));
     const [one, two] = pages(2).map((url) => gaps(run.hits.filter((hit) => hit.url === url)));
@@ -198,15 +198,15 @@ describe("retries", () => {
 });
 
 describe("a robots.txt that fails", () => {
-  test("for a moment costs only the visits that waited for it", async () => {
+  test("briefly affects only the visits that waited for it", async () => {
     const run = simulate(({ at }) => (at < 1600 ? 500 : 200), { robots: true });
     expect((await run.crawl(pages(500))).lost).toBe(24);
   });
 
-  test("for good is not asked for with each URL, but is asked for later", async () => {
+  test("persistently is not requested for each URL, but is retried later", async () => {
     const run = simulate(({ at }) => (at < 20_000 ? { reason: "refused" } : 200), { robots: true });
-    const { outcomes } = await run.crawl(pages(500));
-    expect(new Set(outcomes.map(({ state, reason }) => `${state} ${reason}`))).toEqual(new Set(["broken refused"]));
+    const { results } = await run.crawl(pages(500));
+    expect(new Set(results.map(({ state, reason }) => `${state} ${reason}`))).toEqual(new Set(["broken refused"]));
     expect(run.hits).toHaveLength(9);
     await vi.advanceTimersByTimeAsync(20_000);
     expect((await run.crawl(pages(5))).lost).toBe(0);
@@ -219,7 +219,7 @@ describe("a robots.txt that fails", () => {
     });
     await run.crawl(pages(1));
     await vi.advanceTimersByTimeAsync(25 * 3600_000);
-    expect((await run.crawl(pages(2))).outcomes.map(({ state }) => state)).toEqual(["ok", "skipped"]);
+    expect((await run.crawl(pages(2))).results.map(({ state }) => state)).toEqual(["ok", "skipped"]);
     expect(run.hits.filter(({ url }) => url.endsWith("txt"))).toHaveLength(4);
   });
 });

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { anchors, serve } from "./site.js";
 
 /**
- * `pages` is as the routes of `serve`, read anew for each request. A 200 gets an ETag from its body, unless it has
- * headers of its own. `sent` holds the paths whose body went out, and `before` may hold an answer back.
+ * `pages` is like the routes of `serve`, and is read again for each request. A 200 gets an ETag from its body, unless
+ * it has its own headers. `sent` lists the paths whose body was sent, and `before` can delay a response.
  */
 export async function serveChanging(pages, options) {
   const changing = { sent: [], before: () => {} };

@@ -14,7 +14,7 @@ export const PAGE = '<a href="/found">';
 export const FOUND = { state: "ok", status: 200, type: "text/html", links: ["/found"] };
 export const HTML = { "content-type": "text/html" };
 
-/** `get(url, request, signal)`, whose outcome has its links as paths. */
+/** Returns `get(url, request, signal)`, which resolves to a flattened visit result with its links as paths. */
 export function client(settings = {}) {
   const open = openHttp({
     extract: { assets: false, detail: false, ignoreParam: [] },
@@ -28,13 +28,13 @@ export function client(settings = {}) {
   });
   onTestFinished(() => open.close());
   const get = async (url, request, signal = new AbortController().signal) => {
-    const outcome = flatten(await open.visit(url, signal, request));
-    return { ...outcome, links: unpackLinks(outcome.links).map((link) => link.url.replace(/^\w+:\/\/[^/]+/, "")) };
+    const result = flatten(await open.visit(url, signal, request));
+    return { ...result, links: unpackLinks(result.links).map((link) => link.url.replace(/^\w+:\/\/[^/]+/, "")) };
   };
   return Object.assign(get, { close: open.close });
 }
 
-export async function listen(server, address = "127.0.0.1", scheme = "http", wanted = 0) {
+export async function listen(server, address = "127.0.0.1", scheme = "http", requestedPort = 0) {
   const site = { server, connections: 0, sockets: new Set(), requests: [] };
   server.on("connection", (socket) => {
     site.connections++;
@@ -46,7 +46,7 @@ export async function listen(server, address = "127.0.0.1", scheme = "http", wan
     server.close();
     for (const socket of site.sockets) socket.destroy();
   });
-  await once(server.listen(wanted, address), "listening");
+  await once(server.listen(requestedPort, address), "listening");
   const { port } = server.address();
   return Object.assign(site, { port, url: `${scheme}://${address}:${port}/` });
 }
@@ -55,10 +55,10 @@ export const page = (_, response) => response.writeHead(200, HTML).end(PAGE);
 export const serveHandler = (handler = page, address = undefined, port = 0) =>
   listen(http.createServer({ keepAliveTimeout: 60_000 }, handler), address, "http", port);
 
-/** Calls `answer(socket, number)` for each request, to write what `node:http` would refuse to. */
-export async function serveRaw(answer) {
+/** Calls `respond(socket, number)` for each request, so that a test can send bytes that `node:http` would refuse. */
+export async function serveRaw(respond) {
   const server = net.createServer({ noDelay: true }, (socket) => {
-    socket.on("data", (request) => answer(socket, site.requests.push(String(request))));
+    socket.on("data", (request) => respond(socket, site.requests.push(String(request))));
   });
   const site = await listen(server);
   return site;
@@ -73,7 +73,7 @@ export async function drip(stream, data, size) {
   }
 }
 
-/** Writes `chunk` for as long as the client takes it. */
+/** Writes `chunk` repeatedly for as long as the client reads. */
 export function flood(stream, chunk) {
   const more = () => {
     if (!stream.destroyed && stream.write(chunk)) setImmediate(more);

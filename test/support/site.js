@@ -17,9 +17,9 @@ export const anchors = (...hrefs) => hrefs.map((href) => `<a href="${href}">link
 export const redirect = (location, status = 302) => ({ status, headers: { location } });
 
 /**
- * `routes` maps a path to a reply, or is a function of path, request and response. A reply is HTML, a list of links,
- * `{ status, headers, body }`, or a function for one of these; undefined is a 404, and null leaves the answer to the route.
- * `log` holds the paths that were asked for, robots.txt aside.
+ * Serves a site on loopback. `routes` maps a path to a reply, or is a function of path, request and response. A reply
+ * is HTML, a list of links, `{ status, headers, body }`, or a function that returns one of these. Undefined is a 404,
+ * and null means that the route writes the response itself. `log` lists the requested paths except robots.txt.
  */
 export async function serve(routes, { address = "127.0.0.1", port = 0 } = {}) {
   const log = [];
@@ -45,7 +45,7 @@ export function scratch() {
   return folder;
 }
 
-/** Starts a program. The promise, which has the process as `child`, gives `{ code, stdout, stderr }`. */
+/** Starts a program. The promise has the process as `child`, and resolves to `{ code, stdout, stderr }`. */
 export function start(program, args, { input, env, ...options } = {}) {
   const direct = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/_proxy$/i.test(name)));
   const child = spawn(program, args, { ...options, env: { ...direct, ...env } });
@@ -63,7 +63,7 @@ export function start(program, args, { input, env, ...options } = {}) {
 
 export const sitetrie = (args, options) => start(process.execPath, [BIN, ...args], options);
 
-export const until = (holds) => vi.waitUntil(holds, { timeout: 100_000, interval: 5 });
+export const until = (condition) => vi.waitUntil(condition, { timeout: 100_000, interval: 5 });
 
 /** The text of a format, whether its chunks come synchronously or not. */
 export async function joined(chunks) {
@@ -84,7 +84,7 @@ export async function records(startUrl, options) {
   }
 }
 
-/** Numbers below `limit`, the same for the same seed. */
+/** Returns a seeded generator of pseudo-random integers below `limit`. */
 export function seeded(seed) {
   let state = seed;
   return (limit) => {
@@ -93,7 +93,7 @@ export function seeded(seed) {
   };
 }
 
-/** A site of `size` pages as path to links, all reachable from "/". */
+/** Generates a site of `size` pages as a map from path to links. Every page is reachable from "/". */
 export function web(size, seed) {
   const pick = seeded(seed);
   const paths = Array.from({ length: size }, (_, i) => (i === 0 ? "/" : `/p${i}`));

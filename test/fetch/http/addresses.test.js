@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { addressClassifier } from "../../../dist/fetch/http/index.js";
 import { client, FOUND, page, serveHandler } from "../../support/http.js";
 
-/** Stands in for the system's resolver, so that no test asks a real one. */
+/** Mocks the system's resolver, so that no test queries a real one. */
 function resolver(names) {
   const spy = vi.spyOn(dns.promises, "lookup").mockImplementation(async (host) => {
     if (!names[host]) throw Object.assign(new Error("not found"), { code: "ENOTFOUND" });
@@ -13,7 +13,7 @@ function resolver(names) {
   return spy;
 }
 
-test("an unknown name is broken, and is asked for again", async () => {
+test("an unknown name is broken, and is looked up again", async () => {
   const site = await serveHandler();
   const names = {};
   resolver(names);
@@ -24,17 +24,17 @@ test("an unknown name is broken, and is asked for again", async () => {
   expect(await get(url)).toMatchObject(FOUND);
 });
 
-test("a name is looked up once, and its addresses are tried until one answers", async () => {
+test("a name is looked up once, and its addresses are tried until one connects", async () => {
   const site = await serveHandler();
   const lookup = resolver({ "site.test": ["::1", "127.0.0.1"] });
   const get = client();
-  for (const outcome of await Promise.all([1, 2, 3].map(() => get(`http://site.test:${site.port}/`)))) {
-    expect(outcome).toMatchObject(FOUND);
+  for (const result of await Promise.all([1, 2, 3].map(() => get(`http://site.test:${site.port}/`)))) {
+    expect(result).toMatchObject(FOUND);
   }
   expect([site.connections, lookup.mock.calls.length]).toEqual([3, 1]);
 });
 
-test("resolve takes the place of DNS, and Host stays the name", async () => {
+test("resolve overrides DNS, and Host keeps the hostname", async () => {
   const site = await serveHandler();
   const lookup = resolver({});
   expect(await client({ resolve: { "a.test": "127.0.0.1" } })(`http://a.test:${site.port}/`)).toMatchObject(FOUND);
@@ -48,7 +48,7 @@ test("a closed port is refused", async () => {
   expect(await client()(site.url)).toMatchObject({ state: "broken", reason: "refused" });
 });
 
-describe("the private rule", () => {
+describe("the private address guard", () => {
   const SKIPPED = { state: "skipped", reason: "private" };
   const privateRanges = ["127.0.0.1/32"];
 
@@ -62,7 +62,7 @@ describe("the private rule", () => {
     expect(site.connections).toBe(0);
   });
 
-  test("a kept connection does not get round it", async () => {
+  test("a pooled connection does not bypass it", async () => {
     const site = await serveHandler();
     const get = client({ privateRanges });
     expect(await get(site.url, { reportAddress: true })).toMatchObject({ ...FOUND, publicAddress: false });
@@ -75,8 +75,8 @@ describe("the private rule", () => {
     const inside = await serveHandler(page, "127.0.0.1", site.port);
     resolver({ "both.test": ["127.0.0.1", "127.0.0.2"] });
     const request = { publicOnly: true, reportAddress: true };
-    const outcome = await client({ privateRanges })(`http://both.test:${site.port}/`, request);
-    expect(outcome).toMatchObject({ ...FOUND, publicAddress: true });
+    const result = await client({ privateRanges })(`http://both.test:${site.port}/`, request);
+    expect(result).toMatchObject({ ...FOUND, publicAddress: true });
     expect(inside.connections).toBe(0);
   });
 

@@ -8,7 +8,7 @@ const FILLER = Array.from({ length: 3000 }, (_, i) => `<p>${i * i}`).join("");
 const GZIP = gzipSync(PAGE);
 
 /** Serves `body` in pieces of `size`, after a wait if `late`, so that it is decoded as a stream. */
-const packed = (coding, body, size = body.length, late = false) =>
+const serveEncoded = (coding, body, size = body.length, late = false) =>
   serveHandler((_, response) => {
     response.writeHead(200, { ...HTML, ...(coding && { "content-encoding": coding }) }).flushHeaders();
     setTimeout(() => drip(response, body, size).then(() => response.end()), late ? 150 : 0);
@@ -25,35 +25,35 @@ const readable = [
   ["gzip with a file name", "gzip", join([31, 139, 8, 8], GZIP.subarray(4, 10), "a.html\0", GZIP.subarray(10))],
   ["gzip with a comment appended", "gzip", join(GZIP, "<!-- cached -->")],
   ["gzip with a wrong checksum", "gzip", join(GZIP.subarray(0, -8), "12345678")],
-  ["a label that is no coding", "utf-8", PAGE],
+  ["an unknown coding", "utf-8", PAGE],
   ...(zlib.zstdCompressSync ? [["zstd", "zstd", zlib.zstdCompressSync(PAGE)]] : []),
 ];
 test.each(readable)("reads %s, whole or byte by byte", async (_, coding, body) => {
   const get = client();
-  for (const site of [await packed(coding, body), await packed(coding, body, 1, true)]) {
+  for (const site of [await serveEncoded(coding, body), await serveEncoded(coding, body, 1, true)]) {
     expect(await get(site.url)).toMatchObject(FOUND);
   }
 });
 
 test.each(["gzip", "br", "deflate"])("an empty body labelled %s is an empty page", async (coding) => {
-  expect(await client()((await packed(coding, "")).url)).toMatchObject({ state: "ok", links: [] });
+  expect(await client()((await serveEncoded(coding, "")).url)).toMatchObject({ state: "ok", links: [] });
 });
 
 test.each([
-  ["cut gzip", "gzip", gzipSync(PAGE + FILLER).subarray(0, 400)],
-  ["gzip cut in its header", "gzip", GZIP.subarray(0, 5)],
-  ["cut brotli", "br", brotli(PAGE + FILLER).subarray(0, 400)],
-  ["cut deflate", "deflate", deflateSync(PAGE + FILLER).subarray(0, 400)],
+  ["truncated gzip", "gzip", gzipSync(PAGE + FILLER).subarray(0, 400)],
+  ["gzip truncated in its header", "gzip", GZIP.subarray(0, 5)],
+  ["truncated brotli", "br", brotli(PAGE + FILLER).subarray(0, 400)],
+  ["truncated deflate", "deflate", deflateSync(PAGE + FILLER).subarray(0, 400)],
   ["plain text labelled gzip", "gzip", PAGE],
   ["gzip labelled brotli", "br", GZIP],
-  ["a cut inner coding", "gzip, gzip", gzipSync(GZIP.subarray(0, 15))],
-  ["a tower of codings", "gzip,".repeat(6), [1, 2, 3, 4, 5].reduce((body) => gzipSync(body), GZIP)],
+  ["a truncated inner coding", "gzip, gzip", gzipSync(GZIP.subarray(0, 15))],
+  ["too many codings", "gzip,".repeat(6), [1, 2, 3, 4, 5].reduce((body) => gzipSync(body), GZIP)],
 ])("%s is broken", async (_, coding, body) => {
-  const outcome = await client()((await packed(coding, body)).url);
-  expect(outcome).toMatchObject({ state: "broken", reason: "encoding", status: 200, type: "text/html", links: [] });
+  const result = await client()((await serveEncoded(coding, body)).url);
+  expect(result).toMatchObject({ state: "broken", reason: "encoding", status: 200, type: "text/html", links: [] });
 });
 
-test("a compressed body whose connection breaks is a reset, which may pass", async () => {
+test("a compressed body whose connection breaks is a reset, which is transient", async () => {
   const site = await serveHandler((request, response) => {
     response.writeHead(200, { ...HTML, "content-encoding": "gzip" });
     response.write(GZIP.subarray(0, 15), () => request.socket.end());
@@ -64,28 +64,28 @@ test("a compressed body whose connection breaks is a reset, which may pass", asy
 test.each([
   ["", Buffer.from],
   ["gzip", gzipSync],
-])("the cut of a %j body is exact wherever its chunks end", async (coding, encode) => {
+])("the truncation of a %j body is exact wherever its chunks end", async (coding, encode) => {
   const body = `${FILLER}<a href=/1><a href=/2>`;
   for (const size of [1e6, 4099]) {
-    const site = await packed(coding, encode(body), size, size < 1e6);
-    const cutAt = async (maxBody) => {
+    const site = await serveEncoded(coding, encode(body), size, size < 1e6);
+    const truncateAt = async (maxBody) => {
       const { state, reason, links } = await client({ maxBody })(site.url);
       return [state, reason, ...links];
     };
-    expect(await cutAt(body.length)).toEqual(["ok", undefined, "/1", "/2"]);
-    expect(await cutAt(body.length - 1)).toEqual(["ok", "too-large", "/1"]);
-    expect(await cutAt(body.length - 11)).toEqual(["ok", "too-large", "/1"]);
-    expect(await cutAt(body.length - 12)).toEqual(["ok", "too-large"]);
+    expect(await truncateAt(body.length)).toEqual(["ok", undefined, "/1", "/2"]);
+    expect(await truncateAt(body.length - 1)).toEqual(["ok", "too-large", "/1"]);
+    expect(await truncateAt(body.length - 11)).toEqual(["ok", "too-large", "/1"]);
+    expect(await truncateAt(body.length - 12)).toEqual(["ok", "too-large"]);
   }
 });
 
-test("a bomb of 16 GB is cut", async () => {
+test("a decompression bomb of 16 GB is truncated", async () => {
   const member = gzipSync(Buffer.alloc(8 << 20, " "));
-  const site = await packed("gzip, br", brotli(join(GZIP, ...Array(2048).fill(member))));
+  const site = await serveEncoded("gzip, br", brotli(join(GZIP, ...Array(2048).fill(member))));
   expect(await client({ maxBody: 1 << 20 })(site.url)).toMatchObject({ ...FOUND, reason: "too-large" });
 });
 
-test("a compressed body without end is cut", async () => {
+test("an endless compressed body is truncated", async () => {
   const site = await serveHandler((_, response) => {
     response.writeHead(200, { ...HTML, "content-encoding": "gzip" }).write(GZIP);
     flood(response, gzipSync(FILLER, { level: 0 }));
@@ -94,9 +94,9 @@ test("a compressed body without end is cut", async () => {
   await expect.poll(() => site.sockets.size).toBe(0);
 });
 
-test("a connection that was paused for the decoder serves again", async () => {
+test("a connection that was paused for the decoder is reused", async () => {
   const body = gzipSync(FILLER.repeat(100) + PAGE, { level: 0 });
-  const site = await packed("gzip", body);
+  const site = await serveEncoded("gzip", body);
   const get = client();
   for (const _ of [1, 2, 3]) expect(await get(site.url)).toMatchObject(FOUND);
   expect(site.connections).toBe(1);

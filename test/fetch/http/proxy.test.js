@@ -9,33 +9,33 @@ const keys = certificate("site.test");
 const LOGIN = `Basic ${Buffer.from("me:p@ss é").toString("base64")}`;
 const withLogin = (proxy, password = "p%40ss%20%C3%A9") => proxy.url.replace("//", `//me:${password}@`);
 
-/** A proxy to `site`, whatever host is asked for. */
+/** A proxy that forwards to `site`, whichever host is requested. */
 async function proxyTo(site, { login, secure } = {}) {
-  const asked = [];
+  const log = [];
   const admits = (request) => {
-    asked.push(`${request.method} ${request.url}`);
+    log.push(`${request.method} ${request.url}`);
     return request.headers["proxy-authorization"] === login;
   };
   const server = (secure ? https : http).createServer(secure ? keys : {}, (request, response) => {
     if (!admits(request)) return response.writeHead(407).end();
     const options = { host: "127.0.0.1", port: site.port, path: new URL(request.url).pathname, agent: false };
-    http.get(options, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+    http.get(options, (upstream) => upstream.pipe(response.writeHead(upstream.statusCode, upstream.headers)));
   });
   server.on("connect", (request, socket) => {
     if (!admits(request)) return socket.end("HTTP/1.1 407 Who\r\n\r\n");
-    if (request.url.startsWith("barred.")) return socket.end("HTTP/1.1 403 No\r\n\r\n");
+    if (request.url.startsWith("forbidden.")) return socket.end("HTTP/1.1 403 No\r\n\r\n");
     socket.write("HTTP/1.0 200 Connected\n\n");
     const onward = net.connect(site.port, "127.0.0.1").on("error", () => {});
     socket.pipe(onward).pipe(socket);
   });
-  return Object.assign(await listen(server, "127.0.0.1", secure ? "https" : "http"), { asked });
+  return Object.assign(await listen(server, "127.0.0.1", secure ? "https" : "http"), { log });
 }
 
-test.each([false, true])("an http: URL goes to the proxy whole (over TLS: %s)", async (secure) => {
+test.each([false, true])("an http: URL is sent to the proxy in absolute form (over TLS: %s)", async (secure) => {
   const proxy = await proxyTo(await serveHandler(), { login: LOGIN, secure });
   const get = client({ insecure: true, proxy: { http: withLogin(proxy) } });
   expect(await get("http://site.test/a?b")).toMatchObject(FOUND);
-  expect([proxy.asked, proxy.requests[0].headers.host]).toEqual([["GET http://site.test/a?b"], "site.test"]);
+  expect([proxy.log, proxy.requests[0].headers.host]).toEqual([["GET http://site.test/a?b"], "site.test"]);
 });
 
 test.each([
@@ -47,26 +47,26 @@ test.each([
   const proxy = await proxyTo(site, { login: LOGIN, secure });
   const get = client({ insecure: true, proxy: { https: withLogin(proxy) } });
   for (const path of ["a", "b"]) expect(await get(`https://site.test/${path}`)).toMatchObject(FOUND);
-  expect(proxy.asked).toEqual(["CONNECT site.test:443"]);
+  expect(proxy.log).toEqual(["CONNECT site.test:443"]);
   expect(site.requests[0].headers["proxy-authorization"]).toBeUndefined();
   await get.close();
   await expect.poll(() => proxy.sockets.size).toBe(0);
 });
 
-test("a proxy's refusals are told without its password", async () => {
+test("a proxy's refusals are reported without its password", async () => {
   const proxy = await proxyTo(await serveHandler(), { login: LOGIN });
   const wrong = withLogin(proxy, "secret");
   const get = client({ proxy: { http: wrong, https: wrong } });
-  const outcomes = [await get("http://site.test/"), await get("https://site.test/")];
-  for (const outcome of outcomes) expect(outcome).toMatchObject({ state: "blocked", reason: "http", status: 407 });
-  const barred = await client({ proxy: { https: withLogin(proxy) } })("https://barred.test/");
-  expect(barred).toMatchObject({ state: "broken", reason: "refused", message: expect.stringContaining("403") });
+  const results = [await get("http://site.test/"), await get("https://site.test/")];
+  for (const result of results) expect(result).toMatchObject({ state: "blocked", reason: "http", status: 407 });
+  const forbidden = await client({ proxy: { https: withLogin(proxy) } })("https://forbidden.test/");
+  expect(forbidden).toMatchObject({ state: "broken", reason: "refused", message: expect.stringContaining("403") });
   proxy.server.close();
   const gone = await get("http://other.test/");
   expect(gone).toMatchObject({ reason: "refused", message: expect.stringContaining("cannot reach the proxy") });
   const error = await client({ proxy: { http: wrong.replace("http", "socks5") } })("http://site.test/").catch((e) => e);
   expect(error).toMatchObject({ code: "BAD_OPTION", message: expect.stringContaining("HTTP_PROXY") });
-  expect(JSON.stringify([outcomes, gone, error.message])).not.toContain("secret");
+  expect(JSON.stringify([results, gone, error.message])).not.toContain("secret");
 });
 
 test.each([
@@ -87,10 +87,10 @@ test.each([
   const settings = { http: `127.0.0.1:${proxy.port}`, bypass: rule.replace("PORT", site.port) };
   const get = client({ proxy: settings, resolve: { [host]: "127.0.0.1" } });
   expect(await get(`http://${host}:${site.port}/`)).toMatchObject(FOUND);
-  expect(proxy.asked).toHaveLength(direct ? 0 : 1);
+  expect(proxy.log).toHaveLength(direct ? 0 : 1);
 });
 
-test("behind a private proxy, the private rule judges the URL's own address", async () => {
+test("behind a private proxy, the private address guard checks the URL's own address", async () => {
   const site = await serveHandler();
   const proxy = await proxyTo(site);
   const get = client({ proxy: { http: proxy.url }, privateRanges: ["127.0.0.1"] });
@@ -99,5 +99,5 @@ test("behind a private proxy, the private rule judges the URL's own address", as
   for (const url of [site.url, `http://localhost:${site.port}/`]) {
     expect(await get(url, request)).toMatchObject({ state: "skipped", reason: "private" });
   }
-  expect(proxy.asked).toHaveLength(1);
+  expect(proxy.log).toHaveLength(1);
 });

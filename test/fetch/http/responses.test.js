@@ -9,7 +9,7 @@ const LENGTH = `Content-Length: ${PAGE.length}\r\n`;
 const SIZED = `${LENGTH}\r\n${PAGE}`;
 const CHUNKED = `${OK}Transfer-Encoding: chunked\r\n\r\n`;
 
-describe("what a browser accepts is accepted, at the first request", () => {
+describe("a malformed response that browsers accept is accepted without a second request", () => {
   const odd = {
     "LF-only lines": (OK + SIZED).replaceAll("\r", ""),
     "mixed line ends": `HTTP/1.1 200 OK\n${TYPE}${LENGTH}\n${PAGE}`,
@@ -19,8 +19,8 @@ describe("what a browser accepts is accepted, at the first request", () => {
     "a line without a colon": `${OK}oops\r\n${SIZED}`,
     "a length given twice": OK + LENGTH + SIZED,
     "a length with chunks": `${OK}Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n11\r\n${PAGE}\r\n0\r\n\r\n`,
-    "a length that is no number": `${OK}Content-Length: many\r\n\r\n${PAGE}`,
-    "1xx answers": `HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Hints\r\nContent-Type: a/b\r\n\r\n${OK}${SIZED}`,
+    "a length that is not a number": `${OK}Content-Length: many\r\n\r\n${PAGE}`,
+    "1xx responses": `HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Hints\r\nContent-Type: a/b\r\n\r\n${OK}${SIZED}`,
     "a bare status line": `http/1.1  200\r\n${TYPE}${SIZED}`,
     "a line end before the status": `\r\n${OK}${SIZED}`,
     "HTTP/1.0 without a length": `HTTP/1.0 200 OK\r\n${TYPE}\r\n${PAGE}`,
@@ -29,9 +29,9 @@ describe("what a browser accepts is accepted, at the first request", () => {
     "loose chunk lines": `${CHUNKED}003  \n<a \nE ; x="y\r\nhref="/found">\r\n0\nBad Trailer\n\n`,
     "no blank line after the chunks": `${CHUNKED}11\r\n${PAGE}\r\n0\r\n`,
   };
-  test.each(Object.entries(odd))("%s", async (_, answer) => {
-    for (const size of [answer.length, 7, 1]) {
-      const site = await serveRaw((socket) => drip(socket, answer, size).then(() => socket.end()));
+  test.each(Object.entries(odd))("%s", async (_, bytes) => {
+    for (const size of [bytes.length, 7, 1]) {
+      const site = await serveRaw((socket) => drip(socket, bytes, size).then(() => socket.end()));
       expect(await client()(site.url)).toMatchObject(FOUND);
       expect(site.requests).toHaveLength(1);
     }
@@ -57,12 +57,12 @@ test.each([
   ["a bad chunk size", `${CHUNKED}zz\r\n`, "protocol"],
   ["a chunk longer than its size", `${CHUNKED}1\r\nab\r\n0\r\n\r\n`, "protocol"],
   ["headers past the limit", `${OK}X: ${"x".repeat(600 << 10)}`, "protocol"],
-  ["no answer", "", "reset"],
+  ["no response", "", "reset"],
   ["half a head", OK, "reset"],
   ["half a body", `${OK}Content-Length: 99\r\n\r\n${PAGE}`, "reset"],
   ["no last chunk", `${CHUNKED}11\r\n${PAGE}\r\n`, "reset"],
-])("%s is broken", async (_, answer, reason) => {
-  const site = await serveRaw((socket) => socket.end(answer));
+])("%s is broken", async (_, bytes, reason) => {
+  const site = await serveRaw((socket) => socket.end(bytes));
   expect(await client()(site.url)).toMatchObject({ state: "broken", reason, links: [], message: expect.any(String) });
   expect(site.connections).toBe(1);
 });
@@ -80,9 +80,9 @@ test("each status has its state, and only a 2xx body is read", async () => {
     [[302, 304, 400, 404, 500, 503, 600], { state: "broken", reason: "http", links: [] }],
     [[401, 403, 407, 429, 999], { state: "blocked", reason: "http", links: [] }],
   ];
-  for (const [statuses, outcome] of expected) {
+  for (const [statuses, result] of expected) {
     for (const status of statuses) {
-      expect(await get(site.url + status)).toMatchObject({ ...outcome, status, type: "text/html" });
+      expect(await get(site.url + status)).toMatchObject({ ...result, status, type: "text/html" });
     }
   }
   expect(await get(`${site.url}308/next`)).toMatchObject({ state: "redirect", status: 308, links: ["/308/next"] });
@@ -101,7 +101,7 @@ test("reports validators, cookies and Retry-After", async () => {
   expect(await client()(site.url)).toMatchObject(facts);
 });
 
-test("a request's headers replace the usual ones", async () => {
+test("a request's headers replace the default ones", async () => {
   const site = await serveHandler();
   const get = client();
   await get(site.url);
@@ -117,8 +117,8 @@ describe("a body that is not wanted", () => {
   test.each([
     ["a video", 200, "video/mp4", {}, "ok"],
     ["an error page", 500, "text/html", {}, "broken"],
-    ["an outside page", 200, "text/html", { external: true }, "ok"],
-  ])("%s without end is dropped with its connection", async (_, status, type, request, state) => {
+    ["an external page", 200, "text/html", { external: true }, "ok"],
+  ])("%s that never ends is dropped with its connection", async (_, status, type, request, state) => {
     const site = await serveHandler((_, response) =>
       flood(response.writeHead(status, { "content-type": type }), PAGE.repeat(999)),
     );
@@ -135,18 +135,18 @@ describe("a body that is not wanted", () => {
   });
 });
 
-test("a download returns the body of any type, and later answers leave it alone", async () => {
+test("a download returns the body of any type, and later responses do not overwrite it", async () => {
   const site = await serveHandler((request, response) =>
     response.writeHead(200, { "content-type": "a/b" }).end(request.url),
   );
   const get = client();
   const whole = await get(`${site.url}abc`, downloadRequest(4));
-  const cut = await get(`${site.url}wxyz`, downloadRequest(4));
+  const truncated = await get(`${site.url}wxyz`, downloadRequest(4));
   expect([String(whole.body), whole.reason, whole.type]).toEqual(["/abc", undefined, "a/b"]);
-  expect([String(cut.body), cut.reason]).toEqual(["/wxy", "too-large"]);
+  expect([String(truncated.body), truncated.reason]).toEqual(["/wxy", "too-large"]);
 });
 
-test("large bodies arrive intact, side by side and one after another", async () => {
+test("large bodies arrive intact, concurrently and in sequence", async () => {
   const bodyOf = (path) => Array.from({ length: 9000 * Number(path.slice(1)) }, (_, i) => i + path).join();
   const site = await serveHandler((request, response) =>
     drip(response, bodyOf(request.url), 50_001).then(() => response.end()),
@@ -157,7 +157,7 @@ test("large bodies arrive intact, side by side and one after another", async () 
 });
 
 describe("connections", () => {
-  test("no request waits for another, and connections are used again", async () => {
+  test("no request waits for another, and connections are reused", async () => {
     const waiting = [];
     const site = await serveHandler((_, response) => {
       if (waiting.push(response) === 20) for (const held of waiting.splice(0)) page(_, held);
@@ -185,9 +185,9 @@ describe("connections", () => {
 
   test.each([
     ["twice at most when it gets no byte", "", 2],
-    ["once when its answer has begun", "HTTP/1.1 200", 1],
-  ])("a request is sent %s", async (_, answer, times) => {
-    const site = await serveRaw((socket, number) => (number > 3 ? socket.end(answer) : socket.write(OK + SIZED)));
+    ["once when its response has begun", "HTTP/1.1 200", 1],
+  ])("a request is sent %s", async (_, bytes, times) => {
+    const site = await serveRaw((socket, number) => (number > 3 ? socket.end(bytes) : socket.write(OK + SIZED)));
     const get = client();
     await Promise.all([1, 2, 3].map(() => get(site.url)));
     expect(await get(site.url)).toMatchObject({ state: "broken", reason: "reset" });
@@ -201,14 +201,14 @@ describe("connections", () => {
   });
 });
 
-describe("giving up", () => {
+describe("timeouts and cancellation", () => {
   test("the timeout covers silence and a body that drips", async () => {
     const site = await serveHandler((request, response) => {
       if (request.url === "/drip") drip(response.writeHead(200, HTML), ".".repeat(1e6), 2);
     });
     const get = client({ timeout: 300 });
-    const outcomes = await Promise.all([get(site.url), get(`${site.url}drip`)]);
-    expect(outcomes.map(({ reason }) => reason)).toEqual(["timeout", "timeout"]);
+    const results = await Promise.all([get(site.url), get(`${site.url}drip`)]);
+    expect(results.map(({ reason }) => reason)).toEqual(["timeout", "timeout"]);
     await expect.poll(() => site.sockets.size).toBe(0);
   });
 
@@ -229,7 +229,7 @@ describe("giving up", () => {
     expect(await other).toMatchObject(FOUND);
   });
 
-  test("close ends idle, busy and half-made connections", async () => {
+  test("close ends idle, busy and half-open connections", async () => {
     const site = await serveHandler((request, response) => request.url === "/" && page(request, response));
     const get = client();
     const visits = [get(`${site.url}held`)];

@@ -24,14 +24,14 @@ const serveH2 = async (handler = page, options = {}) =>
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, i) => make(i)));
 
 describe("TLS", () => {
-  test("an unknown certificate is broken, and the message names the ways out", async () => {
+  test("an unknown certificate is broken, and the message names the remedy", async () => {
     const site = await serveTls();
-    const outcome = await client({ ...TRUSTING, insecure: false })(site.url);
-    expect(outcome).toMatchObject({ state: "broken", reason: "tls", message: expect.stringContaining("--insecure") });
+    const result = await client({ ...TRUSTING, insecure: false })(site.url);
+    expect(result).toMatchObject({ state: "broken", reason: "tls", message: expect.stringContaining("--insecure") });
     expect(site.requests).toEqual([]);
   });
 
-  test("the server is told the name, and the connection is kept", async () => {
+  test("the hostname is sent as SNI, and the connection is reused", async () => {
     const site = await serveTls();
     const get = client(TRUSTING);
     for (const _ of [1, 2]) expect(await get(site.url)).toMatchObject(FOUND);
@@ -68,13 +68,13 @@ describe("HTTP/2", () => {
     });
     const get = client(TRUSTING);
     await get(site.url);
-    for (const outcome of await times(20, (i) => get(site.url + i))) expect(outcome).toMatchObject(FOUND);
+    for (const result of await times(20, (i) => get(site.url + i))) expect(result).toMatchObject(FOUND);
     expect([site.connections, site.requests[0].httpVersion]).toEqual([1, "2.0"]);
     await get.close();
     await expect.poll(() => site.sockets.size).toBe(0);
   });
 
-  test("answers are read as in HTTP/1.1", async () => {
+  test("responses are read as in HTTP/1.1", async () => {
     const routes = {
       "/gzip": (response) => response.writeHead(200, { ...HTML, "content-encoding": "gzip" }).end(gzipSync(PAGE)),
       "/moved": (response) => response.writeHead(301, { location: "/caf\xc3\xa9", "set-cookie": ["a=1", "b=2"] }).end(),
@@ -97,7 +97,7 @@ describe("HTTP/2", () => {
     expect(site.connections).toBe(1);
   });
 
-  test("many large answers that interleave each arrive whole", async () => {
+  test("many large interleaved responses each arrive intact", async () => {
     const body = `${"<p>text".repeat(4000)}${PAGE}`;
     const site = await serveH2((_, response) => response.writeHead(200, HTML).end(body));
     const get = client(TRUSTING);
@@ -109,23 +109,23 @@ describe("HTTP/2", () => {
 
   test("GOAWAY loses no page and repeats none", async () => {
     const served = new Map();
-    const heard = [];
+    const processed = [];
     const site = await serveH2((request, response) => {
       const { session, id } = request.stream;
       served.set(session, (served.get(session) ?? 0) + 1);
-      // The GOAWAY tells the client that these later streams were not dealt with.
+      // The GOAWAY tells the client that these later streams were not processed.
       if (served.get(session) > 15) return;
-      // Not session.close(): Node 20's server then refuses new streams as it reads them, and uses freed memory.
+      // With session.close(), Node 20's server would refuse new streams as it reads them, and use freed memory.
       if (served.get(session) === 15) session.goaway(http2.constants.NGHTTP2_NO_ERROR, id);
-      heard.push(request.url);
+      processed.push(request.url);
       setTimeout(() => page(request, response), request.url.length);
     });
     const get = client(TRUSTING);
     await get(site.url);
-    await times(8, async (lane) => {
-      for (let i = 0; i < 12; i++) expect(await get(`${site.url}${lane}/${i}`)).toMatchObject(FOUND);
+    await times(8, async (worker) => {
+      for (let i = 0; i < 12; i++) expect(await get(`${site.url}${worker}/${i}`)).toMatchObject(FOUND);
     });
-    expect(heard).toHaveLength(97);
+    expect(processed).toHaveLength(97);
     expect(site.connections).toBeGreaterThan(2);
     expect(site.connections).toBeLessThan(12);
   });
@@ -140,7 +140,7 @@ describe("HTTP/2", () => {
     for (let i = 0; i < 5; i++) expect(await get(site.url)).toMatchObject(FOUND);
   });
 
-  test("a full connection is joined by another", async () => {
+  test("a second connection is opened when the first is at its stream limit", async () => {
     const waiting = [];
     const handler = (request, response) => {
       if (request.url === "/") page(request, response);
@@ -149,7 +149,7 @@ describe("HTTP/2", () => {
     const site = await serveH2(handler, { settings: { maxConcurrentStreams: 2 } });
     const get = client(TRUSTING);
     await get(site.url);
-    for (const outcome of await times(6, (i) => get(site.url + i))) expect(outcome).toMatchObject(FOUND);
+    for (const result of await times(6, (i) => get(site.url + i))) expect(result).toMatchObject(FOUND);
   });
 
   test.each([
@@ -184,9 +184,9 @@ describe("HTTP/2", () => {
   test.each([
     ["asks for HTTP/1.1 gets it", http2.constants.NGHTTP2_HTTP_1_1_REQUIRED, FOUND],
     ["refuses every stream is broken", http2.constants.NGHTTP2_REFUSED_STREAM, { state: "broken", reason: "reset" }],
-  ])("a server that %s", async (_, code, outcome) => {
+  ])("a server that %s", async (_, code, result) => {
     const handler = (request, response) => (request.stream ? request.stream.close(code) : page(request, response));
     const site = await serveH2(handler, { allowHTTP1: true });
-    expect(await client(TRUSTING)(site.url)).toMatchObject(outcome);
+    expect(await client(TRUSTING)(site.url)).toMatchObject(result);
   });
 });
