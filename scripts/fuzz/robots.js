@@ -17,7 +17,7 @@ await fuzz({
   read(input) {
     const { rules, delayMs } = parseRobots(robotsText(input), "sitetrie");
     assert.ok(delayMs >= 0);
-    for (const path of PATHS) rules.barring(path);
+    for (const path of PATHS) rules.disallowingPattern(path);
   },
   verify(pick) {
     const word = (letters) => `/${Array.from({ length: pick(5) }, () => letters[pick(letters.length)]).join("")}`;
@@ -30,7 +30,7 @@ await fuzz({
     const [winner] = lines
       .filter(({ pattern }) => new RegExp(`^${pattern.replaceAll("*", ".*")}`).test(path))
       .sort((a, b) => b.pattern.length - a.pattern.length || b.allow - a.allow);
-    const allowed = parseRobots(file, "sitetrie").rules.barring(path) === undefined;
+    const allowed = parseRobots(file, "sitetrie").rules.disallowingPattern(path) === undefined;
     assert.equal(allowed, winner?.allow ?? true, `${path} under\n${file}`);
   },
 });

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { readBaseline } from "../check/baseline-file.js";
-import { Report, type Rules } from "../check/report.js";
+import { closingLines, gapSentence } from "../check/messages.js";
+import { CheckReport, type FindingFilters } from "../check/report.js";
 import type { CheckSummary, Finding } from "../check/types.js";
-import { closingLines, gapSentence } from "../check/words.js";
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
 import { type FormattedFindings, formatFindings } from "../format/check/index.js";
@@ -37,7 +37,7 @@ export function checkerFor(input: OptionInput): Checker {
   };
 }
 
-function rulesOf({ ignore, accept, baseline, output }: OptionInput): Rules {
+function rulesOf({ ignore, accept, baseline, output }: OptionInput): FindingFilters {
   const known = baseline === undefined ? undefined : readBaseline(baseline);
   if (baseline !== undefined && output !== undefined && realPath(baseline) === realPath(output)) {
     const remedy = "To update the baseline, leave out --baseline.";
@@ -53,17 +53,17 @@ function rulesOf({ ignore, accept, baseline, output }: OptionInput): Rules {
  */
 export class Findings implements Iterable<Finding> {
   readonly #graph: () => Graph;
-  readonly #cachedReport: Report;
+  readonly #cachedReport: CheckReport;
   readonly #defaults: FormatOptions;
 
   /** Use `site.findings()` instead of this constructor. */
-  constructor(graph: () => Graph, rules: Rules, defaults: FormatOptions) {
+  constructor(graph: () => Graph, rules: FindingFilters, defaults: FormatOptions) {
     this.#graph = graph;
-    this.#cachedReport = new Report(graph(), rules);
+    this.#cachedReport = new CheckReport(graph(), rules);
     this.#defaults = defaults;
   }
 
-  get #report(): Report {
+  get #report(): CheckReport {
     this.#graph();
     return this.#cachedReport;
   }

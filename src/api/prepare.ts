@@ -47,9 +47,9 @@ export async function prepareCrawl(start: Start, { input, hooks }: ParsedCall, c
   const all = texts.concat(listed);
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
-  const { urls, logins, otherwise } = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
+  const { urls, logins, fallbackStart } = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
   const info = describeCrawl(urls, input, { source: source || undefined, check: check || undefined, folders, stamp });
-  return { job: { info, options, hooks, logins }, fallbackStart: otherwise };
+  return { job: { info, options, hooks, logins }, fallbackStart };
 }
 
 /** Replaces each start that names a folder with that folder's start URL. */

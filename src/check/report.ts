@@ -14,7 +14,7 @@ import { detailIn, detailOf } from "./targets.js";
 import { type CheckSummary, ENDLESS_REDIRECTS, type Fault, type Finding } from "./types.js";
 
 /** The options that filter findings. */
-export interface Rules {
+export interface FindingFilters {
   readonly ignore?: readonly string[];
   readonly accept?: readonly number[];
   readonly baseline?: Baseline;
@@ -34,7 +34,7 @@ const NODES_PER_STEP = 2000;
  */
 export class CheckReport {
   readonly graph: Graph;
-  readonly #rules: Rules;
+  readonly #rules: FindingFilters;
   readonly #isIgnored: (url: string) => boolean;
   readonly #finder: FaultFinder;
   readonly #suggestions: Suggestions;
@@ -42,7 +42,7 @@ export class CheckReport {
   /** Caches the file of the last page examined, because the findings of a page are consecutive. */
   #last: { page: number; file?: string } = { page: -1 };
 
-  constructor(graph: Graph, rules: Rules) {
+  constructor(graph: Graph, rules: FindingFilters) {
     this.graph = graph;
     this.#rules = rules;
     this.#isIgnored = rules.ignore?.length ? matchAny(rules.ignore) : () => false;
@@ -204,5 +204,3 @@ export class CheckReport {
     };
   }
 }
-
-export { CheckReport as Report };

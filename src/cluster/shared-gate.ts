@@ -151,18 +151,18 @@ export class SharedGate implements HostGate {
 
   /** Each worker judges its own responses as a local crawl would, and all of them adjust one shared gap. */
   #updateThrottle({ host, update }: SharedHostState, result: RequestResult): void {
-    const { sentAt, busy, retryAfterMs, throttledBefore } = result;
-    const throttle = busy ? this.#throttleOf(host) : this.#throttles.get(host);
-    if (!throttle || busy === undefined) return;
+    const { sentAt, overloadStatus, retryAfterMs, throttledBefore } = result;
+    const throttle = overloadStatus ? this.#throttleOf(host) : this.#throttles.get(host);
+    if (!throttle || overloadStatus === undefined) return;
     const before = throttle.gapMs;
-    if (busy === 0) throttle.accepted(sentAt);
+    if (overloadStatus === 0) throttle.accepted(sentAt);
     else {
       const reaction = throttle.refused(sentAt, performance.now(), retryAfterMs, throttledBefore);
       if (reaction === "paused") update.pauseMs = Math.max(update.pauseMs, retryAfterMs);
       reportThrottling(this.#log, host, reaction, result);
     }
     if (throttle.gapMs < before) update.gapFactor *= throttle.gapMs / before;
-    if (busy) update.slowedGapMs = throttle.gapMs;
+    if (overloadStatus) update.slowedGapMs = throttle.gapMs;
   }
 
   #throttleOf(host: string): Throttle {

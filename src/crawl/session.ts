@@ -13,7 +13,7 @@ import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
 import type { CrawlWriter } from "../store/writer.js";
-import { watchFloods } from "../url/flood.js";
+import { floodDetector } from "../url/flood.js";
 import { IntList } from "../util/packed-arrays.js";
 import { openFetcher } from "./fetchers.js";
 import { recordRun } from "./history.js";
@@ -51,7 +51,7 @@ export async function runSession(
   try {
     const walk = await createWalk(job.info, store.pages);
     if (job.options.db !== undefined) recordRun(writer, job.options);
-    if (job.options.retryBroken) writer.forget(retryableIds(store.pages));
+    if (job.options.retryBroken) writer.deleteRecords(retryableIds(store.pages));
     await runScheduler(job, walk, writer, middleware);
     writer.finish(walk.tree);
     return { graph: store.graph({ ...job.info, finished: true }, walk.tree).graph, tree: walk.tree };
@@ -118,8 +118,8 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     hooks.signal?.throwIfAborted();
     await scheduler.run();
   } catch (error) {
-    if (error instanceof StartFailed) writer.forget(error.ids);
-    if (error instanceof NetworkDown) writer.forget(error.urls.map((url) => walk.pages.urls.find(url)));
+    if (error instanceof StartFailed) writer.deleteRecords(error.ids);
+    if (error instanceof NetworkDown) writer.deleteRecords(error.urls.map((url) => walk.pages.urls.find(url)));
     throw error;
   } finally {
     clearInterval(progressTimer);
@@ -131,7 +131,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
 
 /** Tells the user when one pattern of URLs floods the crawl. */
 function floodSink({ scopes }: Walk, notify: Notify): Sink {
-  const observe = watchFloods(notify);
+  const observe = floodDetector(notify);
   return ({ id, url }) => {
     if (scopes.of(id) !== "outside") observe(url);
   };

@@ -7,7 +7,7 @@ import { assetUrl } from "../assets.js";
 import type { CheckReport } from "../check/report.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { hostOf } from "../graph/address.js";
-import { isMadeUp } from "../url/mounts.js";
+import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, printable } from "../util/text.js";
 import { pageData } from "./blocks.js";
 import { LIMITS, type ListingLimits } from "./listing.js";
@@ -33,7 +33,7 @@ export async function* explorerPage(
   const { summary, nodes, indexOf, blocks } = pageData(graph, limits);
   const start = graph.info.starts[0] ?? "";
   const name = asText(
-    title ?? (isMadeUp(start) ? basename(mountsOf(graph.info)[0]?.path ?? start) : hostOf(start) || start),
+    title ?? (hasPlaceholderOrigin(start) ? basename(mountsOf(graph.info)[0]?.path ?? start) : hostOf(start) || start),
   );
   const plainUrls = Array.from(nodes.subarray(0, NOSCRIPT_URLS), (node) => `<li>${asText(graph.url(node))}</li>`);
   // As a second defence after escaping, the policy allows only this script and this style, and no requests.

@@ -106,7 +106,7 @@ export class ResponseReader {
     } else {
       record.state = BLOCKED_STATUSES.has(status) ? "blocked" : "broken";
       record.reason = "http";
-      message = `the server answered ${status}${status >= 300 && status <= 399 && status !== 304 ? " without a Location" : ""}`;
+      message = `the server returned ${status}${status >= 300 && status <= 399 && status !== 304 ? " without a Location" : ""}`;
     }
     const returnsBody = response.body !== undefined && matchesType(this.#request.keepBody, this.#type);
     return { record, response: returnsBody ? response : this.#responseForMiddleware(), message };

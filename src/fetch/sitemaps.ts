@@ -1,7 +1,7 @@
 import type { Notify, Visitor, VisitResult } from "../core/visitor.js";
 import { MAX_SITEMAP_BYTES, readSitemap } from "../extract/parsers/sitemap.js";
 import type { Options } from "../options/table.js";
-import { escapeHeader, identify, isHttp } from "../url/identity.js";
+import { escapeHeader, isHttp, normalizeUrl } from "../url/identity.js";
 import { digits, printable } from "../util/text.js";
 import { describeFailure, download } from "./download.js";
 import type { RobotsCache } from "./robots/cache.js";
@@ -83,7 +83,8 @@ export async function* sitemapUrls(
     const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
     // it.
-    const disallowed = obeyRobots && (entry.failure || entry.robots.rules.barring("/sitemap.xml") !== undefined);
+    const disallowed =
+      obeyRobots && (entry.failure || entry.robots.rules.disallowingPattern("/sitemap.xml") !== undefined);
     if (disallowed && declared.length === 0)
       note(`${origin}/sitemap.xml is not read, because robots.txt does not allow it.`);
     const files = disallowed ? declared : [...declared, `${origin}/sitemap.xml`];
@@ -94,5 +95,5 @@ export async function* sitemapUrls(
 }
 
 function httpUrls(texts: readonly string[], base: string | undefined, ignoreParams?: readonly string[]): string[] {
-  return texts.map((text) => identify(text, base, ignoreParams) ?? "").filter(isHttp);
+  return texts.map((text) => normalizeUrl(text, base, ignoreParams) ?? "").filter(isHttp);
 }

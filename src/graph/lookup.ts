@@ -1,7 +1,7 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
-import { identify } from "../url/identity.js";
+import { normalizeUrl } from "../url/identity.js";
 import { printable } from "../util/text.js";
 import { decoded, lastSegment, relativeTo } from "./address.js";
 
@@ -13,9 +13,9 @@ export function candidateUrls(graph: Graph, text: string): string[] {
   const ignored = (graph.info.options.ignoreParam ?? []) as readonly string[];
   const urls = [
     text,
-    identify(text, graph.info.starts[0], ignored),
-    identify(`https://${text}`, undefined, ignored),
-    identify(`http://${text}`, undefined, ignored),
+    normalizeUrl(text, graph.info.starts[0], ignored),
+    normalizeUrl(`https://${text}`, undefined, ignored),
+    normalizeUrl(`http://${text}`, undefined, ignored),
   ];
   return urls.filter((url) => url !== undefined);
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SitetrieError } from "../core/errors.js";
 import type { Mount } from "../core/graph.js";
-import { identify } from "../url/identity.js";
+import { normalizeUrl } from "../url/identity.js";
 import { placeholderOrigin } from "../url/mounts.js";
 
 /** Returns the absolute path if the text names a folder. A folder takes precedence over a host of the same name. */
@@ -25,5 +25,5 @@ export function mountFolders(paths: readonly string[], baseUrl: string | undefin
   }
   if (paths.length === 0) return undefined;
   const folder = (baseUrl ?? "/").replace(/\/*$/, "/");
-  return paths.map((path, index) => ({ path, base: identify(folder, placeholderOrigin(index)) as string }));
+  return paths.map((path, index) => ({ path, base: normalizeUrl(folder, placeholderOrigin(index)) as string }));
 }

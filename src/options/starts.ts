@@ -2,14 +2,14 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../core/errors.js";
-import { identify, parseUrl } from "../url/identity.js";
+import { normalizeUrl, parseUrl } from "../url/identity.js";
 
 export interface Starts {
   readonly urls: string[];
   /** The `Authorization` value for each hostname. The `user:password@` has been removed from `urls`. */
   readonly logins: Record<string, string>;
   /** If the only start URL has no scheme, this is that URL under the scheme that was not guessed. */
-  readonly otherwise?: string;
+  readonly fallbackStart?: string;
 }
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
@@ -25,11 +25,11 @@ export function readStarts(texts: readonly string[], ignoreParams: readonly stri
       const login = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
       logins[url.hostname] = `Basic ${Buffer.from(login).toString("base64")}`;
     }
-    return identify(url.href, undefined, ignoreParams) as string;
+    return normalizeUrl(url.href, undefined, ignoreParams) as string;
   });
   if (urls.length > 1 || HAS_SCHEME.test(texts[0].trim())) return { urls: [...new Set(urls)], logins };
   const scheme = urls[0].startsWith("https:") ? "http" : "https";
-  return { urls, logins, otherwise: identify(`${scheme}://${texts[0].trim()}`, undefined, ignoreParams) };
+  return { urls, logins, fallbackStart: normalizeUrl(`${scheme}://${texts[0].trim()}`, undefined, ignoreParams) };
 }
 
 /** A source's URLs are compared as they are written, so they are validated but not normalized. */

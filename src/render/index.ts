@@ -7,7 +7,7 @@ import { Pipeline } from "../extract/pipeline.js";
 import type { Renderer } from "../fetch/fetcher.js";
 import { Dialer } from "../fetch/http/dial.js";
 import { httpSettingsOf } from "../fetch/settings.js";
-import { identify } from "../url/identity.js";
+import { normalizeUrl } from "../url/identity.js";
 import { throttledLogger } from "../util/throttled-logger.js";
 import { findBrowser } from "./find.js";
 import { contentTypeOf, needsBrowser, recordOfLivePage } from "./live-page.js";
@@ -54,7 +54,7 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
       cookie: request?.headers?.cookie,
       document: { status: 200, headers, body: page.body },
       async fetch(pageRequest, signal) {
-        const file = await fromDisk?.(identify(pageRequest.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
+        const file = await fromDisk?.(normalizeUrl(pageRequest.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
         if (file) return file;
         const headers = mergeHeaders(pageRequest.headers, credentialsFor?.(pageRequest.url.href));
         return relay.fetch({ ...pageRequest, headers, publicOnly }, signal);

@@ -118,7 +118,7 @@ export class Relay {
       insecureHTTPParser: true,
       maxHeaderSize: MAX_HEAD_BYTES,
       dial: async () => {
-        const { socket } = await this.#dialer.reach(endpoint, publicOnly, attempt);
+        const { socket } = await this.#dialer.openSocket(endpoint, publicOnly, attempt);
         const connection = endpoint.secure ? await secure(socket, endpoint, this.#settings.insecure, attempt) : socket;
         attempt.cancel = undefined;
         return connection;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContext, CDPSession, Cookie } from "playwright-core";
 import { headerValues } from "../core/response.js";
 import type { Options } from "../options/table.js";
-import { identify } from "../url/identity.js";
+import { normalizeUrl } from "../url/identity.js";
 import { ignore } from "../util/errors.js";
 import { type DomState, preparePage, readDomState, type Snapshot, snapshot } from "./in-page.js";
 import { type PageResources, Traffic } from "./traffic.js";
@@ -154,7 +154,7 @@ class Tab {
   }
 
   #reloads(): boolean {
-    return identify(this.traffic.destination ?? "") === this.#job.url;
+    return normalizeUrl(this.traffic.destination ?? "") === this.#job.url;
   }
 
   async #navigation(): Promise<Rendering | undefined> {

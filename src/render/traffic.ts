@@ -156,7 +156,7 @@ export class Traffic {
       const response = await slots.run(() => this.#resources.fetch({ url, method, headers, body, cacheable }, signal));
       const failed = response.status >= 500 || response.status === 429 || (response.status >= 400 && type === "Script");
       if (failed && type !== "Stylesheet")
-        this.#resources.onMissing(request.url, `the server responded with ${response.status}`);
+        this.#resources.onMissing(request.url, `the server returned ${response.status}`);
       return response;
     } catch (error) {
       if (!signal.aborted && type !== "Stylesheet") this.#resources.onMissing(request.url, messageOf(error));

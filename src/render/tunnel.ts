@@ -25,7 +25,7 @@ export async function openTunnel(dialer: Dialer, publicOnly: () => boolean): Pro
     });
     try {
       // CONNECT does not distinguish ws from wss. Treating both as https tunnels them through the user's proxy too.
-      const { socket } = await dialer.reach(endpointOf(new URL(`https://${url}`)), publicOnly(), attempt);
+      const { socket } = await dialer.openSocket(endpointOf(new URL(`https://${url}`)), publicOnly(), attempt);
       client.write("HTTP/1.1 200 OK\r\n\r\n");
       pipeline(client, socket, ignore);
       pipeline(socket, client, ignore);

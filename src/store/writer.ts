@@ -79,7 +79,7 @@ export class CrawlWriter {
   }
 
   /** Deletes the records of these URLs, which become `pending` again. */
-  forget(ids: readonly number[]): void {
+  deleteRecords(ids: readonly number[]): void {
     const sql = "DELETE FROM outcomes WHERE id IN (SELECT value FROM json_each(?))";
     this.#commit(() => this.#db.prepare(sql).run(JSON.stringify(ids)));
     for (const id of ids) this.#pages.delete(id);

@@ -10,7 +10,7 @@ const MAX_NOTES = 5;
  * Returns a function to call with each visited URL. When one pattern of URLs floods the crawl, the function reports it
  * once, with the option that stops it.
  */
-export function watchFloods(notify: Notify): (url: string) => void {
+export function floodDetector(notify: Notify): (url: string) => void {
   const counter = new PatternCounter();
   const [ids, calendars, facets] = [sessionIdDetector(counter), calendarDetector(counter), facetDetector(counter)];
   const reported = new Set<string>();

@@ -23,13 +23,13 @@ function hasHugeUnicodeHost(text: string): boolean {
  * Returns the normalized URL: its WHATWG serialisation without the fragment and without credentials. In an HTTP URL,
  * `%xx` is in upper case, unreserved characters are decoded, and the query parameters in `ignoreParams` are removed.
  */
-export function identify(text: string, base?: string, ignoreParams: readonly string[] = []): string | undefined {
+export function normalizeUrl(text: string, base?: string, ignoreParams: readonly string[] = []): string | undefined {
   const url = parseUrl(text, base);
-  return url && identityOf(url, ignoreParams);
+  return url && normalizeParsedUrl(url, ignoreParams);
 }
 
 /** Normalizes a URL that is already parsed. It also removes the credentials from `url` itself. */
-export function identityOf(url: URL, ignoreParams: readonly string[]): string {
+export function normalizeParsedUrl(url: URL, ignoreParams: readonly string[]): string {
   let href = url.href;
   if (href.includes("@") && (url.username !== "" || url.password !== "")) {
     url.username = "";
@@ -50,7 +50,7 @@ export function isHttp(href: string): boolean {
 
 /** Returns the links of a redirect, which are its target alone. `location` is the header as Latin-1 text. */
 export function redirectLinks(location: string, base: string, ignoreParams: readonly string[] = []): LinkList {
-  const url = identify(escapeHeader(location), base, ignoreParams);
+  const url = normalizeUrl(escapeHeader(location), base, ignoreParams);
   return packLinks([
     url === undefined ? invalidLink(Buffer.from(location, "latin1").toString()) : { url, kind: FOLLOW },
   ]);

@@ -3,7 +3,7 @@ import { parseUrl } from "./identity.js";
 
 /** The origin of a folder without `baseUrl`. The `.invalid` domain is reserved, so no real site can have this host. */
 export const placeholderOrigin = (index: number): string => `https://folder${index > 0 ? `-${index + 1}` : ""}.invalid`;
-export const isMadeUp = (url: string): boolean => /^https?:\/\/folder(-\d+)?\.invalid\//.test(url);
+export const hasPlaceholderOrigin = (url: string): boolean => /^https?:\/\/folder(-\d+)?\.invalid\//.test(url);
 
 /**
  * Returns the folder that serves a URL. Like a static host, a folder also serves the other scheme, and its base without
@@ -15,7 +15,7 @@ export function mountOf<One extends Mount>(mounts: readonly One[], url: string):
   if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") return undefined;
   return mounts.find(({ base }) => {
     const { host, pathname } = new URL(base);
-    return host === parsed.host && (isMadeUp(base) || `${parsed.pathname}/`.startsWith(pathname));
+    return host === parsed.host && (hasPlaceholderOrigin(base) || `${parsed.pathname}/`.startsWith(pathname));
   });
 }
 

@@ -1,6 +1,6 @@
 import { FOLLOW, type Link } from "../core/links.js";
 import { originOf } from "../core/origin.js";
-import { identify, invalidLink, isHttp } from "./identity.js";
+import { invalidLink, isHttp, normalizeUrl } from "./identity.js";
 
 const MAX_ENTRIES = 4096;
 const MAX_KEY_LENGTH = 512;
@@ -28,7 +28,7 @@ export function resolveLink(text: string, base: string, ignoreParams: readonly s
 }
 
 function resolve(text: string, base: string, ignoreParams: readonly string[]): Link {
-  const url = identify(text, base, ignoreParams);
+  const url = normalizeUrl(text, base, ignoreParams);
   return url === undefined ? invalidLink(text) : { url, kind: FOLLOW };
 }
 

@@ -203,7 +203,7 @@ describe("a stored check", () => {
     const { origin } = await serve({ "/": ["/gone"] });
     const db = join(scratch(), "site.db");
     const site = await crawl(origin, { db, assets: true });
-    expect(() => site.findings()).toThrow(/no check/);
+    expect(() => site.findings()).toThrow(/not made by a check/);
     site.close();
     await expect(check(origin, { db })).rejects.toThrow(/is not a check/);
   });

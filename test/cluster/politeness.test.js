@@ -61,7 +61,7 @@ withBroker("the politeness of all workers together", () => {
     const notes = [];
     // With one request at a time, no other can be in flight when the 429 is sent.
     const actual = await crawlTogether(site, { concurrency: 1, onNote: (note) => notes.push(note) });
-    await until(() => notes.some((note) => /answered 429 and asks for a pause/.test(note)));
+    await until(() => notes.some((note) => /returned 429 and asks for a pause/.test(note)));
     expect(actual.match(/"state":"ok"/g)).toHaveLength(31);
     expect(later).toHaveLength(22);
     expect(Math.min(...later)).toBeGreaterThan(990);

@@ -215,6 +215,6 @@ withBroker("the result of a cluster", () => {
     await startWorkers(1, broker.url);
     const { code, stderr } = await startCollector(broker, [site.origin]).done;
     expect([code, await broker.call("KEYS", "*")]).toEqual([3, []]);
-    expect(stderr).toMatch(/Cannot crawl .* the server answered 404/);
+    expect(stderr).toMatch(/Cannot crawl .* the server returned 404/);
   });
 });

@@ -39,7 +39,7 @@ describe("scope", () => {
     const starts = ["/gone", "/a", "/b"].map((path) => site.origin + path);
     const nodes = await records(starts, { order: "dfs", onNote: (note) => notes.push(note) });
     expect(nodes.map((node) => [node.url, node.parent, node.depth])).toEqual(starts.map((url) => [url, null, 0]));
-    expect(notes).toEqual([expect.stringContaining("/gone: the server answered 404")]);
+    expect(notes).toEqual([expect.stringContaining("/gone: the server returned 404")]);
     await expect(crawl(starts[0])).rejects.toMatchObject({ code: "START_FAILED" });
   });
 });

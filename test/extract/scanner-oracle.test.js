@@ -1,6 +1,6 @@
 // These tests compare the scanner with parse5 and `new URL` on generated input.
 import { expect, test } from "vitest";
-import { identify, invalidLink } from "../../dist/url/identity.js";
+import { invalidLink, normalizeUrl } from "../../dist/url/identity.js";
 import { seeded, tokenSoup, treeSoup, URL_PARTS } from "../support/html.js";
 import { PAGE, positionsOf, read, readByParse5 } from "../support/scanner.js";
 
@@ -68,7 +68,7 @@ test("resolves every link as `new URL` does", () => {
     const ignoreParams = round % 5 ? [] : ["a*"];
     const hrefs = Array.from({ length: 30 }, () => random.join(8, () => random.pick(round % 2 ? common : URL_PARTS)));
     const html = hrefs.map((href) => `<a href="${href.replaceAll("&", "&amp;")}">`).join("");
-    const expected = new Set(hrefs.map((href) => identify(href, url, ignoreParams) ?? invalidLink(href).url));
+    const expected = new Set(hrefs.map((href) => normalizeUrl(href, url, ignoreParams) ?? invalidLink(href).url));
     expected.delete(url);
     expect(read(html, { url, ignoreParams }).links, `${url} ${html}`).toEqual([...expected]);
   }

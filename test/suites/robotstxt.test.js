@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseRobots, robotsText } from "../../dist/fetch/robots/parse.js";
-import { identify } from "../../dist/url/identity.js";
+import { normalizeUrl } from "../../dist/url/identity.js";
 
 const suites = process.env.SITETRIE_SUITES;
 
@@ -13,7 +13,7 @@ test.skipIf(!suites)("decides every undisputed standard row of Google's robots.t
   const standard = rows.filter((row) => row.type === "STANDARD" && !row.disputed);
   const wrong = standard.filter(({ robotsBase64, url, userAgent, expected }) => {
     const { rules } = parseRobots(robotsText(Buffer.from(robotsBase64, "base64")), userAgent);
-    const disallowed = rules.barring(identify(url).slice(new URL(url).origin.length)) !== undefined;
+    const disallowed = rules.disallowingPattern(normalizeUrl(url).slice(new URL(url).origin.length)) !== undefined;
     return disallowed !== (expected === "disallowed");
   });
   expect(standard).toHaveLength(365);

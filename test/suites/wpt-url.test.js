@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { identify } from "../../dist/url/identity.js";
+import { normalizeUrl } from "../../dist/url/identity.js";
 import { read } from "../support/scanner.js";
 
 const suites = process.env.SITETRIE_SUITES;
@@ -26,7 +26,7 @@ describe.skipIf(!suites)("wpt-url", () => {
   test("normalizes each URL as the suite expects", () => {
     expect(rows().length).toBeGreaterThan(800);
     for (const row of rows().filter((row) => !isKnownMiss(row))) {
-      const found = identify(row.input, row.base ?? undefined);
+      const found = normalizeUrl(row.input, row.base ?? undefined);
       if (row.failure) expect(found, row.input).toBeUndefined();
       else if (isHttp(row)) expect(found, row.input).toBe(identityOf(row));
       else expect(found?.slice(0, row.protocol.length), row.input).toBe(row.protocol);

@@ -1,4 +1,4 @@
-// The behaviour that every `HostGate` must have. A busy machine only delays a permit, so no case sets a maximum time.
+// The behaviour that every `HostGate` must have. A overloadStatus machine only delays a permit, so no case sets a maximum time.
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { until } from "./site.js";
@@ -29,7 +29,13 @@ export function gateContract(openGate) {
       return permit;
     }
     const release = (host, result) =>
-      gate.release(host, { sentAt: performance.now(), busy: 0, retryAfterMs: 0, throttledBefore: false, ...result });
+      gate.release(host, {
+        sentAt: performance.now(),
+        overloadStatus: 0,
+        retryAfterMs: 0,
+        throttledBefore: false,
+        ...result,
+      });
     /** Waits for these permits, and then a little longer to see that no other follows. */
     async function expectGranted(...names) {
       await until(() => granted.length >= names.length);
@@ -46,7 +52,7 @@ export function gateContract(openGate) {
     release("a.test");
     await expectGranted(1, 2, 3);
     // A request that got no response frees its permit too.
-    release("a.test", { busy: undefined });
+    release("a.test", { overloadStatus: undefined });
     await expectGranted(1, 2, 3, 4);
   });
 
@@ -73,7 +79,7 @@ export function gateContract(openGate) {
     gate.setCrawlDelay("delayed.test", HOUR_MS);
     for (const host of hosts) await acquire(host);
     release("delayed.test");
-    release("paused.test", { busy: 429, retryAfterMs: HOUR_MS });
+    release("paused.test", { overloadStatus: 429, retryAfterMs: HOUR_MS });
     for (const host of hosts) acquire(host);
     for (const name of [1, 2]) {
       await acquire("free.test", name);
@@ -114,7 +120,7 @@ export function gateContract(openGate) {
     await acquire("a.test");
     const waiting = alreadyWaiting ? acquire("a.test") : undefined;
     const pausedAt = performance.now();
-    release("a.test", { busy: 429, retryAfterMs: 300 });
+    release("a.test", { overloadStatus: 429, retryAfterMs: 300 });
     await sleep(20);
     const grantedAt = await (waiting ?? acquire("a.test"));
     expect(grantedAt - pausedAt).toBeGreaterThan(300 - CLOCK_TOLERANCE_MS);

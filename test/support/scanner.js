@@ -2,7 +2,7 @@
 import { parse } from "parse5";
 import { HINT, INVALID, unpackLinks } from "../../dist/core/links.js";
 import { Pipeline } from "../../dist/extract/pipeline.js";
-import { identify, invalidLink } from "../../dist/url/identity.js";
+import { invalidLink, normalizeUrl } from "../../dist/url/identity.js";
 import { flatten } from "./results.js";
 
 export const PAGE = "http://site.test/a/b/page.html?q";
@@ -74,7 +74,7 @@ export function readByParse5(html, page = PAGE) {
   const is = (element, ...names) => element.namespaceURI === HTML && names.includes(element.tagName);
   const hrefOf = (element) => element?.attrs.find(({ name }) => name === "href")?.value;
   const baseHref = hrefOf(elements.find((element) => is(element, "base") && hrefOf(element) !== undefined));
-  let base = baseHref === undefined ? page : (identify(baseHref, page) ?? page);
+  let base = baseHref === undefined ? page : (normalizeUrl(baseHref, page) ?? page);
   if (/^(data|javascript):/.test(base)) base = page;
 
   const [links, places, anchors] = [new Set(), [], new Set()];
@@ -82,7 +82,7 @@ export function readByParse5(html, page = PAGE) {
     for (const { name, value } of element.attrs) {
       if (value && (name === "id" || (name === "name" && is(element, "a")))) anchors.add(value);
       if (name === "href" ? element.tagName === "base" : name !== "src" || !is(element, "frame", "iframe")) continue;
-      const valid = identify(value, base);
+      const valid = normalizeUrl(value, base);
       const url = valid ?? invalidLink(value).url;
       if (url !== page) links.add(url);
       if (url === "") continue;

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { watchFloods } from "../../dist/url/flood.js";
+import { floodDetector } from "../../dist/url/flood.js";
 
 const token = (i) => createHash("md5").update(String(i)).digest("hex");
 const day = (i, from = Date.now()) => new Date(from + i * 86_400_000).toISOString().slice(0, 10);
@@ -10,7 +10,7 @@ const subset = (list, i) => list.filter((_, bit) => (i >> bit) & 1);
 
 function notesOn(path, amount) {
   const notes = [];
-  const watch = watchFloods((note) => notes.push(note));
+  const watch = floodDetector((note) => notes.push(note));
   for (const page of ["/", "/a", "/b", "/c", "/watch"]) watch(`http://h${page}`);
   for (let i = 0; i < amount; i++) watch(`http://h${path(i)}`);
   return notes;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { FOLLOW, INVALID, unpackLinks } from "../../dist/core/links.js";
-import { identify, redirectLinks } from "../../dist/url/identity.js";
+import { normalizeUrl, redirectLinks } from "../../dist/url/identity.js";
 import { seeded, URL_PARTS } from "../support/html.js";
 
 test.each([
@@ -18,7 +18,7 @@ test.each([
   ["/no/base", undefined],
   [`http://${"字".repeat(2000)}/`, undefined],
 ])("normalizes %.60s", (text, normalized) => {
-  expect(identify(text)).toBe(normalized);
+  expect(normalizeUrl(text)).toBe(normalized);
 });
 
 test.each([
@@ -28,17 +28,17 @@ test.each([
   ["?f%5B0%5D=1&f[1]=2&g", ["f[*]"], "?g"],
   ["?aba&ab.ba&abba", ["ab*ba"], "?aba"],
 ])("drops ignored parameters from %s", (query, patterns, rest) => {
-  expect(identify(query, "http://h/", patterns)).toBe(`http://h/${rest}`);
+  expect(normalizeUrl(query, "http://h/", patterns)).toBe(`http://h/${rest}`);
 });
 
 test("normalizing a URL twice changes nothing", () => {
   const random = seeded(1);
   for (let round = 0; round < 5000; round++) {
-    const once = identify(
+    const once = normalizeUrl(
       random.join(8, () => random.pick(URL_PARTS)),
       "http://h/a/b",
     );
-    if (once?.startsWith("http")) expect(identify(once)).toBe(once);
+    if (once?.startsWith("http")) expect(normalizeUrl(once)).toBe(once);
   }
 });
 

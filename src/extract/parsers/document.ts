@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { FOLLOW, type Link } from "../../core/links.js";
-import { identify, isHttp } from "../../url/identity.js";
+import { isHttp, normalizeUrl } from "../../url/identity.js";
 import { resolveLink } from "../../url/resolver.js";
 import { decodeText } from "../character-references.js";
 import { refreshTarget } from "../refresh.js";
@@ -68,7 +68,7 @@ export class Document implements ScannerHost {
   /** `page` is the normalized URL of the page. */
   finish(page: string, headerLink: Link | undefined, truncated: boolean): ParsedDocument {
     this.#base = page;
-    const base = this.#identify(this.#baseHref);
+    const base = this.#normalizeUrl(this.#baseHref);
     if (base !== undefined && !/^(data|javascript):/.test(base)) this.#base = base;
     const scanned = this.#scanner.finish(
       page,
@@ -80,7 +80,7 @@ export class Document implements ScannerHost {
     return {
       links: scanned.links,
       rawTitle: scanned.title,
-      canonical: this.#identify(this.#canonicalHref),
+      canonical: this.#normalizeUrl(this.#canonicalHref),
       robotsMeta: this.#robotsMeta,
       detail: scanned.detail,
       scriptsOnly: scanned.scriptsOnly,
@@ -124,9 +124,9 @@ export class Document implements ScannerHost {
     return encoded === text ? link : resolveLink(encoded, this.#base, ignoreParams);
   }
 
-  #identify(href: string | undefined): string | undefined {
+  #normalizeUrl(href: string | undefined): string | undefined {
     if (href === undefined || href.length > MAX_URL_LENGTH) return undefined;
-    return identify(encodeQuery(href, this.#encoding ?? UTF_8), this.#base, this.#settings.ignoreParam);
+    return normalizeUrl(encodeQuery(href, this.#encoding ?? UTF_8), this.#base, this.#settings.ignoreParam);
   }
 
   #start(encoding: string | undefined, chunks: readonly Uint8Array[], isLast: boolean): boolean {

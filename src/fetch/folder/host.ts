@@ -3,7 +3,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../../core/errors.js";
 import type { Mount } from "../../core/graph.js";
 import { UrlTable } from "../../core/url-table.js";
-import { identify } from "../../url/identity.js";
+import { normalizeUrl } from "../../url/identity.js";
 import { Nearest } from "../../url/near.js";
 import { childPath, FolderIndex, isFolder } from "./files.js";
 
@@ -120,6 +120,6 @@ export class StaticHost implements Mount {
 
   #urlOf(path: string): string {
     const escaped = path.replace(/(?<=^|\/)index\.html$/, "").replace(/[%?#\\\0- ]/g, encodeURIComponent);
-    return identify(this.base + escaped) ?? this.base;
+    return normalizeUrl(this.base + escaped) ?? this.base;
   }
 }

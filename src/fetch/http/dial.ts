@@ -73,7 +73,7 @@ export class Dialer {
   }
 
   /** Opens a socket to the endpoint without starting TLS. For a proxied `http:` endpoint, it leads to the proxy. */
-  async reach(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<{ socket: Socket }> {
+  async openSocket(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<{ socket: Socket }> {
     const proxy = await this.proxyFor(endpoint);
     return proxy
       ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)

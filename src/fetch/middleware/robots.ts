@@ -27,7 +27,7 @@ export function withRobots(visit: Visitor, cache: RobotsCache, gate: HostGate, n
   function obey(entry: RobotsEntry, url: string, signal: AbortSignal, request?: VisitRequest): Promise<VisitResult> {
     if (entry.failure) return Promise.resolve(resultOfFailure(entry.failure));
     const origin = originOf(url);
-    const pattern = entry.robots.rules.barring(url.slice(origin.length));
+    const pattern = entry.robots.rules.disallowingPattern(url.slice(origin.length));
     if (pattern !== undefined) {
       const rule = printable(Buffer.from(pattern.slice(0, 200), "latin1").toString());
       const cause = `${origin}/robots.txt disallows it with "Disallow: ${rule}"`;

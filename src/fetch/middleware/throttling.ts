@@ -17,11 +17,11 @@ export function withThrottling(visit: Visitor, gate: HostGate): Visitor {
       return result;
     } finally {
       const status = result?.record.status;
-      const busy = result && status !== undefined ? (isOverloaded(result) ? status : 0) : undefined;
-      const requestedMs = result && busy ? retryAfterMs(result) : 0;
+      const overloadStatus = result && status !== undefined ? (isOverloaded(result) ? status : 0) : undefined;
+      const requestedMs = result && overloadStatus ? retryAfterMs(result) : 0;
       gate.release(host, {
         sentAt,
-        busy,
+        overloadStatus,
         retryAfterMs: requestedMs > MAX_RETRY_AFTER_MS ? 0 : requestedMs,
         throttledBefore,
       });

@@ -9,7 +9,7 @@ export interface RequestResult {
   /** When the request was sent, by `performance.now()`. */
   readonly sentAt: number;
   /** This is 429 or 503 if the host was overloaded, 0 for any other response, and undefined if there was none. */
-  readonly busy: number | undefined;
+  readonly overloadStatus: number | undefined;
   /** The pause that the host requested with `Retry-After`, or 0. */
   readonly retryAfterMs: number;
   readonly throttledBefore: boolean;
@@ -91,8 +91,8 @@ export class LocalGate implements HostGate {
   release(host: string, result: RequestResult): void {
     const state = this.#stateOf(host);
     state.active--;
-    if (result.busy) this.#slowDown(host, state, result);
-    else if (result.busy === 0) state.throttle?.accepted(result.sentAt);
+    if (result.overloadStatus) this.#slowDown(host, state, result);
+    else if (result.overloadStatus === 0) state.throttle?.accepted(result.sentAt);
     if (state.throttle) this.#wake(state);
     else if (!state.timer) this.#admit(state, 0);
   }
@@ -159,9 +159,9 @@ export function reportThrottling(
   log: ThrottledLogger,
   host: string,
   action: ThrottleAction,
-  { busy, retryAfterMs }: RequestResult,
+  { overloadStatus, retryAfterMs }: RequestResult,
 ): void {
-  const report = (note: string) => log(`${action} ${host}`, `${host} returned ${busy}${note}`);
+  const report = (note: string) => log(`${action} ${host}`, `${host} returned ${overloadStatus}${note}`);
   if (action === "slowed") report(": slowing down until it recovers.");
   else if (action === "paused") report(` and asks for a pause: waiting ${seconds(retryAfterMs)}.`);
   else if (action === "suspended") {

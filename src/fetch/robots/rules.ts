@@ -49,7 +49,7 @@ export class RuleSet {
   }
 
   /** Returns the pattern of the `Disallow` line that applies to this path and query, if there is one. */
-  barring(target: string): string | undefined {
+  disallowingPattern(target: string): string | undefined {
     if (this.#branches.length === 0 || target === "/robots.txt") return undefined;
     const path = normalizeEscapes(target);
     let best: Rule | undefined;

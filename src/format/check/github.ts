@@ -1,5 +1,5 @@
+import { closingLines, gapSentence, positionOf, sentenceOf, TITLES } from "../../check/messages.js";
 import type { CheckReport } from "../../check/report.js";
-import { closingLines, gapSentence, positionOf, sentenceOf, TITLES } from "../../check/words.js";
 import { printable } from "../../util/text.js";
 
 // `printable` escapes line breaks, with which a site could otherwise inject a workflow command.

@@ -1,5 +1,5 @@
+import { closingLines, gapSentence, positionOf, sentenceOf, targetOf } from "../../check/messages.js";
 import type { CheckReport } from "../../check/report.js";
-import { closingLines, gapSentence, positionOf, sentenceOf, targetOf } from "../../check/words.js";
 import { xml } from "../text.js";
 
 /** Writes a test case for each finding and each gap. A warning becomes a skipped test. */

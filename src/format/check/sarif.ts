@@ -1,6 +1,6 @@
+import { gapSentence, sentenceOf } from "../../check/messages.js";
 import type { CheckReport } from "../../check/report.js";
 import type { Finding } from "../../check/types.js";
-import { gapSentence, sentenceOf } from "../../check/words.js";
 import { originOf } from "../../core/origin.js";
 import { printable } from "../../util/text.js";
 import { VERSION } from "../../version.js";

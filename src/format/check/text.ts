@@ -1,6 +1,6 @@
 import { groupByTarget } from "../../check/groups.js";
+import { causeOf, closingLines, gapSentence, positionOf, suggestionOf, targetOf } from "../../check/messages.js";
 import type { CheckReport } from "../../check/report.js";
-import { causeOf, closingLines, gapSentence, positionOf, suggestionOf, targetOf } from "../../check/words.js";
 import { count, digits, printable } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
 import { clip } from "../text.js";

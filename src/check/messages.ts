@@ -2,7 +2,7 @@
 
 import { originOf } from "../core/origin.js";
 import { decoded } from "../graph/address.js";
-import { isMadeUp } from "../url/mounts.js";
+import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import type { CheckSummary, Finding, Gap } from "./types.js";
 
@@ -20,7 +20,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 /** Leaves out the placeholder host of a folder, which means nothing to a reader. */
-const displayUrl = (url: string): string => decoded(isMadeUp(url) ? url.slice(originOf(url).length) : url);
+const displayUrl = (url: string): string => decoded(hasPlaceholderOrigin(url) ? url.slice(originOf(url).length) : url);
 
 export const targetOf = ({ url, fragment }: Finding): string =>
   displayUrl(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
