@@ -71,16 +71,26 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   timeout?: number | string;
   /** How many times a request is retried after a temporary failure. The default is 2. */
   retries?: number;
+  /** How long to wait for a site that has gone down, in milliseconds or as text. The default is "30s". */
+  outageWait?: number | string;
   /** The size at which a decompressed body is truncated, in bytes or as text. The default is "64MB". */
   maxBody?: number | string;
   /** Request headers, as "Name: value" strings or as an object. They are only sent to in-scope hosts. */
   header?: Pairs;
   /** Another name for `header`. */
   headers?: Pairs;
+  /** Set this to false to ignore the cookies that sites set. A `Cookie` in `header` is still sent. */
+  cookies?: boolean;
+  /** `noCookies: true` is the same as `cookies: false`. */
+  noCookies?: boolean;
+  /** Follow logout links, which are skipped when a cookie or login was given. */
+  followLogout?: boolean;
   /** The `User-Agent` header. It does not change which robots.txt rules apply. */
   userAgent?: string;
   /** IP addresses to use instead of DNS, as "HOST=ADDRESS" strings or as an object. */
   resolve?: Pairs;
+  /** Use only HTTP/1.1. */
+  http1?: boolean;
   /** Accept any TLS certificate. */
   insecure?: boolean;
   /** Follow links from a public site to private addresses, which are skipped by default. */

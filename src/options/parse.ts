@@ -1,6 +1,6 @@
 import { SitetrieError } from "../core/errors.js";
 import { OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
-import { duration, InvalidValue } from "./values.js";
+import { duration, durationOrZero, InvalidValue } from "./values.js";
 
 /** Other names that a program or a config file may use. */
 const ALIASES: Readonly<Record<string, OptionName>> = {
@@ -8,6 +8,7 @@ const ALIASES: Readonly<Record<string, OptionName>> = {
   ignoreParams: "ignoreParam",
   noRobots: "robots",
   noSandbox: "sandbox",
+  noCookies: "cookies",
 };
 
 /** In a config file, a smaller number without a unit was almost certainly meant as seconds. */
@@ -34,7 +35,8 @@ async function readConfig(path: string): Promise<OptionInput> {
     const fail = (message: string) => new SitetrieError("BAD_FILE", `${path}, line ${line}: ${message}`);
     if (name === "config") throw fail("A config file cannot include another config file. Merge them into one.");
     if (isOption(name) && specOf(name).flag === undefined) throw fail(unknownOption(name));
-    if (isOption(name) && specOf(name).parse === duration && Number(value) < MIN_PLAIN_TIMEOUT_MS) {
+    const isTime = isOption(name) && [duration, durationOrZero].some((parse) => parse === specOf(name).parse);
+    if (isTime && Number(value) > 0 && Number(value) < MIN_PLAIN_TIMEOUT_MS) {
       throw fail(`The ${name === "settle" ? "settle time" : name} has no unit. Write "${value}s" or "${value}ms".`);
     }
     return parseEntry(name, value, (option) => option, fail);
@@ -56,7 +58,7 @@ function parseEntry(
   const spec = specOf(name);
   try {
     const parsed = spec.parse(value);
-    return [[name, key === "noRobots" || key === "noSandbox" ? !parsed : parsed]];
+    return [[name, /^no[A-Z]/.test(key) ? !parsed : parsed]];
   } catch (error) {
     if (!(error instanceof InvalidValue)) throw error;
     const actual = spec.secret ? "" : `, not ${showValue(value)}`;

@@ -311,6 +311,14 @@ export const OPTIONS = {
     default: 2,
     worker: "from-crawl",
   },
+  outageWait: {
+    section: "requests",
+    flag: "--outage-wait <time>",
+    help: "how long to wait for a site that has gone down",
+    parse: is.durationOrZero,
+    default: "30s",
+    worker: "from-crawl",
+  },
   maxBody: {
     section: "requests",
     flag: "--max-body <size>",
@@ -329,6 +337,22 @@ export const OPTIONS = {
     secret: true,
     worker: "from-crawl",
   },
+  cookies: {
+    section: "requests",
+    flag: "--no-cookies",
+    help: "do not keep the cookies that sites set",
+    parse: is.boolean,
+    default: true,
+    worker: "from-crawl",
+  },
+  followLogout: {
+    section: "requests",
+    flag: "--follow-logout",
+    help: "follow logout links although a cookie or login was given",
+    parse: is.boolean,
+    default: false,
+    worker: "from-crawl",
+  },
   userAgent: {
     section: "requests",
     flag: "--user-agent <text>",
@@ -344,6 +368,14 @@ export const OPTIONS = {
     parse: is.addresses,
     default: [],
     repeatable: true,
+    worker: "from-crawl",
+  },
+  http1: {
+    section: "requests",
+    flag: "--http1",
+    help: "use only HTTP/1.1",
+    parse: is.boolean,
+    default: false,
     worker: "from-crawl",
   },
   insecure: {

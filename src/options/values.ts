@@ -54,6 +54,9 @@ export const duration = measure(
   "a time such as 30s, 500ms or 2m",
 );
 
+export const durationOrZero: Parser<number> = (value) =>
+  /^0+ ?(ms|s|m|min|h)?$/.test(String(value)) ? 0 : duration(value);
+
 const [KB, MB, GB] = [2 ** 10, 2 ** 20, 2 ** 30];
 const bytes = measure(
   { "": 1, b: 1, k: KB, kb: KB, kib: KB, m: MB, mb: MB, mib: MB, g: GB, gb: GB, gib: GB },
