@@ -146,7 +146,7 @@ export class WorkerSession {
     const { page, file } = await this.#visitors;
     if (task.seedsResolved && !this.#seeds) await this.#loadSeeds();
     if (!this.#seeds && !downloadId && !request?.external) this.#provisionalHosts.add(hostnameOf(url));
-    const result = await (downloadId ? file : page)(url, this.#controller.signal, request);
+    const result = await (request?.raw && !request.repeat ? file : page)(url, this.#controller.signal, request);
     this.leases.settle(
       lease,
       encodeResult({ url, downloadId, result }),

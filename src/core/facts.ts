@@ -31,6 +31,12 @@ export const FACTS = {
   detail: { type: "json", column: "detail" },
   /** The page has scripts and no link to click, so its links may be written by JavaScript. */
   scriptsOnly: { type: "flag" },
+  /** The response is a redirect that sets a cookie. */
+  setsCookie: { type: "flag" },
+  /** The path and query of a redirect's `Location`, if normalization changes them. */
+  locationPath: { type: "text" },
+  /** The response is a bot challenge. The value is the name of the service that sent it. */
+  challenge: { type: "text" },
 } as const satisfies Record<string, FactSpec>;
 
 export type FactName = keyof typeof FACTS;

@@ -8,6 +8,10 @@ export interface VisitRequest {
   readonly external?: boolean;
   /** Additional request headers, with names in lower case. */
   readonly headers?: Readonly<Record<string, string>>;
+  /** The path and query to send, if the server wants them spelt differently from the normalized URL. */
+  readonly path?: string;
+  /** The URL may have been visited before. A cluster would otherwise drop the request as a duplicate. */
+  readonly repeat?: boolean;
   /** Return the response with its body, if it is a 2xx response of one of these media types. */
   readonly keepBody?: readonly string[];
   /** Do not parse the body. */

@@ -12,7 +12,8 @@ export interface HttpSettings
 }
 
 export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings {
-  return { assets: options.assets, ignoreParam: options.ignoreParam, detail: storedOptionsOf(info).check === true };
+  const { assets, ignoreParam, cookies } = options;
+  return { assets, ignoreParam, cookies, detail: storedOptionsOf(info).check === true };
 }
 
 export function httpSettingsOf(job: FetchJob): HttpSettings {

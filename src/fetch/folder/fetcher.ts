@@ -5,7 +5,7 @@ import type { Walk } from "../../core/walk.js";
 import { mountOf } from "../../url/mounts.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "../fetcher.js";
 import { openHttpFetcher } from "../http-fetcher.js";
-import { withCookies, withCookieTest } from "../middleware/cookies.js";
+import { withCookies } from "../middleware/cookies.js";
 import { applyMiddleware } from "../middleware/index.js";
 import { extractSettingsOf } from "../settings.js";
 import { openThreaded } from "../threads/index.js";
@@ -72,7 +72,7 @@ async function withRendering(
   const { serveFile } = await import("./serve.js");
   const open = await renderer(plain, job, { notify, fromDisk: (url, maxBytes) => serveFile(hosts, url, maxBytes) });
   // A page may set a cookie by script and then reload itself.
-  const rendered = withCookieTest(withCookies(open.visit));
+  const rendered = job.options.cookies ? withCookies(open.visit) : open.visit;
   return { visit: (url, ...rest) => (mountOf(hosts, url) ? rendered : plain.visit)(url, ...rest), close: open.close };
 }
 

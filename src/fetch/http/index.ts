@@ -36,7 +36,7 @@ export function openHttp(settings: HttpSettings): Transport {
         if (closed) throw closed;
         const originText = originOf(url);
         const origin = pool.origin(originText);
-        const path = url.slice(originText.length) || "/";
+        const path = request.path ?? (url.slice(originText.length) || "/");
         const headers = request.headers ? mergeHeaders(defaults, request.headers) : defaults;
         const exchange = new Exchange(client, { url, origin, path, headers, request, signal, resolve, reject });
         deadlines.add(exchange);

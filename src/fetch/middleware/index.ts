@@ -4,7 +4,7 @@ import type { CrawlState } from "../fetcher.js";
 import { type HostGate, LocalGate } from "../politeness/host-gate.js";
 import { RobotsCache, type RobotsStore } from "../robots/cache.js";
 import type { SitemapSources } from "../sitemaps.js";
-import { type Jar, withCookies, withCookieTest } from "./cookies.js";
+import { type Jar, withCookies } from "./cookies.js";
 import { type CredentialLookup, withCredentials } from "./credentials.js";
 import { withPrivateAddressGuard } from "./private-addresses.js";
 import { withRetry } from "./retry.js";
@@ -13,7 +13,7 @@ import { withThrottling } from "./throttling.js";
 
 export type MiddlewareOptions = Pick<
   Options,
-  "concurrency" | "rateLimit" | "retries" | "robots" | "allowPrivate" | "ignoreParam"
+  "concurrency" | "rateLimit" | "retries" | "robots" | "allowPrivate" | "ignoreParam" | "cookies"
 >;
 
 export interface MiddlewareContext {
@@ -51,10 +51,9 @@ export function applyMiddleware(
   // The middleware is applied from the inside out. Cookies are inside throttling, so they are read when a request is
   // sent and not when it is queued. Retry is outside it, so a retry waits without holding one of the host's
   // connections.
-  let visit = withCookies(transport, context.jar);
+  let visit = options.cookies ? withCookies(transport, context.jar) : transport;
   if (context.credentialsFor) visit = withCredentials(visit, context.credentialsFor);
   visit = withThrottling(visit, gate);
-  visit = withCookieTest(visit);
   visit = withRetry(visit, options.retries, notify);
   if (!options.allowPrivate) visit = withPrivateAddressGuard(visit, starts, context.state);
   const robots = new RobotsCache(visit, context.robotsStore);

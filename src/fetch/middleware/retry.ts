@@ -46,8 +46,8 @@ export function withRetry(visit: Visitor, retries: number, notify: Notify): Visi
     visit(url, signal, request).then((result) => (isTransient(result) ? retry(result, url, signal, request) : result));
 }
 
-function isTransient({ record: { state, reason, status }, message }: VisitResult): boolean {
-  if (state !== "broken" && state !== "blocked") return false;
+function isTransient({ record: { state, reason, status, facts }, message }: VisitResult): boolean {
+  if ((state !== "broken" && state !== "blocked") || facts.challenge) return false;
   if (reason === "http") return TRANSIENT_STATUSES.has(status ?? 0);
   // A resolver that did not respond may recover, but a name that does not exist is a permanent failure.
   if (reason === "dns") return message?.includes("EAI_AGAIN") ?? false;

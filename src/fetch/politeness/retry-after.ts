@@ -10,7 +10,7 @@ export interface RetriedRequest extends VisitRequest {
 }
 
 export function isOverloaded({ record }: VisitResult): boolean {
-  return record.status === 429 || record.status === 503;
+  return (record.status === 429 || record.status === 503) && !record.facts.challenge;
 }
 
 /** Parses `Retry-After`, which is in seconds or a date. It returns 0 if the header is missing or invalid. */

@@ -100,7 +100,7 @@ export class RobotsCache {
     if (reason === "private" && chain.length === 1) {
       return { failure: { state: "skipped", reason, message: result.message ?? cause } };
     }
-    if (reason === "private" || (reason === "http" && status >= 500 && status < 600)) {
+    if (reason === "private" || (state === "broken" && reason === "http" && status >= 500 && status < 600)) {
       const message = `${cause}, so the whole site counts as disallowed. If the site is yours, use --no-robots.`;
       return { failure: { state: "skipped", reason: "robots", message, robotsUnavailable: reason === "http" } };
     }
