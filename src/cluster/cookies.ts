@@ -35,10 +35,10 @@ export class SharedJar implements Jar {
     return this.#jar.header(url, own);
   }
 
-  store(url: string, lines: readonly string[]): void {
+  store(url: string, lines: readonly string[], skewMs: number): void {
     const { broker, crawl, worker, fail } = this.#context;
     const host = hostnameOf(url);
-    this.#jar.store(url, lines);
+    this.#jar.store(url, lines, skewMs);
     for (const line of lines) {
       const cookie = Cookie.parse(line, { loose: true });
       if (!cookie) continue;
@@ -50,7 +50,7 @@ export class SharedJar implements Jar {
       // A repeated line with Max-Age extends the expiry, so it is sent again.
       if (this.#lines.get(identity) === line && cookie.maxAge === null) continue;
       this.#lines.set(identity, line);
-      const args = [identity, JSON.stringify([worker, identity, url, line])];
+      const args = [identity, JSON.stringify([worker, identity, url, line, skewMs])];
       const partitions = cookie.domain ? allPartitions() : [partitionOf(host)];
       const sending = partitions.map((partition) => broker.run("cookies", keyOf(crawl, partition), args));
       this.#sent = Promise.all([this.#sent, ...sending]).then(() => {}, fail);
@@ -63,12 +63,12 @@ export class SharedJar implements Jar {
 
   receive(partition: number, cookies: readonly SharedCookie[]): void {
     for (const [cursor, json] of cookies) {
-      const [author, identity, url, line] = JSON.parse(json);
+      const [author, identity, url, line, skewMs = 0] = JSON.parse(json);
       this.#cursors[partition] = cursor;
       // This worker may have replaced its own cookie since it sent this one.
       if (author === this.#context.worker && this.#lines.get(identity) !== undefined) continue;
       this.#lines.set(identity, line);
-      this.#jar.store(url, [line]);
+      this.#jar.store(url, [line], skewMs);
     }
   }
 }

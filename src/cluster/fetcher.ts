@@ -60,13 +60,15 @@ export async function openClusterFetcher(
     return collector.request({ ...task, seedsResolved, distance }, signal);
   }
 
-  const fetchFile: Visitor = (url, signal, request) =>
+  /** Its task has a name of its own, so the broker admits it even if it has seen the URL. */
+  const fetchAgain: Visitor = (url, signal, request) =>
     submit({ url, request, downloadId: `${run}-${++downloads}` }, signal);
-  const robots = new RobotsCache(fetchFile, (origin, fetch) => collector.robots(origin, fetch));
+  const robots = new RobotsCache(fetchAgain, (origin, fetch) => collector.robots(origin, fetch));
   return {
-    visit: (url, signal, request) => submit({ url, request }, signal),
+    visit: (url, signal, request) =>
+      request?.repeat ? fetchAgain(url, signal, request) : submit({ url, request }, signal),
     list: options.sitemap
-      ? (origins, signal) => sitemapUrls({ visit: fetchFile, robots, options, notify }, origins, signal)
+      ? (origins, signal) => sitemapUrls({ visit: fetchAgain, robots, options, notify }, origins, signal)
       : undefined,
     close: () => collector.close(),
     workers: () => collector.workers,

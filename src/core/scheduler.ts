@@ -34,6 +34,8 @@ export interface CrawledPage {
 export type Sink = (page: CrawledPage) => void | Promise<void>;
 
 export interface SchedulerHooks {
+  /** Sees each page before the sinks do. It returns false for a page that it has passed to `repeat`. */
+  review?(page: CrawledPage): boolean;
   /** Each page passes through these in order. */
   readonly sinks: readonly Sink[];
   /** Called for each node once it is final, in the order of the records. */
@@ -69,6 +71,7 @@ export class Scheduler {
   readonly #budget: PageBudget | undefined;
   /** The pages that an asynchronous sink is still working on. */
   readonly #inSinks = new Set<number>();
+  readonly #repeating = new Set<number>();
   /** The URL that the walk is waiting for. */
   #needed = NEED_LISTED;
   #reported = 0;
@@ -89,6 +92,7 @@ export class Scheduler {
     const limited = walk.plan.maxPages !== Infinity;
     this.#budget = limited ? new PageBudget(walk, this.#prefetcher, fetcher.redirects ? MAX_REDIRECTS : 0) : undefined;
     walk.events = {
+      admitted: (id) => this.#prefetcher.onRecord(id),
       seedsResolved: () => {
         hooks.onSeedsResolved();
         this.#budget?.onSeedsResolved();
@@ -129,10 +133,17 @@ export class Scheduler {
   accept(url: string, result: VisitResult): boolean {
     const { pages } = this.#walk;
     const id = this.#finish ? pages.urls.add(url) : 0;
-    if (id === 0 || pages.has(id) || this.#inSinks.has(id)) return false;
+    if (id === 0 || pages.has(id) || this.#inSinks.has(id) || this.#repeating.has(id)) return false;
     this.#frontier.remove(id);
     this.#receive(id, url, result, undefined);
     return true;
+  }
+
+  /** Requests a URL again. The caller has discarded its record, which the walk must not have used. */
+  repeat(id: number, request: VisitRequest): void {
+    this.#frontier.remove(id);
+    this.#repeating.add(id);
+    this.#visit(id, undefined, { ...request, repeat: true, external: this.#walk.isExternal(id) });
   }
 
   /** An upper bound on the distance at which the walk will reach this URL, if one is known. */
@@ -171,17 +182,20 @@ export class Scheduler {
   }
 
   readonly #startVisit = (id: number, host: string): void => {
-    if (!this.#finish) return;
-    const request = this.#walk.scopes.of(id) === "outside" ? EXTERNAL_REQUEST : undefined;
+    if (this.#finish) this.#visit(id, host, this.#walk.isExternal(id) ? EXTERNAL_REQUEST : undefined);
+  };
+
+  #visit(id: number, host: string | undefined, request: VisitRequest | undefined): void {
     const url = this.#walk.pages.urls.text(id);
     this.#fetcher.visit(url, this.#signal, request).then((result) => {
+      if (request?.repeat) this.#repeating.delete(id);
       try {
         if (this.#finish) this.#receive(id, url, result, host);
       } catch (error) {
         this.#fail(error);
       }
     }, this.#fail);
-  };
+  }
 
   /** `host` is the queue of the frontier that the visit was dispatched from. */
   #receive(id: number, url: string, result: VisitResult, host: string | undefined): void {
@@ -190,8 +204,10 @@ export class Scheduler {
 
   /** Synchronous sinks run without a promise, which keeps a plain crawl fast. */
   #runSinks(page: CrawledPage, first: number, host: string | undefined): void {
-    const { sinks } = this.#hooks;
-    for (let at = first; at < sinks.length; at++) {
+    const { sinks, review } = this.#hooks;
+    // A page is reviewed again after an asynchronous sink, because the rest of its loop may have arrived meanwhile.
+    const isKept = review?.(page) !== false;
+    for (let at = first; isKept && at < sinks.length; at++) {
       const pending = sinks[at](page);
       if (!pending) continue;
       page.linkIds = page.linkIds.slice();
@@ -205,7 +221,8 @@ export class Scheduler {
       return;
     }
     if (host !== undefined) this.#frontier.release(host);
-    this.#complete(page);
+    if (isKept) this.#complete(page);
+    else this.#dispatch();
   }
 
   #complete({ id, result: { record }, linkIds }: CrawledPage): void {

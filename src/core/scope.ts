@@ -27,6 +27,8 @@ const MAX_SEGMENT_REPEATS = 5;
 export class Scope {
   /** The hostnames that joined the scope because a start URL redirects to them. */
   readonly wwwAliases: string[] = [];
+  /** The hostname that a start URL's redirects are passing through. It gets credentials, but has not joined the scope. */
+  provisionalHost: string | undefined;
   readonly #rules: ScopeRules;
   /** The folders that are in scope, by hostname (by domain for the scope `domain`). Only the scope `path` has any. */
   readonly #sites = new Map<string, string[]>();
@@ -46,7 +48,7 @@ export class Scope {
 
   includesHost(url: string): boolean {
     const hostname = hostnameOf(url);
-    return hostname !== "" && (this.#rules.scope === "any" || this.#sites.has(this.#siteOf(hostname)));
+    return hostname === this.provisionalHost || this.#hasHost(hostname);
   }
 
   classify(url: string): ScopeDecision {
@@ -62,15 +64,18 @@ export class Scope {
     return inside ? "inside" : "outside";
   }
 
-  /** Whether a start URL may redirect to `target`. A `www` alias of its host is allowed, and joins the scope. */
-  followSeedRedirect(start: string, target: string): boolean {
-    if (this.includesHost(target)) return true;
-    const from = hostnameOf(start);
-    const to = hostnameOf(target);
-    if (to === "" || (to !== `www.${from}` && from !== `www.${to}`)) return false;
-    this.#foldersOf(to);
-    this.wwwAliases.push(to);
-    return true;
+  /** Whether a start URL may redirect to `target`, which is on a host in scope or on the `www` alias of its own. */
+  allowsSeedRedirect(start: string, target: string): boolean {
+    const [from, to] = [hostnameOf(start), hostnameOf(target)];
+    return this.#hasHost(to) || (to !== "" && (to === `www.${from}` || from === `www.${to}`));
+  }
+
+  /** Adds the host of a target that `allowsSeedRedirect` has accepted. */
+  addSeedHost(target: string): void {
+    const hostname = hostnameOf(target);
+    if (this.#hasHost(hostname)) return;
+    this.#foldersOf(hostname);
+    this.wwwAliases.push(hostname);
   }
 
   /** Adds the folder of a start URL to the scope. `finalUrl` is where its redirects end, if it has any. */
@@ -93,6 +98,10 @@ export class Scope {
 
   restore(sites: ReturnType<Scope["serialize"]>): void {
     for (const [site, folders] of sites) this.#sites.set(site, folders);
+  }
+
+  #hasHost(hostname: string): boolean {
+    return hostname !== "" && (this.#rules.scope === "any" || this.#sites.has(this.#siteOf(hostname)));
   }
 
   #siteOf(hostname: string): string {

@@ -1,8 +1,10 @@
 import { IntList } from "../util/packed-arrays.js";
 import { DISCOVERED, EXTERNAL, LinkTree, ORPHAN, REDIRECT_LOOP, START } from "./link-tree.js";
+import { hostnameOf } from "./origin.js";
 import type { PageTable } from "./page-table.js";
 import type { Reason } from "./records.js";
 import { MAX_REDIRECTS, redirectChain } from "./redirects.js";
+import type { ScopeDecision } from "./scope.js";
 import type { ScopeCache } from "./scope-cache.js";
 
 export const ORDERS = ["bfs", "dfs"] as const;
@@ -17,6 +19,8 @@ export interface WalkPlan {
 
 /** What the walk reports as it goes. */
 export interface WalkEvents {
+  /** A start URL redirects to `id`, which is now in scope. */
+  admitted?(id: number): void;
   /** Every start URL has been followed to its end, so the scope is final. */
   seedsResolved?(): void;
   /** The link to `id` has been followed, and the nodes that it added are final. `page` is where it ended, or 0. */
@@ -34,6 +38,9 @@ type Steps<Result = void> = Generator<number, Result, void>;
  * The sequential walk, which alone decides the order, the depths, the parents and where a limit applies. It makes no
  * request: it reads the page table, and yields the id of any URL whose record is missing. If it is resumed without that
  * record, the node is `pending`. So a crawl, a resumed crawl and the export of an unfinished file are the same walk.
+ *
+ * The record of a redirect may be replaced when its chain turns out to be a detour. So the walk acts on no redirect
+ * until it has the records of the whole chain, and a replaced record leaves no trace in the tree or the scope.
  */
 export class Walk {
   readonly tree = new LinkTree();
@@ -52,6 +59,10 @@ export class Walk {
   readonly scopes: ScopeCache;
   /** These URLs become skipped nodes at the end of the walk, unless an ordinary link reaches them first. */
   readonly #deferred = new Map<number, { parent: number; reason: Reason }>();
+  /** The URLs that were requested to resolve a start URL that redirects. */
+  readonly #seedHops = new Set<number>();
+  /** The redirects that have decided the scope. */
+  readonly #seedRedirects = new Set<number>();
 
   constructor(plan: WalkPlan, pages: PageTable, scopes: ScopeCache) {
     this.plan = plan;
@@ -87,6 +98,16 @@ export class Walk {
       tree.setParent(id, parent, tree.depths.get(parent) + (reason === "hint" ? 1 : 0));
       tree.append(id, reason);
     }
+  }
+
+  /** Whether the walk has acted on a redirect, whose record must then stay as it is. */
+  hasUsed(id: number): boolean {
+    return this.tree.has(id) || this.#seedRedirects.has(id);
+  }
+
+  /** Whether a URL is requested as an external link. */
+  isExternal(id: number): boolean {
+    return this.scopes.of(id) === "outside" && !this.#seedHops.has(id);
   }
 
   *#drain(): Steps {
@@ -153,7 +174,7 @@ export class Walk {
         this.#markRedirectLoop(first, id, firstPosition);
         break;
       }
-      if (isNew) yield* this.#visit(id, parent, depth);
+      if (isNew) yield* this.#visit(id, parent, depth, MAX_REDIRECTS - hops);
       if (tree.skipReason(id) !== undefined) break;
       const target = pages.redirectTarget(id);
       // If an external link redirects back into the site, its target is queued like any other link.
@@ -168,7 +189,7 @@ export class Walk {
     return page;
   }
 
-  *#visit(id: number, parent: number, depth: number): Steps {
+  *#visit(id: number, parent: number, depth: number, maxHops: number): Steps {
     const { tree, pages, plan } = this;
     if (!tree.is(id, START | ORPHAN)) tree.setParent(id, parent, depth);
     tree.mark(id, DISCOVERED);
@@ -177,9 +198,34 @@ export class Walk {
     if (decision === "inside" && depth > plan.depth) return tree.append(id, "depth");
     if (decision === "inside" && this.visited >= plan.maxPages) return tree.append(id, "limit");
     if (!pages.has(id)) yield id;
+    if (pages.redirectTarget(id) !== undefined) yield* this.#awaitChain(() => this.#missingHop(id, depth, maxHops));
     if (decision === "outside") tree.mark(id, EXTERNAL);
     else if (pages.state(id) !== "skipped") this.visited++;
     tree.append(id);
+  }
+
+  /** Waits until `missingHop` returns 0. It is called anew after each record, as an earlier one may have been replaced. */
+  *#awaitChain(missingHop: () => number): Steps {
+    for (let id = missingHop(); id !== 0; id = missingHop()) {
+      yield id;
+      if (!this.pages.has(id)) return;
+    }
+  }
+
+  /** Returns the URL without a record that `#followLink` would request on its way from `first`, or 0. */
+  #missingHop(first: number, depth: number, maxHops: number): number {
+    const { tree, pages, plan } = this;
+    let remaining = plan.maxPages - this.visited;
+    let previous: ScopeDecision | undefined;
+    for (const id of redirectChain(pages, first).slice(0, maxHops + 1)) {
+      const decision = this.scopes.of(id);
+      if (tree.skipReason(id) !== undefined || (decision !== "inside" && decision !== "outside")) break;
+      if (decision === "inside" && previous === "outside") break;
+      if (decision === "inside" && !tree.has(id) && (depth > plan.depth || remaining-- <= 0)) break;
+      if (!pages.has(id)) return id;
+      previous = decision;
+    }
+    return 0;
   }
 
   /** In a loop, every new node is broken. In a chain that is only too long, just the first node is. */
@@ -198,18 +244,43 @@ export class Walk {
     const start = this.starts[this.resolvedSeeds.length];
     const startUrl = pages.urls.text(start);
     const maxRequests = Math.min(MAX_REDIRECTS + 1, this.plan.maxPages - this.visited);
+    const allowedChain = (): number[] => this.#allowedChain(start, maxRequests);
+    yield* this.#awaitChain(() => this.#missingSeedHop(allowedChain().slice(0, maxRequests)));
+    scopes.scope.provisionalHost = undefined;
     let id = start;
-    for (let hops = 0; hops < maxRequests && this.tree.skipReason(id) === undefined; hops++) {
-      if (!pages.has(id)) yield id;
-      const target = pages.redirectTarget(id);
-      if (target === undefined || !scopes.scope.followSeedRedirect(startUrl, pages.urls.text(target))) break;
+    for (const target of allowedChain().slice(1)) {
+      this.#seedRedirects.add(id);
+      scopes.scope.addSeedHost(pages.urls.text(target));
       scopes.admit(target);
+      this.events.admitted?.(target);
       id = target;
     }
     scopes.scope.addSeedFolder(startUrl, pages.urls.text(id));
     if (this.resolvedSeeds.push(id) < this.starts.length) return;
     scopes.forgetExclusions();
     this.events.seedsResolved?.();
+  }
+
+  /** Returns a start URL and the targets of its first redirects, as far as they may be followed. */
+  #allowedChain(start: number, maxRedirects: number): number[] {
+    const { pages, scopes, tree } = this;
+    const chain = [start];
+    for (let id = start; chain.length <= maxRedirects && tree.skipReason(id) === undefined; chain.push(id)) {
+      const target = pages.redirectTarget(id);
+      if (!target || !scopes.scope.allowsSeedRedirect(pages.urls.text(start), pages.urls.text(target))) break;
+      id = target;
+    }
+    return chain;
+  }
+
+  /** Returns the last URL of a start URL's chain if it has yet to be requested, and lets it be requested as a page. */
+  #missingSeedHop(chain: readonly number[]): number {
+    const id = chain.at(-1);
+    if (id === undefined || this.pages.has(id) || this.tree.skipReason(id) !== undefined) return 0;
+    if (chain.length > 1) this.#seedHops.add(id);
+    const url = this.pages.urls.text(id);
+    if (!this.scopes.scope.includesHost(url)) this.scopes.scope.provisionalHost = hostnameOf(url);
+    return id;
   }
 
   #defer(id: number, parent: number, reason: Reason): void {

@@ -96,7 +96,7 @@ export class SeedReport {
     const subject = id === chain[0] ? "" : `it redirects to ${pages.urls.text(id)} : `;
     const reason = pages.reason(id) ?? state;
     const cause =
-      reason === "http" ? `the server returned ${pages.status(id)}` : (this.#visits?.get(id)?.message ?? reason);
+      this.#visits?.get(id)?.message ?? (reason === "http" ? `the server returned ${pages.status(id)}` : reason);
     return `${subject}${cause.replace(/\.?$/, ".")} ${adviceFor(state, cause)}`.trim();
   }
 }

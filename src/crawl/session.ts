@@ -15,6 +15,7 @@ import { draftOf, removeFile } from "../store/file.js";
 import type { CrawlWriter } from "../store/writer.js";
 import { floodDetector } from "../url/flood.js";
 import { IntList } from "../util/packed-arrays.js";
+import { Detours, withStoredDetours } from "./detours.js";
 import { openFetcher } from "./fetchers.js";
 import { recordRun } from "./history.js";
 import type { CrawlJob } from "./job.js";
@@ -95,13 +96,19 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
   const sinks: Sink[] = [seeds.sink, ({ id, result, linkIds }) => writer.save(id, result.record, linkIds)];
   if (hooks.onNote && !hooks.source && !job.info.options.folders) sinks.push(floodSink(walk, notify));
   const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => ({}));
+  const detours = new Detours(walk, writer.state, (id, request) => {
+    if (walk.pages.has(id)) writer.deleteRecords([id]);
+    scheduler.repeat(id, request);
+  });
   const schedulerHooks: SchedulerHooks = {
+    review: detours.review,
     sinks,
     onNode: hooks.onNode && ((id) => hooks.onNode?.(recordOf(growing, id))),
     onSeedsResolved: () => seeds.report(),
     listed: () => listedUrls(walk, writer, fetcher, signal),
   };
-  const visit = middleware?.(fetcher.visit) ?? fetcher.visit;
+  const plainVisit = job.options.cookies ? withStoredDetours(fetcher.visit, walk, writer.state) : fetcher.visit;
+  const visit = middleware?.(plainVisit) ?? plainVisit;
   const scheduler: Scheduler = new Scheduler(walk, { ...fetcher, visit }, schedulerHooks, signal);
 
   function reportProgress(): void {

@@ -97,7 +97,13 @@ export class ResponseReader {
     const record: PageRecord = { state: "ok", reason: undefined, status, type: this.#type, links: NO_LINKS, facts };
     const location = redirectLocation(response);
     let message: string | undefined;
-    if (isSuccess(response)) {
+    if (facts.challenge && location === undefined) {
+      record.state = "blocked";
+      record.reason = "http";
+      // The title and the anchors of a challenge are not those of the page.
+      record.facts = { challenge: facts.challenge };
+      message = `${facts.challenge} sent a bot challenge (status ${status})`;
+    } else if (isSuccess(response)) {
       if (document) record.links = document.links;
       if (truncated || document?.tooManyLinks) record.reason = "too-large";
     } else if (location !== undefined) {
@@ -108,7 +114,8 @@ export class ResponseReader {
       record.reason = "http";
       message = `the server returned ${status}${status >= 300 && status <= 399 && status !== 304 ? " without a Location" : ""}`;
     }
-    const returnsBody = response.body !== undefined && matchesType(this.#request.keepBody, this.#type);
+    const returnsBody =
+      record.state === "ok" && response.body !== undefined && matchesType(this.#request.keepBody, this.#type);
     return { record, response: returnsBody ? response : this.#responseForMiddleware(), message };
   }
 

@@ -79,7 +79,8 @@ function withoutDotSegments(href: string): string {
     : new URL(path.slice(0, from) + escaped + href.slice(path.length)).href;
 }
 
-function normalizeEscapes(href: string): string {
+/** Puts `%xx` in upper case, and decodes the unreserved characters. */
+export function normalizeEscapes(href: string): string {
   return href.replace(/%[\da-f]{2}/gi, (code, at: number) => {
     const char = String.fromCharCode(Number.parseInt(code.slice(1), 16));
     // Decoding the digits in "%%34%31" would make a new escape, and therefore a different URL.

@@ -1,9 +1,11 @@
 import type { FactName, FactValue, PageFacts } from "../../core/facts.js";
 import { factsWhere } from "../../core/facts.js";
 import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
+import { challenge } from "./challenge.js";
 import { detail } from "./detail.js";
 import { header } from "./header.js";
 import { noindex } from "./noindex.js";
+import { locationPath, setsCookie } from "./redirect.js";
 import { title } from "./title.js";
 
 /** The extractor of each fact in `core/facts.ts`. */
@@ -15,6 +17,9 @@ const EXTRACTORS: { readonly [Name in FactName]: Extractor<FactValue<Name>> } = 
   lastModified: header("last-modified"),
   detail,
   scriptsOnly: { extract: ({ document }) => document?.scriptsOnly || undefined },
+  setsCookie,
+  locationPath,
+  challenge,
 };
 
 /** The extractors that one crawl runs. */

@@ -1,5 +1,6 @@
 import { Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from "tough-cookie";
 import { hostnameOf, originOf } from "../../core/origin.js";
+import { normalizeEscapes } from "../../url/identity.js";
 import { LruCache } from "../../util/lru-cache.js";
 
 // The first two limits are those of browsers.
@@ -26,12 +27,13 @@ export class CookieJar {
     cookies.reduce((sum, { pair, path }) => sum + 200 + pair.length + path.length, 100),
   );
 
-  store(url: string, lines: readonly string[]): void {
+  /** `skewMs` is added to an `Expires` date, to convert it from the server's clock. */
+  store(url: string, lines: readonly string[], skewMs: number): void {
     const site = siteOf(hostnameOf(url));
     const now = Date.now();
     let cookies = this.#sites.get(site) ?? [];
     for (const line of lines) {
-      const cookie = parse(line, url, site);
+      const cookie = parse(line, url, site, skewMs);
       if (!cookie) continue;
       const { name, domain, path } = cookie;
       const at = cookies.findIndex((old) => old.name === name && old.domain === domain && old.path === path);
@@ -62,7 +64,7 @@ export class CookieJar {
   }
 }
 
-function parse(line: string, url: string, site: string): StoredCookie | undefined {
+function parse(line: string, url: string, site: string, skewMs: number): StoredCookie | undefined {
   const cookie = line.length <= 2 * MAX_COOKIE_LENGTH ? Cookie.parse(line, { loose: true }) : undefined;
   const pair = cookie?.cookieString();
   // A character that is invalid in a header would break every later request to the site.
@@ -75,9 +77,9 @@ function parse(line: string, url: string, site: string): StoredCookie | undefine
     pair,
     domain,
     hostOnly: !cookie.domain,
-    path: cookie.path?.startsWith("/") ? cookie.path : defaultPath(pathOf(url)),
+    path: cookie.path?.startsWith("/") ? normalizeEscapes(cookie.path) : defaultPath(pathOf(url)),
     secure: cookie.secure,
-    expiresAt: cookie.expiryTime() ?? Number.POSITIVE_INFINITY,
+    expiresAt: (cookie.expiryTime() ?? Number.POSITIVE_INFINITY) + (cookie.maxAge === null ? skewMs : 0),
   };
 }
 
