@@ -1,5 +1,6 @@
 import { SitetrieError } from "../core/errors.js";
-import type { CrawlHooks, CrawlJob } from "../crawl/job.js";
+import type { CrawlHooks, CrawlJob, JobHooks } from "../crawl/job.js";
+import { hasLogin } from "../fetch/middleware/credentials.js";
 import { checkConflicts } from "../options/conflicts.js";
 import { folderOf, mountFolders } from "../options/folders.js";
 import { loadOptions } from "../options/parse.js";
@@ -15,7 +16,7 @@ export type Start = string | URL | readonly (string | URL)[];
 /** The options of a call, split into those of the option table and those that only a program can give. */
 export interface ParsedCall {
   readonly input: OptionInput;
-  readonly hooks: CrawlHooks;
+  readonly hooks: JobHooks;
 }
 
 export interface PreparedCrawl {
@@ -48,7 +49,9 @@ export async function prepareCrawl(start: Start, { input, hooks }: ParsedCall, c
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
   const { urls, logins, fallbackStart } = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
-  const info = describeCrawl(urls, input, { source: source || undefined, check: check || undefined, folders, stamp });
+  const loggedIn = hasLogin({ options, logins }) || undefined;
+  const kind = { source: source || undefined, check: check || undefined, folders, stamp, loggedIn };
+  const info = describeCrawl(urls, input, kind);
   return { job: { info, options, hooks, logins }, fallbackStart };
 }
 

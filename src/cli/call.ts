@@ -9,12 +9,15 @@ export interface Call {
   readonly input: OptionInput;
   readonly status: StatusReporter;
   readonly signal: AbortSignal;
+  /** Called with the file in which a stopped crawl without `--db` was saved. */
+  onSaved(file: string): void;
 }
 
 /** The hooks through which a crawl reports to the terminal. */
-export function hooksOf({ input, status, signal }: Call): ParsedCall["hooks"] {
+export function hooksOf({ input, status, signal, onSaved }: Call): ParsedCall["hooks"] {
   return {
     signal,
+    onSaved,
     onNote: status.note,
     onProgress: status.live ? status.progress : undefined,
     onNode: input.verbose ? (node) => status.note(nodeLine(node)) : undefined,

@@ -5,6 +5,7 @@ import { flagOf, type OptionInput, optionsWhere, specOf } from "../options/table
 import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
+import { resumeHintFor } from "./resume-hint.js";
 import { StatusReporter } from "./terminal.js";
 import { EXAMPLES, HEADINGS, helpOf, SUBCOMMANDS, type Subcommand } from "./usage.js";
 
@@ -22,6 +23,7 @@ export async function main(argv: string[]): Promise<void> {
   const controller = new AbortController();
   let input: OptionInput = {};
   let status: StatusReporter | undefined;
+  let saved: string | undefined;
   try {
     const { subcommand, args, flags } = parse(argv);
     input = await loadOptions(flags, flagOf);
@@ -30,18 +32,17 @@ export async function main(argv: string[]): Promise<void> {
     // A second signal finds no listener, so it kills the process.
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
     const run = await subcommand.load();
-    process.exitCode = await run({ args, input, status, signal: controller.signal });
+    process.exitCode = await run({ args, input, status, signal: controller.signal, onSaved: (file) => (saved = file) });
   } catch (error) {
     status?.clear();
-    process.exitCode = reportError(error, controller.signal, input);
+    process.exitCode = reportError(error, controller.signal, resumeHintFor(input.db, saved));
     // Pending output that nobody reads would keep the process alive.
     if (controller.signal.aborted) process.stderr.write("", () => process.exit());
   }
 }
 
-function reportError(error: unknown, signal: AbortSignal, { db }: OptionInput): number {
+function reportError(error: unknown, signal: AbortSignal, resumeHint: string): number {
   const printError = (text: string): boolean => process.stderr.write(`sitetrie: ${printable(text)}\n`);
-  const resumeHint = db ? `Run the same command to resume from ${db}.` : "Use --db FILE to make a crawl resumable.";
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return 0;
     // The value of a mistyped flag may be a password.

@@ -20,6 +20,12 @@ export interface Mount {
   readonly base: string;
 }
 
+/** The number of files that could not be read completely, among the sitemaps that a crawl starts from. */
+export interface StartSitemaps {
+  readonly unread: number;
+  readonly firstUnread?: string;
+}
+
 /** The folders that a crawl reads from the disk. */
 export const mountsOf = ({ options }: CrawlInfo): readonly Mount[] => (options.folders as Mount[] | undefined) ?? [];
 

@@ -30,6 +30,7 @@ export const REASONS = [
   "trap",
   "private",
   "hint",
+  "logout",
 ] as const;
 export type Reason = (typeof REASONS)[number];
 

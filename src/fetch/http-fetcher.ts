@@ -5,6 +5,7 @@ import type { Walk } from "../core/walk.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
 import { credentialLookup } from "./middleware/credentials.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
+import { withLogoutGuard } from "./middleware/logout.js";
 import { mayBeOutage, withOutageDetection } from "./middleware/outage.js";
 import { httpSettingsOf } from "./settings.js";
 import { openThreaded } from "./threads/index.js";
@@ -26,7 +27,7 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   let transport = await openThreaded(spec, job.options.threads, context.backlog);
   if (context.renderer) transport = await context.renderer(transport, job, { credentialsFor, notify: context.notify });
   const stack = applyMiddleware(transport.visit, job.options, { ...context, credentialsFor });
-  return { ...stack, close: () => transport.close() };
+  return { ...stack, visit: await withLogoutGuard(stack.visit, job, context.inScope), close: () => transport.close() };
 }
 
 /** Opens the fetcher of an HTTP crawl. `starts` are the start URLs that do not belong to a folder. */

@@ -43,6 +43,8 @@ export function shortestPathTree(graph: Graph, target?: number): Int32Array {
     }
   };
   for (const start of graph.info.starts) reach(graph.find(start), -1);
+  // The pages of a start URL that is a sitemap are start URLs too.
+  for (let node = 0; node < graph.size; node++) if (graph.parent(node) < 0 && !graph.orphan(node)) reach(node, -1);
   for (let at = 0; at < length && (target === undefined || before[target] === UNREACHED); at++) {
     for (const node of graph.links(queue[at])) reach(node, queue[at]);
   }

@@ -1,7 +1,7 @@
 // The options that a crawl file stores, and the rules for resuming with them.
 
 import { SitetrieError } from "../core/errors.js";
-import { type CrawlInfo, type Mount, mountsOf } from "../core/graph.js";
+import { type CrawlInfo, type Mount, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { mountOf } from "../url/mounts.js";
 import { flagOf, OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
 
@@ -13,6 +13,10 @@ export interface StoredOptions extends OptionInput {
   readonly folders?: readonly Mount[];
   /** A fingerprint of the files in `folders`, which changes when any of them does. */
   readonly stamp?: string;
+  /** A run of the crawl was given a cookie or a login. */
+  readonly loggedIn?: true;
+  /** Present if a start URL is a sitemap. */
+  readonly startSitemaps?: StartSitemaps;
 }
 
 export type CrawlKind = Omit<StoredOptions, OptionName>;

@@ -104,7 +104,8 @@ export const storedInfo = (path: string): CrawlInfo | undefined => withReader(pa
 
 async function walkOffline(reader: CrawlReader, info: CrawlInfo, pages: PageTable): Promise<LinkTree> {
   const walk = await createWalk(info, pages);
-  walk.listed = (info.options.sitemap || info.options.folders ? reader.listed() : undefined) ?? new IntList();
+  const { sitemap, folders, startSitemaps } = info.options;
+  walk.listed = (sitemap || folders || startSitemaps ? reader.listed() : undefined) ?? new IntList();
   const steps = walk.steps();
   while (!steps.next().done);
   return walk.tree;

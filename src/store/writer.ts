@@ -89,6 +89,11 @@ export class CrawlWriter {
     this.#commit(() => setMeta(this.#db, key, value));
   }
 
+  /** Replaces the description of the crawl, which is then unfinished. */
+  setInfo(info: CrawlInfo): void {
+    this.#commit(() => this.#db.exec(infoSql(info)));
+  }
+
   saveListed(ids: IntList): void {
     this.#commit(() => {
       this.#db.exec("DELETE FROM listed");
@@ -113,9 +118,10 @@ export class CrawlWriter {
     });
   }
 
-  /** Writes a finished, temporary crawl to a new file. */
-  copyTo(file: string, tree: LinkTree): void {
-    this.finish(tree, true);
+  /** Writes a temporary crawl to a new file. Without `tree`, the copy is unfinished. */
+  copyTo(file: string, tree?: LinkTree): void {
+    if (tree) this.finish(tree, true);
+    else this.flush();
     this.#db.prepare("VACUUM INTO ?").run(file);
   }
 
