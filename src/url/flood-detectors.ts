@@ -152,3 +152,58 @@ export function facetDetector(counter: PatternCounter): Detector {
     };
   };
 }
+
+/** Detects a parameter such as `next` that holds the URL of the linking page, which has that parameter too. */
+export function nestedParamDetector(counter: PatternCounter): Detector {
+  return (_url, _path, query) => {
+    for (const pair of query === "" ? [] : query.split("&", MAX_PARAMS)) {
+      const name = nameOf(pair);
+      const value = pair.slice(name.length + 1);
+      // Each level of nesting escapes the percent signs of the one before.
+      const plain = value.includes(name) ? value.replace(/%(?:25)*(?:3F|26)/g, "?").replace(/%(?:25)*3D/g, "=") : "";
+      if (!plain.includes(`?${name}=`)) continue;
+      const pattern = counter.count(`nested ${name}`);
+      if (!counter.isFlood(pattern, pattern.count)) continue;
+      pattern.dismissed = true;
+      return { cause: `URLs nested in the parameter ${name} are flooding`, remedy: `--ignore-param ${quoted(name)}` };
+    }
+    return undefined;
+  };
+}
+
+/** The longest relative link that is recognised, in segments. */
+const MAX_RELATIVE_SEGMENTS = 3;
+const MAX_RELATIVE_LINKS = 100;
+
+/**
+ * Detects a server that returns one page for any path, on which a relative link such as `about/` leads one level deeper
+ * each time. Such a page has the link that led to it, so /x/about/ links to /x/about/about/.
+ */
+export function relativeLinkDetector(counter: PatternCounter, isLinked: (url: string) => boolean): Detector {
+  /** The folders that these links add to the path. */
+  const folders = new Set<string>();
+  return (url, path, query) => {
+    // The lookups would cost more than all other detectors together, so most URLs are left out until one has matched.
+    if (folders.size === 0 && counter.visits % 8 !== 0) return undefined;
+    const pathAt = url.length - path.length - (query === "" ? 0 : query.length + 1);
+    const lastSlash = path.lastIndexOf("/");
+    let from = lastSlash;
+    for (let segments = 1; segments <= MAX_RELATIVE_SEGMENTS && from > 0; segments++) {
+      from = path.lastIndexOf("/", from - 1);
+      if (!isLinked(url.slice(0, pathAt + lastSlash) + url.slice(pathAt + from))) continue;
+      const pattern = counter.count("relative");
+      if (folders.size <= MAX_RELATIVE_LINKS) folders.add(path.slice(from + 1, lastSlash));
+      // A site may well have /name/name/ for many names, but a flood repeats a few.
+      const isFew = folders.size <= MAX_RELATIVE_LINKS && pattern.count >= 3 * folders.size;
+      if (!isFew || !counter.isFlood(pattern, pattern.count)) return undefined;
+      pattern.dismissed = true;
+      const names = [...folders].sort().map((folder) => folder.replace(/['{}[\],]/g, "*"));
+      const anyFolder = names.length > 1 ? `{${names.join(",")}}` : names[0];
+      return {
+        cause: "Relative links on a page that is served for any path (a soft 404) are flooding",
+        remedy: `--exclude '/**/${anyFolder}/${anyFolder}/**'`,
+      };
+    }
+    return undefined;
+  };
+}

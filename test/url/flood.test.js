@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { floodDetector } from "../../dist/url/flood.js";
+import { records, serve } from "../support/site.js";
 
 const token = (i) => createHash("md5").update(String(i)).digest("hex");
 const day = (i, from = Date.now()) => new Date(from + i * 86_400_000).toISOString().slice(0, 10);
@@ -10,7 +11,10 @@ const subset = (list, i) => list.filter((_, bit) => (i >> bit) & 1);
 
 function notesOn(path, amount) {
   const notes = [];
-  const watch = floodDetector((note) => notes.push(note));
+  const watch = floodDetector(
+    (note) => notes.push(note),
+    () => false,
+  );
   for (const page of ["/", "/a", "/b", "/c", "/watch"]) watch(`http://h${page}`);
   for (let i = 0; i < amount; i++) watch(`http://h${path(i)}`);
   return notes;
@@ -23,6 +27,7 @@ test.each([
   ["--ignore-param zx", (i) => `/page${i % 20}?zx=${token(i)}`],
   ["--ignore-param visit", (i) => `/${"abc"[i % 3]}?visit=${i}`],
   ["--ignore-param ref", (i) => `/a?ref=${i}`],
+  ["--ignore-param next", (i) => `/login?next=${encodeURIComponent(`/signup?next=${encodeURIComponent(`/p${i}`)}`)}`],
   ["--exclude '**;jsessionid=**'", (i) => `/a;jsessionid=${token(i)}`],
   ["--exclude '/events/*/*/'", (i) => `/events/${month(i)[0]}/${month(i)[1]}/`],
   ["--exclude '/calendar/*-*-*'", (i) => `/calendar/${day(i)}`],
@@ -45,6 +50,7 @@ test.each([
   ["paged lists", (i) => `/list?cat=${i % 50}&page=${Math.floor(i / 50)}`],
   ["translations", (i) => `/doc${Math.floor(i / 4)}${["", "?lang=de", "?lang=fr", "?lang=es"][i % 4]}`],
   ["versioned assets", (i) => `/asset${i}.css?v=20240101abc`],
+  ["a login link on each page", (i) => `/login?next=${encodeURIComponent(`/list?page=${i}`)}`],
   ["a CMS", (i) => `/index.php?option=com_content&view=article&id=${i}`],
   ["a daily archive", (i) => `/news/${day(-(i % 9000)).replaceAll("-", "/")}/`],
   ["ids that look like months", (i) => `/item/${200_000 + i}`],
@@ -55,4 +61,35 @@ test.each([
 test("quotes text from the site so that the user's shell cannot run it", () => {
   const [note] = notesOn((i) => `/x';$(id)'/calendar/${day(i)}`, 200);
   expect(note.split("add ")[1]).toBe("--exclude '/x*;$(id)*/calendar/*-*-*'");
+});
+
+async function notesOfCrawl(site, options) {
+  const notes = [];
+  const nodes = await records(site.origin, { maxPages: 400, ...options, onNote: (note) => notes.push(note) });
+  return { notes, ended: !nodes.some(({ reason }) => reason === "limit") };
+}
+
+test.each([
+  ["a soft 404", () => ["about/", "blog/", "shop/cart/", "team/index.html"], "exclude"],
+  [
+    "nested in the parameter next",
+    (path) => ["/login", "/signup"].map((to) => `${to}?next=${encodeURIComponent(path)}`),
+    "ignoreParam",
+  ],
+])("names the flood of %s, and its remedy ends the crawl", async (cause, linksOf, option) => {
+  const site = await serve(linksOf);
+  const { notes, ended } = await notesOfCrawl(site);
+  expect([notes, ended]).toEqual([[expect.stringContaining(cause)], false]);
+  const value = notes[0].split(" ").at(-1).replaceAll("'", "");
+  expect(await notesOfCrawl(site, { [option]: value })).toEqual({ notes: [], ended: true });
+});
+
+test("reports no flood for many folders that each hold one of the same name", () => {
+  const notes = [];
+  const watch = floodDetector(
+    (note) => notes.push(note),
+    (url) => /^http:..h(.p\d+)\1.$/.test(url),
+  );
+  for (let i = 0; i < 2000; i++) for (const path of [`/p${i}/`, `/p${i}/p${i}/`]) watch(`http://h${path}`);
+  expect(notes).toEqual([]);
 });
