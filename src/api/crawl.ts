@@ -1,5 +1,7 @@
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
-import type { CrawlResult } from "../crawl/job.js";
+import type { Graph } from "../core/graph.js";
+import type { Notify } from "../core/visitor.js";
+import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { runCrawl } from "../crawl/run.js";
 import { StartFailed } from "../crawl/seeds.js";
 import type { Source } from "../fetch/source.js";
@@ -8,6 +10,7 @@ import type { FormatOptions } from "../format/options.js";
 import { pickOptions } from "../options/resolve.js";
 import type { OptionInput } from "../options/table.js";
 import { CrawlStore, storedInfo } from "../store/crawl-store.js";
+import { printable } from "../util/text.js";
 import type { Diff } from "./diff.js";
 import type { CheckOptions, CrawlOptions } from "./options.js";
 import { pickFormat } from "./output.js";
@@ -59,8 +62,10 @@ export async function diffCrawls(before: string, after: string): Promise<Diff> {
 export async function crawlSite(start: Start, call: ParsedCall): Promise<Site> {
   const { input, hooks } = call;
   const format = pickFormat(input.format, input.output);
-  const site = new Site(await runWithFallback(await prepareCrawl(start, call, false)), formatDefaults(input));
-  return withRecoveryCopy(site, async () => {
+  const result = await runWithFallback(await prepareCrawl(start, call, false));
+  const site = new Site(result, formatDefaults(input));
+  return withRecoveryCopy(site, hooks, async () => {
+    if (hooks.onNote && site.summary().states.redirect > 0) await noteLoginWall(result.graph, hooks.onNote);
     if (input.output !== undefined) await site.save(input.output, { format, signal: hooks.signal });
   });
 }
@@ -71,20 +76,29 @@ export async function checkSite(start: Start, { input, hooks }: ParsedCall): Pro
   const prepared = await prepareCrawl(start, { input: { assets: true, ...input }, hooks }, true);
   const checker = (await import("./findings.js")).checkerFor(input);
   const site = new Site(await runWithFallback(prepared), formatDefaults(input), checker);
-  return withRecoveryCopy(site, async () => {
+  return withRecoveryCopy(site, hooks, async () => {
     await site.findings().ready(hooks.signal);
     if (input.output !== undefined) await site.findings().save(input.output, { format, signal: hooks.signal });
   });
 }
 
+/** A check needs no such note, because it reports a gap. */
+async function noteLoginWall(graph: Graph, notify: Notify): Promise<void> {
+  const loginWall = await import("../check/login-wall.js");
+  const wall = loginWall.findLoginWall(graph);
+  if (wall) notify(printable(loginWall.loginSentence(wall)));
+}
+
 const formatDefaults = (input: OptionInput): FormatOptions => pickOptions(input, (spec) => spec.formatting);
 
-async function withRecoveryCopy(site: Site, writeOutput: () => Promise<void>): Promise<Site> {
+async function withRecoveryCopy(site: Site, hooks: JobHooks, writeOutput: () => Promise<void>): Promise<Site> {
   try {
     await writeOutput();
     return site;
   } catch (error) {
-    throw await site[SAVE_RECOVERY_COPY](error).finally(() => site.close());
+    const thrown = site[SAVE_RECOVERY_COPY](error, hooks);
+    site.close();
+    throw thrown;
   }
 }
 

@@ -2,7 +2,8 @@ import { basename, dirname, join } from "node:path";
 import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
 import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.js";
 import type { NodeRecord, Reason, State } from "../core/records.js";
-import type { CrawlResult, Refreshed } from "../crawl/job.js";
+import type { CrawlResult, JobHooks, Refreshed } from "../crawl/job.js";
+import { saveRecoveryCopy } from "../crawl/recovery.js";
 import { type FormatName, type Formatted, format } from "../format/index.js";
 import type { FormatOptions } from "../format/options.js";
 import { sitemapFiles } from "../format/sitemap.js";
@@ -55,10 +56,10 @@ export class Site {
     this.info = open.graph.info;
   }
 
-  /** Saves a temporary crawl after its output has failed with `error`, and returns the error to throw. */
-  async [SAVE_RECOVERY_COPY](error: unknown): Promise<unknown> {
+  /** Saves a temporary crawl after `error` has ended its output, and returns the error to throw. */
+  [SAVE_RECOVERY_COPY](error: unknown, hooks: JobHooks): unknown {
     const copyTo = this.#open?.copyTo;
-    return copyTo ? (await import("./recovery.js")).saveRecoveryCopy(error, this.summary().visited, copyTo) : error;
+    return copyTo ? saveRecoveryCopy(error, { visited: this.summary().visited, copyTo }, hooks) : error;
   }
 
   get #graph(): Graph {

@@ -1,11 +1,16 @@
-import { type Graph, mountsOf } from "../core/graph.js";
+import { type Graph, mountsOf, type StartSitemaps } from "../core/graph.js";
+import { findLoginWall } from "./login-wall.js";
 import type { CheckSummary, Gap } from "./types.js";
 
 const GAP_REASONS: readonly Gap["reason"][] = ["unfinished", "limit", "depth", "robots", "too-large"];
-const UNCHECKED_REASONS = ["external", "excluded", "private", "trap"] as const;
+const UNCHECKED_REASONS = ["external", "excluded", "private", "trap", "logout"] as const;
 
-/** Counts the URLs that a check did not cover. A URL that the user ignores is not a gap. */
-export function findGaps(graph: Graph, isIgnored: (url: string) => boolean): Pick<CheckSummary, "gaps" | "unchecked"> {
+/** Counts the URLs that a check of `pagesRead` pages did not cover. A URL that the user ignores is not a gap. */
+export function findGaps(
+  graph: Graph,
+  pagesRead: number,
+  isIgnored: (url: string) => boolean,
+): Pick<CheckSummary, "gaps" | "unchecked"> {
   const gaps = new Map<string, Gap>();
   const unchecked: CheckSummary["unchecked"] = {};
   // A folder is not searched for orphans once a limit is reached, so that is a gap even if the URL is ignored.
@@ -25,5 +30,11 @@ export function findGaps(graph: Graph, isIgnored: (url: string) => boolean): Pic
   if (!graph.info.finished && !gaps.has("unfinished")) {
     gaps.set("unfinished", { reason: "unfinished", count: 0, url: graph.info.starts[0] });
   }
-  return { gaps: GAP_REASONS.flatMap((reason) => gaps.get(reason) ?? []), unchecked };
+  const found = GAP_REASONS.flatMap((reason) => gaps.get(reason) ?? []);
+  const { unread = 0, firstUnread } = (graph.info.options.startSitemaps as StartSitemaps | undefined) ?? {};
+  if (firstUnread !== undefined) found.push({ reason: "sitemap", count: unread, url: firstUnread });
+  const wall = findLoginWall(graph, isIgnored);
+  if (wall) found.push(wall);
+  if (pagesRead === 0 && found.length === 0) found.push({ reason: "no-pages", count: 0, url: graph.info.starts[0] });
+  return { gaps: found, unchecked };
 }

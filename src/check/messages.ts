@@ -4,6 +4,7 @@ import { originOf } from "../core/origin.js";
 import { decoded } from "../graph/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
+import { loginSentence } from "./login-wall.js";
 import type { CheckSummary, Finding, Gap } from "./types.js";
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -46,7 +47,8 @@ export function sentenceOf(finding: Finding): string {
   return `${TITLES[finding.problem]} ${targetOf(finding)} (${causeOf(finding)})${suggestion ? `; ${suggestion}` : ""}`;
 }
 
-export function gapSentence({ reason, count: amount, url }: Gap): string {
+export function gapSentence(gap: Gap): string {
+  const { reason, count: amount, url } = gap;
   const urls = count(amount, "URL was", "URLs were");
   const first = `${amount > 1 ? "the first is " : ""}${displayUrl(url)}`;
   const sentences: Record<Gap["reason"], string> = {
@@ -55,6 +57,9 @@ export function gapSentence({ reason, count: amount, url }: Gap): string {
     robots: `${urls} left out by robots.txt (${first}). Check them with --no-robots, or --ignore them.`,
     "too-large": `${urls} too large to read completely (${first}). --max-body raises the limit.`,
     unfinished: "the crawl is unfinished. To resume it, run the command that made the file again.",
+    login: loginSentence(gap),
+    sitemap: `${count(amount, "sitemap")} could not be read completely (${first}), so pages may be missing.`,
+    "no-pages": `no page was read from ${displayUrl(url)} . Start from an HTML page, or from a sitemap that lists some.`,
   };
   return `Incomplete: ${sentences[reason]}`;
 }
@@ -69,7 +74,7 @@ export function closingLines(summary: CheckSummary): string[] {
   ].filter(Boolean);
   const extent = `${count(summary.links, "link")} in ${count(summary.pages, "page")}`;
   const head = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" }[verdict];
-  const partly = gaps.length > 0 ? ", which is only a part of the site" : "";
+  const partly = gaps.length > 0 && summary.pages > 0 ? ", which is only a part of the site" : "";
   const filtered = [
     known > 0 && `${digits(known)} known from the baseline`,
     mended > 0 && `${digits(mended)} of the baseline no longer found`,
@@ -80,6 +85,7 @@ export function closingLines(summary: CheckSummary): string[] {
     unchecked.excluded && `${digits(unchecked.excluded)} excluded`,
     unchecked.private && `${digits(unchecked.private)} at private addresses (see --allow-private)`,
     unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
+    unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
   ].filter(Boolean);
   return [
     `${head}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`,

@@ -76,7 +76,7 @@ export class CheckReport {
       for (const { problem } of newFaults) counts[problem]++;
       if (counted.length > 0) flagged.push(node);
     }
-    const { gaps, unchecked } = findGaps(graph, this.#isIgnored);
+    const { gaps, unchecked } = findGaps(graph, counts.pages, this.#isIgnored);
     const verdict = counts.broken + counts.fragment > 0 ? "failed" : gaps.length > 0 ? "incomplete" : "clean";
     const mended = gaps.length > 0 ? 0 : (this.#rules.baseline?.size ?? 0) - counts.known;
     this.#firstPass = { summary: { verdict, ...counts, mended, unchecked, gaps }, flagged };

@@ -31,10 +31,12 @@ export interface Finding {
 
 /** A part of the site that the check did not cover. */
 export interface Gap {
-  reason: "limit" | "depth" | "robots" | "too-large" | "unfinished";
+  reason: "limit" | "depth" | "robots" | "too-large" | "unfinished" | "login" | "sitemap" | "no-pages";
   /** How many URLs it concerns, and the first of them. */
   count: number;
   url: string;
+  /** For `login`, the login page that they redirect to. */
+  redirect?: string;
 }
 
 export interface CheckSummary {
@@ -54,7 +56,7 @@ export interface CheckSummary {
   mended: number;
   orphans: number;
   /** URLs that were not requested and do not make the check incomplete, by reason. */
-  unchecked: Partial<Record<"external" | "excluded" | "private" | "trap", number>>;
+  unchecked: Partial<Record<"external" | "excluded" | "private" | "trap" | "logout", number>>;
   gaps: Gap[];
 }
 

@@ -1,4 +1,5 @@
 import { checkSite } from "../api/crawl.js";
+import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
 import { printFindings, printVerdict } from "./findings.js";
 import { summaryLine } from "./results.js";
@@ -15,9 +16,11 @@ export async function checkCommand(call: Call): Promise<number> {
     if (input.output === undefined) await printFindings(findings, call);
     status.note(`${summaryLine(site.summary())} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
     printVerdict(findings, call);
-    const { verdict } = findings.summary();
+    const { verdict, pages } = findings.summary();
     // The verdict decides even if stdout was closed early, because `| head` must not turn a failure into a pass.
-    return verdict === "incomplete" && input.allowPartial ? 0 : EXIT[verdict];
+    return verdict === "incomplete" && input.allowPartial && pages > 0 ? 0 : EXIT[verdict];
+  } catch (error) {
+    throw site[SAVE_RECOVERY_COPY](error, call);
   } finally {
     site.close();
   }

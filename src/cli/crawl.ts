@@ -15,7 +15,7 @@ export async function crawlCommand(call: Call): Promise<number> {
     status.note(`${summaryLine(summary)} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
     return 0;
   } catch (error) {
-    throw await site[SAVE_RECOVERY_COPY](error);
+    throw site[SAVE_RECOVERY_COPY](error, call);
   } finally {
     site.close();
   }

@@ -26,9 +26,14 @@ export function summaryLine({ size, links, visited, states, refreshed }: Summary
 
 /** Returns a note for each limit or rule that left part of the site out of the graph. */
 export function skipNotes({ skipped }: Summary): string[] {
-  const causes = { limit: "--max-pages", depth: "--depth", robots: "robots.txt (use --no-robots to ignore it)" };
+  const causes = {
+    limit: "by --max-pages",
+    depth: "by --depth",
+    robots: "by robots.txt (use --no-robots to ignore it)",
+    logout: "because a logout link would end the session (use --follow-logout to follow it)",
+  };
   return Object.entries(causes).flatMap(([reason, cause]) => {
     const amount = skipped[reason as keyof typeof causes];
-    return amount ? [`${digits(amount)} ${amount === 1 ? "URL was" : "URLs were"} left out by ${cause}.`] : [];
+    return amount ? [`${digits(amount)} ${amount === 1 ? "URL was" : "URLs were"} left out ${cause}.`] : [];
   });
 }

@@ -1,5 +1,6 @@
 import { IntList } from "../util/packed-arrays.js";
 import { DISCOVERED, EXTERNAL, LinkTree, ORPHAN, REDIRECT_LOOP, START } from "./link-tree.js";
+import { isHtml } from "./media-types.js";
 import { hostnameOf } from "./origin.js";
 import type { PageTable } from "./page-table.js";
 import type { Reason } from "./records.js";
@@ -85,10 +86,12 @@ export class Walk {
     }
     yield* this.#drain();
     yield NEED_LISTED;
+    // Where no start URL is a page to follow links from, the listed pages take their place, and are not orphans.
+    const role = this.resolvedSeeds.some((id) => isHtml(this.pages.type(id))) ? ORPHAN : START;
     for (let i = 0; i < this.listed.length; i++) {
       const id = this.listed.get(i);
       if (tree.is(id, DISCOVERED) || this.scopes.of(id) !== "inside") continue;
-      tree.mark(id, DISCOVERED | ORPHAN);
+      tree.mark(id, DISCOVERED | role);
       this.queue.push(id);
       this.events.listed?.(id);
     }

@@ -1,6 +1,7 @@
 import type { PageFacts } from "../core/facts.js";
+import { hostnameOf } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
-import { redirectChain } from "../core/redirects.js";
+import { endOfRedirects, redirectChain } from "../core/redirects.js";
 import type { CrawledPage } from "../core/scheduler.js";
 import type { Visitor, VisitRequest } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
@@ -8,8 +9,9 @@ import { followRedirects, MAX_REPEATS } from "../fetch/download.js";
 import type { CrawlState } from "../fetch/fetcher.js";
 import { IntList } from "../util/packed-arrays.js";
 
-/** The key in the crawl's state that says a redirect has set a cookie, or has spelt its target in another way. */
-const REDIRECTS_VARY = "redirects-vary";
+/** The keys in the crawl's state that say a redirect has set a cookie, and that one has spelt its target in another way. */
+const SET_COOKIE = "redirect-cookie";
+const RESPELT = "redirect-spelling";
 /** The key of the detours that a resumed crawl takes again. Each is the URL of a page, followed by those of its gates. */
 const DETOURS = "detours";
 const MAX_STORED_DETOURS = 16;
@@ -39,8 +41,8 @@ export class Detours {
   /** The redirects to each URL. It is built when the first gate is found. */
   #sources: Map<number, number[]> | undefined;
   /** Whether any loop may be a detour. The cookie may come from another chain, or from an earlier run. */
-  #cookieWasSet: boolean;
-  #isMarked: boolean;
+  #mayBeDetour: boolean;
+  readonly #marks: Set<string>;
 
   /** `request` discards the record of a URL, if it has one, and requests it again. */
   constructor(walk: Walk, state: CrawlState, request: (id: number, request: VisitRequest) => void) {
@@ -49,8 +51,8 @@ export class Detours {
     this.#request = request;
     this.#stored = storedDetours(state);
     this.#gates = new Set(this.#stored.flatMap((urls) => urls.slice(1).map((url) => walk.pages.urls.add(url))));
-    this.#isMarked = state.get(REDIRECTS_VARY) !== undefined;
-    this.#cookieWasSet = this.#isMarked;
+    this.#marks = new Set([SET_COOKIE, RESPELT].filter((key) => state.get(key)));
+    this.#mayBeDetour = this.#marks.size > 0;
   }
 
   /** Returns false if the page's result is discarded, because its URL is being requested again. */
@@ -72,22 +74,30 @@ export class Detours {
   };
 
   #noteFacts(target: number, { setsCookie, locationPath }: PageFacts): void {
-    if (locationPath !== undefined) this.#spellings.set(target, locationPath);
-    if (setsCookie) this.#cookieWasSet = true;
-    if (this.#isMarked || (!setsCookie && locationPath === undefined)) return;
-    this.#state.set(REDIRECTS_VARY, "true");
-    this.#isMarked = true;
+    if (locationPath !== undefined) {
+      this.#spellings.set(target, locationPath);
+      this.#mark(RESPELT);
+    }
+    if (setsCookie) {
+      this.#mayBeDetour = true;
+      this.#mark(SET_COOKIE);
+    }
+  }
+
+  #mark(key: string): void {
+    if (!this.#marks.has(key)) this.#state.set(key, "true");
+    this.#marks.add(key);
   }
 
   /** Repeats the URLs of a loop in turn, from the one that was discovered first. Returns the URL whose turn it is. */
   #reopenLoop(loop: readonly number[]): number | undefined {
     const isSpelt = loop.some((id) => this.#spellings.has(id));
-    if (!isSpelt && !this.#cookieWasSet) return undefined;
+    if (!isSpelt && !this.#mayBeDetour) return undefined;
     const [next] = loop
       .filter((id) => this.#mayRepeat(id))
       .sort((a, b) => this.#repeats.get(a) - this.#repeats.get(b) || a - b);
     if (next === undefined) return undefined;
-    this.#repeat(next, this.#cookieWasSet ? loop.filter((id) => id !== next) : []);
+    this.#repeat(next, this.#marks.has(SET_COOKIE) ? loop.filter((id) => id !== next) : []);
     return next;
   }
 
@@ -148,6 +158,20 @@ function redirectSources(pages: PageTable): Map<number, number[]> {
     if (target !== undefined) addSource(sources, target, id);
   }
   return sources;
+}
+
+/**
+ * Returns a test for the temporary redirects whose chain an earlier run left unfinished. The next hop may need a cookie
+ * that they set, so a resumed crawl requests them again. It is undefined if no redirect has set one.
+ */
+export function cutDetourTest({ pages, scopes }: Walk, state: CrawlState): ((id: number) => boolean) | undefined {
+  if (!state.get(SET_COOKIE)) return undefined;
+  const siteOf = (id: number): string => hostnameOf(pages.urls.text(id)).replace(/^www\./, "");
+  return (id) => {
+    if (pages.state(id) !== "redirect" || pages.status(id) === 301 || pages.status(id) === 308) return false;
+    const end = endOfRedirects(pages, id);
+    return !pages.has(end) && (siteOf(end) === siteOf(id) || scopes.scope.includesHost(pages.urls.text(end)));
+  };
 }
 
 /** Cookies are not stored, so a resumed crawl takes the detours of its earlier runs again before its first request. */

@@ -18,9 +18,15 @@ export interface CrawlHooks {
   onProgress?: (progress: Progress) => void;
 }
 
+/** The hooks of a crawl, with one that only the command gives. */
+export interface JobHooks extends CrawlHooks {
+  /** With this, a crawl without `db` is saved to a file when it is interrupted or meets an outage. */
+  onSaved?: (file: string) => void;
+}
+
 /** A crawl that is ready to run. Its options are checked and resolved. */
 export interface CrawlJob extends FetchJob {
-  readonly hooks: CrawlHooks;
+  readonly hooks: JobHooks;
 }
 
 /** What a refresh found, counted in visited URLs. All but `gone` add up to the visited URLs of the refreshed crawl. */

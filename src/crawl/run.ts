@@ -8,7 +8,7 @@ import { crawlIntoFile, crawlWithoutFile } from "./session.js";
 
 /** Starts a crawl, resumes or refreshes a stored one, or opens one that is already finished. */
 export async function runCrawl(job: CrawlJob): Promise<CrawlResult> {
-  const { db: path, retryBroken, refresh } = job.options;
+  const { db: path, retryBroken, refresh, followLogout } = job.options;
   if (path === undefined) return crawlWithoutFile(job);
   if (refresh) return whileLocked(path, async () => (await import("./refresh.js")).refreshCrawl(path, job));
 
@@ -16,8 +16,12 @@ export async function runCrawl(job: CrawlJob): Promise<CrawlResult> {
   const stored = storedInfo(path);
   if (stored) assertResumable(path, stored, job.info);
   if (stored?.finished && stored.options.check) noteAge(path, stored, job);
-  if (stored?.finished && haveSameLimits(stored, job.info) && !retryBroken) return openFinished(path, job);
-  return whileLocked(path, () => crawlIntoFile(path, job));
+  const loggedIn = stored?.options.loggedIn;
+  const requestsAgain = retryBroken || (followLogout && loggedIn);
+  if (stored?.finished && haveSameLimits(stored, job.info) && !requestsAgain) return openFinished(path, job);
+  // A crawl that is resumed without its login has lost its session, which a check must still notice.
+  const info = loggedIn ? { ...job.info, options: { ...job.info.options, loggedIn } } : job.info;
+  return whileLocked(path, () => crawlIntoFile(path, { ...job, info }));
 }
 
 async function whileLocked<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {

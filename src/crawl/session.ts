@@ -1,24 +1,24 @@
 import { setMaxListeners } from "node:events";
 import { recordOf } from "../core/graph.js";
 import type { LinkTree } from "../core/link-tree.js";
-import { originOf } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
+import type { State } from "../core/records.js";
 import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js";
 import { GrowingGraph, type TreeGraph } from "../core/tree-graph.js";
 import type { Middleware, Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
-import type { CrawlFetcher } from "../fetch/fetcher.js";
 import { NetworkDown } from "../fetch/middleware/outage.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
 import type { CrawlWriter } from "../store/writer.js";
 import { floodDetector } from "../url/flood.js";
-import { IntList } from "../util/packed-arrays.js";
-import { Detours, withStoredDetours } from "./detours.js";
+import { cutDetourTest, Detours, withStoredDetours } from "./detours.js";
 import { openFetcher } from "./fetchers.js";
 import { recordRun } from "./history.js";
 import type { CrawlJob } from "./job.js";
+import { describeListing, listedUrls } from "./listing.js";
+import { saveIfStopped } from "./recovery.js";
 import { SeedReport, StartFailed } from "./seeds.js";
 
 const PROGRESS_INTERVAL_MS = 100;
@@ -49,28 +49,37 @@ export async function runSession(
   writer: CrawlWriter,
   middleware?: Middleware,
 ): Promise<{ graph: TreeGraph; tree: LinkTree }> {
+  const { pages } = store;
   try {
-    const walk = await createWalk(job.info, store.pages);
+    const walk = await createWalk(job.info, pages);
     if (job.options.db !== undefined) recordRun(writer, job.options);
-    if (job.options.retryBroken) writer.deleteRecords(retryableIds(store.pages));
+    if (job.options.retryBroken) writer.deleteRecords(idsWhere(pages, (id) => RETRYABLE.includes(pages.state(id))));
+    if (job.options.followLogout) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "logout"));
+    const isCutDetour = cutDetourTest(walk, writer.state);
+    if (isCutDetour) writer.deleteRecords(idsWhere(pages, isCutDetour));
+    describeListing(job, writer);
     await runScheduler(job, walk, writer, middleware);
+    const info = describeListing(job, writer);
     writer.finish(walk.tree);
-    return { graph: store.graph({ ...job.info, finished: true }, walk.tree).graph, tree: walk.tree };
+    return { graph: store.graph({ ...info, finished: true }, walk.tree).graph, tree: walk.tree };
   } catch (error) {
+    if (job.options.db === undefined) {
+      const visited = idsWhere(pages, (id) => pages.has(id)).length;
+      saveIfStopped(error, { visited, copyTo: (file) => writer.copyTo(file) }, job.hooks);
+    }
     store.close();
     throw error;
   }
 }
 
-/** Lists the URLs for `retryBroken`. Those that robots.txt disallowed are included, as it may have been unavailable. */
-function retryableIds(pages: PageTable): number[] {
+function idsWhere(pages: PageTable, test: (id: number) => boolean): number[] {
   const ids: number[] = [];
-  for (let id = 1; id <= pages.urls.size; id++) {
-    const state = pages.state(id);
-    if (state === "broken" || state === "blocked" || state === "skipped") ids.push(id);
-  }
+  for (let id = 1; id <= pages.urls.size; id++) if (test(id)) ids.push(id);
   return ids;
 }
+
+/** The states that `retryBroken` requests again. `skipped` is one, because robots.txt may have been unavailable. */
+const RETRYABLE: readonly State[] = ["broken", "blocked", "skipped"];
 
 /** Runs the scheduler with a fetcher and the sinks. No socket, thread or timer is left behind, even on failure. */
 async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, middleware?: Middleware): Promise<void> {
@@ -105,7 +114,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     sinks,
     onNode: hooks.onNode && ((id) => hooks.onNode?.(recordOf(growing, id))),
     onSeedsResolved: () => seeds.report(),
-    listed: () => listedUrls(walk, writer, fetcher, signal),
+    listed: () => listedUrls({ job, walk, writer, fetcher, notify, signal }),
   };
   const plainVisit = job.options.cookies ? withStoredDetours(fetcher.visit, walk, writer.state) : fetcher.visit;
   const visit = middleware?.(plainVisit) ?? plainVisit;
@@ -137,30 +146,9 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
 }
 
 /** Tells the user when one pattern of URLs floods the crawl. */
-function floodSink({ scopes }: Walk, notify: Notify): Sink {
-  const observe = floodDetector(notify);
+function floodSink({ scopes, pages }: Walk, notify: Notify): Sink {
+  const observe = floodDetector(notify, (url) => pages.urls.find(url) !== 0);
   return ({ id, url }) => {
     if (scopes.of(id) !== "outside") observe(url);
   };
-}
-
-/** Returns the URLs that sitemaps list. They are read once and stored, so a resumed crawl has the same orphans. */
-async function listedUrls(
-  walk: Walk,
-  writer: CrawlWriter,
-  fetcher: CrawlFetcher,
-  signal: AbortSignal,
-): Promise<IntList> {
-  if (!fetcher.list) return new IntList();
-  const stored = fetcher.relist ? undefined : writer.reader.listed();
-  if (stored) return stored;
-  const { pages, scopes } = walk;
-  const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
-  const ids = new IntList();
-  for await (const url of fetcher.list([...origins], signal)) {
-    if (scopes.scope.includesHost(url)) ids.push(pages.urls.add(url));
-  }
-  signal.throwIfAborted();
-  writer.saveListed(ids);
-  return ids;
 }

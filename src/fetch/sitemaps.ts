@@ -12,22 +12,34 @@ const MAX_NESTING = 5;
 const MAX_SITEMAPS = 100_000;
 const MAX_NOTES = 10;
 
-export interface SitemapSources {
+export interface SitemapContext {
   readonly visit: Visitor;
-  readonly robots: RobotsCache;
   readonly options: Pick<Options, "robots" | "ignoreParam">;
   readonly notify: Notify;
   /** Called for a file that could not be fetched. It may reject to stop the crawl. */
   readonly failed?: (url: string, result: VisitResult) => Promise<void>;
+  /** Called for each file that was not read completely. */
+  readonly onUnread?: (url: string) => void;
 }
 
-/** Yields the pages in the sitemaps of these origins, in file order. An index is expanded depth-first. */
-export async function* sitemapUrls(
-  { visit, robots, options, notify, failed }: SitemapSources,
-  origins: readonly string[],
+export interface SitemapSources extends SitemapContext {
+  readonly robots: RobotsCache;
+}
+
+/** What a URL is known to lead to. It is no problem if a "file" is not a sitemap, or if a "guess" does not exist. */
+type Expected = "sitemap" | "file" | "guess";
+
+export interface SitemapFiles {
+  /** Yields the pages of a sitemap in batches, in file order. */
+  read(url: string, expected: Expected): AsyncGenerator<string[]>;
+  note(text: string): void;
+}
+
+/** Reads each sitemap once, and expands an index depth-first. */
+export function openSitemaps(
+  { visit, options, notify, failed, onUnread }: SitemapContext,
   signal: AbortSignal,
-): AsyncGenerator<string> {
-  const { robots: obeyRobots, ignoreParam: ignoreParams } = options;
+): SitemapFiles {
   const seen = new Set<string>();
   let notes = 0;
 
@@ -40,21 +52,25 @@ export async function* sitemapUrls(
     if (seen.has(url) || seen.size > MAX_SITEMAPS) return false;
     if (seen.add(url).size <= MAX_SITEMAPS) return true;
     notify(`Only the first ${digits(MAX_SITEMAPS)} sitemaps are read.`);
+    onUnread?.(url);
     return false;
   }
 
-  /** `quiet` suppresses failure notes. It is set for the default location when robots.txt declares other sitemaps. */
-  async function* read(url: string, nesting: number, quiet: boolean): AsyncGenerator<string[]> {
+  function reportProblem(url: string, problem: string): void {
+    note(`The sitemap ${url} ${problem}.`);
+    onUnread?.(url);
+  }
+
+  async function* read(url: string, nesting: number, expected: Expected): AsyncGenerator<string[]> {
     if (!isNew(url)) return;
-    const children = yield* readFile(url, quiet);
+    const children = yield* readFile(url, expected);
     if (children.length > 0 && nesting === MAX_NESTING) {
-      note(`The sitemap ${url} is an index nested in ${MAX_NESTING} others, so it is not followed.`);
-    } else for (const child of children) yield* read(child, nesting + 1, false);
+      reportProblem(url, `is an index nested in ${MAX_NESTING} others, so it is not followed`);
+    } else for (const child of children) yield* read(child, nesting + 1, "sitemap");
   }
 
   /** Yields the pages of one file, and returns the sitemaps that it lists. Its body is freed before those are read. */
-  async function* readFile(url: string, quiet: boolean): AsyncGenerator<string[], string[]> {
-    const reportProblem = (problem: string) => quiet || note(`The sitemap ${url} ${problem}.`);
+  async function* readFile(url: string, expected: Expected): AsyncGenerator<string[], string[]> {
     let readBefore = false;
     const { result, chain } = await download(visit, url, MAX_SITEMAP_BYTES + 1, signal, (target) => {
       readBefore = !isNew(target);
@@ -62,20 +78,34 @@ export async function* sitemapUrls(
     });
     if (result.record.state !== "ok") {
       await failed?.(chain.at(-1) ?? url, result);
-      if (!readBefore) reportProblem(describeFailure(result));
+      if (!readBefore && expected !== "guess") reportProblem(url, describeFailure(result));
       return [];
     }
     const base = chain.at(-1);
     const children: string[] = [];
+    let isSitemap = expected === "sitemap";
     for await (const { pages, sitemaps, problem } of readSitemap(result.response?.body ?? new Uint8Array())) {
       signal.throwIfAborted();
-      yield httpUrls(pages, base, ignoreParams);
+      yield httpUrls(pages, base, options.ignoreParam);
       for (const child of httpUrls(sitemaps, base)) if (children.length <= MAX_SITEMAPS) children.push(child);
-      if (problem) reportProblem(problem);
+      isSitemap ||= pages.length + sitemaps.length > 0;
+      if (problem && isSitemap) reportProblem(url, problem);
     }
     return children;
   }
 
+  return { read: (url, expected) => read(url, 0, expected), note };
+}
+
+/** Yields the pages in the sitemaps of these origins. */
+export async function* sitemapUrls(
+  sources: SitemapSources,
+  origins: readonly string[],
+  signal: AbortSignal,
+): AsyncGenerator<string> {
+  const { robots, failed } = sources;
+  const obeyRobots = sources.options.robots;
+  const { read, note } = openSitemaps(sources, signal);
   for (const origin of origins) {
     if (!isHttp(origin)) continue;
     const entry = await robots.get(origin, signal);
@@ -89,7 +119,7 @@ export async function* sitemapUrls(
       note(`${origin}/sitemap.xml is not read, because robots.txt does not allow it.`);
     const files = disallowed ? declared : [...declared, `${origin}/sitemap.xml`];
     for (const [at, url] of files.entries()) {
-      for await (const batch of read(url, 0, at > 0 && at === declared.length)) yield* batch;
+      for await (const batch of read(url, at > 0 && at === declared.length ? "guess" : "sitemap")) yield* batch;
     }
   }
 }

@@ -93,6 +93,48 @@ describe("when the output fails without --db", () => {
   });
 });
 
+test("a crawl without --db is kept when an outage stops it", async () => {
+  const pages = web(200, 3);
+  let downFrom = 130;
+  const site = await serve((path) => (site.log.length >= downFrom ? { status: 502 } : pages[path]));
+  const args = [site.origin, "--retries", "0", "--outage-wait", "0"];
+  const stopped = await sitetrie(args, { env: { TMPDIR: scratch() } });
+  expect(stopped.code).toBe(3);
+  downFrom = Infinity;
+  const [, file] = /add --db (.*) to the same command/.exec(stopped.stderr);
+  expect((await sitetrie([...args, "--db", file])).stderr).toMatch(/^200 nodes \(200 ok\)/);
+});
+
+describe.runIf(process.platform !== "win32")("after Ctrl-C without --db", () => {
+  async function interrupt(command, stopAt) {
+    const pages = web(160, 5);
+    const TMPDIR = scratch();
+    const site = await serve((path) => {
+      if (site.log.length !== stopAt || path === "/robots.txt") return pages[path];
+      run.child.kill("SIGINT");
+      return null;
+    });
+    const args = [command, site.origin, "-f", "jsonl", "--concurrency", "1"];
+    const run = sitetrie([...args, "-q"], { env: { TMPDIR } });
+    const { code, stderr } = await run;
+    expect(code).toBe(130);
+    return { site, args, stderr, left: readdirSync(TMPDIR) };
+  }
+
+  test.each(["crawl", "check"])("a %s of some size is kept, and can be exported and resumed", async (command) => {
+    const { site, args, stderr } = await interrupt(command, 130);
+    const [, file] = /add --db (.*) to the same command. To print it: sitetrie export \1\n$/.exec(stderr);
+    expect((await sitetrie(["export", file])).stderr).toMatch(/is unfinished.*\n.*\(129 ok, \d+ pending\)/);
+    const resumed = await sitetrie([...args, "--db", file]);
+    expect(site.log).toHaveLength(161);
+    expect([resumed.code, resumed.stdout]).toEqual([0, (await sitetrie(args)).stdout]);
+  });
+
+  test("a small crawl leaves nothing", async () => {
+    expect(await interrupt("crawl", 5)).toMatchObject({ stderr: expect.stringContaining("Use --db FILE"), left: [] });
+  });
+});
+
 test.runIf(process.platform !== "win32")("Ctrl-C ends the wait for URLs on stdin", async () => {
   const child = spawn(process.execPath, [BIN, "--urls", "-"]);
   onTestFinished(() => child.kill("SIGKILL"));

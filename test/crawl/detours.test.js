@@ -21,7 +21,7 @@ const GATES = {
   },
   "one gate that reads the way back from a cookie": {
     enter: (path) => grant(`back=${path}`, "/gate"),
-    gate: (_, request) => grant("pass=1", cookieOf(request, "back") ?? "/p1"),
+    gate: (_, request) => grant("pass=1", cookieOf(request, "back") ?? "/"),
   },
   "three hops": {
     enter: (path) => redirect(`/gate/1?next=${path}`),

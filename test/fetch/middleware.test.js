@@ -109,6 +109,29 @@ describe("cookies", () => {
     expect(site.received["127.0.0.1/last"].cookie).toBe("session=1");
   });
 
+  test.each([
+    ["behind", -120],
+    ["ahead", 120],
+  ])("expire by the server's clock when it is %s", async (_name, minutes) => {
+    const at = (offset) => new Date(Date.now() + (minutes + offset) * 60_000).toUTCString();
+    const { headers, body } = sets([`live=1; Expires=${at(30)}`, `dead=1; Expires=${at(-30)}`], "/a");
+    const site = await listen({ "/": { headers: { ...headers, date: at(0) }, body } });
+    await records(site.origin);
+    expect(site.received["127.0.0.1/a"].cookie).toBe("live=1");
+  });
+
+  test("match a path that is spelt with other escapes", async () => {
+    const site = await listen({ "/": sets(["a=1; Path=/men%c3%bc"], "/menü/a") });
+    await records(site.origin);
+    expect(site.received["127.0.0.1/men%C3%BC/a"].cookie).toBe("a=1");
+  });
+
+  test("are ignored with --no-cookies, except for the user's own", async () => {
+    const site = await listen({ "/": sets(["a=1"], "/a") });
+    await sitetrie([site.origin, "--no-cookies", "-H", "Cookie: own=1"]);
+    expect(site.received["127.0.0.1/a"].cookie).toBe("own=1");
+  });
+
   test("pass a page's cookie test, with at most three requests", async () => {
     const again = (path) => ({ status: 302, headers: { location: path, "set-cookie": `${path.slice(1)}=1` } });
     const site = await serve({

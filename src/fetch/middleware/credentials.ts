@@ -5,6 +5,13 @@ import type { FetchJob } from "../fetcher.js";
 /** Returns the user's headers and login that may be sent to a URL, or undefined if it is out of scope. */
 export type CredentialLookup = (url: string) => Readonly<Record<string, string>> | undefined;
 
+const LOGIN_HEADER = /cookie|auth|token|session|api-?key/;
+
+/** Whether the user gave a cookie, a password or a token. */
+export function hasLogin({ options, logins }: Omit<FetchJob, "info">): boolean {
+  return Object.keys(logins).length > 0 || Object.keys(options.header).some((name) => LOGIN_HEADER.test(name));
+}
+
 /** Adds the user's headers and login to each request that may have them. */
 export function withCredentials(visit: Visitor, credentialsFor: CredentialLookup): Visitor {
   return (url, signal, request) => {

@@ -1,0 +1,109 @@
+// The URLs that a crawl visits although no link leads to them.
+
+import type { CrawlInfo, StartSitemaps } from "../core/graph.js";
+import { isHtml } from "../core/media-types.js";
+import { originOf } from "../core/origin.js";
+import type { Notify, Visitor } from "../core/visitor.js";
+import type { Walk } from "../core/walk.js";
+import type { CrawlFetcher } from "../fetch/fetcher.js";
+import type { CrawlWriter } from "../store/writer.js";
+import { IntList } from "../util/packed-arrays.js";
+import { count, printable } from "../util/text.js";
+import type { CrawlJob } from "./job.js";
+
+/** The key in the crawl's state that describes the stored list, if a start URL is a sitemap. */
+const START_SITEMAPS = "start-sitemaps";
+const XML_TYPE = /^(?:application|text)\/(?:(?:rss\+|atom\+)?xml|x-xml)$/;
+const XML_NAME = /^[^?]*\.xml(?:\.gz)?(?:\?|$)/i;
+const SITEMAP_NAME = /sitemap[^/]*$/i;
+
+/** `sources` names what the list was made from, which depends on options that may change between runs. */
+type StoredList = { readonly sources?: string; readonly startSitemaps?: StartSitemaps };
+
+const storedList = ({ state }: CrawlWriter): StoredList => JSON.parse(state.get(START_SITEMAPS) ?? "{}");
+
+export interface ListingContext {
+  readonly job: CrawlJob;
+  readonly walk: Walk;
+  readonly writer: CrawlWriter;
+  readonly fetcher: CrawlFetcher;
+  readonly notify: Notify;
+  readonly signal: AbortSignal;
+}
+
+/** Returns the URLs that sitemaps or a folder list. They are stored, so that a resumed crawl has the same ones. */
+export async function listedUrls(context: ListingContext): Promise<IntList> {
+  const { job, walk, writer, fetcher, signal } = context;
+  const { pages, scopes } = walk;
+  const sitemaps = job.hooks.source ? [] : walk.resolvedSeeds.filter((id) => mayBeSitemap(walk, id));
+  const sources = sitemaps.length > 0 ? `${job.options.sitemap} ${sitemaps}` : undefined;
+  const earlier = storedList(writer);
+  const isStale = earlier.sources !== sources || (job.options.retryBroken && earlier.startSitemaps?.firstUnread);
+  if (!fetcher.list && !sources && !isStale) return new IntList();
+  const stored = fetcher.relist || isStale ? undefined : writer.reader.listed();
+  if (stored) return stored;
+
+  const ids = new IntList();
+  const add = (url: string): void => {
+    if (scopes.scope.includesHost(url)) ids.push(pages.urls.add(url));
+  };
+  const urls = sitemaps.map((id) => pages.urls.text(id));
+  const startSitemaps = sources ? await readStartSitemaps(urls, context, add) : undefined;
+  const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
+  for await (const url of fetcher.list?.([...origins], signal) ?? []) add(url);
+  signal.throwIfAborted();
+  // Without a source nothing is stored, because a later run with the option `sitemap` would use it.
+  if (fetcher.list || sources) writer.saveListed(ids);
+  else writer.setMeta("listed", "false");
+  if (sources || isStale) writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps }));
+  describeListing(job, writer);
+  return ids;
+}
+
+/** Adds what is known about the start URLs that are sitemaps to the crawl's stored description, and returns that. */
+export function describeListing({ info }: CrawlJob, writer: CrawlWriter): CrawlInfo {
+  if (writer.state.get(START_SITEMAPS) === undefined) return info;
+  const { startSitemaps } = storedList(writer);
+  const described = startSitemaps ? { ...info, options: { ...info.options, startSitemaps } } : info;
+  writer.setInfo(described);
+  return described;
+}
+
+/** Sitemaps are served under many media types, so the name counts too. The content decides later. */
+function mayBeSitemap({ pages, tree }: Walk, id: number): boolean {
+  if (pages.state(id) !== "ok" || tree.skipReason(id) !== undefined) return false;
+  const [url, type = ""] = [pages.urls.text(id), pages.type(id)];
+  return (
+    XML_TYPE.test(type) || XML_NAME.test(url) || (SITEMAP_NAME.test(url) && !isHtml(type) && !/^image|pdf$/.test(type))
+  );
+}
+
+/** Passes the pages of these start URLs to `add`. The walk did not keep their bodies, so they are requested again. */
+async function readStartSitemaps(
+  urls: readonly string[],
+  { job, walk, fetcher, notify, signal }: ListingContext,
+  add: (url: string) => void,
+): Promise<StartSitemaps> {
+  const { openSitemaps } = await import("../fetch/sitemaps.js");
+  const unread = new Set<string>();
+  const visit: Visitor = (url, _signal, request) => fetcher.visit(url, signal, { ...request, repeat: true });
+  const onUnread = (url: string): void => void unread.add(url);
+  const files = openSitemaps({ visit, options: job.options, notify, onUnread }, signal);
+  let foreign = 0;
+  let firstForeign: string | undefined;
+  for (const url of urls) {
+    for await (const batch of files.read(url, SITEMAP_NAME.test(url) ? "sitemap" : "file")) {
+      for (const page of batch) {
+        add(page);
+        if (walk.scopes.scope.includesHost(page)) continue;
+        foreign++;
+        firstForeign ??= page;
+      }
+    }
+  }
+  if (firstForeign !== undefined) {
+    const cause = `The sitemap lists ${count(foreign, "page")} on other hosts, such as ${firstForeign} .`;
+    notify(printable(`${cause} To visit them, add a start URL on their host or widen --scope.`));
+  }
+  return { unread: unread.size, firstUnread: [...unread].at(0) };
+}

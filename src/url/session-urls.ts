@@ -1,0 +1,79 @@
+// Recognises the URLs that start and end a session, by the names that web applications give them.
+
+import { unescape as percentDecoded } from "node:querystring";
+
+/** Reduces a name to its letters and digits in lower case, so that "Log_Out" is "logout" and "Déconnexion" is ASCII. */
+const squeezed = (name: string): string =>
+  name
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
+
+const anyOf = (names: string): string => `(?:${names.trim().split(/\s+/).map(squeezed).join("|")})`;
+
+/** These may stand before or after an action, as in `UserLogout`, `customer-logout` and `logout_all`. */
+const ACCOUNT = anyOf(`account accounts admin auth cas customer do j_spring_security member members my oauth oidc openid
+  saml session sessions sso user users wp`);
+const SUFFIX = anyOf("action all form now page redirect user");
+const action = (names: string): RegExp => new RegExp(`^${ACCOUNT}?${anyOf(names)}${SUFFIX}?$`);
+
+const LOGOUT =
+  action(`logout logoff signout signoff end-session destroy-session abmelden abmeldung ausloggen déconnexion
+  déconnecter se-déconnecter salir cerrar-sesión desconectar salida-del-usuario sair terminar-sessão encerrar-sessão esci
+  disconnetti uitloggen afmelden wyloguj wylogowanie odhlásit odhlášení logga-ut utloggning logg-ut log-ud kirjaudu-ulos
+  kilépés kijelentkezés ieșire deconectare çıkış çıkış-yap cikis cikis-yap keluar keluar-log đăng-xuất dang-xuat выход выйти
+  вихід завершение-сеанса ログアウト 로그아웃 退出 用户退出 退出登录 登出 使用者登出`);
+const LOGIN = action(`login logon signin authorize authenticate sso anmelden anmeldung einloggen connexion se-connecter
+  identification entrar iniciar-sesión acceder accedi entra inloggen aanmelden zaloguj logowanie přihlásit přihlášení
+  logga-in inloggning logg-inn log-ind kirjaudu belépés bejelentkezés autentificare giriş masuk đăng-nhập dang-nhap вход
+  войти вхід ログイン 로그인 登录 用户登录 登入 使用者登入`);
+
+/** Under these folders and wiki namespaces, a page called "logout" is a text about logging out. */
+const MANUALS =
+  /^(?:(?:doc|faq|guide|howto|manual|tutorial)s?|documentation|reference|glossary|help|hilfe|aide|ayuda|kb)$/;
+/** The same goes for these, except that an application with its own accounts may be mounted under one. */
+const ARTICLES = /^(?:(?:article|blog|post|question|tag|topic)s?|category|news|search|talk|wiki|(?:19|20)\d\d)$/;
+/** MediaWiki's namespace for its own pages, which are under /wiki/ like the articles. */
+const SPECIAL = /^(?:e?spe(?:ci(?:aa?l|el)|cjal|zial|sial)|служебная|спеціальна|特別|特殊|istimewa|toiminnot)/;
+const ACCOUNT_FOLDER = new RegExp(`^${ACCOUNT}$`);
+const PAGE_EXTENSION = /\.(?:php\d?|aspx?|ashx|jspa?|jsf|do|action|cgi|pl|cfm|[sx]?html?|sso)$/i;
+/** What may follow the action in a path: a token, or Drupal's confirmation step. */
+const TRAILER = /^(?:confirm|(?=.*\d)[\w-]{8,})$/;
+/** These parameters hold a URL to go to later. */
+const RETURN_PARAM = /^(?:next|continue|destination|goto|back|from|came_?from|refer+er|.*(?:return|redir).*)$/i;
+/** These hold text, unless it is a route as in `q=user/logout` or `title=Special:UserLogout`. */
+const TEXT_PARAM = /^(?:q|s|k|query|search\w*|keywords?|term|text|tags?|title|highlight|utm_\w+)$/i;
+/** The parameters of an OAuth and of a SAML request. */
+const SINGLE_SIGN_ON = /[?&](?:response_type|SAMLRequest)=/;
+
+export const isLogoutUrl = (url: string): boolean => namesAction(url, LOGOUT);
+export const isLoginUrl = (url: string): boolean => SINGLE_SIGN_ON.test(url) || namesAction(url, LOGIN);
+
+/** Whether a page's title is that of a login form, as in "Log In ‹ My site". */
+export const isLoginTitle = (title: string): boolean =>
+  title.split(/\s[-–—|‹›·•]\s|:/).some((part) => LOGIN.test(squeezed(part)));
+
+function namesAction(url: string, names: RegExp): boolean {
+  const parsed = URL.parse(url);
+  if (!parsed) return false;
+  const route = percentDecoded(parsed.pathname).split(";", 1)[0].replace(PAGE_EXTENSION, "");
+  if (isAction(route.split(/[/:]/), names, /token|nonce|sesskey|csrf|auth=/i.test(parsed.search))) return true;
+  for (const [name, value] of new URLSearchParams(parsed.search.replaceAll(";", "&"))) {
+    if (names.test(squeezed(name)) && !/^(?:0|false|no)$/i.test(value)) return true;
+    if (RETURN_PARAM.test(name) || value.includes("//") || (TEXT_PARAM.test(name) && !/[/:]/.test(value))) continue;
+    if (isAction(value.split(/[/:.]/), names, false)) return true;
+  }
+  return false;
+}
+
+/** Whether a route ends in one of `names`. With a token against request forgery, it is an action in any folder. */
+function isAction(route: readonly string[], names: RegExp, hasToken: boolean): boolean {
+  const parts = route.filter((part) => part !== "");
+  if (TRAILER.test(parts.at(-1) ?? "")) parts.pop();
+  if (!names.test(squeezed(parts.pop() ?? ""))) return false;
+  const folders = parts.map(squeezed);
+  const parent = folders.at(-1) ?? "";
+  if (hasToken || SPECIAL.test(parent)) return true;
+  if (folders.some((one) => MANUALS.test(one))) return false;
+  return ACCOUNT_FOLDER.test(parent) || !folders.some((one) => ARTICLES.test(one));
+}
