@@ -108,7 +108,7 @@ export class Findings implements Iterable<Finding> {
 
   /** Returns the findings as chunks of text. The default format is "text". `for await` works for every format. */
   format<Name extends CheckFormatName = "text">(name?: Name, options: FormatOptions = {}): FormattedFindings<Name> {
-    const settings = { ...this.#defaults, ...parseFormatOptions(options) };
+    const settings = parseFormatOptions(options, this.#defaults);
     const chunks = formatFindings(this.#report, pickCheckFormat(name, undefined), settings);
     return chunks as FormattedFindings<Name>;
   }

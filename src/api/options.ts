@@ -73,6 +73,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   retries?: number;
   /** How long to wait for a site that has gone down, in milliseconds or as text. The default is "30s". */
   outageWait?: number | string;
+  /** Hostnames that are gone for good. The crawl does not wait for them, and records their URLs as they fail. */
+  deadHost?: OneOrMore;
   /** The size at which a decompressed body is truncated, in bytes or as text. The default is "64MB". */
   maxBody?: number | string;
   /** Request headers, as "Name: value" strings or as an object. They are only sent to in-scope hosts. */

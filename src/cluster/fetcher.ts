@@ -1,9 +1,9 @@
 import { hostname } from "node:os";
-import { originOf } from "../core/origin.js";
 import type { Scheduler } from "../core/scheduler.js";
 import type { Visitor, VisitResult } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, visitsPerHost } from "../fetch/fetcher.js";
+import { knownPages } from "../fetch/outage/known-pages.js";
 import { RobotsCache } from "../fetch/robots/cache.js";
 import { sitemapUrls } from "../fetch/sitemaps.js";
 import { realPath } from "../store/file.js";
@@ -76,11 +76,6 @@ export async function openClusterFetcher(
   };
 }
 
-function resolvedSeedsOf({ resolvedSeeds, pages, scopes }: Walk): ResolvedSeeds {
-  const probes = new Map<string, string>();
-  for (const id of resolvedSeeds) {
-    const url = pages.urls.text(id);
-    if (pages.state(id) === "ok" && probes.set(originOf(url), url).size === 2) break;
-  }
-  return { sites: scopes.scope.serialize(), probeUrls: [...probes.values()] };
+function resolvedSeedsOf(walk: Walk): ResolvedSeeds {
+  return { sites: walk.scopes.scope.serialize(), probeUrls: knownPages(walk) };
 }

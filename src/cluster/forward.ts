@@ -25,9 +25,9 @@ export function createForwarder(scope: Scope, maxDepth: number): (task: CrawlTas
     for (const { url, kind } of unpackLinks(links)) {
       if (kind !== FOLLOW || classified.get(url)) continue;
       classified.set(url, url.length);
-      const verdict = scope.classify(url);
-      if (verdict === "inside") tasks.push({ url, seedsResolved: true, distance: [depth, hops] });
-      else if (verdict === "outside") tasks.push({ url, seedsResolved: true, request: { external: true } });
+      const decision = scope.classify(url);
+      if (decision === "inside") tasks.push({ url, seedsResolved: true, distance: [depth, hops] });
+      else if (decision === "outside") tasks.push({ url, seedsResolved: true, request: { external: true } });
       if (tasks.length === MAX_TASKS_PER_PAGE) break;
     }
     return tasks;

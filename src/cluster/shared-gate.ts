@@ -64,6 +64,7 @@ export class SharedGate implements HostGate {
   readonly #log: ThrottledLogger;
   readonly #onCapacity: () => void;
   readonly #hosts = new Map<string, SharedHostState>();
+  readonly #limits = new LruCache<number>(MAX_CACHED_HOSTS, () => 1);
   readonly #crawlDelays = new LruCache<number>(MAX_CACHED_HOSTS, () => 1);
   readonly #throttles = new LruCache<Throttle>(MAX_CACHED_HOSTS, () => 1);
   #closed = false;
@@ -104,6 +105,7 @@ export class SharedGate implements HostGate {
     state.active--;
     state.dirty = true;
     this.active--;
+    this.#limits.set(host, result.maxConcurrency);
     this.#updateThrottle(state, result);
     this.#slots.release(1);
     this.#resume(state);
@@ -139,8 +141,12 @@ export class SharedGate implements HostGate {
     await Promise.all(hosts.map((state) => state.syncer.schedule()));
   }
 
-  #wanted({ waiters, active, timer }: SharedHostState): number {
-    return timer || this.#closed ? 0 : Math.min(waiters.length, this.#settings.concurrency - active);
+  #wanted({ host, waiters, active, timer }: SharedHostState): number {
+    return timer || this.#closed ? 0 : Math.min(waiters.length, this.#limitOf(host) - active);
+  }
+
+  #limitOf(host: string): number {
+    return this.#limits.get(host) ?? this.#settings.concurrency;
   }
 
   #resume(state: SharedHostState): void {
@@ -194,7 +200,8 @@ export class SharedGate implements HostGate {
   async #requestPermits(state: SharedHostState, wanted: number): Promise<number> {
     const { broker, crawl, worker, leaseMs } = this.#context;
     const { host, waiters, active, update } = state;
-    const { concurrency, rateLimit } = this.#settings;
+    const { rateLimit } = this.#settings;
+    const concurrency = this.#limitOf(host);
     const gapMs = Math.max(1000 / rateLimit, this.#crawlDelays.get(host) ?? 0);
     const retryGapMs = waiters[0]?.throttledBefore ? this.#throttleOf(host).gapBefore(true) : 0;
     const request: PermitRequest = { ...update, active, wanted, concurrency, gapMs, retryGapMs, leaseMs };

@@ -2,14 +2,15 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hostnameOf } from "../core/origin.js";
 import type { Scope } from "../core/scope.js";
-import type { Notify, Visitor } from "../core/visitor.js";
+import type { Notify, Transport } from "../core/visitor.js";
 import type { FetchJob, Renderer } from "../fetch/fetcher.js";
 import { type HttpStackContext, openHttpStack } from "../fetch/http-fetcher.js";
+import type { MiddlewareStack } from "../fetch/middleware/index.js";
 import { planOf } from "../options/walk.js";
+import { ignore } from "../util/errors.js";
 import { SharedJar } from "./cookies.js";
 import { createForwarder } from "./forward.js";
 import { type Lease, Leases } from "./leases.js";
-import { withOutageProbe } from "./outage.js";
 import { encodeResult } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
 import { SharedGate } from "./shared-gate.js";
@@ -18,7 +19,7 @@ import { readShared, sharedRobots, sharedState, type WorkerContext } from "./sha
 /** What the collector tells the workers once the start URLs are resolved. */
 export interface ResolvedSeeds {
   readonly sites: ReturnType<Scope["serialize"]>;
-  /** Start URLs that responded, with which a worker can probe for an outage. */
+  /** Pages that responded, with which a worker can probe for an outage. */
   readonly probeUrls: readonly string[];
 }
 
@@ -52,7 +53,7 @@ export class WorkerSession {
   readonly #forward: ReturnType<typeof createForwarder>;
   /** Hosts that count as in scope because the collector sent tasks for them before the start URLs were resolved. */
   readonly #provisionalHosts = new Set<string>();
-  readonly #visitors: Promise<{ page: Visitor; file: Visitor; close(): Promise<void> }>;
+  readonly #visitors: Promise<MiddlewareStack & Transport>;
   #seeds: ResolvedSeeds | undefined;
   #loadingSeeds: Promise<void> | undefined;
   #taking: Promise<unknown> = Promise.resolve();
@@ -71,7 +72,6 @@ export class WorkerSession {
     this.#forward = createForwarder(scope, planOf(job.info).depth);
     this.gate = new SharedGate(worker, slots, job.options, notify, onCapacity);
     this.leases = new Leases(worker, jar, onCapacity);
-    this.#applySeeds();
     const stack: HttpStackContext = {
       starts: job.info.starts,
       renderer,
@@ -84,11 +84,9 @@ export class WorkerSession {
       jar,
       notify,
     };
-    this.#visitors = openHttpStack(job, stack).then(({ visit, fetchFile, close }) => {
-      const probed = (inner: Visitor) => withOutageProbe(inner, fetchFile, () => this.#seeds?.probeUrls ?? []);
-      return { page: probed(visit), file: probed(fetchFile), close };
-    });
+    this.#visitors = openHttpStack(job, stack);
     this.#visitors.catch(this.#fail);
+    this.#applySeeds();
   }
 
   get mayHaveTasks(): boolean {
@@ -143,10 +141,10 @@ export class WorkerSession {
   async #run(lease: Lease): Promise<void> {
     const { task } = lease;
     const { url, downloadId, request } = task;
-    const { page, file } = await this.#visitors;
+    const { visit, fetchFile } = await this.#visitors;
     if (task.seedsResolved && !this.#seeds) await this.#loadSeeds();
     if (!this.#seeds && !downloadId && !request?.external) this.#provisionalHosts.add(hostnameOf(url));
-    const result = await (downloadId ? file : page)(url, this.#controller.signal, request);
+    const result = await (downloadId ? fetchFile : visit)(url, this.#controller.signal, request);
     this.leases.settle(
       lease,
       encodeResult({ url, downloadId, result }),
@@ -169,7 +167,11 @@ export class WorkerSession {
   #applySeeds(): void {
     const text = this.#fields.get("seeds");
     if (!text) return;
-    this.#seeds = JSON.parse(text) as ResolvedSeeds;
-    this.#assignment.scope.restore(this.#seeds.sites);
+    const seeds: ResolvedSeeds = JSON.parse(text);
+    this.#seeds = seeds;
+    this.#assignment.scope.restore(seeds.sites);
+    this.#visitors.then(({ outages }) => {
+      for (const url of seeds.probeUrls) outages.addKnownPage(url);
+    }, ignore);
   }
 }

@@ -26,6 +26,8 @@ export class Frontier {
   inFlight = 0;
   readonly #maxPerHost: number;
   readonly #queues = new Map<string, HostQueue>();
+  /** The hosts that may have more than `#maxPerHost` visits in flight, and how many more. */
+  readonly #extra = new Map<string, number>();
   #ready: HostQueue[] = [];
   #nextReady = 0;
   readonly #next = new IntList();
@@ -64,6 +66,13 @@ export class Frontier {
   prioritize(id: number, host: string): void {
     const queue = this.#queues.get(host);
     if (queue) queue.urgent = id;
+  }
+
+  allowMore(host: string, visits: number): void {
+    if (visits === 0) this.#extra.delete(host);
+    else this.#extra.set(host, visits);
+    const queue = this.#queues.get(host);
+    if (queue) this.#update(queue);
   }
 
   /** Calls `start` for each URL that may be fetched now. Each call must be followed by one `release` of its host. */
@@ -108,7 +117,7 @@ export class Frontier {
   #update(queue: HostQueue): void {
     if (queue.first === 0) {
       if (queue.inFlight === 0) this.#queues.delete(queue.host);
-    } else if (!queue.ready && queue.inFlight < this.#maxPerHost) {
+    } else if (!queue.ready && queue.inFlight < this.#maxPerHost + (this.#extra.get(queue.host) ?? 0)) {
       queue.ready = true;
       this.#ready.push(queue);
     }

@@ -135,6 +135,11 @@ export class Scheduler {
     return true;
   }
 
+  /** Lets this many more visits to a host be in flight than `maxVisits`, from the next dispatch on. */
+  allowMoreVisits(host: string, visits: number): void {
+    this.#frontier.allowMore(host, visits);
+  }
+
   /** An upper bound on the distance at which the walk will reach this URL, if one is known. */
   distanceTo(url: string): [depth: number, hops: number] | undefined {
     return this.#prefetcher.distanceTo(this.#walk.pages.urls.find(url));

@@ -8,7 +8,6 @@ import { GrowingGraph, type TreeGraph } from "../core/tree-graph.js";
 import type { Middleware, Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { CrawlFetcher } from "../fetch/fetcher.js";
-import { NetworkDown } from "../fetch/middleware/outage.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
@@ -86,6 +85,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     notify,
     state: writer.state,
     backlog: () => scheduler.progress.queued,
+    allowMoreVisits: (host, visits) => scheduler.allowMoreVisits(host, visits),
     signal: hooks.signal ?? signal,
     scheduler: () => scheduler,
     commit: () => writer.flush(),
@@ -119,7 +119,6 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     await scheduler.run();
   } catch (error) {
     if (error instanceof StartFailed) writer.deleteRecords(error.ids);
-    if (error instanceof NetworkDown) writer.deleteRecords(error.urls.map((url) => walk.pages.urls.find(url)));
     throw error;
   } finally {
     clearInterval(progressTimer);

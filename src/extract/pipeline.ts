@@ -7,7 +7,7 @@ import { combinedHeader, firstHeader, type Response, redirectLocation } from "..
 import { ANY_TYPE, type VisitRequest, type VisitResult } from "../core/visitor.js";
 import { redirectLinks } from "../url/identity.js";
 import { Extractors } from "./extractors/index.js";
-import { looksLikeHtml, mediaType, SNIFF_BYTES } from "./media-type.js";
+import { looksLikeHtml, type MediaType, mediaType, SNIFF_BYTES } from "./media-type.js";
 import { openParser } from "./parsers/index.js";
 import { refreshHeaderLink } from "./refresh.js";
 import type { BodyParser, ExtractSettings } from "./types.js";
@@ -44,7 +44,7 @@ export class ResponseReader {
   readonly #url: string;
   readonly #response: Response;
   readonly #request: VisitRequest;
-  readonly #charset: string | undefined;
+  readonly #declared: MediaType | undefined;
   #type: string | undefined;
   /** The start of a body without a declared type, until there is enough of it to sniff. */
   #unsniffed: Buffer | undefined;
@@ -59,7 +59,7 @@ export class ResponseReader {
     this.#request = request;
     const declared = mediaType(combinedHeader(response.headers, "content-type"));
     this.#type = declared?.essence;
-    this.#charset = declared?.charset;
+    this.#declared = declared;
     if (!isSuccess(response)) return;
     if (declared || !this.#parses) this.#chooseReaders();
     else this.#unsniffed = Buffer.alloc(0);
@@ -115,7 +115,11 @@ export class ResponseReader {
   /** Adds what the headers said to the result of a failure that happened while the body was arriving. */
   fail({ record, message }: VisitResult): VisitResult {
     const { status } = this.#response;
-    return { record: { ...record, status, type: this.#type }, response: this.#responseForMiddleware(), message };
+    return {
+      record: { ...record, status, type: this.#declared?.essence },
+      response: this.#responseForMiddleware(),
+      message,
+    };
   }
 
   #responseForMiddleware(): Response | undefined {
@@ -137,7 +141,7 @@ export class ResponseReader {
       this.#body = [];
     if (!this.#parses) return;
     const headerLink = refreshHeaderLink(this.#response, this.#url, settings.ignoreParam);
-    this.#parser = openParser(type, { url: this.#url, charset: this.#charset, headerLink, settings });
+    this.#parser = openParser(type, { url: this.#url, charset: this.#declared?.charset, headerLink, settings });
   }
 }
 

@@ -27,6 +27,8 @@ export interface FetchContext {
   readonly state: CrawlState;
   /** The number of URLs that are waiting. Threads are only started for a large backlog. */
   readonly backlog: () => number;
+  /** Lets this many more visits to a host be in flight than `maxVisits`. */
+  readonly allowMoreVisits: (host: string, visits: number) => void;
   /** Present when the crawl runs JavaScript. */
   readonly renderer: Renderer | undefined;
 }

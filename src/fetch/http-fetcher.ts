@@ -1,11 +1,10 @@
-import { hostnameOf } from "../core/origin.js";
-import { endOfRedirects } from "../core/redirects.js";
 import type { Transport } from "../core/visitor.js";
-import type { Walk } from "../core/walk.js";
+import { storedOptionsOf } from "../options/stored.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
 import { credentialLookup } from "./middleware/credentials.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
-import { mayBeOutage, withOutageDetection } from "./middleware/outage.js";
+import { mayBeOutage } from "./outage/evidence.js";
+import { knownPages, siteOf } from "./outage/known-pages.js";
 import { httpSettingsOf } from "./settings.js";
 import { openThreaded } from "./threads/index.js";
 
@@ -25,7 +24,11 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
   let transport = await openThreaded(spec, job.options.threads, context.backlog);
   if (context.renderer) transport = await context.renderer(transport, job, { credentialsFor, notify: context.notify });
-  const stack = applyMiddleware(transport.visit, job.options, { ...context, credentialsFor });
+  // In a crawl of the whole web some host is always down, so only the sites of the start URLs can stop it.
+  const startSites = new Set(context.starts.map(siteOf));
+  const isOptional = (url: string): boolean =>
+    storedOptionsOf(job.info).scope === "any" && !startSites.has(siteOf(url));
+  const stack = applyMiddleware(transport.visit, job.options, { ...context, credentialsFor, isOptional });
   return { ...stack, close: () => transport.close() };
 }
 
@@ -39,20 +42,18 @@ export async function openHttpFetcher(
   const { walk, state } = context;
   const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
   const stack = await openHttpStack(job, { ...context, starts, inScope });
-  const outages = withOutageDetection(stack.visit, storedStartPage(starts, walk));
+  for (const url of knownPages(walk)) stack.outages.addKnownPage(url);
 
   async function* list(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
     let incomplete = false;
-    yield* stack.sitemapUrls(origins, signal, async (url, result) => {
-      if (!mayBeOutage(result)) return;
-      incomplete = true;
-      await outages.failed(url, result, signal);
+    yield* stack.sitemapUrls(origins, signal, (result) => {
+      incomplete ||= mayBeOutage(result) || result.robotsUnavailable === true;
     });
     state.set(LIST_INCOMPLETE, String(incomplete));
   }
 
   return {
-    visit: outages.visit,
+    visit: stack.visit,
     list: options.sitemap ? list : undefined,
     relist: options.retryBroken && state.get(LIST_INCOMPLETE) === "true",
     close: stack.close,
@@ -60,15 +61,4 @@ export async function openHttpFetcher(
     perHost: true,
     redirects: true,
   };
-}
-
-/** Returns a page that a start URL led to in an earlier run of this crawl, for use as the outage probe. */
-function storedStartPage(starts: readonly string[], { pages }: Walk): string | undefined {
-  // Compare hostnames without `www.`, because the scope is only widened after the start URL has redirected.
-  const siteOf = (url: string): string => hostnameOf(url).replace(/^www\./, "");
-  for (const start of starts) {
-    const id = endOfRedirects(pages, pages.urls.find(start));
-    if (pages.state(id) === "ok" && siteOf(pages.urls.text(id)) === siteOf(start)) return pages.urls.text(id);
-  }
-  return undefined;
 }

@@ -17,8 +17,8 @@ export interface SitemapSources {
   readonly robots: RobotsCache;
   readonly options: Pick<Options, "robots" | "ignoreParam">;
   readonly notify: Notify;
-  /** Called for a file that could not be fetched. It may reject to stop the crawl. */
-  readonly failed?: (url: string, result: VisitResult) => Promise<void>;
+  /** Called for a file that could not be fetched. */
+  readonly failed?: (result: VisitResult) => void;
 }
 
 /** Yields the pages in the sitemaps of these origins, in file order. An index is expanded depth-first. */
@@ -61,7 +61,7 @@ export async function* sitemapUrls(
       return !readBefore;
     });
     if (result.record.state !== "ok") {
-      await failed?.(chain.at(-1) ?? url, result);
+      failed?.(result);
       if (!readBefore) reportProblem(describeFailure(result));
       return [];
     }
@@ -79,7 +79,7 @@ export async function* sitemapUrls(
   for (const origin of origins) {
     if (!isHttp(origin)) continue;
     const entry = await robots.get(origin, signal);
-    if (obeyRobots && entry.failure) await failed?.(`${origin}/robots.txt`, resultOfFailure(entry.failure));
+    if (obeyRobots && entry.failure) failed?.(resultOfFailure(entry.failure));
     const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
     // it.

@@ -23,9 +23,9 @@ export interface FormatOptions {
 }
 
 /** Other keys are ignored, so that one object can hold the options of a crawl and of its output. */
-export function parseFormatOptions(options: FormatOptions): FormatOptions {
+export function parseFormatOptions(options: FormatOptions, defaults?: FormatOptions): FormatOptions {
   if (typeof options !== "object" || options === null) {
     throw new SitetrieError("BAD_OPTION", "The options of a format must be an object, as in { maxNodes: 50 }.");
   }
-  return parseOptions(pickOptions(options, (spec) => spec.formatting));
+  return parseOptions(pickOptions({ ...defaults, ...options }, (spec) => spec.formatting));
 }

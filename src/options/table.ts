@@ -319,6 +319,15 @@ export const OPTIONS = {
     default: "30s",
     worker: "from-crawl",
   },
+  deadHost: {
+    section: "requests",
+    flag: "--dead-host <name>",
+    help: "do not wait for this host, and record its URLs as they fail",
+    parse: is.listOf(is.hostname),
+    default: [],
+    repeatable: true,
+    worker: "from-crawl",
+  },
   maxBody: {
     section: "requests",
     flag: "--max-body <size>",

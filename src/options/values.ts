@@ -147,6 +147,10 @@ export const headers: Parser<Readonly<Record<string, string>>> = (value) => {
 export const headerValue: Parser<string> = (value) =>
   HEADER_VALUE.test(text(value)) ? text(value) : expected("Latin-1 text on one line");
 
+export const hostname: Parser<string> = (value) =>
+  (/^([^\s:/]+|\[.*\])$/.test(text(value)) && hostnameOf(`http://${value}/`)) ||
+  expected("a hostname such as old.example.com");
+
 const addressPairs = pairs(
   "=",
   "HOST=ADDRESS, such as example.com=127.0.0.1",

@@ -23,7 +23,7 @@ test("a working redirect does not hide an outage of the site behind it", async (
   const site = await serve((path) => (site.log.length >= downFrom ? { status: 502 } : pages[path]));
   const front = await serve({ "/": redirect(`${site.origin}/`) });
   const expected = await records(front.origin);
-  const options = { db: join(scratch(), "site.db"), retries: 0, robots: false };
+  const options = { db: join(scratch(), "site.db"), retries: 0, outageWait: 0, robots: false };
   downFrom = site.log.length + 60;
   for (let run = 0; run < 2; run++) await expect(crawl(front.origin, options)).rejects.toThrow(/dropped out.*502/);
   downFrom = Infinity;
@@ -37,7 +37,7 @@ describe("the pages of a sitemap are not lost", () => {
   test("when the server goes down before the sitemap is read", async () => {
     const pages = { "/": { headers: { connection: "close" }, body: "" }, "/orphan": [] };
     const site = await serve(pages);
-    const options = { db: join(scratch(), "site.db"), retries: 0, sitemap: true };
+    const options = { db: join(scratch(), "site.db"), retries: 0, outageWait: 0, sitemap: true };
     for (const onNode of [site.close, undefined]) {
       await expect(crawl(site.origin, { ...options, onNode })).rejects.toMatchObject({ code: "NETWORK_DOWN" });
     }

@@ -193,7 +193,7 @@ withBroker("a fault in a cluster", () => {
   test("a worker without a network releases its URLs, and none of them is broken", async () => {
     const [broker, site] = await Promise.all([startBroker(), pausingSite(web(100, 10), 10)]);
     await startWorker(broker.url, { flags: ["--concurrency", "1"] });
-    const collector = startCollector(broker, [site.origin, "--retries", "0"]);
+    const collector = startCollector(broker, [site.origin, "--retries", "0", "--outage-wait", "0"]);
     await until(() => site.held.length === 1);
     await startWorker(broker.url, { env: { http_proxy: `http://127.0.0.1:${await freePort()}` } });
     await collector.waitForOutput(/released its URLs. The network or the server has dropped out/);
@@ -204,7 +204,14 @@ withBroker("a fault in a cluster", () => {
 
   test("a site that goes down stops the crawl, which resumes when it is back", async () => {
     const db = join(scratch(), "site.db");
-    const { broker, site, args, collector, expectComplete } = await midCrawl("--db", db, "--retries", "0");
+    const { broker, site, args, collector, expectComplete } = await midCrawl(
+      "--db",
+      db,
+      "--retries",
+      "0",
+      "--outage-wait",
+      "0",
+    );
     site.close();
     expect(await collector.done).toMatchObject({ code: 3, stderr: expect.stringMatching(/No worker can continue/) });
     site.resume();

@@ -300,7 +300,7 @@ describe("nothing is lost", () => {
     const pages = web(80, 14);
     const { site, db } = await stored(pages);
     const [bytes, home] = [readFileSync(db), pages["/"]];
-    const options = { db, refresh: true, retries: 0 };
+    const options = { db, refresh: true, retries: 0, outageWait: 0 };
     pages["/"] = { status: 500 };
     await expect(crawl(site.origin, options)).rejects.toMatchObject({ code: "START_FAILED" });
     expect(readdirSync(dirname(db))).toEqual(["site.db"]);

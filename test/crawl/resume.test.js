@@ -101,7 +101,7 @@ test.each(["0", "1"])(
     });
     const expected = await uninterrupted(site);
     const db = join(scratch(), "site.db");
-    const args = [site.origin, "-f", "jsonl", "--db", db, "--retries", retries];
+    const args = [site.origin, "-f", "jsonl", "--db", db, "--retries", retries, "--outage-wait", "0"];
     dieAt = 100;
     const outage = { code: 3, stderr: expect.stringMatching(/dropped out.*Run the same command/) };
     expect(await sitetrie(args)).toMatchObject(outage);
@@ -113,19 +113,6 @@ test.each(["0", "1"])(
     expect((await sitetrie(args)).stdout).toBe(expected);
   },
 );
-
-test("502 for every URL is an outage, and so is 502 for robots.txt on the next run", async () => {
-  const pages = web(200, 10);
-  let downFrom = Infinity;
-  const site = await serve((path) => (site.log.length >= downFrom ? { status: 502 } : pages[path]));
-  const expected = await records(site.origin);
-  const options = { db: join(scratch(), "site.db"), retries: 0 };
-  downFrom = site.log.length + 60;
-  await expect(crawl(site.origin, options)).rejects.toThrow(/dropped out.*status 502/);
-  await expect(crawl(site.origin, options)).rejects.toThrow(/dropped out.*robots.txt/);
-  downFrom = Infinity;
-  expect(await records(site.origin, options)).toEqual(expected);
-});
 
 test("many dead links are not an outage", async () => {
   const dead = await serve({});

@@ -40,7 +40,16 @@ function simulate(respond, settings = {}) {
     const headers = retryAfter === undefined ? [] : ["retry-after", retryAfter];
     return { record, response: fields.status && { status: fields.status, headers, body }, message };
   }
-  const defaults = { concurrency: 8, rateLimit: Infinity, retries: 2, robots: false, allowPrivate: true };
+  const defaults = {
+    concurrency: 8,
+    rateLimit: Infinity,
+    timeout: 30_000,
+    outageWait: 30_000,
+    deadHost: [],
+    retries: 2,
+    robots: false,
+    allowPrivate: true,
+  };
   const context = { starts: [], notify: (note) => run.notes.push(note) };
   const stack = applyMiddleware(transport, { ...defaults, ...settings }, context);
   run.visit = (url) => stack.visit(url, run.stop.signal).then(flatten);
@@ -157,6 +166,37 @@ describe("an overloaded host", () => {
     expect(lost).toBe(refused);
     expect(took).toBeLessThan(seconds * 1000);
     expect(run.notes.length).toBeLessThan(5);
+  });
+});
+
+describe("a slow host", () => {
+  /** Handles one request at a time, and keeps working on those that have timed out. */
+  function serial(serviceMs) {
+    let freeAt = 0;
+    return ({ at }) => {
+      freeAt = Math.max(freeAt, at) + serviceMs;
+      return freeAt - at > 30_000 ? { reason: "timeout", takes: 30_000 } : { status: 200, takes: freeAt - at };
+    };
+  }
+
+  test.each([
+    [5000, 8, 2],
+    [5000, 8, 0],
+    [2000, 24, 2],
+    [10_000, 8, 2],
+  ])("that takes %d ms for each of %d requests loses no page, with %d retries", async (ms, concurrency, retries) => {
+    const run = simulate(serial(ms), { concurrency, retries });
+    const { lost, took } = await run.crawl(pages(200));
+    expect(lost).toBe(0);
+    expect(took).toBeLessThan(1.2 * 200 * ms);
+  });
+
+  test.each([2, 50])("is not assumed because one page in %d hangs", async (every) => {
+    const hangs = (url) => Number(url.split("/").pop()) % every === 1;
+    const run = simulate(({ url }) => (hangs(url) ? { reason: "timeout", takes: 30_000 } : 200));
+    const { lost, took } = await run.crawl(pages(200));
+    expect(lost).toBe(200 / every);
+    expect(took).toBeLessThan(30_000 * (6 + (2 * 3 * lost) / 8));
   });
 });
 

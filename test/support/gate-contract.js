@@ -14,7 +14,8 @@ const CLOCK_TOLERANCE_MS = 2;
 export function gateContract(openGate) {
   async function open(settings) {
     const controller = new AbortController();
-    const gate = await openGate({ concurrency: 8, rateLimit: Infinity, ...settings }, controller.signal);
+    const { concurrency = 8, rateLimit = Infinity } = settings ?? {};
+    const gate = await openGate({ concurrency, rateLimit }, controller.signal);
     onTestFinished(() => controller.abort());
     /** The names of the requests that got a permit, in order. */
     const granted = [];
@@ -32,6 +33,7 @@ export function gateContract(openGate) {
       gate.release(host, {
         sentAt: performance.now(),
         overloadStatus: 0,
+        maxConcurrency: concurrency,
         retryAfterMs: 0,
         throttledBefore: false,
         ...result,
@@ -54,6 +56,15 @@ export function gateContract(openGate) {
     // A request that got no response frees its permit too.
     release("a.test", { overloadStatus: undefined });
     await expectGranted(1, 2, 3, 4);
+  });
+
+  test("keeps to a limit that congestion has lowered", async () => {
+    const { acquire, release, expectGranted } = await open({ concurrency: 2 });
+    for (const name of [1, 2, 3, 4]) acquire("a.test", name);
+    await expectGranted(1, 2);
+    release("a.test", { maxConcurrency: 1 });
+    release("a.test", { maxConcurrency: 1 });
+    await expectGranted(1, 2, 3);
   });
 
   test.each([

@@ -19,12 +19,15 @@ export const redirect = (location, status = 302) => ({ status, headers: { locati
 /**
  * Serves a site on loopback. `routes` maps a path to a reply, or is a function of path, request and response. A reply
  * is HTML, a list of links, `{ status, headers, body }`, or a function that returns one of these. Undefined is a 404,
- * and null means that the route writes the response itself. `log` lists the requested paths except robots.txt.
+ * and null means that the route writes the response itself. `log` lists the requested paths except robots.txt,
+ * and `probes` those that were requested to find out whether the site is up.
  */
 export async function serve(routes, { address = "127.0.0.1", port = 0 } = {}) {
   const log = [];
+  const probes = [];
   const server = createServer(async (request, response) => {
-    if (request.url !== "/robots.txt") log.push(request.url);
+    if (request.headers["cache-control"] === "no-cache") probes.push(request.url);
+    else if (request.url !== "/robots.txt") log.push(request.url);
     let reply = typeof routes === "function" ? routes : routes[request.url];
     while (typeof reply === "function") reply = await reply(request.url, request, response);
     if (reply === null) return;
@@ -36,7 +39,7 @@ export async function serve(routes, { address = "127.0.0.1", port = 0 } = {}) {
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   const bound = server.address().port;
-  return { origin: `http://${address}:${bound}`, port: bound, log, close, server };
+  return { origin: `http://${address}:${bound}`, port: bound, log, probes, close, server };
 }
 
 export function scratch() {

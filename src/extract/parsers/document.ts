@@ -161,9 +161,8 @@ export class Document implements ScannerHost {
 }
 
 function headOf(chunks: readonly Uint8Array[]): Buffer {
-  const [headerLink] = chunks;
-  if (chunks.length === 1)
-    return Buffer.from(headerLink.buffer, headerLink.byteOffset, Math.min(headerLink.length, PRESCAN_BYTES));
+  const [first] = chunks;
+  if (chunks.length === 1) return Buffer.from(first.buffer, first.byteOffset, Math.min(first.length, PRESCAN_BYTES));
   const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
   return Buffer.concat(chunks, Math.min(length, PRESCAN_BYTES));
 }

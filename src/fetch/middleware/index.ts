@@ -1,6 +1,8 @@
-import type { Notify, Visitor } from "../../core/visitor.js";
+import type { Visitor } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
 import type { CrawlState } from "../fetcher.js";
+import { type OutageContext, OutageDetector } from "../outage/detector.js";
+import { CongestionControl } from "../politeness/congestion.js";
 import { type HostGate, LocalGate } from "../politeness/host-gate.js";
 import { RobotsCache, type RobotsStore } from "../robots/cache.js";
 import type { SitemapSources } from "../sitemaps.js";
@@ -13,12 +15,20 @@ import { withThrottling } from "./throttling.js";
 
 export type MiddlewareOptions = Pick<
   Options,
-  "concurrency" | "rateLimit" | "retries" | "robots" | "allowPrivate" | "ignoreParam"
+  | "concurrency"
+  | "rateLimit"
+  | "timeout"
+  | "outageWait"
+  | "deadHost"
+  | "retries"
+  | "robots"
+  | "allowPrivate"
+  | "ignoreParam"
 >;
 
-export interface MiddlewareContext {
+export interface MiddlewareContext extends OutageContext {
   readonly starts: readonly string[];
-  readonly notify: Notify;
+
   readonly state: CrawlState;
   /** This is undefined when the user gave no headers and no login. */
   readonly credentialsFor?: CredentialLookup;
@@ -32,6 +42,7 @@ export interface MiddlewareStack {
   readonly visit: Visitor;
   /** Like `visit`, but without consulting robots.txt. */
   readonly fetchFile: Visitor;
+  readonly outages: OutageDetector;
   /** Yields the pages in the sitemaps of these origins, in a fixed order. They may repeat or be out of scope. */
   sitemapUrls(
     origins: readonly string[],
@@ -48,19 +59,24 @@ export function applyMiddleware(
 ): MiddlewareStack {
   const { starts, notify } = context;
   const gate = context.gate ?? new LocalGate(options, notify);
+  const congestion = new CongestionControl(options, notify);
+  const outages: OutageDetector = new OutageDetector((...probe) => visit(...probe), options, context, congestion);
   // The middleware is applied from the inside out. Cookies are inside throttling, so they are read when a request is
   // sent and not when it is queued. Retry is outside it, so a retry waits without holding one of the host's
   // connections.
   let visit = withCookies(transport, context.jar);
   if (context.credentialsFor) visit = withCredentials(visit, context.credentialsFor);
-  visit = withThrottling(visit, gate);
+  visit = withThrottling(visit, gate, congestion, (url, request, result, sentAt) =>
+    outages.observe(url, request, result, sentAt),
+  );
   visit = withCookieTest(visit);
-  visit = withRetry(visit, options.retries, notify);
+  visit = withRetry(visit, { retries: options.retries, outages, congestion, notify });
   if (!options.allowPrivate) visit = withPrivateAddressGuard(visit, starts, context.state);
-  const robots = new RobotsCache(visit, context.robotsStore);
+  const robots = new RobotsCache(visit, context.robotsStore, outages);
   return {
     visit: options.robots ? withRobots(visit, robots, gate, notify) : visit,
     fetchFile: visit,
+    outages,
     async *sitemapUrls(origins, signal, failed) {
       const { sitemapUrls } = await import("../sitemaps.js");
       yield* sitemapUrls({ visit, robots, options, notify, failed }, origins, signal);

@@ -13,6 +13,8 @@ export interface RequestResult {
   /** The pause that the host requested with `Retry-After`, or 0. */
   readonly retryAfterMs: number;
   readonly throttledBefore: boolean;
+  /** The limit on requests in flight to the host from now on, which congestion may have lowered. */
+  readonly maxConcurrency: number;
 }
 
 /** Decides when a request to a hostname may be sent. Every successful `acquire` is followed by one `release`. */
@@ -34,6 +36,7 @@ interface Waiter {
 
 interface HostState {
   active: number;
+  maxConcurrency: number;
   /** The minimum time between two requests, from the rate limit and `Crawl-delay`. */
   gapMs: number;
   sentAt: number;
@@ -66,7 +69,7 @@ export class LocalGate implements HostGate {
   acquire(host: string, signal: AbortSignal, throttledBefore: boolean): Promise<void> | undefined {
     if (signal.aborted) return Promise.reject(signal.reason);
     const state = this.#stateOf(host);
-    if (!state.first && state.active < this.#concurrency) {
+    if (!state.first && state.active < state.maxConcurrency) {
       const now = performance.now();
       if (dueAt(state, throttledBefore) <= now) {
         state.active++;
@@ -91,6 +94,7 @@ export class LocalGate implements HostGate {
   release(host: string, result: RequestResult): void {
     const state = this.#stateOf(host);
     state.active--;
+    state.maxConcurrency = result.maxConcurrency;
     if (result.overloadStatus) this.#slowDown(host, state, result);
     else if (result.overloadStatus === 0) state.throttle?.accepted(result.sentAt);
     if (state.throttle) this.#wake(state);
@@ -118,7 +122,7 @@ export class LocalGate implements HostGate {
   #admit(state: HostState, slackMs: number): void {
     for (let waiter = state.first; waiter; waiter = state.first) {
       if (!waiter.signal.aborted) {
-        if (state.active >= this.#concurrency) return;
+        if (state.active >= state.maxConcurrency) return;
         const now = performance.now();
         const due = dueAt(state, waiter.throttledBefore);
         if (due > now) {
@@ -140,7 +144,7 @@ export class LocalGate implements HostGate {
     let state = this.#hosts.get(host);
     if (state) return state;
     if (this.#hosts.size >= this.#sweepAt) this.#sweep();
-    state = { active: 0, gapMs: this.#gapMs, sentAt: Number.NEGATIVE_INFINITY };
+    state = { active: 0, maxConcurrency: this.#concurrency, gapMs: this.#gapMs, sentAt: Number.NEGATIVE_INFINITY };
     this.#hosts.set(host, state);
     return state;
   }

@@ -4,6 +4,7 @@ import type { Visitor } from "../../core/visitor.js";
 import { emptyResult, type VisitResult } from "../../core/visitor.js";
 import { LruCache } from "../../util/lru-cache.js";
 import { describeFailure, download } from "../download.js";
+import { asProbe, type OutageDetector } from "../outage/detector.js";
 import { MAX_ROBOTS_BYTES, parseRobots, type Robots, robotsText } from "./parse.js";
 
 const PRODUCT_TOKEN = "sitetrie";
@@ -53,8 +54,10 @@ export class RobotsCache {
   readonly #loading = new Map<string, Promise<RobotsEntry>>();
   readonly #visit: Visitor;
   readonly #store: RobotsStore;
+  readonly #outages: OutageDetector | undefined;
 
-  constructor(visit: Visitor, store: RobotsStore = (_origin, fetch) => fetch()) {
+  constructor(visit: Visitor, store: RobotsStore = (_origin, fetch) => fetch(), outages?: OutageDetector) {
+    this.#outages = outages;
     this.#visit = visit;
     this.#store = store;
   }
@@ -73,13 +76,16 @@ export class RobotsCache {
 
   async #load(origin: string, signal: AbortSignal, previous: RobotsEntry | undefined): Promise<RobotsEntry> {
     const startedAt = Date.now();
-    const file = await this.#store(origin, () => this.#fetch(origin, signal));
+    const hasRules = previous !== undefined && !previous.failure;
+    const file = await this.#store(origin, () =>
+      hasRules ? this.#fetch(origin, this.#visit, signal) : this.#fetchRequired(origin, signal),
+    );
     if ("text" in file) return this.#cache(origin, file.text);
     const failures = (previous?.failures ?? 0) + 1;
     // A slow failure is cached for longer, so that a crawl does not spend its time on timeouts.
     const ttlMs = failures < FAILURES_BEFORE_CACHING ? 0 : Math.max(MIN_FAILURE_TTL_MS, 4 * (Date.now() - startedAt));
     // Stale rules stay in force while the file cannot be fetched.
-    const rest = previous && !previous.failure ? previous : { robots: NO_RULES, failure: file.failure, bytes: 1000 };
+    const rest = hasRules ? previous : { robots: NO_RULES, failure: file.failure, bytes: 1000 };
     const entry = { ...rest, failures, staleAt: Date.now() + ttlMs };
     this.#entries.set(origin, entry);
     return entry;
@@ -92,9 +98,23 @@ export class RobotsCache {
     return entry;
   }
 
-  async #fetch(origin: string, signal: AbortSignal): Promise<RobotsFile> {
+  /** Without the file, every URL of the origin would be skipped. On a site that has been crawled, that is an outage. */
+  async #fetchRequired(origin: string, signal: AbortSignal): Promise<RobotsFile> {
+    let file = await this.#fetch(origin, this.#visit, signal);
+    const cause = causeOfOutage(file);
+    if (cause === undefined) return file;
+    const probe: Visitor = (url, signal, request) => this.#visit(url, signal, asProbe(request));
+    const retry = async (): Promise<string | undefined> => {
+      file = await this.#fetch(origin, probe, signal);
+      return causeOfOutage(file);
+    };
+    await this.#outages?.waitForFile(origin, cause, retry, signal);
+    return file;
+  }
+
+  async #fetch(origin: string, visit: Visitor, signal: AbortSignal): Promise<RobotsFile> {
     const url = `${origin}/robots.txt`;
-    const { result, chain } = await download(this.#visit, url, MAX_ROBOTS_BYTES + 1, signal, () => true);
+    const { result, chain } = await download(visit, url, MAX_ROBOTS_BYTES + 1, signal, () => true);
     const { state, reason = "http", status = 0 } = result.record;
     const cause = `${url} ${chain.length > 1 ? `leads to ${chain.at(-1)}, which ` : ""}${describeFailure(result)}`;
     if (reason === "private" && chain.length === 1) {
@@ -117,4 +137,9 @@ export class RobotsCache {
     }
     return { text };
   }
+}
+
+function causeOfOutage(file: RobotsFile): string | undefined {
+  if ("text" in file || !(file.failure.state === "broken" || file.failure.robotsUnavailable)) return undefined;
+  return file.failure.message.replace(/\.$/, "");
 }

@@ -1,0 +1,188 @@
+import { SitetrieError } from "../../core/errors.js";
+import { hostnameOf, originOf } from "../../core/origin.js";
+import { downloadRequest, type Notify, type Visitor, type VisitRequest, type VisitResult } from "../../core/visitor.js";
+import type { Options } from "../../options/table.js";
+import { visitsPerHost } from "../fetcher.js";
+import type { CongestionControl } from "../politeness/congestion.js";
+import { describeResult, mayBeOutage, NO_PROOF, PAGE_PROOF, proofOf } from "./evidence.js";
+import { type FailedAttempt, OutageMonitor, type ProbeTarget } from "./monitor.js";
+
+/** Enough of a body to show that the server can deliver one. */
+const PROBE_BYTES = 1 << 20;
+const TARGETS_PER_SITE = 2;
+const TARGETS_ELSEWHERE = 3;
+
+export interface ProbeRequest extends VisitRequest {
+  /** A probe is sent once, whatever the state of the site. */
+  readonly probe?: true;
+}
+
+/** A probe must reach the server, and not a cache in front of it. */
+export function asProbe(request: VisitRequest | undefined): ProbeRequest {
+  return { ...request, headers: { "cache-control": "no-cache" }, probe: true };
+}
+
+export interface OutageContext {
+  readonly notify: Notify;
+  /** Whether the crawl may continue without this URL's host once it has waited for it. */
+  readonly isOptional?: (url: string) => boolean;
+  /** Lets this many more visits to a host be in flight, because so many failures may be waiting for a verdict. */
+  readonly allowMoreVisits?: (host: string, visits: number) => void;
+}
+
+interface Site {
+  readonly monitor: OutageMonitor;
+  /** The best proof that the origin has given. Nothing less counts afterwards. */
+  proof: number;
+}
+
+/**
+ * Decides whether a failure is about its URL or about an outage. Each origin in scope has a monitor. One more watches
+ * the network, and judges the failures of external links and of origins that have never responded.
+ */
+export class OutageDetector {
+  readonly #options: Pick<Options, "outageWait" | "deadHost" | "concurrency">;
+  readonly #context: OutageContext;
+  readonly #visit: Visitor;
+  readonly #congestion: CongestionControl;
+  readonly #sites = new Map<string, Site>();
+  readonly #network: OutageMonitor;
+
+  /** Probes are sent through `visit`. */
+  constructor(
+    visit: Visitor,
+    options: Pick<Options, "outageWait" | "deadHost" | "concurrency">,
+    context: OutageContext,
+    congestion: CongestionControl,
+  ) {
+    this.#congestion = congestion;
+    this.#options = options;
+    this.#context = context;
+    this.#visit = visit;
+    this.#network = new OutageMonitor({
+      name: "The network",
+      outageWait: options.outageWait,
+      notify: context.notify,
+      probe: this.#probe,
+      giveUp(cause) {
+        throw networkDown(cause, "");
+      },
+    });
+  }
+
+  /** Makes a page that responded in an earlier run, or to another worker, a target for probes. */
+  addKnownPage(url: string): void {
+    this.#addTarget({ url, external: false }, this.#siteOf(url), PAGE_PROOF);
+  }
+
+  /** The outage that a request must wait for, if there is one. */
+  outageOf(url: string, request: VisitRequest | undefined): Promise<void> | undefined {
+    return (request?.external ? undefined : this.#sites.get(originOf(url))?.monitor.outage) ?? this.#network.outage;
+  }
+
+  /** Takes note of every request that was sent. */
+  observe(url: string, request: ProbeRequest | undefined, result: VisitResult, sentAt: number): void {
+    const proof = proofOf(result);
+    if (proof === NO_PROOF || request?.probe) return;
+    const site = request?.external ? undefined : this.#siteOf(url);
+    if (site && proof < site.proof) return;
+    this.#addTarget({ url, external: !site }, site, proof);
+    site?.monitor.succeeded(sentAt);
+    this.#network.succeeded(sentAt);
+  }
+
+  /** Resolves to true if a failure is about its URL, and to false once an outage that explains it is over. */
+  async isOwnFailure(failure: FailedAttempt, { record }: VisitResult, signal: AbortSignal): Promise<boolean> {
+    // We cannot wait for someone else's site, and its response shows that our network works.
+    if (failure.external && record.status !== undefined) return true;
+    const site = failure.external ? undefined : this.#siteOf(failure.url).monitor;
+    const monitor = site?.targets.length ? site : this.#network;
+    return monitor.targets.length === 0 || monitor.wasUpAround(failure, signal);
+  }
+
+  /**
+   * For a file without which an origin cannot be crawled. If pages of the origin have responded before, then a failure
+   * is an outage, and `retry` is called until it returns no cause.
+   */
+  async waitForFile(
+    origin: string,
+    cause: string,
+    retry: () => Promise<string | undefined>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const site = this.#sites.get(origin);
+    if (site?.proof !== PAGE_PROOF) return;
+    while (site.monitor.outage) await site.monitor.outage;
+    await site.monitor.waitOut(cause, retry, signal);
+  }
+
+  #addTarget(target: ProbeTarget, site: Site | undefined, proof: number): void {
+    if (this.#options.deadHost.length > 0 && this.#options.deadHost.includes(hostnameOf(target.url))) return;
+    if (site) {
+      const { targets } = site.monitor;
+      if (proof > site.proof) targets.length = 0;
+      site.proof = proof;
+      if (targets[0]?.url !== target.url && targets.unshift(target) > TARGETS_PER_SITE) targets.pop();
+    }
+    // The network has one target on each of a few origins. The site's own come first, so that others are seldom probed.
+    const { targets } = this.#network;
+    const origin = originOf(target.url);
+    const same = targets.findIndex(({ url }) => originOf(url) === origin);
+    if (same >= 0) targets[same] = target;
+    else {
+      targets.splice(site ? 0 : targets.filter(({ external }) => !external).length, 0, target);
+      targets.length = Math.min(targets.length, TARGETS_ELSEWHERE);
+    }
+  }
+
+  #siteOf(url: string): Site {
+    const origin = originOf(url);
+    let site = this.#sites.get(origin);
+    if (site) return site;
+    const { notify, allowMoreVisits } = this.#context;
+    const { outageWait, concurrency } = this.#options;
+    const monitor = new OutageMonitor({
+      name: origin,
+      outageWait,
+      notify,
+      probe: this.#probe,
+      giveUp: (cause) => this.#giveUp(origin, cause),
+      isBusySince: (time) => {
+        const { inFlight, lastSentAt } = this.#congestion.loadOf(hostnameOf(origin));
+        return inFlight > 0 && lastSentAt >= time;
+      },
+      // In a members' area every request fails, so each probe should settle more failures than the one before.
+      onStreak: (probes) =>
+        allowMoreVisits?.(hostnameOf(origin), visitsPerHost(concurrency) * (8 ** Math.min(probes, 2) - 1)),
+    });
+    site = { monitor, proof: NO_PROOF };
+    this.#sites.set(origin, site);
+    return site;
+  }
+
+  #giveUp(origin: string, cause: string): void {
+    const others = this.#network.targets.filter(({ url }) => originOf(url) !== origin);
+    if (others.length === 0) throw networkDown(cause, "");
+    if (!this.#context.isOptional?.(origin)) {
+      throw networkDown(cause, ` If that host is gone for good, add --dead-host ${hostnameOf(origin)}.`);
+    }
+    this.#context.notify(
+      `${origin} is still down, so its URLs are recorded as they fail. --retry-broken requests them again.`,
+    );
+    const site = this.#siteOf(origin);
+    site.proof = NO_PROOF;
+    site.monitor.targets = [];
+    this.#network.targets = others;
+  }
+
+  readonly #probe = async ({ url, external }: ProbeTarget, signal: AbortSignal): Promise<string | undefined> => {
+    const request = asProbe({ ...downloadRequest(external ? 1 : PROBE_BYTES), external });
+    const result = await this.#visit(url, signal, request);
+    const failed = external ? result.record.status === undefined : mayBeOutage(result);
+    return failed ? `${url} responded before and now fails (${describeResult(result)})` : undefined;
+  };
+}
+
+function networkDown(cause: string, remedy: string): SitetrieError {
+  return new SitetrieError("NETWORK_DOWN", `The network or the server has dropped out: ${cause}.${remedy}`);
+}

@@ -1,0 +1,33 @@
+// What one result says about the health of a site.
+
+import { isHtml } from "../../core/media-types.js";
+import type { Reason } from "../../core/records.js";
+import type { VisitResult } from "../../core/visitor.js";
+
+/** Besides 5xx, these are the statuses of a ban, an expired session, a rate limit or a struggling server. */
+const OUTAGE_STATUSES = new Set([401, 403, 407, 408, 425, 429]);
+const CONNECTION_FAILURES = new Set<Reason | undefined>(["dns", "refused", "tls", "timeout", "reset"]);
+
+/** Whether an outage could explain this result. */
+export function mayBeOutage({ record: { state, reason, status } }: VisitResult): boolean {
+  if (state !== "broken" && state !== "blocked") return false;
+  if (reason === "http") return status !== undefined && (status >= 500 || OUTAGE_STATUSES.has(status));
+  return CONNECTION_FAILURES.has(reason) || (reason === "protocol" && status === undefined);
+}
+
+/** A redirect proves nothing, because the proxy in front of a dead server still redirects http to https. */
+export const NO_PROOF = 0;
+/** That proxy may also serve images, robots.txt and 404s by itself, so these only count on a site without pages. */
+export const WEAK_PROOF = 1;
+export const PAGE_PROOF = 2;
+
+/** How well a result shows that its site is up. */
+export function proofOf(result: VisitResult): number {
+  const { state, status, type } = result.record;
+  if (status === 304 || (state === "ok" && isHtml(type))) return PAGE_PROOF;
+  return status === undefined || state === "redirect" || mayBeOutage(result) ? NO_PROOF : WEAK_PROOF;
+}
+
+export function describeResult({ record: { reason, status }, message }: VisitResult): string {
+  return reason === "http" ? `status ${status}` : (message ?? String(reason));
+}
