@@ -7,7 +7,6 @@ import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js"
 import { GrowingGraph, type TreeGraph } from "../core/tree-graph.js";
 import type { Middleware, Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
-import { NetworkDown } from "../fetch/middleware/outage.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
@@ -96,6 +95,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     notify,
     state: writer.state,
     backlog: () => scheduler.progress.queued,
+    allowMoreVisits: (host, visits) => scheduler.allowMoreVisits(host, visits),
     signal: hooks.signal ?? signal,
     scheduler: () => scheduler,
     commit: () => writer.flush(),
@@ -135,7 +135,6 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     await scheduler.run();
   } catch (error) {
     if (error instanceof StartFailed) writer.deleteRecords(error.ids);
-    if (error instanceof NetworkDown) writer.deleteRecords(error.urls.map((url) => walk.pages.urls.find(url)));
     throw error;
   } finally {
     clearInterval(progressTimer);

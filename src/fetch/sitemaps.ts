@@ -16,8 +16,8 @@ export interface SitemapContext {
   readonly visit: Visitor;
   readonly options: Pick<Options, "robots" | "ignoreParam">;
   readonly notify: Notify;
-  /** Called for a file that could not be fetched. It may reject to stop the crawl. */
-  readonly failed?: (url: string, result: VisitResult) => Promise<void>;
+  /** Called for a file that could not be fetched. */
+  readonly failed?: (result: VisitResult) => void;
   /** Called for each file that was not read completely. */
   readonly onUnread?: (url: string) => void;
 }
@@ -77,7 +77,7 @@ export function openSitemaps(
       return !readBefore;
     });
     if (result.record.state !== "ok") {
-      await failed?.(chain.at(-1) ?? url, result);
+      failed?.(result);
       if (!readBefore && expected !== "guess") reportProblem(url, describeFailure(result));
       return [];
     }
@@ -109,7 +109,7 @@ export async function* sitemapUrls(
   for (const origin of origins) {
     if (!isHttp(origin)) continue;
     const entry = await robots.get(origin, signal);
-    if (obeyRobots && entry.failure) await failed?.(`${origin}/robots.txt`, resultOfFailure(entry.failure));
+    if (obeyRobots && entry.failure) failed?.(resultOfFailure(entry.failure));
     const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
     // it.
