@@ -257,6 +257,11 @@ describe("a bot challenge", () => {
     expect([site.log.filter((path) => path !== "/"), notes]).toEqual([Object.keys(challenges), []]);
   });
 
+  test("on every page from some point on is an outage, and does not pass a check", async () => {
+    const site = await serve(() => (site.log.length > 1 ? challenges["/aws"] : ["/a", "/b"]));
+    await expect(checked(site.origin, { outageWait: 0 })).rejects.toMatchObject({ code: "NETWORK_DOWN" });
+  });
+
   test("on the start URL is named in the error, also when robots.txt has it", async () => {
     const site = await serve(() => challenges["/cloudflare"]);
     await expect(crawl(site.origin)).rejects.toThrow("Cloudflare sent a bot challenge (status 503)");

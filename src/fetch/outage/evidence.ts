@@ -9,8 +9,10 @@ const OUTAGE_STATUSES = new Set([401, 403, 407, 408, 425, 429]);
 const CONNECTION_FAILURES = new Set<Reason | undefined>(["dns", "refused", "tls", "timeout", "reset"]);
 
 /** Whether an outage could explain this result. */
-export function mayBeOutage({ record: { state, reason, status } }: VisitResult): boolean {
+export function mayBeOutage({ record: { state, reason, status, facts } }: VisitResult): boolean {
   if (state !== "broken" && state !== "blocked") return false;
+  // A challenge may be a ban, whatever its status.
+  if (facts.challenge) return true;
   if (reason === "http") return status !== undefined && (status >= 500 || OUTAGE_STATUSES.has(status));
   return CONNECTION_FAILURES.has(reason) || (reason === "protocol" && status === undefined);
 }
