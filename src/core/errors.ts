@@ -8,6 +8,7 @@ export type ErrorCode =
   | "NETWORK_DOWN"
   | "WRITE_FAILED"
   | "NO_BROWSER"
+  | "NO_SQLITE"
   | "CLUSTER_FAILED";
 
 /** A failure that the user can fix. The message names the cause and the remedy. */
