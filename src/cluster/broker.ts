@@ -15,7 +15,10 @@ export class CrawlGoneError extends Error {}
 
 const RETRY_MS = 100;
 /** A server sends these errors while it is starting, failing over or busy. */
-const TRANSIENT_REPLY = /^(LOADING|CLUSTERDOWN|TRYAGAIN|READONLY|MASTERDOWN|BUSY|MOVED|ASK)\b|non local key/;
+const TRANSIENT_REPLY =
+  /(^|-)(LOADING|CLUSTERDOWN|TRYAGAIN|READONLY|MASTERDOWN|NOREPLICAS|BUSY|MOVED|ASK) |non local key/;
+/** Only a replica sends these. Redis 6.2 puts the code of an error in a script after a prefix and a hyphen. */
+const REPLICA_REPLY = /(^|-)(READONLY|MASTERDOWN) /;
 
 /** A client for the Valkey or Redis server. It retries each call until the server responds. */
 export class Broker {
@@ -29,6 +32,8 @@ export class Broker {
   #maxWaitMs: number;
   readonly #handlers = new Map<string, (message: string) => void>();
   #retrying = 0;
+  /** Whether the server has responded as a replica since the current retries began. */
+  #demoted = false;
   #closed = false;
   readonly #pendingCalls = new Set<(error: unknown) => void>();
 
@@ -83,6 +88,17 @@ export class Broker {
     for (const reject of this.#pendingCalls) reject(this.#closedError());
   }
 
+  /**
+   * After a failover, open connections stay on the old primary, and only new ones reach its successor. A Cluster's
+   * client is redirected by the server instead.
+   */
+  #reconnect(): void {
+    for (const client of [this.#commands, this.#subscriber]) {
+      // Many calls fail together, and the status stays "ready" until the socket has closed.
+      if ("stream" in client && client.status === "ready" && client.stream.writable) client.disconnect(true);
+    }
+  }
+
   #closedError(): Error {
     return clusterError(`The connection to the broker at ${this.displayAddress} is closed.`);
   }
@@ -110,23 +126,35 @@ export class Broker {
           if (text.startsWith("GONE")) throw new CrawlGoneError(text);
           if ((error as Error).name === "ReplyError" && !TRANSIENT_REPLY.test(text))
             throw explainError(error, this.#address);
+          if (REPLICA_REPLY.test(text)) {
+            this.#demoted = true;
+            this.#reconnect();
+          }
         }
         if (this.#closed) break;
         this.lastFailureAt = performance.now();
         if (since === undefined && this.#retrying++ === 0) {
-          this.#notify(`The broker at ${this.displayAddress} is not responding. Waiting for it.`);
+          const state = this.#demoted
+            ? "has become a replica. Waiting for the new primary."
+            : "is not responding. Waiting for it.";
+          this.#notify(`The broker at ${this.displayAddress} ${state}`);
         }
         since ??= this.lastFailureAt;
         if (this.lastFailureAt - since > this.#maxWaitMs) {
           setImmediate(() => this.close());
-          const cause = `The broker at ${this.displayAddress} has not responded for ${seconds(this.#maxWaitMs)}.`;
-          throw clusterError(`${cause} Restart it. With --db, run the same command again to resume.`);
+          const waited = seconds(this.#maxWaitMs);
+          const cause = this.#demoted
+            ? `has had no primary for ${waited}. Give the address of the new primary.`
+            : `has not responded for ${waited}. Restart it.`;
+          throw clusterError(
+            `The broker at ${this.displayAddress} ${cause} With --db, run the same command again to resume.`,
+          );
         }
         await sleep(RETRY_MS);
       }
       throw this.#closedError();
     } finally {
-      if (since !== undefined) this.#retrying--;
+      if (since !== undefined && --this.#retrying === 0) this.#demoted = false;
     }
   }
 }

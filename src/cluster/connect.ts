@@ -85,6 +85,8 @@ function optionsOf(url: URL) {
     // A command fails as soon as its connection does, and `Broker` decides whether to retry it.
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
+    // The ready check would print a warning if INFO is denied. `Broker` retries while a server is loading its data.
+    enableReadyCheck: false,
     socketTimeout: 20_000,
     disconnectTimeout: 0,
     scripts: Object.fromEntries(
@@ -108,13 +110,20 @@ function checkServer(info: string, address: string): void {
   if (Number.parseFloat(version ?? "") < MIN_VERSION) {
     throw clusterError(`${broker} is Redis ${version}. Use Valkey, or Redis ${MIN_VERSION} or later.`);
   }
-  if (policy !== "noeviction") {
+  if ((field("server_mode") ?? field("redis_mode")) === "sentinel") throw sentinelError(address);
+  // The volatile-* policies only evict keys that have an expiry time, and no key of a crawl has one.
+  if (policy !== "noeviction" && !policy.startsWith("volatile-")) {
     const cause = `${broker} evicts keys (maxmemory-policy ${policy}), and would lose parts of a crawl.`;
-    throw clusterError(`${cause} Start it with --maxmemory-policy noeviction.`);
+    throw clusterError(`${cause} Set maxmemory-policy to noeviction or a volatile-* policy.`);
   }
   if (field("role") === "slave" && field("cluster_enabled") !== "1") {
     throw clusterError(`${broker} is a replica. Give the address of its primary.`);
   }
+}
+
+function sentinelError(address: string): SitetrieError {
+  const remedy = "Give the address of the primary that it monitors, or one that follows the primary after a failover.";
+  return clusterError(`The server at ${redactAddress(address)} is a Sentinel, which stores no data. ${remedy}`);
 }
 
 /**
@@ -126,6 +135,12 @@ export function explainError(error: unknown, address: string): SitetrieError {
   const remedy = "Give it as redis://:PASSWORD@HOST:PORT, or in SITETRIE_CLUSTER_PASSWORD.";
   if (/NOAUTH/.test(text)) return clusterError(`The ${broker} requires a password. ${remedy}`);
   if (/WRONGPASS/.test(text)) return clusterError(`The ${broker} rejected the password. ${remedy}`);
+  if (/(NOPERM.*|unknown command )['`]info['`]/i.test(text)) {
+    const cause = `The ${broker} does not allow INFO, which sitetrie needs to check its version and eviction policy.`;
+    return clusterError(`${cause} Grant the user +info, and do not rename the command.`);
+  }
+  // A database number in the address makes the client send SELECT before INFO can identify a Sentinel.
+  if (/unknown command ['`]select['`]/i.test(text)) return sentinelError(address);
   if (/NOPERM|user executing the script/.test(text)) {
     return clusterError(
       `The ${broker} denied this user access (${text}). Grant the user ~sitetrie:* &sitetrie:* +@all.`,

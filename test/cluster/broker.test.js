@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { connect, createServer } from "node:net";
+import { basename, join } from "node:path";
 import { crawl, runWorker } from "sitetrie";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import {
   freePort,
   jsonl,
@@ -23,6 +25,31 @@ async function expectRefusal(url, message, options) {
     expect(run).toMatchObject({ code: 3, stderr: expect.stringMatching(message) });
     expect(run.stderr).not.toMatch("hunter");
   }
+}
+
+/** A primary and its replica behind one address. Like a managed service, it moves only new connections. */
+async function startReplicated() {
+  const primary = await startBroker("--repl-diskless-sync-delay", 0);
+  const replica = await startBroker("--replicaof", "127.0.0.1", primary.port);
+  await until(async () => /state=online/.test(await primary.call("INFO", "replication")));
+  let target = primary;
+  const front = createServer((client) => {
+    const server = connect(target.port, "127.0.0.1");
+    client.on("error", () => {}).on("close", () => server.destroy());
+    server.on("error", () => {}).on("close", () => client.destroy());
+    client.pipe(server).pipe(client);
+  });
+  await once(front.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => front.close());
+  return {
+    url: `redis://127.0.0.1:${front.address().port}`,
+    replica,
+    async failOver() {
+      await primary.call("FAILOVER");
+      await until(async () => (await replica.call("ROLE"))[0] === "master");
+      target = replica;
+    },
+  };
 }
 
 test("a broker that cannot be reached is named, without its password", async () => {
@@ -112,6 +139,70 @@ withBroker("the broker", () => {
     const { code, stderr } = await startCollector(broker, [(await serve({})).origin]).done;
     expect([code, await broker.call("KEYS", "*")]).toEqual([3, []]);
     expect(stderr).toMatch(/is out of memory/);
+  });
+
+  test("may evict keys that expire, because no key of a crawl does", async () => {
+    const broker = await startBroker("--maxmemory-policy", "volatile-lru");
+    const site = await pausingSite(web(40, 1), 20);
+    await startWorker(broker.url);
+    const collector = startCollector(broker, [site.origin]);
+    await until(() => site.held.length > 0);
+    expect(await broker.call("INFO", "keyspace")).toMatch(/keys=[1-9]\d*,expires=0,/);
+    site.resume();
+    expect((await collector.done).stdout).toBe(site.expected);
+  });
+
+  test("is refused if it is a Sentinel", async () => {
+    const [config, port] = [join(scratch(), "sentinel.conf"), await freePort()];
+    writeFileSync(config, `bind 127.0.0.1\nport ${port}\n`);
+    const [, program] = /^executable:(.*)\r/m.exec(await (await startBroker()).call("INFO", "server"));
+    const sentinel = start(basename(program), [config, "--sentinel"]);
+    let log = "";
+    sentinel.child.stdout.on("data", (chunk) => {
+      log += chunk;
+    });
+    await until(() => /Sentinel ID/.test(log));
+    for (const database of ["", "/1"]) {
+      await expectRefusal(`redis://127.0.0.1:${port}${database}`, /is a Sentinel.* Give the address of the primary/);
+    }
+  });
+
+  test("is refused in one line if it denies INFO, and works once that is granted", async () => {
+    const rules = ["on", ">hunter2", "~sitetrie:*", "&sitetrie:*", "+@all", "-@dangerous"];
+    const broker = await startBroker("--user", "crawler", ...rules);
+    const url = broker.url.replace("//", "//crawler:hunter2@");
+    await expectRefusal(url, /^sitetrie: .* does not allow INFO.* Grant the user \+info.*\n$/);
+    await broker.call("ACL", "SETUSER", "crawler", "+info");
+    const { origin } = await serve(web(20, 1));
+    await startWorker(url);
+    expect(await jsonl(origin, { cluster: url })).toBe(await jsonl(origin));
+  });
+
+  test("may fail over to its replica, behind one address", async () => {
+    const broker = await startReplicated();
+    const site = await pausingSite(web(60, 1), 20);
+    const worker = await startWorker(broker.url);
+    const collector = startCollector(broker, [site.origin, "--lease", "2s"]);
+    await until(() => site.held.length > 0);
+    await broker.failOver();
+    site.resume();
+    const { stdout, stderr } = await collector.done;
+    expect(stdout, stderr).toBe(site.expected);
+    const notes = stderr + (await worker.kill("SIGTERM")).stderr;
+    expect(notes).toMatch(/has become a replica.* is back/s);
+    expect(notes).not.toMatch("Warning");
+    expect(await broker.replica.call("KEYS", "*")).toEqual([]);
+  });
+
+  test("is reported as a replica if its address never leads to the new primary", async () => {
+    const broker = await startBroker();
+    const collector = startCollector(broker, [(await serve({})).origin, "--lease", "100ms"]);
+    await until(async () => (await broker.call("EXISTS", "sitetrie:crawls")) === 1);
+    await broker.call("REPLICAOF", "127.0.0.1", await freePort());
+    expect(await collector.done).toMatchObject({
+      code: 3,
+      stderr: expect.stringMatching(/has had no primary for .* Give the address of the new primary/),
+    });
   });
 
   test("with a crawl of another protocol version ends a worker with a clear error", async () => {
