@@ -4,6 +4,7 @@ import { SitetrieError } from "../core/errors.js";
 import { FORMATS, type FormatName, formatOfFile } from "../format/index.js";
 import { kindOfFile, realPath } from "../store/file.js";
 import { type Chunks, isDevice, WriteError, writeAtomically, writeChunks } from "../util/atomic-write.js";
+import { explainFileError } from "../util/file-errors.js";
 
 /** Returns the named format, or else the one that the file's extension selects, or else "tree". */
 export function pickFormat(name: string | undefined, file: string | undefined): FormatName {
@@ -24,10 +25,12 @@ export function checkTarget(file: string, db: string | undefined): void {
   }
   if (isDevice(file)) return;
   const real = realPath(file);
+  // This call comes first, because it explains a path that cannot be examined.
+  const kind = kindOfFile(file);
   if (statSync(real, { throwIfNoEntry: false })?.isDirectory()) {
     throw new SitetrieError("BAD_FILE", `${file} is a folder. Give the path of a file to write.`);
   }
-  if (kindOfFile(file) === "crawl" || (db !== undefined && realPath(db) === real)) {
+  if (kind === "crawl" || (db !== undefined && realPath(db) === real)) {
     throw new SitetrieError(
       "BAD_FILE",
       `${file} is a crawl file, and the output would replace it. Choose another file.`,
@@ -35,18 +38,21 @@ export function checkTarget(file: string, db: string | undefined): void {
   }
   try {
     accessSync(dirname(real), constants.W_OK);
-  } catch {
-    throw new SitetrieError("BAD_FILE", `Cannot write to the folder of ${file}. Choose another folder.`);
+  } catch (error) {
+    throw new SitetrieError("BAD_FILE", `Cannot write to the folder of ${file}: ${explainFileError(error)}`);
   }
 }
 
 /** Writes an output file, which is replaced only when the new one is complete. */
 export async function writeOutput(file: string, chunks: Chunks, signal?: AbortSignal): Promise<void> {
+  const device = isDevice(file);
   try {
-    await (isDevice(file) ? writeChunks(file, "a", chunks, signal) : writeAtomically(realPath(file), chunks, signal));
+    await (device ? writeChunks(file, "a", chunks, signal) : writeAtomically(realPath(file), chunks, signal));
   } catch (error) {
     if (!(error instanceof WriteError)) throw error;
-    const remedy = "Free some space or choose another file. Any existing file of this name is unchanged.";
-    throw new SitetrieError("WRITE_FAILED", `Cannot write ${file}: ${error.message}. ${remedy}`);
+    const unchanged = device ? "" : " Any existing file of this name is unchanged.";
+    throw new SitetrieError("WRITE_FAILED", `Cannot write ${file}: ${error.message}${unchanged}`, {
+      cause: error.cause,
+    });
   }
 }

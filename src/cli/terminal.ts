@@ -1,6 +1,8 @@
+import { closeSync } from "node:fs";
 import { SitetrieError } from "../core/errors.js";
 import type { Progress } from "../core/scheduler.js";
-import { codeOf, messageOf } from "../util/errors.js";
+import { codeOf } from "../util/errors.js";
+import { bestEffort, explainFileError } from "../util/file-errors.js";
 import { count, digits, printable } from "../util/text.js";
 
 const ERASE_LINE = "\r\x1b[K";
@@ -8,6 +10,11 @@ const RATE_SAMPLES = 30;
 
 export function supportsColor(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+}
+
+/** At exit, Node restores the settings of each terminal that is still open, and aborts if one has hung up. */
+export function closeStandardStreams(): void {
+  for (const descriptor of [0, 1, 2]) bestEffort(() => closeSync(descriptor));
 }
 
 /** Writes the command's notes to stderr. On a terminal, it keeps a progress line below them. */
@@ -65,8 +72,7 @@ export async function print(chunks: Iterable<string> | AsyncIterable<string>, si
     });
     signal.throwIfAborted();
     if (codeOf(error) === "EPIPE") return false;
-    if (error)
-      throw new SitetrieError("WRITE_FAILED", `Cannot write the output: ${messageOf(error)}. Free some space.`);
+    if (error) throw new SitetrieError("WRITE_FAILED", `Cannot write the output: ${explainFileError(error)}`);
   }
   return true;
 }

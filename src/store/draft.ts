@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, existsSync, fsyncSync, openSync, renameSync, statSync } from "node:fs";
 import { SitetrieError } from "../core/errors.js";
-import { messageOf } from "../util/errors.js";
 import { draftOf, openFile, realPath } from "./file.js";
+import { explainStoreError, isBusy } from "./sqlite-errors.js";
 
 /** Gives the draft the permissions of the crawl file, so that nobody else can read it. */
 export function protectDraft(path: string): void {
@@ -27,11 +27,11 @@ export function promoteDraft(path: string): void {
     }
     renameSync(draft, real);
   } catch (error) {
-    const remedy = "Nothing is lost: close other programs that have it open, then run the same command.";
-    throw new SitetrieError(
-      "WRITE_FAILED",
-      `Cannot save the refreshed crawl as ${path}: ${messageOf(error)}. ${remedy}`,
-    );
+    const explanation = isBusy(error)
+      ? "it is locked. Nothing is lost: close other programs that have it open, then run the same command."
+      : `${error instanceof SitetrieError ? error.message : explainStoreError(error)} Nothing is lost.`;
+    const message = `Cannot save the refreshed crawl as ${path}: ${explanation}`;
+    throw new SitetrieError("WRITE_FAILED", message, { cause: error });
   }
 }
 

@@ -1,10 +1,12 @@
 import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
-import { codeOf, messageOf } from "../util/errors.js";
+import { codeOf } from "../util/errors.js";
+import { bestEffort, explainFileError } from "../util/file-errors.js";
 import { creationSql, migrationSql, overlaySql } from "./migrations.js";
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.js";
-import { connect, type Database, firstValue, isBusy, rollBack, unreadable, unwritable } from "./sqlite.js";
+import { connect, type Database, firstValue, lock, probeFolder, rollBack, unreadable, unwritable } from "./sqlite.js";
+import { explainStoreError, isBusy } from "./sqlite-errors.js";
 
 const MAGIC = "SQLite format 3\0";
 const APPLICATION_ID_AT = 68;
@@ -22,8 +24,12 @@ export function realPath(path: string): string {
   } catch {
     try {
       return join(realpathSync(dirname(path)), basename(path));
-    } catch {
-      throw new SitetrieError("BAD_FILE", `The folder of ${path} does not exist. Create it, or name another file.`);
+    } catch (error) {
+      const message =
+        codeOf(error) === "ENOENT"
+          ? `The folder of ${path} does not exist. Create it, or name another file.`
+          : `Cannot use ${path}: ${explainFileError(error)}`;
+      throw new SitetrieError("BAD_FILE", message);
     }
   }
 }
@@ -46,10 +52,7 @@ export function kindOfFile(path: string): "none" | "crawl" | "database" | "other
     return header.readUInt32BE(APPLICATION_ID_AT) === APPLICATION_ID ? "crawl" : "database";
   } catch (error) {
     if (codeOf(error) === "ENOENT") return "none";
-    throw new SitetrieError(
-      "BAD_FILE",
-      `Cannot read ${path}: ${messageOf(error)}. Check the name and its permissions.`,
-    );
+    throw new SitetrieError("BAD_FILE", `Cannot use ${path}: ${explainFileError(error)}`);
   }
 }
 
@@ -124,8 +127,10 @@ export function createFile(path: string, fill: string): void {
     }
     renameSync(draft, real);
   } catch (error) {
-    rmSync(draft, { force: true });
-    throw unwritable(path, error);
+    // The draft still takes up its space, which the search for the cause relies on.
+    const failure = unwritable(path, error);
+    bestEffort(() => rmSync(draft));
+    throw failure;
   }
 }
 
@@ -133,7 +138,24 @@ export function createFile(path: string, fill: string): void {
 export const draftOf = (path: string): string => sidecarPath(path, "refresh");
 
 export function removeFile(real: string): void {
-  for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(real + suffix, { force: true });
+  try {
+    for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(real + suffix, { force: true });
+  } catch (cause) {
+    throw new SitetrieError("WRITE_FAILED", `Cannot remove ${real}: ${explainFileError(cause)}`, { cause });
+  }
+}
+
+/**
+ * Makes a file readable again in a folder that lacks the shared memory of WAL mode. SQLite does without shared memory
+ * if a connection is exclusive from its first access.
+ */
+export function leaveWalMode(real: string): void {
+  const db = connect(real);
+  try {
+    db.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE");
+  } finally {
+    db.close();
+  }
 }
 
 /**
@@ -142,19 +164,20 @@ export function removeFile(real: string): void {
  */
 export function lockFile(path: string): () => void {
   const name = sidecarPath(path, "lock");
-  let db: Database | undefined;
+  let db: Database;
   try {
-    db = connect(name);
-    db.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    db = lock(name);
   } catch (error) {
-    db?.close();
-    const message = isBusy(error)
-      ? `Another crawl is writing ${path}. Wait for it or stop it; "sitetrie export" can read the file meanwhile.`
-      : `Cannot create a lock file beside ${path}: ${messageOf(error)}. Name a file in a writable folder.`;
-    throw new SitetrieError("BAD_FILE", message);
+    if (error instanceof SitetrieError) throw error;
+    const fault = probeFolder(name);
+    const message =
+      fault === undefined && isBusy(error)
+        ? `Another crawl is writing ${path}. Wait for it or stop it; "sitetrie export" can read the file meanwhile.`
+        : `Cannot create a lock file beside ${path}: ${fault ?? explainStoreError(error)}`;
+    throw new SitetrieError("BAD_FILE", message, { cause: error });
   }
   return () => {
     db.close();
-    rmSync(name, { force: true });
+    bestEffort(() => rmSync(name));
   };
 }

@@ -1,7 +1,10 @@
-import { createRequire } from "node:module";
-import { assetUrl } from "../assets.js";
+import { rmSync, truncateSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import { messageOf } from "../util/errors.js";
+import { bestEffort } from "../util/file-errors.js";
+import { loadDriver } from "./driver.js";
+import { explainStoreError, isBusy, isDamage, NO_LOCKS } from "./sqlite-errors.js";
 
 export type Value = string | number | null;
 
@@ -21,13 +24,11 @@ interface Driver {
   DatabaseSync: new (path: string, options: { readOnly: boolean }) => Database;
 }
 
-/** Earlier releases of `node:sqlite` print a warning, and the library prints nothing. */
-const FIRST_QUIET_NODE = 26;
+let driver: Driver | undefined;
 
 /** The path "" opens a temporary file, which disappears even if the process is killed. */
 export function connect(path: string, readOnly = false): Database {
-  const builtIn = Number.parseInt(process.versions.node, 10) >= FIRST_QUIET_NODE;
-  const driver: Driver = createRequire(assetUrl("index.js"))(builtIn ? "node:sqlite" : "@photostructure/sqlite");
+  driver ??= loadDriver() as Driver;
   return new driver.DatabaseSync(path, { readOnly });
 }
 
@@ -45,25 +46,48 @@ export function rollBack(db: Database): void {
   }
 }
 
-function resultCode(error: unknown): number {
-  return typeof error === "object" && error !== null && "errcode" in error ? Number(error.errcode) & 0xff : 0;
+/** Takes SQLite's exclusive lock on an empty file. Closing the connection releases it. */
+export function lock(file: string): Database {
+  const db = connect(file);
+  try {
+    db.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
 }
 
-export const isBusy = (error: unknown): boolean => resultCode(error) === 5;
+/**
+ * Writes and locks a scratch file beside `path`, and returns the explanation if that fails. SQLite does not pass on
+ * the system's error code, and it reports a file system without locks as if another process held the lock.
+ */
+export function probeFolder(path: string): string | undefined {
+  const file = join(dirname(path), `sitetrie-probe-${Math.random().toString(36).slice(2)}`);
+  try {
+    writeFileSync(file, Buffer.alloc(4096));
+    truncateSync(file);
+    lock(file).close();
+    return undefined;
+  } catch (error) {
+    return isBusy(error) ? NO_LOCKS : explainStoreError(error);
+  } finally {
+    bestEffort(() => rmSync(file));
+  }
+}
 
 export function unreadable(path: string, error: unknown): SitetrieError {
   if (error instanceof SitetrieError) return error;
-  const message =
-    isBusy(error) || resultCode(error) === 14 || resultCode(error) === 8
-      ? `Cannot open ${path}: ${messageOf(error)}. Check its permissions and its folder's, and close other programs that use it.`
-      : `${path} is damaged (${messageOf(error)}). It was left as it is: restore a copy, or crawl into a new file.`;
+  const message = isDamage(error)
+    ? `${path} is damaged (${messageOf(error)}). It was left as it is: restore a copy, or crawl into a new file.`
+    : `Cannot open ${path}: ${explainStoreError(error)}`;
   return new SitetrieError("BAD_FILE", message, { cause: error });
 }
 
 export function unwritable(path: string, error: unknown): SitetrieError {
   if (error instanceof SitetrieError) return error;
   const message = path
-    ? `Cannot write ${path}: ${messageOf(error)}. What was saved is intact: free some space, then run the same command to resume.`
-    : `Cannot write the temporary crawl file: ${messageOf(error)}. Free some space, or use --db to keep it on another disk.`;
+    ? `Cannot write ${path}: ${probeFolder(path) ?? explainStoreError(error)} A later run resumes from what was saved.`
+    : `Cannot write the temporary crawl file: ${explainStoreError(error)} Use --db or TMPDIR to keep it on another disk.`;
   return new SitetrieError("WRITE_FAILED", message, { cause: error });
 }

@@ -3,8 +3,9 @@ import type { CrawlInfo } from "../core/graph.js";
 import type { LinkTree } from "../core/link-tree.js";
 import type { PageTable } from "../core/page-table.js";
 import type { PageRecord } from "../core/records.js";
+import { bestEffort } from "../util/file-errors.js";
 import type { IntList } from "../util/packed-arrays.js";
-import { createFile, kindOfFile, openFile, realPath, removeFile } from "./file.js";
+import { createFile, kindOfFile, leaveWalMode, openFile, realPath, removeFile } from "./file.js";
 import { creationSql } from "./migrations.js";
 import { CrawlReader } from "./reader.js";
 import { RecordBatch } from "./record-batch.js";
@@ -38,7 +39,8 @@ export class CrawlWriter {
     this.#path = path;
     this.#pages = pages;
     this.#savedUrls = pages.urls.size;
-    if (path && kindOfFile(path) === "none") createFile(path, infoSql(info));
+    const isNew = path !== "" && kindOfFile(path) === "none";
+    if (isNew) createFile(path, infoSql(info));
     this.#db = path ? openFile(path, false) : connect("");
     this.reader = new CrawlReader(path, this.#db);
     this.#batch = new RecordBatch(this.#db);
@@ -47,8 +49,10 @@ export class CrawlWriter {
       this.#db.exec(path ? "PRAGMA crawl.journal_mode = WAL; PRAGMA crawl.synchronous = NORMAL" : creationSql(SCHEMA));
       this.#commit(() => this.#db.exec(`${infoSql(info)}; DELETE FROM tree`));
     } catch (error) {
+      const failure = unwritable(path, error);
       this.#db.close();
-      throw unwritable(path, error);
+      if (path) bestEffort(() => (isNew ? removeFile : leaveWalMode)(realPath(path)));
+      throw failure;
     }
   }
 

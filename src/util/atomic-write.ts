@@ -1,10 +1,16 @@
-import { closeSync, fchmodSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { messageOf } from "./errors.js";
+import { closeSync, fchmodSync, openSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { codeOf } from "./errors.js";
+import { bestEffort, explainFileError } from "./file-errors.js";
 
 export type Chunks = Iterable<string> | AsyncIterable<string>;
 
 /** A failure of the file system, as opposed to an error from the source of the chunks. */
 export class WriteError extends Error {}
+
+/** A file name may have 255 bytes, and a temporary file's name needs room for its suffix. */
+const MAX_STEM_BYTES = 200;
+const STARTED_AT = Date.now() - 1000 * process.uptime();
 
 /** Whether the path is /dev/stdout, a pipe or the like. These are written to directly and never replaced. */
 export function isDevice(file: string): boolean {
@@ -18,12 +24,41 @@ export function isDevice(file: string): boolean {
 
 /** Writes beside `path` and then renames, so the file is either unchanged or complete. `path` must not be a symlink. */
 export async function writeAtomically(path: string, chunks: Chunks, signal?: AbortSignal): Promise<void> {
-  const temporary = `${path}.${process.pid}.part`;
+  const folder = dirname(path);
+  // Files with this prefix get removed, so it is one that no user would choose.
+  const prefix = `${Buffer.from(basename(path)).toString("utf8", 0, MAX_STEM_BYTES)}-sitetrie-`;
+  bestEffort(() => removeStaleParts(folder, prefix));
+  // The process id is not unique: containers share it, and so do two writes in one process.
+  const temporary = join(folder, `${prefix}${process.pid}-${Math.random().toString(36).slice(2, 10)}.part`);
   try {
-    await writeChunks(temporary, "w", chunks, signal, statSync(path, { throwIfNoEntry: false })?.mode);
+    const mode = attempt(() => statSync(path, { throwIfNoEntry: false })?.mode);
+    await writeChunks(temporary, "w", chunks, signal, mode);
     attempt(() => renameSync(temporary, path));
   } finally {
-    rmSync(temporary, { force: true });
+    bestEffort(() => rmSync(temporary, { force: true }));
+  }
+}
+
+/** Removes the temporary files that killed processes left while they were writing the same target. */
+function removeStaleParts(folder: string, prefix: string): void {
+  for (const name of readdirSync(folder)) {
+    const pid = name.startsWith(prefix) && /^(\d+)-\w+\.part$/.exec(name.slice(prefix.length))?.[1];
+    if (!pid) continue;
+    const file = join(folder, name);
+    bestEffort(() => {
+      // In a container, every run has the same process id.
+      const stale = Number(pid) === process.pid ? statSync(file).mtimeMs < STARTED_AT : hasExited(Number(pid));
+      if (stale) rmSync(file);
+    });
+  }
+}
+
+function hasExited(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
   }
 }
 
@@ -34,24 +69,28 @@ export async function writeChunks(
   signal?: AbortSignal,
   mode?: number,
 ): Promise<void> {
-  const descriptor = attempt(() => openSync(path, flags));
+  const descriptor = attempt(() => openSync(path, flags, mode));
   try {
-    if (mode !== undefined) attempt(() => fchmodSync(descriptor, mode));
+    // This restores the bits that the umask removed. It fails on file systems that have no modes, such as SMB.
+    if (mode !== undefined) bestEffort(() => fchmodSync(descriptor, mode));
     for await (const chunk of chunks) {
       attempt(() => writeFileSync(descriptor, chunk));
       // A signal can only arrive when the event loop turns.
       if (signal) await new Promise(setImmediate);
       signal?.throwIfAborted();
     }
-  } finally {
-    closeSync(descriptor);
+  } catch (error) {
+    bestEffort(() => closeSync(descriptor));
+    throw error;
   }
+  // NFS may not report a failed write until the file is closed.
+  attempt(() => closeSync(descriptor));
 }
 
 function attempt<Result>(write: () => Result): Result {
   try {
     return write();
   } catch (cause) {
-    throw new WriteError(messageOf(cause), { cause });
+    throw new WriteError(explainFileError(cause), { cause });
   }
 }
