@@ -30,25 +30,29 @@ run(
 
 // The command and the worker threads are each bundled into one file with its bytecode: see src/bundle.ts.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-buildSync({
-  entryPoints: {
-    sitetrie: "src/cli/main.ts",
-    worker: "src/fetch/threads/worker-main.ts",
-    "program.bundle": "src/cli/program.ts",
-    "worker.bundle": "src/fetch/threads/worker.ts",
-  },
+const bundling = {
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   bundle: true,
   platform: "node",
-  target: "node20.19",
   minifyWhitespace: true,
   lineLimit: 200,
   // Every run needs commander. The other packages load when they are needed.
   external: Object.keys(dependencies).filter((name) => name !== "commander"),
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "bundleUrl" },
-  banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename);' },
+  banner: { js: '"use strict"; const bundleUrl = require("url").pathToFileURL(__filename);' },
+};
+// The entry point must run on an old Node, in order to say which version is needed.
+buildSync({ ...bundling, target: "node12", entryPoints: { sitetrie: "src/cli/main.ts" } });
+buildSync({
+  ...bundling,
+  target: "node20.19",
+  entryPoints: {
+    worker: "src/fetch/threads/worker-main.ts",
+    "program.bundle": "src/cli/program.ts",
+    "worker.bundle": "src/fetch/threads/worker.ts",
+  },
 });
 for (const bundle of ["dist/program.bundle.cjs", "dist/worker.bundle.cjs"]) {
   // esbuild escapes non-ASCII characters everywhere except in regular expressions.

@@ -6,7 +6,7 @@ import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
 import { resumeHintFor } from "./resume-hint.js";
-import { StatusReporter } from "./terminal.js";
+import { closeStandardStreams, StatusReporter } from "./terminal.js";
 import { EXAMPLES, HEADINGS, helpOf, SUBCOMMANDS, type Subcommand } from "./usage.js";
 
 const EXIT = { usage: 2, failed: 3, interrupted: 130 } as const;
@@ -31,6 +31,9 @@ export async function main(argv: string[]): Promise<void> {
     status = new StatusReporter(input.quiet ?? false);
     // A second signal finds no listener, so it kills the process.
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
+    // A terminal that closes may send two, one from the shell and one from the kernel, so this listener stays.
+    process.on("SIGHUP", () => controller.abort());
+    process.once("SIGHUP", () => process.once("exit", closeStandardStreams));
     const run = await subcommand.load();
     process.exitCode = await run({ args, input, status, signal: controller.signal, onSaved: (file) => (saved = file) });
   } catch (error) {

@@ -24,9 +24,11 @@ export async function openThreaded(
   const local = await openTransport(spec);
   let pool: ThreadPool | undefined;
   let visits = 0;
-  let load = performance.eventLoopUtilization();
+  // Bun cannot measure the load, so it only starts threads if `threads` is given.
+  let load = performance.eventLoopUtilization?.();
 
   function needsThreads(): boolean {
+    if (load === undefined) return false;
     const before = load;
     load = performance.eventLoopUtilization();
     if (availableParallelism() === 1 || backlog() < MIN_BACKLOG) return false;
