@@ -168,7 +168,7 @@ withBroker("the broker", () => {
   });
 
   test("is refused in one line if it denies INFO, and works once that is granted", async () => {
-    const rules = ["on", ">hunter2", "~sitetrie:*", "&sitetrie:*", "+@all", "-@dangerous"];
+    const rules = ["on", ">hunter2", "~sitetrie:*", "resetchannels", "&sitetrie:*", "+@all", "-@dangerous"];
     const broker = await startBroker("--user", "crawler", ...rules);
     const url = broker.url.replace("//", "//crawler:hunter2@");
     await expectRefusal(url, /^sitetrie: .* does not allow INFO.* Grant the user \+info.*\n$/);
