@@ -12,6 +12,8 @@ export interface VisitRequest {
   readonly path?: string;
   /** The URL may have been visited before. A cluster would otherwise drop the request as a duplicate. */
   readonly repeat?: boolean;
+  /** The headers that make the request conditional. In `headers` they are ignored, as a user may have pasted them. */
+  readonly conditions?: Readonly<Record<string, string>>;
   /** Return the response with its body, if it is a 2xx response of one of these media types. */
   readonly keepBody?: readonly string[];
   /** Do not parse the body. */
