@@ -1,14 +1,21 @@
+import { hostnameOf } from "../core/origin.js";
 import type { ExtractSettings } from "../extract/types.js";
 import { storedOptionsOf } from "../options/stored.js";
 import type { Options } from "../options/table.js";
 import type { FetchJob } from "./fetcher.js";
 
+type PassedOption =
+  "timeout" | "outageWait" | "maxBody" | "userAgent" | "resolve" | "http1" | "insecure" | "privateRanges";
+
 /** What a thread needs in order to make requests. It is plain data, because it crosses threads. */
-export interface HttpSettings
-  extends Pick<Options, "timeout" | "maxBody" | "userAgent" | "resolve" | "insecure" | "privateRanges"> {
+export interface HttpSettings extends Pick<Options, PassedOption> {
   readonly extract: ExtractSettings;
-  /** From HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */
-  readonly proxy: { readonly http?: string; readonly https?: string; readonly bypass?: string };
+  /** The hostname of the start URLs with and without `www.`, if they all have the same one. */
+  readonly siteHosts: readonly string[];
+  /** From HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY. */
+  readonly proxy: { readonly http?: string; readonly https?: string; readonly all?: string; readonly bypass?: string };
+  /** From SSL_CERT_FILE and SSL_CERT_DIR. */
+  readonly certificates: { readonly file?: string; readonly folders?: string };
 }
 
 export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings {
@@ -17,9 +24,25 @@ export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings 
 }
 
 export function httpSettingsOf(job: FetchJob): HttpSettings {
-  const { timeout, maxBody, userAgent, resolve, insecure, privateRanges } = job.options;
+  const { timeout, outageWait, maxBody, userAgent, resolve, http1, insecure, privateRanges } = job.options;
   const variable = (name: string): string | undefined =>
     process.env[name] || process.env[name.toUpperCase()] || undefined;
-  const proxy = { http: variable("http_proxy"), https: variable("https_proxy"), bypass: variable("no_proxy") };
-  return { timeout, maxBody, userAgent, resolve, insecure, privateRanges, proxy, extract: extractSettingsOf(job) };
+  return {
+    ...{ timeout, outageWait, maxBody, userAgent, resolve, http1, insecure, privateRanges },
+    extract: extractSettingsOf(job),
+    siteHosts: siteHostsOf(job.info.starts),
+    proxy: {
+      http: variable("http_proxy"),
+      https: variable("https_proxy"),
+      all: variable("all_proxy"),
+      bypass: variable("no_proxy"),
+    },
+    certificates: { file: process.env.SSL_CERT_FILE, folders: process.env.SSL_CERT_DIR },
+  };
+}
+
+function siteHostsOf(starts: readonly string[]): string[] {
+  const siteOf = (url: string): string => hostnameOf(url).replace(/^www\./, "");
+  const site = siteOf(starts[0]);
+  return starts.every((url) => siteOf(url) === site) ? [site, `www.${site}`] : [];
 }

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import type { Browser, ConnectOverCDPTransport } from "playwright-core";
 import { assetUrl } from "../assets.js";
-import { SitetrieError } from "../core/errors.js";
+import { fatalErrorOf, SitetrieError } from "../core/errors.js";
 import { ignore, messageOf } from "../util/errors.js";
 
 const START_TIMEOUT_MS = 60_000;
@@ -76,7 +76,7 @@ export interface BrowserProcess {
  * not exist. WebSockets cannot be intercepted, and they are the only traffic that uses the `socks` proxy rule.
  */
 export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): BrowserProcess {
-  const folder = join(tmpdir(), `sitetrie-${randomBytes(5).toString("hex")}`);
+  const folder = resolve(tmpdir(), `sitetrie-${randomBytes(5).toString("hex")}`);
   const flags = [
     ...FLAGS,
     `--user-data-dir=${join(folder, "profile")}`,
@@ -102,7 +102,7 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
   });
   let alive = true;
   const transport = pipeTransport(supervisor.stdio[3] as Writable, supervisor.stdio[4] as Readable);
-  const exited = new Promise<void>((resolve) => {
+  const exited = new Promise<void>((onExited) => {
     const onExit = (error?: unknown): void => {
       if (error instanceof Error) log += error.message;
       alive = false;
@@ -110,7 +110,7 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
       // A stray process may hold the pipes open. Output from before the exit is read in this turn of the event loop.
       setImmediate(() => {
         for (const stream of supervisor.stdio) stream?.destroy();
-        resolve();
+        onExited();
       });
     };
     supervisor.once("exit", onExit).once("error", onExit);
@@ -129,6 +129,8 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
     } catch (error) {
       const ended = !alive;
       await stop();
+      const fatal = fatalErrorOf(error);
+      if (fatal) throw fatal;
       if (sandbox && /sandbox|namespace/i.test(log)) throw sandboxFailure(path);
       throw startFailure(path, log, ended ? "it exited immediately" : messageOf(error));
     }

@@ -1,11 +1,12 @@
 import { availableParallelism } from "node:os";
+import { fatalErrorOf } from "../core/errors.js";
 import { HTML_TYPES } from "../core/media-types.js";
 import { type HeaderList, headerValues, type Response } from "../core/response.js";
 import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { emptyResult } from "../core/visitor.js";
 import { Pipeline } from "../extract/pipeline.js";
 import type { Renderer } from "../fetch/fetcher.js";
-import { Dialer } from "../fetch/http/dial.js";
+import { mergeHeaders } from "../fetch/http/request-headers.js";
 import { httpSettingsOf } from "../fetch/settings.js";
 import { normalizeUrl } from "../url/identity.js";
 import { throttledLogger } from "../util/throttled-logger.js";
@@ -29,16 +30,17 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
   const http = httpSettingsOf(job);
   const pipeline = new Pipeline(http.extract);
   const path = findBrowser(options.browser);
-  const dialer = new Dialer(http);
-  const relay = new Relay(http, dialer);
+  const relay = new Relay(http);
   // The tunnel cannot tell which page opened a WebSocket, so one public page turns on the private address guard for
   // all.
   let anyPublic = false;
-  const tunnel = await openTunnel(dialer, () => anyPublic);
+  const tunnel = await openTunnel(relay.dialer, () => anyPublic);
   const tabs = Math.min(TABS_PER_CORE * availableParallelism(), MAX_TABS);
   const pool = new TabPool({ path, sandbox: options.sandbox, tunnelPort: tunnel.port }, options, tabs);
   const [logMissing, logUnsettled, logFailed] = [1, 2, 3].map(() => throttledLogger(notify));
   let started: Promise<void> | undefined;
+  /** A failure of the proxy or this machine during a page's own request. The page may lack links, so it is not kept. */
+  let fatal: Error | undefined;
 
   function renderJobOf(
     url: string,
@@ -56,10 +58,14 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
       async fetch(pageRequest, signal) {
         const file = await fromDisk?.(normalizeUrl(pageRequest.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
         if (file) return file;
-        const headers = mergeHeaders(pageRequest.headers, credentialsFor?.(pageRequest.url.href));
-        return relay.fetch({ ...pageRequest, headers, publicOnly }, signal);
+        const headers = withUserHeaders(pageRequest.headers, credentialsFor?.(pageRequest.url.href));
+        return relay.fetch({ ...pageRequest, headers, publicOnly }, signal).catch((error) => {
+          fatal ??= fatalErrorOf(error);
+          throw error;
+        });
       },
       onMissing(resourceUrl, cause) {
+        if (fatal) return;
         const { host, origin, pathname } = new URL(resourceUrl);
         logMissing(host, `${url} may lack links, as ${origin}${pathname} did not load: ${cause}.`);
       },
@@ -73,6 +79,7 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
     request?: VisitRequest,
   ): Promise<VisitResult> {
     const result = await pool.render(renderJobOf(url, served, page, request));
+    if (fatal) throw fatal;
     const { status, type } = served.record;
     switch (result.kind) {
       case "page":
@@ -121,11 +128,11 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
 };
 
 /** The user's headers replace the browser's, except those that a script sets to describe or authorise its request. */
-function mergeHeaders(
+function withUserHeaders(
   browserHeaders: PageRequest["headers"],
   userHeaders: PageRequest["headers"] = {},
 ): PageRequest["headers"] {
-  const headers = { ...browserHeaders, ...userHeaders };
+  const headers = mergeHeaders(browserHeaders, userHeaders);
   for (const name of ["accept", "authorization", "content-type"])
     if (browserHeaders[name]) headers[name] = browserHeaders[name];
   if (browserHeaders.cookie && userHeaders.cookie) {

@@ -2,12 +2,10 @@ import { Agent, type ClientRequestArgs, type IncomingMessage, request } from "no
 import type { Socket } from "node:net";
 import type { Response } from "../core/response.js";
 import { ACCEPT_ENCODING, codingsOf } from "../fetch/http/codings.js";
-import { type Dialer, endpointOf } from "../fetch/http/dial.js";
+import { Dialer, endpointOf } from "../fetch/http/dial.js";
 import { Failure } from "../fetch/http/failure.js";
 import { inflate } from "../fetch/http/inflate.js";
-import type { Attempt } from "../fetch/http/tcp.js";
-import { secure } from "../fetch/http/tls.js";
-import { IDLE_MS, MAX_HEAD_BYTES } from "../fetch/http/types.js";
+import { type Attempt, cancelAttempt, IDLE_MS, MAX_HEAD_BYTES } from "../fetch/http/types.js";
 import type { HttpSettings } from "../fetch/settings.js";
 import { ignore } from "../util/errors.js";
 import { LruCache } from "../util/lru-cache.js";
@@ -54,15 +52,15 @@ class DialingAgent extends Agent {
  * and the private address guard apply. It follows no redirects, because the browser requests each hop.
  */
 export class Relay {
+  readonly dialer: Dialer;
   readonly #settings: HttpSettings;
-  readonly #dialer: Dialer;
   /** There is one agent for each scheme and `publicOnly`, so that a pooled connection cannot bypass the guard. */
   readonly #agents = new Map<string, Agent>();
   readonly #cache = new LruCache<BufferedResponse>(CACHE_BYTES, (response) => 2000 + response.body.length);
 
-  constructor(settings: HttpSettings, dialer: Dialer) {
+  constructor(settings: HttpSettings) {
     this.#settings = settings;
-    this.#dialer = dialer;
+    this.dialer = new Dialer(settings, { closeIdle: () => this.#closeIdle() });
   }
 
   async fetch(pageRequest: PageRequest, signal: AbortSignal): Promise<BufferedResponse> {
@@ -73,10 +71,19 @@ export class Relay {
     const { timeout: timeoutMs } = this.#settings;
     const controller = new AbortController();
     const stop = (): void => controller.abort(signal.reason);
-    const timer = setTimeout(() => controller.abort(new Failure("timeout", "no response within --timeout")), timeoutMs);
+    let timer: NodeJS.Timeout | undefined;
+    const attempt: Attempt = {
+      cancelled: false,
+      stopTimer: () => clearTimeout(timer),
+      startTimer() {
+        if (attempt.cancelled) return;
+        timer = setTimeout(() => controller.abort(new Failure("timeout", "no response within --timeout")), timeoutMs);
+      },
+    };
+    attempt.startTimer?.();
     signal.addEventListener("abort", stop);
     try {
-      const incoming = await this.#send(pageRequest, controller.signal);
+      const incoming = await this.#send(pageRequest, attempt, controller.signal);
       const response = {
         status: incoming.statusCode ?? 200,
         headers: headersOf(incoming),
@@ -94,14 +101,19 @@ export class Relay {
 
   close(): void {
     for (const agent of this.#agents.values()) agent.destroy();
+    this.dialer.close();
   }
 
-  async #send(pageRequest: PageRequest, signal: AbortSignal): Promise<IncomingMessage> {
+  #closeIdle(): boolean {
+    const idle = [...this.#agents.values()].flatMap((agent) => Object.values(agent.freeSockets).flat());
+    return idle.find((socket) => !socket?.destroyed)?.destroy() !== undefined;
+  }
+
+  async #send(pageRequest: PageRequest, attempt: Attempt, signal: AbortSignal): Promise<IncomingMessage> {
     const { url, method, body, publicOnly } = pageRequest;
     const endpoint = { ...endpointOf(url), http1Only: true };
-    const proxy = endpoint.secure ? undefined : await this.#dialer.proxyFor(endpoint);
+    const proxy = endpoint.secure ? undefined : await this.dialer.proxyFor(endpoint);
     signal.throwIfAborted();
-    const attempt: Attempt = { cancelled: false };
     const options: DialingOptions = {
       agent: this.#agentFor(`${url.protocol}${publicOnly}`),
       host: endpoint.host,
@@ -118,26 +130,33 @@ export class Relay {
       insecureHTTPParser: true,
       maxHeaderSize: MAX_HEAD_BYTES,
       dial: async () => {
-        const { socket } = await this.#dialer.openSocket(endpoint, publicOnly, attempt);
-        const connection = endpoint.secure ? await secure(socket, endpoint, this.#settings.insecure, attempt) : socket;
+        const { socket } = await this.dialer[endpoint.secure ? "openTls" : "openSocket"](endpoint, publicOnly, attempt);
         attempt.cancel = undefined;
-        return connection;
+        return socket;
       },
     };
     return new Promise((resolve, reject) => {
       let responded = false;
       const outgoing = request(options, (incoming) => {
         responded = true;
-        resolve(incoming.on("error", ignore));
+        incoming.on("error", ignore);
+        try {
+          proxy?.assertAdmitted({ status: incoming.statusCode ?? 200, headers: headersOf(incoming) }, url.host);
+          resolve(incoming);
+        } catch (error) {
+          incoming.destroy();
+          reject(error);
+        }
       });
       signal.addEventListener("abort", () => {
-        attempt.cancelled = true;
-        attempt.cancel?.();
+        cancelAttempt(attempt);
+        // A request that has no socket yet only reports its error once it gets one.
+        reject(signal.reason);
         outgoing.destroy(signal.reason);
       });
       outgoing.on("error", (error) => {
         // The server may have closed an idle connection just as the request was sent.
-        if (outgoing.reusedSocket && !responded && !signal.aborted) resolve(this.#send(pageRequest, signal));
+        if (outgoing.reusedSocket && !responded && !signal.aborted) resolve(this.#send(pageRequest, attempt, signal));
         else reject(error);
       });
       outgoing.end(body);

@@ -5,6 +5,8 @@ import { mkdirSync, rmSync } from "node:fs";
 
 const [folder, program, ...flags] = process.argv.slice(2);
 const windows = process.platform === "win32";
+/** Linux limits the path of a socket to 107 bytes, and Chromium adds up to 46 to TMPDIR. A relative path always fits. */
+const tooLong = process.platform === "linux" && Buffer.byteLength(folder) > 107 - 46;
 
 function kill(pid: number | undefined): void {
   if (pid === undefined) return;
@@ -24,9 +26,14 @@ function cleanUpAndExit(error?: unknown): never {
 
 function supervise(): void {
   // Chromium also writes outside its profile: sockets, shared memory, crash reports.
-  const env = { ...process.env, TMPDIR: folder, XDG_CONFIG_HOME: folder, XDG_CACHE_HOME: folder };
+  const env = { ...process.env, TMPDIR: tooLong ? "." : folder, XDG_CONFIG_HOME: folder, XDG_CACHE_HOME: folder };
   // Chromium reads commands from descriptor 3 and responds on 4. Both are connected directly to the crawl.
-  const browser = spawn(program, flags, { env, detached: !windows, stdio: ["ignore", "ignore", 2, 3, 4] });
+  const browser = spawn(program, flags, {
+    env,
+    cwd: tooLong ? folder : undefined,
+    detached: !windows,
+    stdio: ["ignore", "ignore", 2, 3, 4],
+  });
   const stop = (): void => kill(browser.pid);
   browser.on("error", cleanUpAndExit).on("exit", () => {
     stop();

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { type Dialer, endpointOf } from "../fetch/http/dial.js";
-import type { Attempt } from "../fetch/http/tcp.js";
+import { type Attempt, cancelAttempt } from "../fetch/http/types.js";
 import { ignore } from "../util/errors.js";
 
 export interface Tunnel {
@@ -20,8 +20,7 @@ export async function openTunnel(dialer: Dialer, publicOnly: () => boolean): Pro
     clients.add(client);
     client.on("error", ignore).once("close", () => {
       clients.delete(client);
-      attempt.cancelled = true;
-      attempt.cancel?.();
+      cancelAttempt(attempt);
     });
     try {
       // CONNECT does not distinguish ws from wss. Treating both as https tunnels them through the user's proxy too.

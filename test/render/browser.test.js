@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crawl } from "sitetrie";
 import { describe, expect, test, vi } from "vitest";
@@ -108,6 +108,22 @@ withBrowser("the browser", () => {
     expect(stderr).toMatch(/fatal: the page crashed the browser.*tab: the page crashed its tab/s);
     expect(new Set(site.log).size).toBe(site.log.length - 1);
     await vi.waitFor(() => expect(leftBehind(folder)).toEqual([]), 20_000);
+  });
+
+  test("starts with a TMPDIR that is longer than the path of a socket may be", async () => {
+    const folder = join(scratch(), "t".repeat(110));
+    mkdirSync(folder);
+    const site = await serve({ "/": scripted('link("/next")'), "/next": [] });
+    const { stdout, stderr } = await sitetrie([site.origin, "--render", "-f", "list"], { env: { TMPDIR: folder } });
+    expect(stdout, stderr).toBe(`${site.origin}/\n${site.origin}/next\n`);
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
+  test("stops when the proxy wants a login for a page's script", async () => {
+    const proxy = await serve(() => ({ status: 407 }));
+    const site = await serve({ "/": '<script src="http://cdn.test/app.js"></script>' });
+    const run = await sitetrie([site.origin, "--render"], { env: { HTTP_PROXY: proxy.origin, NO_PROXY: "127.0.0.1" } });
+    expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining("requires a login (407 for cdn.test)") });
   });
 
   test.runIf(hasProc).each(["SIGINT", "SIGTERM", "SIGKILL"])(

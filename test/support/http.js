@@ -23,7 +23,11 @@ export function client(settings = {}) {
     userAgent: "sitetrie/test",
     resolve: {},
     insecure: false,
+    http1: false,
+    outageWait: 0,
+    siteHosts: [],
     proxy: {},
+    certificates: {},
     ...settings,
   });
   onTestFinished(() => open.close());
@@ -83,7 +87,7 @@ export function flood(stream, chunk) {
 }
 
 /** A self-signed certificate for one name. */
-export function certificate(name) {
+export function certificate(name, { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" })) {
   const der = (tag, ...parts) => {
     const body = Buffer.concat(parts.map((part) => Buffer.from(part)));
     const { length } = body;
@@ -92,15 +96,14 @@ export function certificate(name) {
   };
   const sequence = (...parts) => der(0x30, ...parts);
   const oid = (hex) => der(6, Buffer.from(hex, "hex"));
-  const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-  const ecdsaWithSha256 = sequence(oid("2a8648ce3d040302"));
+  const algorithm = sequence(oid(publicKey.asymmetricKeyType === "rsa" ? "2a864886f70d01010b" : "2a8648ce3d040302"));
   const subject = sequence(der(0x31, sequence(oid("550403"), der(12, name))));
   const validity = sequence(der(0x17, "200101000000Z"), der(0x18, "99991231235959Z"));
   const altName = sequence(oid("551d11"), der(4, sequence(der(0x82, name))));
   const spki = publicKey.export({ type: "spki", format: "der" });
   const version = der(0xa0, der(2, [2]));
   const extensions = der(0xa3, sequence(altName));
-  const body = sequence(version, der(2, [1]), ecdsaWithSha256, subject, validity, subject, spki, extensions);
-  const signed = sequence(body, ecdsaWithSha256, der(3, [0], sign("sha256", body, privateKey)));
+  const body = sequence(version, der(2, [1]), algorithm, subject, validity, subject, spki, extensions);
+  const signed = sequence(body, algorithm, der(3, [0], sign("sha256", body, privateKey)));
   return { cert: new X509Certificate(signed).toString(), key: privateKey.export({ type: "pkcs8", format: "pem" }) };
 }

@@ -1,7 +1,9 @@
 // This file wraps the WebAssembly scanner in ../wasm, which is loaded when the first page needs it.
 import { readFileSync } from "node:fs";
 import { assetUrl } from "../../assets.js";
+import { fatalErrorOf, SitetrieError } from "../../core/errors.js";
 import { FOLLOW, type Link, type LinkList, NO_LINKS } from "../../core/links.js";
+import { messageOf } from "../../util/errors.js";
 import type { ExtractSettings } from "../types.js";
 
 /** The maximum number of bytes that are scanned in one call. It must match wasm/limits.ts. */
@@ -55,6 +57,18 @@ let compiled: object | undefined;
 const idle: Scanner[] = [];
 const seed = Math.floor(Math.random() * 2 ** 31);
 
+function instantiate(host: object): Exports {
+  try {
+    compiled ??= new WebAssembly.Module(readFileSync(assetUrl("scanner.wasm")));
+    return new WebAssembly.Instance(compiled, { host }).exports;
+  } catch (error) {
+    // Each instance reserves gigabytes of address space, although it uses little memory.
+    const remedy = compiled ? "Remove any limit on virtual memory (ulimit -v)." : "Install sitetrie again.";
+    const message = `Cannot load scanner.wasm: ${messageOf(error)}. ${remedy}`;
+    throw fatalErrorOf(error) ?? new SitetrieError("LOCAL_ERROR", message, { cause: error });
+  }
+}
+
 const SLAB_BYTES = 256 * 1024;
 let slab = Buffer.alloc(0);
 let slabUsed = 0;
@@ -87,9 +101,8 @@ export class Scanner {
   }
 
   constructor(host: ScannerHost) {
-    compiled ??= new WebAssembly.Module(readFileSync(assetUrl("scanner.wasm")));
     this.#host = host;
-    this.#wasm = new WebAssembly.Instance(compiled, { host: this.#imports() }).exports;
+    this.#wasm = instantiate(this.#imports());
     this.#view = Buffer.from(this.#wasm.memory.buffer);
   }
 

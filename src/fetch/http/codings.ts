@@ -1,5 +1,6 @@
 import type { Transform } from "node:stream";
 import type { Zlib } from "node:zlib";
+import { isOneFrame } from "./zstd-frames.js";
 
 // zlib is only loaded for the first compressed body.
 const zlib = () => process.getBuiltinModule("node:zlib");
@@ -14,6 +15,13 @@ interface Zstd {
 const HAS_ZSTD = "zstd" in process.versions;
 
 export const ACCEPT_ENCODING = HAS_ZSTD ? "gzip, deflate, br, zstd" : "gzip, deflate, br";
+const DECODABLE = new Set(["identity", "x-gzip", ...ACCEPT_ENCODING.split(", ")]);
+
+/** Reduces an `Accept-Encoding` value to the codings that can be decoded here. */
+export function decodableCodings(header: string): string {
+  const entries = header.split(",").map((entry) => entry.trim());
+  return entries.filter((entry) => DECODABLE.has(entry.split(/[ \t;]/, 1)[0].toLowerCase())).join(", ") || "identity";
+}
 
 /**
  * Returns the content codings to decode, outermost first. As in browsers, the body is not decoded at all if the header
@@ -70,7 +78,7 @@ export function createDecompressor(coding: Coding): Transform & Zlib {
 export function decodeSync(coding: Coding, bytes: Buffer, limit: number): Buffer | undefined {
   const options = { maxOutputLength: limit, chunkSize: Math.min(Math.max(6 * bytes.length, 1024), 256 * 1024) };
   try {
-    if (coding === "zstd") return zstd().zstdDecompressSync(bytes, options);
+    if (coding === "zstd") return isOneFrame(bytes) ? zstd().zstdDecompressSync(bytes, options) : undefined;
     if (coding === "br") return zlib().brotliDecompressSync(bytes, options);
     if (coding === "gzip") return zlib().gunzipSync(bytes, options);
     return zlib().inflateRawSync(bytes.subarray(wrapperLength(coding, bytes)), options);

@@ -1,8 +1,9 @@
 import { ignore } from "../../util/errors.js";
 import type { HttpSettings } from "../settings.js";
-import { Dialer, type Endpoint, endpointOf } from "./dial.js";
-import type { Attempt } from "./tcp.js";
-import type { Connection, ConnectionEvents } from "./types.js";
+import { descriptorLimit } from "./descriptors.js";
+import { Dialer, endpointOf } from "./dial.js";
+import type { HostLookup } from "./resolver.js";
+import type { Attempt, Connection, ConnectionEvents, Endpoint } from "./types.js";
 
 const MAX_ORIGINS = 2048;
 const MAX_IDLE = 256;
@@ -22,9 +23,11 @@ export class ConnectionPool {
   /** The idle connections, least recently used first. */
   readonly #idle = new Set<Connection>();
   #peakInUse = 0;
+  /** Other threads cannot close these idle connections, so they must leave descriptors for them. */
+  readonly #maxIdleDescriptors = descriptorLimit() / 4;
 
-  constructor(settings: HttpSettings) {
-    this.#dialer = new Dialer(settings);
+  constructor(settings: HttpSettings, lookup?: HostLookup) {
+    this.#dialer = new Dialer(settings, { closeIdle: () => this.#closeIdle(), lookup });
   }
 
   /** `text` is a URL up to its path. */
@@ -87,12 +90,21 @@ export class ConnectionPool {
 
   close(): void {
     for (const connection of this.#open) connection.close();
+    this.#dialer.close();
   }
 
   #addIdle(connection: Connection): void {
     this.#idle.add(connection);
     // The limit is at least the peak number in use, or a highly concurrent crawl would reconnect after every lull.
-    if (this.#idle.size > Math.max(MAX_IDLE, this.#peakInUse)) this.#idle.values().next().value?.close();
+    const maxIdle = Math.min(Math.max(MAX_IDLE, this.#peakInUse), this.#maxIdleDescriptors);
+    // A request that waits for a descriptor would starve if later ones kept reusing the connections.
+    if (this.#idle.size > maxIdle || this.#dialer.limiter.waiting) this.#closeIdle();
+  }
+
+  #closeIdle(): boolean {
+    const oldest = this.#idle.values().next().value;
+    oldest?.close();
+    return oldest !== undefined;
   }
 }
 

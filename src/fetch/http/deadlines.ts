@@ -1,4 +1,4 @@
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface PendingRequest {
   readonly signal: AbortSignal;
@@ -14,6 +14,8 @@ export class Deadlines {
   readonly #timeoutMs: number;
   /** All requests have the same timeout, so insertion order is also deadline order. */
   readonly #deadlines = new Map<PendingRequest, number>();
+  /** The requests whose timeout is not running. */
+  readonly #stopped = new Set<PendingRequest>();
   readonly #signals = new Map<AbortSignal, { users: number; readonly onAbort: () => void }>();
   #timer: NodeJS.Timeout | undefined;
 
@@ -23,22 +25,29 @@ export class Deadlines {
 
   add(item: PendingRequest): void {
     const { signal } = item;
-    this.#deadlines.set(item, now() + this.#timeoutMs);
-    if (!this.#timer) this.#wakeIn(this.#timeoutMs);
-    else if (this.#deadlines.size === 1) this.#timer.ref();
+    this.#start(item);
     const subscription = this.#signals.get(signal);
     if (subscription) subscription.users++;
     else {
       const onAbort = () => {
-        for (const other of this.#deadlines.keys()) if (other.signal === signal) other.onAbort(signal.reason);
+        for (const other of this.#all()) if (other.signal === signal) other.onAbort(signal.reason);
       };
       this.#signals.set(signal, { users: 1, onAbort });
       signal.addEventListener("abort", onAbort);
     }
   }
 
+  stop(item: PendingRequest): void {
+    if (this.#deadlines.delete(item)) this.#stopped.add(item);
+  }
+
+  /** Gives a stopped request its whole timeout again. */
+  restart(item: PendingRequest): void {
+    if (this.#stopped.delete(item)) this.#start(item);
+  }
+
   delete(item: PendingRequest): void {
-    this.#deadlines.delete(item);
+    if (!this.#deadlines.delete(item)) this.#stopped.delete(item);
     if (this.#deadlines.size === 0) this.#timer?.unref();
     const subscription = this.#signals.get(item.signal);
     if (!subscription || --subscription.users > 0) return;
@@ -47,8 +56,18 @@ export class Deadlines {
   }
 
   close(reason: unknown): void {
-    for (const item of this.#deadlines.keys()) item.onAbort(reason);
+    for (const item of this.#all()) item.onAbort(reason);
     clearTimeout(this.#timer);
+  }
+
+  #all(): PendingRequest[] {
+    return [...this.#deadlines.keys(), ...this.#stopped];
+  }
+
+  #start(item: PendingRequest): void {
+    this.#deadlines.set(item, now() + this.#timeoutMs);
+    if (!this.#timer) this.#wakeIn(this.#timeoutMs);
+    else if (this.#deadlines.size === 1) this.#timer.ref();
   }
 
   #wakeIn(ms: number): void {

@@ -1,3 +1,4 @@
+import { fatalErrorOf } from "../../core/errors.js";
 import { messageOf } from "../../util/errors.js";
 import { type Coding, decodeSync } from "./codings.js";
 import { Failure } from "./failure.js";
@@ -12,7 +13,7 @@ const MAX_SYNC_OUTPUT_BYTES = 4 * 1024 * 1024;
 export interface DecoderOutput {
   onDecoded(chunk: Buffer): void;
   onDecodeEnd(): void;
-  onDecodeError(failure: Failure): void;
+  onDecodeError(error: Error): void;
   /** Reports whether the connection should be paused. */
   onBackpressure(full: boolean): void;
 }
@@ -74,10 +75,12 @@ export class Decoder {
         if (this.#stopped) return;
         this.#output.onDecoded(chunk);
       }
-      this.#output.onDecodeEnd();
+      if (!this.#stopped) this.#output.onDecodeEnd();
     } catch (error) {
+      if (this.#stopped) return;
       const label = [...new Set(this.#codings)].join(" and ");
-      this.#output.onDecodeError(new Failure("encoding", `the body is not valid ${label} data (${messageOf(error)})`));
+      const message = `the body is not valid ${label} data (${messageOf(error)})`;
+      this.#output.onDecodeError(fatalErrorOf(error) ?? new Failure("encoding", message));
     }
   }
 

@@ -1,28 +1,19 @@
 import { isIP, type Socket } from "node:net";
+import type { TLSSocket } from "node:tls";
 import { withoutBrackets } from "../../core/origin.js";
+import { isOutOfDescriptors } from "../../util/errors.js";
 import type { HttpSettings } from "../settings.js";
 import { type AddressClassifier, addressClassifier } from "./address.js";
 import { cachedLookup, isLocalhost, type Lookup } from "./dns.js";
 import { closedEarly, Failure } from "./failure.js";
 import { Http1Connection } from "./http1.js";
-import type { ProxyChooser, ProxyServer } from "./proxy.js";
+import type { ProxyChooser } from "./proxy.js";
+import type { ProxyServer } from "./proxy-server.js";
 import { ReadBuffer } from "./read-buffer.js";
-import { type Attempt, connectAny } from "./tcp.js";
-import type { Connection, ConnectionEvents } from "./types.js";
-
-/** A scheme, host and port, with what earlier connections have revealed about the server. */
-export interface Endpoint {
-  readonly secure: boolean;
-  /** The hostname, without the brackets of an IPv6 address. */
-  readonly host: string;
-  readonly port: number;
-  /** The value of `Host`. */
-  readonly authority: string;
-  session?: Buffer;
-  http1Only?: boolean;
-  /** Whether the last connection used HTTP/2. */
-  multiplexes?: boolean;
-}
+import { type HostLookup, Resolver } from "./resolver.js";
+import { SocketLimiter } from "./socket-limiter.js";
+import { connectAny } from "./tcp.js";
+import type { Attempt, Connection, ConnectionEvents, Endpoint } from "./types.js";
 
 export function endpointOf(url: URL): Endpoint {
   const secure = url.protocol === "https:";
@@ -36,93 +27,141 @@ interface DialedSocket {
   readonly isPrivate: boolean;
 }
 
+export interface DialerHooks {
+  /** Closes an idle connection to free its descriptor. It returns false if there is none. */
+  closeIdle(): boolean;
+  /** Takes the place of the dialer's own resolver. */
+  readonly lookup?: HostLookup;
+}
+
 /** Opens connections. The code for proxies, TLS and HTTP/2 is loaded on first use. */
 export class Dialer {
+  readonly limiter: SocketLimiter;
   readonly #settings: HttpSettings;
+  readonly #resolver: Resolver;
   readonly #lookup: Lookup;
   readonly #isPrivate: AddressClassifier;
   #chooseProxy: ProxyChooser | undefined;
 
-  constructor(settings: HttpSettings) {
+  constructor(settings: HttpSettings, { closeIdle, lookup }: DialerHooks) {
+    this.limiter = new SocketLimiter(settings.timeout, closeIdle);
     this.#settings = settings;
-    this.#lookup = cachedLookup(settings.resolve);
+    this.#resolver = new Resolver(settings.timeout);
+    this.#lookup = cachedLookup(settings, lookup ?? this.#resolver.lookup);
     this.#isPrivate = addressClassifier(settings.privateRanges);
   }
 
   async dial(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt, events: ConnectionEvents): Promise<Connection> {
-    const { secure, authority } = endpoint;
-    const { insecure } = this.#settings;
-    const proxy = await this.proxyFor(endpoint);
-    const tls = secure ? await import("./tls.js") : undefined;
-    const dialed = await (proxy
-      ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
-      : this.#direct(endpoint, publicOnly, attempt, secure ? undefined : new ReadBuffer()));
-    if (!tls) return new Http1Connection({ ...dialed, authority, proxy }, events);
-
-    const { isPrivate } = dialed;
-    const socket = await tls.secure(dialed.socket, endpoint, insecure, attempt);
+    const { authority } = endpoint;
+    if (!endpoint.secure) {
+      const proxy = await this.proxyFor(endpoint);
+      const dialed = await (proxy
+        ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
+        : this.#direct(endpoint, publicOnly, attempt, true));
+      return new Http1Connection({ ...dialed, authority, proxy }, events);
+    }
+    const { socket, isPrivate } = await this.openTls(endpoint, publicOnly, attempt);
     endpoint.multiplexes = socket.alpnProtocol === "h2";
     if (!endpoint.multiplexes) return new Http1Connection({ socket, isPrivate, authority }, events);
     const { Http2Connection } = await import("./http2.js");
     if (socket.destroyed) throw closedEarly();
-    const fallBack = () => {
-      endpoint.http1Only = true;
-      endpoint.multiplexes = false;
-    };
-    return new Http2Connection({ socket, isPrivate, authority, fallBack }, events);
+    return new Http2Connection({ socket, isPrivate, endpoint }, events);
   }
 
   /** Opens a socket to the endpoint without starting TLS. For a proxied `http:` endpoint, it leads to the proxy. */
-  async openSocket(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<{ socket: Socket }> {
+  async openSocket(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<DialedSocket> {
     const proxy = await this.proxyFor(endpoint);
     return proxy
       ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
-      : this.#direct(endpoint, publicOnly, attempt);
+      : this.#direct(endpoint, publicOnly, attempt, false);
+  }
+
+  async openTls(
+    endpoint: Endpoint,
+    publicOnly: boolean,
+    attempt: Attempt,
+  ): Promise<{ socket: TLSSocket; isPrivate: boolean }> {
+    const { secure } = await import("./tls.js");
+    let isPrivate = false;
+    const open = async (): Promise<Socket> => {
+      const dialed = await this.openSocket(endpoint, publicOnly, attempt);
+      ({ isPrivate } = dialed);
+      return dialed.socket;
+    };
+    const socket = await secure(open, endpoint, this.#settings, attempt);
+    return { socket, isPrivate };
   }
 
   async proxyFor({ host, port, secure }: Endpoint): Promise<ProxyServer | undefined> {
     const { proxy: proxies } = this.#settings;
-    if (proxies.http || proxies.https) this.#chooseProxy ??= (await import("./proxy.js")).proxyChooser(proxies);
+    if (!this.#chooseProxy && (proxies.http || proxies.https || proxies.all)) {
+      const { proxyChooser } = await import("./proxy.js");
+      this.#chooseProxy ??= proxyChooser(proxies);
+    }
     return this.#chooseProxy?.(host, port, secure);
   }
 
-  async #direct(
-    { host, port }: Endpoint,
-    publicOnly: boolean,
+  close(): void {
+    this.#resolver.close();
+  }
+
+  #direct({ host, port }: Endpoint, publicOnly: boolean, attempt: Attempt, buffered: boolean): Promise<DialedSocket> {
+    const findAddresses = async (): Promise<readonly string[]> => {
+      const found = await this.#lookup(host, this.#settings.siteHosts.includes(host));
+      // The socket connects to exactly the addresses that are checked here, so DNS rebinding cannot bypass the guard.
+      const allowed = publicOnly ? found.filter((address) => !this.#isPrivate(address)) : found;
+      if (allowed.length === 0) throw privateFailure(host, found[0]);
+      return allowed;
+    };
+    return this.#connect(findAddresses, port, attempt, buffered);
+  }
+
+  /** Opens a TCP connection. The attempt's timer only runs from when the first packet is sent. */
+  async #connect(
+    findAddresses: () => Promise<readonly string[]>,
+    port: number,
     attempt: Attempt,
-    readBuffer?: ReadBuffer,
+    buffered: boolean,
   ): Promise<DialedSocket> {
-    const found = await this.#lookup(host);
-    // The socket connects to exactly the addresses that are checked here, so DNS rebinding cannot bypass the guard.
-    const allowed = publicOnly ? found.filter((address) => !this.#isPrivate(address)) : found;
-    if (allowed.length === 0) throw privateFailure(host, found[0]);
-    const { socket, address } = await connectAny(allowed, port, attempt, readBuffer);
-    return { socket, readBuffer, isPrivate: this.#isPrivate(address) };
+    for (;;) {
+      attempt.stopTimer?.();
+      try {
+        const addresses = await findAddresses();
+        return await this.limiter.admit(attempt, async () => {
+          attempt.startTimer?.();
+          const readBuffer = buffered ? new ReadBuffer() : undefined;
+          const { socket, address } = await connectAny(addresses, port, attempt, this.limiter, readBuffer);
+          return { socket, readBuffer, isPrivate: this.#isPrivate(address) };
+        });
+      } catch (error) {
+        if (!isOutOfDescriptors(error)) throw error;
+        attempt.stopTimer?.();
+        await this.limiter.backOff(attempt, error);
+      }
+    }
   }
 
   async #throughProxy(
     proxy: ProxyServer,
-    endpoint: Endpoint,
+    { host, port, secure }: Endpoint,
     publicOnly: boolean,
     attempt: Attempt,
   ): Promise<DialedSocket> {
-    const { host, port, secure } = endpoint;
     // The proxy resolves hostnames, so only an address that is written in the URL can be checked.
     const address = isLocalhost(host) ? "127.0.0.1" : host;
     const isPrivate = isIP(address) !== 0 && this.#isPrivate(address);
     if (publicOnly && isPrivate) throw privateFailure(host, address);
-    const { tunnel } = await import("./proxy.js");
-    const tls = proxy.secure ? await import("./tls.js") : undefined;
-    let socket: Socket;
-    try {
-      ({ socket } = await connectAny(await this.#lookup(proxy.host), proxy.port, attempt));
-      if (tls)
-        socket = await tls.secure(socket, { host: proxy.host, http1Only: true }, this.#settings.insecure, attempt);
-    } catch (error) {
-      throw error instanceof Failure ? new Failure(error.reason, `cannot reach the proxy: ${error.message}`) : error;
-    }
-    if (secure) await tunnel(socket, proxy, host, port);
+    attempt.stopTimer?.();
+    const socket = await proxy.connect((own) => this.#openProxy(proxy, own), this.#settings, attempt);
+    attempt.startTimer?.();
+    if (secure) await proxy.tunnel(socket, host, port);
     return { socket, isPrivate };
+  }
+
+  async #openProxy(proxy: ProxyServer, attempt: Attempt): Promise<Socket> {
+    const findAddresses = () => this.#lookup(proxy.host, true);
+    const open = async () => (await this.#connect(findAddresses, proxy.port, attempt, false)).socket;
+    return proxy.secure ? (await import("./tls.js")).secure(open, proxy, this.#settings, attempt) : open();
   }
 }
 

@@ -1,4 +1,4 @@
-import { SitetrieError } from "../../core/errors.js";
+import { fatalErrorOf } from "../../core/errors.js";
 import { combinedHeader } from "../../core/response.js";
 import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 import type { Pipeline, ResponseReader } from "../../extract/pipeline.js";
@@ -8,14 +8,24 @@ import type { ConnectionPool, PooledOrigin } from "./connection-pool.js";
 import type { Deadlines, PendingRequest } from "./deadlines.js";
 import { Decoder, type DecoderOutput } from "./decoder.js";
 import { Failure, resultOfError } from "./failure.js";
-import type { Attempt } from "./tcp.js";
-import type { Connection, RequestHeaders, ResponseHead, ResponseListener, Transfer } from "./types.js";
+import {
+  type Attempt,
+  type Connection,
+  cancelAttempt,
+  fallBackToHttp1,
+  type RequestHeaders,
+  type ResponseHead,
+  type ResponseListener,
+  type Transfer,
+} from "./types.js";
 
 /** An unwanted body is drained so that its connection can be reused, unless a new connection would be cheaper. */
 const MAX_DRAINED_BYTES = 64 * 1024;
 const MAX_DRAIN_MS = 250;
 /** This bounds resends. A new HTTP/1 connection is never stale, but an HTTP/2 server can refuse every stream. */
 const MAX_SENDS = 5;
+/** One refusal is routine in HTTP/2. More mean a server that serves few requests on each connection. */
+const MAX_HTTP2_SENDS = 2;
 
 export interface HttpClient {
   readonly settings: HttpSettings;
@@ -65,15 +75,24 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
 
   start(mayShare = true): void {
     if (this.#settled) return;
-    const { pool } = this.#client;
+    const { pool, deadlines } = this.#client;
     const { origin, request } = this.#httpRequest;
     const publicOnly = request.publicOnly === true;
     // After one stale HTTP/1 connection, the other idle ones are likely to be stale too.
     const pooled = this.#connection?.multiplexes === false ? undefined : pool.take(origin, publicOnly);
     if (pooled) this.#send(pooled);
-    else if (origin.connecting && mayShare) void origin.connecting.then(() => this.start(false));
-    else {
-      this.#attempt = { cancelled: false };
+    else if (origin.connecting && mayShare) {
+      deadlines.stop(this);
+      void origin.connecting.then(() => {
+        deadlines.restart(this);
+        this.start(false);
+      });
+    } else {
+      this.#attempt = {
+        cancelled: false,
+        stopTimer: () => deadlines.stop(this),
+        startTimer: () => deadlines.restart(this),
+      };
       pool
         .connect(origin, publicOnly, this.#attempt, (connection) => this.#send(connection))
         .catch((error) => this.#fail(error));
@@ -90,10 +109,16 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     }
   }
 
-  onUnprocessed(error: unknown): void {
+  onResend(error: unknown): void {
     this.#transfer = undefined;
-    if (this.#sends < MAX_SENDS) this.start();
-    else this.#fail(error);
+    if (this.#sends >= MAX_SENDS) {
+      this.#fail(error);
+      return;
+    }
+    if (this.#sends >= MAX_HTTP2_SENDS && this.#connection?.multiplexes) fallBackToHttp1(this.#httpRequest.origin);
+    this.#decoder?.stop();
+    this.#head = this.#reader = this.#decoder = undefined;
+    this.start();
   }
 
   onHead(head: ResponseHead): void {
@@ -156,8 +181,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     else if (this.#reader) this.#endBody(false);
   }
 
-  onDecodeError(failure: Failure): void {
-    if (this.#reader) this.#fail(this.#connectionError ?? failure);
+  onDecodeError(error: Error): void {
+    if (this.#reader) this.#fail(this.#connectionError ?? error);
   }
 
   onBackpressure(full: boolean): void {
@@ -195,7 +220,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   }
 
   #fail(error: unknown): void {
-    if (error instanceof SitetrieError) this.onAbort(error);
+    const fatal = fatalErrorOf(error);
+    if (fatal) this.onAbort(fatal);
     // A failure while draining an unwanted body does not change the result.
     else if (this.#result) this.#finish();
     else this.#finish(this.#reader?.fail(resultOfError(error)) ?? resultOfError(error));
@@ -216,10 +242,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     clearTimeout(this.#drainTimer);
     this.#decoder?.stop();
     this.#transfer?.cancel();
-    if (this.#attempt) {
-      this.#attempt.cancelled = true;
-      this.#attempt.cancel?.();
-    }
+    if (this.#attempt) cancelAttempt(this.#attempt);
     return true;
   }
 }

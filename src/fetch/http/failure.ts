@@ -1,16 +1,14 @@
 import type { Reason } from "../../core/records.js";
-import { broken, emptyResult, skipped, type VisitResult } from "../../core/visitor.js";
+import { broken, skipped, type VisitResult } from "../../core/visitor.js";
 import { codeOf, messageOf } from "../../util/errors.js";
 
 /** A failed request whose reason is already classified. */
 export class Failure extends Error {
   readonly reason: Reason;
-  readonly status: number | undefined;
 
-  constructor(reason: Reason, message: string, status?: number) {
+  constructor(reason: Reason, message: string) {
     super(message);
     this.reason = reason;
-    this.status = status;
   }
 }
 
@@ -19,11 +17,7 @@ export const closedEarly = (): Failure =>
 
 /** Converts an error on an open connection to a visit result. */
 export function resultOfError(error: unknown): VisitResult {
-  if (error instanceof Failure) {
-    if (error.reason === "private") return skipped("private", error.message);
-    const { reason, status, message } = error;
-    return emptyResult({ state: status === undefined ? "broken" : "blocked", reason, status }, message);
-  }
+  if (error instanceof Failure) return (error.reason === "private" ? skipped : broken)(error.reason, error.message);
   const code = codeOf(error);
   if (code === "ETIMEDOUT") return broken("timeout", "the connection timed out");
   if (code.startsWith("ERR_SSL_")) return resultOfError(tlsFailure(error));
@@ -44,8 +38,9 @@ export function tlsFailure(error: unknown): Failure {
   if (code === "ECONNRESET" || code === "EPIPE") {
     return new Failure("reset", "the connection closed during the TLS handshake");
   }
+  if (/no application protocol/.test(messageOf(error))) return new Failure("tls", "the server refuses HTTP/1.1");
   if (code.startsWith("ERR_SSL_") || code === "EPROTO") {
-    return new Failure("tls", `the server does not support TLS 1.2 or later (${code})`);
+    return new Failure("tls", `the server does not support TLS 1.2 or later with a safe cipher (${code})`);
   }
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
     const { host } = error as { host: string };

@@ -119,7 +119,7 @@ export function bodyLength(status: number, headers: HeaderList): number | undefi
 }
 
 /** `trimEnd` would also remove the byte 0xA0, which can end a UTF-8 character. */
-function trimEndSpaces(value: string): string {
+export function trimEndSpaces(value: string): string {
   let end = value.length;
   while (end > 0 && (value[end - 1] === " " || value[end - 1] === "\t")) end--;
   return value.slice(0, end);

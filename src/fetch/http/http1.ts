@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import { ChunkReader } from "./chunked.js";
 import { closedEarly, Failure } from "./failure.js";
 import { HeadReader, type Http1Head } from "./head.js";
+import type { ProxyServer } from "./proxy-server.js";
 import type { ReadBuffer } from "./read-buffer.js";
 import {
   type Connection,
@@ -24,7 +25,7 @@ export interface Http1Route {
   /** The value of `Host`. */
   readonly authority: string;
   /** This is set if the socket leads to a proxy, which takes absolute URLs as request targets. */
-  readonly proxy?: { readonly authorization: string | undefined };
+  readonly proxy?: ProxyServer;
 }
 
 /**
@@ -117,6 +118,7 @@ export class Http1Connection implements Connection, Transfer {
   #receiveHead(reader: HeadReader, bytes: Buffer): void {
     const head = reader.read(bytes, this.#reused);
     if (!head) return;
+    this.#route.proxy?.assertAdmitted(head.response, this.#route.authority);
     this.#reader = undefined;
     this.#head = head;
     this.#remaining = head.length ?? Number.POSITIVE_INFINITY;
@@ -162,7 +164,7 @@ export class Http1Connection implements Connection, Transfer {
     const listener = this.#listener;
     const stale = this.#reused && !this.#head && !this.#reader?.begun;
     this.close();
-    if (stale) listener?.onUnprocessed(error ?? closedEarly());
+    if (stale) listener?.onResend(error ?? closedEarly());
     else listener?.onFailure(error ?? closedEarly());
   }
 }

@@ -6,20 +6,20 @@ import { ACCEPT_ENCODING } from "./codings.js";
 import { ConnectionPool } from "./connection-pool.js";
 import { Deadlines } from "./deadlines.js";
 import { Exchange } from "./exchange.js";
+import { asBytes, mergeHeaders } from "./request-headers.js";
+import type { HostLookup } from "./resolver.js";
 import type { RequestHeaders } from "./types.js";
 
 export { type AddressClassifier, addressClassifier, PRIVATE_RANGES } from "./address.js";
 
 const PLAIN_REQUEST: VisitRequest = {};
-/** These headers concern the connection or a request body. Headers copied from a browser often include some. */
-const NEVER_SENT = /^(?:connection|proxy-connection|keep-alive|te|transfer-encoding|upgrade|expect|content-length)$/;
 
 /**
  * Opens a transport that sends one GET for each visit. URLs must be normalized `http:` or `https:` URLs. Retries,
- * robots.txt, per-host limits and cookies are left to middleware.
+ * robots.txt, per-host limits and cookies are left to middleware. A worker thread passes the main thread's `lookup`.
  */
-export function openHttp(settings: HttpSettings): Transport {
-  const pool = new ConnectionPool(settings);
+export function openHttp(settings: HttpSettings, lookup?: HostLookup): Transport {
+  const pool = new ConnectionPool(settings, lookup);
   const deadlines = new Deadlines(settings.timeout);
   const client = { settings, pipeline: new Pipeline(settings.extract), pool, deadlines };
   const defaults: RequestHeaders = {
@@ -37,7 +37,8 @@ export function openHttp(settings: HttpSettings): Transport {
         const originText = originOf(url);
         const origin = pool.origin(originText);
         const path = request.path ?? (url.slice(originText.length) || "/");
-        const headers = request.headers ? mergeHeaders(defaults, request.headers) : defaults;
+        let headers = request.headers ? mergeHeaders(defaults, request.headers) : defaults;
+        if (request.conditions) headers = { ...headers, ...request.conditions };
         const exchange = new Exchange(client, { url, origin, path, headers, request, signal, resolve, reject });
         deadlines.add(exchange);
         exchange.start();
@@ -48,15 +49,4 @@ export function openHttp(settings: HttpSettings): Transport {
       pool.close();
     },
   };
-}
-
-function mergeHeaders(defaults: RequestHeaders, overrides: RequestHeaders): RequestHeaders {
-  const headers = { ...defaults };
-  for (const name in overrides) if (!NEVER_SENT.test(name)) headers[name] = asBytes(overrides[name]);
-  return headers;
-}
-
-/** Headers are sent as Latin-1, so that a cookie is returned byte for byte. Other text is sent as UTF-8. */
-function asBytes(value: string): string {
-  return /[\u0100-\uffff]/.test(value) ? Buffer.from(value).toString("latin1") : value;
 }

@@ -1,13 +1,10 @@
 import { connect, type OnReadOpts, type Socket } from "node:net";
+import { isOutOfDescriptors } from "../../util/errors.js";
 import { connectFailure } from "./failure.js";
+import type { SocketLimiter } from "./socket-limiter.js";
+import type { Attempt } from "./types.js";
 
 const ATTEMPT_DELAY_MS = 250;
-
-export interface Attempt {
-  /** Cancels the connection attempt. Each step of opening a connection replaces it. */
-  cancel?: () => void;
-  cancelled: boolean;
-}
 
 /**
  * Connects to whichever address accepts first. The attempts are staggered, and earlier ones keep running. Node's own
@@ -17,6 +14,7 @@ export function connectAny(
   addresses: readonly string[],
   port: number,
   attempt: Attempt,
+  limiter: SocketLimiter,
   onread?: OnReadOpts,
 ): Promise<{ socket: Socket; address: string }> {
   return new Promise((resolve, reject) => {
@@ -31,11 +29,22 @@ export function connectAny(
     };
     const startNext = () => {
       clearTimeout(timer);
+      // The limiter leaves room for two sockets for each connection.
+      if (racing.size >= 2 && !limiter.hasRoom) {
+        timer = setTimeout(startNext, ATTEMPT_DELAY_MS);
+        return;
+      }
       const address = addresses[started++];
       const socket = connect({ host: address, port, noDelay: true, onread });
       racing.add(socket);
+      limiter.track(socket);
       socket.on("error", (error) => {
         if (!racing.delete(socket)) return;
+        if (isOutOfDescriptors(error)) {
+          stop();
+          reject(error);
+          return;
+        }
         firstFailure ??= connectFailure(error, `${address.includes(":") ? `[${address}]` : address}:${port}`);
         if (started < addresses.length) startNext();
         else if (racing.size === 0) reject(firstFailure);

@@ -8,7 +8,7 @@ export interface ResponseHead {
 }
 
 /**
- * Receives one response as `onHead`, any number of `onData` calls, and `onEnd`. `onFailure` or `onUnprocessed` may end
+ * Receives one response as `onHead`, any number of `onData` calls, and `onEnd`. `onFailure` or `onResend` may end
  * the sequence at any point.
  */
 export interface ResponseListener {
@@ -17,8 +17,8 @@ export interface ResponseListener {
   onData(chunk: Buffer): void;
   onEnd(): void;
   onFailure(error: unknown): void;
-  /** The server has not processed the request, so it may be resent on another connection. */
-  onUnprocessed(error: unknown): void;
+  /** The connection is at fault and not the URL, so the request may be resent on another one. */
+  onResend(error: unknown): void;
 }
 
 /** One request on a connection. It must not be used after its listener's final call. */
@@ -48,6 +48,58 @@ export interface Connection {
 export interface ConnectionEvents {
   onIdle(connection: Connection): void;
   onClosed(connection: Connection): void;
+}
+
+/** One attempt to open a connection. */
+export interface Attempt {
+  /** Cancels the attempt. Each step of opening a connection replaces it. */
+  cancel?: () => void;
+  cancelled: boolean;
+  /** The request's timeout is stopped during a lookup, and while it waits for a descriptor or a proxy. */
+  stopTimer?(): void;
+  /** Starts the timeout again, from zero. */
+  startTimer?(): void;
+}
+
+export function cancelAttempt(attempt: Attempt): void {
+  attempt.cancelled = true;
+  attempt.cancel?.();
+}
+
+/** A TLS server, with what earlier connections have revealed about it. */
+export interface TlsPeer {
+  /** The hostname, without the brackets of an IPv6 address. */
+  readonly host: string;
+  /** The caller can only use HTTP/1.1. */
+  readonly http1Only?: boolean;
+  /** The TLS session, which lets the next connection skip most of the handshake. */
+  session?: Buffer;
+  /** HTTP/2 has failed, so HTTP/1.1 is used. */
+  fellBack?: boolean;
+  /** The server has refused HTTP/1.1. */
+  http2Only?: boolean;
+  /** The server prefers a Diffie-Hellman group that is too small. */
+  withoutDhe?: boolean;
+  /** The certificate needs the authorities of SSL_CERT_FILE or SSL_CERT_DIR. */
+  allAuthorities?: boolean;
+}
+
+/** A scheme, host and port. */
+export interface Endpoint extends TlsPeer {
+  readonly secure: boolean;
+  readonly port: number;
+  /** The value of `Host`. */
+  readonly authority: string;
+  /** Whether the last connection used HTTP/2. */
+  multiplexes?: boolean;
+}
+
+/** Makes all later requests to the endpoint use HTTP/1.1. Returns false if it is known to refuse that. */
+export function fallBackToHttp1(endpoint: Endpoint): boolean {
+  if (endpoint.http2Only) return false;
+  endpoint.fellBack = true;
+  endpoint.multiplexes = false;
+  return true;
 }
 
 /** How long an unused connection is kept. */

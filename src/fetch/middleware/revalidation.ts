@@ -21,7 +21,7 @@ export function sameVersion(a: PageFacts, b: PageFacts): boolean {
 
 function conditionalHeaders({ etag, lastModified }: PageFacts): Record<string, string> {
   // Apache compares `If-None-Match` with the ETag before it adds the suffix, so both forms are sent.
-  const tags = etag?.endsWith('-gzip"') ? `${etag}, ${etag.replace(CODING_SUFFIX, '"')}` : etag;
+  const tags = etag && CODING_SUFFIX.test(etag) ? `${etag}, ${etag.replace(CODING_SUFFIX, '"')}` : etag;
   return { ...(tags && { "if-none-match": tags }), ...(lastModified && { "if-modified-since": lastModified }) };
 }
 
@@ -31,10 +31,7 @@ export function withRevalidation(visit: Visitor, find: (url: string) => CachedPa
     // The body of an external link is never read, so there is nothing to save.
     const cached = request?.external ? undefined : find(url);
     if (!cached?.facts.etag && !cached?.facts.lastModified) return visit(url, signal, request);
-    const result = await visit(url, signal, {
-      ...request,
-      headers: { ...request?.headers, ...conditionalHeaders(cached.facts) },
-    });
+    const result = await visit(url, signal, { ...request, conditions: conditionalHeaders(cached.facts) });
     const { status, facts } = result.record;
     if (status !== 304) return result;
     // A page that was reverted to an older version is "not modified since", but it is a different page.

@@ -1,5 +1,6 @@
 import { SitetrieError } from "../../core/errors.js";
 import { broken, type Transport, type Visitor } from "../../core/visitor.js";
+import { Resolver } from "../http/resolver.js";
 import { type PendingVisit, Thread, type ThreadEvents } from "./thread.js";
 import type { TransportSpec } from "./transport-spec.js";
 
@@ -8,6 +9,7 @@ export class ThreadPool implements Transport {
   readonly #spec: TransportSpec;
   readonly #size: number;
   readonly #perThread: number;
+  readonly #resolver: Resolver;
   #threads: Thread[] = [];
   #waiting: PendingVisit[] = [];
   /** Repeats the visits of a dead thread one at a time, to find the one that killed it. */
@@ -19,6 +21,7 @@ export class ThreadPool implements Transport {
     this.#spec = spec;
     this.#size = size;
     this.#perThread = perThread;
+    this.#resolver = new Resolver(spec.kind === "http" ? spec.settings.timeout : 0);
   }
 
   /** Whether a visit can run without waiting for a thread to start. */
@@ -42,6 +45,7 @@ export class ThreadPool implements Transport {
 
   async close(): Promise<void> {
     this.#end(new Error("The threads were stopped."));
+    this.#resolver.close();
     await Promise.all([...this.#threads.map((thread) => thread.stop()), this.#quarantine?.close()]);
   }
 
@@ -74,9 +78,10 @@ export class ThreadPool implements Transport {
       }
     },
     onFatal: (error) => this.#end(error),
+    lookup: (host, primary) => this.#resolver.lookup(host, primary),
     onExit: (thread, tasks, cause) => {
       this.#threads = this.#threads.filter((other) => other !== thread);
-      if (!thread.ready) this.#end(new SitetrieError("BAD_SOURCE", `A worker thread could not start: ${cause}.`));
+      if (!thread.ready) this.#end(this.#startError(cause));
       if (this.#closeReason !== undefined) return;
       if (tasks.length === 1) tasks[0].resolve(broken("source", `its thread died: ${cause}`));
       else for (const task of tasks) this.#isolate(task);
@@ -84,6 +89,15 @@ export class ThreadPool implements Transport {
       else this.startAll();
     },
   };
+
+  #startError(cause: string): SitetrieError {
+    const message = `A worker thread could not start: ${cause.split("\n", 1)[0]}.`;
+    if (this.#spec.kind === "module") return new SitetrieError("BAD_SOURCE", message);
+    const remedy = /\bE[MN]FILE\b/.test(cause)
+      ? "Use fewer --threads, or raise the limit on open files, as in: ulimit -n 4096"
+      : "Use fewer --threads if the machine is short of resources, and otherwise install sitetrie again.";
+    return new SitetrieError("LOCAL_ERROR", `${message} ${remedy}`);
+  }
 
   #isolate({ url, request, resolve, reject }: PendingVisit): void {
     this.#quarantine ??= new ThreadPool(this.#spec, 1, 1);

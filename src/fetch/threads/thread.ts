@@ -4,7 +4,8 @@ import { SitetrieError } from "../../core/errors.js";
 import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 import { decodeResults } from "../../core/wire.js";
 import { messageOf } from "../../util/errors.js";
-import type { ThreadMessage, VisitBatch } from "./messages.js";
+import type { HostLookup } from "../http/resolver.js";
+import type { LookupReply, ThreadMessage, VisitBatch } from "./messages.js";
 import type { TransportSpec } from "./transport-spec.js";
 
 export interface PendingVisit {
@@ -20,6 +21,7 @@ export interface ThreadEvents {
   /** The thread exited unexpectedly, with these visits unfinished. */
   onExit(thread: Thread, tasks: PendingVisit[], cause: string): void;
   onFatal(error: SitetrieError): void;
+  readonly lookup: HostLookup;
 }
 
 /** The main thread's handle on one worker thread. */
@@ -72,6 +74,13 @@ export class Thread {
   #receive(message: ThreadMessage): void {
     if (message.kind === "fatal") {
       this.#events.onFatal(new SitetrieError(message.code, message.message));
+      return;
+    }
+    if (message.kind === "lookup") {
+      const { host, primary } = message;
+      void this.#events
+        .lookup(host, primary)
+        .then((result) => this.#worker.postMessage({ host, result } satisfies LookupReply));
       return;
     }
     this.ready = true;

@@ -1,9 +1,11 @@
 // This is the entry point of a worker thread. It runs one transport, and sends the results back in batches.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { SitetrieError } from "../../core/errors.js";
+import { fatalErrorOf } from "../../core/errors.js";
 import type { Visitor, VisitRequest, VisitResult } from "../../core/visitor.js";
 import { encodeResults, type Tagged } from "../../core/wire.js";
-import type { ThreadMessage, VisitBatch } from "./messages.js";
+import type { HostLookup } from "../http/resolver.js";
+import type { LookupResult } from "../http/system-lookup.js";
+import type { LookupReply, ThreadMessage, VisitBatch } from "./messages.js";
 import { openTransport } from "./transport-spec.js";
 
 const port = parentPort as MessagePort;
@@ -35,12 +37,29 @@ function finish(id: number, result: VisitResult): void {
 }
 
 function fail(error: unknown): void {
-  if (!(error instanceof SitetrieError)) throw error;
-  post({ kind: "fatal", code: error.code, message: error.message });
+  const fatal = fatalErrorOf(error);
+  if (!fatal) throw error;
+  post({ kind: "fatal", code: fatal.code, message: fatal.message });
+}
+
+const lookups = new Map<string, ((result: LookupResult) => void)[]>();
+
+/** The main thread makes the lookups, because a thread that is terminated cannot clean up its helper processes. */
+const lookup: HostLookup = (host, primary) =>
+  new Promise((resolve) => {
+    if (lookups.get(host)?.push(resolve)) return;
+    lookups.set(host, [resolve]);
+    post({ kind: "lookup", host, primary });
+  });
+
+function finishLookup({ host, result }: LookupReply): void {
+  for (const resolve of lookups.get(host) ?? []) resolve(result);
+  lookups.delete(host);
 }
 
 function serve(visit: Visitor): void {
-  port.on("message", (visits: VisitBatch) => {
+  port.on("message", (visits: VisitBatch | LookupReply) => {
+    if (!Array.isArray(visits)) return finishLookup(visits);
     for (let i = 0; i < visits.length; i += 3) {
       const id = visits[i] as number;
       inFlight++;
@@ -50,4 +69,4 @@ function serve(visit: Visitor): void {
   post({ kind: "ready" });
 }
 
-openTransport(workerData).then(({ visit }) => serve(visit), fail);
+openTransport(workerData, lookup).then(({ visit }) => serve(visit), fail);

@@ -1,7 +1,11 @@
 import dns from "node:dns";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { addressClassifier } from "../../../dist/fetch/http/index.js";
-import { client, FOUND, page, serveHandler } from "../../support/http.js";
+import { FOUND, page, client as plainClient, serveHandler } from "../../support/http.js";
+
+/** The names are those of the site, so they are looked up in this process, where the mock is. */
+const client = (settings) =>
+  plainClient({ siteHosts: ["site.test", "dns.test", "mapped.test", "both.test"], ...settings });
 
 /** Mocks the system's resolver, so that no test queries a real one. */
 function resolver(names) {

@@ -14,6 +14,10 @@ const serveEncoded = (coding, body, size = body.length, late = false) =>
     setTimeout(() => drip(response, body, size).then(() => response.end()), late ? 150 : 0);
   });
 
+const zstd = zlib.zstdCompressSync;
+const SKIPPABLE = join([0x53, 0x2a, 0x4d, 0x18, 2, 0, 0, 0], "ab");
+const checksummed = (body) => zstd(body, { params: { [zlib.constants.ZSTD_c_checksumFlag]: 1 } });
+
 const readable = [
   ["gzip", "gzip", GZIP],
   ["x-gzip", "X-Gzip", GZIP],
@@ -26,7 +30,14 @@ const readable = [
   ["gzip with a comment appended", "gzip", join(GZIP, "<!-- cached -->")],
   ["gzip with a wrong checksum", "gzip", join(GZIP.subarray(0, -8), "12345678")],
   ["an unknown coding", "utf-8", PAGE],
-  ...(zlib.zstdCompressSync ? [["zstd", "zstd", zlib.zstdCompressSync(PAGE)]] : []),
+  ...(zstd
+    ? [
+        ["zstd", "zstd", zstd(PAGE)],
+        ["zstd of several blocks", "zstd", zstd(" ".repeat(400_000) + PAGE)],
+        ["several zstd frames", "zstd", join(SKIPPABLE, checksummed(PAGE.slice(0, 9)), zstd(""), zstd(PAGE.slice(9)))],
+        ["zstd with a comment appended", "zstd", join(zstd(PAGE), "<!-- cached -->")],
+      ]
+    : []),
 ];
 test.each(readable)("reads %s, whole or byte by byte", async (_, coding, body) => {
   const get = client();
@@ -47,6 +58,13 @@ test.each([
   ["plain text labelled gzip", "gzip", PAGE],
   ["gzip labelled brotli", "br", GZIP],
   ["a truncated inner coding", "gzip, gzip", gzipSync(GZIP.subarray(0, 15))],
+  ...(zstd
+    ? [
+        ["truncated zstd", "zstd", zstd(PAGE + FILLER.repeat(9)).subarray(0, -1)],
+        ["zstd truncated in its second frame", "zstd", join(zstd(PAGE), zstd(FILLER).subarray(0, 5))],
+        ["plain text labelled zstd", "zstd", PAGE],
+      ]
+    : []),
   ["too many codings", "gzip,".repeat(6), [1, 2, 3, 4, 5].reduce((body) => gzipSync(body), GZIP)],
 ])("%s is broken", async (_, coding, body) => {
   const result = await client()((await serveEncoded(coding, body)).url);

@@ -2,8 +2,9 @@ import http from "node:http";
 import http2 from "node:http2";
 import https from "node:https";
 import net from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { certificate, client, FOUND, listen, page, serveHandler } from "../../support/http.js";
+import { certificate, client, FOUND, listen, page, serveHandler, serveRaw } from "../../support/http.js";
 
 const keys = certificate("site.test");
 const LOGIN = `Basic ${Buffer.from("me:p@ss é").toString("base64")}`;
@@ -53,20 +54,67 @@ test.each([
   await expect.poll(() => proxy.sockets.size).toBe(0);
 });
 
-test("a proxy's refusals are reported without its password", async () => {
-  const proxy = await proxyTo(await serveHandler(), { login: LOGIN });
-  const wrong = withLogin(proxy, "secret");
-  const get = client({ proxy: { http: wrong, https: wrong } });
-  const results = [await get("http://site.test/"), await get("https://site.test/")];
-  for (const result of results) expect(result).toMatchObject({ state: "blocked", reason: "http", status: 407 });
-  const forbidden = await client({ proxy: { https: withLogin(proxy) } })("https://forbidden.test/");
+test.each(["http", "https"])(
+  "a 407 for an %s: URL stops the crawl, and names the proxy but no password",
+  async (scheme) => {
+    const proxy = await proxyTo(await serveHandler(), { login: LOGIN });
+    const errorWith = (url) => client({ proxy: { [scheme]: url } })(`${scheme}://site.test/`).catch((error) => error);
+    const [missing, wrong] = [await errorWith(proxy.url), await errorWith(withLogin(proxy, "secret"))];
+    const name = `The proxy http://127.0.0.1:${proxy.port}`;
+    expect(missing).toMatchObject({
+      code: "PROXY_FAILED",
+      message: expect.stringContaining(`${name} requires a login`),
+    });
+    expect(wrong.message).toContain(`${name} rejected the login in ${scheme.toUpperCase()}_PROXY`);
+    expect(wrong.message).not.toContain("secret");
+  },
+);
+
+test("a host that the proxy will not connect to is refused", async () => {
+  const proxy = await proxyTo(await serveHandler());
+  const forbidden = await client({ proxy: { https: proxy.url } })("https://forbidden.test/");
   expect(forbidden).toMatchObject({ state: "broken", reason: "refused", message: expect.stringContaining("403") });
+});
+
+test.each(["http", "all"])("a SOCKS proxy in %s_proxy is a usage error that omits the password", async (kind) => {
+  const error = await client({ proxy: { [kind]: "socks5://me:secret@127.0.0.1" } })("http://site.test/").catch(
+    (e) => e,
+  );
+  expect(error).toMatchObject({ code: "BAD_OPTION", message: expect.stringContaining(`${kind.toUpperCase()}_PROXY`) });
+  expect(error.message).not.toContain("secret");
+});
+
+test("a proxy that has never worked stops the crawl without a wait", async () => {
+  const [closed, silent, rude] = [
+    await serveHandler(),
+    await serveRaw(() => {}),
+    await serveRaw((socket) => socket.end()),
+  ];
+  closed.server.close();
+  for (const [url, cause] of [
+    [closed.url, "refused the connection"],
+    [silent.url.replace("http", "https"), "no connection within"],
+    [rude.url, "closed the connection"],
+  ]) {
+    const get = client({ proxy: { https: url }, timeout: url.startsWith("https") ? 200 : 20_000, outageWait: 1e9 });
+    const message = expect.stringMatching(`^Cannot use the proxy ${url.slice(0, -1)}: .*${cause}`);
+    await expect(get("https://site.test/")).rejects.toMatchObject({ code: "PROXY_FAILED", message });
+  }
+});
+
+test("a proxy that restarts is waited for beyond the timeout, up to outageWait", async () => {
+  const closing = (request, response) => page(request, response.setHeader("connection", "close"));
+  const proxy = await serveHandler(closing);
+  const [patient, hasty] = [1e9, 300].map((outageWait) =>
+    client({ proxy: { http: proxy.url }, timeout: 1000, outageWait }),
+  );
+  for (const get of [patient, hasty]) expect(await get("http://site.test/")).toMatchObject(FOUND);
   proxy.server.close();
-  const gone = await get("http://other.test/");
-  expect(gone).toMatchObject({ reason: "refused", message: expect.stringContaining("cannot reach the proxy") });
-  const error = await client({ proxy: { http: wrong.replace("http", "socks5") } })("http://site.test/").catch((e) => e);
-  expect(error).toMatchObject({ code: "BAD_OPTION", message: expect.stringContaining("HTTP_PROXY") });
-  expect(JSON.stringify([results, gone, error.message])).not.toContain("secret");
+  const waiting = patient("http://site.test/");
+  await expect(hasty("http://site.test/")).rejects.toMatchObject({ code: "PROXY_FAILED" });
+  await sleep(800);
+  await serveHandler(closing, undefined, proxy.port);
+  expect(await waiting).toMatchObject(FOUND);
 });
 
 test.each([

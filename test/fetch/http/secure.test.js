@@ -1,3 +1,4 @@
+import { generateKeyPairSync, getDiffieHellman } from "node:crypto";
 import http2 from "node:http2";
 import https from "node:https";
 import { gzipSync } from "node:zlib";
@@ -47,6 +48,20 @@ describe("TLS", () => {
     const get = client(TRUSTING);
     for (const _ of [1, 2]) await get(site.url);
     expect(resumed).toEqual([false, true]);
+  });
+
+  // Node 24 rejects a group of 1024 bits, and Node's server will not use a smaller one.
+  test("a server that prefers a small Diffie-Hellman group gets another cipher", async () => {
+    const der = Buffer.from(`30818702818100${getDiffieHellman("modp2").getPrime("hex")}020102`, "hex");
+    const options = {
+      ...certificate("site.test", generateKeyPairSync("rsa", { modulusLength: 2048 })),
+      dhparam: `-----BEGIN DH PARAMETERS-----\n${der.toString("base64")}\n-----END DH PARAMETERS-----\n`,
+      ciphers: "DHE-RSA-AES128-GCM-SHA256:ECDHE-RSA-AES128-GCM-SHA256:@SECLEVEL=0",
+      maxVersion: "TLSv1.2",
+    };
+    const site = named(await listen(https.createServer(options, page)));
+    expect(await client(TRUSTING)(site.url)).toMatchObject(FOUND);
+    if (Number.parseInt(process.versions.node, 10) >= 24) expect(site.connections).toBe(2);
   });
 
   test("a server that speaks no TLS, hangs up or stays silent", async () => {
@@ -181,12 +196,9 @@ describe("HTTP/2", () => {
     expect(await get(site.url)).toMatchObject(FOUND);
   });
 
-  test.each([
-    ["asks for HTTP/1.1 gets it", http2.constants.NGHTTP2_HTTP_1_1_REQUIRED, FOUND],
-    ["refuses every stream is broken", http2.constants.NGHTTP2_REFUSED_STREAM, { state: "broken", reason: "reset" }],
-  ])("a server that %s", async (_, code, result) => {
-    const handler = (request, response) => (request.stream ? request.stream.close(code) : page(request, response));
-    const site = await serveH2(handler, { allowHTTP1: true });
-    expect(await client(TRUSTING)(site.url)).toMatchObject(result);
+  test("a slow response stays on its connection", async () => {
+    const site = await serveH2((request, response) => setTimeout(page, 1100, request, response), { allowHTTP1: true });
+    expect(await client(TRUSTING)(site.url)).toMatchObject(FOUND);
+    expect(site.requests.map((request) => request.httpVersion)).toEqual(["2.0"]);
   });
 });
