@@ -9,8 +9,16 @@ export default defineConfig({
     // Most tests wait for a server or a child process, so two files run at once even on two cores.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
-      { test: { ...shared, name: "product", include: ["test/**/*.test.js"], exclude: ["test/{suites,install}/**"] } },
+      {
+        test: {
+          ...shared,
+          name: "product",
+          include: ["test/**/*.test.js"],
+          exclude: ["test/{suites,install,servers}/**"],
+        },
+      },
       { test: { ...shared, name: "install", include: ["test/install/**/*.test.js"] } },
+      { test: { ...shared, name: "servers", include: ["test/servers/**/*.test.js"] } },
       // Public conformance data, read from the folder that SITETRIE_SUITES names.
       { test: { ...shared, name: "suites", include: ["test/suites/**/*.test.js"] } },
     ],
