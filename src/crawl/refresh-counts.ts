@@ -1,6 +1,7 @@
-import { factsWhere } from "../core/facts.js";
+import { type FactName, factsWhere } from "../core/facts.js";
 import { type Graph, isVisited } from "../core/graph.js";
 import { sameVersion } from "../fetch/middleware/revalidation.js";
+import type { History } from "./history.js";
 import type { Refreshed } from "./job.js";
 
 const COMPARED_FIELDS = ["state", "reason", "status", "type", "linkCount"] as const;
@@ -8,9 +9,16 @@ const COMPARED_FACTS = factsWhere((spec) => spec.column && !spec.volatile);
 
 /**
  * Counts what a refresh changed. It compares the two graphs, so the counts cover all runs of an interrupted refresh.
- * `notModified` marks the nodes of `earlier` that the server confirmed with a 304.
+ * `notModified` marks the nodes of `earlier` that the server confirmed with a 304. A fact that the earlier crawl did not
+ * extract, according to its `history`, is no change.
  */
-export function countChanges(graph: Graph, earlier: Graph | undefined, notModified: Uint8Array): Refreshed {
+export function countChanges(
+  graph: Graph,
+  earlier: Graph | undefined,
+  notModified: Uint8Array,
+  history?: History,
+): Refreshed {
+  const facts = COMPARED_FACTS.filter((name) => history?.extracted.includes(name) !== false);
   const counts = { unchanged: 0, changed: 0, new: 0, gone: 0 };
   const before = new Int32Array(graph.size).fill(-1);
   if (earlier) {
@@ -23,18 +31,18 @@ export function countChanges(graph: Graph, earlier: Graph | undefined, notModifi
     if (!earlier || old < 0 || !isVisited(earlier, old)) counts.new++;
     else {
       counts.gone--;
-      counts[notModified[old] || samePage(graph, node, earlier, before) ? "unchanged" : "changed"]++;
+      counts[notModified[old] || samePage(graph, node, earlier, before, facts) ? "unchanged" : "changed"]++;
     }
   }
   return counts;
 }
 
-function samePage(graph: Graph, node: number, earlier: Graph, before: Int32Array): boolean {
+function samePage(graph: Graph, node: number, earlier: Graph, before: Int32Array, facts: readonly FactName[]): boolean {
   const old = before[node];
   if (COMPARED_FIELDS.some((field) => graph[field](node) !== earlier[field](old))) return false;
   const links = earlier.links(old);
   if (graph.links(node).some((target, at) => before[target] !== links[at])) return false;
   if (graph.state(node) !== "ok" || graph.info.options.source) return true;
   const [now, then] = [graph.facts(node), earlier.facts(old)];
-  return sameVersion(now, then) && COMPARED_FACTS.every((fact) => now[fact] === then[fact]);
+  return sameVersion(now, then) && facts.every((fact) => now[fact] === then[fact]);
 }

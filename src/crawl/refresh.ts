@@ -8,7 +8,7 @@ import { CrawlStore, storedInfo, withReader } from "../store/crawl-store.js";
 import { promoteDraft, protectDraft } from "../store/draft.js";
 import { draftOf, kindOfFile, removeFile } from "../store/file.js";
 import { VERSION } from "../version.js";
-import { type History, historyOf } from "./history.js";
+import { extractedBy, type History, historyOf } from "./history.js";
 import type { CrawlJob, CrawlResult, Refreshed } from "./job.js";
 import { countChanges } from "./refresh-counts.js";
 import { crawlIntoFile, runSession } from "./session.js";
@@ -50,7 +50,7 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     try {
       protectDraft(path);
       ({ graph } = await runSession(job, store, writer, reason ? undefined : revalidate));
-      refreshed = countChanges(graph, earlier.graph, notModified);
+      refreshed = countChanges(graph, earlier.graph, notModified, stored.history);
     } finally {
       store.close();
     }
@@ -68,10 +68,13 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
 const sameFiles = (a: CrawlInfo, b: CrawlInfo): boolean => a.options.stamp === b.options.stamp;
 
 /** Returns the reason why an unchanged page might now produce a different record, if there is one. */
-function reasonToDownloadAll(history: History | undefined, { info, options }: CrawlJob): string | undefined {
+function reasonToDownloadAll(history: History | undefined, job: CrawlJob): string | undefined {
+  const { info, options } = job;
   if (info.options.source) return undefined;
   if (options.render) return "a rendered page may change while its HTML does not";
   if (history?.version !== VERSION) return "another version of sitetrie made the earlier crawl";
+  const lacking = extractedBy(job).filter((name) => !history.extracted.includes(name));
+  if (lacking.length > 0) return `the earlier crawl did not extract ${lacking.join(", ")}`;
   return options.maxBody < history.maxBody[1] ? "--max-body is lower than before" : undefined;
 }
 

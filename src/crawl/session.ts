@@ -51,7 +51,7 @@ export async function runSession(
   const { pages } = store;
   try {
     const walk = await createWalk(job.info, pages);
-    if (job.options.db !== undefined) recordRun(writer, job.options);
+    if (job.options.db !== undefined) recordRun(writer, job);
     if (job.options.retryBroken) writer.deleteRecords(idsWhere(pages, (id) => RETRYABLE.includes(pages.state(id))));
     if (job.options.followLogout) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "logout"));
     const isCutDetour = cutDetourTest(walk, writer.state);

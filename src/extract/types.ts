@@ -41,6 +41,7 @@ export interface BodyParser {
 
 /** The links of a body, and whatever else the parser came across in the same pass. */
 export interface ParsedDocument {
+  /** Distinct normalized URLs in document order, beginning with `headerLink`, and without the page itself. */
   readonly links: LinkList;
   /** The page has more links than are kept, and `links` holds the first of them. */
   readonly tooManyLinks?: boolean;
@@ -50,7 +51,7 @@ export interface ParsedDocument {
   readonly canonical?: string;
   /** The `content` of each robots `<meta>`. */
   readonly robotsMeta?: readonly string[];
-  /** A `PageDetail` as JSON. */
+  /** A `PageDetail` as JSON, if `settings.detail` is set. Without it, a check cannot say where a link is. */
   readonly detail?: string;
   readonly scriptsOnly?: boolean;
 }

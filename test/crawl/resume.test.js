@@ -78,7 +78,7 @@ test("while a crawl writes, export reads it and a second writer is refused; Ctrl
   expect((await sitetrie(args)).stdout).toBe(expected);
 });
 
-test.runIf(process.platform !== "win32")("a full disk exits with 3, and the crawl resumes later", async () => {
+test.runIf(process.platform !== "win32")("a file that cannot grow exits with 3, and the crawl resumes later", async () => {
   const pages = web(3000, 7);
   const site = await serve(
     (path) => pages[path] && `<title>${path.repeat(30)}</title>${pages[path].map((to) => `<a href=${to}>`)}`,
@@ -86,7 +86,7 @@ test.runIf(process.platform !== "win32")("a full disk exits with 3, and the craw
   const expected = await uninterrupted(site);
   const args = [site.origin, "-f", "jsonl", "--db", join(scratch(), "site.db")];
   const full = await start("bash", ["-c", 'ulimit -f 300; exec "$@"', "-", process.execPath, BIN, ...args]);
-  expect(full).toMatchObject({ code: 3, stdout: "", stderr: expect.stringMatching(/Cannot write .*free some space/) });
+  expect(full).toMatchObject({ code: 3, stdout: "", stderr: expect.stringMatching(/Cannot write .*ulimit -f/) });
   expect((await sitetrie(args)).stdout).toBe(expected);
 });
 

@@ -36,7 +36,7 @@ export async function fragileSite(pages, where) {
       site.downAt = undefined;
     },
     recover() {
-      outage.ms = 0;
+      outage = undefined;
     },
   });
 }

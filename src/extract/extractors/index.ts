@@ -26,20 +26,20 @@ const EXTRACTORS: { readonly [Name in FactName]: Extractor<FactValue<Name>> } = 
 export class Extractors {
   /** The media types whose bodies they need. */
   readonly bodyTypes: readonly string[];
-  readonly #names: readonly FactName[];
+  readonly names: readonly FactName[];
   readonly #enabled: readonly Extractor<unknown>[];
 
   constructor(settings: ExtractSettings) {
-    this.#names = factsWhere(() => true).filter((name) => EXTRACTORS[name].enabled?.(settings) !== false);
-    this.#enabled = this.#names.map((name) => EXTRACTORS[name]);
+    this.names = factsWhere(() => true).filter((name) => EXTRACTORS[name].enabled?.(settings) !== false);
+    this.#enabled = this.names.map((name) => EXTRACTORS[name]);
     this.bodyTypes = this.#enabled.flatMap((extractor) => extractor.needsBody ?? []);
   }
 
   extract(page: ExtractorInput): PageFacts {
     const facts: Record<string, unknown> = {};
-    for (let at = 0; at < this.#names.length; at++) {
+    for (let at = 0; at < this.names.length; at++) {
       const value = this.#enabled[at].extract(page);
-      if (value !== undefined) facts[this.#names[at]] = value;
+      if (value !== undefined) facts[this.names[at]] = value;
     }
     return facts;
   }

@@ -1,7 +1,7 @@
 import { NO_LINKS, packLinks } from "../../core/links.js";
 import { HTML, XHTML } from "../../core/media-types.js";
 import { ignore } from "../../util/errors.js";
-import type { BodyParser, Parser, ParserInput } from "../types.js";
+import type { BodyParser, ExtractSettings, Parser, ParserInput } from "../types.js";
 import { MarkupParser } from "./markup.js";
 
 /** The parser for each media type. The body of any other type is not read. */
@@ -13,7 +13,10 @@ const PARSERS: readonly Parser[] = [
 
 const BY_TYPE = new Map(PARSERS.flatMap((parser) => parser.mediaTypes.map((type) => [type, parser])));
 
-export const hasParser = (type: string): boolean => BY_TYPE.has(type);
+/** The media types whose bodies are parsed in a crawl with these settings. */
+export function parsedTypes(settings: ExtractSettings): string[] {
+  return PARSERS.filter((parser) => parser.enabled?.(settings) !== false).flatMap((parser) => parser.mediaTypes);
+}
 
 export function openParser(type: string | undefined, input: ParserInput): BodyParser {
   const parser = BY_TYPE.get(type ?? "");

@@ -3,7 +3,8 @@ import { lookup } from "mrmime";
 import { packLinks } from "../../core/links.js";
 import { NO_DETAIL, type PageDetail } from "../../core/page-detail.js";
 import { emptyResult, type Visitor, type VisitResult } from "../../core/visitor.js";
-import { hasParser } from "../../extract/parsers/index.js";
+import { Extractors } from "../../extract/extractors/index.js";
+import { parsedTypes } from "../../extract/parsers/index.js";
 import { matchesType } from "../../extract/pipeline.js";
 import type { ExtractSettings } from "../../extract/types.js";
 import { mountOf } from "../../url/mounts.js";
@@ -25,6 +26,7 @@ export function folderVisitor(
   readFile: Visitor,
   fallback: Visitor,
 ): Visitor {
+  const readTypes = [...parsedTypes(settings), ...new Extractors(settings).bodyTypes];
   let yieldedAt = performance.now();
   let yielding: Promise<void> | undefined;
 
@@ -60,7 +62,7 @@ export function folderVisitor(
     if (found.kind === "moved")
       return { record: { state: "redirect", status: 301, links: packLinks([found.to]), facts: {} } };
     const type = typeOf(found.path);
-    if (type !== undefined && !hasParser(type) && !matchesType(request?.keepBody, type)) {
+    if (type !== undefined && !matchesType(readTypes, type) && !matchesType(request?.keepBody, type)) {
       return emptyResult({ state: "ok", status: 200, type });
     }
     const file = { path: host.files.onDisk(found.path), type };
