@@ -13,7 +13,7 @@ const MAX_BACKOFF_MS = 30_000;
 const MIN_REPORTED_WAIT_MS = 5000;
 // A CDN returns 520 to 524 when the origin server did not respond.
 const TRANSIENT_STATUSES = new Set([408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524]);
-/** The timeouts of one URL that may be put down to our own load on the server, and so do not use up a retry. */
+/** The failures of one URL that may be put down to our own load on the server, and so do not use up a retry. */
 const MAX_CONGESTED_ATTEMPTS = 3;
 /**
  * A URL that meets this many outages may be their cause. Such URLs are requested one at a time, and one that meets as
@@ -61,6 +61,12 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
     return wait;
   }
 
+  function isCausedByLoad(url: string, { result, startedAt }: Attempt, retried: number): boolean {
+    if (result.record.reason === "timeout") return congestion.explainsTimeout(hostnameOf(url), startedAt);
+    const isLastRefusal = retried > 0 && retried === retries && isOverloaded(result);
+    return isLastRefusal && retryAfterMs(result) <= MAX_RETRY_AFTER_MS && congestion.explainsRefusal(hostnameOf(url));
+  }
+
   async function recover(
     first: Attempt,
     url: string,
@@ -84,9 +90,7 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
       let previous: string | undefined;
       for (; mayBeOutage(last.result); await attempt()) {
         const { result, startedAt } = last;
-
-        const overloaded = result.record.reason === "timeout" && congestion.explainsTimeout(hostnameOf(url), startedAt);
-        if (overloaded && congested++ < MAX_CONGESTED_ATTEMPTS) continue;
+        if (isCausedByLoad(url, last, retried) && congested++ < MAX_CONGESTED_ATTEMPTS) continue;
         const kind = `${result.record.reason} ${result.record.status}`;
         const waitMs = backoffMs(url, result, retried);
         if (waitMs !== undefined) await sleep(waitMs, signal);

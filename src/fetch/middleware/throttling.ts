@@ -32,6 +32,7 @@ export function withThrottling(
     try {
       result = await visit(url, signal, request);
       congestion.observe(host, load, result.record, sentAt);
+      if (throttledBefore && result.record.state === "ok") load.recoveries++;
       observe(url, request, result, sentAt);
       return result;
     } finally {

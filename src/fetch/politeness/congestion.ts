@@ -9,6 +9,8 @@ const MAX_HOSTS = 10_000;
 const DECREASE_FACTOR = 4;
 /** When a lower limit did not help, it is not lowered again for this many timeouts. */
 const SUSPENDED_TIMEOUTS = 10;
+/** A host that has refused this many URLs and then served them limits the rate, whichever page is asked for. */
+const MIN_RECOVERIES = 10;
 
 /** Times are from `performance.now()`. */
 export interface HostLoad {
@@ -22,6 +24,8 @@ export interface HostLoad {
   /** How long the latest response took, and when its request was sent. */
   latencyMs: number;
   respondedSentAt: number;
+  /** The URLs that succeeded after a 429 or 503. */
+  recoveries: number;
 }
 
 /**
@@ -51,6 +55,7 @@ export class CongestionControl {
       suspendedUntil: never,
       latencyMs: 0,
       respondedSentAt: never,
+      recoveries: 0,
     };
     this.#hosts.set(host, load);
     return load;
@@ -66,6 +71,11 @@ export class CongestionControl {
   explainsTimeout(host: string, startedAt: number): boolean {
     const load = this.loadOf(host);
     return load.loweredAt >= startedAt && this.#isSlow(load);
+  }
+
+  /** Whether a 429 or 503 from this host is more likely to be about our rate than about the page. */
+  explainsRefusal(host: string): boolean {
+    return this.loadOf(host).recoveries >= MIN_RECOVERIES;
   }
 
   /** A host is slow if it could not work through a full set of requests, one at a time, in half of the timeout. */
