@@ -196,7 +196,7 @@ withBroker("a fault in a cluster", () => {
     const collector = startCollector(broker, [site.origin, "--retries", "0", "--outage-wait", "0"]);
     await until(() => site.held.length === 1);
     await startWorker(broker.url, { env: { http_proxy: `http://127.0.0.1:${await freePort()}` } });
-    await collector.waitForOutput(/released its URLs. The network or the server has dropped out/);
+    await collector.waitForOutput(/released its URLs. .*proxy/);
     site.resume();
     expect((await collector.done).stdout).toBe(site.expected);
     expect(repeated(site.log)).toEqual([]);

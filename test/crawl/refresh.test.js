@@ -194,6 +194,16 @@ test("a changed --max-body downloads the pages that it may truncate differently"
   expect((await refresh({ maxBody: 200 })).sent).toEqual(["/", "/long"]);
 });
 
+test("a fact that the earlier crawl did not extract downloads every page once, and is no change", async () => {
+  const { db, refresh } = await stored({ "/": `<title>Home</title>${anchors("/a")}`, "/a": "<title>A</title>" });
+  const file = new DatabaseSync(db);
+  file.exec(`UPDATE outcomes SET title = NULL;
+    UPDATE meta SET value = replace(value, '"title",', '') WHERE key = 'history'`);
+  file.close();
+  expect(await refresh({})).toMatchObject({ sent: ["/", "/a"], unchanged: 2, changed: 0 });
+  expect((await refresh({})).sent).toEqual([]);
+});
+
 test("a source is called again", async () => {
   const source = { "http://h/": ["http://h/a", "http://h/b"], "http://h/b": ["http://h/c"] };
   const db = join(scratch(), "site.db");

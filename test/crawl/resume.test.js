@@ -78,17 +78,20 @@ test("while a crawl writes, export reads it and a second writer is refused; Ctrl
   expect((await sitetrie(args)).stdout).toBe(expected);
 });
 
-test.runIf(process.platform !== "win32")("a file that cannot grow exits with 3, and the crawl resumes later", async () => {
-  const pages = web(3000, 7);
-  const site = await serve(
-    (path) => pages[path] && `<title>${path.repeat(30)}</title>${pages[path].map((to) => `<a href=${to}>`)}`,
-  );
-  const expected = await uninterrupted(site);
-  const args = [site.origin, "-f", "jsonl", "--db", join(scratch(), "site.db")];
-  const full = await start("bash", ["-c", 'ulimit -f 300; exec "$@"', "-", process.execPath, BIN, ...args]);
-  expect(full).toMatchObject({ code: 3, stdout: "", stderr: expect.stringMatching(/Cannot write .*ulimit -f/) });
-  expect((await sitetrie(args)).stdout).toBe(expected);
-});
+test.runIf(process.platform !== "win32")(
+  "a file that cannot grow exits with 3, and the crawl resumes later",
+  async () => {
+    const pages = web(3000, 7);
+    const site = await serve(
+      (path) => pages[path] && `<title>${path.repeat(30)}</title>${pages[path].map((to) => `<a href=${to}>`)}`,
+    );
+    const expected = await uninterrupted(site);
+    const args = [site.origin, "-f", "jsonl", "--db", join(scratch(), "site.db")];
+    const full = await start("bash", ["-c", 'ulimit -f 300; exec "$@"', "-", process.execPath, BIN, ...args]);
+    expect(full).toMatchObject({ code: 3, stdout: "", stderr: expect.stringMatching(/Cannot write .*ulimit -f/) });
+    expect((await sitetrie(args)).stdout).toBe(expected);
+  },
+);
 
 test.each(["0", "1"])(
   "a server that goes down stops the crawl and breaks no node, with --retries %s",
