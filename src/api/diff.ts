@@ -63,7 +63,7 @@ export async function openDiff(before: string, after: string): Promise<Diff> {
   const files: OpenGraph[] = [];
   try {
     // Links are not loaded, because few are ever read and the URLs of two large crawls need the memory.
-    for (const file of [before, after]) files.push(await CrawlStore.openGraph(file, { lean: true }));
+    for (const file of [before, after]) files.push(await CrawlStore.openGraph(file, { exclusive: true }));
     return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files);
   } catch (error) {
     for (const file of files) file.close();

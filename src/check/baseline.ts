@@ -1,7 +1,7 @@
 import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
 import { pathEnd, relativeTo } from "../graph/address.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { withoutIndex } from "./duplicates.js";
 import type { Finding } from "./types.js";
 

@@ -1,5 +1,5 @@
 import { UrlTable } from "../core/url-table.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import type { Fault, Problem } from "./types.js";
 
 /** The links to one bad target. */

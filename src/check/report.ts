@@ -4,7 +4,7 @@ import { isHtml } from "../core/media-types.js";
 import { NO_DETAIL } from "../core/page-detail.js";
 import { matchAny } from "../url/glob.js";
 import { mountOf } from "../url/mounts.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import type { Baseline, BaselineEntry } from "./baseline.js";
 import { DuplicateFilter, type FileIdentity } from "./duplicates.js";
 import { FaultFinder } from "./faults.js";

@@ -1,4 +1,4 @@
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 
 interface HostQueue {
   readonly host: string;

@@ -1,4 +1,4 @@
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { codeOfReason, REASONS, type Reason } from "./records.js";
 
 // The first four flags are stored in crawl files under these values.

@@ -1,4 +1,4 @@
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import type { Prefetcher } from "./prefetcher.js";
 import type { Walk } from "./walk.js";
 
@@ -59,7 +59,8 @@ export class PageBudget {
   #prefetchExternalLinks(page: number): void {
     const { pages, scopes, tree } = this.#walk;
     if (!scopes.scope.requestsExternal || tree.skipReason(page) !== undefined) return;
-    for (const id of pages.links(page)) if (id > 0 && scopes.of(id) === "outside") this.#prefetcher.add(id, 0);
+    const external = pages.links(page).filter((id) => id > 0 && scopes.of(id) === "outside");
+    for (const id of external) this.#prefetcher.add(id, 0);
   }
 
   #costOf(id: number): number {

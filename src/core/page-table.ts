@@ -1,96 +1,118 @@
-import { Arena, IntList, offsetOf, pageOf } from "../util/packed-arrays.js";
-import { codeOfReason, type PageRecord, REASONS, type Reason, STATES, type State } from "./records.js";
+import { IntList } from "../util/int-list.js";
+import { LinkCache } from "./link-cache.js";
+import { codeOfReason, type PageRecord, type Reason, STATES, type State } from "./records.js";
 import type { Redirects } from "./redirects.js";
 import { UrlTable } from "./url-table.js";
+import type { UrlBacking } from "./url-texts.js";
 
-/** This many links take 96 MB of memory. The links of later pages are read from the file when they are needed. */
-const MAX_LINKS_HELD = 24_000_000;
-const NOT_HELD = -1;
 const NONE = new Int32Array(0);
+/** When a read is this close to the previous one, the links of the neighbouring ids are read with it. */
+const NEAR_IDS = 8192;
+const READ_AHEAD_IDS = 128;
+const MAX_READ_AHEAD_LINKS = 65_536;
 
-/** Reads the links of a page from the crawl file, for the pages whose links are not held in memory. */
-type LinkReader = (id: number) => Int32Array;
+/** The crawl file, from which a page table reads back what it does not hold in memory. */
+export interface PageBacking {
+  readonly urls: UrlBacking;
+  /** Calls `take` with the links of each page from `first` to `last`. The array may be reused after the call. */
+  readLinks(first: number, last: number, take: (id: number, links: Int32Array) => void): void;
+}
 
-type RecordSummary = Pick<PageRecord, "state" | "reason" | "status" | "type">;
+export type RecordSummary = Pick<PageRecord, "state" | "reason" | "status" | "type">;
+type Summary = Omit<RecordSummary, "state"> & { readonly state: State };
 
 /** The page records so far, by URL id, in packed arrays. Their order is decided by the walk. */
 export class PageTable implements Redirects {
-  readonly urls = new UrlTable();
-
-  /** Bits 0 to 2 hold the state, bits 3 to 7 the reason, and the higher bits the status. */
-  readonly #summaries = new IntList();
-  readonly #typeNumbers = new IntList();
-  readonly #types: (string | undefined)[] = [undefined];
-  readonly #numberOfType = new Map<string | undefined, number>([[undefined, 0]]);
-  readonly #arena = new Arena();
-  readonly #addresses = new IntList();
+  readonly urls: UrlTable;
+  readonly #backing: PageBacking;
+  /** A site has few distinct summaries, so a page only holds the index of its own. */
+  readonly #summaries: Summary[] = [{ state: "pending", reason: undefined, status: undefined, type: undefined }];
+  readonly #indexesByType = new Map<string | undefined, Map<number, number>>();
+  readonly #indexes = new IntList();
   readonly #counts = new IntList();
-  readonly #maxLinksHeld: number;
-  readonly #readLinks: LinkReader;
+  readonly #links = new LinkCache();
+  #lastRead = 0;
 
-  constructor(readLinks: LinkReader, maxLinksHeld = MAX_LINKS_HELD) {
-    this.#readLinks = readLinks;
-    this.#maxLinksHeld = maxLinksHeld;
+  constructor(backing: PageBacking) {
+    this.#backing = backing;
+    this.urls = new UrlTable(backing.urls);
   }
 
   /** `links` holds URL ids, which are negative for a connection hint. */
-  set(id: number, { state, reason, status = 0, type }: RecordSummary, links: ArrayLike<number>): void {
-    this.#summaries.set(id, STATES.indexOf(state) | (codeOfReason(reason) << 3) | (status << 8));
-    let typeNumber = this.#numberOfType.get(type);
-    if (typeNumber === undefined) {
-      typeNumber = this.#types.push(type) - 1;
-      this.#numberOfType.set(type, typeNumber);
-    }
-    this.#typeNumbers.set(id, typeNumber);
+  set(id: number, summary: RecordSummary, links: Int32Array): void {
+    this.#indexes.set(id, this.#indexOf(summary));
     this.#counts.set(id, links.length);
-    if (links.length === 0) return;
-    const held = this.#arena.words + links.length <= this.#maxLinksHeld;
-    const address = held ? this.#arena.allocate(links.length) : NOT_HELD;
-    if (held) this.#arena.pages[pageOf(address)].set(links, offsetOf(address));
-    this.#addresses.set(id, address);
+    if (links.length > 0) this.#links.set(id, links);
   }
 
   delete(id: number): void {
-    this.#summaries.set(id, 0);
-    this.#typeNumbers.set(id, 0);
+    this.#indexes.set(id, 0);
     this.#counts.set(id, 0);
   }
 
   has(id: number): boolean {
-    return this.#summaries.get(id) !== 0;
+    return this.#indexes.get(id) !== 0;
   }
 
   /** Returns `pending` for a URL without a record. */
   state(id: number): State {
-    return STATES[this.#summaries.get(id) & 7];
+    return this.#summaries[this.#indexes.get(id)].state;
   }
 
   reason(id: number): Reason | undefined {
-    const code = (this.#summaries.get(id) >>> 3) & 31;
-    return code === 0 ? undefined : REASONS[code - 1];
+    return this.#summaries[this.#indexes.get(id)].reason;
   }
 
   status(id: number): number | undefined {
-    return this.#summaries.get(id) >>> 8 || undefined;
+    return this.#summaries[this.#indexes.get(id)].status;
   }
 
   type(id: number): string | undefined {
-    return this.#types[this.#typeNumbers.get(id)];
+    return this.#summaries[this.#indexes.get(id)].type;
   }
 
   linkCount(id: number): number {
     return this.#counts.get(id);
   }
 
+  /** The result is only valid until the next call that sets or reads links. */
   links(id: number): Int32Array {
     const count = this.#counts.get(id);
-    if (count === 0) return NONE;
-    const address = this.#addresses.get(id);
-    if (address === NOT_HELD) return this.#readLinks(id);
-    return this.#arena.pages[pageOf(address)].subarray(offsetOf(address), offsetOf(address) + count);
+    return count === 0 ? NONE : (this.#links.get(id, count) ?? this.#readLinks(id, count));
   }
 
   redirectTarget(id: number): number | undefined {
     return this.state(id) === "redirect" ? this.links(id)[0] : undefined;
+  }
+
+  #readLinks(id: number, count: number): Int32Array {
+    const first = id - (id % READ_AHEAD_IDS);
+    const last = first + READ_AHEAD_IDS - 1;
+    let links = Math.abs(id - this.#lastRead) <= NEAR_IDS ? 0 : Infinity;
+    for (let near = first; near <= last && links <= MAX_READ_AHEAD_LINKS; near++) links += this.#counts.get(near);
+    this.#lastRead = id;
+    if (links <= MAX_READ_AHEAD_LINKS) this.#backing.readLinks(first, last, this.#cacheLinks);
+    else this.#backing.readLinks(id, id, this.#cacheLinks);
+    return this.#links.get(id, count) ?? NONE;
+  }
+
+  /** A later run may have replaced the record in the file since this table was loaded. */
+  readonly #cacheLinks = (id: number, links: Int32Array): void => {
+    if (links.length > 0 && links.length === this.#counts.get(id)) this.#links.set(id, links);
+  };
+
+  #indexOf({ state, reason, status = 0, type }: RecordSummary): number {
+    let indexes = this.#indexesByType.get(type);
+    if (!indexes) {
+      indexes = new Map();
+      this.#indexesByType.set(type, indexes);
+    }
+    const key = STATES.indexOf(state) | (codeOfReason(reason) << 3) | (status << 8);
+    let index = indexes.get(key);
+    if (index === undefined) {
+      index = this.#summaries.push({ state, reason, status: status || undefined, type }) - 1;
+      indexes.set(key, index);
+    }
+    return index;
   }
 }

@@ -1,4 +1,4 @@
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { MAX_REDIRECTS } from "./redirects.js";
 import type { Walk } from "./walk.js";
 
@@ -10,6 +10,8 @@ const CLICK_WEIGHT = 32;
 const distanceOf = (depth: number, hops: number): number => depth * CLICK_WEIGHT + hops + 1;
 const depthOf = (distance: number): number => Math.floor((distance - 1) / CLICK_WEIGHT);
 const hopsOf = (distance: number): number => (distance - 1) % CLICK_WEIGHT;
+/** A resumed crawl has far more to propagate than this, and sends its first requests between two such slices. */
+const URLS_PER_SLICE = 8192;
 
 /**
  * Finds the URLs that the walk is certain to reach, so that they can be fetched before it gets there. Any known path to
@@ -24,6 +26,7 @@ export class Prefetcher {
   readonly #followsLinks: boolean;
   /** What a click adds to the depth. It is 0 without a depth limit, which saves propagating smaller depths. */
   readonly #depthStep: number;
+  #head = 0;
   #seedsResolved = false;
 
   constructor(walk: Walk, enqueue: (id: number) => void) {
@@ -38,7 +41,11 @@ export class Prefetcher {
    */
   add(id: number, depth: number, hops = MAX_REDIRECTS): void {
     this.#relax(id, distanceOf(depth * this.#depthStep, MAX_REDIRECTS - hops));
-    this.#propagate();
+  }
+
+  /** Whether `propagate` has more to do. */
+  get isBehind(): boolean {
+    return this.#worklist.length > 0;
   }
 
   /** The shortest known distance to a URL, in clicks and then redirects. */
@@ -48,16 +55,22 @@ export class Prefetcher {
   }
 
   onRecord(id: number): void {
-    if (this.#distances.get(id) === 0) return;
-    this.#worklist.push(id);
-    this.#propagate();
+    if (this.#distances.get(id) !== 0) this.#worklist.push(id);
   }
 
   /** The scope is now final, and may include URLs that it excluded before. */
   onSeedsResolved(): void {
     this.#seedsResolved = true;
     for (let id = 1; id < this.#distances.length; id++) if (this.#distances.get(id) !== 0) this.#worklist.push(id);
-    this.#propagate();
+  }
+
+  /** Follows the links of one slice of the URLs whose distance or record has changed. */
+  propagate(): void {
+    const end = this.#head + URLS_PER_SLICE;
+    while (this.#head < Math.min(end, this.#worklist.length)) this.#follow(this.#worklist.get(this.#head++));
+    if (this.#head < this.#worklist.length) return;
+    this.#worklist.clear();
+    this.#head = 0;
   }
 
   #relax(id: number, distance: number): void {
@@ -65,11 +78,6 @@ export class Prefetcher {
     if (known !== 0 && known <= distance) return;
     this.#distances.set(id, distance);
     this.#worklist.push(id);
-  }
-
-  #propagate(): void {
-    for (let i = 0; i < this.#worklist.length; i++) this.#follow(this.#worklist.get(i));
-    this.#worklist.clear();
   }
 
   #follow(id: number): void {

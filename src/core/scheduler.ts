@@ -1,12 +1,12 @@
 import { ignore } from "../util/errors.js";
-import type { IntList } from "../util/packed-arrays.js";
+import type { IntList } from "../util/int-list.js";
 import { Frontier } from "./frontier.js";
 import { hostnameOf } from "./origin.js";
 import { PageBudget } from "./page-budget.js";
 import { Prefetcher } from "./prefetcher.js";
 import { MAX_REDIRECTS } from "./redirects.js";
 import type { Visitor, VisitRequest, VisitResult } from "./visitor.js";
-import { NEED_LISTED, type Walk } from "./walk.js";
+import { NEED_LISTED, PAUSE, type Walk } from "./walk.js";
 
 /** How the URLs of a crawl are fetched. */
 export interface Fetcher {
@@ -74,6 +74,7 @@ export class Scheduler {
   readonly #repeating = new Set<number>();
   /** The URL that the walk is waiting for. */
   #needed = NEED_LISTED;
+  #nextSlice: NodeJS.Immediate | undefined;
   #reported = 0;
   #done = 0;
   #errors = 0;
@@ -166,6 +167,10 @@ export class Scheduler {
     }
     const id = step.value;
     this.#needed = id;
+    if (id === PAUSE) {
+      this.#dispatch();
+      return;
+    }
     if (id === NEED_LISTED) {
       this.#hooks
         .listed()
@@ -176,6 +181,8 @@ export class Scheduler {
         .catch(this.#fail);
       return;
     }
+    // What the prefetcher knows was found earlier, so it goes into the frontier first.
+    this.#prefetcher.propagate();
     this.#enqueue(id);
     if (this.#frontier.isQueued(id)) this.#frontier.prioritize(id, this.#hostOf(id));
     this.#dispatch();
@@ -183,8 +190,22 @@ export class Scheduler {
 
   #dispatch(): void {
     this.#budget?.advance();
+    this.#prefetcher.propagate();
     this.#frontier.dispatch(this.#startVisit);
+    if (this.#prefetcher.isBehind || this.#needed === PAUSE) this.#nextSlice ??= setImmediate(this.#catchUp);
   }
+
+  /** The prefetcher goes first, because it finds the URLs to request sooner than the walk does. */
+  readonly #catchUp = (): void => {
+    this.#nextSlice = undefined;
+    try {
+      if (!this.#finish) return;
+      if (this.#needed === PAUSE && !this.#prefetcher.isBehind) this.#advanceWalk();
+      else this.#dispatch();
+    } catch (error) {
+      this.#fail(error);
+    }
+  };
 
   readonly #startVisit = (id: number, host: string): void => {
     if (this.#finish) this.#visit(id, host, this.#walk.isExternal(id) ? EXTERNAL_REQUEST : undefined);

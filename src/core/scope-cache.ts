@@ -1,4 +1,4 @@
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { REASONS } from "./records.js";
 import type { Scope, ScopeDecision } from "./scope.js";
 import type { UrlTable } from "./url-table.js";

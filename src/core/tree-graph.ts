@@ -1,7 +1,6 @@
 import type { PageFacts } from "./facts.js";
 import type { CrawlInfo, Graph } from "./graph.js";
 import { EXTERNAL, type LinkTree, ORPHAN, REDIRECT_LOOP } from "./link-tree.js";
-import type { LinkList } from "./links.js";
 import type { PageTable } from "./page-table.js";
 import type { Reason, State } from "./records.js";
 
@@ -10,14 +9,14 @@ const NONE = new Int32Array(0);
 /** The graph that combines the walk's link tree with the page records. */
 export class TreeGraph implements Graph {
   readonly info: CrawlInfo;
+  readonly pages: PageTable;
   readonly #tree: LinkTree;
-  readonly #pages: PageTable;
   readonly #readFacts: (id: number) => PageFacts;
 
   constructor(info: CrawlInfo, tree: LinkTree, pages: PageTable, readFacts: (id: number) => PageFacts) {
     this.info = info;
     this.#tree = tree;
-    this.#pages = pages;
+    this.pages = pages;
     this.#readFacts = readFacts;
   }
 
@@ -35,11 +34,11 @@ export class TreeGraph implements Graph {
   }
 
   find(url: string): number {
-    return this.nodeOf(this.#pages.urls.find(url));
+    return this.nodeOf(this.pages.urls.find(url));
   }
 
   url(node: number): string {
-    return this.#pages.urls.text(this.idOf(node));
+    return this.pages.urls.text(this.idOf(node));
   }
 
   parent(node: number): number {
@@ -53,20 +52,20 @@ export class TreeGraph implements Graph {
   state(node: number): State {
     const id = this.idOf(node);
     if (this.#tree.skipReason(id) !== undefined) return "skipped";
-    return this.#tree.is(id, REDIRECT_LOOP) ? "broken" : this.#pages.state(id);
+    return this.#tree.is(id, REDIRECT_LOOP) ? "broken" : this.pages.state(id);
   }
 
   reason(node: number): Reason | undefined {
     const id = this.idOf(node);
-    return this.#tree.skipReason(id) ?? (this.#tree.is(id, REDIRECT_LOOP) ? "redirect-loop" : this.#pages.reason(id));
+    return this.#tree.skipReason(id) ?? (this.#tree.is(id, REDIRECT_LOOP) ? "redirect-loop" : this.pages.reason(id));
   }
 
   status(node: number): number | undefined {
-    return this.#pages.status(this.#recordIdOf(node));
+    return this.pages.status(this.#recordIdOf(node));
   }
 
   type(node: number): string | undefined {
-    return this.#pages.type(this.#recordIdOf(node));
+    return this.pages.type(this.#recordIdOf(node));
   }
 
   orphan(node: number): boolean {
@@ -78,11 +77,11 @@ export class TreeGraph implements Graph {
   }
 
   linkCount(node: number): number {
-    return this.#pages.linkCount(this.#recordIdOf(node));
+    return this.pages.linkCount(this.#recordIdOf(node));
   }
 
   links(node: number): Int32Array {
-    const ids = this.#pages.links(this.#recordIdOf(node));
+    const ids = this.pages.links(this.#recordIdOf(node));
     if (ids.length === 0) return NONE;
     const nodes = new Int32Array(ids.length);
     for (let i = 0; i < ids.length; i++) nodes[i] = this.nodeOf(Math.abs(ids[i]));
@@ -93,14 +92,9 @@ export class TreeGraph implements Graph {
     return this.state(node) === "redirect" ? this.links(node)[0] : undefined;
   }
 
-  /** The links of a node, in the packed form in which its visitor returned them. */
-  linkList(node: number): LinkList {
-    return this.#pages.urls.packIds(this.#pages.links(this.#recordIdOf(node)));
-  }
-
   facts(node: number): PageFacts {
     const id = this.#recordIdOf(node);
-    return this.#pages.has(id) ? this.#readFacts(id) : {};
+    return this.pages.has(id) ? this.#readFacts(id) : {};
   }
 
   /** Returns 0, which has no record, for a skipped node. Its own id may have a record from a run with higher limits. */

@@ -1,21 +1,24 @@
-import { Arena, IntList, offsetOf, pageOf } from "../util/packed-arrays.js";
-import { bytesOf, FOLLOW, HINT, kindOf, type LinkList, packLinks, wordsOf } from "./links.js";
+import { IntList } from "../util/int-list.js";
+import { bytesOf, HINT, kindOf, type LinkList, packLinks, wordsOf } from "./links.js";
+import { type UrlBacking, UrlTexts } from "./url-texts.js";
 
 /** A table with more URLs no longer fits in the CPU cache. */
 const MAX_URLS_IN_CACHE = 20_000;
+const MAX_LOAD = 0.75;
 
 /**
- * Gives each distinct URL an id, starting at 1. The text is stored as packed words, which are hashed and compared in
- * the form that the scanner produces. So a link to a known URL allocates no string, and a million URLs are no work for
- * the garbage collector.
+ * Gives each distinct URL an id, starting at 1. URLs are hashed and compared in the form that the scanner produces. So
+ * a link to a known URL allocates no string, and a million URLs are no work for the garbage collector.
  */
 export class UrlTable {
-  size = 0;
-  readonly #arena = new Arena();
-  readonly #texts: Buffer[] = [];
-  /** The table uses open addressing. A slot holds the hash and the address + 1, so a miss touches one cache line. */
+  readonly #texts: UrlTexts;
+  /**
+   * The table uses open addressing. The low bits of a hash select the slot. A slot holds an id in those bits, and the
+   * rest of the hash above them, so a miss rarely touches more than one cache line.
+   */
   #slots = new Int32Array(2048);
-  readonly #addresses = new IntList();
+  /** The table grows from these, because the text may no longer be in memory. */
+  readonly #hashes = new IntList();
   /** The seed is random, so that no site can prepare URLs that collide. No result depends on it. */
   readonly #seed = (Math.random() * 2 ** 32) | 0;
   #found = new Int32Array(1024);
@@ -23,28 +26,35 @@ export class UrlTable {
   #lastId = 0;
   #lastText = "";
 
+  /** Without a `backing`, all text stays in memory. */
+  constructor(backing?: UrlBacking) {
+    this.#texts = new UrlTexts(backing);
+  }
+
+  get size(): number {
+    return this.#texts.size;
+  }
+
   /** The last result is cached, because a new URL is decoded once for its scope and then again for its host. */
   text(id: number): string {
-    if (id !== this.#lastId) this.#lastText = this.#decode(id);
+    if (id !== this.#lastId) this.#lastText = this.#texts.text(id);
     this.#lastId = id;
     return this.#lastText;
   }
 
-  #decode(id: number): string {
-    const address = this.#addresses.get(id);
-    const at = offsetOf(address);
-    const start = 4 * (at + 2);
-    return this.#texts[pageOf(address)].toString("utf8", start, start + this.#arena.pages[pageOf(address)][at + 1]);
+  /** Declares that every URL so far can be read from the backing. */
+  markSaved(): void {
+    this.#texts.markSaved();
   }
 
   add(url: string): number {
-    const list = packLinks([url]);
+    const list = packBriefly(url);
     return this.#lookUp(list, 0, this.#hash(list, 0), true);
   }
 
   /** Returns the id of a URL, or 0. */
   find(url: string): number {
-    const list = packLinks([url]);
+    const list = packBriefly(url);
     return this.#lookUp(list, 0, this.#hash(list, 0), false);
   }
 
@@ -62,26 +72,6 @@ export class UrlTable {
     return found.subarray(0, count);
   }
 
-  /** The reverse of `addLinks`. */
-  packIds(ids: Int32Array): LinkList {
-    let words = 0;
-    for (const id of ids) {
-      const address = this.#addresses.get(Math.abs(id));
-      words += 1 + wordsOf(this.#arena.pages[pageOf(address)][offsetOf(address) + 1] << 2);
-    }
-    const list = new Uint32Array(words);
-    let at = 0;
-    for (const id of ids) {
-      const address = this.#addresses.get(Math.abs(id));
-      const page = this.#arena.pages[pageOf(address)];
-      const entry = offsetOf(address);
-      const header = (page[entry + 1] << 2) | (id < 0 ? HINT : FOLLOW);
-      list[at++] = header;
-      for (let i = 0; i < wordsOf(header); i++) list[at++] = page[entry + 2 + i];
-    }
-    return list;
-  }
-
   /**
    * Loads into the CPU cache the memory that the lookups of these hashes will read. In loops this short, the CPU
    * overlaps the cache misses.
@@ -89,15 +79,13 @@ export class UrlTable {
   #prefetch(count: number): void {
     const slots = this.#slots;
     const found = this.#found;
-    const { pages } = this.#arena;
-    const mask = slots.length - 2;
+    const mask = slots.length - 1;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum ^= slots[(found[i] << 1) & mask];
+    for (let i = 0; i < count; i++) sum ^= slots[found[i] & mask];
     for (let i = 0; i < count; i++) {
-      let slot = (found[i] << 1) & mask;
-      while (slots[slot] !== found[i] && slots[slot + 1] !== 0) slot = (slot + 2) & mask;
-      const address = slots[slot + 1] - 1;
-      if (address >= 0) sum ^= pages[pageOf(address)][offsetOf(address) + 2];
+      let slot = found[i] & mask;
+      while (slots[slot] !== 0 && ((slots[slot] ^ found[i]) & ~mask) !== 0) slot = (slot + 1) & mask;
+      if (slots[slot] !== 0) sum ^= this.#texts.touch(slots[slot] & mask);
     }
     // The sum is stored so that the compiler cannot remove the reads.
     this.#prefetched[0] = sum;
@@ -118,53 +106,42 @@ export class UrlTable {
   }
 
   #lookUp(list: LinkList, at: number, hash: number, insert: boolean): number {
-    const bytes = bytesOf(list[at]);
-    const words = wordsOf(list[at]);
     const slots = this.#slots;
-    const mask = slots.length - 2;
-    let slot = (hash << 1) & mask;
-    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (slots[slot] !== hash) continue;
-      const address = slots[slot + 1] - 1;
-      const page = this.#arena.pages[pageOf(address)];
-      const entry = offsetOf(address);
-      if (page[entry + 1] !== bytes) continue;
-      let same = 1;
-      while (same <= words && page[entry + 1 + same] === (list[at + same] | 0)) same++;
-      if (same > words) return page[entry];
+    const mask = slots.length - 1;
+    let slot = hash & mask;
+    for (; slots[slot] !== 0; slot = (slot + 1) & mask) {
+      const id = slots[slot] & mask;
+      if (((slots[slot] ^ hash) & ~mask) === 0 && this.#texts.equals(id, list, at)) return id;
     }
-    return insert ? this.#insert(list, at, hash, slot) : 0;
-  }
-
-  /** An entry consists of the URL's id, its length in bytes and its text. */
-  #insert(list: LinkList, at: number, hash: number, slot: number): number {
-    const id = ++this.size;
-    const words = wordsOf(list[at]);
-    const address = this.#arena.allocate(2 + words);
-    const page = this.#arena.pages[pageOf(address)];
-    const entry = offsetOf(address);
-    this.#texts[pageOf(address)] ??= Buffer.from(page.buffer);
-    page[entry] = id;
-    page[entry + 1] = bytesOf(list[at]);
-    for (let i = 1; i <= words; i++) page[entry + 1 + i] = list[at + i];
-    this.#addresses.set(id, address);
-    this.#slots[slot] = hash;
-    this.#slots[slot + 1] = address + 1;
-    if (3 * this.size > this.#slots.length) this.#rehash();
+    if (!insert) return 0;
+    const id = this.#texts.append(list, at);
+    this.#hashes.set(id, hash);
+    slots[slot] = (hash & ~mask) | id;
+    if (id > MAX_LOAD * slots.length) this.#grow();
     return id;
   }
 
-  #rehash(): void {
-    const old = this.#slots;
-    const slots = new Int32Array(2 * old.length);
-    const mask = slots.length - 2;
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      let slot = (old[from] << 1) & mask;
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
-      slots[slot] = old[from];
-      slots[slot + 1] = old[from + 1];
+  #grow(): void {
+    const slots = new Int32Array(2 * this.#slots.length);
+    const mask = slots.length - 1;
+    for (let id = 1; id <= this.size; id++) {
+      const hash = this.#hashes.get(id);
+      let slot = hash & mask;
+      while (slots[slot] !== 0) slot = (slot + 1) & mask;
+      slots[slot] = (hash & ~mask) | id;
     }
     this.#slots = slots;
   }
+}
+
+const scratch = Buffer.allocUnsafeSlow(4096);
+const scratchList = new Uint32Array(scratch.buffer);
+
+/** Packs one URL into a list that the next call reuses, because allocating one takes longer than a lookup. */
+function packBriefly(url: string): LinkList {
+  if (3 * url.length + 8 > scratch.length) return packLinks([url]);
+  const bytes = scratch.write(url, 4);
+  scratchList[0] = bytes << 2;
+  for (let at = 4 + bytes; at % 4 !== 0; at++) scratch[at] = 0;
+  return scratchList;
 }

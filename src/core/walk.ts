@@ -1,4 +1,4 @@
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { DISCOVERED, EXTERNAL, LinkTree, ORPHAN, REDIRECT_LOOP, START } from "./link-tree.js";
 import { isHtml } from "./media-types.js";
 import { hostnameOf } from "./origin.js";
@@ -32,6 +32,9 @@ export interface WalkEvents {
 
 /** The walk yields this instead of a URL id when it has visited all linked pages and needs `listed` to be filled. */
 export const NEED_LISTED = 0;
+/** The walk yields this regularly, so that a long run of records that are already there holds up no request. */
+export const PAUSE = -1;
+const NODES_PER_PAUSE = 4096;
 
 type Steps<Result = void> = Generator<number, Result, void>;
 
@@ -64,6 +67,8 @@ export class Walk {
   readonly #seedHops = new Set<number>();
   /** The redirects that have decided the scope. */
   readonly #seedRedirects = new Set<number>();
+  /** The path of a depth-first walk: each page, and the index of its next link. */
+  readonly #stack = new IntList();
 
   constructor(plan: WalkPlan, pages: PageTable, scopes: ScopeCache) {
     this.plan = plan;
@@ -140,20 +145,17 @@ export class Walk {
     }
   }
 
-  /**
-   * Walks depth-first below `root`. The stack is a packed array that holds each page and the index of its next link.
-   */
+  /** Walks depth-first below `root`. */
   *#descend(root: number): Steps {
-    const stack = new IntList();
+    const stack = this.#stack;
     stack.push(root);
     stack.push(0);
     while (stack.length > 0) {
       let next = stack.pop();
       const page = stack.pop();
-      const links = this.pages.links(page);
       let child = 0;
-      while (child === 0 && next < links.length) {
-        const id = links[next++];
+      while (child === 0 && next < this.pages.linkCount(page)) {
+        const id = this.pages.links(page)[next++];
         if (id < 0) this.#defer(-id, page, "hint");
         else child = yield* this.#followLink(id, page, this.tree.depths.get(page) + 1);
       }
@@ -200,6 +202,7 @@ export class Walk {
     if (decision !== "inside" && decision !== "outside") return tree.append(id, decision);
     if (decision === "inside" && depth > plan.depth) return tree.append(id, "depth");
     if (decision === "inside" && this.visited >= plan.maxPages) return tree.append(id, "limit");
+    if (tree.order.length % NODES_PER_PAUSE === NODES_PER_PAUSE - 1) yield PAUSE;
     if (!pages.has(id)) yield id;
     if (pages.redirectTarget(id) !== undefined) yield* this.#awaitChain(() => this.#missingHop(id, depth, maxHops));
     if (decision === "outside") tree.mark(id, EXTERNAL);

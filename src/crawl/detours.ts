@@ -7,7 +7,7 @@ import type { Visitor, VisitRequest } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { followRedirects, MAX_REPEATS } from "../fetch/download.js";
 import type { CrawlState } from "../fetch/fetcher.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 
 /** The keys in the crawl's state that say a redirect has set a cookie, and that one has spelt its target in another way. */
 const SET_COOKIE = "redirect-cookie";

@@ -7,7 +7,7 @@ import type { Notify, Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { CrawlFetcher } from "../fetch/fetcher.js";
 import type { CrawlWriter } from "../store/writer.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { count, printable } from "../util/text.js";
 import type { CrawlJob } from "./job.js";
 

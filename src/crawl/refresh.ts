@@ -2,19 +2,17 @@ import { SitetrieError } from "../core/errors.js";
 import type { CrawlInfo } from "../core/graph.js";
 import type { TreeGraph } from "../core/tree-graph.js";
 import type { Middleware } from "../core/visitor.js";
-import { type CachedPage, withRevalidation } from "../fetch/middleware/revalidation.js";
+import { withRevalidation } from "../fetch/middleware/revalidation.js";
 import { assertReplaceable } from "../options/stored.js";
 import { CrawlStore, storedInfo, withReader } from "../store/crawl-store.js";
 import { promoteDraft, protectDraft } from "../store/draft.js";
 import { draftOf, kindOfFile, removeFile } from "../store/file.js";
 import { VERSION } from "../version.js";
+import { cachedPages } from "./cached-pages.js";
 import { extractedBy, type History, historyOf } from "./history.js";
 import type { CrawlJob, CrawlResult, Refreshed } from "./job.js";
 import { countChanges } from "./refresh-counts.js";
 import { crawlIntoFile, runSession } from "./session.js";
-
-/** This is lower than for a plain crawl, because the URLs of the earlier crawl are in memory too. */
-const MAX_LINKS_HELD = 4_000_000;
 
 /**
  * A refresh is a new crawl into a draft file beside the crawl file. The earlier crawl only supplies validators, and the
@@ -33,16 +31,16 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     return { ...open, refreshed: countChanges(open.graph, undefined, new Uint8Array()) };
   }
 
-  const earlier = await CrawlStore.openGraph(path, { lean: true });
+  const earlier = await CrawlStore.openGraph(path, { exclusive: true, lean: true });
   try {
     const notModified = new Uint8Array(earlier.graph.size);
     const reason = reasonToDownloadAll(stored.history, job);
     if (reason) job.hooks.onNote?.(`Every page is downloaded again, because ${reason}.`);
-    const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
-    const revalidate: Middleware = (visit) =>
-      withRevalidation(visit, (url) => cachedPage(earlier.graph, url, sameMaxBody, notModified));
-
     const store = loadDraft(draftOf(path), job.info);
+    const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
+    const cachedPage = cachedPages(earlier.graph, store.pages.urls, sameMaxBody, notModified);
+    const revalidate: Middleware = (visit) => withRevalidation(visit, cachedPage);
+
     if (store.pages.urls.size > 0) job.hooks.onNote?.("Resuming the interrupted refresh.");
     const writer = store.connectWriter(draftOf(path), job.info);
     let graph: TreeGraph;
@@ -80,39 +78,11 @@ function reasonToDownloadAll(history: History | undefined, job: CrawlJob): strin
 
 function loadDraft(draft: string, info: CrawlInfo): CrawlStore {
   try {
-    if (sameFiles(storedInfo(draft) ?? info, info)) return CrawlStore.load(draft, info, MAX_LINKS_HELD);
+    if (sameFiles(storedInfo(draft) ?? info, info)) return CrawlStore.load(draft, info);
   } catch (error) {
     // A draft that is damaged or belongs to another crawl is discarded, because all of it can be fetched again.
     if (!(error instanceof SitetrieError) || kindOfFile(draft) !== "crawl") throw error;
   }
   removeFile(draft);
-  return new CrawlStore(MAX_LINKS_HELD);
-}
-
-/** Only a 2xx response can be confirmed by a 304. Redirects and failures are simply requested again. */
-function cachedPage(
-  graph: TreeGraph,
-  url: string,
-  sameMaxBody: boolean,
-  notModified: Uint8Array,
-): CachedPage | undefined {
-  const node = graph.find(url);
-  if (node < 0 || graph.state(node) !== "ok" || graph.external(node)) return undefined;
-  const reason = graph.reason(node);
-  if (reason === "too-large" && !sameMaxBody) return undefined;
-  const facts = graph.facts(node);
-  return {
-    facts,
-    restore() {
-      notModified[node] = 1;
-      return {
-        state: "ok",
-        reason,
-        status: graph.status(node),
-        type: graph.type(node),
-        links: graph.linkList(node),
-        facts,
-      };
-    },
-  };
+  return new CrawlStore();
 }

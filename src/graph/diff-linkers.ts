@@ -1,6 +1,6 @@
 import type { Graph } from "../core/graph.js";
 import { redirectChain } from "../core/redirects.js";
-import type { IntList } from "../util/packed-arrays.js";
+import type { IntList } from "../util/int-list.js";
 
 /** The pages that link to the target at this index, in visiting order. */
 export type Linkers = (index: number) => Int32Array;

@@ -2,7 +2,7 @@ import { CHANGE_KINDS, type Change, type ChangeKind, type ChangeSide } from "../
 import { type Graph, isVisited } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
 import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";
 import { diffWarnings } from "./diff-warnings.js";

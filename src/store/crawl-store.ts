@@ -4,12 +4,16 @@ import { PageTable } from "../core/page-table.js";
 import { TreeGraph } from "../core/tree-graph.js";
 import { assertResumable } from "../options/stored.js";
 import { createWalk } from "../options/walk.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { kindOfFile } from "./file.js";
 import { CrawlReader } from "./reader.js";
 import { CrawlWriter } from "./writer.js";
 
-/** A graph, and the connection through which it reads facts and the links that are not in memory. */
+/** The memory for URL text. It holds all of a small site, and all of a large one whose URLs have long common prefixes. */
+const TEXT_BYTES = 4 * 1024 * 1024;
+const TEXT_BYTES_PER_URL = 36;
+
+/** A graph, and the connection through which it reads facts and whatever else is not in memory. */
 export interface OpenGraph {
   readonly graph: TreeGraph;
   /** Only a crawl in a temporary file has this. */
@@ -22,37 +26,48 @@ export class CrawlStore {
   readonly pages: PageTable;
   #connection: CrawlReader | CrawlWriter | undefined;
 
-  constructor(maxLinksHeld?: number) {
-    this.pages = new PageTable((id) => this.#connected.links(id), maxLinksHeld);
+  /** A `lean` store leaves nearly all URL text in the file. */
+  constructor(lean = false) {
+    this.pages = new PageTable({
+      urls: {
+        read: (id) => this.#connected.url(id),
+        allowedBytes: (urls) => TEXT_BYTES + (lean ? 0 : TEXT_BYTES_PER_URL * urls),
+      },
+      readLinks: (first, last, take) => this.#connected.readLinks(first, last, take),
+    });
   }
 
   /**
    * Loads the crawl in a file, if there is one, in order to resume it as `wanted`. The whole file is read before
    * anything is written, so a file that is refused stays as it was.
    */
-  static load(path: string, wanted: CrawlInfo, maxLinksHeld?: number): CrawlStore {
-    const store = new CrawlStore(maxLinksHeld);
-    withReader(path, (reader) => {
+  static load(path: string, wanted: CrawlInfo): CrawlStore {
+    const store = new CrawlStore();
+    if (kindOfFile(path) === "none") return store;
+    const reader = store.connectReader(path);
+    try {
       assertResumable(path, reader.info(), wanted);
       reader.verify();
       reader.loadPages(store.pages);
-    });
+    } finally {
+      store.close();
+    }
     return store;
   }
 
   /**
    * Opens the graph in a file. An unfinished crawl is walked as far as its records go, and the rest is `pending`.
-   * A `lean` graph leaves its links in the file. It keeps writers out until it is closed, which saves a lock per query.
+   * An `exclusive` graph keeps writers out until it is closed, which saves a lock for each query.
    */
-  static async openGraph(path: string, { lean = false } = {}): Promise<OpenGraph> {
-    const store = new CrawlStore(lean ? 0 : undefined);
+  static async openGraph(path: string, { exclusive = false, lean = false } = {}): Promise<OpenGraph> {
+    const store = new CrawlStore(lean);
     const reader = store.connectReader(path);
     try {
       reader.verify();
       const info = reader.info();
       reader.loadPages(store.pages);
       const tree = info.finished ? reader.tree(store.pages) : await walkOffline(reader, info, store.pages);
-      if (!lean) reader.release();
+      if (!exclusive) reader.release();
       return store.graph(info, tree);
     } catch (error) {
       store.close();

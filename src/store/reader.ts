@@ -1,19 +1,31 @@
 import type { PageFacts } from "../core/facts.js";
 import type { CrawlInfo } from "../core/graph.js";
 import { LinkTree } from "../core/link-tree.js";
-import type { PageTable } from "../core/page-table.js";
+import { packLinks } from "../core/links.js";
+import { HTML } from "../core/media-types.js";
+import type { PageTable, RecordSummary } from "../core/page-table.js";
 import { type PageRecord, REASONS, type Reason, STATES } from "../core/records.js";
-import { IntList } from "../util/packed-arrays.js";
+import { IntList } from "../util/int-list.js";
 import { openFile } from "./file.js";
+import { LINK_ROWS, parseLinkRows } from "./link-text.js";
 import { FACT_COLUMNS } from "./schema.js";
-import { type Database, firstValue, type Statement, unreadable } from "./sqlite.js";
+import { type Database, firstValue, type Statement, unreadable, type Value } from "./sqlite.js";
 
-type RecordRow = [number, PageRecord["state"], Reason | null, number | null, string | null, number[]];
+type RecordRow = [number, PageRecord["state"], Reason | null, number | null, string | null];
 type TreeRow = [id: number, parent: number | null, depth: number, skipReason: Reason | null, flags: number];
 
-/** Rows are read as JSON, this many keys at a time, which is twice as fast as one object for each row. */
-const KEYS_PER_QUERY = 2048;
+/** Rows are concatenated in SQLite, which is much faster than an object for each. A batch has about this many bytes. */
+const BYTES_PER_QUERY = 64 * 1024;
+const MAX_KEYS_PER_QUERY = 2048;
 
+/** Nearly every record has this summary, so only the others are spelt out. */
+const HTML_PAGE = { state: "ok", status: 200, type: HTML } as const;
+const OTHER_SUMMARIES = `group_concat(json_array(id, state, reason, status, type))
+  FILTER (WHERE NOT (state = 'ok' AND reason IS NULL AND status IS 200 AND type IS '${HTML}'))`;
+
+const NO_BYTES = new Uint8Array(0);
+
+const SELECT_LINKS = `SELECT ${LINK_ROWS} FROM outcomes WHERE id BETWEEN ? AND ?`;
 const SELECT_FACTS = `SELECT ${FACT_COLUMNS.map(({ name }) => name)} FROM outcomes WHERE id = ?`;
 
 /** Reads a crawl file. Any damage to the file is reported as a `BAD_FILE` error. */
@@ -68,23 +80,31 @@ export class CrawlReader {
   /** Loads every URL and record into an empty table. */
   loadPages(pages: PageTable): void {
     const { urls } = pages;
-    this.#each<string>("urls", "id", "json_quote(url)", (url) => {
-      const next = urls.size + 1;
-      this.#expect(urls.add(url) === next, "a URL is stored twice");
+    this.#eachBatch<string>("urls", "id", "json_quote(url)", (texts) => {
+      const expected = urls.size + texts.length;
+      urls.addLinks(packLinks(texts));
+      this.#expect(urls.size === expected, "a URL is stored twice");
+      urls.markSaved();
     });
     this.#expect(urls.size === (this.#value("SELECT max(id) FROM urls") ?? 0), "URLs are missing");
-    const columns = "id || ',' || json_quote(state) || ',' || json_quote(reason) || ',' || json_quote(status)";
-    const row = `'[' || ${columns} || ',' || json_quote(type) || ',' || links || ']'`;
-    this.#each<RecordRow>("outcomes", "id", row, ([id, state, reason, status, type, links]) => {
-      const known = STATES.indexOf(state) > 0 && (reason === null || REASONS.includes(reason));
-      this.#expect(
-        known && id <= urls.size && (state !== "redirect" || links.length === 1),
-        "a page record is invalid",
-      );
-      for (const link of links)
-        this.#expect(link !== 0 && Math.abs(link) <= urls.size, "a link refers to an unknown URL");
-      pages.set(id, { state, reason: reason ?? undefined, status: status ?? 0, type: type ?? undefined }, links);
+    const columns = `count(*) AS records, ${LINK_ROWS} AS links, ${OTHER_SUMMARIES} AS others`;
+    this.#eachRange("outcomes", "id", columns, (row) => {
+      const rows = (row.links ?? NO_BYTES) as Uint8Array;
+      const others: RecordRow[] = JSON.parse(`[${row.others ?? ""}]`);
+      let [records, next] = [0, 0];
+      parseLinkRows(rows, urls.size, (id, links) => {
+        pages.set(id, others[next]?.[0] === id ? this.#summaryOf(others[next++], links) : HTML_PAGE, links);
+        records++;
+      });
+      this.#expect(records === row.records && next === others.length, "a page record is invalid");
+      return rows.length;
     });
+  }
+
+  #summaryOf([, state, reason, status, type]: RecordRow, links: Int32Array): RecordSummary {
+    const known = STATES.indexOf(state) > 0 && (reason === null || REASONS.includes(reason));
+    this.#expect(known && (state !== "redirect" || links.length === 1), "a page record is invalid");
+    return { state, reason: reason ?? undefined, status: status ?? 0, type: type ?? undefined };
   }
 
   /** The walk's result, which only a finished crawl has. */
@@ -113,8 +133,16 @@ export class CrawlReader {
     return ids;
   }
 
-  links(id: number): Int32Array {
-    return new Int32Array(JSON.parse(String(this.#value("SELECT links FROM outcomes WHERE id = ?", id) ?? "[]")));
+  readLinks(first: number, last: number, take: (id: number, links: Int32Array) => void): void {
+    const rows = (this.#value(SELECT_LINKS, first, last) ?? NO_BYTES) as Uint8Array;
+    this.#guard(() => parseLinkRows(rows, Infinity, take));
+  }
+
+  /** The text is read as JSON, because a driver may cut a string at a NUL. */
+  url(id: number): string {
+    const json = this.#value("SELECT json_quote(url) FROM urls WHERE id = ?", id);
+    this.#expect(json !== undefined, "URLs are missing");
+    return JSON.parse(json as string);
   }
 
   facts(id: number): PageFacts {
@@ -127,16 +155,33 @@ export class CrawlReader {
 
   /** Calls `take` with the value of the SQL expression `json` for each row, in the order of `key`. */
   #each<Row>(table: string, key: string, json: string, take: (row: Row) => void): void {
+    this.#eachBatch<Row>(table, key, json, (rows) => {
+      for (const row of rows) take(row);
+    });
+  }
+
+  #eachBatch<Row>(table: string, key: string, json: string, take: (rows: Row[]) => void): void {
+    this.#eachRange(table, key, `group_concat(${json}) AS batch`, ({ batch }) => {
+      const text = `[${batch ?? ""}]`;
+      take(JSON.parse(text));
+      return text.length;
+    });
+  }
+
+  /** Runs SQL aggregates over consecutive ranges of `key`. `take` returns the size of its row, which sets the next range. */
+  #eachRange(table: string, key: string, aggregates: string, take: (row: Record<string, Value>) => number): void {
     const last = Number(this.#value(`SELECT max(${key}) FROM ${table}`));
-    const sql = `SELECT group_concat(${json}) FROM ${table} WHERE ${key} >= ? AND ${key} < ?`;
+    const sql = `SELECT ${aggregates} FROM ${table} WHERE ${key} >= ? AND ${key} < ?`;
     this.#guard(() => {
-      for (let from = 0; from <= last; from += KEYS_PER_QUERY) {
-        for (const row of JSON.parse(`[${this.#value(sql, from, from + KEYS_PER_QUERY) ?? ""}]`)) take(row);
+      for (let from = 0, keys = 16; from <= last; ) {
+        const bytes = take(this.#statement(sql).get(from, from + keys) ?? {});
+        from += keys;
+        keys = Math.min(2 * keys, MAX_KEYS_PER_QUERY, Math.ceil((keys * BYTES_PER_QUERY) / bytes));
       }
     });
   }
 
-  #value(sql: string, ...values: (string | number)[]): string | number | null | undefined {
+  #value(sql: string, ...values: (string | number)[]): Value | undefined {
     return this.#guard(() => firstValue(this.#statement(sql), ...values));
   }
 

@@ -1,6 +1,7 @@
 import type { PageFacts } from "../core/facts.js";
 import type { PageRecord } from "../core/records.js";
-import { jsonOfInts, RowWriter } from "./rows.js";
+import { formatLinks } from "./link-text.js";
+import { RowWriter } from "./rows.js";
 import { FACT_COLUMNS } from "./schema.js";
 import type { Database, Value } from "./sqlite.js";
 
@@ -26,16 +27,18 @@ export class RecordBatch {
   }
 
   add(id: number, { state, reason, status, type, facts }: PageRecord, linkIds: Int32Array): void {
-    this.#values.push(id, state, reason ?? null, status ?? null, type ?? null, jsonOfInts(linkIds));
+    this.#values.push(id, state, reason ?? null, status ?? null, type ?? null, formatLinks(linkIds));
     this.#facts.push(facts);
   }
 
-  /** Searches from the end, because the walk usually needs the page that has just arrived. */
-  links(id: number): Int32Array | undefined {
-    for (let row = this.#values.length - WIDTH; row >= 0; row -= WIDTH) {
-      if (this.#values[row] === id) return Int32Array.from(JSON.parse(String(this.#values[row + LINKS_COLUMN])));
+  /** The links of the pages from `first` to `last`, in the form of `LINK_ROWS`. */
+  linkRows(first: number, last: number): Uint8Array {
+    let rows = "";
+    for (let row = 0; row < this.#values.length; row += WIDTH) {
+      const id = this.#values[row] as number;
+      if (id >= first && id <= last) rows += `${id}${this.#values[row + LINKS_COLUMN]}`;
     }
-    return undefined;
+    return Buffer.from(rows, "latin1");
   }
 
   /** Writes only the columns of the facts that occur in the batch, so a crawl pays nothing for the others. */

@@ -45,25 +45,3 @@ export class RowWriter {
     return this.#db.prepare(`INSERT OR REPLACE INTO ${this.#table} (${this.#columns}) VALUES ${Array(rows).fill(row)}`);
   }
 }
-
-/** A sign, ten digits and a comma. */
-const MAX_BYTES_PER_NUMBER = 12;
-const scratch = Buffer.allocUnsafeSlow(64 * 1024);
-
-/** Formats integers as a JSON array. It writes bytes backwards, because `join` would allocate a string per number. */
-export function jsonOfInts(numbers: Int32Array): string {
-  if (numbers.length === 0 || MAX_BYTES_PER_NUMBER * numbers.length >= scratch.length) return `[${numbers.join()}]`;
-  let at = scratch.length;
-  scratch[--at] = 0x5d; // ]
-  for (let i = numbers.length - 1; i >= 0; i--) {
-    let rest = Math.abs(numbers[i]);
-    do {
-      const tens = (rest / 10) | 0;
-      scratch[--at] = 0x30 + rest - 10 * tens;
-      rest = tens;
-    } while (rest > 0);
-    if (numbers[i] < 0) scratch[--at] = 0x2d; // -
-    scratch[--at] = i === 0 ? 0x5b : 0x2c; // [ or ,
-  }
-  return scratch.toString("latin1", at);
-}

@@ -6,7 +6,7 @@ import { bestEffort } from "../util/file-errors.js";
 import { loadDriver } from "./driver.js";
 import { explainStoreError, isBusy, isDamage, NO_LOCKS } from "./sqlite-errors.js";
 
-export type Value = string | number | null;
+export type Value = string | number | Uint8Array | null;
 
 export interface Statement {
   run(...values: Value[]): unknown;

@@ -4,8 +4,9 @@ import type { LinkTree } from "../core/link-tree.js";
 import type { PageTable } from "../core/page-table.js";
 import type { PageRecord } from "../core/records.js";
 import { bestEffort } from "../util/file-errors.js";
-import type { IntList } from "../util/packed-arrays.js";
+import type { IntList } from "../util/int-list.js";
 import { createFile, kindOfFile, leaveWalMode, openFile, realPath, removeFile } from "./file.js";
+import { parseLinkRows } from "./link-text.js";
 import { creationSql } from "./migrations.js";
 import { CrawlReader } from "./reader.js";
 import { RecordBatch } from "./record-batch.js";
@@ -62,8 +63,14 @@ export class CrawlWriter {
     set: (key: string, value: string): void => this.setMeta(`memory:${key}`, value),
   };
 
-  links(id: number): Int32Array {
-    return this.#batch.links(id) ?? this.reader.links(id);
+  readLinks(first: number, last: number, take: (id: number, links: Int32Array) => void): void {
+    this.reader.readLinks(first, last, take);
+    parseLinkRows(this.#batch.linkRows(first, last), Infinity, take);
+  }
+
+  /** Only committed URLs can be read. */
+  url(id: number): string {
+    return this.reader.url(id);
   }
 
   /** Only the facts of committed records can be read. */
@@ -176,6 +183,7 @@ export class CrawlWriter {
       throw unwritable(this.#path, error);
     }
     this.#savedUrls = urls.size;
+    urls.markSaved();
     this.#batch.clear();
   }
 

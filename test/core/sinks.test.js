@@ -10,7 +10,7 @@ const LEAVES = Array.from({ length: 50 }, (_, at) => `${HOME}${at}`);
 
 /** Crawls a home page whose 50 leaves each link to the next one, with four visits in flight. */
 async function crawlInto(sinks) {
-  const walk = await createWalk({ starts: [HOME], order: "bfs", options: {} }, new PageTable());
+  const walk = await createWalk({ starts: [HOME], order: "bfs", options: {} }, new PageTable({}));
   const requested = [];
   async function visit(url) {
     requested.push(url);

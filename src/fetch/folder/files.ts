@@ -3,7 +3,7 @@ import { join, sep } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
 import { UrlTable } from "../../core/url-table.js";
 import { messageOf } from "../../util/errors.js";
-import { IntList } from "../../util/packed-arrays.js";
+import { IntList } from "../../util/int-list.js";
 
 /** `escape` is a symlink that leads out of the folder; `other` is a pipe, a device or a symlink to nothing. */
 const KINDS = ["other", "file", "folder", "linked-folder", "escape"] as const;

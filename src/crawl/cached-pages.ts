@@ -1,0 +1,45 @@
+import { FOLLOW, HINT, type LinkList, packLinks } from "../core/links.js";
+import type { TreeGraph } from "../core/tree-graph.js";
+import type { UrlTable } from "../core/url-table.js";
+import type { CachedPage } from "../fetch/middleware/revalidation.js";
+import { IntList } from "../util/int-list.js";
+
+/**
+ * Finds the pages of an earlier crawl for a refresh, whose own URLs are in `urls`. Only a 2xx response can be confirmed
+ * by a 304, so redirects and failures are simply requested again. A page that is restored is marked in `notModified`.
+ */
+export function cachedPages(
+  earlier: TreeGraph,
+  urls: UrlTable,
+  sameMaxBody: boolean,
+  notModified: Uint8Array,
+): (url: string) => CachedPage | undefined {
+  /** The earlier crawl leaves its URLs in the file. With the id that each has in `urls`, it is only read once. */
+  const newIds = new IntList();
+
+  function textOf(id: number): string {
+    if (newIds.get(id) === 0) newIds.set(id, urls.add(earlier.pages.urls.text(id)));
+    return urls.text(newIds.get(id));
+  }
+
+  function linksOf(node: number): LinkList {
+    const ids = earlier.pages.links(earlier.idOf(node));
+    return packLinks(Array.from(ids, (id) => ({ url: textOf(Math.abs(id)), kind: id < 0 ? HINT : FOLLOW })));
+  }
+
+  return (url) => {
+    const node = earlier.find(url);
+    if (node < 0 || earlier.state(node) !== "ok" || earlier.external(node)) return undefined;
+    const reason = earlier.reason(node);
+    if (reason === "too-large" && !sameMaxBody) return undefined;
+    const facts = earlier.facts(node);
+    return {
+      facts,
+      restore() {
+        notModified[node] = 1;
+        const [status, type] = [earlier.status(node), earlier.type(node)];
+        return { state: "ok", reason, status, type, links: linksOf(node), facts };
+      },
+    };
+  };
+}
