@@ -45,10 +45,26 @@ export function findLoginWall(graph: Graph, isIgnored?: (url: string) => boolean
   const wall = [...walls.values()].find(({ first, count, readBefore }) => {
     if (first === 0 && starts.length === 1) return true;
     if (options.loggedIn) return count >= MIN_PAGES_LOGGED_IN;
-    return count >= MIN_PAGES && count >= MIN_SHARE * (count + read - readBefore);
+    return isMost(count, read - readBefore);
   });
-  return wall && { reason: "login", count: wall.count, url: graph.url(wall.first), redirect: wall.login };
+  if (wall) return { reason: "login", count: wall.count, url: graph.url(wall.first), redirect: wall.login };
+  return options.loggedIn ? findRefusals(graph, isIgnored) : undefined;
 }
+
+/** Some sites respond to a session that has ended with 401 or 403, and not with a redirect. */
+function findRefusals(graph: Graph, isIgnored?: (url: string) => boolean): Gap | undefined {
+  let [first, refused, readAfter] = [-1, 0, 0];
+  for (let node = 0; node < graph.size; node++) {
+    if (graph.external(node)) continue;
+    const status = graph.status(node);
+    if ((status === 401 || status === 403) && !isIgnored?.(graph.url(node))) {
+      if (refused++ === 0) first = node;
+    } else if (refused > 0 && graph.state(node) === "ok" && isHtml(graph.type(node))) readAfter++;
+  }
+  return isMost(refused, readAfter) ? { reason: "login", count: refused, url: graph.url(first) } : undefined;
+}
+
+const isMost = (closed: number, read: number): boolean => closed >= MIN_PAGES && closed >= MIN_SHARE * (closed + read);
 
 /** Returns the login page at which a page's redirects end, without the query, which usually names the page. */
 function loginPageFor(graph: Graph, node: number): string | undefined {
@@ -64,7 +80,9 @@ function loginPageFor(graph: Graph, node: number): string | undefined {
 const pathOf = (url: string): string => url.slice(originOf(url).length).replace(/\/$/, "");
 
 export function loginSentence({ count: amount, url, redirect }: Gap): string {
-  const cause = `${count(amount, "page redirects", "pages redirect")} to the login page ${redirect}`;
+  const cause = redirect
+    ? `${count(amount, "page redirects", "pages redirect")} to the login page ${redirect}`
+    : `${count(amount, "page")} refuse the cookie or login with 401 or 403`;
   const remedy = "To read what is behind it, give a valid session with -H, and add --refresh if the crawl is stored.";
   return `${cause} (${amount > 1 ? "the first is " : ""}${url}). ${remedy}`;
 }

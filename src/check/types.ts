@@ -35,7 +35,7 @@ export interface Gap {
   /** How many URLs it concerns, and the first of them. */
   count: number;
   url: string;
-  /** For `login`, the login page that they redirect to. */
+  /** For `login`, the login page that they redirect to, unless they return 401 or 403. */
   redirect?: string;
 }
 

@@ -1,7 +1,6 @@
 import { hostname } from "node:os";
 import type { Scheduler } from "../core/scheduler.js";
 import type { Visitor, VisitResult } from "../core/visitor.js";
-import type { Walk } from "../core/walk.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, visitsPerHost } from "../fetch/fetcher.js";
 import { knownPages } from "../fetch/outage/known-pages.js";
 import { RobotsCache } from "../fetch/robots/cache.js";
@@ -53,7 +52,8 @@ export async function openClusterFetcher(
   function submit(task: CrawlTask, signal: AbortSignal): Promise<VisitResult> {
     if (!seedsResolved && walk.resolvedSeeds.length === walk.starts.length) {
       seedsResolved = true;
-      collector.publishSeeds(resolvedSeedsOf(walk));
+      const seeds: ResolvedSeeds = { sites: walk.scopes.scope.serialize(), probeUrls: knownPages(context, job.info) };
+      collector.publishSeeds(seeds);
     }
     if (!seedsResolved) return collector.request(task, signal);
     const distance = workersForward && !task.downloadId ? context.scheduler().distanceTo(task.url) : undefined;
@@ -76,8 +76,4 @@ export async function openClusterFetcher(
     perHost: true,
     redirects: true,
   };
-}
-
-function resolvedSeedsOf(walk: Walk): ResolvedSeeds {
-  return { sites: walk.scopes.scope.serialize(), probeUrls: knownPages(walk) };
 }

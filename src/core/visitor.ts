@@ -14,6 +14,8 @@ export interface VisitRequest {
   readonly repeat?: boolean;
   /** The headers that make the request conditional. In `headers` they are ignored, as a user may have pasted them. */
   readonly conditions?: Readonly<Record<string, string>>;
+  /** The media type of the response that `conditions` revalidate. */
+  readonly cachedType?: string;
   /** Return the response with its body, if it is a 2xx response of one of these media types. */
   readonly keepBody?: readonly string[];
   /** Do not parse the body. */

@@ -33,12 +33,13 @@ export function cachedPages(
     const reason = earlier.reason(node);
     if (reason === "too-large" && !sameMaxBody) return undefined;
     const facts = earlier.facts(node);
+    const type = earlier.type(node);
     return {
+      type,
       facts,
       restore() {
         notModified[node] = 1;
-        const [status, type] = [earlier.status(node), earlier.type(node)];
-        return { state: "ok", reason, status, type, links: linksOf(node), facts };
+        return { state: "ok", reason, status: earlier.status(node), type, links: linksOf(node), facts };
       },
     };
   };

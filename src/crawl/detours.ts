@@ -2,6 +2,7 @@ import type { PageFacts } from "../core/facts.js";
 import { hostnameOf } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
+import { firstHeader, type Response } from "../core/response.js";
 import type { CrawledPage } from "../core/scheduler.js";
 import type { Visitor, VisitRequest } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
@@ -12,11 +13,13 @@ import { IntList } from "../util/int-list.js";
 /** The keys in the crawl's state that say a redirect has set a cookie, and that one has spelt its target in another way. */
 const SET_COOKIE = "redirect-cookie";
 const RESPELT = "redirect-spelling";
-/** The key of the detours that a resumed crawl takes again. Each is the URL of a page, followed by those of its gates. */
+/** The key of the detours that a resumed crawl takes again. Each is the URL of a page, followed by those of any gates. */
 const DETOURS = "detours";
 const MAX_STORED_DETOURS = 16;
 
 const withoutQuery = (url: string): string => url.split("?", 1)[0];
+const hasCookie = (response: Response | undefined): boolean =>
+  response !== undefined && firstHeader(response.headers, "set-cookie") !== undefined;
 const storedDetours = (state: CrawlState): string[][] => JSON.parse(state.get(DETOURS) ?? "[]");
 
 /**
@@ -56,11 +59,12 @@ export class Detours {
   }
 
   /** Returns false if the page's result is discarded, because its URL is being requested again. */
-  readonly review = ({ id, result: { record }, linkIds }: CrawledPage): boolean => {
+  readonly review = ({ id, url, result: { record, response }, linkIds }: CrawledPage): boolean => {
     const gates = this.#awaited.get(id);
     if (gates) this.#awaited.delete(id);
     if (record.state !== "redirect") {
       if (gates) this.#onGatesPassed(id, gates);
+      else if (hasCookie(response) && record.state === "ok" && this.#isStartPage(id)) this.#store([url]);
       return true;
     }
     const target = linkIds[0];
@@ -72,6 +76,11 @@ export class Detours {
     if (gates) this.#onGatesPassed(id, gates);
     return true;
   };
+
+  /** Whether the first start URL leads to this page. A crawl may depend on the cookies that it sets. */
+  #isStartPage(id: number): boolean {
+    return endOfRedirects(this.#walk.pages, this.#walk.starts[0]) === id;
+  }
 
   #noteFacts(target: number, { setsCookie, locationPath }: PageFacts): void {
     if (locationPath !== undefined) {
@@ -128,7 +137,7 @@ export class Detours {
 
   /** Gates that differ only in their query, as in /welcome?next=/a, set the same cookie. One of them is enough. */
   #store(detour: string[]): void {
-    const gateOf = (urls: string[]): string => withoutQuery(urls[1]);
+    const gateOf = (urls: string[]): string => withoutQuery(urls[1] ?? urls[0]);
     if (this.#stored.length >= MAX_STORED_DETOURS || this.#stored.some((old) => gateOf(old) === gateOf(detour))) return;
     this.#stored.push(detour);
     this.#state.set(DETOURS, JSON.stringify(this.#stored));

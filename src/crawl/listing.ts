@@ -7,6 +7,7 @@ import type { Notify, Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { CrawlFetcher } from "../fetch/fetcher.js";
 import type { CrawlWriter } from "../store/writer.js";
+import { SITEMAP_NAME, XML_NAME } from "../url/sitemap-names.js";
 import { IntList } from "../util/int-list.js";
 import { count, printable } from "../util/text.js";
 import type { CrawlJob } from "./job.js";
@@ -14,8 +15,6 @@ import type { CrawlJob } from "./job.js";
 /** The key in the crawl's state that describes the stored list, if a start URL is a sitemap. */
 const START_SITEMAPS = "start-sitemaps";
 const XML_TYPE = /^(?:application|text)\/(?:(?:rss\+|atom\+)?xml|x-xml)$/;
-const XML_NAME = /^[^?]*\.xml(?:\.gz)?(?:\?|$)/i;
-const SITEMAP_NAME = /sitemap[^/]*$/i;
 
 /** `sources` names what the list was made from, which depends on options that may change between runs. */
 type StoredList = { readonly sources?: string; readonly startSitemaps?: StartSitemaps };

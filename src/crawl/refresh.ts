@@ -39,7 +39,7 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     const store = loadDraft(draftOf(path), job.info);
     const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
     const cachedPage = cachedPages(earlier.graph, store.pages.urls, sameMaxBody, notModified);
-    const revalidate: Middleware = (visit) => withRevalidation(visit, cachedPage);
+    const revalidate: Middleware | undefined = reason ? undefined : (visit) => withRevalidation(visit, cachedPage);
 
     if (store.pages.urls.size > 0) job.hooks.onNote?.("Resuming the interrupted refresh.");
     const writer = store.connectWriter(draftOf(path), job.info);
@@ -47,7 +47,7 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     let refreshed: Refreshed;
     try {
       protectDraft(path);
-      ({ graph } = await runSession(job, store, writer, reason ? undefined : revalidate));
+      ({ graph } = await runSession(job, store, writer, { earlier: earlier.graph.pages, revalidate }));
       refreshed = countChanges(graph, earlier.graph, notModified, stored.history);
     } finally {
       store.close();

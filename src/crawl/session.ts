@@ -22,6 +22,13 @@ import { SeedReport, StartFailed } from "./seeds.js";
 
 const PROGRESS_INTERVAL_MS = 100;
 
+/** What a refresh adds to a crawl. */
+interface RefreshContext {
+  readonly earlier: PageTable;
+  /** This is undefined if every page has to be downloaded again. */
+  readonly revalidate: Middleware | undefined;
+}
+
 /** Crawls into a temporary file, which lasts until the graph is closed. */
 export async function crawlWithoutFile(job: CrawlJob): Promise<OpenGraph> {
   const store = new CrawlStore();
@@ -46,7 +53,7 @@ export async function runSession(
   job: CrawlJob,
   store: CrawlStore,
   writer: CrawlWriter,
-  middleware?: Middleware,
+  refresh?: RefreshContext,
 ): Promise<{ graph: TreeGraph; tree: LinkTree }> {
   const { pages } = store;
   try {
@@ -57,7 +64,7 @@ export async function runSession(
     const isCutDetour = cutDetourTest(walk, writer.state);
     if (isCutDetour) writer.deleteRecords(idsWhere(pages, isCutDetour));
     describeListing(job, writer);
-    await runScheduler(job, walk, writer, middleware);
+    await runScheduler(job, walk, writer, refresh);
     const info = describeListing(job, writer);
     writer.finish(walk.tree);
     return { graph: store.graph({ ...info, finished: true }, walk.tree).graph, tree: walk.tree };
@@ -81,7 +88,7 @@ function idsWhere(pages: PageTable, test: (id: number) => boolean): number[] {
 const RETRYABLE: readonly State[] = ["broken", "blocked", "skipped"];
 
 /** Runs the scheduler with a fetcher and the sinks. No socket, thread or timer is left behind, even on failure. */
-async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, middleware?: Middleware): Promise<void> {
+async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refresh?: RefreshContext): Promise<void> {
   const { hooks } = job;
   const controller = new AbortController();
   const { signal } = controller;
@@ -92,6 +99,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
 
   const fetcher = await openFetcher(job, {
     walk,
+    earlier: refresh?.earlier,
     notify,
     state: writer.state,
     backlog: () => scheduler.progress.queued,
@@ -117,7 +125,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, midd
     listed: () => listedUrls({ job, walk, writer, fetcher, notify, signal }),
   };
   const plainVisit = job.options.cookies ? withStoredDetours(fetcher.visit, walk, writer.state) : fetcher.visit;
-  const visit = middleware?.(plainVisit) ?? plainVisit;
+  const visit = refresh?.revalidate?.(plainVisit) ?? plainVisit;
   const scheduler: Scheduler = new Scheduler(walk, { ...fetcher, visit }, schedulerHooks, signal);
 
   function reportProgress(): void {

@@ -1,6 +1,7 @@
 // These are the interfaces between a crawl and its fetcher, which uses HTTP, a folder, a caller's source or a cluster.
 
 import type { CrawlInfo } from "../core/graph.js";
+import type { PageTable } from "../core/page-table.js";
 import type { Response } from "../core/response.js";
 import type { Fetcher } from "../core/scheduler.js";
 import type { Notify, Transport } from "../core/visitor.js";
@@ -23,6 +24,8 @@ export interface CrawlState {
 
 export interface FetchContext {
   readonly walk: Walk;
+  /** In a refresh, the pages of the earlier crawl. */
+  readonly earlier?: PageTable;
   readonly notify: Notify;
   readonly state: CrawlState;
   /** The number of URLs that are waiting. Threads are only started for a large backlog. */

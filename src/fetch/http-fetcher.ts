@@ -6,7 +6,7 @@ import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from ".
 import { withLogoutGuard } from "./middleware/logout.js";
 import { mayBeOutage } from "./outage/evidence.js";
 import { knownPages, siteOf } from "./outage/known-pages.js";
-import { httpSettingsOf } from "./settings.js";
+import { httpSettingsOf, ignoresSocksProxy } from "./settings.js";
 import { openThreaded } from "./threads/index.js";
 
 /** The key in the crawl's state that says a sitemap could not be fetched, so the stored list may be incomplete. */
@@ -23,6 +23,7 @@ export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFo
 export async function openHttpStack(job: FetchJob, context: HttpStackContext): Promise<MiddlewareStack & Transport> {
   const credentialsFor = credentialLookup(job, context.starts, context.inScope);
   const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
+  if (ignoresSocksProxy()) context.notify("ALL_PROXY names a SOCKS proxy, which is not supported and is not used.");
   let transport = await openThreaded(spec, job.options.threads, context.backlog);
   if (context.renderer) transport = await context.renderer(transport, job, { credentialsFor, notify: context.notify });
   // In a crawl of the whole web some host is always down, so only the sites of the start URLs can stop it.
@@ -43,7 +44,7 @@ export async function openHttpFetcher(
   const { walk, state } = context;
   const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
   const stack = await openHttpStack(job, { ...context, starts, inScope });
-  for (const url of knownPages(walk)) stack.outages.addKnownPage(url);
+  for (const url of knownPages(context, job.info)) stack.outages.addKnownPage(url);
 
   async function* list(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
     let incomplete = false;

@@ -23,10 +23,15 @@ export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings 
   return { assets, ignoreParam, cookies, detail: storedOptionsOf(info).check === true };
 }
 
+const variable = (name: string): string | undefined =>
+  process.env[name] || process.env[name.toUpperCase()] || undefined;
+const isSocks = (proxy = ""): boolean => /^socks\w*:\/\//i.test(proxy);
+
+/** Desktops set ALL_PROXY for other programs, so a SOCKS proxy there does not stop a crawl. */
+export const ignoresSocksProxy = (): boolean => isSocks(variable("all_proxy")) && !variable("https_proxy");
+
 export function httpSettingsOf(job: FetchJob): HttpSettings {
   const { timeout, outageWait, maxBody, userAgent, resolve, http1, insecure, privateRanges } = job.options;
-  const variable = (name: string): string | undefined =>
-    process.env[name] || process.env[name.toUpperCase()] || undefined;
   return {
     ...{ timeout, outageWait, maxBody, userAgent, resolve, http1, insecure, privateRanges },
     extract: extractSettingsOf(job),
@@ -34,7 +39,7 @@ export function httpSettingsOf(job: FetchJob): HttpSettings {
     proxy: {
       http: variable("http_proxy"),
       https: variable("https_proxy"),
-      all: variable("all_proxy"),
+      all: isSocks(variable("all_proxy")) ? undefined : variable("all_proxy"),
       bypass: variable("no_proxy"),
     },
     certificates: { file: process.env.SSL_CERT_FILE, folders: process.env.SSL_CERT_DIR },

@@ -36,9 +36,11 @@ const ARTICLES = /^(?:(?:article|blog|post|question|tag|topic)s?|category|news|s
 /** MediaWiki's namespace for its own pages, which are under /wiki/ like the articles. */
 const SPECIAL = /^(?:e?spe(?:ci(?:aa?l|el)|cjal|zial|sial)|служебная|спеціальна|特別|特殊|istimewa|toiminnot)/;
 const ACCOUNT_FOLDER = new RegExp(`^${ACCOUNT}$`);
-const PAGE_EXTENSION = /\.(?:php\d?|aspx?|ashx|jspa?|jsf|do|action|cgi|pl|cfm|[sx]?html?|sso)$/i;
-/** What may follow the action in a path: a token, or Drupal's confirmation step. */
-const TRAILER = /^(?:confirm|(?=.*\d)[\w-]{8,})$/;
+const PAGE_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|jsf|cgi|pl|cfm|[sx]?html?|sso|json)$/i;
+/** These name an action of a Java application, even under /wiki/. A method may come first, as in `Logout!default.jspa`. */
+const ACTION_EXTENSION = /(?:!\w+)?\.(?:action|do|jspa)$/i;
+/** What may follow the action in a path: an id, a token, or Drupal's confirmation step. */
+const TRAILER = /^(?:confirm|\d+|(?=.*\d)[\w-]{8,})$/;
 /** These parameters hold a URL to go to later. */
 const RETURN_PARAM = /^(?:next|continue|destination|goto|back|from|came_?from|refer+er|.*(?:return|redir).*)$/i;
 /** These hold text, unless it is a route as in `q=user/logout` or `title=Special:UserLogout`. */
@@ -56,8 +58,10 @@ export const isLoginTitle = (title: string): boolean =>
 function namesAction(url: string, names: RegExp): boolean {
   const parsed = URL.parse(url);
   if (!parsed) return false;
-  const route = percentDecoded(parsed.pathname).split(";", 1)[0].replace(PAGE_EXTENSION, "");
-  if (isAction(route.split(/[/:]/), names, /token|nonce|sesskey|csrf|auth=/i.test(parsed.search))) return true;
+  const [path] = percentDecoded(parsed.pathname).split(";", 1);
+  const route = path.replace(ACTION_EXTENSION, "").replace(PAGE_EXTENSION, "");
+  const inAnyFolder = ACTION_EXTENSION.test(path) || /token|nonce|sesskey|csrf|auth=/i.test(parsed.search);
+  if (isAction(route.split(/[/:]/), names, inAnyFolder)) return true;
   for (const [name, value] of new URLSearchParams(parsed.search.replaceAll(";", "&"))) {
     if (names.test(squeezed(name)) && !/^(?:0|false|no)$/i.test(value)) return true;
     if (RETURN_PARAM.test(name) || value.includes("//") || (TEXT_PARAM.test(name) && !/[/:]/.test(value))) continue;
@@ -66,14 +70,16 @@ function namesAction(url: string, names: RegExp): boolean {
   return false;
 }
 
-/** Whether a route ends in one of `names`. With a token against request forgery, it is an action in any folder. */
-function isAction(route: readonly string[], names: RegExp, hasToken: boolean): boolean {
+/** Whether a route ends in one of `names`. A token against request forgery makes it an action `inAnyFolder`. */
+function isAction(route: readonly string[], names: RegExp, inAnyFolder: boolean): boolean {
   const parts = route.filter((part) => part !== "");
   if (TRAILER.test(parts.at(-1) ?? "")) parts.pop();
-  if (!names.test(squeezed(parts.pop() ?? ""))) return false;
+  const name = squeezed(parts.pop() ?? "");
+  const endsSession = name === "destroy" && /^sessions?$/i.test(parts.at(-1) ?? "");
+  if (!names.test(endsSession ? "logout" : name)) return false;
   const folders = parts.map(squeezed);
   const parent = folders.at(-1) ?? "";
-  if (hasToken || SPECIAL.test(parent)) return true;
+  if (inAnyFolder || SPECIAL.test(parent)) return true;
   if (folders.some((one) => MANUALS.test(one))) return false;
   return ACCOUNT_FOLDER.test(parent) || !folders.some((one) => ARTICLES.test(one));
 }

@@ -5,7 +5,7 @@ import { crawl, openCrawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { brief, checked } from "../support/check.js";
 import { startBroker, startWorkers, withBroker } from "../support/cluster.js";
-import { parseLines, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
+import { anchors, parseLines, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
 
 const SESSION = { header: ["Cookie: session=1"] };
 const states = (nodes) => nodes.map(({ url, state, reason }) => `${new URL(url).pathname} ${reason ?? state}`);
@@ -266,4 +266,22 @@ describe("a bot challenge", () => {
     const site = await serve(() => challenges["/cloudflare"]);
     await expect(crawl(site.origin)).rejects.toThrow("Cloudflare sent a bot challenge (status 503)");
   });
+});
+
+test("pages that refuse the given session with 401 make a check incomplete", async () => {
+  const site = await serve((path) => (path === "/" ? paths("/", 12) : { status: path === "/robots.txt" ? 404 : 401 }));
+  const { code, stderr } = await sitetrie(["check", site.origin, "-H", "Cookie: session=1"]);
+  expect([code, /12 pages refuse the cookie or login/.test(stderr)]).toEqual([3, true]);
+  expect((await sitetrie(["check", site.origin])).code).toBe(0);
+});
+
+test("a resumed crawl gets the start page's cookie back", async () => {
+  const site = await serve((path) => {
+    if (path === "/")
+      return { headers: { "content-type": "text/html", "set-cookie": "s=1" }, body: anchors(...paths("/", 5)) };
+    return (_path, request) => (request.headers.cookie ? [] : redirect("/"));
+  });
+  const options = { db: join(scratch(), "site.db"), robots: false };
+  await records(site.origin, { ...options, maxPages: 2 });
+  expect((await records(site.origin, options)).map(({ state }) => state)).toEqual(Array(6).fill("ok"));
 });

@@ -1,9 +1,10 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { crawl, openCrawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { chain, fan, fragileSite, OUTAGES, range } from "../support/outages.js";
-import { records, scratch, serve, sitetrie, until } from "../support/site.js";
+import { anchors, records, scratch, serve, sitetrie, until } from "../support/site.js";
 
 const failed = (nodes) => nodes.filter(({ state }) => state !== "ok");
 const twice = (log) => log.filter((path, at) => log.indexOf(path) !== at);
@@ -175,4 +176,67 @@ describe("other hosts", () => {
     });
     expect([failed(nodes).length, notes]).toEqual([1, [expect.stringMatching(/still down.*--retry-broken/)]]);
   });
+});
+
+describe("a refresh", () => {
+  const tagged = (type, body) => (_path, request) =>
+    request.headers["if-none-match"]
+      ? { status: 304, headers: { etag: '"1"' } }
+      : { headers: { "content-type": type, etag: '"1"' }, body };
+
+  test("does not take the 304 of an image as proof that the pages work", async () => {
+    let down = false;
+    const home = range(20, (at) => `<a href="/${at}">a</a><img src="/${at}.png">`).join("");
+    const site = await serve((path) => {
+      if (path.endsWith(".png")) return tagged("image/png", "x");
+      if (path === "/robots.txt") return undefined;
+      if (down && (path !== "/" || site.probes.length > 0)) return { status: 502 };
+      return tagged("text/html", path === "/" ? home : "");
+    });
+    const options = { db: join(scratch(), "site.db"), assets: true, retries: 0, outageWait: 0, concurrency: 1 };
+    await records(site.origin, options);
+    down = true;
+    await expect(crawl(site.origin, { ...options, refresh: true })).rejects.toMatchObject({ code: "NETWORK_DOWN" });
+    expect(await storedStates(options.db)).toMatchObject({ ok: 41, broken: 0 });
+  });
+
+  test("stops if one of two sites is down from the start, and keeps the earlier crawl", async () => {
+    const [first, second] = [await serve(fan(5)), await fragileSite(fan(5), { address: "127.0.0.2" })];
+    const options = { db: join(scratch(), "site.db"), retries: 0, outageWait: 0 };
+    await records([first.origin, second.origin], options);
+    second.failAfter(0, 502);
+    const refreshing = crawl([first.origin, second.origin], { ...options, refresh: true });
+    await expect(refreshing).rejects.toMatchObject({ code: "NETWORK_DOWN" });
+    expect(await storedStates(options.db)).toMatchObject({ ok: 10, broken: 0 });
+  });
+});
+
+test("a static sitemap as the start URL does not hide an outage of its pages", async () => {
+  let down = true;
+  const site = await serve((path) => {
+    if (path !== "/sitemap.xml") return path === "/robots.txt" ? undefined : down ? { status: 502 } : [];
+    const body = `<urlset>${range(9, (at) => `<url><loc>${site.origin}/${at}</loc></url>`).join("")}</urlset>`;
+    return { headers: { "content-type": "application/xml" }, body };
+  });
+  const [start, options] = [`${site.origin}/sitemap.xml`, { db: join(scratch(), "a.db"), retries: 0, outageWait: 0 }];
+  for (let run = 0; run < 2; run++)
+    await expect(crawl(start, options)).rejects.toThrow(/none of its pages.*--dead-host/);
+  expect(failed(await records(start, { retries: 0, deadHost: ["127.0.0.1"] }))).toHaveLength(9);
+  down = false;
+  const nodes = await records(start, options);
+  expect([nodes.length, failed(nodes)]).toEqual([10, []]);
+});
+
+test("a robots.txt that fails is no outage if its rules are not obeyed", async () => {
+  const site = await serve({ ...chain(3), "/robots.txt": { status: 500 } });
+  expect(await records(site.origin, { robots: false, sitemap: true, retries: 0, outageWait: 0 })).toHaveLength(3);
+});
+
+test("the only external host of a folder is not taken for the network when it dies", async () => {
+  const other = await fragileSite(fan(9));
+  other.failAfter(2, "resets");
+  const folder = scratch();
+  writeFileSync(join(folder, "index.html"), anchors(...range(8, (at) => `${other.origin}/${at}`)));
+  const { code, stdout } = await sitetrie(["check", folder, "--external", "--retries", "0", "--outage-wait", "0"]);
+  expect([code, /Failed: 6 broken links/.test(stdout)]).toEqual([1, true]);
 });

@@ -12,7 +12,8 @@ test.each(
   /Account/LogOff /Logout.aspx /login/logout.php?sesskey=x /index.php?option=com_users&task=user.logout /?mylogout=
   /index.php?route=account/logout /?logintype=logout /index.php?action=logout;sesc=1 /index.cgi?logout=1 /logout.html
   /j_spring_security_logout /logout;jsessionid=1A /logout/9f86d081884c /connect/endsession /Shibboleth.sso/Logout
-  /blog/accounts/logout/ /help/logout.php?auth=9f86 /de/abmelden /cerrar-sesion /uitloggen /wyloguj /se-deconnecter /sair`),
+  /blog/accounts/logout/ /help/logout.php?auth=9f86 /de/abmelden /cerrar-sesion /uitloggen /wyloguj /se-deconnecter /sair
+  /wiki/logout.action /secure/Logout!default.jspa /logout.json /logout/12 /session/destroy`),
 )("%s is a logout link", (path) => {
   expect(isLogoutUrl(at(path))).toBe(true);
 });
@@ -21,7 +22,7 @@ test.each(
   list(`/ /how-to-log-out/ /blog/why-logout-matters /logout-guide /blog/logout /2024/05/logout/ /tag/logout/ /docs/auth/logout.html
   /help/account/sign-out /wiki/Logout /wiki/Help:Logout /w/index.php?title=Logout /search?q=logout /?s=log+out /img/logout.png
   /js/logout.js /logout/tips /login?next=/logout /login?redirect_to=http://h/logout /wp-login.php?loggedout=true /?logout=0
-  /blogout /catalog-outlet /signoffs /%E0%A4%A`),
+  /blogout /posts/destroy /catalog-outlet /signoffs /%E0%A4%A`),
 )("%s is not a logout link", (path) => {
   expect(isLogoutUrl(at(path))).toBe(false);
 });

@@ -13,6 +13,12 @@ import { HeadReader } from "./head.js";
 import { type Attempt, cancelAttempt, type TlsPeer } from "./types.js";
 
 const RECONNECT_MS = 250;
+/** These headers show that a 403 is the proxy's own, and so says nothing about the page. The first is from RFC 9209. */
+const DENIALS = [
+  ["proxy-status", /\berror=(?:http_request_denied|destination_ip_prohibited)\b/],
+  ["x-squid-error", /^ERR_ACCESS_DENIED\b/],
+  ["server", /^tinyproxy\b/],
+] as const;
 
 /** One proxy. A failure of the proxy itself stops the crawl, because it says nothing about the URL. */
 export class ProxyServer implements TlsPeer {
@@ -84,8 +90,10 @@ export class ProxyServer implements TlsPeer {
     }
   }
 
-  /** Throws if the response to a request for `target` is the proxy's demand for a login. */
+  /** Throws if the response to a request for `target` is the proxy's demand for a login, or its refusal. */
   assertAdmitted({ status, headers }: Response, target: string): void {
+    const isDenial = DENIALS.some(([name, value]) => value.test(firstHeader(headers, name) ?? ""));
+    if (status === 403 && isDenial) throw new Failure("refused", `the proxy returned 403 for ${target}`);
     // Tinyproxy responds to a wrong login with 401, as if the site had refused it.
     const isTinyproxy = status === 401 && firstHeader(headers, "www-authenticate") === 'Basic realm="Tinyproxy"';
     if (status !== 407 && !isTinyproxy) return;

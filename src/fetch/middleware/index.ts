@@ -28,8 +28,6 @@ export type MiddlewareOptions = Pick<
 >;
 
 export interface MiddlewareContext extends OutageContext {
-  readonly starts: readonly string[];
-
   readonly state: CrawlState;
   /** This is undefined when the user gave no headers and no login. */
   readonly credentialsFor?: CredentialLookup;
@@ -72,7 +70,7 @@ export function applyMiddleware(
   );
   visit = withRetry(visit, { retries: options.retries, outages, congestion, notify });
   if (!options.allowPrivate) visit = withPrivateAddressGuard(visit, starts, context.state);
-  const robots = new RobotsCache(visit, context.robotsStore, outages);
+  const robots = new RobotsCache(visit, context.robotsStore, options.robots ? outages : undefined);
   return {
     visit: options.robots ? withRobots(visit, robots, gate, notify) : visit,
     fetchFile: visit,

@@ -4,6 +4,7 @@ import type { Visitor } from "../../core/visitor.js";
 
 /** A page as an earlier crawl read it. */
 export interface CachedPage {
+  readonly type: string | undefined;
   readonly facts: PageFacts;
   /** Builds the whole record, which is only needed when the server confirms it. */
   restore(): PageRecord;
@@ -31,7 +32,8 @@ export function withRevalidation(visit: Visitor, find: (url: string) => CachedPa
     // The body of an external link is never read, so there is nothing to save.
     const cached = request?.external ? undefined : find(url);
     if (!cached?.facts.etag && !cached?.facts.lastModified) return visit(url, signal, request);
-    const result = await visit(url, signal, { ...request, conditions: conditionalHeaders(cached.facts) });
+    const conditions = conditionalHeaders(cached.facts);
+    const result = await visit(url, signal, { ...request, conditions, cachedType: cached.type });
     const { status, facts } = result.record;
     if (status !== 304) return result;
     // A page that was reverted to an older version is "not modified since", but it is a different page.

@@ -2,15 +2,19 @@ import { SitetrieError } from "../../core/errors.js";
 import { hostnameOf, originOf } from "../../core/origin.js";
 import { downloadRequest, type Notify, type Visitor, type VisitRequest, type VisitResult } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
+import { hasSitemapName } from "../../url/sitemap-names.js";
 import { visitsPerHost } from "../fetcher.js";
 import type { CongestionControl } from "../politeness/congestion.js";
-import { describeResult, mayBeOutage, NO_PROOF, PAGE_PROOF, proofOf } from "./evidence.js";
+import { describeResult, mayBeOutage, NO_PROOF, PAGE_PROOF, proofOf, WEAK_PROOF } from "./evidence.js";
+import { siteOf } from "./known-pages.js";
 import { type FailedAttempt, OutageMonitor, type ProbeTarget } from "./monitor.js";
 
 /** Enough of a body to show that the server can deliver one. */
 const PROBE_BYTES = 1 << 20;
 const TARGETS_PER_SITE = 2;
 const TARGETS_ELSEWHERE = 3;
+/** If this many pages of a sitemap fail before any has responded, the server behind that file is taken to be down. */
+const MIN_UNPROVEN_FAILURES = 3;
 
 export interface ProbeRequest extends VisitRequest {
   /** A probe is sent once, whatever the state of the site. */
@@ -23,6 +27,7 @@ export function asProbe(request: VisitRequest | undefined): ProbeRequest {
 }
 
 export interface OutageContext {
+  readonly starts: readonly string[];
   readonly notify: Notify;
   /** Whether the crawl may continue without this URL's host once it has waited for it. */
   readonly isOptional?: (url: string) => boolean;
@@ -34,6 +39,8 @@ interface Site {
   readonly monitor: OutageMonitor;
   /** The best proof that the origin has given. Nothing less counts afterwards. */
   proof: number;
+  /** On a site that is crawled from its sitemap, the URLs that have failed in a row while no page has responded. */
+  readonly unproven: Set<string> | undefined;
 }
 
 /**
@@ -47,6 +54,7 @@ export class OutageDetector {
   readonly #congestion: CongestionControl;
   readonly #sites = new Map<string, Site>();
   readonly #network: OutageMonitor;
+  readonly #sitemapSites: ReadonlySet<string>;
 
   /** Probes are sent through `visit`. */
   constructor(
@@ -59,6 +67,7 @@ export class OutageDetector {
     this.#options = options;
     this.#context = context;
     this.#visit = visit;
+    this.#sitemapSites = new Set(context.starts.filter(hasSitemapName).map(siteOf));
     this.#network = new OutageMonitor({
       name: "The network",
       outageWait: options.outageWait,
@@ -82,11 +91,12 @@ export class OutageDetector {
 
   /** Takes note of every request that was sent. */
   observe(url: string, request: ProbeRequest | undefined, result: VisitResult, sentAt: number): void {
-    const proof = proofOf(result);
+    const proof = proofOf(result, request);
     if (proof === NO_PROOF || request?.probe) return;
     const site = request?.external ? undefined : this.#siteOf(url);
     if (site && proof < site.proof) return;
     this.#addTarget({ url, external: !site }, site, proof);
+    if (site?.unproven?.size) site.unproven.clear();
     site?.monitor.succeeded(sentAt);
     this.#network.succeeded(sentAt);
   }
@@ -95,9 +105,28 @@ export class OutageDetector {
   async isOwnFailure(failure: FailedAttempt, { record }: VisitResult, signal: AbortSignal): Promise<boolean> {
     // We cannot wait for someone else's site, and its response shows that our network works.
     if (failure.external && record.status !== undefined) return true;
-    const site = failure.external ? undefined : this.#siteOf(failure.url).monitor;
-    const monitor = site?.targets.length ? site : this.#network;
-    return monitor.targets.length === 0 || monitor.wasUpAround(failure, signal);
+    const site = failure.external ? undefined : this.#siteOf(failure.url);
+    if (site?.unproven && site.proof === WEAK_PROOF && record.state === "broken") {
+      if (site.unproven.add(failure.url).size >= MIN_UNPROVEN_FAILURES) return this.#waitForPages(site, signal);
+    }
+    if (site?.monitor.targets.length) return site.monitor.wasUpAround(failure, signal);
+    // Only another origin can tell a dead host from a dead network.
+    const canTell = this.#network.targets.some(({ url }) => originOf(url) !== originOf(failure.url));
+    return !canTell || this.#network.wasUpAround(failure, signal);
+  }
+
+  /** A static sitemap responds while the application behind it is down, so the pages that failed are probed instead. */
+  async #waitForPages(site: Site, signal: AbortSignal): Promise<false> {
+    const urls = [...(site.unproven ?? [])];
+    const cause = `its sitemap responds, but none of its pages does, such as ${urls[0]}`;
+    let turn = 0;
+    const check = async (): Promise<string | undefined> => {
+      const target = { url: urls[turn++ % urls.length], external: false };
+      return site.proof === PAGE_PROOF ? undefined : (await this.#probe(target, signal)) && cause;
+    };
+    await site.monitor.waitOut(cause, check, signal);
+    site.unproven?.clear();
+    return false;
   }
 
   /**
@@ -155,13 +184,16 @@ export class OutageDetector {
       onStreak: (probes) =>
         allowMoreVisits?.(hostnameOf(origin), visitsPerHost(concurrency) * (8 ** Math.min(probes, 2) - 1)),
     });
-    site = { monitor, proof: NO_PROOF };
+    site = { monitor, proof: NO_PROOF, unproven: this.#sitemapSites.has(siteOf(url)) ? new Set() : undefined };
     this.#sites.set(origin, site);
     return site;
   }
 
   #giveUp(origin: string, cause: string): void {
     const others = this.#network.targets.filter(({ url }) => originOf(url) !== origin);
+    if (this.#siteOf(origin).unproven?.size) {
+      throw networkDown(cause, ` To record the pages as they fail, add --dead-host ${hostnameOf(origin)}.`);
+    }
     if (others.length === 0) throw networkDown(cause, "");
     if (!this.#context.isOptional?.(origin)) {
       throw networkDown(cause, ` If that host is gone for good, add --dead-host ${hostnameOf(origin)}.`);

@@ -2,7 +2,7 @@
 
 import { isHtml } from "../../core/media-types.js";
 import type { Reason } from "../../core/records.js";
-import type { VisitResult } from "../../core/visitor.js";
+import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 
 /** Besides 5xx, these are the statuses of a ban, an expired session, a rate limit or a struggling server. */
 const OUTAGE_STATUSES = new Set([401, 403, 407, 408, 425, 429]);
@@ -24,9 +24,9 @@ export const WEAK_PROOF = 1;
 export const PAGE_PROOF = 2;
 
 /** How well a result shows that its site is up. */
-export function proofOf(result: VisitResult): number {
+export function proofOf(result: VisitResult, request: VisitRequest | undefined): number {
   const { state, status, type } = result.record;
-  if (status === 304 || (state === "ok" && isHtml(type))) return PAGE_PROOF;
+  if (status === 304 ? isHtml(request?.cachedType) : state === "ok" && isHtml(type)) return PAGE_PROOF;
   return status === undefined || state === "redirect" || mayBeOutage(result) ? NO_PROOF : WEAK_PROOF;
 }
 

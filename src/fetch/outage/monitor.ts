@@ -62,7 +62,6 @@ export class OutageMonitor {
   /** Set during an outage, and resolved when that ends. It stays set, and rejected, if the outage stopped the crawl. */
   outage: Promise<void> | undefined;
   readonly #context: MonitorContext;
-
   #waiters: Waiter[] = [];
   /** When the latest request that succeeded was sent. */
   #upAt = Number.NEGATIVE_INFINITY;
@@ -71,7 +70,6 @@ export class OutageMonitor {
   #signal: AbortSignal | undefined;
   #timer: NodeJS.Timeout | undefined;
   #probeDueAt = Infinity;
-
   #recheckedBatch = MIN_RECHECKED_BATCH;
   #streak = 0;
 
@@ -82,7 +80,6 @@ export class OutageMonitor {
   /** Takes note of a request that shows the site to be up. */
   succeeded(sentAt: number): void {
     this.#upAt = Math.max(this.#upAt, sentAt);
-
     if (this.#streak > 0) this.#setStreak(0);
     if (this.#waiters.length > 0) this.#check(false);
   }
@@ -171,7 +168,6 @@ export class OutageMonitor {
     if (cause === undefined) {
       this.#upAt = Math.max(this.#upAt, sentAt);
       this.#setStreak(this.#streak + 1);
-
       return;
     }
     let turn = 0;
@@ -209,7 +205,6 @@ export class OutageMonitor {
 
   #setStreak(probes: number): void {
     this.#streak = probes;
-
     this.#context.onStreak?.(probes);
   }
 

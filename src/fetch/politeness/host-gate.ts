@@ -169,7 +169,7 @@ export function reportThrottling(
   if (action === "slowed") report(": slowing down until it recovers.");
   else if (action === "paused") report(` and asks for a pause: waiting ${seconds(retryAfterMs)}.`);
   else if (action === "suspended") {
-    report(" even at a low rate: no longer slowing down. With --db, use --retry-broken to retry those pages later.");
+    report(" even at a low rate: no longer slowing down.");
   }
 }
 

@@ -103,3 +103,11 @@ test("headers copied from a browser get whole pages, and a refresh revalidates A
   expect(seen[0]["accept-encoding"]).toBe(`gzip, BR;q=0.9${process.versions.zstd ? ", zstd" : ""}`);
   expect(seen.map((headers) => headers["if-none-match"])).toEqual([undefined, '"1-br", "1"']);
 });
+
+test("a SOCKS proxy in ALL_PROXY is ignored, with a note", async () => {
+  const site = await serve({ "/": [] });
+  const { code, stderr } = await sitetrie([site.origin], {
+    env: { all_proxy: "socks5://127.0.0.1:1", https_proxy: "", HTTPS_PROXY: "" },
+  });
+  expect([code, /SOCKS proxy, which is not supported/.test(stderr)]).toEqual([0, true]);
+});

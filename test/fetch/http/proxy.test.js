@@ -76,11 +76,9 @@ test("a host that the proxy will not connect to is refused", async () => {
   expect(forbidden).toMatchObject({ state: "broken", reason: "refused", message: expect.stringContaining("403") });
 });
 
-test.each(["http", "all"])("a SOCKS proxy in %s_proxy is a usage error that omits the password", async (kind) => {
-  const error = await client({ proxy: { [kind]: "socks5://me:secret@127.0.0.1" } })("http://site.test/").catch(
-    (e) => e,
-  );
-  expect(error).toMatchObject({ code: "BAD_OPTION", message: expect.stringContaining(`${kind.toUpperCase()}_PROXY`) });
+test("a SOCKS proxy in http_proxy is a usage error that omits the password", async () => {
+  const error = await client({ proxy: { http: "socks5://me:secret@127.0.0.1" } })("http://site.test/").catch((e) => e);
+  expect(error).toMatchObject({ code: "BAD_OPTION", message: expect.stringContaining("HTTP_PROXY") });
   expect(error.message).not.toContain("secret");
 });
 
@@ -148,4 +146,12 @@ test("behind a private proxy, the private address guard checks the URL's own add
     expect(await get(url, request)).toMatchObject({ state: "skipped", reason: "private" });
   }
   expect(proxy.log).toHaveLength(1);
+});
+
+test("a proxy's own 403 for an http: URL is a failure, and not a page that blocks crawlers", async () => {
+  const proxy = await serveHandler((_request, response) =>
+    response.writeHead(403, { "x-squid-error": "ERR_ACCESS_DENIED 0" }).end(),
+  );
+  const result = await client({ proxy: { http: proxy.url } })("http://site.test/");
+  expect(result).toMatchObject({ state: "broken", reason: "refused", message: "the proxy returned 403 for site.test" });
 });
