@@ -93,6 +93,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   resolve?: Pairs;
   /** Use only HTTP/1.1. */
   http1?: boolean;
+  /** Use HTTP/2 wherever a server offers it. By default, worker threads prefer HTTP/1.1, which takes less CPU. */
+  http2?: boolean;
   /** Accept any TLS certificate. */
   insecure?: boolean;
   /** Follow links from a public site to private addresses, which are skipped by default. */

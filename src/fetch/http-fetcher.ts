@@ -24,7 +24,10 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const credentialsFor = credentialLookup(job, context.starts, context.inScope);
   const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
   if (ignoresSocksProxy()) context.notify("ALL_PROXY names a SOCKS proxy, which is not supported and is not used.");
-  let transport = await openThreaded(spec, job.options.threads, context.backlog);
+  // Threads start when the CPU is the limit, and `node:http2` takes much more of it than our HTTP/1.1 does.
+  const prefersHttp1 = !job.options.http1 && !job.options.http2;
+  const threadSpec = { ...spec, settings: { ...spec.settings, prefersHttp1 } };
+  let transport = await openThreaded(spec, job.options.threads, context.backlog, threadSpec);
   if (context.renderer) transport = await context.renderer(transport, job, { credentialsFor, notify: context.notify });
   // In a crawl of the whole web some host is always down, so only the sites of the start URLs can stop it.
   const startSites = new Set(context.starts.map(siteOf));

@@ -9,6 +9,8 @@ type PassedOption =
 
 /** What a thread needs in order to make requests. It is plain data, because it crosses threads. */
 export interface HttpSettings extends Pick<Options, PassedOption> {
+  /** Whether to use HTTP/1.1 with a server that offers HTTP/2 too. */
+  readonly prefersHttp1?: boolean;
   readonly extract: ExtractSettings;
   /** The hostname of the start URLs with and without `www.`, if they all have the same one. */
   readonly siteHosts: readonly string[];

@@ -13,6 +13,7 @@ export function checkConflicts(input: OptionInput, { source, check }: { source: 
       "--depth cannot be used with --order dfs, where depth is not the minimum number of clicks. Use --max-pages, or crawl breadth-first.",
     );
   }
+  if (input.http1 && input.http2) refuse("--http1 cannot be used with --http2. Remove one of them.");
   if (source && check) refuse("A check cannot use a source, which provides links but no pages.");
   if (source && input.render)
     refuse("render cannot be used with source, which provides links but no pages. Remove one of them.");

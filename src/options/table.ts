@@ -387,6 +387,14 @@ export const OPTIONS = {
     default: false,
     worker: "from-crawl",
   },
+  http2: {
+    section: "requests",
+    flag: "--http2",
+    help: "stay on HTTP/2 when HTTP/1.1 would save CPU",
+    parse: is.boolean,
+    default: false,
+    worker: "from-crawl",
+  },
   insecure: {
     section: "requests",
     flag: "--insecure",

@@ -1,5 +1,6 @@
 import type { Transform } from "node:stream";
 import type { Zlib } from "node:zlib";
+import { SharedInflater } from "./shared-inflater.js";
 import { isOneFrame } from "./zstd-frames.js";
 
 // zlib is only loaded for the first compressed body.
@@ -74,17 +75,31 @@ export function createDecompressor(coding: Coding): Transform & Zlib {
   return coding === "br" ? zlib().createBrotliDecompress(options) : zlib().createInflateRaw(options);
 }
 
-/** Decodes a whole body in one call. It returns undefined on any error, or if the output would exceed `limit` bytes. */
-export function decodeSync(coding: Coding, bytes: Buffer, limit: number): Buffer | undefined {
-  const options = { maxOutputLength: limit, chunkSize: Math.min(Math.max(6 * bytes.length, 1024), 256 * 1024) };
+const MAX_SYNC_OUTPUT_BYTES = 4 * 1024 * 1024;
+let inflater: SharedInflater | undefined;
+
+/**
+ * Decodes a whole body in one call. The result may be overwritten by the next call. It is undefined for a body that is
+ * long, invalid or unusual in any way, which is then decoded as a stream.
+ */
+export function decodeSync(coding: Coding, bytes: Buffer): Buffer | undefined {
   try {
-    if (coding === "zstd") return isOneFrame(bytes) ? zstd().zstdDecompressSync(bytes, options) : undefined;
+    if (coding === "gzip" || coding === "deflate") return inflateSync(coding, bytes);
+    const chunkSize = Math.min(Math.max(6 * bytes.length, 1024), 256 * 1024);
+    const options = { maxOutputLength: MAX_SYNC_OUTPUT_BYTES, chunkSize };
     if (coding === "br") return zlib().brotliDecompressSync(bytes, options);
-    if (coding === "gzip") return zlib().gunzipSync(bytes, options);
-    return zlib().inflateRawSync(bytes.subarray(wrapperLength(coding, bytes)), options);
+    return isOneFrame(bytes) ? zstd().zstdDecompressSync(bytes, options) : undefined;
   } catch {
     return undefined;
   }
+}
+
+function inflateSync(coding: Coding, bytes: Buffer): Buffer | undefined {
+  const start = wrapperLength(coding, bytes);
+  inflater ??= new SharedInflater(MAX_SYNC_OUTPUT_BYTES);
+  const inflated = start < 0 ? undefined : inflater.inflate(bytes, start);
+  // More than a footer may be another gzip member.
+  return inflated && inflated.unused <= GZIP_FOOTER_BYTES ? inflated.output : undefined;
 }
 
 function zstd(): Zstd {

@@ -8,7 +8,6 @@ const MAX_CODINGS = 5;
 const MAX_BUFFERED_BYTES = 256 * 1024;
 /** A body that is complete within this time is decoded in one call, which is much cheaper than a stream. */
 const STREAM_AFTER_MS = 100;
-const MAX_SYNC_OUTPUT_BYTES = 4 * 1024 * 1024;
 
 export interface DecoderOutput {
   onDecoded(chunk: Buffer): void;
@@ -22,7 +21,8 @@ export interface DecoderOutput {
 export class Decoder {
   readonly #codings: readonly Coding[];
   readonly #output: DecoderOutput;
-  readonly #timer = setTimeout(() => this.#stream(), STREAM_AFTER_MS);
+  readonly #length: number | undefined;
+  #timer: NodeJS.Timeout | undefined;
   #buffered: Buffer[] = [];
   #bufferedBytes = 0;
   #streaming = false;
@@ -30,14 +30,16 @@ export class Decoder {
   #stopped = false;
   #wake: (() => void) | undefined;
 
-  constructor(codings: readonly Coding[], output: DecoderOutput) {
+  /** `length` is that of the encoded body, if it is known. */
+  constructor(codings: readonly Coding[], length: number | undefined, output: DecoderOutput) {
+    this.#length = length;
     this.#codings = codings;
     this.#output = output;
   }
 
   write(chunk: Buffer): void {
-    // The chunk is copied, because the connection reuses its buffer.
-    this.#buffered.push(Buffer.from(chunk));
+    this.#buffered.push(chunk);
+    if (chunk.length !== this.#length) this.#timer ??= setTimeout(() => this.#stream(), STREAM_AFTER_MS);
     this.#bufferedBytes += chunk.length;
     this.#wake?.();
     if (this.#bufferedBytes <= MAX_BUFFERED_BYTES) return;
@@ -48,18 +50,21 @@ export class Decoder {
   end(): void {
     this.#ended = true;
     this.#wake?.();
-    if (this.#streaming) return;
     const whole = this.#buffered.length === 1 ? this.#buffered[0] : Buffer.concat(this.#buffered);
-    const decoded = this.#codings.length === 1 && decodeSync(this.#codings[0], whole, MAX_SYNC_OUTPUT_BYTES);
+    const decoded = !this.#streaming && this.#codings.length === 1 && decodeSync(this.#codings[0], whole);
     if (decoded) {
       this.#output.onDecoded(decoded);
       this.#output.onDecodeEnd();
-    } else void this.#stream();
+      return;
+    }
+    // The connection reuses its buffer once the response has ended.
+    this.#buffered = [Buffer.from(whole)];
+    void this.#stream();
   }
 
   stop(): void {
     this.#stopped = true;
-    clearTimeout(this.#timer);
+    if (this.#timer) clearTimeout(this.#timer);
     this.#wake?.();
   }
 

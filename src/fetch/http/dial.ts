@@ -1,4 +1,4 @@
-import { isIP, type Socket } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 import { withoutBrackets } from "../../core/origin.js";
 import { isOutOfDescriptors } from "../../util/errors.js";
@@ -12,7 +12,8 @@ import type { ProxyServer } from "./proxy-server.js";
 import { ReadBuffer } from "./read-buffer.js";
 import { type HostLookup, Resolver } from "./resolver.js";
 import { SocketLimiter } from "./socket-limiter.js";
-import { connectAny } from "./tcp.js";
+import { connectAny, type SocketFactory } from "./tcp.js";
+import type { TlsRoute } from "./tls.js";
 import type { Attempt, Connection, ConnectionEvents, Endpoint } from "./types.js";
 
 export function endpointOf(url: URL): Endpoint {
@@ -21,8 +22,10 @@ export function endpointOf(url: URL): Endpoint {
   return { secure, host: withoutBrackets(url.hostname), port, authority: url.host };
 }
 
-interface DialedSocket {
-  readonly socket: Socket;
+const plainSocket: SocketFactory = (host, port) => connect({ host, port });
+
+interface DialedSocket<Type extends Socket = Socket> {
+  readonly socket: Type;
   readonly readBuffer?: ReadBuffer;
   readonly isPrivate: boolean;
 }
@@ -55,14 +58,15 @@ export class Dialer {
     const { authority } = endpoint;
     if (!endpoint.secure) {
       const proxy = await this.proxyFor(endpoint);
+      const readBuffer = proxy ? undefined : new ReadBuffer();
       const dialed = await (proxy
         ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
-        : this.#direct(endpoint, publicOnly, attempt, true));
-      return new Http1Connection({ ...dialed, authority, proxy }, events);
+        : this.#direct(endpoint, publicOnly, attempt, (host, port) => connect({ host, port, onread: readBuffer })));
+      return new Http1Connection({ ...dialed, readBuffer, authority, proxy }, events);
     }
-    const { socket, isPrivate } = await this.openTls(endpoint, publicOnly, attempt);
+    const { socket, readBuffer, isPrivate } = await this.#openTls(endpoint, publicOnly, attempt, true);
     endpoint.multiplexes = socket.alpnProtocol === "h2";
-    if (!endpoint.multiplexes) return new Http1Connection({ socket, isPrivate, authority }, events);
+    if (!endpoint.multiplexes) return new Http1Connection({ socket, readBuffer, isPrivate, authority }, events);
     const { Http2Connection } = await import("./http2.js");
     if (socket.destroyed) throw closedEarly();
     return new Http2Connection({ socket, isPrivate, endpoint }, events);
@@ -73,23 +77,12 @@ export class Dialer {
     const proxy = await this.proxyFor(endpoint);
     return proxy
       ? this.#throughProxy(proxy, endpoint, publicOnly, attempt)
-      : this.#direct(endpoint, publicOnly, attempt, false);
+      : this.#direct(endpoint, publicOnly, attempt, plainSocket);
   }
 
-  async openTls(
-    endpoint: Endpoint,
-    publicOnly: boolean,
-    attempt: Attempt,
-  ): Promise<{ socket: TLSSocket; isPrivate: boolean }> {
-    const { secure } = await import("./tls.js");
-    let isPrivate = false;
-    const open = async (): Promise<Socket> => {
-      const dialed = await this.openSocket(endpoint, publicOnly, attempt);
-      ({ isPrivate } = dialed);
-      return dialed.socket;
-    };
-    const socket = await secure(open, endpoint, this.#settings, attempt);
-    return { socket, isPrivate };
+  /** Opens a TLS connection, which emits "data" events. */
+  openTls(endpoint: Endpoint, publicOnly: boolean, attempt: Attempt): Promise<DialedSocket<TLSSocket>> {
+    return this.#openTls(endpoint, publicOnly, attempt, false);
   }
 
   async proxyFor({ host, port, secure }: Endpoint): Promise<ProxyServer | undefined> {
@@ -105,7 +98,30 @@ export class Dialer {
     this.#resolver.close();
   }
 
-  #direct({ host, port }: Endpoint, publicOnly: boolean, attempt: Attempt, buffered: boolean): Promise<DialedSocket> {
+  async #openTls(
+    endpoint: Endpoint,
+    publicOnly: boolean,
+    attempt: Attempt,
+    buffered: boolean,
+  ): Promise<DialedSocket<TLSSocket>> {
+    const { secure } = await import("./tls.js");
+    let isPrivate = false;
+    function socketOf<Type extends Socket>(dialed: DialedSocket<Type>): Type {
+      ({ isPrivate } = dialed);
+      return dialed.socket;
+    }
+    const route: TlsRoute = { open: () => this.openSocket(endpoint, publicOnly, attempt).then(socketOf) };
+    if (buffered && !(await this.proxyFor(endpoint)))
+      route.connect = (create) => this.#direct(endpoint, publicOnly, attempt, create).then(socketOf);
+    return { ...(await secure(route, endpoint, this.#settings, attempt)), isPrivate };
+  }
+
+  #direct<Type extends Socket>(
+    { host, port }: Endpoint,
+    publicOnly: boolean,
+    attempt: Attempt,
+    create: SocketFactory<Type>,
+  ): Promise<DialedSocket<Type>> {
     const findAddresses = async (): Promise<readonly string[]> => {
       const found = await this.#lookup(host, this.#settings.siteHosts.includes(host));
       // The socket connects to exactly the addresses that are checked here, so DNS rebinding cannot bypass the guard.
@@ -113,25 +129,24 @@ export class Dialer {
       if (allowed.length === 0) throw privateFailure(host, found[0]);
       return allowed;
     };
-    return this.#connect(findAddresses, port, attempt, buffered);
+    return this.#connect(findAddresses, port, attempt, create);
   }
 
   /** Opens a TCP connection. The attempt's timer only runs from when the first packet is sent. */
-  async #connect(
+  async #connect<Type extends Socket>(
     findAddresses: () => Promise<readonly string[]>,
     port: number,
     attempt: Attempt,
-    buffered: boolean,
-  ): Promise<DialedSocket> {
+    create: SocketFactory<Type>,
+  ): Promise<DialedSocket<Type>> {
     for (;;) {
       attempt.stopTimer?.();
       try {
         const addresses = await findAddresses();
         return await this.limiter.admit(attempt, async () => {
           attempt.startTimer?.();
-          const readBuffer = buffered ? new ReadBuffer() : undefined;
-          const { socket, address } = await connectAny(addresses, port, attempt, this.limiter, readBuffer);
-          return { socket, readBuffer, isPrivate: this.#isPrivate(address) };
+          const { socket, address } = await connectAny(addresses, port, attempt, this.limiter, create);
+          return { socket, isPrivate: this.#isPrivate(address) };
         });
       } catch (error) {
         if (!isOutOfDescriptors(error)) throw error;
@@ -160,8 +175,9 @@ export class Dialer {
 
   async #openProxy(proxy: ProxyServer, attempt: Attempt): Promise<Socket> {
     const findAddresses = () => this.#lookup(proxy.host, true);
-    const open = async () => (await this.#connect(findAddresses, proxy.port, attempt, false)).socket;
-    return proxy.secure ? (await import("./tls.js")).secure(open, proxy, this.#settings, attempt) : open();
+    const open = async () => (await this.#connect(findAddresses, proxy.port, attempt, plainSocket)).socket;
+    if (!proxy.secure) return open();
+    return (await (await import("./tls.js")).secure({ open }, proxy, this.#settings, attempt)).socket;
   }
 }
 

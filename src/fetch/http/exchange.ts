@@ -1,4 +1,5 @@
 import { fatalErrorOf } from "../../core/errors.js";
+import type { Reason } from "../../core/records.js";
 import { combinedHeader } from "../../core/response.js";
 import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 import type { Pipeline, ResponseReader } from "../../extract/pipeline.js";
@@ -26,6 +27,11 @@ const MAX_DRAIN_MS = 250;
 const MAX_SENDS = 5;
 /** One refusal is routine in HTTP/2. More mean a server that serves few requests on each connection. */
 const MAX_HTTP2_SENDS = 2;
+/** These are the ways in which a server, or a firewall in front of it, turns away a client for using HTTP/1.1. */
+const HTTP1_REFUSALS: ReadonlySet<number | Reason | undefined> = new Set([
+  ...[400, 403, 421, 426, 505],
+  ...(["tls", "reset", "protocol"] as const),
+]);
 
 export interface HttpClient {
   readonly settings: HttpSettings;
@@ -52,6 +58,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   readonly #httpRequest: HttpRequest;
   #settled = false;
   #sends = 0;
+  /** The request uses HTTP/1.1 by choice, and the server was not yet known to accept that. */
+  #onTrial = false;
   #attempt: Attempt | undefined;
   #connection: Connection | undefined;
   /** This is set while more bytes may arrive. */
@@ -78,6 +86,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     const { pool, deadlines } = this.#client;
     const { origin, request } = this.#httpRequest;
     const publicOnly = request.publicOnly === true;
+    this.#onTrial = origin.http1Trial === "running";
     // After one stale HTTP/1 connection, the other idle ones are likely to be stale too.
     const pooled = this.#connection?.multiplexes === false ? undefined : pool.take(origin, publicOnly);
     if (pooled) this.#send(pooled);
@@ -124,6 +133,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   onHead(head: ResponseHead): void {
     const { settings, pipeline } = this.#client;
     const { url, request } = this.#httpRequest;
+    if (this.#onTrial && this.#endTrial(head.response.status)) return;
     this.#head = head;
     try {
       this.#reader = pipeline.open(url, head.response, request);
@@ -135,7 +145,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     if (!this.#reader?.wantsMore) this.#endBody(false);
     else {
       const codings = codingsOf(combinedHeader(head.response.headers, "content-encoding"));
-      if (codings.length > 0) this.#decoder = new Decoder(codings, this);
+      if (codings.length > 0) this.#decoder = new Decoder(codings, head.length, this);
     }
   }
 
@@ -224,7 +234,26 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     if (fatal) this.onAbort(fatal);
     // A failure while draining an unwanted body does not change the result.
     else if (this.#result) this.#finish();
-    else this.#finish(this.#reader?.fail(resultOfError(error)) ?? resultOfError(error));
+    else {
+      const result = resultOfError(error);
+      if (!this.#onTrial || !this.#endTrial(result.record.reason)) this.#finish(this.#reader?.fail(result) ?? result);
+    }
+  }
+
+  /** Returns true if the outcome may be a refusal of HTTP/1.1, in which case the request is resent with HTTP/2 on offer. */
+  #endTrial(outcome: number | Reason | undefined): boolean {
+    const { origin } = this.#httpRequest;
+    this.#onTrial = false;
+    if (origin.http1Trial === "passed" || this.#connection?.multiplexes) return false;
+    if (!HTTP1_REFUSALS.has(outcome)) {
+      if (typeof outcome === "number" && origin.http1Trial === "running") origin.http1Trial = "passed";
+      return false;
+    }
+    origin.http1Trial = "failed";
+    this.#transfer?.cancel();
+    this.#transfer = this.#connection = undefined;
+    this.start();
+    return true;
   }
 
   #finish(result = this.#result as VisitResult): void {

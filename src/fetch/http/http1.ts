@@ -13,6 +13,7 @@ import {
   type Transfer,
 } from "./types.js";
 
+const IDLE_CHECKS = 5;
 const TARGET = /^[\x21-\x7e]+$/;
 const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
@@ -38,7 +39,12 @@ export class Http1Connection implements Connection, Transfer {
   readonly multiplexes = false;
   readonly #route: Http1Route;
   readonly #events: ConnectionEvents;
-  readonly #idleTimer = setTimeout(() => this.#listener || this.close(), IDLE_MS).unref();
+  /** One timer that runs all the time is much cheaper than one that is reset for each request. */
+  readonly #idleTimer = setInterval(() => this.#closeIfIdle(), IDLE_MS / IDLE_CHECKS).unref();
+  #idleChecks = 0;
+  /** The header lines of the last request, which nearly always has the same headers as the next. */
+  #headers: RequestHeaders | undefined;
+  #headerLines = "";
   #closed = false;
   #reused = false;
   #listener: ResponseListener | undefined;
@@ -54,8 +60,10 @@ export class Http1Connection implements Connection, Transfer {
     this.#route = route;
     this.#events = events;
     const { socket, readBuffer } = route;
+    // The deadline of a request keeps the process alive, so the socket never has to.
+    socket.unref();
     if (readBuffer) readBuffer.onBytes = (bytes) => this.#receive(bytes);
-    else socket.on("data", (bytes: Buffer) => this.#receive(bytes));
+    socket.on("data", (bytes: Buffer) => this.#receive(bytes));
     socket.on("end", () => this.#onSocketEnd());
     socket.on("error", (error) => this.#fail(error));
     socket.on("close", () => this.#fail());
@@ -70,14 +78,16 @@ export class Http1Connection implements Connection, Transfer {
   }
 
   send(path: string, headers: RequestHeaders, listener: ResponseListener): Transfer {
-    const { socket } = this.#route;
+    const { socket, proxy, authority } = this.#route;
     try {
-      socket.write(requestText(this.#route, path, headers), "latin1");
+      if (!TARGET.test(path)) throw new Failure("protocol", "the URL contains a character that cannot be sent");
+      if (headers !== this.#headers) this.#headerLines = headerLines(this.#route, headers);
+      this.#headers = headers;
+      socket.write(`GET ${proxy ? `http://${authority}` : ""}${path} HTTP/1.1\r\n${this.#headerLines}`, "latin1");
     } catch (error) {
       this.close();
       throw error;
     }
-    socket.ref();
     this.#listener = listener;
     this.#reader = new HeadReader();
     return this;
@@ -99,9 +109,13 @@ export class Http1Connection implements Connection, Transfer {
     if (this.#closed) return;
     this.#closed = true;
     this.#listener = undefined;
-    clearTimeout(this.#idleTimer);
+    clearInterval(this.#idleTimer);
     this.#route.socket.destroy();
     this.#events.onClosed(this);
+  }
+
+  #closeIfIdle(): void {
+    if (!this.#listener && ++this.#idleChecks >= IDLE_CHECKS) this.close();
   }
 
   #receive(bytes: Buffer): void {
@@ -149,8 +163,7 @@ export class Http1Connection implements Connection, Transfer {
       this.#reused = true;
       readBuffer?.rewind();
       if (socket.isPaused()) socket.resume();
-      socket.unref();
-      this.#idleTimer.refresh();
+      this.#idleChecks = 0;
       this.#events.onIdle(this);
     } else this.close();
   }
@@ -169,10 +182,8 @@ export class Http1Connection implements Connection, Transfer {
   }
 }
 
-function requestText({ authority, proxy }: Http1Route, path: string, headers: RequestHeaders): string {
-  if (!TARGET.test(path)) throw new Failure("protocol", "the URL contains a character that cannot be sent");
-  let text = `GET ${proxy ? `http://${authority}` : ""}${path} HTTP/1.1\r\n`;
-  text += `${headerLine("host", headers.host ?? authority)}connection: keep-alive\r\n`;
+function headerLines({ authority, proxy }: Http1Route, headers: RequestHeaders): string {
+  let text = `${headerLine("host", headers.host ?? authority)}connection: keep-alive\r\n`;
   for (const name in headers) if (name !== "host") text += headerLine(name, headers[name]);
   if (proxy?.authorization && !headers["proxy-authorization"])
     text += headerLine("proxy-authorization", proxy.authorization);

@@ -4,7 +4,7 @@ const BUFFER_BYTES = 128 * 1024;
 const MIN_READ_BYTES = 16 * 1024;
 
 /**
- * The buffer that a plain TCP socket reads into, reused for each response. By default, Node allocates a buffer for
+ * The buffer that an HTTP/1.1 socket reads into, reused for each response. By default, Node allocates a buffer for
  * every read and then copies the bytes.
  */
 export class ReadBuffer implements OnReadOpts {

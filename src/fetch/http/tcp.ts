@@ -1,4 +1,4 @@
-import { connect, type OnReadOpts, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { isOutOfDescriptors } from "../../util/errors.js";
 import { connectFailure } from "./failure.js";
 import type { SocketLimiter } from "./socket-limiter.js";
@@ -6,17 +6,20 @@ import type { Attempt } from "./types.js";
 
 const ATTEMPT_DELAY_MS = 250;
 
+/** Creates a socket, and starts to connect it. */
+export type SocketFactory<Type extends Socket = Socket> = (address: string, port: number) => Type;
+
 /**
  * Connects to whichever address accepts first. The attempts are staggered, and earlier ones keep running. Node's own
  * `autoSelectFamily` drops an attempt after 250 ms, which fails for a distant host whose other address is unreachable.
  */
-export function connectAny(
+export function connectAny<Type extends Socket>(
   addresses: readonly string[],
   port: number,
   attempt: Attempt,
   limiter: SocketLimiter,
-  onread?: OnReadOpts,
-): Promise<{ socket: Socket; address: string }> {
+  create: SocketFactory<Type>,
+): Promise<{ socket: Type; address: string }> {
   return new Promise((resolve, reject) => {
     const racing = new Set<Socket>();
     let started = 0;
@@ -35,7 +38,7 @@ export function connectAny(
         return;
       }
       const address = addresses[started++];
-      const socket = connect({ host: address, port, noDelay: true, onread });
+      const socket = create(address, port).setNoDelay();
       racing.add(socket);
       limiter.track(socket);
       socket.on("error", (error) => {

@@ -1,9 +1,19 @@
 import { isIP, type Socket } from "node:net";
-import { connect, createSecureContext, DEFAULT_CIPHERS, type SecureContext, type TLSSocket } from "node:tls";
+import {
+  type ConnectionOptions,
+  checkServerIdentity,
+  connect,
+  createSecureContext,
+  DEFAULT_CIPHERS,
+  type SecureContext,
+  type TLSSocket,
+} from "node:tls";
 import { codeOf, messageOf } from "../../util/errors.js";
 import type { HttpSettings } from "../settings.js";
 import { allAuthorities } from "./certificates.js";
 import { closedEarly, tlsFailure } from "./failure.js";
+import { ReadBuffer } from "./read-buffer.js";
+import type { SocketFactory } from "./tcp.js";
 import type { Attempt, TlsPeer } from "./types.js";
 
 /**
@@ -16,27 +26,58 @@ const UNKNOWN_AUTHORITY = /^UNABLE_TO_(?:GET_ISSUER|VERIFY_LEAF)|SELF_SIGNED/;
 
 const contexts = new Map<string, SecureContext>();
 
+/** How a TLS connection gets to its peer. */
+export interface TlsRoute {
+  /** Opens a socket on which TLS can start. */
+  open(): Promise<Socket>;
+  /** Connects the TLS socket that `create` makes. Only such a socket can use a `ReadBuffer`. A tunnel lacks this. */
+  connect?(create: SocketFactory<TLSSocket>): Promise<TLSSocket>;
+}
+
 /**
- * Starts TLS on the socket that `open` returns. The certificate must be valid for `peer.host`, whatever its address is.
- * If the handshake may succeed with other parameters, it is repeated on a new socket, and `peer` remembers them.
+ * Opens a TLS connection. The certificate must be valid for `peer.host`, whatever its address is. If the handshake may
+ * succeed with other parameters, it is repeated on a new socket, and `peer` remembers them.
  */
 export async function secure(
-  open: () => Promise<Socket>,
+  route: TlsRoute,
   peer: TlsPeer,
   settings: HttpSettings,
   attempt: Attempt,
-): Promise<TLSSocket> {
+): Promise<{ socket: TLSSocket; readBuffer?: ReadBuffer }> {
   for (;;) {
     // Other connections may change `peer` during this handshake.
     const tried = { ...peer };
-    const context = contextFor(tried, settings);
-    const result = await handshake(await open(), context, peer, settings, attempt);
-    if (!(result instanceof Error)) return result;
+    const options = optionsFor(tried, settings);
+    // `node:http2` would miss the bytes that went to a read buffer before it took over the socket.
+    const readBuffer = route.connect && !offersHttp2(tried, settings) ? new ReadBuffer() : undefined;
+    const socket =
+      route.connect && readBuffer
+        ? await route.connect((host, port) => connect({ ...options, host, port, ...{ onread: readBuffer } }))
+        : connect({ ...options, socket: await route.open() });
+    const error = await handshake(socket, peer, attempt);
+    if (!error) return { socket, readBuffer };
     peer.session = undefined;
-    const change = changeAfter(result, tried, settings);
-    if (!change) throw tlsFailure(result);
+    const change = changeAfter(error, tried, settings);
+    if (!change) throw tlsFailure(error);
     Object.assign(peer, change);
   }
+}
+
+function offersHttp2({ http1Only, fellBack, http1Trial, http2Only }: TlsPeer, { http1 }: HttpSettings): boolean {
+  const prefersHttp1 = (http1Trial === "running" || http1Trial === "passed") && !http2Only;
+  return !(http1 || http1Only || fellBack || prefersHttp1);
+}
+
+function optionsFor(peer: TlsPeer, settings: HttpSettings): ConnectionOptions {
+  return {
+    host: peer.host,
+    servername: isIP(peer.host) ? undefined : peer.host.replace(/\.$/, ""),
+    checkServerIdentity: (_host, certificate) => checkServerIdentity(peer.host, certificate),
+    secureContext: contextFor(peer, settings),
+    session: peer.session,
+    rejectUnauthorized: !settings.insecure,
+    ALPNProtocols: offersHttp2(peer, settings) ? ["h2", "http/1.1"] : ["http/1.1"],
+  };
 }
 
 function changeAfter(error: Error, tried: TlsPeer, { certificates }: HttpSettings): Partial<TlsPeer> | undefined {
@@ -49,14 +90,15 @@ function changeAfter(error: Error, tried: TlsPeer, { certificates }: HttpSetting
   return hasMore && UNKNOWN_AUTHORITY.test(codeOf(error)) ? { allAuthorities: true } : undefined;
 }
 
-function contextFor(peer: TlsPeer, { certificates }: HttpSettings): SecureContext {
-  const key = JSON.stringify([peer.withoutDhe, peer.allAuthorities && certificates]);
+function contextFor(peer: TlsPeer, { certificates, insecure }: HttpSettings): SecureContext {
+  const key = JSON.stringify([insecure, peer.withoutDhe, peer.allAuthorities && certificates]);
   let context = contexts.get(key);
   if (!context) {
     context = createSecureContext({
       secureOptions: LEGACY_SERVER_CONNECT,
       ciphers: peer.withoutDhe ? `${DEFAULT_CIPHERS}:!kDHE` : undefined,
-      ca: peer.allAuthorities ? allAuthorities(certificates) : undefined,
+      // Node's own authorities take 25 ms to load, and are of no use if no certificate is verified.
+      ca: insecure ? [] : peer.allAuthorities ? allAuthorities(certificates) : undefined,
     });
     contexts.set(key, context);
   }
@@ -64,29 +106,14 @@ function contextFor(peer: TlsPeer, { certificates }: HttpSettings): SecureContex
 }
 
 /** Resolves to the error if the handshake fails, and rejects if the socket is closed. */
-function handshake(
-  socket: Socket,
-  secureContext: SecureContext,
-  peer: TlsPeer,
-  { insecure, http1 }: HttpSettings,
-  attempt: Attempt,
-): Promise<TLSSocket | Error> {
+function handshake(socket: TLSSocket, peer: TlsPeer, attempt: Attempt): Promise<Error | undefined> {
   return new Promise((resolve, reject) => {
-    const secured = connect({
-      socket,
-      host: peer.host,
-      servername: isIP(peer.host) ? undefined : peer.host.replace(/\.$/, ""),
-      secureContext,
-      session: peer.session,
-      rejectUnauthorized: !insecure,
-      ALPNProtocols: http1 || peer.http1Only || peer.fellBack ? ["http/1.1"] : ["h2", "http/1.1"],
-    });
-    attempt.cancel = () => secured.destroy();
-    secured.on("session", (session) => {
+    attempt.cancel = () => socket.destroy();
+    socket.on("session", (session) => {
       peer.session = session;
     });
-    secured.on("error", resolve);
-    secured.once("close", () => reject(closedEarly()));
-    secured.once("secureConnect", () => resolve(secured));
+    socket.on("error", resolve);
+    socket.once("close", () => reject(closedEarly()));
+    socket.once("secureConnect", () => resolve(undefined));
   });
 }

@@ -76,7 +76,9 @@ export interface TlsPeer {
   session?: Buffer;
   /** HTTP/2 has failed, so HTTP/1.1 is used. */
   fellBack?: boolean;
-  /** The server has refused HTTP/1.1. */
+  /** HTTP/1.1 is preferred for its lower cost, unless the server's first response looks like a refusal of it. */
+  http1Trial?: "running" | "passed" | "failed";
+  /** The server has refused HTTP/1.1 in the handshake. */
   http2Only?: boolean;
   /** The server prefers a Diffie-Hellman group that is too small. */
   withoutDhe?: boolean;

@@ -20,6 +20,7 @@ export async function openThreaded(
   spec: TransportSpec,
   threads: number | undefined,
   backlog: () => number,
+  threadSpec = spec,
 ): Promise<Transport> {
   const local = await openTransport(spec);
   let pool: ThreadPool | undefined;
@@ -39,7 +40,7 @@ export async function openThreaded(
     visit(url, signal, request) {
       if (pool?.ready) return pool.visit(url, signal, request);
       if (!pool && ++visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
-        pool = new ThreadPool(spec, threads ?? Math.min(availableParallelism(), MAX_THREADS), Infinity);
+        pool = new ThreadPool(threadSpec, threads ?? Math.min(availableParallelism(), MAX_THREADS), Infinity);
         pool.startAll();
       }
       return local.visit(url, signal, request);
