@@ -66,9 +66,10 @@ export class UrlTexts {
     if (chunk[entry] >>> SHARED_BITS !== bytesOf(list[at])) return false;
     const shared = chunk[entry] & MAX_SHARED;
     const words = wordsOf(list[at]);
-    let i = 0;
-    while (i < words && list[at + 1 + i] === chunk[i < shared ? PREFIX_AT + i : entry + 1 + i - shared]) i++;
-    return i === words;
+    let differs = 0;
+    for (let i = 0; i < shared; i++) differs |= list[at + 1 + i] ^ chunk[PREFIX_AT + i];
+    for (let i = shared; i < words; i++) differs |= list[at + 1 + i] ^ chunk[entry + 1 + i - shared];
+    return differs === 0;
   }
 
   text(id: number): string {

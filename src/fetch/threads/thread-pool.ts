@@ -24,11 +24,6 @@ export class ThreadPool implements Transport {
     this.#resolver = new Resolver(spec.kind === "http" ? spec.settings.timeout : 0);
   }
 
-  /** Whether a visit can run without waiting for a thread to start. */
-  get ready(): boolean {
-    return this.#closeReason !== undefined || this.#threads.some((thread) => thread.ready);
-  }
-
   readonly visit: Visitor = (url, _signal, request) =>
     new Promise((resolve, reject) => {
       if (this.#closeReason !== undefined) return reject(this.#closeReason);

@@ -8,6 +8,9 @@ import type { HostLookup } from "../http/resolver.js";
 import type { LookupReply, ThreadMessage, VisitBatch } from "./messages.js";
 import type { TransportSpec } from "./transport-spec.js";
 
+/** Nothing that a transport allocates lives long, so the default of 48 MB for each thread would not make it faster. */
+const YOUNG_GENERATION_MB = 6;
+
 export interface PendingVisit {
   readonly url: string;
   readonly request: VisitRequest | undefined;
@@ -38,9 +41,10 @@ export class Thread {
     // The bundle starts sooner, but cannot import a caller's module.
     const program = assetUrl(spec.kind === "module" ? "fetch/threads/worker.js" : "worker.cjs");
     // A thread inherits `--input-type` from `node -e`, and Node then refuses to start it from a file.
+    const resourceLimits = spec.kind === "module" ? undefined : { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
     this.#worker = process.execArgv.some((flag) => flag.startsWith("--input-type"))
-      ? new Worker(`import(${JSON.stringify(program.href)})`, { workerData: spec, eval: true })
-      : new Worker(program, { workerData: spec });
+      ? new Worker(`import(${JSON.stringify(program.href)})`, { workerData: spec, resourceLimits, eval: true })
+      : new Worker(program, { workerData: spec, resourceLimits });
     let cause: string | undefined;
     this.#worker.on("message", (message: ThreadMessage) => this.#receive(message));
     this.#worker.on("error", (error) => {

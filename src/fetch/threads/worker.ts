@@ -11,12 +11,13 @@ import { openTransport } from "./transport-spec.js";
 const port = parentPort as MessagePort;
 /** A thread is terminated from outside, so its visits are never aborted. */
 const NEVER = new AbortController().signal;
-/** How long a result waits for others to share its message. A message costs both threads about as much as a page. */
-const MAX_WAIT_MS = 2;
+/** A message costs both threads about as much as a page, so results share one. The main thread can start on this many. */
+const MAX_BATCH_SIZE = 32;
 
 let batch: Tagged<number>[] = [];
 let inFlight = 0;
-const timer = setTimeout(sendBatch, MAX_WAIT_MS);
+/** The size of the batch after the last turn of the event loop, or -1 if no check is scheduled. */
+let checkedSize = -1;
 
 function post(message: ThreadMessage, transfer?: ArrayBuffer[]): void {
   port.postMessage(message, transfer);
@@ -31,9 +32,20 @@ function sendBatch(): void {
 
 function finish(id: number, result: VisitResult): void {
   batch.push({ tag: id, result });
-  // Results are sent once half of the visits are done, so that more work arrives before the thread becomes idle.
-  if (batch.length >= --inFlight) sendBatch();
-  else if (batch.length === 1) timer.refresh();
+  if (--inFlight === 0 || batch.length >= MAX_BATCH_SIZE) sendBatch();
+  else if (checkedSize < 0) checkNextTurn();
+}
+
+function checkNextTurn(): void {
+  checkedSize = batch.length;
+  setImmediate(sendIfIdle);
+}
+
+/** Results only wait while the thread is busy, so they are not delayed when the network is the limit. */
+function sendIfIdle(): void {
+  if (batch.length > checkedSize) return checkNextTurn();
+  checkedSize = -1;
+  sendBatch();
 }
 
 function fail(error: unknown): void {
