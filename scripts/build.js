@@ -36,6 +36,8 @@ const bundling = {
   bundle: true,
   platform: "node",
   minifyWhitespace: true,
+  // This inlines constants. The bundle would otherwise hold them in variables, which V8 reads on each use.
+  minifySyntax: true,
   lineLimit: 200,
   // Every run needs commander. The other packages load when they are needed.
   external: Object.keys(dependencies).filter((name) => name !== "commander"),

@@ -11,7 +11,7 @@ const distanceOf = (depth: number, hops: number): number => depth * CLICK_WEIGHT
 const depthOf = (distance: number): number => Math.floor((distance - 1) / CLICK_WEIGHT);
 const hopsOf = (distance: number): number => (distance - 1) % CLICK_WEIGHT;
 /** A resumed crawl has far more to propagate than this, and sends its first requests between two such slices. */
-const URLS_PER_SLICE = 8192;
+const URLS_PER_SLICE = 4096;
 
 /**
  * Finds the URLs that the walk is certain to reach, so that they can be fetched before it gets there. Any known path to
@@ -27,11 +27,18 @@ export class Prefetcher {
   /** What a click adds to the depth. It is 0 without a depth limit, which saves propagating smaller depths. */
   readonly #depthStep: number;
   #head = 0;
+  /**
+   * The ids from `#sweepAt` to `#sweepEnd` are followed in turn, and need no place on the worklist. A page has a lower
+   * id than the URLs that it discovered, so a resumed crawl is covered by one pass through its file.
+   */
+  #sweepAt = 1;
+  #sweepEnd: number;
   #seedsResolved = false;
 
   constructor(walk: Walk, enqueue: (id: number) => void) {
     this.#walk = walk;
     this.#enqueue = enqueue;
+    this.#sweepEnd = walk.pages.urls.size;
     this.#followsLinks = walk.plan.maxPages === Infinity;
     this.#depthStep = walk.plan.depth === Infinity ? 0 : 1;
   }
@@ -45,7 +52,7 @@ export class Prefetcher {
 
   /** Whether `propagate` has more to do. */
   get isBehind(): boolean {
-    return this.#worklist.length > 0;
+    return this.#worklist.length > 0 || this.#sweepAt <= this.#sweepEnd;
   }
 
   /** The shortest known distance to a URL, in clicks and then redirects. */
@@ -55,34 +62,43 @@ export class Prefetcher {
   }
 
   onRecord(id: number): void {
-    if (this.#distances.get(id) !== 0) this.#worklist.push(id);
+    this.#worklist.push(id);
   }
 
   /** The scope is now final, and may include URLs that it excluded before. */
   onSeedsResolved(): void {
     this.#seedsResolved = true;
-    for (let id = 1; id < this.#distances.length; id++) if (this.#distances.get(id) !== 0) this.#worklist.push(id);
+    this.#sweepAt = 1;
+    this.#sweepEnd = this.#walk.pages.urls.size;
   }
 
   /** Follows the links of one slice of the URLs whose distance or record has changed. */
   propagate(): void {
-    const end = this.#head + URLS_PER_SLICE;
-    while (this.#head < Math.min(end, this.#worklist.length)) this.#follow(this.#worklist.get(this.#head++));
-    if (this.#head < this.#worklist.length) return;
-    this.#worklist.clear();
-    this.#head = 0;
+    for (let left = URLS_PER_SLICE; left > 0 && this.isBehind; left--) this.#follow(this.#next());
+  }
+
+  #next(): number {
+    if (this.#worklist.length === 0) return this.#sweepAt++;
+    const id = this.#worklist.get(this.#head++);
+    if (this.#head === this.#worklist.length) {
+      this.#worklist.clear();
+      this.#head = 0;
+    }
+    return id;
   }
 
   #relax(id: number, distance: number): void {
     const known = this.#distances.get(id);
     if (known !== 0 && known <= distance) return;
     this.#distances.set(id, distance);
-    this.#worklist.push(id);
+    // A URL that has yet to be requested does not wait for the sweep.
+    if (id < this.#sweepAt || id > this.#sweepEnd || !this.#walk.pages.has(id)) this.#worklist.push(id);
   }
 
   #follow(id: number): void {
     const { pages, scopes, tree, plan } = this.#walk;
     const distance = this.#distances.get(id);
+    if (distance === 0) return;
     const decision = scopes.of(id);
     const requested =
       decision === "inside" ? depthOf(distance) <= plan.depth : decision === "outside" && this.#seedsResolved;

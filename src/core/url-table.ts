@@ -4,6 +4,7 @@ import { type UrlBacking, UrlTexts } from "./url-texts.js";
 
 /** A table with more URLs no longer fits in the CPU cache. */
 const MAX_URLS_IN_CACHE = 20_000;
+const MAX_PREFETCHED = 512;
 const MAX_LOAD = 0.75;
 
 /**
@@ -22,7 +23,7 @@ export class UrlTable {
   /** The seed is random, so that no site can prepare URLs that collide. No result depends on it. */
   readonly #seed = (Math.random() * 2 ** 32) | 0;
   #found = new Int32Array(1024);
-  readonly #prefetched = new Int32Array(1);
+  readonly #candidates = new Int32Array(MAX_PREFETCHED + 1);
   #lastId = 0;
   #lastText = "";
 
@@ -64,7 +65,7 @@ export class UrlTable {
     const found = this.#found;
     let count = 0;
     for (let at = 0; at < list.length; at += 1 + wordsOf(list[at])) found[count++] = this.#hash(list, at);
-    if (this.size > MAX_URLS_IN_CACHE) this.#prefetch(count);
+    if (this.size > MAX_URLS_IN_CACHE) this.#prefetch(Math.min(count, MAX_PREFETCHED));
     for (let at = 0, i = 0; i < count; at += 1 + wordsOf(list[at])) {
       const id = this.#lookUp(list, at, found[i], true);
       found[i++] = kindOf(list[at]) === HINT ? -id : id;
@@ -79,16 +80,17 @@ export class UrlTable {
   #prefetch(count: number): void {
     const slots = this.#slots;
     const found = this.#found;
+    const candidates = this.#candidates;
     const mask = slots.length - 1;
     let sum = 0;
     for (let i = 0; i < count; i++) sum ^= slots[found[i] & mask];
     for (let i = 0; i < count; i++) {
       let slot = found[i] & mask;
       while (slots[slot] !== 0 && ((slots[slot] ^ found[i]) & ~mask) !== 0) slot = (slot + 1) & mask;
-      if (slots[slot] !== 0) sum ^= this.#texts.touch(slots[slot] & mask);
+      candidates[i] = slots[slot] & mask;
     }
     // The sum is stored so that the compiler cannot remove the reads.
-    this.#prefetched[0] = sum;
+    candidates[count] = sum ^ this.#texts.touch(candidates, count);
   }
 
   /** Hashes two words at a time, in two independent chains that the CPU runs in parallel. */

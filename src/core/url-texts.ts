@@ -87,10 +87,18 @@ export class UrlTexts {
     return this.#scratch.toString("utf8", 0, bytes);
   }
 
-  /** Reads the first word of an entry, which loads it into the CPU cache. */
-  touch(id: number): number {
-    const chunk = this.#chunks[(id - 1) >> CHUNK_BITS];
-    return chunk === undefined ? 0 : chunk[chunk[(id - 1) & (CHUNK_SIZE - 1)]];
+  /** Loads entries into the CPU cache, and returns the sum of what it read. An id of 0 is passed over. */
+  touch(ids: Int32Array, count: number): number {
+    let sum = 0;
+    for (let pass = 0; pass < 2; pass++) {
+      for (let i = 0; i < count; i++) {
+        const chunk = ids[i] === 0 ? undefined : this.#chunks[(ids[i] - 1) >> CHUNK_BITS];
+        if (chunk === undefined) continue;
+        const entry = chunk[(ids[i] - 1) & (CHUNK_SIZE - 1)];
+        sum ^= pass === 0 ? entry : chunk[entry];
+      }
+    }
+    return sum;
   }
 
   /** Declares that every URL so far can be read from the backing. */

@@ -70,6 +70,10 @@ export class ResponseReader {
     return this.#unsniffed !== undefined || this.#body !== undefined || this.#parser?.wantsMore === true;
   }
 
+  get heldBytes(): number {
+    return this.#parser?.heldBytes ?? 0;
+  }
+
   get #parses(): boolean {
     return !this.#request.external && !this.#request.raw;
   }

@@ -33,6 +33,8 @@ export interface ParserInput {
 export interface BodyParser {
   /** False once no further byte can change the result. */
   readonly wantsMore: boolean;
+  /** The memory that the parser holds for what it has found so far, if that can be much. */
+  readonly heldBytes?: number;
   /** The parser may hold on to `chunk` until `end`. */
   write(chunk: Uint8Array): void;
   /** `truncated` says that the body went on beyond what was written. */

@@ -1,6 +1,11 @@
 // The `links` column holds a JSON array of integers. It is the bulk of a crawl file, so it is converted as bytes.
 
-const [OPEN, CLOSE, COMMA, MINUS, ZERO, SPACE] = [...Buffer.from("[],-0 ")];
+const SPACE = 0x20;
+const COMMA = 0x2c;
+const MINUS = 0x2d;
+const ZERO = 0x30;
+const OPEN = 0x5b;
+const CLOSE = 0x5d;
 /** A sign, ten digits and a comma. */
 const MAX_BYTES_PER_NUMBER = 12;
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);

@@ -47,6 +47,10 @@ export class Document implements ScannerHost {
     this.#encoding = encodingOf(charset);
   }
 
+  get heldBytes(): number {
+    return this.#scanner.heldBytes;
+  }
+
   /** Reads the next window of the body. Returns false once the page has more links than are kept. */
   read(chunks: readonly Uint8Array[], isLast: boolean): boolean {
     if (this.#started) return this.#scan(chunks, isLast);

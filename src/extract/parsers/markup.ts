@@ -22,6 +22,10 @@ export class MarkupParser implements BodyParser {
     this.#windowBytes = input.settings.windowBytes ?? WINDOW_BYTES;
   }
 
+  get heldBytes(): number {
+    return this.#document?.heldBytes ?? 0;
+  }
+
   write(chunk: Uint8Array): void {
     if (!this.wantsMore) return;
     this.#chunks.push(chunk);

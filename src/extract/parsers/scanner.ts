@@ -40,6 +40,7 @@ interface Exports {
   memory: { buffer: ArrayBuffer };
   begin(css: boolean, xml: boolean, assets: boolean, detail: boolean, seed: number): void;
   input(): number;
+  heldBytes(): number;
   scan(length: number, isLast: boolean): number;
   replyAt(length: number): number;
   replied(length: number): void;
@@ -104,6 +105,10 @@ export class Scanner {
     this.#host = host;
     this.#wasm = instantiate(this.#imports());
     this.#view = Buffer.from(this.#wasm.memory.buffer);
+  }
+
+  get heldBytes(): number {
+    return this.#wasm.heldBytes();
   }
 
   /** Starts a page, or starts it over. */

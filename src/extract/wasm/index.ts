@@ -75,6 +75,11 @@ export function scan(length: usize, isLast: bool): bool {
   return !page.overflow;
 }
 
+/** The memory that the page has used so far, besides its window. */
+export function heldBytes(): usize {
+  return heap.alloc(0) - window - WINDOW_BYTES;
+}
+
 /** Returns the address for a reply of up to `length` bytes. JavaScript then passes the actual length to `replied`. */
 export function replyAt(length: usize): usize {
   reply.length = 0;

@@ -10,7 +10,8 @@ const MAX_BUFFERED_BYTES = 256 * 1024;
 const STREAM_AFTER_MS = 100;
 
 export interface DecoderOutput {
-  onDecoded(chunk: Buffer): void;
+  /** A stream waits for the promise, if there is one. */
+  onDecoded(chunk: Buffer): Promise<void> | undefined;
   onDecodeEnd(): void;
   onDecodeError(error: Error): void;
   /** Reports whether the connection should be paused. */
@@ -53,7 +54,7 @@ export class Decoder {
     const whole = this.#buffered.length === 1 ? this.#buffered[0] : Buffer.concat(this.#buffered);
     const decoded = !this.#streaming && this.#codings.length === 1 && decodeSync(this.#codings[0], whole);
     if (decoded) {
-      this.#output.onDecoded(decoded);
+      void this.#output.onDecoded(decoded);
       this.#output.onDecodeEnd();
       return;
     }
@@ -78,7 +79,7 @@ export class Decoder {
       for (const coding of this.#codings) chunks = inflate(coding, chunks, () => this.#stopped);
       for await (const chunk of chunks) {
         if (this.#stopped) return;
-        this.#output.onDecoded(chunk);
+        await this.#output.onDecoded(chunk);
       }
       if (!this.#stopped) this.#output.onDecodeEnd();
     } catch (error) {

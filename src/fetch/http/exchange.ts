@@ -9,6 +9,7 @@ import type { ConnectionPool, PooledOrigin } from "./connection-pool.js";
 import type { Deadlines, PendingRequest } from "./deadlines.js";
 import { Decoder, type DecoderOutput } from "./decoder.js";
 import { Failure, resultOfError } from "./failure.js";
+import type { HeavyPages } from "./heavy-pages.js";
 import {
   type Attempt,
   type Connection,
@@ -38,6 +39,7 @@ export interface HttpClient {
   readonly pipeline: Pipeline;
   readonly pool: ConnectionPool;
   readonly deadlines: Deadlines;
+  readonly heavyPages: HeavyPages;
 }
 
 export interface HttpRequest {
@@ -56,6 +58,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   readonly signal: AbortSignal;
   readonly #client: HttpClient;
   readonly #httpRequest: HttpRequest;
+  readonly #maxBody: number;
   #settled = false;
   #sends = 0;
   /** The request uses HTTP/1.1 by choice, and the server was not yet known to accept that. */
@@ -74,11 +77,13 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   /** How many more bytes may be read, or drained. */
   #remaining = 0;
   #drainTimer: NodeJS.Timeout | undefined;
+  #isHeavy = false;
 
   constructor(client: HttpClient, httpRequest: HttpRequest) {
     this.signal = httpRequest.signal;
     this.#client = client;
     this.#httpRequest = httpRequest;
+    this.#maxBody = httpRequest.request.maxBody ?? client.settings.maxBody;
   }
 
   start(mayShare = true): void {
@@ -131,7 +136,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   }
 
   onHead(head: ResponseHead): void {
-    const { settings, pipeline } = this.#client;
+    const { pipeline } = this.#client;
     const { url, request } = this.#httpRequest;
     if (this.#onTrial && this.#endTrial(head.response.status)) return;
     this.#head = head;
@@ -141,7 +146,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
       this.#fail(error);
     }
     if (this.#settled) return;
-    this.#remaining = request.maxBody ?? settings.maxBody;
+    this.#remaining = this.#maxBody;
     if (!this.#reader?.wantsMore) this.#endBody(false);
     else {
       const codings = codingsOf(combinedHeader(head.response.headers, "content-encoding"));
@@ -154,7 +159,12 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
       this.#remaining -= chunk.length;
       if (this.#remaining < 0) this.#finish();
     } else if (this.#decoder) this.#decoder.write(chunk);
-    else this.onDecoded(chunk);
+    else {
+      const turn = this.onDecoded(chunk);
+      if (!turn) return;
+      this.onBackpressure(true);
+      void turn.then(() => this.onBackpressure(false));
+    }
   }
 
   onEnd(): void {
@@ -170,20 +180,32 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     else this.#fail(error);
   }
 
-  onDecoded(chunk: Buffer): void {
+  onDecoded(chunk: Buffer): Promise<void> | undefined {
     const reader = this.#reader;
-    if (!reader) return;
+    if (!reader) return undefined;
     const overLimit = chunk.length > this.#remaining;
     try {
       reader.write(overLimit ? chunk.subarray(0, this.#remaining) : chunk);
     } catch (error) {
       // An exception in a socket callback would end the process instead of failing this one page.
       this.#fail(error);
-      return;
+      return undefined;
     }
     this.#remaining -= chunk.length;
     if (!reader.wantsMore) this.#endBody(false);
     else if (overLimit) this.#endBody(true);
+    else if (!this.#isHeavy && this.#client.heavyPages.applies(reader.heldBytes, this.#maxBody - this.#remaining))
+      return this.#awaitTurn();
+    return undefined;
+  }
+
+  /** The wait is ours, so it does not count against the timeout. */
+  #awaitTurn(): Promise<void> | undefined {
+    const { heavyPages, deadlines } = this.#client;
+    this.#isHeavy = true;
+    const turn = heavyPages.enter(this);
+    if (turn) deadlines.stop(this);
+    return turn?.then(() => deadlines.restart(this));
   }
 
   onDecodeEnd(): void {
@@ -268,7 +290,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     this.#settled = true;
     this.#reader = undefined;
     this.#client.deadlines.delete(this);
-    clearTimeout(this.#drainTimer);
+    if (this.#isHeavy) this.#client.heavyPages.leave(this);
+    if (this.#drainTimer) clearTimeout(this.#drainTimer);
     this.#decoder?.stop();
     this.#transfer?.cancel();
     if (this.#attempt) cancelAttempt(this.#attempt);

@@ -6,6 +6,7 @@ import { ACCEPT_ENCODING } from "./codings.js";
 import { ConnectionPool } from "./connection-pool.js";
 import { Deadlines } from "./deadlines.js";
 import { Exchange } from "./exchange.js";
+import { HeavyPages } from "./heavy-pages.js";
 import { asBytes, mergeHeaders } from "./request-headers.js";
 import type { HostLookup } from "./resolver.js";
 import type { RequestHeaders } from "./types.js";
@@ -21,7 +22,7 @@ const PLAIN_REQUEST: VisitRequest = {};
 export function openHttp(settings: HttpSettings, lookup?: HostLookup): Transport {
   const pool = new ConnectionPool(settings, lookup);
   const deadlines = new Deadlines(settings.timeout);
-  const client = { settings, pipeline: new Pipeline(settings.extract), pool, deadlines };
+  const client = { settings, pipeline: new Pipeline(settings.extract), pool, deadlines, heavyPages: new HeavyPages() };
   const defaults: RequestHeaders = {
     "user-agent": asBytes(settings.userAgent),
     accept: "text/html,application/xhtml+xml,*/*;q=0.8",

@@ -43,9 +43,10 @@ function checkNextTurn(): void {
 
 /** Results only wait while the thread is busy, so they are not delayed when the network is the limit. */
 function sendIfIdle(): void {
-  if (batch.length > checkedSize) return checkNextTurn();
+  const hasGrown = batch.length > checkedSize;
   checkedSize = -1;
-  sendBatch();
+  if (hasGrown) checkNextTurn();
+  else sendBatch();
 }
 
 function fail(error: unknown): void {
