@@ -49,6 +49,9 @@ export interface HttpRequest {
   readonly headers: RequestHeaders;
   readonly request: VisitRequest;
   readonly signal: AbortSignal;
+}
+
+interface Settlers {
   resolve(result: VisitResult): void;
   reject(error: unknown): void;
 }
@@ -59,7 +62,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   readonly #client: HttpClient;
   readonly #httpRequest: HttpRequest;
   readonly #maxBody: number;
-  #settled = false;
+  /** This is unset once the exchange is settled. A connection may keep the exchange alive, but not its result. */
+  #settlers: Settlers | undefined;
   #sends = 0;
   /** The request uses HTTP/1.1 by choice, and the server was not yet known to accept that. */
   #onTrial = false;
@@ -79,7 +83,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   #drainTimer: NodeJS.Timeout | undefined;
   #isHeavy = false;
 
-  constructor(client: HttpClient, httpRequest: HttpRequest) {
+  constructor(client: HttpClient, httpRequest: HttpRequest, settlers: Settlers) {
+    this.#settlers = settlers;
     this.signal = httpRequest.signal;
     this.#client = client;
     this.#httpRequest = httpRequest;
@@ -87,7 +92,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   }
 
   start(mayShare = true): void {
-    if (this.#settled) return;
+    if (!this.#settlers) return;
     const { pool, deadlines } = this.#client;
     const { origin, request } = this.#httpRequest;
     const publicOnly = request.publicOnly === true;
@@ -145,7 +150,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     } catch (error) {
       this.#fail(error);
     }
-    if (this.#settled) return;
+    if (!this.#settlers) return;
     this.#remaining = this.#maxBody;
     if (!this.#reader?.wantsMore) this.#endBody(false);
     else {
@@ -229,7 +234,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   }
 
   onAbort(reason: unknown): void {
-    if (this.#settle()) this.#httpRequest.reject(reason);
+    this.#settle()?.reject(reason);
   }
 
   /** Builds the result from what has been read, and drains or discards the rest of the body. */
@@ -239,7 +244,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     } catch (error) {
       this.#fail(error);
     }
-    if (this.#settled) return;
+    if (!this.#settlers) return;
 
     this.#reader = undefined;
     this.#decoder?.stop();
@@ -256,7 +261,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     if (fatal) this.onAbort(fatal);
     // A failure while draining an unwanted body does not change the result.
     else if (this.#result) this.#finish();
-    else {
+    else if (this.#settlers) {
       const result = resultOfError(error);
       if (!this.#onTrial || !this.#endTrial(result.record.reason)) this.#finish(this.#reader?.fail(result) ?? result);
     }
@@ -279,22 +284,21 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   }
 
   #finish(result = this.#result as VisitResult): void {
-    if (!this.#settle()) return;
     const connection = this.#httpRequest.request.reportAddress ? this.#connection : undefined;
-    this.#httpRequest.resolve(connection ? { ...result, publicAddress: !connection.isPrivate } : result);
+    this.#settle()?.resolve(connection ? { ...result, publicAddress: !connection.isPrivate } : result);
   }
 
-  /** Releases all resources. Returns false if the exchange was already settled. */
-  #settle(): boolean {
-    if (this.#settled) return false;
-    this.#settled = true;
-    this.#reader = undefined;
+  /** Releases all resources. Returns undefined if the exchange was already settled. */
+  #settle(): Settlers | undefined {
+    const settlers = this.#settlers;
+    if (!settlers) return undefined;
+    this.#settlers = this.#reader = this.#result = undefined;
     this.#client.deadlines.delete(this);
     if (this.#isHeavy) this.#client.heavyPages.leave(this);
     if (this.#drainTimer) clearTimeout(this.#drainTimer);
     this.#decoder?.stop();
     this.#transfer?.cancel();
     if (this.#attempt) cancelAttempt(this.#attempt);
-    return true;
+    return settlers;
   }
 }

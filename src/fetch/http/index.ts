@@ -42,7 +42,7 @@ export function openHttp(settings: HttpSettings, lookup?: HostLookup): Transport
         const path = request.path ?? (url.slice(originText.length) || "/");
         let headers = request.headers ? mergeHeaders(defaults, request.headers) : defaults;
         if (request.conditions) headers = { ...headers, ...request.conditions };
-        const exchange = new Exchange(client, { url, origin, path, headers, request, signal, resolve, reject });
+        const exchange = new Exchange(client, { url, origin, path, headers, request, signal }, { resolve, reject });
         deadlines.add(exchange);
         exchange.start();
       }),
