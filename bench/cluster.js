@@ -11,7 +11,7 @@ export const title = "Cluster: 64 hosts, 20 links per page across hosts, broker,
 
 /** Each worker has few slots, so that four workers are limited by their slots and not by the cores that they share. */
 const [HOSTS, DELAY_MS, SLOTS, PAGES_PER_WORKER] = [64, 50, 4, 750];
-const [FLAT_OUT_PAGES, FLAT_OUT_SLOTS] = [200_000, 128];
+const [FEWER_PAGES, FLAT_OUT_PAGES, FLAT_OUT_SLOTS] = [100_000, 600_000, 128];
 
 /** Starts a program, and waits until its output matches `ready`. */
 async function launch(running, command, args, ready) {
@@ -94,7 +94,9 @@ export async function run() {
   const capped = (workers) => () =>
     crawlOnce({ pages: workers * PAGES_PER_WORKER, delayMs: DELAY_MS, workers, slots: SLOTS });
   const results = await alternate(3, { "1 worker": capped(1), "2 workers": capped(2), "4 workers": capped(4) });
-  results["flat out"] = await crawlOnce({ pages: FLAT_OUT_PAGES, delayMs: 0, workers: 1, slots: FLAT_OUT_SLOTS });
+  const flatOut = (pages) => crawlOnce({ pages, delayMs: 0, workers: 1, slots: FLAT_OUT_SLOTS });
+  const fewer = await flatOut(FEWER_PAGES);
+  results["flat out"] = await flatOut(FLAT_OUT_PAGES);
   const rows = Object.entries(ROWS).map(([key, name]) => [
     name,
     ...Object.values(results).map((one) => one[key].toFixed(0)),
@@ -105,4 +107,6 @@ export async function run() {
   console.log(`Flat out: ${FLAT_OUT_PAGES} pages without delay, 1 worker with ${FLAT_OUT_SLOTS} in flight, one run.\n`);
   table([["", ...Object.keys(results)], ...rows]);
   verdict("4 workers against 1", results["4 workers"].rate / results["1 worker"].rate, { least: 3.4, unit: "×" });
+  const bytes = ((results["flat out"].collectorMb - fewer.collectorMb) * 2 ** 20) / (FLAT_OUT_PAGES - FEWER_PAGES);
+  verdict(`the collector's memory for each page beyond ${FEWER_PAGES}`, bytes, { most: 100, unit: " bytes" });
 }

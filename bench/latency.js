@@ -43,5 +43,5 @@ export async function run() {
     return [name, wall.toFixed(2), ideal.toFixed(2), (wall / ideal).toFixed(2), `${(100 * busy).toFixed(0)}%`];
   });
   table([["", "wall, s", "ideal, s", "ratio", "connections busy, first to last request"], ...rows]);
-  verdict("time against the ideal", even.sitetrie.wall / idealOf("sitetrie"), { most: 1.25 });
+  verdict("time against the ideal", even.sitetrie.wall / idealOf("sitetrie"), { most: 1.1 });
 }

@@ -6,16 +6,25 @@ import { withGenerated } from "./lib/generated.js";
 import { ENV, fresh, measure, need, sitetrie, wget2 } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
 
-export const title = "Scale: 1,000,000 generated pages with 20 links each, 32 connections, one run";
+export const title = "Scale: generated pages with 20 links each, 32 connections, one run";
 
 const [TENTH, PAGES] = [100_000, 1_000_000];
-const crawl = (site, db) => sitetrie(site.start, "--db", db, "--concurrency", "32");
+const crawl = (site, db, ...flags) => sitetrie(site.start, "--db", db, "--concurrency", "32", ...flags);
 
 async function measureCrawl(site, pages, command) {
   const result = await measure(command);
   const { requests, distinct } = await site.tally();
   insist(requests === pages && distinct === pages, `${requests} requests for ${distinct} of ${pages} pages`);
   return result;
+}
+
+async function measureCommands(site, pages, db) {
+  return {
+    crawl: await measureCrawl(site, pages, crawl(site, db)),
+    export: await measure(sitetrie("export", db, "--format", "jsonl")),
+    "--refresh": await measureCrawl(site, pages, crawl(site, db, "--refresh")),
+    check: await measureCrawl(site, pages, sitetrie("check", site.start, "--concurrency", "32")),
+  };
 }
 
 /** Kills a crawl near its end, where the file is largest, and times the first request of the same command. */
@@ -35,31 +44,40 @@ async function resume(site, db) {
   return { ...result, firstRequest: (firstAt - began) / 1000 };
 }
 
+const labelled = (results, pages) =>
+  Object.fromEntries(
+    Object.entries(results).map(([name, cost]) => [`${name}, ${pages.toLocaleString("en")} pages`, cost]),
+  );
+
+/** With PAGES=10000000 in the environment, this alone is run. */
+async function crawlOnly(pages) {
+  const result = await withGenerated({ pages }, (site) => measureCrawl(site, pages, crawl(site, fresh("site.db"))));
+  costs(labelled({ crawl: result }, pages));
+}
+
 export async function run() {
+  if (process.env.PAGES) return crawlOnly(Number(process.env.PAGES));
   need("wget2");
-  const [tenth, peer] = await withGenerated({ pages: TENTH }, async (site) => [
-    await measureCrawl(site, TENTH, crawl(site, fresh("site.db"))),
+  const [small, peer] = await withGenerated({ pages: TENTH }, async (site) => [
+    await measureCommands(site, TENTH, fresh("site.db")),
     await measureCrawl(site, TENTH, wget2(site.start, 32)),
   ]);
   const [db, second] = [fresh("site.db"), fresh("second.db")];
-  const [full, resumed] = await withGenerated({ pages: PAGES }, async (site) => [
-    await measureCrawl(site, PAGES, crawl(site, db)),
+  const [large, resumed] = await withGenerated({ pages: PAGES }, async (site) => [
+    await measureCommands(site, PAGES, db),
     await resume(site, second),
   ]);
-  const exported = await measure(sitetrie("export", db, "--format", "jsonl"));
   // Exit code 0 also shows that the killed crawl ended with the same result as the uninterrupted one.
   const compared = await measure(sitetrie("diff", db, second));
   costs({
-    "sitetrie, 100,000 pages": tenth,
-    "wget2, 100,000 pages": peer,
-    "sitetrie, 1,000,000 pages": full,
-    "its export as jsonl": exported,
-    "its last 5%, after kill -9": resumed,
-    "diff of the two files": compared,
+    ...labelled({ ...small, wget2: peer }, TENTH),
+    ...labelled({ ...large, "the last 5%, after kill -9": resumed, "diff of two files": compared }, PAGES),
   });
-  verdict("peak memory of the crawl", full.mb, { most: 500, unit: " MB" });
-  verdict("time for ten times the pages", full.wall / tenth.wall, { most: 12 });
-  verdict("peak memory of the export", exported.mb, { most: 500, unit: " MB" });
-  verdict("first request of the resumed crawl", resumed.firstRequest, { most: 10, unit: " s" });
+  for (const name of Object.keys(large)) {
+    const bytes = ((large[name].mb - small[name].mb) * 2 ** 20) / (PAGES - TENTH);
+    verdict(`${name}: memory for each further page`, bytes, { most: 100, unit: " bytes" });
+  }
+  verdict("time for ten times the pages", large.crawl.wall / small.crawl.wall, { most: 12 });
+  verdict("first request of the resumed crawl", resumed.firstRequest, { most: 3, unit: " s" });
   console.log(`- the file: ${(statSync(db).size / PAGES).toFixed(0)} bytes a page`);
 }

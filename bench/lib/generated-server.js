@@ -6,6 +6,7 @@ const LINKS = 20;
 /** Half of a page's links are its children in a tree, which makes every page reachable; the rest go anywhere. */
 const CHILDREN = 10;
 const NOT_FOUND = "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n";
+const NOT_MODIFIED = 'HTTP/1.1 304 Not Modified\r\nETag: "1"\r\n\r\n';
 
 let port;
 
@@ -19,7 +20,7 @@ function responseFor(page) {
     const origin = hosts ? `http://h${to % hosts}.test:${port}` : "";
     body += `<li><a href="${origin}/section-${to % 100}/page-${to}.html">Page ${to}</a>`;
   }
-  return `HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+  return `HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nETag: "1"\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
 }
 
 const seen = new Uint8Array(pages);
@@ -50,7 +51,7 @@ function serve(socket, head) {
   changeOpen(1);
   const send = () => {
     changeOpen(-1);
-    socket.write(responseFor(page), "latin1");
+    socket.write(head.includes("if-none-match") ? NOT_MODIFIED : responseFor(page), "latin1");
   };
   const wait = slowMs && page % 100 === 37 ? slowMs : delayMs;
   return wait ? setTimeout(send, wait) : send();

@@ -1,10 +1,10 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fresh, need } from "./programs.js";
+import { fresh, JDK_DOCS, need } from "./programs.js";
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -14,9 +14,36 @@ export async function freePort() {
   return port;
 }
 
-/** Serves `root` on loopback while `use` runs. `requests()` returns the requests that were made since its last call. */
-export async function withNginx(root, use) {
-  need("nginx-light");
+export const PLAIN = { name: "Plain HTTP/1.1", listen: "", secure: false };
+export const HTTP2 = { name: "TLS, HTTP/2 and gzip", listen: "ssl http2", secure: true };
+export const SERVINGS = [PLAIN, { name: "TLS, HTTP/1.1 and gzip", listen: "ssl", secure: true }, HTTP2];
+
+let secureFolder;
+
+/** Returns the directives that serve a copy of the docs, compressed in advance, with a self-signed certificate. */
+function secureDirectives() {
+  if (!secureFolder) {
+    secureFolder = fresh("secure");
+    mkdirSync(secureFolder);
+    const script = `cp -r ${JDK_DOCS}/ docs && find docs -name '*.html' -exec gzip -k {} + &&
+      openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=localhost`;
+    execFileSync("sh", ["-c", script], { cwd: secureFolder, stdio: "pipe" });
+  }
+  return `root ${secureFolder}/docs; gzip_static on; ssl_protocols TLSv1.2 TLSv1.3;
+    ssl_certificate ${secureFolder}/cert; ssl_certificate_key ${secureFolder}/key;`;
+}
+
+async function isListening(port) {
+  const socket = connect(port, "127.0.0.1");
+  return once(socket, "connect").then(
+    () => Boolean(socket.destroy()),
+    () => false,
+  );
+}
+
+/** Serves the JDK docs on loopback while `use` runs. `requests()` returns those that were made since its last call. */
+export async function withJdkDocs({ listen, secure }, use) {
+  need("nginx-light", "openjdk-17-doc", "openssl");
   const home = fresh("nginx");
   const port = await freePort();
   const log = join(home, "access.log");
@@ -28,27 +55,30 @@ export async function withNginx(root, use) {
     events { worker_connections 1024; }
     http {
       include /etc/nginx/mime.types; sendfile on; keepalive_requests 1000000; ${temporary.join(" ")}
-      log_format brief '$status $uri'; access_log ${log} brief buffer=1m flush=50ms;
-      server { listen 127.0.0.1:${port}; root ${root}; }
+      log_format brief '$status $server_protocol $sent_http_content_encoding $uri'; access_log ${log} brief buffer=1m flush=50ms;
+      server { listen 127.0.0.1:${port} ${listen}; ${secure ? secureDirectives() : `root ${JDK_DOCS};`} }
     }`,
   );
   const server = spawn("/usr/sbin/nginx", ["-e", join(home, "error.log"), "-c", join(home, "nginx.conf")], {
     stdio: "inherit",
   });
-  const origin = `http://127.0.0.1:${port}`;
+  const origin = `${secure ? "https" : "http"}://127.0.0.1:${port}`;
   async function requests() {
     await sleep(120);
     const lines = readFileSync(log, "utf8").split("\n").filter(Boolean);
     truncateSync(log);
-    return lines.map((line) => ({ status: Number(line.slice(0, 3)), path: line.slice(4) }));
+    return lines.map((line) => {
+      const [status, protocol, coding, ...path] = line.split(" ");
+      return { status: Number(status), http2: protocol === "HTTP/2.0", gzip: coding === "gzip", path: path.join(" ") };
+    });
   }
   try {
-    while (!(await fetch(origin, { method: "HEAD" }).catch(() => false))) {
+    while (!(await isListening(port))) {
       if (server.exitCode !== null) throw new Error("nginx did not start.");
       await sleep(20);
     }
     await requests();
-    return await use({ origin, requests });
+    return await use({ origin, port, requests });
   } finally {
     server.kill();
   }

@@ -16,6 +16,7 @@ const PACKAGES = {
   "openjdk-17-doc": `${JDK_DOCS}/index.html`,
   "redis-server": "/usr/bin/redis-server",
   curl: "/usr/bin/curl",
+  openssl: "/usr/bin/openssl",
   time: "/usr/bin/time",
   wget2: "/usr/bin/wget2",
 };
@@ -65,13 +66,13 @@ export async function measure(command, { exits = [0], output = "/dev/null" } = {
   closeSync(stdout);
   if (!exits.includes(code)) throw new Error(`${command.join(" ")} ended with ${code}: ${stderr}`);
   const [user, system, kilobytes] = readFileSync(report, "utf8").trim().split(" ").map(Number);
-  return { wall, cpu: user + system, mb: kilobytes / 1024, stderr };
+  return { wall, cpu: user + system, mb: kilobytes / 1024, code, stderr };
 }
 
 export const sitetrie = (...args) => [process.execPath, BIN, ...args];
 
 export function wget2(url, connections) {
-  const flags = `-q -r -l 0 --robots=off --max-threads=${connections} --delete-after --no-tcp-fastopen`;
+  const flags = `-q -r -l 0 --robots=off --max-threads=${connections} --delete-after --no-tcp-fastopen --compression=gzip`;
   return ["wget2", ...flags.split(" "), url];
 }
 

@@ -6,6 +6,7 @@ import { stateText } from "../graph/nodes.js";
 import { Tree } from "../graph/tree.js";
 import { pathFromParent, type View, viewOf } from "../graph/view.js";
 import { OPTIONS } from "../options/table.js";
+import { IntList } from "../util/int-list.js";
 import { printable } from "../util/text.js";
 import type { FormatOptions } from "./options.js";
 
@@ -25,12 +26,12 @@ function count(amount: number, noun: string): string {
 
 /** Returns a function that draws the branch before an item's name. It must be called in preorder. */
 function branchDrawer({ parent, nextSibling }: Tree, top: number): (item: number) => string {
-  const levels = new Int32Array(parent.length);
+  const levels = new IntList();
   const indents = [""];
   return (item) => {
     if (item === top || parent[item] < 0) return "";
-    const level = levels[parent[item]] + 1;
-    levels[item] = level;
+    const level = levels.get(parent[item]) + 1;
+    levels.set(item, level);
     const last = nextSibling[item] < 0;
     if (level < MAX_INDENTS) indents[level] = indents[level - 1] + (last ? "    " : "│   ");
     const branch = indents[Math.min(level, MAX_INDENTS) - 1] + (last ? "└── " : "├── ");
