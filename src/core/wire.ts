@@ -105,6 +105,8 @@ export function decodeResults<Tag>(message: Uint8Array, receive: (tag: Tag, resu
     const extras = values[i + 7] as WireExtras | null;
     const sent = extras?.response;
     const response = sent && { ...sent, body: sent.body === undefined ? undefined : take(sent.body) };
-    receive(values[i] as Tag, extras ? { ...extras, record, response } : { record, response, message: undefined });
+    // Every result starts with the same shape, so that a failure does not undo V8's optimisation of its readers.
+    const result: VisitResult = { record, response, message: undefined };
+    receive(values[i] as Tag, extras ? Object.assign(result, extras, { response }) : result);
   }
 }

@@ -1,38 +1,29 @@
 const PAGE_BITS = 12;
 const PAGE_SIZE = 1 << PAGE_BITS;
-const MAX_NARROW = 0xff;
-const MAX_OFFSET = 0xffff;
-
-type Page = Uint8Array | Uint16Array | Int32Array;
+// A page starts with these three words. Its values follow, each in `1 << page[SHIFT]` bits.
+const BASE = 0;
+const SHIFT = 1;
+const MASK = 2;
+const HEADER_WORDS = 3;
 
 /**
  * A growable array of 32-bit integers, outside the JavaScript heap. An index that was never set reads as 0.
  *
  * It grows a page at a time, so it is never copied. A page takes one byte for each value while they are all small, two
- * while they are close to each other, and otherwise four. Most lists of a crawl are of the first two kinds.
+ * while they are close to each other, and otherwise four. Each value other than 0 is stored as its offset from the
+ * page's base. All pages are of one array type, because V8 compiles every caller again when it meets another.
  */
 export class IntList {
   length = 0;
-  readonly #pages: Page[] = [];
-  /** Each value other than 0 is stored as its offset from the base of its page. */
-  readonly #bases: number[] = [];
+  readonly #pages = [newPage(8, 0)];
 
   get(index: number): number {
-    if (index >= this.length) return 0;
-    const stored = this.#pages[index >> PAGE_BITS][index & (PAGE_SIZE - 1)];
-    return stored === 0 ? 0 : stored + this.#bases[index >> PAGE_BITS];
+    return index < this.length ? read(this.#pages[index >> PAGE_BITS], index) : 0;
   }
 
   set(index: number, value: number): void {
     if (index >= this.length) this.#extend(index);
-    const page = this.#pages[index >> PAGE_BITS];
-    const stored = value === 0 ? 0 : value - this.#bases[index >> PAGE_BITS];
-    const at = index & (PAGE_SIZE - 1);
-    const before = page[at];
-    page[at] = stored;
-    if (page[at] === stored && (stored !== 0 || value === 0)) return;
-    page[at] = before;
-    this.#widen(index, value);
+    if (!write(this.#pages[index >> PAGE_BITS], index, value)) this.#widen(index, value);
   }
 
   push(value: number): void {
@@ -47,31 +38,59 @@ export class IntList {
   }
 
   clear(): void {
-    this.#pages[0]?.fill(0, 0, this.length);
-    if (this.#pages.length > 1) this.#pages.length = this.#bases.length = 1;
+    this.#pages[0].fill(0, HEADER_WORDS, HEADER_WORDS + this.length);
+    if (this.#pages.length > 1) this.#pages.length = 1;
     this.length = 0;
   }
 
   #extend(index: number): void {
     this.length = index + 1;
-    while (this.#pages.length <= index >> PAGE_BITS) {
-      this.#pages.push(new Uint8Array(PAGE_SIZE));
-      this.#bases.push(0);
-    }
+    while (this.#pages.length <= index >> PAGE_BITS) this.#pages.push(newPage(8, 0));
   }
 
-  /** Replaces a page with a wider one, in which `value` fits too. */
+  /** Replaces a page with the narrowest one in which `value` fits too. */
   #widen(index: number, value: number): void {
-    const number = index >> PAGE_BITS;
-    const old = this.#pages[number];
-    const isEmpty = !old.some(Boolean);
-    const isNear = old instanceof Uint8Array && value > MAX_NARROW && (isEmpty || value <= MAX_OFFSET);
-    const page = isNear ? new Uint16Array(old) : new Int32Array(old);
-    const oldBase = this.#bases[number];
-    if (oldBase !== 0) for (let at = 0; at < PAGE_SIZE; at++) if (page[at] !== 0) page[at] += oldBase;
-    const base = isNear && isEmpty ? Math.max(0, value - (MAX_OFFSET >> 1)) : 0;
-    page[index & (PAGE_SIZE - 1)] = value - base;
-    this.#pages[number] = page;
-    this.#bases[number] = base;
+    const old = this.#pages[index >> PAGE_BITS];
+    let page = old[MASK] === 0xff ? newPage(16, Math.max(0, value - 0x8000)) : undefined;
+    if (!page || !write(page, index, value) || !copy(old, page, index)) {
+      page = newPage(32, 0);
+      write(page, index, value);
+      copy(old, page, index);
+    }
+    this.#pages[index >> PAGE_BITS] = page;
   }
+}
+
+function newPage(bits: 8 | 16 | 32, base: number): Int32Array {
+  const page = new Int32Array(HEADER_WORDS + (PAGE_SIZE * bits) / 32);
+  page[BASE] = base;
+  page[SHIFT] = Math.log2(bits);
+  page[MASK] = -1 >>> (32 - bits);
+  return page;
+}
+
+function read(page: Int32Array, index: number): number {
+  const bit = (index & (PAGE_SIZE - 1)) << page[SHIFT];
+  const stored = (page[HEADER_WORDS + (bit >> 5)] >> bit) & page[MASK];
+  return stored === 0 ? 0 : (stored + page[BASE]) | 0;
+}
+
+/** Returns false, and changes nothing, if the value does not fit. */
+function write(page: Int32Array, index: number, value: number): boolean {
+  const mask = page[MASK];
+  const stored = value === 0 ? 0 : (value - page[BASE]) | 0;
+  if ((stored & mask) !== stored || (stored === 0 && value !== 0)) return false;
+  const bit = (index & (PAGE_SIZE - 1)) << page[SHIFT];
+  const at = HEADER_WORDS + (bit >> 5);
+  page[at] = (page[at] & ~(mask << bit)) | (stored << bit);
+  return true;
+}
+
+/** Copies every value but the one at `except`. Returns false if one does not fit. */
+function copy(from: Int32Array, to: Int32Array, except: number): boolean {
+  for (let at = 0; at < PAGE_SIZE; at++) {
+    const value = read(from, at);
+    if (value !== 0 && at !== (except & (PAGE_SIZE - 1)) && !write(to, at, value)) return false;
+  }
+  return true;
 }
