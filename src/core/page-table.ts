@@ -1,4 +1,5 @@
 import { IntList } from "../util/int-list.js";
+import { SitetrieError } from "./errors.js";
 import { LinkCache } from "./link-cache.js";
 import { codeOfReason, type PageRecord, type Reason, STATES, type State } from "./records.js";
 import type { Redirects } from "./redirects.js";
@@ -7,7 +8,7 @@ import type { UrlBacking } from "./url-texts.js";
 
 const NONE = new Int32Array(0);
 /** When a read is this close to the previous one, the links of the neighbouring ids are read with it. */
-const NEAR_IDS = 8192;
+const NEAR_IDS = 256;
 const READ_AHEAD_IDS = 128;
 const MAX_READ_AHEAD_LINKS = 65_536;
 
@@ -30,6 +31,8 @@ export class PageTable implements Redirects {
   readonly #indexesByType = new Map<string | undefined, Map<number, number>>();
   readonly #indexes = new IntList();
   readonly #counts = new IntList();
+  /** Redirects are followed in no order, so their targets are always in memory. */
+  readonly #targets = new IntList();
   readonly #links = new LinkCache();
   #lastRead = 0;
 
@@ -42,7 +45,8 @@ export class PageTable implements Redirects {
   set(id: number, summary: RecordSummary, links: Int32Array): void {
     this.#indexes.set(id, this.#indexOf(summary));
     this.#counts.set(id, links.length);
-    if (links.length > 0) this.#links.set(id, links);
+    if (summary.state === "redirect") this.#targets.set(id, links[0]);
+    else if (links.length > 0) this.#links.set(id, links);
   }
 
   delete(id: number): void {
@@ -78,11 +82,13 @@ export class PageTable implements Redirects {
   /** The result is only valid until the next call that sets or reads links. */
   links(id: number): Int32Array {
     const count = this.#counts.get(id);
-    return count === 0 ? NONE : (this.#links.get(id, count) ?? this.#readLinks(id, count));
+    if (count === 0) return NONE;
+    if (this.state(id) === "redirect") return Int32Array.of(this.#targets.get(id));
+    return this.#links.get(id, count) ?? this.#readLinks(id, count);
   }
 
   redirectTarget(id: number): number | undefined {
-    return this.state(id) === "redirect" ? this.links(id)[0] : undefined;
+    return this.state(id) === "redirect" ? this.#targets.get(id) : undefined;
   }
 
   #readLinks(id: number, count: number): Int32Array {
@@ -93,7 +99,9 @@ export class PageTable implements Redirects {
     this.#lastRead = id;
     if (links <= MAX_READ_AHEAD_LINKS) this.#backing.readLinks(first, last, this.#cacheLinks);
     else this.#backing.readLinks(id, id, this.#cacheLinks);
-    return this.#links.get(id, count) ?? NONE;
+    const read = this.#links.get(id, count);
+    if (read) return read;
+    throw new SitetrieError("BAD_FILE", "The crawl file was changed while it was being read. Open it again.");
   }
 
   /** A later run may have replaced the record in the file since this table was loaded. */

@@ -137,7 +137,7 @@ export class Detours {
 
   /** Gates that differ only in their query, as in /welcome?next=/a, set the same cookie. One of them is enough. */
   #store(detour: string[]): void {
-    const gateOf = (urls: string[]): string => withoutQuery(urls[1] ?? urls[0]);
+    const gateOf = (urls: string[]): string => withoutQuery(urls[1] ?? "");
     if (this.#stored.length >= MAX_STORED_DETOURS || this.#stored.some((old) => gateOf(old) === gateOf(detour))) return;
     this.#stored.push(detour);
     this.#state.set(DETOURS, JSON.stringify(this.#stored));

@@ -227,6 +227,18 @@ test("a static sitemap as the start URL does not hide an outage of its pages", a
   expect([nodes.length, failed(nodes)]).toEqual([10, []]);
 });
 
+test("files that always fail are broken if others in the sitemap work", async () => {
+  const site = await serve((path) => {
+    if (path !== "/sitemap.xml")
+      return /[678]/.test(path) ? { status: 500 } : { headers: { "content-type": "application/pdf" } };
+    const body = `<urlset>${range(9, (at) => `<url><loc>${site.origin}/${at}</loc></url>`).join("")}</urlset>`;
+    return { headers: { "content-type": "application/xml" }, body };
+  });
+  expect(
+    failed(await records(`${site.origin}/sitemap.xml`, { retries: 0, outageWait: 0, concurrency: 1 })),
+  ).toHaveLength(3);
+});
+
 test("a robots.txt that fails is no outage if its rules are not obeyed", async () => {
   const site = await serve({ ...chain(3), "/robots.txt": { status: 500 } });
   expect(await records(site.origin, { robots: false, sitemap: true, retries: 0, outageWait: 0 })).toHaveLength(3);

@@ -47,6 +47,7 @@ export class ConnectionPool {
     for (let at = ready.length - 1; at >= 0; at--) {
       const connection = ready[at];
       if (!connection.hasCapacity || (publicOnly && connection.isPrivate)) continue;
+      if (connection.withheldHttp2 && !origin.prefersHttp1) continue;
       this.#idle.delete(connection);
       if (!connection.multiplexes) remove(ready, at);
       return connection;

@@ -28,6 +28,7 @@ interface DialedSocket<Type extends Socket = Socket> {
   readonly socket: Type;
   readonly readBuffer?: ReadBuffer;
   readonly isPrivate: boolean;
+  readonly withheldHttp2?: boolean;
 }
 
 export interface DialerHooks {
@@ -64,9 +65,10 @@ export class Dialer {
         : this.#direct(endpoint, publicOnly, attempt, (host, port) => connect({ host, port, onread: readBuffer })));
       return new Http1Connection({ ...dialed, readBuffer, authority, proxy }, events);
     }
-    const { socket, readBuffer, isPrivate } = await this.#openTls(endpoint, publicOnly, attempt, true);
+    const dialed = await this.#openTls(endpoint, publicOnly, attempt, true);
+    const { socket, isPrivate } = dialed;
     endpoint.multiplexes = socket.alpnProtocol === "h2";
-    if (!endpoint.multiplexes) return new Http1Connection({ socket, readBuffer, isPrivate, authority }, events);
+    if (!endpoint.multiplexes) return new Http1Connection({ ...dialed, authority }, events);
     const { Http2Connection } = await import("./http2.js");
     if (socket.destroyed) throw closedEarly();
     return new Http2Connection({ socket, isPrivate, endpoint }, events);

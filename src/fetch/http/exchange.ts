@@ -1,5 +1,4 @@
 import { fatalErrorOf } from "../../core/errors.js";
-import type { Reason } from "../../core/records.js";
 import { combinedHeader } from "../../core/response.js";
 import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 import type { Pipeline, ResponseReader } from "../../extract/pipeline.js";
@@ -10,6 +9,7 @@ import type { Deadlines, PendingRequest } from "./deadlines.js";
 import { Decoder, type DecoderOutput } from "./decoder.js";
 import { Failure, resultOfError } from "./failure.js";
 import type { HeavyPages } from "./heavy-pages.js";
+import { judgeHttp1 } from "./http1-refusals.js";
 import {
   type Attempt,
   type Connection,
@@ -28,11 +28,6 @@ const MAX_DRAIN_MS = 250;
 const MAX_SENDS = 5;
 /** One refusal is routine in HTTP/2. More mean a server that serves few requests on each connection. */
 const MAX_HTTP2_SENDS = 2;
-/** These are the ways in which a server, or a firewall in front of it, turns away a client for using HTTP/1.1. */
-const HTTP1_REFUSALS: ReadonlySet<number | Reason | undefined> = new Set([
-  ...[400, 403, 421, 426, 505],
-  ...(["tls", "reset", "protocol"] as const),
-]);
 
 export interface HttpClient {
   readonly settings: HttpSettings;
@@ -65,8 +60,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   /** This is unset once the exchange is settled. A connection may keep the exchange alive, but not its result. */
   #settlers: Settlers | undefined;
   #sends = 0;
-  /** The request uses HTTP/1.1 by choice, and the server was not yet known to accept that. */
-  #onTrial = false;
+  /** What the origin preferred when the request looked for a connection. */
+  #prefersHttp1 = false;
   #attempt: Attempt | undefined;
   #connection: Connection | undefined;
   /** This is set while more bytes may arrive. */
@@ -96,7 +91,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     const { pool, deadlines } = this.#client;
     const { origin, request } = this.#httpRequest;
     const publicOnly = request.publicOnly === true;
-    this.#onTrial = origin.http1Trial === "running";
+    this.#prefersHttp1 = origin.prefersHttp1 === true;
     // After one stale HTTP/1 connection, the other idle ones are likely to be stale too.
     const pooled = this.#connection?.multiplexes === false ? undefined : pool.take(origin, publicOnly);
     if (pooled) this.#send(pooled);
@@ -135,6 +130,10 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
       return;
     }
     if (this.#sends >= MAX_HTTP2_SENDS && this.#connection?.multiplexes) fallBackToHttp1(this.#httpRequest.origin);
+    this.#restart();
+  }
+
+  #restart(): void {
     this.#decoder?.stop();
     this.#head = this.#reader = this.#decoder = undefined;
     this.start();
@@ -143,7 +142,6 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   onHead(head: ResponseHead): void {
     const { pipeline } = this.#client;
     const { url, request } = this.#httpRequest;
-    if (this.#onTrial && this.#endTrial(head.response.status)) return;
     this.#head = head;
     try {
       this.#reader = pipeline.open(url, head.response, request);
@@ -244,7 +242,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     } catch (error) {
       this.#fail(error);
     }
-    if (!this.#settlers) return;
+    if (!this.#settlers || (this.#reader && this.#triesHttp2(this.#result as VisitResult))) return;
 
     this.#reader = undefined;
     this.#decoder?.stop();
@@ -262,24 +260,20 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     // A failure while draining an unwanted body does not change the result.
     else if (this.#result) this.#finish();
     else if (this.#settlers) {
-      const result = resultOfError(error);
-      if (!this.#onTrial || !this.#endTrial(result.record.reason)) this.#finish(this.#reader?.fail(result) ?? result);
+      const result = this.#reader?.fail(resultOfError(error)) ?? resultOfError(error);
+      if (!this.#triesHttp2(result)) this.#finish(result);
     }
   }
 
-  /** Returns true if the outcome may be a refusal of HTTP/1.1, in which case the request is resent with HTTP/2 on offer. */
-  #endTrial(outcome: number | Reason | undefined): boolean {
-    const { origin } = this.#httpRequest;
-    this.#onTrial = false;
-    if (origin.http1Trial === "passed" || this.#connection?.multiplexes) return false;
-    if (!HTTP1_REFUSALS.has(outcome)) {
-      if (typeof outcome === "number" && origin.http1Trial === "running") origin.http1Trial = "passed";
-      return false;
-    }
-    origin.http1Trial = "failed";
+  /** Returns true if the result may be a refusal of HTTP/1.1, in which case the request is resent with HTTP/2 on offer. */
+  #triesHttp2(result: VisitResult): boolean {
+    const verdict = (this.#connection?.withheldHttp2 ?? this.#prefersHttp1) && judgeHttp1(result.record);
+    if (!verdict) return false;
+    this.#httpRequest.origin.prefersHttp1 = false;
+    if (verdict !== "resend") return false;
     this.#transfer?.cancel();
-    this.#transfer = this.#connection = undefined;
-    this.start();
+    this.#transfer = this.#connection = this.#result = this.#connectionError = undefined;
+    this.#restart();
     return true;
   }
 

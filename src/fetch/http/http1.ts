@@ -23,6 +23,7 @@ export interface Http1Route {
   /** The buffer that the socket reads into, if it does not emit "data" events. */
   readonly readBuffer?: ReadBuffer;
   readonly isPrivate: boolean;
+  readonly withheldHttp2?: boolean;
   /** The value of `Host`. */
   readonly authority: string;
   /** This is set if the socket leads to a proxy, which takes absolute URLs as request targets. */
@@ -37,6 +38,7 @@ export interface Http1Route {
 export class Http1Connection implements Connection, Transfer {
   readonly isPrivate: boolean;
   readonly multiplexes = false;
+  readonly withheldHttp2: boolean;
   readonly #route: Http1Route;
   readonly #events: ConnectionEvents;
   /** One timer that runs all the time is much cheaper than one that is reset for each request. */
@@ -57,6 +59,7 @@ export class Http1Connection implements Connection, Transfer {
 
   constructor(route: Http1Route, events: ConnectionEvents) {
     this.isPrivate = route.isPrivate;
+    this.withheldHttp2 = route.withheldHttp2 === true;
     this.#route = route;
     this.#events = events;
     const { socket, readBuffer } = route;

@@ -60,6 +60,7 @@ export interface Http2Route {
 export class Http2Connection implements Connection {
   readonly isPrivate: boolean;
   readonly multiplexes = true;
+  readonly withheldHttp2 = false;
   readonly #route: Http2Route;
   readonly #events: ConnectionEvents;
   readonly #session: ClientHttp2Session;

@@ -43,7 +43,7 @@ export async function secure(
   peer: TlsPeer,
   settings: HttpSettings,
   attempt: Attempt,
-): Promise<{ socket: TLSSocket; readBuffer?: ReadBuffer }> {
+): Promise<{ socket: TLSSocket; readBuffer?: ReadBuffer; withheldHttp2: boolean }> {
   for (;;) {
     // Other connections may change `peer` during this handshake.
     const tried = { ...peer };
@@ -55,7 +55,7 @@ export async function secure(
         ? await route.connect((host, port) => connect({ ...options, host, port, ...{ onread: readBuffer } }))
         : connect({ ...options, socket: await route.open() });
     const error = await handshake(socket, peer, attempt);
-    if (!error) return { socket, readBuffer };
+    if (!error) return { socket, readBuffer, withheldHttp2: withholdsHttp2(tried) };
     peer.session = undefined;
     const change = changeAfter(error, tried, settings);
     if (!change) throw tlsFailure(error);
@@ -63,9 +63,10 @@ export async function secure(
   }
 }
 
-function offersHttp2({ http1Only, fellBack, http1Trial, http2Only }: TlsPeer, { http1 }: HttpSettings): boolean {
-  const prefersHttp1 = (http1Trial === "running" || http1Trial === "passed") && !http2Only;
-  return !(http1 || http1Only || fellBack || prefersHttp1);
+const withholdsHttp2 = ({ prefersHttp1, http2Only }: TlsPeer): boolean => prefersHttp1 === true && !http2Only;
+
+function offersHttp2(peer: TlsPeer, { http1 }: HttpSettings): boolean {
+  return !(http1 || peer.http1Only || peer.fellBack || withholdsHttp2(peer));
 }
 
 function optionsFor(peer: TlsPeer, settings: HttpSettings): ConnectionOptions {

@@ -38,6 +38,8 @@ export interface Connection {
   readonly isPrivate: boolean;
   /** Whether the connection carries many requests at once. */
   readonly multiplexes: boolean;
+  /** The server was not offered HTTP/2, only because HTTP/1.1 was preferred. */
+  readonly withheldHttp2: boolean;
   /** Whether it can take a request now, without queueing it behind another. */
   readonly hasCapacity: boolean;
   send(path: string, headers: RequestHeaders, listener: ResponseListener): Transfer;
@@ -76,8 +78,8 @@ export interface TlsPeer {
   session?: Buffer;
   /** HTTP/2 has failed, so HTTP/1.1 is used. */
   fellBack?: boolean;
-  /** HTTP/1.1 is preferred for its lower cost, unless the server's first response looks like a refusal of it. */
-  http1Trial?: "running" | "passed" | "failed";
+  /** HTTP/1.1 is preferred for its lower cost. This becomes false for good once a result looks like a refusal of it. */
+  prefersHttp1?: boolean;
   /** The server has refused HTTP/1.1 in the handshake. */
   http2Only?: boolean;
   /** The server prefers a Diffie-Hellman group that is too small. */

@@ -39,8 +39,8 @@ interface Site {
   readonly monitor: OutageMonitor;
   /** The best proof that the origin has given. Nothing less counts afterwards. */
   proof: number;
-  /** On a site that is crawled from its sitemap, the URLs that have failed in a row while no page has responded. */
-  readonly unproven: Set<string> | undefined;
+  /** On a site that is crawled from its sitemap, the URLs that have failed. It is unset once a listed URL has worked. */
+  unproven: Set<string> | undefined;
 }
 
 /**
@@ -96,7 +96,8 @@ export class OutageDetector {
     const site = request?.external ? undefined : this.#siteOf(url);
     if (site && proof < site.proof) return;
     this.#addTarget({ url, external: !site }, site, proof);
-    if (site?.unproven?.size) site.unproven.clear();
+    if (site?.unproven && result.record.state === "ok" && !request?.raw && !hasSitemapName(url))
+      site.unproven = undefined;
     site?.monitor.succeeded(sentAt);
     this.#network.succeeded(sentAt);
   }
@@ -122,7 +123,7 @@ export class OutageDetector {
     let turn = 0;
     const check = async (): Promise<string | undefined> => {
       const target = { url: urls[turn++ % urls.length], external: false };
-      return site.proof === PAGE_PROOF ? undefined : (await this.#probe(target, signal)) && cause;
+      return site.unproven && site.proof === WEAK_PROOF ? (await this.#probe(target, signal)) && cause : undefined;
     };
     await site.monitor.waitOut(cause, check, signal);
     site.unproven?.clear();

@@ -11,10 +11,10 @@ const keys = certificate("site.test");
 const PAGES = 60;
 const OPTIONS = { threads: 2, insecure: true, retries: 0, concurrency: 4, robots: false };
 
-/** `onHttp1` may take over a request that arrives by HTTP/1.1. */
-async function serveBoth({ onHttp1, ...options } = {}) {
+/** `onHttp1` may take over a request that arrives by HTTP/1.1, unless its path matches `served`. */
+async function serveBoth({ onHttp1, served, ...options } = {}) {
   const server = http2.createSecureServer({ ...keys, allowHTTP1: true, ...options }, (request, response) => {
-    if (request.httpVersion === "1.1" && onHttp1) return onHttp1(request, response);
+    if (request.httpVersion === "1.1" && onHttp1 && !served?.test(request.url)) return onHttp1(request, response);
     site.versions.push(request.httpVersion);
     response.writeHead(200, HTML).end(anchors(...Array.from({ length: PAGES - 1 }, (_, at) => `/${at}`)));
   });
@@ -38,6 +38,10 @@ test("a crawl starts on HTTP/2, and its threads use HTTP/1.1 unless http2 is set
 test.each([
   ["in the handshake", { allowHTTP1: false }],
   ["with 403", { onHttp1: (_, response) => response.writeHead(403).end() }],
+  [
+    "with a challenge",
+    { onHttp1: (_, response) => response.writeHead(202, { ...HTML, "x-amzn-waf-action": "challenge" }).end("<p>") },
+  ],
   ["with 505", { onHttp1: (_, response) => response.writeHead(505).end() }],
   ["by closing the connection", { onHttp1: (request) => request.socket.destroy() }],
   ["by responding in HTTP/2", { onHttp1: (request) => request.socket.write("\0\0\0\x04\0\0\0\0\0") }],
@@ -46,6 +50,15 @@ test.each([
   expect(states(await records(site.url, OPTIONS))).toEqual(ALL_OK);
   expect(site.versions).toEqual(Array(PAGES).fill("2.0"));
 });
+
+test.each([/^\/\d*[02468]$/, /^\/[0-3]?\d$/])(
+  "a server that serves only %s over HTTP/1.1 loses no page",
+  async (served) => {
+    const site = await serveBoth({ served, onHttp1: (_, response) => response.writeHead(403).end() });
+    expect(states(await records(site.url, OPTIONS))).toEqual(ALL_OK);
+    expect(site.versions).toHaveLength(PAGES);
+  },
+);
 
 test("over HTTP/1.1, the certificate must be for the hostname and not for its address", async () => {
   const { port } = await serveBoth();
