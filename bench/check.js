@@ -12,7 +12,7 @@ function findLychee() {
   if (spawnSync("lychee", ["--version"]).status === 0) return "lychee";
   const prefix = join(tmpdir(), `sitetrie-lychee-${process.getuid?.()}`);
   const program = join(prefix, "bin", "lychee");
-  const install = ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "lychee"];
+  const install = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "lychee"];
   if (!existsSync(program)) spawnSync("micromamba", install, { stdio: ["ignore", 2, 2] });
   if (existsSync(program)) return program;
   throw new Error("This benchmark needs lychee on the PATH, or micromamba to install it from conda-forge.");
