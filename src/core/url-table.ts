@@ -19,13 +19,14 @@ export class UrlTable {
    */
   #slots = new Int32Array(2048);
   /** The table grows from these, because the text may no longer be in memory. */
-  readonly #hashes = new IntList();
+  #hashes = new IntList();
   /** The seed is random, so that no site can prepare URLs that collide. No result depends on it. */
   readonly #seed = (Math.random() * 2 ** 32) | 0;
   #found = new Int32Array(1024);
   readonly #candidates = new Int32Array(MAX_PREFETCHED + 1);
   #lastId = 0;
   #lastText = "";
+  #findElsewhere: ((url: string) => number) | undefined;
 
   /** Without a `backing`, all text stays in memory. */
   constructor(backing?: UrlBacking) {
@@ -48,6 +49,13 @@ export class UrlTable {
     this.#texts.markSaved();
   }
 
+  /** Frees the hash table, and leaves `find` to this function. No URL may be added afterwards. */
+  freeze(find: (url: string) => number): void {
+    this.#findElsewhere = find;
+    this.#slots = new Int32Array(0);
+    this.#hashes = new IntList();
+  }
+
   add(url: string): number {
     const list = packBriefly(url);
     return this.#lookUp(list, 0, this.#hash(list, 0), true);
@@ -55,6 +63,7 @@ export class UrlTable {
 
   /** Returns the id of a URL, or 0. */
   find(url: string): number {
+    if (this.#findElsewhere) return this.#findElsewhere(url);
     const list = packBriefly(url);
     return this.#lookUp(list, 0, this.#hash(list, 0), false);
   }
