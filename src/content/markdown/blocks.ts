@@ -1,0 +1,62 @@
+import { inSlices } from "../white-space.js";
+
+/** Every line repeats the indentation of its containers, so lists and quotes deeper than this are not indented further. */
+const MAX_NESTING = 10;
+
+interface Container {
+  /** What starts the container's first line, such as `- `, and what starts the others. */
+  readonly marker: string;
+  readonly indent: string;
+  /** Whether the container is a list item that may follow the previous line without a blank one. */
+  readonly tight: boolean;
+}
+
+/** Writes blocks of Markdown inside list items and quotes. A container that gets no block leaves no trace. */
+export class BlockWriter {
+  readonly #parts: string[] = [];
+  readonly #containers: Container[] = [];
+  /** How many of the containers have had their marker written. */
+  #started = 0;
+  #blocks = 0;
+
+  /** The number of blocks written so far. */
+  get count(): number {
+    return this.#blocks;
+  }
+
+  get inListItem(): boolean {
+    return this.#started === this.#containers.length && this.#containers.at(-1)?.indent[0] === " ";
+  }
+
+  within(container: Container, write: () => void): void {
+    const nests = this.#containers.length < MAX_NESTING;
+    if (nests) this.#containers.push(container);
+    write();
+    if (nests) this.#containers.pop();
+    this.#started = Math.min(this.#started, this.#containers.length);
+  }
+
+  write(block: string): void {
+    let outer = "";
+    let markers = "";
+    let indent = "";
+    this.#containers.forEach((container, depth) => {
+      if (depth < this.#started) outer += container.indent;
+      else markers += container.marker;
+      indent += container.indent;
+    });
+    if (this.#blocks++ > 0) this.#parts.push(this.#containers[this.#started]?.tight ? "\n" : `\n${outer.trimEnd()}\n`);
+    this.#started = this.#containers.length;
+    this.#parts.push(outer + markers, indent === "" ? block : indentLines(block, indent));
+  }
+
+  toString(): string {
+    return this.#blocks === 0 ? "" : `${this.#parts.join("")}\n`;
+  }
+}
+
+function indentLines(block: string, indent: string): string {
+  if (!block.includes("\n")) return block;
+  const blank = `\n${indent.trimEnd()}`;
+  return inSlices(block, (slice) => slice.replace(/\n(?=(\n)?)/g, (_, next) => (next ? blank : `\n${indent}`)));
+}

@@ -1,0 +1,56 @@
+import { inSlices } from "../white-space.js";
+
+const MAYBE_MARKUP = /[\\`*_[\]<&~|]/;
+// An underscore inside a word is never emphasis, and an ampersand matters only where it could start a reference.
+const MARKUP = /[\\`*[\]<~|]|(?<![a-zA-Z\d])_|_(?![a-zA-Z\d])|&(?=#?\w{1,32};|#?\w{0,32}$)/g;
+
+/** Escapes what could be read as inline markup or as HTML. */
+export function escapeText(text: string): string {
+  return MAYBE_MARKUP.test(text) ? inSlices(text, (slice) => slice.replace(MARKUP, "\\$&")) : text;
+}
+
+/** Escapes what could start a block: a heading, a quote, a list item, a rule, or the line under a table's header. */
+export function escapeLineStart(line: string): string {
+  if (/^[#>+=:-]/.test(line)) return `\\${line}`;
+  // A code span cannot hold escapes, and a link that starts with such a span could be read as a link definition.
+  if (
+    line[0] === "[" &&
+    /^\[[^\]]*`.*\]:/.test(
+      line
+        .slice(0, 1010)
+        .replace(/\\./g, "")
+        .replace(/\](?!:).*/, ""),
+    )
+  ) {
+    return `&#32;${line}`;
+  }
+  return line.replace(/^(\d{1,9})([.)])(?= |$)/, "$1\\$2");
+}
+
+/** Returns a run of backticks that is longer than any in the code. */
+export function fenceFor(code: string, minLength: number): string {
+  let longest = 0;
+  for (let start = code.indexOf("`"); start >= 0; ) {
+    let end = start;
+    while (code[end] === "`") end++;
+    longest = Math.max(longest, end - start);
+    start = code.indexOf("`", end);
+  }
+  return "`".repeat(Math.max(minLength, longest + 1));
+}
+
+export function codeSpan(code: string, inTable: boolean): string {
+  // Parsers disagree on a backslash before a pipe in a cell. Some end the cell there, and read the rest as markup.
+  if (inTable && code.includes("\\|")) return escapeText(code);
+  const fence = fenceFor(code, 1);
+  const padding = code[0] === "`" || code.endsWith("`") ? " " : "";
+  return fence + padding + (inTable ? code.replaceAll("|", "\\|") : code) + padding + fence;
+}
+
+const UNSAFE_IN_TARGET = /[\0-\x20<>\\`|]/g;
+
+/** Writes a URL as the destination of a link. */
+export function escapeTarget(url: string): string {
+  if (!/[\0-\x20<>\\`|()&]/.test(url)) return url;
+  return url.replace(UNSAFE_IN_TARGET, encodeURIComponent).replace(/[()]|&(?=#?\w{1,32};)/g, "\\$&");
+}

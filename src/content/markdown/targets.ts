@@ -1,0 +1,55 @@
+import type { Element } from "../tree.js";
+import type { LinkMapper } from "../types.js";
+import { resolveUrl } from "../urls.js";
+import { escapeTarget } from "./escape.js";
+import type { Link } from "./inline.js";
+
+/** Other schemes can run code or hold a whole file, as `javascript:` and `data:` do. */
+const LINK_SCHEMES = /^(https?|ftps?|mailto|tel|sms|ircs?|xmpp|news|file):/;
+const IMAGE_SCHEMES = /^(https?|file):/;
+
+/** Links repeat their base URL, and a link around blocks is written once for each. Past this total they become text. */
+const MAX_TOTAL_LENGTH = 32_000_000;
+
+/** Turns the links and images of one page into Markdown destinations. */
+export class Targets {
+  readonly #base: string;
+  readonly #mapLink: LinkMapper | undefined;
+  readonly #links = new Map<string, string | undefined>();
+  #lengthLeft = MAX_TOTAL_LENGTH;
+
+  constructor(base: string, mapLink: LinkMapper | undefined) {
+    this.#base = base;
+    this.#mapLink = mapLink;
+  }
+
+  link(anchor: Element): Link | undefined {
+    const href = anchor.attribute("href");
+    if (href === undefined || this.#lengthLeft < 0) return undefined;
+    let target = this.#links.get(href);
+    if (target === undefined) {
+      const url = resolveUrl(href, this.#base);
+      if (url === undefined || !LINK_SCHEMES.test(url)) return undefined;
+      target = escapeTarget(this.#mapLink ? this.#mapLink(url) : url);
+      this.#links.set(href, target);
+      this.#spend(target);
+    }
+    return { target: () => this.#spend(target) };
+  }
+
+  image(image: Element): string | undefined {
+    if (this.#lengthLeft < 0) return undefined;
+    // An image that a script loads later has a placeholder in `src`.
+    for (const name of ["data-src", "data-lazy-src", "src"]) {
+      const source = image.attribute(name);
+      const url = source?.trim() ? resolveUrl(source, this.#base) : undefined;
+      if (url !== undefined && IMAGE_SCHEMES.test(url)) return this.#spend(escapeTarget(url));
+    }
+    return undefined;
+  }
+
+  #spend(target: string): string | undefined {
+    this.#lengthLeft -= target.length;
+    return this.#lengthLeft < 0 ? undefined : target;
+  }
+}

@@ -1,0 +1,26 @@
+/** Makes a set from names that are separated by white space. */
+export const names = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/));
+
+export const VOID = names(
+  "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr",
+);
+
+/** Elements that a browser puts on lines of their own. */
+export const BLOCK = names(`
+  address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure footer
+  form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav ol p pre search section summary table tbody
+  td tfoot th thead tr ul xmp`);
+
+/** Elements whose text a reader does not see as part of the page. */
+export const UNRENDERED = names(`
+  annotation annotation-xml audio canvas datalist head iframe noembed noframes noscript script select style svg template
+  textarea title video`);
+
+export const PREFORMATTED = names("pre listing xmp");
+
+/** Returns 1 to 6 for a heading, and 0 for any other element. */
+export function headingLevel(name: string): number {
+  if (name.length !== 2 || name[0] !== "h") return 0;
+  const level = name.charCodeAt(1) - 48;
+  return level >= 1 && level <= 6 ? level : 0;
+}

@@ -1,0 +1,22 @@
+export interface HtmlPage {
+  readonly url: string;
+  readonly html: string;
+}
+
+/** The HTML pages of a crawl, in the walk's order. It may hold millions of pages and many hosts. */
+export interface PageList {
+  readonly length: number;
+  url(index: number): string;
+  /** This reads and inflates the page, so it is called for a sample only. */
+  html(index: number): string;
+}
+
+/** Rewrites the target of a link. It receives the absolute URL with its fragment. */
+export type LinkMapper = (absoluteUrl: string) => string;
+
+export interface MainContent {
+  /** Plain text, with line breaks between blocks. */
+  text(): string;
+  /** CommonMark with GFM tables. Links and images are absolute. */
+  markdown(mapLink?: LinkMapper): string;
+}

@@ -1,0 +1,22 @@
+/** A replacement holds all its matches in memory at once, so a long text is replaced in slices. */
+const SLICE_LENGTH = 1 << 16;
+
+/** Applies a replacement that depends on little context to a text of any length. */
+export function inSlices(text: string, replace: (slice: string) => string): string {
+  if (text.length <= SLICE_LENGTH) return replace(text);
+  const slices: string[] = [];
+  for (let start = 0; start < text.length; start += SLICE_LENGTH) {
+    slices.push(replace(text.slice(start, start + SLICE_LENGTH)));
+  }
+  return slices.join("");
+}
+
+// A single space is left alone, so that most text needs no replacement. Control characters count as white space.
+const SPACES = /[\p{Cc} \xa0\u2028\u2029]{2,}|[\p{Cc}\xa0\u2028\u2029]/gu;
+
+/** Replaces each run of white space by one space. */
+export function collapseSpaces(text: string): string {
+  const collapsed = inSlices(text, (slice) => slice.replace(SPACES, " "));
+  // A run that spanned two slices has left two spaces.
+  return text.length > SLICE_LENGTH ? collapsed.replace(/ {2,}/g, " ") : collapsed;
+}
