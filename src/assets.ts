@@ -1,7 +1,23 @@
-/**
- * Returns the URL of a file that the build puts in dist/. Only this module uses `import.meta`. The bundles are in the
- * same folder as this module, so the result is also correct inside them.
- */
+// Only this module uses `import.meta`. The bundles are in the same folder as this module, so it is also correct in them.
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { SitetrieError } from "./core/errors.js";
+
+function missing(name: string): SitetrieError {
+  const bundled = "If sitetrie is bundled into your program, mark it as external, as in: esbuild --external:sitetrie";
+  return new SitetrieError("LOCAL_ERROR", `Cannot find ${name}. ${bundled} . Otherwise, install sitetrie again.`);
+}
+
+/** Returns the URL of a file that the build puts in dist/. */
 export function assetUrl(name: string): URL {
-  return new URL(name, import.meta.url);
+  const url = URL.parse(name, import.meta.url);
+  if (url && existsSync(url)) return url;
+  throw missing(`${name}, which is a file of sitetrie`);
+}
+
+/** Loads a dependency of the package. */
+export function requireDependency(name: string): unknown {
+  // A bundler that writes CommonJS leaves `import.meta` empty.
+  if (!import.meta.url) throw missing(`${name}, which sitetrie depends on`);
+  return createRequire(import.meta.url)(name);
 }

@@ -57,6 +57,11 @@ export class Diff {
     for (const file of this.#files) file.close();
     this.#open = undefined;
   }
+
+  /** Closes the diff at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
 }
 
 export async function openDiff(before: string, after: string): Promise<Diff> {

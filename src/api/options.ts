@@ -4,7 +4,8 @@ import type { FormatName } from "../format/index.js";
 import type { FormatOptions } from "../format/options.js";
 
 type OneOrMore = string | readonly string[];
-type Pairs = OneOrMore | Readonly<Record<string, string>>;
+type Pairs = OneOrMore | Readonly<Record<string, string>> | Iterable<readonly [string, string]>;
+type HeaderOption = Pairs | ((url: string) => Pairs | undefined | PromiseLike<Pairs | undefined>);
 
 /**
  * The options of `crawl()`, which are the command's flags in camelCase. The format options among them become the
@@ -15,6 +16,16 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   format?: FormatName;
   /** Write the finished crawl to this file, as `site.save()` does. */
   output?: string;
+
+  /** Keep the HTML of each page, for `site.search()` and the formats that write content. Those formats imply it. */
+  content?: boolean;
+  /**
+   * Fields to keep of each HTML page, as "name=selector" strings or as an object. A field is the text of the first
+   * match, or its attribute if the selector ends with "@attribute".
+   */
+  extract?: Pairs;
+  /** The media types that `pages()` and `onPage` deliver, such as "application/pdf" or "image/*". The default is HTML. */
+  pageTypes?: OneOrMore;
 
   /** The URL at which a crawled folder will be published, or a path such as "/docs/". */
   baseUrl?: string;
@@ -67,9 +78,9 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   threads?: number;
   /** The maximum number of requests per second per host. By default there is no limit. */
   rateLimit?: number;
-  /** The time limit for one request, including its body, in milliseconds or as text. The default is "30s". */
+  /** The time limit for one request, including its body, in milliseconds or as text. The default is "30s", or none with a `source`. */
   timeout?: number | string;
-  /** How many times a request is retried after a temporary failure. The default is 2. */
+  /** How many times a request is retried after a temporary failure. The default is 2, or 0 with a `source`. */
   retries?: number;
   /** How long to wait for a site that has gone down, in milliseconds or as text. The default is "30s". */
   outageWait?: number | string;
@@ -77,14 +88,19 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   deadHost?: OneOrMore;
   /** The size at which a decompressed body is truncated, in bytes or as text. The default is "64MB". */
   maxBody?: number | string;
-  /** Request headers, as "Name: value" strings or as an object. They are only sent to in-scope hosts. */
-  header?: Pairs;
+  /**
+   * Request headers, as "Name: value" strings, an object or a `Headers`. They are only sent to in-scope hosts. A function
+   * is asked before each request, so it can renew a token.
+   */
+  header?: HeaderOption;
   /** Another name for `header`. */
-  headers?: Pairs;
+  headers?: HeaderOption;
   /** Set this to false to ignore the cookies that sites set. A `Cookie` in `header` is still sent. */
   cookies?: boolean;
   /** `noCookies: true` is the same as `cookies: false`. */
   noCookies?: boolean;
+  /** The path of a Netscape cookies.txt or a Playwright storage state, whose cookies the crawl starts with. */
+  cookieFile?: string;
   /** Follow logout links, which are skipped when a cookie or login was given. */
   followLogout?: boolean;
   /** The `User-Agent` header. It does not change which robots.txt rules apply. */

@@ -1,13 +1,16 @@
 import { SitetrieError } from "../core/errors.js";
 import type { CrawlHooks, CrawlJob, JobHooks } from "../crawl/job.js";
+import type { InitialCookie } from "../fetch/fetcher.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
 import { checkConflicts } from "../options/conflicts.js";
 import { folderOf, mountFolders } from "../options/folders.js";
-import { loadOptions } from "../options/parse.js";
+import { loadOptions, parseOptions } from "../options/parse.js";
 import { resolveOptions } from "../options/resolve.js";
 import { checkSourceStarts, readStarts } from "../options/starts.js";
 import { type CrawlKind, describeCrawl } from "../options/stored.js";
 import type { OptionInput, Options } from "../options/table.js";
+import { ignore } from "../util/errors.js";
+import { withContentOptions } from "./content-options.js";
 import { checkTarget } from "./output.js";
 
 /** A start URL or the path of a folder, or a list of them. */
@@ -29,14 +32,35 @@ export async function parseCall(options: CrawlHooks): Promise<ParsedCall> {
   if (typeof options !== "object" || options === null) {
     throw new SitetrieError("BAD_OPTION", 'The options must be an object, as in { db: "site.db" }.');
   }
-  const { source, signal, onNode, onNote, onProgress, ...rest } = options;
-  const hooks = { source, signal, onNode, onNote, onProgress };
+  const { source, signal, follow, onPage, onNode, onNote, onProgress, ...rest } = options;
+  const hooks: JobHooks = { source, signal, follow, onPage, onNode, onNote, onProgress };
   checkHooks(hooks);
-  return { input: await loadOptions(rest), hooks };
+  if (follow) hooks.follow = synchronous(follow);
+  const given: Record<string, unknown> = rest;
+  for (const name of ["header", "headers"]) {
+    const ask = given[name];
+    if (typeof ask !== "function") continue;
+    hooks.headerFor = async (url) =>
+      parseOptions({ header: await ask(url) }, () => `The result of ${name}()`).header ?? {};
+    delete given[name];
+  }
+  return { input: await loadOptions(given), hooks };
+}
+
+/** A promise is truthy, so without this check an async function would let every URL through. */
+function synchronous(follow: (url: string) => unknown): (url: string) => boolean {
+  return (url) => {
+    const result = follow(url);
+    if (!(result instanceof Promise)) return Boolean(result);
+    result.catch(ignore);
+    throw new SitetrieError("BAD_OPTION", "follow must return true or false, not a promise. Remove its async.");
+  };
 }
 
 /** Checks everything that can be checked before the first request, and resolves the options. */
-export async function prepareCrawl(start: Start, { input, hooks }: ParsedCall, check: boolean): Promise<PreparedCrawl> {
+export async function prepareCrawl(start: Start, call: ParsedCall, check: boolean): Promise<PreparedCrawl> {
+  const { hooks } = call;
+  const input = await withContentOptions(call.input, hooks);
   const source = hooks.source !== undefined;
   checkConflicts(input, { source, check });
   if (input.output !== undefined) checkTarget(input.output, input.db);
@@ -49,10 +73,13 @@ export async function prepareCrawl(start: Start, { input, hooks }: ParsedCall, c
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
   const { urls, logins, fallbackStart } = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
-  const loggedIn = hasLogin({ options, logins }) || undefined;
+  const cookies =
+    options.cookieFile === undefined ? undefined : await readCookies(options.cookieFile, urls, hooks.signal);
+  const access = { options, logins, cookies, headerFor: hooks.headerFor };
+  const loggedIn = hasLogin(access) || undefined;
   const kind = { source: source || undefined, check: check || undefined, folders, stamp, loggedIn };
   const info = describeCrawl(urls, input, kind);
-  return { job: { info, options, hooks, logins }, fallbackStart };
+  return { job: { ...access, info, hooks }, fallbackStart };
 }
 
 /** Replaces each start that names a folder with that folder's start URL. */
@@ -72,6 +99,10 @@ async function resolveFolders(texts: string[], options: Options): Promise<{ text
 
 async function readUrls(path: string, signal?: AbortSignal): Promise<string[]> {
   return (await import("../options/files/urls.js")).readUrlFile(path, signal);
+}
+
+async function readCookies(path: string, starts: readonly string[], signal?: AbortSignal): Promise<InitialCookie[]> {
+  return (await import("../fetch/middleware/initial-cookies.js")).initialCookies(path, starts, signal);
 }
 
 export function checkHooks({ source, signal, ...callbacks }: CrawlHooks): void {

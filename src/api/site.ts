@@ -141,4 +141,9 @@ export class Site {
     this.#open?.close();
     this.#open = undefined;
   }
+
+  /** Closes the site at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
 }

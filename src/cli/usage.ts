@@ -16,6 +16,7 @@ export interface Subcommand {
 
 export const HEADINGS: Readonly<Record<Section, string>> = {
   output: "Output",
+  content: "Content",
   findings: "Findings",
   scope: "What to crawl",
   file: "The crawl file",

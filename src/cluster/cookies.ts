@@ -1,5 +1,6 @@
 import { Cookie, defaultPath } from "tough-cookie";
 import { hostnameOf } from "../core/origin.js";
+import type { InitialCookie } from "../fetch/fetcher.js";
 import { CookieJar } from "../fetch/middleware/cookie-jar.js";
 import type { Jar } from "../fetch/middleware/cookies.js";
 import { LruCache } from "../util/lru-cache.js";
@@ -16,13 +17,14 @@ const MAX_CACHED_COOKIES = 10_000;
  */
 export class SharedJar implements Jar {
   readonly #context: WorkerContext;
-  readonly #jar = new CookieJar();
+  readonly #jar: CookieJar;
   readonly #cursors = allPartitions().map(() => "0");
   /** The `Set-Cookie` line that the broker has for each cookie. Many sites repeat theirs in every response. */
   readonly #lines = new LruCache<string>(MAX_CACHED_COOKIES, () => 1);
   #sent: Promise<unknown> = Promise.resolve();
 
-  constructor(context: WorkerContext) {
+  constructor(context: WorkerContext, initial: readonly InitialCookie[] | undefined) {
+    this.#jar = new CookieJar(initial);
     this.#context = context;
   }
 

@@ -2,6 +2,7 @@ import { hostname } from "node:os";
 import type { Scheduler } from "../core/scheduler.js";
 import type { Visitor, VisitResult } from "../core/visitor.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, visitsPerHost } from "../fetch/fetcher.js";
+import { withCredentials } from "../fetch/middleware/credentials.js";
 import { knownPages } from "../fetch/outage/known-pages.js";
 import { RobotsCache } from "../fetch/robots/cache.js";
 import { sitemapUrls } from "../fetch/sitemaps.js";
@@ -23,11 +24,15 @@ export interface CollectorContext extends FetchContext {
   fail(error: unknown): void;
 }
 
-/** Fetches a crawl through the workers that use the broker at `address`. */
+/**
+ * Fetches a crawl through the workers that use the broker at `address`. With `onDemand`, the caller's functions take part
+ * in each visit, so the workers fetch nothing ahead of the collector.
+ */
 export async function openClusterFetcher(
   address: string,
   job: FetchJob,
   context: Omit<CollectorContext, "renderer">,
+  onDemand: boolean,
 ): Promise<CrawlFetcher> {
   const { options } = job;
   const { walk, notify } = context;
@@ -37,14 +42,15 @@ export async function openClusterFetcher(
     address,
     spec: { owner, leaseMs: options.lease, settings: encodeJob(job) },
     window: visitsPerHost(options.concurrency),
-    // The results that a killed collector left in the broker are of no use to a run that requests URLs again.
-    attach: !options.retryBroken && !options.refresh,
+    // The results that a killed collector left in the broker are of no use to a run that requests URLs again. A page
+    // that was still with its handler has left the broker, so that must not count as seen either.
+    attach: !options.retryBroken && !options.refresh && !onDemand,
     pages: walk.pages,
     onUnrequested: (url, result) => context.scheduler().accept(url, result),
   });
   // With `maxPages`, only the walk knows which URLs are within the limit. In a refresh, only the collector has the
   // validators.
-  const workersForward = options.maxPages === Infinity && !options.refresh;
+  const workersForward = options.maxPages === Infinity && !options.refresh && !onDemand;
   let seedsResolved = false;
   let downloads = 0;
   const run = Date.now().toString(36);
@@ -60,19 +66,23 @@ export async function openClusterFetcher(
     return collector.request({ ...task, seedsResolved, distance }, signal);
   }
 
-  /** Its task has a name of its own, so the broker admits it even if it has seen the URL. */
-  const fetchAgain: Visitor = (url, signal, request) =>
-    submit({ url, request, downloadId: `${run}-${++downloads}` }, signal);
-  const robots = new RobotsCache(fetchAgain, (origin, fetch) => collector.robots(origin, fetch));
+  const send: Visitor = (url, signal, request) => {
+    // With a name of its own, the broker admits a task even if it has seen the URL.
+    const downloadId = request?.repeat || request?.raw ? `${run}-${++downloads}` : undefined;
+    return submit({ url, request, downloadId }, signal);
+  };
+  const { headerFor } = job;
+  const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
+  const visit = headerFor ? withCredentials(send, async (url) => (inScope(url) ? headerFor(url) : undefined)) : send;
+  const robots = new RobotsCache(visit, (origin, fetch) => collector.robots(origin, fetch));
   return {
-    visit: (url, signal, request) =>
-      request?.repeat ? fetchAgain(url, signal, request) : submit({ url, request }, signal),
+    visit,
     list: options.sitemap
-      ? (origins, signal) => sitemapUrls({ visit: fetchAgain, robots, options, notify }, origins, signal)
+      ? (origins, signal) => sitemapUrls({ visit, robots, options, notify }, origins, signal)
       : undefined,
     close: () => collector.close(),
     workers: () => collector.workers,
-    maxVisits: Math.max(MAX_VISITS, 4 * options.concurrency),
+    maxVisits: onDemand ? visitsPerHost(options.concurrency) : Math.max(MAX_VISITS, 4 * options.concurrency),
     perHost: true,
     redirects: true,
   };

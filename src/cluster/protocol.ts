@@ -8,7 +8,7 @@ import type { EncodedJob } from "./job.js";
  * Raise this with any change to the keys, the scripts or the messages. The entries of `CRAWLS` must keep their form,
  * because workers of every version read them.
  */
-export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSION = 3;
 export const PARTITIONS = 16;
 /** The seen-set of a partition is this many sets, each small enough to stay a packed array of integers. */
 export const BUCKETS = 4096;
@@ -75,10 +75,11 @@ export function admissionArgs(task: CrawlTask): (string | number)[] {
   return [...fingerprintOf(taskNameOf(task)), hostnameOf(task.url), JSON.stringify(task)];
 }
 
-/** The collector only gets a response if it requested the body, and never gets its `Set-Cookie` headers. */
+/** The collector only gets a response with a body or the status 304, and never gets its `Set-Cookie` headers. */
 export function encodeResult({ url, downloadId, result }: TaskResult): Buffer {
   const { response } = result;
-  const sent = response?.body && { ...response, headers: withoutHeader(response.headers, "set-cookie") };
+  const isWanted = response && (response.body !== undefined || response.status === 304);
+  const sent = isWanted ? { ...response, headers: withoutHeader(response.headers, "set-cookie") } : undefined;
   return encodeResults([{ tag: { url, downloadId }, result: { ...result, response: sent } }]);
 }
 

@@ -3,18 +3,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hostnameOf } from "../core/origin.js";
 import type { Scope } from "../core/scope.js";
 import type { Notify, Transport } from "../core/visitor.js";
-import type { FetchJob, Renderer } from "../fetch/fetcher.js";
+import type { Renderer, RequestHeaders } from "../fetch/fetcher.js";
 import { type HttpStackContext, openHttpStack } from "../fetch/http-fetcher.js";
 import type { MiddlewareStack } from "../fetch/middleware/index.js";
 import { planOf } from "../options/walk.js";
 import { ignore } from "../util/errors.js";
+import { LruCache } from "../util/lru-cache.js";
 import { SharedJar } from "./cookies.js";
 import { createForwarder } from "./forward.js";
+import type { WorkerJob } from "./job.js";
 import { type Lease, Leases } from "./leases.js";
 import { encodeResult } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
 import { SharedGate } from "./shared-gate.js";
 import { readShared, sharedRobots, sharedState, type WorkerContext } from "./shared-state.js";
+
+const MAX_HOSTS_WITH_HEADERS = 10_000;
 
 /** What the collector tells the workers once the start URLs are resolved. */
 export interface ResolvedSeeds {
@@ -25,7 +29,7 @@ export interface ResolvedSeeds {
 
 /** A crawl as one worker runs it. */
 export interface Assignment {
-  readonly job: FetchJob;
+  readonly job: WorkerJob;
   readonly scope: Scope;
   readonly renderer: Renderer | undefined;
 }
@@ -53,6 +57,8 @@ export class WorkerSession {
   readonly #forward: ReturnType<typeof createForwarder>;
   /** Hosts that count as in scope because the collector sent tasks for them before the start URLs were resolved. */
   readonly #provisionalHosts = new Set<string>();
+  /** The headers of the latest task for each host. They serve the requests that are no task, such as for robots.txt. */
+  readonly #taskHeaders = new LruCache<RequestHeaders>(MAX_HOSTS_WITH_HEADERS, () => 1);
   readonly #visitors: Promise<MiddlewareStack & Transport>;
   #seeds: ResolvedSeeds | undefined;
   #loadingSeeds: Promise<void> | undefined;
@@ -64,7 +70,7 @@ export class WorkerSession {
     const { slots, notify, onCapacity } = context;
     const { job, scope, renderer } = assignment;
     const worker: WorkerContext = { ...context.worker, signal: this.#controller.signal, fail: this.#fail };
-    const jar = new SharedJar(worker);
+    const jar = new SharedJar(worker, job.cookies);
     setMaxListeners(0, worker.signal);
     this.#context = context;
     this.#assignment = assignment;
@@ -84,7 +90,8 @@ export class WorkerSession {
       jar,
       notify,
     };
-    this.#visitors = openHttpStack(job, stack);
+    const headerFor = async (url: string): Promise<RequestHeaders> => this.#taskHeaders.get(hostnameOf(url)) ?? {};
+    this.#visitors = openHttpStack(job.headersInTasks ? { ...job, headerFor } : job, stack);
     this.#visitors.catch(this.#fail);
     this.#applySeeds();
   }
@@ -144,6 +151,7 @@ export class WorkerSession {
     const { visit, fetchFile } = await this.#visitors;
     if (task.seedsResolved && !this.#seeds) await this.#loadSeeds();
     if (!this.#seeds && !downloadId && !request?.external) this.#provisionalHosts.add(hostnameOf(url));
+    if (request?.headers) this.#taskHeaders.set(hostnameOf(url), request.headers);
     const result = await (request?.raw && !request.repeat ? fetchFile : visit)(url, this.#controller.signal, request);
     this.leases.settle(
       lease,

@@ -3,11 +3,12 @@ interface FactValues {
   text: string;
   flag: true;
   json: string;
+  bytes: Uint8Array;
 }
 
 export interface FactSpec {
   readonly type: keyof FactValues;
-  /** Its column in the `outcomes` table. A fact without a column is not stored. */
+  /** Its column in the `outcomes` table. A fact without a column is not stored there. */
   readonly column?: string;
   /** The format version of the crawl file that added the column (default: 1). */
   readonly since?: number;
@@ -29,6 +30,18 @@ export const FACTS = {
   lastModified: { type: "text", column: "last_modified", volatile: true },
   /** A `PageDetail`. Only a check extracts it. */
   detail: { type: "json", column: "detail" },
+  /** The text of each `--extract` field, by name. */
+  fields: { type: "json", column: "fields", since: 2 },
+  /** The character encoding of the body. Like `digest`, it is only extracted when bodies are kept or handed over. */
+  encoding: { type: "text", column: "encoding", since: 2 },
+  /** A hash of the body. */
+  digest: { type: "text", column: "digest", since: 2, volatile: true },
+  /** A `PageChange`. It depends on the earlier crawl, so a sink of the refresh sets it instead of an extractor. */
+  change: { type: "text", column: "change", since: 2, volatile: true },
+  /** The message of the error with which a source failed. */
+  message: { type: "text", column: "message", since: 2, volatile: true },
+  /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
+  content: { type: "bytes" },
   /** The page has scripts and no link to click, so its links may be written by JavaScript. */
   scriptsOnly: { type: "flag" },
   /** The response is a redirect that sets a cookie. */
@@ -38,6 +51,9 @@ export const FACTS = {
   /** The response is a bot challenge. The value is the name of the service that sent it. */
   challenge: { type: "text" },
 } as const satisfies Record<string, FactSpec>;
+
+/** How the content of a page compares with that in the crawl before a refresh. */
+export type PageChange = "new" | "changed" | "unchanged";
 
 export type FactName = keyof typeof FACTS;
 export type FactValue<Name extends FactName> = FactValues[(typeof FACTS)[Name]["type"]];

@@ -1,4 +1,5 @@
 import type { PageFacts } from "./facts.js";
+import { isHtml } from "./media-types.js";
 import type { NodeRecord, Reason, State } from "./records.js";
 import type { Redirects } from "./redirects.js";
 
@@ -53,6 +54,16 @@ export interface Graph extends Redirects {
   /** The nodes that this node links to, in document order. */
   links(node: number): Int32Array;
   facts(node: number): PageFacts;
+  /** The `content` fact of a node for which `hasContent` holds. */
+  content(node: number): Uint8Array;
+  /** The URLs that had content before the last refresh and have none now, in their earlier order. */
+  gone(): string[];
+}
+
+/** Whether the crawl stored the HTML of the node. */
+export function hasContent(graph: Graph, node: number): boolean {
+  if (graph.info.options.content !== true) return false;
+  return graph.state(node) === "ok" && isHtml(graph.type(node)) && !graph.external(node);
 }
 
 /** Whether the node was requested as a page of the site. */
@@ -77,5 +88,14 @@ export function recordOf(graph: Graph, node: number): NodeRecord {
     ...(graph.orphan(node) && { orphan: true }),
     ...(graph.external(node) && { external: true }),
     links: Array.from(graph.links(node), (target) => graph.url(target)),
+    ...factsOfRecord(graph, node),
   };
+}
+
+/** The facts that a node's record shows. Most crawls have none, and then the file is not read. */
+export function factsOfRecord(graph: Graph, node: number): Pick<NodeRecord, "fields" | "message"> | undefined {
+  const { extract, source } = graph.info.options;
+  if (source ? graph.state(node) !== "broken" : !extract || graph.state(node) !== "ok") return undefined;
+  const { fields, message } = graph.facts(node);
+  return fields ? { fields: JSON.parse(fields) } : message ? { message } : undefined;
 }

@@ -4,4 +4,14 @@ export const XHTML = "application/xhtml+xml";
 /** The media types of a web page. */
 export const HTML_TYPES: readonly string[] = [HTML, XHTML];
 
+/** In a list of media types, this matches every response, even one without a type. */
+export const ANY_TYPE = "*/*";
+
+/** `wanted` may hold ranges such as "image/*". */
+export function matchesType(wanted: readonly string[] | undefined, type: string | undefined): boolean {
+  if (wanted === undefined || wanted.length === 0) return false;
+  if (wanted.includes(ANY_TYPE)) return true;
+  return type !== undefined && (wanted.includes(type) || wanted.includes(`${type.split("/", 1)[0]}/*`));
+}
+
 export const isHtml = (type: string | undefined): boolean => type !== undefined && HTML_TYPES.includes(type);

@@ -64,6 +64,10 @@ export interface NodeRecord {
   external?: true;
   /** Distinct targets in document order, without the page itself. For a redirect, its target. */
   links: string[];
+  /** With the option `extract`, the fields of an HTML page. A field is null if its selector matches nothing. */
+  fields?: Record<string, string | null>;
+  /** With a `source`, the message of the error that made the node `broken`. */
+  message?: string;
 }
 
 /** Encodes a reason for a packed array, as its index in `REASONS` plus one. No reason is 0. */

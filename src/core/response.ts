@@ -8,7 +8,7 @@ export type HeaderList = readonly string[];
 export interface Response {
   readonly status: number;
   readonly headers: HeaderList;
-  /** The decompressed body. It is only present when the request asked for it with `keepBody`. */
+  /** The decompressed body. It is only present when `keepBody` or the crawl's `pageTypes` asked for it. */
   readonly body?: Uint8Array;
 }
 

@@ -38,8 +38,8 @@ export interface SchedulerHooks {
   review?(page: CrawledPage): boolean;
   /** Each page passes through these in order. */
   readonly sinks: readonly Sink[];
-  /** Called for each node once it is final, in the order of the records. */
-  onNode?(id: number): void;
+  /** Called for each node once it is final, in the order of the records. The next call waits for a promise. */
+  onNode?(id: number): Promise<unknown> | undefined;
   /** Called when the redirects of all start URLs have been followed. It may throw to stop the crawl. */
   onSeedsResolved(): void;
   /** Returns the ids of the URLs that sitemaps or a folder listing name. */
@@ -75,7 +75,9 @@ export class Scheduler {
   /** The URL that the walk is waiting for. */
   #needed = NEED_LISTED;
   #nextSlice: NodeJS.Immediate | undefined;
+  #walked = false;
   #reported = 0;
+  #awaitsOnNode = false;
   #done = 0;
   #errors = 0;
   /** Undefined unless the crawl is running. */
@@ -161,8 +163,8 @@ export class Scheduler {
   #advanceWalk(): void {
     const step = this.#steps.next();
     if (step.done) {
+      this.#walked = true;
       this.#reportNodes();
-      this.#finish?.();
       return;
     }
     const id = step.value;
@@ -269,9 +271,20 @@ export class Scheduler {
     return this.#fetcher.perHost ? hostnameOf(this.#walk.pages.urls.text(id)) : "";
   }
 
+  /** Calls `onNode` for the nodes that have become final, and ends the crawl after the last one. */
   #reportNodes(): void {
     const { order } = this.#walk.tree;
-    if (!this.#hooks.onNode) return;
-    while (this.#finish && this.#reported < order.length) this.#hooks.onNode(order.get(this.#reported++));
+    const { onNode } = this.#hooks;
+    while (onNode && this.#finish && !this.#awaitsOnNode && this.#reported < order.length) {
+      const pending = onNode(order.get(this.#reported++));
+      this.#awaitsOnNode = pending !== undefined;
+      pending?.then(this.#resumeReporting).catch(this.#fail);
+    }
+    if (this.#walked && !this.#awaitsOnNode) this.#finish?.();
   }
+
+  readonly #resumeReporting = (): void => {
+    this.#awaitsOnNode = false;
+    this.#reportNodes();
+  };
 }

@@ -60,7 +60,7 @@ export class Scope {
     const inside = covered && !isForeign?.(url, hostname);
     if (!inside && !external) return "external";
     if (traps && (url.length > MAX_URL_LENGTH || (inside && repeatsSegment(url)))) return "trap";
-    if (exclude?.(url) || (inside && include && !include(url))) return "excluded";
+    if ((inside && include && !include(url)) || exclude?.(url)) return "excluded";
     return inside ? "inside" : "outside";
   }
 

@@ -1,23 +1,30 @@
 import type { PageFacts } from "./facts.js";
-import type { CrawlInfo, Graph } from "./graph.js";
+import { type CrawlInfo, type Graph, hasContent } from "./graph.js";
 import { EXTERNAL, type LinkTree, ORPHAN, REDIRECT_LOOP } from "./link-tree.js";
 import type { PageTable } from "./page-table.js";
 import type { Reason, State } from "./records.js";
 
 const NONE = new Int32Array(0);
 
+/** The parts of a crawl that are only in its file. */
+export interface GraphBacking {
+  facts(id: number): PageFacts;
+  content(id: number): Uint8Array;
+  gone(): string[];
+}
+
 /** The graph that combines the walk's link tree with the page records. */
 export class TreeGraph implements Graph {
   readonly info: CrawlInfo;
   readonly pages: PageTable;
   readonly #tree: LinkTree;
-  readonly #readFacts: (id: number) => PageFacts;
+  readonly #backing: () => GraphBacking;
 
-  constructor(info: CrawlInfo, tree: LinkTree, pages: PageTable, readFacts: (id: number) => PageFacts) {
+  constructor(info: CrawlInfo, tree: LinkTree, pages: PageTable, backing: () => GraphBacking) {
     this.info = info;
     this.#tree = tree;
     this.pages = pages;
-    this.#readFacts = readFacts;
+    this.#backing = backing;
   }
 
   get size(): number {
@@ -94,7 +101,18 @@ export class TreeGraph implements Graph {
 
   facts(node: number): PageFacts {
     const id = this.#recordIdOf(node);
-    return this.pages.has(id) ? this.#readFacts(id) : {};
+    return this.pages.has(id) ? this.#backing().facts(id) : {};
+  }
+
+  content(node: number): Uint8Array {
+    return this.#backing().content(this.idOf(node));
+  }
+
+  /** A later run may have fetched such a page after all, as `retryBroken` does. */
+  gone(): string[] {
+    const isBack = (node: number): boolean => node >= 0 && hasContent(this, node);
+    const urls = this.info.finished ? this.#backing().gone() : [];
+    return urls.filter((url) => !isBack(this.find(url)));
   }
 
   /** Returns 0, which has no record, for a skipped node. Its own id may have a record from a run with higher limits. */

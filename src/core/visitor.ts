@@ -1,4 +1,5 @@
 import { NO_LINKS } from "./links.js";
+import { ANY_TYPE } from "./media-types.js";
 import type { PageRecord, Reason } from "./records.js";
 import type { Response } from "./response.js";
 
@@ -29,9 +30,6 @@ export interface VisitRequest {
   /** For the file transport: the path of the URL's file, and its media type if the name has an extension. */
   readonly file?: { readonly path: string; readonly type: string | undefined };
 }
-
-/** In `keepBody`, this matches every media type. */
-export const ANY_TYPE = "*/*";
 
 /** The request for a file that is not a page of the crawl, such as robots.txt or a sitemap. */
 export const downloadRequest = (maxBody: number): VisitRequest => ({ keepBody: [ANY_TYPE], raw: true, maxBody });

@@ -1,7 +1,7 @@
 // The wire form of visit results, which worker threads and cluster workers both use. A message is the length of a JSON
 // array as four bytes, the array with FIELDS values for each result, and then each result's attachments in order: its
-// links, its `json` facts and its body. Every part starts on a multiple of four bytes, so links can be read in place.
-import { type FactName, factsWhere, type PageFacts } from "./facts.js";
+// links, its `json` and `bytes` facts, and its body. Every part starts on a multiple of four bytes, so links can be read in place.
+import { FACTS, type FactName, factsWhere, type PageFacts } from "./facts.js";
 import { NO_LINKS } from "./links.js";
 import type { PageRecord, Reason } from "./records.js";
 import type { Response } from "./response.js";
@@ -26,8 +26,8 @@ type Attachment = string | Uint8Array | Uint32Array;
 /** The tag, state, reason, status, type, length of the links, facts and extras. A flat array parses fastest. */
 const FIELDS = 8;
 
-/** Inside the JSON array, every quote in these facts would be escaped and unescaped again. */
-const ATTACHED_FACTS = factsWhere((spec) => spec.type === "json");
+/** Inside the JSON array, every quote in a `json` fact would be escaped and unescaped again. */
+const ATTACHED_FACTS = factsWhere((spec) => spec.type === "json" || spec.type === "bytes");
 
 const aligned = (bytes: number): number => (bytes + 3) & ~3;
 
@@ -50,7 +50,7 @@ export function encodeResults<Tag>(results: readonly Tagged<Tag>[]): Buffer {
     let facts: WireFacts = record.facts;
     for (let at = 0; at < ATTACHED_FACTS.length; at++) {
       const name = ATTACHED_FACTS[at];
-      if (facts[name] !== undefined) facts = { ...facts, [name]: attach(facts[name] as string) };
+      if (facts[name] !== undefined) facts = { ...facts, [name]: attach(facts[name] as Attachment) };
     }
     const plain = !response && !result.message && result.publicAddress === undefined;
     const sent = response && { ...response, body: response.body && attach(response.body) };
@@ -92,7 +92,9 @@ export function decodeResults<Tag>(message: Uint8Array, receive: (tag: Tag, resu
     const facts = values[i + 6] as WireFacts;
     for (let at = 0; at < ATTACHED_FACTS.length; at++) {
       const name = ATTACHED_FACTS[at];
-      if (facts[name] !== undefined) facts[name] = take(facts[name] as number).toString();
+      if (facts[name] === undefined) continue;
+      const bytes = take(facts[name] as number);
+      facts[name] = FACTS[name].type === "bytes" ? bytes : bytes.toString();
     }
     const record: PageRecord = {
       state: values[i + 1] as PageRecord["state"],

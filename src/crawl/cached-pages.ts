@@ -1,7 +1,10 @@
+import { hasContent } from "../core/graph.js";
 import { FOLLOW, HINT, type LinkList, packLinks } from "../core/links.js";
+import { matchesType } from "../core/media-types.js";
 import type { TreeGraph } from "../core/tree-graph.js";
 import type { UrlTable } from "../core/url-table.js";
 import type { CachedPage } from "../fetch/middleware/revalidation.js";
+import type { Options } from "../options/table.js";
 import { IntList } from "../util/int-list.js";
 
 /**
@@ -11,7 +14,7 @@ import { IntList } from "../util/int-list.js";
 export function cachedPages(
   earlier: TreeGraph,
   urls: UrlTable,
-  sameMaxBody: boolean,
+  { content, pageTypes, sameMaxBody }: Options & { sameMaxBody: boolean },
   notModified: Uint8Array,
 ): (url: string) => CachedPage | undefined {
   /** The earlier crawl leaves its URLs in the file. With the id that each has in `urls`, it is only read once. */
@@ -32,14 +35,17 @@ export function cachedPages(
     if (node < 0 || earlier.state(node) !== "ok" || earlier.external(node)) return undefined;
     const reason = earlier.reason(node);
     if (reason === "too-large" && !sameMaxBody) return undefined;
-    const facts = earlier.facts(node);
     const type = earlier.type(node);
+    const isStored = content && hasContent(earlier, node);
+    if (!isStored && matchesType(pageTypes, type)) return undefined;
+    const facts = earlier.facts(node);
     return {
       type,
       facts,
       restore() {
         notModified[node] = 1;
-        return { state: "ok", reason, status: earlier.status(node), type, links: linksOf(node), facts };
+        const restored = { ...facts, change: undefined, content: isStored ? earlier.content(node) : undefined };
+        return { state: "ok", reason, status: earlier.status(node), type, links: linksOf(node), facts: restored };
       },
     };
   };

@@ -3,6 +3,7 @@ import type { Progress } from "../core/scheduler.js";
 import type { FetchJob } from "../fetch/fetcher.js";
 import type { Source } from "../fetch/source.js";
 import type { OpenGraph } from "../store/crawl-store.js";
+import type { Page } from "./page.js";
 
 /** The options that only a program can give. */
 export interface CrawlHooks {
@@ -10,16 +11,28 @@ export interface CrawlHooks {
   source?: Source;
   /** Stops the crawl, which then rejects with the signal's reason. With `db`, the same call resumes it. */
   signal?: AbortSignal;
-  /** Called once for each node, in the order of the records, as soon as the node is final. */
-  onNode?: (node: NodeRecord) => void;
+  /**
+   * Decides whether to request a URL that the scope and the globs allow. A URL that it rejects is `skipped` as
+   * `excluded`. It is not asked about start URLs, and it must give the same result whenever it is asked.
+   */
+  follow?: (url: string) => boolean;
+  /**
+   * Called once for each `ok` page as it arrives, up to `concurrency` at a time. The page only counts as done when the
+   * returned promise has resolved, so a slow handler slows the crawl, and a killed crawl loses no page.
+   */
+  onPage?: (page: Page) => unknown;
+  /** Called once for each node, in the order of the records, as soon as the node is final. A promise is awaited. */
+  onNode?: (node: NodeRecord) => unknown;
   /** Called with each note that the command would print on stderr, such as why the crawl is waiting. */
   onNote?: (note: string) => void;
   /** Called with the crawl's progress about ten times a second. */
   onProgress?: (progress: Progress) => void;
 }
 
-/** The hooks of a crawl, with one that only the command gives. */
+/** The hooks of a crawl, with those that are not options of their own. */
 export interface JobHooks extends CrawlHooks {
+  /** The option `header`, if it is a function. */
+  headerFor?: FetchJob["headerFor"];
   /** With this, a crawl without `db` is saved to a file when it is interrupted or meets an outage. */
   onSaved?: (file: string) => void;
 }

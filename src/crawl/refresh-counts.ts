@@ -1,6 +1,7 @@
 import { type FactName, factsWhere } from "../core/facts.js";
 import { type Graph, isVisited } from "../core/graph.js";
 import { sameVersion } from "../fetch/middleware/revalidation.js";
+import { IntList } from "../util/int-list.js";
 import type { History } from "./history.js";
 import type { Refreshed } from "./job.js";
 
@@ -20,14 +21,15 @@ export function countChanges(
 ): Refreshed {
   const facts = COMPARED_FACTS.filter((name) => history?.extracted.includes(name) !== false);
   const counts = { unchanged: 0, changed: 0, new: 0, gone: 0 };
-  const before = new Int32Array(graph.size).fill(-1);
+  const earlierNodes = new IntList();
+  const before = (node: number): number => earlierNodes.get(node) - 1;
   if (earlier) {
-    for (let node = 0; node < graph.size; node++) before[node] = earlier.find(graph.url(node));
+    for (let node = 0; node < graph.size; node++) earlierNodes.push(earlier.find(graph.url(node)) + 1);
     for (let old = 0; old < earlier.size; old++) if (isVisited(earlier, old)) counts.gone++;
   }
   for (let node = 0; node < graph.size; node++) {
     if (!isVisited(graph, node)) continue;
-    const old = before[node];
+    const old = before(node);
     if (!earlier || old < 0 || !isVisited(earlier, old)) counts.new++;
     else {
       counts.gone--;
@@ -37,12 +39,19 @@ export function countChanges(
   return counts;
 }
 
-function samePage(graph: Graph, node: number, earlier: Graph, before: Int32Array, facts: readonly FactName[]): boolean {
-  const old = before[node];
+function samePage(
+  graph: Graph,
+  node: number,
+  earlier: Graph,
+  before: (node: number) => number,
+  facts: readonly FactName[],
+): boolean {
+  const old = before(node);
   if (COMPARED_FIELDS.some((field) => graph[field](node) !== earlier[field](old))) return false;
   const links = earlier.links(old);
-  if (graph.links(node).some((target, at) => before[target] !== links[at])) return false;
+  if (graph.links(node).some((target, at) => before(target) !== links[at])) return false;
   if (graph.state(node) !== "ok" || graph.info.options.source) return true;
   const [now, then] = [graph.facts(node), earlier.facts(old)];
-  return sameVersion(now, then) && facts.every((fact) => now[fact] === then[fact]);
+  const sameBody = now.digest && then.digest ? now.digest === then.digest : sameVersion(now, then);
+  return sameBody && facts.every((fact) => now[fact] === then[fact]);
 }

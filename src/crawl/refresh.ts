@@ -4,11 +4,13 @@ import type { TreeGraph } from "../core/tree-graph.js";
 import type { Middleware } from "../core/visitor.js";
 import { withRevalidation } from "../fetch/middleware/revalidation.js";
 import { assertReplaceable } from "../options/stored.js";
+import type { Options } from "../options/table.js";
 import { CrawlStore, storedInfo, withReader } from "../store/crawl-store.js";
 import { promoteDraft, protectDraft } from "../store/draft.js";
 import { draftOf, kindOfFile, removeFile } from "../store/file.js";
 import { VERSION } from "../version.js";
 import { cachedPages } from "./cached-pages.js";
+import type { ContentChanges } from "./content-changes.js";
 import { extractedBy, type History, historyOf } from "./history.js";
 import type { CrawlJob, CrawlResult, Refreshed } from "./job.js";
 import { countChanges } from "./refresh-counts.js";
@@ -34,12 +36,13 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
   const earlier = await CrawlStore.openGraph(path, { exclusive: true, lean: true });
   try {
     const notModified = new Uint8Array(earlier.graph.size);
-    const reason = reasonToDownloadAll(stored.history, job);
+    const reason = reasonToDownloadAll(stored.info, stored.history, job);
     if (reason) job.hooks.onNote?.(`Every page is downloaded again, because ${reason}.`);
     const store = loadDraft(draftOf(path), job.info);
     const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
-    const cachedPage = cachedPages(earlier.graph, store.pages.urls, sameMaxBody, notModified);
+    const cachedPage = cachedPages(earlier.graph, store.pages.urls, { ...job.options, sameMaxBody }, notModified);
     const revalidate: Middleware | undefined = reason ? undefined : (visit) => withRevalidation(visit, cachedPage);
+    const changes = await contentChanges(earlier.graph, job.options);
 
     if (store.pages.urls.size > 0) job.hooks.onNote?.("Resuming the interrupted refresh.");
     const writer = store.connectWriter(draftOf(path), job.info);
@@ -47,7 +50,7 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     let refreshed: Refreshed;
     try {
       protectDraft(path);
-      ({ graph } = await runSession(job, store, writer, { earlier: earlier.graph.pages, revalidate }));
+      ({ graph } = await runSession(job, store, writer, { earlier: earlier.graph.pages, revalidate, changes }));
       refreshed = countChanges(graph, earlier.graph, notModified, stored.history);
     } finally {
       store.close();
@@ -62,15 +65,23 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
   }
 }
 
+async function contentChanges(earlier: TreeGraph, options: Options): Promise<ContentChanges | undefined> {
+  if (!options.content && !options.pageTypes) return undefined;
+  return new (await import("./content-changes.js")).ContentChanges(earlier, options.contentSelector);
+}
+
 /** Whether the folders that two crawls read, if any, have the same files. */
 const sameFiles = (a: CrawlInfo, b: CrawlInfo): boolean => a.options.stamp === b.options.stamp;
 
 /** Returns the reason why an unchanged page might now produce a different record, if there is one. */
-function reasonToDownloadAll(history: History | undefined, job: CrawlJob): string | undefined {
+function reasonToDownloadAll(earlier: CrawlInfo, history: History | undefined, job: CrawlJob): string | undefined {
   const { info, options } = job;
   if (info.options.source) return undefined;
   if (options.render) return "a rendered page may change while its HTML does not";
   if (history?.version !== VERSION) return "another version of sitetrie made the earlier crawl";
+  if (options.content && !earlier.options.content) return "the earlier crawl kept no content";
+  if (JSON.stringify(info.options.extract) !== JSON.stringify(earlier.options.extract)) return "--extract has changed";
+  if (options.pageTypes && !earlier.options.content) return "the earlier crawl kept no content to hand over";
   const lacking = extractedBy(job).filter((name) => !history.extracted.includes(name));
   if (lacking.length > 0) return `the earlier crawl did not extract ${lacking.join(", ")}`;
   return options.maxBody < history.maxBody[1] ? "--max-body is lower than before" : undefined;

@@ -53,11 +53,12 @@ function noteAge(path: string, stored: CrawlInfo, { hooks }: CrawlJob): void {
   hooks.onNote?.(`${notice} To check the site as it is now, add --refresh.`);
 }
 
-async function openFinished(path: string, { hooks: { onNode, onNote } }: CrawlJob): Promise<OpenGraph> {
+async function openFinished(path: string, { hooks: { onPage, onNode, onNote } }: CrawlJob): Promise<OpenGraph> {
   if (existsSync(draftOf(path))) onNote?.(`A refresh of ${path} is unfinished. Add --refresh to resume it.`);
+  else if (onPage) onNote?.(`The crawl in ${path} is finished, so no page is delivered. Set refresh to crawl again.`);
   const open = await CrawlStore.openGraph(path);
   try {
-    for (let node = 0; onNode && node < open.graph.size; node++) onNode(recordOf(open.graph, node));
+    for (let node = 0; onNode && node < open.graph.size; node++) await onNode(recordOf(open.graph, node));
     return open;
   } catch (error) {
     open.close();

@@ -12,6 +12,7 @@ import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
 import type { CrawlWriter } from "../store/writer.js";
 import { floodDetector } from "../url/flood.js";
+import type { ContentChanges } from "./content-changes.js";
 import { cutDetourTest, Detours, withStoredDetours } from "./detours.js";
 import { openFetcher } from "./fetchers.js";
 import { recordRun } from "./history.js";
@@ -27,6 +28,8 @@ interface RefreshContext {
   readonly earlier: PageTable;
   /** This is undefined if every page has to be downloaded again. */
   readonly revalidate: Middleware | undefined;
+  /** This is undefined unless pages are kept or handed over. */
+  readonly changes: ContentChanges | undefined;
 }
 
 /** Crawls into a temporary file, which lasts until the graph is closed. */
@@ -57,7 +60,7 @@ export async function runSession(
 ): Promise<{ graph: TreeGraph; tree: LinkTree }> {
   const { pages } = store;
   try {
-    const walk = await createWalk(job.info, pages);
+    const walk = await createWalk(job.info, pages, job.hooks.follow);
     if (job.options.db !== undefined) recordRun(writer, job);
     if (job.options.retryBroken) writer.deleteRecords(idsWhere(pages, (id) => RETRYABLE.includes(pages.state(id))));
     if (job.options.followLogout) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "logout"));
@@ -66,8 +69,10 @@ export async function runSession(
     describeListing(job, writer);
     await runScheduler(job, walk, writer, refresh);
     const info = describeListing(job, writer);
+    const { graph } = store.graph({ ...info, finished: true }, walk.tree);
+    if (refresh?.changes) writer.saveGone(refresh.changes.goneFrom(graph));
     writer.finish(walk.tree);
-    return { graph: store.graph({ ...info, finished: true }, walk.tree).graph, tree: walk.tree };
+    return { graph, tree: walk.tree };
   } catch (error) {
     if (job.options.db === undefined) {
       const visited = idsWhere(pages, (id) => pages.has(id)).length;
@@ -97,6 +102,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   const fail = (error: unknown): void => controller.abort(error);
   const notify: Notify = (note) => hooks.onNote?.(note);
 
+  const pageSink = hooks.onPage && (await import("./page-sink.js")).pageSink(hooks.onPage, job.options, walk, signal);
   const fetcher = await openFetcher(job, {
     walk,
     earlier: refresh?.earlier,
@@ -110,9 +116,15 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
     fail,
   });
   const seeds = new SeedReport(job, walk, notify);
-  const sinks: Sink[] = [seeds.sink, ({ id, result, linkIds }) => writer.save(id, result.record, linkIds)];
+  const sinks: Sink[] = [seeds.sink];
+  if (refresh?.changes) sinks.push(refresh.changes.sink);
+  if (pageSink) sinks.push(pageSink);
+  sinks.push(({ id, result, linkIds }) => writer.save(id, result.record, linkIds));
   if (hooks.onNote && !hooks.source && !job.info.options.folders) sinks.push(floodSink(walk, notify));
-  const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => ({}));
+  const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => {
+    writer.flush();
+    return writer.reader;
+  });
   const detours = new Detours(walk, writer.state, (id, request) => {
     if (walk.pages.has(id)) writer.deleteRecords([id]);
     scheduler.repeat(id, request);
@@ -120,7 +132,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   const schedulerHooks: SchedulerHooks = {
     review: detours.review,
     sinks,
-    onNode: hooks.onNode && ((id) => hooks.onNode?.(recordOf(growing, id))),
+    onNode: hooks.onNode && ((id) => promiseOf(hooks.onNode?.(recordOf(growing, id)))),
     onSeedsResolved: () => seeds.report(),
     listed: () => listedUrls({ job, walk, writer, fetcher, notify, signal }),
   };
@@ -150,6 +162,11 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
     controller.abort();
     await fetcher.close();
   }
+}
+
+/** A hook may return anything, and only a promise is awaited. */
+function promiseOf(value: unknown): Promise<unknown> | undefined {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function" ? Promise.resolve(value) : undefined;
 }
 
 /** Tells the user when one pattern of URLs floods the crawl. */

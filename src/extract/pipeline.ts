@@ -1,10 +1,10 @@
 // The part of the page pipeline that runs beside the transport: response → parser → extractors → page record.
 
 import { NO_LINKS } from "../core/links.js";
-import { HTML } from "../core/media-types.js";
+import { HTML, matchesType } from "../core/media-types.js";
 import type { PageRecord } from "../core/records.js";
 import { combinedHeader, firstHeader, type Response, redirectLocation } from "../core/response.js";
-import { ANY_TYPE, type VisitRequest, type VisitResult } from "../core/visitor.js";
+import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { redirectLinks } from "../url/identity.js";
 import { Extractors } from "./extractors/index.js";
 import { looksLikeHtml, type MediaType, mediaType, SNIFF_BYTES } from "./media-type.js";
@@ -78,6 +78,14 @@ export class ResponseReader {
     return !this.#request.external && !this.#request.raw;
   }
 
+  get #returnsBody(): boolean {
+    const type = this.#type;
+    return (
+      matchesType(this.#request.keepBody, type) ||
+      (this.#parses && matchesType(this.#pipeline.settings.pageTypes, type))
+    );
+  }
+
   /** The reader may hold on to `chunk` until `end`. */
   write(chunk: Uint8Array): void {
     if (this.#unsniffed) {
@@ -97,7 +105,7 @@ export class ResponseReader {
     const document = this.#parser?.end(truncated);
     const response = this.#body ? { ...this.#response, body: Buffer.concat(this.#body) } : this.#response;
     const { status } = response;
-    const facts = extractors.extract({ url, response, document, settings });
+    const facts = extractors.extract({ url, response, type: this.#type, document, settings });
     const record: PageRecord = { state: "ok", reason: undefined, status, type: this.#type, links: NO_LINKS, facts };
     const location = redirectLocation(response);
     let message: string | undefined;
@@ -118,8 +126,7 @@ export class ResponseReader {
       record.reason = "http";
       message = `the server returned ${status}${status >= 300 && status <= 399 && status !== 304 ? " without a Location" : ""}`;
     }
-    const returnsBody =
-      record.state === "ok" && response.body !== undefined && matchesType(this.#request.keepBody, this.#type);
+    const returnsBody = record.state === "ok" && response.body !== undefined && this.#returnsBody;
     return { record, response: returnsBody ? response : this.#responseForMiddleware(), message };
   }
 
@@ -135,6 +142,8 @@ export class ResponseReader {
 
   #responseForMiddleware(): Response | undefined {
     const response = this.#response;
+    // A page that is confirmed by a 304 is handed over with the headers of that response.
+    if (response.status === 304 && this.#pipeline.settings.pageTypes) return response;
     return response.status >= 400 || firstHeader(response.headers, "set-cookie") !== undefined ? response : undefined;
   }
 
@@ -148,8 +157,7 @@ export class ResponseReader {
   #chooseReaders(): void {
     const { settings, extractors } = this.#pipeline;
     const type = this.#type;
-    if (matchesType(this.#request.keepBody, type) || (this.#parses && matchesType(extractors.bodyTypes, type)))
-      this.#body = [];
+    if (this.#returnsBody || (this.#parses && matchesType(extractors.bodyTypes, type))) this.#body = [];
     if (!this.#parses) return;
     const headerLink = refreshHeaderLink(this.#response, this.#url, settings.ignoreParam);
     this.#parser = openParser(type, { url: this.#url, charset: this.#declared?.charset, headerLink, settings });
@@ -157,7 +165,3 @@ export class ResponseReader {
 }
 
 const isSuccess = ({ status }: Response): boolean => status >= 200 && status <= 299;
-
-export function matchesType(wanted: readonly string[] | undefined, type: string | undefined): boolean {
-  return wanted !== undefined && (wanted.includes(ANY_TYPE) || (type !== undefined && wanted.includes(type)));
-}

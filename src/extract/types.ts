@@ -3,7 +3,8 @@ import type { Response } from "../core/response.js";
 import type { Options } from "../options/table.js";
 
 /** What a crawl wants from each page. It is plain data, because it crosses threads. */
-export interface ExtractSettings extends Pick<Options, "assets" | "ignoreParam" | "cookies"> {
+export interface ExtractSettings
+  extends Pick<Options, "assets" | "ignoreParam" | "cookies" | "content" | "extract" | "pageTypes"> {
   /** Also extract the position of each link, and the page's anchors. */
   readonly detail: boolean;
   /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */
@@ -56,13 +57,17 @@ export interface ParsedDocument {
   /** A `PageDetail` as JSON, if `settings.detail` is set. Without it, a check cannot say where a link is. */
   readonly detail?: string;
   readonly scriptsOnly?: boolean;
+  /** The name of the character encoding that the body was read in. */
+  readonly encoding?: string;
 }
 
 /** What an extractor works from. */
 export interface ExtractorInput {
   readonly url: string;
-  /** It has a body if an enabled extractor asked for this media type in `needsBody`. */
+  /** It has a body if an enabled extractor asked for this media type in `needsBody`, or `pageTypes` did. */
   readonly response: Response;
+  /** The declared media type, or else the sniffed one. */
+  readonly type: string | undefined;
   /** Undefined if the body was not looked at, as with a redirect, an error status or an external link. */
   readonly document: ParsedDocument | undefined;
   readonly settings: ExtractSettings;

@@ -14,7 +14,22 @@ export interface FetchJob {
   readonly options: Options;
   /** The `Authorization` value for each hostname whose start URL had `user:password@`. */
   readonly logins: Readonly<Record<string, string>>;
+  /** Returns the user's headers for one request. */
+  readonly headerFor?: (url: string) => Promise<RequestHeaders>;
+  readonly cookies?: readonly InitialCookie[];
 }
+
+/** The names are in lower case. */
+export type RequestHeaders = Readonly<Record<string, string>>;
+
+/** A cookie that the crawl starts with, as if `url` had sent this `Set-Cookie` line. */
+export interface InitialCookie {
+  readonly url: string;
+  readonly line: string;
+}
+
+/** Returns the user's headers and login that may be sent to a URL, or undefined if it is out of scope. */
+export type CredentialLookup = (url: string) => Promise<RequestHeaders | undefined>;
 
 /** A few values that outlive a run. They are kept in the crawl file, and shared between cluster workers. */
 export interface CrawlState {
@@ -40,8 +55,7 @@ export interface FetchContext {
 export type Renderer = (transport: Transport, job: FetchJob, context: RenderContext) => Promise<Transport>;
 
 export interface RenderContext {
-  /** Returns the user's headers and login for a URL, if its host may have them. */
-  credentialsFor?(url: string): Readonly<Record<string, string>> | undefined;
+  readonly credentialsFor?: CredentialLookup;
   /** Serves a request of a rendered page from a folder. It returns undefined for a URL that is in no folder. */
   fromDisk?(url: string, maxBytes: number): Promise<Required<Response> | undefined>;
   readonly notify: Notify;

@@ -12,7 +12,7 @@ import { openThreaded } from "./threads/index.js";
 /** The key in the crawl's state that says a sitemap could not be fetched, so the stored list may be incomplete. */
 const LIST_INCOMPLETE = "list-short";
 
-export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFor"> {
+export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFor" | "cookies"> {
   readonly backlog: () => number;
   /** Whether the URL's host is in scope. */
   readonly inScope: (url: string) => boolean;
@@ -33,7 +33,12 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const startSites = new Set(context.starts.map(siteOf));
   const isOptional = (url: string): boolean =>
     storedOptionsOf(job.info).scope === "any" && !startSites.has(siteOf(url));
-  const stack = applyMiddleware(transport.visit, job.options, { ...context, credentialsFor, isOptional });
+  const stack = applyMiddleware(transport.visit, job.options, {
+    ...context,
+    credentialsFor,
+    cookies: job.cookies,
+    isOptional,
+  });
   return { ...stack, visit: await withLogoutGuard(stack.visit, job, context.inScope), close: () => transport.close() };
 }
 

@@ -21,8 +21,8 @@ export interface HttpSettings extends Pick<Options, PassedOption> {
 }
 
 export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings {
-  const { assets, ignoreParam, cookies } = options;
-  return { assets, ignoreParam, cookies, detail: storedOptionsOf(info).check === true };
+  const { assets, ignoreParam, cookies, content, extract, pageTypes } = options;
+  return { assets, ignoreParam, cookies, content, extract, pageTypes, detail: storedOptionsOf(info).check === true };
 }
 
 const variable = (name: string): string | undefined =>

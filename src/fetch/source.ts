@@ -1,8 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { SitetrieError } from "../core/errors.js";
 import { packLinks } from "../core/links.js";
-import { broken, type Transport } from "../core/visitor.js";
+import { broken, type Transport, type VisitResult } from "../core/visitor.js";
+import { MAX_TIMER_MS } from "../options/values.js";
 import { messageOf } from "../util/errors.js";
+import { abortListeners, seconds } from "../util/sleep.js";
 
 type Links = Iterable<string> | null | undefined;
 /** Returns the absolute URLs that `url` links to. If it throws or rejects, that node is `broken`. */
@@ -51,6 +53,28 @@ export function openSource(getUrls: GetUrls): Transport {
       }
     },
     close: async () => {},
+  };
+}
+
+export const timedOut = (ms: number): VisitResult => broken("timeout", `it took longer than ${seconds(ms)}`);
+
+/** Gives up on a call that takes too long. The call itself cannot be stopped, and its result is dropped. */
+export function withTimeout(source: Transport, ms: number): Transport {
+  if (ms === MAX_TIMER_MS) return source;
+  return {
+    ...source,
+    visit: (url, signal) =>
+      new Promise((resolve, reject) => {
+        const timer = setTimeout(() => end(resolve, timedOut(ms)), ms);
+        const stop = (): void => end(reject, signal.reason);
+        function end<Value>(settle: (value: Value) => void, value: Value): void {
+          clearTimeout(timer);
+          abortListeners(signal).delete(stop);
+          settle(value);
+        }
+        abortListeners(signal).add(stop);
+        source.visit(url, signal).then((result) => end(resolve, result), stop);
+      }),
   };
 }
 

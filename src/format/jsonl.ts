@@ -1,4 +1,4 @@
-import type { Graph } from "../core/graph.js";
+import { factsOfRecord, type Graph } from "../core/graph.js";
 import { printable } from "../util/text.js";
 import { memo } from "./memo.js";
 
@@ -27,6 +27,7 @@ export function* jsonl(graph: Graph): Generator<string> {
     const links = graph.links(node);
     const targets = new Array<string>(links.length);
     for (let at = 0; at < links.length; at++) targets[at] = url(links[at]);
-    yield `${line},"links":[${targets.join(",")}]}`;
+    const facts = factsOfRecord(graph, node);
+    yield `${line},"links":[${targets.join(",")}]${facts ? `,${printable(JSON.stringify(facts)).slice(1)}` : "}"}`;
   }
 }

@@ -16,6 +16,10 @@ export interface FormatOptions {
   by?: "link" | "path";
   /** `csv`: one row for each link, not for each node. */
   edges?: boolean;
+  /** A CSS selector for the elements that hold the content of a page. By default, the site's template is removed. */
+  contentSelector?: string;
+  /** Write only the pages whose content the last refresh found new or changed, and name those that are gone. */
+  changed?: boolean;
   /** `tree`: use terminal colours. */
   color?: boolean;
   /** `tree`: fold a long tree, as on a terminal. */

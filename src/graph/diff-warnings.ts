@@ -2,7 +2,16 @@ import type { CrawlInfo } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 
 /** These stored options do not limit a crawl, so they are not compared. */
-const IGNORED_OPTIONS = ["check", "folders", "stamp", "loggedIn", "startSitemaps"];
+const IGNORED_OPTIONS = [
+  "check",
+  "folders",
+  "stamp",
+  "loggedIn",
+  "startSitemaps",
+  "content",
+  "contentSelector",
+  "extract",
+];
 
 const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 

@@ -14,9 +14,14 @@ export function checkConflicts(input: OptionInput, { source, check }: { source: 
     );
   }
   if (input.http1 && input.http2) refuse("--http1 cannot be used with --http2. Remove one of them.");
+  if (input.cookieFile !== undefined && input.cookies === false)
+    refuse("--cookie-file cannot be used with --no-cookies. Remove one of them.");
   if (source && check) refuse("A check cannot use a source, which provides links but no pages.");
-  if (source && input.render)
-    refuse("render cannot be used with source, which provides links but no pages. Remove one of them.");
+  const needsPages = { render: input.render, content: input.content, extract: input.extract, onPage: input.pageTypes };
+  for (const [name, value] of Object.entries(needsPages)) {
+    if (source && value)
+      refuse(`${name} cannot be used with source, which provides links but no pages. Remove one of them.`);
+  }
   if (input.cluster === undefined) {
     if (input.lease !== undefined) refuse("--lease only applies to a cluster. Add --cluster, or remove --lease.");
     return;

@@ -3,6 +3,7 @@
 import { SitetrieError } from "../core/errors.js";
 import { type CrawlInfo, type Mount, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { mountOf } from "../url/mounts.js";
+import { pickOptions } from "./resolve.js";
 import { flagOf, OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
 
 /** `CrawlInfo.options`: the stored options that differ from their defaults, and what kind of crawl it is. */
@@ -38,6 +39,7 @@ function storedValue(name: OptionName, input: OptionInput): unknown {
   const value = input[name];
   const spec = specOf(name);
   if (Array.isArray(value)) return value.length > 0 ? [...new Set<unknown>(value)].sort() : undefined;
+  if (typeof value === "object") return Object.keys(value).length > 0 ? value : undefined;
   if (value === (spec.defaultFor ? undefined : spec.default)) return undefined;
   // JSON has no infinity, so it is left out where the other stored options make it the default anyway.
   if (value === Infinity) return spec.defaultFor?.({}, input) === Infinity ? undefined : Number.MAX_SAFE_INTEGER;
@@ -47,10 +49,10 @@ function storedValue(name: OptionName, input: OptionInput): unknown {
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Throws unless the crawl in the file can be resumed as `wanted`. */
-export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlInfo): void {
-  function refuse(difference: string): never {
-    const remedy = "Resume it with the same options, or give --db a new file. This one was left as it is.";
-    throw new SitetrieError("BAD_OPTION", `${path} holds a crawl ${difference}. ${remedy}`);
+export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlInfo, fixed = FIXED): void {
+  function refuse(difference: string, remedy = "Resume it with the same options"): never {
+    const ways = `${remedy}, or give --db a new file. This one was left as it is.`;
+    throw new SitetrieError("BAD_OPTION", `${path} holds a crawl ${difference}. ${ways}`);
   }
   const [was, now] = [storedOptionsOf(stored), storedOptionsOf(wanted)];
   if (!same(was.folders, now.folders)) {
@@ -65,12 +67,24 @@ export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlIn
   if (was.check !== now.check) {
     refuse(was.check ? 'made by "sitetrie check"' : "that is not a check, so it lacks the positions of its links");
   }
-  for (const name of FIXED) {
+  for (const name of fixed) {
     if (same(was[name], now[name])) continue;
-    const flags = [was[name]].flat().map((one) => (typeof one === "boolean" ? flagOf(name) : `${flagOf(name)} ${one}`));
-    refuse(was[name] === undefined ? `made without ${flagOf(name)}` : `made with ${flags.join(" ")}`);
+    const made = was[name] === undefined ? `made without ${flagOf(name)}` : `made with ${flagsFor(name, was[name])}`;
+    refuse(made, specOf(name).inherited && "Add --refresh to download its pages again");
   }
 }
+
+/** Returns the flags that give an option this value. */
+function flagsFor(name: OptionName, value: NonNullable<unknown>): string {
+  if (typeof value === "boolean") return flagOf(name);
+  const isRecord = typeof value === "object" && !Array.isArray(value);
+  const values = isRecord ? Object.entries(value).map((pair) => pair.join("=")) : [value].flat();
+  return values.map((one) => `${flagOf(name)} ${one}`).join(" ");
+}
+
+/** The options that a run takes from the stored crawl, unless it gives them itself. */
+export const inheritedOptions = (stored: CrawlInfo): OptionInput =>
+  pickOptions(storedOptionsOf(stored), (spec) => spec.inherited);
 
 /**
  * Like `assertResumable`, for a crawl that replaces the stored one. The start URL of a folder may change, because it
@@ -78,7 +92,8 @@ export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlIn
  */
 export function assertReplaceable(path: string, stored: CrawlInfo, wanted: CrawlInfo): void {
   const sites = (info: CrawlInfo): string[] => info.starts.map((url) => mountOf(mountsOf(info), url)?.base ?? url);
-  assertResumable(path, { ...stored, starts: sites(stored) }, { ...wanted, starts: sites(wanted) });
+  const fixed = FIXED.filter((name) => !specOf(name).inherited);
+  assertResumable(path, { ...stored, starts: sites(stored) }, { ...wanted, starts: sites(wanted) }, fixed);
 }
 
 /** Whether two crawls have the same values for all `adjustable` options. */

@@ -2,9 +2,11 @@ import { CHANGE_KINDS } from "../core/changes.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import { VERSION } from "../version.js";
+import { fields } from "./fields.js";
 import * as is from "./values.js";
 
-export type Section = "output" | "findings" | "scope" | "file" | "requests" | "render" | "cluster" | "general" | "diff";
+export type Section =
+  "output" | "content" | "findings" | "scope" | "file" | "requests" | "render" | "cluster" | "general" | "diff";
 
 /** What the options are resolved for. A few defaults depend on it. */
 export interface Purpose {
@@ -31,6 +33,11 @@ export interface OptionSpec {
    * the crawl goes.
    */
   readonly stored?: "fixed" | "adjustable";
+  /**
+   * The option says what is kept of each page. A run that does not give it takes it from the crawl file, so that
+   * nothing is dropped by mistake, and a refresh may change it.
+   */
+  readonly inherited?: true;
   /**
    * Where a cluster worker gets the option from. What a worker sets `locally` is never taken from a crawl, so no crawl
    * can make a worker run a program or disable a sandbox.
@@ -107,6 +114,50 @@ export const OPTIONS = {
   },
   color: { section: "output", help: "tree: use terminal colours", parse: is.boolean, formatting: true },
   fold: { section: "output", help: "tree: fold a long tree", parse: is.boolean, formatting: true },
+
+  content: {
+    section: "content",
+    flag: "--content",
+    help: "keep the HTML of each page, for search and the formats pages, markdown, llms and llms-full",
+    parse: is.boolean,
+    default: false,
+    stored: "fixed",
+    inherited: true,
+    worker: "from-crawl",
+  },
+  contentSelector: {
+    section: "content",
+    flag: "--content-selector <css>",
+    help: "the elements that hold a page's content (default: found by comparing the pages)",
+    parse: is.text,
+    stored: "adjustable",
+    inherited: true,
+    formatting: true,
+  },
+  extract: {
+    section: "content",
+    flag: "--extract <name=css[@attr]>",
+    help: "keep the text or an attribute of the first match as a field of the page",
+    parse: fields,
+    default: [],
+    repeatable: true,
+    stored: "fixed",
+    inherited: true,
+    worker: "from-crawl",
+  },
+  changed: {
+    section: "content",
+    flag: "--changed",
+    help: "write only the pages whose content the last refresh found new or changed, and name those that are gone",
+    parse: is.boolean,
+    formatting: true,
+  },
+  pageTypes: {
+    section: "content",
+    help: "the media types that are handed to onPage",
+    parse: is.listOf(is.mediaRange),
+    worker: "from-crawl",
+  },
 
   findings: {
     section: "findings",
@@ -301,6 +352,7 @@ export const OPTIONS = {
     help: "time limit for one request, including its body",
     parse: is.duration,
     default: "30s",
+    defaultFor: ({ source }) => (source ? is.MAX_TIMER_MS : undefined),
     worker: "from-crawl",
   },
   retries: {
@@ -309,6 +361,7 @@ export const OPTIONS = {
     help: "retries after a temporary failure",
     parse: is.integer(0, 100),
     default: 2,
+    defaultFor: ({ source }) => (source ? 0 : undefined),
     worker: "from-crawl",
   },
   outageWait: {
@@ -353,6 +406,12 @@ export const OPTIONS = {
     parse: is.boolean,
     default: true,
     worker: "from-crawl",
+  },
+  cookieFile: {
+    section: "requests",
+    flag: "--cookie-file <file>",
+    help: "start with the cookies of a Netscape cookies.txt or a Playwright storage state",
+    parse: is.text,
   },
   followLogout: {
     section: "requests",

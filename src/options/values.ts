@@ -9,9 +9,10 @@ export class InvalidValue extends Error {}
 export type Parser<Value> = (value: unknown) => Value;
 
 const NUMBER = /^(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)$/i;
-const MAX_TIMER_MS = 2 ** 31 - 1;
+/** The longest time that a timer can wait, which is about 25 days. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
-function expected(expectation: string): never {
+export function expected(expectation: string): never {
   throw new InvalidValue(expectation);
 }
 
@@ -82,6 +83,11 @@ export const glob: Parser<string> = (value) => {
   return rooted ? input : expected('a glob that starts with "/", "*" or a scheme, such as "/docs/**" or "*.pdf"');
 };
 
+export const mediaRange: Parser<string> = (value) =>
+  /^([\w.+-]+\/([\w.+-]+|\*)|\*\/\*)$/.test(text(value))
+    ? text(value).toLowerCase()
+    : expected('a media type such as "application/pdf", or a range such as "image/*"');
+
 /** HTTP statuses, as numbers or as text: "404", "401,403", "500-504", "5xx". */
 export const statuses: Parser<number[]> = (value) => {
   const parts = [value].flat().flatMap((one) =>
@@ -103,20 +109,24 @@ export const baseUrl: Parser<string> = (value) => {
   return valid ? input : expected("a URL such as https://example.com/docs/, or a path such as /docs/");
 };
 
-/** Parses lines that hold a name, a separator and a value. An object or a Map is accepted too. */
+/** Turns an object, or an iterable of pairs such as a Map or a `Headers`, into lines. Any other value is returned as it is. */
+export function pairLines(value: unknown, separator: string): unknown {
+  if (typeof value !== "object" || value === null || value instanceof Promise) return value;
+  const entries = Symbol.iterator in value ? [...(value as Iterable<unknown>)] : Object.entries(value);
+  return entries.map((entry) => (Array.isArray(entry) && entry.length === 2 ? entry.join(separator) : entry));
+}
+
+/** Parses lines that hold a name, a separator and a value. */
 function pairs(
   separator: string,
   expectation: string,
   valid: (name: string, value: string) => boolean,
 ): Parser<[name: string, value: string][]> {
-  return (value) => {
-    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-    const entries = value instanceof Map ? [...value] : isObject ? Object.entries(value) : undefined;
-    return listOf((line): [string, string] => {
+  return (value) =>
+    listOf((line): [string, string] => {
       const [name, rest] = typeof line === "string" ? splitPair(line, separator) : ["", ""];
       return valid(name, rest) ? [name, rest] : expected(expectation);
-    })(entries?.map((entry) => entry.join(separator)) ?? value);
-  };
+    })(pairLines(value, separator));
 }
 
 function splitPair(line: string, separator: string): [name: string, value: string] {

@@ -10,8 +10,11 @@ import { outsideMounts } from "../url/mounts.js";
 import { resolveOptions } from "./resolve.js";
 import { storedOptionsOf } from "./stored.js";
 
-export async function createWalk(info: CrawlInfo, pages: PageTable): Promise<Walk> {
-  return new Walk(planOf(info), pages, new ScopeCache(await createScope(info), pages.urls));
+type UrlTest = (url: string) => boolean;
+
+/** `follow` is not stored. An unfinished file that is read without it shows the URLs that it rejected as `pending`. */
+export async function createWalk(info: CrawlInfo, pages: PageTable, follow?: UrlTest): Promise<Walk> {
+  return new Walk(planOf(info), pages, new ScopeCache(await createScope(info, follow), pages.urls));
 }
 
 export function planOf(info: CrawlInfo): WalkPlan {
@@ -20,13 +23,14 @@ export function planOf(info: CrawlInfo): WalkPlan {
   return { starts: info.starts, order, depth, maxPages };
 }
 
-export async function createScope(info: CrawlInfo): Promise<Scope> {
+export async function createScope(info: CrawlInfo, follow?: UrlTest): Promise<Scope> {
   const stored = storedOptionsOf(info);
   const { scope, include, exclude, external } = resolveOptions(stored, stored);
+  const excludes = exclude.length > 0 ? matchAny(exclude) : undefined;
   return new Scope(info.starts, {
     scope,
     include: include.length > 0 ? matchAny(include) : undefined,
-    exclude: exclude.length > 0 ? matchAny(exclude) : undefined,
+    exclude: follow ? (url) => excludes?.(url) || !follow(url) : excludes,
     domainOf: scope === "domain" ? await loadDomainOf() : undefined,
     isForeign: stored.folders && outsideMounts(stored.folders),
     external,

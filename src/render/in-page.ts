@@ -15,7 +15,15 @@ interface StyleElement extends PageElement {
   readonly sheet?: { cssRules: Iterable<{ cssText: string }> } | null;
 }
 declare const Element: { prototype: PageElement & { getAttribute(name: string): string | null } };
-declare const document: Root & Record<"readyState" | "title" | "URL" | "baseURI" | "characterSet", string>;
+interface TopElement extends PageElement, Record<"innerHTML" | "outerHTML", string> {
+  cloneNode(): TopElement;
+  /** Chrome has it from version 125. */
+  getHTML?(options: { shadowRoots: Root[] }): string;
+}
+declare const document: Root & { documentElement: TopElement | null } & Record<
+    "readyState" | "title" | "URL" | "baseURI" | "characterSet",
+    string
+  >;
 declare const performance: { getEntriesByType(type: string): { domContentLoadedEventStart: number }[] };
 
 export interface DomState {
@@ -86,6 +94,22 @@ export function readDomState(): DomState {
     }
   }
   return { readyState: document.readyState, digest };
+}
+
+/** Serialises the document as nested HTML with its text. An open shadow root becomes a declarative one. */
+export function serializeDom(maxLength: number): string {
+  const roots: Root[] = [document];
+  for (const root of roots) {
+    for (const element of root.querySelectorAll("*")) {
+      const shadow = Reflect.get(Element.prototype, "shadowRoot", element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  const top = document.documentElement;
+  if (!top) return "";
+  const startTag = top.cloneNode().outerHTML.replace(/<\/[^<]*$/, "");
+  const inner = top.getHTML?.({ shadowRoots: roots.slice(1) }) ?? top.innerHTML;
+  return `<!doctype html>${startTag}${inner}</${top.localName}>`.slice(0, maxLength);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { fatalErrorOf } from "../core/errors.js";
-import { HTML_TYPES } from "../core/media-types.js";
+import { HTML_TYPES, isHtml, matchesType } from "../core/media-types.js";
 import { type HeaderList, headerValues, type Response } from "../core/response.js";
 import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { emptyResult } from "../core/visitor.js";
@@ -11,7 +11,7 @@ import { httpSettingsOf } from "../fetch/settings.js";
 import { normalizeUrl } from "../url/identity.js";
 import { throttledLogger } from "../util/throttled-logger.js";
 import { findBrowser } from "./find.js";
-import { contentTypeOf, needsBrowser, recordOfLivePage } from "./live-page.js";
+import { bodyOfLivePage, contentTypeOf, needsBrowser, recordOfLivePage } from "./live-page.js";
 import { type BufferedResponse, MAX_BODY_BYTES, type PageRequest, Relay } from "./relay.js";
 import type { RenderJob } from "./tab.js";
 import { TabPool } from "./tab-pool.js";
@@ -28,7 +28,10 @@ const MAX_TABS = 16;
 export const openRenderer: Renderer = async (transport, job, { credentialsFor, fromDisk, notify }) => {
   const { options } = job;
   const http = httpSettingsOf(job);
-  const pipeline = new Pipeline(http.extract);
+  const pipeline = new Pipeline({ ...http.extract, content: false, extract: {}, pageTypes: undefined });
+  const bodyPipeline = new Pipeline({ ...http.extract, detail: false });
+  const deliversHtml = HTML_TYPES.some((type) => matchesType(options.pageTypes, type));
+  const keepsDom = deliversHtml || bodyPipeline.extractors.bodyTypes.length > 0;
   const path = findBrowser(options.browser);
   const relay = new Relay(http);
   // The tunnel cannot tell which page opened a WebSocket, so one public page turns on the private address guard for
@@ -36,7 +39,7 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
   let anyPublic = false;
   const tunnel = await openTunnel(relay.dialer, () => anyPublic);
   const tabs = Math.min(TABS_PER_CORE * availableParallelism(), MAX_TABS);
-  const pool = new TabPool({ path, sandbox: options.sandbox, tunnelPort: tunnel.port }, options, tabs);
+  const pool = new TabPool({ path, sandbox: options.sandbox, tunnelPort: tunnel.port }, { ...options, keepsDom }, tabs);
   const [logMissing, logUnsettled, logFailed] = [1, 2, 3].map(() => throttledLogger(notify));
   let started: Promise<void> | undefined;
   /** A failure of the proxy or this machine during a page's own request. The page may lack links, so it is not kept. */
@@ -58,7 +61,11 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
       async fetch(pageRequest, signal) {
         const file = await fromDisk?.(normalizeUrl(pageRequest.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
         if (file) return file;
-        const headers = withUserHeaders(pageRequest.headers, credentialsFor?.(pageRequest.url.href));
+        const credentials = await credentialsFor?.(pageRequest.url.href).catch((error) => {
+          fatal ??= error;
+          throw error;
+        });
+        const headers = withUserHeaders(pageRequest.headers, credentials);
         return relay.fetch({ ...pageRequest, headers, publicOnly }, signal).catch((error) => {
           fatal ??= fatalErrorOf(error);
           throw error;
@@ -82,13 +89,18 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
     if (fatal) throw fatal;
     const { status, type } = served.record;
     switch (result.kind) {
-      case "page":
+      case "page": {
         if (!result.settled)
           logUnsettled("", `${url} was still busy after ${options.settle / 1000} s. Raise --settle to wait longer.`);
-        return {
-          ...served,
-          record: recordOfLivePage({ url, served: served.record, page, ...result }, pipeline, http.maxBody),
-        };
+        const live = { url, served: served.record, page, ...result };
+        const record = recordOfLivePage(live, pipeline, http.maxBody);
+        if (result.html === undefined) return { ...served, record };
+        const {
+          record: { facts },
+          response = served.response,
+        } = bodyOfLivePage(live, result.html, bodyPipeline);
+        return { ...served, record: { ...record, facts: { ...facts, ...record.facts } }, response };
+      }
       case "navigated": {
         const headers = ["location", result.to, ...cookieHeaders(page, result.setCookie)];
         const { record, response } = pipeline.process(url, { status: 302, headers }, {});
@@ -111,11 +123,11 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
       if (request?.raw) return transport.visit(url, signal, request);
       const served = await transport.visit(url, signal, { ...request, keepBody: HTML_TYPES, reportAddress: true });
       const { record, response } = served;
-      if (!response?.body) return served;
+      if (!response?.body || !isHtml(record.type)) return served;
       const page = { ...response, body: response.body };
-      const withoutBody = { ...served, response: { ...response, body: undefined } };
-      if (record.reason || page.body.length > MAX_BODY_BYTES || !needsBrowser(page)) return withoutBody;
-      const result = await render(url, withoutBody, page, request);
+      const unrendered = deliversHtml ? served : { ...served, response: { ...response, body: undefined } };
+      if (record.reason || page.body.length > MAX_BODY_BYTES || !needsBrowser(page)) return unrendered;
+      const result = await render(url, unrendered, page, request);
       signal.throwIfAborted();
       return result;
     },

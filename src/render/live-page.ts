@@ -3,7 +3,8 @@ import { HINT, unpackLinks } from "../core/links.js";
 import { HTML } from "../core/media-types.js";
 import type { PageDetail } from "../core/page-detail.js";
 import type { PageRecord } from "../core/records.js";
-import { combinedHeader, withoutHeader } from "../core/response.js";
+import { combinedHeader, type HeaderList, withoutHeader } from "../core/response.js";
+import type { VisitResult } from "../core/visitor.js";
 import { mediaType } from "../extract/media-type.js";
 import type { Pipeline } from "../extract/pipeline.js";
 import { parseUrl } from "../url/identity.js";
@@ -40,27 +41,39 @@ export interface LivePage {
   readonly opened: readonly string[];
 }
 
+const tag = (name: string, href: string): string =>
+  `<${name} href="${href.replace(/[&"]/g, (c) => `&#${c.charCodeAt(0)};`)}">`;
+
+/** The History API loads nothing, so it is not a redirect. A new path is a link, and a new query is only page state. */
+const hasMoved = ({ url, snapshot }: LivePage): boolean => parseUrl(snapshot.url)?.pathname !== new URL(url).pathname;
+
+const baseTag = (live: LivePage): string => (hasMoved(live) ? tag("base", live.snapshot.base) : "");
+
+const withCharset = (headers: HeaderList, charset: string): HeaderList => [
+  ...withoutHeader(headers, "content-type"),
+  "content-type",
+  `${HTML}; charset=${charset}`,
+];
+
+/** Passes the live DOM through the pipeline as the page's body, for the extractors and the handlers that read bodies. */
+export function bodyOfLivePage(live: LivePage, html: string, pipeline: Pipeline): VisitResult {
+  const { status, headers } = live.page;
+  const body = Buffer.from(html.replace(/^<!doctype html><[^>]*>/, (start) => start + baseTag(live)));
+  return pipeline.process(live.url, { status, headers: withCharset(headers, "utf-8"), body }, {});
+}
+
 /** Makes a page's record from its live DOM, which goes through the same pipeline as any other page. */
 export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: number): PageRecord {
   const { url, served, page, snapshot } = live;
-  // The History API loads nothing, so it is not a redirect. A new path is a link, and a new query is only page state.
-  const pathChanged = parseUrl(snapshot.url)?.pathname !== new URL(url).pathname;
-  const tag = (name: string, href: string) =>
-    `<${name} href="${href.replace(/[&"]/g, (c) => `&#${c.charCodeAt(0)};`)}">`;
-  const base = pathChanged ? tag("base", snapshot.base) : "";
-  const extraLinks = [...(pathChanged ? [snapshot.url] : []), ...live.opened].map((href) =>
+  const extraLinks = [...(hasMoved(live) ? [snapshot.url] : []), ...live.opened].map((href) =>
     tag("a", href.split("#", 1)[0]),
   );
   for (const { url: href, kind } of snapshot.parsed ? [] : unpackLinks(served.links)) {
     extraLinks.push(tag(kind === HINT ? "link rel=preconnect" : "a", href));
   }
   const truncated = snapshot.markup.length > maxLength;
-  const headers = [
-    ...withoutHeader(page.headers, "content-type"),
-    "content-type",
-    `${HTML}; charset=${snapshot.charset}`,
-  ];
-  const body = Buffer.from(base + snapshot.markup + (truncated ? "" : extraLinks.join("")));
+  const headers = withCharset(page.headers, snapshot.charset);
+  const body = Buffer.from(baseTag(live) + snapshot.markup + (truncated ? "" : extraLinks.join("")));
   const { record } = pipeline.process(url, { status: page.status, headers, body }, {}, truncated);
   record.type = served.type;
   if (record.facts.detail) record.facts.detail = detailWithSourcePositions(record, served, snapshot.parsed);

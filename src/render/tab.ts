@@ -4,7 +4,7 @@ import { headerValues } from "../core/response.js";
 import type { Options } from "../options/table.js";
 import { normalizeUrl } from "../url/identity.js";
 import { ignore } from "../util/errors.js";
-import { type DomState, preparePage, readDomState, type Snapshot, snapshot } from "./in-page.js";
+import { type DomState, preparePage, readDomState, type Snapshot, serializeDom, snapshot } from "./in-page.js";
 import { type PageResources, Traffic } from "./traffic.js";
 
 const POLL_MS = 100;
@@ -13,7 +13,10 @@ const IDLE_POLLS = 5;
 /** The timeout for browser operations that no script of the page can delay. */
 const BROWSER_TIMEOUT_MS = 30_000;
 
-export type TabSettings = Pick<Options, "userAgent" | "insecure" | "settle" | "timeout" | "maxBody">;
+export type TabSettings = Pick<Options, "userAgent" | "insecure" | "settle" | "timeout" | "maxBody"> & {
+  /** Whether the page is also wanted as HTML with its text. */
+  readonly keepsDom: boolean;
+};
 
 export interface RenderJob extends PageResources {
   readonly url: string;
@@ -23,7 +26,7 @@ export interface RenderJob extends PageResources {
 
 /** What became of a page in the browser. */
 export type Rendering =
-  | { kind: "page"; snapshot: Snapshot; opened: string[]; settled: boolean }
+  | { kind: "page"; snapshot: Snapshot; html: string | undefined; opened: string[]; settled: boolean }
   | { kind: "navigated"; to: string; setCookie: string[] }
   /** A script replaced the page with a document that has no address, such as `about:blank`. */
   | { kind: "replaced" };
@@ -100,7 +103,9 @@ class Tab {
       const navigated = await this.#navigation();
       if (navigated) return navigated;
       const dom = await this.#evaluate<Snapshot>(`(${snapshot})(${this.#settings.maxBody})`, this.#world);
-      if (!traffic.replaced) return { kind: "page", snapshot: dom, opened: [...traffic.opened], settled };
+      const { keepsDom, maxBody } = this.#settings;
+      const html = keepsDom ? await this.#evaluate<string>(`(${serializeDom})(${maxBody})`, this.#world) : undefined;
+      if (!traffic.replaced) return { kind: "page", snapshot: dom, html, opened: [...traffic.opened], settled };
     } catch (error) {
       if (!traffic.replaced && !traffic.replacing) throw error;
     }

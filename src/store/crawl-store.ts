@@ -30,7 +30,7 @@ export class CrawlStore {
   constructor(lean = false) {
     this.pages = new PageTable({
       urls: {
-        read: (id) => this.#connected.url(id),
+        read: (id) => this.#reader.url(id),
         allowedBytes: (urls) => TEXT_BYTES + (lean ? 0 : TEXT_BYTES_PER_URL * urls),
       },
       readLinks: (first, last, take) => this.#connected.readLinks(first, last, take),
@@ -57,7 +57,8 @@ export class CrawlStore {
 
   /**
    * Opens the graph in a file. An unfinished crawl is walked as far as its records go, and the rest is `pending`.
-   * An `exclusive` graph keeps writers out until it is closed, which saves a lock for each query.
+   * An `exclusive` graph keeps writers out until it is closed, which saves a lock for each query. A `lean` one
+   * leaves the text of its URLs, and the index that finds them, on the disk.
    */
   static async openGraph(path: string, { exclusive = false, lean = false } = {}): Promise<OpenGraph> {
     const store = new CrawlStore(lean);
@@ -67,6 +68,7 @@ export class CrawlStore {
       const info = reader.info();
       reader.loadPages(store.pages);
       const tree = info.finished ? reader.tree(store.pages) : await walkOffline(reader, info, store.pages);
+      if (lean) store.pages.urls.freeze(reader.indexUrls());
       if (!exclusive) reader.release();
       return store.graph(info, tree);
     } catch (error) {
@@ -88,7 +90,7 @@ export class CrawlStore {
 
   graph(info: CrawlInfo, tree: LinkTree): OpenGraph {
     return {
-      graph: new TreeGraph(info, tree, this.pages, (id) => this.#connected.facts(id)),
+      graph: new TreeGraph(info, tree, this.pages, () => this.#reader),
       close: () => this.close(),
     };
   }
@@ -96,6 +98,12 @@ export class CrawlStore {
   /** Closes the connection. The pages stay in memory, so the store can be connected again. */
   close(): void {
     this.#connection?.close();
+  }
+
+  /** It only sees what has been committed. */
+  get #reader(): CrawlReader {
+    const connection = this.#connected;
+    return connection instanceof CrawlWriter ? connection.reader : connection;
   }
 
   get #connected(): CrawlReader | CrawlWriter {

@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import { assetUrl } from "../assets.js";
+import { requireDependency } from "../assets.js";
 import { SitetrieError } from "../core/errors.js";
 import { ignore, messageOf } from "../util/errors.js";
 
@@ -11,7 +10,7 @@ export function loadDriver(): unknown {
   const addOnFirst = Number.parseInt(process.versions.node, 10) < FIRST_NODE_WITHOUT_ADD_ON;
   const preferred = addOnFirst ? undefined : loadBuiltIn();
   try {
-    return preferred ?? createRequire(assetUrl("index.js"))("@photostructure/sqlite");
+    return preferred ?? requireDependency("@photostructure/sqlite");
   } catch (error) {
     return loadBuiltIn() ?? throwNoDriver(error);
   }
@@ -29,6 +28,7 @@ function loadBuiltIn(): unknown {
 }
 
 function throwNoDriver(cause: unknown): never {
+  if (cause instanceof SitetrieError) throw cause;
   const reason = messageOf(cause).split("\n")[0];
   throw new SitetrieError(
     "NO_SQLITE",

@@ -5,11 +5,12 @@ import { packLinks } from "../core/links.js";
 import { HTML } from "../core/media-types.js";
 import type { PageTable, RecordSummary } from "../core/page-table.js";
 import { type PageRecord, REASONS, type Reason, STATES } from "../core/records.js";
+import type { GraphBacking } from "../core/tree-graph.js";
 import { IntList } from "../util/int-list.js";
 import { openFile } from "./file.js";
 import { LINK_ROWS, parseLinkRows } from "./link-text.js";
 import { FACT_COLUMNS } from "./schema.js";
-import { type Database, firstValue, type Statement, unreadable, type Value } from "./sqlite.js";
+import { type Database, firstValue, type Statement, unreadable, unwritable, type Value } from "./sqlite.js";
 
 type RecordRow = [number, PageRecord["state"], Reason | null, number | null, string | null];
 type TreeRow = [id: number, parent: number | null, depth: number, skipReason: Reason | null, flags: number];
@@ -29,7 +30,7 @@ const SELECT_LINKS = `SELECT ${LINK_ROWS} FROM outcomes WHERE id BETWEEN ? AND ?
 const SELECT_FACTS = `SELECT ${FACT_COLUMNS.map(({ name }) => name)} FROM outcomes WHERE id = ?`;
 
 /** Reads a crawl file. Any damage to the file is reported as a `BAD_FILE` error. */
-export class CrawlReader {
+export class CrawlReader implements GraphBacking {
   readonly path: string;
   readonly #db: Database;
   readonly #statements = new Map<string, Statement>();
@@ -145,12 +146,38 @@ export class CrawlReader {
     return JSON.parse(json as string);
   }
 
+  /**
+   * Returns a function that finds the id of a URL, or 0. The file has no index for that, so one is built in a temporary
+   * file. It lasts as long as this reader.
+   */
+  indexUrls(): (url: string) => number {
+    try {
+      this.#db.exec(`CREATE TEMP TABLE url_ids (url TEXT PRIMARY KEY, id INTEGER) WITHOUT ROWID;
+        INSERT INTO url_ids SELECT url, id FROM urls ORDER BY url`);
+    } catch (error) {
+      throw unwritable("", error);
+    }
+    return (url) => Number(this.#value("SELECT id FROM url_ids WHERE url = ? ->> '$'", JSON.stringify(url)) ?? 0);
+  }
+
   facts(id: number): PageFacts {
     const row = this.#guard(() => this.#statement(SELECT_FACTS).get(id)) ?? {};
     const facts: Record<string, unknown> = {};
     for (const { fact, name, isFlag } of FACT_COLUMNS)
       facts[fact] = isFlag ? row[name] === 1 || undefined : (row[name] ?? undefined);
     return facts;
+  }
+
+  content(id: number): Uint8Array {
+    const html = this.#value("SELECT html FROM contents WHERE id = ?", id);
+    this.#expect(html instanceof Uint8Array, "the content of a page is missing");
+    return html as Uint8Array;
+  }
+
+  gone(): string[] {
+    const urls: string[] = [];
+    this.#each<string>("gone", "place", "json_quote(url)", (url) => urls.push(url));
+    return urls;
   }
 
   /** Calls `take` with the value of the SQL expression `json` for each row, in the order of `key`. */

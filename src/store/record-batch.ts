@@ -5,6 +5,10 @@ import { RowWriter } from "./rows.js";
 import { FACT_COLUMNS } from "./schema.js";
 import type { Database, Value } from "./sqlite.js";
 
+/** A larger batch would keep the threads waiting for their next URLs while it is written. */
+const MAX_RECORDS = 512;
+const MAX_CONTENT_BYTES = 4 * 1024 * 1024;
+
 const RECORD_COLUMNS = ["id", "state", "reason", "status", "type", "links"];
 const WIDTH = RECORD_COLUMNS.length;
 const LINKS_COLUMN = RECORD_COLUMNS.indexOf("links");
@@ -17,18 +21,25 @@ export class RecordBatch {
   /** The values of `RECORD_COLUMNS`, row after row. */
   #values: Value[] = [];
   #facts: PageFacts[] = [];
+  readonly #contentWriter: RowWriter;
+  #contents: [id: number, html: Uint8Array][] = [];
+  #contentBytes = 0;
 
   constructor(db: Database) {
     this.#db = db;
+    this.#contentWriter = new RowWriter(db, "contents", ["id", "html"]);
   }
 
-  get size(): number {
-    return this.#facts.length;
+  get isFull(): boolean {
+    return this.#facts.length >= MAX_RECORDS || this.#contentBytes >= MAX_CONTENT_BYTES;
   }
 
   add(id: number, { state, reason, status, type, facts }: PageRecord, linkIds: Int32Array): void {
     this.#values.push(id, state, reason ?? null, status ?? null, type ?? null, formatLinks(linkIds));
     this.#facts.push(facts);
+    if (facts.content === undefined) return;
+    this.#contents.push([id, facts.content]);
+    this.#contentBytes += facts.content.length;
   }
 
   /** The links of the pages from `first` to `last`, in the form of `LINK_ROWS`. */
@@ -47,17 +58,20 @@ export class RecordBatch {
     const columns = [...RECORD_COLUMNS, ...used.map(({ name }) => name)];
     const writer = this.#writers.get(columns.join()) ?? new RowWriter(this.#db, "outcomes", columns);
     this.#writers.set(columns.join(), writer);
-    writer.writeEach(this.size, (row, values) => {
+    writer.writeEach(this.#facts.length, (row, values) => {
       for (let at = 0; at < WIDTH; at++) values.push(this.#values[row * WIDTH + at]);
       for (let at = 0; at < used.length; at++) {
         const value = this.#facts[row][used[at].fact];
         values.push(value === true ? 1 : (value ?? null));
       }
     });
+    this.#contentWriter.writeEach(this.#contents.length, (row, values) => values.push(...this.#contents[row]));
   }
 
   clear(): void {
     this.#values = [];
     this.#facts = [];
+    this.#contents = [];
+    this.#contentBytes = 0;
   }
 }

@@ -1,4 +1,3 @@
-import type { PageFacts } from "../core/facts.js";
 import type { CrawlInfo } from "../core/graph.js";
 import type { LinkTree } from "../core/link-tree.js";
 import type { PageTable } from "../core/page-table.js";
@@ -16,8 +15,6 @@ import { connect, type Database, firstValue, rollBack, unwritable } from "./sqli
 
 /** A record waits at most this long for its commit, which limits the work that a kill can lose. */
 const COMMIT_INTERVAL_MS = 250;
-/** A larger batch would keep the threads waiting for their next URLs while it is written. */
-const MAX_BATCH_SIZE = 512;
 const URLS_PER_STATEMENT = 2048;
 const TREE_COLUMNS = ["place", "id", "parent", "depth", "refusal", "flags"];
 
@@ -68,19 +65,9 @@ export class CrawlWriter {
     parseLinkRows(this.#batch.linkRows(first, last), Infinity, take);
   }
 
-  /** Only committed URLs can be read. */
-  url(id: number): string {
-    return this.reader.url(id);
-  }
-
-  /** Only the facts of committed records can be read. */
-  facts(id: number): PageFacts {
-    return this.reader.facts(id);
-  }
-
   save(id: number, record: PageRecord, linkIds: Int32Array): void {
     this.#batch.add(id, record, linkIds);
-    if (this.#batch.size >= MAX_BATCH_SIZE) this.#commit();
+    if (this.#batch.isFull) this.#commit();
     else this.#timer ??= setTimeout(this.#commitOnTimer, COMMIT_INTERVAL_MS);
   }
 
@@ -91,8 +78,11 @@ export class CrawlWriter {
 
   /** Deletes the records of these URLs, which become `pending` again. */
   deleteRecords(ids: readonly number[]): void {
-    const sql = "DELETE FROM outcomes WHERE id IN (SELECT value FROM json_each(?))";
-    this.#commit(() => this.#db.prepare(sql).run(JSON.stringify(ids)));
+    this.#commit(() => {
+      for (const table of ["outcomes", "contents"]) {
+        this.#db.prepare(`DELETE FROM ${table} WHERE id IN (SELECT value FROM json_each(?))`).run(JSON.stringify(ids));
+      }
+    });
     for (const id of ids) this.#pages.delete(id);
   }
 
@@ -112,6 +102,15 @@ export class CrawlWriter {
         values.push(position, ids.get(position)),
       );
       setMeta(this.#db, "listed", "true");
+    });
+  }
+
+  saveGone(urls: readonly string[]): void {
+    this.#commit(() => {
+      this.#db.exec("DELETE FROM gone");
+      new RowWriter(this.#db, "gone", ["place", "url"]).writeEach(urls.length, (position, values) =>
+        values.push(position, urls[position]),
+      );
     });
   }
 

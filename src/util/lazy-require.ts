@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import { assetUrl } from "../assets.js";
+import { requireDependency } from "../assets.js";
 import { codeOf, isOutOfDescriptors, messageOf } from "./errors.js";
 
 /** Returns a function that loads a dependency on first use. It uses `require`, because parsing is synchronous. */
@@ -7,7 +6,7 @@ export function lazyRequire<Module>(name: string): () => Module {
   let loaded: Module | undefined;
   return () => {
     try {
-      loaded ??= createRequire(assetUrl("index.js"))(name) as Module;
+      loaded ??= requireDependency(name) as Module;
       return loaded;
     } catch (cause) {
       // A damaged package gets the code of a missing one, so that neither is blamed on the page that needed it.

@@ -73,6 +73,7 @@ describe("sources", () => {
       depth: 1,
       state: "broken",
       reason: "source",
+      message: "no",
       links: [],
     });
     expect(nodes).toHaveLength(5);

@@ -1,6 +1,6 @@
 import type { FactName, FactValue, PageFacts } from "../../core/facts.js";
-import { factsWhere } from "../../core/facts.js";
 import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
+import { content, digest, encoding, fields } from "./body.js";
 import { challenge } from "./challenge.js";
 import { detail } from "./detail.js";
 import { header } from "./header.js";
@@ -8,14 +8,20 @@ import { noindex } from "./noindex.js";
 import { locationPath, setsCookie } from "./redirect.js";
 import { title } from "./title.js";
 
+type ExtractedFact = Exclude<FactName, "change" | "message">;
+
 /** The extractor of each fact in `core/facts.ts`. */
-const EXTRACTORS: { readonly [Name in FactName]: Extractor<FactValue<Name>> } = {
+const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>> } = {
   title,
   canonical: { extract: ({ document }) => document?.canonical },
   noindex,
   etag: header("etag"),
   lastModified: header("last-modified"),
   detail,
+  fields,
+  encoding,
+  digest,
+  content,
   scriptsOnly: { extract: ({ document }) => document?.scriptsOnly || undefined },
   setsCookie,
   locationPath,
@@ -26,11 +32,13 @@ const EXTRACTORS: { readonly [Name in FactName]: Extractor<FactValue<Name>> } = 
 export class Extractors {
   /** The media types whose bodies they need. */
   readonly bodyTypes: readonly string[];
-  readonly names: readonly FactName[];
+  readonly names: readonly ExtractedFact[];
   readonly #enabled: readonly Extractor<unknown>[];
 
   constructor(settings: ExtractSettings) {
-    this.names = factsWhere(() => true).filter((name) => EXTRACTORS[name].enabled?.(settings) !== false);
+    this.names = (Object.keys(EXTRACTORS) as ExtractedFact[]).filter(
+      (name) => EXTRACTORS[name].enabled?.(settings) !== false,
+    );
     this.#enabled = this.names.map((name) => EXTRACTORS[name]);
     this.bodyTypes = this.#enabled.flatMap((extractor) => extractor.needsBody ?? []);
   }

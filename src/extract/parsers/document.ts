@@ -89,6 +89,7 @@ export class Document implements ScannerHost {
       detail: scanned.detail,
       scriptsOnly: scanned.scriptsOnly,
       tooManyLinks: scanned.overflow,
+      encoding: this.#encoding,
     };
   }
 

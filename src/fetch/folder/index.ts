@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
 import { packLinks } from "../../core/links.js";
+import { matchesType } from "../../core/media-types.js";
 import { NO_DETAIL, type PageDetail } from "../../core/page-detail.js";
 import { emptyResult, type Visitor, type VisitResult } from "../../core/visitor.js";
 import { Extractors } from "../../extract/extractors/index.js";
 import { parsedTypes } from "../../extract/parsers/index.js";
-import { matchesType } from "../../extract/pipeline.js";
 import type { ExtractSettings } from "../../extract/types.js";
 import { mountOf } from "../../url/mounts.js";
 import type { FileLookup, StaticHost } from "./host.js";
@@ -26,7 +26,7 @@ export function folderVisitor(
   readFile: Visitor,
   fallback: Visitor,
 ): Visitor {
-  const readTypes = [...parsedTypes(settings), ...new Extractors(settings).bodyTypes];
+  const readTypes = [...parsedTypes(settings), ...new Extractors(settings).bodyTypes, ...(settings.pageTypes ?? [])];
   let yieldedAt = performance.now();
   let yielding: Promise<void> | undefined;
 

@@ -2,6 +2,7 @@ import { Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from "to
 import { hostnameOf, originOf } from "../../core/origin.js";
 import { normalizeEscapes } from "../../url/identity.js";
 import { LruCache } from "../../util/lru-cache.js";
+import type { InitialCookie } from "../fetcher.js";
 
 // The first two limits are those of browsers.
 const MAX_COOKIES_PER_SITE = 180;
@@ -26,6 +27,10 @@ export class CookieJar {
   readonly #sites = new LruCache<readonly StoredCookie[]>(MAX_JAR_BYTES, (cookies) =>
     cookies.reduce((sum, { pair, path }) => sum + 200 + pair.length + path.length, 100),
   );
+
+  constructor(initial: readonly InitialCookie[] = []) {
+    for (const { url, line } of initial) this.store(url, [line], 0);
+  }
 
   /** `skewMs` is added to an `Expires` date, to convert it from the server's clock. */
   store(url: string, lines: readonly string[], skewMs: number): void {
@@ -64,6 +69,9 @@ export class CookieJar {
   }
 }
 
+export const isStorable = (url: string, line: string): boolean =>
+  parse(line, url, siteOf(hostnameOf(url)), 0) !== undefined;
+
 function parse(line: string, url: string, site: string, skewMs: number): StoredCookie | undefined {
   const cookie = line.length <= 2 * MAX_COOKIE_LENGTH ? Cookie.parse(line, { loose: true }) : undefined;
   const pair = cookie?.cookieString();
@@ -86,7 +94,7 @@ function parse(line: string, url: string, site: string, skewMs: number): StoredC
 let last = { host: "", site: "" };
 
 /** Returns the registrable domain, which is the widest scope that a cookie can have. */
-function siteOf(host: string): string {
+export function siteOf(host: string): string {
   if (host !== last.host) {
     last = { host, site: getPublicSuffix(host, { allowSpecialUseDomain: true, ignoreError: true }) ?? host };
   }

@@ -1,5 +1,6 @@
 import { firstHeader, type HeaderList, headerValues } from "../../core/response.js";
 import type { Visitor } from "../../core/visitor.js";
+import type { InitialCookie } from "../fetcher.js";
 import type { CookieJar } from "./cookie-jar.js";
 
 export type Jar = Pick<CookieJar, "header" | "store">;
@@ -27,6 +28,15 @@ export function withCookies(visit: Visitor, shared?: Jar): Visitor {
       return jar ? storeIn(jar) : openJar().then(storeIn);
     });
   };
+}
+
+/** Like `withCookies`, with a jar that starts full. These cookies are a login, so external links get a jar of their own. */
+export function withInitialCookies(visit: Visitor, cookies: readonly InitialCookie[], shared?: Jar): Visitor {
+  const external = withCookies(visit);
+  const inScope = import("./cookie-jar.js").then(({ CookieJar }) =>
+    withCookies(visit, shared ?? new CookieJar(cookies)),
+  );
+  return async (url, signal, request) => (request?.external ? external : await inScope)(url, signal, request);
 }
 
 /** How far the server's clock is behind ours. Like Chrome, the jar reads `Expires` by the server's clock. */

@@ -1,21 +1,19 @@
 import { hostnameOf } from "../../core/origin.js";
 import type { Visitor } from "../../core/visitor.js";
-import type { FetchJob } from "../fetcher.js";
-
-/** Returns the user's headers and login that may be sent to a URL, or undefined if it is out of scope. */
-export type CredentialLookup = (url: string) => Readonly<Record<string, string>> | undefined;
+import type { CredentialLookup, FetchJob } from "../fetcher.js";
 
 const LOGIN_HEADER = /cookie|auth|token|session|api-?key/;
 
 /** Whether the user gave a cookie, a password or a token. */
-export function hasLogin({ options, logins }: Omit<FetchJob, "info">): boolean {
+export function hasLogin({ options, logins, headerFor, cookies }: Omit<FetchJob, "info">): boolean {
+  if (headerFor || cookies) return true;
   return Object.keys(logins).length > 0 || Object.keys(options.header).some((name) => LOGIN_HEADER.test(name));
 }
 
 /** Adds the user's headers and login to each request that may have them. */
 export function withCredentials(visit: Visitor, credentialsFor: CredentialLookup): Visitor {
-  return (url, signal, request) => {
-    const headers = request?.external ? undefined : credentialsFor(url);
+  return async (url, signal, request) => {
+    const headers = request?.external ? undefined : await credentialsFor(url);
     return visit(url, signal, headers ? { ...request, headers: { ...headers, ...request?.headers } } : request);
   };
 }
@@ -25,11 +23,11 @@ export function withCredentials(visit: Visitor, credentialsFor: CredentialLookup
  * undefined if the user gave neither.
  */
 export function credentialLookup(
-  { options: { header }, logins }: FetchJob,
+  { options: { header }, logins, headerFor }: FetchJob,
   starts: readonly string[],
   inScope: (url: string) => boolean,
 ): CredentialLookup | undefined {
-  if (Object.keys(header).length === 0 && Object.keys(logins).length === 0) return undefined;
+  if (!headerFor && Object.keys(header).length === 0 && Object.keys(logins).length === 0) return undefined;
   const plainHosts = new Set(starts.filter((url) => url.startsWith("http:")).map(hostnameOf));
 
   function loginFor(url: string): string | undefined {
@@ -40,9 +38,9 @@ export function credentialLookup(
     return safe && Object.hasOwn(logins, owner) ? logins[owner] : undefined;
   }
 
-  return (url) => {
+  return async (url) => {
     if (!inScope(url)) return undefined;
     const authorization = loginFor(url);
-    return { ...header, ...(authorization && { authorization }) };
+    return { ...header, ...(authorization && { authorization }), ...(await headerFor?.(url)) };
   };
 }

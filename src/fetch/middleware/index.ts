@@ -1,13 +1,13 @@
 import type { Visitor } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
-import type { CrawlState } from "../fetcher.js";
+import type { CrawlState, CredentialLookup, InitialCookie } from "../fetcher.js";
 import { type OutageContext, OutageDetector } from "../outage/detector.js";
 import { CongestionControl } from "../politeness/congestion.js";
 import { type HostGate, LocalGate } from "../politeness/host-gate.js";
 import { RobotsCache, type RobotsStore } from "../robots/cache.js";
 import type { SitemapSources } from "../sitemaps.js";
-import { type Jar, withCookies } from "./cookies.js";
-import { type CredentialLookup, withCredentials } from "./credentials.js";
+import { type Jar, withCookies, withInitialCookies } from "./cookies.js";
+import { withCredentials } from "./credentials.js";
 import { withPrivateAddressGuard } from "./private-addresses.js";
 import { withRetry } from "./retry.js";
 import { withRobots } from "./robots.js";
@@ -31,6 +31,7 @@ export interface MiddlewareContext extends OutageContext {
   readonly state: CrawlState;
   /** This is undefined when the user gave no headers and no login. */
   readonly credentialsFor?: CredentialLookup;
+  readonly cookies?: readonly InitialCookie[];
   /** Cluster workers share these three. A local crawl has its own. */
   readonly gate?: HostGate;
   readonly robotsStore?: RobotsStore;
@@ -63,7 +64,9 @@ export function applyMiddleware(
   // The middleware is applied from the inside out. Cookies are inside throttling, so they are read when a request is
   // sent and not when it is queued. Retry is outside it, so a retry waits without holding one of the host's
   // connections.
-  let visit = options.cookies ? withCookies(transport, context.jar) : transport;
+  let visit = transport;
+  if (context.cookies) visit = withInitialCookies(visit, context.cookies, context.jar);
+  else if (options.cookies) visit = withCookies(visit, context.jar);
   if (context.credentialsFor) visit = withCredentials(visit, context.credentialsFor);
   visit = withThrottling(visit, gate, congestion, (url, request, result, sentAt) =>
     outages.observe(url, request, result, sentAt),

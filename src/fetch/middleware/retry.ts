@@ -21,6 +21,10 @@ const MAX_CONGESTED_ATTEMPTS = 3;
  */
 const SUSPECT_OUTAGES = 2;
 
+/** The jitter keeps requests that failed together from being retried together. */
+export const backoffMs = (retried: number): number =>
+  Math.min(FIRST_BACKOFF_MS * 2 ** retried, MAX_BACKOFF_MS) * (0.5 + Math.random() / 2);
+
 export interface RetryContext {
   readonly retries: number;
   readonly outages: OutageDetector;
@@ -44,7 +48,7 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
   const suspects = new Semaphore(1);
 
   /** The wait before a retry, or undefined if the failure should not be retried. */
-  function backoffMs(url: string, result: VisitResult, retried: number): number | undefined {
+  function waitBeforeRetry(url: string, result: VisitResult, retried: number): number | undefined {
     if (retried >= retries || !isTransient(result)) return undefined;
     const host = hostnameOf(url);
     const requestedMs = retryAfterMs(result);
@@ -53,9 +57,7 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
       log(host, `${cause}, which is over the limit of ${seconds(MAX_RETRY_AFTER_MS)}, so it is not retried.`);
       return undefined;
     }
-    // The jitter keeps requests that failed together from being retried together.
-    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** retried, MAX_BACKOFF_MS) * (0.5 + Math.random() / 2);
-    const wait = Math.max(requestedMs, backoff);
+    const wait = Math.max(requestedMs, backoffMs(retried));
     if (result.record.reason === "timeout") log(host, `${url} timed out. Retrying.`);
     else if (wait >= MIN_REPORTED_WAIT_MS) log(host, `Waiting ${seconds(wait)} before retrying ${url}.`);
     return wait;
@@ -92,7 +94,7 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
         const { result, startedAt } = last;
         if (isCausedByLoad(url, last, retried) && congested++ < MAX_CONGESTED_ATTEMPTS) continue;
         const kind = `${result.record.reason} ${result.record.status}`;
-        const waitMs = backoffMs(url, result, retried);
+        const waitMs = waitBeforeRetry(url, result, retried);
         if (waitMs !== undefined) await sleep(waitMs, signal);
         if (waitMs === undefined || retried === retries - 1) {
           const unconfirmed = waitMs === undefined && !external && kind !== previous;

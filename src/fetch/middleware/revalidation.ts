@@ -39,6 +39,7 @@ export function withRevalidation(visit: Visitor, find: (url: string) => CachedPa
     // A page that was reverted to an older version is "not modified since", but it is a different page.
     if (!sameVersion(cached.facts, facts)) return visit(url, signal, request);
     const lastModified = facts.lastModified ?? cached.facts.lastModified;
-    return { record: { ...cached.restore(), facts: { ...cached.facts, lastModified } } };
+    const record = cached.restore();
+    return { record: { ...record, facts: { ...record.facts, lastModified } }, response: result.response };
   };
 }

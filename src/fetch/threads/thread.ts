@@ -5,6 +5,7 @@ import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 import { decodeResults } from "../../core/wire.js";
 import { messageOf } from "../../util/errors.js";
 import type { HostLookup } from "../http/resolver.js";
+import { timedOut } from "../source.js";
 import type { LookupReply, ThreadMessage, VisitBatch } from "./messages.js";
 import type { TransportSpec } from "./transport-spec.js";
 
@@ -35,9 +36,13 @@ export class Thread {
   readonly #events: ThreadEvents;
   #batch: VisitBatch = [];
   #nextId = 0;
+  /** Only a module has a time limit here, and its thread runs one visit at a time. */
+  readonly #timeout: number | undefined;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(spec: TransportSpec, events: ThreadEvents) {
     this.#events = events;
+    this.#timeout = spec.kind === "module" ? spec.timeout : undefined;
     // The bundle starts sooner, but cannot import a caller's module.
     const program = assetUrl(spec.kind === "module" ? "fetch/threads/worker.js" : "worker.cjs");
     // A thread inherits `--input-type` from `node -e`, and Node then refuses to start it from a file.
@@ -56,14 +61,23 @@ export class Thread {
   run(task: PendingVisit): void {
     const id = this.#nextId++;
     this.tasks.set(id, task);
+    if (this.#timeout !== undefined)
+      this.#timer = setTimeout(this.#abandon, this.#timeout, task, this.#timeout).unref();
     // The tick runs after the promise jobs, so all visits that one batch of results triggers share a message.
     if (this.#batch.push(id, task.url, task.request) === 3) process.nextTick(this.#send);
   }
 
   async stop(): Promise<void> {
+    clearTimeout(this.#timer);
     this.#worker.removeAllListeners("exit").removeAllListeners("message");
     await this.#worker.terminate();
   }
+
+  /** The call may be blocking the thread, so the thread is ended. The pool then starts another. */
+  readonly #abandon = (task: PendingVisit, ms: number): void => {
+    task.resolve(timedOut(ms));
+    void this.#worker.removeAllListeners("message").terminate();
+  };
 
   readonly #send = (): void => {
     this.#worker.postMessage(this.#batch);
@@ -71,6 +85,7 @@ export class Thread {
   };
 
   readonly #resolve = (id: number, result: VisitResult): void => {
+    clearTimeout(this.#timer);
     this.tasks.get(id)?.resolve(result);
     this.tasks.delete(id);
   };

@@ -7,7 +7,7 @@ import type { HttpSettings } from "../settings.js";
 export type TransportSpec =
   | { kind: "http"; settings: HttpSettings }
   | { kind: "files"; settings: FileSettings }
-  | { kind: "module"; url: string };
+  | { kind: "module"; url: string; timeout: number };
 
 export async function openTransport(spec: TransportSpec, lookup?: HostLookup): Promise<Transport> {
   switch (spec.kind) {

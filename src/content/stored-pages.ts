@@ -1,0 +1,32 @@
+import { type Graph, hasContent } from "../core/graph.js";
+import { IntList } from "../util/int-list.js";
+import { type HtmlPage, SiteContent } from "./index.js";
+import { decodeBody, inflateContent } from "./stored-html.js";
+
+/** The nodes whose HTML the crawl stored, in the order of the records. */
+export function nodesWithContent(graph: Graph): IntList {
+  const nodes = new IntList();
+  for (let node = 0; node < graph.size; node++) if (hasContent(graph, node)) nodes.push(node);
+  return nodes;
+}
+
+export function storedPage(graph: Graph, node: number): HtmlPage {
+  const url = graph.url(node);
+  return { url, html: decodeBody(inflateContent(graph.content(node), url), graph.facts(node).encoding) };
+}
+
+/** Separates content from template by comparing the stored pages. Without `selector`, that of the crawl applies. */
+export function siteContentOf(
+  graph: Graph,
+  selector = graph.info.options.contentSelector as string | undefined,
+): SiteContent {
+  const nodes = nodesWithContent(graph);
+  return new SiteContent(
+    {
+      length: nodes.length,
+      url: (index) => graph.url(nodes.get(index)),
+      html: (index) => storedPage(graph, nodes.get(index)).html,
+    },
+    selector,
+  );
+}

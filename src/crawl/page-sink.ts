@@ -1,0 +1,75 @@
+import { type MainContent, mainContent } from "../content/index.js";
+import { decodeBody, inflateContent } from "../content/stored-html.js";
+import { SitetrieError } from "../core/errors.js";
+import type { PageChange } from "../core/facts.js";
+import { unpackLinks } from "../core/links.js";
+import { isHtml, matchesType } from "../core/media-types.js";
+import { combinedHeader, type HeaderList } from "../core/response.js";
+import type { CrawledPage, Sink } from "../core/scheduler.js";
+import type { Walk } from "../core/walk.js";
+import type { Options } from "../options/table.js";
+import { Semaphore } from "../util/semaphore.js";
+import type { Page } from "./page.js";
+
+/** Hands the `ok` pages of `pageTypes` to a caller's function. No call starts once `signal` has stopped the crawl. */
+export function pageSink(onPage: (page: Page) => unknown, options: Options, walk: Walk, signal: AbortSignal): Sink {
+  const handlers = new Semaphore(options.concurrency);
+  return (crawled) => {
+    const { state, type } = crawled.result.record;
+    if (state !== "ok" || !matchesType(options.pageTypes, type) || walk.isExternal(crawled.id)) return undefined;
+    return handlers.run(async () => {
+      signal.throwIfAborted();
+      await onPage(pageOf(crawled, options));
+    });
+  };
+}
+
+function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, contentSelector }: Options): Page {
+  const { facts, type } = record;
+  let body = response?.body;
+  let links: string[] | undefined;
+  let main: MainContent | undefined;
+
+  function bodyOf(): Uint8Array {
+    // After a 304, the body is the one that the earlier crawl stored.
+    body ??= inflateContent(facts.content as Uint8Array, url);
+    return body;
+  }
+  const html = (): string => decodeBody(bodyOf(), facts.encoding);
+  function content(): MainContent {
+    if (!isHtml(type)) {
+      const cause = `${url} is ${type ?? "of no known type"}, and only HTML has a main content.`;
+      throw new SitetrieError("BAD_OPTION", `${cause} Read page.body or page.html() instead.`);
+    }
+    main ??= mainContent({ url, html: html() }, contentSelector);
+    return main;
+  }
+
+  return {
+    url,
+    status: record.status as number,
+    type,
+    headers: headerRecord(response?.headers ?? []),
+    get body() {
+      return bodyOf();
+    },
+    truncated: record.reason === "too-large",
+    title: facts.title,
+    get links() {
+      links ??= unpackLinks(record.links).map((link) => link.url);
+      return links;
+    },
+    fields: JSON.parse(facts.fields ?? "{}"),
+    // The first run of a command that always refreshes has no earlier crawl.
+    change: refresh ? ((facts.change as PageChange | undefined) ?? "new") : undefined,
+    html,
+    text: () => content().text(),
+    markdown: () => content().markdown(),
+  };
+}
+
+/** Cookies are left out, because they are the user's credentials, and cluster workers do not pass them on. */
+function headerRecord(headers: HeaderList): Record<string, string> {
+  const names = new Set(headers.filter((name, at) => at % 2 === 0 && name !== "set-cookie"));
+  return Object.fromEntries(Array.from(names, (name) => [name, combinedHeader(headers, name) as string]));
+}

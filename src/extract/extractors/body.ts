@@ -1,0 +1,59 @@
+// The extractors that work on the whole body of a page.
+import { extractFields } from "../../content/fields.js";
+import { decodeBody } from "../../content/stored-html.js";
+import { HTML_TYPES, isHtml } from "../../core/media-types.js";
+import { combinedHeader } from "../../core/response.js";
+import { fieldSpecs } from "../../options/fields.js";
+import { lazyRequire } from "../../util/lazy-require.js";
+import { mediaType } from "../media-type.js";
+import { encodingOf, UTF_8 } from "../parsers/encoding.js";
+import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
+
+const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
+const zlib = lazyRequire<typeof import("node:zlib")>("node:zlib");
+
+const GZIP_LEVEL = 3;
+const DIGEST_BYTES = 16;
+
+const keepsBodies = ({ content, pageTypes }: ExtractSettings): boolean => content || pageTypes !== undefined;
+
+/** The body of an HTML page that was parsed. A download such as robots.txt has a body too, but is no page. */
+const htmlOf = ({ response, type, document }: ExtractorInput): Uint8Array | undefined =>
+  document && isHtml(type) ? response.body : undefined;
+
+function encodingOfBody({ response, document }: ExtractorInput): string {
+  return (
+    document?.encoding ?? encodingOf(mediaType(combinedHeader(response.headers, "content-type"))?.charset) ?? UTF_8
+  );
+}
+
+export const encoding: Extractor<string> = {
+  enabled: keepsBodies,
+  extract: (page) => page.response.body && encodingOfBody(page),
+};
+
+export const digest: Extractor<string> = {
+  enabled: keepsBodies,
+  extract: ({ response: { body } }) =>
+    body && crypto().createHash("sha256").update(body).digest().toString("hex", 0, DIGEST_BYTES),
+};
+
+export const content: Extractor<Uint8Array> = {
+  enabled: (settings) => settings.content,
+  needsBody: HTML_TYPES,
+  extract(page) {
+    const body = htmlOf(page);
+    return body && zlib().gzipSync(body, { level: GZIP_LEVEL });
+  },
+};
+
+export const fields: Extractor<string> = {
+  enabled: ({ extract }) => Object.keys(extract).length > 0,
+  needsBody: HTML_TYPES,
+  extract(page) {
+    const body = htmlOf(page);
+    if (!body) return undefined;
+    const html = decodeBody(body, encodingOfBody(page));
+    return JSON.stringify(extractFields({ url: page.url, html }, fieldSpecs(page.settings.extract)));
+  },
+};
