@@ -1,3 +1,4 @@
+import { weighProse } from "./prose.js";
 import { PREFORMATTED, UNRENDERED } from "./tags.js";
 import { type Element, placeholder } from "./tree.js";
 
@@ -56,14 +57,14 @@ export function textSize(text: string): number {
 }
 
 /** Sets the sizes of an element and of its descendants. */
-export function measure(element: Element, keep?: (child: Element) => boolean): void {
+export function measure(element: Element, keep?: (child: Element, index: number) => boolean): void {
   const { children } = element;
   let size = 0;
   let linkSize = 0;
   for (let index = 0; index < children.length; index++) {
     const child = children[index];
     if (typeof child === "string") size += textSize(child);
-    else if (keep && !keep(child)) children[index] = placeholder(child);
+    else if (keep && !keep(child, index)) children[index] = placeholder(child);
     else {
       measure(child, keep);
       size += child.size;
@@ -85,4 +86,31 @@ function isRendered(element: Element): boolean {
 /** Removes what a reader does not see, along with permalink marks and line numbers, and measures the rest. */
 export function clean(root: Element): void {
   measure(root, isRendered);
+}
+
+/** Hidden text is taken for the content when it weighs this many times as much as the text that shows. */
+const HIDDEN_CONTENT_RATIO = 2;
+const MIN_HIDDEN_PROSE = 500;
+
+/**
+ * Cleans a whole page. Some sites send their content in `<noscript>`, or in a hidden block that a script reveals. Such
+ * blocks are kept where little else is left.
+ */
+export function cleanPage(root: Element): void {
+  const hidden: { parent: Element; index: number; block: Element }[] = [];
+  const keep = (child: Element, index: number) => {
+    if (isRendered(child)) return true;
+    if (child.isBlock || child.name === "noscript")
+      hidden.push({ parent: child.parent as Element, index, block: child });
+    return false;
+  };
+  measure(root, keep);
+  let hiddenProse = 0;
+  for (const { block } of hidden) {
+    clean(block);
+    hiddenProse += weighProse(block);
+  }
+  if (hiddenProse < MIN_HIDDEN_PROSE || hiddenProse < HIDDEN_CONTENT_RATIO * weighProse(root)) return;
+  for (const { parent, index, block } of hidden) parent.children[index] = block;
+  measure(root);
 }

@@ -1,9 +1,9 @@
-import { clean } from "./clean.js";
+import { clean, cleanPage } from "./clean.js";
 import { toMarkdown } from "./markdown/index.js";
 import { parseHtml } from "./parse.js";
 import { parseStandard } from "./parse-standard.js";
 import { selectOutermost } from "./select.js";
-import { singlePageContent } from "./single-page.js";
+import { singlePageContent } from "./single-page/index.js";
 import { toText } from "./text.js";
 import { Element } from "./tree.js";
 import type { HtmlPage, MainContent, PageList } from "./types.js";
@@ -33,7 +33,7 @@ function selectedContent(page: HtmlPage, selector: string | undefined): MainCont
 
 function contentByRule(page: HtmlPage, rule: (root: Element) => Element): MainContent {
   const { root, baseHref } = parseHtml(page.html);
-  clean(root);
+  cleanPage(root);
   return contentOf(rule(root), baseUrl(page.url, baseHref));
 }
 

@@ -1,4 +1,4 @@
-import { BLOCK } from "./tags.js";
+import { BLOCK, PREFORMATTED } from "./tags.js";
 
 /** No tree is deeper than this, so every function that reads one may recurse. */
 export const MAX_DEPTH = 256;
@@ -15,6 +15,8 @@ export class Element {
   /** The length of the text inside, and of the part of it that lies in links. `measure` sets both. */
   size = 0;
   linkSize = 0;
+  /** How much of the text reads as prose. `weighProse` sets it. */
+  prose = 0;
 
   constructor(name: string, attributes: readonly string[] = [], isBlock = BLOCK.has(name)) {
     this.name = name;
@@ -56,6 +58,13 @@ export function find(root: Element, test: (element: Element) => boolean): Elemen
   return undefined;
 }
 
+/** Returns the element and all its ancestors. */
+export function lineage(element: Element | undefined): Set<Element> {
+  const elements = new Set<Element>();
+  for (let next = element; next; next = next.parent) elements.add(next);
+  return elements;
+}
+
 /** Returns the descendants that pass the test and have no ancestor below `root` that does. */
 export function findOutermost(root: Element, test: (element: Element) => boolean, found: Element[] = []): Element[] {
   for (const child of root.children) {
@@ -66,14 +75,19 @@ export function findOutermost(root: Element, test: (element: Element) => boolean
   return found;
 }
 
-/** Removes the descendants that pass the test. A block leaves an empty one behind, which keeps its neighbors apart. */
+export const isCode = ({ name }: Element): boolean => name === "code" || PREFORMATTED.has(name);
+
+/**
+ * Removes the descendants that pass the test, except inside code, where classes such as `comment` mean something else.
+ * A block leaves an empty one behind, which keeps its neighbors apart.
+ */
 export function removeAll(root: Element, test: (element: Element) => boolean): void {
   const { children } = root;
   for (let index = 0; index < children.length; index++) {
     const child = children[index];
     if (typeof child === "string") continue;
     if (test(child)) children[index] = placeholder(child);
-    else removeAll(child, test);
+    else if (!isCode(child)) removeAll(child, test);
   }
 }
 

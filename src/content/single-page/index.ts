@@ -1,0 +1,102 @@
+import { measure } from "../clean.js";
+import { weighProse } from "../prose.js";
+import { headingLevel, names } from "../tags.js";
+import { Element, find, findOutermost, isCode, isElement, lineage, removeAll } from "../tree.js";
+import { hasPeripheralName, isCommentSection, isMainLandmark, isPeripheral } from "./markup.js";
+import { removeRepeats } from "./repeats.js";
+
+// The shares are of the prose of the part that is being narrowed down. They were chosen on the WCXB benchmark.
+const MIN_LANDMARK_SHARE = 0.15;
+const MIN_CONTAINER_SHARE = 0.85;
+const MIN_ARTICLE_PROSE = 3000;
+const MAX_TEASER_SIZE = 400;
+
+const TEXT_BLOCKS = names("p li dt dd dl tr td th tbody thead pre blockquote");
+const WHOLE_BLOCKS = names("p ul ol dl table pre blockquote");
+
+const heaviest = (elements: Element[]): Element | undefined =>
+  elements.reduce<Element | undefined>((best, next) => (best && best.prose >= next.prose ? best : next), undefined);
+
+const linksAway = (element: Element): boolean =>
+  element.name === "a" && element.attribute("href")?.startsWith("#") === false;
+const isHeading = (element: Element): boolean => headingLevel(element.name) > 0;
+
+/** A teaser is a short block under a heading that links to another page. */
+function isTeaser(element: Element): boolean {
+  if (!element.isBlock || element.size > MAX_TEASER_SIZE || element.linkSize === 0 || isHeading(element)) return false;
+  const heading = find(element, isHeading);
+  if (!heading) return false;
+  return heading.linkSize === heading.size ? !!find(heading, linksAway) : linksAway(heading.parent as Element);
+}
+
+const isLinkList = (element: Element): boolean =>
+  element.isBlock && !isHeading(element) && !TEXT_BLOCKS.has(element.name) && element.linkSize > 0.6 * element.size;
+
+/** The part of a page that is still taken for its content. The title and all that holds it are never removed. */
+class Candidate {
+  element: Element;
+  readonly title: Element | undefined;
+  readonly #aroundTitle: Set<Element>;
+
+  constructor(element: Element) {
+    this.element = element;
+    this.title = find(element, ({ name, size }) => name === "h1" && size > 0);
+    this.#aroundTitle = lineage(this.title);
+  }
+
+  /** Removes the parts that pass the test, unless they hold more than `maxProse` together. */
+  remove(test: (part: Element) => boolean, maxProse = Number.POSITIVE_INFINITY): void {
+    const matches = (part: Element) => !this.#aroundTitle.has(part) && test(part);
+    const parts = findOutermost(this.element, (part) => isCode(part) || matches(part)).filter((part) => !isCode(part));
+    if (parts.length === 0 || parts.reduce((sum, { prose }) => sum + prose, 0) > maxProse) return;
+    const removed = new Set(parts);
+    removeAll(this.element, (part) => removed.has(part));
+    measure(this.element);
+    weighProse(this.element);
+  }
+
+  /** The prose that this share of the candidate amounts to. */
+  share(fraction: number): number {
+    return fraction * this.element.prose;
+  }
+
+  /** Descends to the smallest container that holds nearly all the prose. */
+  narrow(): void {
+    const article = heaviest(findOutermost(this.element, ({ name }) => name === "article"));
+    if (article && article.prose > this.share(0.5)) this.element = article;
+    const enough = this.share(MIN_CONTAINER_SHARE);
+    for (;;) {
+      const child = heaviest(this.element.children.filter(isElement));
+      if (!child || child.prose <= enough || WHOLE_BLOCKS.has(child.name)) return;
+      this.element = child;
+    }
+  }
+}
+
+/**
+ * Finds the main content from the page alone. Each step drops one kind of boilerplate, and is skipped where it would drop
+ * most of the page: on a forum the comments are the content, and on an index the links are.
+ */
+export function singlePageContent(root: Element): Element {
+  weighProse(root);
+  const landmark = heaviest(findOutermost(root, isMainLandmark));
+  const main = new Candidate(landmark && landmark.prose >= MIN_LANDMARK_SHARE * root.prose ? landmark : root);
+  const isWholePage = main.element === root;
+
+  main.remove(
+    (part) => (isPeripheral(part) || (isWholePage && part.name === "header")) && part.prose <= main.share(0.95),
+  );
+  main.remove((part) => part.name === "form" && part.prose <= main.share(0.5));
+  main.remove(isCommentSection, main.element.prose - MIN_ARTICLE_PROSE);
+  main.remove((part) => part.prose <= main.share(0.5) && hasPeripheralName(part), main.share(0.5));
+  main.remove(isTeaser, main.share(0.2));
+  main.narrow();
+  if (main.element.linkSize < 0.3 * main.element.size) main.remove(isLinkList, main.share(0.2));
+  removeRepeats(main.element);
+
+  const { element, title } = main;
+  if (!title || lineage(title).has(element)) return element;
+  const titled = new Element("div");
+  titled.children = [title, element];
+  return titled;
+}
