@@ -1,3 +1,5 @@
+import { IntList } from "../util/int-list.js";
+import { Template } from "./template/index.js";
 import { clean, cleanPage } from "./clean.js";
 import { toMarkdown } from "./markdown/index.js";
 import { parseHtml } from "./parse.js";
@@ -42,16 +44,63 @@ export function mainContent(page: HtmlPage, selector?: string): MainContent {
   return selectedContent(page, selector) ?? contentByRule(page, singlePageContent);
 }
 
-/** Finds the content of pages by removing the templates of their site, which it learns from a sample when first needed. */
-export class SiteContent {
-  readonly #selector: string | undefined;
+/** A host with fewer pages than this has no template to speak of. */
+const MIN_RELATIVES = 4;
+const SAMPLE_SIZE = 40;
+/** A page this long is left out of a sample. It costs more than the rest together, and its template is the same. */
+const MAX_SAMPLED_LENGTH = 1_000_000;
 
-  constructor(_pages: PageList, selector?: string) {
+/** Finds the content of pages by removing the template of their host, which it learns from a sample when first needed. */
+export class SiteContent {
+  readonly #pages: PageList;
+  readonly #selector: string | undefined;
+  readonly #templates = new Map<string, Template>();
+  #pagesByHost: Map<string, IntList> | undefined;
+
+  constructor(pages: PageList, selector?: string) {
+    this.#pages = pages;
     this.#selector = selector;
   }
 
   /** The page need not be in the list. */
   of(page: HtmlPage): MainContent {
-    return mainContent(page, this.#selector);
+    return (
+      selectedContent(page, this.#selector) ??
+      contentByRule(page, (root) => this.#templateOf(hostOf(page.url))?.contentOf(root) ?? singlePageContent(root))
+    );
   }
+
+  #templateOf(host: string): Template | undefined {
+    this.#pagesByHost ??= groupByHost(this.#pages);
+    const relatives = this.#pagesByHost.get(host);
+    if (!relatives || relatives.length < MIN_RELATIVES) return undefined;
+    const template = this.#templates.get(host) ?? new Template(() => this.#sample(relatives));
+    this.#templates.set(host, template);
+    return template;
+  }
+
+  /** The sample is spread evenly over the walk, whose first pages are mostly indexes. */
+  *#sample(relatives: IntList): Generator<Element> {
+    const size = Math.min(SAMPLE_SIZE, relatives.length);
+    for (let at = 0; at < size; at++) {
+      const html = this.#pages.html(relatives.get(Math.floor((at * relatives.length) / size)));
+      if (html.length > MAX_SAMPLED_LENGTH) continue;
+      const { root } = parseHtml(html);
+      cleanPage(root);
+      yield root;
+    }
+  }
+}
+
+const hostOf = (url: string): string => url.split("/", 3)[2] ?? "";
+
+function groupByHost(pages: PageList): Map<string, IntList> {
+  const groups = new Map<string, IntList>();
+  for (let index = 0; index < pages.length; index++) {
+    const host = hostOf(pages.url(index));
+    const group = groups.get(host) ?? new IntList();
+    groups.set(host, group);
+    group.push(index);
+  }
+  return groups;
 }

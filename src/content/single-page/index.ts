@@ -2,7 +2,7 @@ import { measure } from "../clean.js";
 import { weighProse } from "../prose.js";
 import { headingLevel, names } from "../tags.js";
 import { Element, find, findOutermost, isCode, isElement, lineage, removeAll } from "../tree.js";
-import { hasPeripheralName, isCommentSection, isMainLandmark, isPeripheral } from "./markup.js";
+import { hasPeripheralName, isCommentSection, isMainLandmark, isPeripheral } from "../markup.js";
 import { removeRepeats } from "./repeats.js";
 
 // The shares are of the prose of the part that is being narrowed down. They were chosen on the WCXB benchmark.
@@ -20,6 +20,8 @@ const heaviest = (elements: Element[]): Element | undefined =>
 const linksAway = (element: Element): boolean =>
   element.name === "a" && element.attribute("href")?.startsWith("#") === false;
 const isHeading = (element: Element): boolean => headingLevel(element.name) > 0;
+const isTitle = ({ name, size }: Element): boolean => name === "h1" && size > 0;
+const isUnlinked = (element: Element): boolean => element.linkSize === 0 && element.parent?.name !== "a";
 
 /** A teaser is a short block under a heading that links to another page. */
 function isTeaser(element: Element): boolean {
@@ -38,9 +40,10 @@ class Candidate {
   readonly title: Element | undefined;
   readonly #aroundTitle: Set<Element>;
 
-  constructor(element: Element) {
+  constructor(element: Element, root: Element) {
     this.element = element;
-    this.title = find(element, ({ name, size }) => name === "h1" && size > 0);
+    // An `h1` outside the landmark that is a link is the site's logo.
+    this.title = find(element, isTitle) ?? find(root, (other) => isTitle(other) && isUnlinked(other));
     this.#aroundTitle = lineage(this.title);
   }
 
@@ -71,6 +74,30 @@ class Candidate {
       this.element = child;
     }
   }
+
+  /** Returns the candidate, after its title if narrowing has left that out. */
+  withTitle(): Element {
+    const { element, title } = this;
+    if (!title || lineage(title).has(element)) return element;
+    const titled = new Element("div");
+    titled.children = [title, element];
+    return titled;
+  }
+}
+
+/** Starts from the main landmark of a page, if it has one that is not nearly empty. */
+function candidateOf(root: Element): Candidate {
+  weighProse(root);
+  const landmark = heaviest(findOutermost(root, isMainLandmark));
+  return new Candidate(landmark && landmark.prose >= MIN_LANDMARK_SHARE * root.prose ? landmark : root, root);
+}
+
+/** Drops only what the markup declares not to be content. That is enough for a page that has lost its template. */
+export function landmarkContent(root: Element): Element {
+  const main = candidateOf(root);
+  main.remove((part) => isPeripheral(part) && part.prose <= main.share(0.5));
+  main.remove(isCommentSection, main.share(0.5));
+  return main.withTitle();
 }
 
 /**
@@ -78,9 +105,7 @@ class Candidate {
  * most of the page: on a forum the comments are the content, and on an index the links are.
  */
 export function singlePageContent(root: Element): Element {
-  weighProse(root);
-  const landmark = heaviest(findOutermost(root, isMainLandmark));
-  const main = new Candidate(landmark && landmark.prose >= MIN_LANDMARK_SHARE * root.prose ? landmark : root);
+  const main = candidateOf(root);
   const isWholePage = main.element === root;
 
   main.remove(
@@ -93,10 +118,5 @@ export function singlePageContent(root: Element): Element {
   main.narrow();
   if (main.element.linkSize < 0.3 * main.element.size) main.remove(isLinkList, main.share(0.2));
   removeRepeats(main.element);
-
-  const { element, title } = main;
-  if (!title || lineage(title).has(element)) return element;
-  const titled = new Element("div");
-  titled.children = [title, element];
-  return titled;
+  return main.withTitle();
 }

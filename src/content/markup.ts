@@ -1,5 +1,5 @@
-import { headingLevel, names } from "../tags.js";
-import { type Element, isElement } from "../tree.js";
+import { headingLevel, names } from "./tags.js";
+import { type Element, isElement } from "./tree.js";
 
 const TAGS = names("aside button dialog footer nav search");
 const ROLES = names("alertdialog banner complementary contentinfo dialog menu menubar navigation search toolbar");
@@ -21,16 +21,18 @@ const MAX_NAME_LENGTH = 400;
 export const isMainLandmark = (element: Element): boolean =>
   element.name === "main" || element.attribute("role") === "main";
 
+export const isNote = (element: Element): boolean => NOTE.test(element.attribute("class") ?? "");
+
 /** Whether the tag or the role of an element says that it is not content. */
 export function isPeripheral(element: Element): boolean {
-  if (element.name === "aside" && NOTE.test(element.attribute("class") ?? "")) return false;
+  if (element.name === "aside" && isNote(element)) return false;
   // The heading of a section that folds is often a button.
   if (element.name === "button" && headingLevel(element.parent?.name ?? "") > 0) return false;
   return TAGS.has(element.name) || ROLES.has(element.attribute("role") ?? "");
 }
 
 /** The id of a section or of a definition is made from its title, so it tells the subject and not the purpose. */
-function idIsAnchor(element: Element): boolean {
+export function idIsAnchor(element: Element): boolean {
   if (!element.isBlock || element.name === "section" || element.name === "dt") return true;
   return /(?:^|\s)(?:ref)?sect/.test(element.attribute("class") ?? "");
 }

@@ -1,0 +1,67 @@
+import { measure } from "../clean.js";
+import { hasPeripheralName, isMainLandmark, isPeripheral } from "../markup.js";
+import { landmarkContent, singlePageContent } from "../single-page/index.js";
+import { headingLevel } from "../tags.js";
+import { Element, find, findOutermost, type Node } from "../tree.js";
+import { learnRegions } from "./learn.js";
+import { namedChildren, type Region } from "./regions.js";
+import { RepeatedTexts } from "./texts.js";
+
+/** A template region is kept on a page that has this much own text in it, and three times the usual amount. */
+const MIN_UNUSUAL_SIZE = 100;
+
+/** The parts that the pages of one site have in common. */
+export class Template {
+  readonly #texts: RepeatedTexts;
+  readonly #root: Region | undefined;
+
+  /** `sample` yields cleaned pages. It is called twice, so that only one page is in memory at a time. */
+  constructor(sample: () => Iterable<Element>) {
+    this.#texts = new RepeatedTexts(sample());
+    this.#root = learnRegions(sample(), this.#texts);
+  }
+
+  /** Returns the content of a cleaned page. The single-page rule takes over where the page's layout is unknown. */
+  contentOf(root: Element): Element {
+    if (!this.#root || this.#root.children.size === 0) return singlePageContent(root);
+    const isKnown = this.#removeFrom(root, this.#root);
+    measure(root);
+    return isKnown ? landmarkContent(root) : singlePageContent(root);
+  }
+
+  /** Empties the template regions in an element of the spine, and returns whether the page has the site's layout. */
+  #removeFrom(parent: Element, spine: Region): boolean {
+    let isKnown = false;
+    const replacements = new Map<Node, Node>();
+    for (const [name, child] of namedChildren(parent)) {
+      const region = spine.children.get(name);
+      if (!region) continue;
+      if (region.role === "spine") this.#removeFrom(child, region);
+      else replacements.set(child, this.#restOf(child, region));
+      isKnown ||= region.role === "spine";
+    }
+    parent.children = parent.children.map((child) => replacements.get(child) ?? child);
+    return isKnown || ![...spine.children.values()].some(({ role }) => role === "spine");
+  }
+
+  /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
+  #restOf(element: Element, { ownSize }: Region): Element {
+    if (find(element, isMainLandmark) || this.#isOwnHeading(element, 6)) return element;
+    const isMarked = isPeripheral(element) || hasPeripheralName(element);
+    const limit = Math.max(MIN_UNUSUAL_SIZE, 3 * ownSize);
+    if (!isMarked && element.size - element.linkSize > limit && this.#texts.tally(element).own > limit) return element;
+    const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
+    const rest = new Element("div");
+    rest.parent = element.parent;
+    for (const heading of headings) rest.append(heading);
+    return rest;
+  }
+
+  /** The title of a page often links to the page itself. A lower heading that is a link leads to another. */
+  #isOwnHeading(element: Element, maxLevel: number): boolean {
+    const level = headingLevel(element.name);
+    if (level === 0 || level > maxLevel) return false;
+    const { size, own, repeated } = this.#texts.tally(element);
+    return level === 1 ? repeated < size : own > 0;
+  }
+}

@@ -1,0 +1,131 @@
+import { hasPeripheralName, isMainLandmark, isNote, isPeripheral } from "../markup.js";
+import { headingLevel, names } from "../tags.js";
+import type { Element } from "../tree.js";
+import { namedChildren, type Region } from "./regions.js";
+import { MIN_PAGES, type RepeatedTexts, Tally } from "./texts.js";
+
+/** The spine holds this share of the own text of the pages that have it. */
+const MIN_SPINE_SHARE = 0.7;
+/** The regions in an element are only counted on the pages where it holds this share. */
+const MIN_DESCENT_SHARE = 0.3;
+const MAX_REGIONS_PER_PARENT = 500;
+
+const TEXT_BLOCKS = names("p pre blockquote dl ul ol li figure details");
+const isTextBlock = ({ name }: Element): boolean => TEXT_BLOCKS.has(name) || headingLevel(name) > 0;
+
+/** What the sample shows of one region. */
+class Evidence {
+  readonly children = new Map<string, Evidence>();
+  readonly total = new Tally();
+  /** The first element that was seen in this region says what its markup is. */
+  readonly isTextBlock: boolean;
+  readonly isNote: boolean;
+  readonly isPeripheral: boolean;
+  readonly isMain: boolean;
+  /** The own text of the sample pages that have the region, by page. */
+  readonly pages = new Map<number, number>();
+  /** The number of pages on which its children were counted. */
+  descents = 0;
+  /** The number of its elements, of those that precede all own text of their parent, and of those in the midst of it. */
+  elements = 0;
+  leading = 0;
+  enclosed = 0;
+
+  constructor(element: Element) {
+    this.isTextBlock = isTextBlock(element);
+    this.isNote = isNote(element);
+    this.isPeripheral = isPeripheral(element) || hasPeripheralName(element);
+    this.isMain = isMainLandmark(element) || element.name === "article";
+  }
+
+  /** The share of their own text that the pages with this region have in it. */
+  get share(): number {
+    let own = 0;
+    for (const size of this.pages.values()) own += size;
+    return own === 0 ? 0 : this.total.own / own;
+  }
+
+  /** The paragraphs and sections of an article are many, and their container is one. */
+  get isSpine(): boolean {
+    if (this.isTextBlock || this.pages.size < MIN_PAGES || this.elements > 1.2 * this.pages.size) return false;
+    return this.share >= MIN_SPINE_SHARE;
+  }
+}
+
+function observe(evidence: Evidence, element: Element, tallies: Map<Element, Tally>, page: number, pageOwn: number): void {
+  const { own } = tallies.get(element) as Tally;
+  let ownBefore = 0;
+  evidence.descents++;
+  for (const [name, child] of namedChildren(element)) {
+    const tally = tallies.get(child);
+    if (!evidence.children.has(name) && evidence.children.size < MAX_REGIONS_PER_PARENT) {
+      evidence.children.set(structuredClone(name), new Evidence(child));
+    }
+    const region = evidence.children.get(name);
+    if (!tally || !region) continue;
+    region.total.add(tally);
+    region.pages.set(page, pageOwn);
+    region.elements++;
+    if (ownBefore === 0) region.leading++;
+    else if (own - ownBefore - tally.own > 0.1 * own) region.enclosed++;
+    ownBefore += tally.own;
+    if (tally.own > MIN_DESCENT_SHARE * pageOwn) observe(region, child, tallies, page, pageOwn);
+  }
+}
+
+/** Where a region lies. The nearer it is to the content, the more it takes to call it a template. */
+interface Place {
+  /** The share of the parent's pages that have the region. */
+  readonly presence: number;
+  /** Most of those pages have their content in a sibling of the region. */
+  readonly isBesideSpine: boolean;
+  /** An ancestor is marked up as the main content. */
+  readonly isInMain: boolean;
+  readonly isAtTop: boolean;
+}
+
+function isTemplate(region: Evidence, { presence, isBesideSpine, isInMain, isAtTop }: Place): boolean {
+  if (region.pages.size < MIN_PAGES || region.isMain) return false;
+  const { size, own, repeated, texts, repeatedLinks } = region.total;
+  if (region.isPeripheral && (isBesideSpine || presence >= 0.8) && region.share < 0.3 && !region.isTextBlock) {
+    if (isBesideSpine || region.enclosed < region.elements / 2) return true;
+  }
+  const isRepeated = repeated >= 0.8 * size || repeatedLinks >= texts / 2;
+  const isLinks = own <= 0.25 * size && presence >= 0.5;
+  if (isBesideSpine && !isInMain) return isRepeated || isLinks;
+  // Authors repeat warnings and stock phrases within their content, so only its edges are judged.
+  if (presence < 0.8 || region.enclosed > region.elements / 4) return false;
+  if ((region.isTextBlock || region.isNote) && !isAtTop) return false;
+  return isRepeated || (isLinks && region.leading > region.elements / 2);
+}
+
+function spineOf(parent: Evidence, isInMain: boolean, isAtTop: boolean): Region {
+  const spines = new Set([...parent.children.values()].filter((region) => region.isSpine));
+  const pagesWithSpine = new Set([...spines].flatMap((spine) => [...spine.pages.keys()]));
+  const children = new Map<string, Region>();
+  for (const [name, region] of parent.children) {
+    const pages = [...region.pages.keys()];
+    const presence = pages.length / parent.descents;
+    const isBesideSpine = pages.filter((page) => pagesWithSpine.has(page)).length > pages.length / 2;
+    if (spines.has(region)) {
+      // A wrapper around the whole page leaves its children at the top.
+      const isWrapper = isAtTop && parent.children.size === 1 && !region.isMain;
+      children.set(name, spineOf(region, isInMain || region.isMain, isWrapper));
+    } else if (isTemplate(region, { presence, isBesideSpine, isInMain, isAtTop })) {
+      children.set(name, { role: "template", ownSize: region.total.own / region.elements, children: new Map() });
+    }
+  }
+  return { role: "spine", ownSize: 0, children };
+}
+
+/** Finds the spine of a site, which is the chain of regions around its content, and the template regions along it. */
+export function learnRegions(sample: Iterable<Element>, texts: RepeatedTexts): Region | undefined {
+  let evidence: Evidence | undefined;
+  let page = 0;
+  for (const root of sample) {
+    const tallies = new Map<Element, Tally>();
+    evidence ??= new Evidence(root);
+    observe(evidence, root, tallies, page++, texts.tally(root, tallies).own);
+  }
+  return evidence && spineOf(evidence, false, true);
+}
