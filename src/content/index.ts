@@ -1,11 +1,11 @@
 import { IntList } from "../util/int-list.js";
-import { Template } from "./template/index.js";
 import { clean, cleanPage } from "./clean.js";
 import { toMarkdown } from "./markdown/index.js";
 import { parseHtml } from "./parse.js";
 import { parseStandard } from "./parse-standard.js";
 import { selectOutermost } from "./select.js";
 import { singlePageContent } from "./single-page/index.js";
+import { Template } from "./template/index.js";
 import { toText } from "./text.js";
 import { Element } from "./tree.js";
 import type { HtmlPage, MainContent, PageList } from "./types.js";

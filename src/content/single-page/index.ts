@@ -1,8 +1,8 @@
 import { measure } from "../clean.js";
+import { hasPeripheralName, isCommentSection, isMainLandmark, isPeripheral } from "../markup.js";
 import { weighProse } from "../prose.js";
 import { headingLevel, names } from "../tags.js";
 import { Element, find, findOutermost, isCode, isElement, lineage, removeAll } from "../tree.js";
-import { hasPeripheralName, isCommentSection, isMainLandmark, isPeripheral } from "../markup.js";
 import { removeRepeats } from "./repeats.js";
 
 // The shares are of the prose of the part that is being narrowed down. They were chosen on the WCXB benchmark.

@@ -52,7 +52,13 @@ class Evidence {
   }
 }
 
-function observe(evidence: Evidence, element: Element, tallies: Map<Element, Tally>, page: number, pageOwn: number): void {
+function observe(
+  evidence: Evidence,
+  element: Element,
+  tallies: Map<Element, Tally>,
+  page: number,
+  pageOwn: number,
+): void {
   const { own } = tallies.get(element) as Tally;
   let ownBefore = 0;
   evidence.descents++;
