@@ -20,3 +20,4 @@ export type { DiffFormatName } from "./format/diff.js";
 export type { FormatName } from "./format/index.js";
 export type { FormatOptions } from "./format/options.js";
 export type { ClickPath, PathStep } from "./graph/path.js";
+export type { SearchOptions, SearchResult } from "./search/types.js";

@@ -27,10 +27,5 @@ export async function withContentOptions(given: OptionInput, { onPage }: CrawlHo
 async function checkSelectors({ contentSelector, extract = {} }: OptionInput): Promise<void> {
   const selectors = fieldSpecs(extract).map(({ name, selector }) => [`--extract ${name}`, selector]);
   if (contentSelector !== undefined) selectors.push(["--content-selector", contentSelector]);
-  for (const [option, selector] of selectors) {
-    const problem = (await import("../content/fields.js")).selectorProblem(selector);
-    if (problem === undefined) continue;
-    const cause = `${option} needs a CSS selector, and ${JSON.stringify(selector)} is not one: ${problem}`;
-    throw new SitetrieError("BAD_OPTION", `${cause.replace(/\.?\s*$/, ".")} An example is "main > .post".`);
-  }
+  for (const [option, selector] of selectors) (await import("../content/select.js")).assertSelector(option, selector);
 }

@@ -6,12 +6,14 @@ import { runCrawl } from "../crawl/run.js";
 import { StartFailed } from "../crawl/seeds.js";
 import type { Source } from "../fetch/source.js";
 import { pickCheckFormat } from "../format/check/names.js";
-import type { FormatOptions } from "../format/options.js";
+import { needsContent } from "../format/index.js";
 import { pickOptions } from "../options/resolve.js";
 import type { OptionInput } from "../options/table.js";
 import { CrawlStore, storedInfo } from "../store/crawl-store.js";
+import { realPath } from "../store/file.js";
 import { printable } from "../util/text.js";
 import type { Diff } from "./diff.js";
+import type { Checker } from "./findings.js";
 import type { CheckOptions, CrawlOptions } from "./options.js";
 import { pickFormat } from "./output.js";
 import { badSource, type ParsedCall, type PreparedCrawl, parseCall, prepareCrawl, type Start } from "./prepare.js";
@@ -50,7 +52,8 @@ export async function crawlUrls(start: Start, source: Source, options: CrawlOpti
 /** Opens a crawl file, finished or not, without using the network. A crawl may still be writing to it. */
 export async function openCrawl(file: string): Promise<Site> {
   const open = await CrawlStore.openGraph(String(file));
-  return new Site(open, {}, open.graph.info.options.check ? (await import("./findings.js")).checkerFor({}) : undefined);
+  const checker = open.graph.info.options.check ? (await import("./findings.js")).checkerFor({}) : undefined;
+  return new Site({ ...open, path: realPath(String(file)) }, {}, checker);
 }
 
 /** Compares two crawl files without using the network. Crawls that start on different origins are compared by path. */
@@ -59,11 +62,11 @@ export async function diffCrawls(before: string, after: string): Promise<Diff> {
 }
 
 /** Implements `crawl` for options that are already parsed. */
-export async function crawlSite(start: Start, call: ParsedCall): Promise<Site> {
-  const { input, hooks } = call;
+export async function crawlSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
   const format = pickFormat(input.format, input.output);
-  const result = await runWithFallback(await prepareCrawl(start, call, false));
-  const site = new Site(result, formatDefaults(input));
+  const implied = needsContent(format, input) ? { ...input, content: true } : input;
+  const result = await runWithFallback(await prepareCrawl(start, { input: implied, hooks }, false));
+  const site = siteOf(result, input);
   return withRecoveryCopy(site, hooks, async () => {
     if (hooks.onNote && site.summary().states.redirect > 0) await noteLoginWall(result.graph, hooks.onNote);
     if (input.output !== undefined) await site.save(input.output, { format, signal: hooks.signal });
@@ -75,7 +78,7 @@ export async function checkSite(start: Start, { input, hooks }: ParsedCall): Pro
   const format = pickCheckFormat(input.format, input.output);
   const prepared = await prepareCrawl(start, { input: { assets: true, ...input }, hooks }, true);
   const checker = (await import("./findings.js")).checkerFor(input);
-  const site = new Site(await runWithFallback(prepared), formatDefaults(input), checker);
+  const site = siteOf(await runWithFallback(prepared), input, checker);
   return withRecoveryCopy(site, hooks, async () => {
     await site.findings().ready(hooks.signal);
     if (input.output !== undefined) await site.findings().save(input.output, { format, signal: hooks.signal });
@@ -89,7 +92,10 @@ async function noteLoginWall(graph: Graph, notify: Notify): Promise<void> {
   if (wall) notify(printable(loginWall.loginSentence(wall)));
 }
 
-const formatDefaults = (input: OptionInput): FormatOptions => pickOptions(input, (spec) => spec.formatting);
+function siteOf(result: CrawlResult, input: OptionInput, checker?: Checker): Site {
+  const formatDefaults = pickOptions(input, (spec) => spec.formatting);
+  return new Site({ ...result, path: input.db && realPath(input.db) }, formatDefaults, checker);
+}
 
 async function withRecoveryCopy(site: Site, hooks: JobHooks, writeOutput: () => Promise<void>): Promise<Site> {
   try {

@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from "node:fs";
-import { dirname, extname } from "node:path";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import { FORMATS, type FormatName, formatOfFile } from "../format/index.js";
 import { kindOfFile, realPath } from "../store/file.js";
@@ -40,6 +40,23 @@ export function checkTarget(file: string, db: string | undefined): void {
     accessSync(dirname(real), constants.W_OK);
   } catch (error) {
     throw new SitetrieError("BAD_FILE", `Cannot write to the folder of ${file}: ${explainFileError(error)}`);
+  }
+}
+
+/** Like `checkTarget`, for a folder that need not exist yet. */
+export function checkFolderTarget(folder: string): void {
+  if (typeof folder !== "string" || folder === "") {
+    throw new SitetrieError("BAD_FILE", "Give the path of the output folder as a string.");
+  }
+  let existing = resolve(folder);
+  while (!existsSync(existing)) existing = dirname(existing);
+  if (!statSync(existing).isDirectory()) {
+    throw new SitetrieError("BAD_FILE", `${existing} is a file. Give the path of a folder for the Markdown files.`);
+  }
+  try {
+    accessSync(existing, constants.W_OK);
+  } catch (error) {
+    throw new SitetrieError("BAD_FILE", `Cannot write to ${folder}: ${explainFileError(error)}`);
   }
 }
 

@@ -2,6 +2,7 @@ import { SitetrieError } from "../core/errors.js";
 import type { CrawlHooks, CrawlJob, JobHooks } from "../crawl/job.js";
 import type { InitialCookie } from "../fetch/fetcher.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
+import { needsFolder } from "../format/index.js";
 import { checkConflicts } from "../options/conflicts.js";
 import { folderOf, mountFolders } from "../options/folders.js";
 import { loadOptions, parseOptions } from "../options/parse.js";
@@ -11,7 +12,7 @@ import { type CrawlKind, describeCrawl } from "../options/stored.js";
 import type { OptionInput, Options } from "../options/table.js";
 import { ignore } from "../util/errors.js";
 import { withContentOptions } from "./content-options.js";
-import { checkTarget } from "./output.js";
+import { checkFolderTarget, checkTarget } from "./output.js";
 
 /** A start URL or the path of a folder, or a list of them. */
 export type Start = string | URL | readonly (string | URL)[];
@@ -63,7 +64,8 @@ export async function prepareCrawl(start: Start, call: ParsedCall, check: boolea
   const input = await withContentOptions(call.input, hooks);
   const source = hooks.source !== undefined;
   checkConflicts(input, { source, check });
-  if (input.output !== undefined) checkTarget(input.output, input.db);
+  if (!check && input.format === "markdown") checkFolderTarget(input.output ?? needsFolder());
+  else if (input.output !== undefined) checkTarget(input.output, input.db);
   const options = resolveOptions(input, { source });
 
   const listed = typeof options.urls === "string" ? await readUrls(options.urls, hooks.signal) : (options.urls ?? []);

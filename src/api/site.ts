@@ -4,14 +4,20 @@ import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.j
 import type { NodeRecord, Reason, State } from "../core/records.js";
 import type { CrawlResult, JobHooks, Refreshed } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
-import { type FormatName, type Formatted, format } from "../format/index.js";
+import { type FormatName, type Formatted, format, optionsFor } from "../format/index.js";
 import type { FormatOptions } from "../format/options.js";
+import { assertContent } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
+import { parseOptions } from "../options/parse.js";
+import { OPTIONS } from "../options/table.js";
+import type { SearchIndex } from "../search/index.js";
+import type { SearchOptions, SearchResult } from "../search/types.js";
 import { isDevice } from "../util/atomic-write.js";
+import { ignore } from "../util/errors.js";
 import type { Checker, Findings } from "./findings.js";
 import type { FindingOptions } from "./options.js";
-import { checkTarget, pickFormat, writeOutput } from "./output.js";
+import { checkFolderTarget, checkTarget, pickFormat, writeOutput } from "./output.js";
 
 /** The totals of a crawl. */
 export interface Summary {
@@ -37,18 +43,22 @@ export interface SaveOptions extends FormatOptions {
   signal?: AbortSignal;
 }
 
+/** `path` is the real path of the crawl file. A temporary crawl has none. */
+type OpenSite = CrawlResult & { readonly path?: string };
+
 /** The link graph of a crawl. It keeps its file open until `close()` is called, but never keeps the process alive. */
 export class Site {
   /** The number of nodes. Every distinct link target is a node, whether it was visited or not. */
   readonly size: number;
   /** The start URLs, order and stored options of the crawl, and whether it has finished. */
   readonly info: CrawlInfo;
-  #open: CrawlResult | undefined;
+  #open: OpenSite | undefined;
   readonly #defaults: FormatOptions;
   readonly #checker: Checker | undefined;
+  #index: Promise<SearchIndex> | undefined;
 
   /** Use `crawl()`, `check()` or `openCrawl()` instead of this constructor. */
-  constructor(open: CrawlResult, defaults: FormatOptions = {}, checker?: Checker) {
+  constructor(open: OpenSite, defaults: FormatOptions = {}, checker?: Checker) {
     this.#checker = checker;
     this.#open = open;
     this.#defaults = defaults;
@@ -115,6 +125,31 @@ export class Site {
     throw new SitetrieError("BAD_FILE", `${cause} Run a check with: sitetrie check URL --db FILE`);
   }
 
+  /** Returns the URLs of the pages whose content was stored before the last refresh, and that are now gone. */
+  gone(): string[] {
+    return this.#graph.gone();
+  }
+
+  /**
+   * Returns the pages that have every word and "quoted phrase" of `text`, best first. The crawl must have kept its
+   * content. The first search builds an index, which is kept beside the crawl file.
+   */
+  async search(text: string, { limit, signal }: SearchOptions = {}): Promise<SearchResult[]> {
+    if (typeof text !== "string" || text.trim() === "") {
+      throw new SitetrieError("BAD_OPTION", "There is no text to search for. Give one or more words.");
+    }
+    const maxResults = parseOptions({ limit }).limit ?? OPTIONS.limit.default;
+    assertContent(this.#graph, "A search");
+    const { SearchIndex } = await import("../search/index.js");
+    const { contentSelector } = this.#defaults;
+    this.#index ??= SearchIndex.open(this.#graph, { path: this.#open?.path, contentSelector, signal });
+    const index = await this.#index.catch((error) => {
+      this.#index = undefined;
+      throw error;
+    });
+    return index.search(text, maxResults);
+  }
+
   /** Returns the graph as chunks of text. The default format is "tree". `for await` works for every format. */
   format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
     if (name === "html" && this.#checker) return this.findings().format("html", options) as Formatted<Name>;
@@ -123,12 +158,14 @@ export class Site {
 
   /**
    * Writes the graph to a file. An existing file is only replaced once the new one is complete. A large sitemap is
-   * split into several files.
+   * split into several files. For the format "markdown", `file` is a folder.
    */
   async save(file: string, options: SaveOptions = {}): Promise<void> {
+    if (options.format === "markdown") return this.#saveMarkdown(file, options);
     checkTarget(file, undefined);
     const name = pickFormat(options.format, file);
     if (name !== "sitemap" || isDevice(file)) return writeOutput(file, this.format(name, options), options.signal);
+    optionsFor(this.#graph, name, { ...this.#defaults, ...options });
     for (const part of sitemapFiles(this.#graph, basename(file))) {
       const target = part.name === basename(file) ? file : join(dirname(file), part.name);
       checkTarget(target, undefined);
@@ -136,8 +173,18 @@ export class Site {
     }
   }
 
+  async #saveMarkdown(folder: string, options: SaveOptions): Promise<void> {
+    const parsed = optionsFor(this.#graph, "markdown", { ...this.#defaults, ...options });
+    checkFolderTarget(folder);
+    const { markdownFiles } = await import("../format/content/markdown-files.js");
+    const { writeFolder } = await import("./output-folder.js");
+    await writeFolder(folder, markdownFiles(this.#graph, parsed), options.signal);
+  }
+
   /** Closes the crawl file. The site and its findings cannot be read afterwards. */
   close(): void {
+    this.#index?.then((index) => index.close()).catch(ignore);
+    this.#index = undefined;
     this.#open?.close();
     this.#open = undefined;
   }

@@ -1,7 +1,7 @@
 import { crawlSite } from "../api/crawl.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
-import { skipNotes, summaryLine, writeSite } from "./results.js";
+import { goneNotes, skipNotes, summaryLine, writeSite } from "./results.js";
 
 export async function crawlCommand(call: Call): Promise<number> {
   const { args, input, status, signal } = call;
@@ -11,7 +11,7 @@ export async function crawlCommand(call: Call): Promise<number> {
   try {
     if (input.output === undefined && !(await writeSite(site, input, signal))) return 0;
     const summary = site.summary();
-    for (const note of skipNotes(summary)) status.note(note);
+    for (const note of [...goneNotes(site, input), ...skipNotes(summary)]) status.note(note);
     status.note(`${summaryLine(summary)} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
     return 0;
   } catch (error) {

@@ -2,7 +2,7 @@ import { openCrawl } from "../api/crawl.js";
 import type { Site } from "../api/site.js";
 import type { OptionInput } from "../options/table.js";
 import type { Call } from "./call.js";
-import { summaryLine, writeSite } from "./results.js";
+import { goneNotes, summaryLine, writeSite } from "./results.js";
 
 export async function exportCommand(call: Call): Promise<number> {
   const { args, input, status, signal } = call;
@@ -10,6 +10,7 @@ export async function exportCommand(call: Call): Promise<number> {
   try {
     if (wantsFindings(input, site)) return await (await import("./findings.js")).exportFindings(site, call);
     if (!(await writeSite(site, input, signal))) return 0;
+    for (const note of goneNotes(site, input)) status.note(note);
     if (!site.info.finished) status.note(`${args[0]} is unfinished. Run the command that created it again to resume.`);
     status.note(summaryLine(site.summary()));
     return 0;

@@ -72,6 +72,7 @@ function parse(argv: string[]): Parsed {
   const subcommand = SUBCOMMANDS[name ?? "crawl"];
   const command = new Command(name === undefined || name === "crawl" ? "sitetrie" : `sitetrie ${name}`)
     .description(subcommand.description)
+    .allowUnknownOption(subcommand.takesAnyText ?? false)
     .exitOverride()
     .configureOutput({ outputError: () => {} });
   for (const [argument, help] of subcommand.arguments) command.argument(argument, help);

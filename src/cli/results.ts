@@ -24,6 +24,11 @@ export function summaryLine({ size, links, visited, states, refreshed }: Summary
   return refreshed ? `${line} (${changes.join(", ")})` : line;
 }
 
+/** With --changed, returns a note for each page that is gone. */
+export function goneNotes(site: Site, { changed }: OptionInput): string[] {
+  return changed ? site.gone().map((url) => `Gone: ${url}`) : [];
+}
+
 /** Returns a note for each limit or rule that left part of the site out of the graph. */
 export function skipNotes({ skipped }: Summary): string[] {
   const causes = {

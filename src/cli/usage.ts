@@ -6,6 +6,8 @@ export interface Subcommand {
   readonly arguments: readonly (readonly [usage: string, help: string])[];
   /** Whether the subcommand accepts this option. */
   takes(option: OptionName, spec: OptionSpec): boolean;
+  /** An unknown option counts as an argument. */
+  readonly takesAnyText?: true;
   /** Help texts that replace those of the option table for this subcommand. */
   readonly help?: Readonly<Record<string, string>>;
   /** The text at the end of its help, instead of the general examples. */
@@ -25,6 +27,7 @@ export const HEADINGS: Readonly<Record<Section, string>> = {
   cluster: "Many machines",
   general: "General",
   diff: "Comparing",
+  search: "Search",
 };
 
 /** Returns an option's help, with its default if that is a finite number or a single word. */
@@ -37,14 +40,16 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   crawl: {
     description: "Map a website: fetch every page of a hostname once, and print the link tree.",
     arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
-    takes: (_option, { section }) => section !== "diff" && section !== "findings",
+    takes: (_option, { section }) => !/^(diff|findings|search)$/.test(section),
     load: async () => (await import("./crawl.js")).crawlCommand,
   },
   check: {
     description: "Find the broken links and #fragments of a site or a folder, with page, line and column.",
     arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
     takes: (option, { section }) =>
-      section === "output" ? /^(format|output|title)$/.test(option) : section !== "diff" && option !== "findings",
+      section === "output"
+        ? /^(format|output|title)$/.test(option)
+        : !/^(diff|search)$/.test(section) && !/^(findings|changed)$/.test(option),
     help: {
       format: "text (default), jsonl, junit, sarif, github or html",
       title: "the title of the html page",
@@ -63,12 +68,16 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start 
   export: {
     description: "Write a stored crawl in any format, without using the network.",
     arguments: [["<file>", "a crawl file created with --db"]],
-    takes: (option, { section }) =>
-      section === "output" || section === "general" || (section === "findings" && option !== "allowPartial"),
+    takes: (option, { section, formatting }) =>
+      formatting === true ||
+      section === "output" ||
+      section === "general" ||
+      (section === "findings" && option !== "allowPartial"),
     examples: `
 Examples:
   sitetrie export site.db --format list
   sitetrie export site.db -o site.dot --title "Our site"
+  sitetrie export site.db -f markdown -o docs/ a file for each page, if the crawl had --content
   sitetrie export check.db --format junit      the findings of a check: text, junit, sarif or github`,
     load: async () => (await import("./export.js")).exportCommand,
   },
@@ -83,6 +92,22 @@ Examples:
 Example:
   sitetrie path site.db /docs/install.html`,
     load: async () => (await import("./path.js")).pathCommand,
+  },
+  search: {
+    description: "Search the pages of a crawl that was made with --content, best match first.",
+    arguments: [
+      ["<file>", "a crawl file created with --db and --content"],
+      ["<text...>", 'the words and "quoted phrases" that a page must have'],
+    ],
+    takes: (option) => ["format", "limit", "quiet"].includes(option),
+    takesAnyText: true,
+    help: { format: "text (default) or jsonl" },
+    examples: `
+Examples:
+  sitetrie search site.db rate limit
+  sitetrie search site.db '"rate limit"' -f jsonl --limit 50
+  sitetrie search site.db -- --quiet             after --, an option's name is text too`,
+    load: async () => (await import("./search.js")).searchCommand,
   },
   diff: {
     description: "Compare two crawls: pages added, removed, newly broken, fixed, redirected and moved in depth.",
@@ -118,6 +143,7 @@ Other commands, each with its own --help:
   sitetrie check <url|folder>   broken links and #fragments, with page, line and column
   sitetrie export <file>        write a stored crawl in any format
   sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
+  sitetrie search <file> <text> the pages that have these words, best first
   sitetrie diff <old> <new>     what changed between two crawls
   sitetrie worker               fetch pages for crawls that run on many machines
 

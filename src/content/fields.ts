@@ -6,8 +6,6 @@ import type { HtmlPage } from "./types.js";
 import { baseUrl, resolveUrl } from "./urls.js";
 import { collapseSpaces } from "./white-space.js";
 
-export { selectorProblem } from "./select.js";
-
 export interface FieldSpec {
   readonly name: string;
   readonly selector: string;

@@ -1,9 +1,9 @@
-import { IntList } from "../util/int-list.js";
+import { originOf } from "../core/origin.js";
 import { clean, cleanPage } from "./clean.js";
 import { toMarkdown } from "./markdown/index.js";
 import { parseHtml } from "./parse.js";
 import { parseStandard } from "./parse-standard.js";
-import { selectOutermost } from "./select.js";
+import { assertSelector, selectOutermost } from "./select.js";
 import { singlePageContent } from "./single-page/index.js";
 import { Template } from "./template/index.js";
 import { toText } from "./text.js";
@@ -55,9 +55,10 @@ export class SiteContent {
   readonly #pages: PageList;
   readonly #selector: string | undefined;
   readonly #templates = new Map<string, Template>();
-  #pagesByHost: Map<string, IntList> | undefined;
+  #pagesByHost: Map<string, number[]> | undefined;
 
   constructor(pages: PageList, selector?: string) {
+    if (selector !== undefined) assertSelector("--content-selector", selector);
     this.#pages = pages;
     this.#selector = selector;
   }
@@ -66,7 +67,7 @@ export class SiteContent {
   of(page: HtmlPage): MainContent {
     return (
       selectedContent(page, this.#selector) ??
-      contentByRule(page, (root) => this.#templateOf(hostOf(page.url))?.contentOf(root) ?? singlePageContent(root))
+      contentByRule(page, (root) => this.#templateOf(originOf(page.url))?.contentOf(root) ?? singlePageContent(root))
     );
   }
 
@@ -80,10 +81,10 @@ export class SiteContent {
   }
 
   /** The sample is spread evenly over the walk, whose first pages are mostly indexes. */
-  *#sample(relatives: IntList): Generator<Element> {
+  *#sample(relatives: number[]): Generator<Element> {
     const size = Math.min(SAMPLE_SIZE, relatives.length);
     for (let at = 0; at < size; at++) {
-      const html = this.#pages.html(relatives.get(Math.floor((at * relatives.length) / size)));
+      const html = this.#pages.html(relatives[Math.floor((at * relatives.length) / size)]);
       if (html.length > MAX_SAMPLED_LENGTH) continue;
       const { root } = parseHtml(html);
       cleanPage(root);
@@ -92,13 +93,11 @@ export class SiteContent {
   }
 }
 
-const hostOf = (url: string): string => url.split("/", 3)[2] ?? "";
-
-function groupByHost(pages: PageList): Map<string, IntList> {
-  const groups = new Map<string, IntList>();
+function groupByHost(pages: PageList): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
   for (let index = 0; index < pages.length; index++) {
-    const host = hostOf(pages.url(index));
-    const group = groups.get(host) ?? new IntList();
+    const host = originOf(pages.url(index));
+    const group = groups.get(host) ?? [];
     groups.set(host, group);
     group.push(index);
   }

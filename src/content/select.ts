@@ -1,4 +1,5 @@
 import type { Options } from "css-select";
+import { SitetrieError } from "../core/errors.js";
 import { messageOf } from "../util/errors.js";
 import { lazyRequire } from "../util/lazy-require.js";
 import { type Element, find, findOutermost, isElement, type Node } from "./tree.js";
@@ -56,7 +57,7 @@ export function selectOutermost(root: Element, selector: string): Element[] {
 }
 
 /** Returns undefined for a valid selector, and otherwise the cause in words. */
-export function selectorProblem(selector: string): string | undefined {
+function selectorProblem(selector: string): string | undefined {
   if (selector.trim() === "") return "the selector is empty";
   // css-select would read `main >` as `main > *`, which a browser rejects.
   if (/(?<!\\)[>+~]$/.test(selector.trimEnd())) return "the selector ends with a combinator";
@@ -68,4 +69,12 @@ export function selectorProblem(selector: string): string | undefined {
   } catch (error) {
     return messageOf(error).trim();
   }
+}
+
+/** Throws unless the value of an option is a valid selector. */
+export function assertSelector(option: string, selector: string): void {
+  const problem = selectorProblem(selector);
+  if (problem === undefined) return;
+  const cause = `${option} needs a CSS selector, and ${JSON.stringify(selector)} is not one: ${problem}`;
+  throw new SitetrieError("BAD_OPTION", `${cause.replace(/\.?\s*$/, ".")} An example is "main > .post".`);
 }

@@ -4,7 +4,7 @@ import { type HtmlPage, SiteContent } from "./index.js";
 import { decodeBody, inflateContent } from "./stored-html.js";
 
 /** The nodes whose HTML the crawl stored, in the order of the records. */
-export function nodesWithContent(graph: Graph): IntList {
+function nodesWithContent(graph: Graph): IntList {
   const nodes = new IntList();
   for (let node = 0; node < graph.size; node++) if (hasContent(graph, node)) nodes.push(node);
   return nodes;

@@ -10,6 +10,7 @@ import { jsonl } from "./jsonl.js";
 import { list } from "./list.js";
 import { mermaid } from "./mermaid.js";
 import { type FormatOptions, parseFormatOptions } from "./options.js";
+import { assertContent } from "./selection.js";
 import { sitemap } from "./sitemap.js";
 import { svg } from "./svg.js";
 import { tree } from "./tree.js";
@@ -19,28 +20,50 @@ interface Format {
   readonly extensions: readonly string[];
   /** A format that needs a heavy module is an async generator that imports it. */
   readonly write: (graph: Graph, options: FormatOptions) => Chunks;
+  /** The format is made from the content of the pages. */
+  readonly content?: true;
+  /** The format can be limited to the pages that have changed. */
+  readonly changes?: true;
 }
 
-function byLine(lines: (graph: Graph, options: FormatOptions) => Iterable<string>) {
+type Lines = (graph: Graph, options: FormatOptions) => Iterable<string>;
+
+function byLine(lines: Lines) {
   return (graph: Graph, options: FormatOptions): Iterable<string> => chunks(lines(graph, options));
+}
+
+function ofContent(load: () => Promise<Lines>) {
+  async function* write(graph: Graph, options: FormatOptions): AsyncGenerator<string> {
+    yield* chunks((await load())(graph, options));
+  }
+  return { extensions: [], write, content: true, changes: true } as const;
+}
+
+/** `markdown` has no single text. `Site.save` writes its files. */
+export function needsFolder(): never {
+  throw new SitetrieError("BAD_OPTION", "The format markdown has a file for each page. Name their folder with -o.");
 }
 
 export const FORMATS = {
   tree: { extensions: [".tree"], write: byLine(tree) },
-  list: { extensions: [".txt", ".list"], write: byLine(list) },
-  jsonl: { extensions: [".jsonl", ".ndjson"], write: byLine(jsonl) },
-  csv: { extensions: [".csv"], write: byLine(csv) },
+  list: { extensions: [".txt", ".list"], write: byLine(list), changes: true },
+  jsonl: { extensions: [".jsonl", ".ndjson"], write: byLine(jsonl), changes: true },
+  csv: { extensions: [".csv"], write: byLine(csv), changes: true },
   dot: { extensions: [".dot", ".gv"], write: byLine(dot) },
   svg: { extensions: [".svg"], write: svg },
   graphml: { extensions: [".graphml"], write: byLine(graphml) },
   mermaid: { extensions: [".mmd", ".mermaid"], write: byLine(mermaid) },
   sitemap: { extensions: [".xml"], write: byLine(sitemap) },
   html: { extensions: [".html", ".htm"], write: html },
+  pages: ofContent(async () => (await import("./content/pages.js")).pages),
+  markdown: { extensions: [], write: needsFolder, content: true, changes: true },
+  llms: ofContent(async () => (await import("./content/llms.js")).llms),
+  "llms-full": ofContent(async () => (await import("./content/llms.js")).llmsFull),
 } as const satisfies Record<string, Format>;
 
 export type FormatName = keyof typeof FORMATS;
 
-/** What `format` returns for a name: a plain iterable for text, an async one for `svg` and `html`. */
+/** What `format` returns for a name: an async iterable for `svg`, `html` and content, and otherwise a plain one. */
 export type Formatted<Name extends FormatName> = ReturnType<(typeof FORMATS)[Name]["write"]>;
 
 const NAMES = Object.keys(FORMATS) as FormatName[];
@@ -48,6 +71,22 @@ const NAMES = Object.keys(FORMATS) as FormatName[];
 export function formatOfFile(path: string): FormatName | undefined {
   const lower = path.toLowerCase();
   return NAMES.find((name) => FORMATS[name].extensions.some((extension) => lower.endsWith(extension)));
+}
+
+/** Whether a crawl must keep its pages for this output. It throws if the format cannot show changes. */
+export function needsContent(name: FormatName, { changed }: FormatOptions): boolean {
+  const formats: Record<FormatName, Format> = FORMATS;
+  if (!changed) return formats[name].content === true;
+  if (formats[name].changes) return true;
+  const names = NAMES.filter((other) => formats[other].changes).join(", ");
+  throw new SitetrieError("BAD_OPTION", `--changed does not apply to the format ${name}. Use one of ${names}.`);
+}
+
+/** Parses the options of a format, and checks that the graph has what it needs. */
+export function optionsFor(graph: Graph, name: FormatName, options: FormatOptions): FormatOptions {
+  const parsed = parseFormatOptions(options);
+  if (needsContent(name, parsed)) assertContent(graph, parsed.changed ? "--changed" : `The format ${name}`);
+  return parsed;
 }
 
 /** Returns the graph as text, in chunks of about 64 KB. A bad name or option throws before the first chunk. */
@@ -59,5 +98,5 @@ export function format<Name extends FormatName>(
   if (!NAMES.includes(name)) {
     throw new SitetrieError("BAD_OPTION", `There is no format ${JSON.stringify(name)}. Use ${NAMES.join(", ")}.`);
   }
-  return FORMATS[name].write(graph, parseFormatOptions(options)) as Formatted<Name>;
+  return FORMATS[name].write(graph, optionsFor(graph, name, options)) as Formatted<Name>;
 }

@@ -1,6 +1,8 @@
 import { factsOfRecord, type Graph } from "../core/graph.js";
 import { printable } from "../util/text.js";
 import { memo } from "./memo.js";
+import type { FormatOptions } from "./options.js";
+import { selectedNodes } from "./selection.js";
 
 const PLAIN = /^[ !#-[\]-~]*$/;
 
@@ -10,9 +12,9 @@ function quote(text: string): string {
 }
 
 /** Each line equals the JSON of `recordOf`. It is built by hand, so that a much-linked URL is quoted only once. */
-export function* jsonl(graph: Graph): Generator<string> {
+export function* jsonl(graph: Graph, options: FormatOptions): Generator<string> {
   const url = memo((node) => quote(graph.url(node)));
-  for (let node = 0; node < graph.size; node++) {
+  for (const node of selectedNodes(graph, options)) {
     const parent = graph.parent(node);
     const status = graph.status(node);
     const reason = graph.reason(node);

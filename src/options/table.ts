@@ -6,7 +6,17 @@ import { fields } from "./fields.js";
 import * as is from "./values.js";
 
 export type Section =
-  "output" | "content" | "findings" | "scope" | "file" | "requests" | "render" | "cluster" | "general" | "diff";
+  | "output"
+  | "content"
+  | "findings"
+  | "scope"
+  | "file"
+  | "requests"
+  | "render"
+  | "cluster"
+  | "general"
+  | "diff"
+  | "search";
 
 /** What the options are resolved for. A few defaults depend on it. */
 export interface Purpose {
@@ -60,13 +70,13 @@ export const OPTIONS = {
   format: {
     section: "output",
     flag: "-f, --format <name>",
-    help: "tree (default), list, jsonl, csv, dot, svg, graphml, mermaid, sitemap or html",
+    help: "tree (default), list, jsonl, csv, dot, svg, graphml, mermaid, sitemap, html, pages, markdown, llms or llms-full",
     parse: is.text,
   },
   output: {
     section: "output",
     flag: "-o, --output <file>",
-    help: "write to a file; its extension selects the format",
+    help: "write to a file, whose extension selects the format; markdown writes to a folder",
     parse: is.text,
   },
   links: {
@@ -151,6 +161,13 @@ export const OPTIONS = {
     help: "write only the pages whose content the last refresh found new or changed, and name those that are gone",
     parse: is.boolean,
     formatting: true,
+  },
+  limit: {
+    section: "search",
+    flag: "--limit <n>",
+    help: "show at most this many pages; 0 shows all",
+    parse: is.integer(0),
+    default: 10,
   },
   pageTypes: {
     section: "content",

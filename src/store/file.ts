@@ -35,7 +35,7 @@ export function realPath(path: string): string {
 }
 
 /** A sidecar file may be replaced or removed at any time, so it has a name that no user would choose. */
-const sidecarPath = (path: string, purpose: string): string => `${realPath(path)}-sitetrie-${purpose}`;
+export const sidecarPath = (path: string, purpose: string): string => `${realPath(path)}-sitetrie-${purpose}`;
 
 /** Reads only the header, because SQLite would leave its own files beside another program's database. */
 export function kindOfFile(path: string): "none" | "crawl" | "database" | "other" {
@@ -83,15 +83,15 @@ export function openFile(path: string, readOnly: boolean): Database {
 }
 
 /**
- * Attaches the file to an empty connection as `crawl`, which every pragma must then name. @photostructure/sqlite keeps
+ * Attaches the file to an empty connection as `schema`, which every pragma must then name. @photostructure/sqlite keeps
  * a closed connection's file and locks until its statements are garbage-collected, but releases a detached file at
  * once.
  */
-function attach(real: string, readOnly: boolean): Database {
+export function attach(real: string, readOnly: boolean, schema = "crawl"): Database {
   const db = connect(":memory:", readOnly);
   try {
     db.exec("PRAGMA busy_timeout = 5000");
-    db.prepare("ATTACH ? AS crawl").run(real);
+    db.prepare(`ATTACH ? AS ${schema}`).run(real);
   } catch (error) {
     db.close();
     throw error;
@@ -102,7 +102,7 @@ function attach(real: string, readOnly: boolean): Database {
     prepare: (sql) => db.prepare(sql),
     close() {
       rollBack(db);
-      db.exec("DETACH crawl");
+      db.exec(`DETACH ${schema}`);
       db.close();
       const left = (connections.get(real) ?? 1) - 1;
       if (left === 0) connections.delete(real);

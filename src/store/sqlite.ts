@@ -11,6 +11,7 @@ export type Value = string | number | Uint8Array | null;
 export interface Statement {
   run(...values: Value[]): unknown;
   get(...values: Value[]): Record<string, Value> | undefined;
+  all(...values: Value[]): Record<string, Value>[];
 }
 
 /** The part of `node:sqlite` that the store uses. @photostructure/sqlite has the same API. */

@@ -1,0 +1,30 @@
+import { openCrawl } from "../api/crawl.js";
+import { SitetrieError } from "../core/errors.js";
+import type { SearchResult } from "../index.js";
+import { printable } from "../util/text.js";
+import type { Call } from "./call.js";
+import { print } from "./terminal.js";
+
+const FORMATS: Readonly<Record<string, (result: SearchResult, rank: number) => string>> = {
+  text: ({ url, title, snippet }, rank) =>
+    `${rank > 0 ? "\n" : ""}${[title, url, snippet].filter(Boolean).map(printable).join("\n  ")}\n`,
+  jsonl: (result) => `${printable(JSON.stringify(result))}\n`,
+};
+
+export async function searchCommand({ args: [file, ...words], input, status, signal }: Call): Promise<number> {
+  const { format = "text", limit } = input;
+  if (!Object.hasOwn(FORMATS, format)) {
+    throw new SitetrieError("BAD_OPTION", `A search has no format ${JSON.stringify(format)}. Use text or jsonl.`);
+  }
+  const site = await openCrawl(file);
+  try {
+    if (!site.info.finished) status.note(`${file} is unfinished, so some pages are not searched.`);
+    const text = words.join(" ");
+    const results = await site.search(text, { limit, signal });
+    if (results.length === 0) status.note(`No page matches: ${text}`);
+    await print(results.map(FORMATS[format]), signal);
+    return 0;
+  } finally {
+    site.close();
+  }
+}

@@ -1,0 +1,19 @@
+import { SitetrieError } from "../core/errors.js";
+import { type Graph, hasContent } from "../core/graph.js";
+import type { FormatOptions } from "./options.js";
+
+/** Yields the nodes that a format lists: all of them, or with `changed` the pages that are new or have changed. */
+export function* selectedNodes(graph: Graph, { changed }: FormatOptions): Generator<number> {
+  for (let node = 0; node < graph.size; node++) {
+    if (!changed || (hasContent(graph, node) && graph.facts(node).change !== "unchanged")) yield node;
+  }
+}
+
+/** Throws unless the crawl kept its pages. `user` names what needs them. */
+export function assertContent({ info }: Graph, user: string): void {
+  if (info.options.content) return;
+  throw new SitetrieError(
+    "BAD_FILE",
+    `${user} needs the content of the pages, and this crawl did not keep it. Run the crawl again with --content --refresh.`,
+  );
+}

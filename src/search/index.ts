@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { siteContentOf, storedPage } from "../content/stored-pages.js";
+import { type Graph, hasContent } from "../core/graph.js";
+import { openDerivedFile } from "../store/derived-file.js";
+import { type Database, firstValue } from "../store/sqlite.js";
+import { VERSION } from "../version.js";
+import { MATCH_END, MATCH_START, snippetOf } from "./snippet.js";
+import { parseQuery, type Query, TOKENIZER, toIndexed } from "./terms.js";
+import type { SearchResult } from "./types.js";
+
+const TITLE_WEIGHT = 10;
+const LITERAL_COUNT = "(SELECT count(*) FROM json_each(?1) WHERE instr(lower(title || ' ' || text), value))";
+
+export interface IndexOptions {
+  /** The crawl file, beside which the index is kept. */
+  readonly path: string | undefined;
+  readonly contentSelector: string | undefined;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** Covers all that the index depends on, so that it is built again after a resume, a refresh or an upgrade. */
+function fingerprintOf(graph: Graph, selector: unknown): string {
+  const hash = createHash("sha256").update(JSON.stringify([VERSION, selector]));
+  for (let node = 0; node < graph.size; node++) {
+    if (!hasContent(graph, node)) continue;
+    const { digest, encoding } = graph.facts(node);
+    hash.update(`${node} ${graph.url(node)} ${digest} ${encoding}\n`);
+  }
+  return hash.digest("hex");
+}
+
+async function fillIndex(db: Database, graph: Graph, { contentSelector, signal }: IndexOptions): Promise<void> {
+  db.exec(`CREATE VIRTUAL TABLE derived.pages USING fts5(title, text, tokenize = "${TOKENIZER}")`);
+  const insert = db.prepare("INSERT INTO pages(rowid, title, text) VALUES (CAST(? AS INTEGER), ?, ?)");
+  const site = siteContentOf(graph, contentSelector);
+  for (let node = 0; node < graph.size; node++) {
+    if (!hasContent(graph, node)) continue;
+    insert.run(node, toIndexed(graph.facts(node).title ?? ""), toIndexed(site.of(storedPage(graph, node)).text()));
+    // A signal can only arrive when the event loop turns.
+    await new Promise(setImmediate);
+    signal?.throwIfAborted();
+  }
+}
+
+/** Pages that have the symbols of the query come first, then those with the best BM25 score. */
+function rankedNodes(db: Database, { match, literals }: Query, limit: number): number[] {
+  const sql = match
+    ? `WHERE pages MATCH ?2 ORDER BY ${LITERAL_COUNT} DESC, bm25(pages, ${TITLE_WEIGHT}, 1), rowid`
+    : `WHERE ${LITERAL_COUNT} = ?2 ORDER BY rowid`;
+  const statement = db.prepare(`SELECT rowid AS node FROM pages ${sql} LIMIT CAST(?3 AS INTEGER)`);
+  return statement.all(JSON.stringify(literals), match ?? literals.length, limit || -1).map(({ node }) => Number(node));
+}
+
+function highlightedText(db: Database, { match }: Query, node: number): string {
+  const row = "FROM pages WHERE rowid = CAST(? AS INTEGER)";
+  if (!match) return String(firstValue(db.prepare(`SELECT text ${row}`), node));
+  const statement = db.prepare(`SELECT highlight(pages, 1, ?, ?) ${row} AND pages MATCH ?`);
+  return String(firstValue(statement, MATCH_START, MATCH_END, node, match));
+}
+
+/** A full-text index of the titles and the content of a crawl's pages. */
+export class SearchIndex {
+  readonly #graph: Graph;
+  readonly #db: Database;
+
+  /** Builds the index, unless an earlier search has left one that is up to date. */
+  static async open(graph: Graph, options: IndexOptions): Promise<SearchIndex> {
+    const fingerprint = fingerprintOf(graph, options.contentSelector ?? graph.info.options.contentSelector);
+    const fill = (db: Database): Promise<void> => fillIndex(db, graph, options);
+    return new SearchIndex(graph, await openDerivedFile(options.path, { purpose: "search", fingerprint, fill }));
+  }
+
+  constructor(graph: Graph, db: Database) {
+    this.#graph = graph;
+    this.#db = db;
+  }
+
+  /** A `limit` of 0 returns every match. */
+  search(text: string, limit: number): SearchResult[] {
+    const query = parseQuery(text);
+    return rankedNodes(this.#db, query, limit).map((node) => ({
+      url: this.#graph.url(node),
+      title: this.#graph.facts(node).title ?? "",
+      snippet: snippetOf(highlightedText(this.#db, query, node), query.literals),
+    }));
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}
