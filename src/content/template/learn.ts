@@ -96,7 +96,7 @@ function isTemplate(region: Evidence, { presence, isBesideSpine, isInMain, isAtT
   if (region.isPeripheral && (isBesideSpine || presence >= 0.8) && region.share < 0.3 && !region.isTextBlock) {
     if (isBesideSpine || region.enclosed < region.elements / 2) return true;
   }
-  const isRepeated = repeated >= 0.8 * size || repeatedLinks >= texts / 2;
+  const isRepeated = repeated >= 0.8 * size || repeatedLinks >= texts / (isBesideSpine ? 3 : 2);
   const isLinks = own <= 0.25 * size && presence >= 0.5;
   if (isBesideSpine && !isInMain) return isRepeated || isLinks;
   // Authors repeat warnings and stock phrases within their content, so only its edges are judged.
