@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { HTTP2, PLAIN, withJdkDocs } from "./lib/nginx.js";
+import { HTTP2, PLAIN, withDocs } from "./lib/nginx.js";
 import { alternate, BIN, fresh, measure } from "./lib/programs.js";
 import { table, verdict } from "./lib/report.js";
 
@@ -8,7 +8,7 @@ export const title = "Cores: the JDK 17 API docs by number of threads, median of
 const PROBE = fileURLToPath(new URL("lib/main-cpu.cjs", import.meta.url));
 
 async function compare(serving) {
-  const results = await withJdkDocs(serving, ({ origin }) => {
+  const results = await withDocs(serving, ({ origin }) => {
     const on = (threads) => async () => {
       const args = [
         `${origin}/index.html`,

@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { HTTP2, withJdkDocs } from "./lib/nginx.js";
+import { HTTP2, withDocs } from "./lib/nginx.js";
 import { alternate, fresh, measure, sitetrie } from "./lib/programs.js";
 import { insist, table } from "./lib/report.js";
 
@@ -9,7 +9,7 @@ const ROUND_TRIP_MS = 20;
 export const title = `A link with latency: the JDK 17 API docs over HTTP/2 and gzip, ${ROUND_TRIP_MS} ms round trips, median of 3`;
 
 export function run() {
-  return withJdkDocs(HTTP2, async ({ port, requests }) => {
+  return withDocs(HTTP2, async ({ port, requests }) => {
     const relay = fork(new URL("lib/delay-relay.js", import.meta.url), [port, ROUND_TRIP_MS]);
     const start = `https://127.0.0.1:${(await once(relay, "message"))[0]}/index.html`;
     const counts = new Set();

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { chart } from "./lib/chart.js";
-import { HTTP2, SERVINGS, withJdkDocs } from "./lib/nginx.js";
+import { HTTP2, SERVINGS, withDocs } from "./lib/nginx.js";
 import { alternate, fresh, measure, need, sitetrie, wget2 } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
 
@@ -59,5 +59,5 @@ async function compare(serving, { origin, requests }) {
 
 export async function run() {
   need("wget2", "curl");
-  for (const serving of SERVINGS) await withJdkDocs(serving, (server) => compare(serving, server));
+  for (const serving of SERVINGS) await withDocs(serving, (server) => compare(serving, server));
 }

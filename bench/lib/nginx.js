@@ -41,8 +41,11 @@ async function isListening(port) {
   );
 }
 
-/** Serves the JDK docs on loopback while `use` runs. `requests()` returns those that were made since its last call. */
-export async function withJdkDocs({ listen, secure }, use) {
+/**
+ * Serves docs on loopback while `use` runs: the JDK's, or over plain HTTP those in `root`. `requests()` returns those
+ * that were made since its last call.
+ */
+export async function withDocs({ listen, secure, root = JDK_DOCS }, use) {
   need("nginx-light", "openjdk-17-doc", "openssl");
   const home = fresh("nginx");
   const port = await freePort();
@@ -56,7 +59,7 @@ export async function withJdkDocs({ listen, secure }, use) {
     http {
       include /etc/nginx/mime.types; sendfile on; keepalive_requests 1000000; ${temporary.join(" ")}
       log_format brief '$status $server_protocol $sent_http_content_encoding $uri'; access_log ${log} brief buffer=1m flush=50ms;
-      server { listen 127.0.0.1:${port} ${listen}; ${secure ? secureDirectives() : `root ${JDK_DOCS};`} }
+      server { listen 127.0.0.1:${port} ${listen}; ${secure ? secureDirectives() : `root ${root};`} }
     }`,
   );
   const server = spawn("/usr/sbin/nginx", ["-e", join(home, "error.log"), "-c", join(home, "nginx.conf")], {

@@ -5,19 +5,26 @@ import { parseHtml } from "./parse.js";
 import { parseStandard } from "./parse-standard.js";
 import { assertSelector, selectOutermost } from "./select.js";
 import { singlePageContent } from "./single-page/index.js";
+import { headingLevel, UNRENDERED } from "./tags.js";
 import { Template } from "./template/index.js";
 import { toText } from "./text.js";
-import { Element } from "./tree.js";
+import { Element, findOutermost } from "./tree.js";
 import type { HtmlPage, MainContent, PageList } from "./types.js";
 import { baseUrl } from "./urls.js";
 
 export type { HtmlPage, LinkMapper, MainContent, PageList } from "./types.js";
 
+const isHeadingOrTerm = ({ name }: Element): boolean => name === "dt" || headingLevel(name) > 0;
+
 function contentOf(element: Element, base: string): MainContent {
   // The wrapper makes the writers treat the element itself as a block, which matters if it is a table or a `<pre>`.
   const root = new Element("body");
   root.children = [element];
-  return { text: () => toText(root), markdown: (mapLink) => toMarkdown(root, base, mapLink) };
+  return {
+    text: () => toText(root),
+    headings: () => findOutermost(root, isHeadingOrTerm).map(toText).join("\n"),
+    markdown: (mapLink) => toMarkdown(root, base, mapLink),
+  };
 }
 
 function selectedContent(page: HtmlPage, selector: string | undefined): MainContent | undefined {
@@ -27,6 +34,7 @@ function selectedContent(page: HtmlPage, selector: string | undefined): MainCont
   if (matches.length === 0) return undefined;
   const all = new Element("div");
   for (const match of matches) {
+    if (UNRENDERED.has(match.name) && match.name !== "noscript") continue;
     clean(match);
     all.children.push(match, new Element("div"));
   }

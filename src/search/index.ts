@@ -8,7 +8,8 @@ import { MATCH_END, MATCH_START, snippetOf } from "./snippet.js";
 import { parseQuery, type Query, TOKENIZER, toIndexed } from "./terms.js";
 import type { SearchResult } from "./types.js";
 
-const TITLE_WEIGHT = 10;
+/** The weights of a match in the title, the text and the headings. */
+const WEIGHTS = "10, 1, 5";
 const LITERAL_COUNT = "(SELECT count(*) FROM json_each(?1) WHERE instr(lower(title || ' ' || text), value))";
 
 export interface IndexOptions {
@@ -30,12 +31,13 @@ function fingerprintOf(graph: Graph, selector: unknown): string {
 }
 
 async function fillIndex(db: Database, graph: Graph, { contentSelector, signal }: IndexOptions): Promise<void> {
-  db.exec(`CREATE VIRTUAL TABLE derived.pages USING fts5(title, text, tokenize = "${TOKENIZER}")`);
-  const insert = db.prepare("INSERT INTO pages(rowid, title, text) VALUES (CAST(? AS INTEGER), ?, ?)");
+  db.exec(`CREATE VIRTUAL TABLE derived.pages USING fts5(title, text, headings, tokenize = "${TOKENIZER}")`);
+  const insert = db.prepare("INSERT INTO pages(rowid, title, text, headings) VALUES (CAST(? AS INTEGER), ?, ?, ?)");
   const site = siteContentOf(graph, contentSelector);
   for (let node = 0; node < graph.size; node++) {
     if (!hasContent(graph, node)) continue;
-    insert.run(node, toIndexed(graph.facts(node).title ?? ""), toIndexed(site.of(storedPage(graph, node)).text()));
+    const content = site.of(storedPage(graph, node));
+    insert.run(node, ...[graph.facts(node).title ?? "", content.text(), content.headings()].map(toIndexed));
     // A signal can only arrive when the event loop turns.
     await new Promise(setImmediate);
     signal?.throwIfAborted();
@@ -45,7 +47,7 @@ async function fillIndex(db: Database, graph: Graph, { contentSelector, signal }
 /** Pages that have the symbols of the query come first, then those with the best BM25 score. */
 function rankedNodes(db: Database, { match, literals }: Query, limit: number): number[] {
   const sql = match
-    ? `WHERE pages MATCH ?2 ORDER BY ${LITERAL_COUNT} DESC, bm25(pages, ${TITLE_WEIGHT}, 1), rowid`
+    ? `WHERE pages MATCH ?2 ORDER BY ${LITERAL_COUNT} DESC, bm25(pages, ${WEIGHTS}), rowid`
     : `WHERE ${LITERAL_COUNT} = ?2 ORDER BY rowid`;
   const statement = db.prepare(`SELECT rowid AS node FROM pages ${sql} LIMIT CAST(?3 AS INTEGER)`);
   return statement.all(JSON.stringify(literals), match ?? literals.length, limit || -1).map(({ node }) => Number(node));
