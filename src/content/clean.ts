@@ -77,6 +77,15 @@ export function measure(element: Element, keep?: (child: Element, index: number)
   element.linkSize = element.isBlock && PREFORMATTED.has(element.name) ? 0 : linkSize;
 }
 
+/** Sets the sizes of an element whose children are measured. */
+export function sumSizes(element: Element): void {
+  element.size = element.linkSize = 0;
+  for (const child of element.children) {
+    element.size += typeof child === "string" ? textSize(child) : child.size;
+    if (typeof child !== "string") element.linkSize += child.linkSize;
+  }
+}
+
 function isRendered(element: Element): boolean {
   if (element.name === "template" && element.attribute("shadowrootmode") !== undefined) return true;
   if (UNRENDERED.has(element.name) || (element.name === "a" && isPermalink(element))) return false;

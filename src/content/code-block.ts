@@ -24,7 +24,8 @@ export function codeText(pre: Element): string {
     }
   };
   collect(pre);
-  const text = parts.join("");
+  // A terminal that shows the text would obey control characters.
+  const text = parts.join("").replace(/[^\P{Cc}\t\n\r]/gu, "\ufffd");
   // HTML ignores a line break after the start tag, and the one before the end tag only ends the last line.
   return text.slice(text[0] === "\n" ? 1 : 0, text.endsWith("\n") ? -1 : undefined);
 }

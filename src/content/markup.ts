@@ -18,6 +18,8 @@ const WORDS = names(`
 const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)[-_]|[:[]/;
 const MAX_NAME_LENGTH = 400;
 
+const mentionsComments = (text: string): boolean => text.length >= 8 && /comments/i.test(text);
+
 export const isMainLandmark = (element: Element): boolean =>
   element.name === "main" || element.attribute("role") === "main";
 
@@ -28,7 +30,8 @@ export function isPeripheral(element: Element): boolean {
   if (element.name === "aside" && isNote(element)) return false;
   // The heading of a section that folds is often a button.
   if (element.name === "button" && headingLevel(element.parent?.name ?? "") > 0) return false;
-  return TAGS.has(element.name) || ROLES.has(element.attribute("role") ?? "");
+  const role = element.attribute("role");
+  return TAGS.has(element.name) || (role !== undefined && ROLES.has(role));
 }
 
 /** The id of a section or of a definition is made from its title, so it tells the subject and not the purpose. */
@@ -54,5 +57,6 @@ export function hasPeripheralName(element: Element): boolean {
   return !isInSentence && nameWords(element).some((word) => WORDS.has(word));
 }
 
+/** The first test is only there to spare most elements the second. */
 export const isCommentSection = (element: Element): boolean =>
-  element.isBlock && nameWords(element).includes("comments");
+  element.isBlock && element.attributes.some(mentionsComments) && nameWords(element).includes("comments");

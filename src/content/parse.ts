@@ -1,100 +1,150 @@
-import type { TokenizerCallbacks } from "htmlparser2";
 import { lazyRequire } from "../util/lazy-require.js";
-import { names } from "./tags.js";
+import { nameAt, names } from "./tags.js";
 import type { Document } from "./tree.js";
 import { TreeBuilder } from "./tree-builder.js";
 
-const htmlparser2 = lazyRequire<typeof import("htmlparser2")>("htmlparser2");
 const entities = lazyRequire<typeof import("entities/decode")>("entities/decode");
 
 /** Attributes past this number are ignored, because each lookup reads through all that an element has. */
 export const MAX_ATTRIBUTES = 128;
 
 const NO_ATTRIBUTES: readonly string[] = [];
-const RAW_TEXT = names("script style xmp");
+/** The text of these elements holds no tags, so it ends at the pattern. */
+const TEXT_ENDS = new Map(
+  [...names("iframe noembed noframes script style textarea title xmp")].map((name) => [
+    name,
+    new RegExp(`</${name}[\\t\\n\\f />]`, "gi"),
+  ]),
+);
+const COMMENT_END = /--!?>/g;
 
-/** Receives the tokenizer's offsets, and passes tags and text on to the tree builder. */
-class TokenHandler implements TokenizerCallbacks {
+const [DOUBLE_QUOTE, QUOTE, SLASH, EQUALS, GREATER] = [..."\"'/=>"].map((char) => char.charCodeAt(0));
+const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 12;
+const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
+
+/**
+ * Splits HTML into tags and text as the standard does, and passes them to the tree builder. It jumps over text and
+ * quoted values, and so takes half the time of the tokenizers that step through a state machine for each character.
+ */
+class Tokenizer {
   readonly builder = new TreeBuilder();
   baseHref: string | undefined;
   readonly #html: string;
-  #tag = "";
-  #attributes: string[] | undefined;
-  #name = "";
-  #value = "";
-  /** The name of the element whose start tag was the last token. */
-  #justOpened = "";
+  #at = 0;
+  #selfClosing = false;
 
   constructor(html: string) {
     this.#html = html;
   }
 
-  ontext(start: number, end: number): void {
-    const text = this.#html.slice(start, end);
-    this.builder.text(text.includes("&") && !RAW_TEXT.has(this.#justOpened) ? entities().decodeHTML(text) : text);
+  run(): void {
+    const html = this.#html;
+    for (let from = 0; this.#at < html.length; ) {
+      const start = html.indexOf("<", Math.max(from, this.#at));
+      if (start < 0 || start === html.length - 1) return this.#text(html.length, true);
+      const next = html.charCodeAt(start + 1);
+      from = start + 1;
+      if (!isLetter(next) && next !== SLASH && html[from] !== "!" && html[from] !== "?") continue;
+      this.#text(start, true);
+      if (isLetter(next)) this.#startTag(from);
+      else if (next === SLASH && isLetter(html.charCodeAt(from + 1))) this.#endTag(from + 1);
+      else this.#comment(start);
+    }
   }
 
-  onopentagname(start: number, end: number): void {
-    this.#tag = this.#html.slice(start, end).toLowerCase();
-    this.#attributes = undefined;
+  #text(end: number, hasReferences: boolean): void {
+    if (end === this.#at) return;
+    const text = this.#html.slice(this.#at, end);
+    this.builder.text(hasReferences && text.includes("&") ? entities().decodeHTML(text) : text);
+    this.#at = end;
   }
 
-  onattribname(start: number, end: number): void {
-    this.#name = this.#html.slice(start, end).toLowerCase();
-    this.#value = "";
+  #startTag(from: number): void {
+    const name = this.#name(from, GREATER);
+    const attributes = this.#attributes();
+    if (!attributes) return;
+    const textEnd = name.length > 2 && !this.builder.inForeignContent ? TEXT_ENDS.get(name) : undefined;
+    const element = this.builder.open(name, attributes, this.#selfClosing);
+    if (name === "base") this.baseHref ??= element?.attribute("href");
+    if (textEnd) this.#text(this.#search(textEnd, this.#at), name === "title" || name === "textarea");
   }
 
-  onattribdata(start: number, end: number): void {
-    this.#value += this.#html.slice(start, end);
+  #endTag(from: number): void {
+    const name = this.#name(from, GREATER);
+    if (this.#attributes()) this.builder.close(name);
   }
 
-  onattribend(): void {
-    const value = this.#value.includes("&") ? entities().decodeHTMLAttribute(this.#value) : this.#value;
-    if (this.#name === "href" && this.#tag === "base") this.baseHref ??= value;
-    if (!this.#attributes) this.#attributes = [this.#name, value];
-    else if (this.#attributes.length < 2 * MAX_ATTRIBUTES) this.#attributes.push(this.#name, value);
+  /** A doctype, a processing instruction and a malformed end tag are skipped like a comment. */
+  #comment(start: number): void {
+    const html = this.#html;
+    const isComment = html.startsWith("<!--", start);
+    const end = html.indexOf(">", isComment ? this.#search(COMMENT_END, start + 2) : start);
+    this.#at = end < 0 ? html.length : end + 1;
   }
 
-  onopentagend(): void {
-    this.#open(false);
+  #search(pattern: RegExp, from: number): number {
+    pattern.lastIndex = from;
+    return pattern.exec(this.#html)?.index ?? this.#html.length;
   }
 
-  onselfclosingtag(): void {
-    this.#open(true);
+  /** Reads the name of a tag or of an attribute. `stop` is one more character that ends it. */
+  #name(start: number, stop: number): string {
+    const html = this.#html;
+    let end = start + 1;
+    for (; end < html.length; end++) {
+      const code = html.charCodeAt(end);
+      if (code <= GREATER && (code === GREATER || code === stop || code === SLASH || isSpace(code))) break;
+    }
+    this.#at = end;
+    return nameAt(html, start, end);
   }
 
-  onclosetag(start: number, end: number): void {
-    this.#justOpened = "";
-    this.builder.close(this.#html.slice(start, end).toLowerCase());
+  /** Returns the first character that is no space, or -1 at the end of the page. */
+  #skipSpaces(): number {
+    for (const html = this.#html; this.#at < html.length; this.#at++) {
+      const code = html.charCodeAt(this.#at);
+      if (!isSpace(code)) return code;
+    }
+    return -1;
   }
 
-  isInForeignContext(): boolean {
-    return this.builder.inForeignContent;
+  /** Reads the rest of a tag. It returns undefined if the page ends first. */
+  #attributes(): readonly string[] | undefined {
+    let attributes: string[] | undefined;
+    let slashAt = -1;
+    for (let code = this.#skipSpaces(); code !== GREATER; code = this.#skipSpaces()) {
+      if (code < 0) return undefined;
+      if (code === SLASH) {
+        slashAt = this.#at++;
+        continue;
+      }
+      const name = this.#name(this.#at, EQUALS);
+      const value = this.#skipSpaces() === EQUALS ? this.#value() : "";
+      if (!attributes) attributes = [name, value];
+      else if (attributes.length < 2 * MAX_ATTRIBUTES) attributes.push(name, value);
+    }
+    this.#selfClosing = slashAt === this.#at++ - 1;
+    return attributes ?? NO_ATTRIBUTES;
   }
 
-  #open(selfClosing: boolean): void {
-    this.#justOpened = this.#tag;
-    this.builder.open(this.#tag, this.#attributes ?? NO_ATTRIBUTES, selfClosing);
+  #value(): string {
+    const html = this.#html;
+    this.#at++;
+    const first = this.#skipSpaces();
+    const isQuoted = first === DOUBLE_QUOTE || first === QUOTE;
+    const start = isQuoted ? this.#at + 1 : this.#at;
+    let end = isQuoted ? html.indexOf(first === QUOTE ? "'" : '"', start) : start;
+    if (end < 0) end = html.length;
+    while (!isQuoted && end < html.length && html.charCodeAt(end) !== GREATER && !isSpace(html.charCodeAt(end))) end++;
+    this.#at = isQuoted ? end + 1 : end;
+    const value = html.slice(start, end);
+    return value.includes("&") ? entities().decodeHTMLAttribute(value) : value;
   }
-
-  onattribentity(): void {}
-  oncdata(): void {}
-  oncomment(): void {}
-  ondeclaration(): void {}
-  onend(): void {}
-  onprocessinginstruction(): void {}
-  ontextentity(): void {}
 }
 
-/**
- * Parses a page in linear time. This uses htmlparser2's tokenizer without its parser, which searches all open elements for
- * each end tag.
- */
+/** Parses a page in linear time. */
 export function parseHtml(html: string): Document {
-  const source = html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html;
-  const handler = new TokenHandler(source);
-  const tokenizer = new (htmlparser2().Tokenizer)({ decodeEntities: false }, handler);
-  tokenizer.write(source);
-  tokenizer.end();
-  return { root: handler.builder.root, baseHref: handler.baseHref };
+  const tokenizer = new Tokenizer(html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html);
+  tokenizer.run();
+  return { root: tokenizer.builder.root, baseHref: tokenizer.baseHref };
 }

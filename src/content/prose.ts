@@ -38,6 +38,7 @@ export function weighProse(block: Element): number {
   const size = Math.max(0, own.size - Math.max(0, own.linkSize));
   let weight = block.name === "p" || PREFORMATTED.has(block.name) ? PARAGRAPH_WEIGHT : 1;
   if (size < MIN_SENTENCE_SIZE || own.linkSize > size) weight = LABEL_WEIGHT;
-  block.prose = inner + size * weight;
+  // One fraction would make V8 allocate a number for this field in every element.
+  block.prose = inner + Math.round(size * weight);
   return block.prose;
 }

@@ -1,5 +1,7 @@
+const intern = (name: string): string => Object.keys({ [name]: true })[0];
+
 /** Makes a set from names that are separated by white space. */
-export const names = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/));
+export const names = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/).map(intern));
 
 export const VOID = names(
   "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr",
@@ -23,4 +25,24 @@ export function headingLevel(name: string): number {
   if (name.length !== 2 || name[0] !== "h") return 0;
   const level = name.charCodeAt(1) - 48;
   return level >= 1 && level <= 6 ? level : 0;
+}
+
+const recentNames = new Array<string>(1024).fill("");
+const MAX_RECENT_LENGTH = 40;
+
+/**
+ * Returns the name of a tag or an attribute in lower case. A name that was seen before costs no allocation. It is also
+ * interned, as property keys are, so V8 compares it with a literal by its address.
+ */
+export function nameAt(html: string, start: number, end: number): string {
+  const length = end - start;
+  const slot = (html.charCodeAt(start) * 31 + html.charCodeAt(end - 1) * 7 + length * 97) % recentNames.length;
+  const recent = recentNames[slot];
+  let at = 0;
+  if (recent.length === length) while (at < length && recent.charCodeAt(at) === html.charCodeAt(start + at)) at++;
+  if (at === length) return recent;
+  const name = html.slice(start, end).toLowerCase();
+  if (length > MAX_RECENT_LENGTH) return name;
+  recentNames[slot] = intern(name);
+  return recentNames[slot];
 }

@@ -71,11 +71,12 @@ export class TreeBuilder {
     this.#current.append(text);
   }
 
-  open(name: string, attributes: readonly string[], selfClosing: boolean): void {
-    if (name === "html" || name === "head" || name === "body") return;
+  /** Returns the new element, unless the tag is ignored. */
+  open(name: string, attributes: readonly string[], selfClosing: boolean): Element | undefined {
+    if (name === "html" || name === "head" || name === "body") return undefined;
     if (++this.#elements > MAX_ELEMENTS && name !== "script" && name !== "style") {
       if (BLOCK.has(name) || name === "br") this.text("\n");
-      return;
+      return undefined;
     }
     const tag = this.#tag(name);
     if (tag.isBlock) this.#beforeBlock(name);
@@ -83,11 +84,13 @@ export class TreeBuilder {
     if (this.#stack.length >= MAX_DEPTH) this.#popTo(MAX_DEPTH - 1);
     const element = new Element(tag.name, attributes, tag.isBlock);
     this.#current.append(element);
-    if (tag.isVoid || (selfClosing && (this.inForeignContent || tag === this.#svg || tag === this.#math))) return;
+    if (tag.isVoid || (selfClosing && (this.inForeignContent || tag === this.#svg || tag === this.#math)))
+      return element;
     tag.openAt.push(this.#stack.length);
     this.#stackTags.push(tag);
     this.#stack.push(element);
     this.#current = element;
+    return element;
   }
 
   close(name: string): void {

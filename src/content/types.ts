@@ -11,8 +11,8 @@ export interface PageList {
   html(index: number): string;
 }
 
-/** Rewrites the target of a link. It receives the absolute URL with its fragment. */
-export type LinkMapper = (absoluteUrl: string) => string;
+/** Rewrites the target of a link. It receives the absolute URL without the fragment, which is added to its result. */
+export type LinkMapper = (url: string, hasFragment: boolean) => string;
 
 export interface MainContent {
   /** Plain text, with line breaks between blocks. */

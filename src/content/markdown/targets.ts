@@ -7,6 +7,9 @@ import type { Link } from "./inline.js";
 /** Other schemes can run code or hold a whole file, as `javascript:` and `data:` do. */
 const LINK_SCHEMES = /^(https?|ftps?|mailto|tel|sms|ircs?|xmpp|news|file):/;
 const IMAGE_SCHEMES = /^(https?|file):/;
+function escapeFragment(fragment: string): string {
+  return /^[\w.-]*$/.test(fragment) ? fragment : escapeTarget(new URL(`http://h/#${fragment}`).hash.slice(1));
+}
 
 /** Links repeat their base URL, and a link around blocks is written once for each. Past this total they become text. */
 const MAX_TOTAL_LENGTH = 32_000_000;
@@ -15,7 +18,7 @@ const MAX_TOTAL_LENGTH = 32_000_000;
 export class Targets {
   readonly #base: string;
   readonly #mapLink: LinkMapper | undefined;
-  readonly #links = new Map<string, string | undefined>();
+  readonly #heads = new Map<string, string | undefined>();
   #lengthLeft = MAX_TOTAL_LENGTH;
 
   constructor(base: string, mapLink: LinkMapper | undefined) {
@@ -26,14 +29,13 @@ export class Targets {
   link(anchor: Element): Link | undefined {
     const href = anchor.attribute("href");
     if (href === undefined || this.#lengthLeft < 0) return undefined;
-    let target = this.#links.get(href);
-    if (target === undefined) {
-      const url = resolveUrl(href, this.#base);
-      if (url === undefined || !LINK_SCHEMES.test(url)) return undefined;
-      target = escapeTarget(this.#mapLink ? this.#mapLink(url) : url);
-      this.#links.set(href, target);
-      this.#spend(target);
-    }
+    // Most links of a reference page differ only in their fragment, so what precedes it is resolved once.
+    const fragmentAt = href.indexOf("#") + 1 || href.length;
+    const head = href.slice(0, fragmentAt);
+    if (!this.#heads.has(head)) this.#heads.set(head, this.#resolve(head));
+    const start = this.#heads.get(head);
+    if (start === undefined) return undefined;
+    const target = start + escapeFragment(href.slice(fragmentAt));
     return { target: () => this.#spend(target) };
   }
 
@@ -46,6 +48,13 @@ export class Targets {
       if (url !== undefined && IMAGE_SCHEMES.test(url)) return this.#spend(escapeTarget(url));
     }
     return undefined;
+  }
+
+  #resolve(head: string): string | undefined {
+    const url = resolveUrl(head, this.#base);
+    if (url === undefined || !LINK_SCHEMES.test(url)) return undefined;
+    const page = url.replace(/#$/, "");
+    return this.#spend(escapeTarget(this.#mapLink?.(page, page !== url) ?? page) + url.slice(page.length));
   }
 
   #spend(target: string): string | undefined {

@@ -1,4 +1,4 @@
-import { measure } from "../clean.js";
+import { sumSizes } from "../clean.js";
 import { hasPeripheralName, isMainLandmark, isPeripheral } from "../markup.js";
 import { landmarkContent, singlePageContent } from "../single-page/index.js";
 import { headingLevel } from "../tags.js";
@@ -25,7 +25,6 @@ export class Template {
   contentOf(root: Element): Element {
     if (!this.#root || this.#root.children.size === 0) return singlePageContent(root);
     const isKnown = this.#removeFrom(root, this.#root);
-    measure(root);
     return isKnown ? landmarkContent(root) : singlePageContent(root);
   }
 
@@ -41,6 +40,7 @@ export class Template {
       isKnown ||= region.role === "spine";
     }
     parent.children = parent.children.map((child) => replacements.get(child) ?? child);
+    sumSizes(parent);
     return isKnown || ![...spine.children.values()].some(({ role }) => role === "spine");
   }
 
@@ -54,6 +54,7 @@ export class Template {
     const rest = new Element("div");
     rest.parent = element.parent;
     for (const heading of headings) rest.append(heading);
+    sumSizes(rest);
     return rest;
   }
 

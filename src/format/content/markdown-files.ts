@@ -42,13 +42,11 @@ function linkMappers(graph: Graph, names: FileNames): (file: string) => LinkMapp
     const page = node < 0 ? node : endOfRedirects(graph, node);
     return page >= 0 && hasContent(graph, page) ? names.of(graph.url(page)) : "";
   }
-  return (file) => (link) => {
-    const url = link.split("#", 1)[0];
-    const fragment = link.slice(url.length);
+  return (file) => (url, hasFragment) => {
     const target = cache.get(url) ?? fileOf(url);
     cache.set(url, target);
-    if (target === "") return link;
-    return target === file && fragment.length > 1 ? fragment : relativePath(file, target) + fragment;
+    if (target === "") return url;
+    return target === file && hasFragment ? "" : relativePath(file, target);
   };
 }
 
