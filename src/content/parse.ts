@@ -24,7 +24,7 @@ const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 
 
 /**
  * Splits HTML into tags and text as the standard does, and passes them to the tree builder. It jumps over text and
- * quoted values, and so takes half the time of the tokenizers that step through a state machine for each character.
+ * quoted values, and so takes two thirds of the time of a tokenizer that steps through each character.
  */
 class Tokenizer {
   readonly builder = new TreeBuilder();
