@@ -1,0 +1,71 @@
+import { describe, expect, test } from "vitest";
+import { contents, pageOf, prose } from "../support/content.js";
+import { anchors } from "../support/site.js";
+
+const TOPICS = ["apples", "boats", "clouds", "drums", "eagles", "ferns", "glass", "hills"];
+
+/** The template has no landmarks and no telling names, and its footer is prose. Only comparing pages reveals it. */
+function siteOf(bodyOf, extra = {}) {
+  const menu = anchors(...TOPICS.map((topic) => `/${topic}`), ...Object.keys(extra));
+  const page = (topic) =>
+    `<title>${topic}</title><div class=a>${menu}</div>${bodyOf(topic)}<div class=c>${prose("lawyers", 4)}</div>`;
+  return { ...Object.fromEntries(["", ...TOPICS].map((topic) => [`/${topic}`, page(topic || "us")])), ...extra };
+}
+const plain = (topic) => `<div class=b><h1>About ${topic}</h1>${prose(topic)}</div>`;
+const textOf = (html) => html.replace(/<.*?>/g, "").trim();
+
+describe("the template of a site", () => {
+  test("is removed from every page", async () => {
+    const found = await contents(siteOf(plain));
+    for (const topic of TOPICS) expect(found[`/${topic}`].text).toBe(`About ${topic}\n${textOf(prose(topic))}`);
+  });
+
+  test("does not include the headings, warnings and code that authors repeat", async () => {
+    const repeated = "<h2>Examples</h2><div class=warning>This is not thread-safe.</div><pre>import os</pre>";
+    const found = await contents(siteOf((topic) => `<div class=b>${prose(topic)}${repeated}${prose(topic, 5)}</div>`));
+    expect(found["/boats"].text).toContain("Examples\nThis is not thread-safe.\nimport os");
+  });
+
+  test("gives up a page's own heading", async () => {
+    const banner = (topic) => `<div class=top>${anchors("/")}<p>The best site that there is.<h1>On ${topic}</h1></div>`;
+    const found = await contents(siteOf((topic) => `${banner(topic)}<div class=b>${prose(topic)}</div>`));
+    expect(found["/boats"].text).toBe(`On boats\n${textOf(prose("boats"))}`);
+  });
+
+  test("leaves a page with another layout to the single-page rule", async () => {
+    const odd = `<nav>${anchors("/")}</nav><section>${prose("oddities")}</section>`;
+    expect((await contents(siteOf(plain, { "/odd": odd })))["/odd"].text).toBe(textOf(prose("oddities")));
+  });
+
+  test("yields to a selector, on the pages that it matches", async () => {
+    const found = await contents(siteOf(plain, { "/odd": `<main>${prose("x")}</main>` }), { contentSelector: "h1" });
+    expect([found["/boats"].text, found["/odd"].text]).toEqual(["About boats", textOf(prose("x"))]);
+  });
+});
+
+describe("the single-page rule", () => {
+  const textOfPage = async (html) => (await pageOf(html)).page.text();
+
+  test("keeps the article and its title", async () => {
+    const html = `<header><h1><a href=/>Logo</a></h1></header><nav>${anchors("/a")}</nav>
+      <main><h1>Boats</h1><div>${prose("boats")}</div><div class=share-bar>Tell a friend</div></main>
+      <aside>${prose("sales", 1)}</aside><footer>All rights reserved.</footer>`;
+    expect(await textOfPage(html)).toBe(`Boats\n${textOf(prose("boats"))}`);
+  });
+
+  test("drops the comments of an article, and keeps those of a forum", async () => {
+    const comments = `<div id=comments>${prose("replies")}</div>`;
+    expect(await textOfPage(`<div>${prose("boats", 100)}</div>${comments}`)).not.toContain("replies");
+    expect(await textOfPage(`<p>Does anyone know?</p>${comments}`)).toContain("replies");
+  });
+
+  test("keeps the links of an index", async () => {
+    const items = TOPICS.map((topic) => `<li><a href=/${topic}>${topic}</a>`);
+    expect(await textOfPage(`<h1>Index</h1><ul>${items.join("")}</ul>`)).toBe(["Index", ...TOPICS].join("\n"));
+  });
+
+  test("reads a page in a legacy encoding", async () => {
+    const body = Buffer.from("<meta charset=windows-1252><p>caf\xe9 \x80", "latin1");
+    expect((await contents({ "/": { headers: { "content-type": "text/html" }, body } }))["/"].text).toBe("café €");
+  });
+});
