@@ -4,20 +4,23 @@ import { createRequire } from "node:module";
 import { SitetrieError } from "./core/errors.js";
 
 function missing(name: string): SitetrieError {
-  const bundled = "If sitetrie is bundled into your program, mark it as external, as in: esbuild --external:sitetrie";
-  return new SitetrieError("LOCAL_ERROR", `Cannot find ${name}. ${bundled} . Otherwise, install sitetrie again.`);
+  const bundled = "If sitetrie is bundled into your program, mark it as external, as with esbuild --external:sitetrie.";
+  return new SitetrieError(
+    "LOCAL_ERROR",
+    `Cannot find ${name}, a file of sitetrie. ${bundled} Otherwise, install it again.`,
+  );
 }
 
 /** Returns the URL of a file that the build puts in dist/. */
 export function assetUrl(name: string): URL {
   const url = URL.parse(name, import.meta.url);
   if (url && existsSync(url)) return url;
-  throw missing(`${name}, which is a file of sitetrie`);
+  throw missing(name);
 }
 
 /** Loads a dependency of the package. */
 export function requireDependency(name: string): unknown {
-  // A bundler that writes CommonJS leaves `import.meta` empty.
-  if (!import.meta.url) throw missing(`${name}, which sitetrie depends on`);
+  // A bundled copy has lost its own files too, and that error names the cause.
+  assetUrl("scanner.wasm");
   return createRequire(import.meta.url)(name);
 }

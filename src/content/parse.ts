@@ -74,11 +74,11 @@ class Tokenizer {
     if (this.#attributes()) this.builder.close(name);
   }
 
-  /** A doctype, a processing instruction and a malformed end tag are skipped like a comment. */
+  /** A doctype, a processing instruction, a malformed end tag and the empty `<!-->` end at the first `>`. */
   #comment(start: number): void {
     const html = this.#html;
-    const isComment = html.startsWith("<!--", start);
-    const end = html.indexOf(">", isComment ? this.#search(COMMENT_END, start + 2) : start);
+    const isComment = /^<!--(?!-?>)/.test(html.slice(start, start + 6));
+    const end = html.indexOf(">", isComment ? this.#search(COMMENT_END, start + 4) : start);
     this.#at = end < 0 ? html.length : end + 1;
   }
 

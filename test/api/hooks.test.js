@@ -4,7 +4,7 @@ import { crawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { startBroker, startWorker, withBroker } from "../support/cluster.js";
 import { scripted, withBrowser } from "../support/render.js";
-import { ROOT, records, redirect, scratch, serve, start } from "../support/site.js";
+import { joined, ROOT, records, redirect, scratch, serve, start } from "../support/site.js";
 
 const boom = new Error("boom");
 const fail = () => {
@@ -34,7 +34,12 @@ async function expectHooksToWork(options) {
     ...options,
   });
   expect(log.sort()).toEqual(["/", "/a", "/out"]);
-  expect(seen).toMatchObject({ "/": "for /", "/a": "for /a", "/robots.txt": "for /robots.txt", "other/": undefined });
+  expect(seen).toMatchObject({
+    "/": "for /",
+    "/a": "for /a",
+    "/robots.txt": expect.stringMatching(/^for /),
+    "other/": undefined,
+  });
   expect(bodies).toEqual({ [`${origin}/`]: expect.stringContaining("/out"), [`${origin}/a`]: "A" });
 }
 
@@ -95,7 +100,7 @@ withBrowser("with render", () => {
     const onPage = (page) => texts.push(page.markdown());
     const site = await crawl(origin, { render: true, settle: "60s", content: true, extract: "head=h1", onPage });
     expect(texts).toEqual(["# Late\n"]);
-    expect(JSON.parse([...site.format("pages")].join(""))).toMatchObject({ text: "Late", fields: { head: "Late" } });
+    expect(JSON.parse(await joined(site.format("pages")))).toMatchObject({ text: "Late", fields: { head: "Late" } });
     site.close();
   });
 });

@@ -41,8 +41,21 @@ describe("markdown", () => {
 
   test("gives awkward URLs portable names that stay in the folder and never collide", async () => {
     const paths = [
-      ...["/a", "/A", "/a.html", "/a.md", "/a/", "/A/", "/a.md/x", "/a?b", "/a_b", "/index.html", "/%C3%A9", "/e%CC%81"],
-      ...["/..%2F..%2Fup", "/%2E%2E%5Cup", "/x//y", "/CON", "/nul.txt", "/dot./x", "/-rf", "/.git/config", "/%00%1B%FF"],
+      ...[
+        "/a",
+        "/A",
+        "/a.html",
+        "/a.md",
+        "/a/",
+        "/A/",
+        "/a.md/x",
+        "/a?b",
+        "/a_b",
+        "/index.html",
+        "/%C3%A9",
+        "/e%CC%81",
+      ],
+      ...["/..%2F..%2Fup", "/..%5Cup", "/x//y", "/CON", "/nul.txt", "/dot./x", "/-rf", "/.git/config", "/%00%1B%FF"],
       ...["/%E6%97%A5%E6%9C%AC", "/a(b", `/${"x".repeat(300)}1`, `/${"x".repeat(300)}2`, "/%C3%9F", "/ss"],
     ];
     const { origin } = await serve((path) => (path === "/" ? paths : "<p>A page"));
@@ -96,7 +109,9 @@ test("llms lists the pages by section, and llms-full has their content", async (
 - [A: "1" \[x\] ---](/guide/a.html): A hull keeps the water out. link link
 - [B](/guide/b.html)
 `);
-  expect(await run("llms-full")).toMatch(/^# Home\n.*# Hulls\n.*\n---\n\nSource: \[B\]\(\/guide\/b.html\)\n\nSails\n$/s);
+  expect(await run("llms-full")).toMatch(
+    /^# Home\n.*# Hulls\n.*\n---\n\nSource: \[B\]\(\/guide\/b.html\)\n\nSails\n$/s,
+  );
 });
 
 test("the output is the same at any concurrency, on threads and from the file", async () => {
@@ -118,7 +133,8 @@ test("--extract adds columns to csv and fields to jsonl", async () => {
     "/x": "<title>X</title>",
   });
   const fields = ["price=.price", 'image=meta[property="og:image"]@content', "url=table > tbody a@href"];
-  const run = async (format) => (await sitetrie([origin, "-f", format, ...fields.flatMap((f) => ["--extract", f])])).stdout;
+  const run = async (format) =>
+    (await sitetrie([origin, "-f", format, ...fields.flatMap((f) => ["--extract", f])])).stdout;
   expect(parseCsv(await run("csv")).map((row) => row.slice(-4))).toEqual([
     ["links_out", "price", "image", "field:url"],
     ["1", "'=1+1 €", "i.png", `${origin}/x`],
@@ -131,10 +147,20 @@ test("--extract adds columns to csv and fields to jsonl", async () => {
 });
 
 test("--changed writes the new and changed pages, and names those that are gone", async () => {
-  const routes = { "/": ["/same", "/edited", "/lost", "/new"], "/same": "<p>Same", "/edited": "<p>Old", "/lost": "<p>L" };
+  const routes = {
+    "/": ["/same", "/edited", "/lost", "/new"],
+    "/same": "<p>Same",
+    "/edited": "<p>Old",
+    "/lost": "<p>L",
+  };
   const [{ origin }, cwd] = [await serveChanging(routes), scratch()];
   await sitetrie([origin, "--content", "--db", "site.db"], { cwd });
-  Object.assign(routes, { "/same": "<!-- built again --><p>Same", "/edited": "<p>New", "/lost": undefined, "/new": "N" });
+  Object.assign(routes, {
+    "/same": "<!-- built again --><p>Same",
+    "/edited": "<p>New",
+    "/lost": undefined,
+    "/new": "N",
+  });
   const run = await sitetrie([origin, "--db", "site.db", "--refresh", "--changed", "-f", "pages"], { cwd });
   expect(parseLines(run.stdout).map(({ url, change }) => `${change} ${url.slice(origin.length)}`)).toEqual([
     "changed /edited",

@@ -22,7 +22,11 @@ test.each([
   ["links that run code", '<a href=" JavaScript:go()">go</a> <img alt="dot" src="data:,x">', "go dot"],
   ["hidden text", '<p>seen<span hidden>a</span><span style="display:none">b</span><script>c</script>', "seen"],
   ["exponents", "2<sup>31</sup>", "2^31"],
-  ["a code block", '<pre><code class="language-py">if a:\n\n\t<b>b</b>  = 1\n</code></pre>', "```py\nif a:\n\n\tb  = 1\n```"],
+  [
+    "a code block",
+    '<pre><code class="language-py">if a:\n\n\t<b>b</b>  = 1\n</code></pre>',
+    "```py\nif a:\n\n\tb  = 1\n```",
+  ],
   ["a language on a wrapper", '<div class="highlight-c"><div class=highlight><pre>x</pre></div></div>', "```c\nx\n```"],
   ["a fence in code", "<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"],
   ["code in a list", "<ul><li><pre>a\n b</pre></ul>", "- ```\n  a\n   b\n  ```"],
@@ -62,7 +66,12 @@ test("text stays text, whatever syntax it resembles", async () => {
     .filter(Boolean);
   for (const tag of ["p", "h2"]) {
     const html = texts.map((sample) => `<${tag}>${escapeHtml(sample)}</${tag}>`);
-    expect(markdownParser.render(await markdownOf(html.join(""))).trimEnd().split("\n")).toEqual(html);
+    expect(
+      markdownParser
+        .render(await markdownOf(html.join("")))
+        .trimEnd()
+        .split("\n"),
+    ).toEqual(html);
   }
 });
 

@@ -9,6 +9,7 @@ import { removeRepeats } from "./repeats.js";
 const MIN_LANDMARK_SHARE = 0.15;
 const MIN_CONTAINER_SHARE = 0.85;
 const MIN_ARTICLE_PROSE = 3000;
+const MAX_INTRODUCTION_PROSE = 300;
 const MAX_TEASER_SIZE = 400;
 
 const TEXT_BLOCKS = names("p li dt dd dl tr td th tbody thead pre blockquote");
@@ -71,6 +72,8 @@ class Candidate {
     for (;;) {
       const child = heaviest(this.element.children.filter(isElement));
       if (!child || child.prose <= enough || WHOLE_BLOCKS.has(child.name)) return;
+      // A title and a line of introduction are all the prose of an index, and its links are the content.
+      if (child.prose < MAX_INTRODUCTION_PROSE && this.#aroundTitle.has(child)) return;
       this.element = child;
     }
   }
