@@ -20,7 +20,11 @@ export function assetUrl(name: string): URL {
 
 /** Loads a dependency of the package. */
 export function requireDependency(name: string): unknown {
-  // A bundled copy has lost its own files too, and that error names the cause.
-  assetUrl("scanner.wasm");
-  return createRequire(import.meta.url)(name);
+  try {
+    return createRequire(import.meta.url)(name);
+  } catch (error) {
+    // A bundled copy has lost its own files too, and that error names the cause.
+    assetUrl("scanner.wasm");
+    throw error;
+  }
 }

@@ -41,7 +41,7 @@ class Tokenizer {
     const html = this.#html;
     for (let from = 0; this.#at < html.length; ) {
       const start = html.indexOf("<", Math.max(from, this.#at));
-      if (start < 0 || start === html.length - 1) return this.#text(html.length, true);
+      if (start < 0 || start === html.length - 1) break;
       const next = html.charCodeAt(start + 1);
       from = start + 1;
       if (!isLetter(next) && next !== SLASH && html[from] !== "!" && html[from] !== "?") continue;
@@ -50,10 +50,11 @@ class Tokenizer {
       else if (next === SLASH && isLetter(html.charCodeAt(from + 1))) this.#endTag(from + 1);
       else this.#comment(start);
     }
+    this.#text(html.length, true);
   }
 
   #text(end: number, hasReferences: boolean): void {
-    if (end === this.#at) return;
+    if (end <= this.#at) return;
     const text = this.#html.slice(this.#at, end);
     this.builder.text(hasReferences && text.includes("&") ? entities().decodeHTML(text) : text);
     this.#at = end;

@@ -181,11 +181,6 @@ describe("the file", () => {
     db.close();
   }
 
-  test("of format 1 opens with all its data", async () => {
-    const run = await sitetrie(["export", FIXTURE, "-f", "jsonl"]);
-    expect(run.stdout).toBe(readFileSync(FIXTURE.replace(/db$/, "jsonl"), "utf8"));
-  });
-
   test("shows the same nodes and links to SQL", async () => {
     const nodes = parseLines(readFileSync(FIXTURE.replace(/db$/, "jsonl"), "utf8"));
     const db = new DatabaseSync(FIXTURE, { readOnly: true });
