@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { accuracy } from "./lib/accuracy.js";
 import { PLAIN, withDocs } from "./lib/nginx.js";
-import { fresh, JDK_DOCS, measure, need, PYTHON_DOCS, sitetrie } from "./lib/programs.js";
+import { fresh, JDK_DOCS, measure, need, POSTGRES_DOCS, PYTHON_DOCS, sitetrie } from "./lib/programs.js";
 import { table, verdict } from "./lib/report.js";
 
 export const title = "Accuracy: the content of docs against their true main element";
 
 const SITES = [
   ["Python 3.11", PYTHON_DOCS, "div[role=main]"],
-  ["PostgreSQL 15", "/usr/share/doc/postgresql-doc-15/html", "body > div:not(.navheader, .navfooter)"],
+  ["PostgreSQL 15", POSTGRES_DOCS, "body > div:not(.navheader, .navfooter)"],
   ["JDK 17", JDK_DOCS, "main"],
 ];
 

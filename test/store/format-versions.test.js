@@ -37,10 +37,15 @@ describe.each(VERSIONS)("a file of format %i", (version) => {
   });
 
   test("is resumed in the current format, and still answers the documented SQL", async () => {
-    const { crawl, query, jsonl } = await open(version, { "/": "Up" });
-    const sql = ["SELECT url, parent, depth, state, status, title FROM nodes", "SELECT source, target FROM links"];
+    const { crawl, query, jsonl } = await open(version, { "/": "Up", "/deeper": "" });
+    const sql = [
+      "SELECT url, parent, depth, state, status, title FROM nodes WHERE depth < 3",
+      "SELECT source, target FROM links",
+    ];
     const before = sql.map(query);
     expect((await crawl()).stdout).toBe(jsonl);
+    // A finished crawl is only written to when a limit changes.
+    expect((await crawl("--depth", "3")).stdout).not.toContain('"reason":"depth"');
     expect(query("PRAGMA user_version")).toEqual([[FORMAT_VERSION]]);
     expect(sql.map(query)).toEqual(before);
   });
