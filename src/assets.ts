@@ -7,7 +7,7 @@ function missing(name: string): SitetrieError {
   const bundled = "If sitetrie is bundled into your program, mark it as external, as with esbuild --external:sitetrie.";
   return new SitetrieError(
     "LOCAL_ERROR",
-    `Cannot find ${name}, a file of sitetrie. ${bundled} Otherwise, install it again.`,
+    `Cannot find ${name}, a file of sitetrie. ${bundled} Otherwise, install sitetrie again.`,
   );
 }
 
