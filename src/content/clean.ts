@@ -17,6 +17,10 @@ function isPermalink(anchor: Element): boolean {
   return node.length < 40 && PERMALINK_MARK.test(node) && (anchor.attribute("href")?.includes("#") ?? false);
 }
 
+/** A highlighter that writes no classes, as Hugo's does by default, keeps its line numbers out of a selection. */
+const isLineNumber = ({ children: [text, next] }: Element, style: string): boolean =>
+  /user-select: ?none/.test(style) && next === undefined && typeof text === "string" && /^\s*\d+\s*$/.test(text);
+
 function isHidden(element: Element): boolean {
   const { attributes } = element;
   for (let index = 0; index < attributes.length; index += 2) {
@@ -26,7 +30,7 @@ function isHidden(element: Element): boolean {
         if (value.length > 2 && HIDDEN_CLASS.test(value)) return true;
         break;
       case "style":
-        if (HIDDEN_STYLE.test(value)) return true;
+        if (HIDDEN_STYLE.test(value) || isLineNumber(element, value)) return true;
         break;
       case "hidden":
         if (value !== "until-found") return true;

@@ -5,10 +5,11 @@ import { parseHtml } from "./parse.js";
 import { parseStandard } from "./parse-standard.js";
 import { assertSelector, selectOutermost } from "./select.js";
 import { singlePageContent } from "./single-page/index.js";
+import { labelTabPanels } from "./tabs.js";
 import { headingLevel, UNRENDERED } from "./tags.js";
 import { Template } from "./template/index.js";
 import { toText } from "./text.js";
-import { Element, findOutermost } from "./tree.js";
+import { type Document, Element, findOutermost } from "./tree.js";
 import type { HtmlPage, MainContent, PageList } from "./types.js";
 import { baseUrl } from "./urls.js";
 
@@ -32,6 +33,7 @@ function selectedContent(page: HtmlPage, selector: string | undefined): MainCont
   const { root, baseHref } = parseStandard(page.html);
   const matches = selectOutermost(root, selector);
   if (matches.length === 0) return undefined;
+  labelTabPanels(root, page.html);
   const all = new Element("div");
   for (const match of matches) {
     if (UNRENDERED.has(match.name) && match.name !== "noscript") continue;
@@ -41,9 +43,15 @@ function selectedContent(page: HtmlPage, selector: string | undefined): MainCont
   return contentOf(all, baseUrl(page.url, baseHref));
 }
 
+function parseAndClean(html: string): Document {
+  const document = parseHtml(html);
+  labelTabPanels(document.root, html);
+  cleanPage(document.root);
+  return document;
+}
+
 function contentByRule(page: HtmlPage, rule: (root: Element) => Element): MainContent {
-  const { root, baseHref } = parseHtml(page.html);
-  cleanPage(root);
+  const { root, baseHref } = parseAndClean(page.html);
   return contentOf(rule(root), baseUrl(page.url, baseHref));
 }
 
@@ -93,10 +101,7 @@ export class SiteContent {
     const size = Math.min(SAMPLE_SIZE, relatives.length);
     for (let at = 0; at < size; at++) {
       const html = this.#pages.html(relatives[Math.floor((at * relatives.length) / size)]);
-      if (html.length > MAX_SAMPLED_LENGTH) continue;
-      const { root } = parseHtml(html);
-      cleanPage(root);
-      yield root;
+      if (html.length <= MAX_SAMPLED_LENGTH) yield parseAndClean(html).root;
     }
   }
 }

@@ -1,5 +1,5 @@
 import { headingLevel, names } from "./tags.js";
-import { type Element, isElement } from "./tree.js";
+import { type Element, find, isElement } from "./tree.js";
 
 const TAGS = names("aside button dialog footer nav search");
 const ROLES = names("alertdialog banner complementary contentinfo dialog menu menubar navigation search toolbar");
@@ -17,6 +17,7 @@ const WORDS = names(`
 /** A class such as `has-sidebar`, `tag-cookies` or `md:ad-hoc` describes an element, and does not name it. */
 const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)[-_]|[:[]/;
 const MAX_NAME_LENGTH = 400;
+const MAX_WIDGETS_IN_PARAGRAPH = 20;
 
 const mentionsComments = (text: string): boolean => text.length >= 8 && /comments/i.test(text);
 
@@ -24,6 +25,12 @@ export const isMainLandmark = (element: Element): boolean =>
   element.name === "main" || element.attribute("role") === "main";
 
 export const isNote = (element: Element): boolean => NOTE.test(element.attribute("class") ?? "");
+
+const isStructure = ({ name }: Element): boolean => name === "table" || name === "pre" || headingLevel(name) > 0;
+
+/** Whether a measured element looks like a part of a document: it has a heading, a table or code, and few links. */
+export const isSection = (element: Element): boolean =>
+  element.linkSize < 0.2 * element.size && (isStructure(element) || find(element, isStructure) !== undefined);
 
 /** Whether the tag or the role of an element says that it is not content. */
 export function isPeripheral(element: Element): boolean {
@@ -53,7 +60,8 @@ function nameWords(element: Element): string[] {
 
 /** Whether the class or the id of an element suggests that it is not content. Parts of a sentence are never suspected. */
 export function hasPeripheralName(element: Element): boolean {
-  const isInSentence = !element.isBlock && element.parent?.name === "p" && !element.parent.children.every(isElement);
+  const siblings = !element.isBlock && element.parent?.name === "p" ? element.parent.children : [];
+  const isInSentence = siblings.length > MAX_WIDGETS_IN_PARAGRAPH || !siblings.every(isElement);
   return !isInSentence && nameWords(element).some((word) => WORDS.has(word));
 }
 

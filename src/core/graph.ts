@@ -56,7 +56,7 @@ export interface Graph extends Redirects {
   facts(node: number): PageFacts;
   /** The `content` fact of a node for which `hasContent` holds. */
   content(node: number): Uint8Array;
-  /** The URLs that had content before the last refresh and have none now, in their earlier order. */
+  /** The pages that the last refresh found to be gone, in their earlier order. */
   gone(): string[];
 }
 

@@ -5,6 +5,12 @@ import type { PageChange, PageFacts } from "../core/facts.js";
 import { type Graph, hasContent } from "../core/graph.js";
 import type { Sink } from "../core/scheduler.js";
 
+const isMissing = (graph: Graph, node: number): boolean => graph.status(node) === 404 || graph.status(node) === 410;
+const hasFailed = (graph: Graph, node: number): boolean =>
+  (graph.state(node) === "broken" || graph.state(node) === "blocked") && !isMissing(graph, node);
+const isCutOff = (graph: Graph, node: number): boolean =>
+  graph.reason(node) === "limit" || graph.reason(node) === "depth";
+
 /**
  * Judges which pages a refresh has changed. Both versions of a page lose the template of the earlier crawl, which is
  * known before the first page arrives. So a program and a later export are told the same.
@@ -23,14 +29,22 @@ export class ContentChanges {
     if (record.state === "ok" && record.facts.digest) record.facts.change = this.#judge(url, record.facts);
   };
 
-  /** The URLs that had content in the earlier crawl, and have none in `graph`. */
+  /**
+   * The pages of the earlier crawl that `graph` shows to be gone. A page that failed or was beyond a limit may still
+   * exist, and so may those that only it led to. One that failed earlier is named once its absence is certain.
+   */
   goneFrom(graph: Graph): string[] {
     const earlier = this.#earlier;
     const gone: string[] = [];
-    for (let old = 0; graph.info.options.content && old < earlier.size; old++) {
-      if (!hasContent(earlier, old)) continue;
+    if (!graph.info.options.content || !earlier.info.options.content) return gone;
+    const isInDoubt = new Uint8Array(earlier.size);
+    for (let old = 0; old < earlier.size; old++) {
       const node = graph.find(earlier.url(old));
-      if (node < 0 || !hasContent(graph, node)) gone.push(earlier.url(old));
+      isInDoubt[old] =
+        node < 0 ? isInDoubt[earlier.parent(old)] : Number(hasFailed(graph, node) || isCutOff(graph, node));
+      if (isInDoubt[old] || (node >= 0 && hasContent(graph, node))) continue;
+      const isMissingAtLast = hasFailed(earlier, old) && node >= 0 && isMissing(graph, node) && !graph.external(node);
+      if (hasContent(earlier, old) || isMissingAtLast) gone.push(earlier.url(old));
     }
     return gone;
   }

@@ -1,11 +1,12 @@
 import { availableParallelism } from "node:os";
 import { fatalErrorOf } from "../core/errors.js";
 import { HTML_TYPES, isHtml, matchesType } from "../core/media-types.js";
+import { hostnameOf } from "../core/origin.js";
 import { type HeaderList, headerValues, type Response } from "../core/response.js";
 import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { emptyResult } from "../core/visitor.js";
 import { Pipeline } from "../extract/pipeline.js";
-import type { Renderer } from "../fetch/fetcher.js";
+import type { InitialCookie, Renderer } from "../fetch/fetcher.js";
 import { mergeHeaders } from "../fetch/http/request-headers.js";
 import { httpSettingsOf } from "../fetch/settings.js";
 import { normalizeUrl } from "../url/identity.js";
@@ -53,10 +54,12 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
   ): RenderJob {
     const publicOnly = !options.allowPrivate && served.publicAddress === true;
     anyPublic ||= publicOnly;
-    const headers = ["content-type", contentTypeOf(page, served.record.type), ...cookieHeaders(page)];
+    const cookie = request?.headers?.cookie;
+    const cookies = [...cookiesForOtherPaths(job.cookies ?? [], url, cookie), ...cookieHeaders(page)];
+    const headers = ["content-type", contentTypeOf(page, served.record.type), ...cookies];
     return {
       url,
-      cookie: request?.headers?.cookie,
+      cookie,
       document: { status: 200, headers, body: page.body },
       async fetch(pageRequest, signal) {
         const file = await fromDisk?.(normalizeUrl(pageRequest.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
@@ -139,6 +142,19 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
   };
 };
 
+const nameOf = (cookie: string): string => cookie.split("=", 1)[0].trim();
+
+/** Returns `Set-Cookie` headers for the initial cookies that a page was not sent, which its scripts' requests may need. */
+function cookiesForOtherPaths(initial: readonly InitialCookie[], url: string, sent = ""): HeaderList {
+  const names = sent.split(";").map(nameOf);
+  // The browser ignores a cookie whose `Domain` does not cover the page.
+  const applies = (cookie: InitialCookie): boolean =>
+    hostnameOf(cookie.url) === hostnameOf(url) || cookie.line.includes("; Domain=");
+  return initial.flatMap((cookie) =>
+    applies(cookie) && !names.includes(nameOf(cookie.line)) ? ["set-cookie", cookie.line] : [],
+  );
+}
+
 /** The user's headers replace the browser's, except those that a script sets to describe or authorise its request. */
 function withUserHeaders(
   browserHeaders: PageRequest["headers"],
@@ -148,7 +164,6 @@ function withUserHeaders(
   for (const name of ["accept", "authorization", "content-type"])
     if (browserHeaders[name]) headers[name] = browserHeaders[name];
   if (browserHeaders.cookie && userHeaders.cookie) {
-    const nameOf = (pair: string): string => pair.split("=", 1)[0].trim();
     const taken = userHeaders.cookie.split(";").map(nameOf);
     const others = browserHeaders.cookie.split("; ").filter((pair) => !taken.includes(nameOf(pair)));
     headers.cookie = [userHeaders.cookie, ...others].join("; ");

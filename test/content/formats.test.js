@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { join, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse as parseCsv } from "csv-parse/sync";
+import { crawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { serveChanging } from "../support/changing-site.js";
@@ -170,6 +171,22 @@ test("--changed writes the new and changed pages, and names those that are gone"
   const exported = await sitetrie(["export", "site.db", "--changed", "-f", "markdown", "-o", "out"], { cwd });
   expect(Object.keys(filesIn(join(cwd, "out")))).toEqual(["edited.md", "new.md"]);
   expect(exported.stderr).toContain(`Gone: ${origin}/lost`);
+});
+
+test("a page that fails or is beyond a limit is not gone, nor are the pages behind it", async () => {
+  const routes = { "/": ["/down", "/far"], "/down": ["/behind"], "/behind": "B", "/far": "F" };
+  const [{ origin }, db] = [await serveChanging(routes), join(scratch(), "site.db")];
+  async function gone(options) {
+    const site = await crawl(origin, { db, content: true, refresh: true, retries: 0, ...options });
+    const urls = site.gone();
+    site.close();
+    return urls;
+  }
+  await gone();
+  routes["/down"] = { status: 500 };
+  expect(await gone({ maxPages: 2 })).toEqual([]);
+  routes["/down"] = undefined;
+  expect(await gone()).toEqual([`${origin}/down`]);
 });
 
 test("a plain crawl stores no content, and a content format says how to get it", async () => {

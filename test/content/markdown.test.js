@@ -31,6 +31,17 @@ test.each([
   ["a fence in code", "<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"],
   ["code in a list", "<ul><li><pre>a\n b</pre></ul>", "- ```\n  a\n   b\n  ```"],
   ["line numbers", "<pre><span class=linenos>1</span>a\n<span class=linenos>2</span>b</pre>", "```\na\nb\n```"],
+  ["line numbers without a class", '<pre><span style="user-select:none">1</span>a</pre>', "```\na\n```"],
+  [
+    "task lists",
+    "<ul><li><input type=checkbox checked disabled> a<li><input type=checkbox disabled> b",
+    "- [x] a\n- [ ] b",
+  ],
+  [
+    "tabs",
+    "<div role=tablist><button>A</button><button>B</button></div><div><p role=tabpanel>a<p role=tabpanel hidden>b</div>",
+    "**A**\n\na\n\n**B**\n\nb",
+  ],
   ["control characters in code", "<pre>\u001b[2J</pre>", "```\n\ufffd[2J\n```"],
 ])("converts %s", async (_, html, markdown) => {
   expect(await markdownOf(html)).toBe(markdown);
@@ -79,6 +90,7 @@ test.each([
   ["deep nesting", `${"<div><ul><li><blockquote><b>".repeat(20_000)}end`],
   ["unclosed links", `${"<a href=x><p>word ".repeat(50_000)}end`],
   ["end tags without a start", `${"<i>".repeat(50_000)}${"</u>".repeat(50_000)}end`],
+  ["a paragraph of elements", `<p>${"<b>a</b>".repeat(200_000)}<i>end`],
   ["huge spans", `<table>${"<tr><td colspan=1000 rowspan=1000>x".repeat(10_000)}<td>end`],
   ["runs of backticks", `<pre>${"`".repeat(200_000)}</pre><code>${"` ".repeat(100_000)}</code>end`],
   ["many attributes", `<p ${Array.from({ length: 100_000 }, (_, i) => `a${i}`).join(" ")}>end`],

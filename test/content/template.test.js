@@ -26,6 +26,16 @@ describe("the template of a site", () => {
     expect(found["/boats"].text).toContain("Examples\nThis is not thread-safe.\nimport os");
   });
 
+  test("does not include a section of the main element that most pages share", async () => {
+    const returns = (topic) =>
+      `<div class=r><h2>Returns</h2><p>${topic === "boats" ? "Null." : "Zero, or else -1."}</div>`;
+    const found = await contents(siteOf((topic) => `<main>${plain(topic)}${returns(topic)}</main>`));
+    expect([found["/boats"].text, found["/ferns"].text]).toEqual([
+      expect.stringMatching(/Returns\nNull.$/),
+      expect.stringMatching(/Returns\nZero, or else -1.$/),
+    ]);
+  });
+
   test("gives up a page's own heading", async () => {
     const banner = (topic) => `<div class=top>${anchors("/")}<p>The best site that there is.<h1>On ${topic}</h1></div>`;
     const found = await contents(siteOf((topic) => `${banner(topic)}<div class=b>${prose(topic)}</div>`));
@@ -57,6 +67,14 @@ describe("the single-page rule", () => {
     const comments = `<div id=comments>${prose("replies")}</div>`;
     expect(await textOfPage(`<div>${prose("boats", 100)}</div>${comments}`)).not.toContain("replies");
     expect(await textOfPage(`<p>Does anyone know?</p>${comments}`)).toContain("replies");
+  });
+
+  test.each([
+    ["a short section", "<section><h2>Install</h2><p>Run it.</section>", "Install\nRun it."],
+    ["a code block", "<pre>make</pre>", "make"],
+    ["a table", "<table><tr><th>Colour<td>Red</table>", "Colour\tRed"],
+  ])("keeps %s beside a long section", async (_, html, text) => {
+    expect(await textOfPage(`<main><section>${prose("boats", 50)}</section>${html}</main>`)).toContain(text);
   });
 
   test("keeps the links of an index", async () => {

@@ -5,7 +5,7 @@ import { unpackLinks } from "../../dist/core/links.js";
 import { openReader, positionsOf, read } from "../support/scanner.js";
 
 const SITE = "http://site.test";
-const SETTINGS = { assets: false, detail: false, ignoreParam: [], extract: {} };
+const SETTINGS = { assets: false, detail: false, ignoreParam: [], content: false, extract: {} };
 const local = (urls) => urls.map((url) => url.replace(SITE, ""));
 const links = (body, options) => local(read(body, options).links);
 const latin1 = (text) => Buffer.from(text, "latin1");

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { scripted, withBrowser } from "../support/render.js";
 import { scratch, serve, sitetrie } from "../support/site.js";
 
 const line = (name, { domain = "127.0.0.1", path = "/", secure = "FALSE", expires = 0 } = {}) =>
@@ -55,4 +56,18 @@ test.each([
   const { code, stderr, cookies } = await run(text);
   expect({ code, stderr, cookies }).toEqual({ code: 2, stderr: expect.stringMatching(message), cookies: {} });
   expect(stderr).not.toContain("hunter2");
+});
+
+withBrowser("with --render", () => {
+  test("a script's request gets the cookies of its own path", async () => {
+    let sent;
+    const { origin } = await serve((path, { headers }) => {
+      if (path === "/api/user") sent = headers.cookie;
+      return path === "/" ? scripted('fetch("/api/user")') : undefined;
+    });
+    const file = join(scratch(), "cookies.txt");
+    writeFileSync(file, line("id") + line("api", { path: "/api" }) + line("admin", { path: "/admin" }));
+    await sitetrie([origin, "--cookie-file", file, "--render", "--settle", "60s"]);
+    expect(sent).toBe("api=hunter2; id=hunter2");
+  });
 });

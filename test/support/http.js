@@ -17,7 +17,7 @@ export const HTML = { "content-type": "text/html" };
 /** Returns `get(url, request, signal)`, which resolves to a flattened visit result with its links as paths. */
 export function client(settings = {}) {
   const open = openHttp({
-    extract: { assets: false, detail: false, ignoreParam: [], extract: {} },
+    extract: { assets: false, detail: false, ignoreParam: [], content: false, extract: {} },
     timeout: 20_000,
     maxBody: 64 << 20,
     userAgent: "sitetrie/test",

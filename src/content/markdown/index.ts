@@ -13,6 +13,15 @@ const QUOTE = { marker: "> ", indent: "> ", tight: false };
 const emphasized = (style: Style, emphasis: Style["emphasis"]): Style =>
   style.emphasis === "" && !style.code ? { code: false, emphasis, link: style.link } : style;
 
+/** Returns the box of an item in a task list, which starts with a checkbox. */
+function taskMarker(item: Element): string {
+  const first = item.children.find((child) => isElement(child) || child.trim() !== "");
+  if (first === undefined || !isElement(first)) return "";
+  if (first.name === "p" || first.name === "label") return taskMarker(first);
+  if (first.attribute("type") !== "checkbox" || first.attribute("disabled") === undefined) return "";
+  return first.attribute("checked") === undefined ? "[ ] " : "[x] ";
+}
+
 /** Walks a tree, and passes its text to the inline writer and its blocks to the block writer. */
 class Converter {
   readonly blocks = new BlockWriter();
@@ -143,7 +152,7 @@ class Converter {
         this.#endParagraph();
         const marker = list.name === "ol" ? `${number}. ` : "- ";
         const indent = " ".repeat(marker.length);
-        this.blocks.within({ marker, indent, tight }, () => this.paragraphs(child, style));
+        this.blocks.within({ marker: marker + taskMarker(child), indent, tight }, () => this.paragraphs(child, style));
         if (this.blocks.count === before) continue;
         number++;
         tight = true;

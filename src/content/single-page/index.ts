@@ -1,5 +1,5 @@
 import { measure } from "../clean.js";
-import { hasPeripheralName, isCommentSection, isMainLandmark, isPeripheral } from "../markup.js";
+import { hasPeripheralName, isCommentSection, isMainLandmark, isPeripheral, isSection } from "../markup.js";
 import { weighProse } from "../prose.js";
 import { headingLevel, names } from "../tags.js";
 import { Element, find, findOutermost, isCode, isElement, lineage, removeAll } from "../tree.js";
@@ -9,7 +9,7 @@ import { removeRepeats } from "./repeats.js";
 const MIN_LANDMARK_SHARE = 0.15;
 const MIN_CONTAINER_SHARE = 0.85;
 const MIN_ARTICLE_PROSE = 3000;
-const MAX_INTRODUCTION_PROSE = 300;
+const MAX_INTRODUCTION_SHARE = 0.2;
 const MAX_TEASER_SIZE = 400;
 
 const TEXT_BLOCKS = names("p li dt dd dl tr td th tbody thead pre blockquote");
@@ -72,10 +72,18 @@ class Candidate {
     for (;;) {
       const child = heaviest(this.element.children.filter(isElement));
       if (!child || child.prose <= enough || WHOLE_BLOCKS.has(child.name)) return;
-      // A title and a line of introduction are all the prose of an index, and its links are the content.
-      if (child.prose < MAX_INTRODUCTION_PROSE && this.#aroundTitle.has(child)) return;
+      if (this.#hasContentBeside(child)) return;
       this.element = child;
     }
+  }
+
+  /** Whether the siblings of a child are content, although they have little prose. */
+  #hasContentBeside(child: Element): boolean {
+    if (this.title?.parent === this.element) return true;
+    // The title and an introduction are all the prose of an index, and its links are the content.
+    if (this.#aroundTitle.has(child) && child.size < MAX_INTRODUCTION_SHARE * this.element.size) return true;
+    const siblings = this.element.children.filter(isElement).filter((sibling) => sibling !== child);
+    return siblings.some((sibling) => !this.#aroundTitle.has(sibling) && isSection(sibling));
   }
 
   /** Returns the candidate, after its title if narrowing has left that out. */

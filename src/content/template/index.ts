@@ -8,7 +8,7 @@ import { namedChildren, type Region } from "./regions.js";
 import { RepeatedTexts } from "./texts.js";
 
 /** A template region is kept on a page that has this much own text in it, and three times the usual amount. */
-const MIN_UNUSUAL_SIZE = 100;
+const MIN_UNUSUAL_SIZE = 25;
 
 /** The parts that the pages of one site have in common. */
 export class Template {

@@ -1,4 +1,4 @@
-import { hasPeripheralName, isMainLandmark, isNote, isPeripheral } from "../markup.js";
+import { hasPeripheralName, isMainLandmark, isNote, isPeripheral, isSection } from "../markup.js";
 import { headingLevel, names } from "../tags.js";
 import type { Element } from "../tree.js";
 import { namedChildren, type Region } from "./regions.js";
@@ -22,6 +22,7 @@ class Evidence {
   readonly isNote: boolean;
   readonly isPeripheral: boolean;
   readonly isMain: boolean;
+  readonly isSection: boolean;
   /** The own text of the sample pages that have the region, by page. */
   readonly pages = new Map<number, number>();
   /** The number of pages on which its children were counted. */
@@ -36,6 +37,7 @@ class Evidence {
     this.isNote = isNote(element);
     this.isPeripheral = isPeripheral(element) || hasPeripheralName(element);
     this.isMain = isMainLandmark(element) || element.name === "article";
+    this.isSection = isSection(element);
   }
 
   /** The share of their own text that the pages with this region have in it. */
@@ -101,6 +103,7 @@ function isTemplate(region: Evidence, { presence, isBesideSpine, isInMain, isAtT
   if (isBesideSpine && !isInMain) return isRepeated || isLinks;
   // Authors repeat warnings and stock phrases within their content, so only its edges are judged.
   if (presence < 0.8 || region.enclosed > region.elements / 4) return false;
+  if (isInMain && region.isSection) return false;
   if ((region.isTextBlock || region.isNote) && !isAtTop) return false;
   return isRepeated || (isLinks && region.leading > region.elements / 2);
 }
