@@ -7,9 +7,6 @@ import { learnRegions } from "./learn.js";
 import { namedChildren, type Region } from "./regions.js";
 import { RepeatedTexts } from "./texts.js";
 
-/** A template region is kept on a page that has this much own text in it, and three times the usual amount. */
-const MIN_UNUSUAL_SIZE = 25;
-
 /** The parts that the pages of one site have in common. */
 export class Template {
   readonly #texts: RepeatedTexts;
@@ -45,10 +42,9 @@ export class Template {
   }
 
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
-  #restOf(element: Element, { ownSize }: Region): Element {
+  #restOf(element: Element, { maxOwnSize: limit }: Region): Element {
     if (find(element, isMainLandmark) || this.#isOwnHeading(element, 6)) return element;
     const isMarked = isPeripheral(element) || hasPeripheralName(element);
-    const limit = Math.max(MIN_UNUSUAL_SIZE, 3 * ownSize);
     if (!isMarked && element.size - element.linkSize > limit && this.#texts.tally(element).own > limit) return element;
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
     const rest = new Element("div");

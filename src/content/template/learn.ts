@@ -9,6 +9,9 @@ const MIN_SPINE_SHARE = 0.7;
 /** The regions in an element are only counted on the pages where it holds this share. */
 const MIN_DESCENT_SHARE = 0.3;
 const MAX_REGIONS_PER_PARENT = 500;
+/** A template region is kept on a page that has more own text in it than this, and three times the usual amount. */
+const MAX_OWN_SIZE = 100;
+const MAX_OWN_SIZE_IN_MAIN = 25;
 
 const TEXT_BLOCKS = names("p pre blockquote dl ul ol li figure details");
 const isTextBlock = ({ name }: Element): boolean => TEXT_BLOCKS.has(name) || headingLevel(name) > 0;
@@ -121,10 +124,14 @@ function spineOf(parent: Evidence, isInMain: boolean, isAtTop: boolean): Region 
       const isWrapper = isAtTop && parent.children.size === 1 && !region.isMain;
       children.set(name, spineOf(region, isInMain || region.isMain, isWrapper));
     } else if (isTemplate(region, { presence, isBesideSpine, isInMain, isAtTop })) {
-      children.set(name, { role: "template", ownSize: region.total.own / region.elements, children: new Map() });
+      const maxOwnSize = Math.max(
+        isInMain ? MAX_OWN_SIZE_IN_MAIN : MAX_OWN_SIZE,
+        (3 * region.total.own) / region.elements,
+      );
+      children.set(name, { role: "template", maxOwnSize, children: new Map() });
     }
   }
-  return { role: "spine", ownSize: 0, children };
+  return { role: "spine", maxOwnSize: 0, children };
 }
 
 /** Finds the spine of a site, which is the chain of regions around its content, and the template regions along it. */

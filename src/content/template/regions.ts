@@ -10,8 +10,8 @@ const MAX_NAME_LENGTH = 60;
 export interface Region {
   /** A `spine` region holds the content, and the regions in it are known. A `template` region holds none. */
   readonly role: "spine" | "template";
-  /** The mean size of a template region's own text. */
-  readonly ownSize: number;
+  /** A page with more own text than this in a template region keeps the region. */
+  readonly maxOwnSize: number;
   readonly children: ReadonlyMap<string, Region>;
 }
 
