@@ -48,6 +48,7 @@ export async function writeFolder(root: string, folder: Folder, signal?: AbortSi
   attempt(root, () => {
     mkdirSync(root, { recursive: true });
     assertReplaceable(root, folder);
+    for (const name of new Set(folder.names.map(dirname))) mkdirSync(join(root, name), { recursive: true });
   });
   const temporary = join(root, `.sitetrie-${Math.random().toString(36).slice(2, 10)}.part`);
   let at = 0;
@@ -55,7 +56,6 @@ export async function writeFolder(root: string, folder: Folder, signal?: AbortSi
     for (const text of folder.texts) {
       const path = join(root, folder.names[at++]);
       attempt(path, () => {
-        mkdirSync(dirname(path), { recursive: true });
         writeFileSync(temporary, text);
         renameSync(temporary, path);
       });

@@ -56,7 +56,8 @@ function isCollapsedContent(element: Element): boolean {
 /** Counts characters other than white space, which weighs languages with and without spaces between words alike. */
 export function textSize(text: string): number {
   let size = 0;
-  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 32) size++;
+  // V8 has a dozen layouts for strings. Once it has met several, it looks `text.charCodeAt` up anew for each character.
+  for (let index = text.length - 1; index >= 0; index--) if (String.prototype.charCodeAt.call(text, index) > 32) size++;
   return size;
 }
 

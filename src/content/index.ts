@@ -33,7 +33,7 @@ function selectedContent(page: HtmlPage, selector: string | undefined): MainCont
   const { root, baseHref } = parseStandard(page.html);
   const matches = selectOutermost(root, selector);
   if (matches.length === 0) return undefined;
-  labelTabPanels(root, page.html);
+  labelTabPanels(root);
   const all = new Element("div");
   for (const match of matches) {
     if (UNRENDERED.has(match.name) && match.name !== "noscript") continue;
@@ -45,7 +45,7 @@ function selectedContent(page: HtmlPage, selector: string | undefined): MainCont
 
 function parseAndClean(html: string): Document {
   const document = parseHtml(html);
-  labelTabPanels(document.root, html);
+  labelTabPanels(document.root);
   cleanPage(document.root);
   return document;
 }

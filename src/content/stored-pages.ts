@@ -10,9 +10,9 @@ function nodesWithContent(graph: Graph): IntList {
   return nodes;
 }
 
-export function storedPage(graph: Graph, node: number): HtmlPage {
+export function storedPage(graph: Graph, node: number, facts = graph.facts(node)): HtmlPage {
   const url = graph.url(node);
-  return { url, html: decodeBody(inflateContent(graph.content(node), url), graph.facts(node).encoding) };
+  return { url, html: decodeBody(inflateContent(graph.content(node), url), facts.encoding) };
 }
 
 /** Separates content from template by comparing the stored pages. Without `selector`, that of the crawl applies. */

@@ -1,7 +1,6 @@
 import { Element, findOutermost, isElement } from "./tree.js";
 
 /** Tabs are marked by their ARIA roles, or by the classes of Material for MkDocs. */
-const MENTIONS_TABS = /tablist|tabbed-labels/;
 const isTabList = (element: Element): boolean =>
   element.attribute("role") === "tablist" || element.attribute("class") === "tabbed-labels";
 const isPanel = (element: Element): boolean =>
@@ -20,7 +19,6 @@ function panelsAfter(siblings: readonly Element[], listAt: number): Element[] {
 function labelPanelsIn(parent: Element): void {
   const children = parent.children.filter(isElement);
   for (const [at, child] of children.entries()) {
-    labelPanelsIn(child);
     if (!isTabList(child)) continue;
     const [tabs, panels] = [child.children.filter(isElement), panelsAfter(children, at)];
     if (tabs.length !== panels.length) continue;
@@ -35,6 +33,7 @@ function labelPanelsIn(parent: Element): void {
 }
 
 /** Moves the label of each tab to the top of its panel, because the content shows all panels one after another. */
-export function labelTabPanels(root: Element, html: string): void {
-  if (MENTIONS_TABS.test(html)) labelPanelsIn(root);
+export function labelTabPanels(root: Element): void {
+  const parents = new Set(findOutermost(root, isTabList).map((list) => list.parent as Element));
+  for (const parent of parents) labelPanelsIn(parent);
 }

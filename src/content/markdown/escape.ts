@@ -15,6 +15,7 @@ export function escapeLineStart(line: string): string {
   // A code span cannot hold escapes, and a link that starts with such a span could be read as a link definition.
   if (
     line[0] === "[" &&
+    line.includes("]:") &&
     /^\[[^\]]*`.*\]:/.test(
       line
         .slice(0, 1010)

@@ -7,8 +7,12 @@ import type { Link } from "./inline.js";
 /** Other schemes can run code or hold a whole file, as `javascript:` and `data:` do. */
 const LINK_SCHEMES = /^(https?|ftps?|mailto|tel|sms|ircs?|xmpp|news|file):/;
 const IMAGE_SCHEMES = /^(https?|file):/;
+
+/** The URL standard encodes only these characters in a fragment, and parsing a URL costs far more than this test. */
+const ENCODED_IN_FRAGMENT = /[^!-~]|["<>`]/;
+
 function escapeFragment(fragment: string): string {
-  return /^[\w.-]*$/.test(fragment) ? fragment : escapeTarget(new URL(`http://h/#${fragment}`).hash.slice(1));
+  return escapeTarget(ENCODED_IN_FRAGMENT.test(fragment) ? new URL(`http://h/#${fragment}`).hash.slice(1) : fragment);
 }
 
 /** Links repeat their base URL, and a link around blocks is written once for each. Past this total they become text. */
@@ -18,7 +22,7 @@ const MAX_TOTAL_LENGTH = 32_000_000;
 export class Targets {
   readonly #base: string;
   readonly #mapLink: LinkMapper | undefined;
-  readonly #heads = new Map<string, string | undefined>();
+  readonly #heads = new Map<string, string | null>();
   #lengthLeft = MAX_TOTAL_LENGTH;
 
   constructor(base: string, mapLink: LinkMapper | undefined) {
@@ -32,9 +36,12 @@ export class Targets {
     // Most links of a reference page differ only in their fragment, so what precedes it is resolved once.
     const fragmentAt = href.indexOf("#") + 1 || href.length;
     const head = href.slice(0, fragmentAt);
-    if (!this.#heads.has(head)) this.#heads.set(head, this.#resolve(head));
-    const start = this.#heads.get(head);
-    if (start === undefined) return undefined;
+    let start = this.#heads.get(head);
+    if (start === undefined) {
+      start = this.#resolve(head) ?? null;
+      this.#heads.set(head, start);
+    }
+    if (start === null) return undefined;
     const target = start + escapeFragment(href.slice(fragmentAt));
     return { target: () => this.#spend(target) };
   }
@@ -53,7 +60,7 @@ export class Targets {
   #resolve(head: string): string | undefined {
     const url = resolveUrl(head, this.#base);
     if (url === undefined || !LINK_SCHEMES.test(url)) return undefined;
-    const page = url.replace(/#$/, "");
+    const page = url.endsWith("#") ? url.slice(0, -1) : url;
     return this.#spend(escapeTarget(this.#mapLink?.(page, page !== url) ?? page) + url.slice(page.length));
   }
 

@@ -27,8 +27,9 @@ export function* selectedPages(graph: Graph, options: FormatOptions): Generator<
 export function* documents(graph: Graph, options: FormatOptions, nodes: Iterable<number>): Generator<Document> {
   const site = siteContentOf(graph, options.contentSelector);
   for (const node of nodes) {
-    const page = storedPage(graph, node);
-    const { title = "", fields = "{}", change = "new" } = graph.facts(node);
+    const facts = graph.facts(node);
+    const page = storedPage(graph, node, facts);
+    const { title = "", fields = "{}", change = "new" } = facts;
     yield { node, url: page.url, title, fields: JSON.parse(fields), change: change as PageChange, ...site.of(page) };
   }
 }

@@ -38,26 +38,23 @@ const collisionKey = (stem: string): string => stem.normalize("NFKD").toLowerCas
 
 /**
  * Gives each URL a relative file name that is valid on Linux, macOS and Windows. Of the URLs whose names would collide,
- * the shortest keeps the name and the others get a hash, so the order of the URLs does not matter.
+ * the shortest keeps the name and the others get a hash, so the order of the URLs does not matter. The pages of any
+ * origin but `rootOrigin` go into a folder that is named after their host.
  */
-export class FileNames {
-  readonly #rootOrigin: string;
-  readonly #owners = new Map<string, string>();
-
-  /** The pages of any origin but `rootOrigin` go into a folder that is named after their host. */
-  constructor(urls: Iterable<string>, rootOrigin: string) {
-    this.#rootOrigin = rootOrigin;
-    for (const url of urls) {
-      const key = collisionKey(stemOf(url, rootOrigin));
-      const owner = this.#owners.get(key);
-      const wins = owner === undefined || url.length < owner.length || (url.length === owner.length && url < owner);
-      if (wins) this.#owners.set(key, url);
-    }
+export function fileNames(urls: Iterable<string>, rootOrigin: string): ReadonlyMap<string, string> {
+  const names = new Map<string, string>();
+  const owners = new Map<string, string>();
+  for (const url of urls) {
+    const stem = stemOf(url, rootOrigin);
+    names.set(url, `${stem}.md`);
+    const key = collisionKey(stem);
+    const owner = owners.get(key);
+    const wins = owner === undefined || url.length < owner.length || (url.length === owner.length && url < owner);
+    if (wins) owners.set(key, url);
+    const loser = wins ? owner : url;
+    if (loser === undefined) continue;
+    const hash = createHash("sha256").update(loser).digest("hex").slice(0, 16);
+    names.set(loser, `${stemOf(loser, rootOrigin)}~${hash}.md`);
   }
-
-  of(url: string): string {
-    const stem = stemOf(url, this.#rootOrigin);
-    if (this.#owners.get(collisionKey(stem)) === url) return `${stem}.md`;
-    return `${stem}~${createHash("sha256").update(url).digest("hex").slice(0, 16)}.md`;
-  }
+  return names;
 }

@@ -1,5 +1,5 @@
 import type { LinkMapper } from "../../content/index.js";
-import { type Graph, hasContent } from "../../core/graph.js";
+import type { Graph } from "../../core/graph.js";
 import { originOf } from "../../core/origin.js";
 import { endOfRedirects } from "../../core/redirects.js";
 import { normalizeUrl } from "../../url/identity.js";
@@ -7,9 +7,12 @@ import { LruCache } from "../../util/lru-cache.js";
 import type { FormatOptions } from "../options.js";
 import { wellFormed } from "../text.js";
 import { type Document, documents, selectedPages } from "./documents.js";
-import { FileNames } from "./file-names.js";
+import { fileNames } from "./file-names.js";
 
 const MAX_CACHED_TARGETS = 20_000;
+
+/** The file of each page, by its URL. */
+type Names = ReadonlyMap<string, string>;
 
 /** The files of a format that writes a folder. Their names are relative, and known before any is written. */
 export interface Folder {
@@ -34,41 +37,43 @@ function relativePath(from: string, to: string): string {
 }
 
 /** Returns a function that makes the links of a file relative, where they lead to a page that has a file. */
-function linkMappers(graph: Graph, names: FileNames): (file: string) => LinkMapper {
+function linkMappers(graph: Graph, names: Names): (file: string) => LinkMapper {
   const ignoredParams = (graph.info.options.ignoreParam as string[] | undefined) ?? [];
   const cache = new LruCache<string>(MAX_CACHED_TARGETS, () => 1);
   function fileOf(url: string): string {
     const node = graph.find(normalizeUrl(url, undefined, ignoredParams) ?? url);
     const page = node < 0 ? node : endOfRedirects(graph, node);
-    return page >= 0 && hasContent(graph, page) ? names.of(graph.url(page)) : "";
+    const file = (page >= 0 && names.get(graph.url(page))) || "";
+    cache.set(url, file);
+    return file;
   }
   return (file) => (url, hasFragment) => {
-    const target = cache.get(url) ?? fileOf(url);
-    cache.set(url, target);
+    const target = names.get(url) ?? cache.get(url) ?? fileOf(url);
     if (target === "") return url;
     return target === file && hasFragment ? "" : relativePath(file, target);
   };
 }
 
 /** A page that lost its name to a new page, or gained that of a page that is gone, needs its file again. */
-function changedOrRenamed(graph: Graph, all: readonly number[], names: FileNames, origin: string): number[] {
+function changedOrRenamed(graph: Graph, all: readonly number[], names: Names, origin: string): number[] {
   const changed = new Set(selectedPages(graph, { changed: true }));
   const kept = all.filter((node) => (graph.facts(node).change ?? "new") !== "new").map((node) => graph.url(node));
-  const earlier = new FileNames(kept.concat(graph.gone()), origin);
-  return all.filter((node) => changed.has(node) || earlier.of(graph.url(node)) !== names.of(graph.url(node)));
+  const earlier = fileNames(kept.concat(graph.gone()), origin);
+  return all.filter((node) => changed.has(node) || earlier.get(graph.url(node)) !== names.get(graph.url(node)));
 }
 
 export function markdownFiles(graph: Graph, options: FormatOptions): Folder {
   const all = [...selectedPages(graph, {})];
   const urls = all.map((node) => graph.url(node));
   const origin = originOf(urls[0] ?? "");
-  const names = new FileNames(urls, origin);
+  const names = fileNames(urls, origin);
+  const nameOf = (url: string) => names.get(url) as string;
   const nodes = options.changed ? changedOrRenamed(graph, all, names, origin) : all;
   const mapperFor = linkMappers(graph, names);
   function* texts(): Generator<string> {
     for (const page of documents(graph, options, nodes)) {
-      yield `${frontMatter(page)}\n${page.markdown(mapperFor(names.of(page.url))).trimEnd()}\n`;
+      yield `${frontMatter(page)}\n${page.markdown(mapperFor(nameOf(page.url))).trimEnd()}\n`;
     }
   }
-  return { signature: '---\nurl: "', names: nodes.map((node) => names.of(graph.url(node))), texts: texts() };
+  return { signature: '---\nurl: "', names: nodes.map((node) => nameOf(graph.url(node))), texts: texts() };
 }
