@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { PLAIN, withDocs } from "./lib/nginx.js";
+import { HTTP2, PLAIN, withDocs } from "./lib/nginx.js";
 import { alternate, fresh, JDK_DOCS, measure, need, PYTHON_DOCS, sitetrie } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
 
@@ -7,7 +7,7 @@ export const title = "Content: docs behind nginx to a folder of Markdown, 32 con
 
 async function compare(name, { origin, requests }) {
   const crawl = (...flags) =>
-    measure(sitetrie(`${origin}/index.html`, "--db", fresh("site.db"), "--concurrency", "32", ...flags));
+    measure(sitetrie(`${origin}/index.html`, "--db", fresh("site.db"), "--concurrency", "32", "--insecure", ...flags));
   await crawl();
   const pages = (await requests()).filter(({ status, path }) => status === 200 && path.endsWith(".html")).length;
   const { plain, markdown, ...others } = await alternate(3, {
@@ -30,6 +30,8 @@ async function compare(name, { origin, requests }) {
 export async function run() {
   need("python3.11-doc");
   for (const [name, root] of Object.entries({ "Python 3.11": PYTHON_DOCS, "JDK 17": JDK_DOCS })) {
-    await withDocs({ ...PLAIN, root }, (server) => compare(name, server));
+    for (const serving of [HTTP2, PLAIN]) {
+      await withDocs({ ...serving, root }, (server) => compare(`${name} over ${serving.name}`, server));
+    }
   }
 }

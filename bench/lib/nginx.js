@@ -18,14 +18,15 @@ export const PLAIN = { name: "Plain HTTP/1.1", listen: "", secure: false };
 export const HTTP2 = { name: "TLS, HTTP/2 and gzip", listen: "ssl http2", secure: true };
 export const SERVINGS = [PLAIN, { name: "TLS, HTTP/1.1 and gzip", listen: "ssl", secure: true }, HTTP2];
 
-let secureFolder;
+const secureFolders = new Map();
 
 /** Returns the directives that serve a copy of the docs, compressed in advance, with a self-signed certificate. */
-function secureDirectives() {
-  if (!secureFolder) {
-    secureFolder = fresh("secure");
+function secureDirectives(root) {
+  const secureFolder = secureFolders.get(root) ?? fresh(`secure-${secureFolders.size}`);
+  if (!secureFolders.has(root)) {
+    secureFolders.set(root, secureFolder);
     mkdirSync(secureFolder);
-    const script = `cp -r ${JDK_DOCS}/ docs && find docs -name '*.html' -exec gzip -k {} + &&
+    const script = `cp -r ${root}/ docs && find docs -name '*.html' -exec gzip -k {} + &&
       openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=localhost`;
     execFileSync("sh", ["-c", script], { cwd: secureFolder, stdio: "pipe" });
   }
@@ -42,7 +43,7 @@ async function isListening(port) {
 }
 
 /**
- * Serves docs on loopback while `use` runs: the JDK's, or over plain HTTP those in `root`. `requests()` returns those
+ * Serves docs on loopback while `use` runs: the JDK's, or those in `root`. `requests()` returns those
  * that were made since its last call.
  */
 export async function withDocs({ listen, secure, root = JDK_DOCS }, use) {
@@ -59,7 +60,7 @@ export async function withDocs({ listen, secure, root = JDK_DOCS }, use) {
     http {
       include /etc/nginx/mime.types; sendfile on; keepalive_requests 1000000; ${temporary.join(" ")}
       log_format brief '$status $server_protocol $sent_http_content_encoding $uri'; access_log ${log} brief buffer=1m flush=50ms;
-      server { listen 127.0.0.1:${port} ${listen}; ${secure ? secureDirectives() : `root ${root};`} }
+      server { listen 127.0.0.1:${port} ${listen}; ${secure ? secureDirectives(root) : `root ${root};`} }
     }`,
   );
   const server = spawn("/usr/sbin/nginx", ["-e", join(home, "error.log"), "-c", join(home, "nginx.conf")], {
