@@ -46,10 +46,18 @@ export function preparePage(): void {
   const MAX_DELAY_MS = 2000;
   // Without a limit, a timer that keeps setting itself would keep the page busy for ever.
   const MAX_CHAIN_LENGTH = 3;
+  const MAX_MICROTASKS = 50;
   type SetTimer = (handler: unknown, ms?: number, ...rest: unknown[]) => number;
   const page = globalThis as unknown as Record<string | symbol, unknown>;
   const pending = new Set<number>();
+  const defer = queueMicrotask;
   let chain = 0;
+  // A loop of `await sleep()` is a chain too, so a chain lasts through the microtasks after a timer. It must not last
+  // into the next task, which may be an unrelated event.
+  const endChain = (microtasksLeft: number): void => {
+    if (microtasksLeft > 0) defer(() => endChain(microtasksLeft - 1));
+    else chain = 0;
+  };
   for (const kind of ["Timeout", "Interval"]) {
     const set = page[`set${kind}`] as SetTimer;
     const clear = page[`clear${kind}`] as (id: number) => void;
@@ -58,10 +66,7 @@ export function preparePage(): void {
       const run = (...args: unknown[]): void => {
         pending.delete(id);
         chain = kind === "Interval" ? MAX_CHAIN_LENGTH : position;
-        // The reset is deferred, so that a loop of `await sleep()` counts as a chain too.
-        set(() => {
-          chain = 0;
-        });
+        endChain(MAX_MICROTASKS);
         if (typeof handler === "function") handler.apply(page, args);
         else (page.eval as (code: string) => void)(String(handler));
       };

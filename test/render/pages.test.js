@@ -143,6 +143,21 @@ withBrowser("--render", () => {
     expect(notes).toEqual([]);
   });
 
+  test("waits for a timer that an event sets just after the tick of an interval", async () => {
+    const site = await serve({
+      "/": scripted(
+        `const { port1, port2 } = new MessageChannel();
+        port2.onmessage = () => setTimeout(() => link("/late"), 1500);
+        let ticks = 0;
+        setInterval(() => ++ticks === 8 && port1.postMessage(""), 10);
+        (async () => { for (;;) await new Promise((resolve) => setTimeout(resolve, 50)); })();`,
+      ),
+    });
+    const { nodes, notes } = await rendered(site.origin);
+    expect(nodes["/"].links).toEqual(["/late"]);
+    expect(notes).toEqual([]);
+  });
+
   test("reads a page that is never idle once --settle has passed", async () => {
     const site = await serve({
       "/": `${scripted('link("/early")')}<script src="/never.js"></script>${anchors("/below")}`,
