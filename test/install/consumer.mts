@@ -1,5 +1,5 @@
 // Uses every public export, as a user's program would. package.test.js compiles it against the installed package, and
-// runs it as `consumer.mjs SITE_URL SITE_WITH_BROKEN_LINK_URL BROKER_URL`.
+// runs it as `consumer.mjs SITE_URL SITE_WITH_BROKEN_LINK_URL BROKER_URL ARTICLE_URL`.
 import {
   type Change,
   type ChangeKind,
@@ -26,14 +26,19 @@ import {
   type GetUrls,
   type NodeRecord,
   openCrawl,
+  type Page,
+  type PageChange,
   type PathStep,
   type Problem,
   type Progress,
+  pages,
   type Reason,
   type Refreshed,
   runWorker,
   type SaveFindingsOptions,
   type SaveOptions,
+  type SearchOptions,
+  type SearchResult,
   type Site,
   SitetrieError,
   type Source,
@@ -42,7 +47,7 @@ import {
   type WorkerOptions,
 } from "sitetrie";
 
-const [siteUrl, faultyUrl, cluster] = process.argv.slice(2);
+const [siteUrl, faultyUrl, cluster, articleUrl] = process.argv.slice(2);
 
 async function useCrawl() {
   const onProgress = ({ done, queued }: Progress): void => console.error(`${done} done, ${queued} queued`);
@@ -107,6 +112,16 @@ async function useCheck() {
   return { problems, gaps: gaps.map(({ reason }: Gap) => reason), ignored };
 }
 
+async function useContent() {
+  const read = (page: Page) => ({ markdown: page.markdown(), change: page.change satisfies PageChange | undefined });
+  const received: ReturnType<typeof read>[] = [];
+  for await (const page of pages(articleUrl, { db: "article.db", content: true })) received.push(read(page));
+  const site = await openCrawl("article.db");
+  const results: SearchResult[] = await site.search("kettles", { limit: 1 } satisfies SearchOptions);
+  site.close();
+  return { received, titles: results.map(({ title }) => title) };
+}
+
 async function useCluster(): Promise<number> {
   const controller = new AbortController();
   const worker = runWorker({ cluster, signal: controller.signal } satisfies WorkerOptions);
@@ -135,6 +150,7 @@ const results = {
   path: await usePath(),
   diff: await useDiff(),
   check: await useCheck(),
+  content: await useContent(),
   cluster: await useCluster(),
   error: await useError(),
 };

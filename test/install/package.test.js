@@ -63,13 +63,16 @@ test.each([
   const flags = ["--strict", "--noUnusedLocals", "--module", "nodenext", ...types];
   await output(join(ROOT, "node_modules/.bin/tsc"), [...flags, "consumer.mts"], options);
   const [broker, faulty] = await Promise.all([startBroker(), serve({ "/": ["/gone", "/a"], "/a": ["/b"] })]);
-  expect(JSON.parse(await output("node", ["consumer.mjs", site.origin, faulty.origin, broker.url], options))).toEqual({
+  const article = await serve({ "/": "<title>Tea</title><h1>Kettles</h1><p class=price>5 &euro;</p>" });
+  const urls = [site.origin, faulty.origin, broker.url, article.origin];
+  expect(JSON.parse(await output("node", ["consumer.mjs", ...urls], options))).toEqual({
     crawl: { size: 600, state: "ok", reason: null, order: "bfs" },
     source: [2, 2],
     refresh: { visited: 600, gone: 0 },
     path: [`${site.origin}/`, `${site.origin}/p1`],
     diff: { change: "added", before: { state: "skipped", reason: "limit", depth: 1 } },
     check: { problems: ["broken"], gaps: ["depth"], ignored: 1 },
+    content: { received: [{ markdown: "# Kettles\n\n5 €\n" }], titles: ["Tea"] },
     cluster: 4,
     error: "BAD_OPTION",
   });
@@ -82,6 +85,8 @@ test.each([
   expect(await sitetrie(["check", join(ROOT, "examples/site")], 1)).toContain("roadmap.html");
   await sitetrie([site.origin, "--db", "few.db", "--max-pages", "3"]);
   expect(await sitetrie(["diff", "few.db", "all.db"], 1)).toContain("/p599");
+  expect(await sitetrie(["search", "article.db", "kettles"])).toContain("Tea");
+  expect(await sitetrie([article.origin, "--extract", "price=.price", "-f", "csv"])).toContain("5 €");
 
   const cluster = ["--cluster", broker.url];
   start(join(cwd, "node_modules/.bin/sitetrie"), ["worker", ...cluster], options);
