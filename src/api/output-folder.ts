@@ -48,8 +48,11 @@ export async function writeFolder(root: string, folder: Folder, signal?: AbortSi
   attempt(root, () => {
     mkdirSync(root, { recursive: true });
     assertReplaceable(root, folder);
-    for (const name of new Set(folder.names.map(dirname))) mkdirSync(join(root, name), { recursive: true });
   });
+  for (const name of new Set(folder.names.map(dirname))) {
+    const path = join(root, name);
+    attempt(path, () => mkdirSync(path, { recursive: true }));
+  }
   const temporary = join(root, `.sitetrie-${Math.random().toString(36).slice(2, 10)}.part`);
   let at = 0;
   try {
