@@ -36,8 +36,9 @@ async function fillIndex(db: Database, graph: Graph, { contentSelector, signal }
   const site = siteContentOf(graph, contentSelector);
   for (let node = 0; node < graph.size; node++) {
     if (!hasContent(graph, node)) continue;
-    const content = site.of(storedPage(graph, node));
-    insert.run(node, ...[graph.facts(node).title ?? "", content.text(), content.headings()].map(toIndexed));
+    const facts = graph.facts(node);
+    const content = site.of(storedPage(graph, node, facts));
+    insert.run(node, ...[facts.title ?? "", content.text(), content.headings()].map(toIndexed));
     // A signal can only arrive when the event loop turns.
     await new Promise(setImmediate);
     signal?.throwIfAborted();
