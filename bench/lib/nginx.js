@@ -18,20 +18,23 @@ export const PLAIN = { name: "Plain HTTP/1.1", listen: "", secure: false };
 export const HTTP2 = { name: "TLS, HTTP/2 and gzip", listen: "ssl http2", secure: true };
 export const SERVINGS = [PLAIN, { name: "TLS, HTTP/1.1 and gzip", listen: "ssl", secure: true }, HTTP2];
 
-const secureFolders = new Map();
+/** Returns a folder with a copy of the docs, compressed in advance, and a self-signed certificate. */
+function secureCopy(root, name) {
+  const folder = fresh(name);
+  mkdirSync(folder);
+  const script = `cp -r ${root}/ docs && find docs -name '*.html' -exec gzip -k {} + &&
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=localhost`;
+  execFileSync("sh", ["-c", script], { cwd: folder, stdio: "pipe" });
+  return folder;
+}
 
-/** Returns the directives that serve a copy of the docs, compressed in advance, with a self-signed certificate. */
+const secureCopies = new Map();
+
 function secureDirectives(root) {
-  const secureFolder = secureFolders.get(root) ?? fresh(`secure-${secureFolders.size}`);
-  if (!secureFolders.has(root)) {
-    secureFolders.set(root, secureFolder);
-    mkdirSync(secureFolder);
-    const script = `cp -r ${root}/ docs && find docs -name '*.html' -exec gzip -k {} + &&
-      openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=localhost`;
-    execFileSync("sh", ["-c", script], { cwd: secureFolder, stdio: "pipe" });
-  }
-  return `root ${secureFolder}/docs; gzip_static on; ssl_protocols TLSv1.2 TLSv1.3;
-    ssl_certificate ${secureFolder}/cert; ssl_certificate_key ${secureFolder}/key;`;
+  if (!secureCopies.has(root)) secureCopies.set(root, secureCopy(root, `secure-${secureCopies.size}`));
+  const folder = secureCopies.get(root);
+  return `root ${folder}/docs; gzip_static on; ssl_protocols TLSv1.2 TLSv1.3;
+    ssl_certificate ${folder}/cert; ssl_certificate_key ${folder}/key;`;
 }
 
 async function isListening(port) {
