@@ -13,6 +13,7 @@ export function escapeText(text: string): string {
 export function escapeLineStart(line: string): string {
   if (/^[#>+=:-]/.test(line)) return `\\${line}`;
   // A code span cannot hold escapes, and a link that starts with such a span could be read as a link definition.
+  // The test for `]:` only spares most links the replacements.
   if (
     line[0] === "[" &&
     line.includes("]:") &&
