@@ -32,7 +32,7 @@ export async function crawl(start: Start, options: CrawlOptions = {}): Promise<S
  * `site.findings()`.
  */
 export async function check(start: Start, options: CheckOptions = {}): Promise<Site> {
-  return checkSite(start, await parseCall(options));
+  return checkSite(start, await parseCall(options as CrawlOptions));
 }
 
 /**
@@ -76,7 +76,11 @@ export async function crawlSite(start: Start, { input, hooks }: ParsedCall): Pro
 /** Implements `check` for options that are already parsed. */
 export async function checkSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
   const format = pickCheckFormat(input.format, input.output);
-  const prepared = await prepareCrawl(start, { input: { assets: true, ...input }, hooks }, true);
+  const prepared = await prepareCrawl(
+    start,
+    { input: { assets: true, ...(input.externalFragments && { external: true }), ...input }, hooks },
+    true,
+  );
   const checker = (await import("./findings.js")).checkerFor(input);
   const site = siteOf(await runWithFallback(prepared), input, checker);
   return withRecoveryCopy(site, hooks, async () => {

@@ -5,9 +5,11 @@ import { CheckReport, type FindingFilters } from "../check/report.js";
 import type { CheckSummary, Finding } from "../check/types.js";
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
+import { PROBLEMS } from "../core/problems.js";
 import { type FormattedFindings, formatFindings } from "../format/check/index.js";
 import { type CheckFormatName, pickCheckFormat } from "../format/check/names.js";
 import { type FormatOptions, parseFormatOptions } from "../format/options.js";
+import { failingKinds } from "../options/conflicts.js";
 import { parseOptions } from "../options/parse.js";
 import type { OptionInput } from "../options/table.js";
 import { realPath } from "../store/file.js";
@@ -37,14 +39,20 @@ export function checkerFor(input: OptionInput): Checker {
   };
 }
 
-function rulesOf({ ignore, accept, baseline, output }: OptionInput): FindingFilters {
+function rulesOf({ ignore, accept, baseline, output, moved, failOn }: OptionInput): FindingFilters {
   const known = baseline === undefined ? undefined : readBaseline(baseline);
   if (baseline !== undefined && output !== undefined && realPath(baseline) === realPath(output)) {
     const remedy = "To update the baseline, leave out --baseline.";
     const cause = `${output} is the baseline, and would be overwritten with only the new findings.`;
     throw new SitetrieError("BAD_OPTION", `${cause} ${remedy}`);
   }
-  return { ...(ignore && { ignore }), ...(accept && { accept }), ...(known && { baseline: known }) };
+  return {
+    ...(ignore && { ignore }),
+    ...(accept && { accept }),
+    ...(known && { baseline: known }),
+    ...(moved !== undefined && { moved }),
+    ...(failOn && { failOn: failingKinds(failOn, PROBLEMS) }),
+  };
 }
 
 /**

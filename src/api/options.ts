@@ -1,3 +1,4 @@
+import type { Problem } from "../core/problems.js";
 import type { CrawlHooks } from "../crawl/job.js";
 import type { CheckFormatName } from "../format/check/names.js";
 import type { FormatName } from "../format/index.js";
@@ -29,6 +30,10 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
 
   /** The URL at which a crawled folder will be published, or a path such as "/docs/". */
   baseUrl?: string;
+  /** The static host whose rules for slashes and ".html" apply to a crawled folder. The default is "github". */
+  host?: "github" | "netlify" | "cloudflare" | "vercel";
+  /** Read the Markdown of a folder that also holds HTML. */
+  markdown?: boolean;
   /** Additional start URLs, as an array or as the path of a file that lists them. */
   urls?: OneOrMore;
   /** Crawl breadth-first (the default) or depth-first. */
@@ -151,10 +156,16 @@ export interface FindingOptions {
    * without the fragment.
    */
   ignore?: OneOrMore;
-  /** Do not report these HTTP statuses, given as numbers or as text such as "500-504" and "5xx". */
+  /** Do not report these HTTP statuses, given as numbers or as text such as "500-504" and "5xx", or these reasons, such as "timeout". */
   accept?: number | string | readonly (number | string)[];
   /** The path of an earlier check's `jsonl` output. Only the findings that are not in it are reported. */
   baseline?: string;
+  /** Warn about links that redirect permanently. */
+  moved?: boolean;
+  /** The problems that fail the check. The default is `broken` and `fragment`. */
+  failOn?: Problem | "none" | readonly Problem[];
+  /** The folder of the site's source files. A finding then has the `source` of its link, if that is certain. */
+  source?: string;
 }
 
 /** The options of `check()`. */
@@ -163,6 +174,12 @@ export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, F
   format?: CheckFormatName;
   /** Write the findings to this file, as `findings.save()` does. */
   output?: string;
+  /** Read external pages for the anchors that links name. It implies `external`. */
+  externalFragments?: boolean;
+  /** Rewrite each link that has exactly one right answer in its source file. */
+  fix?: boolean;
+  /** With `fix`, change no file. */
+  dryRun?: boolean;
   /** This only affects the command's exit code. */
   allowPartial?: boolean;
 }

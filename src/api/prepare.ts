@@ -4,14 +4,14 @@ import type { InitialCookie } from "../fetch/fetcher.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
 import { needsFolder } from "../format/index.js";
 import { checkConflicts } from "../options/conflicts.js";
-import { folderOf, mountFolders } from "../options/folders.js";
 import { loadOptions, parseOptions } from "../options/parse.js";
 import { resolveOptions } from "../options/resolve.js";
 import { checkSourceStarts, readStarts } from "../options/starts.js";
-import { type CrawlKind, describeCrawl } from "../options/stored.js";
-import type { OptionInput, Options } from "../options/table.js";
+import { describeCrawl } from "../options/stored.js";
+import type { OptionInput } from "../options/table.js";
 import { ignore } from "../util/errors.js";
 import { withContentOptions } from "./content-options.js";
+import { resolveFolders } from "./folder-starts.js";
 import { checkFolderTarget, checkTarget } from "./output.js";
 
 /** A start URL or the path of a folder, or a list of them. */
@@ -33,11 +33,13 @@ export async function parseCall(options: CrawlHooks): Promise<ParsedCall> {
   if (typeof options !== "object" || options === null) {
     throw new SitetrieError("BAD_OPTION", 'The options must be an object, as in { db: "site.db" }.');
   }
-  const { source, signal, follow, onPage, onNode, onNote, onProgress, ...rest } = options;
+  const { source: linksOrFolder, signal, follow, onPage, onNode, onNote, onProgress, ...rest } = options;
+  // As text, `source` is the flag of a check that names the folder of a site's source files.
+  const [source, sourceDir] = typeof linksOrFolder === "string" ? [undefined, linksOrFolder] : [linksOrFolder];
   const hooks: JobHooks = { source, signal, follow, onPage, onNode, onNote, onProgress };
   checkHooks(hooks);
   if (follow) hooks.follow = synchronous(follow);
-  const given: Record<string, unknown> = rest;
+  const given: Record<string, unknown> = { sourceDir, ...rest };
   for (const name of ["header", "headers"]) {
     const ask = given[name];
     if (typeof ask !== "function") continue;
@@ -63,6 +65,7 @@ export async function prepareCrawl(start: Start, call: ParsedCall, check: boolea
   const { hooks } = call;
   const input = await withContentOptions(call.input, hooks);
   const source = hooks.source !== undefined;
+  if (input.sourceDir !== undefined && !check) throw badSource();
   checkConflicts(input, { source, check });
   if (!check && input.format === "markdown") checkFolderTarget(input.output ?? needsFolder());
   else if (input.output !== undefined) checkTarget(input.output, input.db);
@@ -82,21 +85,6 @@ export async function prepareCrawl(start: Start, call: ParsedCall, check: boolea
   const kind = { source: source || undefined, check: check || undefined, folders, stamp, loggedIn };
   const info = describeCrawl(urls, input, kind);
   return { job: { ...access, info, hooks }, fallbackStart };
-}
-
-/** Replaces each start that names a folder with that folder's start URL. */
-async function resolveFolders(texts: string[], options: Options): Promise<{ texts: string[] } & CrawlKind> {
-  const paths = texts.map(folderOf);
-  const folders = mountFolders([...new Set(paths.filter((path) => path !== undefined))], options.baseUrl);
-  if (!folders) return { texts };
-  if (options.cluster) {
-    throw new SitetrieError("BAD_OPTION", "--cluster needs a site on the network. Serve the folder, and give its URL.");
-  }
-  const { StaticHost } = await import("../fetch/folder/host.js");
-  const hosts = folders.map((mount) => new StaticHost(mount));
-  const starts = new Map(hosts.map((host) => [host.path, host.start()]));
-  const stamp = options.db === undefined ? undefined : (await Promise.all(hosts.map((host) => host.stamp()))).join();
-  return { texts: texts.map((text, at) => starts.get(paths[at] ?? "") ?? text), folders, stamp };
 }
 
 async function readUrls(path: string, signal?: AbortSignal): Promise<string[]> {

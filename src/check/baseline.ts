@@ -18,7 +18,7 @@ function keyOf({ problem, url, fragment, page, file }: BaselineEntry): string {
   return `${PROBLEM_PREFIXES[problem]}${source} ${target === pagePath ? "" : target}#${fragment ?? ""}`.normalize();
 }
 
-const PROBLEM_PREFIXES = { broken: "!", fragment: "#", blocked: "?" } as const;
+const PROBLEM_PREFIXES = { broken: "!", fragment: "#", blocked: "?", moved: ">", suspect: "~" } as const;
 
 /** The findings of an earlier check. If a page now has more occurrences of a bad link, the extra ones are new. */
 export class Baseline {

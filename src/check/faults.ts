@@ -31,14 +31,23 @@ export class FaultFinder {
       if (link >= 0) hasPosition[link] = 1;
       const problem = targets.problemAt(end);
       if (problem) {
-        faults.push({ problem, page, line: places[at + 1], column: places[at + 2], target, end });
+        faults.push({ problem, page, line: places[at + 1], column: places[at + 2], occurrence: at / 4, target, end });
         continue;
       }
       const written = places[at + 3] < 0 ? undefined : fragments[places[at + 3]];
       const finalFragment = end === target ? written : targets.fragmentAtEnd(target, written);
       const fragment = finalFragment && anchorOf(finalFragment);
       if (fragment && anchors.isMissing(end, fragment)) {
-        faults.push({ problem: "fragment", page, line: places[at + 1], column: places[at + 2], target, end, fragment });
+        faults.push({
+          problem: "fragment",
+          page,
+          line: places[at + 1],
+          column: places[at + 2],
+          occurrence: at / 4,
+          target,
+          end,
+          fragment,
+        });
       }
     }
     // A link from a `Refresh` header has no position in the source.
@@ -51,6 +60,6 @@ export class FaultFinder {
   faultsWithoutPosition(page: number, target: number): Fault[] {
     const end = this.#targets.end(target);
     const problem = this.#targets.problemAt(end);
-    return problem ? [{ problem, page, line: 0, column: 0, target, end }] : [];
+    return problem ? [{ problem, page, line: 0, column: 0, occurrence: -1, target, end }] : [];
   }
 }

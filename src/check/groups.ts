@@ -1,6 +1,7 @@
+import { PROBLEMS } from "../core/problems.js";
 import { UrlTable } from "../core/url-table.js";
 import { IntList } from "../util/int-list.js";
-import type { Fault, Problem } from "./types.js";
+import type { Fault } from "./types.js";
 
 /** The links to one bad target. */
 export interface FaultGroup {
@@ -8,8 +9,6 @@ export interface FaultGroup {
   /** The first few of those links. */
   readonly faults: readonly Fault[];
 }
-
-const PROBLEMS: readonly Problem[] = ["broken", "fragment", "blocked"];
 
 /**
  * Groups faults by target: broken links, then fragments, then warnings, each in the order of discovery. The groups are
@@ -19,14 +18,14 @@ export function* groupByTarget(faults: Iterable<Fault>, maxOccurrences: number):
   const keys = new UrlTable();
   /** For each group: its problem, its count, and the last occurrence that was kept. */
   const [problems, counts, latest] = [new IntList(), new IntList(), new IntList()];
-  /** Four numbers for each kept occurrence: the page, line, column, and the previous occurrence in its group. */
+  /** Five numbers for each kept occurrence: its number in its page, the page, line, column, and the previous one. */
   const occurrences = new IntList();
-  for (const { problem, page, line, column, target, end, fragment } of faults) {
+  for (const { problem, page, line, column, occurrence, target, end, fragment } of faults) {
     const group = keys.add(`${target} ${end} ${fragment ?? ""}`);
     problems.set(group, PROBLEMS.indexOf(problem));
     counts.set(group, counts.get(group) + 1);
     if (counts.get(group) > maxOccurrences) continue;
-    for (const number of [page, line, column, latest.get(group)]) occurrences.push(number);
+    for (const number of [occurrence, page, line, column, latest.get(group)]) occurrences.push(number);
     latest.set(group, occurrences.length);
   }
   for (const [index, problem] of PROBLEMS.entries()) {
@@ -40,6 +39,7 @@ export function* groupByTarget(faults: Iterable<Fault>, maxOccurrences: number):
         kept.unshift({
           ...shared,
           page: occurrences.get(at - 4),
+          occurrence: occurrences.get(at - 5),
           line: occurrences.get(at - 3),
           column: occurrences.get(at - 2),
         });

@@ -5,6 +5,7 @@ import { decoded } from "../graph/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import { loginSentence } from "./login-wall.js";
+import { LINK_RULES } from "./rules.js";
 import type { CheckSummary, Finding, Gap } from "./types.js";
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -35,16 +36,15 @@ export function suggestionOf({ problem, suggestion }: Finding): string | undefin
   return suggestion && `did you mean ${problem === "fragment" ? suggestion : displayUrl(suggestion)} ?`;
 }
 
-export function positionOf({ page, file, line, column }: Finding): string {
+export function positionOf({ page, file, line, column, source }: Finding): string {
+  if (source) return `${source.file}:${source.line}:${source.column}`;
   if (page === null) return "no page (a start URL or an orphan)";
   return `${file ?? page}${line === undefined ? " (in a header)" : `:${line}:${column}`}`;
 }
 
-export const TITLES = { broken: "Broken link", fragment: "Missing fragment", blocked: "Blocked link" } as const;
-
 export function sentenceOf(finding: Finding): string {
   const suggestion = suggestionOf(finding);
-  return `${TITLES[finding.problem]} ${targetOf(finding)} (${causeOf(finding)})${suggestion ? `; ${suggestion}` : ""}`;
+  return `${LINK_RULES[finding.problem].title} ${targetOf(finding)} (${causeOf(finding)})${suggestion ? `; ${suggestion}` : ""}`;
 }
 
 export function gapSentence(gap: Gap): string {

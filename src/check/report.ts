@@ -2,6 +2,8 @@ import { join, relative, sep } from "node:path";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { NO_DETAIL } from "../core/page-detail.js";
+import { FAILING_PROBLEMS, PROBLEMS, type Problem } from "../core/problems.js";
+import type { Reason } from "../core/records.js";
 import { matchAny } from "../url/glob.js";
 import { mountOf } from "../url/mounts.js";
 import { IntList } from "../util/int-list.js";
@@ -11,13 +13,19 @@ import { FaultFinder } from "./faults.js";
 import { findGaps } from "./gaps.js";
 import { Suggestions } from "./suggest.js";
 import { detailIn, detailOf } from "./targets.js";
-import { type CheckSummary, ENDLESS_REDIRECTS, type Fault, type Finding } from "./types.js";
+import { type CheckSummary, ENDLESS_REDIRECTS, type Fault, type Finding, type SourcePosition } from "./types.js";
+import { WordingReader } from "./wording.js";
 
 /** The options that filter findings. */
 export interface FindingFilters {
   readonly ignore?: readonly string[];
-  readonly accept?: readonly number[];
+  readonly accept?: readonly (number | Reason)[];
   readonly baseline?: Baseline;
+  /** Report the links that redirect permanently. */
+  readonly moved?: boolean;
+  readonly failOn?: readonly Problem[];
+  /** Traces a finding to the file that wrote its link. */
+  readonly sourceOf?: (finding: Finding) => SourcePosition | undefined;
 }
 
 interface FirstPass {
@@ -38,6 +46,7 @@ export class CheckReport {
   readonly #isIgnored: (url: string) => boolean;
   readonly #finder: FaultFinder;
   readonly #suggestions: Suggestions;
+  readonly #wording: WordingReader;
   #firstPass: FirstPass | undefined;
   /** Caches the file of the last page examined, because the findings of a page are consecutive. */
   #last: { page: number; file?: string } = { page: -1 };
@@ -48,6 +57,7 @@ export class CheckReport {
     this.#isIgnored = rules.ignore?.length ? matchAny(rules.ignore) : () => false;
     this.#finder = new FaultFinder(graph);
     this.#suggestions = new Suggestions(graph);
+    this.#wording = new WordingReader(graph);
   }
 
   get summary(): CheckSummary {
@@ -58,7 +68,18 @@ export class CheckReport {
   *prepare(): Generator<void, FirstPass> {
     if (this.#firstPass) return this.#firstPass;
     const { graph } = this;
-    const counts = { pages: 0, links: 0, broken: 0, fragment: 0, blocked: 0, ignored: 0, known: 0, orphans: 0 };
+    const counts = {
+      pages: 0,
+      links: 0,
+      broken: 0,
+      fragment: 0,
+      blocked: 0,
+      moved: 0,
+      suspect: 0,
+      ignored: 0,
+      known: 0,
+      orphans: 0,
+    };
     const flagged = new IntList();
     const duplicates = new DuplicateFilter(graph);
     const onlyNew = this.#baselineFilter();
@@ -77,7 +98,11 @@ export class CheckReport {
       if (counted.length > 0) flagged.push(node);
     }
     const { gaps, unchecked } = findGaps(graph, counts.pages, this.#isIgnored);
-    const verdict = counts.broken + counts.fragment > 0 ? "failed" : gaps.length > 0 ? "incomplete" : "clean";
+    const verdict = PROBLEMS.some((problem) => this.fails(problem) && counts[problem] > 0)
+      ? "failed"
+      : gaps.length > 0
+        ? "incomplete"
+        : "clean";
     const mended = gaps.length > 0 ? 0 : (this.#rules.baseline?.size ?? 0) - counts.known;
     this.#firstPass = { summary: { verdict, ...counts, mended, unchecked, gaps }, flagged };
     return this.#firstPass;
@@ -86,7 +111,7 @@ export class CheckReport {
   /** Yields the faults by page, in the order of the records, and then by position. */
   *faults(): Generator<Fault> {
     const { flagged, summary } = this.#runFirstPass();
-    if (summary.broken + summary.fragment + summary.blocked === 0) return;
+    if (PROBLEMS.every((problem) => summary[problem] === 0)) return;
     const onlyNew = this.#baselineFilter();
     for (let i = 0; i < flagged.length; i++) yield* onlyNew(this.#withoutIgnored(this.#examine(flagged.get(i)).faults));
   }
@@ -100,7 +125,18 @@ export class CheckReport {
     for (let node = 0; node < this.graph.size; node++) if (this.#isOrphan(node)) yield node;
   }
 
+  /** Whether a finding of this kind fails the check. Any other is a warning. */
+  fails(problem: Problem): boolean {
+    return (this.#rules.failOn ?? FAILING_PROBLEMS).includes(problem);
+  }
+
   describe(fault: Fault): Finding {
+    const finding = this.#describe(fault);
+    const source = this.#rules.sourceOf?.(finding);
+    return source ? { ...finding, source } : finding;
+  }
+
+  #describe(fault: Fault): Finding {
     const { graph } = this;
     const { problem, page, line, column, target, end, fragment } = fault;
     const status = this.#statusOf(fault);
@@ -115,7 +151,7 @@ export class CheckReport {
       ...(end !== target && end !== ENDLESS_REDIRECTS && { redirect: graph.url(end) }),
       page: page < 0 ? null : graph.url(page),
       ...(file !== undefined && { file }),
-      ...(line > 0 && { line, column }),
+      ...(line > 0 && { line, column, ...this.#wording.of(page, fault.occurrence) }),
       ...(page >= 0 && graph.orphan(page) && { orphan: true }),
       ...(end !== ENDLESS_REDIRECTS && this.#hintFor(end, fragment)),
     };

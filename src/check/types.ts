@@ -1,7 +1,14 @@
+import type { Problem } from "../core/problems.js";
 import type { Reason } from "../core/records.js";
 
-/** `blocked` is only a warning, because the link may work in a browser. The other two fail a check. */
-export type Problem = "broken" | "fragment" | "blocked";
+export type { Problem };
+
+/** A place in a source file. The path is relative to the working directory, and the numbers count from 1. */
+export interface SourcePosition {
+  file: string;
+  line: number;
+  column: number;
+}
 
 /** One occurrence of a bad link: a line of `check --format jsonl`. */
 export interface Finding {
@@ -21,6 +28,11 @@ export interface Finding {
   /** The position of the element, counted from 1, in characters. It is absent for a link from a header. */
   line?: number;
   column?: number;
+  /** The link's target as the page writes it, and the link's text. They are absent when no element holds the link. */
+  href?: string;
+  text?: string;
+  /** With the option `source`: where the link was written, if that is certain. */
+  source?: SourcePosition;
   /** No link leads to the page. */
   orphan?: true;
   /** The URL or `#fragment` that was likely meant. */
@@ -49,6 +61,8 @@ export interface CheckSummary {
   broken: number;
   fragment: number;
   blocked: number;
+  moved: number;
+  suspect: number;
   /** Findings dropped by `ignore` and `accept`. */
   ignored: number;
   /** The number of findings that are in the baseline, and of baseline entries that were not found again. */
@@ -68,6 +82,8 @@ export interface Fault {
   /** The line and column are 0 when the position is unknown. */
   readonly line: number;
   readonly column: number;
+  /** Which of the page's links it is, counted from 0. It is -1 when no element holds the link. */
+  readonly occurrence: number;
   readonly target: number;
   /** The node where the target's redirects end, or ENDLESS_REDIRECTS. */
   readonly end: number;

@@ -1,10 +1,12 @@
 import { diffCrawls } from "../api/crawl.js";
 import { CHANGE_KINDS } from "../core/changes.js";
 import type { DiffFormatName } from "../index.js";
+import { failingKinds } from "../options/conflicts.js";
 import type { Call } from "./call.js";
 import { print } from "./terminal.js";
 
 export async function diffCommand({ args: [before, after], input, status, signal }: Call): Promise<number> {
+  const failing = failingKinds(input.failOn ?? CHANGE_KINDS, CHANGE_KINDS);
   const diff = await diffCrawls(before, after);
   try {
     const format = input.format as DiffFormatName | undefined;
@@ -12,7 +14,7 @@ export async function diffCommand({ args: [before, after], input, status, signal
     else await diff.save(input.output, { format, signal });
     if (diff.byPath) status.note(`Compared by path: ${diff.byPath.before} before, ${diff.byPath.after} after.`);
     for (const warning of diff.warnings) status.note(`Warning: ${warning}`);
-    return (input.failOn ?? CHANGE_KINDS).some((kind) => kind !== "none" && diff.counts[kind] > 0) ? 1 : 0;
+    return failing.some((kind) => diff.counts[kind] > 0) ? 1 : 0;
   } finally {
     diff.close();
   }

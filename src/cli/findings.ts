@@ -1,16 +1,15 @@
 import { fstatSync } from "node:fs";
 import type { Findings } from "../api/findings.js";
 import type { Site } from "../api/site.js";
-import type { CheckFormatName } from "../index.js";
-import type { OptionInput } from "../options/table.js";
+import type { CheckFormatName, FindingOptions } from "../index.js";
 import type { Call } from "./call.js";
 import { print, supportsColor } from "./terminal.js";
 
 /** Implements `sitetrie export` for the formats that list findings. */
 export async function exportFindings(site: Site, call: Call): Promise<number> {
   const { input, signal } = call;
-  const { ignore, accept, baseline, output } = input;
-  const findings = site.findings({ ignore, accept, baseline, output } as OptionInput);
+  const { output } = input;
+  const findings = site.findings(input as FindingOptions);
   if (output === undefined) await printFindings(findings, call);
   else await findings.save(output, { ...input, format: input.format as CheckFormatName, signal });
   printVerdict(findings, call);

@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { SitetrieError } from "../core/errors.js";
 import { loadOptions } from "../options/parse.js";
-import { flagOf, type OptionInput, optionsWhere, specOf } from "../options/table.js";
+import { flagOf, type OptionInput, type OptionName, optionsWhere, specOf } from "../options/table.js";
 import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
@@ -76,11 +76,15 @@ function parse(argv: string[]): Parsed {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
   for (const [argument, help] of subcommand.arguments) command.argument(argument, help);
+  const optionByKey = new Map<string, OptionName>();
   for (const option of optionsWhere(() => true)) {
     const spec = specOf(option);
     if (spec.flag === undefined || !subcommand.takes(option, spec)) continue;
     const help = subcommand.help?.[option] ?? helpOf(spec);
     const flag = new Option(spec.flag, spec.repeatable ? `${help}; repeatable` : help);
+    // Commander reads every flag that starts with --no- as a switch.
+    if (flag.required) flag.negate = false;
+    optionByKey.set(flag.attributeName(), option);
     if (spec.repeatable) flag.argParser((value, earlier: string[] = []) => [...earlier, value]);
     command.addOption(flag.helpGroup(`${HEADINGS[spec.section]}:`));
   }
@@ -89,5 +93,9 @@ function parse(argv: string[]): Parsed {
   command.parse(argv[0] === "help" ? ["--help"] : argv.slice(name === undefined ? 0 : 1), { from: "user" });
   // Commander's implicit defaults are dropped, because they must not override the config file.
   const flags = Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) === "cli");
-  return { subcommand, args: command.args, flags: Object.fromEntries(flags) };
+  return {
+    subcommand,
+    args: command.args,
+    flags: Object.fromEntries(flags.map(([key, value]) => [optionByKey.get(key), value])),
+  };
 }

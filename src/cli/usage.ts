@@ -1,3 +1,4 @@
+import { PROBLEMS } from "../core/problems.js";
 import { type OptionName, type OptionSpec, type Section, WORKER_CONCURRENCY } from "../options/table.js";
 import type { Call } from "./call.js";
 
@@ -40,7 +41,7 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   crawl: {
     description: "Map a website: fetch every page of a hostname once, and print the link tree.",
     arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
-    takes: (_option, { section }) => !/^(diff|findings|search)$/.test(section),
+    takes: (option, { section }) => !/^(diff|findings|search)$/.test(section) && option !== "externalFragments",
     load: async () => (await import("./crawl.js")).crawlCommand,
   },
   check: {
@@ -49,9 +50,10 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     takes: (option, { section }) =>
       section === "output"
         ? /^(format|output|title)$/.test(option)
-        : !/^(diff|search)$/.test(section) && !/^(findings|changed)$/.test(option),
+        : section !== "search" && !/^(findings|changed)$/.test(option),
     help: {
-      format: "text (default), jsonl, junit, sarif, github or html",
+      format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
+      failOn: `exit 1 only for these problems: ${PROBLEMS.join(", ")} or none (default: broken,fragment)`,
       title: "the title of the html page",
       assets: "on by default: images, scripts, media and the URLs in CSS are checked",
     },
@@ -72,7 +74,8 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start 
       formatting === true ||
       section === "output" ||
       section === "general" ||
-      (section === "findings" && option !== "allowPartial"),
+      option === "failOn" ||
+      (section === "findings" && !/^(allowPartial|fix|dryRun)$/.test(option)),
     examples: `
 Examples:
   sitetrie export site.db --format list

@@ -4,7 +4,10 @@ import type { Options } from "../options/table.js";
 
 /** What a crawl wants from each page. It is plain data, because it crosses threads. */
 export interface ExtractSettings
-  extends Pick<Options, "assets" | "ignoreParam" | "cookies" | "content" | "extract" | "pageTypes"> {
+  extends Pick<
+    Options,
+    "assets" | "ignoreParam" | "cookies" | "content" | "extract" | "pageTypes" | "externalFragments"
+  > {
   /** Also extract the position of each link, and the page's anchors. */
   readonly detail: boolean;
   /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */

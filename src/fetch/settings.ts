@@ -21,8 +21,9 @@ export interface HttpSettings extends Pick<Options, PassedOption> {
 }
 
 export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings {
-  const { assets, ignoreParam, cookies, content, extract, pageTypes } = options;
-  return { assets, ignoreParam, cookies, content, extract, pageTypes, detail: storedOptionsOf(info).check === true };
+  const { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments } = options;
+  const detail = storedOptionsOf(info).check === true;
+  return { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, detail };
 }
 
 const variable = (name: string): string | undefined =>

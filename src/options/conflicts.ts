@@ -32,3 +32,10 @@ export function checkConflicts(input: OptionInput, { source, check }: { source: 
       refuse(`With --cluster the workers make the requests. Give ${flagOf(name)} to "sitetrie worker".`);
   }
 }
+
+/** Returns the values of `--fail-on`, and throws for one that belongs to another command. */
+export function failingKinds<Kind extends string>(given: readonly string[], kinds: readonly Kind[]): Kind[] {
+  const other = given.find((kind) => kind !== "none" && !kinds.includes(kind as Kind));
+  if (other === undefined) return kinds.filter((kind) => given.includes(kind));
+  throw new SitetrieError("BAD_OPTION", `--fail-on must be one of ${kinds.join(", ")}, none, not "${other}".`);
+}

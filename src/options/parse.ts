@@ -6,6 +6,7 @@ import { duration, durationOrZero, InvalidValue } from "./values.js";
 const ALIASES: Readonly<Record<string, OptionName>> = {
   headers: "header",
   ignoreParams: "ignoreParam",
+  source: "sourceDir",
   noRobots: "robots",
   noSandbox: "sandbox",
   noCookies: "cookies",
@@ -58,7 +59,7 @@ function parseEntry(
   const spec = specOf(name);
   try {
     const parsed = spec.parse(value);
-    return [[name, /^no[A-Z]/.test(key) ? !parsed : parsed]];
+    return [[name, key !== name && /^no[A-Z]/.test(key) ? !parsed : parsed]];
   } catch (error) {
     if (!(error instanceof InvalidValue)) throw error;
     const actual = spec.secret ? "" : `, not ${showValue(value)}`;

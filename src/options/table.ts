@@ -1,4 +1,5 @@
 import { CHANGE_KINDS } from "../core/changes.js";
+import { PROBLEMS } from "../core/problems.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import { VERSION } from "../version.js";
@@ -192,8 +193,8 @@ export const OPTIONS = {
   accept: {
     section: "findings",
     flag: "--accept <status>",
-    help: "do not report this status, such as 403, 500-504 or 5xx",
-    parse: is.statuses,
+    help: "do not report this status or reason, such as 403, 500-504, 5xx or timeout",
+    parse: is.statusesOrReasons,
     repeatable: true,
   },
   baseline: {
@@ -201,6 +202,30 @@ export const OPTIONS = {
     flag: "--baseline <file>",
     help: "report only findings that are not in this jsonl file",
     parse: is.text,
+  },
+  moved: {
+    section: "findings",
+    flag: "--moved",
+    help: "warn about links that redirect permanently",
+    parse: is.boolean,
+  },
+  sourceDir: {
+    section: "findings",
+    flag: "--source <dir>",
+    help: "trace each finding to the file in this folder that wrote the link",
+    parse: is.text,
+  },
+  fix: {
+    section: "findings",
+    flag: "--fix",
+    help: "rewrite each link that has exactly one right answer in its source file",
+    parse: is.boolean,
+  },
+  dryRun: {
+    section: "findings",
+    flag: "--dry-run",
+    help: "with --fix, print a diff and change no file",
+    parse: is.boolean,
   },
   allowPartial: {
     section: "findings",
@@ -214,6 +239,21 @@ export const OPTIONS = {
     flag: "--base-url <url>",
     help: "the URL at which the folder will be published",
     parse: is.baseUrl,
+  },
+  host: {
+    section: "scope",
+    flag: "--host <name>",
+    help: "serve a folder by the rules of github, netlify, cloudflare or vercel",
+    parse: is.oneOf(["github", "netlify", "cloudflare", "vercel"]),
+    default: "github",
+    stored: "fixed",
+  },
+  markdown: {
+    section: "scope",
+    flag: "--markdown",
+    help: "read the Markdown of a folder that also holds HTML",
+    parse: is.boolean,
+    default: false,
   },
   urls: {
     section: "scope",
@@ -298,6 +338,15 @@ export const OPTIONS = {
     parse: is.boolean,
     default: false,
     stored: "adjustable",
+  },
+  externalFragments: {
+    section: "scope",
+    flag: "--external-fragments",
+    help: "check: read external pages for the anchors that links name; implies --external",
+    parse: is.boolean,
+    default: false,
+    stored: "fixed",
+    worker: "from-crawl",
   },
   sitemap: {
     section: "scope",
@@ -562,7 +611,7 @@ export const OPTIONS = {
     section: "diff",
     flag: "--fail-on <kind>",
     help: `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
-    parse: is.commaList(is.oneOf([...CHANGE_KINDS, "none"])),
+    parse: is.commaList(is.oneOf([...new Set([...CHANGE_KINDS, ...PROBLEMS, "none" as const])])),
     repeatable: true,
   },
 } as const satisfies Record<string, OptionSpec>;

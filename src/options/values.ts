@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { hostnameOf, withoutBrackets } from "../core/origin.js";
+import type { Reason } from "../core/records.js";
 import { parseUrl } from "../url/identity.js";
 
 /** A parser throws this with a description of what it expected. The caller adds the name of the option. */
@@ -88,17 +89,31 @@ export const mediaRange: Parser<string> = (value) =>
     ? text(value).toLowerCase()
     : expected('a media type such as "application/pdf", or a range such as "image/*"');
 
-/** HTTP statuses, as numbers or as text: "404", "401,403", "500-504", "5xx". */
-export const statuses: Parser<number[]> = (value) => {
+const FAILURES: readonly Reason[] = [
+  "dns",
+  "refused",
+  "tls",
+  "timeout",
+  "reset",
+  "protocol",
+  "encoding",
+  "redirect-loop",
+];
+
+/** HTTP statuses and the reasons of failures, as numbers or as text: "404", "401,403", "500-504", "5xx", "timeout". */
+export const statusesOrReasons: Parser<(number | Reason)[]> = (value) => {
   const parts = [value].flat().flatMap((one) =>
     String(one)
       .trim()
       .split(/\s*,\s*/),
   );
-  return parts.flatMap((part) => {
+  return parts.flatMap((part): (number | Reason)[] => {
+    const reason = FAILURES.find((failure) => failure === part);
+    if (reason) return [reason];
     const span = /^\dxx$/i.test(part) ? `${part[0]}00-${part[0]}99` : part;
     const [, from, to = from] = /^([1-9]\d\d)(?:-(\d{3}))?$/.exec(span) ?? [];
-    if (!(Number(from) <= Number(to))) expected("a status, a list or a range, such as 404, 401,403, 500-504 or 5xx");
+    if (!(Number(from) <= Number(to)))
+      expected(`a status, a list or a range, such as 404, 401,403, 500-504 or 5xx, or one of ${FAILURES.join(", ")}`);
     return Array.from({ length: Number(to) - Number(from) + 1 }, (_, at) => Number(from) + at);
   });
 };

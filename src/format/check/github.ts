@@ -1,5 +1,6 @@
-import { closingLines, gapSentence, positionOf, sentenceOf, TITLES } from "../../check/messages.js";
+import { closingLines, gapSentence, positionOf, sentenceOf } from "../../check/messages.js";
 import type { CheckReport } from "../../check/report.js";
+import { LINK_RULES } from "../../check/rules.js";
 import { printable } from "../../util/text.js";
 
 // `printable` escapes line breaks, with which a site could otherwise inject a workflow command.
@@ -16,7 +17,7 @@ export function* github(report: CheckReport): Generator<string> {
     const where = file === undefined ? "" : `file=${property(file)},${position}`;
     // The message repeats the position, because the log shows nothing else and built files are seldom committed.
     const text = message(`${positionOf(finding)}: ${sentenceOf(finding)}`);
-    yield `::${problem === "blocked" ? "warning" : "error"} ${where}title=${TITLES[problem]}::${text}`;
+    yield `::${problem === "blocked" ? "warning" : "error"} ${where}title=${LINK_RULES[problem].title}::${text}`;
   }
   yield* closingLines(report.summary);
 }

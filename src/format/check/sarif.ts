@@ -12,6 +12,8 @@ const RULES = {
   broken: ["error", "A link leads to an error, or is no URL."],
   fragment: ["error", "A link's fragment names no element of its target."],
   blocked: ["warning", "The server turned the checker away; a person may well get through."],
+  moved: ["warning", "A link redirects permanently."],
+  suspect: ["warning", "A link is unlikely to work for a reader."],
   incomplete: ["error", "A part of the site was not checked."],
 } as const;
 
