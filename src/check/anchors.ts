@@ -1,20 +1,29 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
-import { isHtml } from "../core/media-types.js";
+import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
 import { detailOf } from "./targets.js";
 
 /** The cache takes 48 MB. When it is full it is cleared, and pages are read again as they are needed. */
 const MAX_CACHED_HASHES = 6_000_000;
 const UNREAD = 0;
 const NOT_CHECKED = -1;
+/** Source listings give each line an anchor, such as `3` or `L3`, and a script selects the lines of a range. */
+const ANCHOR_RANGE = /^(L?)(\d+)-L?(\d+)$/;
+/** GitHub's form for a line or a range of lines in a file, with optional columns. */
+const LINE_RANGE = /^L([1-9]\d*)(?:C\d+)?(?:-L([1-9]\d*)(?:C\d+)?)?$/;
+const MARKDOWN_TYPE = /^text\/(markdown|mdx)$/;
 
 /** The part of a fragment that names an element, or undefined for a fragment that is not checked. */
 export function anchorOf(fragment: string): string | undefined {
   const directive = fragment.indexOf(":~:");
   const name = directive < 0 ? fragment : fragment.slice(0, directive);
   // `#/route` and `#!route` belong to a single-page app, and only its scripts can interpret them.
-  return name === "" || name[0] === "/" || name[0] === "!" ? undefined : name;
+  // `#_=_` is what Facebook's login appends in order to clear the fragment.
+  return name === "" || name[0] === "/" || name[0] === "!" || name === "_=_" ? undefined : name;
 }
+
+/** GitHub puts a prefix in front of each anchor in Markdown, and its script ignores letter case. */
+const markdownAnchor = (name: string): string => name.toLowerCase().replace(/^user-content-/, "");
 
 /** The hash has 53 bits. On a page with 10,000 anchors, about one lookup in 10^12 hits a false match. */
 function hashOf(text: string): number {
@@ -36,6 +45,7 @@ export class AnchorCache {
   /** For each node: the start of its range plus one (or UNREAD or NOT_CHECKED), and the end of its range. */
   readonly #starts: Int32Array;
   readonly #ends: Int32Array;
+  readonly #lines: Int32Array;
   #hashes = new Float64Array(MAX_CACHED_HASHES);
   #used = 0;
 
@@ -43,6 +53,7 @@ export class AnchorCache {
     this.#graph = graph;
     this.#starts = new Int32Array(graph.size);
     this.#ends = new Int32Array(graph.size);
+    this.#lines = new Int32Array(graph.size);
   }
 
   /** Follows the HTML standard's "indicated part": it tries the name as written, then decoded, then as "top". */
@@ -50,7 +61,19 @@ export class AnchorCache {
     if (this.#starts[node] === UNREAD) this.#read(node);
     if (this.#starts[node] === NOT_CHECKED || this.#has(node, name)) return false;
     const decoded = percentDecoded(name);
-    return !this.#has(node, decoded) && decoded.toLowerCase() !== "top";
+    if (this.#has(node, this.#isMarkdown(node) ? markdownAnchor(decoded) : decoded)) return false;
+    return decoded.toLowerCase() !== "top" && !this.#hasLines(node, decoded);
+  }
+
+  #isMarkdown(node: number): boolean {
+    return MARKDOWN_TYPE.test(this.#graph.type(node) ?? "");
+  }
+
+  #hasLines(node: number, name: string): boolean {
+    const [, first, last = first] = LINE_RANGE.exec(name) ?? [];
+    if (Math.max(Number(first), Number(last)) <= this.#lines[node]) return true;
+    const [range, prefix, from, to] = ANCHOR_RANGE.exec(name) ?? [];
+    return range !== undefined && this.#has(node, prefix + from) && this.#has(node, prefix + to);
   }
 
   #has(node: number, name: string): boolean {
@@ -67,7 +90,9 @@ export class AnchorCache {
 
   #read(node: number): void {
     const graph = this.#graph;
-    const anchors = graph.state(node) === "ok" && isHtml(graph.type(node)) ? detailOf(graph, node).anchors : null;
+    const { anchors, lines = 0 }: PageDetail & { lines?: number } =
+      graph.state(node) === "ok" ? detailOf(graph, node) : NO_DETAIL;
+    this.#lines[node] = lines;
     if (anchors === null) {
       this.#starts[node] = NOT_CHECKED;
       return;
@@ -78,7 +103,8 @@ export class AnchorCache {
       if (anchors.length > this.#hashes.length) this.#hashes = new Float64Array(anchors.length);
     }
     const start = this.#used;
-    for (const anchor of anchors) this.#hashes[this.#used++] = hashOf(anchor);
+    for (const anchor of this.#isMarkdown(node) ? anchors.map(markdownAnchor) : anchors)
+      this.#hashes[this.#used++] = hashOf(anchor);
     this.#hashes.subarray(start, this.#used).sort();
     this.#starts[node] = start + 1;
     this.#ends[node] = this.#used;

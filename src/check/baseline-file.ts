@@ -1,12 +1,12 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { SitetrieError } from "../core/errors.js";
+import { PROBLEMS } from "../core/problems.js";
 import { codeOf, messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { Baseline, type BaselineEntry } from "./baseline.js";
 
 const CHUNK_BYTES = 1 << 16;
 const MAX_LINE_LENGTH = 1 << 22;
-const PROBLEMS: readonly unknown[] = ["broken", "fragment", "blocked"];
 const READ_ERRORS: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
@@ -50,7 +50,7 @@ function parseEntry(text: string): BaselineEntry | string | undefined {
   }
   const { problem, url, fragment, page, file, line, column } = value ?? {};
   if (problem === "incomplete") return undefined;
-  if (!PROBLEMS.includes(problem)) return 'has no "problem" of broken, fragment or blocked';
+  if (!PROBLEMS.some((one) => one === problem)) return `has no "problem" that is one of ${PROBLEMS.join(", ")}`;
   if (typeof url !== "string") return 'has no "url"';
   if (typeof page !== "string" && page !== null) return 'has no "page"';
   if (problem === "fragment" && typeof fragment !== "string") return 'has no "fragment"';

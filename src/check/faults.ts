@@ -1,27 +1,35 @@
 import type { Graph } from "../core/graph.js";
 import type { PageDetail } from "../core/page-detail.js";
+import { MAX_REDIRECTS } from "../core/redirects.js";
 import { AnchorCache, anchorOf } from "./anchors.js";
+import { isExcused } from "./special-pages.js";
+import type { Suspects } from "./suspects.js";
 import { TargetResolver } from "./targets.js";
 import type { Fault } from "./types.js";
+
+type Verdict = Pick<Fault, "problem" | "end" | "fragment">;
 
 /** Finds the bad links of one page at a time. */
 export class FaultFinder {
   readonly #graph: Graph;
   readonly #targets: TargetResolver;
   readonly #anchors: AnchorCache;
+  readonly #suspects: Suspects;
+  readonly #reportsMoved: boolean;
 
-  constructor(graph: Graph) {
+  constructor(graph: Graph, suspects: Suspects, reportsMoved: boolean) {
     this.#graph = graph;
     this.#targets = new TargetResolver(graph);
     this.#anchors = new AnchorCache(graph);
+    this.#suspects = suspects;
+    this.#reportsMoved = reportsMoved;
   }
 
-  /** Returns the faults in source order. */
+  /** Returns the faults in source order. A link has at most one, which is its worst. */
   faultsIn(page: number, { places, fragments }: PageDetail): Fault[] {
-    const targets = this.#targets;
-    const anchors = this.#anchors;
-    const links = this.#graph.links(page);
-    const ends = links.map((target) => targets.end(target));
+    const graph = this.#graph;
+    const links = graph.links(page);
+    const ends = links.map((target) => this.#targets.end(target));
     const hasPosition = new Uint8Array(links.length);
     const faults: Fault[] = [];
     for (let at = 0; at < places.length; at += 4) {
@@ -29,26 +37,15 @@ export class FaultFinder {
       const target = link < 0 ? page : links[link];
       const end = link < 0 ? page : ends[link];
       if (link >= 0) hasPosition[link] = 1;
-      const problem = targets.problemAt(end);
-      if (problem) {
-        faults.push({ problem, page, line: places[at + 1], column: places[at + 2], occurrence: at / 4, target, end });
-        continue;
-      }
-      const written = places[at + 3] < 0 ? undefined : fragments[places[at + 3]];
-      const finalFragment = end === target ? written : targets.fragmentAtEnd(target, written);
-      const fragment = finalFragment && anchorOf(finalFragment);
-      if (fragment && anchors.isMissing(end, fragment)) {
-        faults.push({
-          problem: "fragment",
-          page,
-          line: places[at + 1],
-          column: places[at + 2],
-          occurrence: at / 4,
-          target,
-          end,
-          fragment,
-        });
-      }
+      const occurrence = at / 4;
+      const verdict =
+        this.#failure(end) ??
+        (places[at + 3] < 0 && end === target
+          ? undefined
+          : this.#missingFragment(target, end, fragments[places[at + 3]])) ??
+        this.#warning(page, occurrence, target, end);
+      if (!verdict || isExcused(graph, page, target)) continue;
+      faults.push({ ...verdict, page, line: places[at + 1], column: places[at + 2], occurrence, target });
     }
     // A link from a `Refresh` header has no position in the source.
     for (let link = 0; link < links.length; link++)
@@ -58,8 +55,35 @@ export class FaultFinder {
 
   /** Checks a link that has no source position. It returns one fault or none. */
   faultsWithoutPosition(page: number, target: number): Fault[] {
-    const end = this.#targets.end(target);
+    const verdict = this.#failure(this.#targets.end(target));
+    return verdict ? [{ ...verdict, page, line: 0, column: 0, occurrence: -1, target }] : [];
+  }
+
+  #failure(end: number): Verdict | undefined {
     const problem = this.#targets.problemAt(end);
-    return problem ? [{ problem, page, line: 0, column: 0, occurrence: -1, target, end }] : [];
+    return problem && { problem, end };
+  }
+
+  #missingFragment(target: number, firstEnd: number, written: string | undefined): Verdict | undefined {
+    const targets = this.#targets;
+    let [link, end, carried] = [target, firstEnd, written];
+    for (let forwards = 0; forwards <= MAX_REDIRECTS; forwards++) {
+      if (end !== link) carried = targets.fragmentAtEnd(link, carried);
+      const fragment = carried && anchorOf(carried);
+      if (!fragment || !this.#anchors.isMissing(end, fragment)) return undefined;
+      const forward = targets.forwardOf(end);
+      if (forward === undefined) return { problem: "fragment", end, fragment };
+      [link, end] = [forward.target, targets.end(forward.target)];
+      // These two are faults of the forwarding page's own link, and are reported there.
+      if (forward.hasFragment || targets.problemAt(end)) return undefined;
+    }
+    return undefined;
+  }
+
+  #warning(page: number, occurrence: number, target: number, end: number): Verdict | undefined {
+    if (end === target)
+      return this.#suspects.isSuspect(page, occurrence, target) ? { problem: "suspect", end } : undefined;
+    const move = this.#reportsMoved ? this.#targets.permanentMove(target) : undefined;
+    return move && { problem: "moved", ...move };
   }
 }

@@ -21,7 +21,7 @@ export function* groupByTarget(faults: Iterable<Fault>, maxOccurrences: number):
   /** Five numbers for each kept occurrence: its number in its page, the page, line, column, and the previous one. */
   const occurrences = new IntList();
   for (const { problem, page, line, column, occurrence, target, end, fragment } of faults) {
-    const group = keys.add(`${target} ${end} ${fragment ?? ""}`);
+    const group = keys.add(`${target} ${end} ${fragment ?? ""} ${problem}`);
     problems.set(group, PROBLEMS.indexOf(problem));
     counts.set(group, counts.get(group) + 1);
     if (counts.get(group) > maxOccurrences) continue;

@@ -28,6 +28,8 @@ export const targetOf = ({ url, fragment }: Finding): string =>
   displayUrl(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
 
 export function causeOf({ problem, status, reason, redirect, note }: Finding): string {
+  if (problem === "suspect") return note ?? "";
+  if (problem === "moved") return `${status} to ${displayUrl(redirect ?? "")}`;
   const cause = problem === "fragment" ? "no such anchor" : (CAUSES[reason ?? ""] ?? status);
   return `${redirect ? `redirects to ${displayUrl(redirect)}, ` : ""}${cause}${note ? `: ${note}` : ""}`;
 }
@@ -64,13 +66,14 @@ export function gapSentence(gap: Gap): string {
   return `Incomplete: ${sentences[reason]}`;
 }
 
-/** Returns the verdict, followed by what was filtered out and what was not requested. */
+/** Returns the verdict, followed by what was filtered out, what was not requested, and a hint. */
 export function closingLines(summary: CheckSummary): string[] {
-  const { verdict, broken, fragment, blocked, known, mended, ignored, unchecked, gaps } = summary;
+  const { verdict, broken, fragment, blocked, moved, suspect, known, mended, ignored, unchecked, gaps, baseUrl } =
+    summary;
   const found = [
     broken > 0 && count(broken, "broken link"),
     fragment > 0 && count(fragment, "missing fragment"),
-    blocked > 0 && count(blocked, "warning"),
+    blocked + moved + suspect > 0 && count(blocked + moved + suspect, "warning"),
   ].filter(Boolean);
   const extent = `${count(summary.links, "link")} in ${count(summary.pages, "page")}`;
   const head = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" }[verdict];
@@ -91,5 +94,8 @@ export function closingLines(summary: CheckSummary): string[] {
     `${head}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`,
     ...(filtered.length > 0 ? [`Findings not shown: ${filtered.join(", ")}.`] : []),
     ...(skipped.length > 0 ? [`Not requested: ${skipped.join(", ")}.`] : []),
+    ...(baseUrl
+      ? [`The links suggest that the folder is published at another address. If so, give --base-url ${baseUrl}`]
+      : []),
   ];
 }

@@ -1,18 +1,18 @@
-import { join, relative, sep } from "node:path";
-import { type Graph, mountsOf } from "../core/graph.js";
+import type { Graph } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
-import { NO_DETAIL } from "../core/page-detail.js";
 import { FAILING_PROBLEMS, PROBLEMS, type Problem } from "../core/problems.js";
 import type { Reason } from "../core/records.js";
 import { matchAny } from "../url/glob.js";
-import { mountOf } from "../url/mounts.js";
 import { IntList } from "../util/int-list.js";
+import { guessBaseUrl } from "./base-url-hint.js";
 import type { Baseline, BaselineEntry } from "./baseline.js";
+import { Describer, outcomeOf } from "./describe.js";
 import { DuplicateFilter, type FileIdentity } from "./duplicates.js";
 import { FaultFinder } from "./faults.js";
 import { findGaps } from "./gaps.js";
-import { Suggestions } from "./suggest.js";
-import { detailIn, detailOf } from "./targets.js";
+import { isOrphan } from "./special-pages.js";
+import { Suspects } from "./suspects.js";
+import { detailIn } from "./targets.js";
 import { type CheckSummary, ENDLESS_REDIRECTS, type Fault, type Finding, type SourcePosition } from "./types.js";
 import { WordingReader } from "./wording.js";
 
@@ -36,6 +36,8 @@ interface FirstPass {
 
 const NODES_PER_STEP = 2000;
 
+const isParsed = (type: string | undefined): boolean => isHtml(type) || /^text\/(css|markdown|mdx)$/.test(type ?? "");
+
 /**
  * The findings of a graph. They are not kept in memory: a first pass counts them and notes their pages, and each
  * iteration then checks those pages again. So a broken link in the footer of a million pages costs one number a page.
@@ -45,19 +47,17 @@ export class CheckReport {
   readonly #rules: FindingFilters;
   readonly #isIgnored: (url: string) => boolean;
   readonly #finder: FaultFinder;
-  readonly #suggestions: Suggestions;
-  readonly #wording: WordingReader;
+  readonly #describer: Describer;
   #firstPass: FirstPass | undefined;
-  /** Caches the file of the last page examined, because the findings of a page are consecutive. */
-  #last: { page: number; file?: string } = { page: -1 };
 
   constructor(graph: Graph, rules: FindingFilters) {
     this.graph = graph;
     this.#rules = rules;
     this.#isIgnored = rules.ignore?.length ? matchAny(rules.ignore) : () => false;
-    this.#finder = new FaultFinder(graph);
-    this.#suggestions = new Suggestions(graph);
-    this.#wording = new WordingReader(graph);
+    const wording = new WordingReader(graph);
+    const suspects = new Suspects(graph, wording);
+    this.#finder = new FaultFinder(graph, suspects, rules.moved ?? this.fails("moved"));
+    this.#describer = new Describer(graph, wording, suspects);
   }
 
   get summary(): CheckSummary {
@@ -88,10 +88,10 @@ export class CheckReport {
       const { faults, occurrences, ...fileIdentity } = this.#examine(node);
       if (occurrences !== undefined) counts.pages++;
       counts.links += occurrences ?? 0;
-      if (this.#isOrphan(node)) counts.orphans++;
+      if (isOrphan(this.graph, node)) counts.orphans++;
       if (faults.length === 0 || duplicates.isDuplicate(node, fileIdentity, faults)) continue;
       const counted = this.#withoutIgnored(faults);
-      const newFaults = onlyNew(counted);
+      const newFaults = onlyNew(counted, fileIdentity.file);
       counts.ignored += faults.length - counted.length;
       counts.known += counted.length - newFaults.length;
       for (const { problem } of newFaults) counts[problem]++;
@@ -104,7 +104,11 @@ export class CheckReport {
         ? "incomplete"
         : "clean";
     const mended = gaps.length > 0 ? 0 : (this.#rules.baseline?.size ?? 0) - counts.known;
-    this.#firstPass = { summary: { verdict, ...counts, mended, unchecked, gaps }, flagged };
+    const baseUrl = guessBaseUrl(graph);
+    this.#firstPass = {
+      summary: { verdict, ...counts, mended, unchecked, gaps, ...(baseUrl && { baseUrl }) },
+      flagged,
+    };
     return this.#firstPass;
   }
 
@@ -113,7 +117,10 @@ export class CheckReport {
     const { flagged, summary } = this.#runFirstPass();
     if (PROBLEMS.every((problem) => summary[problem] === 0)) return;
     const onlyNew = this.#baselineFilter();
-    for (let i = 0; i < flagged.length; i++) yield* onlyNew(this.#withoutIgnored(this.#examine(flagged.get(i)).faults));
+    for (let i = 0; i < flagged.length; i++) {
+      const { faults, file } = this.#examine(flagged.get(i));
+      yield* onlyNew(this.#withoutIgnored(faults), file);
+    }
   }
 
   *findings(): Generator<Finding> {
@@ -122,7 +129,7 @@ export class CheckReport {
 
   /** The pages that no link leads to. */
   *orphans(): Generator<number> {
-    for (let node = 0; node < this.graph.size; node++) if (this.#isOrphan(node)) yield node;
+    for (let node = 0; node < this.graph.size; node++) if (isOrphan(this.graph, node)) yield node;
   }
 
   /** Whether a finding of this kind fails the check. Any other is a warning. */
@@ -131,57 +138,19 @@ export class CheckReport {
   }
 
   describe(fault: Fault): Finding {
-    const finding = this.#describe(fault);
+    const finding = this.#describer.describe(fault);
     const source = this.#rules.sourceOf?.(finding);
     return source ? { ...finding, source } : finding;
   }
 
-  #describe(fault: Fault): Finding {
-    const { graph } = this;
-    const { problem, page, line, column, target, end, fragment } = fault;
-    const status = this.#statusOf(fault);
-    const file = page < 0 ? undefined : this.fileOf(page);
-    return {
-      problem,
-      url: graph.url(target),
-      ...(status !== undefined && { status }),
-      ...(fragment === undefined
-        ? { reason: end === ENDLESS_REDIRECTS ? "redirect-loop" : graph.reason(end) }
-        : { fragment }),
-      ...(end !== target && end !== ENDLESS_REDIRECTS && { redirect: graph.url(end) }),
-      page: page < 0 ? null : graph.url(page),
-      ...(file !== undefined && { file }),
-      ...(line > 0 && { line, column, ...this.#wording.of(page, fault.occurrence) }),
-      ...(page >= 0 && graph.orphan(page) && { orphan: true }),
-      ...(end !== ENDLESS_REDIRECTS && this.#hintFor(end, fragment)),
-    };
-  }
-
   /** In a folder crawl, returns the page's file relative to the working directory. */
   fileOf(page: number): string | undefined {
-    const mount = mountOf(mountsOf(this.graph.info), this.graph.url(page));
-    if (!mount) return undefined;
-    if (this.#last.page !== page) this.#last = { page, file: detailOf(this.graph, page).file };
-    return this.#last.file && relative(".", join(mount.path, this.#last.file)).replaceAll(sep, "/");
-  }
-
-  #hintFor(end: number, fragment: string | undefined): Pick<Finding, "note" | "suggestion"> {
-    const { graph } = this;
-    const suggestions = this.#suggestions;
-    const { near, note } = fragment === undefined && mountsOf(graph.info).length > 0 ? detailOf(graph, end) : NO_DETAIL;
-    if (note !== undefined) return { note };
-    const suggestion =
-      fragment === undefined ? (near ?? suggestions.forUrl(end)) : suggestions.forFragment(end, fragment);
-    return suggestion === undefined ? {} : { suggestion };
+    return this.#describer.fileOf(page);
   }
 
   #runFirstPass(): FirstPass {
     const steps = this.prepare();
     for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
-  }
-
-  #isOrphan(node: number): boolean {
-    return this.graph.orphan(node) && this.graph.state(node) === "ok";
   }
 
   /** `occurrences` counts the page's links. It is undefined for a node that was not parsed for links. */
@@ -192,12 +161,9 @@ export class CheckReport {
     if (graph.state(node) !== "ok")
       return { faults: graph.parent(node) < 0 ? finder.faultsWithoutPosition(-1, node) : [] };
     const type = graph.type(node);
-    if (graph.external(node) || (graph.linkCount(node) === 0 && !isHtml(type) && type !== "text/css")) {
-      return { faults: [] };
-    }
+    if (graph.external(node) || (graph.linkCount(node) === 0 && !isParsed(type))) return { faults: [] };
     const facts = graph.facts(node);
     const detail = detailIn(facts);
-    this.#last = { page: node, file: detail.file };
     return {
       faults: finder.faultsIn(node, detail),
       occurrences: detail.places.length / 4,
@@ -206,16 +172,13 @@ export class CheckReport {
     };
   }
 
-  #statusOf({ problem, end }: Fault): number | undefined {
-    return problem === "fragment" || end === ENDLESS_REDIRECTS ? undefined : this.graph.status(end);
-  }
-
   #withoutIgnored(faults: Fault[]): Fault[] {
     const { ignore = [], accept = [] } = this.#rules;
     if (ignore.length + accept.length === 0) return faults;
     return faults.filter((fault) => {
       const { target, end, fragment } = fault;
-      if (accept.includes(this.#statusOf(fault) ?? 0)) return false;
+      const { status, reason } = outcomeOf(this.graph, fault);
+      if (accept.some((one) => one === status || one === reason)) return false;
       const urls = (end === target || end === ENDLESS_REDIRECTS ? [target] : [target, end]).map((node) =>
         this.graph.url(node),
       );
@@ -226,16 +189,17 @@ export class CheckReport {
   }
 
   /** Returns a filter that drops the faults known from the baseline. It must be called for each page in turn. */
-  #baselineFilter(): (faults: Fault[]) => Fault[] {
+  #baselineFilter(): (faults: Fault[], file: string | undefined) => Fault[] {
     const { graph } = this;
     const match = this.#rules.baseline?.matcher();
     if (!match) return (faults) => faults;
-    const entryOf = ({ problem, page, line, column, target, fragment }: Fault): BaselineEntry => {
-      const [address, file] = page < 0 ? [null, undefined] : [graph.url(page), this.#last.file];
-      return { problem, url: graph.url(target), fragment, page: address, file, line, column };
-    };
-    return (faults) => {
-      const known = match(faults.map(entryOf));
+    return (faults, file) => {
+      const entries = faults.map(({ problem, page, line, column, target, fragment }): BaselineEntry => {
+        const address = page < 0 ? null : graph.url(page);
+        const missing = problem === "fragment" ? fragment : undefined;
+        return { problem, url: graph.url(target), fragment: missing, page: address, file, line, column };
+      });
+      const known = match(entries);
       return faults.filter((_, i) => !known[i]);
     };
   }

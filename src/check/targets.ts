@@ -8,11 +8,22 @@ import { ENDLESS_REDIRECTS, type Problem } from "./types.js";
 export const detailIn = ({ detail }: PageFacts): PageDetail => (detail === undefined ? NO_DETAIL : JSON.parse(detail));
 export const detailOf = (graph: Graph, node: number): PageDetail => detailIn(graph.facts(node));
 
+const PERMANENT_STATUSES: readonly (number | undefined)[] = [301, 308];
+const DOES_NOT_FORWARD = -1;
+
+/** The link of a page that only forwards. */
+export interface Forward {
+  readonly target: number;
+  readonly hasFragment: boolean;
+}
+
 /** Resolves a link through its redirects. */
 export class TargetResolver {
   readonly #graph: Graph;
   /** Holds 1 for each redirect whose `Location` is known to have no fragment. */
   readonly #hasNoFragment: Uint8Array;
+  /** For each page that was asked about: DOES_NOT_FORWARD, or twice its target plus one if that has a fragment. */
+  readonly #forwards = new Map<number, number>();
 
   constructor(graph: Graph) {
     this.#graph = graph;
@@ -38,10 +49,36 @@ export class TargetResolver {
 
   /** A link keeps its fragment through redirects, unless a `Location` has its own. The chain must not be a loop. */
   fragmentAtEnd(node: number, written: string | undefined): string | undefined {
+    return this.#fragmentAfter(redirectChain(this.#graph, node).slice(0, -1), written);
+  }
+
+  /** Follows the permanent redirects at the start of a chain that ends. It returns the new address, if there is one. */
+  permanentMove(node: number): { end: number; fragment?: string } | undefined {
+    const graph = this.#graph;
+    const chain = redirectChain(graph, node);
+    const hops = chain.findIndex(
+      (at) => graph.state(at) !== "redirect" || !PERMANENT_STATUSES.includes(graph.status(at)),
+    );
+    return hops > 0 ? { end: chain[hops], fragment: this.#fragmentAfter(chain.slice(0, hops), undefined) } : undefined;
+  }
+
+  forwardOf(page: number): Forward | undefined {
+    const packed = this.#forwards.get(page) ?? this.#readForward(page);
+    this.#forwards.set(page, packed);
+    return packed === DOES_NOT_FORWARD ? undefined : { target: packed >> 1, hasFragment: (packed & 1) === 1 };
+  }
+
+  #readForward(page: number): number {
+    const { forward, places } = detailOf(this.#graph, page);
+    if (forward === undefined || places[4 * forward] < 0) return DOES_NOT_FORWARD;
+    return 2 * this.#graph.links(page)[places[4 * forward]] + (places[4 * forward + 3] < 0 ? 0 : 1);
+  }
+
+  #fragmentAfter(redirects: readonly number[], written: string | undefined): string | undefined {
     const graph = this.#graph;
     const hasNoFragment = this.#hasNoFragment;
     let fragment = written;
-    for (const at of redirectChain(graph, node).slice(0, -1)) {
+    for (const at of redirects) {
       const own = hasNoFragment[at] ? undefined : detailOf(graph, at).fragments.at(0);
       if (own === undefined) hasNoFragment[at] = 1;
       else fragment = own;

@@ -19,7 +19,10 @@ export interface Finding {
   fragment?: string;
   status?: number;
   reason?: Reason;
-  /** Where the link's redirects end. The status, reason and fragment are about that URL. */
+  /**
+   * Where the link's redirects end. The status, reason and fragment are about that URL. For `moved` it is the new
+   * address, where the permanent redirects end, and the status is that of the first.
+   */
   redirect?: string;
   /** The page or stylesheet that contains the link. It is null when a start URL or an orphan is itself bad. */
   page: string | null;
@@ -52,7 +55,7 @@ export interface Gap {
 }
 
 export interface CheckSummary {
-  /** `failed`: a link is broken or a fragment missing. `incomplete`: none was found, but there are gaps. */
+  /** `failed`: there is a finding that fails the check. `incomplete`: there is none, but there are gaps. */
   verdict: "clean" | "failed" | "incomplete";
   /** The number of pages and stylesheets that were read, and the number of link occurrences in them. */
   pages: number;
@@ -72,6 +75,8 @@ export interface CheckSummary {
   /** URLs that were not requested and do not make the check incomplete, by reason. */
   unchecked: Partial<Record<"external" | "excluded" | "private" | "trap" | "logout", number>>;
   gaps: Gap[];
+  /** The `baseUrl` that the folder seems to be built for, if the check ran with another or with none. */
+  baseUrl?: string;
 }
 
 /** The internal form of a `Finding`, with node numbers in place of URLs. */
@@ -87,6 +92,7 @@ export interface Fault {
   readonly target: number;
   /** The node where the target's redirects end, or ENDLESS_REDIRECTS. */
   readonly end: number;
+  /** The missing fragment. For `moved`, the fragment that the new address has, if any. */
   readonly fragment?: string;
 }
 

@@ -1,0 +1,30 @@
+// Pages and URLs that look like faults, but that no reader meets as one.
+
+import type { Graph } from "../core/graph.js";
+import { originOf } from "../core/origin.js";
+import { pathEnd } from "../graph/address.js";
+import { detailOf } from "./targets.js";
+
+/** The names under which static hosts and web servers look for the page to send with an error. */
+const ERROR_PAGE = /\/(40[0134]|410|50[0234x])(\.html?|\/(index\.html?)?)?$/;
+/** Cloudflare replaces each `mailto:` with this path, and its script puts the address back. */
+const MASKED_MAIL_PATH = "/cdn-cgi/l/email-protection";
+
+const pathOf = (url: string): string => url.slice(originOf(url).length, pathEnd(url));
+
+export const isErrorPage = (url: string): boolean => ERROR_PAGE.test(pathOf(url));
+
+/** Whether a link may fail without being a fault. */
+export function isExcused(graph: Graph, page: number, target: number): boolean {
+  const url = graph.url(target);
+  if (pathOf(url) === MASKED_MAIL_PATH) return true;
+  // An error page names itself and its translations by addresses that the host answers with that very page.
+  if (page < 0 || graph.status(target) !== 404 || !isErrorPage(graph.url(page))) return false;
+  return isErrorPage(url) || graph.facts(page).canonical === url;
+}
+
+/** Whether no link leads to a page that should have one. Error pages and pages that only forward need none. */
+export function isOrphan(graph: Graph, node: number): boolean {
+  if (!graph.orphan(node) || graph.state(node) !== "ok") return false;
+  return !isErrorPage(graph.url(node)) && detailOf(graph, node).forward === undefined;
+}
