@@ -9,8 +9,9 @@ export interface PageDetail {
   fragments: string[];
   /** Each `id` and `a[name]`. It is null when the body is not HTML or was truncated, so no fragment can be checked. */
   anchors: string[] | null;
-  /** Two strings for each occurrence of a link: its target as written, and its text. */
-  wording?: string[];
+  /** Two indexes into `texts` for each occurrence of a link: its target as written, and its text (-1 for none). */
+  wording?: number[];
+  texts?: string[];
   /** The page only forwards, by a refresh without delay. The value is the number of that link's occurrence, from 0. */
   forward?: number;
   /** In a folder crawl: the file that was read, relative to the folder. */
@@ -23,8 +24,14 @@ export interface PageDetail {
 
 export const NO_DETAIL: PageDetail = { places: [], fragments: [], anchors: null };
 
+/** How a link is written: its target as it stands in the page, and its text. */
+export interface Wording {
+  readonly href: string;
+  readonly text: string;
+}
+
 /** One link in a file, as a parser finds it. */
-export interface LinkOccurrence {
+export interface LinkOccurrence extends Wording {
   /** The index into the page's links, or -1 for the page itself. */
   readonly link: number;
   /** Both count from 1, and the column counts characters. */
@@ -32,9 +39,6 @@ export interface LinkOccurrence {
   readonly column: number;
   /** As the URL parser gives it, without the `#`. */
   readonly fragment: string | undefined;
-  /** The target as it is written, and the link's text. */
-  readonly href: string;
-  readonly text: string;
 }
 
 /** Builds the `detail` fact of a page for a parser that is written in TypeScript. */
@@ -46,6 +50,19 @@ export function encodeDetail(occurrences: readonly LinkOccurrence[], anchors: st
     column,
     fragment === undefined ? -1 : fragments.push(fragment) - 1,
   ]);
-  const wording = occurrences.flatMap(({ href, text }) => [href, text]);
-  return JSON.stringify({ places, fragments, anchors, wording } satisfies PageDetail);
+  return JSON.stringify({ places, fragments, anchors, ...encodeWording(occurrences) } satisfies PageDetail);
+}
+
+/** Builds the fields of a `PageDetail` that hold the wording of each occurrence, where it is known. */
+export function encodeWording(occurrences: readonly (Wording | undefined)[]): Pick<PageDetail, "wording" | "texts"> {
+  const indexes = new Map<string, number>();
+  const indexOf = (text: string): number => indexes.get(text) ?? indexes.set(text, indexes.size).size - 1;
+  const wording = occurrences.flatMap((each) => (each ? [indexOf(each.href), indexOf(each.text)] : [-1, -1]));
+  return { wording, texts: [...indexes.keys()] };
+}
+
+/** `occurrence` counts the page's links from 0. */
+export function wordingAt({ wording = [], texts = [] }: PageDetail, occurrence: number): Wording | undefined {
+  const href: string | undefined = texts[wording[2 * occurrence]];
+  return href === undefined ? undefined : { href, text: texts[wording[2 * occurrence + 1]] ?? "" };
 }

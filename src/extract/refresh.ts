@@ -6,12 +6,19 @@ import { resolveLink } from "../url/resolver.js";
 const DELAY = /^[\t\n\f\r ]*[\d.]+(?=[\t\n\f\r ;,])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*/;
 const URL_KEYWORD = /^url[\t\n\f\r ]*=[\t\n\f\r ]*/i;
 
-/** The URL that a refresh leads to, by the HTML standard's "shared declarative refresh steps". */
-export function refreshTarget(content: string): string | undefined {
+export interface Refresh {
+  readonly target: string;
+  /** The delay is 0. Browsers drop its fraction. */
+  readonly immediate: boolean;
+}
+
+/** Parses a refresh that names a URL, by the HTML standard's "shared declarative refresh steps". */
+export function parseRefresh(content: string): Refresh | undefined {
   const delay = DELAY.exec(content);
   if (!delay || delay[0].length === content.length) return undefined;
-  const target = content.slice(delay[0].length).replace(URL_KEYWORD, "");
-  return target[0] === '"' || target[0] === "'" ? target.slice(1).split(target[0], 1)[0] : target;
+  const rest = content.slice(delay[0].length).replace(URL_KEYWORD, "");
+  const target = rest[0] === '"' || rest[0] === "'" ? rest.slice(1).split(rest[0], 1)[0] : rest;
+  return { target, immediate: !Number.parseInt(delay[0], 10) };
 }
 
 /** The link in a response's `Refresh` header, if there is one. */
@@ -21,7 +28,7 @@ export function refreshHeaderLink(
   ignoreParams: readonly string[],
 ): Link | undefined {
   const content = firstHeader(headers, "refresh");
-  const target = content && refreshTarget(content);
+  const target = content && parseRefresh(content)?.target;
   const link = target ? resolveLink(escapeHeader(target), url, ignoreParams) : undefined;
   return link?.url ? link : undefined;
 }

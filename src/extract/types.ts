@@ -10,6 +10,8 @@ export interface ExtractSettings
   > {
   /** Also extract the position of each link, and the page's anchors. */
   readonly detail: boolean;
+  /** False leaves the target as written and the text of each link out of the detail. */
+  readonly wording?: boolean;
   /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */
   readonly windowBytes?: number;
 }

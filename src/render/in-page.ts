@@ -4,17 +4,25 @@
 interface Root {
   querySelectorAll(selector: string): Iterable<PageElement>;
 }
-interface PageElement {
+interface PageElement extends PageNode {
   readonly localName: string;
   readonly namespaceURI: string | null;
   readonly attributes: Iterable<{ name: string; value: string }>;
   readonly shadowRoot: Root | null;
 }
+interface PageNode {
+  readonly nodeType: number;
+  readonly nodeValue: string | null;
+  readonly childNodes: Iterable<PageNode>;
+}
+declare const Node: { prototype: PageNode; ELEMENT_NODE: number; TEXT_NODE: number };
 interface StyleElement extends PageElement {
   readonly textContent: string;
   readonly sheet?: { cssRules: Iterable<{ cssText: string }> } | null;
 }
-declare const Element: { prototype: PageElement & { getAttribute(name: string): string | null } };
+declare const Element: {
+  prototype: PageElement & { getAttribute(name: string): string | null; closest(selector: string): PageElement | null };
+};
 interface TopElement extends PageElement, Record<"innerHTML" | "outerHTML", string> {
   cloneNode(): TopElement;
   /** Chrome has it from version 125. */
@@ -135,25 +143,49 @@ export function snapshot(maxLength: number): Snapshot {
   const rules = ({ textContent, sheet }: StyleElement): string =>
     textContent || [...(sheet?.cssRules ?? [])].map((rule) => rule.cssText).join("\n");
 
+  // A link is written with its text, which is taken from a limited number of nodes.
+  let room = 0;
+  function contentOf(parent: PageNode): string {
+    let content = "";
+    for (const node of Reflect.get(Node.prototype, "childNodes", parent)) {
+      if (room-- <= 0) break;
+      const type = Reflect.get(Node.prototype, "nodeType", node);
+      if (type === Node.TEXT_NODE) content += text(node.nodeValue ?? "");
+      if (type !== Node.ELEMENT_NODE) continue;
+      const name = get(node as PageElement, "localName");
+      const alt = name === "img" && Element.prototype.getAttribute.call(node, "alt");
+      const gap = alt || /^(br|div|p|h[1-6]|li|d[dt]|t[dh]|section|header|footer|figcaption)$/.test(name) ? " " : "";
+      if (!/^(a|script|style|noscript)$/.test(name)) content += gap + (alt ? text(alt) : contentOf(node)) + gap;
+    }
+    return content;
+  }
+  function textOfLink(link: PageElement): string {
+    room = 500;
+    return contentOf(link);
+  }
+
+  const IGNORE = "data-sitetrie-ignore";
   let markup = `<title>${text(document.title)}</title>`;
-  function write(root: Root): void {
+  function write(root: Root, hostIgnored: boolean): void {
     for (const element of root.querySelectorAll("*")) {
       if (markup.length > maxLength) return;
       const local = get(element, "localName");
       const name = local === "frame" ? "iframe" : /^(frameset|plaintext)$|^[^a-z]/i.test(local) ? "span" : local;
       let attributes = "";
       for (const { name, value } of get(element, "attributes")) attributes += ` ${name}="${text(value)}"`;
-      const content = name === "style" ? css(rules(element as StyleElement)) : "";
+      const content = name === "style" ? css(rules(element as StyleElement)) : name === "a" ? textOfLink(element) : "";
+      const ignored = hostIgnored || Element.prototype.closest.call(element, `[${IGNORE}]`) !== null;
+      if (ignored && (attributes || content)) attributes += ` ${IGNORE}`;
       let tag = attributes || content ? `<${name}${attributes}>${content}</${name}>` : "";
       if (tag && get(element, "namespaceURI")?.endsWith("/svg") && name !== "svg") tag = `<svg>${tag}</svg>`;
       // In a shadow root, these elements do not apply to the page.
       const inert = root !== document && /^(base|link|meta)$/.test(name);
       markup += inert ? `<template shadowrootmode="open">${tag}</template>` : tag;
       const shadow = get(element, "shadowRoot");
-      if (shadow) write(shadow);
+      if (shadow) write(shadow, ignored);
     }
   }
-  write(document);
+  write(document, false);
   const charset = unicode ? "utf-8" : document.characterSet;
   const parsed = performance.getEntriesByType("navigation")[0]?.domContentLoadedEventStart !== 0;
   return { markup: markup.slice(0, maxLength + 1), url: document.URL, base: document.baseURI, charset, parsed };

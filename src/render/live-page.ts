@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { HINT, unpackLinks } from "../core/links.js";
 import { HTML } from "../core/media-types.js";
-import type { PageDetail } from "../core/page-detail.js";
+import { encodeWording, NO_DETAIL, type PageDetail, type Wording, wordingAt } from "../core/page-detail.js";
 import type { PageRecord } from "../core/records.js";
 import { combinedHeader, type HeaderList, withoutHeader } from "../core/response.js";
 import type { VisitResult } from "../core/visitor.js";
@@ -81,38 +81,52 @@ export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: 
 }
 
 /**
- * Gives each link the line and column that it has in the page as served, because nobody can open the live DOM in an
- * editor. A link that only a script wrote is reported at the start of the page.
+ * Gives each link the position and the wording that it has in the page as served, because nobody can open the live DOM
+ * in an editor. A link that only a script wrote is reported at the start of the page.
  */
 function detailWithSourcePositions(live: PageRecord, served: PageRecord, parsed: boolean): string {
-  const inSource = new Map<string, number[][]>();
-  for (const [key, occurrence] of occurrencesOf(served).reverse()) {
-    if (!inSource.get(key)?.push(occurrence)) inSource.set(key, [occurrence]);
+  const [liveDetail, servedDetail] = [live, served].map(
+    ({ facts }): PageDetail => (facts.detail ? JSON.parse(facts.detail) : NO_DETAIL),
+  );
+  const inSource = new Map<string, Occurrence[]>();
+  for (const occurrence of occurrencesOf(served, servedDetail).reverse()) {
+    if (!inSource.get(occurrence.key)?.push(occurrence)) inSource.set(occurrence.key, [occurrence]);
   }
   const seen = new Set<string>();
-  const places: number[][] = [];
-  for (const [key, [link, , , fragment]] of occurrencesOf(live)) {
+  const kept: Occurrence[] = [];
+  for (const occurrence of occurrencesOf(live, liveDetail)) {
+    const { key, link, fragment } = occurrence;
     const source = inSource.get(key)?.pop();
-    if (source || !seen.has(key)) places.push([link, source?.[1] ?? 1, source?.[2] ?? 1, fragment]);
+    if (source) kept.push({ ...source, link, fragment });
+    else if (!seen.has(key)) kept.push({ ...occurrence, line: 1, column: 1 });
     seen.add(key);
   }
-  places.sort((a, b) => a[1] - b[1] || a[2] - b[2]);
+  kept.sort((a, b) => a.line - b.line || a.column - b.column);
+  const forward = kept.findIndex(({ forwards }) => forwards);
   // The other details of the served page, such as the file that it came from, still apply.
   return JSON.stringify({
-    ...JSON.parse(served.facts.detail ?? "{}"),
-    ...JSON.parse(live.facts.detail ?? "{}"),
-    places: places.flat(),
+    ...servedDetail,
+    ...liveDetail,
+    places: kept.flatMap(({ link, line, column, fragment }) => [link, line, column, fragment]),
+    ...encodeWording(kept.map(({ wording }) => wording)),
+    forward: forward < 0 ? undefined : forward,
     ...(!parsed && { anchors: null }),
-  });
+  } satisfies PageDetail);
 }
 
-/** Returns the four numbers of each link occurrence, keyed by the URL and fragment that it leads to. */
-function occurrencesOf({ links, facts: { detail } }: PageRecord): [key: string, occurrence: number[]][] {
-  if (!detail) return [];
-  const { places, fragments }: PageDetail = JSON.parse(detail);
+interface Occurrence extends Readonly<Record<"link" | "line" | "column" | "fragment", number>> {
+  /** The URL and fragment that it leads to. */
+  readonly key: string;
+  readonly wording: Wording | undefined;
+  readonly forwards: boolean;
+}
+
+function occurrencesOf({ links }: PageRecord, detail: PageDetail): Occurrence[] {
+  const { places, fragments, forward } = detail;
   const targets = unpackLinks(links);
   return Array.from({ length: places.length / 4 }, (_, index) => {
-    const occurrence = places.slice(4 * index, 4 * index + 4);
-    return [`${targets[occurrence[0]]?.url ?? ""}#${fragments[occurrence[3]] ?? ""}`, occurrence];
+    const [link, line, column, fragment] = places.slice(4 * index, 4 * index + 4);
+    const key = `${targets[link]?.url ?? ""}#${fragments[fragment] ?? ""}`;
+    return { key, link, line, column, fragment, wording: wordingAt(detail, index), forwards: index === forward };
   });
 }

@@ -240,7 +240,7 @@ describe("detail", () => {
   test("the anchors of a truncated page or a stylesheet are unknown", () => {
     expect(read("<p id=a>", { ...options, truncated: true }).detail.anchors).toBeNull();
     const css = read("\n@import 'a'; b{x:url(cut", { ...options, contentType: "text/css", truncated: true });
-    expect(css.detail).toEqual({ places: [0, 2, 9, -1], fragments: [], anchors: null });
+    expect(css.detail).toMatchObject({ places: [0, 2, 9, -1], fragments: [], anchors: null });
   });
 });
 

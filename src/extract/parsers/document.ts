@@ -3,7 +3,6 @@ import { FOLLOW, type Link } from "../../core/links.js";
 import { isHttp, normalizeUrl } from "../../url/identity.js";
 import { resolveLink } from "../../url/resolver.js";
 import { decodeText } from "../character-references.js";
-import { refreshTarget } from "../refresh.js";
 import type { ExtractSettings, ParsedDocument } from "../types.js";
 import {
   byteOrderMark,
@@ -114,10 +113,6 @@ export class Document implements ScannerHost {
 
   decode(value: string): string {
     return decodeText(value, true);
-  }
-
-  refresh(content: string): string | undefined {
-    return refreshTarget(content);
   }
 
   resolve(text: string): Link {

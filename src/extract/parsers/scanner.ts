@@ -4,6 +4,8 @@ import { assetUrl } from "../../assets.js";
 import { fatalErrorOf, SitetrieError } from "../../core/errors.js";
 import { FOLLOW, type Link, type LinkList, NO_LINKS } from "../../core/links.js";
 import { messageOf } from "../../util/errors.js";
+import { decodeText } from "../character-references.js";
+import { parseRefresh } from "../refresh.js";
 import type { ExtractSettings } from "../types.js";
 
 /** The maximum number of bytes that are scanned in one call. It must match wasm/limits.ts. */
@@ -16,6 +18,8 @@ export type Syntax = "html" | "xhtml" | "css";
 /** The order must match `Metadata` in wasm/host.ts. */
 const METADATA = ["base", "canonical", "robots", "charset", "content-type"] as const;
 export type Metadata = (typeof METADATA)[number];
+/** The values must match `Refresh` in wasm/host.ts. */
+const REFRESH = { none: 0, delayed: 1, immediate: 2 } as const;
 
 /** The callbacks through which the scanner uses JavaScript for the current page. */
 export interface ScannerHost {
@@ -23,7 +27,6 @@ export interface ScannerHost {
   text(bytes: Buffer, start: number, end: number): string;
   report(kind: Metadata, value: string): void;
   decode(value: string): string;
-  refresh(content: string): string | undefined;
   resolve(link: string): Link;
 }
 
@@ -38,7 +41,7 @@ export interface Scanned {
 
 interface Exports {
   memory: { buffer: ArrayBuffer };
-  begin(css: boolean, xml: boolean, assets: boolean, detail: boolean, seed: number): void;
+  begin(css: boolean, xml: boolean, assets: boolean, detail: boolean, wording: boolean, seed: number): void;
   input(): number;
   heldBytes(): number;
   scan(length: number, isLast: boolean): number;
@@ -113,7 +116,8 @@ export class Scanner {
 
   /** Starts a page, or starts it over. */
   begin(syntax: Syntax, settings: ExtractSettings): void {
-    this.#wasm.begin(syntax === "css", syntax === "xhtml", settings.assets, settings.detail, seed);
+    const { assets, detail, wording = true } = settings;
+    this.#wasm.begin(syntax === "css", syntax === "xhtml", assets, detail, detail && wording, seed);
   }
 
   /** Scans UTF-8. Returns false once the page has more links than are kept. */
@@ -162,10 +166,13 @@ export class Scanner {
     return {
       report: (kind: number, start: number, end: number) => this.#host.report(METADATA[kind], this.#text(start, end)),
       decode: (start: number, end: number) => this.#reply(this.#host.decode(this.#text(start, end))),
+      decodeRun: (start: number, end: number, inAttribute: number) =>
+        this.#reply(decodeText(this.#bytes().toString("utf8", start, end), inAttribute !== 0)),
       refresh: (start: number, end: number) => {
-        const url = this.#host.refresh(this.#text(start, end));
-        if (url !== undefined) this.#reply(url);
-        return url !== undefined;
+        const refresh = parseRefresh(this.#text(start, end));
+        if (!refresh) return REFRESH.none;
+        this.#reply(refresh.target);
+        return refresh.immediate ? REFRESH.immediate : REFRESH.delayed;
       },
       resolve: (start: number, end: number) => {
         const link = this.#host.resolve(this.#text(start, end));

@@ -1,8 +1,8 @@
 // These functions extract links, anchors and page metadata from an element.
 import { byteAt, CLOSE_PAREN, COMMA, HASH, isSpace, OPEN_PAREN, startsWith } from "./bytes";
 import { endCss, readCss } from "./css";
-import { addAnchor } from "./detail";
-import { Metadata, refresh, report } from "./host";
+import { addAnchor, occurrenceCount, setForward } from "./detail";
+import { Metadata, Refresh, refresh, report } from "./host";
 import { Attribute, Element } from "./names";
 import { page, reply } from "./page";
 import { addLink } from "./raw-links";
@@ -16,6 +16,10 @@ export function readElement(foreign: bool, inDocument: bool): void {
   if (element === Element.Script && !isDataBlock()) page.hasScript = true;
   if (!foreign) {
     if (element === Element.Link && has(Attribute.Rel) && has(Attribute.Href)) kind = readRel(inDocument);
+    if (element === Element.A && has(Attribute.Rel)) {
+      read(Attribute.Rel);
+      if (namesEndpoint()) kind = HINT;
+    }
     if (element === Element.Meta && inDocument) readMeta();
     if (element === Element.Base && inDocument && has(Attribute.Href)) reportAttribute(Metadata.Base, Attribute.Href);
   }
@@ -80,9 +84,15 @@ function isDataBlock(): bool {
 /** Returns the kind of the element's link. */
 function readRel(inDocument: bool): u32 {
   read(Attribute.Rel);
-  const hint = (hasWord("preconnect") || hasWord("dns-prefetch")) && !hasWord("stylesheet") && !hasWord("preload");
+  const isHint = hasWord("preconnect") || hasWord("dns-prefetch") || namesEndpoint();
+  const hint = isHint && !hasWord("stylesheet") && !hasWord("preload");
   if (inDocument && hasWord("canonical")) reportAttribute(Metadata.Canonical, Attribute.Href);
   return hint ? HINT : FOLLOW;
+}
+
+/** Whether the `rel` in `value` names an endpoint that only takes POST. */
+function namesEndpoint(): bool {
+  return hasWord("pingback") || hasWord("webmention");
 }
 
 function readMeta(): void {
@@ -91,12 +101,36 @@ function readMeta(): void {
   if (valueIs(Attribute.Name, "robots") || valueIs(Attribute.Name, "sitetrie"))
     reportAttribute(Metadata.Robots, Attribute.Content);
   if (valueIs(Attribute.HttpEquiv, "content-type")) reportAttribute(Metadata.ContentType, Attribute.Content);
-  if (valueIs(Attribute.HttpEquiv, "refresh")) {
+  if (valueIs(Attribute.HttpEquiv, "refresh")) readRefresh();
+  if (page.assets && (namesShareImage(Attribute.Property) || namesShareImage(Attribute.Name))) {
     read(Attribute.Content);
-    if (!refresh(value.start, value.end)) return;
-    page.hasNavigation = true;
-    addLink(reply.start, reply.end, FOLLOW);
+    let at = value.start;
+    while (at < value.end && isSpace(byteAt(at))) at++;
+    if (at < value.end) addLink(value.start, value.end, FOLLOW);
   }
+}
+
+function readRefresh(): void {
+  read(Attribute.Content);
+  const kind = refresh(value.start, value.end);
+  if (kind === Refresh.None) return;
+  const occurrence = occurrenceCount();
+  addLink(reply.start, reply.end, FOLLOW);
+  // A browser only follows the first refresh.
+  if (kind === Refresh.Immediate && !page.hasRefresh && occurrenceCount() > occurrence) setForward(occurrence);
+  page.hasRefresh = true;
+  page.hasNavigation = true;
+}
+
+/** Open Graph specifies `property` and Twitter `name`, but sites use either for both. */
+function namesShareImage(attribute: Attribute): bool {
+  return (
+    valueIs(attribute, "og:image") ||
+    valueIs(attribute, "og:image:url") ||
+    valueIs(attribute, "og:image:secure_url") ||
+    valueIs(attribute, "twitter:image") ||
+    valueIs(attribute, "twitter:image:src")
+  );
 }
 
 /** A URL runs to the next white space, and may hold commas. Its descriptors run to a comma outside parentheses. */

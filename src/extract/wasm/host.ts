@@ -9,11 +9,20 @@ export enum Metadata {
   ContentType = 4,
 }
 
+export enum Refresh {
+  /** The refresh names no URL. */
+  None = 0,
+  Delayed = 1,
+  Immediate = 2,
+}
+
 /** Reports a value that describes the page as a whole. */
 export declare function report(metadata: Metadata, start: usize, end: usize): void;
 /** Replies with an attribute value as valid UTF-8, its character references decoded. */
 export declare function decode(start: usize, end: usize): void;
-/** Replies with the URL in the `content` of a refresh. Returns false if there is none. */
-export declare function refresh(start: usize, end: usize): bool;
+/** Like `decode`, for text that is no evidence of the page's encoding. */
+export declare function decodeRun(start: usize, end: usize, inAttribute: bool): void;
+/** Replies with the URL in the `content` of a refresh. */
+export declare function refresh(start: usize, end: usize): Refresh;
 /** Replies with the normalized URL of a link, and returns the link's kind. */
 export declare function resolve(start: usize, end: usize): u32;

@@ -3,6 +3,7 @@
 import { Bytes, SLACK } from "./bytes";
 import { endCss, readCss, resetCss } from "./css";
 import { json, OMITTED, resetDetail, writeDetail } from "./detail";
+import { endLink, resetEnclosing } from "./enclosing";
 import { resolve } from "./host";
 import { MAX_LINKS, MAX_RESOLVED_BYTES, WINDOW_BYTES } from "./limits";
 import { resetOpen } from "./open-elements";
@@ -37,7 +38,7 @@ let window: usize = 0;
 let carried: usize = 0;
 let isCss = false;
 
-export function begin(css: bool, xml: bool, assets: bool, detail: bool, seed: u32): void {
+export function begin(css: bool, xml: bool, assets: bool, detail: bool, wording: bool, seed: u32): void {
   heap.reset();
   window = heap.alloc(LOOKAHEAD + WINDOW_BYTES + SLACK);
   carried = 0;
@@ -45,13 +46,14 @@ export function begin(css: bool, xml: bool, assets: bool, detail: bool, seed: u3
   links.reset();
   base.release();
   seedSets(seed);
-  resetPage(assets, detail, xml);
+  resetPage(assets, detail, wording, xml);
   resetPosition(window);
   resetTag();
   resetSlowTag();
   resetTokenizer();
   resetOpen();
   resetTree();
+  resetEnclosing();
   resetCss();
   resetRawLinks();
   resetDetail();
@@ -99,8 +101,9 @@ export function listReply(kind: u32): void {
  * Resolves the links against the base URL in the reply. A URL that the end of a `truncated` body cuts off is dropped.
  */
 export function finish(truncated: bool, plainQueries: bool): usize {
-  if (!truncated) endCss();
   base.append(reply.start, reply.end);
+  if (!truncated) endCss();
+  endLink();
   setBase(base.start, base.end, plainQueries);
   const indexes = heap.alloc(4 * rawLinks.count);
   resolveAll(indexes);

@@ -14,7 +14,11 @@ export const MAX_VALUE_BYTES: usize = MB;
 export const MAX_URL_BYTES: usize = 64 * KB;
 export const MAX_DATA_URL_BYTES: usize = KB;
 export const MAX_TITLE_BYTES: usize = 16 * KB;
+/** The text of a link is cut after this many characters. */
+export const MAX_TEXT_CHARACTERS: u32 = 200;
+/** This leaves room for each of those characters to be written as a reference. */
+export const MAX_RUN_BYTES: usize = 8 * KB;
 /** A URL longer than this is never requested. */
 export const TRAP_BYTES: usize = 4096;
-/** The maximum nesting inside `<svg>` and `<math>`. An end tag may have to search all the open elements. */
+/** The maximum nesting that is tracked. An end tag may have to search all the open elements. */
 export const MAX_DEPTH: u32 = 128;

@@ -23,8 +23,11 @@ export enum Attribute {
   ShadowRootMode = 17,
   /** `color`, `face` or `size`, which make a `<font>` leave SVG. */
   FontStyle = 18,
+  Alt = 19,
+  Property = 20,
+  Ignore = 21,
 }
-export const ATTRIBUTES = 19;
+export const ATTRIBUTES = 22;
 
 export enum Element {
   Other = 0,
@@ -53,6 +56,20 @@ export enum Element {
   Table = 23,
   Template = 24,
   Title = 25,
+  Img = 26,
+  Head = 27,
+  Heading = 28,
+  List = 29,
+  Li = 30,
+  /** `<dd>` or `<dt>`. */
+  Definition = 31,
+  /** `<rt>` or `<rp>`. */
+  Annotation = 32,
+  RowGroup = 33,
+  Row = 34,
+  Cell = 35,
+  Colgroup = 36,
+  Col = 37,
 }
 
 // The groups into which the HTML standard's tree construction sorts elements.
@@ -72,6 +89,8 @@ export const HTML_IN_MATH: u32 = 1 << 11;
 export const ALWAYS_MATH: u32 = 1 << 12;
 /** Its end tag closes no other element. */
 export const CLOSES_NOTHING: u32 = 1 << 13;
+/** A tag inside it closes no element outside it. */
+export const BOUNDS_SCOPE: u32 = 1 << 14;
 
 @unmanaged
 export class Name {
@@ -87,7 +106,9 @@ export const SLOTS = 2048;
 const TABLE = memory.data(SLOTS * 16, 16);
 const UNKNOWN = memory.data(16, 16);
 /** With this multiplier no two known names share a slot. `entry` traps if a new name collides. */
-const MULTIPLIER: u64 = MIXER * 161;
+const MULTIPLIER: u64 = MIXER * 365;
+const IMG = keyOf("img");
+const AREA = keyOf("area");
 
 /**
  * Adds the byte at `index` of a name to its key. For up to 8 bytes, the key is the name itself in lower case. Case
@@ -115,6 +136,13 @@ export function lookUp(key: u64): Name {
 
 export function bit(attribute: Attribute): u32 {
   return 1 << attribute;
+}
+
+/** Only the wording of links needs `alt`, so other crawls pass over an `<img>` without stopping. */
+export function wantAlt(wanted: bool): void {
+  const wants = wanted ? bit(Attribute.Alt) : 0;
+  lookUp(IMG).wants = wants;
+  lookUp(AREA).wants = wants;
 }
 
 function entry(key: u64): Name {
@@ -163,45 +191,77 @@ group(TABLE_PART, "caption col colgroup tbody td tfoot th thead tr");
 group(IN_SELECT, "hr html optgroup option script template");
 group(ENDS_SELECT, "input keygen select textarea");
 group(ENDS_PARAGRAPH, "blockquote center dd div dl dt h1 h2 h3 h4 h5 h6 hr li listing menu ol p pre table ul xmp");
+group(ENDS_PARAGRAPH, "address article aside details dialog dir fieldset figcaption figure footer form header hgroup");
+group(ENDS_PARAGRAPH, "main nav plaintext search section summary");
+group(BOUNDS_SCOPE, "applet button caption foreignobject marquee object table td template th");
 group(HTML_IN_SVG, "desc foreignobject title");
 group(HTML_IN_MATH, "mi mn mo ms mtext");
 group(ALWAYS_MATH, "malignmark mglyph");
 group(CLOSES_NOTHING, "body form head html");
 
-element("a", Element.A, bit(Attribute.Name));
+element("a", Element.A, bit(Attribute.Name) | bit(Attribute.Rel));
 element("annotation-xml", Element.AnnotationXml, bit(Attribute.Encoding));
 element("area", Element.Area);
 element("base", Element.Base);
 element("br", Element.Br);
+element("col", Element.Col);
+element("colgroup", Element.Colgroup);
+element("dd", Element.Definition);
+element("dt", Element.Definition);
 element("font", Element.Font, bit(Attribute.FontStyle));
 element("frame", Element.Frame, bit(Attribute.Src));
 element("frameset", Element.Frameset);
+element("h1", Element.Heading);
+element("h2", Element.Heading);
+element("h3", Element.Heading);
+element("h4", Element.Heading);
+element("h5", Element.Heading);
+element("h6", Element.Heading);
+element("head", Element.Head);
 element("html", Element.Html);
 element("iframe", Element.Iframe, bit(Attribute.Src));
+element("img", Element.Img);
 element("input", Element.Input, bit(Attribute.Type));
+element("li", Element.Li);
 element("link", Element.Link, bit(Attribute.Rel));
 element("math", Element.Math);
 element(
   "meta",
   Element.Meta,
-  bit(Attribute.Name) | bit(Attribute.Content) | bit(Attribute.HttpEquiv) | bit(Attribute.Charset),
+  bit(Attribute.Name) |
+    bit(Attribute.Property) |
+    bit(Attribute.Content) |
+    bit(Attribute.HttpEquiv) |
+    bit(Attribute.Charset),
 );
 element("noframes", Element.Noframes);
 element("object", Element.Object, bit(Attribute.Data));
+element("ol", Element.List);
 element("p", Element.P);
 element("plaintext", Element.Plaintext);
+element("rp", Element.Annotation);
+element("rt", Element.Annotation);
 element("script", Element.Script, bit(Attribute.Type));
 element("select", Element.Select);
 element("style", Element.Style);
 element("svg", Element.Svg);
 element("table", Element.Table);
+element("tbody", Element.RowGroup);
+element("td", Element.Cell);
 element("template", Element.Template, bit(Attribute.ShadowRootMode));
+element("tfoot", Element.RowGroup);
+element("th", Element.Cell);
+element("thead", Element.RowGroup);
 element("title", Element.Title);
+element("tr", Element.Row);
+element("ul", Element.List);
 
+attribute("alt", Attribute.Alt);
 attribute("charset", Attribute.Charset);
 attribute("color", Attribute.FontStyle);
 attribute("content", Attribute.Content);
 attribute("data", Attribute.Data);
+attribute("data-sitetrie-ignore", Attribute.Ignore);
 attribute("encoding", Attribute.Encoding);
 attribute("face", Attribute.FontStyle);
 attribute("href", Attribute.Href);
@@ -210,6 +270,7 @@ attribute("id", Attribute.Id);
 attribute("imagesrcset", Attribute.ImageSrcset);
 attribute("name", Attribute.Name);
 attribute("poster", Attribute.Poster);
+attribute("property", Attribute.Property);
 attribute("rel", Attribute.Rel);
 attribute("shadowrootmode", Attribute.ShadowRootMode);
 attribute("size", Attribute.FontStyle);

@@ -5,7 +5,11 @@ import { Bytes } from "./bytes";
 class Page {
   assets: bool;
   detail: bool;
+  wording: bool;
   xml: bool;
+  /** The scanner is in an element with `data-sitetrie-ignore`. */
+  ignoring: bool;
+  hasRefresh: bool;
   hasScript: bool;
   /** The page has a link that takes a user to another page. */
   hasNavigation: bool;
@@ -21,10 +25,11 @@ export const title = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 /** The last text that JavaScript passed in. */
 export const reply = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 
-export function resetPage(assets: bool, detail: bool, xml: bool): void {
+export function resetPage(assets: bool, detail: bool, wording: bool, xml: bool): void {
   memory.fill(changetype<usize>(page), 0, offsetof<Page>());
   page.assets = assets;
   page.detail = detail;
+  page.wording = wording;
   page.xml = xml;
   title.release();
   reply.release();

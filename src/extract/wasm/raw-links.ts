@@ -14,7 +14,7 @@ import {
   startsWith,
   TILDE,
 } from "./bytes";
-import { addOccurrence } from "./detail";
+import { addOccurrence, addWording } from "./detail";
 import { MAX_DATA_URL_BYTES, MAX_LINKS, MAX_RAW_BYTES, MAX_URL_BYTES, TRAP_BYTES } from "./limits";
 import { page } from "./page";
 import { TextSet } from "./text-set";
@@ -28,7 +28,7 @@ export function resetRawLinks(): void {
 }
 
 export function addLink(from: usize, to: usize, kind: u32): void {
-  if (page.overflow) return;
+  if (page.overflow || page.ignoring) return;
   let start = from;
   let end = to;
   while (start < end && byteAt(start) <= SPACE) start++;
@@ -49,7 +49,10 @@ export function addLink(from: usize, to: usize, kind: u32): void {
     textEnd - start > maxBytes
       ? rawLinks.add(shortened.start, shortened.end, kind)
       : rawLinks.add(start, textEnd, kind);
-  if (page.detail) addOccurrence(index, rawLinks.count > before, isData ? end : find(mark, end, HASH), end);
+  if (page.detail) {
+    const isRecorded = addOccurrence(index, rawLinks.count > before, isData ? end : find(mark, end, HASH), end);
+    if (isRecorded && page.wording) addWording(from, min(to, from + maxBytes));
+  }
   if (rawLinks.count > MAX_LINKS || rawLinks.length > MAX_RAW_BYTES) page.overflow = true;
 }
 

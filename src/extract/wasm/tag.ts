@@ -1,7 +1,7 @@
 // The tag that has just been read, with those of its attributes that matter.
 import { AMPERSAND, Bytes, byteAt, CR, EQUALS, HASH, isDigit, isLetter, isSpace, lanes, startsWith } from "./bytes";
 import { decode } from "./host";
-import { ATTRIBUTES, Attribute, bit, Name } from "./names";
+import { ATTRIBUTES, Attribute, bit, Name, wantAlt } from "./names";
 import { page, reply } from "./page";
 
 @unmanaged
@@ -31,8 +31,9 @@ const decoded = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 
 export function resetTag(): void {
   decoded.release();
-  tag.wanted = bit(Attribute.Href) | bit(Attribute.XlinkHref);
+  tag.wanted = bit(Attribute.Href) | bit(Attribute.XlinkHref) | bit(Attribute.Ignore);
   if (page.detail) tag.wanted |= bit(Attribute.Id);
+  wantAlt(page.wording);
   if (page.assets) {
     tag.wanted |= bit(Attribute.Src) | bit(Attribute.Srcset) | bit(Attribute.ImageSrcset);
     tag.wanted |= bit(Attribute.Poster) | bit(Attribute.Style);
@@ -54,12 +55,17 @@ export function has(attribute: Attribute): bool {
   return (tag.present & bit(attribute)) !== 0;
 }
 
+/** Points `value` at the value of an attribute that the tag has, as it is written. */
+export function readRaw(attribute: Attribute): void {
+  value.start = load<usize>(VALUES + 8 * attribute);
+  value.end = load<usize>(VALUES + 8 * attribute, 4);
+}
+
 /** Points `value` at the decoded value of an attribute that the tag has. Most need no decoding, and are not copied. */
 export function read(attribute: Attribute): void {
-  const start = load<usize>(VALUES + 8 * attribute);
-  const end = load<usize>(VALUES + 8 * attribute, 4);
-  value.start = start;
-  value.end = end;
+  inline.always(readRaw(attribute));
+  const start = value.start;
+  const end = value.end;
   if (findEncoded(start, end) === end) return;
   let result = decoded;
   if (!decodeAmpersands(start, end)) {

@@ -3,6 +3,7 @@
 import { byteAt, isSpace } from "./bytes";
 import { endCss, readCss } from "./css";
 import { readElement } from "./element";
+import { beforeHtmlElement, enclosedText, enterElement, isEnclosed, leaveElement, openElement } from "./enclosing";
 import { MAX_TITLE_BYTES } from "./limits";
 import {
   ALWAYS_MATH,
@@ -82,7 +83,7 @@ export function resetTree(): void {
 
 function updateNeedsEveryToken(): void {
   const settled = tree.inBody && tree.framesetForbidden && !tree.hasFrameset;
-  tree.needsEveryToken = !settled || tree.selects !== 0 || (depth | templates) !== 0;
+  tree.needsEveryToken = !settled || tree.selects !== 0 || (depth | templates) !== 0 || isEnclosed();
 }
 
 function isIn(groups: u32): bool {
@@ -101,8 +102,13 @@ function inSvgStyle(): bool {
   return page.assets && tree.inertFrom === 0 && currentContent() === Content.Svg && currentElement() === Element.Style;
 }
 
+function isReadable(): bool {
+  return tree.inertFrom === 0 && currentElement() !== Element.Style && currentElement() !== Element.Script;
+}
+
 export function text(start: usize, end: usize): void {
   if (inSvgStyle()) readCss(start, end, true);
+  if (page.wording && isReadable()) enclosedText(start, end);
   if (tree.inBody && tree.framesetForbidden) return;
   for (let at = start; at < end; at++) {
     if (isSpace(byteAt(at))) continue;
@@ -127,7 +133,7 @@ export function endRawText(): void {
 }
 
 export function startTag(): void {
-  if (!tree.needsEveryToken && is(Element.A)) {
+  if (!tree.needsEveryToken && is(Element.A) && !page.wording && !has(Attribute.Ignore)) {
     // Most calls are this case, which needs none of the tests below.
     countTag(tag.key, false);
     readElement(false, true);
@@ -152,8 +158,12 @@ function isForeignTag(): bool {
 }
 
 function startForeign(svg: bool): void {
-  if (tree.inertFrom === 0) readElement(true, templates === 0);
-  if (tag.selfClosing) return;
+  enterElement(true, tree.inertFrom !== 0, templates === 0);
+  if (!tag.selfClosing) pushForeign(svg);
+  openElement(!tag.selfClosing);
+}
+
+function pushForeign(svg: bool): void {
   let content = svg ? Content.Svg : Content.Math;
   if (svg ? isIn(HTML_IN_SVG) : declaresHtml()) content = Content.HtmlInForeign;
   if (!svg && isIn(HTML_IN_MATH)) content = Content.HtmlInMathText;
@@ -169,13 +179,18 @@ function startHtml(): void {
   if (templates === 0 && !isIn(IN_HEAD)) tree.inBody = true;
   if (isIn(FORBIDS_FRAMESET) && !(is(Element.Input) && valueIs(Attribute.Type, "hidden")))
     tree.framesetForbidden = true;
+  if (isEnclosed()) beforeHtmlElement();
   if (is(Element.Svg) || is(Element.Math)) {
     startForeign(is(Element.Svg));
     return;
   }
-  if (tree.inertFrom === 0) readElement(false, templates === 0);
-  if (page.xml && tag.selfClosing) return;
+  enterElement(false, tree.inertFrom !== 0, templates === 0);
+  const isEmpty = page.xml && tag.selfClosing;
+  if (!isEmpty) openHtml();
+  openElement(!isEmpty && !isIn(VOID));
+}
 
+function openHtml(): void {
   if (is(Element.Template)) {
     const shadowRoot = valueIs(Attribute.ShadowRootMode, "open") || valueIs(Attribute.ShadowRootMode, "closed");
     openTemplate();
@@ -238,18 +253,21 @@ export function endTag(): void {
   if (inSvgStyle()) endCss();
   if (inForeign() && (is(Element.P) || is(Element.Br))) leaveForeign();
   if (!closeForeign(tag.key)) endHtml();
+  else if (isEnclosed()) leaveElement(true);
   updateNeedsEveryToken();
 }
 
 function endHtml(): void {
   if (tree.hasFrameset) {
     if (is(Element.Frameset) && tree.openFramesets > 0) tree.openFramesets--;
+    if (isEnclosed()) leaveElement(false);
     return;
   }
   if (is(Element.Template)) {
     if (templates === 0) return;
     if (tree.inertFrom === templates) tree.inertFrom = 0;
     tree.selects &= ~selectBit();
+    if (isEnclosed()) leaveElement(false);
     closeTemplate();
     return;
   }
@@ -264,10 +282,12 @@ function endHtml(): void {
     if (templates === 0) tree.inBody = true;
     tree.framesetForbidden = true;
   }
+  if (isEnclosed()) leaveElement(false);
   if (level > 0) {
     closeFrom(level);
   } else if (closes) {
     closeAll();
     countTag(tag.key, true);
   }
+  if (isEnclosed()) leaveElement(true);
 }
