@@ -33,7 +33,7 @@ describe("what is not broken", () => {
 describe("a page that only forwards", () => {
   test("passes a fragment on, also through further redirects", async () => {
     const { origin } = await serve({
-      "/": ["/old#here", "/old#hear", "/own#any", "/dead#any", "/ping#any", "/slow#here"],
+      "/": ["/old#here", "/old#Here", "/own#any", "/dead#any", "/ping#any", "/slow#here"],
       "/old": forward("/older"),
       "/older": redirect("/oldest"),
       "/oldest": forward("/new"),
@@ -45,7 +45,7 @@ describe("a page that only forwards", () => {
       "/new": '<p id="here">',
     });
     const { found } = await checked(origin);
-    expect(found.map(brief)).toEqual(["/old#hear in /:2", "/slow#here in /:6", "/gone in /dead:1"]);
+    expect(found.map(brief)).toEqual(["/old#Here in /:2", "/slow#here in /:6", "/gone in /dead:1"]);
     expect(found[0]).toMatchObject({ redirect: `${origin}/new`, suggestion: "#here" });
   });
 
