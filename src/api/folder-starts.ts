@@ -1,19 +1,57 @@
 import { SitetrieError } from "../core/errors.js";
-import { folderOf, mountFolders } from "../options/folders.js";
+import { folderOf, MARKDOWN_FILE, markdownFileOf, mountFolders, repositoriesOf } from "../options/folders.js";
 import type { CrawlKind } from "../options/stored.js";
 import type { Options } from "../options/table.js";
 
-/** Replaces each start that names a folder with that folder's start URL. */
+/** Replaces the starts that name folders and Markdown files with their start URLs. */
 export async function resolveFolders(texts: string[], options: Options): Promise<{ texts: string[] } & CrawlKind> {
-  const paths = texts.map(folderOf);
-  const folders = mountFolders([...new Set(paths.filter((path) => path !== undefined))], options.baseUrl);
+  const paths = texts.map((text) => folderOf(text) ?? markdownFileOf(text));
+  const local = [...new Set(paths.filter((path) => path !== undefined))];
+  const markdown = await markdownAmong(local, options);
+  refuseMissingFiles(
+    texts.filter((_, at) => paths[at] === undefined),
+    options.markdown || markdown.size > 0,
+  );
+  if (options.markdown && local.length === 0) {
+    throw new SitetrieError(
+      "BAD_OPTION",
+      "--markdown reads files on the disk. Name a folder, or leave the option out.",
+    );
+  }
+  const sites = local.filter((path) => !markdown.has(path)).map((path) => ({ path }));
+  const folders = mountFolders([...sites, ...repositoriesOf([...markdown])], options.baseUrl);
   if (!folders) return { texts };
   if (options.cluster) {
     throw new SitetrieError("BAD_OPTION", "--cluster needs a site on the network. Serve the folder, and give its URL.");
   }
-  const { StaticHost } = await import("../fetch/folder/host.js");
-  const hosts = folders.map((mount) => new StaticHost(mount));
-  const starts = new Map(hosts.map((host) => [host.path, host.start()]));
-  const stamp = options.db === undefined ? undefined : (await Promise.all(hosts.map((host) => host.stamp()))).join();
-  return { texts: texts.map((text, at) => starts.get(paths[at] ?? "") ?? text), folders, stamp };
+  const { openHost } = await import("../fetch/folder/open.js");
+  const hosts = folders.map((mount) => openHost(mount));
+  const siteStarts = new Map(hosts.slice(0, sites.length).map((host) => [host.path, host.starts()]));
+  const markdownStarts = hosts.slice(sites.length).flatMap((host) => host.starts());
+  const starts = [
+    ...texts.flatMap((text, at) => (paths[at] ? (siteStarts.get(paths[at]) ?? []) : text)),
+    ...markdownStarts,
+  ];
+  const { db } = options;
+  if (db === undefined) return { texts: starts, folders };
+  const { stampOf } = await import("../fetch/folder/stamp.js");
+  return { texts: starts, folders, stamp: hosts.map((host) => stampOf(host.files, db)).join() };
+}
+
+/** Returns the files, and the folders that are read as Markdown. */
+async function markdownAmong(paths: string[], options: Options): Promise<Set<string>> {
+  if (options.markdown || paths.length === 0) return new Set(paths);
+  const { holdsOnlyMarkdown } = await import("../fetch/folder/open.js");
+  return new Set(paths.filter((path) => folderOf(path) === undefined || holdsOnlyMarkdown(path)));
+}
+
+/** `.md` is also a top-level domain, so a missing README.md would be requested as a host. */
+function refuseMissingFiles(texts: readonly string[], readsMarkdown: boolean): void {
+  for (const text of texts) {
+    if (!MARKDOWN_FILE.test(text) || /^https?:\/\//i.test(text)) continue;
+    const mayBeHost = /^[a-z\d.-]+\.md$|^[\w-]+[.:][^/]+\//.test(text);
+    if (mayBeHost && !readsMarkdown) continue;
+    const remedy = "Check the path, or start it with https:// if it is a URL.";
+    throw new SitetrieError("BAD_FILE", `There is no Markdown file ${JSON.stringify(text)}. ${remedy}`);
+  }
 }

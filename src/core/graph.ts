@@ -19,6 +19,8 @@ export interface Mount {
   readonly path: string;
   /** A normalized URL that ends with a slash. */
   readonly base: string;
+  /** The folder is a repository, and the Markdown of these files and folders is read. They are relative to `path`. */
+  readonly markdown?: readonly string[];
 }
 
 /** The number of files that could not be read completely, among the sitemaps that a crawl starts from. */

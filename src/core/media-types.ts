@@ -1,5 +1,7 @@
 export const HTML = "text/html";
 export const XHTML = "application/xhtml+xml";
+export const MARKDOWN = "text/markdown";
+export const MDX = "text/mdx";
 
 /** The media types of a web page. */
 export const HTML_TYPES: readonly string[] = [HTML, XHTML];
@@ -15,3 +17,4 @@ export function matchesType(wanted: readonly string[] | undefined, type: string 
 }
 
 export const isHtml = (type: string | undefined): boolean => type !== undefined && HTML_TYPES.includes(type);
+export const isMarkdown = (type: string | undefined): boolean => type === MARKDOWN || type === MDX;

@@ -1,29 +1,66 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SitetrieError } from "../core/errors.js";
 import type { Mount } from "../core/graph.js";
 import { normalizeUrl } from "../url/identity.js";
 import { placeholderOrigin } from "../url/mounts.js";
 
+/** The extensions of MDX, and the usual ones that GitHub renders as Markdown. */
+export const MARKDOWN_FILE = /\.(mdx?|markdown|mdown|mkdn?)$/i;
+
 /** Returns the absolute path if the text names a folder. A folder takes precedence over a host of the same name. */
-export function folderOf(text: string): string | undefined {
+export const folderOf = (text: string): string | undefined => pathOf(text, "isDirectory");
+
+/** Like `folderOf`, for a Markdown file. */
+export const markdownFileOf = (text: string): string | undefined =>
+  MARKDOWN_FILE.test(text) ? pathOf(text, "isFile") : undefined;
+
+function pathOf(text: string, test: "isDirectory" | "isFile"): string | undefined {
   if (/^https?:\/\//i.test(text)) return undefined;
   try {
     const path = /^file:/i.test(text) ? fileURLToPath(text) : text;
-    return statSync(path).isDirectory() ? resolve(path) : undefined;
+    return statSync(path)[test]() ? resolve(path) : undefined;
   } catch {
     return undefined;
   }
 }
 
+const contains = (folder: string, path: string): boolean => path === folder || path.startsWith(join(folder, sep));
+
+/**
+ * Groups Markdown files and folders by their repository. Outside Git, the root is the outermost of the working directory
+ * and the given folders that holds the path.
+ */
+export function repositoriesOf(paths: readonly string[]): Omit<Mount, "base">[] {
+  const reals = [...new Set(paths.map((path) => realpathSync.native(path)))];
+  const folders = reals.map((path) => folderOf(path) ?? dirname(path));
+  const candidates = [...new Set([realpathSync.native("."), ...folders])].sort((a, b) => a.length - b.length);
+  const repositories = new Map<string, string[]>();
+  for (const [at, path] of reals.entries()) {
+    const root = gitRootOf(folders[at]) ?? candidates.find((folder) => contains(folder, path)) ?? folders[at];
+    const given = repositories.get(root) ?? [];
+    repositories.set(root, given);
+    given.push(relative(root, path).replaceAll(sep, "/"));
+  }
+  return [...repositories].map(([path, markdown]) => ({ path, markdown }));
+}
+
+function gitRootOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : gitRootOf(dirname(folder));
+}
+
 /** Gives each folder its base URL. Returns undefined if there are no folders. */
-export function mountFolders(paths: readonly string[], baseUrl: string | undefined): Mount[] | undefined {
-  if (baseUrl !== undefined && paths.length !== 1) {
-    const remedy = paths.length === 0 ? "Name the folder, or leave the option out." : "Give one folder at a time.";
+export function mountFolders(
+  folders: readonly Omit<Mount, "base">[],
+  baseUrl: string | undefined,
+): Mount[] | undefined {
+  if (baseUrl !== undefined && folders.length !== 1) {
+    const remedy = folders.length === 0 ? "Name the folder, or leave the option out." : "Give one folder at a time.";
     throw new SitetrieError("BAD_OPTION", `--base-url sets the URL at which one folder will be published. ${remedy}`);
   }
-  if (paths.length === 0) return undefined;
-  const folder = (baseUrl ?? "/").replace(/\/*$/, "/");
-  return paths.map((path, index) => ({ path, base: normalizeUrl(folder, placeholderOrigin(index)) as string }));
+  if (folders.length === 0) return undefined;
+  const base = (baseUrl ?? "/").replace(/\/*$/, "/");
+  return folders.map((folder, index) => ({ ...folder, base: normalizeUrl(base, placeholderOrigin(index)) as string }));
 }

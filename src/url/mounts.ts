@@ -24,3 +24,14 @@ export function outsideMounts(mounts: readonly Mount[]): (url: string, hostname:
   const hostnames = mounts.map(({ base }) => new URL(base).hostname);
   return (url, hostname) => hostnames.includes(hostname) && mountOf(mounts, url) === undefined;
 }
+
+/**
+ * Returns a URL for a path that climbs above a repository's root, such as `../../issues`. Its slashes are escaped, or it
+ * would resolve to a path below the root. Under a real base URL, the path needs no special URL.
+ */
+export function leavingUrl(base: string, path: string): string | undefined {
+  if (!/^\.\.(\/|$)/.test(path) || !hasPlaceholderOrigin(base)) return undefined;
+  return base + (path === ".." ? "../" : path).replaceAll("/", "%2F");
+}
+
+export const isLeavingUrl = (base: string, url: string): boolean => url.startsWith(`${base}..%2F`);

@@ -1,15 +1,36 @@
 import { NO_LINKS, packLinks } from "../../core/links.js";
-import { HTML, XHTML } from "../../core/media-types.js";
+import { HTML, MARKDOWN, MDX, XHTML } from "../../core/media-types.js";
 import { ignore } from "../../util/errors.js";
 import type { BodyParser, ExtractSettings, Parser, ParserInput } from "../types.js";
+import { openMarkdown } from "./markdown/index.js";
 import { MarkupParser } from "./markup.js";
+
+/** The settings of the transport that reads files. Markdown from anywhere else is not parsed. */
+export interface RepositorySettings extends ExtractSettings {
+  /** The base URLs of the folders that are read as repositories. */
+  readonly repositories?: readonly string[];
+}
 
 /** The parser for each media type. The body of any other type is not read. */
 const PARSERS: readonly Parser[] = [
   { mediaTypes: [HTML], open: (input) => new MarkupParser("html", input) },
   { mediaTypes: [XHTML], open: (input) => new MarkupParser("xhtml", input) },
   { mediaTypes: ["text/css"], enabled: ({ assets }) => assets, open: (input) => new MarkupParser("css", input) },
+  markdownParser(MARKDOWN),
+  markdownParser(MDX),
 ];
+
+function markdownParser(type: string): Parser {
+  return {
+    mediaTypes: [type],
+    enabled: ({ repositories }: RepositorySettings) => repositories !== undefined,
+    open(input) {
+      const { repositories }: RepositorySettings = input.settings;
+      const base = repositories?.find((one) => input.url.startsWith(one));
+      return base === undefined ? headersOnly(input) : openMarkdown(input, base, type === MDX);
+    },
+  };
+}
 
 const BY_TYPE = new Map(PARSERS.flatMap((parser) => parser.mediaTypes.map((type) => [type, parser])));
 

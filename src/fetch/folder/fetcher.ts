@@ -9,8 +9,9 @@ import { withCookies } from "../middleware/cookies.js";
 import { applyMiddleware } from "../middleware/index.js";
 import { extractSettingsOf } from "../settings.js";
 import { openThreaded } from "../threads/index.js";
-import { StaticHost } from "./host.js";
 import { folderVisitor } from "./index.js";
+import { openHost } from "./open.js";
+import type { FolderHost } from "./types.js";
 
 /** The minimum number of files in flight. It must be large enough for each message to a thread to carry many. */
 const MIN_VISITS = 128;
@@ -18,10 +19,15 @@ const MIN_VISITS = 128;
 /** Reads folders from the disk. HTTP is only opened when a URL outside them is requested. */
 export async function openFolderFetcher(job: FetchJob, context: FetchContext): Promise<CrawlFetcher> {
   const { info, options } = job;
-  const { walk } = context;
-  const hosts = mountsOf(info).map((mount) => new StaticHost(mount));
+  const { walk, notify } = context;
+  const hosts = mountsOf(info).map((mount) => openHost(mount));
+  const sites = hosts.filter((host) => !host.markdown);
+  const repositories = hosts.filter((host) => host.markdown).map(({ base }) => base);
   const extract = extractSettingsOf(job);
-  const spec = { kind: "files", settings: { extract, maxBody: options.maxBody } } as const;
+  const spec = {
+    kind: "files",
+    settings: { extract: { ...extract, repositories }, maxBody: options.maxBody },
+  } as const;
   const files = await openThreaded(spec, options.threads, context.backlog);
   const starts = info.starts.filter((url) => !mountOf(hosts, url));
   let http: Promise<CrawlFetcher> | undefined;
@@ -32,7 +38,13 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
   const overHttp: Visitor = async (url, signal, request) => (await httpFetcher()).visit(url, signal, request);
 
   async function* sitemapUrls(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
-    const fromDisk = folderVisitor(hosts, extract, files.visit, async () => skipped("external", "not in the folder"));
+    const fromDisk = folderVisitor(
+      hosts,
+      extract,
+      files.visit,
+      async () => skipped("external", "not in the folder"),
+      notify,
+    );
     const unrestricted = { ...options, robots: false, allowPrivate: true, rateLimit: Infinity };
     // A folder's sitemap is at the root of the folder, wherever that is published.
     const roots = hosts.map(({ base }) => base.slice(0, -1));
@@ -41,8 +53,8 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     if (remote.length > 0) yield* (await httpFetcher()).list?.(remote, signal) ?? [];
   }
 
-  const plain = { visit: folderVisitor(hosts, extract, files.visit, overHttp), close: () => files.close() };
-  const transport = context.renderer ? await withRendering(plain, hosts, job, context.renderer, context.notify) : plain;
+  const plain = { visit: folderVisitor(hosts, extract, files.visit, overHttp, notify), close: () => files.close() };
+  const transport = context.renderer ? await withRendering(plain, sites, job, context.renderer, notify) : plain;
   return {
     visit: transport.visit,
     async *list(origins, signal) {
@@ -64,7 +76,7 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
 /** Renders the pages of the folders. The requests that those pages make are served from the disk too. */
 async function withRendering(
   plain: Transport,
-  hosts: readonly StaticHost[],
+  hosts: readonly FolderHost[],
   job: FetchJob,
   renderer: Renderer,
   notify: Notify,

@@ -1,5 +1,6 @@
-import { type Dirent, opendirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, opendirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { decodeBody } from "../../content/stored-html.js";
 import { SitetrieError } from "../../core/errors.js";
 import { UrlTable } from "../../core/url-table.js";
 import { messageOf } from "../../util/errors.js";
@@ -10,7 +11,7 @@ const KINDS = ["other", "file", "folder", "linked-folder", "escape"] as const;
 export type EntryKind = (typeof KINDS)[number];
 
 /** Files in these folders are served when a link leads to them, but they do not count as the site's own pages. */
-const UNLISTED_FOLDERS = /(^|\/)(\.git|node_modules)$/;
+export const isUnlisted = (folder: string): boolean => /(^|\/)(\.git|node_modules)$/.test(folder);
 
 export const isFolder = (kind: EntryKind | undefined): boolean => kind === "folder" || kind === "linked-folder";
 export const childPath = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`);
@@ -67,12 +68,27 @@ export class FolderIndex {
   *all(folder = ""): Generator<string> {
     for (const [path, kind] of this.entries(folder)) {
       if (kind === "file") yield path;
-      else if (kind === "folder" && !UNLISTED_FOLDERS.test(path)) yield* this.all(path);
+      else if (kind === "folder" && !isUnlisted(path)) yield* this.all(path);
     }
+  }
+
+  /** Yields the files whose paths match. */
+  *matching(pattern: RegExp): Generator<string> {
+    for (const path of this.all()) if (pattern.test(path)) yield path;
   }
 
   onDisk(path: string): string {
     return join(this.root, path);
+  }
+
+  /** Reads a file of settings, such as `.gitignore`. */
+  text(path: string): string {
+    try {
+      return decodeBody(readFileSync(this.onDisk(path)), "utf-8");
+    } catch (error) {
+      const cause = `Cannot read ${this.onDisk(path)}: ${messageOf(error).split(",")[0]}.`;
+      throw new SitetrieError("BAD_FILE", `${cause} Check its permissions.`);
+    }
   }
 
   #list(folder: string): number {

@@ -1,17 +1,22 @@
 import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
-import { packLinks } from "../../core/links.js";
-import { matchesType } from "../../core/media-types.js";
+import { NO_LINKS, packLinks } from "../../core/links.js";
+import { isHtml, isMarkdown, MARKDOWN, MDX, matchesType } from "../../core/media-types.js";
 import { NO_DETAIL, type PageDetail } from "../../core/page-detail.js";
-import { emptyResult, type Visitor, type VisitResult } from "../../core/visitor.js";
+import { emptyResult, type Notify, skipped, type Visitor, type VisitResult } from "../../core/visitor.js";
 import { Extractors } from "../../extract/extractors/index.js";
 import { parsedTypes } from "../../extract/parsers/index.js";
 import type { ExtractSettings } from "../../extract/types.js";
+import { MARKDOWN_FILE } from "../../options/folders.js";
 import { mountOf } from "../../url/mounts.js";
-import type { FileLookup, StaticHost } from "./host.js";
+import { printable } from "../../util/text.js";
+import { repositoryDetail } from "./repository-file.js";
+import type { FileLookup, FolderHost } from "./types.js";
 
 /** Files are read synchronously. Without a regular yield, timers, signals and thread messages would be starved. */
 const YIELD_INTERVAL_MS = 5;
+
+type Read = (path: string, type: string | undefined) => Promise<VisitResult>;
 
 /** Returns the media type of a file. It is undefined without an extension, and the content is then sniffed. */
 export function typeOf(path: string): string | undefined {
@@ -21,18 +26,19 @@ export function typeOf(path: string): string | undefined {
 
 /** Serves the URLs of folders, and passes any other URL to `fallback`. `readFile` is the visitor of `openFiles`. */
 export function folderVisitor(
-  hosts: readonly StaticHost[],
+  hosts: readonly FolderHost[],
   settings: ExtractSettings,
   readFile: Visitor,
   fallback: Visitor,
+  notify: Notify,
 ): Visitor {
   const readTypes = [...parsedTypes(settings), ...new Extractors(settings).bodyTypes, ...(settings.pageTypes ?? [])];
   let yieldedAt = performance.now();
   let yielding: Promise<void> | undefined;
 
-  function missing(host: StaticHost, { path, escapes }: FileLookup & { kind: "missing" }): VisitResult {
-    const result = emptyResult({ state: "broken", reason: "http", status: 404 });
-    if (escapes) return withDetail(result, { note: "a symlink that leads out of the folder" });
+  function missing(host: FolderHost, { status = 404, path, note }: FileLookup & { kind: "missing" }): VisitResult {
+    const result = emptyResult({ state: "broken", reason: "http", status });
+    if (note !== undefined) return withDetail(result, { note });
     const near = settings.detail && path !== undefined ? host.near(path) : undefined;
     return near === undefined ? result : withDetail(result, { near });
   }
@@ -44,6 +50,21 @@ export function folderVisitor(
     const { facts } = result.record;
     facts.detail = `${JSON.stringify(extra).slice(0, -1)},${(facts.detail ?? JSON.stringify(NO_DETAIL)).slice(1)}`;
     return result;
+  }
+
+  /** Reads a file of a repository. One that was not given is only read for its anchors, and so only in a check. */
+  async function inRepository(host: FolderHost, path: string, isPage: boolean, read: Read): Promise<VisitResult> {
+    const type = MARKDOWN_FILE.test(path) ? (/\.mdx$/i.test(path) ? MDX : MARKDOWN) : (typeOf(path) ?? "text/plain");
+    const parses = isPage || (settings.detail && (isMarkdown(type) || isHtml(type)));
+    const result = parses ? await read(path, type) : emptyResult({ state: "ok", status: 200, type });
+    const { record } = result;
+    if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
+    if (!settings.detail) return result;
+    const { note, ...found }: PageDetail = JSON.parse(record.facts.detail ?? JSON.stringify(NO_DETAIL));
+    if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed. At ${note}`));
+    const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors };
+    record.facts.detail = JSON.stringify(repositoryDetail(path, host.files.onDisk(path), parses ? parsed : undefined));
+    return isPage ? result : { record: { ...record, links: NO_LINKS } };
   }
 
   return async (url, signal, request) => {
@@ -59,14 +80,19 @@ export function folderVisitor(
     }
     const found = host.lookup(url);
     if (found.kind === "missing") return missing(host, found);
-    if (found.kind === "moved")
-      return { record: { state: "redirect", status: 301, links: packLinks([found.to]), facts: {} } };
+    if (found.kind === "outside") return skipped("excluded", "above the root of the repository");
+    if (found.kind === "listing") return emptyResult({ state: "ok", status: 200, type: "inode/directory" });
+    if (found.kind === "moved") {
+      return { record: { state: "redirect", status: found.status, links: packLinks([found.to]), facts: {} } };
+    }
+    const read: Read = (path, type) =>
+      readFile(url, signal, { ...request, external: false, file: { path: host.files.onDisk(path), type } });
+    if (host.markdown) return inRepository(host, found.path, found.kind === "file", read);
     const type = typeOf(found.path);
     if (type !== undefined && !matchesType(readTypes, type) && !matchesType(request?.keepBody, type)) {
       return emptyResult({ state: "ok", status: 200, type });
     }
-    const file = { path: host.files.onDisk(found.path), type };
-    const result = await readFile(url, signal, { ...request, external: false, file });
+    const result = await read(found.path, type);
     return withDetail(result, { file: found.path, note: result.message });
   };
 }

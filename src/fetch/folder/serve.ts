@@ -1,12 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
 import type { Response } from "../../core/response.js";
 import { mountOf } from "../../url/mounts.js";
-import type { StaticHost } from "./host.js";
 import { typeOf } from "./index.js";
+import type { FolderHost } from "./types.js";
 
 /** Serves a rendered page's request as a static host would. It returns undefined for a URL that is in no folder. */
 export async function serveFile(
-  hosts: readonly StaticHost[],
+  hosts: readonly FolderHost[],
   url: string,
   maxBytes: number,
 ): Promise<Required<Response> | undefined> {
@@ -14,8 +14,8 @@ export async function serveFile(
   if (!host) return undefined;
   const found = host.lookup(url);
   const body = new Uint8Array(0);
-  if (found.kind === "missing") return { status: 404, headers: [], body };
-  if (found.kind === "moved") return { status: 301, headers: ["location", found.to], body };
+  if (found.kind === "moved") return { status: found.status, headers: ["location", found.to], body };
+  if (found.kind !== "file") return { status: 404, headers: [], body };
   const path = host.files.onDisk(found.path);
   if ((await stat(path)).size > maxBytes) throw new Error("it is larger than --max-body");
   const type = typeOf(found.path);

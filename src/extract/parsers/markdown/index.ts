@@ -1,0 +1,64 @@
+import { decodeBody } from "../../../content/stored-html.js";
+import { type Link, packLinks } from "../../../core/links.js";
+import { encodeDetail, type LinkOccurrence } from "../../../core/page-detail.js";
+import { parseUrl } from "../../../url/identity.js";
+import type { BodyParser, ParsedDocument, ParserInput } from "../../types.js";
+import { resolveInRepository } from "./resolve.js";
+import { type MarkdownLink, scanMarkdown } from "./scan.js";
+
+/** A target with a template tag of Jekyll or Hugo is only known once the site is built. A data URL has no target. */
+const NOT_A_TARGET = /\{[{%]|^data:/i;
+
+/** Parses a Markdown or MDX file of the repository at `base`, once all of it has arrived. */
+export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): BodyParser {
+  const chunks: Uint8Array[] = [];
+  return {
+    wantsMore: true,
+    write: (chunk) => void chunks.push(chunk),
+    end: (truncated) => parse(decodeBody(Buffer.concat(chunks), "utf-8"), input, base, isMdx, truncated),
+  };
+}
+
+function parse(source: string, input: ParserInput, base: string, isMdx: boolean, truncated: boolean): ParsedDocument {
+  const { url: page, settings } = input;
+  const scan = scanMarkdown(source, isMdx);
+  const links: Link[] = [];
+  const indexes = new Map([[page, -1]]);
+  const occurrences: LinkOccurrence[] = [];
+  const locate = locator(source);
+  for (const found of scan.links) {
+    if ((found.embedded && !settings.assets) || NOT_A_TARGET.test(found.url)) continue;
+    const target = resolveInRepository(found.url.trim(), page, base, settings.ignoreParam);
+    const link = indexes.get(target.url) ?? links.push(target) - 1;
+    indexes.set(target.url, link);
+    if (!settings.detail) continue;
+    const href = source.slice(found.start, found.end);
+    occurrences.push({ link, ...locate(found.offset), fragment: fragmentOf(found), href, text: found.text });
+  }
+  const document = { links: packLinks(links), rawTitle: scan.title?.replaceAll("&", "&amp;") };
+  if (!settings.detail) return document;
+  const detail = encodeDetail(occurrences, truncated ? null : scan.anchors);
+  const note = scan.mdxError && `"note":${JSON.stringify(scan.mdxError)},`;
+  return { ...document, detail: note ? `{${note}${detail.slice(1)}` : detail };
+}
+
+/** The fragment of an image, such as `#gh-dark-mode-only`, names no anchor. */
+function fragmentOf({ url, embedded }: MarkdownLink): string | undefined {
+  const hash = url.indexOf("#");
+  return hash < 0 || embedded ? undefined : parseUrl(`about:blank${url.slice(hash)}`)?.hash.slice(1);
+}
+
+/** Returns a function from an offset to its line and its column in characters. The offsets must not decrease. */
+function locator(source: string): (offset: number) => { line: number; column: number } {
+  let [at, line, column] = [0, 1, 1];
+  return (offset) => {
+    for (; at < offset; at++) {
+      const unit = source.charCodeAt(at);
+      if (unit === 10 || (unit === 13 && source[at + 1] !== "\n")) {
+        line++;
+        column = 1;
+      } else if (unit < 0xdc00 || unit > 0xdfff) column++;
+    }
+    return { line, column };
+  };
+}

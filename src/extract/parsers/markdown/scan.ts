@@ -1,0 +1,207 @@
+import type { MdastNode } from "satteri";
+import { lazyRequire } from "../../../util/lazy-require.js";
+import { decodeText } from "../../character-references.js";
+import { destinationOf } from "./destinations.js";
+import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
+import { endOf, MASKED_BRACE, parseTree, startOf, traverse } from "./tree.js";
+
+const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
+
+const MAX_TEXT_LENGTH = 200;
+const HTML_HEADING = /^h[1-6]$/;
+/** Matches `{#id}`, `{: #id }` and `{ #id .class }` at the end of a heading. */
+const HEADING_ID = /\{:? ?#([^\s{}]+)(?: [^{}]*)?\}$/;
+/** MDX can only have that id in a comment. */
+const COMMENT_ID = /^\/\*\s*#(\S+)\s*\*\/$/;
+const SRCSET_CANDIDATE = /([^\s,](?:\S*[^\s,])?)(?:\s[^,]*)?/g;
+
+/** One link in a Markdown text. Offsets count UTF-16 units, as `slice` does. */
+export interface MarkdownLink {
+  /** The offset of the link, the element or, for a reference link, the definition. */
+  readonly offset: number;
+  /** The range of the target as it is written. */
+  readonly start: number;
+  readonly end: number;
+  /** The target with its escapes and character references decoded. */
+  readonly url: string;
+  /** The target is shown in the page, as an image is. */
+  readonly embedded: boolean;
+  text: string;
+}
+
+export interface MarkdownScan {
+  /** In source order. A definition is listed once if any link refers to it. */
+  readonly links: MarkdownLink[];
+  readonly anchors: string[];
+  readonly title: string | undefined;
+  readonly mdxError: string | undefined;
+}
+
+/** Finds the links, the anchors and the title of a Markdown or MDX text. */
+export function scanMarkdown(source: string, isMdx: boolean): MarkdownScan {
+  const { root, mdxError } = parseTree(source, isMdx);
+  const scanner = new TreeScanner(source);
+  traverse(
+    root,
+    (node) => scanner.enter(node),
+    (node) => scanner.leave(node),
+  );
+  return { ...scanner.finish(), mdxError };
+}
+
+const excerptOf = (text: string): string =>
+  text
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, MAX_TEXT_LENGTH)
+    .replace(/[\ud800-\udbff]$/, "");
+
+type Label = { text: string };
+
+class TreeScanner implements ElementHandler {
+  readonly #source: string;
+  readonly #links: MarkdownLink[] = [];
+  readonly #anchors = new Set<string>();
+  readonly #slugger = new (slugger().default)();
+  readonly #definitions = new Map<string, MdastNode & { url: string }>();
+  /** The first reference to each definition. */
+  readonly #references = new Map<string, Label & { embedded: boolean }>();
+  #title: string | undefined;
+  /** The link and the heading that the current text belongs to. */
+  #link: { label: Label; tag?: string } | undefined;
+  #heading: Label | undefined;
+
+  constructor(source: string) {
+    this.#source = source;
+  }
+
+  enter(node: MdastNode): void {
+    switch (node.type) {
+      case "text":
+      case "inlineCode":
+        this.text(node.value);
+        break;
+      case "heading":
+        this.#heading = { text: "" };
+        break;
+      case "link":
+        this.#link = { label: this.#add(node, "", false) };
+        break;
+      case "image":
+        this.#add(node, this.#alt(node.alt), true);
+        break;
+      case "linkReference":
+        this.#link = { label: this.#refer(node.identifier, "", false) };
+        break;
+      case "imageReference":
+        this.#refer(node.identifier, this.#alt(node.alt), true);
+        break;
+      case "definition":
+        if (!this.#definitions.has(node.identifier)) this.#definitions.set(node.identifier, node);
+        break;
+      case "footnoteDefinition":
+        this.#anchors.add(`fn-${node.identifier}`).add(`fnref-${node.identifier}`);
+        break;
+      case "html":
+        readHtml(node.value, this.#source.slice(startOf(node), endOf(node)), startOf(node), this);
+        break;
+      case "mdxJsxFlowElement":
+      case "mdxJsxTextElement":
+        this.open(jsxElement(this.#source, node));
+        break;
+      case "mdxTextExpression":
+        if (this.#heading) this.#addAnchor(COMMENT_ID.exec(node.value)?.[1]);
+        break;
+      case "yaml":
+      case "toml":
+        this.#title = /^title *[:=] *["']?([^>|\s].*)/m.exec(node.value)?.[1].trimEnd().replace(/["']$/, "");
+    }
+  }
+
+  leave(node: MdastNode): void {
+    if (node.type === "heading") this.#endHeading();
+    else if (node.type === "link" || node.type === "linkReference") this.#link = undefined;
+    else if (node.type === "mdxJsxFlowElement" || node.type === "mdxJsxTextElement") {
+      this.close(node.name?.toLowerCase() ?? "");
+    }
+  }
+
+  open({ name: tag, offset, attributes }: Element): void {
+    if (HTML_HEADING.test(tag)) this.#heading = { text: "" };
+    const alt = this.#alt(decodeText(attributes.find(({ name }) => name === "alt")?.raw ?? "", true));
+    const add = ({ raw, start }: Omit<Attribute, "name">, embedded: boolean): Label => {
+      const link = { offset, start, end: start + raw.length, url: decodeText(raw, true), embedded, text: alt };
+      // A brace starts a JSX expression, in a file that was not parsed as MDX.
+      if (raw[0] !== "{") this.#links.push(link);
+      return link;
+    };
+    for (const attribute of attributes) {
+      const { name, raw, start } = attribute;
+      if (name === "id" || name === "name") this.#addAnchor(decodeText(raw, true));
+      else if (name === "href" || (name === "to" && tag === "link")) this.#link = { tag, label: add(attribute, false) };
+      else if (name === "src" || name === "poster") add(attribute, true);
+      else if (name === "srcset") {
+        for (const found of raw.matchAll(SRCSET_CANDIDATE)) add({ raw: found[1], start: start + found.index }, true);
+      }
+    }
+  }
+
+  close(tag: string): void {
+    if (HTML_HEADING.test(tag)) this.#endHeading();
+    else if (tag === this.#link?.tag) this.#link = undefined;
+  }
+
+  text(text: string): void {
+    if (this.#heading) this.#heading.text += text;
+    this.#addLinkText(text);
+  }
+
+  finish(): Omit<MarkdownScan, "mdxError"> {
+    for (const [identifier, { text, embedded }] of this.#references) {
+      const definition = this.#definitions.get(identifier);
+      if (definition) this.#add(definition, text, embedded);
+    }
+    for (const link of this.#links) link.text = excerptOf(link.text);
+    const links = this.#links.sort((a, b) => a.offset - b.offset);
+    return { links, anchors: [...this.#anchors], title: this.#title };
+  }
+
+  #add(node: MdastNode & { url: string }, text: string, embedded: boolean): MarkdownLink {
+    const [start, end] = destinationOf(this.#source, node);
+    const link = { offset: startOf(node), start, end, url: node.url, embedded, text };
+    this.#links.push(link);
+    return link;
+  }
+
+  #refer(identifier: string, text: string, embedded: boolean): Label {
+    const reference = { text, embedded };
+    const first = this.#references.get(identifier);
+    if (first) first.embedded &&= embedded;
+    else this.#references.set(identifier, reference);
+    return reference;
+  }
+
+  /** An image's text is part of the link around it, but not of a heading's anchor. */
+  #alt(alt: string | null | undefined): string {
+    this.#addLinkText(alt ?? "");
+    return alt ?? "";
+  }
+
+  #addLinkText(text: string): void {
+    if (this.#link) this.#link.label.text += text;
+  }
+
+  #addAnchor(name: string | undefined): void {
+    if (name) this.#anchors.add(name);
+  }
+
+  #endHeading(): void {
+    if (!this.#heading) return;
+    const text = this.#heading.text.replace(MASKED_BRACE, "{");
+    this.#heading = undefined;
+    // GitHub shows `{#id}` as text, so it is part of the slug there.
+    this.#addAnchor(this.#slugger.slug(text));
+    this.#addAnchor(HEADING_ID.exec(text)?.[1]);
+    this.#title ??= text.replace(HEADING_ID, "").trim() || undefined;
+  }
+}

@@ -1,0 +1,70 @@
+import type { MdastNode } from "satteri";
+import { SitetrieError } from "../../../core/errors.js";
+import { messageOf } from "../../../util/errors.js";
+import { lazyRequire } from "../../../util/lazy-require.js";
+
+type Satteri = typeof import("satteri");
+const satteri = lazyRequire<Satteri>("satteri");
+
+/** In the text of an MDX tree, this private-use character stands for the brace that opens a heading's `{#id}`. */
+export const MASKED_BRACE = "\ue000";
+
+export interface MarkdownTree {
+  readonly root: MdastNode;
+  /** Why the text is not valid MDX. It was then parsed as Markdown. */
+  readonly mdxError?: string;
+}
+
+/** The parser is a native module, which does not exist for every platform. */
+export function loadMarkdownParser(): Satteri {
+  try {
+    return satteri();
+  } catch (cause) {
+    const problem = `Cannot read Markdown: the package satteri does not load on ${process.platform}-${process.arch}.`;
+    const remedy = "Install sitetrie again with its optional dependencies, or check the built HTML instead.";
+    throw new SitetrieError("LOCAL_ERROR", `${problem} ${remedy}`, { cause });
+  }
+}
+
+/** Parses GitHub Flavored Markdown or MDX. The offsets in the tree are those of `text`. */
+export function parseTree(text: string, isMdx: boolean): MarkdownTree {
+  const { markdownToMdast, mdxToMdast } = loadMarkdownParser();
+  // With single dollars, two prices in a paragraph would hide the links between them.
+  const options = { features: { math: { singleDollarTextMath: false } } };
+  if (!isMdx) return { root: markdownToMdast(text, options) };
+  // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
+  // the length of the original.
+  const strict = text.replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
+  const lenient = strict.replaceAll("<!--", "{/* ").replaceAll("-->", "*/}");
+  let mdxError: string | undefined;
+  for (const parse of [
+    () => mdxToMdast(strict, options),
+    () => mdxToMdast(lenient, options),
+    () => mdxToMdast(lenient, { features: { math: true } }),
+  ]) {
+    try {
+      return { root: parse() };
+    } catch (error) {
+      mdxError = messageOf(error);
+    }
+  }
+  return { root: markdownToMdast(text, options), mdxError };
+}
+
+export const startOf = (node: MdastNode): number => node.position?.start.offset ?? 0;
+export const endOf = (node: MdastNode): number => node.position?.end.offset ?? 0;
+
+/** Visits the nodes in document order. It does not recurse, because quotes and lists may nest to any depth. */
+export function traverse(root: MdastNode, enter: (node: MdastNode) => void, leave: (node: MdastNode) => void): void {
+  const stack = [{ node: root, next: 0 }];
+  for (let top = stack.at(-1); top; top = stack.at(-1)) {
+    const child = "children" in top.node ? (top.node.children[top.next++] as MdastNode | undefined) : undefined;
+    if (child) {
+      enter(child);
+      stack.push({ node: child, next: 0 });
+    } else {
+      leave(top.node);
+      stack.pop();
+    }
+  }
+}

@@ -1,0 +1,62 @@
+// The paths of a folder's files, as links name them.
+import { unescape as percentDecoded } from "node:querystring";
+import { normalizeUrl } from "../../url/identity.js";
+import { Nearest } from "../../url/near.js";
+import { childPath, type FolderIndex, isFolder } from "./files.js";
+import type { FileLookup } from "./types.js";
+
+/** In a longer listing, the search for a similar name would make each missing file slow. */
+const MAX_NAMES_COMPARED = 5000;
+const MAX_PATH_LENGTH = 4096;
+
+export const urlOfPath = (base: string, path: string): string =>
+  normalizeUrl(base + path.replace(/[%?#\\\0- ]/g, encodeURIComponent)) ?? base;
+
+/** Turns the part of a URL's path below the base into the path of a file, if a file could have it. */
+export function decodePath(written: string): string | undefined {
+  // An escaped slash would be part of a file name, and no file name contains a slash.
+  if (written.includes("%2F") || written.length > MAX_PATH_LENGTH) return undefined;
+  return percentDecoded(written).replace(/^\/+|\/+$|\/(?=\/)/g, "");
+}
+
+/** Answers a URL that does not start with the base: it has the other scheme, lacks the last slash, or is missing. */
+export function lookupBesideBase(base: string, address: string, query: string): FileLookup {
+  const secure = base.slice(0, base.indexOf(":")) + address.slice(address.indexOf(":"));
+  if (secure.startsWith(base)) return { kind: "moved", to: secure + query, status: 301 };
+  return `${secure}/` === base ? { kind: "moved", to: base + query, status: 301 } : { kind: "missing" };
+}
+
+export function missingAt(files: FolderIndex, path: string): FileLookup {
+  if (files.kind(path) === "escape") return { kind: "missing", note: "a symlink that leads out of the folder" };
+  return { kind: "missing", path };
+}
+
+/** Returns the first of the least deeply nested paths. */
+export function shallowest(paths: Iterable<string>): string | undefined {
+  const levels = (path: string): number => path.split("/").length;
+  let first: string | undefined;
+  for (const path of paths) {
+    if (first === undefined || (levels(path) - levels(first) || (path < first ? -1 : 1)) < 0) first = path;
+  }
+  return first;
+}
+
+/** Returns the existing path that a missing one was most likely meant to be. */
+export function nearestPath(files: FolderIndex, path: string): string | undefined {
+  let found = "";
+  for (const name of path.split("/")) {
+    if (!isFolder(files.kind(found))) return undefined;
+    const exact = childPath(found, name);
+    const next = files.kind(exact) === undefined ? nearestIn(files, found, name) : exact;
+    if (next === undefined) return undefined;
+    found = next;
+  }
+  return found;
+}
+
+function nearestIn(files: FolderIndex, folder: string, name: string): string | undefined {
+  if (files.count(folder) > MAX_NAMES_COMPARED) return undefined;
+  const nearest = new Nearest<string>(name, "file");
+  for (const [path] of files.entries(folder)) nearest.offer(path.slice(path.lastIndexOf("/") + 1), path);
+  return nearest.best;
+}

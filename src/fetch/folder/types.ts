@@ -1,0 +1,26 @@
+import type { Mount } from "../../core/graph.js";
+import type { FolderIndex } from "./files.js";
+
+export type FileLookup =
+  | { kind: "file"; path: string }
+  /** A file of a repository that links may lead to, but whose own links are not checked. */
+  | { kind: "target"; path: string }
+  /** A folder of a repository that has no README. */
+  | { kind: "listing" }
+  /** A page above the root of a repository, which only its forge has. */
+  | { kind: "outside" }
+  | { kind: "moved"; to: string; status: number }
+  /** `path` is where to look for a similar name, and `note` is the cause in words. */
+  | { kind: "missing"; status?: number; path?: string; note?: string };
+
+/** Maps URLs to the files of a folder and back. */
+export interface FolderHost extends Mount {
+  readonly files: FolderIndex;
+  /** Finds the response to a URL that `mountOf` assigns to this folder. */
+  lookup(url: string): FileLookup;
+  starts(): string[];
+  /** Yields the pages that were not reached under any of their URLs, sorted by path. */
+  unreached(reached: Iterable<string>, isReached: (url: string) => boolean): Iterable<string>;
+  /** Returns the URL of the file that a link to this missing path most likely meant. */
+  near(path: string): string | undefined;
+}

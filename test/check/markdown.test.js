@@ -1,0 +1,218 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { briefly, checked, folder, HOST } from "../support/check.js";
+import { records, scratch, serve, sitetrie } from "../support/site.js";
+
+const repository = (files) => folder({ ".git/HEAD": "", ...files });
+const links = (...targets) => targets.map((target) => `[text](${target})`).join("\n");
+const hrefs = async (start, options) => (await checked(start, options)).found.map(({ href }) => href);
+const places = ({ found }) => found.map(({ line, column, href, text }) => [line, column, href, text]);
+
+test("paths resolve as on GitHub", async () => {
+  const good = ["b.md", "./b.md?plain=1", "../README.md", "/src/a.js", "../src", "../src/", "..", "/", ".//b.md"]
+    .concat(["caf%C3%A9%20(1).md", "<café (1).md>", "caf&eacute;%20\\(1\\).md", "../logo.png?raw=true", "b.md/"])
+    .concat(["../../../issues", "/../../wiki", "{{site.baseurl}}/x", "mailto:a@example.com", "#", ""]);
+  const bad = ["B.md", "b", "/b.md", "../SRC/", "..\\README.md", "../.git/HEAD", "gone/"];
+  const root = repository({
+    "README.md": "",
+    "logo.png": "\0",
+    "src/a.js": "",
+    "docs/a.md": links(...good, ...bad),
+    "docs/b.md": "",
+    "docs/café (1).md": "",
+  });
+  const { found, summary, orphans } = await checked(join(root, "docs"), { moved: true });
+  expect(found.map(({ href }) => href)).toEqual(bad);
+  expect(found.slice(0, 2).map(({ suggestion }) => suggestion)).toEqual([`${HOST}/docs/b.md`, `${HOST}/docs/b.md`]);
+  expect([summary.unchecked.excluded, orphans]).toEqual([2, []]);
+});
+
+test("fragments name headings, ids and lines", async () => {
+  const good = ["b.md#usage", "b.md#usage-1", "b.md#USAGE", "b.md#user-content-usage", "b.md#the-run-call-café"]
+    .concat(["b.md#own", "b.md#named", "b.md#Boxed", "b.md#in-html", "b.md#setext", "b.md#fn-1", "b.md?plain=1#L3"])
+    .concat(["sub#part", "sub/#readme", "a.js#L2", "a.js#L1-L2", "c.rst#any", "logo.png#any", "#here"]);
+  const bad = ["b.md#usage-2", "b.md#code", "b.md#front", "sub#gone", "a.js#L3", "a.js#L1-L3", "a.js#name", "#gone"];
+  const root = repository({
+    "a.md": `# Here\n${links(...good, ...bad)}\n![dark](logo.svg#gh-dark-mode-only)`,
+    "b.md": [
+      "---\n# front\n---",
+      "# Usage\n## Usage\n## The `run()` *call*: [Café](a.md)!\n## Named {#own}",
+      '<a name="named"></a><div id=Boxed></div>',
+      "<h2>In <b>HTML</b></h2>",
+      "Setext\n---",
+      "```\n# code\n```",
+      "Note[^1]",
+      "[^1]: Text",
+    ].join("\n\n"),
+    "sub/readme.md": "# Part",
+    "a.js": "1\n2\n",
+    "c.rst": "Any\n===",
+    "logo.png": "\0",
+    "logo.svg": "<svg/>",
+  });
+  expect(await hrefs(join(root, "a.md"))).toEqual(bad);
+});
+
+test.each(["\n", "\r\n"])("each link is reported where it is written, with line ends of %j", async (lineEnd) => {
+  const lines = [
+    "\ufeff---",
+    "link: '[no](front.md)'",
+    "---",
+    '😀 [a *b*](one.md "title") [![alt [1]](two.png)](<three 3.md>)',
+    "[first][ref] [ref] `[no](code.md)` <!-- [no](comment.md) --> note[^n]",
+    "",
+    "    [no](indented.md)",
+    "",
+    "> <p><a",
+    "> href='five.md?a&amp;b'>in <b>HTML</b></a>",
+    '> <img alt="pic" srcset="six.png 1x, seven.png 2x">',
+    "",
+    "[REF]:",
+    "  four\\_4.md",
+    "[ref]: second.md",
+    "[unused]: unused.md",
+    "[^n]: See [this](eight.md).",
+    "",
+    "$$",
+    "a[i](x)",
+    "$$",
+  ];
+  expect(places(await checked(repository({ "a.md": lines.join(lineEnd) })))).toEqual([
+    [4, 3, "one.md", "a b"],
+    [4, 27, "three 3.md", "alt [1]"],
+    [4, 28, "two.png", "alt [1]"],
+    [9, 6, "five.md?a&amp;b", "in HTML"],
+    [11, 3, "six.png", "pic"],
+    [11, 3, "seven.png", "pic"],
+    [13, 1, "four\\_4.md", "first"],
+    [17, 11, "eight.md", "this"],
+  ]);
+});
+
+test("MDX has links inside JSX, and may have heading ids, comments and math", async () => {
+  const text = [
+    'import Card from "./card.js"',
+    "",
+    "# Title {#own}",
+    "## Other {/* #noted */}",
+    "<!-- [no](comment.md) -->",
+    '<Card icon={<img src="expression.png" />} href="one.md" id="card">',
+    "    [deep](two.md) {/* [no](jsx-comment.md) */}",
+    "</Card>",
+    "",
+    '<a href={url}>x</a> $\\frac{1 2}{3}$ <Link to="three.md">to</Link> [a](#own) [b](#noted) [c](#card)',
+  ].join("\n");
+  expect(places(await checked(repository({ "a.mdx": text })))).toEqual([
+    [6, 1, "one.md", ""],
+    [7, 5, "two.md", "deep"],
+    [10, 37, "three.md", "to"],
+  ]);
+});
+
+test("invalid MDX is read as Markdown, with a note", async () => {
+  const notes = [];
+  const root = repository({ "a.mdx": "a <b {\n\n[x](gone.md)" });
+  expect(await hrefs(root, { onNote: (note) => notes.push(note) })).toEqual(["gone.md"]);
+  expect(notes).toEqual([expect.stringMatching(/^a\.mdx is not valid MDX/)]);
+});
+
+test("only the given files that Git does not ignore are checked", async () => {
+  const bad = links("gone.md");
+  const root = repository({
+    ".gitignore": "build/\n*.gen.md\n",
+    "README.md": links("other.md#part", "page.html#id", "docs/build/x.md"),
+    "other.md": `# Part\n${bad}`,
+    "page.html": '<a id="id" href="gone.html">',
+    "docs/.gitignore": "/draft.md\n!kept.gen.md\n",
+    ...Object.fromEntries(
+      ["unlinked", "draft", "sub/draft", "a.gen", "kept.gen", "build/x", "node_modules/p/x"].map((name) => [
+        `docs/${name}.md`,
+        bad,
+      ]),
+    ),
+  });
+  symlinkSync("../README.md", join(root, "docs/README.md"));
+  const pages = async (...starts) => {
+    const { found, orphans } = await checked(starts.map((start) => join(root, start)));
+    expect(orphans).toEqual([]);
+    return found.map(({ page }) => page.slice(HOST.length)).sort();
+  };
+  expect(await pages("README.md", "docs")).toEqual(["/docs/kept.gen.md", "/docs/sub/draft.md", "/docs/unlinked.md"]);
+  expect(await pages("docs/build", "docs/draft.md")).toEqual(["/docs/build/x.md", "/docs/draft.md"]);
+});
+
+test("Markdown is only parsed when it is the input", async () => {
+  const root = folder({ "index.html": ["a.md#any"], "a.md": links("gone.md") });
+  expect(await briefly(root)).toEqual([]);
+  expect(await briefly(root, { markdown: true })).toEqual(["/gone.md in /a.md:1"]);
+});
+
+test("external links are requested, and Markdown from a server is not parsed", async () => {
+  const { origin } = await serve({
+    "/a.md": { headers: { "content-type": "text/markdown" }, body: links("unread.md") },
+  });
+  const root = repository({ "a.md": `<${origin}/a.md> and ${origin}/gone.` });
+  const { found } = await checked(root, { external: true, allowPrivate: true });
+  expect(found.filter(({ problem }) => problem === "broken").map(({ href }) => href)).toEqual([`${origin}/gone`]);
+  expect((await checked(`${origin}/a.md`)).found).toEqual([]);
+});
+
+test("with a base URL, absolute links into the repository are checked on the disk", async () => {
+  const baseUrl = "https://forge.invalid/me/it/blob/main/";
+  const root = repository({
+    "a.md": links(`${baseUrl}b.md?plain=1#b`, "/b.md", "../../issues", `${baseUrl}c.md`),
+    "b.md": "# B",
+  });
+  const { found, summary } = await checked(root, { baseUrl });
+  expect([found.map(({ href }) => href), summary.unchecked.external]).toEqual([[`${baseUrl}c.md`], 1]);
+});
+
+test("the command maps a folder of Markdown, and stores a check until a file changes", async () => {
+  const cwd = repository({
+    "README.md": links("docs/b.md#b"),
+    "docs/README.md": `# Home &amp; away\n${links("b.md", "../README.md")}`,
+    "docs/b.md": "---\ntitle: 'Bee'\n---\n# B",
+  });
+  expect((await records(join(cwd, "docs"))).map(({ url, depth }) => [url.slice(HOST.length), depth])).toEqual([
+    ["/docs/README.md", 0],
+    ["/docs/b.md", 1],
+    ["/README.md", 1],
+  ]);
+  const { stdout } = await sitetrie(["docs", "-f", "csv"], { cwd });
+  expect(stdout).toMatch(/Home & away.*Bee/s);
+
+  const command = ["check", "README.md", "--db", "check.db"];
+  expect((await sitetrie(command, { cwd })).code).toBe(0);
+  expect((await sitetrie(command, { cwd })).stderr).not.toMatch(/have changed/);
+  writeFileSync(join(cwd, "docs/b.md"), "# Renamed");
+  const again = await sitetrie(command, { cwd });
+  expect([again.code, again.stdout]).toEqual([1, expect.stringContaining("README.md:1:1")]);
+});
+
+test("worker threads find the same", async () => {
+  const files = Array.from({ length: 60 }, (_, at) => [`${at}.md`, `# H\n${links(`${at + 1}.md#h`)}`]);
+  expect(await hrefs(repository(Object.fromEntries(files)), { threads: 2 })).toEqual(["60.md#h"]);
+});
+
+test.each([
+  [["docs/gone.md"], /no Markdown file "docs\/gone.md"/],
+  [["ignored"], /holds no Markdown file, apart from any that .gitignore excludes/],
+  [["http://127.0.0.1:1/", "--markdown"], /--markdown reads files on the disk/],
+])("check %j is refused", async (args, message) => {
+  const cwd = repository({ "ignored/.gitignore": "*", "ignored/a.md": "" });
+  const { code, stderr } = await sitetrie(["check", ...args], { cwd });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test("without the parser's binary, Markdown is refused and HTML is still checked", () => {
+  const cwd = folder({ "a.md": "", "dist/index.html": "" }, scratch());
+  const { bin } = JSON.parse(readFileSync("package.json", "utf8"));
+  // The parser's loader takes the path of its binary from this variable.
+  const env = { ...process.env, NAPI_RS_NATIVE_LIBRARY_PATH: join(cwd, "none.node") };
+  const run = (start) =>
+    spawnSync(process.execPath, [join(process.cwd(), bin.sitetrie), "check", start], { cwd, env, encoding: "utf8" });
+  expect(run("a.md").stderr).toMatch(/Cannot read Markdown: the package satteri does not load/);
+  expect(run("dist").status).toBe(0);
+});
