@@ -34,3 +34,10 @@ export const LINK_RULES: Readonly<Record<Problem, RuleText>> = {
     remedy: "Replace it with an address that works on the published site.",
   },
 };
+
+/** Reports list each gap under this rule. */
+export const INCOMPLETE: RuleText = {
+  title: "Incomplete check",
+  reason: "A part of the site was not checked, so it may have problems that are not reported.",
+  remedy: "Remove the cause that the message names, such as a limit, and run the check again.",
+};

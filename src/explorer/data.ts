@@ -33,11 +33,12 @@ export interface GraphStats {
 /** The links to one bad target. A node is -1 where the page does not list it. */
 export interface BadTarget {
   problem: string;
+  level: string;
   name: string;
   cause: string;
   suggestion: string;
   node: number;
-  occurrences: Top<[position: string, page: number]>;
+  occurrences: Top<[position: string, page: number, wording: string, links: number]>;
 }
 
 /** The findings, which only the page of a check has. */

@@ -1,6 +1,6 @@
-import { groupByTarget } from "../check/groups.js";
-import { causeOf, closingLines, gapSentence, positionOf, suggestionOf, targetOf } from "../check/messages.js";
+import { linkReport } from "../check/link-report.js";
 import type { CheckReport } from "../check/report.js";
+import type { Entry } from "../check/reportable.js";
 import { printable } from "../util/text.js";
 import type { FindingsData } from "./data.js";
 
@@ -12,24 +12,33 @@ const MAX_TEXT_LENGTH = 500;
 const displayText = (text: string): string =>
   printable(text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text);
 
+const wordingOf = ({ text, href, subject }: Entry): string =>
+  [text && text !== href && `"${text}"`, href !== subject && href].filter(Boolean).join(" ");
+
 /** `indexOf` maps a node of the graph to its index among the listed nodes, or to -1. */
-export function findingsData(report: CheckReport, indexOf: Int32Array): FindingsData {
-  const { summary } = report;
+export function findingsData(check: CheckReport, indexOf: Int32Array): FindingsData {
+  const report = linkReport(check);
   const targets: FindingsData["targets"] = { total: 0, first: [] };
-  for (const { count, faults } of groupByTarget(report.faults(), MAX_OCCURRENCES)) {
+  for (const { count, places } of report.groups(MAX_OCCURRENCES)) {
     if (targets.total++ >= MAX_TARGETS) continue;
-    const findings = faults.map((fault) => report.describe(fault));
+    const { rule, subject, cause, suggestion, nodes } = places[0].entry;
     targets.first.push({
-      problem: faults[0].problem,
-      name: displayText(targetOf(findings[0])),
-      cause: displayText(causeOf(findings[0])),
-      suggestion: displayText(suggestionOf(findings[0]) ?? ""),
-      node: indexOf[faults[0].target],
+      problem: rule.id,
+      level: rule.level,
+      name: displayText(subject),
+      cause: displayText(cause),
+      suggestion: displayText(suggestion ?? ""),
+      node: indexOf[nodes.subject] ?? -1,
       occurrences: {
         total: count,
-        first: findings.map((finding, at) => [displayText(positionOf(finding)), indexOf[faults[at].page] ?? -1]),
+        first: places.map(({ entry, count: links }) => [
+          displayText(entry.position),
+          indexOf[entry.nodes.page] ?? -1,
+          displayText(wordingOf(entry)),
+          links,
+        ]),
       },
     });
   }
-  return { closing: closingLines(summary), gaps: summary.gaps.map((gap) => displayText(gapSentence(gap))), targets };
+  return { closing: [...report.closing], gaps: report.gaps.map((gap) => displayText(gap.message)), targets };
 }

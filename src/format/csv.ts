@@ -9,12 +9,16 @@ import { selectedNodes } from "./selection.js";
 /** A spreadsheet evaluates a cell that starts with one of these, even in quotes. A leading `'` makes it text. */
 const FORMULA = /^\s*[=+\-@＝＋－＠]/;
 
-function cell(value: string | number | undefined): string {
+export type Cell = string | number | boolean | null | undefined;
+
+function cell(value: Cell): string {
   if (typeof value !== "string") return String(value ?? "");
   const text = printable(FORMULA.test(value) ? `'${value}` : value);
   // A semicolon needs quotes too, because spreadsheets in many locales split on it.
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
+
+export const csvRow = (values: readonly Cell[]): string => values.map(cell).join(",");
 
 const NO_FACTS: PageFacts = {};
 const COLUMNS = "url title depth state status reason type parent links_in links_out".split(" ");
@@ -23,7 +27,7 @@ function* nodeRows(graph: Graph, options: FormatOptions): Generator<string> {
   const fieldNames = Object.keys(graph.info.options.extract ?? {});
   // Most readers of CSV would silently drop one of two columns with the same name.
   const fieldColumns = fieldNames.map((name) => (COLUMNS.includes(name) ? `field:${name}` : name));
-  yield [...COLUMNS, ...fieldColumns].map(cell).join(",");
+  yield csvRow([...COLUMNS, ...fieldColumns]);
   const inbound = inboundCounts(graph);
   for (const node of selectedNodes(graph, options)) {
     const { title, fields } = graph.state(node) === "ok" ? graph.facts(node) : NO_FACTS;
@@ -42,7 +46,7 @@ function* nodeRows(graph: Graph, options: FormatOptions): Generator<string> {
       graph.linkCount(node),
       ...fieldNames.map((name) => values?.[name] ?? undefined),
     ];
-    yield row.map(cell).join(",");
+    yield csvRow(row);
   }
 }
 

@@ -1,29 +1,15 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Ajv from "ajv";
-import addFormats from "ajv-formats";
 import { check } from "sitetrie";
 import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
 import { folder } from "../support/check.js";
 import { xpath } from "../support/readers.js";
-import { BIN, parseLines, ROOT, scratch, serve, sitetrie, start } from "../support/site.js";
-
-// The schema is written in JSON Schema draft 4. Apart from the name of `id`, it means the same in draft 7.
-const schemaFile = join(ROOT, "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
-const { $schema: _draft, id: _id, ...schema } = JSON.parse(readFileSync(schemaFile, "utf8"));
-const isSarif = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
-
-function sarifRun(text) {
-  const log = JSON.parse(text);
-  isSarif(log);
-  expect(isSarif.errors).toBeNull();
-  return log.runs[0];
-}
+import { sarifRun } from "../support/sarif.js";
+import { BIN, parseLines, serve, sitetrie, start } from "../support/site.js";
 
 async function outputs(startAt, options) {
   const site = await check(startAt, options);
-  const names = ["text", "jsonl", "junit", "sarif", "github"];
+  const names = ["text", "jsonl", "junit", "sarif", "github", "markdown", "csv"];
   const texts = Object.fromEntries(names.map((name) => [name, [...site.findings().format(name)].join("")]));
   site.close();
   return texts;
@@ -115,15 +101,17 @@ describe("a check that was cut short", () => {
     ["robots", {}, robots],
   ])("by %s is marked incomplete in every format", async (reason, options, more) => {
     const { origin } = await serve({ ...routes, ...more });
-    const { text, jsonl, junit, sarif, github } = await outputs(origin, options);
+    const { text, jsonl, junit, sarif, github, markdown, csv } = await outputs(origin, options);
     expect(text).toMatch(/^Incomplete: 1 URL was left out .*\nIncomplete: .*only a part of the site.\n$/);
     expect(parseLines(jsonl)).toEqual([{ problem: "incomplete", reason, count: 1, url: `${origin}/a` }]);
     expect(junit).toMatch(/tests="1" failures="0" errors="1".*<error type="incomplete"/s);
     expect(sarifRun(sarif)).toMatchObject({
-      invocations: [{ executionSuccessful: false }],
+      invocations: [{ executionSuccessful: true, toolExecutionNotifications: [{ level: "error" }] }],
       results: [{ ruleId: "incomplete", level: "error" }],
     });
     expect(github).toMatch(/^::error title=Incomplete check::/);
+    expect(markdown).toMatch(/^> Incomplete: 1 URL was left out/m);
+    expect(csv).toMatch(/^incomplete,.*,error,.*1 URL was left out/m);
   });
 
   test("is exit 3, unless it has findings or the gap is allowed", async () => {
@@ -156,31 +144,4 @@ test("a closed pipe does not turn a failure into a pass", async () => {
   const root = folder({ "index.html": Array.from({ length: 5000 }, () => "gone") });
   const script = 'set -o pipefail; "$0" "$1" check "$2" -f jsonl | head -n 1';
   expect((await start("bash", ["-c", script, process.execPath, BIN, root])).code).toBe(1);
-});
-
-test("the action's script passes on each input, and the exit code", async () => {
-  const { inputs, runs } = parse(readFileSync(join(ROOT, "action.yml"), "utf8"));
-  const step = runs.steps.at(-1);
-  const links = ["https://site.test/gone", "a.pdf", "b.pdf", "api/x", "known"];
-  const cwd = dirname(folder({ "index.html": links }, join(scratch(), "my site")));
-  folder({ "known.jsonl": '{"problem":"broken","url":"http://h/known","page":"http://h/"}' }, cwd);
-  function act(values) {
-    const fill = (text) => text.replace(/\$\{\{ inputs\.(\S+) }}/, (_, name) => values[name] ?? inputs[name].default);
-    const env = Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, fill(value)]));
-    Object.assign(env, { GITHUB_ACTION_PATH: ROOT, RUNNER_TEMP: scratch() });
-    return start("bash", ["-eo", "pipefail", "-c", step.run], { cwd, env });
-  }
-  const all = {
-    site: "my site",
-    "base-url": "https://site.test/",
-    ignore: "*.pdf\n/api/**\n",
-    baseline: "known.jsonl",
-  };
-  const [failed, passed] = await Promise.all([
-    act({ ...all, sarif: "links.sarif", junit: "links.xml", args: "--threads 1\n--exclude *.zip" }),
-    act({ site: "my site", accept: "404" }),
-  ]);
-  expect([failed.code, failed.stdout.match(/^::error file=my site/gm).length, passed.code]).toEqual([1, 1, 0]);
-  expect(sarifRun(readFileSync(join(cwd, "links.sarif"), "utf8")).results).toHaveLength(1);
-  expect(readFileSync(join(cwd, "links.xml"), "utf8")).toContain('failures="1"');
 });

@@ -26,7 +26,9 @@ export function findingsPanel(model: Model, { closing, targets }: FindingsData):
   const update = () => {
     const words = model.query.toLowerCase().split(/\s+/).filter(Boolean);
     matches = targets.first.filter(({ problem, name, cause, occurrences }) => {
-      const text = [problem, name, cause, ...occurrences.first.map(([position]) => position)].join(" ").toLowerCase();
+      const text = [problem, name, cause, ...occurrences.first.flatMap(([position, , wording]) => [position, wording])]
+        .join(" ")
+        .toLowerCase();
       return words.every((word) => text.includes(word));
     });
     status.textContent = words.length > 0 ? `${count(matches.length, "target matches", "targets match")}.` : "";
@@ -43,20 +45,28 @@ export function findingsPanel(model: Model, { closing, targets }: FindingsData):
   return { id: "findings", name: "Findings", element };
 }
 
-function entry(model: Model, { problem, name, cause, suggestion, node, occurrences }: BadTarget): HTMLElement {
+function entry(model: Model, { problem, level, name, cause, suggestion, node, occurrences }: BadTarget): HTMLElement {
   // An unlisted node has no details to show, so its line is not a button.
   const line = (chosen: number, ...children: (Node | string)[]) =>
     chosen < 0
       ? el("div", { class: "line" }, ...children)
       : button({ class: "line" }, () => model.select(chosen), ...children);
-  const badge = el("span", { class: `badge ${problem === "blocked" ? "blocked" : "broken"}` }, problem);
-  const left = occurrences.total - occurrences.first.length;
+  const badge = el("span", { class: `badge ${level === "error" ? "broken" : "blocked"}` }, problem);
+  const left = occurrences.first.reduce((rest, [, , , links]) => rest - links, occurrences.total);
+  const places = occurrences.first.map(([position, page, wording, links]) => {
+    const amount = links > 1 ? count(links, "link") : "";
+    return el(
+      "li",
+      {},
+      line(page, tail(position), el("span", { class: "wording" }, wording), el("span", { class: "amount" }, amount)),
+    );
+  });
   return el(
     "article",
     { "aria-label": name },
     line(node, badge, tail(name), el("span", { class: "amount" }, count(occurrences.total, "link"))),
     note(suggestion ? `${cause}; ${suggestion}` : cause),
-    el("ul", {}, ...occurrences.first.map(([position, page]) => el("li", {}, line(page, tail(position))))),
+    el("ul", {}, ...places),
     left > 0 && note(`and ${digits(left)} more`),
   );
 }

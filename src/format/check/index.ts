@@ -1,15 +1,19 @@
+import { linkReport } from "../../check/link-report.js";
 import type { CheckReport } from "../../check/report.js";
+import type { Reportable } from "../../check/reportable.js";
 import { chunks } from "../chunks.js";
 import { html } from "../html.js";
 import type { FormatOptions } from "../options.js";
+import { csv } from "./csv.js";
 import { github } from "./github.js";
 import { jsonl } from "./jsonl.js";
 import { junit } from "./junit.js";
+import { markdown } from "./markdown.js";
 import type { CheckFormatName } from "./names.js";
 import { sarif } from "./sarif.js";
 import { text } from "./text.js";
 
-const BY_LINE = { text, jsonl, junit, sarif, github };
+const BY_LINE = { text, jsonl, junit, sarif, github, markdown, csv };
 
 export type FormattedFindings<Name extends CheckFormatName> = Name extends "html"
   ? AsyncIterable<string>
@@ -20,5 +24,15 @@ export function formatFindings(
   name: CheckFormatName,
   options: FormatOptions,
 ): FormattedFindings<CheckFormatName> {
-  return name === "html" ? html(report.graph, options, report) : chunks(BY_LINE[name](report, options));
+  if (name === "html") return html(report.graph, options, report);
+  return formatReport(() => linkReport(report), name, options);
+}
+
+/** The report is made when the first chunk is read, so that a caller can prepare its summary without blocking. */
+function* formatReport(
+  report: () => Reportable,
+  name: keyof typeof BY_LINE,
+  options: FormatOptions,
+): Generator<string> {
+  yield* chunks(BY_LINE[name](report(), options));
 }

@@ -1,8 +1,8 @@
-import type { CheckReport } from "../../check/report.js";
+import type { Reportable } from "../../check/reportable.js";
 import { printable } from "../../util/text.js";
 
 /** Each gap gets a line too, so that the output is empty only for a clean check. */
-export function* jsonl(report: CheckReport): Generator<string> {
-  for (const finding of report.findings()) yield printable(JSON.stringify(finding));
-  for (const gap of report.summary.gaps) yield printable(JSON.stringify({ problem: "incomplete", ...gap }));
+export function* jsonl(report: Reportable): Generator<string> {
+  for (const { record } of report.entries()) yield printable(JSON.stringify(record));
+  for (const { record } of report.gaps) yield printable(JSON.stringify(record));
 }

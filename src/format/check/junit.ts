@@ -1,35 +1,41 @@
-import { closingLines, gapSentence, positionOf, sentenceOf, targetOf } from "../../check/messages.js";
-import type { CheckReport } from "../../check/report.js";
+import { withoutRepeats } from "../../check/repeats.js";
+import type { Entry, Reportable } from "../../check/reportable.js";
 import { xml } from "../text.js";
+import { linkTextOf } from "./link-text.js";
 
-/** Writes a test case for each finding and each gap. A warning becomes a skipped test. */
-export function* junit(report: CheckReport): Generator<string> {
-  const { summary } = report;
-  const { broken, fragment, blocked, gaps } = summary;
+function* testCase(entry: Entry): Generator<string> {
+  const { rule, subject, location, position, nodes } = entry;
+  const { url, file, line, column } = location;
+  const name = `${subject}${line === undefined ? "" : ` at ${line}:${column ?? 1}`}`;
+  const where = (file === undefined ? "" : ` file="${xml(file)}"`) + (line === undefined ? "" : ` line="${line}"`);
+  const message = xml(entry.message);
+  const body = `${xml(position)}: ${message}${xml(linkTextOf(entry, "; link text "))}`;
+  yield `    <testcase classname="${xml(file ?? (nodes.page < 0 ? "sitetrie" : url))}" name="${xml(name)}"${where}>`;
+  if (rule.level === "error") yield `      <failure type="${rule.id}" message="${message}">${body}</failure>`;
+  else yield `      <skipped message="${message}"/>`;
+  yield "    </testcase>";
+}
+
+/** Writes a test case for each place and each gap. A finding that is not an error becomes a skipped test. */
+export function* junit(report: Reportable): Generator<string> {
+  const { gaps } = report;
+  // The totals come first in the file, and the entries may be too many to keep, so they are read twice.
+  const cases = { failures: 0, skipped: 0 };
+  for (const { rule } of withoutRepeats(report.entries())) cases[rule.level === "error" ? "failures" : "skipped"]++;
   // Many JUnit consumers treat a report with no tests as a failure.
-  const passes = summary.verdict === "clean" ? 1 : 0;
-  const tests = broken + fragment + blocked + gaps.length + passes;
-  const totals = `tests="${tests}" failures="${broken + fragment}" errors="${gaps.length}"`;
+  const passes = report.verdict === "clean" ? 1 : 0;
+  const tests = cases.failures + cases.skipped + gaps.length + passes;
+  const totals = `tests="${tests}" failures="${cases.failures}" errors="${gaps.length}"`;
   yield '<?xml version="1.0" encoding="UTF-8"?>';
   yield `<testsuites name="sitetrie" ${totals}>`;
-  yield `  <testsuite name="sitetrie check" ${totals} skipped="${blocked}">`;
-  if (passes) yield '    <testcase classname="sitetrie" name="links"/>';
-  for (const gap of gaps) {
-    const error = `<error type="incomplete" message="${xml(gapSentence(gap))}"/>`;
-    yield `    <testcase classname="sitetrie" name="incomplete: ${gap.reason}">${error}</testcase>`;
+  yield `  <testsuite name="sitetrie ${report.command}" ${totals} skipped="${cases.skipped}">`;
+  if (passes) yield `    <testcase classname="sitetrie" name="${report.unit}s"/>`;
+  for (const { key, message } of gaps) {
+    const error = `<error type="incomplete" message="${xml(message)}"/>`;
+    yield `    <testcase classname="sitetrie" name="incomplete: ${key}">${error}</testcase>`;
   }
-  for (const finding of report.findings()) {
-    const { problem, page, file, line, column } = finding;
-    const name = `${targetOf(finding)}${line === undefined ? "" : ` at ${line}:${column}`}`;
-    const where = (file === undefined ? "" : ` file="${xml(file)}"`) + (line === undefined ? "" : ` line="${line}"`);
-    const message = xml(sentenceOf(finding));
-    const body = `${xml(positionOf(finding))}: ${message}`;
-    yield `    <testcase classname="${xml(file ?? page ?? "sitetrie")}" name="${xml(name)}"${where}>`;
-    if (problem === "blocked") yield `      <skipped message="${message}"/>`;
-    else yield `      <failure type="${problem}" message="${message}">${body}</failure>`;
-    yield "    </testcase>";
-  }
-  yield `    <system-out>${xml(closingLines(summary).join(" "))}</system-out>`;
+  for (const entry of withoutRepeats(report.entries())) yield* testCase(entry);
+  yield `    <system-out>${xml(report.closing.join(" "))}</system-out>`;
   yield "  </testsuite>";
   yield "</testsuites>";
 }

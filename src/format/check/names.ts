@@ -8,6 +8,8 @@ const EXTENSIONS = {
   junit: [".xml", ".junit"],
   sarif: [".sarif", ".sarif.json"],
   github: [],
+  markdown: [".md", ".markdown"],
+  csv: [".csv"],
   html: [".html", ".htm"],
 } as const;
 

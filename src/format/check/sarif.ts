@@ -1,76 +1,143 @@
-import { gapSentence, sentenceOf } from "../../check/messages.js";
-import type { CheckReport } from "../../check/report.js";
-import type { Finding } from "../../check/types.js";
-import { originOf } from "../../core/origin.js";
-import { printable } from "../../util/text.js";
+// The limits and required properties are those of "SARIF support for code scanning" in GitHub's documentation.
+
+import { createHash } from "node:crypto";
+import { withoutRepeats } from "../../check/repeats.js";
+import { LEVELS, type Level, type Location, type Reportable, type Rule } from "../../check/reportable.js";
+import { INCOMPLETE } from "../../check/rules.js";
+import { lazyRequire } from "../../util/lazy-require.js";
+import { count, printable } from "../../util/text.js";
 import { VERSION } from "../../version.js";
-import { wellFormed } from "../text.js";
+import { clip } from "../text.js";
+import { linkTextOf } from "./link-text.js";
+import { isInCheckout, physicalLocation } from "./sarif-location.js";
+
+const zlib = lazyRequire<typeof import("node:zlib")>("node:zlib");
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const MAX_RESULTS = 25_000;
+/** The limit is 10 MB. The rest is room for the fingerprints that `upload-sarif` adds. */
+const MAX_GZIP_BYTES = 9_000_000;
+const MAX_MESSAGE_LENGTH = 1000;
+const SARIF_LEVELS = { error: "error", warning: "warning", notice: "note" } as const;
 
-const RULES = {
-  broken: ["error", "A link leads to an error, or is no URL."],
-  fragment: ["error", "A link's fragment names no element of its target."],
-  blocked: ["warning", "The server turned the checker away; a person may well get through."],
-  moved: ["warning", "A link redirects permanently."],
-  suspect: ["warning", "A link is unlikely to work for a reader."],
-  incomplete: ["error", "A part of the site was not checked."],
-} as const;
+type SarifRule = Omit<Rule, "count">;
 
-type ResultLocation = Pick<Finding, "url" | "page" | "file" | "line" | "column">;
+const GAP: SarifRule = { id: "incomplete", level: "error", ...INCOMPLETE };
+const OMITTED: SarifRule = {
+  id: "omitted",
+  level: "warning",
+  title: "Findings left out",
+  reason: "There are more findings than GitHub accepts in one SARIF file, so the least severe are left out.",
+  remedy: "Use --format jsonl or csv to list every finding. --source reports a link in a template only once.",
+};
+
+interface Result {
+  readonly rule: SarifRule;
+  readonly key: string;
+  readonly message: string;
+  readonly location: Location;
+}
 
 const json = (value: unknown): string => printable(JSON.stringify(value));
 
 /** In a SARIF message, brackets mark a link and braces mark a placeholder, so both are escaped. */
-const messageOf = (text: string) => ({ text: text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") });
+const messageOf = (text: string) => ({
+  text: clip(text, MAX_MESSAGE_LENGTH)
+    .replace(/[\\[\]]/g, "\\$&")
+    .replace(/[{}]/g, "$&$&"),
+});
 
-/** RFC 3986 allows fewer characters than a browser leaves in a URL. */
-function uriOf({ url, page, file }: ResultLocation): string {
-  if (file !== undefined) return wellFormed(file).split("/").map(encodeURIComponent).join("/");
-  const address = wellFormed(page ?? url);
-  const origin = originOf(address);
-  const rest = address.slice(origin.length);
-  return origin + rest.replace(/[^\w.~!$&'()*+,;=:@/?%-]|%(?![\da-f]{2})/giu, encodeURIComponent);
+const descriptorOf = ({ id, level, title, reason, remedy }: SarifRule) => ({
+  id,
+  shortDescription: { text: title },
+  fullDescription: { text: reason },
+  help: { text: remedy },
+  defaultConfiguration: { level: SARIF_LEVELS[level] },
+});
+
+/** Returns the results by level, up to the limit for each level, and how many there are in all. */
+function collect(report: Reportable): { results: Result[]; total: number } {
+  const byLevel: Record<Level, Result[]> = { error: [], warning: [], notice: [] };
+  // Gaps are also results, because viewers seldom show notifications.
+  for (const gap of report.gaps) byLevel.error.push({ ...gap, rule: GAP });
+  let total = report.gaps.length;
+  for (const entry of withoutRepeats(report.entries())) {
+    const { rule, key, location } = entry;
+    total++;
+    if (byLevel[rule.level].length === MAX_RESULTS) continue;
+    const where = location.file === undefined ? `; at ${entry.position}` : "";
+    byLevel[rule.level].push({
+      rule,
+      key,
+      location,
+      message: entry.message + linkTextOf(entry, "; link text ") + where,
+    });
+  }
+  return { results: LEVELS.flatMap((level) => byLevel[level]), total };
 }
 
-function result(ruleId: keyof typeof RULES, text: string, location: ResultLocation): string {
-  const region = location.line === undefined ? undefined : { startLine: location.line, startColumn: location.column };
-  return json({
-    ruleId,
-    ruleIndex: Object.keys(RULES).indexOf(ruleId),
-    level: RULES[ruleId][0],
-    message: messageOf(text),
-    locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(location) }, region } }],
-  });
+/**
+ * Returns a function that identifies each result without its line, so that an alert survives edits to the page.
+ * `upload-sarif` does that itself for a file in the checkout, and warns about each fingerprint that differs from its own.
+ */
+function fingerprinter(): (result: Result) => object | undefined {
+  const seen = new Map<string, number>();
+  return ({ rule, key, location }) => {
+    if (isInCheckout(location)) return undefined;
+    const identity = JSON.stringify([rule.id, key, location.file ?? location.url]);
+    const hash = createHash("sha256").update(identity).digest("hex").slice(0, 16);
+    seen.set(hash, (seen.get(hash) ?? 0) + 1);
+    return { primaryLocationLineHash: `${hash}:${seen.get(hash)}` };
+  };
 }
 
-function* results(report: CheckReport): Generator<string> {
-  // Gaps are also results, because viewers seldom show notifications. GitHub requires a file for each result.
-  const start = { url: report.graph.url(0), page: null, file: report.fileOf(0) };
-  for (const gap of report.summary.gaps) yield result("incomplete", gapSentence(gap), start);
-  for (const finding of report.findings()) yield result(finding.problem, sentenceOf(finding), finding);
+function logLines(rules: readonly SarifRule[], results: readonly Result[]): string[] {
+  const ids = rules.map(({ id }) => id);
+  const fingerprintsOf = fingerprinter();
+  const invocation = {
+    // GitHub shows no result of a run that was not successful. A check that was cut short did run.
+    executionSuccessful: true,
+    toolExecutionNotifications: results
+      .filter(({ rule }) => rule.id === GAP.id || rule.id === OMITTED.id)
+      .map(({ rule, message }) => ({ level: SARIF_LEVELS[rule.level], message: messageOf(message) })),
+  };
+  const resultLine = (result: Result): string =>
+    json({
+      ruleId: result.rule.id,
+      ruleIndex: ids.indexOf(result.rule.id),
+      level: SARIF_LEVELS[result.rule.level],
+      message: messageOf(result.message),
+      locations: [{ physicalLocation: physicalLocation(result.location) }],
+      partialFingerprints: fingerprintsOf(result),
+    });
+  return [
+    `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{`,
+    `"tool":${json({ driver: { name: "sitetrie", version: VERSION, rules: rules.map(descriptorOf) } })},`,
+    `"invocations":[${json(invocation)}],`,
+    '"columnKind":"unicodeCodePoints","results":[',
+    ...results.map((result, at) => (at > 0 ? "," : "") + resultLine(result)),
+    "]}]}",
+  ];
+}
+
+/** Keeps the first results, after one that counts the rest and has the level of the most severe of them. */
+function truncated(results: readonly Result[], kept: number, total: number): Result[] {
+  const { rule, location } = results[kept];
+  const message = `${count(total - kept, "more finding is", "more findings are")} left out, because GitHub accepts at most 25,000 results and 10 MB.`;
+  return [{ rule: { ...OMITTED, level: rule.level }, key: "", message, location }, ...results.slice(0, kept)];
 }
 
 /** SARIF 2.1.0, with one result on each line. */
-export function* sarif(report: CheckReport): Generator<string> {
-  const { gaps } = report.summary;
-  const rules = Object.entries(RULES).map(([id, [level, text]]) => ({
-    id,
-    shortDescription: { text },
-    defaultConfiguration: { level },
-  }));
-  const invocation = {
-    executionSuccessful: gaps.length === 0,
-    toolExecutionNotifications: gaps.map((gap) => ({ level: "error", message: messageOf(gapSentence(gap)) })),
-  };
-  yield `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{`;
-  yield `"tool":${json({ driver: { name: "sitetrie", version: VERSION, rules } })},`;
-  yield `"invocations":[${json(invocation)}],`;
-  yield '"columnKind":"unicodeCodePoints","results":[';
-  let comma = "";
-  for (const line of results(report)) {
-    yield comma + line;
-    comma = ",";
+export function sarif(report: Reportable): string[] {
+  const rules = [...report.rules, GAP, OMITTED];
+  const { results, total } = collect(report);
+  let kept = total > MAX_RESULTS ? MAX_RESULTS - 1 : total;
+  for (;;) {
+    const lines = logLines(rules, kept < total ? truncated(results, kept, total) : results);
+    const bytes = Buffer.from(lines.join("\n"));
+    const size = bytes.length > MAX_GZIP_BYTES ? zlib().gzipSync(bytes).length : bytes.length;
+    if (size <= MAX_GZIP_BYTES) return lines;
+    // The extra 5% makes another round unlikely.
+    kept = Math.floor((0.95 * kept * MAX_GZIP_BYTES) / size);
   }
-  yield "]}]}";
 }

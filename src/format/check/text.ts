@@ -1,44 +1,50 @@
-import { groupByTarget } from "../../check/groups.js";
-import { causeOf, closingLines, gapSentence, positionOf, suggestionOf, targetOf } from "../../check/messages.js";
-import type { CheckReport } from "../../check/report.js";
+import { type Entry, type Reportable, unlisted } from "../../check/reportable.js";
 import { count, digits, printable } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
 import { clip } from "../text.js";
+import { linkTextOf } from "./link-text.js";
 
-const MAX_OCCURRENCES_SHOWN = 5;
-const MAX_ORPHANS_ON_TERMINAL = 20;
-const MAX_TARGET_LENGTH = 500;
+const MAX_PLACES_SHOWN = 5;
+const MAX_ITEMS_ON_TERMINAL = 20;
+const MAX_SUBJECT_LENGTH = 500;
+const LABEL_WIDTH = 8;
+const MAX_READABLE_COLUMN = 200;
 const [RED, GREEN, YELLOW] = [31, 32, 33];
 
-/** Writes one entry for each bad target, with its first few occurrences. */
-export function* text(report: CheckReport, { color, fold }: FormatOptions): Generator<string> {
-  const { summary, graph } = report;
+/** Adds the link's text where the position alone is of little use: on a live page, and in minified HTML. */
+function placeOf(entry: Entry): string {
+  const { file, column = 0 } = entry.location;
+  return entry.position + (file === undefined || column > MAX_READABLE_COLUMN ? linkTextOf(entry, "  ") : "");
+}
+
+/** Writes one paragraph for each group, with its first few places. */
+export function* text(report: Reportable, { color, fold }: FormatOptions): Generator<string> {
   const paint = (code: number, words: string): string => (color ? `\x1b[${code}m${words}\x1b[39m` : words);
-  for (const group of groupByTarget(report.faults(), MAX_OCCURRENCES_SHOWN)) {
-    const findings = group.faults.map((fault) => report.describe(fault));
-    const [first] = findings;
-    const label = paint(first.problem === "blocked" ? YELLOW : RED, first.problem.padEnd(8));
-    const amount = group.count > 1 ? `  ${count(group.count, "link")}` : "";
-    yield `${label}  ${printable(`${clip(targetOf(first), MAX_TARGET_LENGTH)}  (${causeOf(first)})`)}${amount}`;
-    const suggestion = suggestionOf(first);
+  const amount = (total: number): string => (total > 1 ? `  ${count(total, report.unit)}` : "");
+  for (const group of report.groups(MAX_PLACES_SHOWN)) {
+    const { rule, subject, cause, suggestion } = group.places[0].entry;
+    const label = paint(rule.level === "error" ? RED : YELLOW, rule.id.padEnd(LABEL_WIDTH));
+    yield `${label}  ${printable(`${clip(subject, MAX_SUBJECT_LENGTH)}  (${cause})`)}${amount(group.count)}`;
     if (suggestion) yield `    ${printable(suggestion)}`;
-    for (const finding of findings) yield `    at ${printable(positionOf(finding))}`;
-    if (group.count > findings.length) yield `    and ${digits(group.count - findings.length)} more`;
-    yield "";
-  }
-  if (summary.orphans > 0) {
-    yield `${paint(YELLOW, "orphans ")}  ${count(summary.orphans, "page")} that cannot be reached from the start URL`;
-    let listed = 0;
-    for (const node of report.orphans()) {
-      if (fold && listed === MAX_ORPHANS_ON_TERMINAL) break;
-      listed++;
-      yield `    - ${printable(report.fileOf(node) ?? graph.url(node))}`;
+    for (const { entry, count: total } of group.places) {
+      yield `    at ${printable(placeOf(entry))}${total < group.count ? amount(total) : ""}`;
     }
-    if (listed < summary.orphans) yield `    and ${digits(summary.orphans - listed)} more`;
+    if (unlisted(group) > 0) yield `    and ${digits(unlisted(group))} more`;
     yield "";
   }
-  const [verdict, ...rest] = closingLines(summary);
+  for (const listing of report.listings) {
+    yield `${paint(YELLOW, listing.label.padEnd(LABEL_WIDTH))}  ${listing.heading}`;
+    let listed = 0;
+    for (const item of listing.items()) {
+      if (fold && listed === MAX_ITEMS_ON_TERMINAL) break;
+      listed++;
+      yield `    - ${printable(item)}`;
+    }
+    if (listed < listing.count) yield `    and ${digits(listing.count - listed)} more`;
+    yield "";
+  }
+  const [verdict, ...rest] = report.closing.map(printable);
   yield* rest;
-  for (const gap of summary.gaps) yield paint(YELLOW, printable(gapSentence(gap)));
-  yield paint({ clean: GREEN, failed: RED, incomplete: YELLOW }[summary.verdict], verdict);
+  for (const gap of report.gaps) yield paint(YELLOW, printable(gap.message));
+  yield paint({ clean: GREEN, failed: RED, incomplete: YELLOW }[report.verdict], verdict);
 }
