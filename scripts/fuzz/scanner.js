@@ -24,6 +24,14 @@ const pieces = [
   ...["<a href=", "<img srcset='", "<p style='", "<p id=", "<base href=", "<meta charset=", "<link rel='"],
   ...["<meta http-equiv=refresh content='0;", "<meta name=robots content='", "<meta http-equiv=content-type content='"],
   ...["</svg>", "<math>", "<mi>", "<desc>", "<g>", "</x>", "<select>", "<table>", "<td>", "<frameset>", "'>"],
+  ...[
+    "<p data-sitetrie-ignore>",
+    "<b data-sitetrie-ignore>",
+    "</a>",
+    "<li>",
+    "<img alt='",
+    "<meta name=og:image content=",
+  ],
   ...["url(", "@import", "image-set(", "/*", "*/", "\\41", "charset", "\x1b$B"],
   ...new Set([...SYNTAX, ...URL_PARTS, ...REFERENCES]),
 ];

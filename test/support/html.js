@@ -71,3 +71,44 @@ export function treeSoup(random, depth = 5, counter = { next: 0 }) {
     return `<${name}${attribute}>${treeSoup(random, depth - 1, counter)}</${name}>`;
   });
 }
+
+const FLOW = words("div section p p ul dl table h2 blockquote form a span");
+const PHRASING = words("span b a my-element button");
+const CHILDREN = {
+  ul: ["li"],
+  dl: ["dt", "dd"],
+  table: ["tbody", "tfoot"],
+  tbody: ["tr"],
+  tfoot: ["tr"],
+  tr: ["td", "th"],
+};
+const OPTIONAL_END = words("li dt dd tbody tfoot tr td th");
+
+/** Valid HTML that leaves out some optional end tags, and has `data-sitetrie-ignore` on some elements. */
+export function validPage(random) {
+  let count = 0;
+  const attributes = () => ` id=i${count++}${random(7) ? "" : " data-sitetrie-ignore"}`;
+  const leaf = () =>
+    random.pick([`<link href=/${count}${attributes()}>`, `<img alt=t${count}${attributes()}>`, "x&lt; "]);
+  function content(ancestors, allowed) {
+    const parent = ancestors.at(-1);
+    const choices = (CHILDREN[parent] ?? allowed).filter(
+      (name) => !/^(a|form|button)$/.test(name) || !ancestors.includes(name),
+    );
+    const names = Array.from({ length: random(4) }, () =>
+      CHILDREN[parent] || (ancestors.length < 6 && random(4)) ? random.pick(choices) : undefined,
+    );
+    const elements = names.map((name, index) => {
+      if (!name) return leaf();
+      const start = `<${name}${name === "a" ? ` href=/${count}` : ""}${attributes()}>`;
+      const inside = name === "a" ? allowed : [...PHRASING, "p", "h2"].includes(name) ? PHRASING : FLOW;
+      const next = names[index + 1];
+      const endsParagraph =
+        index + 1 < names.length ? next && !PHRASING.includes(next) : !["a", "form"].includes(parent);
+      const isOptional = OPTIONAL_END.includes(name) || (name === "p" && endsParagraph);
+      return start + content([...ancestors, name], inside) + (isOptional && random(2) ? "" : `</${name}>`);
+    });
+    return elements.join("");
+  }
+  return `<!doctype html>${content([], FLOW)}<link href=/last>`;
+}

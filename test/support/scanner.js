@@ -68,6 +68,9 @@ function* elementsOf(document) {
   }
 }
 
+const isIgnored = (node) =>
+  node.attrs?.some(({ name }) => name === "data-sitetrie-ignore") || (node.parentNode && isIgnored(node.parentNode));
+
 /** The links, positions, anchors and title of a page without refreshes and shadow roots, in the order of its tree. */
 export function readByParse5(html, page = PAGE) {
   const elements = [...elementsOf(parse(html, { scriptingEnabled: false, sourceCodeLocationInfo: true }))];
@@ -81,6 +84,7 @@ export function readByParse5(html, page = PAGE) {
   for (const element of elements) {
     for (const { name, value } of element.attrs) {
       if (value && (name === "id" || (name === "name" && is(element, "a")))) anchors.add(value);
+      if (isIgnored(element)) continue;
       if (name === "href" ? element.tagName === "base" : name !== "src" || !is(element, "frame", "iframe")) continue;
       const valid = normalizeUrl(value, base);
       const url = valid ?? invalidLink(value).url;

@@ -12,18 +12,20 @@ export function resetRun(): void {
 }
 
 export function extendRun(start: usize, end: usize): void {
-  for (let at = start; at < end && run.length < MAX_RUN_BYTES; at++) {
+  if (start === end) return;
+  let to = run.reserve(MAX_RUN_BYTES - run.length);
+  const limit = run.start + MAX_RUN_BYTES;
+  for (let at = start; at < end && to < limit; at++) {
     const byte = byteAt(at);
-    if (!isSpace(byte)) {
-      if (byte !== 0) run.push(byte);
-    } else if (run.length === 0 || byteAt(run.end - 1) !== SPACE) {
-      run.push(SPACE);
-    }
+    if (byte > SPACE || (byte !== 0 && !isSpace(byte))) store<u8>(to++, byte);
+    else if (byte !== 0 && (to === run.start || byteAt(to - 1) !== SPACE)) store<u8>(to++, SPACE);
   }
+  run.length = to - run.start;
 }
 
 /** Decodes the run and adds it to `capture`. */
 export function endRun(capture: Capture, inAttribute: bool): void {
+  if (run.length === 0) return;
   const isEncoded = find(run.start, run.end, AMPERSAND) < run.end;
   if (isEncoded) decodeRun(run.start, run.end, inAttribute);
   const text = isEncoded ? reply : run;
@@ -45,6 +47,7 @@ export class Capture extends Bytes {
   }
 
   add(start: usize, end: usize): void {
+    this.reserve(end - start + 1);
     for (let at = start; at < end && this.characters <= MAX_TEXT_CHARACTERS; at++) {
       const byte = byteAt(at);
       if (isSpace(byte)) {
@@ -57,8 +60,8 @@ export class Capture extends Bytes {
       const startsCharacter = (byte & 0xc0) !== 0x80 || this.length >= 4 * this.characters;
       this.characters += u32(spaced) + u32(startsCharacter);
       if (this.characters > MAX_TEXT_CHARACTERS) return;
-      if (spaced) this.push(SPACE);
-      this.push(byte);
+      if (spaced) store<u8>(this.start + this.length++, SPACE);
+      store<u8>(this.start + this.length++, byte);
     }
   }
 }

@@ -12,6 +12,7 @@ import {
   hexDigit,
   LF,
   LT,
+  lanes,
   PERCENT,
   QUOTE,
   SPACE,
@@ -160,15 +161,25 @@ function writeNumber(value: i32): void {
   json.length += digits + 1;
 }
 
+/** Finds the first byte that a JSON string must escape. */
+function findEscaped(start: usize, end: usize): usize {
+  for (let at = start; at < end; at += 16) {
+    const block = v128.load(at);
+    const marks = v128.or(inline.always(lanes(block, QUOTE)), inline.always(lanes(block, BACKSLASH)));
+    const hits = i8x16.bitmask(v128.or(marks, i8x16.lt_u(block, i8x16.splat(i8(SPACE)))));
+    if (hits !== 0) return min(at + ctz(hits), end);
+  }
+  return end;
+}
+
 function writeTexts(set: TextSet): void {
   json.pushText("[");
   for (let entry = set.start; entry < set.end; entry = nextEntry(entry)) {
     json.push(QUOTE);
     const end = entry + 4 + lengthOf(entry);
     let plain = entry + 4;
-    for (let at = plain; at < end; at++) {
+    for (let at = findEscaped(plain, end); at < end; at = findEscaped(plain, end)) {
       const byte = byteAt(at);
-      if (byte >= SPACE && byte !== QUOTE && byte !== BACKSLASH) continue;
       json.append(plain, at);
       json.pushText("\\u00");
       json.push(hexDigit(byte >> 4));

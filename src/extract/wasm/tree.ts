@@ -74,6 +74,7 @@ class Tree {
 
 export const tree = changetype<Tree>(memory.data(offsetof<Tree>(), 8));
 const TABLE = keyOf("table");
+const SELECT = keyOf("select");
 const PARAGRAPH = keyOf("p");
 
 export function resetTree(): void {
@@ -214,6 +215,7 @@ function acceptStartTag(): bool {
   if ((tree.selects & selectBit()) !== 0 && !isIn(IN_SELECT)) {
     if (!isIn(ENDS_SELECT) && !isTableTag()) return false;
     tree.selects &= ~selectBit();
+    countTag(SELECT, true);
     if (is(Element.Select)) return false;
   }
   if (is(Element.Frameset)) {

@@ -1,0 +1,47 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { type Link, unpackLinks } from "../core/links.js";
+import type { PageDetail } from "../core/page-detail.js";
+import { openParser } from "./parsers/index.js";
+import type { ExtractSettings } from "./types.js";
+
+/** The default of `maxBody`, which a crawl does not store. */
+const MAX_BYTES = 64 * 1024 * 1024;
+
+export interface Rescanned {
+  readonly links: readonly Link[];
+  readonly detail: PageDetail;
+}
+
+/** Scans the file of a page once more, with the wording of its links. Returns undefined if it cannot be read. */
+export function rescanFile(
+  path: string,
+  url: string,
+  type: string | undefined,
+  options: Partial<Pick<ExtractSettings, "assets" | "ignoreParam">>,
+): Rescanned | undefined {
+  const body = readStart(path);
+  if (!body) return undefined;
+  const { assets = false, ignoreParam = [] } = options;
+  const unused = { cookies: false, content: false, extract: {}, pageTypes: undefined, externalFragments: false };
+  const settings = { ...unused, assets, ignoreParam, detail: true };
+  const parser = openParser(type, { url, charset: undefined, headerLink: undefined, settings });
+  parser.write(body);
+  const { links, detail } = parser.end(body.length === MAX_BYTES);
+  return detail === undefined ? undefined : { links: unpackLinks(links), detail: JSON.parse(detail) };
+}
+
+function readStart(path: string): Buffer | undefined {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) return undefined;
+    const buffer = Buffer.allocUnsafe(Math.min(stats.size, MAX_BYTES));
+    const descriptor = openSync(path, "r");
+    try {
+      return buffer.subarray(0, readSync(descriptor, buffer));
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,68 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { check } from "sitetrie";
+import { expect, test } from "vitest";
+import { checked, folder } from "../support/check.js";
+import { startBroker, startWorkers, withBroker } from "../support/cluster.js";
+import { scripted, withBrowser } from "../support/render.js";
+import { parseLines, scratch, serve, sitetrie } from "../support/site.js";
+
+const HOME = `<a href="./gone?a&amp;utm=1">Old <b>news</b></a> <img src=gone.png alt=Café> <a href=#no>Up</a>
+  <nav data-sitetrie-ignore><a href=/hidden id=kept></a></nav><a href=#kept></a>`;
+const EXPECTED = ["./gone?a&utm=1 Old news", "gone.png Café", "#no Up"];
+const wordingOf = (findings) => [...findings].map(({ href, text }) => `${href} ${text}`);
+
+test.each([{}, { threads: 2 }, { ignoreParam: ["utm"] }])("findings have href and text with %j", async (options) => {
+  for (const start of [(await serve({ "/": HOME })).origin, folder({ "index.html": HOME })]) {
+    expect(wordingOf((await checked(start, options)).found)).toEqual(EXPECTED);
+  }
+});
+
+test("a crawl file keeps the wording after its folder is gone", async () => {
+  const [root, db] = [folder({ "index.html": HOME }), join(scratch(), "site.db")];
+  await checked(root, { db });
+  rmSync(root, { recursive: true });
+  expect(wordingOf(parseLines((await sitetrie(["export", db, "--findings", "-f", "jsonl"])).stdout))).toEqual(EXPECTED);
+});
+
+test("a link that was edited after the crawl has no wording, rather than the new one", async () => {
+  const root = folder({ "index.html": HOME });
+  const site = await check(root);
+  folder({ "index.html": HOME.replace("gone.png", "here.png") }, root);
+  expect([...site.findings()].map(({ href }) => href)).toEqual(["./gone?a&utm=1", undefined, "#no"]);
+  site.close();
+});
+
+withBroker("a check in a cluster", () => {
+  test("has the wording", async () => {
+    const { origin } = await serve({ "/": HOME });
+    const broker = await startBroker();
+    await startWorkers(1, broker.url);
+    expect(wordingOf((await checked(origin, { cluster: broker.url })).found)).toEqual(EXPECTED);
+  });
+});
+
+withBrowser("a check with --render", () => {
+  test("has the wording of links that scripts write, and ignores those in an ignored element", async () => {
+    const script = `document.body.insertAdjacentHTML("beforeend", "<a href=new><img alt=A><p>&lt;b</p>c</a>");
+      host.innerHTML = "<p><a href=/light id=late></a>";
+      host.attachShadow({ mode: "open" }).innerHTML = "<a href=/shadow></a>"`;
+    const page = scripted(
+      script,
+      `<meta charset=utf-8>${HOME}<div id=host data-sitetrie-ignore></div><a href=#late></a>`,
+    );
+    const { stdout } = await sitetrie(["check", folder({ "index.html": page }), "--render", "-f", "jsonl"]);
+    expect(wordingOf(parseLines(stdout)).sort()).toEqual([...EXPECTED, "new A <b c"].sort());
+  });
+
+  test("carries a fragment through a page that forwards", async () => {
+    const refresh = '<link rel=canonical href=new.html><meta http-equiv=refresh content="0; url=new.html">';
+    const root = folder({
+      "index.html": ["old.html#here", "old.html#lost"],
+      "old.html": `<noscript>${refresh}</noscript><script>location = "new.html" + location.hash</script>`,
+      "new.html": "<p id=here>",
+    });
+    const { stdout } = await sitetrie(["check", root, "--render", "-f", "jsonl"]);
+    expect(parseLines(stdout).map(({ href }) => href)).toEqual(["old.html#lost"]);
+  });
+});
