@@ -28,7 +28,10 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   /** The media types that `pages()` and `onPage` deliver, such as "application/pdf" or "image/*". The default is HTML. */
   pageTypes?: OneOrMore;
 
-  /** The URL at which a crawled folder will be published, or a path such as "/docs/". */
+  /**
+   * The URL at which a crawled folder will be published, or a path such as "/docs/". With a start URL, it is the address
+   * of the production site, and links to it lead to the preview at the start URL instead.
+   */
   baseUrl?: string;
   /** The static host whose rules for slashes and ".html" apply to a crawled folder. The default is "github". */
   host?: "github" | "netlify" | "cloudflare" | "vercel";
@@ -57,12 +60,18 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   include?: OneOrMore;
   /** Skip the URLs that match one of these globs, which are written as for `include`. */
   exclude?: OneOrMore;
+  /** Request the URLs that match one of these globs, but do not read them. It does not apply to start URLs. */
+  noDescend?: OneOrMore;
   /** The names of query parameters to remove from every URL. */
   ignoreParam?: OneOrMore;
   /** Also follow images, scripts, media and the URLs in CSS. `check()` does so by default. */
   assets?: boolean;
   /** Request each external link once. The links of external pages are not followed. */
   external?: boolean;
+  /** The path of a file that keeps the good responses of external links for later runs. It implies `external`. */
+  cache?: string;
+  /** How long `cache` keeps a response, in milliseconds or as text such as "12h" or "2w". The default is "7d". */
+  maxAge?: number | string;
   /** Also visit the pages that sitemaps list. */
   sitemap?: boolean;
   /** Set this to false to ignore robots.txt. */
@@ -100,6 +109,11 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   header?: HeaderOption;
   /** Another name for `header`. */
   headers?: HeaderOption;
+  /**
+   * Headers that are each sent to one host only, in scope or not, as "HOST=Name: value" strings or as an object with the
+   * headers of each host. A host may have a port, and "http://" before it allows plain HTTP.
+   */
+  hostHeader?: OneOrMore | Readonly<Record<string, Pairs>>;
   /** Set this to false to ignore the cookies that sites set. A `Cookie` in `header` is still sent. */
   cookies?: boolean;
   /** `noCookies: true` is the same as `cookies: false`. */

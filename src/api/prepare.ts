@@ -4,11 +4,13 @@ import type { InitialCookie } from "../fetch/fetcher.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
 import { needsFolder } from "../format/index.js";
 import { checkConflicts } from "../options/conflicts.js";
+import { folderOf, markdownFileOf } from "../options/folders.js";
 import { loadOptions, parseOptions } from "../options/parse.js";
 import { resolveOptions } from "../options/resolve.js";
 import { checkSourceStarts, readStarts } from "../options/starts.js";
 import { describeCrawl } from "../options/stored.js";
 import type { OptionInput } from "../options/table.js";
+import { isHttp, normalizeUrl } from "../url/identity.js";
 import { ignore } from "../util/errors.js";
 import { withContentOptions } from "./content-options.js";
 import { resolveFolders } from "./folder-starts.js";
@@ -63,17 +65,22 @@ function synchronous(follow: (url: string) => unknown): (url: string) => boolean
 /** Checks everything that can be checked before the first request, and resolves the options. */
 export async function prepareCrawl(start: Start, call: ParsedCall, check: boolean): Promise<PreparedCrawl> {
   const { hooks } = call;
-  const input = await withContentOptions(call.input, hooks);
+  const implied = (call.input.cache !== undefined || (check && call.input.externalFragments)) && { external: true };
+  const input = await withContentOptions({ ...implied, ...call.input }, hooks);
   const source = hooks.source !== undefined;
   if (input.sourceDir !== undefined && !check) throw badSource();
   checkConflicts(input, { source, check });
   if (!check && input.format === "markdown") checkFolderTarget(input.output ?? needsFolder());
   else if (input.output !== undefined) checkTarget(input.output, input.db);
   const options = resolveOptions(input, { source });
+  if (options.cache !== undefined)
+    await (await import("../store/response-cache.js")).checkCacheFile(options.cache, options);
 
   const listed = typeof options.urls === "string" ? await readUrls(options.urls, hooks.signal) : (options.urls ?? []);
   const named = [start ?? []].flat().map(String);
-  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, options);
+  const production = productionOf(named, options.baseUrl);
+  const folderOptions = production === undefined ? options : { ...options, baseUrl: undefined };
+  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, folderOptions);
   const all = texts.concat(listed);
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
@@ -81,10 +88,19 @@ export async function prepareCrawl(start: Start, call: ParsedCall, check: boolea
   const cookies =
     options.cookieFile === undefined ? undefined : await readCookies(options.cookieFile, urls, hooks.signal);
   const access = { options, logins, cookies, headerFor: hooks.headerFor };
-  const loggedIn = hasLogin(access) || undefined;
-  const kind = { source: source || undefined, check: check || undefined, folders, stamp, loggedIn };
+  const loggedIn = hasLogin(access, urls) || undefined;
+  const kind = { source: source || undefined, check: check || undefined, folders, stamp, production, loggedIn };
   const info = describeCrawl(urls, input, kind);
   return { job: { ...access, info, hooks }, fallbackStart };
+}
+
+/** Where no start is on the disk, `baseUrl` is the address of the site that the start URL is a preview of. */
+function productionOf(starts: readonly string[], baseUrl: string | undefined): string | undefined {
+  if (baseUrl === undefined || starts.some((start) => folderOf(start) ?? markdownFileOf(start))) return undefined;
+  const url = normalizeUrl(baseUrl.replace(/\/*$/, "/"));
+  if (url !== undefined && isHttp(url)) return url;
+  const remedy = `Give the site's whole address, as in https://example.com${baseUrl}, or name a folder that exists.`;
+  throw new SitetrieError("BAD_OPTION", `With a start URL, --base-url cannot be a path alone. ${remedy}`);
 }
 
 async function readUrls(path: string, signal?: AbortSignal): Promise<string[]> {

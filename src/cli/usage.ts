@@ -45,8 +45,8 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     load: async () => (await import("./crawl.js")).crawlCommand,
   },
   check: {
-    description: "Find the broken links and #fragments of a site or a folder, with page, line and column.",
-    arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
+    description: "Find the broken links and #fragments of a site, a folder or Markdown, with page, line and column.",
+    arguments: [["[url...]", "a start URL (the scheme is optional), a folder or a Markdown file"]],
     takes: (option, { section }) =>
       section === "output"
         ? /^(format|output|title)$/.test(option)
@@ -60,7 +60,12 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     examples: `
 Examples:
   sitetrie check ./dist                                      a built site; no server is needed
+  sitetrie check README.md docs/                             Markdown, with links resolved as on GitHub
+  sitetrie check ./dist --source .                           report each finding at the line that wrote it
+  sitetrie check ./dist --source . --fix --dry-run           print the fixes; without --dry-run, make them
+  sitetrie check ./dist --cache .sitetrie-cache              external links too; good ones are kept for 7 days
   sitetrie check ./dist --base-url https://example.com/docs/ --external
+  sitetrie check localhost:1313 --base-url https://example.com/docs/
   sitetrie check example.com --ignore '/api/**' -o links.sarif
   sitetrie check ./dist -o known.jsonl                       then --baseline known.jsonl fails on new findings only
 

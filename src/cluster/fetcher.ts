@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import type { Scheduler } from "../core/scheduler.js";
-import type { Visitor, VisitResult } from "../core/visitor.js";
+import { isDownload, type Visitor, type VisitResult } from "../core/visitor.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, visitsPerHost } from "../fetch/fetcher.js";
 import { withCredentials } from "../fetch/middleware/credentials.js";
 import { knownPages } from "../fetch/outage/known-pages.js";
@@ -25,8 +25,8 @@ export interface CollectorContext extends FetchContext {
 }
 
 /**
- * Fetches a crawl through the workers that use the broker at `address`. With `onDemand`, the caller's functions take part
- * in each visit, so the workers fetch nothing ahead of the collector.
+ * Fetches a crawl through the workers that use the broker at `address`. With `onDemand`, the collector takes part in each
+ * visit, so the workers fetch nothing ahead of the collector.
  */
 export async function openClusterFetcher(
   address: string,
@@ -68,17 +68,20 @@ export async function openClusterFetcher(
 
   const send: Visitor = (url, signal, request) => {
     // With a name of its own, the broker admits a task even if it has seen the URL.
-    const downloadId = request?.repeat || request?.raw ? `${run}-${++downloads}` : undefined;
+    const downloadId = request?.repeat || isDownload(request) ? `${run}-${++downloads}` : undefined;
     return submit({ url, request, downloadId }, signal);
   };
   const { headerFor } = job;
   const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
-  const visit = headerFor ? withCredentials(send, async (url) => (inScope(url) ? headerFor(url) : undefined)) : send;
+  const visit = headerFor
+    ? withCredentials(send, async (url, external) => (!external && inScope(url) ? headerFor(url) : undefined))
+    : send;
   const robots = new RobotsCache(visit, (origin, fetch) => collector.robots(origin, fetch));
   return {
     visit,
     list: options.sitemap
-      ? (origins, signal) => sitemapUrls({ visit, robots, options, notify }, origins, signal)
+      ? (origins, signal, wrap) =>
+          sitemapUrls({ visit: wrap?.(visit) ?? visit, robots, options, notify }, origins, signal)
       : undefined,
     close: () => collector.close(),
     workers: () => collector.workers,

@@ -1,7 +1,7 @@
 import { FOLLOW, unpackLinks } from "../core/links.js";
 import { MAX_REDIRECTS } from "../core/redirects.js";
 import type { Scope } from "../core/scope.js";
-import type { VisitResult } from "../core/visitor.js";
+import { requestFor, type VisitResult } from "../core/visitor.js";
 import { LruCache } from "../util/lru-cache.js";
 import type { CrawlTask } from "./protocol.js";
 
@@ -26,8 +26,9 @@ export function createForwarder(scope: Scope, maxDepth: number): (task: CrawlTas
       if (kind !== FOLLOW || classified.get(url)) continue;
       classified.set(url, url.length);
       const decision = scope.classify(url);
-      if (decision === "inside") tasks.push({ url, seedsResolved: true, distance: [depth, hops] });
-      else if (decision === "outside") tasks.push({ url, seedsResolved: true, request: { external: true } });
+      if (decision !== "inside" && decision !== "outside") continue;
+      const request = requestFor(decision === "outside", scope.noDescend?.(url) ?? false);
+      tasks.push({ url, seedsResolved: true, request, distance: decision === "inside" ? [depth, hops] : undefined });
       if (tasks.length === MAX_TASKS_PER_PAGE) break;
     }
     return tasks;

@@ -8,7 +8,7 @@ import type { EncodedJob } from "./job.js";
  * Raise this with any change to the keys, the scripts or the messages. The entries of `CRAWLS` must keep their form,
  * because workers of every version read them.
  */
-export const PROTOCOL_VERSION = 3;
+export const PROTOCOL_VERSION = 4;
 export const PARTITIONS = 16;
 /** The seen-set of a partition is this many sets, each small enough to stay a packed array of integers. */
 export const BUCKETS = 4096;

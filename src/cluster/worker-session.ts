@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hostnameOf } from "../core/origin.js";
 import type { Scope } from "../core/scope.js";
-import type { Notify, Transport } from "../core/visitor.js";
+import { isDownload, type Notify, type Transport } from "../core/visitor.js";
 import type { Renderer, RequestHeaders } from "../fetch/fetcher.js";
 import { type HttpStackContext, openHttpStack } from "../fetch/http-fetcher.js";
 import type { MiddlewareStack } from "../fetch/middleware/index.js";
@@ -152,7 +152,11 @@ export class WorkerSession {
     if (task.seedsResolved && !this.#seeds) await this.#loadSeeds();
     if (!this.#seeds && !downloadId && !request?.external) this.#provisionalHosts.add(hostnameOf(url));
     if (request?.headers) this.#taskHeaders.set(hostnameOf(url), request.headers);
-    const result = await (request?.raw && !request.repeat ? fetchFile : visit)(url, this.#controller.signal, request);
+    const result = await (isDownload(request) && !request?.repeat ? fetchFile : visit)(
+      url,
+      this.#controller.signal,
+      request,
+    );
     this.leases.settle(
       lease,
       encodeResult({ url, downloadId, result }),

@@ -104,7 +104,8 @@ export class Prefetcher {
       decision === "inside" ? depthOf(distance) <= plan.depth : decision === "outside" && this.#seedsResolved;
     if (!requested || tree.skipReason(id) !== undefined) return;
     if (!pages.has(id)) {
-      this.#enqueue(id);
+      // Until then, the URL may turn out to be where a start URL redirects, which has to be read.
+      if (this.#seedsResolved || !this.#walk.isUnread(id)) this.#enqueue(id);
       return;
     }
     const target = pages.redirectTarget(id);

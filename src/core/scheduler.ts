@@ -5,7 +5,7 @@ import { hostnameOf } from "./origin.js";
 import { PageBudget } from "./page-budget.js";
 import { Prefetcher } from "./prefetcher.js";
 import { MAX_REDIRECTS } from "./redirects.js";
-import type { Visitor, VisitRequest, VisitResult } from "./visitor.js";
+import { requestFor, type Visitor, type VisitRequest, type VisitResult } from "./visitor.js";
 import { NEED_LISTED, PAUSE, type Walk } from "./walk.js";
 
 /** How the URLs of a crawl are fetched. */
@@ -56,8 +56,6 @@ export interface Progress {
   /** In a cluster, the number of live workers. */
   readonly workers?: number;
 }
-
-const EXTERNAL_REQUEST: VisitRequest = { external: true };
 
 /** Runs a walk to its end. It fetches the URL that the walk is waiting for, and prefetches those that it will need. */
 export class Scheduler {
@@ -146,7 +144,7 @@ export class Scheduler {
   repeat(id: number, request: VisitRequest): void {
     this.#frontier.remove(id);
     this.#repeating.add(id);
-    this.#visit(id, undefined, { ...request, repeat: true, external: this.#walk.isExternal(id) });
+    this.#visit(id, undefined, { ...request, ...this.#requestFor(id), repeat: true });
   }
 
   /** Lets this many more visits to a host be in flight than `maxVisits`, from the next dispatch on. */
@@ -210,8 +208,12 @@ export class Scheduler {
   };
 
   readonly #startVisit = (id: number, host: string): void => {
-    if (this.#finish) this.#visit(id, host, this.#walk.isExternal(id) ? EXTERNAL_REQUEST : undefined);
+    if (this.#finish) this.#visit(id, host, this.#requestFor(id));
   };
+
+  #requestFor(id: number): VisitRequest | undefined {
+    return requestFor(this.#walk.isExternal(id), this.#walk.isUnread(id));
+  }
 
   #visit(id: number, host: string | undefined, request: VisitRequest | undefined): void {
     const url = this.#walk.pages.urls.text(id);

@@ -8,6 +8,8 @@ export interface ScopeRules {
   /** The matchers for the `include` and `exclude` globs. Each is undefined if it has no globs. */
   readonly include?: (url: string) => boolean;
   readonly exclude?: (url: string) => boolean;
+  /** Whether a URL is requested without being read. */
+  readonly noDescend?: (url: string) => boolean;
   /** Returns the registrable domain of a hostname. Only the scope `domain` uses it. */
   readonly domainOf?: (hostname: string) => string;
   /** Whether a URL is not part of the site, although it has the site's hostname. */
@@ -44,6 +46,11 @@ export class Scope {
 
   get requestsExternal(): boolean {
     return this.#rules.external;
+  }
+
+  /** Matches the URLs that are requested without being read. It is undefined if there are none. */
+  get noDescend(): ScopeRules["noDescend"] {
+    return this.#rules.noDescend;
   }
 
   includesHost(url: string): boolean {

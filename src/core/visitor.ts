@@ -5,7 +5,7 @@ import type { Response } from "./response.js";
 
 /** How one visit differs from a plain one. It is plain data, because it crosses threads and machines. */
 export interface VisitRequest {
-  /** The URL is out of scope, so robots.txt is not consulted, no credentials are sent, and the body is not parsed. */
+  /** The URL is out of scope, so robots.txt is not consulted, the site's credentials are not sent, and no link is read. */
   readonly external?: boolean;
   /** Additional request headers, with names in lower case. */
   readonly headers?: Readonly<Record<string, string>>;
@@ -30,6 +30,14 @@ export interface VisitRequest {
   /** For the file transport: the path of the URL's file, and its media type if the name has an extension. */
   readonly file?: { readonly path: string; readonly type: string | undefined };
 }
+
+/** The request for a node of the crawl. It is undefined for an ordinary page. */
+export const requestFor = (external: boolean, unread: boolean): VisitRequest | undefined =>
+  external || unread ? { external, raw: unread } : undefined;
+
+/** Whether a request is for a file that is not a node of the crawl. */
+export const isDownload = (request: VisitRequest | undefined): boolean =>
+  request?.raw === true && request.keepBody !== undefined;
 
 /** The request for a file that is not a page of the crawl, such as robots.txt or a sitemap. */
 export const downloadRequest = (maxBody: number): VisitRequest => ({ keepBody: [ANY_TYPE], raw: true, maxBody });

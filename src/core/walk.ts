@@ -65,6 +65,7 @@ export class Walk {
   readonly #deferred = new Map<number, { parent: number; reason: Reason }>();
   /** The URLs that were requested to resolve a start URL that redirects. */
   readonly #seedHops = new Set<number>();
+  readonly #startIds: ReadonlySet<number>;
   /** The redirects that have decided the scope. */
   readonly #seedRedirects = new Set<number>();
   /** The path of a depth-first walk: each page, and the index of its next link. */
@@ -75,6 +76,7 @@ export class Walk {
     this.pages = pages;
     this.scopes = scopes;
     this.starts = [...new Set(plan.starts)].map((url) => pages.urls.add(url));
+    this.#startIds = new Set(this.starts);
     for (const id of this.starts) {
       scopes.admit(id);
       this.tree.mark(id, START | DISCOVERED);
@@ -96,7 +98,8 @@ export class Walk {
     for (let i = 0; i < this.listed.length; i++) {
       const id = this.listed.get(i);
       if (tree.is(id, DISCOVERED) || this.scopes.of(id) !== "inside") continue;
-      tree.mark(id, DISCOVERED | role);
+      // The pages that would link to it may be unread too, so it cannot be called an orphan.
+      tree.mark(id, DISCOVERED | (this.isUnread(id) ? START : role));
       this.queue.push(id);
       this.events.listed?.(id);
     }
@@ -116,6 +119,13 @@ export class Walk {
   /** Whether a URL is requested as an external link. */
   isExternal(id: number): boolean {
     return this.scopes.of(id) === "outside" && !this.#seedHops.has(id);
+  }
+
+  /** Whether a URL is requested without being read. A start URL and the targets of its redirects are always read. */
+  isUnread(id: number): boolean {
+    const { noDescend } = this.scopes.scope;
+    if (!noDescend || this.#startIds.has(id) || this.#seedHops.has(id)) return false;
+    return noDescend(this.pages.urls.text(id));
   }
 
   *#drain(): Steps {

@@ -2,14 +2,30 @@ import type { CollectorContext } from "../cluster/fetcher.js";
 import type { CrawlFetcher } from "../fetch/fetcher.js";
 import { openHttpFetcher } from "../fetch/http-fetcher.js";
 import { openSourceFetcher } from "../fetch/source-fetcher.js";
+import { storedOptionsOf } from "../options/stored.js";
 import type { CrawlJob } from "./job.js";
 
-/** Chooses how a crawl is fetched. Everything but plain HTTP is loaded on demand. */
-export async function openFetcher(job: CrawlJob, session: Omit<CollectorContext, "renderer">): Promise<CrawlFetcher> {
+type Session = Omit<CollectorContext, "renderer">;
+
+/** Opens the fetcher of a crawl, with its cache and its preview. Everything but plain HTTP is loaded on demand. */
+export async function openFetcher(job: CrawlJob, session: Session): Promise<CrawlFetcher> {
+  const { cache } = job.options;
+  const { production } = storedOptionsOf(job.info);
+  // The cache is read first, so that a failure leaves nothing open.
+  const withCache =
+    cache === undefined ? undefined : await (await import("./external-cache.js")).openCache(cache, job, session);
+  const plain = await chooseFetcher(job, session);
+  const fetcher = withCache?.(plain) ?? plain;
+  return production === undefined ? fetcher : (await import("./preview.js")).withPreview(fetcher, production, session);
+}
+
+async function chooseFetcher(job: CrawlJob, session: Session): Promise<CrawlFetcher> {
   const { cluster, render } = job.options;
   if (cluster !== undefined) {
     const { openClusterFetcher } = await import("../cluster/fetcher.js");
-    return openClusterFetcher(cluster, job, session, Boolean(job.hooks.onPage ?? job.hooks.follow ?? job.headerFor));
+    // These exist only on the collector, and a worker that followed links by itself would bypass them.
+    const local = [job.hooks.onPage, job.hooks.follow, job.headerFor, job.options.cache, job.info.options.production];
+    return openClusterFetcher(cluster, job, session, local.some(Boolean));
   }
   if (job.hooks.source) return openSourceFetcher(job.hooks.source, job.options, session.notify);
   const context = { ...session, renderer: render ? (await import("../render/index.js")).openRenderer : undefined };

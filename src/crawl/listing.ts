@@ -1,12 +1,13 @@
 // The URLs that a crawl visits although no link leads to them.
 
-import type { CrawlInfo, StartSitemaps } from "../core/graph.js";
+import { type CrawlInfo, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import type { Notify, Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { CrawlFetcher } from "../fetch/fetcher.js";
 import type { CrawlWriter } from "../store/writer.js";
+import { mountOf } from "../url/mounts.js";
 import { SITEMAP_NAME, XML_NAME } from "../url/sitemap-names.js";
 import { IntList } from "../util/int-list.js";
 import { count, printable } from "../util/text.js";
@@ -43,9 +44,14 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   if (stored) return stored;
 
   const ids = new IntList();
-  const add = (url: string): void => {
-    if (scopes.scope.includesHost(url)) ids.push(pages.urls.add(url));
-  };
+  const resolve = await fetcher.aliases?.(signal);
+  function add(listed: string): boolean {
+    const url = resolve?.(listed) ?? listed;
+    if (!scopes.scope.includesHost(url)) return false;
+    // A file that is listed by its folder is known to exist, and is not to be read.
+    if (!(scopes.scope.noDescend?.(url) && mountOf(mountsOf(job.info), url))) ids.push(pages.urls.add(url));
+    return true;
+  }
   const urls = sitemaps.map((id) => pages.urls.text(id));
   const startSitemaps = sources ? await readStartSitemaps(urls, context, add) : undefined;
   const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
@@ -77,11 +83,14 @@ function mayBeSitemap({ pages, tree }: Walk, id: number): boolean {
   );
 }
 
-/** Passes the pages of these start URLs to `add`. The walk did not keep their bodies, so they are requested again. */
+/**
+ * Passes the pages of these start URLs to `add`, which says whether their host is in scope. The walk did not keep their
+ * bodies, so they are requested again.
+ */
 async function readStartSitemaps(
   urls: readonly string[],
-  { job, walk, fetcher, notify, signal }: ListingContext,
-  add: (url: string) => void,
+  { job, fetcher, notify, signal }: ListingContext,
+  add: (url: string) => boolean,
 ): Promise<StartSitemaps> {
   const { openSitemaps } = await import("../fetch/sitemaps.js");
   const unread = new Set<string>();
@@ -93,8 +102,7 @@ async function readStartSitemaps(
   for (const url of urls) {
     for await (const batch of files.read(url, SITEMAP_NAME.test(url) ? "sitemap" : "file")) {
       for (const page of batch) {
-        add(page);
-        if (walk.scopes.scope.includesHost(page)) continue;
+        if (add(page)) continue;
         foreign++;
         firstForeign ??= page;
       }

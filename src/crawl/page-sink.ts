@@ -16,7 +16,8 @@ export function pageSink(onPage: (page: Page) => unknown, options: Options, walk
   const handlers = new Semaphore(options.concurrency);
   return (crawled) => {
     const { state, type } = crawled.result.record;
-    if (state !== "ok" || !matchesType(options.pageTypes, type) || walk.isExternal(crawled.id)) return undefined;
+    if (state !== "ok" || !matchesType(options.pageTypes, type)) return undefined;
+    if (walk.isExternal(crawled.id) || walk.isUnread(crawled.id)) return undefined;
     return handlers.run(async () => {
       signal.throwIfAborted();
       await onPage(pageOf(crawled, options));

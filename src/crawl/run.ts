@@ -1,13 +1,32 @@
 import { existsSync, statSync } from "node:fs";
 import { type CrawlInfo, mountsOf, recordOf } from "../core/graph.js";
-import { assertReplaceable, assertResumable, haveSameLimits } from "../options/stored.js";
+import { originOf } from "../core/origin.js";
+import { assertReplaceable, assertResumable, haveSameLimits, storedOptionsOf } from "../options/stored.js";
 import { CrawlStore, type OpenGraph, storedInfo } from "../store/crawl-store.js";
 import { draftOf, lockFile, realPath, removeFile } from "../store/file.js";
 import type { CrawlJob, CrawlResult } from "./job.js";
+import { StartFailed } from "./seeds.js";
 import { crawlIntoFile, crawlWithoutFile } from "./session.js";
 
 /** Starts a crawl, resumes or refreshes a stored one, or opens one that is already finished. */
 export async function runCrawl(job: CrawlJob): Promise<CrawlResult> {
+  const { production } = storedOptionsOf(job.info);
+  const [start, second] = job.info.starts;
+  if (production === undefined || second !== undefined || start !== `${originOf(start)}/`) return runAsGiven(job);
+  // A preview server such as Hugo's has the site under the path of the production URL, and nothing at its root.
+  const nested = originOf(start) + production.slice(originOf(production).length);
+  const nestedJob = { ...job, info: { ...job.info, starts: [nested] } };
+  if (job.options.db !== undefined && storedInfo(job.options.db)?.starts[0] === nested) return runAsGiven(nestedJob);
+  try {
+    return await runAsGiven(job);
+  } catch (error) {
+    if (!(error instanceof StartFailed) || error.status !== 404 || nested === start) throw error;
+    job.hooks.onNote?.(`${start} returned 404; trying ${nested}`);
+    return runAsGiven(nestedJob);
+  }
+}
+
+async function runAsGiven(job: CrawlJob): Promise<CrawlResult> {
   const { db: path, retryBroken, refresh, followLogout } = job.options;
   if (path === undefined) return crawlWithoutFile(job);
   if (refresh) return whileLocked(path, async () => (await import("./refresh.js")).refreshCrawl(path, job));

@@ -14,10 +14,13 @@ export class StartFailed extends SitetrieError {
   readonly ids: readonly number[];
   /** Why the first request got no HTTP response, if it got none. */
   readonly connectionFailure: Reason | undefined;
+  /** The status of the first response, if there was one. */
+  readonly status: number | undefined;
 
-  constructor(message: string, ids: readonly number[], connectionFailure: Reason | undefined) {
+  constructor(message: string, ids: readonly number[], connectionFailure: Reason | undefined, status?: number) {
     super("START_FAILED", message);
     this.ids = ids;
+    this.status = status;
     this.connectionFailure = connectionFailure;
   }
 }
@@ -63,7 +66,7 @@ export class SeedReport {
     if (failures.length === starts.length) {
       const more = failures.length > 1 ? " The other start URLs failed too." : "";
       const connectionFailure = pages.status(starts[0]) === undefined ? pages.reason(starts[0]) : undefined;
-      throw new StartFailed(failures[0] + more, chains.flat(), connectionFailure);
+      throw new StartFailed(failures[0] + more, chains.flat(), connectionFailure, pages.status(starts[0]));
     }
     for (const alias of scopes.scope.wwwAliases.slice(0, MAX_NOTES)) {
       this.#notify(`The start URL redirects to ${alias}, which is added to the scope.`);

@@ -1,11 +1,12 @@
 // The part of the page pipeline that runs beside the transport: response → parser → extractors → page record.
 
 import { NO_LINKS } from "../core/links.js";
-import { HTML, matchesType } from "../core/media-types.js";
+import { HTML, isHtml, matchesType } from "../core/media-types.js";
 import type { PageRecord } from "../core/records.js";
 import { combinedHeader, firstHeader, type Response, redirectLocation } from "../core/response.js";
 import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { redirectLinks } from "../url/identity.js";
+import { anchorsOnly } from "./external-anchors.js";
 import { Extractors } from "./extractors/index.js";
 import { looksLikeHtml, type MediaType, mediaType, SNIFF_BYTES } from "./media-type.js";
 import { openParser } from "./parsers/index.js";
@@ -78,6 +79,11 @@ export class ResponseReader {
     return !this.#request.external && !this.#request.raw;
   }
 
+  get #wantsAnchors(): boolean {
+    const { detail, externalFragments } = this.#pipeline.settings;
+    return detail && externalFragments && !this.#request.raw && isHtml(this.#type);
+  }
+
   get #returnsBody(): boolean {
     const type = this.#type;
     return (
@@ -102,7 +108,9 @@ export class ResponseReader {
     if (this.#unsniffed) this.#sniff(this.#unsniffed);
     const { settings, extractors } = this.#pipeline;
     const url = this.#url;
-    const document = this.#parser?.end(truncated);
+    const parsed = this.#parser?.end(truncated);
+    const forAnchors = parsed !== undefined && !this.#parses;
+    const document = forAnchors ? anchorsOnly(url, parsed) : parsed;
     const response = this.#body ? { ...this.#response, body: Buffer.concat(this.#body) } : this.#response;
     const { status } = response;
     const facts = extractors.extract({ url, response, type: this.#type, document, settings });
@@ -117,7 +125,7 @@ export class ResponseReader {
       message = `${facts.challenge} sent a bot challenge (status ${status})`;
     } else if (isSuccess(response)) {
       if (document) record.links = document.links;
-      if (truncated || document?.tooManyLinks) record.reason = "too-large";
+      if ((truncated && !forAnchors) || document?.tooManyLinks) record.reason = "too-large";
     } else if (location !== undefined) {
       record.state = "redirect";
       record.links = redirectLinks(location, url, settings.ignoreParam);
@@ -158,7 +166,7 @@ export class ResponseReader {
     const { settings, extractors } = this.#pipeline;
     const type = this.#type;
     if (this.#returnsBody || (this.#parses && matchesType(extractors.bodyTypes, type))) this.#body = [];
-    if (!this.#parses) return;
+    if (!this.#parses && !this.#wantsAnchors) return;
     const headerLink = refreshHeaderLink(this.#response, this.#url, settings.ignoreParam);
     this.#parser = openParser(type, { url: this.#url, charset: this.#declared?.charset, headerLink, settings });
   }

@@ -4,7 +4,7 @@ import type { CrawlInfo } from "../core/graph.js";
 import type { PageTable } from "../core/page-table.js";
 import type { Response } from "../core/response.js";
 import type { Fetcher } from "../core/scheduler.js";
-import type { Notify, Transport } from "../core/visitor.js";
+import type { Middleware, Notify, Transport } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { Options } from "../options/table.js";
 
@@ -28,8 +28,8 @@ export interface InitialCookie {
   readonly line: string;
 }
 
-/** Returns the user's headers and login that may be sent to a URL, or undefined if it is out of scope. */
-export type CredentialLookup = (url: string) => Promise<RequestHeaders | undefined>;
+/** Returns the user's headers and login that may be sent to a URL, if any. `external` is as in `VisitRequest`. */
+export type CredentialLookup = (url: string, external?: boolean) => Promise<RequestHeaders | undefined>;
 
 /** A few values that outlive a run. They are kept in the crawl file, and shared between cluster workers. */
 export interface CrawlState {
@@ -62,8 +62,10 @@ export interface RenderContext {
 }
 
 export interface CrawlFetcher extends Fetcher, Transport {
-  /** Yields the URLs that sitemaps or a folder listing name, for these origins. */
-  list?(origins: readonly string[], signal: AbortSignal): AsyncIterable<string>;
+  /** Yields the URLs that sitemaps or a folder listing name, for these origins. `wrap` applies to the requests for sitemaps. */
+  list?(origins: readonly string[], signal: AbortSignal, wrap?: Middleware): AsyncIterable<string>;
+  /** Resolves to a function that gives the URL to visit for one that a sitemap lists, if the two may differ. */
+  aliases?(signal: AbortSignal): Promise<(url: string) => string>;
   /** Whether `list` must be called even if an earlier run stored its URLs. */
   readonly relist?: boolean;
   /** In a cluster, the number of live workers. */

@@ -1,7 +1,8 @@
-import type { Transport } from "../core/visitor.js";
+import type { Middleware, Transport, VisitResult } from "../core/visitor.js";
 import { storedOptionsOf } from "../options/stored.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
 import { credentialLookup } from "./middleware/credentials.js";
+import { HostHeaders } from "./middleware/host-headers.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
 import { withLogoutGuard } from "./middleware/logout.js";
 import { mayBeOutage } from "./outage/evidence.js";
@@ -21,7 +22,9 @@ export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFo
 
 /** Opens the HTTP transport with its threads, renderer and middleware. Local crawls and cluster workers both use it. */
 export async function openHttpStack(job: FetchJob, context: HttpStackContext): Promise<MiddlewareStack & Transport> {
-  const credentialsFor = credentialLookup(job, context.starts, context.inScope);
+  const hasHostHeaders = Object.keys(job.options.hostHeader).length > 0;
+  const hostHeaders = hasHostHeaders ? new HostHeaders(job.options, context.starts, context.notify) : undefined;
+  const credentialsFor = credentialLookup(job, context.starts, context.inScope, hostHeaders);
   const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
   if (ignoresSocksProxy()) context.notify("ALL_PROXY names a SOCKS proxy, which is not supported and is not used.");
   // Threads start when the CPU is the limit, and `node:http2` takes much more of it than our HTTP/1.1 does.
@@ -33,7 +36,7 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const startSites = new Set(context.starts.map(siteOf));
   const isOptional = (url: string): boolean =>
     storedOptionsOf(job.info).scope === "any" && !startSites.has(siteOf(url));
-  const stack = applyMiddleware(transport.visit, job.options, {
+  const stack = applyMiddleware(hostHeaders?.watch(transport.visit) ?? transport.visit, job.options, {
     ...context,
     credentialsFor,
     cookies: job.cookies,
@@ -54,11 +57,12 @@ export async function openHttpFetcher(
   const stack = await openHttpStack(job, { ...context, starts, inScope });
   for (const url of knownPages(context, job.info)) stack.outages.addKnownPage(url);
 
-  async function* list(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
+  async function* list(origins: readonly string[], signal: AbortSignal, wrap?: Middleware): AsyncGenerator<string> {
     let incomplete = false;
-    yield* stack.sitemapUrls(origins, signal, (result) => {
+    const failed = (result: VisitResult): void => {
       incomplete ||= mayBeOutage(result) || result.robotsUnavailable === true;
-    });
+    };
+    yield* stack.sitemapUrls(origins, signal, failed, wrap);
     state.set(LIST_INCOMPLETE, String(incomplete));
   }
 

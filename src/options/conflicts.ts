@@ -16,6 +16,17 @@ export function checkConflicts(input: OptionInput, { source, check }: { source: 
   if (input.http1 && input.http2) refuse("--http1 cannot be used with --http2. Remove one of them.");
   if (input.cookieFile !== undefined && input.cookies === false)
     refuse("--cookie-file cannot be used with --no-cookies. Remove one of them.");
+  if (input.maxAge !== undefined && input.cache === undefined)
+    refuse("--max-age only applies to a cache. Add --cache FILE, or remove --max-age.");
+  for (const name of ["cache", "externalFragments"] as const) {
+    if (input[name] && input.external === false)
+      refuse(`${flagOf(name)} is for external links, but external is set to false. Remove one of them.`);
+  }
+  if (input.content && input.noDescend?.length)
+    refuse("--no-descend leaves pages unread, so their content cannot be kept. Use --exclude instead.");
+  for (const name of ["cache", "noDescend", "baseUrl"] as const) {
+    if (source && input[name]?.length) refuse(`${name} cannot be used with source. Remove one of them.`);
+  }
   if (source && check) refuse("A check cannot use a source, which provides links but no pages.");
   const needsPages = { render: input.render, content: input.content, extract: input.extract, onPage: input.pageTypes };
   for (const [name, value] of Object.entries(needsPages)) {

@@ -14,6 +14,8 @@ export interface StoredOptions extends OptionInput {
   readonly folders?: readonly Mount[];
   /** A fingerprint of the files in `folders`, which changes when any of them does. */
   readonly stamp?: string;
+  /** The start URL is a preview of the site at this URL, which ends with a slash. */
+  readonly production?: string;
   /** A run of the crawl was given a cookie or a login. */
   readonly loggedIn?: true;
   /** Present if a start URL is a sitemap. */
@@ -63,6 +65,8 @@ export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlIn
     const more = stored.starts.length > 1 ? ` and ${stored.starts.length - 1} more` : "";
     refuse(`with another start URL, ${stored.starts[0]}${more}`);
   }
+  if (was.production !== now.production)
+    refuse(was.production ? `made with --base-url ${was.production}` : "made without --base-url");
   if (was.source !== now.source) refuse(`made ${was.source ? "from a source" : "over HTTP"}`);
   if (was.check !== now.check) {
     refuse(was.check ? 'made by "sitetrie check"' : "that is not a check, so it lacks the positions of its links");

@@ -4,6 +4,7 @@ import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import { VERSION } from "../version.js";
 import { fields } from "./fields.js";
+import { hostHeaders } from "./host-headers.js";
 import * as is from "./values.js";
 
 export type Section =
@@ -237,7 +238,7 @@ export const OPTIONS = {
   baseUrl: {
     section: "scope",
     flag: "--base-url <url>",
-    help: "the URL at which the folder will be published",
+    help: "the URL at which the folder, or the preview at the start URL, will be published",
     parse: is.baseUrl,
   },
   host: {
@@ -312,6 +313,15 @@ export const OPTIONS = {
     repeatable: true,
     stored: "fixed",
   },
+  noDescend: {
+    section: "scope",
+    flag: "--no-descend <glob>",
+    help: "request URLs that match, but do not read them",
+    parse: is.listOf(is.glob),
+    default: [],
+    repeatable: true,
+    stored: "fixed",
+  },
   ignoreParam: {
     section: "scope",
     flag: "--ignore-param <name>",
@@ -347,6 +357,19 @@ export const OPTIONS = {
     default: false,
     stored: "fixed",
     worker: "from-crawl",
+  },
+  cache: {
+    section: "scope",
+    flag: "--cache <file>",
+    help: "keep the good responses of external links in this file for later runs; implies --external",
+    parse: is.text,
+  },
+  maxAge: {
+    section: "scope",
+    flag: "--max-age <time>",
+    help: "how long --cache keeps a response, such as 12h or 2w",
+    parse: is.age,
+    default: "7d",
   },
   sitemap: {
     section: "scope",
@@ -460,6 +483,16 @@ export const OPTIONS = {
     flag: "-H, --header <'Name: value'>",
     help: "send this header to in-scope hosts",
     parse: is.headers,
+    default: [],
+    repeatable: true,
+    secret: true,
+    worker: "from-crawl",
+  },
+  hostHeader: {
+    section: "requests",
+    flag: "--host-header <'HOST=Name: value'>",
+    help: "send this header to one host only, in scope or not",
+    parse: hostHeaders,
     default: [],
     repeatable: true,
     secret: true,

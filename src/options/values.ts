@@ -59,6 +59,16 @@ export const duration = measure(
 export const durationOrZero: Parser<number> = (value) =>
   /^0+ ?(ms|s|m|min|h)?$/.test(String(value)) ? 0 : duration(value);
 
+const [HOUR, DAY] = [3_600_000, 86_400_000];
+const AGE = "a time with its unit, such as 7d, 12h or 2w";
+const anyAge = measure({ s: 1000, m: 60_000, min: 60_000, h: HOUR, d: DAY, w: 7 * DAY }, Infinity, AGE);
+
+/** Returns milliseconds. A number below 1000 is refused, because it was meant as days or seconds. */
+export const age: Parser<number> = (value) => {
+  if (/^0+ ?(s|m|min|h|d|w)?$/.test(String(value))) return 0;
+  return anyAge(value) >= 1000 ? anyAge(value) : expected(AGE);
+};
+
 const [KB, MB, GB] = [2 ** 10, 2 ** 20, 2 ** 30];
 const bytes = measure(
   { "": 1, b: 1, k: KB, kb: KB, kib: KB, m: MB, mb: MB, mib: MB, g: GB, gb: GB, gib: GB },

@@ -25,12 +25,13 @@ export function planOf(info: CrawlInfo): WalkPlan {
 
 export async function createScope(info: CrawlInfo, follow?: UrlTest): Promise<Scope> {
   const stored = storedOptionsOf(info);
-  const { scope, include, exclude, external } = resolveOptions(stored, stored);
+  const { scope, include, exclude, noDescend, external } = resolveOptions(stored, stored);
   const excludes = exclude.length > 0 ? matchAny(exclude) : undefined;
   return new Scope(info.starts, {
     scope,
     include: include.length > 0 ? matchAny(include) : undefined,
     exclude: follow ? (url) => excludes?.(url) || !follow(url) : excludes,
+    noDescend: noDescend.length > 0 ? matchAny(noDescend) : undefined,
     domainOf: scope === "domain" ? await loadDomainOf() : undefined,
     isForeign: stored.folders && outsideMounts(stored.folders),
     external,

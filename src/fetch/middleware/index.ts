@@ -1,4 +1,4 @@
-import type { Visitor } from "../../core/visitor.js";
+import type { Middleware, Visitor } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
 import type { CrawlState, CredentialLookup, InitialCookie } from "../fetcher.js";
 import { type OutageContext, OutageDetector } from "../outage/detector.js";
@@ -48,6 +48,7 @@ export interface MiddlewareStack {
     origins: readonly string[],
     signal: AbortSignal,
     failed?: SitemapSources["failed"],
+    wrap?: Middleware,
   ): AsyncIterable<string>;
 }
 
@@ -78,9 +79,9 @@ export function applyMiddleware(
     visit: options.robots ? withRobots(visit, robots, gate, notify) : visit,
     fetchFile: visit,
     outages,
-    async *sitemapUrls(origins, signal, failed) {
+    async *sitemapUrls(origins, signal, failed, wrap) {
       const { sitemapUrls } = await import("../sitemaps.js");
-      yield* sitemapUrls({ visit, robots, options, notify, failed }, origins, signal);
+      yield* sitemapUrls({ visit: wrap?.(visit) ?? visit, robots, options, notify, failed }, origins, signal);
     },
   };
 }

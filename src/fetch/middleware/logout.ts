@@ -8,7 +8,7 @@ export async function withLogoutGuard(
   job: FetchJob,
   inScope: (url: string) => boolean,
 ): Promise<Visitor> {
-  if (job.options.followLogout || !hasLogin(job)) return visit;
+  if (job.options.followLogout || !hasLogin(job, job.info.starts)) return visit;
   const { isLogoutUrl } = await import("../../url/session-urls.js");
   const message = "it is a logout link, so the session may have ended. To request it, use --follow-logout.";
   return (url, signal, request) =>

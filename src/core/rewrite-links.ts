@@ -1,0 +1,29 @@
+import { FOLLOW, type Link, packLinks, unpackLinks } from "./links.js";
+import type { PageDetail } from "./page-detail.js";
+import type { PageRecord } from "./records.js";
+
+/**
+ * Returns the record that the page at `url` would have if each of its links were written as `rewrite` gives it. Links
+ * that become equal are merged, and each occurrence keeps its position and its wording.
+ */
+export function rewriteLinks(url: string, record: PageRecord, rewrite: (url: string) => string): PageRecord {
+  const links: Link[] = [];
+  const indexes = new Map<string, number>(record.state === "redirect" ? [] : [[url, -1]]);
+  const newIndexes = unpackLinks(record.links).map((link) => {
+    const target = link.kind === FOLLOW ? rewrite(link.url) : link.url;
+    const index = indexes.get(target) ?? links.push({ url: target, kind: link.kind }) - 1;
+    indexes.set(target, index);
+    // A connection hint gives way to a real link.
+    if (index >= 0 && link.kind === FOLLOW) links[index] = { url: target, kind: FOLLOW };
+    return index;
+  });
+  const facts = { ...record.facts };
+  if (facts.canonical !== undefined) facts.canonical = rewrite(facts.canonical);
+  if (facts.detail !== undefined && links.length < newIndexes.length) {
+    const detail: PageDetail = JSON.parse(facts.detail);
+    const { places } = detail;
+    for (let at = 0; at < places.length; at += 4) if (places[at] >= 0) places[at] = newIndexes[places[at]];
+    facts.detail = JSON.stringify(detail);
+  }
+  return { ...record, links: packLinks(links), facts };
+}
