@@ -22,12 +22,12 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 /** Leaves out the placeholder host of a folder, which means nothing to a reader. */
-const displayUrl = (url: string): string => decoded(hasPlaceholderOrigin(url) ? url.slice(originOf(url).length) : url);
+export const displayUrl = (url: string): string => decoded(hasPlaceholderOrigin(url) ? url.slice(originOf(url).length) : url);
 
 export const targetOf = ({ url, fragment }: Finding): string =>
   displayUrl(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
 
-export function causeOf({ problem, status, reason, redirect, note }: Finding): string {
+export function causeOf({ problem, status, reason, redirect, note }: Omit<Finding, "url" | "page">): string {
   if (problem === "suspect") return note ?? "";
   if (problem === "moved") return `${status} to ${displayUrl(redirect ?? "")}`;
   const cause = problem === "fragment" ? "no such anchor" : (CAUSES[reason ?? ""] ?? status);

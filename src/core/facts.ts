@@ -2,6 +2,7 @@
 interface FactValues {
   text: string;
   flag: true;
+  number: number;
   json: string;
   bytes: Uint8Array;
 }
@@ -40,6 +41,33 @@ export const FACTS = {
   change: { type: "text", column: "change", since: 2, volatile: true },
   /** The message of the error with which a source failed. */
   message: { type: "text", column: "message", since: 2, volatile: true },
+  /** The page only forwards to another, by a refresh without delay. */
+  forwards: { type: "flag", column: "forwards", since: 3 },
+  // The facts from here to `linkFacts` are only extracted with the option `facts`.
+  description: { type: "text", column: "description", since: 3 },
+  /** The text of the first `h1`, and the number of them. */
+  h1: { type: "text", column: "h1", since: 3 },
+  h1Count: { type: "number", column: "h1_count", since: 3 },
+  /** The `lang` attribute of the root element. */
+  lang: { type: "text", column: "lang", since: 3 },
+  /** The `Alternate`s of the page, from its elements and its `Link` headers. */
+  hreflang: { type: "json", column: "hreflang", since: 3 },
+  /** The robots directives that apply to every crawler, in lower case and joined by ", ". */
+  robots: { type: "text", column: "robots", since: 3 },
+  /** The number of words in the page's main text. */
+  words: { type: "number", column: "words", since: 3 },
+  /** The size of the body in bytes, after decompression. */
+  size: { type: "number", column: "size", since: 3 },
+  /** A hash of the words of the main text. */
+  contentHash: { type: "text", column: "content_hash", since: 3 },
+  /** A `Sketch` of the main text. */
+  sketch: { type: "bytes", column: "sketch", since: 3 },
+  /** The number of images without an `alt` attribute. */
+  missingAlt: { type: "number", column: "missing_alt", since: 3 },
+  /** The milliseconds from sending the request to the head of the response. */
+  responseTime: { type: "number", column: "response_time", since: 3, volatile: true },
+  /** The `LinkFacts` of each of the page's links. */
+  linkFacts: { type: "json", column: "link_facts", since: 3 },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
   /** The page has scripts and no link to click, so its links may be written by JavaScript. */
@@ -51,6 +79,23 @@ export const FACTS = {
   /** The response is a bot challenge. The value is the name of the service that sent it. */
   challenge: { type: "text" },
 } as const satisfies Record<string, FactSpec>;
+
+/** A version of a page in another language. `lang` is as written, and `url` is normalized if it is valid. */
+export interface Alternate {
+  readonly lang: string;
+  readonly url: string;
+}
+
+export const alternatesOf = ({ hreflang }: PageFacts): Alternate[] => JSON.parse(hreflang ?? "[]");
+
+/** How a page links to a target. Of several occurrences, the first that can be clicked counts, or else the first. */
+export type LinkFacts = readonly [element: string, rel: string, text: string];
+
+/** The result is in the order of the page's links. It is empty without the option `facts`. */
+export const linkFactsOf = ({ linkFacts }: PageFacts): LinkFacts[] => JSON.parse(linkFacts ?? "[]");
+
+/** Whether a reader reaches the target of such an element: by a click, in a frame, or by being forwarded. */
+export const isNavigation = (element: string): boolean => /^(a|area|frame|iframe|refresh)$/.test(element);
 
 /** How the content of a page compares with that in the crawl before a refresh. */
 export type PageChange = "new" | "changed" | "unchanged";

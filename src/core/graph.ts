@@ -1,4 +1,4 @@
-import type { PageFacts } from "./facts.js";
+import type { FactName, PageFacts } from "./facts.js";
 import { isHtml } from "./media-types.js";
 import type { NodeRecord, Reason, State } from "./records.js";
 import type { Redirects } from "./redirects.js";
@@ -29,6 +29,17 @@ export interface StartSitemaps {
   readonly firstUnread?: string;
 }
 
+/** What a host did with a made-up URL that an audit requested. */
+export interface Probe {
+  /** The start URL on that host, after its redirects. */
+  readonly home: string;
+  readonly url: string;
+  /** If the host answered with a page that may be indexed: its URL after any redirects, and two of its facts. */
+  readonly page?: { readonly url: string; readonly title?: string; readonly contentHash?: string };
+}
+
+export const probesOf = ({ options }: CrawlInfo): readonly Probe[] => (options.probes as Probe[] | undefined) ?? [];
+
 /** The folders that a crawl reads from the disk. */
 export const mountsOf = ({ options }: CrawlInfo): readonly Mount[] => (options.folders as Mount[] | undefined) ?? [];
 
@@ -55,11 +66,14 @@ export interface Graph extends Redirects {
   linkCount(node: number): number;
   /** The nodes that this node links to, in document order. */
   links(node: number): Int32Array;
-  facts(node: number): PageFacts;
+  /** With `names`, the other facts may be left out, which saves reading the long ones. */
+  facts(node: number, names?: readonly FactName[]): PageFacts;
   /** The `content` fact of a node for which `hasContent` holds. */
   content(node: number): Uint8Array;
   /** The pages that the last refresh found to be gone, in their earlier order. */
   gone(): string[];
+  /** The nodes that the site's sitemaps list. */
+  inSitemaps(): number[];
 }
 
 /** Whether the crawl stored the HTML of the node. */

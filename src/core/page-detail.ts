@@ -12,6 +12,10 @@ export interface PageDetail {
   /** Two indexes into `texts` for each occurrence of a link: its target as written, and its text (-1 for none). */
   wording?: number[];
   texts?: string[];
+  /** With the option `facts`: for each occurrence, the index into `texts` of its element and `rel`, joined by a space. */
+  elements?: number[];
+  /** With the option `facts`: the occurrences that are visible links without an accessible name. */
+  unnamed?: number[];
   /** The page only forwards, by a refresh without delay. The value is the number of that link's occurrence, from 0. */
   forward?: number;
   /** In a folder crawl: the file that was read, relative to the folder. */
@@ -65,4 +69,9 @@ export function encodeWording(occurrences: readonly (Wording | undefined)[]): Pi
 export function wordingAt({ wording = [], texts = [] }: PageDetail, occurrence: number): Wording | undefined {
   const href: string | undefined = texts[wording[2 * occurrence]];
   return href === undefined ? undefined : { href, text: texts[wording[2 * occurrence + 1]] ?? "" };
+}
+
+/** Returns the element of an occurrence and the words of its `rel`, in lower case. */
+export function elementAt({ elements = [], texts = [] }: PageDetail, occurrence: number): [element: string, ...rel: string[]] {
+  return (texts[elements[occurrence]] ?? "").split(" ") as [string, ...string[]];
 }

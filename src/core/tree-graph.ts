@@ -1,4 +1,4 @@
-import type { PageFacts } from "./facts.js";
+import type { FactName, PageFacts } from "./facts.js";
 import { type CrawlInfo, type Graph, hasContent } from "./graph.js";
 import { EXTERNAL, type LinkTree, ORPHAN, REDIRECT_LOOP } from "./link-tree.js";
 import type { PageTable } from "./page-table.js";
@@ -8,9 +8,10 @@ const NONE = new Int32Array(0);
 
 /** The parts of a crawl that are only in its file. */
 export interface GraphBacking {
-  facts(id: number): PageFacts;
+  facts(id: number, names?: readonly FactName[]): PageFacts;
   content(id: number): Uint8Array;
   gone(): string[];
+  inSitemaps(): number[];
 }
 
 /** The graph that combines the walk's link tree with the page records. */
@@ -99,9 +100,9 @@ export class TreeGraph implements Graph {
     return this.state(node) === "redirect" ? this.links(node)[0] : undefined;
   }
 
-  facts(node: number): PageFacts {
+  facts(node: number, names?: readonly FactName[]): PageFacts {
     const id = this.#recordIdOf(node);
-    return this.pages.has(id) ? this.#backing().facts(id) : {};
+    return this.pages.has(id) ? this.#backing().facts(id, names) : {};
   }
 
   content(node: number): Uint8Array {
@@ -113,6 +114,11 @@ export class TreeGraph implements Graph {
     const isBack = (node: number): boolean => node >= 0 && hasContent(this, node);
     const urls = this.info.finished ? this.#backing().gone() : [];
     return urls.filter((url) => !isBack(this.find(url)));
+  }
+
+  inSitemaps(): number[] {
+    const nodes = this.#backing().inSitemaps().map((id) => this.nodeOf(id));
+    return nodes.filter((node) => node >= 0);
   }
 
   /** Returns 0, which has no record, for a skipped node. Its own id may have a record from a run with higher limits. */

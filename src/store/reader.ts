@@ -1,4 +1,4 @@
-import type { PageFacts } from "../core/facts.js";
+import type { FactName, PageFacts } from "../core/facts.js";
 import type { CrawlInfo } from "../core/graph.js";
 import { LinkTree } from "../core/link-tree.js";
 import { packLinks } from "../core/links.js";
@@ -27,7 +27,24 @@ const OTHER_SUMMARIES = `group_concat(json_array(id, state, reason, status, type
 const NO_BYTES = new Uint8Array(0);
 
 const SELECT_LINKS = `SELECT ${LINK_ROWS} FROM outcomes WHERE id BETWEEN ? AND ?`;
-const SELECT_FACTS = `SELECT ${FACT_COLUMNS.map(({ name }) => name)} FROM outcomes WHERE id = ?`;
+
+interface FactQuery {
+  readonly columns: typeof FACT_COLUMNS;
+  readonly sql: string;
+}
+
+const ALL_FACTS = FACT_COLUMNS.map(({ fact }) => fact);
+/** Callers keep their lists of facts in constants, so a list can be the key. */
+const factQueries = new WeakMap<readonly FactName[], FactQuery>();
+
+function factQuery(names: readonly FactName[]): FactQuery {
+  const known = factQueries.get(names);
+  if (known) return known;
+  const columns = FACT_COLUMNS.filter(({ fact }) => names.includes(fact));
+  const query = { columns, sql: `SELECT ${columns.map(({ name }) => name)} FROM outcomes WHERE id = ?` };
+  factQueries.set(names, query);
+  return query;
+}
 
 /** Reads a crawl file. Any damage to the file is reported as a `BAD_FILE` error. */
 export class CrawlReader implements GraphBacking {
@@ -134,6 +151,13 @@ export class CrawlReader implements GraphBacking {
     return ids;
   }
 
+  inSitemaps(): number[] {
+    const ids: number[] = [];
+    if (this.meta("listed") !== "true") return ids;
+    this.#each<number>("listed", "place", "iif(sitemap, id, 0)", (id) => id > 0 && ids.push(id));
+    return ids;
+  }
+
   readLinks(first: number, last: number, take: (id: number, links: Int32Array) => void): void {
     const rows = (this.#value(SELECT_LINKS, first, last) ?? NO_BYTES) as Uint8Array;
     this.#guard(() => parseLinkRows(rows, Infinity, take));
@@ -160,10 +184,11 @@ export class CrawlReader implements GraphBacking {
     return (url) => Number(this.#value("SELECT id FROM url_ids WHERE url = ? ->> '$'", JSON.stringify(url)) ?? 0);
   }
 
-  facts(id: number): PageFacts {
-    const row = this.#guard(() => this.#statement(SELECT_FACTS).get(id)) ?? {};
+  facts(id: number, names: readonly FactName[] = ALL_FACTS): PageFacts {
+    const { columns, sql } = factQuery(names);
+    const row = this.#guard(() => this.#statement(sql).get(id)) ?? {};
     const facts: Record<string, unknown> = {};
-    for (const { fact, name, isFlag } of FACT_COLUMNS)
+    for (const { fact, name, isFlag } of columns)
       facts[fact] = isFlag ? row[name] === 1 || undefined : (row[name] ?? undefined);
     return facts;
   }

@@ -26,7 +26,7 @@ export interface Schema {
   readonly views: Readonly<Record<string, string>>;
 }
 
-const SQL_TYPES = { text: "TEXT", flag: "INTEGER", json: "TEXT", bytes: "BLOB" } as const;
+const SQL_TYPES = { text: "TEXT", flag: "INTEGER", number: "INTEGER", json: "TEXT", bytes: "BLOB" } as const;
 
 /** The facts that the file stores, each with its column in `outcomes`. */
 export const FACT_COLUMNS = factsWhere((spec) => spec.column).map((fact) => {
@@ -59,7 +59,10 @@ export const SCHEMA: Schema = {
     },
     { name: "contents", columns: columns({ id: KEY, html: "BLOB NOT NULL" }), since: 2 },
     { name: "gone", columns: columns({ place: KEY, url: "TEXT NOT NULL" }), since: 2 },
-    { name: "listed", columns: columns({ place: KEY, id: "INTEGER NOT NULL" }) },
+    {
+      name: "listed",
+      columns: [...columns({ place: KEY, id: "INTEGER NOT NULL" }), { name: "sitemap", type: "INTEGER", since: 3 }],
+    },
     {
       name: "tree",
       columns: columns({

@@ -1,0 +1,39 @@
+// A soft 404 is a missing page that is sent with the status of a working one.
+
+import type { PageFacts } from "../core/facts.js";
+import { type Graph, type Probe, probesOf } from "../core/graph.js";
+import { originOf } from "../core/origin.js";
+import { endOfRedirects } from "../core/redirects.js";
+
+/** A page with more words than this is about the error, as in a manual. */
+const MAX_WORDS = 150;
+const NOT_FOUND =
+  /^(?:(?:oops|sorry|error)\W+)?(?:404\W*(?:error\W*)?)?(?:(?:(?:the |that |this )?(?:page|file|product|article) )?(?:(?:was )?not found|(?:can.?t|cannot|could not) be found|does(?: not|n.t) exist))?(?:\W+404)?\W*$/i;
+
+const saysNotFound = (text = ""): boolean => /404|found|exist/i.test(text) && text.length < 80 && NOT_FOUND.test(text);
+
+const probeFor = (graph: Graph, url: string): Probe | undefined =>
+  probesOf(graph.info).find((probe) => originOf(probe.url) === originOf(url));
+
+/** Returns the evidence that a page with the status 200 is missing. */
+export function softErrorOf(graph: Graph, node: number, { title, h1, words = 0, contentHash }: PageFacts): string | undefined {
+  const url = graph.url(node);
+  const probe = probeFor(graph, url);
+  if (url === probe?.home || url === probe?.page?.url) return undefined;
+  if (probe?.page && words > 0 && contentHash === probe.page.contentHash && title === probe.page.title) {
+    return "the same page as for a made-up URL";
+  }
+  const claim = words > MAX_WORDS ? undefined : [h1, ...(title?.split(/ [|·•»–—-] /) ?? [])].find(saysNotFound);
+  return claim && `the page says ${JSON.stringify(claim)}`;
+}
+
+/** Whether a URL redirects to the page to which its host also redirects a made-up URL. */
+export function redirectsAsMissing(graph: Graph, node: number): boolean {
+  if (graph.state(node) !== "redirect" || graph.parent(node) < 0) return false;
+  const url = graph.url(node);
+  const probe = probeFor(graph, url);
+  const end = endOfRedirects(graph, node);
+  if (!probe?.page || probe.page.url === probe.url || end < 0 || graph.url(end) !== probe.page.url) return false;
+  // These are other spellings of the home page, which lead there on purpose.
+  return !/^\/((index|home|default)(\.\w+|\/)?)?(\?|$)/i.test(url.slice(originOf(url).length)) && `${url}/` !== probe.page.url;
+}
