@@ -35,6 +35,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   baseUrl?: string;
   /** The static host whose rules for slashes and ".html" apply to a crawled folder. The default is "github". */
   host?: "github" | "netlify" | "cloudflare" | "vercel";
+  /** Keep the facts of each page that an audit needs, and the element, `rel` and text of each link. */
+  facts?: boolean;
   /** Read the Markdown of a folder that also holds HTML. */
   markdown?: boolean;
   /** Additional start URLs, as an array or as the path of a file that lists them. */

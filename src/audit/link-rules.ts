@@ -86,7 +86,10 @@ export const mixedContent: Judge = (page, site) =>
   page.url.startsWith("https:") &&
   page
     .linksTo((target) => site.isInsecure(target))
-    .filter(({ element, rel }) => SUBRESOURCE.test(element) || (element === "link" && rel.some((one) => LOADED_REL.test(one))))
+    .filter(
+      ({ element, rel }) =>
+        SUBRESOURCE.test(element) || (element === "link" && rel.some((one) => LOADED_REL.test(one))),
+    )
     .map((link) => ({ ...link, note: link.element === "css" ? "in CSS" : `in <${link.element}>` }));
 
 /** Judges the links to the site's own redirects that work. `takes` is given the number of hops. */

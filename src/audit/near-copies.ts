@@ -23,7 +23,8 @@ export function templateHashes(sample: readonly Uint32Array[]): Set<number> {
   const limits = sample.map(limitOf).sort((a, b) => a - b);
   const template = new Set<number>();
   for (const [hash, count] of counts) {
-    if (count >= 3 && count / (sample.length - countBelow(limits, hash)) >= minPages / sample.length) template.add(hash);
+    if (count >= 3 && count / (sample.length - countBelow(limits, hash)) >= minPages / sample.length)
+      template.add(hash);
   }
   return template;
 }
@@ -72,7 +73,8 @@ export class NearCopies {
     let length = 0;
     for (let page = 0; page < this.#size; page++) {
       if (this.#lengths[page] < MIN_HASHES) continue;
-      for (const hash of this.#of(page).subarray(0, INDEXED_HASHES)) keys[length++] = (BigInt(hash) << 32n) | BigInt(page);
+      for (const hash of this.#of(page).subarray(0, INDEXED_HASHES))
+        keys[length++] = (BigInt(hash) << 32n) | BigInt(page);
     }
     // Each key is now two words: the page, and then the hash.
     const words = new Uint32Array(keys.subarray(0, length).sort().buffer);

@@ -33,7 +33,10 @@ const softError: Judge = ({ node, url, facts }, site) => {
 
 const duplicateContent: Judge = ({ node }, { contents, graph }) => {
   const copies = contents.of(node);
-  return copies && `${count(copies.count, "page")} with the same or nearly the same text as ${displayUrl(graph.url(copies.first))}`;
+  return (
+    copies &&
+    `${count(copies.count, "page")} with the same or nearly the same text as ${displayUrl(graph.url(copies.first))}`
+  );
 };
 
 export const RULES: Readonly<Record<RuleName, AuditRule>> = {

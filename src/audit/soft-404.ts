@@ -16,7 +16,11 @@ const probeFor = (graph: Graph, url: string): Probe | undefined =>
   probesOf(graph.info).find((probe) => originOf(probe.url) === originOf(url));
 
 /** Returns the evidence that a page with the status 200 is missing. */
-export function softErrorOf(graph: Graph, node: number, { title, h1, words = 0, contentHash }: PageFacts): string | undefined {
+export function softErrorOf(
+  graph: Graph,
+  node: number,
+  { title, h1, words = 0, contentHash }: PageFacts,
+): string | undefined {
   const url = graph.url(node);
   const probe = probeFor(graph, url);
   if (url === probe?.home || url === probe?.page?.url) return undefined;
@@ -35,5 +39,8 @@ export function redirectsAsMissing(graph: Graph, node: number): boolean {
   const end = endOfRedirects(graph, node);
   if (!probe?.page || probe.page.url === probe.url || end < 0 || graph.url(end) !== probe.page.url) return false;
   // These are other spellings of the home page, which lead there on purpose.
-  return !/^\/((index|home|default)(\.\w+|\/)?)?(\?|$)/i.test(url.slice(originOf(url).length)) && `${url}/` !== probe.page.url;
+  return (
+    !/^\/((index|home|default)(\.\w+|\/)?)?(\?|$)/i.test(url.slice(originOf(url).length)) &&
+    `${url}/` !== probe.page.url
+  );
 }

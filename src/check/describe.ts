@@ -9,7 +9,10 @@ import { ENDLESS_REDIRECTS, type Fault, type Finding } from "./types.js";
 import type { WordingReader } from "./wording.js";
 
 /** The status and the reason of a fault, which `accept` filters by. */
-export function outcomeOf(graph: Graph, { problem, target, end }: Pick<Fault, "problem" | "target" | "end">): Pick<Finding, "status" | "reason"> {
+export function outcomeOf(
+  graph: Graph,
+  { problem, target, end }: Pick<Fault, "problem" | "target" | "end">,
+): Pick<Finding, "status" | "reason"> {
   if (problem === "fragment" || problem === "suspect") return {};
   if (problem === "moved") return { status: graph.status(target) };
   if (end === ENDLESS_REDIRECTS) return { reason: "redirect-loop" };

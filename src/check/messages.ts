@@ -22,7 +22,8 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 /** Leaves out the placeholder host of a folder, which means nothing to a reader. */
-export const displayUrl = (url: string): string => decoded(hasPlaceholderOrigin(url) ? url.slice(originOf(url).length) : url);
+export const displayUrl = (url: string): string =>
+  decoded(hasPlaceholderOrigin(url) ? url.slice(originOf(url).length) : url);
 
 export const targetOf = ({ url, fragment }: Finding): string =>
   displayUrl(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);

@@ -49,8 +49,8 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     arguments: [["[url...]", "a start URL (the scheme is optional), a folder or a Markdown file"]],
     takes: (option, { section }) =>
       section === "output"
-        ? /^(format|output|title)$/.test(option)
-        : section !== "search" && !/^(findings|changed)$/.test(option),
+        ? /^(format|output|title|bom)$/.test(option)
+        : section !== "search" && !/^(findings|changed|skipRule)$/.test(option),
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
       failOn: `exit 1 only for these problems: ${PROBLEMS.join(", ")} or none (default: broken,fragment)`,

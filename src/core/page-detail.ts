@@ -72,6 +72,9 @@ export function wordingAt({ wording = [], texts = [] }: PageDetail, occurrence: 
 }
 
 /** Returns the element of an occurrence and the words of its `rel`, in lower case. */
-export function elementAt({ elements = [], texts = [] }: PageDetail, occurrence: number): [element: string, ...rel: string[]] {
+export function elementAt(
+  { elements = [], texts = [] }: PageDetail,
+  occurrence: number,
+): [element: string, ...rel: string[]] {
   return (texts[elements[occurrence]] ?? "").split(" ") as [string, ...string[]];
 }

@@ -117,7 +117,9 @@ export class TreeGraph implements Graph {
   }
 
   inSitemaps(): number[] {
-    const nodes = this.#backing().inSitemaps().map((id) => this.nodeOf(id));
+    const nodes = this.#backing()
+      .inSitemaps()
+      .map((id) => this.nodeOf(id));
     return nodes.filter((node) => node >= 0);
   }
 

@@ -16,6 +16,10 @@ export interface FormatOptions {
   by?: "link" | "path";
   /** `csv`: one row for each link, not for each node. */
   edges?: boolean;
+  /** `csv`: start with a byte order mark, which Excel needs in order to read UTF-8. */
+  bom?: boolean;
+  /** Show the response times of a crawl with `facts`. They differ between runs, so they are left out by default. */
+  responseTime?: boolean;
   /** A CSS selector for the elements that hold the content of a page. By default, the site's template is removed. */
   contentSelector?: string;
   /** Write only the pages whose content the last refresh found new or changed, and name those that are gone. */

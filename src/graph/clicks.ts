@@ -77,7 +77,9 @@ export class ClickGraph {
     const [starts, targets] = [this.#starts, this.#targets];
     const graph = this.#graph;
     const { size } = graph;
-    const isRanked = Uint8Array.from({ length: size }, (_, node) => Number(this.#endOf(node) === node && isPage(graph, node)));
+    const isRanked = Uint8Array.from({ length: size }, (_, node) =>
+      Number(this.#endOf(node) === node && isPage(graph, node)),
+    );
     for (const target of targets) isRanked[target] = 1;
     const pages = isRanked.reduce((sum, one) => sum + one, 0);
     let ranks = Float64Array.from(isRanked, (one) => one && 1 / pages);

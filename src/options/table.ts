@@ -1,5 +1,5 @@
+import { RULE_NAMES } from "../core/audit-rules.js";
 import { CHANGE_KINDS } from "../core/changes.js";
-import { PROBLEMS } from "../core/problems.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import { VERSION } from "../version.js";
@@ -124,9 +124,33 @@ export const OPTIONS = {
     parse: is.boolean,
     formatting: true,
   },
+  bom: {
+    section: "output",
+    flag: "--bom",
+    help: "csv: start with a byte order mark, so that Excel reads it as UTF-8",
+    parse: is.boolean,
+    formatting: true,
+  },
+  responseTime: {
+    section: "output",
+    flag: "--response-time",
+    help: "jsonl, csv, graphml, html: show the response times that --facts kept",
+    parse: is.boolean,
+    formatting: true,
+  },
   color: { section: "output", help: "tree: use terminal colours", parse: is.boolean, formatting: true },
   fold: { section: "output", help: "tree: fold a long tree", parse: is.boolean, formatting: true },
 
+  facts: {
+    section: "content",
+    flag: "--facts",
+    help: "keep each page's description, h1, language, word count and more, and the text of its links",
+    parse: is.boolean,
+    default: false,
+    stored: "fixed",
+    inherited: true,
+    worker: "from-crawl",
+  },
   content: {
     section: "content",
     flag: "--content",
@@ -203,6 +227,13 @@ export const OPTIONS = {
     flag: "--baseline <file>",
     help: "report only findings that are not in this jsonl file",
     parse: is.text,
+  },
+  skipRule: {
+    section: "findings",
+    flag: "--skip-rule <name>",
+    help: "do not apply this rule of an audit",
+    parse: is.commaList(is.oneOf(RULE_NAMES)),
+    repeatable: true,
   },
   moved: {
     section: "findings",
@@ -642,9 +673,10 @@ export const OPTIONS = {
 
   failOn: {
     section: "diff",
+    // Each command has its own values, and checks them with `failingKinds`.
     flag: "--fail-on <kind>",
     help: `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
-    parse: is.commaList(is.oneOf([...new Set([...CHANGE_KINDS, ...PROBLEMS, "none" as const])])),
+    parse: is.commaList(is.text),
     repeatable: true,
   },
 } as const satisfies Record<string, OptionSpec>;

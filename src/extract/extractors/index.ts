@@ -11,7 +11,7 @@ import { title } from "./title.js";
 type ExtractedFact = Exclude<FactName, "change" | "message">;
 
 /** The extractor of each fact in `core/facts.ts`. */
-const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>> } = {
+const EXTRACTORS: { readonly [Name in ExtractedFact]?: Extractor<FactValue<Name>> } = {
   title,
   canonical: { extract: ({ document }) => document?.canonical },
   noindex,
@@ -37,9 +37,9 @@ export class Extractors {
 
   constructor(settings: ExtractSettings) {
     this.names = (Object.keys(EXTRACTORS) as ExtractedFact[]).filter(
-      (name) => EXTRACTORS[name].enabled?.(settings) !== false,
+      (name) => EXTRACTORS[name]?.enabled?.(settings) !== false,
     );
-    this.#enabled = this.names.map((name) => EXTRACTORS[name]);
+    this.#enabled = this.names.map((name) => EXTRACTORS[name] as Extractor<unknown>);
     this.bodyTypes = this.#enabled.flatMap((extractor) => extractor.needsBody ?? []);
   }
 
