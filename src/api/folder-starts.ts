@@ -2,6 +2,7 @@ import { SitetrieError } from "../core/errors.js";
 import { folderOf, MARKDOWN_FILE, markdownFileOf, mountFolders, repositoriesOf } from "../options/folders.js";
 import type { CrawlKind } from "../options/stored.js";
 import type { Options } from "../options/table.js";
+import { ignore } from "../util/errors.js";
 
 /** Replaces the starts that name folders and Markdown files with their start URLs. */
 export async function resolveFolders(texts: string[], options: Options): Promise<{ texts: string[] } & CrawlKind> {
@@ -25,7 +26,8 @@ export async function resolveFolders(texts: string[], options: Options): Promise
     throw new SitetrieError("BAD_OPTION", "--cluster needs a site on the network. Serve the folder, and give its URL.");
   }
   const { openHost } = await import("../fetch/folder/open.js");
-  const hosts = folders.map((mount) => openHost(mount));
+  // The fetcher opens the folders again, and passes on their notes.
+  const hosts = folders.map((mount) => openHost(mount, options.host, ignore));
   const siteStarts = new Map(hosts.slice(0, sites.length).map((host) => [host.path, host.starts()]));
   const markdownStarts = hosts.slice(sites.length).flatMap((host) => host.starts());
   const starts = [

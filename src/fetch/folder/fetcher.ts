@@ -20,7 +20,7 @@ const MIN_VISITS = 128;
 export async function openFolderFetcher(job: FetchJob, context: FetchContext): Promise<CrawlFetcher> {
   const { info, options } = job;
   const { walk, notify } = context;
-  const hosts = mountsOf(info).map((mount) => openHost(mount));
+  const hosts = mountsOf(info).map((mount) => openHost(mount, options.host, notify));
   const sites = hosts.filter((host) => !host.markdown);
   const repositories = hosts.filter((host) => host.markdown).map(({ base }) => base);
   const extract = extractSettingsOf(job);

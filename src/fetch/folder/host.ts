@@ -1,11 +1,15 @@
 import { SitetrieError } from "../../core/errors.js";
 import type { Mount } from "../../core/graph.js";
 import { UrlTable } from "../../core/url-table.js";
-import { childPath, FolderIndex, isFolder } from "./files.js";
-import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, urlOfPath } from "./paths.js";
+import type { Notify } from "../../core/visitor.js";
+import { MARKDOWN_FILE } from "../../options/folders.js";
+import { printable } from "../../util/text.js";
+import { FolderIndex, isFolder } from "./files.js";
+import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, splitQuery, urlOfPath } from "./paths.js";
+import { withRedirects } from "./redirects/index.js";
+import { cleanPath, type HostName, indexOf, type Router, routerOf } from "./routing.js";
 import type { FileLookup, FolderHost } from "./types.js";
 
-const INDEX_FILES = ["index.html", "index.htm"];
 export const HTML_FILE = /\.(x?html|htm)$/i;
 
 /** Maps URLs to the files of a folder and back, as a static host does. */
@@ -13,36 +17,30 @@ export class StaticHost implements FolderHost {
   readonly path: string;
   readonly base: string;
   readonly files: FolderIndex;
+  readonly lookup: (url: string) => FileLookup;
+  readonly #route: Router;
+  readonly #notify: Notify;
 
-  constructor({ path, base }: Mount) {
+  constructor({ path, base }: Mount, host: HostName, notify: Notify) {
     this.path = path;
     this.base = base;
     this.files = new FolderIndex(path);
+    this.#route = routerOf(host, this.files);
+    this.#notify = notify;
+    this.lookup = withRedirects((url) => this.#serve(url), this.files, base, host, notify);
   }
 
-  lookup(url: string): FileLookup {
-    const queryAt = url.indexOf("?");
-    const address = queryAt < 0 ? url : url.slice(0, queryAt);
-    const query = url.slice(address.length);
-    if (!address.startsWith(this.base)) return lookupBesideBase(this.base, address, query);
-    const path = decodePath(address.slice(this.base.length));
-    if (path === undefined) return { kind: "missing" };
-    const kind = this.files.kind(path);
-    const slash = address.endsWith("/");
-    if (!slash && kind === "file") return { kind, path };
-    if (!slash && this.files.kind(`${path}.html`) === "file") return { kind: "file", path: `${path}.html` };
-    const index = isFolder(kind) ? this.#indexOf(path) : undefined;
-    if (index === undefined) return missingAt(this.files, path);
-    return slash ? { kind: "file", path: index } : { kind: "moved", to: `${address}/${query}`, status: 301 };
-  }
-
-  /** Returns the start URL, which is the index page or else the first of the least deeply nested pages. */
+  /** Returns the URL of the home page, or else that of the first of the least deeply nested pages. */
   starts(): string[] {
-    if (this.#indexOf("") !== undefined) return [this.base];
+    if (indexOf(this.files, "") !== undefined) return [this.base];
     const first = shallowest(this.files.matching(HTML_FILE));
-    if (first !== undefined) return [this.#urlOf(first)];
-    const remedy = "Build the site first, and give the build's output folder.";
-    throw new SitetrieError("BAD_FILE", `${this.path} holds no HTML file. ${remedy}`);
+    if (first === undefined) {
+      const remedy = "Build the site first, and give the build's output folder.";
+      throw new SitetrieError("BAD_FILE", `${this.path} holds no HTML file, and no Markdown. ${remedy}`);
+    }
+    const home = this.lookup(this.base);
+    const hasHome = home.kind === "moved" && home.to.startsWith(this.base) && this.lookup(home.to).kind === "file";
+    return [hasHome ? this.base : (this.#urlOf(first) ?? urlOfPath(this.base, first))];
   }
 
   *unreached(reached: Iterable<string>, isReached: (url: string) => boolean): Generator<string> {
@@ -52,24 +50,51 @@ export class StaticHost implements FolderHost {
       if (lookup?.kind === "file" && url !== this.base + lookup.path) aliased.add(lookup.path);
     }
     const orphans: string[] = [];
-    for (const path of this.files.matching(HTML_FILE)) {
+    let markdownSurplus = 0;
+    for (const path of this.files.all()) {
+      if (MARKDOWN_FILE.test(path)) markdownSurplus++;
+      if (!HTML_FILE.test(path)) continue;
+      markdownSurplus--;
       if (aliased.find(path) === 0 && !isReached(this.base + path)) orphans.push(path);
     }
-    for (const path of orphans.sort()) yield this.#urlOf(path);
+    if (markdownSurplus > 0) {
+      this.#notify(printable(`${this.path} holds HTML, so its Markdown is not read. To read that, add --markdown.`));
+    }
+    for (const path of orphans.sort()) {
+      const url = this.#urlOf(path);
+      if (url !== undefined) yield url;
+    }
   }
 
   near(path: string): string | undefined {
     const found = nearestPath(this.files, path);
-    if (found === undefined) return undefined;
-    const file = isFolder(this.files.kind(found)) ? this.#indexOf(found) : found;
-    return file !== undefined && this.files.kind(file) === "file" ? this.#urlOf(file) : undefined;
+    const file = found !== undefined && isFolder(this.files.kind(found)) ? indexOf(this.files, found) : found;
+    return file === undefined ? undefined : this.#urlOf(file);
   }
 
-  #indexOf(folder: string): string | undefined {
-    return INDEX_FILES.map((name) => childPath(folder, name)).find((path) => this.files.kind(path) === "file");
+  /** Responds from the files alone. */
+  #serve(url: string): FileLookup {
+    const [address, query] = splitQuery(url);
+    if (!address.startsWith(this.base)) return lookupBesideBase(this.base, address, query);
+    const path = decodePath(address.slice(this.base.length));
+    if (path === undefined) return { kind: "missing" };
+    const route = this.#route(path, address.endsWith("/"));
+    if (route === undefined) return missingAt(this.files, path);
+    if ("file" in route) return { kind: "file", path: route.file };
+    // A redirect that only adds a slash keeps the spelling of the URL.
+    const to = route.to === `${path}/` ? `${address}/` : urlOfPath(this.base, route.to);
+    return { kind: "moved", to: to + query, status: route.status };
   }
 
-  #urlOf(path: string): string {
-    return urlOfPath(this.base, path.replace(/(?<=^|\/)index\.html$/, ""));
+  /** Returns the URL that serves a file without a redirect. A file that a forced rule hides has none. */
+  #urlOf(file: string): string | undefined {
+    const clean = cleanPath(file);
+    const paths = [file.replace(/(?<=^|\/)index\.html$/, ""), file, clean, clean.replace(/\/$/, ""), `${clean}/`];
+    const isFile = (found: FileLookup): boolean => found.kind === "file" && found.path === file;
+    for (const path of paths) {
+      const url = urlOfPath(this.base, path);
+      if (isFile(this.#serve(url))) return isFile(this.lookup(url)) ? url : undefined;
+    }
+    return undefined;
   }
 }

@@ -1,13 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
-import { NO_LINKS, packLinks } from "../../core/links.js";
+import { NO_LINKS } from "../../core/links.js";
 import { isHtml, isMarkdown, MARKDOWN, MDX, matchesType } from "../../core/media-types.js";
 import { NO_DETAIL, type PageDetail } from "../../core/page-detail.js";
-import { emptyResult, type Notify, skipped, type Visitor, type VisitResult } from "../../core/visitor.js";
+import { broken, emptyResult, type Notify, skipped, type Visitor, type VisitResult } from "../../core/visitor.js";
 import { Extractors } from "../../extract/extractors/index.js";
 import { parsedTypes } from "../../extract/parsers/index.js";
 import type { ExtractSettings } from "../../extract/types.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
+import { redirectLinks } from "../../url/identity.js";
 import { mountOf } from "../../url/mounts.js";
 import { printable } from "../../util/text.js";
 import { repositoryDetail } from "./repository-file.js";
@@ -41,6 +42,12 @@ export function folderVisitor(
     if (note !== undefined) return withDetail(result, { note });
     const near = settings.detail && path !== undefined ? host.near(path) : undefined;
     return near === undefined ? result : withDetail(result, { near });
+  }
+
+  function moved(url: string, { to, status, fragment }: FileLookup & { kind: "moved" }): VisitResult {
+    const hasFragment = settings.detail && fragment !== undefined;
+    const facts = hasFragment ? { detail: JSON.stringify({ ...NO_DETAIL, fragments: [fragment] }) } : {};
+    return { record: { state: "redirect", status, links: redirectLinks(to, url, settings.ignoreParam), facts } };
   }
 
   /** Adds fields to the result's `detail` fact. `extra` must not be empty. */
@@ -80,13 +87,13 @@ export function folderVisitor(
     }
     const found = host.lookup(url);
     if (found.kind === "missing") return missing(host, found);
-    if (found.kind === "outside") return skipped("excluded", "above the root of the repository");
+    if (found.kind === "outside") return skipped("excluded", "only the host has this page");
+    if (found.kind === "loop") return broken("redirect-loop", "its redirects never end");
     if (found.kind === "listing") return emptyResult({ state: "ok", status: 200, type: "inode/directory" });
-    if (found.kind === "moved") {
-      return { record: { state: "redirect", status: found.status, links: packLinks([found.to]), facts: {} } };
-    }
+    if (found.kind === "moved") return moved(url, found);
+    const readAs = (found.kind === "file" && found.readAs) || url;
     const read: Read = (path, type) =>
-      readFile(url, signal, { ...request, external: false, file: { path: host.files.onDisk(path), type } });
+      readFile(readAs, signal, { ...request, external: false, file: { path: host.files.onDisk(path), type } });
     if (host.markdown) return inRepository(host, found.path, found.kind === "file", read);
     const type = typeOf(found.path);
     if (type !== undefined && !matchesType(readTypes, type) && !matchesType(request?.keepBody, type)) {

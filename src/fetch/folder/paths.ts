@@ -7,7 +7,13 @@ import type { FileLookup } from "./types.js";
 
 /** In a longer listing, the search for a similar name would make each missing file slow. */
 const MAX_NAMES_COMPARED = 5000;
-const MAX_PATH_LENGTH = 4096;
+export const MAX_PATH_LENGTH = 4096;
+
+/** The query is empty, or starts with its `?`. */
+export function splitQuery(url: string): [address: string, query: string] {
+  const at = url.indexOf("?");
+  return at < 0 ? [url, ""] : [url.slice(0, at), url.slice(at)];
+}
 
 export const urlOfPath = (base: string, path: string): string =>
   normalizeUrl(base + path.replace(/[%?#\\\0- ]/g, encodeURIComponent)) ?? base;

@@ -15,7 +15,7 @@ export async function serveFile(
   const found = host.lookup(url);
   const body = new Uint8Array(0);
   if (found.kind === "moved") return { status: found.status, headers: ["location", found.to], body };
-  if (found.kind !== "file") return { status: 404, headers: [], body };
+  if (found.kind !== "file") return { status: (found.kind === "missing" && found.status) || 404, headers: [], body };
   const path = host.files.onDisk(found.path);
   if ((await stat(path)).size > maxBytes) throw new Error("it is larger than --max-body");
   const type = typeOf(found.path);

@@ -2,14 +2,17 @@ import type { Mount } from "../../core/graph.js";
 import type { FolderIndex } from "./files.js";
 
 export type FileLookup =
-  | { kind: "file"; path: string }
+  /** With `readAs`, the file's links are resolved against that URL. */
+  | { kind: "file"; path: string; readAs?: string }
   /** A file of a repository that links may lead to, but whose own links are not checked. */
   | { kind: "target"; path: string }
   /** A folder of a repository that has no README. */
   | { kind: "listing" }
-  /** A page above the root of a repository, which only its forge has. */
+  /** A page that the host makes itself, such as one above the root of a repository, or a serverless function. */
   | { kind: "outside" }
-  | { kind: "moved"; to: string; status: number }
+  | { kind: "moved"; to: string; status: number; fragment?: string }
+  /** A redirect whose chain never ends. */
+  | { kind: "loop" }
   /** `path` is where to look for a similar name, and `note` is the cause in words. */
   | { kind: "missing"; status?: number; path?: string; note?: string };
 

@@ -1,0 +1,106 @@
+import { type Dialect, PLACEHOLDER, type Rule } from "./parse.js";
+
+export interface Match {
+  readonly rule: Rule;
+  /** The rule's destination with its placeholders filled in. */
+  readonly to: string;
+}
+
+/** A node in a trie of path segments. The trie only narrows the rules down, and each rule's pattern then decides. */
+class Branch {
+  /** The key of a segment with a placeholder is "/", which no literal segment can be. */
+  readonly children = new Map<string, Branch>();
+  /** The rules whose source ends here. */
+  readonly rules: Rule[] = [];
+  /** The rules whose next segment has the splat, by the text before it. */
+  readonly splats = new Map<string, Rule[]>();
+  longestPrefix = -1;
+}
+
+const segmentsOf = (path: string): string[] => path.split("/").filter((segment) => segment !== "");
+
+/** Finds the first rule that matches a URL, without trying the rules for other paths. */
+export class RuleMatcher {
+  readonly #root = new Branch();
+  readonly #dialect: Dialect;
+  readonly #patterns = new Map<Rule, RegExp>();
+
+  constructor(rules: readonly Rule[], dialect: Dialect) {
+    this.#dialect = dialect;
+    for (const rule of rules) this.#insert(rule);
+  }
+
+  /** `query` is empty, or starts with its `?`. */
+  match(path: string, query: string): Match | undefined {
+    const parameters = new URLSearchParams(query);
+    let best: Match | undefined;
+    for (const rules of this.#candidates(segmentsOf(path))) {
+      for (const rule of rules) {
+        if (best && best.rule.line < rule.line) break;
+        const values = this.#capture(rule, path, parameters);
+        if (values) best = { rule, to: rule.to.replace(PLACEHOLDER, (whole, name) => values.get(name) ?? whole) };
+      }
+    }
+    return best;
+  }
+
+  #insert(rule: Rule): void {
+    let branch = this.#root;
+    for (const segment of segmentsOf(rule.from)) {
+      if (segment.includes("*")) {
+        const prefix = segment.slice(0, segment.indexOf("*"));
+        const rules = branch.splats.get(prefix) ?? [];
+        branch.splats.set(prefix, rules);
+        branch.longestPrefix = Math.max(branch.longestPrefix, prefix.length);
+        rules.push(rule);
+        return;
+      }
+      const key = segment.search(PLACEHOLDER) < 0 ? segment : "/";
+      const child = branch.children.get(key) ?? new Branch();
+      branch.children.set(key, child);
+      branch = child;
+    }
+    branch.rules.push(rule);
+  }
+
+  *#candidates(segments: readonly string[]): Generator<readonly Rule[]> {
+    let branches = [this.#root];
+    for (let depth = 0; branches.length > 0; depth++) {
+      const segment = segments[depth] ?? "";
+      for (const { rules, splats, longestPrefix } of branches) {
+        if (depth === segments.length) yield rules;
+        for (let end = Math.min(segment.length, longestPrefix); end >= 0; end--) {
+          yield splats.get(segment.slice(0, end)) ?? [];
+        }
+      }
+      if (depth === segments.length) return;
+      branches = branches.flatMap(({ children }) => [segment, "/"].flatMap((key) => children.get(key) ?? []));
+    }
+  }
+
+  /** Returns the value of each placeholder, if the rule matches. */
+  #capture(rule: Rule, path: string, parameters: URLSearchParams): Map<string, string> | undefined {
+    if (rule.query.length > 0 && rule.query.length !== parameters.size) return undefined;
+    if (rule.query.some(([name, value]) => !parameters.has(name, value[0] === ":" ? undefined : value)))
+      return undefined;
+    const pattern = this.#patterns.get(rule) ?? patternOf(rule.from, this.#dialect);
+    this.#patterns.set(rule, pattern);
+    const found = pattern.exec(path);
+    if (!found) return undefined;
+    const names = [...rule.from.matchAll(/:([a-z]\w*)|\*/gi)].map(([, name = "splat"]) => name);
+    const values = new Map(names.map((name, at) => [name, found[at + 1] ?? ""]));
+    for (const [name, value] of rule.query) {
+      if (value[0] === ":")
+        values.set(value.slice(1), encodeURIComponent(parameters.get(name) ?? "").replaceAll("%2F", "/"));
+    }
+    return values;
+  }
+}
+
+function patternOf(from: string, dialect: Dialect): RegExp {
+  const escaped = from.replace(/[.+?^${}()|[\]\\]/g, "\\$&").replace(PLACEHOLDER, "([^/]+)");
+  if (dialect === "cloudflare") return new RegExp(`^${escaped.replace("*", "(.*)")}$`);
+  // Netlify ignores a trailing slash, so `/news/*` also matches `/news`.
+  const source = escaped.replace(/\/$/, "").replace(/\/?\*$/, (splat) => (splat === "*" ? "(.*)" : "(?:/(.*))?"));
+  return new RegExp(`^${source}/?$`);
+}
