@@ -1,22 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { findLychee } from "./lib/lychee.js";
 import { alternate, fresh, JDK_DOCS, measure, need, sitetrie } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
 
 export const title = "Checking links and fragments: the JDK 17 API docs as a folder, median of 3";
-
-/** Uses the lychee on the PATH, or else installs conda-forge's and keeps it for the next run. */
-function findLychee() {
-  if (spawnSync("lychee", ["--version"]).status === 0) return "lychee";
-  const prefix = join(tmpdir(), `sitetrie-lychee-${process.getuid?.()}`);
-  const program = join(prefix, "bin", "lychee");
-  const install = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "lychee"];
-  if (!existsSync(program)) spawnSync("micromamba", install, { stdio: ["ignore", 2, 2] });
-  if (existsSync(program)) return program;
-  throw new Error("This benchmark needs lychee on the PATH, or micromamba to install it from conda-forge.");
-}
 
 export async function run() {
   need("openjdk-17-doc");
