@@ -1,6 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
-import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
+import { isMarkdown } from "../core/media-types.js";
+import { NO_DETAIL } from "../core/page-detail.js";
 import { detailOf } from "./targets.js";
 
 /** The cache takes 48 MB. When it is full it is cleared, and pages are read again as they are needed. */
@@ -11,7 +12,6 @@ const NOT_CHECKED = -1;
 const ANCHOR_RANGE = /^(L?)(\d+)-L?(\d+)$/;
 /** GitHub's form for a line or a range of lines in a file, with optional columns. */
 const LINE_RANGE = /^L([1-9]\d*)(?:C\d+)?(?:-L([1-9]\d*)(?:C\d+)?)?$/;
-const MARKDOWN_TYPE = /^text\/(markdown|mdx)$/;
 
 /** The part of a fragment that names an element, or undefined for a fragment that is not checked. */
 export function anchorOf(fragment: string): string | undefined {
@@ -61,12 +61,8 @@ export class AnchorCache {
     if (this.#starts[node] === UNREAD) this.#read(node);
     if (this.#starts[node] === NOT_CHECKED || this.#has(node, name)) return false;
     const decoded = percentDecoded(name);
-    if (this.#has(node, this.#isMarkdown(node) ? markdownAnchor(decoded) : decoded)) return false;
+    if (this.#has(node, isMarkdown(this.#graph.type(node)) ? markdownAnchor(decoded) : decoded)) return false;
     return decoded.toLowerCase() !== "top" && !this.#hasLines(node, decoded);
-  }
-
-  #isMarkdown(node: number): boolean {
-    return MARKDOWN_TYPE.test(this.#graph.type(node) ?? "");
   }
 
   #hasLines(node: number, name: string): boolean {
@@ -90,8 +86,7 @@ export class AnchorCache {
 
   #read(node: number): void {
     const graph = this.#graph;
-    const { anchors, lines = 0 }: PageDetail & { lines?: number } =
-      graph.state(node) === "ok" ? detailOf(graph, node) : NO_DETAIL;
+    const { anchors, lines = 0 } = graph.state(node) === "ok" ? detailOf(graph, node) : NO_DETAIL;
     this.#lines[node] = lines;
     if (anchors === null) {
       this.#starts[node] = NOT_CHECKED;
@@ -103,7 +98,7 @@ export class AnchorCache {
       if (anchors.length > this.#hashes.length) this.#hashes = new Float64Array(anchors.length);
     }
     const start = this.#used;
-    for (const anchor of this.#isMarkdown(node) ? anchors.map(markdownAnchor) : anchors)
+    for (const anchor of isMarkdown(graph.type(node)) ? anchors.map(markdownAnchor) : anchors)
       this.#hashes[this.#used++] = hashOf(anchor);
     this.#hashes.subarray(start, this.#used).sort();
     this.#starts[node] = start + 1;

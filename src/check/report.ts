@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { isHtml } from "../core/media-types.js";
+import { isHtml, isMarkdown } from "../core/media-types.js";
 import { FAILING_PROBLEMS, PROBLEMS, type Problem } from "../core/problems.js";
 import type { Reason } from "../core/records.js";
 import { matchAny } from "../url/glob.js";
@@ -36,7 +36,7 @@ interface FirstPass {
 
 const NODES_PER_STEP = 2000;
 
-const isParsed = (type: string | undefined): boolean => isHtml(type) || /^text\/(css|markdown|mdx)$/.test(type ?? "");
+const isParsed = (type: string | undefined): boolean => isHtml(type) || isMarkdown(type) || type === "text/css";
 
 /**
  * The findings of a graph. They are not kept in memory: a first pass counts them and notes their pages, and each
@@ -46,6 +46,7 @@ export class CheckReport {
   readonly graph: Graph;
   readonly #rules: FindingFilters;
   readonly #isIgnored: (url: string) => boolean;
+  readonly #isUnread: (url: string) => boolean;
   readonly #finder: FaultFinder;
   readonly #describer: Describer;
   #firstPass: FirstPass | undefined;
@@ -53,7 +54,8 @@ export class CheckReport {
   constructor(graph: Graph, rules: FindingFilters) {
     this.graph = graph;
     this.#rules = rules;
-    this.#isIgnored = rules.ignore?.length ? matchAny(rules.ignore) : () => false;
+    this.#isIgnored = matchAny(rules.ignore ?? []);
+    this.#isUnread = matchAny((graph.info.options.noDescend as string[] | undefined) ?? []);
     const wording = new WordingReader(graph);
     const suspects = new Suspects(graph, wording);
     this.#finder = new FaultFinder(graph, suspects, rules.moved ?? this.fails("moved"));
@@ -164,6 +166,7 @@ export class CheckReport {
     if (graph.external(node) || (graph.linkCount(node) === 0 && !isParsed(type))) return { faults: [] };
     const facts = graph.facts(node);
     const detail = detailIn(facts);
+    if (detail.anchors === null && detail.places.length === 0 && this.#isUnread(graph.url(node))) return { faults: [] };
     return {
       faults: finder.faultsIn(node, detail),
       occurrences: detail.places.length / 4,

@@ -14,6 +14,8 @@ export interface PageDetail {
   texts?: string[];
   /** The page only forwards, by a refresh without delay. The value is the number of that link's occurrence, from 0. */
   forward?: number;
+  /** For a text file in a repository: the number of its lines, which a fragment such as `#L10` may name. */
+  lines?: number;
   /** In a folder crawl: the file that was read, relative to the folder. */
   file?: string;
   /** In a folder crawl, for a URL that failed: the URL of a file with a similar name. */

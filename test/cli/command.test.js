@@ -65,7 +65,7 @@ test("the output is byte-identical at any concurrency and on any number of threa
 });
 
 test.each([
-  [["URL", "--max-page", "3"], /unknown option '--max-page'. Did you mean --max-pages\?/],
+  [["URL", "--max-page", "3"], /unknown option '--max-page'. Did you mean .*--max-pages\?/],
   [["URL", "--depth", "deep"], /--depth must be a whole number from 0 up, not "deep"/],
   [["URL", "--timeout", "soon"], /--timeout must be a time/],
   [["URL", "--exclude", "docs"], /--exclude must be a glob that starts with/],
