@@ -34,3 +34,7 @@ test.each([
 ])("the forwarding link of %s is %s", (html, forward) => {
   expect(read(html, { detail: true }).detail.forward).toBe(forward);
 });
+
+test.each(["charset", "charset="])("a meta whose content ends in %s declares no encoding", (content) => {
+  expect(read(`<meta content="${content}"><a href=/a>`, { contentType: "text/html" }).links).toEqual([`${SITE}/a`]);
+});

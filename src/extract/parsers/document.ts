@@ -60,7 +60,7 @@ export class Document implements ScannerHost {
 
     // As in a browser, the page is scanned with a tentative encoding, and scanned again if that proves wrong.
     const hasRoom = this.#start(undefined, chunks, isLast);
-    const encoding = this.#metaEncoding ?? prescan(headOf(chunks), this.#syntax) ?? this.#guess(chunks, isLast);
+    const encoding = this.#metaEncoding ?? this.#prescan(chunks) ?? this.#guess(chunks, isLast);
     if (encoding === undefined) return hasRoom;
     const same = encoding === UTF_8 ? !this.#hasOtherValue : keepsAscii(encoding) && chunks.every(isAscii);
     if (!same) return this.#start(encoding, chunks, isLast);
@@ -145,6 +145,16 @@ export class Document implements ScannerHost {
 
   #scan(chunks: readonly Uint8Array[], isLast: boolean): boolean {
     return this.#scanner.scan(this.#transcode ? [this.#transcode(Buffer.concat(chunks), isLast)] : chunks, isLast);
+  }
+
+  #prescan(chunks: readonly Uint8Array[]): string | undefined {
+    try {
+      return prescan(headOf(chunks), this.#syntax);
+    } catch (error) {
+      // html-encoding-sniffer reads past the end of a `content` that ends in "charset", which declares nothing.
+      if (error instanceof TypeError) return undefined;
+      throw error;
+    }
   }
 
   /** Guesses the encoding of a page that declares none. Attribute values outweigh a stray byte in its text. */
