@@ -9,6 +9,8 @@ import { checkTarget, writeOutput } from "./output.js";
 export class Diff {
   /** The number of changes of each kind. */
   readonly counts: Readonly<Record<ChangeKind, number>>;
+  /** The kinds of change that occur. This includes those that a change only names in `also`. */
+  readonly kinds: readonly ChangeKind[];
   /** Reasons why the crawls may differ although the site does not, such as an unfinished crawl or different limits. */
   readonly warnings: readonly string[];
   /** The two origins that were treated as one. It is only set when the crawls start on different origins. */
@@ -21,6 +23,7 @@ export class Diff {
     this.#open = diff;
     this.#files = files;
     this.counts = { ...diff.counts };
+    this.kinds = CHANGE_KINDS.filter((kind) => diff.kinds.has(kind));
     this.warnings = diff.warnings;
     this.byPath = diff.bases.map(([before, after]) => ({ before, after }))[0];
   }

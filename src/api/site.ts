@@ -1,12 +1,13 @@
 import { basename, dirname, join } from "node:path";
 import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
 import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.js";
+import { recordExtras } from "../core/ranks.js";
 import type { NodeRecord, Reason, State } from "../core/records.js";
 import type { CrawlResult, JobHooks, Refreshed } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
 import { type FormatName, type Formatted, format, optionsFor } from "../format/index.js";
-import type { FormatOptions } from "../format/options.js";
-import { assertContent } from "../format/selection.js";
+import { type FormatOptions, parseFormatOptions } from "../format/options.js";
+import { assertContent, assertResponseTimes } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
 import { parseOptions } from "../options/parse.js";
@@ -86,8 +87,11 @@ export class Site {
   }
 
   /** Yields the nodes one at a time, as the records that `--format jsonl` prints. */
-  *nodes(): IterableIterator<NodeRecord> {
-    for (let node = 0; node < this.size; node++) yield recordOf(this.#graph, node);
+  *nodes(options: Pick<FormatOptions, "responseTime"> = {}): IterableIterator<NodeRecord> {
+    const parsed = parseFormatOptions(options, this.#defaults);
+    assertResponseTimes(this.#graph, parsed);
+    const extras = recordExtras(this.#graph, parsed);
+    for (let node = 0; node < this.size; node++) yield recordOf(this.#graph, node, extras);
   }
 
   /** Counts the nodes, links and states of the crawl. */

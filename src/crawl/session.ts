@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
 import { recordOf } from "../core/graph.js";
-import type { LinkTree } from "../core/link-tree.js";
 import type { PageTable } from "../core/page-table.js";
 import type { State } from "../core/records.js";
 import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js";
@@ -10,9 +9,10 @@ import type { Walk } from "../core/walk.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
-import type { CrawlWriter } from "../store/writer.js";
+import type { CrawlWriter, FinishedTree } from "../store/writer.js";
 import { floodDetector } from "../url/flood.js";
 import type { ContentChanges } from "./content-changes.js";
+import { derivedValues } from "./derived-values.js";
 import { cutDetourTest, Detours, withStoredDetours } from "./detours.js";
 import { openFetcher } from "./fetchers.js";
 import { recordRun } from "./history.js";
@@ -57,7 +57,7 @@ export async function runSession(
   store: CrawlStore,
   writer: CrawlWriter,
   refresh?: RefreshContext,
-): Promise<{ graph: TreeGraph; tree: LinkTree }> {
+): Promise<{ graph: TreeGraph; tree: FinishedTree }> {
   const { pages } = store;
   try {
     const walk = await createWalk(job.info, pages, job.hooks.follow);
@@ -71,8 +71,9 @@ export async function runSession(
     const info = describeListing(job, writer);
     const { graph } = store.graph({ ...info, finished: true }, walk.tree);
     if (refresh?.changes) writer.saveGone(refresh.changes.goneFrom(graph));
-    writer.finish(walk.tree);
-    return { graph, tree: walk.tree };
+    const tree = { tree: walk.tree, derived: () => derivedValues(graph) };
+    writer.finish(tree);
+    return { graph, tree };
   } catch (error) {
     if (job.options.db === undefined) {
       const visited = idsWhere(pages, (id) => pages.has(id)).length;

@@ -9,11 +9,13 @@ import { clip, wellFormed } from "./text.js";
 const HEADINGS: Readonly<Record<ChangeKind, string>> = {
   broken: "Newly broken",
   blocked: "Newly blocked",
+  deindexed: "Deindexed",
   removed: "Removed",
   added: "Added",
   redirected: "Redirected",
   mended: "Mended",
   moved: "Moved in depth",
+  changed: "Changed",
 };
 
 const kindsIn = ({ counts }: GraphDiff): ChangeKind[] => CHANGE_KINDS.filter((kind) => counts[kind] > 0);
@@ -32,13 +34,31 @@ function stateOf({ state, status, reason, target }: ChangeSide, formatUrl: Forma
 }
 
 /** Returns the short note that follows a URL, or "". */
-function noteFor({ change, before, after }: Difference["record"], formatUrl: FormatUrl): string {
+function noteFor({ change, before, after, cause, also }: Difference["record"], formatUrl: FormatUrl): string {
   if (!after) return change === "mended" ? "no longer linked" : "";
   if (!before) return after.state === "ok" ? "" : `${stateOf(after, formatUrl)}, new`;
-  if (change !== "moved") return `${stateOf(after, formatUrl)}, was ${stateOf(before, formatUrl)}`;
   const [from, to] = [before, after].map(({ orphan, depth }) => (orphan ? "orphan" : `depth ${depth}`));
-  return `${to}, was ${from}`;
+  const move = `${to}, was ${from}`;
+  if (change === "moved") return move;
+  if (change === "changed") return "";
+  if (change !== "deindexed") return `${stateOf(after, formatUrl)}, was ${stateOf(before, formatUrl)}`;
+  const why = cause === "noindex" ? "now noindex" : `canonical is now ${formatUrl(after.canonical ?? "")}`;
+  return also?.includes("moved") ? `${why}; ${move}` : why;
 }
+
+/** Returns a line for each part of a page that has changed. `quote` makes the site's text safe. */
+function editsOf({ before, after, changed = [] }: Difference["record"], quote: (text: string) => string): string[] {
+  return changed.map((part) => {
+    const [was, now] = [before, after].map((side) => {
+      if (part === "content") return count(side?.words ?? 0, "word");
+      const value = side?.[part];
+      return typeof value === "string" ? quote(value) : "none";
+    });
+    return part === "content" && was === now ? `content: edited, still ${now}` : `${part}: ${now}, was ${was}`;
+  });
+}
+
+const json = (value: unknown): string => printable(JSON.stringify(value));
 
 function* text(diff: GraphDiff): Generator<string> {
   for (const kind of kindsIn(diff)) {
@@ -46,6 +66,7 @@ function* text(diff: GraphDiff): Generator<string> {
     for (const { record, linkers } of diff.differences(kind)) {
       const note = noteFor(record, printable);
       yield `  ${printable(record.url)}${note && `  (${note})`}\n`;
+      for (const edit of editsOf(record, json)) yield `    ${edit}\n`;
       for (const page of linkers) yield `    linked from ${printable(diff.later.url(page))}\n`;
     }
     yield "\n";
@@ -54,7 +75,6 @@ function* text(diff: GraphDiff): Generator<string> {
 }
 
 function* jsonl(diff: GraphDiff): Generator<string> {
-  const json = (value: unknown): string => printable(JSON.stringify(value));
   for (const kind of kindsIn(diff)) {
     for (const { record, linkers } of diff.differences(kind)) {
       yield json(record).slice(0, -1);
@@ -92,6 +112,7 @@ function* markdown(diff: GraphDiff): Generator<string> {
     for (const { record, linkers } of diff.differences(kind)) {
       const note = noteFor(record, code);
       let item = `- ${code(record.url)}${note && ` (${note})`}\n`;
+      for (const edit of editsOf(record, code)) item += `  - ${edit}\n`;
       for (const page of linkers.subarray(0, MAX_LINKERS)) item += `  - linked from ${code(diff.later.url(page))}\n`;
       if (linkers.length > MAX_LINKERS) item += `  - and ${count(linkers.length - MAX_LINKERS, "more page")}\n`;
       // Each kind of change gets an equal share of the space, and leaves what it does not use to the next.

@@ -10,7 +10,7 @@ import { jsonl } from "./jsonl.js";
 import { list } from "./list.js";
 import { mermaid } from "./mermaid.js";
 import { type FormatOptions, parseFormatOptions } from "./options.js";
-import { assertContent } from "./selection.js";
+import { assertContent, assertResponseTimes } from "./selection.js";
 import { sitemap } from "./sitemap.js";
 import { svg } from "./svg.js";
 import { tree } from "./tree.js";
@@ -86,6 +86,7 @@ export function needsContent(name: FormatName, { changed }: FormatOptions): bool
 export function optionsFor(graph: Graph, name: FormatName, options: FormatOptions): FormatOptions {
   const parsed = parseFormatOptions(options);
   if (needsContent(name, parsed)) assertContent(graph, parsed.changed ? "--changed" : `The format ${name}`);
+  assertResponseTimes(graph, parsed);
   return parsed;
 }
 

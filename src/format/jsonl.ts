@@ -1,4 +1,5 @@
-import { factsOfRecord, type Graph } from "../core/graph.js";
+import { factsOfRecord, type Graph, linksOfRecord } from "../core/graph.js";
+import { recordExtras } from "../core/ranks.js";
 import { printable } from "../util/text.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
@@ -14,6 +15,7 @@ function quote(text: string): string {
 /** Each line equals the JSON of `recordOf`. It is built by hand, so that a much-linked URL is quoted only once. */
 export function* jsonl(graph: Graph, options: FormatOptions): Generator<string> {
   const url = memo((node) => quote(graph.url(node)));
+  const extras = recordExtras(graph, options);
   for (const node of selectedNodes(graph, options)) {
     const parent = graph.parent(node);
     const status = graph.status(node);
@@ -29,7 +31,10 @@ export function* jsonl(graph: Graph, options: FormatOptions): Generator<string> 
     const links = graph.links(node);
     const targets = new Array<string>(links.length);
     for (let at = 0; at < links.length; at++) targets[at] = url(links[at]);
-    const facts = factsOfRecord(graph, node);
-    yield `${line},"links":[${targets.join(",")}]${facts ? `,${printable(JSON.stringify(facts)).slice(1)}` : "}"}`;
+    line += `,"links":[${targets.join(",")}]`;
+    const facts = JSON.stringify(factsOfRecord(graph, node, extras));
+    if (facts !== "{}") line += `,${printable(facts.slice(1, -1))}`;
+    const linkFacts = linksOfRecord(graph, node);
+    yield linkFacts ? `${line},"linkFacts":${printable(JSON.stringify(linkFacts))}}` : `${line}}`;
   }
 }

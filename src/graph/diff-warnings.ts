@@ -11,6 +11,8 @@ const IGNORED_OPTIONS = [
   "content",
   "contentSelector",
   "extract",
+  "facts",
+  "probes",
 ];
 
 const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
@@ -43,6 +45,10 @@ export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second
   }
   if (!was.folders !== !now.folders) {
     warnings.push(`Only ${was.folders ? first : second} is a crawl of a folder, so it includes orphan pages.`);
+  }
+  if (was.facts !== now.facts) {
+    const only = `Only ${was.facts ? first : second} was made with --facts`;
+    warnings.push(`${only}, so descriptions, h1 headings and content are not compared.`);
   }
   if (startPaths(before) !== startPaths(after)) warnings.push(`The crawls start from different pages, ${effect}`);
   return warnings;

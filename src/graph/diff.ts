@@ -5,6 +5,7 @@ import { endOfRedirects, redirectChain } from "../core/redirects.js";
 import { IntList } from "../util/int-list.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
 import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";
+import { PageComparer, type PageDifference } from "./diff-pages.js";
 import { diffWarnings } from "./diff-warnings.js";
 import { shortestPathTree, UNREACHED } from "./path.js";
 
@@ -24,7 +25,10 @@ export class GraphDiff {
   readonly bases: readonly Bases[];
   readonly warnings: readonly string[];
   readonly counts: Readonly<Record<ChangeKind, number>>;
+  /** The kinds that apply to any URL, even if it is listed under another. */
+  readonly kinds = new Set<ChangeKind>();
   readonly #matching: Matching;
+  readonly #pages: PageComparer;
   readonly #clicksBefore: (node: number) => number;
   readonly #clicksAfter: (node: number) => number;
   /** The changed nodes of each kind. A node that only the earlier crawl has is stored as `~node`. */
@@ -38,6 +42,7 @@ export class GraphDiff {
     this.bases = pairBases(earlier, later);
     this.warnings = diffWarnings(earlier.info, later.info, names);
     this.#matching = matchNodes(earlier, later, this.bases);
+    this.#pages = new PageComparer(earlier, later, this.bases);
     this.#clicksBefore = clickDepths(earlier);
     this.#clicksAfter = clickDepths(later);
 
@@ -46,13 +51,10 @@ export class GraphDiff {
       (graph) => new Set(this.bases.length > 0 ? seedRedirects(graph) : []),
     );
     for (let node = 0; node < later.size; node++) {
-      const kind =
-        ignoredAfter.has(node) || ignoredBefore.has(before[node]) ? undefined : this.#classify(before[node], node);
-      if (kind) this.#found[kind].push(node);
+      if (!ignoredAfter.has(node) && !ignoredBefore.has(before[node])) this.#add(before[node], node);
     }
     for (let old = 0; old < earlier.size; old++) {
-      const kind = after[old] >= 0 || ignoredBefore.has(old) ? undefined : this.#classify(old, -1);
-      if (kind) this.#found[kind].push(~old);
+      if (after[old] < 0 && !ignoredBefore.has(old)) this.#add(old, -1);
     }
     this.counts = byKind((kind) => this.#found[kind].length);
   }
@@ -63,18 +65,38 @@ export class GraphDiff {
     for (let at = 0; at < entries.length; at++) {
       const node = entries.get(at);
       const old = node < 0 ? ~node : this.#matching.before[node];
+      const page = this.#pages.compare(old, node);
+      const also = page ? this.#kindsOf(old, node, page).slice(1) : [];
       const record = {
         change,
         url: node < 0 ? earlier.url(old) : later.url(node),
-        before: old < 0 ? null : sideOf(earlier, old, this.#clicksBefore(old)),
-        after: node < 0 ? null : sideOf(later, node, this.#clicksAfter(node)),
+        before: old < 0 ? null : { ...sideOf(earlier, old, this.#clicksBefore(old)), ...page?.before },
+        after: node < 0 ? null : { ...sideOf(later, node, this.#clicksAfter(node)), ...page?.after },
+        ...(page?.cause && { cause: page.cause }),
+        ...(page?.changed && { changed: page.changed }),
+        ...(also.length > 0 && { also }),
       };
       if (change === "broken") this.#linkers ??= linkersOf(later, entries);
       yield { record, linkers: (change === "broken" && this.#linkers?.(at)) || NONE };
     }
   }
 
-  /** Returns the kind of change between two matched nodes, if any. Either node may be -1. */
+  #add(old: number, node: number): void {
+    const kinds = this.#kindsOf(old, node, this.#pages.compare(old, node));
+    if (kinds.length > 0) this.#found[kinds[0]].push(node < 0 ? ~old : node);
+    for (const kind of kinds) this.kinds.add(kind);
+  }
+
+  /** The URL is listed under the first of its kinds. */
+  #kindsOf(old: number, node: number, page: PageDifference | undefined): ChangeKind[] {
+    const kinds: ChangeKind[] = page?.cause ? ["deindexed"] : [];
+    const inGraph = this.#classify(old, node);
+    if (inGraph) kinds.push(inGraph);
+    if (page?.changed) kinds.push("changed");
+    return kinds;
+  }
+
+  /** Returns how the state or the depth differs between two matched nodes, if it does. Either node may be -1. */
   #classify(old: number, node: number): ChangeKind | undefined {
     const { earlier, later } = this;
     const was = old < 0 ? undefined : earlier.state(old);

@@ -38,6 +38,9 @@ const columns = (types: Record<string, string>): Column[] =>
   Object.entries(types).map(([name, type]) => ({ name, type }));
 const KEY = "INTEGER PRIMARY KEY";
 
+/** One part of the `LinkFacts` of the link `l`. SQLite only evaluates it for a query that selects it. */
+const linkFact = (part: number): string => `json_extract(o.link_facts, '$[' || l.key || '][${part}]')`;
+
 /** docs/file-format.md describes every column. */
 export const SCHEMA: Schema = {
   tables: [
@@ -65,14 +68,19 @@ export const SCHEMA: Schema = {
     },
     {
       name: "tree",
-      columns: columns({
-        place: KEY,
-        id: "INTEGER NOT NULL",
-        parent: "INTEGER",
-        depth: "INTEGER NOT NULL",
-        refusal: "TEXT",
-        flags: "INTEGER NOT NULL",
-      }),
+      columns: [
+        ...columns({
+          place: KEY,
+          id: "INTEGER NOT NULL",
+          parent: "INTEGER",
+          depth: "INTEGER NOT NULL",
+          refusal: "TEXT",
+          flags: "INTEGER NOT NULL",
+        }),
+        { name: "final_id", type: "INTEGER", since: 3 },
+        { name: "page_rank", type: "REAL", since: 3 },
+        { name: "similarity_hash", type: "TEXT", since: 3 },
+      ],
     },
   ],
   views: {
@@ -80,11 +88,14 @@ export const SCHEMA: Schema = {
       SELECT t.place, t.id, u.url, p.url AS parent, t.depth,
         CASE WHEN t.refusal IS NOT NULL THEN 'skipped' WHEN t.flags & 8 THEN 'broken' ELSE o.state END AS state,
         CASE WHEN t.refusal IS NOT NULL THEN t.refusal WHEN t.flags & 8 THEN 'redirect-loop' ELSE o.reason END AS reason,
-        o.status, o.type, o.title, t.flags & 2 != 0 AS orphan, t.flags & 4 != 0 AS external
-      FROM tree t JOIN urls u ON u.id = t.id LEFT JOIN urls p ON p.id = t.parent
+        o.status, o.type, o.title, t.flags & 2 != 0 AS orphan, t.flags & 4 != 0 AS external,
+        o.canonical, o.noindex IS 1 AS noindex, f.url AS final_url, o.description, o.h1, o.h1_count, o.lang, o.hreflang,
+        o.robots, o.words, o.size, o.content_hash, t.similarity_hash, o.missing_alt, t.page_rank
+      FROM tree t JOIN urls u ON u.id = t.id LEFT JOIN urls p ON p.id = t.parent LEFT JOIN urls f ON f.id = t.final_id
       LEFT JOIN outcomes o ON o.id = t.id AND t.refusal IS NULL`,
     links: `
-      SELECT t.id AS source_id, abs(l.value) AS target_id, s.url AS source, u.url AS target, l.key AS position
+      SELECT t.id AS source_id, abs(l.value) AS target_id, s.url AS source, u.url AS target, l.key AS position,
+        ${linkFact(0)} AS element, ${linkFact(1)} AS rel, ${linkFact(2)} AS text
       FROM tree t JOIN outcomes o ON o.id = t.id JOIN urls s ON s.id = t.id, json_each(o.links) l
       JOIN urls u ON u.id = abs(l.value)
       WHERE t.refusal IS NULL`,

@@ -18,6 +18,20 @@ const COMMIT_INTERVAL_MS = 250;
 const URLS_PER_STATEMENT = 2048;
 const TREE_COLUMNS = ["place", "id", "parent", "depth", "refusal", "flags"];
 
+/** What the file stores about the node at `place` only for its views. */
+export interface DerivedValues {
+  readonly place: number;
+  readonly finalId?: number;
+  readonly pageRank?: number;
+  readonly similarityHash?: string;
+}
+
+/** The result of a crawl. `derived` is only called if the file is kept, and may read the records. */
+export interface FinishedTree {
+  readonly tree: LinkTree;
+  readonly derived: () => Iterable<DerivedValues>;
+}
+
 /** Writes one crawl to its file, or to a temporary one when the path is "". Records are committed in batches. */
 export class CrawlWriter {
   /** A reader that shares this connection. */
@@ -114,22 +128,29 @@ export class CrawlWriter {
     });
   }
 
-  finish(tree: LinkTree, kept = this.#path !== ""): void {
+  finish({ tree, derived }: FinishedTree, kept = this.#path !== ""): void {
+    this.flush();
+    // A temporary file is never opened again, so it does not need the tree.
+    if (!kept) return;
     this.#commit(() => {
-      // A temporary file is never opened again, so it does not need the tree.
-      if (!kept) return;
       new RowWriter(this.#db, "tree", TREE_COLUMNS).writeEach(tree.order.length, (position, values) => {
         const id = tree.order.get(position);
         const parent = tree.parents.get(id) || null;
         values.push(position, id, parent, tree.depths.get(id), tree.skipReason(id) ?? null, tree.storedFlags(id));
       });
+      const update = this.#db.prepare(
+        "UPDATE tree SET final_id = ?, page_rank = ?, similarity_hash = ? WHERE place = ?",
+      );
+      for (const { place, finalId = null, pageRank = null, similarityHash = null } of derived()) {
+        update.run(finalId, pageRank, similarityHash, place);
+      }
       setMeta(this.#db, "size", String(tree.order.length));
       setMeta(this.#db, "finished", "true");
     });
   }
 
   /** Writes a temporary crawl to a new file. Without `tree`, the copy is unfinished. */
-  copyTo(file: string, tree?: LinkTree): void {
+  copyTo(file: string, tree?: FinishedTree): void {
     if (tree) this.finish(tree, true);
     else this.flush();
     this.#db.prepare("VACUUM INTO ?").run(file);

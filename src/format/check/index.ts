@@ -2,6 +2,7 @@ import { linkReport } from "../../check/link-report.js";
 import type { CheckReport } from "../../check/report.js";
 import type { Reportable } from "../../check/reportable.js";
 import { chunks } from "../chunks.js";
+import { withBom } from "../csv.js";
 import { html } from "../html.js";
 import type { FormatOptions } from "../options.js";
 import { csv } from "./csv.js";
@@ -34,5 +35,6 @@ function* formatReport(
   name: keyof typeof BY_LINE,
   options: FormatOptions,
 ): Generator<string> {
-  yield* chunks(BY_LINE[name](report(), options));
+  const lines = BY_LINE[name](report(), options);
+  yield* chunks(name === "csv" ? withBom(lines, options) : lines);
 }

@@ -1,0 +1,79 @@
+import type { Change, ChangedPart, ChangeFacts } from "../core/changes.js";
+import type { FactName, PageFacts } from "../core/facts.js";
+import { type Graph, hasFacts } from "../core/graph.js";
+import { isHtml } from "../core/media-types.js";
+import { hostnameOf, originOf } from "../core/origin.js";
+import { endOfRedirects } from "../core/redirects.js";
+import type { Bases } from "./diff-match.js";
+
+/** How a URL that works in both crawls differs. `before` and `after` hold only the facts that say how. */
+export interface PageDifference extends Pick<Change, "cause" | "changed"> {
+  readonly before: ChangeFacts;
+  readonly after: ChangeFacts;
+}
+
+const PLAIN_FACTS: readonly FactName[] = ["title", "canonical", "noindex"];
+const ALL_FACTS: readonly FactName[] = [...PLAIN_FACTS, "description", "h1", "contentHash", "words"];
+const FACT_OF_PART = { title: "title", description: "description", h1: "h1", content: "contentHash" } as const;
+
+const pathOf = (url: string): string => url.slice(originOf(url).length);
+
+/** Compares the facts of the pages of two crawls. A fact is only compared if both crawls have it. */
+export class PageComparer {
+  readonly #earlier: Graph;
+  readonly #later: Graph;
+  /** The origins that stand for the same site, if the crawls are compared by path. */
+  readonly #bases: readonly Bases[];
+  readonly #names: readonly FactName[];
+  readonly #parts: readonly ChangedPart[];
+
+  constructor(earlier: Graph, later: Graph, bases: readonly Bases[]) {
+    this.#earlier = earlier;
+    this.#later = later;
+    this.#bases = bases;
+    const bothHaveFacts = hasFacts(earlier.info) && hasFacts(later.info);
+    this.#names = bothHaveFacts ? ALL_FACTS : PLAIN_FACTS;
+    this.#parts = bothHaveFacts ? ["title", "description", "h1", "content"] : ["title"];
+  }
+
+  /** Either node may be -1. */
+  compare(old: number, node: number): PageDifference | undefined {
+    const [earlier, later] = [this.#earlier, this.#later];
+    if (!hasOwnFacts(earlier, old) || !hasOwnFacts(later, node)) return undefined;
+    const was = earlier.facts(old, this.#names);
+    const now = later.facts(node, this.#names);
+    const cause = now.noindex && !was.noindex ? "noindex" : this.#canonicalCause(old, was, node, now);
+    const isPage = isHtml(earlier.type(old)) || isHtml(later.type(node));
+    const changed = isPage ? this.#parts.filter((part) => was[FACT_OF_PART[part]] !== now[FACT_OF_PART[part]]) : [];
+    if (!cause && changed.length === 0) return undefined;
+    const shown = (facts: PageFacts): ChangeFacts => ({
+      ...(cause === "noindex" && { noindex: facts.noindex === true }),
+      ...(cause === "canonical" && { canonical: facts.canonical ?? null }),
+      ...Object.fromEntries(changed.map((part) => [FACT_OF_PART[part], facts[FACT_OF_PART[part]] ?? null])),
+      ...(changed.includes("content") && { words: facts.words ?? 0 }),
+    });
+    return { before: shown(was), after: shown(now), ...(cause && { cause }), ...(changed.length > 0 && { changed }) };
+  }
+
+  #canonicalCause(old: number, was: PageFacts, node: number, now: PageFacts): "canonical" | undefined {
+    const [before, after] = [was.canonical, now.canonical];
+    if (was.noindex || after === undefined || after === before || !namesOther(this.#later, node, after))
+      return undefined;
+    // Two crawls of staging do not know the origin of production, so any origin passes for the earlier page's own.
+    const wasOwn = before === undefined || pathOf(before) === pathOf(this.#earlier.url(old));
+    if (!wasOwn && namesOther(this.#earlier, old, before)) return undefined;
+    const url = this.#later.url(node);
+    const isSameSite = this.#bases.some((pair) => pair.includes(originOf(after)));
+    return isSameSite && pathOf(after) === pathOf(url) ? undefined : "canonical";
+  }
+}
+
+function hasOwnFacts(graph: Graph, node: number): boolean {
+  return node >= 0 && graph.state(node) === "ok" && !graph.external(node) && !graph.info.options.source;
+}
+
+/** Search engines ignore a canonical that is not a web address, and one that redirects back to the page. */
+function namesOther(graph: Graph, node: number, canonical: string): boolean {
+  const target = graph.find(canonical);
+  return hostnameOf(canonical) !== "" && (target < 0 || endOfRedirects(graph, target) !== node);
+}
