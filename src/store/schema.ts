@@ -38,8 +38,16 @@ const columns = (types: Record<string, string>): Column[] =>
   Object.entries(types).map(([name, type]) => ({ name, type }));
 const KEY = "INTEGER PRIMARY KEY";
 
-/** One part of the `LinkFacts` of the link `l`. SQLite only evaluates it for a query that selects it. */
-const linkFact = (part: number): string => `json_extract(o.link_facts, '$[' || l.key || '][${part}]')`;
+/**
+ * The links of the page `o` as a JSON array, in which a link with facts is `[element, rel, text, id]` and any other is
+ * its id. The two lists are paired by grouping, because looking up each index would take quadratic time.
+ */
+const LINKS_WITH_FACTS = `iif(o.link_facts IS NULL OR o.state != 'ok', o.links, (
+  SELECT json_group_array(json(link)) FROM (
+    SELECT coalesce(json_insert(max(facts), '$[#]', max(target)), max(target)) AS link FROM (
+      SELECT key, value AS target, NULL AS facts FROM json_each(o.links)
+      UNION ALL SELECT key, NULL, value FROM json_each(o.link_facts))
+    GROUP BY key ORDER BY key)))`;
 
 /** docs/file-format.md describes every column. */
 export const SCHEMA: Schema = {
@@ -94,10 +102,10 @@ export const SCHEMA: Schema = {
       FROM tree t JOIN urls u ON u.id = t.id LEFT JOIN urls p ON p.id = t.parent LEFT JOIN urls f ON f.id = t.final_id
       LEFT JOIN outcomes o ON o.id = t.id AND t.refusal IS NULL`,
     links: `
-      SELECT t.id AS source_id, abs(l.value) AS target_id, s.url AS source, u.url AS target, l.key AS position,
-        ${linkFact(0)} AS element, ${linkFact(1)} AS rel, ${linkFact(2)} AS text
-      FROM tree t JOIN outcomes o ON o.id = t.id JOIN urls s ON s.id = t.id, json_each(o.links) l
-      JOIN urls u ON u.id = abs(l.value)
+      SELECT t.id AS source_id, u.id AS target_id, s.url AS source, u.url AS target, l.key AS position,
+        l.value ->> 0 AS element, l.value ->> 1 AS rel, l.value ->> 2 AS text
+      FROM tree t JOIN outcomes o ON o.id = t.id JOIN urls s ON s.id = t.id, json_each(${LINKS_WITH_FACTS}) l
+      CROSS JOIN urls u ON u.id = abs(iif(l.type = 'array', l.value ->> 3, l.value))
       WHERE t.refusal IS NULL`,
   },
 };
