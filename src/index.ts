@@ -3,6 +3,7 @@ export type { Diff } from "./api/diff.js";
 export type { Findings, SaveFindingsOptions } from "./api/findings.js";
 export type { CheckOptions, CrawlOptions, FindingOptions } from "./api/options.js";
 export { pages } from "./api/pages.js";
+export { checkRedirects, type RedirectOptions, type RedirectReport, type RedirectRow } from "./api/redirects.js";
 export type { SaveOptions, Site, Summary } from "./api/site.js";
 export { runWorker, type WorkerOptions } from "./api/worker.js";
 export type { CheckSummary, Finding, Gap, Problem } from "./check/types.js";

@@ -133,6 +133,29 @@ Examples:
 Exit codes: 0 no differences, 1 differences, 2 wrong usage or a bad file.`,
     load: async () => (await import("./diff.js")).diffCommand,
   },
+  redirects: {
+    description: "Test a migration: each old URL must redirect once, permanently, to its expected URL.",
+    arguments: [["<map>", 'a CSV file or a list of old URLs, each with its expected URL or path ("-" for stdin)']],
+    takes: (option, { section }) =>
+      section === "requests" || /^(format|output|bom|baseUrl|ignoreParam|robots|config|quiet)$/.test(option),
+    help: {
+      format: "text (default), jsonl, csv or junit",
+      output: "write to a file, whose extension selects the format",
+      baseUrl: "the origin of the paths in the map (default: an expected path may be on any host)",
+      ignoreParam: "ignore a query parameter when the final URL is compared",
+      header: "send this header to the hosts of the old URLs",
+    },
+    examples: `
+Examples:
+  sitetrie redirects map.csv                                 columns such as old,new or from,to
+  sitetrie redirects paths.csv --base-url https://example.com
+  sitetrie redirects map.csv --resolve example.com=10.0.0.7  try the new server before DNS points to it
+  sitetrie redirects map.csv -o results.csv
+
+Results: ok, temporary, chain, wrong-target, not-redirected, broken, loop.
+Exit codes: 0 all are ok, 1 some are not, 2 wrong usage or a bad file, 130 interrupted.`,
+    load: async () => (await import("./redirects.js")).redirectsCommand,
+  },
   worker: {
     description: "Fetch pages for the crawls that are started with the same --cluster, until Ctrl-C.",
     arguments: [],
@@ -153,6 +176,7 @@ Other commands, each with its own --help:
   sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
   sitetrie search <file> <text> the pages that have these words, best first
   sitetrie diff <old> <new>     what changed between two crawls
+  sitetrie redirects <map>      whether old URLs redirect to their expected URLs
   sitetrie worker               fetch pages for crawls that run on many machines
 
 Examples:

@@ -91,7 +91,9 @@ export class SeedReport {
         return `its redirects loop, or take more than ${MAX_REDIRECTS} hops. Check it in a browser.`;
       // An earlier run of the file went further than this run's limit allows, so the scope has not been widened.
       if (chain.length > plan.maxPages) return undefined;
-      const remedy = "Start from that URL if it is the site you want.";
+      const remedy =
+        "Start from that URL if it is the site you want, or widen --scope to follow it. " +
+        'To test the redirects of a site that has moved, use "sitetrie redirects".';
       return `it redirects out of scope, to ${pages.urls.text(target)} . ${remedy}`;
     }
     const state = pages.state(id);

@@ -27,7 +27,7 @@ export function download(
 
 /**
  * Follows redirects outside the walk. Each hop is a separate visit, so it is throttled and gets the headers of its own
- * host. `mayFollow` is called for each target that is not in the chain yet.
+ * host. `mayFollow` is called for each target that is not in the chain yet. `request.path` applies to the first hop.
  */
 export async function followRedirects(
   visit: Visitor,
@@ -35,16 +35,16 @@ export async function followRedirects(
   request: VisitRequest,
   signal: AbortSignal,
   mayFollow: (url: string) => boolean,
+  maxRedirects = MAX_DOWNLOAD_REDIRECTS,
 ): Promise<Download> {
   const chain = [url];
-  let path: string | undefined;
+  let { path } = request;
   let cookieWasSet = false;
   for (let at = url; ; chain.push(at)) {
     const result = await visit(at, signal, { ...request, path });
     const { state, links, facts } = result.record;
     const target = state === "redirect" ? unpackLinks(links)[0] : undefined;
-    if (target?.kind !== FOLLOW || !isHttp(target.url) || chain.length > MAX_DOWNLOAD_REDIRECTS)
-      return { result, chain };
+    if (target?.kind !== FOLLOW || !isHttp(target.url) || chain.length > maxRedirects) return { result, chain };
     at = target.url;
     path = facts.locationPath;
     cookieWasSet ||= facts.setsCookie === true;

@@ -11,6 +11,7 @@ import {
   type CrawlInfo,
   type CrawlOptions,
   check,
+  checkRedirects,
   crawl,
   crawlUrls,
   type Diff,
@@ -33,6 +34,9 @@ import {
   type Progress,
   pages,
   type Reason,
+  type RedirectOptions,
+  type RedirectReport,
+  type RedirectRow,
   type Refreshed,
   runWorker,
   type SaveFindingsOptions,
@@ -112,6 +116,12 @@ async function useCheck() {
   return { problems, gaps: gaps.map(({ reason }: Gap) => reason), ignored };
 }
 
+async function useRedirects(): Promise<string[]> {
+  const options: RedirectOptions = { baseUrl: faultyUrl };
+  const report: RedirectReport = await checkRedirects([["/a", "/b"], "/gone"], options);
+  return report.rows.map(({ result }: RedirectRow) => result);
+}
+
 async function useContent() {
   const read = (page: Page) => ({ markdown: page.markdown(), change: page.change satisfies PageChange | undefined });
   const received: ReturnType<typeof read>[] = [];
@@ -150,6 +160,7 @@ const results = {
   path: await usePath(),
   diff: await useDiff(),
   check: await useCheck(),
+  redirects: await useRedirects(),
   content: await useContent(),
   cluster: await useCluster(),
   error: await useError(),

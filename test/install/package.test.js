@@ -72,6 +72,7 @@ test.each([
     path: [`${site.origin}/`, `${site.origin}/p1`],
     diff: { change: "added", before: { state: "skipped", reason: "limit", depth: 1 } },
     check: { problems: ["broken"], gaps: ["depth"], ignored: 1 },
+    redirects: ["not-redirected", "broken"],
     content: { received: [{ markdown: "# Kettles\n\n5 €\n" }], titles: ["Tea"] },
     cluster: 4,
     error: "BAD_OPTION",
@@ -85,6 +86,8 @@ test.each([
   expect(await sitetrie(["check", join(ROOT, "examples/site")], 1)).toContain("roadmap.html");
   await sitetrie([site.origin, "--db", "few.db", "--max-pages", "3"]);
   expect(await sitetrie(["diff", "few.db", "all.db"], 1)).toContain("/p599");
+  writeFileSync(join(cwd, "map.csv"), `old,new\n${site.origin}/p1,/p2\n`);
+  expect(await sitetrie(["redirects", "map.csv"], 1)).toContain("not-redirected");
   expect(await sitetrie(["search", "article.db", "kettles"])).toContain("Tea");
   expect(await sitetrie([article.origin, "--extract", "price=.price", "-f", "csv"])).toContain("5 €");
 

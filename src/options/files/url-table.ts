@@ -11,7 +11,7 @@ const URL_HEADINGS = [
 ];
 const FOOTER = /^(?:(?:grand |sub)?totals?|sum|count|generated|exported|source|notes?|end)\b|^\(?\d+ (?:rows|records)/i;
 
-interface Row {
+export interface Row {
   readonly cells: string[];
   readonly line: number;
 }
@@ -24,6 +24,8 @@ function rankOf(cell: string): number {
   const rank = URL_HEADINGS.findIndex((pattern) => pattern.test(name));
   return rank < 0 ? URL_HEADINGS.length : rank;
 }
+
+export const isFooter = ({ cells }: Row): boolean => FOOTER.test(cells.find(Boolean) ?? "");
 
 export const isUrlHeading = (cell: string): boolean => rankOf(cell) < URL_HEADINGS.length;
 
@@ -48,7 +50,7 @@ export function readUrlTable(path: string, text: string, delimiter: string): str
   const urls: string[] = [];
   for (const [at, { cells, line }] of body.entries()) {
     const url = cells[column] ?? "";
-    if (url === header?.cells[column] || (at > last && FOOTER.test(cells.find(Boolean) ?? ""))) continue;
+    if (url === header?.cells[column] || (at > last && isFooter(body[at]))) continue;
     if (url === "" && !cells.some(hasScheme)) continue;
     if (titled && cells.slice(width).some(Boolean) && hasScheme(url) && column === width - 1) {
       throw badFile(
@@ -86,7 +88,7 @@ function chooseColumn(path: string, header: Row | undefined, body: readonly Row[
   throw badFile(path, (header ?? body[0]).line, `${cause}. Name the one to crawl "url" in a header row.`);
 }
 
-function parseRows(path: string, text: string, delimiter: string): Row[] {
+export function parseRows(path: string, text: string, delimiter: string): Row[] {
   const rows: Row[] = [];
   let line = 1;
   try {

@@ -5,8 +5,27 @@ import { HEAD_LINES, isUrlHeading, readUrlTable } from "./url-table.js";
 const MAX_BYTES = 128 << 20;
 const DELIMITERS = ["\t", ";", ",", "|"];
 
+/** A list of URLs, or a table if it has a delimiter. Its comment lines are blank. */
+export interface UrlLines {
+  readonly lines: readonly string[];
+  readonly delimiter: string | undefined;
+}
+
 /** Returns the start URLs in a list or in the URL column of a table, as written. The path "-" is standard input. */
 export async function readUrlFile(path: string, signal?: AbortSignal): Promise<string[]> {
+  const { lines, delimiter } = await readUrlLines(path, hasScheme, signal);
+  const urls = delimiter ? readUrlTable(path, lines.join("\n"), delimiter) : readList(path, lines);
+  if (urls.length === 0)
+    throw badFile(path, undefined, "holds no URL. Write one URL on each line, as in https://example.com/.");
+  return urls;
+}
+
+/** `startsCell` says whether the text after a URL and a delimiter is another cell, and not the rest of that URL. */
+export async function readUrlLines(
+  path: string,
+  startsCell: (text: string) => boolean,
+  signal?: AbortSignal,
+): Promise<UrlLines> {
   const lines = withoutComments((await readText(path, MAX_BYTES, signal)).split("\n"));
   const first = lines.findIndex((line) => line.trim() !== "");
   if (/^\s*<(?:\?xml|!doctype|html|urlset|sitemapindex)/i.test(lines[first] ?? "")) {
@@ -15,11 +34,7 @@ export async function readUrlFile(path: string, signal?: AbortSignal): Promise<s
   // Excel reads and writes this line.
   const declared = /^"?sep=(.)"?[,; \t]*$/i.exec(lines[first] ?? "")?.[1];
   if (declared) lines[first] = "";
-  const delimiter = declared ?? findDelimiter(lines);
-  const urls = delimiter ? readUrlTable(path, lines.join("\n"), delimiter) : readList(path, lines);
-  if (urls.length === 0)
-    throw badFile(path, undefined, "holds no URL. Write one URL on each line, as in https://example.com/.");
-  return urls;
+  return { lines, delimiter: declared ?? findDelimiter(lines, startsCell) };
 }
 
 /** "#,URL" and "#1 seller,https://..." are rows of a table, and "//example.com/" is a URL that lacks its scheme. */
@@ -39,7 +54,7 @@ function withoutComments(lines: readonly string[]): string[] {
 }
 
 /** A URL may contain a comma, so a file only counts as a table if it has delimiters that cannot be part of a URL. */
-function findDelimiter(lines: readonly string[]): string | undefined {
+function findDelimiter(lines: readonly string[], startsCell: (text: string) => boolean): string | undefined {
   const head: string[] = [];
   for (const line of lines) if (line.trim() !== "" && head.push(withoutTrailingComment(line)) === HEAD_LINES) break;
   const scored = DELIMITERS.map((delimiter) => {
@@ -53,7 +68,7 @@ function findDelimiter(lines: readonly string[]): string | undefined {
       if (cells.length < 2) continue;
       if (at < 0) score += values.some(isUrlHeading) ? HEAD_LINES : 0;
       else if (at > 0 || delimiter === "\t" || cells.length === header.length) score++;
-      else if (/^\s*"/.test(cells[0]) || /^(?:[\s"]|$)/.test(cells[1]) || hasScheme(values[1])) score += 0.5;
+      else if (/^\s*"/.test(cells[0]) || /^(?:[\s"]|$)/.test(cells[1]) || startsCell(values[1])) score += 0.5;
     }
     return { delimiter, score };
   });
@@ -76,6 +91,12 @@ function withoutTrailingComment(line: string): string {
   return at < 0 ? line : line.slice(0, at);
 }
 
+/** Returns a line of a list without its bullet and its comment. */
+export function listItem(line: string): string {
+  const quoted = line.trimStart().startsWith('"') && line.trimEnd().endsWith('"');
+  return (quoted ? line : withoutTrailingComment(line)).trim().replace(/^(?:[-*\u2022]|\d+[.)])\s+/, "");
+}
+
 function readList(path: string, lines: readonly string[]): string[] {
   const urls: string[] = [];
   let title: { text: string; line: number } | undefined;
@@ -83,11 +104,7 @@ function readList(path: string, lines: readonly string[]): string[] {
   let commonDelimiters = [",", ";"];
   let firstLine = 0;
   for (const [at, line] of lines.entries()) {
-    const bare = (
-      line.trimStart().startsWith('"') && line.trimEnd().endsWith('"') ? line : withoutTrailingComment(line)
-    )
-      .trim()
-      .replace(/^(?:[-*\u2022]|\d+[.)])\s+/, "");
+    const bare = listItem(line);
     const text = unwrap(bare);
     if (text === "") continue;
     if (urls.length === 0 && !resemblesAddress(text) && (/\s/.test(text) || !text.includes("/"))) {

@@ -1,0 +1,90 @@
+import { extname } from "node:path";
+import { SitetrieError } from "../core/errors.js";
+import { countResults, REDIRECT_RESULTS, type RedirectRow } from "../core/redirect-rows.js";
+import { printable } from "../util/text.js";
+import { chunks } from "./chunks.js";
+import { csvRow, withBom } from "./csv.js";
+import { xml } from "./text.js";
+
+type Rows = readonly RedirectRow[];
+
+const RESULT_WIDTH = Math.max(...REDIRECT_RESULTS.map((result) => result.length)) + 2;
+
+/** Formats a row's way, as in "https://a.test/ -301-> https://b.test/ (404)". */
+function routeOf({ url, hops, finalUrl, status }: RedirectRow): string {
+  const steps = hops.map((hop, at) => ` -${hop.status}-> ${hops[at + 1]?.url ?? finalUrl}`);
+  return `${url}${steps.join("")}${status === undefined ? "" : ` (${status})`}`;
+}
+
+function problemOf({ result, expected, message = "" }: RedirectRow): string {
+  if (expected === null || result === "chain" || result === "temporary") return message;
+  return result === "wrong-target" ? `expected ${expected}` : `${message.replace(/\.$/, "")}; expected ${expected}`;
+}
+
+function* text(rows: Rows): Generator<string> {
+  for (const row of rows) {
+    const problem = row.result === "ok" ? "" : `  line ${row.line}: ${problemOf(row)}`;
+    yield printable(row.result.padEnd(RESULT_WIDTH) + routeOf(row) + problem);
+  }
+}
+
+function* jsonl(rows: Rows): Generator<string> {
+  for (const row of rows) yield printable(JSON.stringify(row));
+}
+
+function* csv(rows: Rows): Generator<string> {
+  yield "url,expected,result,hops,final_url,status,reason,message,route,line";
+  for (const row of rows) {
+    const { url, expected, result, hops, finalUrl, status, reason, message, line } = row;
+    yield csvRow([url, expected, result, hops.length, finalUrl, status, reason, message, routeOf(row), line]);
+  }
+}
+
+/** A report of findings lists only failures. Here every row is a test case, so CI can show when it began to fail. */
+function* junit(rows: Rows): Generator<string> {
+  const totals = `tests="${rows.length}" failures="${rows.length - countResults(rows).ok}" errors="0"`;
+  yield '<?xml version="1.0" encoding="UTF-8"?>';
+  yield `<testsuites name="sitetrie" ${totals}>`;
+  yield `  <testsuite name="sitetrie redirects" ${totals} skipped="0">`;
+  const seen = new Set<string>();
+  for (const row of rows) {
+    // Some readers keep only one of the test cases that share a name.
+    const name = seen.has(row.url) ? `${row.url} (line ${row.line})` : row.url;
+    seen.add(row.url);
+    const opening = `    <testcase classname="redirects" name="${xml(name)}"`;
+    if (row.result === "ok") {
+      yield `${opening}/>`;
+      continue;
+    }
+    const body = `line ${row.line}: ${xml(routeOf(row))}`;
+    yield `${opening}><failure type="${row.result}" message="${xml(problemOf(row))}">${body}</failure></testcase>`;
+  }
+  yield "  </testsuite>";
+  yield "</testsuites>";
+}
+
+const FORMATS = {
+  text: { lines: text, extensions: ["", ".txt", ".log"] },
+  jsonl: { lines: jsonl, extensions: [".jsonl", ".ndjson"] },
+  csv: { lines: csv, extensions: [".csv"] },
+  junit: { lines: junit, extensions: [".xml", ".junit"] },
+};
+
+export type RedirectFormatName = keyof typeof FORMATS;
+
+/** Returns the named format, or else the one that the file's extension selects. The default is text. */
+export function pickRedirectFormat(name: string | undefined, file = ""): RedirectFormatName {
+  const names = Object.keys(FORMATS) as RedirectFormatName[];
+  const extension = extname(file).toLowerCase();
+  const picked = names.find((one) => (name === undefined ? FORMATS[one].extensions.includes(extension) : one === name));
+  if (picked) return picked;
+  const cause = name
+    ? `Redirects have no format ${JSON.stringify(name)}.`
+    : `The extension of ${file} names no format.`;
+  throw new SitetrieError("BAD_OPTION", `${cause} Use --format with one of ${names.join(", ")}.`);
+}
+
+export function formatRedirects(rows: Rows, name: RedirectFormatName, bom = false): Iterable<string> {
+  const lines = FORMATS[name].lines(rows);
+  return chunks(name === "csv" ? withBom(lines, { bom }) : lines);
+}
