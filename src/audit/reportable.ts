@@ -1,0 +1,87 @@
+import { baseUrlLines, displayUrl, filteredLines, reportGaps, verdictLine } from "../check/messages.js";
+import { type Entry, type Level, LEVELS, type Reportable, type Rule } from "../check/reportable.js";
+import { RULE_NAMES, type RuleName, SEVERITIES } from "../core/audit-rules.js";
+import { probesOf } from "../core/graph.js";
+import { count, digits } from "../util/text.js";
+import type { PageHit } from "./hits.js";
+import type { AuditReport } from "./report.js";
+import { RULES } from "./rules.js";
+
+const FIELDS = ["rule", "severity", "page", "note", "url", "file", "line", "column", "href", "text"];
+
+function closingOf({ graph, site, summary }: AuditReport): string[] {
+  const found = SEVERITIES.flatMap((one) => (summary.severities[one] > 0 ? [count(summary.severities[one], one)] : []));
+  const left = summary.pages - summary.indexable;
+  const kinds = [
+    [site.counts.noindex, "noindex"],
+    [site.counts.copy, "with another page as canonical"],
+  ] as const;
+  const reasons = kinds.flatMap(([amount, kind]) => (amount > 0 ? [`${digits(amount)} ${kind}`] : [])).join(", ");
+  const probes = probesOf(graph.info).map(({ url }) => displayUrl(url));
+  return [
+    verdictLine(summary, found, count(summary.pages, "page")),
+    ...(left > 0 ? [`Only checked for links: ${count(left, "page")} that cannot be indexed${reasons && ` (${reasons})`}.`] : []),
+    ...filteredLines(summary),
+    ...(probes.length > 0 ? [`To find soft 404s, a made-up URL was requested on ${probes.length > 1 ? "each host, such as" : "the host:"} ${probes[0]}`] : []),
+    ...baseUrlLines(summary),
+  ];
+}
+
+/** Presents an audit to the formats. */
+export function auditReport(report: AuditReport): Reportable {
+  const { graph, summary } = report;
+  // As in a check, the level is "error" for exactly the findings that fail.
+  const levelOf = (id: RuleName): Level => {
+    const { severity } = RULES[id];
+    return report.fails(id) ? "error" : severity === "error" ? "warning" : severity;
+  };
+  const rules = RULE_NAMES.map((id): Rule & { id: RuleName } => {
+    const { title, reason, remedy } = RULES[id];
+    return { id, title, reason, remedy, level: levelOf(id), count: summary.rules[id] };
+  });
+
+  function entryOf(hit: PageHit): Entry {
+    const finding = report.describe(hit);
+    const { page, url, note, file, line, column, href, text } = finding;
+    const rule = rules[RULE_NAMES.indexOf(hit.rule)];
+    const [subject, cause] = url === undefined ? [note, ""] : [displayUrl(url), note];
+    return {
+      rule,
+      key: url ?? "",
+      subject,
+      cause,
+      message: `${rule.title}: ${subject}${cause && ` (${cause})`}`,
+      location: { url: page, file, line, column },
+      position: `${file ?? displayUrl(page)}${line === undefined ? "" : `:${line}:${column}`}`,
+      traced: false,
+      href,
+      text,
+      nodes: { subject: hit.target ?? -1, page: hit.page },
+      record: finding,
+    };
+  }
+
+  return {
+    command: "audit",
+    unit: "finding",
+    overview: true,
+    verdict: summary.verdict,
+    closing: closingOf(report),
+    rules,
+    gaps: reportGaps(report, ({ reason, url }) => ({ rule: "incomplete", severity: "error", page: graph.info.starts[0], note: reason, url })),
+    listings: [],
+    fields: FIELDS,
+    *entries() {
+      for (const hit of report.hits()) yield entryOf(hit);
+    },
+    *groups(maxPlaces, maxPerRule = Infinity) {
+      for (const { id } of LEVELS.flatMap((level) => rules.filter((rule) => rule.level === level && rule.count > 0))) {
+        let yielded = 0;
+        for (const group of report.groups(id, maxPlaces)) {
+          yield { count: group.count, places: group.first.map((hit) => ({ entry: entryOf(hit), count: 1 })) };
+          if (++yielded === maxPerRule) break;
+        }
+      }
+    },
+  };
+}
