@@ -58,10 +58,9 @@ export class AnchorCache {
 
   /** Follows the HTML standard's "indicated part": it tries the name as written, then decoded, then as "top". */
   isMissing(node: number, name: string): boolean {
-    if (this.#starts[node] === UNREAD) this.#read(node);
-    if (this.#starts[node] === NOT_CHECKED || this.#has(node, name)) return false;
+    if (this.has(node, name) || this.#starts[node] === NOT_CHECKED) return false;
     const decoded = percentDecoded(name);
-    if (this.#has(node, isMarkdown(this.#graph.type(node)) ? markdownAnchor(decoded) : decoded)) return false;
+    if (this.has(node, isMarkdown(this.#graph.type(node)) ? markdownAnchor(decoded) : decoded)) return false;
     return decoded.toLowerCase() !== "top" && !this.#hasLines(node, decoded);
   }
 
@@ -69,10 +68,13 @@ export class AnchorCache {
     const [, first, last = first] = LINE_RANGE.exec(name) ?? [];
     if (Math.max(Number(first), Number(last)) <= this.#lines[node]) return true;
     const [range, prefix, from, to] = ANCHOR_RANGE.exec(name) ?? [];
-    return range !== undefined && this.#has(node, prefix + from) && this.#has(node, prefix + to);
+    return range !== undefined && this.has(node, prefix + from) && this.has(node, prefix + to);
   }
 
-  #has(node: number, name: string): boolean {
+  /** Whether the page has an anchor with exactly this name. */
+  has(node: number, name: string): boolean {
+    if (this.#starts[node] === UNREAD) this.#read(node);
+    if (this.#starts[node] === NOT_CHECKED) return false;
     const hashes = this.#hashes;
     const wanted = hashOf(name);
     for (let from = this.#starts[node] - 1, to = this.#ends[node]; from < to; ) {

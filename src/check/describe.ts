@@ -1,12 +1,16 @@
-import { join, relative, sep } from "node:path";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { NO_DETAIL } from "../core/page-detail.js";
-import { mountOf } from "../url/mounts.js";
+import { LruCache } from "../util/lru-cache.js";
+import type { PageFiles } from "./page-files.js";
 import { Suggestions } from "./suggest.js";
 import type { Suspects } from "./suspects.js";
 import { detailOf } from "./targets.js";
 import { ENDLESS_REDIRECTS, type Fault, type Finding } from "./types.js";
 import type { WordingReader } from "./wording.js";
+
+type Hint = Pick<Finding, "note" | "suggestion">;
+
+const CACHED_HINTS = 1000;
 
 /** The status and the reason of a fault, which `accept` filters by. */
 export function outcomeOf(graph: Graph, { problem, target, end }: Fault): Pick<Finding, "status" | "reason"> {
@@ -23,11 +27,13 @@ export class Describer {
   readonly #wording: WordingReader;
   readonly #suspects: Suspects;
   readonly #suggestions: Suggestions;
-  /** Caches the file of the last page, because the findings of a page are consecutive. */
-  #last: { page: number; file?: string } = { page: -1 };
+  readonly #files: PageFiles;
+  /** A bad link in a template is a finding on every page. */
+  readonly #hints = new LruCache<Hint>(CACHED_HINTS, () => 1);
 
-  constructor(graph: Graph, wording: WordingReader, suspects: Suspects) {
+  constructor(graph: Graph, files: PageFiles, wording: WordingReader, suspects: Suspects) {
     this.#graph = graph;
+    this.#files = files;
     this.#wording = wording;
     this.#suspects = suspects;
     this.#suggestions = new Suggestions(graph);
@@ -36,7 +42,7 @@ export class Describer {
   describe(fault: Fault): Finding {
     const graph = this.#graph;
     const { problem, page, line, column, occurrence, target, end, fragment } = fault;
-    const file = page < 0 ? undefined : this.fileOf(page);
+    const file = page < 0 ? undefined : this.#files.pathOf(page);
     const addedFragment = problem === "moved" && fragment !== undefined ? `#${fragment}` : "";
     return {
       problem,
@@ -52,15 +58,14 @@ export class Describer {
     };
   }
 
-  /** In a folder crawl, returns the page's file relative to the working directory. */
-  fileOf(page: number): string | undefined {
-    const mount = mountOf(mountsOf(this.#graph.info), this.#graph.url(page));
-    if (!mount) return undefined;
-    if (this.#last.page !== page) this.#last = { page, file: detailOf(this.#graph, page).file };
-    return this.#last.file && relative(".", join(mount.path, this.#last.file)).replaceAll(sep, "/");
+  #hintFor(fault: Fault): Hint {
+    const key = `${fault.problem} ${fault.end} ${fault.fragment}`;
+    const hint = this.#hints.get(key) ?? this.#findHint(fault);
+    this.#hints.set(key, hint);
+    return hint;
   }
 
-  #hintFor({ problem, end, fragment }: Fault): Pick<Finding, "note" | "suggestion"> {
+  #findHint({ problem, end, fragment }: Fault): Hint {
     if (problem === "moved" || end === ENDLESS_REDIRECTS) return {};
     if (problem === "suspect") return this.#suspects.explain(end);
     const graph = this.#graph;

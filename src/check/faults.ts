@@ -16,6 +16,8 @@ export class FaultFinder {
   readonly #anchors: AnchorCache;
   readonly #suspects: Suspects;
   readonly #reportsMoved: boolean;
+  /** Holds 1 for each node that is `ok`. Nearly all links lead to one, and need no closer look. */
+  readonly #works: Uint8Array;
 
   constructor(graph: Graph, suspects: Suspects, reportsMoved: boolean) {
     this.#graph = graph;
@@ -23,29 +25,35 @@ export class FaultFinder {
     this.#anchors = new AnchorCache(graph);
     this.#suspects = suspects;
     this.#reportsMoved = reportsMoved;
+    this.#works = new Uint8Array(graph.size).map((_, node) => Number(graph.state(node) === "ok"));
   }
 
   /** Returns the faults in source order. A link has at most one, which is its worst. */
   faultsIn(page: number, { places, fragments }: PageDetail): Fault[] {
     const graph = this.#graph;
     const links = graph.links(page);
-    const ends = links.map((target) => this.#targets.end(target));
     const hasPosition = new Uint8Array(links.length);
     const faults: Fault[] = [];
     for (let at = 0; at < places.length; at += 4) {
       const link = places[at];
       const target = link < 0 ? page : links[link];
-      const end = link < 0 ? page : ends[link];
       if (link >= 0) hasPosition[link] = 1;
+      const fragment = places[at + 3] < 0 ? undefined : fragments[places[at + 3]];
+      if (this.#works[target] && (fragment === undefined || this.#anchors.has(target, fragment))) continue;
       const occurrence = at / 4;
-      const verdict =
-        this.#failure(end) ??
-        (places[at + 3] < 0 && end === target
-          ? undefined
-          : this.#missingFragment(target, end, fragments[places[at + 3]])) ??
-        this.#warning(page, occurrence, target, end);
+      const verdict = this.#judge(page, occurrence, target, fragment);
       if (!verdict || isExcused(graph, page, target)) continue;
-      faults.push({ ...verdict, page, line: places[at + 1], column: places[at + 2], occurrence, target });
+      const { problem, end } = verdict;
+      faults.push({
+        problem,
+        page,
+        line: places[at + 1],
+        column: places[at + 2],
+        occurrence,
+        target,
+        end,
+        fragment: verdict.fragment,
+      });
     }
     // A link from a `Refresh` header has no position in the source.
     for (let link = 0; link < links.length; link++)
@@ -57,6 +65,13 @@ export class FaultFinder {
   faultsWithoutPosition(page: number, target: number): Fault[] {
     const verdict = this.#failure(this.#targets.end(target));
     return verdict ? [{ ...verdict, page, line: 0, column: 0, occurrence: -1, target }] : [];
+  }
+
+  #judge(page: number, occurrence: number, target: number, fragment: string | undefined): Verdict | undefined {
+    const end = this.#targets.end(target);
+    return (
+      this.#failure(end) ?? this.#missingFragment(target, end, fragment) ?? this.#warning(page, occurrence, target, end)
+    );
   }
 
   #failure(end: number): Verdict | undefined {

@@ -46,7 +46,7 @@ export function linkReport(report: CheckReport): Reportable {
     const repeats = new RepeatCounter();
     function* faults(): Generator<Fault> {
       for (const fault of report.faults())
-        if (ruleOf(fault).level === level && repeats.add(entryOf(fault))) yield fault;
+        if (ruleOf(fault).level === level && (!report.isTraced || repeats.add(entryOf(fault)))) yield fault;
     }
     for (const group of groupByTarget(faults(), maxPlaces)) {
       const places = group.faults.map(entryOf).map((entry) => ({ entry, count: 1 + repeats.ofPlace(entry) }));

@@ -8,8 +8,10 @@ import { guessBaseUrl } from "./base-url-hint.js";
 import type { Baseline, BaselineEntry } from "./baseline.js";
 import { Describer, outcomeOf } from "./describe.js";
 import { DuplicateFilter, type FileIdentity } from "./duplicates.js";
+import { FaultList } from "./fault-list.js";
 import { FaultFinder } from "./faults.js";
 import { findGaps } from "./gaps.js";
+import { PageFiles } from "./page-files.js";
 import { isOrphan } from "./special-pages.js";
 import { Suspects } from "./suspects.js";
 import { detailIn } from "./targets.js";
@@ -32,21 +34,25 @@ interface FirstPass {
   readonly summary: CheckSummary;
   /** The nodes that have something to report. */
   readonly flagged: IntList;
+  /** Their faults, unless there are too many. */
+  readonly kept: FaultList | undefined;
 }
 
 const NODES_PER_STEP = 2000;
+const MAX_KEPT_FAULTS = 1_000_000;
 
 const isParsed = (type: string | undefined): boolean => isHtml(type) || isMarkdown(type) || type === "text/css";
 
 /**
- * The findings of a graph. They are not kept in memory: a first pass counts them and notes their pages, and each
- * iteration then checks those pages again. So a broken link in the footer of a million pages costs one number a page.
+ * The findings of a graph. A first pass counts them, and keeps them in packed form. If there are too many for that, it
+ * only notes their pages, which each iteration then checks again.
  */
 export class CheckReport {
   readonly graph: Graph;
   readonly #rules: FindingFilters;
   readonly #isIgnored: (url: string) => boolean;
   readonly #isUnread: (url: string) => boolean;
+  readonly #files: PageFiles;
   readonly #finder: FaultFinder;
   readonly #describer: Describer;
   #firstPass: FirstPass | undefined;
@@ -56,10 +62,11 @@ export class CheckReport {
     this.#rules = rules;
     this.#isIgnored = matchAny(rules.ignore ?? []);
     this.#isUnread = matchAny((graph.info.options.noDescend as string[] | undefined) ?? []);
-    const wording = new WordingReader(graph);
+    this.#files = new PageFiles(graph);
+    const wording = new WordingReader(graph, this.#files);
     const suspects = new Suspects(graph, wording);
     this.#finder = new FaultFinder(graph, suspects, rules.moved ?? this.fails("moved"));
-    this.#describer = new Describer(graph, wording, suspects);
+    this.#describer = new Describer(graph, this.#files, wording, suspects);
   }
 
   get summary(): CheckSummary {
@@ -83,6 +90,7 @@ export class CheckReport {
       orphans: 0,
     };
     const flagged = new IntList();
+    let kept: FaultList | undefined = new FaultList();
     const duplicates = new DuplicateFilter(graph);
     const onlyNew = this.#baselineFilter();
     for (let node = 0; node < graph.size; node++) {
@@ -98,6 +106,8 @@ export class CheckReport {
       counts.known += counted.length - newFaults.length;
       for (const { problem } of newFaults) counts[problem]++;
       if (counted.length > 0) flagged.push(node);
+      if (kept && kept.length + newFaults.length > MAX_KEPT_FAULTS) kept = undefined;
+      for (const fault of newFaults) kept?.push(fault);
     }
     const { gaps, unchecked } = findGaps(graph, counts.pages, this.#isIgnored);
     const verdict = PROBLEMS.some((problem) => this.fails(problem) && counts[problem] > 0)
@@ -110,14 +120,15 @@ export class CheckReport {
     this.#firstPass = {
       summary: { verdict, ...counts, mended, unchecked, gaps, ...(baseUrl && { baseUrl }) },
       flagged,
+      kept,
     };
     return this.#firstPass;
   }
 
   /** Yields the faults by page, in the order of the records, and then by position. */
   *faults(): Generator<Fault> {
-    const { flagged, summary } = this.#runFirstPass();
-    if (PROBLEMS.every((problem) => summary[problem] === 0)) return;
+    const { flagged, kept } = this.#runFirstPass();
+    if (kept) return yield* kept;
     const onlyNew = this.#baselineFilter();
     for (let i = 0; i < flagged.length; i++) {
       const { faults, file } = this.#examine(flagged.get(i));
@@ -134,6 +145,11 @@ export class CheckReport {
     for (let node = 0; node < this.graph.size; node++) if (isOrphan(this.graph, node)) yield node;
   }
 
+  /** Whether findings are traced to their source files. */
+  get isTraced(): boolean {
+    return this.#rules.sourceOf !== undefined;
+  }
+
   /** Whether a finding of this kind fails the check. Any other is a warning. */
   fails(problem: Problem): boolean {
     return (this.#rules.failOn ?? FAILING_PROBLEMS).includes(problem);
@@ -147,7 +163,7 @@ export class CheckReport {
 
   /** In a folder crawl, returns the page's file relative to the working directory. */
   fileOf(page: number): string | undefined {
-    return this.#describer.fileOf(page);
+    return this.#files.pathOf(page);
   }
 
   #runFirstPass(): FirstPass {
@@ -167,8 +183,10 @@ export class CheckReport {
     const facts = graph.facts(node);
     const detail = detailIn(facts);
     if (detail.anchors === null && detail.places.length === 0 && this.#isUnread(graph.url(node))) return { faults: [] };
+    const faults = finder.faultsIn(node, detail);
+    if (faults.length > 0) this.#files.note(node, detail);
     return {
-      faults: finder.faultsIn(node, detail),
+      faults,
       occurrences: detail.places.length / 4,
       file: detail.file,
       etag: facts.etag,

@@ -1,9 +1,7 @@
-import { join } from "node:path";
-import { type Graph, mountsOf } from "../core/graph.js";
-import { type PageDetail, type Wording, wordingAt } from "../core/page-detail.js";
-// biome-ignore lint/style/noRestrictedImports: a folder check leaves the wording in the files until a finding needs it.
+import type { Graph } from "../core/graph.js";
+import { type Wording, wordingAt } from "../core/page-detail.js";
 import { rescanFile } from "../extract/rescan.js";
-import { mountOf } from "../url/mounts.js";
+import { checksumOf, PageFiles } from "./page-files.js";
 import { detailOf } from "./targets.js";
 
 type WordingLookup = (occurrence: number) => Wording | undefined;
@@ -11,39 +9,37 @@ type WordingLookup = (occurrence: number) => Wording | undefined;
 /** Looks up how the links of a page are written. It keeps the last page, because a page's findings are consecutive. */
 export class WordingReader {
   readonly #graph: Graph;
+  readonly #files: PageFiles;
   #last: { page: number; lookUp: WordingLookup } | undefined;
 
-  constructor(graph: Graph) {
+  constructor(graph: Graph, files = new PageFiles(graph)) {
     this.#graph = graph;
+    this.#files = files;
   }
 
   /** `occurrence` counts the page's links from 0. A crawl file of an earlier release holds no wording. */
   of(page: number, occurrence: number): Wording | undefined {
     if (this.#last?.page !== page) {
-      const detail = detailOf(this.#graph, page);
-      const inFile = detail.wording ? undefined : this.#lookUpInFile(page, detail);
-      this.#last = { page, lookUp: inFile ?? ((index) => wordingAt(detail, index)) };
+      const checksum = this.#files.checksumIfUnworded(page);
+      this.#last = { page, lookUp: checksum === 0 ? this.#lookUpInDetail(page) : this.#lookUpInFile(page, checksum) };
     }
     return this.#last.lookUp(occurrence);
   }
 
+  #lookUpInDetail(page: number): WordingLookup {
+    const detail = detailOf(this.#graph, page);
+    return (occurrence) => wordingAt(detail, occurrence);
+  }
+
   /** The file may have changed since the crawl, so a link only counts if it has the same position and target. */
-  #lookUpInFile(page: number, { file, places, fragments }: PageDetail): WordingLookup | undefined {
+  #lookUpInFile(page: number, checksum: number): WordingLookup {
     const graph = this.#graph;
-    const url = graph.url(page);
-    const mount = mountOf(mountsOf(graph.info), url);
-    if (!mount || file === undefined) return undefined;
-    const now = rescanFile(join(mount.path, file), url, graph.type(page), graph.info.options);
-    if (!now) return undefined;
+    const now = rescanFile(this.#files.pathOf(page) as string, graph.url(page), graph.type(page), graph.info.options);
+    if (!now || checksumOf(now.detail.places) !== checksum) return () => undefined;
     const targets = graph.links(page);
     return (occurrence) => {
-      const [link, line, column, fragment] = places.slice(4 * occurrence, 4 * occurrence + 4);
-      const found = now.detail.places.slice(4 * occurrence, 4 * occurrence + 4);
-      const isSame =
-        found[1] === line &&
-        found[2] === column &&
-        now.detail.fragments[found[3]] === fragments[fragment] &&
-        (now.links[found[0]]?.url ?? url) === graph.url(targets[link] ?? page);
+      const link = now.detail.places[4 * occurrence];
+      const isSame = link < 0 || (link < targets.length && now.linkAt(link) === graph.url(targets[link]));
       return isSame ? wordingAt(now.detail, occurrence) : undefined;
     };
   }

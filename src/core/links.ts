@@ -39,6 +39,17 @@ export function packLinks(links: readonly (string | Link)[]): LinkList {
   return list;
 }
 
+/** Returns a function that gives the text of one link, for a caller that needs only a few of them. */
+export function linkReader(list: LinkList): (index: number) => string | undefined {
+  const bytes = Buffer.from(list.buffer, list.byteOffset, list.byteLength);
+  const starts: number[] = [];
+  for (let at = 0; at < list.length; at += 1 + wordsOf(list[at])) starts.push(at);
+  return (index) => {
+    const at: number | undefined = starts[index];
+    return at === undefined ? undefined : bytes.toString("utf8", 4 * (at + 1), 4 * (at + 1) + bytesOf(list[at]));
+  };
+}
+
 export function unpackLinks(list: LinkList): Link[] {
   const bytes = Buffer.from(list.buffer, list.byteOffset, list.byteLength);
   const links: Link[] = [];

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { type Link, unpackLinks } from "../core/links.js";
+import { linkReader } from "../core/links.js";
 import type { PageDetail } from "../core/page-detail.js";
 import { openParser } from "./parsers/index.js";
 import type { ExtractSettings } from "./types.js";
@@ -8,7 +8,7 @@ import type { ExtractSettings } from "./types.js";
 const MAX_BYTES = 64 * 1024 * 1024;
 
 export interface Rescanned {
-  readonly links: readonly Link[];
+  linkAt(index: number): string | undefined;
   readonly detail: PageDetail;
 }
 
@@ -27,7 +27,7 @@ export function rescanFile(
   const parser = openParser(type, { url, charset: undefined, headerLink: undefined, settings });
   parser.write(body);
   const { links, detail } = parser.end(body.length === MAX_BYTES);
-  return detail === undefined ? undefined : { links: unpackLinks(links), detail: JSON.parse(detail) };
+  return detail === undefined ? undefined : { linkAt: linkReader(links), detail: JSON.parse(detail) };
 }
 
 function readStart(path: string): Buffer | undefined {

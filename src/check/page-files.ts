@@ -1,0 +1,49 @@
+import { join, relative, sep } from "node:path";
+import { type Graph, mountsOf } from "../core/graph.js";
+import type { PageDetail } from "../core/page-detail.js";
+import { UrlTable } from "../core/url-table.js";
+import { mountOf } from "../url/mounts.js";
+import { IntList } from "../util/int-list.js";
+import { detailOf } from "./targets.js";
+
+/** Is never 0, and changes when a link is added, removed or moved. */
+export const checksumOf = (places: readonly number[]): number =>
+  places.reduce((sum, number) => (Math.imul(sum, 31) + number) | 0, 0) | 1;
+
+/** The files of a folder's pages. They are noted while a page's detail is at hand, because parsing it again is slow. */
+export class PageFiles {
+  readonly #graph: Graph;
+  readonly #names = new UrlTable();
+  readonly #nameIds = new IntList();
+  readonly #checksums = new IntList();
+  #last: { page: number; path?: string } = { page: -1 };
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
+  }
+
+  note(page: number, { file, places, wording }: PageDetail): void {
+    if (file === undefined) return;
+    this.#nameIds.set(page, this.#names.add(file));
+    if (!wording) this.#checksums.set(page, checksumOf(places));
+  }
+
+  /** Returns the page's file relative to the working directory, with forward slashes. */
+  pathOf(page: number): string | undefined {
+    if (this.#last.page !== page) this.#last = { page, path: this.#lookUp(page) };
+    return this.#last.path;
+  }
+
+  /** The checksum of the page's links if their wording is only in its file, and otherwise 0. */
+  checksumIfUnworded(page: number): number {
+    return this.pathOf(page) === undefined ? 0 : this.#checksums.get(page);
+  }
+
+  #lookUp(page: number): string | undefined {
+    const mount = mountOf(mountsOf(this.#graph.info), this.#graph.url(page));
+    if (!mount) return undefined;
+    if (this.#nameIds.get(page) === 0) this.note(page, detailOf(this.#graph, page));
+    const id = this.#nameIds.get(page);
+    return id === 0 ? undefined : relative(".", join(mount.path, this.#names.text(id))).replaceAll(sep, "/");
+  }
+}
