@@ -46,7 +46,7 @@ export function linkReport(report: CheckReport): Reportable {
     const repeats = new RepeatCounter();
     function* faults(): Generator<Fault> {
       for (const fault of report.faults())
-        if (ruleOf(fault).level === level && (!report.isTraced || repeats.add(entryOf(fault)))) yield fault;
+        if (ruleOf(fault).level === level && (!report.tracesSources || repeats.add(entryOf(fault)))) yield fault;
     }
     for (const group of groupByTarget(faults(), maxPlaces)) {
       const places = group.faults.map(entryOf).map((entry) => ({ entry, count: 1 + repeats.ofPlace(entry) }));
@@ -77,6 +77,7 @@ export function linkReport(report: CheckReport): Reportable {
     })),
     listings: orphans.count > 0 ? [orphans] : [],
     fields: FIELDS,
+    traced: report.tracesSources,
     *entries() {
       for (const fault of report.faults()) yield entryOf(fault);
     },

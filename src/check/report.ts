@@ -146,7 +146,7 @@ export class CheckReport {
   }
 
   /** Whether findings are traced to their source files. */
-  get isTraced(): boolean {
+  get tracesSources(): boolean {
     return this.#rules.sourceOf !== undefined;
   }
 

@@ -82,6 +82,8 @@ export interface Reportable {
   readonly listings: readonly Listing[];
   /** The fields of the records, in the order of the CSV columns. `a_b` is the field `b` of the object in `a`. */
   readonly fields: readonly string[];
+  /** Whether any entry may be traced. */
+  readonly traced: boolean;
   entries(): Iterable<Entry>;
   /** Yields the groups by level. */
   groups(maxPlaces: number): Iterable<Group>;

@@ -1,5 +1,5 @@
 import { withoutRepeats } from "../../check/repeats.js";
-import type { Entry, Reportable } from "../../check/reportable.js";
+import type { Entry, Reportable, Rule } from "../../check/reportable.js";
 import { xml } from "../text.js";
 import { linkTextOf } from "./link-text.js";
 
@@ -19,9 +19,13 @@ function* testCase(entry: Entry): Generator<string> {
 /** Writes a test case for each place and each gap. A finding that is not an error becomes a skipped test. */
 export function* junit(report: Reportable): Generator<string> {
   const { gaps } = report;
-  // The totals come first in the file, and the entries may be too many to keep, so they are read twice.
+  // The totals come first in the file, and repeats are only known once the entries have been read.
   const cases = { failures: 0, skipped: 0 };
-  for (const { rule } of withoutRepeats(report.entries())) cases[rule.level === "error" ? "failures" : "skipped"]++;
+  const add = ({ level }: Rule, amount: number): void => {
+    cases[level === "error" ? "failures" : "skipped"] += amount;
+  };
+  if (report.traced) for (const { rule } of withoutRepeats(report.entries())) add(rule, 1);
+  else for (const rule of report.rules) add(rule, rule.count);
   // Many JUnit consumers treat a report with no tests as a failure.
   const passes = report.verdict === "clean" ? 1 : 0;
   const tests = cases.failures + cases.skipped + gaps.length + passes;
