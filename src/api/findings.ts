@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { readBaseline } from "../check/baseline-file.js";
+import { linkReport } from "../check/link-report.js";
 import { closingLines, gapSentence } from "../check/messages.js";
 import { CheckReport, type FindingFilters } from "../check/report.js";
 import type { CheckSummary, Finding } from "../check/types.js";
@@ -117,7 +118,12 @@ export class Findings implements Iterable<Finding> {
   /** Returns the findings as chunks of text. The default format is "text". `for await` works for every format. */
   format<Name extends CheckFormatName = "text">(name?: Name, options: FormatOptions = {}): FormattedFindings<Name> {
     const settings = parseFormatOptions(options, this.#defaults);
-    const chunks = formatFindings(this.#report, pickCheckFormat(name, undefined), settings);
+    const chunks = formatFindings(
+      this.#graph(),
+      () => linkReport(this.#report),
+      pickCheckFormat(name, undefined),
+      settings,
+    );
     return chunks as FormattedFindings<Name>;
   }
 

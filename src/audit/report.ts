@@ -1,14 +1,13 @@
-import { join, relative, sep } from "node:path";
 import { guessBaseUrl } from "../check/base-url-hint.js";
 import { outcomeOf } from "../check/describe.js";
 import { findGaps } from "../check/gaps.js";
+import { PageFiles } from "../check/page-files.js";
 import type { FindingFilters } from "../check/report.js";
 import { RULE_NAMES, type RuleName, SEVERITIES, type Severity } from "../core/audit-rules.js";
-import { type Graph, isVisited, mountsOf } from "../core/graph.js";
+import { type Graph, isVisited } from "../core/graph.js";
 import { wordingAt } from "../core/page-detail.js";
 import { isPage } from "../graph/nodes.js";
 import { matchAny } from "../url/glob.js";
-import { mountOf } from "../url/mounts.js";
 import { type HitGroup, HitList, type PageHit } from "./hits.js";
 import { Page } from "./page.js";
 import { RULES } from "./rules.js";
@@ -37,6 +36,7 @@ export class AuditReport {
   readonly graph: Graph;
   readonly #filters: AuditFilters;
   readonly #isIgnored: (url: string) => boolean;
+  readonly #files: PageFiles;
   #result: Result | undefined;
   /** The last page that was read, because the findings of a page are consecutive. */
   #page: Page | undefined;
@@ -44,6 +44,7 @@ export class AuditReport {
   constructor(graph: Graph, filters: AuditFilters) {
     this.graph = graph;
     this.#filters = filters;
+    this.#files = new PageFiles(graph);
     this.#isIgnored = matchAny(filters.ignore ?? []);
   }
 
@@ -57,7 +58,10 @@ export class AuditReport {
 
   fails(rule: RuleName): boolean {
     const { failOn = ["error"] } = this.#filters;
-    return failOn.includes(rule) || SEVERITIES.slice(SEVERITIES.indexOf(RULES[rule].severity)).some((one) => failOn.includes(one));
+    return (
+      failOn.includes(rule) ||
+      SEVERITIES.slice(SEVERITIES.indexOf(RULES[rule].severity)).some((one) => failOn.includes(one))
+    );
   }
 
   /** Runs the audit. It yields regularly, so that the caller can let the event loop run. */
@@ -69,7 +73,10 @@ export class AuditReport {
     for (let node = 0; node < graph.size; node++) if (isPage(graph, node) && !graph.external(node)) pages++;
     const { gaps } = findGaps(graph, pages, this.#isIgnored);
     // Search engines do not get past robots.txt either, so a page that is only linked from behind it is an orphan.
-    const site = new SiteIndex(graph, findGaps(graph, pages, () => false).gaps.some(({ reason }) => reason !== "robots"));
+    const site = new SiteIndex(
+      graph,
+      findGaps(graph, pages, () => false).gaps.some(({ reason }) => reason !== "robots"),
+    );
     yield* site.load();
 
     const rules = RULE_NAMES.filter((name) => !skipRule.includes(name));
@@ -82,7 +89,9 @@ export class AuditReport {
       const found = this.#judge(this.#pageOf(node), site, rules);
       const kept = found.filter((hit) => !this.#isDropped(hit, site));
       counts.ignored += found.length - kept.length;
-      const known = match?.(kept.map((hit) => this.describe(hit)).map((one) => ({ url: one.page, ...one, problem: one.rule })));
+      const known = match?.(
+        kept.map((hit) => this.describe(hit)).map((one) => ({ url: one.page, ...one, problem: one.rule })),
+      );
       for (const hit of kept.filter((_, at) => !known?.[at])) {
         hits.push(hit);
         counts.rules[hit.rule]++;
@@ -96,7 +105,11 @@ export class AuditReport {
     const mended = gaps.length > 0 ? 0 : (baseline?.size ?? 0) - counts.known;
     const baseUrl = guessBaseUrl(graph);
     const extent = { pages: pages - site.counts.alias, indexable: site.counts.indexable };
-    this.#result = { summary: { verdict, ...extent, ...counts, mended, gaps, ...(baseUrl && { baseUrl }) }, site, hits };
+    this.#result = {
+      summary: { verdict, ...extent, ...counts, mended, gaps, ...(baseUrl && { baseUrl }) },
+      site,
+      hits,
+    };
     return this.#result;
   }
 
@@ -128,9 +141,7 @@ export class AuditReport {
   }
 
   fileOf(node: number): string | undefined {
-    const mount = mountOf(mountsOf(this.graph.info), this.graph.url(node));
-    const file = mount && this.#pageOf(node).detail.file;
-    return file && relative(".", join(mount.path, file)).replaceAll(sep, "/");
+    return this.#files.pathOf(node);
   }
 
   #pageOf(node: number): Page {
@@ -142,7 +153,8 @@ export class AuditReport {
     const isIndexable = site.role(page.node) === "indexable";
     return rules.flatMap((rule) => {
       const found = (isIndexable || RULES[rule].everyUrl) && RULES[rule].judge(page, site);
-      return (typeof found === "string" && found ? [{ note: found }] : found || []).map((hit) => ({ ...hit, rule, page: page.node }));
+      if (!found) return [];
+      return (typeof found === "string" ? [{ note: found }] : found).map((hit) => ({ ...hit, rule, page: page.node }));
     });
   }
 

@@ -1,5 +1,6 @@
-import { baseUrlLines, displayUrl, filteredLines, reportGaps, verdictLine } from "../check/messages.js";
-import { type Entry, type Level, LEVELS, type Reportable, type Rule } from "../check/reportable.js";
+import { reportGaps } from "../check/gaps.js";
+import { baseUrlLines, displayUrl, filteredLines, verdictLine } from "../check/messages.js";
+import { type Entry, LEVELS, type Level, type Reportable, type Rule } from "../check/reportable.js";
 import { RULE_NAMES, type RuleName, SEVERITIES } from "../core/audit-rules.js";
 import { probesOf } from "../core/graph.js";
 import { count, digits } from "../util/text.js";
@@ -20,9 +21,15 @@ function closingOf({ graph, site, summary }: AuditReport): string[] {
   const probes = probesOf(graph.info).map(({ url }) => displayUrl(url));
   return [
     verdictLine(summary, found, count(summary.pages, "page")),
-    ...(left > 0 ? [`Only checked for links: ${count(left, "page")} that cannot be indexed${reasons && ` (${reasons})`}.`] : []),
+    ...(left > 0
+      ? [`Only checked for links: ${count(left, "page")} that cannot be indexed${reasons && ` (${reasons})`}.`]
+      : []),
     ...filteredLines(summary),
-    ...(probes.length > 0 ? [`To find soft 404s, a made-up URL was requested on ${probes.length > 1 ? "each host, such as" : "the host:"} ${probes[0]}`] : []),
+    ...(probes.length > 0
+      ? [
+          `To find soft 404s, a made-up URL was requested on ${probes.length > 1 ? "each host, such as" : "the host:"} ${probes[0]}`,
+        ]
+      : []),
     ...baseUrlLines(summary),
   ];
 }
@@ -68,9 +75,16 @@ export function auditReport(report: AuditReport): Reportable {
     verdict: summary.verdict,
     closing: closingOf(report),
     rules,
-    gaps: reportGaps(report, ({ reason, url }) => ({ rule: "incomplete", severity: "error", page: graph.info.starts[0], note: reason, url })),
+    gaps: reportGaps(report, ({ reason, url }) => ({
+      rule: "incomplete",
+      severity: "error",
+      page: graph.info.starts[0],
+      note: reason,
+      url,
+    })),
     listings: [],
     fields: FIELDS,
+    traced: false,
     *entries() {
       for (const hit of report.hits()) yield entryOf(hit);
     },

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { RULE_NAMES } from "../core/audit-rules.js";
 import { SitetrieError } from "../core/errors.js";
 import { PROBLEMS } from "../core/problems.js";
 import { codeOf, messageOf } from "../util/errors.js";
@@ -18,7 +19,7 @@ export function readBaseline(path: string): Baseline {
   const baseline = new Baseline();
   let number = 0;
   const badBaseline = (what: string): SitetrieError => {
-    const remedy = "A baseline is the output of: sitetrie check SITE -o baseline.jsonl";
+    const remedy = "A baseline is the output of a check or an audit, as in: sitetrie check SITE -o baseline.jsonl";
     return new SitetrieError("BAD_FILE", printable(`The baseline ${path}${what}. ${remedy}`));
   };
   try {
@@ -42,20 +43,23 @@ export function readBaseline(path: string): Baseline {
 function parseEntry(text: string): BaselineEntry | string | undefined {
   if (/^(<{7}|={7}|>{7})/.test(text)) return "is a merge conflict marker";
   if (text[0] === "[") return "starts a JSON array, but each line must be one object (jq -c '.[]' converts it)";
-  let value: Partial<Record<keyof BaselineEntry, unknown>> | null;
+  let value: Partial<Record<keyof BaselineEntry | "rule", unknown>> | null;
   try {
     value = JSON.parse(text);
   } catch {
     return "is not a complete JSON object";
   }
-  const { problem, url, fragment, page, file, line, column } = value ?? {};
+  // A finding of an audit has a rule in place of a problem, and may be about its page alone.
+  const { rule, problem = rule, page, url = rule && page, fragment, file, line, column } = value ?? {};
   if (problem === "incomplete") return undefined;
-  if (!PROBLEMS.some((one) => one === problem)) return `has no "problem" that is one of ${PROBLEMS.join(", ")}`;
+  if (rule !== undefined && !RULE_NAMES.some((one) => one === rule)) return 'has an unknown "rule"';
+  if (rule === undefined && !PROBLEMS.some((one) => one === problem))
+    return `has no "problem" that is one of ${PROBLEMS.join(", ")}`;
   if (typeof url !== "string") return 'has no "url"';
   if (typeof page !== "string" && page !== null) return 'has no "page"';
   if (problem === "fragment" && typeof fragment !== "string") return 'has no "fragment"';
   return {
-    problem: problem as BaselineEntry["problem"],
+    problem: String(problem),
     url,
     fragment: problem === "fragment" ? String(fragment) : undefined,
     page,

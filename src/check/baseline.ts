@@ -5,7 +5,10 @@ import { IntList } from "../util/int-list.js";
 import { withoutIndex } from "./duplicates.js";
 import type { Finding } from "./types.js";
 
-export type BaselineEntry = Pick<Finding, "problem" | "url" | "fragment" | "page" | "file" | "line" | "column">;
+export interface BaselineEntry extends Pick<Finding, "url" | "fragment" | "page" | "file" | "line" | "column"> {
+  /** The problem of a check, or the rule of an audit. */
+  readonly problem: string;
+}
 
 /** The key of a finding stays the same when lines shift, or when the site moves to another port, host or folder. */
 function keyOf({ problem, url, fragment, page, file }: BaselineEntry): string {
@@ -15,10 +18,8 @@ function keyOf({ problem, url, fragment, page, file }: BaselineEntry): string {
   const pagePath = page === null ? "" : short(page);
   // A file is reported under whichever of its URLs was visited first, so all of them must give the same key.
   const source = (file === undefined ? pagePath : pagePath.slice(0, pathEnd(pagePath))).replace(/\.html$/, "");
-  return `${PROBLEM_PREFIXES[problem]}${source} ${target === pagePath ? "" : target}#${fragment ?? ""}`.normalize();
+  return `${problem} ${source} ${target === pagePath ? "" : target}#${fragment ?? ""}`.normalize();
 }
-
-const PROBLEM_PREFIXES = { broken: "!", fragment: "#", blocked: "?", moved: ">", suspect: "~" } as const;
 
 /** The findings of an earlier check. If a page now has more occurrences of a bad link, the extra ones are new. */
 export class Baseline {

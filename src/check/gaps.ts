@@ -1,5 +1,7 @@
 import { type Graph, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { findLoginWall } from "./login-wall.js";
+import { gapSentence } from "./messages.js";
+import type { ReportGap } from "./reportable.js";
 import type { CheckSummary, Gap } from "./types.js";
 
 const GAP_REASONS: readonly Gap["reason"][] = ["unfinished", "limit", "depth", "robots", "too-large"];
@@ -37,4 +39,18 @@ export function findGaps(
   if (wall) found.push(wall);
   if (pagesRead === 0 && found.length === 0) found.push({ reason: "no-pages", count: 0, url: graph.info.starts[0] });
   return { gaps: found, unchecked };
+}
+
+/** Presents the gaps of a report to the formats. They are placed at its first page. */
+export function reportGaps(
+  report: { readonly graph: Graph; readonly summary: { gaps: Gap[] }; fileOf(node: number): string | undefined },
+  recordOf: (gap: Gap) => object,
+): ReportGap[] {
+  const { graph, summary } = report;
+  return summary.gaps.map((gap) => ({
+    key: gap.reason,
+    message: gapSentence(gap),
+    location: graph.size > 0 ? { url: graph.url(0), file: report.fileOf(0) } : { url: gap.url },
+    record: recordOf(gap),
+  }));
 }

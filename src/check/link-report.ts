@@ -1,7 +1,8 @@
 import { PROBLEMS } from "../core/problems.js";
 import { count } from "../util/text.js";
+import { reportGaps } from "./gaps.js";
 import { groupByTarget } from "./groups.js";
-import { causeOf, closingLines, gapSentence, positionOf, sentenceOf, suggestionOf, targetOf } from "./messages.js";
+import { causeOf, closingLines, positionOf, sentenceOf, suggestionOf, targetOf } from "./messages.js";
 import { RepeatCounter } from "./repeats.js";
 import type { CheckReport } from "./report.js";
 import { type Entry, type Group, LEVELS, type Level, type Listing, type Reportable, type Rule } from "./reportable.js";
@@ -69,12 +70,7 @@ export function linkReport(report: CheckReport): Reportable {
     verdict: summary.verdict,
     closing: closingLines(summary),
     rules,
-    gaps: summary.gaps.map((gap) => ({
-      key: gap.reason,
-      message: gapSentence(gap),
-      location: graph.size > 0 ? { url: graph.url(0), file: report.fileOf(0) } : { url: gap.url },
-      record: { problem: "incomplete", ...gap },
-    })),
+    gaps: reportGaps(report, (gap) => ({ problem: "incomplete", ...gap })),
     listings: orphans.count > 0 ? [orphans] : [],
     fields: FIELDS,
     traced: report.tracesSources,

@@ -67,36 +67,57 @@ export function gapSentence(gap: Gap): string {
   return `Incomplete: ${sentences[reason]}`;
 }
 
+/** `found` holds the counts of the findings, and `extent` says what they were found among. */
+export function verdictLine(
+  { verdict, gaps, pages }: Pick<CheckSummary, "verdict" | "gaps" | "pages">,
+  found: readonly unknown[],
+  extent: string,
+): string {
+  const head = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" }[verdict];
+  const partly = gaps.length > 0 && pages > 0 ? ", which is only a part of the site" : "";
+  return `${head}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`;
+}
+
+/** Returns a line that lists the parts that are not false or 0, or no line if there are none. */
+function listLines(heading: string, parts: readonly (string | false | 0 | undefined)[]): string[] {
+  return parts.some(Boolean) ? [`${heading}: ${parts.filter(Boolean).join(", ")}.`] : [];
+}
+
+export function filteredLines({
+  known,
+  mended,
+  ignored,
+}: Pick<CheckSummary, "known" | "mended" | "ignored">): string[] {
+  return listLines("Findings not shown", [
+    known > 0 && `${digits(known)} known from the baseline`,
+    mended > 0 && `${digits(mended)} of the baseline no longer found`,
+    ignored > 0 && `${digits(ignored)} ignored or accepted`,
+  ]);
+}
+
+export function baseUrlLines({ baseUrl }: Pick<CheckSummary, "baseUrl">): string[] {
+  const hint = "The links suggest that the folder is published at another address.";
+  return baseUrl ? [`${hint} If so, give --base-url ${baseUrl}`] : [];
+}
+
 /** Returns the verdict, followed by what was filtered out, what was not requested, and a hint. */
 export function closingLines(summary: CheckSummary): string[] {
-  const { verdict, broken, fragment, blocked, moved, suspect, known, mended, ignored, unchecked, gaps, baseUrl } =
-    summary;
+  const { broken, fragment, blocked, moved, suspect, unchecked } = summary;
   const found = [
     broken > 0 && count(broken, "broken link"),
     fragment > 0 && count(fragment, "missing fragment"),
     blocked + moved + suspect > 0 && count(blocked + moved + suspect, "warning"),
   ].filter(Boolean);
-  const extent = `${count(summary.links, "link")} in ${count(summary.pages, "page")}`;
-  const head = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" }[verdict];
-  const partly = gaps.length > 0 && summary.pages > 0 ? ", which is only a part of the site" : "";
-  const filtered = [
-    known > 0 && `${digits(known)} known from the baseline`,
-    mended > 0 && `${digits(mended)} of the baseline no longer found`,
-    ignored > 0 && `${digits(ignored)} ignored or accepted`,
-  ].filter(Boolean);
-  const skipped = [
-    unchecked.external && `${count(unchecked.external, "external URL")} (see --external)`,
-    unchecked.excluded && `${digits(unchecked.excluded)} excluded`,
-    unchecked.private && `${digits(unchecked.private)} at private addresses (see --allow-private)`,
-    unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
-    unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
-  ].filter(Boolean);
   return [
-    `${head}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`,
-    ...(filtered.length > 0 ? [`Findings not shown: ${filtered.join(", ")}.`] : []),
-    ...(skipped.length > 0 ? [`Not requested: ${skipped.join(", ")}.`] : []),
-    ...(baseUrl
-      ? [`The links suggest that the folder is published at another address. If so, give --base-url ${baseUrl}`]
-      : []),
+    verdictLine(summary, found, `${count(summary.links, "link")} in ${count(summary.pages, "page")}`),
+    ...filteredLines(summary),
+    ...listLines("Not requested", [
+      unchecked.external && `${count(unchecked.external, "external URL")} (see --external)`,
+      unchecked.excluded && `${digits(unchecked.excluded)} excluded`,
+      unchecked.private && `${digits(unchecked.private)} at private addresses (see --allow-private)`,
+      unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
+      unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
+    ]),
+    ...baseUrlLines(summary),
   ];
 }

@@ -1,11 +1,12 @@
 // What the formats need from a report. All text is unescaped, and may come from a site.
 
+import { SEVERITIES, type Severity } from "../core/audit-rules.js";
 import type { RuleText } from "./rules.js";
 import type { CheckSummary } from "./types.js";
 
-/** The most severe comes first. */
-export const LEVELS = ["error", "warning", "notice"] as const;
-export type Level = (typeof LEVELS)[number];
+/** A finding has the level "error" if it fails the command. The most severe level comes first. */
+export const LEVELS = SEVERITIES;
+export type Level = Severity;
 
 export interface Rule extends RuleText {
   readonly id: string;
@@ -27,7 +28,7 @@ export interface Entry {
   readonly rule: Rule;
   /** With the rule and the location's URL or file, this identifies the finding from one run to the next. */
   readonly key: string;
-  /** What the finding is about, such as a link's target, what is wrong with it, and the likely fix. */
+  /** What the finding is about, such as a link's target, what is wrong with it (or ""), and the likely fix. */
   readonly subject: string;
   readonly cause: string;
   readonly suggestion?: string;
@@ -74,6 +75,8 @@ export interface Reportable {
   /** The subcommand that makes the report, and the noun for what its entries count. */
   readonly command: string;
   readonly unit: string;
+  /** The report yields the groups of each rule together and worst first, and its text shows only the first few. */
+  readonly overview?: true;
   readonly verdict: CheckSummary["verdict"];
   /** The closing lines, starting with the verdict. */
   readonly closing: readonly string[];
@@ -85,8 +88,8 @@ export interface Reportable {
   /** Whether any entry may be traced. */
   readonly traced: boolean;
   entries(): Iterable<Entry>;
-  /** Yields the groups by level. */
-  groups(maxPlaces: number): Iterable<Group>;
+  /** Yields the groups by level. Only a report with `overview` has to heed `maxPerRule`. */
+  groups(maxPlaces: number, maxPerRule?: number): Iterable<Group>;
 }
 
 export const unlisted = (group: Group): number => group.places.reduce((left, { count }) => left - count, group.count);

@@ -1,6 +1,4 @@
-import { linkReport } from "../check/link-report.js";
-import type { CheckReport } from "../check/report.js";
-import type { Entry } from "../check/reportable.js";
+import type { Entry, Reportable } from "../check/reportable.js";
 import { printable } from "../util/text.js";
 import type { FindingsData } from "./data.js";
 
@@ -16,8 +14,7 @@ const wordingOf = ({ text, href, subject }: Entry): string =>
   [text && text !== href && `"${text}"`, href !== subject && href].filter(Boolean).join(" ");
 
 /** `indexOf` maps a node of the graph to its index among the listed nodes, or to -1. */
-export function findingsData(check: CheckReport, indexOf: Int32Array): FindingsData {
-  const report = linkReport(check);
+export function findingsData(report: Reportable, indexOf: Int32Array): FindingsData {
   const targets: FindingsData["targets"] = { total: 0, first: [] };
   for (const { count, places } of report.groups(MAX_OCCURRENCES)) {
     if (targets.total++ >= MAX_TARGETS) continue;

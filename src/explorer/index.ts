@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import { assetUrl } from "../assets.js";
-import type { CheckReport } from "../check/report.js";
+import type { Reportable } from "../check/reportable.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { hostOf } from "../graph/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
@@ -26,7 +26,7 @@ export async function* explorerPage(
   graph: Graph,
   title?: string,
   limits: ListingLimits = LIMITS,
-  report?: CheckReport,
+  report?: Reportable,
 ): AsyncGenerator<string> {
   const script = await readFile(assetUrl("explorer/page.js"), "utf8");
   const style = await readFile(assetUrl("explorer/page.css"), "utf8");

@@ -1,6 +1,5 @@
-import { linkReport } from "../../check/link-report.js";
-import type { CheckReport } from "../../check/report.js";
 import type { Reportable } from "../../check/reportable.js";
+import type { Graph } from "../../core/graph.js";
 import { chunks } from "../chunks.js";
 import { withBom } from "../csv.js";
 import { html } from "../html.js";
@@ -20,16 +19,16 @@ export type FormattedFindings<Name extends CheckFormatName> = Name extends "html
   ? AsyncIterable<string>
   : Iterable<string>;
 
+/** `report` is called when the first chunk is read, so that a caller can prepare its summary without blocking. */
 export function formatFindings(
-  report: CheckReport,
+  graph: Graph,
+  report: () => Reportable,
   name: CheckFormatName,
   options: FormatOptions,
 ): FormattedFindings<CheckFormatName> {
-  if (name === "html") return html(report.graph, options, report);
-  return formatReport(() => linkReport(report), name, options);
+  return name === "html" ? html(graph, options, report) : formatReport(report, name, options);
 }
 
-/** The report is made when the first chunk is read, so that a caller can prepare its summary without blocking. */
 function* formatReport(
   report: () => Reportable,
   name: keyof typeof BY_LINE,

@@ -38,7 +38,7 @@ function placeLine({ entry, count: total }: Place, unit: string): string {
 function groupLines(group: Group, unit: string): string[] {
   const { subject, cause, suggestion } = group.places[0].entry;
   return [
-    `- ${code(subject)} (${prose(cause)})${suggestion ? `; ${prose(suggestion)}` : ""}`,
+    `- ${code(subject)}${cause && ` (${prose(cause)})`}${suggestion ? `; ${prose(suggestion)}` : ""}`,
     ...group.places.map((place) => placeLine(place, unit)),
     ...(unlisted(group) > 0 ? [`  - and ${digits(unlisted(group))} more`] : []),
   ];

@@ -1,0 +1,44 @@
+import { type Group, LEVELS, type Reportable, type Rule, unlisted } from "../../check/reportable.js";
+import { digits, printable } from "../../util/text.js";
+import { clip } from "../text.js";
+
+/** The lines that the rules share for their examples. */
+const EXAMPLE_LINES = 40;
+const MAX_GROUPS_PER_RULE = 5;
+const MAX_PLACES = 3;
+const MAX_SUBJECT_LENGTH = 90;
+const MAX_POSITION_LENGTH = 70;
+/** A line takes further places only while it stays this short. */
+const LINE_LENGTH = 110;
+
+function exampleOf(group: Group): string {
+  const { subject, cause } = group.places[0].entry;
+  const [first, ...others] = group.places.map(({ entry }) => clip(entry.position, MAX_POSITION_LENGTH));
+  let line = `    ${clip(subject, MAX_SUBJECT_LENGTH)}${cause && ` (${clip(cause, MAX_SUBJECT_LENGTH)})`}  at ${first}`;
+  while (others.length > 0 && line.length + others[0].length < LINE_LENGTH) line += `, ${others.shift()}`;
+  const more = unlisted(group) + others.length;
+  return printable(more > 0 ? `${line} and ${digits(more)} more` : line);
+}
+
+/** Writes the count of each rule, and then its worst findings. The length does not depend on the size of the site. */
+export function* overview(report: Reportable, label: (rule: Rule, text: string) => string): Generator<string> {
+  const rules = LEVELS.flatMap((level) => report.rules.filter((rule) => rule.level === level && rule.count > 0));
+  if (rules.length === 0) return;
+  const width = Math.max(...rules.map(({ count }) => digits(count).length));
+  for (const rule of rules)
+    yield `${label(rule, rule.level.padEnd(7))}  ${digits(rule.count).padStart(width)}  ${rule.id}`;
+
+  const perRule = Math.max(1, Math.min(MAX_GROUPS_PER_RULE, Math.floor(EXAMPLE_LINES / rules.length) - 1));
+  const groups = [...report.groups(MAX_PLACES, perRule)];
+  let isCut = false;
+  for (const rule of rules) {
+    const shown = groups.filter(({ places }) => places[0].entry.rule === rule);
+    const left = shown.reduce((sum, { count }) => sum - count, rule.count);
+    isCut ||= rule.count > shown.length;
+    yield* ["", `${label(rule, rule.id)}: ${rule.remedy}`, ...shown.map(exampleOf)];
+    if (left > 0 && perRule > 1) yield `    and ${digits(left)} more`;
+  }
+  yield "";
+  if (isCut)
+    yield "The findings on the pages with the highest PageRank come first. -o audit.html or -o audit.csv lists all.";
+}
