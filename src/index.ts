@@ -1,11 +1,11 @@
 export { check, crawl, crawlUrls, diffCrawls, openCrawl } from "./api/crawl.js";
 export type { Diff } from "./api/diff.js";
-export type { Findings, SaveFindingsOptions } from "./api/findings.js";
+export type { Findings, FixOptions, SaveFindingsOptions } from "./api/findings.js";
 export type { CheckOptions, CrawlOptions, FindingOptions } from "./api/options.js";
 export { pages } from "./api/pages.js";
 export type { SaveOptions, Site, Summary } from "./api/site.js";
 export { runWorker, type WorkerOptions } from "./api/worker.js";
-export type { CheckSummary, Finding, Gap, Problem } from "./check/types.js";
+export type { CheckSummary, Finding, Gap, Problem, SourcePosition } from "./check/types.js";
 export type { Change, ChangeKind, ChangeSide } from "./core/changes.js";
 export { type ErrorCode, SitetrieError } from "./core/errors.js";
 export type { PageChange } from "./core/facts.js";
@@ -21,3 +21,4 @@ export type { FormatName } from "./format/index.js";
 export type { FormatOptions } from "./format/options.js";
 export type { ClickPath, PathStep } from "./graph/path.js";
 export type { SearchOptions, SearchResult } from "./search/types.js";
+export type { Fix, FixKind, FixReport } from "./source/fix/types.js";

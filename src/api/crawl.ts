@@ -1,5 +1,5 @@
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import type { Notify } from "../core/visitor.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { runCrawl } from "../crawl/run.js";
@@ -81,9 +81,10 @@ export async function checkSite(start: Start, { input, hooks }: ParsedCall): Pro
     { input: { assets: true, ...(input.externalFragments && { external: true }), ...input }, hooks },
     true,
   );
-  const checker = (await import("./findings.js")).checkerFor(input);
+  const checker = (await import("./findings.js")).checkerFor(input, mountsOf(prepared.job.info));
   const site = siteOf(await runWithFallback(prepared), input, checker);
   return withRecoveryCopy(site, hooks, async () => {
+    if (input.fix) await site.findings().fix({ dryRun: input.dryRun, signal: hooks.signal });
     await site.findings().ready(hooks.signal);
     if (input.output !== undefined) await site.findings().save(input.output, { format, signal: hooks.signal });
   });

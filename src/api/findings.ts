@@ -4,7 +4,7 @@ import { closingLines, gapSentence } from "../check/messages.js";
 import { CheckReport, type FindingFilters } from "../check/report.js";
 import type { CheckSummary, Finding } from "../check/types.js";
 import { SitetrieError } from "../core/errors.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, type Mount, mountsOf } from "../core/graph.js";
 import { PROBLEMS } from "../core/problems.js";
 import { type FormattedFindings, formatFindings } from "../format/check/index.js";
 import { type CheckFormatName, pickCheckFormat } from "../format/check/names.js";
@@ -12,6 +12,8 @@ import { type FormatOptions, parseFormatOptions } from "../format/options.js";
 import { failingKinds } from "../options/conflicts.js";
 import { parseOptions } from "../options/parse.js";
 import type { OptionInput } from "../options/table.js";
+import type { FixReport } from "../source/fix/types.js";
+import { Sources, sourceFolder } from "../source/index.js";
 import { realPath } from "../store/file.js";
 import type { FindingOptions } from "./options.js";
 import { checkTarget, writeOutput } from "./output.js";
@@ -24,22 +26,46 @@ export interface SaveFindingsOptions extends FormatOptions {
   signal?: AbortSignal;
 }
 
+/** The options of `findings.fix()`. */
+export interface FixOptions {
+  /** Change no file, and only report what would be fixed. */
+  dryRun?: boolean;
+  /** Stops before the next file. Each file is then either fixed or unchanged. */
+  signal?: AbortSignal;
+}
+
+/** `sourceRoot` is the real path of the folder that findings are traced to. */
+type Rules = FindingFilters & { readonly sourceRoot?: string };
+
 /** Creates the findings of a site. `graph` throws once the site is closed. */
 export type Checker = (graph: () => Graph, options: FindingOptions | undefined, defaults: FormatOptions) => Findings;
 
-/** Reads the baseline immediately, so that an invalid one is reported before the crawl starts. */
-export function checkerFor(input: OptionInput): Checker {
-  const baseRules = rulesOf(input);
+/** Checks the baseline and the source folder immediately, so that a bad one is reported before the crawl starts. */
+export function checkerFor(input: OptionInput, mounts: readonly Mount[] = []): Checker {
+  const baseRules = rulesOf(input, mounts);
+  if (input.dryRun && !input.fix) {
+    throw new SitetrieError("BAD_OPTION", "--dry-run only applies to --fix. Add --fix, or remove --dry-run.");
+  }
+  if (input.fix) assertFixable(baseRules, mounts);
   let findings: Findings | undefined;
   return (graph, options, defaults) => {
     if (options !== undefined)
-      return new Findings(graph, { ...baseRules, ...rulesOf(parseOptions(options)) }, defaults);
+      return new Findings(graph, { ...baseRules, ...rulesOf(parseOptions(options), mountsOf(graph().info)) }, defaults);
     findings ??= new Findings(graph, baseRules, defaults);
     return findings;
   };
 }
 
-function rulesOf({ ignore, accept, baseline, output, moved, failOn }: OptionInput): FindingFilters {
+function assertFixable({ sourceRoot }: Rules, mounts: readonly Mount[]): void {
+  if (sourceRoot !== undefined || mounts.length > 0) return;
+  const remedy = "Add --source with the folder that the site is built from.";
+  throw new SitetrieError("BAD_OPTION", `--fix needs files to rewrite, and a URL has none. ${remedy}`);
+}
+
+function rulesOf(
+  { sourceDir, ignore, accept, baseline, output, moved, failOn }: OptionInput,
+  mounts: readonly Mount[],
+): Rules {
   const known = baseline === undefined ? undefined : readBaseline(baseline);
   if (baseline !== undefined && output !== undefined && realPath(baseline) === realPath(output)) {
     const remedy = "To update the baseline, leave out --baseline.";
@@ -47,6 +73,7 @@ function rulesOf({ ignore, accept, baseline, output, moved, failOn }: OptionInpu
     throw new SitetrieError("BAD_OPTION", `${cause} ${remedy}`);
   }
   return {
+    ...(sourceDir !== undefined && { sourceRoot: sourceFolder(sourceDir, mounts) }),
     ...(ignore && { ignore }),
     ...(accept && { accept }),
     ...(known && { baseline: known }),
@@ -61,19 +88,54 @@ function rulesOf({ ignore, accept, baseline, output, moved, failOn }: OptionInpu
  */
 export class Findings implements Iterable<Finding> {
   readonly #graph: () => Graph;
-  readonly #cachedReport: CheckReport;
+  readonly #rules: Rules;
   readonly #defaults: FormatOptions;
+  #cachedReport: CheckReport;
+  #sources: Sources | undefined;
+  #fixReport: FixReport | undefined;
 
   /** Use `site.findings()` instead of this constructor. */
-  constructor(graph: () => Graph, rules: FindingFilters, defaults: FormatOptions) {
+  constructor(graph: () => Graph, rules: Rules, defaults: FormatOptions) {
     this.#graph = graph;
-    this.#cachedReport = new CheckReport(graph(), rules);
+    this.#rules = rules.sourceRoot === undefined ? rules : { ...rules, sourceOf: (finding) => this.#sourceOf(finding) };
+    this.#cachedReport = new CheckReport(graph(), this.#rules);
     this.#defaults = defaults;
   }
 
   get #report(): CheckReport {
     this.#graph();
     return this.#cachedReport;
+  }
+
+  #sourceOf(finding: Finding): Finding["source"] {
+    this.#sources ??= new Sources(this.#graph(), this.#rules.sourceRoot, this.#report.faults());
+    return this.#sources.positionOf(finding);
+  }
+
+  /** What the last `fix()` did, or the option `fix` of `check()`. */
+  get fixReport(): FixReport | undefined {
+    return this.#fixReport;
+  }
+
+  /**
+   * Rewrites each link that has exactly one right answer: in its source file with the option `source`, and otherwise in
+   * the checked file. Permanent redirects are among them, unless `moved` is false. Afterwards the findings and their
+   * summary are those that remain, so another call changes nothing.
+   */
+  async fix({ dryRun = false, signal }: FixOptions = {}): Promise<FixReport> {
+    const graph = this.#graph();
+    assertFixable(this.#rules, mountsOf(graph.info));
+    if (this.#fixReport?.dryRun === false) return this.#fixReport;
+    const { fixLinks } = await import("../source/fix/index.js");
+    const { RemainingReport } = await import("../source/fix/remaining.js");
+    const fixable = new CheckReport(graph, { moved: true, ...this.#rules });
+    this.#sources = new Sources(graph, this.#rules.sourceRoot, fixable.faults());
+    const remaining = new RemainingReport(this.#report, this.#rules);
+    const { report, fixed } = await fixLinks(fixable, this.#sources, { dryRun, signal });
+    remaining.remove(fixed);
+    this.#cachedReport = remaining;
+    this.#fixReport = report;
+    return report;
   }
 
   *[Symbol.iterator](): IterableIterator<Finding> {

@@ -23,6 +23,11 @@ export async function printFindings(findings: Findings, { input, signal }: Call)
   await print(chunks, signal);
 }
 
+/** Prints the text format on stderr, for when stdout carries something else. */
+export function noteFindings(findings: Findings, { status }: Call): void {
+  for (const chunk of findings.format("text")) for (const line of chunk.split("\n").slice(0, -1)) status.note(line);
+}
+
 /** Prints the closing lines on stderr, unless the user has just seen them at the end of the text format. */
 export function printVerdict(findings: Findings, { input, status }: Call): void {
   const alreadyShown = input.output === undefined && (input.format ?? "text") === "text" && stdoutIsStderr();

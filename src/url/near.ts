@@ -42,7 +42,7 @@ export class Nearest<Value> {
 }
 
 /** Counts insertions, deletions, substitutions and swaps of adjacent letters. Returns Infinity above `limit`. */
-function editDistance(a: string, b: string, limit: number): number {
+export function editDistance(a: string, b: string, limit: number): number {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   if (at === a.length && at === b.length) return 0;

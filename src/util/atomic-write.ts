@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { codeOf } from "./errors.js";
 import { bestEffort, explainFileError } from "./file-errors.js";
 
-export type Chunks = Iterable<string> | AsyncIterable<string>;
+export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string>;
 
 /** A failure of the file system, as opposed to an error from the source of the chunks. */
 export class WriteError extends Error {}

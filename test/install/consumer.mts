@@ -1,5 +1,6 @@
 // Uses every public export, as a user's program would. package.test.js compiles it against the installed package, and
 // runs it as `consumer.mjs SITE_URL SITE_WITH_BROKEN_LINK_URL BROKER_URL ARTICLE_URL`.
+import { mkdirSync, writeFileSync } from "node:fs";
 import {
   type Change,
   type ChangeKind,
@@ -20,6 +21,10 @@ import {
   type Finding,
   type FindingOptions,
   type Findings,
+  type Fix,
+  type FixKind,
+  type FixOptions,
+  type FixReport,
   type FormatName,
   type FormatOptions,
   type Gap,
@@ -42,6 +47,7 @@ import {
   type Site,
   SitetrieError,
   type Source,
+  type SourcePosition,
   type State,
   type Summary,
   type WorkerOptions,
@@ -112,6 +118,17 @@ async function useCheck() {
   return { problems, gaps: gaps.map(({ reason }: Gap) => reason), ignored };
 }
 
+async function useFix() {
+  mkdirSync("notes");
+  writeFileSync("notes/README.md", "[Top](readme.md)\n");
+  const site = await check("notes", { source: "notes" });
+  const [{ source }] = site.findings();
+  const report: FixReport = await site.findings().fix({ dryRun: true } satisfies FixOptions);
+  site.close();
+  const kinds: FixKind[] = report.fixes.map(({ kind }: Fix) => kind);
+  return { source: source satisfies SourcePosition | undefined, kinds };
+}
+
 async function useContent() {
   const read = (page: Page) => ({ markdown: page.markdown(), change: page.change satisfies PageChange | undefined });
   const received: ReturnType<typeof read>[] = [];
@@ -150,6 +167,7 @@ const results = {
   path: await usePath(),
   diff: await useDiff(),
   check: await useCheck(),
+  fix: await useFix(),
   content: await useContent(),
   cluster: await useCluster(),
   error: await useError(),

@@ -72,6 +72,7 @@ test.each([
     path: [`${site.origin}/`, `${site.origin}/p1`],
     diff: { change: "added", before: { state: "skipped", reason: "limit", depth: 1 } },
     check: { problems: ["broken"], gaps: ["depth"], ignored: 1 },
+    fix: { source: { file: "notes/README.md", line: 1, column: 7 }, kinds: ["case"] },
     content: { received: [{ markdown: "# Kettles\n\n5 €\n" }], titles: ["Tea"] },
     cluster: 4,
     error: "BAD_OPTION",

@@ -1,0 +1,64 @@
+import { readFileSync } from "node:fs";
+import type { CheckReport } from "../../check/report.js";
+import type { Fault } from "../../check/types.js";
+import { WriteError, writeAtomically } from "../../util/atomic-write.js";
+import { groupBy } from "../../util/collections.js";
+import { bestEffort } from "../../util/file-errors.js";
+import { type SourceFile, writtenAt } from "../file.js";
+import type { Sources } from "../index.js";
+import { toBytes } from "../scan/types.js";
+import { realPathOf } from "../tree.js";
+import { diffOf } from "./diff.js";
+import { type Edit, planEdits } from "./plan.js";
+import type { Fix, FixReport } from "./types.js";
+
+/** Rewrites the links that have one right answer. `fixed` holds the faults that are gone from the files. */
+export async function fixLinks(
+  findings: CheckReport,
+  sources: Sources,
+  { dryRun, signal }: { dryRun: boolean; signal: AbortSignal | undefined },
+): Promise<{ report: FixReport; fixed: Fault[] }> {
+  const planned = planEdits(findings, sources).sort((a, b) => a.target.start - b.target.start);
+  const files = [...groupBy(planned, ({ target }) => target.file)].sort(([a], [b]) => (a.path < b.path ? -1 : 1));
+  const done: [SourceFile, Edit[]][] = [];
+  const failures: { file: string; message: string }[] = [];
+  for (const [file, edits] of files) {
+    try {
+      if (!dryRun) await writeAtomically(file.path, unlessChanged(file, edited(file, edits)), signal);
+      done.push([file, edits]);
+    } catch (error) {
+      if (!(error instanceof WriteError)) throw error;
+      failures.push({ file: file.name, message: error.message });
+    }
+  }
+  const made = done.flatMap(([, edits]) => edits);
+  const diff = (): Uint8Array =>
+    Buffer.from(done.map(([file, edits]) => diffOf(file.name, file.bytes, edited(file, edits))).join(""), "latin1");
+  return {
+    report: { dryRun, fixes: made.map(describe), failures, diff },
+    fixed: dryRun ? [] : made.flatMap(({ faults }) => faults),
+  };
+}
+
+function describe({ target, kind, text }: Edit): Fix {
+  return { ...target.file.positionOf(target.start), kind, from: writtenAt(target), to: text };
+}
+
+function edited({ bytes }: SourceFile, edits: readonly Edit[]): string {
+  const parts = edits.map(
+    ({ target, text }, at) => bytes.slice(edits[at - 1]?.target.end, target.start) + toBytes(text),
+  );
+  return parts.join("") + bytes.slice(edits[edits.length - 1].target.end);
+}
+
+/** The comparison comes after the new contents are written, so that it is the last step before the rename. */
+function* unlessChanged({ path, bytes }: SourceFile, contents: string): Generator<Uint8Array> {
+  const changed = new WriteError("it has changed since it was read. Run the command again.");
+  if (realPathOf(path) !== path) throw changed;
+  yield Buffer.from(contents, "latin1");
+  let current: string | undefined;
+  bestEffort(() => {
+    current = readFileSync(path, "latin1");
+  });
+  if (current !== bytes) throw changed;
+}

@@ -1,0 +1,101 @@
+import type { CheckReport } from "../../check/report.js";
+import type { Fault } from "../../check/types.js";
+import { type Graph, mountsOf } from "../../core/graph.js";
+import { addTo, groupBy, only } from "../../util/collections.js";
+import { parseAddress } from "../address.js";
+import type { Mention, Target } from "../file.js";
+import type { Sources } from "../index.js";
+import { linksOf, type PageLink } from "../links.js";
+import { couldWrite, isLiteral, MentionIndex } from "../match.js";
+import { Answers } from "./answers.js";
+import { FileLinks } from "./file-links.js";
+import { rewrite } from "./rewrite.js";
+import type { Replacement } from "./types.js";
+
+/** One target to rewrite, and the faults that this removes. */
+export interface Edit extends Replacement {
+  readonly target: Target;
+  readonly faults: readonly Fault[];
+}
+
+/** What one bad link would have its mention become. */
+interface Vote {
+  readonly fault: Fault;
+  readonly mention: Mention;
+  readonly replacement: Replacement | undefined;
+}
+
+const fragmentOf = ({ value }: PageLink): string => parseAddress(value).fragment.slice(1);
+/** Links that have this in common are bad in the same way. */
+const destinationOf = (link: PageLink): string => `${link.node}#${fragmentOf(link)}`;
+
+/** Decides which targets to rewrite. One is only rewritten if every link that it writes calls for the same text. */
+export function planEdits(report: CheckReport, sources: Sources): Edit[] {
+  const { graph } = report;
+  const replacementFor = replacer(report, sources);
+  const votes = new Map<Target, Vote[]>();
+  const faults = new Map<string, Fault>();
+  for (const [page, some] of groupBy(report.faults(), (fault) => fault.page)) {
+    const links = page < 0 ? [] : linksOf(graph, page);
+    for (const fault of some) {
+      const link = links[fault.occurrence];
+      const mention = link && sources.mentionOf(page, fault.occurrence);
+      if (link) faults.set(destinationOf(link), fault);
+      if (mention) addTo(votes, mention.target, { fault, mention, replacement: replacementFor(fault, link, mention) });
+    }
+  }
+  const edits = new Map<Target, Edit>();
+  const shared: Mention[] = [];
+  for (const [target, all] of votes) {
+    // A document is written for its own page, whatever becomes of a relative link in its summary on another.
+    const own = all.filter(({ fault, mention }) => sources.isOwn(fault.page, mention));
+    const deciding = own.length > 0 ? own : all;
+    const [{ replacement, mention }] = deciding;
+    if (!replacement || only(deciding.map((vote) => vote.replacement?.text)) === undefined) continue;
+    const fixed = all.filter((vote) => vote.replacement?.text === replacement.text).map(({ fault }) => fault);
+    edits.set(target, { ...replacement, target, faults: fixed });
+    if (own.length === 0) shared.push(mention);
+  }
+  for (const [link, mention] of linksWrittenBy(graph, shared)) {
+    const edit = edits.get(mention.target);
+    const traced = sources.mentionOf(link.page, link.occurrence);
+    if (!edit || traced) continue;
+    const fault = faults.get(destinationOf(link));
+    if (!fault || replacementFor(fault, link, mention)?.text !== edit.text) edits.delete(mention.target);
+  }
+  return [...edits.values()];
+}
+
+/** Yields every link of the site, good or bad, that one of the mentions could have written. */
+function* linksWrittenBy(graph: Graph, mentions: readonly Mention[]): Generator<[PageLink, Mention]> {
+  if (mentions.length === 0) return;
+  const index = new MentionIndex(graph, mentions);
+  for (let page = 0; page < graph.size; page++) {
+    for (const link of linksOf(graph, page))
+      for (const mention of index.find(link, Infinity) ?? [])
+        if (couldWrite(graph, mention, link)) yield [link, mention];
+  }
+}
+
+type Replacer = (fault: Fault, link: PageLink, mention: Mention) => Replacement | undefined;
+
+function replacer({ graph, summary }: CheckReport, sources: Sources): Replacer {
+  const { tree } = sources;
+  // The files of a folder are all known, even if the check did not read them all.
+  const sawAll = summary.baseUrl === undefined && (summary.gaps.length === 0 || mountsOf(graph.info).length > 0);
+  const answers = new Answers(graph, tree, sawAll);
+  const fileLinks = tree && new FileLinks(graph, tree, answers);
+  const cleanUrls = mountsOf(graph.info).length > 0 && graph.info.options.host !== "vercel";
+  return (fault, link, mention) => {
+    if (fault.problem === "broken" && fileLinks?.handles(mention, link)) return fileLinks.replacementFor(mention, link);
+    const answer = answers.to(fault, fragmentOf(link));
+    const context = {
+      url: graph.url(link.node),
+      page: graph.url(link.page),
+      literal: isLiteral(mention, link),
+      cleanUrls: cleanUrls && !sources.isRepository(link.page),
+    };
+    const text = answer && rewrite(mention, answer, context);
+    return answer && text !== undefined ? { kind: answer.kind, text } : undefined;
+  };
+}

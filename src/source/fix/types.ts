@@ -1,0 +1,37 @@
+import type { SourcePosition } from "../../check/types.js";
+
+/** Why a link was rewritten: its letter case, a file in another folder, a near anchor, or a permanent redirect. */
+export type FixKind = "case" | "path" | "anchor" | "redirect";
+
+/** One link target that is rewritten. The position is that before any fix. */
+export interface Fix extends SourcePosition {
+  kind: FixKind;
+  /** The target as the file has it, and as it becomes. */
+  from: string;
+  to: string;
+}
+
+/** What fixing did, or would do in a dry run. */
+export interface FixReport {
+  readonly dryRun: boolean;
+  /** Ordered by file and position. */
+  readonly fixes: readonly Fix[];
+  /** The files that were left unchanged because they could not be replaced. Their links are still findings. */
+  readonly failures: readonly { file: string; message: string }[];
+  /** The fixes as a unified diff, for `git apply` or `patch -p1`. It is bytes, because a file need not be UTF-8. */
+  diff(): Uint8Array;
+}
+
+/** What a link should lead to. A part that is absent stays as it is. */
+export interface Answer {
+  readonly kind: FixKind;
+  readonly url?: string;
+  /** Without escapes and without the `#`. */
+  readonly fragment?: string;
+}
+
+/** The new text of a link's target. */
+export interface Replacement {
+  readonly kind: FixKind;
+  readonly text: string;
+}

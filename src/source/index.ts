@@ -1,0 +1,85 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { detailOf } from "../check/targets.js";
+import type { Fault, Finding, SourcePosition } from "../check/types.js";
+import { WordingReader } from "../check/wording.js";
+import { SitetrieError } from "../core/errors.js";
+import { type Graph, type Mount, mountsOf } from "../core/graph.js";
+import { mountOf } from "../url/mounts.js";
+import { addTo } from "../util/collections.js";
+import { BuiltSiteTracer } from "./built-site.js";
+import { CheckedFileTracer } from "./checked-files.js";
+import type { Mention } from "./file.js";
+import type { Tracer } from "./links.js";
+import { isInside, realPathOf, SourceTree } from "./tree.js";
+
+/** Returns the real path of the folder that `--source` names. */
+export function sourceFolder(dir: string, mounts: readonly Mount[]): string {
+  const root = realPathOf(dir);
+  if (root === undefined || !statSync(root).isDirectory()) {
+    const cause = `--source ${dir} ${root === undefined ? "does not exist" : "is not a folder"}.`;
+    throw new SitetrieError("BAD_FILE", `${cause} Give the folder that the site is built from.`);
+  }
+  if (mounts.some(({ path, markdown }) => !markdown && realPathOf(path) === root)) {
+    const remedy = "Give the folder that the site is built from, or leave --source out.";
+    throw new SitetrieError("BAD_OPTION", `--source ${dir} is the folder that is checked. ${remedy}`);
+  }
+  return root;
+}
+
+/** Traces faults to the files in a source folder or, without one, to the checked files themselves. */
+export class Sources implements Tracer {
+  /** It is undefined without a source folder. */
+  readonly tree: SourceTree | undefined;
+  readonly #graph: Graph;
+  readonly #checked: CheckedFileTracer;
+  readonly #built: BuiltSiteTracer | undefined;
+  /** Which link of its page each finding is. */
+  readonly #occurrences = new Map<string, number>();
+
+  constructor(graph: Graph, root: string | undefined, faults: Iterable<Fault>) {
+    this.#graph = graph;
+    this.#checked = new CheckedFileTracer(graph, (page) => checkedFileOf(graph, page));
+    if (root === undefined) return;
+    const wording = new WordingReader(graph);
+    const wanted = new Map<number, number[]>();
+    for (const { page, line, column, occurrence } of faults) {
+      if (occurrence < 0) continue;
+      this.#occurrences.set(`${page} ${line} ${column} ${wording.of(page, occurrence)?.href}`, occurrence);
+      if (!this.isRepository(page)) addTo(wanted, page, occurrence);
+    }
+    if (wanted.size === 0) return;
+    this.tree = new SourceTree(graph, root);
+    this.#built = new BuiltSiteTracer(graph, this.tree, wanted);
+  }
+
+  /** Whether the node is in a repository whose Markdown is checked. Such a file is its own source. */
+  isRepository(node: number): boolean {
+    return mountOf(mountsOf(this.#graph.info), this.#graph.url(node))?.markdown !== undefined;
+  }
+
+  mentionOf(page: number, occurrence: number): Mention | undefined {
+    return (this.#built && !this.isRepository(page) ? this.#built : this.#checked).mentionOf(page, occurrence);
+  }
+
+  /** Whether the mention is in the one file that the page is made from, and not in one that pages share. */
+  isOwn(page: number, { target }: Mention): boolean {
+    return !this.tree || this.isRepository(page) || this.tree.pages.get(page)?.file === target.file;
+  }
+
+  positionOf({ page: url, line, column, href }: Finding): SourcePosition | undefined {
+    const page = url === null ? -1 : this.#graph.find(url);
+    const occurrence = this.#occurrences.get(`${page} ${line} ${column} ${href}`);
+    const target = occurrence === undefined ? undefined : this.mentionOf(page, occurrence)?.target;
+    return target?.file.positionOf(target.start);
+  }
+}
+
+/** Returns the real path of a page's file, if that is among the files and folders that were given. */
+function checkedFileOf(graph: Graph, page: number): string | undefined {
+  const mount = mountOf(mountsOf(graph.info), graph.url(page));
+  const { file } = detailOf(graph, page);
+  const [root, path] = mount && file ? [realPathOf(mount.path), realPathOf(join(mount.path, file))] : [];
+  if (root === undefined || path === undefined) return undefined;
+  return (mount?.markdown ?? [""]).some((given) => isInside(join(root, given), path)) ? path : undefined;
+}

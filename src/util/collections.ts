@@ -1,0 +1,15 @@
+export function addTo<Key, Value>(index: Map<Key, Value[]>, key: Key, value: Value): void {
+  if (!index.get(key)?.push(value)) index.set(key, [value]);
+}
+
+export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
+  const groups = new Map<Key, Value[]>();
+  for (const value of values) addTo(groups, keyOf(value), value);
+  return groups;
+}
+
+/** The value, if there is exactly one. */
+export function only<Value>(values: Iterable<Value> = []): Value | undefined {
+  const distinct = [...new Set(values)];
+  return distinct.length === 1 ? distinct[0] : undefined;
+}
