@@ -1,4 +1,5 @@
-import { SAVE_RECOVERY_COPY } from "../core/errors.js";
+import { statSync } from "node:fs";
+import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import type { Notify } from "../core/visitor.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
@@ -13,11 +14,10 @@ import { CrawlStore, storedInfo } from "../store/crawl-store.js";
 import { realPath } from "../store/file.js";
 import { printable } from "../util/text.js";
 import type { Diff } from "./diff.js";
-import type { Checker } from "./findings.js";
-import type { CheckOptions, CrawlOptions } from "./options.js";
-import { pickFormat } from "./output.js";
+import type { AuditOptions, CheckOptions, CrawlOptions } from "./options.js";
+import { checkTarget, pickFormat } from "./output.js";
 import { badSource, type ParsedCall, type PreparedCrawl, parseCall, prepareCrawl, type Start } from "./prepare.js";
-import { Site } from "./site.js";
+import { type Reports, Site } from "./site.js";
 
 /**
  * Crawls a site from one or more start URLs or folders, and resolves to its link graph. Links come from HTTP, or from
@@ -36,6 +36,14 @@ export async function check(start: Start, options: CheckOptions = {}): Promise<S
 }
 
 /**
+ * Crawls a site or a folder with its assets, sitemaps and facts, and applies the rules of an audit. `start` may also be
+ * the path of a crawl file that has facts. Read the result with `site.audit()`.
+ */
+export async function audit(start: Start, options: AuditOptions = {}): Promise<Site> {
+  return auditSite(start, await parseCall(options as CrawlOptions));
+}
+
+/**
  * Walks the links that `source` provides, and resolves to the visited URLs in visiting order. By default, only URLs on
  * the hostname of a start URL are visited. Each is visited once.
  */
@@ -51,9 +59,8 @@ export async function crawlUrls(start: Start, source: Source, options: CrawlOpti
 
 /** Opens a crawl file, finished or not, without using the network. A crawl may still be writing to it. */
 export async function openCrawl(file: string): Promise<Site> {
-  const open = await CrawlStore.openGraph(String(file));
-  const checker = open.graph.info.options.check ? (await import("./findings.js")).checkerFor({}) : undefined;
-  return new Site({ ...open, path: realPath(String(file)) }, {}, checker);
+  const path = String(file);
+  return siteOf(await CrawlStore.openGraph(path), { db: path });
 }
 
 /** Compares two crawl files without using the network. Crawls that start on different origins are compared by path. */
@@ -65,8 +72,8 @@ export async function diffCrawls(before: string, after: string): Promise<Diff> {
 export async function crawlSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
   const format = pickFormat(input.format, input.output);
   const implied = needsContent(format, input) ? { ...input, content: true } : input;
-  const result = await runWithFallback(await prepareCrawl(start, { input: implied, hooks }, false));
-  const site = siteOf(result, input);
+  const result = await runWithFallback(await prepareCrawl(start, { input: implied, hooks }, "crawl"));
+  const site = await siteOf(result, input);
   return withRecoveryCopy(site, hooks, async () => {
     if (hooks.onNote && site.summary().states.redirect > 0) await noteLoginWall(result.graph, hooks.onNote);
     if (input.output !== undefined) await site.save(input.output, { format, signal: hooks.signal });
@@ -76,18 +83,48 @@ export async function crawlSite(start: Start, { input, hooks }: ParsedCall): Pro
 /** Implements `check` for options that are already parsed. */
 export async function checkSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
   const format = pickCheckFormat(input.format, input.output);
-  const prepared = await prepareCrawl(
-    start,
-    { input: { assets: true, ...(input.externalFragments && { external: true }), ...input }, hooks },
-    true,
-  );
+  const prepared = await prepareCrawl(start, { input: { assets: true, ...input }, hooks }, "check");
   const checker = (await import("./findings.js")).checkerFor(input, mountsOf(prepared.job.info));
-  const site = siteOf(await runWithFallback(prepared), input, checker);
+  const site = await siteOf(await runWithFallback(prepared), input, { checker });
   return withRecoveryCopy(site, hooks, async () => {
     if (input.fix) await site.findings().fix({ dryRun: input.dryRun, signal: hooks.signal });
     await site.findings().ready(hooks.signal);
     if (input.output !== undefined) await site.findings().save(input.output, { format, signal: hooks.signal });
   });
+}
+
+/** Implements `audit` for options that are already parsed. */
+export async function auditSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
+  const format = pickCheckFormat(input.format, input.output);
+  const auditor = (await import("./audit.js")).auditorFor(input);
+  const file = crawlFileOf(start, input);
+  const implied = { assets: true, sitemap: true, ...input, facts: true };
+  const result =
+    file === undefined
+      ? await runWithFallback(await prepareCrawl(start, { input: implied, hooks }, "audit"))
+      : await CrawlStore.openGraph(file);
+  const site = await siteOf(
+    result,
+    { ...input, db: file ?? input.db },
+    result.graph.info.options.facts ? { auditor } : {},
+  );
+  return withRecoveryCopy(site, hooks, async () => {
+    await site.audit().ready(hooks.signal);
+    if (input.output !== undefined) await site.audit().save(input.output, { format, signal: hooks.signal });
+  });
+}
+
+/** Returns the start of an audit if it names a crawl file. No top-level domain has one of these extensions. */
+function crawlFileOf(start: Start, { output, refresh }: OptionInput): string | undefined {
+  const [path, second] = [start ?? []].flat().map(String);
+  if (path === undefined || second !== undefined || /^https?:\/\//i.test(path)) return undefined;
+  if (!/\.(db|sqlite3?)$/i.test(path) && !statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  if (output !== undefined) checkTarget(output, path);
+  if (!refresh) return path;
+  throw new SitetrieError(
+    "BAD_OPTION",
+    `To refresh a crawl file, name its site: sitetrie audit URL --db ${path} --refresh`,
+  );
 }
 
 /** A check needs no such note, because it reports a gap. */
@@ -97,9 +134,13 @@ async function noteLoginWall(graph: Graph, notify: Notify): Promise<void> {
   if (wall) notify(printable(loginWall.loginSentence(wall)));
 }
 
-function siteOf(result: CrawlResult, input: OptionInput, checker?: Checker): Site {
+/** Adds each report that the crawl has the data for, with its default options, unless `given` has it. */
+async function siteOf(result: CrawlResult, input: OptionInput, given: Reports = {}): Promise<Site> {
+  const { check, facts } = result.graph.info.options;
+  const checker = given.checker ?? (check ? (await import("./findings.js")).checkerFor({}) : undefined);
+  const auditor = given.auditor ?? (facts ? (await import("./audit.js")).auditorFor({}) : undefined);
   const formatDefaults = pickOptions(input, (spec) => spec.formatting);
-  return new Site({ ...result, path: input.db && realPath(input.db) }, formatDefaults, checker);
+  return new Site({ ...result, path: input.db && realPath(input.db) }, formatDefaults, { checker, auditor });
 }
 
 async function withRecoveryCopy(site: Site, hooks: JobHooks, writeOutput: () => Promise<void>): Promise<Site> {

@@ -1,31 +1,17 @@
-import { setImmediate } from "node:timers/promises";
-import { readBaseline } from "../check/baseline-file.js";
 import { linkReport } from "../check/link-report.js";
-import { closingLines, gapSentence } from "../check/messages.js";
 import { CheckReport, type FindingFilters } from "../check/report.js";
 import type { CheckSummary, Finding } from "../check/types.js";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
 import { PROBLEMS } from "../core/problems.js";
-import { type FormattedFindings, formatFindings } from "../format/check/index.js";
-import { type CheckFormatName, pickCheckFormat } from "../format/check/names.js";
-import { type FormatOptions, parseFormatOptions } from "../format/options.js";
+import type { FormatOptions } from "../format/options.js";
 import { failingKinds } from "../options/conflicts.js";
 import { parseOptions } from "../options/parse.js";
 import type { OptionInput } from "../options/table.js";
 import type { FixReport } from "../source/fix/types.js";
 import { Sources, sourceFolder } from "../source/index.js";
-import { realPath } from "../store/file.js";
 import type { FindingOptions } from "./options.js";
-import { checkTarget, writeOutput } from "./output.js";
-
-/** The options of `findings.save()`. */
-export interface SaveFindingsOptions extends FormatOptions {
-  /** The output format. By default, the file's extension selects it. */
-  format?: CheckFormatName;
-  /** Aborts the write. An existing file is then left unchanged. */
-  signal?: AbortSignal;
-}
+import { filtersOf, Report } from "./report.js";
 
 /** The options of `findings.fix()`. */
 export interface FixOptions {
@@ -63,21 +49,11 @@ function assertFixable({ sourceRoot }: Rules, mounts: readonly Mount[]): void {
   throw new SitetrieError("BAD_OPTION", `--fix needs files to rewrite, and a URL has none. ${remedy}`);
 }
 
-function rulesOf(
-  { sourceDir, ignore, accept, baseline, output, moved, failOn }: OptionInput,
-  mounts: readonly Mount[],
-): Rules {
-  const known = baseline === undefined ? undefined : readBaseline(baseline);
-  if (baseline !== undefined && output !== undefined && realPath(baseline) === realPath(output)) {
-    const remedy = "To update the baseline, leave out --baseline.";
-    const cause = `${output} is the baseline, and would be overwritten with only the new findings.`;
-    throw new SitetrieError("BAD_OPTION", `${cause} ${remedy}`);
-  }
+function rulesOf(input: OptionInput, mounts: readonly Mount[]): Rules {
+  const { sourceDir, moved, failOn } = input;
   return {
+    ...filtersOf(input),
     ...(sourceDir !== undefined && { sourceRoot: sourceFolder(sourceDir, mounts) }),
-    ...(ignore && { ignore }),
-    ...(accept && { accept }),
-    ...(known && { baseline: known }),
     ...(moved !== undefined && { moved }),
     ...(failOn && { failOn: failingKinds(failOn, PROBLEMS) }),
   };
@@ -87,20 +63,19 @@ function rulesOf(
  * The findings of a check. Iterating yields one finding for each occurrence of a bad link, ordered by page and
  * position.
  */
-export class Findings implements Iterable<Finding> {
+export class Findings extends Report implements Iterable<Finding> {
   readonly #graph: () => Graph;
   readonly #rules: Rules;
-  readonly #defaults: FormatOptions;
   #cachedReport: CheckReport;
   #sources: Sources | undefined;
   #fixReport: FixReport | undefined;
 
   /** Use `site.findings()` instead of this constructor. */
   constructor(graph: () => Graph, rules: Rules, defaults: FormatOptions) {
+    super({ graph, prepare: () => this.#report.prepare(), present: () => linkReport(this.#report) }, defaults);
     this.#graph = graph;
     this.#rules = rules.sourceRoot === undefined ? rules : { ...rules, sourceOf: (finding) => this.#sourceOf(finding) };
     this.#cachedReport = new CheckReport(graph(), this.#rules);
-    this.#defaults = defaults;
   }
 
   get #report(): CheckReport {
@@ -146,54 +121,13 @@ export class Findings implements Iterable<Finding> {
     }
   }
 
-  /**
-   * Computes the summary without blocking the event loop, so that `summary()` then returns immediately. `check()` has
-   * already done this for the options that it was given.
-   */
-  async ready(signal?: AbortSignal): Promise<void> {
-    for (const _ of this.#report.prepare()) {
-      await setImmediate();
-      signal?.throwIfAborted();
-      this.#graph();
-    }
-  }
-
   /** Returns the verdict of the check, its counts, and the parts of the site that it could not check. */
   summary(): CheckSummary {
     return structuredClone(this.#report.summary);
   }
 
-  /**
-   * Returns the summary as sentences: what was not reported, each part that was not checked, and finally the verdict.
-   */
-  closing(): string[] {
-    const { summary } = this.#report;
-    const [verdict, ...rest] = closingLines(summary);
-    return [...rest, ...summary.gaps.map(gapSentence), verdict];
-  }
-
   /** Yields the URLs of the pages that cannot be reached by links from a start URL. */
   *orphans(): IterableIterator<string> {
     for (const node of this.#report.orphans()) yield this.#graph().url(node);
-  }
-
-  /** Returns the findings as chunks of text. The default format is "text". `for await` works for every format. */
-  format<Name extends CheckFormatName = "text">(name?: Name, options: FormatOptions = {}): FormattedFindings<Name> {
-    const settings = parseFormatOptions(options, this.#defaults);
-    const chunks = formatFindings(
-      this.#graph(),
-      () => linkReport(this.#report),
-      pickCheckFormat(name, undefined),
-      settings,
-    );
-    return chunks as FormattedFindings<Name>;
-  }
-
-  /** Writes the findings to a file. An existing file is only replaced once the new one is complete. */
-  async save(file: string, options: SaveFindingsOptions = {}): Promise<void> {
-    checkTarget(file, undefined);
-    const name = pickCheckFormat(options.format, file);
-    await this.ready(options.signal);
-    await writeOutput(file, this.format(name, options), options.signal);
   }
 }

@@ -1,3 +1,4 @@
+import type { RuleName, Severity } from "../core/audit-rules.js";
 import type { Problem } from "../core/problems.js";
 import type { CrawlHooks } from "../crawl/job.js";
 import type { CheckFormatName } from "../format/check/names.js";
@@ -199,3 +200,17 @@ export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, F
   /** This only affects the command's exit code. */
   allowPartial?: boolean;
 }
+
+/** The options that select the findings of an audit, and those that fail it. */
+export interface AuditFilterOptions extends Pick<FindingOptions, "ignore" | "accept" | "baseline"> {
+  /** The rules that are not applied. */
+  skipRule?: RuleName | readonly RuleName[];
+  /** The rules that fail the audit. A severity stands for its rules and all that are more severe. The default is "error". */
+  failOn?: RuleName | Severity | "none" | readonly (RuleName | Severity)[];
+}
+
+/** The options of `audit()`. */
+export interface AuditOptions
+  extends Omit<CrawlOptions, "format" | "source" | "facts">,
+    Pick<CheckOptions, "format" | "allowPartial">,
+    AuditFilterOptions {}

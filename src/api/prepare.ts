@@ -63,8 +63,13 @@ function synchronous(follow: (url: string) => unknown): (url: string) => boolean
 }
 
 /** Checks everything that can be checked before the first request, and resolves the options. */
-export async function prepareCrawl(start: Start, call: ParsedCall, check: boolean): Promise<PreparedCrawl> {
+export async function prepareCrawl(
+  start: Start,
+  call: ParsedCall,
+  command: "crawl" | "check" | "audit",
+): Promise<PreparedCrawl> {
   const { hooks } = call;
+  const check = command !== "crawl";
   const implied = (call.input.cache !== undefined || (check && call.input.externalFragments)) && { external: true };
   const input = await withContentOptions({ ...implied, ...call.input }, hooks);
   const source = hooks.source !== undefined;
@@ -90,7 +95,7 @@ export async function prepareCrawl(start: Start, call: ParsedCall, check: boolea
   const access = { options, logins, cookies, headerFor: hooks.headerFor };
   const loggedIn = hasLogin(access, urls) || undefined;
   const kind = { source: source || undefined, check: check || undefined, folders, stamp, production, loggedIn };
-  const info = describeCrawl(urls, input, kind);
+  const info = describeCrawl(urls, input, { ...kind, audit: command === "audit" || undefined });
   return { job: { ...access, info, hooks }, fallbackStart };
 }
 

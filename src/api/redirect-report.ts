@@ -63,7 +63,7 @@ export async function reportRedirects(map: RedirectMap, { input, hooks }: Parsed
       input: { ...requestOptions, urls: entries.map(({ url }) => url) },
       hooks: { signal, onNote, onProgress, headerFor },
     },
-    false,
+    "crawl",
   );
   const report = new RedirectReport(await runRedirectMap(entries, { ...job, logins }));
   for (const note of leniencyNotes(report.rows)) onNote?.(note);

@@ -16,8 +16,9 @@ import type { SearchIndex } from "../search/index.js";
 import type { SearchOptions, SearchResult } from "../search/types.js";
 import { isDevice } from "../util/atomic-write.js";
 import { ignore } from "../util/errors.js";
+import type { Audit, Auditor } from "./audit.js";
 import type { Checker, Findings } from "./findings.js";
-import type { FindingOptions } from "./options.js";
+import type { AuditFilterOptions, FindingOptions } from "./options.js";
 import { checkFolderTarget, checkTarget, pickFormat, writeOutput } from "./output.js";
 
 /** The totals of a crawl. */
@@ -47,6 +48,12 @@ export interface SaveOptions extends FormatOptions {
 /** `path` is the real path of the crawl file. A temporary crawl has none. */
 type OpenSite = CrawlResult & { readonly path?: string };
 
+/** The reports that a crawl has the data for. */
+export interface Reports {
+  readonly checker?: Checker;
+  readonly auditor?: Auditor;
+}
+
 /** The link graph of a crawl. It keeps its file open until `close()` is called, but never keeps the process alive. */
 export class Site {
   /** The number of nodes. Every distinct link target is a node, whether it was visited or not. */
@@ -55,12 +62,12 @@ export class Site {
   readonly info: CrawlInfo;
   #open: OpenSite | undefined;
   readonly #defaults: FormatOptions;
-  readonly #checker: Checker | undefined;
+  readonly #reports: Reports;
   #index: Promise<SearchIndex> | undefined;
 
   /** Use `crawl()`, `check()` or `openCrawl()` instead of this constructor. */
-  constructor(open: OpenSite, defaults: FormatOptions = {}, checker?: Checker) {
-    this.#checker = checker;
+  constructor(open: OpenSite, defaults: FormatOptions = {}, reports: Reports = {}) {
+    this.#reports = reports;
     this.#open = open;
     this.#defaults = defaults;
     this.size = open.graph.size;
@@ -124,9 +131,21 @@ export class Site {
    * made by a check.
    */
   findings(options?: FindingOptions): Findings {
-    if (this.#checker) return this.#checker(() => this.#graph, options, this.#defaults);
+    if (this.#reports.checker) return this.#reports.checker(() => this.#graph, options, this.#defaults);
     const cause = "This crawl was not made by a check, so it has no link positions or anchors.";
     throw new SitetrieError("BAD_FILE", `${cause} Run a check with: sitetrie check URL --db FILE`);
+  }
+
+  /**
+   * Applies the rules of an audit. `options` override those that `audit()` was given. It throws if the crawl has no
+   * facts.
+   */
+  audit(options?: AuditFilterOptions): Audit {
+    if (this.#reports.auditor) return this.#reports.auditor(() => this.#graph, options, this.#defaults);
+    const { source } = this.info.options;
+    const ways = `Run "sitetrie audit URL --db NEW_FILE", or repeat the command that made it with --facts --refresh.`;
+    const remedy = source ? "Crawl the site over HTTP, or its folder." : ways;
+    throw new SitetrieError("BAD_FILE", `This crawl was made without --facts, which an audit needs. ${remedy}`);
   }
 
   /** Returns the URLs of the pages whose content was stored before the last refresh, and that are now gone. */
@@ -156,7 +175,9 @@ export class Site {
 
   /** Returns the graph as chunks of text. The default format is "tree". `for await` works for every format. */
   format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
-    if (name === "html" && this.#checker) return this.findings().format("html", options) as Formatted<Name>;
+    if (name === "html" && this.#reports.checker) {
+      return (this.info.options.audit ? this.audit() : this.findings()).format("html", options) as Formatted<Name>;
+    }
     return format(this.#graph, name, { ...this.#defaults, ...options });
   }
 

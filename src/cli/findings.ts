@@ -1,22 +1,32 @@
 import { fstatSync } from "node:fs";
-import type { Findings } from "../api/findings.js";
+import type { Report } from "../api/report.js";
 import type { Site } from "../api/site.js";
-import type { CheckFormatName, FindingOptions } from "../index.js";
+import type { AuditFilterOptions, CheckFormatName, CheckSummary, FindingOptions } from "../index.js";
+import type { OptionInput } from "../options/table.js";
 import type { Call } from "./call.js";
 import { print, supportsColor } from "./terminal.js";
+
+const EXIT = { clean: 0, failed: 1, incomplete: 3 } as const;
+
+/** The verdict decides even if stdout was closed early, because `| head` must not turn a failure into a pass. */
+export function exitCodeOf({ verdict, pages }: Pick<CheckSummary, "verdict" | "pages">, input: OptionInput): number {
+  return verdict === "incomplete" && input.allowPartial && pages > 0 ? 0 : EXIT[verdict];
+}
 
 /** Implements `sitetrie export` for the formats that list findings. */
 export async function exportFindings(site: Site, call: Call): Promise<number> {
   const { input, signal } = call;
   const { output } = input;
-  const findings = site.findings(input as FindingOptions);
+  const findings = site.info.options.audit
+    ? site.audit(input as AuditFilterOptions)
+    : site.findings(input as FindingOptions);
   if (output === undefined) await printFindings(findings, call);
   else await findings.save(output, { ...input, format: input.format as CheckFormatName, signal });
   printVerdict(findings, call);
   return 0;
 }
 
-export async function printFindings(findings: Findings, { input, signal }: Call): Promise<void> {
+export async function printFindings(findings: Report, { input, signal }: Call): Promise<void> {
   const terminal = { color: supportsColor(process.stdout), fold: process.stdout.isTTY === true };
   const chunks = findings.format(input.format as CheckFormatName, { ...input, ...terminal });
   await findings.ready(signal);
@@ -24,12 +34,12 @@ export async function printFindings(findings: Findings, { input, signal }: Call)
 }
 
 /** Prints the text format on stderr, for when stdout carries something else. */
-export function noteFindings(findings: Findings, { status }: Call): void {
+export function noteFindings(findings: Report, { status }: Call): void {
   for (const chunk of findings.format("text")) for (const line of chunk.split("\n").slice(0, -1)) status.note(line);
 }
 
 /** Prints the closing lines on stderr, unless the user has just seen them at the end of the text format. */
-export function printVerdict(findings: Findings, { input, status }: Call): void {
+export function printVerdict(findings: Report, { input, status }: Call): void {
   const alreadyShown = input.output === undefined && (input.format ?? "text") === "text" && stdoutIsStderr();
   if (!alreadyShown) for (const line of findings.closing()) status.note(line);
 }

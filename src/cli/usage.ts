@@ -72,6 +72,31 @@ Examples:
 Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start or is incomplete, 130 interrupted.`,
     load: async () => (await import("./check.js")).checkCommand,
   },
+  audit: {
+    description: "Find what is wrong with a site's pages: titles, canonicals, duplicates, hreflang, sitemaps and more.",
+    arguments: [["[url...]", "a start URL (the scheme is optional), a folder, or a crawl file made with --facts"]],
+    takes: (option, { section }) =>
+      section === "output"
+        ? /^(format|output|title|bom|responseTime)$/.test(option)
+        : section !== "search" &&
+          !/^(findings|changed|facts|moved|sourceDir|fix|dryRun|markdown|externalFragments)$/.test(option),
+    help: {
+      format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
+      failOn: "exit 1 for these rules, or from this severity up: error (default), warning, notice or none",
+      ignore: "do not report findings whose page or target matches",
+      title: "the title of the html page",
+      assets: "on by default: images, scripts, media and the URLs in CSS are checked",
+      sitemap: "on by default: the pages that sitemaps list are visited too",
+    },
+    examples: `
+Examples:
+  sitetrie audit example.com --db site.db                    the count of each rule, and its worst findings
+  sitetrie audit site.db -o audit.html                       every finding, without using the network
+  sitetrie audit ./dist --fail-on warning --skip-rule missing-description
+
+Exit codes: 0 no errors, 1 errors, 2 wrong usage or a bad file, 3 could not start or is incomplete, 130 interrupted.`,
+    load: async () => (await import("./audit.js")).auditCommand,
+  },
   export: {
     description: "Write a stored crawl in any format, without using the network.",
     arguments: [["<file>", "a crawl file created with --db"]],
@@ -172,6 +197,7 @@ Example:
 export const EXAMPLES = `
 Other commands, each with its own --help:
   sitetrie check <url|folder>   broken links and #fragments, with page, line and column
+  sitetrie audit <url|folder>   what is wrong with the pages: titles, canonicals, duplicates and more
   sitetrie export <file>        write a stored crawl in any format
   sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
   sitetrie search <file> <text> the pages that have these words, best first

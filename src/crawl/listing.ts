@@ -1,11 +1,12 @@
 // The URLs that a crawl visits although no link leads to them.
 
-import { type CrawlInfo, mountsOf, type StartSitemaps } from "../core/graph.js";
+import { type CrawlInfo, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import type { Notify, Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { CrawlFetcher } from "../fetch/fetcher.js";
+import type { StoredOptions } from "../options/stored.js";
 import type { CrawlWriter } from "../store/writer.js";
 import { mountOf } from "../url/mounts.js";
 import { SITEMAP_NAME, XML_NAME } from "../url/sitemap-names.js";
@@ -13,12 +14,12 @@ import { IntList } from "../util/int-list.js";
 import { count, printable } from "../util/text.js";
 import type { CrawlJob } from "./job.js";
 
-/** The key in the crawl's state that describes the stored list, if a start URL is a sitemap. */
+/** The key in the crawl's state that describes the stored list, in an audit or if a start URL is a sitemap. */
 const START_SITEMAPS = "start-sitemaps";
 const XML_TYPE = /^(?:application|text)\/(?:(?:rss\+|atom\+)?xml|x-xml)$/;
 
 /** `sources` names what the list was made from, which depends on options that may change between runs. */
-type StoredList = { readonly sources?: string; readonly startSitemaps?: StartSitemaps };
+type StoredList = { readonly sources?: string } & Pick<StoredOptions, "startSitemaps" | "probes">;
 
 const storedList = ({ state }: CrawlWriter): StoredList => JSON.parse(state.get(START_SITEMAPS) ?? "{}");
 
@@ -35,41 +36,56 @@ export interface ListingContext {
 export async function listedUrls(context: ListingContext): Promise<IntList> {
   const { job, walk, writer, fetcher, signal } = context;
   const { pages, scopes } = walk;
+  const { audit } = job.info.options;
   const sitemaps = job.hooks.source ? [] : walk.resolvedSeeds.filter((id) => mayBeSitemap(walk, id));
-  const sources = sitemaps.length > 0 ? `${job.options.sitemap} ${sitemaps}` : undefined;
+  const sources = sitemaps.length > 0 || audit ? `${job.options.sitemap} ${sitemaps}` : undefined;
   const earlier = storedList(writer);
   const isStale = earlier.sources !== sources || (job.options.retryBroken && earlier.startSitemaps?.firstUnread);
-  if (!fetcher.list && !sources && !isStale) return new IntList();
+  const hasSource = fetcher.list || fetcher.unreached || sources;
+  if (!hasSource && !isStale) return new IntList();
   const stored = fetcher.relist || isStale ? undefined : writer.reader.listed();
   if (stored) return stored;
 
-  const ids = new IntList();
+  const [ids, inSitemap] = [new IntList(), new IntList()];
   const resolve = await fetcher.aliases?.(signal);
-  function add(listed: string): boolean {
+  function add(listed: string, fromSitemap = true): boolean {
     const url = resolve?.(listed) ?? listed;
     if (!scopes.scope.includesHost(url)) return false;
     // A file that is listed by its folder is known to exist, and is not to be read.
-    if (!(scopes.scope.noDescend?.(url) && mountOf(mountsOf(job.info), url))) ids.push(pages.urls.add(url));
+    if (scopes.scope.noDescend?.(url) && mountOf(mountsOf(job.info), url)) return true;
+    ids.push(pages.urls.add(url));
+    inSitemap.push(Number(fromSitemap));
     return true;
   }
-  const urls = sitemaps.map((id) => pages.urls.text(id));
-  const startSitemaps = sources ? await readStartSitemaps(urls, context, add) : undefined;
+  const unread = new Set<string>();
+  const onUnread = (url: string): void => void unread.add(url);
+  if (sitemaps.length > 0)
+    await readStartSitemaps(
+      sitemaps.map((id) => pages.urls.text(id)),
+      context,
+      add,
+      onUnread,
+    );
+  for (const url of fetcher.unreached?.() ?? []) add(url, false);
   const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
-  for await (const url of fetcher.list?.([...origins], signal) ?? []) add(url);
+  // An audit judges the sitemaps, so one that cannot be read leaves it incomplete.
+  for await (const url of fetcher.list?.([...origins], signal, audit ? { onUnread } : {}) ?? []) add(url);
+  const probes = audit ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
   signal.throwIfAborted();
+  const startSitemaps = sources ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;
   // Without a source nothing is stored, because a later run with the option `sitemap` would use it.
-  if (fetcher.list || sources) writer.saveListed(ids);
+  if (hasSource) writer.saveListed(ids, inSitemap);
   else writer.setMeta("listed", "false");
-  if (sources || isStale) writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps }));
+  if (sources || isStale) writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps, probes }));
   describeListing(job, writer);
   return ids;
 }
 
-/** Adds what is known about the start URLs that are sitemaps to the crawl's stored description, and returns that. */
+/** Adds what was learnt while listing to the crawl's stored description, and returns that. */
 export function describeListing({ info }: CrawlJob, writer: CrawlWriter): CrawlInfo {
   if (writer.state.get(START_SITEMAPS) === undefined) return info;
-  const { startSitemaps } = storedList(writer);
-  const described = startSitemaps ? { ...info, options: { ...info.options, startSitemaps } } : info;
+  const { sources: _, ...learnt } = storedList(writer);
+  const described = { ...info, options: { ...info.options, ...learnt } };
   writer.setInfo(described);
   return described;
 }
@@ -91,11 +107,10 @@ async function readStartSitemaps(
   urls: readonly string[],
   { job, fetcher, notify, signal }: ListingContext,
   add: (url: string) => boolean,
-): Promise<StartSitemaps> {
+  onUnread: (url: string) => void,
+): Promise<void> {
   const { openSitemaps } = await import("../fetch/sitemaps.js");
-  const unread = new Set<string>();
   const visit: Visitor = (url, _signal, request) => fetcher.visit(url, signal, { ...request, repeat: true });
-  const onUnread = (url: string): void => void unread.add(url);
   const files = openSitemaps({ visit, options: job.options, notify, onUnread }, signal);
   let foreign = 0;
   let firstForeign: string | undefined;
@@ -112,5 +127,4 @@ async function readStartSitemaps(
     const cause = `The sitemap lists ${count(foreign, "page")} on other hosts, such as ${firstForeign} .`;
     notify(printable(`${cause} To visit them, add a start URL on their host or widen --scope.`));
   }
-  return { unread: unread.size, firstUnread: [...unread].at(0) };
 }

@@ -3,7 +3,7 @@ import { hostnameOf, originOf } from "../core/origin.js";
 import { MAX_REDIRECTS } from "../core/redirects.js";
 import { rewriteLinks } from "../core/rewrite-links.js";
 import { isDownload, type Middleware, type VisitResult } from "../core/visitor.js";
-import type { CrawlFetcher, FetchContext } from "../fetch/fetcher.js";
+import type { CrawlFetcher, FetchContext, SitemapHooks } from "../fetch/fetcher.js";
 
 /** The key in the crawl's state that holds `Mapping.root`. */
 const ROOT = "preview-root";
@@ -99,11 +99,11 @@ export function withPreview(
     return { ...result, record };
   };
 
-  async function* list(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
+  async function* list(origins: readonly string[], signal: AbortSignal, hooks?: SitemapHooks): AsyncGenerator<string> {
     const { root } = await mapping(signal);
     // The sitemap is at the root of the site, wherever the preview serves that.
     const roots = origins.map((origin) => (origin === originOf(root) ? root.slice(0, -1) : origin));
-    yield* fetcher.list?.(roots, signal, middleware) ?? [];
+    yield* fetcher.list?.(roots, signal, { ...hooks, wrap: middleware }) ?? [];
   }
 
   return {

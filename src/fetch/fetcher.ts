@@ -61,9 +61,18 @@ export interface RenderContext {
   readonly notify: Notify;
 }
 
+export interface SitemapHooks {
+  /** Wraps the visitor that downloads the files. */
+  readonly wrap?: Middleware;
+  /** Is called for each file that was not read completely. */
+  readonly onUnread?: (url: string) => void;
+}
+
 export interface CrawlFetcher extends Fetcher, Transport {
-  /** Yields the URLs that sitemaps or a folder listing name, for these origins. `wrap` applies to the requests for sitemaps. */
-  list?(origins: readonly string[], signal: AbortSignal, wrap?: Middleware): AsyncIterable<string>;
+  /** Yields the pages of a folder that the walk has not reached. */
+  unreached?(): Iterable<string>;
+  /** Yields the URLs that the sitemaps of these origins list. */
+  list?(origins: readonly string[], signal: AbortSignal, hooks?: SitemapHooks): AsyncIterable<string>;
   /** Resolves to a function that gives the URL to visit for one that a sitemap lists, if the two may differ. */
   aliases?(signal: AbortSignal): Promise<(url: string) => string>;
   /** Whether `list` must be called even if an earlier run stored its URLs. */

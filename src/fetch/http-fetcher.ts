@@ -1,6 +1,13 @@
-import type { Middleware, Transport, VisitResult } from "../core/visitor.js";
+import type { Transport, VisitResult } from "../core/visitor.js";
 import { storedOptionsOf } from "../options/stored.js";
-import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
+import {
+  type CrawlFetcher,
+  type FetchContext,
+  type FetchJob,
+  type Renderer,
+  type SitemapHooks,
+  visitsPerHost,
+} from "./fetcher.js";
 import { credentialLookup } from "./middleware/credentials.js";
 import { HostHeaders } from "./middleware/host-headers.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
@@ -57,12 +64,12 @@ export async function openHttpFetcher(
   const stack = await openHttpStack(job, { ...context, starts, inScope });
   for (const url of knownPages(context, job.info)) stack.outages.addKnownPage(url);
 
-  async function* list(origins: readonly string[], signal: AbortSignal, wrap?: Middleware): AsyncGenerator<string> {
+  async function* list(origins: readonly string[], signal: AbortSignal, hooks?: SitemapHooks): AsyncGenerator<string> {
     let incomplete = false;
     const failed = (result: VisitResult): void => {
       incomplete ||= mayBeOutage(result) || result.robotsUnavailable === true;
     };
-    yield* stack.sitemapUrls(origins, signal, failed, wrap);
+    yield* stack.sitemapUrls(origins, signal, { ...hooks, failed });
     state.set(LIST_INCOMPLETE, String(incomplete));
   }
 

@@ -1,7 +1,7 @@
 // The options that a crawl file stores, and the rules for resuming with them.
 
 import { SitetrieError } from "../core/errors.js";
-import { type CrawlInfo, type Mount, mountsOf, type StartSitemaps } from "../core/graph.js";
+import { type CrawlInfo, type Mount, mountsOf, type Probe, type StartSitemaps } from "../core/graph.js";
 import { mountOf } from "../url/mounts.js";
 import { pickOptions } from "./resolve.js";
 import { flagOf, OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
@@ -11,6 +11,9 @@ export interface StoredOptions extends OptionInput {
   readonly source?: true;
   /** The crawl is a link check, so its pages have a `detail`. */
   readonly check?: true;
+  /** The check was made by an audit, which also requests a made-up URL on each host. */
+  readonly audit?: true;
+  readonly probes?: readonly Probe[];
   readonly folders?: readonly Mount[];
   /** A fingerprint of the files in `folders`, which changes when any of them does. */
   readonly stamp?: string;
@@ -18,7 +21,7 @@ export interface StoredOptions extends OptionInput {
   readonly production?: string;
   /** A run of the crawl was given a cookie or a login. */
   readonly loggedIn?: true;
-  /** Present if a start URL is a sitemap. */
+  /** Present if a start URL is a sitemap, and in an audit. */
   readonly startSitemaps?: StartSitemaps;
 }
 

@@ -109,11 +109,11 @@ export class CrawlWriter {
     this.#commit(() => this.#db.exec(infoSql(info)));
   }
 
-  saveListed(ids: IntList): void {
+  saveListed(ids: IntList, inSitemap: IntList): void {
     this.#commit(() => {
       this.#db.exec("DELETE FROM listed");
-      new RowWriter(this.#db, "listed", ["place", "id"]).writeEach(ids.length, (position, values) =>
-        values.push(position, ids.get(position)),
+      new RowWriter(this.#db, "listed", ["place", "id", "sitemap"]).writeEach(ids.length, (position, values) =>
+        values.push(position, ids.get(position), inSitemap.get(position)),
       );
       setMeta(this.#db, "listed", "true");
     });

@@ -3,7 +3,14 @@ import { originOf } from "../../core/origin.js";
 import { type Notify, skipped, type Transport, type Visitor } from "../../core/visitor.js";
 import type { Walk } from "../../core/walk.js";
 import { mountOf } from "../../url/mounts.js";
-import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "../fetcher.js";
+import {
+  type CrawlFetcher,
+  type FetchContext,
+  type FetchJob,
+  type Renderer,
+  type SitemapHooks,
+  visitsPerHost,
+} from "../fetcher.js";
 import { openHttpFetcher } from "../http-fetcher.js";
 import { withCookies } from "../middleware/cookies.js";
 import { applyMiddleware } from "../middleware/index.js";
@@ -37,7 +44,11 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
   };
   const overHttp: Visitor = async (url, signal, request) => (await httpFetcher()).visit(url, signal, request);
 
-  async function* sitemapUrls(origins: readonly string[], signal: AbortSignal): AsyncGenerator<string> {
+  async function* sitemapUrls(
+    origins: readonly string[],
+    signal: AbortSignal,
+    hooks?: SitemapHooks,
+  ): AsyncGenerator<string> {
     const fromDisk = folderVisitor(
       hosts,
       extract,
@@ -48,20 +59,20 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     const unrestricted = { ...options, robots: false, allowPrivate: true, rateLimit: Infinity };
     // A folder's sitemap is at the root of the folder, wherever that is published.
     const roots = hosts.map(({ base }) => base.slice(0, -1));
-    yield* applyMiddleware(fromDisk, unrestricted, { ...context, starts }).sitemapUrls(roots, signal);
+    yield* applyMiddleware(fromDisk, unrestricted, { ...context, starts }).sitemapUrls(roots, signal, hooks);
     const remote = origins.filter((origin) => !roots.some((root) => originOf(root) === origin));
-    if (remote.length > 0) yield* (await httpFetcher()).list?.(remote, signal) ?? [];
+    if (remote.length > 0) yield* (await httpFetcher()).list?.(remote, signal, hooks) ?? [];
   }
 
   const plain = { visit: folderVisitor(hosts, extract, files.visit, overHttp, notify), close: () => files.close() };
   const transport = context.renderer ? await withRendering(plain, sites, job, context.renderer, notify) : plain;
   return {
     visit: transport.visit,
-    async *list(origins, signal) {
+    *unreached() {
       const isReached = (url: string): boolean => walk.tree.has(walk.pages.urls.find(url));
       if (!hitLimit(walk)) for (const host of hosts) yield* host.unreached(reachedUrls(walk), isReached);
-      if (options.sitemap) yield* sitemapUrls(origins, signal);
     },
+    list: options.sitemap ? sitemapUrls : undefined,
     // Which files are orphans depends on the limits, and those may change from run to run.
     relist: true,
     async close() {

@@ -1,6 +1,6 @@
-import type { Middleware, Visitor } from "../../core/visitor.js";
+import type { Visitor } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
-import type { CrawlState, CredentialLookup, InitialCookie } from "../fetcher.js";
+import type { CrawlState, CredentialLookup, InitialCookie, SitemapHooks } from "../fetcher.js";
 import { type OutageContext, OutageDetector } from "../outage/detector.js";
 import { CongestionControl } from "../politeness/congestion.js";
 import { type HostGate, LocalGate } from "../politeness/host-gate.js";
@@ -47,8 +47,7 @@ export interface MiddlewareStack {
   sitemapUrls(
     origins: readonly string[],
     signal: AbortSignal,
-    failed?: SitemapSources["failed"],
-    wrap?: Middleware,
+    hooks?: SitemapHooks & Pick<SitemapSources, "failed">,
   ): AsyncIterable<string>;
 }
 
@@ -79,9 +78,9 @@ export function applyMiddleware(
     visit: options.robots ? withRobots(visit, robots, gate, notify) : visit,
     fetchFile: visit,
     outages,
-    async *sitemapUrls(origins, signal, failed, wrap) {
+    async *sitemapUrls(origins, signal, { wrap, ...hooks } = {}) {
       const { sitemapUrls } = await import("../sitemaps.js");
-      yield* sitemapUrls({ visit: wrap?.(visit) ?? visit, robots, options, notify, failed }, origins, signal);
+      yield* sitemapUrls({ visit: wrap?.(visit) ?? visit, robots, options, notify, ...hooks }, origins, signal);
     },
   };
 }
