@@ -33,7 +33,17 @@ test("fragments name headings, ids and lines", async () => {
   const good = ["b.md#usage", "b.md#usage-1", "b.md#USAGE", "b.md#user-content-usage", "b.md#the-run-call-café"]
     .concat(["b.md#own", "b.md#named", "b.md#Boxed", "b.md#in-html", "b.md#setext", "b.md#fn-1", "b.md?plain=1#L3"])
     .concat(["sub#part", "sub/#readme", "a.js#L2", "a.js#L1-L2", "c.rst#any", "logo.png#any", "#here"]);
-  const bad = ["b.md#usage-2", "b.md#code", "b.md#front", "sub#gone", "a.js#L3", "a.js#L1-L3", "a.js#name", "#gone"];
+  const bad = [
+    "b.md#usage-2",
+    "b.md#code",
+    "b.md#front",
+    "sub#gone",
+    "bare#any",
+    "a.js#L3",
+    "a.js#L1-L3",
+    "a.js#name",
+    "#gone",
+  ];
   const root = repository({
     "a.md": `# Here\n${links(...good, ...bad)}\n![dark](logo.svg#gh-dark-mode-only)`,
     "b.md": [
@@ -47,6 +57,7 @@ test("fragments name headings, ids and lines", async () => {
       "[^1]: Text",
     ].join("\n\n"),
     "sub/readme.md": "# Part",
+    "bare/a.txt": "",
     "a.js": "1\n2\n",
     "c.rst": "Any\n===",
     "logo.png": "\0",
@@ -111,9 +122,12 @@ test("MDX has links inside JSX, and may have heading ids, comments and math", as
   ]);
 });
 
-test("invalid MDX is read as Markdown, with a note", async () => {
+test.each([
+  ["a syntax error", "a <b {"],
+  ["endless nesting", `{${"(".repeat(100_000)}}`],
+])("MDX with %s is read as Markdown, with a note", async (_name, start) => {
   const notes = [];
-  const root = repository({ "a.mdx": "a <b {\n\n[x](gone.md)" });
+  const root = repository({ "a.mdx": `${start}\n\n[x](gone.md)` });
   expect(await hrefs(root, { onNote: (note) => notes.push(note) })).toEqual(["gone.md"]);
   expect(notes).toEqual([expect.stringMatching(/^a\.mdx is not valid MDX/)]);
 });
@@ -198,10 +212,11 @@ test("worker threads find the same", async () => {
 
 test.each([
   [["docs/gone.md"], /no Markdown file "docs\/gone.md"/],
+  [["deep.md"], /deep.md nests more than 500 quotes or lists/],
   [["ignored"], /holds no Markdown file, apart from any that .gitignore excludes/],
   [["http://127.0.0.1:1/", "--markdown"], /--markdown reads files on the disk/],
 ])("check %j is refused", async (args, message) => {
-  const cwd = repository({ "ignored/.gitignore": "*", "ignored/a.md": "" });
+  const cwd = repository({ "ignored/.gitignore": "*", "ignored/a.md": "", "deep.md": "> - ".repeat(1000) });
   const { code, stderr } = await sitetrie(["check", ...args], { cwd });
   expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
 });

@@ -15,6 +15,8 @@ import type { FolderHost } from "./types.js";
 
 /** The minimum number of files in flight. It must be large enough for each message to a thread to carry many. */
 const MIN_VISITS = 128;
+/** Each thread must load and warm up the Markdown parser, which only a much longer backlog pays for. */
+const MARKDOWN_BACKLOG_SHARE = 0.1;
 
 /** Reads folders from the disk. HTTP is only opened when a URL outside them is requested. */
 export async function openFolderFetcher(job: FetchJob, context: FetchContext): Promise<CrawlFetcher> {
@@ -28,7 +30,8 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     kind: "files",
     settings: { extract: { ...extract, repositories }, maxBody: options.maxBody },
   } as const;
-  const files = await openThreaded(spec, options.threads, context.backlog);
+  const backlog = sites.length > 0 ? context.backlog : () => context.backlog() * MARKDOWN_BACKLOG_SHARE;
+  const files = await openThreaded(spec, options.threads, backlog);
   const starts = info.starts.filter((url) => !mountOf(hosts, url));
   let http: Promise<CrawlFetcher> | undefined;
   const httpFetcher = (): Promise<CrawlFetcher> => {

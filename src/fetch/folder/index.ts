@@ -44,6 +44,12 @@ export function folderVisitor(
     return near === undefined ? result : withDetail(result, { near });
   }
 
+  function listing(): VisitResult {
+    const result = emptyResult({ state: "ok", status: 200, type: "inode/directory" });
+    if (settings.detail) result.record.facts.detail = JSON.stringify({ ...NO_DETAIL, anchors: [] });
+    return result;
+  }
+
   function moved(url: string, { to, status, fragment }: FileLookup & { kind: "moved" }): VisitResult {
     const hasFragment = settings.detail && fragment !== undefined;
     const facts = hasFragment ? { detail: JSON.stringify({ ...NO_DETAIL, fragments: [fragment] }) } : {};
@@ -68,7 +74,7 @@ export function folderVisitor(
     if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
     if (!settings.detail) return result;
     const { note, ...found }: PageDetail = JSON.parse(record.facts.detail ?? JSON.stringify(NO_DETAIL));
-    if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed. At ${note}`));
+    if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed (${note}).`));
     const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors };
     record.facts.detail = JSON.stringify(repositoryDetail(path, host.files.onDisk(path), parses ? parsed : undefined));
     return isPage ? result : { record: { ...record, links: NO_LINKS } };
@@ -89,7 +95,7 @@ export function folderVisitor(
     if (found.kind === "missing") return missing(host, found);
     if (found.kind === "outside") return skipped("excluded", "only the host has this page");
     if (found.kind === "loop") return broken("redirect-loop", "its redirects never end");
-    if (found.kind === "listing") return emptyResult({ state: "ok", status: 200, type: "inode/directory" });
+    if (found.kind === "listing") return listing();
     if (found.kind === "moved") return moved(url, found);
     const readAs = (found.kind === "file" && found.readAs) || url;
     const read: Read = (path, type) =>

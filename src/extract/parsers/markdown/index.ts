@@ -1,10 +1,14 @@
+import { unescape as percentDecoded } from "node:querystring";
 import { decodeBody } from "../../../content/stored-html.js";
+import { SitetrieError } from "../../../core/errors.js";
 import { type Link, packLinks } from "../../../core/links.js";
 import { encodeDetail, type LinkOccurrence } from "../../../core/page-detail.js";
 import { parseUrl } from "../../../url/identity.js";
+import { printable } from "../../../util/text.js";
 import type { BodyParser, ParsedDocument, ParserInput } from "../../types.js";
 import { resolveInRepository } from "./resolve.js";
 import { type MarkdownLink, scanMarkdown } from "./scan.js";
+import { MAX_NESTING, nestsTooDeeply } from "./tree.js";
 
 /** A target with a template tag of Jekyll or Hugo is only known once the site is built. A data URL has no target. */
 const NOT_A_TARGET = /\{[{%]|^data:/i;
@@ -21,6 +25,10 @@ export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): 
 
 function parse(source: string, input: ParserInput, base: string, isMdx: boolean, truncated: boolean): ParsedDocument {
   const { url: page, settings } = input;
+  if (nestsTooDeeply(source)) {
+    const problem = `${percentDecoded(page.slice(base.length))} nests more than ${MAX_NESTING} quotes or lists.`;
+    throw new SitetrieError("BAD_FILE", `${printable(problem)} Correct it, or leave it out with --exclude.`);
+  }
   const scan = scanMarkdown(source, isMdx);
   const links: Link[] = [];
   const indexes = new Map([[page, -1]]);

@@ -9,6 +9,22 @@ const satteri = lazyRequire<Satteri>("satteri");
 /** In the text of an MDX tree, this private-use character stands for the brace that opens a heading's `{#id}`. */
 export const MASKED_BRACE = "\ue000";
 
+/** The parser takes quadratic time on deeper nesting, or overflows its stack and ends the process. */
+export const MAX_NESTING = 500;
+const DEEP_BLOCKS = new RegExp(`^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${MAX_NESTING + 1}}`, "m");
+
+/** Whether a line opens more quotes and lists than the parser can take. */
+export const nestsTooDeeply = (text: string): boolean => DEEP_BLOCKS.test(text);
+
+function hasDeepBrackets(text: string): boolean {
+  let depth = 0;
+  for (const [bracket] of text.matchAll(/[{([\])}]/g)) {
+    depth = "{([".includes(bracket) ? depth + 1 : Math.max(0, depth - 1);
+    if (depth > MAX_NESTING) return true;
+  }
+  return false;
+}
+
 export interface MarkdownTree {
   readonly root: MdastNode;
   /** Why the text is not valid MDX. It was then parsed as Markdown. */
@@ -32,6 +48,9 @@ export function parseTree(text: string, isMdx: boolean): MarkdownTree {
   // With single dollars, two prices in a paragraph would hide the links between them.
   const options = { features: { math: { singleDollarTextMath: false } } };
   if (!isMdx) return { root: markdownToMdast(text, options) };
+  if (hasDeepBrackets(text)) {
+    return { root: markdownToMdast(text, options), mdxError: `more than ${MAX_NESTING} brackets are open` };
+  }
   // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
   // the length of the original.
   const strict = text.replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
