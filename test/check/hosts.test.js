@@ -133,6 +133,15 @@ test("a fallback for every path gets a note, and its relative links do not multi
   expect(notes).toEqual([expect.stringMatching(/line 1 answers every path/)]);
 });
 
+test("on Cloudflare, the fallback of a single-page app does not hide the files", async () => {
+  const root = folder({
+    _redirects: "/* /index.html 200",
+    "index.html": ["/route", "/a#here"],
+    "a.html": '<p id="here">',
+  });
+  expect(await briefly(root, { host: "cloudflare" })).toEqual([]);
+});
+
 test("a malformed line gets a note, and the other lines apply", async () => {
   const notes = [];
   const _redirects = "/alone\n/a /b 999\n/*/x /b\n/c http://\n/old /\n\0 ( [";

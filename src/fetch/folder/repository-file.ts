@@ -12,7 +12,7 @@ export function repositoryDetail(path: string, onDisk: string, parsed: PageDetai
   const lines = countLines(onDisk);
   const own = parsed ? parsed.anchors : lines === undefined || RENDERED.test(path) ? null : [];
   const anchors = own && README.test(path) ? [...own, "readme"] : own;
-  return { ...(parsed ?? NO_DETAIL), anchors, ...{ lines }, file: path };
+  return { ...(parsed ?? NO_DETAIL), anchors, lines, file: path };
 }
 
 /** Returns undefined for a file that cannot be read, or that is binary, which Git too tells by a zero byte. */

@@ -69,5 +69,7 @@ function parseRule(
   const crowded = from.split("/").some((segment) => (segment.match(/:[a-z]|\*/gi)?.length ?? 0) > 1);
   if (crowded) return "has two placeholders in one segment";
   const query = parameters.flatMap((parameter) => [...new URLSearchParams(parameter)]);
-  return { from, query, to, status, forced: !isNetlify || code.endsWith("!") };
+  // Cloudflare's own fallback for a single-page app takes the place of this rule, and lets the files come first.
+  const forced = isNetlify ? code.endsWith("!") : !(from === "/*" && to === "/index.html");
+  return { from, query, to, status, forced };
 }
