@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
-import { BIN, parseLines, redirect, serve } from "../support/site.js";
+import { BIN, parseLines, redirect, seeded, serve } from "../support/site.js";
 import { project } from "../support/sources.js";
 
 const TARGETS = {
@@ -44,6 +44,51 @@ test("rewrites Markdown links in their own style, and leaves the uncertain ones"
   expect(parseLines(stdout).map(({ href }) => href)).toEqual(uncertain);
   expect(stderr).toContain("fixed docs/README.md:1:5  Setup.md -> setup.md");
   expect(code).toBe(1);
+});
+
+test("after files move, each HTML link leads to its file again, in the same style", async () => {
+  const pick = seeded(15);
+  const anyFolder = () => ["one", "two", "thrée", "for all"].filter(() => pick(2)).join("/");
+  const files = Array.from({ length: 30 }, (_, at) => {
+    const ending = [".html", "/index.html", ".png"][pick(3)];
+    return { from: `/old/${anyFolder()}/name${at}${ending}`, to: posix.join("/", anyFolder(), `name${at}${ending}`) };
+  });
+  const styles = [
+    (_, path) => posix.normalize(path),
+    (_, path) => `https://example.com${posix.normalize(path)}?a=1&amp;b`,
+    (page, path) => posix.relative(posix.dirname(page), path),
+    (page, path) => posix.relative(posix.dirname(page), path).replace(/index\.html$|\.html$/, ""),
+  ];
+  const pages = files.filter(({ to }) => to.endsWith(".html")).map(({ to }) => to);
+  const text = (page, side) =>
+    files
+      .flatMap((file) =>
+        file.to === page ? [] : styles.map((style) => `<a href="${style(page, file[side])}">a</a>\n`),
+      )
+      .join("");
+  const site = project(
+    Object.fromEntries(files.map(({ to }) => [`out${to}`, pages.includes(to) ? text(to, "from") : ""])),
+  );
+  expect((await site.run("out", "--base-url", "https://example.com/", "--fix")).code).toBe(0);
+  for (const page of pages) expect(site.read(`out${page}`).replaceAll("%20", " ")).toBe(text(page, "to"));
+});
+
+test("fixes a link to the production address through a preview server", async () => {
+  const { origin } = await serve({ "/": ["https://example.com/About/", "/about/"], "/about/": "" });
+  const site = project({ "index.md": "[link](https://example.com/About/)" });
+  await site.run(origin, "--base-url", "https://example.com/", "--source", ".", "--fix");
+  expect(site.read("index.md")).toBe("[link](https://example.com/about/)");
+});
+
+test("never writes the address of a preview server", async () => {
+  const production = (await serve({}, { address: "127.0.0.3" })).origin;
+  const outside = await serve({ "/go": redirect(`${production}/about/`, 301) }, { address: "127.0.0.2" });
+  const href = `${outside.origin}/go`;
+  const { origin } = await serve({ "/": [href, "/about/"], "/about/": "" });
+  const site = project({ "index.md": `[link](${href})` });
+  const flags = ["--base-url", production, "--external", "--allow-private", "--moved"];
+  expect(await site.traced(origin, ...flags, "--source", ".", "--fix")).toEqual([["/", href, "index.md:1:8"]]);
+  expect(site.read("index.md")).toBe(`[link](${href})`);
 });
 
 const oddBytes = (name) =>

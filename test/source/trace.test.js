@@ -40,6 +40,16 @@ test("finds a dated post, a permalink and a translation that all have the same l
   expect(await sourcesOf(site)).toEqual(files.map((file) => site.at(file, "/gone")));
 });
 
+test("counts a URL once when it is also the text of its link", async () => {
+  const url = "https://example.com/gone";
+  const site = project({
+    "index.md": `[${url}](${url}) ${link(url, url)}`,
+    "out/index.html": link(url, url).repeat(2),
+  });
+  const expected = [2, 3].map((nth) => site.at("index.md", url, nth));
+  expect(await sourcesOf(site, "--base-url", "https://example.com/")).toEqual(expected);
+});
+
 test("reads reStructuredText, without its literal blocks", async () => {
   const site = project({
     "index.rst":

@@ -76,6 +76,8 @@ export class Answers {
     const move = this.#targets.permanentMove(node);
     const last = this.#targets.end(node);
     if (!move || last < 0 || graph.state(last) !== "ok") return undefined;
+    // A server that is checked may be a preview, whose address does not belong in the sources.
+    if (graph.external(node) && !graph.external(move.end) && mountsOf(graph.info).length === 0) return undefined;
     const from = graph.url(node);
     // A site that sends a link to its login or home page has not said where the page is.
     const isDetour = (end: number): boolean => {

@@ -17,11 +17,13 @@ const QUOTED = /"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`/dg;
 const TAG = /<([a-z][\w.:-]*)[ \t\r\n](?:[^<>"']|"[^"<]*"|'[^'<]*'){1,5000}>/gi;
 const ATTRIBUTE = /(?<![\w:-])([\w:-]+)[ \t]*=[ \t\r\n]*\{?(?:"([^"]*)"|'([^']*)'|([^ \t\r\n"'>]+))/dg;
 const CSS_URL = /(?:url\(|@import )[ ]?(?:"([^"\n]+)"|'([^'\n]+)'|([^ \t\r\n"'()]+)(?=[ ]?\)))/dgi;
-const VALUE = /"([^"\n]+)"(?!:)|'([^'\n]+)'(?!:)|(?<=[:-][ ])([^ \t\r\n"'[{]{1,2000})(?=[ \t]*(?:#.*)?$)/dgm;
-const REST_LINK =
-  /`([^`<>]*)<([^`<>\n]+)>`_|^[ \t]*\.\. (?:_[^:\n]+:|(?:\|[^|\n]+\| )?(?:image|figure)::) +([^ \t\r\n]+)/dgm;
-const ASCIIDOC_LINK = /\b(?:link:|xref:|image::?)([^ \t\r\n[]{1,2000})\[([^[\]\n]*)\]/dg;
-const BARE_URL = /\bhttps?:\/\/(?:[^ \t\r\n<>"`()[\]]|\([^ \t\r\n()]*\))*(?:[\w/#=&%~+\x80-\xff-]|\([^ \t\r\n()]*\))/dg;
+const VALUE = /"([^"\n]+)"(?!:)|'([^'\n]+)'(?!:)|(?<=[:-][ ])([^ \t\r\n"'[{]{1,2000})(?=[ \t]*$|[ \t]+#)/dgm;
+const REST_LINK = /`([^`<>]*)<([^`<>\n]+)>`_/dg;
+const REST_TARGET = /^[ \t]*\.\. (?:_([^:\n]+):|(?:\|[^|\n]+\| )?(?:image|figure)::) +([^ \t\r\n]+)/dgm;
+const ASCIIDOC_LINK = /\b(?:link:|xref:|image::?)([^ \t\r\n[]{1,300})\[([^[\]\n]*)\]/dg;
+/** A URL that is the text of a link is no link of its own. */
+const BARE_URL =
+  /(?<![[\0])\bhttps?:\/\/(?:[^ \t\r\n<>"`()[\]]|\([^ \t\r\n()]*\))*(?:[\w/#=&%~+\x80-\xff-]|\([^ \t\r\n()]*\))/dg;
 
 export const frontMatterOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? "";
 
@@ -36,7 +38,8 @@ export function scan(text: string, language: Language): Span[] {
   const templated = scanExpressions(shown, spans);
   let rest = language === "markdown" ? scanMarkdown(templated, text, spans) : templated;
   if (language === "html" || language === "other") rest = take(rest, CSS_URL, spans, () => ({ syntax: "text" }));
-  if (language === "rest") rest = take(rest, REST_LINK, spans, (match) => ({ syntax: "text", label: match[1] }), 2);
+  for (const pattern of language === "rest" ? [REST_LINK, REST_TARGET] : [])
+    rest = take(rest, pattern, spans, (match) => ({ syntax: "text", label: match[1] }), 2);
   if (language === "prose") rest = take(rest, ASCIIDOC_LINK, spans, (match) => ({ syntax: "text", label: match[2] }));
   rest = scanTags(rest, text, spans);
   if (language === "other") scanValues(rest, spans);
