@@ -137,7 +137,7 @@ test("a dry run leaves stdout to a format that was asked for", async () => {
 test("follows permanent redirects, but not to a login, the home page or an error", async () => {
   const moves = {
     "/old": redirect("/older", 308),
-    "/older": redirect("/new/page/?a=1&b=(2)", 301),
+    "/older": redirect("/new/c%2B%2B/?a=1&b=(2)", 301),
     "/slash": redirect("/slash/", 301),
     "/doc": redirect("/doc/", 301),
     "/part": redirect("/slash/#end", 301),
@@ -146,13 +146,20 @@ test("follows permanent redirects, but not to a login, the home page or an error
     "/retired": redirect("/", 301),
     "/dead": redirect("/missing", 301),
   };
-  const pages = { "/new/page/?a=1&b=(2)": "<p id=x>", "/slash/": "<p id=end>", "/doc/": "", "/login?next=private": "" };
+  const pages = {
+    "/new/c%2B%2B/?a=1&b=(2)": "<p id=x>",
+    "/slash/": "<p id=end>",
+    "/doc/": "",
+    "/login?next=private": "",
+  };
   const hrefs = ["/old#x", "/slash", "/part", "/doc", "/temporary", "/private", "/retired", "/dead"];
   const { origin } = await serve({ "/": hrefs, ...moves, ...pages });
   const text = (links) => links.map((href) => `[link](${href.replace("/doc", "doc.md")})`).join("\n");
   const site = project({ "index.md": text(hrefs) });
   await site.run(origin, "--source", ".", "--fix");
-  expect(site.read("index.md")).toBe(text(["/new/page/?a=1&b=%282%29#x", "/slash/", "/slash/#end", ...hrefs.slice(3)]));
+  expect(site.read("index.md")).toBe(
+    text(["/new/c%2B%2B/?a=1&b=%282%29#x", "/slash/", "/slash/#end", ...hrefs.slice(3)]),
+  );
 });
 
 test("rewrites an outside link that has moved to another host", async () => {

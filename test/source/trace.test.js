@@ -50,6 +50,14 @@ test("counts a URL once when it is also the text of its link", async () => {
   expect(await sourcesOf(site, "--base-url", "https://example.com/")).toEqual(expected);
 });
 
+test("finds a stylesheet in the list of a config file", async () => {
+  const site = project({
+    "mkdocs.yml": "extra_css: [a.css, css/b.css]\n",
+    "out/guide/index.html": '<link href="../css/b.css">',
+  });
+  expect(await sourcesOf(site)).toEqual([site.at("mkdocs.yml", "css/b.css")]);
+});
+
 test("reads reStructuredText, without its literal blocks", async () => {
   const site = project({
     "index.rst":

@@ -89,8 +89,7 @@ export class Answers {
       return isStart || (isHomePage(routeOf(url)) && !isHomePage(routeOf(from)));
     };
     if (isDetour(move.end) || isDetour(last)) return undefined;
-    const fragment = move.fragment === undefined ? undefined : percentDecoded(move.fragment);
-    return { kind: "redirect", url: graph.url(move.end), ...(fragment !== undefined && { fragment }) };
+    return { kind: "redirect", url: graph.url(move.end) + (move.fragment === undefined ? "" : `#${move.fragment}`) };
   }
 }
 

@@ -22,6 +22,8 @@ const UNSAFE = /[^\w\-.~!$*+,;=:@/?&%\u00a1-\u{10ffff}]|[\p{C}\p{Z}]/gu;
 
 const percentEncoded = (text: string): string => Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&");
 
+const escapeUrl = (part: string): string => part.replace(UNSAFE, percentEncoded);
+
 /** Returns undefined if the answer cannot be written in the place of the mention. */
 export function rewrite(mention: Mention, answer: Answer, context: Context): string | undefined {
   const text = writtenAt(mention.target);
@@ -36,9 +38,10 @@ export function rewrite(mention: Mention, answer: Answer, context: Context): str
     : text.slice(0, text.length - written.query.length - written.fragment.length);
   if (path === undefined) return undefined;
   const isHtml = text.includes("&amp;") || (mention.syntax === "attribute" && !text.includes("&"));
-  const newQuery = url && url.query !== old.query ? url.query.replace(UNSAFE, percentEncoded) : undefined;
+  const newQuery = url && url.query !== old.query ? escapeUrl(url.query) : undefined;
   const query = newQuery?.replaceAll("&", isHtml ? "&amp;" : "&") ?? written.query;
-  const fragment = answer.fragment ? `#${spell(answer.fragment)}` : written.fragment;
+  const added = url?.fragment ? `#${escapeUrl(url.fragment.slice(1))}` : undefined;
+  const fragment = added ?? (answer.fragment ? `#${spell(answer.fragment)}` : written.fragment);
   return path + query + fragment === text ? undefined : path + query + fragment;
 }
 
@@ -53,13 +56,12 @@ function spellingOf(text: string, { names, fragment }: Address): (name: string) 
   const known = new Map([...names, fragment.slice(1)].map((name) => [percentDecoded(unescaped(name)), name]));
   const escapesLetters = /%[89a-f][\da-f]/i.test(text);
   return (name) => {
+    if (known.has(name)) return known.get(name) as string;
+    // A link that only changes its case has shown that it needs no escapes.
+    if ([...known.values()].some((one) => one.toLowerCase() === name.toLowerCase() && !one.includes("%"))) return name;
     const escaped = name
       .replace(/[%?&]/g, percentEncoded)
       .replace(UNSAFE, (char) => (char === " " && text.includes(" ") ? char : percentEncoded(char)));
-    const sameLetters = [...known.values()].find(
-      (one) => one.toLowerCase() === name.toLowerCase() && !one.includes("%"),
-    );
-    if (known.has(name) || sameLetters) return known.get(name) ?? name;
     return escapesLetters ? escaped.replace(/\P{ASCII}/gu, percentEncoded) : escaped;
   };
 }
@@ -77,9 +79,12 @@ function pathTo(
   const names = written.names.map((name) => percentDecoded(unescaped(name)));
   const prefix = from.slice(0, from.length - names.length);
   const ending = endingFor(written, old, url, kind, context);
+  // A server may tell `%2B` from `+`, so the new names of a redirect keep its escapes.
+  const sent = new Map(kind === "redirect" ? to.map((name, at) => [name, escapeUrl(url.names[at])]) : []);
+  const nameOf = (name: string): string => (names.includes(name) ? undefined : sent.get(name)) ?? spell(name);
   const join = (lead: string, rest: readonly string[]): string => {
     const end = isIndex(ending) || rest.length === 0 ? ending.replace(/^\/?/, rest.length > 0 ? "/" : "") : ending;
-    return lead + rest.map((name) => spell(name).replaceAll("/", "%2F")).join("/") + end;
+    return lead + rest.map(nameOf).join("/") + end;
   };
   if (url.origin !== old.origin) {
     if (!context.literal || hasPlaceholderOrigin(`${url.origin}/`) || /[^\w.:/[\]-]/.test(url.origin)) return undefined;

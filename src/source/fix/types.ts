@@ -25,6 +25,7 @@ export interface FixReport {
 /** What a link should lead to. A part that is absent stays as it is. */
 export interface Answer {
   readonly kind: FixKind;
+  /** It only has a fragment if a redirect gave one. */
   readonly url?: string;
   /** Without escapes and without the `#`. */
   readonly fragment?: string;
