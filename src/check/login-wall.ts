@@ -27,12 +27,18 @@ interface Wall {
 /** Finds the login page that was served in place of the only start URL, or of many pages that are not ignored. */
 export function findLoginWall(graph: Graph, isIgnored?: (url: string) => boolean): Gap | undefined {
   const walls = new Map<string, Wall>();
+  // Many redirects may end at one page, whose title is read from the file.
+  const titled = new Map<number, boolean>();
+  function hasLoginTitle(node: number): boolean {
+    if (!titled.has(node)) titled.set(node, isLoginTitle(graph.facts(node).title ?? ""));
+    return titled.get(node) === true;
+  }
   let read = 0;
   for (let node = 0; node < graph.size; node++) {
     const parent = graph.parent(node);
     // A chain of redirects counts once, at the URL that was linked.
     if (graph.external(node) || (parent >= 0 && graph.state(parent) === "redirect")) continue;
-    const login = graph.state(node) === "redirect" ? loginPageFor(graph, node) : undefined;
+    const login = graph.state(node) === "redirect" ? loginPageFor(graph, node, hasLoginTitle) : undefined;
     if (login === undefined) {
       if (isHtml(graph.type(node))) read++;
     } else if (!isIgnored?.(graph.url(node))) {
@@ -67,13 +73,13 @@ function findRefusals(graph: Graph, isIgnored?: (url: string) => boolean): Gap |
 const isMost = (closed: number, read: number): boolean => closed >= MIN_PAGES && closed >= MIN_SHARE * (closed + read);
 
 /** Returns the login page at which a page's redirects end, without the query, which usually names the page. */
-function loginPageFor(graph: Graph, node: number): string | undefined {
+function loginPageFor(graph: Graph, node: number, hasLoginTitle: (node: number) => boolean): string | undefined {
   const end = endOfRedirects(graph, node);
   if (end < 0) return undefined;
   const [from, to] = [graph.url(node), graph.url(end)];
   const [page, login] = [from, to].map((url) => url.split("?", 1)[0]);
   // A title is read from the file, so it is left alone where the redirect only adds a slash or changes the host.
-  const isLogin = isLoginUrl(to) || (pathOf(page) !== pathOf(login) && isLoginTitle(graph.facts(end).title ?? ""));
+  const isLogin = isLoginUrl(to) || (pathOf(page) !== pathOf(login) && hasLoginTitle(end));
   return isLogin && !isLoginUrl(from) && !isLogoutUrl(from) ? login : undefined;
 }
 

@@ -1,7 +1,9 @@
 import type { Graph } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
+import type { PageDetail } from "../core/page-detail.js";
 import { FAILING_PROBLEMS, PROBLEMS, type Problem } from "../core/problems.js";
 import type { Reason } from "../core/records.js";
+import { inRepository } from "../graph/nodes.js";
 import { matchAny } from "../url/glob.js";
 import { IntList } from "../util/int-list.js";
 import { guessBaseUrl } from "./base-url-hint.js";
@@ -182,7 +184,7 @@ export class CheckReport {
     if (graph.external(node) || (graph.linkCount(node) === 0 && !isParsed(type))) return { faults: [] };
     const facts = graph.facts(node);
     const detail = detailIn(facts);
-    if (detail.anchors === null && detail.places.length === 0 && this.#isUnread(graph.url(node))) return { faults: [] };
+    if (detail.places.length === 0 && this.#isOnlyTarget(node, detail)) return { faults: [] };
     const faults = finder.faultsIn(node, detail);
     if (faults.length > 0) this.#files.note(node, detail);
     return {
@@ -191,6 +193,11 @@ export class CheckReport {
       file: detail.file,
       etag: facts.etag,
     };
+  }
+
+  /** Whether a file was only tested for its existence or its anchors, so that it does not count as a page. */
+  #isOnlyTarget(node: number, { anchors, wording }: PageDetail): boolean {
+    return inRepository(this.graph, node) ? !wording : anchors === null && this.#isUnread(this.graph.url(node));
   }
 
   #withoutIgnored(faults: Fault[]): Fault[] {

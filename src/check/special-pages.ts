@@ -3,6 +3,7 @@
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { pathEnd } from "../graph/address.js";
+import { inRepository } from "../graph/nodes.js";
 import { detailOf } from "./targets.js";
 
 /** The names under which static hosts and web servers look for the page to send with an error. */
@@ -23,8 +24,8 @@ export function isExcused(graph: Graph, page: number, target: number): boolean {
   return isErrorPage(url) || graph.facts(page).canonical === url;
 }
 
-/** Whether no link leads to a page that should have one. Error pages and pages that only forward need none. */
+/** Whether no link leads to a page that should have one. Error pages, pages that only forward and Markdown need none. */
 export function isOrphan(graph: Graph, node: number): boolean {
-  if (!graph.orphan(node) || graph.state(node) !== "ok") return false;
+  if (!graph.orphan(node) || graph.state(node) !== "ok" || inRepository(graph, node)) return false;
   return !isErrorPage(graph.url(node)) && detailOf(graph, node).forward === undefined;
 }

@@ -1,5 +1,6 @@
-import type { Graph } from "../core/graph.js";
-import { isHtml } from "../core/media-types.js";
+import { type Graph, mountsOf } from "../core/graph.js";
+import { isHtml, isMarkdown } from "../core/media-types.js";
+import { mountOf } from "../url/mounts.js";
 
 /** Whether a node is outside the site: an external link (requested or not), another scheme, or an invalid URL. */
 export function isOutside(graph: Graph, node: number): boolean {
@@ -7,11 +8,15 @@ export function isOutside(graph: Graph, node: number): boolean {
   return reason === "external" || reason === "scheme" || reason === "invalid" || graph.external(node);
 }
 
-/** Whether the response was HTML. A caller's source gives no media types, so all of its nodes are pages. */
+/** Whether the node is a file of a folder that is read for its Markdown. */
+export const inRepository = (graph: Graph, node: number): boolean =>
+  mountOf(mountsOf(graph.info), graph.url(node))?.markdown !== undefined;
+
+/** Whether the node is HTML, or Markdown in a repository. A caller's source gives no media types, so all of its nodes are pages. */
 export function isPage(graph: Graph, node: number): boolean {
   if (graph.state(node) !== "ok") return false;
   const type = graph.type(node);
-  return type === undefined || isHtml(type);
+  return type === undefined || isHtml(type) || (isMarkdown(type) && inRepository(graph, node));
 }
 
 /** Returns a text such as "broken: 404" or "skipped: robots", or "" for a node that is simply ok. */

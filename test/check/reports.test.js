@@ -113,6 +113,32 @@ test("text gives a link's text on a live page and in minified HTML", async () =>
   expect((await reports(root, ["text"]))[0]).toMatch(/:1:1\n.*:1:325 {2}"Second"\n/);
 });
 
+test("a link that a template writes into every page is shown once, at its source", async () => {
+  const footer = '<footer><a href="/imprint">Imprint</a> <a href="terms.html">Terms</a></footer>';
+  const names = ["a", "b", "c", "d", "e", "f", "g"];
+  const cwd = dirname(
+    folder({
+      "index.html": anchors(...names.map((name) => `${name}/`)) + footer,
+      ...Object.fromEntries(names.map((name) => [`${name}/index.html`, `<h1>${name}</h1>${footer}`])),
+    }),
+  );
+  folder({ "site/layouts/footer.html": `\n${footer}` }, cwd);
+  const formats = ["text", "github", "sarif", "junit", "markdown", "csv"];
+  const runs = await Promise.all(
+    formats.map((name) => sitetrie(["check", "dist", "--source", "site", "-f", name], { cwd })),
+  );
+  const [text, github, sarif, junit, markdown, csv] = runs.map(({ stdout }) => stdout);
+  const file = "site/layouts/footer.html";
+  expect(text.replace(/:2:\d+/g, ":2")).toContain(
+    `broken    /imprint  (404)  8 links\n    at ${file}:2\n\nbroken    /terms.html  (404)  8 links\n    at ${file}:2\n\nFailed`,
+  );
+  expect(github.match(/(?<=^::error file=)[^,]+,line=2/gm)).toHaveLength(2);
+  expect(sarifRun(sarif).results.map(uriOf)).toEqual([file, file]);
+  expect(junit).toContain('tests="2" failures="2"');
+  expect(markdown.match(/footer.html.*8 links/g)).toHaveLength(2);
+  expect(parseCsv(csv, { columns: true }).map((row) => row.source_file)).toEqual(Array(16).fill(file));
+});
+
 test("the extension selects markdown or csv, and export writes the findings only with --findings", async () => {
   const cwd = dirname(folder({ "index.html": ["gone"] }));
   await sitetrie(["check", "dist", "--db", "check.db", "-o", "made.md"], { cwd });
