@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
-import { BIN, parseLines, redirect, serve } from "../support/site.js";
+import { BIN, parseLines, redirect, seeded, serve } from "../support/site.js";
 import { project } from "../support/sources.js";
 
 const TARGETS = {
@@ -44,6 +44,51 @@ test("rewrites Markdown links in their own style, and leaves the uncertain ones"
   expect(parseLines(stdout).map(({ href }) => href)).toEqual(uncertain);
   expect(stderr).toContain("fixed docs/README.md:1:5  Setup.md -> setup.md");
   expect(code).toBe(1);
+});
+
+test("after files move, each HTML link leads to its file again, in the same style", async () => {
+  const pick = seeded(15);
+  const anyFolder = () => ["one", "two", "thrée", "for all"].filter(() => pick(2)).join("/");
+  const files = Array.from({ length: 30 }, (_, at) => {
+    const ending = [".html", "/index.html", ".png"][pick(3)];
+    return { from: `/old/${anyFolder()}/name${at}${ending}`, to: posix.join("/", anyFolder(), `name${at}${ending}`) };
+  });
+  const styles = [
+    (_, path) => posix.normalize(path),
+    (_, path) => `https://example.com${posix.normalize(path)}?a=1&amp;b`,
+    (page, path) => posix.relative(posix.dirname(page), path),
+    (page, path) => posix.relative(posix.dirname(page), path).replace(/index\.html$|\.html$/, ""),
+  ];
+  const pages = files.filter(({ to }) => to.endsWith(".html")).map(({ to }) => to);
+  const text = (page, side) =>
+    files
+      .flatMap((file) =>
+        file.to === page ? [] : styles.map((style) => `<a href="${style(page, file[side])}">a</a>\n`),
+      )
+      .join("");
+  const site = project(
+    Object.fromEntries(files.map(({ to }) => [`out${to}`, pages.includes(to) ? text(to, "from") : ""])),
+  );
+  expect((await site.run("out", "--base-url", "https://example.com/", "--fix")).code).toBe(0);
+  for (const page of pages) expect(site.read(`out${page}`).replaceAll("%20", " ")).toBe(text(page, "to"));
+});
+
+test("fixes a link to the production address through a preview server", async () => {
+  const { origin } = await serve({ "/": ["https://example.com/About/", "/about/"], "/about/": "" });
+  const site = project({ "index.md": "[link](https://example.com/About/)" });
+  await site.run(origin, "--base-url", "https://example.com/", "--source", ".", "--fix");
+  expect(site.read("index.md")).toBe("[link](https://example.com/about/)");
+});
+
+test("never writes the address of a preview server", async () => {
+  const production = (await serve({}, { address: "127.0.0.3" })).origin;
+  const outside = await serve({ "/go": redirect(`${production}/about/`, 301) }, { address: "127.0.0.2" });
+  const href = `${outside.origin}/go`;
+  const { origin } = await serve({ "/": [href, "/about/"], "/about/": "" });
+  const site = project({ "index.md": `[link](${href})` });
+  const flags = ["--base-url", production, "--external", "--allow-private", "--moved"];
+  expect(await site.traced(origin, ...flags, "--source", ".", "--fix")).toEqual([["/", href, "index.md:1:8"]]);
+  expect(site.read("index.md")).toBe(`[link](${href})`);
 });
 
 const oddBytes = (name) =>
@@ -92,7 +137,7 @@ test("a dry run leaves stdout to a format that was asked for", async () => {
 test("follows permanent redirects, but not to a login, the home page or an error", async () => {
   const moves = {
     "/old": redirect("/older", 308),
-    "/older": redirect("/new/page/?a=1&b=(2)", 301),
+    "/older": redirect("/new/c%2B%2B/?a=1&b=(2)", 301),
     "/slash": redirect("/slash/", 301),
     "/doc": redirect("/doc/", 301),
     "/part": redirect("/slash/#end", 301),
@@ -101,13 +146,20 @@ test("follows permanent redirects, but not to a login, the home page or an error
     "/retired": redirect("/", 301),
     "/dead": redirect("/missing", 301),
   };
-  const pages = { "/new/page/?a=1&b=(2)": "<p id=x>", "/slash/": "<p id=end>", "/doc/": "", "/login?next=private": "" };
+  const pages = {
+    "/new/c%2B%2B/?a=1&b=(2)": "<p id=x>",
+    "/slash/": "<p id=end>",
+    "/doc/": "",
+    "/login?next=private": "",
+  };
   const hrefs = ["/old#x", "/slash", "/part", "/doc", "/temporary", "/private", "/retired", "/dead"];
   const { origin } = await serve({ "/": hrefs, ...moves, ...pages });
   const text = (links) => links.map((href) => `[link](${href.replace("/doc", "doc.md")})`).join("\n");
   const site = project({ "index.md": text(hrefs) });
   await site.run(origin, "--source", ".", "--fix");
-  expect(site.read("index.md")).toBe(text(["/new/page/?a=1&b=%282%29#x", "/slash/", "/slash/#end", ...hrefs.slice(3)]));
+  expect(site.read("index.md")).toBe(
+    text(["/new/c%2B%2B/?a=1&b=%282%29#x", "/slash/", "/slash/#end", ...hrefs.slice(3)]),
+  );
 });
 
 test("rewrites an outside link that has moved to another host", async () => {

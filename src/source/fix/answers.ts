@@ -76,6 +76,8 @@ export class Answers {
     const move = this.#targets.permanentMove(node);
     const last = this.#targets.end(node);
     if (!move || last < 0 || graph.state(last) !== "ok") return undefined;
+    // A server that is checked may be a preview, whose address does not belong in the sources.
+    if (graph.external(node) && !graph.external(move.end) && mountsOf(graph.info).length === 0) return undefined;
     const from = graph.url(node);
     // A site that sends a link to its login or home page has not said where the page is.
     const isDetour = (end: number): boolean => {
@@ -87,8 +89,7 @@ export class Answers {
       return isStart || (isHomePage(routeOf(url)) && !isHomePage(routeOf(from)));
     };
     if (isDetour(move.end) || isDetour(last)) return undefined;
-    const fragment = move.fragment === undefined ? undefined : percentDecoded(move.fragment);
-    return { kind: "redirect", url: graph.url(move.end), ...(fragment !== undefined && { fragment }) };
+    return { kind: "redirect", url: graph.url(move.end) + (move.fragment === undefined ? "" : `#${move.fragment}`) };
   }
 }
 
