@@ -32,6 +32,18 @@ const pieces = [
     "<img alt='",
     "<meta name=og:image content=",
   ],
+  ...[
+    "<main>",
+    "</main>",
+    "<h1>",
+    "<nav>",
+    "<b hidden>",
+    "</b>",
+    "<div>",
+    "w{n} ",
+    "<a rel='",
+    "<link rel=alternate hreflang={n} href={n}>",
+  ],
   ...["url(", "@import", "image-set(", "/*", "*/", "\\41", "charset", "\x1b$B"],
   ...new Set([...SYNTAX, ...URL_PARTS, ...REFERENCES]),
 ];
@@ -42,7 +54,12 @@ await fuzz({
   bytes: 600 << 10,
   pieces: [...pieces.map((piece) => Buffer.from(piece).toString("latin1")), "\xff\xfe", "\xef\xbb\xbf", "\x95"],
   read(input, pick) {
-    const settings = { assets: true, detail: true, ignoreParams: pick(4) === 0 ? ["*a*"] : [] };
+    const settings = {
+      assets: true,
+      detail: true,
+      facts: input.length > SMALL_BYTES || pick(2) === 0,
+      ignoreParams: pick(4) === 0 ? ["*a*"] : [],
+    };
     if (input.length > SMALL_BYTES) {
       read(input, { ...settings, contentType: "text/html" });
       return;
@@ -54,6 +71,7 @@ await fuzz({
     const window = charset ? 3 + pick(80) : undefined;
     assert.deepEqual(read(input, { ...options, window, sizes: [1 + pick(5), 1 + pick(99)] }), whole);
     assert.equal(new Set(whole.links).size, whole.links.length);
-    if (charset) assert.deepEqual(read(input, { ...options, detail: false }).links, whole.links);
+    if (options.facts) assert.equal(JSON.parse(whole.linkFacts ?? "[]").length, whole.links.length);
+    if (charset) assert.deepEqual(read(input, { ...options, detail: false, facts: false }).links, whole.links);
   },
 });

@@ -23,7 +23,7 @@ export interface FactSpec {
  */
 export const FACTS = {
   title: { type: "text", column: "title" },
-  /** The normalized URL of `<link rel="canonical">`. */
+  /** The normalized URL of `<link rel="canonical">`, or else of a `Link` header with that relation. */
   canonical: { type: "text", column: "canonical" },
   /** Set by `<meta name="robots">` or by `X-Robots-Tag`. */
   noindex: { type: "flag", column: "noindex" },
@@ -85,6 +85,8 @@ export interface Alternate {
   readonly lang: string;
   readonly url: string;
 }
+
+export const MAX_ALTERNATES = 1000;
 
 export const alternatesOf = ({ hreflang }: PageFacts): Alternate[] => JSON.parse(hreflang ?? "[]");
 

@@ -34,6 +34,8 @@ export const NO_DETAIL: PageDetail = { places: [], fragments: [], anchors: null 
 export interface Wording {
   readonly href: string;
   readonly text: string;
+  /** With the option `facts`: its element and `rel`, joined by a space. */
+  readonly element?: string;
 }
 
 /** One link in a file, as a parser finds it. */
@@ -59,12 +61,16 @@ export function encodeDetail(occurrences: readonly LinkOccurrence[], anchors: st
   return JSON.stringify({ places, fragments, anchors, ...encodeWording(occurrences) } satisfies PageDetail);
 }
 
-/** Builds the fields of a `PageDetail` that hold the wording of each occurrence, where it is known. */
-export function encodeWording(occurrences: readonly (Wording | undefined)[]): Pick<PageDetail, "wording" | "texts"> {
+/** Builds the fields of a `PageDetail` that hold the wording and the element of each occurrence, where it is known. */
+export function encodeWording(
+  occurrences: readonly (Wording | undefined)[],
+): Pick<PageDetail, "wording" | "texts" | "elements"> {
   const indexes = new Map<string, number>();
   const indexOf = (text: string): number => indexes.get(text) ?? indexes.set(text, indexes.size).size - 1;
   const wording = occurrences.flatMap((each) => (each ? [indexOf(each.href), indexOf(each.text)] : [-1, -1]));
-  return { wording, texts: [...indexes.keys()] };
+  const hasElements = occurrences.some((each) => each?.element !== undefined);
+  const elements = hasElements ? occurrences.map((each) => indexOf(each?.element ?? "")) : undefined;
+  return { wording, elements, texts: [...indexes.keys()] };
 }
 
 /** `occurrence` counts the page's links from 0. */

@@ -12,6 +12,11 @@ export interface Response {
   readonly body?: Uint8Array;
 }
 
+export interface TimedResponse extends Response {
+  /** With the option `facts`: the milliseconds from sending an HTTP request to the head of its response. */
+  readonly timeMs?: number;
+}
+
 /** The values of every header line with this name. */
 export function headerValues(headers: HeaderList, name: string): string[] {
   const values: string[] = [];

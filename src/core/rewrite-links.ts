@@ -1,3 +1,4 @@
+import { alternatesOf, isNavigation, type LinkFacts, linkFactsOf } from "./facts.js";
 import { FOLLOW, type Link, packLinks, unpackLinks } from "./links.js";
 import type { PageDetail } from "./page-detail.js";
 import type { PageRecord } from "./records.js";
@@ -19,6 +20,10 @@ export function rewriteLinks(url: string, record: PageRecord, rewrite: (url: str
   });
   const facts = { ...record.facts };
   if (facts.canonical !== undefined) facts.canonical = rewrite(facts.canonical);
+  if (facts.hreflang !== undefined)
+    facts.hreflang = JSON.stringify(alternatesOf(facts).map(({ lang, url }) => ({ lang, url: rewrite(url) })));
+  if (facts.linkFacts !== undefined && links.length < newIndexes.length)
+    facts.linkFacts = JSON.stringify(mergeLinkFacts(linkFactsOf(facts), newIndexes));
   if (facts.detail !== undefined && links.length < newIndexes.length) {
     const detail: PageDetail = JSON.parse(facts.detail);
     const { places } = detail;
@@ -26,4 +31,14 @@ export function rewriteLinks(url: string, record: PageRecord, rewrite: (url: str
     facts.detail = JSON.stringify(detail);
   }
   return { ...record, links: packLinks(links), facts };
+}
+
+function mergeLinkFacts(all: readonly LinkFacts[], newIndexes: readonly number[]): LinkFacts[] {
+  const merged: LinkFacts[] = [];
+  for (const [at, facts] of all.entries()) {
+    const index = newIndexes[at];
+    if (index < 0) continue;
+    if (!merged[index] || (isNavigation(facts[0]) && !isNavigation(merged[index][0]))) merged[index] = facts;
+  }
+  return merged;
 }

@@ -6,7 +6,8 @@ import type { History } from "./history.js";
 import type { Refreshed } from "./job.js";
 
 const COMPARED_FIELDS = ["state", "reason", "status", "type", "linkCount"] as const;
-const COMPARED_FACTS = factsWhere((spec) => spec.column && !spec.volatile);
+/** A sketch is left out, because it only changes with the hash of the same text. */
+const COMPARED_FACTS = factsWhere((spec) => spec.column && !spec.volatile && spec.type !== "bytes");
 
 /**
  * Counts what a refresh changed. It compares the two graphs, so the counts cover all runs of an interrupted refresh.
@@ -19,7 +20,11 @@ export function countChanges(
   notModified: Uint8Array,
   history?: History,
 ): Refreshed {
-  const facts = COMPARED_FACTS.filter((name) => history?.extracted.includes(name) !== false);
+  // The option `facts` adds fields to the detail.
+  const sameDetail = graph.info.options.facts === earlier?.info.options.facts;
+  const facts = COMPARED_FACTS.filter(
+    (name) => history?.extracted.includes(name) !== false && (sameDetail || name !== "detail"),
+  );
   const counts = { unchanged: 0, changed: 0, new: 0, gone: 0 };
   const earlierNodes = new IntList();
   const before = (node: number): number => earlierNodes.get(node) - 1;

@@ -3,14 +3,14 @@
 import { NO_LINKS } from "../core/links.js";
 import { HTML, isHtml, matchesType } from "../core/media-types.js";
 import type { PageRecord } from "../core/records.js";
-import { combinedHeader, firstHeader, type Response, redirectLocation } from "../core/response.js";
+import { combinedHeader, firstHeader, type Response, redirectLocation, type TimedResponse } from "../core/response.js";
 import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { redirectLinks } from "../url/identity.js";
 import { anchorsOnly } from "./external-anchors.js";
 import { Extractors } from "./extractors/index.js";
+import { headerLinksOf, NO_HEADER_LINKS } from "./header-links.js";
 import { looksLikeHtml, type MediaType, mediaType, SNIFF_BYTES } from "./media-type.js";
 import { openParser } from "./parsers/index.js";
-import { refreshHeaderLink } from "./refresh.js";
 import type { BodyParser, ExtractSettings } from "./types.js";
 
 /** With these statuses, the page may well work in a user's browser. Some sites use 999 to turn crawlers away. */
@@ -27,12 +27,12 @@ export class Pipeline {
   }
 
   /** Starts on a response whose body is still to come. `url` is normalized. */
-  open(url: string, response: Response, request: VisitRequest): ResponseReader {
+  open(url: string, response: TimedResponse, request: VisitRequest): ResponseReader {
     return new ResponseReader(this, url, response, request);
   }
 
   /** Processes a response whose body, if it has one, is already there. */
-  process(url: string, { body, ...response }: Response, request: VisitRequest, truncated = false): VisitResult {
+  process(url: string, { body, ...response }: TimedResponse, request: VisitRequest, truncated = false): VisitResult {
     const reader = this.open(url, response, request);
     if (body) reader.write(body);
     return reader.end(truncated);
@@ -43,7 +43,7 @@ export class Pipeline {
 export class ResponseReader {
   readonly #pipeline: Pipeline;
   readonly #url: string;
-  readonly #response: Response;
+  readonly #response: TimedResponse;
   readonly #request: VisitRequest;
   readonly #declared: MediaType | undefined;
   #type: string | undefined;
@@ -52,8 +52,10 @@ export class ResponseReader {
   #parser: BodyParser | undefined;
   /** The chunks so far, if the request or an extractor needs the body. */
   #body: Uint8Array[] | undefined;
+  #length = 0;
+  #headerLinks = NO_HEADER_LINKS;
 
-  constructor(pipeline: Pipeline, url: string, response: Response, request: VisitRequest) {
+  constructor(pipeline: Pipeline, url: string, response: TimedResponse, request: VisitRequest) {
     this.#pipeline = pipeline;
     this.#url = url;
     this.#response = response;
@@ -99,12 +101,14 @@ export class ResponseReader {
       if (this.#unsniffed.length >= SNIFF_BYTES) this.#sniff(this.#unsniffed);
       return;
     }
+    this.#length += chunk.length;
     this.#body?.push(chunk);
     this.#parser?.write(chunk);
   }
 
   /** `truncated` says that the body went on beyond what was written. */
   end(truncated: boolean): VisitResult {
+    const isWhole = this.wantsMore && !truncated && this.#parses;
     if (this.#unsniffed) this.#sniff(this.#unsniffed);
     const { settings, extractors } = this.#pipeline;
     const url = this.#url;
@@ -113,7 +117,9 @@ export class ResponseReader {
     const document = forAnchors ? anchorsOnly(url, parsed) : parsed;
     const response = this.#body ? { ...this.#response, body: Buffer.concat(this.#body) } : this.#response;
     const { status } = response;
-    const facts = extractors.extract({ url, response, type: this.#type, document, settings });
+    const size = isWhole ? this.#length : undefined;
+    const headerLinks = this.#headerLinks;
+    const facts = extractors.extract({ url, response, type: this.#type, document, headerLinks, size, settings });
     const record: PageRecord = { state: "ok", reason: undefined, status, type: this.#type, links: NO_LINKS, facts };
     const location = redirectLocation(response);
     let message: string | undefined;
@@ -167,8 +173,12 @@ export class ResponseReader {
     const type = this.#type;
     if (this.#returnsBody || (this.#parses && matchesType(extractors.bodyTypes, type))) this.#body = [];
     if (!this.#parses && !this.#wantsAnchors) return;
-    const headerLink = refreshHeaderLink(this.#response, this.#url, settings.ignoreParam);
-    this.#parser = openParser(type, { url: this.#url, charset: this.#declared?.charset, headerLink, settings });
+    if (this.#parses) this.#headerLinks = headerLinksOf(this.#response.headers, this.#url, settings.ignoreParam);
+    // Only an audit needs to know what is at the target of a `Link` header.
+    const headerLinks = settings.facts
+      ? this.#headerLinks
+      : this.#headerLinks.filter(({ element }) => element === "refresh");
+    this.#parser = openParser(type, { url: this.#url, charset: this.#declared?.charset, headerLinks, settings });
   }
 }
 

@@ -1,8 +1,3 @@
-import type { Link } from "../core/links.js";
-import { firstHeader, type Response } from "../core/response.js";
-import { escapeHeader } from "../url/identity.js";
-import { resolveLink } from "../url/resolver.js";
-
 const DELAY = /^[\t\n\f\r ]*[\d.]+(?=[\t\n\f\r ;,])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*/;
 const URL_KEYWORD = /^url[\t\n\f\r ]*=[\t\n\f\r ]*/i;
 
@@ -19,16 +14,4 @@ export function parseRefresh(content: string): Refresh | undefined {
   const rest = content.slice(delay[0].length).replace(URL_KEYWORD, "");
   const target = rest[0] === '"' || rest[0] === "'" ? rest.slice(1).split(rest[0], 1)[0] : rest;
   return { target, immediate: !Number.parseInt(delay[0], 10) };
-}
-
-/** The link in a response's `Refresh` header, if there is one. */
-export function refreshHeaderLink(
-  { headers }: Response,
-  url: string,
-  ignoreParams: readonly string[],
-): Link | undefined {
-  const content = firstHeader(headers, "refresh");
-  const target = content && parseRefresh(content)?.target;
-  const link = target ? resolveLink(escapeHeader(target), url, ignoreParams) : undefined;
-  return link?.url ? link : undefined;
 }

@@ -24,7 +24,7 @@ export function rescanFile(
   const { assets = false, ignoreParam = [] } = options;
   const unused = { cookies: false, content: false, extract: {}, pageTypes: undefined, externalFragments: false };
   const settings = { ...unused, assets, ignoreParam, detail: true };
-  const parser = openParser(type, { url, charset: undefined, headerLink: undefined, settings });
+  const parser = openParser(type, { url, charset: undefined, headerLinks: [], settings });
   parser.write(body);
   const { links, detail } = parser.end(body.length === MAX_BYTES);
   return detail === undefined ? undefined : { links: unpackLinks(links), detail: JSON.parse(detail) };

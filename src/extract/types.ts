@@ -1,6 +1,8 @@
-import type { Link, LinkList } from "../core/links.js";
-import type { Response } from "../core/response.js";
+import type { Alternate } from "../core/facts.js";
+import type { LinkList } from "../core/links.js";
+import type { TimedResponse } from "../core/response.js";
 import type { Options } from "../options/table.js";
+import type { HeaderLink } from "./header-links.js";
 
 /** What a crawl wants from each page. It is plain data, because it crosses threads. */
 export interface ExtractSettings
@@ -12,6 +14,8 @@ export interface ExtractSettings
   readonly detail: boolean;
   /** False leaves the target as written and the text of each link out of the detail. */
   readonly wording?: boolean;
+  /** Also extract the facts that an audit needs. */
+  readonly facts?: boolean;
   /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */
   readonly windowBytes?: number;
 }
@@ -30,8 +34,8 @@ export interface ParserInput {
   readonly url: string;
   /** The `charset` parameter of `Content-Type`. */
   readonly charset: string | undefined;
-  /** A link from the `Refresh` header, which goes before the links of the body. */
-  readonly headerLink: Link | undefined;
+  /** The links from the headers, which go before those of the body. They may repeat, and may name the page itself. */
+  readonly headerLinks: readonly HeaderLink[];
   readonly settings: ExtractSettings;
 }
 
@@ -49,7 +53,7 @@ export interface BodyParser {
 
 /** The links of a body, and whatever else the parser came across in the same pass. */
 export interface ParsedDocument {
-  /** Distinct normalized URLs in document order, beginning with `headerLink`, and without the page itself. */
+  /** Distinct normalized URLs in document order, beginning with `headerLinks`, and without the page itself. */
   readonly links: LinkList;
   /** The page has more links than are kept, and `links` holds the first of them. */
   readonly tooManyLinks?: boolean;
@@ -64,17 +68,41 @@ export interface ParsedDocument {
   readonly scriptsOnly?: boolean;
   /** The name of the character encoding that the body was read in. */
   readonly encoding?: string;
+  /** The first refresh in the body has no delay, and leads to another page. */
+  readonly forwards?: boolean;
+  // The rest is only found with `settings.facts`.
+  /** The `LinkFacts` of each of `links`, as JSON. */
+  readonly linkFacts?: string;
+  readonly description?: string;
+  readonly lang?: string;
+  readonly alternates?: readonly Alternate[];
+  readonly outline?: Outline;
+}
+
+/** What the text and the structure of an HTML page show. Each field is the fact of that name. */
+export interface Outline {
+  /** With its white space as written. */
+  readonly h1: string;
+  readonly h1Count: number;
+  readonly missingAlt: number;
+  readonly words: number;
+  readonly contentHash: string;
+  readonly sketch: Uint8Array | undefined;
 }
 
 /** What an extractor works from. */
 export interface ExtractorInput {
   readonly url: string;
   /** It has a body if an enabled extractor asked for this media type in `needsBody`, or `pageTypes` did. */
-  readonly response: Response;
+  readonly response: TimedResponse;
   /** The declared media type, or else the sniffed one. */
   readonly type: string | undefined;
   /** Undefined if the body was not looked at, as with a redirect, an error status or an external link. */
   readonly document: ParsedDocument | undefined;
+  /** It is empty unless the response is a page of the site. */
+  readonly headerLinks: readonly HeaderLink[];
+  /** The length of the body of a page, if all of it was read. */
+  readonly size: number | undefined;
   readonly settings: ExtractSettings;
 }
 

@@ -22,13 +22,13 @@ export interface HttpSettings extends Pick<Options, PassedOption> {
 }
 
 export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings {
-  const { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments } = options;
-  const detail = storedOptionsOf(info).check === true;
+  const { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts } = options;
+  const detail = facts || storedOptionsOf(info).check === true;
   // The wording of every link would add half to the time of a large folder's check, so the report reads it from
   // the files that have findings. That only works while the files are unchanged and no script has added links.
   const { db, render, fix } = options;
-  const wording = mountsOf(info).length === 0 || Boolean(db || render || fix);
-  return { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, detail, wording };
+  const wording = mountsOf(info).length === 0 || Boolean(db || render || fix || facts);
+  return { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, detail, wording, facts };
 }
 
 const variable = (name: string): string | undefined =>

@@ -28,7 +28,8 @@ export function checkConflicts(input: OptionInput, { source, check }: { source: 
     if (source && input[name]?.length) refuse(`${name} cannot be used with source. Remove one of them.`);
   }
   if (source && check) refuse("A check cannot use a source, which provides links but no pages.");
-  const needsPages = { render: input.render, content: input.content, extract: input.extract, onPage: input.pageTypes };
+  const { render, content, extract, facts } = input;
+  const needsPages = { render, content, extract, facts, onPage: input.pageTypes };
   for (const [name, value] of Object.entries(needsPages)) {
     if (source && value)
       refuse(`${name} cannot be used with source, which provides links but no pages. Remove one of them.`);

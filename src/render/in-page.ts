@@ -4,7 +4,7 @@
 interface Root {
   querySelectorAll(selector: string): Iterable<PageElement>;
 }
-interface PageElement extends PageNode {
+interface PageElement extends PageNode, Root {
   readonly localName: string;
   readonly namespaceURI: string | null;
   readonly attributes: Iterable<{ name: string; value: string }>;
@@ -164,6 +164,13 @@ export function snapshot(maxLength: number): Snapshot {
     return contentOf(link);
   }
 
+  // The flat list loses what is around a link and inside it, so a link that needs no text is marked as hidden.
+  const HIDDEN = '[hidden]:not([hidden="until-found" i]), [aria-hidden]:not([aria-hidden="false" i])';
+  const NAMED = 'slot, [title]:not([title=""]), [aria-label]:not([aria-label=""]), [aria-labelledby]';
+  const needsNoText = (link: PageElement): boolean =>
+    Element.prototype.closest.call(link, `:is(${HIDDEN}):not(html, body)`) !== null ||
+    [...link.querySelectorAll(NAMED)].length > 0;
+
   const IGNORE = "data-sitetrie-ignore";
   let markup = `<title>${text(document.title)}</title>`;
   function write(root: Root, hostIgnored: boolean): void {
@@ -174,6 +181,7 @@ export function snapshot(maxLength: number): Snapshot {
       let attributes = "";
       for (const { name, value } of get(element, "attributes")) attributes += ` ${name}="${text(value)}"`;
       const content = name === "style" ? css(rules(element as StyleElement)) : name === "a" ? textOfLink(element) : "";
+      if (name === "a" && attributes && needsNoText(element)) attributes += " hidden";
       const ignored = hostIgnored || Element.prototype.closest.call(element, `[${IGNORE}]`) !== null;
       if (ignored && (attributes || content)) attributes += ` ${IGNORE}`;
       let tag = attributes || content ? `<${name}${attributes}>${content}</${name}>` : "";

@@ -12,7 +12,7 @@ import { httpSettingsOf } from "../fetch/settings.js";
 import { normalizeUrl } from "../url/identity.js";
 import { throttledLogger } from "../util/throttled-logger.js";
 import { findBrowser } from "./find.js";
-import { bodyOfLivePage, contentTypeOf, needsBrowser, recordOfLivePage } from "./live-page.js";
+import { bodyOfLivePage, contentTypeOf, factsOfLivePage, needsBrowser, recordOfLivePage } from "./live-page.js";
 import { type BufferedResponse, MAX_BODY_BYTES, type PageRequest, Relay } from "./relay.js";
 import type { RenderJob } from "./tab.js";
 import { TabPool } from "./tab-pool.js";
@@ -32,7 +32,7 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
   const pipeline = new Pipeline({ ...http.extract, content: false, extract: {}, pageTypes: undefined });
   const bodyPipeline = new Pipeline({ ...http.extract, detail: false });
   const deliversHtml = HTML_TYPES.some((type) => matchesType(options.pageTypes, type));
-  const keepsDom = deliversHtml || bodyPipeline.extractors.bodyTypes.length > 0;
+  const keepsDom = deliversHtml || options.facts || bodyPipeline.extractors.bodyTypes.length > 0;
   const path = findBrowser(options.browser);
   const relay = new Relay(http);
   // The tunnel cannot tell which page opened a WebSocket, so one public page turns on the private address guard for
@@ -102,11 +102,19 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
           record: { facts },
           response = served.response,
         } = bodyOfLivePage(live, result.html, bodyPipeline);
-        return { ...served, record: { ...record, facts: { ...facts, ...record.facts } }, response };
+        return {
+          ...served,
+          record: { ...record, facts: factsOfLivePage(record.facts, facts, served.record.facts) },
+          response,
+        };
       }
       case "navigated": {
         const headers = ["location", result.to, ...cookieHeaders(page, result.setCookie)];
-        const { record, response } = pipeline.process(url, { status: 302, headers }, {});
+        const { record, response } = pipeline.process(
+          url,
+          { status: 302, headers, timeMs: served.record.facts.responseTime },
+          {},
+        );
         return { ...served, record: { ...record, status, type }, response };
       }
       case "replaced":

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import type { PageFacts } from "../core/facts.js";
 import { HINT, unpackLinks } from "../core/links.js";
 import { HTML } from "../core/media-types.js";
-import { encodeWording, NO_DETAIL, type PageDetail, type Wording, wordingAt } from "../core/page-detail.js";
+import { elementAt, encodeWording, NO_DETAIL, type PageDetail, type Wording, wordingAt } from "../core/page-detail.js";
 import type { PageRecord } from "../core/records.js";
 import { combinedHeader, type HeaderList, withoutHeader } from "../core/response.js";
 import type { VisitResult } from "../core/visitor.js";
@@ -44,6 +45,9 @@ export interface LivePage {
 const tag = (name: string, href: string): string =>
   `<${name} href="${href.replace(/[&"]/g, (c) => `&#${c.charCodeAt(0)};`)}">`;
 
+/** A link that is not in the DOM has no text, and `hidden` keeps that from being a fault. */
+const UNSEEN_LINK = "a hidden";
+
 /** The History API loads nothing, so it is not a redirect. A new path is a link, and a new query is only page state. */
 const hasMoved = ({ url, snapshot }: LivePage): boolean => parseUrl(snapshot.url)?.pathname !== new URL(url).pathname;
 
@@ -66,10 +70,10 @@ export function bodyOfLivePage(live: LivePage, html: string, pipeline: Pipeline)
 export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: number): PageRecord {
   const { url, served, page, snapshot } = live;
   const extraLinks = [...(hasMoved(live) ? [snapshot.url] : []), ...live.opened].map((href) =>
-    tag("a", href.split("#", 1)[0]),
+    tag(UNSEEN_LINK, href.split("#", 1)[0]),
   );
   for (const { url: href, kind } of snapshot.parsed ? [] : unpackLinks(served.links)) {
-    extraLinks.push(tag(kind === HINT ? "link rel=preconnect" : "a", href));
+    extraLinks.push(tag(kind === HINT ? "link rel=preconnect" : UNSEEN_LINK, href));
   }
   const truncated = snapshot.markup.length > maxLength;
   const headers = withCharset(page.headers, snapshot.charset);
@@ -78,6 +82,30 @@ export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: 
   record.type = served.type;
   if (record.facts.detail) record.facts.detail = detailWithSourcePositions(record, served, snapshot.parsed);
   return record;
+}
+
+/**
+ * Combines the facts of a page's three forms. The flat list of elements has the links, the nested DOM has the text, and
+ * the response as served has the size and the time.
+ */
+export function factsOfLivePage(flat: PageFacts, nested: PageFacts, served: PageFacts): PageFacts {
+  const { h1, h1Count, missingAlt, words, contentHash, sketch } = nested;
+  const { size, responseTime } = served;
+  // The DOM is read as HTML, in which the `xml:lang` of an XHTML page has no effect.
+  const lang = nested.lang ?? served.lang;
+  const own = {
+    h1,
+    h1Count,
+    missingAlt,
+    words,
+    contentHash,
+    sketch,
+    lang,
+    size,
+    responseTime,
+    linkFacts: flat.linkFacts,
+  };
+  return { ...nested, ...flat, ...own };
 }
 
 /**
@@ -95,20 +123,22 @@ function detailWithSourcePositions(live: PageRecord, served: PageRecord, parsed:
   const seen = new Set<string>();
   const kept: Occurrence[] = [];
   for (const occurrence of occurrencesOf(live, liveDetail)) {
-    const { key, link, fragment } = occurrence;
+    const { key, link, fragment, element, unnamed } = occurrence;
     const source = inSource.get(key)?.pop();
-    if (source) kept.push({ ...source, link, fragment });
+    if (source) kept.push({ ...source, link, fragment, element, unnamed });
     else if (!seen.has(key)) kept.push({ ...occurrence, line: 1, column: 1 });
     seen.add(key);
   }
   kept.sort((a, b) => a.line - b.line || a.column - b.column);
   const forward = kept.findIndex(({ forwards }) => forwards);
+  const unnamed = kept.flatMap((occurrence, index) => (occurrence.unnamed ? [index] : []));
   // The other details of the served page, such as the file that it came from, still apply.
   return JSON.stringify({
     ...servedDetail,
     ...liveDetail,
     places: kept.flatMap(({ link, line, column, fragment }) => [link, line, column, fragment]),
-    ...encodeWording(kept.map(({ wording }) => wording)),
+    ...encodeWording(kept.map(({ wording, element }) => wording && { ...wording, element })),
+    unnamed: unnamed.length > 0 ? unnamed : undefined,
     forward: forward < 0 ? undefined : forward,
     ...(!parsed && { anchors: null }),
   } satisfies PageDetail);
@@ -118,15 +148,20 @@ interface Occurrence extends Readonly<Record<"link" | "line" | "column" | "fragm
   /** The URL and fragment that it leads to. */
   readonly key: string;
   readonly wording: Wording | undefined;
+  readonly element: string | undefined;
+  readonly unnamed: boolean;
   readonly forwards: boolean;
 }
 
 function occurrencesOf({ links }: PageRecord, detail: PageDetail): Occurrence[] {
   const { places, fragments, forward } = detail;
   const targets = unpackLinks(links);
+  const unnamed = new Set(detail.unnamed);
   return Array.from({ length: places.length / 4 }, (_, index) => {
     const [link, line, column, fragment] = places.slice(4 * index, 4 * index + 4);
     const key = `${targets[link]?.url ?? ""}#${fragments[fragment] ?? ""}`;
-    return { key, link, line, column, fragment, wording: wordingAt(detail, index), forwards: index === forward };
+    const element = detail.elements && elementAt(detail, index).join(" ");
+    const flags = { unnamed: unnamed.has(index), forwards: index === forward };
+    return { key, link, line, column, fragment, wording: wordingAt(detail, index), element, ...flags };
   });
 }

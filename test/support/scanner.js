@@ -23,14 +23,23 @@ export function read(body, options = {}) {
   const {
     url = PAGE,
     assets = false,
-    detail = false,
+    facts = false,
+    detail = facts,
     ignoreParams = [],
     sizes,
     window,
     truncated = false,
     ...headers
   } = options;
-  const settings = { assets, detail, ignoreParam: ignoreParams, content: false, extract: {}, windowBytes: window };
+  const settings = {
+    assets,
+    detail,
+    facts,
+    ignoreParam: ignoreParams,
+    content: false,
+    extract: {},
+    windowBytes: window,
+  };
   const reader = openReader(url, { contentType: "text/html; charset=utf-8", ...headers }, settings);
   const bytes = typeof body === "string" ? Buffer.from(body) : body;
   for (let at = 0, turn = 0; at < bytes.length && reader.wantsMore; turn++) {

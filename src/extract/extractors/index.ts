@@ -3,17 +3,19 @@ import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
 import { content, digest, encoding, fields } from "./body.js";
 import { challenge } from "./challenge.js";
 import { detail } from "./detail.js";
+import { factOnly } from "./facts.js";
 import { header } from "./header.js";
-import { noindex } from "./noindex.js";
 import { locationPath, setsCookie } from "./redirect.js";
-import { title } from "./title.js";
+import { canonical, forwards, hreflang } from "./relations.js";
+import { noindex, robots } from "./robots.js";
+import { description, h1, lang, title } from "./text.js";
 
 type ExtractedFact = Exclude<FactName, "change" | "message">;
 
 /** The extractor of each fact in `core/facts.ts`. */
-const EXTRACTORS: { readonly [Name in ExtractedFact]?: Extractor<FactValue<Name>> } = {
+const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>> } = {
   title,
-  canonical: { extract: ({ document }) => document?.canonical },
+  canonical,
   noindex,
   etag: header("etag"),
   lastModified: header("last-modified"),
@@ -21,6 +23,20 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]?: Extractor<FactValue<Name>
   fields,
   encoding,
   digest,
+  forwards,
+  description,
+  h1,
+  h1Count: factOnly(({ document }) => document?.outline?.h1Count),
+  lang,
+  hreflang,
+  robots,
+  words: factOnly(({ document }) => document?.outline?.words),
+  size: factOnly(({ size }) => size),
+  contentHash: factOnly(({ document }) => document?.outline?.contentHash),
+  sketch: factOnly(({ document }) => document?.outline?.sketch),
+  missingAlt: factOnly(({ document }) => document?.outline?.missingAlt),
+  responseTime: factOnly(({ response: { timeMs } }) => timeMs && Math.round(timeMs)),
+  linkFacts: factOnly(({ document }) => document?.linkFacts),
   content,
   scriptsOnly: { extract: ({ document }) => document?.scriptsOnly || undefined },
   setsCookie,
@@ -37,9 +53,9 @@ export class Extractors {
 
   constructor(settings: ExtractSettings) {
     this.names = (Object.keys(EXTRACTORS) as ExtractedFact[]).filter(
-      (name) => EXTRACTORS[name]?.enabled?.(settings) !== false,
+      (name) => EXTRACTORS[name].enabled?.(settings) !== false,
     );
-    this.#enabled = this.names.map((name) => EXTRACTORS[name] as Extractor<unknown>);
+    this.#enabled = this.names.map((name) => EXTRACTORS[name]);
     this.bodyTypes = this.#enabled.flatMap((extractor) => extractor.needsBody ?? []);
   }
 

@@ -1,8 +1,10 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { type Alternate, MAX_ALTERNATES } from "../../core/facts.js";
 import { FOLLOW, type Link } from "../../core/links.js";
 import { isHttp, normalizeUrl } from "../../url/identity.js";
 import { resolveLink } from "../../url/resolver.js";
 import { decodeText } from "../character-references.js";
+import type { HeaderLink } from "../header-links.js";
 import type { ExtractSettings, ParsedDocument } from "../types.js";
 import {
   byteOrderMark,
@@ -35,9 +37,12 @@ export class Document implements ScannerHost {
   #metaEncoding: string | undefined;
   #hasUtf8Value = false;
   #hasOtherValue = false;
-  #baseHref: string | undefined;
-  #canonicalHref: string | undefined;
+  /** The first value of each kind. */
+  #first: Partial<Record<Metadata, string>> = {};
   #robotsMeta: string[] = [];
+  /** Their URLs are as written. */
+  #alternates: Alternate[] = [];
+  #hreflang = "";
   #base = "";
 
   constructor(syntax: Syntax, charset: string | undefined, settings: ExtractSettings) {
@@ -69,26 +74,32 @@ export class Document implements ScannerHost {
   }
 
   /** `page` is the normalized URL of the page. */
-  finish(page: string, headerLink: Link | undefined, truncated: boolean): ParsedDocument {
+  finish(page: string, headerLinks: readonly HeaderLink[], truncated: boolean): ParsedDocument {
     this.#base = page;
-    const base = this.#normalizeUrl(this.#baseHref);
+    const base = this.#normalizeUrl(this.#first.base);
     if (base !== undefined && !/^(data|javascript):/.test(base)) this.#base = base;
     const scanned = this.#scanner.finish(
       page,
       this.#base,
-      headerLink,
+      headerLinks,
       truncated,
       this.#settings.ignoreParam.length === 0,
     );
     return {
       links: scanned.links,
       rawTitle: scanned.title,
-      canonical: this.#normalizeUrl(this.#canonicalHref),
+      canonical: this.#normalizeUrl(this.#first.canonical),
       robotsMeta: this.#robotsMeta,
       detail: scanned.detail,
       scriptsOnly: scanned.scriptsOnly,
       tooManyLinks: scanned.overflow,
       encoding: this.#encoding,
+      forwards: scanned.forwards,
+      linkFacts: scanned.linkFacts,
+      description: this.#first.description,
+      lang: this.#first.lang,
+      alternates: this.#alternates.map(({ lang, url }) => ({ lang, url: this.#normalizeUrl(url) ?? url })),
+      outline: this.#syntax === "css" ? undefined : scanned.outline,
     };
   }
 
@@ -104,9 +115,11 @@ export class Document implements ScannerHost {
   }
 
   report(kind: Metadata, value: string): void {
-    if (kind === "base") this.#baseHref ??= value;
-    else if (kind === "canonical") this.#canonicalHref ??= value;
-    else if (kind === "robots") this.#robotsMeta.push(value);
+    if (kind === "robots") this.#robotsMeta.push(value);
+    else if (kind === "hreflang") this.#hreflang = value;
+    else if (kind === "alternate") {
+      if (this.#alternates.length < MAX_ALTERNATES) this.#alternates.push({ lang: this.#hreflang, url: value });
+    } else if (kind !== "charset" && kind !== "content-type") this.#first[kind] ??= value;
     else if (!this.#encoding)
       this.#metaEncoding ??= declaredEncoding(kind === "charset" ? value : labelInContent(value));
   }
@@ -131,8 +144,8 @@ export class Document implements ScannerHost {
 
   #start(encoding: string | undefined, chunks: readonly Uint8Array[], isLast: boolean): boolean {
     this.#use(encoding);
-    this.#baseHref = undefined;
-    this.#canonicalHref = undefined;
+    this.#first = {};
+    this.#alternates = [];
     this.#robotsMeta = [];
     this.#scanner.begin(this.#syntax, this.#settings);
     return this.#scan(chunks, isLast);

@@ -1,6 +1,8 @@
-import { NO_LINKS, packLinks } from "../../core/links.js";
+import type { LinkFacts } from "../../core/facts.js";
+import { packLinks } from "../../core/links.js";
 import { HTML, MARKDOWN, MDX, XHTML } from "../../core/media-types.js";
 import { ignore } from "../../util/errors.js";
+import type { HeaderLink } from "../header-links.js";
 import type { BodyParser, ExtractSettings, Parser, ParserInput } from "../types.js";
 import { openMarkdown } from "./markdown/index.js";
 import { MarkupParser } from "./markup.js";
@@ -45,7 +47,11 @@ export function openParser(type: string | undefined, input: ParserInput): BodyPa
 }
 
 /** A response of any type can still have a link in its headers. */
-function headersOnly({ url, headerLink }: ParserInput): BodyParser {
-  const links = headerLink && headerLink.url !== url ? packLinks([headerLink]) : NO_LINKS;
-  return { wantsMore: false, write: ignore, end: () => ({ links }) };
+function headersOnly({ url, headerLinks, settings }: ParserInput): BodyParser {
+  const byUrl = new Map<string, HeaderLink>();
+  for (const link of headerLinks) if (link.url !== url && !byUrl.has(link.url)) byUrl.set(link.url, link);
+  const links = [...byUrl.values()];
+  const facts = links.map(({ element, rel }): LinkFacts => [element, rel.join(" "), ""]);
+  const linkFacts = settings.facts && links.length > 0 ? JSON.stringify(facts) : undefined;
+  return { wantsMore: false, write: ignore, end: () => ({ links: packLinks(links), linkFacts }) };
 }

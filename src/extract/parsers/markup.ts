@@ -42,7 +42,7 @@ export class MarkupParser implements BodyParser {
     // The scanner is about to serve another page, so a late write must not reach it.
     this.wantsMore = false;
     this.#chunks = [];
-    return document.finish(this.#input.url, this.#input.headerLink, truncated);
+    return document.finish(this.#input.url, this.#input.headerLinks, truncated);
   }
 
   #openDocument(): Document {

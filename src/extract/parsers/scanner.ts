@@ -5,8 +5,9 @@ import { fatalErrorOf, SitetrieError } from "../../core/errors.js";
 import { FOLLOW, type Link, type LinkList, NO_LINKS } from "../../core/links.js";
 import { messageOf } from "../../util/errors.js";
 import { decodeText } from "../character-references.js";
+import type { HeaderLink } from "../header-links.js";
 import { parseRefresh } from "../refresh.js";
-import type { ExtractSettings } from "../types.js";
+import type { ExtractSettings, Outline } from "../types.js";
 
 /** The maximum number of bytes that are scanned in one call. It must match wasm/limits.ts. */
 export const WINDOW_BYTES = 512 * 1024;
@@ -16,7 +17,17 @@ const MAX_IDLE_BYTES = 16 * 1024 * 1024;
 
 export type Syntax = "html" | "xhtml" | "css";
 /** The order must match `Metadata` in wasm/host.ts. */
-const METADATA = ["base", "canonical", "robots", "charset", "content-type"] as const;
+const METADATA = [
+  "base",
+  "canonical",
+  "robots",
+  "charset",
+  "content-type",
+  "description",
+  "lang",
+  "hreflang",
+  "alternate",
+] as const;
 export type Metadata = (typeof METADATA)[number];
 /** The values must match `Refresh` in wasm/host.ts. */
 const REFRESH = { none: 0, delayed: 1, immediate: 2 } as const;
@@ -37,17 +48,29 @@ export interface Scanned {
   detail: string | undefined;
   scriptsOnly: boolean;
   overflow: boolean;
+  forwards: boolean;
+  linkFacts: string | undefined;
+  outline: Outline | undefined;
 }
 
 interface Exports {
   memory: { buffer: ArrayBuffer };
-  begin(css: boolean, xml: boolean, assets: boolean, detail: boolean, wording: boolean, seed: number): void;
+  begin(
+    css: boolean,
+    xml: boolean,
+    assets: boolean,
+    detail: boolean,
+    wording: boolean,
+    facts: boolean,
+    seed: number,
+  ): void;
   input(): number;
   heldBytes(): number;
   scan(length: number, isLast: boolean): number;
   replyAt(length: number): number;
   replied(length: number): void;
-  listReply(kind: number): void;
+  listReply(kind: number): number;
+  describeLink(link: number, navigates: boolean): void;
   finish(truncated: boolean, plainQueries: boolean): number;
 }
 
@@ -88,6 +111,20 @@ function copyWords(bytes: Buffer, start: number, end: number): LinkList {
   return list;
 }
 
+/** `word` reads a field of the `Result` in wasm/index.ts. */
+function outlineOf(bytes: Buffer, word: (index: number) => number): Outline {
+  const headingParts = bytes.toString("utf8", word(10), word(11)).split("\0");
+  const hex = (index: number): string => word(index).toString(16).padStart(8, "0");
+  return {
+    h1: headingParts.map((part) => decodeText(part, false)).join(""),
+    sketch: word(12) === word(13) ? undefined : new Uint8Array(bytes.subarray(word(12), word(13))),
+    h1Count: word(14),
+    missingAlt: word(15),
+    words: word(16),
+    contentHash: hex(17) + hex(18),
+  };
+}
+
 /**
  * A WebAssembly instance, which holds all the state of one page. Most pages are scanned in a single call, so they reuse
  * one scanner. A larger page keeps its scanner between windows, and if its parser is abandoned, the scanner is
@@ -97,6 +134,7 @@ export class Scanner {
   readonly #wasm: Exports;
   #host: ScannerHost;
   #view: Buffer;
+  #facts = false;
 
   static take(host: ScannerHost): Scanner {
     const scanner = idle.pop() ?? new Scanner(host);
@@ -116,8 +154,10 @@ export class Scanner {
 
   /** Starts a page, or starts it over. */
   begin(syntax: Syntax, settings: ExtractSettings): void {
-    const { assets, detail, wording = true } = settings;
-    this.#wasm.begin(syntax === "css", syntax === "xhtml", assets, detail, detail && wording, seed);
+    const { assets, detail, wording = true, facts = false } = settings;
+    this.#facts = facts;
+    const [css, xml] = [syntax === "css", syntax === "xhtml"];
+    this.#wasm.begin(css, xml, assets, detail || facts, (detail && wording) || facts, facts, seed);
   }
 
   /** Scans UTF-8. Returns false once the page has more links than are kept. */
@@ -137,17 +177,26 @@ export class Scanner {
   }
 
   /**
-   * Ends the page and returns the scanner to the pool. `page` and `base` are normalized URLs, and `headerLink` goes
+   * Ends the page and returns the scanner to the pool. `page` and `base` are normalized URLs, and `headerLinks` go
    * before the links of the body.
    */
-  finish(page: string, base: string, headerLink: Link | undefined, truncated: boolean, plainQueries: boolean): Scanned {
+  finish(
+    page: string,
+    base: string,
+    headerLinks: readonly HeaderLink[],
+    truncated: boolean,
+    plainQueries: boolean,
+  ): Scanned {
     this.#reply(page);
     this.#wasm.listReply(FOLLOW);
-    if (headerLink) {
-      this.#reply(headerLink.url);
-      this.#wasm.listReply(headerLink.kind);
+    for (const { url, kind, element, rel } of headerLinks) {
+      this.#reply(url);
+      const link = this.#wasm.listReply(kind);
+      if (!this.#facts) continue;
+      this.#reply([element, ...rel].join(" "));
+      this.#wasm.describeLink(link, element === "refresh");
     }
-    if (headerLink || base !== page) this.#reply(base);
+    if (headerLinks.length > 0 || base !== page) this.#reply(base);
     const result = this.#wasm.finish(truncated, plainQueries);
     const bytes = this.#bytes();
     const word = (index: number) => bytes.readUInt32LE(result + 4 * index);
@@ -157,6 +206,9 @@ export class Scanner {
       detail: word(4) === word(5) ? undefined : bytes.toString("utf8", word(4), word(5)),
       scriptsOnly: word(6) !== 0,
       overflow: word(7) !== 0,
+      forwards: word(8) !== 0,
+      linkFacts: this.#facts && word(0) !== word(1) ? bytes.toString("utf8", word(5), word(9)) : undefined,
+      outline: this.#facts ? outlineOf(bytes, word) : undefined,
     };
     if (idle.length < MAX_IDLE && bytes.length <= MAX_IDLE_BYTES) idle.push(this);
     return scanned;
@@ -165,6 +217,8 @@ export class Scanner {
   #imports(): object {
     return {
       report: (kind: number, start: number, end: number) => this.#host.report(METADATA[kind], this.#text(start, end)),
+      reportRaw: (kind: number, start: number, end: number) =>
+        this.#host.report(METADATA[kind], decodeText(this.#bytes().toString("utf8", start, end), true)),
       decode: (start: number, end: number) => this.#reply(this.#host.decode(this.#text(start, end))),
       decodeRun: (start: number, end: number, inAttribute: number) =>
         this.#reply(decodeText(this.#bytes().toString("utf8", start, end), inAttribute !== 0)),

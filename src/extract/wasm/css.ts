@@ -27,6 +27,7 @@ import {
   UNDERSCORE,
 } from "./bytes";
 import { MAX_VALUE_BYTES } from "./limits";
+import { Source } from "./link-facts";
 import { extendKey, keyOf } from "./names";
 import { page } from "./page";
 import { locate, position } from "./position";
@@ -203,7 +204,7 @@ function endUrl(): void {
   // `url(#name)` refers to whichever document uses the style, and `url()` refers to nothing.
   if (css.expectsUrl && !css.ignoresUrls && url.length > 0 && byteAt(url.start) !== HASH) {
     if (css.overflowDigest !== 0) url.pushDigest(css.overflowDigest);
-    addLink(url.start, url.end, FOLLOW);
+    addLink(url.start, url.end, FOLLOW, Source.Css);
   }
   dropUrl(State.Tokens);
 }

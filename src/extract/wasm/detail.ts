@@ -1,24 +1,6 @@
-// This file builds the `PageDetail` of src/core/page-detail.ts. It writes the JSON itself, because a large site has
-// millions of link occurrences.
-import {
-  BACKSLASH,
-  BACKTICK,
-  Bytes,
-  byteAt,
-  COMMA,
-  CR,
-  DASH,
-  GT,
-  hexDigit,
-  LF,
-  LT,
-  lanes,
-  PERCENT,
-  QUOTE,
-  SPACE,
-  TAB,
-  TILDE,
-} from "./bytes";
+// This file builds the `PageDetail` of src/core/page-detail.ts.
+import { BACKTICK, Bytes, byteAt, COMMA, CR, GT, hexDigit, LF, LT, PERCENT, QUOTE, SPACE, TAB, TILDE } from "./bytes";
+import { endArray, json, writeNumber, writeString } from "./json";
 import { MAX_ANCHOR_BYTES, MAX_OCCURRENCES, MAX_RAW_BYTES, MAX_URL_BYTES } from "./limits";
 import { page } from "./page";
 import { position } from "./position";
@@ -27,13 +9,12 @@ import { FOLLOW, lengthOf, nextEntry, TextSet } from "./text-set";
 /** In the `indexes` of `writeDetail`, this marks a link that is not in the page's list. */
 export const OMITTED: i32 = -2;
 
-export const json = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 const occurrences = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 const fragments = changetype<TextSet>(memory.data(offsetof<TextSet>()));
 const anchors = changetype<TextSet>(memory.data(offsetof<TextSet>()));
 /** Two words for each occurrence: the indexes into `texts` of its target as written and of its text. */
 const wording = changetype<Bytes>(memory.data(offsetof<Bytes>()));
-const texts = changetype<TextSet>(memory.data(offsetof<TextSet>()));
+export const texts = changetype<TextSet>(memory.data(offsetof<TextSet>()));
 /** The occurrence through which the page forwards, or -1. */
 let forward: i32 = -1;
 
@@ -66,6 +47,16 @@ export function occurrenceCount(): u32 {
   return u32(occurrences.length / 16);
 }
 
+/** The index of an occurrence's link in the page's list. `indexes` holds that index for each raw link. */
+export function linkOf(occurrence: u32, indexes: usize): i32 {
+  return load<i32>(indexes + 4 * load<u32>(occurrences.start + 16 * occurrence));
+}
+
+/** The index into `texts` of an occurrence's text, or -1. */
+export function textOf(occurrence: u32): i32 {
+  return load<i32>(wording.start + 8 * occurrence, 4);
+}
+
 export function setForward(occurrence: u32): void {
   forward = occurrence;
 }
@@ -82,7 +73,7 @@ export function setText(firstOccurrence: u32, endOccurrence: u32, text: Bytes): 
   for (let i = firstOccurrence; i < endOccurrence; i++) store<i32>(wording.start + 8 * i, index, 4);
 }
 
-function addText(start: usize, end: usize): i32 {
+export function addText(start: usize, end: usize): i32 {
   return texts.length <= MAX_RAW_BYTES ? texts.add(start, end, FOLLOW) : -1;
 }
 
@@ -103,7 +94,7 @@ function addFragment(start: usize, end: usize): i32 {
   return fragments.commit(to - text, FOLLOW);
 }
 
-/** `indexes` holds, for each raw link, its index in the page's list. */
+/** Leaves the object open for more fields. `indexes` holds, for each raw link, its index in the page's list. */
 export function writeDetail(indexes: usize, withAnchors: bool): void {
   json.pushText('{"places":[');
   let written = 0;
@@ -130,65 +121,23 @@ export function writeDetail(indexes: usize, withAnchors: bool): void {
   json.pushText(',"anchors":');
   if (withAnchors && anchors.length <= MAX_ANCHOR_BYTES) writeTexts(anchors);
   else json.pushText("null");
-  json.pushText("}");
 }
 
 function writeWording(indexes: usize): void {
   json.pushText(',"wording":[');
   for (let i: u32 = 0; i < occurrenceCount(); i++) {
-    if (load<i32>(indexes + 4 * load<u32>(occurrences.start + 16 * i)) === OMITTED) continue;
+    if (linkOf(i, indexes) === OMITTED) continue;
     writeNumber(load<i32>(wording.start + 8 * i));
-    writeNumber(load<i32>(wording.start + 8 * i, 4));
+    writeNumber(textOf(i));
   }
   endArray();
   json.pushText(',"texts":');
   writeTexts(texts);
 }
 
-function endArray(): void {
-  if (byteAt(json.end - 1) === COMMA) json.length--;
-  json.pushText("]");
-}
-
-function writeNumber(value: i32): void {
-  if (value < 0) json.push(DASH);
-  let digits: usize = 1;
-  for (let rest = u32(abs(value)); rest >= 10; rest /= 10) digits++;
-  const start = json.reserve(digits + 1);
-  let at = start + digits;
-  store<u8>(at, COMMA);
-  for (let rest = u32(abs(value)); at > start; rest /= 10) store<u8>(--at, 48 + (rest % 10));
-  json.length += digits + 1;
-}
-
-/** Finds the first byte that a JSON string must escape. */
-function findEscaped(start: usize, end: usize): usize {
-  for (let at = start; at < end; at += 16) {
-    const block = v128.load(at);
-    const marks = v128.or(inline.always(lanes(block, QUOTE)), inline.always(lanes(block, BACKSLASH)));
-    const hits = i8x16.bitmask(v128.or(marks, i8x16.lt_u(block, i8x16.splat(i8(SPACE)))));
-    if (hits !== 0) return min(at + ctz(hits), end);
-  }
-  return end;
-}
-
 function writeTexts(set: TextSet): void {
   json.pushText("[");
-  for (let entry = set.start; entry < set.end; entry = nextEntry(entry)) {
-    json.push(QUOTE);
-    const end = entry + 4 + lengthOf(entry);
-    let plain = entry + 4;
-    for (let at = findEscaped(plain, end); at < end; at = findEscaped(plain, end)) {
-      const byte = byteAt(at);
-      json.append(plain, at);
-      json.pushText("\\u00");
-      json.push(hexDigit(byte >> 4));
-      json.push(hexDigit(byte & 15));
-      plain = at + 1;
-    }
-    json.append(plain, end);
-    json.push(QUOTE);
-    json.push(COMMA);
-  }
+  for (let entry = set.start; entry < set.end; entry = nextEntry(entry))
+    writeString(entry + 4, entry + 4 + lengthOf(entry));
   endArray();
 }

@@ -2,11 +2,12 @@
 import { byteAt, CLOSE_PAREN, COMMA, HASH, isSpace, OPEN_PAREN, startsWith } from "./bytes";
 import { endCss, readCss } from "./css";
 import { addAnchor, occurrenceCount, setForward } from "./detail";
-import { Metadata, Refresh, refresh, report } from "./host";
+import { Metadata, Refresh, refresh, report, reportRaw } from "./host";
+import { Source } from "./link-facts";
 import { Attribute, Element } from "./names";
 import { page, reply } from "./page";
 import { addLink } from "./raw-links";
-import { attributeAt, has, hasWord, read, tag, value, valueIs } from "./tag";
+import { attributeAt, has, hasWord, read, readRaw, tag, value, valueIs } from "./tag";
 import { FOLLOW, HINT } from "./text-set";
 
 /** `inDocument` is false inside a shadow root, whose links work but whose ids and metadata do not. */
@@ -22,6 +23,7 @@ export function readElement(foreign: bool, inDocument: bool): void {
     }
     if (element === Element.Meta && inDocument) readMeta();
     if (element === Element.Base && inDocument && has(Attribute.Href)) reportAttribute(Metadata.Base, Attribute.Href);
+    if (element === Element.Html && inDocument) readLang();
   }
 
   for (let i: u32 = 0; i < tag.count; i++) {
@@ -74,6 +76,16 @@ function reportAttribute(metadata: Metadata, attribute: Attribute): void {
   report(metadata, value.start, value.end);
 }
 
+function reportFact(metadata: Metadata, attribute: Attribute): void {
+  readRaw(attribute);
+  reportRaw(metadata, value.start, value.end);
+}
+
+function readLang(): void {
+  if (page.xml && has(Attribute.XmlLang)) reportFact(Metadata.Lang, Attribute.XmlLang);
+  else if (has(Attribute.Lang)) reportFact(Metadata.Lang, Attribute.Lang);
+}
+
 /** A script that holds JSON cannot write links. */
 function isDataBlock(): bool {
   if (!has(Attribute.Type)) return false;
@@ -86,7 +98,12 @@ function readRel(inDocument: bool): u32 {
   read(Attribute.Rel);
   const isHint = hasWord("preconnect") || hasWord("dns-prefetch") || namesEndpoint();
   const hint = isHint && !hasWord("stylesheet") && !hasWord("preload");
+  const isAlternate = has(Attribute.Hreflang) && hasWord("alternate");
   if (inDocument && hasWord("canonical")) reportAttribute(Metadata.Canonical, Attribute.Href);
+  if (inDocument && isAlternate) {
+    reportFact(Metadata.Hreflang, Attribute.Hreflang);
+    reportAttribute(Metadata.Alternate, Attribute.Href);
+  }
   return hint ? HINT : FOLLOW;
 }
 
@@ -100,6 +117,7 @@ function readMeta(): void {
   if (!has(Attribute.Content)) return;
   if (valueIs(Attribute.Name, "robots") || valueIs(Attribute.Name, "sitetrie"))
     reportAttribute(Metadata.Robots, Attribute.Content);
+  if (page.facts && valueIs(Attribute.Name, "description")) reportFact(Metadata.Description, Attribute.Content);
   if (valueIs(Attribute.HttpEquiv, "content-type")) reportAttribute(Metadata.ContentType, Attribute.Content);
   if (valueIs(Attribute.HttpEquiv, "refresh")) readRefresh();
   if (page.assets && (namesShareImage(Attribute.Property) || namesShareImage(Attribute.Name))) {
@@ -115,9 +133,12 @@ function readRefresh(): void {
   const kind = refresh(value.start, value.end);
   if (kind === Refresh.None) return;
   const occurrence = occurrenceCount();
-  addLink(reply.start, reply.end, FOLLOW);
+  const link = addLink(reply.start, reply.end, FOLLOW, Source.Refresh);
   // A browser only follows the first refresh.
-  if (kind === Refresh.Immediate && !page.hasRefresh && occurrenceCount() > occurrence) setForward(occurrence);
+  if (kind === Refresh.Immediate && !page.hasRefresh) {
+    page.forward = link;
+    if (occurrenceCount() > occurrence) setForward(occurrence);
+  }
   page.hasRefresh = true;
   page.hasNavigation = true;
 }

@@ -1,7 +1,7 @@
 // The fast path reads nearly every byte of a real page: text, and well-formed tags that are entirely inside the window.
 // It stops at the `<` of anything else, which the tokenizer then reads exactly as the standard says.
 import { APOSTROPHE, byteAt, EQUALS, find, GT, isLetter, isSpace, LT, QUOTE, SLASH, SPACE } from "./bytes";
-import { CHANGES_STATE, extendKey, lookUp } from "./names";
+import { extendKey, lookUp } from "./names";
 import { countTag } from "./open-elements";
 import { page } from "./page";
 import { locate } from "./position";
@@ -23,16 +23,17 @@ export function scanFast(start: usize, limit: usize, end: usize): usize {
   let from = start;
   while (at < limit) {
     const open = inline.always(find(from, limit, LT));
-    if (tree.needsEveryToken) text(at, open);
+    if (tree.needsText) text(at, open);
     if (open === limit) return limit;
 
     const closing = byteAt(open + 1) === SLASH;
     const nameStart = open + 1 + usize(closing);
     if (!isLetter(byteAt(nameStart))) return open;
     at = inline.always(endOfName(nameStart, TAG_ENDS));
+    const tagNameEnd = at;
     const key = inline.always(keyAt(nameStart, at));
     const name = inline.always(lookUp(key));
-    if (byteAt(at) === GT && ((name.groups & CHANGES_STATE) | u32(tree.needsEveryToken)) === 0) {
+    if (byteAt(at) === GT && ((name.groups & tree.neededGroups) | u32(tree.needsEveryToken)) === 0) {
       // Most tags have no attributes. Searching from the `<` lets the CPU start before the name's length is known.
       inline.always(countTag(key, closing));
       from = open + 1;
@@ -81,7 +82,7 @@ export function scanFast(start: usize, limit: usize, end: usize): usize {
     }
     from = ++at;
 
-    if ((present | (name.groups & CHANGES_STATE) | u32(tree.needsEveryToken)) === 0) {
+    if ((present | (name.groups & tree.neededGroups) | u32(tree.needsEveryToken)) === 0) {
       inline.always(countTag(key, closing));
       continue;
     }
@@ -93,6 +94,8 @@ export function scanFast(start: usize, limit: usize, end: usize): usize {
     if (closing) {
       endTag();
     } else {
+      tag.nameStart = nameStart;
+      tag.nameEnd = tagNameEnd;
       if (page.detail) locate(open);
       startTag();
       if (tree.text !== Text.Markup) break;

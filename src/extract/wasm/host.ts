@@ -7,6 +7,11 @@ export enum Metadata {
   Robots = 2,
   Charset = 3,
   ContentType = 4,
+  Description = 5,
+  Lang = 6,
+  /** The language of the `Alternate` that is reported next. */
+  Hreflang = 7,
+  Alternate = 8,
 }
 
 export enum Refresh {
@@ -18,6 +23,8 @@ export enum Refresh {
 
 /** Reports a value that describes the page as a whole. */
 export declare function report(metadata: Metadata, start: usize, end: usize): void;
+/** Like `report`, for an attribute value as it is written, which is no evidence of the page's encoding. */
+export declare function reportRaw(metadata: Metadata, start: usize, end: usize): void;
 /** Replies with an attribute value as valid UTF-8, its character references decoded. */
 export declare function decode(start: usize, end: usize): void;
 /** Like `decode`, for text that is no evidence of the page's encoding. */

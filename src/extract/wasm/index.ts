@@ -2,20 +2,25 @@
 // An instance holds one page at a time.
 import { Bytes, SLACK } from "./bytes";
 import { endCss, readCss, resetCss } from "./css";
-import { json, OMITTED, resetDetail, writeDetail } from "./detail";
+import { OMITTED, resetDetail, writeDetail } from "./detail";
 import { endLink, resetEnclosing } from "./enclosing";
 import { resolve } from "./host";
+import { json } from "./json";
 import { MAX_LINKS, MAX_RESOLVED_BYTES, WINDOW_BYTES } from "./limits";
+import { addHeaderElement, resetLinkFacts, writeElements, writeLinkFacts } from "./link-facts";
 import { resetOpen } from "./open-elements";
+import { heading, outline, resetOutline } from "./outline";
 import { page, reply, resetPage, title } from "./page";
 import { resolvePlain, setBase } from "./plain-url";
 import { movePosition, resetPosition } from "./position";
 import { rawLinks, resetRawLinks } from "./raw-links";
+import { compactSketch, SKETCH } from "./sketch";
 import { resetSlowTag } from "./slow-tag";
 import { resetTag } from "./tag";
 import { FOLLOW, INVALID, kindOf, lengthOf, nextEntry, seedSets, TextSet } from "./text-set";
 import { LOOKAHEAD, resetTokenizer, tokenize } from "./tokenizer";
 import { resetTree } from "./tree";
+import { endBlock, words } from "./words";
 
 /** The result of `finish`. ../parsers/scanner.ts reads it as words, in this order. */
 @unmanaged
@@ -28,6 +33,18 @@ class Result {
   detailEnd: usize;
   scriptsOnly: u32;
   overflow: u32;
+  forwards: u32;
+  // The rest is only set with `facts`. The link facts start at `detailEnd`.
+  linkFactsEnd: usize;
+  headingStart: usize;
+  headingEnd: usize;
+  sketchStart: usize;
+  sketchEnd: usize;
+  h1Count: u32;
+  missingAlt: u32;
+  words: u32;
+  hashHigh: u32;
+  hashLow: u32;
 }
 
 const result = changetype<Result>(memory.data(offsetof<Result>(), 4));
@@ -38,7 +55,8 @@ let window: usize = 0;
 let carried: usize = 0;
 let isCss = false;
 
-export function begin(css: bool, xml: bool, assets: bool, detail: bool, wording: bool, seed: u32): void {
+/** `facts` needs `wording`, which needs `detail`. */
+export function begin(css: bool, xml: bool, assets: bool, detail: bool, wording: bool, facts: bool, seed: u32): void {
   heap.reset();
   window = heap.alloc(LOOKAHEAD + WINDOW_BYTES + SLACK);
   carried = 0;
@@ -46,17 +64,19 @@ export function begin(css: bool, xml: bool, assets: bool, detail: bool, wording:
   links.reset();
   base.release();
   seedSets(seed);
-  resetPage(assets, detail, wording, xml);
+  resetPage(assets, detail, wording, facts, xml);
   resetPosition(window);
   resetTag();
   resetSlowTag();
   resetTokenizer();
   resetOpen();
-  resetTree();
+  resetOutline();
   resetEnclosing();
+  resetTree();
   resetCss();
   resetRawLinks();
   resetDetail();
+  resetLinkFacts();
 }
 
 /** Returns the address at which JavaScript writes the next bytes of the page: up to `WINDOW_BYTES` of UTF-8. */
@@ -92,9 +112,17 @@ export function replied(length: usize): void {
   reply.length = length;
 }
 
-/** Adds the reply as a link before those of the body. The first is the page itself, which `finish` leaves out. */
-export function listReply(kind: u32): void {
-  links.add(reply.start, reply.end, kind);
+/**
+ * Adds the reply as a link before those of the body, and returns its index. The first is the page itself, which `finish`
+ * leaves out.
+ */
+export function listReply(kind: u32): i32 {
+  return links.add(reply.start, reply.end, kind) - 1;
+}
+
+/** Takes the reply as the element and the `rel` of a link that `listReply` added. */
+export function describeLink(link: i32, navigates: bool): void {
+  addHeaderElement(link, reply, navigates);
 }
 
 /**
@@ -107,17 +135,40 @@ export function finish(truncated: bool, plainQueries: bool): usize {
   setBase(base.start, base.end, plainQueries);
   const indexes = heap.alloc(4 * rawLinks.count);
   resolveAll(indexes);
-  if (page.detail) writeDetail(indexes, !isCss && !truncated && !page.overflow);
+  if (page.detail) {
+    writeDetail(indexes, !isCss && !truncated && !page.overflow);
+    if (page.facts) writeElements(indexes);
+    json.pushText("}");
+  }
+  const detailLength = json.length;
+  if (page.facts) finishFacts(indexes);
 
   result.linksStart = nextEntry(links.start);
   result.linksEnd = links.end;
   result.titleStart = title.start;
   result.titleEnd = title.end;
   result.detailStart = json.start;
-  result.detailEnd = json.end;
+  result.detailEnd = json.start + detailLength;
   result.scriptsOnly = u32(page.hasScript && !page.hasNavigation);
   result.overflow = u32(page.overflow);
+  result.forwards = u32(page.forward >= 0 && load<i32>(indexes + 4 * page.forward) >= 0);
   return changetype<usize>(result);
+}
+
+function finishFacts(indexes: usize): void {
+  writeLinkFacts(indexes, links.count - 1);
+  endBlock();
+  const hash = words.hasMain ? words.mainHash : words.pageHash;
+  result.linkFactsEnd = json.end;
+  result.headingStart = heading.start;
+  result.headingEnd = heading.end;
+  result.sketchStart = SKETCH;
+  result.sketchEnd = compactSketch();
+  result.h1Count = outline.h1Count;
+  result.missingAlt = outline.missingAlt;
+  result.words = words.count;
+  result.hashHigh = u32(hash >> 32);
+  result.hashLow = u32(hash);
 }
 
 /** Fills `links`, and stores the index of each raw link in `indexes`. */

@@ -18,6 +18,8 @@ export const MAX_TITLE_BYTES: usize = 16 * KB;
 export const MAX_TEXT_CHARACTERS: u32 = 200;
 /** This leaves room for each of those characters to be written as a reference. */
 export const MAX_RUN_BYTES: usize = 8 * KB;
+export const MAX_NAME_BYTES: usize = 64;
+export const MAX_REL_BYTES: usize = 256;
 /** A URL longer than this is never requested. */
 export const TRAP_BYTES: usize = 4096;
 /** The maximum nesting that is tracked. An end tag may have to search all the open elements. */

@@ -26,8 +26,17 @@ export enum Attribute {
   Alt = 19,
   Property = 20,
   Ignore = 21,
+  Hidden = 22,
+  AriaHidden = 23,
+  AriaLabel = 24,
+  AriaLabelledby = 25,
+  Role = 26,
+  Title = 27,
+  Lang = 28,
+  XmlLang = 29,
+  Hreflang = 30,
 }
-export const ATTRIBUTES = 22;
+export const ATTRIBUTES = 31;
 
 export enum Element {
   Other = 0,
@@ -70,6 +79,13 @@ export enum Element {
   Cell = 35,
   Colgroup = 36,
   Col = 37,
+  Body = 38,
+  Main = 39,
+  /** `<section>` or `<article>`. */
+  Section = 40,
+  HeaderOrFooter = 41,
+  NavOrAside = 42,
+  Noscript = 43,
 }
 
 // The groups into which the HTML standard's tree construction sorts elements.
@@ -91,6 +107,8 @@ export const ALWAYS_MATH: u32 = 1 << 12;
 export const CLOSES_NOTHING: u32 = 1 << 13;
 /** A tag inside it closes no element outside it. */
 export const BOUNDS_SCOPE: u32 = 1 << 14;
+/** It is not a block, but it interrupts the text around it. */
+export const ENDS_WORD: u32 = 1 << 15;
 
 @unmanaged
 export class Name {
@@ -106,7 +124,7 @@ export const SLOTS = 2048;
 const TABLE = memory.data(SLOTS * 16, 16);
 const UNKNOWN = memory.data(16, 16);
 /** With this multiplier no two known names share a slot. `entry` traps if a new name collides. */
-const MULTIPLIER: u64 = MIXER * 365;
+const MULTIPLIER: u64 = MIXER * 2927;
 const IMG = keyOf("img");
 const AREA = keyOf("area");
 
@@ -197,18 +215,23 @@ group(BOUNDS_SCOPE, "applet button caption foreignobject marquee object table td
 group(HTML_IN_SVG, "desc foreignobject title");
 group(HTML_IN_MATH, "mi mn mo ms mtext");
 group(ALWAYS_MATH, "malignmark mglyph");
+group(ENDS_WORD, "br button iframe img input legend noscript select textarea");
 group(CLOSES_NOTHING, "body form head html");
 
 element("a", Element.A, bit(Attribute.Name) | bit(Attribute.Rel));
 element("annotation-xml", Element.AnnotationXml, bit(Attribute.Encoding));
 element("area", Element.Area);
+element("article", Element.Section);
+element("aside", Element.NavOrAside);
 element("base", Element.Base);
+element("body", Element.Body);
 element("br", Element.Br);
 element("col", Element.Col);
 element("colgroup", Element.Colgroup);
 element("dd", Element.Definition);
 element("dt", Element.Definition);
 element("font", Element.Font, bit(Attribute.FontStyle));
+element("footer", Element.HeaderOrFooter);
 element("frame", Element.Frame, bit(Attribute.Src));
 element("frameset", Element.Frameset);
 element("h1", Element.Heading);
@@ -218,12 +241,14 @@ element("h4", Element.Heading);
 element("h5", Element.Heading);
 element("h6", Element.Heading);
 element("head", Element.Head);
+element("header", Element.HeaderOrFooter);
 element("html", Element.Html);
 element("iframe", Element.Iframe, bit(Attribute.Src));
 element("img", Element.Img);
 element("input", Element.Input, bit(Attribute.Type));
 element("li", Element.Li);
 element("link", Element.Link, bit(Attribute.Rel));
+element("main", Element.Main);
 element("math", Element.Math);
 element(
   "meta",
@@ -234,7 +259,9 @@ element(
     bit(Attribute.HttpEquiv) |
     bit(Attribute.Charset),
 );
+element("nav", Element.NavOrAside);
 element("noframes", Element.Noframes);
+element("noscript", Element.Noscript);
 element("object", Element.Object, bit(Attribute.Data));
 element("ol", Element.List);
 element("p", Element.P);
@@ -242,6 +269,7 @@ element("plaintext", Element.Plaintext);
 element("rp", Element.Annotation);
 element("rt", Element.Annotation);
 element("script", Element.Script, bit(Attribute.Type));
+element("section", Element.Section);
 element("select", Element.Select);
 element("style", Element.Style);
 element("svg", Element.Svg);
@@ -257,6 +285,9 @@ element("tr", Element.Row);
 element("ul", Element.List);
 
 attribute("alt", Attribute.Alt);
+attribute("aria-hidden", Attribute.AriaHidden);
+attribute("aria-label", Attribute.AriaLabel);
+attribute("aria-labelledby", Attribute.AriaLabelledby);
 attribute("charset", Attribute.Charset);
 attribute("color", Attribute.FontStyle);
 attribute("content", Attribute.Content);
@@ -264,18 +295,24 @@ attribute("data", Attribute.Data);
 attribute("data-sitetrie-ignore", Attribute.Ignore);
 attribute("encoding", Attribute.Encoding);
 attribute("face", Attribute.FontStyle);
+attribute("hidden", Attribute.Hidden);
 attribute("href", Attribute.Href);
+attribute("hreflang", Attribute.Hreflang);
 attribute("http-equiv", Attribute.HttpEquiv);
 attribute("id", Attribute.Id);
 attribute("imagesrcset", Attribute.ImageSrcset);
+attribute("lang", Attribute.Lang);
 attribute("name", Attribute.Name);
 attribute("poster", Attribute.Poster);
 attribute("property", Attribute.Property);
 attribute("rel", Attribute.Rel);
+attribute("role", Attribute.Role);
 attribute("shadowrootmode", Attribute.ShadowRootMode);
 attribute("size", Attribute.FontStyle);
 attribute("src", Attribute.Src);
 attribute("srcset", Attribute.Srcset);
 attribute("style", Attribute.Style);
+attribute("title", Attribute.Title);
 attribute("type", Attribute.Type);
 attribute("xlink:href", Attribute.XlinkHref);
+attribute("xml:lang", Attribute.XmlLang);

@@ -16,6 +16,7 @@ import {
 } from "./bytes";
 import { addOccurrence, addWording } from "./detail";
 import { MAX_DATA_URL_BYTES, MAX_LINKS, MAX_RAW_BYTES, MAX_URL_BYTES, TRAP_BYTES } from "./limits";
+import { addElement, Source } from "./link-facts";
 import { page } from "./page";
 import { TextSet } from "./text-set";
 
@@ -27,8 +28,9 @@ export function resetRawLinks(): void {
   shortened.release();
 }
 
-export function addLink(from: usize, to: usize, kind: u32): void {
-  if (page.overflow || page.ignoring) return;
+/** Returns the index of the raw link, or -1 if it is left out. */
+export function addLink(from: usize, to: usize, kind: u32, source: Source = Source.Attribute): i32 {
+  if (page.overflow || page.ignoring) return -1;
   let start = from;
   let end = to;
   while (start < end && byteAt(start) <= SPACE) start++;
@@ -52,8 +54,10 @@ export function addLink(from: usize, to: usize, kind: u32): void {
   if (page.detail) {
     const isRecorded = addOccurrence(index, rawLinks.count > before, isData ? end : find(mark, end, HASH), end);
     if (isRecorded && page.wording) addWording(from, min(to, from + maxBytes));
+    if (isRecorded && page.facts) addElement(source);
   }
   if (rawLinks.count > MAX_LINKS || rawLinks.length > MAX_RAW_BYTES) page.overflow = true;
+  return index;
 }
 
 function isSlash(byte: u32): bool {

@@ -1,7 +1,7 @@
 // These are the tag states of the HTML standard's tokenizer, for the tags that the fast path rejects: malformed ones,
 // and those that run past the end of a window. They can pause after any byte, and buffer a bounded part of each value.
 import { APOSTROPHE, Bytes, byteAt, digest, EQUALS, find, GT, isSpace, QUOTE, SLASH } from "./bytes";
-import { MAX_VALUE_BYTES } from "./limits";
+import { MAX_NAME_BYTES, MAX_VALUE_BYTES } from "./limits";
 import { Attribute, bit, extendKey, lookUp } from "./names";
 import { keep, tag } from "./tag";
 import { endTag, startTag } from "./tree";
@@ -18,6 +18,7 @@ enum State {
 }
 
 const values = changetype<Bytes>(memory.data(offsetof<Bytes>()));
+const NAME = memory.data(i32(MAX_NAME_BYTES));
 let state = State.Done;
 let closing = false;
 let key: u64 = 0;
@@ -77,6 +78,7 @@ function step(at: usize): bool {
         endName();
         return false;
       }
+      if (state === State.TagName && nameLength < MAX_NAME_BYTES) store<u8>(NAME + nameLength, byte);
       key = extendKey(key, nameLength++, byte);
       break;
     case State.AfterName:
@@ -120,6 +122,8 @@ function endName(): void {
   if (state === State.TagName) {
     tag.key = key;
     tag.name = lookUp(key);
+    tag.nameStart = NAME;
+    tag.nameEnd = NAME + min(nameLength, MAX_NAME_BYTES);
     state = State.BeforeName;
     return;
   }

@@ -25,8 +25,10 @@ export const SUBTREE_BYTES = 16 + 16 * MAX_DEPTH;
 
 @unmanaged
 export class Subtree {
-  /** The number of open elements, the root included. Their entries follow this field in memory. */
+  /** The number of open elements, the root included. Their entries follow these fields in memory. */
   size: u32;
+  /** It follows the whole document, so no element is open around it. */
+  isDocument: bool;
 
   /** Opens the element of the current tag. The first one is the root. */
   push(): void {
@@ -77,7 +79,7 @@ export class Subtree {
       if (element === Element.Li && open === Element.List) return;
       if (isIn(entry.name, BLOCK) && (element === Element.P || !isIn(name, BLOCK))) mayCloseOuter = false;
     }
-    if (element === Element.Template || (mayCloseOuter && seemsOpen(tag.key))) this.size = 0;
+    if (!this.isDocument && (element === Element.Template || (mayCloseOuter && seemsOpen(tag.key)))) this.size = 0;
   }
 
   at(level: u32): Entry {
@@ -102,6 +104,7 @@ export class Subtree {
       const isTransparent = entry.key === DIV || entry.key === ADDRESS || i32(entry.name.element) === Element.P;
       if (isIn(entry.name, BLOCK) && !isTransparent) return;
     }
+    if (this.isDocument) return;
     // A `<div>` may group the items of a `<dl>`, so only another root can be inside an earlier item.
     if (i32(tag.name.element) === Element.Li ? seemsOpen(tag.key) : this.at(1).key !== DIV && seemsDefinition())
       this.size = 0;
@@ -110,7 +113,7 @@ export class Subtree {
   closeTableParts(): void {
     let level = this.size;
     while (level > 0 && !holdsTablePart(this.at(level).name.element, tag.name.element)) level--;
-    if (level > 0 || seemsOpen(TABLE)) this.size = level;
+    if (level > 0 || (!this.isDocument && seemsOpen(TABLE))) this.size = level;
   }
 }
 

@@ -8,6 +8,9 @@ import { page, reply } from "./page";
 class Tag {
   key: u64;
   name: Name;
+  /** The name of a start tag as it is written. */
+  nameStart: usize;
+  nameEnd: usize;
   /** The attributes that matter on every element, one bit each. */
   wanted: u32;
   /** The attributes that were kept, one bit each. */
@@ -34,6 +37,11 @@ export function resetTag(): void {
   tag.wanted = bit(Attribute.Href) | bit(Attribute.XlinkHref) | bit(Attribute.Ignore);
   if (page.detail) tag.wanted |= bit(Attribute.Id);
   wantAlt(page.wording);
+  if (page.facts) {
+    tag.wanted |= bit(Attribute.Hidden) | bit(Attribute.AriaHidden) | bit(Attribute.Role) | bit(Attribute.Rel);
+    tag.wanted |= bit(Attribute.AriaLabel) | bit(Attribute.AriaLabelledby) | bit(Attribute.Title);
+    tag.wanted |= bit(Attribute.Lang) | bit(Attribute.XmlLang) | bit(Attribute.Hreflang);
+  }
   if (page.assets) {
     tag.wanted |= bit(Attribute.Src) | bit(Attribute.Srcset) | bit(Attribute.ImageSrcset);
     tag.wanted |= bit(Attribute.Poster) | bit(Attribute.Style);

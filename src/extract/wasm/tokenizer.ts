@@ -24,8 +24,8 @@ import { inTag, openTag, readTag } from "./slow-tag";
 import { tag } from "./tag";
 import { endRawText, rawText, Text, text, tree } from "./tree";
 
-/** The tokenizer looks at most this far ahead. The longest case is `</noframes>`. */
-export const LOOKAHEAD: usize = 16;
+/** The tokenizer looks at most this far ahead. The longest case is a character reference in the main text. */
+export const LOOKAHEAD: usize = 48;
 
 enum Within {
   Nothing = 0,
@@ -84,7 +84,7 @@ function afterBracket(at: usize): usize {
     within = Within.Declaration;
     return at + 2;
   }
-  if (tree.needsEveryToken) text(at, at + 1);
+  if (tree.needsText) text(at, at + 1);
   return at + 1;
 }
 

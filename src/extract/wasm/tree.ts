@@ -3,11 +3,20 @@
 import { byteAt, isSpace } from "./bytes";
 import { endCss, readCss } from "./css";
 import { readElement } from "./element";
-import { beforeHtmlElement, enclosedText, enterElement, isEnclosed, leaveElement, openElement } from "./enclosing";
+import {
+  beforeHtmlElement,
+  enclosedText,
+  enterElement,
+  followsElements,
+  isEnclosed,
+  leaveElement,
+  openElement,
+} from "./enclosing";
 import { MAX_TITLE_BYTES } from "./limits";
 import {
   ALWAYS_MATH,
   Attribute,
+  CHANGES_STATE,
   CLOSES_NOTHING,
   Element,
   ENDS_PARAGRAPH,
@@ -42,6 +51,7 @@ import {
   seemsOpen,
   templates,
 } from "./open-elements";
+import { OUTLINE_GROUPS } from "./outline";
 import { page, title } from "./page";
 import { has, tag, valueIs } from "./tag";
 
@@ -60,11 +70,14 @@ class Tree {
   /** The depth of the outermost open template that is not a shadow root, or 0. */
   inertFrom: u32;
   openFramesets: u32;
+  /** The groups of elements whose tags are always needed. */
+  neededGroups: u32;
   /**
-   * Tree construction must see every tag and all text. Otherwise it only needs the tags that change its state or have a
-   * wanted attribute.
+   * Tree construction must see every tag and all text. Otherwise it only needs the tags that are in `neededGroups` or
+   * have a wanted attribute.
    */
   needsEveryToken: bool;
+  needsText: bool;
   inBody: bool;
   framesetForbidden: bool;
   hasFrameset: bool;
@@ -79,12 +92,14 @@ const PARAGRAPH = keyOf("p");
 
 export function resetTree(): void {
   memory.fill(changetype<usize>(tree), 0, offsetof<Tree>());
-  tree.needsEveryToken = true;
+  tree.neededGroups = page.facts ? CHANGES_STATE | OUTLINE_GROUPS : CHANGES_STATE;
+  updateNeedsEveryToken();
 }
 
 function updateNeedsEveryToken(): void {
   const settled = tree.inBody && tree.framesetForbidden && !tree.hasFrameset;
   tree.needsEveryToken = !settled || tree.selects !== 0 || (depth | templates) !== 0 || isEnclosed();
+  tree.needsText = tree.needsEveryToken || page.facts;
 }
 
 function isIn(groups: u32): bool {
@@ -180,7 +195,7 @@ function startHtml(): void {
   if (templates === 0 && !isIn(IN_HEAD)) tree.inBody = true;
   if (isIn(FORBIDS_FRAMESET) && !(is(Element.Input) && valueIs(Attribute.Type, "hidden")))
     tree.framesetForbidden = true;
-  if (isEnclosed()) beforeHtmlElement();
+  if (followsElements()) beforeHtmlElement();
   if (is(Element.Svg) || is(Element.Math)) {
     startForeign(is(Element.Svg));
     return;
@@ -255,21 +270,21 @@ export function endTag(): void {
   if (inSvgStyle()) endCss();
   if (inForeign() && (is(Element.P) || is(Element.Br))) leaveForeign();
   if (!closeForeign(tag.key)) endHtml();
-  else if (isEnclosed()) leaveElement(true);
+  else if (followsElements()) leaveElement(true);
   updateNeedsEveryToken();
 }
 
 function endHtml(): void {
   if (tree.hasFrameset) {
     if (is(Element.Frameset) && tree.openFramesets > 0) tree.openFramesets--;
-    if (isEnclosed()) leaveElement(false);
+    if (followsElements()) leaveElement(false);
     return;
   }
   if (is(Element.Template)) {
     if (templates === 0) return;
     if (tree.inertFrom === templates) tree.inertFrom = 0;
     tree.selects &= ~selectBit();
-    if (isEnclosed()) leaveElement(false);
+    if (followsElements()) leaveElement(false);
     closeTemplate();
     return;
   }
@@ -284,12 +299,12 @@ function endHtml(): void {
     if (templates === 0) tree.inBody = true;
     tree.framesetForbidden = true;
   }
-  if (isEnclosed()) leaveElement(false);
+  if (followsElements()) leaveElement(false);
   if (level > 0) {
     closeFrom(level);
   } else if (closes) {
     closeAll();
     countTag(tag.key, true);
   }
-  if (isEnclosed()) leaveElement(true);
+  if (followsElements()) leaveElement(true);
 }

@@ -60,6 +60,8 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   /** This is unset once the exchange is settled. A connection may keep the exchange alive, but not its result. */
   #settlers: Settlers | undefined;
   #sends = 0;
+  /** When the request was last sent. It is only set if the response time is wanted. */
+  #sentAt: number | undefined;
   /** What the origin preferred when the request looked for a connection. */
   #prefersHttp1 = false;
   #attempt: Attempt | undefined;
@@ -116,6 +118,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   #send(connection: Connection): void {
     this.#connection = connection;
     this.#sends++;
+    if (this.#client.settings.extract.facts) this.#sentAt = performance.now();
     try {
       this.#transfer = connection.send(this.#httpRequest.path, this.#httpRequest.headers, this);
     } catch (error) {
@@ -143,8 +146,10 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     const { pipeline } = this.#client;
     const { url, request } = this.#httpRequest;
     this.#head = head;
+    const sentAt = this.#sentAt;
+    const response = sentAt === undefined ? head.response : { ...head.response, timeMs: performance.now() - sentAt };
     try {
-      this.#reader = pipeline.open(url, head.response, request);
+      this.#reader = pipeline.open(url, response, request);
     } catch (error) {
       this.#fail(error);
     }

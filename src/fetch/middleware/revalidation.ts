@@ -40,6 +40,7 @@ export function withRevalidation(visit: Visitor, find: (url: string) => CachedPa
     if (!sameVersion(cached.facts, facts)) return visit(url, signal, request);
     const lastModified = facts.lastModified ?? cached.facts.lastModified;
     const record = cached.restore();
-    return { record: { ...record, facts: { ...record.facts, lastModified } }, response: result.response };
+    const { responseTime } = facts;
+    return { record: { ...record, facts: { ...record.facts, lastModified, responseTime } }, response: result.response };
   };
 }

@@ -1,4 +1,5 @@
 import { decodeBody } from "../../../content/stored-html.js";
+import type { LinkFacts } from "../../../core/facts.js";
 import { type Link, packLinks } from "../../../core/links.js";
 import { encodeDetail, type LinkOccurrence } from "../../../core/page-detail.js";
 import { parseUrl } from "../../../url/identity.js";
@@ -25,17 +26,26 @@ function parse(source: string, input: ParserInput, base: string, isMdx: boolean,
   const links: Link[] = [];
   const indexes = new Map([[page, -1]]);
   const occurrences: LinkOccurrence[] = [];
+  const linkFacts: LinkFacts[] = [];
   const locate = locator(source);
   for (const found of scan.links) {
     if ((found.embedded && !settings.assets) || NOT_A_TARGET.test(found.url)) continue;
     const target = resolveInRepository(found.url.trim(), page, base, settings.ignoreParam);
     const link = indexes.get(target.url) ?? links.push(target) - 1;
     indexes.set(target.url, link);
+    const element = found.embedded ? "img" : "a";
+    const isChosen = linkFacts[link] === undefined || (element === "a" && linkFacts[link][0] !== "a");
+    if (link >= 0 && isChosen) linkFacts[link] = [element, "", found.text];
     if (!settings.detail) continue;
     const href = source.slice(found.start, found.end);
-    occurrences.push({ link, ...locate(found.offset), fragment: fragmentOf(found), href, text: found.text });
+    const wording = { href, text: found.text, element: settings.facts ? element : undefined };
+    occurrences.push({ link, ...locate(found.offset), fragment: fragmentOf(found), ...wording });
   }
-  const document = { links: packLinks(links), rawTitle: scan.title?.replaceAll("&", "&amp;") };
+  const document = {
+    links: packLinks(links),
+    rawTitle: scan.title?.replaceAll("&", "&amp;"),
+    linkFacts: settings.facts && links.length > 0 ? JSON.stringify(linkFacts) : undefined,
+  };
   if (!settings.detail) return document;
   const detail = encodeDetail(occurrences, truncated ? null : scan.anchors);
   const note = scan.mdxError && `"note":${JSON.stringify(scan.mdxError)},`;

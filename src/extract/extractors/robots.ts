@@ -1,0 +1,34 @@
+import { headerValues } from "../../core/response.js";
+import type { Extractor, ExtractorInput } from "../types.js";
+import { factOnly } from "./facts.js";
+import { tidy } from "./text.js";
+
+/** These directives take a value after a colon, so they look like the name of a crawler. */
+const DIRECTIVE_WITH_VALUE = /^(max-[a-z-]+|unavailable_after)\s*:/;
+
+/** Whether a robots `<meta>` or an `X-Robots-Tag` header keeps the page out of search indexes. */
+export const noindex: Extractor<true> = {
+  extract: (page) => directivesOf(page).some(saysNoindex) || undefined,
+};
+
+export const robots = factOnly((page) => tidy([...new Set(directivesOf(page))].join(", ")));
+
+const saysNoindex = (directive: string): boolean =>
+  !DIRECTIVE_WITH_VALUE.test(directive) && /(^|[\s;])(noindex|none)($|[\s;])/.test(directive);
+
+function directivesOf({ document, response }: ExtractorInput): string[] {
+  if (!document) return [];
+  return [...(document.robotsMeta ?? []), ...headerValues(response.headers, "x-robots-tag")].flatMap(directivesIn);
+}
+
+/** The name of another crawler, as in `googlebot: noindex`, claims the directives from there to the end of the list. */
+function directivesIn(list: string): string[] {
+  let applies = true;
+  return list.split(",").flatMap((written) => {
+    const part = written.trim().toLowerCase();
+    const named = DIRECTIVE_WITH_VALUE.test(part) ? null : /^([a-z][\w-]*)\s*:\s*(.*)/s.exec(part);
+    if (named) applies = named[1] === "sitetrie" || named[1] === "robots";
+    const directive = named?.[2] ?? part;
+    return applies && directive ? [directive] : [];
+  });
+}

@@ -1,0 +1,22 @@
+// The facts that are a short text of the page.
+import { decodeText } from "../character-references.js";
+import type { Extractor } from "../types.js";
+import { factOnly } from "./facts.js";
+
+const MAX_TEXT_LENGTH = 1000;
+
+/** Collapses white space as `document.title` does, and cuts the text at a limit. An empty text becomes undefined. */
+export function tidy(written: string | undefined): string | undefined {
+  if (!written) return undefined;
+  const text = written.replace(/[\t\n\f\r ]{2,}|[\t\n\f\r]/g, " ").replace(/^ | $/g, "");
+  if (text.length <= MAX_TEXT_LENGTH) return text || undefined;
+  return text.slice(0, MAX_TEXT_LENGTH).replace(/[\ud800-\udbff]$/, "");
+}
+
+export const title: Extractor<string> = {
+  extract: ({ document }) => tidy(document?.rawTitle && decodeText(document.rawTitle, false)),
+};
+
+export const description = factOnly(({ document }) => tidy(document?.description));
+export const h1 = factOnly(({ document }) => tidy(document?.outline?.h1));
+export const lang = factOnly(({ document }) => tidy(document?.lang));
