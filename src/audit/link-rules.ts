@@ -1,7 +1,6 @@
 // The rules that judge the links of a page, its canonical and its alternates.
 
-import { outcomeOf } from "../check/describe.js";
-import { causeOf, displayUrl } from "../check/messages.js";
+import { displayUrl } from "../check/messages.js";
 import { isErrorPage, isExcused } from "../check/special-pages.js";
 import { alternatesOf, isNavigation } from "../core/facts.js";
 import { isHtml } from "../core/media-types.js";
@@ -10,31 +9,22 @@ import { redirectChain } from "../core/redirects.js";
 import { languageCodeProblem } from "./language-codes.js";
 import type { Link, Page } from "./page.js";
 import type { Hit, Judge } from "./rule.js";
-import type { SiteIndex } from "./site.js";
 
 /** The elements whose target a browser loads as part of the page. `css` is a `url()` or an `@import`. */
 const SUBRESOURCE = /^(img|image|script|iframe|frame|video|audio|source|track|embed|object|input|css)$/;
 const LOADED_REL = /^(stylesheet|icon|preload|modulepreload|manifest)$/;
 
-/** Says why a URL is broken, in the words of a link check. */
-export function failureOf(site: SiteIndex, target: number): string | undefined {
-  if (!site.isBroken(target)) return undefined;
-  const end = site.targets.end(target);
-  const redirect = end === target || end < 0 ? undefined : site.graph.url(end);
-  return causeOf({ problem: "broken", ...outcomeOf(site.graph, { problem: "broken", target, end }), redirect });
-}
-
 export const brokenLink: Judge = (page, site) => {
   const { graph } = site;
   if (graph.parent(page.node) < 0 && !site.inSitemap(page.node) && site.isBroken(page.node)) {
-    return `a start URL that is broken (${failureOf(site, page.node)})`;
+    return `a start URL that is broken (${site.failureOf(page.node)})`;
   }
   const isCanonical = ({ target, element, rel }: Link): boolean =>
     (element === "" || rel.includes("canonical")) && graph.url(target) === page.facts.canonical;
   return page
     .linksTo((target) => site.isBroken(target) && !isExcused(graph, page.node, target))
     .filter((link) => !isCanonical(link))
-    .map((link) => ({ ...link, note: failureOf(site, link.target) ?? "" }));
+    .map((link) => ({ ...link, note: site.failureOf(link.target) ?? "" }));
 };
 
 export const brokenCanonical: Judge = (page, site) => {
@@ -45,7 +35,7 @@ export const brokenCanonical: Judge = (page, site) => {
   const target = graph.find(canonical);
   if (target < 0) return undefined;
   const hit = (note: string): Hit[] => [{ ...linkFrom(page, target, "canonical"), note }];
-  const failure = failureOf(site, target);
+  const failure = site.failureOf(target);
   if (failure) return hit(failure);
   if (graph.state(target) === "redirect") return hit(`redirects to ${displayUrl(graph.url(site.targets.end(target)))}`);
   const original = site.pageAt(target);

@@ -2,7 +2,8 @@ import { reportGaps } from "../check/gaps.js";
 import { baseUrlLines, displayUrl, filteredLines, verdictLine } from "../check/messages.js";
 import { type Entry, LEVELS, type Level, type Reportable, type Rule } from "../check/reportable.js";
 import { RULE_NAMES, type RuleName, SEVERITIES } from "../core/audit-rules.js";
-import { probesOf } from "../core/graph.js";
+import { mountsOf, probesOf } from "../core/graph.js";
+import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import type { PageHit } from "./hits.js";
 import type { AuditReport } from "./report.js";
@@ -18,7 +19,7 @@ function closingOf({ graph, site, summary }: AuditReport): string[] {
     [site.counts.copy, "with another page as canonical"],
   ] as const;
   const reasons = kinds.flatMap(([amount, kind]) => (amount > 0 ? [`${digits(amount)} ${kind}`] : [])).join(", ");
-  const probes = probesOf(graph.info).map(({ url }) => displayUrl(url));
+  const probes = probesOf(graph.info).flatMap(({ url }) => (mountOf(mountsOf(graph.info), url) ? [] : [url]));
   return [
     verdictLine(summary, found, count(summary.pages, "page")),
     ...(left > 0
@@ -27,7 +28,7 @@ function closingOf({ graph, site, summary }: AuditReport): string[] {
     ...filteredLines(summary),
     ...(probes.length > 0
       ? [
-          `To find soft 404s, a made-up URL was requested on ${probes.length > 1 ? "each host, such as" : "the host:"} ${probes[0]}`,
+          `To find soft 404s, one made-up URL was requested on each host${probes.length > 1 ? ", such as" : ":"} ${probes[0]}`,
         ]
       : []),
     ...baseUrlLines(summary),

@@ -7,7 +7,6 @@ import {
   brokenCanonical,
   brokenLink,
   emptyLink,
-  failureOf,
   hreflangInvalid,
   hreflangNoReturn,
   linkToRedirect,
@@ -70,7 +69,7 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     reason: "The sitemap lists a URL that leads to an error.",
     remedy: "Remove the URL from the sitemap, or restore the page.",
     everyUrl: true,
-    judge: ({ node }, site) => site.inSitemap(node) && failureOf(site, node),
+    judge: ({ node }, site) => site.inSitemap(node) && site.failureOf(node),
   },
   "hreflang-no-return": {
     severity: "error",

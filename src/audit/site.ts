@@ -1,6 +1,8 @@
+import { outcomeOf } from "../check/describe.js";
 import { withoutIndex } from "../check/duplicates.js";
+import { causeOf } from "../check/messages.js";
 import { isErrorPage } from "../check/special-pages.js";
-import { TargetResolver } from "../check/targets.js";
+import { detailOf, TargetResolver } from "../check/targets.js";
 import { alternatesOf, type FactName, type PageFacts } from "../core/facts.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
@@ -10,6 +12,7 @@ import { pathEnd } from "../graph/address.js";
 import { ClickGraph } from "../graph/clicks.js";
 import { isOutside } from "../graph/nodes.js";
 import { IntList } from "../util/int-list.js";
+import { LruCache } from "../util/lru-cache.js";
 import { Groups } from "./groups.js";
 import { NearCopies, templateHashes } from "./near-copies.js";
 import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
@@ -19,6 +22,7 @@ const ROLES = ["other", "indexable", "noindex", "copy", "soft-404", "alias"] as 
 export type Role = (typeof ROLES)[number];
 
 const [IN_SITEMAP, BROKEN, REDIRECTS, INSECURE] = [1, 2, 4, 8];
+const CACHED_FAILURES = 1000;
 const SAMPLE_PAGES = 1000;
 const NODES_PER_STEP = 1000;
 const SAMPLED_FACTS: readonly FactName[] = ["contentHash", "sketch"];
@@ -44,6 +48,7 @@ export class SiteIndex {
   readonly #roles: Uint8Array;
   readonly #flags: Uint8Array;
   readonly #aliases: Groups;
+  readonly #failures = new LruCache<string>(CACHED_FAILURES, () => 1);
   readonly #softOrigins = new Set<string>();
   /** The alternates of node `n` are those from `#alternateStarts[n]` up to `#alternateStarts[n + 1]`. */
   readonly #alternateStarts: Int32Array;
@@ -77,6 +82,7 @@ export class SiteIndex {
       const facts = graph.state(node) === "ok" && !graph.external(node) ? graph.facts(node, INDEXED_FACTS) : undefined;
       const role = facts ? this.#roleOf(node, facts) : "other";
       this.#roles[node] = ROLES.indexOf(role);
+      if (role === "alias") this.ranks[this.#unaliased(node)] += this.ranks[node];
       this.counts[role]++;
       this.#flags[node] = this.#flagsOf(node);
       if (role === "soft-404" || redirectsAsMissing(graph, node)) this.#softOrigins.add(originOf(graph.url(node)));
@@ -111,6 +117,25 @@ export class SiteIndex {
   /** Whether a link to the node ends in an error. */
   isBroken(node: number): boolean {
     return (this.#flags[node] & BROKEN) !== 0;
+  }
+
+  /** Says why a link to the node is broken, in the words of a link check. */
+  failureOf(target: number): string | undefined {
+    if (!this.isBroken(target)) return undefined;
+    const { graph } = this;
+    const end = this.targets.end(target);
+    const known = this.#failures.get(`${target}`);
+    if (known !== undefined) return known;
+    const redirect = end === target || end < 0 ? undefined : graph.url(end);
+    const note = end < 0 ? undefined : detailOf(graph, end).note;
+    const failure = causeOf({
+      problem: "broken",
+      ...outcomeOf(graph, { problem: "broken", target, end }),
+      redirect,
+      note,
+    });
+    this.#failures.set(`${target}`, failure);
+    return failure;
   }
 
   /** Whether the node is a redirect of the site that does not end in an error. */

@@ -80,8 +80,8 @@ export async function openClusterFetcher(
   return {
     visit,
     list: options.sitemap
-      ? (origins, signal, { wrap, onUnread } = {}) =>
-          sitemapUrls({ visit: wrap?.(visit) ?? visit, robots, options, notify, onUnread }, origins, signal)
+      ? (origins, signal, { wrap, ...hooks } = {}) =>
+          sitemapUrls({ visit: wrap?.(visit) ?? visit, robots, options, notify, ...hooks }, origins, signal)
       : undefined,
     close: () => collector.close(),
     workers: () => collector.workers,

@@ -69,7 +69,8 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   for (const url of fetcher.unreached?.() ?? []) add(url, false);
   const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
   // An audit judges the sitemaps, so one that cannot be read leaves it incomplete.
-  for await (const url of fetcher.list?.([...origins], signal, audit ? { onUnread } : {}) ?? []) add(url);
+  for await (const url of fetcher.list?.([...origins], signal, audit ? { onUnread, optional: true } : {}) ?? [])
+    add(url);
   const probes = audit ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
   signal.throwIfAborted();
   const startSitemaps = sources ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;

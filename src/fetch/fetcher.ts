@@ -66,6 +66,8 @@ export interface SitemapHooks {
   readonly wrap?: Middleware;
   /** Is called for each file that was not read completely. */
   readonly onUnread?: (url: string) => void;
+  /** It is no problem if the site has no sitemap at all. */
+  readonly optional?: boolean;
 }
 
 export interface CrawlFetcher extends Fetcher, Transport {

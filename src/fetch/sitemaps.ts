@@ -24,6 +24,8 @@ export interface SitemapContext {
 
 export interface SitemapSources extends SitemapContext {
   readonly robots: RobotsCache;
+  /** It is no problem if the site has no sitemap at all. */
+  readonly optional?: boolean;
 }
 
 /** What a URL is known to lead to. It is no problem if a "file" is not a sitemap, or if a "guess" does not exist. */
@@ -119,7 +121,8 @@ export async function* sitemapUrls(
       note(`${origin}/sitemap.xml is not read, because robots.txt does not allow it.`);
     const files = disallowed ? declared : [...declared, `${origin}/sitemap.xml`];
     for (const [at, url] of files.entries()) {
-      for await (const batch of read(url, at > 0 && at === declared.length ? "guess" : "sitemap")) yield* batch;
+      const isGuess = at === declared.length && (at > 0 || sources.optional);
+      for await (const batch of read(url, isGuess ? "guess" : "sitemap")) yield* batch;
     }
   }
 }
