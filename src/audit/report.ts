@@ -3,10 +3,11 @@ import { outcomeOf } from "../check/describe.js";
 import { findGaps } from "../check/gaps.js";
 import { PageFiles } from "../check/page-files.js";
 import type { FindingFilters } from "../check/report.js";
+import type { Gap } from "../check/types.js";
 import { RULE_NAMES, type RuleName, SEVERITIES, type Severity } from "../core/audit-rules.js";
 import { type Graph, isVisited } from "../core/graph.js";
+import { isHtml } from "../core/media-types.js";
 import { wordingAt } from "../core/page-detail.js";
-import { isPage } from "../graph/nodes.js";
 import { matchAny } from "../url/glob.js";
 import { type HitGroup, HitList, type PageHit } from "./hits.js";
 import { Page } from "./page.js";
@@ -70,12 +71,16 @@ export class AuditReport {
     const { graph } = this;
     const { skipRule = [], baseline } = this.#filters;
     let pages = 0;
-    for (let node = 0; node < graph.size; node++) if (isPage(graph, node) && !graph.external(node)) pages++;
-    const { gaps } = findGaps(graph, pages, this.#isIgnored);
-    // Search engines do not get past robots.txt either, so a page that is only linked from behind it is an orphan.
+    for (let node = 0; node < graph.size; node++) {
+      if (graph.state(node) === "ok" && isHtml(graph.type(node)) && !graph.external(node)) pages++;
+    }
+    // robots.txt closes its pages to search engines too, so the audit is complete without them.
+    const gapsOf = (isIgnored: (url: string) => boolean): Gap[] =>
+      findGaps(graph, pages, isIgnored).gaps.filter(({ reason }) => reason !== "robots");
+    const gaps = gapsOf(this.#isIgnored);
     const site = new SiteIndex(
       graph,
-      findGaps(graph, pages, () => false).gaps.some(({ reason }) => reason !== "robots"),
+      gapsOf(() => false).some(({ reason }) => reason !== "sitemap"),
     );
     yield* site.load();
 

@@ -3,6 +3,9 @@ import { baseUrlLines, displayUrl, filteredLines, verdictLine } from "../check/m
 import { type Entry, LEVELS, type Level, type Reportable, type Rule } from "../check/reportable.js";
 import { RULE_NAMES, type RuleName, SEVERITIES } from "../core/audit-rules.js";
 import { mountsOf, probesOf } from "../core/graph.js";
+import { originOf } from "../core/origin.js";
+import { endOfRedirects } from "../core/redirects.js";
+import { relativeTo } from "../graph/address.js";
 import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import type { PageHit } from "./hits.js";
@@ -24,6 +27,9 @@ function closingOf({ graph, site, summary }: AuditReport): string[] {
     verdictLine(summary, found, count(summary.pages, "page")),
     ...(left > 0
       ? [`Only checked for links: ${count(left, "page")} that cannot be indexed${reasons && ` (${reasons})`}.`]
+      : []),
+    ...(site.disallowed > 0
+      ? [`Not requested: ${count(site.disallowed, "URL")} that robots.txt disallows (see --no-robots).`]
       : []),
     ...filteredLines(summary),
     ...(probes.length > 0
@@ -48,11 +54,14 @@ export function auditReport(report: AuditReport): Reportable {
     return { id, title, reason, remedy, level: levelOf(id), count: summary.rules[id] };
   });
 
+  const origin = graph.size > 0 ? originOf(graph.url(Math.max(0, endOfRedirects(graph, 0)))) : "";
+  const short = (url: string): string => displayUrl(relativeTo(origin, url));
+
   function entryOf(hit: PageHit): Entry {
     const finding = report.describe(hit);
     const { page, url, note, file, line, column, href, text } = finding;
     const rule = rules[RULE_NAMES.indexOf(hit.rule)];
-    const [subject, cause] = url === undefined ? [note, ""] : [displayUrl(url), note];
+    const [subject, cause] = url === undefined ? [note, ""] : [short(url), note];
     return {
       rule,
       key: url ?? "",
@@ -60,7 +69,7 @@ export function auditReport(report: AuditReport): Reportable {
       cause,
       message: `${rule.title}: ${subject}${cause && ` (${cause})`}`,
       location: { url: page, file, line, column },
-      position: `${file ?? displayUrl(page)}${line === undefined ? "" : `:${line}:${column}`}`,
+      position: `${file ?? short(page)}${line === undefined ? "" : `:${line}:${column}`}`,
       traced: false,
       href,
       text,

@@ -4,7 +4,7 @@ import { causeOf } from "../check/messages.js";
 import { isErrorPage } from "../check/special-pages.js";
 import { detailOf, TargetResolver } from "../check/targets.js";
 import { alternatesOf, type FactName, type PageFacts } from "../core/facts.js";
-import { type Graph, mountsOf } from "../core/graph.js";
+import { type Graph, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
 import { hashesOf } from "../core/sketch.js";
@@ -38,13 +38,16 @@ export class SiteIndex {
   readonly titles: Groups;
   readonly descriptions: Groups;
   readonly contents: Groups;
-  /** The number of nodes with each role. */
+  /** The number of HTML pages with each role. */
   readonly counts = Object.fromEntries(ROLES.map((role) => [role, 0])) as Record<Role, number>;
   ranks: Float64Array = new Float64Array(0);
   clicks: Int32Array = new Int32Array(0);
   /** Whether the crawl was cut short, so that a page which nothing links to may have links beyond the cut. */
   readonly isCut: boolean;
+  /** Whether the site has sitemaps, and all of them were read. */
   hasSitemap = false;
+  /** The number of URLs that robots.txt left out. */
+  disallowed = 0;
   readonly #roles: Uint8Array;
   readonly #flags: Uint8Array;
   readonly #aliases: Groups;
@@ -83,8 +86,9 @@ export class SiteIndex {
       const role = facts ? this.#roleOf(node, facts) : "other";
       this.#roles[node] = ROLES.indexOf(role);
       if (role === "alias") this.ranks[this.#unaliased(node)] += this.ranks[node];
-      this.counts[role]++;
+      if (facts && isHtml(graph.type(node))) this.counts[role]++;
       this.#flags[node] = this.#flagsOf(node);
+      if (graph.reason(node) === "robots") this.disallowed++;
       if (role === "soft-404" || redirectsAsMissing(graph, node)) this.#softOrigins.add(originOf(graph.url(node)));
       const language = facts && this.#addAlternates(node, facts);
       this.#alternateStarts[node + 1] = this.#alternates.length;
@@ -101,7 +105,7 @@ export class SiteIndex {
       if (compared.languages.get(one) === compared.languages.get(other)) this.contents.join(one, other);
     }
     for (const node of graph.inSitemaps()) {
-      this.hasSitemap = true;
+      this.hasSitemap = (graph.info.options.startSitemaps as StartSitemaps | undefined)?.firstUnread === undefined;
       this.#flags[this.#unaliased(node)] |= IN_SITEMAP;
     }
   }
