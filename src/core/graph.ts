@@ -1,6 +1,6 @@
 import { type FactName, linkFactsOf, type PageFacts } from "./facts.js";
 import { isHtml } from "./media-types.js";
-import { ALL_FACTS, PLAIN_FACTS, showAllFacts, showPlainFacts } from "./record-facts.js";
+import { ALL_FACTS, PLAIN_FACTS, PLAIN_FACTS_AND_FIELDS, showAllFacts, showPlainFacts } from "./record-facts.js";
 import type { NodeRecord, Reason, RecordFacts, RecordLink, State } from "./records.js";
 import { type Redirects, redirectChain } from "./redirects.js";
 
@@ -146,9 +146,8 @@ export function factsOfRecord(graph: Graph, node: number, extras?: RecordExtras)
 function pageFacts(graph: Graph, node: number): RecordFacts {
   // The other facts of an external link depend on whether it came from a cache.
   if (graph.external(node)) return { title: graph.facts(node, TITLE).title };
-  return hasFacts(graph.info)
-    ? showAllFacts(graph.facts(node, ALL_FACTS))
-    : showPlainFacts(graph.facts(node, PLAIN_FACTS));
+  if (hasFacts(graph.info)) return showAllFacts(graph.facts(node, ALL_FACTS));
+  return showPlainFacts(graph.facts(node, graph.info.options.extract ? PLAIN_FACTS_AND_FIELDS : PLAIN_FACTS));
 }
 
 /** How the node links to each of its targets. It is undefined for a redirect, and without the option `facts`. */

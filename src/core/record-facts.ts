@@ -2,14 +2,15 @@ import { alternatesOf, type FactName, type PageFacts } from "./facts.js";
 import type { RecordFacts } from "./records.js";
 import { similarityHashOf } from "./similarity-hash.js";
 
-export const PLAIN_FACTS: readonly FactName[] = ["title", "canonical", "noindex", "fields"];
+export const PLAIN_FACTS: readonly FactName[] = ["title", "canonical", "noindex"];
+export const PLAIN_FACTS_AND_FIELDS: readonly FactName[] = [...PLAIN_FACTS, "fields"];
 export const ALL_FACTS: readonly FactName[] = [
-  ...PLAIN_FACTS,
+  ...PLAIN_FACTS_AND_FIELDS,
   ...(["description", "h1", "h1Count", "lang", "hreflang", "robots"] as const),
   ...(["words", "size", "contentHash", "sketch", "missingAlt"] as const),
 ];
 
-/** Turns the stored `PLAIN_FACTS`, which every crawl has, into those of a record. */
+/** Turns the stored `PLAIN_FACTS_AND_FIELDS` into those of a record. */
 export function showPlainFacts({ fields, title, canonical, noindex }: PageFacts): RecordFacts {
   return { fields: fields ? JSON.parse(fields) : undefined, title, canonical, noindex };
 }
