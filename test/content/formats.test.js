@@ -136,7 +136,7 @@ test("--extract adds columns to csv and fields to jsonl", async () => {
   const fields = ["price=.price", 'image=meta[property="og:image"]@content', "url=table > tbody a@href"];
   const run = async (format) =>
     (await sitetrie([origin, "-f", format, ...fields.flatMap((f) => ["--extract", f])])).stdout;
-  expect(parseCsv(await run("csv")).map((row) => row.slice(-4))).toEqual([
+  expect(parseCsv(await run("csv")).map((row) => row.slice(9, 13))).toEqual([
     ["links_out", "price", "image", "field:url"],
     ["1", "'=1+1 €", "i.png", `${origin}/x`],
     ["0", "", "", ""],
