@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { crawl, openCrawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { connect } from "../../dist/store/sqlite.js";
+import { serveChanging } from "../support/changing-site.js";
 import { all, xpath } from "../support/readers.js";
 import {
   anchors,
@@ -147,6 +148,17 @@ describe("a crawl with facts", () => {
     const streamed = [];
     const { nodes } = await stored({ facts: true, onNode: (node) => streamed.push(node) });
     expect(streamed).toEqual(nodes.map(({ pageRank, ...rest }) => rest));
+  });
+
+  test("has the same records after an extension and a refresh as after one run", async () => {
+    const { origin, sent, forget } = await serveChanging(SITE);
+    const db = join(scratch(), "site.db");
+    const fresh = await records(origin, { facts: true, concurrency: 1 });
+    await records(origin, { facts: true, db, maxPages: 2 });
+    expect(await records(origin, { facts: true, db, maxPages: 100 })).toEqual(fresh);
+    forget();
+    expect(await records(origin, { facts: true, db, refresh: true })).toEqual(fresh);
+    expect(sent).toEqual([]);
   });
 
   test("has similarity hashes that are close for near copies only", async () => {
