@@ -2,6 +2,7 @@ import { displayUrl } from "../check/messages.js";
 import type { RuleName } from "../core/audit-rules.js";
 import { probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import { relativeTo } from "../graph/address.js";
 import { count, digits } from "../util/text.js";
 import {
   brokenCanonical,
@@ -20,6 +21,9 @@ const MAX_CLICKS = 4;
 const MAX_TITLE_LENGTH = 60;
 const MAX_PAGE_BYTES = 1_000_000;
 
+/** Sitemaps list only the first page of an archive. */
+const LATER_PAGE = /\/page\/\d+\/?$|[?&]paged?=\d+/;
+
 const quote = (text: string | undefined): string => JSON.stringify(text);
 
 const softError: Judge = ({ node, url, facts }, site) => {
@@ -30,12 +34,10 @@ const softError: Judge = ({ node, url, facts }, site) => {
   return probe?.page && !site.hasSoftErrors(originOf(url)) && `the made-up URL ${displayUrl(probe.url)} gets no 404`;
 };
 
-const duplicateContent: Judge = ({ node }, { contents, graph }) => {
+const duplicateContent: Judge = ({ node, url }, { contents, graph }) => {
   const copies = contents.of(node);
-  return (
-    copies &&
-    `${count(copies.count, "page")} with the same or nearly the same text as ${displayUrl(graph.url(copies.first))}`
-  );
+  const first = copies && displayUrl(relativeTo(originOf(url), graph.url(copies.first)));
+  return copies && `${count(copies.count, "page")} with the text of ${first}, or nearly`;
 };
 
 export const RULES: Readonly<Record<RuleName, AuditRule>> = {
@@ -206,7 +208,7 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     title: "Page not in the sitemap",
     reason: "The site has a sitemap that leaves this page out, so search engines may find its changes late.",
     remedy: "Add the page to the sitemap, or mark it noindex.",
-    judge: ({ node }, site) => site.hasSitemap && !site.inSitemap(node) && "not listed",
+    judge: ({ node, url }, site) => site.hasSitemap && !site.inSitemap(node) && !LATER_PAGE.test(url) && "not listed",
   },
   "large-page": {
     severity: "notice",
