@@ -12,7 +12,8 @@ import { endBlock, endWord, readWords, resetWords, words } from "./words";
 const NOT_TEXT: u32 = 1 << 0;
 /** Assistive technology is not shown this region. */
 const HIDDEN: u32 = 1 << 1;
-const NOSCRIPT: u32 = 1 << 2;
+/** A browser that runs scripts makes no elements of this region. */
+const INERT: u32 = 1 << 2;
 const MAIN: u32 = 1 << 3;
 /** A header or a footer in this region is not that of the page. */
 const SECTION: u32 = 1 << 4;
@@ -94,7 +95,7 @@ export function enterInOutline(foreign: bool, inert: bool): void {
   // A page that hides all of itself does so only until its scripts have run.
   const mayHide = (tag.present & (bit(Attribute.Hidden) | bit(Attribute.AriaHidden) | bit(Attribute.Role))) !== 0;
   if (mayHide && element !== Element.Html && element !== Element.Body) started |= regionsOfAttributes();
-  if (foreign || (regions & NOSCRIPT) !== 0) return;
+  if (foreign || (regions & INERT) !== 0) return;
   if (tag.key === H1 && ++outline.h1Count === 1) started |= FIRST_H1;
   if (element === Element.Img) readImage();
 }
@@ -159,9 +160,9 @@ function regionsOfElement(element: Element): u32 {
     case Element.Select:
       return NOT_TEXT;
     case Element.Noscript:
-      return NOT_TEXT | NOSCRIPT;
+      return NOT_TEXT | INERT;
     case Element.Template:
-      return has(Attribute.ShadowRootMode) ? 0 : NOT_TEXT;
+      return has(Attribute.ShadowRootMode) ? 0 : NOT_TEXT | INERT;
     case Element.Table:
       return TABLE;
     default:
@@ -203,9 +204,9 @@ function readImage(): void {
 }
 
 function addToHeading(start: usize, end: usize): void {
-  if ((regions & NOSCRIPT) === 0) heading.append(start, min(end, start + MAX_TITLE_BYTES - heading.length));
+  if ((regions & INERT) === 0) heading.append(start, min(end, start + MAX_TITLE_BYTES - heading.length));
 }
 
 function markHeading(byte: u32): void {
-  if ((regions & NOSCRIPT) === 0 && heading.length < MAX_TITLE_BYTES) heading.push(byte);
+  if ((regions & INERT) === 0 && heading.length < MAX_TITLE_BYTES) heading.push(byte);
 }
