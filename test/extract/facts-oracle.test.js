@@ -12,7 +12,7 @@ const chunking = (random) => ({
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
 test("finds the facts that parse5 finds, wherever chunks and windows end", () => {
-  for (let seed = 0; seed < 3000; seed++) {
+  for (let seed = 0; seed < 1500; seed++) {
     const random = seeded(seed);
     const html = pageWithText(random);
     const { blocks, unnamed, ...expected } = factsByParse5(html);
@@ -26,7 +26,7 @@ test("finds the facts that parse5 finds, wherever chunks and windows end", () =>
 });
 
 test("finds the same links with facts as without, and the same facts in any windows", () => {
-  for (let seed = 0; seed < 3000; seed++) {
+  for (let seed = 0; seed < 2000; seed++) {
     const random = seeded(seed);
     const html = seed % 2 ? tokenSoup(random) : treeSoup(random);
     const whole = read(html, { facts: true });

@@ -1,5 +1,19 @@
-// An oracle that gets the facts of a page from the tree of parse5, and a generator of pages for it.
+// The facts of a crawl, an oracle that gets those of a page from the tree of parse5, and a generator of pages for it.
+import { join } from "node:path";
 import { parse } from "parse5";
+import { crawl } from "sitetrie";
+import { CrawlStore } from "../../dist/store/crawl-store.js";
+import { scratch } from "./site.js";
+
+/** Crawls with `facts`, and returns the stored facts by path. Without `start`, it only reads `db`. */
+export async function factsOfCrawl(start, { db = join(scratch(), "facts.db"), ...options } = {}) {
+  if (start) (await crawl(start, { facts: true, db, ...options })).close();
+  const open = await CrawlStore.openGraph(db);
+  const { graph } = open;
+  const all = Array.from({ length: graph.size }, (_, node) => [new URL(graph.url(node)).pathname, graph.facts(node)]);
+  open.close();
+  return Object.fromEntries(all);
+}
 
 const names = (text) => new Set(text.split(" "));
 const BLOCKS = names("div p section article main nav aside header footer h1 h2 ul li table tbody tr td form");

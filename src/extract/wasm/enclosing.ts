@@ -59,8 +59,8 @@ export function enclosedText(start: usize, end: usize): void {
 
 /** Closes what an HTML start tag implies the end of. */
 export function beforeHtmlElement(): void {
-  ignored.closeImplied();
-  link.closeImplied();
+  if (ignored.size > 0) ignored.closeImplied();
+  if (link.size > 0) link.closeImplied();
   if (page.facts) closeImpliedInOutline();
 }
 
@@ -104,8 +104,8 @@ export function leaveElement(foreign: bool): void {
   ignored.followForeign();
   link.followForeign();
   if (!foreign) {
-    ignored.close();
-    link.close();
+    if (ignored.size > 0) ignored.close();
+    if (link.size > 0) link.close();
   }
   if (page.facts) leaveInOutline(foreign);
   afterTag();

@@ -23,7 +23,7 @@ export function scanFast(start: usize, limit: usize, end: usize): usize {
   let from = start;
   while (at < limit) {
     const open = inline.always(find(from, limit, LT));
-    if (tree.needsText) text(at, open);
+    if (tree.needsText && at < open) text(at, open);
     if (open === limit) return limit;
 
     const closing = byteAt(open + 1) === SLASH;

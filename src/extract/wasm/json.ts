@@ -33,8 +33,9 @@ export function writeString(start: usize, end: usize): void {
     plain = at + 1;
   }
   json.append(plain, end);
-  json.push(QUOTE);
-  json.push(COMMA);
+  // A buffer always has spare bytes after its end.
+  store<u16>(json.end, QUOTE | (COMMA << 8));
+  json.length += 2;
 }
 
 /** Finds the first byte that a JSON string must escape. */

@@ -4,6 +4,7 @@ import { Bytes, SPACE } from "./bytes";
 import { isBlank } from "./characters";
 import { MAX_DEPTH, MAX_TITLE_BYTES } from "./limits";
 import { Attribute, BOUNDS_SCOPE, bit, Element, ENDS_PARAGRAPH, ENDS_WORD, keyOf, TABLE_PART } from "./names";
+import { depth } from "./open-elements";
 import { SUBTREE_BYTES, Subtree } from "./subtree";
 import { has, hasWord, readRaw, tag, value } from "./tag";
 import { endBlock, endWord, readWords, resetWords, words } from "./words";
@@ -86,8 +87,7 @@ export function closeImpliedInOutline(): void {
 }
 
 export function enterInOutline(foreign: bool, inert: bool): void {
-  open.followForeign();
-  updateRegions();
+  followForeign();
   separate();
   const element: Element = tag.name.element;
   started = foreign ? (element === Element.Svg ? NOT_TEXT : 0) : regionsOfElement(element);
@@ -116,10 +116,19 @@ export function openInOutline(): void {
 
 /** With `foreign`, it only closes what has left the stack of foreign content. */
 export function leaveInOutline(foreign: bool): void {
+  followForeign();
+  if (foreign) return;
+  if (isStacked() || (regions & INLINE) !== 0) {
+    open.close();
+    updateRegions();
+  }
+  separate();
+}
+
+function followForeign(): void {
+  if (open.size === 0 || open.at(open.size).foreignDepth <= depth) return;
   open.followForeign();
-  if (!foreign && (isStacked() || (regions & INLINE) !== 0)) open.close();
   updateRegions();
-  if (!foreign) separate();
 }
 
 function isIn(groups: u32): bool {

@@ -51,7 +51,14 @@ import {
   seemsOpen,
   templates,
 } from "./open-elements";
-import { OUTLINE_GROUPS } from "./outline";
+import {
+  closeImpliedInOutline,
+  enterInOutline,
+  leaveInOutline,
+  OUTLINE_GROUPS,
+  openInOutline,
+  outlineText,
+} from "./outline";
 import { page, title } from "./page";
 import { has, tag, valueIs } from "./tag";
 
@@ -123,6 +130,10 @@ function isReadable(): bool {
 }
 
 export function text(start: usize, end: usize): void {
+  if (!tree.needsEveryToken) {
+    if (page.facts) outlineText(start, end);
+    return;
+  }
   if (inSvgStyle()) readCss(start, end, true);
   if (page.wording && isReadable()) enclosedText(start, end);
   if (tree.inBody && tree.framesetForbidden) return;
@@ -155,7 +166,12 @@ export function startTag(): void {
     readElement(false, true);
     return;
   }
-  if (!isForeignTag()) {
+  if (onlyAffectsOutline()) {
+    countTag(tag.key, false);
+    closeImpliedInOutline();
+    enterInOutline(false, false);
+    openInOutline();
+  } else if (!isForeignTag()) {
     startHtml();
   } else if (isIn(LEAVES_FOREIGN) || has(Attribute.FontStyle)) {
     leaveForeign();
@@ -164,6 +180,12 @@ export function startTag(): void {
     startForeign(currentContent() === Content.Svg);
   }
   updateNeedsEveryToken();
+}
+
+/** With `facts`, most tags are blocks without a wanted attribute, which other crawls pass over. */
+function onlyAffectsOutline(): bool {
+  const isBlock = (tag.name.groups & (ENDS_PARAGRAPH | TABLE_PART)) !== 0 && !isIn(CHANGES_STATE | VOID);
+  return page.facts && isBlock && !tree.needsEveryToken && tag.present === 0 && !tag.selfClosing;
 }
 
 function isForeignTag(): bool {
@@ -267,6 +289,12 @@ function stackHtml(): void {
 }
 
 export function endTag(): void {
+  if (onlyAffectsOutline()) {
+    leaveInOutline(false);
+    countTag(tag.key, true);
+    updateNeedsEveryToken();
+    return;
+  }
   if (inSvgStyle()) endCss();
   if (inForeign() && (is(Element.P) || is(Element.Br))) leaveForeign();
   if (!closeForeign(tag.key)) endHtml();
