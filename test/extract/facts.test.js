@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { unpackLinks } from "../../dist/core/links.js";
 import { elementAt } from "../../dist/core/page-detail.js";
 import { Pipeline } from "../../dist/extract/pipeline.js";
+import { startBroker, startCollector, startWorker, withBroker } from "../support/cluster.js";
 import { factsOfCrawl } from "../support/facts.js";
 import { PAGE, read } from "../support/scanner.js";
 import { scratch, serve, sitetrie } from "../support/site.js";
@@ -231,6 +232,19 @@ describe("a crawl", () => {
     const site = await serve({ "/": page, "/a": page });
     const facts = await factsOfCrawl(site.origin, { noDescend: "/a" });
     expect([facts["/"].words, facts["/a"].words]).toEqual([5, undefined]);
+  });
+
+  withBroker("in a cluster", () => {
+    test("has the same facts", async () => {
+      const site = await serve({ "/": page, "/a": "" });
+      const broker = await startBroker();
+      await startWorker(broker.url);
+      const db = join(scratch(), "site.db");
+      await startCollector(broker, [site.origin, "--facts", "--db", db]).done;
+      const { "/": alone } = await factsOfCrawl(site.origin);
+      const { "/": home } = await factsOfCrawl(undefined, { db });
+      expect(home).toEqual({ ...alone, responseTime: expect.any(Number) });
+    });
   });
 
   test("of a source cannot have facts", async () => {
