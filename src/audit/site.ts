@@ -9,7 +9,7 @@ import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
 import { hashesOf } from "../core/sketch.js";
 import { pathEnd } from "../graph/address.js";
-import { ClickGraph } from "../graph/clicks.js";
+import { ClickGraph } from "../core/clicks.js";
 import { isOutside } from "../graph/nodes.js";
 import { IntList } from "../util/int-list.js";
 import { LruCache } from "../util/lru-cache.js";

@@ -143,7 +143,7 @@ Examples:
     load: async () => (await import("./search.js")).searchCommand,
   },
   diff: {
-    description: "Compare two crawls: pages added, removed, newly broken, fixed, redirected and moved in depth.",
+    description: "Compare two crawls: pages added, removed, broken, deindexed, fixed, redirected, moved and changed.",
     arguments: [
       ["<old>", "a crawl file created with --db"],
       ["<new>", "a later crawl file, or a crawl of the same site on another host"],
@@ -155,7 +155,7 @@ Examples:
   sitetrie diff last-week.db site.db
   sitetrie diff production.db staging.db --fail-on broken,removed -o changes.md
 
-Exit codes: 0 no differences, 1 differences, 2 wrong usage or a bad file.`,
+Exit codes: 0 no differences or only changed pages, 1 other differences, 2 wrong usage or a bad file.`,
     load: async () => (await import("./diff.js")).diffCommand,
   },
   redirects: {

@@ -122,10 +122,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   if (pageSink) sinks.push(pageSink);
   sinks.push(({ id, result, linkIds }) => writer.save(id, result.record, linkIds));
   if (hooks.onNote && !hooks.source && !job.info.options.folders) sinks.push(floodSink(walk, notify));
-  const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => {
-    writer.flush();
-    return writer.reader;
-  });
+  const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => writer.reader);
   const detours = new Detours(walk, writer.state, (id, request) => {
     if (walk.pages.has(id)) writer.deleteRecords([id]);
     scheduler.repeat(id, request);

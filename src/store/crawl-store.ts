@@ -100,7 +100,7 @@ export class CrawlStore {
     this.#connection?.close();
   }
 
-  /** It only sees what has been committed. */
+  /** Facts aside, it only sees what has been committed. */
   get #reader(): CrawlReader {
     const connection = this.#connected;
     return connection instanceof CrawlWriter ? connection.reader : connection;

@@ -7,6 +7,7 @@ import type { PageTable, RecordSummary } from "../core/page-table.js";
 import { type PageRecord, REASONS, type Reason, STATES } from "../core/records.js";
 import type { GraphBacking } from "../core/tree-graph.js";
 import { IntList } from "../util/int-list.js";
+import { FactQuery } from "./fact-query.js";
 import { openFile } from "./file.js";
 import { LINK_ROWS, parseLinkRows } from "./link-text.js";
 import { FACT_COLUMNS } from "./schema.js";
@@ -28,32 +29,21 @@ const NO_BYTES = new Uint8Array(0);
 
 const SELECT_LINKS = `SELECT ${LINK_ROWS} FROM outcomes WHERE id BETWEEN ? AND ?`;
 
-interface FactQuery {
-  readonly columns: typeof FACT_COLUMNS;
-  readonly sql: string;
-}
-
 const ALL_FACTS = FACT_COLUMNS.map(({ fact }) => fact);
-/** Callers keep their lists of facts in constants, so a list can be the key. */
-const factQueries = new WeakMap<readonly FactName[], FactQuery>();
-
-function factQuery(names: readonly FactName[]): FactQuery {
-  const known = factQueries.get(names);
-  if (known) return known;
-  const columns = FACT_COLUMNS.filter(({ fact }) => names.includes(fact));
-  const query = { columns, sql: `SELECT ${columns.map(({ name }) => name)} FROM outcomes WHERE id = ?` };
-  factQueries.set(names, query);
-  return query;
-}
 
 /** Reads a crawl file. Any damage to the file is reported as a `BAD_FILE` error. */
 export class CrawlReader implements GraphBacking {
   readonly path: string;
   readonly #db: Database;
   readonly #statements = new Map<string, Statement>();
+  /** Callers keep their lists of facts in constants, so a list can be the key. */
+  readonly #factQueries = new Map<readonly FactName[], FactQuery>();
+  readonly #uncommitted: ((id: number) => PageFacts | undefined) | undefined;
   #closed = false;
 
-  constructor(path: string, db: Database) {
+  /** `uncommitted` gives the facts of a record that a writer on the same connection has yet to commit. */
+  constructor(path: string, db: Database, uncommitted?: (id: number) => PageFacts | undefined) {
+    this.#uncommitted = uncommitted;
     this.path = path;
     this.#db = db;
   }
@@ -185,12 +175,19 @@ export class CrawlReader implements GraphBacking {
   }
 
   facts(id: number, names: readonly FactName[] = ALL_FACTS): PageFacts {
-    const { columns, sql } = factQuery(names);
-    const row = this.#guard(() => this.#statement(sql).get(id)) ?? {};
-    const facts: Record<string, unknown> = {};
-    for (const { fact, name, isFlag } of columns)
-      facts[fact] = isFlag ? row[name] === 1 || undefined : (row[name] ?? undefined);
-    return facts;
+    return this.#uncommitted?.(id) ?? this.#guard(() => this.#factQuery(names).read(id));
+  }
+
+  /** A writer calls this after each commit. */
+  forgetFacts(): void {
+    for (const query of this.#factQueries.values()) query.clear();
+  }
+
+  #factQuery(names: readonly FactName[]): FactQuery {
+    const query =
+      this.#factQueries.get(names) ?? new FactQuery(names, (sql, ...values) => this.#statement(sql).get(...values));
+    this.#factQueries.set(names, query);
+    return query;
   }
 
   content(id: number): Uint8Array {

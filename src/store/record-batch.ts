@@ -42,6 +42,12 @@ export class RecordBatch {
     this.#contentBytes += facts.content.length;
   }
 
+  factsOf(id: number): PageFacts | undefined {
+    for (let row = this.#facts.length - 1; row >= 0; row--)
+      if (this.#values[row * WIDTH] === id) return this.#facts[row];
+    return undefined;
+  }
+
   /** The links of the pages from `first` to `last`, in the form of `LINK_ROWS`. */
   linkRows(first: number, last: number): Uint8Array {
     let rows = "";

@@ -54,7 +54,7 @@ export class CrawlWriter {
     const isNew = path !== "" && kindOfFile(path) === "none";
     if (isNew) createFile(path, infoSql(info));
     this.#db = path ? openFile(path, false) : connect("");
-    this.reader = new CrawlReader(path, this.#db);
+    this.reader = new CrawlReader(path, this.#db, (id) => this.#batch.factsOf(id));
     this.#batch = new RecordBatch(this.#db);
     try {
       // In WAL mode, NORMAL survives any kill. A power cut can lose the last commits, but cannot corrupt the file.
@@ -205,6 +205,7 @@ export class CrawlWriter {
     this.#savedUrls = urls.size;
     urls.markSaved();
     this.#batch.clear();
+    this.reader.forgetFacts();
   }
 
   /** The URLs are passed as JSON, which unlike a bound string may hold a NUL. */

@@ -4,7 +4,7 @@ import { seeded } from "./site.js";
 /** Returns text that is the same for the same seed, and shares no run of words with that of another. */
 export function prose(seed, words = 80) {
   const random = seeded(seed);
-  return Array.from({ length: words }, () => `w${Math.floor(random() * 1e6).toString(36)}`).join(" ");
+  return Array.from({ length: words }, () => `w${random(1e6).toString(36)}`).join(" ");
 }
 
 const seedOf = (name) => [...name].reduce((sum, char) => (sum * 31 + char.charCodeAt(0)) % 1e9, 7);

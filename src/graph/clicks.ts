@@ -1,1 +1,0 @@
-export { ClickGraph, NO_PATH } from "../core/clicks.js";
