@@ -15,7 +15,7 @@ const ROWS = [...read("docs/options.md").matchAll(/^\| `(-.*?)` \| ([a-z, ]+) \|
   }),
 );
 
-test.each(["crawl", "check", "export", "path", "diff", "worker"])(
+test.each(["crawl", "check", "audit", "redirects", "export", "path", "diff", "worker"])(
   "docs/options.md has the options of %s --help",
   async (command) => {
     const { stdout } = await sitetrie([command, "--help"]);

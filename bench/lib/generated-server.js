@@ -1,7 +1,7 @@
 // This serves a site of any size. It writes directly to the socket, so that the server is not what gets measured.
 import { createServer } from "node:net";
 
-const { pages, delayMs = 0, slowMs, hosts } = JSON.parse(process.argv[2]);
+const { pages, delayMs = 0, slowMs, hosts, words = 0 } = JSON.parse(process.argv[2]);
 const LINKS = 20;
 /** Half of a page's links are its children in a tree, which makes every page reachable; the rest go anywhere. */
 const CHILDREN = 10;
@@ -10,8 +10,19 @@ const NOT_MODIFIED = 'HTTP/1.1 304 Not Modified\r\nETag: "1"\r\n\r\n';
 
 let port;
 
+/** One page in a thousand has the text of the page before it. */
+function proseOf(page) {
+  let state = page % 1000 === 999 ? page : page + 1;
+  let text = "";
+  for (let word = 0; word < words; word++) {
+    state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + word) >>> 0;
+    text += `${(state % 20_000).toString(36)} `;
+  }
+  return text;
+}
+
 function responseFor(page) {
-  let body = `<!doctype html><title>Page ${page}</title><h1>Page ${page}</h1><ul>`;
+  let body = `<!doctype html><title>Page ${page}</title><h1>Page ${page}</h1>${proseOf(page)}<ul>`;
   let state = page + 1;
   for (let link = 1; link <= LINKS; link++) {
     state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + link) >>> 0;

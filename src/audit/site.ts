@@ -3,13 +3,13 @@ import { withoutIndex } from "../check/duplicates.js";
 import { causeOf } from "../check/messages.js";
 import { isErrorPage } from "../check/special-pages.js";
 import { detailOf, TargetResolver } from "../check/targets.js";
+import { ClickGraph } from "../core/clicks.js";
 import { alternatesOf, type FactName, type PageFacts } from "../core/facts.js";
 import { type Graph, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
 import { hashesOf } from "../core/sketch.js";
 import { pathEnd } from "../graph/address.js";
-import { ClickGraph } from "../core/clicks.js";
 import { isOutside } from "../graph/nodes.js";
 import { IntList } from "../util/int-list.js";
 import { LruCache } from "../util/lru-cache.js";
@@ -194,6 +194,8 @@ export class SiteIndex {
   #roleOf(node: number, facts: PageFacts): Role {
     const { graph } = this;
     if (!isHtml(graph.type(node))) return facts.noindex ? "noindex" : "other";
+    // A page that `noDescend` left unread has no facts to judge.
+    if (facts.words === undefined) return "other";
     const url = graph.url(node);
     if (this.#aliases.add(node, `${this.#fileOf(url)} ${facts.size} ${facts.contentHash}`)) return "alias";
     if (facts.noindex) return "noindex";

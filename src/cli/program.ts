@@ -24,9 +24,11 @@ export async function main(argv: string[]): Promise<void> {
   let input: OptionInput = {};
   let status: StatusReporter | undefined;
   let saved: string | undefined;
+  let isResumable = false;
   try {
     const { subcommand, args, flags } = parse(argv);
     input = await loadOptions(flags, flagOf);
+    isResumable = subcommand.takes("db", specOf("db"));
     if (input.output === "-") input = { ...input, output: undefined };
     status = new StatusReporter(input.quiet ?? false);
     // A second signal finds no listener, so it kills the process.
@@ -38,7 +40,7 @@ export async function main(argv: string[]): Promise<void> {
     process.exitCode = await run({ args, input, status, signal: controller.signal, onSaved: (file) => (saved = file) });
   } catch (error) {
     status?.clear();
-    process.exitCode = reportError(error, controller.signal, resumeHintFor(input.db, saved));
+    process.exitCode = reportError(error, controller.signal, isResumable ? resumeHintFor(input.db, saved) : "");
     // Pending output that nobody reads would keep the process alive.
     if (controller.signal.aborted) process.stderr.write("", () => process.exit());
   }
@@ -55,11 +57,11 @@ function reportError(error: unknown, signal: AbortSignal, resumeHint: string): n
     return EXIT.usage;
   }
   if (signal.aborted && error === signal.reason) {
-    printError(`Interrupted. ${resumeHint}`);
+    printError(`Interrupted. ${resumeHint}`.trim());
     return EXIT.interrupted;
   }
   if (error instanceof SitetrieError) {
-    printError(error.code === "NETWORK_DOWN" ? `${error.message} ${resumeHint}` : error.message);
+    printError(error.code === "NETWORK_DOWN" ? `${error.message} ${resumeHint}`.trim() : error.message);
     return error.code.startsWith("BAD_") ? EXIT.usage : EXIT.failed;
   }
   if (process.env.SITETRIE_DEBUG) throw error;

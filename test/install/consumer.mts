@@ -2,7 +2,16 @@
 // runs it as `consumer.mjs SITE_URL SITE_WITH_BROKEN_LINK_URL BROKER_URL ARTICLE_URL`.
 import { mkdirSync, writeFileSync } from "node:fs";
 import {
+  type Alternate,
+  type Audit,
+  type AuditFilterOptions,
+  type AuditFinding,
+  type AuditOptions,
+  type AuditSummary,
+  audit,
   type Change,
+  type ChangedPart,
+  type ChangeFacts,
   type ChangeKind,
   type ChangeSide,
   type CheckFormatName,
@@ -39,15 +48,19 @@ import {
   type Progress,
   pages,
   type Reason,
+  type RecordFacts,
+  type RecordLink,
   type RedirectOptions,
   type RedirectReport,
   type RedirectRow,
   type Refreshed,
+  type RuleName,
   runWorker,
   type SaveFindingsOptions,
   type SaveOptions,
   type SearchOptions,
   type SearchResult,
+  type Severity,
   type Site,
   SitetrieError,
   type Source,
@@ -105,6 +118,8 @@ async function useDiff() {
   const [first]: Iterable<Change> = diff.changes();
   const change: ChangeKind = first.change;
   const before: ChangeSide | null = first.before;
+  first.after satisfies ChangeFacts | null;
+  first.changed satisfies readonly ChangedPart[] | undefined;
   await diff.save("changes.md", { format: "markdown" satisfies DiffFormatName });
   diff.close();
   return { change, before };
@@ -120,6 +135,18 @@ async function useCheck() {
   await findings.save("findings.xml", { format } satisfies SaveFindingsOptions);
   site.close();
   return { problems, gaps: gaps.map(({ reason }: Gap) => reason), ignored };
+}
+
+async function useAudit() {
+  const site = await audit(faultyUrl, { skipRule: "missing-title" } satisfies AuditOptions);
+  const report: Audit = site.audit({ failOn: "notice" } satisfies AuditFilterOptions);
+  const [{ rule, severity }]: Iterable<AuditFinding> = report;
+  const { pages }: AuditSummary = report.summary();
+  const [home]: Iterable<NodeRecord> = site.nodes();
+  const [link]: readonly RecordLink[] = home.linkFacts ?? [];
+  (home satisfies RecordFacts).hreflang satisfies readonly Alternate[] | undefined;
+  site.close();
+  return { rule: rule satisfies RuleName, severity: severity satisfies Severity, pages, text: link.text };
 }
 
 async function useRedirects(): Promise<string[]> {
@@ -177,6 +204,7 @@ const results = {
   path: await usePath(),
   diff: await useDiff(),
   check: await useCheck(),
+  audit: await useAudit(),
   redirects: await useRedirects(),
   fix: await useFix(),
   content: await useContent(),

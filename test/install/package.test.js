@@ -72,6 +72,7 @@ test.each([
     path: [`${site.origin}/`, `${site.origin}/p1`],
     diff: { change: "added", before: { state: "skipped", reason: "limit", depth: 1 } },
     check: { problems: ["broken"], gaps: ["depth"], ignored: 1 },
+    audit: { rule: "broken-link", severity: "error", pages: 2, text: "link" },
     redirects: ["not-redirected", "broken"],
     fix: { source: { file: "notes/README.md", line: 1, column: 7 }, kinds: ["case"] },
     content: { received: [{ markdown: "# Kettles\n\n5 €\n" }], titles: ["Tea"] },
@@ -85,6 +86,7 @@ test.each([
   expect(await sitetrie(["export", "all.db", "-f", "html"])).toContain('role="searchbox"');
   expect(await sitetrie(["path", "all.db", `${site.origin}/p599`])).toContain("/p599");
   expect(await sitetrie(["check", join(ROOT, "examples/site")], 1)).toContain("roadmap.html");
+  expect(await sitetrie(["audit", join(ROOT, "examples/site")], 1)).toContain("broken-link");
   await sitetrie([site.origin, "--db", "few.db", "--max-pages", "3"]);
   expect(await sitetrie(["diff", "few.db", "all.db"], 1)).toContain("/p599");
   writeFileSync(join(cwd, "map.csv"), `old,new\n${site.origin}/p1,/p2\n`);

@@ -77,7 +77,9 @@ export function folderVisitor(
     if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed (${note}).`));
     const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors };
     record.facts.detail = JSON.stringify(repositoryDetail(path, host.files.onDisk(path), parses ? parsed : undefined));
-    return isPage ? result : { record: { ...record, links: NO_LINKS } };
+    return isPage
+      ? result
+      : { record: { ...record, links: NO_LINKS, facts: { ...record.facts, linkFacts: undefined } } };
   }
 
   return async (url, signal, request) => {
