@@ -15,7 +15,7 @@ const THREAD =
 /** Reduces an external page to its anchors. It has no detail where a missing anchor would prove nothing. */
 export function anchorsOnly(url: string, { detail, scriptsOnly, tooManyLinks }: ParsedDocument): ParsedDocument {
   const { anchors, forward }: PageDetail = detail === undefined ? NO_DETAIL : JSON.parse(detail);
-  if (!anchors?.length || scriptsOnly || tooManyLinks || forward !== undefined) return { links: NO_LINKS };
+  if (!anchors || scriptsOnly || tooManyLinks || forward !== undefined) return { links: NO_LINKS };
   const written = anchors
     .filter((name) => name.startsWith(USER_CONTENT))
     .map((name) => name.slice(USER_CONTENT.length));

@@ -19,10 +19,14 @@ test.each([{}, { threads: 2 }])("judges the anchors of external pages, and follo
   expect(log.sort()).toEqual(Object.keys(routes).sort());
 });
 
+test("judges a page that has no anchors", async () => {
+  expect((await checkLinks({ "/bare": "<h1>Tea</h1>" }, ["/bare#tea"])).found).toEqual(["/bare#tea in /:1"]);
+});
+
 test("raises no alarm where a missing anchor proves nothing", async () => {
   const routes = {
     "/app": '<div id="root"></div><script src="/app.js"></script>',
-    "/bare": '<a href="/">home</a>',
+    "/forward": '<meta http-equiv="refresh" content="0; url=/app">',
     "/long": PAGE + " ".repeat(5000),
     "/text": { headers: { "content-type": "text/plain" }, body: PAGE },
     "/o/r/blob/main/a.js": PAGE,
