@@ -160,3 +160,8 @@ test("a folder with more Markdown than HTML gets a hint", async () => {
   await checked(folder({ "a.md": "", "b.md": "", "theme/main.html": "" }), { onNote: (note) => notes.push(note) });
   expect(notes).toEqual([expect.stringMatching(/add --markdown/)]);
 });
+
+test("a rule that picks the error page does not hide the suggestion", async () => {
+  const files = { "index.html": ["/About.html"], "about.html": "", "404.html": "", _redirects: "/* /404.html 404" };
+  expect((await checked(folder(files))).found).toMatchObject([{ status: 404, suggestion: `${HOST}/about.html` }]);
+});

@@ -34,7 +34,10 @@ export function withRedirects(serve: Lookup, files: FolderIndex, base: string, h
     const [address, query] = splitQuery(url);
     if (!address.startsWith(`${origin}/`) || address.length > MAX_PATH_LENGTH) return served;
     const match = matcher.match(address.slice(origin.length), query);
-    return match && (match.rule.forced || served.kind === "missing") ? apply(match, query) : served;
+    if (!match) return served;
+    // A rule such as `/* /404.html 404` only picks the error page, and must not hide why the file is missing.
+    const applies = served.kind === "missing" ? match.rule.status !== 404 : match.rule.forced;
+    return applies ? apply(match, query) : served;
   }
 
   function apply({ rule, to }: Match, query: string): FileLookup {
