@@ -56,8 +56,8 @@ export function mountFolders(
   folders: readonly Omit<Mount, "base">[],
   baseUrl: string | undefined,
 ): Mount[] | undefined {
-  if (baseUrl !== undefined && folders.length !== 1) {
-    const remedy = folders.length === 0 ? "Name the folder, or leave the option out." : "Give one folder at a time.";
+  if (baseUrl !== undefined && folders.length > 1) {
+    const remedy = "Give one folder at a time.";
     throw new SitetrieError("BAD_OPTION", `--base-url sets the URL at which one folder will be published. ${remedy}`);
   }
   if (folders.length === 0) return undefined;
