@@ -16,7 +16,7 @@ export class FaultFinder {
   readonly #anchors: AnchorCache;
   readonly #suspects: Suspects;
   readonly #reportsMoved: boolean;
-  /** Holds 1 for each node that is `ok`. Nearly all links lead to one, and need no closer look. */
+  /** Holds 1 for each node that is `ok` and not external. Nearly all links lead to one, and need no closer look. */
   readonly #works: Uint8Array;
 
   constructor(graph: Graph, suspects: Suspects, reportsMoved: boolean) {
@@ -25,7 +25,9 @@ export class FaultFinder {
     this.#anchors = new AnchorCache(graph);
     this.#suspects = suspects;
     this.#reportsMoved = reportsMoved;
-    this.#works = new Uint8Array(graph.size).map((_, node) => Number(graph.state(node) === "ok"));
+    this.#works = new Uint8Array(graph.size).map((_, node) =>
+      Number(graph.state(node) === "ok" && !graph.external(node)),
+    );
   }
 
   /** Returns the faults in source order. A link has at most one, which is its worst. */
@@ -42,7 +44,7 @@ export class FaultFinder {
       if (this.#works[target] && (fragment === undefined || this.#anchors.has(target, fragment))) continue;
       const occurrence = at / 4;
       const verdict = this.#judge(page, occurrence, target, fragment);
-      if (!verdict || isExcused(graph, page, target)) continue;
+      if (!verdict || isExcused(graph, page, target, verdict.end)) continue;
       const { problem, end } = verdict;
       faults.push({
         problem,
@@ -96,9 +98,8 @@ export class FaultFinder {
   }
 
   #warning(page: number, occurrence: number, target: number, end: number): Verdict | undefined {
-    if (end === target)
-      return this.#suspects.isSuspect(page, occurrence, target) ? { problem: "suspect", end } : undefined;
-    const move = this.#reportsMoved ? this.#targets.permanentMove(target) : undefined;
-    return move && { problem: "moved", ...move };
+    const move = this.#reportsMoved && end !== target ? this.#targets.permanentMove(target) : undefined;
+    if (move) return { problem: "moved", ...move };
+    return this.#suspects.isSuspect(page, occurrence, target) ? { problem: "suspect", end: target } : undefined;
   }
 }

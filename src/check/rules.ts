@@ -30,7 +30,7 @@ export const LINK_RULES: Readonly<Record<Problem, RuleText>> = {
   },
   suspect: {
     title: "Suspect link",
-    reason: "The link is unlikely to work for a reader, although it could not be requested.",
+    reason: "The link is unlikely to lead a reader of the published site to the right place.",
     remedy: "Replace it with an address that works on the published site.",
   },
 };

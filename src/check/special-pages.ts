@@ -13,19 +13,20 @@ const MASKED_MAIL_PATH = "/cdn-cgi/l/email-protection";
 
 const pathOf = (url: string): string => url.slice(originOf(url).length, pathEnd(url));
 
-export const isErrorPage = (url: string): boolean => ERROR_PAGE.test(pathOf(url));
+/** Returns the status that a page is named after, such as `404` or `50x`. */
+const errorOf = (url: string): string | undefined => ERROR_PAGE.exec(pathOf(url))?.[1];
 
-/** Whether a link may fail without being a fault. */
-export function isExcused(graph: Graph, page: number, target: number): boolean {
+/** Whether a link may fail without being a fault. `end` is where its redirects end. */
+export function isExcused(graph: Graph, page: number, target: number, end: number): boolean {
   const url = graph.url(target);
   if (pathOf(url) === MASKED_MAIL_PATH) return true;
   // An error page names itself and its translations by addresses that the host answers with that very page.
-  if (page < 0 || graph.status(target) !== 404 || !isErrorPage(graph.url(page))) return false;
-  return isErrorPage(url) || graph.facts(page).canonical === url;
+  const error = end >= 0 && graph.status(end) === 404 ? errorOf(graph.url(page)) : undefined;
+  return error !== undefined && (errorOf(url) === error || graph.facts(page).canonical === url);
 }
 
 /** Whether no link leads to a page that should have one. Error pages, pages that only forward and Markdown need none. */
 export function isOrphan(graph: Graph, node: number): boolean {
   if (!graph.orphan(node) || graph.state(node) !== "ok" || inRepository(graph, node)) return false;
-  return !isErrorPage(graph.url(node)) && detailOf(graph, node).forward === undefined;
+  return errorOf(graph.url(node)) === undefined && detailOf(graph, node).forward === undefined;
 }

@@ -1,4 +1,4 @@
-// Links that are never requested, but that are unlikely to work for a reader.
+// Links that did not fail, but that are unlikely to lead a reader to the right place.
 
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../core/graph.js";
@@ -29,7 +29,7 @@ function noteOn(url: string): string | undefined {
   return LOCAL_HOSTNAME.test(hostnameOf(url)) ? "an address on the reader's own computer" : undefined;
 }
 
-/** Judges the links that were skipped. */
+/** Judges the links that leave the site. */
 export class Suspects {
   readonly #graph: Graph;
   readonly #wording: WordingReader;
@@ -61,10 +61,12 @@ export class Suspects {
 
   #judge(target: number): number {
     const reason = this.#graph.reason(target);
-    if (reason !== "scheme" && reason !== "external" && reason !== "private") return FINE;
+    const isSkipped = reason === "scheme" || reason === "external" || reason === "private";
+    if (!isSkipped && !this.#graph.external(target)) return FINE;
     const url = this.#graph.url(target);
+    // A link that omits the prefix may well work, and lead to another site on the same host.
     if (this.#baseLeftBy(url) !== undefined) return FROM_ROOT;
-    return noteOn(url) === undefined ? FINE : ALWAYS;
+    return isSkipped && noteOn(url) !== undefined ? ALWAYS : FINE;
   }
 
   /** Returns the base of the folder that is published on the URL's origin, if the URL lies outside it. */

@@ -28,6 +28,16 @@ describe("what is not broken", () => {
     });
     expect(await briefly(root)).toEqual(["/404/ in /:1", "/gone in /404.html:2"]);
   });
+
+  test("the canonical of an error page behind a redirect, but not its link to the page of another status", async () => {
+    const { origin } = await serve({
+      "/": ["/404.html", "/status/401.html"],
+      "/404.html": '<link rel="canonical" href="/404">',
+      "/404": redirect("/404/"),
+      "/status/401.html": ["403.html"],
+    });
+    expect(await briefly(origin)).toEqual(["/status/403.html in /status/401.html:1"]);
+  });
 });
 
 describe("a page that only forwards", () => {
@@ -97,6 +107,17 @@ describe("suspect links", () => {
       { problem: "suspect", line: 1, href: "/a.html", suggestion: "https://tea.test/docs/a.html" },
     ]);
   });
+
+  test("include a link that leaves the prefix and works", async () => {
+    const { origin } = await serve({ "/a": "", "/b": redirect("/a") }, { address: "127.0.0.2" });
+    const root = folder({ "index.html": ["/a", "/b", `${origin}/a`, "/gone"] });
+    const { found } = await checked(root, { baseUrl: `${origin}/docs/`, external: true });
+    expect(found.map(({ problem, href }) => `${problem} ${href}`)).toEqual([
+      "suspect /a",
+      "suspect /b",
+      "broken /gone",
+    ]);
+  });
 });
 
 describe("a missing --base-url", () => {
@@ -114,12 +135,29 @@ describe("a missing --base-url", () => {
       '<link rel="canonical" href="https://tea.test/"><a href="https://tea.test/a">a</a>',
       "https://tea.test/",
     ],
+    ["absolute links alone", ["https://tea.test/book/a", "https://tea.test/book/img/b.png"], "https://tea.test/book/"],
+    [
+      "a home page that forwards",
+      `<link rel="canonical" href="https://tea.test/en/">${forward("https://tea.test/en/")}`,
+      undefined,
+    ],
+    ["links to a mirror", ["a.html", "https://tea.test/v1/a", "https://tea.test/v1/img/b.png"], undefined],
+    ["links to one home page", ["https://tea.test/?a", "https://tea.test/?b"], undefined],
     ["links that are simply broken", ["/old/a.html", "/x/y.html", "/z.html"], undefined],
   ])("is worked out from %s", async (_name, home, expected) => {
     const root = folder({ ...pages, "index.html": home });
     expect((await checked(root)).summary.baseUrl).toBe(expected);
     if (expected) expect((await checked(root, { baseUrl: expected })).summary).toMatchObject({ verdict: "clean" });
     if (expected) expect((await checked(root, { baseUrl: expected })).summary.baseUrl).toBeUndefined();
+  });
+
+  test.each([
+    ["/book/", "https://tea.test/boook/", "https://tea.test/book/"],
+    ["/", "https://tea.test/book/", "https://tea.test/"],
+    ["/", "/book/", "/"],
+  ])("is corrected if links start with %s and it is %s", async (prefix, baseUrl, expected) => {
+    const root = folder({ ...pages, "index.html": [`${prefix}a.html`, `${prefix}img/b.png`] });
+    expect((await checked(root, { baseUrl })).summary.baseUrl).toBe(expected);
   });
 });
 
