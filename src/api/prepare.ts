@@ -84,8 +84,7 @@ export async function prepareCrawl(
   const listed = typeof options.urls === "string" ? await readUrls(options.urls, hooks.signal) : (options.urls ?? []);
   const named = [start ?? []].flat().map(String);
   const production = productionOf(named, options.baseUrl);
-  const folderOptions = production === undefined ? options : { ...options, baseUrl: undefined };
-  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, folderOptions);
+  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, options);
   const all = texts.concat(listed);
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");

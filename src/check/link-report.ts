@@ -68,7 +68,7 @@ export function linkReport(report: CheckReport): Reportable {
     command: "check",
     unit: "link",
     verdict: summary.verdict,
-    closing: closingLines(summary),
+    closing: closingLines(summary, (problem) => report.fails(problem)),
     rules,
     gaps: reportGaps(report, (gap) => ({ problem: "incomplete", ...gap })),
     listings: orphans.count > 0 ? [orphans] : [],

@@ -1,6 +1,7 @@
 // The wording of findings, which every format shares. The caller escapes the text.
 
 import { originOf } from "../core/origin.js";
+import { PROBLEMS, type Problem } from "../core/problems.js";
 import { decoded } from "../graph/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
@@ -70,7 +71,7 @@ export function gapSentence(gap: Gap): string {
 /** `found` holds the counts of the findings, and `extent` says what they were found among. */
 export function verdictLine(
   { verdict, gaps, pages }: Pick<CheckSummary, "verdict" | "gaps" | "pages">,
-  found: readonly unknown[],
+  found: readonly string[],
   extent: string,
 ): string {
   const head = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" }[verdict];
@@ -101,13 +102,14 @@ export function baseUrlLines({ baseUrl }: Pick<CheckSummary, "baseUrl">): string
 }
 
 /** Returns the verdict, followed by what was filtered out, what was not requested, and a hint. */
-export function closingLines(summary: CheckSummary): string[] {
-  const { broken, fragment, blocked, moved, suspect, unchecked } = summary;
-  const found = [
-    broken > 0 && count(broken, "broken link"),
-    fragment > 0 && count(fragment, "missing fragment"),
-    blocked + moved + suspect > 0 && count(blocked + moved + suspect, "warning"),
-  ].filter(Boolean);
+export function closingLines(summary: CheckSummary, fails: (problem: Problem) => boolean): string[] {
+  const { unchecked } = summary;
+  const present = PROBLEMS.filter((problem) => summary[problem] > 0);
+  const found = present
+    .filter(fails)
+    .map((problem) => count(summary[problem], LINK_RULES[problem].title.toLowerCase()));
+  const warnings = present.reduce((sum, problem) => sum + (fails(problem) ? 0 : summary[problem]), 0);
+  if (warnings > 0) found.push(count(warnings, "warning"));
   return [
     verdictLine(summary, found, `${count(summary.links, "link")} in ${count(summary.pages, "page")}`),
     ...filteredLines(summary),

@@ -4,19 +4,15 @@ import type { LinkList } from "./links.js";
 export const STATES = ["pending", "ok", "redirect", "broken", "blocked", "skipped"] as const;
 export type State = (typeof STATES)[number];
 
+/** The reasons for which a link gets no usable response. */
+export const FAILURES = ["dns", "refused", "tls", "timeout", "reset", "protocol", "encoding", "redirect-loop"] as const;
+
 export const REASONS = [
   // ok
   "too-large",
   // broken, and `http` for blocked too
   "http",
-  "dns",
-  "refused",
-  "tls",
-  "timeout",
-  "reset",
-  "protocol",
-  "encoding",
-  "redirect-loop",
+  ...FAILURES,
   "source",
   "render",
   // skipped

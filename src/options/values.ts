@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { hostnameOf, withoutBrackets } from "../core/origin.js";
-import type { Reason } from "../core/records.js";
+import { FAILURES, type Reason } from "../core/records.js";
 import { parseUrl } from "../url/identity.js";
 
 /** A parser throws this with a description of what it expected. The caller adds the name of the option. */
@@ -98,17 +98,6 @@ export const mediaRange: Parser<string> = (value) =>
   /^([\w.+-]+\/([\w.+-]+|\*)|\*\/\*)$/.test(text(value))
     ? text(value).toLowerCase()
     : expected('a media type such as "application/pdf", or a range such as "image/*"');
-
-const FAILURES: readonly Reason[] = [
-  "dns",
-  "refused",
-  "tls",
-  "timeout",
-  "reset",
-  "protocol",
-  "encoding",
-  "redirect-loop",
-];
 
 /** HTTP statuses and the reasons of failures, as numbers or as text: "404", "401,403", "500-504", "5xx", "timeout". */
 export const statusesOrReasons: Parser<(number | Reason)[]> = (value) => {

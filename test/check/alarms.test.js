@@ -205,6 +205,9 @@ test("`failOn` picks the problems that fail", async () => {
     "failed",
     "clean",
   ]);
+  expect((await sitetrie(["check", origin, "--fail-on", "blocked"])).stdout).toContain(
+    "Failed: 1 blocked link, 1 warning",
+  );
   await expect(check(origin, { failOn: "removed" })).rejects.toThrow(/one of broken, fragment, blocked/);
 });
 

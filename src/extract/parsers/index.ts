@@ -7,12 +7,6 @@ import type { BodyParser, ExtractSettings, Parser, ParserInput } from "../types.
 import { openMarkdown } from "./markdown/index.js";
 import { MarkupParser } from "./markup.js";
 
-/** The settings of the transport that reads files. Markdown from anywhere else is not parsed. */
-export interface RepositorySettings extends ExtractSettings {
-  /** The base URLs of the folders that are read as repositories. */
-  readonly repositories?: readonly string[];
-}
-
 /** The parser for each media type. The body of any other type is not read. */
 const PARSERS: readonly Parser[] = [
   { mediaTypes: [HTML], open: (input) => new MarkupParser("html", input) },
@@ -25,9 +19,9 @@ const PARSERS: readonly Parser[] = [
 function markdownParser(type: string): Parser {
   return {
     mediaTypes: [type],
-    enabled: ({ repositories }: RepositorySettings) => repositories !== undefined,
+    enabled: ({ repositories }) => repositories !== undefined,
     open(input) {
-      const { repositories }: RepositorySettings = input.settings;
+      const { repositories } = input.settings;
       const base = repositories?.find((one) => input.url.startsWith(one));
       return base === undefined ? headersOnly(input) : openMarkdown(input, base, type === MDX);
     },
