@@ -22,7 +22,7 @@ export const brokenLink: Judge = (page, site) => {
   const isCanonical = ({ target, element, rel }: Link): boolean =>
     (element === "" || rel.includes("canonical")) && graph.url(target) === page.facts.canonical;
   return page
-    .linksTo((target) => site.isBroken(target) && !isExcused(graph, page.node, target))
+    .linksTo((target) => site.isBroken(target) && !isExcused(graph, page.node, target, site.targets.end(target)))
     .filter((link) => !isCanonical(link))
     .map((link) => ({ ...link, note: site.failureOf(link.target) ?? "" }));
 };

@@ -15,6 +15,7 @@ const pathOf = (url: string): string => url.slice(originOf(url).length, pathEnd(
 
 /** Returns the status that a page is named after, such as `404` or `50x`. */
 const errorOf = (url: string): string | undefined => ERROR_PAGE.exec(pathOf(url))?.[1];
+export const isErrorPage = (url: string): boolean => errorOf(url) !== undefined;
 
 /** Whether a link may fail without being a fault. `end` is where its redirects end. */
 export function isExcused(graph: Graph, page: number, target: number, end: number): boolean {
@@ -28,5 +29,5 @@ export function isExcused(graph: Graph, page: number, target: number, end: numbe
 /** Whether no link leads to a page that should have one. Error pages, pages that only forward and Markdown need none. */
 export function isOrphan(graph: Graph, node: number): boolean {
   if (!graph.orphan(node) || graph.state(node) !== "ok" || inRepository(graph, node)) return false;
-  return errorOf(graph.url(node)) === undefined && detailOf(graph, node).forward === undefined;
+  return !isErrorPage(graph.url(node)) && detailOf(graph, node).forward === undefined;
 }

@@ -1,11 +1,11 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { broken, type Transport, type VisitRequest, type VisitResult } from "../../core/visitor.js";
-import type { RepositorySettings } from "../../extract/parsers/index.js";
 import { Pipeline, type ResponseReader } from "../../extract/pipeline.js";
+import type { ExtractSettings } from "../../extract/types.js";
 import { codeOf, messageOf } from "../../util/errors.js";
 
 export interface FileSettings {
-  readonly extract: RepositorySettings;
+  readonly extract: ExtractSettings;
   readonly maxBody: number;
 }
 
