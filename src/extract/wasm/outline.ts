@@ -4,6 +4,7 @@ import { Bytes, SPACE } from "./bytes";
 import { isBlank } from "./characters";
 import { MAX_DEPTH, MAX_TITLE_BYTES } from "./limits";
 import { Attribute, BOUNDS_SCOPE, bit, Element, ENDS_PARAGRAPH, ENDS_WORD, keyOf, TABLE_PART } from "./names";
+import { depth } from "./open-elements";
 import { SUBTREE_BYTES, Subtree } from "./subtree";
 import { has, hasWord, readRaw, tag, value } from "./tag";
 import { endBlock, endWord, readWords, resetWords, words } from "./words";
@@ -12,7 +13,8 @@ import { endBlock, endWord, readWords, resetWords, words } from "./words";
 const NOT_TEXT: u32 = 1 << 0;
 /** Assistive technology is not shown this region. */
 const HIDDEN: u32 = 1 << 1;
-const NOSCRIPT: u32 = 1 << 2;
+/** A browser that runs scripts makes no elements of this region. */
+const INERT: u32 = 1 << 2;
 const MAIN: u32 = 1 << 3;
 /** A header or a footer in this region is not that of the page. */
 const SECTION: u32 = 1 << 4;
@@ -85,8 +87,7 @@ export function closeImpliedInOutline(): void {
 }
 
 export function enterInOutline(foreign: bool, inert: bool): void {
-  open.followForeign();
-  updateRegions();
+  followForeign();
   separate();
   const element: Element = tag.name.element;
   started = foreign ? (element === Element.Svg ? NOT_TEXT : 0) : regionsOfElement(element);
@@ -94,7 +95,7 @@ export function enterInOutline(foreign: bool, inert: bool): void {
   // A page that hides all of itself does so only until its scripts have run.
   const mayHide = (tag.present & (bit(Attribute.Hidden) | bit(Attribute.AriaHidden) | bit(Attribute.Role))) !== 0;
   if (mayHide && element !== Element.Html && element !== Element.Body) started |= regionsOfAttributes();
-  if (foreign || (regions & NOSCRIPT) !== 0) return;
+  if (foreign || (regions & INERT) !== 0) return;
   if (tag.key === H1 && ++outline.h1Count === 1) started |= FIRST_H1;
   if (element === Element.Img) readImage();
 }
@@ -115,10 +116,19 @@ export function openInOutline(): void {
 
 /** With `foreign`, it only closes what has left the stack of foreign content. */
 export function leaveInOutline(foreign: bool): void {
+  followForeign();
+  if (foreign) return;
+  if (isStacked() || (regions & INLINE) !== 0) {
+    open.close();
+    updateRegions();
+  }
+  separate();
+}
+
+function followForeign(): void {
+  if (open.size === 0 || open.at(open.size).foreignDepth <= depth) return;
   open.followForeign();
-  if (!foreign && (isStacked() || (regions & INLINE) !== 0)) open.close();
   updateRegions();
-  if (!foreign) separate();
 }
 
 function isIn(groups: u32): bool {
@@ -159,9 +169,9 @@ function regionsOfElement(element: Element): u32 {
     case Element.Select:
       return NOT_TEXT;
     case Element.Noscript:
-      return NOT_TEXT | NOSCRIPT;
+      return NOT_TEXT | INERT;
     case Element.Template:
-      return has(Attribute.ShadowRootMode) ? 0 : NOT_TEXT;
+      return has(Attribute.ShadowRootMode) ? 0 : NOT_TEXT | INERT;
     case Element.Table:
       return TABLE;
     default:
@@ -203,9 +213,9 @@ function readImage(): void {
 }
 
 function addToHeading(start: usize, end: usize): void {
-  if ((regions & NOSCRIPT) === 0) heading.append(start, min(end, start + MAX_TITLE_BYTES - heading.length));
+  if ((regions & INERT) === 0) heading.append(start, min(end, start + MAX_TITLE_BYTES - heading.length));
 }
 
 function markHeading(byte: u32): void {
-  if ((regions & NOSCRIPT) === 0 && heading.length < MAX_TITLE_BYTES) heading.push(byte);
+  if ((regions & INERT) === 0 && heading.length < MAX_TITLE_BYTES) heading.push(byte);
 }
