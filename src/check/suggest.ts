@@ -2,6 +2,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
 import { pathEnd } from "../graph/address.js";
 import { Nearest } from "../url/near.js";
+import { addTo } from "../util/collections.js";
 import { detailOf } from "./targets.js";
 
 /** Each search is expensive, and nobody fixes more distinct faults than this one by one. */
@@ -20,6 +21,8 @@ interface Search {
 export class Suggestions {
   readonly #graph: Graph;
   readonly #anchors = new Map<string, string | undefined>();
+  /** A page's detail also holds all its links, so it is too slow to parse for each search. */
+  readonly #anchorsOfPages = new Map<number, readonly string[]>();
   #urls: Map<number, number> | undefined;
 
   constructor(graph: Graph) {
@@ -30,7 +33,9 @@ export class Suggestions {
     const key = `${page}#${fragment}`;
     if (!this.#anchors.has(key) && this.#anchors.size < MAX_SEARCHES) {
       const nearest = new Nearest<string>(percentDecoded(fragment), "anchor");
-      for (const anchor of detailOf(this.#graph, page).anchors ?? []) nearest.offer(anchor, anchor);
+      const anchors = this.#anchorsOfPages.get(page) ?? detailOf(this.#graph, page).anchors ?? [];
+      this.#anchorsOfPages.set(page, anchors);
+      for (const anchor of anchors) nearest.offer(anchor, anchor);
       this.#anchors.set(key, nearest.best && `#${nearest.best}`);
     }
     return this.#anchors.get(key);
@@ -53,10 +58,6 @@ function split(url: string): [folder: string, name: string] {
   return [path.slice(0, slash).toLowerCase(), path.slice(slash).toLowerCase()];
 }
 
-function addToIndex(index: Map<string, Search[]>, key: string, search: Search): void {
-  index.set(key, [...(index.get(key) ?? []), search]);
-}
-
 /** Finds a suggestion for each missing URL of the site, in one pass over the working URLs. */
 function searchUrls(graph: Graph): Map<number, number> {
   const searches: Search[] = [];
@@ -68,8 +69,8 @@ function searchUrls(graph: Graph): Map<number, number> {
     const [folder, name] = split(graph.url(node));
     const search = { node, folder, nearest: new Nearest<number>(name, "file"), sameName: [] };
     searches.push(search);
-    addToIndex(byFolder, folder, search);
-    addToIndex(byName, name, search);
+    addTo(byFolder, folder, search);
+    addTo(byName, name, search);
   }
   let comparisons = 0;
   for (let node = 0; node < graph.size && searches.length > 0; node++) {
