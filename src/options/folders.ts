@@ -26,7 +26,8 @@ function pathOf(text: string, test: "isDirectory" | "isFile"): string | undefine
   }
 }
 
-const contains = (folder: string, path: string): boolean => path === folder || path.startsWith(join(folder, sep));
+export const isInside = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(join(folder, sep));
 
 /**
  * Groups Markdown files and folders by their repository. Outside Git, the root is the outermost of the working directory
@@ -35,10 +36,12 @@ const contains = (folder: string, path: string): boolean => path === folder || p
 export function repositoriesOf(paths: readonly string[]): Omit<Mount, "base">[] {
   const reals = [...new Set(paths.map((path) => realpathSync.native(path)))];
   const folders = reals.map((path) => folderOf(path) ?? dirname(path));
-  const candidates = [...new Set([realpathSync.native("."), ...folders])].sort((a, b) => a.length - b.length);
+  // A container starts in the root of the file system, which is no project's root.
+  const working = [realpathSync.native(".")].filter((folder) => dirname(folder) !== folder);
+  const candidates = [...new Set([...working, ...folders])].sort((a, b) => a.length - b.length);
   const repositories = new Map<string, string[]>();
   for (const [at, path] of reals.entries()) {
-    const root = gitRootOf(folders[at]) ?? candidates.find((folder) => contains(folder, path)) ?? folders[at];
+    const root = gitRootOf(folders[at]) ?? candidates.find((folder) => isInside(folder, path)) ?? folders[at];
     const given = repositories.get(root) ?? [];
     repositories.set(root, given);
     given.push(relative(root, path).replaceAll(sep, "/"));

@@ -231,3 +231,36 @@ test("without the parser's binary, Markdown is refused and HTML is still checked
   expect(run("a.md").stderr).toMatch(/Cannot read Markdown: the package satteri does not load/);
   expect(run("dist").status).toBe(0);
 });
+
+test.each(["a.md", "a.mdx"])("an element with data-sitetrie-ignore hides its links in %s", async (name) => {
+  const text = [
+    "<div data-sitetrie-ignore>",
+    '<div><a href="1.md">One</a></div>',
+    "[Two](2.md) [Three][hidden] [Four][shared]",
+    "</div>",
+    `<img data-sitetrie-ignore="" src="5.png"${name === "a.mdx" ? " /" : ""}> [Six](6.md) [Seven][shared]`,
+    "[hidden]: 3.md\n[shared]: 4.md",
+  ].join("\n\n");
+  expect(await hrefs(repository({ [name]: text }))).toEqual(["6.md", "4.md"]);
+});
+
+test("a JSX expression is a link if it is a plain string", async () => {
+  const text = '<a href={"1.md"}>One</a> <a href={"2" + b}>Two</a> <A on href={ `3.md` } />';
+  expect(places(await checked(repository({ "a.mdx": text })))).toEqual([
+    [1, 1, "1.md", "One"],
+    [1, 52, "3.md", ""],
+  ]);
+});
+
+test("a line break in a link's text is a space", async () => {
+  const { found } = await checked(repository({ "a.md": "[a\\\nb](1.md) [c<br>d](2.md)" }));
+  expect(found.map(({ text }) => text)).toEqual(["a b", "c d"]);
+});
+
+test("outside Git, the root is never / and a note tells of links above it", async () => {
+  const root = folder({ "a.md": links("/a.md", "../gone.md") });
+  const { code, stderr } = await sitetrie(["check", root], { cwd: "/" });
+  expect(stderr).toMatch(/Links that lead out of .* are not checked/);
+  expect(code).toBe(0);
+  expect((await sitetrie(["check", repository({ "a.md": links("../../issues") })])).stderr).not.toContain("lead out");
+});

@@ -12,7 +12,7 @@ export function openHost(mount: Mount, host: HostName, notify: Notify): FolderHo
   if (!mount.markdown) return new StaticHost(mount, host, notify);
   // Without the parser, the crawl must fail before it starts, and not once for each file.
   loadMarkdownParser();
-  return new Repository(mount);
+  return new Repository(mount, notify);
 }
 
 export function holdsOnlyMarkdown(folder: string): boolean {

@@ -1,9 +1,11 @@
-import { realpathSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, sep } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
 import type { Mount } from "../../core/graph.js";
+import type { Notify } from "../../core/visitor.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { isLeavingUrl } from "../../url/mounts.js";
+import { printable } from "../../util/text.js";
 import { FolderIndex, isFolder } from "./files.js";
 import { unignoredFiles } from "./gitignore.js";
 import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, urlOfPath } from "./paths.js";
@@ -20,8 +22,11 @@ export class Repository implements FolderHost {
   /** The Markdown files of each given path. */
   readonly #given: string[][];
   readonly #pages: Set<string>;
+  /** It is only set while the root is a guess that the user has not been told of. */
+  #notify: Notify | undefined;
 
-  constructor({ path, base, markdown = [] }: Mount) {
+  constructor({ path, base, markdown = [] }: Mount, notify: Notify) {
+    this.#notify = existsSync(join(path, ".git")) ? undefined : notify;
     this.path = path;
     this.base = base;
     this.markdown = markdown;
@@ -34,7 +39,7 @@ export class Repository implements FolderHost {
   lookup(url: string): FileLookup {
     const [address] = url.split("?", 1);
     if (!address.startsWith(this.base)) return lookupBesideBase(this.base, address, "");
-    if (isLeavingUrl(this.base, address)) return { kind: "outside" };
+    if (isLeavingUrl(this.base, address)) return this.#leave();
     const written = decodePath(address.slice(this.base.length));
     if (written === undefined || /(^|\/)\.git(\/|$)/.test(written)) return { kind: "missing" };
     const kind = this.files.kind(written);
@@ -67,6 +72,15 @@ export class Repository implements FolderHost {
     const found = nearestPath(this.files, path);
     if (found === undefined || found === path) return undefined;
     return urlOfPath(this.base, isFolder(this.files.kind(found)) ? `${found}/` : found);
+  }
+
+  #leave(): FileLookup {
+    const remedy = "To check them, run the command in a folder that also holds their targets.";
+    this.#notify?.(
+      `Links that lead out of ${printable(this.path)} are not checked, as it is in no Git repository. ${remedy}`,
+    );
+    this.#notify = undefined;
+    return { kind: "outside" };
   }
 
   #pagesOf(given: string): string[] {

@@ -20,6 +20,7 @@ export interface Element {
   readonly name: string;
   readonly offset: number;
   readonly attributes: Attribute[];
+  readonly isJsx?: true;
 }
 
 export interface ElementHandler {
@@ -70,31 +71,31 @@ function alignLines(value: string, written: string): string {
   return aligned.join("\n");
 }
 
-/** Returns a JSX element with the attributes whose values are strings. Those are found by a search in their order. */
+/** Returns a JSX element with its attributes, which are found by a search in their order. A computed value is left out. */
 export function jsxElement(source: string, node: MdxJsxFlowElement | MdxJsxTextElement): Element {
   const offset = startOf(node);
   const text = source.slice(offset, endOf(node));
   const attributes: Attribute[] = [];
-  const assignment = /\s*=\s*(?:"([^"]*)"|'([^']*)')/y;
+  const assignment = /\s*=\s*(?:"([^"]*)"|'([^']*)'|\{\s*(["'`])([^"'`\\$]*)\3\s*\})/dy;
   let at = (node.name?.length ?? 0) + 1;
   const skip = (part: string): void => {
     const found = text.indexOf(part, at);
     if (found >= 0) at = found + part.length;
   };
   for (const attribute of node.attributes) {
-    if (attribute.type === "mdxJsxAttribute") skip(attribute.name);
-    if (attribute.type === "mdxJsxAttribute" && typeof attribute.value === "string") {
-      assignment.lastIndex = at;
-      const match = assignment.exec(text);
-      if (!match) continue;
-      const raw = match[1] ?? match[2];
+    const name = attribute.type === "mdxJsxAttribute" ? attribute.name : "";
+    skip(name);
+    assignment.lastIndex = at;
+    const indices = assignment.exec(text)?.indices;
+    const range = indices?.[1] ?? indices?.[2] ?? indices?.[4];
+    if (range) {
       at = assignment.lastIndex;
-      attributes.push({ name: attribute.name.toLowerCase(), raw, start: offset + at - 1 - raw.length });
-    } else {
+      attributes.push({ name: name.toLowerCase(), raw: text.slice(...range), start: offset + range[0] });
+    } else if (attribute.value) {
       // The tree has an expression without its indentation.
-      const code = typeof attribute.value === "string" ? attribute.value : (attribute.value?.value ?? "");
+      const code = typeof attribute.value === "string" ? attribute.value : attribute.value.value;
       for (const line of code.split("\n")) skip(line.trim());
-    }
+    } else attributes.push({ name: name.toLowerCase(), raw: "", start: offset + at });
   }
-  return { name: node.name?.toLowerCase() ?? "", offset, attributes };
+  return { name: node.name?.toLowerCase() ?? "", offset, attributes, isJsx: true };
 }

@@ -3,6 +3,7 @@ import { lazyRequire } from "../../../util/lazy-require.js";
 import { decodeText } from "../../character-references.js";
 import { destinationOf } from "./destinations.js";
 import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
+import { IgnoredElement } from "./ignored.js";
 import { endOf, MASKED_BRACE, parseTree, startOf, traverse } from "./tree.js";
 
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
@@ -70,6 +71,7 @@ class TreeScanner implements ElementHandler {
   /** The link and the heading that the current text belongs to. */
   #link: { label: Label; tag?: string } | undefined;
   #heading: Label | undefined;
+  readonly #ignored = new IgnoredElement();
 
   constructor(source: string) {
     this.#source = source;
@@ -80,6 +82,9 @@ class TreeScanner implements ElementHandler {
       case "text":
       case "inlineCode":
         this.text(node.value);
+        break;
+      case "break":
+        this.#addLinkText(" ");
         break;
       case "heading":
         this.#heading = { text: "" };
@@ -126,13 +131,16 @@ class TreeScanner implements ElementHandler {
     }
   }
 
-  open({ name: tag, offset, attributes }: Element): void {
+  open(element: Element): void {
+    const { name: tag, offset, attributes } = element;
+    const isIgnored = this.#ignored.open(element);
+    if (tag === "br") this.#addLinkText(" ");
     if (HTML_HEADING.test(tag)) this.#heading = { text: "" };
     const alt = this.#alt(decodeText(attributes.find(({ name }) => name === "alt")?.raw ?? "", true));
     const add = ({ raw, start }: Omit<Attribute, "name">, embedded: boolean): Label => {
       const link = { offset, start, end: start + raw.length, url: decodeText(raw, true), embedded, text: alt };
       // A brace starts a JSX expression, in a file that was not parsed as MDX.
-      if (raw[0] !== "{") this.#links.push(link);
+      if (raw[0] !== "{" && !isIgnored) this.#links.push(link);
       return link;
     };
     for (const attribute of attributes) {
@@ -147,6 +155,7 @@ class TreeScanner implements ElementHandler {
   }
 
   close(tag: string): void {
+    this.#ignored.close(tag);
     if (HTML_HEADING.test(tag)) this.#endHeading();
     else if (tag === this.#link?.tag) this.#link = undefined;
   }
@@ -159,22 +168,27 @@ class TreeScanner implements ElementHandler {
   finish(): Omit<MarkdownScan, "mdxError"> {
     for (const [identifier, { text, embedded }] of this.#references) {
       const definition = this.#definitions.get(identifier);
-      if (definition) this.#add(definition, text, embedded);
+      if (definition) this.#links.push(this.#linkOf(definition, text, embedded));
     }
     for (const link of this.#links) link.text = excerptOf(link.text);
     const links = this.#links.sort((a, b) => a.offset - b.offset);
     return { links, anchors: [...this.#anchors], title: this.#title };
   }
 
-  #add(node: MdastNode & { url: string }, text: string, embedded: boolean): MarkdownLink {
+  #linkOf(node: MdastNode & { url: string }, text: string, embedded: boolean): MarkdownLink {
     const [start, end] = destinationOf(this.#source, node);
-    const link = { offset: startOf(node), start, end, url: node.url, embedded, text };
-    this.#links.push(link);
+    return { offset: startOf(node), start, end, url: node.url, embedded, text };
+  }
+
+  #add(node: MdastNode & { url: string }, text: string, embedded: boolean): MarkdownLink {
+    const link = this.#linkOf(node, text, embedded);
+    if (!this.#ignored.isOpen) this.#links.push(link);
     return link;
   }
 
   #refer(identifier: string, text: string, embedded: boolean): Label {
     const reference = { text, embedded };
+    if (this.#ignored.isOpen) return reference;
     const first = this.#references.get(identifier);
     if (first) first.embedded &&= embedded;
     else this.#references.set(identifier, reference);
