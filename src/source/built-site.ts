@@ -5,6 +5,7 @@ import { squeezed } from "./address.js";
 import type { Mention, SourceFile } from "./file.js";
 import { linksOf, type PageLink, type Tracer } from "./links.js";
 import { couldWrite, hasSameText, isLiteral, MentionIndex } from "./match.js";
+import { isLikelyPublished } from "./pages.js";
 import { fromBytes } from "./scan/types.js";
 import type { SourceTree } from "./tree.js";
 
@@ -74,7 +75,7 @@ export class BuiltSiteTracer implements Tracer {
     const left: PageLink[] = [];
     for (const [text, same] of groupBy(links, (link) => link.text)) {
       const written = text === "" ? [] : (byText.get(text) ?? []).filter((mention) => fits(mention, same[0]));
-      if (written.length === 0) left.push(...same);
+      if (written.length === 0) for (const link of same) left.push(link);
       else {
         this.#pairInOrder(same, written);
         byText.delete(text);
@@ -120,12 +121,15 @@ export class BuiltSiteTracer implements Tracer {
       const shared = this.#sharedMentions(link);
       if (!shared) continue;
       const own = tree.pages.get(link.page)?.file;
-      const repeated = (documents ?? []).filter((mention) => {
-        const { file } = mention.target;
-        if (file === own || mention.doubtful || !hasSameText(mention, link) || !couldWrite(graph, mention, link))
-          return false;
-        return this.#pageFiles.has(file) ? !isSiteWide : own?.bytes.includes(basename(file.path));
-      });
+      const alike = (documents ?? []).filter(
+        (one) => one.target.file !== own && !one.doubtful && hasSameText(one, link) && couldWrite(graph, one, link),
+      );
+      const repeated = alike.filter(({ target: { file } }) =>
+        this.#pageFiles.has(file) ? !isSiteWide : own?.bytes.includes(basename(file.path)),
+      );
+      // A page without a known file may have been made from a document without a known page.
+      const isRival = ({ target: { file } }: Mention): boolean => !this.#pageFiles.has(file) && isLikelyPublished(file);
+      if (!own && repeated.length > 0 && alike.some(isRival)) continue;
       // A list that has the link twice got it from both the template and a summary, in an unknown order.
       const candidates = [...shared, ...repeated];
       const mention = only(candidates.map(({ target }) => target)) && candidates[0];

@@ -5,13 +5,14 @@ import type { Fault, Finding, SourcePosition } from "../check/types.js";
 import { WordingReader } from "../check/wording.js";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
+import { isInside } from "../options/folders.js";
 import { mountOf } from "../url/mounts.js";
 import { addTo } from "../util/collections.js";
 import { BuiltSiteTracer } from "./built-site.js";
 import { CheckedFileTracer } from "./checked-files.js";
 import type { Mention } from "./file.js";
 import type { Tracer } from "./links.js";
-import { isInside, realPathOf, SourceTree } from "./tree.js";
+import { realPathOf, SourceTree } from "./tree.js";
 
 /** Returns the real path of the folder that `--source` names. */
 export function sourceFolder(dir: string, mounts: readonly Mount[]): string {

@@ -1,4 +1,4 @@
-// Finds the file from which each page was generated, by the end that their paths have in common.
+// Finds the file from which each page was generated, by the end that their paths have in common or by its text.
 
 import { detailOf } from "../check/targets.js";
 import type { Graph } from "../core/graph.js";
@@ -7,6 +7,7 @@ import { addTo, groupBy, only } from "../util/collections.js";
 import { routeOf, squeezed, startsWith } from "./address.js";
 import { type SourceFile, shownText } from "./file.js";
 import { linksOf } from "./links.js";
+import { PageTexts } from "./page-text.js";
 import { fromBytes } from "./scan/types.js";
 
 /** A source file under one of its paths from the source folder. A symlink gives it another. */
@@ -22,6 +23,8 @@ export interface Match extends Entry {
 
 /** A name that more files than this have says nothing about a page. */
 const MAX_RIVALS = 100;
+/** A generator may change some phrases of a document, such as those with an emoji's name. */
+const MIN_SHARE_SHOWN = 0.75;
 const INDEX = /^(_?index|readme)$/i;
 const README = /(^|\/)readme\.[^/]+$/i;
 /** Next.js and SvelteKit name a page by its folder. */
@@ -95,8 +98,9 @@ export function matchPages(
   const routes = [...pages].map(([route, nodes]) => ({ names: route === "" ? [] : route.split("/"), nodes }));
   routes.sort((a, b) => b.names.length - a.names.length);
   const taken = new Set<Entry>();
+  const texts = new PageTexts(graph);
   function assign(nodes: readonly number[], rivals: Entry[], length: number): void {
-    const entry = choose(graph, nodes[0], rivals);
+    const entry = choose(graph, texts, nodes[0], rivals);
     if (!entry) return;
     taken.add(entry);
     for (const node of nodes) matches.set(node, { ...entry, length });
@@ -119,14 +123,56 @@ export function matchPages(
     assign(home.nodes, index.get("")?.filter(canBeHome) ?? [], 0);
 }
 
-/** Breaks a tie against a draft, then by the texts of the links, against a README, and last by the title. */
-function choose(graph: Graph, page: number, rivals: Entry[]): Entry | undefined {
+/**
+ * Adds to `matches` the pages whose paths have nothing in common with those of their documents, such as `/p/123/`. Such
+ * a page must have the document's links and text, and be the only one that does or the only one with its title.
+ */
+export function matchPagesByText(
+  graph: Graph,
+  pages: Map<string, number[]>,
+  entries: readonly Entry[],
+  matches: Map<number, Match>,
+): void {
+  const taken = new Set([...matches.values()].map(({ file }) => file));
+  const byLinkText = new Map<string, Entry[]>();
+  for (const entry of entries.filter(({ file }) => !taken.has(file) && !isDraft(file)))
+    for (const text of new Set(linkTextsOf(entry.file))) addTo(byLinkText, text, entry);
+  const texts = new PageTexts(graph);
+  const hasTitle = (page: number, file: SourceFile): boolean =>
+    titleOf(file) !== "" && squeezed(graph.facts(page).title ?? "").startsWith(titleOf(file));
+  const claims = new Map<Entry, number[][]>();
+  for (const nodes of byLinkText.size === 0 ? [] : pages.values()) {
+    const [page] = nodes;
+    if (matches.has(page)) continue;
+    const shown = new Set(linksOf(graph, page).map(({ text }) => text));
+    const lists = [...shown].map((text) => byLinkText.get(text) ?? []).filter(({ length }) => length <= MAX_RIVALS);
+    const fitting = [...new Set(lists.flat())].filter(({ file }) => {
+      if (!linkTextsOf(file).every((text) => shown.has(text))) return false;
+      const share = texts.shareShown(page, file);
+      return share === undefined ? hasTitle(page, file) : share >= MIN_SHARE_SHOWN;
+    });
+    if (fitting.length === 1) addTo(claims, fitting[0], nodes);
+  }
+  for (const [entry, all] of claims) {
+    const nodes = only(all) ?? only(all.filter(([page]) => hasTitle(page, entry.file)));
+    for (const node of nodes ?? []) matches.set(node, { ...entry, length: 1 });
+  }
+}
+
+const isDraft = (file: SourceFile): boolean => file.setting("draft") === "true";
+export const isLikelyPublished = (file: SourceFile): boolean => !isDraft(file) && !README.test(file.name);
+const linkTextsOf = ({ mentions }: SourceFile): string[] =>
+  mentions.filter(({ text, doubtful }) => text !== "" && !doubtful).map(({ text }) => text);
+
+/** Breaks a tie against a draft, then by the texts of the links and of the page, against a README, and by the title. */
+function choose(graph: Graph, texts: PageTexts, page: number, rivals: Entry[]): Entry | undefined {
   if (rivals.length < 2) return rivals[0];
   const title = squeezed(graph.facts(page).title ?? "");
-  const texts = new Set(linksOf(graph, page).map(({ text }) => text));
+  const shown = new Set(linksOf(graph, page).map(({ text }) => text));
   const tests: ((entry: Entry) => boolean)[] = [
-    ({ file }) => file.setting("draft") !== "true",
-    ({ file }) => file.mentions.every(({ text, doubtful }) => text === "" || doubtful || texts.has(text)),
+    ({ file }) => !isDraft(file),
+    ({ file }) => linkTextsOf(file).every((text) => shown.has(text)),
+    ({ file }) => (texts.shareShown(page, file) ?? 1) >= MIN_SHARE_SHOWN,
     ({ path }) => !README.test(path),
     ({ file }) => titleOf(file) !== "" && title.includes(titleOf(file)),
   ];

@@ -1,21 +1,18 @@
 import { realpathSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { FolderIndex } from "../fetch/folder/files.js";
 import { unignoredFiles } from "../fetch/folder/gitignore.js";
-import { repositoriesOf } from "../options/folders.js";
+import { isInside, repositoriesOf } from "../options/folders.js";
 import { routeOf, squeezed } from "./address.js";
 import { SourceFile } from "./file.js";
-import { type Entry, isIndexFile, type Match, matchPages, pagesByRoute, titleOf } from "./pages.js";
+import { type Entry, isIndexFile, type Match, matchPages, matchPagesByText, pagesByRoute, titleOf } from "./pages.js";
 
 /** These name URLs without writing links, or are made by a tool. */
 const NEVER_SOURCES =
   /(^|\/)(_redirects|_headers|sitemap[^/]*\.xml|[^/]*(\.(jsonl|ndjson|sarif|log|map|patch|diff|lock)|-lock\.json))$/;
 /** Frameworks make a page of each component in these folders. */
 const ROUTED = /(^|\/)(pages|routes|app)\/.*\.(astro|vue|svelte|[jt]sx?)$/;
-
-export const isInside = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(join(folder, sep));
 
 /** The source files of a site, and the page that each was made into. */
 export class SourceTree {
@@ -38,12 +35,13 @@ export class SourceTree {
     const pages = pagesByRoute(graph);
     const matches = new Map<number, Match>();
     const match = (candidates: readonly Entry[]): void => matchPages(graph, pages, candidates, matches);
-    match(all.filter(({ path, file }) => file.isProse && !path.endsWith(".txt")));
+    match(all.filter(isDocumentFile));
     match(all.filter(isComponent));
     const outputs = outputFolders(graph, pages, all, matches);
     const isSource = (path: string): boolean => !outputs.some((output) => path.startsWith(output));
     const entries = all.filter(({ path }) => isSource(path));
     match(entries.filter((entry) => isPlainHtml(entry) && !isComponent(entry)));
+    matchPagesByText(graph, pages, entries.filter(isDocumentFile), matches);
     this.pages = matches;
     this.paths = [...listing.keys()].filter(isSource);
     this.files = new Set(entries.map(({ file }) => file));
@@ -89,6 +87,7 @@ export function realPathOf(path: string): string | undefined {
   }
 }
 
+const isDocumentFile = ({ path, file }: Entry): boolean => file.isProse && !path.endsWith(".txt");
 const isPlainHtml = ({ file }: Entry): boolean => file.language === "html" && !/\{\{|\{%/.test(file.bytes);
 
 /** Whether it is a page that is written in a template language. */

@@ -226,3 +226,16 @@ test("the library fixes, and leaves a file that changes meanwhile", async () => 
   expect([...findings]).toMatchObject([{ href: "A.md" }]);
   site.close();
 });
+
+test("fixes a menu entry that names a document", async () => {
+  const menu = (folder) => `<a href="${folder}Setup.md">Setup</a>`;
+  const site = project({
+    "mkdocs.yml": "nav:\n  - Setup: guide/Setup.md\n",
+    "docs/index.md": "[Start](guide/setup.md)",
+    "docs/guide/setup.md": "",
+    "site/index.html": `${menu("guide/")}<a href="guide/setup/">Start</a>`,
+    "site/guide/setup/index.html": menu("../"),
+  });
+  expect((await site.run("site", "--source", ".", "--fix")).code).toBe(0);
+  expect(site.read("mkdocs.yml")).toBe("nav:\n  - Setup: guide/setup.md\n");
+});

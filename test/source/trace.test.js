@@ -126,3 +126,41 @@ test.each([
   const { code, stderr } = await project({ "a.md": "" }).run(origin, ...flags);
   expect([code, stderr, log]).toEqual([2, expect.stringContaining(message), []]);
 });
+
+test("finds a page's document by its text when the paths do not tell", async () => {
+  const [otters, badgers, moles] = [
+    "Otters swim in the river.",
+    "Badgers dig a lot of holes.",
+    "Moles never see daylight.",
+  ];
+  const document = (text) => `${text}\n\n[Gone](/gone)\n`;
+  const page = (text) => `<p>${text}</p>${link("/gone")}`;
+  const site = project({
+    "a/twin.md": document(badgers),
+    "b/twin.md": document(moles),
+    "notes/otters.md": document(otters),
+    "out/p/1.html": page(otters),
+    "out/p/2.html": page("No document has this text."),
+    "out/twin.html": page(moles),
+  });
+  const expected = [site.at("notes/otters.md", "/gone"), undefined, site.at("b/twin.md", "/gone")];
+  expect(await sourcesOf(site)).toEqual(expected);
+});
+
+test("does not trace a page without a known file to another page's document", async () => {
+  const site = project({
+    "team.md": "[Gone](/gone)",
+    "notes/otters.md": "[Gone](/gone)",
+    "out/p/1.html": link("/gone"),
+    "out/team.html": link("/gone"),
+  });
+  expect(await sourcesOf(site)).toEqual([undefined, site.at("team.md", "/gone")]);
+});
+
+test("traces a menu to JSON that has no spaces", async () => {
+  const site = project({
+    "data/nav.json": '[{"icon":"","name":"Gone","url":"/gone"}]',
+    "out/index.html": link("/gone"),
+  });
+  expect(await sourcesOf(site)).toEqual([site.at("data/nav.json", "/gone")]);
+});

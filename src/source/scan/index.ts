@@ -18,7 +18,7 @@ const TAG = /<([a-z][\w.:-]*)[ \t\r\n](?:[^<>"']|"[^"<]*"|'[^'<]*'){1,5000}>/gi;
 const ATTRIBUTE = /(?<![\w:-])([\w:-]+)[ \t]*=[ \t\r\n]*\{?(?:"([^"]*)"|'([^']*)'|([^ \t\r\n"'>]+))/dg;
 const CSS_URL = /(?:url\(|@import )[ ]?(?:"([^"\n]+)"|'([^'\n]+)'|([^ \t\r\n"'()]+)(?=[ ]?\)))/dgi;
 const VALUE =
-  /"([^"\n]+)"(?!:)|'([^'\n]+)'(?!:)|(?<=[:-][ ])([^ \t\r\n"'[{]{1,2000})(?=[ \t]*$|[ \t]+#)|(?<=[[,][ ]?)([\w./-]{1,300})(?=[ ]?[,\]])/dgm;
+  /"([^"\n]*)"|'([^'\n]*)'|(?<=[:-][ ])([^ \t\r\n"'[{]{1,2000})(?=[ \t]*$|[ \t]+#)|(?<=[[,][ ]?)([\w./-]{1,300})(?=[ ]?[,\]])/dgm;
 const REST_LINK = /`([^`<>]*)<([^`<>\n]+)>`_/dg;
 const REST_TARGET = /^[ \t]*\.\. (?:_([^:\n]+):|(?:\|[^|\n]+\| )?(?:image|figure)::) +([^ \t\r\n]+)/dgm;
 const ASCIIDOC_LINK = /\b(?:link:|xref:|image::?)([^ \t\r\n[]{1,300})\[([^[\]\n]*)\]/dg;
@@ -98,6 +98,8 @@ function scanTags(text: string, original: string, spans: Span[]): string {
 
 function scanValues(text: string, spans: Span[]): void {
   take(text, VALUE, spans, ({ 0: value, index }) => {
+    // A quoted key is matched too, or else its closing quote would open a string in `"url":"/a"`.
+    if (/^["']/.test(value) && text[index + value.length] === ":") return undefined;
     const key = /([\w-]+)["']?[ \t]*[:=][ \t]*$/.exec(text.slice(Math.max(0, index - 40), index))?.[1] ?? "";
     const doubtful = !LINK_KEY.test(key);
     return RULE_KEY.test(key) || (doubtful && !/[/.#]/.test(value)) ? undefined : { syntax: "value", doubtful };
