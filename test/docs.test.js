@@ -24,7 +24,9 @@ test.each(["crawl", "check", "audit", "redirects", "export", "path", "diff", "wo
       entries.filter(([, flag]) => !/--(help|version)/.test(flag)).map(([, flag, help]) => [flag, help]),
     );
     const documented = ROWS.filter((row) => row.commands.includes(command));
-    expect(documented.map((row) => row.flag).sort()).toEqual([...helps.keys()].sort());
+    const borrowed = /explains:(.*?)\.\n/s.exec(stdout)?.[1].match(/--[\w-]+/g) ?? [];
+    const nameOf = (flag) => /--[\w-]+/.exec(flag)[0];
+    expect(documented.map((row) => nameOf(row.flag)).sort()).toEqual([...helps.keys(), ...borrowed].map(nameOf).sort());
     if (command === "crawl") expect(new Map(documented.map((row) => [row.flag, row.help]))).toEqual(helps);
   },
 );

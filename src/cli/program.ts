@@ -7,9 +7,11 @@ import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
 import { resumeHintFor } from "./resume-hint.js";
 import { closeStandardStreams, StatusReporter } from "./terminal.js";
-import { EXAMPLES, HEADINGS, helpOf, SUBCOMMANDS, type Subcommand } from "./usage.js";
+import { HEADINGS, helpOf, OVERVIEW, SUBCOMMANDS, type Subcommand } from "./usage.js";
 
 const EXIT = { usage: 2, failed: 3, interrupted: 130 } as const;
+
+const HELP_WIDTH = 80;
 
 interface Parsed {
   readonly subcommand: Subcommand;
@@ -20,13 +22,14 @@ interface Parsed {
 export async function main(argv: string[]): Promise<void> {
   // Each write handles its own failure, but an "error" event without a listener would crash the process.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  if (argv.length === 1 && /^(help|--help|-h)$/.test(argv[0])) return void process.stdout.write(OVERVIEW);
   const controller = new AbortController();
   let input: OptionInput = {};
   let status: StatusReporter | undefined;
   let saved: string | undefined;
   let isResumable = false;
   try {
-    const { subcommand, args, flags } = parse(argv);
+    const { subcommand, args, flags } = parse(argv[0] === "help" ? [argv[1], "--help"] : argv);
     input = await loadOptions(flags, flagOf);
     isResumable = subcommand.takes("db", specOf("db"));
     if (input.output === "-") input = { ...input, output: undefined };
@@ -40,20 +43,25 @@ export async function main(argv: string[]): Promise<void> {
     process.exitCode = await run({ args, input, status, signal: controller.signal, onSaved: (file) => (saved = file) });
   } catch (error) {
     status?.clear();
-    process.exitCode = reportError(error, controller.signal, isResumable ? resumeHintFor(input.db, saved) : "");
+    process.exitCode = reportError(
+      error,
+      controller.signal,
+      isResumable ? resumeHintFor(input.db, saved) : "",
+      commandOf(argv) ?? "crawl",
+    );
     // Pending output that nobody reads would keep the process alive.
     if (controller.signal.aborted) process.stderr.write("", () => process.exit());
   }
 }
 
-function reportError(error: unknown, signal: AbortSignal, resumeHint: string): number {
+function reportError(error: unknown, signal: AbortSignal, resumeHint: string, command: string): number {
   const printError = (text: string): boolean => process.stderr.write(`sitetrie: ${printable(text)}\n`);
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return 0;
     // The value of a mistyped flag may be a password.
     const message = error.message.replace(/^(error: unknown option '--[^=']*)=.*'/, "$1'");
     const cause = message.replace(/^error: /, "").replace(/\.?\s*\n\((.*)\)/, ". $1");
-    printError(`${cause.replace(/(?<![?.])$/, ".")} See sitetrie --help.`);
+    printError(`${cause.replace(/(?<![?.])$/, ".")} See sitetrie ${command} --help.`);
     return EXIT.usage;
   }
   if (signal.aborted && error === signal.reason) {
@@ -69,8 +77,10 @@ function reportError(error: unknown, signal: AbortSignal, resumeHint: string): n
   return EXIT.failed;
 }
 
+const commandOf = ([first]: string[]): string | undefined => (Object.hasOwn(SUBCOMMANDS, first) ? first : undefined);
+
 function parse(argv: string[]): Parsed {
-  const name = Object.hasOwn(SUBCOMMANDS, argv[0]) ? argv[0] : undefined;
+  const name = commandOf(argv);
   const subcommand = SUBCOMMANDS[name ?? "crawl"];
   const command = new Command(name === undefined || name === "crawl" ? "sitetrie" : `sitetrie ${name}`)
     .description(subcommand.description)
@@ -79,6 +89,7 @@ function parse(argv: string[]): Parsed {
     .configureOutput({ outputError: () => {} });
   for (const [argument, help] of subcommand.arguments) command.argument(argument, help);
   const optionByKey = new Map<string, OptionName>();
+  const borrowed: string[] = [];
   for (const option of optionsWhere(() => true)) {
     const spec = specOf(option);
     if (spec.flag === undefined || !subcommand.takes(option, spec)) continue;
@@ -88,11 +99,15 @@ function parse(argv: string[]): Parsed {
     if (flag.required) flag.negate = false;
     optionByKey.set(flag.attributeName(), option);
     if (spec.repeatable) flag.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    if (subcommand.borrows?.(option, spec)) borrowed.push(flag.hideHelp().long as string);
     command.addOption(flag.helpGroup(`${HEADINGS[spec.section]}:`));
   }
   command.optionsGroup("General:").version(VERSION, "-V, --version", "print the version");
-  command.helpOption("-h, --help", "print this help").addHelpText("after", subcommand.examples ?? EXAMPLES);
-  command.parse(argv[0] === "help" ? ["--help"] : argv.slice(name === undefined ? 0 : 1), { from: "user" });
+  command.helpOption("-h, --help", "print this help");
+  const others = `It also takes these options, which "sitetrie crawl --help" explains: ${borrowed.join(", ")}.`;
+  if (borrowed.length > 0) command.addHelpText("after", () => `\n${command.createHelp().boxWrap(others, HELP_WIDTH)}`);
+  command.addHelpText("after", subcommand.examples);
+  command.parse(argv.slice(name === undefined ? 0 : 1), { from: "user" });
   // Commander's implicit defaults are dropped, because they must not override the config file.
   const flags = Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) === "cli");
   return {

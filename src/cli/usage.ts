@@ -1,3 +1,4 @@
+import { CHANGE_KINDS } from "../core/changes.js";
 import { PROBLEMS } from "../core/problems.js";
 import { type OptionName, type OptionSpec, type Section, WORKER_CONCURRENCY } from "../options/table.js";
 import type { Call } from "./call.js";
@@ -11,8 +12,10 @@ export interface Subcommand {
   readonly takesAnyText?: true;
   /** Help texts that replace those of the option table for this subcommand. */
   readonly help?: Readonly<Record<string, string>>;
-  /** The text at the end of its help, instead of the general examples. */
-  readonly examples?: string;
+  /** Whether its help only names this option, and leaves the explanation to the help of `crawl`. */
+  borrows?(option: OptionName, spec: OptionSpec): boolean;
+  /** The text at the end of its help. */
+  readonly examples: string;
   /** Loads the implementation on demand, so that help and usage errors are fast. It resolves to the exit code. */
   load(): Promise<(call: Call) => Promise<number>>;
 }
@@ -27,7 +30,6 @@ export const HEADINGS: Readonly<Record<Section, string>> = {
   render: "JavaScript",
   cluster: "Many machines",
   general: "General",
-  diff: "Comparing",
   search: "Search",
 };
 
@@ -37,11 +39,26 @@ export function helpOf({ help, default: value }: OptionSpec): string {
   return shown ? `${help} (default: ${value})` : help;
 }
 
+/** Returns a test for the options that a command shares with `crawl`, except those in `own`. */
+const crawlOptionsExcept =
+  (...own: OptionName[]): Subcommand["takes"] =>
+  (option, { section }) =>
+    !/^(output|findings|general)$/.test(section) && !own.includes(option);
+
 export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   crawl: {
     description: "Map a website: fetch every page of a hostname once, and print the link tree.",
     arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
-    takes: (option, { section }) => !/^(diff|findings|search)$/.test(section) && option !== "externalFragments",
+    takes: (option, { section }) => !/^(findings|search)$/.test(section) && option !== "externalFragments",
+    examples: `
+Examples:
+  sitetrie example.com                                 print the link tree
+  sitetrie example.com --db site.db -o site.jsonl      store the crawl, and write the complete graph
+  sitetrie example.com/docs/ --scope path --depth 2    one folder, two clicks deep
+  sitetrie example.com --exclude '/search?*' -f list   the visited URLs, without search pages
+  sitetrie example.com -f markdown -o docs/            each page as Markdown, without the menus
+
+Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 130 interrupted.`,
     load: async () => (await import("./crawl.js")).crawlCommand,
   },
   check: {
@@ -51,9 +68,23 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
       section === "output"
         ? /^(format|output|title|bom)$/.test(option)
         : section !== "search" && !/^(findings|changed|skipRule)$/.test(option),
+    borrows: crawlOptionsExcept(
+      "baseUrl",
+      "host",
+      "markdown",
+      "noDescend",
+      "assets",
+      "external",
+      "externalFragments",
+      "cache",
+      "maxAge",
+      "hostHeader",
+      "db",
+    ),
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
       failOn: `exit 1 only for these problems: ${PROBLEMS.join(", ")} or none (default: broken,fragment)`,
+      output: "write to a file, whose extension selects the format",
       title: "the title of the html page",
       assets: "on by default: images, scripts, media and the URLs in CSS are checked",
     },
@@ -80,10 +111,12 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start 
         ? /^(format|output|title|bom|responseTime)$/.test(option)
         : section !== "search" &&
           !/^(findings|changed|facts|moved|sourceDir|fix|dryRun|markdown|externalFragments)$/.test(option),
+    borrows: crawlOptionsExcept("baseUrl", "assets", "sitemap", "db"),
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
       failOn: "exit 1 for these rules, or from this severity up: error (default), warning, notice or none",
       ignore: "do not report findings whose page or target matches",
+      output: "write to a file, whose extension selects the format",
       title: "the title of the html page",
       assets: "on by default: images, scripts, media and the URLs in CSS are checked",
       sitemap: "on by default: the pages that sitemaps list are visited too",
@@ -104,14 +137,13 @@ Exit codes: 0 no errors, 1 errors, 2 wrong usage or a bad file, 3 could not star
       formatting === true ||
       section === "output" ||
       section === "general" ||
-      option === "failOn" ||
       (section === "findings" && !/^(allowPartial|fix|dryRun)$/.test(option)),
     examples: `
 Examples:
   sitetrie export site.db --format list
   sitetrie export site.db -o site.dot --title "Our site"
   sitetrie export site.db -f markdown -o docs/ a file for each page, if the crawl had --content
-  sitetrie export check.db --format junit      the findings of a check: text, junit, sarif or github`,
+  sitetrie export check.db --format junit      the findings of a check or an audit`,
     load: async () => (await import("./export.js")).exportCommand,
   },
   path: {
@@ -149,7 +181,11 @@ Examples:
       ["<new>", "a later crawl file, or a crawl of the same site on another host"],
     ],
     takes: (option) => ["format", "output", "failOn", "quiet"].includes(option),
-    help: { format: "text (default), jsonl or markdown" },
+    help: {
+      format: "text (default), jsonl or markdown",
+      output: "write to a file, whose extension selects the format",
+      failOn: `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
+    },
     examples: `
 Examples:
   sitetrie diff last-week.db site.db
@@ -163,6 +199,7 @@ Exit codes: 0 no differences or only changed pages, 1 other differences, 2 wrong
     arguments: [["<map>", 'a CSV file or a list of old URLs, each with its expected URL or path ("-" for stdin)']],
     takes: (option, { section }) =>
       section === "requests" || /^(format|output|bom|baseUrl|ignoreParam|robots|config|quiet)$/.test(option),
+    borrows: crawlOptionsExcept("baseUrl", "ignoreParam", "header", "resolve"),
     help: {
       format: "text (default), jsonl, csv or junit",
       output: "write to a file, whose extension selects the format",
@@ -194,22 +231,27 @@ Example:
   },
 };
 
-export const EXAMPLES = `
-Other commands, each with its own --help:
-  sitetrie check <url|folder>   broken links and #fragments, with page, line and column
-  sitetrie audit <url|folder>   what is wrong with the pages: titles, canonicals, duplicates and more
-  sitetrie export <file>        write a stored crawl in any format
-  sitetrie path <file> <url>    the clicks that lead to a URL, and the pages that link to it
-  sitetrie search <file> <text> the pages that have these words, best first
-  sitetrie diff <old> <new>     what changed between two crawls
-  sitetrie redirects <map>      whether old URLs redirect to their expected URLs
-  sitetrie worker               fetch pages for crawls that run on many machines
+/** The help of the program as a whole. It fits a terminal of 80 by 24 characters. */
+export const OVERVIEW = `Usage: sitetrie [command] [options] <url|folder|file>
+
+Map a website, check its links, audit its pages and read its content.
+
+Commands:
+  crawl <url|folder>     fetch every page once, and print the tree (the default)
+  check <url|folder|md>  find broken links and #fragments, and fix them
+  audit <url|folder|db>  find bad titles, canonicals, duplicates and more
+  export <db>            write a stored crawl as a list, a picture, HTML...
+  search <db> <text>     find the pages that have these words
+  path <db> <url>        show the clicks that lead to a URL
+  diff <old> <new>       show what changed between two crawls
+  redirects <map>        test that old URLs redirect to their expected URLs
+  worker                 fetch pages for crawls that run on many machines
 
 Examples:
-  sitetrie example.com                                 print the link tree
-  sitetrie example.com --db site.db -o site.jsonl      store the crawl, and write the complete graph
-  sitetrie example.com/docs/ --scope path --depth 2    one folder, two clicks deep
-  sitetrie example.com --exclude '/search?*' -f list   the visited URLs, without search pages
-  sitetrie export site.db -o site.dot                  a picture, folded if the site is large
+  sitetrie example.com --max-pages 100   print the link tree
+  sitetrie example.com --db site.db      store the crawl; run again to resume
+  sitetrie export site.db -o site.html   an explorer that opens offline
+  sitetrie check ./dist                  check a built site, without a server
 
-Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 130 interrupted.`;
+"sitetrie COMMAND --help" lists its options, and --version prints the version.
+`;

@@ -76,6 +76,8 @@ function unknownOption(key: string): string {
   const letters = (name: string): string => [...new Set(name.toLowerCase().replace(/[^a-z]|s$/g, ""))].sort().join("");
   const names = [...optionsWhere((spec) => spec.flag), ...Object.keys(ALIASES)];
   const near = names.find((name) => letters(name) === letters(key));
-  const hint = near ? `Did you mean "${near}"?` : 'The options are the flags of "sitetrie --help", in camelCase.';
+  const hint = near
+    ? `Did you mean "${near}"?`
+    : 'The options are the flags of "sitetrie COMMAND --help", in camelCase.';
   return `There is no option ${JSON.stringify(key)}. ${hint}`;
 }

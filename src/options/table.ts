@@ -1,5 +1,4 @@
 import { RULE_NAMES } from "../core/audit-rules.js";
-import { CHANGE_KINDS } from "../core/changes.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import { VERSION } from "../version.js";
@@ -8,17 +7,7 @@ import { hostHeaders } from "./host-headers.js";
 import * as is from "./values.js";
 
 export type Section =
-  | "output"
-  | "content"
-  | "findings"
-  | "scope"
-  | "file"
-  | "requests"
-  | "render"
-  | "cluster"
-  | "general"
-  | "diff"
-  | "search";
+  "output" | "content" | "findings" | "scope" | "file" | "requests" | "render" | "cluster" | "general" | "search";
 
 /** What the options are resolved for. A few defaults depend on it. */
 export interface Purpose {
@@ -205,7 +194,7 @@ export const OPTIONS = {
   findings: {
     section: "findings",
     flag: "--findings",
-    help: "export the findings of a check instead of its graph",
+    help: "export the findings of a check or an audit instead of its graph",
     parse: is.boolean,
   },
   ignore: {
@@ -227,6 +216,14 @@ export const OPTIONS = {
     flag: "--baseline <file>",
     help: "report only findings that are not in this jsonl file",
     parse: is.text,
+  },
+  failOn: {
+    section: "findings",
+    // Each command has its own values, and checks them with `failingKinds`.
+    flag: "--fail-on <kind>",
+    help: "the problems, rules, severities or changes that count as a failure, or none",
+    parse: is.commaList(is.text),
+    repeatable: true,
   },
   skipRule: {
     section: "findings",
@@ -669,15 +666,6 @@ export const OPTIONS = {
     flag: "-v, --verbose",
     help: "print each node on stderr once it is final",
     parse: is.boolean,
-  },
-
-  failOn: {
-    section: "diff",
-    // Each command has its own values, and checks them with `failingKinds`.
-    flag: "--fail-on <kind>",
-    help: `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
-    parse: is.commaList(is.text),
-    repeatable: true,
   },
 } as const satisfies Record<string, OptionSpec>;
 

@@ -154,5 +154,5 @@ test("an error in onProgress stops the crawl, not the process", async () => {
 
 test("the value of a mistyped flag is not shown", async () => {
   const { stderr } = await sitetrie(["--heder=Authorization: Bearer secret"]);
-  expect(stderr).toBe("sitetrie: unknown option '--heder'. See sitetrie --help.\n");
+  expect(stderr).toBe("sitetrie: unknown option '--heder'. See sitetrie crawl --help.\n");
 });

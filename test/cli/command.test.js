@@ -29,10 +29,15 @@ test("prints the link tree, and its size on stderr; the scheme may be left out",
 
 test("--version and --help", async () => {
   expect(await sitetrie(["--version"])).toEqual({ code: 0, stdout: `${PACKAGE.version}\n`, stderr: "" });
-  expect(await sitetrie(["--help"])).toMatchObject({
-    code: 0,
-    stdout: expect.stringMatching(/--max-pages[\s\S]*Examples:/),
-  });
+  const { code, stdout } = await sitetrie(["--help"]);
+  const lines = stdout.split("\n");
+  expect([code, lines.length <= 24, lines.filter((line) => line.length > 80)]).toEqual([0, true, []]);
+  const commands = [...stdout.matchAll(/^ {2}(?!sitetrie)(\w+)/gm)].map(([, name]) => name);
+  expect(commands).toHaveLength(9);
+  const helps = await Promise.all(commands.map((name) => sitetrie(["help", name])));
+  for (const help of helps)
+    expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Usage:.*Examples?:/s) });
+  expect(helps[commands.indexOf("check")].stdout).toMatch(/\n {2}--fix .*explains:.* --render,/s);
 });
 
 test("-o selects the format, and export gives the same output without the server", async () => {

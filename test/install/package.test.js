@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { startBroker } from "../support/cluster.js";
-import { ROOT, scratch, serve, start, web } from "../support/site.js";
+import { BIN, ROOT, scratch, serve, start, web } from "../support/site.js";
 
 async function output(program, args, options, expectedCode = 0) {
   const { code, stdout, stderr } = await start(program, args, options);
@@ -26,6 +26,11 @@ async function tarball() {
   await output("npm", ["pack", "--pack-destination", folder], { cwd: ROOT });
   const file = join(folder, readdirSync(folder)[0]);
   await output("npx", ["publint", "--strict", file], { cwd: ROOT });
+  // The package has every file that its manual links to.
+  await output("tar", ["-xf", file, "-C", folder]);
+  await output(process.execPath, [BIN, "check", "README.md", "ARCHITECTURE.md", "docs"], {
+    cwd: join(folder, "package"),
+  });
   return file;
 }
 
