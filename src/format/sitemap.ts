@@ -1,7 +1,9 @@
 import { SitetrieError } from "../core/errors.js";
-import { type Graph, isVisited } from "../core/graph.js";
-import { originOf } from "../core/origin.js";
-import { isPage } from "../graph/nodes.js";
+import type { FactName } from "../core/facts.js";
+import type { Graph } from "../core/graph.js";
+import { hostnameOf, originOf } from "../core/origin.js";
+import { withoutIndex } from "../graph/page-urls.js";
+import { readerPages } from "../graph/reader-pages.js";
 import { count } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { hrefOf, xml } from "./text.js";
@@ -10,6 +12,9 @@ import { hrefOf, xml } from "./text.js";
 const MAX_URLS = 50_000;
 const MAX_BYTES = 50_000_000;
 const MAX_URL_LENGTH = 2047;
+
+const INDEXING_FACTS: readonly FactName[] = ["noindex", "canonical"];
+const DATE_FACTS: readonly FactName[] = ["lastModified"];
 
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
 const NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"';
@@ -22,13 +27,39 @@ export interface NamedFile {
   readonly chunks: Iterable<string>;
 }
 
-/** Returns the `<url>` line of an indexable page, or "". The line is ASCII, so its length is its size in bytes. */
+/** Whether a canonical is the same path on another origin, perhaps under a prefix, as on a preview of a site. */
+function isMirrored(url: string, canonical: string): boolean {
+  return (
+    originOf(canonical) !== originOf(url) &&
+    withoutIndex(canonical).endsWith(withoutIndex(url).slice(originOf(url).length))
+  );
+}
+
+/** Yields the pages that may be indexed. A sitemap is only valid for one origin, which is that of the first page. */
+function* indexablePages(graph: Graph): Generator<number> {
+  const pages = readerPages(graph);
+  let origin: string | undefined;
+  let production: string | undefined;
+  for (let node = 0; node < graph.size; node++) {
+    if (!pages[node]) continue;
+    const url = graph.url(node);
+    const { noindex, canonical = url } = graph.facts(node, INDEXING_FACTS);
+    origin ??= originOf(url);
+    production ??= originOf(canonical);
+    // Search engines ignore a canonical that is not a web address.
+    const isOriginal =
+      canonical === url ||
+      hostnameOf(canonical) === "" ||
+      (originOf(canonical) === production && isMirrored(url, canonical));
+    if (!noindex && isOriginal && originOf(url) === origin) yield node;
+  }
+}
+
+/** Returns the `<url>` line of a page, or "" if its URL is not allowed. The line is ASCII, so its length is its size in bytes. */
 function entry(graph: Graph, node: number): string {
-  if (!isVisited(graph, node) || !isPage(graph, node)) return "";
-  const url = graph.url(node);
-  const { noindex, canonical, lastModified } = graph.facts(node);
-  const href = hrefOf(url);
-  if (noindex || (canonical && canonical !== url) || !href || href.length > MAX_URL_LENGTH) return "";
+  const href = hrefOf(graph.url(node));
+  if (!href || href.length > MAX_URL_LENGTH) return "";
+  const { lastModified } = graph.facts(node, DATE_FACTS);
   const date = new Date(lastModified ?? Number.NaN);
   const plausible = date.getUTCFullYear() > 1990 && date.getUTCFullYear() <= 9999;
   const lastmod = plausible ? `<lastmod>${date.toISOString().slice(0, 19)}Z</lastmod>` : "";
@@ -40,7 +71,7 @@ function split(graph: Graph): number[][] {
   const files: number[][] = [[]];
   const frame = OPENING.length + CLOSING.length + 2;
   let bytes = frame;
-  for (let node = 0; node < graph.size; node++) {
+  for (const node of indexablePages(graph)) {
     const { length } = entry(graph, node);
     if (length === 0) continue;
     if (files[files.length - 1].length === MAX_URLS || bytes + length + 1 > MAX_BYTES) {

@@ -22,7 +22,8 @@ const stemOf = (url: string): string => withoutIndex(withoutQuery(url)).replace(
 /** Two URLs with the same key are one file. A query is ignored by a folder, and by a server that sends the same ETag. */
 function fileKeyOf(graph: Graph, node: number, { title, etag, contentHash }: PageFacts): string {
   const url = graph.url(node);
-  const isStatic = etag !== undefined || mountsOf(graph.info).length > 0;
+  // Scripts may make different pages of one file, from its query or its fragment.
+  const isStatic = !graph.info.options.render && (etag !== undefined || mountsOf(graph.info).length > 0);
   return [stemOf(url), isStatic ? "" : url.slice(pathEnd(url)), title, etag, contentHash].join("\n");
 }
 

@@ -1,0 +1,50 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { graphOf, H, text } from "../support/graphs.js";
+import { anchors, scratch, serve, sitetrie } from "../support/site.js";
+
+const listed = (sitemap) => sitemap.match(/(?<=<loc>)[^<]+/g);
+const paths = (site) => listed(text(graphOf(site), "sitemap")).map((url) => url.replace(H, ""));
+
+test("a folder's sitemap has each page once, without error pages and pages that forward", async () => {
+  const folder = scratch();
+  const files = {
+    "index.html": anchors("index.html", "about", "about.html", "about?from=home"),
+    "about.html": "<p>About",
+    "404.html": "<p>Not found",
+    "old.html": '<meta http-equiv="refresh" content="0; url=/about.html">',
+  };
+  for (const [name, html] of Object.entries(files)) writeFileSync(join(folder, name), html);
+  const { stdout } = await sitetrie([folder, "--base-url", "https://site.test/", "-f", "sitemap"]);
+  expect(listed(stdout)).toEqual(["https://site.test/", "https://site.test/about"]);
+});
+
+test("a sitemap stays on the origin of the start page", async () => {
+  const other = await serve({ "/": ["/x"], "/x": [] });
+  const { origin } = await serve({ "/": [`${other.origin}/`, "/a"], "/a": [] });
+  expect(listed((await sitetrie([origin, "-f", "sitemap"])).stdout)).toEqual([`${origin}/`, `${origin}/a`]);
+});
+
+test("of a page's URLs, the canonical one is listed, or else the one without index.html", () => {
+  const canonical = `${H}/b.html`;
+  const site = { "/": ["/a/index.html", "/a/", "/b", "/b.html"], "/b": { canonical }, "/b.html": { canonical } };
+  expect(paths(site)).toEqual(["/", "/a/", "/b.html"]);
+});
+
+test("pages that only look like copies or error pages are listed", () => {
+  const links = ["/a", "/a.html", "/list?page=1", "/list?page=2", "/news/402.html", "/news/404.html"];
+  expect(paths({ "/": links, "/a": { title: "One" }, "/a.html": { title: "Two" } })).toEqual(["/", ...links]);
+});
+
+test("a preview lists the pages that name themselves in production", () => {
+  const named = (path, links = []) => ({ canonical: `https://production.test/docs${path}`, links });
+  const site = {
+    "/": named("/", ["/a", "/a?reply=1", "/copy", "/guest"]),
+    "/a": named("/a"),
+    "/a?reply=1": named("/a"),
+    "/copy": named("/a"),
+    "/guest": { canonical: "https://author.test/guest" },
+  };
+  expect(paths(site)).toEqual(["/", "/a"]);
+});
