@@ -9,6 +9,7 @@ import { type FormatName, type Formatted, format, optionsFor } from "../format/i
 import { type FormatOptions, parseFormatOptions } from "../format/options.js";
 import { assertContent, assertResponseTimes } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
+import { filterGraph, type Globs } from "../graph/filter.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
 import { parseOptions } from "../options/parse.js";
 import { OPTIONS } from "../options/table.js";
@@ -46,7 +47,7 @@ export interface SaveOptions extends FormatOptions {
 }
 
 /** `path` is the real path of the crawl file. A temporary crawl has none. */
-type OpenSite = CrawlResult & { readonly path?: string };
+type OpenSite = Omit<CrawlResult, "graph"> & { readonly graph: Graph; readonly path?: string };
 
 /** The reports that a crawl has the data for. */
 export interface Reports {
@@ -63,6 +64,7 @@ export class Site {
   #open: OpenSite | undefined;
   readonly #defaults: FormatOptions;
   readonly #reports: Reports;
+  readonly #parts: Site[] = [];
   #index: Promise<SearchIndex> | undefined;
 
   /** Use `crawl()`, `check()` or `openCrawl()` instead of this constructor. */
@@ -116,6 +118,17 @@ export class Site {
     }
     if (this.#open?.refreshed) summary.refreshed = { ...this.#open.refreshed };
     return summary;
+  }
+
+  /**
+   * Returns the part of the site that the globs let through, for writing in any format. It has no findings. It shares
+   * the crawl file, so closing either site closes both.
+   */
+  filter({ include, exclude }: Globs = {}): Site {
+    const graph = filterGraph(this.#graph, parseOptions({ include, exclude }));
+    const part = new Site({ graph, close: () => this.close() }, this.#defaults);
+    this.#parts.push(part);
+    return part;
   }
 
   /**
@@ -210,8 +223,10 @@ export class Site {
   close(): void {
     this.#index?.then((index) => index.close()).catch(ignore);
     this.#index = undefined;
-    this.#open?.close();
+    const open = this.#open;
     this.#open = undefined;
+    for (const part of this.#parts.splice(0)) part.close();
+    open?.close();
   }
 
   /** Closes the site at the end of a `using` block. */

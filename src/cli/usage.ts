@@ -137,7 +137,9 @@ Exit codes: 0 no errors, 1 errors, 2 wrong usage or a bad file, 3 could not star
       formatting === true ||
       section === "output" ||
       section === "general" ||
+      /^(include|exclude)$/.test(option) ||
       (section === "findings" && !/^(allowPartial|fix|dryRun)$/.test(option)),
+    help: { include: "write only URLs that match", exclude: "leave out URLs that match" },
     examples: `
 Examples:
   sitetrie export site.db --format list
