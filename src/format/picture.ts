@@ -3,9 +3,11 @@ import { decoded } from "../graph/address.js";
 import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js";
 import { isOutside, isRedirectResponse, stateText } from "../graph/nodes.js";
 import { sectionLinksOf } from "../graph/section-links.js";
-import { nameOf, type View, viewOf } from "../graph/view.js";
+import { type FoldedView, groupingOf, nameOf, type View, viewOf } from "../graph/view.js";
 import { OPTIONS } from "../options/table.js";
 import { count, digits } from "../util/text.js";
+import { columnsOf } from "./columns.js";
+import { labelsOf } from "./labels.js";
 import type { FormatOptions } from "./options.js";
 import type { BoxStyleName } from "./styles.js";
 import { clip, hrefOf } from "./text.js";
@@ -48,9 +50,6 @@ export interface Picture {
 }
 
 const MAX_LABEL_LENGTH = 60;
-const MAX_FOLDED_LABEL_LENGTH = 36;
-/** A folded tree with more rows than this grows to both sides of its root. */
-const MAX_ROWS = 16;
 const MAX_CONNECTIONS = 10;
 const LARGE_SHARE = 0.04;
 
@@ -135,9 +134,8 @@ function totalNote(graph: Graph, nodes: number): string {
   return nodes < graph.size ? ` (the whole crawl has ${count(graph.size, "node")})` : "";
 }
 
-function foldedBox(view: View, folded: Fold, part: Part): Box {
+function foldedBox(view: View, folded: Fold, part: Part, label: string): Box {
   const { graph } = view;
-  const label = clip(decoded(part.name), MAX_FOLDED_LABEL_LENGTH);
   const isNode = part.item >= 0 && part.item < graph.size;
   const own = part.item < 0 ? undefined : boxOf(view, part.item, label);
   if (own && part.kind === "one") return own;
@@ -146,48 +144,30 @@ function foldedBox(view: View, folded: Fold, part: Part): Box {
   const href = isNode ? own?.href : part.kind === "shut" && part.first >= 0 ? hrefOfNode(graph, part.first) : "";
   const box = { label, href: href ?? "", tooltip, note: part.kind === "open" ? shareOf(part, folded) : countsOf(part) };
   if (part.outside) return { ...box, style: "outside" };
-  if (part.kind === "rest") return { ...box, style: "rest" };
+  if (part.kind === "rest" || part.kind === "other") return { ...box, style: part.kind };
   if (part.kind === "shut")
     return { ...box, style: part.total >= LARGE_SHARE * folded.parts[0].total ? "large" : "shut" };
   if (own && isNode && own.style !== "page") return { ...box, style: own.style };
   return { ...box, style: part.parent < 0 ? "start" : "open" };
 }
 
-/** Puts the second half of the root's branches on its left, so that a tall picture fits a screen. */
-function columnsOf(parts: readonly Part[]): Int32Array {
-  const rows = new Int32Array(parts.length);
-  for (let at = parts.length - 1; at > 0; at--) {
-    rows[at] ||= 1;
-    rows[Math.max(0, parts[at].parent)] += rows[at];
-  }
-  const isRoot = (part: Part) => part.parent < 0 && !part.outside;
-  const twoSided = rows[0] > MAX_ROWS && parts.filter(isRoot).length === 1;
-  const columns = new Int32Array(parts.length);
-  let before = 0;
-  for (const [at, part] of parts.entries()) {
-    if (isRoot(part)) continue;
-    if (part.parent > 0) columns[at] = columns[part.parent] + (columns[part.parent] < 0 ? -1 : 1);
-    else {
-      columns[at] = twoSided && before > 0 && 2 * before + rows[at] > rows[0] ? -1 : 1;
-      before += rows[at];
-    }
-  }
-  return columns;
-}
+/** Whether a part is beside the tree of pages. */
+const isAside = (part: Part): boolean => part.outside || part.kind === "other";
 
-function foldedPicture(view: View, maxNodes: number, maxConnections: number, heading: string): Picture {
+function foldedPicture(view: FoldedView, maxNodes: number, maxConnections: number, heading: string): Picture {
   const { graph } = view;
   const folded = fold(view, maxNodes);
   const { parts } = folded;
-  const boxes = parts.map((part) => foldedBox(view, folded, part));
-  const columns = columnsOf(parts);
+  const boxes = labelsOf(view, parts).map((label, at) => foldedBox(view, folded, parts[at], label));
+  const columns = columnsOf(parts.map((part) => (isAside(part) ? Math.max(0, part.parent) : part.parent)));
   const { connections, navigation } = sectionLinksOf(graph, folded);
   const lines = connections
     // A line to another column would cut across the branches.
     .filter(({ from, to }) => columns[from] === columns[to])
     .slice(0, maxConnections)
     .map(({ from, to }): Line => ({ from, to, kind: "other", dashed: false, weight: 0 }));
-  const how = view.by === "path" ? "URL folder" : "first link";
+  const pages = view.items.filter((item) => view.counted[item] && view.originals[item] >= 0).length;
+  const seen = pages > 0 && pages < folded.nodes ? ` Readers see ${count(pages, "page")}.` : "";
   const between = `${count(connections.length, "connection")} between sections`;
   const leftOut = [
     lines.length > 0 ? `Faint lines show ${digits(lines.length)} of ${between}.` : "",
@@ -199,7 +179,7 @@ function foldedPicture(view: View, maxNodes: number, maxConnections: number, hea
     folded: true,
     heading,
     caption: [
-      `${size}, folded by ${how} into ${count(parts.length, "box", "boxes")}. --focus URL opens one part.`,
+      `${size}, folded by ${groupingOf(view)} into ${count(parts.length, "box", "boxes")}.${seen} --focus URL opens one part.`,
       leftOut.filter(Boolean).join(" "),
     ].filter(Boolean),
     size: parts.length,
@@ -208,7 +188,7 @@ function foldedPicture(view: View, maxNodes: number, maxConnections: number, hea
     box: (box) => boxes[box],
     *branches() {
       for (const [to, part] of parts.entries()) {
-        if (part.outside) yield { from: Math.max(0, part.parent), to, kind: "outside", dashed: false, weight: 0 };
+        if (isAside(part)) yield { from: Math.max(0, part.parent), to, kind: "outside", dashed: false, weight: 0 };
         else if (part.parent >= 0) {
           const dashed = view.by === "link" && isRedirect(graph, parts[part.parent].item);
           yield { from: part.parent, to, kind: "tree", dashed, weight: Math.min(1, part.total / parts[0].total) };

@@ -18,6 +18,7 @@ export const BOX_STYLES = {
   large: { legend: "", fill: "#a9c8f7", border: "#5f8fd9", text: "#10294f", note: "#1f4580" },
   shut: { legend: "folded", fill: "#e1ecfd", border: "#9dbbe8", text: "#10294f", note: "#3d5f94" },
   rest: { legend: "", fill: "#f3f7fe", border: "#d3e0f4", text: "#3d5f94", note: "#3d5f94" },
+  other: { legend: "", fill: "#fafafa", border: "#dddddd", text: "#6b6b6b", note: "#6b6b6b" },
   redirect: { legend: "redirect", fill: "#ffffff", border: "#5b6b82", text: "#1c2b41", note: "#5b6b82", dashed: true },
   broken: { legend: "broken", fill: "#fde3e1", border: "red", text: "#a31515", note: "#a31515" },
   blocked: { legend: "blocked", fill: "#fff3d1", border: "#d49a1a", text: "#6b4a00", note: "#6b4a00" },

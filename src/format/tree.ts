@@ -4,7 +4,7 @@ import { relativeTo } from "../graph/address.js";
 import { countsOf, fold, shareOf } from "../graph/fold.js";
 import { stateText } from "../graph/nodes.js";
 import { Tree } from "../graph/tree.js";
-import { pathFromParent, type View, viewOf } from "../graph/view.js";
+import { type FoldedView, groupingOf, pathFromParent, type View, viewOf } from "../graph/view.js";
 import { OPTIONS } from "../options/table.js";
 import { IntList } from "../util/int-list.js";
 import { printable } from "../util/text.js";
@@ -71,7 +71,7 @@ function* wholeLines(view: View, links: boolean, paint: Paint): Generator<string
   for (const item of view.items) yield paint(DIM, branch(item)) + name(item) + notes(item);
 }
 
-function* foldedLines(view: View, maxNodes: number, links: boolean, paint: Paint): Generator<string> {
+function* foldedLines(view: FoldedView, maxNodes: number, links: boolean, paint: Paint): Generator<string> {
   const folded = fold(view, maxNodes);
   const parents = Int32Array.from(folded.parts, (part) => part.parent);
   const branch = branchDrawer(new Tree(parents, String), -1);
@@ -85,11 +85,10 @@ function* foldedLines(view: View, maxNodes: number, links: boolean, paint: Paint
       yield start + paint(BOLD, text) + (part.item < 0 ? "" : notes(part.item)) + paint(DIM, share && `  ${share}`);
     } else {
       const counts = part.broken > 0 ? paint(STATE_COLORS.broken, `[${countsOf(part)}]`) : `[${countsOf(part)}]`;
-      yield `${start}${part.kind === "rest" ? `…${text && ` ${text}`}` : paint(BOLD, text)}  ${counts}`;
+      yield `${start}${part.kind === "rest" ? `…${text && ` ${text}`}` : paint(part.kind === "other" ? DIM : BOLD, text)}  ${counts}`;
     }
   }
-  const how = view.by === "path" ? "URL folder" : "first link";
-  yield paint(DIM, `Folded by ${how}. --max-nodes 0 prints every node, and --focus URL one part.`);
+  yield paint(DIM, `Folded by ${groupingOf(view)}. --max-nodes 0 prints every node, and --focus URL one part.`);
 }
 
 function* lines(view: View, maxNodes: number, options: FormatOptions): Generator<string> {

@@ -3,20 +3,22 @@ import { count, digits } from "../util/text.js";
 import { hostOf, schemeOf } from "./address.js";
 import { inboundCounts, isOutside, isPage } from "./nodes.js";
 import { Numbering } from "./numbering.js";
+import { nameOfOthers } from "./other-nodes.js";
 import { Unfolding } from "./unfold.js";
-import { nameOf, type View } from "./view.js";
+import { type FoldedView, nameOf } from "./view.js";
+import { weightsOf } from "./weights.js";
 
 /** One box of a folded picture, or one line of a folded tree. Each node is counted in exactly one part. */
 export interface Part {
   /**
-   * A part is `one` node, an `open` item whose children have parts, a `shut` subtree or host, or the `rest` of a list
-   * of siblings.
+   * A part is `one` node, an `open` item whose children have parts, a `shut` subtree or host, the `rest` of a list
+   * of siblings, or the `other` nodes of the site, which are not pages that readers see.
    */
-  readonly kind: "one" | "open" | "shut" | "rest";
+  readonly kind: "one" | "open" | "shut" | "rest" | "other";
   readonly name: string;
   /** The index of its parent, which comes before it, or -1. */
   readonly parent: number;
-  /** Its item in the view's tree, or -1 for a `rest` part and for a part outside the site. */
+  /** Its item in the view's tree, or -1 for a `rest` or `other` part and for a part outside the site. */
   readonly item: number;
   readonly outside: boolean;
   /** The first node that it counts, or -1. */
@@ -61,7 +63,7 @@ function byHost(graph: Graph, nodes: Int32Array) {
   return { hostAt, largest, name };
 }
 
-function addInside(view: View, weight: Int32Array, chosen: Unfolding, add: AddPart): Int32Array {
+function addInside(view: FoldedView, weight: Int32Array, chosen: Unfolding, add: AddPart): Int32Array {
   const { superRoot, shown, open, hidden } = chosen;
   const children = new Map<number, number[]>([[superRoot, []]]);
   for (const item of view.items) {
@@ -79,7 +81,7 @@ function addInside(view: View, weight: Int32Array, chosen: Unfolding, add: AddPa
       continue;
     }
     if (item !== superRoot) {
-      const kind = open[item] ? "open" : weight[item] === 1 && item < view.graph.size ? "one" : "shut";
+      const kind = open[item] ? "open" : weight[item] === 1 && view.counted[item] ? "one" : "shut";
       partOf[item] = add(kind, nameOf(view, item), partOf[chosen.parentOf(item)], item);
     }
     if (open[item] && hidden[item] > 0) stack.push(~item);
@@ -93,22 +95,14 @@ function addInside(view: View, weight: Int32Array, chosen: Unfolding, add: AddPa
 }
 
 /** Folds a view into at most `maxParts` parts. */
-export function fold(view: View, maxParts: number): Fold {
-  const { graph, tree, items } = view;
+export function fold(view: FoldedView, maxParts: number): Fold {
+  const { graph, tree, items, counted } = view;
   const nodes = items.filter((item) => item < graph.size);
-  // Outside nodes get no parts of their own if there is only one box, or if the focus is on another host.
-  let outsideNodes = nodes.filter((node) => maxParts > 1 && isOutside(graph, node));
-  if (outsideNodes.length === nodes.length) outsideNodes = outsideNodes.subarray(0, 0);
-
-  const weight = new Int32Array(tree.parent.length);
-  for (const node of nodes) weight[node] = 1;
-  for (const node of outsideNodes) weight[node] = 0;
-  let inside = 0;
-  for (let at = items.length - 1; at >= 0; at--) {
-    const item = items[at];
-    if (weight[item] > 0) inside++;
-    if (item !== view.top && tree.parent[item] >= 0) weight[tree.parent[item]] += weight[item];
-  }
+  const outsideNodes = nodes.filter((node) => !counted[node] && isOutside(graph, node));
+  const otherNodes = nodes.filter((node) => !counted[node] && !isOutside(graph, node));
+  const otherParts = Math.min(1, otherNodes.length);
+  const weight = weightsOf(tree, counted, view.top);
+  const inside = items.filter((item) => weight[item] > 0).length + otherParts;
 
   const hosts = byHost(graph, outsideNodes);
   const allowed = Math.max(
@@ -128,7 +122,15 @@ export function fold(view: View, maxParts: number): Fold {
     if (item >= graph.size) return 0;
     return inbound[item] + graph.size * (graph.state(item) === "broken" ? 2 : isPage(graph, item) ? 1 : 0);
   };
-  const partOf = addInside(view, weight, new Unfolding(view, weight, rank, maxParts - outsideParts), adder(false));
+  const chosen = new Unfolding(view, weight, rank, maxParts - outsideParts - otherParts);
+  const partOf = addInside(view, weight, chosen, adder(false));
+
+  // An open box stands for its own node, even if that is not a page.
+  const others = otherNodes.filter((node) => !chosen.open[node]);
+  if (others.length > 0) {
+    const part = adder(false)("other", nameOfOthers(graph, others, view.originals), -1);
+    for (const node of others) partOf[node] = part;
+  }
 
   if (outsideParts > 0) {
     const add = adder(true);
@@ -136,8 +138,8 @@ export function fold(view: View, maxParts: number): Fold {
     const named = hosts.largest.subarray(0, all ? undefined : Math.max(0, outsideParts - 2));
     const top = add(named.length > 0 ? "open" : "shut", "outside", -1);
     const partOfHost = new Map(Array.from(named, (host) => [host, add("shut", hosts.name(host), top)]));
-    const others = count(hosts.largest.length - named.length, "more host");
-    const rest = all || named.length === 0 ? top : add("rest", others, top);
+    const moreHosts = count(hosts.largest.length - named.length, "more host");
+    const rest = all || named.length === 0 ? top : add("rest", moreHosts, top);
     for (let at = 0; at < outsideNodes.length; at++)
       partOf[outsideNodes[at]] = partOfHost.get(hosts.hostAt[at]) ?? rest;
   }
@@ -159,7 +161,7 @@ export function fold(view: View, maxParts: number): Fold {
 
 /** Returns a text such as "317 pages, 2 broken" or "12 more files". The noun describes most of the part's nodes. */
 export function countsOf(part: Part): string {
-  const isMajority = (amount: number) => !part.outside && 2 * amount >= part.nodes;
+  const isMajority = (amount: number) => !part.outside && part.kind !== "other" && 2 * amount >= part.nodes;
   const noun = isMajority(part.pages + part.broken) ? "page" : isMajority(part.files) ? "file" : "URL";
   const amount = count(part.nodes, part.kind === "rest" && !part.outside ? `more ${noun}` : noun);
   return part.broken > 0 ? `${amount}, ${digits(part.broken)} broken` : amount;

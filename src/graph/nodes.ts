@@ -2,6 +2,9 @@ import { type Graph, mountsOf } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
 import { mountOf } from "../url/mounts.js";
 
+/** A target is navigation when at least this share of the pages link to it. */
+export const NAVIGATION_SHARE = 0.7;
+
 /** Whether a node is outside the site: an external link (requested or not), another scheme, or an invalid URL. */
 export function isOutside(graph: Graph, node: number): boolean {
   const reason = graph.reason(node);

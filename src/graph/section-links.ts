@@ -1,8 +1,8 @@
 import type { Graph } from "../core/graph.js";
 import type { Fold } from "./fold.js";
+import { NAVIGATION_SHARE } from "./nodes.js";
 
-/** A target counts as navigation when at least this share of the pages, and this many pages, link to it. */
-const NAVIGATION_SHARE = 0.7;
+/** A target is only navigation if at least this many pages link to it. */
 const NAVIGATION_PAGES = 5;
 
 export interface SectionLinks {
@@ -16,7 +16,7 @@ export function sectionLinksOf(graph: Graph, { parts, partOf, inbound }: Fold): 
   let pages = 0;
   for (let node = 0; node < graph.size; node++) if (graph.linkCount(node) > 0 && graph.state(node) === "ok") pages++;
   const navigationThreshold = Math.max(NAVIGATION_PAGES, NAVIGATION_SHARE * pages);
-  const isSection = parts.map((part) => part.kind === "shut" && !part.outside);
+  const isSection = parts.map((part) => part.kind === "shut" && part.item >= 0);
   const amounts = new Map<number, number>();
   let navigation = 0;
   for (let node = 0; node < graph.size; node++) {

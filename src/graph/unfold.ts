@@ -1,4 +1,5 @@
-import type { View } from "./view.js";
+import { isOutside } from "./nodes.js";
+import type { FoldedView } from "./view.js";
 
 /** A part must be this many times the size of one a level higher to be shown before it. */
 const LEVEL_FACTOR = 2.5;
@@ -7,7 +8,10 @@ const MIN_NESTED_SHARE = 0.25;
 /** A child with this share of its parent's nodes adds no information, so the parent is not opened for it. */
 const DOMINANT_SHARE = 0.7;
 /** A picture with fewer folded sections than this has room for samples of their pages. */
-const FEW_SECTIONS = 6;
+const FEW_SECTIONS = 4;
+/** Up to this many boxes, a picture with enough sections is an overview, and is not filled up with single pages. */
+const OVERVIEW_BOXES = 100;
+const MIN_SUBSECTION_SIZE = 3;
 const MAX_TRUNK_LENGTH = 4;
 const TRUNK_SHARE = 0.95;
 
@@ -22,14 +26,14 @@ export class Unfolding {
   readonly hidden: Int32Array;
   readonly superRoot: number;
   #boxes = 1;
-  readonly #view: View;
+  readonly #view: FoldedView;
   /** The number of nodes in each subtree. An item of weight 0 is drawn elsewhere. */
   readonly #weight: Int32Array;
   /** Among items of equal weight, the one with the higher rank is shown first. */
   readonly #rank: (item: number) => number;
   readonly #maxBoxes: number;
 
-  constructor(view: View, weight: Int32Array, rank: (item: number) => number, maxBoxes: number) {
+  constructor(view: FoldedView, weight: Int32Array, rank: (item: number) => number, maxBoxes: number) {
     this.#view = view;
     this.#weight = weight;
     this.#rank = rank;
@@ -41,13 +45,20 @@ export class Unfolding {
     const items = view.items.filter((item) => weight[item] > 0);
     for (const item of items) this.hidden[this.parentOf(item)]++;
     this.shown[this.superRoot] = this.open[this.superRoot] = 1;
-    if (items.length <= maxBoxes) {
+    const others = view.items.filter(
+      (item) => weight[item] === 0 && item < view.graph.size && !isOutside(view.graph, item),
+    );
+    // A site that only fits without its feeds and files is still too large to take in page by page.
+    if (items.length + others.length <= maxBoxes || 4 * items.length <= maxBoxes) {
       for (const item of items) this.#show(item);
       return;
     }
     const trunk = this.#showTrunk();
     // Single pages next to the sections, such as "about" and "contact", say what a site is, so a few are shown.
-    const beside = this.hiddenUnder(trunk[trunk.length - 1]).filter((item) => weight[item] === 1);
+    // The first links of a home page are usually its menu.
+    const beside = this.hiddenUnder(trunk[trunk.length - 1])
+      .filter((item) => weight[item] === 1)
+      .sort();
     for (const item of beside.subarray(0, Math.floor(maxBoxes / 16))) this.#show(item);
     this.#showSections(items, trunk);
     this.#showPages(items);
@@ -112,19 +123,27 @@ export class Unfolding {
     const sections = items.filter((item) => {
       const parent = this.parentOf(item);
       if (weight[item] === 1 || level[item] > deepest) return false;
-      if (level[item] <= 2) return true;
+      // Any folder was made on purpose, but a small branch of the link tree is an accident of the order of discovery.
+      if (level[item] <= 2) return this.#view.by === "path" || weight[item] * this.#maxBoxes >= total;
       if (weight[item] >= DOMINANT_SHARE * weight[parent]) {
         main[parent] = item;
         return false;
       }
       // Small parts are left for `#showPages`, which opens the largest remaining part first.
-      return nested[parent] >= MIN_NESTED_SHARE * weight[parent] && weight[item] * this.#maxBoxes >= total;
+      const isLarge = weight[item] >= MIN_SUBSECTION_SIZE && weight[item] * this.#maxBoxes >= total;
+      return isLarge && nested[parent] >= MIN_NESTED_SHARE * weight[parent];
     });
+    const subsections = new Int32Array(superRoot + 1);
+    for (const item of sections) subsections[this.parentOf(item)]++;
     const priority = (item: number) => Math.log(weight[item]) - level[item] * Math.log(LEVEL_FACTOR);
     const siblings = new Int32Array(superRoot + 1);
     for (const item of sections.sort((a, b) => priority(b) - priority(a) || a - b)) {
+      // A part is not opened for one small subsection, which would leave most of it in a box without a name.
+      const above = this.parentOf(item);
+      const isAlone = level[item] > 2 && subsections[above] === 1 && main[above] < 0;
+      if (isAlone && 2 * weight[item] < weight[above]) continue;
       // A long tail of small sections would take all the room, and make one tall column.
-      if (++siblings[this.parentOf(item)] > Math.max(24, this.#maxBoxes / 3)) continue;
+      if (++siblings[above] > Math.max(24, this.#maxBoxes / 3)) continue;
       const path = [item];
       while (!this.shown[this.parentOf(path[0])]) path.unshift(this.parentOf(path[0]));
       if (
@@ -147,7 +166,9 @@ export class Unfolding {
     let total = shut.reduce((sum, item) => sum + left[item], 0);
     shut.sort((a, b) => left[b] - left[a] || a - b);
     const few = shut.filter((item) => !this.open[item]).length < FEW_SECTIONS;
-    const sample = few || this.#view.top >= 0 || left[shut[0]] >= DOMINANT_SHARE * total;
+    const isUnnamed = this.open[shut[0]] && left[shut[0]] >= DOMINANT_SHARE * total;
+    const sample = few || isUnnamed || this.#view.top >= 0;
+    if (!sample && this.#maxBoxes <= OVERVIEW_BOXES) return;
     for (const parent of shut) {
       const room = this.#maxBoxes - this.#boxes;
       const fits = this.hidden[parent] - this.open[parent] <= room;

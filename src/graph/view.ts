@@ -3,15 +3,13 @@ import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { printable } from "../util/text.js";
 import { hostOf, lastSegment, relativeTo } from "./address.js";
-import { collapseFolders, pathTree } from "./folders.js";
 import { candidateUrls, lookUp, unknownUrl } from "./lookup.js";
 import { isOutside } from "./nodes.js";
-import { linkTree, type Tree } from "./tree.js";
-
-export type Grouping = "link" | "path";
+import { bestSections, foldable, type Grouping, type Sections, sectionsOf, treeOf } from "./sections.js";
+import type { Tree } from "./tree.js";
 
 /** The part of a graph that is shown, arranged as a tree. */
-export interface View {
+interface BaseView {
   readonly graph: Graph;
   readonly by: Grouping;
   readonly tree: Tree;
@@ -19,12 +17,14 @@ export interface View {
   readonly top: number;
   /** The items, parents first. */
   readonly items: Int32Array;
-  /** Whether the view has more items than the limit, and must be folded. */
-  readonly folds: boolean;
 }
 
-/** A site is flat, and is not grouped by folder, if more than this share of its pages are in one folder. */
-const FLAT_SHARE = 0.75;
+/** A view with more items than the limit. */
+export interface FoldedView extends BaseView, Sections {
+  readonly folds: true;
+}
+
+export type View = FoldedView | (BaseView & { readonly folds: false });
 
 function findItem(graph: Graph, tree: Tree, focus: string): number {
   const urls = candidateUrls(graph, focus).flatMap((url) => [url, `${url}/`, url.replace(/\/$/, "")]);
@@ -35,67 +35,76 @@ function findItem(graph: Graph, tree: Tree, focus: string): number {
   return found.find((item) => tree.firstChild[item] >= 0) ?? found[0] ?? -1;
 }
 
-function focusOn(graph: Graph, focus: string, by: Grouping | undefined): [Grouping, Tree, number] {
-  const folders = pathTree(graph);
+/** Returns the grouping, the tree and the item in focus. `arranged` builds the tree of a grouping. */
+function focusOn(
+  graph: Graph,
+  focus: string,
+  by: Grouping | undefined,
+  arranged: (by: Grouping) => Tree,
+): [Grouping, Tree, number] {
+  const folders = arranged("path");
   const item = findItem(graph, folders, focus);
   if (item < 0) throw unknownUrl(graph, focus, "BAD_OPTION");
   if (by === "path" || (by === undefined && folders.firstChild[item] >= 0)) return ["path", folders, item];
   const node = item < graph.size ? item : lookUp(graph, focus);
-  if (node >= 0) return ["link", linkTree(graph), node];
+  if (node >= 0) return ["link", arranged("link"), node];
   const cause = `"${printable(focus)}" is a folder with no page of its own, so it is not in the link tree.`;
   throw new SitetrieError("BAD_OPTION", `${cause} Use --by path, or focus on a page.`);
 }
 
-/**
- * On a large site an index or a table of contents discovers most pages, so the link tree hides the sections that the
- * folders show. This returns the folder tree, unless the site is flat or all its pages fit.
- */
-function foldersIfUseful(graph: Graph, maxNodes: number): Tree | undefined {
+/** Whether only the links that leave the site make it too large to show. */
+function insideFits(graph: Graph, maxNodes: number): boolean {
   let inside = 0;
   for (let node = 0; node < graph.size; node++) if (!isOutside(graph, node)) inside++;
-  if (inside < maxNodes) return undefined;
-  const tree = collapseFolders(graph, pathTree(graph), -1);
-  const leaves = new Int32Array(tree.parent.length + 1);
-  for (let node = 0; node < graph.size; node++) {
-    if (tree.firstChild[node] >= 0 || isOutside(graph, node)) continue;
-    if (++leaves[tree.parent[node] + 1] > FLAT_SHARE * inside) return undefined;
-  }
-  return tree;
+  return inside < maxNodes;
 }
 
 /** The view folds when it has more than `maxNodes` items. With 0 it never folds. */
 export function viewOf(graph: Graph, maxNodes: number, requested?: Grouping, focus?: string): View {
-  let by = requested ?? "link";
-  let tree: Tree | undefined;
-  let top = -1;
-  if (focus !== undefined) [by, tree, top] = focusOn(graph, focus, requested);
-  else if (requested === "path") tree = pathTree(graph);
-  else if (requested === undefined && maxNodes > 0 && graph.size > maxNodes) {
-    tree = foldersIfUseful(graph, maxNodes);
-    if (tree) return { graph, by: "path", tree, top, items: tree.preorder(), folds: true };
-  }
-  tree ??= linkTree(graph);
+  const isLarge = maxNodes > 0 && graph.size > maxNodes;
+  const regroups = isLarge && requested === undefined && !insideFits(graph, maxNodes);
+  const folded = (sections: Sections, top: number): View => {
+    const ready = foldable(graph, sections, top, maxNodes, regroups);
+    return { ...ready, graph, top, items: ready.tree.preorder(top), folds: true };
+  };
+  if (regroups && focus === undefined) return folded(bestSections(graph), -1);
+
+  // A part in focus has the pages that its box counts in the picture of the whole site.
+  let sections: Sections | undefined;
+  const arranged = (by: Grouping): Tree => {
+    if (regroups) sections = sectionsOf(graph, by, true, sections?.originals);
+    return sections?.tree ?? treeOf(graph, by);
+  };
+  const [by, tree, top] =
+    focus === undefined
+      ? [requested ?? "link", arranged(requested ?? "link"), -1]
+      : focusOn(graph, focus, requested, arranged);
   const items = tree.preorder(top);
-  const folds = maxNodes > 0 && items.length > maxNodes;
-  if (!folds || by === "link") return { graph, by, tree, top, items, folds };
-  tree = collapseFolders(graph, tree, top);
-  return { graph, by, tree, top, items: tree.preorder(top), folds };
+  if (maxNodes === 0 || items.length <= maxNodes) return { graph, by, tree, top, items, folds: false };
+  return folded(sections ?? sectionsOf(graph, by, false), top);
 }
 
-/** The part of a URL that follows its parent's URL in the folder tree. */
+/** The part of a URL that follows its parent's URL in the folder tree. A page under a listing has its whole path. */
 export function pathFromParent(parentUrl: string, url: string): string {
-  const skip = parentUrl.length + (!parentUrl.endsWith("/") && url[parentUrl.length] === "/" ? 1 : 0);
+  const base = parentUrl.endsWith("*") && !url.startsWith(parentUrl) ? parentUrl.replace(/[^/]*$/, "") : parentUrl;
+  if (!url.startsWith(base)) return relativeTo(originOf(base), url);
+  const skip = base.length + (!base.endsWith("/") && url[base.length] === "/" ? 1 : 0);
   return url.slice(skip) || "/";
 }
 
 /** The name of an item on its box. */
-export function nameOf({ graph, by, tree, top, folds }: View, item: number): string {
+export function nameOf({ by, tree, top, folds }: View, item: number): string {
   const url = tree.url(item);
   const parent = item === top ? -1 : tree.parent[item];
   if (by === "path" && parent >= 0) return pathFromParent(tree.url(parent), url);
   if (by === "link" && !folds) return lastSegment(url);
   // A folded link tree shows whole paths, because its boxes come from all over the site and many are "index.html".
   const path = relativeTo(originOf(url), url);
-  if (parent >= 0 && originOf(url) === originOf(graph.url(parent))) return path;
+  if (parent >= 0 && originOf(url) === originOf(tree.url(parent))) return path;
   return path === url ? url : hostOf(url) + (path === "/" ? "" : path);
+}
+
+/** Says how a folded view is grouped. */
+export function groupingOf({ by, regrouped }: FoldedView): string {
+  return (by === "path" ? "URL folder" : "first link") + (regrouped ? " and listing" : "");
 }
