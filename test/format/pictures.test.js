@@ -184,10 +184,26 @@ describe("mermaid", () => {
     expect(await parsed(manual())).toContain("<b>library/</b> 317 pages, 2 broken");
   });
 
-  test("stays within Mermaid's limits, and says so", async () => {
-    expect(await parsed(complete(40))).toContain("1,060 links");
-    expect(text(complete(40), "mermaid").match(/-->/g)).toHaveLength(500);
+  test("leaves out links that would scatter its boxes, and says so", async () => {
+    expect(await parsed(complete(40))).toContain("1,521 links besides the tree");
+    expect(text(complete(40), "mermaid").match(/ --[->] /g)).toHaveLength(39);
+    expect(text(complete(10), "mermaid").match(/ --> /g)).toHaveLength(10 * 9);
     expect(text(complete(40), "mermaid", { maxNodes: 0 }).match(/-->/g)).toHaveLength(40 * 39);
+  });
+
+  test.for([400, 601, 5000])("stays within Mermaid's limits with maxNodes %i", async (maxNodes) => {
+    for (const name of ["how_to_set_up_the_widget_", "_".repeat(50)]) {
+      const site = graphOf({ "/": range(Math.min(600, maxNodes - 1), (at) => `/${name}${at}.html`) });
+      const source = await parsed(site, { maxNodes });
+      expect(source.length).toBeLessThanOrEqual(50_000);
+      expect(source.match(/ --[->] /g).length).toBeLessThanOrEqual(500);
+      expect(source.includes("Folded further")).toBe(source.includes("more pages"));
+    }
+  });
+
+  test("grows to both sides of the root when it is tall", async () => {
+    const source = await parsed(graphOf({ "/": range(40, (at) => `/${at}`) }));
+    expect([source.match(/n0 --> /g).length, source.match(/ --- n0/g).length]).toEqual([20, 20]);
   });
 
   test("keeps hostile text in its labels", async () => {
