@@ -13,4 +13,7 @@ export const pathOf = (url: string): string => url.slice(originOf(url).length, p
 /** Turns `/docs/index.html` into `/docs/`. */
 export const withoutIndex = (url: string): string => url.replace(/^([^?]*\/)index\.html?(?=\?|$)/, "$1");
 
-export const isErrorPage = (url: string): boolean => ERROR_PAGE.test(pathOf(url));
+/** Returns the status that a page is named after, such as `404` or `50x`. */
+export const errorOf = (url: string): string | undefined => ERROR_PAGE.exec(pathOf(url))?.[1];
+
+export const isErrorPage = (url: string): boolean => errorOf(url) !== undefined;
