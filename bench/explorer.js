@@ -3,50 +3,74 @@ import { stat } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 import { launchChromium } from "../scripts/chromium.js";
 import { fresh, ROOT } from "./lib/programs.js";
+import { insist, verdict } from "./lib/report.js";
 
-export const title = "The explorer: 100,000 generated pages with 20 links each, in headless Chromium, one run";
+export const title = "The explorer of an audit: 100,000 pages with 20 links and one finding each, in headless Chromium";
 
 const pages = 100_000;
-const urlOf = (page) => `https://shop.test/${page ? `aisle-${page % 37}/shelf-${page % 1009}/item-${page}.html` : ""}`;
+const pathOf = (page) => `/${page ? `aisle-${page % 37}/shelf-${page % 1009}/item-${page}.html` : ""}`;
 
-/** Four links make a tree that reaches every page. The others are scattered, which is the worst case for packing. */
-function getUrls(url) {
+/**
+ * Four links make a tree that reaches every page. The others are scattered, which is the worst case for packing. One more
+ * is broken, and has a target of its own.
+ */
+function respond({ url }, response) {
+  if (url !== "/" && !url.startsWith("/aisle")) return response.writeHead(404).end();
   const page = Number(/item-(\d+)/.exec(url)?.[1] ?? 0);
   const scattered = (link) => Math.imul(Math.imul(page + 1, 0x9e3779b1) ^ (link * 0x3779b9), 0x85ebca6b) >>> 0;
-  return Array.from({ length: 20 }, (_, link) => urlOf((link < 4 ? 4 * page + link + 1 : scattered(link)) % pages));
+  const targets = Array.from({ length: 20 }, (_, link) => (link < 4 ? 4 * page + link + 1 : scattered(link)) % pages);
+  response.writeHead(200, { "content-type": "text/html" }).end(`<html lang="en"><title>Item ${page}</title>
+<meta name="description" content="All about item ${page} of the shop"><h1>Item ${page}</h1>
+${targets.map((target) => `<a href="${pathOf(target)}">Item ${target}</a>`).join("\n")}
+<a href="/manuals/${page}.html">Manual</a>`);
 }
 
 // Each step has its own process, so that the crawl does not count towards the export's peak memory. The crawl cannot
 // run in this process either, because a child inherits its parent's peak.
 const CRAWL = `
-  import { crawl } from "sitetrie";
-  const [pages, urlOf] = [${pages}, ${urlOf}];
-  (await crawl(urlOf(0), { source: ${getUrls}, db: process.argv[1] })).close();`;
+  import { once } from "node:events";
+  import { createServer } from "node:http";
+  import { audit } from "sitetrie";
+  const [pages, pathOf] = [${pages}, ${pathOf}];
+  const server = createServer(${respond}).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  (await audit("http://127.0.0.1:" + server.address().port, { db: process.argv[1] })).close();
+  server.close().closeAllConnections();`;
 const EXPORT = `
   import { writeFile } from "node:fs/promises";
-  import { openCrawl } from "sitetrie";
-  const site = await openCrawl(process.argv[1]);
-  await writeFile(process.argv[2], site.format("html"));
-  site.close();
-  console.log(\`export: \${process.uptime().toFixed(1)} s, \${Math.round(process.resourceUsage().maxRSS / 1024)} MB of memory\`);`;
+  import { audit } from "sitetrie";
+  const report = await audit(process.argv[1], { skipRule: ["deep-page", "duplicate-content"] });
+  await writeFile(process.argv[2], report.format("html"));
+  report.close();
+  console.log(\`audit and export: \${process.uptime().toFixed(1)} s, \${Math.round(process.resourceUsage().maxRSS / 1024)} MB of memory\`);`;
 
 export async function run() {
   const [db, file] = [fresh("site.db"), fresh("site.html")];
+  for (const script of [CRAWL, EXPORT]) {
+    execFileSync(process.execPath, ["--input-type=module", "-e", script, db, file], { cwd: ROOT, stdio: "inherit" });
+  }
+  console.log(`file: ${((await stat(file)).size / 1e6).toFixed(1)} MB`);
+  await measurePage(file);
+}
+
+export async function measurePage(file) {
   const browser = await launchChromium();
   try {
-    for (const script of [CRAWL, EXPORT]) {
-      execFileSync(process.execPath, ["--input-type=module", "-e", script, db, file], { cwd: ROOT, stdio: "inherit" });
-    }
-    console.log(`file: ${((await stat(file)).size / 1e6).toFixed(1)} MB`);
-
     const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
     const session = await page.context().newCDPSession(page);
     await session.send("Performance.enable");
     await page.goto(pathToFileURL(file).href);
-    const drawn = await page.waitForFunction(() => document.querySelector("[role=treeitem]") && performance.now());
+    const drawn = await page.waitForFunction(
+      () => document.querySelector("article")?.offsetHeight && performance.now(),
+    );
     const { metrics } = await session.send("Performance.getMetrics");
-    const cpu = metrics.find(({ name }) => name === "ProcessTime").value;
-    console.log(`open, until the map is drawn: ${((await drawn.jsonValue()) / 1000).toFixed(1)} s (${cpu} s of CPU)`);
+    const figures = await page.locator(".figures > *").allTextContents();
+    insist(
+      figures[0] === "100,000 pages" && figures[3] === "100,000 findings",
+      `The page shows ${figures.join(", ")}.`,
+    );
+    verdict("Open, until the findings are drawn", (await drawn.jsonValue()) / 1000, { most: 3, unit: " s" });
+    console.log(`CPU time of that: ${metrics.find(({ name }) => name === "ProcessTime").value} s`);
     for (const line of await page.evaluate(measure)) console.log(line);
   } finally {
     await browser.close();
@@ -73,6 +97,10 @@ async function measure() {
     $("#search").value = text;
     $("#search").dispatchEvent(new Event("input"));
   };
+  await time("group the findings", 8, (turn) => $(`.actions .switch :nth-child(${((turn + 1) % 4) + 1})`).click());
+  await time("a letter of a search in the findings", 9, (turn) => type("item-1234".slice(0, turn + 1)));
+  type("");
+  await time("first draw of the map", 1, () => $("#tab-map").click());
   await time("fold or unfold", 40, (turn) => press("[role=tree]", turn % 2 ? "ArrowDown" : " "));
   await time("move the map", 60, () => $("[role=tree]").dispatchEvent(new WheelEvent("wheel", { deltaY: 9 })));
   await time("a letter of a search", 9, (turn) => type("item-1234".slice(0, turn + 1)));

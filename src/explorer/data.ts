@@ -12,14 +12,17 @@ export interface Top<T> {
 /** Statistics of the whole graph, even if the page lists only part of it. Nodes are indexes into the listed nodes. */
 export interface GraphStats {
   starts: readonly string[];
-  finished: boolean;
+  /** A limit or an interruption ended the crawl, so a page that seems to have no link may have one. */
+  cut: boolean;
+  /** What the reader must know about the parts of the site that are missing. */
+  notices: string[];
   size: number;
-  /** The nodes that were requested as pages of the site. */
-  visited: number;
+  /** The HTML pages that readers see. */
+  pages: number;
   links: number;
   /** The number of nodes in each state, in the order of `STATES`. */
   states: number[];
-  /** The number of visited nodes in each of at most ten depth ranges. */
+  /** The number of pages in each of at most ten depth ranges. The pages that no click reaches have `NO_DEPTH`. */
   depths: { from: number; to: number; amount: number }[];
   types: Top<NamedCount>;
   hosts: Top<NamedCount>;
@@ -30,33 +33,61 @@ export interface GraphStats {
   deadEnds: Top<number>;
 }
 
-/** The links to one bad target. A node is -1 where the page does not list it. */
-export interface BadTarget {
-  problem: string;
+export const NO_DEPTH = -1;
+
+export interface RuleData {
+  id: string;
   level: string;
-  name: string;
-  cause: string;
-  suggestion: string;
-  node: number;
-  occurrences: Top<[position: string, page: number, wording: string, links: number]>;
+  title: string;
+  reason: string;
+  remedy: string;
 }
 
-/** The findings, which only the page of a check has. */
-export interface FindingsData {
-  /** The closing lines, starting with the verdict. */
-  closing: string[];
-  gaps: string[];
-  targets: Top<BadTarget>;
+/** What a check or an audit says about its findings as a whole. The findings themselves are in blocks. */
+export interface ReportData {
+  command: string;
+  verdict: string;
+  notes: string[];
+  /** The rules that found something, most severe first. */
+  rules: RuleData[];
+  /** The number of findings, including those that are not listed. */
+  total: number;
 }
+
+/** A finding's numbers: the index of its rule, its listed nodes or -1, and its position or 0. */
+export const FINDING_NUMBERS = ["rule", "targetNode", "pageNode", "line", "column", "traced"] as const;
+/** A finding's texts, as indexes into the block `findingTexts`. `place` is the position without line and column. */
+export const FINDING_TEXTS = [
+  "subject",
+  "cause",
+  "suggestion",
+  "place",
+  "file",
+  "href",
+  "text",
+  "page",
+  "url",
+] as const;
+export type FindingText = (typeof FINDING_TEXTS)[number];
+export type FindingColumn = (typeof FINDING_NUMBERS)[number] | FindingText;
+
+/** A column of facts that has a value for some node. `index` is its place in a line of the block `facts`. */
+export interface FactName {
+  name: string;
+  numeric: boolean;
+  index: number;
+}
+
+export type FactValue = string | number | boolean | null;
 
 /** `gap` means that the node's predecessor on its click path is not listed, so `via` names an earlier step. */
-export const FLAGS = { visited: 1, orphan: 2, outside: 4, deadEnd: 8, gap: 16 } as const;
+export const FLAGS = { visited: 1, orphan: 2, outside: 4, deadEnd: 8, gap: 16, page: 32, redirect: 64 } as const;
 
 /** Each column has one number for each listed node. An optional index is stored plus one, so that 0 means none. */
 export const COLUMNS = ["state", "reason", "status", "type", "flags", "depth", "via", "linksIn", "linksOut"] as const;
 export type Column = (typeof COLUMNS)[number];
 
-/** The deflated blocks of the file, by element id. `urls`, `titles`, `types` and `labels` are JSON string arrays. */
+/** The deflated blocks of the file, by element id. Those with numbers are packed, and the others are JSON. */
 export type Block =
   | Column
   | "urls"
@@ -66,6 +97,16 @@ export type Block =
   | "linkCounts"
   /** The listed links, delta-encoded. Menus repeat on every page, so this compresses well. */
   | "links"
+  /** For each listed link, its index in `linkTexts`, where a tab separates its text from its element and `rel`. */
+  | "linkTextIndexes"
+  | "linkTexts"
+  /** A line for each node, with a JSON array of its facts. */
+  | "facts"
+  | "factNames"
+  /** Pairs of a hostname or label and the name to show for it: Punycode in Unicode, and a folder for its made-up host. */
+  | "hostNames"
+  | `finding-${FindingColumn}`
+  | "findingTexts"
   /** The tree of folders: each item's parent and label. The listed nodes come first, then the bare folders. */
   | "parents"
   | "labels"

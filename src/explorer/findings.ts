@@ -1,41 +1,62 @@
-import type { Entry, Reportable } from "../check/reportable.js";
+import { type Entry, LEVELS, type Reportable, type Rule } from "../check/reportable.js";
+import type { Graph } from "../core/graph.js";
 import { printable } from "../util/text.js";
-import type { FindingsData } from "./data.js";
+import { FINDING_NUMBERS, FINDING_TEXTS, type FindingColumn, packNumbers, type ReportData } from "./data.js";
+import { allowance, type Listing, type ListingLimits } from "./listing.js";
+import { type Blocks, clip, Dictionary } from "./texts.js";
 
-/** The page lists this many targets and occurrences, and only counts the rest. */
-const MAX_TARGETS = 2000;
-const MAX_OCCURRENCES = 10;
-const MAX_TEXT_LENGTH = 500;
+const MAX_TEXT_LENGTH = 4000;
 
-const displayText = (text: string): string =>
-  printable(text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text);
+const rulesOf = ({ rules }: Reportable): Rule[] =>
+  LEVELS.flatMap((level) => rules.filter((rule) => rule.level === level && rule.count > 0));
 
-const wordingOf = ({ text, href, subject }: Entry): string =>
-  [text && text !== href && `"${text}"`, href !== subject && href].filter(Boolean).join(" ");
+export function reportData(report: Reportable): ReportData {
+  const rules = rulesOf(report);
+  const total = rules.reduce((sum, rule) => sum + rule.count, 0);
+  const [verdict, ...notes] = report.closing.map(printable);
+  return {
+    command: report.command,
+    // The verdict ends with the number of files that were read, which would contradict the summary's count of pages.
+    verdict: total > 0 ? verdict.split(" among ")[0] : `${verdict.split(":")[0]}: no findings`,
+    notes,
+    rules: rules.map(({ id, level, title, reason, remedy }) => ({ id, level, title, reason, remedy })),
+    total,
+  };
+}
 
-/** `indexOf` maps a node of the graph to its index among the listed nodes, or to -1. */
-export function findingsData(report: Reportable, indexOf: Int32Array): FindingsData {
-  const targets: FindingsData["targets"] = { total: 0, first: [] };
-  for (const { count, places } of report.groups(MAX_OCCURRENCES)) {
-    if (targets.total++ >= MAX_TARGETS) continue;
-    const { rule, subject, cause, suggestion, nodes } = places[0].entry;
-    targets.first.push({
-      problem: rule.id,
-      level: rule.level,
-      name: displayText(subject),
-      cause: displayText(cause),
-      suggestion: displayText(suggestion ?? ""),
-      node: indexOf[nodes.subject] ?? -1,
-      occurrences: {
-        total: count,
-        first: places.map(({ entry, count: links }) => [
-          displayText(entry.position),
-          indexOf[entry.nodes.page] ?? -1,
-          displayText(wordingOf(entry)),
-          links,
-        ]),
-      },
-    });
+/** Past the limit, the rules with the most findings are truncated, so that they cannot crowd out a rare one. */
+export function* findingBlocks(graph: Graph, report: Reportable, { indexOf }: Listing, limits: ListingLimits): Blocks {
+  const rules = rulesOf(report);
+  const lengths = Int32Array.from(rules, ({ count }) => count);
+  const maxPerRule = allowance(lengths, limits.findings);
+  const ids = rules.map(({ id }) => id);
+  const listed = rules.map(() => 0);
+  const dictionary = new Dictionary(limits.textLength);
+  const indexOfText = (text = "") => dictionary.add(printable(clip(text, MAX_TEXT_LENGTH)));
+  const readers: Record<FindingColumn, (entry: Entry) => number> = {
+    rule: ({ rule }) => ids.indexOf(rule.id),
+    targetNode: ({ nodes }) => indexOf[nodes.subject] ?? -1,
+    pageNode: ({ nodes }) => indexOf[nodes.page] ?? -1,
+    line: ({ location }) => location.line ?? 0,
+    column: ({ location }) => location.column ?? 0,
+    traced: ({ traced }) => Number(traced),
+    subject: ({ subject }) => indexOfText(subject),
+    cause: ({ cause }) => indexOfText(cause),
+    suggestion: ({ suggestion }) => indexOfText(suggestion),
+    place: ({ position, location: { line, column } }) =>
+      indexOfText(line === undefined ? position : position.slice(0, position.lastIndexOf(`:${line}:${column}`))),
+    file: ({ location }) => indexOfText(location.file),
+    href: ({ href }) => indexOfText(href),
+    text: ({ text }) => indexOfText(text),
+    page: ({ location }) => indexOfText(location.url),
+    url: ({ nodes }) => (nodes.subject < 0 ? 0 : indexOfText(graph.url(nodes.subject))),
+  };
+  const columns = [...FINDING_NUMBERS, ...FINDING_TEXTS].map((name) => ({ name, values: [] as number[] }));
+  for (const entry of report.entries()) {
+    if (dictionary.isFull) break;
+    if (listed[readers.rule(entry)]++ >= maxPerRule) continue;
+    for (const { name, values } of columns) values.push(readers[name](entry));
   }
-  return { closing: [...report.closing], gaps: report.gaps.map((gap) => displayText(gap.message)), targets };
+  for (const { name, values } of columns) yield [`finding-${name}`, [packNumbers(Int32Array.from(values))]];
+  yield ["findingTexts", dictionary.pieces()];
 }

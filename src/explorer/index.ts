@@ -1,16 +1,14 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { basename } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import { assetUrl } from "../assets.js";
-import type { Reportable } from "../check/reportable.js";
-import { type Graph, mountsOf } from "../core/graph.js";
+import type { Graph } from "../core/graph.js";
 import { hostOf } from "../graph/address.js";
-import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, printable } from "../util/text.js";
-import { pageData } from "./blocks.js";
-import { LIMITS, type ListingLimits } from "./listing.js";
+import { type PageOptions, pageData } from "./blocks.js";
+import { readableUrl, showHosts } from "./names.js";
+import type { Pieces } from "./texts.js";
 
 /** A viewer that blocks scripts shows this many URLs. */
 const NOSCRIPT_URLS = 100;
@@ -22,20 +20,16 @@ const LOGO =
   '<circle cx="18.5" cy="19" r="2.5"/></svg>';
 
 /** The explorer: one HTML file that holds its script, its style and its data. */
-export async function* explorerPage(
-  graph: Graph,
-  title?: string,
-  limits: ListingLimits = LIMITS,
-  report?: Reportable,
-): AsyncGenerator<string> {
+export async function* explorerPage(graph: Graph, options: PageOptions = {}): AsyncGenerator<string> {
   const script = await readFile(assetUrl("explorer/page.js"), "utf8");
   const style = await readFile(assetUrl("explorer/page.css"), "utf8");
-  const { summary, nodes, indexOf, blocks } = pageData(graph, limits);
+  const { summary, report, nodes, hostNames, blocks } = pageData(graph, options);
   const start = graph.info.starts[0] ?? "";
-  const name = asText(
-    title ?? (hasPlaceholderOrigin(start) ? basename(mountsOf(graph.info)[0]?.path ?? start) : hostOf(start) || start),
+  const name = asText(options.title ?? showHosts(hostNames, hostOf(start) || start));
+  const plainUrls = Array.from(
+    nodes.subarray(0, NOSCRIPT_URLS),
+    (node) => `<li>${asText(readableUrl(hostNames, graph.url(node)))}</li>`,
   );
-  const plainUrls = Array.from(nodes.subarray(0, NOSCRIPT_URLS), (node) => `<li>${asText(graph.url(node))}</li>`);
   // As a second defence after escaping, the policy allows only this script and this style, and no requests.
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
 
@@ -53,23 +47,25 @@ export async function* explorerPage(
 </head>
 <body>
 <header id="top">${LOGO}<h1><bdi>${name}</bdi> <bdi id="subtitle"></bdi></h1>
-<input id="search" type="search" role="searchbox" aria-label="Search URLs and titles" aria-keyshortcuts="/" placeholder="Search URLs and titles" autocomplete="off" autocapitalize="off" spellcheck="false">
+<input id="search" type="search" aria-label="Search URLs and titles" aria-keyshortcuts="/" placeholder="Search URLs and titles" autocomplete="off" autocapitalize="off" spellcheck="false">
 </header>
-<noscript><p>${count(summary.size, "node")}, ${count(summary.links, "link")}. Allow JavaScript to explore them. The first:</p>
+<noscript><p>${count(summary.pages, "page")} among ${count(summary.size, "URL")}. Allow JavaScript to explore them. The first:</p>
 <ol>${plainUrls.join("\n")}</ol></noscript>
 <main id="app"></main>
-<script type="application/json" id="data-summary">${JSON.stringify(summary).replaceAll("<", "\\u003c")}</script>
 `;
-  if (report) {
-    const findings = (await import("./findings.js")).findingsData(report, indexOf);
-    yield `<script type="application/json" id="data-findings">${JSON.stringify(findings).replaceAll("<", "\\u003c")}</script>\n`;
-  }
+  yield jsonScript("summary", summary);
+  if (report) yield jsonScript("report", report);
   for (const [block, pieces] of blocks) {
     yield `<script type="text/plain" id="data-${block}">`;
     yield* deflatedBase64(pieces);
     yield "</script>\n";
   }
   yield `<script>${script}</script>\n</body>\n</html>\n`;
+}
+
+function jsonScript(name: string, value: object): string {
+  const json = JSON.stringify(value).replaceAll("<", "\\u003c");
+  return `<script type="application/json" id="data-${name}">${json}</script>\n`;
 }
 
 function hash(text: string): string {
@@ -80,7 +76,7 @@ function asText(text: string): string {
   return printable(text).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 
-async function* deflatedBase64(pieces: Iterable<string | Uint8Array>): AsyncGenerator<string> {
+async function* deflatedBase64(pieces: Pieces): AsyncGenerator<string> {
   // A failure destroys the last stream, so it is thrown by the loop below.
   const deflated = pipeline(
     Readable.from(pieces, { highWaterMark: 1 }),

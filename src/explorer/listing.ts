@@ -8,9 +8,18 @@ export interface ListingLimits {
   readonly links: number;
   /** The total length of the listed URLs, because one URL may have thousands of characters. */
   readonly urlLength: number;
+  readonly findings: number;
+  /** The total length of the distinct texts of the findings, and again of those of the links. */
+  readonly textLength: number;
 }
 
-export const LIMITS: ListingLimits = { nodes: 200_000, links: 4_000_000, urlLength: 40_000_000 };
+export const LIMITS: ListingLimits = {
+  nodes: 200_000,
+  links: 4_000_000,
+  urlLength: 40_000_000,
+  findings: 250_000,
+  textLength: 40_000_000,
+};
 
 /** A node that is listed with priority brings this many steps of its click path with it. */
 const MAX_PATH_STEPS = 50;
@@ -116,12 +125,11 @@ export function notableFolders(graph: Graph, folders: Tree, { indexOf }: Listing
   return (item) => weight[item] >= minWeight;
 }
 
-/** The maximum number of links to list for one node, so that the total stays within the limit. */
-export function linkAllowance(graph: Graph, { nodes }: Listing, limit: number): number {
-  const counts = nodes.map((node) => graph.linkCount(node)).sort();
+/** The maximum number of entries to keep of each list, so that the total stays within the limit. */
+export function allowance(lengths: Int32Array, limit: number): number {
   let left = limit;
-  for (const [at, amount] of counts.entries()) {
-    const share = Math.floor(left / (counts.length - at));
+  for (const [at, amount] of lengths.toSorted().entries()) {
+    const share = Math.floor(left / (lengths.length - at));
     if (amount > share) return share;
     left -= amount;
   }

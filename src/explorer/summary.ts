@@ -1,39 +1,36 @@
+import { findGaps } from "../check/gaps.js";
+import { gapSentence } from "../check/messages.js";
+import type { Reportable } from "../check/reportable.js";
 import { type Graph, isVisited } from "../core/graph.js";
 import { STATES } from "../core/records.js";
 import { type Redirects, redirectChain } from "../core/redirects.js";
 import { hostOf } from "../graph/address.js";
-import { isOutside, isPage, isRedirectResponse } from "../graph/nodes.js";
+import { isRedirectResponse } from "../graph/nodes.js";
 import { printable } from "../util/text.js";
-import { FLAGS, type GraphStats, type NamedCount, type Top } from "./data.js";
+import { FLAGS, type GraphStats, type NamedCount, NO_DEPTH, type Top } from "./data.js";
+import type { NodeTraits } from "./traits.js";
 
 /** How many entries of each list the summary names. */
 const TOP_ENTRIES = 5;
 const MAX_DEPTH_BARS = 10;
+const CUT_REASONS = ["unfinished", "limit", "depth"];
 
-/** A style sheet, an image or a download. */
-function isFile(graph: Graph, node: number): boolean {
-  return graph.state(node) === "ok" && !isPage(graph, node);
-}
+export type Coverage = Pick<GraphStats, "cut" | "notices">;
 
-/** The `FLAGS` of every node. */
-export function flagNodes(graph: Graph): Uint8Array {
-  const flags = new Uint8Array(graph.size);
-  const leadsToPage = (target: number) =>
-    !isOutside(graph, target) && !isFile(graph, target) && graph.state(target) !== "broken";
-  for (let node = 0; node < graph.size; node++) {
-    if (graph.orphan(node)) flags[node] |= FLAGS.orphan;
-    if (isOutside(graph, node)) flags[node] |= FLAGS.outside;
-    if (!isVisited(graph, node)) continue;
-    flags[node] |= FLAGS.visited;
-    if (isPage(graph, node) && !graph.links(node).some(leadsToPage)) {
-      flags[node] |= FLAGS.deadEnd;
-    }
-  }
-  return flags;
+/** As in an audit, a gap that may hide links makes the crawl cut. robots.txt hides its pages from search engines too. */
+export function coverageOf(graph: Graph, report?: Reportable): Coverage {
+  const gaps = findGaps(graph, 1, () => false).gaps.filter(({ reason }) => reason !== "robots" && reason !== "sitemap");
+  const sentences = new Map<string, string>(gaps.map((gap) => [gap.reason, gapSentence(gap)]));
+  for (const { key, message } of report?.gaps ?? []) sentences.set(key, message);
+  const notices = Array.from(sentences, ([reason, sentence]) =>
+    printable(CUT_REASONS.includes(reason) ? sentence.replace("Incomplete:", "This crawl was cut short:") : sentence),
+  );
+  return { cut: gaps.length > 0, notices };
 }
 
 /** The result refers to nodes by their numbers in the graph. `mapNodes` converts them. */
-export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<number>): GraphStats {
+export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage): GraphStats {
+  const { flags, linksIn, originals } = traits;
   const states = STATES.map(() => 0);
   const depths: number[] = [];
   const types = new Map<string, number>();
@@ -41,7 +38,8 @@ export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<nu
   const mostLinked: number[] = [];
   const orphans: Top<number> = { total: 0, first: [] };
   const deadEnds: Top<number> = { total: 0, first: [] };
-  let visited = 0;
+  let pages = 0;
+  let unreached = 0;
   let links = 0;
   for (let node = 0; node < graph.size; node++) {
     states[STATES.indexOf(graph.state(node))]++;
@@ -49,22 +47,24 @@ export function summarize(graph: Graph, flags: Uint8Array, linksIn: ArrayLike<nu
     if (flags[node] & FLAGS.outside && graph.reason(node) !== "invalid") add(hosts, hostOf(graph.url(node)));
     if (flags[node] & FLAGS.orphan && orphans.total++ < TOP_ENTRIES) orphans.first.push(node);
     if (flags[node] & FLAGS.deadEnd && deadEnds.total++ < TOP_ENTRIES) deadEnds.first.push(node);
-    if (!(flags[node] & FLAGS.visited)) continue;
-    visited++;
-    const depth = graph.depth(node);
+    if (isVisited(graph, node)) add(types, graph.type(node));
+    // The links to a page may all use another of its URLs, such as `index.html`.
+    if (linksIn[node] > 0 && originals[node] >= 0) rank(mostLinked, node, (page) => linksIn[page]);
+    if (!(flags[node] & FLAGS.page)) continue;
+    pages++;
+    const depth = traits.depths[node];
     while (depths.length <= depth) depths.push(0);
-    depths[depth]++;
-    add(types, graph.type(node));
-    if (linksIn[node] > 0 && !isFile(graph, node)) rank(mostLinked, node, (page) => linksIn[page]);
+    if (depth === NO_DEPTH) unreached++;
+    else depths[depth]++;
   }
   return {
     starts: graph.info.starts.slice(0, 1).map(printable),
-    finished: graph.info.finished,
+    ...coverage,
     size: graph.size,
-    visited,
+    pages,
     links,
     states,
-    depths: ranges(depths),
+    depths: [...ranges(depths), ...(unreached > 0 ? [{ from: NO_DEPTH, to: NO_DEPTH, amount: unreached }] : [])],
     types: commonest(types),
     hosts: commonest(hosts),
     mostLinked,

@@ -33,16 +33,16 @@ test("the title option names the page", async () => {
 inBrowser("the explorer of a large site", (open) => {
   test("folds past 200,000 nodes, says so, and keeps the counts and what is broken", async () => {
     const page = await open(await htmlOf(urlOf(0), { source: tree(210_001, 100) }));
-    expect(await page.getByRole("note").innerText()).toContain("folded: 200,000 of 210,001 nodes");
-    expect(await boxes(page, 1)).toEqual(["h/, 210,001 nodes, 1 broken"]);
+    expect(await page.getByRole("note").innerText()).toContain("folded: 200,000 of 210,001 URLs");
+    expect(await boxes(page, 1)).toEqual(["h/, 210,001 URLs, 1 broken"]);
     expect(await boxes(page, 2)).toEqual([
-      "part-0/, 70,000 nodes, 1 broken",
-      "part-1/, 70,000 nodes",
-      "part-2/, 70,000 nodes",
+      "part-0/, 70,000 URLs, 1 broken",
+      "part-1/, 70,000 URLs",
+      "part-2/, 70,000 URLs",
     ]);
     await page.getByRole("button", { name: "Clicks" }).click();
-    await soon(() => boxes(page, 2)).toContain("part-1/p1, 10,101 nodes");
-    expect(await boxes(page, 1)).toEqual(["h/, 210,001 nodes, 1 broken"]);
+    await soon(() => boxes(page, 2)).toContain("part-1/p1, 10,101 URLs");
+    expect(await boxes(page, 1)).toEqual(["h/, 210,001 URLs, 1 broken"]);
 
     await page.getByRole("tab", { name: "Table" }).click();
     await page.getByRole("grid").press("End");
@@ -50,20 +50,20 @@ inBrowser("the explorer of a large site", (open) => {
     expect((await rows(page)).length).toBeLessThan(50);
     await page.keyboard.press("Enter");
     expect(await listed(page, "Click path")).toEqual(["/", "/part-2/p20", "/part-2/p2099", "/part-0/p210000"]);
-    expect(await listed(page, "Links in")).toEqual(["/part-2/p2099"]);
+    expect(await listed(page, "Linked from")).toEqual(["/part-2/p2099"]);
     await select(page, "/p2050 ");
     await page.getByRole("row", { name: /p2050 / }).click();
-    expect(await details(page).innerText()).toContain("100 links folded away");
+    expect(await details(page).innerText()).toContain("100 URLs folded away");
   });
 
   test("past the link limit, truncates the longest lists and keeps the links to what is broken", async () => {
     const graph = graphOf({ "/": [...range(50, (at) => `/${at}`), "/gone"], "/7": ["/", "/8"], "/gone": GONE });
-    const page = await open(await joined(explorerPage(graph, undefined, { ...LIMITS, links: 5 })));
-    expect(await page.getByRole("note").innerText()).toContain("52 of 52 nodes and 5 of 53 links");
+    const page = await open(await joined(explorerPage(graph, { limits: { ...LIMITS, links: 5 } })));
+    expect(await page.getByRole("note").innerText()).toContain("52 of 52 URLs and 5 of 53 distinct links");
     await select(page, "/gone");
-    expect(await listed(page, "Links in")).toEqual(["/"]);
+    expect(await listed(page, "Linked from")).toEqual(["/"]);
     await select(page, "/7");
-    expect(await listed(page, "Links out")).toEqual(["/", "/8"]);
+    expect(await listed(page, "Links to")).toEqual(["/", "/8"]);
   });
 
   test("counts every node on both maps, however few are listed, and says where a path has a gap", async () => {
@@ -71,10 +71,10 @@ inBrowser("the explorer of a large site", (open) => {
     const orphans = range(30, (at) => [`/lost/${at}`, { orphan: true, links: [] }]);
     const graph = graphOf({ "/": ["/chain/0"], ...Object.fromEntries([...chain, ...orphans]), "/chain/80": GONE });
     for (const limit of [{ nodes: 40 }, { urlLength: 800 }]) {
-      const page = await open(await joined(explorerPage(graph, undefined, { ...LIMITS, ...limit })));
-      const size = (name) => Number(/(\d+) nodes?/.exec(name)?.[1] ?? 1);
+      const page = await open(await joined(explorerPage(graph, { limits: { ...LIMITS, ...limit } })));
+      const size = (name) => Number(/(\d+) URLs?/.exec(name)?.[1] ?? 1);
       const total = async () => (await boxes(page, 1)).reduce((sum, name) => sum + size(name), 0);
-      expect(await page.getByRole("note").innerText()).toContain("of 192 nodes");
+      expect(await page.getByRole("note").innerText()).toContain("of 192 URLs");
       expect(await total()).toBe(192);
       await page.getByRole("button", { name: "Clicks" }).click();
       await soon(async () => (await boxes(page, 1)).at(-1)).toMatch(/not listed|more/);
@@ -88,7 +88,7 @@ inBrowser("the explorer of a large site", (open) => {
     const hop = (to) => ({ state: "redirect", status: 302, links: [to] });
     const graph = graphOf({ "/": ["/a", "/c"], "/a": hop("/b"), "/b": hop("/a"), "/c": { state: "pending" } });
     const page = await open(await joined(explorerPage({ ...graph, info: { ...graph.info, finished: false } })));
-    expect(await page.getByRole("note").innerText()).toContain("not finished");
+    expect(await page.getByRole("note").innerText()).toContain("cut short: the crawl is unfinished");
     expect(await listed(page, "Redirect chains")).toEqual(["/a", "/b", "/a"]);
   });
 

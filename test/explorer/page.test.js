@@ -1,22 +1,33 @@
 import { beforeEach, expect, test } from "vitest";
-import { boxes, details, htmlOf, htmlOfPages, inBrowser, listed, rows, select, soon } from "../support/explorer.js";
+import {
+  boxes,
+  details,
+  htmlOf,
+  htmlOfPages,
+  inBrowser,
+  listed,
+  rows,
+  select,
+  sitemapOf,
+  soon,
+  titled,
+} from "../support/explorer.js";
 
-const page = (title, ...hrefs) => `<title>${title}</title>${hrefs.map((href) => `<a href="${href}">x</a>`).join("")}`;
 const posts = Array.from({ length: 60 }, (_, post) => `/blog/post-${post}`);
 const PAGES = {
-  "/": page("Home", "/docs/", "/blog/", "/old", "/style.css", "https://other.example/a", "https://other.example/b"),
-  "/docs/": page("Manual", "/docs/install", "/docs/gone", "/docs/private", "/"),
-  "/docs/install": page("Getting started", "/docs/%E6%97%A5%E6%9C%AC", "/docs/gone", "/"),
-  "/docs/%E6%97%A5%E6%9C%AC": page("Japan", "/style.css", "mailto:me@other.example"),
+  "/": titled("Home", "/docs/", "/blog/", "/old", "/style.css", "https://other.example/a", "https://other.example/b"),
+  "/docs/": titled("Manual", "/docs/install", "/docs/gone", "/docs/private", "/"),
+  "/docs/install": titled("Getting started", "/docs/%E6%97%A5%E6%9C%AC", "/docs/gone", "/"),
+  "/docs/%E6%97%A5%E6%9C%AC": titled("Japan", "/style.css", "mailto:me@other.example"),
   "/docs/private": [403],
-  "/blog/": page("Blog", ...posts),
-  ...Object.fromEntries(posts.map((post) => [post, page("A post", "/")])),
+  "/blog/": titled("Blog", ...posts),
+  ...Object.fromEntries(posts.map((post) => [post, titled("A post", "/")])),
   "/old": [301, { location: "/older" }],
   "/older": [302, { location: "/new" }],
-  "/new": page("New", "/"),
-  "/lost": page("Lost", "/"),
+  "/new": titled("New", "/"),
+  "/lost": titled("Lost", "/"),
   "/style.css": [200, { "content-type": "text/css" }, ""],
-  "/sitemap.xml": [200, { "content-type": "text/xml" }, "<urlset><url><loc>ORIGIN/lost</loc></url></urlset>"],
+  "/sitemap.xml": sitemapOf("/lost"),
 };
 
 const box = (page, name) => page.getByRole("treeitem", { name });
@@ -33,15 +44,15 @@ inBrowser("the explorer", (open) => {
     const page = await open(html);
     const text = async (name) => (await page.getByRole("region", { name }).innerText()).replace(/\s+/g, " ");
     expect(await page.locator(".figures > *").allTextContents()).toEqual([
-      "72 pages",
-      "1 broken",
-      "75 nodes",
+      "67 pages",
+      "1 broken URL",
+      "75 URLs",
       "139 links",
     ]);
-    expect(await text("States")).toContain("68 ok, 2 redirect, 1 broken, 1 blocked, 3 skipped");
-    expect(await text("Types")).toMatch(/text\/html \d+ text\/css 1$/);
+    expect(await text("URLs by state")).toContain("68 ok, 2 redirect, 1 broken, 1 blocked, 3 skipped");
+    expect(await text("URLs by type")).toMatch(/text\/html \d+ text\/css 1$/);
     expect(await text("External hosts")).toMatch(/1 other.example 2$/);
-    expect(await text("Most linked")).toMatch(/^most linked \/ 64 \/docs\/gone 2 /i);
+    expect(await text("Most linked")).toMatch(/^most linked \/ 64 \/docs\/ 1 /i);
     expect(await listed(page, "Redirect chains")).toEqual(["/old", "/older", "/new"]);
     expect(await listed(page, "Orphans")).toEqual(["/lost"]);
     expect(await listed(page, "Dead ends")).toEqual(["/docs/日本"]);
@@ -54,7 +65,9 @@ inBrowser("the explorer", (open) => {
   });
 
   test("treats an invalid URL as neither a host nor a link", async () => {
-    const tab = await open((await htmlOfPages({ "/": page("Home", "http://[bad/a", "https://other.example/") })).html);
+    const tab = await open(
+      (await htmlOfPages({ "/": titled("Home", "http://[bad/a", "https://other.example/") })).html,
+    );
     expect(await tab.getByRole("region", { name: "External hosts" }).innerText()).toMatch(
       /^external hosts\s+1\s+other.example\s+1$/i,
     );
@@ -77,7 +90,7 @@ inBrowser("the explorer", (open) => {
       await soon(() => rows(page)).toEqual([`${origin}/docs/日本`]);
     }
     await search.fill("no such page");
-    expect(await page.getByRole("status").innerText()).toBe("0 matches");
+    expect(await page.getByRole("status").innerText()).toBe("0 of 75 URLs");
     await search.fill("");
     await page.getByRole("button", { name: "broken 1", exact: true }).click();
     await page.getByRole("button", { name: "blocked 1" }).click();
@@ -103,22 +116,22 @@ inBrowser("the explorer", (open) => {
     expect(await details(page).innerText()).toContain("200 ok · text/html");
     expect(await details(page).getByRole("link").getAttribute("href")).toBe(`${origin}/docs/install`);
     expect(await listed(page, "Click path")).toEqual(["/", "/docs/", "/docs/install"]);
-    expect(await listed(page, "Links out")).toEqual(["/docs/日本", "/docs/gone", "/"]);
+    expect(await listed(page, "Links to")).toEqual(["/docs/日本", "/docs/gone", "/"]);
     await details(page).getByRole("button", { name: "/docs/gone" }).click();
     expect(await details(page).innerText()).toContain("404 broken");
-    expect(await listed(page, "Links in")).toEqual(["/docs/", "/docs/install"]);
+    expect(await listed(page, "Linked from")).toEqual(["/docs/", "/docs/install"]);
 
     await select(page, "/new");
     expect(await listed(page, "Click path")).toEqual(["/", "/old", "/older", "/new"]);
     expect(await details(page).innerText()).toContain("1 click from the start");
     await select(page, "home");
     await details(page).getByRole("button", { name: "Show 56 more" }).click();
-    expect(await listed(page, "Links in")).toHaveLength(64);
+    expect(await listed(page, "Linked from")).toHaveLength(64);
   });
 
   test("unfolds, selects, folds, moves and zooms with a mouse", async () => {
     const page = await open(html);
-    const blog = box(page, "blog/, 61 nodes");
+    const blog = box(page, "blog/, 61 URLs");
     const before = await picture(page);
     await blog.click({ position: { x: (await blog.boundingBox()).width - 10, y: 10 } });
     await soon(() => blog.getAttribute("aria-expanded")).toBe("false");
@@ -154,9 +167,9 @@ inBrowser("the explorer", (open) => {
       page.evaluate(() => document.getElementById(document.activeElement.getAttribute("aria-activedescendant"))?.title);
     for (let tab = 0; tab < 60 && !(await cursor()); tab++) await press("Tab");
     await press("ArrowLeft");
-    await soon(() => boxes(page, 2)).not.toContain("blog/, 61 nodes");
+    await soon(() => boxes(page, 2)).not.toContain("blog/, 61 URLs");
     await press("ArrowRight", "ArrowRight");
-    await soon(cursor).toBe("blog/, 61 nodes");
+    await soon(cursor).toBe("blog/, 61 URLs");
     await press("Enter");
     expect(await details(page).getByRole("heading", { level: 2 }).innerText()).toBe("Blog");
     await press("Escape");
@@ -209,7 +222,7 @@ inBrowser("the explorer", (open) => {
   test("shows hostile titles and URLs as text", async () => {
     const title = `</script><img src=x onerror=alert(1)><!--<script>"'`;
     const { html } = await htmlOfPages({
-      "/": page(`${title.replaceAll("<", "&lt;")}\u202e`, "javascript:alert(2)", "data:text/html,<b>", "http://<i>"),
+      "/": titled(`${title.replaceAll("<", "&lt;")}\u202e`, "javascript:alert(2)", "data:text/html,<b>", "http://<i>"),
     });
     const shown = await open(html);
     await select(shown, "onerror");

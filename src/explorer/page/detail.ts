@@ -1,12 +1,20 @@
+import { hostOf } from "../../graph/address.js";
 import { count, digits } from "../../util/text.js";
-import { FLAGS } from "../data.js";
-import { button, el, iconButton } from "./dom.js";
+import { FLAGS, NO_DEPTH } from "../data.js";
+import { type Child, el, iconButton } from "./dom.js";
+import { factLabel, factText } from "./facts.js";
+import { findingLine } from "./findings/lines.js";
 import type { Model } from "./model.js";
-import { badge, nodeButton, note, section } from "./parts.js";
+import { badge, growingList, nodeButton, note, section } from "./parts.js";
 import {
   clickPath,
+  factOf,
+  has,
+  isInFolder,
+  type Link,
   linksIn,
   linksOut,
+  linkText,
   readable,
   reasonOf,
   type SiteData,
@@ -17,17 +25,16 @@ import {
 } from "./site.js";
 
 const FIRST_LINES = 8;
-const MORE_LINES = 200;
 
-/** Shows the selected node's status, click path and links. */
+/** Shows the selected node's status, findings, facts, click path and links. */
 export function detailPane(model: Model): HTMLElement {
   const pane = el("aside", { class: "detail", "aria-label": "Details", tabindex: -1, hidden: "" });
   let opener: Element | null = null;
-  model.on("select", (from) => {
+  model.on(["select"], (from) => {
     const focusedHere = pane.contains(document.activeElement);
     if (!focusedHere) opener = document.activeElement;
     pane.hidden = model.selected < 0;
-    pane.replaceChildren(...(pane.hidden ? [] : details(model, model.selected)));
+    pane.replaceChildren(pane.hidden ? "" : el("div", {}, ...details(model, model.selected)));
     pane.scrollTop = 0;
     // The map and the table keep the focus, so that the arrow keys continue from there.
     if (!pane.hidden && from === "") pane.focus();
@@ -36,19 +43,22 @@ export function detailPane(model: Model): HTMLElement {
   return pane;
 }
 
-function details(model: Model, node: number): HTMLElement[] {
+function details(model: Model, node: number): Child[] {
   const { site } = model;
   const url = site.urls[node];
   const address =
-    /^https?:\/\//i.test(url) && reasonOf(site, node) !== "invalid"
-      ? el("a", { class: "address", href: url, target: "_blank", rel: "noopener noreferrer" }, readable(url))
-      : el("span", { class: "address" }, readable(url));
-  const facts = [
+    /^https?:\/\//i.test(url) && reasonOf(site, node) !== "invalid" && !isInFolder(site, url)
+      ? el("a", { class: "address", href: url, target: "_blank", rel: "noopener noreferrer" }, readable(site, url))
+      : el("span", { class: "address" }, readable(site, url));
+  const traits = [
     stateOf(site, node),
     site.status[node] > 0 && statusOf(site, node) !== String(site.status[node]) && `HTTP ${site.status[node]}`,
     typeOf(site, node),
-    `depth\u00a0${digits(site.depth[node])}`,
-    site.flags[node] & FLAGS.deadEnd && "dead end",
+    site.depth[node] !== NO_DEPTH && `depth\u00a0${digits(site.depth[node])}`,
+    has(site, node, FLAGS.orphan) && "orphan",
+    has(site, node, FLAGS.deadEnd) && "dead end",
+    // A name in Unicode can imitate another, so its plain form is shown too.
+    hostOf(url).includes("xn--") && hostOf(url),
   ];
   return [
     el(
@@ -58,52 +68,68 @@ function details(model: Model, node: number): HTMLElement[] {
       iconButton("×", "Close details", () => model.select(-1)),
     ),
     address,
-    el("p", { class: "facts" }, badge(site, node), " ", facts.filter(Boolean).join(" · ")),
+    el("p", { class: "traits" }, badge(site, node), " ", traits.filter(Boolean).join(" · ")),
+    ...findingSections(model, node),
+    factSection(site, node),
     pathSection(model, node),
-    linkSection(model, "Links in", linksIn(site, node), site.linksIn[node]),
-    linkSection(model, "Links out", linksOut(site, node), site.linksOut[node]),
+    linkSection(model, "Linked from", linksIn(site, node), site.linksIn[node]),
+    linkSection(model, "Links to", linksOut(site, node), site.linksOut[node]),
   ];
 }
 
+function findingSections(model: Model, node: number): Child[] {
+  const { findings } = model;
+  if (!findings) return [];
+  const { pageNode, targetNode, rule } = findings.columns;
+  const list = (name: string, test: (finding: number) => boolean) => {
+    const found = findings.where(test).sort((a, b) => rule[a] - rule[b]);
+    const firstOfRule = new Map(found.toReversed().map((finding) => [findings.rule(finding), finding]));
+    const line = (finding: number) => [
+      ...findingLine(model, findings, finding, { page: pageNode[finding] === node }),
+      firstOfRule.get(findings.rule(finding)) === finding && note(`To fix: ${findings.rule(finding).remedy}`),
+    ];
+    return found.length > 0 && section(name, found.length, growingList("lines", found, line, FIRST_LINES / 2));
+  };
+  return [
+    list("Findings on this page", (finding) => pageNode[finding] === node),
+    list("Findings about this URL", (finding) => targetNode[finding] === node && pageNode[finding] !== node),
+  ];
+}
+
+function factSection(site: SiteData, node: number): Child {
+  const entries = site.factNames.flatMap((fact) => {
+    const value = factOf(site, node, fact);
+    return value === null ? [] : [el("dt", {}, factLabel(fact)), el("dd", {}, el("bdi", {}, factText(site, value)))];
+  });
+  return entries.length > 0 && section("Facts", undefined, el("dl", {}, ...entries));
+}
+
 function pathSection(model: Model, node: number): HTMLElement {
-  const { site } = model;
-  const path = clickPath(site, node);
-  return section("Click path", undefined, lines(model, path, "path", 3 * FIRST_LINES), note(pathNote(site, path)));
+  const path = clickPath(model.site, node);
+  const steps = growingList("path", path, (step) => [nodeButton(model, step)], 3 * FIRST_LINES);
+  return section("Click path", undefined, steps, note(pathNote(model.site, node, path)));
 }
 
-function pathNote(site: SiteData, path: number[]): string {
-  if (path.some((step) => site.flags[step] & FLAGS.gap)) return "Some steps of this path are folded away.";
-  if (site.flags[path[0]] & FLAGS.orphan) return "No click leads here from the start: the path begins at an orphan.";
-  if (path.length === 1) return "The crawl started here.";
-  const clicks = path.slice(0, -1).filter((step) => stateOf(site, step) !== "redirect").length;
-  return `${count(clicks, "click")} from the start.`;
+function pathNote(site: SiteData, node: number, path: number[]): string {
+  if (path.some((step) => has(site, step, FLAGS.gap))) return "Some steps of this path are folded away.";
+  if (site.depth[node] === NO_DEPTH) {
+    return site.summary.cut
+      ? "No path from the start is known. One may lead through the pages that were left out."
+      : "No click leads here from the start.";
+  }
+  return path.length === 1 ? "The crawl started here." : `${count(site.depth[node], "click")} from the start.`;
 }
 
-function linkSection(model: Model, name: string, nodes: ArrayLike<number>, total: number): HTMLElement {
-  const unlisted = total - nodes.length;
+function linkSection(model: Model, name: string, links: Link[], total: number): HTMLElement {
+  const unlisted = total - links.length;
+  const line = ([node, index]: Link) => {
+    const text = linkText(model.site, index);
+    return [nodeButton(model, node), text !== "" && el("p", { class: "note" }, el("bdi", {}, text))];
+  };
   return section(
     name,
     total,
-    total === 0 ? note("None.") : lines(model, nodes, "links", FIRST_LINES),
-    unlisted > 0 && note(`${count(unlisted, "link")} folded away: the site is too large to list them all.`),
+    total === 0 ? note("None.") : growingList("links", links, line, FIRST_LINES),
+    unlisted > 0 && note(`${count(unlisted, "URL")} folded away: the site is too large to list them all.`),
   );
-}
-
-/** A page may have 100,000 links in, so the list grows on request. */
-function lines(model: Model, nodes: ArrayLike<number>, kind: string, first: number): HTMLElement {
-  const list = el("ol", { class: kind });
-  const grow = (amount: number) => {
-    const end = Math.min(nodes.length, list.children.length + amount);
-    for (let at = list.children.length; at < end; at++) list.append(el("li", {}, nodeButton(model, nodes[at])));
-    const left = nodes.length - end;
-    more.hidden = left === 0;
-    more.textContent = `Show ${left > MORE_LINES ? `${MORE_LINES} more of ${digits(left)}` : `${left} more`}`;
-  };
-  const more = button({ class: "more" }, () => {
-    const next = list.children.length;
-    grow(MORE_LINES);
-    list.children[next].querySelector("button")?.focus();
-  });
-  grow(first);
-  return el("div", {}, list, more);
 }

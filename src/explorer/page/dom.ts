@@ -1,4 +1,4 @@
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 
 /** Makes an element. Strings become text nodes: nothing in this page parses markup, so crawled text stays text. */
 export function el<Tag extends keyof HTMLElementTagNameMap>(
@@ -25,6 +25,21 @@ export function button(
 /** A button that shows a symbol. Its name is the tooltip, and the label for screen readers. */
 export function iconButton(symbol: string, name: string, onClick: () => void): HTMLButtonElement {
   return button({ class: "icon", "aria-label": name, title: name }, onClick, symbol);
+}
+
+/** Works like a button, but its text can be selected and copied, and wraps with the text around it. */
+export function textButton(className: string, onClick: () => void, ...children: Child[]): HTMLElement {
+  const element = el("span", { class: className, role: "button", tabindex: 0 }, ...children);
+  element.addEventListener("click", () => {
+    const selection = getSelection();
+    if (!selection || selection.isCollapsed || !selection.containsNode(element, true)) onClick();
+  });
+  element.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    onClick();
+  });
+  return element;
 }
 
 export function byId(id: string): HTMLElement {

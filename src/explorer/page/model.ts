@@ -1,100 +1,86 @@
-import { readable, type SiteData } from "./site.js";
+import { STATES } from "../../core/records.js";
+import { relativeTo } from "../../graph/address.js";
+import { type Facet, facetOf } from "./facets.js";
+import type { Findings } from "./findings/findings.js";
+import { NodeSearch } from "./search.js";
+import type { SiteData } from "./site.js";
+import { listOf, TOPICS, type Topic, VIEW_KEYS, type View } from "./view.js";
 
-/** A set of nodes that the summary picks, such as the dead ends. */
-export interface Facet {
-  label: string;
-  test(node: number): boolean;
-}
+/** `from` names the part of the page that made the change, if it matters. */
+type Listener = (from: string, changed: ReadonlySet<Topic>) => void;
 
-/** `show` carries the id of a panel. `select` carries the id of the panel that chose the node, if one did. */
-type Topic = "filter" | "select" | "show";
-
-/** The user's search, filters and selection. Panels change it and listen to it, and do not know each other. */
+/** The user's tab, search, filters and selection. Panels change it and listen to it, and do not know each other. */
 export class Model {
   readonly site: SiteData;
-  query = "";
-  /** Indexes into `STATES`. An empty set matches every state. */
-  readonly states = new Set<number>();
+  readonly findings: Findings | undefined;
+  view = Object.fromEntries(VIEW_KEYS.map((key) => [key, ""])) as Readonly<View>;
   facet: Facet | undefined;
-  /** The nodes that pass the search, the states and the facet, in order. */
-  matches: Int32Array;
   selected = -1;
-  #searchTexts: string[] | undefined;
-  readonly #listeners: Record<Topic, ((panel: string) => void)[]> = { filter: [], select: [], show: [] };
+  /** Indexes into `STATES`. An empty list allows every state. */
+  #states: number[] = [];
+  #search: NodeSearch | undefined;
+  #found: Int32Array | undefined;
+  #matches: Int32Array | undefined;
+  readonly #listeners: Listener[] = [];
 
-  constructor(site: SiteData) {
+  constructor(site: SiteData, findings: Findings | undefined) {
     this.site = site;
-    this.matches = this.#match();
+    this.findings = findings;
   }
 
-  get filtered(): boolean {
-    return this.query !== "" || this.states.size > 0 || this.facet !== undefined;
+  /** The nodes that pass the search and the facet, best first. */
+  get found(): Int32Array {
+    if (this.#found) return this.#found;
+    if (this.view.q) this.#search ??= new NodeSearch(this.site);
+    const nodes = Int32Array.from((this.view.q && this.#search?.find(this.view.q)) || this.site.urls.keys());
+    this.#found = this.facet ? nodes.filter(this.facet.test) : nodes;
+    return this.#found;
   }
 
-  on(topic: Topic, listener: (panel: string) => void): void {
-    this.#listeners[topic].push(listener);
+  /** Those of `found` that have one of the chosen states. */
+  get matches(): Int32Array {
+    this.#matches ??= this.found.filter((node) => this.allowsState(this.site.state[node]));
+    return this.#matches;
   }
 
-  search(query: string): void {
-    this.query = query.trim();
-    this.#refilter();
+  allowsState(state: number): boolean {
+    return this.#states.length === 0 || this.#states.includes(state);
   }
 
-  toggleState(state: number): void {
-    if (!this.states.delete(state)) this.states.add(state);
-    this.#refilter();
+  /** Listeners are called in the order in which they were added, and once for each update. */
+  on(topics: readonly Topic[], listener: (from: string) => void): void {
+    this.#listeners.push((from, changed) => topics.some((topic) => changed.has(topic)) && listener(from));
   }
 
-  setFacet(facet: Facet | undefined): void {
-    this.facet = facet;
-    this.#refilter();
-  }
-
-  /** Drops the search and the states, and keeps only this facet, if one is given. */
-  reset(facet?: Facet): void {
-    this.query = "";
-    this.states.clear();
-    this.setFacet(facet);
+  /** Like `on`, but the call waits until the panel is in sight. It is also made when the panel is first shown. */
+  whenShown(panel: string, topics: readonly Topic[], listener: () => void): void {
+    let isStale = true;
+    this.#listeners.push((_, changed) => {
+      isStale ||= topics.some((topic) => changed.has(topic));
+      if (!isStale || this.view.tab !== panel) return;
+      isStale = false;
+      listener();
+    });
   }
 
   select(node: number, from = ""): void {
-    this.selected = node;
-    this.#emit("select", from);
+    this.update({ url: node < 0 ? "" : relativeTo(this.site.origin, this.site.urls[node]) }, from);
   }
 
-  show(panel: string): void {
-    this.#emit("show", panel);
-  }
-
-  #emit(topic: Topic, panel = ""): void {
-    for (const listener of this.#listeners[topic]) listener(panel);
-  }
-
-  #refilter(): void {
-    this.matches = this.#match();
-    this.#emit("filter");
-  }
-
-  #match(): Int32Array {
-    const { site, states, facet } = this;
-    const words = this.query.toLowerCase().split(/\s+/).filter(Boolean);
-    const texts = words.length > 0 ? this.#texts() : [];
-    const matches = new Int32Array(site.size);
-    let size = 0;
-    for (let node = 0; node < site.size; node++) {
-      if (states.size > 0 && !states.has(site.state[node])) continue;
-      if (facet && !facet.test(node)) continue;
-      if (words.every((word) => texts[node].includes(word))) matches[size++] = node;
+  update(changes: Partial<View>, from = ""): void {
+    const { site } = this;
+    const view = { ...this.view, ...changes };
+    const changed = new Set(VIEW_KEYS.filter((key) => view[key] !== this.view[key]).map((key) => TOPICS[key]));
+    this.view = view;
+    if (changed.has("filter")) {
+      this.facet = facetOf(site, view.show);
+      this.#states = STATES.flatMap((state, index) => (listOf(view.state).includes(state) ? [index] : []));
+      this.#found = this.#matches = undefined;
     }
-    return matches.subarray(0, size);
-  }
-
-  #texts(): string[] {
-    this.#searchTexts ??= this.site.urls.map((url, node) => {
-      const decoded = readable(url);
-      return `${url} ${decoded === url ? "" : decoded} ${this.site.titles[node]}`.toLowerCase();
-    });
-    return this.#searchTexts;
+    if (changed.has("select")) {
+      this.selected = Math.max(site.urls.indexOf(view.url), view.url ? site.urls.indexOf(site.origin + view.url) : -1);
+    }
+    for (const listener of this.#listeners) listener(from, changed);
   }
 }
 
@@ -103,4 +89,6 @@ export interface Panel {
   id: string;
   name: string;
   element: HTMLElement;
+  /** Takes the focus from the search box to the results. With `open`, it may also select the first. */
+  enter?(open: boolean): void;
 }

@@ -1,9 +1,10 @@
 import { originOf } from "../../core/origin.js";
 import { REASONS, STATES, type State } from "../../core/records.js";
-import { decoded, relativeTo } from "../../graph/address.js";
-import { printable } from "../../util/text.js";
-import { type Block, COLUMNS, type Column, type GraphStats, unpackNumbers } from "../data.js";
+import { hostOf, relativeTo } from "../../graph/address.js";
+import { COLUMNS, type Column, type FactName, type FactValue, type GraphStats } from "../data.js";
+import { type HostNames, readableUrl } from "../names.js";
 import { byId } from "./dom.js";
+import { json, numbers, text } from "./unpack.js";
 
 /** The listed nodes, in columns. */
 export interface SiteData extends Record<Column, Int32Array> {
@@ -15,45 +16,18 @@ export interface SiteData extends Record<Column, Int32Array> {
   /** The links of node n are `links[linkStarts[n]]` up to `links[linkStarts[n + 1]]`. */
   linkStarts: Int32Array;
   links: Int32Array;
+  /** It is empty if the crawl kept no text of any link. */
+  linkTextIndexes: Int32Array;
+  linkTexts: string[];
+  factNames: FactName[];
+  /** A node's facts stay JSON until they are needed. */
+  facts: (string | FactValue[])[];
+  hostNames: HostNames;
   folders: { parents: Int32Array; labels: string[]; inside: Int32Array; folded: Int32Array };
   foldedClicks: Int32Array;
   /** The scheme and host of the start URL, which short names leave out. */
   origin: string;
 }
-
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const native = (Uint8Array as { fromBase64?: typeof fromBase64 }).fromBase64;
-  if (native) return native(text);
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
-  return bytes;
-}
-
-/** Takes a block out of the document and unpacks it. */
-async function inflate(block: Block): Promise<Uint8Array> {
-  const element = byId(`data-${block}`);
-  const packed = new ReadableStream<BufferSource>({
-    start(stream) {
-      stream.enqueue(fromBase64(element.textContent ?? ""));
-      stream.close();
-      element.remove();
-    },
-  });
-  const reader = packed.pipeThrough(new DecompressionStream("deflate")).getReader();
-  const chunks: Uint8Array[] = [];
-  for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
-  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
-  return bytes;
-}
-
-const numbers = async (block: Block) => unpackNumbers(await inflate(block));
-const strings = async (block: Block): Promise<string[]> => JSON.parse(new TextDecoder().decode(await inflate(block)));
 
 export async function loadSite(): Promise<SiteData> {
   const summary: GraphStats = JSON.parse(byId("data-summary").textContent ?? "");
@@ -70,14 +44,19 @@ export async function loadSite(): Promise<SiteData> {
     ...columns,
     summary,
     size: counts.length,
-    urls: await strings("urls"),
-    titles: await strings("titles"),
-    types: await strings("types"),
+    urls: await json("urls"),
+    titles: await json("titles"),
+    types: await json("types"),
     linkStarts,
     links,
+    linkTextIndexes: await numbers("linkTextIndexes"),
+    linkTexts: await json("linkTexts"),
+    factNames: await json("factNames"),
+    facts: (await text("facts")).split("\n"),
+    hostNames: new Map(await json<[string, string][]>("hostNames")),
     folders: {
       parents: await numbers("parents"),
-      labels: await strings("labels"),
+      labels: await json("labels"),
       inside: await numbers("inside"),
       folded: await numbers("foldedFolders"),
     },
@@ -86,19 +65,36 @@ export async function loadSite(): Promise<SiteData> {
   };
 }
 
-export function linksOut(site: SiteData, node: number): Int32Array {
-  return site.links.subarray(site.linkStarts[node], site.linkStarts[node + 1]);
+/** The node at the other end of a link, and the link's index in `links`. */
+export type Link = [node: number, index: number];
+
+export function linksOut(site: SiteData, node: number): Link[] {
+  const start = site.linkStarts[node];
+  return Array.from(site.links.subarray(start, site.linkStarts[node + 1]), (target, at) => [target, start + at]);
 }
 
 /** One pass over all links takes a few milliseconds, which is cheaper than an index built at every opening. */
-export function linksIn(site: SiteData, node: number): number[] {
-  const sources: number[] = [];
+export function linksIn(site: SiteData, node: number): Link[] {
+  const links: Link[] = [];
   let source = 0;
   for (let at = site.links.indexOf(node); at >= 0; at = site.links.indexOf(node, at + 1)) {
     while (site.linkStarts[source + 1] <= at) source++;
-    sources.push(source);
+    links.push([source, at]);
   }
-  return sources;
+  return links;
+}
+
+/** The text of a link in quotes, followed by its element and `rel`. */
+export function linkText(site: SiteData, index: number): string {
+  const [words, markup = ""] = site.linkTexts[site.linkTextIndexes[index] ?? 0].split("\t");
+  return `${words && `“${words}”`} ${markup}`.trim();
+}
+
+export function factOf(site: SiteData, node: number, { index }: FactName): FactValue {
+  const stored = site.facts[node];
+  const values: FactValue[] = typeof stored === "string" ? JSON.parse(stored) : stored;
+  site.facts[node] = values;
+  return values[index];
 }
 
 /** From the start to the node. */
@@ -118,12 +114,16 @@ export function statusOf(site: SiteData, node: number): string {
   return reason && reason !== "http" ? reason : String(site.status[node] || stateOf(site, node));
 }
 
-/** With `%xx` decoded, so that a non-Latin path can be read and searched for. */
-export function readable(url: string): string {
-  return url.includes("%") ? printable(decoded(url)) : url;
-}
+export const has = (site: SiteData, node: number, flag: number): boolean => (site.flags[node] & flag) !== 0;
+export const readable = (site: SiteData, url: string): string => readableUrl(site.hostNames, url);
 
 /** The path alone for a URL of the start's origin. */
-export function shortName(site: SiteData, node: number): string {
-  return readable(relativeTo(site.origin, site.urls[node]));
-}
+export const shortUrl = (site: SiteData, url: string): string => readable(site, relativeTo(site.origin, url));
+export const shortName = (site: SiteData, node: number): string => shortUrl(site, site.urls[node]);
+
+/** Whether the URL has the made-up host of a folder, which leads nowhere. */
+export const isInFolder = (site: SiteData, url: string): boolean =>
+  site.hostNames.has(hostOf(url)) && url.includes(".invalid");
+
+/** A URL for use outside the page. Only that of a folder is changed, to start with the folder's name. */
+export const exportedUrl = (site: SiteData, url: string): string => (isInFolder(site, url) ? readable(site, url) : url);

@@ -1,49 +1,46 @@
 import { STATES } from "../../core/records.js";
-import { hostOf } from "../../graph/address.js";
 import { count, digits } from "../../util/text.js";
-import { FLAGS, type NamedCount, type Top } from "../data.js";
+import { type NamedCount, NO_DEPTH, type Top } from "../data.js";
 import { button, el, tail } from "./dom.js";
-import type { Facet, Model, Panel } from "./model.js";
+import { depthLabel } from "./facets.js";
+import type { Model, Panel } from "./model.js";
 import { nodeButton, note, section } from "./parts.js";
-import { stateOf, typeOf } from "./site.js";
+import { readable, type SiteData } from "./site.js";
+import { NO_FILTERS } from "./view.js";
 
-/** Lists a set of nodes in the table. */
-type List = (label: string, test: Facet["test"]) => () => void;
+/** Returns a handler that lists the nodes of a facet in the table. */
+type List = (facet: string) => () => void;
 
 export function summaryPanel(model: Model): Panel {
-  const { site } = model;
+  const { site, findings } = model;
   const { summary } = site;
-  const has = (node: number, flag: number) => (site.flags[node] & flag) !== 0;
-  const list: List = (label, test) => () => {
-    model.reset({ label, test });
-    model.show("table");
-  };
-  const nodes = (name: string, top: Top<number>, flag: number, none: string) => {
-    const all = list(name, (node) => has(node, flag));
+  const list: List = (show) => () => model.update({ ...NO_FILTERS, show, tab: "table" });
+  const nodes = (name: string, top: Top<number>, facet: string, none: string) => {
     const lines = top.first.map((node) => nodeButton(model, node));
-    return section(name, top.total, ...lines, top.total === 0 && note(none), more(top, "List all", all));
+    return section(name, top.total, ...lines, top.total === 0 && note(none), more(top, "List all", list(facet)));
   };
-  const ofType = (type: string) => list(type, (node) => has(node, FLAGS.visited) && typeOf(site, node) === type);
-  const ofHost = (host: string) => list(host, (node) => has(node, FLAGS.outside) && hostOf(site.urls[node]) === host);
-  const visited = list("Pages", (node) => has(node, FLAGS.visited));
-  const outside = list("External links", (node) => has(node, FLAGS.outside));
-  const redirects = list("Redirects", (node) => stateOf(site, node) === "redirect");
-  const broken = list("Broken", (node) => stateOf(site, node) === "broken");
-  const brokenCount = summary.states[STATES.indexOf("broken")];
+  const listBroken = () => model.update({ ...NO_FILTERS, state: "broken", tab: "table" });
+  const listFindings = () => model.update({ ...NO_FILTERS, tab: "findings" });
+  const broken = summary.states[STATES.indexOf("broken")];
+  const pagesTitle = "HTML pages that readers see, each counted once";
 
   const element = el(
     "div",
     { class: "summary" },
+    el("h2", { class: "unseen" }, "Summary"),
     el(
       "div",
       { class: summary.links < 1e6 ? "figures" : "figures long" },
-      button({}, visited, ...figure(summary.visited, "page", "pages")),
-      button({ class: brokenCount > 0 ? "alarm" : "" }, broken, ...figure(brokenCount, "broken", "broken")),
-      el("div", {}, ...figure(summary.size, "node", "nodes")),
-      el("div", {}, ...figure(summary.links, "link", "links")),
+      button({ title: pagesTitle }, list("pages"), ...figure(summary.pages, "page")),
+      button({ class: broken > 0 ? "alarm" : "" }, listBroken, ...figure(broken, "broken URL")),
+      button({ title: "Pages, files, redirects and external URLs" }, list(""), ...figure(summary.size, "URL")),
+      // Findings count a link each time it is written, so a count of distinct links beside them would mislead.
+      findings
+        ? button({}, listFindings, ...figure(findings.report.total, "finding"))
+        : el("div", { title: "Each page counts once for each URL that it links to" }, ...figure(summary.links, "link")),
     ),
-    section("States", undefined, ...states(summary.states)),
-    section("Pages by depth", undefined, histogram(model, list)),
+    section("URLs by state", undefined, ...states(summary.states)),
+    section("Pages by depth", undefined, summary.pages > 0 ? histogram(site, list) : note("No page was read.")),
     section(
       "Most linked",
       undefined,
@@ -51,38 +48,42 @@ export function summaryPanel(model: Model): Panel {
       summary.mostLinked.length === 0 && note("No page has a link to it."),
     ),
     section(
-      "Types",
-      summary.types.total,
-      ...bars(summary.types, ofType),
+      "URLs by type",
+      undefined,
+      ...bars(site, summary.types, (type) => list(`type:${type}`)),
       summary.types.total === 0 && note("No response had a media type."),
-      more(summary.types, "List the pages of all", visited),
+      more(summary.types, "List the URLs of all", list("requested"), "types"),
     ),
     section(
       "External hosts",
       summary.hosts.total,
-      ...bars(summary.hosts, ofHost),
+      ...bars(site, summary.hosts, (host) => list(`host:${host}`)),
       summary.hosts.total === 0 && note("No link leaves the site."),
-      more(summary.hosts, "List the links to all", outside),
+      more(summary.hosts, "List the URLs of all", list("external"), "hosts"),
     ),
     section(
       "Redirect chains",
       summary.chains.total,
       ...summary.chains.first.map((chain) => el("div", { class: "chain" }, ...chain.map((n) => nodeButton(model, n)))),
       summary.chains.total === 0 && note("No link redirects."),
-      more(summary.chains, "List the redirects of all", redirects),
+      more(summary.chains, "List the redirects of all", list("redirects"), "chains"),
     ),
-    nodes("Orphans", summary.orphans, FLAGS.orphan, "Every known page has a link to it."),
-    nodes("Dead ends", summary.deadEnds, FLAGS.deadEnd, "Every page links to another."),
+    summary.cut
+      ? section("Orphans", undefined, note("Not known: the pages that were left out may link to any other."))
+      : nodes("Orphans", summary.orphans, "orphans", "None among the pages that are known."),
+    nodes("Dead ends", summary.deadEnds, "dead-ends", "Every page links to another."),
   );
   return { id: "summary", name: "Summary", element };
 }
 
-function figure(amount: number, one: string, many: string): (Node | string)[] {
-  return [el("b", {}, digits(amount)), ` ${amount === 1 ? one : many}`];
+function figure(amount: number, noun: string): (Node | string)[] {
+  return [el("b", {}, digits(amount)), ` ${noun}${amount === 1 ? "" : "s"}`];
 }
 
-function more(top: Top<unknown>, text: string, onClick: () => void): HTMLElement | false {
-  return top.total > top.first.length && button({ class: "more" }, onClick, `${text} ${digits(top.total)}`);
+function more(top: Top<unknown>, text: string, onClick: () => void, noun = ""): HTMLElement | false {
+  return (
+    top.total > top.first.length && button({ class: "more" }, onClick, `${text} ${digits(top.total)} ${noun}`.trim())
+  );
 }
 
 function states(amounts: number[]): HTMLElement[] {
@@ -96,32 +97,30 @@ function states(amounts: number[]): HTMLElement[] {
   return [el("div", { class: "stack", "aria-hidden": true }, ...shares), note(words)];
 }
 
-function bars(top: Top<NamedCount>, pick: (name: string) => () => void): HTMLElement[] {
+function bars(site: SiteData, top: Top<NamedCount>, pick: (name: string) => () => void): HTMLElement[] {
   return top.first.map(([name, amount]) => {
-    const line = button({ class: "line bar" }, pick(name), tail(name), el("span", { class: "amount" }, digits(amount)));
+    const line = button(
+      { class: "line bar" },
+      pick(name),
+      tail(readable(site, name)),
+      el("span", { class: "amount" }, digits(amount)),
+    );
     line.style.setProperty("--share", `${(100 * amount) / top.first[0][1]}%`);
     return line;
   });
 }
 
-function histogram({ site }: Model, list: List): HTMLElement {
+function histogram(site: SiteData, list: List): HTMLElement {
   const { depths } = site.summary;
   const maxAmount = Math.max(1, ...depths.map(({ amount }) => amount));
   const columns = depths.map(({ from, to, amount }) => {
-    const name = from === to ? `Depth ${digits(from)}` : `Depth ${digits(from)} to ${digits(to)}`;
-    const within = (node: number) =>
-      (site.flags[node] & FLAGS.visited) !== 0 && site.depth[node] >= from && site.depth[node] <= to;
     const bar = el("i");
     bar.style.height = `${Math.ceil((52 * amount) / maxAmount)}px`;
-    const title = `${name}: ${count(amount, "page")}`;
-    const axis = el("span", {}, from === to ? brief(from) : `${brief(from)}+`);
-    return button(
-      { class: "column", title, "aria-label": title },
-      list(name, within),
-      el("span", {}, brief(amount)),
-      bar,
-      axis,
-    );
+    const title = `${depthLabel(from, to)}: ${count(amount, "page")}`;
+    const axis = from === NO_DEPTH ? "none" : from === to ? brief(from) : `${brief(from)}+`;
+    const [above, below] = [brief(amount), axis].map((text) => el("span", { "aria-hidden": true }, text));
+    const lister = button({ title, "aria-label": title }, list(`depth:${from},${to}`));
+    return el("div", { class: "column" }, above, bar, below, lister);
   });
   return el("div", { class: "histogram" }, ...columns);
 }

@@ -1,11 +1,12 @@
 import { STATES } from "../../../core/records.js";
-
 import { Tree } from "../../../graph/tree.js";
 import { FLAGS } from "../../data.js";
 import type { Model } from "../model.js";
-import { readable, type SiteData, shortName } from "../site.js";
+import { has, readable, type SiteData, shortName } from "../site.js";
 
 const BROKEN = STATES.indexOf("broken");
+/** A feed, a file or a redirect counts for this much of a page when parts compete for a box. */
+const MINOR_IMPORTANCE = 0.0001;
 
 /** The virtual parent of the forest's roots. It has no box. */
 export const TOP = -1;
@@ -15,6 +16,8 @@ export class Hierarchy {
   /** The matching nodes in each part, itself included. */
   readonly weight: Int32Array;
   readonly broken: Int32Array;
+  /** Like `weight`, but only pages and broken nodes count in full. */
+  readonly importance: Float64Array;
   /** The nodes right under an item, or under `TOP`, that are too many to list. */
   readonly unlisted = new Map<number, { weight: number; broken: number }>();
   /** Holds 1 for each part that contains a node of the site itself. */
@@ -32,22 +35,25 @@ export class Hierarchy {
     this.#upwards = this.tree.preorder().reverse();
     this.weight = new Int32Array(parents.length);
     this.broken = new Int32Array(parents.length);
+    this.importance = new Float64Array(parents.length);
     this.inside = inside;
   }
 
   weigh(model: Model): void {
-    const { weight, broken, unlisted } = this;
+    const { weight, broken, importance, unlisted } = this;
+    importance.fill(0);
     weight.fill(0);
     broken.fill(0);
     unlisted.clear();
     for (const node of model.matches) {
       weight[node] = 1;
       if (model.site.state[node] === BROKEN) broken[node] = 1;
+      importance[node] = broken[node] || has(model.site, node, FLAGS.page | FLAGS.outside) ? 1 : MINOR_IMPORTANCE;
     }
     // Only the state of an unlisted node is known, so no search can match it.
-    for (let at = 0; at < this.#folded.length && !model.query && !model.facet; at += 3) {
+    for (let at = 0; at < this.#folded.length && !model.view.q && !model.facet; at += 3) {
       const [item, state, amount] = [this.#folded[at], this.#folded[at + 1], this.#folded[at + 2]];
-      if (model.states.size > 0 && !model.states.has(state)) continue;
+      if (!model.allowsState(state)) continue;
       const sum = unlisted.get(item) ?? { weight: 0, broken: 0 };
       sum.weight += amount;
       if (state === BROKEN) sum.broken += amount;
@@ -57,26 +63,28 @@ export class Hierarchy {
       if (item === TOP) continue;
       weight[item] += sum.weight;
       broken[item] += sum.broken;
+      importance[item] += sum.weight;
     }
     for (const item of this.#upwards) {
       const above = this.tree.parent[item];
       if (above < 0) continue;
       weight[above] += weight[item];
       broken[above] += broken[item];
+      importance[above] += importance[item];
     }
     this.#children.clear();
   }
 
-  /** The parts that hold a match: the site's own first, then the largest, then those with something broken. */
+  /** The parts that hold a match: the site's own first, then those with the most pages, then those with something broken. */
   children(item: number): number[] {
     let children = this.#children.get(item);
     if (children) return children;
-    const { tree, weight, broken, inside } = this;
+    const { tree, weight, broken, importance, inside } = this;
     children = [];
     for (let next = item === TOP ? tree.firstRoot : tree.firstChild[item]; next >= 0; next = tree.nextSibling[next]) {
       if (weight[next] > 0) children.push(next);
     }
-    children.sort((a, b) => inside[b] - inside[a] || weight[b] - weight[a] || broken[b] - broken[a]);
+    children.sort((a, b) => inside[b] - inside[a] || importance[b] - importance[a] || broken[b] - broken[a]);
     this.#children.set(item, children);
     return children;
   }
@@ -84,7 +92,7 @@ export class Hierarchy {
 
 export function byFolders(site: SiteData): Hierarchy {
   const { parents, inside, folded, labels } = site.folders;
-  return new Hierarchy(parents, inside, folded, (item) => readable(labels[item]));
+  return new Hierarchy(parents, inside, folded, (item) => readable(site, labels[item]));
 }
 
 export function byClicks(site: SiteData): Hierarchy {
@@ -92,7 +100,7 @@ export function byClicks(site: SiteData): Hierarchy {
   const inside = site.flags.map((flags) => (flags & FLAGS.outside ? 0 : 1));
   return new Hierarchy(parents, inside, site.foldedClicks, (node) => {
     const url = site.urls[node];
-    if (site.flags[node] & FLAGS.outside || parents[node] < 0) return readable(url.replace(/^https?:\/\//, ""));
+    if (site.flags[node] & FLAGS.outside || parents[node] < 0) return readable(site, url.replace(/^https?:\/\//, ""));
     const name = shortName(site, node);
     return name.startsWith("/") && name.length > 1 ? name.slice(1) : name;
   });

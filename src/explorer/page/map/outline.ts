@@ -51,7 +51,7 @@ export class Outline {
     const levels = new Map(roots.slice(0, shown.get(TOP)).map((root) => [root, 0]));
     levels.set(TOP, -1);
     const priority = (child: number, level: number, position: number) => {
-      if (hierarchy.inside[child]) return hierarchy.weight[child] / LEVEL_FACTOR ** level;
+      if (hierarchy.inside[child]) return hierarchy.importance[child] / LEVEL_FACTOR ** level;
       // The first few external hosts come after the site's sections, and before its single pages.
       return (level === 1 && position < 3 ? 1.5 / LEVEL_FACTOR : 0) + 1e-9 / LEVEL_FACTOR ** level;
     };
@@ -66,7 +66,10 @@ export class Outline {
         const cost =
           (position + 1 < children.length ? 1 : 0) + (position === 0 && hierarchy.unlisted.has(item) ? 1 : 0);
         // One page and "300 more" tell no more than the folded box does.
-        const futile = position === 0 && hierarchy.weight[children[0]] === 1 && Math.min(children.length - 1, 4) > free;
+        const isSparse = hierarchy.weight[children[0]] === 1 && Math.min(children.length - 1, 4) > free;
+        // Nor is a page unfolded only to show its feed or its files.
+        const isMinor = hierarchy.importance[children[0]] < 1 && hierarchy.importance[item] >= 1 && level > 0;
+        const futile = position === 0 && (isSparse || isMinor);
         // In a tie, the parent with fewer children wins, because its list is complete sooner.
         const next = {
           item,
@@ -150,7 +153,7 @@ export class Outline {
     const unlisted = hierarchy.unlisted.get(item);
     if (unlisted) {
       const { weight, broken } = unlisted;
-      boxes.push(make(restKey(item) - 1, item, `${count(weight, "node")} not listed`, weight, broken));
+      boxes.push(make(restKey(item) - 1, item, `${count(weight, "URL")} not listed`, weight, broken));
     }
     return boxes;
   }

@@ -16,7 +16,7 @@ export function updateOverlay(
   const items = boxes
     .filter((box) => box === cursor || (zoom >= READABLE_ZOOM && isVisible(camera, box, 0)))
     .map((box) => {
-      const size = box.open === undefined ? "" : `, ${count(box.weight, "node")}`;
+      const size = box.open === undefined ? "" : `, ${count(box.weight, "URL")}`;
       const name = `${box.label}${size}${box.broken > 0 ? `, ${digits(box.broken)} broken` : ""}`;
       const item = el("div", {
         role: "treeitem",

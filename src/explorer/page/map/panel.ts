@@ -1,11 +1,12 @@
 import { button, el, iconButton } from "../dom.js";
 import type { Model, Panel } from "../model.js";
+import { switchOf } from "../parts.js";
 import { byClicks, byFolders, type Hierarchy, TOP } from "./hierarchy.js";
 import { MapView } from "./view.js";
 
 const NESTINGS = [
-  { name: "Folders", title: "Nest the nodes by the folders of their URLs", build: byFolders },
-  { name: "Clicks", title: "Nest each node under the page before it on its click path", build: byClicks },
+  { id: "folders", name: "Folders", title: "Nest the URLs by their folders", build: byFolders },
+  { id: "clicks", name: "Clicks", title: "Nest each URL under the page before it on its click path", build: byClicks },
 ];
 
 export function mapPanel(model: Model): Panel {
@@ -16,24 +17,21 @@ export function mapPanel(model: Model): Panel {
   };
   const first = hasFolders(hierarchy(0), model) ? 0 : 1;
   const view = new MapView(model, hierarchy(first));
-
-  const choose = (chosen: number) => {
-    for (const [index, choice] of choices.entries()) choice.setAttribute("aria-pressed", String(index === chosen));
-    view.restart(hierarchy(chosen));
-  };
-  const choices = NESTINGS.map(({ name, title }, index) =>
-    button({ title, "aria-pressed": index === first }, () => choose(index), name),
-  );
+  const nesting = switchOf("Nest by", NESTINGS, (nest) => model.update({ nest }));
   const empty = el("p", { class: "empty", hidden: "" }, "Nothing matches.");
-  model.on("filter", () => {
-    empty.hidden = model.matches.length > 0 || (!model.query && !model.facet);
+  model.whenShown("map", ["filter", "nest"], () => {
+    const named = NESTINGS.findIndex(({ id }) => id === model.view.nest);
+    const chosen = named < 0 ? first : named;
+    nesting.show(NESTINGS[chosen].id);
+    view.restart(hierarchy(chosen));
+    empty.hidden = model.matches.length > 0 || (!model.view.q && !model.facet);
   });
 
   const tools = el(
     "div",
     { class: "tools" },
-    el("div", { role: "group", class: "switch", "aria-label": "Nest by" }, ...choices),
-    el("p", { class: "note" }, "A box counts the nodes in it, broken ones in red. Click to unfold."),
+    nesting.element,
+    el("p", { class: "note" }, "A box counts the URLs in it, broken ones in red. Click to unfold."),
     iconButton("−", "Zoom out", () => view.zoom(0.8)),
     iconButton("+", "Zoom in", () => view.zoom(1.25)),
     button({ class: "icon", title: "Show all that is unfolded" }, () => view.fit(), "Fit"),

@@ -57,15 +57,14 @@ export class MapView {
     };
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", retheme);
     new MutationObserver(retheme).observe(document.documentElement, { attributeFilter: ["data-theme"] });
-    model.on("filter", () => this.restart());
-    model.on("select", (from) => {
+    model.on(["select"], (from) => {
       this.#pending.reveal = from !== "map";
       this.#applyPending();
     });
   }
 
-  /** Returns to the overview, optionally of another hierarchy. */
-  restart(hierarchy = this.#outline.hierarchy): void {
+  /** Returns to the overview of a hierarchy. */
+  restart(hierarchy: Hierarchy): void {
     this.#outline = new Outline(hierarchy);
     this.#pending = { overview: true, reveal: true };
     this.#applyPending();
