@@ -53,7 +53,7 @@ export async function run() {
   await measurePage(file);
 }
 
-export async function measurePage(file) {
+async function measurePage(file) {
   const browser = await launchChromium();
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
