@@ -76,6 +76,8 @@ export const FACTS = {
   setsCookie: { type: "flag" },
   /** The path and query of a redirect's `Location`, if normalization changes them. */
   locationPath: { type: "text" },
+  /** The fragment of a redirect's `Location`, with its `#`. */
+  locationFragment: { type: "text" },
   /** The response is a bot challenge. The value is the name of the service that sent it. */
   challenge: { type: "text" },
 } as const satisfies Record<string, FactSpec>;

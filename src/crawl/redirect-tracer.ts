@@ -16,6 +16,7 @@ interface Outcome extends Pick<PageRecord, "state" | "reason" | "status"> {
   readonly target?: string;
   readonly locationPath?: string;
   readonly setsCookie?: true;
+  readonly fragment?: string;
 }
 
 /** Follows the redirects of many URLs. A URL that is in several chains is requested once. */
@@ -55,7 +56,9 @@ export class RedirectTracer {
     );
     if (target === undefined) {
       const failure = state === "ok" ? undefined : { reason, message: message ?? reason ?? state };
-      return { hops, finalUrl: last.url, status, failure };
+      // A browser keeps a fragment until a `Location` brings another (RFC 9110, 10.2.2).
+      const fragment = steps.reduce((kept, step) => step.outcome.fragment ?? kept, written.slice(spelt.length));
+      return { hops, finalUrl: last.url, fragment, status, failure };
     }
     if (isWebUrl(target)) return { hops, finalUrl: target, failure: "loop" };
     const failure = { reason: "invalid", message: "the redirect's target is not an http or https URL" } as const;
@@ -67,8 +70,8 @@ export class RedirectTracer {
       .catch(outageAsResult)
       .then(({ record: { state, reason, status, links, facts }, message }) => {
         const target = state === "redirect" ? unpackLinks(links)[0].url : undefined;
-        const { locationPath, setsCookie } = facts;
-        const outcome: Outcome = { state, reason, status, message, target, locationPath, setsCookie };
+        const { locationPath, setsCookie, locationFragment: fragment } = facts;
+        const outcome: Outcome = { state, reason, status, message, target, locationPath, setsCookie, fragment };
         this.#outcomes.set(key, outcome);
         return outcome;
       });

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from "node:querystring";
 import type { Reason } from "../core/records.js";
 import type { RedirectHop, RedirectResult, RedirectRow } from "../core/redirect-rows.js";
 import { MAX_REDIRECTS } from "../core/redirects.js";
@@ -8,6 +9,8 @@ import { normalizeUrl } from "../url/identity.js";
 export interface Trace {
   readonly hops: readonly RedirectHop[];
   readonly finalUrl: string;
+  /** The fragment with which a browser arrives, with its `#`. */
+  readonly fragment?: string;
   readonly status?: number;
   /** Present unless the final URL is a working page. */
   readonly failure?: { readonly reason?: Reason; readonly message: string } | "loop";
@@ -15,10 +18,16 @@ export interface Trace {
 
 const isPermanent = ({ status }: RedirectHop): boolean => status === 301 || status === 308;
 
+/** An expected URL without a fragment allows any. */
+function missesFragment(expected: string, base: string, fragment: string): boolean {
+  const [wanted, reached] = [expected, fragment].map((url) => percentDecoded(new URL(url, base).hash));
+  return wanted !== "" && wanted !== reached;
+}
+
 /** Holds a trace to the row's expected URL. The query parameters in `ignoreParams` are not compared. */
 export function judge(entry: RedirectEntry, trace: Trace, ignoreParams: readonly string[]): RedirectRow {
   const { url, expected, line } = entry;
-  const { hops, finalUrl, status, failure } = trace;
+  const { hops, finalUrl, fragment = "", status, failure } = trace;
   const row = (result: RedirectResult, message?: string, reason?: Reason): RedirectRow => ({
     url,
     expected,
@@ -44,6 +53,12 @@ export function judge(entry: RedirectEntry, trace: Trace, ignoreParams: readonly
     return hops.length === 0
       ? row("not-redirected", `the old URL returns ${status} and does not redirect`)
       : row("wrong-target", "the redirects end at another URL than the expected one");
+  }
+  if (expected !== null && hops.length > 0 && missesFragment(expected, finalUrl, fragment)) {
+    return {
+      ...row("wrong-target", "the redirects do not lead to the expected fragment"),
+      finalUrl: finalUrl + fragment,
+    };
   }
   const temporary = hops.find((hop) => !isPermanent(hop));
   if (temporary) return row("temporary", `${temporary.status} is a temporary redirect; use 301 or 308`);

@@ -38,7 +38,11 @@ describe("results", () => {
 
   test.each([
     ["/301", "/new", "ok"],
-    ["/308#a", "/new#b", "ok"],
+    ["/308#a", "/new", "ok"],
+    ["/308#a", "/new#t%6fp", "ok"],
+    ["/301#a", "/new#a", "ok"],
+    ["/308#a", "/new#a", "wrong-target"],
+    ["/301", "/new#a", "wrong-target"],
     ["/301", null, "ok"],
     ["/new", "/new", "ok"],
     ["/%7eann", "/café", "ok"],

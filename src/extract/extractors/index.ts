@@ -5,7 +5,7 @@ import { challenge } from "./challenge.js";
 import { detail } from "./detail.js";
 import { factOnly } from "./facts.js";
 import { header } from "./header.js";
-import { locationPath, setsCookie } from "./redirect.js";
+import { locationFragment, locationPath, setsCookie } from "./redirect.js";
 import { canonical, forwards, hreflang } from "./relations.js";
 import { noindex, robots } from "./robots.js";
 import { description, h1, lang, title } from "./text.js";
@@ -41,6 +41,7 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>>
   scriptsOnly: { extract: ({ document }) => document?.scriptsOnly || undefined },
   setsCookie,
   locationPath,
+  locationFragment,
   challenge,
 };
 

@@ -1,4 +1,4 @@
-// These facts show that a redirect back to an earlier URL may not be a loop.
+// The facts of a redirect. The first two show that a redirect back to an earlier URL may not be a loop.
 
 import { firstHeader, redirectLocation } from "../../core/response.js";
 import { escapeHeader, isHttp, normalizeParsedUrl, parseUrl } from "../../url/identity.js";
@@ -18,5 +18,12 @@ export const locationPath: Extractor<string> = {
     const normalized = normalizeParsedUrl(target, settings.ignoreParam);
     const [written] = target.href.split("#", 1);
     return written === normalized ? undefined : written.slice(target.origin.length);
+  },
+};
+
+export const locationFragment: Extractor<string> = {
+  extract({ response }) {
+    const location = redirectLocation(response);
+    return location?.includes("#") ? escapeHeader(location.slice(location.indexOf("#"))) : undefined;
   },
 };
