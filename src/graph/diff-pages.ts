@@ -1,5 +1,5 @@
 import type { Change, ChangedPart, ChangeFacts } from "../core/changes.js";
-import type { FactName, PageFacts } from "../core/facts.js";
+import { type FactName, linkFactsOf, type PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
@@ -24,10 +24,13 @@ export class PageComparer {
   readonly #later: Graph;
   /** The origins that stand for the same site, if the crawls are compared by path. */
   readonly #bases: readonly Bases[];
+  /** Without this, the earlier crawl did not see a canonical that was only in a header. */
+  readonly #readLinkHeaders: boolean;
   readonly #names: readonly FactName[];
   readonly #parts: readonly ChangedPart[];
 
-  constructor(earlier: Graph, later: Graph, bases: readonly Bases[]) {
+  constructor(earlier: Graph, later: Graph, bases: readonly Bases[], readLinkHeaders: boolean) {
+    this.#readLinkHeaders = readLinkHeaders;
     this.#earlier = earlier;
     this.#later = later;
     this.#bases = bases;
@@ -59,6 +62,7 @@ export class PageComparer {
     const [before, after] = [was.canonical, now.canonical];
     if (was.noindex || after === undefined || after === before || !namesOther(this.#later, node, after))
       return undefined;
+    if (before === undefined && !this.#readLinkHeaders && !isInBody(this.#later, node, after)) return undefined;
     // Two crawls of staging do not know the origin of production, so any origin passes for the earlier page's own.
     const wasOwn = before === undefined || pathOf(before) === pathOf(this.#earlier.url(old));
     if (!wasOwn && namesOther(this.#earlier, old, before)) return undefined;
@@ -70,6 +74,11 @@ export class PageComparer {
 
 function hasOwnFacts(graph: Graph, node: number): boolean {
   return node >= 0 && graph.state(node) === "ok" && !graph.external(node) && !graph.info.options.source;
+}
+
+function isInBody(graph: Graph, node: number, url: string): boolean {
+  const at = graph.links(node).indexOf(graph.find(url));
+  return at >= 0 && linkFactsOf(graph.facts(node, ["linkFacts"]))[at]?.[0] !== "header";
 }
 
 /** Search engines ignore a canonical that is not a web address, and one that redirects back to the page. */

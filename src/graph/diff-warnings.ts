@@ -4,6 +4,7 @@ import { originOf } from "../core/origin.js";
 /** These stored options do not limit a crawl, so they are not compared. */
 const IGNORED_OPTIONS = [
   "check",
+  "audit",
   "folders",
   "stamp",
   "loggedIn",
