@@ -1,56 +1,28 @@
 // Finds the pages whose own text is nearly the same, without comparing all pairs.
 
-import { SKETCH_SIZE } from "../core/sketch.js";
+import { limitOf } from "../core/sketch.js";
+import type { Template } from "./template.js";
 
 /** The share of their runs of words that two near copies have in common (the Jaccard index). */
-const MIN_SIMILARITY = 0.8;
+const MIN_SIMILARITY = 0.7;
 /** Each page keeps this many hashes of its own text, and needs this many to be compared at all. */
 const KEPT_HASHES = 64;
 const MIN_HASHES = 8;
-/** A page is filed under its smallest hashes. Near copies fail to share one of four about once in 600 times. */
+/** A page is filed under its smallest hashes. Near copies fail to share one of four about once in 100 times, at worst. */
 const INDEXED_HASHES = 4;
 /** A page is compared with at most this many others under each hash, which keeps the cost linear. */
 const MAX_COMPARISONS = 16;
-const NO_LIMIT = 2 ** 32 - 1;
-
-/** Returns the hashes that belong to the site's template, from the sketches of a sample of distinct pages. */
-export function templateHashes(sample: readonly Uint32Array[]): Set<number> {
-  const counts = new Map<number, number>();
-  for (const sketch of sample) for (const hash of sketch) counts.set(hash, (counts.get(hash) ?? 0) + 1);
-  // On a small site the template is on nearly every page. A large site has one for each section.
-  const minPages = Math.max(3, Math.min(0.9 * sample.length, 12 + 0.05 * sample.length));
-  // A full sketch only shows the hashes up to its last, so a hash is judged by the pages that could have shown it.
-  const limits = sample.map(limitOf).sort((a, b) => a - b);
-  const template = new Set<number>();
-  for (const [hash, count] of counts) {
-    if (count >= 3 && count / (sample.length - countBelow(limits, hash)) >= minPages / sample.length)
-      template.add(hash);
-  }
-  return template;
-}
-
-const limitOf = (sketch: Uint32Array): number => (sketch.length < SKETCH_SIZE ? NO_LIMIT : sketch[sketch.length - 1]);
-
-function countBelow(sorted: readonly number[], value: number): number {
-  let [from, to] = [0, sorted.length];
-  while (from < to) {
-    const middle = (from + to) >>> 1;
-    if (sorted[middle] < value) from = middle + 1;
-    else to = middle;
-  }
-  return from;
-}
 
 /** The own text of pages that are numbered from 0. */
 export class NearCopies {
-  readonly #template: ReadonlySet<number>;
+  readonly #template: Template;
   readonly #hashes: Uint32Array;
   readonly #lengths: Uint8Array;
   /** For each page, the hash up to which its list is complete. */
   readonly #limits: Uint32Array;
   #size = 0;
 
-  constructor(maxPages: number, template: ReadonlySet<number>) {
+  constructor(maxPages: number, template: Template) {
     this.#template = template;
     this.#hashes = new Uint32Array(maxPages * KEPT_HASHES);
     this.#lengths = new Uint8Array(maxPages);
@@ -60,7 +32,7 @@ export class NearCopies {
   /** Returns the number of the page. */
   add(sketch: Uint32Array): number {
     const page = this.#size++;
-    const own = sketch.filter((hash) => !this.#template.has(hash));
+    const own = this.#template.removeFrom(sketch);
     this.#hashes.set(own.subarray(0, KEPT_HASHES), page * KEPT_HASHES);
     this.#lengths[page] = Math.min(own.length, KEPT_HASHES);
     this.#limits[page] = own.length > KEPT_HASHES ? own[KEPT_HASHES - 1] : limitOf(sketch);

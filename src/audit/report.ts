@@ -57,6 +57,10 @@ export class AuditReport {
     return this.#run().site;
   }
 
+  applies(rule: RuleName): boolean {
+    return !this.#filters.skipRule?.includes(rule);
+  }
+
   fails(rule: RuleName): boolean {
     const { failOn = ["error"] } = this.#filters;
     return (
@@ -69,7 +73,7 @@ export class AuditReport {
   *prepare(): Generator<void, Result> {
     if (this.#result) return this.#result;
     const { graph } = this;
-    const { skipRule = [], baseline } = this.#filters;
+    const { baseline } = this.#filters;
     let pages = 0;
     for (let node = 0; node < graph.size; node++) {
       if (graph.state(node) === "ok" && isHtml(graph.type(node)) && !graph.external(node)) pages++;
@@ -84,7 +88,7 @@ export class AuditReport {
     );
     yield* site.load();
 
-    const rules = RULE_NAMES.filter((name) => !skipRule.includes(name));
+    const rules = RULE_NAMES.filter((name) => this.applies(name));
     const counts = { ignored: 0, known: 0, severities: zeros(SEVERITIES), rules: zeros(RULE_NAMES) };
     const hits = new HitList();
     const match = baseline?.matcher();

@@ -14,7 +14,16 @@ import { RULES } from "./rules.js";
 
 const FIELDS = ["rule", "severity", "page", "note", "url", "file", "line", "column", "href", "text"];
 
-function closingOf({ graph, site, summary }: AuditReport): string[] {
+/** Says what a stored crawl lacks, because its audit would otherwise pass for a whole one. */
+function* limitLines(report: AuditReport): Generator<string> {
+  const { audit, probes } = report.graph.info.options;
+  if (!audit)
+    yield "This crawl was not made by an audit, so only the assets and sitemaps that it visited were checked.";
+  if (!probes && report.applies("soft-404")) yield "This crawl requested no made-up URL, so soft 404s may be missed.";
+}
+
+function closingOf(report: AuditReport): string[] {
+  const { graph, site, summary } = report;
   const found = SEVERITIES.flatMap((one) => (summary.severities[one] > 0 ? [count(summary.severities[one], one)] : []));
   const left = summary.pages - summary.indexable;
   const kinds = [
@@ -31,6 +40,7 @@ function closingOf({ graph, site, summary }: AuditReport): string[] {
     ...(site.disallowed > 0
       ? [`Not requested: ${count(site.disallowed, "URL")} that robots.txt disallows (see --no-robots).`]
       : []),
+    ...limitLines(report),
     ...filteredLines(summary),
     ...(probes.length > 0
       ? [
@@ -50,8 +60,8 @@ export function auditReport(report: AuditReport): Reportable {
     return report.fails(id) ? "error" : severity === "error" ? "warning" : severity;
   };
   const rules = RULE_NAMES.map((id): Rule & { id: RuleName } => {
-    const { title, reason, remedy } = RULES[id];
-    return { id, title, reason, remedy, level: levelOf(id), count: summary.rules[id] };
+    const { title, reason, remedy, severity } = RULES[id];
+    return { id, title, reason, remedy, severity, level: levelOf(id), count: summary.rules[id] };
   });
 
   const origin = graph.size > 0 ? originOf(graph.url(Math.max(0, endOfRedirects(graph, 0)))) : "";

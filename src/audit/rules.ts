@@ -158,7 +158,7 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     title: "Orphan page",
     reason: "The page is in the sitemap or the folder, but no link leads to it from the start page.",
     remedy: "Link to the page, or remove it.",
-    judge: ({ node }, { graph, isCut }) => !isCut && graph.orphan(node) && "no link leads here",
+    judge: ({ node }, { graph, isCut }) => !isCut && graph.orphan(node) && "not reachable from the start page",
   },
   "missing-alt": {
     severity: "warning",

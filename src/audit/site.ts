@@ -14,8 +14,9 @@ import { isOutside } from "../graph/nodes.js";
 import { IntList } from "../util/int-list.js";
 import { LruCache } from "../util/lru-cache.js";
 import { Groups } from "./groups.js";
-import { NearCopies, templateHashes } from "./near-copies.js";
+import { NearCopies } from "./near-copies.js";
 import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
+import { Template } from "./template.js";
 
 /** What a working URL of the site is to a search engine. A `copy` names another page as its canonical. */
 const ROLES = ["other", "indexable", "noindex", "copy", "soft-404", "alias"] as const;
@@ -78,7 +79,7 @@ export class SiteIndex {
     this.ranks = clicks.ranks();
     this.clicks = clicks.depths();
 
-    const nearCopies = new NearCopies(graph.size, templateHashes(this.#sample()));
+    const nearCopies = new NearCopies(graph.size, new Template(this.#sample()));
     const compared: { nodes: IntList; languages: Map<number, string> } = { nodes: new IntList(), languages: new Map() };
     for (let node = 0; node < graph.size; node++) {
       if (node % NODES_PER_STEP === 0) yield;

@@ -11,6 +11,8 @@ export type Level = Severity;
 export interface Rule extends RuleText {
   readonly id: string;
   readonly level: Level;
+  /** In an audit: the level that the rule has unless `failOn` changes it. */
+  readonly severity?: Severity;
   /** The number of the report's entries that have this rule. */
   readonly count: number;
 }

@@ -35,8 +35,12 @@ export interface Probe {
   /** The start URL on that host, after its redirects. */
   readonly home: string;
   readonly url: string;
-  /** If the host answered with a page that may be indexed: its URL after any redirects, and two of its facts. */
-  readonly page?: { readonly url: string; readonly title?: string; readonly contentHash?: string };
+  /** If the host answered with a page that may be indexed: its URL after any redirects, and some of its facts. */
+  readonly page?: Pick<PageFacts, "title" | "h1" | "words" | "contentHash"> & {
+    readonly url: string;
+    /** The hashes of its sketch. */
+    readonly hashes?: readonly number[];
+  };
 }
 
 export const probesOf = ({ options }: CrawlInfo): readonly Probe[] => (options.probes as Probe[] | undefined) ?? [];

@@ -9,3 +9,12 @@ export function hashesOf(sketch: Uint8Array | undefined): Uint32Array {
   // The bytes are copied, because they may not be aligned.
   return new Uint32Array(Uint8Array.from(sketch ?? []).buffer);
 }
+
+const MAX_HASH = 2 ** 32 - 1;
+
+/** The hash up to which a sketch has all the runs of its text. */
+export const limitOf = (hashes: Uint32Array): number =>
+  hashes.length < SKETCH_SIZE ? MAX_HASH : hashes[hashes.length - 1];
+
+/** The number of runs that each hash stands for. It is 1 if the text is short enough to be in the sketch whole. */
+export const runsPerHash = (hashes: Uint32Array): number => MAX_HASH / limitOf(hashes);

@@ -38,7 +38,9 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   const { pages, scopes } = walk;
   const { audit } = job.info.options;
   const sitemaps = job.hooks.source ? [] : walk.resolvedSeeds.filter((id) => mayBeSitemap(walk, id));
-  const sources = sitemaps.length > 0 || audit ? `${job.options.sitemap} ${sitemaps}` : undefined;
+  const wantsProbes = audit && !job.options.skipRule?.includes("soft-404");
+  const sources =
+    sitemaps.length > 0 || audit ? `${job.options.sitemap} ${sitemaps}${wantsProbes ? " probes" : ""}` : undefined;
   const earlier = storedList(writer);
   const isStale = earlier.sources !== sources || (job.options.retryBroken && earlier.startSitemaps?.firstUnread);
   const hasSource = fetcher.list || fetcher.unreached || sources;
@@ -71,7 +73,7 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   // An audit judges the sitemaps, so one that cannot be read leaves it incomplete.
   for await (const url of fetcher.list?.([...origins], signal, audit ? { onUnread, optional: true } : {}) ?? [])
     add(url);
-  const probes = audit ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
+  const probes = wantsProbes ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
   signal.throwIfAborted();
   const startSitemaps = sources ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;
   // Without a source nothing is stored, because a later run with the option `sitemap` would use it.

@@ -5,6 +5,7 @@ import { unpackLinks } from "../core/links.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
+import { hashesOf } from "../core/sketch.js";
 import type { Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { followRedirects } from "../fetch/download.js";
@@ -26,7 +27,8 @@ export async function probeHosts(walk: Walk, visit: Visitor, signal: AbortSignal
     const { state, type, links, facts } = result.record;
     let page: Probe["page"];
     if (state === "ok" && isHtml(type) && !facts.noindex) {
-      page = { url: chain[chain.length - 1], title: facts.title, contentHash: facts.contentHash };
+      const { title, h1, words, contentHash, sketch } = facts;
+      page = { url: chain[chain.length - 1], title, h1, words, contentHash, hashes: [...hashesOf(sketch)] };
     } else if (state === "redirect") {
       const end = endOfRedirects(pages, pages.urls.find(unpackLinks(links)[0].url));
       const final = pages.state(end) === "ok" ? pages.urls.text(end) : "";

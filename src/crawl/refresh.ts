@@ -82,6 +82,7 @@ function reasonToDownloadAll(earlier: CrawlInfo, history: History | undefined, j
   if (options.content && !earlier.options.content) return "the earlier crawl kept no content";
   if (JSON.stringify(info.options.extract) !== JSON.stringify(earlier.options.extract)) return "--extract has changed";
   if (options.pageTypes && !earlier.options.content) return "the earlier crawl kept no content to hand over";
+  if (options.facts && !earlier.options.facts) return "the earlier crawl kept no facts";
   const lacking = extractedBy(job).filter((name) => !history.extracted.includes(name));
   if (lacking.length > 0) return `the earlier crawl did not extract ${lacking.join(", ")}`;
   return options.maxBody < history.maxBody[1] ? "--max-body is lower than before" : undefined;

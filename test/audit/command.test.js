@@ -43,6 +43,18 @@ test("jsonl has the rule, the severity and the page to edit, and only errors fai
   ];
   const runs = await Promise.all(choices.map((flags) => run("--skip-rule", "broken-link", ...flags)));
   expect(runs.map((one) => one.code)).toEqual([0, 1, 1, 0, 2]);
+  expect((await sitetrie(["audit", origin, "--fail-on", "none"])).stdout).toMatch(/^error +1 {2}broken-link/);
+});
+
+test("no made-up URL is requested if its rule is skipped, and a later audit of the file says so", async () => {
+  const { origin, log } = await serve(SITE);
+  const db = join(scratch(), "site.db");
+  const probes = () => log.filter((path) => path.includes("made-up")).length;
+  await audited(origin, { db, skipRule: "soft-404" });
+  expect(probes()).toBe(0);
+  expect((await sitetrie(["audit", db])).stdout).toContain("requested no made-up URL");
+  await audited(origin, { db, refresh: true });
+  expect(probes()).toBe(1);
 });
 
 test("findings can be ignored by page or target, accepted, and known from a baseline", async () => {
@@ -108,6 +120,8 @@ test("a stored audit, and any crawl with facts, is audited again without the net
   expect(await sitetrie(["audit", db])).toMatchObject({ code: 1, stdout: first.stdout });
   expect(await sitetrie(["export", db, "-f", "text"])).toMatchObject({ code: 0, stdout: first.stdout });
   expect((await audited(plain)).brief).toEqual(FOUND);
+  expect((await sitetrie(["audit", plain])).stdout).toContain("only the assets and sitemaps that it visited");
+  expect((await sitetrie(["diff", plain, db])).stderr).not.toContain("--audit");
   const site = await openCrawl(db);
   expect(site.audit({ skipRule: "broken-link" }).summary()).toMatchObject({
     verdict: "clean",

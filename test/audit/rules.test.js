@@ -209,6 +209,12 @@ describe("a host that answers every URL", () => {
     expect(log.filter((path) => path.includes("made-up"))).toHaveLength(1);
   });
 
+  test("has them found if its error page quotes the URL, and no other page with that title", async () => {
+    const parts = { title: "Title a", h1: "a" };
+    const quoting = (path) => page("Hoppla", { ...parts, text: `${prose(5, 40)} ${path} ${prose(6, 39)}` });
+    expect((await auditWith(quoting, ["/a", "/gone"])).brief).toEqual(["soft-404 /gone"]);
+  });
+
   test("is found if it redirects them to its home page, which is not requested again for that", async () => {
     const { brief, log } = await auditWith(
       (path) => (path === "/sitemap.xml" ? undefined : redirect("/")),
@@ -232,6 +238,37 @@ test("near copies are found inside a large template, and nothing else is", async
     folder({ "index.html": page("home", { links: names }), ...Object.fromEntries(pages) }),
   );
   expect(brief).toEqual(["duplicate-content /p0.html", "duplicate-content /p39.html"]);
+});
+
+describe("duplicate-content", () => {
+  /** Returns the number of findings on a site with a page for each of `parts`. */
+  async function countIn(parts, home) {
+    const pages = parts.map((one, i) => [`p${i}.html`, page(`p${i}`, one)]);
+    const index = page("home", { ...home, links: pages.map(([name]) => name) });
+    return (await audited(folder({ "index.html": index, ...Object.fromEntries(pages) }))).brief.length;
+  }
+  const edited = (i, words) => ({
+    text: prose(7, words)
+      .split(" ")
+      .with(5 + i, `edit${i}`)
+      .join(" "),
+  });
+  const times = (length, make) => Array.from({ length }, (_, i) => make(i));
+
+  test("finds short texts that differ in two words", async () => {
+    expect(await countIn([edited(0, 60), edited(20, 60)])).toBe(2);
+  });
+
+  test("tells a large group of near copies from a section with a template", async () => {
+    const others = times(30, () => ({}));
+    expect(await countIn([...times(30, (i) => edited(i, 200)), ...others])).toBe(30);
+    expect(await countIn([...times(30, (i) => ({ text: prose(i + 50, 30), body: TEMPLATE })), ...others])).toBe(0);
+  });
+
+  test("knows the template of a small site although some pages lack it", async () => {
+    const pages = times(4, (i) => ({ text: prose(i + 50, 25), body: TEMPLATE }));
+    expect(await countIn([...pages, {}, {}], { body: TEMPLATE })).toBe(0);
+  });
 });
 
 test("a cut crawl claims no orphans", async () => {

@@ -26,7 +26,7 @@ export function* overview(report: Reportable, label: (rule: Rule, text: string) 
   if (rules.length === 0) return;
   const width = Math.max(...rules.map(({ count }) => digits(count).length));
   for (const rule of rules)
-    yield `${label(rule, rule.level.padEnd(7))}  ${digits(rule.count).padStart(width)}  ${rule.id}`;
+    yield `${label(rule, (rule.severity ?? rule.level).padEnd(7))}  ${digits(rule.count).padStart(width)}  ${rule.id}`;
 
   const perRule = Math.max(1, Math.min(MAX_GROUPS_PER_RULE, Math.floor(EXAMPLE_LINES / rules.length) - 1));
   const groups = [...report.groups(MAX_PLACES, perRule)];
