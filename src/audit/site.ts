@@ -1,7 +1,5 @@
 import { outcomeOf } from "../check/describe.js";
-import { withoutIndex } from "../check/duplicates.js";
 import { causeOf } from "../check/messages.js";
-import { isErrorPage } from "../check/special-pages.js";
 import { detailOf, TargetResolver } from "../check/targets.js";
 import { ClickGraph } from "../core/clicks.js";
 import { alternatesOf, type FactName, type PageFacts } from "../core/facts.js";
@@ -9,8 +7,9 @@ import { type Graph, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
 import { hashesOf } from "../core/sketch.js";
-import { pathEnd } from "../graph/address.js";
 import { isOutside } from "../graph/nodes.js";
+import { withoutIndex, withoutQuery } from "../graph/page-urls.js";
+import { isErrorDocument } from "../graph/reader-pages.js";
 import { IntList } from "../util/int-list.js";
 import { LruCache } from "../util/lru-cache.js";
 import { Groups } from "./groups.js";
@@ -200,7 +199,7 @@ export class SiteIndex {
     const url = graph.url(node);
     if (this.#aliases.add(node, `${this.#fileOf(url)} ${facts.size} ${facts.contentHash}`)) return "alias";
     if (facts.noindex) return "noindex";
-    if (facts.forwards || (isErrorPage(url) && (graph.orphan(node) || url.endsWith(".html")))) return "other";
+    if (facts.forwards || isErrorDocument(graph, node)) return "other";
     if (facts.canonical !== undefined && this.#namesOriginal(url, facts.canonical)) return "copy";
     return softErrorOf(graph, node, facts) ? "soft-404" : "indexable";
   }
@@ -208,7 +207,7 @@ export class SiteIndex {
   /** `/docs/` and `/docs/index.html` are one file. A folder also ignores the query and the extension. */
   #fileOf(url: string): string {
     if (mountsOf(this.graph.info).length === 0) return withoutIndex(url);
-    return withoutIndex(url.slice(0, pathEnd(url))).replace(/\.html$/, "");
+    return withoutIndex(withoutQuery(url)).replace(/\.html$/, "");
   }
 
   #namesOriginal(url: string, canonical: string): boolean {

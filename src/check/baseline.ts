@@ -1,8 +1,8 @@
 import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
 import { pathEnd, relativeTo } from "../graph/address.js";
+import { withoutIndex } from "../graph/page-urls.js";
 import { IntList } from "../util/int-list.js";
-import { withoutIndex } from "./duplicates.js";
 import type { Finding } from "./types.js";
 
 export interface BaselineEntry extends Pick<Finding, "url" | "fragment" | "page" | "file" | "line" | "column"> {

@@ -2,11 +2,8 @@ import { createHash } from "node:crypto";
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
-import { pathEnd } from "../graph/address.js";
+import { withoutIndex, withoutQuery } from "../graph/page-urls.js";
 import type { Fault } from "./types.js";
-
-/** Turns `/docs/index.html` into `/docs/`. */
-export const withoutIndex = (url: string): string => url.replace(/^([^?]*\/)index\.html?(?=\?|$)/, "$1");
 
 /** Identifies the file behind a URL: by its name in a folder crawl, and by its ETag over HTTP. */
 export interface FileIdentity {
@@ -32,7 +29,7 @@ export class DuplicateFilter {
     const seen = this.#seen;
     const url = withoutIndex(graph.url(page));
     let text = file === undefined ? url : `${originOf(url)}/${file}`;
-    if (etag) text = `${url.slice(0, pathEnd(url))} ${etag}`;
+    if (etag) text = `${withoutQuery(url)} ${etag}`;
     // A link within the page points to a different node under each of the page's URLs, so fragments go by name.
     for (const { line, column, target, fragment } of faults) text += `\n${line} ${column} ${fragment ?? target}`;
     const before = seen.size;

@@ -1,21 +1,12 @@
 // Pages and URLs that look like faults, but that no reader meets as one.
 
 import type { Graph } from "../core/graph.js";
-import { originOf } from "../core/origin.js";
-import { pathEnd } from "../graph/address.js";
 import { inRepository } from "../graph/nodes.js";
+import { errorOf, isErrorPage, pathOf } from "../graph/page-urls.js";
 import { detailOf } from "./targets.js";
 
-/** The names under which static hosts and web servers look for the page to send with an error. */
-const ERROR_PAGE = /\/(40[0134]|410|50[0234x])(\.html?|\/(index\.html?)?)?$/;
 /** Cloudflare replaces each `mailto:` with this path, and its script puts the address back. */
 const MASKED_MAIL_PATH = "/cdn-cgi/l/email-protection";
-
-const pathOf = (url: string): string => url.slice(originOf(url).length, pathEnd(url));
-
-/** Returns the status that a page is named after, such as `404` or `50x`. */
-const errorOf = (url: string): string | undefined => ERROR_PAGE.exec(pathOf(url))?.[1];
-export const isErrorPage = (url: string): boolean => errorOf(url) !== undefined;
 
 /** Whether a link may fail without being a fault. `end` is where its redirects end. */
 export function isExcused(graph: Graph, page: number, target: number, end: number): boolean {
