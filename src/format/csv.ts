@@ -1,25 +1,11 @@
 import { factsOfRecord, type Graph, hasFacts, linksOfRecord } from "../core/graph.js";
 import { recordExtras } from "../core/ranks.js";
 import { inboundCounts } from "../graph/nodes.js";
-import { printable } from "../util/text.js";
+import { cell, csvRow } from "../util/csv.js";
 import { factColumns, LINK_COLUMNS } from "./fact-columns.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
 import { selectedNodes } from "./selection.js";
-
-/** A spreadsheet evaluates a cell that starts with one of these, even in quotes. A leading `'` makes it text. */
-const FORMULA = /^\s*[=+\-@＝＋－＠]/;
-
-export type Cell = string | number | boolean | null | undefined;
-
-function cell(value: Cell): string {
-  if (typeof value !== "string") return String(value ?? "");
-  const text = printable(FORMULA.test(value) ? `'${value}` : value);
-  // A semicolon needs quotes too, because spreadsheets in many locales split on it.
-  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
-export const csvRow = (values: readonly Cell[]): string => values.map(cell).join(",");
 
 /** Excel reads a file without a byte order mark in the system's legacy encoding. */
 export function* withBom(rows: Iterable<string>, { bom }: FormatOptions): Generator<string> {

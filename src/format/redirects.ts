@@ -1,9 +1,10 @@
 import { extname } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import { countResults, REDIRECT_RESULTS, type RedirectRow } from "../core/redirect-rows.js";
+import { csvRow } from "../util/csv.js";
 import { printable } from "../util/text.js";
 import { chunks } from "./chunks.js";
-import { csvRow, withBom } from "./csv.js";
+import { withBom } from "./csv.js";
 import { xml } from "./text.js";
 
 type Rows = readonly RedirectRow[];

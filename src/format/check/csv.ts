@@ -1,5 +1,5 @@
 import type { Level, Reportable } from "../../check/reportable.js";
-import { type Cell, csvRow } from "../csv.js";
+import { type Cell, csvRow } from "../../util/csv.js";
 
 function flatten(record: object, prefix = ""): [string, Cell][] {
   return Object.entries(record).flatMap(([name, value]): [string, Cell][] =>
