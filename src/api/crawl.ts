@@ -7,7 +7,7 @@ import { runCrawl } from "../crawl/run.js";
 import { StartFailed } from "../crawl/seeds.js";
 import type { Source } from "../fetch/source.js";
 import { pickCheckFormat } from "../format/check/names.js";
-import { needsContent } from "../format/index.js";
+import { needsContent, pickFormat } from "../format/index.js";
 import { pickOptions } from "../options/resolve.js";
 import type { OptionInput } from "../options/table.js";
 import { CrawlStore, storedInfo } from "../store/crawl-store.js";
@@ -15,7 +15,7 @@ import { realPath } from "../store/file.js";
 import { printable } from "../util/text.js";
 import type { Diff } from "./diff.js";
 import type { AuditOptions, CheckOptions, CrawlOptions } from "./options.js";
-import { checkTarget, pickFormat } from "./output.js";
+import { checkTarget } from "./output.js";
 import { badSource, type ParsedCall, type PreparedCrawl, parseCall, prepareCrawl, type Start } from "./prepare.js";
 import { type Reports, Site } from "./site.js";
 

@@ -1,22 +1,9 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { dirname, extname, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { SitetrieError } from "../core/errors.js";
-import { FORMATS, type FormatName, formatOfFile } from "../format/index.js";
 import { kindOfFile, realPath } from "../store/file.js";
 import { type Chunks, isDevice, WriteError, writeAtomically, writeChunks } from "../util/atomic-write.js";
 import { explainFileError } from "../util/file-errors.js";
-
-/** Returns the named format, or else the one that the file's extension selects, or else "tree". */
-export function pickFormat(name: string | undefined, file: string | undefined): FormatName {
-  const names = Object.keys(FORMATS).join(", ");
-  if (name !== undefined) {
-    if (Object.hasOwn(FORMATS, name)) return name as FormatName;
-    throw new SitetrieError("BAD_OPTION", `There is no format ${JSON.stringify(name)}. Use one of ${names}.`);
-  }
-  const picked = file === undefined || extname(file) === "" ? "tree" : formatOfFile(file);
-  if (picked) return picked;
-  throw new SitetrieError("BAD_OPTION", `The extension of ${file} names no format. Add --format with one of ${names}.`);
-}
 
 /** Checks that a file can be written, so that a crawl does not fail at its very end. */
 export function checkTarget(file: string, db: string | undefined): void {

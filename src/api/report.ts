@@ -77,7 +77,7 @@ export class Report {
   format<Name extends CheckFormatName = "text">(name?: Name, options: FormatOptions = {}): FormattedFindings<Name> {
     const { graph, present } = this.#source;
     const settings = parseFormatOptions(options, this.#defaults);
-    return formatFindings(graph(), present, pickCheckFormat(name, undefined), settings) as FormattedFindings<Name>;
+    return formatFindings(graph(), present, pickCheckFormat(name), settings) as FormattedFindings<Name>;
   }
 
   /** Writes the findings to a file. An existing file is only replaced once the new one is complete. */

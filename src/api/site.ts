@@ -5,7 +5,7 @@ import { recordExtras } from "../core/ranks.js";
 import type { NodeRecord, Reason, State } from "../core/records.js";
 import type { CrawlResult, JobHooks, Refreshed } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
-import { type FormatName, type Formatted, format, optionsFor } from "../format/index.js";
+import { type FormatName, type Formatted, format, optionsFor, pickFormat } from "../format/index.js";
 import { type FormatOptions, parseFormatOptions } from "../format/options.js";
 import { assertContent, assertResponseTimes } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
@@ -20,7 +20,7 @@ import { ignore } from "../util/errors.js";
 import type { Audit, Auditor } from "./audit.js";
 import type { Checker, Findings } from "./findings.js";
 import type { AuditFilterOptions, FindingOptions } from "./options.js";
-import { checkFolderTarget, checkTarget, pickFormat, writeOutput } from "./output.js";
+import { checkFolderTarget, checkTarget, writeOutput } from "./output.js";
 
 /** The totals of a crawl. */
 export interface Summary {

@@ -1,9 +1,8 @@
-import { extname } from "node:path";
 import { CHANGE_KINDS, type ChangeKind, type ChangeSide } from "../core/changes.js";
-import { SitetrieError } from "../core/errors.js";
 import type { Difference, GraphDiff } from "../graph/diff.js";
 import { count, digits, printable } from "../util/text.js";
 import { chunks } from "./chunks.js";
+import { formatPicker } from "./pick.js";
 import { clip, wellFormed } from "./text.js";
 
 const HEADINGS: Readonly<Record<ChangeKind, string>> = {
@@ -127,23 +126,14 @@ function* markdown(diff: GraphDiff): Generator<string> {
 }
 
 const FORMATS = {
-  text: { extensions: ["", ".txt"], write: text },
+  text: { extensions: [".txt"], write: text },
   jsonl: { extensions: [".jsonl", ".ndjson"], write: jsonl },
   markdown: { extensions: [".md", ".markdown"], write: markdown },
 };
 
 export type DiffFormatName = keyof typeof FORMATS;
 
-/** Returns the named format, or else the one that the file's extension selects. The default is text. */
-export function pickDiffFormat(name: string | undefined, file = ""): DiffFormatName {
-  const names = Object.keys(FORMATS) as DiffFormatName[];
-  const extension = extname(file).toLowerCase();
-  const picked = names.find((one) => (name === undefined ? FORMATS[one].extensions.includes(extension) : one === name));
-  if (picked) return picked;
-  const cause =
-    name === undefined ? `The extension of ${file} names no format` : `A diff has no format ${JSON.stringify(name)}`;
-  throw new SitetrieError("BAD_OPTION", `${cause}. Use --format with one of ${names.join(", ")}.`);
-}
+export const pickDiffFormat = formatPicker(FORMATS, "A diff has no format");
 
 export const formatDiff = (diff: GraphDiff, name: DiffFormatName): Iterable<string> =>
   chunks(FORMATS[name].write(diff), "");

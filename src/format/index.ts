@@ -10,6 +10,7 @@ import { jsonl } from "./jsonl.js";
 import { list } from "./list.js";
 import { mermaid } from "./mermaid.js";
 import { type FormatOptions, parseFormatOptions } from "./options.js";
+import { formatPicker } from "./pick.js";
 import { assertContent, assertResponseTimes } from "./selection.js";
 import { sitemap } from "./sitemap.js";
 import { svg } from "./svg.js";
@@ -68,10 +69,7 @@ export type Formatted<Name extends FormatName> = ReturnType<(typeof FORMATS)[Nam
 
 const NAMES = Object.keys(FORMATS) as FormatName[];
 
-export function formatOfFile(path: string): FormatName | undefined {
-  const lower = path.toLowerCase();
-  return NAMES.find((name) => FORMATS[name].extensions.some((extension) => lower.endsWith(extension)));
-}
+export const pickFormat = formatPicker(FORMATS, "There is no format");
 
 /** Whether a crawl must keep its pages for this output. It throws if the format cannot show changes. */
 export function needsContent(name: FormatName, { changed }: FormatOptions): boolean {
@@ -96,8 +94,5 @@ export function format<Name extends FormatName>(
   name: Name,
   options: FormatOptions = {},
 ): Formatted<Name> {
-  if (!NAMES.includes(name)) {
-    throw new SitetrieError("BAD_OPTION", `There is no format ${JSON.stringify(name)}. Use ${NAMES.join(", ")}.`);
-  }
-  return FORMATS[name].write(graph, optionsFor(graph, name, options)) as Formatted<Name>;
+  return FORMATS[pickFormat(name)].write(graph, optionsFor(graph, name, options)) as Formatted<Name>;
 }

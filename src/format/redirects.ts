@@ -1,10 +1,9 @@
-import { extname } from "node:path";
-import { SitetrieError } from "../core/errors.js";
 import { countResults, REDIRECT_RESULTS, type RedirectRow } from "../core/redirect-rows.js";
 import { csvRow } from "../util/csv.js";
 import { printable } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { withBom } from "./csv.js";
+import { formatPicker } from "./pick.js";
 import { xml } from "./text.js";
 
 type Rows = readonly RedirectRow[];
@@ -65,7 +64,7 @@ function* junit(rows: Rows): Generator<string> {
 }
 
 const FORMATS = {
-  text: { lines: text, extensions: ["", ".txt", ".log"] },
+  text: { lines: text, extensions: [".txt", ".log"] },
   jsonl: { lines: jsonl, extensions: [".jsonl", ".ndjson"] },
   csv: { lines: csv, extensions: [".csv"] },
   junit: { lines: junit, extensions: [".xml", ".junit"] },
@@ -73,17 +72,7 @@ const FORMATS = {
 
 export type RedirectFormatName = keyof typeof FORMATS;
 
-/** Returns the named format, or else the one that the file's extension selects. The default is text. */
-export function pickRedirectFormat(name: string | undefined, file = ""): RedirectFormatName {
-  const names = Object.keys(FORMATS) as RedirectFormatName[];
-  const extension = extname(file).toLowerCase();
-  const picked = names.find((one) => (name === undefined ? FORMATS[one].extensions.includes(extension) : one === name));
-  if (picked) return picked;
-  const cause = name
-    ? `Redirects have no format ${JSON.stringify(name)}.`
-    : `The extension of ${file} names no format.`;
-  throw new SitetrieError("BAD_OPTION", `${cause} Use --format with one of ${names.join(", ")}.`);
-}
+export const pickRedirectFormat = formatPicker(FORMATS, "Redirects have no format");
 
 export function formatRedirects(rows: Rows, name: RedirectFormatName, bom = false): Iterable<string> {
   const lines = FORMATS[name].lines(rows);
