@@ -2,7 +2,7 @@
 
 import type { PageFacts } from "../core/facts.js";
 import { type Graph, type Probe, probesOf } from "../core/graph.js";
-import { originOf } from "../core/origin.js";
+import { originOf, withoutOrigin } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
 import { hashesOf, limitOf, runsPerHash } from "../core/sketch.js";
 
@@ -59,8 +59,5 @@ export function redirectsAsMissing(graph: Graph, node: number): boolean {
   const end = endOfRedirects(graph, node);
   if (!probe?.page || probe.page.url === probe.url || end < 0 || graph.url(end) !== probe.page.url) return false;
   // These are other spellings of the home page, which lead there on purpose.
-  return (
-    !/^\/((index|home|default)(\.\w+|\/)?)?(\?|$)/i.test(url.slice(originOf(url).length)) &&
-    `${url}/` !== probe.page.url
-  );
+  return !/^\/((index|home|default)(\.\w+|\/)?)?(\?|$)/i.test(withoutOrigin(url)) && `${url}/` !== probe.page.url;
 }

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
-import { originOf } from "../core/origin.js";
+import { originOf, withoutOrigin } from "../core/origin.js";
 import { pathEnd } from "../graph/address.js";
+import { withoutQuery } from "../graph/page-urls.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { detailOf } from "./targets.js";
 
@@ -17,7 +18,7 @@ export function guessBaseUrl(graph: Graph): string | undefined {
   if (!mount || others.length > 0 || !isHtml(graph.type(0))) return undefined;
   const published = hasPlaceholderOrigin(mount.base) ? publishedAt(graph, mount) : undefined;
   const linked = missingPrefix(graph, mount) ?? externalPrefix(graph, mount);
-  const given = linked && hasPlaceholderOrigin(linked) ? linked.slice(originOf(linked).length) : linked;
+  const given = linked && hasPlaceholderOrigin(linked) ? withoutOrigin(linked) : linked;
   return published?.endsWith(given ?? "") ? published : given;
 }
 
@@ -52,8 +53,8 @@ function firstUrls(graph: Graph, matches: (node: number) => boolean): string[] {
 function commonPrefix(urls: readonly string[], mount: Mount, minCount: number): string | undefined {
   const counts = new Map<string, number>();
   // A URL that differs only in its query is no further evidence.
-  for (const url of new Set(urls.map((url) => url.slice(0, pathEnd(url))))) {
-    const segments = url.slice(originOf(url).length).split("/");
+  for (const url of new Set(urls.map(withoutQuery))) {
+    const segments = withoutOrigin(url).split("/");
     for (let end = 1; end < Math.min(segments.length, MAX_PREFIX_SEGMENTS + 2); end++) {
       const prefix = `${originOf(url)}${segments.slice(0, end).join("/")}/`;
       if (prefix !== mount.base && hasFile(mount, segments.slice(end).join("/")))

@@ -1,7 +1,7 @@
 import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
-import { pathEnd, relativeTo } from "../graph/address.js";
-import { withoutIndex } from "../graph/page-urls.js";
+import { relativeTo } from "../graph/address.js";
+import { withoutIndex, withoutQuery } from "../graph/page-urls.js";
 import { IntList } from "../util/int-list.js";
 import type { Finding } from "./types.js";
 
@@ -17,7 +17,7 @@ function keyOf({ problem, url, fragment, page, file }: BaselineEntry): string {
   const target = short(url);
   const pagePath = page === null ? "" : short(page);
   // A file is reported under whichever of its URLs was visited first, so all of them must give the same key.
-  const source = (file === undefined ? pagePath : pagePath.slice(0, pathEnd(pagePath))).replace(/\.html$/, "");
+  const source = (file === undefined ? pagePath : withoutQuery(pagePath)).replace(/\.html$/, "");
   return `${problem} ${source} ${target === pagePath ? "" : target}#${fragment ?? ""}`.normalize();
 }
 

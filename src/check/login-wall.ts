@@ -1,7 +1,8 @@
 import type { Graph } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
-import { originOf } from "../core/origin.js";
+import { withoutOrigin } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
+import { withoutQuery } from "../graph/page-urls.js";
 import { isLoginTitle, isLoginUrl, isLogoutUrl } from "../url/session-urls.js";
 import { count } from "../util/text.js";
 import type { Gap } from "./types.js";
@@ -77,13 +78,13 @@ function loginPageFor(graph: Graph, node: number, hasLoginTitle: (node: number) 
   const end = endOfRedirects(graph, node);
   if (end < 0) return undefined;
   const [from, to] = [graph.url(node), graph.url(end)];
-  const [page, login] = [from, to].map((url) => url.split("?", 1)[0]);
+  const [page, login] = [from, to].map(withoutQuery);
   // A title is read from the file, so it is left alone where the redirect only adds a slash or changes the host.
   const isLogin = isLoginUrl(to) || (pathOf(page) !== pathOf(login) && hasLoginTitle(end));
   return isLogin && !isLoginUrl(from) && !isLogoutUrl(from) ? login : undefined;
 }
 
-const pathOf = (url: string): string => url.slice(originOf(url).length).replace(/\/$/, "");
+const pathOf = (url: string): string => withoutOrigin(url).replace(/\/$/, "");
 
 export function loginSentence({ count: amount, url, redirect }: Gap): string {
   const cause = redirect

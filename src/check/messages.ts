@@ -1,6 +1,6 @@
 // The wording of findings, which every format shares. The caller escapes the text.
 
-import { originOf } from "../core/origin.js";
+import { withoutOrigin } from "../core/origin.js";
 import { PROBLEMS, type Problem } from "../core/problems.js";
 import { decoded } from "../graph/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
@@ -23,8 +23,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 /** Leaves out the placeholder host of a folder, which means nothing to a reader. */
-export const displayUrl = (url: string): string =>
-  decoded(hasPlaceholderOrigin(url) ? url.slice(originOf(url).length) : url);
+export const displayUrl = (url: string): string => decoded(hasPlaceholderOrigin(url) ? withoutOrigin(url) : url);
 
 export const targetOf = ({ url, fragment }: Finding): string =>
   displayUrl(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);

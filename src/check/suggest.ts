@@ -1,6 +1,6 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
-import { pathEnd } from "../graph/address.js";
+import { withoutQuery } from "../graph/page-urls.js";
 import { Nearest } from "../url/near.js";
 import { addTo } from "../util/collections.js";
 import { detailOf } from "./targets.js";
@@ -48,8 +48,6 @@ export class Suggestions {
     return found === undefined ? undefined : this.#graph.url(found);
   }
 }
-
-const withoutQuery = (url: string): string => url.slice(0, pathEnd(url));
 
 /** Splits a URL into its folder and name, both in lower case. The name of `/docs/setup/` is `setup`. */
 function split(url: string): [folder: string, name: string] {

@@ -2,7 +2,7 @@
 
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../core/graph.js";
-import { hostnameOf, originOf } from "../core/origin.js";
+import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
 import { schemeOf } from "../graph/address.js";
 import { mountOf } from "../url/mounts.js";
 import type { WordingReader } from "./wording.js";
@@ -55,7 +55,7 @@ export class Suspects {
     const base = this.#baseLeftBy(url);
     if (base === undefined) return { note: noteOn(url) };
     const meant = graph.find(base + url.slice(originOf(url).length + 1));
-    const note = `a link from the root that leaves ${base.slice(originOf(base).length)}`;
+    const note = `a link from the root that leaves ${withoutOrigin(base)}`;
     return meant >= 0 && graph.state(meant) === "ok" ? { note, suggestion: graph.url(meant) } : { note };
   }
 

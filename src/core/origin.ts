@@ -19,6 +19,9 @@ export function originOf(url: string): string {
   return last.origin;
 }
 
+/** The text after the origin: the path, the query and the fragment. */
+export const withoutOrigin = (url: string): string => url.slice(originOf(url).length);
+
 /** The hostname that `new URL` gives. It is "" for anything but an http or https URL. */
 export function hostnameOf(url: string): string {
   const origin = originOf(url);
@@ -30,6 +33,9 @@ export function hostnameOf(url: string): string {
   hostnames.set(origin, last.hostname);
   return last.hostname;
 }
+
+/** The hostname without `www.`, which is the same for a host and its alias. */
+export const bareHostnameOf = (url: string): string => hostnameOf(url).replace(/^www\./, "");
 
 function parseHostname(text: string): string {
   const url = URL.parse(text);

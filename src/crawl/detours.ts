@@ -1,5 +1,5 @@
 import type { PageFacts } from "../core/facts.js";
-import { hostnameOf } from "../core/origin.js";
+import { bareHostnameOf } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
 import { firstHeader, type Response } from "../core/response.js";
@@ -8,6 +8,7 @@ import type { Visitor, VisitRequest } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { followRedirects, MAX_REPEATS } from "../fetch/download.js";
 import type { CrawlState } from "../fetch/fetcher.js";
+import { withoutQuery } from "../graph/page-urls.js";
 import { IntList } from "../util/int-list.js";
 
 /** The keys in the crawl's state that say a redirect has set a cookie, and that one has spelt its target in another way. */
@@ -17,7 +18,6 @@ const RESPELT = "redirect-spelling";
 const DETOURS = "detours";
 const MAX_STORED_DETOURS = 16;
 
-const withoutQuery = (url: string): string => url.split("?", 1)[0];
 const hasCookie = (response: Response | undefined): boolean =>
   response !== undefined && firstHeader(response.headers, "set-cookie") !== undefined;
 const storedDetours = (state: CrawlState): string[][] => JSON.parse(state.get(DETOURS) ?? "[]");
@@ -175,7 +175,7 @@ function redirectSources(pages: PageTable): Map<number, number[]> {
  */
 export function cutDetourTest({ pages, scopes }: Walk, state: CrawlState): ((id: number) => boolean) | undefined {
   if (!state.get(SET_COOKIE)) return undefined;
-  const siteOf = (id: number): string => hostnameOf(pages.urls.text(id)).replace(/^www\./, "");
+  const siteOf = (id: number): string => bareHostnameOf(pages.urls.text(id));
   return (id) => {
     if (pages.state(id) !== "redirect" || pages.status(id) === 301 || pages.status(id) === 308) return false;
     const end = endOfRedirects(pages, id);

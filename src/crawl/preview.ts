@@ -1,5 +1,5 @@
 import { unpackLinks } from "../core/links.js";
-import { hostnameOf, originOf } from "../core/origin.js";
+import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
 import { MAX_REDIRECTS } from "../core/redirects.js";
 import { rewriteLinks } from "../core/rewrite-links.js";
 import { isDownload, type Middleware, type VisitResult } from "../core/visitor.js";
@@ -34,7 +34,7 @@ function mappingOf(production: string, root: string): Mapping {
 /** A preview serves the site under the path of the production URL if `page` has that path, and otherwise at its root. */
 function rootAround(page: string, production: string): string {
   const { origin, pathname } = new URL(page);
-  const prefix = production.slice(originOf(production).length);
+  const prefix = withoutOrigin(production);
   const at = `${pathname}/`.indexOf(prefix);
   return at < 0 ? `${origin}/` : origin + pathname.slice(0, at) + prefix;
 }
@@ -62,7 +62,7 @@ export function withPreview(
       const [{ url: written }] = unpackLinks(result.record.links);
       let target = mappingOf(production, rootAround(url, production)).toPreview(written);
       // A root that redirects to the production URL is not where the site is, or the redirect would be a loop.
-      if (target === url) target = originOf(url) + written.slice(originOf(written).length);
+      if (target === url) target = originOf(url) + withoutOrigin(written);
       if (!walk.scopes.scope.allowsSeedRedirect(start, target)) break;
       url = target;
     }
@@ -94,7 +94,7 @@ export function withPreview(
     const { locationPath } = record.facts;
     if (locationPath !== undefined) {
       const spelt = toPreview(originOf(unpackLinks(result.record.links)[0].url) + locationPath);
-      record.facts.locationPath = spelt.slice(originOf(spelt).length);
+      record.facts.locationPath = withoutOrigin(spelt);
     }
     return { ...result, record };
   };

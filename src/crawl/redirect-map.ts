@@ -1,10 +1,9 @@
 import { once, setMaxListeners } from "node:events";
 import { Frontier } from "../core/frontier.js";
-import { hostnameOf } from "../core/origin.js";
+import { bareHostnameOf, hostnameOf } from "../core/origin.js";
 import type { RedirectRow } from "../core/redirect-rows.js";
 import { visitsPerHost } from "../fetch/fetcher.js";
 import { openHttpStack } from "../fetch/http-fetcher.js";
-import { siteOf } from "../fetch/outage/known-pages.js";
 import type { RedirectEntry } from "../options/redirect-entries.js";
 import type { CrawlJob } from "./job.js";
 import { RedirectTracer } from "./redirect-tracer.js";
@@ -22,8 +21,8 @@ export async function runRedirectMap(entries: readonly RedirectEntry[], job: Cra
   const frontier = new Frontier(visitsPerHost(options.concurrency));
   for (const [at, { url }] of entries.entries()) frontier.add(at + 1, hostnameOf(url));
   // The hosts of expected URLs are left out, because a map may send a page to someone else's site.
-  const sites = new Set(info.starts.map(siteOf));
-  const inScope = (url: string): boolean => sites.has(siteOf(url));
+  const sites = new Set(info.starts.map(bareHostnameOf));
+  const inScope = (url: string): boolean => sites.has(bareHostnameOf(url));
   const stack = await openHttpStack(
     // Ignored parameters only matter to the comparison. They are still sent, and still shown.
     { ...job, options: { ...options, ignoreParam: [] } },

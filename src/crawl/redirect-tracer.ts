@@ -1,6 +1,6 @@
 import { SitetrieError } from "../core/errors.js";
 import { FOLLOW, NO_LINKS, packLinks, unpackLinks } from "../core/links.js";
-import { originOf } from "../core/origin.js";
+import { withoutOrigin } from "../core/origin.js";
 import type { PageRecord } from "../core/records.js";
 import type { RedirectHop } from "../core/redirect-rows.js";
 import { MAX_REDIRECTS } from "../core/redirects.js";
@@ -37,7 +37,7 @@ export class RedirectTracer {
     const url = normalizeUrl(written) as string;
     // A server's rules may match on the spelling, so the old URL is sent as the map has it.
     const [spelt] = written.split("#", 1);
-    const path = spelt === url ? undefined : spelt.slice(originOf(spelt).length);
+    const path = spelt === url ? undefined : withoutOrigin(spelt);
     const steps: { url: string; key: string; outcome: Outcome }[] = [];
     const visit: Visitor = async (at, _signal, request) => {
       let key = request?.path === undefined ? at : `${at} ${request.path}`;

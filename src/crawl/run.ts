@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { type CrawlInfo, mountsOf, recordOf } from "../core/graph.js";
-import { originOf } from "../core/origin.js";
+import { originOf, withoutOrigin } from "../core/origin.js";
 import { assertReplaceable, assertResumable, haveSameLimits, storedOptionsOf } from "../options/stored.js";
 import { CrawlStore, type OpenGraph, storedInfo } from "../store/crawl-store.js";
 import { draftOf, lockFile, realPath, removeFile } from "../store/file.js";
@@ -14,7 +14,7 @@ export async function runCrawl(job: CrawlJob): Promise<CrawlResult> {
   const [start, second] = job.info.starts;
   if (production === undefined || second !== undefined || start !== `${originOf(start)}/`) return runAsGiven(job);
   // A preview server such as Hugo's has the site under the path of the production URL, and nothing at its root.
-  const nested = originOf(start) + production.slice(originOf(production).length);
+  const nested = originOf(start) + withoutOrigin(production);
   const nestedJob = { ...job, info: { ...job.info, starts: [nested] } };
   if (job.options.db !== undefined && storedInfo(job.options.db)?.starts[0] === nested) return runAsGiven(nestedJob);
   try {

@@ -1,3 +1,4 @@
+import { bareHostnameOf } from "../core/origin.js";
 import type { Transport, VisitResult } from "../core/visitor.js";
 import { storedOptionsOf } from "../options/stored.js";
 import {
@@ -13,7 +14,7 @@ import { HostHeaders } from "./middleware/host-headers.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
 import { withLogoutGuard } from "./middleware/logout.js";
 import { mayBeOutage } from "./outage/evidence.js";
-import { knownPages, siteOf } from "./outage/known-pages.js";
+import { knownPages } from "./outage/known-pages.js";
 import { httpSettingsOf, ignoresSocksProxy } from "./settings.js";
 import { openThreaded } from "./threads/index.js";
 
@@ -40,9 +41,9 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   let transport = await openThreaded(spec, job.options.threads, context.backlog, threadSpec);
   if (context.renderer) transport = await context.renderer(transport, job, { credentialsFor, notify: context.notify });
   // In a crawl of the whole web some host is always down, so only the sites of the start URLs can stop it.
-  const startSites = new Set(context.starts.map(siteOf));
+  const startSites = new Set(context.starts.map(bareHostnameOf));
   const isOptional = (url: string): boolean =>
-    storedOptionsOf(job.info).scope === "any" && !startSites.has(siteOf(url));
+    storedOptionsOf(job.info).scope === "any" && !startSites.has(bareHostnameOf(url));
   const stack = applyMiddleware(hostHeaders?.watch(transport.visit) ?? transport.visit, job.options, {
     ...context,
     credentialsFor,

@@ -1,5 +1,5 @@
 import { mountsOf } from "../core/graph.js";
-import { hostnameOf } from "../core/origin.js";
+import { bareHostnameOf } from "../core/origin.js";
 import type { ExtractSettings } from "../extract/types.js";
 import { storedOptionsOf } from "../options/stored.js";
 import type { Options } from "../options/table.js";
@@ -55,7 +55,6 @@ export function httpSettingsOf(job: FetchJob): HttpSettings {
 }
 
 function siteHostsOf(starts: readonly string[]): string[] {
-  const siteOf = (url: string): string => hostnameOf(url).replace(/^www\./, "");
-  const site = siteOf(starts[0]);
-  return starts.every((url) => siteOf(url) === site) ? [site, `www.${site}`] : [];
+  const site = bareHostnameOf(starts[0]);
+  return starts.every((url) => bareHostnameOf(url) === site) ? [site, `www.${site}`] : [];
 }

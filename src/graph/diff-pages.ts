@@ -2,7 +2,7 @@ import type { Change, ChangedPart, ChangeFacts } from "../core/changes.js";
 import { type FactName, linkFactsOf, type PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
-import { hostnameOf, originOf } from "../core/origin.js";
+import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
 import type { Bases } from "./diff-match.js";
 
@@ -15,8 +15,6 @@ export interface PageDifference extends Pick<Change, "cause" | "changed"> {
 const PLAIN_FACTS: readonly FactName[] = ["title", "canonical", "noindex"];
 const ALL_FACTS: readonly FactName[] = [...PLAIN_FACTS, "description", "h1", "contentHash", "words"];
 const FACT_OF_PART = { title: "title", description: "description", h1: "h1", content: "contentHash" } as const;
-
-const pathOf = (url: string): string => url.slice(originOf(url).length);
 
 /** Compares the facts of the pages of two crawls. A fact is only compared if both crawls have it. */
 export class PageComparer {
@@ -64,11 +62,11 @@ export class PageComparer {
       return undefined;
     if (before === undefined && !this.#readLinkHeaders && !isInBody(this.#later, node, after)) return undefined;
     // Two crawls of staging do not know the origin of production, so any origin passes for the earlier page's own.
-    const wasOwn = before === undefined || pathOf(before) === pathOf(this.#earlier.url(old));
+    const wasOwn = before === undefined || withoutOrigin(before) === withoutOrigin(this.#earlier.url(old));
     if (!wasOwn && namesOther(this.#earlier, old, before)) return undefined;
     const url = this.#later.url(node);
     const isSameSite = this.#bases.some((pair) => pair.includes(originOf(after)));
-    return isSameSite && pathOf(after) === pathOf(url) ? undefined : "canonical";
+    return isSameSite && withoutOrigin(after) === withoutOrigin(url) ? undefined : "canonical";
   }
 }
 

@@ -1,5 +1,5 @@
 import type { CrawlInfo } from "../core/graph.js";
-import { originOf } from "../core/origin.js";
+import { withoutOrigin } from "../core/origin.js";
 
 /** These stored options do not limit a crawl, so they are not compared. */
 const IGNORED_OPTIONS = [
@@ -26,7 +26,7 @@ function madeWith(name: string, value: unknown): string {
 }
 
 function startPaths({ starts }: CrawlInfo): string {
-  return JSON.stringify([...new Set(starts.map((url) => url.slice(originOf(url).length) || "/"))].sort());
+  return JSON.stringify([...new Set(starts.map((url) => withoutOrigin(url) || "/"))].sort());
 }
 
 /** Lists the reasons why two crawls may differ even though the site has not changed. */

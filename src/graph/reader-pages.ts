@@ -1,6 +1,6 @@
 import type { FactName, PageFacts } from "../core/facts.js";
 import { finalNode, type Graph, mountsOf } from "../core/graph.js";
-import { originOf } from "../core/origin.js";
+import { originOf, withoutOrigin } from "../core/origin.js";
 import { IntList } from "../util/int-list.js";
 import { pathEnd } from "./address.js";
 import { isPage } from "./nodes.js";
@@ -29,13 +29,13 @@ function fileKeyOf(graph: Graph, node: number, { title, etag, contentHash }: Pag
 
 /** Of a file's URLs, the one that its canonical names is best. Next comes one without a query and without `index.html`. */
 function preferenceOf(url: string, { canonical }: PageFacts): number {
-  const isCanonical = canonical?.endsWith(url.slice(originOf(url).length)) ?? false;
+  const isCanonical = canonical?.endsWith(withoutOrigin(url)) ?? false;
   return (isCanonical ? 4 : 0) + (withoutQuery(url) === url ? 2 : 0) + (withoutIndex(url) === url ? 1 : 0);
 }
 
 /** The page of the crawl that a canonical names, or -1. A preview or a folder names its pages as they are in production. */
 function canonicalNode(graph: Graph, url: string, canonical: string): number {
-  const local = originOf(url) + canonical.slice(originOf(canonical).length);
+  const local = originOf(url) + withoutOrigin(canonical);
   const unprefixed = canonical.endsWith(pathOf(url)) ? withoutQuery(url) : local;
   for (const candidate of [canonical, local, unprefixed]) {
     const node = graph.find(candidate);

@@ -8,7 +8,7 @@ import { isLeavingUrl } from "../../url/mounts.js";
 import { printable } from "../../util/text.js";
 import { FolderIndex, isFolder } from "./files.js";
 import { unignoredFiles } from "./gitignore.js";
-import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, urlOfPath } from "./paths.js";
+import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, splitQuery, urlOfPath } from "./paths.js";
 import type { FileLookup, FolderHost } from "./types.js";
 
 export const README = /(^|\/)readme(\.[a-z]+)?$/i;
@@ -37,7 +37,7 @@ export class Repository implements FolderHost {
 
   /** A file has one URL, and any other spelling redirects there. The status is 302, because such a link is right. */
   lookup(url: string): FileLookup {
-    const [address] = url.split("?", 1);
+    const [address] = splitQuery(url);
     if (!address.startsWith(this.base)) return lookupBesideBase(this.base, address, "");
     if (isLeavingUrl(this.base, address)) return this.#leave();
     const written = decodePath(address.slice(this.base.length));

@@ -1,12 +1,11 @@
 import { SitetrieError } from "../../core/errors.js";
-import { hostnameOf, originOf } from "../../core/origin.js";
+import { bareHostnameOf, hostnameOf, originOf } from "../../core/origin.js";
 import { downloadRequest, type Notify, type Visitor, type VisitRequest, type VisitResult } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
 import { hasSitemapName } from "../../url/sitemap-names.js";
 import { visitsPerHost } from "../fetcher.js";
 import type { CongestionControl } from "../politeness/congestion.js";
 import { describeResult, mayBeOutage, NO_PROOF, PAGE_PROOF, proofOf, WEAK_PROOF } from "./evidence.js";
-import { siteOf } from "./known-pages.js";
 import { type FailedAttempt, OutageMonitor, type ProbeTarget } from "./monitor.js";
 
 /** Enough of a body to show that the server can deliver one. */
@@ -67,7 +66,7 @@ export class OutageDetector {
     this.#options = options;
     this.#context = context;
     this.#visit = visit;
-    this.#sitemapSites = new Set(context.starts.filter(hasSitemapName).map(siteOf));
+    this.#sitemapSites = new Set(context.starts.filter(hasSitemapName).map(bareHostnameOf));
     this.#network = new OutageMonitor({
       name: "The network",
       outageWait: options.outageWait,
@@ -81,7 +80,7 @@ export class OutageDetector {
 
   /** Makes a page that responded in an earlier run, or to another worker, a target for probes. */
   addKnownPage(url: string): void {
-    this.#addTarget({ url, external: false }, this.#siteOf(url), PAGE_PROOF);
+    this.#addTarget({ url, external: false }, this.#bareHostnameOf(url), PAGE_PROOF);
   }
 
   /** The outage that a request must wait for, if there is one. */
@@ -93,7 +92,7 @@ export class OutageDetector {
   observe(url: string, request: ProbeRequest | undefined, result: VisitResult, sentAt: number): void {
     const proof = proofOf(result, request);
     if (proof === NO_PROOF || request?.probe) return;
-    const site = request?.external ? undefined : this.#siteOf(url);
+    const site = request?.external ? undefined : this.#bareHostnameOf(url);
     if (site && proof < site.proof) return;
     this.#addTarget({ url, external: !site }, site, proof);
     if (site?.unproven && result.record.state === "ok" && !request?.raw && !hasSitemapName(url))
@@ -106,7 +105,7 @@ export class OutageDetector {
   async isOwnFailure(failure: FailedAttempt, { record }: VisitResult, signal: AbortSignal): Promise<boolean> {
     // We cannot wait for someone else's site, and its response shows that our network works.
     if (failure.external && record.status !== undefined) return true;
-    const site = failure.external ? undefined : this.#siteOf(failure.url);
+    const site = failure.external ? undefined : this.#bareHostnameOf(failure.url);
     if (site?.unproven && site.proof === WEAK_PROOF && record.state === "broken") {
       if (site.unproven.add(failure.url).size >= MIN_UNPROVEN_FAILURES) return this.#waitForPages(site, signal);
     }
@@ -165,7 +164,7 @@ export class OutageDetector {
     }
   }
 
-  #siteOf(url: string): Site {
+  #bareHostnameOf(url: string): Site {
     const origin = originOf(url);
     let site = this.#sites.get(origin);
     if (site) return site;
@@ -185,14 +184,14 @@ export class OutageDetector {
       onStreak: (probes) =>
         allowMoreVisits?.(hostnameOf(origin), visitsPerHost(concurrency) * (8 ** Math.min(probes, 2) - 1)),
     });
-    site = { monitor, proof: NO_PROOF, unproven: this.#sitemapSites.has(siteOf(url)) ? new Set() : undefined };
+    site = { monitor, proof: NO_PROOF, unproven: this.#sitemapSites.has(bareHostnameOf(url)) ? new Set() : undefined };
     this.#sites.set(origin, site);
     return site;
   }
 
   #giveUp(origin: string, cause: string): void {
     const others = this.#network.targets.filter(({ url }) => originOf(url) !== origin);
-    if (this.#siteOf(origin).unproven?.size) {
+    if (this.#bareHostnameOf(origin).unproven?.size) {
       throw networkDown(cause, ` To record the pages as they fail, add --dead-host ${hostnameOf(origin)}.`);
     }
     if (others.length === 0) throw networkDown(cause, "");
@@ -202,7 +201,7 @@ export class OutageDetector {
     this.#context.notify(
       `${origin} is still down, so its URLs are recorded as they fail. --retry-broken requests them again.`,
     );
-    const site = this.#siteOf(origin);
+    const site = this.#bareHostnameOf(origin);
     site.proof = NO_PROOF;
     site.monitor.targets = [];
     this.#network.targets = others;

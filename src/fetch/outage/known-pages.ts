@@ -1,6 +1,6 @@
 import { type CrawlInfo, mountsOf } from "../../core/graph.js";
 import { isHtml } from "../../core/media-types.js";
-import { hostnameOf, originOf } from "../../core/origin.js";
+import { bareHostnameOf, originOf } from "../../core/origin.js";
 import type { PageTable } from "../../core/page-table.js";
 import { mountOf } from "../../url/mounts.js";
 import type { FetchContext } from "../fetcher.js";
@@ -16,12 +16,12 @@ export function knownPages(
   { walk: { pages, scopes, plan }, earlier }: Pick<FetchContext, "walk" | "earlier">,
   info: CrawlInfo,
 ): string[] {
-  const startSites = new Set(plan.starts.map(siteOf));
+  const startSites = new Set(plan.starts.map(bareHostnameOf));
   const isServed = (url: string): boolean =>
-    (scopes.scope.includesHost(url) || startSites.has(siteOf(url))) && !mountOf(mountsOf(info), url);
+    (scopes.scope.includesHost(url) || startSites.has(bareHostnameOf(url))) && !mountOf(mountsOf(info), url);
   const before = earlier ? firstPages(earlier, isServed) : [];
   return [
-    ...before.filter((url) => plan.starts.length > 1 || !startSites.has(siteOf(url))),
+    ...before.filter((url) => plan.starts.length > 1 || !startSites.has(bareHostnameOf(url))),
     ...firstPages(pages, isServed),
   ];
 }
@@ -35,6 +35,3 @@ function firstPages(pages: PageTable, accepts: (url: string) => boolean): string
   }
   return [...found.values()];
 }
-
-/** The hostname without `www.`, which also matches an alias that has not joined the scope yet. */
-export const siteOf = (url: string): string => hostnameOf(url).replace(/^www\./, "");

@@ -7,6 +7,7 @@ import { isHtml } from "../../core/media-types.js";
 import { FolderIndex } from "../../fetch/folder/files.js";
 import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { urlOfPath } from "../../fetch/folder/paths.js";
+import { withoutQuery } from "../../graph/page-urls.js";
 import { mountOf } from "../../url/mounts.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
 import { parseAddress, routeOf } from "../address.js";
@@ -56,7 +57,7 @@ export class Answers {
   #file(node: number, written: string): Answer | undefined {
     const graph = this.#graph;
     if (graph.external(node) || (graph.status(node) !== 404 && graph.status(node) !== 410)) return undefined;
-    const [missing] = graph.url(node).split("?", 1);
+    const missing = withoutQuery(graph.url(node));
     this.#urls ??= new UrlCatalog(existingUrls(graph));
     const sameName = this.#urls.byCase(missing);
     const url = sameName ?? (this.#sawAll ? this.#urls.byName(missing) : undefined);
