@@ -1,14 +1,14 @@
 import { openCrawl } from "../api/crawl.js";
 import { SitetrieError } from "../core/errors.js";
 import type { SearchResult } from "../index.js";
-import { printable } from "../util/text.js";
+import { printable, printableJson } from "../util/text.js";
 import type { Call } from "./call.js";
 import { print } from "./terminal.js";
 
 const FORMATS: Readonly<Record<string, (result: SearchResult, rank: number) => string>> = {
   text: ({ url, title, snippet }, rank) =>
     `${rank > 0 ? "\n" : ""}${[title, url, snippet].filter(Boolean).map(printable).join("\n  ")}\n`,
-  jsonl: (result) => `${printable(JSON.stringify(result))}\n`,
+  jsonl: (result) => `${printableJson(result)}\n`,
 };
 
 export async function searchCommand({ args: [file, ...words], input, status, signal }: Call): Promise<number> {

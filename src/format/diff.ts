@@ -1,6 +1,6 @@
 import { CHANGE_KINDS, type ChangeKind, type ChangeSide } from "../core/changes.js";
 import type { Difference, GraphDiff } from "../graph/diff.js";
-import { count, digits, printable } from "../util/text.js";
+import { count, digits, printable, printableJson } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { formatPicker } from "./pick.js";
 import { clip, wellFormed } from "./text.js";
@@ -57,15 +57,13 @@ function editsOf({ before, after, changed = [] }: Difference["record"], quote: (
   });
 }
 
-const json = (value: unknown): string => printable(JSON.stringify(value));
-
 function* text(diff: GraphDiff): Generator<string> {
   for (const kind of kindsIn(diff)) {
     yield `${HEADINGS[kind]} (${diff.counts[kind]})\n`;
     for (const { record, linkers } of diff.differences(kind)) {
       const note = noteFor(record, printable);
       yield `  ${printable(record.url)}${note && `  (${note})`}\n`;
-      for (const edit of editsOf(record, json)) yield `    ${edit}\n`;
+      for (const edit of editsOf(record, printableJson)) yield `    ${edit}\n`;
       for (const page of linkers) yield `    linked from ${printable(diff.later.url(page))}\n`;
     }
     yield "\n";
@@ -76,9 +74,9 @@ function* text(diff: GraphDiff): Generator<string> {
 function* jsonl(diff: GraphDiff): Generator<string> {
   for (const kind of kindsIn(diff)) {
     for (const { record, linkers } of diff.differences(kind)) {
-      yield json(record).slice(0, -1);
+      yield printableJson(record).slice(0, -1);
       if (kind === "broken") yield ',"linkedFrom":[';
-      for (const [at, page] of linkers.entries()) yield (at > 0 ? "," : "") + json(diff.later.url(page));
+      for (const [at, page] of linkers.entries()) yield (at > 0 ? "," : "") + printableJson(diff.later.url(page));
       yield kind === "broken" ? "]}\n" : "}\n";
     }
   }

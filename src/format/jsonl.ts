@@ -1,15 +1,15 @@
 import { factsOfRecord, type Graph, linksOfRecord } from "../core/graph.js";
 import { recordExtras } from "../core/ranks.js";
-import { printable } from "../util/text.js";
+import { printable, printableJson } from "../util/text.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
 import { selectedNodes } from "./selection.js";
 
 const PLAIN = /^[ !#-[\]-~]*$/;
 
-/** `JSON.stringify` does not escape C1 controls or direction marks, so `printable` adds JSON escapes for them. */
+/** Most URLs need no escapes, and testing for that is faster than serializing them. */
 function quote(text: string): string {
-  return PLAIN.test(text) ? `"${text}"` : printable(JSON.stringify(text));
+  return PLAIN.test(text) ? `"${text}"` : printableJson(text);
 }
 
 /** Each line equals the JSON of `recordOf`. It is built by hand, so that a much-linked URL is quoted only once. */
@@ -35,6 +35,6 @@ export function* jsonl(graph: Graph, options: FormatOptions): Generator<string> 
     const facts = JSON.stringify(factsOfRecord(graph, node, extras));
     if (facts !== "{}") line += `,${printable(facts.slice(1, -1))}`;
     const linkFacts = linksOfRecord(graph, node);
-    yield linkFacts ? `${line},"linkFacts":${printable(JSON.stringify(linkFacts))}}` : `${line}}`;
+    yield linkFacts ? `${line},"linkFacts":${printableJson(linkFacts)}}` : `${line}}`;
   }
 }

@@ -2,6 +2,7 @@ import { decoded } from "../graph/address.js";
 import type { Part } from "../graph/fold.js";
 import { saysMore, shortTitles } from "../graph/titles.js";
 import type { FoldedView } from "../graph/view.js";
+import { truncate } from "../util/text.js";
 import { clip } from "./text.js";
 
 const MAX_NAME_LENGTH = 36;
@@ -9,7 +10,7 @@ const MAX_TITLE_LENGTH = 40;
 
 function clipEnd(title: string): string {
   if (title.length <= MAX_TITLE_LENGTH) return title;
-  const head = title.slice(0, MAX_TITLE_LENGTH - 1).replace(/\p{Cs}$/u, "");
+  const head = truncate(title, MAX_TITLE_LENGTH - 1);
   return `${head.trimEnd()}…`;
 }
 

@@ -1,6 +1,6 @@
 import { countResults, REDIRECT_RESULTS, type RedirectRow } from "../core/redirect-rows.js";
 import { csvRow } from "../util/csv.js";
-import { printable } from "../util/text.js";
+import { printable, printableJson } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { withBom } from "./csv.js";
 import { formatPicker } from "./pick.js";
@@ -29,7 +29,7 @@ function* text(rows: Rows): Generator<string> {
 }
 
 function* jsonl(rows: Rows): Generator<string> {
-  for (const row of rows) yield printable(JSON.stringify(row));
+  for (const row of rows) yield printableJson(row);
 }
 
 function* csv(rows: Rows): Generator<string> {

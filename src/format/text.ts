@@ -1,4 +1,4 @@
-import { printable } from "../util/text.js";
+import { printable, truncate } from "../util/text.js";
 
 /** Makes a text printable, and replaces the characters that XML does not allow even as references. */
 export function wellFormed(text: string): string {
@@ -14,7 +14,7 @@ export function xml(text: string): string {
 /** Shortens a long text in the middle, because the two ends of a URL are the most informative. */
 export function clip(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;
-  const head = text.slice(0, Math.ceil(maxLength / 2)).replace(/\p{Cs}$/u, "");
+  const head = truncate(text, Math.ceil(maxLength / 2));
   const tail = text.slice(1 - Math.floor(maxLength / 2)).replace(/^\p{Cs}/u, "");
   return `${head}…${tail}`;
 }

@@ -6,6 +6,12 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** JSON that is safe to print. `JSON.stringify` alone leaves C1 controls and direction marks as they are. */
+export const printableJson = (value: unknown): string => printable(JSON.stringify(value));
+
+/** Cuts a text at a length in UTF-16 units, without leaving half of a surrogate pair. */
+export const truncate = (text: string, maxLength: number): string => text.slice(0, maxLength).replace(/\p{Cs}$/u, "");
+
 /** Formats a number with its noun, as in "1 page" or "1,200 pages". */
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${digits(amount)} ${amount === 1 ? one : many}`;

@@ -1,4 +1,6 @@
 // The facts that are a short text of the page.
+
+import { truncate } from "../../util/text.js";
 import { decodeText } from "../character-references.js";
 import type { Extractor } from "../types.js";
 import { factOnly } from "./facts.js";
@@ -10,7 +12,7 @@ export function tidy(written: string | undefined): string | undefined {
   if (!written) return undefined;
   const text = written.replace(/[\t\n\f\r ]{2,}|[\t\n\f\r]/g, " ").replace(/^ | $/g, "");
   if (text.length <= MAX_TEXT_LENGTH) return text || undefined;
-  return text.slice(0, MAX_TEXT_LENGTH).replace(/[\ud800-\udbff]$/, "");
+  return truncate(text, MAX_TEXT_LENGTH);
 }
 
 export const title: Extractor<string> = {

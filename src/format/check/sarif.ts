@@ -5,7 +5,7 @@ import { withoutRepeats } from "../../check/repeats.js";
 import { LEVELS, type Level, type Location, type Reportable, type Rule } from "../../check/reportable.js";
 import { INCOMPLETE } from "../../check/rules.js";
 import { lazyRequire } from "../../util/lazy-require.js";
-import { count, printable } from "../../util/text.js";
+import { count, printableJson } from "../../util/text.js";
 import { VERSION } from "../../version.js";
 import { clip } from "../text.js";
 import { linkTextOf } from "./link-text.js";
@@ -37,8 +37,6 @@ interface Result {
   readonly message: string;
   readonly location: Location;
 }
-
-const json = (value: unknown): string => printable(JSON.stringify(value));
 
 /** In a SARIF message, brackets mark a link and braces mark a placeholder, so both are escaped. */
 const messageOf = (text: string) => ({
@@ -102,7 +100,7 @@ function logLines(rules: readonly SarifRule[], results: readonly Result[]): stri
       .map(({ rule, message }) => ({ level: SARIF_LEVELS[rule.level], message: messageOf(message) })),
   };
   const resultLine = (result: Result): string =>
-    json({
+    printableJson({
       ruleId: result.rule.id,
       ruleIndex: ids.indexOf(result.rule.id),
       level: SARIF_LEVELS[result.rule.level],
@@ -112,8 +110,8 @@ function logLines(rules: readonly SarifRule[], results: readonly Result[]): stri
     });
   return [
     `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{`,
-    `"tool":${json({ driver: { name: "sitetrie", version: VERSION, rules: rules.map(descriptorOf) } })},`,
-    `"invocations":[${json(invocation)}],`,
+    `"tool":${printableJson({ driver: { name: "sitetrie", version: VERSION, rules: rules.map(descriptorOf) } })},`,
+    `"invocations":[${printableJson(invocation)}],`,
     '"columnKind":"unicodeCodePoints","results":[',
     ...results.map((result, at) => (at > 0 ? "," : "") + resultLine(result)),
     "]}]}",

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Graph } from "../../core/graph.js";
-import { printable } from "../../util/text.js";
+import { printableJson } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
 import { documents, selectedPages } from "./documents.js";
 
@@ -11,7 +11,7 @@ export function* pages(graph: Graph, options: FormatOptions): Generator<string> 
     const markdown = page.markdown();
     const hash = createHash("sha256").update(markdown).digest("hex");
     const change = options.changed ? page.change : undefined;
-    yield printable(JSON.stringify({ url, title, text: page.text(), markdown, hash, fields, change }));
+    yield printableJson({ url, title, text: page.text(), markdown, hash, fields, change });
   }
-  if (options.changed) for (const url of graph.gone()) yield printable(JSON.stringify({ url, change: "gone" }));
+  if (options.changed) for (const url of graph.gone()) yield printableJson({ url, change: "gone" });
 }

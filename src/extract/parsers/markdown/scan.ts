@@ -1,5 +1,6 @@
 import type { MdastNode } from "satteri";
 import { lazyRequire } from "../../../util/lazy-require.js";
+import { truncate } from "../../../util/text.js";
 import { decodeText } from "../../character-references.js";
 import { destinationOf } from "./destinations.js";
 import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
@@ -50,12 +51,7 @@ export function scanMarkdown(source: string, isMdx: boolean): MarkdownScan {
   return { ...scanner.finish(), mdxError };
 }
 
-const excerptOf = (text: string): string =>
-  text
-    .replace(/\s+/g, " ")
-    .trim()
-    .slice(0, MAX_TEXT_LENGTH)
-    .replace(/[\ud800-\udbff]$/, "");
+const excerptOf = (text: string): string => truncate(text.replace(/\s+/g, " ").trim(), MAX_TEXT_LENGTH);
 
 type Label = { text: string };
 
