@@ -9,6 +9,7 @@ import { type Graph, isVisited } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { wordingAt } from "../core/page-detail.js";
 import { matchAny } from "../url/glob.js";
+import { runToEnd, zeroCounts } from "../util/collections.js";
 import { type HitGroup, HitList, type PageHit } from "./hits.js";
 import { Page } from "./page.js";
 import { RULES } from "./rules.js";
@@ -28,9 +29,6 @@ interface Result {
 }
 
 const NODES_PER_STEP = 500;
-
-const zeros = <Key extends string>(keys: readonly Key[]): Record<Key, number> =>
-  Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
 
 /** Applies the rules to a graph that has facts. */
 export class AuditReport {
@@ -89,7 +87,7 @@ export class AuditReport {
     yield* site.load();
 
     const rules = RULE_NAMES.filter((name) => this.applies(name));
-    const counts = { ignored: 0, known: 0, severities: zeros(SEVERITIES), rules: zeros(RULE_NAMES) };
+    const counts = { ignored: 0, known: 0, severities: zeroCounts(SEVERITIES), rules: zeroCounts(RULE_NAMES) };
     const hits = new HitList();
     const match = baseline?.matcher();
     for (let node = 0; node < graph.size; node++) {
@@ -179,7 +177,6 @@ export class AuditReport {
   }
 
   #run(): Result {
-    const steps = this.prepare();
-    for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+    return runToEnd(this.prepare());
   }
 }

@@ -10,6 +10,7 @@ import { hashesOf } from "../core/sketch.js";
 import { isOutside } from "../graph/nodes.js";
 import { withoutIndex, withoutQuery } from "../graph/page-urls.js";
 import { isErrorDocument } from "../graph/reader-pages.js";
+import { zeroCounts } from "../util/collections.js";
 import { IntList } from "../util/int-list.js";
 import { LruCache } from "../util/lru-cache.js";
 import { Groups } from "./groups.js";
@@ -39,7 +40,7 @@ export class SiteIndex {
   readonly descriptions: Groups;
   readonly contents: Groups;
   /** The number of HTML pages with each role. */
-  readonly counts = Object.fromEntries(ROLES.map((role) => [role, 0])) as Record<Role, number>;
+  readonly counts = zeroCounts(ROLES);
   ranks: Float64Array = new Float64Array(0);
   clicks: Int32Array = new Int32Array(0);
   /** Whether the crawl was cut short, so that a page which nothing links to may have links beyond the cut. */

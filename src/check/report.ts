@@ -5,6 +5,7 @@ import { FAILING_PROBLEMS, PROBLEMS, type Problem } from "../core/problems.js";
 import type { Reason } from "../core/records.js";
 import { inRepository } from "../graph/nodes.js";
 import { matchAny } from "../url/glob.js";
+import { runToEnd } from "../util/collections.js";
 import { IntList } from "../util/int-list.js";
 import { guessBaseUrl } from "./base-url-hint.js";
 import type { Baseline, BaselineEntry } from "./baseline.js";
@@ -169,8 +170,7 @@ export class CheckReport {
   }
 
   #runFirstPass(): FirstPass {
-    const steps = this.prepare();
-    for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+    return runToEnd(this.prepare());
   }
 
   /** `occurrences` counts the page's links. It is undefined for a node that was not parsed for links. */

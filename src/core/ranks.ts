@@ -1,3 +1,4 @@
+import { runToEnd } from "../util/collections.js";
 import { ClickGraph } from "./clicks.js";
 import { type Graph, hasFacts, type RecordExtras } from "./graph.js";
 
@@ -12,7 +13,7 @@ export function pageRanks(graph: Graph): Float64Array | undefined {
   if (!hasFacts(graph.info)) return undefined;
   if (!known.has(graph)) {
     const clicks = new ClickGraph(graph);
-    for (const _ of clicks.load());
+    runToEnd(clicks.load());
     const ranks = clicks.ranks().map((rank) => Number(rank.toPrecision(SIGNIFICANT_DIGITS)));
     known.set(graph, ranks);
   }

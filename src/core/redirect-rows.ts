@@ -1,3 +1,4 @@
+import { zeroCounts } from "../util/collections.js";
 import type { Reason } from "./records.js";
 
 /** The results of a redirect map's rows. A row gets the last one that applies. */
@@ -40,7 +41,7 @@ export interface RedirectRow {
 }
 
 export function countResults(rows: readonly RedirectRow[]): Record<RedirectResult, number> {
-  const counts = Object.fromEntries(REDIRECT_RESULTS.map((result) => [result, 0])) as Record<RedirectResult, number>;
+  const counts = zeroCounts(REDIRECT_RESULTS);
   for (const { result } of rows) counts[result]++;
   return counts;
 }

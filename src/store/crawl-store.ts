@@ -4,6 +4,7 @@ import { PageTable } from "../core/page-table.js";
 import { TreeGraph } from "../core/tree-graph.js";
 import { assertResumable } from "../options/stored.js";
 import { createWalk } from "../options/walk.js";
+import { runToEnd } from "../util/collections.js";
 import { IntList } from "../util/int-list.js";
 import { kindOfFile } from "./file.js";
 import { CrawlReader } from "./reader.js";
@@ -129,7 +130,6 @@ async function walkOffline(reader: CrawlReader, info: CrawlInfo, pages: PageTabl
   const walk = await createWalk(info, pages);
   const { sitemap, folders, startSitemaps } = info.options;
   walk.listed = (sitemap || folders || startSitemaps ? reader.listed() : undefined) ?? new IntList();
-  const steps = walk.steps();
-  while (!steps.next().done);
+  runToEnd(walk.steps());
   return walk.tree;
 }

@@ -13,3 +13,12 @@ export function only<Value>(values: Iterable<Value> = []): Value | undefined {
   const distinct = [...new Set(values)];
   return distinct.length === 1 ? distinct[0] : undefined;
 }
+
+/** Returns an object with the count 0 under each key. */
+export const zeroCounts = <Key extends string>(keys: readonly Key[]): Record<Key, number> =>
+  Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
+
+/** Runs a generator without pausing at its steps, and returns its result. */
+export function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
