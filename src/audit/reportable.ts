@@ -1,6 +1,6 @@
 import { reportGaps } from "../check/gaps.js";
 import { baseUrlLines, displayUrl, filteredLines, verdictLine } from "../check/messages.js";
-import { type Entry, LEVELS, type Level, type Reportable, type Rule } from "../check/reportable.js";
+import { type Entry, type Level, type Reportable, type Rule, rulesWithFindings } from "../check/reportable.js";
 import { RULE_NAMES, type RuleName, SEVERITIES } from "../core/audit-rules.js";
 import { mountsOf, probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
@@ -109,7 +109,7 @@ export function auditReport(report: AuditReport): Reportable {
       for (const hit of report.hits()) yield entryOf(hit);
     },
     *groups(maxPlaces, maxPerRule = Infinity) {
-      for (const { id } of LEVELS.flatMap((level) => rules.filter((rule) => rule.level === level && rule.count > 0))) {
+      for (const { id } of rulesWithFindings(rules)) {
         let yielded = 0;
         for (const group of report.groups(id, maxPlaces)) {
           yield { count: group.count, places: group.first.map((hit) => ({ entry: entryOf(hit), count: 1 })) };

@@ -95,3 +95,7 @@ export interface Reportable {
 }
 
 export const unlisted = (group: Group): number => group.places.reduce((left, { count }) => left - count, group.count);
+
+/** The rules that have findings, the most severe first. */
+export const rulesWithFindings = <One extends Rule>(rules: readonly One[]): One[] =>
+  LEVELS.flatMap((level) => rules.filter((rule) => rule.level === level && rule.count > 0));

@@ -3,6 +3,7 @@ import { csvRow } from "../util/csv.js";
 import { printable, printableJson } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { withBom } from "./csv.js";
+import { junitSuite } from "./junit-suite.js";
 import { formatPicker } from "./pick.js";
 import { xml } from "./text.js";
 
@@ -41,11 +42,7 @@ function* csv(rows: Rows): Generator<string> {
 }
 
 /** A report of findings lists only failures. Here every row is a test case, so CI can show when it began to fail. */
-function* junit(rows: Rows): Generator<string> {
-  const totals = `tests="${rows.length}" failures="${rows.length - countResults(rows).ok}" errors="0"`;
-  yield '<?xml version="1.0" encoding="UTF-8"?>';
-  yield `<testsuites name="sitetrie" ${totals}>`;
-  yield `  <testsuite name="sitetrie redirects" ${totals} skipped="0">`;
+function* testCases(rows: Rows): Generator<string> {
   const seen = new Set<string>();
   for (const row of rows) {
     // Some readers keep only one of the test cases that share a name.
@@ -59,8 +56,11 @@ function* junit(rows: Rows): Generator<string> {
     const body = `line ${row.line}: ${xml(routeOf(row))}`;
     yield `${opening}><failure type="${row.result}" message="${xml(problemOf(row))}">${body}</failure></testcase>`;
   }
-  yield "  </testsuite>";
-  yield "</testsuites>";
+}
+
+function junit(rows: Rows): Generator<string> {
+  const failures = rows.length - countResults(rows).ok;
+  return junitSuite("redirects", { tests: rows.length, failures, errors: 0, skipped: 0 }, testCases(rows));
 }
 
 const FORMATS = {

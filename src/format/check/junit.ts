@@ -1,5 +1,6 @@
 import { withoutRepeats } from "../../check/repeats.js";
 import type { Entry, Reportable, Rule } from "../../check/reportable.js";
+import { junitSuite } from "../junit-suite.js";
 import { xml } from "../text.js";
 import { linkTextOf } from "./link-text.js";
 
@@ -16,6 +17,16 @@ function* testCase(entry: Entry): Generator<string> {
   yield "    </testcase>";
 }
 
+function* suiteBody(report: Reportable): Generator<string> {
+  if (report.verdict === "clean") yield `    <testcase classname="sitetrie" name="${report.unit}s"/>`;
+  for (const { key, message } of report.gaps) {
+    const error = `<error type="incomplete" message="${xml(message)}"/>`;
+    yield `    <testcase classname="sitetrie" name="incomplete: ${key}">${error}</testcase>`;
+  }
+  for (const entry of withoutRepeats(report.entries())) yield* testCase(entry);
+  yield `    <system-out>${xml(report.closing.join(" "))}</system-out>`;
+}
+
 /** Writes a test case for each place and each gap. A finding that is not an error becomes a skipped test. */
 export function* junit(report: Reportable): Generator<string> {
   const { gaps } = report;
@@ -29,17 +40,5 @@ export function* junit(report: Reportable): Generator<string> {
   // Many JUnit consumers treat a report with no tests as a failure.
   const passes = report.verdict === "clean" ? 1 : 0;
   const tests = cases.failures + cases.skipped + gaps.length + passes;
-  const totals = `tests="${tests}" failures="${cases.failures}" errors="${gaps.length}"`;
-  yield '<?xml version="1.0" encoding="UTF-8"?>';
-  yield `<testsuites name="sitetrie" ${totals}>`;
-  yield `  <testsuite name="sitetrie ${report.command}" ${totals} skipped="${cases.skipped}">`;
-  if (passes) yield `    <testcase classname="sitetrie" name="${report.unit}s"/>`;
-  for (const { key, message } of gaps) {
-    const error = `<error type="incomplete" message="${xml(message)}"/>`;
-    yield `    <testcase classname="sitetrie" name="incomplete: ${key}">${error}</testcase>`;
-  }
-  for (const entry of withoutRepeats(report.entries())) yield* testCase(entry);
-  yield `    <system-out>${xml(report.closing.join(" "))}</system-out>`;
-  yield "  </testsuite>";
-  yield "</testsuites>";
+  yield* junitSuite(report.command, { tests, errors: gaps.length, ...cases }, suiteBody(report));
 }

@@ -1,4 +1,4 @@
-import { type Group, LEVELS, type Place, type Reportable, unlisted } from "../../check/reportable.js";
+import { type Group, type Place, type Reportable, rulesWithFindings, unlisted } from "../../check/reportable.js";
 import { count, digits } from "../../util/text.js";
 import { clip, wellFormed } from "../text.js";
 
@@ -70,7 +70,7 @@ export function* markdown(report: Reportable): Generator<string> {
   yield* ["", `**${prose(verdict)}**`];
   for (const gap of report.gaps) yield* ["", `> ${prose(gap.message)}`];
   for (const line of rest) yield* ["", prose(line)];
-  const rules = LEVELS.flatMap((level) => report.rules.filter((rule) => rule.level === level && rule.count > 0));
+  const rules = rulesWithFindings(report.rules);
   if (rules.length > 0) yield* ["", "| Problem | Level | Findings |", "| --- | --- | ---: |"];
   for (const rule of rules) yield `| ${rule.title} | ${rule.level} | ${digits(rule.count)} |`;
   yield* findings(report);

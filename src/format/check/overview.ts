@@ -1,4 +1,4 @@
-import { type Group, LEVELS, type Reportable, type Rule, unlisted } from "../../check/reportable.js";
+import { type Group, type Reportable, type Rule, rulesWithFindings, unlisted } from "../../check/reportable.js";
 import { digits, printable } from "../../util/text.js";
 import { clip } from "../text.js";
 
@@ -22,7 +22,7 @@ function exampleOf(group: Group): string {
 
 /** Writes the count of each rule, and then its worst findings. The length does not depend on the size of the site. */
 export function* overview(report: Reportable, label: (rule: Rule, text: string) => string): Generator<string> {
-  const rules = LEVELS.flatMap((level) => report.rules.filter((rule) => rule.level === level && rule.count > 0));
+  const rules = rulesWithFindings(report.rules);
   if (rules.length === 0) return;
   const width = Math.max(...rules.map(({ count }) => digits(count).length));
   for (const rule of rules)
