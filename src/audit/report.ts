@@ -5,8 +5,7 @@ import { PageFiles } from "../check/page-files.js";
 import type { FindingFilters } from "../check/report.js";
 import type { Gap } from "../check/types.js";
 import { RULE_NAMES, type RuleName, SEVERITIES, type Severity } from "../core/audit-rules.js";
-import { type Graph, isVisited } from "../core/graph.js";
-import { isHtml } from "../core/media-types.js";
+import { type Graph, isOwnHtml, isVisited } from "../core/graph.js";
 import { wordingAt } from "../core/page-detail.js";
 import { matchAny } from "../url/glob.js";
 import { runToEnd, zeroCounts } from "../util/collections.js";
@@ -74,7 +73,7 @@ export class AuditReport {
     const { baseline } = this.#filters;
     let pages = 0;
     for (let node = 0; node < graph.size; node++) {
-      if (graph.state(node) === "ok" && isHtml(graph.type(node)) && !graph.external(node)) pages++;
+      if (isOwnHtml(graph, node)) pages++;
     }
     // robots.txt closes its pages to search engines too, so the audit is complete without them.
     const gapsOf = (isIgnored: (url: string) => boolean): Gap[] =>

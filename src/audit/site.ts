@@ -3,7 +3,7 @@ import { causeOf } from "../check/messages.js";
 import { detailOf, TargetResolver } from "../check/targets.js";
 import { ClickGraph } from "../core/clicks.js";
 import { alternatesOf, type FactName, type PageFacts } from "../core/facts.js";
-import { type Graph, mountsOf, type StartSitemaps } from "../core/graph.js";
+import { type Graph, isOwnHtml, mountsOf, type StartSitemaps } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
 import { hashesOf } from "../core/sketch.js";
@@ -226,7 +226,7 @@ export class SiteIndex {
     const { graph } = this;
     const pages = new IntList();
     for (let node = 0; node < graph.size; node++) {
-      if (graph.state(node) === "ok" && !graph.external(node) && isHtml(graph.type(node))) pages.push(node);
+      if (isOwnHtml(graph, node)) pages.push(node);
     }
     const sketches = new Map<string | undefined, Uint32Array>();
     for (let at = 0; at < pages.length; at += Math.max(1, pages.length / SAMPLE_PAGES)) {

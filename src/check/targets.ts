@@ -1,14 +1,13 @@
 import type { PageFacts } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
-import { endOfRedirects, redirectChain } from "../core/redirects.js";
+import { endOfRedirects, isPermanentRedirect, redirectChain } from "../core/redirects.js";
 import { isRedirectResponse } from "../graph/nodes.js";
 import { ENDLESS_REDIRECTS, type Problem } from "./types.js";
 
 export const detailIn = ({ detail }: PageFacts): PageDetail => (detail === undefined ? NO_DETAIL : JSON.parse(detail));
 export const detailOf = (graph: Graph, node: number): PageDetail => detailIn(graph.facts(node));
 
-const PERMANENT_STATUSES: readonly (number | undefined)[] = [301, 308];
 const DOES_NOT_FORWARD = -1;
 
 /** The link of a page that only forwards. */
@@ -56,9 +55,7 @@ export class TargetResolver {
   permanentMove(node: number): { end: number; fragment?: string } | undefined {
     const graph = this.#graph;
     const chain = redirectChain(graph, node);
-    const hops = chain.findIndex(
-      (at) => graph.state(at) !== "redirect" || !PERMANENT_STATUSES.includes(graph.status(at)),
-    );
+    const hops = chain.findIndex((at) => graph.state(at) !== "redirect" || !isPermanentRedirect(graph.status(at)));
     return hops > 0 ? { end: chain[hops], fragment: this.#fragmentAfter(chain.slice(0, hops), undefined) } : undefined;
   }
 

@@ -81,10 +81,14 @@ export interface Graph extends Redirects {
   inSitemaps(): number[];
 }
 
+/** Whether the node is a working HTML page of the site. */
+export function isOwnHtml(graph: Graph, node: number): boolean {
+  return graph.state(node) === "ok" && isHtml(graph.type(node)) && !graph.external(node);
+}
+
 /** Whether the crawl stored the HTML of the node. */
 export function hasContent(graph: Graph, node: number): boolean {
-  if (graph.info.options.content !== true) return false;
-  return graph.state(node) === "ok" && isHtml(graph.type(node)) && !graph.external(node);
+  return graph.info.options.content === true && isOwnHtml(graph, node);
 }
 
 /** Whether the node was requested as a page of the site. */

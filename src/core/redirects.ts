@@ -25,3 +25,5 @@ export function redirectChain(pages: Redirects, first: number): number[] {
 export function endOfRedirects(pages: Redirects, first: number): number {
   return pages.redirectTarget(first) === undefined ? first : (redirectChain(pages, first).pop() as number);
 }
+
+export const isPermanentRedirect = (status: number | undefined): boolean => status === 301 || status === 308;

@@ -1,7 +1,7 @@
 import type { PageFacts } from "../core/facts.js";
 import { bareHostnameOf } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
-import { endOfRedirects, redirectChain } from "../core/redirects.js";
+import { endOfRedirects, isPermanentRedirect, redirectChain } from "../core/redirects.js";
 import { firstHeader, type Response } from "../core/response.js";
 import type { CrawledPage } from "../core/scheduler.js";
 import type { Visitor, VisitRequest } from "../core/visitor.js";
@@ -177,7 +177,7 @@ export function cutDetourTest({ pages, scopes }: Walk, state: CrawlState): ((id:
   if (!state.get(SET_COOKIE)) return undefined;
   const siteOf = (id: number): string => bareHostnameOf(pages.urls.text(id));
   return (id) => {
-    if (pages.state(id) !== "redirect" || pages.status(id) === 301 || pages.status(id) === 308) return false;
+    if (pages.state(id) !== "redirect" || isPermanentRedirect(pages.status(id))) return false;
     const end = endOfRedirects(pages, id);
     return !pages.has(end) && (siteOf(end) === siteOf(id) || scopes.scope.includesHost(pages.urls.text(end)));
   };

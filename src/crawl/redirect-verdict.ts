@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Reason } from "../core/records.js";
 import type { RedirectHop, RedirectResult, RedirectRow } from "../core/redirect-rows.js";
-import { MAX_REDIRECTS } from "../core/redirects.js";
+import { isPermanentRedirect, MAX_REDIRECTS } from "../core/redirects.js";
 import type { RedirectEntry } from "../options/redirect-entries.js";
 import { normalizeUrl } from "../url/identity.js";
 
@@ -15,8 +15,6 @@ export interface Trace {
   /** Present unless the final URL is a working page. */
   readonly failure?: { readonly reason?: Reason; readonly message: string } | "loop";
 }
-
-const isPermanent = ({ status }: RedirectHop): boolean => status === 301 || status === 308;
 
 /** An expected URL without a fragment allows any. */
 function missesFragment(expected: string, base: string, fragment: string): boolean {
@@ -60,7 +58,7 @@ export function judge(entry: RedirectEntry, trace: Trace, ignoreParams: readonly
       finalUrl: finalUrl + fragment,
     };
   }
-  const temporary = hops.find((hop) => !isPermanent(hop));
+  const temporary = hops.find((hop) => !isPermanentRedirect(hop.status));
   if (temporary) return row("temporary", `${temporary.status} is a temporary redirect; use 301 or 308`);
   return hops.length > 1 ? row("chain", `it takes ${hops.length} redirects instead of one`) : row("ok");
 }

@@ -3,6 +3,7 @@ import { type FactName, linkFactsOf, type PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
+import { PLAIN_FACTS } from "../core/record-facts.js";
 import { endOfRedirects } from "../core/redirects.js";
 import type { Bases } from "./diff-match.js";
 
@@ -12,7 +13,6 @@ export interface PageDifference extends Pick<Change, "cause" | "changed"> {
   readonly after: ChangeFacts;
 }
 
-const PLAIN_FACTS: readonly FactName[] = ["title", "canonical", "noindex"];
 const ALL_FACTS: readonly FactName[] = [...PLAIN_FACTS, "description", "h1", "contentHash", "words"];
 const FACT_OF_PART = { title: "title", description: "description", h1: "h1", content: "contentHash" } as const;
 

@@ -5,6 +5,7 @@ import type { Fault, Finding, SourcePosition } from "../check/types.js";
 import { WordingReader } from "../check/wording.js";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
+import { inRepository } from "../graph/nodes.js";
 import { isInside } from "../options/folders.js";
 import { mountOf } from "../url/mounts.js";
 import { addTo } from "../util/collections.js";
@@ -56,7 +57,7 @@ export class Sources implements Tracer {
 
   /** Whether the node is in a repository whose Markdown is checked. Such a file is its own source. */
   isRepository(node: number): boolean {
-    return mountOf(mountsOf(this.#graph.info), this.#graph.url(node))?.markdown !== undefined;
+    return inRepository(this.#graph, node);
   }
 
   mentionOf(page: number, occurrence: number): Mention | undefined {

@@ -2,7 +2,7 @@
 
 import { detailOf } from "../check/targets.js";
 import type { Graph } from "../core/graph.js";
-import { isHtml } from "../core/media-types.js";
+import { isOwnHtml } from "../core/graph.js";
 import { addTo, groupBy, only } from "../util/collections.js";
 import { routeOf, squeezed, startsWith } from "./address.js";
 import { type SourceFile, shownText } from "./file.js";
@@ -76,7 +76,7 @@ function keysOf({ path, file }: Entry): Set<string> {
 export function pagesByRoute(graph: Graph): Map<string, number[]> {
   const pages: number[] = [];
   for (let node = 0; node < graph.size; node++) {
-    if (graph.state(node) !== "ok" || graph.external(node) || !isHtml(graph.type(node))) continue;
+    if (!isOwnHtml(graph, node)) continue;
     // A page that only forwards, such as `/en/` to `/`, would take the file of the page that it leads to.
     if (detailOf(graph, node).forward === undefined) pages.push(node);
   }
