@@ -1,9 +1,10 @@
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { type Graph, mountsOf } from "../core/graph.js";
 import type { PageDetail } from "../core/page-detail.js";
 import { UrlTable } from "../core/url-table.js";
 import { mountOf } from "../url/mounts.js";
 import { IntList } from "../util/int-list.js";
+import { relativePath } from "../util/paths.js";
 import { detailOf } from "./targets.js";
 
 /** Is never 0, and changes when a link is added, removed or moved. */
@@ -44,6 +45,6 @@ export class PageFiles {
     if (!mount) return undefined;
     if (this.#nameIds.get(page) === 0) this.note(page, detailOf(this.#graph, page));
     const id = this.#nameIds.get(page);
-    return id === 0 ? undefined : relative(".", join(mount.path, this.#names.text(id))).replaceAll(sep, "/");
+    return id === 0 ? undefined : relativePath(".", join(mount.path, this.#names.text(id)));
   }
 }

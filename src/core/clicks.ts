@@ -9,7 +9,7 @@ const DAMPING = 0.85;
 const MAX_ITERATIONS = 100;
 const TOLERANCE = 1e-7;
 const NODES_PER_STEP = 2000;
-export const NO_PATH = -1;
+const NO_PATH = -1;
 
 /**
  * The links that a reader can click, between the working URLs of a site. A link leads to where its redirects end. The

@@ -36,7 +36,7 @@ export function pairBases(earlier: Graph, later: Graph): Bases[] {
 }
 
 /** Returns the rest of a URL that begins with `base`, or undefined for any other URL. */
-export function withoutBase(base: string, url: string): string | undefined {
+function withoutBase(base: string, url: string): string | undefined {
   return url.startsWith(base) && /^[/?#]?$/.test(url.charAt(base.length)) ? url.slice(base.length) : undefined;
 }
 

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SitetrieError } from "../core/errors.js";
 import type { Mount } from "../core/graph.js";
 import { normalizeUrl } from "../url/identity.js";
 import { placeholderOrigin } from "../url/mounts.js";
+import { relativePath } from "../util/paths.js";
 
 /** The extensions of MDX, and the usual ones that GitHub renders as Markdown. */
 export const MARKDOWN_FILE = /\.(mdx?|markdown|mdown|mkdn?)$/i;
@@ -44,7 +45,7 @@ export function repositoriesOf(paths: readonly string[]): Omit<Mount, "base">[] 
     const root = gitRootOf(folders[at]) ?? candidates.find((folder) => isInside(folder, path)) ?? folders[at];
     const given = repositories.get(root) ?? [];
     repositories.set(root, given);
-    given.push(relative(root, path).replaceAll(sep, "/"));
+    given.push(relativePath(root, path));
   }
   return [...repositories].map(([path, markdown]) => ({ path, markdown }));
 }

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { relative, sep } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import type { SourcePosition } from "../check/types.js";
 import { decodeText } from "../extract/character-references.js";
+import { relativePath } from "../util/paths.js";
 import { squeezed } from "./address.js";
 import { frontMatterOf, type Language, scan } from "./scan/index.js";
 import { fromBytes, type Span } from "./scan/types.js";
@@ -82,7 +82,7 @@ export class SourceFile {
 
   /** The path from the working directory. */
   get name(): string {
-    return relative(".", this.path).replaceAll(sep, "/");
+    return relativePath(".", this.path);
   }
 
   /** Whether it is written in a language for documents, as opposed to being a template, a script or a config file. */

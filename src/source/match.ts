@@ -45,8 +45,7 @@ export const hasSameText = (mention: Mention, link: PageLink): boolean =>
   mention.text !== "" && mention.text === link.text;
 
 /** A theme may add to a link's text, as with "(opens in a new tab)". */
-export const textsAgree = (mention: Mention, link: PageLink): boolean =>
-  link.text === "" || link.text.includes(mention.text);
+const textsAgree = (mention: Mention, link: PageLink): boolean => link.text === "" || link.text.includes(mention.text);
 
 /** `mention` must come from `MentionIndex.find`, which has compared the names. */
 export function couldWrite(graph: Graph, mention: Mention, link: PageLink): boolean {

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
 import type { Mount } from "../../core/graph.js";
 import type { Notify } from "../../core/visitor.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { isLeavingUrl } from "../../url/mounts.js";
+import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
 import { FolderIndex, isFolder } from "./files.js";
 import { unignoredFiles } from "./gitignore.js";
@@ -91,7 +92,7 @@ export class Repository implements FolderHost {
 
   /** The links of a file are relative to where it really is, not to a symlink. */
   #realPath(path: string): string {
-    return relative(this.files.root, realpathSync.native(this.files.onDisk(path))).replaceAll(sep, "/");
+    return relativePath(this.files.root, realpathSync.native(this.files.onDisk(path)));
   }
 
   /** For the root, GitHub also looks in two other folders. It prefers Markdown to other formats. */
