@@ -5,11 +5,10 @@ import type { RedirectRow } from "../core/redirect-rows.js";
 import { visitsPerHost } from "../fetch/fetcher.js";
 import { openHttpStack } from "../fetch/http-fetcher.js";
 import type { RedirectEntry } from "../options/redirect-entries.js";
+import { connectHooks } from "./hooks.js";
 import type { CrawlJob } from "./job.js";
 import { RedirectTracer } from "./redirect-tracer.js";
 import { judge } from "./redirect-verdict.js";
-
-const PROGRESS_INTERVAL_MS = 100;
 
 /** Requests the old URLs of a map, which are the job's start URLs, and returns a row for each entry in their order. */
 export async function runRedirectMap(entries: readonly RedirectEntry[], job: CrawlJob): Promise<RedirectRow[]> {
@@ -57,17 +56,7 @@ export async function runRedirectMap(entries: readonly RedirectEntry[], job: Cra
     if (!signal.aborted) frontier.dispatch((id, host) => void checkRow(id, host).catch(fail));
   }
 
-  function reportProgress(): void {
-    try {
-      hooks.onProgress?.({ done, errors, queued: entries.length - done });
-    } catch (error) {
-      fail(error);
-    }
-  }
-
-  const stop = (): void => fail(hooks.signal?.reason);
-  hooks.signal?.addEventListener("abort", stop);
-  const timer = hooks.onProgress && setInterval(reportProgress, PROGRESS_INTERVAL_MS);
+  const disconnect = connectHooks(hooks, controller, () => ({ done, errors, queued: entries.length - done }));
   try {
     hooks.signal?.throwIfAborted();
     dispatch();
@@ -75,8 +64,7 @@ export async function runRedirectMap(entries: readonly RedirectEntry[], job: Cra
     if (done < entries.length) throw signal.reason;
     return rows;
   } finally {
-    clearInterval(timer);
-    hooks.signal?.removeEventListener("abort", stop);
+    disconnect();
     controller.abort();
     await stack.close();
   }

@@ -16,12 +16,11 @@ import { derivedValues } from "./derived-values.js";
 import { cutDetourTest, Detours, withStoredDetours } from "./detours.js";
 import { openFetcher } from "./fetchers.js";
 import { recordRun } from "./history.js";
+import { connectHooks } from "./hooks.js";
 import type { CrawlJob } from "./job.js";
 import { describeListing, listedUrls } from "./listing.js";
 import { saveIfStopped } from "./recovery.js";
 import { SeedReport, StartFailed } from "./seeds.js";
-
-const PROGRESS_INTERVAL_MS = 100;
 
 /** What a refresh adds to a crawl. */
 interface RefreshContext {
@@ -99,7 +98,6 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   const controller = new AbortController();
   const { signal } = controller;
   setMaxListeners(0, signal);
-  const stop = (): void => controller.abort(hooks.signal?.reason);
   const fail = (error: unknown): void => controller.abort(error);
   const notify: Notify = (note) => hooks.onNote?.(note);
 
@@ -138,16 +136,11 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   const visit = refresh?.revalidate?.(plainVisit) ?? plainVisit;
   const scheduler: Scheduler = new Scheduler(walk, { ...fetcher, visit }, schedulerHooks, signal);
 
-  function reportProgress(): void {
-    try {
-      hooks.onProgress?.({ ...scheduler.progress, ...(fetcher.workers && { workers: fetcher.workers() }) });
-    } catch (error) {
-      fail(error);
-    }
-  }
   writer.onError = fail;
-  hooks.signal?.addEventListener("abort", stop);
-  const progressTimer = hooks.onProgress && setInterval(reportProgress, PROGRESS_INTERVAL_MS);
+  const disconnect = connectHooks(hooks, controller, () => ({
+    ...scheduler.progress,
+    ...(fetcher.workers && { workers: fetcher.workers() }),
+  }));
   try {
     hooks.signal?.throwIfAborted();
     await scheduler.run();
@@ -155,8 +148,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
     if (error instanceof StartFailed) writer.deleteRecords(error.ids);
     throw error;
   } finally {
-    clearInterval(progressTimer);
-    hooks.signal?.removeEventListener("abort", stop);
+    disconnect();
     controller.abort();
     await fetcher.close();
   }
