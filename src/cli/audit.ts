@@ -2,7 +2,7 @@ import { auditSite } from "../api/crawl.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
 import { exitCodeOf, printFindings, printVerdict } from "./findings.js";
-import { summaryLine } from "./results.js";
+import { timedSummaryLine } from "./results.js";
 
 export async function auditCommand(call: Call): Promise<number> {
   const { args, input, status } = call;
@@ -12,7 +12,7 @@ export async function auditCommand(call: Call): Promise<number> {
   try {
     const audit = site.audit();
     if (input.output === undefined) await printFindings(audit, call);
-    status.note(`${summaryLine(site.summary())} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
+    status.note(timedSummaryLine(site.summary(), startedAt));
     printVerdict(audit, call);
     return exitCodeOf(audit.summary(), input);
   } catch (error) {

@@ -3,7 +3,7 @@ import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
 import { exitCodeOf, noteFindings, printFindings, printVerdict } from "./findings.js";
 import { diffTakesStdout, noteFixes, printDiff } from "./fixes.js";
-import { summaryLine } from "./results.js";
+import { timedSummaryLine } from "./results.js";
 
 const EXIT_UNWRITTEN = 3;
 
@@ -20,7 +20,7 @@ export async function checkCommand(call: Call): Promise<number> {
     if (asNotes) noteFindings(findings, call);
     else if (input.output === undefined) await printFindings(findings, call);
     if (fixReport) noteFixes(fixReport, call);
-    status.note(`${summaryLine(site.summary())} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
+    status.note(timedSummaryLine(site.summary(), startedAt));
     if (!asNotes) printVerdict(findings, call);
     if (fixReport?.failures.length) return EXIT_UNWRITTEN;
     return exitCodeOf(findings.summary(), input);

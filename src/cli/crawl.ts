@@ -1,7 +1,7 @@
 import { crawlSite } from "../api/crawl.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
-import { goneNotes, skipNotes, summaryLine, writeSite } from "./results.js";
+import { goneNotes, skipNotes, timedSummaryLine, writeSite } from "./results.js";
 
 export async function crawlCommand(call: Call): Promise<number> {
   const { args, input, status, signal } = call;
@@ -12,7 +12,7 @@ export async function crawlCommand(call: Call): Promise<number> {
     if (input.output === undefined && !(await writeSite(site, input, signal))) return 0;
     const summary = site.summary();
     for (const note of [...goneNotes(site, input), ...skipNotes(summary)]) status.note(note);
-    status.note(`${summaryLine(summary)} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
+    status.note(timedSummaryLine(summary, startedAt));
     return 0;
   } catch (error) {
     throw site[SAVE_RECOVERY_COPY](error, call);

@@ -24,6 +24,11 @@ export function summaryLine({ size, links, visited, states, refreshed }: Summary
   return refreshed ? `${line} (${changes.join(", ")})` : line;
 }
 
+/** The summary line of a run, with the time since `startedAt`, which comes from `performance.now()`. */
+export function timedSummaryLine(summary: Summary, startedAt: number): string {
+  return `${summaryLine(summary)} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`;
+}
+
 /** With --changed, returns a note for each page that is gone. */
 export function goneNotes(site: Site, { changed }: OptionInput): string[] {
   return changed ? site.gone().map((url) => `Gone: ${url}`) : [];
