@@ -2,9 +2,9 @@ import { EventEmitter, on } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { SitetrieError } from "../core/errors.js";
 import type { Page } from "../crawl/page.js";
-import { crawlSite } from "./crawl.js";
 import type { CrawlOptions } from "./options.js";
 import { parseCall, type Start } from "./prepare.js";
+import { crawlSite } from "./run.js";
 
 /**
  * Crawls a site like `crawl()`, and yields each `ok` HTML page once, as it arrives. A slow loop slows the crawl, and

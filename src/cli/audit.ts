@@ -1,4 +1,4 @@
-import { auditSite } from "../api/crawl.js";
+import { auditSite } from "../api/run.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
 import { exitCodeOf, printFindings, printVerdict } from "./findings.js";

@@ -1,4 +1,4 @@
-import { checkSite } from "../api/crawl.js";
+import { checkSite } from "../api/run.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
 import { exitCodeOf, noteFindings, printFindings, printVerdict } from "./findings.js";

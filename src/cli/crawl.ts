@@ -1,4 +1,4 @@
-import { crawlSite } from "../api/crawl.js";
+import { crawlSite } from "../api/run.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
 import { goneNotes, skipNotes, timedSummaryLine, writeSite } from "./results.js";
