@@ -6,7 +6,8 @@ export type { AuditFilterOptions, AuditOptions, CheckOptions, CrawlOptions, Find
 export { pages } from "./api/pages.js";
 export { checkRedirects, type RedirectOptions, type RedirectReport, type RedirectRow } from "./api/redirects.js";
 export type { SaveFindingsOptions } from "./api/report.js";
-export type { SaveOptions, Site, Summary } from "./api/site.js";
+export type { SaveOptions, Site } from "./api/site.js";
+export type { Summary } from "./api/summary.js";
 export { runWorker, type WorkerOptions } from "./api/worker.js";
 export type { AuditFinding, AuditSummary } from "./audit/types.js";
 export type { CheckSummary, Finding, Gap, Problem, SourcePosition } from "./check/types.js";

@@ -2,8 +2,8 @@ import { basename, dirname, join } from "node:path";
 import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
 import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.js";
 import { recordExtras } from "../core/ranks.js";
-import type { NodeRecord, Reason, State } from "../core/records.js";
-import type { CrawlResult, JobHooks, Refreshed } from "../crawl/job.js";
+import type { NodeRecord } from "../core/records.js";
+import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
 import { type FormatName, type Formatted, format, optionsFor, pickFormat } from "../format/index.js";
 import { type FormatOptions, parseFormatOptions } from "../format/options.js";
@@ -21,22 +21,7 @@ import type { Audit, Auditor } from "./audit.js";
 import type { Checker, Findings } from "./findings.js";
 import type { AuditFilterOptions, FindingOptions } from "./options.js";
 import { checkFolderTarget, checkTarget, writeOutput } from "./output.js";
-
-/** The totals of a crawl. */
-export interface Summary {
-  /** The number of nodes, visited or not. */
-  size: number;
-  /** The number of links. Each target counts once for each page that links to it. */
-  links: number;
-  /** The number of nodes that were visited. */
-  visited: number;
-  /** The number of nodes in each state. */
-  states: Record<State, number>;
-  /** The number of skipped nodes for each reason. */
-  skipped: Partial<Record<Reason, number>>;
-  /** What the refresh changed. It is only present after a crawl with `refresh`. */
-  refreshed?: Refreshed;
-}
+import { type Summary, summaryOf } from "./summary.js";
 
 /** The options of `site.save()`. */
 export interface SaveOptions extends FormatOptions {
@@ -67,7 +52,7 @@ export class Site {
   readonly #parts: Site[] = [];
   #index: Promise<SearchIndex> | undefined;
 
-  /** Use `crawl()`, `check()` or `openCrawl()` instead of this constructor. */
+  /** Use `crawl()`, `check()`, `audit()` or `openCrawl()` instead of this constructor. */
   constructor(open: OpenSite, defaults: FormatOptions = {}, reports: Reports = {}) {
     this.#reports = reports;
     this.#open = open;
@@ -105,19 +90,7 @@ export class Site {
 
   /** Counts the nodes, links and states of the crawl. */
   summary(): Summary {
-    const graph = this.#graph;
-    const states = { ok: 0, redirect: 0, broken: 0, blocked: 0, skipped: 0, pending: 0 };
-    const summary: Summary = { size: graph.size, links: 0, visited: 0, states, skipped: {} };
-    for (let node = 0; node < graph.size; node++) {
-      const state = graph.state(node);
-      const reason = state === "skipped" ? graph.reason(node) : undefined;
-      states[state]++;
-      summary.links += graph.linkCount(node);
-      if (isVisited(graph, node)) summary.visited++;
-      if (reason) summary.skipped[reason] = (summary.skipped[reason] ?? 0) + 1;
-    }
-    if (this.#open?.refreshed) summary.refreshed = { ...this.#open.refreshed };
-    return summary;
+    return summaryOf(this.#graph, this.#open?.refreshed);
   }
 
   /**

@@ -1,4 +1,5 @@
-import type { Site, Summary } from "../api/site.js";
+import type { Site } from "../api/site.js";
+import type { Summary } from "../api/summary.js";
 import type { FormatName, FormatOptions } from "../index.js";
 import type { OptionInput } from "../options/table.js";
 import { digits } from "../util/text.js";
