@@ -73,7 +73,7 @@ export async function openDiff(before: string, after: string): Promise<Diff> {
   try {
     // Links are not loaded, because few are ever read and the URLs of two large crawls need the memory.
     for (const file of [before, after]) files.push(await CrawlStore.openGraph(file, { exclusive: true }));
-    // Sitetrie began to read `Link` headers in the release that added the fact `forwards`.
+    // A crawl that did not extract the fact `forwards` did not read `Link` headers either.
     const readLinkHeaders = withReader(before, historyOf)?.extracted.includes("forwards") !== false;
     return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after], readLinkHeaders), files);
   } catch (error) {

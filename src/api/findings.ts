@@ -22,34 +22,38 @@ export interface FixOptions {
 }
 
 /** `sourceRoot` is the real path of the folder that findings are traced to. */
-type Rules = FindingFilters & { readonly sourceRoot?: string };
+type CheckFilters = FindingFilters & { readonly sourceRoot?: string };
 
 /** Creates the findings of a site. `graph` throws once the site is closed. */
 export type Checker = (graph: () => Graph, options: FindingOptions | undefined, defaults: FormatOptions) => Findings;
 
 /** Checks the baseline and the source folder immediately, so that a bad one is reported before the crawl starts. */
 export function checkerFor(input: OptionInput, mounts: readonly Mount[] = []): Checker {
-  const baseRules = rulesOf(input, mounts);
+  const baseFilters = checkFiltersOf(input, mounts);
   if (input.dryRun && !input.fix) {
     throw new SitetrieError("BAD_OPTION", "--dry-run only applies to --fix. Add --fix, or remove --dry-run.");
   }
-  if (input.fix) assertFixable(baseRules, mounts);
+  if (input.fix) assertFixable(baseFilters, mounts);
   let findings: Findings | undefined;
   return (graph, options, defaults) => {
     if (options !== undefined)
-      return new Findings(graph, { ...baseRules, ...rulesOf(parseOptions(options), mountsOf(graph().info)) }, defaults);
-    findings ??= new Findings(graph, baseRules, defaults);
+      return new Findings(
+        graph,
+        { ...baseFilters, ...checkFiltersOf(parseOptions(options), mountsOf(graph().info)) },
+        defaults,
+      );
+    findings ??= new Findings(graph, baseFilters, defaults);
     return findings;
   };
 }
 
-function assertFixable({ sourceRoot }: Rules, mounts: readonly Mount[]): void {
+function assertFixable({ sourceRoot }: CheckFilters, mounts: readonly Mount[]): void {
   if (sourceRoot !== undefined || mounts.length > 0) return;
   const remedy = "Add --source with the folder that the site is built from.";
   throw new SitetrieError("BAD_OPTION", `--fix needs files to rewrite, and a URL has none. ${remedy}`);
 }
 
-function rulesOf(input: OptionInput, mounts: readonly Mount[]): Rules {
+function checkFiltersOf(input: OptionInput, mounts: readonly Mount[]): CheckFilters {
   const { sourceDir, moved, failOn } = input;
   return {
     ...filtersOf(input),
@@ -65,17 +69,18 @@ function rulesOf(input: OptionInput, mounts: readonly Mount[]): Rules {
  */
 export class Findings extends Report implements Iterable<Finding> {
   readonly #graph: () => Graph;
-  readonly #rules: Rules;
+  readonly #filters: CheckFilters;
   #cachedReport: CheckReport;
   #sources: Sources | undefined;
   #fixReport: FixReport | undefined;
 
   /** Use `site.findings()` instead of this constructor. */
-  constructor(graph: () => Graph, rules: Rules, defaults: FormatOptions) {
+  constructor(graph: () => Graph, filters: CheckFilters, defaults: FormatOptions) {
     super({ graph, prepare: () => this.#report.prepare(), present: () => linkReport(this.#report) }, defaults);
     this.#graph = graph;
-    this.#rules = rules.sourceRoot === undefined ? rules : { ...rules, sourceOf: (finding) => this.#sourceOf(finding) };
-    this.#cachedReport = new CheckReport(graph(), this.#rules);
+    this.#filters =
+      filters.sourceRoot === undefined ? filters : { ...filters, sourceOf: (finding) => this.#sourceOf(finding) };
+    this.#cachedReport = new CheckReport(graph(), this.#filters);
   }
 
   get #report(): CheckReport {
@@ -84,7 +89,7 @@ export class Findings extends Report implements Iterable<Finding> {
   }
 
   #sourceOf(finding: Finding): Finding["source"] {
-    this.#sources ??= new Sources(this.#graph(), this.#rules.sourceRoot, this.#report.faults());
+    this.#sources ??= new Sources(this.#graph(), this.#filters.sourceRoot, this.#report.faults());
     return this.#sources.positionOf(finding);
   }
 
@@ -100,13 +105,13 @@ export class Findings extends Report implements Iterable<Finding> {
    */
   async fix({ dryRun = false, signal }: FixOptions = {}): Promise<FixReport> {
     const graph = this.#graph();
-    assertFixable(this.#rules, mountsOf(graph.info));
+    assertFixable(this.#filters, mountsOf(graph.info));
     if (this.#fixReport?.dryRun === false) return this.#fixReport;
     const { fixLinks } = await import("../source/fix/index.js");
     const { RemainingReport } = await import("../source/fix/remaining.js");
-    const fixable = new CheckReport(graph, { moved: true, ...this.#rules });
-    this.#sources = new Sources(graph, this.#rules.sourceRoot, fixable.faults());
-    const remaining = new RemainingReport(this.#report, this.#rules);
+    const fixable = new CheckReport(graph, { moved: true, ...this.#filters });
+    this.#sources = new Sources(graph, this.#filters.sourceRoot, fixable.faults());
+    const remaining = new RemainingReport(this.#report, this.#filters);
     const { report, fixed } = await fixLinks(fixable, this.#sources, { dryRun, signal });
     remaining.remove(fixed);
     this.#cachedReport = remaining;

@@ -52,7 +52,7 @@ const isParsed = (type: string | undefined): boolean => isHtml(type) || isMarkdo
  */
 export class CheckReport {
   readonly graph: Graph;
-  readonly #rules: FindingFilters;
+  readonly #filters: FindingFilters;
   readonly #isIgnored: (url: string) => boolean;
   readonly #isUnread: (url: string) => boolean;
   readonly #files: PageFiles;
@@ -60,15 +60,15 @@ export class CheckReport {
   readonly #describer: Describer;
   #firstPass: FirstPass | undefined;
 
-  constructor(graph: Graph, rules: FindingFilters) {
+  constructor(graph: Graph, filters: FindingFilters) {
     this.graph = graph;
-    this.#rules = rules;
-    this.#isIgnored = matchAny(rules.ignore ?? []);
+    this.#filters = filters;
+    this.#isIgnored = matchAny(filters.ignore ?? []);
     this.#isUnread = matchAny((graph.info.options.noDescend as string[] | undefined) ?? []);
     this.#files = new PageFiles(graph);
     const wording = new WordingReader(graph, this.#files);
     const suspects = new Suspects(graph, wording);
-    this.#finder = new FaultFinder(graph, suspects, rules.moved ?? this.fails("moved"));
+    this.#finder = new FaultFinder(graph, suspects, filters.moved ?? this.fails("moved"));
     this.#describer = new Describer(graph, this.#files, wording, suspects);
   }
 
@@ -118,7 +118,7 @@ export class CheckReport {
       : gaps.length > 0
         ? "incomplete"
         : "clean";
-    const mended = gaps.length > 0 ? 0 : (this.#rules.baseline?.size ?? 0) - counts.known;
+    const mended = gaps.length > 0 ? 0 : (this.#filters.baseline?.size ?? 0) - counts.known;
     const baseUrl = guessBaseUrl(graph);
     this.#firstPass = {
       summary: { verdict, ...counts, mended, unchecked, gaps, ...(baseUrl && { baseUrl }) },
@@ -150,17 +150,17 @@ export class CheckReport {
 
   /** Whether findings are traced to their source files. */
   get tracesSources(): boolean {
-    return this.#rules.sourceOf !== undefined;
+    return this.#filters.sourceOf !== undefined;
   }
 
   /** Whether a finding of this kind fails the check. Any other is a warning. */
   fails(problem: Problem): boolean {
-    return (this.#rules.failOn ?? FAILING_PROBLEMS).includes(problem);
+    return (this.#filters.failOn ?? FAILING_PROBLEMS).includes(problem);
   }
 
   describe(fault: Fault): Finding {
     const finding = this.#describer.describe(fault);
-    const source = this.#rules.sourceOf?.(finding);
+    const source = this.#filters.sourceOf?.(finding);
     return source ? { ...finding, source } : finding;
   }
 
@@ -201,7 +201,7 @@ export class CheckReport {
   }
 
   #withoutIgnored(faults: Fault[]): Fault[] {
-    const { ignore = [], accept = [] } = this.#rules;
+    const { ignore = [], accept = [] } = this.#filters;
     if (ignore.length + accept.length === 0) return faults;
     return faults.filter((fault) => {
       const { target, end, fragment } = fault;
@@ -219,7 +219,7 @@ export class CheckReport {
   /** Returns a filter that drops the faults known from the baseline. It must be called for each page in turn. */
   #baselineFilter(): (faults: Fault[], file: string | undefined) => Fault[] {
     const { graph } = this;
-    const match = this.#rules.baseline?.matcher();
+    const match = this.#filters.baseline?.matcher();
     if (!match) return (faults) => faults;
     return (faults, file) => {
       const entries = faults.map(({ problem, page, line, column, target, fragment }): BaselineEntry => {

@@ -12,7 +12,7 @@ const MASKED_MAIL_PATH = "/cdn-cgi/l/email-protection";
 export function isExcused(graph: Graph, page: number, target: number, end: number): boolean {
   const url = graph.url(target);
   if (pathOf(url) === MASKED_MAIL_PATH) return true;
-  // An error page names itself and its translations by addresses that the host answers with that very page.
+  // An error page names itself and its translations by addresses for which the host sends that very page.
   const error = end >= 0 && graph.status(end) === 404 ? errorOf(graph.url(page)) : undefined;
   return error !== undefined && (errorOf(url) === error || graph.facts(page).canonical === url);
 }

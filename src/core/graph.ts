@@ -35,7 +35,7 @@ export interface Probe {
   /** The start URL on that host, after its redirects. */
   readonly home: string;
   readonly url: string;
-  /** If the host answered with a page that may be indexed: its URL after any redirects, and some of its facts. */
+  /** If the host responded with a page that may be indexed: its URL after any redirects, and some of its facts. */
   readonly page?: Pick<PageFacts, "title" | "h1" | "words" | "contentHash"> & {
     readonly url: string;
     /** The hashes of its sketch. */

@@ -25,7 +25,7 @@ export function decodePath(written: string): string | undefined {
   return percentDecoded(written).replace(/^\/+|\/+$|\/(?=\/)/g, "");
 }
 
-/** Answers a URL that does not start with the base: it has the other scheme, lacks the last slash, or is missing. */
+/** Responds to a URL that does not start with the base: it has the other scheme, lacks the last slash, or is missing. */
 export function lookupBesideBase(base: string, address: string, query: string): FileLookup {
   const secure = base.slice(0, base.indexOf(":")) + address.slice(address.indexOf(":"));
   if (secure.startsWith(base)) return { kind: "moved", to: secure + query, status: 301 };

@@ -53,7 +53,7 @@ function deletionsOf(text: string): string[] {
   return text.length > MAX_LENGTH ? [] : [text, ...Array.from(text, (_, at) => text.slice(0, at) + text.slice(at + 1))];
 }
 
-/** Whether one long word is off by one letter. Not its first, which is all that parts `sync` from `async`. */
+/** Whether one long word is off by one letter. Not its first, which is the only difference between `sync` and `async`. */
 function isTypo(written: readonly string[], meant: readonly string[]): boolean {
   const at = only([...written.keys()].filter((index) => written[index] !== meant[index]));
   if (at === undefined || written.length !== meant.length) return false;

@@ -14,8 +14,8 @@ export class RemainingReport extends CheckReport {
   readonly #wording = new Map<string, Wording | undefined>();
   #faults: Fault[];
 
-  constructor(checked: CheckReport, rules: FindingFilters) {
-    super(checked.graph, rules);
+  constructor(checked: CheckReport, filters: FindingFilters) {
+    super(checked.graph, filters);
     this.#summary = { ...checked.summary };
     this.#faults = [...checked.faults()];
     const reader = new WordingReader(this.graph);
