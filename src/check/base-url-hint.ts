@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
-import { originOf, withoutOrigin } from "../core/origin.js";
+import { originOf, withoutOrigin, withoutQuery } from "../core/origin.js";
 import { pathEnd } from "../graph/address.js";
-import { withoutQuery } from "../graph/page-urls.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { detailOf } from "./targets.js";
 

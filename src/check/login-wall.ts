@@ -1,8 +1,7 @@
 import type { Graph } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
-import { withoutOrigin } from "../core/origin.js";
+import { withoutOrigin, withoutQuery } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
-import { withoutQuery } from "../graph/page-urls.js";
 import { isLoginTitle, isLoginUrl, isLogoutUrl } from "../url/session-urls.js";
 import { count } from "../util/text.js";
 import type { Gap } from "./types.js";

@@ -1,8 +1,8 @@
 // Pages and URLs that look like faults, but that no reader meets as one.
 
 import type { Graph } from "../core/graph.js";
-import { inRepository } from "../graph/nodes.js";
 import { errorOf, isErrorPage, pathOf } from "../graph/page-urls.js";
+import { inRepository } from "../url/mounts.js";
 import { detailOf } from "./targets.js";
 
 /** Cloudflare replaces each `mailto:` with this path, and its script puts the address back. */

@@ -1,6 +1,6 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
-import { withoutQuery } from "../graph/page-urls.js";
+import { withoutQuery } from "../core/origin.js";
 import { Nearest } from "../url/near.js";
 import { addTo } from "../util/collections.js";
 import { detailOf } from "./targets.js";

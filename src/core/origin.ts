@@ -22,6 +22,12 @@ export function originOf(url: string): string {
 /** The text after the origin: the path, the query and the fragment. */
 export const withoutOrigin = (url: string): string => url.slice(originOf(url).length);
 
+/** The text before the query or the fragment. */
+export function withoutQuery(url: string): string {
+  const at = url.search(/[?#]/);
+  return at < 0 ? url : url.slice(0, at);
+}
+
 /** The hostname that `new URL` gives. It is "" for anything but an http or https URL. */
 export function hostnameOf(url: string): string {
   const origin = originOf(url);

@@ -1,5 +1,5 @@
 import type { PageFacts } from "../core/facts.js";
-import { bareHostnameOf } from "../core/origin.js";
+import { bareHostnameOf, withoutQuery } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
 import { endOfRedirects, isPermanentRedirect, redirectChain } from "../core/redirects.js";
 import { firstHeader, type Response } from "../core/response.js";
@@ -8,7 +8,6 @@ import type { Visitor, VisitRequest } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { followRedirects, MAX_REPEATS } from "../fetch/download.js";
 import type { CrawlState } from "../fetch/fetcher.js";
-import { withoutQuery } from "../graph/page-urls.js";
 import { IntList } from "../util/int-list.js";
 
 /** The keys in the crawl's state that say a redirect has set a cookie, and that one has spelt its target in another way. */

@@ -1,6 +1,6 @@
-import { type Graph, mountsOf } from "../core/graph.js";
+import type { Graph } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
-import { mountOf } from "../url/mounts.js";
+import { inRepository } from "../url/mounts.js";
 
 /** A target is navigation when at least this share of the pages link to it. */
 export const NAVIGATION_SHARE = 0.7;
@@ -10,10 +10,6 @@ export function isOutside(graph: Graph, node: number): boolean {
   const reason = graph.reason(node);
   return reason === "external" || reason === "scheme" || reason === "invalid" || graph.external(node);
 }
-
-/** Whether the node is a file of a folder that is read for its Markdown. */
-export const inRepository = (graph: Graph, node: number): boolean =>
-  mountOf(mountsOf(graph.info), graph.url(node))?.markdown !== undefined;
 
 /** Whether the node is HTML, or Markdown in a repository. A caller's source gives no media types, so all of its nodes are pages. */
 export function isPage(graph: Graph, node: number): boolean {

@@ -1,11 +1,11 @@
 import type { FactName, PageFacts } from "../core/facts.js";
 import { finalNode, type Graph, mountsOf } from "../core/graph.js";
-import { originOf, withoutOrigin } from "../core/origin.js";
+import { originOf, withoutOrigin, withoutQuery } from "../core/origin.js";
 import { IntList } from "../util/int-list.js";
 import { pathEnd } from "./address.js";
 import { isPage } from "./nodes.js";
 import { Numbering } from "./numbering.js";
-import { isErrorPage, pathOf, withoutIndex, withoutQuery } from "./page-urls.js";
+import { isErrorPage, pathOf, withoutIndex } from "./page-urls.js";
 
 const NEEDED_FACTS: readonly FactName[] = ["title", "canonical", "forwards", "etag", "contentHash"];
 

@@ -1,4 +1,5 @@
 import type { Mount } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import { parseUrl } from "./identity.js";
 
 /** The origin of a folder without `baseUrl`. The `.invalid` domain is reserved, so no real site can have this host. */
@@ -35,3 +36,7 @@ export function leavingUrl(base: string, path: string): string | undefined {
 }
 
 export const isLeavingUrl = (base: string, url: string): boolean => url.startsWith(`${base}..%2F`);
+
+/** Whether the node is a file of a folder that is read for its Markdown. */
+export const inRepository = (graph: Graph, node: number): boolean =>
+  mountOf(mountsOf(graph.info), graph.url(node))?.markdown !== undefined;
