@@ -17,10 +17,8 @@ export function formatPicker<Name extends string>(
       name === undefined ? formats[one].extensions.some(hasExtension) : one === name,
     );
     if (picked) return picked;
-    const start =
-      name === undefined
-        ? `The extension of ${file} names no format. Add --format with`
-        : `${unknown} ${JSON.stringify(name)}. Use`;
-    throw new SitetrieError("BAD_OPTION", `${start} one of ${names.join(", ")}.`);
+    const cause =
+      name === undefined ? `The extension of ${file} names no format` : `${unknown} ${JSON.stringify(name)}`;
+    throw new SitetrieError("BAD_OPTION", `${cause}. Use --format with one of ${names.join(", ")}.`);
   };
 }
