@@ -1,7 +1,8 @@
 import { SitetrieError } from "../core/errors.js";
 import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
-import { hostnameOf, originOf } from "../core/origin.js";
+import { originOf } from "../core/origin.js";
+import { namesOtherPage } from "../graph/nodes.js";
 import { withoutIndex } from "../graph/page-urls.js";
 import { readerPages } from "../graph/reader-pages.js";
 import { count } from "../util/text.js";
@@ -46,10 +47,9 @@ function* indexablePages(graph: Graph): Generator<number> {
     const { noindex, canonical = url } = graph.facts(node, INDEXING_FACTS);
     origin ??= originOf(url);
     production ??= originOf(canonical);
-    // Search engines ignore a canonical that is not a web address.
     const isOriginal =
       canonical === url ||
-      hostnameOf(canonical) === "" ||
+      !namesOtherPage(graph, node, canonical) ||
       (originOf(canonical) === production && isMirrored(url, canonical));
     if (!noindex && isOriginal && originOf(url) === origin) yield node;
   }

@@ -2,10 +2,10 @@ import type { Change, ChangedPart, ChangeFacts } from "../core/changes.js";
 import { type FactName, linkFactsOf, type PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
-import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
+import { originOf, withoutOrigin } from "../core/origin.js";
 import { PLAIN_FACTS } from "../core/record-facts.js";
-import { endOfRedirects } from "../core/redirects.js";
 import type { Bases } from "./diff-match.js";
+import { namesOtherPage } from "./nodes.js";
 
 /** How a URL that works in both crawls differs. `before` and `after` hold only the facts that say how. */
 export interface PageDifference extends Pick<Change, "cause" | "changed"> {
@@ -58,12 +58,12 @@ export class PageComparer {
 
   #canonicalCause(old: number, was: PageFacts, node: number, now: PageFacts): "canonical" | undefined {
     const [before, after] = [was.canonical, now.canonical];
-    if (was.noindex || after === undefined || after === before || !namesOther(this.#later, node, after))
+    if (was.noindex || after === undefined || after === before || !namesOtherPage(this.#later, node, after))
       return undefined;
     if (before === undefined && !this.#readLinkHeaders && !isInBody(this.#later, node, after)) return undefined;
     // Two crawls of staging do not know the origin of production, so any origin passes for the earlier page's own.
     const wasOwn = before === undefined || withoutOrigin(before) === withoutOrigin(this.#earlier.url(old));
-    if (!wasOwn && namesOther(this.#earlier, old, before)) return undefined;
+    if (!wasOwn && namesOtherPage(this.#earlier, old, before)) return undefined;
     const url = this.#later.url(node);
     const isSameSite = this.#bases.some((pair) => pair.includes(originOf(after)));
     return isSameSite && withoutOrigin(after) === withoutOrigin(url) ? undefined : "canonical";
@@ -77,10 +77,4 @@ function hasOwnFacts(graph: Graph, node: number): boolean {
 function isInBody(graph: Graph, node: number, url: string): boolean {
   const at = graph.links(node).indexOf(graph.find(url));
   return at >= 0 && linkFactsOf(graph.facts(node, ["linkFacts"]))[at]?.[0] !== "header";
-}
-
-/** Search engines ignore a canonical that is not a web address, and one that redirects back to the page. */
-function namesOther(graph: Graph, node: number, canonical: string): boolean {
-  const target = graph.find(canonical);
-  return hostnameOf(canonical) !== "" && (target < 0 || endOfRedirects(graph, target) !== node);
 }

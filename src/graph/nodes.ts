@@ -1,5 +1,7 @@
 import type { Graph } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
+import { hostnameOf } from "../core/origin.js";
+import { endOfRedirects } from "../core/redirects.js";
 import { inRepository } from "../url/mounts.js";
 
 /** A target is navigation when at least this share of the pages link to it. */
@@ -41,4 +43,10 @@ export function inboundCounts(graph: Graph): Int32Array {
 /** Whether the response was a redirect. This includes a node that is `broken` because its redirects never end. */
 export function isRedirectResponse(graph: Graph, node: number): boolean {
   return graph.state(node) === "redirect" || graph.reason(node) === "redirect-loop";
+}
+
+/** Whether a canonical counts. Search engines ignore one that is not a web address, or that redirects back to the page. */
+export function namesOtherPage(graph: Graph, node: number, canonical: string): boolean {
+  const target = graph.find(canonical);
+  return hostnameOf(canonical) !== "" && (target < 0 || endOfRedirects(graph, target) !== node);
 }

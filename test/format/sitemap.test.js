@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { graphOf, H, text } from "../support/graphs.js";
@@ -47,4 +47,13 @@ test("a preview lists the pages that name themselves in production", () => {
     "/guest": { canonical: "https://author.test/guest" },
   };
   expect(paths(site)).toEqual(["/", "/a"]);
+});
+
+test("a page whose canonical redirects back to it is listed", async () => {
+  const folder = scratch();
+  mkdirSync(join(folder, "docs"));
+  writeFileSync(join(folder, "index.html"), anchors("docs/"));
+  writeFileSync(join(folder, "docs/index.html"), '<link rel="canonical" href="/docs">');
+  const { stdout } = await sitetrie([folder, "--base-url", "https://site.test/", "-f", "sitemap"]);
+  expect(listed(stdout)).toEqual(["https://site.test/", "https://site.test/docs/"]);
 });
