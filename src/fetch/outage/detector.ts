@@ -80,7 +80,7 @@ export class OutageDetector {
 
   /** Makes a page that responded in an earlier run, or to another worker, a target for probes. */
   addKnownPage(url: string): void {
-    this.#addTarget({ url, external: false }, this.#bareHostnameOf(url), PAGE_PROOF);
+    this.#addTarget({ url, external: false }, this.#siteOf(url), PAGE_PROOF);
   }
 
   /** The outage that a request must wait for, if there is one. */
@@ -92,7 +92,7 @@ export class OutageDetector {
   observe(url: string, request: ProbeRequest | undefined, result: VisitResult, sentAt: number): void {
     const proof = proofOf(result, request);
     if (proof === NO_PROOF || request?.probe) return;
-    const site = request?.external ? undefined : this.#bareHostnameOf(url);
+    const site = request?.external ? undefined : this.#siteOf(url);
     if (site && proof < site.proof) return;
     this.#addTarget({ url, external: !site }, site, proof);
     if (site?.unproven && result.record.state === "ok" && !request?.raw && !hasSitemapName(url))
@@ -105,7 +105,7 @@ export class OutageDetector {
   async isOwnFailure(failure: FailedAttempt, { record }: VisitResult, signal: AbortSignal): Promise<boolean> {
     // We cannot wait for someone else's site, and its response shows that our network works.
     if (failure.external && record.status !== undefined) return true;
-    const site = failure.external ? undefined : this.#bareHostnameOf(failure.url);
+    const site = failure.external ? undefined : this.#siteOf(failure.url);
     if (site?.unproven && site.proof === WEAK_PROOF && record.state === "broken") {
       if (site.unproven.add(failure.url).size >= MIN_UNPROVEN_FAILURES) return this.#waitForPages(site, signal);
     }
@@ -164,7 +164,7 @@ export class OutageDetector {
     }
   }
 
-  #bareHostnameOf(url: string): Site {
+  #siteOf(url: string): Site {
     const origin = originOf(url);
     let site = this.#sites.get(origin);
     if (site) return site;
@@ -191,7 +191,7 @@ export class OutageDetector {
 
   #giveUp(origin: string, cause: string): void {
     const others = this.#network.targets.filter(({ url }) => originOf(url) !== origin);
-    if (this.#bareHostnameOf(origin).unproven?.size) {
+    if (this.#siteOf(origin).unproven?.size) {
       throw networkDown(cause, ` To record the pages as they fail, add --dead-host ${hostnameOf(origin)}.`);
     }
     if (others.length === 0) throw networkDown(cause, "");
@@ -201,7 +201,7 @@ export class OutageDetector {
     this.#context.notify(
       `${origin} is still down, so its URLs are recorded as they fail. --retry-broken requests them again.`,
     );
-    const site = this.#bareHostnameOf(origin);
+    const site = this.#siteOf(origin);
     site.proof = NO_PROOF;
     site.monitor.targets = [];
     this.#network.targets = others;
