@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { recordOf } from "../../dist/core/graph.js";
-import { format, formatOfFile } from "../../dist/format/index.js";
+import { format, pickFormat } from "../../dist/format/index.js";
 import { sitemapFiles } from "../../dist/format/sitemap.js";
 import { printable } from "../../dist/util/text.js";
 import { GONE, graphOf, H, HOSTILE, hostile, MIXED, manual, range, SIX, text } from "../support/graphs.js";
@@ -167,12 +167,8 @@ describe("sitemap", () => {
 });
 
 test("a file's extension picks the format", () => {
-  expect(["a.GV", "x/sitemap.xml", "a.mmd", "a.svg/b"].map(formatOfFile)).toEqual([
-    "dot",
-    "sitemap",
-    "mermaid",
-    undefined,
-  ]);
+  const files = ["a.GV", "x/sitemap.xml", "a.mmd", "a.svg/b"];
+  expect(files.map((file) => pickFormat(undefined, file))).toEqual(["dot", "sitemap", "mermaid", "tree"]);
 });
 
 test.for([
