@@ -1,4 +1,5 @@
 import type { Reportable } from "../check/reportable.js";
+import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { codeOfReason, STATES } from "../core/records.js";
 import { COLUMNS, type Column, FLAGS, type GraphStats, packNumbers, type ReportData } from "./data.js";
@@ -14,6 +15,7 @@ import { traitsOf } from "./traits.js";
 import { clickTree, folderTree } from "./trees.js";
 
 const MAX_TITLE_LENGTH = 300;
+const TITLE: readonly FactName[] = ["title"];
 
 export interface PageOptions {
   title?: string;
@@ -64,7 +66,7 @@ export function pageData(graph: Graph, { report, facts, limits = LIMITS }: PageO
     yield ["foldedClicks", [packNumbers(folded)]];
     yield ["types", texts([...types.keys()], (type) => type)];
     yield ["urls", texts(nodes, (node) => graph.url(node))];
-    yield ["titles", texts(nodes, (node) => clip(graph.facts(node, ["title"]).title ?? "", MAX_TITLE_LENGTH))];
+    yield ["titles", texts(nodes, (node) => clip(graph.facts(node, TITLE).title ?? "", MAX_TITLE_LENGTH))];
     yield ["hostNames", [JSON.stringify([...hostNames])]];
     yield* factBlocks(nodes, facts);
     yield* linkBlocks(graph, listing, limits, report !== undefined);
