@@ -27,6 +27,7 @@ inBrowser("moving around in the explorer", (open) => {
     for (const [query, name] of [
       ["java.util.HashMap", "HashMap"],
       ["map", "Map"],
+      ["hash map", "HashMap"],
       ["java.util.Map.Entry", "Map.Entry"],
       ["hashmap.html", "HashMap"],
     ]) {

@@ -22,14 +22,14 @@ function record(view: View, isNewStep: boolean): void {
 
 /** `tabOf` turns the tab that an address names, which may be none or unknown, into one that the page has. */
 export function followAddress(model: Model, tabOf: (wanted: string) => string): void {
-  let last = { view: model.view, from: "" };
+  let last = { hadDetails: false, from: "" };
   model.on(ALL_TOPICS, (from) => {
-    const { view } = model;
+    const hasDetails = model.selected >= 0;
     // The letters of one search are a single step. On a phone, so is all that happens while the details are open.
     const isTyping = from === "search" && last.from === "search";
-    const staysInDetails = !wide.matches && view.url !== "" && last.view.url !== "";
-    if (from !== "address") record(view, !isTyping && !staysInDetails && from !== "layout");
-    last = { view, from };
+    const staysInDetails = !wide.matches && hasDetails && last.hadDetails;
+    if (from !== "address") record(model.view, !isTyping && !staysInDetails && from !== "layout");
+    last = { hadDetails: hasDetails, from };
   });
   const read = () => {
     const parameters = new URLSearchParams(location.hash.slice(1));

@@ -74,7 +74,7 @@ export class NodeSearch {
     const shown = readable(site, query).normalize();
     const phrase = wordsOf(shown.replace(/^\/|\/$/g, ""))
       .map(patternOf)
-      .join("[ ./_-]");
+      .join("[ ./_-]?");
     const name = new RegExp(`(?:^|/)${phrase}$`);
     const [anyCase, title, start, word, part] = [
       name.source,

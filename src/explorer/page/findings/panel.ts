@@ -55,7 +55,9 @@ export function findingsPanel(model: Model, findings: Findings): Panel {
     const lines = groups.length === 1 ? FIRST_LINES_ALONE : FIRST_LINES;
     const render = (group: Group) => [groupCard(model, findings, by, group, lines)];
     const list = growingList("groups", groups, render, GROUPS_AT_ONCE, GROUPS_AT_ONCE);
+    const hadFocus = results.contains(document.activeElement);
     results.replaceChildren(matches.length > 0 || report.total === 0 ? list : note("No finding matches."));
+    if (hadFocus) results.focus({ preventScroll: true });
     // The filters that explain the new list stay in sight.
     element.scrollTop = Math.min(element.scrollTop, filters.offsetTop);
   });

@@ -2,7 +2,7 @@ import { STATES } from "../../../core/records.js";
 import { Tree } from "../../../graph/tree.js";
 import { FLAGS } from "../../data.js";
 import type { Model } from "../model.js";
-import { has, readable, type SiteData, shortName } from "../site.js";
+import { has, readable, type SiteData, shortName, stateOf } from "../site.js";
 
 const BROKEN = STATES.indexOf("broken");
 /** A feed, a file or a redirect counts for this much of a page when parts compete for a box. */
@@ -16,7 +16,7 @@ export class Hierarchy {
   /** The matching nodes in each part, itself included. */
   readonly weight: Int32Array;
   readonly broken: Int32Array;
-  /** Like `weight`, but only pages and broken nodes count in full. */
+  /** Like `weight`, but feeds, files and redirects count for next to nothing. */
   readonly importance: Float64Array;
   /** The nodes right under an item, or under `TOP`, that are too many to list. */
   readonly unlisted = new Map<number, { weight: number; broken: number }>();
@@ -48,7 +48,7 @@ export class Hierarchy {
     for (const node of model.matches) {
       weight[node] = 1;
       if (model.site.state[node] === BROKEN) broken[node] = 1;
-      importance[node] = broken[node] || has(model.site, node, FLAGS.page | FLAGS.outside) ? 1 : MINOR_IMPORTANCE;
+      importance[node] = isMinor(model.site, node) ? MINOR_IMPORTANCE : 1;
     }
     // Only the state of an unlisted node is known, so no search can match it.
     for (let at = 0; at < this.#folded.length && !model.view.q && !model.facet; at += 3) {
@@ -88,6 +88,12 @@ export class Hierarchy {
     this.#children.set(item, children);
     return children;
   }
+}
+
+/** Whether the node is known to be a working part of the site that is not a page. */
+function isMinor(site: SiteData, node: number): boolean {
+  const state = stateOf(site, node);
+  return (state === "ok" || state === "redirect") && !has(site, node, FLAGS.page | FLAGS.outside);
 }
 
 export function byFolders(site: SiteData): Hierarchy {
