@@ -47,7 +47,7 @@ export async function* explorerPage(graph: Graph, options: PageOptions = {}): As
 </head>
 <body>
 <header id="top">${LOGO}<h1><bdi>${name}</bdi> <bdi id="subtitle"></bdi></h1>
-<input id="search" type="search" aria-label="Search URLs and titles" aria-keyshortcuts="/" placeholder="Search URLs and titles" autocomplete="off" autocapitalize="off" spellcheck="false">
+<input id="search" type="search" role="searchbox" aria-label="Search URLs and titles" aria-keyshortcuts="/" placeholder="Search URLs and titles" autocomplete="off" autocapitalize="off" spellcheck="false">
 </header>
 <noscript><p>${count(summary.pages, "page")} among ${count(summary.size, "URL")}. Allow JavaScript to explore them. The first:</p>
 <ol>${plainUrls.join("\n")}</ol></noscript>
