@@ -1,4 +1,4 @@
-import { type Entry, LEVELS, type Reportable, type Rule } from "../check/reportable.js";
+import { type Entry, type Reportable, rulesWithFindings } from "../check/reportable.js";
 import type { Graph } from "../core/graph.js";
 import { printable } from "../util/text.js";
 import { FINDING_NUMBERS, FINDING_TEXTS, type FindingColumn, packNumbers, type ReportData } from "./data.js";
@@ -7,11 +7,8 @@ import { type Blocks, clip, Dictionary } from "./texts.js";
 
 const MAX_TEXT_LENGTH = 4000;
 
-const rulesOf = ({ rules }: Reportable): Rule[] =>
-  LEVELS.flatMap((level) => rules.filter((rule) => rule.level === level && rule.count > 0));
-
 export function reportData(report: Reportable): ReportData {
-  const rules = rulesOf(report);
+  const rules = rulesWithFindings(report.rules);
   const total = rules.reduce((sum, rule) => sum + rule.count, 0);
   const [verdict, ...notes] = report.closing.map(printable);
   return {
@@ -26,7 +23,7 @@ export function reportData(report: Reportable): ReportData {
 
 /** Past the limit, the rules with the most findings are truncated, so that they cannot crowd out a rare one. */
 export function* findingBlocks(graph: Graph, report: Reportable, { indexOf }: Listing, limits: ListingLimits): Blocks {
-  const rules = rulesOf(report);
+  const rules = rulesWithFindings(report.rules);
   const lengths = Int32Array.from(rules, ({ count }) => count);
   const maxPerRule = allowance(lengths, limits.findings);
   const ids = rules.map(({ id }) => id);

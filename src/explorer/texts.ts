@@ -1,5 +1,5 @@
 // How texts are written into the blocks of the page.
-import { printable } from "../util/text.js";
+import { printable, truncate } from "../util/text.js";
 import type { Block } from "./data.js";
 
 /** Items are packed in batches: large enough to be fast, and small enough that no block is ever whole in memory. */
@@ -9,7 +9,7 @@ export type Pieces = Iterable<string | Uint8Array>;
 export type Blocks = Generator<[Block, Pieces]>;
 
 export function clip(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength).replace(/\p{Cs}$/u, "")}…` : text;
+  return text.length > maxLength ? `${truncate(text, maxLength)}…` : text;
 }
 
 /** Writes a JSON array of strings, in pieces. */

@@ -30,7 +30,7 @@ const SNIFFED_BYTES = 8000;
 const COMPARED_TEXT_LENGTH = 30;
 
 const LANGUAGES: readonly [RegExp, Language][] = [
-  [/\.(mdx?|markdown|mdown|mkd|[qr]md)$/i, "markdown"],
+  [/\.(mdx?|markdown|mdown|mkdn?|[qr]md)$/i, "markdown"],
   [/\.re?st$/i, "rest"],
   [/\.(adoc|asciidoc|org|textile|txt)$/i, "prose"],
   [/\.(x?html|htm)$/i, "html"],

@@ -1,5 +1,4 @@
-import { originOf } from "../../core/origin.js";
-import { pathEnd } from "../../graph/address.js";
+import { withoutOrigin, withoutQuery } from "../../core/origin.js";
 import { FLAGS } from "../data.js";
 import { has, isInFolder, readable, type SiteData, shortName } from "./site.js";
 
@@ -14,7 +13,7 @@ const wordsOf = (query: string): string[] => query.split(/\s+/).filter(Boolean);
 export function searchable(site: SiteData, text: string): string {
   const shown = readable(site, text);
   // The made-up host of a folder would make "invalid" match everything.
-  const written = isInFolder(site, text) ? text.slice(originOf(text).length) : text;
+  const written = isInFolder(site, text) ? withoutOrigin(text) : text;
   return folded(shown === written ? shown : `${written} ${shown}`);
 }
 
@@ -34,7 +33,7 @@ export function wordTests(site: SiteData, query: string): WordTest[] {
 }
 
 /** The path by which a page is named: `/a/b` for `/a/b.html`, `/a/b/` and `/a/b/index.html`. */
-const stemOf = (name: string): string => name.slice(0, pathEnd(name)).replace(/(\/index)?\.[a-z]{2,5}$|\/$/, "");
+const stemOf = (name: string): string => withoutQuery(name).replace(/(\/index)?\.[a-z]{2,5}$|\/$/, "");
 
 /** Searches the URLs and titles of the nodes. */
 export class NodeSearch {
