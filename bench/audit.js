@@ -25,7 +25,7 @@ export async function run() {
   need("openjdk-17-doc", "nginx-light");
   await compare("A folder", JDK_DOCS);
   for (const serving of [PLAIN, HTTP2])
-    await withDocs(serving, ({ start }) => compare(serving.name, start, "--insecure"));
+    await withDocs(serving, ({ origin }) => compare(serving.name, `${origin}/index.html`, "--insecure"));
 
   await withGenerated({ pages: PAGES, words: 400 }, async ({ start }) => {
     const output = fresh("audit.txt");
