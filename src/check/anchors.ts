@@ -2,7 +2,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
 import { isMarkdown } from "../core/media-types.js";
 import { NO_DETAIL } from "../core/page-detail.js";
-import { detailOf } from "./targets.js";
+import { anchorsOf } from "./targets.js";
 
 /** The cache takes 48 MB. When it is full it is cleared, and pages are read again as they are needed. */
 const MAX_CACHED_HASHES = 6_000_000;
@@ -88,7 +88,7 @@ export class AnchorCache {
 
   #read(node: number): void {
     const graph = this.#graph;
-    const { anchors, lines = 0 } = graph.state(node) === "ok" ? detailOf(graph, node) : NO_DETAIL;
+    const { anchors, lines = 0 } = graph.state(node) === "ok" ? anchorsOf(graph, node) : NO_DETAIL;
     this.#lines[node] = lines;
     if (anchors === null) {
       this.#starts[node] = NOT_CHECKED;

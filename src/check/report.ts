@@ -1,3 +1,4 @@
+import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
 import type { PageDetail } from "../core/page-detail.js";
@@ -41,6 +42,7 @@ interface FirstPass {
   readonly kept: FaultList | undefined;
 }
 
+const EXAMINED_FACTS: readonly FactName[] = ["detail", "etag"];
 const NODES_PER_STEP = 2000;
 const MAX_KEPT_FAULTS = 1_000_000;
 
@@ -182,7 +184,7 @@ export class CheckReport {
       return { faults: graph.parent(node) < 0 ? finder.faultsWithoutPosition(-1, node) : [] };
     const type = graph.type(node);
     if (graph.external(node) || (graph.linkCount(node) === 0 && !isParsed(type))) return { faults: [] };
-    const facts = graph.facts(node);
+    const facts = graph.facts(node, EXAMINED_FACTS);
     const detail = detailIn(facts);
     if (detail.places.length === 0 && this.#isOnlyTarget(node, detail)) return { faults: [] };
     const faults = finder.faultsIn(node, detail);

@@ -1,12 +1,22 @@
-import type { PageFacts } from "../core/facts.js";
+import type { FactName, PageFacts } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
 import { endOfRedirects, isPermanentRedirect, redirectChain } from "../core/redirects.js";
 import { isRedirectResponse } from "../graph/nodes.js";
 import { ENDLESS_REDIRECTS, type Problem } from "./types.js";
 
+const DETAIL: readonly FactName[] = ["detail"];
+
 export const detailIn = ({ detail }: PageFacts): PageDetail => (detail === undefined ? NO_DETAIL : JSON.parse(detail));
-export const detailOf = (graph: Graph, node: number): PageDetail => detailIn(graph.facts(node));
+export const detailOf = (graph: Graph, node: number): PageDetail => detailIn(graph.facts(node, DETAIL));
+
+/** Parses a detail from its anchors on, which leaves out the links that make up most of it. `lines` comes later. */
+export function anchorsOf(graph: Graph, node: number): Pick<PageDetail, "anchors" | "lines"> {
+  const { detail = "" } = graph.facts(node, DETAIL);
+  // A quote inside a JSON string is escaped, so this only finds the key.
+  const start = detail.indexOf('"anchors":');
+  return start < 0 ? NO_DETAIL : JSON.parse(`{${detail.slice(start)}`);
+}
 
 const DOES_NOT_FORWARD = -1;
 

@@ -13,6 +13,8 @@ export interface FactSpec {
   readonly column?: string;
   /** The format version of the crawl file that added the column (default: 1). */
   readonly since?: number;
+  /** Only a crawl with the option `facts` has it. */
+  readonly optional?: true;
   /** The value may differ although the page has not changed, so a refresh does not compare it for equality. */
   readonly volatile?: true;
 }
@@ -43,31 +45,30 @@ export const FACTS = {
   message: { type: "text", column: "message", since: 2, volatile: true },
   /** The page only forwards to another, by a refresh without delay. */
   forwards: { type: "flag", column: "forwards", since: 3 },
-  // The facts from here to `linkFacts` are only extracted with the option `facts`.
-  description: { type: "text", column: "description", since: 3 },
+  description: { type: "text", column: "description", since: 3, optional: true },
   /** The text of the first `h1`, and the number of them. */
-  h1: { type: "text", column: "h1", since: 3 },
-  h1Count: { type: "number", column: "h1_count", since: 3 },
+  h1: { type: "text", column: "h1", since: 3, optional: true },
+  h1Count: { type: "number", column: "h1_count", since: 3, optional: true },
   /** The `lang` attribute of the root element. */
-  lang: { type: "text", column: "lang", since: 3 },
+  lang: { type: "text", column: "lang", since: 3, optional: true },
   /** The `Alternate`s of the page, from its elements and its `Link` headers. */
-  hreflang: { type: "json", column: "hreflang", since: 3 },
+  hreflang: { type: "json", column: "hreflang", since: 3, optional: true },
   /** The robots directives that apply to every crawler, in lower case and joined by ", ". */
-  robots: { type: "text", column: "robots", since: 3 },
+  robots: { type: "text", column: "robots", since: 3, optional: true },
   /** The number of words in the page's main text. */
-  words: { type: "number", column: "words", since: 3 },
+  words: { type: "number", column: "words", since: 3, optional: true },
   /** The size of the body in bytes, after decompression. */
-  size: { type: "number", column: "size", since: 3 },
+  size: { type: "number", column: "size", since: 3, optional: true },
   /** A hash of the words of the main text. */
-  contentHash: { type: "text", column: "content_hash", since: 3 },
+  contentHash: { type: "text", column: "content_hash", since: 3, optional: true },
   /** A `Sketch` of the main text. */
-  sketch: { type: "bytes", column: "sketch", since: 3 },
+  sketch: { type: "bytes", column: "sketch", since: 3, optional: true },
   /** The number of images without an `alt` attribute. */
-  missingAlt: { type: "number", column: "missing_alt", since: 3 },
+  missingAlt: { type: "number", column: "missing_alt", since: 3, optional: true },
   /** The milliseconds from sending the request to the head of the response. */
-  responseTime: { type: "number", column: "response_time", since: 3, volatile: true },
+  responseTime: { type: "number", column: "response_time", since: 3, optional: true, volatile: true },
   /** The `LinkFacts` of each of the page's links. */
-  linkFacts: { type: "json", column: "link_facts", since: 3 },
+  linkFacts: { type: "json", column: "link_facts", since: 3, optional: true },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
   /** The page has scripts and no link to click, so its links may be written by JavaScript. */

@@ -30,6 +30,7 @@ export class FactQuery {
   }
 
   read(id: number): PageFacts {
+    if (this.#columns.length === 0) return {};
     const values = this.#fromBlock(id) ?? Object.values(this.#firstRow(this.#selectOne, id) ?? {});
     const facts: Record<string, unknown> = {};
     for (let at = 0; at < this.#columns.length; at++) {

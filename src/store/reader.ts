@@ -1,4 +1,4 @@
-import type { FactName, PageFacts } from "../core/facts.js";
+import { type FactName, factsWhere, type PageFacts } from "../core/facts.js";
 import type { CrawlInfo } from "../core/graph.js";
 import { LinkTree } from "../core/link-tree.js";
 import { packLinks } from "../core/links.js";
@@ -184,8 +184,12 @@ export class CrawlReader implements GraphBacking {
   }
 
   #factQuery(names: readonly FactName[]): FactQuery {
-    const query =
-      this.#factQueries.get(names) ?? new FactQuery(names, (sql, ...values) => this.#statement(sql).get(...values));
+    const known = this.#factQueries.get(names);
+    if (known) return known;
+    // Each column adds to the cost of a row, even if it is null.
+    const absent = this.info().options.facts ? [] : factsWhere((spec) => spec.optional);
+    const present = names.filter((name) => !absent.includes(name));
+    const query = new FactQuery(present, (sql, ...values) => this.#statement(sql).get(...values));
     this.#factQueries.set(names, query);
     return query;
   }
