@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { SitetrieError } from "../core/errors.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { printable } from "../util/text.js";
 import { hostOf, lastSegment, relativeTo } from "./address.js";
 import { candidateUrls, lookUp, unknownUrl } from "./lookup.js";
@@ -93,10 +95,14 @@ export function pathFromParent(parentUrl: string, url: string): string {
 }
 
 /** The name of an item on its box. */
-export function nameOf({ by, tree, top, folds }: View, item: number): string {
+export function nameOf({ graph, by, tree, top, folds }: View, item: number): string {
   const url = tree.url(item);
   const parent = item === top ? -1 : tree.parent[item];
   if (by === "path" && parent >= 0) return pathFromParent(tree.url(parent), url);
+  // The placeholder host of a folder means nothing to a reader.
+  const folder =
+    hasPlaceholderOrigin(`${url}/`) && mountsOf(graph.info).find(({ base }) => base === url.replace(/\/?$/, "/"));
+  if (folder) return basename(folder.path);
   if (by === "link" && !folds) return lastSegment(url);
   // A folded link tree shows whole paths, because its boxes come from all over the site and many are "index.html".
   const path = relativeTo(originOf(url), url);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { crawl, diffCrawls, openCrawl } from "sitetrie";
 import { expect, onTestFinished, test } from "vitest";
 import { H, range } from "../support/graphs.js";
-import { anchors, redirect, scratch, serve, sitetrie } from "../support/site.js";
+import { anchors, ROOT, redirect, scratch, serve, sitetrie } from "../support/site.js";
 
 async function stored(...flags) {
   const { origin } = await serve({
@@ -93,4 +93,10 @@ test("save refuses what is not the path of a file", async () => {
       });
     }
   }
+});
+
+test.each(["100", "4"])("a picture of up to %s boxes names a folder by its own name", async (boxes) => {
+  const { stdout } = await sitetrie([join(ROOT, "examples/site"), "-f", "mermaid", "--max-nodes", boxes]);
+  expect(stdout).toMatch(/"site\b/);
+  expect(stdout).not.toMatch(/"folder\.invalid/);
 });
