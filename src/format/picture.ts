@@ -5,6 +5,7 @@ import { isOutside, isRedirectResponse, stateText } from "../graph/nodes.js";
 import { sectionLinksOf } from "../graph/section-links.js";
 import { type FoldedView, groupingOf, nameOf, type View, viewOf } from "../graph/view.js";
 import { OPTIONS } from "../options/table.js";
+import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import { columnsOf } from "./columns.js";
 import { labelsOf } from "./labels.js";
@@ -60,9 +61,10 @@ function isStart({ graph, tree, by }: View, node: number): boolean {
   return tree.parent[root] < 0 && !graph.orphan(root);
 }
 
-/** An invalid URL gets no link, even if it begins with `http://`. */
+/** An invalid URL gets no link, even if it begins with `http://`. Nor does a page on the made-up host of a folder. */
 function hrefOfNode(graph: Graph, node: number): string {
-  return graph.reason(node) === "invalid" ? "" : hrefOf(graph.url(node));
+  const url = graph.url(node);
+  return graph.reason(node) === "invalid" || hasPlaceholderOrigin(url) ? "" : hrefOf(url);
 }
 
 function styleOf(view: View, item: number): BoxStyleName {

@@ -100,3 +100,12 @@ test.each(["100", "4"])("a picture of up to %s boxes names a folder by its own n
   expect(stdout).toMatch(/"site\b/);
   expect(stdout).not.toMatch(/"folder\.invalid/);
 });
+
+test("a picture links to the pages of a folder only if they have a real address", async () => {
+  const args = [join(ROOT, "examples/site"), "-f", "mermaid"];
+  const links = ({ stdout }) => Array.from(stdout.matchAll(/click \w+ href "(.*)"/g), (match) => match[1]);
+  expect(links(await sitetrie(args))).toEqual(["https://example.com/download"]);
+  expect(links(await sitetrie([...args, "--base-url", "https://docs.example/"]))).toContain(
+    "https://docs.example/guide/",
+  );
+});
