@@ -22,9 +22,8 @@ function* limitLines(report: AuditReport): Generator<string> {
   if (!probes && report.applies("soft-404")) yield "This crawl requested no made-up URL, so soft 404s may be missed.";
 }
 
-function closingOf(report: AuditReport): string[] {
+function closingOf(report: AuditReport, found: readonly string[]): string[] {
   const { graph, site, summary } = report;
-  const found = SEVERITIES.flatMap((one) => (summary.severities[one] > 0 ? [count(summary.severities[one], one)] : []));
   const left = summary.pages - summary.indexable;
   const kinds = [
     [site.counts.noindex, "noindex"],
@@ -88,12 +87,14 @@ export function auditReport(report: AuditReport): Reportable {
     };
   }
 
+  const found = SEVERITIES.flatMap((one) => (summary.severities[one] > 0 ? [count(summary.severities[one], one)] : []));
   return {
     command: "audit",
     unit: "finding",
     overview: true,
     verdict: summary.verdict,
-    closing: closingOf(report),
+    found,
+    closing: closingOf(report, found),
     rules,
     gaps: reportGaps(report, ({ reason, url }) => ({
       rule: "incomplete",

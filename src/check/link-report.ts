@@ -2,7 +2,7 @@ import { PROBLEMS } from "../core/problems.js";
 import { count } from "../util/text.js";
 import { reportGaps } from "./gaps.js";
 import { groupByTarget } from "./groups.js";
-import { causeOf, closingLines, positionOf, sentenceOf, suggestionOf, targetOf } from "./messages.js";
+import { causeOf, closingLines, positionOf, problemCounts, sentenceOf, suggestionOf, targetOf } from "./messages.js";
 import { RepeatCounter } from "./repeats.js";
 import type { CheckReport } from "./report.js";
 import { type Entry, type Group, LEVELS, type Level, type Listing, type Reportable, type Rule } from "./reportable.js";
@@ -64,11 +64,13 @@ export function linkReport(report: CheckReport): Reportable {
     },
   };
 
+  const found = problemCounts(summary, (problem) => report.fails(problem));
   return {
     command: "check",
     unit: "link",
     verdict: summary.verdict,
-    closing: closingLines(summary, (problem) => report.fails(problem)),
+    found,
+    closing: closingLines(summary, found),
     rules,
     gaps: reportGaps(report, (gap) => ({ problem: "incomplete", ...gap })),
     listings: orphans.count > 0 ? [orphans] : [],

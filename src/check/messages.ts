@@ -67,15 +67,16 @@ export function gapSentence(gap: Gap): string {
   return `Incomplete: ${sentences[reason]}`;
 }
 
+export const VERDICT_NAMES = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" } as const;
+
 /** `found` holds the counts of the findings, and `extent` says what they were found among. */
 export function verdictLine(
   { verdict, gaps, pages }: Pick<CheckSummary, "verdict" | "gaps" | "pages">,
   found: readonly string[],
   extent: string,
 ): string {
-  const head = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" }[verdict];
   const partly = gaps.length > 0 && pages > 0 ? ", which is only a part of the site" : "";
-  return `${head}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`;
+  return `${VERDICT_NAMES[verdict]}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`;
 }
 
 /** Returns a line that lists the parts that are not false or 0, or no line if there are none. */
@@ -100,15 +101,20 @@ export function baseUrlLines({ baseUrl }: Pick<CheckSummary, "baseUrl">): string
   return baseUrl ? [`${hint} If so, give --base-url ${baseUrl}`] : [];
 }
 
-/** Returns the verdict, followed by what was filtered out, what was not requested, and a hint. */
-export function closingLines(summary: CheckSummary, fails: (problem: Problem) => boolean): string[] {
-  const { unchecked } = summary;
+/** Counts each problem that fails the check, and the others together as warnings. */
+export function problemCounts(summary: CheckSummary, fails: (problem: Problem) => boolean): string[] {
   const present = PROBLEMS.filter((problem) => summary[problem] > 0);
   const found = present
     .filter(fails)
     .map((problem) => count(summary[problem], LINK_RULES[problem].title.toLowerCase()));
   const warnings = present.reduce((sum, problem) => sum + (fails(problem) ? 0 : summary[problem]), 0);
   if (warnings > 0) found.push(count(warnings, "warning"));
+  return found;
+}
+
+/** Returns the verdict, followed by what was filtered out, what was not requested, and a hint. */
+export function closingLines(summary: CheckSummary, found: readonly string[]): string[] {
+  const { unchecked } = summary;
   return [
     verdictLine(summary, found, `${count(summary.links, "link")} in ${count(summary.pages, "page")}`),
     ...filteredLines(summary),

@@ -80,6 +80,8 @@ export interface Reportable {
   /** The report yields the groups of each rule together and worst first, and its text shows only the first few. */
   readonly overview?: true;
   readonly verdict: CheckSummary["verdict"];
+  /** The counts that the verdict gives, such as "3 broken links" and "1 warning". */
+  readonly found: readonly string[];
   /** The closing lines, starting with the verdict. */
   readonly closing: readonly string[];
   readonly rules: readonly Rule[];

@@ -1,3 +1,4 @@
+import { VERDICT_NAMES } from "../check/messages.js";
 import { type Entry, type Reportable, rulesWithFindings } from "../check/reportable.js";
 import type { Graph } from "../core/graph.js";
 import { printable } from "../util/text.js";
@@ -10,12 +11,11 @@ const MAX_TEXT_LENGTH = 4000;
 export function reportData(report: Reportable): ReportData {
   const rules = rulesWithFindings(report.rules);
   const total = rules.reduce((sum, rule) => sum + rule.count, 0);
-  const [verdict, ...notes] = report.closing.map(printable);
   return {
     command: report.command,
-    // The verdict ends with the number of files that were read, which would contradict the summary's count of pages.
-    verdict: total > 0 ? verdict.split(" among ")[0] : `${verdict.split(":")[0]}: no findings`,
-    notes,
+    // The first closing line also counts the files that were read, which would contradict the summary's count of pages.
+    verdict: `${VERDICT_NAMES[report.verdict]}: ${report.found.join(", ") || "no findings"}`,
+    notes: report.closing.slice(1).map(printable),
     rules: rules.map(({ id, level, title, reason, remedy }) => ({ id, level, title, reason, remedy })),
     total,
   };

@@ -44,6 +44,9 @@ const lines = (scope) => scope.locator(".lines > li");
 inBrowser("the findings in the explorer", (open) => {
   test("puts the worst target first, lists all its places, and groups by page, section or rule", async () => {
     const page = await open(await checkedFolder());
+    expect(await page.getByRole("heading", { name: /^Failed/ }).innerText()).toBe(
+      "Failed: 312 broken links, 1 missing fragment",
+    );
     expect(await groups(page)).toEqual([
       "Broken link /common: 310 findings",
       "Broken link /rare: 1 finding",
@@ -227,7 +230,7 @@ inBrowser("the findings in the explorer", (open) => {
       nodes: { subject: -1, page: 0 },
     });
     const entries = () => rules.flatMap((rule) => range(rule.count, (at) => entryOf(rule, at)));
-    const report = { command: "check", closing: ["Failed"], gaps: [], rules, entries };
+    const report = { command: "check", verdict: "failed", found: [], closing: [], gaps: [], rules, entries };
     const page = await open(
       await joined(explorerPage(graphOf({ "/": [] }), { report, limits: { ...LIMITS, findings: 120 } })),
     );
