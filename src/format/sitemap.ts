@@ -2,8 +2,9 @@ import { SitetrieError } from "../core/errors.js";
 import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import { pathEnd } from "../graph/address.js";
 import { namesOtherPage } from "../graph/nodes.js";
-import { withoutIndex } from "../graph/page-urls.js";
+import { stemOf } from "../graph/page-urls.js";
 import { readerPages } from "../graph/reader-pages.js";
 import { count } from "../util/text.js";
 import { chunks } from "./chunks.js";
@@ -30,10 +31,8 @@ export interface NamedFile {
 
 /** Whether a canonical is the same path on another origin, perhaps under a prefix, as on a preview of a site. */
 function isMirrored(url: string, canonical: string): boolean {
-  return (
-    originOf(canonical) !== originOf(url) &&
-    withoutIndex(canonical).endsWith(withoutIndex(url).slice(originOf(url).length))
-  );
+  const pageOf = (address: string): string => stemOf(address) + address.slice(pathEnd(address));
+  return originOf(canonical) !== originOf(url) && pageOf(canonical).endsWith(pageOf(url).slice(originOf(url).length));
 }
 
 /** Yields the pages that may be indexed. A sitemap is only valid for one origin, which is that of the first page. */

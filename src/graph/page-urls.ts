@@ -8,6 +8,9 @@ export const pathOf = (url: string): string => withoutOrigin(withoutQuery(url));
 /** Turns `/docs/index.html` into `/docs/`. */
 export const withoutIndex = (url: string): string => url.replace(/^([^?]*\/)index\.html?(?=\?|$)/, "$1");
 
+/** The part of a URL that `/a`, `/a/`, `/a.html` and `/a/index.html` have in common. */
+export const stemOf = (url: string): string => withoutIndex(withoutQuery(url)).replace(/(\.html?|\/)$/, "");
+
 /** Returns the status that a page is named after, such as `404` or `50x`. */
 export const errorOf = (url: string): string | undefined => ERROR_PAGE.exec(pathOf(url))?.[1];
 

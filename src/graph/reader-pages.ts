@@ -5,26 +5,43 @@ import { IntList } from "../util/int-list.js";
 import { pathEnd } from "./address.js";
 import { isPage } from "./nodes.js";
 import { Numbering } from "./numbering.js";
-import { isErrorPage, pathOf, withoutIndex } from "./page-urls.js";
+import { isErrorPage, pathOf, stemOf, withoutIndex } from "./page-urls.js";
 
 const NEEDED_FACTS: readonly FactName[] = ["title", "canonical", "forwards", "etag", "contentHash"];
 
-/** Whether the node is the page that a host sends with an error, rather than one of a numbered series such as `/news/404.html`. */
+/** Whether only error pages lead to the node, as `/404.html` leads to its translations. */
+function isUnlinked(graph: Graph, node: number): boolean {
+  let first = node;
+  while (graph.parent(first) >= 0 && isErrorPage(graph.url(graph.parent(first)))) first = graph.parent(first);
+  return graph.orphan(first);
+}
+
+/**
+ * Whether the node is the page that a host sends with an error. An article such as `/errors/404.html` is linked from
+ * other pages, and `/news/404.html` may be one of a numbered series.
+ */
 export function isErrorDocument(graph: Graph, node: number): boolean {
   const url = graph.url(node);
-  if (!isErrorPage(url) || !(graph.orphan(node) || url.endsWith(".html"))) return false;
+  if (!isErrorPage(url) || !(/^\/\w+\.html$/.test(pathOf(url)) || isUnlinked(graph, node))) return false;
   return graph.find(withoutQuery(url).replace(/\d\d[\dx](?=\D*$)/, "402")) < 0;
 }
 
-/** The part of a URL that `/a`, `/a/`, `/a.html` and `/a/index.html` have in common. */
-const stemOf = (url: string): string => withoutIndex(withoutQuery(url)).replace(/(\.html?|\/)$/, "");
+/** The file that a folder serves for a URL. It may hold both `a.html` and `a/index.html`, and `/a` is then the first. */
+function fileInFolder(graph: Graph, url: string): string {
+  const path = withoutIndex(withoutQuery(url));
+  if (/(\.html?|\/)$/.test(path)) return path;
+  const named = graph.find(`${path}.html`);
+  return named >= 0 && isPage(graph, named) ? `${path}.html` : `${path}/`;
+}
 
 /** Two URLs with the same key are one file. A query is ignored by a folder, and by a server that sends the same ETag. */
 function fileKeyOf(graph: Graph, node: number, { title, etag, contentHash }: PageFacts): string {
   const url = graph.url(node);
+  const inFolder = mountsOf(graph.info).length > 0;
   // Scripts may make different pages of one file, from its query or its fragment.
-  const isStatic = !graph.info.options.render && (etag !== undefined || mountsOf(graph.info).length > 0);
-  return [stemOf(url), isStatic ? "" : url.slice(pathEnd(url)), title, etag, contentHash].join("\n");
+  const isStatic = !graph.info.options.render && (etag !== undefined || inFolder);
+  const file = inFolder ? fileInFolder(graph, url) : stemOf(url);
+  return [file, isStatic ? "" : url.slice(pathEnd(url)), title, etag, contentHash].join("\n");
 }
 
 /** Of a file's URLs, the one that its canonical names is best. Next comes one without a query and without `index.html`. */

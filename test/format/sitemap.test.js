@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { graphOf, H, text } from "../support/graphs.js";
 import { anchors, scratch, serve, sitetrie } from "../support/site.js";
@@ -7,17 +7,24 @@ import { anchors, scratch, serve, sitetrie } from "../support/site.js";
 const listed = (sitemap) => sitemap.match(/(?<=<loc>)[^<]+/g);
 const paths = (site) => listed(text(graphOf(site), "sitemap")).map((url) => url.replace(H, ""));
 
-test("a folder's sitemap has each page once, without error pages and pages that forward", async () => {
+async function pathsOfFolder(files) {
   const folder = scratch();
+  for (const [name, html] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), html);
+  }
+  const { stdout } = await sitetrie([folder, "--base-url", "https://site.test/", "-f", "sitemap"]);
+  return listed(stdout).map((url) => url.replace("https://site.test", ""));
+}
+
+test("a folder's sitemap has each page once, without error pages and pages that forward", async () => {
   const files = {
     "index.html": anchors("index.html", "about", "about.html", "about?from=home"),
     "about.html": "<p>About",
     "404.html": "<p>Not found",
     "old.html": '<meta http-equiv="refresh" content="0; url=/about.html">',
   };
-  for (const [name, html] of Object.entries(files)) writeFileSync(join(folder, name), html);
-  const { stdout } = await sitetrie([folder, "--base-url", "https://site.test/", "-f", "sitemap"]);
-  expect(listed(stdout)).toEqual(["https://site.test/", "https://site.test/about"]);
+  expect(await pathsOfFolder(files)).toEqual(["/", "/about"]);
 });
 
 test("a sitemap stays on the origin of the start page", async () => {
@@ -50,10 +57,26 @@ test("a preview lists the pages that name themselves in production", () => {
 });
 
 test("a page whose canonical redirects back to it is listed", async () => {
-  const folder = scratch();
-  mkdirSync(join(folder, "docs"));
-  writeFileSync(join(folder, "index.html"), anchors("docs/"));
-  writeFileSync(join(folder, "docs/index.html"), '<link rel="canonical" href="/docs">');
-  const { stdout } = await sitetrie([folder, "--base-url", "https://site.test/", "-f", "sitemap"]);
-  expect(listed(stdout)).toEqual(["https://site.test/", "https://site.test/docs/"]);
+  const files = { "index.html": anchors("docs/"), "docs/index.html": '<link rel="canonical" href="/docs">' };
+  expect(await pathsOfFolder(files)).toEqual(["/", "/docs/"]);
+});
+
+test("an article about a status is listed, and the translation of an error page is not", async () => {
+  const articles = { "errors/403.html": anchors("404.html"), "errors/404.html": "" };
+  const errors = { "404.html": anchors("fr/404.html"), "fr/404.html": anchors("/404.html") };
+  const found = await pathsOfFolder({ "index.html": anchors("errors/403.html"), ...articles, ...errors });
+  expect(found).toEqual(["/", "/errors/403.html", "/errors/404.html"]);
+});
+
+test("a folder's files are different pages, even with one name and one title", async () => {
+  const names = ["docs.html", "docs.htm", "docs/index.html"];
+  const files = Object.fromEntries(names.map((name) => [name, "<title>Acme</title>"]));
+  const found = await pathsOfFolder({ "index.html": anchors(...names, "docs/"), ...files });
+  expect(found).toEqual(["/", "/docs.html", "/docs.htm", "/docs/"]);
+});
+
+test("a preview lists a page whose canonical differs by .html or a slash", () => {
+  const named = (path, links = []) => ({ canonical: `https://production.test${path}`, links });
+  const pages = { "/a.html": named("/a"), "/b/": named("/b"), "/c": named("/c/") };
+  expect(paths({ "/": named("/", Object.keys(pages)), ...pages })).toEqual(["/", "/a.html", "/b/", "/c"]);
 });
