@@ -59,7 +59,7 @@ const UNLIMITED: Limits = {
 };
 
 function* lines(picture: Picture, { maxOtherLinks, clickRoom, isReduced }: Limits): Generator<string> {
-  if (picture.size > MAX_ROWS) yield COMPACT;
+  if (picture.folded || picture.size > MAX_ROWS) yield COMPACT;
   yield "flowchart LR";
   const styles = new Set<BoxStyleName>();
   let clickText = 0;

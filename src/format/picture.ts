@@ -4,6 +4,7 @@ import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js"
 import { isOutside, isRedirectResponse, stateText } from "../graph/nodes.js";
 import { sectionLinksOf } from "../graph/section-links.js";
 import { type FoldedView, groupingOf, nameOf, type View, viewOf } from "../graph/view.js";
+import { sumOf } from "../graph/weights.js";
 import { OPTIONS } from "../options/table.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
@@ -156,6 +157,13 @@ function foldedBox(view: View, folded: Fold, part: Part, label: string): Box {
 /** Whether a part is beside the tree of pages. */
 const isAside = (part: Part): boolean => part.outside || part.kind === "other";
 
+/** A page counts once, even in a picture so small that its copies have weight too. */
+function pageCount({ graph, items, counted, originals }: FoldedView): number {
+  const isShown = new Uint8Array(graph.size);
+  for (const item of items) if (counted[item] && originals[item] >= 0) isShown[originals[item]] = 1;
+  return sumOf(isShown);
+}
+
 function foldedPicture(view: FoldedView, maxNodes: number, maxConnections: number, heading: string): Picture {
   const { graph } = view;
   const folded = fold(view, maxNodes);
@@ -168,7 +176,7 @@ function foldedPicture(view: FoldedView, maxNodes: number, maxConnections: numbe
     .filter(({ from, to }) => columns[from] === columns[to])
     .slice(0, maxConnections)
     .map(({ from, to }): Line => ({ from, to, kind: "other", dashed: false, weight: 0 }));
-  const pages = view.items.filter((item) => view.counted[item] && view.originals[item] >= 0).length;
+  const pages = pageCount(view);
   const seen = pages > 0 && pages < folded.nodes ? ` Readers see ${count(pages, "page")}.` : "";
   const between = `${count(connections.length, "connection")} between sections`;
   const leftOut = [

@@ -113,6 +113,11 @@ describe("a large site", () => {
     expect(caption).toContain("the whole crawl has 1,049 nodes");
   });
 
+  test("counts the same pages at every size", () => {
+    const graph = graphOf({ "/": ["/index.html", "/a", "/b", "/c", "/d"] });
+    for (const maxNodes of [4, 5]) expect(text(graph, "dot", { maxNodes })).toContain("Readers see 5 pages");
+  });
+
   test("stays within maxNodes, and its counts add up to the size", () => {
     const segment = fc.constantFrom("a", "b", "c", "d", "e", "f", "", "?q");
     const origin = fc.constantFrom("/", "/", "/", "/", "/", "https://h/", "http://x/", "http://y/", "mailto:");
