@@ -59,6 +59,8 @@ export function pageData(graph: Graph, { report, facts, limits = LIMITS }: PageO
       flags: (node) => traits.flags[node] | (hasGap(node) ? FLAGS.gap : 0),
       depth: (node) => depths[node],
       via: (node) => parents[indexOf[node]] + 1,
+      copyOf: (node) =>
+        traits.pageOf[node] < 0 || traits.pageOf[node] === node ? 0 : indexOf[traits.pageOf[node]] + 1,
       linksIn: (node) => traits.linksIn[node],
       linksOut: (node) => graph.linkCount(node),
     };

@@ -11,9 +11,12 @@ export interface Top<T> {
 
 /** Statistics of the whole graph, even if the page lists only part of it. Nodes are indexes into the listed nodes. */
 export interface GraphStats {
-  starts: readonly string[];
+  /** The scheme and host of the start URL, after its redirects. */
+  origin: string;
   /** A limit or an interruption ended the crawl, so a page that seems to have no link may have one. */
   cut: boolean;
+  /** The user kept the crawl from reading some URLs, which may link to an orphan. */
+  hasUnread: boolean;
   /** What the reader must know about the parts of the site that are missing. */
   notices: string[];
   size: number;
@@ -26,7 +29,8 @@ export interface GraphStats {
   depths: { from: number; to: number; amount: number }[];
   types: Top<NamedCount>;
   hosts: Top<NamedCount>;
-  mostLinked: number[];
+  /** The links to a page are those to any of its URLs. */
+  mostLinked: [page: number, links: number][];
   /** The redirect chains, longest first. Each runs from its first redirect to its final target. */
   chains: Top<number[]>;
   orphans: Top<number>;
@@ -84,7 +88,18 @@ export type FactValue = string | number | boolean | null;
 export const FLAGS = { visited: 1, orphan: 2, outside: 4, deadEnd: 8, gap: 16, page: 32, redirect: 64 } as const;
 
 /** Each column has one number for each listed node. An optional index is stored plus one, so that 0 means none. */
-export const COLUMNS = ["state", "reason", "status", "type", "flags", "depth", "via", "linksIn", "linksOut"] as const;
+export const COLUMNS = [
+  "state",
+  "reason",
+  "status",
+  "type",
+  "flags",
+  "depth",
+  "via",
+  "copyOf",
+  "linksIn",
+  "linksOut",
+] as const;
 export type Column = (typeof COLUMNS)[number];
 
 /** The deflated blocks of the file, by element id. Those with numbers are packed, and the others are JSON. */

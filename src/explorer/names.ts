@@ -5,7 +5,7 @@ import { printable } from "../util/text.js";
 /** The name to show for each Punycode label, and for the made-up host of each folder. */
 export type HostNames = ReadonlyMap<string, string>;
 
-const ENCODED_HOST = /(?:https?:\/\/)?(folder(?:-\d+)?\.invalid)|xn--[a-z\d-]+/g;
+const ENCODED_HOST = /(?:https?:\/\/)?(folder(?:-\d+)?\.invalid)(?![.-]?\w)|xn--[a-z\d-]+/g;
 
 /** Replaces the hosts that mean nothing to a reader, anywhere in a text. */
 export function showHosts(names: HostNames, text: string): string {

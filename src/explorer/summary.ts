@@ -1,11 +1,12 @@
 import { findGaps } from "../check/gaps.js";
 import { gapSentence } from "../check/messages.js";
 import type { Reportable } from "../check/reportable.js";
-import { type Graph, isVisited } from "../core/graph.js";
+import { finalNode, type Graph, isVisited } from "../core/graph.js";
+import { originOf } from "../core/origin.js";
 import { STATES } from "../core/records.js";
 import { type Redirects, redirectChain } from "../core/redirects.js";
 import { hostOf } from "../graph/address.js";
-import { isRedirectResponse } from "../graph/nodes.js";
+import { isOutside, isRedirectResponse } from "../graph/nodes.js";
 import { printable } from "../util/text.js";
 import { FLAGS, type GraphStats, type NamedCount, NO_DEPTH, type Top } from "./data.js";
 import type { NodeTraits } from "./traits.js";
@@ -30,7 +31,9 @@ export function coverageOf(graph: Graph, report?: Reportable): Coverage {
 
 /** The result refers to nodes by their numbers in the graph. `mapNodes` converts them. */
 export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage): GraphStats {
-  const { flags, linksIn, originals } = traits;
+  const { flags, linksIn, pageOf, hasUnread } = traits;
+  const linksToPage = new Int32Array(graph.size);
+  for (const [node, page] of pageOf.entries()) if (page >= 0) linksToPage[page] += linksIn[node];
   const states = STATES.map(() => 0);
   const depths: number[] = [];
   const types = new Map<string, number>();
@@ -48,8 +51,7 @@ export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage):
     if (flags[node] & FLAGS.orphan && orphans.total++ < TOP_ENTRIES) orphans.first.push(node);
     if (flags[node] & FLAGS.deadEnd && deadEnds.total++ < TOP_ENTRIES) deadEnds.first.push(node);
     if (isVisited(graph, node)) add(types, graph.type(node));
-    // The links to a page may all use another of its URLs, such as `index.html`.
-    if (linksIn[node] > 0 && originals[node] >= 0) rank(mostLinked, node, (page) => linksIn[page]);
+    if (linksToPage[node] > 0) rank(mostLinked, node, (page) => linksToPage[page]);
     if (!(flags[node] & FLAGS.page)) continue;
     pages++;
     const depth = traits.depths[node];
@@ -58,8 +60,9 @@ export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage):
     else depths[depth]++;
   }
   return {
-    starts: graph.info.starts.slice(0, 1).map(printable),
+    origin: printable(homeOrigin(graph)),
     ...coverage,
+    hasUnread,
     size: graph.size,
     pages,
     links,
@@ -67,11 +70,18 @@ export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage):
     depths: [...ranges(depths), ...(unreached > 0 ? [{ from: NO_DEPTH, to: NO_DEPTH, amount: unreached }] : [])],
     types: commonest(types),
     hosts: commonest(hosts),
-    mostLinked,
+    mostLinked: mostLinked.map((page) => [page, linksToPage[page]]),
     chains: redirectChains(graph),
     orphans,
     deadEnds,
   };
+}
+
+function homeOrigin(graph: Graph): string {
+  const start = graph.info.starts[0] ?? "";
+  const node = graph.find(start);
+  const end = node < 0 ? -1 : finalNode(graph, node);
+  return originOf(end < 0 || isOutside(graph, end) ? start : graph.url(end));
 }
 
 /** Returns a copy of the summary in which `map` has been applied to every node. */
@@ -80,7 +90,7 @@ export function mapNodes(summary: GraphStats, map: (node: number) => number): Gr
   const all = (nodes: number[]) => nodes.map((node) => map(node));
   return {
     ...summary,
-    mostLinked: all(mostLinked),
+    mostLinked: mostLinked.map(([page, links]) => [map(page), links]),
     chains: { ...chains, first: chains.first.map(all) },
     orphans: { ...orphans, first: all(orphans.first) },
     deadEnds: { ...deadEnds, first: all(deadEnds.first) },

@@ -1,8 +1,22 @@
+import { check } from "sitetrie";
 import { expect, test } from "vitest";
 import { explorerPage } from "../../dist/explorer/index.js";
-import { currentTab, details, inBrowser, matchCount, press, rows, select, showTab, soon } from "../support/explorer.js";
-import { GONE, graphOf } from "../support/graphs.js";
-import { joined } from "../support/site.js";
+import { folder } from "../support/check.js";
+import {
+  currentTab,
+  details,
+  groups,
+  htmlOf,
+  inBrowser,
+  matchCount,
+  press,
+  rows,
+  select,
+  showTab,
+  soon,
+} from "../support/explorer.js";
+import { GONE, graphOf, range } from "../support/graphs.js";
+import { anchors, joined } from "../support/site.js";
 
 const UTIL = "/java.base/java/util";
 const PATHS = ["concurrent/ConcurrentHashMap", "class-use/HashMap", "HashMapping", "HashMap", "Map.Entry", "Map"];
@@ -20,7 +34,7 @@ const heading = (page) => details(page).getByRole("heading", { level: 2 }).inner
 
 inBrowser("moving around in the explorer", (open) => {
   test("ranks exact names first, and finds a qualified name", async () => {
-    const page = await open(await jdk());
+    const page = await open(await jdk(), { hash: "#tab=table&sort=-url" });
     await select(page, "HashMap");
     const order = ["HashMap", "class-use/HashMap", "HashMapping", "concurrent/ConcurrentHashMap"];
     expect(await rows(page)).toEqual(order.map((path) => `http://h${UTIL}/${path}.html`));
@@ -64,6 +78,26 @@ inBrowser("moving around in the explorer", (open) => {
     await soon(view).toEqual(["Map", "", "", false]);
     await page.goForward();
     await soon(view).toEqual(["Table", "gon", "1 of 8 URLs", false]);
+  });
+
+  test("Back after Only these returns to the same place in the findings", async () => {
+    const root = folder({ "index.html": anchors(...range(130, (at) => `gone-${at}`)) });
+    const page = await open(await htmlOf(root, {}, check));
+    await press(page, "Show 30 more");
+    const only = page.getByRole("button", { name: "Only these" }).nth(120);
+    await only.scrollIntoViewIfNeeded();
+    const place = await only.boundingBox();
+    await only.click();
+    expect(await groups(page)).toHaveLength(1);
+    await page.goBack();
+    await soon(() => groups(page)).toHaveLength(130);
+    expect(await only.boundingBox()).toEqual(place);
+  });
+
+  test("tells two folders with one name apart", async () => {
+    const root = folder({ "one/site/index.html": "", "two/site/index.html": "" });
+    const page = await open(await htmlOf([`${root}/one/site`, `${root}/two/site`]), { hash: "#tab=table" });
+    expect(await rows(page)).toEqual(["one/site/", "two/site/"]);
   });
 
   test("on a phone, Back closes the details, also those that a link opened", async () => {

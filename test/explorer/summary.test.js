@@ -1,7 +1,10 @@
+import { check } from "sitetrie";
 import { expect, test } from "vitest";
 import {
   boxes,
   details,
+  groups,
+  htmlOf,
   htmlOfPages,
   inBrowser,
   listed,
@@ -13,6 +16,7 @@ import {
   titled,
 } from "../support/explorer.js";
 import { range } from "../support/graphs.js";
+import { serve } from "../support/site.js";
 
 const to = (location) => [302, { location }];
 const labels = (page) => page.locator(".column button").evaluateAll((bars) => bars.map((bar) => bar.ariaLabel));
@@ -65,6 +69,37 @@ inBrowser("the explorer's summary", (open) => {
     await select(page, "/c");
     expect(await details(page).innerText()).toContain("No path from the start is known");
     expect(await details(page).innerText()).not.toContain("orphan");
+  });
+
+  test("calls no unread page a dead end, and says that it may link to the orphans", async () => {
+    const page = await open((await htmlOfPages(CHAIN, { sitemap: true, noDescend: "/b" }, check)).html);
+    expect(await listed(page, "Dead ends")).toEqual([]);
+    expect(await page.getByRole("region", { name: "Orphans" }).innerText()).toContain("left unread may link to these");
+  });
+
+  test("adds up the links to a page's URLs, and shows its findings under each", async () => {
+    const about = titled("About", "/gone");
+    const pages = {
+      "/": titled("Home", "/news", "/about/", "/a", "/b"),
+      "/a": titled("A", "/news", "/about/index.html"),
+      "/b": titled("B", "/about/index.html"),
+      "/news": titled("News"),
+      "/about/": about,
+      "/about/index.html": about,
+    };
+    const page = await open((await htmlOfPages(pages, {}, check)).html, { hash: "#url=/about/index.html" });
+    expect(await page.getByRole("region", { name: "Most linked" }).getByRole("button").first().innerText()).toMatch(
+      /^\/about\/\s+3$/,
+    );
+    expect(await listed(page, "Other URLs of this page")).toEqual(["/about/"]);
+    expect(await page.getByRole("region", { name: "Findings on this page" }).innerText()).toContain("/gone");
+  });
+
+  test("finds the sections of a site whose start URL redirects to another origin", async () => {
+    const site = await serve({ "/": ["/api/a", "/guide/a"], "/api/a": ["/x", "/y"], "/guide/a": ["/x"] });
+    const old = await serve({ "/": { status: 301, headers: { location: `${site.origin}/` } } });
+    const page = await open(await htmlOf(old.origin, {}, check), { hash: "#group=section" });
+    expect(await groups(page)).toEqual(["/api/: 2 findings", "/guide/: 1 finding"]);
   });
 
   test("follows redirects for loops, clicks and dead ends, and ranks only pages as most linked", async () => {

@@ -22,6 +22,7 @@ import {
   stateOf,
   statusOf,
   typeOf,
+  urlsOfPage,
 } from "./site.js";
 
 const FIRST_LINES = 8;
@@ -71,6 +72,7 @@ function details(model: Model, node: number): Child[] {
     el("p", { class: "traits" }, badge(site, node), " ", traits.filter(Boolean).join(" · ")),
     ...findingSections(model, node),
     factSection(site, node),
+    otherUrlSection(model, node),
     pathSection(model, node),
     linkSection(model, "Linked from", linksIn(site, node), site.linksIn[node]),
     linkSection(model, "Links to", linksOut(site, node), site.linksOut[node]),
@@ -81,6 +83,7 @@ function findingSections(model: Model, node: number): Child[] {
   const { findings } = model;
   if (!findings) return [];
   const { pageNode, targetNode, rule } = findings.columns;
+  const urls = new Set(urlsOfPage(model.site, node));
   const list = (name: string, test: (finding: number) => boolean) => {
     const found = findings.where(test).sort((a, b) => rule[a] - rule[b]);
     const firstOfRule = new Map(found.toReversed().map((finding) => [findings.rule(finding), finding]));
@@ -91,8 +94,8 @@ function findingSections(model: Model, node: number): Child[] {
     return found.length > 0 && section(name, found.length, growingList("lines", found, line, FIRST_LINES / 2));
   };
   return [
-    list("Findings on this page", (finding) => pageNode[finding] === node),
-    list("Findings about this URL", (finding) => targetNode[finding] === node && pageNode[finding] !== node),
+    list("Findings on this page", (finding) => urls.has(pageNode[finding])),
+    list("Findings about this URL", (finding) => targetNode[finding] === node && !urls.has(pageNode[finding])),
   ];
 }
 
@@ -102,6 +105,15 @@ function factSection(site: SiteData, node: number): Child {
     return value === null ? [] : [el("dt", {}, factLabel(fact)), el("dd", {}, el("bdi", {}, factText(site, value)))];
   });
   return entries.length > 0 && section("Facts", undefined, el("dl", {}, ...entries));
+}
+
+function otherUrlSection(model: Model, node: number): Child {
+  const others = urlsOfPage(model.site, node).filter((other) => other !== node);
+  const line = (other: number) => [nodeButton(model, other, `${count(model.site.linksIn[other], "link")} in`)];
+  return (
+    others.length > 0 &&
+    section("Other URLs of this page", others.length, growingList("links", others, line, FIRST_LINES))
+  );
 }
 
 function pathSection(model: Model, node: number): HTMLElement {

@@ -59,7 +59,9 @@ function wireSearch(model: Model, box: HTMLInputElement, panels: Panel[]): void 
   box.addEventListener("input", () => {
     const q = box.value.trim();
     origin ||= model.view.tab;
-    model.update({ q, tab: q ? resultsTab() : origin }, "search");
+    const tab = q ? resultsTab() : origin;
+    // A sorted column would hide the ranking, and Enter would open some other match than the best.
+    model.update({ q, tab, ...(q && tab === "table" && { sort: "" }) }, "search");
   });
   model.on(["tab", "filter"], (from) => {
     if (from !== "search") origin = "";

@@ -1,4 +1,3 @@
-import { originOf } from "../../core/origin.js";
 import { REASONS, STATES, type State } from "../../core/records.js";
 import { hostOf, relativeTo } from "../../graph/address.js";
 import { COLUMNS, type Column, type FactName, type FactValue, type GraphStats } from "../data.js";
@@ -25,7 +24,7 @@ export interface SiteData extends Record<Column, Int32Array> {
   hostNames: HostNames;
   folders: { parents: Int32Array; labels: string[]; inside: Int32Array; folded: Int32Array };
   foldedClicks: Int32Array;
-  /** The scheme and host of the start URL, which short names leave out. */
+  /** The scheme and host of the site, which short names leave out. */
   origin: string;
 }
 
@@ -61,7 +60,7 @@ export async function loadSite(): Promise<SiteData> {
       folded: await numbers("foldedFolders"),
     },
     foldedClicks: await numbers("foldedClicks"),
-    origin: originOf(summary.starts[0] ?? ""),
+    origin: summary.origin,
   };
 }
 
@@ -95,6 +94,14 @@ export function factOf(site: SiteData, node: number, { index }: FactName): FactV
   const values: FactValue[] = typeof stored === "string" ? JSON.parse(stored) : stored;
   site.facts[node] = values;
   return values[index];
+}
+
+/** All the URLs of the node's page, such as `/about/` and `/about/index.html`. */
+export function urlsOfPage({ copyOf }: SiteData, node: number): number[] {
+  const page = copyOf[node] > 0 ? copyOf[node] - 1 : node;
+  const nodes = [page];
+  for (let at = copyOf.indexOf(page + 1); at >= 0; at = copyOf.indexOf(page + 1, at + 1)) nodes.push(at);
+  return nodes;
 }
 
 /** From the start to the node. */

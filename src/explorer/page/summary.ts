@@ -15,13 +15,15 @@ export function summaryPanel(model: Model): Panel {
   const { site, findings } = model;
   const { summary } = site;
   const list: List = (show) => () => model.update({ ...NO_FILTERS, show, tab: "table" });
-  const nodes = (name: string, top: Top<number>, facet: string, none: string) => {
+  const nodes = (name: string, top: Top<number>, facet: string, none: string, caveat = "") => {
     const lines = top.first.map((node) => nodeButton(model, node));
-    return section(name, top.total, ...lines, top.total === 0 && note(none), more(top, "List all", list(facet)));
+    const remark = top.total === 0 ? none : caveat;
+    return section(name, top.total, ...lines, remark !== "" && note(remark), more(top, "List all", list(facet)));
   };
   const listBroken = () => model.update({ ...NO_FILTERS, state: "broken", tab: "table" });
   const listFindings = () => model.update({ ...NO_FILTERS, tab: "findings" });
   const broken = summary.states[STATES.indexOf("broken")];
+  const unread = summary.hasUnread ? "The pages that were excluded or left unread may link to these." : "";
   const pagesTitle = "HTML pages that readers see, each counted once";
 
   const element = el(
@@ -44,7 +46,7 @@ export function summaryPanel(model: Model): Panel {
     section(
       "Most linked",
       undefined,
-      ...summary.mostLinked.map((node) => nodeButton(model, node, digits(site.linksIn[node]))),
+      ...summary.mostLinked.map(([page, links]) => nodeButton(model, page, digits(links))),
       summary.mostLinked.length === 0 && note("No page has a link to it."),
     ),
     section(
@@ -70,7 +72,7 @@ export function summaryPanel(model: Model): Panel {
     ),
     summary.cut
       ? section("Orphans", undefined, note("Not known: the pages that were left out may link to any other."))
-      : nodes("Orphans", summary.orphans, "orphans", "None among the pages that are known."),
+      : nodes("Orphans", summary.orphans, "orphans", "None among the pages that are known.", unread),
     nodes("Dead ends", summary.deadEnds, "dead-ends", "Every page links to another."),
   );
   return { id: "summary", name: "Summary", element };

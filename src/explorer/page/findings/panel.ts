@@ -16,9 +16,19 @@ const FIRST_LINES = 5;
 /** A group that is all there is to see shows this many lines at once. */
 const FIRST_LINES_ALONE = 100;
 
+/** The list of one view, and how far it was scrolled. */
+interface Rendered {
+  key: string;
+  list: HTMLElement;
+  top: number;
+}
+
 export function findingsPanel(model: Model, findings: Findings): Panel {
   const { report } = findings;
   let groups: Group[] = [];
+  // A return to the previous list, as after "Only these", finds it as it was left.
+  let previous: Rendered | undefined;
+  let current: Rendered | undefined;
   const shown = () => groups.flatMap((group) => group.findings);
 
   const chips = report.rules.map(({ id, level, reason }) =>
@@ -39,6 +49,7 @@ export function findingsPanel(model: Model, findings: Findings): Panel {
 
   model.whenShown("findings", ["filter", "findings"], () => {
     const { view } = model;
+    const left = current && { ...current, top: element.scrollTop };
     const { matches, perRule } = findings.filter(view);
     for (const [index, { id, level, title }] of report.rules.entries()) {
       const isPressed = listOf(view.rule).includes(id);
@@ -54,12 +65,15 @@ export function findingsPanel(model: Model, findings: Findings): Panel {
     groups = groupsOf(findings, matches, by, view.order === "name");
     const lines = groups.length === 1 ? FIRST_LINES_ALONE : FIRST_LINES;
     const render = (group: Group) => [groupCard(model, findings, by, group, lines)];
-    const list = growingList("groups", groups, render, GROUPS_AT_ONCE, GROUPS_AT_ONCE);
+    const key = JSON.stringify([view.q, view.rule, view.only, by, view.order]);
+    const kept = previous?.key === key ? previous : undefined;
+    const list = kept?.list ?? growingList("groups", groups, render, GROUPS_AT_ONCE, GROUPS_AT_ONCE);
+    [previous, current] = [left, { key, list, top: 0 }];
     const hadFocus = results.contains(document.activeElement);
     results.replaceChildren(matches.length > 0 || report.total === 0 ? list : note("No finding matches."));
     if (hadFocus) results.focus({ preventScroll: true });
     // The filters that explain the new list stay in sight.
-    element.scrollTop = Math.min(element.scrollTop, filters.offsetTop);
+    element.scrollTop = kept?.top ?? Math.min(element.scrollTop, filters.offsetTop);
   });
 
   const filters = el("div", { role: "group", class: "chips", "aria-label": "Rules" }, only, ...chips);
