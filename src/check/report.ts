@@ -16,7 +16,7 @@ import { FaultList } from "./fault-list.js";
 import { FaultFinder } from "./faults.js";
 import { findGaps } from "./gaps.js";
 import { PageFiles } from "./page-files.js";
-import { isOrphan } from "./special-pages.js";
+import { isOrphan, noDescendTest } from "./special-pages.js";
 import { Suspects } from "./suspects.js";
 import { detailIn } from "./targets.js";
 import { type CheckSummary, ENDLESS_REDIRECTS, type Fault, type Finding, type SourcePosition } from "./types.js";
@@ -56,7 +56,7 @@ export class CheckReport {
   readonly graph: Graph;
   readonly #filters: FindingFilters;
   readonly #isIgnored: (url: string) => boolean;
-  readonly #isUnread: (url: string) => boolean;
+  readonly #isUnread: (node: number) => boolean;
   readonly #files: PageFiles;
   readonly #finder: FaultFinder;
   readonly #describer: Describer;
@@ -66,7 +66,7 @@ export class CheckReport {
     this.graph = graph;
     this.#filters = filters;
     this.#isIgnored = matchAny(filters.ignore ?? []);
-    this.#isUnread = matchAny((graph.info.options.noDescend as string[] | undefined) ?? []);
+    this.#isUnread = noDescendTest(graph);
     this.#files = new PageFiles(graph);
     const wording = new WordingReader(graph, this.#files);
     const suspects = new Suspects(graph, wording);
@@ -199,7 +199,7 @@ export class CheckReport {
 
   /** Whether a file was only tested for its existence or its anchors, so that it does not count as a page. */
   #isOnlyTarget(node: number, { anchors, wording }: PageDetail): boolean {
-    return inRepository(this.graph, node) ? !wording : anchors === null && this.#isUnread(this.graph.url(node));
+    return inRepository(this.graph, node) ? !wording : anchors === null && this.#isUnread(node);
   }
 
   #withoutIgnored(faults: Fault[]): Fault[] {

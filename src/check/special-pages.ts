@@ -2,6 +2,7 @@
 
 import type { Graph } from "../core/graph.js";
 import { errorOf, isErrorPage, pathOf } from "../graph/page-urls.js";
+import { matchAny } from "../url/glob.js";
 import { inRepository } from "../url/mounts.js";
 import { detailOf } from "./targets.js";
 
@@ -21,4 +22,12 @@ export function isExcused(graph: Graph, page: number, target: number, end: numbe
 export function isOrphan(graph: Graph, node: number): boolean {
   if (!graph.orphan(node) || graph.state(node) !== "ok" || inRepository(graph, node)) return false;
   return !isErrorPage(graph.url(node)) && detailOf(graph, node).forward === undefined;
+}
+
+/** Tests whether a node's URL matches the crawl's `noDescend`. Such a page is not read, unless it is a start URL. */
+export function noDescendTest(graph: Graph): (node: number) => boolean {
+  const globs = graph.info.options.noDescend as string[] | undefined;
+  if (!globs) return () => false;
+  const matches = matchAny(globs);
+  return (node) => matches(graph.url(node));
 }

@@ -1,9 +1,8 @@
-import { isOrphan } from "../check/special-pages.js";
+import { isOrphan, noDescendTest } from "../check/special-pages.js";
 import { type Graph, isVisited } from "../core/graph.js";
 import { endOfRedirects } from "../core/redirects.js";
 import { inboundCounts, isOutside, isPage, isRedirectResponse } from "../graph/nodes.js";
 import { originalsOf } from "../graph/reader-pages.js";
-import { matchAny } from "../url/glob.js";
 import { FLAGS, NO_DEPTH } from "./data.js";
 import { clickableLinks } from "./trees.js";
 
@@ -21,7 +20,8 @@ export interface NodeTraits {
 export function traitsOf(graph: Graph, depths: Int32Array, isCut: boolean): NodeTraits {
   const originals = originalsOf(graph);
   const flags = new Uint8Array(graph.size);
-  const isUnread = unreadTest(graph);
+  const isNoDescend = noDescendTest(graph);
+  const isUnread = (node: number) => isNoDescend(node) && graph.linkCount(node) === 0;
   let hasUnread = false;
   for (let node = 0; node < graph.size; node++) {
     hasUnread ||= graph.reason(node) === "excluded" || (isPage(graph, node) && isUnread(node));
@@ -41,14 +41,6 @@ export function traitsOf(graph: Graph, depths: Int32Array, isCut: boolean): Node
   }
   const pageOf = originals.map((original) => (original < 0 ? -1 : nearest[original]));
   return { flags, depths, linksIn: inboundCounts(graph), pageOf, hasUnread };
-}
-
-/** `noDescend` spares the start URLs, which are read even if they match. */
-function unreadTest(graph: Graph): (node: number) => boolean {
-  const globs = graph.info.options.noDescend as string[] | undefined;
-  if (!globs) return () => false;
-  const matches = matchAny(globs);
-  return (node) => graph.linkCount(node) === 0 && matches(graph.url(node));
 }
 
 /** Gives each original its URL with the fewest clicks, so that a page is no orphan while any of its URLs is linked. */

@@ -1,19 +1,13 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { folder } from "../support/check.js";
 import { graphOf, H, text } from "../support/graphs.js";
-import { anchors, scratch, serve, sitetrie } from "../support/site.js";
+import { anchors, serve, sitetrie } from "../support/site.js";
 
 const listed = (sitemap) => sitemap.match(/(?<=<loc>)[^<]+/g);
 const paths = (site) => listed(text(graphOf(site), "sitemap")).map((url) => url.replace(H, ""));
 
 async function pathsOfFolder(files) {
-  const folder = scratch();
-  for (const [name, html] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), html);
-  }
-  const { stdout } = await sitetrie([folder, "--base-url", "https://site.test/", "-f", "sitemap"]);
+  const { stdout } = await sitetrie([folder(files), "--base-url", "https://site.test/", "-f", "sitemap"]);
   return listed(stdout).map((url) => url.replace("https://site.test", ""));
 }
 

@@ -47,6 +47,7 @@ export function detailPane(model: Model): HTMLElement {
 function details(model: Model, node: number): Child[] {
   const { site } = model;
   const url = site.urls[node];
+  const urls = new Set(urlsOfPage(site, node));
   const address =
     /^https?:\/\//i.test(url) && reasonOf(site, node) !== "invalid" && !isInFolder(site, url)
       ? el("a", { class: "address", href: url, target: "_blank", rel: "noopener noreferrer" }, readable(site, url))
@@ -70,20 +71,19 @@ function details(model: Model, node: number): Child[] {
     ),
     address,
     el("p", { class: "traits" }, badge(site, node), " ", traits.filter(Boolean).join(" · ")),
-    ...findingSections(model, node),
+    ...findingSections(model, node, urls),
     factSection(site, node),
-    otherUrlSection(model, node),
+    otherUrlSection(model, node, urls),
     pathSection(model, node),
     linkSection(model, "Linked from", linksIn(site, node), site.linksIn[node]),
     linkSection(model, "Links to", linksOut(site, node), site.linksOut[node]),
   ];
 }
 
-function findingSections(model: Model, node: number): Child[] {
+function findingSections(model: Model, node: number, urls: ReadonlySet<number>): Child[] {
   const { findings } = model;
   if (!findings) return [];
   const { pageNode, targetNode, rule } = findings.columns;
-  const urls = new Set(urlsOfPage(model.site, node));
   const list = (name: string, test: (finding: number) => boolean) => {
     const found = findings.where(test).sort((a, b) => rule[a] - rule[b]);
     const firstOfRule = new Map(found.toReversed().map((finding) => [findings.rule(finding), finding]));
@@ -107,8 +107,8 @@ function factSection(site: SiteData, node: number): Child {
   return entries.length > 0 && section("Facts", undefined, el("dl", {}, ...entries));
 }
 
-function otherUrlSection(model: Model, node: number): Child {
-  const others = urlsOfPage(model.site, node).filter((other) => other !== node);
+function otherUrlSection(model: Model, node: number, urls: ReadonlySet<number>): Child {
+  const others = [...urls].filter((other) => other !== node);
   const line = (other: number) => [nodeButton(model, other, `${count(model.site.linksIn[other], "link")} in`)];
   return (
     others.length > 0 &&
