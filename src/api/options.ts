@@ -125,6 +125,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   cookieFile?: string;
   /** Follow logout links, which are skipped when a cookie or login was given. */
   followLogout?: boolean;
+  /** Follow links that act on the account, such as a delete link, which are skipped when a cookie or login was given. */
+  followActions?: boolean;
   /** The `User-Agent` header. It does not change which robots.txt rules apply. */
   userAgent?: string;
   /** IP addresses to use instead of DNS, as "HOST=ADDRESS" strings or as an object. */

@@ -548,6 +548,14 @@ export const OPTIONS = {
     default: false,
     worker: "from-crawl",
   },
+  followActions: {
+    section: "requests",
+    flag: "--follow-actions",
+    help: "follow links that act on the account, such as a delete link, although a cookie or login was given",
+    parse: is.boolean,
+    default: false,
+    worker: "from-crawl",
+  },
   userAgent: {
     section: "requests",
     flag: "--user-agent <text>",
