@@ -199,8 +199,6 @@ export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, F
   fix?: boolean;
   /** With `fix`, change no file. */
   dryRun?: boolean;
-  /** This only affects the command's exit code. */
-  allowPartial?: boolean;
 }
 
 /** The options that select the findings of an audit, and those that fail it. */
@@ -214,5 +212,5 @@ export interface AuditFilterOptions extends Pick<FindingOptions, "ignore" | "acc
 /** The options of `audit()`. */
 export interface AuditOptions
   extends Omit<CrawlOptions, "format" | "source" | "facts">,
-    Pick<CheckOptions, "format" | "allowPartial">,
+    Pick<CheckOptions, "format" | "source" | "externalFragments">,
     AuditFilterOptions {}

@@ -83,6 +83,7 @@ Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 13
     ),
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
+      allowPartial: "exit 0 when an incomplete check finds nothing, and accept a refresh that loses most pages",
       failOn: `exit 1 only for these problems: ${PROBLEMS.join(", ")} or none (default: broken,fragment)`,
       output: "write to a file, whose extension selects the format",
       title: "the title of the html page",
@@ -109,12 +110,12 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start 
     takes: (option, { section }) =>
       section === "output"
         ? /^(format|output|title|bom|responseTime)$/.test(option)
-        : section !== "search" &&
-          !/^(findings|changed|facts|moved|sourceDir|fix|dryRun|markdown|externalFragments)$/.test(option),
-    borrows: crawlOptionsExcept("baseUrl", "assets", "sitemap", "db"),
+        : section !== "search" && !/^(findings|changed|facts|moved|fix|dryRun|markdown)$/.test(option),
+    borrows: crawlOptionsExcept("baseUrl", "assets", "externalFragments", "sitemap", "db"),
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
       failOn: "exit 1 for these rules, or from this severity up: error (default), warning, notice or none",
+      allowPartial: "exit 0 when an incomplete audit finds nothing, and accept a refresh that loses most pages",
       ignore: "do not report findings whose page or target matches",
       output: "write to a file, whose extension selects the format",
       title: "the title of the html page",
@@ -138,7 +139,7 @@ Exit codes: 0 no errors, 1 errors, 2 wrong usage or a bad file, 3 could not star
       section === "output" ||
       section === "general" ||
       /^(include|exclude)$/.test(option) ||
-      (section === "findings" && !/^(allowPartial|fix|dryRun)$/.test(option)),
+      (section === "findings" && !/^(fix|dryRun)$/.test(option)),
     help: { include: "write only URLs that match", exclude: "leave out URLs that match" },
     examples: `
 Examples:

@@ -4,6 +4,8 @@ import { pickOptions } from "../options/resolve.js";
 
 /** How a graph is written. A format ignores the options that do not concern it. */
 export interface FormatOptions {
+  /** Write a sitemap from an incomplete crawl. In a refresh, it also accepts the loss of most pages. */
+  allowPartial?: boolean;
   /** `tree`: list the link targets of each page. */
   links?: boolean;
   /** The name of a picture, a GraphML graph or an HTML page. */

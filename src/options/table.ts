@@ -257,10 +257,11 @@ export const OPTIONS = {
     parse: is.boolean,
   },
   allowPartial: {
-    section: "findings",
+    section: "general",
     flag: "--allow-partial",
-    help: "exit 0 when an incomplete check finds nothing",
+    help: "accept a refresh that loses most pages, and write a sitemap from an incomplete crawl",
     parse: is.boolean,
+    formatting: true,
   },
 
   baseUrl: {
@@ -380,7 +381,7 @@ export const OPTIONS = {
   externalFragments: {
     section: "scope",
     flag: "--external-fragments",
-    help: "check: read external pages for the anchors that links name; implies --external",
+    help: "read external pages for the anchors that links name; implies --external",
     parse: is.boolean,
     default: false,
     stored: "fixed",
