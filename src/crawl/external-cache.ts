@@ -10,10 +10,8 @@ import type { CrawlFetcher, FetchContext, FetchJob } from "../fetch/fetcher.js";
 import { headersOfHost } from "../options/host-headers.js";
 import { type CachedResponse, openResponseCache } from "../store/response-cache.js";
 import { mountOf } from "../url/mounts.js";
+import { holdsSecret } from "../url/secrets.js";
 import { count, digits } from "../util/text.js";
-
-/** A URL with a parameter like these may grant access to whoever has it. */
-const SECRET_PARAMETER = /token|sig|key|secret|cred|auth|sess|sid|pass|pwd|jwt|code|ticket/i;
 
 /** Opens the file of `--cache`. The result wraps a fetcher, which then makes no request for the links in that file. */
 export async function openCache(
@@ -66,14 +64,12 @@ export async function openCache(
     const bare = { key: keyOf(url), time: new Date().toISOString(), status, type, noindex: facts.noindex, location };
     const entry = needsDetail(bare, request) ? { ...bare, detail: facts.detail ?? null } : bare;
     if (location === undefined) file.add(entry);
-    else if (!mayHoldSecret(url, location, facts.detail)) redirects.set(url, entry);
+    else if (!mayHoldSecret(url, location + (facts.locationFragment ?? ""))) redirects.set(url, entry);
   }
 
   /** A redirect may pass a token on, or trade one for a signed URL. */
-  function mayHoldSecret(url: string, location: string, detail = ""): boolean {
-    const query = URL.parse(location)?.searchParams ?? new URLSearchParams();
-    if (query.size > 0 && headersOfHost(options.hostHeader, url)) return true;
-    return detail.includes("=") || [...query.keys()].some((name) => SECRET_PARAMETER.test(name));
+  function mayHoldSecret(url: string, target: string): boolean {
+    return holdsSecret(target) || (/[?=]/.test(target) && headersOfHost(options.hostHeader, url) !== undefined);
   }
 
   return (fetcher) => ({

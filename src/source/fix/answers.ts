@@ -9,6 +9,7 @@ import { FolderIndex } from "../../fetch/folder/files.js";
 import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { urlOfPath } from "../../fetch/folder/paths.js";
 import { mountOf } from "../../url/mounts.js";
+import { holdsSecret } from "../../url/secrets.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
 import { parseAddress, routeOf } from "../address.js";
 import type { SourceTree } from "../tree.js";
@@ -90,7 +91,8 @@ export class Answers {
       return isStart || (isHomePage(routeOf(url)) && !isHomePage(routeOf(from)));
     };
     if (isDetour(move.end) || isDetour(last)) return undefined;
-    return { kind: "redirect", url: graph.url(move.end) + (move.fragment === undefined ? "" : `#${move.fragment}`) };
+    const url = graph.url(move.end) + (move.fragment === undefined ? "" : `#${move.fragment}`);
+    return holdsSecret(url) ? undefined : { kind: "redirect", url };
   }
 }
 
