@@ -6,7 +6,9 @@ import { OPTIONS } from "../dist/options/table.js";
 const file = new URL("../docs/options.md", import.meta.url);
 
 function rowOf([name, spec]) {
-  const commands = Object.keys(SUBCOMMANDS).filter((command) => SUBCOMMANDS[command].takes(name, spec));
+  const commands = Object.keys(SUBCOMMANDS).filter(
+    (command) => spec.commands.includes(command) && SUBCOMMANDS[command].help?.[name] !== null,
+  );
   const help = helpOf(spec) + (spec.repeatable ? "; repeatable" : "");
   return `| \`${spec.flag.replaceAll("|", "\\|")}\` | ${commands.join(", ")} | ${help} |`;
 }

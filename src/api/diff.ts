@@ -1,9 +1,8 @@
 import { CHANGE_KINDS, type Change, type ChangeKind } from "../core/changes.js";
 import { SitetrieError } from "../core/errors.js";
-import { historyOf } from "../crawl/history.js";
 import { type DiffFormatName, formatDiff, pickDiffFormat } from "../format/diff.js";
 import { GraphDiff } from "../graph/diff.js";
-import { CrawlStore, type OpenGraph, withReader } from "../store/crawl-store.js";
+import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { checkTarget, writeOutput } from "./output.js";
 
 /** The differences between two crawls. It keeps both crawl files open until `close()` is called. */
@@ -73,9 +72,7 @@ export async function openDiff(before: string, after: string): Promise<Diff> {
   try {
     // Links are not loaded, because few are ever read and the URLs of two large crawls need the memory.
     for (const file of [before, after]) files.push(await CrawlStore.openGraph(file, { exclusive: true }));
-    // A crawl that did not extract the fact `forwards` did not read `Link` headers either.
-    const readLinkHeaders = withReader(before, historyOf)?.extracted.includes("forwards") !== false;
-    return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after], readLinkHeaders), files);
+    return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files);
   } catch (error) {
     for (const file of files) file.close();
     throw error;

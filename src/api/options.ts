@@ -79,8 +79,6 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   sitemap?: boolean;
   /** Set this to false to ignore robots.txt. */
   robots?: boolean;
-  /** `noRobots: true` is the same as `robots: false`. */
-  noRobots?: boolean;
 
   /** Store the crawl in this SQLite file. If it exists, the crawl is resumed and stored pages are not fetched again. */
   db?: string;
@@ -110,8 +108,6 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
    * is asked before each request, so it can renew a token.
    */
   header?: HeaderOption;
-  /** Another name for `header`. */
-  headers?: HeaderOption;
   /**
    * Headers that are each sent to one host only, in scope or not, as "HOST=Name: value" strings or as an object with the
    * headers of each host. A host may have a port, and "http://" before it allows plain HTTP.
@@ -119,8 +115,6 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   hostHeader?: OneOrMore | Readonly<Record<string, Pairs>>;
   /** Set this to false to ignore the cookies that sites set. A `Cookie` in `header` is still sent. */
   cookies?: boolean;
-  /** `noCookies: true` is the same as `cookies: false`. */
-  noCookies?: boolean;
   /** The path of a Netscape cookies.txt or a Playwright storage state, whose cookies the crawl starts with. */
   cookieFile?: string;
   /** Follow logout links, which are skipped when a cookie or login was given. */
@@ -150,8 +144,6 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   settle?: number | string;
   /** Set this to false to run the browser without its sandbox. */
   sandbox?: boolean;
-  /** `noSandbox: true` is the same as `sandbox: false`. */
-  noSandbox?: boolean;
 
   /** Have cluster workers fetch the pages, through the Valkey or Redis server at this URL ("redis://HOST:6379"). */
   cluster?: string;

@@ -42,12 +42,11 @@ export async function parseCall(options: CrawlHooks): Promise<ParsedCall> {
   checkHooks(hooks);
   if (follow) hooks.follow = synchronous(follow);
   const given: Record<string, unknown> = { sourceDir, ...rest };
-  for (const name of ["header", "headers"]) {
-    const ask = given[name];
-    if (typeof ask !== "function") continue;
+  const { header } = given;
+  if (typeof header === "function") {
     hooks.headerFor = async (url) =>
-      parseOptions({ header: await ask(url) }, () => `The result of ${name}()`).header ?? {};
-    delete given[name];
+      parseOptions({ header: await header(url) }, () => "The result of header()").header ?? {};
+    delete given.header;
   }
   return { input: await loadOptions(given), hooks };
 }

@@ -15,7 +15,6 @@ type RequestOption =
   | "outageWait"
   | "deadHost"
   | "header"
-  | "headers"
   | "hostHeader"
   | "cookies"
   | "cookieFile"

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
-import { type CrawlInfo, type Graph, isVisited, recordOf } from "../core/graph.js";
+import { type Graph, isVisited, recordOf } from "../core/graph.js";
 import { recordExtras } from "../core/ranks.js";
 import type { NodeRecord } from "../core/records.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
@@ -12,6 +12,7 @@ import { sitemapFiles } from "../format/sitemap.js";
 import { filterGraph, type Globs } from "../graph/filter.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
 import { parseOptions } from "../options/parse.js";
+import { type SiteInfo, siteInfoOf } from "../options/stored.js";
 import { OPTIONS } from "../options/table.js";
 import type { SearchIndex } from "../search/index.js";
 import type { SearchOptions, SearchResult } from "../search/types.js";
@@ -45,7 +46,7 @@ export class Site {
   /** The number of nodes. Every distinct link target is a node, whether it was visited or not. */
   readonly size: number;
   /** The start URLs, order and stored options of the crawl, and whether it has finished. */
-  readonly info: CrawlInfo;
+  readonly info: SiteInfo;
   #open: OpenSite | undefined;
   readonly #defaults: FormatOptions;
   readonly #reports: Reports;
@@ -58,7 +59,7 @@ export class Site {
     this.#open = open;
     this.#defaults = defaults;
     this.size = open.graph.size;
-    this.info = open.graph.info;
+    this.info = siteInfoOf(open.graph.info);
   }
 
   /** Saves a temporary crawl after `error` has ended its output, and returns the error to throw. */
@@ -128,7 +129,7 @@ export class Site {
    */
   audit(options?: AuditFilterOptions): Audit {
     if (this.#reports.auditor) return this.#reports.auditor(() => this.#graph, options, this.#defaults);
-    const { source } = this.info.options;
+    const { source } = this.#graph.info.options;
     const ways = `Run "sitetrie audit URL --db NEW_FILE", or repeat the command that made it with --facts --refresh.`;
     const remedy = source ? "Crawl the site over HTTP, or its folder." : ways;
     throw new SitetrieError("BAD_FILE", `This crawl was made without --facts, which an audit needs. ${remedy}`);
@@ -162,7 +163,7 @@ export class Site {
   /** Returns the graph as chunks of text. The default format is "tree". `for await` works for every format. */
   format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
     if (name === "html" && this.#reports.checker) {
-      return (this.info.options.audit ? this.audit() : this.findings()).format("html", options) as Formatted<Name>;
+      return (this.info.kind === "audit" ? this.audit() : this.findings()).format("html", options) as Formatted<Name>;
     }
     return format(this.#graph, name, { ...this.#defaults, ...options });
   }

@@ -17,9 +17,8 @@ export function exitCodeOf({ verdict, pages }: Pick<CheckSummary, "verdict" | "p
 export async function exportFindings(site: Site, call: Call): Promise<number> {
   const { input, signal } = call;
   const { output } = input;
-  const findings = site.info.options.audit
-    ? site.audit(input as AuditFilterOptions)
-    : site.findings(input as FindingOptions);
+  const findings =
+    site.info.kind === "audit" ? site.audit(input as AuditFilterOptions) : site.findings(input as FindingOptions);
   if (output === undefined) await printFindings(findings, call);
   else await findings.save(output, { ...input, format: input.format as CheckFormatName, signal });
   printVerdict(findings, call);

@@ -1,7 +1,15 @@
 import { Command, CommanderError, Option } from "commander";
 import { SitetrieError } from "../core/errors.js";
 import { loadOptions } from "../options/parse.js";
-import { flagOf, type OptionInput, type OptionName, optionsWhere, specOf } from "../options/table.js";
+import {
+  type CommandName,
+  flagOf,
+  type OptionInput,
+  type OptionName,
+  optionsWhere,
+  type Section,
+  specOf,
+} from "../options/table.js";
 import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
@@ -12,6 +20,8 @@ import { HEADINGS, helpOf, OVERVIEW, SUBCOMMANDS, type Subcommand } from "./usag
 const EXIT = { usage: 2, failed: 3, interrupted: 130 } as const;
 
 const HELP_WIDTH = 80;
+/** Every command's help explains these sections in full. The other sections are about crawling. */
+const OWN_SECTIONS: readonly Section[] = ["output", "findings", "general"];
 
 interface Parsed {
   readonly subcommand: Subcommand;
@@ -23,6 +33,7 @@ export async function main(argv: string[]): Promise<void> {
   // Each write handles its own failure, but an "error" event without a listener would crash the process.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   if (argv.length === 1 && /^(help|--help|-h)$/.test(argv[0])) return void process.stdout.write(OVERVIEW);
+  const name = commandOf(argv) ?? "crawl";
   const controller = new AbortController();
   let input: OptionInput = {};
   let status: StatusReporter | undefined;
@@ -31,11 +42,11 @@ export async function main(argv: string[]): Promise<void> {
   try {
     const { subcommand, args, flags } = parse(argv[0] === "help" ? [argv[1], "--help"] : argv);
     input = await loadOptions(flags, flagOf);
-    isResumable = subcommand.takes("db", specOf("db"));
+    isResumable = specOf("db").commands?.includes(name) ?? false;
     if (input.output === "-") input = { ...input, output: undefined };
     status = new StatusReporter(input.quiet ?? false);
     // A second signal finds no listener, so it kills the process.
-    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
+    for (const event of ["SIGINT", "SIGTERM"]) process.once(event, () => controller.abort());
     // A terminal that closes may send two, one from the shell and one from the kernel, so this listener stays.
     process.on("SIGHUP", () => controller.abort());
     process.once("SIGHUP", () => process.once("exit", closeStandardStreams));
@@ -43,12 +54,7 @@ export async function main(argv: string[]): Promise<void> {
     process.exitCode = await run({ args, input, status, signal: controller.signal, onSaved: (file) => (saved = file) });
   } catch (error) {
     status?.clear();
-    process.exitCode = reportError(
-      error,
-      controller.signal,
-      isResumable ? resumeHintFor(input.db, saved) : "",
-      commandOf(argv) ?? "crawl",
-    );
+    process.exitCode = reportError(error, controller.signal, isResumable ? resumeHintFor(input.db, saved) : "", name);
     // Pending output that nobody reads would keep the process alive.
     if (controller.signal.aborted) process.stderr.write("", () => process.exit());
   }
@@ -77,7 +83,8 @@ function reportError(error: unknown, signal: AbortSignal, resumeHint: string, co
   return EXIT.failed;
 }
 
-const commandOf = ([first]: string[]): string | undefined => (Object.hasOwn(SUBCOMMANDS, first) ? first : undefined);
+const commandOf = ([first]: string[]): CommandName | undefined =>
+  Object.hasOwn(SUBCOMMANDS, first) ? (first as CommandName) : undefined;
 
 function parse(argv: string[]): Parsed {
   const name = commandOf(argv);
@@ -90,17 +97,18 @@ function parse(argv: string[]): Parsed {
   for (const [argument, help] of subcommand.arguments) command.argument(argument, help);
   const optionByKey = new Map<string, OptionName>();
   const borrowed: string[] = [];
-  for (const option of optionsWhere(() => true)) {
+  for (const option of optionsWhere((spec) => spec.commands?.includes(name ?? "crawl"))) {
     const spec = specOf(option);
-    if (spec.flag === undefined || !subcommand.takes(option, spec)) continue;
     const help = subcommand.help?.[option] ?? helpOf(spec);
-    const flag = new Option(spec.flag, spec.repeatable ? `${help}; repeatable` : help);
+    const flag = new Option(spec.flag as string, spec.repeatable ? `${help}; repeatable` : help);
+    flag.hideHelp(subcommand.help?.[option] === null);
     // Commander reads every flag that starts with --no- as a switch.
     if (flag.required) flag.negate = false;
     optionByKey.set(flag.attributeName(), option);
     if (spec.repeatable) flag.argParser((value, earlier: string[] = []) => [...earlier, value]);
-    if (subcommand.borrows?.(option, spec)) borrowed.push(flag.hideHelp().long as string);
-    command.addOption(flag.helpGroup(`${HEADINGS[spec.section]}:`));
+    const isExplained = OWN_SECTIONS.includes(spec.section) || (subcommand.explains?.includes(option) ?? true);
+    if (!isExplained) borrowed.push(flag.hideHelp().long as string);
+    command.addOption(flag.helpGroup(`${subcommand.headings?.[spec.section] ?? HEADINGS[spec.section]}:`));
   }
   command.optionsGroup("General:").version(VERSION, "-V, --version", "print the version");
   command.helpOption("-h, --help", "print this help");

@@ -1,19 +1,24 @@
 import { CHANGE_KINDS } from "../core/changes.js";
 import { PROBLEMS } from "../core/problems.js";
-import { type OptionName, type OptionSpec, type Section, WORKER_CONCURRENCY } from "../options/table.js";
+import {
+  type CommandName,
+  type OptionName,
+  type OptionSpec,
+  type Section,
+  WORKER_CONCURRENCY,
+} from "../options/table.js";
 import type { Call } from "./call.js";
 
 export interface Subcommand {
   readonly description: string;
   readonly arguments: readonly (readonly [usage: string, help: string])[];
-  /** Whether the subcommand accepts this option. */
-  takes(option: OptionName, spec: OptionSpec): boolean;
   /** An unknown option counts as an argument. */
   readonly takesAnyText?: true;
-  /** Help texts that replace those of the option table for this subcommand. */
-  readonly help?: Readonly<Record<string, string>>;
-  /** Whether its help only names this option, and leaves the explanation to the help of `crawl`. */
-  borrows?(option: OptionName, spec: OptionSpec): boolean;
+  /** Help texts that replace those of the option table for this subcommand. Null hides an option that has no effect. */
+  readonly help?: Readonly<Partial<Record<OptionName, string | null>>>;
+  readonly headings?: Readonly<Partial<Record<Section, string>>>;
+  /** If present, its help explains only these options of crawling, and leaves the others to the help of `crawl`. */
+  readonly explains?: readonly OptionName[];
   /** The text at the end of its help. */
   readonly examples: string;
   /** Loads the implementation on demand, so that help and usage errors are fast. It resolves to the exit code. */
@@ -39,17 +44,10 @@ export function helpOf({ help, default: value }: OptionSpec): string {
   return shown ? `${help} (default: ${value})` : help;
 }
 
-/** Returns a test for the options that a command shares with `crawl`, except those in `own`. */
-const crawlOptionsExcept =
-  (...own: OptionName[]): Subcommand["takes"] =>
-  (option, { section }) =>
-    !/^(output|findings|general)$/.test(section) && !own.includes(option);
-
-export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
+export const SUBCOMMANDS: Readonly<Record<CommandName, Subcommand>> = {
   crawl: {
     description: "Map a website: fetch every page of a hostname once, and print the link tree.",
     arguments: [["[url...]", "a start URL (the scheme is optional) or a folder"]],
-    takes: (option, { section }) => !/^(findings|search)$/.test(section) && option !== "externalFragments",
     examples: `
 Examples:
   sitetrie example.com                                 print the link tree
@@ -64,11 +62,7 @@ Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 13
   check: {
     description: "Find the broken links and #fragments of a site, a folder or Markdown, with page, line and column.",
     arguments: [["[url...]", "a start URL (the scheme is optional), a folder or a Markdown file"]],
-    takes: (option, { section }) =>
-      section === "output"
-        ? /^(format|output|title|bom)$/.test(option)
-        : section !== "search" && !/^(findings|changed|skipRule)$/.test(option),
-    borrows: crawlOptionsExcept(
+    explains: [
       "baseUrl",
       "host",
       "markdown",
@@ -80,7 +74,7 @@ Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 13
       "maxAge",
       "hostHeader",
       "db",
-    ),
+    ],
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
       allowPartial: "exit 0 when an incomplete check finds nothing, and accept a refresh that loses most pages",
@@ -107,11 +101,7 @@ Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start 
   audit: {
     description: "Find what is wrong with a site's pages: titles, canonicals, duplicates, hreflang, sitemaps and more.",
     arguments: [["[url...]", "a start URL (the scheme is optional), a folder, or a crawl file made with --facts"]],
-    takes: (option, { section }) =>
-      section === "output"
-        ? /^(format|output|title|bom|responseTime)$/.test(option)
-        : section !== "search" && !/^(findings|changed|facts|moved|fix|dryRun|markdown)$/.test(option),
-    borrows: crawlOptionsExcept("baseUrl", "assets", "externalFragments", "sitemap", "db"),
+    explains: ["baseUrl", "assets", "externalFragments", "sitemap", "db"],
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
       failOn: "exit 1 for these rules, or from this severity up: error (default), warning, notice or none",
@@ -134,13 +124,8 @@ Exit codes: 0 no errors, 1 errors, 2 wrong usage or a bad file, 3 could not star
   export: {
     description: "Write a stored crawl in any format, without using the network.",
     arguments: [["<file>", "a crawl file created with --db"]],
-    takes: (option, { section, formatting }) =>
-      formatting === true ||
-      section === "output" ||
-      section === "general" ||
-      /^(include|exclude)$/.test(option) ||
-      (section === "findings" && !/^(fix|dryRun)$/.test(option)),
-    help: { include: "write only URLs that match", exclude: "leave out URLs that match" },
+    help: { include: "write only URLs that match", exclude: "leave out URLs that match", verbose: null },
+    headings: { scope: "What to write" },
     examples: `
 Examples:
   sitetrie export site.db --format list
@@ -155,7 +140,6 @@ Examples:
       ["<file>", "a crawl file created with --db"],
       ["<url>", "a URL in the crawl, or a path on the start URL's host"],
     ],
-    takes: (option) => option === "quiet",
     examples: `
 Example:
   sitetrie path site.db /docs/install.html`,
@@ -167,7 +151,6 @@ Example:
       ["<file>", "a crawl file created with --db and --content"],
       ["<text...>", 'the words and "quoted phrases" that a page must have'],
     ],
-    takes: (option) => ["format", "limit", "quiet"].includes(option),
     takesAnyText: true,
     help: { format: "text (default) or jsonl" },
     examples: `
@@ -183,7 +166,6 @@ Examples:
       ["<old>", "a crawl file created with --db"],
       ["<new>", "a later crawl file, or a crawl of the same site on another host"],
     ],
-    takes: (option) => ["format", "output", "failOn", "quiet"].includes(option),
     help: {
       format: "text (default), jsonl or markdown",
       output: "write to a file, whose extension selects the format",
@@ -200,9 +182,7 @@ Exit codes: 0 no differences or only changed pages, 1 other differences, 2 wrong
   redirects: {
     description: "Test a migration: each old URL must redirect once, permanently, to its expected URL.",
     arguments: [["<map>", 'a CSV file or a list of old URLs, each with its expected URL or path ("-" for stdin)']],
-    takes: (option, { section }) =>
-      section === "requests" || /^(format|output|bom|baseUrl|ignoreParam|robots|config|quiet)$/.test(option),
-    borrows: crawlOptionsExcept("baseUrl", "ignoreParam", "header", "resolve"),
+    explains: ["baseUrl", "ignoreParam", "header", "resolve"],
     help: {
       format: "text (default), jsonl, csv or junit",
       output: "write to a file, whose extension selects the format",
@@ -224,7 +204,6 @@ Exit codes: 0 all are ok, 1 some are not, 2 wrong usage or a bad file, 130 inter
   worker: {
     description: "Fetch pages for the crawls that are started with the same --cluster, until Ctrl-C.",
     arguments: [],
-    takes: (option, { worker }) => worker === "locally" || ["cluster", "concurrency", "quiet"].includes(option),
     help: { concurrency: `requests in flight on this worker, over all hosts (default: ${WORKER_CONCURRENCY})` },
     examples: `
 Example:

@@ -22,15 +22,9 @@ export interface History {
   readonly extracted: readonly string[];
 }
 
-/** A history without `extracted` is from a release that had these extractors and parsers. */
-const FIRST_EXTRACTED = [
-  ...["title", "canonical", "noindex", "etag", "lastModified", "detail"],
-  ...["text/html", "application/xhtml+xml", "text/css"],
-];
-
 export function historyOf(reader: CrawlReader): History | undefined {
   try {
-    const { version, maxBody, refresh, extracted = FIRST_EXTRACTED } = JSON.parse(reader.meta("history") ?? "");
+    const { version, maxBody, refresh, extracted = [] } = JSON.parse(reader.meta("history") ?? "");
     return { version, maxBody: [Number(maxBody[0]), Number(maxBody[1])], refresh, extracted: [...extracted] };
   } catch {
     // The history is missing or invalid, so a refresh will download every page.

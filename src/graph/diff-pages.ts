@@ -1,5 +1,5 @@
 import type { Change, ChangedPart, ChangeFacts } from "../core/changes.js";
-import { type FactName, linkFactsOf, type PageFacts } from "../core/facts.js";
+import type { FactName, PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
@@ -22,13 +22,10 @@ export class PageComparer {
   readonly #later: Graph;
   /** The origins that stand for the same site, if the crawls are compared by path. */
   readonly #bases: readonly Bases[];
-  /** Without this, the earlier crawl did not see a canonical that was only in a header. */
-  readonly #readLinkHeaders: boolean;
   readonly #names: readonly FactName[];
   readonly #parts: readonly ChangedPart[];
 
-  constructor(earlier: Graph, later: Graph, bases: readonly Bases[], readLinkHeaders: boolean) {
-    this.#readLinkHeaders = readLinkHeaders;
+  constructor(earlier: Graph, later: Graph, bases: readonly Bases[]) {
     this.#earlier = earlier;
     this.#later = later;
     this.#bases = bases;
@@ -60,7 +57,6 @@ export class PageComparer {
     const [before, after] = [was.canonical, now.canonical];
     if (was.noindex || after === undefined || after === before || !namesOtherPage(this.#later, node, after))
       return undefined;
-    if (before === undefined && !this.#readLinkHeaders && !isInBody(this.#later, node, after)) return undefined;
     // Two crawls of staging do not know the origin of production, so any origin passes for the earlier page's own.
     const wasOwn = before === undefined || withoutOrigin(before) === withoutOrigin(this.#earlier.url(old));
     if (!wasOwn && namesOtherPage(this.#earlier, old, before)) return undefined;
@@ -72,9 +68,4 @@ export class PageComparer {
 
 function hasOwnFacts(graph: Graph, node: number): boolean {
   return node >= 0 && graph.state(node) === "ok" && !graph.external(node) && !graph.info.options.source;
-}
-
-function isInBody(graph: Graph, node: number, url: string): boolean {
-  const at = graph.links(node).indexOf(graph.find(url));
-  return at >= 0 && linkFactsOf(graph.facts(node, ["linkFacts"]))[at]?.[0] !== "header";
 }

@@ -35,14 +35,14 @@ export class GraphDiff {
   readonly #found = byKind(() => new IntList());
   #linkers: Linkers | undefined;
 
-  /** `names` are what the warnings call the two crawls. `readLinkHeaders` says whether the earlier one did. */
-  constructor(earlier: Graph, later: Graph, names: readonly string[], readLinkHeaders: boolean) {
+  /** `names` are what the warnings call the two crawls. */
+  constructor(earlier: Graph, later: Graph, names: readonly string[]) {
     this.earlier = earlier;
     this.later = later;
     this.bases = pairBases(earlier, later);
     this.warnings = diffWarnings(earlier.info, later.info, names);
     this.#matching = matchNodes(earlier, later, this.bases);
-    this.#pages = new PageComparer(earlier, later, this.bases, readLinkHeaders);
+    this.#pages = new PageComparer(earlier, later, this.bases);
     this.#clicksBefore = clickDepths(earlier);
     this.#clicksAfter = clickDepths(later);
 

@@ -2,16 +2,6 @@ import { SitetrieError } from "../core/errors.js";
 import { OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
 import { duration, durationOrZero, InvalidValue } from "./values.js";
 
-/** Other names that a program or a config file may use. */
-const ALIASES: Readonly<Record<string, OptionName>> = {
-  headers: "header",
-  ignoreParams: "ignoreParam",
-  source: "sourceDir",
-  noRobots: "robots",
-  noSandbox: "sandbox",
-  noCookies: "cookies",
-};
-
 /** In a config file, a smaller number without a unit was almost certainly meant as seconds. */
 const MIN_PLAIN_TIMEOUT_MS = 100;
 
@@ -54,12 +44,12 @@ function parseEntry(
   fail: (message: string) => Error,
 ): [OptionName, unknown][] {
   if (value === undefined || value === null) return [];
-  const name = Object.hasOwn(ALIASES, key) ? ALIASES[key] : key;
+  // The row of --source has another name, because in the library `source` can also be a source of links.
+  const name = key === "source" ? "sourceDir" : key;
   if (!isOption(name)) throw fail(unknownOption(key));
   const spec = specOf(name);
   try {
-    const parsed = spec.parse(value);
-    return [[name, key !== name && /^no[A-Z]/.test(key) ? !parsed : parsed]];
+    return [[name, spec.parse(value)]];
   } catch (error) {
     if (!(error instanceof InvalidValue)) throw error;
     const actual = spec.secret ? "" : `, not ${showValue(value)}`;
@@ -74,10 +64,10 @@ function showValue(value: unknown): string {
 
 function unknownOption(key: string): string {
   const letters = (name: string): string => [...new Set(name.toLowerCase().replace(/[^a-z]|s$/g, ""))].sort().join("");
-  const names = [...optionsWhere((spec) => spec.flag), ...Object.keys(ALIASES)];
+  const names = ["source", ...optionsWhere((spec) => spec.flag)];
   const near = names.find((name) => letters(name) === letters(key));
   const hint = near
     ? `Did you mean "${near}"?`
-    : 'The options are the flags of "sitetrie COMMAND --help", in camelCase.';
+    : 'The options are the flags of "sitetrie COMMAND --help", in camelCase, and --no-robots is robots: false.';
   return `There is no option ${JSON.stringify(key)}. ${hint}`;
 }

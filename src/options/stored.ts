@@ -4,7 +4,15 @@ import { SitetrieError } from "../core/errors.js";
 import { type CrawlInfo, type Mount, mountsOf, type Probe, type StartSitemaps } from "../core/graph.js";
 import { mountOf } from "../url/mounts.js";
 import { pickOptions } from "./resolve.js";
-import { flagOf, OPTIONS, type OptionInput, type OptionName, optionsWhere, specOf } from "./table.js";
+import {
+  flagOf,
+  OPTIONS,
+  type OptionInput,
+  type OptionName,
+  optionsWhere,
+  type StoredCrawlOptions,
+  specOf,
+} from "./table.js";
 
 /** `CrawlInfo.options`: the stored options that differ from their defaults, and what kind of crawl it is. */
 export interface StoredOptions extends OptionInput {
@@ -32,6 +40,20 @@ const ADJUSTABLE = optionsWhere((spec) => spec.stored === "adjustable");
 
 /** The stored options of a crawl, together with its order. */
 export const storedOptionsOf = ({ options, order }: CrawlInfo): StoredOptions => ({ ...options, order });
+
+/** What a program is told about a crawl. */
+export interface SiteInfo extends Omit<CrawlInfo, "options"> {
+  /** The function or command that made the crawl. */
+  readonly kind: "crawl" | "check" | "audit";
+  /** The options that affect the graph and differ from their defaults, under their library names. */
+  readonly options: StoredCrawlOptions;
+}
+
+/** Leaves out the internal state that the file keeps among its options. */
+export function siteInfoOf({ starts, order, finished, options }: CrawlInfo): SiteInfo {
+  const kind = options.audit ? "audit" : options.check ? "check" : "crawl";
+  return { kind, starts, order, finished, options: pickOptions(options, (spec) => spec.stored) };
+}
 
 export function describeCrawl(starts: readonly string[], input: OptionInput, kind: CrawlKind): CrawlInfo {
   const values = [...FIXED, ...ADJUSTABLE].map((name) => [name, storedValue(name, input)]);

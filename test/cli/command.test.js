@@ -38,6 +38,8 @@ test("--version and --help", async () => {
   for (const help of helps)
     expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Usage:.*Examples?:/s) });
   expect(helps[commands.indexOf("check")].stdout).toMatch(/\n {2}--fix .*explains:.* --render,/s);
+  expect(helps[commands.indexOf("export")].stdout).toMatch(/What to write:\n {2}--include/);
+  expect(helps[commands.indexOf("export")].stdout).not.toMatch("--verbose");
 });
 
 test("-o selects the format, and export gives the same output without the server", async () => {

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { anchors, parseLines, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
 
@@ -29,21 +28,14 @@ async function twice(edits, first = {}, second = first) {
 }
 
 describe("deindexed", () => {
-  test.each([{}, { facts: true }])(
-    "is not a canonical in a header that an earlier release did not read (%j)",
-    async (options) => {
-      let routes = { "/": ["/header", "/element"], "/header": "", "/element": "" };
-      const { origin } = await serve((path) => routes[path]);
-      const before = await keep(origin);
-      routes = { ...routes, "/header": { headers: { link: "</>; rel=canonical" } }, "/element": canonical("/") };
-      const { lines } = comparing(origin, [before, await keep(origin, options)]);
-      expect(await lines()).toEqual(["deindexed /header canonical", "deindexed /element canonical"]);
-      const file = new DatabaseSync(before);
-      file.exec("UPDATE meta SET value = json_remove(value, '$.extracted') WHERE key = 'history'");
-      file.close();
-      expect(await lines()).toEqual(["deindexed /element canonical"]);
-    },
-  );
+  test.each([{}, { facts: true }])("is a new canonical in a header or in an element (%j)", async (options) => {
+    let routes = { "/": ["/header", "/element"], "/header": "", "/element": "" };
+    const { origin } = await serve((path) => routes[path]);
+    const before = await keep(origin);
+    routes = { ...routes, "/header": { headers: { link: "</>; rel=canonical" } }, "/element": canonical("/") };
+    const { lines } = comparing(origin, [before, await keep(origin, options)]);
+    expect(await lines()).toEqual(["deindexed /header canonical", "deindexed /element canonical"]);
+  });
 
   test("is a page that is now noindex or has a canonical elsewhere, and fails by default", async () => {
     const pdf = { "content-type": "application/pdf" };

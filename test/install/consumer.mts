@@ -80,6 +80,9 @@ async function useCrawl() {
   const state: State = first.state;
   const reason: Reason | null = first.reason ?? null;
   const { order }: CrawlInfo = site.info;
+  site.info.options.include satisfies readonly string[] | undefined;
+  // @ts-expect-error The state of a crawl is not among its options.
+  site.info.options.stamp;
   const format: FormatName = "dot";
   const formatOptions: FormatOptions = { title: "Site", maxNodes: 10 };
   await site.save("site.dot", { ...formatOptions, format } satisfies SaveOptions);
