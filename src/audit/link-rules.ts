@@ -6,7 +6,7 @@ import { alternatesOf, isNavigation } from "../core/facts.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf } from "../core/origin.js";
 import { redirectChain } from "../core/redirects.js";
-import { isErrorPage } from "../graph/page-urls.js";
+import { isErrorPage } from "../url/page-urls.js";
 import { languageCodeProblem } from "./language-codes.js";
 import type { Link, Page } from "./page.js";
 import type { Hit, Judge } from "./rule.js";

@@ -5,7 +5,7 @@ import { RULE_NAMES, type RuleName, SEVERITIES } from "../core/audit-rules.js";
 import { mountsOf, probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
-import { relativeTo } from "../graph/address.js";
+import { relativeTo } from "../url/address.js";
 import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import type { PageHit } from "./hits.js";

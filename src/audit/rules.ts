@@ -2,7 +2,7 @@ import { displayUrl } from "../check/messages.js";
 import type { RuleName } from "../core/audit-rules.js";
 import { probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
-import { relativeTo } from "../graph/address.js";
+import { relativeTo } from "../url/address.js";
 import { count, digits } from "../util/text.js";
 import {
   brokenCanonical,

@@ -7,9 +7,9 @@ import { type Graph, isOwnHtml, mountsOf, type StartSitemaps } from "../core/gra
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf, withoutQuery } from "../core/origin.js";
 import { hashesOf } from "../core/sketch.js";
-import { isOutside } from "../graph/nodes.js";
-import { withoutIndex } from "../graph/page-urls.js";
 import { isErrorDocument } from "../graph/reader-pages.js";
+import { isOutside } from "../model/nodes.js";
+import { withoutIndex } from "../url/page-urls.js";
 import { zeroCounts } from "../util/collections.js";
 import { IntList } from "../util/int-list.js";
 import { LruCache } from "../util/lru-cache.js";

@@ -4,7 +4,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf, withoutOrigin, withoutQuery } from "../core/origin.js";
-import { pathEnd } from "../graph/address.js";
+import { pathEnd } from "../url/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { detailOf } from "./targets.js";
 

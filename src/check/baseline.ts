@@ -1,7 +1,7 @@
 import { originOf, withoutQuery } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
-import { relativeTo } from "../graph/address.js";
-import { withoutIndex } from "../graph/page-urls.js";
+import { relativeTo } from "../url/address.js";
+import { withoutIndex } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
 import type { Finding } from "./types.js";
 

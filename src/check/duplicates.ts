@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Graph } from "../core/graph.js";
 import { originOf, withoutQuery } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
-import { withoutIndex } from "../graph/page-urls.js";
+import { withoutIndex } from "../url/page-urls.js";
 import type { Fault } from "./types.js";
 
 /** Identifies the file behind a URL: by its name in a folder crawl, and by its ETag over HTTP. */

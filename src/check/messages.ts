@@ -2,7 +2,7 @@
 
 import { withoutOrigin } from "../core/origin.js";
 import { PROBLEMS, type Problem } from "../core/problems.js";
-import { decoded } from "../graph/address.js";
+import { decoded } from "../url/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import { loginSentence } from "./login-wall.js";

@@ -1,9 +1,9 @@
 // Pages and URLs that look like faults, but that no reader meets as one.
 
 import type { Graph } from "../core/graph.js";
-import { errorOf, isErrorPage, pathOf } from "../graph/page-urls.js";
 import { matchAny } from "../url/glob.js";
 import { inRepository } from "../url/mounts.js";
+import { errorOf, isErrorPage, pathOf } from "../url/page-urls.js";
 import { detailOf } from "./targets.js";
 
 /** Cloudflare replaces each `mailto:` with this path, and its script puts the address back. */

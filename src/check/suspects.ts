@@ -3,7 +3,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
-import { schemeOf } from "../graph/address.js";
+import { schemeOf } from "../url/address.js";
 import { mountOf } from "../url/mounts.js";
 import type { WordingReader } from "./wording.js";
 

@@ -2,7 +2,7 @@ import type { FactName, PageFacts } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
 import { endOfRedirects, isPermanentRedirect, redirectChain } from "../core/redirects.js";
-import { isRedirectResponse } from "../graph/nodes.js";
+import { isRedirectResponse } from "../model/nodes.js";
 import { ENDLESS_REDIRECTS, type Problem } from "./types.js";
 
 const DETAIL: readonly FactName[] = ["detail"];

@@ -1,7 +1,7 @@
 import { sep } from "node:path";
 import { domainToUnicode } from "node:url";
 import { type Graph, mountsOf } from "../core/graph.js";
-import { hostOf } from "../graph/address.js";
+import { hostOf } from "../url/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { printable } from "../util/text.js";
 import type { HostNames } from "./names.js";

@@ -4,7 +4,7 @@ import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import { assetUrl } from "../assets.js";
 import type { Graph } from "../core/graph.js";
-import { hostOf } from "../graph/address.js";
+import { hostOf } from "../url/address.js";
 import { count, printable } from "../util/text.js";
 import { type PageOptions, pageData } from "./blocks.js";
 import { readableUrl, showHosts } from "./names.js";

@@ -1,5 +1,5 @@
 // How a URL is shown to people. This file is built for both Node and the browser.
-import { decoded } from "../graph/address.js";
+import { decoded } from "../url/address.js";
 import { printable } from "../util/text.js";
 
 /** The name to show for each Punycode label, and for the made-up host of each folder. */

@@ -1,8 +1,8 @@
 import { isOrphan, noDescendTest } from "../check/special-pages.js";
 import { type Graph, isVisited } from "../core/graph.js";
 import { endOfRedirects } from "../core/redirects.js";
-import { inboundCounts, isOutside, isPage, isRedirectResponse } from "../graph/nodes.js";
 import { originalsOf } from "../graph/reader-pages.js";
+import { inboundCounts, isOutside, isPage, isRedirectResponse } from "../model/nodes.js";
 import { FLAGS, NO_DEPTH } from "./data.js";
 import { clickableLinks } from "./trees.js";
 

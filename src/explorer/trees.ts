@@ -2,10 +2,10 @@
 import { isNavigation } from "../core/facts.js";
 import { type Graph, hasFacts, linksOfRecord } from "../core/graph.js";
 import { collapseFolders, pathTree } from "../graph/folders.js";
-import { isOutside, isRedirectResponse } from "../graph/nodes.js";
 import { shortestPathTree, UNREACHED } from "../graph/path.js";
 import { Tree } from "../graph/tree.js";
 import { pathFromParent } from "../graph/view.js";
+import { isOutside, isRedirectResponse } from "../model/nodes.js";
 import { NO_DEPTH } from "./data.js";
 
 export interface ClickTree {

@@ -1,6 +1,6 @@
 import { factsOfRecord, type Graph, hasFacts, linksOfRecord } from "../core/graph.js";
 import { recordExtras } from "../core/ranks.js";
-import { inboundCounts } from "../graph/nodes.js";
+import { inboundCounts } from "../model/nodes.js";
 import { cell, csvRow } from "../util/csv.js";
 import { factColumns, LINK_COLUMNS } from "./fact-columns.js";
 import { memo } from "./memo.js";

@@ -1,7 +1,7 @@
 import { factsOfRecord, type Graph, hasFacts, linksOfRecord } from "../core/graph.js";
 import { recordExtras } from "../core/ranks.js";
 import type { RecordFacts } from "../core/records.js";
-import { decoded, lastSegment } from "../graph/address.js";
+import { decoded, lastSegment } from "../url/address.js";
 import { type FactColumn, factColumns, LINK_COLUMNS } from "./fact-columns.js";
 import type { FormatOptions } from "./options.js";
 import { xml } from "./text.js";

@@ -1,4 +1,4 @@
-import { Numbering } from "../graph/numbering.js";
+import { Numbering } from "../util/numbering.js";
 import type { Picture } from "./picture.js";
 
 /** A box's id is its label with punctuation replaced by `_`. Duplicates get the suffix `_2`, `_3` and so on. */

@@ -1,7 +1,7 @@
-import { decoded } from "../graph/address.js";
 import type { Part } from "../graph/fold.js";
 import { saysMore, shortTitles } from "../graph/titles.js";
 import type { FoldedView } from "../graph/view.js";
+import { decoded } from "../url/address.js";
 import { truncate } from "../util/text.js";
 import { clip } from "./text.js";
 

@@ -1,11 +1,11 @@
 import type { Graph } from "../core/graph.js";
-import { decoded } from "../graph/address.js";
 import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js";
-import { isOutside, isRedirectResponse, stateText } from "../graph/nodes.js";
 import { sectionLinksOf } from "../graph/section-links.js";
 import { type FoldedView, groupingOf, nameOf, type View, viewOf } from "../graph/view.js";
 import { sumOf } from "../graph/weights.js";
+import { isOutside, isRedirectResponse, stateText } from "../model/nodes.js";
 import { OPTIONS } from "../options/table.js";
+import { decoded } from "../url/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import { columnsOf } from "./columns.js";

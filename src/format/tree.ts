@@ -1,11 +1,11 @@
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
-import { relativeTo } from "../graph/address.js";
 import { countsOf, fold, shareOf } from "../graph/fold.js";
-import { stateText } from "../graph/nodes.js";
 import { Tree } from "../graph/tree.js";
 import { type FoldedView, groupingOf, pathFromParent, type View, viewOf } from "../graph/view.js";
+import { stateText } from "../model/nodes.js";
 import { OPTIONS } from "../options/table.js";
+import { relativeTo } from "../url/address.js";
 import { IntList } from "../util/int-list.js";
 import { printable } from "../util/text.js";
 import type { FormatOptions } from "./options.js";

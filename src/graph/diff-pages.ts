@@ -4,8 +4,8 @@ import { type Graph, hasFacts } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import { PLAIN_FACTS } from "../core/record-facts.js";
+import { namesOtherPage } from "../model/nodes.js";
 import type { Bases } from "./diff-match.js";
-import { namesOtherPage } from "./nodes.js";
 
 /** How a URL that works in both crawls differs. `before` and `after` hold only the facts that say how. */
 export interface PageDifference extends Pick<Change, "cause" | "changed"> {

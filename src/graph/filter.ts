@@ -1,9 +1,9 @@
 import { type FactName, linkFactsOf, type PageFacts } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { redirectChain } from "../core/redirects.js";
+import { isOutside } from "../model/nodes.js";
 import { matchAny } from "../url/glob.js";
 import { IntList } from "../util/int-list.js";
-import { isOutside } from "./nodes.js";
 
 export interface Globs {
   readonly include?: readonly string[];

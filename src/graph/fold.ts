@@ -1,8 +1,8 @@
 import type { Graph } from "../core/graph.js";
+import { inboundCounts, isOutside, isPage } from "../model/nodes.js";
+import { hostOf, schemeOf } from "../url/address.js";
+import { Numbering } from "../util/numbering.js";
 import { count, digits } from "../util/text.js";
-import { hostOf, schemeOf } from "./address.js";
-import { inboundCounts, isOutside, isPage } from "./nodes.js";
-import { Numbering } from "./numbering.js";
 import { nameOfOthers } from "./other-nodes.js";
 import { Unfolding } from "./unfold.js";
 import { type FoldedView, nameOf } from "./view.js";

@@ -1,7 +1,7 @@
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
-import { pathEnd, schemeOf } from "./address.js";
-import { Numbering } from "./numbering.js";
+import { pathEnd, schemeOf } from "../url/address.js";
+import { Numbering } from "../util/numbering.js";
 import { Tree } from "./tree.js";
 
 /** A slash beyond this offset does not start a folder, so that one very long URL cannot create a million. */

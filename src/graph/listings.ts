@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { inboundCounts, NAVIGATION_SHARE } from "./nodes.js";
+import { inboundCounts, NAVIGATION_SHARE } from "../model/nodes.js";
 import { Tree } from "./tree.js";
 import { singlesUnder, sumOf, weightsOf } from "./weights.js";
 

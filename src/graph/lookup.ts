@@ -1,9 +1,9 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import { decoded, lastSegment, relativeTo } from "../url/address.js";
 import { normalizeUrl } from "../url/identity.js";
 import { printable } from "../util/text.js";
-import { decoded, lastSegment, relativeTo } from "./address.js";
 
 const MAX_MATCHES = 5;
 const MIN_SIMILARITY = 0.4;

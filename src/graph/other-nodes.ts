@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { isPage } from "./nodes.js";
+import { isPage } from "../model/nodes.js";
 import { isErrorDocument } from "./reader-pages.js";
 
 const MAX_KINDS = 3;

@@ -1,5 +1,5 @@
 import { withoutQuery } from "../core/origin.js";
-import { Numbering } from "./numbering.js";
+import { Numbering } from "../util/numbering.js";
 import { Tree } from "./tree.js";
 import { singlesUnder, weightsOf } from "./weights.js";
 

@@ -1,11 +1,11 @@
 import type { FactName, PageFacts } from "../core/facts.js";
 import { finalNode, type Graph, mountsOf } from "../core/graph.js";
 import { originOf, withoutOrigin, withoutQuery } from "../core/origin.js";
+import { isPage } from "../model/nodes.js";
+import { pathEnd } from "../url/address.js";
+import { isErrorPage, pathOf, stemOf, withoutIndex } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
-import { pathEnd } from "./address.js";
-import { isPage } from "./nodes.js";
-import { Numbering } from "./numbering.js";
-import { isErrorPage, pathOf, stemOf, withoutIndex } from "./page-urls.js";
+import { Numbering } from "../util/numbering.js";
 
 const NEEDED_FACTS: readonly FactName[] = ["title", "canonical", "forwards", "etag", "contentHash"];
 

@@ -1,6 +1,6 @@
 import type { Graph } from "../core/graph.js";
+import { NAVIGATION_SHARE } from "../model/nodes.js";
 import type { Fold } from "./fold.js";
-import { NAVIGATION_SHARE } from "./nodes.js";
 
 /** A target is only navigation if at least this many pages link to it. */
 const NAVIGATION_PAGES = 5;

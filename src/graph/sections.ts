@@ -1,7 +1,7 @@
 import type { Graph } from "../core/graph.js";
+import { isOutside } from "../model/nodes.js";
 import { pathTree } from "./folders.js";
 import { groupByListing } from "./listings.js";
-import { isOutside } from "./nodes.js";
 import { groupByPrefix } from "./prefixes.js";
 import { originalsOf } from "./reader-pages.js";
 import { linkTree, Tree } from "./tree.js";

@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { decoded } from "./address.js";
+import { decoded } from "../url/address.js";
 
 const SAMPLE_PAGES = 200;
 const MIN_REPEATS = 3;

@@ -1,4 +1,4 @@
-import { isOutside } from "./nodes.js";
+import { isOutside } from "../model/nodes.js";
 import type { FoldedView } from "./view.js";
 
 /** A part must be this many times the size of one a level higher to be shown before it. */

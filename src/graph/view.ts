@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import { isOutside } from "../model/nodes.js";
+import { hostOf, lastSegment, relativeTo } from "../url/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { printable } from "../util/text.js";
-import { hostOf, lastSegment, relativeTo } from "./address.js";
 import { candidateUrls, lookUp, unknownUrl } from "./lookup.js";
-import { isOutside } from "./nodes.js";
 import { bestSections, foldable, type Grouping, type Sections, sectionsOf, treeOf } from "./sections.js";
 import type { Tree } from "./tree.js";
 

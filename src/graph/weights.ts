@@ -1,6 +1,6 @@
 import type { Graph } from "../core/graph.js";
-import { isOutside } from "./nodes.js";
-import { pathOf } from "./page-urls.js";
+import { isOutside } from "../model/nodes.js";
+import { pathOf } from "../url/page-urls.js";
 import type { Tree } from "./tree.js";
 
 const PAGE_NAME = /^[^.]*$|\.(x?html?|php|aspx?|jsp|md)$/i;

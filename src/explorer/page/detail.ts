@@ -1,4 +1,4 @@
-import { hostOf } from "../../graph/address.js";
+import { hostOf } from "../../url/address.js";
 import { count, digits } from "../../util/text.js";
 import { FLAGS, NO_DEPTH } from "../data.js";
 import { type Child, el, iconButton } from "./dom.js";

@@ -1,4 +1,4 @@
-import { hostOf } from "../../graph/address.js";
+import { hostOf } from "../../url/address.js";
 import { digits } from "../../util/text.js";
 import { FLAGS, NO_DEPTH } from "../data.js";
 import { has, readable, type SiteData, typeOf } from "./site.js";

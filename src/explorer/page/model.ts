@@ -1,5 +1,5 @@
 import { STATES } from "../../core/records.js";
-import { relativeTo } from "../../graph/address.js";
+import { relativeTo } from "../../url/address.js";
 import { type Facet, facetOf } from "./facets.js";
 import type { Findings } from "./findings/findings.js";
 import { NodeSearch } from "./search.js";

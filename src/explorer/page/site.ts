@@ -1,5 +1,5 @@
 import { REASONS, STATES, type State } from "../../core/records.js";
-import { hostOf, relativeTo } from "../../graph/address.js";
+import { hostOf, relativeTo } from "../../url/address.js";
 import { COLUMNS, type Column, type FactName, type FactValue, type GraphStats } from "../data.js";
 import { type HostNames, readableUrl } from "../names.js";
 import { byId } from "./dom.js";

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Location } from "../../check/reportable.js";
-import { decoded } from "../../graph/address.js";
+import { decoded } from "../../url/address.js";
 import { wellFormed } from "../text.js";
 
 const encodeSegments = (segments: string[]): string => segments.map(wellFormed).map(encodeURIComponent).join("/");

@@ -1,5 +1,5 @@
 import { originOf } from "../../../core/origin.js";
-import { pathEnd, relativeTo } from "../../../graph/address.js";
+import { pathEnd, relativeTo } from "../../../url/address.js";
 import { groupBy } from "../../../util/collections.js";
 import { FLAGS } from "../../data.js";
 import { has, type SiteData } from "../site.js";
