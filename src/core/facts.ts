@@ -69,10 +69,10 @@ export const FACTS = {
   responseTime: { type: "number", column: "response_time", since: 3, optional: true, volatile: true },
   /** The `LinkFacts` of each of the page's links. */
   linkFacts: { type: "json", column: "link_facts", since: 3, optional: true },
+  /** An `Obstacle`. Records do not show it. */
+  obstacle: { type: "text", column: "obstacle", since: 4 },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
-  /** The page has scripts and no link to click, so its links may be written by JavaScript. */
-  scriptsOnly: { type: "flag" },
   /** The response is a redirect that sets a cookie. */
   setsCookie: { type: "flag" },
   /** The path and query of a redirect's `Location`, if normalization changes them. */
@@ -104,6 +104,16 @@ export const isNavigation = (element: string): boolean => /^(a|area|frame|iframe
 
 /** How the content of a page compares with that in the crawl before a refresh. */
 export type PageChange = "new" | "changed" | "unchanged";
+
+/**
+ * Why a response may not show the page.
+ * - `challenge`: a bot challenge came in its place.
+ * - `scripts`: the page has scripts and no link to click, and it was not rendered.
+ * - `data`: the page was rendered, and a script or data that it needs did not load.
+ * - `login`: the crawl was given a login, and the page asks for one.
+ * - `robots`: robots.txt keeps us out but lets a search engine in, or it could not be read.
+ */
+export type Obstacle = "challenge" | "scripts" | "data" | "login" | "robots";
 
 export type FactName = keyof typeof FACTS;
 export type FactValue<Name extends FactName> = FactValues[(typeof FACTS)[Name]["type"]];

@@ -40,7 +40,7 @@ export class SeedReport {
   }
 
   readonly sink: Sink = ({ id, result: { message, record } }) => {
-    const { scriptsOnly } = record.facts;
+    const scriptsOnly = record.facts.obstacle === "scripts";
     if (message || scriptsOnly) this.#visits?.set(id, { message, scriptsOnly });
   };
 
@@ -50,7 +50,7 @@ export class SeedReport {
     if (!this.#job.hooks.source) this.#reportFailures();
     const scripted = resolvedSeeds.find((id) => this.#visits?.get(id)?.scriptsOnly);
     this.#visits = undefined;
-    if (scripted === undefined || this.#job.options.render) return;
+    if (scripted === undefined) return;
     this.#notify(
       `${pages.urls.text(scripted)} has scripts and no links. If its scripts write the links, add --render.`,
     );

@@ -127,7 +127,7 @@ export class ResponseReader {
       record.state = "blocked";
       record.reason = "http";
       // The title and the anchors of a challenge are not those of the page.
-      record.facts = { challenge: facts.challenge };
+      record.facts = { challenge: facts.challenge, obstacle: "challenge" };
       message = `${facts.challenge} sent a bot challenge (status ${status})`;
     } else if (isSuccess(response)) {
       if (document) record.links = document.links;

@@ -16,6 +16,8 @@ export interface ExtractSettings
   readonly wording?: boolean;
   /** Also extract the facts that an audit needs. */
   readonly facts?: boolean;
+  /** A browser runs the scripts of the pages. */
+  readonly render?: boolean;
   /** The base URLs of the folders that are read as repositories. Markdown from anywhere else is not parsed. */
   readonly repositories?: readonly string[];
   /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */

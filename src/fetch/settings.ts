@@ -28,7 +28,8 @@ export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings 
   // the files that have findings. That only works while the files are unchanged and no script has added links.
   const { db, render, fix } = options;
   const wording = mountsOf(info).length === 0 || Boolean(db || render || fix || facts);
-  return { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, detail, wording, facts };
+  const passed = { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts, render };
+  return { ...passed, detail, wording };
 }
 
 const variable = (name: string): string | undefined =>

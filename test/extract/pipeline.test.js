@@ -180,11 +180,11 @@ describe("facts", () => {
   });
 
   test.each([
-    ["<link href=a.css><script src=a.js></script><a href=#top>", true],
+    ["<link href=a.css><script src=a.js></script><a href=#top>", "scripts"],
     ["<script></script><a href=/a>", undefined],
     ["<script type=application/ld+json>{}</script>", undefined],
   ])("scripts only: %s", (html, expected) => {
-    expect(read(html).scriptsOnly).toBe(expected);
+    expect(read(html).obstacle).toBe(expected);
   });
 });
 

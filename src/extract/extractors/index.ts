@@ -5,6 +5,7 @@ import { challenge } from "./challenge.js";
 import { detail } from "./detail.js";
 import { factOnly } from "./facts.js";
 import { header } from "./header.js";
+import { obstacle } from "./obstacle.js";
 import { locationFragment, locationPath, setsCookie } from "./redirect.js";
 import { canonical, forwards, hreflang } from "./relations.js";
 import { noindex, robots } from "./robots.js";
@@ -37,8 +38,8 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>>
   missingAlt: factOnly(({ document }) => document?.outline?.missingAlt),
   responseTime: factOnly(({ response: { timeMs } }) => timeMs && Math.round(timeMs)),
   linkFacts: factOnly(({ document }) => document?.linkFacts),
+  obstacle,
   content,
-  scriptsOnly: { extract: ({ document }) => document?.scriptsOnly || undefined },
   setsCookie,
   locationPath,
   locationFragment,
