@@ -1,7 +1,7 @@
-import { CHANGE_KINDS, type Change, type ChangeKind } from "../core/changes.js";
 import { SitetrieError } from "../core/errors.js";
 import { type DiffFormatName, formatDiff, pickDiffFormat } from "../format/diff.js";
 import { GraphDiff } from "../graph/diff.js";
+import { CHANGE_KINDS, type Change, type ChangeKind } from "../model/changes.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { checkTarget, writeOutput } from "./output.js";
 

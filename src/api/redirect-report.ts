@@ -1,8 +1,8 @@
 import { SitetrieError } from "../core/errors.js";
 import { originOf } from "../core/origin.js";
-import { countResults, type RedirectResult, type RedirectRow } from "../core/redirect-rows.js";
 import { runRedirectMap } from "../crawl/redirect-map.js";
 import { formatRedirects, pickRedirectFormat, type RedirectFormatName } from "../format/redirects.js";
+import { countResults, type RedirectResult, type RedirectRow } from "../model/redirect-rows.js";
 import { type MapRow, readRedirectMap } from "../options/files/redirect-map.js";
 import { badFile } from "../options/files/text.js";
 import { type RedirectEntries, resolveEntries } from "../options/redirect-entries.js";

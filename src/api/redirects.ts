@@ -3,7 +3,7 @@ import type { CrawlOptions } from "./options.js";
 import { parseCall } from "./prepare.js";
 import type { RedirectMap, RedirectReport } from "./redirect-report.js";
 
-export type { RedirectRow } from "../core/redirect-rows.js";
+export type { RedirectRow } from "../model/redirect-rows.js";
 export type { RedirectReport };
 
 type RequestOption =

@@ -1,8 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
-import { type Graph, isVisited, recordOf } from "../core/graph.js";
-import { recordExtras } from "../core/ranks.js";
-import type { NodeRecord } from "../core/records.js";
+import { type Graph, isVisited } from "../core/graph.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
 import { type FormatName, type Formatted, format, optionsFor, pickFormat } from "../format/index.js";
@@ -11,6 +9,8 @@ import { assertContent, assertResponseTimes } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
 import { filterGraph, type Globs } from "../graph/filter.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
+import type { NodeRecord } from "../model/records.js";
+import { recordExtras, recordOf } from "../model/records.js";
 import { parseOptions } from "../options/parse.js";
 import { type SiteInfo, siteInfoOf } from "../options/stored.js";
 import { OPTIONS } from "../options/table.js";

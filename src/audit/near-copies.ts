@@ -1,6 +1,6 @@
 // Finds the pages whose own text is nearly the same, without comparing all pairs.
 
-import { limitOf } from "../core/sketch.js";
+import { limitOf } from "../model/sketch.js";
 import type { Template } from "./template.js";
 
 /** The share of their runs of words that two near copies have in common (the Jaccard index). */

@@ -1,4 +1,4 @@
-import { limitOf, runsPerHash } from "../core/sketch.js";
+import { limitOf, runsPerHash } from "../model/sketch.js";
 
 /** Fewer pages than this share a text because they are copies. */
 const MIN_PAGES = 3;

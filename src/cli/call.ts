@@ -1,5 +1,5 @@
 import type { ParsedCall } from "../api/prepare.js";
-import type { NodeRecord } from "../core/records.js";
+import type { NodeRecord } from "../model/records.js";
 import type { OptionInput } from "../options/table.js";
 import type { StatusReporter } from "./terminal.js";
 

@@ -1,6 +1,6 @@
 import { diffCrawls } from "../api/crawl.js";
-import { CHANGE_KINDS } from "../core/changes.js";
 import type { DiffFormatName } from "../index.js";
+import { CHANGE_KINDS } from "../model/changes.js";
 import { failingKinds } from "../options/conflicts.js";
 import type { Call } from "./call.js";
 import { print } from "./terminal.js";

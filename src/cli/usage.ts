@@ -1,5 +1,5 @@
-import { CHANGE_KINDS } from "../core/changes.js";
 import { PROBLEMS } from "../core/problems.js";
+import { CHANGE_KINDS } from "../model/changes.js";
 import {
   type CommandName,
   type OptionName,

@@ -1,7 +1,6 @@
-import { type FactName, linkFactsOf, type PageFacts } from "./facts.js";
+import type { FactName, PageFacts } from "./facts.js";
 import { isHtml } from "./media-types.js";
-import { ALL_FACTS, PLAIN_FACTS, PLAIN_FACTS_AND_FIELDS, showAllFacts, showPlainFacts } from "./record-facts.js";
-import type { NodeRecord, Reason, RecordFacts, RecordLink, State } from "./records.js";
+import type { Reason, State } from "./records.js";
 import { type Redirects, redirectChain } from "./redirects.js";
 
 /** The description of a crawl, as far as a reader of its graph needs it. */
@@ -97,73 +96,8 @@ export function isVisited(graph: Graph, node: number): boolean {
   return state !== "skipped" && state !== "pending" && !graph.external(node);
 }
 
-export function recordOf(graph: Graph, node: number, extras?: RecordExtras): NodeRecord {
-  const parent = graph.parent(node);
-  const status = graph.status(node);
-  const reason = graph.reason(node);
-  const type = graph.type(node);
-  const facts = { ...factsOfRecord(graph, node, extras), linkFacts: linksOfRecord(graph, node) };
-  return {
-    url: graph.url(node),
-    parent: parent < 0 ? null : graph.url(parent),
-    depth: graph.depth(node),
-    state: graph.state(node),
-    ...(status !== undefined && { status }),
-    ...(reason !== undefined && { reason }),
-    ...(type !== undefined && { type }),
-    ...(graph.orphan(node) && { orphan: true }),
-    ...(graph.external(node) && { external: true }),
-    links: Array.from(graph.links(node), (target) => graph.url(target)),
-    ...Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)),
-  };
-}
-
-/** What a record can show once the crawl has stopped. */
-export interface RecordExtras {
-  /** The PageRank of each node. Only a crawl with the option `facts` has it. */
-  readonly ranks?: Float64Array;
-  readonly responseTime?: boolean;
-}
-
-const TITLE: readonly FactName[] = ["title"];
-const MESSAGE: readonly FactName[] = ["message"];
-const RESPONSE_TIME: readonly FactName[] = ["responseTime"];
-const LINK_FACTS: readonly FactName[] = ["linkFacts"];
-
 /** Whether the crawl has the facts of the option `facts`. A caller's source gives no pages to take them from. */
 export const hasFacts = ({ options }: CrawlInfo): boolean => options.facts === true && !options.source;
-
-/**
- * The facts that a node's record shows, in their order. A fact that the node lacks is undefined. Without `extras`, they
- * are those that are known while the crawl runs.
- */
-export function factsOfRecord(graph: Graph, node: number, extras?: RecordExtras): RecordFacts {
-  const state = graph.state(node);
-  if (state === "skipped" || state === "pending") return {};
-  if (graph.info.options.source) return state === "broken" ? { message: graph.facts(node, MESSAGE).message } : {};
-  const shown = state === "ok" ? pageFacts(graph, node) : {};
-  if (state === "redirect") {
-    const end = extras ? finalNode(graph, node) : finalNodeSoFar(graph, node);
-    if (end >= 0) shown.finalUrl = graph.url(end);
-  }
-  if (extras?.ranks?.[node]) shown.pageRank = extras.ranks[node];
-  if (extras?.responseTime) shown.responseTime = graph.facts(node, RESPONSE_TIME).responseTime;
-  return shown;
-}
-
-function pageFacts(graph: Graph, node: number): RecordFacts {
-  // The other facts of an external link depend on whether it came from a cache.
-  if (graph.external(node)) return { title: graph.facts(node, TITLE).title };
-  if (hasFacts(graph.info)) return showAllFacts(graph.facts(node, ALL_FACTS));
-  return showPlainFacts(graph.facts(node, graph.info.options.extract ? PLAIN_FACTS_AND_FIELDS : PLAIN_FACTS));
-}
-
-/** How the node links to each of its targets. It is undefined for a redirect, and without the option `facts`. */
-export function linksOfRecord(graph: Graph, node: number): RecordLink[] | undefined {
-  if (!hasFacts(graph.info) || graph.linkCount(node) === 0 || graph.state(node) !== "ok") return undefined;
-  const links = linkFactsOf(graph.facts(node, LINK_FACTS));
-  return links.length > 0 ? links.map(([element, rel, text]) => ({ element, rel, text })) : undefined;
-}
 
 /** The node at which a redirect ends. It is -1 for any other node, and if the end is unknown or there is none. */
 export function finalNode(graph: Graph, node: number): number {
@@ -172,17 +106,8 @@ export function finalNode(graph: Graph, node: number): number {
   return end >= 0 && graph.state(end) !== "pending" ? end : -1;
 }
 
-/**
- * The walk has every record of a chain before it reports the first node, so a `pending` end is about to be skipped. The
- * exception is an external link that leads back into the site. Whether its target has been fetched depends on timing.
- */
-function finalNodeSoFar(graph: Graph, node: number): number {
-  const chain = redirectChain(graph, node);
-  const returns = chain.some((hop, at) => at > 0 && graph.external(chain[at - 1]) && !graph.external(hop));
-  return returns ? -1 : endOf(graph, chain);
-}
-
-function endOf(graph: Graph, chain: readonly number[]): number {
+/** The last node of a chain of redirects, or -1 if the chain has no end. */
+export function endOf(graph: Graph, chain: readonly number[]): number {
   const end = chain[chain.length - 1];
   return end < 0 || graph.state(end) === "redirect" || graph.reason(end) === "redirect-loop" ? -1 : end;
 }

@@ -1,6 +1,6 @@
 import { runToEnd } from "../util/collections.js";
 import { ClickGraph } from "./clicks.js";
-import { type Graph, hasFacts, type RecordExtras } from "./graph.js";
+import { type Graph, hasFacts } from "./graph.js";
 
 /** The iteration stops at an error of about one in a million, so more digits would be noise. */
 const SIGNIFICANT_DIGITS = 5;
@@ -18,8 +18,4 @@ export function pageRanks(graph: Graph): Float64Array | undefined {
     known.set(graph, ranks);
   }
   return known.get(graph);
-}
-
-export function recordExtras(graph: Graph, { responseTime }: Pick<RecordExtras, "responseTime">): RecordExtras {
-  return { ranks: pageRanks(graph), responseTime };
 }

@@ -1,8 +1,8 @@
 import type { FactName } from "../core/facts.js";
 import { finalNode } from "../core/graph.js";
 import { pageRanks } from "../core/ranks.js";
-import { similarityHashOf } from "../core/similarity-hash.js";
 import type { TreeGraph } from "../core/tree-graph.js";
+import { similarityHashOf } from "../model/similarity-hash.js";
 import type { DerivedValues } from "../store/writer.js";
 
 const SKETCH: readonly FactName[] = ["sketch"];

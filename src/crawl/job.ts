@@ -1,7 +1,7 @@
-import type { NodeRecord } from "../core/records.js";
 import type { Progress } from "../core/scheduler.js";
 import type { FetchJob } from "../fetch/fetcher.js";
 import type { Source } from "../fetch/source.js";
+import type { NodeRecord } from "../model/records.js";
 import type { OpenGraph } from "../store/crawl-store.js";
 import type { Page } from "./page.js";
 

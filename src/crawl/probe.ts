@@ -5,10 +5,10 @@ import { unpackLinks } from "../core/links.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf, originOf } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
-import { hashesOf } from "../core/sketch.js";
 import type { Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { followRedirects } from "../fetch/download.js";
+import { hashesOf } from "../model/sketch.js";
 
 /** The name is fixed, so that two audits of a site give the same output. */
 const MADE_UP_NAME = "sitetrie-made-up-page-7f3a9c";

@@ -1,9 +1,9 @@
 import { once, setMaxListeners } from "node:events";
 import { Frontier } from "../core/frontier.js";
 import { bareHostnameOf, hostnameOf } from "../core/origin.js";
-import type { RedirectRow } from "../core/redirect-rows.js";
 import { visitsPerHost } from "../fetch/fetcher.js";
 import { openHttpStack } from "../fetch/http-fetcher.js";
+import type { RedirectRow } from "../model/redirect-rows.js";
 import type { RedirectEntry } from "../options/redirect-entries.js";
 import { connectHooks } from "./hooks.js";
 import type { CrawlJob } from "./job.js";

@@ -2,10 +2,10 @@ import { SitetrieError } from "../core/errors.js";
 import { FOLLOW, NO_LINKS, packLinks, unpackLinks } from "../core/links.js";
 import { withoutOrigin } from "../core/origin.js";
 import type { PageRecord } from "../core/records.js";
-import type { RedirectHop } from "../core/redirect-rows.js";
 import { MAX_REDIRECTS } from "../core/redirects.js";
 import { emptyResult, type Visitor, type VisitResult } from "../core/visitor.js";
 import { followRedirects } from "../fetch/download.js";
+import type { RedirectHop } from "../model/redirect-rows.js";
 import { isHttp, normalizeUrl } from "../url/identity.js";
 import type { Trace } from "./redirect-verdict.js";
 

@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Reason } from "../core/records.js";
-import type { RedirectHop, RedirectResult, RedirectRow } from "../core/redirect-rows.js";
 import { isPermanentRedirect, MAX_REDIRECTS } from "../core/redirects.js";
+import type { RedirectHop, RedirectResult, RedirectRow } from "../model/redirect-rows.js";
 import type { RedirectEntry } from "../options/redirect-entries.js";
 import { normalizeUrl } from "../url/identity.js";
 

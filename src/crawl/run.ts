@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { type CrawlInfo, mountsOf, recordOf } from "../core/graph.js";
+import { type CrawlInfo, mountsOf } from "../core/graph.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
+import { recordOf } from "../model/records.js";
 import { assertReplaceable, assertResumable, haveSameLimits, storedOptionsOf } from "../options/stored.js";
 import { CrawlStore, type OpenGraph, storedInfo } from "../store/crawl-store.js";
 import { draftOf, lockFile, realPath, removeFile } from "../store/file.js";

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
-import { recordOf } from "../core/graph.js";
 import type { PageTable } from "../core/page-table.js";
 import type { State } from "../core/records.js";
 import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js";
 import { GrowingGraph, type TreeGraph } from "../core/tree-graph.js";
 import type { Middleware, Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
+import { recordOf } from "../model/records.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";

@@ -1,11 +1,12 @@
 // The two ways in which the map nests the nodes.
 import { isNavigation } from "../core/facts.js";
-import { type Graph, hasFacts, linksOfRecord } from "../core/graph.js";
+import { type Graph, hasFacts } from "../core/graph.js";
 import { collapseFolders, pathTree } from "../graph/folders.js";
 import { shortestPathTree, UNREACHED } from "../graph/path.js";
 import { Tree } from "../graph/tree.js";
 import { pathFromParent } from "../graph/view.js";
 import { isOutside, isRedirectResponse } from "../model/nodes.js";
+import { linksOfRecord } from "../model/records.js";
 import { NO_DEPTH } from "./data.js";
 
 export interface ClickTree {

@@ -1,6 +1,6 @@
-import { factsOfRecord, type Graph, hasFacts, linksOfRecord } from "../core/graph.js";
-import { recordExtras } from "../core/ranks.js";
+import { type Graph, hasFacts } from "../core/graph.js";
 import { inboundCounts } from "../model/nodes.js";
+import { factsOfRecord, linksOfRecord, recordExtras } from "../model/records.js";
 import { cell, csvRow } from "../util/csv.js";
 import { factColumns, LINK_COLUMNS } from "./fact-columns.js";
 import { memo } from "./memo.js";

@@ -1,5 +1,5 @@
-import { CHANGE_KINDS, type ChangeKind, type ChangeSide } from "../core/changes.js";
 import type { Difference, GraphDiff } from "../graph/diff.js";
+import { CHANGE_KINDS, type ChangeKind, type ChangeSide } from "../model/changes.js";
 import { count, digits, printable, printableJson } from "../util/text.js";
 import { chunks } from "./chunks.js";
 import { formatPicker } from "./pick.js";

@@ -1,5 +1,5 @@
 import { type Graph, hasFacts } from "../core/graph.js";
-import type { RecordFacts } from "../core/records.js";
+import type { RecordFacts } from "../model/record-facts.js";
 import type { FormatOptions } from "./options.js";
 
 /** A fact of a record as a single value, for CSV and GraphML. `type` is its type in GraphML. */

@@ -1,6 +1,6 @@
-import { factsOfRecord, type Graph, hasFacts, linksOfRecord } from "../core/graph.js";
-import { recordExtras } from "../core/ranks.js";
-import type { RecordFacts } from "../core/records.js";
+import { type Graph, hasFacts } from "../core/graph.js";
+import type { RecordFacts } from "../model/record-facts.js";
+import { factsOfRecord, linksOfRecord, recordExtras } from "../model/records.js";
 import { decoded, lastSegment } from "../url/address.js";
 import { type FactColumn, factColumns, LINK_COLUMNS } from "./fact-columns.js";
 import type { FormatOptions } from "./options.js";

@@ -1,7 +1,7 @@
 import type { Reportable } from "../check/reportable.js";
-import { factsOfRecord, type Graph } from "../core/graph.js";
-import { recordExtras } from "../core/ranks.js";
+import type { Graph } from "../core/graph.js";
 import type { FactSource } from "../explorer/facts.js";
+import { factsOfRecord, recordExtras } from "../model/records.js";
 import { factColumns } from "./fact-columns.js";
 import type { FormatOptions } from "./options.js";
 

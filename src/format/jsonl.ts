@@ -1,5 +1,5 @@
-import { factsOfRecord, type Graph, linksOfRecord } from "../core/graph.js";
-import { recordExtras } from "../core/ranks.js";
+import type { Graph } from "../core/graph.js";
+import { factsOfRecord, linksOfRecord, recordExtras } from "../model/records.js";
 import { printable, printableJson } from "../util/text.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";

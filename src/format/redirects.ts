@@ -1,4 +1,4 @@
-import { countResults, REDIRECT_RESULTS, type RedirectRow } from "../core/redirect-rows.js";
+import { countResults, REDIRECT_RESULTS, type RedirectRow } from "../model/redirect-rows.js";
 import { csvRow } from "../util/csv.js";
 import { printable, printableJson } from "../util/text.js";
 import { chunks } from "./chunks.js";

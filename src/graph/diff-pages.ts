@@ -1,10 +1,10 @@
-import type { Change, ChangedPart, ChangeFacts } from "../core/changes.js";
 import type { FactName, PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
-import { PLAIN_FACTS } from "../core/record-facts.js";
+import type { Change, ChangedPart, ChangeFacts } from "../model/changes.js";
 import { namesOtherPage } from "../model/nodes.js";
+import { PLAIN_FACTS } from "../model/record-facts.js";
 import type { Bases } from "./diff-match.js";
 
 /** How a URL that works in both crawls differs. `before` and `after` hold only the facts that say how. */

@@ -1,7 +1,7 @@
-import { CHANGE_KINDS, type Change, type ChangeKind, type ChangeSide } from "../core/changes.js";
 import { type Graph, isVisited } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
+import { CHANGE_KINDS, type Change, type ChangeKind, type ChangeSide } from "../model/changes.js";
 import { IntList } from "../util/int-list.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
 import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";

@@ -1,6 +1,6 @@
 // These tests compare the facts that the scanner finds with those in the tree of parse5.
 import { expect, test } from "vitest";
-import { hashesOf, SKETCH_SIZE } from "../../dist/core/sketch.js";
+import { hashesOf, SKETCH_SIZE } from "../../dist/model/sketch.js";
 import { factsByParse5, pageWithText } from "../support/facts.js";
 import { seeded, tokenSoup, treeSoup } from "../support/html.js";
 import { read } from "../support/scanner.js";

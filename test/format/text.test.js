@@ -1,8 +1,8 @@
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
-import { recordOf } from "../../dist/core/graph.js";
 import { format, pickFormat } from "../../dist/format/index.js";
 import { sitemapFiles } from "../../dist/format/sitemap.js";
+import { recordOf } from "../../dist/model/records.js";
 import { printable } from "../../dist/util/text.js";
 import { GONE, graphOf, H, HOSTILE, hostile, MIXED, manual, range, SIX, text } from "../support/graphs.js";
 import { all, xpath } from "../support/readers.js";

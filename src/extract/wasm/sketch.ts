@@ -1,6 +1,6 @@
-// This file builds the sketch of src/core/sketch.ts: the smallest of the distinct hashes that it is given.
+// This file builds the sketch of src/model/sketch.ts: the smallest of the distinct hashes that it is given.
 
-/** It must match src/core/sketch.ts. */
+/** It must match src/model/sketch.ts. */
 const SKETCH_BYTES: usize = 4 * 256;
 /** Sorting the candidates in batches costs far less than keeping them in order. */
 const BATCH_BYTES: usize = 4 * SKETCH_BYTES;

@@ -1,5 +1,5 @@
+import type { Reason } from "../core/records.js";
 import { zeroCounts } from "../util/collections.js";
-import type { Reason } from "./records.js";
 
 /** The results of a redirect map's rows. A row gets the last one that applies. */
 export const REDIRECT_RESULTS = [

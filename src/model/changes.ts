@@ -1,4 +1,4 @@
-import type { Reason, State } from "./records.js";
+import type { Reason, State } from "../core/records.js";
 
 /** How a URL can change between two crawls, in the order in which a report lists the changes. */
 export const CHANGE_KINDS = [
