@@ -19,6 +19,7 @@ type RequestOption =
   | "cookies"
   | "cookieFile"
   | "followLogout"
+  | "followActions"
   | "userAgent"
   | "resolve"
   | "http1"

@@ -7,12 +7,14 @@ import type { Notify } from "../core/visitor.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { runCrawl } from "../crawl/run.js";
 import { StartFailed } from "../crawl/seeds.js";
+import { hasLogin } from "../fetch/middleware/credentials.js";
 import { pickCheckFormat } from "../format/check/names.js";
 import { needsContent, pickFormat } from "../format/index.js";
 import { pickOptions } from "../options/resolve.js";
 import type { OptionInput } from "../options/table.js";
 import { CrawlStore, storedInfo } from "../store/crawl-store.js";
 import { realPath } from "../store/file.js";
+import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { checkTarget } from "./output.js";
 import { type ParsedCall, type PreparedCrawl, prepareCrawl, type Start } from "./prepare.js";
@@ -108,7 +110,8 @@ async function withRecoveryCopy(site: Site, hooks: JobHooks, writeOutput: () => 
 async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<CrawlResult> {
   if (fallbackStart === undefined) return runCrawl(job);
   const fallback = { ...job, info: { ...job.info, starts: [fallbackStart] } };
-  if (job.options.db !== undefined && storedInfo(job.options.db)?.starts[0] === fallbackStart)
+  const exposesLogin = fallbackStart.startsWith("http:") && hasLogin(job, [...job.info.starts, fallbackStart]);
+  if (!exposesLogin && job.options.db !== undefined && storedInfo(job.options.db)?.starts[0] === fallbackStart)
     return runCrawl(fallback);
   try {
     return await runCrawl(job);
@@ -116,6 +119,11 @@ async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<C
     // A TLS failure is left out, because a bad certificate must not downgrade the crawl to plain HTTP.
     const failure = error instanceof StartFailed ? error.connectionFailure : undefined;
     if (failure !== "refused" && failure !== "reset" && failure !== "protocol") throw error;
+    if (exposesLogin) {
+      const remedy =
+        "Plain HTTP was not tried, as it would expose the credentials. To use it, begin the URL with http://";
+      throw new SitetrieError("START_FAILED", `${messageOf(error)} ${remedy}`);
+    }
     job.hooks.onNote?.(`${job.info.starts[0]} does not respond; trying ${fallbackStart}`);
     return runCrawl(fallback);
   }

@@ -124,6 +124,7 @@ export function closingLines(summary: CheckSummary, found: readonly string[]): s
       unchecked.private && `${digits(unchecked.private)} at private addresses (see --allow-private)`,
       unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
       unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
+      unchecked.action && `${count(unchecked.action, "action link")} (see --follow-actions)`,
     ]),
     ...baseUrlLines(summary),
   ];

@@ -42,6 +42,7 @@ export function skipNotes({ skipped }: Summary): string[] {
     depth: "by --depth",
     robots: "by robots.txt (use --no-robots to ignore it)",
     logout: "because a logout link would end the session (use --follow-logout to follow it)",
+    action: "because an action link would change something on the site (use --follow-actions to follow it)",
   };
   return Object.entries(causes).flatMap(([reason, cause]) => {
     const amount = skipped[reason as keyof typeof causes];

@@ -7,6 +7,7 @@ import { knownPages } from "../fetch/outage/known-pages.js";
 import { RobotsCache } from "../fetch/robots/cache.js";
 import { sitemapUrls } from "../fetch/sitemaps.js";
 import { realPath } from "../store/file.js";
+import { SchemePolicy } from "../url/scheme-policy.js";
 import { Collector } from "./collector.js";
 import { encodeJob } from "./job.js";
 import type { CrawlTask } from "./protocol.js";
@@ -72,9 +73,10 @@ export async function openClusterFetcher(
     return submit({ url, request, downloadId }, signal);
   };
   const { headerFor } = job;
-  const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
+  const schemes = new SchemePolicy(job.info.starts);
+  const getsHeaders = (url: string): boolean => walk.scopes.scope.includesHost(url) && schemes.allows(url);
   const visit = headerFor
-    ? withCredentials(send, async (url, external) => (!external && inScope(url) ? headerFor(url) : undefined))
+    ? withCredentials(send, async (url, external) => (!external && getsHeaders(url) ? headerFor(url) : undefined))
     : send;
   const robots = new RobotsCache(visit, (origin, fetch) => collector.robots(origin, fetch));
   return {

@@ -17,6 +17,8 @@ export interface FactSpec {
   readonly optional?: true;
   /** The value may differ although the page has not changed, so a refresh does not compare it for equality. */
   readonly volatile?: true;
+  /** The header that may give the fact, as the body may too. A 304 that has this header updates the fact. */
+  readonly header?: string;
 }
 
 /**
@@ -26,9 +28,9 @@ export interface FactSpec {
 export const FACTS = {
   title: { type: "text", column: "title" },
   /** The normalized URL of `<link rel="canonical">`, or else of a `Link` header with that relation. */
-  canonical: { type: "text", column: "canonical" },
+  canonical: { type: "text", column: "canonical", header: "link" },
   /** Set by `<meta name="robots">` or by `X-Robots-Tag`. */
-  noindex: { type: "flag", column: "noindex" },
+  noindex: { type: "flag", column: "noindex", header: "x-robots-tag" },
   etag: { type: "text", column: "etag", volatile: true },
   lastModified: { type: "text", column: "last_modified", volatile: true },
   /** A `PageDetail`. Only a check extracts it. */
@@ -44,7 +46,7 @@ export const FACTS = {
   /** The message of the error with which a source failed. */
   message: { type: "text", column: "message", since: 2, volatile: true },
   /** The page only forwards to another, by a refresh without delay. */
-  forwards: { type: "flag", column: "forwards", since: 3 },
+  forwards: { type: "flag", column: "forwards", since: 3, header: "refresh" },
   description: { type: "text", column: "description", since: 3, optional: true },
   /** The text of the first `h1`, and the number of them. */
   h1: { type: "text", column: "h1", since: 3, optional: true },
@@ -52,9 +54,9 @@ export const FACTS = {
   /** The `lang` attribute of the root element. */
   lang: { type: "text", column: "lang", since: 3, optional: true },
   /** The `Alternate`s of the page, from its elements and its `Link` headers. */
-  hreflang: { type: "json", column: "hreflang", since: 3, optional: true },
+  hreflang: { type: "json", column: "hreflang", since: 3, optional: true, header: "link" },
   /** The robots directives that apply to every crawler, in lower case and joined by ", ". */
-  robots: { type: "text", column: "robots", since: 3, optional: true },
+  robots: { type: "text", column: "robots", since: 3, optional: true, header: "x-robots-tag" },
   /** The number of words in the page's main text. */
   words: { type: "number", column: "words", since: 3, optional: true },
   /** The size of the body in bytes, after decompression. */
@@ -79,6 +81,8 @@ export const FACTS = {
   locationPath: { type: "text" },
   /** The fragment of a redirect's `Location`, with its `#`. */
   locationFragment: { type: "text" },
+  /** For a 304, the names of the facts whose `header` it has, joined by spaces. */
+  restated: { type: "text" },
   /** The response is a bot challenge. The value is the name of the service that sent it. */
   challenge: { type: "text" },
 } as const satisfies Record<string, FactSpec>;

@@ -27,6 +27,7 @@ export const REASONS = [
   "private",
   "hint",
   "logout",
+  "action",
 ] as const;
 export type Reason = (typeof REASONS)[number];
 

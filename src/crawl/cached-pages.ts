@@ -9,7 +9,7 @@ import { IntList } from "../util/int-list.js";
 
 /**
  * Finds the pages of an earlier crawl for a refresh, whose own URLs are in `urls`. Only a 2xx response can be confirmed
- * by a 304, so redirects and failures are simply requested again. A page that is restored is marked in `notModified`.
+ * by a 304, so redirects and failures are simply requested again. A page that is unchanged is marked in `notModified`.
  */
 export function cachedPages(
   earlier: TreeGraph,
@@ -42,8 +42,10 @@ export function cachedPages(
     return {
       type,
       facts,
-      restore() {
+      markUnchanged() {
         notModified[node] = 1;
+      },
+      restore() {
         const restored = { ...facts, change: undefined, content: isStored ? earlier.content(node) : undefined };
         return { state: "ok", reason, status: earlier.status(node), type, links: linksOf(node), facts: restored };
       },

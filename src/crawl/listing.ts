@@ -29,6 +29,8 @@ export interface ListingContext {
   readonly writer: CrawlWriter;
   readonly fetcher: CrawlFetcher;
   readonly notify: Notify;
+  /** Hides the passwords of the start URLs. */
+  readonly mask: (text: string) => string;
   readonly signal: AbortSignal;
 }
 
@@ -51,7 +53,7 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   const [ids, inSitemap] = [new IntList(), new IntList()];
   const resolve = await fetcher.aliases?.(signal);
   function add(listed: string, fromSitemap = true): boolean {
-    const url = resolve?.(listed) ?? listed;
+    const url = context.mask(resolve?.(listed) ?? listed);
     if (!scopes.scope.includesHost(url)) return false;
     // A file that is listed by its folder is known to exist, and is not to be read.
     if (scopes.scope.noDescend?.(url) && mountOf(mountsOf(job.info), url)) return true;

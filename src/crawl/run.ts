@@ -28,7 +28,7 @@ export async function runCrawl(job: CrawlJob): Promise<CrawlResult> {
 }
 
 async function runAsGiven(job: CrawlJob): Promise<CrawlResult> {
-  const { db: path, retryBroken, refresh, followLogout } = job.options;
+  const { db: path, retryBroken, refresh, followLogout, followActions, hostHeader } = job.options;
   if (path === undefined) return crawlWithoutFile(job);
   if (refresh) return whileLocked(path, async () => (await import("./refresh.js")).refreshCrawl(path, job));
 
@@ -37,7 +37,8 @@ async function runAsGiven(job: CrawlJob): Promise<CrawlResult> {
   if (stored) assertResumable(path, stored, job.info);
   if (stored?.finished && stored.options.check) noteAge(path, stored, job);
   const loggedIn = stored?.options.loggedIn;
-  const requestsAgain = retryBroken || (followLogout && loggedIn);
+  const mayHaveSkipped = loggedIn || Object.keys(hostHeader).length > 0;
+  const requestsAgain = retryBroken || ((followLogout || followActions) && mayHaveSkipped);
   if (stored?.finished && haveSameLimits(stored, job.info) && !requestsAgain) return openFinished(path, job);
   // A crawl that is resumed without its login has lost its session, which a check must still notice.
   const info = loggedIn ? { ...job.info, options: { ...job.info.options, loggedIn } } : job.info;

@@ -63,6 +63,7 @@ export async function runSession(
     if (job.options.db !== undefined) recordRun(writer, job);
     if (job.options.retryBroken) writer.deleteRecords(idsWhere(pages, (id) => RETRYABLE.includes(pages.state(id))));
     if (job.options.followLogout) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "logout"));
+    if (job.options.followActions) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "action"));
     const isCutDetour = cutDetourTest(walk, writer.state);
     if (isCutDetour) writer.deleteRecords(idsWhere(pages, isCutDetour));
     describeListing(job, writer);
@@ -99,7 +100,9 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   const { signal } = controller;
   setMaxListeners(0, signal);
   const fail = (error: unknown): void => controller.abort(error);
-  const notify: Notify = (note) => hooks.onNote?.(note);
+  const hasPasswords = Object.keys(job.logins).length > 0;
+  const mask = hasPasswords ? (await import("../fetch/middleware/passwords.js")).passwordMask(job) : String;
+  const notify: Notify = (note) => hooks.onNote?.(mask(note));
 
   const pageSink = hooks.onPage && (await import("./page-sink.js")).pageSink(hooks.onPage, job.options, walk, signal);
   const fetcher = await openFetcher(job, {
@@ -130,7 +133,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
     sinks,
     onNode: hooks.onNode && ((id) => promiseOf(hooks.onNode?.(recordOf(growing, id)))),
     onSeedsResolved: () => seeds.report(),
-    listed: () => listedUrls({ job, walk, writer, fetcher, notify, signal }),
+    listed: () => listedUrls({ job, walk, writer, fetcher, notify, mask, signal }),
   };
   const plainVisit = job.options.cookies ? withStoredDetours(fetcher.visit, walk, writer.state) : fetcher.visit;
   const visit = refresh?.revalidate?.(plainVisit) ?? plainVisit;

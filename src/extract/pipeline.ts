@@ -63,6 +63,8 @@ export class ResponseReader {
     const declared = mediaType(combinedHeader(response.headers, "content-type"));
     this.#type = declared?.essence;
     this.#declared = declared;
+    // A 304 is read like a page without a body, so that its headers can update the stored facts.
+    if (response.status === 304 && request.conditions) this.#openParser(undefined);
     if (!isSuccess(response)) return;
     if (declared || !this.#parses) this.#chooseReaders();
     else this.#unsniffed = Buffer.alloc(0);
@@ -138,6 +140,7 @@ export class ResponseReader {
     } else {
       record.state = BLOCKED_STATUSES.has(status) ? "blocked" : "broken";
       record.reason = "http";
+      if (document) record.links = document.links;
       message = `the server returned ${status}${status >= 300 && status <= 399 && status !== 304 ? " without a Location" : ""}`;
     }
     const returnsBody = record.state === "ok" && response.body !== undefined && this.#returnsBody;
@@ -169,9 +172,14 @@ export class ResponseReader {
   }
 
   #chooseReaders(): void {
-    const { settings, extractors } = this.#pipeline;
+    const { extractors } = this.#pipeline;
     const type = this.#type;
     if (this.#returnsBody || (this.#parses && matchesType(extractors.bodyTypes, type))) this.#body = [];
+    this.#openParser(type);
+  }
+
+  #openParser(type: string | undefined): void {
+    const { settings } = this.#pipeline;
     if (!this.#parses && !this.#wantsAnchors) return;
     if (this.#parses) this.#headerLinks = headerLinksOf(this.#response.headers, this.#url, settings.ignoreParam);
     // Only an audit needs to know what is at the target of a `Link` header.

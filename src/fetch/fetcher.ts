@@ -4,7 +4,7 @@ import type { CrawlInfo } from "../core/graph.js";
 import type { PageTable } from "../core/page-table.js";
 import type { Response } from "../core/response.js";
 import type { Fetcher } from "../core/scheduler.js";
-import type { Middleware, Notify, Transport } from "../core/visitor.js";
+import type { Middleware, Notify, Transport, VisitResult } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { Options } from "../options/table.js";
 
@@ -31,6 +31,9 @@ export interface InitialCookie {
 /** Returns the user's headers and login that may be sent to a URL, if any. `external` is as in `VisitRequest`. */
 export type CredentialLookup = (url: string, external?: boolean) => Promise<RequestHeaders | undefined>;
 
+/** Returns the result for a URL that must not be requested with the user's login. `isPagesOwn` marks a script's request. */
+export type AccountGuard = (url: string, isPagesOwn?: boolean) => VisitResult | undefined;
+
 /** A few values that outlive a run. They are kept in the crawl file, and shared between cluster workers. */
 export interface CrawlState {
   get(key: string): string | undefined;
@@ -56,6 +59,9 @@ export type Renderer = (transport: Transport, job: FetchJob, context: RenderCont
 
 export interface RenderContext {
   readonly credentialsFor?: CredentialLookup;
+  readonly guard?: AccountGuard;
+  /** With a login, whether a URL may get the cookies of its session. */
+  readonly inSession?: (url: string) => boolean;
   /** Serves a request of a rendered page from a folder. It returns undefined for a URL that is in no folder. */
   fromDisk?(url: string, maxBytes: number): Promise<Required<Response> | undefined>;
   readonly notify: Notify;

@@ -1,6 +1,7 @@
 import { bareHostnameOf } from "../core/origin.js";
-import type { Transport, VisitResult } from "../core/visitor.js";
+import type { Transport, Visitor, VisitResult } from "../core/visitor.js";
 import { storedOptionsOf } from "../options/stored.js";
+import { SchemePolicy } from "../url/scheme-policy.js";
 import {
   type CrawlFetcher,
   type FetchContext,
@@ -9,10 +10,9 @@ import {
   type SitemapHooks,
   visitsPerHost,
 } from "./fetcher.js";
-import { credentialLookup } from "./middleware/credentials.js";
+import { credentialLookup, hasLogin } from "./middleware/credentials.js";
 import { HostHeaders } from "./middleware/host-headers.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
-import { withLogoutGuard } from "./middleware/logout.js";
 import { mayBeOutage } from "./outage/evidence.js";
 import { knownPages } from "./outage/known-pages.js";
 import { httpSettingsOf, ignoresSocksProxy } from "./settings.js";
@@ -21,7 +21,7 @@ import { openThreaded } from "./threads/index.js";
 /** The key in the crawl's state that says a sitemap could not be fetched, so the stored list may be incomplete. */
 const LIST_INCOMPLETE = "list-short";
 
-export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFor" | "cookies"> {
+export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFor" | "cookies" | "inSession"> {
   readonly backlog: () => number;
   /** Whether the URL's host is in scope. */
   readonly inScope: (url: string) => boolean;
@@ -32,25 +32,33 @@ export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFo
 export async function openHttpStack(job: FetchJob, context: HttpStackContext): Promise<MiddlewareStack & Transport> {
   const hasHostHeaders = Object.keys(job.options.hostHeader).length > 0;
   const hostHeaders = hasHostHeaders ? new HostHeaders(job.options, context.starts, context.notify) : undefined;
-  const credentialsFor = credentialLookup(job, context.starts, context.inScope, hostHeaders);
+  const credentialsFor = credentialLookup(job, context, hostHeaders);
+  const guard = credentialsFor && (await import("./middleware/account-guard.js")).accountGuard(job, context.inScope);
+  const schemes = hasLogin(job, job.info.starts) ? new SchemePolicy(job.info.starts) : undefined;
+  const inSession = schemes && ((url: string): boolean => schemes.allows(url));
+  const passwords = Object.keys(job.logins).length > 0 ? await import("./middleware/passwords.js") : undefined;
   const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
   if (ignoresSocksProxy()) context.notify("ALL_PROXY names a SOCKS proxy, which is not supported and is not used.");
   // Threads start when the CPU is the limit, and `node:http2` takes much more of it than our HTTP/1.1 does.
   const prefersHttp1 = !job.options.http1 && !job.options.http2;
   const threadSpec = { ...spec, settings: { ...spec.settings, prefersHttp1 } };
   let transport = await openThreaded(spec, job.options.threads, context.backlog, threadSpec);
-  if (context.renderer) transport = await context.renderer(transport, job, { credentialsFor, notify: context.notify });
+  if (context.renderer)
+    transport = await context.renderer(transport, job, { credentialsFor, guard, inSession, notify: context.notify });
+  const visit = passwords?.withHiddenPasswords(transport.visit, job) ?? transport.visit;
   // In a crawl of the whole web some host is always down, so only the sites of the start URLs can stop it.
   const startSites = new Set(context.starts.map(bareHostnameOf));
   const isOptional = (url: string): boolean =>
     storedOptionsOf(job.info).scope === "any" && !startSites.has(bareHostnameOf(url));
-  const stack = applyMiddleware(hostHeaders?.watch(transport.visit) ?? transport.visit, job.options, {
+  const stack = applyMiddleware(hostHeaders?.watch(visit) ?? visit, job.options, {
     ...context,
     credentialsFor,
     cookies: job.cookies,
+    inSession,
     isOptional,
   });
-  return { ...stack, visit: await withLogoutGuard(stack.visit, job, context.inScope), close: () => transport.close() };
+  const guarded: Visitor = guard ? async (url, ...rest) => guard(url) ?? stack.visit(url, ...rest) : stack.visit;
+  return { ...stack, visit: guarded, close: () => transport.close() };
 }
 
 /** Opens the fetcher of an HTTP crawl. `starts` are the start URLs that do not belong to a folder. */

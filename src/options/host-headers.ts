@@ -30,18 +30,22 @@ export const hostHeaders: Parser<HeadersByHost> = (value) => {
 };
 
 /**
- * Returns the headers that were given for the host of a URL, if any. With `plainOnly`, only those count whose host was
- * written with `http://` or with the URL's port.
+ * Returns the headers that were given for the host of a URL, if any. With `plainBy`, only those count whose host was
+ * written with `http://`, or also those with the URL's port.
  */
-export function headersOfHost(byHost: HeadersByHost, url: string, plainOnly = false): Headers | undefined {
+export function headersOfHost(
+  byHost: HeadersByHost,
+  url: string,
+  plainBy?: "scheme" | "scheme-or-port",
+): Headers | undefined {
   const parsed = URL.parse(url);
   if (!parsed) return undefined;
   const { hostname, port, protocol } = parsed;
   const withPort = `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
   const names = [`http://${hostname}`, `http://${withPort}`];
-  if (!plainOnly) names.unshift(hostname);
+  if (!plainBy) names.unshift(hostname);
   // Port 443 stands for https, even in a link that says http.
-  if (!plainOnly || port !== "443") names.push(withPort);
+  if (!plainBy || (plainBy === "scheme-or-port" && port !== "443")) names.push(withPort);
   const found = names.filter((name) => Object.hasOwn(byHost, name)).map((name) => byHost[name]);
   return found.length > 0 ? Object.assign({}, ...found) : undefined;
 }

@@ -26,7 +26,11 @@ const MAX_TABS = 16;
  * `transport` still makes the one request of each visit. A page that has scripts is then handed to a browser, and its
  * record is made from the live DOM.
  */
-export const openRenderer: Renderer = async (transport, job, { credentialsFor, fromDisk, notify }) => {
+export const openRenderer: Renderer = async (
+  transport,
+  job,
+  { credentialsFor, guard, inSession, fromDisk, notify },
+) => {
   const { options } = job;
   const http = httpSettingsOf(job);
   const pipeline = new Pipeline({ ...http.extract, content: false, extract: {}, pageTypes: undefined });
@@ -55,7 +59,8 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
     const publicOnly = !options.allowPrivate && served.publicAddress === true;
     anyPublic ||= publicOnly;
     const cookie = request?.headers?.cookie;
-    const cookies = [...cookiesForOtherPaths(job.cookies ?? [], url, cookie), ...cookieHeaders(page)];
+    const initial = (inSession?.(url) && job.cookies) || [];
+    const cookies = [...cookiesForOtherPaths(initial, url, cookie), ...cookieHeaders(page)];
     const headers = ["content-type", contentTypeOf(page, served.record.type), ...cookies];
     return {
       url,
@@ -64,11 +69,16 @@ export const openRenderer: Renderer = async (transport, job, { credentialsFor, f
       async fetch(pageRequest, signal) {
         const file = await fromDisk?.(normalizeUrl(pageRequest.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
         if (file) return file;
+        const refusal = guard?.(pageRequest.url.href, true)?.message;
+        if (refusal) throw new Error(refusal.replace(/\.$/, ""));
         const credentials = await credentialsFor?.(pageRequest.url.href).catch((error) => {
           fatal ??= error;
           throw error;
         });
-        const headers = withUserHeaders(pageRequest.headers, credentials);
+        const browserHeaders = { ...pageRequest.headers };
+        // The browser would send the session's cookies over plain HTTP too, unless they are marked `Secure`.
+        if (inSession?.(pageRequest.url.href) === false) delete browserHeaders.cookie;
+        const headers = withUserHeaders(browserHeaders, credentials);
         return relay.fetch({ ...pageRequest, headers, publicOnly }, signal).catch((error) => {
           fatal ??= fatalErrorOf(error);
           throw error;

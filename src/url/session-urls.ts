@@ -3,7 +3,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 
 /** Reduces a name to its letters and digits in lower case, so that "Log_Out" is "logout" and "Déconnexion" is ASCII. */
-const squeezed = (name: string): string =>
+export const squeezed = (name: string): string =>
   name
     .normalize("NFKD")
     .toLowerCase()
@@ -29,20 +29,20 @@ const LOGIN = action(`login logon signin authorize authenticate sso anmelden anm
   войти вхід ログイン 로그인 登录 用户登录 登入 使用者登入`);
 
 /** Under these folders and wiki namespaces, a page called "logout" is a text about logging out. */
-const MANUALS =
+export const MANUALS =
   /^(?:(?:doc|faq|guide|howto|manual|tutorial)s?|documentation|reference|glossary|help|hilfe|aide|ayuda|kb)$/;
 /** The same goes for these, except that an application with its own accounts may be mounted under one. */
-const ARTICLES = /^(?:(?:article|blog|post|question|tag|topic)s?|category|news|search|talk|wiki|(?:19|20)\d\d)$/;
+export const ARTICLES = /^(?:(?:article|blog|post|question|tag|topic)s?|category|news|search|talk|wiki|(?:19|20)\d\d)$/;
 /** MediaWiki's namespace for its own pages, which are under /wiki/ like the articles. */
-const SPECIAL = /^(?:e?spe(?:ci(?:aa?l|el)|cjal|zial|sial)|служебная|спеціальна|特別|特殊|istimewa|toiminnot)/;
+export const SPECIAL = /^(?:e?spe(?:ci(?:aa?l|el)|cjal|zial|sial)|служебная|спеціальна|特別|特殊|istimewa|toiminnot)/;
 const ACCOUNT_FOLDER = new RegExp(`^${ACCOUNT}$`);
-const PAGE_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|jsf|cgi|pl|cfm|[sx]?html?|sso|json)$/i;
+export const PAGE_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|jsf|cgi|pl|cfm|[sx]?html?|sso|json)$/i;
 /** These name an action of a Java application, even under /wiki/. A method may come first, as in `Logout!default.jspa`. */
-const ACTION_EXTENSION = /(?:!\w+)?\.(?:action|do|jspa)$/i;
+export const ACTION_EXTENSION = /(?:!\w+)?\.(?:action|do|jspa)$/i;
 /** What may follow the action in a path: an id, a token, or Drupal's confirmation step. */
 const TRAILER = /^(?:confirm|\d+|(?=.*\d)[\w-]{8,})$/;
 /** These parameters hold a URL to go to later. */
-const RETURN_PARAM = /^(?:next|continue|destination|goto|back|from|came_?from|refer+er|.*(?:return|redir).*)$/i;
+export const RETURN_PARAM = /^(?:next|continue|destination|goto|back|from|came_?from|refer+er|.*(?:return|redir).*)$/i;
 /** These hold text, unless it is a route as in `q=user/logout` or `title=Special:UserLogout`. */
 const TEXT_PARAM = /^(?:q|s|k|query|search\w*|keywords?|term|text|tags?|title|highlight|utm_\w+)$/i;
 /** The parameters of an OAuth and of a SAML request. */

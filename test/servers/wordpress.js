@@ -62,7 +62,10 @@ async function retry(attempt) {
   }
 }
 
-/** Resolves to the blog's `origin`, and to `php(code)`, which runs code inside WordPress. `onEnd` gets the clean-up. */
+/**
+ * Resolves to the blog's `origin`, to `php(code)`, which runs code inside WordPress, and to `dump()`, which gives the rows
+ * of its database. `onEnd` gets the clean-up.
+ */
 export async function startWordPress(onEnd) {
   const home = mkdtempSync(join(tmpdir(), "sitetrie-wordpress-"));
   const [root, data, socket] = ["www", "data", "socket"].map((name) => join(home, name));
@@ -76,7 +79,7 @@ export async function startWordPress(onEnd) {
     children.push(
       spawn(program, args, { cwd: root, detached: true, stdio: "ignore", env: { ...process.env, ...env } }),
     );
-  const run = (program, ...args) => promisify(execFile)(program, args, { cwd: root });
+  const run = (program, ...args) => promisify(execFile)(program, args, { cwd: root, maxBuffer: 64 << 20 });
 
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
@@ -97,7 +100,11 @@ export async function startWordPress(onEnd) {
   await php(WRITE_POSTS);
   serve("php", ["-d", "opcache.enable_cli=1", "-S", address, "router.php"], { PHP_CLI_SERVER_WORKERS: "2" });
   await retry(() => fetch(origin));
-  return { origin, php };
+  const dump = async () => {
+    const flags = ["--no-defaults", `--socket=${socket}`, "--skip-extended-insert", "--compact", "--no-create-info"];
+    return (await run("mariadb-dump", ...flags, "test")).stdout.split("\n");
+  };
+  return { origin, php, dump };
 }
 
 if (process.argv[1] === import.meta.filename) {

@@ -1,3 +1,4 @@
+import { FACTS, type FactSpec } from "../../core/facts.js";
 import { firstHeader } from "../../core/response.js";
 import type { Extractor } from "../types.js";
 
@@ -11,3 +12,13 @@ export function header(name: string): Extractor<string> {
     },
   };
 }
+
+export const restated: Extractor<string> = {
+  extract({ response: { status, headers } }) {
+    if (status !== 304) return undefined;
+    const facts = Object.entries<FactSpec>(FACTS).filter(
+      ([, { header }]) => header && firstHeader(headers, header) !== undefined,
+    );
+    return facts.map(([name]) => name).join(" ") || undefined;
+  },
+};

@@ -4,7 +4,7 @@ import { content, digest, encoding, fields } from "./body.js";
 import { challenge } from "./challenge.js";
 import { detail } from "./detail.js";
 import { factOnly } from "./facts.js";
-import { header } from "./header.js";
+import { header, restated } from "./header.js";
 import { obstacle } from "./obstacle.js";
 import { locationFragment, locationPath, setsCookie } from "./redirect.js";
 import { canonical, forwards, hreflang } from "./relations.js";
@@ -43,6 +43,7 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>>
   setsCookie,
   locationPath,
   locationFragment,
+  restated,
   challenge,
 };
 

@@ -30,13 +30,22 @@ export function withCookies(visit: Visitor, shared?: Jar): Visitor {
   };
 }
 
-/** Like `withCookies`, with a jar that starts full. These cookies are a login, so external links get a jar of their own. */
-export function withInitialCookies(visit: Visitor, cookies: readonly InitialCookie[], shared?: Jar): Visitor {
-  const external = withCookies(visit);
-  const inScope = import("./cookie-jar.js").then(({ CookieJar }) =>
-    withCookies(visit, shared ?? new CookieJar(cookies)),
+/**
+ * Like `withCookies`, for a crawl with a login. The cookies that the site sets in return are as secret as the login, so
+ * the URLs that are not `inSession` get a jar of their own. So do external links, if the jar starts with `initial` cookies.
+ */
+export function withSessionCookies(
+  visit: Visitor,
+  inSession: (url: string) => boolean,
+  initial?: readonly InitialCookie[],
+  shared?: Jar,
+): Visitor {
+  const anonymous = withCookies(visit);
+  const session = import("./cookie-jar.js").then(({ CookieJar }) =>
+    withCookies(visit, shared ?? new CookieJar(initial)),
   );
-  return async (url, signal, request) => (request?.external ? external : await inScope)(url, signal, request);
+  return async (url, signal, request) =>
+    ((initial && request?.external) || !inSession(url) ? anonymous : await session)(url, signal, request);
 }
 
 /** How far the server's clock is behind ours. Like Chrome, the jar reads `Expires` by the server's clock. */

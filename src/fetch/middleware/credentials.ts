@@ -1,19 +1,24 @@
 import { hostnameOf } from "../../core/origin.js";
-import type { Visitor } from "../../core/visitor.js";
+import type { Notify, Visitor } from "../../core/visitor.js";
 import { headersOfHost } from "../../options/host-headers.js";
-import type { CredentialLookup, FetchJob } from "../fetcher.js";
+import { SchemePolicy } from "../../url/scheme-policy.js";
+import { throttledLogger } from "../../util/throttled-logger.js";
+import type { CredentialLookup, FetchJob, RequestHeaders } from "../fetcher.js";
 import type { HostHeaders } from "./host-headers.js";
 
-const LOGIN_HEADER = /cookie|auth|token|session|api-?key/;
+/** A secret may have any name, such as `X-Vercel-Protection-Bypass`, so it is the other headers that are listed. */
+const PUBLIC_HEADER =
+  /^(?:accept(?:-.+)?|user-agent|referer|origin|host|from|dnt|priority|pragma|cache-control|(?:sec|if)-.+|upgrade-insecure-requests|x-requested-with|x-forwarded-(?:for|host|proto))$/;
+
+export const isLogin = (headers: RequestHeaders = {}): boolean =>
+  Object.keys(headers).some((name) => !PUBLIC_HEADER.test(name));
 
 /** Whether the user gave a cookie, a password or a token for the sites of `starts`. */
 export function hasLogin(
   { options, logins, headerFor, cookies }: Omit<FetchJob, "info">,
   starts: readonly string[],
 ): boolean {
-  if (headerFor || cookies) return true;
-  const isLogin = (headers = {}): boolean => Object.keys(headers).some((name) => LOGIN_HEADER.test(name));
-  if (Object.keys(logins).length > 0 || isLogin(options.header)) return true;
+  if (headerFor || cookies || Object.keys(logins).length > 0 || isLogin(options.header)) return true;
   return (
     Object.keys(options.hostHeader).length > 0 && starts.some((url) => isLogin(headersOfHost(options.hostHeader, url)))
   );
@@ -29,29 +34,33 @@ export function withCredentials(visit: Visitor, credentialsFor: CredentialLookup
 
 /**
  * Headers go to every in-scope host, and a login only to the host it was given for and its `www` alias. `hostHeaders`
- * override both. The result is undefined if the user gave none of them.
+ * override both. The result is undefined if the user gave no credentials.
  */
 export function credentialLookup(
-  { options: { header }, logins, headerFor }: FetchJob,
-  starts: readonly string[],
-  inScope: (url: string) => boolean,
-  hostHeaders: HostHeaders | undefined,
+  { info, options: { header }, logins, headerFor, cookies }: FetchJob,
+  { inScope, notify }: { inScope: (url: string) => boolean; notify: Notify },
+  hostHeaders?: HostHeaders,
 ): CredentialLookup | undefined {
-  if (!headerFor && !hostHeaders && Object.keys(header).length === 0 && Object.keys(logins).length === 0)
-    return undefined;
-  const plainHosts = new Set(starts.filter((url) => url.startsWith("http:")).map(hostnameOf));
+  const forSite = headerFor || cookies || Object.keys({ ...header, ...logins }).length > 0;
+  if (!forSite && !hostHeaders) return undefined;
+  const schemes = new SchemePolicy(info.starts);
+  const note = throttledLogger(notify);
 
   function loginFor(url: string): string | undefined {
     const host = hostnameOf(url);
     const owner = Object.hasOwn(logins, host) ? host : host.startsWith("www.") ? host.slice(4) : `www.${host}`;
-    // A password that was given for https must not be sent in the clear because one link says http.
-    const safe = url.startsWith("https:") || plainHosts.has(owner);
-    return safe && Object.hasOwn(logins, owner) ? logins[owner] : undefined;
+    return Object.hasOwn(logins, owner) ? logins[owner] : undefined;
   }
 
   return async (url, external) => {
     const own = hostHeaders?.for(url);
-    if (external || !inScope(url)) return own;
+    if (!forSite || external || !inScope(url)) return own;
+    if (!schemes.allows(url)) {
+      const host = hostnameOf(url);
+      const remedy = `To send a header there, use --host-header 'http://${host}=Name: value'.`;
+      note(host, `The headers and login for an https start URL are not sent to ${host} over plain HTTP. ${remedy}`);
+      return own;
+    }
     const authorization = loginFor(url);
     return { ...header, ...(authorization && { authorization }), ...(await headerFor?.(url)), ...own };
   };

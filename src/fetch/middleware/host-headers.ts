@@ -3,6 +3,7 @@ import { hostnameOf } from "../../core/origin.js";
 import type { Notify, Visitor } from "../../core/visitor.js";
 import { headersOfHost } from "../../options/host-headers.js";
 import type { Options } from "../../options/table.js";
+import { SchemePolicy } from "../../url/scheme-policy.js";
 import type { RequestHeaders } from "../fetcher.js";
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/;
@@ -11,8 +12,7 @@ const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/;
 export class HostHeaders {
   readonly #options: Pick<Options, "hostHeader" | "resolve">;
   readonly #notify: Notify;
-  /** The hosts that the user chose to crawl over plain HTTP. */
-  readonly #plainHosts: ReadonlySet<string>;
+  readonly #schemes: SchemePolicy;
   /** The http URLs that an https URL has redirected to. */
   readonly #downgraded = new Set<string>();
   readonly #noted = new Set<string>();
@@ -20,17 +20,19 @@ export class HostHeaders {
   constructor(options: Pick<Options, "hostHeader" | "resolve">, starts: readonly string[], notify: Notify) {
     this.#options = options;
     this.#notify = notify;
-    this.#plainHosts = new Set(starts.filter((url) => url.startsWith("http:")).map(hostnameOf));
+    this.#schemes = new SchemePolicy(starts);
   }
 
   for(url: string): RequestHeaders | undefined {
     const { hostHeader, resolve } = this.#options;
     const host = hostnameOf(url);
     const given = headersOfHost(hostHeader, url);
-    if (!given || url.startsWith("https:") || this.#plainHosts.has(host)) return given;
+    const chosen = this.#schemes.schemeOf(url);
+    if (!given || url.startsWith("https:") || chosen === "http") return given;
     if (this.#downgraded.has(url)) return undefined;
     // A token must not cross the network in the clear because one link says http.
-    const allowed = LOOPBACK.test(resolve[host] ?? host) ? given : headersOfHost(hostHeader, url, true);
+    const isLocal = chosen === undefined && LOOPBACK.test(resolve[host] ?? host);
+    const allowed = isLocal ? given : headersOfHost(hostHeader, url, chosen === "https" ? "scheme" : "scheme-or-port");
     if (!allowed && !this.#noted.has(host)) {
       this.#noted.add(host);
       this.#notify(`The --host-header of ${host} is not sent over plain HTTP. To allow that, write http://${host}=...`);

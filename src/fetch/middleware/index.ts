@@ -6,7 +6,7 @@ import { CongestionControl } from "../politeness/congestion.js";
 import { type HostGate, LocalGate } from "../politeness/host-gate.js";
 import { RobotsCache, type RobotsStore } from "../robots/cache.js";
 import type { SitemapSources } from "../sitemaps.js";
-import { type Jar, withCookies, withInitialCookies } from "./cookies.js";
+import { type Jar, withCookies, withSessionCookies } from "./cookies.js";
 import { withCredentials } from "./credentials.js";
 import { withPrivateAddressGuard } from "./private-addresses.js";
 import { withRetry } from "./retry.js";
@@ -32,6 +32,8 @@ export interface MiddlewareContext extends OutageContext {
   /** This is undefined when the user gave no headers and no login. */
   readonly credentialsFor?: CredentialLookup;
   readonly cookies?: readonly InitialCookie[];
+  /** With a login, whether a URL may get the cookies of its session. */
+  readonly inSession?: (url: string) => boolean;
   /** Cluster workers share these three. A local crawl has its own. */
   readonly gate?: HostGate;
   readonly robotsStore?: RobotsStore;
@@ -65,7 +67,8 @@ export function applyMiddleware(
   // sent and not when it is queued. Retry is outside it, so a retry waits without holding one of the host's
   // connections.
   let visit = transport;
-  if (context.cookies) visit = withInitialCookies(visit, context.cookies, context.jar);
+  const { cookies, inSession } = context;
+  if (inSession && (cookies || options.cookies)) visit = withSessionCookies(visit, inSession, cookies, context.jar);
   else if (options.cookies) visit = withCookies(visit, context.jar);
   if (context.credentialsFor) visit = withCredentials(visit, context.credentialsFor);
   visit = withThrottling(visit, gate, congestion, (url, request, result, sentAt) =>

@@ -1,4 +1,5 @@
-import type { PageFacts } from "../../core/facts.js";
+import type { FactName, PageFacts } from "../../core/facts.js";
+import { unpackLinks } from "../../core/links.js";
 import type { PageRecord } from "../../core/records.js";
 import type { Visitor } from "../../core/visitor.js";
 
@@ -8,6 +9,8 @@ export interface CachedPage {
   readonly facts: PageFacts;
   /** Builds the whole record, which is only needed when the server confirms it. */
   restore(): PageRecord;
+  /** Notes that the page is as it was. */
+  markUnchanged(): void;
 }
 
 /** Servers add this suffix to the ETag of a compressed response, but not to that of a 304, which has no body. */
@@ -34,13 +37,35 @@ export function withRevalidation(visit: Visitor, find: (url: string) => CachedPa
     if (!cached?.facts.etag && !cached?.facts.lastModified) return visit(url, signal, request);
     const conditions = conditionalHeaders(cached.facts);
     const result = await visit(url, signal, { ...request, conditions, cachedType: cached.type });
-    const { status, facts } = result.record;
-    if (status !== 304) return result;
+    if (result.record.status !== 304) return result;
     // A page that was reverted to an older version is "not modified since", but it is a different page.
-    if (!sameVersion(cached.facts, facts)) return visit(url, signal, request);
-    const lastModified = facts.lastModified ?? cached.facts.lastModified;
-    const record = cached.restore();
-    const { responseTime } = facts;
-    return { record: { ...record, facts: { ...record.facts, lastModified, responseTime } }, response: result.response };
+    const record = sameVersion(cached.facts, result.record.facts) ? freshened(cached, result.record) : undefined;
+    return record ? { record, response: result.response } : visit(url, signal, request);
   };
+}
+
+/**
+ * Applies the headers of a 304 to a stored page (RFC 9111 section 4.3.4). A record does not say whether a fact or a link
+ * came from the body or from a header. So the result is undefined if a header differs from a stored value or brings a new
+ * link, and the page must be downloaded.
+ */
+function freshened(cached: CachedPage, { facts, links }: PageRecord): PageRecord | undefined {
+  const restated = (facts.restated?.split(" ") ?? []) as FactName[];
+  const changed = restated.filter((name) => facts[name] !== cached.facts[name]);
+  if (changed.some((name) => cached.facts[name] !== undefined)) return undefined;
+  const record = cached.restore();
+  if (links.length > 0) {
+    // The links of the headers come first.
+    const stored = unpackLinks(record.links);
+    if (changed.length > 0 || unpackLinks(links).some(({ url }, at) => url !== stored[at]?.url)) return undefined;
+  }
+  if (changed.length === 0) cached.markUnchanged();
+  const updates: PageFacts = {
+    ...Object.fromEntries(changed.map((name) => [name, facts[name]])),
+    // The stored ETag has the same version, and may have the suffix of its coding.
+    etag: cached.facts.etag ?? facts.etag,
+    lastModified: facts.lastModified ?? cached.facts.lastModified,
+    responseTime: facts.responseTime,
+  };
+  return { ...record, facts: { ...record.facts, ...updates } };
 }

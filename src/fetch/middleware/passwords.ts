@@ -1,0 +1,111 @@
+// Keeps the passwords of the start URLs out of every result, because a page may repeat them.
+
+import { gunzipSync, gzipSync } from "node:zlib";
+import { FACTS, type FactName } from "../../core/facts.js";
+import { packLinks, unpackLinks } from "../../core/links.js";
+import { isHtml } from "../../core/media-types.js";
+import { withoutOrigin } from "../../core/origin.js";
+import type { PageRecord } from "../../core/records.js";
+import { rewriteLinks } from "../../core/rewrite-links.js";
+import type { Visitor } from "../../core/visitor.js";
+import type { FetchJob } from "../fetcher.js";
+
+/** It needs no escape in a URL, in HTML, in JSON or in Markdown. */
+const MASK = "HIDDEN-PASSWORD";
+/** Hiding a password such as `admin` wherever that word stands would garble the site, and give the password away. */
+const ORDINARY_TEXT = /^(?:.{0,5}|[A-Za-z][a-z]{0,11}|\d{0,9})$/;
+
+const hex = (code: number): string =>
+  code.toString(16).replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** A pattern for a text in which any character may be escaped as in a URL, repeatedly, or as in HTML or JavaScript. */
+function anySpelling(text: string): string {
+  return Array.from(text, (char) => {
+    const [bytes, code] = [Buffer.from(char), char.codePointAt(0) as number];
+    const forms = [
+      Array.from(bytes, (byte) => `%(?:25){0,4}0?${hex(byte)}`).join(""),
+      `&#(?:0{0,4}${code}|[xX]0{0,4}${hex(code)});`,
+      `\\\\[ux]0{0,3}${hex(code)}`,
+      ...(/[A-Za-z\d]/.test(char) ? [] : ["&[A-Za-z]{2,8};", `\\\\${literal(char)}`]),
+      ...(char === " " ? ["\\+"] : []),
+      // A body is searched as bytes.
+      ...new Set([char, bytes.toString("latin1")].map(literal)),
+    ];
+    return `(?:${forms.join("|")})`;
+  }).join("");
+}
+
+const base64Of = (authorization: string): string => authorization.slice("Basic ".length);
+
+function loginOf(authorization: string): { user: string; password: string } {
+  const [user, ...rest] = Buffer.from(base64Of(authorization), "base64").toString().split(":");
+  // A user without a password is a token.
+  return rest.join(":") === "" ? { user: "", password: user } : { user, password: rest.join(":") };
+}
+
+function patternsOf(authorization: string, starts: readonly string[]): string[] {
+  const { user, password } = loginOf(authorization);
+  const spelt = anySpelling(password);
+  const encoded = anySpelling(base64Of(authorization).replace(/=+$/, ""));
+  // A hostname is public, and another one would lead to another site.
+  const outsideHost = `(?=${spelt})(?!(?<=//[\\w.-]{0,253})[\\w-]+\\.[\\w.-]+(?![\\w.@-]))${spelt}`;
+  if (!ORDINARY_TEXT.test(password) && !starts.some((url) => url.includes(password))) return [encoded, outsideHost];
+  const labels = [`(?:pass(?:word|wd)?|pwd?)${anySpelling("=")}`, ...(user ? [anySpelling(`${user}:`)] : [])];
+  return [`(?<=Basic )${encoded}`, `(?=${spelt})(?<=${labels.join("|")})${spelt}(?![A-Za-z\\d])`];
+}
+
+/** Returns a function that hides the passwords of a job in a text. */
+export function passwordMask({ logins, info }: FetchJob): (text: string) => string {
+  const patterns = [...new Set(Object.values(logins))].flatMap((login) => patternsOf(login, info.starts));
+  const pattern = new RegExp(patterns.join("|"), "g");
+  return (text) => text.replace(pattern, MASK);
+}
+
+function maskBytes(bytes: Uint8Array, mask: (text: string) => string): Uint8Array {
+  const text = Buffer.from(bytes).toString("latin1");
+  const masked = mask(text);
+  return masked === text ? bytes : Buffer.from(masked, "latin1");
+}
+
+function maskRecord(url: string, given: PageRecord, mask: (text: string) => string): PageRecord {
+  const record = rewriteLinks(url, given, mask);
+  const facts: Record<string, unknown> = record.facts;
+  const maskText = (_: string, value: unknown): unknown => (typeof value === "string" ? mask(value) : value);
+  for (const [name, value] of Object.entries(facts)) {
+    if (typeof value !== "string") continue;
+    facts[name] = FACTS[name as FactName].type === "json" ? JSON.stringify(JSON.parse(value), maskText) : mask(value);
+  }
+  if (record.facts.content) {
+    const body = gunzipSync(record.facts.content);
+    const masked = maskBytes(body, mask);
+    if (masked !== body) record.facts.content = gzipSync(masked);
+  }
+  // `rewriteLinks` leaves out the links that are never requested.
+  return { ...record, links: packLinks(unpackLinks(record.links).map(({ url, kind }) => ({ url: mask(url), kind }))) };
+}
+
+/** Wraps the transport. A link in which a password was hidden is requested with it, from a host that gets it anyway. */
+export function withHiddenPasswords(visit: Visitor, job: FetchJob): Visitor {
+  const mask = passwordMask(job);
+  const logins = new Set(Object.values(job.logins));
+  return async (url, signal, request) => {
+    const { authorization = "" } = request?.headers ?? {};
+    const written = request?.path ?? withoutOrigin(url);
+    const path =
+      written.includes(MASK) && logins.has(authorization)
+        ? written.replaceAll(MASK, encodeURIComponent(loginOf(authorization).password))
+        : request?.path;
+    const result = await visit(url, signal, path === undefined ? request : { ...request, path });
+    const { record, response, message } = result;
+    const body = response?.body && isHtml(record.type) ? maskBytes(response.body, mask) : response?.body;
+    // Cookies are in no output, and must go back as they came.
+    const headers = response?.headers.map((text, at, all) => (all[at - 1] === "set-cookie" ? text : mask(text))) ?? [];
+    return {
+      ...result,
+      record: maskRecord(url, record, mask),
+      response: response && { ...response, headers, body },
+      message: message && mask(message),
+    };
+  };
+}

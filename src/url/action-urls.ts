@@ -1,0 +1,147 @@
+// Recognises the links that change something on a site, by their anti-forgery tokens and their verbs.
+
+import { unescape as percentDecoded } from "node:querystring";
+import { ACTION_EXTENSION, ARTICLES, MANUALS, PAGE_EXTENSION, RETURN_PARAM, squeezed } from "./session-urls.js";
+
+const setOf = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/).map(squeezed));
+
+/** These are hardly ever the name of a page, so any object makes them an action. */
+const DESTRUCTIVE = setOf(`delete del destroy remove erase purge wipe revoke uninstall deactivate unsubscribe unpublish
+  untrash unspam unapprove unfollow unwatch löschen loeschen entfernen supprimer effacer eliminar borrar excluir apagar
+  remover elimina cancella verwijder verwijderen usuń smazat radera slett slet poista удалить 删除 削除 삭제`);
+/** These may also name a form, as in `/password/reset`, so they need an object that is clearly one. */
+const CHANGING =
+  setOf(`cancel reset clear empty flush truncate kill discard dismiss disable enable activate toggle approve
+  reject accept decline publish rollback revert restore duplicate clone ban unban unblock suspend terminate unlock close
+  reopen unarchive leave join follow subscribe unflag upvote downvote like unlike hide unhide refund resend retry restart
+  regenerate impersonate unlink disconnect`);
+/** These are as often nouns, as in `/archive/3` and `/watch/12`. */
+const NOUNS = setOf("archive trash spam block lock flag mark watch vote drop stop install upgrade");
+/** What an account owns. A name such as `delete-account` is an action, whereas `delete-key` may be any article. */
+const OBJECTS =
+  setOf(`account address all attachment cache cart category comment customer data entry file issue item member
+  membership message order page plugin post product profile project record selected session subscription theme topic user`);
+/** These may stand beside a verb, as in `doDelete`, `massDelete` and `delete_my_account`. */
+const FILLERS = setOf("do mass bulk force ajax admin my confirm action permanently from as");
+
+/**
+ * The anti-forgery tokens of WordPress, Django, Rails, Laravel, Symfony, Moodle, Magento, Jira, ASP.NET, TYPO3, SMF,
+ * vBulletin, XenForo, phpBB, DokuWiki, Discuz and others, as `squeezed` leaves their names.
+ */
+const FORGERY_TOKEN =
+  /[cx]srf|nonce$|^(?:(?:authenticity|atl|form|security|requestverification|antiforgery|xf|request)token|sesskey|formkey|formhash|sectok|sesc|mypostkey)$/;
+/**
+ * The forms of a token whose name says nothing: those of Laravel and Symfony, Drupal, MediaWiki, Joomla and phpBB. Any other
+ * `token` may well be for a download or the next page, and PrestaShop and OpenCart add theirs to every link.
+ */
+const FORGERY_FORM = /^(?:_token=.|token=(?:[\w-]{43}|[\da-f]+[ +]\\)$|[\da-f]{32}=1$|hash=[\da-f]{8}$)/;
+const ANY_TOKEN = /token$|^(?:key|hash|sid)$/;
+/** The value of such a parameter says what to do. That of `status=trash` or `q=delete` only says what to list. */
+const COMMAND_PARAM =
+  /action\d?$|^(?:a|act|do|op|operation|task|cmd|command|mode|method|func|function|event|handler|sa|route|r|controller)$/;
+const ID_PARAM = /(?:^|_|[a-z](?=I))(?:id|Id|ID|uid|uuid|pk)s?(?:\[\d*\])?$|^id_/;
+const ID = /^(?:\d+|[A-Z]+-\d+|(?=.*\d)[\da-f-]{8,})$/;
+/** The date in the path of an article, which is no id. */
+const DATE = /(?:^|\/(?:blog|news))\/(?:19|20)\d\d(?:\/\d\d?){0,2}(?=\/)|\/(?:19|20)\d\d(?:\/\d\d){1,2}(?=\/)/;
+/** Whatever stands under these is a subject. */
+const SUBJECTS = /^(?:tags?|category|search|wiki)$/;
+const FILE_EXTENSION = /\.[a-z][a-z\d]{1,4}$/i;
+const FILE = "/file";
+
+/** The path without its page extension and path parameters. The name of a file such as `delete.png` is replaced. */
+function routeOf({ pathname }: URL): string {
+  const path = percentDecoded(pathname).replace(/;[^/]*/g, "");
+  const route = path.replace(ACTION_EXTENSION, "").replace(PAGE_EXTENSION, "");
+  return route === path && FILE_EXTENSION.test(path) ? path.slice(0, path.lastIndexOf("/")) + FILE : route;
+}
+
+const parametersOf = ({ search }: URL): [string, string][] => [...new URLSearchParams(search.replaceAll(";", "&"))];
+
+/** Whether a URL has a token against request forgery, which an application only asks for where a request has an effect. */
+export function hasForgeryToken(url: string): boolean {
+  const parsed = new URL(url);
+  const route = routeOf(parsed);
+  const isDownload = route.endsWith(FILE) || /download/i.test(route);
+  return (
+    /\/(?:form_key|_?csrf\w*)\/\w{16}/.test(parsed.pathname) ||
+    parametersOf(parsed).some(
+      ([name, value]) =>
+        (value !== "" && FORGERY_TOKEN.test(squeezed(name))) || (!isDownload && FORGERY_FORM.test(`${name}=${value}`)),
+    )
+  );
+}
+
+interface Command {
+  readonly verb: string;
+  /** The name says what it acts on, as `deleteUser` does. */
+  readonly hasObject: boolean;
+  /** The name has a further word that is not known, as `delete-key` has. */
+  readonly hasOtherWord: boolean;
+}
+
+const namesTarget = (name: string): boolean => ID_PARAM.test(name) || ANY_TOKEN.test(squeezed(name));
+const isObject = (word: string): boolean => OBJECTS.has(word) || OBJECTS.has(word.replace(/s$/, ""));
+
+/** Reads a name such as `delete`, `DeleteIssue` or `user_remove`. A title such as `how-to-delete-a-user` is none. */
+function commandOf(name: string): Command | undefined {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    // PrestaShop and others join the words, as in `deleteproduct`.
+    .replace(/^(delete|remove)(?!d$|d_|r$)([a-z]{3})/, "$1 $2")
+    .split(/[\s_.+-]+/)
+    .map(squeezed)
+    .filter((word) => word !== "" && !FILLERS.has(word));
+  const verb =
+    words.find((word) => DESTRUCTIVE.has(word)) ?? words.find((word) => CHANGING.has(word) || NOUNS.has(word));
+  const rest = words.filter((word) => word !== verb);
+  const others = rest.filter((word) => !isObject(word));
+  if (verb === undefined || words.length > 3 || others.length > 1) return undefined;
+  const hasObject = rest.length > others.length;
+  return { verb, hasObject, hasOtherWord: others.length > 0 };
+}
+
+/** Whether a URL names a verb that changes something, and what it acts on. */
+export function namesChange(url: string): boolean {
+  const parsed = new URL(url);
+  const parameters = parametersOf(parsed);
+  const isAimed = parameters.some(([name]) => namesTarget(name));
+  if (routeActs(routeOf(parsed), isAimed, parameters.length > 0)) return true;
+  return parameters.some(([name, value]) => {
+    if (/^(?:0|false|no)$/i.test(value) || RETURN_PARAM.test(name)) return false;
+    if (/^add[-_]to[-_](?:cart|wishlist)$/.test(name)) return true;
+    const named = commandOf(name);
+    if (named && (DESTRUCTIVE.has(named.verb) || (isAimed && !named.hasOtherWord))) return true;
+    const isRoute = /^(?:q|title|page|path|url|route|r)$/.test(name) && /^(?!.*\/\/).*[/:]/.test(value);
+    if (isRoute) return routeActs(value, isAimed || name === "route" || name === "r");
+    return COMMAND_PARAM.test(squeezed(name)) && value.split(/[/:]/).some(commandOf);
+  });
+}
+
+/** `isAimed` says that the query has an id or a token. */
+function routeActs(route: string, isAimed: boolean, hasQuery = false): boolean {
+  const parts = route
+    .replace(DATE, "/blog")
+    .split(/[/:]/)
+    .filter((part) => part !== "");
+  const folders = parts.map(squeezed);
+  const manualAt = folders.findIndex((name) => MANUALS.test(name));
+  return parts.some((part, at) => {
+    const command = commandOf(part);
+    if (!command) return false;
+    const { verb, hasObject, hasOtherWord } = command;
+    const [isDestructive, isNoun] = [DESTRUCTIVE.has(verb), NOUNS.has(verb)];
+    const [grandparent = "", parent = "", next] = [folders[at - 2], folders[at - 1], parts.at(at + 1)];
+    const isLast = next === undefined || next === "confirm";
+    const idPrecedes = ID.test(parts[at - 1] ?? "");
+    // Magento has parameters in the path, as in /delete/id/41/key/9f86.
+    const idFollows = !isLast && (ID.test(next) || (namesTarget(next) && at + 2 < parts.length));
+    const inManual = manualAt >= 0 && manualAt < at;
+    const isTitle = inManual || ARTICLES.test(parent) || parent === "api";
+    if (hasOtherWord) return isDestructive && (isAimed || idPrecedes || idFollows) && !isTitle;
+    if ((isLast && (isAimed || idPrecedes)) || (idFollows && (idPrecedes || !isNoun))) return true;
+    if (isDestructive && !isLast) return !inManual && !SUBJECTS.test(parent);
+    if (isTitle || !isLast) return false;
+    if (isDestructive) return hasObject || hasQuery || at > 0;
+    return !isNoun && (hasObject || isObject(grandparent) || /^(?:account|cart|cache|subscription)$/.test(parent));
+  });
+}
