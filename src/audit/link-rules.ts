@@ -1,11 +1,11 @@
 // The rules that judge the links of a page, its canonical and its alternates.
 
-import { displayUrl } from "../check/messages.js";
 import { isExcused } from "../check/special-pages.js";
 import { alternatesOf, isNavigation } from "../core/facts.js";
 import { isHtml } from "../core/media-types.js";
 import { hostnameOf } from "../core/origin.js";
 import { redirectChain } from "../core/redirects.js";
+import { displayUrl } from "../url/display.js";
 import { isErrorPage } from "../url/page-urls.js";
 import { languageCodeProblem } from "./language-codes.js";
 import type { Link, Page } from "./page.js";

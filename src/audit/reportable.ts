@@ -1,11 +1,12 @@
 import { reportGaps } from "../check/gaps.js";
-import { baseUrlLines, displayUrl, filteredLines, verdictLine } from "../check/messages.js";
+import { baseUrlLines, filteredLines, verdictLine } from "../check/messages.js";
 import { type Entry, type Level, type Reportable, type Rule, rulesWithFindings } from "../check/reportable.js";
 import { RULE_NAMES, type RuleName, SEVERITIES } from "../core/audit-rules.js";
 import { mountsOf, probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
 import { relativeTo } from "../url/address.js";
+import { displayUrl } from "../url/display.js";
 import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import type { PageHit } from "./hits.js";

@@ -1,8 +1,8 @@
-import { displayUrl } from "../check/messages.js";
 import type { RuleName } from "../core/audit-rules.js";
 import { probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { relativeTo } from "../url/address.js";
+import { displayUrl } from "../url/display.js";
 import { count, digits } from "../util/text.js";
 import {
   brokenCanonical,

@@ -1,9 +1,8 @@
 // The wording of findings, which every format shares. The caller escapes the text.
 
-import { withoutOrigin } from "../core/origin.js";
 import { PROBLEMS, type Problem } from "../core/problems.js";
 import { decoded } from "../url/address.js";
-import { hasPlaceholderOrigin } from "../url/mounts.js";
+import { displayUrl } from "../url/display.js";
 import { count, digits } from "../util/text.js";
 import { loginSentence } from "./login-wall.js";
 import { LINK_RULES } from "./rules.js";
@@ -21,9 +20,6 @@ const CAUSES: Readonly<Record<string, string>> = {
   source: "unreadable",
   invalid: "not a URL",
 };
-
-/** Leaves out the placeholder host of a folder, which means nothing to a reader. */
-export const displayUrl = (url: string): string => decoded(hasPlaceholderOrigin(url) ? withoutOrigin(url) : url);
 
 export const targetOf = ({ url, fragment }: Finding): string =>
   displayUrl(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);

@@ -1,14 +1,16 @@
+import { domainToUnicode } from "node:url";
 import type { Reportable } from "../check/reportable.js";
 import type { FactName } from "../core/facts.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import { codeOfReason, STATES } from "../core/records.js";
+import { hostOf } from "../url/address.js";
+import { folderNames, type HostNames } from "../url/display.js";
+import { printable } from "../util/text.js";
 import { COLUMNS, type Column, FLAGS, type GraphStats, packNumbers, type ReportData } from "./data.js";
 import { type FactSource, factBlocks } from "./facts.js";
 import { findingBlocks, reportData } from "./findings.js";
-import { hostNamesOf } from "./host-names.js";
 import { linkBlocks } from "./links.js";
 import { chooseNodes, LIMITS, type Listing, type ListingLimits, notableFolders, prune } from "./listing.js";
-import type { HostNames } from "./names.js";
 import { coverageOf, mapNodes, summarize } from "./summary.js";
 import { type Blocks, clip, texts } from "./texts.js";
 import { traitsOf } from "./traits.js";
@@ -82,6 +84,17 @@ export function pageData(graph: Graph, { report, facts, limits = LIMITS }: PageO
     hostNames,
     blocks: blocks(),
   };
+}
+
+/** The page gets these names with its data, because a browser has no function that decodes Punycode. */
+function hostNamesOf(graph: Graph): HostNames {
+  const names = new Map(folderNames(mountsOf(graph.info)));
+  for (let node = 0; node < graph.size; node++) {
+    for (const label of hostOf(graph.url(node)).match(/xn--[a-z\d-]+/g) ?? []) {
+      if (!names.has(label)) names.set(label, domainToUnicode(label) || label);
+    }
+  }
+  return new Map(Array.from(names, ([host, name]) => [host, printable(name)]));
 }
 
 function* folderBlocks(graph: Graph, listing: Listing): Blocks {

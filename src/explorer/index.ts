@@ -3,11 +3,11 @@ import { readFile } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import { assetUrl } from "../assets.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import { hostOf } from "../url/address.js";
+import { displayUrl, nameOfFolder, showHosts } from "../url/display.js";
 import { count, printable } from "../util/text.js";
 import { type PageOptions, pageData } from "./blocks.js";
-import { readableUrl, showHosts } from "./names.js";
 import type { Pieces } from "./texts.js";
 
 /** A viewer that blocks scripts shows this many URLs. */
@@ -25,10 +25,12 @@ export async function* explorerPage(graph: Graph, options: PageOptions = {}): As
   const style = await readFile(assetUrl("explorer/page.css"), "utf8");
   const { summary, report, nodes, hostNames, blocks } = pageData(graph, options);
   const start = graph.info.starts[0] ?? "";
-  const name = asText(options.title ?? showHosts(hostNames, hostOf(start) || start));
+  const name = asText(
+    options.title ?? nameOfFolder(mountsOf(graph.info), start) ?? showHosts(hostNames, hostOf(start) || start),
+  );
   const plainUrls = Array.from(
     nodes.subarray(0, NOSCRIPT_URLS),
-    (node) => `<li>${asText(readableUrl(hostNames, graph.url(node)))}</li>`,
+    (node) => `<li>${asText(displayUrl(graph.url(node), hostNames))}</li>`,
   );
   // As a second defence after escaping, the policy allows only this script and this style, and no requests.
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;

@@ -6,6 +6,7 @@ import { sumOf } from "../graph/weights.js";
 import { isOutside, isRedirectResponse, stateText } from "../model/nodes.js";
 import { OPTIONS } from "../options/table.js";
 import { decoded } from "../url/address.js";
+import { showHosts } from "../url/display.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import { columnsOf } from "./columns.js";
@@ -80,7 +81,7 @@ function styleOf(view: View, item: number): BoxStyleName {
 
 function boxOf(view: View, item: number, label: string): Box {
   const { graph } = view;
-  const url = view.tree.url(item);
+  const url = showHosts(view.names, view.tree.url(item));
   if (item >= graph.size)
     return { label, note: "", style: item === view.top ? "start" : "rest", href: "", tooltip: clip(url, 200) };
   const about = stateText(graph, item) || graph.facts(item).title;

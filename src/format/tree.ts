@@ -6,6 +6,7 @@ import { type FoldedView, groupingOf, pathFromParent, type View, viewOf } from "
 import { stateText } from "../model/nodes.js";
 import { OPTIONS } from "../options/table.js";
 import { relativeTo } from "../url/address.js";
+import { showHosts } from "../url/display.js";
 import { IntList } from "../util/int-list.js";
 import { printable } from "../util/text.js";
 import type { FormatOptions } from "./options.js";
@@ -40,16 +41,17 @@ function branchDrawer({ parent, nextSibling }: Tree, top: number): (item: number
 }
 
 /** Returns functions for an item's name and for the notes after it. They must be called in preorder. */
-function describer({ graph, by, tree, top }: View, withLinks: boolean, paint: Paint) {
+function describer({ graph, names, by, tree, top }: View, withLinks: boolean, paint: Paint) {
+  const shown = (url: string): string => printable(showHosts(names, url));
   let origin = "";
   return {
     name(item: number): string {
       const url = tree.url(item);
       if (item !== top && tree.parent[item] >= 0) {
-        return printable(by === "path" ? pathFromParent(tree.url(tree.parent[item]), url) : relativeTo(origin, url));
+        return shown(by === "path" ? pathFromParent(tree.url(tree.parent[item]), url) : relativeTo(origin, url));
       }
       origin = originOf(url);
-      return printable(url);
+      return shown(url);
     },
     notes(node: number): string {
       if (node >= graph.size) return "";
@@ -60,7 +62,7 @@ function describer({ graph, by, tree, top }: View, withLinks: boolean, paint: Pa
       const notes = `  ${paint(STATE_COLORS[state], `(${linkCount}${linkCount && status && ", "}${status})`)}`;
       if (!withLinks || links === 0) return notes;
       const targets = Array.from(graph.links(node), (target) => relativeTo(origin, graph.url(target)));
-      return `${notes} -> ${printable(targets.join(", "))}`;
+      return `${notes} -> ${shown(targets.join(", "))}`;
     },
   };
 }

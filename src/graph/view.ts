@@ -1,10 +1,9 @@
-import { basename } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { isOutside } from "../model/nodes.js";
 import { hostOf, lastSegment, relativeTo } from "../url/address.js";
-import { hasPlaceholderOrigin } from "../url/mounts.js";
+import { folderNames, type HostNames, nameOfFolder, showHosts } from "../url/display.js";
 import { printable } from "../util/text.js";
 import { candidateUrls, lookUp, unknownUrl } from "./lookup.js";
 import { bestSections, foldable, type Grouping, type Sections, sectionsOf, treeOf } from "./sections.js";
@@ -13,6 +12,7 @@ import type { Tree } from "./tree.js";
 /** The part of a graph that is shown, arranged as a tree. */
 interface BaseView {
   readonly graph: Graph;
+  readonly names: HostNames;
   readonly by: Grouping;
   readonly tree: Tree;
   /** The item in focus, or -1 for the whole forest. */
@@ -63,11 +63,12 @@ function insideFits(graph: Graph, maxNodes: number): boolean {
 
 /** The view folds when it has more than `maxNodes` items. With 0 it never folds. */
 export function viewOf(graph: Graph, maxNodes: number, requested?: Grouping, focus?: string): View {
+  const names = folderNames(mountsOf(graph.info));
   const isLarge = maxNodes > 0 && graph.size > maxNodes;
   const regroups = isLarge && requested === undefined && !insideFits(graph, maxNodes);
   const folded = (sections: Sections, top: number): View => {
     const ready = foldable(graph, sections, top, maxNodes, regroups);
-    return { ...ready, graph, top, items: ready.tree.preorder(top), folds: true };
+    return { ...ready, graph, names, top, items: ready.tree.preorder(top), folds: true };
   };
   if (regroups && focus === undefined) return folded(bestSections(graph), -1);
 
@@ -82,7 +83,7 @@ export function viewOf(graph: Graph, maxNodes: number, requested?: Grouping, foc
       ? [requested ?? "link", arranged(requested ?? "link"), -1]
       : focusOn(graph, focus, requested, arranged);
   const items = tree.preorder(top);
-  if (maxNodes === 0 || items.length <= maxNodes) return { graph, by, tree, top, items, folds: false };
+  if (maxNodes === 0 || items.length <= maxNodes) return { graph, names, by, tree, top, items, folds: false };
   return folded(sections ?? sectionsOf(graph, by, false), top);
 }
 
@@ -95,14 +96,14 @@ export function pathFromParent(parentUrl: string, url: string): string {
 }
 
 /** The name of an item on its box. */
-export function nameOf({ graph, by, tree, top, folds }: View, item: number): string {
+export const nameOf = (view: View, item: number): string => showHosts(view.names, shortName(view, item)) || "/";
+
+function shortName({ graph, by, tree, top, folds }: View, item: number): string {
   const url = tree.url(item);
   const parent = item === top ? -1 : tree.parent[item];
   if (by === "path" && parent >= 0) return pathFromParent(tree.url(parent), url);
-  // The placeholder host of a folder means nothing to a reader.
-  const folder =
-    hasPlaceholderOrigin(`${url}/`) && mountsOf(graph.info).find(({ base }) => base === url.replace(/\/?$/, "/"));
-  if (folder) return basename(folder.path);
+  const folder = nameOfFolder(mountsOf(graph.info), url);
+  if (folder) return folder;
   if (by === "link" && !folds) return lastSegment(url);
   // A folded link tree shows whole paths, because its boxes come from all over the site and many are "index.html".
   const path = relativeTo(originOf(url), url);

@@ -1,7 +1,7 @@
 import { STATES } from "../../core/records.js";
+import { showHosts } from "../../url/display.js";
 import { messageOf } from "../../util/errors.js";
 import { count, digits } from "../../util/text.js";
-import { showHosts } from "../names.js";
 import { followAddress } from "./address.js";
 import { detailPane } from "./detail.js";
 import { byId, el, iconButton } from "./dom.js";

@@ -1,7 +1,8 @@
 import { REASONS, STATES, type State } from "../../core/records.js";
 import { hostOf, relativeTo } from "../../url/address.js";
+import { displayUrl, type HostNames } from "../../url/display.js";
+import { printable } from "../../util/text.js";
 import { COLUMNS, type Column, type FactName, type FactValue, type GraphStats } from "../data.js";
-import { type HostNames, readableUrl } from "../names.js";
 import { byId } from "./dom.js";
 import { json, numbers, text } from "./unpack.js";
 
@@ -122,7 +123,7 @@ export function statusOf(site: SiteData, node: number): string {
 }
 
 export const has = (site: SiteData, node: number, flag: number): boolean => (site.flags[node] & flag) !== 0;
-export const readable = (site: SiteData, url: string): string => readableUrl(site.hostNames, url);
+export const readable = (site: SiteData, url: string): string => printable(displayUrl(url, site.hostNames));
 
 /** The path alone for a URL of the start's origin. */
 export const shortUrl = (site: SiteData, url: string): string => readable(site, relativeTo(site.origin, url));

@@ -1,6 +1,6 @@
+import { showHosts } from "../../../url/display.js";
 import type { RuleData } from "../../data.js";
 import { FINDING_NUMBERS, FINDING_TEXTS, type FindingColumn, type FindingText, type ReportData } from "../../data.js";
-import { showHosts } from "../../names.js";
 import { searchable, type WordTest, wordTests } from "../search.js";
 import { type SiteData, shortUrl } from "../site.js";
 import { json, numbers } from "../unpack.js";

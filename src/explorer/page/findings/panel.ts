@@ -1,5 +1,5 @@
+import { showHosts } from "../../../url/display.js";
 import { count, digits } from "../../../util/text.js";
-import { showHosts } from "../../names.js";
 import { button, type Child, el } from "../dom.js";
 import type { Model, Panel } from "../model.js";
 import { dot, growingList, note, switchOf } from "../parts.js";
