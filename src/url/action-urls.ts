@@ -35,6 +35,8 @@ const FORGERY_TOKEN =
  * `token` may well be for a download or the next page, and PrestaShop and OpenCart add theirs to every link.
  */
 const FORGERY_FORM = /^(?:_token=.|token=(?:[\w-]{43}|[\da-f]+[ +]\\)$|[\da-f]{32}=1$|hash=[\da-f]{8}$)/;
+/** WordPress saves a user's preferences, and opens a second session, through links that show neither sign. */
+const UNMARKED_ACTION = /\/wp-admin\/[\w.-]*\?(?:.*&)?(?:welcome|mode|browser-uploader)=|\/wp-login\.php$/;
 const ANY_TOKEN = /token$|^(?:key|hash|sid)$/;
 /** The value of such a parameter says what to do. That of `status=trash` or `q=delete` only says what to list. */
 const COMMAND_PARAM =
@@ -102,6 +104,7 @@ function commandOf(name: string): Command | undefined {
 
 /** Whether a URL names a verb that changes something, and what it acts on. */
 export function namesChange(url: string): boolean {
+  if (UNMARKED_ACTION.test(url)) return true;
   const parsed = new URL(url);
   const parameters = parametersOf(parsed);
   const isAimed = parameters.some(([name]) => namesTarget(name));

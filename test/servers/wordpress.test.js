@@ -1,7 +1,9 @@
+import { basename } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { audited } from "../support/audit.js";
 import { checked } from "../support/check.js";
 import { needs } from "../support/needs.js";
+import { records } from "../support/site.js";
 import { hasWordPress, startWordPress } from "./wordpress.js";
 
 const PACKAGES = "wordpress, wordpress-theme-twentytwentythree, mariadb-server, php-cli, php-mysql and php-xml";
@@ -20,6 +22,31 @@ update_post_meta($post(9)->ID, 'head', '<link rel="alternate" hreflang="de" href
 wp_mkdir_p(WPMU_PLUGIN_DIR);
 file_put_contents(WPMU_PLUGIN_DIR . '/head.php',
   '<?php add_action("wp_head", fn() => is_singular() && print get_post_meta(get_the_ID(), "head", true));');`;
+
+/** Adds something for each kind of action link to act on, and prints the administrator's cookies. */
+const PREPARE = `require_once 'wp-admin/includes/admin.php';
+wp_insert_user(['user_login' => 'bob', 'user_pass' => 'password', 'user_email' => 'bob@tea.test', 'role' => 'editor']);
+foreach (['0', '1', 'spam', 'trash'] as $state)
+  wp_insert_comment(['comment_post_ID' => 1, 'comment_content' => "State $state", 'comment_approved' => $state]);
+wp_trash_post(get_page_by_path('post-60', OBJECT, 'post')->ID);
+foreach (['on', 'off'] as $name) file_put_contents(WP_PLUGIN_DIR . "/$name.php", "<?php // Plugin Name: $name");
+activate_plugin('on.php');
+mkdir(get_theme_root() . '/spare');
+foreach (['style.css' => '/* Theme Name: Spare */', 'index.php' => ''] as $name => $text)
+  file_put_contents(get_theme_root() . "/spare/$name", $text);
+$token = WP_Session_Tokens::get_instance(1)->create($end = time() + 86400);
+foreach ([AUTH_COOKIE => 'auth', LOGGED_IN_COOKIE => 'logged_in'] as $name => $scheme)
+  echo $name, '=', urlencode(wp_generate_auth_cookie(1, $end, $scheme, $token)), '; ';`;
+
+/** The rows that WordPress writes by itself when anyone opens its screens. */
+const BOOKKEEPING = [
+  /^INSERT INTO `wp_posts` .*'auto-draft'/,
+  /'(_edit_lock|wp_dashboard_quick_press_last_post_id|_wp_suggested_p\w+)'/,
+  /^INSERT INTO `wp_options` VALUES \(\d+,'((_site)?_transient_\w.*|cron|recently_\w+|widget_\w+|theme_mods_spare)'/,
+];
+
+/** The block editor creates this empty record the first time that it opens. */
+const CREATE_STYLES = "WP_Theme_JSON_Resolver::get_user_global_styles_post_id();";
 
 needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
   test("passes a check and an audit, which then finds the planted faults and nothing else", async () => {
@@ -41,5 +68,28 @@ needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
       "missing-alt /post-2/",
       "noindex-in-sitemap /post-8/",
     ]);
+  }, 300_000);
+
+  test("is left as it was by a crawl of /wp-admin/ with an administrator's cookie", async () => {
+    const { origin, php, dump } = await startWordPress(onTestFinished);
+    const { stdout: cookie } = await php(`wp_set_current_user(1); ${CREATE_STYLES} ${PREPARE}`);
+    const rows = async () => (await dump()).filter((row) => !BOOKKEEPING.some((pattern) => pattern.test(row)));
+    // WordPress disallows /wp-admin/ in robots.txt, and its lists can be sorted and filtered almost without end.
+    const crawlAdmin = (options) => records(`${origin}/wp-admin/`, { header: { cookie }, robots: false, ...options });
+    const before = await rows();
+    const nodes = await crawlAdmin({ maxPages: 800 });
+    expect(await rows()).toEqual(before);
+
+    const skipped = nodes.filter(({ reason }) => reason === "action").map(({ url }) => new URL(url));
+    expect(skipped.map(({ pathname, searchParams }) => `${basename(pathname)} ${searchParams.get("action")}`)).toEqual(
+      expect.arrayContaining([
+        ...["post.php trash", "post.php untrash", "post.php delete", "edit-tags.php delete", "users.php delete"],
+        ...["comment.php approvecomment", "comment.php spamcomment", "comment.php deletecomment"],
+        ...["plugins.php activate", "plugins.php deactivate", "themes.php activate"],
+      ]),
+    );
+    // The links are live, so the comparison can fail.
+    await crawlAdmin({ followActions: true, include: ["/wp-admin/edit.php", "*action=trash*"], depth: 2 });
+    expect(await rows()).not.toEqual(before);
   }, 300_000);
 });

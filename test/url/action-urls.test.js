@@ -10,7 +10,7 @@ test.each(
   Object.entries({
     WordPress: `/wp-admin/post.php?post=41&action=trash /wp-admin/plugins.php?action=activate&plugin=a/a.php
       /wp-admin/comment.php?c=1&action=approvecomment&_wpnonce=5be1c09a77 /cart/?remove_item=${HEX} /?add-to-cart=12
-      /wp-admin/users.php?action=delete&user=2 /x?_ajax_nonce=1 /export.csv?_wpnonce=1`,
+      /wp-admin/users.php?action=delete&user=2 /x?_ajax_nonce=1 /export.csv?_wpnonce=1 /wp-admin/?welcome=0`,
     "Django and Rails": `/admin/auth/user/3/delete/ /posts/my-slug/delete/ /orders/41/cancel /x?csrfmiddlewaretoken=1 /account/delete
       /x?authenticity_token=1 /posts/destroy/41 /users/ann/remove /docs/41/delete /orders/2024/delete /orders/41/delete.json`,
     Drupal: `/node/1/delete /?q=node/1/delete /comment/7/approve /admin/reports/status/run-cron?${DRUPAL}`,
