@@ -36,7 +36,7 @@ const FORGERY_TOKEN =
  */
 const FORGERY_FORM = /^(?:_token=.|token=(?:[\w-]{43}|[\da-f]+[ +]\\)$|[\da-f]{32}=1$|hash=[\da-f]{8}$)/;
 /** WordPress saves a user's preferences, and opens a second session, through links that show neither sign. */
-const UNMARKED_ACTION = /\/wp-admin\/[\w.-]*\?(?:.*&)?(?:welcome|mode|browser-uploader)=|\/wp-login\.php$/;
+const UNMARKED_ACTION = /\/wp-admin\/[\w.-]*\?(?:.*&)?(?:welcome|mode)=|\/wp-login\.php$/;
 const ANY_TOKEN = /token$|^(?:key|hash|sid)$/;
 /** The value of such a parameter says what to do. That of `status=trash` or `q=delete` only says what to list. */
 const COMMAND_PARAM =

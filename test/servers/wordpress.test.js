@@ -74,10 +74,10 @@ needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
     const { origin, php, dump } = await startWordPress(onTestFinished);
     const { stdout: cookie } = await php(`wp_set_current_user(1); ${CREATE_STYLES} ${PREPARE}`);
     const rows = async () => (await dump()).filter((row) => !BOOKKEEPING.some((pattern) => pattern.test(row)));
-    // WordPress disallows /wp-admin/ in robots.txt, and its lists can be sorted and filtered almost without end.
+    // WordPress disallows /wp-admin/ in robots.txt.
     const crawlAdmin = (options) => records(`${origin}/wp-admin/`, { header: { cookie }, robots: false, ...options });
     const before = await rows();
-    const nodes = await crawlAdmin({ maxPages: 800 });
+    const nodes = await crawlAdmin();
     expect(await rows()).toEqual(before);
 
     const skipped = nodes.filter(({ reason }) => reason === "action").map(({ url }) => new URL(url));
