@@ -23,7 +23,7 @@ export interface Mount {
   readonly markdown?: readonly string[];
 }
 
-/** The number of files that could not be read completely, among the sitemaps that a crawl starts from. */
+/** The sitemaps of a crawl that could not be read completely. A robots.txt, which may declare some, counts as one. */
 export interface StartSitemaps {
   readonly unread: number;
   readonly firstUnread?: string;

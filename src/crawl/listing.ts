@@ -14,7 +14,7 @@ import { IntList } from "../util/int-list.js";
 import { count, printable } from "../util/text.js";
 import type { CrawlJob } from "./job.js";
 
-/** The key in the crawl's state that describes the stored list, in an audit or if a start URL is a sitemap. */
+/** The key in the crawl's state that describes the stored list, if sitemaps were read for it. */
 const START_SITEMAPS = "start-sitemaps";
 const XML_TYPE = /^(?:application|text)\/(?:(?:rss\+|atom\+)?xml|x-xml)$/;
 
@@ -44,7 +44,10 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   const sources =
     sitemaps.length > 0 || audit ? `${job.options.sitemap} ${sitemaps}${wantsProbes ? " probes" : ""}` : undefined;
   const earlier = storedList(writer);
-  const isStale = earlier.sources !== sources || (job.options.retryBroken && earlier.startSitemaps?.firstUnread);
+  const readsSitemaps = sources !== undefined || job.options.sitemap;
+  // A file of format 3 may not say whether its sitemaps were read.
+  const mayBeShort = earlier.startSitemaps ? earlier.startSitemaps.unread > 0 : readsSitemaps;
+  const isStale = earlier.sources !== sources || (job.options.retryBroken && mayBeShort);
   const hasSource = fetcher.list || fetcher.unreached || sources;
   if (!hasSource && !isStale) return new IntList();
   const stored = fetcher.relist || isStale ? undefined : writer.reader.listed();
@@ -72,24 +75,25 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
     );
   for (const url of fetcher.unreached?.() ?? []) add(url, false);
   const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
-  // An audit judges the sitemaps, so one that cannot be read leaves it incomplete.
-  for await (const url of fetcher.list?.([...origins], signal, audit ? { onUnread, optional: true } : {}) ?? [])
-    add(url);
+  // All pages of a folder are known without its sitemaps, so only an audit, which judges those, needs them.
+  const areNeeded = audit || job.info.starts.some((url) => !mountOf(mountsOf(job.info), url));
+  const hooks = areNeeded ? { onUnread, optional: audit === true } : {};
+  for await (const url of fetcher.list?.([...origins], signal, hooks) ?? []) add(url);
   const probes = wantsProbes ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
   signal.throwIfAborted();
-  const startSitemaps = sources ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;
+  const startSitemaps = readsSitemaps ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;
   // Without a source nothing is stored, because a later run with the option `sitemap` would use it.
   if (hasSource) writer.saveListed(ids, inSitemap);
   else writer.setMeta("listed", "false");
-  if (sources || isStale) writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps, probes }));
+  if (readsSitemaps || isStale) writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps, probes }));
   describeListing(job, writer);
   return ids;
 }
 
 /** Adds what was learnt while listing to the crawl's stored description, and returns that. */
-export function describeListing({ info }: CrawlJob, writer: CrawlWriter): CrawlInfo {
-  if (writer.state.get(START_SITEMAPS) === undefined) return info;
-  const { sources: _, ...learnt } = storedList(writer);
+export function describeListing({ info, options }: CrawlJob, writer: CrawlWriter): CrawlInfo {
+  const { sources, ...learnt } = storedList(writer);
+  if (sources === undefined && !(options.sitemap && learnt.startSitemaps)) return info;
   const described = { ...info, options: { ...info.options, ...learnt } };
   writer.setInfo(described);
   return described;

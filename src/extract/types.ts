@@ -16,6 +16,8 @@ export interface ExtractSettings
   readonly wording?: boolean;
   /** Also extract the facts that an audit needs. */
   readonly facts?: boolean;
+  /** The crawl was given a login. */
+  readonly loggedIn?: boolean;
   /** A browser runs the scripts of the pages. */
   readonly render?: boolean;
   /** The base URLs of the folders that are read as repositories. Markdown from anywhere else is not parsed. */
@@ -115,6 +117,6 @@ export interface Extractor<Value> {
   /** Without this, the extractor runs in every crawl. */
   enabled?(settings: ExtractSettings): boolean;
   /** The media types whose bodies must be kept for it. */
-  readonly needsBody?: readonly string[];
+  needsBody?(settings: ExtractSettings): readonly string[];
   extract(page: ExtractorInput): Value | undefined;
 }

@@ -1,25 +1,14 @@
 import { bareHostnameOf } from "../core/origin.js";
-import type { Transport, Visitor, VisitResult } from "../core/visitor.js";
+import type { Transport, Visitor } from "../core/visitor.js";
 import { storedOptionsOf } from "../options/stored.js";
 import { SchemePolicy } from "../url/scheme-policy.js";
-import {
-  type CrawlFetcher,
-  type FetchContext,
-  type FetchJob,
-  type Renderer,
-  type SitemapHooks,
-  visitsPerHost,
-} from "./fetcher.js";
+import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
 import { credentialLookup, hasLogin } from "./middleware/credentials.js";
 import { HostHeaders } from "./middleware/host-headers.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
-import { mayBeOutage } from "./outage/evidence.js";
 import { knownPages } from "./outage/known-pages.js";
 import { httpSettingsOf, ignoresSocksProxy } from "./settings.js";
 import { openThreaded } from "./threads/index.js";
-
-/** The key in the crawl's state that says a sitemap could not be fetched, so the stored list may be incomplete. */
-const LIST_INCOMPLETE = "list-short";
 
 export interface HttpStackContext extends Omit<MiddlewareContext, "credentialsFor" | "cookies" | "inSession"> {
   readonly backlog: () => number;
@@ -68,24 +57,14 @@ export async function openHttpFetcher(
   starts = job.info.starts,
 ): Promise<CrawlFetcher> {
   const { options } = job;
-  const { walk, state } = context;
+  const { walk } = context;
   const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
   const stack = await openHttpStack(job, { ...context, starts, inScope });
   for (const url of knownPages(context, job.info)) stack.outages.addKnownPage(url);
 
-  async function* list(origins: readonly string[], signal: AbortSignal, hooks?: SitemapHooks): AsyncGenerator<string> {
-    let incomplete = false;
-    const failed = (result: VisitResult): void => {
-      incomplete ||= mayBeOutage(result) || result.robotsUnavailable === true;
-    };
-    yield* stack.sitemapUrls(origins, signal, { ...hooks, failed });
-    state.set(LIST_INCOMPLETE, String(incomplete));
-  }
-
   return {
     visit: stack.visit,
-    list: options.sitemap ? list : undefined,
-    relist: options.retryBroken && state.get(LIST_INCOMPLETE) === "true",
+    list: options.sitemap ? stack.sitemapUrls : undefined,
     close: stack.close,
     maxVisits: visitsPerHost(options.concurrency),
     perHost: true,

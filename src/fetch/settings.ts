@@ -29,7 +29,7 @@ export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings 
   const { db, render, fix } = options;
   const wording = mountsOf(info).length === 0 || Boolean(db || render || fix || facts);
   const passed = { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts, render };
-  return { ...passed, detail, wording };
+  return { ...passed, detail, wording, loggedIn: storedOptionsOf(info).loggedIn };
 }
 
 const variable = (name: string): string | undefined =>

@@ -1,11 +1,11 @@
-import type { Notify, Visitor, VisitResult } from "../core/visitor.js";
+import type { Notify, Visitor } from "../core/visitor.js";
 import { MAX_SITEMAP_BYTES, readSitemap } from "../extract/parsers/sitemap.js";
 import type { Options } from "../options/table.js";
 import { escapeHeader, isHttp, normalizeUrl } from "../url/identity.js";
 import { digits, printable } from "../util/text.js";
 import { describeFailure, download } from "./download.js";
+import { isUnavailable } from "./outage/evidence.js";
 import type { RobotsCache } from "./robots/cache.js";
-import { resultOfFailure } from "./robots/cache.js";
 
 /** The limit on nested sitemap indexes. The protocol allows no nesting, but some sites use it. */
 const MAX_NESTING = 5;
@@ -16,9 +16,7 @@ export interface SitemapContext {
   readonly visit: Visitor;
   readonly options: Pick<Options, "robots" | "ignoreParam">;
   readonly notify: Notify;
-  /** Called for a file that could not be fetched. */
-  readonly failed?: (result: VisitResult) => void;
-  /** Called for each file that was not read completely. */
+  /** Called for each file that may list pages and was not read completely. */
   readonly onUnread?: (url: string) => void;
 }
 
@@ -28,8 +26,11 @@ export interface SitemapSources extends SitemapContext {
   readonly optional?: boolean;
 }
 
-/** What a URL is known to lead to. It is no problem if a "file" is not a sitemap, or if a "guess" does not exist. */
-type Expected = "sitemap" | "file" | "guess";
+/**
+ * What a URL is known to lead to. It is no problem if a "file" is not a sitemap, or if a "guess" does not exist. If the
+ * "only guess" does not exist, the user is told so.
+ */
+type Expected = "sitemap" | "file" | "guess" | "only guess";
 
 export interface SitemapFiles {
   /** Yields the pages of a sitemap in batches, in file order. */
@@ -38,10 +39,7 @@ export interface SitemapFiles {
 }
 
 /** Reads each sitemap once, and expands an index depth-first. */
-export function openSitemaps(
-  { visit, options, notify, failed, onUnread }: SitemapContext,
-  signal: AbortSignal,
-): SitemapFiles {
+export function openSitemaps({ visit, options, notify, onUnread }: SitemapContext, signal: AbortSignal): SitemapFiles {
   const seen = new Set<string>();
   let notes = 0;
 
@@ -78,9 +76,12 @@ export function openSitemaps(
       readBefore = !isNew(target);
       return !readBefore;
     });
+    const report = (problem: string, mayListPages: boolean): void => {
+      if (mayListPages) reportProblem(url, problem);
+      else if (expected === "only guess") note(`The sitemap ${url} ${problem}.`);
+    };
     if (result.record.state !== "ok") {
-      failed?.(result);
-      if (!readBefore && expected !== "guess") reportProblem(url, describeFailure(result));
+      if (!readBefore) report(describeFailure(result), !expected.endsWith("guess") || isUnavailable(result));
       return [];
     }
     const base = chain.at(-1);
@@ -91,7 +92,7 @@ export function openSitemaps(
       yield httpUrls(pages, base, options.ignoreParam);
       for (const child of httpUrls(sitemaps, base)) if (children.length <= MAX_SITEMAPS) children.push(child);
       isSitemap ||= pages.length + sitemaps.length > 0;
-      if (problem && isSitemap) reportProblem(url, problem);
+      if (problem) report(problem, isSitemap);
     }
     return children;
   }
@@ -105,13 +106,13 @@ export async function* sitemapUrls(
   origins: readonly string[],
   signal: AbortSignal,
 ): AsyncGenerator<string> {
-  const { robots, failed } = sources;
+  const { robots, onUnread } = sources;
   const obeyRobots = sources.options.robots;
   const { read, note } = openSitemaps(sources, signal);
   for (const origin of origins) {
     if (!isHttp(origin)) continue;
     const entry = await robots.get(origin, signal);
-    if (obeyRobots && entry.failure) failed?.(resultOfFailure(entry.failure));
+    if (entry.failure || entry.withheld) onUnread?.(`${origin}/robots.txt`);
     const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
     // it.
@@ -121,8 +122,8 @@ export async function* sitemapUrls(
       note(`${origin}/sitemap.xml is not read, because robots.txt does not allow it.`);
     const files = disallowed ? declared : [...declared, `${origin}/sitemap.xml`];
     for (const [at, url] of files.entries()) {
-      const isGuess = at === declared.length && (at > 0 || sources.optional);
-      for await (const batch of read(url, isGuess ? "guess" : "sitemap")) yield* batch;
+      const expected = at < declared.length ? "sitemap" : at > 0 || sources.optional ? "guess" : "only guess";
+      for await (const batch of read(url, expected)) yield* batch;
     }
   }
 }

@@ -33,7 +33,13 @@ export const openRenderer: Renderer = async (
 ) => {
   const { options } = job;
   const http = httpSettingsOf(job);
-  const pipeline = new Pipeline({ ...http.extract, content: false, extract: {}, pageTypes: undefined });
+  const pipeline = new Pipeline({
+    ...http.extract,
+    content: false,
+    extract: {},
+    pageTypes: undefined,
+    loggedIn: false,
+  });
   const bodyPipeline = new Pipeline({ ...http.extract, detail: false });
   const deliversHtml = HTML_TYPES.some((type) => matchesType(options.pageTypes, type));
   const keepsDom = deliversHtml || options.facts || bodyPipeline.extractors.bodyTypes.length > 0;

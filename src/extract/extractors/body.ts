@@ -27,6 +27,12 @@ function encodingOfBody({ response, document }: ExtractorInput): string {
   );
 }
 
+/** The source text of an HTML page whose body was kept. */
+export function sourceOf(page: ExtractorInput): string | undefined {
+  const body = htmlOf(page);
+  return body && decodeBody(body, encodingOfBody(page));
+}
+
 export const encoding: Extractor<string> = {
   enabled: keepsBodies,
   extract: (page) => page.response.body && encodingOfBody(page),
@@ -40,7 +46,7 @@ export const digest: Extractor<string> = {
 
 export const content: Extractor<Uint8Array> = {
   enabled: (settings) => settings.content,
-  needsBody: HTML_TYPES,
+  needsBody: () => HTML_TYPES,
   extract(page) {
     const body = htmlOf(page);
     return body && zlib().gzipSync(body, { level: GZIP_LEVEL });
@@ -49,11 +55,10 @@ export const content: Extractor<Uint8Array> = {
 
 export const fields: Extractor<string> = {
   enabled: ({ extract }) => Object.keys(extract).length > 0,
-  needsBody: HTML_TYPES,
+  needsBody: () => HTML_TYPES,
   extract(page) {
-    const body = htmlOf(page);
-    if (!body) return undefined;
-    const html = decodeBody(body, encodingOfBody(page));
+    const html = sourceOf(page);
+    if (html === undefined) return undefined;
     return JSON.stringify(extractFields({ url: page.url, html }, fieldSpecs(page.settings.extract)));
   },
 };

@@ -59,7 +59,7 @@ export class Extractors {
       (name) => EXTRACTORS[name].enabled?.(settings) !== false,
     );
     this.#enabled = this.names.map((name) => EXTRACTORS[name]);
-    this.bodyTypes = this.#enabled.flatMap((extractor) => extractor.needsBody ?? []);
+    this.bodyTypes = this.#enabled.flatMap((extractor) => extractor.needsBody?.(settings) ?? []);
   }
 
   extract(page: ExtractorInput): PageFacts {

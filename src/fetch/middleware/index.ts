@@ -5,7 +5,6 @@ import { type OutageContext, OutageDetector } from "../outage/detector.js";
 import { CongestionControl } from "../politeness/congestion.js";
 import { type HostGate, LocalGate } from "../politeness/host-gate.js";
 import { RobotsCache, type RobotsStore } from "../robots/cache.js";
-import type { SitemapSources } from "../sitemaps.js";
 import { type Jar, withCookies, withSessionCookies } from "./cookies.js";
 import { withCredentials } from "./credentials.js";
 import { withPrivateAddressGuard } from "./private-addresses.js";
@@ -46,11 +45,7 @@ export interface MiddlewareStack {
   readonly fetchFile: Visitor;
   readonly outages: OutageDetector;
   /** Yields the pages in the sitemaps of these origins, in a fixed order. They may repeat or be out of scope. */
-  sitemapUrls(
-    origins: readonly string[],
-    signal: AbortSignal,
-    hooks?: SitemapHooks & Pick<SitemapSources, "failed">,
-  ): AsyncIterable<string>;
+  sitemapUrls(origins: readonly string[], signal: AbortSignal, hooks?: SitemapHooks): AsyncIterable<string>;
 }
 
 /** Wraps a transport in the middleware of an HTTP crawl. A crawl has one stack, so its limits hold across threads. */

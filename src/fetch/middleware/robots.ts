@@ -27,11 +27,14 @@ export function withRobots(visit: Visitor, cache: RobotsCache, gate: HostGate, n
   function obey(entry: RobotsEntry, url: string, signal: AbortSignal, request?: VisitRequest): Promise<VisitResult> {
     if (entry.failure) return Promise.resolve(resultOfFailure(entry.failure));
     const origin = originOf(url);
-    const pattern = entry.robots.rules.disallowingPattern(url.slice(origin.length));
+    const path = url.slice(origin.length);
+    const pattern = entry.robots.rules.disallowingPattern(path);
     if (pattern !== undefined) {
       const rule = printable(Buffer.from(pattern.slice(0, 200), "latin1").toString());
       const cause = `${origin}/robots.txt disallows it with "Disallow: ${rule}"`;
-      return Promise.resolve(skipped("robots", `${cause}. If the site is yours, use --no-robots.`));
+      const result = skipped("robots", `${cause}. If the site is yours, use --no-robots.`);
+      if (entry.allowsSearchEngine?.(path)) result.record.facts.obstacle = "robots";
+      return Promise.resolve(result);
     }
     if (entry.robots.delayMs > 0) applyCrawlDelay(hostnameOf(url), entry.robots);
     return visit(url, signal, request);

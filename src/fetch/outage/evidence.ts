@@ -17,6 +17,12 @@ export function mayBeOutage({ record: { state, reason, status, facts } }: VisitR
   return CONNECTION_FAILURES.has(reason) || (reason === "protocol" && status === undefined);
 }
 
+/** Whether a file may exist although this request for it failed. Many hosts send 403 or 401 for a missing file. */
+export function isUnavailable(result: VisitResult): boolean {
+  const { status, facts } = result.record;
+  return mayBeOutage(result) && (facts.challenge !== undefined || (status !== 401 && status !== 403));
+}
+
 /** A redirect proves nothing, because the proxy in front of a dead server still redirects http to https. */
 export const NO_PROOF = 0;
 /** That proxy may also serve images, robots.txt and 404s by itself, so these only count on a site without pages. */

@@ -5,9 +5,11 @@ import { emptyResult, type VisitResult } from "../../core/visitor.js";
 import { LruCache } from "../../util/lru-cache.js";
 import { describeFailure, download } from "../download.js";
 import { asProbe, type OutageDetector } from "../outage/detector.js";
+import { isUnavailable } from "../outage/evidence.js";
 import { MAX_ROBOTS_BYTES, parseRobots, type Robots, robotsText } from "./parse.js";
 
 const PRODUCT_TOKEN = "sitetrie";
+const SEARCH_ENGINES = ["Googlebot", "Bingbot"];
 /** RFC 9309 section 2.4 allows a file to be cached for 24 hours. */
 const TTL_MS = 24 * 3600_000;
 /** A failure is only cached after this many in a row, or a brief outage would fail every queued URL of the origin. */
@@ -23,8 +25,11 @@ export interface RobotsFailure {
   readonly robotsUnavailable?: boolean;
 }
 
-/** The result of fetching an origin's robots.txt, as plain JSON. `text` is empty if there is no such file. */
-export type RobotsFile = { readonly text: string } | { readonly failure: RobotsFailure };
+/**
+ * The result of fetching an origin's robots.txt, as plain JSON. `text` is empty if there is no such file, and also if it
+ * was `withheld` by a 429 or a challenge, which RFC 9309 treats alike.
+ */
+export type RobotsFile = { readonly text: string; readonly withheld?: boolean } | { readonly failure: RobotsFailure };
 
 /**
  * Lets several processes share one fetch. It returns a stored file or calls `fetch`, and should not store a failure.
@@ -34,6 +39,9 @@ export type RobotsStore = (origin: string, fetch: () => Promise<RobotsFile>) => 
 export interface RobotsEntry {
   readonly robots: Robots;
   readonly failure?: RobotsFailure;
+  readonly withheld?: boolean;
+  /** Whether the file allows this path and query to a major search engine. */
+  readonly allowsSearchEngine?: (path: string) => boolean;
   /** The number of consecutive failed fetches. */
   readonly failures: number;
   readonly staleAt: number;
@@ -43,7 +51,9 @@ export interface RobotsEntry {
 
 /** The result for any URL of an origin whose robots.txt could not be read. */
 export function resultOfFailure({ state, reason, message, robotsUnavailable }: RobotsFailure): VisitResult {
-  return { ...emptyResult({ state, reason }, message), robotsUnavailable };
+  const result = emptyResult({ state, reason }, message);
+  if (reason === "robots") result.record.facts.obstacle = "robots";
+  return { ...result, robotsUnavailable };
 }
 
 const NO_RULES = parseRobots("", PRODUCT_TOKEN);
@@ -80,7 +90,7 @@ export class RobotsCache {
     const file = await this.#store(origin, () =>
       hasRules ? this.#fetch(origin, this.#visit, signal) : this.#fetchRequired(origin, signal),
     );
-    if ("text" in file) return this.#cache(origin, file.text);
+    if ("text" in file) return this.#cache(origin, file.text, file.withheld);
     const failures = (previous?.failures ?? 0) + 1;
     // A slow failure is cached for longer, so that a crawl does not spend its time on timeouts.
     const ttlMs = failures < FAILURES_BEFORE_CACHING ? 0 : Math.max(MIN_FAILURE_TTL_MS, 4 * (Date.now() - startedAt));
@@ -91,9 +101,15 @@ export class RobotsCache {
     return entry;
   }
 
-  #cache(origin: string, text: string): RobotsEntry {
+  #cache(origin: string, text: string, withheld?: boolean): RobotsEntry {
     const robots = text === "" ? NO_RULES : parseRobots(text, PRODUCT_TOKEN);
-    const entry = { robots, failures: 0, staleAt: Date.now() + TTL_MS, bytes: 500 + 10 * text.length };
+    let engines: Robots[] | undefined;
+    const allowsSearchEngine = (path: string): boolean => {
+      engines ??= SEARCH_ENGINES.map((token) => parseRobots(text, token));
+      return engines.some(({ rules }) => rules.disallowingPattern(path) === undefined);
+    };
+    const bytes = 500 + 10 * text.length;
+    const entry = { robots, withheld, allowsSearchEngine, failures: 0, staleAt: Date.now() + TTL_MS, bytes };
     this.#entries.set(origin, entry);
     return entry;
   }
@@ -135,7 +151,7 @@ export class RobotsCache {
     for (const hop of state === "ok" || status === 404 ? chain.slice(1) : []) {
       if (hop === `${originOf(hop)}/robots.txt`) this.#cache(originOf(hop), text);
     }
-    return { text };
+    return { text, withheld: isUnavailable(result) };
   }
 }
 

@@ -1,0 +1,64 @@
+// Recognises a page that asks for a login, by its form or its words.
+
+import { parseHtml } from "../content/parse.js";
+import { toText } from "../content/text.js";
+import { type Element, findOutermost, removeAll } from "../content/tree.js";
+import { isLoginTitle } from "../url/session-urls.js";
+
+/** A page with more characters of text than this has something of its own to say. */
+const MAX_NOTICE_LENGTH = 500;
+const UNSEEN = /^(?:script|style|template|noscript|title|svg)$/;
+const TEMPLATE = /^(?:nav|header|footer|aside)$/;
+
+/** These words turn a word for logging in into a demand, as in "Please sign in to continue" and "Login required". */
+const BEFORE = /^(?:please|you (?:must|need to|have to)|bitte|veuillez(?: vous)?|por favor),? (?:first )?/i;
+const AFTER =
+  /(?: (?:(?:is )?(?:required|needed)|erforderlich|requise?|vereist|again|first|to (?:continue|view|see|access|read)\b.*))+$/i;
+/** Each must start a sentence, so "If your session has expired" is no match. */
+const DEMANDS = [
+  /^(?:(?:your|the) )?(?:login |user )?session (?:has |is )?(?:expired|timed out|ended)/i,
+  /^you (?:are not|are no longer|(?:must|need to|have to) be) (?:logged|signed) in(?! to (?:comment|post|reply|vote))/i,
+  /^you (?:are|were|have been) (?:logged|signed) out/i,
+  /^(?:(?:authentication|authori[sz]ation) (?:is )?required|(?:401 )?unauthori[sz]ed$|not (?:logged|signed) in$)/i,
+  /^(?:bitte melden sie sich|(?:ihre |die )?sitzung (?:ist )?abgelaufen|(?:votre )?session (?:a )?expiré)/i,
+];
+
+/** Whether a page shows a login form, or is a short notice that a login is needed. */
+export function asksForLogin(html: string, title = ""): boolean {
+  const { root } = parseHtml(html);
+  removeAll(root, isUnseen);
+  const forms = findOutermost(root, ({ name }) => name === "form");
+  if ([root, ...forms].some(isLoginForm)) return true;
+  const headings = [title, ...findOutermost(root, ({ name }) => name === "h1").map(toText)];
+  removeAll(root, ({ name }) => TEMPLATE.test(name));
+  const text = toText(root);
+  if (text.length > MAX_NOTICE_LENGTH) return false;
+  const sentences = [...headings, text].flatMap((part) => part.split(/[.!:\n\t]|\s[-–—|‹›·•]\s|(?<=^sorry),/i));
+  return headings.some(isLoginTitle) || sentences.some((sentence) => isDemand(sentence.trim()));
+}
+
+const has = (element: Element, name: string, pattern: RegExp): boolean => pattern.test(element.attribute(name) ?? "");
+
+/** A form with a field for a new password, or with one for repeating it, is for changing it or for signing up. */
+function isLoginForm(form: Element): boolean {
+  const passwords = findOutermost(form, (one) => one.name === "input" && has(one, "type", /^password$/i));
+  return passwords.length === 1 && !has(passwords[0], "autocomplete", /new-password/i);
+}
+
+/** Many sites have a closed login dialog in every page, even for those who are logged in. */
+function isUnseen(element: Element): boolean {
+  return (
+    UNSEEN.test(element.name) ||
+    (element.name === "dialog" && element.attribute("open") === undefined) ||
+    element.attribute("hidden") !== undefined ||
+    has(element, "aria-hidden", /^true$/i) ||
+    has(element, "style", /display:\s*none/i) ||
+    has(element, "class", /(?:^|\s)(?:modal|dropdown-menu)(?:\s|$)/)
+  );
+}
+
+function isDemand(sentence: string): boolean {
+  if (sentence.length > MAX_NOTICE_LENGTH) return false;
+  const action = sentence.replace(BEFORE, "").replace(AFTER, "");
+  return (action !== sentence && isLoginTitle(action)) || DEMANDS.some((pattern) => pattern.test(sentence));
+}
