@@ -3,7 +3,7 @@ import { type DiffFormatName, formatDiff, pickDiffFormat } from "../format/diff.
 import { GraphDiff } from "../graph/diff.js";
 import { CHANGE_KINDS, type Change, type ChangeKind } from "../model/changes.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
-import { checkTarget, writeOutput } from "./output.js";
+import { writeOutput } from "./output.js";
 
 /** The differences between two crawls. It keeps both crawl files open until `close()` is called. */
 export class Diff {
@@ -50,9 +50,8 @@ export class Diff {
 
   /** Writes the report to a file. The file's extension selects the format, unless `options.format` is given. */
   async save(file: string, options: { format?: DiffFormatName; signal?: AbortSignal } = {}): Promise<void> {
-    checkTarget(file, undefined);
     const name = pickDiffFormat(options.format, file);
-    await writeOutput(file, this.format(name), options.signal);
+    await writeOutput(file, this.format(name), [], { format: name, signal: options.signal });
   }
 
   /** Closes both crawl files. The changes cannot be read afterwards. */

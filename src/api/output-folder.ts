@@ -1,24 +1,64 @@
-import { closeSync, lstatSync, mkdirSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { appendFileSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import type { Folder } from "../format/content/markdown-files.js";
+import { addTo } from "../util/collections.js";
 import { bestEffort, explainFileError } from "../util/file-errors.js";
+import { printable } from "../util/text.js";
+import type { Input } from "./inputs.js";
+import { checkTarget, writeOutput } from "./output.js";
 
-function startsWith(path: string, signature: string): boolean {
-  const head = Buffer.alloc(signature.length);
-  const file = openSync(path, "r");
-  readSync(file, head);
-  closeSync(file);
-  return head.toString() === signature;
+/** No page's file has a name that starts with a dot. */
+const MANIFEST = ".sitetrie-manifest.jsonl";
+const HEADER = '{"sitetrie":"manifest","version":1}\n';
+
+/** A line of the manifest. */
+interface ManifestEntry {
+  readonly file: string;
+  readonly url: string;
+  readonly sha256: string;
+}
+
+/** The entries of each file. After an interrupted export a file may have several, and its contents match one. */
+type Manifest = Map<string, ManifestEntry[]>;
+
+/** Git may check a file out with other line endings, which is no edit. */
+const hashOf = (text: string): string => createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex");
+const lineOf = (entry: ManifestEntry): string => `${JSON.stringify(entry)}\n`;
+
+function refuse(path: string, what: string): never {
+  const remedy = "Nothing was written: move it away, or choose another folder.";
+  throw new SitetrieError(
+    "BAD_FILE",
+    printable(`The export needs the name ${path}, which is taken by ${what}. ${remedy}`),
+  );
+}
+
+/** Returns undefined if there is no such file. */
+function readFile(path: string): string | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats && !stats.isFile()) refuse(path, "a folder or a symlink");
+  return stats && readFileSync(path, "utf8");
+}
+
+function readManifest(path: string): Manifest {
+  const text = readFile(path) || HEADER;
+  if (!text.startsWith(HEADER.trim())) refuse(path, "a file that no export wrote");
+  const manifest: Manifest = new Map();
+  for (const line of text.split("\n")) {
+    // A kill may have cut the last line short, and then its file was not replaced.
+    bestEffort(() => {
+      const entry: ManifestEntry = JSON.parse(line);
+      if (typeof entry.file === "string") addTo(manifest, entry.file, entry);
+    });
+  }
+  return manifest;
 }
 
 /** The site chooses the names, so it must not be able to replace the user's files or to write through a symlink. */
-function assertReplaceable(root: string, { names, signature }: Folder): void {
+function assertReplaceable(root: string, { files }: Folder, manifest: Manifest, inputs: readonly Input[]): void {
   const folders = new Set(["."]);
-  const refuse = (path: string, what: string): never => {
-    const remedy = "Nothing was written: move it away, or choose another folder.";
-    throw new SitetrieError("BAD_FILE", `The export needs the name ${path}, which is taken by ${what}. ${remedy}`);
-  };
   function checkFolder(name: string): void {
     if (folders.has(name)) return;
     folders.add(name);
@@ -26,17 +66,26 @@ function assertReplaceable(root: string, { names, signature }: Folder): void {
     const stats = lstatSync(join(root, name), { throwIfNoEntry: false });
     if (stats && !stats.isDirectory()) refuse(join(root, name), "a file or a symlink");
   }
-  for (const name of names) {
+  for (const { name, url } of files) {
     checkFolder(dirname(name));
     const path = join(root, name);
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (stats && !(stats.isFile() && startsWith(path, signature))) refuse(path, "a file that no export wrote");
+    const text = readFile(path);
+    if (text === undefined) continue;
+    checkTarget(path, inputs, "markdown");
+    const entries = manifest.get(name);
+    const sha256 = hashOf(text);
+    if (entries?.some((entry) => entry.sha256 === sha256)) continue;
+    if (entries) refuse(path, "a file that was edited after it was exported");
+    const [opening, first] = text.split(/\r?\n/, 2);
+    if (opening !== "---" || first !== `url: ${JSON.stringify(url)}`) refuse(path, "a file that no export wrote");
+    // An export without a manifest wrote it. It must stay ours if this one is interrupted.
+    manifest.set(name, [{ file: name, url, sha256 }]);
   }
 }
 
-function attempt(path: string, write: () => void): void {
+function attempt<Result>(path: string, step: () => Result): Result {
   try {
-    write();
+    return step();
   } catch (cause) {
     if (cause instanceof SitetrieError) throw cause;
     throw new SitetrieError("WRITE_FAILED", `Cannot write ${path}: ${explainFileError(cause)}`, { cause });
@@ -44,29 +93,32 @@ function attempt(path: string, write: () => void): void {
 }
 
 /** Writes files into a folder, and removes none. Each file is either unchanged or complete. */
-export async function writeFolder(root: string, folder: Folder, signal?: AbortSignal): Promise<void> {
-  attempt(root, () => {
-    mkdirSync(root, { recursive: true });
-    assertReplaceable(root, folder);
-  });
-  for (const name of new Set(folder.names.map(dirname))) {
-    const path = join(root, name);
+export async function writeFolder(
+  root: string,
+  folder: Folder,
+  read: readonly Input[],
+  signal?: AbortSignal,
+): Promise<void> {
+  // In a folder that is read, the manifest tells the files of an earlier export from the others.
+  const inputs = read.filter(({ reads }) => !reads);
+  const manifestPath = join(root, MANIFEST);
+  const manifest = attempt(manifestPath, () => readManifest(manifestPath));
+  attempt(root, () => assertReplaceable(root, folder, manifest, inputs));
+  for (const path of new Set([root, ...folder.files.map(({ name }) => dirname(join(root, name)))]))
     attempt(path, () => mkdirSync(path, { recursive: true }));
-  }
-  const temporary = join(root, `.sitetrie-${Math.random().toString(36).slice(2, 10)}.part`);
+  const saveManifest = (): Promise<void> => {
+    const lines = [...manifest.keys()].sort().flatMap((name) => manifest.get(name)?.map(lineOf));
+    return writeOutput(manifestPath, [HEADER + lines.join("")], inputs, { format: "manifest" });
+  };
+  await saveManifest();
   let at = 0;
-  try {
-    for (const text of folder.texts) {
-      const path = join(root, folder.names[at++]);
-      attempt(path, () => {
-        writeFileSync(temporary, text);
-        renameSync(temporary, path);
-      });
-      // A signal can only arrive when the event loop turns.
-      await new Promise(setImmediate);
-      signal?.throwIfAborted();
-    }
-  } finally {
-    bestEffort(() => rmSync(temporary, { force: true }));
+  for (const text of folder.texts) {
+    const { name, url } = folder.files[at++];
+    const entry = { file: name, url, sha256: hashOf(text) };
+    // The line comes first, so that the file is known to be ours wherever a kill stops the export.
+    attempt(manifestPath, () => appendFileSync(manifestPath, lineOf(entry)));
+    await writeOutput(join(root, name), [text], inputs, { format: "markdown", signal });
+    manifest.set(name, [entry]);
   }
+  await saveManifest();
 }

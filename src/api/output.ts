@@ -1,12 +1,18 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { SitetrieError } from "../core/errors.js";
+import type { FormatOptions } from "../format/options.js";
 import { kindOfFile, realPath } from "../store/file.js";
 import { type Chunks, isDevice, WriteError, writeAtomically, writeChunks } from "../util/atomic-write.js";
 import { explainFileError } from "../util/file-errors.js";
+import { isEarlierOutput } from "./earlier-output.js";
+import { findInput, type Input } from "./inputs.js";
 
-/** Checks that a file can be written, so that a crawl does not fail at its very end. */
-export function checkTarget(file: string, db: string | undefined): void {
+/** The defaults of a site's formats, and what its command has read. */
+export type OutputSettings = FormatOptions & { readonly inputs?: readonly Input[] };
+
+/** Checks that a file can be written and is no input, so that a crawl does not fail at its very end. */
+export function checkTarget(file: string, inputs: readonly Input[], format: string): void {
   if (typeof file !== "string" || file === "") {
     throw new SitetrieError("BAD_FILE", "Give the path of the output file as a string.");
   }
@@ -17,10 +23,13 @@ export function checkTarget(file: string, db: string | undefined): void {
   if (statSync(real, { throwIfNoEntry: false })?.isDirectory()) {
     throw new SitetrieError("BAD_FILE", `${file} is a folder. Give the path of a file to write.`);
   }
-  if (kind === "crawl" || (db !== undefined && realPath(db) === real)) {
+  const input = kind === "crawl" ? { role: "a crawl file", reads: undefined } : findInput(file, inputs);
+  if (input && !(input.reads && isEarlierOutput(real, format))) {
+    const remedy = `Choose another file${input.reads ? ", or remove this one first" : ""}.`;
+    const update = input.role === "the baseline" ? " To update it, leave out --baseline." : "";
     throw new SitetrieError(
       "BAD_FILE",
-      `${file} is a crawl file, and the output would replace it. Choose another file.`,
+      `${file} is ${input.role}, and the output would replace it. ${remedy}${update}`,
     );
   }
   try {
@@ -47,8 +56,14 @@ export function checkFolderTarget(folder: string): void {
   }
 }
 
-/** Writes an output file, which is replaced only when the new one is complete. */
-export async function writeOutput(file: string, chunks: Chunks, signal?: AbortSignal): Promise<void> {
+/** Writes an output file. It never replaces an input, and replaces any other file only when the new one is complete. */
+export async function writeOutput(
+  file: string,
+  chunks: Chunks,
+  inputs: readonly Input[],
+  { format, signal }: { format: string; signal?: AbortSignal },
+): Promise<void> {
+  checkTarget(file, inputs, format);
   const device = isDevice(file);
   try {
     await (device ? writeChunks(file, "a", chunks, signal) : writeAtomically(realPath(file), chunks, signal));

@@ -2,7 +2,7 @@ import { SitetrieError } from "../core/errors.js";
 import type { CrawlHooks, CrawlJob, JobHooks } from "../crawl/job.js";
 import type { InitialCookie } from "../fetch/fetcher.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
-import { needsFolder } from "../format/index.js";
+import { needsFolder, pickFormat } from "../format/index.js";
 import { checkConflicts } from "../options/conflicts.js";
 import { folderOf, markdownFileOf } from "../options/folders.js";
 import { loadOptions, parseOptions } from "../options/parse.js";
@@ -14,6 +14,7 @@ import { isHttp, normalizeUrl } from "../url/identity.js";
 import { ignore } from "../util/errors.js";
 import { withContentOptions } from "./content-options.js";
 import { resolveFolders } from "./folder-starts.js";
+import { checkStores, crawledFolders, inputsOf } from "./inputs.js";
 import { checkFolderTarget, checkTarget } from "./output.js";
 
 /** A start URL or the path of a folder, or a list of them. */
@@ -74,16 +75,18 @@ export async function prepareCrawl(
   const source = hooks.source !== undefined;
   if (input.sourceDir !== undefined && !check) throw badSource();
   checkConflicts(input, { source, check });
-  if (!check && input.format === "markdown") checkFolderTarget(input.output ?? needsFolder());
-  else if (input.output !== undefined) checkTarget(input.output, input.db);
+  checkStores(input);
   const options = resolveOptions(input, { source });
-  if (options.cache !== undefined)
-    await (await import("../store/response-cache.js")).checkCacheFile(options.cache, options);
+  if (options.cache !== undefined) await (await import("../store/response-cache.js")).checkCacheFile(options.cache);
 
   const listed = typeof options.urls === "string" ? await readUrls(options.urls, hooks.signal) : (options.urls ?? []);
   const named = [start ?? []].flat().map(String);
   const production = productionOf(named, options.baseUrl);
   const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, options);
+  const format = check ? "findings" : pickFormat(input.format, input.output);
+  if (format === "markdown") checkFolderTarget(input.output ?? needsFolder());
+  else if (input.output !== undefined)
+    checkTarget(input.output, [...inputsOf(input), ...crawledFolders(folders ?? [])], format);
   const all = texts.concat(listed);
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");

@@ -7,8 +7,8 @@ import { type MapRow, readRedirectMap } from "../options/files/redirect-map.js";
 import { badFile } from "../options/files/text.js";
 import { type RedirectEntries, resolveEntries } from "../options/redirect-entries.js";
 import { pickOptions } from "../options/resolve.js";
-import { realPath } from "../store/file.js";
 import { count, printable } from "../util/text.js";
+import { type Input, inputAt, inputsOf } from "./inputs.js";
 import { checkTarget, writeOutput } from "./output.js";
 import { type ParsedCall, prepareCrawl } from "./prepare.js";
 
@@ -25,9 +25,11 @@ export class RedirectReport {
   readonly counts: Readonly<Record<RedirectResult, number>>;
   /** Whether every row is `ok`. */
   readonly ok: boolean;
+  readonly #inputs: readonly Input[];
 
   /** Use `checkRedirects()` instead of this constructor. */
-  constructor(rows: readonly RedirectRow[]) {
+  constructor(rows: readonly RedirectRow[], inputs: readonly Input[] = []) {
+    this.#inputs = inputs;
     this.rows = rows;
     this.counts = countResults(rows);
     this.ok = this.counts.ok === rows.length;
@@ -43,8 +45,8 @@ export class RedirectReport {
     file: string,
     options: { format?: RedirectFormatName; bom?: boolean; signal?: AbortSignal } = {},
   ): Promise<void> {
-    checkTarget(file, undefined);
-    await writeOutput(file, this.format(pickRedirectFormat(options.format, file), options), options.signal);
+    const format = pickRedirectFormat(options.format, file);
+    await writeOutput(file, this.format(format, options), this.#inputs, { format, signal: options.signal });
   }
 }
 
@@ -53,7 +55,8 @@ export async function reportRedirects(map: RedirectMap, { input, hooks }: Parsed
   const { output, bom, robots, ignoreParam } = input;
   const { signal, onNote, onProgress, headerFor } = hooks;
   const format = pickRedirectFormat(input.format, output);
-  if (output !== undefined) checkOutput(output, map);
+  const inputs = [...inputAt(map, "the map"), ...inputsOf(input)];
+  if (output !== undefined) checkTarget(output, inputs, format);
   const { entries, logins } = await readEntries(map, input.baseUrl, signal);
   // A config file may be shared with a crawl, whose other options mean nothing here.
   const requestOptions = { ...pickOptions(input, ({ section }) => section === "requests"), robots, ignoreParam };
@@ -65,16 +68,10 @@ export async function reportRedirects(map: RedirectMap, { input, hooks }: Parsed
     },
     "crawl",
   );
-  const report = new RedirectReport(await runRedirectMap(entries, { ...job, logins }));
+  const report = new RedirectReport(await runRedirectMap(entries, { ...job, logins }), inputs);
   for (const note of leniencyNotes(report.rows)) onNote?.(note);
   if (output !== undefined) await report.save(output, { format, bom, signal });
   return report;
-}
-
-function checkOutput(output: string, map: RedirectMap): void {
-  checkTarget(output, undefined);
-  if (typeof map !== "string" || realPath(map) !== realPath(output)) return;
-  throw new SitetrieError("BAD_FILE", `${output} is the map, and the output would replace it. Choose another file.`);
 }
 
 async function readEntries(map: RedirectMap, baseUrl?: string, signal?: AbortSignal): Promise<RedirectEntries> {

@@ -2,14 +2,12 @@ import { setImmediate } from "node:timers/promises";
 import { readBaseline } from "../check/baseline-file.js";
 import type { FindingFilters } from "../check/report.js";
 import type { Reportable } from "../check/reportable.js";
-import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
 import { type FormattedFindings, formatFindings } from "../format/check/index.js";
 import { type CheckFormatName, pickCheckFormat } from "../format/check/names.js";
 import { type FormatOptions, parseFormatOptions } from "../format/options.js";
 import type { OptionInput } from "../options/table.js";
-import { realPath } from "../store/file.js";
-import { checkTarget, writeOutput } from "./output.js";
+import { type OutputSettings, writeOutput } from "./output.js";
 
 /** The options of `findings.save()`. */
 export interface SaveFindingsOptions extends FormatOptions {
@@ -24,14 +22,8 @@ export function filtersOf({
   ignore,
   accept,
   baseline,
-  output,
 }: OptionInput): Pick<FindingFilters, "ignore" | "accept" | "baseline"> {
   const known = baseline === undefined ? undefined : readBaseline(baseline);
-  if (baseline !== undefined && output !== undefined && realPath(baseline) === realPath(output)) {
-    const remedy = "To update the baseline, leave out --baseline.";
-    const cause = `${output} is the baseline, and would be overwritten with only the new findings.`;
-    throw new SitetrieError("BAD_OPTION", `${cause} ${remedy}`);
-  }
   return { ...(ignore && { ignore }), ...(accept && { accept }), ...(known && { baseline: known }) };
 }
 
@@ -46,9 +38,9 @@ interface ReportSource {
 /** The methods that the findings of a check and those of an audit share. */
 export class Report {
   readonly #source: ReportSource;
-  readonly #defaults: FormatOptions;
+  readonly #defaults: OutputSettings;
 
-  constructor(source: ReportSource, defaults: FormatOptions) {
+  constructor(source: ReportSource, defaults: OutputSettings) {
     this.#source = source;
     this.#defaults = defaults;
   }
@@ -82,9 +74,9 @@ export class Report {
 
   /** Writes the findings to a file. An existing file is only replaced once the new one is complete. */
   async save(file: string, options: SaveFindingsOptions = {}): Promise<void> {
-    checkTarget(file, undefined);
     const name = pickCheckFormat(options.format, file);
     await this.ready(options.signal);
-    await writeOutput(file, this.format(name, options), options.signal);
+    const { inputs = [] } = this.#defaults;
+    await writeOutput(file, this.format(name, options), inputs, { format: name, signal: options.signal });
   }
 }

@@ -16,7 +16,7 @@ import { CrawlStore, storedInfo } from "../store/crawl-store.js";
 import { realPath } from "../store/file.js";
 import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
-import { checkTarget } from "./output.js";
+import { crawledFolders, inputsOf } from "./inputs.js";
 import { type ParsedCall, type PreparedCrawl, prepareCrawl, type Start } from "./prepare.js";
 import { type Reports, Site } from "./site.js";
 
@@ -67,11 +67,10 @@ export async function auditSite(start: Start, { input, hooks }: ParsedCall): Pro
 }
 
 /** Returns the start of an audit if it names a crawl file. No top-level domain has one of these extensions. */
-function crawlFileOf(start: Start, { output, refresh }: OptionInput): string | undefined {
+function crawlFileOf(start: Start, { refresh }: OptionInput): string | undefined {
   const [path, second] = [start ?? []].flat().map(String);
   if (path === undefined || second !== undefined || /^https?:\/\//i.test(path)) return undefined;
   if (!/\.(db|sqlite3?)$/i.test(path) && !statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-  if (output !== undefined) checkTarget(output, path);
   if (!refresh) return path;
   throw new SitetrieError(
     "BAD_OPTION",
@@ -91,7 +90,8 @@ export async function siteOf(result: CrawlResult, input: OptionInput, given: Rep
   const { check, facts } = result.graph.info.options;
   const checker = given.checker ?? (check ? (await import("./findings.js")).checkerFor({}) : undefined);
   const auditor = given.auditor ?? (facts ? (await import("./audit.js")).auditorFor({}) : undefined);
-  const formatDefaults = pickOptions(input, (spec) => spec.formatting);
+  const inputs = [...inputsOf(input), ...crawledFolders(mountsOf(result.graph.info), result.graph)];
+  const formatDefaults = { ...pickOptions(input, (spec) => spec.formatting), inputs };
   return new Site({ ...result, path: input.db && realPath(input.db) }, formatDefaults, { checker, auditor });
 }
 

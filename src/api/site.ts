@@ -20,8 +20,9 @@ import { isDevice } from "../util/atomic-write.js";
 import { ignore } from "../util/errors.js";
 import type { Audit, Auditor } from "./audit.js";
 import type { Checker, Findings } from "./findings.js";
+import { type Input, inputsOf } from "./inputs.js";
 import type { AuditFilterOptions, FindingOptions } from "./options.js";
-import { checkFolderTarget, checkTarget, writeOutput } from "./output.js";
+import { checkFolderTarget, checkTarget, type OutputSettings, writeOutput } from "./output.js";
 import { type Summary, summaryOf } from "./summary.js";
 
 /** The options of `site.save()`. */
@@ -48,13 +49,13 @@ export class Site {
   /** The start URLs, order and stored options of the crawl, and whether it has finished. */
   readonly info: SiteInfo;
   #open: OpenSite | undefined;
-  readonly #defaults: FormatOptions;
+  readonly #defaults: OutputSettings;
   readonly #reports: Reports;
   readonly #parts: Site[] = [];
   #index: Promise<SearchIndex> | undefined;
 
   /** Use `crawl()`, `check()`, `audit()` or `openCrawl()` instead of this constructor. */
-  constructor(open: OpenSite, defaults: FormatOptions = {}, reports: Reports = {}) {
+  constructor(open: OpenSite, defaults: OutputSettings = {}, reports: Reports = {}) {
     this.#reports = reports;
     this.#open = open;
     this.#defaults = defaults;
@@ -118,7 +119,7 @@ export class Site {
    * made by a check.
    */
   findings(options?: FindingOptions): Findings {
-    if (this.#reports.checker) return this.#reports.checker(() => this.#graph, options, this.#defaults);
+    if (this.#reports.checker) return this.#reports.checker(() => this.#graph, options, this.#settingsWith(options));
     const cause = "This crawl was not made by a check, so it has no link positions or anchors.";
     throw new SitetrieError("BAD_FILE", `${cause} Run a check with: sitetrie check URL --db FILE`);
   }
@@ -128,7 +129,7 @@ export class Site {
    * facts.
    */
   audit(options?: AuditFilterOptions): Audit {
-    if (this.#reports.auditor) return this.#reports.auditor(() => this.#graph, options, this.#defaults);
+    if (this.#reports.auditor) return this.#reports.auditor(() => this.#graph, options, this.#settingsWith(options));
     const { source } = this.#graph.info.options;
     const ways = `Run "sitetrie audit URL --db NEW_FILE", or repeat the command that made it with --facts --refresh.`;
     const remedy = source ? "Crawl the site over HTTP, or its folder." : ways;
@@ -173,24 +174,32 @@ export class Site {
    * split into several files. For the format "markdown", `file` is a folder.
    */
   async save(file: string, options: SaveOptions = {}): Promise<void> {
-    if (options.format === "markdown") return this.#saveMarkdown(file, options);
-    checkTarget(file, undefined);
+    // The command passes all its options, among which may be a config file.
+    const inputs = [...(this.#defaults.inputs ?? []), ...inputsOf(options)];
+    if (options.format === "markdown") return this.#saveMarkdown(file, options, inputs);
     const name = pickFormat(options.format, file);
-    if (name !== "sitemap" || isDevice(file)) return writeOutput(file, this.format(name, options), options.signal);
+    const writing = { format: name, signal: options.signal };
+    if (name !== "sitemap" || isDevice(file)) return writeOutput(file, this.format(name, options), inputs, writing);
+    checkTarget(file, inputs, name);
     optionsFor(this.#graph, name, { ...this.#defaults, ...options });
-    for (const part of sitemapFiles(this.#graph, basename(file))) {
-      const target = part.name === basename(file) ? file : join(dirname(file), part.name);
-      checkTarget(target, undefined);
-      await writeOutput(target, part.chunks, options.signal);
-    }
+    const parts = [...sitemapFiles(this.#graph, basename(file))];
+    // The user did not name the numbered parts, so they only replace sitemaps.
+    const others = { path: dirname(file), role: "not a sitemap", reads: (path: string) => path !== basename(file) };
+    for (const part of parts.slice(0, -1)) checkTarget(join(dirname(file), part.name), [...inputs, others], name);
+    for (const part of parts) await writeOutput(join(dirname(file), part.name), part.chunks, inputs, writing);
   }
 
-  async #saveMarkdown(folder: string, options: SaveOptions): Promise<void> {
+  /** The options of a report may name more inputs, such as a baseline. */
+  #settingsWith(options: object = {}): OutputSettings {
+    return { ...this.#defaults, inputs: [...(this.#defaults.inputs ?? []), ...inputsOf(parseOptions(options))] };
+  }
+
+  async #saveMarkdown(folder: string, options: SaveOptions, inputs: readonly Input[]): Promise<void> {
     const parsed = optionsFor(this.#graph, "markdown", { ...this.#defaults, ...options });
     checkFolderTarget(folder);
     const { markdownFiles } = await import("../format/content/markdown-files.js");
     const { writeFolder } = await import("./output-folder.js");
-    await writeFolder(folder, markdownFiles(this.#graph, parsed), options.signal);
+    await writeFolder(folder, markdownFiles(this.#graph, parsed), inputs, options.signal);
   }
 
   /** Closes the crawl file. The site and its findings cannot be read afterwards. */

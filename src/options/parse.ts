@@ -10,8 +10,8 @@ type Label = (name: OptionName) => string;
 
 /** Parses options and adds those of the config file that they name. */
 export async function loadOptions(raw: object, label?: Label): Promise<OptionInput> {
-  const { config, ...input } = parseOptions(raw, label);
-  return config === undefined ? input : { ...(await readConfig(config)), ...input };
+  const input = parseOptions(raw, label);
+  return input.config === undefined ? input : { ...(await readConfig(input.config)), ...input };
 }
 
 /** Throws `BAD_OPTION` for an unknown name or a bad value. An option that is null or undefined counts as not given. */

@@ -1,15 +1,16 @@
-import { chmodSync, closeSync, existsSync, fsyncSync, openSync, renameSync, statSync } from "node:fs";
+import { chmodSync, chownSync, closeSync, existsSync, fsyncSync, openSync, renameSync, statSync } from "node:fs";
 import { SitetrieError } from "../core/errors.js";
 import { draftOf, openFile, realPath } from "./file.js";
 import { explainStoreError, isBusy } from "./sqlite-errors.js";
 
-/** Gives the draft the permissions of the crawl file, so that nobody else can read it. */
+/** Gives the draft the owner and the permissions of the crawl file, so that nobody else can read it. */
 export function protectDraft(path: string): void {
-  const { mode } = statSync(path);
+  const { mode, uid, gid } = statSync(path);
   try {
     for (const suffix of ["", "-wal", "-shm"]) chmodSync(draftOf(path) + suffix, mode | 0o600);
+    for (const suffix of ["", "-wal", "-shm"]) chownSync(draftOf(path) + suffix, uid, gid);
   } catch {
-    // Some file systems have no modes.
+    // Some file systems have no modes, and only root can give a file away.
   }
 }
 

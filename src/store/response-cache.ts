@@ -5,7 +5,6 @@ import { appendFileSync, existsSync, statSync } from "node:fs";
 import { SitetrieError } from "../core/errors.js";
 import type { Notify } from "../core/visitor.js";
 import { readText } from "../options/files/text.js";
-import { flagOf, type Options } from "../options/table.js";
 import { writeAtomically } from "../util/atomic-write.js";
 import { explainFileError } from "../util/file-errors.js";
 import { realPath } from "./file.js";
@@ -29,13 +28,8 @@ export interface CachedResponse {
   readonly detail?: string | null;
 }
 
-/** Throws unless the file is missing, or is a cache that no other option names. */
-export async function checkCacheFile(path: string, options: Options): Promise<void> {
-  for (const name of ["db", "output"] as const) {
-    const other = options[name];
-    if (other !== undefined && realPath(other) === realPath(path))
-      throw new SitetrieError("BAD_FILE", `--cache and ${flagOf(name)} both name ${path}. Give each its own file.`);
-  }
+/** Throws unless the file is missing, or is a cache. */
+export async function checkCacheFile(path: string): Promise<void> {
   await readLines(path);
 }
 

@@ -1,7 +1,21 @@
-import { closeSync, fchmodSync, openSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { codeOf } from "./errors.js";
 import { bestEffort, explainFileError } from "./file-errors.js";
+import { LruCache } from "./lru-cache.js";
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string>;
 
@@ -11,6 +25,8 @@ export class WriteError extends Error {}
 /** A file name may have 255 bytes, and a temporary file's name needs room for its suffix. */
 const MAX_STEM_BYTES = 200;
 const STARTED_AT = Date.now() - 1000 * process.uptime();
+/** The temporary files that each folder held at first. A listing for each write would make many writes quadratic. */
+const leftovers = new LruCache<string[]>(10_000, () => 1);
 
 /** Whether the path is /dev/stdout, a pipe or the like. These are written to directly and never replaced. */
 export function isDevice(file: string): boolean {
@@ -22,7 +38,10 @@ export function isDevice(file: string): boolean {
   }
 }
 
-/** Writes beside `path` and then renames, so the file is either unchanged or complete. `path` must not be a symlink. */
+/**
+ * Writes beside `path` and then renames, so the file is either unchanged or complete. It keeps its owner and mode.
+ * `path` must not be a symlink.
+ */
 export async function writeAtomically(path: string, chunks: Chunks, signal?: AbortSignal): Promise<void> {
   const folder = dirname(path);
   // Files with this prefix get removed, so it is one that no user would choose.
@@ -31,17 +50,32 @@ export async function writeAtomically(path: string, chunks: Chunks, signal?: Abo
   // The process id is not unique: containers share it, and so do two writes in one process.
   const temporary = join(folder, `${prefix}${process.pid}-${Math.random().toString(36).slice(2, 10)}.part`);
   try {
-    const mode = attempt(() => statSync(path, { throwIfNoEntry: false })?.mode);
-    await writeChunks(temporary, "w", chunks, signal, mode);
-    attempt(() => renameSync(temporary, path));
-  } finally {
+    const old = attempt(() => statSync(path, { throwIfNoEntry: false }));
+    await writeChunks(temporary, "wx", chunks, signal, old);
+    attempt(() => {
+      const { uid, gid } = old ? statSync(temporary) : {};
+      if (uid === old?.uid && gid === old?.gid) renameSync(temporary, path);
+      else overwrite(path, temporary);
+    });
+  } catch (error) {
     bestEffort(() => rmSync(temporary, { force: true }));
+    throw error;
   }
+}
+
+/** Only root can give a file to another user. Anyone else keeps its owner by copying the complete contents into it. */
+function overwrite(path: string, temporary: string): void {
+  const contents = readFileSync(temporary);
+  writeFileSync(path, contents, { flag: "r+" });
+  truncateSync(path, contents.length);
+  rmSync(temporary);
 }
 
 /** Removes the temporary files that killed processes left while they were writing the same target. */
 function removeStaleParts(folder: string, prefix: string): void {
-  for (const name of readdirSync(folder)) {
+  const names = leftovers.get(folder) ?? readdirSync(folder).filter((name) => name.endsWith(".part"));
+  leftovers.set(folder, names);
+  for (const name of names) {
     const pid = name.startsWith(prefix) && /^(\d+)-\w+\.part$/.exec(name.slice(prefix.length))?.[1];
     if (!pid) continue;
     const file = join(folder, name);
@@ -64,15 +98,16 @@ function hasExited(pid: number): boolean {
 
 export async function writeChunks(
   path: string,
-  flags: "w" | "a",
+  flags: "wx" | "a",
   chunks: Chunks,
   signal?: AbortSignal,
-  mode?: number,
+  like?: Stats,
 ): Promise<void> {
-  const descriptor = attempt(() => openSync(path, flags, mode));
+  const descriptor = attempt(() => openSync(path, flags, like?.mode));
   try {
+    if (like) bestEffort(() => fchownSync(descriptor, like.uid, like.gid));
     // This restores the bits that the umask removed. It fails on file systems that have no modes, such as SMB.
-    if (mode !== undefined) bestEffort(() => fchmodSync(descriptor, mode));
+    if (like) bestEffort(() => fchmodSync(descriptor, like.mode));
     for await (const chunk of chunks) {
       attempt(() => writeFileSync(descriptor, chunk));
       // A signal can only arrive when the event loop turns.

@@ -108,8 +108,8 @@ test("a truncated cache only costs requests", async () => {
 
 test("refuses other files and bad options before any request", async () => {
   const { site, cache } = await sites({});
-  await expect(check(site.origin, { cache, db: cache })).rejects.toThrow(/--cache and --db both name/);
-  await expect(check(site.origin, { cache, output: cache })).rejects.toThrow(/--cache and --output both name/);
+  await expect(check(site.origin, { cache, db: cache })).rejects.toThrow(/which is the crawl file/);
+  await expect(check(site.origin, { cache, output: cache })).rejects.toThrow(/is the cache/);
   await expect(check(site.origin, { cache, maxAge: "7" })).rejects.toThrow(/a time with its unit/);
   await expect(check(site.origin, { maxAge: "7d" })).rejects.toThrow(/Add --cache/);
   await expect(check(site.origin, { cache, external: false })).rejects.toThrow(/external is set to false/);

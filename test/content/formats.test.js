@@ -23,7 +23,8 @@ async function markdownFiles(origin, ...flags) {
   const cwd = scratch();
   expect((await sitetrie([origin, "-f", "markdown", "-o", "out", ...flags], { cwd })).code).toBe(0);
   expect(readdirSync(cwd)).toEqual(["out"]);
-  return filesIn(join(cwd, "out"));
+  const { ".sitetrie-manifest.jsonl": _, ...files } = filesIn(join(cwd, "out"));
+  return files;
 }
 
 describe("markdown", () => {
@@ -169,7 +170,7 @@ test("--changed writes the new and changed pages, and names those that are gone"
     "gone /lost",
   ]);
   const exported = await sitetrie(["export", "site.db", "--changed", "-f", "markdown", "-o", "out"], { cwd });
-  expect(Object.keys(filesIn(join(cwd, "out")))).toEqual(["edited.md", "new.md"]);
+  expect(Object.keys(filesIn(join(cwd, "out")))).toEqual([".sitetrie-manifest.jsonl", "edited.md", "new.md"]);
   expect(exported.stderr).toContain(`Gone: ${origin}/lost`);
 });
 

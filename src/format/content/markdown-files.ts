@@ -16,10 +16,8 @@ type Names = ReadonlyMap<string, string>;
 
 /** The files of a format that writes a folder. Their names are relative, and known before any is written. */
 export interface Folder {
-  /** Every file starts with this text, by which one from an earlier export is recognized. */
-  readonly signature: string;
-  readonly names: readonly string[];
-  /** The text of each file, in the order of `names`. */
+  readonly files: readonly { readonly name: string; readonly url: string }[];
+  /** The text of each file, in the order of `files`. */
   readonly texts: Iterable<string>;
 }
 
@@ -75,5 +73,5 @@ export function markdownFiles(graph: Graph, options: FormatOptions): Folder {
       yield `${frontMatter(page)}\n${page.markdown(mapperFor(nameOf(page.url))).trimEnd()}\n`;
     }
   }
-  return { signature: '---\nurl: "', names: nodes.map((node) => nameOf(graph.url(node))), texts: texts() };
+  return { files: nodes.map((node) => graph.url(node)).map((url) => ({ name: nameOf(url), url })), texts: texts() };
 }
