@@ -29,4 +29,4 @@ export type { RecordFacts } from "./model/record-facts.js";
 export type { NodeRecord, RecordLink } from "./model/records.js";
 export type { SiteInfo as CrawlInfo } from "./options/stored.js";
 export type { SearchOptions, SearchResult } from "./search/types.js";
-export type { Fix, FixKind, FixReport } from "./source/fix/types.js";
+export type { Fix, FixKind, FixReport, SkippedFix } from "./source/fix/types.js";

@@ -1,4 +1,5 @@
 import type { FixReport } from "../index.js";
+import { groupBy } from "../util/collections.js";
 import { count, printable } from "../util/text.js";
 import type { Call } from "./call.js";
 import { print } from "./terminal.js";
@@ -33,9 +34,14 @@ export async function printDiff(report: FixReport, call: Call): Promise<void> {
 const linesOf = (diff: Buffer): string[] => diff.toString().replaceAll("\t", "    ").split(/\r?\n/).slice(0, -1);
 
 /** Says on stderr what was fixed. */
-export function noteFixes({ dryRun, fixes, failures }: FixReport, { input, status }: Call): void {
+export function noteFixes({ dryRun, fixes, skipped, failures }: FixReport, { input, status }: Call): void {
   for (const { file, line, column, from, to, kind } of dryRun ? [] : fixes)
     status.note(`fixed ${file}:${line}:${column}  ${from} -> ${to}  (${REASONS[kind]})`);
+  for (const [reason, links] of groupBy(skipped, (link) => link.reason)) {
+    status.note(`Left ${count(links.length, "link")} unchanged, because ${reason}`);
+    for (const { file, line, column, from, suggestion } of links)
+      if (suggestion) status.note(`  ${file}:${line}:${column}  ${from}  (did you mean ${suggestion}?)`);
+  }
   // These are errors, so --quiet does not hide them.
   for (const { file, message } of failures)
     process.stderr.write(`sitetrie: ${printable(`Cannot fix ${file}: ${message}`)}\n`);

@@ -3,12 +3,13 @@ import { appendFileSync, chmodSync, lstatSync, readdirSync, statSync, symlinkSyn
 import { join, posix } from "node:path";
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
+import { folder } from "../support/check.js";
 import { BIN, parseLines, redirect, seeded, serve } from "../support/site.js";
 import { project } from "../support/sources.js";
 
 const TARGETS = {
   "docs/setup.md": "# Installation\n\n# Step 2\n\n# Option B\n\n# Async\n\n# Colours\n\n# Colors\n\n# Café au lait\n",
-  "docs/deep/my notes.md": "",
+  "docs/deep/my notes.md": "Notes",
   "docs/v2/api.md": "",
   "docs/fr/intro.md": "",
   "docs/a/twin.md": "",
@@ -38,7 +39,10 @@ test("rewrites Markdown links in their own style, and leaves the uncertain ones"
   uncertain.push("v1/api.md", "de/intro.md", "twin.md", "report-1.md", "setpu.md", "old/setup.md#other");
   const text = (side) =>
     [...fixable.map((pair) => pair[side]), ...uncertain.map((href) => `[a](${href})`)].join("\n\n");
-  const site = project({ ...TARGETS, "docs/README.md": text(0) });
+  const moved = { "docs/my notes.md": "Notes", "docs/logo.png": "\0", "docs/old/setup.md": TARGETS["docs/setup.md"] };
+  const site = project(moved).commit().git("rm", "-r", "docs");
+  folder({ ...TARGETS, "docs/README.md": text(0) }, site.cwd);
+  site.commit();
   const { code, stdout, stderr } = await site.run("docs", "--fix", "--format", "jsonl");
   expect(site.read("docs/README.md")).toBe(text(1));
   expect(parseLines(stdout).map(({ href }) => href)).toEqual(uncertain);
@@ -66,9 +70,9 @@ test("after files move, each HTML link leads to its file again, in the same styl
         file.to === page ? [] : styles.map((style) => `<a href="${style(page, file[side])}">a</a>\n`),
       )
       .join("");
-  const site = project(
-    Object.fromEntries(files.map(({ to }) => [`out${to}`, pages.includes(to) ? text(to, "from") : ""])),
-  );
+  const site = project(Object.fromEntries(files.map(({ from }) => [`out${from}`, from]))).commit();
+  for (const { from, to } of files) site.move(posix.normalize(`out${from}`), `out${to}`);
+  folder(Object.fromEntries(pages.map((page) => [`out${page}`, text(page, "from")])), site.commit().cwd);
   expect((await site.run("out", "--base-url", "https://example.com/", "--fix")).code).toBe(0);
   for (const page of pages) expect(site.read(`out${page}`).replaceAll("%20", " ")).toBe(text(page, "to"));
 });
@@ -122,7 +126,7 @@ test.each(["git apply", "patch -p1"])("a dry run changes nothing, and prints a d
 });
 
 test("reports what remains as it was checked", async () => {
-  const site = project({ "out/index.html": '<a href="old/b.html">B</a><a href="gone">Gone</a>', "out/b.html": "" });
+  const site = project({ "out/index.html": '<a href="././B.html">B</a><a href="gone">Gone</a>', "out/b.html": "" });
   const { stdout } = await site.run("out", "--fix", "--format", "jsonl");
   expect(parseLines(stdout)).toMatchObject([{ column: 27, href: "gone", text: "Gone" }]);
 });

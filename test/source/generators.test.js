@@ -108,11 +108,12 @@ Déjà \`[Setup](/guide/Setup/)\`: [Setup](/guide/Setup/) and [Setup](/guide/Set
     ]);
 
     const { code, stderr } = await site.run(...CHECK, "--fix");
-    expect([code, stderr]).toEqual([1, expect.stringContaining("Fixed 7 links in 4 files. Build the site again.")]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining("Fixed 5 links in 3 files. Build the site again.")]);
     expect(site.read(usage)).toContain("```md\n[Setup](/guide/Setup/)\n```");
-    expect(site.read(usage)).toContain('[company]: ../../about/ "Who we are"');
+    expect(stderr).toMatch(/Left 2 links unchanged, because a generator.*did you mean \.\.\/\.\.\/about\/\?/s);
     build(site);
-    expect(await site.traced(...CHECK)).toEqual(unfixable());
+    const remaining = new Set((await site.traced(...CHECK)).map(([, href]) => href));
+    expect([...remaining]).toEqual(["/logo.png", unfixable()[0][1], "../../team/about/", unfixable()[1][1]]);
   });
 
   test("has a link on every page traced to its template or its menu entry", async () => {
@@ -132,9 +133,9 @@ Déjà \`[Setup](/guide/Setup/)\`: [Setup](/guide/Setup/) and [Setup](/guide/Set
       `/css/Site.css ${site.at(base, "css/Site.css")}`,
       `/old/setup/ ${site.at("config.toml", "/old/setup/")}`,
     ]);
-    expect((await site.run(...CHECK, "--fix")).code).toBe(0);
+    await site.run(...CHECK, "--fix");
     build(site);
-    expect(await site.traced(...CHECK)).toEqual([]);
+    expect(new Set((await site.traced(...CHECK)).map(([, href]) => href))).toEqual(new Set(["/old/setup/"]));
   });
 });
 
@@ -156,7 +157,7 @@ markdown_extensions: [admonition]
     };
     const build = ({ cwd }, ...flags) => execFileSync("mkdocs", ["build", ...flags], { cwd, stdio: "pipe" });
 
-    test("passes when it is clean, and again after its faults are traced and fixed", async () => {
+    test("passes when it is clean, and has its faults traced, and all but a path fixed", async () => {
       const clean = project(CLEAN);
       build(clean, "--strict");
       expect(await clean.run(...CHECK)).toMatchObject({ code: 0 });
@@ -179,13 +180,14 @@ markdown_extensions: [admonition]
           site.at(usage, wrong[at]),
         ]),
       ]);
-      expect((await site.run(...CHECK, "--fix")).code).toBe(0);
+      const { stderr } = await site.run(...CHECK, "--fix");
+      expect(stderr).toContain("options.md  (did you mean ../reference/options.md?)");
       expect(site.read(usage)).toBe(
-        text("setup.md#installation", "../img/logo.png", "../reference/options.md", "../index.md#overview", "#usage"),
+        text("setup.md#installation", "../img/logo.png", "options.md", "../index.md#overview", "#usage"),
       );
       expect(site.read("README.md")).toBe(CLEAN["README.md"]);
-      build(site, "--strict");
-      expect(await site.traced(...CHECK)).toEqual([]);
+      build(site);
+      expect((await site.traced(...CHECK)).map(([, href]) => href)).toEqual(["options.md"]);
     });
   });
 }

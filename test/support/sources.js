@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { folder } from "./check.js";
 import { parseLines, scratch, sitetrie } from "./site.js";
 
@@ -12,6 +13,20 @@ export function project(files) {
     cwd,
     read,
     run,
+    git(...args) {
+      execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
+        cwd,
+        stdio: "pipe",
+      });
+      return this;
+    },
+    commit() {
+      return this.git("init").git("add", "--all").git("commit", "--message", "Change");
+    },
+    move(from, to) {
+      mkdirSync(dirname(join(cwd, to)), { recursive: true });
+      return this.git("mv", from, to);
+    },
     /** The position of the `nth` place where a file has `text`, as "file:line:column". */
     at(file, text, nth = 1) {
       const parts = read(file).split(text);

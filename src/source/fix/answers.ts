@@ -33,11 +33,11 @@ export class Answers {
     this.#targets = new TargetResolver(graph);
   }
 
-  /** `fragment` is the link's own, without escapes and without the `#`. */
-  to(fault: Fault, fragment: string): Answer | undefined {
+  /** `fragment` is the link's own, without escapes and without the `#`. `movedTo` finds the new URL of a missing one. */
+  to(fault: Fault, fragment: string, movedTo: () => string | undefined): Answer | undefined {
     const { problem, target, end } = fault;
     if (problem === "moved") return this.#redirect(target);
-    if (problem === "broken") return end === target ? this.#file(target, fragment) : undefined;
+    if (problem === "broken") return end === target ? this.#file(target, fragment, movedTo) : undefined;
     // A fragment that a redirect added is not the link's to fix.
     if (problem !== "fragment" || percentDecoded(fault.fragment ?? "") !== fragment) return undefined;
     const anchor = this.anchorAt(end, fragment);
@@ -55,13 +55,14 @@ export class Answers {
     return catalog ? catalog.find(fragment) : fragment;
   }
 
-  #file(node: number, written: string): Answer | undefined {
+  #file(node: number, written: string, movedTo: () => string | undefined): Answer | undefined {
     const graph = this.#graph;
     if (graph.external(node) || (graph.status(node) !== 404 && graph.status(node) !== 410)) return undefined;
     const missing = withoutQuery(graph.url(node));
     this.#urls ??= new UrlCatalog(existingUrls(graph));
     const sameName = this.#urls.byCase(missing);
-    const url = sameName ?? (this.#sawAll ? this.#urls.byName(missing) : undefined);
+    const moved = sameName ?? (this.#sawAll ? movedTo() : undefined);
+    const url = moved ?? (this.#sawAll ? this.#urls.byName(missing) : undefined);
     if (url === undefined || url === missing) return undefined;
     const found = graph.find(url);
     if (found >= 0 && (graph.state(found) === "broken" || graph.state(found) === "blocked")) return undefined;
@@ -70,7 +71,8 @@ export class Answers {
       return undefined;
     const fragment = this.anchorAt(found, written);
     const kind = sameName ? "case" : "path";
-    return fragment === undefined ? undefined : { kind, url: url + parseAddress(graph.url(node)).query, fragment };
+    if (fragment === undefined) return undefined;
+    return { kind, url: url + parseAddress(graph.url(node)).query, fragment, isGuess: moved === undefined };
   }
 
   #redirect(node: number): Answer | undefined {

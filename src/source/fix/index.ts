@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { CheckReport } from "../../check/report.js";
 import type { Fault } from "../../check/types.js";
+import { decodeMarkdown } from "../../extract/parsers/markdown/index.js";
 import { WriteError, writeAtomically } from "../../util/atomic-write.js";
 import { groupBy } from "../../util/collections.js";
 import { bestEffort } from "../../util/file-errors.js";
@@ -9,8 +10,9 @@ import type { Sources } from "../index.js";
 import { toBytes } from "../scan/types.js";
 import { realPathOf } from "../tree.js";
 import { diffOf } from "./diff.js";
+import { GENERATED, NO_RENAME } from "./evidence.js";
 import { type Edit, planEdits } from "./plan.js";
-import type { Fix, FixReport } from "./types.js";
+import type { Fix, FixReport, SkippedFix } from "./types.js";
 
 /** Rewrites the links that have one right answer. `fixed` holds the faults that are gone from the files. */
 export async function fixLinks(
@@ -18,12 +20,19 @@ export async function fixLinks(
   sources: Sources,
   { dryRun, signal }: { dryRun: boolean; signal: AbortSignal | undefined },
 ): Promise<{ report: FixReport; fixed: Fault[] }> {
-  const planned = planEdits(findings, sources).sort((a, b) => a.target.start - b.target.start);
-  const files = [...groupBy(planned, ({ target }) => target.file)].sort(([a], [b]) => (a.path < b.path ? -1 : 1));
+  const planned = planEdits(findings, sources).sort(({ target: a }, { target: b }) =>
+    a.file === b.file ? a.start - b.start : a.file.path < b.file.path ? -1 : 1,
+  );
+  const files = groupBy(
+    planned.filter(({ doubt }) => !doubt),
+    ({ target }) => target.file,
+  );
   const done: [SourceFile, Edit[]][] = [];
   const failures: { file: string; message: string }[] = [];
   for (const [file, edits] of files) {
     try {
+      const isDamaged = file.language === "markdown" && decodeMarkdown(Buffer.from(file.bytes, "latin1")) === undefined;
+      if (isDamaged) throw new WriteError("it is not UTF-8 text. Save it as UTF-8.");
       if (!dryRun) await writeAtomically(file.path, unlessChanged(file, edited(file, edits)), signal);
       done.push([file, edits]);
     } catch (error) {
@@ -35,13 +44,19 @@ export async function fixLinks(
   const diff = (): Uint8Array =>
     Buffer.from(done.map(([file, edits]) => diffOf(file.name, file.bytes, edited(file, edits))).join(""), "latin1");
   return {
-    report: { dryRun, fixes: made.map(describe), failures, diff },
+    report: { dryRun, fixes: made.map(describe), skipped: planned.flatMap(describeSkipped), failures, diff },
     fixed: dryRun ? [] : made.flatMap(({ faults }) => faults),
   };
 }
 
 function describe({ target, kind, text }: Edit): Fix {
   return { ...target.file.positionOf(target.start), kind, from: writtenAt(target), to: text };
+}
+
+function describeSkipped({ target, text, doubt: reason }: Edit): SkippedFix[] {
+  if (reason === undefined) return [];
+  const suggestion = reason === NO_RENAME || reason === GENERATED ? { suggestion: text } : {};
+  return [{ ...target.file.positionOf(target.start), from: writtenAt(target), reason, ...suggestion }];
 }
 
 function edited({ bytes }: SourceFile, edits: readonly Edit[]): string {

@@ -8,6 +8,7 @@ import type { Sources } from "../index.js";
 import { linksOf, type PageLink } from "../links.js";
 import { couldWrite, isLiteral, MentionIndex } from "../match.js";
 import { Answers } from "./answers.js";
+import { Evidence, GENERATED, NO_RENAME } from "./evidence.js";
 import { FileLinks } from "./file-links.js";
 import { rewrite } from "./rewrite.js";
 import type { Replacement } from "./types.js";
@@ -53,8 +54,9 @@ export function planEdits(report: CheckReport, sources: Sources): Edit[] {
     const [{ replacement, mention }] = deciding;
     if (!replacement || only(deciding.map((vote) => vote.replacement?.text)) === undefined) continue;
     const fixed = all.filter((vote) => vote.replacement?.text === replacement.text).map(({ fault }) => fault);
-    edits.set(target, { ...replacement, target, faults: fixed });
-    if (own.length === 0) shared.push(mention);
+    const doubt = deciding.find((vote) => vote.replacement?.doubt)?.replacement?.doubt;
+    edits.set(target, { ...replacement, doubt, target, faults: fixed });
+    if (own.length === 0 && !doubt) shared.push(mention);
   }
   for (const [link, mention] of linksWrittenBy(graph, shared)) {
     const edit = edits.get(mention.target);
@@ -86,9 +88,23 @@ function replacer({ graph, summary }: CheckReport, sources: Sources): Replacer {
   const answers = new Answers(graph, tree, sawAll);
   const fileLinks = tree && new FileLinks(graph, tree, answers);
   const cleanUrls = mountsOf(graph.info).length > 0 && graph.info.options.host !== "vercel";
+  const evidence = new Evidence(graph);
   return (fault, link, mention) => {
-    if (fault.problem === "broken" && fileLinks?.handles(mention, link)) return fileLinks.replacementFor(mention, link);
-    const answer = answers.to(fault, fragmentOf(link));
+    const isGenerated = tree !== undefined && !sources.isRepository(link.page);
+    const judged = (replacement: Replacement | undefined, isGuess?: boolean): Replacement | undefined => {
+      if (!replacement) return undefined;
+      // A built site shows which letter case and which anchor work, but not how its generator would write another path.
+      if (isGenerated) return replacement.kind === "path" ? { ...replacement, doubt: GENERATED } : replacement;
+      return {
+        ...replacement,
+        doubt: evidence.doubtAbout(replacement, link, mention) ?? (isGuess ? NO_RENAME : undefined),
+      };
+    };
+    if (fault.problem === "broken" && fileLinks?.handles(mention, link))
+      return judged(fileLinks.replacementFor(mention, link));
+    const answer = answers.to(fault, fragmentOf(link), () =>
+      isGenerated ? undefined : evidence.movedTarget(link, mention),
+    );
     const context = {
       url: graph.url(link.node),
       page: graph.url(link.page),
@@ -96,6 +112,6 @@ function replacer({ graph, summary }: CheckReport, sources: Sources): Replacer {
       cleanUrls: cleanUrls && !sources.isRepository(link.page),
     };
     const text = answer && rewrite(mention, answer, context);
-    return answer && text !== undefined ? { kind: answer.kind, text } : undefined;
+    return answer && text !== undefined ? judged({ kind: answer.kind, text }, answer.isGuess) : undefined;
   };
 }

@@ -1,6 +1,6 @@
 import type { SourcePosition } from "../../check/types.js";
 
-/** Why a link was rewritten: its letter case, a file in another folder, a near anchor, or a permanent redirect. */
+/** Why a link was rewritten: its letter case, a file that Git shows to have moved, a near anchor, or a permanent redirect. */
 export type FixKind = "case" | "path" | "anchor" | "redirect";
 
 /** One link target that is rewritten. The position is that before any fix. */
@@ -11,11 +11,21 @@ export interface Fix extends SourcePosition {
   to: string;
 }
 
+/** A link that was left as it is, because the edit could not be proven. */
+export interface SkippedFix extends SourcePosition {
+  from: string;
+  /** A sentence that starts in lower case, as after "because". */
+  reason: string;
+  /** The target of the only file that has the same name. It is absent where the link may be right as it is. */
+  suggestion?: string;
+}
+
 /** What fixing did, or would do in a dry run. */
 export interface FixReport {
   readonly dryRun: boolean;
   /** Ordered by file and position. */
   readonly fixes: readonly Fix[];
+  readonly skipped: readonly SkippedFix[];
   /** The files that were left unchanged because they could not be replaced. Their links are still findings. */
   readonly failures: readonly { file: string; message: string }[];
   /** The fixes as a unified diff, for `git apply` or `patch -p1`. It is bytes, because a file need not be UTF-8. */
@@ -29,10 +39,14 @@ export interface Answer {
   readonly url?: string;
   /** Without escapes and without the `#`. */
   readonly fragment?: string;
+  /** The URL only has the same name as the missing one. */
+  readonly isGuess?: boolean;
 }
 
 /** The new text of a link's target. */
 export interface Replacement {
   readonly kind: FixKind;
   readonly text: string;
+  /** Why the text may be wrong. It is then not written. */
+  readonly doubt?: string;
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { unescape as percentDecoded } from "node:querystring";
 import { decodeBody } from "../../../content/stored-html.js";
 import { SitetrieError } from "../../../core/errors.js";
@@ -20,16 +21,28 @@ export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): 
   return {
     wantsMore: true,
     write: (chunk) => void chunks.push(chunk),
-    end: (truncated) => parse(decodeBody(Buffer.concat(chunks), "utf-8"), input, base, isMdx, truncated),
+    end: (truncated) => parse(Buffer.concat(chunks), input, base, isMdx, truncated),
   };
 }
 
-function parse(source: string, input: ParserInput, base: string, isMdx: boolean, truncated: boolean): ParsedDocument {
+/** Returns undefined unless the bytes are UTF-8, or have the byte order mark of another encoding, and hold no NUL. */
+export function decodeMarkdown(bytes: Uint8Array, truncated = false): string | undefined {
+  const text = decodeBody(bytes, "utf-8");
+  // A cut may fall inside the last character.
+  const isInvalid = (truncated ? text.slice(0, -1) : text).includes("\ufffd") && !isUtf8(bytes);
+  return isInvalid || text.includes("\0") ? undefined : text;
+}
+
+function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, truncated: boolean): ParsedDocument {
   const { url: page, settings } = input;
-  if (nestsTooDeeply(source)) {
-    const problem = `${percentDecoded(page.slice(base.length))} nests more than ${MAX_NESTING} quotes or lists.`;
-    throw new SitetrieError("BAD_FILE", `${printable(problem)} Correct it, or leave it out with --exclude.`);
-  }
+  const refusal = (problem: string): SitetrieError =>
+    new SitetrieError(
+      "BAD_FILE",
+      `${printable(percentDecoded(page.slice(base.length)))} ${problem}, or leave it out with --exclude.`,
+    );
+  const source = decodeMarkdown(bytes, truncated);
+  if (source === undefined) throw refusal("is not UTF-8 text. Save it as UTF-8");
+  if (nestsTooDeeply(source)) throw refusal(`nests more than ${MAX_NESTING} quotes or lists. Correct it`);
   const scan = scanMarkdown(source, isMdx);
   const links: Link[] = [];
   const indexes = new Map([[page, -1]]);

@@ -1,0 +1,112 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, posix } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
+import { type Graph, mountsOf } from "../../core/graph.js";
+import { decodePath, splitQuery, urlOfPath } from "../../fetch/folder/paths.js";
+import { isInside, repositoriesOf } from "../../options/folders.js";
+import { mountOf } from "../../url/mounts.js";
+import { only } from "../../util/collections.js";
+import { relativePath } from "../../util/paths.js";
+import { isDocument, isRelative, parseAddress } from "../address.js";
+import { type Mention, writtenAt } from "../file.js";
+import type { PageLink } from "../links.js";
+import { findGenerators, isTemplate } from "./generators.js";
+import { GitHistory } from "./git-history.js";
+import type { Replacement } from "./types.js";
+
+export const NO_RENAME = "Git's history does not show that the file was moved. If you have just moved it, run git add.";
+export const GENERATED = "a generator publishes the file, and sitetrie does not know its rules for paths.";
+const TEMPLATE = "the file is a template, whose links start from the pages that use it.";
+
+/** The endings that a link may leave out. A repository shows the README of a folder. */
+const ENDINGS = { site: ["", ".html", "/index.html"], repository: ["", "/README.md"] };
+
+/** A folder that is checked, and the repository that it is in. */
+interface Checkout {
+  readonly folder: string;
+  readonly root: string;
+  generatorOf?: ReturnType<typeof findGenerators>;
+  history?: GitHistory;
+}
+
+/** Decides whether an edit of a checked file is proven, from the repository around that file. */
+export class Evidence {
+  readonly #graph: Graph;
+  readonly #checkouts = new Map<string, Checkout>();
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
+  }
+
+  /** Returns the URL of a broken link's target, if Git shows that it has moved, or that the file with the link has. */
+  movedTarget({ page, node }: PageLink, { value, target }: Mention): string | undefined {
+    const mount = mountOf(mountsOf(this.#graph.info), this.#graph.url(page));
+    const [address] = splitQuery(this.#graph.url(node));
+    const missing = mount && address.startsWith(mount.base) ? decodePath(address.slice(mount.base.length)) : undefined;
+    if (!mount || missing === undefined) return undefined;
+    const checkout = this.#checkoutOf(mount.path);
+    const { root, folder } = checkout;
+    checkout.history ??= new GitHistory(root);
+    const { history } = checkout;
+    const former = isRelative(parseAddress(value))
+      ? history.formerPaths(relativePath(root, target.file.path), writtenAt(target))
+      : [];
+    const meant = [
+      relativePath(root, join(folder, missing)),
+      ...former.map((path) => posix.join(path, "..", value.split(/[?#]/, 1)[0])),
+    ];
+    const urls = meant.flatMap((path, at) =>
+      ENDINGS[mount.markdown ? "repository" : "site"].flatMap((ending) => {
+        const named = path.replace(/\/$/, "") + ending;
+        const now = at > 0 && existsSync(join(root, named)) ? named : history.movedTo(named);
+        if (
+          now === undefined ||
+          !now.endsWith(ending) ||
+          !isInside(folder, join(root, now)) ||
+          !existsSync(join(root, now))
+        )
+          return [];
+        const file = relativePath(folder, join(root, now));
+        return urlOfPath(
+          mount.base,
+          ending === "/README.md" ? file.replace(address.endsWith("/") ? /README\.md$/ : /\/?README\.md$/, "") : file,
+        );
+      }),
+    );
+    return only(urls);
+  }
+
+  /** Returns why a replacement may be wrong although the check calls for it. */
+  doubtAbout(
+    { kind, text }: Replacement,
+    { page }: PageLink,
+    { value, target: { file } }: Mention,
+  ): string | undefined {
+    const mount = mountOf(mountsOf(this.#graph.info), this.#graph.url(page));
+    const [written, fixed] = [parseAddress(value), parseAddress(text)];
+    if (!mount || (kind === "redirect" && written.origin !== "")) return undefined;
+    const checkout = this.#checkoutOf(mount.path);
+    if (isTemplate(checkout.folder, file)) return TEMPLATE;
+    // Finished HTML is served as it is, so only a move is in doubt.
+    if (!mount.markdown && kind !== "path") return undefined;
+    checkout.generatorOf ??= findGenerators(checkout.root);
+    const generator = checkout.generatorOf(file.path);
+    if (!generator) return undefined;
+    // Every generator finds a document by its file name, and keeps the English letters of a heading in its anchor.
+    const isSamePath = value.split("#", 1)[0] === percentDecoded(text.split("#", 1)[0]);
+    const isFileName = kind === "case" && isRelative(written) && isDocument(written.ending);
+    const [before, after] = [written, fixed].map(({ fragment }) => fragment.replace(/[a-z]+/gi, "a"));
+    if (kind !== "path" && (isSamePath || isFileName) && before === after) return undefined;
+    const cause = `${generator.name} may publish the file (see ${relativePath(".", generator.config)})`;
+    return `${cause}, and sitetrie does not know its rules for paths and anchors. Check the built site with --source.`;
+  }
+
+  #checkoutOf(path: string): Checkout {
+    const checkout = this.#checkouts.get(path) ?? {
+      folder: realpathSync.native(path),
+      root: repositoriesOf([path])[0].path,
+    };
+    this.#checkouts.set(path, checkout);
+    return checkout;
+  }
+}
