@@ -9,8 +9,7 @@ import { assertContent, assertResponseTimes } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
 import { filterGraph, type Globs } from "../graph/filter.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
-import type { NodeRecord } from "../model/records.js";
-import { recordExtras, recordOf } from "../model/records.js";
+import { type NodeRecord, NodeTable } from "../model/records.js";
 import { parseOptions } from "../options/parse.js";
 import { type SiteInfo, siteInfoOf } from "../options/stored.js";
 import { OPTIONS } from "../options/table.js";
@@ -86,8 +85,8 @@ export class Site {
   *nodes(options: Pick<FormatOptions, "responseTime"> = {}): IterableIterator<NodeRecord> {
     const parsed = parseFormatOptions(options, this.#defaults);
     assertResponseTimes(this.#graph, parsed);
-    const extras = recordExtras(this.#graph, parsed);
-    for (let node = 0; node < this.size; node++) yield recordOf(this.#graph, node, extras);
+    const table = new NodeTable(this.#graph, parsed);
+    for (let node = 0; node < this.size; node++) yield table.record(node);
   }
 
   /** Counts the nodes, links and states of the crawl. */

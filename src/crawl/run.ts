@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { type CrawlInfo, mountsOf } from "../core/graph.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
-import { recordOf } from "../model/records.js";
+import { NodeTable } from "../model/records.js";
 import { assertReplaceable, assertResumable, haveSameLimits, storedOptionsOf } from "../options/stored.js";
 import { CrawlStore, type OpenGraph, storedInfo } from "../store/crawl-store.js";
 import { draftOf, lockFile, realPath, removeFile } from "../store/file.js";
@@ -79,7 +79,8 @@ async function openFinished(path: string, { hooks: { onPage, onNode, onNote } }:
   else if (onPage) onNote?.(`The crawl in ${path} is finished, so no page is delivered. Set refresh to crawl again.`);
   const open = await CrawlStore.openGraph(path);
   try {
-    for (let node = 0; onNode && node < open.graph.size; node++) await onNode(recordOf(open.graph, node));
+    const table = new NodeTable(open.graph, { isEarly: true });
+    for (let node = 0; onNode && node < open.graph.size; node++) await onNode(table.record(node));
     return open;
   } catch (error) {
     open.close();

@@ -5,7 +5,7 @@ import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js"
 import { GrowingGraph, type TreeGraph } from "../core/tree-graph.js";
 import type { Middleware, Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
-import { recordOf } from "../model/records.js";
+import { NodeTable } from "../model/records.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
@@ -128,10 +128,11 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
     if (walk.pages.has(id)) writer.deleteRecords([id]);
     scheduler.repeat(id, request);
   });
+  const table = new NodeTable(growing, { isEarly: true });
   const schedulerHooks: SchedulerHooks = {
     review: detours.review,
     sinks,
-    onNode: hooks.onNode && ((id) => promiseOf(hooks.onNode?.(recordOf(growing, id)))),
+    onNode: hooks.onNode && ((id) => promiseOf(hooks.onNode?.(table.record(id)))),
     onSeedsResolved: () => seeds.report(),
     listed: () => listedUrls({ job, walk, writer, fetcher, notify, mask, signal }),
   };

@@ -7,7 +7,7 @@ import { hostOf } from "../url/address.js";
 import { folderNames, type HostNames } from "../url/display.js";
 import { printable } from "../util/text.js";
 import { COLUMNS, type Column, FLAGS, type GraphStats, packNumbers, type ReportData } from "./data.js";
-import { type FactSource, factBlocks } from "./facts.js";
+import { factBlocks } from "./facts.js";
 import { findingBlocks, reportData } from "./findings.js";
 import { linkBlocks } from "./links.js";
 import { chooseNodes, LIMITS, type Listing, type ListingLimits, notableFolders, prune } from "./listing.js";
@@ -23,7 +23,7 @@ export interface PageOptions {
   title?: string;
   /** The findings of a check or an audit. */
   report?: Reportable;
-  facts?: FactSource;
+  responseTime?: boolean;
   limits?: ListingLimits;
 }
 
@@ -37,7 +37,7 @@ export interface PageData {
   blocks: Blocks;
 }
 
-export function pageData(graph: Graph, { report, facts, limits = LIMITS }: PageOptions): PageData {
+export function pageData(graph: Graph, { report, responseTime, limits = LIMITS }: PageOptions): PageData {
   const { tree: clicks, depths } = clickTree(graph);
   const coverage = coverageOf(graph, report);
   const traits = traitsOf(graph, depths, coverage.cut);
@@ -70,9 +70,10 @@ export function pageData(graph: Graph, { report, facts, limits = LIMITS }: PageO
     yield ["foldedClicks", [packNumbers(folded)]];
     yield ["types", texts([...types.keys()], (type) => type)];
     yield ["urls", texts(nodes, (node) => graph.url(node))];
-    yield ["titles", texts(nodes, (node) => clip(graph.facts(node, TITLE).title ?? "", MAX_TITLE_LENGTH))];
+    const titleOf = (node: number) => clip(graph.facts(node, TITLE).title ?? "", MAX_TITLE_LENGTH);
+    yield ["titles", texts(nodes, titleOf)];
     yield ["hostNames", [JSON.stringify([...hostNames])]];
-    yield* factBlocks(nodes, facts);
+    yield* factBlocks(graph, nodes, titleOf, limits.textLength, { responseTime });
     yield* linkBlocks(graph, listing, limits, report !== undefined);
     yield* folderBlocks(graph, listing);
     if (report) yield* findingBlocks(graph, report, listing, limits);

@@ -75,12 +75,22 @@ export const FINDING_TEXTS = [
 export type FindingText = (typeof FINDING_TEXTS)[number];
 export type FindingColumn = (typeof FINDING_NUMBERS)[number] | FindingText;
 
-/** A column of facts that has a value for some node. `index` is its place in a line of the block `facts`. */
-export interface FactName {
+/** A column of `--format csv`. `index` is its place in a line of the block `facts`. */
+export interface CsvColumn {
+  /** Its heading in the file, its name in the address, and its heading on the screen. */
   name: string;
-  numeric: boolean;
+  id: string;
+  label: string;
   index: number;
+  type: string;
+  /** Some node has a value in it. */
+  isUsed: boolean;
+  isClipped: boolean;
 }
+
+/** In a column of strings, these stand for texts that the blocks `urls` and `titles` already have. */
+export const SAME_AS_URL = 0;
+export const SAME_AS_TITLE = 1;
 
 export type FactValue = string | number | boolean | null;
 
@@ -115,7 +125,7 @@ export type Block =
   /** For each listed link, its index in `linkTexts`, where a tab separates its text from its element and `rel`. */
   | "linkTextIndexes"
   | "linkTexts"
-  /** A line for each node, with a JSON array of its facts. */
+  /** A line for each node, with a JSON array of its cells in `--format csv`. */
   | "facts"
   | "factNames"
   /** Pairs of a hostname or label and the name to show for it: Punycode in Unicode, and a folder for its made-up host. */

@@ -1,7 +1,7 @@
 import { detailOf } from "../check/targets.js";
 import { WordingReader } from "../check/wording.js";
 import { type Graph, hasFacts } from "../core/graph.js";
-import { linksOfRecord } from "../model/records.js";
+import { linksOfRecord } from "../model/columns.js";
 import { printable } from "../util/text.js";
 import { packNumbers } from "./data.js";
 import { allowance, isBrokenOrBlocked, type Listing, type ListingLimits } from "./listing.js";

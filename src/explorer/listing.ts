@@ -9,7 +9,7 @@ export interface ListingLimits {
   /** The total length of the listed URLs, because one URL may have thousands of characters. */
   readonly urlLength: number;
   readonly findings: number;
-  /** The total length of the distinct texts of the findings, and again of those of the links. */
+  /** The total length of the distinct texts of the findings, and again of those of the links and of long facts. */
   readonly textLength: number;
 }
 

@@ -5,8 +5,8 @@ import { collapseFolders, pathTree } from "../graph/folders.js";
 import { shortestPathTree, UNREACHED } from "../graph/path.js";
 import { Tree } from "../graph/tree.js";
 import { pathFromParent } from "../graph/view.js";
+import { linksOfRecord } from "../model/columns.js";
 import { isOutside, isRedirectResponse } from "../model/nodes.js";
-import { linksOfRecord } from "../model/records.js";
 import { NO_DEPTH } from "./data.js";
 
 export interface ClickTree {

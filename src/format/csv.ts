@@ -1,8 +1,7 @@
 import { type Graph, hasFacts } from "../core/graph.js";
-import { inboundCounts } from "../model/nodes.js";
-import { factsOfRecord, linksOfRecord, recordExtras } from "../model/records.js";
+import { LINK_COLUMNS, linksOfRecord } from "../model/columns.js";
+import { NodeTable } from "../model/records.js";
 import { cell, csvRow } from "../util/csv.js";
-import { factColumns, LINK_COLUMNS } from "./fact-columns.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
 import { selectedNodes } from "./selection.js";
@@ -16,35 +15,13 @@ export function* withBom(rows: Iterable<string>, { bom }: FormatOptions): Genera
   }
 }
 
-const COLUMNS = "url title depth state status reason type parent links_in links_out".split(" ");
-
 function* nodeRows(graph: Graph, options: FormatOptions): Generator<string> {
-  const fieldNames = Object.keys(graph.info.options.extract ?? {});
-  // Most readers of CSV would silently drop one of two columns with the same name.
-  const fieldColumns = fieldNames.map((name) => (COLUMNS.includes(name) ? `field:${name}` : name));
-  const columns = factColumns(graph, options);
-  const factNames = columns.map(({ name }) => (fieldNames.includes(name) ? `fact:${name}` : name));
-  yield csvRow([...COLUMNS, ...fieldColumns, ...factNames]);
-  const extras = recordExtras(graph, options);
-  const inbound = inboundCounts(graph);
+  const table = new NodeTable(graph, options);
+  const columns = table.csvColumns();
+  yield csvRow(columns.map(({ name }) => name));
   for (const node of selectedNodes(graph, options)) {
-    const facts = factsOfRecord(graph, node, extras);
-    const parent = graph.parent(node);
-    const row = [
-      graph.url(node),
-      facts.title,
-      graph.depth(node),
-      graph.state(node),
-      graph.status(node),
-      graph.reason(node),
-      graph.type(node),
-      parent < 0 ? undefined : graph.url(parent),
-      inbound[node],
-      graph.linkCount(node),
-      ...fieldNames.map((name) => facts.fields?.[name]),
-      ...columns.map(({ read }) => read(facts)),
-    ];
-    yield csvRow(row);
+    const row = table.row(node);
+    yield columns.map(({ read }) => cell(read(row))).join(",");
   }
 }
 

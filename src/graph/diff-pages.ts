@@ -4,7 +4,6 @@ import { isHtml } from "../core/media-types.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import type { Change, ChangedPart, ChangeFacts } from "../model/changes.js";
 import { namesOtherPage } from "../model/nodes.js";
-import { PLAIN_FACTS } from "../model/record-facts.js";
 import type { Bases } from "./diff-match.js";
 
 /** How a URL that works in both crawls differs. `before` and `after` hold only the facts that say how. */
@@ -13,6 +12,7 @@ export interface PageDifference extends Pick<Change, "cause" | "changed"> {
   readonly after: ChangeFacts;
 }
 
+const PLAIN_FACTS: readonly FactName[] = ["title", "canonical", "noindex"];
 const ALL_FACTS: readonly FactName[] = [...PLAIN_FACTS, "description", "h1", "contentHash", "words"];
 const FACT_OF_PART = { title: "title", description: "description", h1: "h1", content: "contentHash" } as const;
 

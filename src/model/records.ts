@@ -1,121 +1,136 @@
-import { type FactName, linkFactsOf } from "../core/facts.js";
-import { endOf, finalNode, type Graph, hasFacts } from "../core/graph.js";
+// Reads the columns of `columns.ts`: as records, and as the cells of a flat table.
+import type { FactName, PageFacts } from "../core/facts.js";
+import { type Graph, hasFacts } from "../core/graph.js";
 import { pageRanks } from "../core/ranks.js";
-import type { Reason, State } from "../core/records.js";
-import { redirectChain } from "../core/redirects.js";
+import type { Cell } from "../util/csv.js";
 import {
-  ALL_FACTS,
-  PLAIN_FACTS,
-  PLAIN_FACTS_AND_FIELDS,
-  type RecordFacts,
-  showAllFacts,
-  showPlainFacts,
-} from "./record-facts.js";
+  COLUMNS,
+  type Column,
+  type ColumnName,
+  FACT_COLUMNS,
+  type LEADING_FACTS,
+  type Row,
+  snakeCase,
+} from "./columns.js";
+import { inboundCounts } from "./nodes.js";
 
-/** How a page links to a target. Of several occurrences, the first that can be clicked counts, or else the first. */
-export interface RecordLink {
-  element: string;
-  rel: string;
-  text: string;
-}
+type ValueOf<One> = One extends Column<infer Value> ? Value : never;
+/** A property is optional if a node may lack its value. It keeps the doc comment of its column. */
+type RecordOf<Table> = {
+  [Name in keyof Table as undefined extends ValueOf<Table[Name]> ? never : Name]: ValueOf<Table[Name]>;
+} & {
+  [Name in keyof Table as undefined extends ValueOf<Table[Name]> ? Name : never]?: NonNullable<ValueOf<Table[Name]>>;
+};
+
+/** What a record says about a page. The facts from `description` on need the option `facts`. */
+export interface RecordFacts extends RecordOf<typeof LEADING_FACTS & typeof FACT_COLUMNS> {}
 
 /** One node of the link graph: a line of `--format jsonl`. */
-export interface NodeRecord extends RecordFacts {
-  url: string;
-  /** The page that first discovered the URL. It is null for a start URL and for an orphan. */
-  parent: string | null;
-  /** Clicks from a start URL. A redirect is not a click. */
-  depth: number;
-  state: State;
-  status?: number;
-  reason?: Reason;
-  /** The media type, without parameters. */
-  type?: string;
-  /** No link leads here: the URL is known from a sitemap or a folder listing alone. */
-  orphan?: true;
-  /** The URL is out of scope, and was requested only because of the option `external`. */
-  external?: true;
-  /** Distinct targets in document order, without the page itself. For a redirect, its target. */
-  links: string[];
-  /** With the option `facts`, an entry for each of `links`, in the same order. A redirect has none. */
-  linkFacts?: RecordLink[];
-}
+export interface NodeRecord extends RecordOf<typeof COLUMNS> {}
 
-export function recordOf(graph: Graph, node: number, extras?: RecordExtras): NodeRecord {
-  const parent = graph.parent(node);
-  const status = graph.status(node);
-  const reason = graph.reason(node);
-  const type = graph.type(node);
-  const facts = { ...factsOfRecord(graph, node, extras), linkFacts: linksOfRecord(graph, node) };
-  return {
-    url: graph.url(node),
-    parent: parent < 0 ? null : graph.url(parent),
-    depth: graph.depth(node),
-    state: graph.state(node),
-    ...(status !== undefined && { status }),
-    ...(reason !== undefined && { reason }),
-    ...(type !== undefined && { type }),
-    ...(graph.orphan(node) && { orphan: true }),
-    ...(graph.external(node) && { external: true }),
-    links: Array.from(graph.links(node), (target) => graph.url(target)),
-    ...Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)),
-  };
-}
-
-/** What a record can show once the crawl has stopped. */
-export interface RecordExtras {
-  /** The PageRank of each node. Only a crawl with the option `facts` has it. */
-  readonly ranks?: Float64Array;
+export interface TableOptions {
   readonly responseTime?: boolean;
+  /** The records are for `onNode`, and only have what is known while a crawl runs. */
+  readonly isEarly?: boolean;
+}
+
+/** A column whose values are single cells. */
+export interface FlatColumn {
+  /** Its name in a file. */
+  readonly name: string;
+  /** Its name in the explorer's address, if that differs. */
+  readonly id?: string;
+  readonly label?: string;
+  readonly type: Exclude<Column["type"], "json">;
+  read(row: Row): Cell;
 }
 
 const TITLE: readonly FactName[] = ["title"];
 const MESSAGE: readonly FactName[] = ["message"];
-const RESPONSE_TIME: readonly FactName[] = ["responseTime"];
-const LINK_FACTS: readonly FactName[] = ["linkFacts"];
+/** The reader of a file keeps a query for each array of names, so equal lists must be one array. */
+const factLists = new Map<string, readonly FactName[]>();
 
-export function recordExtras(graph: Graph, { responseTime }: Pick<RecordExtras, "responseTime">): RecordExtras {
-  return { ranks: pageRanks(graph), responseTime };
-}
+/** The columns of one crawl. They depend on its options and never on its pages, so that a program can rely on them. */
+export class NodeTable {
+  readonly columns: readonly (readonly [ColumnName, Column])[];
+  readonly #graph: Graph;
+  readonly #facts: readonly FactName[];
+  readonly #ranks: Float64Array | undefined;
+  readonly #isEarly: boolean;
 
-/**
- * The facts that a node's record shows, in their order. A fact that the node lacks is undefined. Without `extras`, they
- * are those that are known while the crawl runs.
- */
-export function factsOfRecord(graph: Graph, node: number, extras?: RecordExtras): RecordFacts {
-  const state = graph.state(node);
-  if (state === "skipped" || state === "pending") return {};
-  if (graph.info.options.source) return state === "broken" ? { message: graph.facts(node, MESSAGE).message } : {};
-  const shown = state === "ok" ? pageFacts(graph, node) : {};
-  if (state === "redirect") {
-    const end = extras ? finalNode(graph, node) : finalNodeSoFar(graph, node);
-    if (end >= 0) shown.finalUrl = graph.url(end);
+  constructor(graph: Graph, { responseTime, isEarly = false }: TableOptions) {
+    const { extract, source } = graph.info.options;
+    const has = { facts: hasFacts(graph.info), extract, source, responseTime };
+    this.columns = (Object.entries(COLUMNS) as [ColumnName, Column][]).filter(([, { needs }]) => !needs || has[needs]);
+    this.#graph = graph;
+    const facts = this.columns.flatMap(([, { fact }]) => fact ?? []);
+    this.#facts = factLists.get(facts.join()) ?? facts;
+    factLists.set(facts.join(), this.#facts);
+    this.#ranks = isEarly ? undefined : pageRanks(graph);
+    this.#isEarly = isEarly;
   }
-  if (extras?.ranks?.[node]) shown.pageRank = extras.ranks[node];
-  if (extras?.responseTime) shown.responseTime = graph.facts(node, RESPONSE_TIME).responseTime;
-  return shown;
+
+  row(node: number): Row {
+    return { graph: this.#graph, node, facts: this.#shownFacts(node), ranks: this.#ranks, isEarly: this.#isEarly };
+  }
+
+  record(node: number): NodeRecord {
+    const row = this.row(node);
+    const record: Partial<Record<ColumnName, unknown>> = {};
+    for (const [name, { read }] of this.columns) {
+      const value = read(row);
+      if (value !== undefined) record[name] = value;
+    }
+    return record as NodeRecord;
+  }
+
+  /** The facts with which a flat table ends. */
+  flatFacts(): FlatColumn[] {
+    return this.columns.filter(([name]) => name in FACT_COLUMNS).map(([name]) => flat(name));
+  }
+
+  /** The columns of `--format csv`, which the explorer has too. */
+  csvColumns(): FlatColumn[] {
+    const inbound = inboundCounts(this.#graph);
+    const leading: FlatColumn[] = [
+      ...(["url", "title", "depth", "state", "status", "reason", "type", "parent"] as const).map(flat),
+      { name: "links_in", type: "int", read: ({ node }) => inbound[node] },
+      { name: "links_out", type: "int", read: ({ graph, node }) => graph.linkCount(node) },
+    ];
+    const names = Object.keys(this.#graph.info.options.extract ?? {});
+    let last: { row: Row; fields: NodeRecord["fields"] } | undefined;
+    // Most readers of CSV would silently drop one of two columns with the same name.
+    const fields = names.map(
+      (name): FlatColumn => ({
+        name: leading.some((column) => column.name === name) ? `field:${name}` : name,
+        id: `field:${name}`,
+        label: name,
+        type: "string",
+        read(row) {
+          if (last?.row !== row) last = { row, fields: COLUMNS.fields.read(row) };
+          return last.fields?.[name];
+        },
+      }),
+    );
+    const facts = this.flatFacts().map((one) =>
+      names.includes(one.name) ? { ...one, id: one.name, name: `fact:${one.name}` } : one,
+    );
+    return [...leading, ...fields, ...facts];
+  }
+
+  #shownFacts(node: number): PageFacts {
+    const graph = this.#graph;
+    const state = graph.state(node);
+    if (graph.info.options.source) return state === "broken" ? { message: graph.facts(node, MESSAGE).message } : {};
+    if (state !== "ok") return {};
+    // The other facts of an external link depend on whether it came from a cache.
+    return graph.external(node) ? { title: graph.facts(node, TITLE).title } : graph.facts(node, this.#facts);
+  }
 }
 
-function pageFacts(graph: Graph, node: number): RecordFacts {
-  // The other facts of an external link depend on whether it came from a cache.
-  if (graph.external(node)) return { title: graph.facts(node, TITLE).title };
-  if (hasFacts(graph.info)) return showAllFacts(graph.facts(node, ALL_FACTS));
-  return showPlainFacts(graph.facts(node, graph.info.options.extract ? PLAIN_FACTS_AND_FIELDS : PLAIN_FACTS));
-}
-
-/** How the node links to each of its targets. It is undefined for a redirect, and without the option `facts`. */
-export function linksOfRecord(graph: Graph, node: number): RecordLink[] | undefined {
-  if (!hasFacts(graph.info) || graph.linkCount(node) === 0 || graph.state(node) !== "ok") return undefined;
-  const links = linkFactsOf(graph.facts(node, LINK_FACTS));
-  return links.length > 0 ? links.map(([element, rel, text]) => ({ element, rel, text })) : undefined;
-}
-
-/**
- * The walk has every record of a chain before it reports the first node, so a `pending` end is about to be skipped. The
- * exception is an external link that leads back into the site. Whether its target has been fetched depends on timing.
- */
-function finalNodeSoFar(graph: Graph, node: number): number {
-  const chain = redirectChain(graph, node);
-  const returns = chain.some((hop, at) => at > 0 && graph.external(chain[at - 1]) && !graph.external(hop));
-  return returns ? -1 : endOf(graph, chain);
+export function flat(name: ColumnName): FlatColumn {
+  const { type, read, label, cell = JSON.stringify }: Column = COLUMNS[name];
+  if (type !== "json") return { name: snakeCase(name), label, type, read: read as FlatColumn["read"] };
+  const text = (value: unknown) => (value ? cell(value) : undefined);
+  return { name: snakeCase(name), label, type: "string", read: (row) => text(read(row)) };
 }

@@ -1,4 +1,5 @@
 import { FACTS, type FactSpec, factsWhere } from "../core/facts.js";
+import { COLUMNS, type ColumnName, FACT_COLUMNS as SHOWN_FACTS, snakeCase } from "../model/columns.js";
 
 /** "Trie" in ASCII. */
 export const APPLICATION_ID = 0x54726965;
@@ -49,6 +50,34 @@ const LINKS_WITH_FACTS = `iif(o.link_facts IS NULL OR o.state != 'ok', o.links, 
       UNION ALL SELECT key, NULL, value FROM json_each(o.link_facts))
     GROUP BY key ORDER BY key)))`;
 
+/** The columns of the view `nodes` that are not stored facts. */
+const COMPUTED: Partial<Record<ColumnName, string>> = {
+  url: "u.url",
+  parent: "p.url",
+  depth: "t.depth",
+  state: "CASE WHEN t.refusal IS NOT NULL THEN 'skipped' WHEN t.flags & 8 THEN 'broken' ELSE o.state END",
+  reason: "CASE WHEN t.refusal IS NOT NULL THEN t.refusal WHEN t.flags & 8 THEN 'redirect-loop' ELSE o.reason END",
+  status: "o.status",
+  type: "o.type",
+  orphan: "t.flags & 2 != 0",
+  external: "t.flags & 4 != 0",
+  finalUrl: "f.url",
+  similarityHash: "t.similarity_hash",
+  pageRank: "t.page_rank",
+};
+
+/** A column is in the view if it is in `COMPUTED`, or if it shows the stored fact of its name. */
+function selectionOf(name: ColumnName): string | never[] {
+  const stored = FACT_COLUMNS.find(({ fact }) => fact === name && fact === COLUMNS[name].fact);
+  const sql = COMPUTED[name] ?? (stored && `o.${stored.name}${stored.isFlag ? " IS 1" : ""}`);
+  return sql ? `${sql} AS ${snakeCase(name)}` : [];
+}
+
+const NODE_VIEW = [
+  ...(["url", "parent", "depth", "state", "reason", "status", "type", "title", "orphan", "external"] as const),
+  ...(Object.keys(SHOWN_FACTS) as ColumnName[]),
+];
+
 /** docs/file-format.md describes every column. */
 export const SCHEMA: Schema = {
   tables: [
@@ -93,12 +122,7 @@ export const SCHEMA: Schema = {
   ],
   views: {
     nodes: `
-      SELECT t.place, t.id, u.url, p.url AS parent, t.depth,
-        CASE WHEN t.refusal IS NOT NULL THEN 'skipped' WHEN t.flags & 8 THEN 'broken' ELSE o.state END AS state,
-        CASE WHEN t.refusal IS NOT NULL THEN t.refusal WHEN t.flags & 8 THEN 'redirect-loop' ELSE o.reason END AS reason,
-        o.status, o.type, o.title, t.flags & 2 != 0 AS orphan, t.flags & 4 != 0 AS external,
-        o.canonical, o.noindex IS 1 AS noindex, f.url AS final_url, o.description, o.h1, o.h1_count, o.lang, o.hreflang,
-        o.robots, o.words, o.size, o.content_hash, t.similarity_hash, o.missing_alt, t.page_rank
+      SELECT t.place, t.id, ${NODE_VIEW.flatMap(selectionOf).join(", ")}
       FROM tree t JOIN urls u ON u.id = t.id LEFT JOIN urls p ON p.id = t.parent LEFT JOIN urls f ON f.id = t.final_id
       LEFT JOIN outcomes o ON o.id = t.id AND t.refusal IS NULL`,
     links: `

@@ -134,7 +134,6 @@ inBrowser("the findings in the explorer", (open) => {
     expect(await section("Links to")).toContain("“Changes”");
     await showTab(page, "Table");
     expect(await page.locator("body").innerText()).not.toContain("invalid");
-    expect(JSON.stringify(await downloaded(page))).not.toContain("invalid");
     await showTab(page, "Map");
     await soon(() => boxes(page, 1)).toEqual(["dist/, 8 URLs, 3 broken"]);
   });
@@ -185,7 +184,7 @@ inBrowser("the findings in the explorer", (open) => {
     const table = await downloaded(page);
     expect(table).toHaveLength(4);
     expect(table[0]).toMatchObject({ url: `${origin}/docs/`, title: "Manual", description: "'=1+1, said the manual" });
-    expect(table[0]).not.toHaveProperty("type");
+    expect(table[0].type).toBe("text/html");
     await press(page.getByRole("grid"), "Words");
     const words = (await downloaded(page)).map((row) => Number(row.words));
     expect(words).toEqual(words.toSorted((a, b) => b - a));

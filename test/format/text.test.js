@@ -2,7 +2,7 @@ import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { format, pickFormat } from "../../dist/format/index.js";
 import { sitemapFiles } from "../../dist/format/sitemap.js";
-import { recordOf } from "../../dist/model/records.js";
+import { NodeTable } from "../../dist/model/records.js";
 import { printable } from "../../dist/util/text.js";
 import { GONE, graphOf, H, HOSTILE, hostile, MIXED, manual, range, SIX, text } from "../support/graphs.js";
 import { all, xpath } from "../support/readers.js";
@@ -81,7 +81,7 @@ test("list has only the visited nodes", () => {
 test("jsonl is the records, with their fields in order", () => {
   const odd = graphOf({ "/": ["http://o/"], "http://o/": { external: true }, "/lost": { orphan: true } });
   for (const graph of [MIXED, odd, hostile()]) {
-    const records = range(graph.size, (node) => JSON.stringify(recordOf(graph, node)));
+    const records = range(graph.size, (node) => JSON.stringify(new NodeTable(graph, {}).record(node)));
     expect(lines(graph, "jsonl").map((line) => JSON.stringify(JSON.parse(line)))).toEqual(records);
   }
 });

@@ -2,7 +2,7 @@ import { hostOf } from "../../url/address.js";
 import { count, digits } from "../../util/text.js";
 import { FLAGS, NO_DEPTH } from "../data.js";
 import { type Child, el, iconButton } from "./dom.js";
-import { factLabel, factText } from "./facts.js";
+import { factsBesides, factText } from "./facts.js";
 import { findingLine } from "./findings/lines.js";
 import type { Model } from "./model.js";
 import { badge, growingList, nodeButton, note, section } from "./parts.js";
@@ -26,6 +26,7 @@ import {
 } from "./site.js";
 
 const FIRST_LINES = 8;
+const SHOWN_ELSEWHERE = "url title depth state status reason type parent links_in links_out".split(" ");
 
 /** Shows the selected node's status, findings, facts, click path and links. */
 export function detailPane(model: Model): HTMLElement {
@@ -100,9 +101,9 @@ function findingSections(model: Model, node: number, urls: ReadonlySet<number>):
 }
 
 function factSection(site: SiteData, node: number): Child {
-  const entries = site.factNames.flatMap((fact) => {
+  const entries = factsBesides(site, SHOWN_ELSEWHERE).flatMap((fact) => {
     const value = factOf(site, node, fact);
-    return value === null ? [] : [el("dt", {}, factLabel(fact)), el("dd", {}, el("bdi", {}, factText(site, value)))];
+    return value === null ? [] : [el("dt", {}, fact.label), el("dd", {}, el("bdi", {}, factText(site, value)))];
   });
   return entries.length > 0 && section("Facts", undefined, el("dl", {}, ...entries));
 }

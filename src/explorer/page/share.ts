@@ -34,13 +34,14 @@ export function linkButton(model: Model): HTMLElement {
   return copyButton("Copy link", "Copy an address that opens this view", () => [addressOf(model.view), "the link"]);
 }
 
-export function downloadButton(fileName: string, rows: () => Iterable<readonly Cell[]>): HTMLElement {
+export function downloadButton(fileName: string, rows: () => Iterable<readonly Cell[]>, warning = ""): HTMLElement {
   const download = () => {
     // Excel needs the byte order mark in order to read UTF-8.
     const file = new Blob(["\ufeff", Array.from(rows(), (row) => `${csvRow(row)}\n`).join("")], { type: "text/csv" });
     const href = URL.createObjectURL(file);
     el("a", { href, download: fileName }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    say(warning);
   };
   return button({ class: "icon", title: "Download all that the filter shows" }, download, "Download CSV");
 }

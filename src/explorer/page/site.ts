@@ -2,7 +2,7 @@ import { REASONS, STATES, type State } from "../../core/records.js";
 import { hostOf, relativeTo } from "../../url/address.js";
 import { displayUrl, type HostNames } from "../../url/display.js";
 import { printable } from "../../util/text.js";
-import { COLUMNS, type Column, type FactName, type FactValue, type GraphStats } from "../data.js";
+import { COLUMNS, type Column, type CsvColumn, type FactValue, type GraphStats, SAME_AS_URL } from "../data.js";
 import { byId } from "./dom.js";
 import { json, numbers, text } from "./unpack.js";
 
@@ -19,7 +19,7 @@ export interface SiteData extends Record<Column, Int32Array> {
   /** It is empty if the crawl kept no text of any link. */
   linkTextIndexes: Int32Array;
   linkTexts: string[];
-  factNames: FactName[];
+  csvColumns: CsvColumn[];
   /** A node's facts stay JSON until they are needed. */
   facts: (string | FactValue[])[];
   hostNames: HostNames;
@@ -51,7 +51,7 @@ export async function loadSite(): Promise<SiteData> {
     links,
     linkTextIndexes: await numbers("linkTextIndexes"),
     linkTexts: await json("linkTexts"),
-    factNames: await json("factNames"),
+    csvColumns: await json("factNames"),
     facts: (await text("facts")).split("\n"),
     hostNames: new Map(await json<[string, string][]>("hostNames")),
     folders: {
@@ -90,11 +90,13 @@ export function linkText(site: SiteData, index: number): string {
   return `${words && `“${words}”`} ${markup}`.trim();
 }
 
-export function factOf(site: SiteData, node: number, { index }: FactName): FactValue {
+export function factOf(site: SiteData, node: number, { index, type }: CsvColumn): FactValue {
   const stored = site.facts[node];
   const values: FactValue[] = typeof stored === "string" ? JSON.parse(stored) : stored;
   site.facts[node] = values;
-  return values[index];
+  const value = values[index];
+  if (type !== "string" || typeof value !== "number") return value;
+  return value === SAME_AS_URL ? site.urls[node] : site.titles[node];
 }
 
 /** All the URLs of the node's page, such as `/about/` and `/about/index.html`. */

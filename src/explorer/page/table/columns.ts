@@ -1,13 +1,13 @@
 import { digits } from "../../../util/text.js";
-import { type FactName, type FactValue, NO_DEPTH } from "../../data.js";
+import { type CsvColumn, type FactValue, NO_DEPTH } from "../../data.js";
 import { el, tail } from "../dom.js";
-import { factLabel, factText } from "../facts.js";
+import { factsBesides, factText } from "../facts.js";
 import type { Model } from "../model.js";
 import { badge } from "../parts.js";
-import { exportedUrl, factOf, readable, type SiteData, stateOf, statusOf, typeOf } from "../site.js";
+import { factOf, readable, type SiteData, stateOf, statusOf, typeOf } from "../site.js";
 
 export interface TableColumn {
-  /** Its name in the address and in a CSV file. */
+  /** Its name in the address. */
   id: string;
   name: string;
   hint?: string;
@@ -16,7 +16,7 @@ export interface TableColumn {
   numeric?: boolean;
   /** The column is shown unasked if the table is at least this wide. */
   shownFrom?: number;
-  /** What is downloaded, and what is sorted by unless there is a `key`. */
+  /** What is sorted by unless there is a `key`. */
   value(node: number): FactValue;
   key?(node: number): number;
   cell(node: number): (Node | string)[];
@@ -51,24 +51,24 @@ const FACT_LAYOUTS = new Map<string, Partial<TableColumn>>([
   ["response_time", { shownFrom: 1000 }],
 ]);
 
-function factColumn(site: SiteData, fact: FactName): TableColumn {
-  const { name, numeric } = fact;
+function factColumn(site: SiteData, fact: CsvColumn): TableColumn {
+  const { id, label, type } = fact;
   // Commas separate the columns in the address.
-  const column = { id: name.replaceAll(",", " "), name: factLabel(fact), numeric };
-  return plain({ ...column, ...FACT_LAYOUTS.get(name), value: (node) => factOf(site, node, fact) }, (value) =>
+  const column = { id: id.replaceAll(",", " "), name: label, numeric: type === "int" || type === "double" };
+  return plain({ ...column, ...FACT_LAYOUTS.get(id), value: (node) => factOf(site, node, fact) }, (value) =>
     factText(site, value),
   );
 }
 
 export function tableColumns({ site, findings }: Model): TableColumn[] {
-  const depth = (node: number) => (site.depth[node] === NO_DEPTH ? null : site.depth[node]);
-  return [
+  const clicks = (node: number) => (site.depth[node] === NO_DEPTH ? null : site.depth[node]);
+  const own: TableColumn[] = [
     {
       id: "url",
       name: "URL",
       width: 170,
       shownFrom: 0,
-      value: (node) => exportedUrl(site, site.urls[node]),
+      value: (node) => site.urls[node],
       cell: (node) => urlCell(site, node),
     },
     {
@@ -82,15 +82,16 @@ export function tableColumns({ site, findings }: Model): TableColumn[] {
     },
     plain({ id: "state", name: "State", width: 70, value: (node) => stateOf(site, node) }),
     plain({ id: "type", name: "Type", width: 130, shownFrom: 820, value: (node) => typeOf(site, node) || null }),
-    amounts({ id: "depth", name: "Depth", hint: "Clicks from the start", shownFrom: 620, value: depth }),
+    amounts({ id: "clicks", name: "Clicks", hint: "Clicks from the start", shownFrom: 620, value: clicks }),
     amounts({ id: "links_in", name: "In", hint: "URLs that link here", shownFrom: 440, value: (n) => site.linksIn[n] }),
     amounts({ id: "links_out", name: "Out", hint: "URLs linked to", shownFrom: 620, value: (n) => site.linksOut[n] }),
     ...(findings
       ? [amounts({ id: "findings", name: "Findings", shownFrom: 700, value: (n) => findings.perNode[n] })]
       : []),
     plain({ id: "title", name: "Title", value: (node) => site.titles[node] || null }),
-    ...site.factNames.map((fact) => factColumn(site, fact)),
   ];
+  const ids = own.map(({ id }) => id);
+  return [...own, ...factsBesides(site, ids).map((fact) => factColumn(site, fact))];
 }
 
 /** Rows without a value come last in both directions. */

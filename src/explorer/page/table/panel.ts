@@ -2,9 +2,13 @@ import type { Cell } from "../../../util/csv.js";
 import { el } from "../dom.js";
 import type { Model, Panel } from "../model.js";
 import { downloadButton, linkButton } from "../share.js";
+import { factOf } from "../site.js";
 import { listOf, toggled } from "../view.js";
 import { sortedNodes, type TableColumn, tableColumns } from "./columns.js";
 import { Grid } from "./grid.js";
+
+const INCOMPLETE =
+  "The site is too large for this page, so the file is incomplete. Export with --format csv to get all of it.";
 
 export function tablePanel(model: Model): Panel {
   const { site } = model;
@@ -15,7 +19,7 @@ export function tablePanel(model: Model): Panel {
 
   /** A second click reverses the order, and a third restores the order of the crawl or the search. */
   const grid = new Grid(model, ({ id, numeric }) => {
-    const steps = numeric && id !== "depth" ? [`-${id}`, id] : [id, `-${id}`];
+    const steps = numeric && id !== "clicks" && id !== "depth" ? [`-${id}`, id] : [id, `-${id}`];
     model.update({ sort: steps[steps.indexOf(model.view.sort) + 1] ?? "" });
   });
   const boxes = all.map(({ id }) => {
@@ -46,13 +50,13 @@ export function tablePanel(model: Model): Panel {
     return sorted.nodes.filter((node) => matching[node] === 1);
   }
 
+  /** The columns of `--format csv`, whichever of them the table shows. */
   function* csvRows(): Generator<Cell[]> {
-    // The title stands under each URL on the screen.
-    const written = all.filter((column) => columns.includes(column) || column.id === "title");
-    yield written.map(({ id }) => id);
-    for (const node of rows) yield written.map(({ value }) => value(node));
+    yield site.csvColumns.map(({ name }) => name);
+    for (const node of rows) yield site.csvColumns.map((column) => factOf(site, node, column));
   }
 
+  const isWhole = site.size === site.summary.size && !site.csvColumns.some(({ isClipped }) => isClipped);
   const empty = el("p", { class: "empty", hidden: "" }, "Nothing matches.");
   const labels = all.map(({ name }, at) => el("label", {}, boxes[at], name));
   const element = el(
@@ -65,7 +69,7 @@ export function tablePanel(model: Model): Panel {
       { class: "tools" },
       el("button", { type: "button", class: "icon", popovertarget: "columns" }, "Columns"),
       el("div", { id: "columns", popover: "", role: "group", "aria-label": "Columns" }, ...labels),
-      el("div", { class: "share" }, downloadButton("urls.csv", csvRows), linkButton(model)),
+      el("div", { class: "share" }, downloadButton("urls.csv", csvRows, isWhole ? "" : INCOMPLETE), linkButton(model)),
     ),
   );
   model.whenShown("table", ["filter", "table"], () => {
