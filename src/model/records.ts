@@ -19,7 +19,10 @@ type ValueOf<One> = One extends Column<infer Value> ? Value : never;
 type RecordOf<Table> = {
   [Name in keyof Table as undefined extends ValueOf<Table[Name]> ? never : Name]: ValueOf<Table[Name]>;
 } & {
-  [Name in keyof Table as undefined extends ValueOf<Table[Name]> ? Name : never]?: NonNullable<ValueOf<Table[Name]>>;
+  [Name in keyof Table as undefined extends ValueOf<Table[Name]> ? Name : never]?: Exclude<
+    ValueOf<Table[Name]>,
+    undefined
+  >;
 };
 
 /** What a record says about a page. The facts from `description` on need the option `facts`. */
