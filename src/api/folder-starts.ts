@@ -43,8 +43,8 @@ export async function resolveFolders(texts: string[], options: Options): Promise
 /** Returns the files, and the folders that are read as Markdown. */
 async function markdownAmong(paths: string[], options: Options): Promise<Set<string>> {
   if (options.markdown || paths.length === 0) return new Set(paths);
-  const { holdsOnlyMarkdown } = await import("../fetch/folder/open.js");
-  return new Set(paths.filter((path) => folderOf(path) === undefined || holdsOnlyMarkdown(path)));
+  const { holdsMarkdown } = await import("../fetch/folder/sources.js");
+  return new Set(paths.filter((path) => folderOf(path) === undefined || holdsMarkdown(path)));
 }
 
 /** `.md` is also a top-level domain, so a missing README.md would be requested as a host. */

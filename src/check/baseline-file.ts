@@ -1,20 +1,19 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { RULE_NAMES } from "../core/audit-rules.js";
 import { SitetrieError } from "../core/errors.js";
 import { PROBLEMS } from "../core/problems.js";
+import { decodeBytes } from "../util/decode.js";
 import { codeOf, messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { Baseline, type BaselineEntry } from "./baseline.js";
 
-const CHUNK_BYTES = 1 << 16;
-const MAX_LINE_LENGTH = 1 << 22;
 const READ_ERRORS: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
   EACCES: "permission is denied",
 };
 
-/** Reads the `jsonl` output of an earlier check. The file is streamed, because it may have millions of lines. */
+/** Reads the `jsonl` output of an earlier check. */
 export function readBaseline(path: string): Baseline {
   const baseline = new Baseline();
   let number = 0;
@@ -23,7 +22,7 @@ export function readBaseline(path: string): Baseline {
     return new SitetrieError("BAD_FILE", printable(`The baseline ${path}${what}. ${remedy}`));
   };
   try {
-    for (const line of linesOf(path)) {
+    for (const [, line] of decodeBytes(readFileSync(path)).matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
       number++;
       // Concatenated files have a byte order mark at each join, which `trim` removes. DOS tools append a Ctrl-Z.
       const text = line.replaceAll("\x1a", "").trim();
@@ -42,6 +41,7 @@ export function readBaseline(path: string): Baseline {
 /** Returns the entry, a description of what is wrong with the line, or undefined for a valid line with no finding. */
 function parseEntry(text: string): BaselineEntry | string | undefined {
   if (/^(<{7}|={7}|>{7})/.test(text)) return "is a merge conflict marker";
+  if (text.includes("\0")) return "is not UTF-8 text";
   if (text[0] === "[") return "starts a JSON array, but each line must be one object (jq -c '.[]' converts it)";
   let value: Partial<Record<keyof BaselineEntry | "rule", unknown>> | null;
   try {
@@ -67,30 +67,4 @@ function parseEntry(text: string): BaselineEntry | string | undefined {
     line: Number(line) || 0,
     column: Number(column) || 0,
   };
-}
-
-function* linesOf(path: string): Generator<string> {
-  const descriptor = openSync(path, "r");
-  try {
-    const chunk = Buffer.alloc(CHUNK_BYTES);
-    let decoder: InstanceType<typeof TextDecoder> | undefined;
-    let rest = "";
-    for (let length = readSync(descriptor, chunk); length > 0; length = readSync(descriptor, chunk)) {
-      decoder ??= new TextDecoder(encodingOf(chunk.toString("hex", 0, 2)));
-      // A CR at the end may be half of a CRLF.
-      const lines = (rest + decoder.decode(chunk.subarray(0, length), { stream: true })).split(/\r\n|\r(?!$)|\n/);
-      rest = lines.pop() ?? "";
-      yield* lines;
-      if (rest.length > MAX_LINE_LENGTH) throw new Error("it has a line longer than 4 MB");
-    }
-    yield rest;
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/** Detects UTF-16 from the first two bytes, because the `>` operator of Windows PowerShell writes it. */
-function encodingOf(head: string): string {
-  if (head === "fffe" || head === "7b00") return "utf-16le";
-  return head === "feff" || head === "007b" ? "utf-16be" : "utf-8";
 }

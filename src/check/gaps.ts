@@ -5,7 +5,7 @@ import type { ReportGap } from "./reportable.js";
 import type { CheckSummary, Gap } from "./types.js";
 
 const GAP_REASONS: readonly Gap["reason"][] = ["unfinished", "limit", "depth", "robots", "too-large"];
-const UNCHECKED_REASONS = ["external", "excluded", "private", "trap", "logout", "action"] as const;
+const UNCHECKED_REASONS = ["external", "excluded", "private", "trap", "logout", "action", "template"] as const;
 
 /** Counts the URLs that a check of `pagesRead` pages did not cover. A URL that the user ignores is not a gap. */
 export function findGaps(

@@ -121,6 +121,7 @@ export function closingLines(summary: CheckSummary, found: readonly string[]): s
       unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
       unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
       unchecked.action && `${count(unchecked.action, "action link")} (see --follow-actions)`,
+      unchecked.template && `${digits(unchecked.template)} with template tags (check the built site)`,
     ]),
     ...baseUrlLines(summary),
   ];

@@ -73,7 +73,7 @@ export interface CheckSummary {
   mended: number;
   orphans: number;
   /** URLs that were not requested and do not make the check incomplete, by reason. */
-  unchecked: Partial<Record<"external" | "excluded" | "private" | "trap" | "logout" | "action", number>>;
+  unchecked: Partial<Record<"external" | "excluded" | "private" | "trap" | "logout" | "action" | "template", number>>;
   gaps: Gap[];
   /** The `baseUrl` that the folder seems to be built for, if the check ran with another or with none. */
   baseUrl?: string;

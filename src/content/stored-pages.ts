@@ -1,7 +1,8 @@
 import { type Graph, hasContent } from "../core/graph.js";
+import { decodeBytes } from "../util/decode.js";
 import { IntList } from "../util/int-list.js";
 import { type HtmlPage, SiteContent } from "./index.js";
-import { decodeBody, inflateContent } from "./stored-html.js";
+import { inflateContent } from "./stored-html.js";
 
 /** The nodes whose HTML the crawl stored, in the order of the records. */
 function nodesWithContent(graph: Graph): IntList {
@@ -12,7 +13,7 @@ function nodesWithContent(graph: Graph): IntList {
 
 export function storedPage(graph: Graph, node: number, facts = graph.facts(node)): HtmlPage {
   const url = graph.url(node);
-  return { url, html: decodeBody(inflateContent(graph.content(node), url), facts.encoding) };
+  return { url, html: decodeBytes(inflateContent(graph.content(node), url), facts.encoding) };
 }
 
 /** Separates content from template by comparing the stored pages. Without `selector`, that of the crawl applies. */

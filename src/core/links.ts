@@ -17,6 +17,9 @@ export interface Link {
   readonly kind: LinkKind;
 }
 
+/** A Markdown link with a template tag has no URL until the site is built. Its node is this, followed by its text. */
+export const TEMPLATE_PREFIX = "template:";
+
 export const NO_LINKS: LinkList = new Uint32Array(0);
 
 export const kindOf = (header: number): LinkKind => (header & 3) as LinkKind;

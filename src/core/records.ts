@@ -28,6 +28,7 @@ export const REASONS = [
   "hint",
   "logout",
   "action",
+  "template",
 ] as const;
 export type Reason = (typeof REASONS)[number];
 

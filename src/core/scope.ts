@@ -1,3 +1,4 @@
+import { TEMPLATE_PREFIX } from "./links.js";
 import { hostnameOf } from "./origin.js";
 import type { Reason } from "./records.js";
 
@@ -61,7 +62,7 @@ export class Scope {
   classify(url: string): ScopeDecision {
     const { scope, include, exclude, external, traps, isForeign } = this.#rules;
     const hostname = hostnameOf(url);
-    if (hostname === "") return URL.parse(url) ? "scheme" : "invalid";
+    if (hostname === "") return url.startsWith(TEMPLATE_PREFIX) ? "template" : URL.parse(url) ? "scheme" : "invalid";
     const folders = scope === "any" ? [] : this.#sites.get(this.#siteOf(hostname));
     const covered = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
     const inside = covered && !isForeign?.(url, hostname);

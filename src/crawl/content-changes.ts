@@ -1,9 +1,10 @@
 import type { SiteContent } from "../content/index.js";
-import { decodeBody, inflateContent } from "../content/stored-html.js";
+import { inflateContent } from "../content/stored-html.js";
 import { siteContentOf, storedPage } from "../content/stored-pages.js";
 import type { PageChange, PageFacts } from "../core/facts.js";
 import { type Graph, hasContent } from "../core/graph.js";
 import type { Sink } from "../core/scheduler.js";
+import { decodeBytes } from "../util/decode.js";
 
 const isMissing = (graph: Graph, node: number): boolean => graph.status(node) === 404 || graph.status(node) === 410;
 const hasFailed = (graph: Graph, node: number): boolean =>
@@ -60,7 +61,7 @@ export class ContentChanges {
       return now.content && !hasContent(earlier, old) ? "changed" : "unchanged";
     }
     if (!now.content || !hasContent(earlier, old)) return "changed";
-    const html = decodeBody(inflateContent(now.content, url), now.encoding);
+    const html = decodeBytes(inflateContent(now.content, url), now.encoding);
     const isSame = this.#site.of({ url, html }).markdown() === this.#site.of(storedPage(earlier, old)).markdown();
     return isSame ? "unchanged" : "changed";
   }

@@ -1,5 +1,5 @@
 import { type MainContent, mainContent } from "../content/index.js";
-import { decodeBody, inflateContent } from "../content/stored-html.js";
+import { inflateContent } from "../content/stored-html.js";
 import { SitetrieError } from "../core/errors.js";
 import type { PageChange } from "../core/facts.js";
 import { unpackLinks } from "../core/links.js";
@@ -8,6 +8,7 @@ import { combinedHeader, type HeaderList } from "../core/response.js";
 import type { CrawledPage, Sink } from "../core/scheduler.js";
 import type { Walk } from "../core/walk.js";
 import type { Options } from "../options/table.js";
+import { decodeBytes } from "../util/decode.js";
 import { Semaphore } from "../util/semaphore.js";
 import type { Page } from "./page.js";
 
@@ -36,7 +37,7 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
     body ??= inflateContent(facts.content as Uint8Array, url);
     return body;
   }
-  const html = (): string => decodeBody(bodyOf(), facts.encoding);
+  const html = (): string => decodeBytes(bodyOf(), facts.encoding);
   function content(): MainContent {
     if (!isHtml(type)) {
       const cause = `${url} is ${type ?? "of no known type"}, and only HTML has a main content.`;

@@ -7,10 +7,16 @@ import { inRepository } from "../url/mounts.js";
 /** A target is navigation when at least this share of the pages link to it. */
 export const NAVIGATION_SHARE = 0.7;
 
-/** Whether a node is outside the site: an external link (requested or not), another scheme, or an invalid URL. */
+/** Whether a node is outside the site: an external link (requested or not), another scheme, or no URL at all. */
 export function isOutside(graph: Graph, node: number): boolean {
   const reason = graph.reason(node);
-  return reason === "external" || reason === "scheme" || reason === "invalid" || graph.external(node);
+  return (
+    reason === "external" ||
+    reason === "scheme" ||
+    reason === "invalid" ||
+    reason === "template" ||
+    graph.external(node)
+  );
 }
 
 /** Whether the node is HTML, or Markdown in a repository. A caller's source gives no media types, so all of its nodes are pages. */

@@ -150,7 +150,7 @@ export const OPTIONS = {
       default: "github", stored: "fixed",
       help: "serve a folder by the rules of github, netlify, cloudflare or vercel" },
     markdown: { flag: "--markdown", commands: ["crawl", "check"], parse: is.boolean, default: false,
-      help: "read the Markdown of a folder that also holds HTML" },
+      help: "read the Markdown of a folder that holds a built site" },
     urls: { flag: "--urls <file>", commands: CRAWLS, parse: is.textOrList,
       help: 'read more start URLs from a list or a spreadsheet export ("-" for stdin)' },
     order: { flag: "--order <bfs|dfs>", commands: CRAWLS, parse: is.oneOf(ORDERS), default: "bfs", stored: "fixed",

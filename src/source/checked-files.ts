@@ -1,7 +1,32 @@
 import type { Graph } from "../core/graph.js";
+import { scanMarkdown } from "../extract/parsers/markdown/scan.js";
+import { MARKDOWN_FILE } from "../options/folders.js";
 import { groupBy } from "../util/collections.js";
-import { type Mention, SourceFile, startOf } from "./file.js";
+import { type Mention, SourceFile } from "./file.js";
 import { linksOf, type Tracer } from "./links.js";
+import { fromBytes, type Span } from "./scan/types.js";
+
+/** Returns the links that the check's own parser finds in Markdown, with their offsets in bytes. */
+function parsedSpans(bytes: string, path: string): Span[] {
+  const text = fromBytes(bytes).replace(/^\ufeff/, "");
+  let [unit, byte] = [0, bytes.startsWith("\xef\xbb\xbf") ? 3 : 0];
+  const { links } = scanMarkdown(text, /\.mdx$/i.test(path));
+  const byteAt = new Map<number, number>();
+  for (const next of links.flatMap(({ offset, start, end }) => [offset, start, end]).sort((a, b) => a - b)) {
+    byte += Buffer.byteLength(text.slice(unit, next));
+    byteAt.set(next, byte);
+    unit = next;
+  }
+  return links.map((link) => {
+    const [linkStart, start, end] = [link.offset, link.start, link.end].map((at) => byteAt.get(at) as number);
+    return {
+      linkStart,
+      start,
+      end,
+      syntax: text[link.offset] === "<" && link.start > link.offset + 1 ? "attribute" : "markdown",
+    };
+  });
+}
 
 /** Traces links to the checked files themselves, by the positions that their parsers gave. */
 export class CheckedFileTracer implements Tracer {
@@ -26,20 +51,18 @@ export class CheckedFileTracer implements Tracer {
     const traced = new Map<number, Mention>();
     const path = this.#pathOf(page);
     if (path === undefined) return traced;
-    if (!this.#files.has(path)) this.#files.set(path, SourceFile.read(path));
+    if (!this.#files.has(path))
+      this.#files.set(
+        path,
+        SourceFile.read(path, MARKDOWN_FILE.test(path) ? (bytes) => parsedSpans(bytes, path) : undefined),
+      );
     const file = this.#files.get(path);
     if (!file) return traced;
-    // A definition counts once, however many links refer to it.
-    const mentions = new Map(
-      file.mentions.filter(({ partial }) => !partial).map((mention) => [mention.target, mention]),
-    );
-    const byLine = groupBy(
-      mentions.values(),
-      (mention) => `${file.positionOf(startOf(mention)).line} ${mention.value}`,
-    );
+    const mentions = file.mentions.filter(({ partial }) => !partial);
+    const byLine = groupBy(mentions, ({ linkStart, value }) => `${file.positionOf(linkStart).line} ${value}`);
     for (const [key, links] of groupBy(linksOf(this.#graph, page), ({ line, value }) => `${line} ${value}`)) {
       const written = byLine.get(key) ?? [];
-      const byColumn = new Map(written.map((mention) => [file.positionOf(startOf(mention)).column, mention]));
+      const byColumn = new Map(written.map((mention) => [file.positionOf(mention.linkStart).column, mention]));
       for (const [at, { occurrence, column }] of links.entries()) {
         const mention = written.length === links.length ? written[at] : byColumn.get(column);
         if (mention) traced.set(occurrence, mention);

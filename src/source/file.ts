@@ -15,13 +15,15 @@ export interface Target {
 }
 
 /** A place that may have written a link. */
-export interface Mention extends Pick<Span, "linkStart" | "definitionStart" | "syntax" | "doubtful" | "partial"> {
+export interface Mention extends Pick<Span, "linkStart" | "syntax" | "doubtful" | "partial"> {
   readonly target: Target;
   /** The target without any escapes. */
   readonly value: string;
   /** The link's text in the form of `comparableText`, or "" if it is unknown. */
   readonly text: string;
 }
+
+type Scanner = typeof scan;
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 /** Git also calls a file binary if it has a zero byte among this many. */
@@ -42,9 +44,6 @@ export const comparableHref = (href: string): string => percentDecoded(decodeTex
 /** Removes the escapes of Markdown, JSON and HTML, but not those of URLs. */
 export const unescaped = (written: string): string => decodeText(written.replace(/\\([!-/:-@[-`{-~])/g, "$1"), true);
 
-/** Where a parser reports the link: at its start, or at its definition. */
-export const startOf = ({ linkStart, definitionStart }: Mention): number => definitionStart ?? linkStart;
-
 export const writtenAt = ({ file, start, end }: Target): string => fromBytes(file.bytes.slice(start, end));
 
 /** The text that markup shows, or "" if a template or an image has a part in it. */
@@ -58,23 +57,25 @@ export class SourceFile {
   /** The contents, with one character for each byte. */
   readonly bytes: string;
   readonly language: Language;
+  readonly #scan: Scanner;
   #mentions: Mention[] | undefined;
   #positions: Map<number, { line: number; column: number }> | undefined;
 
-  constructor(path: string, bytes: string) {
+  constructor(path: string, bytes: string, scanner: Scanner) {
+    this.#scan = scanner;
     this.path = path;
     this.bytes = bytes;
     this.language = LANGUAGES.find(([pattern]) => pattern.test(path))?.[1] ?? "other";
   }
 
   /** Returns undefined for a file that is binary, too large or unreadable. */
-  static read(path: string): SourceFile | undefined {
+  static read(path: string, scanner: Scanner = scan): SourceFile | undefined {
     try {
       if (statSync(path).size > MAX_FILE_BYTES) return undefined;
       const contents = readFileSync(path);
       return contents.subarray(0, SNIFFED_BYTES).includes(0)
         ? undefined
-        : new SourceFile(path, contents.toString("latin1"));
+        : new SourceFile(path, contents.toString("latin1"), scanner);
     } catch {
       return undefined;
     }
@@ -103,7 +104,7 @@ export class SourceFile {
 
   get mentions(): readonly Mention[] {
     const targets = new Map<number, Target>();
-    this.#mentions ??= scan(this.bytes, this.language).map(({ start, end, label = "", ...rest }) => {
+    this.#mentions ??= this.#scan(this.bytes, this.language).map(({ start, end, label = "", ...rest }) => {
       const target = targets.get(start) ?? { file: this, start, end };
       targets.set(start, target);
       const value = percentDecoded(unescaped(writtenAt(target).trim()));
@@ -112,7 +113,7 @@ export class SourceFile {
     return this.#mentions;
   }
 
-  /** Returns the position of a mention's target or of its `startOf`. */
+  /** Returns the position of a mention's target or of its start. */
   positionOf(offset: number): SourcePosition {
     this.#positions ??= this.#findPositions();
     return { file: this.name, line: 0, column: 0, ...this.#positions.get(offset) };
@@ -120,7 +121,7 @@ export class SourceFile {
 
   /** One pass finds them all, because a minified file has all its links on one line. */
   #findPositions(): Map<number, { line: number; column: number }> {
-    const offsets = this.mentions.flatMap((mention) => [mention.target.start, startOf(mention)]).sort((a, b) => a - b);
+    const offsets = this.mentions.flatMap((mention) => [mention.target.start, mention.linkStart]).sort((a, b) => a - b);
     const positions = new Map<number, { line: number; column: number }>();
     let [from, line, column] = [this.bytes.startsWith("\xef\xbb\xbf") ? 3 : 0, 1, 1];
     for (const offset of offsets) {

@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { briefly, checked, folder, HOST } from "../support/check.js";
-import { records, scratch, serve, sitetrie } from "../support/site.js";
+import { parseLines, records, scratch, serve, sitetrie } from "../support/site.js";
 
 const repository = (files) => folder({ ".git/HEAD": "", ...files });
 const links = (...targets) => targets.map((target) => `[text](${target})`).join("\n");
@@ -161,6 +161,43 @@ test("Markdown is only parsed when it is the input", async () => {
   const root = folder({ "index.html": ["a.md#any"], "a.md": links("gone.md") });
   expect(await briefly(root)).toEqual([]);
   expect(await briefly(root, { markdown: true })).toEqual(["/gone.md in /a.md:1"]);
+});
+
+const DOCS = { "a.md": links("gone.md"), "b.md": "" };
+const PAGE = "<!doctype html><title>A page</title>";
+test.each([
+  ["a theme's override", true, { ...DOCS, "overrides/main.html": "<p>Banner" }],
+  ["a README and a template", true, { "README.md": DOCS["a.md"], "404.html": "---\nlayout: page\n---\n" }],
+  ["Jekyll's home page", true, { ...DOCS, "index.html": "{% include list.html %}" }],
+  ["docsify's page", true, { ...DOCS, "index.html": "<script>window.$docsify = {}</script>" }],
+  ["an API reference", true, { ...DOCS, "api/index.html": PAGE, "api/a.html": PAGE, "api/b.html": PAGE }],
+  ["the page of an app beside a README", true, { ...DOCS, "README.md": "", "index.html": PAGE }],
+  ["a site with downloads", false, { ...DOCS, "index.html": `${PAGE}<code>{{ sample }}</code>` }],
+  ["a site with twins", false, { ...DOCS, "index.md": "", "index.html": PAGE, "a/index.html": PAGE, "b.html": PAGE }],
+  ["a site with a README and no home page", false, { "README.md": DOCS["a.md"], "en/index.html": PAGE }],
+])("in a folder with %s, whether the Markdown is read is %s", async (_, isRead, files) => {
+  expect(await briefly(folder(files))).toEqual(isRead ? [expect.stringContaining("/gone.md")] : []);
+});
+
+test.each(["a.md", "a.mdx"])("a link with a template tag is a skipped node, and is counted, in %s", async (name) => {
+  const targets = [
+    "{% link b.md %}",
+    "{{ site.baseurl }}/c/",
+    '{{< ref "d" >}}',
+    "https://{{host}}/e",
+    "{{ f | url }}",
+  ];
+  const [a, b, c, d, e] = targets;
+  const text = `[a](${a}) ![b](${b} "B") [c](${c}) [d] <a href="${e}">e</a> \`[no]({{ code }})\`\n\n[d]: ${d}\n`;
+  const { stdout } = await sitetrie([".", "--assets", "--external", "-f", "jsonl"], {
+    cwd: repository({ [name]: text }),
+  });
+  const nodes = parseLines(stdout)
+    .slice(1)
+    .map(({ url, state, reason }) => `${state} ${reason} ${url}`);
+  expect(nodes.sort()).toEqual(targets.map((target) => `skipped template template:${target}`).sort());
+  const { found, summary } = await checked(repository({ [name]: text }));
+  expect([found, summary.unchecked]).toEqual([[], { template: 5 }]);
 });
 
 test("external links are requested, and Markdown from a server is not parsed", async () => {

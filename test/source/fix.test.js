@@ -50,6 +50,16 @@ test("rewrites Markdown links in their own style, and leaves the uncertain ones"
   expect(code).toBe(1);
 });
 
+test.each(["a.md", "a.mdx"])("rewrites what the parser read as a link in %s, at the right bytes", async (name) => {
+  const long = "word ".repeat(300);
+  const text = (to) =>
+    `\ufeff😀 é [a](${to}) [${long}](${to})\r\n\r\n> [a](\r\n> ${to})\r\n\r\n$$\r\n[a](B.md)\r\n$$\r\n\r\n` +
+    `<b data-sitetrie-ignore>[a](B.md)</b> \\<!-- [a](${to}) <a href="${to}">é</a>\r\n`;
+  const site = project({ [name]: text("B.md"), "b.md": "" });
+  expect((await site.run(name, "--fix")).code).toBe(0);
+  expect(site.read(name)).toBe(text("b.md"));
+});
+
 test("after files move, each HTML link leads to its file again, in the same style", async () => {
   const pick = seeded(15);
   const anyFolder = () => ["one", "two", "thrée", "for all"].filter(() => pick(2)).join("/");

@@ -1,9 +1,9 @@
 // The extractors that work on the whole body of a page.
 import { extractFields } from "../../content/fields.js";
-import { decodeBody } from "../../content/stored-html.js";
 import { HTML_TYPES, isHtml } from "../../core/media-types.js";
 import { combinedHeader } from "../../core/response.js";
 import { fieldSpecs } from "../../options/fields.js";
+import { decodeBytes } from "../../util/decode.js";
 import { lazyRequire } from "../../util/lazy-require.js";
 import { mediaType } from "../media-type.js";
 import { encodingOf, UTF_8 } from "../parsers/encoding.js";
@@ -30,7 +30,7 @@ function encodingOfBody({ response, document }: ExtractorInput): string {
 /** The source text of an HTML page whose body was kept. */
 export function sourceOf(page: ExtractorInput): string | undefined {
   const body = htmlOf(page);
-  return body && decodeBody(body, encodingOfBody(page));
+  return body && decodeBytes(body, encodingOfBody(page));
 }
 
 export const encoding: Extractor<string> = {

@@ -1,5 +1,6 @@
 import { createGunzip } from "node:zlib";
-import { TextDecoder } from "@exodus/bytes/encoding.js";
+import { decodeBytes } from "../../util/decode.js";
+import { PRESCAN_BYTES, prescan } from "./encoding.js";
 import { MAX_SITEMAP_URL_LENGTH, type SitemapReader, type SitemapUrls, xmlReader } from "./sitemap-xml.js";
 
 /** This limit applies after decompression. The sitemap protocol allows 50 MB. */
@@ -15,26 +16,31 @@ export interface SitemapPart extends SitemapUrls {
 /** Reads a sitemap, an index, a feed or a list of URLs, gzipped or not. The content decides the format. */
 export async function* readSitemap(body: Uint8Array): AsyncGenerator<SitemapPart> {
   const found: SitemapUrls = { pages: [], sitemaps: [] };
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  const chunks: Uint8Array[] = [];
   let reader: SitemapReader | undefined;
   let problem: string | undefined;
   let size = 0;
   try {
     for await (const chunk of decompress(body)) {
-      decoder ??= decoderFor(chunk);
-      const text = decoder.decode(chunk.subarray(0, MAX_SITEMAP_BYTES - size), { stream: true });
+      chunks.push(chunk);
       size += chunk.length;
-      // Text may precede the XML, as when PHP prints a warning.
-      if (/\S/.test(text))
-        reader ??= /^\s*<|<(?:\?xml|urlset|sitemapindex)\b/.test(text) ? xmlReader(found) : lineReader(found);
-      problem = reader?.write(text);
-      if (size > MAX_SITEMAP_BYTES) problem ??= `is over ${MAX_SITEMAP_BYTES >> 20} MB, and the rest is not read`;
-      if (problem) break;
-      yield { pages: found.pages.splice(0), sitemaps: found.sitemaps.splice(0) };
+      if (size > MAX_SITEMAP_BYTES) break;
     }
   } catch (error) {
     if (!(error instanceof Error && "errno" in error)) throw error;
     problem = "is a damaged gzip file, and is only read up to the damage";
+  }
+  if (size > MAX_SITEMAP_BYTES) problem = `is over ${MAX_SITEMAP_BYTES >> 20} MB, and the rest is not read`;
+  const whole = textOf(Buffer.concat(chunks.splice(0), Math.min(size, MAX_SITEMAP_BYTES)));
+  for (let at = 0; at < whole.length; at += CHUNK_BYTES) {
+    const text = whole.slice(at, at + CHUNK_BYTES);
+    // Text may precede the XML, as when PHP prints a warning.
+    if (/\S/.test(text))
+      reader ??= /^\s*<|<(?:\?xml|urlset|sitemapindex)\b/.test(text) ? xmlReader(found) : lineReader(found);
+    const fault = reader?.write(text);
+    problem = fault ?? problem;
+    if (fault) break;
+    yield { pages: found.pages.splice(0), sitemaps: found.sitemaps.splice(0) };
   }
   // After a problem the reader is not ended, because its last URL may be truncated.
   if (!problem && !reader?.end()) problem = "is not a sitemap: it holds neither a <urlset> nor a list of URLs";
@@ -43,10 +49,7 @@ export async function* readSitemap(body: Uint8Array): AsyncGenerator<SitemapPart
 
 /** A `.gz` file that a server compresses once more arrives here with one layer left, or rarely two. */
 async function* decompress(body: Uint8Array, layers = 2): AsyncGenerator<Uint8Array> {
-  if (layers === 0 || !isGzip(body)) {
-    for (let at = 0; at < body.length; at += CHUNK_BYTES) yield body.subarray(at, at + CHUNK_BYTES);
-    return;
-  }
+  if (layers === 0 || !isGzip(body)) return yield body;
   const inner: Buffer[] = [];
   let size = 0;
   for await (const chunk of createGunzip({ chunkSize: CHUNK_BYTES }).end(body)) {
@@ -63,17 +66,7 @@ function isGzip(bytes: Uint8Array): boolean {
 }
 
 /** The protocol requires UTF-8, but a byte order mark or an XML declaration overrides that. */
-function decoderFor(head: Uint8Array): InstanceType<typeof TextDecoder> {
-  if (head[0] === 0xff && head[1] === 0xfe) return new TextDecoder("utf-16le");
-  if (head[0] === 0xfe && head[1] === 0xff) return new TextDecoder("utf-16be");
-  const label = /^\s*<\?xml[^>]*encoding=["']([\w-]+)/.exec(Buffer.from(head.subarray(0, 200)).toString("latin1"))?.[1];
-  try {
-    // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-    return new TextDecoder(label && !/^(?:utf|ucs|unicode)/i.test(label) ? label : "utf-8");
-  } catch {
-    return new TextDecoder();
-  }
-}
+const textOf = (bytes: Buffer): string => decodeBytes(bytes, prescan(bytes.subarray(0, PRESCAN_BYTES), "xhtml"));
 
 /** Reads a text sitemap, which has one URL on each line. */
 function lineReader(found: SitemapUrls): SitemapReader {

@@ -1,8 +1,8 @@
 import { type Dirent, opendirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { decodeBody } from "../../content/stored-html.js";
 import { SitetrieError } from "../../core/errors.js";
 import { UrlTable } from "../../core/url-table.js";
+import { decodeBytes } from "../../util/decode.js";
 import { messageOf } from "../../util/errors.js";
 import { IntList } from "../../util/int-list.js";
 
@@ -84,7 +84,7 @@ export class FolderIndex {
   /** Reads a file of settings, such as `.gitignore`. */
   text(path: string): string {
     try {
-      return decodeBody(readFileSync(this.onDisk(path)), "utf-8");
+      return decodeBytes(readFileSync(this.onDisk(path)));
     } catch (error) {
       const cause = `Cannot read ${this.onDisk(path)}: ${messageOf(error).split(",")[0]}.`;
       throw new SitetrieError("BAD_FILE", `${cause} Check its permissions.`);

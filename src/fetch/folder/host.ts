@@ -58,7 +58,9 @@ export class StaticHost implements FolderHost {
       if (aliased.find(path) === 0 && !isReached(this.base + path)) orphans.push(path);
     }
     if (markdownSurplus > 0) {
-      this.#notify(printable(`${this.path} holds HTML, so its Markdown is not read. To read that, add --markdown.`));
+      this.#notify(
+        printable(`${this.path} holds a built site, so its Markdown is not read. To read that, add --markdown.`),
+      );
     }
     for (const path of orphans.sort()) {
       const url = this.#urlOf(path);

@@ -1,3 +1,5 @@
+import { isAscii } from "node:buffer";
+import { decodeBytes } from "../../util/decode.js";
 import { type RuleLine, RuleSet } from "./rules.js";
 
 /** RFC 9309 asks for at least 500 KiB. */
@@ -19,13 +21,12 @@ interface RuleGroup {
 
 /** Returns the file as Latin-1 text, because rules are compared byte by byte. A truncated last line is dropped. */
 export function robotsText(body: Uint8Array): string {
-  let bytes = Buffer.from(body.buffer, body.byteOffset, Math.min(body.length, MAX_ROBOTS_BYTES));
-  const bom = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  if (bom === 0xfffe || bom === 0xfeff) {
-    const units = Buffer.from(bytes.subarray(0, bytes.length & ~1));
-    bytes = Buffer.from((bom === 0xfeff ? units.swap16() : units).toString("utf16le"));
-  }
-  const text = bytes.toString("latin1").replace(/^\xef(?:\xbb\xbf?)?/, "");
+  const bytes = Buffer.from(body.buffer, body.byteOffset, Math.min(body.length, MAX_ROBOTS_BYTES));
+  // ASCII needs no decoder, whose loading would delay every crawl. x-user-defined keeps each other byte as U+F780 and up.
+  const text = (isAscii(bytes) ? bytes.toString() : decodeBytes(bytes, "x-user-defined"))
+    .replace(/[^\0-\x7f\uf780-\uf7ff]+/g, (letters) => Buffer.from(letters).toString("latin1"))
+    .replace(/[\uf780-\uf7ff]/g, (byte) => String.fromCharCode(byte.charCodeAt(0) & 0xff))
+    .replace(/^\xef\xbb?/, "");
   if (body.length <= MAX_ROBOTS_BYTES) return text;
   return text.slice(0, Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r"), 0));
 }

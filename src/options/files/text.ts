@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import { SitetrieError } from "../../core/errors.js";
+import { decodeBytes } from "../../util/decode.js";
 import { codeOf, messageOf } from "../../util/errors.js";
 import { printable } from "../../util/text.js";
 
@@ -38,8 +39,10 @@ export async function readText(path: string, maxBytes: number, signal?: AbortSig
     throw badFile(path, undefined, "is a workbook, a document or an archive, not text. Save it as CSV or plain text.");
   }
   if (head.startsWith("1f8b")) throw badFile(path, undefined, "is compressed with gzip. Decompress it first.");
+  const text = decodeBytes(bytes);
+  if (text.slice(0, 4).includes("\0")) throw badFile(path, undefined, "is not UTF-8 text. Save it as UTF-8.");
   return (
-    decode(bytes, head)
+    text
       .replace(/\r\n?/g, "\n")
       .replaceAll("\0", "\ufffd")
       // Concatenated files have a byte order mark at each join, and DOS tools end a file with Ctrl-Z.
@@ -48,12 +51,4 @@ export async function readText(path: string, maxBytes: number, signal?: AbortSig
       // Text that was copied from Markdown may still have its code fence.
       .replace(/^```\w*$/gm, "")
   );
-}
-
-function decode(bytes: Buffer, head: string): string {
-  // Without a byte order mark, UTF-16 is recognised by the zero byte beside each ASCII character.
-  const littleEndian = /^(?:fffe|..00..00)/.test(head);
-  if (!littleEndian && !/^(?:feff|00..00..)/.test(head)) return bytes.toString();
-  const units = bytes.subarray(0, bytes.length & ~1);
-  return (littleEndian ? units : units.swap16()).toString("utf16le");
 }

@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../../core/graph.js";
 import { decodePath, splitQuery, urlOfPath } from "../../fetch/folder/paths.js";
+import { isTemplate } from "../../fetch/folder/sources.js";
 import { isInside, repositoriesOf } from "../../options/folders.js";
 import { mountOf } from "../../url/mounts.js";
 import { only } from "../../util/collections.js";
@@ -10,7 +11,7 @@ import { relativePath } from "../../util/paths.js";
 import { isDocument, isRelative, parseAddress } from "../address.js";
 import { type Mention, writtenAt } from "../file.js";
 import type { PageLink } from "../links.js";
-import { findGenerators, isTemplate } from "./generators.js";
+import { findGenerators } from "./generators.js";
 import { GitHistory } from "./git-history.js";
 import type { Replacement } from "./types.js";
 
@@ -86,7 +87,7 @@ export class Evidence {
     const [written, fixed] = [parseAddress(value), parseAddress(text)];
     if (!mount || (kind === "redirect" && written.origin !== "")) return undefined;
     const checkout = this.#checkoutOf(mount.path);
-    if (isTemplate(checkout.folder, file)) return TEMPLATE;
+    if (isTemplate(relativePath(checkout.folder, file.path), file.isProse ? "" : file.bytes)) return TEMPLATE;
     // Finished HTML is served as it is, so only a move is in doubt.
     if (!mount.markdown && kind !== "path") return undefined;
     checkout.generatorOf ??= findGenerators(checkout.root);

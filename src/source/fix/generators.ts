@@ -7,8 +7,6 @@ import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { isInside } from "../../options/folders.js";
 import { addTo } from "../../util/collections.js";
 import { bestEffort } from "../../util/file-errors.js";
-import { relativePath } from "../../util/paths.js";
-import type { SourceFile } from "../file.js";
 
 /** Each generator's config, by its path from the project's folder. One with a common name must also have such a text. */
 const CONFIGS: readonly [name: string, path: string, text?: RegExp][] = [
@@ -87,11 +85,3 @@ function* candidates(root: string): Generator<[base: string, path: string]> {
 
 const foldersAbove = (path: string): string[] =>
   dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
-
-const TEMPLATE_FOLDER =
-  /(^|\/)(_?(templates?|layouts|includes|partials)|overrides)\/|_template\b|\.(tm?pl|template)\.|\{\{/i;
-const TEMPLATE_TAG = /^(---|\+\+\+)\r?\n|\{\{|\{%|<%|<\?(php|=)/;
-
-/** Whether a file becomes part of others, from whose place its links are then resolved. Markdown may hold tags as text. */
-export const isTemplate = (root: string, { path, bytes, isProse }: SourceFile): boolean =>
-  TEMPLATE_FOLDER.test(relativePath(root, path)) || (!isProse && TEMPLATE_TAG.test(bytes));

@@ -16,14 +16,13 @@ const nameOf = (label: string): string => label.replace(/[ \t\r\n]+/g, " ").toLo
 /** Adds the inline and reference links of `visible` to `spans`, and returns it with their targets hidden. */
 export function scanMarkdown(visible: string, original: string, spans: Span[]): string {
   const definitions = new Map<string, Range>();
-  const starts = new Map<Range, number>();
+  const unused = new Map<Range, number>();
   for (const { 1: indent, 2: label, index, indices } of visible.matchAll(DEFINITION)) {
     const range = (indices?.[3] ?? indices?.[4]) as Range;
     const name = nameOf(original.slice(index + indent.length + 1).slice(0, label.length));
     if (!definitions.has(name)) definitions.set(name, range);
-    starts.set(range, index + indent.length);
+    unused.set(range, index + indent.length);
   }
-  const unused = new Map(starts);
   const text = visible.replace(DEFINITION, hide);
   const opened: number[] = [];
   const parts: string[] = [];
@@ -45,15 +44,7 @@ export function scanMarkdown(visible: string, original: string, spans: Span[]): 
     if (!range) continue;
     const [start, end] = range;
     const linkStart = text[open - 1] === "!" ? open - 1 : open;
-    spans.push({
-      start,
-      end,
-      linkStart,
-      definitionStart: starts.get(range),
-      syntax: "markdown",
-      label,
-      doubtful: indented,
-    });
+    spans.push({ start, end, linkStart, syntax: "markdown", label, doubtful: indented });
     unused.delete(range);
     tokens.lastIndex = inline?.[0]?.[1] ?? index + 1 + (reference?.length ?? 0);
     parts.push(text.slice(copied, index), hide(text.slice(index, tokens.lastIndex)));

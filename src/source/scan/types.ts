@@ -8,8 +8,6 @@ export interface Span {
   readonly end: number;
   /** Where the link starts. For a reference link that is far from its target, which is in the definition. */
   readonly linkStart: number;
-  /** Where the definition of a reference link starts. */
-  readonly definitionStart?: number;
   /** `value` is a string in a config file, a script or a template expression. `text` is any other markup. */
   readonly syntax: "markdown" | "attribute" | "value" | "text";
   /** The link's text as it is written, if the syntax has one. */

@@ -1,19 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { unescape as percentDecoded } from "node:querystring";
-import { decodeBody } from "../../../content/stored-html.js";
 import { SitetrieError } from "../../../core/errors.js";
 import type { LinkFacts } from "../../../core/facts.js";
-import { type Link, packLinks } from "../../../core/links.js";
+import { type Link, packLinks, TEMPLATE_PREFIX } from "../../../core/links.js";
 import { encodeDetail, type LinkOccurrence } from "../../../core/page-detail.js";
-import { parseUrl } from "../../../url/identity.js";
+import { invalidLink, parseUrl } from "../../../url/identity.js";
+import { decodeBytes } from "../../../util/decode.js";
 import { printable } from "../../../util/text.js";
 import type { BodyParser, ParsedDocument, ParserInput } from "../../types.js";
 import { resolveInRepository } from "./resolve.js";
 import { type MarkdownLink, scanMarkdown } from "./scan.js";
-import { MAX_NESTING, nestsTooDeeply } from "./tree.js";
-
-/** A target with a template tag of Jekyll or Hugo is only known once the site is built. A data URL has no target. */
-const NOT_A_TARGET = /\{[{%]|^data:/i;
+import { MAX_NESTING, nestsTooDeeply, TEMPLATE_TAG } from "./tree.js";
 
 /** Parses a Markdown or MDX file of the repository at `base`, once all of it has arrived. */
 export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): BodyParser {
@@ -27,7 +24,7 @@ export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): 
 
 /** Returns undefined unless the bytes are UTF-8, or have the byte order mark of another encoding, and hold no NUL. */
 export function decodeMarkdown(bytes: Uint8Array, truncated = false): string | undefined {
-  const text = decodeBody(bytes, "utf-8");
+  const text = decodeBytes(bytes);
   // A cut may fall inside the last character.
   const isInvalid = (truncated ? text.slice(0, -1) : text).includes("\ufffd") && !isUtf8(bytes);
   return isInvalid || text.includes("\0") ? undefined : text;
@@ -50,15 +47,17 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
   const linkFacts: LinkFacts[] = [];
   const locate = locator(source);
   for (const found of scan.links) {
-    if ((found.embedded && !settings.assets) || NOT_A_TARGET.test(found.url)) continue;
-    const target = resolveInRepository(found.url.trim(), page, base, settings.ignoreParam);
+    if ((found.embedded && !settings.assets) || /^data:/i.test(found.url)) continue;
+    const href = source.slice(found.start, found.end);
+    const target = TEMPLATE_TAG.test(href)
+      ? invalidLink(TEMPLATE_PREFIX + invalidLink(href).url)
+      : resolveInRepository(found.url.trim(), page, base, settings.ignoreParam);
     const link = indexes.get(target.url) ?? links.push(target) - 1;
     indexes.set(target.url, link);
     const element = found.embedded ? "img" : "a";
     const isChosen = linkFacts[link] === undefined || (element === "a" && linkFacts[link][0] !== "a");
     if (link >= 0 && isChosen) linkFacts[link] = [element, "", found.text];
     if (!settings.detail) continue;
-    const href = source.slice(found.start, found.end);
     const wording = { href, text: found.text, element: settings.facts ? element : undefined };
     occurrences.push({ link, ...locate(found.offset), fragment: fragmentOf(found), ...wording });
   }

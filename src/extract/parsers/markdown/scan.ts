@@ -5,7 +5,7 @@ import { decodeText } from "../../character-references.js";
 import { destinationOf } from "./destinations.js";
 import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
 import { IgnoredElement } from "./ignored.js";
-import { endOf, MASKED_BRACE, parseTree, startOf, traverse } from "./tree.js";
+import { endOf, MASKED_BRACE, maskTemplateTags, parseTree, startOf, TEMPLATE_TAG, traverse } from "./tree.js";
 
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
@@ -40,7 +40,8 @@ export interface MarkdownScan {
 }
 
 /** Finds the links, the anchors and the title of a Markdown or MDX text. */
-export function scanMarkdown(source: string, isMdx: boolean): MarkdownScan {
+export function scanMarkdown(text: string, isMdx: boolean): MarkdownScan {
+  const source = maskTemplateTags(text);
   const { root, mdxError } = parseTree(source, isMdx);
   const scanner = new TreeScanner(source);
   traverse(
@@ -136,7 +137,7 @@ class TreeScanner implements ElementHandler {
     const add = ({ raw, start }: Omit<Attribute, "name">, embedded: boolean): Label => {
       const link = { offset, start, end: start + raw.length, url: decodeText(raw, true), embedded, text: alt };
       // A brace starts a JSX expression, in a file that was not parsed as MDX.
-      if (raw[0] !== "{" && !isIgnored) this.#links.push(link);
+      if ((raw[0] !== "{" || TEMPLATE_TAG.test(raw)) && !isIgnored) this.#links.push(link);
       return link;
     };
     for (const attribute of attributes) {

@@ -25,6 +25,17 @@ function hasDeepBrackets(text: string): boolean {
   return false;
 }
 
+/** The start of a tag of Jekyll, Hugo or the like. */
+export const TEMPLATE_TAG = /\{[{%]/;
+const DESTINATION = /(?<=\]\( ?|^ {0,3}\[[^\]\n]{1,999}\]: {0,9})(?:\{[{%][^{}\n]*[}%]\}|[^\s()])+/gm;
+
+/** A generator replaces `{% link a.md %}` before the Markdown is parsed. Until then, its spaces would end the link. */
+export function maskTemplateTags(text: string): string {
+  if (!TEMPLATE_TAG.test(text)) return text;
+  const mask = (tag: string): string => `{{${"_".repeat(tag.length - 4)}}}`;
+  return text.replace(DESTINATION, (target) => target.replace(/\{[{%][^{}]*[}%]\}/g, mask));
+}
+
 export interface MarkdownTree {
   readonly root: MdastNode;
   /** Why the text is not valid MDX. It was then parsed as Markdown. */
