@@ -87,6 +87,7 @@ export class WorkerSession {
       robotsStore: sharedRobots(worker),
       state: sharedState(worker, fields),
       inScope: (url) => scope.includesHost(url) || this.#provisionalHosts.has(hostnameOf(url)),
+      mayRequest: (url) => scope.classify(url) === "inside",
       jar,
       notify,
     };

@@ -45,6 +45,7 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
     cookies: job.cookies,
     inSession,
     isOptional,
+    mayRequest: context.mayRequest && ((url) => context.mayRequest?.(url) === true && !guard?.(url)),
   });
   const guarded: Visitor = guard ? async (url, ...rest) => guard(url) ?? stack.visit(url, ...rest) : stack.visit;
   return { ...stack, visit: guarded, close: () => transport.close() };
@@ -59,7 +60,8 @@ export async function openHttpFetcher(
   const { options } = job;
   const { walk } = context;
   const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
-  const stack = await openHttpStack(job, { ...context, starts, inScope });
+  const mayRequest = (url: string): boolean => walk.scopes.scope.classify(url) === "inside";
+  const stack = await openHttpStack(job, { ...context, starts, inScope, mayRequest });
   for (const url of knownPages(context, job.info)) stack.outages.addKnownPage(url);
 
   return {

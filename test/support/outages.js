@@ -1,5 +1,5 @@
 // Sites that go down and come back, for the tests of outages.
-import { serve } from "./site.js";
+import { redirect, serve } from "./site.js";
 
 const status = (code) => () => ({ status: code });
 
@@ -10,6 +10,7 @@ export const OUTAGES = {
   520: status(520),
   524: status(524),
   "403 after a ban": status(403),
+  "a redirect to a maintenance page": (path) => (path === "/sorry" ? { status: 503 } : redirect("/sorry")),
   resets: (_path, request) => void request.socket.destroy() ?? null,
   "cut bodies": (_path, _request, response) => {
     response

@@ -57,7 +57,15 @@ export function applyMiddleware(
   const { starts, notify } = context;
   const gate = context.gate ?? new LocalGate(options, notify);
   const congestion = new CongestionControl(options, notify);
-  const outages: OutageDetector = new OutageDetector((...probe) => visit(...probe), options, context, congestion);
+  const isWanted = context.mayRequest;
+  const mayRequest =
+    isWanted && ((url: string): boolean => isWanted(url) && !(options.robots && robots.disallows(url)));
+  const outages: OutageDetector = new OutageDetector(
+    (...probe) => visit(...probe),
+    options,
+    { ...context, mayRequest },
+    congestion,
+  );
   // The middleware is applied from the inside out. Cookies are inside throttling, so they are read when a request is
   // sent and not when it is queued. Retry is outside it, so a retry waits without holding one of the host's
   // connections.
@@ -71,7 +79,7 @@ export function applyMiddleware(
   );
   visit = withRetry(visit, { retries: options.retries, outages, congestion, notify });
   if (!options.allowPrivate) visit = withPrivateAddressGuard(visit, starts, context.state);
-  const robots = new RobotsCache(visit, context.robotsStore, options.robots ? outages : undefined);
+  const robots: RobotsCache = new RobotsCache(visit, context.robotsStore, options.robots ? outages : undefined);
   return {
     visit: options.robots ? withRobots(visit, robots, gate, notify) : visit,
     fetchFile: visit,

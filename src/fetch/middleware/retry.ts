@@ -4,7 +4,6 @@ import { Semaphore } from "../../util/semaphore.js";
 import { seconds, sleep } from "../../util/sleep.js";
 import { throttledLogger } from "../../util/throttled-logger.js";
 import type { OutageDetector, ProbeRequest } from "../outage/detector.js";
-import { mayBeOutage } from "../outage/evidence.js";
 import type { CongestionControl } from "../politeness/congestion.js";
 import { isOverloaded, MAX_RETRY_AFTER_MS, type RetriedRequest, retryAfterMs } from "../politeness/retry-after.js";
 
@@ -12,7 +11,7 @@ const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
 const MIN_REPORTED_WAIT_MS = 5000;
 // A CDN returns 520 to 524 when the origin server did not respond.
-const TRANSIENT_STATUSES = new Set([408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524]);
+export const TRANSIENT_STATUSES = new Set([408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524]);
 /** The failures of one URL that may be put down to our own load on the server, and so do not use up a retry. */
 const MAX_CONGESTED_ATTEMPTS = 3;
 /**
@@ -41,7 +40,8 @@ interface Attempt {
 /**
  * Retries a request after a transient failure, and returns a failure only if the site was up around it. The site must
  * be seen to work before the last retry and after it, so no single outage can explain both of the last two attempts.
- * Until then the URL has no record, so it is still pending if the crawl stops.
+ * Until then the URL has no record, so it is still pending if the crawl stops. A redirect that may lead to a
+ * maintenance page is held back in the same way.
  */
 export function withRetry(visit: Visitor, { retries, outages, congestion, notify }: RetryContext): Visitor {
   const log = throttledLogger(notify);
@@ -90,7 +90,7 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
     /** Returns true once the result is final, and false once an outage that explains it is over. */
     async function retryUntilFinal(): Promise<boolean> {
       let previous: string | undefined;
-      for (; mayBeOutage(last.result); await attempt()) {
+      for (; outages.isProvisional(url, request, last.result); await attempt()) {
         const { result, startedAt } = last;
         if (isCausedByLoad(url, last, retried) && congested++ < MAX_CONGESTED_ATTEMPTS) continue;
         const kind = `${result.record.reason} ${result.record.status}`;
@@ -98,7 +98,8 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
         if (waitMs !== undefined) await sleep(waitMs, signal);
         if (waitMs === undefined || retried === retries - 1) {
           const unconfirmed = waitMs === undefined && !external && kind !== previous;
-          const failure = { url, external, startedAt, since: performance.now(), unconfirmed };
+          const diverted = result.record.state === "redirect";
+          const failure = { url, external, diverted, startedAt, since: performance.now(), unconfirmed };
           if (!(await outages.isOwnFailure(failure, result, signal))) return false;
         }
         if (waitMs === undefined) break;
@@ -129,7 +130,7 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
     if (outage) return outage.then(() => retrying(url, signal, request));
     const startedAt = performance.now();
     return visit(url, signal, request).then((result) =>
-      mayBeOutage(result) ? recover({ result, startedAt }, url, signal, request) : result,
+      outages.isProvisional(url, request, result) ? recover({ result, startedAt }, url, signal, request) : result,
     );
   };
   return retrying;

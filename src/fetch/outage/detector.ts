@@ -1,10 +1,13 @@
 import { SitetrieError } from "../../core/errors.js";
-import { bareHostnameOf, hostnameOf, originOf } from "../../core/origin.js";
+import { bareHostnameOf, hostnameOf, originOf, withoutQuery } from "../../core/origin.js";
 import { downloadRequest, type Notify, type Visitor, type VisitRequest, type VisitResult } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
+import { isLoginUrl, isLogoutUrl } from "../../url/session-urls.js";
 import { hasSitemapName } from "../../url/sitemap-names.js";
+import { followRedirects } from "../download.js";
 import { visitsPerHost } from "../fetcher.js";
 import type { CongestionControl } from "../politeness/congestion.js";
+import { diversionOf, namesMaintenance } from "./diversion.js";
 import { describeResult, mayBeOutage, NO_PROOF, PAGE_PROOF, proofOf, WEAK_PROOF } from "./evidence.js";
 import { type FailedAttempt, OutageMonitor, type ProbeTarget } from "./monitor.js";
 
@@ -30,6 +33,8 @@ export interface OutageContext {
   readonly notify: Notify;
   /** Whether the crawl may continue without this URL's host once it has waited for it. */
   readonly isOptional?: (url: string) => boolean;
+  /** Whether the crawl may request this URL. Without it, no redirect is taken for an outage. */
+  readonly mayRequest?: (url: string) => boolean;
   /** Lets this many more visits to a host be in flight, because so many failures may be waiting for a verdict. */
   readonly allowMoreVisits?: (host: string, visits: number) => void;
 }
@@ -86,6 +91,15 @@ export class OutageDetector {
   /** The outage that a request must wait for, if there is one. */
   outageOf(url: string, request: VisitRequest | undefined): Promise<void> | undefined {
     return (request?.external ? undefined : this.#sites.get(originOf(url))?.monitor.outage) ?? this.#network.outage;
+  }
+
+  /** Whether an outage could explain this result, so that it must wait for `isOwnFailure`. */
+  isProvisional(url: string, request: VisitRequest | undefined, result: VisitResult): boolean {
+    if (result.record.state !== "redirect") return mayBeOutage(result);
+    // A page is repeated to pass a cookie gate, so its redirect is expected.
+    if (request?.external || (request?.repeat && !request.raw) || !this.#context.mayRequest) return false;
+    const target = this.#sites.get(originOf(url))?.proof === PAGE_PROOF ? diversionOf(url, result) : undefined;
+    return target !== undefined && !isSessionUrl(target);
   }
 
   /** Takes note of every request that was sent. */
@@ -207,13 +221,37 @@ export class OutageDetector {
     this.#network.targets = others;
   }
 
-  readonly #probe = async ({ url, external }: ProbeTarget, signal: AbortSignal): Promise<string | undefined> => {
+  readonly #probe = async (
+    { url, external, diverted }: ProbeTarget,
+    signal: AbortSignal,
+  ): Promise<string | undefined> => {
     const request = asProbe({ ...downloadRequest(external ? 1 : PROBE_BYTES), external });
     const result = await this.#visit(url, signal, request);
-    const failed = external ? result.record.status === undefined : mayBeOutage(result);
-    return failed ? `${url} responded before and now fails (${describeResult(result)})` : undefined;
+    if (!(external ? result.record.status === undefined : this.isProvisional(url, request, result))) return undefined;
+    const target = diversionOf(url, result);
+    if (target === undefined) return `${url} responded before and now fails (${describeResult(result)})`;
+    if (!diverted && (await this.#leadsToPage(target, request, signal))) return undefined;
+    return `${url} responded before and now redirects to ${withoutQuery(target)}`;
   };
+
+  /**
+   * A page that worked may be sent to a login, or through a gate that renews a cookie. The site is then up. A target
+   * that the crawl may not request is taken for a maintenance page, as the site serves no page of its own any more.
+   */
+  async #leadsToPage(target: string, request: ProbeRequest, signal: AbortSignal): Promise<boolean> {
+    let endsSession = false;
+    const mayFollow = (url: string): boolean => {
+      endsSession = isSessionUrl(url);
+      return !endsSession && !namesMaintenance(url) && this.#context.mayRequest?.(url) === true;
+    };
+    if (!mayFollow(target)) return false;
+    const { result } = await followRedirects(this.#visit, target, request, signal, mayFollow);
+    return endsSession || result.record.state === "ok";
+  }
 }
+
+/** A redirect to such a URL shows a lost login, which is recorded. Waiting would not bring it back. */
+const isSessionUrl = (url: string): boolean => isLoginUrl(url) || isLogoutUrl(url);
 
 function networkDown(cause: string, remedy: string): SitetrieError {
   return new SitetrieError("NETWORK_DOWN", `The network or the server has dropped out: ${cause}.${remedy}`);

@@ -18,6 +18,8 @@ const STALE_MS = 250;
 export interface ProbeTarget {
   readonly url: string;
   readonly external: boolean;
+  /** The URL has not worked before, and was answered with a diversion. */
+  readonly diverted?: boolean;
 }
 
 /** A failed request that an outage could explain. Times are from `performance.now()`. */

@@ -1,4 +1,4 @@
-import { originOf } from "../../core/origin.js";
+import { originOf, withoutOrigin } from "../../core/origin.js";
 import type { Reason } from "../../core/records.js";
 import type { Visitor } from "../../core/visitor.js";
 import { emptyResult, type VisitResult } from "../../core/visitor.js";
@@ -82,6 +82,11 @@ export class RobotsCache {
       this.#loading.set(origin, loading);
     }
     return loading;
+  }
+
+  /** Whether the rules that are already known disallow a URL. */
+  disallows(url: string): boolean {
+    return this.#entries.get(originOf(url))?.robots.rules.disallowingPattern(withoutOrigin(url)) !== undefined;
   }
 
   async #load(origin: string, signal: AbortSignal, previous: RobotsEntry | undefined): Promise<RobotsEntry> {
