@@ -7,6 +7,7 @@ import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { emptyResult } from "../core/visitor.js";
 import { Pipeline } from "../extract/pipeline.js";
 import type { InitialCookie, Renderer } from "../fetch/fetcher.js";
+import { Failure } from "../fetch/http/failure.js";
 import { mergeHeaders } from "../fetch/http/request-headers.js";
 import { httpSettingsOf } from "../fetch/settings.js";
 import { normalizeUrl } from "../url/identity.js";
@@ -71,12 +72,13 @@ export const openRenderer: Renderer = async (
     return {
       url,
       cookie,
+      retries: options.retries,
       document: { status: 200, headers, body: page.body },
       async fetch(pageRequest, signal) {
         const file = await fromDisk?.(normalizeUrl(pageRequest.url.href) ?? "", Math.min(http.maxBody, MAX_BODY_BYTES));
         if (file) return file;
-        const refusal = guard?.(pageRequest.url.href, true)?.message;
-        if (refusal) throw new Error(refusal.replace(/\.$/, ""));
+        const refusal = guard?.(pageRequest.url.href, true);
+        if (refusal?.message) throw new Failure(refusal.record.reason ?? "action", refusal.message.replace(/\.$/, ""));
         const credentials = await credentialsFor?.(pageRequest.url.href).catch((error) => {
           fatal ??= error;
           throw error;

@@ -40,6 +40,8 @@ export interface LivePage {
   readonly snapshot: Snapshot;
   /** The URLs that scripts tried to open. */
   readonly opened: readonly string[];
+  /** A script or data that the page needs did not load. */
+  readonly lacksData: boolean;
 }
 
 const tag = (name: string, href: string): string =>
@@ -80,6 +82,7 @@ export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: 
   const body = Buffer.from(baseTag(live) + snapshot.markup + (truncated ? "" : extraLinks.join("")));
   const { record } = pipeline.process(url, { status: page.status, headers, body }, {}, truncated);
   record.type = served.type;
+  if (live.lacksData) record.facts.obstacle = "data";
   if (record.facts.detail) record.facts.detail = detailWithSourcePositions(record, served, snapshot.parsed);
   return record;
 }
@@ -104,6 +107,8 @@ export function factsOfLivePage(flat: PageFacts, nested: PageFacts, served: Page
     size,
     responseTime,
     linkFacts: flat.linkFacts,
+    // A lost login also explains why the page's data was refused.
+    obstacle: nested.obstacle ?? flat.obstacle,
   };
   return { ...nested, ...flat, ...own };
 }

@@ -13,20 +13,29 @@ const IDLE_POLLS = 5;
 /** The timeout for browser operations that no script of the page can delay. */
 const BROWSER_TIMEOUT_MS = 30_000;
 
+/** In a snapshot every attribute is quoted, and no value holds a quote or a `<`. */
+const LINK_TO_CLICK = /<(?:a|area|iframe)(?: [^\s=]*="[^"]*")*? (?:href|src)="[^#"]/;
+
 export type TabSettings = Pick<Options, "userAgent" | "insecure" | "settle" | "timeout" | "maxBody"> & {
   /** Whether the page is also wanted as HTML with its text. */
   readonly keepsDom: boolean;
 };
 
 export interface RenderJob extends PageResources {
-  readonly url: string;
   /** The `Cookie` header with which the page was requested. */
   readonly cookie: string | undefined;
 }
 
 /** What became of a page in the browser. */
 export type Rendering =
-  | { kind: "page"; snapshot: Snapshot; html: string | undefined; opened: string[]; settled: boolean }
+  | {
+      kind: "page";
+      snapshot: Snapshot;
+      html: string | undefined;
+      opened: string[];
+      settled: boolean;
+      lacksData: boolean;
+    }
   | { kind: "navigated"; to: string; setCookie: string[] }
   /** A script replaced the page with a document that has no address, such as `about:blank`. */
   | { kind: "replaced" };
@@ -103,9 +112,11 @@ class Tab {
       const navigated = await this.#navigation();
       if (navigated) return navigated;
       const dom = await this.#evaluate<Snapshot>(`(${snapshot})(${this.#settings.maxBody})`, this.#world);
+      const lacksData = traffic.missing.affects(LINK_TO_CLICK.test(dom.markup));
       const { keepsDom, maxBody } = this.#settings;
       const html = keepsDom ? await this.#evaluate<string>(`(${serializeDom})(${maxBody})`, this.#world) : undefined;
-      if (!traffic.replaced) return { kind: "page", snapshot: dom, html, opened: [...traffic.opened], settled };
+      if (!traffic.replaced)
+        return { kind: "page", snapshot: dom, html, opened: [...traffic.opened], settled, lacksData };
     } catch (error) {
       if (!traffic.replaced && !traffic.replacing) throw error;
     }

@@ -1,11 +1,19 @@
 import { setMaxListeners } from "node:events";
 import type { CDPSession } from "playwright-core";
+import { challengeOf } from "../extract/extractors/challenge.js";
+import { Failure } from "../fetch/http/failure.js";
+import { backoffMs, TRANSIENT_STATUSES } from "../fetch/middleware/retry.js";
+import { retryAfterMs } from "../fetch/politeness/retry-after.js";
 import { ignore, messageOf } from "../util/errors.js";
 import { Semaphore } from "../util/semaphore.js";
+import { sleep } from "../util/sleep.js";
+import { type DataRequest, MissingData, type Stage } from "./missing-data.js";
 import type { BufferedResponse, PageRequest } from "./relay.js";
 
 /** Browsers have the same limit. */
 const MAX_REQUESTS_PER_HOST = 6;
+/** The page waits while its request is retried, so a longer `Retry-After` is taken as final. */
+const MAX_RETRY_WAIT_MS = 3000;
 const SCRIPT_NAVIGATIONS = new Set(["scriptInitiated", "anchorClick", "formSubmissionGet", "reload"]);
 const BLOCKED_TYPES = new Set(["Media", "Font", "TextTrack", "Manifest", "Prefetch", "Ping", "CSPViolationReport"]);
 
@@ -24,6 +32,8 @@ const BLANK_IMAGE = responseOf(
 /** The fields of the `Fetch.requestPaused` event that are used here. */
 interface PausedRequest {
   readonly requestId: string;
+  /** The id of the request in the events of the `Network` domain. */
+  readonly networkId?: string;
   readonly frameId: string;
   readonly resourceType: string;
   readonly request: {
@@ -35,6 +45,9 @@ interface PausedRequest {
 }
 
 export interface PageResources {
+  readonly url: string;
+  /** How often a GET of a script or data from the page's own site is repeated after a transient failure. */
+  readonly retries: number;
   /** The page itself, which has been fetched already. */
   readonly document: BufferedResponse;
   fetch(pageRequest: Omit<PageRequest, "publicOnly">, signal: AbortSignal): Promise<BufferedResponse>;
@@ -56,6 +69,9 @@ export class Traffic {
   readonly opened = new Set<string>();
   /** It increases whenever a request or a WebSocket handshake ends. */
   events = 0;
+  readonly missing: MissingData;
+  /** The requests that are being fetched, by their `networkId`. */
+  readonly #fetching = new Map<string | undefined, DataRequest>();
   readonly #pending = new Set<string>();
   readonly #cdp: CDPSession;
   readonly #frame: string;
@@ -68,6 +84,7 @@ export class Traffic {
     this.#cdp = cdp;
     this.#frame = frame;
     this.#resources = resources;
+    this.missing = new MissingData(resources.url);
     setMaxListeners(0, this.#controller.signal);
     cdp.on("Fetch.requestPaused", (paused) => void this.#intercept(paused));
     cdp.on("Page.windowOpen", ({ url }) => url.startsWith("http") && this.opened.add(url));
@@ -81,6 +98,11 @@ export class Traffic {
       if (disposition === "currentTab" && /^https?:/.test(url)) this.destination = url;
       else if (/^(about|blob):/.test(url)) this.replacing = true;
       else if (!/^(data|javascript):/.test(url)) this.opened.add(url);
+    });
+    // The browser also cancels a script that got an error status, but that request is no longer being fetched.
+    cdp.on("Network.loadingFailed", ({ requestId, canceled }) => {
+      const abandoned = canceled && this.#fetching.get(requestId);
+      if (abandoned) this.missing.note(abandoned, "done");
     });
     cdp.on("Network.webSocketCreated", ({ requestId }) => this.#pending.add(requestId));
     cdp.on("Network.webSocketHandshakeResponseReceived", ({ requestId }) => this.#done(requestId));
@@ -141,7 +163,7 @@ export class Traffic {
   }
 
   async #fetch(
-    { resourceType: type, request }: PausedRequest,
+    { resourceType: type, request, networkId }: PausedRequest,
     headers: PageRequest["headers"],
   ): Promise<BufferedResponse | undefined> {
     const { method, postDataEntries } = request;
@@ -152,15 +174,53 @@ export class Traffic {
     const slots = this.#hosts.get(url.host) ?? new Semaphore(MAX_REQUESTS_PER_HOST);
     this.#hosts.set(url.host, slots);
     const { signal } = this.#controller;
+    const data = { type, method, url, body };
+    const retries = method === "GET" && this.missing.isOwn(data) ? this.#resources.retries : 0;
+    this.missing.note(data, "unanswered");
+    this.#fetching.set(networkId, data);
     try {
-      const response = await slots.run(() => this.#resources.fetch({ url, method, headers, body, cacheable }, signal));
-      const failed = response.status >= 500 || response.status === 429 || (response.status >= 400 && type === "Script");
-      if (failed && type !== "Stylesheet")
-        this.#resources.onMissing(request.url, `the server returned ${response.status}`);
-      return response;
-    } catch (error) {
-      if (!signal.aborted && type !== "Stylesheet") this.#resources.onMissing(request.url, messageOf(error));
-      return undefined;
+      for (let retried = 0; ; retried++) {
+        const { response, stage, cause, waitMs } = await slots
+          .run(() => this.#resources.fetch({ url, method, headers, body, cacheable }, signal))
+          .then(attemptWith, attemptWithout);
+        if (signal.aborted) return undefined;
+        this.missing.note(data, stage);
+        if (retried < retries && waitMs !== undefined && waitMs <= MAX_RETRY_WAIT_MS) {
+          await sleep(Math.max(waitMs, backoffMs(retried)), signal);
+          continue;
+        }
+        const isExpected = stage === "done" || (stage === "refused" && response && type !== "Script");
+        if (!isExpected && type !== "Stylesheet") this.#resources.onMissing(request.url, cause);
+        return response;
+      }
+    } finally {
+      this.#fetching.delete(networkId);
     }
   }
+}
+
+interface Attempt {
+  readonly response?: BufferedResponse;
+  readonly stage: Stage;
+  readonly cause: string;
+  /** The least wait before a retry. It is undefined if a retry would not help. */
+  readonly waitMs?: number;
+}
+
+function attemptWith(response: BufferedResponse): Attempt {
+  const { status } = response;
+  const service = challengeOf(response.headers);
+  if (service) return { response, stage: "failed", cause: `${service} sent a bot challenge` };
+  const stage = status >= 500 || status === 429 ? "failed" : status >= 400 ? "refused" : "done";
+  const waitMs = TRANSIENT_STATUSES.has(status) ? retryAfterMs({ response }) : undefined;
+  return { response, stage, cause: `the server returned ${status}`, waitMs };
+}
+
+function attemptWithout(error: unknown): Attempt {
+  const cause = messageOf(error);
+  const reason = error instanceof Failure ? error.reason : "reset";
+  if (reason === "timeout") return { stage: "unanswered", cause };
+  if (reason === "private" || reason === "too-large" || reason === "action" || reason === "logout")
+    return { stage: "refused", cause };
+  return { stage: "failed", cause, waitMs: reason === "reset" || reason === "refused" ? 0 : undefined };
 }

@@ -1,3 +1,4 @@
+import type { HeaderList } from "../../core/response.js";
 import type { Extractor } from "../types.js";
 
 /**
@@ -13,12 +14,12 @@ const MARKERS = new Map([
 ]);
 
 /** The service that sent a bot challenge in place of the page. */
-export const challenge: Extractor<string> = {
-  extract({ response: { headers } }) {
-    for (let at = 0; at < headers.length; at += 2) {
-      const marker = MARKERS.get(headers[at]);
-      if (marker?.value.test(headers[at + 1])) return marker.service;
-    }
-    return undefined;
-  },
-};
+export function challengeOf(headers: HeaderList): string | undefined {
+  for (let at = 0; at < headers.length; at += 2) {
+    const marker = MARKERS.get(headers[at]);
+    if (marker?.value.test(headers[at + 1])) return marker.service;
+  }
+  return undefined;
+}
+
+export const challenge: Extractor<string> = { extract: ({ response }) => challengeOf(response.headers) };

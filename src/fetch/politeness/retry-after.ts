@@ -14,7 +14,7 @@ export function isOverloaded({ record }: VisitResult): boolean {
 }
 
 /** Parses `Retry-After`, which is in seconds or a date. It returns 0 if the header is missing or invalid. */
-export function retryAfterMs({ response }: VisitResult): number {
+export function retryAfterMs({ response }: Pick<VisitResult, "response">): number {
   const text = response && firstHeader(response.headers, "retry-after")?.trim();
   if (!text) return 0;
   // A header that was sent twice arrives joined by a comma.
