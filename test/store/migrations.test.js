@@ -17,7 +17,7 @@ const LATER = {
     ),
     { name: "extras", columns: [{ name: "id", type: "INTEGER PRIMARY KEY" }], since },
   ],
-  views: { ...SCHEMA.views, nodes: SCHEMA.views.nodes.replace("o.title", "o.title, o.extra") },
+  views: { ...SCHEMA.views, nodes: SCHEMA.views.nodes.replace("SELECT", "SELECT o.extra,") },
 };
 const COUNTS =
   "SELECT count(*) AS records, count(extra) AS filled, (SELECT count(*) FROM extras) AS extras FROM outcomes";
