@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { hostnameOf } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
 import type { Notify, VisitResult } from "../core/visitor.js";
@@ -8,6 +8,7 @@ import { CoalescingTask } from "../util/coalescing-task.js";
 import { abortListeners } from "../util/sleep.js";
 import { throttledLogger } from "../util/throttled-logger.js";
 import { Broker, CrawlGoneError, type RegistryEntry } from "./broker.js";
+import { CrawlKey } from "./crawl-key.js";
 import { Partition, type PartitionContext } from "./partition.js";
 import {
   allPartitions,
@@ -19,8 +20,8 @@ import {
   PROTOCOL_VERSION,
   partitionOf,
 } from "./protocol.js";
-import { readShared, STATE_PREFIX } from "./shared-state.js";
-import { WorkerRegistry } from "./worker-registry.js";
+import { type CrawlAccess, openShared, PUBLIC_PREFIX, readShared, STATE_PREFIX, writeShared } from "./shared-state.js";
+import { grantKey, WorkerRegistry } from "./worker-registry.js";
 
 /** How long the collector waits for an unavailable broker, in lease periods. */
 const BROKER_WAIT_LEASES = 30;
@@ -30,6 +31,12 @@ const MAX_TICK_MS = 500;
 /** Results are committed and trimmed well before they cause backpressure on the workers. */
 const SAVE_MS = 250;
 const SAVE_BYTES = 1 << 20;
+const OWNER_FIELD = `${PUBLIC_PREFIX}owner`;
+/** The entry of the crawl's state from which a later run derives the same key. */
+const KEY_SEED = "cluster-seed";
+const SEED_BYTES = 32;
+/** It is as long as a seed, so that SQLite overwrites the seed and leaves no copy in a free part of the file. */
+const NO_SEED = "0".repeat(2 * SEED_BYTES);
 
 export interface CollectorOptions {
   readonly address: string;
@@ -54,6 +61,7 @@ export class Collector {
   readonly #options: CollectorOptions;
   readonly #broker: Broker;
   readonly #crawl: string;
+  readonly #access: CrawlAccess;
   readonly #partitions: Partition[];
   readonly #registry: WorkerRegistry;
   readonly #ticker: CoalescingTask;
@@ -73,7 +81,7 @@ export class Collector {
     let collector: Collector | undefined;
     signal.addEventListener("abort", onAbort);
     try {
-      collector = new Collector(options, broker, await chooseId(broker, options));
+      collector = new Collector(options, await chooseCrawl(broker, options));
       await collector.#submit();
       return collector;
     } catch (error) {
@@ -86,17 +94,22 @@ export class Collector {
     }
   }
 
-  constructor(options: CollectorOptions, broker: Broker, crawl: string) {
+  constructor(options: CollectorOptions, access: CrawlAccess) {
+    const { broker, crawl } = access;
     const { spec, window, notify, state } = options;
     this.#options = options;
     this.#broker = broker;
     this.#crawl = crawl;
-    this.#shared = { ...JSON.parse(state.get("cluster-memory") ?? "{}"), spec: JSON.stringify(spec) };
+    this.#access = access;
+    this.#shared = {
+      ...JSON.parse(state.get("cluster-memory") ?? "{}"),
+      spec: JSON.stringify(spec),
+      [OWNER_FIELD]: spec.owner,
+    };
     this.#registry = new WorkerRegistry(notify, broker.displayAddress, spec.leaseMs);
     this.#ticker = new CoalescingTask(() => this.#tick(), this.#fail);
     const context: PartitionContext = {
-      broker,
-      crawl,
+      ...access,
       window,
       leaseMs: spec.leaseMs,
       knownUrls: (partition) => this.#knownUrls(partition),
@@ -133,15 +146,18 @@ export class Collector {
   /** Returns the robots.txt that the workers have stored, or else calls `fetch`. */
   async robots(origin: string, fetch: () => Promise<RobotsFile>): Promise<RobotsFile> {
     const key = keyOf(this.#crawl, partitionOf(hostnameOf(origin)));
-    const found = await this.#broker.run("robots", key, [origin, "collector", 0, ""]).catch(ignoreGone);
-    return typeof found === "string" ? JSON.parse(found) : fetch();
+    const { crawlKey } = this.#access;
+    const found = await this.#broker
+      .run("robots", key, [crawlKey.digest(origin), "collector", 0, ""])
+      .catch(ignoreGone);
+    return typeof found === "string" ? JSON.parse(crawlKey.openText(found)) : fetch();
   }
 
   /** Tells the workers how the start URLs were resolved, and saves the workers' state for a later run. */
   publishSeeds(seeds: unknown): void {
     this.#shared.seeds = JSON.stringify(seeds);
     this.#published = this.#publish().then(async () => {
-      const fields = await readShared(this.#broker, this.#crawl);
+      const fields = openShared(this.#access.crawlKey, await readShared(this.#broker, this.#crawl));
       const entries = [...fields].filter(([field]) => field.startsWith(STATE_PREFIX));
       Object.assign(this.#shared, Object.fromEntries(entries));
       if (!this.#closed) this.#options.state.set("cluster-memory", JSON.stringify(Object.fromEntries(entries)));
@@ -157,7 +173,11 @@ export class Collector {
     clearTimeout(this.#saveTimer);
     this.#broker.stopRetrying();
     await Promise.all([this.#ticker.schedule(), ...this.#partitions.map((partition) => partition.stop())]);
-    await this.#broker.remove(this.#crawl).catch(() => {});
+    // Without the seed, nothing can decrypt what the broker's log keeps of this crawl.
+    await this.#broker
+      .remove(this.#crawl)
+      .then(() => this.#options.state.set(KEY_SEED, NO_SEED))
+      .catch(() => {});
     this.#broker.close();
   }
 
@@ -167,10 +187,18 @@ export class Collector {
 
   async #submit(): Promise<void> {
     const log = throttledLogger(this.#options.notify);
+    const onNote = (sealed: string): void => {
+      try {
+        const note = this.#access.crawlKey.openText(sealed);
+        log(note, note);
+      } catch (error) {
+        this.#fail(error);
+      }
+    };
     await this.#broker.subscribe(channelOf(this.#crawl, "collector"), (message) => {
       if (!this.#tickTimer) return;
       if (message === "joined") this.#ticker.schedule();
-      else if (message.startsWith("note ")) log(message, message.slice("note ".length));
+      else if (message.startsWith("note ")) onNote(message.slice("note ".length));
       else this.#partitions[Number(message)]?.read();
     });
     await Promise.all(this.#partitions.map((partition) => partition.create()));
@@ -178,8 +206,8 @@ export class Collector {
     await this.#register();
   }
 
-  async #publish(): Promise<void> {
-    await this.#broker.run("setShared", keyOf(this.#crawl, 0), Object.entries(this.#shared).flat());
+  #publish(): Promise<void> {
+    return writeShared(this.#access, this.#shared);
   }
 
   async #register(): Promise<void> {
@@ -197,8 +225,9 @@ export class Collector {
       if ((await broker.run("hasShared", firstKey, fields)) === 0) await this.#publish();
       await this.#register();
       const entries = await broker.run<RegistryEntry[]>("workerRegistry", firstKey);
+      await grantKey(this.#access, entries, this.#options.spec.leaseMs);
       const stable = performance.now() - broker.lastFailureAt > this.#options.spec.leaseMs / 2;
-      if (stable && !this.#closed) this.#registry.update(entries, this.#results);
+      if (stable && !this.#closed) this.#registry.update(entries, this.#access.crawlKey, this.#results);
     } catch (error) {
       // The partition detects the loss too, and recreates itself.
       if (!(error instanceof CrawlGoneError)) throw error;
@@ -234,17 +263,31 @@ export class Collector {
   };
 }
 
-/** Reuses the id in the crawl file if the broker holds the same crawl under it. A copy of the file gets a new id. */
-async function chooseId(broker: Broker, { state, spec, attach }: CollectorOptions): Promise<string> {
-  const previousId = state.get("cluster-id");
-  const stored = previousId && (await readShared(broker, previousId).catch(ignoreGone))?.get("spec");
-  if (previousId && stored) {
-    if (attach && stored === JSON.stringify(spec) && previousId.startsWith(`v${PROTOCOL_VERSION}-`)) return previousId;
-    if (JSON.parse(stored).owner === spec.owner) await broker.remove(previousId);
+/** Takes over the crawl that the file names, if the broker holds it with the same spec. A copy of the file starts anew. */
+async function chooseCrawl(broker: Broker, { state, spec, attach }: CollectorOptions): Promise<CrawlAccess> {
+  // The spec holds the user's credentials, so the seed in the crawl file is no use to someone who lacks them.
+  const keyFrom = (seed: string) => new CrawlKey(createHmac("sha256", seed).update(JSON.stringify(spec)).digest("hex"));
+  const previous = state.get("cluster-id");
+  const fields = previous ? await readShared(broker, previous).catch(ignoreGone) : undefined;
+  if (previous && fields?.get(OWNER_FIELD) === spec.owner) {
+    const crawlKey = keyFrom(state.get(KEY_SEED) ?? NO_SEED);
+    const isCurrent = attach && previous.startsWith(`v${PROTOCOL_VERSION}-`);
+    if (isCurrent && opens(crawlKey, fields.get("spec") ?? "")) return { broker, crawl: previous, crawlKey };
+    await broker.remove(previous);
   }
   const crawl = `v${PROTOCOL_VERSION}-${randomBytes(6).toString("hex")}`;
+  const seed = randomBytes(SEED_BYTES).toString("hex");
   state.set("cluster-id", crawl);
-  return crawl;
+  state.set(KEY_SEED, attach ? seed : NO_SEED);
+  return { broker, crawl, crawlKey: keyFrom(seed) };
+}
+
+function opens(crawlKey: CrawlKey, sealed: string): boolean {
+  try {
+    return crawlKey.openText(sealed) !== "";
+  } catch {
+    return false;
+  }
 }
 
 function ignoreGone(error: unknown): undefined {

@@ -7,7 +7,7 @@ import { LruCache } from "../util/lru-cache.js";
 import { allPartitions, keyOf, partitionOf } from "./protocol.js";
 import type { WorkerContext } from "./shared-state.js";
 
-export type SharedCookie = [cursor: string, json: string];
+export type SharedCookie = [cursor: Buffer, sealed: Buffer];
 
 const MAX_CACHED_COOKIES = 10_000;
 
@@ -38,7 +38,7 @@ export class SharedJar implements Jar {
   }
 
   store(url: string, lines: readonly string[], skewMs: number): void {
-    const { broker, crawl, worker, fail } = this.#context;
+    const { broker, crawl, crawlKey, worker, fail } = this.#context;
     const host = hostnameOf(url);
     this.#jar.store(url, lines, skewMs);
     for (const line of lines) {
@@ -52,7 +52,7 @@ export class SharedJar implements Jar {
       // A repeated line with Max-Age extends the expiry, so it is sent again.
       if (this.#lines.get(identity) === line && cookie.maxAge === null) continue;
       this.#lines.set(identity, line);
-      const args = [identity, JSON.stringify([worker, identity, url, line, skewMs])];
+      const args = [crawlKey.digest(identity), crawlKey.seal(JSON.stringify([worker, identity, url, line, skewMs]))];
       const partitions = cookie.domain ? allPartitions() : [partitionOf(host)];
       const sending = partitions.map((partition) => broker.run("cookies", keyOf(crawl, partition), args));
       this.#sent = Promise.all([this.#sent, ...sending]).then(() => {}, fail);
@@ -64,9 +64,9 @@ export class SharedJar implements Jar {
   }
 
   receive(partition: number, cookies: readonly SharedCookie[]): void {
-    for (const [cursor, json] of cookies) {
-      const [author, identity, url, line, skewMs = 0] = JSON.parse(json);
-      this.#cursors[partition] = cursor;
+    for (const [cursor, sealed] of cookies) {
+      const [author, identity, url, line, skewMs] = JSON.parse(this.#context.crawlKey.open(sealed).toString());
+      this.#cursors[partition] = String(cursor);
       // This worker may have replaced its own cookie since it sent this one.
       if (author === this.#context.worker && this.#lines.get(identity) !== undefined) continue;
       this.#lines.set(identity, line);

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { hostname } from "node:os";
 import type { Scheduler } from "../core/scheduler.js";
 import { isDownload, type Visitor, type VisitResult } from "../core/visitor.js";
@@ -37,7 +38,7 @@ export async function openClusterFetcher(
 ): Promise<CrawlFetcher> {
   const { options } = job;
   const { walk, notify } = context;
-  const owner = `${hostname()} ${options.db === undefined ? "" : realPath(options.db)}`;
+  const owner = hash("sha256", `${hostname()} ${options.db === undefined ? "" : realPath(options.db)}`);
   const collector = await Collector.open({
     ...context,
     address,

@@ -2,7 +2,15 @@ import { hostnameOf } from "../core/origin.js";
 import { CoalescingTask } from "../util/coalescing-task.js";
 import type { Argument } from "./broker.js";
 import type { SharedCookie, SharedJar } from "./cookies.js";
-import { admissionArgs, allPartitions, type CrawlTask, keyOf, PARTITIONS, partitionOf } from "./protocol.js";
+import {
+  admissionArgs,
+  allPartitions,
+  type CrawlTask,
+  decodeTask,
+  keyOf,
+  PARTITIONS,
+  partitionOf,
+} from "./protocol.js";
 import { SUSPECT_AFTER_CRASHES } from "./scripts.js";
 import type { WorkerContext } from "./shared-state.js";
 
@@ -14,7 +22,7 @@ export interface Lease {
   readonly suspect: boolean;
 }
 
-type StreamEntry = [id: string, fields: string[]];
+type StreamEntry = [id: Buffer, fields: Buffer[]];
 
 interface Outbox {
   readonly results: [Lease, Buffer][];
@@ -108,13 +116,19 @@ export class Leases {
   }
 
   async #takeFrom(partition: number, limit: number): Promise<Lease[]> {
-    const { broker, crawl, worker } = this.#context;
+    const { broker, crawl, crawlKey, worker } = this.#context;
     const args = [worker, limit, this.#jar.cursorOf(partition)];
-    const [entries, cookies] = await broker.run<[StreamEntry[], SharedCookie[]]>("take", keyOf(crawl, partition), args);
+    const [entries, cookies] = await broker.run<[StreamEntry[], SharedCookie[]]>(
+      "take",
+      keyOf(crawl, partition),
+      args,
+      true,
+    );
     if (entries.length === limit) this.#readyPartitions.add(partition);
     this.#jar.receive(partition, cookies);
     return entries.map(([id, [, , , task, , crashes]]) => {
-      const lease = { partition, id, task: JSON.parse(task), suspect: Number(crashes) >= SUSPECT_AFTER_CRASHES };
+      const suspect = Number(String(crashes)) >= SUSPECT_AFTER_CRASHES;
+      const lease = { partition, id: String(id), task: decodeTask(crawlKey, task), suspect };
       this.held.add(lease);
       return lease;
     });
@@ -128,7 +142,7 @@ export class Leases {
     if (outbox.links.length > 0) outbox.sender.schedule();
     const args: Argument[] = [results.length];
     for (const [{ id, task }, result] of results) args.push(id, hostnameOf(task.url), result);
-    for (const task of links) args.push(...admissionArgs(task));
+    for (const task of links) args.push(...admissionArgs(this.#context.crawlKey, task));
     await this.#jar.sent;
     await this.#context.broker.run("settle", keyOf(this.#context.crawl, partition), args);
     for (const [lease] of results) this.held.delete(lease);

@@ -6,12 +6,13 @@ import { CoalescingTask } from "../util/coalescing-task.js";
 import { messageOf } from "../util/errors.js";
 import { seconds } from "../util/sleep.js";
 import { count } from "../util/text.js";
-import { type Broker, CrawlGoneError } from "./broker.js";
+import { type Broker, CrawlGoneError, type RegistryEntry } from "./broker.js";
+import { type CrawlKey, KeyExchange } from "./crawl-key.js";
 import { decodeJob } from "./job.js";
 import { type CrawlSpec, channelOf, keyOf } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
-import { readShared } from "./shared-state.js";
-import type { WorkerError } from "./worker-registry.js";
+import { openShared, readShared } from "./shared-state.js";
+import { grantFieldOf, grantKey, type Heartbeat, type WorkerError } from "./worker-registry.js";
 import { WorkerSession } from "./worker-session.js";
 
 /** What all the crawls on one worker share. */
@@ -38,6 +39,8 @@ export class Membership {
   readonly #leaseMs: number;
   readonly #heartbeats: CoalescingTask;
   readonly #timer: NodeJS.Timeout;
+  readonly #exchange = new KeyExchange();
+  #crawlKey: CrawlKey | undefined;
   #error: WorkerError | undefined;
   #backoffUntil = 0;
   #endingSession: Promise<void> | undefined;
@@ -76,6 +79,7 @@ export class Membership {
 
   readonly #onMessage = (message: string): void => {
     if (message === "ended") this.leave(false);
+    else if (message === "granted") this.#crawlKey || this.#heartbeats.schedule();
     else if (message.startsWith("gate ")) this.session?.gate.retryHost(message.slice("gate ".length));
     else {
       this.session?.leases.markReady(Number(message));
@@ -89,18 +93,31 @@ export class Membership {
     this.session?.gate.renew();
     this.session?.leases.markAllReady();
     onCapacity();
-    const state = JSON.stringify({ error: this.#error });
-    await Promise.all([
-      broker.run("workerRegistry", keyOf(this.#crawl, 0), [worker, state]),
+    const [crawl, crawlKey] = [this.#crawl, this.#crawlKey];
+    const state: Heartbeat = crawlKey
+      ? { error: this.#error && crawlKey.sealText(JSON.stringify(this.#error)) }
+      : { publicKey: this.#exchange.publicKey };
+    const [entries] = await Promise.all([
+      broker.run<RegistryEntry[]>("workerRegistry", keyOf(crawl, 0), [worker, JSON.stringify(state)]),
       this.session?.leases.renew(),
     ]);
-    if (!this.session && !this.#endingSession && performance.now() >= this.#backoffUntil) await this.#startSession();
+    if (!crawlKey) return this.#receiveKey();
+    await grantKey({ broker, crawl, crawlKey }, entries, this.#leaseMs);
+    if (!this.session && !this.#endingSession && performance.now() >= this.#backoffUntil)
+      await this.#startSession(crawlKey);
   }
 
-  async #startSession(): Promise<void> {
+  async #receiveKey(): Promise<void> {
+    const grant = (await readShared(this.#resources.broker, this.#crawl)).get(grantFieldOf(this.#exchange.publicKey));
+    if (!grant) return this.#publish("joined");
+    this.#crawlKey = this.#exchange.accept(grant);
+    this.#heartbeats.schedule();
+  }
+
+  async #startSession(crawlKey: CrawlKey): Promise<void> {
     const { broker, worker, slots, notify, local, onCapacity } = this.#resources;
     const crawl = this.#crawl;
-    const fields = await readShared(broker, crawl);
+    const fields = openShared(crawlKey, await readShared(broker, crawl));
     const text = fields.get("spec");
     if (!text) return;
     const job = decodeJob((JSON.parse(text) as CrawlSpec).settings, local);
@@ -109,17 +126,16 @@ export class Membership {
     if (this.#leaving) return;
     if (!this.#startUrl) notify(`Joined the crawl of ${job.info.starts[0]}`);
     this.#startUrl = job.info.starts[0];
-    const context = { broker, crawl, worker, leaseMs: this.#leaseMs, fail: this.#fail };
+    const context = { broker, crawl, crawlKey, worker, leaseMs: this.#leaseMs, fail: this.#fail };
     const notifyBoth = (note: string): void => {
       notify(note);
-      this.#publish(`note ${note}`);
+      this.#publish(`note ${crawlKey.sealText(note)}`);
     };
     this.session = new WorkerSession(
       { worker: context, slots, notify: notifyBoth, onCapacity, onResult: () => this.#visits++ },
       assignment,
       fields,
     );
-    this.#publish("joined");
     onCapacity();
   }
 

@@ -1,25 +1,25 @@
 import { broken } from "../core/visitor.js";
 import { CoalescingTask } from "../util/coalescing-task.js";
-import { type Broker, CrawlGoneError } from "./broker.js";
+import { type Argument, CrawlGoneError } from "./broker.js";
 import {
   admissionArgs,
   type CrawlTask,
   channelOf,
   decodeResult,
+  decodeTask,
   fingerprintOf,
   keyOf,
   type TaskResult,
   taskNameOf,
 } from "./protocol.js";
+import type { CrawlAccess } from "./shared-state.js";
 
 const MAX_RESULTS_PER_READ = 256;
 const MAX_TASKS_PER_CALL = 1000;
 const MAX_FINGERPRINTS_PER_CALL = 10_000;
 
 /** What a partition needs from the collector. */
-export interface PartitionContext {
-  readonly broker: Broker;
-  readonly crawl: string;
+export interface PartitionContext extends CrawlAccess {
   readonly leaseMs: number;
   /** The maximum number of tasks of one host in the stream. */
   readonly window: number;
@@ -126,11 +126,11 @@ export class Partition {
   }
 
   async #prime(): Promise<void> {
-    const { broker, knownUrls } = this.#context;
+    const { broker, crawlKey, knownUrls } = this.#context;
     const fingerprints: number[] = [];
     for (const url of knownUrls(this.#number)) {
       if (this.#stopped) return;
-      if (fingerprints.push(...fingerprintOf(url)) >= 2 * MAX_FINGERPRINTS_PER_CALL)
+      if (fingerprints.push(...fingerprintOf(crawlKey, url)) >= 2 * MAX_FINGERPRINTS_PER_CALL)
         await broker.run("prime", this.#key, [0, ...fingerprints.splice(0)]);
     }
     await broker.run("prime", this.#key, [1, ...fingerprints]);
@@ -141,22 +141,31 @@ export class Partition {
     const tasks = this.#unsent.splice(0, MAX_TASKS_PER_CALL).filter((task) => this.#pending.has(taskNameOf(task)));
     if (this.#unsent.length > 0) this.#stepper.schedule();
     await this.#context.published();
-    await this.#context.broker.run("admit", this.#key, tasks.flatMap(admissionArgs));
+    // Workers that forward links have admitted most URLs already, and asking costs less than sealing their tasks.
+    const needed = tasks[0]?.distance ? await this.#unseen(tasks) : tasks;
+    if (needed.length > 0) await this.#context.broker.run("admit", this.#key, this.#admissionArgs(needed));
+  }
+
+  async #unseen(tasks: readonly CrawlTask[]): Promise<CrawlTask[]> {
+    const { broker, crawlKey } = this.#context;
+    const fingerprints = tasks.flatMap((task) => fingerprintOf(crawlKey, taskNameOf(task)));
+    return (await broker.run<number[]>("unseen", this.#key, fingerprints)).map((at) => tasks[at]);
+  }
+
+  #admissionArgs(tasks: readonly CrawlTask[]): Argument[] {
+    return tasks.flatMap((task) => admissionArgs(this.#context.crawlKey, task));
   }
 
   async #read(): Promise<void> {
-    const entries = await this.#context.broker.run<ResultEntry[]>(
-      "read",
-      this.#key,
-      [this.#cursor, MAX_RESULTS_PER_READ],
-      true,
-    );
+    const { broker, crawlKey } = this.#context;
+    const entries = await broker.run<ResultEntry[]>("read", this.#key, [this.#cursor, MAX_RESULTS_PER_READ], true);
     if (this.#stopped || entries.length === 0) return;
     // A broker that lost writes can hold two results for a URL, and the page table only gets the first after this loop.
     const names = new Set<string>();
     let bytes = 0;
     for (const [id, [kind, data, , written]] of entries) {
-      const taskResult = String(kind) === "result" ? decodeResult(data) : this.#poisonResult(JSON.parse(String(data)));
+      const taskResult =
+        String(kind) === "result" ? decodeResult(crawlKey, data) : this.#poisonResult(decodeTask(crawlKey, data));
       const name = taskNameOf(taskResult);
       const visit = this.#pending.get(name);
       this.#pending.delete(name);
@@ -185,7 +194,7 @@ export class Partition {
       this.#resend();
     } else if (tasks === 0 && this.#unsent.length === 0 && this.#pending.size > 0) {
       const lost = Array.from(this.#pending.values(), ({ task }) => task);
-      await broker.run("readmit", this.#key, [this.#cursor, ...lost.flatMap(admissionArgs)]);
+      await broker.run("readmit", this.#key, [this.#cursor, ...this.#admissionArgs(lost)]);
     }
   }
 }

@@ -2,13 +2,14 @@ import { hostnameOf } from "../core/origin.js";
 import { withoutHeader } from "../core/response.js";
 import type { VisitRequest, VisitResult } from "../core/visitor.js";
 import { decodeResults, encodeResults } from "../core/wire.js";
+import type { CrawlKey } from "./crawl-key.js";
 import type { EncodedJob } from "./job.js";
 
 /**
  * Raise this with any change to the keys, the scripts or the messages. The entries of `CRAWLS` must keep their form,
  * because workers of every version read them.
  */
-export const PROTOCOL_VERSION = 4;
+export const PROTOCOL_VERSION = 5;
 export const PARTITIONS = 16;
 /** The seen-set of a partition is this many sets, each small enough to stay a packed array of integers. */
 export const BUCKETS = 4096;
@@ -22,7 +23,7 @@ export const allPartitions = (): number[] => Array.from({ length: PARTITIONS }, 
 
 /** What a worker needs in order to take part in a crawl. */
 export interface CrawlSpec {
-  /** The hostname and the crawl file of the collector. */
+  /** A hash of the hostname and the crawl file of the collector. */
   readonly owner: string;
   readonly leaseMs: number;
   readonly settings: EncodedJob;
@@ -49,42 +50,42 @@ export interface TaskResult {
 export const taskNameOf = ({ url, downloadId }: Pick<CrawlTask, "url" | "downloadId">): string =>
   downloadId ? `${downloadId} ${url}` : url;
 
-function hash(text: string, seed: number, prime: number): number {
-  let state = seed;
-  for (let at = 0; at < text.length; at++) {
-    state = Math.imul(state ^ text.charCodeAt(at), prime);
+export function partitionOf(host: string): number {
+  let state = 0x243f6a88;
+  for (let at = 0; at < host.length; at++) {
+    state = Math.imul(state ^ host.charCodeAt(at), 0x9e3779b1);
     state ^= state >>> 15;
   }
   state = Math.imul(state, 0x85ebca6b);
-  return (state ^ (state >>> 16)) >>> 0;
+  return ((state ^ (state >>> 16)) >>> 0) % PARTITIONS;
 }
 
-export const partitionOf = (host: string): number => hash(host, 0x243f6a88, 0x9e3779b1) % PARTITIONS;
-
 /**
- * A 64-bit hash, of which 12 bits select the set and 52 are the member. A collision only causes a delay, because the
- * collector readmits a task that gets no result.
+ * A keyed 64-bit hash, of which 12 bits select the set and 52 are the member. A collision only causes a delay, because
+ * the collector readmits a task that gets no result.
  */
-export function fingerprintOf(name: string): [bucket: number, member: number] {
-  const [high, low] = [hash(name, 0x13198a2e, 0x9e3779b1), hash(name, 0x299f31d0, 0xc2b2ae35)];
-  return [high % BUCKETS, Math.floor(high / BUCKETS) * 2 ** 32 + low];
+export function fingerprintOf(key: CrawlKey, name: string): [bucket: number, member: number] {
+  const digest = key.digest(name);
+  return [Number.parseInt(digest.slice(0, 3), 16) % BUCKETS, Number.parseInt(digest.slice(3, 16), 16)];
 }
 
 /** Returns the script arguments that admit one task. */
-export function admissionArgs(task: CrawlTask): (string | number)[] {
-  return [...fingerprintOf(taskNameOf(task)), hostnameOf(task.url), JSON.stringify(task)];
+export function admissionArgs(key: CrawlKey, task: CrawlTask): (string | number | Buffer)[] {
+  return [...fingerprintOf(key, taskNameOf(task)), hostnameOf(task.url), key.seal(JSON.stringify(task))];
 }
 
+export const decodeTask = (key: CrawlKey, sealed: Buffer): CrawlTask => JSON.parse(key.open(sealed).toString());
+
 /** The collector only gets a response with a body or the status 304, and never gets its `Set-Cookie` headers. */
-export function encodeResult({ url, downloadId, result }: TaskResult): Buffer {
+export function encodeResult(key: CrawlKey, { url, downloadId, result }: TaskResult): Buffer {
   const { response } = result;
   const isWanted = response && (response.body !== undefined || response.status === 304);
   const sent = isWanted ? { ...response, headers: withoutHeader(response.headers, "set-cookie") } : undefined;
-  return encodeResults([{ tag: { url, downloadId }, result: { ...result, response: sent } }]);
+  return key.seal(encodeResults([{ tag: { url, downloadId }, result: { ...result, response: sent } }]));
 }
 
-export function decodeResult(bytes: Buffer): TaskResult {
+export function decodeResult(key: CrawlKey, sealed: Buffer): TaskResult {
   const results: TaskResult[] = [];
-  decodeResults<Omit<TaskResult, "result">>(bytes, (name, result) => results.push({ ...name, result }));
+  decodeResults<Omit<TaskResult, "result">>(key.open(sealed), (name, result) => results.push({ ...name, result }));
   return results[0];
 }

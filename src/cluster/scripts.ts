@@ -1,7 +1,8 @@
 import { BUCKETS } from "./protocol.js";
 
 // Every step of the protocol is one Lua script on one partition, so it is atomic. A script whose reply was lost can
-// safely be sent again. These are the keys of a partition, after its prefix:
+// safely be sent again. Scripts see hostnames, but no URL: tasks, results, cookies and files are sealed with the
+// crawl's key, and named by a digest. These are the keys of a partition, after its prefix:
 //   (none)       hash: settings, flags and counters. Without it the crawl has ended, and scripts write nothing
 //   :seen:N      sets of the fingerprints of all URLs that were admitted
 //   :queue       stream of tasks, read by the group "workers". A pending entry is a lease
@@ -12,7 +13,8 @@ import { BUCKETS } from "./protocol.js";
 //   :gates       hash: the state of each host's gate. :gaps holds a copy of its gap between requests
 //   :robots      hash: each origin's robots.txt, or the lock of the worker that is fetching it
 //   :cookies     hash of cookies. :cookie-order sorts them by the time of their last change
-//   :shared      hash, in partition 0 only: the crawl's spec, its resolved start URLs and the workers' state
+//   :shared      hash, in partition 0 only: the crawl's spec, its resolved start URLs, the workers' state, and the
+//                crawl's key as it was granted to each worker
 //   :workers     hash, in partition 0 only: the registry of workers
 const SUFFIXES = "queue open results gates gaps robots cookies cookie-order alone shared workers";
 
@@ -154,6 +156,14 @@ export const SCRIPTS = {
     for at = 2, #ARGV, 2 do redis.call('SADD', base .. ':seen:' .. ARGV[at], ARGV[at + 1]) end
     if ARGV[1] == '1' then redis.call('HSET', base, 'primed', 1) end`,
 
+  /** ARGV: bucket and member for each URL. Returns the indexes of those that have not been admitted. */
+  unseen: `${PARTITION}
+    local unseen = {}
+    for at = 1, #ARGV, 2 do
+      if redis.call('SISMEMBER', base .. ':seen:' .. ARGV[at], ARGV[at + 1]) == 0 then unseen[#unseen + 1] = (at - 1) / 2 end
+    end
+    return unseen`,
+
   admit: `${QUEUE}
     admit(1, false)`,
 
@@ -282,7 +292,7 @@ export const SCRIPTS = {
     return { granted, wait, math.ceil(gate.slowed) }`,
 
   /**
-   * ARGV: origin, worker, time to live in ms, and optionally a file to store or "" to release the lock. Without a file,
+   * ARGV: an origin's digest, worker, time to live in ms, and optionally a file to store or "" to release the lock. Without a file,
    * it returns the stored one, or 1 if this worker now has the lock and must fetch it, or 0 if another worker has the
    * lock.
    */
@@ -296,7 +306,7 @@ export const SCRIPTS = {
     redis.call('HSET', key, ARGV[1], string.format('%d %s ', now + ARGV[3], ARGV[2]) .. (ARGV[4] or ''))
     return 1`,
 
-  /** ARGV: pairs of a cookie's identity and its JSON. They are ordered by the clock, which survives a restart. */
+  /** ARGV: pairs of a digest and a sealed cookie. They are ordered by the clock, which survives a restart. */
   cookies: `${PARTITION}
     local order, now = base .. ':cookie-order', math.floor(clock() * 1000)
     for at = 1, #ARGV, 2 do

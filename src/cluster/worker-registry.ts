@@ -2,6 +2,9 @@ import { type ErrorCode, SitetrieError } from "../core/errors.js";
 import type { Notify } from "../core/visitor.js";
 import { count } from "../util/text.js";
 import type { RegistryEntry } from "./broker.js";
+import type { CrawlKey } from "./crawl-key.js";
+import { channelOf, keyOf } from "./protocol.js";
+import { type CrawlAccess, PUBLIC_PREFIX, writeShared } from "./shared-state.js";
 
 /** The error that last made a worker release its tasks. */
 export interface WorkerError {
@@ -9,6 +12,29 @@ export interface WorkerError {
   readonly serial: number;
   readonly code: ErrorCode;
   readonly message: string;
+}
+
+/** A worker's entry in the registry. */
+export interface Heartbeat {
+  /** Present until the worker has the crawl's key. */
+  readonly publicKey?: string;
+  /** A sealed `WorkerError`. */
+  readonly error?: string;
+}
+
+/** The field of the shared hash in which a worker finds the crawl's key. */
+export const grantFieldOf = (publicKey: string): string => `${PUBLIC_PREFIX}grant ${publicKey}`;
+
+/** Gives the crawl's key to the workers that ask for it. Workers do so too, so one can join while the collector is down. */
+export async function grantKey(access: CrawlAccess, entries: readonly RegistryEntry[], leaseMs: number): Promise<void> {
+  const { broker, crawl, crawlKey } = access;
+  const grants = entries.flatMap(([, ageMs, value]) => {
+    const { publicKey }: Heartbeat = JSON.parse(value);
+    return publicKey && ageMs < leaseMs ? [[grantFieldOf(publicKey), crawlKey.grantTo(publicKey)]] : [];
+  });
+  if (grants.length === 0) return;
+  await writeShared(access, Object.fromEntries(grants));
+  await broker.run("publish", keyOf(crawl, 0), [channelOf(crawl, "workers"), "granted"]);
 }
 
 /** How long the crawl has no worker before the user is told. */
@@ -35,13 +61,14 @@ export class WorkerRegistry {
   }
 
   /** Reports the workers that joined or left. Throws when every worker has failed and no result has arrived since. */
-  update(entries: readonly RegistryEntry[], results: number): void {
+  update(entries: readonly RegistryEntry[], crawlKey: CrawlKey, results: number): void {
     const before = this.#live;
     const live = entries.filter(([, ageMs]) => ageMs < this.#leaseMs);
     const total = `${count(live.length, "worker")} active`;
     this.#live = new Map();
     for (const [name, , value] of live) {
-      const { error }: { error?: WorkerError } = JSON.parse(value);
+      const { error: sealed }: Heartbeat = JSON.parse(value);
+      const error: WorkerError | undefined = sealed && JSON.parse(crawlKey.openText(sealed));
       const known = before.get(name);
       const same = known && known.error?.serial === error?.serial;
       this.#live.set(name, same ? known : { error, results });

@@ -16,7 +16,7 @@ import { type Lease, Leases } from "./leases.js";
 import { encodeResult } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
 import { SharedGate } from "./shared-gate.js";
-import { readShared, sharedRobots, sharedState, type WorkerContext } from "./shared-state.js";
+import { openShared, readShared, sharedRobots, sharedState, type WorkerContext } from "./shared-state.js";
 
 const MAX_HOSTS_WITH_HEADERS = 10_000;
 
@@ -160,7 +160,7 @@ export class WorkerSession {
     );
     this.leases.settle(
       lease,
-      encodeResult({ url, downloadId, result }),
+      encodeResult(this.#context.worker.crawlKey, { url, downloadId, result }),
       this.#seeds ? this.#forward(task, result) : [],
     );
     this.#visits++;
@@ -168,9 +168,9 @@ export class WorkerSession {
   }
 
   #loadSeeds(): Promise<void> {
-    const { broker, crawl } = this.#context.worker;
+    const { broker, crawl, crawlKey } = this.#context.worker;
     this.#loadingSeeds ??= readShared(broker, crawl).then((fields) => {
-      for (const [field, value] of fields) this.#fields.set(field, value);
+      for (const [field, value] of openShared(crawlKey, fields)) this.#fields.set(field, value);
       this.#loadingSeeds = undefined;
       this.#applySeeds();
     });

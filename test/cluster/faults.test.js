@@ -38,14 +38,13 @@ async function midCrawl(...flags) {
 }
 
 withBroker("a fault in a cluster", () => {
-  test("after a worker is killed, only the URLs that it had leased are requested again", async () => {
-    const { broker, site, workers, expectComplete } = await midCrawl(...SHORT_LEASE);
+  test("after a worker is killed, only the URLs that it had in flight are requested again", async () => {
+    const { site, workers, expectComplete } = await midCrawl(...SHORT_LEASE);
     await workers[0].kill();
-    const leased = (await leases(broker)).get(workers[0].child.pid);
     site.resume();
     await expectComplete();
     expect(repeated(site.log)).toHaveLength(2);
-    expect(leased).toEqual(expect.arrayContaining(repeated(site.log)));
+    expect(site.held).toEqual(expect.arrayContaining(repeated(site.log)));
   });
 
   test("a frozen worker's URLs go to another, and when it wakes its results are not recorded again", async () => {
@@ -98,6 +97,41 @@ withBroker("a fault in a cluster", () => {
     await until(() => site.log.length === 200);
     await expectComplete(startCollector(broker, args));
     expect(repeated(site.log)).toEqual([]);
+  });
+
+  test("a worker can join while the collector is down, and the results outlive every worker", async () => {
+    const { broker, site, workers, args, collector, expectComplete } = await midCrawl(
+      "--db",
+      join(scratch(), "site.db"),
+    );
+    await collector.kill();
+    const newcomer = await startWorker(broker.url);
+    await newcomer.waitForOutput(/Joined the crawl/);
+    const leaving = Promise.all(workers.map(stopWorker));
+    site.resume();
+    await until(() => site.log.length === 200);
+    await leaving;
+    expect(await stopWorker(newcomer)).toBeGreaterThan(50);
+    await startWorker(broker.url);
+    await expectComplete(startCollector(broker, args));
+    expect(repeated(site.log)).toEqual([]);
+  });
+
+  test("a killed collector may return with another token, and its earlier crawl leaves the broker", async () => {
+    const flags = ["--db", join(scratch(), "site.db"), "-H", "X-Key: 1"];
+    const { broker, site, args, collector, expectComplete } = await midCrawl(...flags);
+    await collector.kill();
+    site.resume();
+    await expectComplete(startCollector(broker, args.with(-1, "X-Key: 2")));
+  });
+
+  test("a result that was changed in the broker ends the crawl, and is not recorded", async () => {
+    const { broker, site, args, collector, expectComplete } = await midCrawl("--db", join(scratch(), "site.db"));
+    const [results] = await broker.call("KEYS", "*:results");
+    await broker.call("XADD", results, "*", "result", "x".repeat(100), "written", 0);
+    expect(await collector.done).toMatchObject({ code: 3, stderr: expect.stringMatching(/cannot be decrypted/) });
+    site.resume();
+    await expectComplete(startCollector(broker, args));
   });
 
   test("Ctrl-C stops the workers too, and the same command resumes the crawl", async () => {
@@ -228,7 +262,7 @@ withBroker("a fault in a cluster", () => {
     await until(() => site.held.length === 8);
     collector.kill("SIGSTOP");
     site.resume();
-    await until(async () => (await leases(broker)).size === 0 && site.log.length > 40);
+    await until(async () => (await leases(broker)) === 0 && site.log.length > 40);
     await sleep(1200);
     // 4 MB of results is 40 of these pages, and 24 more may have been leased by then.
     expect(site.log.length).toBeLessThanOrEqual(20 + 40 + 24);

@@ -47,6 +47,7 @@ export async function startBroker(...flags) {
   const args = ["--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "", "--appendonly", "yes", ...flags];
   let server;
   const broker = {
+    dir,
     port,
     url: `redis://127.0.0.1:${port}`,
     async start() {
@@ -135,17 +136,9 @@ export function deferred() {
   return { promise, resolve };
 }
 
-/** Returns the paths of the leased tasks, by the process id of their worker. */
+/** Returns the number of tasks that the workers have leased. */
 export async function leases(broker) {
-  const found = new Map();
-  for (const queue of await broker.call("KEYS", "*:queue")) {
-    if ((await broker.call("XLEN", queue)) === 0) continue;
-    for (const [id, worker] of await broker.call("XPENDING", queue, "workers", "-", "+", 1000)) {
-      const pid = Number(worker.split(":").at(-2));
-      for (const [, fields] of await broker.call("XRANGE", queue, id, id)) {
-        found.set(pid, [...(found.get(pid) ?? []), new URL(JSON.parse(fields[3]).url).pathname]);
-      }
-    }
-  }
-  return found;
+  const queues = await broker.call("KEYS", "*:queue");
+  const pending = await Promise.all(queues.map((queue) => broker.call("XPENDING", queue, "workers")));
+  return pending.reduce((sum, [tasks]) => sum + tasks, 0);
 }
