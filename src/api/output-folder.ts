@@ -6,8 +6,8 @@ import type { Folder } from "../format/content/markdown-files.js";
 import { addTo } from "../util/collections.js";
 import { bestEffort, explainFileError } from "../util/file-errors.js";
 import { printable } from "../util/text.js";
-import type { Input } from "./inputs.js";
-import { checkTarget, writeOutput } from "./output.js";
+import { findInput, type Input } from "./inputs.js";
+import { writeOutput } from "./output.js";
 
 /** No page's file has a name that starts with a dot. */
 const MANIFEST = ".sitetrie-manifest.jsonl";
@@ -56,8 +56,11 @@ function readManifest(path: string): Manifest {
   return manifest;
 }
 
-/** The site chooses the names, so it must not be able to replace the user's files or to write through a symlink. */
-function assertReplaceable(root: string, { files }: Folder, manifest: Manifest, inputs: readonly Input[]): void {
+/**
+ * The site chooses the names, so it must not be able to replace the user's files or to write through a symlink. Afterwards
+ * the manifest says what each of these files holds now.
+ */
+function claimFiles(root: string, { files }: Folder, manifest: Manifest, inputs: readonly Input[]): void {
   const folders = new Set(["."]);
   function checkFolder(name: string): void {
     if (folders.has(name)) return;
@@ -70,15 +73,18 @@ function assertReplaceable(root: string, { files }: Folder, manifest: Manifest, 
     checkFolder(dirname(name));
     const path = join(root, name);
     const text = readFile(path);
-    if (text === undefined) continue;
-    checkTarget(path, inputs, "markdown");
     const entries = manifest.get(name);
+    manifest.delete(name);
+    if (text === undefined) continue;
+    const input = findInput(path, inputs);
+    if (input) refuse(path, input.role);
     const sha256 = hashOf(text);
-    if (entries?.some((entry) => entry.sha256 === sha256)) continue;
-    if (entries) refuse(path, "a file that was edited after it was exported");
+    if (entries && !entries.some((entry) => entry.sha256 === sha256))
+      refuse(path, "a file that was edited after it was exported");
+    // An export without a manifest is known by the front matter.
     const [opening, first] = text.split(/\r?\n/, 2);
-    if (opening !== "---" || first !== `url: ${JSON.stringify(url)}`) refuse(path, "a file that no export wrote");
-    // An export without a manifest wrote it. It must stay ours if this one is interrupted.
+    if (!entries && (opening !== "---" || first !== `url: ${JSON.stringify(url)}`))
+      refuse(path, "a file that no export wrote");
     manifest.set(name, [{ file: name, url, sha256 }]);
   }
 }
@@ -103,7 +109,7 @@ export async function writeFolder(
   const inputs = read.filter(({ reads }) => !reads);
   const manifestPath = join(root, MANIFEST);
   const manifest = attempt(manifestPath, () => readManifest(manifestPath));
-  attempt(root, () => assertReplaceable(root, folder, manifest, inputs));
+  attempt(root, () => claimFiles(root, folder, manifest, inputs));
   for (const path of new Set([root, ...folder.files.map(({ name }) => dirname(join(root, name)))]))
     attempt(path, () => mkdirSync(path, { recursive: true }));
   const saveManifest = (): Promise<void> => {
@@ -115,9 +121,13 @@ export async function writeFolder(
   for (const text of folder.texts) {
     const { name, url } = folder.files[at++];
     const entry = { file: name, url, sha256: hashOf(text) };
+    // A signal can only arrive when the event loop turns.
+    await new Promise(setImmediate);
+    signal?.throwIfAborted();
+    if (manifest.get(name)?.[0].sha256 === entry.sha256) continue;
     // The line comes first, so that the file is known to be ours wherever a kill stops the export.
     attempt(manifestPath, () => appendFileSync(manifestPath, lineOf(entry)));
-    await writeOutput(join(root, name), [text], inputs, { format: "markdown", signal });
+    await writeOutput(join(root, name), [text], inputs, { format: "markdown" });
     manifest.set(name, [entry]);
   }
   await saveManifest();

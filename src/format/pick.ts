@@ -10,7 +10,9 @@ export function formatPicker<Name extends string>(
   unknown: string,
 ): FormatPicker<Name> {
   const names = Object.keys(formats) as Name[];
-  return (name, file = "") => {
+  return (name, path = "") => {
+    // A path of another type is refused when it is written.
+    const file = String(path);
     if (name === undefined && extname(file) === "") return names[0];
     const hasExtension = (extension: string): boolean => file.toLowerCase().endsWith(extension);
     const picked = names.find((one) =>

@@ -119,6 +119,18 @@ test("a file of a repository that the check does not read may be replaced", asyn
   expect(filesIn(cwd)["out.txt"]).toContain("Passed");
 });
 
+test("no part of a sitemap is written if one would replace another kind of file", async () => {
+  const root = folder({ "sitemap-2.xml": "<notes/>" });
+  const urls = Array.from({ length: 50_001 }, (_, at) => `https://example.com/${at}`);
+  const site = await crawl(urls[0], { source: (url) => (url === urls[0] ? urls : []) });
+  onTestFinished(() => site.close());
+  await expect(site.save(join(root, "sitemap.xml"))).rejects.toThrow("sitemap-2.xml is not a sitemap");
+  expect(filesIn(root)).toEqual({ "sitemap-2.xml": "<notes/>" });
+  rmSync(join(root, "sitemap-2.xml"));
+  for (const _ of [1, 2]) await site.save(join(root, "sitemap.xml"));
+  expect(Object.keys(filesIn(root))).toEqual(["sitemap-1.xml", "sitemap-2.xml", "sitemap.xml"]);
+});
+
 describe("a Markdown export", () => {
   const MANIFEST = ".sitetrie-manifest.jsonl";
   async function exporter(files = {}) {

@@ -155,9 +155,9 @@ test("a folder without an index starts at the rule for its root", async () => {
   expect((await checked(root)).orphans).toEqual([]);
 });
 
-test("a folder with more Markdown than HTML gets a hint", async () => {
+test("a built site with more Markdown than HTML gets a hint", async () => {
   const notes = [];
-  await checked(folder({ "a.md": "", "b.md": "", "theme/main.html": "" }), { onNote: (note) => notes.push(note) });
+  await checked(folder({ "a.md": "", "b.md": "", "index.html": "" }), { onNote: (note) => notes.push(note) });
   expect(notes).toEqual([expect.stringMatching(/add --markdown/)]);
 });
 

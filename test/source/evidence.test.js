@@ -33,6 +33,20 @@ test("follows committed and staged renames, also past a file with the same name"
   expect(edits(await fixed(site))).toEqual(["a.md#top -> second/a.md#top", "b.md -> renamed.md", "old/ -> new/"]);
 });
 
+test.each([
+  ["worktree", ["worktree", "add", "../other"]],
+  ["shallow clone", ["clone", "--depth=2", "--no-local", ".", "../other"]],
+])("finds a rename in a %s", async (_, args) => {
+  const site = project({ "README.md": "[a](a.md)" }).commit();
+  folder({ "a.md": "One" }, site.cwd);
+  site
+    .commit()
+    .move("a.md", "deep/a.md")
+    .commit()
+    .git(...args);
+  expect(edits(await fixed(site, "../other"))).toEqual(["a.md -> deep/a.md"]);
+});
+
 test("corrects the links that a file had before it was moved, and no later ones", async () => {
   const text = `[a](a.md)\n\n${"Some text that stays.\n".repeat(9)}`;
   const site = project({ "page.md": text, "a.md": "One", "b.md": "Two" }).commit();
