@@ -6,7 +6,7 @@ import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, vis
 import { credentialLookup, hasLogin } from "./middleware/credentials.js";
 import { HostHeaders } from "./middleware/host-headers.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
-import { knownPages } from "./outage/known-pages.js";
+import { isInnerPage, knownPages } from "./outage/known-pages.js";
 import { httpSettingsOf, ignoresSocksProxy } from "./settings.js";
 import { openThreaded } from "./threads/index.js";
 
@@ -61,7 +61,13 @@ export async function openHttpFetcher(
   const { walk } = context;
   const inScope = (url: string): boolean => walk.scopes.scope.includesHost(url);
   const mayRequest = (url: string): boolean => walk.scopes.scope.classify(url) === "inside";
-  const stack = await openHttpStack(job, { ...context, starts, inScope, mayRequest });
+  const stack = await openHttpStack(job, {
+    ...context,
+    starts,
+    inScope,
+    mayRequest,
+    isInnerPage: (url) => isInnerPage(context, url),
+  });
   for (const url of knownPages(context, job.info)) stack.outages.addKnownPage(url);
 
   return {

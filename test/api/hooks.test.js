@@ -15,7 +15,8 @@ const fail = () => {
 async function guardedSite() {
   const seen = {};
   const recording = (name, routes) => (path, request) => {
-    seen[name + path] = request.headers.authorization;
+    // A probe of whether the site is up may repeat a request.
+    seen[name + path] ??= request.headers.authorization;
     return routes[path];
   };
   const other = await serve(recording("other", { "/": "" }), { address: "127.0.0.2" });

@@ -12,6 +12,7 @@ const DOWN = { status: 503 };
 const KINDS = {
   "in two hops": () => (path) => ({ "/hop": redirect("/sorry", 307), "/sorry": DOWN })[path] ?? redirect("/hop"),
   "with the page in its query": () => (path) => (path.startsWith("/sorry") ? DOWN : redirect(`/sorry?from=${path}`)),
+  "in place of the home page": () => (path) => (path === "/" ? DOWN : redirect("/")),
   "on another host": (elsewhere) => (path) => redirect(elsewhere + path),
   "by a permanent redirect": () => (path) => (path === "/maintenance.html" ? DOWN : redirect("/maintenance.html", 301)),
   "that is served with 200": () => (path) => (path === "/maintenance" ? "Back soon" : redirect("/maintenance")),
@@ -74,6 +75,14 @@ describe("on a site that is up", () => {
     const site = await serve((path) => (path === "/" ? Object.keys(routes) : routes[path]));
     await records(site.origin);
     expect([site.log.length, site.probes]).toEqual([13, []]);
+  });
+
+  test("a long chain of temporary redirects costs a few probes", async () => {
+    const hops = Object.fromEntries(range(15, (at) => [`/hop${at}`, redirect(`/hop${at + 1}`)]));
+    const site = await serve({ "/": ["/hop0"], ...hops, "/hop15": "" });
+    await records(site.origin);
+    expect(site.log).toHaveLength(17);
+    expect(site.probes.length).toBeLessThanOrEqual(3);
   });
 
   test("hundreds of other temporary redirects cost a few probes", async () => {

@@ -4,6 +4,7 @@ import { downloadRequest, type Notify, type Visitor, type VisitRequest, type Vis
 import type { Options } from "../../options/table.js";
 import { isLoginUrl, isLogoutUrl } from "../../url/session-urls.js";
 import { hasSitemapName } from "../../url/sitemap-names.js";
+import { LruCache } from "../../util/lru-cache.js";
 import { followRedirects } from "../download.js";
 import { visitsPerHost } from "../fetcher.js";
 import type { CongestionControl } from "../politeness/congestion.js";
@@ -17,6 +18,9 @@ const TARGETS_PER_SITE = 2;
 const TARGETS_ELSEWHERE = 3;
 /** If this many pages of a sitemap fail before any has responded, the server behind that file is taken to be down. */
 const MIN_UNPROVEN_FAILURES = 3;
+/** Each hop of a chain of redirects may need a probe of its own, so the later ones are believed. */
+const MAX_HELD_HOPS = 2;
+const MAX_REMEMBERED_HOPS = 10_000;
 
 export interface ProbeRequest extends VisitRequest {
   /** A probe is sent once, whatever the state of the site. */
@@ -35,6 +39,8 @@ export interface OutageContext {
   readonly isOptional?: (url: string) => boolean;
   /** Whether the crawl may request this URL. Without it, no redirect is taken for an outage. */
   readonly mayRequest?: (url: string) => boolean;
+  /** Whether a URL is known as a page below the home page, and so is no maintenance page. */
+  readonly isInnerPage?: (url: string) => boolean;
   /** Lets this many more visits to a host be in flight, because so many failures may be waiting for a verdict. */
   readonly allowMoreVisits?: (host: string, visits: number) => void;
 }
@@ -57,6 +63,8 @@ export class OutageDetector {
   readonly #visit: Visitor;
   readonly #congestion: CongestionControl;
   readonly #sites = new Map<string, Site>();
+  /** The number of diversions in a row that led to a URL. */
+  readonly #hops = new LruCache<number>(MAX_REMEMBERED_HOPS, () => 1);
   readonly #network: OutageMonitor;
   readonly #sitemapSites: ReadonlySet<string>;
 
@@ -94,12 +102,16 @@ export class OutageDetector {
   }
 
   /** Whether an outage could explain this result, so that it must wait for `isOwnFailure`. */
-  isProvisional(url: string, request: VisitRequest | undefined, result: VisitResult): boolean {
+  isProvisional(url: string, request: ProbeRequest | undefined, result: VisitResult): boolean {
     if (result.record.state !== "redirect") return mayBeOutage(result);
     // A page is repeated to pass a cookie gate, so its redirect is expected.
     if (request?.external || (request?.repeat && !request.raw) || !this.#context.mayRequest) return false;
     const target = this.#sites.get(originOf(url))?.proof === PAGE_PROOF ? diversionOf(url, result) : undefined;
-    return target !== undefined && !isSessionUrl(target);
+    if (target === undefined || isSessionUrl(target)) return false;
+    if (request?.probe || namesMaintenance(target)) return true;
+    const hops = (this.#hops.get(url) ?? 0) + 1;
+    this.#hops.set(target, hops);
+    return hops <= MAX_HELD_HOPS && !this.#context.isInnerPage?.(target);
   }
 
   /** Takes note of every request that was sent. */

@@ -1,6 +1,6 @@
 import { type CrawlInfo, mountsOf } from "../../core/graph.js";
 import { isHtml } from "../../core/media-types.js";
-import { bareHostnameOf, originOf } from "../../core/origin.js";
+import { bareHostnameOf, originOf, withoutOrigin } from "../../core/origin.js";
 import type { PageTable } from "../../core/page-table.js";
 import { mountOf } from "../../url/mounts.js";
 import type { FetchContext } from "../fetcher.js";
@@ -24,6 +24,13 @@ export function knownPages(
     ...before.filter((url) => plan.starts.length > 1 || !startSites.has(bareHostnameOf(url))),
     ...firstPages(pages, isServed),
   ];
+}
+
+/** Whether this crawl or the one being refreshed has read a URL. The home page may itself become a maintenance page. */
+export function isInnerPage({ walk, earlier }: Pick<FetchContext, "walk" | "earlier">, url: string): boolean {
+  return (
+    withoutOrigin(url) !== "/" && [walk.pages, earlier].some((pages) => pages?.state(pages.urls.find(url)) === "ok")
+  );
 }
 
 function firstPages(pages: PageTable, accepts: (url: string) => boolean): string[] {
