@@ -23,19 +23,17 @@ export interface FactSpec {
 
 /**
  * Every fact about a page is declared here, and has one extractor in `extract/extractors`. Worker threads, the cluster,
- * the renderer, refresh and the crawl file all work from this table.
+ * the renderer, refresh and the crawl file all work from this table. `model/columns.ts` describes those that records show.
  */
 export const FACTS = {
   title: { type: "text", column: "title" },
   /** The normalized URL of `<link rel="canonical">`, or else of a `Link` header with that relation. */
   canonical: { type: "text", column: "canonical", header: "link" },
-  /** Set by `<meta name="robots">` or by `X-Robots-Tag`. */
   noindex: { type: "flag", column: "noindex", header: "x-robots-tag" },
   etag: { type: "text", column: "etag", volatile: true },
   lastModified: { type: "text", column: "last_modified", volatile: true },
   /** A `PageDetail`. Only a check extracts it. */
   detail: { type: "json", column: "detail" },
-  /** The text of each `--extract` field, by name. */
   fields: { type: "json", column: "fields", since: 2 },
   /** The character encoding of the body. Like `digest`, it is only extracted when bodies are kept or handed over. */
   encoding: { type: "text", column: "encoding", since: 2 },
@@ -43,31 +41,23 @@ export const FACTS = {
   digest: { type: "text", column: "digest", since: 2, volatile: true },
   /** A `PageChange`. It depends on the earlier crawl, so a sink of the refresh sets it instead of an extractor. */
   change: { type: "text", column: "change", since: 2, volatile: true },
-  /** The message of the error with which a source failed. */
   message: { type: "text", column: "message", since: 2, volatile: true },
   /** The page only forwards to another, by a refresh without delay. */
   forwards: { type: "flag", column: "forwards", since: 3, header: "refresh" },
   description: { type: "text", column: "description", since: 3, optional: true },
-  /** The text of the first `h1`, and the number of them. */
   h1: { type: "text", column: "h1", since: 3, optional: true },
   h1Count: { type: "number", column: "h1_count", since: 3, optional: true },
-  /** The `lang` attribute of the root element. */
   lang: { type: "text", column: "lang", since: 3, optional: true },
   /** The `Alternate`s of the page, from its elements and its `Link` headers. */
   hreflang: { type: "json", column: "hreflang", since: 3, optional: true, header: "link" },
   /** The robots directives that apply to every crawler, in lower case and joined by ", ". */
   robots: { type: "text", column: "robots", since: 3, optional: true, header: "x-robots-tag" },
-  /** The number of words in the page's main text. */
   words: { type: "number", column: "words", since: 3, optional: true },
-  /** The size of the body in bytes, after decompression. */
   size: { type: "number", column: "size", since: 3, optional: true },
-  /** A hash of the words of the main text. */
   contentHash: { type: "text", column: "content_hash", since: 3, optional: true },
   /** A `Sketch` of the main text. */
   sketch: { type: "bytes", column: "sketch", since: 3, optional: true },
-  /** The number of images without an `alt` attribute. */
   missingAlt: { type: "number", column: "missing_alt", since: 3, optional: true },
-  /** The milliseconds from sending the request to the head of the response. */
   responseTime: { type: "number", column: "response_time", since: 3, optional: true, volatile: true },
   /** The `LinkFacts` of each of the page's links. */
   linkFacts: { type: "json", column: "link_facts", since: 3, optional: true },
@@ -97,7 +87,7 @@ export const MAX_ALTERNATES = 1000;
 
 export const alternatesOf = ({ hreflang }: PageFacts): Alternate[] => JSON.parse(hreflang ?? "[]");
 
-/** How a page links to a target. Of several occurrences, the first that can be clicked counts, or else the first. */
+/** The stored form of a `RecordLink`. */
 export type LinkFacts = readonly [element: string, rel: string, text: string];
 
 /** The result is in the order of the page's links. It is empty without the option `facts`. */

@@ -99,15 +99,16 @@ export function isVisited(graph: Graph, node: number): boolean {
 /** Whether the crawl has the facts of the option `facts`. A caller's source gives no pages to take them from. */
 export const hasFacts = ({ options }: CrawlInfo): boolean => options.facts === true && !options.source;
 
-/** The node at which a redirect ends. It is -1 for any other node, and if the end is unknown or there is none. */
-export function finalNode(graph: Graph, node: number): number {
+/**
+ * The node at which a redirect ends. It is -1 for any other node, and if the end is unknown or there is none.
+ * `isEarly` is for a walk in progress, which has every record of a chain before it reports the first node, so a `pending`
+ * end is about to be skipped. The exception is an external link that leads back into the site: that depends on timing.
+ */
+export function finalNode(graph: Graph, node: number, isEarly = false): number {
   if (graph.state(node) !== "redirect") return -1;
-  const end = endOf(graph, redirectChain(graph, node));
-  return end >= 0 && graph.state(end) !== "pending" ? end : -1;
-}
-
-/** The last node of a chain of redirects, or -1 if the chain has no end. */
-export function endOf(graph: Graph, chain: readonly number[]): number {
+  const chain = redirectChain(graph, node);
   const end = chain[chain.length - 1];
-  return end < 0 || graph.state(end) === "redirect" || graph.reason(end) === "redirect-loop" ? -1 : end;
+  if (end < 0 || graph.state(end) === "redirect" || graph.reason(end) === "redirect-loop") return -1;
+  const returns = (hop: number, at: number) => at > 0 && graph.external(chain[at - 1]) && !graph.external(hop);
+  return (isEarly ? chain.some(returns) : graph.state(end) === "pending") ? -1 : end;
 }

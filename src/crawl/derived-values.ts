@@ -2,7 +2,7 @@ import type { FactName } from "../core/facts.js";
 import { finalNode } from "../core/graph.js";
 import { pageRanks } from "../core/ranks.js";
 import type { TreeGraph } from "../core/tree-graph.js";
-import { similarityHashOf } from "../model/similarity-hash.js";
+import { similarityHashOf } from "../model/sketch.js";
 import type { DerivedValues } from "../store/writer.js";
 
 const SKETCH: readonly FactName[] = ["sketch"];

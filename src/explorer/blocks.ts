@@ -50,25 +50,20 @@ export function pageData(graph: Graph, { report, responseTime, limits = LIMITS }
 
   function* blocks(): Blocks {
     const { parents, folded } = prune(graph, clicks, listing, () => false);
-    const types = new Map<string, number>();
-    const typeIndex = (type: string) => types.get(type) ?? types.set(type, types.size + 1).size;
     const hasGap = (node: number) => clicks.parent[node] >= 0 && indexOf[clicks.parent[node]] < 0;
     const columns: Record<Column, (node: number) => number> = {
       state: (node) => STATES.indexOf(graph.state(node)),
       reason: (node) => codeOfReason(graph.reason(node)),
       status: (node) => graph.status(node) ?? 0,
-      type: (node) => typeIndex(graph.type(node) ?? ""),
       flags: (node) => traits.flags[node] | (hasGap(node) ? FLAGS.gap : 0),
       depth: (node) => depths[node],
       via: (node) => parents[indexOf[node]] + 1,
       copyOf: (node) =>
         traits.pageOf[node] < 0 || traits.pageOf[node] === node ? 0 : indexOf[traits.pageOf[node]] + 1,
       linksIn: (node) => traits.linksIn[node],
-      linksOut: (node) => graph.linkCount(node),
     };
     for (const column of COLUMNS) yield [column, [packNumbers(nodes.map(columns[column]))]];
     yield ["foldedClicks", [packNumbers(folded)]];
-    yield ["types", texts([...types.keys()], (type) => type)];
     yield ["urls", texts(nodes, (node) => graph.url(node))];
     const titleOf = (node: number) => clip(graph.facts(node, TITLE).title ?? "", MAX_TITLE_LENGTH);
     yield ["titles", texts(nodes, titleOf)];

@@ -98,18 +98,7 @@ export type FactValue = string | number | boolean | null;
 export const FLAGS = { visited: 1, orphan: 2, outside: 4, deadEnd: 8, gap: 16, page: 32, redirect: 64 } as const;
 
 /** Each column has one number for each listed node. An optional index is stored plus one, so that 0 means none. */
-export const COLUMNS = [
-  "state",
-  "reason",
-  "status",
-  "type",
-  "flags",
-  "depth",
-  "via",
-  "copyOf",
-  "linksIn",
-  "linksOut",
-] as const;
+export const COLUMNS = ["state", "reason", "status", "flags", "depth", "via", "copyOf", "linksIn"] as const;
 export type Column = (typeof COLUMNS)[number];
 
 /** The deflated blocks of the file, by element id. Those with numbers are packed, and the others are JSON. */
@@ -117,7 +106,6 @@ export type Block =
   | Column
   | "urls"
   | "titles"
-  | "types"
   /** For each node, how many of its links are listed. */
   | "linkCounts"
   /** The listed links, delta-encoded. Menus repeat on every page, so this compresses well. */

@@ -14,13 +14,12 @@ function nodeKeysOf(graph: Graph, table: NodeTable): FlatColumn[] {
     { name: "label", type: "string", read: ({ node }) => label(graph.url(node)) },
     ...(["url", "title", "depth", "state", "status", "reason", "type", "orphan", "external"] as const).map(flat),
     // Gephi draws a node with the diameter of its attribute `size`, so the bytes of a page go by another name.
-    ...table.flatFacts().map((column) => (column.name === "size" ? { ...column, name: "size_bytes" } : column)),
+    ...table.trailing().map((column) => (column.name === "size" ? { ...column, name: "size_bytes" } : column)),
   ];
 }
 
-function datum(name: string, value: Cell): string {
-  return value === undefined ? "" : `<data key="${name}">${typeof value === "string" ? xml(value) : value}</data>`;
-}
+const datum = (name: string, value: Cell): string =>
+  value === undefined ? "" : `<data key="${name}">${typeof value === "string" ? xml(value) : value}</data>`;
 
 function key(name: string, type: string, owner: string): string {
   const content = type === "boolean" ? "<default>false</default>" : "";

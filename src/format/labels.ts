@@ -8,11 +8,8 @@ import { clip } from "./text.js";
 const MAX_NAME_LENGTH = 36;
 const MAX_TITLE_LENGTH = 40;
 
-function clipEnd(title: string): string {
-  if (title.length <= MAX_TITLE_LENGTH) return title;
-  const head = truncate(title, MAX_TITLE_LENGTH - 1);
-  return `${head.trimEnd()}…`;
-}
+const clipEnd = (title: string): string =>
+  title.length <= MAX_TITLE_LENGTH ? title : `${truncate(title, MAX_TITLE_LENGTH - 1).trimEnd()}…`;
 
 /** The label of each part: the title of its page where that says more than its URL, and otherwise its name. */
 export function labelsOf({ graph, by, originals }: FoldedView, parts: readonly Part[]): string[] {

@@ -1,7 +1,7 @@
 import type { Graph } from "../core/graph.js";
 import { countsOf, type Fold, fold, type Part, shareOf } from "../graph/fold.js";
 import { sectionLinksOf } from "../graph/section-links.js";
-import { type FoldedView, groupingOf, nameOf, type View, viewOf } from "../graph/view.js";
+import { type FoldedView, groupingOf, nameOf, totalsOf, type View, viewOf } from "../graph/view.js";
 import { sumOf } from "../graph/weights.js";
 import { isOutside, isRedirectResponse, stateText } from "../model/nodes.js";
 import { OPTIONS } from "../options/table.js";
@@ -80,12 +80,11 @@ function styleOf(view: View, item: number): BoxStyleName {
 }
 
 function boxOf(view: View, item: number, label: string): Box {
-  const { graph } = view;
-  const url = showHosts(view.names, view.tree.url(item));
-  if (item >= graph.size)
-    return { label, note: "", style: item === view.top ? "start" : "rest", href: "", tooltip: clip(url, 200) };
+  const { graph, top } = view;
+  const url = clip(showHosts(view.names, view.tree.url(item)), 200);
+  if (item >= graph.size) return { label, note: "", style: item === top ? "start" : "rest", href: "", tooltip: url };
   const about = stateText(graph, item) || graph.facts(item).title;
-  const tooltip = clip(url, 200) + (about ? ` (${clip(about, 120)})` : "");
+  const tooltip = url + (about ? ` (${clip(about, 120)})` : "");
   return { label, note: "", style: styleOf(view, item), href: hrefOfNode(graph, item), tooltip };
 }
 
@@ -96,14 +95,8 @@ function isRedirect(graph: Graph, item: number): boolean {
 function wholePicture(view: View, heading: string): Picture {
   const { graph, tree, items } = view;
   const boxAt = new Int32Array(tree.parent.length).fill(-1);
-  let nodes = 0;
-  let links = 0;
-  for (const [box, item] of items.entries()) {
-    boxAt[item] = box;
-    if (item >= graph.size) continue;
-    nodes++;
-    links += graph.linkCount(item);
-  }
+  for (const [box, item] of items.entries()) boxAt[item] = box;
+  const { nodes, links } = totalsOf(view);
   const label = (box: number) => clip(decoded(nameOf(view, items[box])), MAX_LABEL_LENGTH);
   return {
     folded: false,

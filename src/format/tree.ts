@@ -2,7 +2,7 @@ import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { countsOf, fold, shareOf } from "../graph/fold.js";
 import { Tree } from "../graph/tree.js";
-import { type FoldedView, groupingOf, pathFromParent, type View, viewOf } from "../graph/view.js";
+import { type FoldedView, groupingOf, pathFromParent, totalsOf, type View, viewOf } from "../graph/view.js";
 import { stateText } from "../model/nodes.js";
 import { OPTIONS } from "../options/table.js";
 import { relativeTo } from "../url/address.js";
@@ -94,17 +94,10 @@ function* foldedLines(view: FoldedView, maxNodes: number, links: boolean, paint:
 }
 
 function* lines(view: View, maxNodes: number, options: FormatOptions): Generator<string> {
-  const { graph } = view;
   const paint: Paint = (code, text) => (options.color && text ? `\x1b[${code}m${text}\x1b[0m` : text);
   const withLinks = options.links ?? false;
   yield* view.folds ? foldedLines(view, maxNodes, withLinks, paint) : wholeLines(view, withLinks, paint);
-  let nodes = 0;
-  let links = 0;
-  for (const item of view.items) {
-    if (item >= graph.size) continue;
-    nodes++;
-    links += graph.linkCount(item);
-  }
+  const { nodes, links } = totalsOf(view);
   yield `${count(nodes, "node")}, ${count(links, "link")}`;
 }
 

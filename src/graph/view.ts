@@ -111,6 +111,11 @@ function shortName({ graph, by, tree, top, folds }: View, item: number): string 
   return path === url ? url : hostOf(url) + (path === "/" ? "" : path);
 }
 
+export function totalsOf({ graph, items }: View): { nodes: number; links: number } {
+  const nodes = items.filter((item) => item < graph.size);
+  return { nodes: nodes.length, links: nodes.reduce((sum, node) => sum + graph.linkCount(node), 0) };
+}
+
 /** Says how a folded view is grouped. */
 export function groupingOf({ by, regrouped }: FoldedView): string {
   return (by === "path" ? "URL folder" : "first link") + (regrouped ? " and listing" : "");

@@ -1,16 +1,7 @@
 // Every column of a node is declared here. Records, CSV, GraphML, the SQL view and the explorer follow from this table.
-import {
-  type Alternate,
-  alternatesOf,
-  FACTS,
-  type FactName,
-  type FactSpec,
-  linkFactsOf,
-  type PageFacts,
-} from "../core/facts.js";
-import { endOf, finalNode, type Graph, hasFacts } from "../core/graph.js";
-import { redirectChain } from "../core/redirects.js";
-import { similarityHashOf } from "./similarity-hash.js";
+import { alternatesOf, FACTS, type FactName, type FactSpec, linkFactsOf, type PageFacts } from "../core/facts.js";
+import { finalNode, type Graph, hasFacts } from "../core/graph.js";
+import { similarityHashOf } from "./sketch.js";
 
 /** A node, with what the columns need besides the graph. */
 export interface Row {
@@ -38,13 +29,9 @@ export interface Column<Value = unknown> {
   readonly label?: string;
 }
 
-type Extras<Value> = Partial<Omit<Column<Value>, "type">>;
-
-const column = <Value>(type: Column["type"], read: (row: Row) => Value, more?: Extras<Value>): Column<Value> => ({
-  type,
-  read,
-  ...more,
-});
+function column<Value>(type: Column["type"], read: (row: Row) => Value, more?: Partial<Column<Value>>): Column<Value> {
+  return { type, read, ...more };
+}
 
 const TYPES = { text: "string", flag: "boolean", number: "int", json: "json", bytes: "string" } as const;
 
@@ -54,8 +41,11 @@ function stored<Name extends FactName>(fact: Name, label?: string): Column<PageF
   return column(TYPES[type], ({ facts }) => facts[fact], { fact, label, needs: optional && "facts" });
 }
 
-/** The columns that every record has, or that say what became of the URL. Each format has its own order for them. */
-export const NODE_COLUMNS = {
+/**
+ * A record has these columns, in this order. A flat table picks from those up to `title`, and ends with all the others
+ * but `linkFacts`. Add a new one before `linkFacts`, so that no column of CSV moves.
+ */
+export const COLUMNS = {
   url: column("string", ({ graph, node }) => graph.url(node)),
   /** The page that first discovered the URL. It is null for a start URL and for an orphan. */
   parent: column("string", ({ graph, node }) => (graph.parent(node) < 0 ? null : graph.url(graph.parent(node)))),
@@ -72,23 +62,11 @@ export const NODE_COLUMNS = {
   external: column("boolean", ({ graph, node }) => graph.external(node) || undefined),
   /** Distinct targets in document order, without the page itself. For a redirect, its target. */
   links: column("json", ({ graph, node }) => Array.from(graph.links(node), (target) => graph.url(target))),
-};
-
-/** The facts that formats place by name, or leave out. */
-export const LEADING_FACTS = {
   /** With the option `extract`, the fields of an HTML page. A field is null if its selector matches nothing. */
-  fields: column(
-    "json",
-    ({ facts }): Record<string, string | null> | undefined => (facts.fields ? JSON.parse(facts.fields) : undefined),
-    { fact: "fields", needs: "extract" },
-  ),
+  fields: column("json", ({ facts }) => parseFields(facts.fields), { fact: "fields", needs: "extract" }),
   /** With a `source`, the message of the error that made the node `broken`. */
   message: column("string", ({ facts }) => facts.message, { fact: "message", needs: "source" }),
   title: stored("title"),
-};
-
-/** The facts with which every format ends, in this order. Add a new one at the end, so that no column moves. */
-export const FACT_COLUMNS = {
   /** The normalized URL that the page names as its canonical. */
   canonical: stored("canonical"),
   /** A robots `meta` element or an `X-Robots-Tag` header keeps the page out of search engines. */
@@ -102,7 +80,7 @@ export const FACT_COLUMNS = {
   /** The `lang` attribute of the root element. */
   lang: stored("lang", "Language"),
   /** The versions of the page in other languages. */
-  hreflang: column("json", ({ facts }): Alternate[] | undefined => (facts.hreflang ? alternatesOf(facts) : undefined), {
+  hreflang: column("json", ({ facts }) => (facts.hreflang ? alternatesOf(facts) : undefined), {
     fact: "hreflang",
     needs: "facts",
     cell: (alternates) => alternates.map(({ lang, url }) => `${lang}=${url}`).join(" "),
@@ -126,16 +104,14 @@ export const FACT_COLUMNS = {
     needs: "responseTime",
     label: "Response (ms)",
   }),
-};
-
-export const LINK_FACTS = {
   /** With the option `facts`, an entry for each of `links`, in the same order. A redirect has none. */
   linkFacts: column("json", ({ graph, node }) => linksOfRecord(graph, node), { needs: "facts" }),
 };
 
-/** A record has these, in this order. */
-export const COLUMNS = { ...NODE_COLUMNS, ...LEADING_FACTS, ...FACT_COLUMNS, ...LINK_FACTS };
 export type ColumnName = keyof typeof COLUMNS;
+
+const NAMES = Object.keys(COLUMNS) as ColumnName[];
+export const TRAILING_COLUMNS = NAMES.slice(NAMES.indexOf("title") + 1, NAMES.indexOf("linkFacts"));
 
 /** The name of a column outside records, as in `final_url`. */
 export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -149,6 +125,7 @@ export interface RecordLink {
 
 export const LINK_COLUMNS = ["element", "rel", "text"] as const;
 
+const parseFields = (json?: string): Record<string, string | null> | undefined => (json ? JSON.parse(json) : undefined);
 const RESPONSE_TIME: readonly FactName[] = ["responseTime"];
 const STORED_LINKS: readonly FactName[] = ["linkFacts"];
 
@@ -160,17 +137,6 @@ export function linksOfRecord(graph: Graph, node: number): RecordLink[] | undefi
 }
 
 function finalUrlOf({ graph, node, isEarly }: Row): string | undefined {
-  if (graph.state(node) !== "redirect" || graph.info.options.source) return undefined;
-  const end = isEarly ? finalNodeSoFar(graph, node) : finalNode(graph, node);
-  return end < 0 ? undefined : graph.url(end);
-}
-
-/**
- * The walk has every record of a chain before it reports the first node, so a `pending` end is about to be skipped. The
- * exception is an external link that leads back into the site. Whether its target has been fetched depends on timing.
- */
-function finalNodeSoFar(graph: Graph, node: number): number {
-  const chain = redirectChain(graph, node);
-  const returns = chain.some((hop, at) => at > 0 && graph.external(chain[at - 1]) && !graph.external(hop));
-  return returns ? -1 : endOf(graph, chain);
+  const end = finalNode(graph, node, isEarly);
+  return end < 0 || graph.info.options.source ? undefined : graph.url(end);
 }

@@ -3,33 +3,20 @@ import type { FactName, PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
 import { pageRanks } from "../core/ranks.js";
 import type { Cell } from "../util/csv.js";
-import {
-  COLUMNS,
-  type Column,
-  type ColumnName,
-  FACT_COLUMNS,
-  type LEADING_FACTS,
-  type Row,
-  snakeCase,
-} from "./columns.js";
+import { COLUMNS, type Column, type ColumnName, type Row, snakeCase, TRAILING_COLUMNS } from "./columns.js";
 import { inboundCounts } from "./nodes.js";
 
-type ValueOf<One> = One extends Column<infer Value> ? Value : never;
-/** A property is optional if a node may lack its value. It keeps the doc comment of its column. */
-type RecordOf<Table> = {
-  [Name in keyof Table as undefined extends ValueOf<Table[Name]> ? never : Name]: ValueOf<Table[Name]>;
-} & {
-  [Name in keyof Table as undefined extends ValueOf<Table[Name]> ? Name : never]?: Exclude<
-    ValueOf<Table[Name]>,
-    undefined
-  >;
-};
-
-/** What a record says about a page. The facts from `description` on need the option `facts`. */
-export interface RecordFacts extends RecordOf<typeof LEADING_FACTS & typeof FACT_COLUMNS> {}
+// Both types map over the keys of `COLUMNS`, so that an editor shows the doc comment of a column on its property.
+type Values = { [Name in keyof typeof COLUMNS]: ReturnType<(typeof COLUMNS)[Name]["read"]> };
+type Always = { [Name in keyof Values as undefined extends Values[Name] ? never : Name]: Values[Name] };
+type Sometimes = { [Name in keyof Values]?: Exclude<Values[Name], undefined> };
 
 /** One node of the link graph: a line of `--format jsonl`. */
-export interface NodeRecord extends RecordOf<typeof COLUMNS> {}
+export interface NodeRecord extends Always, Omit<Sometimes, keyof Always> {}
+
+/** What a record says about a page. The facts from `description` on need the option `facts`. */
+export type RecordFacts = Omit<NodeRecord, keyof Always | NotFact>;
+type NotFact = "status" | "reason" | "type" | "orphan" | "external" | "linkFacts";
 
 export interface TableOptions {
   readonly responseTime?: boolean;
@@ -39,9 +26,8 @@ export interface TableOptions {
 
 /** A column whose values are single cells. */
 export interface FlatColumn {
-  /** Its name in a file. */
   readonly name: string;
-  /** Its name in the explorer's address, if that differs. */
+  /** Its name in the explorer's address, if that is not its name in a file. */
   readonly id?: string;
   readonly label?: string;
   readonly type: Exclude<Column["type"], "json">;
@@ -49,7 +35,6 @@ export interface FlatColumn {
 }
 
 const TITLE: readonly FactName[] = ["title"];
-const MESSAGE: readonly FactName[] = ["message"];
 /** The reader of a file keeps a query for each array of names, so equal lists must be one array. */
 const factLists = new Map<string, readonly FactName[]>();
 
@@ -87,9 +72,9 @@ export class NodeTable {
     return record as NodeRecord;
   }
 
-  /** The facts with which a flat table ends. */
-  flatFacts(): FlatColumn[] {
-    return this.columns.filter(([name]) => name in FACT_COLUMNS).map(([name]) => flat(name));
+  /** The columns with which a flat table ends. */
+  trailing(): FlatColumn[] {
+    return this.columns.filter(([name]) => TRAILING_COLUMNS.includes(name)).map(([name]) => flat(name));
   }
 
   /** The columns of `--format csv`, which the explorer has too. */
@@ -101,30 +86,25 @@ export class NodeTable {
       { name: "links_out", type: "int", read: ({ graph, node }) => graph.linkCount(node) },
     ];
     const names = Object.keys(this.#graph.info.options.extract ?? {});
-    let last: { row: Row; fields: NodeRecord["fields"] } | undefined;
+    let last: [Row, NodeRecord["fields"]] | undefined;
+    const fieldsOf = (row: Row) => {
+      if (last?.[0] !== row) last = [row, COLUMNS.fields.read(row)];
+      return last[1];
+    };
     // Most readers of CSV would silently drop one of two columns with the same name.
-    const fields = names.map(
-      (name): FlatColumn => ({
-        name: leading.some((column) => column.name === name) ? `field:${name}` : name,
-        id: `field:${name}`,
-        label: name,
-        type: "string",
-        read(row) {
-          if (last?.row !== row) last = { row, fields: COLUMNS.fields.read(row) };
-          return last.fields?.[name];
-        },
-      }),
-    );
-    const facts = this.flatFacts().map((one) =>
-      names.includes(one.name) ? { ...one, id: one.name, name: `fact:${one.name}` } : one,
-    );
-    return [...leading, ...fields, ...facts];
+    const fields = names.map((label): FlatColumn => {
+      const id = `field:${label}`;
+      const read = (row: Row) => fieldsOf(row)?.[label];
+      return { name: leading.some(({ name }) => name === label) ? id : label, id, label, type: "string", read };
+    });
+    const renamed = (one: FlatColumn) => ({ ...one, id: one.name, name: `fact:${one.name}` });
+    return [...leading, ...fields, ...this.trailing().map((one) => (names.includes(one.name) ? renamed(one) : one))];
   }
 
   #shownFacts(node: number): PageFacts {
     const graph = this.#graph;
     const state = graph.state(node);
-    if (graph.info.options.source) return state === "broken" ? { message: graph.facts(node, MESSAGE).message } : {};
+    if (graph.info.options.source) return state === "broken" ? { message: graph.facts(node, this.#facts).message } : {};
     if (state !== "ok") return {};
     // The other facts of an external link depend on whether it came from a cache.
     return graph.external(node) ? { title: graph.facts(node, TITLE).title } : graph.facts(node, this.#facts);

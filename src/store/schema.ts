@@ -1,5 +1,5 @@
 import { FACTS, type FactSpec, factsWhere } from "../core/facts.js";
-import { COLUMNS, type ColumnName, FACT_COLUMNS as SHOWN_FACTS, snakeCase } from "../model/columns.js";
+import { COLUMNS, type ColumnName, snakeCase, TRAILING_COLUMNS } from "../model/columns.js";
 
 /** "Trie" in ASCII. */
 export const APPLICATION_ID = 0x54726965;
@@ -73,10 +73,7 @@ function selectionOf(name: ColumnName): string | never[] {
   return sql ? `${sql} AS ${snakeCase(name)}` : [];
 }
 
-const NODE_VIEW = [
-  ...(["url", "parent", "depth", "state", "reason", "status", "type", "title", "orphan", "external"] as const),
-  ...(Object.keys(SHOWN_FACTS) as ColumnName[]),
-];
+const LEADING = ["url", "parent", "depth", "state", "reason", "status", "type", "title", "orphan", "external"] as const;
 
 /** docs/file-format.md describes every column. */
 export const SCHEMA: Schema = {
@@ -122,7 +119,7 @@ export const SCHEMA: Schema = {
   ],
   views: {
     nodes: `
-      SELECT t.place, t.id, ${NODE_VIEW.flatMap(selectionOf).join(", ")}
+      SELECT t.place, t.id, ${[...LEADING, ...TRAILING_COLUMNS].flatMap(selectionOf).join(", ")}
       FROM tree t JOIN urls u ON u.id = t.id LEFT JOIN urls p ON p.id = t.parent LEFT JOIN urls f ON f.id = t.final_id
       LEFT JOIN outcomes o ON o.id = t.id AND t.refusal IS NULL`,
     links: `

@@ -7,7 +7,6 @@ import { hasPlaceholderOrigin } from "./mounts.js";
 /** The text to show instead of the placeholder host of a folder, or instead of a Punycode label. */
 export type HostNames = ReadonlyMap<string, string>;
 
-const NO_NAMES: HostNames = new Map();
 const ENCODED_HOST = /(?:https?:\/\/|(?<![\w./-]))(folder(?:-\d+)?\.invalid)(?![.-]?\w)|xn--[a-z\d-]+/g;
 
 /** If the URL is the base of a folder on a placeholder host: the fewest last segments of its path that are unique. */
@@ -35,7 +34,7 @@ export function showHosts(names: HostNames, text: string): string {
  * A URL for people, with its `%xx` escapes decoded. That of a folder starts with its name in `names`, as in
  * `site/about/`, or else is the path alone. The caller escapes the text.
  */
-export function displayUrl(url: string, names = NO_NAMES): string {
-  const named = showHosts(names, decoded(url));
+export function displayUrl(url: string, names?: HostNames): string {
+  const named = names ? showHosts(names, decoded(url)) : decoded(url);
   return hasPlaceholderOrigin(named) ? withoutOrigin(named) : named;
 }

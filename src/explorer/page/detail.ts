@@ -1,4 +1,5 @@
 import { hostOf } from "../../url/address.js";
+import { hasPlaceholderOrigin } from "../../url/mounts.js";
 import { count, digits } from "../../util/text.js";
 import { FLAGS, NO_DEPTH } from "../data.js";
 import { type Child, el, iconButton } from "./dom.js";
@@ -7,10 +8,10 @@ import { findingLine } from "./findings/lines.js";
 import type { Model } from "./model.js";
 import { badge, growingList, nodeButton, note, section } from "./parts.js";
 import {
+  cellOf,
   clickPath,
   factOf,
   has,
-  isInFolder,
   type Link,
   linksIn,
   linksOut,
@@ -50,7 +51,7 @@ function details(model: Model, node: number): Child[] {
   const url = site.urls[node];
   const urls = new Set(urlsOfPage(site, node));
   const address =
-    /^https?:\/\//i.test(url) && reasonOf(site, node) !== "invalid" && !isInFolder(site, url)
+    /^https?:\/\//i.test(url) && reasonOf(site, node) !== "invalid" && !hasPlaceholderOrigin(url)
       ? el("a", { class: "address", href: url, target: "_blank", rel: "noopener noreferrer" }, readable(site, url))
       : el("span", { class: "address" }, readable(site, url));
   const traits = [
@@ -77,7 +78,7 @@ function details(model: Model, node: number): Child[] {
     otherUrlSection(model, node, urls),
     pathSection(model, node),
     linkSection(model, "Linked from", linksIn(site, node), site.linksIn[node]),
-    linkSection(model, "Links to", linksOut(site, node), site.linksOut[node]),
+    linkSection(model, "Links to", linksOut(site, node), Number(cellOf(site, node, "links_out"))),
   ];
 }
 

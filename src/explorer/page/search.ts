@@ -1,6 +1,7 @@
 import { withoutOrigin, withoutQuery } from "../../core/origin.js";
+import { hasPlaceholderOrigin } from "../../url/mounts.js";
 import { FLAGS } from "../data.js";
-import { has, isInFolder, readable, type SiteData, shortName } from "./site.js";
+import { has, readable, type SiteData, shortName } from "./site.js";
 
 /** Whether a text that went through `searchable` has one word of the query. */
 export type WordTest = (text: string) => boolean;
@@ -13,7 +14,7 @@ const wordsOf = (query: string): string[] => query.split(/\s+/).filter(Boolean);
 export function searchable(site: SiteData, text: string): string {
   const shown = readable(site, text);
   // The made-up host of a folder would make "invalid" match everything.
-  const written = isInFolder(site, text) ? withoutOrigin(text) : text;
+  const written = hasPlaceholderOrigin(text) ? withoutOrigin(text) : text;
   return folded(shown === written ? shown : `${written} ${shown}`);
 }
 

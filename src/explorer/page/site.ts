@@ -1,6 +1,7 @@
 import { REASONS, STATES, type State } from "../../core/records.js";
-import { hostOf, relativeTo } from "../../url/address.js";
+import { relativeTo } from "../../url/address.js";
 import { displayUrl, type HostNames } from "../../url/display.js";
+import { hasPlaceholderOrigin } from "../../url/mounts.js";
 import { printable } from "../../util/text.js";
 import { COLUMNS, type Column, type CsvColumn, type FactValue, type GraphStats, SAME_AS_URL } from "../data.js";
 import { byId } from "./dom.js";
@@ -12,7 +13,6 @@ export interface SiteData extends Record<Column, Int32Array> {
   size: number;
   urls: string[];
   titles: string[];
-  types: string[];
   /** The links of node n are `links[linkStarts[n]]` up to `links[linkStarts[n + 1]]`. */
   linkStarts: Int32Array;
   links: Int32Array;
@@ -46,7 +46,6 @@ export async function loadSite(): Promise<SiteData> {
     size: counts.length,
     urls: await json("urls"),
     titles: await json("titles"),
-    types: await json("types"),
     linkStarts,
     links,
     linkTextIndexes: await numbers("linkTextIndexes"),
@@ -116,7 +115,9 @@ export function clickPath(site: SiteData, node: number): number[] {
 
 export const stateOf = (site: SiteData, node: number): State => STATES[site.state[node]];
 export const reasonOf = (site: SiteData, node: number): string => REASONS[site.reason[node] - 1] ?? "";
-export const typeOf = (site: SiteData, node: number): string => site.types[site.type[node] - 1] ?? "";
+export const typeOf = (site: SiteData, node: number): string => String(cellOf(site, node, "type") ?? "");
+export const cellOf = (site: SiteData, node: number, name: string): FactValue =>
+  factOf(site, node, site.csvColumns.find(({ id }) => id === name) as CsvColumn);
 
 /** A short status, such as "200", "404", "timeout" or "external". */
 export function statusOf(site: SiteData, node: number): string {
@@ -131,9 +132,5 @@ export const readable = (site: SiteData, url: string): string => printable(displ
 export const shortUrl = (site: SiteData, url: string): string => readable(site, relativeTo(site.origin, url));
 export const shortName = (site: SiteData, node: number): string => shortUrl(site, site.urls[node]);
 
-/** Whether the URL has the made-up host of a folder, which leads nowhere. */
-export const isInFolder = (site: SiteData, url: string): boolean =>
-  site.hostNames.has(hostOf(url)) && url.includes(".invalid");
-
 /** A URL for use outside the page. Only that of a folder is changed, to start with the folder's name. */
-export const exportedUrl = (site: SiteData, url: string): string => (isInFolder(site, url) ? readable(site, url) : url);
+export const exportedUrl = (site: SiteData, url: string) => (hasPlaceholderOrigin(url) ? readable(site, url) : url);
