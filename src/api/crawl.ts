@@ -3,7 +3,7 @@ import { CrawlStore } from "../store/crawl-store.js";
 import type { Diff } from "./diff.js";
 import type { AuditOptions, CheckOptions, CrawlOptions } from "./options.js";
 import { badSource, parseCall, type Start } from "./prepare.js";
-import { auditSite, checkSite, crawlSite, siteOf } from "./run.js";
+import { crawlSite, reportSite, siteOf } from "./run.js";
 import type { Site } from "./site.js";
 
 /**
@@ -19,7 +19,7 @@ export async function crawl(start: Start, options: CrawlOptions = {}): Promise<S
  * `site.findings()`.
  */
 export async function check(start: Start, options: CheckOptions = {}): Promise<Site> {
-  return checkSite(start, await parseCall(options as CrawlOptions));
+  return reportSite("check", start, await parseCall(options as CrawlOptions));
 }
 
 /**
@@ -27,7 +27,7 @@ export async function check(start: Start, options: CheckOptions = {}): Promise<S
  * the path of a crawl file that has facts. Read the result with `site.audit()`.
  */
 export async function audit(start: Start, options: AuditOptions = {}): Promise<Site> {
-  return auditSite(start, await parseCall(options as CrawlOptions));
+  return reportSite("audit", start, await parseCall(options as CrawlOptions));
 }
 
 /**

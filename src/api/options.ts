@@ -1,6 +1,6 @@
-import type { RuleName, Severity } from "../core/audit-rules.js";
-import type { Problem } from "../core/problems.js";
+import type { RuleName } from "../audit/rules.js";
 import type { CrawlHooks } from "../crawl/job.js";
+import type { Problem, Severity } from "../findings/types.js";
 import type { CheckFormatName } from "../format/check/names.js";
 import type { FormatName } from "../format/index.js";
 import type { FormatOptions } from "../format/options.js";
@@ -194,7 +194,7 @@ export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, F
 }
 
 /** The options that select the findings of an audit, and those that fail it. */
-export interface AuditFilterOptions extends Pick<FindingOptions, "ignore" | "accept" | "baseline"> {
+export interface AuditFilterOptions extends Pick<FindingOptions, "ignore" | "accept" | "baseline" | "source"> {
   /** The rules that are not applied. */
   skipRule?: RuleName | readonly RuleName[];
   /** The rules that fail the audit. A severity stands for its rules and all that are more severe. The default is "error". */

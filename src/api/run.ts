@@ -10,59 +10,62 @@ import { StartFailed } from "../crawl/seeds.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
 import { pickCheckFormat } from "../format/check/names.js";
 import { needsContent, pickFormat } from "../format/index.js";
+import { assertAddressed } from "../format/sitemap.js";
+import { gapSentence } from "../model/gap-messages.js";
+import { modelOf } from "../model/index.js";
 import { pickOptions } from "../options/resolve.js";
 import type { OptionInput } from "../options/table.js";
 import { CrawlStore, storedInfo } from "../store/crawl-store.js";
 import { realPath } from "../store/file.js";
+import { markDelivered } from "../store/writer.js";
 import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { crawledFolders, inputsOf } from "./inputs.js";
 import { type ParsedCall, type PreparedCrawl, prepareCrawl, type Start } from "./prepare.js";
 import { type Reports, Site } from "./site.js";
 
+/** Writes a site that has no `output`, as the command does to stdout. It resolves to false if its reader left early. */
+export type Printer = (site: Site) => Promise<boolean>;
+
 /** Implements `crawl` for options that are already parsed. */
-export async function crawlSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
-  const format = pickFormat(input.format, input.output);
+export async function crawlSite(start: Start, { input, hooks }: ParsedCall, print?: Printer): Promise<Site> {
+  const { output, db } = input;
+  const format = pickFormat(input.format, output);
   const implied = needsContent(format, input) ? { ...input, content: true } : input;
-  const result = await runWithFallback(await prepareCrawl(start, { input: implied, hooks }, "crawl"));
+  const deliversChanges = input.changed && db !== undefined && (output !== undefined || print !== undefined);
+  const prepared = await prepareCrawl(start, { input: implied, hooks: { ...hooks, deliversChanges } }, "crawl");
+  if (format === "sitemap") assertAddressed(prepared.job.info);
+  const result = await runWithFallback(prepared);
   const site = await siteOf(result, input);
   return withRecoveryCopy(site, hooks, async () => {
-    if (hooks.onNote && site.summary().states.redirect > 0) await noteLoginWall(result.graph, hooks.onNote);
-    if (input.output !== undefined) await site.save(input.output, { format, signal: hooks.signal });
+    if (hooks.onNote && format !== "sitemap") noteUnread(site, result.graph, hooks.onNote);
+    if (output !== undefined) await site.save(output, { format, signal: hooks.signal });
+    const isWritten = output !== undefined || (await print?.(site));
+    if (deliversChanges && isWritten) markDelivered(db);
   });
 }
 
-/** Implements `check` for options that are already parsed. */
-export async function checkSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
+/** Implements `check` and `audit` for options that are already parsed. */
+export async function reportSite(
+  command: "check" | "audit",
+  start: Start,
+  { input, hooks }: ParsedCall,
+): Promise<Site> {
   const format = pickCheckFormat(input.format, input.output);
-  const prepared = await prepareCrawl(start, { input: { assets: true, ...input }, hooks }, "check");
-  const checker = (await import("./findings.js")).checkerFor(input, mountsOf(prepared.job.info));
-  const site = await siteOf(await runWithFallback(prepared), input, { checker });
+  const { reporterFor } = await import("./findings.js");
+  const file = command === "audit" ? crawlFileOf(start, input) : undefined;
+  const implied =
+    command === "audit" ? { assets: true, sitemap: true, ...input, facts: true } : { assets: true, ...input };
+  const prepared = file === undefined ? await prepareCrawl(start, { input: implied, hooks }, command) : undefined;
+  const info = prepared?.job.info ?? storedInfo(file as string);
+  const reporter = reporterFor(command, input, info && mountsOf(info));
+  const result = prepared ? await runWithFallback(prepared) : await CrawlStore.openGraph(file as string);
+  const site = await siteOf(result, { ...input, db: file ?? input.db }, { [command]: reporter });
   return withRecoveryCopy(site, hooks, async () => {
+    const findings = command === "audit" ? site.audit() : site.findings();
     if (input.fix) await site.findings().fix({ dryRun: input.dryRun, signal: hooks.signal });
-    await site.findings().ready(hooks.signal);
-    if (input.output !== undefined) await site.findings().save(input.output, { format, signal: hooks.signal });
-  });
-}
-
-/** Implements `audit` for options that are already parsed. */
-export async function auditSite(start: Start, { input, hooks }: ParsedCall): Promise<Site> {
-  const format = pickCheckFormat(input.format, input.output);
-  const auditor = (await import("./audit.js")).auditorFor(input);
-  const file = crawlFileOf(start, input);
-  const implied = { assets: true, sitemap: true, ...input, facts: true };
-  const result =
-    file === undefined
-      ? await runWithFallback(await prepareCrawl(start, { input: implied, hooks }, "audit"))
-      : await CrawlStore.openGraph(file);
-  const site = await siteOf(
-    result,
-    { ...input, db: file ?? input.db },
-    result.graph.info.options.facts ? { auditor } : {},
-  );
-  return withRecoveryCopy(site, hooks, async () => {
-    await site.audit().ready(hooks.signal);
-    if (input.output !== undefined) await site.audit().save(input.output, { format, signal: hooks.signal });
+    await findings.ready(hooks.signal);
+    if (input.output !== undefined) await findings.save(input.output, { format, signal: hooks.signal });
   });
 }
 
@@ -78,21 +81,28 @@ function crawlFileOf(start: Start, { refresh }: OptionInput): string | undefined
   );
 }
 
-/** A check needs no such note, because it reports a gap. */
-async function noteLoginWall(graph: Graph, notify: Notify): Promise<void> {
-  const loginWall = await import("../check/login-wall.js");
-  const wall = loginWall.findLoginWall(graph);
-  if (wall) notify(printable(loginWall.loginSentence(wall)));
+/** A check needs no such notes, because it reports gaps. Limits and robots.txt have notes of their own. */
+function noteUnread(site: Site, graph: Graph, notify: Notify): void {
+  const { redirect, blocked } = site.summary().states;
+  if (redirect + blocked === 0 && !graph.info.options.loggedIn && !graph.info.options.render) return;
+  for (const gap of modelOf(graph).coverage.gaps("audit")) {
+    const isNew =
+      gap.reason === "login" || gap.reason === "blocked" || (gap.reason === "scripts" && graph.info.options.render);
+    if (isNew) notify(printable(`Incomplete: ${gapSentence(gap)}`));
+  }
 }
 
 /** Adds each report that the crawl has the data for, with its default options, unless `given` has it. */
 export async function siteOf(result: CrawlResult, input: OptionInput, given: Reports = {}): Promise<Site> {
   const { check, facts } = result.graph.info.options;
-  const checker = given.checker ?? (check ? (await import("./findings.js")).checkerFor({}) : undefined);
-  const auditor = given.auditor ?? (facts ? (await import("./audit.js")).auditorFor({}) : undefined);
+  const { reporterFor } = check || facts ? await import("./findings.js") : {};
+  const reports = {
+    check: check ? (given.check ?? reporterFor?.("check", {})) : undefined,
+    audit: facts ? (given.audit ?? reporterFor?.("audit", {})) : undefined,
+  };
   const inputs = [...inputsOf(input), ...crawledFolders(mountsOf(result.graph.info), result.graph)];
   const formatDefaults = { ...pickOptions(input, (spec) => spec.formatting), inputs };
-  return new Site({ ...result, path: input.db && realPath(input.db) }, formatDefaults, { checker, auditor });
+  return new Site({ ...result, path: input.db && realPath(input.db) }, formatDefaults, reports);
 }
 
 async function withRecoveryCopy(site: Site, hooks: JobHooks, writeOutput: () => Promise<void>): Promise<Site> {

@@ -17,8 +17,7 @@ import type { SearchIndex } from "../search/index.js";
 import type { SearchOptions, SearchResult } from "../search/types.js";
 import { isDevice } from "../util/atomic-write.js";
 import { ignore } from "../util/errors.js";
-import type { Audit, Auditor } from "./audit.js";
-import type { Checker, Findings } from "./findings.js";
+import type { Audit, Findings, Reporter } from "./findings.js";
 import { type Input, inputsOf } from "./inputs.js";
 import type { AuditFilterOptions, FindingOptions } from "./options.js";
 import { checkFolderTarget, checkTarget, type OutputSettings, writeOutput } from "./output.js";
@@ -37,8 +36,8 @@ type OpenSite = Omit<CrawlResult, "graph"> & { readonly graph: Graph; readonly p
 
 /** The reports that a crawl has the data for. */
 export interface Reports {
-  readonly checker?: Checker;
-  readonly auditor?: Auditor;
+  readonly check?: Reporter;
+  readonly audit?: Reporter;
 }
 
 /** The link graph of a crawl. It keeps its file open until `close()` is called, but never keeps the process alive. */
@@ -118,7 +117,7 @@ export class Site {
    * made by a check.
    */
   findings(options?: FindingOptions): Findings {
-    if (this.#reports.checker) return this.#reports.checker(() => this.#graph, options, this.#settingsWith(options));
+    if (this.#reports.check) return this.#reports.check(() => this.#graph, options, this.#settingsWith(options));
     const cause = "This crawl was not made by a check, so it has no link positions or anchors.";
     throw new SitetrieError("BAD_FILE", `${cause} Run a check with: sitetrie check URL --db FILE`);
   }
@@ -128,7 +127,8 @@ export class Site {
    * facts.
    */
   audit(options?: AuditFilterOptions): Audit {
-    if (this.#reports.auditor) return this.#reports.auditor(() => this.#graph, options, this.#settingsWith(options));
+    if (this.#reports.audit)
+      return this.#reports.audit(() => this.#graph, options, this.#settingsWith(options)) as unknown as Audit;
     const { source } = this.#graph.info.options;
     const ways = `Run "sitetrie audit URL --db NEW_FILE", or repeat the command that made it with --facts --refresh.`;
     const remedy = source ? "Crawl the site over HTTP, or its folder." : ways;
@@ -162,7 +162,7 @@ export class Site {
 
   /** Returns the graph as chunks of text. The default format is "tree". `for await` works for every format. */
   format<Name extends FormatName = "tree">(name: Name = "tree" as Name, options?: FormatOptions): Formatted<Name> {
-    if (name === "html" && this.#reports.checker) {
+    if (name === "html" && this.#reports.check) {
       return (this.info.kind === "audit" ? this.audit() : this.findings()).format("html", options) as Formatted<Name>;
     }
     return format(this.#graph, name, { ...this.#defaults, ...options });
@@ -180,8 +180,11 @@ export class Site {
     const writing = { format: name, signal: options.signal };
     if (name !== "sitemap" || isDevice(file)) return writeOutput(file, this.format(name, options), inputs, writing);
     checkTarget(file, inputs, name);
-    optionsFor(this.#graph, name, { ...this.#defaults, ...options });
-    const parts = [...sitemapFiles(this.#graph, basename(file))];
+    const parts = sitemapFiles(
+      this.#graph,
+      basename(file),
+      optionsFor(this.#graph, name, { ...this.#defaults, ...options }),
+    );
     // The user did not name the numbered parts, so they only replace sitemaps.
     const others = { path: dirname(file), role: "not a sitemap", reads: (path: string) => path !== basename(file) };
     for (const part of parts.slice(0, -1)) checkTarget(join(dirname(file), part.name), [...inputs, others], name);

@@ -1,6 +1,7 @@
-import type { RuleName } from "../core/audit-rules.js";
+import { LINK_RULES } from "../check/rules.js";
 import { probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import type { Rule } from "../findings/rule.js";
 import { relativeTo } from "../url/address.js";
 import { displayUrl } from "../url/display.js";
 import { count, digits } from "../util/text.js";
@@ -10,11 +11,12 @@ import {
   emptyLink,
   hreflangInvalid,
   hreflangNoReturn,
+  type Judge,
   linkToRedirect,
   mixedContent,
   redirectChains,
 } from "./link-rules.js";
-import type { AuditRule, Judge } from "./rule.js";
+import type { SiteIndex } from "./site.js";
 import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
 
 const MAX_CLICKS = 4;
@@ -27,7 +29,7 @@ const LATER_PAGE = /\/page\/\d+\/?$|[?&]paged?=\d+/;
 const quote = (text: string | undefined): string => JSON.stringify(text);
 
 const softError: Judge = ({ node, url, facts }, site) => {
-  if (site.role(node) === "soft-404") return softErrorOf(site.graph, node, facts);
+  if (site.isSoftError(node)) return softErrorOf(site.graph, node, facts);
   if (redirectsAsMissing(site.graph, node)) return "the same redirect as for a made-up URL";
   // A host that has the fault is named even if no link leads to a missing page yet.
   const probe = probesOf(site.graph.info).find(({ home }) => home === url);
@@ -40,22 +42,18 @@ const duplicateContent: Judge = ({ node, url }, { contents, graph }) => {
   return copies && `${count(copies.count, "page")} with the text of ${first}, or nearly`;
 };
 
-export const RULES: Readonly<Record<RuleName, AuditRule>> = {
-  "broken-link": {
-    severity: "error",
-    title: "Broken link",
-    reason: "A link, image, script or style sheet leads to an error, gets no response, or is not a URL.",
-    remedy: "Correct the link, restore its target, or add a redirect.",
-    everyUrl: true,
-    judge: brokenLink,
-  },
+/** The rules of an audit by name, in the order in which reports list them. */
+export const RULES = {
+  "broken-link": { ...LINK_RULES.broken, check: brokenLink },
+  "missing-fragment": LINK_RULES.fragment,
   "broken-canonical": {
+    problem: "broken",
     severity: "error",
     title: "Broken canonical",
     reason: "The canonical names an error, a redirect or a noindex page, so search engines cannot index what it names.",
     remedy: "Name the final URL of a page that may be indexed.",
     everyUrl: true,
-    judge: brokenCanonical,
+    check: brokenCanonical,
   },
   "noindex-in-sitemap": {
     severity: "error",
@@ -63,29 +61,33 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     reason: "The sitemap asks for a page to be indexed, and the page forbids it.",
     remedy: "Remove the page from the sitemap, or remove its noindex.",
     everyUrl: true,
-    judge: ({ node }, site) => site.inSitemap(node) && site.role(node) === "noindex" && "noindex",
+    check: ({ node }, site) => site.inSitemap(node) && site.model.pages.isNoindex(node) && "noindex",
   },
   "broken-in-sitemap": {
+    problem: "broken",
     severity: "error",
     title: "Broken URL in the sitemap",
     reason: "The sitemap lists a URL that leads to an error.",
     remedy: "Remove the URL from the sitemap, or restore the page.",
     everyUrl: true,
-    judge: ({ node }, site) => site.inSitemap(node) && site.failureOf(node),
+    check: ({ node }, site) => {
+      const failure = site.inSitemap(node) && site.failureOf(node);
+      return failure && [failure];
+    },
   },
   "hreflang-no-return": {
     severity: "error",
     title: "Alternate without a return link",
     reason: "Search engines ignore an hreflang alternate that does not name the page in return.",
     remedy: "Give every version of the page the same list of alternates.",
-    judge: hreflangNoReturn,
+    check: hreflangNoReturn,
   },
   "hreflang-invalid": {
     severity: "error",
     title: "Invalid hreflang",
     reason: "Search engines ignore an alternate whose code or URL they cannot use.",
     remedy: "Give each URL a code of its own: an ISO 639 language with an optional ISO 3166 country, or x-default.",
-    judge: hreflangInvalid,
+    check: hreflangInvalid,
   },
   "mixed-content": {
     severity: "error",
@@ -93,7 +95,7 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     reason: "An https page loads a file over http, which browsers block or have to upgrade.",
     remedy: "Load the file over https.",
     everyUrl: true,
-    judge: mixedContent,
+    check: mixedContent,
   },
   "soft-404": {
     severity: "error",
@@ -101,49 +103,51 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     reason: "A missing page is sent as if it worked, which hides broken links from search engines and link checkers.",
     remedy: "Answer a missing page with the status 404 or 410.",
     everyUrl: true,
-    judge: softError,
+    check: softError,
   },
+  "blocked-link": LINK_RULES.blocked,
+  "suspect-link": LINK_RULES.suspect,
   "missing-title": {
     severity: "warning",
     title: "Missing title",
     reason: "Tabs, bookmarks and search results have no name for the page.",
     remedy: "Add a title element.",
-    judge: ({ facts }) => !facts.title && "no title",
+    check: ({ facts }) => !facts.title && "no title",
   },
   "duplicate-title": {
     severity: "warning",
     title: "Duplicate title",
     reason: "Readers cannot tell the pages apart in tabs and search results.",
     remedy: "Give each page a title of its own.",
-    judge: ({ node, facts }, { titles }) => titles.of(node) && quote(facts.title),
+    check: ({ node, facts }, { titles }) => titles.of(node) && quote(facts.title),
   },
   "missing-description": {
     severity: "warning",
     title: "Missing description",
     reason: "Search results and link previews have to pick some text from the page.",
     remedy: "Add a meta description of a sentence or two.",
-    judge: ({ facts }) => !facts.description && "no description",
+    check: ({ facts }) => !facts.description && "no description",
   },
   "duplicate-description": {
     severity: "warning",
     title: "Duplicate description",
     reason: "The same description does not help a reader to choose between the pages.",
     remedy: "Describe each page by itself.",
-    judge: ({ node, facts }, { descriptions }) => descriptions.of(node) && quote(facts.description),
+    check: ({ node, facts }, { descriptions }) => descriptions.of(node) && quote(facts.description),
   },
   "missing-h1": {
     severity: "warning",
     title: "Missing h1",
     reason: "Screen readers and search engines find no main heading.",
     remedy: "Mark the page's heading as h1.",
-    judge: ({ facts }) => !facts.h1 && (facts.h1Count ? "an empty h1" : "no h1"),
+    check: ({ facts }) => !facts.h1 && (facts.h1Count ? "an empty h1" : "no h1"),
   },
   "duplicate-content": {
     severity: "warning",
     title: "Duplicate content",
     reason: "Apart from the site's template, the pages have the same or nearly the same text, and compete in searches.",
     remedy: "Keep one page, and give the others a redirect or a canonical to it.",
-    judge: duplicateContent,
+    check: duplicateContent,
   },
   "redirect-chain": {
     severity: "warning",
@@ -151,28 +155,28 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     reason: "A link passes through several redirects, and the reader waits for each.",
     remedy: "Link to the final URL, and point the first redirect straight at it.",
     everyUrl: true,
-    judge: redirectChains,
+    check: redirectChains,
   },
   orphan: {
     severity: "warning",
     title: "Orphan page",
     reason: "The page is in the sitemap or the folder, but no link leads to it from the start page.",
     remedy: "Link to the page, or remove it.",
-    judge: ({ node }, { graph, isCut }) => !isCut && graph.orphan(node) && "not reachable from the start page",
+    check: ({ node }, { model }) => model.clicks.orphans.has(node) && "not reachable from the start page",
   },
   "missing-alt": {
     severity: "warning",
     title: "Image without alt",
     reason: "Screen readers and search engines cannot tell what the image shows.",
     remedy: 'Describe the image in its alt attribute, or give a decoration alt="".',
-    judge: ({ facts: { missingAlt = 0 } }) => missingAlt > 0 && `${count(missingAlt, "image")} without alt`,
+    check: ({ facts: { missingAlt = 0 } }) => missingAlt > 0 && `${count(missingAlt, "image")} without alt`,
   },
   "empty-link": {
     severity: "warning",
     title: "Empty link",
     reason: "The link has no text, so screen readers and search engines cannot tell where it leads.",
     remedy: "Give the link text, an image with alt, or an aria-label.",
-    judge: emptyLink,
+    check: emptyLink,
   },
   "link-to-redirect": {
     severity: "notice",
@@ -180,41 +184,44 @@ export const RULES: Readonly<Record<RuleName, AuditRule>> = {
     reason: "The link costs the reader an extra request.",
     remedy: "Link to the final URL.",
     everyUrl: true,
-    judge: linkToRedirect,
+    check: linkToRedirect,
   },
   "deep-page": {
     severity: "notice",
     title: "Deep page",
     reason: `Readers and search engines seldom reach a page that is more than ${MAX_CLICKS} clicks from the start.`,
     remedy: "Link to the page from an index or a menu.",
-    judge: ({ node }, { clicks }) => clicks[node] > MAX_CLICKS && `${clicks[node]} clicks from the start`,
+    check: ({ node }, { model: { clicks } }) =>
+      clicks.depths[node] > MAX_CLICKS && `${clicks.depths[node]} clicks from the start`,
   },
   "long-title": {
     severity: "notice",
     title: "Long title",
     reason: `Search results cut a title after about ${MAX_TITLE_LENGTH} characters.`,
     remedy: "Shorten the title, or put its important words first.",
-    judge: ({ facts: { title = "" } }) => [...title].length > MAX_TITLE_LENGTH && quote(title),
+    check: ({ facts: { title = "" } }) => [...title].length > MAX_TITLE_LENGTH && quote(title),
   },
   "missing-lang": {
     severity: "notice",
     title: "Missing language",
     reason: "Screen readers and translators have to guess the page's language.",
     remedy: "Add a lang attribute to the html element.",
-    judge: ({ facts }) => !facts.lang && "no lang attribute",
+    check: ({ facts }) => !facts.lang && "no lang attribute",
   },
   "not-in-sitemap": {
     severity: "notice",
     title: "Page not in the sitemap",
     reason: "The site has a sitemap that leaves this page out, so search engines may find its changes late.",
     remedy: "Add the page to the sitemap, or mark it noindex.",
-    judge: ({ node, url }, site) => site.hasSitemap && !site.inSitemap(node) && !LATER_PAGE.test(url) && "not listed",
+    check: ({ node, url }, site) => site.hasSitemap && !site.inSitemap(node) && !LATER_PAGE.test(url) && "not listed",
   },
   "large-page": {
     severity: "notice",
     title: "Large page",
     reason: "More than 1 MB of HTML is slow on a phone, and search engines may not read all of it.",
     remedy: "Split the page, or move inline data into files.",
-    judge: ({ facts: { size = 0 } }) => size > MAX_PAGE_BYTES && `${digits(Math.round(size / 1000))} kB of HTML`,
+    check: ({ facts: { size = 0 } }) => size > MAX_PAGE_BYTES && `${digits(Math.round(size / 1000))} kB of HTML`,
   },
-};
+} satisfies Record<string, Omit<Rule<SiteIndex>, "name">>;
+
+export type RuleName = keyof typeof RULES;

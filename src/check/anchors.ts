@@ -2,7 +2,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
 import { isMarkdown } from "../core/media-types.js";
 import { NO_DETAIL } from "../core/page-detail.js";
-import { anchorsOf } from "./targets.js";
+import { anchorsOf } from "../model/nodes.js";
 
 /** The cache takes 48 MB. When it is full it is cleared, and pages are read again as they are needed. */
 const MAX_CACHED_HASHES = 6_000_000;

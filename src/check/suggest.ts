@@ -1,9 +1,9 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
 import { withoutQuery } from "../core/origin.js";
+import { detailOf } from "../model/nodes.js";
 import { Nearest } from "../url/near.js";
 import { addTo } from "../util/collections.js";
-import { detailOf } from "./targets.js";
 
 /** Each search is expensive, and nobody fixes more distinct faults than this one by one. */
 const MAX_SEARCHES = 1000;

@@ -3,9 +3,9 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
+import type { WordingReader } from "../findings/wording.js";
 import { schemeOf } from "../url/address.js";
 import { mountOf } from "../url/mounts.js";
-import type { WordingReader } from "./wording.js";
 
 const LOCAL_HOSTNAME = /^(127\.0\.0\.1|0\.0\.0\.0|\[::1\]|(.*\.)?localhost\.?)$/;
 const MAIL_ADDRESS = /^[^\s@/:<>]+@[\p{L}\p{M}\p{N}-]+(\.[\p{L}\p{M}\p{N}-]+)+$/u;

@@ -1,38 +1,16 @@
-import type { FactName, PageFacts } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
-import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
+import { forwardOf } from "../core/page-detail.js";
 import { endOfRedirects, isPermanentRedirect, redirectChain } from "../core/redirects.js";
-import { isRedirectResponse } from "../model/nodes.js";
-import { ENDLESS_REDIRECTS, type Problem } from "./types.js";
-
-const DETAIL: readonly FactName[] = ["detail"];
-
-export const detailIn = ({ detail }: PageFacts): PageDetail => (detail === undefined ? NO_DETAIL : JSON.parse(detail));
-export const detailOf = (graph: Graph, node: number): PageDetail => detailIn(graph.facts(node, DETAIL));
-
-/** Parses a detail from its anchors on, which leaves out the links that make up most of it. `lines` comes later. */
-export function anchorsOf(graph: Graph, node: number): Pick<PageDetail, "anchors" | "lines"> {
-  const { detail = "" } = graph.facts(node, DETAIL);
-  // A quote inside a JSON string is escaped, so this only finds the key.
-  const start = detail.indexOf('"anchors":');
-  return start < 0 ? NO_DETAIL : JSON.parse(`{${detail.slice(start)}`);
-}
-
-const DOES_NOT_FORWARD = -1;
-
-/** The link of a page that only forwards. */
-export interface Forward {
-  readonly target: number;
-  readonly hasFragment: boolean;
-}
+import { ENDLESS_REDIRECTS } from "../findings/rule.js";
+import type { Problem } from "../findings/types.js";
+import { detailOf, isRedirectResponse } from "../model/nodes.js";
 
 /** Resolves a link through its redirects. */
 export class TargetResolver {
   readonly #graph: Graph;
   /** Holds 1 for each redirect whose `Location` is known to have no fragment. */
   readonly #hasNoFragment: Uint8Array;
-  /** For each page that was asked about: DOES_NOT_FORWARD, or twice its target plus one if that has a fragment. */
-  readonly #forwards = new Map<number, number>();
+  readonly #forwardsToFragment = new Map<number, boolean>();
 
   constructor(graph: Graph) {
     this.#graph = graph;
@@ -69,16 +47,11 @@ export class TargetResolver {
     return hops > 0 ? { end: chain[hops], fragment: this.#fragmentAfter(chain.slice(0, hops), undefined) } : undefined;
   }
 
-  forwardOf(page: number): Forward | undefined {
-    const packed = this.#forwards.get(page) ?? this.#readForward(page);
-    this.#forwards.set(page, packed);
-    return packed === DOES_NOT_FORWARD ? undefined : { target: packed >> 1, hasFragment: (packed & 1) === 1 };
-  }
-
-  #readForward(page: number): number {
-    const { forward, places } = detailOf(this.#graph, page);
-    if (forward === undefined || places[4 * forward] < 0) return DOES_NOT_FORWARD;
-    return 2 * this.#graph.links(page)[places[4 * forward]] + (places[4 * forward + 3] < 0 ? 0 : 1);
+  /** Whether a page that only forwards names a fragment of its own. */
+  forwardsToFragment(stub: number): boolean {
+    const known = this.#forwardsToFragment;
+    if (!known.has(stub)) known.set(stub, forwardOf(detailOf(this.#graph, stub))?.fragment !== undefined);
+    return known.get(stub) === true;
   }
 
   #fragmentAfter(redirects: readonly number[], written: string | undefined): string | undefined {

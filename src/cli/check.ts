@@ -1,4 +1,4 @@
-import { checkSite } from "../api/run.js";
+import { reportSite } from "../api/run.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
 import { exitCodeOf, noteFindings, printFindings, printVerdict } from "./findings.js";
@@ -7,26 +7,28 @@ import { timedSummaryLine } from "./results.js";
 
 const EXIT_UNWRITTEN = 3;
 
-export async function checkCommand(call: Call): Promise<number> {
-  const { args, input, status } = call;
-  const startedAt = performance.now();
-  const site = await checkSite(args, { input, hooks: hooksOf(call) });
-  status.clear();
-  try {
-    const findings = site.findings();
-    const { fixReport } = findings;
-    const asNotes = input.output === undefined && diffTakesStdout(call);
-    if (fixReport?.dryRun) await printDiff(fixReport, call);
-    if (asNotes) noteFindings(findings, call);
-    else if (input.output === undefined) await printFindings(findings, call);
-    if (fixReport) noteFixes(fixReport, call);
-    status.note(timedSummaryLine(site.summary(), startedAt));
-    if (!asNotes) printVerdict(findings, call);
-    if (fixReport?.failures.length) return EXIT_UNWRITTEN;
-    return exitCodeOf(findings.summary(), input);
-  } catch (error) {
-    throw site[SAVE_RECOVERY_COPY](error, call);
-  } finally {
-    site.close();
-  }
-}
+export const reportCommand =
+  (command: "check" | "audit") =>
+  async (call: Call): Promise<number> => {
+    const { args, input, status } = call;
+    const startedAt = performance.now();
+    const site = await reportSite(command, args, { input, hooks: hooksOf(call) });
+    status.clear();
+    try {
+      const findings = command === "audit" ? site.audit() : site.findings();
+      const fixReport = input.fix ? site.findings().fixReport : undefined;
+      const asNotes = input.output === undefined && diffTakesStdout(call);
+      if (fixReport?.dryRun) await printDiff(fixReport, call);
+      if (asNotes) noteFindings(findings, call);
+      else if (input.output === undefined) await printFindings(findings, call);
+      if (fixReport) noteFixes(fixReport, call);
+      status.note(timedSummaryLine(site.summary(), startedAt));
+      if (!asNotes) printVerdict(findings, call);
+      if (fixReport?.failures.length) return EXIT_UNWRITTEN;
+      return exitCodeOf(findings.summary(), input);
+    } catch (error) {
+      throw site[SAVE_RECOVERY_COPY](error, call);
+    } finally {
+      site.close();
+    }
+  };

@@ -1,10 +1,11 @@
 import { fstatSync } from "node:fs";
-import type { Report } from "../api/report.js";
 import type { Site } from "../api/site.js";
-import type { AuditFilterOptions, CheckFormatName, CheckSummary, FindingOptions } from "../index.js";
+import type { AuditFilterOptions, CheckFormatName, CheckSummary, FindingOptions, Findings } from "../index.js";
 import type { OptionInput } from "../options/table.js";
 import type { Call } from "./call.js";
 import { print, supportsColor } from "./terminal.js";
+
+type Report = Pick<Findings, "format" | "ready" | "closing">;
 
 const EXIT = { clean: 0, failed: 1, incomplete: 3 } as const;
 

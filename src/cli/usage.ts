@@ -1,4 +1,3 @@
-import { PROBLEMS } from "../core/problems.js";
 import { CHANGE_KINDS } from "../model/changes.js";
 import {
   type CommandName,
@@ -78,7 +77,7 @@ Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 13
     help: {
       format: "text (default), jsonl, junit, sarif, github, markdown, csv or html",
       allowPartial: "exit 0 when an incomplete check finds nothing, and accept a refresh that loses most pages",
-      failOn: `exit 1 only for these problems: ${PROBLEMS.join(", ")} or none (default: broken,fragment)`,
+      failOn: `exit 1 only for these problems: broken, fragment, blocked, moved, suspect or none (default: broken,fragment)`,
       output: "write to a file, whose extension selects the format",
       title: "the title of the html page",
       assets: "on by default: images, scripts, media and the URLs in CSS are checked",
@@ -96,7 +95,7 @@ Examples:
   sitetrie check ./dist -o known.jsonl                       then --baseline known.jsonl fails on new findings only
 
 Exit codes: 0 clean, 1 findings, 2 wrong usage or a bad file, 3 could not start or is incomplete, 130 interrupted.`,
-    load: async () => (await import("./check.js")).checkCommand,
+    load: async () => (await import("./check.js")).reportCommand("check"),
   },
   audit: {
     description: "Find what is wrong with a site's pages: titles, canonicals, duplicates, hreflang, sitemaps and more.",
@@ -119,7 +118,7 @@ Examples:
   sitetrie audit ./dist --fail-on warning --skip-rule missing-description
 
 Exit codes: 0 no errors, 1 errors, 2 wrong usage or a bad file, 3 could not start or is incomplete, 130 interrupted.`,
-    load: async () => (await import("./audit.js")).auditCommand,
+    load: async () => (await import("./check.js")).reportCommand("audit"),
   },
   export: {
     description: "Write a stored crawl in any format, without using the network.",

@@ -11,7 +11,7 @@ export interface PageList {
   html(index: number): string;
 }
 
-/** Rewrites the target of a link. It receives the absolute URL without the fragment, which is added to its result. */
+/** Rewrites the target of a link or an image. It receives the absolute URL without the fragment, which is added to its result. */
 export type LinkMapper = (url: string, hasFragment: boolean) => string;
 
 export interface MainContent {

@@ -7,6 +7,7 @@ export type ErrorCode =
   | "BAD_FILE"
   | "BAD_SOURCE"
   | "START_FAILED"
+  | "INCOMPLETE"
   | "NETWORK_DOWN"
   | "PROXY_FAILED"
   | "LOCAL_ERROR"

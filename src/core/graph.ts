@@ -47,6 +47,13 @@ export const probesOf = ({ options }: CrawlInfo): readonly Probe[] => (options.p
 /** The folders that a crawl reads from the disk. */
 export const mountsOf = ({ options }: CrawlInfo): readonly Mount[] => (options.folders as Mount[] | undefined) ?? [];
 
+/** A page as an earlier crawl stored it. It has its HTML if it is only missing by accident, as after a server error. */
+export interface KeptPage {
+  readonly url: string;
+  readonly facts: PageFacts;
+  readonly content?: () => Uint8Array;
+}
+
 /**
  * A stored link graph. Nodes are numbered from 0 in the order of the records, and a parent comes before its children.
  * A graph may hold millions of nodes: `url` makes a string on each call, and `links` and `facts` may read the file.
@@ -76,6 +83,10 @@ export interface Graph extends Redirects {
   content(node: number): Uint8Array;
   /** The pages that the last refresh found to be gone, in their earlier order. */
   gone(): string[];
+  /** The pages that the last refresh did not read, but that may still exist. */
+  kept(): KeptPage[];
+  /** The PageRank of each node, if the file has it. */
+  storedRanks?(): Float64Array | undefined;
   /** The nodes that the site's sitemaps list. */
   inSitemaps(): number[];
 }

@@ -1,3 +1,5 @@
+// The `detail` fact. Only this file knows how it packs a page's links.
+
 /** What a link check needs to know about a page: where its links are in the source, and which anchors it has. */
 export interface PageDetail {
   /**
@@ -34,12 +36,10 @@ export const NO_DETAIL: PageDetail = { places: [], fragments: [], anchors: null 
 export interface Wording {
   readonly href: string;
   readonly text: string;
-  /** With the option `facts`: its element and `rel`, joined by a space. */
-  readonly element?: string;
 }
 
-/** One link in a file, as a parser finds it. */
-export interface LinkOccurrence extends Wording {
+/** One place at which a page links to something. */
+export interface Occurrence {
   /** The index into the page's links, or -1 for the page itself. */
   readonly link: number;
   /** Both count from 1, and the column counts characters. */
@@ -49,40 +49,93 @@ export interface LinkOccurrence extends Wording {
   readonly fragment: string | undefined;
 }
 
-/** Builds the `detail` fact of a page for a parser that is written in TypeScript. */
-export function encodeDetail(occurrences: readonly LinkOccurrence[], anchors: string[] | null): string {
-  const fragments: string[] = [];
-  const places = occurrences.flatMap(({ link, line, column, fragment }) => [
-    link,
-    line,
-    column,
-    fragment === undefined ? -1 : fragments.push(fragment) - 1,
-  ]);
-  return JSON.stringify({ places, fragments, anchors, ...encodeWording(occurrences) } satisfies PageDetail);
+/** An occurrence with all that a detail can say about it. `element` is the element and its `rel`, joined by a space. */
+export interface LinkOccurrence extends Occurrence, Partial<Wording> {
+  readonly element?: string;
+  readonly unnamed?: boolean;
+  readonly forwards?: boolean;
 }
 
-/** Builds the fields of a `PageDetail` that hold the wording and the element of each occurrence, where it is known. */
-export function encodeWording(
-  occurrences: readonly (Wording | undefined)[],
-): Pick<PageDetail, "wording" | "texts" | "elements"> {
-  const indexes = new Map<string, number>();
-  const indexOf = (text: string): number => indexes.get(text) ?? indexes.set(text, indexes.size).size - 1;
-  const wording = occurrences.flatMap((each) => (each ? [indexOf(each.href), indexOf(each.text)] : [-1, -1]));
-  const hasElements = occurrences.some((each) => each?.element !== undefined);
-  const elements = hasElements ? occurrences.map((each) => indexOf(each?.element ?? "")) : undefined;
-  return { wording, elements, texts: [...indexes.keys()] };
+export const parseDetail = (json: string | undefined): PageDetail => (json ? JSON.parse(json) : NO_DETAIL);
+
+/** Parses a detail from its anchors on, which leaves out the links that make up most of it. `lines` comes later. */
+export function parseAnchors(json = ""): Pick<PageDetail, "anchors" | "lines"> {
+  // A quote inside a JSON string is escaped, so this only finds the key.
+  const start = json.indexOf('"anchors":');
+  return start < 0 ? NO_DETAIL : JSON.parse(`{${json.slice(start)}`);
 }
 
-/** `occurrence` counts the page's links from 0. */
-export function wordingAt({ wording = [], texts = [] }: PageDetail, occurrence: number): Wording | undefined {
-  const href: string | undefined = texts[wording[2 * occurrence]];
-  return href === undefined ? undefined : { href, text: texts[wording[2 * occurrence + 1]] ?? "" };
+/** Adds fields to a detail without parsing it, because it can be long. `extra` must not be empty. */
+export const extendDetail = (json: string | undefined, extra: Partial<PageDetail>): string =>
+  `${JSON.stringify(extra).slice(0, -1)},${(json ?? JSON.stringify(NO_DETAIL)).slice(1)}`;
+
+export const occurrenceCount = ({ places }: PageDetail): number => places.length / 4;
+
+/** `index` counts the page's occurrences from 0, here and below. */
+export function occurrenceAt({ places, fragments }: PageDetail, index: number): Occurrence {
+  const at = 4 * index;
+  const fragment = places[at + 3] < 0 ? undefined : fragments[places[at + 3]];
+  return { link: places[at], line: places[at + 1], column: places[at + 2], fragment };
+}
+
+export const occurrencesOf = (detail: PageDetail): Occurrence[] =>
+  Array.from({ length: occurrenceCount(detail) }, (_, index) => occurrenceAt(detail, index));
+
+/** The link of a page that only forwards. */
+export const forwardOf = (detail: PageDetail): Occurrence | undefined =>
+  detail.forward === undefined ? undefined : occurrenceAt(detail, detail.forward);
+
+export function wordingAt({ wording = [], texts = [] }: PageDetail, index: number): Wording | undefined {
+  const href: string | undefined = texts[wording[2 * index]];
+  return href === undefined ? undefined : { href, text: texts[wording[2 * index + 1]] ?? "" };
 }
 
 /** Returns the element of an occurrence and the words of its `rel`, in lower case. */
 export function elementAt(
   { elements = [], texts = [] }: PageDetail,
-  occurrence: number,
+  index: number,
 ): [element: string, ...rel: string[]] {
-  return (texts[elements[occurrence]] ?? "").split(" ") as [string, ...string[]];
+  return (texts[elements[index]] ?? "").split(" ") as [string, ...string[]];
 }
+
+/** Is never 0, and changes when a link is added, removed or moved. */
+export const checksumOf = ({ places }: PageDetail): number =>
+  places.reduce((sum, number) => (Math.imul(sum, 31) + number) | 0, 0) | 1;
+
+/** Returns the occurrences in the form that `withOccurrences` takes. */
+export function decodeOccurrences(detail: PageDetail): LinkOccurrence[] {
+  const unnamed = new Set(detail.unnamed);
+  return occurrencesOf(detail).map((occurrence, index) => ({
+    ...occurrence,
+    ...wordingAt(detail, index),
+    element: detail.elements && elementAt(detail, index).join(" "),
+    unnamed: unnamed.has(index),
+    forwards: index === detail.forward,
+  }));
+}
+
+/** Returns a detail with these occurrences in place of its own. */
+export function withOccurrences(detail: PageDetail, all: readonly LinkOccurrence[]): PageDetail {
+  const fragments: string[] = [];
+  const places = all.flatMap(({ link, line, column, fragment }) => {
+    return [link, line, column, fragment === undefined ? -1 : fragments.push(fragment) - 1];
+  });
+  const texts = new Map<string, number>();
+  const indexOf = (text: string | undefined): number =>
+    text === undefined ? -1 : (texts.get(text) ?? texts.set(text, texts.size).size - 1);
+  const hasWording = all.length === 0 || all.some(({ href }) => href !== undefined);
+  const wording = hasWording ? all.flatMap(({ href, text }) => [indexOf(href), indexOf(text)]) : undefined;
+  const hasElements = all.some(({ element }) => element !== undefined);
+  const elements = hasElements ? all.map(({ element = "" }) => indexOf(element)) : undefined;
+  const unnamed = all.flatMap((occurrence, index) => (occurrence.unnamed ? [index] : []));
+  const forward = all.findIndex(({ forwards }) => forwards);
+  return {
+    ...{ ...detail, places, fragments, wording, elements, texts: [...texts.keys()] },
+    unnamed: unnamed.length > 0 ? unnamed : undefined,
+    forward: forward < 0 ? undefined : forward,
+  };
+}
+
+/** Builds the `detail` fact of a page for a parser that is written in TypeScript. */
+export const encodeDetail = (occurrences: readonly LinkOccurrence[], anchors: string[] | null): string =>
+  JSON.stringify(withOccurrences({ ...NO_DETAIL, anchors }, occurrences));

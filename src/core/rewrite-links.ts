@@ -1,6 +1,6 @@
 import { alternatesOf, isNavigation, type LinkFacts, linkFactsOf } from "./facts.js";
 import { FOLLOW, type Link, packLinks, unpackLinks } from "./links.js";
-import type { PageDetail } from "./page-detail.js";
+import { decodeOccurrences, parseDetail, withOccurrences } from "./page-detail.js";
 import type { PageRecord } from "./records.js";
 
 /**
@@ -25,10 +25,9 @@ export function rewriteLinks(url: string, record: PageRecord, rewrite: (url: str
   if (facts.linkFacts !== undefined && links.length < newIndexes.length)
     facts.linkFacts = JSON.stringify(mergeLinkFacts(linkFactsOf(facts), newIndexes));
   if (facts.detail !== undefined && links.length < newIndexes.length) {
-    const detail: PageDetail = JSON.parse(facts.detail);
-    const { places } = detail;
-    for (let at = 0; at < places.length; at += 4) if (places[at] >= 0) places[at] = newIndexes[places[at]];
-    facts.detail = JSON.stringify(detail);
+    const detail = parseDetail(facts.detail);
+    const renumbered = decodeOccurrences(detail).map((one) => ({ ...one, link: newIndexes[one.link] ?? -1 }));
+    facts.detail = JSON.stringify(withOccurrences(detail, renumbered));
   }
   return { ...record, links: packLinks(links), facts };
 }

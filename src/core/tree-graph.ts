@@ -1,16 +1,19 @@
 import type { FactName, PageFacts } from "./facts.js";
-import { type CrawlInfo, type Graph, hasContent } from "./graph.js";
+import { type CrawlInfo, type Graph, hasContent, type KeptPage } from "./graph.js";
 import { EXTERNAL, type LinkTree, ORPHAN, REDIRECT_LOOP } from "./link-tree.js";
 import type { PageTable } from "./page-table.js";
 import type { Reason, State } from "./records.js";
 
 const NONE = new Int32Array(0);
+const CHANGE: readonly FactName[] = ["change"];
 
 /** The parts of a crawl that are only in its file. */
 export interface GraphBacking {
   facts(id: number, names?: readonly FactName[]): PageFacts;
   content(id: number): Uint8Array;
   gone(): string[];
+  kept(): KeptPage[];
+  ranks(size: number): Float64Array | undefined;
   inSitemaps(): number[];
 }
 
@@ -109,11 +112,28 @@ export class TreeGraph implements Graph {
     return this.#backing().content(this.idOf(node));
   }
 
-  /** A later run may have fetched such a page after all, as `retryBroken` does. */
   gone(): string[] {
-    const isBack = (node: number): boolean => node >= 0 && hasContent(this, node);
-    const urls = this.info.finished ? this.#backing().gone() : [];
-    return urls.filter((url) => !isBack(this.find(url)));
+    return this.info.finished
+      ? this.#backing()
+          .gone()
+          .filter((url) => !this.#wasFetchedSince(url))
+      : [];
+  }
+
+  kept(): KeptPage[] {
+    return this.#backing()
+      .kept()
+      .filter(({ url }) => !this.#wasFetchedSince(url));
+  }
+
+  /** A later run may have fetched such a page after all, as `retryBroken` does. Only a refresh sets `change`. */
+  #wasFetchedSince(url: string): boolean {
+    const node = this.find(url);
+    return node >= 0 && hasContent(this, node) && this.facts(node, CHANGE).change === undefined;
+  }
+
+  storedRanks(): Float64Array | undefined {
+    return this.info.finished ? this.#backing().ranks(this.size) : undefined;
   }
 
   inSitemaps(): number[] {

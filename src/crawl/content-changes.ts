@@ -1,16 +1,10 @@
-import type { SiteContent } from "../content/index.js";
-import { inflateContent } from "../content/stored-html.js";
-import { siteContentOf, storedPage } from "../content/stored-pages.js";
 import type { PageChange, PageFacts } from "../core/facts.js";
-import { type Graph, hasContent } from "../core/graph.js";
+import { type Graph, hasContent, type KeptPage } from "../core/graph.js";
 import type { Sink } from "../core/scheduler.js";
-import { decodeBytes } from "../util/decode.js";
-
-const isMissing = (graph: Graph, node: number): boolean => graph.status(node) === 404 || graph.status(node) === 410;
-const hasFailed = (graph: Graph, node: number): boolean =>
-  (graph.state(node) === "broken" || graph.state(node) === "blocked") && !isMissing(graph, node);
-const isCutOff = (graph: Graph, node: number): boolean =>
-  graph.reason(node) === "limit" || graph.reason(node) === "depth";
+import { type Doubt, doubtOf, doubtOfAbsent, pairByUrl } from "../model/absence.js";
+import { StoredPages, type Version, versionOf } from "../model/content.js";
+import { modelOf } from "../model/index.js";
+import type { RefreshResult } from "../store/writer.js";
 
 /**
  * Judges which pages a refresh has changed. Both versions of a page lose the template of the earlier crawl, which is
@@ -18,11 +12,16 @@ const isCutOff = (graph: Graph, node: number): boolean =>
  */
 export class ContentChanges {
   readonly #earlier: Graph;
-  readonly #site: SiteContent;
+  readonly #stored: StoredPages;
+  readonly #kept: ReadonlyMap<string, KeptPage>;
+  /** The changes of the earlier crawl never reached their output, so they still count. */
+  readonly #isUndelivered: boolean;
 
-  constructor(earlier: Graph, selector: string | undefined) {
+  constructor(earlier: Graph, selector: string | undefined, isUndelivered: boolean) {
     this.#earlier = earlier;
-    this.#site = siteContentOf(earlier, selector);
+    this.#stored = new StoredPages(earlier, selector);
+    this.#kept = new Map(earlier.kept().map((page) => [page.url, page]));
+    this.#isUndelivered = isUndelivered;
   }
 
   /** Sets the `change` fact of each page whose body was read or restored. */
@@ -30,39 +29,55 @@ export class ContentChanges {
     if (record.state === "ok" && record.facts.digest) record.facts.change = this.#judge(url, record.facts);
   };
 
-  /**
-   * The pages of the earlier crawl that `graph` shows to be gone. A page that failed or was beyond a limit may still
-   * exist, and so may those that only it led to. One that failed earlier is named once its absence is certain.
-   */
-  goneFrom(graph: Graph): string[] {
+  /** Sorts the earlier pages that `graph` lacks into those that are gone and those that it may only not have read. */
+  resultFor(graph: Graph): RefreshResult {
     const earlier = this.#earlier;
-    const gone: string[] = [];
-    if (!graph.info.options.content || !earlier.info.options.content) return gone;
-    const isInDoubt = new Uint8Array(earlier.size);
+    const result: RefreshResult = { gone: this.#isUndelivered ? earlier.gone() : [], kept: [], added: [] };
+    if (!graph.info.options.content || !earlier.info.options.content) return result;
+    const [{ pages }, before] = [modelOf(graph), modelOf(earlier).pages];
+    const ofAbsent = doubtOfAbsent(pairByUrl(earlier, graph));
+
+    const sort = (page: Version, doubtIfAbsent: Doubt): void => {
+      const node = graph.find(page.url);
+      if (node >= 0 && pages.role(node) === "page") return;
+      const doubt = node < 0 ? doubtIfAbsent : doubtOf(graph, node);
+      const facts = { ...page.facts, change: this.#pendingChange(page.facts) };
+      if (doubt) result.kept.push({ url: page.url, facts, content: doubt === "accident" ? page.content : undefined });
+      else result.gone.push(page.url);
+    };
     for (let old = 0; old < earlier.size; old++) {
-      const node = graph.find(earlier.url(old));
-      isInDoubt[old] =
-        node < 0 ? isInDoubt[earlier.parent(old)] : Number(hasFailed(graph, node) || isCutOff(graph, node));
-      if (isInDoubt[old] || (node >= 0 && hasContent(graph, node))) continue;
-      const isMissingAtLast = hasFailed(earlier, old) && node >= 0 && isMissing(graph, node) && !graph.external(node);
-      if (hasContent(earlier, old) || isMissingAtLast) gone.push(earlier.url(old));
+      if (before.role(old) === "page" && hasContent(earlier, old)) sort(versionOf(earlier, old), ofAbsent);
+      // A copy takes the place of its original with the same body, and has never been delivered.
+      const node = before.role(old) === "copy" ? graph.find(earlier.url(old)) : -1;
+      if (node >= 0 && pages.role(node) === "page") result.added.push(node);
     }
-    return gone;
+    // What was kept stays in doubt for as long as a part of the site is unread for the same kind of cause.
+    const lasting = new Set<Doubt>();
+    for (let node = 0; node < graph.size && this.#kept.size > 0; node++) lasting.add(doubtOf(graph, node));
+    for (const page of this.#kept.values()) {
+      const cause = page.content ? "accident" : "closed";
+      sort(page, lasting.has(cause) || lasting.has("accident") ? cause : ofAbsent);
+    }
+    return result;
   }
 
-  #judge(url: string, now: PageFacts): PageChange {
+  /** The change that a page has if it is the same as in the earlier crawl. */
+  #pendingChange({ change = "new" }: PageFacts): PageChange {
+    return this.#isUndelivered ? (change as PageChange) : "unchanged";
+  }
+
+  #judge(url: string, facts: PageFacts): PageChange {
     const earlier = this.#earlier;
     const old = earlier.find(url);
-    if (old < 0 || earlier.state(old) !== "ok" || earlier.external(old)) return "new";
-    const then = earlier.facts(old);
-    if (now.fields !== then.fields || now.title !== then.title) return "changed";
-    if (now.digest === then.digest && now.encoding === then.encoding) {
-      // An export of the changes must also hold the pages whose content is stored for the first time.
-      return now.content && !hasContent(earlier, old) ? "changed" : "unchanged";
-    }
-    if (!now.content || !hasContent(earlier, old)) return "changed";
-    const html = decodeBytes(inflateContent(now.content, url), now.encoding);
-    const isSame = this.#site.of({ url, html }).markdown() === this.#site.of(storedPage(earlier, old)).markdown();
-    return isSame ? "unchanged" : "changed";
+    const wasRead = old >= 0 && earlier.state(old) === "ok" && !earlier.external(old);
+    const kept = this.#kept.get(url);
+    const then = kept ?? (wasRead ? versionOf(earlier, old) : undefined);
+    if (!then || (kept && !kept.content) || this.#pendingChange(then.facts) === "new") return "new";
+    const { content } = facts;
+    // An export of the changes must also hold the pages whose content is stored for the first time.
+    if (facts.fields !== then.facts.fields || facts.title !== then.facts.title || (content && !then.content))
+      return "changed";
+    const isSame = this.#stored.isUnchanged(then, { url, facts, content: content && (() => content) });
+    return isSame ? this.#pendingChange(then.facts) : "changed";
   }
 }

@@ -35,6 +35,8 @@ export interface JobHooks extends CrawlHooks {
   headerFor?: FetchJob["headerFor"];
   /** With this, a crawl without `db` is saved to a file when it is interrupted or meets an outage. */
   onSaved?: (file: string) => void;
+  /** The caller writes the changes, and then marks them as delivered. Until then the next refresh repeats them. */
+  deliversChanges?: boolean;
 }
 
 /** A crawl that is ready to run. Its options are checked and resolved. */
@@ -50,7 +52,7 @@ export interface Refreshed {
   changed: number;
   /** The URLs that this crawl visited and the earlier one did not. */
   new: number;
-  /** The URLs that the earlier crawl visited and this one did not. */
+  /** The URLs that the earlier crawl visited and this one did not, unless a part that it could not read may hide them. */
   gone: number;
 }
 

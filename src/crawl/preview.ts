@@ -4,6 +4,7 @@ import { MAX_REDIRECTS } from "../core/redirects.js";
 import { rewriteLinks } from "../core/rewrite-links.js";
 import { isDownload, type Middleware, type VisitResult } from "../core/visitor.js";
 import type { CrawlFetcher, FetchContext, SitemapHooks } from "../fetch/fetcher.js";
+import { previewRoot } from "../url/mounts.js";
 
 /** The key in the crawl's state that holds `Mapping.root`. */
 const ROOT = "preview-root";
@@ -31,14 +32,6 @@ function mappingOf(production: string, root: string): Mapping {
   };
 }
 
-/** A preview serves the site under the path of the production URL if `page` has that path, and otherwise at its root. */
-function rootAround(page: string, production: string): string {
-  const { origin, pathname } = new URL(page);
-  const prefix = withoutOrigin(production);
-  const at = `${pathname}/`.indexOf(prefix);
-  return at < 0 ? `${origin}/` : origin + pathname.slice(0, at) + prefix;
-}
-
 /**
  * Rewrites the links to a production site before the walk sees them, so the graph has only the URLs of its preview.
  * Where the preview serves the site is known once the redirects of the first start URL have been followed.
@@ -60,13 +53,13 @@ export function withPreview(
       prefetched.set(url, result);
       if (result.record.state !== "redirect") break;
       const [{ url: written }] = unpackLinks(result.record.links);
-      let target = mappingOf(production, rootAround(url, production)).toPreview(written);
+      let target = mappingOf(production, previewRoot(url, production)).toPreview(written);
       // A root that redirects to the production URL is not where the site is, or the redirect would be a loop.
       if (target === url) target = originOf(url) + withoutOrigin(written);
       if (!walk.scopes.scope.allowsSeedRedirect(start, target)) break;
       url = target;
     }
-    const root = rootAround(url, production);
+    const root = previewRoot(url, production);
     // A start URL that failed is requested again by the next run, and may then lead elsewhere.
     if (!/^(broken|blocked|skipped)$/.test(prefetched.get(url)?.record.state ?? "")) state.set(ROOT, root);
     return root;

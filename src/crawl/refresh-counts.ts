@@ -1,10 +1,16 @@
 import { type FactName, factsWhere } from "../core/facts.js";
-import { type Graph, isVisited } from "../core/graph.js";
+import { type Graph, isOwnHtml, isVisited } from "../core/graph.js";
+import { endOfRedirects } from "../core/redirects.js";
 import { sameVersion } from "../fetch/middleware/revalidation.js";
+import { doubtOfAbsent, pairByUrl } from "../model/absence.js";
+import { gapSentence } from "../model/gap-messages.js";
+import { modelOf } from "../model/index.js";
 import { IntList } from "../util/int-list.js";
+import { digits } from "../util/text.js";
 import type { History } from "./history.js";
 import type { Refreshed } from "./job.js";
 
+const MIN_LOST_PAGES = 10;
 const COMPARED_FIELDS = ["state", "reason", "status", "type", "linkCount"] as const;
 /** A sketch is left out, because it only changes with the hash of the same text. */
 const COMPARED_FACTS = factsWhere((spec) => spec.column && !spec.volatile && spec.type !== "bytes");
@@ -41,7 +47,26 @@ export function countChanges(
       counts[notModified[old] || samePage(graph, node, earlier, before, facts) ? "unchanged" : "changed"]++;
     }
   }
+  if (earlier && counts.gone > 0 && doubtOfAbsent(pairByUrl(earlier, graph))) counts.gone = 0;
   return counts;
+}
+
+/** Says so if a refresh lacks most pages of the earlier crawl. Pages that now redirect to one page count as one. */
+export function lossOf(graph: Graph, earlier: Graph): string | undefined {
+  const { coverage } = modelOf(graph);
+  const isLeft = new Uint8Array(graph.size);
+  let [stored, lost] = [0, 0];
+  for (let old = 0; old < earlier.size; old++) {
+    if (!isOwnHtml(earlier, old)) continue;
+    const node = graph.find(earlier.url(old));
+    const end = node < 0 ? node : endOfRedirects(graph, node);
+    stored++;
+    if (end < 0 || !isOwnHtml(graph, end) || coverage.isLoginPage(end) || isLeft[end]) lost++;
+    else isLeft[end] = 1;
+  }
+  if (lost < MIN_LOST_PAGES || 2 * lost <= stored) return undefined;
+  const [gap] = coverage.gaps("sitemap");
+  return `The refresh would lose ${digits(lost)} of the ${digits(stored)} stored pages${gap ? `: ${gapSentence(gap)}` : "."}`;
 }
 
 function samePage(

@@ -3,17 +3,19 @@ import type { CrawlInfo } from "../core/graph.js";
 import type { TreeGraph } from "../core/tree-graph.js";
 import type { Middleware } from "../core/visitor.js";
 import { withRevalidation } from "../fetch/middleware/revalidation.js";
-import { assertReplaceable } from "../options/stored.js";
+import { assertReplaceable, haveSameLimits } from "../options/stored.js";
 import type { Options } from "../options/table.js";
 import { CrawlStore, storedInfo, withReader } from "../store/crawl-store.js";
 import { promoteDraft, protectDraft } from "../store/draft.js";
 import { draftOf, kindOfFile, removeFile } from "../store/file.js";
+import { UNDELIVERED } from "../store/writer.js";
+import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
 import { cachedPages } from "./cached-pages.js";
 import type { ContentChanges } from "./content-changes.js";
 import { extractedBy, type History, historyOf } from "./history.js";
 import type { CrawlJob, CrawlResult, Refreshed } from "./job.js";
-import { countChanges } from "./refresh-counts.js";
+import { countChanges, lossOf } from "./refresh-counts.js";
 import { crawlIntoFile, runSession } from "./session.js";
 
 /**
@@ -22,7 +24,11 @@ import { crawlIntoFile, runSession } from "./session.js";
  * crawl, and leaves the earlier crawl intact until the draft replaces it. The caller holds the lock.
  */
 export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlResult> {
-  const stored = withReader(path, (reader) => ({ info: reader.info(), history: historyOf(reader) }));
+  const stored = withReader(path, (reader) => ({
+    info: reader.info(),
+    history: historyOf(reader),
+    isUndelivered: reader.meta(UNDELIVERED) !== undefined,
+  }));
   if (stored) assertReplaceable(path, stored.info, job.info);
 
   // A scheduled command may always pass --refresh. Its first run, and a resume of that run, have nothing to refresh.
@@ -42,18 +48,26 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
     const cachedPage = cachedPages(earlier.graph, store.pages.urls, { ...job.options, sameMaxBody }, notModified);
     const revalidate: Middleware | undefined = reason ? undefined : (visit) => withRevalidation(visit, cachedPage);
-    const changes = await contentChanges(earlier.graph, job.options);
+    const changes = await contentChanges(earlier.graph, job.options, stored.isUndelivered);
 
     if (store.pages.urls.size > 0) job.hooks.onNote?.("Resuming the interrupted refresh.");
     const writer = store.connectWriter(draftOf(path), job.info);
     let graph: TreeGraph;
     let refreshed: Refreshed;
+    let loss: string | undefined;
     try {
       protectDraft(path);
       ({ graph } = await runSession(job, store, writer, { earlier: earlier.graph.pages, revalidate, changes }));
       refreshed = countChanges(graph, earlier.graph, notModified, stored.history);
+      // Whoever changes a limit means to get other pages.
+      if (!job.options.allowPartial && haveSameLimits(stored.info, job.info)) loss = lossOf(graph, earlier.graph);
     } finally {
       store.close();
+    }
+    if (loss) {
+      removeFile(draftOf(path));
+      const remedy = "If the site has really changed that much, add --allow-partial.";
+      throw new SitetrieError("INCOMPLETE", printable(`${loss} ${path} was left as it is. ${remedy}`));
     }
     // Windows cannot replace a file that is open.
     earlier.close();
@@ -65,9 +79,13 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
   }
 }
 
-async function contentChanges(earlier: TreeGraph, options: Options): Promise<ContentChanges | undefined> {
+async function contentChanges(
+  earlier: TreeGraph,
+  options: Options,
+  isUndelivered: boolean,
+): Promise<ContentChanges | undefined> {
   if (!options.content && !options.pageTypes) return undefined;
-  return new (await import("./content-changes.js")).ContentChanges(earlier, options.contentSelector);
+  return new (await import("./content-changes.js")).ContentChanges(earlier, options.contentSelector, isUndelivered);
 }
 
 /** Whether the folders that two crawls read, if any, have the same files. */

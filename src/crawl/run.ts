@@ -1,10 +1,11 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { type CrawlInfo, mountsOf } from "../core/graph.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import { NodeTable } from "../model/records.js";
 import { assertReplaceable, assertResumable, haveSameLimits, storedOptionsOf } from "../options/stored.js";
 import { CrawlStore, type OpenGraph, storedInfo } from "../store/crawl-store.js";
 import { draftOf, lockFile, realPath, removeFile } from "../store/file.js";
+import { mountOf } from "../url/mounts.js";
 import type { CrawlJob, CrawlResult } from "./job.js";
 import { StartFailed } from "./seeds.js";
 import { crawlIntoFile, crawlWithoutFile } from "./session.js";
@@ -30,19 +31,19 @@ export async function runCrawl(job: CrawlJob): Promise<CrawlResult> {
 async function runAsGiven(job: CrawlJob): Promise<CrawlResult> {
   const { db: path, retryBroken, refresh, followLogout, followActions, hostHeader } = job.options;
   if (path === undefined) return crawlWithoutFile(job);
-  if (refresh) return whileLocked(path, async () => (await import("./refresh.js")).refreshCrawl(path, job));
-
-  if (job.info.options.folders) await discardIfFilesChanged(path, job);
+  if (!refresh && job.info.options.folders) await discardIfFilesChanged(path, job);
   const stored = storedInfo(path);
-  if (stored) assertResumable(path, stored, job.info);
-  if (stored?.finished && stored.options.check) noteAge(path, stored, job);
+  // A crawl that runs again without its login has lost its session, which its coverage must still notice.
   const loggedIn = stored?.options.loggedIn;
+  const again = loggedIn ? { ...job, info: { ...job.info, options: { ...job.info.options, loggedIn } } } : job;
+  if (refresh || isStaleCheck(stored, job)) {
+    return whileLocked(path, async () => (await import("./refresh.js")).refreshCrawl(path, again));
+  }
+  if (stored) assertResumable(path, stored, job.info);
   const mayHaveSkipped = loggedIn || Object.keys(hostHeader).length > 0;
   const requestsAgain = retryBroken || ((followLogout || followActions) && mayHaveSkipped);
   if (stored?.finished && haveSameLimits(stored, job.info) && !requestsAgain) return openFinished(path, job);
-  // A crawl that is resumed without its login has lost its session, which a check must still notice.
-  const info = loggedIn ? { ...job.info, options: { ...job.info.options, loggedIn } } : job.info;
-  return whileLocked(path, () => crawlIntoFile(path, { ...job, info }));
+  return whileLocked(path, () => crawlIntoFile(path, again));
 }
 
 async function whileLocked<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {
@@ -65,13 +66,11 @@ async function discardIfFilesChanged(path: string, { info, hooks }: CrawlJob): P
   hooks.onNote?.(`The files have changed since ${path} was written, so they are read again.`);
 }
 
-/** A check that passes on stored responses must not be mistaken for a check of the site as it is now. */
-function noteAge(path: string, stored: CrawlInfo, { hooks }: CrawlJob): void {
-  const { folders, external } = stored.options;
-  if (folders && !external && stored.starts.length === mountsOf(stored).length) return;
-  const written = `${statSync(path).mtime.toISOString().slice(0, 16).replace("T", " ")} UTC`;
-  const notice = `The results stored in ${path} (last written ${written}) are used again.`;
-  hooks.onNote?.(`${notice} To check the site as it is now, add --refresh.`);
+/** A check must judge the site as it is now. Only the files of a folder are known to be the same as when it was stored. */
+function isStaleCheck(stored: CrawlInfo | undefined, { info }: CrawlJob): boolean {
+  if (!stored?.finished || !stored.options.check) return false;
+  const mounts = mountsOf(info);
+  return info.options.external === true || info.starts.some((url) => !mountOf(mounts, url));
 }
 
 async function openFinished(path: string, { hooks: { onPage, onNode, onNote } }: CrawlJob): Promise<OpenGraph> {

@@ -9,7 +9,7 @@ import { NodeTable } from "../model/records.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
-import type { CrawlWriter, FinishedTree } from "../store/writer.js";
+import { type CrawlWriter, type FinishedTree, UNDELIVERED } from "../store/writer.js";
 import { floodDetector } from "../url/flood.js";
 import type { ContentChanges } from "./content-changes.js";
 import { derivedValues } from "./derived-values.js";
@@ -61,6 +61,7 @@ export async function runSession(
   try {
     const walk = await createWalk(job.info, pages, job.hooks.follow);
     if (job.options.db !== undefined) recordRun(writer, job);
+    if (job.hooks.deliversChanges) writer.setMeta(UNDELIVERED, "true");
     if (job.options.retryBroken) writer.deleteRecords(idsWhere(pages, (id) => RETRYABLE.includes(pages.state(id))));
     if (job.options.followLogout) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "logout"));
     if (job.options.followActions) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "action"));
@@ -70,7 +71,7 @@ export async function runSession(
     await runScheduler(job, walk, writer, refresh);
     const info = describeListing(job, writer);
     const { graph } = store.graph({ ...info, finished: true }, walk.tree);
-    if (refresh?.changes) writer.saveGone(refresh.changes.goneFrom(graph));
+    if (refresh?.changes) writer.saveRefresh(refresh.changes.resultFor(graph), (node) => graph.idOf(node));
     const tree = { tree: walk.tree, derived: () => derivedValues(graph) };
     writer.finish(tree);
     return { graph, tree };

@@ -1,8 +1,9 @@
 import { domainToUnicode } from "node:url";
-import type { Reportable } from "../check/reportable.js";
 import type { FactName } from "../core/facts.js";
 import { type Graph, mountsOf } from "../core/graph.js";
 import { codeOfReason, STATES } from "../core/records.js";
+import type { Report } from "../findings/report.js";
+import { modelOf } from "../model/index.js";
 import { hostOf } from "../url/address.js";
 import { folderNames, type HostNames } from "../url/display.js";
 import { printable } from "../util/text.js";
@@ -11,7 +12,7 @@ import { factBlocks } from "./facts.js";
 import { findingBlocks, reportData } from "./findings.js";
 import { linkBlocks } from "./links.js";
 import { chooseNodes, LIMITS, type Listing, type ListingLimits, notableFolders, prune } from "./listing.js";
-import { coverageOf, mapNodes, summarize } from "./summary.js";
+import { mapNodes, summarize } from "./summary.js";
 import { type Blocks, clip, texts } from "./texts.js";
 import { traitsOf } from "./traits.js";
 import { clickTree, folderTree } from "./trees.js";
@@ -22,7 +23,7 @@ const TITLE: readonly FactName[] = ["title"];
 export interface PageOptions {
   title?: string;
   /** The findings of a check or an audit. */
-  report?: Reportable;
+  report?: Report;
   responseTime?: boolean;
   limits?: ListingLimits;
 }
@@ -38,10 +39,11 @@ export interface PageData {
 }
 
 export function pageData(graph: Graph, { report, responseTime, limits = LIMITS }: PageOptions): PageData {
-  const { tree: clicks, depths } = clickTree(graph);
-  const coverage = coverageOf(graph, report);
-  const traits = traitsOf(graph, depths, coverage.cut);
-  const summary = summarize(graph, traits, coverage);
+  const model = modelOf(graph);
+  const [{ depths }, { originals }] = [model.clicks, model.pages];
+  const clicks = clickTree(model);
+  const traits = traitsOf(model);
+  const summary = summarize(model, traits, report);
   const named: number[] = [];
   mapNodes(summary, (node) => named.push(node));
   const listing = chooseNodes(graph, clicks, named, limits);
@@ -58,8 +60,7 @@ export function pageData(graph: Graph, { report, responseTime, limits = LIMITS }
       flags: (node) => traits.flags[node] | (hasGap(node) ? FLAGS.gap : 0),
       depth: (node) => depths[node],
       via: (node) => parents[indexOf[node]] + 1,
-      copyOf: (node) =>
-        traits.pageOf[node] < 0 || traits.pageOf[node] === node ? 0 : indexOf[traits.pageOf[node]] + 1,
+      copyOf: (node) => (originals[node] < 0 || originals[node] === node ? 0 : indexOf[originals[node]] + 1),
       linksIn: (node) => traits.linksIn[node],
     };
     for (const column of COLUMNS) yield [column, [packNumbers(nodes.map(columns[column]))]];
@@ -71,7 +72,7 @@ export function pageData(graph: Graph, { report, responseTime, limits = LIMITS }
     yield* factBlocks(graph, nodes, titleOf, limits.textLength, { responseTime });
     yield* linkBlocks(graph, listing, limits, report !== undefined);
     yield* folderBlocks(graph, listing);
-    if (report) yield* findingBlocks(graph, report, listing, limits);
+    if (report) yield* findingBlocks(report, listing, limits);
   }
   return {
     summary: mapNodes(summary, (node) => indexOf[node]),

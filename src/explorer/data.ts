@@ -13,10 +13,8 @@ export interface Top<T> {
 export interface GraphStats {
   /** The scheme and host of the start URL, after its redirects. */
   origin: string;
-  /** A limit or an interruption ended the crawl, so a page that seems to have no link may have one. */
+  /** A part of the site was not read, so a page that seems to have no link may have one. */
   cut: boolean;
-  /** The user kept the crawl from reading some URLs, which may link to an orphan. */
-  hasUnread: boolean;
   /** What the reader must know about the parts of the site that are missing. */
   notices: string[];
   size: number;
@@ -29,7 +27,7 @@ export interface GraphStats {
   depths: { from: number; to: number; amount: number }[];
   types: Top<NamedCount>;
   hosts: Top<NamedCount>;
-  /** The links to a page are those to any of its URLs. */
+  /** The pages to which the most pages link, directly or through a redirect or a copy. */
   mostLinked: [page: number, links: number][];
   /** The redirect chains, longest first. Each runs from its first redirect to its final target. */
   chains: Top<number[]>;

@@ -1,7 +1,8 @@
-import { detailOf } from "../check/targets.js";
-import { WordingReader } from "../check/wording.js";
 import { type Graph, hasFacts } from "../core/graph.js";
+import { occurrencesOf } from "../core/page-detail.js";
+import { WordingReader } from "../findings/wording.js";
 import { linksOfRecord } from "../model/columns.js";
+import { detailOf } from "../model/nodes.js";
 import { printable } from "../util/text.js";
 import { packNumbers } from "./data.js";
 import { allowance, isBrokenOrBlocked, type Listing, type ListingLimits } from "./listing.js";
@@ -26,10 +27,9 @@ function textsOfFacts(graph: Graph): LinkTexts {
 function textsOfCheck(graph: Graph): LinkTexts {
   const wording = new WordingReader(graph);
   return (node) => {
-    const { places } = detailOf(graph, node);
     const texts: string[] = [];
-    for (let at = 0; at < places.length; at += 4) {
-      if (places[at] >= 0) texts[places[at]] ||= shown(wording.of(node, at / 4)?.text ?? "");
+    for (const [index, { link }] of occurrencesOf(detailOf(graph, node)).entries()) {
+      if (link >= 0) texts[link] ||= shown(wording.of(node, index)?.text ?? "");
     }
     return texts;
   };

@@ -1,10 +1,10 @@
-import { findGaps } from "../check/gaps.js";
-import { gapSentence } from "../check/messages.js";
-import type { Reportable } from "../check/reportable.js";
 import { finalNode, type Graph, isVisited } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { STATES } from "../core/records.js";
 import { type Redirects, redirectChain } from "../core/redirects.js";
+import type { Report } from "../findings/report.js";
+import { gapSentence } from "../model/gap-messages.js";
+import type { SiteModel } from "../model/index.js";
 import { isOutside, isRedirectResponse } from "../model/nodes.js";
 import { hostOf } from "../url/address.js";
 import { printable } from "../util/text.js";
@@ -16,24 +16,22 @@ const TOP_ENTRIES = 5;
 const MAX_DEPTH_BARS = 10;
 const CUT_REASONS = ["unfinished", "limit", "depth"];
 
-export type Coverage = Pick<GraphStats, "cut" | "notices">;
-
-/** As in an audit, a gap that may hide links makes the crawl cut. robots.txt hides its pages from search engines too. */
-export function coverageOf(graph: Graph, report?: Reportable): Coverage {
-  const gaps = findGaps(graph, 1, () => false).gaps.filter(({ reason }) => reason !== "robots" && reason !== "sitemap");
-  const sentences = new Map<string, string>(gaps.map((gap) => [gap.reason, gapSentence(gap)]));
-  for (const { key, message } of report?.gaps ?? []) sentences.set(key, message);
-  const notices = Array.from(sentences, ([reason, sentence]) =>
-    printable(CUT_REASONS.includes(reason) ? sentence.replace("Incomplete:", "This crawl was cut short:") : sentence),
-  );
-  return { cut: gaps.length > 0, notices };
+/** Without a report, the gaps are those that an audit would have. */
+function noticesOf({ coverage }: SiteModel, report: Report | undefined): string[] {
+  const gaps = new Map([...coverage.gaps("audit"), ...(report?.summary.gaps ?? [])].map((gap) => [gap.reason, gap]));
+  return Array.from(gaps.values(), (gap) => {
+    const heading = CUT_REASONS.includes(gap.reason) ? "This crawl was cut short" : "Incomplete";
+    return printable(`${heading}: ${gapSentence(gap)}`);
+  });
 }
 
 /** The result refers to nodes by their numbers in the graph. `mapNodes` converts them. */
-export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage): GraphStats {
-  const { flags, linksIn, pageOf, hasUnread } = traits;
-  const linksToPage = new Int32Array(graph.size);
-  for (const [node, page] of pageOf.entries()) if (page >= 0) linksToPage[page] += linksIn[node];
+export function summarize(
+  model: SiteModel,
+  { flags, linkingPages }: NodeTraits,
+  report: Report | undefined,
+): GraphStats {
+  const { graph, clicks } = model;
   const states = STATES.map(() => 0);
   const depths: number[] = [];
   const types = new Map<string, number>();
@@ -51,18 +49,18 @@ export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage):
     if (flags[node] & FLAGS.orphan && orphans.total++ < TOP_ENTRIES) orphans.first.push(node);
     if (flags[node] & FLAGS.deadEnd && deadEnds.total++ < TOP_ENTRIES) deadEnds.first.push(node);
     if (isVisited(graph, node)) add(types, graph.type(node));
-    if (linksToPage[node] > 0) rank(mostLinked, node, (page) => linksToPage[page]);
+    if (linkingPages[node] > 0) rank(mostLinked, node, (page) => linkingPages[page]);
     if (!(flags[node] & FLAGS.page)) continue;
     pages++;
-    const depth = traits.depths[node];
+    const depth = clicks.depths[node];
     while (depths.length <= depth) depths.push(0);
     if (depth === NO_DEPTH) unreached++;
     else depths[depth]++;
   }
   return {
     origin: printable(homeOrigin(graph)),
-    ...coverage,
-    hasUnread,
+    cut: clicks.hasHiddenLinks,
+    notices: noticesOf(model, report),
     size: graph.size,
     pages,
     links,
@@ -70,7 +68,7 @@ export function summarize(graph: Graph, traits: NodeTraits, coverage: Coverage):
     depths: [...ranges(depths), ...(unreached > 0 ? [{ from: NO_DEPTH, to: NO_DEPTH, amount: unreached }] : [])],
     types: commonest(types),
     hosts: commonest(hosts),
-    mostLinked: mostLinked.map((page) => [page, linksToPage[page]]),
+    mostLinked: mostLinked.map((page) => [page, linkingPages[page]]),
     chains: redirectChains(graph),
     orphans,
     deadEnds,
@@ -101,18 +99,18 @@ function add(tally: Map<string, number>, name: string | undefined): void {
   if (name) tally.set(name, (tally.get(name) ?? 0) + 1);
 }
 
-/** Inserts an entry into a short list that is sorted by score. In a tie, the earlier entry stays ahead. */
-function rank<T>(best: T[], entry: T, score: (entry: T) => number): void {
+/** Inserts an text into a short list that is sorted by score. In a tie, the earlier text stays ahead. */
+function rank<T>(best: T[], text: T, score: (text: T) => number): void {
   let at = best.length;
-  while (at > 0 && score(best[at - 1]) < score(entry)) at--;
+  while (at > 0 && score(best[at - 1]) < score(text)) at--;
   if (at >= TOP_ENTRIES) return;
-  best.splice(at, 0, entry);
+  best.splice(at, 0, text);
   best.length = Math.min(best.length, TOP_ENTRIES);
 }
 
 function commonest(tally: Map<string, number>): Top<NamedCount> {
   const first: NamedCount[] = [];
-  for (const entry of tally) rank(first, entry, ([, amount]) => amount);
+  for (const text of tally) rank(first, text, ([, amount]) => amount);
   return { total: tally.size, first: first.map(([name, amount]) => [printable(name), amount]) };
 }
 

@@ -1,55 +1,16 @@
 // The two ways in which the map nests the nodes.
-import { isNavigation } from "../core/facts.js";
-import { type Graph, hasFacts } from "../core/graph.js";
+import type { Graph } from "../core/graph.js";
 import { collapseFolders, pathTree } from "../graph/folders.js";
-import { shortestPathTree, UNREACHED } from "../graph/path.js";
 import { Tree } from "../graph/tree.js";
 import { pathFromParent } from "../graph/view.js";
-import { linksOfRecord } from "../model/columns.js";
-import { isOutside, isRedirectResponse } from "../model/nodes.js";
-import { NO_DEPTH } from "./data.js";
+import { NO_PATH } from "../model/clicks.js";
+import type { SiteModel } from "../model/index.js";
+import { isOutside } from "../model/nodes.js";
 
-export interface ClickTree {
-  tree: Tree;
-  /** The clicks from a start URL to each node, or `NO_DEPTH`. */
-  depths: Int32Array;
-}
-
-/**
- * Nests each node under its predecessor on a shortest click path. Where the crawl knows which links a reader can click,
- * a path of those comes first, as in an audit.
- */
-export function clickTree(graph: Graph): ClickTree {
-  const linked = shortestPathTree(graph);
-  const clicked = hasFacts(graph.info) ? shortestPathTree(withClickableLinks(graph)) : linked;
-  const parents = clicked.map((before, node) => {
-    if (before !== UNREACHED) return before;
-    return linked[node] === UNREACHED ? graph.parent(node) : linked[node];
-  });
-  const tree = new Tree(parents, (node) => graph.url(node));
-  const depths = new Int32Array(graph.size);
-  for (const node of tree.preorder()) {
-    const parent = parents[node];
-    if (linked[node] === UNREACHED) depths[node] = NO_DEPTH;
-    else if (parent >= 0) depths[node] = depths[parent] + (isRedirectResponse(graph, parent) ? 0 : 1);
-  }
-  return { tree, depths };
-}
-
-/** The links of a node that a reader can follow. Without the option `facts`, that may be any of them. */
-export function clickableLinks(graph: Graph, node: number): Int32Array {
-  const facts = linksOfRecord(graph, node);
-  return facts ? graph.links(node).filter((_, at) => isNavigation(facts[at].element)) : graph.links(node);
-}
-
-function withClickableLinks(graph: Graph): Graph {
-  return new Proxy(graph, {
-    get(_, name: keyof Graph) {
-      if (name === "links") return (node: number) => clickableLinks(graph, node);
-      const member = graph[name];
-      return typeof member === "function" ? member.bind(graph) : member;
-    },
-  });
+/** Nests each node under the one before it on a shortest click path. One without a path stays under its first link. */
+export function clickTree({ graph, clicks: { depths, before } }: SiteModel): Tree {
+  const parents = before.map((last, node) => (depths[node] === NO_PATH ? graph.parent(node) : last));
+  return new Tree(parents, (node) => graph.url(node));
 }
 
 export interface FolderTree {

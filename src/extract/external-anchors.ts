@@ -1,5 +1,5 @@
 import { NO_LINKS } from "../core/links.js";
-import { NO_DETAIL, type PageDetail } from "../core/page-detail.js";
+import { NO_DETAIL, parseDetail } from "../core/page-detail.js";
 import type { ParsedDocument } from "./types.js";
 
 /** GitHub, GitLab and Gitea put this before the ids in a user's text, and a script resolves fragments without it. */
@@ -14,7 +14,7 @@ const THREAD =
 
 /** Reduces an external page to its anchors. It has no detail where a missing anchor would prove nothing. */
 export function anchorsOnly(url: string, { detail, scriptsOnly, tooManyLinks }: ParsedDocument): ParsedDocument {
-  const { anchors, forward }: PageDetail = detail === undefined ? NO_DETAIL : JSON.parse(detail);
+  const { anchors, forward } = parseDetail(detail);
   if (!anchors || scriptsOnly || tooManyLinks || forward !== undefined) return { links: NO_LINKS };
   const written = anchors
     .filter((name) => name.startsWith(USER_CONTENT))

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { linkReader } from "../core/links.js";
-import type { PageDetail } from "../core/page-detail.js";
+import { type PageDetail, parseDetail } from "../core/page-detail.js";
 import { openParser } from "./parsers/index.js";
-import type { ExtractSettings } from "./types.js";
+import type { ExtractSettings, ParsedDocument } from "./types.js";
 
 /** The default of `maxBody`, which a crawl does not store. */
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -21,13 +21,25 @@ export function rescanFile(
 ): Rescanned | undefined {
   const body = readStart(path);
   if (!body) return undefined;
-  const { assets = false, ignoreParam = [] } = options;
+  const { links, detail } = scanAgain(
+    body,
+    { url, type },
+    { assets: options.assets, ignoreParam: options.ignoreParam },
+  );
+  return detail === undefined ? undefined : { linkAt: linkReader(links), detail: parseDetail(detail) };
+}
+
+/** Parses a body that a crawl has read before, for something that the crawl did not keep. */
+export function scanAgain(
+  body: Uint8Array,
+  { url, type, charset }: { url: string; type: string | undefined; charset?: string },
+  { assets = false, ignoreParam = [], facts }: Partial<ExtractSettings>,
+): ParsedDocument {
   const unused = { cookies: false, content: false, extract: {}, pageTypes: undefined, externalFragments: false };
-  const settings = { ...unused, assets, ignoreParam, detail: true };
-  const parser = openParser(type, { url, charset: undefined, headerLinks: [], settings });
+  const settings = { ...unused, assets, ignoreParam, facts, detail: !facts };
+  const parser = openParser(type, { url, charset, headerLinks: [], settings });
   parser.write(body);
-  const { links, detail } = parser.end(body.length === MAX_BYTES);
-  return detail === undefined ? undefined : { linkAt: linkReader(links), detail: JSON.parse(detail) };
+  return parser.end(body.length === MAX_BYTES);
 }
 
 function readStart(path: string): Buffer | undefined {

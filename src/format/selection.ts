@@ -1,14 +1,16 @@
 import { SitetrieError } from "../core/errors.js";
 import type { FactName } from "../core/facts.js";
-import { type Graph, hasContent, hasFacts } from "../core/graph.js";
+import { type Graph, hasFacts } from "../core/graph.js";
+import { modelOf } from "../model/index.js";
 import type { FormatOptions } from "./options.js";
 
 const CHANGE: readonly FactName[] = ["change"];
 
 /** Yields the nodes that a format lists: all of them, or with `changed` the pages that are new or have changed. */
 export function* selectedNodes(graph: Graph, { changed }: FormatOptions): Generator<number> {
+  const pages = changed ? modelOf(graph).pages : undefined;
   for (let node = 0; node < graph.size; node++) {
-    if (!changed || (hasContent(graph, node) && graph.facts(node, CHANGE).change !== "unchanged")) yield node;
+    if (!pages || (pages.role(node) === "page" && graph.facts(node, CHANGE).change !== "unchanged")) yield node;
   }
 }
 

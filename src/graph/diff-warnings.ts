@@ -33,7 +33,8 @@ function startPaths({ starts }: CrawlInfo): string {
 export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second]: readonly string[]): string[] {
   const warnings: string[] = [];
   if (!before.finished) warnings.push(`${first} is unfinished, so pages that it did not reach may show as added.`);
-  if (!after.finished) warnings.push(`${second} is unfinished, so pages that it did not reach may show as removed.`);
+  if (!after.finished)
+    warnings.push(`${second} is unfinished, so it lacks the changes to the pages that it did not reach.`);
   const effect = "so some differences may not be changes to the site.";
   // The crawl order only matters when `maxPages` leaves pages out.
   const [was, now] = [before, after].map(({ options, order }): CrawlInfo["options"] =>
@@ -49,7 +50,9 @@ export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second
   }
   if (was.facts !== now.facts) {
     const only = `Only ${was.facts ? first : second} was made with --facts`;
-    warnings.push(`${only}, so descriptions, h1 headings and content are not compared.`);
+    warnings.push(
+      `${only}, so descriptions${was.content && now.content ? " and h1 headings" : ", h1 headings and content"} are not compared.`,
+    );
   }
   if (startPaths(before) !== startPaths(after)) warnings.push(`The crawls start from different pages, ${effect}`);
   return warnings;

@@ -1,13 +1,16 @@
 import { type Graph, isVisited } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
+import { doubtOfAbsent } from "../model/absence.js";
 import { CHANGE_KINDS, type Change, type ChangeKind, type ChangeSide } from "../model/changes.js";
+import { NO_PATH } from "../model/clicks.js";
+import { modelOf } from "../model/index.js";
 import { IntList } from "../util/int-list.js";
+import { count } from "../util/text.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
 import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";
 import { PageComparer, type PageDifference } from "./diff-pages.js";
 import { diffWarnings } from "./diff-warnings.js";
-import { shortestPathTree, UNREACHED } from "./path.js";
 
 /** A change whose linking pages are still node numbers, because a million pages may link to one broken URL. */
 export interface Difference {
@@ -29,8 +32,10 @@ export class GraphDiff {
   readonly kinds = new Set<ChangeKind>();
   readonly #matching: Matching;
   readonly #pages: PageComparer;
-  readonly #clicksBefore: (node: number) => number;
-  readonly #clicksAfter: (node: number) => number;
+  /** A part of the site that the later crawl did not read may link to the URLs that it lacks. */
+  readonly #isInDoubt: boolean;
+  /** The number of URLs that would count as removed without that doubt. */
+  #unreached = 0;
   /** The changed nodes of each kind. A node that only the earlier crawl has is stored as `~node`. */
   readonly #found = byKind(() => new IntList());
   #linkers: Linkers | undefined;
@@ -40,13 +45,12 @@ export class GraphDiff {
     this.earlier = earlier;
     this.later = later;
     this.bases = pairBases(earlier, later);
-    this.warnings = diffWarnings(earlier.info, later.info, names);
     this.#matching = matchNodes(earlier, later, this.bases);
     this.#pages = new PageComparer(earlier, later, this.bases);
-    this.#clicksBefore = clickDepths(earlier);
-    this.#clicksAfter = clickDepths(later);
 
     const { before, after } = this.#matching;
+    const pair = { earlier, later, before: (node: number) => before[node], after: (old: number) => after[old] };
+    this.#isInDoubt = doubtOfAbsent(pair) !== undefined;
     const [ignoredBefore, ignoredAfter] = [earlier, later].map(
       (graph) => new Set(this.bases.length > 0 ? seedRedirects(graph) : []),
     );
@@ -57,6 +61,8 @@ export class GraphDiff {
       if (after[old] < 0 && !ignoredBefore.has(old)) this.#add(old, -1);
     }
     this.counts = byKind((kind) => this.#found[kind].length);
+    const unread = `${names[1]} did not read a part of the site, so it is not known whether ${count(this.#unreached, "URL was", "URLs were")} removed.`;
+    this.warnings = [...diffWarnings(earlier.info, later.info, names), ...(this.#unreached > 0 ? [unread] : [])];
   }
 
   *differences(change: ChangeKind): Generator<Difference> {
@@ -70,8 +76,8 @@ export class GraphDiff {
       const record = {
         change,
         url: node < 0 ? earlier.url(old) : later.url(node),
-        before: old < 0 ? null : { ...sideOf(earlier, old, this.#clicksBefore(old)), ...page?.before },
-        after: node < 0 ? null : { ...sideOf(later, node, this.#clicksAfter(node)), ...page?.after },
+        before: old < 0 ? null : { ...sideOf(earlier, old), ...page?.before },
+        after: node < 0 ? null : { ...sideOf(later, node), ...page?.after },
         ...(page?.cause && { cause: page.cause }),
         ...(page?.changed && { changed: page.changed }),
         ...(also.length > 0 && { also }),
@@ -102,8 +108,8 @@ export class GraphDiff {
     const was = old < 0 ? undefined : earlier.state(old);
     const now = node < 0 ? undefined : later.state(node);
     if (now === "broken") return was === "broken" ? undefined : "broken";
-    // Most broken links are fixed by removing them, but an unfinished crawl may simply not have reached the link.
-    if (was === "broken" && now === undefined) return later.info.finished ? "mended" : undefined;
+    // Most broken links are fixed by removing them.
+    if (was === "broken" && now === undefined) return this.#isInDoubt ? undefined : "mended";
     if (was === "broken" && (now === "skipped" || now === "pending")) return undefined;
 
     const wasPage = old >= 0 && isVisited(earlier, old);
@@ -113,7 +119,7 @@ export class GraphDiff {
     const endsBroken = end >= 0 && later.state(end) === "broken";
     // A redirect is reported as broken only if its target was already broken. Otherwise the target is reported.
     if (endsBroken && !endedBroken && this.#wasBroken(end)) return "broken";
-    if (wasPage && !isPage) return (tooDeep(later, node) && this.#moved(old, node)) || "removed";
+    if (wasPage && !isPage) return (tooDeep(later, node) && this.#moved(old, node)) || this.#removed(node);
     if (isPage && !wasPage) return (tooDeep(earlier, old) && this.#moved(old, node)) || "added";
     if (old < 0 || node < 0 || was === "skipped" || was === "pending") return undefined;
 
@@ -127,6 +133,14 @@ export class GraphDiff {
     return this.#moved(old, node);
   }
 
+  /** A URL that robots.txt or a filter now leaves out is known to have left the site that the crawl describes. */
+  #removed(node: number): "removed" | undefined {
+    const isCut = node >= 0 && /^(unfinished|limit|depth)$/.test(modelOf(this.later).coverage.cause(node) ?? "");
+    if (!isCut && !(node < 0 && this.#isInDoubt)) return "removed";
+    this.#unreached++;
+    return undefined;
+  }
+
   #wasBroken(node: number): boolean {
     const old = this.#matching.before[node];
     return old >= 0 && this.earlier.state(old) === "broken";
@@ -134,9 +148,12 @@ export class GraphDiff {
 
   #moved(old: number, node: number): "moved" | undefined {
     const { earlier, later } = this;
-    if (later.external(node)) return undefined;
-    const same = this.#clicksBefore(old) === this.#clicksAfter(node) && earlier.orphan(old) === later.orphan(node);
-    return same ? undefined : "moved";
+    const isCopy = modelOf(earlier).pages.role(old) === "copy" || modelOf(later).pages.role(node) === "copy";
+    if (later.external(node) || isCopy) return undefined;
+    const [was, now] = [modelOf(earlier).clicks.depths[old], modelOf(later).clicks.depths[node]];
+    // A page that has no path, and that is not known to be an orphan either, may be anywhere.
+    if ((was === NO_PATH && !isOrphan(earlier, old)) || (now === NO_PATH && !isOrphan(later, node))) return undefined;
+    return was === now ? undefined : "moved";
   }
 }
 
@@ -155,27 +172,18 @@ function seedRedirects(graph: Graph): number[] {
   });
 }
 
-/**
- * Gives the fewest clicks to each node. In a depth-first crawl `depth` is not that, but the length of the path that the
- * walk happened to take, which any new link may change.
- */
-function clickDepths(graph: Graph): (node: number) => number {
-  if (graph.info.order === "bfs") return (node) => graph.depth(node);
-  const predecessors = shortestPathTree(graph);
-  const clicks = new Int32Array(graph.size).fill(-1);
-  for (let first = 0; first < graph.size; first++) {
-    const path: number[] = [];
-    for (let node = first; node >= 0 && clicks[node] < 0; node = predecessors[node]) path.push(node);
-    for (const node of path.reverse()) {
-      const from = predecessors[node];
-      if (from >= 0) clicks[node] = clicks[from] + (graph.state(from) === "redirect" ? 0 : 1);
-      else clicks[node] = from === UNREACHED ? graph.depth(node) : 0;
-    }
-  }
-  return (node) => clicks[node];
+/** The fewest clicks to a node. One that no start URL leads to has its depth below the orphan that does. */
+function clicksTo(graph: Graph, node: number): number {
+  const clicks = modelOf(graph).clicks.depths[node];
+  return clicks === NO_PATH ? graph.depth(node) : clicks;
 }
 
-function sideOf(graph: Graph, node: number, depth: number): ChangeSide {
+function isOrphan(graph: Graph, node: number): boolean {
+  const { clicks, pages } = modelOf(graph);
+  return clicks.orphans.has(pages.destination(node));
+}
+
+function sideOf(graph: Graph, node: number): ChangeSide {
   const state = graph.state(node);
   const status = graph.status(node);
   const reason = graph.reason(node);
@@ -183,8 +191,8 @@ function sideOf(graph: Graph, node: number, depth: number): ChangeSide {
     state,
     ...(status !== undefined && { status }),
     ...(reason !== undefined && { reason }),
-    depth,
-    ...(graph.orphan(node) && { orphan: true }),
+    depth: clicksTo(graph, node),
+    ...(isOrphan(graph, node) && { orphan: true }),
     ...(state === "redirect" && { target: graph.url(graph.links(node)[0]) }),
   };
 }

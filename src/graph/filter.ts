@@ -108,6 +108,7 @@ export function filterGraph(graph: Graph, globs: Globs): Graph {
     facts,
     content: (node) => graph.content(nodes.get(node)),
     gone: () => graph.gone().filter((url) => passes(url, true)),
+    kept: () => graph.kept().filter(({ url }) => passes(url, true)),
     inSitemaps: () => graph.inSitemaps().filter(stays).map(numberOf),
   };
 }

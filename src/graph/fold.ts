@@ -1,5 +1,6 @@
 import type { Graph } from "../core/graph.js";
-import { inboundCounts, isOutside, isPage } from "../model/nodes.js";
+import { modelOf } from "../model/index.js";
+import { inboundCounts, isOutside } from "../model/nodes.js";
 import { hostOf, schemeOf } from "../url/address.js";
 import { Numbering } from "../util/numbering.js";
 import { count, digits } from "../util/text.js";
@@ -120,7 +121,7 @@ export function fold(view: FoldedView, maxParts: number): Fold {
   const inbound = inboundCounts(graph);
   const rank = (item: number) => {
     if (item >= graph.size) return 0;
-    return inbound[item] + graph.size * (graph.state(item) === "broken" ? 2 : isPage(graph, item) ? 1 : 0);
+    return inbound[item] + graph.size * (graph.state(item) === "broken" ? 2 : view.originals[item] >= 0 ? 1 : 0);
   };
   const chosen = new Unfolding(view, weight, rank, maxParts - outsideParts - otherParts);
   const partOf = addInside(view, weight, chosen, adder(false));
@@ -128,7 +129,7 @@ export function fold(view: FoldedView, maxParts: number): Fold {
   // An open box stands for its own node, even if that is not a page.
   const others = otherNodes.filter((node) => !chosen.open[node]);
   if (others.length > 0) {
-    const part = adder(false)("other", nameOfOthers(graph, others, view.originals), -1);
+    const part = adder(false)("other", nameOfOthers(modelOf(graph), others), -1);
     for (const node of others) partOf[node] = part;
   }
 
@@ -149,7 +150,7 @@ export function fold(view: FoldedView, maxParts: number): Fold {
     if (part.first < 0 || node < part.first) part.first = node;
     part.nodes++;
     if (graph.state(node) === "broken") part.broken++;
-    else if (isPage(graph, node)) part.pages++;
+    else if (view.originals[node] >= 0) part.pages++;
     else if (graph.state(node) === "ok") part.files++;
   }
   for (const part of parts.toReversed()) {

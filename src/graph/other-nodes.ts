@@ -1,25 +1,29 @@
-import type { Graph } from "../core/graph.js";
-import { isPage } from "../model/nodes.js";
-import { isErrorDocument } from "./reader-pages.js";
+import type { SiteModel } from "../model/index.js";
+import type { Role } from "../model/pages.js";
 
 const MAX_KINDS = 3;
+const NAMES: Partial<Record<Role, string>> = {
+  redirect: "redirects",
+  stub: "redirects",
+  copy: "copies",
+  page: "copies",
+  error: "error pages",
+};
 
-function kindOf(graph: Graph, node: number, originals: Int32Array): string {
+function kindOf({ graph, pages }: SiteModel, node: number): string {
   const state = graph.state(node);
   if (state === "skipped" || state === "pending") return "unvisited";
-  if (state === "blocked" || state === "broken") return state;
-  if (state === "redirect") return "redirects";
-  if (originals[node] >= 0) return "copies";
-  if (isPage(graph, node)) return isErrorDocument(graph, node) ? "error pages" : "redirects";
+  const name = state === "blocked" || state === "broken" ? state : NAMES[pages.role(node)];
+  if (name) return name;
   const type = graph.type(node) ?? "";
   return /rss|atom/.test(type) ? "feeds" : /json|[/]xml/.test(type) ? "data" : "files";
 }
 
 /** Names the nodes of a site that are not its pages by their most common kinds, as in "feeds, data, redirects". */
-export function nameOfOthers(graph: Graph, nodes: Int32Array, originals: Int32Array): string {
+export function nameOfOthers(model: SiteModel, nodes: Int32Array): string {
   const amounts = new Map<string, number>();
   for (const node of nodes) {
-    const kind = kindOf(graph, node, originals);
+    const kind = kindOf(model, node);
     amounts.set(kind, (amounts.get(kind) ?? 0) + 1);
   }
   const kinds = [...amounts].sort((a, b) => b[1] - a[1]).map(([kind]) => kind);

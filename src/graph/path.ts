@@ -1,5 +1,7 @@
 import type { Graph } from "../core/graph.js";
 import type { Reason, State } from "../core/records.js";
+import { NO_PATH } from "../model/clicks.js";
+import { modelOf } from "../model/index.js";
 import { lookUp, unknownUrl } from "./lookup.js";
 
 export interface PathStep {
@@ -22,66 +24,26 @@ export interface ClickPath {
   linkedFrom: string[];
 }
 
-export const UNREACHED = -2;
-
-/**
- * Returns each node's predecessor on a shortest path from a start URL: -1 for a start URL, or `UNREACHED`. It runs its
- * own breadth-first search, because the parents of a depth-first crawl do not give shortest paths. The search stops
- * early when it reaches `target`.
- */
-export function shortestPathTree(graph: Graph, target?: number): Int32Array {
-  const before = new Int32Array(graph.size).fill(UNREACHED);
-  const queue = new Int32Array(graph.size);
-  let length = 0;
-  const reach = (first: number, from: number) => {
-    // A redirect's target is reached by the same click.
-    for (let node = first, last = from; node >= 0 && before[node] === UNREACHED; ) {
-      before[node] = last;
-      queue[length++] = node;
-      last = node;
-      node = graph.redirectTarget(node) ?? -1;
-    }
-  };
-  for (const start of graph.info.starts) reach(graph.find(start), -1);
-  // The pages of a start URL that is a sitemap are start URLs too.
-  for (let node = 0; node < graph.size; node++) if (graph.parent(node) < 0 && !graph.orphan(node)) reach(node, -1);
-  for (let at = 0; at < length && (target === undefined || before[target] === UNREACHED); at++) {
-    for (const node of graph.links(queue[at])) reach(node, queue[at]);
-  }
-  return before;
-}
-
-function shortestPath(graph: Graph, target: number): number[] {
-  if (graph.info.starts.some((url) => graph.find(url) === target)) return [target];
-  const before = shortestPathTree(graph, target);
-  if (before[target] === UNREACHED) return [];
-  const path: number[] = [];
-  for (let node = target; node >= 0; node = before[node]) path.push(node);
-  return path.reverse();
-}
-
 /** Throws `BAD_URL`, with near matches, for a URL that the crawl does not have. */
 export function clickPath(graph: Graph, url: string): ClickPath {
   const target = lookUp(graph, url);
   if (target < 0) throw unknownUrl(graph, url, "BAD_URL");
-  let clicks = 0;
-  const steps = shortestPath(graph, target).map((node, at, path): PathStep => {
-    if (at > 0 && graph.state(path[at - 1]) !== "redirect") clicks++;
-    const status = graph.status(node);
-    const reason = graph.reason(node);
-    const { title } = graph.facts(node);
-    return {
+  const { depths, before } = modelOf(graph).clicks;
+  const steps: PathStep[] = [];
+  for (let node = depths[target] === NO_PATH ? -1 : target; node >= 0; node = before[node]) {
+    const [status, reason, { title }] = [graph.status(node), graph.reason(node), graph.facts(node)];
+    steps.push({
       url: graph.url(node),
-      clicks,
+      clicks: depths[node],
       state: graph.state(node),
       ...(status !== undefined && { status }),
       ...(reason !== undefined && { reason }),
       ...(title !== undefined && { title }),
-    };
-  });
+    });
+  }
   const linkedFrom: string[] = [];
   for (let node = 0; node < graph.size; node++) {
     if (graph.linkCount(node) > 0 && graph.links(node).includes(target)) linkedFrom.push(graph.url(node));
   }
-  return { url: graph.url(target), steps, linkedFrom };
+  return { url: graph.url(target), steps: steps.reverse(), linkedFrom };
 }

@@ -1,4 +1,4 @@
-import { withoutQuery } from "../core/origin.js";
+import { stemOf } from "../url/page-urls.js";
 import { Numbering } from "../util/numbering.js";
 import { Tree } from "./tree.js";
 import { singlesUnder, weightsOf } from "./weights.js";
@@ -8,8 +8,6 @@ const MIN_GROUP_SIZE = 5;
 const MIN_GROUP_SHARE = 0.02;
 /** Groups that hold less than this share of the siblings are an accident of wording, such as "the-" and "how-". */
 const MIN_GROUPED_SHARE = 1 / 3;
-
-const stemOf = (url: string): string => withoutQuery(url).replace(/(\/(index\.html?)?|\.\w+)$/, "");
 
 function commonLength(tree: Tree, items: readonly number[]): number {
   let common = tree.url(items[0]);

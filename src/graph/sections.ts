@@ -1,9 +1,9 @@
 import type { Graph } from "../core/graph.js";
+import { modelOf } from "../model/index.js";
 import { isOutside } from "../model/nodes.js";
 import { pathTree } from "./folders.js";
 import { groupByListing } from "./listings.js";
 import { groupByPrefix } from "./prefixes.js";
-import { originalsOf } from "./reader-pages.js";
 import { linkTree, Tree } from "./tree.js";
 import { countedNodes, singlesUnder, sumOf, weightsOf } from "./weights.js";
 
@@ -29,7 +29,8 @@ export interface Sections {
 
 export const treeOf = (graph: Graph, by: Grouping): Tree => (by === "path" ? pathTree(graph) : linkTree(graph));
 
-export function sectionsOf(graph: Graph, by: Grouping, regroups: boolean, originals = originalsOf(graph)): Sections {
+export function sectionsOf(graph: Graph, by: Grouping, regroups: boolean): Sections {
+  const { originals } = modelOf(graph).pages;
   const plain = treeOf(graph, by);
   const counted = countedNodes(graph, plain, originals, by === "link");
   const tree = regroups ? groupByListing(graph, plain, counted, by === "link") : plain;
@@ -48,7 +49,7 @@ function flatShare({ tree, counted }: Sections): number {
 export function bestSections(graph: Graph): Sections {
   const folders = sectionsOf(graph, "path", true);
   if (flatShare(folders) <= FLAT_SHARE) return folders;
-  const links = sectionsOf(graph, "link", true, folders.originals);
+  const links = sectionsOf(graph, "link", true);
   return flatShare(links) <= FLAT_LINKS_SHARE ? links : folders;
 }
 

@@ -75,7 +75,7 @@ export function viewOf(graph: Graph, maxNodes: number, requested?: Grouping, foc
   // A part in focus has the pages that its box counts in the picture of the whole site.
   let sections: Sections | undefined;
   const arranged = (by: Grouping): Tree => {
-    if (regroups) sections = sectionsOf(graph, by, true, sections?.originals);
+    if (regroups) sections = sectionsOf(graph, by, true);
     return sections?.tree ?? treeOf(graph, by);
   };
   const [by, tree, top] =

@@ -1,8 +1,12 @@
+import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
-import { hostnameOf } from "../core/origin.js";
-import { endOfRedirects } from "../core/redirects.js";
-import { inRepository } from "../url/mounts.js";
+import { type PageDetail, parseAnchors, parseDetail } from "../core/page-detail.js";
+import { pathOf } from "../url/page-urls.js";
+import { lazyRequire } from "../util/lazy-require.js";
+
+const mediaTypes = lazyRequire<typeof import("mrmime")>("mrmime");
+const DETAIL: readonly FactName[] = ["detail"];
 
 /** A target is navigation when at least this share of the pages link to it. */
 export const NAVIGATION_SHARE = 0.7;
@@ -19,12 +23,22 @@ export function isOutside(graph: Graph, node: number): boolean {
   );
 }
 
-/** Whether the node is HTML, or Markdown in a repository. A caller's source gives no media types, so all of its nodes are pages. */
-export function isPage(graph: Graph, node: number): boolean {
-  if (graph.state(node) !== "ok") return false;
-  const type = graph.type(node);
-  return type === undefined || isHtml(type) || (isMarkdown(type) && inRepository(graph, node));
+/** Whether the node is a start URL, where its redirects end, or a page of a sitemap that is a start URL. */
+export function isStart(graph: Graph, node: number): boolean {
+  const parent = graph.parent(node);
+  return parent < 0 ? !graph.orphan(node) : graph.state(parent) === "redirect" && isStart(graph, parent);
 }
+
+/** Whether a node is HTML or Markdown. One that was not read has only its name to go by. */
+export function mayBePage(graph: Graph, node: number): boolean {
+  const type =
+    graph.state(node) === "ok" ? graph.type(node) : mediaTypes().lookup(pathOf(graph.url(node)).replace(/^[^.]*$/, ""));
+  return type === undefined || isHtml(type) || isMarkdown(type);
+}
+
+export const detailOf = (graph: Graph, node: number): PageDetail => parseDetail(graph.facts(node, DETAIL).detail);
+export const anchorsOf = (graph: Graph, node: number): Pick<PageDetail, "anchors" | "lines"> =>
+  parseAnchors(graph.facts(node, DETAIL).detail);
 
 /** Returns a text such as "broken: 404" or "skipped: robots", or "" for a node that is simply ok. */
 export function stateText(graph: Graph, node: number): string {
@@ -49,10 +63,4 @@ export function inboundCounts(graph: Graph): Int32Array {
 /** Whether the response was a redirect. This includes a node that is `broken` because its redirects never end. */
 export function isRedirectResponse(graph: Graph, node: number): boolean {
   return graph.state(node) === "redirect" || graph.reason(node) === "redirect-loop";
-}
-
-/** Whether a canonical counts. Search engines ignore one that is not a web address, or that redirects back to the page. */
-export function namesOtherPage(graph: Graph, node: number, canonical: string): boolean {
-  const target = graph.find(canonical);
-  return hostnameOf(canonical) !== "" && (target < 0 || endOfRedirects(graph, target) !== node);
 }

@@ -1,9 +1,9 @@
 // Reads the columns of `columns.ts`: as records, and as the cells of a flat table.
 import type { FactName, PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
-import { pageRanks } from "../core/ranks.js";
 import type { Cell } from "../util/csv.js";
 import { COLUMNS, type Column, type ColumnName, type Row, snakeCase, TRAILING_COLUMNS } from "./columns.js";
+import { modelOf } from "./index.js";
 import { inboundCounts } from "./nodes.js";
 
 // Both types map over the keys of `COLUMNS`, so that an editor shows the doc comment of a column on its property.
@@ -54,7 +54,7 @@ export class NodeTable {
     const facts = this.columns.flatMap(([, { fact }]) => fact ?? []);
     this.#facts = factLists.get(facts.join()) ?? facts;
     factLists.set(facts.join(), this.#facts);
-    this.#ranks = isEarly ? undefined : pageRanks(graph);
+    this.#ranks = isEarly ? undefined : modelOf(graph).ranks;
     this.#isEarly = isEarly;
   }
 

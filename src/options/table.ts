@@ -1,4 +1,3 @@
-import { RULE_NAMES } from "../core/audit-rules.js";
 import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import { VERSION } from "../version.js";
@@ -132,7 +131,7 @@ export const OPTIONS = {
     // Each command has its own values, and checks them with `failingKinds`.
     failOn: { flag: "--fail-on <kind>", commands: [...FINDINGS, "diff"], parse: is.commaList(is.text), repeatable: true,
       help: "the problems, rules, severities or changes that count as a failure, or none" },
-    skipRule: { flag: "--skip-rule <name>", commands: ["audit", "export"], parse: is.commaList(is.oneOf(RULE_NAMES)),
+    skipRule: { flag: "--skip-rule <name>", commands: ["audit", "export"], parse: is.commaList(is.text),
       repeatable: true, help: "do not apply this rule of an audit" },
     moved: { flag: "--moved", commands: ["check", "export"], parse: is.boolean,
       help: "warn about links that redirect permanently" },

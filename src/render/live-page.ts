@@ -2,13 +2,14 @@ import { isUtf8 } from "node:buffer";
 import type { PageFacts } from "../core/facts.js";
 import { HINT, unpackLinks } from "../core/links.js";
 import { HTML } from "../core/media-types.js";
-import { elementAt, encodeWording, NO_DETAIL, type PageDetail, type Wording, wordingAt } from "../core/page-detail.js";
+import { decodeOccurrences, type LinkOccurrence, parseDetail, withOccurrences } from "../core/page-detail.js";
 import type { PageRecord } from "../core/records.js";
 import { combinedHeader, type HeaderList, withoutHeader } from "../core/response.js";
 import type { VisitResult } from "../core/visitor.js";
 import { mediaType } from "../extract/media-type.js";
 import type { Pipeline } from "../extract/pipeline.js";
 import { parseUrl } from "../url/identity.js";
+import { groupBy } from "../util/collections.js";
 import type { Snapshot } from "./in-page.js";
 import type { BufferedResponse } from "./relay.js";
 
@@ -118,55 +119,26 @@ export function factsOfLivePage(flat: PageFacts, nested: PageFacts, served: Page
  * in an editor. A link that only a script wrote is reported at the start of the page.
  */
 function detailWithSourcePositions(live: PageRecord, served: PageRecord, parsed: boolean): string {
-  const [liveDetail, servedDetail] = [live, served].map(
-    ({ facts }): PageDetail => (facts.detail ? JSON.parse(facts.detail) : NO_DETAIL),
-  );
-  const inSource = new Map<string, Occurrence[]>();
-  for (const occurrence of occurrencesOf(served, servedDetail).reverse()) {
-    if (!inSource.get(occurrence.key)?.push(occurrence)) inSource.set(occurrence.key, [occurrence]);
-  }
+  const [liveDetail, servedDetail] = [parseDetail(live.facts.detail), parseDetail(served.facts.detail)];
+  const inSource = groupBy(decodeOccurrences(servedDetail).reverse(), destinationIn(served));
+  const destinationOf = destinationIn(live);
   const seen = new Set<string>();
-  const kept: Occurrence[] = [];
-  for (const occurrence of occurrencesOf(live, liveDetail)) {
-    const { key, link, fragment, element, unnamed } = occurrence;
-    const source = inSource.get(key)?.pop();
+  const kept: LinkOccurrence[] = [];
+  for (const occurrence of decodeOccurrences(liveDetail)) {
+    const { link, fragment, element, unnamed } = occurrence;
+    const destination = destinationOf(occurrence);
+    const source = inSource.get(destination)?.pop();
     if (source) kept.push({ ...source, link, fragment, element, unnamed });
-    else if (!seen.has(key)) kept.push({ ...occurrence, line: 1, column: 1 });
-    seen.add(key);
+    else if (!seen.has(destination)) kept.push({ ...occurrence, line: 1, column: 1 });
+    seen.add(destination);
   }
   kept.sort((a, b) => a.line - b.line || a.column - b.column);
-  const forward = kept.findIndex(({ forwards }) => forwards);
-  const unnamed = kept.flatMap((occurrence, index) => (occurrence.unnamed ? [index] : []));
   // The other details of the served page, such as the file that it came from, still apply.
-  return JSON.stringify({
-    ...servedDetail,
-    ...liveDetail,
-    places: kept.flatMap(({ link, line, column, fragment }) => [link, line, column, fragment]),
-    ...encodeWording(kept.map(({ wording, element }) => wording && { ...wording, element })),
-    unnamed: unnamed.length > 0 ? unnamed : undefined,
-    forward: forward < 0 ? undefined : forward,
-    ...(!parsed && { anchors: null }),
-  } satisfies PageDetail);
+  return JSON.stringify(withOccurrences({ ...servedDetail, ...liveDetail, ...(!parsed && { anchors: null }) }, kept));
 }
 
-interface Occurrence extends Readonly<Record<"link" | "line" | "column" | "fragment", number>> {
-  /** The URL and fragment that it leads to. */
-  readonly key: string;
-  readonly wording: Wording | undefined;
-  readonly element: string | undefined;
-  readonly unnamed: boolean;
-  readonly forwards: boolean;
-}
-
-function occurrencesOf({ links }: PageRecord, detail: PageDetail): Occurrence[] {
-  const { places, fragments, forward } = detail;
+/** Returns a function that gives the URL and the fragment to which a link of the page leads. */
+function destinationIn({ links }: PageRecord): (occurrence: LinkOccurrence) => string {
   const targets = unpackLinks(links);
-  const unnamed = new Set(detail.unnamed);
-  return Array.from({ length: places.length / 4 }, (_, index) => {
-    const [link, line, column, fragment] = places.slice(4 * index, 4 * index + 4);
-    const key = `${targets[link]?.url ?? ""}#${fragments[fragment] ?? ""}`;
-    const element = detail.elements && elementAt(detail, index).join(" ");
-    const flags = { unnamed: unnamed.has(index), forwards: index === forward };
-    return { key, link, line, column, fragment, wording: wordingAt(detail, index), element, ...flags };
-  });
+  return ({ link, fragment = "" }) => `${targets[link]?.url ?? ""}#${fragment}`;
 }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { unescape as percentDecoded } from "node:querystring";
-import type { SourcePosition } from "../check/types.js";
 import { decodeText } from "../extract/character-references.js";
+import type { SourcePosition } from "../findings/types.js";
 import { relativePath } from "../util/paths.js";
 import { squeezed } from "./address.js";
 import { frontMatterOf, type Language, scan } from "./scan/index.js";

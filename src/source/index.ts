@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { detailOf } from "../check/targets.js";
-import type { Fault, Finding, SourcePosition } from "../check/types.js";
-import { WordingReader } from "../check/wording.js";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
+import type { Finding } from "../findings/rule.js";
+import type { SourcePosition } from "../findings/types.js";
+import { detailOf } from "../model/nodes.js";
 import { isInside } from "../options/folders.js";
 import { inRepository, mountOf } from "../url/mounts.js";
 import { addTo } from "../util/collections.js";
@@ -28,26 +28,21 @@ export function sourceFolder(dir: string, mounts: readonly Mount[]): string {
   return root;
 }
 
-/** Traces faults to the files in a source folder or, without one, to the checked files themselves. */
+/** Traces findings to the files in a source folder or, without one, to the checked files themselves. */
 export class Sources implements Tracer {
   /** It is undefined without a source folder. */
   readonly tree: SourceTree | undefined;
   readonly #graph: Graph;
   readonly #checked: CheckedFileTracer;
   readonly #built: BuiltSiteTracer | undefined;
-  /** Which link of its page each finding is. */
-  readonly #occurrences = new Map<string, number>();
 
-  constructor(graph: Graph, root: string | undefined, faults: Iterable<Fault>) {
+  constructor(graph: Graph, root: string | undefined, findings: Iterable<Finding>) {
     this.#graph = graph;
     this.#checked = new CheckedFileTracer(graph, (page) => checkedFileOf(graph, page));
     if (root === undefined) return;
-    const wording = new WordingReader(graph);
     const wanted = new Map<number, number[]>();
-    for (const { page, line, column, occurrence } of faults) {
-      if (occurrence < 0) continue;
-      this.#occurrences.set(`${page} ${line} ${column} ${wording.of(page, occurrence)?.href}`, occurrence);
-      if (!this.isRepository(page)) addTo(wanted, page, occurrence);
+    for (const { page, occurrence } of findings) {
+      if (occurrence >= 0 && !this.isRepository(page)) addTo(wanted, page, occurrence);
     }
     if (wanted.size === 0) return;
     this.tree = new SourceTree(graph, root);
@@ -68,10 +63,8 @@ export class Sources implements Tracer {
     return !this.tree || this.isRepository(page) || this.tree.pages.get(page)?.file === target.file;
   }
 
-  positionOf({ page: url, line, column, href }: Finding): SourcePosition | undefined {
-    const page = url === null ? -1 : this.#graph.find(url);
-    const occurrence = this.#occurrences.get(`${page} ${line} ${column} ${href}`);
-    const target = occurrence === undefined ? undefined : this.mentionOf(page, occurrence)?.target;
+  positionOf({ page, occurrence }: Finding): SourcePosition | undefined {
+    const target = occurrence < 0 ? undefined : this.mentionOf(page, occurrence)?.target;
     return target?.file.positionOf(target.start);
   }
 }

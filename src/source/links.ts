@@ -1,6 +1,7 @@
-import { detailOf } from "../check/targets.js";
-import { WordingReader } from "../check/wording.js";
 import type { Graph } from "../core/graph.js";
+import { occurrencesOf } from "../core/page-detail.js";
+import { WordingReader } from "../findings/wording.js";
+import { detailOf } from "../model/nodes.js";
 import { comparableHref, comparableText, type Mention } from "./file.js";
 
 /** One link of a checked page. */
@@ -24,11 +25,9 @@ export interface Tracer {
 
 export function linksOf(graph: Graph, page: number): PageLink[] {
   if (graph.state(page) !== "ok" || graph.external(page)) return [];
-  const { places } = detailOf(graph, page);
   const reader = new WordingReader(graph);
   const nodes = graph.links(page);
-  return Array.from({ length: places.length / 4 }, (_, occurrence) => {
-    const [link, line, column] = places.slice(4 * occurrence, 4 * occurrence + 3);
+  return occurrencesOf(detailOf(graph, page)).map(({ link, line, column }, occurrence) => {
     const wording = reader.of(page, occurrence);
     const [value, text] = [comparableHref(wording?.href ?? ""), comparableText(wording?.text ?? "")];
     return { page, occurrence, line, column, node: link < 0 ? page : nodes[link], value, text };

@@ -1,8 +1,8 @@
 // Compares the text of a page with that of a document, for the pages whose paths do not tell their files.
 
-import { PageFiles } from "../check/page-files.js";
 import type { Graph } from "../core/graph.js";
 import { decodeText } from "../extract/character-references.js";
+import { PageFiles } from "../findings/page-files.js";
 import { squeezed } from "./address.js";
 import { SourceFile } from "./file.js";
 import { hideMarkdownCode } from "./scan/code.js";

@@ -1,8 +1,8 @@
 // Finds the file from which each page was generated, by the end that their paths have in common or by its text.
 
-import { detailOf } from "../check/targets.js";
 import type { Graph } from "../core/graph.js";
 import { isOwnHtml } from "../core/graph.js";
+import { modelOf } from "../model/index.js";
 import { addTo, groupBy, only } from "../util/collections.js";
 import { routeOf, squeezed, startsWith } from "./address.js";
 import { type SourceFile, shownText } from "./file.js";
@@ -78,7 +78,7 @@ export function pagesByRoute(graph: Graph): Map<string, number[]> {
   for (let node = 0; node < graph.size; node++) {
     if (!isOwnHtml(graph, node)) continue;
     // A page that only forwards, such as `/en/` to `/`, would take the file of the page that it leads to.
-    if (detailOf(graph, node).forward === undefined) pages.push(node);
+    if (modelOf(graph).pages.role(node) !== "stub") pages.push(node);
   }
   return groupBy(pages, (page) => routeOf(graph.url(page)).join("/"));
 }

@@ -1,5 +1,5 @@
 import { type FactName, factsWhere, type PageFacts } from "../core/facts.js";
-import type { CrawlInfo } from "../core/graph.js";
+import type { CrawlInfo, KeptPage } from "../core/graph.js";
 import { LinkTree } from "../core/link-tree.js";
 import { packLinks } from "../core/links.js";
 import { HTML } from "../core/media-types.js";
@@ -204,6 +204,29 @@ export class CrawlReader implements GraphBacking {
     const urls: string[] = [];
     this.#each<string>("gone", "place", "json_quote(url)", (url) => urls.push(url));
     return urls;
+  }
+
+  /** The tree is empty until the crawl has finished, and its ranks are written last. */
+  ranks(size: number): Float64Array | undefined {
+    if (this.meta("finished") !== "true") return undefined;
+    const ranks = new Float64Array(size);
+    this.#each<[number, number]>(
+      "tree",
+      "place",
+      "json_array(place, page_rank)",
+      ([place, rank]) => (ranks[place] = rank ?? 0),
+    );
+    return ranks;
+  }
+
+  kept(): KeptPage[] {
+    const pages: KeptPage[] = [];
+    const json = "json_array(place, url, json(facts), html IS NOT NULL)";
+    this.#each<[number, string, PageFacts, number]>("kept", "place", json, ([place, url, facts, hasHtml]) => {
+      const content = (): Uint8Array => this.#value("SELECT html FROM kept WHERE place = ?", place) as Uint8Array;
+      pages.push({ url, facts, content: hasHtml ? content : undefined });
+    });
+    return pages;
   }
 
   /** Calls `take` with the value of the SQL expression `json` for each row, in the order of `key`. */

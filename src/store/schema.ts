@@ -97,6 +97,11 @@ export const SCHEMA: Schema = {
     { name: "contents", columns: columns({ id: KEY, html: "BLOB NOT NULL" }), since: 2 },
     { name: "gone", columns: columns({ place: KEY, url: "TEXT NOT NULL" }), since: 2 },
     {
+      name: "kept",
+      columns: columns({ place: KEY, url: "TEXT NOT NULL", facts: "TEXT NOT NULL", html: "BLOB" }),
+      since: 4,
+    },
+    {
       name: "listed",
       columns: [...columns({ place: KEY, id: "INTEGER NOT NULL" }), { name: "sitemap", type: "INTEGER", since: 3 }],
     },

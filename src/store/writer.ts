@@ -1,4 +1,4 @@
-import type { CrawlInfo } from "../core/graph.js";
+import type { CrawlInfo, KeptPage } from "../core/graph.js";
 import type { LinkTree } from "../core/link-tree.js";
 import type { PageTable } from "../core/page-table.js";
 import type { PageRecord } from "../core/records.js";
@@ -30,6 +30,13 @@ export interface DerivedValues {
 export interface FinishedTree {
   readonly tree: LinkTree;
   readonly derived: () => Iterable<DerivedValues>;
+}
+
+/** What a refresh learns about the stored pages only at its end. `added` are nodes that count as new after all. */
+export interface RefreshResult {
+  readonly gone: string[];
+  readonly kept: KeptPage[];
+  readonly added: number[];
 }
 
 /** Writes one crawl to its file, or to a temporary one when the path is "". Records are committed in batches. */
@@ -119,12 +126,18 @@ export class CrawlWriter {
     });
   }
 
-  saveGone(urls: readonly string[]): void {
+  /** `idOf` gives the URL id of a node. */
+  saveRefresh({ gone, kept, added }: RefreshResult, idOf: (node: number) => number): void {
     this.#commit(() => {
-      this.#db.exec("DELETE FROM gone");
-      new RowWriter(this.#db, "gone", ["place", "url"]).writeEach(urls.length, (position, values) =>
-        values.push(position, urls[position]),
+      this.#db.exec("DELETE FROM gone; DELETE FROM kept");
+      new RowWriter(this.#db, "gone", ["place", "url"]).writeEach(gone.length, (at, values) =>
+        values.push(at, gone[at]),
       );
+      new RowWriter(this.#db, "kept", ["place", "url", "facts", "html"]).writeEach(kept.length, (at, values) =>
+        values.push(at, kept[at].url, JSON.stringify(kept[at].facts), kept[at].content?.() ?? null),
+      );
+      const ids = JSON.stringify(added.map(idOf));
+      this.#db.prepare("UPDATE outcomes SET change = 'new' WHERE id IN (SELECT value FROM json_each(?))").run(ids);
     });
   }
 
@@ -216,6 +229,20 @@ export class CrawlWriter {
       for (let id = first; id < first + URLS_PER_STATEMENT && id <= urls.size; id++) texts.push(urls.text(id));
       this.#db.prepare(`INSERT INTO urls SELECT ${first} + key, value FROM json_each(?)`).run(JSON.stringify(texts));
     }
+  }
+}
+
+/** The key in `meta` that is set while the changes of a refresh have not reached their output. */
+export const UNDELIVERED = "undelivered";
+
+export function markDelivered(path: string): void {
+  const db = openFile(path, false);
+  try {
+    db.prepare("DELETE FROM meta WHERE key = ?").run(UNDELIVERED);
+  } catch (error) {
+    throw unwritable(path, error);
+  } finally {
+    db.close();
   }
 }
 

@@ -40,3 +40,11 @@ export const isLeavingUrl = (base: string, url: string): boolean => url.startsWi
 /** Whether the node is a file of a folder that is read for its Markdown. */
 export const inRepository = (graph: Graph, node: number): boolean =>
   mountOf(mountsOf(graph.info), graph.url(node))?.markdown !== undefined;
+
+/** A preview serves the site under the path of the production URL if `page` has that path, and otherwise at its root. */
+export function previewRoot(page: string, production: string): string {
+  const { origin, pathname } = new URL(page);
+  const prefix = new URL(production).pathname;
+  const at = `${pathname}/`.indexOf(prefix);
+  return at < 0 ? `${origin}/` : origin + pathname.slice(0, at) + prefix;
+}

@@ -1,6 +1,6 @@
 const MAX_COMPARED_LENGTH = 200;
 const digitsOf = (text: string): string => text.replace(/\D+/g, "");
-const stemOf = (name: string): string => name.replace(/(?<=.)\.[a-z][a-z\d]{0,4}$/, "");
+const withoutExtension = (name: string): string => name.replace(/(?<=.)\.[a-z][a-z\d]{0,4}$/, "");
 
 /** Finds the candidate that a missing name was most likely meant to be. */
 export class Nearest<Value> {
@@ -15,7 +15,7 @@ export class Nearest<Value> {
   /** A `file` name may also differ in its extension. */
   constructor(wanted: string, kind: "file" | "anchor") {
     this.#wanted = wanted.normalize().toLowerCase();
-    this.#stem = kind === "file" ? stemOf(this.#wanted) : undefined;
+    this.#stem = kind === "file" ? withoutExtension(this.#wanted) : undefined;
     this.#digits = digitsOf(this.#wanted);
     // One typo in four letters is allowed, and two at most. Beyond that, a guess misleads more often than it helps.
     this.#bestScore = Math.min(2, (this.#stem ?? this.#wanted).length >> 2) + 0.5;
@@ -34,7 +34,7 @@ export class Nearest<Value> {
   #score(name: string): number {
     const wanted = this.#wanted;
     if (name === wanted) return 0;
-    if (this.#stem !== undefined && stemOf(name) === this.#stem) return 0.5;
+    if (this.#stem !== undefined && withoutExtension(name) === this.#stem) return 0.5;
     if (Math.abs(name.length - wanted.length) > this.#bestScore || name.length > MAX_COMPARED_LENGTH) return Infinity;
     // page-13 is another page, not a misspelling of page-12.
     return digitsOf(name) === this.#digits ? editDistance(wanted, name, this.#bestScore) : Infinity;

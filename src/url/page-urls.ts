@@ -13,5 +13,3 @@ export const stemOf = (url: string): string => withoutIndex(withoutQuery(url)).r
 
 /** Returns the status that a page is named after, such as `404` or `50x`. */
 export const errorOf = (url: string): string | undefined => ERROR_PAGE.exec(pathOf(url))?.[1];
-
-export const isErrorPage = (url: string): boolean => errorOf(url) !== undefined;

@@ -22,7 +22,10 @@ test("jsonl has the rule, the severity and the page to edit, and only errors fai
   expect([code, parseLines(stdout)[0]]).toEqual([
     1,
     {
+      problem: "broken",
       rule: "broken-link",
+      status: 404,
+      reason: "http",
       severity: "error",
       page: `${origin}/`,
       note: "404",

@@ -24,7 +24,20 @@ const CASES = [
     "broken-link",
     { "/a": page("a", { links: ["/gone"], body: '<img src="/gone.png" alt="">' }) },
     ["/a", "/a"],
-    { "/a": page("a", { links: ["/closed", "#nowhere"] }), links: ["/a"], "/closed": { status: 403 } },
+    { "/a": page("a", { links: ["/b"] }), "/b": page("b") },
+  ],
+  ["missing-fragment", { "/a": page("a", { links: ["#nowhere"] }) }, ["/a"], { "/a": page("a", { links: ["#top"] }) }],
+  [
+    "blocked-link",
+    { "/a": page("a", { links: ["/closed"] }), links: ["/a"], "/closed": { status: 403 } },
+    ["/a"],
+    { "/a": page("a", { links: ["/b"] }), "/b": page("b") },
+  ],
+  [
+    "suspect-link",
+    { "/a": page("a", { links: ["file:///notes.txt"] }) },
+    ["/a"],
+    { "/a": page("a", { links: ["mailto:ann@example.com"] }) },
   ],
   [
     "broken-canonical",

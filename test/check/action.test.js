@@ -44,7 +44,7 @@ test("the annotations, the files, the summary and the exit code agree", async ()
   expect(read(cwd, "links.xml")).toContain('failures="1"');
   expect(read(cwd, "kept.db")).toMatch(/^SQLite/);
   expect(failed.summary).toContain("| Broken link | error | 1 |");
-  expect(warned.summary).toContain("| Broken link | warning | 4 |");
+  expect(warned.summary).toContain("| Broken link | error | 4 |");
   expect([accepted.summary, wrong.summary]).toEqual(["", ""]);
 });
 

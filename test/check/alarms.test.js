@@ -206,7 +206,7 @@ test("`failOn` picks the problems that fail", async () => {
     "clean",
   ]);
   expect((await sitetrie(["check", origin, "--fail-on", "blocked"])).stdout).toContain(
-    "Failed: 1 blocked link, 1 warning",
+    "Failed: 1 missing fragment, 1 blocked link",
   );
   await expect(check(origin, { failOn: "removed" })).rejects.toThrow(/one of broken, fragment, blocked/);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { crawl, openCrawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
-import { brief, checked } from "../support/check.js";
+import { brief, checked, gapLine } from "../support/check.js";
 import { startBroker, startWorkers, withBroker } from "../support/cluster.js";
 import { anchors, parseLines, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
 
@@ -73,7 +73,7 @@ describe("pages that redirect to a login page", () => {
     const run = (...args) => sitetrie([...args, site.origin, "-H", "Cookie: session=1", "-f", "jsonl"]);
     const [check, mapped] = await Promise.all([run("check", "--db", db), run()]);
     const gap = { reason: "login", count: 3, url: `${site.origin}/m0`, redirect: `${site.origin}/login` };
-    expect([check.code, parseLines(check.stdout)]).toEqual([3, [{ problem: "incomplete", ...gap }]]);
+    expect([check.code, parseLines(check.stdout)]).toEqual([3, [gapLine(gap, site.origin)]]);
     expect((await sitetrie(["export", db, "--findings", "-f", "jsonl"])).stdout).toBe(check.stdout);
     expect(mapped.stderr).toContain(`3 pages redirect to the login page ${site.origin}/login`);
     expect(await gapsOf(site, { ...SESSION, ignore: "/m*" })).toEqual([]);
@@ -223,7 +223,7 @@ test.each(["application/json", "application/xml"])(
     const { code, stdout } = await sitetrie(["check", site.origin, "--allow-partial", "-f", "jsonl"]);
     expect([code, parseLines(stdout)]).toEqual([
       3,
-      [{ problem: "incomplete", reason: "no-pages", count: 0, url: `${site.origin}/` }],
+      [gapLine({ reason: "no-pages", count: 0, url: `${site.origin}/` }, site.origin)],
     ]);
   },
 );
@@ -254,7 +254,10 @@ describe("a bot challenge", () => {
       links: [],
     }));
     expect(nodes.slice(1)).toMatchObject(expected);
-    expect([site.log.filter((path) => path !== "/"), notes]).toEqual([Object.keys(challenges), []]);
+    expect([site.log.filter((path) => path !== "/"), notes]).toEqual([
+      Object.keys(challenges),
+      [expect.stringContaining("away from 6 pages")],
+    ]);
   });
 
   test("on every page from some point on is an outage, and does not pass a check", async () => {
@@ -272,7 +275,10 @@ test("pages that refuse the given session with 401 make a check incomplete", asy
   const site = await serve((path) => (path === "/" ? paths("/", 12) : { status: path === "/robots.txt" ? 404 : 401 }));
   const { code, stderr } = await sitetrie(["check", site.origin, "-H", "Cookie: session=1"]);
   expect([code, /12 pages refuse the cookie or login/.test(stderr)]).toEqual([3, true]);
-  expect((await sitetrie(["check", site.origin])).code).toBe(0);
+  expect(await sitetrie(["check", site.origin])).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining("away from 12 pages"),
+  });
 });
 
 test("a resumed crawl gets the start page's cookie back", async () => {

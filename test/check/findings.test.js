@@ -61,9 +61,10 @@ test("each link follows 20 redirects, whichever link entered the chain first", a
 
 test("a bad URL without a position is reported too", async () => {
   const { origin } = await serve({ "/": { headers: { refresh: "0; url=/next" }, body: "<p>" } });
+  const broken = { problem: "broken", rule: "broken-link", severity: "error", status: 404, reason: "http" };
   expect((await checked([origin, `${origin}/second`])).found).toEqual([
-    { problem: "broken", url: `${origin}/next`, status: 404, reason: "http", page: `${origin}/` },
-    { problem: "broken", url: `${origin}/second`, status: 404, reason: "http", page: null },
+    { ...broken, url: `${origin}/next`, page: `${origin}/` },
+    { ...broken, url: `${origin}/second`, page: null },
   ]);
 });
 
@@ -165,26 +166,24 @@ describe("a baseline", () => {
 });
 
 describe("a stored check", () => {
-  test("gives its findings without the network, says that they are old, and is updated by refresh", async () => {
+  test("gives its findings without the network, and the same command checks the site as it is now", async () => {
     const routes = { "/": { headers: { etag: '"1"' }, body: anchors("/a#x", "/gone") }, "/a": '<p id="x">' };
     const { origin, log } = await serve((path, request) =>
       request.headers["if-none-match"] ? { status: 304 } : routes[path],
     );
-    const notes = [];
-    const options = { db: join(scratch(), "check.db"), onNote: (note) => notes.push(note) };
+    const options = { db: join(scratch(), "check.db") };
     const first = await checked(origin, options);
     routes["/a"] = "";
     log.length = 0;
-    expect([await checked(origin, options), log]).toEqual([first, []]);
-    expect(notes).toEqual([expect.stringMatching(/are used again.*--refresh/)]);
 
     const site = await openCrawl(options.db);
     expect([[...site.findings()], [...site.findings({ accept: 404 })]]).toEqual([first.found, []]);
     const findings = site.findings();
     site.close();
     expect(() => [...findings]).toThrow(/closed/);
+    expect(log).toEqual([]);
 
-    expect(await briefly(origin, { ...options, refresh: true })).toEqual(["/a#x in /:1", "/gone in /:2"]);
+    expect(await briefly(origin, options)).toEqual(["/a#x in /:1", "/gone in /:2"]);
   });
 
   test("that was interrupted is incomplete, and can be resumed", async () => {

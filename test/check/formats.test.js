@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { check } from "sitetrie";
 import { describe, expect, test } from "vitest";
-import { folder } from "../support/check.js";
+import { folder, gapLine } from "../support/check.js";
 import { xpath } from "../support/readers.js";
 import { sarifRun } from "../support/sarif.js";
 import { BIN, parseLines, serve, sitetrie, start } from "../support/site.js";
@@ -103,7 +103,7 @@ describe("a check that was cut short", () => {
     const { origin } = await serve({ ...routes, ...more });
     const { text, jsonl, junit, sarif, github, markdown, csv } = await outputs(origin, options);
     expect(text).toMatch(/^Incomplete: 1 URL was left out .*\nIncomplete: .*only a part of the site.\n$/);
-    expect(parseLines(jsonl)).toEqual([{ problem: "incomplete", reason, count: 1, url: `${origin}/a` }]);
+    expect(parseLines(jsonl)).toEqual([gapLine({ reason, count: 1, url: `${origin}/a` }, origin)]);
     expect(junit).toMatch(/tests="1" failures="0" errors="1".*<error type="incomplete"/s);
     expect(sarifRun(sarif)).toMatchObject({
       invocations: [{ executionSuccessful: true, toolExecutionNotifications: [{ level: "error" }] }],

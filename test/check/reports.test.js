@@ -49,10 +49,10 @@ describe("sarif", () => {
   });
 
   test("keeps errors before warnings within 25,000 results, and counts the rest", async () => {
-    const root = folder({ "index.html": `${'<a href="gone">\n'.repeat(25_100)}<a href="#nowhere">` });
-    const { results } = JSON.parse((await reports(root, ["sarif"], { failOn: "fragment" }))[0]).runs[0];
+    const root = folder({ "index.html": `${'<a href="file:///a">\n'.repeat(25_100)}<a href="#nowhere">` });
+    const { results } = JSON.parse((await reports(root, ["sarif"]))[0]).runs[0];
     expect(results).toHaveLength(25_000);
-    expect(results.slice(0, 3).map(({ ruleId }) => ruleId)).toEqual(["omitted", "fragment", "broken"]);
+    expect(results.slice(0, 3).map(({ ruleId }) => ruleId)).toEqual(["omitted", "fragment", "suspect"]);
     expect(results[0].message.text).toMatch(/^102 more findings are left out/);
   });
 });
@@ -86,7 +86,7 @@ test("markdown keeps a site's text in code spans, and csv keeps it from being a 
   for (const cell of rows.flatMap(Object.values)) expect(cell).not.toMatch(/^[=+@-]/);
 });
 
-test("every format lists all five problems, at the level that failOn gives them", async () => {
+test("every format lists all five problems, with a severity that failOn does not change", async () => {
   const { origin } = await serve({
     "/": ["/gone", "#nowhere", "/private", "/old", "file:///notes.txt"],
     "/private": { status: 403 },
@@ -96,12 +96,12 @@ test("every format lists all five problems, at the level that failOn gives them"
   const names = ["text", "github", "sarif", "junit", "markdown", "csv"];
   const texts = await reports(origin, names, { moved: true, failOn: ["moved", "broken"] });
   const [text, github, sarif, junit, markdown, csv] = texts;
-  const levels = { broken: "error", fragment: "warning", blocked: "warning", moved: "error", suspect: "warning" };
-  expect(text.match(/^[a-z]+/gm)).toEqual(["broken", "moved", "fragment", "blocked", "suspect"]);
+  const levels = { broken: "error", fragment: "error", blocked: "warning", moved: "warning", suspect: "warning" };
+  expect(text.match(/^[a-z]+/gm)).toEqual(Object.keys(levels));
   expect(github.match(/(?<=^::)\w+/gm)).toEqual(Object.values(levels));
   expect(Object.fromEntries(sarifRun(sarif).results.map(({ ruleId, level }) => [ruleId, level]))).toEqual(levels);
   expect(junit).toContain('tests="5" failures="2" errors="0" skipped="3"');
-  expect(markdown).toMatch(/Moved link \| error.*Suspect link \| warning.*301 to `http.*\/new`/s);
+  expect(markdown).toMatch(/Moved link \| warning.*Suspect link \| warning.*301 to `http.*\/new`/s);
   expect(Object.fromEntries(parseCsv(csv, { columns: true }).map((row) => [row.problem, row.level]))).toEqual(levels);
   for (const one of texts) expect(one).not.toContain("undefined");
 });

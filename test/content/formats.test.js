@@ -60,7 +60,7 @@ describe("markdown", () => {
       ...["/..%2F..%2Fup", "/..%5Cup", "/x//y", "/CON", "/nul.txt", "/dot./x", "/-rf", "/.git/config", "/%00%1B%FF"],
       ...["/%E6%97%A5%E6%9C%AC", "/a(b", `/${"x".repeat(300)}1`, `/${"x".repeat(300)}2`, "/%C3%9F", "/ss"],
     ];
-    const { origin } = await serve((path) => (path === "/" ? paths : "<p>A page"));
+    const { origin } = await serve((path) => (path === "/" ? paths : `<p>Page ${paths.indexOf(path)}`));
     const files = await markdownFiles(origin);
     const names = Object.keys(files);
     expect(new Set(names.map((name) => name.normalize("NFD").toUpperCase())).size).toBe(paths.length + 1);
@@ -187,7 +187,7 @@ test("a page that fails or is beyond a limit is not gone, nor are the pages behi
   routes["/down"] = { status: 500 };
   expect(await gone({ maxPages: 2 })).toEqual([]);
   routes["/down"] = undefined;
-  expect(await gone()).toEqual([`${origin}/down`]);
+  expect(await gone()).toEqual([`${origin}/down`, `${origin}/behind`]);
 });
 
 test("a plain crawl stores no content, and a content format says how to get it", async () => {

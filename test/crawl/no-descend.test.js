@@ -53,6 +53,8 @@ test("in a folder, matching files are looked up, and are no orphans", async () =
   };
   const { found, orphans } = await checked(folder(files), { noDescend });
   expect(found.map(brief)).toEqual(["/api/b.html in /:2"]);
-  expect(orphans).toHaveLength(1);
-  expect(JSON.stringify(orphans)).toContain("d.html");
+  // The unread api/a.html may link to d.html.
+  expect(orphans).toEqual([]);
+  const unlinked = await checked(folder({ ...files, "index.html": ["api/b.html"] }), { noDescend });
+  expect(unlinked.orphans).toEqual([expect.stringContaining("d.html")]);
 });

@@ -50,11 +50,12 @@ test.each([{}, { refresh: true }])("a root that is 404 gives way to the producti
   expect(await briefly(site.origin, options)).toEqual(expected);
 });
 
-test("resumes with the same mapping, and with no other", async () => {
+test("runs again with the same mapping, and with no other", async () => {
   const { site, baseUrl, expected } = await preview("/docs");
   const db = join(scratch(), "site.db");
   await checked(site.origin, { baseUrl, db, maxPages: 2 });
   await expect(checked(site.origin, { db })).rejects.toThrow(`made with --base-url ${baseUrl}`);
+  site.log.length = 0;
   expect(await briefly(site.origin, { baseUrl, db })).toEqual(expected);
   expect(site.log).toEqual([...new Set(site.log)]);
   expect(await briefly(site.origin, { baseUrl, db, refresh: true })).toEqual(expected);

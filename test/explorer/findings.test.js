@@ -1,7 +1,11 @@
+import { join } from "node:path";
 import { audit, check } from "sitetrie";
 import { expect, test } from "vitest";
+import { CHECK } from "../../dist/check/rules.js";
 import { explorerPage } from "../../dist/explorer/index.js";
 import { LIMITS } from "../../dist/explorer/listing.js";
+import { Report } from "../../dist/findings/report.js";
+import { CrawlStore } from "../../dist/store/crawl-store.js";
 import { folder } from "../support/check.js";
 import {
   boxes,
@@ -22,8 +26,8 @@ import {
   showTab,
   soon,
 } from "../support/explorer.js";
-import { graphOf, range } from "../support/graphs.js";
-import { joined } from "../support/site.js";
+import { range } from "../support/graphs.js";
+import { joined, scratch } from "../support/site.js";
 
 /** One target has 310 places, of which the two in `tutorial/` come last. Another target is found first. */
 const checkedFolder = () =>
@@ -217,26 +221,16 @@ inBrowser("the findings in the explorer", (open) => {
   });
 
   test("past its limit, keeps the rare rules and says how to get the rest", async () => {
-    const rules = [
-      ["common", 300],
-      ["rare", 2],
-    ].map(([id, count]) => ({ id, title: id, level: "error", count }));
-    const entryOf = (rule, at) => ({
-      rule,
-      subject: `/${at}`,
-      position: "/",
-      location: { url: "http://h/" },
-      nodes: { subject: -1, page: 0 },
-    });
-    const entries = () => rules.flatMap((rule) => range(rule.count, (at) => entryOf(rule, at)));
-    const report = { command: "check", verdict: "failed", found: [], closing: [], gaps: [], rules, entries };
-    const page = await open(
-      await joined(explorerPage(graphOf({ "/": [] }), { report, limits: { ...LIMITS, findings: 120 } })),
-    );
+    const db = join(scratch(), "check.db");
+    (await check(folder({ "index.html": [...range(300, (at) => `gone-${at}`), "#one", "#two"] }), { db })).close();
+    const { graph, close } = await CrawlStore.openGraph(db);
+    const report = new Report(graph, CHECK, {});
+    const page = await open(await joined(explorerPage(graph, { report, limits: { ...LIMITS, findings: 120 } })));
+    close();
     expect(await page.getByRole("note").innerText()).toMatch(
       /holds 120 of the 302 findings.*sitetrie check with -o findings\.csv/,
     );
-    expect(await page.locator(".chip:visible").allTextContents()).toEqual(["common 118", "rare 2"]);
+    expect(await page.locator(".chip:visible").allTextContents()).toEqual(["Broken link 118", "Missing fragment 2"]);
     await press(page, "Show 20 more");
     expect(await groups(page)).toHaveLength(120);
   });

@@ -54,7 +54,8 @@ inBrowser("the explorer", (open) => {
     expect(await text("External hosts")).toMatch(/1 other.example 2$/);
     expect(await text("Most linked")).toMatch(/^most linked \/ 64 \/docs\/ 1 /i);
     expect(await listed(page, "Redirect chains")).toEqual(["/old", "/older", "/new"]);
-    expect(await listed(page, "Orphans")).toEqual(["/lost"]);
+    // The page that returns 403 may link to /lost.
+    expect(await text("Orphans")).toContain("Not known");
     expect(await listed(page, "Dead ends")).toEqual(["/docs/日本"]);
     expect(await page.getByRole("note").count()).toBe(0);
 

@@ -71,10 +71,10 @@ inBrowser("the explorer's summary", (open) => {
     expect(await details(page).innerText()).not.toContain("orphan");
   });
 
-  test("calls no unread page a dead end, and says that it may link to the orphans", async () => {
+  test("calls no unread page a dead end, and no page an orphan that it may link to", async () => {
     const page = await open((await htmlOfPages(CHAIN, { sitemap: true, noDescend: "/b" }, check)).html);
     expect(await listed(page, "Dead ends")).toEqual([]);
-    expect(await page.getByRole("region", { name: "Orphans" }).innerText()).toContain("left unread may link to these");
+    expect(await page.getByRole("region", { name: "Orphans" }).innerText()).toContain("Not known");
   });
 
   test("adds up the links to a page's URLs, and shows its findings under each", async () => {
@@ -108,7 +108,8 @@ inBrowser("the explorer's summary", (open) => {
     const { html, origin } = await htmlOfPages({
       "/": style + titled("Home", ...moved, "/loop", "/stuck"),
       ...Object.fromEntries(moved.map((path) => [path, to("/fine")])),
-      "/fine": style + titled("Fine", "/"),
+      "/fine": style + titled("Fine", "/", "/more"),
+      "/more": style + titled("More", moved[0]),
       "/stuck": style + titled("Stuck", "/to-404"),
       "/to-404": to("/gone"),
       "/loop": to("/loop-2"),
@@ -117,7 +118,7 @@ inBrowser("the explorer's summary", (open) => {
     });
     const page = await open(html);
     expect(await listed(page, "Dead ends")).toEqual(["/stuck"]);
-    expect(await listed(page, "Most linked")).toEqual(["/fine", "/", "/stuck"]);
+    expect(await listed(page, "Most linked")).toEqual(["/fine", "/", "/stuck", "/more"]);
     await page.getByRole("button", { name: "List the redirects of all 8" }).click();
     await soon(() => rows(page)).toEqual(expect.arrayContaining(["/loop", "/loop-3"].map((path) => origin + path)));
     expect(await matchCount(page)).toMatch(/^10 of/);

@@ -158,7 +158,8 @@ describe("a crawl with facts", () => {
     expect(await records(origin, { facts: true, db, maxPages: 100 })).toEqual(fresh);
     forget();
     expect(await records(origin, { facts: true, db, refresh: true })).toEqual(fresh);
-    expect(sent).toEqual([]);
+    // A temporary redirect leads to /de, and the probe that shows it to be no maintenance page asks for a body.
+    expect(sent.filter((path) => path !== "/de")).toEqual([]);
   });
 
   test("has similarity hashes that are close for near copies only", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { sitemapFiles } from "../../dist/format/sitemap.js";
 import { folder } from "../support/check.js";
-import { graphOf, H, text } from "../support/graphs.js";
+import { graphOf, H, range, text } from "../support/graphs.js";
 import { anchors, serve, sitetrie } from "../support/site.js";
 
 const listed = (sitemap) => sitemap.match(/(?<=<loc>)[^<]+/g);
@@ -73,4 +74,34 @@ test("a preview lists a page whose canonical differs by .html or a slash", () =>
   const named = (path, links = []) => ({ canonical: `https://production.test${path}`, links });
   const pages = { "/a.html": named("/a"), "/b/": named("/b"), "/c": named("/c/") };
   expect(paths({ "/": named("/", Object.keys(pages)), ...pages })).toEqual(["/", "/a.html", "/b/", "/c"]);
+});
+
+test("a folder without an address gets no sitemap, and an llms.txt with relative links", async () => {
+  const root = folder({
+    "index.html": '<title>Home</title><a href="a.pdf">Terms</a> <img src="b.png" alt="B">',
+    "a.pdf": "",
+  });
+  for (const flags of [[], ["--base-url", "/docs/"]]) {
+    expect(await sitetrie([root, "-f", "sitemap", ...flags])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--base-url"),
+    });
+  }
+  expect((await sitetrie([root, "-f", "llms", "--base-url", "/docs/"])).stdout).toContain("- [Home](/docs/)");
+  expect((await sitetrie([root, "-f", "llms-full"])).stdout).toContain(
+    "Source: [Home](/)\n\n[Terms](/a.pdf) ![B](/b.png)",
+  );
+});
+
+test("the sitemap and llms.txt of a preview have its address in production", async () => {
+  const { origin } = await serve({ "/": ["https://site.test/docs/a"], "/a": "<title>A</title>" });
+  const output = async (name) => (await sitetrie([origin, "--base-url", "https://site.test/docs/", "-f", name])).stdout;
+  expect(listed(await output("sitemap"))).toEqual(["https://site.test/docs/", "https://site.test/docs/a"]);
+  expect(await output("llms")).toContain("[A](https://site.test/docs/a)");
+});
+
+test("an index names its parts under the path of the site", () => {
+  const graph = graphOf({ "/manual/": range(50_000, (at) => `/manual/${at}`) });
+  const index = [...sitemapFiles(graph, "map.xml", {}).at(-1).chunks].join("");
+  expect(listed(index)).toEqual([`${H}/manual/map-1.xml`, `${H}/manual/map-2.xml`]);
 });

@@ -129,7 +129,7 @@ test("graphml has every node and link", (context) => {
 describe("sitemap", () => {
   const locations = (xml) => [...xml.matchAll(/<loc>(.*?)</g)].map((match) => match[1]);
   const filesOf = (graph) =>
-    Array.from(sitemapFiles(graph, "map.xml"), (file) => [file.name, [...file.chunks].join("")]);
+    Array.from(sitemapFiles(graph, "map.xml", {}), (file) => [file.name, [...file.chunks].join("")]);
 
   test("lists only indexable pages", (context) => {
     const site = graphOf({

@@ -234,10 +234,10 @@ test("two folders compare without a warning, and a folder with a site by path", 
 });
 
 describe("a warning", () => {
-  test("names the limits that differ, and a page beyond one says why it is removed", async () => {
+  test("names the limits that differ, and does not call a page beyond one removed", async () => {
     const { files } = await twice({ "/": ["/a", "/b"], "/a": [], "/b": [] }, {}, { robots: false }, { maxPages: 2 });
     const run = await sitetrie(["diff", ...files, "-f", "markdown"]);
-    expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining("/b` (skipped: limit, was 200)") });
+    expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining("not known whether 1 URL was removed") });
     for (const printed of [run.stdout, run.stderr]) {
       expect(printed).toMatch(/Warning.*with --no-robots and .* without --no-robots/);
       expect(printed).toMatch(/Warning.*without --max-pages and .* with --max-pages 2/);
@@ -252,7 +252,7 @@ describe("a warning", () => {
     const stopper = new AbortController();
     pages["/a"] = () => stopper.abort() ?? null;
     await expect(crawl(origin, { db, signal: stopper.signal })).rejects.toThrow();
-    expect((await compare([whole, db])).lines).toEqual(["removed /a"]);
+    expect((await compare([whole, db])).lines).toEqual([]);
   });
 
   test("names a crawl that is unfinished, and one from another start", async () => {
@@ -264,7 +264,8 @@ describe("a warning", () => {
     ).rejects.toThrow();
     const whole = await keep("http://h/", { source });
     expect((await compare([whole, db])).warnings).toEqual([
-      expect.stringMatching(/unfinished.db is unfinished.*removed/),
+      expect.stringMatching(/unfinished.db is unfinished/),
+      expect.stringMatching(/not known whether 2 URLs were removed/),
     ]);
     expect((await compare([db, whole])).warnings).toEqual([
       expect.stringMatching(/unfinished.db is unfinished.*added/),

@@ -48,7 +48,7 @@ test("the globs apply to every format", async () => {
     expect([format, stdout.includes("/docs/one"), /(?<!\]\()\/docs\/lone/.test(stdout)]).toEqual([format, true, false]);
   }
   await exported("-f", "markdown", "-o", join(folder, "out"), "--exclude", "/tag/**");
-  expect(readdirSync(join(folder, "out")).sort()).toEqual(["docs", "index.md"]);
+  expect(readdirSync(join(folder, "out")).sort()).toEqual([".sitetrie-manifest.jsonl", "docs", "index.md"]);
 });
 
 test("findings refuse the globs, but not the config file that made the crawl", async () => {

@@ -165,7 +165,7 @@ withBrowser("--render", () => {
     });
     const { nodes, notes } = await rendered(site.origin, { settle: "500ms" });
     expect(nodes["/"]).toMatchObject({ state: "ok", links: ["/early", "/below"] });
-    expect(notes).toEqual([expect.stringContaining("--settle")]);
+    expect(notes).toEqual([expect.stringContaining("--settle"), expect.stringMatching(/^Incomplete: scripts/)]);
   });
 });
 

@@ -11,6 +11,7 @@ const FLAGS = {
   1: ["--exclude", "/print/**", "--depth", "2", "--external", "--sitemap"],
   2: ["--content", "--extract", "price=.price"],
   3: ["--facts", "--sitemap"],
+  4: ["--content"],
 };
 const VERSIONS = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
 
@@ -100,4 +101,16 @@ test("a file of format 2 has its content, fields and changes", async () => {
     { markdown: "# About\n\nWe sell boats and oars.\n\n12\n\n```\na\n  b\n```\n", fields: { price: "12" } },
     { url: `${START}sale`, change: "gone" },
   ]);
+});
+
+test("a file of format 4 has the content that a refresh kept, and knows a challenge from a members' area", async () => {
+  const { run, query } = await open(4);
+  expect(parseLines((await run("export", "site.db", "-f", "pages")).stdout).at(-1)).toMatchObject({
+    url: `${START}behind`,
+    text: "We repair paddles.",
+  });
+  expect(query("SELECT url, obstacle FROM nodes JOIN outcomes USING (id) WHERE obstacle NOT NULL")).toEqual([
+    [`${START}shop`, "challenge"],
+  ]);
+  expect((await run("export", "site.db", "-f", "sitemap")).code).toBe(3);
 });

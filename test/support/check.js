@@ -32,3 +32,13 @@ export const brief = ({ url, fragment, page, line }) =>
   `${pathOf(url)}${fragment ? `#${fragment}` : ""} in ${pathOf(page)}:${line}`;
 
 export const briefly = async (start, options) => (await checked(start, options)).found.map(brief);
+
+/** The line that `jsonl` has for a gap of the site at `origin`. */
+export const gapLine = (gap, origin) => ({
+  problem: "incomplete",
+  rule: "incomplete",
+  severity: "error",
+  ...gap,
+  page: `${origin}/`,
+  note: gap.reason,
+});

@@ -19,7 +19,9 @@ export function graphOf(site) {
     const page = Array.isArray(entry) ? { links: entry } : entry;
     const reason = url.startsWith("http") ? "external" : "scheme";
     const defaults =
-      url.startsWith(`${H}/`) || pages.has(url) ? { state: "ok", status: 200 } : { state: "skipped", reason };
+      url.startsWith(`${H}/`) || pages.has(url)
+        ? { state: "ok", status: 200, type: "text/html" }
+        : { state: "skipped", reason };
     const depth = parent < 0 ? 0 : nodes[parent].depth + 1;
     numbers.set(url, nodes.length);
     return nodes.push({ url, parent, depth, links: [], ...defaults, ...page }) - 1;
@@ -42,6 +44,7 @@ export function graphOf(site) {
     linkCount: (node) => nodes[node].links.length,
     redirectTarget: (node) => (nodes[node].state === "redirect" ? nodes[node].links[0] : undefined),
     facts: (node) => nodes[node],
+    kept: () => [],
   };
 }
 

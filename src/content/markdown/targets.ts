@@ -52,7 +52,8 @@ export class Targets {
     for (const name of ["data-src", "data-lazy-src", "src"]) {
       const source = image.attribute(name);
       const url = source?.trim() ? resolveUrl(source, this.#base) : undefined;
-      if (url !== undefined && IMAGE_SCHEMES.test(url)) return this.#spend(escapeTarget(url));
+      if (url !== undefined && IMAGE_SCHEMES.test(url))
+        return this.#spend(escapeTarget(this.#mapLink?.(url, false) ?? url));
     }
     return undefined;
   }

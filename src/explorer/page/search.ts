@@ -1,5 +1,6 @@
-import { withoutOrigin, withoutQuery } from "../../core/origin.js";
+import { withoutOrigin } from "../../core/origin.js";
 import { hasPlaceholderOrigin } from "../../url/mounts.js";
+import { stemOf } from "../../url/page-urls.js";
 import { FLAGS } from "../data.js";
 import { has, readable, type SiteData, shortName } from "./site.js";
 
@@ -34,7 +35,6 @@ export function wordTests(site: SiteData, query: string): WordTest[] {
 }
 
 /** The path by which a page is named: `/a/b` for `/a/b.html`, `/a/b/` and `/a/b/index.html`. */
-const stemOf = (name: string): string => withoutQuery(name).replace(/(\/index)?\.[a-z]{2,5}$|\/$/, "");
 
 /** Searches the URLs and titles of the nodes. */
 export class NodeSearch {

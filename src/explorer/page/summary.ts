@@ -23,7 +23,6 @@ export function summaryPanel(model: Model): Panel {
   const listBroken = () => model.update({ ...NO_FILTERS, state: "broken", tab: "table" });
   const listFindings = () => model.update({ ...NO_FILTERS, tab: "findings" });
   const broken = summary.states[STATES.indexOf("broken")];
-  const unread = summary.hasUnread ? "The pages that were excluded or left unread may link to these." : "";
   const pagesTitle = "HTML pages that readers see, each counted once";
 
   const element = el(
@@ -72,7 +71,7 @@ export function summaryPanel(model: Model): Panel {
     ),
     summary.cut
       ? section("Orphans", undefined, note("Not known: the pages that were left out may link to any other."))
-      : nodes("Orphans", summary.orphans, "orphans", "None among the pages that are known.", unread),
+      : nodes("Orphans", summary.orphans, "orphans", "None among the pages that are known."),
     nodes("Dead ends", summary.deadEnds, "dead-ends", "Every page links to another."),
   );
   return { id: "summary", name: "Summary", element };

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
 import { NO_LINKS } from "../../core/links.js";
 import { isHtml, isMarkdown, MARKDOWN, MDX, matchesType } from "../../core/media-types.js";
-import { NO_DETAIL, type PageDetail } from "../../core/page-detail.js";
+import { extendDetail, NO_DETAIL, type PageDetail, parseDetail } from "../../core/page-detail.js";
 import { broken, emptyResult, type Notify, skipped, type Visitor, type VisitResult } from "../../core/visitor.js";
 import { Extractors } from "../../extract/extractors/index.js";
 import { parsedTypes } from "../../extract/parsers/index.js";
@@ -59,9 +59,7 @@ export function folderVisitor(
   /** Adds fields to the result's `detail` fact. `extra` must not be empty. */
   function withDetail(result: VisitResult, extra: Partial<PageDetail>): VisitResult {
     if (!settings.detail) return result;
-    // The JSON is joined as text, because a page's detail is long and would be parsed only to be serialised again.
-    const { facts } = result.record;
-    facts.detail = `${JSON.stringify(extra).slice(0, -1)},${(facts.detail ?? JSON.stringify(NO_DETAIL)).slice(1)}`;
+    result.record.facts.detail = extendDetail(result.record.facts.detail, extra);
     return result;
   }
 
@@ -73,7 +71,7 @@ export function folderVisitor(
     const { record } = result;
     if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
     if (!settings.detail) return result;
-    const { note, ...found }: PageDetail = JSON.parse(record.facts.detail ?? JSON.stringify(NO_DETAIL));
+    const { note, ...found } = parseDetail(record.facts.detail);
     if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed (${note}).`));
     const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors };
     record.facts.detail = JSON.stringify(repositoryDetail(path, host.files.onDisk(path), parses ? parsed : undefined));

@@ -1,4 +1,6 @@
-import type { Level, Reportable } from "../../check/reportable.js";
+import { textsOf } from "../../findings/groups.js";
+import { gapsOf } from "../../findings/messages.js";
+import type { Report } from "../../findings/report.js";
 import { type Cell, csvRow } from "../../util/csv.js";
 
 function flatten(record: object, prefix = ""): [string, Cell][] {
@@ -7,13 +9,14 @@ function flatten(record: object, prefix = ""): [string, Cell][] {
   );
 }
 
-/** Writes a row for each line of `jsonl`, and adds its level and message. */
-export function* csv(report: Reportable): Generator<string> {
-  const row = (record: object, level: Level, message: string): string => {
-    const values = new Map(flatten(record));
-    return csvRow([...report.fields.map((field) => values.get(field)), level, message]);
+/** Writes a row for each line of `jsonl`, and adds its message. `level` is its severity. */
+export function* csv(report: Report): Generator<string> {
+  const { columns } = report.set;
+  const row = ({ record, message }: { record: object; message: string }): string => {
+    const values = new Map(flatten({ ...record, message }));
+    return csvRow(columns.map((name) => values.get(name === "level" ? "severity" : name)));
   };
-  yield csvRow([...report.fields, "level", "message"]);
-  for (const { record, rule, message } of report.entries()) yield row(record, rule.level, message);
-  for (const { record, message } of report.gaps) yield row(record, "error", message);
+  yield csvRow(columns);
+  for (const text of textsOf(report)) yield row(text);
+  yield* gapsOf(report).map(row);
 }

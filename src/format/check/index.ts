@@ -1,5 +1,4 @@
-import type { Reportable } from "../../check/reportable.js";
-import type { Graph } from "../../core/graph.js";
+import type { Report } from "../../findings/report.js";
 import { chunks } from "../chunks.js";
 import { withBom } from "../csv.js";
 import { html } from "../html.js";
@@ -19,21 +18,16 @@ export type FormattedFindings<Name extends CheckFormatName> = Name extends "html
   ? AsyncIterable<string>
   : Iterable<string>;
 
-/** `report` is called when the first chunk is read, so that a caller can prepare its summary without blocking. */
 export function formatFindings(
-  graph: Graph,
-  report: () => Reportable,
+  report: Report,
   name: CheckFormatName,
   options: FormatOptions,
 ): FormattedFindings<CheckFormatName> {
-  return name === "html" ? html(graph, options, report) : formatReport(report, name, options);
+  return name === "html" ? html(report.graph, options, report) : formatLines(report, name, options);
 }
 
-function* formatReport(
-  report: () => Reportable,
-  name: keyof typeof BY_LINE,
-  options: FormatOptions,
-): Generator<string> {
-  const lines = BY_LINE[name](report(), options);
+/** The report is only read with the first chunk, so that a caller can prepare it without blocking. */
+function* formatLines(report: Report, name: keyof typeof BY_LINE, options: FormatOptions): Generator<string> {
+  const lines = BY_LINE[name](report, options);
   yield* chunks(name === "csv" ? withBom(lines, options) : lines);
 }

@@ -1,8 +1,9 @@
-import type { Reportable } from "../../check/reportable.js";
+import { gapsOf } from "../../findings/messages.js";
+import type { Report } from "../../findings/report.js";
 import { printableJson } from "../../util/text.js";
 
 /** Each gap gets a line too, so that the output is empty only for a clean check. */
-export function* jsonl(report: Reportable): Generator<string> {
-  for (const { record } of report.entries()) yield printableJson(record);
-  for (const { record } of report.gaps) yield printableJson(record);
+export function* jsonl(report: Report): Generator<string> {
+  for (const finding of report.findings) yield printableJson(report.describer.record(finding));
+  for (const { record } of gapsOf(report)) yield printableJson(record);
 }

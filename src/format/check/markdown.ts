@@ -1,4 +1,7 @@
-import { type Group, type Place, type Reportable, rulesWithFindings, unlisted } from "../../check/reportable.js";
+import type { Group, Place } from "../../findings/groups.js";
+import { groupsOf, unlisted } from "../../findings/groups.js";
+import { gapsOf, notesOf, orphanList, unitOf, verdictLine } from "../../findings/messages.js";
+import type { Report } from "../../findings/report.js";
 import { count, digits } from "../../util/text.js";
 import { clip, wellFormed } from "../text.js";
 
@@ -24,8 +27,8 @@ function prose(sentence: string): string {
   });
 }
 
-function placeLine({ entry, count: total }: Place, unit: string): string {
-  const { position, href, text, subject } = entry;
+function placeLine({ text: { position, subject, record }, count: total }: Place, unit: string): string {
+  const { href, text } = record;
   const parts = [
     code(position),
     href && href !== subject && `written ${code(href)}`,
@@ -36,7 +39,7 @@ function placeLine({ entry, count: total }: Place, unit: string): string {
 }
 
 function groupLines(group: Group, unit: string): string[] {
-  const { subject, cause, suggestion } = group.places[0].entry;
+  const { subject, cause, suggestion } = group.places[0].text;
   return [
     `- ${code(subject)}${cause && ` (${prose(cause)})`}${suggestion ? `; ${prose(suggestion)}` : ""}`,
     ...group.places.map((place) => placeLine(place, unit)),
@@ -44,14 +47,14 @@ function groupLines(group: Group, unit: string): string[] {
   ];
 }
 
-function* findings(report: Reportable): Generator<string> {
-  let left = report.rules.reduce((sum, rule) => sum + rule.count, 0);
+function* findings(report: Report): Generator<string> {
+  let left = report.findings.length;
   let bytes = 0;
   let lastRule: string | undefined;
-  for (const group of report.groups(MAX_PLACES_SHOWN)) {
-    const { rule } = group.places[0].entry;
+  for (const group of groupsOf(report, MAX_PLACES_SHOWN)) {
+    const { rule } = group.places[0].text;
     const heading = rule.id === lastRule ? [] : ["", `### ${rule.title}`, "", prose(rule.remedy), ""];
-    const text = [...heading, ...groupLines(group, report.unit)].join("\n");
+    const text = [...heading, ...groupLines(group, unitOf(report))].join("\n");
     bytes += Buffer.byteLength(text) + 1;
     if (bytes > MAX_GROUP_BYTES) break;
     yield text;
@@ -64,23 +67,22 @@ function* findings(report: Reportable): Generator<string> {
 }
 
 /** GitHub Flavored Markdown, for a job summary. */
-export function* markdown(report: Reportable): Generator<string> {
-  const [verdict, ...rest] = report.closing;
-  yield `## sitetrie ${report.command}`;
-  yield* ["", `**${prose(verdict)}**`];
-  for (const gap of report.gaps) yield* ["", `> ${prose(gap.message)}`];
-  for (const line of rest) yield* ["", prose(line)];
-  const rules = rulesWithFindings(report.rules);
+export function* markdown(report: Report): Generator<string> {
+  yield `## sitetrie ${report.set.command}`;
+  yield* ["", `**${prose(verdictLine(report))}**`];
+  for (const gap of gapsOf(report)) yield* ["", `> ${prose(gap.message)}`];
+  for (const line of notesOf(report)) yield* ["", prose(line)];
+  const rules = report.rulesWithFindings;
   if (rules.length > 0) yield* ["", "| Problem | Level | Findings |", "| --- | --- | ---: |"];
-  for (const rule of rules) yield `| ${rule.title} | ${rule.level} | ${digits(rule.count)} |`;
+  for (const rule of rules) yield `| ${rule.title} | ${rule.severity} | ${digits(rule.count)} |`;
   yield* findings(report);
-  for (const listing of report.listings) {
-    yield* ["", `### ${listing.heading}`, ""];
-    let listed = 0;
-    for (const item of listing.items()) {
-      yield `- ${code(item)}`;
-      if (++listed === MAX_ITEMS_SHOWN) break;
-    }
-    if (listed < listing.count) yield `- and ${digits(listing.count - listed)} more`;
-  }
+  const orphans = orphanList(report);
+  if (!orphans) return;
+  yield* [
+    "",
+    `### ${orphans.heading}`,
+    "",
+    ...orphans.items.slice(0, MAX_ITEMS_SHOWN).map((item) => `- ${code(item)}`),
+  ];
+  if (orphans.items.length > MAX_ITEMS_SHOWN) yield `- and ${digits(orphans.items.length - MAX_ITEMS_SHOWN)} more`;
 }

@@ -1,4 +1,7 @@
-import { type Group, type Reportable, type Rule, rulesWithFindings, unlisted } from "../../check/reportable.js";
+import type { Group } from "../../findings/groups.js";
+import { groupsOf, unlisted } from "../../findings/groups.js";
+import type { Report } from "../../findings/report.js";
+import type { AppliedRule } from "../../findings/rule.js";
 import { digits, printable } from "../../util/text.js";
 import { clip } from "../text.js";
 
@@ -12,8 +15,8 @@ const MAX_POSITION_LENGTH = 70;
 const LINE_LENGTH = 110;
 
 function exampleOf(group: Group): string {
-  const { subject, cause } = group.places[0].entry;
-  const [first, ...others] = group.places.map(({ entry }) => clip(entry.position, MAX_POSITION_LENGTH));
+  const { subject, cause } = group.places[0].text;
+  const [first, ...others] = group.places.map(({ text }) => clip(text.position, MAX_POSITION_LENGTH));
   let line = `    ${clip(subject, MAX_SUBJECT_LENGTH)}${cause && ` (${clip(cause, MAX_SUBJECT_LENGTH)})`}  at ${first}`;
   while (others.length > 0 && line.length + others[0].length < LINE_LENGTH) line += `, ${others.shift()}`;
   const more = unlisted(group) + others.length;
@@ -21,18 +24,18 @@ function exampleOf(group: Group): string {
 }
 
 /** Writes the count of each rule, and then its worst findings. The length does not depend on the size of the site. */
-export function* overview(report: Reportable, label: (rule: Rule, text: string) => string): Generator<string> {
-  const rules = rulesWithFindings(report.rules);
+export function* overview(report: Report, label: (rule: AppliedRule, text: string) => string): Generator<string> {
+  const rules = report.rulesWithFindings;
   if (rules.length === 0) return;
   const width = Math.max(...rules.map(({ count }) => digits(count).length));
   for (const rule of rules)
-    yield `${label(rule, (rule.severity ?? rule.level).padEnd(7))}  ${digits(rule.count).padStart(width)}  ${rule.id}`;
+    yield `${label(rule, rule.severity.padEnd(7))}  ${digits(rule.count).padStart(width)}  ${rule.id}`;
 
   const perRule = Math.max(1, Math.min(MAX_GROUPS_PER_RULE, Math.floor(EXAMPLE_LINES / rules.length) - 1));
-  const groups = [...report.groups(MAX_PLACES, perRule)];
+  const groups = [...groupsOf(report, MAX_PLACES, perRule)];
   let isCut = false;
   for (const rule of rules) {
-    const shown = groups.filter(({ places }) => places[0].entry.rule === rule);
+    const shown = groups.filter(({ places }) => places[0].text.rule === rule);
     const left = shown.reduce((sum, { count }) => sum - count, rule.count);
     isCut ||= rule.count > shown.length;
     yield* ["", `${label(rule, rule.id)}: ${rule.remedy}`, ...shown.map(exampleOf)];

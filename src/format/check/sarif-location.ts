@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Location } from "../../check/reportable.js";
+import type { Location } from "../../findings/describe.js";
 import { decoded } from "../../url/address.js";
 import { wellFormed } from "../text.js";
 

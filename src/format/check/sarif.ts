@@ -1,9 +1,14 @@
 // The limits and required properties are those of "SARIF support for code scanning" in GitHub's documentation.
 
 import { createHash } from "node:crypto";
-import { withoutRepeats } from "../../check/repeats.js";
-import { LEVELS, type Level, type Location, type Reportable, type Rule } from "../../check/reportable.js";
-import { INCOMPLETE } from "../../check/rules.js";
+import type { Location } from "../../findings/describe.js";
+import { textsOf } from "../../findings/groups.js";
+import { gapsOf } from "../../findings/messages.js";
+import type { Report } from "../../findings/report.js";
+import type { RuleText } from "../../findings/rule.js";
+import { INCOMPLETE } from "../../findings/rule.js";
+import type { Severity } from "../../findings/types.js";
+import { SEVERITIES } from "../../findings/types.js";
 import { lazyRequire } from "../../util/lazy-require.js";
 import { count, printableJson } from "../../util/text.js";
 import { VERSION } from "../../version.js";
@@ -20,12 +25,12 @@ const MAX_GZIP_BYTES = 9_000_000;
 const MAX_MESSAGE_LENGTH = 1000;
 const SARIF_LEVELS = { error: "error", warning: "warning", notice: "note" } as const;
 
-type SarifRule = Omit<Rule, "count">;
+type SarifRule = RuleText & { readonly id: string; readonly severity: Severity };
 
-const GAP: SarifRule = { id: "incomplete", level: "error", ...INCOMPLETE };
+const GAP: SarifRule = { id: "incomplete", severity: "error", ...INCOMPLETE };
 const OMITTED: SarifRule = {
   id: "omitted",
-  level: "warning",
+  severity: "warning",
   title: "Findings left out",
   reason: "There are more findings than GitHub accepts in one SARIF file, so the least severe are left out.",
   remedy: "Use --format jsonl or csv to list every finding. --source reports a link in a template only once.",
@@ -45,33 +50,33 @@ const messageOf = (text: string) => ({
     .replace(/[{}]/g, "$&$&"),
 });
 
-const descriptorOf = ({ id, level, title, reason, remedy }: SarifRule) => ({
+const descriptorOf = ({ id, severity, title, reason, remedy }: SarifRule) => ({
   id,
   shortDescription: { text: title },
   fullDescription: { text: reason },
   help: { text: remedy },
-  defaultConfiguration: { level: SARIF_LEVELS[level] },
+  defaultConfiguration: { level: SARIF_LEVELS[severity] },
 });
 
 /** Returns the results by level, up to the limit for each level, and how many there are in all. */
-function collect(report: Reportable): { results: Result[]; total: number } {
-  const byLevel: Record<Level, Result[]> = { error: [], warning: [], notice: [] };
+function collect(report: Report): { results: Result[]; total: number } {
+  const byLevel: Record<Severity, Result[]> = { error: [], warning: [], notice: [] };
   // Gaps are also results, because viewers seldom show notifications.
-  for (const gap of report.gaps) byLevel.error.push({ ...gap, rule: GAP });
-  let total = report.gaps.length;
-  for (const entry of withoutRepeats(report.entries())) {
-    const { rule, key, location } = entry;
+  for (const gap of gapsOf(report)) byLevel.error.push({ ...gap, rule: GAP });
+  let total = gapsOf(report).length;
+  for (const text of textsOf(report, true)) {
+    const { rule, key, location } = text;
     total++;
-    if (byLevel[rule.level].length === MAX_RESULTS) continue;
-    const where = location.file === undefined ? `; at ${entry.position}` : "";
-    byLevel[rule.level].push({
+    if (byLevel[rule.severity].length === MAX_RESULTS) continue;
+    const where = location.file === undefined ? `; at ${text.position}` : "";
+    byLevel[rule.severity].push({
       rule,
       key,
       location,
-      message: entry.message + linkTextOf(entry, "; link text ") + where,
+      message: text.message + linkTextOf(text, "; link text ") + where,
     });
   }
-  return { results: LEVELS.flatMap((level) => byLevel[level]), total };
+  return { results: SEVERITIES.flatMap((level) => byLevel[level]), total };
 }
 
 /**
@@ -97,13 +102,13 @@ function logLines(rules: readonly SarifRule[], results: readonly Result[]): stri
     executionSuccessful: true,
     toolExecutionNotifications: results
       .filter(({ rule }) => rule.id === GAP.id || rule.id === OMITTED.id)
-      .map(({ rule, message }) => ({ level: SARIF_LEVELS[rule.level], message: messageOf(message) })),
+      .map(({ rule, message }) => ({ level: SARIF_LEVELS[rule.severity], message: messageOf(message) })),
   };
   const resultLine = (result: Result): string =>
     printableJson({
       ruleId: result.rule.id,
       ruleIndex: ids.indexOf(result.rule.id),
-      level: SARIF_LEVELS[result.rule.level],
+      level: SARIF_LEVELS[result.rule.severity],
       message: messageOf(result.message),
       locations: [{ physicalLocation: physicalLocation(result.location) }],
       partialFingerprints: fingerprintsOf(result),
@@ -122,11 +127,11 @@ function logLines(rules: readonly SarifRule[], results: readonly Result[]): stri
 function truncated(results: readonly Result[], kept: number, total: number): Result[] {
   const { rule, location } = results[kept];
   const message = `${count(total - kept, "more finding is", "more findings are")} left out, because GitHub accepts at most 25,000 results and 10 MB.`;
-  return [{ rule: { ...OMITTED, level: rule.level }, key: "", message, location }, ...results.slice(0, kept)];
+  return [{ rule: { ...OMITTED, severity: rule.severity }, key: "", message, location }, ...results.slice(0, kept)];
 }
 
 /** SARIF 2.1.0, with one result on each line. */
-export function sarif(report: Reportable): string[] {
+export function sarif(report: Report): string[] {
   const rules = [...report.rules, GAP, OMITTED];
   const { results, total } = collect(report);
   let kept = total > MAX_RESULTS ? MAX_RESULTS - 1 : total;

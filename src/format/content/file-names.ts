@@ -18,7 +18,7 @@ function segment(encoded: string, isFolder: boolean): string {
 }
 
 /** The path of a page's file without `.md`. Folders are in lower case, so that every disk merges the same ones. */
-function stemOf(url: string, rootOrigin: string): string {
+function basePathOf(url: string, rootOrigin: string): string {
   const origin = originOf(url);
   const [, path, query] = /^\/?([^?]*)(.*)/s.exec(url.slice(origin.length)) as string[];
   const folders = path.split("/");
@@ -45,7 +45,7 @@ export function fileNames(urls: Iterable<string>, rootOrigin: string): ReadonlyM
   const names = new Map<string, string>();
   const owners = new Map<string, string>();
   for (const url of urls) {
-    const stem = stemOf(url, rootOrigin);
+    const stem = basePathOf(url, rootOrigin);
     names.set(url, `${stem}.md`);
     const key = collisionKey(stem);
     const owner = owners.get(key);
@@ -54,7 +54,7 @@ export function fileNames(urls: Iterable<string>, rootOrigin: string): ReadonlyM
     const loser = wins ? owner : url;
     if (loser === undefined) continue;
     const hash = createHash("sha256").update(loser).digest("hex").slice(0, 16);
-    names.set(loser, `${stemOf(loser, rootOrigin)}~${hash}.md`);
+    names.set(loser, `${basePathOf(loser, rootOrigin)}~${hash}.md`);
   }
   return names;
 }

@@ -5,16 +5,18 @@ import { escapeLineStart, escapeTarget, escapeText } from "../../content/markdow
 import { collapseSpaces } from "../../content/white-space.js";
 import type { Graph } from "../../core/graph.js";
 import { originOf } from "../../core/origin.js";
+import { StoredPages } from "../../model/content.js";
+import { publicationOf } from "../../model/published.js";
 import { printable } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
-import { type Document, documents, selectedPages } from "./documents.js";
+import { type Document, documents } from "./documents.js";
 
 const MAX_SUMMARY_LENGTH = 200;
 const MIN_SUMMARY_LENGTH = 20;
 const TOP_SECTION = "Pages";
 
 const inline = (text: string): string => escapeText(printable(collapseSpaces(text).trim()));
-const nameOf = ({ title, url }: Document): string => inline(title) || inline(url);
+const linkTo = (title: string, url: string): string => `[${inline(title) || inline(url)}](${escapeTarget(url)})`;
 /** A `#` at the end would be read as part of the heading's markup. */
 const heading = (marker: string, name: string): string => `${marker} ${name.replace(/#$/, "\\#")}`;
 
@@ -28,53 +30,56 @@ function summaryOf(page: Document): string {
   return "";
 }
 
-function* header(graph: Graph, options: FormatOptions): Generator<string> {
-  const [home] = documents(graph, options, selectedPages(graph, {}));
-  yield heading("#", inline(options.title ?? "") || (home ? nameOf(home) : inline(graph.info.starts[0])));
+function* header(graph: Graph, stored: StoredPages, options: FormatOptions): Generator<string> {
+  const [home] = documents(stored, stored.length > 0 ? [0] : []);
+  const address = publicationOf(graph).addressOf(home?.url ?? graph.info.starts[0]);
+  yield heading("#", inline(options.title ?? "") || inline(home?.title ?? "") || inline(address));
   const summary = home && summaryOf(home);
   if (summary) yield `\n> ${escapeLineStart(summary)}`;
 }
 
 /** Groups the pages by their first folder below the one that all of them share. A lone page gets no section. */
-function sectionsOf(graph: Graph, nodes: readonly number[]): Map<string, number[]> {
-  let shared = nodes.length > 0 ? graph.url(nodes[0]).replace(/\?.*/, "") : "";
-  for (const node of nodes) {
-    const url = graph.url(node);
+function sectionsOf(urlOf: (page: number) => string, pages: readonly number[]): Map<string, number[]> {
+  let shared = pages.length > 0 ? urlOf(pages[0]).replace(/\?.*/, "") : "";
+  for (const page of pages) {
+    const url = urlOf(page);
     while (!url.startsWith(shared)) shared = shared.slice(0, -1);
   }
   shared = shared.slice(0, shared.lastIndexOf("/") + 1);
-  const folderOf = (node: number): string => {
-    const url = graph.url(node);
+  const folderOf = (page: number): string => {
+    const url = urlOf(page);
     if (shared.length <= originOf(url).length) return originOf(url);
     return decodePercent(/^[^/?]+(?=\/)/.exec(url.slice(shared.length))?.[0] ?? TOP_SECTION);
   };
   const sizes = new Map<string, number>();
-  for (const folder of nodes.map(folderOf)) sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
+  for (const folder of pages.map(folderOf)) sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
   const sections = new Map<string, number[]>();
-  for (const node of nodes) {
-    const name = sizes.get(folderOf(node)) === 1 ? TOP_SECTION : folderOf(node);
+  for (const page of pages) {
+    const name = sizes.get(folderOf(page)) === 1 ? TOP_SECTION : folderOf(page);
     const section = sections.get(name) ?? [];
     sections.set(name, section);
-    section.push(node);
+    section.push(page);
   }
   return sections;
 }
 
 export function* llms(graph: Graph, options: FormatOptions): Generator<string> {
-  yield* header(graph, options);
-  const sections = sectionsOf(graph, [...selectedPages(graph, options)]);
-  const firsts = new Map([...sections].map(([name, nodes]) => [nodes[0], name]));
-  for (const page of documents(graph, options, [...sections.values()].flat())) {
-    const section = firsts.get(page.node);
+  const [stored, { addressOf }] = [new StoredPages(graph, options.contentSelector), publicationOf(graph)];
+  yield* header(graph, stored, options);
+  const sections = sectionsOf((page) => addressOf(stored.url(page)), stored.select(options.changed));
+  const firsts = new Map([...sections].map(([name, pages]) => [pages[0], name]));
+  for (const document of documents(stored, [...sections.values()].flat())) {
+    const section = firsts.get(document.page);
     if (section !== undefined) yield `\n${heading("##", inline(section))}\n`;
-    const summary = summaryOf(page);
-    yield `- [${nameOf(page)}](${escapeTarget(page.url)})${summary && `: ${summary}`}`;
+    const summary = summaryOf(document);
+    yield `- ${linkTo(document.title, addressOf(document.url))}${summary && `: ${summary}`}`;
   }
 }
 
 export function* llmsFull(graph: Graph, options: FormatOptions): Generator<string> {
-  yield* header(graph, options);
-  for (const page of documents(graph, options, selectedPages(graph, options))) {
-    yield `\n---\n\nSource: [${nameOf(page)}](${escapeTarget(page.url)})\n\n${page.markdown().trimEnd()}`;
+  const [stored, { addressOf }] = [new StoredPages(graph, options.contentSelector), publicationOf(graph)];
+  yield* header(graph, stored, options);
+  for (const { title, url, markdown } of documents(stored, stored.select(options.changed))) {
+    yield `\n---\n\nSource: ${linkTo(title, addressOf(url))}\n\n${markdown(addressOf).trimEnd()}`;
   }
 }

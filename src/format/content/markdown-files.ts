@@ -1,12 +1,14 @@
 import type { LinkMapper } from "../../content/index.js";
 import type { Graph } from "../../core/graph.js";
 import { originOf } from "../../core/origin.js";
-import { endOfRedirects } from "../../core/redirects.js";
+import { StoredPages } from "../../model/content.js";
+import { modelOf } from "../../model/index.js";
+import { publicationOf } from "../../model/published.js";
 import { normalizeUrl } from "../../url/identity.js";
 import { LruCache } from "../../util/lru-cache.js";
 import type { FormatOptions } from "../options.js";
 import { wellFormed } from "../text.js";
-import { type Document, documents, selectedPages } from "./documents.js";
+import { type Document, documents } from "./documents.js";
 import { fileNames } from "./file-names.js";
 
 const MAX_CACHED_TARGETS = 20_000;
@@ -37,41 +39,42 @@ function relativePath(from: string, to: string): string {
 /** Returns a function that makes the links of a file relative, where they lead to a page that has a file. */
 function linkMappers(graph: Graph, names: Names): (file: string) => LinkMapper {
   const ignoredParams = (graph.info.options.ignoreParam as string[] | undefined) ?? [];
+  const [{ pages }, { addressOf }] = [modelOf(graph), publicationOf(graph)];
   const cache = new LruCache<string>(MAX_CACHED_TARGETS, () => 1);
   function fileOf(url: string): string {
     const node = graph.find(normalizeUrl(url, undefined, ignoredParams) ?? url);
-    const page = node < 0 ? node : endOfRedirects(graph, node);
+    const page = pages.destination(node);
     const file = (page >= 0 && names.get(graph.url(page))) || "";
     cache.set(url, file);
     return file;
   }
   return (file) => (url, hasFragment) => {
     const target = names.get(url) ?? cache.get(url) ?? fileOf(url);
-    if (target === "") return url;
+    if (target === "") return addressOf(url);
     return target === file && hasFragment ? "" : relativePath(file, target);
   };
 }
 
 /** A page that lost its name to a new page, or gained that of a page that is gone, needs its file again. */
-function changedOrRenamed(graph: Graph, all: readonly number[], names: Names, origin: string): number[] {
-  const changed = new Set(selectedPages(graph, { changed: true }));
-  const kept = all.filter((node) => (graph.facts(node).change ?? "new") !== "new").map((node) => graph.url(node));
-  const earlier = fileNames(kept.concat(graph.gone()), origin);
-  return all.filter((node) => changed.has(node) || earlier.get(graph.url(node)) !== names.get(graph.url(node)));
+function changedOrRenamed(graph: Graph, stored: StoredPages, names: Names, origin: string): number[] {
+  const [all, changed] = [stored.select(), new Set(stored.select(true))];
+  const known = all.filter((page) => (stored.version(page).facts.change ?? "new") !== "new");
+  const earlier = fileNames(known.map((page) => stored.url(page)).concat(graph.gone()), origin);
+  return all.filter((page) => changed.has(page) || earlier.get(stored.url(page)) !== names.get(stored.url(page)));
 }
 
 export function markdownFiles(graph: Graph, options: FormatOptions): Folder {
-  const all = [...selectedPages(graph, {})];
-  const urls = all.map((node) => graph.url(node));
+  const stored = new StoredPages(graph, options.contentSelector);
+  const urls = stored.select().map((page) => stored.url(page));
   const origin = originOf(urls[0] ?? "");
   const names = fileNames(urls, origin);
   const nameOf = (url: string) => names.get(url) as string;
-  const nodes = options.changed ? changedOrRenamed(graph, all, names, origin) : all;
+  const pages = options.changed ? changedOrRenamed(graph, stored, names, origin) : stored.select();
   const mapperFor = linkMappers(graph, names);
   function* texts(): Generator<string> {
-    for (const page of documents(graph, options, nodes)) {
+    for (const page of documents(stored, pages)) {
       yield `${frontMatter(page)}\n${page.markdown(mapperFor(nameOf(page.url))).trimEnd()}\n`;
     }
   }
-  return { files: nodes.map((node) => graph.url(node)).map((url) => ({ name: nameOf(url), url })), texts: texts() };
+  return { files: pages.map((page) => ({ name: nameOf(urls[page]), url: urls[page] })), texts: texts() };
 }

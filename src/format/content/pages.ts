@@ -1,12 +1,14 @@
 import { createHash } from "node:crypto";
 import type { Graph } from "../../core/graph.js";
+import { StoredPages } from "../../model/content.js";
 import { printableJson } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
-import { documents, selectedPages } from "./documents.js";
+import { documents } from "./documents.js";
 
 /** Yields a line of JSON for each page. */
 export function* pages(graph: Graph, options: FormatOptions): Generator<string> {
-  for (const page of documents(graph, options, selectedPages(graph, options))) {
+  const stored = new StoredPages(graph, options.contentSelector);
+  for (const page of documents(stored, stored.select(options.changed))) {
     const { url, title, fields } = page;
     const markdown = page.markdown();
     const hash = createHash("sha256").update(markdown).digest("hex");

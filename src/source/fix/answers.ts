@@ -1,13 +1,14 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { anchorOf } from "../../check/anchors.js";
-import { detailOf, TargetResolver } from "../../check/targets.js";
-import type { Fault } from "../../check/types.js";
+import { TargetResolver } from "../../check/targets.js";
 import { type Graph, type Mount, mountsOf } from "../../core/graph.js";
 import { isHtml } from "../../core/media-types.js";
 import { withoutQuery } from "../../core/origin.js";
 import { FolderIndex } from "../../fetch/folder/files.js";
 import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { urlOfPath } from "../../fetch/folder/paths.js";
+import type { Finding } from "../../findings/rule.js";
+import { detailOf } from "../../model/nodes.js";
 import { mountOf } from "../../url/mounts.js";
 import { holdsSecret } from "../../url/secrets.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
@@ -34,12 +35,16 @@ export class Answers {
   }
 
   /** `fragment` is the link's own, without escapes and without the `#`. `movedTo` finds the new URL of a missing one. */
-  to(fault: Fault, fragment: string, movedTo: () => string | undefined): Answer | undefined {
-    const { problem, target, end } = fault;
+  to(finding: Finding, fragment: string, movedTo: () => string | undefined): Answer | undefined {
+    const {
+      rule: { problem },
+      target,
+      end,
+    } = finding;
     if (problem === "moved") return this.#redirect(target);
     if (problem === "broken") return end === target ? this.#file(target, fragment, movedTo) : undefined;
     // A fragment that a redirect added is not the link's to fix.
-    if (problem !== "fragment" || percentDecoded(fault.fragment ?? "") !== fragment) return undefined;
+    if (problem !== "fragment" || percentDecoded(finding.fragment ?? "") !== fragment) return undefined;
     const anchor = this.anchorAt(end, fragment);
     return anchor === undefined ? undefined : { kind: "anchor", fragment: anchor, ...this.#redirect(target) };
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import type { CheckReport } from "../../check/report.js";
-import type { Fault } from "../../check/types.js";
 import { decodeMarkdown } from "../../extract/parsers/markdown/index.js";
+import type { Report } from "../../findings/report.js";
+import type { Finding } from "../../findings/rule.js";
 import { WriteError, writeAtomically } from "../../util/atomic-write.js";
 import { groupBy } from "../../util/collections.js";
 import { bestEffort } from "../../util/file-errors.js";
@@ -14,12 +14,12 @@ import { GENERATED, NO_RENAME } from "./evidence.js";
 import { type Edit, planEdits } from "./plan.js";
 import type { Fix, FixReport, SkippedFix } from "./types.js";
 
-/** Rewrites the links that have one right answer. `fixed` holds the faults that are gone from the files. */
+/** Rewrites the links that have one right answer. `fixed` holds the findings that are gone from the files. */
 export async function fixLinks(
-  findings: CheckReport,
+  findings: Report,
   sources: Sources,
   { dryRun, signal }: { dryRun: boolean; signal: AbortSignal | undefined },
-): Promise<{ report: FixReport; fixed: Fault[] }> {
+): Promise<{ report: FixReport; fixed: Finding[] }> {
   const planned = planEdits(findings, sources).sort(({ target: a }, { target: b }) =>
     a.file === b.file ? a.start - b.start : a.file.path < b.file.path ? -1 : 1,
   );
@@ -45,7 +45,7 @@ export async function fixLinks(
     Buffer.from(done.map(([file, edits]) => diffOf(file.name, file.bytes, edited(file, edits))).join(""), "latin1");
   return {
     report: { dryRun, fixes: made.map(describe), skipped: planned.flatMap(describeSkipped), failures, diff },
-    fixed: dryRun ? [] : made.flatMap(({ faults }) => faults),
+    fixed: dryRun ? [] : made.flatMap(({ findings }) => findings),
   };
 }
 

@@ -1,6 +1,6 @@
-import type { CheckReport } from "../../check/report.js";
-import type { Fault } from "../../check/types.js";
 import { type Graph, mountsOf } from "../../core/graph.js";
+import type { Report } from "../../findings/report.js";
+import type { Finding } from "../../findings/rule.js";
 import { addTo, groupBy, only } from "../../util/collections.js";
 import { parseAddress } from "../address.js";
 import type { Mention, Target } from "../file.js";
@@ -13,15 +13,15 @@ import { FileLinks } from "./file-links.js";
 import { rewrite } from "./rewrite.js";
 import type { Replacement } from "./types.js";
 
-/** One target to rewrite, and the faults that this removes. */
+/** One target to rewrite, and the findings that this removes. */
 export interface Edit extends Replacement {
   readonly target: Target;
-  readonly faults: readonly Fault[];
+  readonly findings: readonly Finding[];
 }
 
 /** What one bad link would have its mention become. */
 interface Vote {
-  readonly fault: Fault;
+  readonly finding: Finding;
   readonly mention: Mention;
   readonly replacement: Replacement | undefined;
 }
@@ -31,39 +31,40 @@ const fragmentOf = ({ value }: PageLink): string => parseAddress(value).fragment
 const destinationOf = (link: PageLink): string => `${link.node}#${fragmentOf(link)}`;
 
 /** Decides which targets to rewrite. One is only rewritten if every link that it writes calls for the same text. */
-export function planEdits(report: CheckReport, sources: Sources): Edit[] {
+export function planEdits(report: Report, sources: Sources): Edit[] {
   const { graph } = report;
   const replacementFor = replacer(report, sources);
   const votes = new Map<Target, Vote[]>();
-  const faults = new Map<string, Fault>();
-  for (const [page, some] of groupBy(report.faults(), (fault) => fault.page)) {
-    const links = page < 0 ? [] : linksOf(graph, page);
-    for (const fault of some) {
-      const link = links[fault.occurrence];
-      const mention = link && sources.mentionOf(page, fault.occurrence);
-      if (link) faults.set(destinationOf(link), fault);
-      if (mention) addTo(votes, mention.target, { fault, mention, replacement: replacementFor(fault, link, mention) });
+  const findings = new Map<string, Finding>();
+  for (const [page, some] of groupBy(report.findings, (finding) => finding.page)) {
+    const links = linksOf(graph, page);
+    for (const finding of some) {
+      const link = links[finding.occurrence];
+      const mention = link && sources.mentionOf(page, finding.occurrence);
+      if (link) findings.set(destinationOf(link), finding);
+      if (mention)
+        addTo(votes, mention.target, { finding, mention, replacement: replacementFor(finding, link, mention) });
     }
   }
   const edits = new Map<Target, Edit>();
   const shared: Mention[] = [];
   for (const [target, all] of votes) {
     // A document is written for its own page, whatever becomes of a relative link in its summary on another.
-    const own = all.filter(({ fault, mention }) => sources.isOwn(fault.page, mention));
+    const own = all.filter(({ finding, mention }) => sources.isOwn(finding.page, mention));
     const deciding = own.length > 0 ? own : all;
     const [{ replacement, mention }] = deciding;
     if (!replacement || only(deciding.map((vote) => vote.replacement?.text)) === undefined) continue;
-    const fixed = all.filter((vote) => vote.replacement?.text === replacement.text).map(({ fault }) => fault);
+    const fixed = all.filter((vote) => vote.replacement?.text === replacement.text).map(({ finding }) => finding);
     const doubt = deciding.find((vote) => vote.replacement?.doubt)?.replacement?.doubt;
-    edits.set(target, { ...replacement, doubt, target, faults: fixed });
+    edits.set(target, { ...replacement, doubt, target, findings: fixed });
     if (own.length === 0 && !doubt) shared.push(mention);
   }
   for (const [link, mention] of linksWrittenBy(graph, shared)) {
     const edit = edits.get(mention.target);
     const traced = sources.mentionOf(link.page, link.occurrence);
     if (!edit || traced) continue;
-    const fault = faults.get(destinationOf(link));
-    if (!fault || replacementFor(fault, link, mention)?.text !== edit.text) edits.delete(mention.target);
+    const finding = findings.get(destinationOf(link));
+    if (!finding || replacementFor(finding, link, mention)?.text !== edit.text) edits.delete(mention.target);
   }
   return [...edits.values()];
 }
@@ -79,9 +80,9 @@ function* linksWrittenBy(graph: Graph, mentions: readonly Mention[]): Generator<
   }
 }
 
-type Replacer = (fault: Fault, link: PageLink, mention: Mention) => Replacement | undefined;
+type Replacer = (finding: Finding, link: PageLink, mention: Mention) => Replacement | undefined;
 
-function replacer({ graph, summary }: CheckReport, sources: Sources): Replacer {
+function replacer({ graph, summary }: Report, sources: Sources): Replacer {
   const { tree } = sources;
   // The files of a folder are all known, even if the check did not read them all.
   const sawAll = summary.baseUrl === undefined && (summary.gaps.length === 0 || mountsOf(graph.info).length > 0);
@@ -89,7 +90,7 @@ function replacer({ graph, summary }: CheckReport, sources: Sources): Replacer {
   const fileLinks = tree && new FileLinks(graph, tree, answers);
   const cleanUrls = mountsOf(graph.info).length > 0 && graph.info.options.host !== "vercel";
   const evidence = new Evidence(graph);
-  return (fault, link, mention) => {
+  return (finding, link, mention) => {
     const isGenerated = tree !== undefined && !sources.isRepository(link.page);
     const judged = (replacement: Replacement | undefined, isGuess?: boolean): Replacement | undefined => {
       if (!replacement) return undefined;
@@ -100,9 +101,9 @@ function replacer({ graph, summary }: CheckReport, sources: Sources): Replacer {
         doubt: evidence.doubtAbout(replacement, link, mention) ?? (isGuess ? NO_RENAME : undefined),
       };
     };
-    if (fault.problem === "broken" && fileLinks?.handles(mention, link))
+    if (finding.rule.problem === "broken" && fileLinks?.handles(mention, link))
       return judged(fileLinks.replacementFor(mention, link));
-    const answer = answers.to(fault, fragmentOf(link), () =>
+    const answer = answers.to(finding, fragmentOf(link), () =>
       isGenerated ? undefined : evidence.movedTarget(link, mention),
     );
     const context = {

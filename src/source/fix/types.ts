@@ -1,4 +1,4 @@
-import type { SourcePosition } from "../../check/types.js";
+import type { SourcePosition } from "../../findings/types.js";
 
 /** Why a link was rewritten: its letter case, a file that Git shows to have moved, a near anchor, or a permanent redirect. */
 export type FixKind = "case" | "path" | "anchor" | "redirect";

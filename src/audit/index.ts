@@ -1,0 +1,44 @@
+import { mountsOf, probesOf } from "../core/graph.js";
+import type { Rule, RuleSet } from "../findings/rule.js";
+import { mountOf } from "../url/mounts.js";
+import { count, digits } from "../util/text.js";
+import { RULES } from "./rules.js";
+import { SiteIndex } from "./site.js";
+
+/** Says which pages were not judged, and what a stored crawl lacks, because its audit would pass for a whole one. */
+function* notes(site: SiteIndex, rules: readonly Rule[]): Generator<string> {
+  const { info } = site.graph;
+  const { pages } = site.model;
+  const left = { all: 0, noindex: 0, "with another page as canonical": 0 };
+  for (let node = 0; node < site.graph.size; node++) {
+    if (pages.role(node) !== "page" || site.isJudged(node)) continue;
+    left.all++;
+    if (pages.isNoindex(node)) left.noindex++;
+    else if (pages.namesOtherPage(node)) left["with another page as canonical"]++;
+  }
+  const { all, ...kinds } = left;
+  const reasons = Object.entries(kinds).flatMap(([kind, amount]) => (amount > 0 ? [`${digits(amount)} ${kind}`] : []));
+  const why = reasons.length > 0 ? ` (${reasons.join(", ")})` : "";
+  if (all > 0) yield `Only checked for links: ${count(all, "page")} that cannot be indexed${why}.`;
+  if (!info.options.audit) {
+    yield "This crawl was not made by an audit, so only the assets and sitemaps that it visited were checked.";
+  }
+  if (!info.options.probes && rules.some(({ name }) => name === "soft-404")) {
+    yield "This crawl requested no made-up URL, so soft 404s may be missed.";
+  }
+  const [probe, ...others] = probesOf(info).filter(({ url }) => !mountOf(mountsOf(info), url));
+  const intro = `To find soft 404s, one made-up URL was requested on each host${others.length > 0 ? ", such as" : ":"}`;
+  if (probe) yield `${intro} ${probe.url}`;
+}
+
+export const AUDIT: RuleSet<SiteIndex> = {
+  command: "audit",
+  rules: Object.entries(RULES).map(([name, rule]) => ({ ...rule, name })),
+  columns: [
+    ...["rule", "severity", "page", "note", "url", "file", "line", "column", "href", "text", "level", "message"],
+    ...["fragment", "suggestion", "source_file", "source_line", "source_column"],
+  ],
+  load: (model, wording) => new SiteIndex(model, wording).load(),
+  judges: (node, site) => site.isJudged(node),
+  notes,
+};

@@ -1,0 +1,128 @@
+import { originOf } from "../core/origin.js";
+import { endOfRedirects } from "../core/redirects.js";
+import type { SiteModel } from "../model/index.js";
+import { decoded, relativeTo } from "../url/address.js";
+import { displayUrl } from "../url/display.js";
+import { LruCache } from "../util/lru-cache.js";
+import type { PageFiles } from "./page-files.js";
+import type { AppliedRule, Explanation, Finding, RuleSet } from "./rule.js";
+import type { FindingRecord, SourcePosition } from "./types.js";
+import type { WordingReader } from "./wording.js";
+
+/** The place to edit: a file if one is known, or else the page at `url`. */
+export interface Location {
+  readonly url: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+/** A finding in words. All text is unescaped, and may come from a site. */
+export interface FindingText {
+  readonly finding: Finding;
+  readonly rule: AppliedRule;
+  readonly record: FindingRecord;
+  /** With the rule and the location's URL or file, this identifies the finding from one run to the next. */
+  readonly key: string;
+  /** What the finding is about, such as a link's target, what is wrong with it (or ""), and the likely fix. */
+  readonly subject: string;
+  readonly cause: string;
+  readonly suggestion?: string;
+  /** The rule's title and those three parts as one sentence. */
+  readonly message: string;
+  readonly location: Location;
+  /** The location as a person reads it. */
+  readonly position: string;
+}
+
+interface Lookups {
+  readonly files: PageFiles;
+  readonly wording: WordingReader;
+  readonly sourceOf: ((finding: Finding) => SourcePosition | undefined) | undefined;
+}
+
+const CACHED_EXPLANATIONS = 1000;
+
+/** Turns findings into records and into words. */
+export class Describer {
+  readonly #model: SiteModel;
+  readonly #isAudit: boolean;
+  readonly #site: unknown;
+  readonly #lookups: Lookups;
+  /** An audit is of one site, so it leaves this origin out of its URLs. */
+  readonly #origin: string;
+  /** A bad link in a template is a finding on every page. */
+  readonly #explanations = new LruCache<Explanation>(CACHED_EXPLANATIONS, () => 1);
+
+  constructor(model: SiteModel, { command }: RuleSet, site: unknown, lookups: Lookups) {
+    const { graph } = model;
+    this.#model = model;
+    this.#isAudit = command === "audit";
+    this.#site = site;
+    this.#lookups = lookups;
+    this.#origin = this.#isAudit && graph.size > 0 ? originOf(graph.url(Math.max(0, endOfRedirects(graph, 0)))) : "";
+  }
+
+  /** Remembers how the links of these findings are written, because their files are about to change. */
+  pin(findings: Iterable<Finding>): void {
+    for (const { page, occurrence } of findings) if (occurrence >= 0) this.#lookups.wording.pin(page, occurrence);
+  }
+
+  record(finding: Finding): FindingRecord {
+    const { graph, pages, clicks } = this.#model;
+    const { files, wording, sourceOf } = this.#lookups;
+    const { rule, page, target, occurrence, line, column } = finding;
+    const { cause, suggestion, note, ...outcome } = this.#explain(finding);
+    const isRead = graph.state(page) === "ok";
+    const [file, source] = [isRead ? files.pathOf(page) : undefined, sourceOf?.(finding)];
+    return {
+      problem: rule.problem ?? rule.name,
+      rule: rule.name,
+      severity: rule.severity,
+      ...(target >= 0 && { url: graph.url(target) }),
+      ...outcome,
+      page: isRead || this.#isAudit ? graph.url(page) : null,
+      ...(file !== undefined && { file }),
+      ...(line > 0 && { line, column, ...wording.of(page, occurrence) }),
+      ...(clicks.orphans.has(pages.originals[page]) && { orphan: true }),
+      ...(suggestion !== undefined && { suggestion }),
+      ...(this.#isAudit ? { note: cause } : note !== undefined && { note }),
+      ...(source && { source }),
+    };
+  }
+
+  text(finding: Finding): FindingText {
+    const { rule } = finding;
+    const record = this.record(finding);
+    const { url, fragment, page, source } = record;
+    const { file, line, column } = source ?? record;
+    const what = this.#explain(finding).cause;
+    const target = url && this.#show(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
+    const [subject, cause] = target === undefined ? [what, ""] : [target, what];
+    const meant = record.suggestion && (fragment === undefined ? this.#show(record.suggestion) : record.suggestion);
+    const suggestion = meant && `did you mean ${meant} ?`;
+    const message = `${rule.title}${this.#isAudit ? ":" : ""} ${subject}${cause && ` (${cause})`}`;
+    const place = line === undefined ? (this.#isAudit ? "" : " (in a header)") : `:${line}:${column}`;
+    const holder = file ?? (page !== null && this.#isAudit ? this.#show(page) : page);
+    return {
+      ...{ finding, rule, record, subject, cause, suggestion },
+      key: (url ?? "") + (this.#isAudit && fragment === undefined ? "" : `#${fragment ?? ""}`),
+      message: suggestion ? `${message}; ${suggestion}` : message,
+      location: { url: this.#model.graph.url(finding.page), file, line, column },
+      position: holder === null ? "no page (a start URL or an orphan)" : holder + place,
+    };
+  }
+
+  #show(url: string): string {
+    return displayUrl(relativeTo(this.#origin, url));
+  }
+
+  #explain(finding: Finding): Explanation {
+    const { rule, target, end, fragment, note = "" } = finding;
+    if (!rule.explain) return { cause: note };
+    const key = `${rule.name} ${target} ${end} ${fragment}`;
+    const explanation = this.#explanations.get(key) ?? rule.explain(finding, this.#site);
+    this.#explanations.set(key, explanation);
+    return explanation;
+  }
+}

@@ -1,0 +1,76 @@
+// Each filter takes the findings of one page at a time, in the order of the records, and returns those that stay.
+
+import { originOf } from "../core/origin.js";
+import type { Reason } from "../core/records.js";
+import { UrlTable } from "../core/url-table.js";
+import type { SiteModel } from "../model/index.js";
+import { matchAny } from "../url/glob.js";
+import { IntList } from "../util/int-list.js";
+import type { Baseline } from "./baseline.js";
+import type { Page } from "./page.js";
+import { type Finding, outcomeOf } from "./rule.js";
+
+type Filter = (findings: Finding[], page: Page) => Finding[];
+
+export interface Filters {
+  readonly ignore?: readonly string[];
+  readonly accept?: readonly (number | Reason)[];
+  readonly baseline?: Baseline;
+}
+
+/**
+ * A file may have several URLs, such as `/docs/` and `/docs/index.html`. It is fixed once, so it is reported once.
+ * `findingsOf` checks a node again, which saves remembering the findings of every file.
+ */
+export function oncePerFile({ pages }: SiteModel, findingsOf: (node: number) => Finding[]): Filter {
+  const [files, seen] = [new UrlTable(), new UrlTable()];
+  /** For each file: its first node plus one, until the findings of that are among `seen`. */
+  const firsts = new IntList();
+  return (findings, { node, url, detail }) => {
+    const known = files.size;
+    // A host's rules may serve one file under any URL, which only a folder's detail shows.
+    const file = files.add(detail.file === undefined ? `${pages.file(node)}` : `${originOf(url)}/${detail.file}`);
+    if (file > known) {
+      firsts.set(file, node + 1);
+      return findings;
+    }
+    // A relative link may have another target under each URL.
+    const add = ({ rule, page, line, column, target, fragment, note }: Finding): number =>
+      seen.add(
+        `${file} ${rule.name} ${line} ${column} ${fragment ?? (target === page ? "" : pages.file(target))} ${note}`,
+      );
+    if (firsts.get(file) > 0) for (const finding of findingsOf(firsts.get(file) - 1)) add(finding);
+    firsts.set(file, 0);
+    const earlier = seen.size;
+    return findings.filter((finding) => add(finding) > earlier);
+  };
+}
+
+/** `ignore` applies to the target and the end of its redirects, and with `byPage` to the page too. */
+export function withoutIgnored({ graph }: SiteModel, { ignore = [], accept = [] }: Filters, byPage: boolean): Filter {
+  if (ignore.length + accept.length === 0) return (findings) => findings;
+  const isIgnored = matchAny(ignore);
+  function isDropped(finding: Finding): boolean {
+    const { rule, page, target, end, fragment } = finding;
+    const { status, reason } = outcomeOf(graph, rule.problem, finding);
+    const urls = [target, end].flatMap((node) => (node < 0 ? [] : [graph.url(node)]));
+    if (fragment !== undefined) urls.push(...urls.map((url) => `${url}#${fragment}`));
+    if (byPage) urls.push(graph.url(page));
+    return accept.some((one) => one === status || one === reason) || urls.some(isIgnored);
+  }
+  return (findings) => findings.filter((finding) => !isDropped(finding));
+}
+
+export function withoutKnown({ graph }: SiteModel, { baseline }: Filters): Filter {
+  const match = baseline?.matcher();
+  if (!match) return (findings) => findings;
+  return (findings, { url: page, detail: { file } }) => {
+    const known = match(
+      findings.map(({ rule: { name, problem = name }, target, fragment, line, column }) => {
+        const url = target < 0 ? page : graph.url(target);
+        return { problem, url, fragment: problem === "fragment" ? fragment : undefined, page, file, line, column };
+      }),
+    );
+    return findings.filter((_, at) => !known[at]);
+  };
+}

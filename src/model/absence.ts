@@ -1,0 +1,49 @@
+import type { Graph } from "../core/graph.js";
+import { modelOf } from "./index.js";
+
+/** Why a URL of an earlier crawl may still exist. After an `accident`, the next crawl may well read it again. */
+export type Doubt = "accident" | "closed" | undefined;
+
+/** Two crawls of one site, with the node that each has for a node of the other, or -1. */
+export interface CrawlPair {
+  readonly earlier: Graph;
+  readonly later: Graph;
+  before(node: number): number;
+  after(old: number): number;
+}
+
+export const pairByUrl = (earlier: Graph, later: Graph): CrawlPair => ({
+  earlier,
+  later,
+  before: (node) => earlier.find(later.url(node)),
+  after: (old) => later.find(earlier.url(old)),
+});
+
+/**
+ * Says whether the URLs that only the earlier crawl has may lie behind a part that the later one did not read. A link
+ * can move, as a post does to the next page of an archive, so one such part casts doubt on all of them.
+ */
+export function doubtOfAbsent({ earlier, later, before, after }: CrawlPair): Doubt {
+  const { coverage } = modelOf(later);
+  if (!later.info.finished || coverage.sitemaps) return "accident";
+  let doubt: Doubt;
+  for (let node = 0; node < later.size; node++) {
+    if (!coverage.hides(node)) continue;
+    const old = before(node);
+    // The earlier crawl learnt nothing from a URL that it could not read either.
+    if (old >= 0 && modelOf(earlier).coverage.hides(old)) continue;
+    if (coverage.isAccident(node)) return "accident";
+    if (old >= 0 && !doubt && earlier.links(old).some((link) => after(link) < 0)) doubt = "closed";
+  }
+  return doubt;
+}
+
+/** Says whether a node that is no longer a page may only not have been read. What the user excludes is meant to go. */
+export function doubtOf(graph: Graph, node: number): Doubt {
+  const { coverage, pages } = modelOf(graph);
+  const unread = [node, pages.destination(node)].find(
+    (at) => at >= 0 && coverage.hides(at) && pages.role(at) !== "page",
+  );
+  if (unread === undefined || coverage.cause(unread) === "excluded") return undefined;
+  return coverage.isAccident(unread) ? "accident" : "closed";
+}

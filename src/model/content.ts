@@ -1,0 +1,85 @@
+// What the pages of a site say. It needs the parser for content, so it is loaded on demand, unlike the rest of the model.
+
+import { type HtmlPage, type MainContent, SiteContent } from "../content/index.js";
+import { inflateContent } from "../content/stored-html.js";
+import type { FactName, PageFacts } from "../core/facts.js";
+import { type Graph, hasContent, type KeptPage } from "../core/graph.js";
+import { originOf } from "../core/origin.js";
+import { relativeTo } from "../url/address.js";
+import { decodeBytes } from "../util/decode.js";
+import { modelOf } from "./index.js";
+
+const FACTS: readonly FactName[] = ["title", "fields", "encoding", "digest", "change"];
+
+/** One version of a page. `content` gives its stored HTML, if there is any. */
+export interface Version {
+  readonly url: string;
+  readonly facts: PageFacts;
+  readonly content?: () => Uint8Array;
+}
+
+export function versionOf(graph: Graph, node: number): Version {
+  const content = hasContent(graph, node) ? () => graph.content(node) : undefined;
+  return { url: graph.url(node), facts: graph.facts(node, FACTS), content };
+}
+
+const htmlOf = ({ url, facts, content }: Version): HtmlPage => ({
+  url,
+  html: content ? decodeBytes(inflateContent(content(), url), facts.encoding) : "",
+});
+
+/**
+ * The pages of a crawl whose HTML is stored, numbered from 0: its own in the order of the records, and then those that
+ * it kept from before a refresh that could not read them.
+ */
+export class StoredPages {
+  readonly length: number;
+  readonly #graph: Graph;
+  readonly #nodes: Int32Array;
+  readonly #kept: readonly KeptPage[];
+  readonly #site: SiteContent;
+
+  /** Without `selector`, that of the crawl applies. */
+  constructor(graph: Graph, selector = graph.info.options.contentSelector as string | undefined) {
+    this.#graph = graph;
+    this.#nodes = modelOf(graph).pages.originals.filter((page, node) => page === node && hasContent(graph, node));
+    this.#kept = graph.kept().filter(({ content }) => content);
+    this.length = this.#nodes.length + this.#kept.length;
+    const html = (page: number): string => htmlOf(this.version(page)).html;
+    this.#site = new SiteContent({ length: this.length, url: (page) => this.url(page), html }, selector);
+  }
+
+  /** Returns the numbers of all pages, or of those that the last refresh found to be new or changed. */
+  select(onlyChanged = false): number[] {
+    const all = Array.from({ length: this.length }, (_, page) => page);
+    return onlyChanged ? all.filter((page) => this.version(page).facts.change !== "unchanged") : all;
+  }
+
+  url(page: number): string {
+    return page < this.#nodes.length ? this.#graph.url(this.#nodes[page]) : this.#kept[page - this.#nodes.length].url;
+  }
+
+  version(page: number): Version {
+    return page < this.#nodes.length
+      ? versionOf(this.#graph, this.#nodes[page])
+      : this.#kept[page - this.#nodes.length];
+  }
+
+  /** Parses a page, and removes this site's template from it. The page need not be one of these. */
+  contentOf(version: Version): MainContent {
+    return this.#site.of(htmlOf(version));
+  }
+
+  /** Whether a page's content is still the same. Both versions lose this site's template, so a new footer is no change. */
+  isUnchanged(then: Version, now: Version): boolean {
+    if (then.facts.digest === now.facts.digest && then.facts.encoding === now.facts.encoding) return true;
+    if (!then.content || !now.content) return false;
+    // The two versions may be on different hosts, as staging and production are.
+    const [before, after] = [then, now].map((version) =>
+      this.contentOf({ ...version, url: then.url }).markdown((url) =>
+        relativeTo(originOf(now.url), relativeTo(originOf(then.url), url)),
+      ),
+    );
+    return before === after;
+  }
+}
