@@ -14,11 +14,21 @@ export default defineConfig({
           ...shared,
           name: "product",
           include: ["test/**/*.test.js"],
-          exclude: ["test/{suites,install,servers}/**"],
+          exclude: ["test/{suites,install,servers,generators}/**"],
         },
       },
       { test: { ...shared, name: "install", include: ["test/install/**/*.test.js"] } },
       { test: { ...shared, name: "servers", include: ["test/servers/**/*.test.js"] } },
+      {
+        test: {
+          ...shared,
+          name: "generators",
+          include: ["test/generators/**/*.test.js"],
+          globalSetup: "test/generators/setup.js",
+          // A hook installs a generator and builds a site with it.
+          hookTimeout: 600_000,
+        },
+      },
       // Public conformance data, read from the folder that SITETRIE_SUITES names.
       { test: { ...shared, name: "suites", include: ["test/suites/**/*.test.js"] } },
     ],
