@@ -1,12 +1,9 @@
-// Debian's WordPress with MariaDB, as a blog of 60 posts on loopback. `node test/servers/wordpress.js` serves it until Ctrl-C.
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
-import { tmpdir, userInfo } from "node:os";
+// Debian's WordPress with MariaDB, as a blog of 60 posts on loopback.
+// `node test/servers/wordpress.js` serves it with `BUSY_BLOG` until Ctrl-C. With `plain`, its permalinks are `?p=N`.
+import { existsSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { promisify } from "node:util";
+import { phpHost, retry, serveUntilStopped } from "./php.js";
 
 const SOURCE = "/usr/share/wordpress";
 const MARIADB = "/usr/sbin/mariadbd";
@@ -51,55 +48,55 @@ foreach (['About', 'Contact'] as $title) wp_insert_post([
 ]);
 flush_rewrite_rules(false);`;
 
-async function retry(attempt) {
-  for (let left = 300; ; left--) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (left === 0) throw error;
-      await setTimeout(100);
-    }
-  }
+/**
+ * Adds what WordPress's theme test data has: nested categories and pages, many tags, threaded comments, a post in several
+ * pages, one with a password, one without a title, and a page of widgets with archives, a calendar and a tag cloud.
+ */
+export const BUSY_BLOG = `require_once 'wp-admin/includes/taxonomy.php';
+mt_srand(2);
+$words = preg_split('/\\W+/', strtolower(strip_tags(file_get_contents('readme.html'))), -1, PREG_SPLIT_NO_EMPTY);
+$prose = fn($length) => ucfirst(implode(' ', array_map(fn() => $words[mt_rand(0, count($words) - 1)], range(1, $length))));
+$add = fn($fields) => wp_insert_post($fields + ['post_title' => $prose(4), 'post_content' => "<p>{$prose(120)}.</p>",
+  'post_status' => 'publish', 'post_author' => 1]);
+$categories = [];
+foreach (range(0, 29) as $n) $categories[] = wp_create_category("Topic $n", $n % 3 ? $categories[$n - 1] : 0);
+foreach (range(0, 39) as $n) {
+  $id = $add(['post_date' => date('Y-m-d', 1260000000 + $n * 2500000), 'post_category' => array_slice($categories, $n % 30, $n ? 2 : 30),
+    'tags_input' => array_map(fn($tag) => "label $tag", range($n, $n ? $n + 3 : 44))]);
+  for ($count = $n == 1 ? 40 : $n % 6, $parent = 0; $count > 0; $count--) $parent = wp_insert_comment(['comment_post_ID' => $id,
+    'comment_author' => $prose(1), 'comment_content' => $prose(20), 'comment_parent' => $count % 4 ? $parent : 0]);
 }
+stick_post($id);
+$add(['post_content' => implode('<!--nextpage-->', array_map($prose, [90, 90, 90]))]);
+$add(['post_password' => 'enter']);
+$add(['post_title' => '']);
+foreach (range(0, 8) as $n) $id = $add(['post_type' => 'page', 'post_parent' => $n % 3 ? $id : 0]);
+$widgets = ['archives', 'calendar', 'categories', 'tag-cloud', 'latest-comments', 'latest-posts', 'search', 'loginout'];
+$add(['post_type' => 'page', 'post_title' => 'Widgets', 'post_content' => implode(array_map(fn($name) => "<!-- wp:$name /-->", $widgets))]);`;
+
+/** These are the permalinks that WordPress has where the server does not rewrite URLs. */
+export const PLAIN_PERMALINKS = "$GLOBALS['wp_rewrite']->set_permalink_structure(''); flush_rewrite_rules(false);";
 
 /**
  * Resolves to the blog's `origin`, to `php(code)`, which runs code inside WordPress, and to `dump()`, which gives the rows
  * of its database. `onEnd` gets the clean-up.
  */
 export async function startWordPress(onEnd) {
-  const home = mkdtempSync(join(tmpdir(), "sitetrie-wordpress-"));
-  const [root, data, socket] = ["www", "data", "socket"].map((name) => join(home, name));
-  const children = [];
-  onEnd(() => {
-    // PHP's server has workers, so the whole process group is stopped.
-    for (const { pid } of children) process.kill(-pid, "SIGKILL");
-    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-  });
-  const serve = (program, args, env) =>
-    children.push(
-      spawn(program, args, { cwd: root, detached: true, stdio: "ignore", env: { ...process.env, ...env } }),
-    );
-  const run = (program, ...args) => promisify(execFile)(program, args, { cwd: root, maxBuffer: 64 << 20 });
-
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const address = `127.0.0.1:${probe.address().port}`;
-  await once(probe.close(), "close");
-  const origin = `http://${address}`;
-  await promisify(execFile)("cp", ["-rL", SOURCE, root]);
+  const { home, root, address, origin, serve, run, runPhp, listen } = await phpHost(onEnd);
+  const [data, socket] = ["data", "socket"].map((name) => join(home, name));
+  await run("cp", "-rLT", SOURCE, root);
   writeFileSync(join(root, "wp-config.php"), config(origin, socket));
   writeFileSync(join(root, "router.php"), ROUTER);
 
   const database = ["--no-defaults", `--datadir=${data}`, `--user=${userInfo().username}`];
   await run("mariadb-install-db", ...database);
-  serve(MARIADB, [...database, `--socket=${socket}`, "--skip-networking", "--skip-grant-tables"]);
+  serve(MARIADB, ...database, `--socket=${socket}`, "--skip-networking", "--skip-grant-tables");
   await retry(() => run("mariadb", "--no-defaults", `--socket=${socket}`, "-e", "SELECT 1"));
-  const bare = (code) => run("php", "-r", `$_SERVER['HTTP_HOST'] = '${address}'; ${code}`);
+  const bare = (code) => runPhp("-r", `$_SERVER['HTTP_HOST'] = '${address}'; ${code}`);
   const php = (code) => bare(`require 'wp-load.php'; kses_remove_filters(); ${code}`);
   await bare(INSTALL);
   await php(WRITE_POSTS);
-  serve("php", ["-d", "opcache.enable_cli=1", "-S", address, "router.php"], { PHP_CLI_SERVER_WORKERS: "2" });
-  await retry(() => fetch(origin));
+  await listen("router.php");
   const dump = async () => {
     const flags = ["--no-defaults", `--socket=${socket}`, "--skip-extended-insert", "--compact", "--no-create-info"];
     return (await run("mariadb-dump", ...flags, "test")).stdout.split("\n");
@@ -108,7 +105,9 @@ export async function startWordPress(onEnd) {
 }
 
 if (process.argv[1] === import.meta.filename) {
-  const { origin } = await startWordPress((cleanUp) => process.once("exit", cleanUp));
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit());
-  console.log(origin);
+  await serveUntilStopped(async (onEnd) => {
+    const blog = await startWordPress(onEnd);
+    await blog.php(BUSY_BLOG + (process.argv[2] === "plain" ? PLAIN_PERMALINKS : ""));
+    return blog;
+  });
 }
