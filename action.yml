@@ -12,7 +12,7 @@ inputs:
     description: Where the folder will be published, so that absolute links to it are checked in the folder.
     default: ""
   markdown:
-    description: '"true" reads the Markdown of a folder that also holds HTML.'
+    description: '"true" reads the Markdown of a folder that holds a built site.'
     default: "false"
   source:
     description: The folder of the site's sources. Findings then point to the file that wrote the link.

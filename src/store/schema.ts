@@ -75,7 +75,7 @@ function selectionOf(name: ColumnName): string | never[] {
 
 const LEADING = ["url", "parent", "depth", "state", "reason", "status", "type", "title", "orphan", "external"] as const;
 
-/** docs/file-format.md describes every column. */
+/** docs/crawl-file.md describes every column. */
 export const SCHEMA: Schema = {
   tables: [
     { name: "meta", columns: columns({ key: "TEXT PRIMARY KEY", value: "TEXT NOT NULL" }), withoutRowid: true },

@@ -28,7 +28,7 @@ async function tarball() {
   await output("npx", ["publint", "--strict", file], { cwd: ROOT });
   // The package has every file that its manual links to.
   await output("tar", ["-xf", file, "-C", folder]);
-  await output(process.execPath, [BIN, "check", "README.md", "ARCHITECTURE.md", "docs"], {
+  await output(process.execPath, [BIN, "check", "README.md", "ARCHITECTURE.md", "CHANGELOG.md", "docs"], {
     cwd: join(folder, "package"),
   });
   return file;
