@@ -60,6 +60,9 @@ export function mainContent(page: HtmlPage, selector?: string): MainContent {
   return selectedContent(page, selector) ?? contentByRule(page, singlePageContent);
 }
 
+/** All the HTML that was made of a PDF, a Markdown file or plain text is content. */
+export const documentContent = (page: HtmlPage): MainContent => contentByRule(page, (root) => root);
+
 /** A host with fewer pages than this has no template to speak of. */
 const MIN_RELATIVES = 4;
 const SAMPLE_SIZE = 40;

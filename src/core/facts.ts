@@ -1,3 +1,5 @@
+import type { Unreadable } from "./documents.js";
+
 /** How a fact is represented in a program. A `json` fact stays text until a reader needs it, because it can be long. */
 interface FactValues {
   text: string;
@@ -63,6 +65,8 @@ export const FACTS = {
   linkFacts: { type: "json", column: "link_facts", since: 3, optional: true },
   /** An `Obstacle`. Records do not show it. */
   obstacle: { type: "text", column: "obstacle", since: 4 },
+  /** A `DocumentFormat`. The `content` of such a node is the HTML that was made of it, in UTF-8. */
+  document: { type: "text", column: "document", since: 4 },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
   /** The response is a redirect that sets a cookie. */
@@ -107,7 +111,7 @@ export type PageChange = "new" | "changed" | "unchanged";
  * - `login`: the crawl was given a login, and the page asks for one.
  * - `robots`: robots.txt keeps us out but lets a search engine in, or it could not be read.
  */
-export type Obstacle = "challenge" | "scripts" | "data" | "login" | "robots";
+export type Obstacle = Unreadable | "challenge" | "scripts" | "data" | "login" | "robots";
 
 export type FactName = keyof typeof FACTS;
 export type FactValue<Name extends FactName> = FactValues[(typeof FACTS)[Name]["type"]];

@@ -96,9 +96,12 @@ export function isOwnHtml(graph: Graph, node: number): boolean {
   return graph.state(node) === "ok" && isHtml(graph.type(node)) && !graph.external(node);
 }
 
-/** Whether the crawl stored the HTML of the node. */
+const DOCUMENT: readonly FactName[] = ["document"];
+
+/** Whether the crawl stored the HTML of the node, which is a page or a document. */
 export function hasContent(graph: Graph, node: number): boolean {
-  return graph.info.options.content === true && isOwnHtml(graph, node);
+  if (graph.info.options.content !== true || graph.state(node) !== "ok" || graph.external(node)) return false;
+  return isHtml(graph.type(node)) || graph.facts(node, DOCUMENT).document !== undefined;
 }
 
 /** Whether the node was requested as a page of the site. */

@@ -2,6 +2,8 @@ export const HTML = "text/html";
 export const XHTML = "application/xhtml+xml";
 export const MARKDOWN = "text/markdown";
 export const MDX = "text/mdx";
+export const PDF = "application/pdf";
+export const PLAIN_TEXT = "text/plain";
 
 /** The media types of a web page. */
 export const HTML_TYPES: readonly string[] = [HTML, XHTML];

@@ -56,6 +56,8 @@ export interface VisitResult {
   readonly robotsUnavailable?: boolean;
   /** Whether the server is at a public address. Present when the request had `reportAddress` and a connection. */
   readonly publicAddress?: boolean;
+  /** The body still has to go through the asynchronous parser of this number. It is dropped unless `returnsBody`. */
+  readonly deferred?: { readonly parser: number; readonly isWhole: boolean; readonly returnsBody: boolean };
 }
 
 /** Visits one URL. It rejects only when the crawl must stop: on the signal, or with a `SitetrieError`. */

@@ -37,8 +37,11 @@ export function cachedPages(
     if (reason === "too-large" && !sameMaxBody) return undefined;
     const type = earlier.type(node);
     const isStored = content && hasContent(earlier, node);
-    if (!isStored && matchesType(pageTypes, type)) return undefined;
     const facts = earlier.facts(node);
+    // What is stored of a document is not its body.
+    if ((!isStored || facts.document) && matchesType(pageTypes, type)) return undefined;
+    // The limit may be higher now, or the machine less busy.
+    if (facts.obstacle === "oversized") return undefined;
     return {
       type,
       facts,

@@ -1,8 +1,9 @@
 import type { PageChange, PageFacts } from "../core/facts.js";
-import { type Graph, hasContent, type KeptPage } from "../core/graph.js";
+import type { Graph, KeptPage } from "../core/graph.js";
 import type { Sink } from "../core/scheduler.js";
-import { type Doubt, doubtOf, doubtOfAbsent, pairByUrl } from "../model/absence.js";
+import { type Doubt, doubtOf, doubtOfAbsent, doubtOfDocument, pairByUrl } from "../model/absence.js";
 import { StoredPages, type Version, versionOf } from "../model/content.js";
+import { contentNodes } from "../model/documents.js";
 import { modelOf } from "../model/index.js";
 import type { RefreshResult } from "../store/writer.js";
 
@@ -34,22 +35,23 @@ export class ContentChanges {
     const earlier = this.#earlier;
     const result: RefreshResult = { gone: this.#isUndelivered ? earlier.gone() : [], kept: [], added: [] };
     if (!graph.info.options.content || !earlier.info.options.content) return result;
-    const [{ pages }, before] = [modelOf(graph), modelOf(earlier).pages];
+    const [shown, shownBefore] = [new Set(contentNodes(graph)), new Set(contentNodes(earlier))];
     const ofAbsent = doubtOfAbsent(pairByUrl(earlier, graph));
 
     const sort = (page: Version, doubtIfAbsent: Doubt): void => {
       const node = graph.find(page.url);
-      if (node >= 0 && pages.role(node) === "page") return;
-      const doubt = node < 0 ? doubtIfAbsent : doubtOf(graph, node);
+      if (shown.has(node)) return;
+      const doubt = node < 0 ? doubtIfAbsent : (page.facts.document ? doubtOfDocument : doubtOf)(graph, node);
       const facts = { ...page.facts, change: this.#pendingChange(page.facts) };
       if (doubt) result.kept.push({ url: page.url, facts, content: doubt === "accident" ? page.content : undefined });
       else result.gone.push(page.url);
     };
-    for (let old = 0; old < earlier.size; old++) {
-      if (before.role(old) === "page" && hasContent(earlier, old)) sort(versionOf(earlier, old), ofAbsent);
-      // A copy takes the place of its original with the same body, and has never been delivered.
-      const node = before.role(old) === "copy" ? graph.find(earlier.url(old)) : -1;
-      if (node >= 0 && pages.role(node) === "page") result.added.push(node);
+    for (const old of shownBefore) sort(versionOf(earlier, old), ofAbsent);
+    for (const node of shown) {
+      // A copy or a twin takes the place of its original with the same body, and has never been delivered.
+      const old = earlier.find(graph.url(node));
+      if (old < 0 || shownBefore.has(old) || this.#kept.has(graph.url(node))) continue;
+      if (modelOf(earlier).pages.role(old) === "copy" || graph.facts(node).document) result.added.push(node);
     }
     // What was kept stays in doubt for as long as a part of the site is unread for the same kind of cause.
     const lasting = new Set<Doubt>();

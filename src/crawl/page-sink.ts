@@ -1,4 +1,4 @@
-import { type MainContent, mainContent } from "../content/index.js";
+import { documentContent, type MainContent, mainContent } from "../content/index.js";
 import { inflateContent } from "../content/stored-html.js";
 import { SitetrieError } from "../core/errors.js";
 import type { PageChange } from "../core/facts.js";
@@ -39,7 +39,9 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
   }
   const html = (): string => decodeBytes(bodyOf(), facts.encoding);
   function content(): MainContent {
-    if (!isHtml(type)) {
+    if (facts.document && facts.content) {
+      main ??= documentContent({ url, html: decodeBytes(inflateContent(facts.content, url)) });
+    } else if (!isHtml(type)) {
       const cause = `${url} is ${type ?? "of no known type"}, and only HTML has a main content.`;
       throw new SitetrieError("BAD_OPTION", `${cause} Read page.body or page.html() instead.`);
     }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { isUnreadable, UNREADABLE } from "../core/documents.js";
 import type { PageTable } from "../core/page-table.js";
 import type { State } from "../core/records.js";
 import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js";
@@ -121,6 +122,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   const seeds = new SeedReport(job, walk, notify);
   const sinks: Sink[] = [seeds.sink];
   if (refresh?.changes) sinks.push(refresh.changes.sink);
+  if (job.options.content) sinks.push(unreadableSink(notify));
   if (pageSink) sinks.push(pageSink);
   sinks.push(({ id, result, linkIds }) => writer.save(id, result.record, linkIds));
   if (hooks.onNote && !hooks.source && !job.info.options.folders) sinks.push(floodSink(walk, notify));
@@ -162,6 +164,14 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
 /** A hook may return anything, and only a promise is awaited. */
 function promiseOf(value: unknown): Promise<unknown> | undefined {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === "function" ? Promise.resolve(value) : undefined;
+}
+
+/** Names each document whose text is missing. */
+function unreadableSink(notify: Notify): Sink {
+  return ({ url, result: { record } }) => {
+    const { obstacle, content } = record.facts;
+    if (isUnreadable(obstacle)) notify(`Cannot read ${content ? "all of " : ""}${url} : ${UNREADABLE[obstacle]}.`);
+  };
 }
 
 /** Tells the user when one pattern of URLs floods the crawl. */

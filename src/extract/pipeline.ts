@@ -10,8 +10,8 @@ import { anchorsOnly } from "./external-anchors.js";
 import { Extractors } from "./extractors/index.js";
 import { headerLinksOf, NO_HEADER_LINKS } from "./header-links.js";
 import { looksLikeHtml, type MediaType, mediaType, SNIFF_BYTES } from "./media-type.js";
-import { openParser } from "./parsers/index.js";
-import type { BodyParser, ExtractSettings } from "./types.js";
+import { asyncParsers, openParser } from "./parsers/index.js";
+import type { AsyncParser, BodyParser, ExtractSettings } from "./types.js";
 
 /** With these statuses, the page may well work in a user's browser. Some sites use 999 to turn crawlers away. */
 const BLOCKED_STATUSES = new Set([401, 403, 407, 429, 999]);
@@ -20,10 +20,12 @@ const BLOCKED_STATUSES = new Set([401, 403, 407, 429, 999]);
 export class Pipeline {
   readonly settings: ExtractSettings;
   readonly extractors: Extractors;
+  readonly asyncParsers: readonly AsyncParser[];
 
   constructor(settings: ExtractSettings) {
     this.settings = settings;
     this.extractors = new Extractors(settings);
+    this.asyncParsers = asyncParsers(settings);
   }
 
   /** Starts on a response whose body is still to come. `url` is normalized. */
@@ -52,6 +54,8 @@ export class ResponseReader {
   #parser: BodyParser | undefined;
   /** The chunks so far, if the request or an extractor needs the body. */
   #body: Uint8Array[] | undefined;
+  /** The number of the asynchronous parser that wants the body, or -1. */
+  #asyncParser = -1;
   #length = 0;
   #headerLinks = NO_HEADER_LINKS;
 
@@ -133,7 +137,9 @@ export class ResponseReader {
       message = `${facts.challenge} sent a bot challenge (status ${status})`;
     } else if (isSuccess(response)) {
       if (document) record.links = document.links;
-      if ((truncated && !forAnchors) || document?.tooManyLinks) record.reason = "too-large";
+      // A body that only an asynchronous parser wanted has no links that could be missing.
+      const isOnlyDeferred = this.#asyncParser >= 0 && !this.#returnsBody && !this.#parser?.wantsMore;
+      if ((truncated && !forAnchors && !isOnlyDeferred) || document?.tooManyLinks) record.reason = "too-large";
     } else if (location !== undefined) {
       record.state = "redirect";
       record.links = redirectLinks(location, url, settings.ignoreParam);
@@ -144,6 +150,8 @@ export class ResponseReader {
       message = `the server returned ${status}${status >= 300 && status <= 399 && status !== 304 ? " without a Location" : ""}`;
     }
     const returnsBody = record.state === "ok" && response.body !== undefined && this.#returnsBody;
+    if (record.state === "ok" && this.#asyncParser >= 0)
+      return { record, response, deferred: { parser: this.#asyncParser, isWhole, returnsBody } };
     return { record, response: returnsBody ? response : this.#responseForMiddleware(), message };
   }
 
@@ -172,8 +180,14 @@ export class ResponseReader {
   }
 
   #chooseReaders(): void {
-    const { extractors } = this.#pipeline;
+    const { extractors, asyncParsers, settings } = this.#pipeline;
     const type = this.#type;
+    if (this.#parses && asyncParsers.length > 0 && !isHtml(type)) {
+      const resource = { url: this.#url, type, response: this.#response };
+      this.#asyncParser = asyncParsers.findIndex((parser) => parser.accepts(resource, settings));
+      const isTooLong = Number(firstHeader(this.#response.headers, "content-length")) > (settings.maxBody ?? Infinity);
+      if (this.#asyncParser >= 0 && !isTooLong) this.#body = [];
+    }
     if (this.#returnsBody || (this.#parses && matchesType(extractors.bodyTypes, type))) this.#body = [];
     this.#openParser(type);
   }

@@ -1,6 +1,6 @@
-import type { Alternate } from "../core/facts.js";
+import type { Alternate, PageFacts } from "../core/facts.js";
 import type { LinkList } from "../core/links.js";
-import type { TimedResponse } from "../core/response.js";
+import type { Response, TimedResponse } from "../core/response.js";
 import type { Options } from "../options/table.js";
 import type { HeaderLink } from "./header-links.js";
 
@@ -22,6 +22,10 @@ export interface ExtractSettings
   readonly render?: boolean;
   /** The base URLs of the folders that are read as repositories. Markdown from anywhere else is not parsed. */
   readonly repositories?: readonly string[];
+  /** A start URL is a file such as llms.txt, which is otherwise not read as a document. */
+  readonly auxiliary?: boolean;
+  /** An asynchronous parser's body is not downloaded if its `Content-Length` is more than this. */
+  readonly maxBody?: number;
   /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */
   readonly windowBytes?: number;
 }
@@ -33,6 +37,27 @@ export interface Parser {
   /** Without this, the parser is used in every crawl. */
   enabled?(settings: ExtractSettings): boolean;
   open(input: ParserInput): BodyParser;
+}
+
+/** A row in the table of asynchronous parsers. One gets the whole body after it has arrived, and adds facts. */
+export interface AsyncParser extends Omit<Parser, "open"> {
+  /** Decides from the head of a successful response. It may accept other types than `mediaTypes`. */
+  accepts(resource: Resource, settings: ExtractSettings): boolean;
+  /** It is called when the first body arrives. */
+  open(): Promise<OpenAsyncParser>;
+}
+
+export interface OpenAsyncParser {
+  /** The response has no body if that is larger than `maxBody`. `facts` are those of the extractors. */
+  parse(resource: Resource, facts: PageFacts): Promise<PageFacts>;
+  /** Makes the calls that are still in progress reject. */
+  close(): void;
+}
+
+export interface Resource {
+  readonly url: string;
+  readonly type: string | undefined;
+  readonly response: Response;
 }
 
 export interface ParserInput {

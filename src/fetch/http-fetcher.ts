@@ -1,7 +1,9 @@
 import { bareHostnameOf } from "../core/origin.js";
+import type { PageRecord } from "../core/records.js";
 import type { Transport, Visitor } from "../core/visitor.js";
 import { storedOptionsOf } from "../options/stored.js";
 import { SchemePolicy } from "../url/scheme-policy.js";
+import { withAsyncParsers } from "./async-parsers.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
 import { credentialLookup, hasLogin } from "./middleware/credentials.js";
 import { HostHeaders } from "./middleware/host-headers.js";
@@ -48,7 +50,12 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
     mayRequest: context.mayRequest && ((url) => context.mayRequest?.(url) === true && !guard?.(url)),
   });
   const guarded: Visitor = guard ? async (url, ...rest) => guard(url) ?? stack.visit(url, ...rest) : stack.visit;
-  return { ...stack, visit: guarded, close: () => transport.close() };
+  const mask = passwords?.passwordMask(job);
+  const redact = passwords && mask && ((url: string, record: PageRecord) => passwords.maskRecord(url, record, mask));
+  return {
+    ...stack,
+    ...withAsyncParsers({ visit: guarded, close: () => transport.close() }, spec.settings.extract, redact),
+  };
 }
 
 /** Opens the fetcher of an HTTP crawl. `starts` are the start URLs that do not belong to a folder. */

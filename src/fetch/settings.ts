@@ -1,3 +1,4 @@
+import { isAuxiliary } from "../core/documents.js";
 import { mountsOf } from "../core/graph.js";
 import { bareHostnameOf } from "../core/origin.js";
 import type { ExtractSettings } from "../extract/types.js";
@@ -29,7 +30,8 @@ export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings 
   const { db, render, fix } = options;
   const wording = mountsOf(info).length === 0 || Boolean(db || render || fix || facts);
   const passed = { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts, render };
-  return { ...passed, detail, wording, loggedIn: storedOptionsOf(info).loggedIn };
+  const documents = content && { auxiliary: info.starts.some(isAuxiliary), maxBody: options.maxBody };
+  return { ...passed, ...documents, detail, wording, loggedIn: storedOptionsOf(info).loggedIn };
 }
 
 const variable = (name: string): string | undefined =>

@@ -44,7 +44,8 @@ export class PageComparer {
     const was = { ...earlier.facts(old, this.#names) };
     const now = { ...later.facts(node, this.#names) };
     const cause = now.noindex && !was.noindex ? "noindex" : this.#canonicalCause(old, was, node, now);
-    const isPage = isHtml(earlier.type(old)) || isHtml(later.type(node));
+    const isPage =
+      isHtml(earlier.type(old)) || isHtml(later.type(node)) || (hasContent(earlier, old) && hasContent(later, node));
     const differs = (part: ChangedPart): boolean =>
       (part === "content" ? this.#contentDiffers(old, node) : undefined) ??
       was[FACT_OF_PART[part]] !== now[FACT_OF_PART[part]];

@@ -1,4 +1,6 @@
+import { isUnreadable } from "../core/documents.js";
 import type { Graph } from "../core/graph.js";
+import { CAUSES, failureOf } from "./coverage.js";
 import { modelOf } from "./index.js";
 
 /** Why a URL of an earlier crawl may still exist. After an `accident`, the next crawl may well read it again. */
@@ -46,4 +48,17 @@ export function doubtOf(graph: Graph, node: number): Doubt {
   );
   if (unread === undefined || coverage.cause(unread) === "excluded") return undefined;
   return coverage.isAccident(unread) ? "accident" : "closed";
+}
+
+/** The same for a document. It has no links and so hides no page, but it may itself be unread. */
+export function doubtOfDocument(graph: Graph, node: number): Doubt {
+  const { coverage, pages } = modelOf(graph);
+  const end = pages.destination(node);
+  if (end < 0 || graph.external(end)) return doubtOf(graph, node);
+  const { obstacle, document } = graph.facts(end, ["obstacle", "document"]);
+  if (isUnreadable(obstacle) && !document) return "accident";
+  const hasFailed = graph.state(end) === "broken" || graph.state(end) === "blocked";
+  const cause = coverage.cause(end) ?? (hasFailed ? failureOf(graph, end) : undefined);
+  if (!cause || cause === "excluded" || !("hides" in CAUSES[cause])) return doubtOf(graph, node);
+  return coverage.isAccident(end, cause) ? "accident" : "closed";
 }

@@ -1,15 +1,16 @@
 // What the pages of a site say. It needs the parser for content, so it is loaded on demand, unlike the rest of the model.
 
-import { type HtmlPage, type MainContent, SiteContent } from "../content/index.js";
+import { documentContent, type HtmlPage, type MainContent, SiteContent } from "../content/index.js";
 import { inflateContent } from "../content/stored-html.js";
 import type { FactName, PageFacts } from "../core/facts.js";
 import { type Graph, hasContent, type KeptPage } from "../core/graph.js";
+import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import { relativeTo } from "../url/address.js";
 import { decodeBytes } from "../util/decode.js";
-import { modelOf } from "./index.js";
+import { contentNodes } from "./documents.js";
 
-const FACTS: readonly FactName[] = ["title", "fields", "encoding", "digest", "change"];
+const FACTS: readonly FactName[] = ["title", "fields", "encoding", "digest", "change", "document"];
 
 /** One version of a page. `content` gives its stored HTML, if there is any. */
 export interface Version {
@@ -25,7 +26,7 @@ export function versionOf(graph: Graph, node: number): Version {
 
 const htmlOf = ({ url, facts, content }: Version): HtmlPage => ({
   url,
-  html: content ? decodeBytes(inflateContent(content(), url), facts.encoding) : "",
+  html: content ? decodeBytes(inflateContent(content(), url), facts.document ? undefined : facts.encoding) : "",
 });
 
 /**
@@ -42,11 +43,15 @@ export class StoredPages {
   /** Without `selector`, that of the crawl applies. */
   constructor(graph: Graph, selector = graph.info.options.contentSelector as string | undefined) {
     this.#graph = graph;
-    this.#nodes = modelOf(graph).pages.originals.filter((page, node) => page === node && hasContent(graph, node));
+    this.#nodes = contentNodes(graph);
     this.#kept = graph.kept().filter(({ content }) => content);
     this.length = this.#nodes.length + this.#kept.length;
-    const html = (page: number): string => htmlOf(this.version(page)).html;
-    this.#site = new SiteContent({ length: this.length, url: (page) => this.url(page), html }, selector);
+    // Documents have no part in the template.
+    const pages = this.select().filter((page) =>
+      page < this.#nodes.length ? isHtml(graph.type(this.#nodes[page])) : !this.version(page).facts.document,
+    );
+    const html = (at: number): string => htmlOf(this.version(pages[at])).html;
+    this.#site = new SiteContent({ length: pages.length, url: (at) => this.url(pages[at]), html }, selector);
   }
 
   /** Returns the numbers of all pages, or of those that the last refresh found to be new or changed. */
@@ -67,7 +72,7 @@ export class StoredPages {
 
   /** Parses a page, and removes this site's template from it. The page need not be one of these. */
   contentOf(version: Version): MainContent {
-    return this.#site.of(htmlOf(version));
+    return version.facts.document ? documentContent(htmlOf(version)) : this.#site.of(htmlOf(version));
   }
 
   /** Whether a page's content is still the same. Both versions lose this site's template, so a new footer is no change. */

@@ -115,8 +115,7 @@ export class Coverage {
     return hides && !isOutside(this.#graph, node) && mayBePage(this.#graph, node) ? hides : undefined;
   }
 
-  isAccident(node: number): boolean {
-    const cause = this.cause(node);
+  isAccident(node: number, cause = this.cause(node)): boolean {
     // A page that an earlier crawl read with a login is only closed because that login has ended.
     const isClosed = cause === "closed" || cause === "members";
     return isClosed ? this.#graph.info.options.loggedIn === true : specOf(cause).accident === true;
@@ -167,15 +166,21 @@ export class Coverage {
 
 /** The cause that a node's own record shows. */
 function causeOf(graph: Graph, node: number): Cause | undefined {
-  const [state, reason, status = 0] = [graph.state(node), graph.reason(node), graph.status(node)];
+  const [state, reason] = [graph.state(node), graph.reason(node)];
   const obstacle = (): string | undefined => graph.facts(node, OBSTACLE).obstacle;
   if (state === "pending") return "unfinished";
   if (reason === "robots") return obstacle() === "robots" ? "robots" : "disallowed";
   if (state === "skipped" || reason === "too-large") return NAMES.find((name) => name === reason);
   if (state === "redirect" || graph.external(node)) return undefined;
   if (state === "ok") return graph.info.options.render && obstacle() === "data" ? "scripts" : undefined;
-  if (!mayBePage(graph, node)) return undefined;
-  if (state === "blocked") return (status === 401 || status === 403) && !obstacle() ? "closed" : "blocked";
+  return mayBePage(graph, node) ? failureOf(graph, node) : undefined;
+}
+
+/** Why a request failed, unless the response says that there is nothing at the URL. */
+export function failureOf(graph: Graph, node: number): Cause | undefined {
+  const [state, reason, status = 0] = [graph.state(node), graph.reason(node), graph.status(node)];
+  if (state === "blocked")
+    return (status === 401 || status === 403) && !graph.facts(node, OBSTACLE).obstacle ? "closed" : "blocked";
   // Any other status from 400 to 499 says that there is no such page, and so does a redirect that never ends.
   const isAbsent = reason === "redirect-loop" || (reason === "http" && status < 500 && status !== 408);
   return isAbsent ? undefined : "failed";

@@ -1,9 +1,10 @@
 import { inflateContent } from "../content/stored-html.js";
 import type { FactName } from "../core/facts.js";
 import { type Graph, hasContent } from "../core/graph.js";
+import { HTML } from "../core/media-types.js";
 import { scanAgain } from "../extract/rescan.js";
 
-const FACTS: readonly FactName[] = ["contentHash", "words", "encoding"];
+const FACTS: readonly FactName[] = ["contentHash", "words", "encoding", "document"];
 
 /** The hash and the length of a page's main text, from its facts or else from its stored HTML. */
 export function mainTextOf(graph: Graph, node: number): { contentHash?: string; words?: number } {
@@ -11,5 +12,6 @@ export function mainTextOf(graph: Graph, node: number): { contentHash?: string; 
   if (facts.contentHash !== undefined || !hasContent(graph, node)) return facts;
   const url = graph.url(node);
   const body = inflateContent(graph.content(node), url);
-  return scanAgain(body, { url, type: graph.type(node), charset: facts.encoding }, { facts: true }).outline ?? {};
+  const [type, charset] = facts.document ? [HTML, "utf-8"] : [graph.type(node), facts.encoding];
+  return scanAgain(body, { url, type, charset }, { facts: true }).outline ?? {};
 }

@@ -11,7 +11,7 @@ import { canonical, forwards, hreflang } from "./relations.js";
 import { noindex, robots } from "./robots.js";
 import { description, h1, lang, title } from "./text.js";
 
-type ExtractedFact = Exclude<FactName, "change" | "message">;
+type ExtractedFact = Exclude<FactName, "change" | "message" | "document">;
 
 /** The extractor of each fact in `core/facts.ts`. */
 const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>> } = {

@@ -2,8 +2,9 @@ import type { LinkFacts } from "../../core/facts.js";
 import { packLinks } from "../../core/links.js";
 import { HTML, MARKDOWN, MDX, XHTML } from "../../core/media-types.js";
 import { ignore } from "../../util/errors.js";
+import { documentParser } from "../documents/index.js";
 import type { HeaderLink } from "../header-links.js";
-import type { BodyParser, ExtractSettings, Parser, ParserInput } from "../types.js";
+import type { AsyncParser, BodyParser, ExtractSettings, Parser, ParserInput } from "../types.js";
 import { openMarkdown } from "./markdown/index.js";
 import { MarkupParser } from "./markup.js";
 
@@ -15,6 +16,11 @@ const PARSERS: readonly Parser[] = [
   markdownParser(MARKDOWN),
   markdownParser(MDX),
 ];
+
+const ASYNC_PARSERS: readonly AsyncParser[] = [documentParser];
+
+export const asyncParsers = (settings: ExtractSettings): AsyncParser[] =>
+  ASYNC_PARSERS.filter((parser) => parser.enabled?.(settings) !== false);
 
 function markdownParser(type: string): Parser {
   return {
@@ -32,7 +38,8 @@ const BY_TYPE = new Map(PARSERS.flatMap((parser) => parser.mediaTypes.map((type)
 
 /** The media types whose bodies are parsed in a crawl with these settings. */
 export function parsedTypes(settings: ExtractSettings): string[] {
-  return PARSERS.filter((parser) => parser.enabled?.(settings) !== false).flatMap((parser) => parser.mediaTypes);
+  const enabled = [...PARSERS, ...ASYNC_PARSERS].filter((parser) => parser.enabled?.(settings) !== false);
+  return enabled.flatMap((parser) => parser.mediaTypes);
 }
 
 export function openParser(type: string | undefined, input: ParserInput): BodyParser {

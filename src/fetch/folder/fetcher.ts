@@ -3,6 +3,7 @@ import { originOf } from "../../core/origin.js";
 import { type Notify, skipped, type Transport, type Visitor } from "../../core/visitor.js";
 import type { Walk } from "../../core/walk.js";
 import { mountOf } from "../../url/mounts.js";
+import { withAsyncParsers } from "../async-parsers.js";
 import {
   type CrawlFetcher,
   type FetchContext,
@@ -38,7 +39,7 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     settings: { extract: { ...extract, repositories }, maxBody: options.maxBody },
   } as const;
   const backlog = sites.length > 0 ? context.backlog : () => context.backlog() * MARKDOWN_BACKLOG_SHARE;
-  const files = await openThreaded(spec, options.threads, backlog);
+  const files = withAsyncParsers(await openThreaded(spec, options.threads, backlog), extract);
   const starts = info.starts.filter((url) => !mountOf(hosts, url));
   let http: Promise<CrawlFetcher> | undefined;
   const httpFetcher = (): Promise<CrawlFetcher> => {

@@ -68,7 +68,7 @@ function maskBytes(bytes: Uint8Array, mask: (text: string) => string): Uint8Arra
   return masked === text ? bytes : Buffer.from(masked, "latin1");
 }
 
-function maskRecord(url: string, given: PageRecord, mask: (text: string) => string): PageRecord {
+export function maskRecord(url: string, given: PageRecord, mask: (text: string) => string): PageRecord {
   const record = rewriteLinks(url, given, mask);
   const facts: Record<string, unknown> = record.facts;
   const maskText = (_: string, value: unknown): unknown => (typeof value === "string" ? mask(value) : value);

@@ -1,0 +1,146 @@
+// A PDF only has positioned text. This file finds its paragraphs, lists, tables and code, and writes them as HTML.
+import { escapeText } from "entities/escape";
+import type { Line } from "../types.js";
+import { endsInHyphen, LineEnds } from "./line-ends.js";
+import { spaces } from "./lines.js";
+
+type Kind = "heading" | "code" | "bullet" | "number" | "row" | "paragraph";
+interface Block {
+  readonly kind: Kind;
+  readonly lines: Line[];
+}
+
+/** Word takes its bullets from the private use area of a symbol font. */
+const BULLET = /^(?:[•◦▪■●○‣\uf0a7\uf0b7]\s?|[-–*∗·]\s)(?=\S)/;
+const NUMBER = /^(\d{1,3})[.)]\s(?=\S)/;
+/** The dots that lead to a page number in a table of contents or an index. */
+const LEADER = /(?:\s?\.){5,}\s?/g;
+const SENTENCE_END = /[.!?:。]["”’)]?$/;
+/** The width of a column is taken from this many lines before and after a line. */
+const NEIGHBOURS = 6;
+
+const endsSentence = ({ text }: Line): boolean => SENTENCE_END.test(text.slice(-2));
+const hasLeader = ({ text }: Line): boolean => text.search(LEADER) >= 0;
+const startsInLowerCase = ({ text }: Line): boolean => /^\p{Ll}/u.test(text);
+const characterWidth = ({ x, right, code, text }: Line): number => (right - x) / (code ?? text).length;
+
+function kindOf(line: Line): Kind {
+  if (line.level) return "heading";
+  if (hasLeader(line)) return "paragraph";
+  if (line.code !== undefined) return "code";
+  if (BULLET.test(line.text)) return "bullet";
+  if (NUMBER.test(line.text)) return "number";
+  return line.text.includes("\t") ? "row" : "paragraph";
+}
+
+/** The distance of the lines of a paragraph, in font sizes. It is measured where a sentence runs on. */
+function leadingOf(lines: readonly Line[]): number {
+  const steps = lines.slice(1).flatMap((line, at) => {
+    const step = (line.y - lines[at].y) / line.size;
+    return startsInLowerCase(line) && !line.code && !endsSentence(lines[at]) && step > 0.8 && step < 3 ? step : [];
+  });
+  return steps.sort((one, other) => one - other)[steps.length >> 1] ?? 1.3;
+}
+
+function blocksOf(lines: readonly Line[]): Block[] {
+  const leading = leadingOf(lines);
+
+  /** Whether the first word of a line would have fitted on the line before it. */
+  function wouldFit(at: number): boolean {
+    const [last, line] = [lines[at - 1], lines[at]];
+    const near = lines.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS);
+    const edge = Math.max(last.right, ...near.map(({ x, right }) => (x < last.right ? right : 0)));
+    return last.right + (line.text.split(/\s/, 1)[0].length + 4) * characterWidth(line) < edge;
+  }
+
+  function continues(block: Block, at: number, kind: Kind): boolean {
+    const [last, line] = [lines[at - 1], lines[at]];
+    if (block.kind === "heading" || kind === "heading" || hasLeader(last)) return false;
+    const step = (line.y - last.y) / line.size;
+    const isNewColumn = line.page !== last.page || step < 0;
+    if (block.kind === "code") return kind === "code" && (isNewColumn || step < 3.5 * leading);
+    if (Math.abs(line.size - last.size) > 0.12 * line.size || (!isNewColumn && step > 1.15 * leading)) return false;
+    if (endsInHyphen(last.text) && (kind === "paragraph" || block.kind !== "row")) return true;
+    if (block.kind === "row" || kind === "row" || (kind === "bullet" && !/^[-–]/.test(line.text))) return false;
+    // A sentence may wrap just before a number, a dash or a name in a fixed-width font.
+    if (kind !== "paragraph") return kind !== block.kind && !isNewColumn && !endsSentence(last) && !wouldFit(at);
+    if (startsInLowerCase(line) && !endsSentence(last)) return true;
+    if (isNewColumn) return false;
+    const indent = (line.x - last.x) / line.size;
+    if (block.kind !== "paragraph" && block.lines.length === 1) return indent > 0.3;
+    return !wouldFit(at) && !(endsSentence(last) && (indent > 0.8 || (indent < -0.8 && block.lines.length > 1)));
+  }
+
+  const blocks: Block[] = [];
+  for (const [at, line] of lines.entries()) {
+    const [block, kind] = [blocks.at(-1), kindOf(line)];
+    if (block && continues(block, at, kind)) block.lines.push(line);
+    else blocks.push({ kind, lines: [line] });
+  }
+  return blocks;
+}
+
+function codeOf(lines: readonly Line[]): string {
+  const left = lines.reduce((least, { x }) => Math.min(least, x), Infinity);
+  const written = lines.map((line, at) => {
+    const follows = at > 0 && line.page === lines[at - 1].page && line.y - lines[at - 1].y > 1.8 * line.size;
+    return `${follows ? "\n" : ""}${spaces(line.x - left, characterWidth(line))}${line.code}`;
+  });
+  return written.join("\n");
+}
+
+/** A word that the end of a page split is completed there, if the next page begins with a heading. */
+function mendSplitWords(lines: readonly Line[], ends: LineEnds): Line[] {
+  for (let at = 2; at < lines.length; at++) {
+    const [last, between, line] = lines.slice(at - 2, at + 1);
+    if (!between.level || last.code || line.level || !endsInHyphen(last.text) || !startsInLowerCase(line)) continue;
+    const [rest] = line.text.split(/\s/, 1);
+    last.text = ends.before(last.text, rest) + rest;
+    line.text = line.text.slice(rest.length + 1);
+  }
+  return lines.filter(({ text }) => text !== "");
+}
+
+const cellCount = (block: Block | undefined): number =>
+  block?.kind === "row" ? block.lines[0].text.split("\t").length : 0;
+
+/** Each heading has the id `page=N`, by which a viewer opens a PDF at that page. So has a page's first block. */
+export function toHtml(lines: readonly Line[]): string {
+  const ends = new LineEnds(lines.map(({ text }) => text));
+  const blocks = blocksOf(mendSplitWords(lines, ends));
+  const textOf = (parts: readonly Line[]): string =>
+    parts.map(({ text }, at) => (parts[at + 1] ? ends.before(text, parts[at + 1].text) : text)).join("");
+  const isAlike = (one: Block, other: Block | undefined): boolean =>
+    one.kind === other?.kind && cellCount(one) === cellCount(other);
+
+  function write(block: Block, at: number): string {
+    const [{ page, level = 1 }] = block.lines;
+    const id = block.kind === "heading" || page !== blocks[at - 1]?.lines[0].page ? ` id="page=${page}"` : "";
+    const element = (name: string, html: string): string => `<${name}${id}>${html}</${name}>`;
+    if (block.kind === "code") return element("pre", escapeText(codeOf(block.lines)));
+    const html = escapeText(textOf(block.lines).replace(LEADER, " … ").replaceAll("\u00ad", ""));
+    const [isFirst, isLast] = [!isAlike(block, blocks[at - 1]), !isAlike(block, blocks[at + 1])];
+    const within = (name: string, item: string): string =>
+      `${isFirst ? `<${name}>` : ""}${item}${isLast ? `</${name}>` : ""}`;
+    switch (block.kind) {
+      case "heading":
+        return element(`h${Math.min(level, 6)}`, html);
+      case "bullet":
+        return within("ul", element("li", html.replace(BULLET, "")));
+      case "number": {
+        // Markdown counts on from the first item, so any other number starts a new list.
+        const numberOf = (other: Block | undefined): number =>
+          other?.kind === "number" ? Number.parseInt(other.lines[0].text, 10) : Number.NaN;
+        const number = numberOf(block);
+        const start = numberOf(blocks[at - 1]) === number - 1 ? "" : `<ol start="${number}">`;
+        return `${start}${element("li", html.replace(NUMBER, ""))}${numberOf(blocks[at + 1]) === number + 1 ? "" : "</ol>"}`;
+      }
+      case "row":
+        if (isFirst && isLast) return element("p", html);
+        return within("table", element("tr", `<td>${html.replaceAll("\t", "</td><td>")}</td>`));
+      case "paragraph":
+        return element("p", html);
+    }
+  }
+  return blocks.map(write).join("\n");
+}
