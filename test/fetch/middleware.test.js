@@ -254,7 +254,15 @@ describe("sitemaps", () => {
       ...Object.fromEntries([1, 2, 3, 4, 5].map((i) => [`/i${i}`, () => index(`/i${i + 1}`)])),
     });
     expect(paths).toEqual(["/2", "/3", "/4"]);
-    const causes = ["returned 404", "not a sitemap", "damaged gzip", "too deeply", "over 64 MB", "i5 is an index"];
+    const causes = [
+      "returned 404",
+      "not a sitemap",
+      "damaged gzip",
+      "too deeply",
+      "over 64 MB",
+      "half ends before",
+      "i5 is an index",
+    ];
     expect(notes).toEqual(causes.map((cause) => expect.stringContaining(cause)));
   });
 

@@ -36,6 +36,18 @@ test("a site that scripts write is incomplete, and one page with only a script i
   expect(reasonsOf(await checked(`${origin}/docs`))).toEqual([]);
 });
 
+test.each([
+  ["", ["sitemap"]],
+  ["<url><loc>/b", ["sitemap"]],
+  ["</urlset>", []],
+])("a sitemap whose first entry is followed by %j has the gaps %j", async (end, gaps) => {
+  const body = `<urlset><url><loc>/a</loc></url>${end}`;
+  const routes = { "/": "<p>", "/a": "<p>", "/sitemap.xml": { headers: { "content-type": "text/xml" }, body } };
+  const { origin } = await serve(routes);
+  expect(reasonsOf(await checked(origin, { sitemap: true }))).toEqual(gaps);
+  expect(reasonsOf(await checked(`${origin}/sitemap.xml`))).toEqual(gaps);
+});
+
 test("an audit is incomplete where robots.txt lets search engines in, and counts what it closes to all", async () => {
   async function auditWith(rules) {
     const robots = { headers: { "content-type": "text/plain" }, body: `${rules}User-agent: *\nDisallow: /shop/` };

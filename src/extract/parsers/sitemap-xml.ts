@@ -13,9 +13,11 @@ export interface SitemapUrls {
 export interface SitemapReader {
   /** Returns the reason if it cannot read any further. */
   write(text: string): string | undefined;
-  /** Returns false if the file was not a sitemap. */
-  end(): boolean;
+  /** Returns the reason if the file was not a whole sitemap. */
+  end(): string | undefined;
 }
+
+export const NOT_A_SITEMAP = "is not a sitemap: it holds neither a <urlset> nor a list of URLs";
 
 const ROOTS = new Set(["urlset", "sitemapindex", "rss", "feed"]);
 const prefixOf = (name: string) => name.slice(0, name.indexOf(":") + 1);
@@ -78,9 +80,11 @@ export function xmlReader(found: SitemapUrls): SitemapReader {
       return problem;
     },
     end() {
+      const isCutOff = open.some((name) => ROOTS.has(name));
       ending = true;
       parser.end();
-      return prefix !== undefined;
+      if (prefix === undefined) return NOT_A_SITEMAP;
+      return isCutOff ? "ends before its closing tag, and is only read up to there" : undefined;
     },
   };
 }

@@ -1,7 +1,13 @@
 import { createGunzip } from "node:zlib";
 import { decodeBytes } from "../../util/decode.js";
 import { PRESCAN_BYTES, prescan } from "./encoding.js";
-import { MAX_SITEMAP_URL_LENGTH, type SitemapReader, type SitemapUrls, xmlReader } from "./sitemap-xml.js";
+import {
+  MAX_SITEMAP_URL_LENGTH,
+  NOT_A_SITEMAP,
+  type SitemapReader,
+  type SitemapUrls,
+  xmlReader,
+} from "./sitemap-xml.js";
 
 /** This limit applies after decompression. The sitemap protocol allows 50 MB. */
 export const MAX_SITEMAP_BYTES = 64 << 20;
@@ -43,7 +49,7 @@ export async function* readSitemap(body: Uint8Array): AsyncGenerator<SitemapPart
     yield { pages: found.pages.splice(0), sitemaps: found.sitemaps.splice(0) };
   }
   // After a problem the reader is not ended, because its last URL may be truncated.
-  if (!problem && !reader?.end()) problem = "is not a sitemap: it holds neither a <urlset> nor a list of URLs";
+  problem ??= reader ? reader.end() : NOT_A_SITEMAP;
   yield { ...found, problem };
 }
 
@@ -87,7 +93,7 @@ function lineReader(found: SitemapUrls): SitemapReader {
     },
     end() {
       take(rest);
-      return any;
+      return any ? undefined : NOT_A_SITEMAP;
     },
   };
 }
