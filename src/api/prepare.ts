@@ -90,11 +90,12 @@ export async function prepareCrawl(
   const all = texts.concat(listed);
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
-  const { urls, logins, fallbackStart } = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
+  const guessed = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
   const cookies =
-    options.cookieFile === undefined ? undefined : await readCookies(options.cookieFile, urls, hooks.signal);
-  const access = { options, logins, cookies, headerFor: hooks.headerFor };
-  const loggedIn = hasLogin(access, urls) || undefined;
+    options.cookieFile === undefined ? undefined : await readCookies(options.cookieFile, guessed.urls, hooks.signal);
+  const access = { options, logins: guessed.logins, cookies, headerFor: hooks.headerFor };
+  const loggedIn = hasLogin(access, guessed.urls) || undefined;
+  const { urls, fallbackStart } = loggedIn && !source ? readStarts(all, options.ignoreParam, true) : guessed;
   const kind = { source: source || undefined, check: check || undefined, folders, stamp, production, loggedIn };
   const info = describeCrawl(urls, input, { ...kind, audit: command === "audit" || undefined });
   return { job: { ...access, info, hooks }, fallbackStart };

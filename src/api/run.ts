@@ -128,12 +128,13 @@ async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<C
   } catch (error) {
     // A TLS failure is left out, because a bad certificate must not downgrade the crawl to plain HTTP.
     const failure = error instanceof StartFailed ? error.connectionFailure : undefined;
-    if (failure !== "refused" && failure !== "reset" && failure !== "protocol") throw error;
-    if (exposesLogin) {
+    const mayFallBack = failure === "refused" || failure === "reset" || failure === "protocol";
+    if (exposesLogin && (mayFallBack || messageOf(error).includes("does not support TLS"))) {
       const remedy =
         "Plain HTTP was not tried, as it would expose the credentials. To use it, begin the URL with http://";
       throw new SitetrieError("START_FAILED", `${messageOf(error)} ${remedy}`);
     }
+    if (!mayFallBack) throw error;
     job.hooks.onNote?.(`${job.info.starts[0]} does not respond; trying ${fallbackStart}`);
     return runCrawl(fallback);
   }

@@ -16,11 +16,13 @@ const HAS_SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
 /** A name with a dot, an IPv6 address or localhost, or any name with a port. */
 const BARE_HOST = /^([^\s/@]+@)?((?!\.)[^\s/:@]+\.[^\s/:@]+|\[[\da-f:.]+\]|localhost|[\w-]+(?=:\d))(:\d+)?([/?#]|$)/i;
 const SERVES_PLAIN_HTTP = /^([\d.]+|\[.*\]|(.*\.)?localhost)$/;
+const LOOPBACK = /^(127\.[\d.]+|\[::1\]|(.*\.)?localhost)$/;
 
-export function readStarts(texts: readonly string[], ignoreParams: readonly string[]): Starts {
+/** With a login, `http` is only guessed for this machine, because a guess must not send a secret in the clear. */
+export function readStarts(texts: readonly string[], ignoreParams: readonly string[], loggedIn = false): Starts {
   const logins: Record<string, string> = {};
   const urls = texts.map((text) => {
-    const url = parseStart(text.trim());
+    const url = parseStart(text.trim(), loggedIn);
     if (url.username || url.password) {
       const login = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
       logins[url.hostname] = `Basic ${Buffer.from(login).toString("base64")}`;
@@ -38,7 +40,7 @@ export function checkSourceStarts(texts: readonly string[]): Starts {
   return { urls: [...new Set(texts)], logins: {} };
 }
 
-function parseStart(text: string): URL {
+function parseStart(text: string, loggedIn: boolean): URL {
   if (HAS_SCHEME.test(text)) {
     const url = parseUrl(text);
     if (isWeb(url)) return url;
@@ -54,7 +56,7 @@ function parseStart(text: string): URL {
   if (!url) throw notAUrl(text, true);
   const port = parseUrl(`ws+x://${text}`)?.port ?? "";
   const plain = port === "" ? SERVES_PLAIN_HTTP.test(url.hostname) : !port.endsWith("443");
-  return plain ? url : new URL(`https://${text}`);
+  return plain && (!loggedIn || LOOPBACK.test(url.hostname)) ? url : new URL(`https://${text}`);
 }
 
 const isWeb = (url: URL | undefined): url is URL => url?.protocol === "http:" || url?.protocol === "https:";

@@ -154,6 +154,20 @@ describe("what was given for https", () => {
       expect((await sitetrie(["shop.test", "--retries", "0"], { env })).code).toBe(0);
     },
   );
+
+  test.each([["ann:SECRET@shop.test:PORT"], ["shop.test:PORT", "-H", "Authorization: SECRET"]])(
+    "%j is not guessed to be http because of its port",
+    async (...args) => {
+      const site = await serve(() => "");
+      const run = (given) =>
+        sitetrie([...given.map((arg) => arg.replace("PORT", site.port)), "--resolve", "shop.test=127.0.0.1"]);
+      const { code, stderr } = await run(args);
+      expect([code, site.log]).toEqual([3, []]);
+      expect(stderr).toContain("begin the URL with http://");
+      expect((await run([`http://${args[0]}`, ...args.slice(1)])).code).toBe(0);
+      expect((await run([args[0].replace("shop.test", "127.0.0.1"), ...args.slice(1)])).code).toBe(0);
+    },
+  );
 });
 
 describe("the password of a start URL", () => {
