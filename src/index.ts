@@ -17,6 +17,7 @@ export type { SaveOptions, Site } from "./api/site.js";
 export type { Summary } from "./api/summary.js";
 export { runWorker, type WorkerOptions } from "./api/worker.js";
 export type { RuleName } from "./audit/rules.js";
+export type { AuditRule } from "./audit/user-rules.js";
 export { type ErrorCode, SitetrieError } from "./core/errors.js";
 export type { Alternate, PageChange } from "./core/facts.js";
 export type { Reason, State } from "./core/records.js";

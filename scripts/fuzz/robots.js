@@ -1,6 +1,6 @@
 // Fuzzes the robots.txt parser, and compares its matcher with a simple one that uses regular expressions.
 import assert from "node:assert/strict";
-import { MAX_ROBOTS_BYTES, parseRobots, robotsText } from "../../dist/fetch/robots/parse.js";
+import { MAX_ROBOTS_BYTES, parseRobots, robotsText } from "../../dist/url/robots-txt.js";
 import { fuzz } from "./harness.js";
 
 const PATHS = ["/", "/a/b?c=%2A", `/${"a".repeat(4000)}`, `/${"ab/".repeat(1300)}`];

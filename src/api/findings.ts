@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { AUDIT } from "../audit/index.js";
-import type { RuleName } from "../audit/rules.js";
+import type { AnyRuleName } from "../audit/rules.js";
+import { userRules } from "../audit/user-rules.js";
 import { CHECK, LINK_RULES } from "../check/rules.js";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
@@ -23,8 +24,8 @@ import { type OutputSettings, writeOutput } from "./output.js";
 export type Finding = FindingRecord & { problem: Problem; url: string };
 export type CheckSummary = ReportSummary;
 /** A finding of an audit, which always has a page and a note. */
-export type AuditFinding = FindingRecord & { rule: RuleName; page: string; note: string };
-export type AuditSummary = ReportSummary<RuleName>;
+export type AuditFinding = FindingRecord & { rule: AnyRuleName; page: string; note: string };
+export type AuditSummary = ReportSummary<AnyRuleName>;
 /** The findings of an audit. Iterating yields them by page, and then by rule. */
 export type Audit = Omit<Findings<AuditFinding, AuditSummary>, "fix" | "fixReport">;
 
@@ -45,41 +46,47 @@ export interface FixOptions {
 }
 
 /** `sourceRoot` is the real path of the folder that findings are traced to. */
-type Settings = ReportOptions & { readonly sourceRoot?: string; readonly moved?: boolean };
+type Settings = ReportOptions & { readonly set: RuleSet; readonly sourceRoot?: string } & Pick<
+    OptionInput,
+    "moved" | "responseTime"
+  >;
 
 /** Creates the findings of a site. `graph` throws once the site is closed. */
 export type Reporter = (graph: () => Graph, options: object | undefined, defaults: OutputSettings) => Findings;
 
 /** Checks the options immediately, so that a bad baseline or source folder is reported before the crawl starts. */
 export function reporterFor(command: RuleSet["command"], input: OptionInput, mounts: readonly Mount[] = []): Reporter {
-  const set: RuleSet = command === "audit" ? AUDIT : CHECK;
-  const base = settingsOf(set, input, mounts);
+  const base = settingsOf(command === "audit" ? AUDIT : CHECK, input, mounts);
   if (input.dryRun && !input.fix) {
     throw new SitetrieError("BAD_OPTION", "--dry-run only applies to --fix. Add --fix, or remove --dry-run.");
   }
   if (input.fix) assertFixable(base, mounts);
   let findings: Findings | undefined;
   return (graph, options, defaults) => {
-    const own = options === undefined ? {} : settingsOf(set, parseOptions(options), mountsOf(graph().info));
-    if (options !== undefined) return new Findings(graph, set, { ...base, ...own }, defaults);
-    findings ??= new Findings(graph, set, base, defaults);
+    const own = options === undefined ? {} : settingsOf(base.set, parseOptions(options), mountsOf(graph().info));
+    if (options !== undefined) return new Findings(graph, { ...base, ...own }, defaults);
+    findings ??= new Findings(graph, base, defaults);
     return findings;
   };
 }
 
-function settingsOf(set: RuleSet, input: OptionInput, mounts: readonly Mount[]): Settings {
-  const { ignore, accept, baseline, sourceDir, moved, failOn, skipRule } = input;
+function settingsOf(given: RuleSet, input: OptionInput, mounts: readonly Mount[]): Settings {
+  const { ignore, accept, baseline, sourceDir, moved, failOn, skipRule, rules, responseTime } = input;
+  const isAudit = given.command === "audit";
+  const set: RuleSet = isAudit && rules ? { ...AUDIT, rules: [...AUDIT.rules, ...userRules(rules)] } : given;
   const ids = set.rules.map((rule) => idOf(set, rule));
-  const unknown = set === AUDIT ? skipRule?.find((name) => !ids.includes(name)) : undefined;
+  const unknown = isAudit ? skipRule?.find((name) => !ids.includes(name)) : undefined;
   if (unknown) throw new SitetrieError("BAD_OPTION", `--skip-rule must be one of ${ids.join(", ")}, not "${unknown}".`);
   return {
+    set,
+    ...(responseTime !== undefined && { responseTime }),
     ...(ignore && { ignore }),
     ...(accept && { accept }),
     ...(baseline !== undefined && { baseline: readBaseline(baseline, AUDIT.rules) }),
     ...(sourceDir !== undefined && { sourceRoot: sourceFolder(sourceDir, mounts) }),
     ...(moved !== undefined && { moved }),
-    ...(failOn && { failOn: failingKinds(failOn, set === AUDIT ? [...SEVERITIES, ...ids] : ids) }),
-    ...(set === AUDIT && skipRule && { skipRule }),
+    ...(failOn && { failOn: failingKinds(failOn, isAudit ? [...SEVERITIES, ...ids] : ids) }),
+    ...(isAudit && skipRule && { skipRule }),
   };
 }
 
@@ -92,7 +99,6 @@ function assertFixable({ sourceRoot }: Settings, mounts: readonly Mount[]): void
 /** The findings of a check or an audit. Those of a check are one for each bad link, ordered by page and position. */
 export class Findings<Item extends FindingRecord = Finding, Summary = CheckSummary> implements Iterable<Item> {
   readonly #graph: () => Graph;
-  readonly #set: RuleSet;
   readonly #settings: Settings;
   readonly #defaults: OutputSettings;
   readonly #made: Report;
@@ -100,9 +106,8 @@ export class Findings<Item extends FindingRecord = Finding, Summary = CheckSumma
   #fixReport: FixReport | undefined;
 
   /** Use `site.findings()` or `site.audit()` instead of this constructor. */
-  constructor(graph: () => Graph, set: RuleSet, settings: Settings, defaults: OutputSettings) {
+  constructor(graph: () => Graph, settings: Settings, defaults: OutputSettings) {
     this.#graph = graph;
-    this.#set = set;
     this.#settings = settings;
     this.#defaults = defaults;
     this.#made = this.#newReport(settings.moved ?? settings.failOn?.includes("moved") ?? false);
@@ -114,14 +119,15 @@ export class Findings<Item extends FindingRecord = Finding, Summary = CheckSumma
   }
 
   #newReport(withMoved: boolean): Report {
-    const { sourceRoot, skipRule = [] } = this.#settings;
+    const { set, sourceRoot, responseTime, skipRule = [] } = this.#settings;
     const sourceOf: ReportOptions["sourceOf"] = (finding) => {
       this.#sources ??= new Sources(this.#graph(), sourceRoot, this.#report.findings);
       return this.#sources.positionOf(finding);
     };
-    return new Report(this.#graph(), this.#set, {
+    return new Report(this.#graph(), set, {
       ...this.#settings,
-      skipRule: withMoved ? skipRule : [...skipRule, LINK_RULES.moved.name],
+      // Response times differ from run to run, so only a report that asks for them depends on them.
+      skipRule: [...skipRule, ...(withMoved ? [] : [LINK_RULES.moved.name]), ...(responseTime ? [] : ["slow-page"])],
       sourceOf: sourceRoot === undefined ? undefined : sourceOf,
     });
   }

@@ -37,7 +37,8 @@ export const inputAt = (path: unknown, role: string): Input[] =>
 export function inputsOf(options: OptionInput): Input[] {
   const files = Object.entries(ROLES).flatMap(([name, role]) => inputAt(options[name as keyof typeof ROLES], role));
   const sources = inputAt(options.sourceDir, "a file of the --source folder");
-  return [...files, ...sources.map((folder) => ({ ...folder, reads: () => true }))];
+  const rules = [options.rules].flat().flatMap((file) => inputAt(file, "the file of --rules"));
+  return [...files, ...rules, ...sources.map((folder) => ({ ...folder, reads: () => true }))];
 }
 
 /** Of a repository, it is the given folders, any Markdown, and once there is a graph, each file that a link leads to. */

@@ -1,4 +1,5 @@
-import type { RuleName } from "../audit/rules.js";
+import type { AnyRuleName } from "../audit/rules.js";
+import type { AuditRule } from "../audit/user-rules.js";
 import type { CrawlHooks } from "../crawl/job.js";
 import type { Problem, Severity } from "../findings/types.js";
 import type { CheckFormatName } from "../format/check/names.js";
@@ -196,9 +197,13 @@ export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, F
 /** The options that select the findings of an audit, and those that fail it. */
 export interface AuditFilterOptions extends Pick<FindingOptions, "ignore" | "accept" | "baseline" | "source"> {
   /** The rules that are not applied. */
-  skipRule?: RuleName | readonly RuleName[];
+  skipRule?: AnyRuleName | readonly AnyRuleName[];
+  /** Rules of your own, or the paths of modules that export them. */
+  rules?: AuditRule | string | readonly (AuditRule | string)[];
+  /** Apply the rule `slow-page`, and show response times. */
+  responseTime?: boolean;
   /** The rules that fail the audit. A severity stands for its rules and all that are more severe. The default is "error". */
-  failOn?: RuleName | Severity | "none" | readonly (RuleName | Severity)[];
+  failOn?: AnyRuleName | Severity | "none" | readonly (AnyRuleName | Severity)[];
 }
 
 /** The options of `audit()`. */

@@ -2,7 +2,7 @@ import { mountsOf, probesOf } from "../core/graph.js";
 import type { Rule, RuleSet } from "../findings/rule.js";
 import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
-import { RULES } from "./rules.js";
+import { NEWER_RULES, RULES } from "./rules.js";
 import { SiteIndex } from "./site.js";
 
 /** Says which pages were not judged, and what a stored crawl lacks, because its audit would pass for a whole one. */
@@ -20,6 +20,16 @@ function* notes(site: SiteIndex, rules: readonly Rule[]): Generator<string> {
   const reasons = Object.entries(kinds).flatMap(([kind, amount]) => (amount > 0 ? [`${digits(amount)} ${kind}`] : []));
   const why = reasons.length > 0 ? ` (${reasons.join(", ")})` : "";
   if (all > 0) yield `Only checked for links: ${count(all, "page")} that cannot be indexed${why}.`;
+  if (site.archives > 0) {
+    const what = "Their descriptions, tags, depth and repeated text are not judged.";
+    yield `Archives, by tag, category, author, date or page number: ${count(site.archives, "page")}. ${what}`;
+  }
+  const unjudged = NEWER_RULES.filter((name) => rules.some((rule) => rule.name === name));
+  if (site.delivery.outdated > 0) {
+    const cause = `An earlier version of sitetrie read ${count(site.delivery.outdated, "URL")}`;
+    const what = [...unjudged, "relative hreflang URLs and the hreflang of sitemaps"].join(", ");
+    yield `${cause}, which were not judged for ${what}. To judge them, repeat the crawl with --refresh.`;
+  }
   if (!info.options.audit) {
     yield "This crawl was not made by an audit, so only the assets and sitemaps that it visited were checked.";
   }
@@ -40,5 +50,6 @@ export const AUDIT: RuleSet<SiteIndex> = {
   ],
   load: (model, wording) => new SiteIndex(model, wording).load(),
   judges: (node, site) => site.isJudged(node),
+  judgesUnvisited: (node, site) => site.isListed(node) && site.isBlocked(node),
   notes,
 };

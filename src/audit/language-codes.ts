@@ -19,7 +19,9 @@ export function languageCodeProblem(code: string): string | undefined {
   if (!isKnown("language", language)) return `has the unknown language ${language}`;
   const short = new Intl.Locale(language).language;
   if (language.length > short.length) return `must spell its language as ${short}`;
+  if (language.length > 2) return `has the language ${language}, which is not in ISO 639-1`;
   if (script !== undefined && !isKnown("script", script)) return `has the unknown script ${script}`;
+  if (region?.length === 3) return `has the region ${region}, which is no ISO 3166-1 country`;
   const country = region?.toUpperCase();
   const exists = country === undefined || (isKnown("region", country) && !NO_COUNTRIES.includes(country));
   return exists ? undefined : `has the unknown region ${region}`;

@@ -1,11 +1,13 @@
-// The rules that judge the links of a page, its canonical and its alternates.
+// The rules that judge the links of a page, the files that it loads and its alternates.
 
-import { alternatesOf, isNavigation } from "../core/facts.js";
-import { hostnameOf } from "../core/origin.js";
+import { isNavigation } from "../core/facts.js";
+import { hostnameOf, originOf } from "../core/origin.js";
+import { wordingAt } from "../core/page-detail.js";
 import { redirectChain } from "../core/redirects.js";
-import type { Page } from "../findings/page.js";
+import type { Link, Page } from "../findings/page.js";
 import type { Finding, Rule } from "../findings/rule.js";
 import { displayUrl } from "../url/display.js";
+import { digits } from "../util/text.js";
 import { languageCodeProblem } from "./language-codes.js";
 import type { SiteIndex } from "./site.js";
 
@@ -23,60 +25,84 @@ export const brokenLink: Judge = (page, site) =>
     return !((element === "" || rel.includes("canonical")) && site.graph.url(link.target) === page.facts.canonical);
   });
 
-export const brokenCanonical: Judge = (page, site) => {
-  const { graph } = site;
-  const { pages } = site.model;
-  const { canonical } = page.facts;
-  if (canonical === undefined || canonical === page.url || pages.role(page.node) === "error") return undefined;
-  if (hostnameOf(canonical) === "") return [{ note: "a canonical that is not an http or https URL", end: page.node }];
-  const target = graph.find(canonical);
-  if (target < 0) return undefined;
-  const link = { ...linkFrom(page, target, "canonical"), end: site.targets.end(target) };
-  const failure = site.failureOf(target);
-  if (failure) return [{ ...link, ...failure }];
-  if (graph.state(target) === "redirect") return [{ ...link, note: `redirects to ${displayUrl(graph.url(link.end))}` }];
-  return pages.namesOtherPage(page.node) && pages.isNoindex(target) && [{ ...link, note: "noindex" }];
-};
-
 /** Returns the page's link with this `rel`. A link to the page itself has no position. */
-function linkFrom(page: Page, target: number, rel: string): Partial<Finding> {
+export function linkFrom(page: Page, target: number, rel: string): Partial<Finding> {
   return page.linksTo((one) => one === target).find((link) => page.elementOf(link).includes(rel)) ?? { target };
 }
 
 export const hreflangNoReturn: Judge = (page, site) => {
   const { pages, coverage } = site.model;
-  const targets = new Set(alternatesOf(page.facts).map(({ url }) => site.graph.find(url)));
+  const targets = new Set(site.alternatesOf(page.node, page.facts).map(({ url }) => site.graph.find(url)));
   return [...targets].flatMap((target) => {
     const other = pages.destination(target);
     // An alternate that was not read, or not completely, may well name the page.
-    if (pages.role(other) !== "page" || coverage.cause(other)) return [];
+    if (pages.role(other) !== "page" || coverage.cause(other) || pages.isNoindex(other)) return [];
     if (other === page.node || site.namesAlternate(other, page.node)) return [];
     return [{ ...linkFrom(page, target, "alternate"), note: "does not name this page in return" }];
   });
 };
 
-export const hreflangInvalid: Judge = ({ facts }) => {
+export const hreflangInvalid: Judge = (page, site) => {
+  const alternates = site.alternatesOf(page.node, page.facts);
+  if (alternates.length === 0) return undefined;
   const urls = new Map<string, string>();
-  const notes = alternatesOf(facts).flatMap(({ lang, url }) => {
+  const findings = new Map<string, Partial<Finding>>();
+  const relative = page.facts.relativeAlternate ?? alternates.find((one) => one.relative !== undefined)?.relative;
+  if (relative !== undefined) findings.set("", { note: "a relative URL, where search engines need a full one" });
+  for (const { lang, url } of alternates) {
     const earlier = urls.get(lang.toLowerCase()) ?? url;
     urls.set(lang.toLowerCase(), url);
     const problem =
       languageCodeProblem(lang) ??
       (hostnameOf(url) === "" ? "names no http or https URL" : earlier === url ? undefined : "names two URLs");
-    return problem ? [`hreflang=${JSON.stringify(lang)} ${problem}`] : [];
-  });
-  return [...new Set(notes)].map((note) => ({ note }));
+    const note = `hreflang=${JSON.stringify(lang)} ${problem}`;
+    if (problem) findings.set(note, { note });
+    const target = site.graph.find(url);
+    if (target < 0) continue;
+    // The page for all other languages may well send each reader on to their own.
+    const redirect = lang.toLowerCase() === "x-default" ? undefined : site.redirectNote(target);
+    const fault = redirect ?? (site.model.pages.isNoindex(target) && "noindex");
+    if (fault) findings.set(url, { ...linkFrom(page, target, "alternate"), note: fault });
+  }
+  return [...findings.values()];
 };
 
-export const mixedContent: Judge = (page, site) =>
-  page.url.startsWith("https:") &&
-  page
-    .linksTo((target) => site.isInsecure(target))
-    .flatMap((link) => {
-      const [element, ...rel] = page.elementOf(link);
-      const isLoaded = SUBRESOURCE.test(element) || (element === "link" && rel.some((one) => LOADED_REL.test(one)));
-      return isLoaded ? [{ ...link, note: element === "css" ? "in CSS" : `in <${element}>` }] : [];
-    });
+/** Returns the links to these targets that a browser loads as part of the page, each with its element. */
+function resources(page: Page, test: (target: number) => unknown): (Link & { element: string; rel: string[] })[] {
+  return page.linksTo(test).flatMap((link) => {
+    const [element, ...rel] = page.elementOf(link);
+    const isLoaded = SUBRESOURCE.test(element) || (element === "link" && rel.some((one) => LOADED_REL.test(one)));
+    return isLoaded ? [{ ...link, element, rel }] : [];
+  });
+}
+
+export const mixedContent: Judge = (page, site) => {
+  const production = site.graph.info.options.production as string | undefined;
+  if (!page.url.startsWith("https:") && !production?.startsWith("https:")) return undefined;
+  // A preview has a scheme of its own, and links to production have become its own, so only the written URL tells.
+  const isWrittenInsecure = ({ occurrence }: Link): boolean => {
+    const href = wordingAt(page.detail, occurrence)?.href.trim() ?? "";
+    return /^http:/i.test(href) && originOf(href) !== originOf(page.url);
+  };
+  const links = production ? resources(page, () => true).filter(isWrittenInsecure) : resources(page, site.isInsecure);
+  return links.map((link) => ({ ...link, note: link.element === "css" ? "in CSS" : `in <${link.element}>` }));
+};
+
+export const blockedResource: Judge = (page, site) =>
+  !site.isBlocked(page.node) &&
+  resources(page, site.isBlocked)
+    .filter(({ element, rel }) => element === "script" || rel.includes("stylesheet") || rel.includes("modulepreload"))
+    .map((link) => ({ ...link, note: "blocked by robots.txt" }));
+
+export const largeImage: Judge = (page, { delivery: { largeImages }, targets }) => {
+  if (largeImages.size === 0) return undefined;
+  const links = resources(page, (target) => largeImages.has(targets.end(target)));
+  // A browser loads a file once, however often the page names it.
+  const distinct = new Map(links.map((link) => [link.target, link])).values();
+  return [...distinct].map((link) => ({ ...link, note: kilobytes(largeImages.get(targets.end(link.target)) ?? 0) }));
+};
+
+export const kilobytes = (bytes: number): string => `${digits(Math.round(bytes / 1000))} kB`;
 
 /** Judges the links to the site's own redirects that work. `takes` is given the number of hops. */
 function redirectRule(takes: (hops: number) => boolean): Judge {

@@ -53,7 +53,7 @@ export class NearCopies {
     for (let at = 1; at < length; at++) {
       for (let other = at - 1; other >= Math.max(0, at - MAX_COMPARISONS); other--) {
         if (words[2 * other + 1] !== words[2 * at + 1]) break;
-        if (!this.#areSimilar(words[2 * other], words[2 * at])) continue;
+        if (!this.areSimilar(words[2 * other], words[2 * at])) continue;
         yield [words[2 * other], words[2 * at]];
         break;
       }
@@ -64,7 +64,7 @@ export class NearCopies {
     return this.#hashes.subarray(page * KEPT_HASHES, page * KEPT_HASHES + this.#lengths[page]);
   }
 
-  #areSimilar(first: number, second: number): boolean {
+  areSimilar(first: number, second: number): boolean {
     const [a, b] = [this.#of(first), this.#of(second)];
     const limit = Math.min(this.#limits[first], this.#limits[second]);
     let [shared, all] = [0, 0];

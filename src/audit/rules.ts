@@ -1,17 +1,21 @@
 import { LINK_RULES } from "../check/rules.js";
-import { probesOf } from "../core/graph.js";
+import { mountsOf, probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import type { Rule } from "../findings/rule.js";
-import { relativeTo } from "../url/address.js";
 import { displayUrl } from "../url/display.js";
+import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
+import { brokenCanonical, conflictingCanonical, missingCanonical } from "./canonicals.js";
+import { type Delivery, MAX_IMAGE_BYTES } from "./delivery.js";
 import {
-  brokenCanonical,
+  blockedResource,
   brokenLink,
   emptyLink,
   hreflangInvalid,
   hreflangNoReturn,
   type Judge,
+  kilobytes,
+  largeImage,
   linkToRedirect,
   mixedContent,
   redirectChains,
@@ -21,10 +25,10 @@ import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
 
 const MAX_CLICKS = 4;
 const MAX_TITLE_LENGTH = 60;
+const MAX_DESCRIPTION_LENGTH = 160;
+const MIN_WORDS = 50;
+const MAX_RESPONSE_MS = 800;
 const MAX_PAGE_BYTES = 1_000_000;
-
-/** Sitemaps list only the first page of an archive. */
-const LATER_PAGE = /\/page\/\d+\/?$|[?&]paged?=\d+/;
 
 const quote = (text: string | undefined): string => JSON.stringify(text);
 
@@ -36,11 +40,45 @@ const softError: Judge = ({ node, url, facts }, site) => {
   return probe?.page && !site.hasSoftErrors(originOf(url)) && `the made-up URL ${displayUrl(probe.url)} gets no 404`;
 };
 
-const duplicateContent: Judge = ({ node, url }, { contents, graph }) => {
-  const copies = contents.of(node);
-  const first = copies && displayUrl(relativeTo(originOf(url), graph.url(copies.first)));
-  return copies && `${count(copies.count, "page")} with the text of ${first}, or nearly`;
+const duplicateContent: Judge = ({ node, url }, site) => {
+  const copies = site.contents.of(node);
+  const source = copies && site.show(site.graph.url(site.sourceOf(copies.first)), url);
+  return copies && `${count(copies.count, "page")} with the text of ${source}, or nearly`;
 };
+
+const badSitemapEntry: Judge = ({ node, url, facts: { canonical } }, site) => {
+  const { graph, pages } = site.model;
+  if (!site.isListed(node) || pages.isNoindex(node)) return undefined;
+  if (site.isBlocked(node)) return "blocked by robots.txt";
+  const [role, end] = [pages.role(node), pages.destination(node)];
+  // Many hosts serve the index of a folder without a redirect.
+  const mayBeServed = end >= 0 && graph.url(end) === `${url}/` && mountOf(mountsOf(graph.info), url);
+  if (role === "redirect") return !mayBeServed && site.redirectNote(node);
+  if (role === "stub") return end >= 0 && `forwards to ${site.show(graph.url(end), url)}`;
+  if (canonical !== undefined && pages.namesOtherPage(node)) return `its canonical is ${site.show(canonical, url)}`;
+  // Of two URLs of one file, a sitemap may list either, unless the page has chosen.
+  const isSecond = role === "copy" && (site.isListed(end) || canonical === graph.url(end));
+  return isSecond && `a copy of ${site.show(graph.url(end), url)}`;
+};
+
+const missingSocialTags: Judge = ({ facts: { openGraph = "{}", delivery } }) => {
+  const values = JSON.parse(openGraph);
+  const missing = ["title", "image"].filter((name) => !values[name] && !values[`${name}:url`]);
+  return delivery !== undefined && missing.length > 0 && `no og:${missing.join(" or og:")}`;
+};
+
+/** A template makes an archive of the titles and excerpts of other pages, so nobody writes its text or its tags. */
+const exceptArchives =
+  (judge: Judge): Judge =>
+  (page, site) =>
+    !site.isArchive(page.node) && judge(page, site);
+
+const onceForSite = (note: (delivery: Delivery) => string | undefined) =>
+  ({
+    severity: "notice",
+    everyUrl: true,
+    check: ({ node }, site) => (node === site.home && note(site.delivery)) || undefined,
+  }) satisfies Partial<Rule<SiteIndex>>;
 
 /** The rules of an audit by name, in the order in which reports list them. */
 export const RULES = {
@@ -50,10 +88,18 @@ export const RULES = {
     problem: "broken",
     severity: "error",
     title: "Broken canonical",
-    reason: "The canonical names an error, a redirect or a noindex page, so search engines cannot index what it names.",
-    remedy: "Name the final URL of a page that may be indexed.",
+    reason: "The canonical names a URL that cannot stand for this page, so search engines ignore it or drop the page.",
+    remedy: "Name the page itself, or the final URL of a page with the same text that may be indexed.",
     everyUrl: true,
     check: brokenCanonical,
+  },
+  "conflicting-canonical": {
+    severity: "error",
+    title: "Conflicting canonicals",
+    reason: "The page names several URLs as its canonical, so search engines are likely to ignore them all.",
+    remedy: "Keep one canonical. A theme and a plugin often add one each.",
+    everyUrl: true,
+    check: conflictingCanonical,
   },
   "noindex-in-sitemap": {
     severity: "error",
@@ -86,8 +132,15 @@ export const RULES = {
     severity: "error",
     title: "Invalid hreflang",
     reason: "Search engines ignore an alternate whose code or URL they cannot use.",
-    remedy: "Give each URL a code of its own: an ISO 639 language with an optional ISO 3166 country, or x-default.",
+    remedy: "Give each version its full, final URL and a code of its own, such as de, de-AT or x-default.",
     check: hreflangInvalid,
+  },
+  "invalid-structured-data": {
+    severity: "error",
+    title: "Invalid structured data",
+    reason: "Search engines cannot read the JSON-LD, so the page gets no rich result from it.",
+    remedy: "Write the block with a JSON encoder, and give each item a @type.",
+    check: ({ facts }) => facts.jsonLdProblem,
   },
   "mixed-content": {
     severity: "error",
@@ -107,12 +160,43 @@ export const RULES = {
   },
   "blocked-link": LINK_RULES.blocked,
   "suspect-link": LINK_RULES.suspect,
+  "bad-sitemap-entry": {
+    severity: "warning",
+    title: "Bad sitemap entry",
+    reason:
+      "The sitemap lists a URL that search engines will not index, because it redirects, is a copy or is blocked.",
+    remedy: "List only the final, canonical URLs of pages that robots.txt allows.",
+    everyUrl: true,
+    check: badSitemapEntry,
+  },
+  "blocked-resource": {
+    severity: "warning",
+    title: "Blocked resource",
+    reason: "robots.txt blocks a style sheet or a script, so search engines cannot see the page as readers do.",
+    remedy: "Allow the file in robots.txt.",
+    check: blockedResource,
+  },
+  "script-error": {
+    severity: "warning",
+    title: "Script error",
+    reason: "A script stops with an uncaught error, so a part of the page may not appear or work.",
+    remedy: "Open the page with the browser's console, and fix the error.",
+    everyUrl: true,
+    check: ({ facts }) => facts.scriptError,
+  },
   "missing-title": {
     severity: "warning",
     title: "Missing title",
     reason: "Tabs, bookmarks and search results have no name for the page.",
     remedy: "Add a title element.",
     check: ({ facts }) => !facts.title && "no title",
+  },
+  "multiple-titles": {
+    severity: "warning",
+    title: "Multiple titles",
+    reason: "The page has several title elements, and search engines may show the wrong one.",
+    remedy: "Keep one title. A theme and a plugin often add one each.",
+    check: ({ facts: { titleCount = 0 } }) => titleCount > 1 && count(titleCount, "title element"),
   },
   "duplicate-title": {
     severity: "warning",
@@ -126,7 +210,7 @@ export const RULES = {
     title: "Missing description",
     reason: "Search results and link previews have to pick some text from the page.",
     remedy: "Add a meta description of a sentence or two.",
-    check: ({ facts }) => !facts.description && "no description",
+    check: exceptArchives(({ facts }) => !facts.description && "no description"),
   },
   "duplicate-description": {
     severity: "warning",
@@ -140,7 +224,11 @@ export const RULES = {
     title: "Missing h1",
     reason: "Screen readers and search engines find no main heading.",
     remedy: "Mark the page's heading as h1.",
-    check: ({ facts }) => !facts.h1 && (facts.h1Count ? "an empty h1" : "no h1"),
+    check: ({ facts: { h1, h1Count = 0, delivery } }) => {
+      // Before file format 4, only the first h1 was read.
+      const isKnown = h1Count < 2 || delivery !== undefined;
+      return !h1 && isKnown && (h1Count ? "an empty h1" : "no h1");
+    },
   },
   "duplicate-content": {
     severity: "warning",
@@ -169,14 +257,24 @@ export const RULES = {
     title: "Image without alt",
     reason: "Screen readers and search engines cannot tell what the image shows.",
     remedy: 'Describe the image in its alt attribute, or give a decoration alt="".',
-    check: ({ facts: { missingAlt = 0 } }) => missingAlt > 0 && `${count(missingAlt, "image")} without alt`,
+    check: exceptArchives(
+      ({ facts: { missingAlt = 0 } }) => missingAlt > 0 && `${count(missingAlt, "image")} without alt`,
+    ),
   },
   "empty-link": {
     severity: "warning",
     title: "Empty link",
     reason: "The link has no text, so screen readers and search engines cannot tell where it leads.",
     remedy: "Give the link text, an image with alt, or an aria-label.",
-    check: emptyLink,
+    check: exceptArchives(emptyLink),
+  },
+  "large-image": {
+    severity: "warning",
+    title: "Large image",
+    reason: `An image of more than ${kilobytes(MAX_IMAGE_BYTES)} is slow to load on a phone.`,
+    remedy: "Scale the image to the size at which it is shown, and compress it, as WebP or AVIF.",
+    everyUrl: true,
+    check: exceptArchives(largeImage),
   },
   "link-to-redirect": {
     severity: "notice",
@@ -191,15 +289,17 @@ export const RULES = {
     title: "Deep page",
     reason: `Readers and search engines seldom reach a page that is more than ${MAX_CLICKS} clicks from the start.`,
     remedy: "Link to the page from an index or a menu.",
-    check: ({ node }, { model: { clicks } }) =>
-      clicks.depths[node] > MAX_CLICKS && `${clicks.depths[node]} clicks from the start`,
+    check: exceptArchives(
+      ({ node }, { model: { clicks } }) =>
+        clicks.depths[node] > MAX_CLICKS && `${clicks.depths[node]} clicks from the start`,
+    ),
   },
   "long-title": {
     severity: "notice",
     title: "Long title",
     reason: `Search results cut a title after about ${MAX_TITLE_LENGTH} characters.`,
     remedy: "Shorten the title, or put its important words first.",
-    check: ({ facts: { title = "" } }) => [...title].length > MAX_TITLE_LENGTH && quote(title),
+    check: exceptArchives(({ facts: { title = "" } }) => [...title].length > MAX_TITLE_LENGTH && quote(title)),
   },
   "missing-lang": {
     severity: "notice",
@@ -213,15 +313,80 @@ export const RULES = {
     title: "Page not in the sitemap",
     reason: "The site has a sitemap that leaves this page out, so search engines may find its changes late.",
     remedy: "Add the page to the sitemap, or mark it noindex.",
-    check: ({ node, url }, site) => site.hasSitemap && !site.inSitemap(node) && !LATER_PAGE.test(url) && "not listed",
+    check: exceptArchives(({ node }, site) => site.hasSitemap && !site.inSitemap(node) && "not listed"),
   },
   "large-page": {
     severity: "notice",
     title: "Large page",
     reason: "More than 1 MB of HTML is slow on a phone, and search engines may not read all of it.",
     remedy: "Split the page, or move inline data into files.",
-    check: ({ facts: { size = 0 } }) => size > MAX_PAGE_BYTES && `${digits(Math.round(size / 1000))} kB of HTML`,
+    check: ({ facts: { size = 0 } }) => size > MAX_PAGE_BYTES && `${kilobytes(size)} of HTML`,
+  },
+  "missing-canonical": {
+    severity: "notice",
+    title: "Missing canonical",
+    reason: "If the page is reached under several URLs, search engines choose the one that they show.",
+    remedy: "Name the page's own URL in a canonical link in its head.",
+    check: exceptArchives(missingCanonical),
+  },
+  "missing-social-tags": {
+    severity: "notice",
+    title: "Missing social tags",
+    reason: "When the page is shared, its preview has to guess a title or has no image.",
+    remedy: "Add the Open Graph tags og:title and og:image.",
+    check: exceptArchives(missingSocialTags),
+  },
+  "thin-content": {
+    severity: "notice",
+    title: "Thin content",
+    reason: "The page has little text from which a search engine could tell what it is about.",
+    remedy: "Add to the page, merge it into another, or mark it noindex.",
+    check: exceptArchives(
+      ({ facts: { words = MIN_WORDS, obstacle } }) => words < MIN_WORDS && !obstacle && `fewer than ${MIN_WORDS} words`,
+    ),
+  },
+  "long-description": {
+    severity: "notice",
+    title: "Long description",
+    reason: `Search results cut a description after about ${MAX_DESCRIPTION_LENGTH} characters.`,
+    remedy: "Shorten the description, or put its important words first.",
+    check: exceptArchives(
+      ({ facts: { description = "" } }) => [...description].length > MAX_DESCRIPTION_LENGTH && quote(description),
+    ),
+  },
+  "slow-page": {
+    severity: "notice",
+    title: "Slow page",
+    reason: `The server took more than ${MAX_RESPONSE_MS} ms to begin its response, and the reader sees nothing until then.`,
+    remedy: "Cache the page, or find out what the server waits for.",
+    check: ({ facts: { responseTime = 0 } }) => responseTime > MAX_RESPONSE_MS && `${digits(responseTime)} ms`,
+  },
+  "missing-security-header": {
+    ...onceForSite((delivery) => delivery.missingHeaders()),
+    title: "Missing security header",
+    reason: "Without these headers, browsers do less to protect readers from injected scripts and from eavesdropping.",
+    remedy: "Have the server or the CDN send them with every page.",
+  },
+  uncompressed: {
+    ...onceForSite((delivery) => delivery.lacking("compressed")),
+    title: "Uncompressed text",
+    reason: "HTML, CSS and scripts that are sent without compression take longer to load.",
+    remedy: "Turn on gzip or Brotli in the server or the CDN.",
+  },
+  "uncached-asset": {
+    ...onceForSite((delivery) => delivery.lacking("cacheable")),
+    title: "Uncached assets",
+    reason: "Images, styles, scripts and fonts have no cache lifetime, so returning readers may wait for them again.",
+    remedy: "Send them with a long max-age in Cache-Control, and rename a file when it changes.",
   },
 } satisfies Record<string, Omit<Rule<SiteIndex>, "name">>;
 
+/** These rules need facts that came with file format 4. */
+export const NEWER_RULES: readonly RuleName[] = [
+  ...(["conflicting-canonical", "invalid-structured-data", "script-error", "multiple-titles", "large-image"] as const),
+  ...(["missing-social-tags", "missing-security-header", "uncompressed", "uncached-asset"] as const),
+];
+
 export type RuleName = keyof typeof RULES;
+/** The name of a built-in rule or of a user's. An editor still suggests the former. */
+export type AnyRuleName = RuleName | (string & {});

@@ -37,8 +37,8 @@ function newGlobs(input: OptionInput, { info }: Site): Pick<OptionInput, "includ
 }
 
 /** `jsonl` and most file extensions fit both the graph and the findings. Without --findings they mean the graph. */
-function wantsFindings({ findings, format, output = "" }: OptionInput, site: Site): boolean {
-  if (findings) return true;
+function wantsFindings({ findings, rules, format, output = "" }: OptionInput, site: Site): boolean {
+  if (findings || rules) return true;
   if (format === "html" || (format === undefined && /\.html?$/i.test(output))) return site.info.kind !== "crawl";
   return format === undefined
     ? /\.(sarif|sarif\.json|junit)$/i.test(output)

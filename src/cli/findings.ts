@@ -19,7 +19,9 @@ export async function exportFindings(site: Site, call: Call): Promise<number> {
   const { input, signal } = call;
   const { output } = input;
   const findings =
-    site.info.kind === "audit" ? site.audit(input as AuditFilterOptions) : site.findings(input as FindingOptions);
+    site.info.kind === "audit" || input.rules
+      ? site.audit(input as AuditFilterOptions)
+      : site.findings(input as FindingOptions);
   if (output === undefined) await printFindings(findings, call);
   else await findings.save(output, { ...input, format: input.format as CheckFormatName, signal });
   printVerdict(findings, call);

@@ -6,6 +6,7 @@ export type ErrorCode =
   | "BAD_URL"
   | "BAD_FILE"
   | "BAD_SOURCE"
+  | "BAD_RULE"
   | "START_FAILED"
   | "INCOMPLETE"
   | "NETWORK_DOWN"

@@ -29,7 +29,7 @@ export interface FactSpec {
  */
 export const FACTS = {
   title: { type: "text", column: "title" },
-  /** The normalized URL of `<link rel="canonical">`, or else of a `Link` header with that relation. */
+  /** The normalized URL of the first `<link rel="canonical">` in the head, or else of a `Link` header with that relation. */
   canonical: { type: "text", column: "canonical", header: "link" },
   noindex: { type: "flag", column: "noindex", header: "x-robots-tag" },
   etag: { type: "text", column: "etag", volatile: true },
@@ -67,6 +67,22 @@ export const FACTS = {
   obstacle: { type: "text", column: "obstacle", since: 4 },
   /** A `DocumentFormat`. The `content` of such a node is the HTML that was made of it, in UTF-8. */
   document: { type: "text", column: "document", since: 4 },
+  /** The first value of each Open Graph property, by its name without `og:`. */
+  openGraph: { type: "json", column: "open_graph", since: 4, optional: true },
+  jsonLdTypes: { type: "json", column: "json_ld_types", since: 4, optional: true },
+  /** What is wrong with the first JSON-LD block that cannot be used. */
+  jsonLdProblem: { type: "text", column: "json_ld_problem", since: 4, optional: true },
+  titleCount: { type: "number", column: "title_count", since: 4, optional: true },
+  /** The canonicals in the head and the headers, if they differ. */
+  canonicals: { type: "json", column: "canonicals", since: 4, optional: true },
+  /** The first URL of an alternate that lacks its scheme, as written. */
+  relativeAlternate: { type: "text", column: "relative_alternate", since: 4, optional: true },
+  /** Which of `SECURITY_HEADERS`, "compressed" and "cacheable" apply to the response, joined by spaces. */
+  delivery: { type: "text", column: "delivery", since: 4, optional: true, volatile: true },
+  /** For a body without a `size`: its `Content-Length`, or else as many bytes as were read. */
+  contentLength: { type: "number", column: "content_length", since: 4, optional: true, volatile: true },
+  /** The first uncaught error of a rendered page. The renderer sets it instead of an extractor. */
+  scriptError: { type: "text", column: "script_error", since: 4, optional: true, volatile: true },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
   /** The response is a redirect that sets a cookie. */
@@ -88,6 +104,14 @@ export interface Alternate {
 }
 
 export const MAX_ALTERNATES = 1000;
+
+export const SECURITY_HEADERS = [
+  "Strict-Transport-Security",
+  "Content-Security-Policy",
+  "X-Content-Type-Options",
+] as const;
+
+export const isFullUrl = (href: string): boolean => /^\s*[a-z][a-z\d+.-]*:/i.test(href);
 
 export const alternatesOf = ({ hreflang }: PageFacts): Alternate[] => JSON.parse(hreflang ?? "[]");
 

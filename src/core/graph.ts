@@ -1,4 +1,4 @@
-import type { FactName, PageFacts } from "./facts.js";
+import type { Alternate, FactName, PageFacts } from "./facts.js";
 import { isHtml } from "./media-types.js";
 import type { Reason, State } from "./records.js";
 import { type Redirects, redirectChain } from "./redirects.js";
@@ -41,6 +41,9 @@ export interface Probe {
     readonly hashes?: readonly number[];
   };
 }
+
+/** An alternate that a sitemap gives a page. If its URL is not written in full, `relative` is what is written. */
+export type ListedAlternate = Alternate & { readonly relative?: string };
 
 export const probesOf = ({ options }: CrawlInfo): readonly Probe[] => (options.probes as Probe[] | undefined) ?? [];
 
@@ -89,6 +92,8 @@ export interface Graph extends Redirects {
   storedRanks?(): Float64Array | undefined;
   /** The nodes that the site's sitemaps list. */
   inSitemaps(): number[];
+  /** In an audit: the `ListedAlternate`s of each node that has any, as JSON. */
+  listedAlternates?(): Map<number, string>;
 }
 
 /** Whether the node is a working HTML page of the site. */

@@ -20,6 +20,8 @@ export function rewriteLinks(url: string, record: PageRecord, rewrite: (url: str
   });
   const facts = { ...record.facts };
   if (facts.canonical !== undefined) facts.canonical = rewrite(facts.canonical);
+  if (facts.canonicals)
+    facts.canonicals = JSON.stringify(JSON.parse(facts.canonicals).map((one: string) => rewrite(one)));
   if (facts.hreflang !== undefined)
     facts.hreflang = JSON.stringify(alternatesOf(facts).map(({ lang, url }) => ({ lang, url: rewrite(url) })));
   if (facts.linkFacts !== undefined && links.length < newIndexes.length)

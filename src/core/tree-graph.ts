@@ -15,6 +15,7 @@ export interface GraphBacking {
   kept(): KeptPage[];
   ranks(size: number): Float64Array | undefined;
   inSitemaps(): number[];
+  listedAlternates(): [id: number, json: string][];
 }
 
 /** The graph that combines the walk's link tree with the page records. */
@@ -141,6 +142,11 @@ export class TreeGraph implements Graph {
       .inSitemaps()
       .map((id) => this.nodeOf(id));
     return nodes.filter((node) => node >= 0);
+  }
+
+  listedAlternates(): Map<number, string> {
+    const rows = this.#backing().listedAlternates();
+    return new Map(rows.map(([id, json]) => [this.nodeOf(id), json]));
   }
 
   /** Returns 0, which has no record, for a skipped node. Its own id may have a record from a run with higher limits. */

@@ -1,13 +1,15 @@
 // The URLs that a crawl visits although no link leads to them.
 
-import { type CrawlInfo, mountsOf } from "../core/graph.js";
+import { isFullUrl } from "../core/facts.js";
+import { type CrawlInfo, type ListedAlternate, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import type { Notify, Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
-import type { CrawlFetcher } from "../fetch/fetcher.js";
+import type { CrawlFetcher, SitemapHooks } from "../fetch/fetcher.js";
 import type { StoredOptions } from "../options/stored.js";
 import type { CrawlWriter } from "../store/writer.js";
+import { normalizeUrl } from "../url/identity.js";
 import { mountOf } from "../url/mounts.js";
 import { SITEMAP_NAME, XML_NAME } from "../url/sitemap-names.js";
 import { IntList } from "../util/int-list.js";
@@ -19,7 +21,7 @@ const START_SITEMAPS = "start-sitemaps";
 const XML_TYPE = /^(?:application|text)\/(?:(?:rss\+|atom\+)?xml|x-xml)$/;
 
 /** `sources` names what the list was made from, which depends on options that may change between runs. */
-type StoredList = { readonly sources?: string } & Pick<StoredOptions, "startSitemaps" | "probes">;
+type StoredList = { readonly sources?: string } & Pick<StoredOptions, "startSitemaps" | "probes" | "robotsFiles">;
 
 const storedList = ({ state }: CrawlWriter): StoredList => JSON.parse(state.get(START_SITEMAPS) ?? "{}");
 
@@ -38,7 +40,7 @@ export interface ListingContext {
 export async function listedUrls(context: ListingContext): Promise<IntList> {
   const { job, walk, writer, fetcher, signal } = context;
   const { pages, scopes } = walk;
-  const { audit } = job.info.options;
+  const audit = job.info.options.audit === true;
   const sitemaps = job.hooks.source ? [] : walk.resolvedSeeds.filter((id) => mayBeSitemap(walk, id));
   const wantsProbes = audit && !job.options.skipRule?.includes("soft-404");
   const sources =
@@ -65,27 +67,42 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
     return true;
   }
   const unread = new Set<string>();
-  const onUnread = (url: string): void => void unread.add(url);
+  const robotsFiles: Record<string, string> = {};
+  const alternates = new Map<number, string>();
+  const hooks: SitemapHooks = {
+    onUnread: (url) => void unread.add(url),
+    ...(audit && {
+      optional: true,
+      onRobots: (origin, text) => Object.assign(robotsFiles, { [origin]: text }),
+      onAlternates(page, versions) {
+        const listed = versions.map(({ lang, url: href }): ListedAlternate => {
+          const url = normalizeUrl(href, page, job.options.ignoreParam) ?? href;
+          return { lang, url: context.mask(resolve?.(url) ?? url), ...(!isFullUrl(href) && { relative: href }) };
+        });
+        alternates.set(pages.urls.add(context.mask(resolve?.(page) ?? page)), JSON.stringify(listed));
+      },
+    }),
+  };
   if (sitemaps.length > 0)
     await readStartSitemaps(
       sitemaps.map((id) => pages.urls.text(id)),
       context,
       add,
-      onUnread,
+      hooks,
     );
   for (const url of fetcher.unreached?.() ?? []) add(url, false);
   const origins = new Set(walk.resolvedSeeds.map((id) => originOf(pages.urls.text(id))));
   // All pages of a folder are known without its sitemaps, so only an audit, which judges those, needs them.
   const areNeeded = audit || job.info.starts.some((url) => !mountOf(mountsOf(job.info), url));
-  const hooks = areNeeded ? { onUnread, optional: audit === true } : {};
-  for await (const url of fetcher.list?.([...origins], signal, hooks) ?? []) add(url);
+  for await (const url of fetcher.list?.([...origins], signal, areNeeded ? hooks : {}) ?? []) add(url);
   const probes = wantsProbes ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
   signal.throwIfAborted();
   const startSitemaps = readsSitemaps ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;
   // Without a source nothing is stored, because a later run with the option `sitemap` would use it.
-  if (hasSource) writer.saveListed(ids, inSitemap);
+  if (hasSource) writer.saveListed(ids, inSitemap, alternates);
   else writer.setMeta("listed", "false");
-  if (readsSitemaps || isStale) writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps, probes }));
+  if (readsSitemaps || isStale)
+    writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps, probes, ...(audit && { robotsFiles }) }));
   describeListing(job, writer);
   return ids;
 }
@@ -116,11 +133,11 @@ async function readStartSitemaps(
   urls: readonly string[],
   { job, fetcher, notify, signal }: ListingContext,
   add: (url: string) => boolean,
-  onUnread: (url: string) => void,
+  hooks: SitemapHooks,
 ): Promise<void> {
   const { openSitemaps } = await import("../fetch/sitemaps.js");
   const visit: Visitor = (url, _signal, request) => fetcher.visit(url, signal, { ...request, repeat: true });
-  const files = openSitemaps({ visit, options: job.options, notify, onUnread }, signal);
+  const files = openSitemaps({ visit, options: job.options, notify, ...hooks }, signal);
   let foreign = 0;
   let firstForeign: string | undefined;
   for (const url of urls) {

@@ -2,6 +2,7 @@ import { SitetrieError } from "../core/errors.js";
 import type { CrawlInfo } from "../core/graph.js";
 import type { TreeGraph } from "../core/tree-graph.js";
 import type { Middleware } from "../core/visitor.js";
+import { withDeliverySample } from "../fetch/middleware/delivery-sample.js";
 import { withRevalidation } from "../fetch/middleware/revalidation.js";
 import { assertReplaceable, haveSameLimits } from "../options/stored.js";
 import type { Options } from "../options/table.js";
@@ -47,7 +48,9 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     const store = loadDraft(draftOf(path), job.info);
     const sameMaxBody = stored.history?.maxBody[0] === job.options.maxBody;
     const cachedPage = cachedPages(earlier.graph, store.pages.urls, { ...job.options, sameMaxBody }, notModified);
-    const revalidate: Middleware | undefined = reason ? undefined : (visit) => withRevalidation(visit, cachedPage);
+    const conditional: Middleware = (visit) => withRevalidation(visit, cachedPage);
+    const sampled: Middleware = (visit) => withDeliverySample(visit, conditional(visit), cachedPage);
+    const revalidate = reason ? undefined : job.info.options.audit ? sampled : conditional;
     const changes = await contentChanges(earlier.graph, job.options, stored.isUndelivered);
 
     if (store.pages.urls.size > 0) job.hooks.onNote?.("Resuming the interrupted refresh.");

@@ -11,6 +11,8 @@ export interface HeaderLink extends Link {
   readonly rel: readonly string[];
   /** The languages of an alternate, as written. */
   readonly languages: readonly string[];
+  /** The target of a `Link` header as written. */
+  readonly href?: string;
   /** It is a refresh without delay. */
   readonly immediate?: boolean;
 }
@@ -43,13 +45,13 @@ export function headerLinksOf(headers: HeaderList, url: string, ignoreParam: rea
     const rel = named("rel")[0]?.toLowerCase().match(/\S+/g)?.slice(0, MAX_RELS) ?? [];
     const languages = rel.includes("alternate") ? named("hreflang") : [];
     if (languages.length > 0 || rel.includes("canonical"))
-      links.push({ ...resolve(target), element: "header", rel, languages });
+      links.push({ ...resolve(target), element: "header", rel, languages, href: target });
   }
   return links.filter((link) => link.url !== "");
 }
 
-export const canonicalIn = (links: readonly HeaderLink[]): string | undefined =>
-  links.find(({ kind, rel }) => kind === FOLLOW && rel.includes("canonical"))?.url;
+export const canonicalsIn = (links: readonly HeaderLink[]): string[] =>
+  links.flatMap(({ kind, rel, url }) => (kind === FOLLOW && rel.includes("canonical") ? [url] : []));
 
 interface LinkValue {
   readonly target: string;

@@ -16,6 +16,10 @@ import type { AsyncParser, BodyParser, ExtractSettings } from "./types.js";
 /** With these statuses, the page may well work in a user's browser. Some sites use 999 to turn crawlers away. */
 const BLOCKED_STATUSES = new Set([401, 403, 407, 429, 999]);
 
+/** An audit judges these types by their size. If no header gives that, it counts their first bytes. */
+const MEASURED_TYPE = /^image\/|(?:java|ecma)script$/;
+const MAX_MEASURED_BYTES = 5_000_000;
+
 /** Turns responses into page records. Every transport that has responses uses one. */
 export class Pipeline {
   readonly settings: ExtractSettings;
@@ -57,6 +61,7 @@ export class ResponseReader {
   /** The number of the asynchronous parser that wants the body, or -1. */
   #asyncParser = -1;
   #length = 0;
+  #isMeasured = false;
   #headerLinks = NO_HEADER_LINKS;
 
   constructor(pipeline: Pipeline, url: string, response: TimedResponse, request: VisitRequest) {
@@ -76,6 +81,10 @@ export class ResponseReader {
 
   /** False once no further byte of the body can change the result. */
   get wantsMore(): boolean {
+    return this.#readsContent || (this.#isMeasured && this.#length < MAX_MEASURED_BYTES);
+  }
+
+  get #readsContent(): boolean {
     return this.#unsniffed !== undefined || this.#body !== undefined || this.#parser?.wantsMore === true;
   }
 
@@ -112,9 +121,10 @@ export class ResponseReader {
     this.#parser?.write(chunk);
   }
 
-  /** `truncated` says that the body went on beyond what was written. */
-  end(truncated: boolean): VisitResult {
-    const isWhole = this.wantsMore && !truncated && this.#parses;
+  /** `wasCut` says that the body went on beyond what was written. */
+  end(wasCut: boolean): VisitResult {
+    const truncated = wasCut && (this.#readsContent || !this.#isMeasured);
+    const isWhole = this.#readsContent && !truncated && this.#parses;
     if (this.#unsniffed) this.#sniff(this.#unsniffed);
     const { settings, extractors } = this.#pipeline;
     const url = this.#url;
@@ -125,7 +135,16 @@ export class ResponseReader {
     const { status } = response;
     const size = isWhole ? this.#length : undefined;
     const headerLinks = this.#headerLinks;
-    const facts = extractors.extract({ url, response, type: this.#type, document, headerLinks, size, settings });
+    const facts = extractors.extract({
+      url,
+      response,
+      type: this.#type,
+      document,
+      headerLinks,
+      size,
+      bytesRead: this.#length,
+      settings,
+    });
     const record: PageRecord = { state: "ok", reason: undefined, status, type: this.#type, links: NO_LINKS, facts };
     const location = redirectLocation(response);
     let message: string | undefined;
@@ -188,6 +207,8 @@ export class ResponseReader {
       const isTooLong = Number(firstHeader(this.#response.headers, "content-length")) > (settings.maxBody ?? Infinity);
       if (this.#asyncParser >= 0 && !isTooLong) this.#body = [];
     }
+    if (settings.facts && this.#parses && MEASURED_TYPE.test(type ?? ""))
+      this.#isMeasured = firstHeader(this.#response.headers, "content-length") === undefined;
     if (this.#returnsBody || (this.#parses && matchesType(extractors.bodyTypes, type))) this.#body = [];
     this.#openParser(type);
   }

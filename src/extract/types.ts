@@ -3,6 +3,7 @@ import type { LinkList } from "../core/links.js";
 import type { Response, TimedResponse } from "../core/response.js";
 import type { Options } from "../options/table.js";
 import type { HeaderLink } from "./header-links.js";
+import type { StructuredData } from "./json-ld.js";
 
 /** What a crawl wants from each page. It is plain data, because it crosses threads. */
 export interface ExtractSettings
@@ -90,9 +91,9 @@ export interface ParsedDocument {
   readonly tooManyLinks?: boolean;
   /** The text of `<title>` as written, with its character references and white space. */
   readonly rawTitle?: string;
-  /** The normalized URL of `<link rel="canonical">`. */
-  readonly canonical?: string;
-  /** The `content` of each robots `<meta>`. */
+  /** The normalized URL of each `<link rel="canonical">` in the head. */
+  readonly canonicals?: readonly string[];
+  /** The `content` of each robots `<meta>`. One for Googlebot begins with that name, as in a header. */
   readonly robotsMeta?: readonly string[];
   /** A `PageDetail` as JSON, if `settings.detail` is set. Without it, a check cannot say where a link is. */
   readonly detail?: string;
@@ -106,7 +107,14 @@ export interface ParsedDocument {
   readonly linkFacts?: string;
   readonly description?: string;
   readonly lang?: string;
-  readonly alternates?: readonly Alternate[];
+  /** `href` is the URL as written. */
+  readonly alternates?: readonly (Alternate & { readonly href: string })[];
+  /** The first value of each Open Graph property, by its name without `og:`. */
+  readonly openGraph?: ReadonlyMap<string, string>;
+  readonly structuredData?: StructuredData;
+  readonly titleCount?: number;
+  /** A `<meta>` sets a Content Security Policy. */
+  readonly hasSecurityPolicy?: boolean;
   readonly outline?: Outline;
 }
 
@@ -134,6 +142,8 @@ export interface ExtractorInput {
   readonly headerLinks: readonly HeaderLink[];
   /** The length of the body of a page, if all of it was read. */
   readonly size: number | undefined;
+  /** The bytes of the body that were read. */
+  readonly bytesRead: number;
   readonly settings: ExtractSettings;
 }
 

@@ -1,5 +1,6 @@
 // These are the interfaces between a crawl and its fetcher, which uses HTTP, a folder, a caller's source or a cluster.
 
+import type { Alternate } from "../core/facts.js";
 import type { CrawlInfo } from "../core/graph.js";
 import type { PageTable } from "../core/page-table.js";
 import type { Response } from "../core/response.js";
@@ -72,6 +73,10 @@ export interface SitemapHooks {
   readonly wrap?: Middleware;
   /** Is called for each file that was not read completely. */
   readonly onUnread?: (url: string) => void;
+  /** Is called for each page that a sitemap gives alternates. Their URLs are as written. */
+  readonly onAlternates?: (page: string, alternates: readonly Alternate[]) => void;
+  /** Is called with the robots.txt of each origin that has one. */
+  readonly onRobots?: (origin: string, text: string) => void;
   /** It is no problem if the site has no sitemap at all. */
   readonly optional?: boolean;
 }

@@ -4,6 +4,7 @@ import type { Options } from "../options/table.js";
 import { escapeHeader, isHttp, normalizeUrl } from "../url/identity.js";
 import { digits, printable } from "../util/text.js";
 import { describeFailure, download } from "./download.js";
+import type { SitemapHooks } from "./fetcher.js";
 import { isUnavailable } from "./outage/evidence.js";
 import type { RobotsCache } from "./robots/cache.js";
 
@@ -12,18 +13,14 @@ const MAX_NESTING = 5;
 const MAX_SITEMAPS = 100_000;
 const MAX_NOTES = 10;
 
-export interface SitemapContext {
+export interface SitemapContext extends Omit<SitemapHooks, "wrap"> {
   readonly visit: Visitor;
   readonly options: Pick<Options, "robots" | "ignoreParam">;
   readonly notify: Notify;
-  /** Called for each file that may list pages and was not read completely. */
-  readonly onUnread?: (url: string) => void;
 }
 
 export interface SitemapSources extends SitemapContext {
   readonly robots: RobotsCache;
-  /** It is no problem if the site has no sitemap at all. */
-  readonly optional?: boolean;
 }
 
 /**
@@ -39,7 +36,10 @@ export interface SitemapFiles {
 }
 
 /** Reads each sitemap once, and expands an index depth-first. */
-export function openSitemaps({ visit, options, notify, onUnread }: SitemapContext, signal: AbortSignal): SitemapFiles {
+export function openSitemaps(
+  { visit, options, notify, onUnread, onAlternates }: SitemapContext,
+  signal: AbortSignal,
+): SitemapFiles {
   const seen = new Set<string>();
   let notes = 0;
 
@@ -87,9 +87,13 @@ export function openSitemaps({ visit, options, notify, onUnread }: SitemapContex
     const base = chain.at(-1);
     const children: string[] = [];
     let isSitemap = expected === "sitemap";
-    for await (const { pages, sitemaps, problem } of readSitemap(result.response?.body ?? new Uint8Array())) {
+    for await (const { pages, sitemaps, alternates, problem } of readSitemap(
+      result.response?.body ?? new Uint8Array(),
+    )) {
       signal.throwIfAborted();
       yield httpUrls(pages, base, options.ignoreParam);
+      for (const [page, versions] of onAlternates ? alternates : [])
+        for (const url of httpUrls([page], base, options.ignoreParam)) onAlternates?.(url, versions);
       for (const child of httpUrls(sitemaps, base)) if (children.length <= MAX_SITEMAPS) children.push(child);
       isSitemap ||= pages.length + sitemaps.length > 0;
       if (problem) report(problem, isSitemap);
@@ -113,6 +117,7 @@ export async function* sitemapUrls(
     if (!isHttp(origin)) continue;
     const entry = await robots.get(origin, signal);
     if (entry.failure || entry.withheld) onUnread?.(`${origin}/robots.txt`);
+    if (entry.text) sources.onRobots?.(origin, entry.text);
     const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
     // it.

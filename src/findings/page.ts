@@ -5,7 +5,8 @@ import { detailOf } from "../model/nodes.js";
 
 const JUDGED_FACTS: readonly FactName[] = [
   ...(["title", "description", "h1", "h1Count", "lang", "canonical", "hreflang"] as const),
-  ...(["words", "size", "contentHash", "missingAlt"] as const),
+  ...(["words", "size", "contentHash", "missingAlt", "obstacle", "responseTime", "scriptError"] as const),
+  ...(["openGraph", "jsonLdProblem", "titleCount", "canonicals", "relativeAlternate", "delivery"] as const),
 ];
 
 /** One occurrence of a link, with the fragment that it names. */

@@ -117,7 +117,7 @@ export class Report {
     const counts = { pages: model.pages.count, indexable: 0, links: 0, ignored: 0, known: 0 };
     for (let node = 0; node < graph.size; node++) {
       if (node % NODES_PER_STEP === 0) yield;
-      if (!isVisited(graph, node)) continue;
+      if (!isVisited(graph, node) && !set.judgesUnvisited?.(node, site)) continue;
       const page = new Page(graph, node);
       if (isJudged(node)) counts.indexable++;
       if (model.pages.file(node) === node) counts.links += occurrenceCount(page.detail);

@@ -41,6 +41,8 @@ export interface RuleSet<Site = unknown> {
   load(model: SiteModel, wording: WordingReader, rules: readonly Rule[]): Generator<void, Site>;
   /** Whether the rules without `everyUrl` judge the node. */
   judges?(node: number, site: Site): boolean;
+  /** Whether the rules with `everyUrl` judge a node although it was not requested. */
+  judgesUnvisited?(node: number, site: Site): boolean;
   /** What the reader must know about how these rules were applied. */
   notes?(site: Site, rules: readonly Rule[]): Iterable<string>;
 }

@@ -63,18 +63,21 @@ export const COLUMNS = {
   /** Distinct targets in document order, without the page itself. For a redirect, its target. */
   links: column("json", ({ graph, node }) => Array.from(graph.links(node), (target) => graph.url(target))),
   /** With the option `extract`, the fields of an HTML page. A field is null if its selector matches nothing. */
-  fields: column("json", ({ facts }) => parseFields(facts.fields), { fact: "fields", needs: "extract" }),
+  fields: column("json", ({ facts }) => parsed<Record<string, string | null>>(facts.fields), {
+    fact: "fields",
+    needs: "extract",
+  }),
   /** With a `source`, the message of the error that made the node `broken`. */
   message: column("string", ({ facts }) => facts.message, { fact: "message", needs: "source" }),
   title: stored("title"),
   /** The normalized URL that the page names as its canonical. */
   canonical: stored("canonical"),
-  /** A robots `meta` element or an `X-Robots-Tag` header keeps the page out of search engines. */
+  /** A robots `meta` element or an `X-Robots-Tag` header keeps the page out of search engines, or out of Google. */
   noindex: stored("noindex"),
   /** For a redirect, the last URL of its chain. `onNode` lacks it if an external link redirects back to the site. */
   finalUrl: column("string", finalUrlOf, { label: "Final URL" }),
   description: stored("description"),
-  /** The text of the first `h1`. */
+  /** The text of the first `h1` that has any. */
   h1: stored("h1"),
   h1Count: stored("h1Count"),
   /** The `lang` attribute of the root element. */
@@ -104,6 +107,19 @@ export const COLUMNS = {
     needs: "responseTime",
     label: "Response (ms)",
   }),
+  /** The first value of each Open Graph property, by its name without `og:`. */
+  openGraph: column("json", ({ facts }) => parsed<Record<string, string>>(facts.openGraph), {
+    fact: "openGraph",
+    needs: "facts",
+    label: "Open Graph",
+  }),
+  /** The types of the top-level items in the page's JSON-LD. */
+  jsonLdTypes: column("json", ({ facts }) => parsed<string[]>(facts.jsonLdTypes), {
+    fact: "jsonLdTypes",
+    needs: "facts",
+    cell: (types) => types.join(" "),
+    label: "JSON-LD types",
+  }),
   /** With the option `facts`, an entry for each of `links`, in the same order. A redirect has none. */
   linkFacts: column("json", ({ graph, node }) => linksOfRecord(graph, node), { needs: "facts" }),
 };
@@ -125,7 +141,7 @@ export interface RecordLink {
 
 export const LINK_COLUMNS = ["element", "rel", "text"] as const;
 
-const parseFields = (json?: string): Record<string, string | null> | undefined => (json ? JSON.parse(json) : undefined);
+const parsed = <Value>(json?: string): Value | undefined => (json ? JSON.parse(json) : undefined);
 const RESPONSE_TIME: readonly FactName[] = ["responseTime"];
 const STORED_LINKS: readonly FactName[] = ["linkFacts"];
 

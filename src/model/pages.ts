@@ -6,13 +6,14 @@ import { hostnameOf, originOf, withoutOrigin, withoutQuery } from "../core/origi
 import { forwardOf } from "../core/page-detail.js";
 import { endOfRedirects, MAX_REDIRECTS } from "../core/redirects.js";
 import { pathEnd } from "../url/address.js";
+import { isArchivePath } from "../url/archives.js";
 import { mountOf } from "../url/mounts.js";
 import { errorOf, pathOf, stemOf, withoutIndex } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
 import { Numbering } from "../util/numbering.js";
 import type { Coverage } from "./coverage.js";
 import { mainTextOf } from "./main-text.js";
-import { detailOf, isOutside, isRedirectResponse } from "./nodes.js";
+import { detailOf, isOutside, isRedirectResponse, isStart } from "./nodes.js";
 
 /**
  * What a node is to a reader. A `copy` is a second URL of a page, an `error` page is sent in place of other pages, and
@@ -38,6 +39,7 @@ export class PageIndex {
   readonly #flags: Uint8Array;
   readonly #files: Int32Array;
   readonly #stubTargets = new Map<number, number>();
+  readonly #canonicals = new Map<number, number>();
   /** The origin that the canonical of the first page names. */
   #home: string | undefined;
 
@@ -81,6 +83,16 @@ export class PageIndex {
   /** Whether the node's canonical names a page other than its own. */
   namesOtherPage(node: number): boolean {
     return (this.#flags[node] & OTHER_CANONICAL) !== 0;
+  }
+
+  /** The node of that other page, after any redirects. It is -1 if there is none, or if the crawl does not have it. */
+  canonical(node: number): number {
+    return this.#canonicals.get(node) ?? -1;
+  }
+
+  /** Whether the node lists other pages by tag, category, author or date, or is a later page of a list. */
+  isArchive(node: number): boolean {
+    return isArchivePath(withoutOrigin(this.#graph.url(node))) && !isStart(this.#graph, node);
   }
 
   /** Whether the node is a page that a search engine may index. */
@@ -224,6 +236,7 @@ export class PageIndex {
     const named = this.#nodeNamedBy(url, canonical);
     if (named >= 0 && this.#files[named] === this.#files[node]) return;
     this.#flags[node] |= OTHER_CANONICAL;
+    if (named >= 0) this.#canonicals.set(node, named);
     if (named < 0 || this.originals[node] < 0 || this.originals[named] < 0) return;
     const isQueryOf = withoutQuery(url) === graph.url(named) && pathOf(url) !== "/";
     const isAlike = isQueryOf || (title !== undefined && graph.facts(named, FACTS).title === title);

@@ -25,6 +25,8 @@ async function readConfig(path: string): Promise<OptionInput> {
   const entries = (await readConfigFile(path)).flatMap(({ name, value, line }) => {
     const fail = (message: string) => new SitetrieError("BAD_FILE", `${path}, line ${line}: ${message}`);
     if (name === "config") throw fail("A config file cannot include another config file. Merge them into one.");
+    // Whoever reads a config file takes it for data, so it must not start a module.
+    if (name === "rules") throw fail("A config file cannot name rules, because they are a program. Use --rules FILE.");
     if (isOption(name) && specOf(name).flag === undefined) throw fail(unknownOption(name));
     const isTime = isOption(name) && [duration, durationOrZero].some((parse) => parse === specOf(name).parse);
     if (isTime && Number(value) > 0 && Number(value) < MIN_PLAIN_TIMEOUT_MS) {

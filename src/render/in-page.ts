@@ -184,7 +184,8 @@ export function snapshot(maxLength: number): Snapshot {
       if (name === "a" && attributes && needsNoText(element)) attributes += " hidden";
       const ignored = hostIgnored || Element.prototype.closest.call(element, `[${IGNORE}]`) !== null;
       if (ignored && (attributes || content)) attributes += ` ${IGNORE}`;
-      let tag = attributes || content ? `<${name}${attributes}>${content}</${name}>` : "";
+      // A canonical only counts before the body.
+      let tag = attributes || content || name === "body" ? `<${name}${attributes}>${content}</${name}>` : "";
       if (tag && get(element, "namespaceURI")?.endsWith("/svg") && name !== "svg") tag = `<svg>${tag}</svg>`;
       // In a shadow root, these elements do not apply to the page.
       const inert = root !== document && /^(base|link|meta)$/.test(name);

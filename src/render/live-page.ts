@@ -43,6 +43,7 @@ export interface LivePage {
   readonly opened: readonly string[];
   /** A script or data that the page needs did not load. */
   readonly lacksData: boolean;
+  readonly scriptError: string | undefined;
 }
 
 const tag = (name: string, href: string): string =>
@@ -84,6 +85,7 @@ export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: 
   const { record } = pipeline.process(url, { status: page.status, headers, body }, {}, truncated);
   record.type = served.type;
   if (live.lacksData) record.facts.obstacle = "data";
+  if (live.scriptError) record.facts.scriptError = live.scriptError;
   if (record.facts.detail) record.facts.detail = detailWithSourcePositions(record, served, snapshot.parsed);
   return record;
 }
@@ -93,8 +95,8 @@ export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: 
  * the response as served has the size and the time.
  */
 export function factsOfLivePage(flat: PageFacts, nested: PageFacts, served: PageFacts): PageFacts {
-  const { h1, h1Count, missingAlt, words, contentHash, sketch } = nested;
-  const { size, responseTime } = served;
+  const { h1, h1Count, missingAlt, words, contentHash, sketch, titleCount } = nested;
+  const { size, responseTime, delivery, contentLength } = served;
   // The DOM is read as HTML, in which the `xml:lang` of an XHTML page has no effect.
   const lang = nested.lang ?? served.lang;
   const own = {
@@ -107,6 +109,9 @@ export function factsOfLivePage(flat: PageFacts, nested: PageFacts, served: Page
     lang,
     size,
     responseTime,
+    titleCount,
+    delivery,
+    contentLength,
     linkFacts: flat.linkFacts,
     // A lost login also explains why the page's data was refused.
     obstacle: nested.obstacle ?? flat.obstacle,

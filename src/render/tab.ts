@@ -5,6 +5,7 @@ import type { Options } from "../options/table.js";
 import { normalizeUrl } from "../url/identity.js";
 import { ignore } from "../util/errors.js";
 import { type DomState, preparePage, readDomState, type Snapshot, serializeDom, snapshot } from "./in-page.js";
+import { ScriptErrors } from "./script-errors.js";
 import { type PageResources, Traffic } from "./traffic.js";
 
 const POLL_MS = 100;
@@ -16,7 +17,7 @@ const BROWSER_TIMEOUT_MS = 30_000;
 /** In a snapshot every attribute is quoted, and no value holds a quote or a `<`. */
 const LINK_TO_CLICK = /<(?:a|area|iframe)(?: [^\s=]*="[^"]*")*? (?:href|src)="[^#"]/;
 
-export type TabSettings = Pick<Options, "userAgent" | "insecure" | "settle" | "timeout" | "maxBody"> & {
+export type TabSettings = Pick<Options, "userAgent" | "insecure" | "settle" | "timeout" | "maxBody" | "facts"> & {
   /** Whether the page is also wanted as HTML with its text. */
   readonly keepsDom: boolean;
 };
@@ -35,6 +36,7 @@ export type Rendering =
       opened: string[];
       settled: boolean;
       lacksData: boolean;
+      scriptError: string | undefined;
     }
   | { kind: "navigated"; to: string; setCookie: string[] }
   /** A script replaced the page with a document that has no address, such as `about:blank`. */
@@ -71,6 +73,7 @@ async function openTab(context: BrowserContext, job: RenderJob, settings: TabSet
     cdp.send("Page.enable"),
     cdp.send("Network.enable"),
     cdp.send("Fetch.enable"),
+    settings.facts && tab.errors.listen(cdp, frameTree.frame.id),
     cdp.send("Page.addScriptToEvaluateOnNewDocument", { source: `(${preparePage})()` }),
     // Cookies are set one at a time, because the browser rejects some that a server accepts.
     ...(job.cookie?.split(";") ?? []).map((pair) => {
@@ -83,6 +86,7 @@ async function openTab(context: BrowserContext, job: RenderJob, settings: TabSet
 
 class Tab {
   readonly traffic: Traffic;
+  readonly errors = new ScriptErrors();
   fail: (error: PageError) => void = ignore;
   readonly #failure = new Promise<never>((_, reject) => {
     this.fail = reject;
@@ -95,7 +99,12 @@ class Tab {
   #world: number | undefined;
 
   constructor(context: BrowserContext, cdp: CDPSession, frame: string, job: RenderJob, settings: TabSettings) {
-    this.traffic = new Traffic(cdp, frame, job);
+    const fetch: RenderJob["fetch"] = (request, signal) =>
+      job.fetch(request, signal).catch((error) => {
+        this.errors.lacksResponse = true;
+        throw error;
+      });
+    this.traffic = new Traffic(cdp, frame, { ...job, fetch });
     this.#context = context;
     this.#cdp = cdp;
     this.#frame = frame;
@@ -115,8 +124,9 @@ class Tab {
       const lacksData = traffic.missing.affects(LINK_TO_CLICK.test(dom.markup));
       const { keepsDom, maxBody } = this.#settings;
       const html = keepsDom ? await this.#evaluate<string>(`(${serializeDom})(${maxBody})`, this.#world) : undefined;
+      const scriptError = this.errors.first();
       if (!traffic.replaced)
-        return { kind: "page", snapshot: dom, html, opened: [...traffic.opened], settled, lacksData };
+        return { kind: "page", snapshot: dom, html, opened: [...traffic.opened], settled, lacksData, scriptError };
     } catch (error) {
       if (!traffic.replaced && !traffic.replacing) throw error;
     }

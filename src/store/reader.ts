@@ -148,6 +148,14 @@ export class CrawlReader implements GraphBacking {
     return ids;
   }
 
+  listedAlternates(): [id: number, json: string][] {
+    const rows: [number, string][] = [];
+    if (this.meta("listed") !== "true") return rows;
+    const row = "iif(alternates IS NULL, NULL, json_array(id, alternates))";
+    this.#each<[number, string]>("listed", "place", row, (one) => rows.push(one));
+    return rows;
+  }
+
   readLinks(first: number, last: number, take: (id: number, links: Int32Array) => void): void {
     const rows = (this.#value(SELECT_LINKS, first, last) ?? NO_BYTES) as Uint8Array;
     this.#guard(() => parseLinkRows(rows, Infinity, take));

@@ -103,7 +103,11 @@ export const SCHEMA: Schema = {
     },
     {
       name: "listed",
-      columns: [...columns({ place: KEY, id: "INTEGER NOT NULL" }), { name: "sitemap", type: "INTEGER", since: 3 }],
+      columns: [
+        ...columns({ place: KEY, id: "INTEGER NOT NULL" }),
+        { name: "sitemap", type: "INTEGER", since: 3 },
+        { name: "alternates", type: "TEXT", since: 4 },
+      ],
     },
     {
       name: "tree",

@@ -116,11 +116,13 @@ export class CrawlWriter {
     this.#commit(() => this.#db.exec(infoSql(info)));
   }
 
-  saveListed(ids: IntList, inSitemap: IntList): void {
+  saveListed(ids: IntList, inSitemap: IntList, alternates: ReadonlyMap<number, string>): void {
     this.#commit(() => {
       this.#db.exec("DELETE FROM listed");
-      new RowWriter(this.#db, "listed", ["place", "id", "sitemap"]).writeEach(ids.length, (position, values) =>
-        values.push(position, ids.get(position), inSitemap.get(position)),
+      new RowWriter(this.#db, "listed", ["place", "id", "sitemap", "alternates"]).writeEach(
+        ids.length,
+        (position, values) =>
+          values.push(position, ids.get(position), inSitemap.get(position), alternates.get(ids.get(position)) ?? null),
       );
       setMeta(this.#db, "listed", "true");
     });

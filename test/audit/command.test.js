@@ -190,4 +190,21 @@ withBrowser("an audit with --render", () => {
     expect((await audited(origin)).brief).toEqual(["missing-h1 /"]);
     expect((await audited(origin, { render: true, sandbox: false })).brief).toEqual(["broken-link /", "empty-link /"]);
   });
+
+  test("reports an uncaught error, and none that is caught, in a frame or due to a host that is down", async () => {
+    const down = await serve({});
+    down.close();
+    const script = (code) => `<script>${code}</script>`;
+    const tags = '<link rel="canonical" href="/"><script type="application/ld+json">{"@type": "A"}</script>';
+    const { origin } = await serve({
+      "/": page("home", { links: ["/a", "/b"], body: script("null.x") }),
+      "/a": page("a", { body: script('Promise.reject(new Error("no data"))') }),
+      "/b": page("b", {
+        body: `${tags}<iframe srcdoc="${script("null.x")}"></iframe><script src="${down.origin}/lib.js"></script>${script("try { null.x } catch {} lib()")}`,
+      }),
+    });
+    const { found, brief } = await audited(origin, { render: true, sandbox: false, retries: 0, ignore: ["/lib.js"] });
+    expect(brief).toEqual(["script-error /", "script-error /a"]);
+    expect(found.map(({ note }) => note)).toEqual([expect.stringMatching(/^TypeError: Cannot read/), "Error: no data"]);
+  });
 });

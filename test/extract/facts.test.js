@@ -36,7 +36,7 @@ describe("a page", () => {
       h1Count: 2,
       size: html.length,
     });
-    expect(found).toMatchObject({ robots: "nofollow, max-image-preview:none", noindex: undefined });
+    expect(found).toMatchObject({ robots: "nofollow, max-image-preview:none", noindex: true });
     expect(JSON.parse(found.hreflang)).toEqual([
       { lang: "de", url: `${SITE}/base/de` },
       { lang: "x", url: "http://[" },

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { audited, canonical, page, prose, sitemap } from "../support/audit.js";
+import { audited, BARE_SITE_RULES, canonical, page, prose, sitemap } from "../support/audit.js";
 import { checked, folder } from "../support/check.js";
 import { range } from "../support/graphs.js";
 import { anchors, parseLines, redirect, scratch, serve, sitetrie } from "../support/site.js";
@@ -172,7 +172,9 @@ test("an audit takes the baseline of a check, and traces its findings to their s
   );
   folder({ "src/index.html": `\n${links}` }, cwd);
   const found = async (...flags) =>
-    parseLines((await sitetrie(["audit", "dist", "-f", "jsonl", ...flags], { cwd })).stdout);
+    parseLines(
+      (await sitetrie(["audit", "dist", "-f", "jsonl", "--skip-rule", `${BARE_SITE_RULES}`, ...flags], { cwd })).stdout,
+    );
   expect((await found("--source", "src")).map(({ rule, source }) => `${rule} ${source?.line}`)).toEqual([
     "broken-link 2",
     "missing-fragment 2",

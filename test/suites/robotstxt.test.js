@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parseRobots, robotsText } from "../../dist/fetch/robots/parse.js";
 import { normalizeUrl } from "../../dist/url/identity.js";
+import { parseRobots, robotsText } from "../../dist/url/robots-txt.js";
 
 const suites = process.env.SITETRIE_SUITES;
 

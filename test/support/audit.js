@@ -9,7 +9,7 @@ export function prose(seed, words = 80) {
 
 const seedOf = (name) => [...name].reduce((sum, char) => (sum * 31 + char.charCodeAt(0)) % 1e9, 7);
 
-/** Returns a page on which no rule fires, unless `parts` changes it. An empty part is left out. */
+/** Returns a page on which only `BARE_SITE_RULES` fire, unless `parts` changes it. An empty part is left out. */
 export function page(name, parts = {}) {
   const defaults = { lang: "en", title: `Title ${name}`, description: `About ${name}`, h1: name, head: "", body: "" };
   const {
@@ -42,8 +42,17 @@ export const sitemap =
     body: `<urlset>${paths.map((path) => `<url><loc>http://${request.headers.host}${path}</loc></url>`).join("")}</urlset>`,
   });
 
+/** These rules fire for every `page` on a bare server, so only their own tests apply them. */
+export const BARE_SITE_RULES = [
+  "missing-canonical",
+  "missing-social-tags",
+  "missing-security-header",
+  "uncompressed",
+  "uncached-asset",
+];
+
 export async function audited(start, options) {
-  const site = await audit(start, options);
+  const site = await audit(start, { skipRule: BARE_SITE_RULES, ...options });
   try {
     const found = [...site.audit()];
     const brief = found.map(({ rule, page }) => `${rule} ${page.replace(/^https?:\/\/[^/]+/, "")}`);

@@ -59,7 +59,7 @@ export function factsByParse5(html) {
       if (inside.main) texts.main += text;
     };
     if (node.nodeName === "#text") write(node.value);
-    if (name === "h1" && !inside.noscript && found.h1Count++ === 0)
+    if (name === "h1" && !inside.noscript && ++found.h1Count && !found.h1)
       found.h1 = collapse(textOf(node, ["script", "style", "noscript"])) || undefined;
     const isExcused = inside.hidden || inside.noscript || role === "none" || attributes["aria-label"]?.trim();
     if (name === "img" && !("alt" in attributes) && !isExcused) found.missingAlt++;

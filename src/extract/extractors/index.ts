@@ -2,16 +2,17 @@ import type { FactName, FactValue, PageFacts } from "../../core/facts.js";
 import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
 import { content, digest, encoding, fields } from "./body.js";
 import { challenge } from "./challenge.js";
+import { contentLength, delivery } from "./delivery.js";
 import { detail } from "./detail.js";
 import { factOnly } from "./facts.js";
 import { header, restated } from "./header.js";
 import { obstacle } from "./obstacle.js";
 import { locationFragment, locationPath, setsCookie } from "./redirect.js";
-import { canonical, forwards, hreflang } from "./relations.js";
+import { canonical, canonicals, forwards, hreflang, relativeAlternate } from "./relations.js";
 import { noindex, robots } from "./robots.js";
-import { description, h1, lang, title } from "./text.js";
+import { description, h1, lang, openGraph, title } from "./text.js";
 
-type ExtractedFact = Exclude<FactName, "change" | "message" | "document">;
+type ExtractedFact = Exclude<FactName, "change" | "message" | "document" | "scriptError">;
 
 /** The extractor of each fact in `core/facts.ts`. */
 const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>> } = {
@@ -39,6 +40,17 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>>
   responseTime: factOnly(({ response: { timeMs } }) => timeMs && Math.round(timeMs)),
   linkFacts: factOnly(({ document }) => document?.linkFacts),
   obstacle,
+  openGraph,
+  jsonLdTypes: factOnly(({ document }) => {
+    const types = document?.structuredData?.types;
+    return types?.size ? JSON.stringify([...types]) : undefined;
+  }),
+  jsonLdProblem: factOnly(({ document }) => document?.structuredData?.problem),
+  titleCount: factOnly(({ document }) => document?.outline && document.titleCount),
+  canonicals,
+  relativeAlternate,
+  delivery,
+  contentLength,
   content,
   setsCookie,
   locationPath,

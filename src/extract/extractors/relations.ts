@@ -1,6 +1,6 @@
 // The facts that name another page. Each may come from an element or from a header.
-import { type Alternate, MAX_ALTERNATES } from "../../core/facts.js";
-import { canonicalIn } from "../header-links.js";
+import { type Alternate, isFullUrl, MAX_ALTERNATES } from "../../core/facts.js";
+import { canonicalsIn } from "../header-links.js";
 import type { Extractor } from "../types.js";
 import { factOnly } from "./facts.js";
 
@@ -9,8 +9,13 @@ const MAX_LANGUAGE_LENGTH = 100;
 const MAX_URL_LENGTH = 4096;
 
 export const canonical: Extractor<string> = {
-  extract: ({ document, headerLinks }) => document?.canonical ?? canonicalIn(headerLinks),
+  extract: ({ document, headerLinks }) => document?.canonicals?.[0] ?? canonicalsIn(headerLinks)[0],
 };
+
+export const canonicals = factOnly(({ document, headerLinks }) => {
+  const urls = new Set([...(document?.canonicals ?? []), ...canonicalsIn(headerLinks)]);
+  return urls.size > 1 ? JSON.stringify([...urls].map((url) => url.slice(0, MAX_URL_LENGTH))) : undefined;
+});
 
 export const forwards: Extractor<true> = {
   extract({ url, document, headerLinks: [first] }) {
@@ -28,3 +33,9 @@ export const hreflang = factOnly(({ document, headerLinks }) => {
     );
   return alternates.length > 0 ? `[${[...new Set(alternates)].join(",")}]` : undefined;
 });
+
+export const relativeAlternate = factOnly(({ document, headerLinks }) =>
+  [...(document?.alternates ?? []), ...headerLinks.filter(({ languages }) => languages.length > 0)]
+    .find(({ href = "" }) => !isFullUrl(href))
+    ?.href?.slice(0, MAX_URL_LENGTH),
+);

@@ -22,3 +22,8 @@ export const title: Extractor<string> = {
 export const description = factOnly(({ document }) => tidy(document?.description));
 export const h1 = factOnly(({ document }) => tidy(document?.outline?.h1));
 export const lang = factOnly(({ document }) => tidy(document?.lang));
+
+export const openGraph = factOnly(({ document }) => {
+  const entries = document?.openGraph && [...document.openGraph].map(([name, value]) => [name, tidy(value)]);
+  return entries && JSON.stringify(Object.fromEntries(entries));
+});

@@ -1,5 +1,4 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { type Alternate, MAX_ALTERNATES } from "../../core/facts.js";
 import { FOLLOW, type Link } from "../../core/links.js";
 import { isHttp, normalizeUrl } from "../../url/identity.js";
 import { resolveLink } from "../../url/resolver.js";
@@ -21,6 +20,7 @@ import {
   UTF_8,
   WINDOWS_1252,
 } from "./encoding.js";
+import { HeadValues } from "./head-values.js";
 import { type Metadata, Scanner, type ScannerHost, type Syntax } from "./scanner.js";
 
 const MAX_URL_LENGTH = 64 * 1024;
@@ -37,12 +37,7 @@ export class Document implements ScannerHost {
   #metaEncoding: string | undefined;
   #hasUtf8Value = false;
   #hasOtherValue = false;
-  /** The first value of each kind. */
-  #first: Partial<Record<Metadata, string>> = {};
-  #robotsMeta: string[] = [];
-  /** Their URLs are as written. */
-  #alternates: Alternate[] = [];
-  #hreflang = "";
+  #head = new HeadValues();
   #base = "";
 
   constructor(syntax: Syntax, charset: string | undefined, settings: ExtractSettings) {
@@ -75,8 +70,9 @@ export class Document implements ScannerHost {
 
   /** `page` is the normalized URL of the page. */
   finish(page: string, headerLinks: readonly HeaderLink[], truncated: boolean): ParsedDocument {
+    const head = this.#head;
     this.#base = page;
-    const base = this.#normalizeUrl(this.#first.base);
+    const base = this.#normalizeUrl(head.first.base);
     if (base !== undefined && !/^(data|javascript):/.test(base)) this.#base = base;
     const scanned = this.#scanner.finish(
       page,
@@ -88,17 +84,21 @@ export class Document implements ScannerHost {
     return {
       links: scanned.links,
       rawTitle: scanned.title,
-      canonical: this.#normalizeUrl(this.#first.canonical),
-      robotsMeta: this.#robotsMeta,
+      canonicals: head.canonicals.flatMap((href) => this.#normalizeUrl(href) ?? []),
+      robotsMeta: head.robots,
       detail: scanned.detail,
       scriptsOnly: scanned.scriptsOnly,
       tooManyLinks: scanned.overflow,
       encoding: this.#encoding,
       forwards: scanned.forwards,
       linkFacts: scanned.linkFacts,
-      description: this.#first.description,
-      lang: this.#first.lang,
-      alternates: this.#alternates.map(({ lang, url }) => ({ lang, url: this.#normalizeUrl(url) ?? url })),
+      description: head.first.description,
+      lang: head.first.lang,
+      alternates: head.alternates.map(({ lang, url }) => ({ lang, url: this.#normalizeUrl(url) ?? url, href: url })),
+      openGraph: head.openGraph,
+      structuredData: head.structuredData,
+      titleCount: head.titleCount,
+      hasSecurityPolicy: Boolean(head.first["security-policy"]),
       outline: this.#syntax === "css" ? undefined : scanned.outline,
     };
   }
@@ -115,11 +115,7 @@ export class Document implements ScannerHost {
   }
 
   report(kind: Metadata, value: string): void {
-    if (kind === "robots") this.#robotsMeta.push(value);
-    else if (kind === "hreflang") this.#hreflang = value;
-    else if (kind === "alternate") {
-      if (this.#alternates.length < MAX_ALTERNATES) this.#alternates.push({ lang: this.#hreflang, url: value });
-    } else if (kind !== "charset" && kind !== "content-type") this.#first[kind] ??= value;
+    if (kind !== "charset" && kind !== "content-type") this.#head.add(kind, value);
     else if (!this.#encoding)
       this.#metaEncoding ??= declaredEncoding(kind === "charset" ? value : labelInContent(value));
   }
@@ -144,9 +140,7 @@ export class Document implements ScannerHost {
 
   #start(encoding: string | undefined, chunks: readonly Uint8Array[], isLast: boolean): boolean {
     this.#use(encoding);
-    this.#first = {};
-    this.#alternates = [];
-    this.#robotsMeta = [];
+    this.#head = new HeadValues();
     this.#scanner.begin(this.#syntax, this.#settings);
     return this.#scan(chunks, isLast);
   }

@@ -27,6 +27,12 @@ const METADATA = [
   "lang",
   "hreflang",
   "alternate",
+  "googlebot",
+  "property",
+  "property-value",
+  "security-policy",
+  "title",
+  "json-ld",
 ] as const;
 export type Metadata = (typeof METADATA)[number];
 /** The values must match `Refresh` in wasm/host.ts. */
@@ -217,8 +223,11 @@ export class Scanner {
   #imports(): object {
     return {
       report: (kind: number, start: number, end: number) => this.#host.report(METADATA[kind], this.#text(start, end)),
-      reportRaw: (kind: number, start: number, end: number) =>
-        this.#host.report(METADATA[kind], decodeText(this.#bytes().toString("utf8", start, end), true)),
+      reportRaw: (kind: number, start: number, end: number) => {
+        const text = this.#bytes().toString("utf8", start, end);
+        // A script has no character references.
+        this.#host.report(METADATA[kind], METADATA[kind] === "json-ld" ? text : decodeText(text, true));
+      },
       decode: (start: number, end: number) => this.#reply(this.#host.decode(this.#text(start, end))),
       decodeRun: (start: number, end: number, inAttribute: number) =>
         this.#reply(decodeText(this.#bytes().toString("utf8", start, end), inAttribute !== 0)),

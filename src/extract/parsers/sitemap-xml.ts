@@ -1,4 +1,5 @@
 import { Parser } from "htmlparser2";
+import { type Alternate, MAX_ALTERNATES } from "../../core/facts.js";
 
 /** Longer text is not treated as a URL, and is dropped. */
 export const MAX_SITEMAP_URL_LENGTH = 16_384;
@@ -8,6 +9,8 @@ const MAX_DEPTH = 64;
 export interface SitemapUrls {
   readonly pages: string[];
   readonly sitemaps: string[];
+  /** The pages that have `<xhtml:link rel="alternate" hreflang>`, each with those. */
+  readonly alternates: [page: string, alternates: Alternate[]][];
 }
 
 export interface SitemapReader {
@@ -32,6 +35,9 @@ export function xmlReader(found: SitemapUrls): SitemapReader {
   let text = "";
   let problem: string | undefined;
   let ending = false;
+  /** What the current `<url>` has had so far. */
+  let page: string | undefined;
+  let alternates: Alternate[] = [];
 
   function listFor(name: string, parent: string | undefined): string[] | undefined {
     if (name === "loc") return parent === "url" ? found.pages : parent === "sitemap" ? found.sitemaps : undefined;
@@ -55,6 +61,11 @@ export function xmlReader(found: SitemapUrls): SitemapReader {
         const list = listFor(name, parent);
         reading = list && { depth: open.length, list };
         text = "";
+        if (parent === "url" && /(^|:)link$/.test(name) && attributes.rel?.toLowerCase() === "alternate") {
+          const { hreflang: lang, href: url } = attributes;
+          if (lang && url && url.length <= MAX_SITEMAP_URL_LENGTH && alternates.length < MAX_ALTERNATES)
+            alternates.push({ lang, url });
+        }
         const isPage = name === "link" && parent === "entry" && (attributes.rel ?? "alternate") === "alternate";
         if (isPage && attributes.href && attributes.href.length <= MAX_SITEMAP_URL_LENGTH)
           found.pages.push(attributes.href);
@@ -66,9 +77,12 @@ export function xmlReader(found: SitemapUrls): SitemapReader {
         if (reading?.depth === open.length) {
           // A URL whose element is only closed by the end of the file may be truncated.
           if (!ending && text !== "" && text.length <= MAX_SITEMAP_URL_LENGTH) reading.list.push(text.trim());
+          page = text.trim();
           reading = undefined;
         }
-        open.pop();
+        if (open.pop() !== "url") return;
+        if (page && alternates.length > 0) found.alternates.push([page, alternates]);
+        [page, alternates] = [undefined, []];
       },
     },
     { xmlMode: true },

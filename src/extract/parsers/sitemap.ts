@@ -21,7 +21,7 @@ export interface SitemapPart extends SitemapUrls {
 
 /** Reads a sitemap, an index, a feed or a list of URLs, gzipped or not. The content decides the format. */
 export async function* readSitemap(body: Uint8Array): AsyncGenerator<SitemapPart> {
-  const found: SitemapUrls = { pages: [], sitemaps: [] };
+  const found: SitemapUrls = { pages: [], sitemaps: [], alternates: [] };
   const chunks: Uint8Array[] = [];
   let reader: SitemapReader | undefined;
   let problem: string | undefined;
@@ -46,7 +46,7 @@ export async function* readSitemap(body: Uint8Array): AsyncGenerator<SitemapPart
     const fault = reader?.write(text);
     problem = fault ?? problem;
     if (fault) break;
-    yield { pages: found.pages.splice(0), sitemaps: found.sitemaps.splice(0) };
+    yield { pages: found.pages.splice(0), sitemaps: found.sitemaps.splice(0), alternates: found.alternates.splice(0) };
   }
   // After a problem the reader is not ended, because its last URL may be truncated.
   problem ??= reader ? reader.end() : NOT_A_SITEMAP;

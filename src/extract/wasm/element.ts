@@ -99,7 +99,7 @@ function readRel(inDocument: bool): u32 {
   const isHint = hasWord("preconnect") || hasWord("dns-prefetch") || namesEndpoint();
   const hint = isHint && !hasWord("stylesheet") && !hasWord("preload");
   const isAlternate = has(Attribute.Hreflang) && hasWord("alternate");
-  if (inDocument && hasWord("canonical")) reportAttribute(Metadata.Canonical, Attribute.Href);
+  if (inDocument && !page.pastHead && hasWord("canonical")) reportAttribute(Metadata.Canonical, Attribute.Href);
   if (inDocument && isAlternate) {
     reportFact(Metadata.Hreflang, Attribute.Hreflang);
     reportAttribute(Metadata.Alternate, Attribute.Href);
@@ -117,7 +117,8 @@ function readMeta(): void {
   if (!has(Attribute.Content)) return;
   if (valueIs(Attribute.Name, "robots") || valueIs(Attribute.Name, "sitetrie"))
     reportAttribute(Metadata.Robots, Attribute.Content);
-  if (page.facts && valueIs(Attribute.Name, "description")) reportFact(Metadata.Description, Attribute.Content);
+  if (valueIs(Attribute.Name, "googlebot")) reportAttribute(Metadata.Googlebot, Attribute.Content);
+  if (page.facts) readMetaFacts();
   if (valueIs(Attribute.HttpEquiv, "content-type")) reportAttribute(Metadata.ContentType, Attribute.Content);
   if (valueIs(Attribute.HttpEquiv, "refresh")) readRefresh();
   if (page.assets && (namesShareImage(Attribute.Property) || namesShareImage(Attribute.Name))) {
@@ -126,6 +127,17 @@ function readMeta(): void {
     while (at < value.end && isSpace(byteAt(at))) at++;
     if (at < value.end) addLink(value.start, value.end, FOLLOW);
   }
+}
+
+function readMetaFacts(): void {
+  if (valueIs(Attribute.Name, "description")) reportFact(Metadata.Description, Attribute.Content);
+  if (valueIs(Attribute.HttpEquiv, "content-security-policy")) reportFact(Metadata.SecurityPolicy, Attribute.Content);
+  const name = has(Attribute.Property) ? Attribute.Property : Attribute.Name;
+  if (!has(name)) return;
+  readRaw(name);
+  if (value.end - value.start < 4 || !startsWith(value.start, "og:")) return;
+  reportFact(Metadata.Property, name);
+  reportFact(Metadata.PropertyValue, Attribute.Content);
 }
 
 function readRefresh(): void {

@@ -12,6 +12,13 @@ export enum Metadata {
   /** The language of the `Alternate` that is reported next. */
   Hreflang = 7,
   Alternate = 8,
+  Googlebot = 9,
+  /** The name of the Open Graph property whose `PropertyValue` is reported next. */
+  Property = 10,
+  PropertyValue = 11,
+  SecurityPolicy = 12,
+  Title = 13,
+  JsonLd = 14,
 }
 
 export enum Refresh {
@@ -23,7 +30,7 @@ export enum Refresh {
 
 /** Reports a value that describes the page as a whole. */
 export declare function report(metadata: Metadata, start: usize, end: usize): void;
-/** Like `report`, for an attribute value as it is written, which is no evidence of the page's encoding. */
+/** Like `report`, for a value as it is written, which is no evidence of the page's encoding. */
 export declare function reportRaw(metadata: Metadata, start: usize, end: usize): void;
 /** Replies with an attribute value as valid UTF-8, its character references decoded. */
 export declare function decode(start: usize, end: usize): void;

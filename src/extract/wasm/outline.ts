@@ -1,6 +1,6 @@
 // With the option `facts`, this file follows the structure of the whole page. It decides which text is main text, and
 // reads the `h1` elements and the images.
-import { Bytes, SPACE } from "./bytes";
+import { Bytes, byteAt, find, SPACE } from "./bytes";
 import { isBlank } from "./characters";
 import { MAX_DEPTH, MAX_TITLE_BYTES } from "./limits";
 import { Attribute, BOUNDS_SCOPE, bit, Element, ENDS_PARAGRAPH, ENDS_WORD, keyOf, TABLE_PART } from "./names";
@@ -33,10 +33,11 @@ const BUTTON = keyOf("button");
 class Outline {
   h1Count: u32;
   missingAlt: u32;
+  hasHeading: bool;
 }
 
 export const outline = changetype<Outline>(memory.data(offsetof<Outline>(), 4));
-/** The text of the first `h1` as written, with a NUL for each tag in it. JavaScript decodes it. */
+/** The text of the first `h1` that has any, as written, with a NUL for each tag in it. JavaScript decodes it. */
 export const heading = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 const open = changetype<Subtree>(memory.data(SUBTREE_BYTES, 16));
 /** The regions at each level of `open`. */
@@ -48,6 +49,7 @@ let started: u32 = 0;
 export function resetOutline(): void {
   outline.h1Count = 0;
   outline.missingAlt = 0;
+  outline.hasHeading = false;
   heading.release();
   open.size = 0;
   open.isDocument = true;
@@ -96,7 +98,7 @@ export function enterInOutline(foreign: bool, inert: bool): void {
   const mayHide = (tag.present & (bit(Attribute.Hidden) | bit(Attribute.AriaHidden) | bit(Attribute.Role))) !== 0;
   if (mayHide && element !== Element.Html && element !== Element.Body) started |= regionsOfAttributes();
   if (foreign || (regions & INERT) !== 0) return;
-  if (tag.key === H1 && ++outline.h1Count === 1) started |= FIRST_H1;
+  if (tag.key === H1) readH1();
   if (element === Element.Img) readImage();
 }
 
@@ -192,7 +194,8 @@ function hasRole(role: string): bool {
 
 function regionsOfAttributes(): u32 {
   let found: u32 = 0;
-  if (has(Attribute.Hidden) && !hasKeyword(Attribute.Hidden, "until-found")) found |= NOT_TEXT | HIDDEN;
+  if (has(Attribute.Hidden) && !hasKeyword(Attribute.Hidden, "until-found"))
+    found |= !isStreamed() ? NOT_TEXT | HIDDEN : words.hasMain ? MAIN : 0;
   if (has(Attribute.AriaHidden) && !hasKeyword(Attribute.AriaHidden, "false")) found |= HIDDEN;
   if (!has(Attribute.Role)) return found;
   if (hasRole("main")) found |= MAIN | SECTION;
@@ -200,6 +203,27 @@ function regionsOfAttributes(): u32 {
   if (hasRole("navigation") || hasRole("complementary") || hasRole("banner") || hasRole("contentinfo"))
     found |= NOT_TEXT;
   return found;
+}
+
+/** React streams a late part of a page as `<div hidden id="S:0">`, and a script moves it into its place. */
+function isStreamed(): bool {
+  if (!has(Attribute.Id)) return false;
+  readRaw(Attribute.Id);
+  return value.end - value.start > 2 && byteAt(value.start) === 0x53 && byteAt(value.start + 1) === 0x3a;
+}
+
+/** Some themes put an empty `h1` into their navigation, for a script to fill. */
+function readH1(): void {
+  outline.h1Count++;
+  if ((regions & FIRST_H1) !== 0) return;
+  for (let at = heading.start; at < heading.end && !outline.hasHeading; at++) {
+    const start = at;
+    at = find(start, heading.end, 0);
+    outline.hasHeading = !isBlank(start, at);
+  }
+  if (outline.hasHeading) return;
+  heading.length = 0;
+  started |= FIRST_H1;
 }
 
 function readImage(): void {

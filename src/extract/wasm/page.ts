@@ -17,6 +17,8 @@ class Page {
   /** The page has a link that takes a user to another page. */
   hasNavigation: bool;
   hasTitle: bool;
+  /** The head has ended, for a browser that runs scripts. */
+  pastHead: bool;
   /** A limit was reached, and links were left out. */
   overflow: bool;
 }

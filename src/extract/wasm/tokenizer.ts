@@ -148,6 +148,7 @@ function script(start: usize, limit: usize): usize {
       if (startsWith(at, "-->")) within = Within.Nothing;
     } else if (isOwnEndTag(at)) {
       if (within !== Within.DoubleEscape) {
+        rawText(start, at);
         endRawText();
         return leave(at);
       }
@@ -158,5 +159,6 @@ function script(start: usize, limit: usize): usize {
       within = Within.DoubleEscape;
     }
   }
+  rawText(start, limit);
   return limit;
 }

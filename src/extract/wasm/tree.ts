@@ -1,6 +1,6 @@
 // The HTML standard's tree construction, without a tree: it decides which tags become elements of the document, and how
 // the text after a tag is read.
-import { byteAt, isSpace } from "./bytes";
+import { Bytes, byteAt, isSpace } from "./bytes";
 import { endCss, readCss } from "./css";
 import { readElement } from "./element";
 import {
@@ -12,7 +12,8 @@ import {
   leaveElement,
   openElement,
 } from "./enclosing";
-import { MAX_TITLE_BYTES } from "./limits";
+import { Metadata, reportRaw } from "./host";
+import { MAX_TITLE_BYTES, MAX_VALUE_BYTES } from "./limits";
 import {
   ALWAYS_MATH,
   Attribute,
@@ -90,21 +91,26 @@ class Tree {
   hasFrameset: bool;
   inTitle: bool;
   inStyle: bool;
+  inJsonLd: bool;
+  /** A `<noscript>` is open in the head. What it holds, such as a tracking pixel, does not end the head. */
+  inNoscript: bool;
 }
 
 export const tree = changetype<Tree>(memory.data(offsetof<Tree>(), 8));
+const jsonLd = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 const TABLE = keyOf("table");
 const SELECT = keyOf("select");
 const PARAGRAPH = keyOf("p");
 
 export function resetTree(): void {
   memory.fill(changetype<usize>(tree), 0, offsetof<Tree>());
+  jsonLd.release();
   tree.neededGroups = page.facts ? CHANGES_STATE | OUTLINE_GROUPS : CHANGES_STATE;
   updateNeedsEveryToken();
 }
 
 function updateNeedsEveryToken(): void {
-  const settled = tree.inBody && tree.framesetForbidden && !tree.hasFrameset;
+  const settled = page.pastHead && tree.framesetForbidden && !tree.hasFrameset;
   tree.needsEveryToken = !settled || tree.selects !== 0 || (depth | templates) !== 0 || isEnclosed();
   tree.needsText = tree.needsEveryToken || page.facts;
 }
@@ -115,6 +121,12 @@ function isIn(groups: u32): bool {
 
 function is(element: Element): bool {
   return i32(tag.name.element) === element;
+}
+
+function enterBody(): void {
+  if (templates !== 0) return;
+  tree.inBody = true;
+  if (!tree.inNoscript) page.pastHead = true;
 }
 
 function selectBit(): u64 {
@@ -136,10 +148,10 @@ export function text(start: usize, end: usize): void {
   }
   if (inSvgStyle()) readCss(start, end, true);
   if (page.wording && isReadable()) enclosedText(start, end);
-  if (tree.inBody && tree.framesetForbidden) return;
+  if (page.pastHead && tree.framesetForbidden) return;
   for (let at = start; at < end; at++) {
     if (isSpace(byteAt(at))) continue;
-    if (templates === 0) tree.inBody = true;
+    enterBody();
     if (byteAt(at) === 0) continue;
     tree.framesetForbidden = true;
     break;
@@ -150,10 +162,14 @@ export function text(start: usize, end: usize): void {
 export function rawText(start: usize, end: usize): void {
   if (tree.inStyle) readCss(start, end, true);
   if (tree.inTitle) title.append(start, min(end, start + MAX_TITLE_BYTES - title.length));
+  if (tree.inJsonLd) jsonLd.append(start, min(end, start + MAX_VALUE_BYTES - jsonLd.length));
 }
 
 export function endRawText(): void {
   if (tree.inStyle) endCss();
+  // A block that was cut at the limit cannot be judged.
+  if (tree.inJsonLd && jsonLd.length < MAX_VALUE_BYTES) reportRaw(Metadata.JsonLd, jsonLd.start, jsonLd.end);
+  tree.inJsonLd = false;
   tree.text = Text.Markup;
   tree.inStyle = false;
   tree.inTitle = false;
@@ -214,7 +230,8 @@ function declaresHtml(): bool {
 
 function startHtml(): void {
   if (!acceptStartTag()) return;
-  if (templates === 0 && !isIn(IN_HEAD)) tree.inBody = true;
+  if (is(Element.Noscript) || is(Element.Body)) tree.inNoscript = is(Element.Noscript);
+  if (!isIn(IN_HEAD)) enterBody();
   if (isIn(FORBIDS_FRAMESET) && !(is(Element.Input) && valueIs(Attribute.Type, "hidden")))
     tree.framesetForbidden = true;
   if (followsElements()) beforeHtmlElement();
@@ -273,6 +290,10 @@ function startRawText(): void {
   tree.inStyle = is(Element.Style) && page.assets && tree.inertFrom === 0;
   tree.inTitle = is(Element.Title) && !page.hasTitle && templates === 0;
   if (tree.inTitle) page.hasTitle = true;
+  if (!page.facts || templates !== 0) return;
+  if (is(Element.Title)) reportRaw(Metadata.Title, 0, 0);
+  tree.inJsonLd = is(Element.Script) && valueIs(Attribute.Type, "application/ld+json");
+  jsonLd.length = 0;
 }
 
 /** Pushes an HTML element that is inside an integration point. */
@@ -316,6 +337,7 @@ function endHtml(): void {
     closeTemplate();
     return;
   }
+  if (is(Element.Noscript)) tree.inNoscript = false;
   const level = findHtml(tag.key, !isTableTag());
   const closes = level > 0 || (level === 0 && seemsOpen(tag.key) && !isIn(VOID | CLOSES_NOTHING));
   if ((tree.selects & selectBit()) !== 0 && !isIn(IN_SELECT)) {
@@ -324,7 +346,7 @@ function endHtml(): void {
   }
   if (is(Element.Br)) {
     // `</br>` is read as `<br>`.
-    if (templates === 0) tree.inBody = true;
+    enterBody();
     tree.framesetForbidden = true;
   }
   if (followsElements()) leaveElement(false);

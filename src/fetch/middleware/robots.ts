@@ -1,12 +1,12 @@
 import { hostnameOf, originOf } from "../../core/origin.js";
 import { type Notify, skipped, type Visitor, type VisitRequest, type VisitResult } from "../../core/visitor.js";
+import type { Robots } from "../../url/robots-txt.js";
 import { seconds } from "../../util/sleep.js";
 import { printable } from "../../util/text.js";
 import { throttledLogger } from "../../util/throttled-logger.js";
 import type { HostGate } from "../politeness/host-gate.js";
 import type { RobotsCache, RobotsEntry } from "../robots/cache.js";
 import { resultOfFailure } from "../robots/cache.js";
-import type { Robots } from "../robots/parse.js";
 
 const MAX_CRAWL_DELAY_MS = 30_000;
 

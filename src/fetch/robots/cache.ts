@@ -2,11 +2,11 @@ import { originOf, withoutOrigin } from "../../core/origin.js";
 import type { Reason } from "../../core/records.js";
 import type { Visitor } from "../../core/visitor.js";
 import { emptyResult, type VisitResult } from "../../core/visitor.js";
+import { MAX_ROBOTS_BYTES, parseRobots, type Robots, robotsText } from "../../url/robots-txt.js";
 import { LruCache } from "../../util/lru-cache.js";
 import { describeFailure, download } from "../download.js";
 import { asProbe, type OutageDetector } from "../outage/detector.js";
 import { isUnavailable } from "../outage/evidence.js";
-import { MAX_ROBOTS_BYTES, parseRobots, type Robots, robotsText } from "./parse.js";
 
 const PRODUCT_TOKEN = "sitetrie";
 const SEARCH_ENGINES = ["Googlebot", "Bingbot"];
@@ -38,6 +38,7 @@ export type RobotsStore = (origin: string, fetch: () => Promise<RobotsFile>) => 
 
 export interface RobotsEntry {
   readonly robots: Robots;
+  readonly text?: string;
   readonly failure?: RobotsFailure;
   readonly withheld?: boolean;
   /** Whether the file allows this path and query to a major search engine. */
@@ -114,7 +115,7 @@ export class RobotsCache {
       return engines.some(({ rules }) => rules.disallowingPattern(path) === undefined);
     };
     const bytes = 500 + 10 * text.length;
-    const entry = { robots, withheld, allowsSearchEngine, failures: 0, staleAt: Date.now() + TTL_MS, bytes };
+    const entry = { robots, text, withheld, allowsSearchEngine, failures: 0, staleAt: Date.now() + TTL_MS, bytes };
     this.#entries.set(origin, entry);
     return entry;
   }

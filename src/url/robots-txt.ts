@@ -1,6 +1,6 @@
 import { isAscii } from "node:buffer";
-import { decodeBytes } from "../../util/decode.js";
-import { type RuleLine, RuleSet } from "./rules.js";
+import { decodeBytes } from "../util/decode.js";
+import { type RuleLine, RuleSet } from "./robots-rules.js";
 
 /** RFC 9309 asks for at least 500 KiB. */
 export const MAX_ROBOTS_BYTES = 512 * 1024;
