@@ -135,7 +135,7 @@ export type PageChange = "new" | "changed" | "unchanged";
  * - `login`: the crawl was given a login, and the page asks for one.
  * - `robots`: robots.txt keeps us out but lets a search engine in, or it could not be read.
  */
-export type Obstacle = Unreadable | "challenge" | "scripts" | "data" | "login" | "robots";
+export type Obstacle = Unreadable | "challenge" | "scripts" | "data" | "login" | "robots" | "unlisted";
 
 export type FactName = keyof typeof FACTS;
 export type FactValue<Name extends FactName> = FactValues[(typeof FACTS)[Name]["type"]];

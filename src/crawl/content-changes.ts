@@ -1,7 +1,7 @@
 import type { PageChange, PageFacts } from "../core/facts.js";
 import type { Graph, KeptPage } from "../core/graph.js";
 import type { Sink } from "../core/scheduler.js";
-import { type Doubt, doubtOf, doubtOfAbsent, doubtOfDocument, pairByUrl } from "../model/absence.js";
+import { type Doubt, doubtOf, doubtOfAbsent, doubtOfDocument, lacksSitemaps, pairByUrl } from "../model/absence.js";
 import { StoredPages, type Version, versionOf } from "../model/content.js";
 import { contentNodes } from "../model/documents.js";
 import { modelOf } from "../model/index.js";
@@ -46,7 +46,12 @@ export class ContentChanges {
       if (doubt) result.kept.push({ url: page.url, facts, content: doubt === "accident" ? page.content : undefined });
       else result.gone.push(page.url);
     };
-    for (const old of shownBefore) sort(versionOf(earlier, old), ofAbsent);
+    const isUnlisted = lacksSitemaps(graph);
+    const wasListed = isUnlisted && earlier.inSitemaps().length > 0;
+    for (const old of shownBefore) {
+      const page = versionOf(earlier, old);
+      sort(wasListed ? { ...page, facts: { ...page.facts, obstacle: "unlisted" } } : page, ofAbsent);
+    }
     for (const node of shown) {
       // A copy or a twin takes the place of its original with the same body, and has never been delivered.
       const old = earlier.find(graph.url(node));
@@ -58,7 +63,8 @@ export class ContentChanges {
     for (let node = 0; node < graph.size && this.#kept.size > 0; node++) lasting.add(doubtOf(graph, node));
     for (const page of this.#kept.values()) {
       const cause = page.content ? "accident" : "closed";
-      sort(page, lasting.has(cause) || lasting.has("accident") ? cause : ofAbsent);
+      const lasts = lasting.has(cause) || lasting.has("accident") || (isUnlisted && page.facts.obstacle === "unlisted");
+      sort(page, lasts ? cause : ofAbsent);
     }
     return result;
   }

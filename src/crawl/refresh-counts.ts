@@ -54,14 +54,15 @@ export function countChanges(
 /** Says so if a refresh lacks most pages of the earlier crawl. Pages that now redirect to one page count as one. */
 export function lossOf(graph: Graph, earlier: Graph): string | undefined {
   const { coverage } = modelOf(graph);
+  const { pages } = modelOf(earlier);
   const isLeft = new Uint8Array(graph.size);
   let [stored, lost] = [0, 0];
   for (let old = 0; old < earlier.size; old++) {
-    if (!isOwnHtml(earlier, old)) continue;
+    if (pages.role(old) !== "page") continue;
     const node = graph.find(earlier.url(old));
     const end = node < 0 ? node : endOfRedirects(graph, node);
     stored++;
-    if (end < 0 || !isOwnHtml(graph, end) || coverage.isLoginPage(end) || isLeft[end]) lost++;
+    if (end < 0 || !isOwnHtml(graph, end) || coverage.isNotice(end) || isLeft[end]) lost++;
     else isLeft[end] = 1;
   }
   if (lost < MIN_LOST_PAGES || 2 * lost <= stored) return undefined;

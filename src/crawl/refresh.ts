@@ -28,7 +28,7 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
   const stored = withReader(path, (reader) => ({
     info: reader.info(),
     history: historyOf(reader),
-    isUndelivered: reader.meta(UNDELIVERED) !== undefined,
+    undelivered: reader.meta(UNDELIVERED),
   }));
   if (stored) assertReplaceable(path, stored.info, job.info);
 
@@ -51,7 +51,7 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     const conditional: Middleware = (visit) => withRevalidation(visit, cachedPage);
     const sampled: Middleware = (visit) => withDeliverySample(visit, conditional(visit), cachedPage);
     const revalidate = reason ? undefined : job.info.options.audit ? sampled : conditional;
-    const changes = await contentChanges(earlier.graph, job.options, stored.isUndelivered);
+    const changes = await contentChanges(earlier.graph, job.options, stored.undelivered === "true");
 
     if (store.pages.urls.size > 0) job.hooks.onNote?.("Resuming the interrupted refresh.");
     const writer = store.connectWriter(draftOf(path), job.info);
@@ -60,6 +60,8 @@ export async function refreshCrawl(path: string, job: CrawlJob): Promise<CrawlRe
     let loss: string | undefined;
     try {
       protectDraft(path);
+      // A refresh for another purpose must not use up the changes that a job with an output is waiting for.
+      if (stored.undelivered !== undefined) writer.setMeta(UNDELIVERED, "true");
       ({ graph } = await runSession(job, store, writer, { earlier: earlier.graph.pages, revalidate, changes }));
       refreshed = countChanges(graph, earlier.graph, notModified, stored.history);
       // Whoever changes a limit means to get other pages.

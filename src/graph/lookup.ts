@@ -1,7 +1,7 @@
 import { SitetrieError } from "../core/errors.js";
 import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
-import { decoded, lastSegment, relativeTo } from "../url/address.js";
+import { decoded, lastSegment, relativeTo, withoutLogin } from "../url/address.js";
 import { normalizeUrl } from "../url/identity.js";
 import { printable } from "../util/text.js";
 
@@ -56,7 +56,8 @@ function nearMatches(graph: Graph, text: string): string[] {
   return best.filter(({ score }) => score >= 0.8 * best[0].score).map(({ node }) => graph.url(node));
 }
 
-export function unknownUrl(graph: Graph, text: string, code: "BAD_URL" | "BAD_OPTION"): SitetrieError {
+export function unknownUrl(graph: Graph, given: string, code: "BAD_URL" | "BAD_OPTION"): SitetrieError {
+  const text = /^(?:https?:\/\/)?[^/:]*:(?!\/\/|\d+\/).*@/i.test(given) ? withoutLogin(given) : given;
   const near = nearMatches(graph, text).map(printable);
   const remedy = near.length > 0 ? `Near matches: ${near.join("  ")}` : "The jsonl format lists all of its URLs.";
   return new SitetrieError(code, `The crawl has no "${printable(text)}". ${remedy}`);

@@ -1,5 +1,5 @@
 import { isUnreadable } from "../core/documents.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import { CAUSES, failureOf } from "./coverage.js";
 import { modelOf } from "./index.js";
 
@@ -21,6 +21,10 @@ export const pairByUrl = (earlier: Graph, later: Graph): CrawlPair => ({
   after: (old) => later.find(earlier.url(old)),
 });
 
+/** Whether a crawl looked for sitemaps and found none. If the site had one before, it is missing rather than empty. */
+export const lacksSitemaps = (graph: Graph): boolean =>
+  graph.info.options.sitemap === true && mountsOf(graph.info).length === 0 && graph.inSitemaps().length === 0;
+
 /**
  * Says whether the URLs that only the earlier crawl has may lie behind a part that the later one did not read. A link
  * can move, as a post does to the next page of an archive, so one such part casts doubt on all of them.
@@ -28,6 +32,7 @@ export const pairByUrl = (earlier: Graph, later: Graph): CrawlPair => ({
 export function doubtOfAbsent({ earlier, later, before, after }: CrawlPair): Doubt {
   const { coverage } = modelOf(later);
   if (!later.info.finished || coverage.sitemaps) return "accident";
+  if (lacksSitemaps(later) && earlier.inSitemaps().length > 0) return "accident";
   let doubt: Doubt;
   for (let node = 0; node < later.size; node++) {
     if (!coverage.hides(node)) continue;

@@ -33,6 +33,7 @@ export const CAUSES = {
   disallowed: { gapIn: ["check"], hides: "below" },
   "too-large": { gapIn: ALL, hides: "any" },
   login: { gapIn: ALL, hides: "any", accident: true },
+  maintenance: { gapIn: ALL, hides: "any", accident: true },
   /** A bot challenge, a rate limit or a firewall. */
   blocked: { gapIn: ALL, hides: "any", accident: true },
   scripts: { gapIn: ALL, hides: "any", accident: true },
@@ -66,6 +67,7 @@ export interface Gap {
     | "too-large"
     | "unfinished"
     | "login"
+    | "maintenance"
     | "blocked"
     | "scripts"
     | "failed"
@@ -74,7 +76,7 @@ export interface Gap {
   /** How many URLs it concerns, and the first of them. */
   count: number;
   url: string;
-  /** For `login`, the login page that they redirect to, if they do. */
+  /** For `login` and `maintenance`, the page that they redirect to, if they do. */
   redirect?: string;
 }
 
@@ -86,8 +88,8 @@ export class Coverage {
   readonly sitemaps: Gap | undefined;
   readonly #graph: Graph;
   readonly #causes: Uint8Array;
-  /** The login pages that were sent in place of other pages. */
-  readonly #loginPages = new Set<number>();
+  /** The login and maintenance pages that were sent in place of other pages. */
+  readonly #notices = new Set<number>();
 
   constructor(graph: Graph) {
     const { options } = graph.info;
@@ -121,9 +123,9 @@ export class Coverage {
     return isClosed ? this.#graph.info.options.loggedIn === true : specOf(cause).accident === true;
   }
 
-  /** Whether the response was a login page, and not the page that was asked for. */
-  isLoginPage(node: number): boolean {
-    return this.#loginPages.has(node);
+  /** Whether the response was a login or maintenance page, and not the page that was asked for. */
+  isNotice(node: number): boolean {
+    return this.#notices.has(node);
   }
 
   /** Returns the gaps that make an output incomplete. A URL that the user ignores is no gap. */
@@ -156,10 +158,11 @@ export class Coverage {
 
   #addRefusal({ nodes, kind, isWall }: Refusal): void {
     for (const node of nodes) {
-      if (!isWall) this.#set(node, kind === "redirect" ? "members" : undefined);
+      if (!isWall) this.#set(node, kind === "login" ? "members" : undefined);
       else if (kind === "status" && !this.#graph.info.options.loggedIn) this.#set(node, "blocked");
-      else this.#set(node, "login");
-      if (isWall && kind !== "status") this.#loginPages.add(endOfRedirects(this.#graph, node));
+      else this.#set(node, kind === "maintenance" ? kind : "login");
+      if (kind !== "status" && (isWall || this.#graph.state(node) === "ok"))
+        this.#notices.add(endOfRedirects(this.#graph, node));
     }
   }
 }

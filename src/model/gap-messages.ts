@@ -8,7 +8,7 @@ export function gapSentence({ reason, count: amount, url, redirect }: Gap): stri
   const first = `${amount > 1 ? "the first is " : ""}${displayUrl(url)}`;
   const login = redirect
     ? `${count(amount, "page redirects", "pages redirect")} to the login page ${redirect}`
-    : `${count(amount, "page refuses", "pages refuse")} the cookie or login`;
+    : `${count(amount, "page asks", "pages ask")} for a login`;
   const sentences: Record<Gap["reason"], string> = {
     limit: `${urls} left out by the limit of --max-pages (${first}).`,
     depth: `${urls} left out by the limit of --depth (${first}).`,
@@ -16,6 +16,7 @@ export function gapSentence({ reason, count: amount, url, redirect }: Gap): stri
     "too-large": `${urls} too large to read completely (${first}). --max-body raises the limit.`,
     unfinished: "the crawl is unfinished. To resume it, run the command that made the file again.",
     login: `${login} (${first}). To read what is behind it, give a valid session with -H, and add --refresh if the crawl is stored.`,
+    maintenance: `a maintenance page came in place of ${count(amount, "page")} (${first}). Try again later, with --refresh if the crawl is stored.`,
     blocked: `the site turned the crawler away from ${count(amount, "page")} (${first}). Have its firewall let the crawler in, give a login with -H, or lower --concurrency.`,
     scripts: `scripts write the links of ${count(amount, "page")} (${first}), and were not run or could not load their data. Use --render, on a site whose data requests work.`,
     failed: `${count(amount, "page")} could not be fetched (${first}). Try again, with --retry-broken if the crawl is stored.`,

@@ -141,7 +141,7 @@ export class PageIndex {
     if (!facts) return "page";
     if (!this.#wasReadAsPage(node)) return "file";
     if (graph.linkCount(node) > 0 && (facts.forwards || this.#isOldStub(node))) return "stub";
-    return isError || this.#coverage.isLoginPage(node) ? "error" : "page";
+    return isError || this.#coverage.isNotice(node) ? "error" : "page";
   }
 
   /** A check from before file format 3 says so only in its detail. */

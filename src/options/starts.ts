@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../core/errors.js";
+import { withoutLogin } from "../url/address.js";
 import { normalizeUrl, parseUrl } from "../url/identity.js";
 
 export interface Starts {
@@ -70,7 +71,12 @@ function isFile(path: string): boolean {
 }
 
 function notAUrl(text: string, asFolder = false): SitetrieError {
-  const shown = JSON.stringify(text.replace(/^([a-z]+:\/\/)?.*@/i, "$1"));
+  const shown = JSON.stringify(withoutLogin(text));
+  if (/^https?:\/\/.*:.*@/i.test(text) && URL.canParse(withoutLogin(text)))
+    return new SitetrieError(
+      "BAD_URL",
+      `Cannot read the login for ${shown}. In a password, write / as %2F, ? as %3F and # as %23.`,
+    );
   const cause = `Cannot crawl ${shown}: it is not an http or https URL${asFolder ? ", and there is no such folder" : ""}.`;
   return new SitetrieError(
     "BAD_URL",

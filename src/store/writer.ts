@@ -234,13 +234,13 @@ export class CrawlWriter {
   }
 }
 
-/** The key in `meta` that is set while the changes of a refresh have not reached their output. */
+/** The key in `meta` that says whether changes have yet to reach their output. A file that never had an output lacks it. */
 export const UNDELIVERED = "undelivered";
 
 export function markDelivered(path: string): void {
   const db = openFile(path, false);
   try {
-    db.prepare("DELETE FROM meta WHERE key = ?").run(UNDELIVERED);
+    setMeta(db, UNDELIVERED, "false");
   } catch (error) {
     throw unwritable(path, error);
   } finally {

@@ -43,3 +43,6 @@ export function decoded(text: string): string {
 export function schemeOf(url: string): string {
   return /^[a-z][a-z\d+.-]*:/i.exec(url)?.[0] ?? "";
 }
+
+/** Leaves the login out of a text that was meant as a URL, even if it does not parse. */
+export const withoutLogin = (text: string): string => text.replace(/^([a-z]+:\/\/)?.*@/i, "$1");

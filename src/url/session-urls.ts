@@ -51,9 +51,15 @@ const SINGLE_SIGN_ON = /[?&](?:response_type|SAMLRequest)=/;
 export const isLogoutUrl = (url: string): boolean => namesAction(url, LOGOUT);
 export const isLoginUrl = (url: string): boolean => SINGLE_SIGN_ON.test(url) || namesAction(url, LOGIN);
 
+/** Returns the part of a title that is one of `names`, reduced to its letters. A name is short, so a long part is none. */
+export const nameInTitle = (title: string, names: RegExp = LOGIN): string | undefined =>
+  title
+    .split(/\s[-–—|‹›·•]\s|[:!]/)
+    .flatMap((part) => (part.length > 50 ? [] : squeezed(part)))
+    .find((part) => names.test(part));
+
 /** Whether a page's title is that of a login form, as in "Log In ‹ My site". */
-export const isLoginTitle = (title: string): boolean =>
-  title.split(/\s[-–—|‹›·•]\s|:/).some((part) => LOGIN.test(squeezed(part)));
+export const isLoginTitle = (title: string): boolean => nameInTitle(title) !== undefined;
 
 function namesAction(url: string, names: RegExp): boolean {
   const parsed = URL.parse(url);
@@ -75,7 +81,7 @@ function isAction(route: readonly string[], names: RegExp, inAnyFolder: boolean)
   const parts = route.filter((part) => part !== "");
   if (TRAILER.test(parts.at(-1) ?? "")) parts.pop();
   const name = squeezed(parts.pop() ?? "");
-  const endsSession = name === "destroy" && /^sessions?$/i.test(parts.at(-1) ?? "");
+  const endsSession = (name === "destroy" || name === "end") && /^sessions?$/i.test(parts.at(-1) ?? "");
   if (!names.test(endsSession ? "logout" : name)) return false;
   const folders = parts.map(squeezed);
   const parent = folders.at(-1) ?? "";

@@ -274,7 +274,7 @@ describe("a bot challenge", () => {
 test("pages that refuse the given session with 401 make a check incomplete", async () => {
   const site = await serve((path) => (path === "/" ? paths("/", 12) : { status: path === "/robots.txt" ? 404 : 401 }));
   const { code, stderr } = await sitetrie(["check", site.origin, "-H", "Cookie: session=1"]);
-  expect([code, /12 pages refuse the cookie or login/.test(stderr)]).toEqual([3, true]);
+  expect([code, /12 pages ask for a login/.test(stderr)]).toEqual([3, true]);
   expect(await sitetrie(["check", site.origin])).toMatchObject({
     code: 3,
     stdout: expect.stringContaining("away from 12 pages"),

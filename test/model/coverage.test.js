@@ -22,11 +22,26 @@ describe("pages that return 403", () => {
     expect((await sitetrie([origin, "-o", "map.xml", "--allow-partial"], { cwd })).code).toBe(0);
   });
 
+  test("are a firewall although a stub and a second URL of the home page were read", async () => {
+    const home = ["/index.html", "/old", ...paths("/p", 3)];
+    const open = { "/": home, "/index.html": home, "/old": '<meta http-equiv="refresh" content="0; url=/p0">' };
+    const { origin } = await serve((path) => open[path] ?? { status: 403 });
+    expect(reasonsOf(await checked(origin, { robots: false }))).toEqual(["blocked"]);
+  });
+
   test("are a members' area beside public pages, however many they are", async () => {
     const { origin } = await serveClosed(["/about", "/prices"], paths("/members/", 30));
     expect((await checked(origin)).summary).toMatchObject({ verdict: "clean", blocked: 30 });
     expect((await sitetrie([origin, "-f", "sitemap"])).stdout.match(/<loc>/g)).toHaveLength(3);
   });
+});
+
+test("texts about logging in and about maintenance are pages", async () => {
+  const texts = ["v1", "v2", "v3"].flatMap((version) => [`/docs/${version}/login`, `/docs/${version}/maintenance`]);
+  const { origin } = await serve((path) =>
+    path === "/" ? texts : texts.includes(path) ? `<title>${path.slice(9)} | Docs</title><p>${path}` : undefined,
+  );
+  expect((await checked(origin)).summary).toMatchObject({ verdict: "clean", pages: 7 });
 });
 
 test("a site that scripts write is incomplete, and one page with only a script is not", async () => {
@@ -83,7 +98,7 @@ describe("a refresh", () => {
       };
     }
     const stored = async () => parseLines((await sitetrie(["export", "site.db", "-f", "pages"], state)).stdout);
-    return Object.assign(state, { refresh, stored });
+    return Object.assign(state, { origin, refresh, stored });
   }
 
   test.each([
@@ -107,6 +122,41 @@ describe("a refresh", () => {
       expect((await site.refresh()).changes.filter((one) => one !== "changed /")).toEqual(["gone /p3"]);
     },
   );
+
+  test.each([
+    ["redirects to a maintenance page", () => redirect("/sorry.html", 302), "<title>We'll be back soon!</title>"],
+    ["shows a maintenance page", () => "<title>Down for maintenance</title><a href=/>Home</a>"],
+    ["shows a login form", () => "<title>Sign in | Shop</title><input type=password>"],
+  ])("names no page of a section as gone or changed while it %s", async (name, reply, notice) => {
+    const site = await setUp(3);
+    site.edit = { "/p0": anchors("/p0/a", "/p0/b") };
+    await site.refresh();
+    const before = await site.stored();
+    site.reply = (path) => (path === "/sorry.html" ? notice : path.startsWith("/p0") ? reply() : undefined);
+    for (const _ of [1, 2]) expect((await site.refresh()).changes).toEqual([]);
+    if (name.includes("maintenance")) expect(await site.stored()).toEqual(expect.arrayContaining(before));
+  });
+
+  test("keeps the pages of a sitemap for as long as that is missing", async () => {
+    const site = await setUp(1, "--sitemap");
+    const listing = (...listed) => ({ "/sitemap.xml": sitemap(...listed) });
+    site.reply = (path) => listing("/", "/a", "/b")[path];
+    await site.refresh();
+    site.reply = (path) => (path === "/sitemap.xml" ? { status: 404 } : undefined);
+    for (const _ of [1, 2]) expect((await site.refresh()).changes).toEqual([]);
+    site.reply = (path) => listing("/", "/a")[path];
+    expect((await site.refresh()).changes).toEqual(["gone /b"]);
+  });
+
+  test("for another purpose does not use up the changes", async () => {
+    const site = await setUp(2);
+    await site.refresh();
+    site.edit = { "/p0": "A new price." };
+    site.reply = (path) => (path === "/p1" ? { status: 404 } : undefined);
+    expect((await sitetrie([site.origin, "--db", "site.db", "--content", "--refresh"], site)).code).toBe(0);
+    expect((await site.refresh()).changes).toEqual(["changed /p0", "gone /p1"]);
+    expect((await site.refresh()).changes).toEqual([]);
+  });
 
   test("that would lose most pages keeps the earlier file, unless that is allowed", async () => {
     const site = await setUp(12);

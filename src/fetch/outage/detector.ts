@@ -2,13 +2,14 @@ import { SitetrieError } from "../../core/errors.js";
 import { bareHostnameOf, hostnameOf, originOf, withoutQuery } from "../../core/origin.js";
 import { downloadRequest, type Notify, type Visitor, type VisitRequest, type VisitResult } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
+import { namesMaintenance } from "../../url/maintenance.js";
 import { isLoginUrl, isLogoutUrl } from "../../url/session-urls.js";
 import { hasSitemapName } from "../../url/sitemap-names.js";
 import { LruCache } from "../../util/lru-cache.js";
 import { followRedirects } from "../download.js";
 import { visitsPerHost } from "../fetcher.js";
 import type { CongestionControl } from "../politeness/congestion.js";
-import { diversionOf, namesMaintenance } from "./diversion.js";
+import { diversionOf } from "./diversion.js";
 import { describeResult, mayBeOutage, NO_PROOF, PAGE_PROOF, proofOf, WEAK_PROOF } from "./evidence.js";
 import { type FailedAttempt, OutageMonitor, type ProbeTarget } from "./monitor.js";
 

@@ -1,18 +1,11 @@
 // A site in maintenance often answers every request with a redirect to one page. Such a redirect is called a diversion.
 
 import { FOLLOW, unpackLinks } from "../../core/links.js";
-import { bareHostnameOf, hostnameOf, originOf, withoutOrigin, withoutQuery } from "../../core/origin.js";
+import { bareHostnameOf, hostnameOf, originOf } from "../../core/origin.js";
 import { isPermanentRedirect } from "../../core/redirects.js";
 import type { VisitResult } from "../../core/visitor.js";
-
-const MAINTENANCE =
-  /^[._]?(?:(?:down-for|service|site|under)[-_]?)?(?:maintenance|wartung|onderhoud|mantenimiento|offline|unavailable|503)(?:[-_]?(?:mode|page))?(?:\.\w+)?$/i;
-
-/** Whether a URL has the name of a maintenance page, in its subdomain or in the first two segments of its path. */
-export const namesMaintenance = (url: string): boolean =>
-  [hostnameOf(url).split(".", 1)[0], ...pathOf(url).split("/", 3)].some((name) => MAINTENANCE.test(name));
-
-const pathOf = (url: string): string => withoutQuery(withoutOrigin(url));
+import { namesMaintenance } from "../../url/maintenance.js";
+import { pathOf } from "../../url/page-urls.js";
 
 /** A path without what servers add or remove by a redirect: a language, an index file, an extension and a last slash. */
 const pageOf = (url: string): string =>
