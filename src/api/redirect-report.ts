@@ -1,6 +1,7 @@
 import { SitetrieError } from "../core/errors.js";
 import { originOf } from "../core/origin.js";
 import { runRedirectMap } from "../crawl/redirect-map.js";
+import { isLogin } from "../fetch/middleware/credentials.js";
 import { formatRedirects, pickRedirectFormat, type RedirectFormatName } from "../format/redirects.js";
 import { countResults, type RedirectResult, type RedirectRow } from "../model/redirect-rows.js";
 import { type MapRow, readRedirectMap } from "../options/files/redirect-map.js";
@@ -57,7 +58,8 @@ export async function reportRedirects(map: RedirectMap, { input, hooks }: Parsed
   const format = pickRedirectFormat(input.format, output);
   const inputs = [...inputAt(map, "the map"), ...inputsOf(input)];
   if (output !== undefined) checkTarget(output, inputs, format);
-  const { entries, logins } = await readEntries(map, input.baseUrl, signal);
+  const loggedIn = Boolean(headerFor || input.cookieFile) || isLogin(input.header);
+  const { entries, logins } = await readEntries(map, { baseUrl: input.baseUrl, loggedIn }, signal);
   // A config file may be shared with a crawl, whose other options mean nothing here.
   const requestOptions = { ...pickOptions(input, ({ section }) => section === "requests"), robots, ignoreParam };
   const { job } = await prepareCrawl(
@@ -74,9 +76,13 @@ export async function reportRedirects(map: RedirectMap, { input, hooks }: Parsed
   return report;
 }
 
-async function readEntries(map: RedirectMap, baseUrl?: string, signal?: AbortSignal): Promise<RedirectEntries> {
+async function readEntries(
+  map: RedirectMap,
+  site: Parameters<typeof resolveEntries>[1],
+  signal?: AbortSignal,
+): Promise<RedirectEntries> {
   if (typeof map === "string") {
-    return resolveEntries(await readRedirectMap(map, signal), baseUrl, (line, problem) => badFile(map, line, problem));
+    return resolveEntries(await readRedirectMap(map, signal), site, (line, problem) => badFile(map, line, problem));
   }
   if (!Array.isArray(map) || map.length === 0) {
     const kinds = "the path of a file, or an array with at least one old URL or [old, expected] pair";
@@ -88,7 +94,7 @@ async function readEntries(map: RedirectMap, baseUrl?: string, signal?: AbortSig
   });
   const fail = (line: number, problem: string): Error =>
     new SitetrieError("BAD_URL", printable(`Row ${line} of the map: ${problem}`));
-  return resolveEntries(rows, baseUrl, fail);
+  return resolveEntries(rows, site, fail);
 }
 
 /** Says which rows were held to less than a whole URL, because the user may take their `ok` for more than it is. */

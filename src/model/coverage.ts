@@ -42,6 +42,8 @@ export const CAUSES = {
   /** A members' area that returns 401 or 403, and one that redirects to a login page. */
   closed: { hides: "any" },
   members: { hides: "below" },
+  /** The globs of `include` match no page that was found, because only pages outside them link to those. */
+  include: { gapIn: ALL, hides: "any" },
   excluded: { hides: "any" },
   "no-descend": { hides: "any" },
   private: { hides: "any" },
@@ -67,6 +69,7 @@ export interface Gap {
     | "too-large"
     | "unfinished"
     | "login"
+    | "include"
     | "maintenance"
     | "blocked"
     | "scripts"
@@ -101,6 +104,8 @@ export class Coverage {
       for (const refusal of findRefusals(graph)) this.#addRefusal(refusal);
       for (const node of scriptedStarts(graph)) this.#set(node, "scripts");
     }
+    if (missesIncluded(graph))
+      for (let node = 0; node < graph.size; node++) if (this.cause(node) === "excluded") this.#set(node, "include");
     for (const code of this.#causes)
       if (code > 0) this.counts[NAMES[code - 1]] = (this.counts[NAMES[code - 1]] ?? 0) + 1;
     const { unread = 0, firstUnread } = (options.startSitemaps as StartSitemaps | undefined) ?? {};
@@ -198,6 +203,14 @@ function scriptedStarts(graph: Graph): number[] {
     starts.push(node);
   }
   return starts;
+}
+
+function missesIncluded(graph: Graph): boolean {
+  const { include } = graph.info.options;
+  if (!include) return false;
+  const matches = matchAny(include as string[]);
+  for (let node = 0; node < graph.size; node++) if (!isOutside(graph, node) && matches(graph.url(node))) return false;
+  return true;
 }
 
 /** Tests whether `noDescend` left a file unread. The start URLs and their redirects are read although they match. */

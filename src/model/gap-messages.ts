@@ -17,6 +17,7 @@ export function gapSentence({ reason, count: amount, url, redirect }: Gap): stri
     unfinished: "the crawl is unfinished. To resume it, run the command that made the file again.",
     login: `${login} (${first}). To read what is behind it, give a valid session with -H, and add --refresh if the crawl is stored.`,
     maintenance: `a maintenance page came in place of ${count(amount, "page")} (${first}). Try again later, with --refresh if the crawl is stored.`,
+    include: `no URL that was found matches --include, and ${urls} left out by it (${first}). Start from a page that matches, or add --sitemap.`,
     blocked: `the site turned the crawler away from ${count(amount, "page")} (${first}). Have its firewall let the crawler in, give a login with -H, or lower --concurrency.`,
     scripts: `scripts write the links of ${count(amount, "page")} (${first}), and were not run or could not load their data. Use --render, on a site whose data requests work.`,
     failed: `${count(amount, "page")} could not be fetched (${first}). Try again, with --retry-broken if the crawl is stored.`,

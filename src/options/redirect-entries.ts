@@ -24,7 +24,7 @@ const isPath = (text: string): boolean => /^\/(?![/\\])/.test(text);
 /** Checks the rows of a map, and completes their paths with `baseUrl`. `fail` makes the error for a bad row. */
 export function resolveEntries(
   rows: readonly MapRow[],
-  baseUrl: string | undefined,
+  { baseUrl, loggedIn }: { readonly baseUrl?: string; readonly loggedIn: boolean },
   fail: (line: number, problem: string) => Error,
 ): RedirectEntries {
   const origin = baseUrl === undefined ? undefined : originOfBase(baseUrl);
@@ -40,7 +40,7 @@ export function resolveEntries(
     }
     const full = isPath(text) ? origin + text : text;
     const isValid = isAddress(full) && (role === "old" || isUrlOrPath(full));
-    const url = isValid ? parseUrl(hasScheme(full) ? full : `${likelyScheme(full)}//${full}`) : undefined;
+    const url = isValid ? parseUrl(hasScheme(full) ? full : `${likelyScheme(full, loggedIn)}//${full}`) : undefined;
     if (!url) throw problem("is neither an http or https URL nor a path. Write it as https://example.com/a or /a.");
     if (url.username || url.password) {
       if (role === "old") Object.assign(logins, readStarts([url.href], []).logins);
@@ -58,9 +58,10 @@ export function resolveEntries(
 }
 
 /** An address without a scheme gets the one that it would get as a start URL. */
-function likelyScheme(address: string): string {
+function likelyScheme(address: string, loggedIn: boolean): string {
   const host = `${address.split(/[/?]/, 1)[0]}/`;
-  return parseUrl(`http://${host}`) && readStarts([host], []).urls[0].startsWith("http:") ? "http:" : "https:";
+  const start = parseUrl(`http://${host}`) && readStarts([host], [], loggedIn || host.includes("@")).urls[0];
+  return start?.startsWith("http:") ? "http:" : "https:";
 }
 
 function originOfBase(baseUrl: string): string {

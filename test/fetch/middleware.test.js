@@ -163,6 +163,21 @@ test("headers stay in scope and a login on its host, also when robots.txt or a s
   for (const path of ["/rules", "/map", "/out"]) expect(credentials(`cdn.test${path}`)).toEqual([undefined, undefined]);
 });
 
+test("under the scope any, a stranger gets no header that may be a secret", async () => {
+  const seen = [];
+  const listen =
+    (links) =>
+    (_path, { headers }) =>
+      seen.push([headers["x-key"], headers["accept-language"]]) && links;
+  const stranger = await serve(listen([]), { address: "127.0.0.2" });
+  const site = await serve(listen([stranger.origin]));
+  await records(site.origin, { scope: "any", robots: false, header: { "x-key": "k", "accept-language": "de" } });
+  expect(seen).toEqual([
+    ["k", "de"],
+    [undefined, "de"],
+  ]);
+});
+
 describe("the private address guard", () => {
   // With this classifier, 127.0.0.1 stands for the internet and the two next to it for the user's network.
   const options = { privateRanges: ["127.0.0.2/31"], scope: "any" };

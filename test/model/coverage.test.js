@@ -44,6 +44,12 @@ test("texts about logging in and about maintenance are pages", async () => {
   expect((await checked(origin)).summary).toMatchObject({ verdict: "clean", pages: 7 });
 });
 
+test("a check is incomplete if only excluded pages link to the included ones", async () => {
+  const { origin } = await serve({ "/": ["/blog"], "/blog": ["/docs/a"], "/docs/a": [] });
+  expect(reasonsOf(await checked(origin, { include: "/docs/**" }))).toEqual(["include"]);
+  expect(reasonsOf(await checked(`${origin}/blog`, { include: "/docs/**" }))).toEqual([]);
+});
+
 test("a site that scripts write is incomplete, and one page with only a script is not", async () => {
   const app = '<div id="app"></div><script src="/app.js"></script>';
   const { origin } = await serve({ "/": app, "/app.js": "", "/docs": ["/"] });

@@ -13,7 +13,7 @@ test.each(
   /index.php?route=account/logout /?logintype=logout /index.php?action=logout;sesc=1 /index.cgi?logout=1 /logout.html
   /j_spring_security_logout /logout;jsessionid=1A /logout/9f86d081884c /connect/endsession /Shibboleth.sso/Logout
   /blog/accounts/logout/ /help/logout.php?auth=9f86 /de/abmelden /cerrar-sesion /uitloggen /wyloguj /se-deconnecter /sair
-  /wiki/logout.action /secure/Logout!default.jspa /logout.json /logout/12 /session/destroy`),
+  /wiki/logout.action /secure/Logout!default.jspa /logout.json /logout/12 /session/destroy /session/end`),
 )("%s is a logout link", (path) => {
   expect(isLogoutUrl(at(path))).toBe(true);
 });

@@ -1,4 +1,4 @@
-import { hostnameOf } from "../../core/origin.js";
+import { bareHostnameOf, hostnameOf } from "../../core/origin.js";
 import type { Notify, Visitor } from "../../core/visitor.js";
 import { headersOfHost } from "../../options/host-headers.js";
 import { SchemePolicy } from "../../url/scheme-policy.js";
@@ -34,7 +34,8 @@ export function withCredentials(visit: Visitor, credentialsFor: CredentialLookup
 
 /**
  * Headers go to every in-scope host, and a login only to the host it was given for and its `www` alias. `hostHeaders`
- * override both. The result is undefined if the user gave no credentials.
+ * override both. Under the scope `any`, which takes in strangers, a header that may be a secret only goes to the sites of
+ * the start URLs. The result is undefined if the user gave no credentials.
  */
 export function credentialLookup(
   { info, options: { header }, logins, headerFor, cookies }: FetchJob,
@@ -45,6 +46,8 @@ export function credentialLookup(
   if (!forSite && !hostHeaders) return undefined;
   const schemes = new SchemePolicy(info.starts);
   const note = throttledLogger(notify);
+  const ownSites = info.options.scope === "any" ? new Set(info.starts.map(bareHostnameOf)) : undefined;
+  const publicHeaders = Object.fromEntries(Object.entries(header).filter(([name]) => PUBLIC_HEADER.test(name)));
 
   function loginFor(url: string): string | undefined {
     const host = hostnameOf(url);
@@ -62,6 +65,7 @@ export function credentialLookup(
       return own;
     }
     const authorization = loginFor(url);
-    return { ...header, ...(authorization && { authorization }), ...(await headerFor?.(url)), ...own };
+    const given = ownSites?.has(bareHostnameOf(url)) === false ? publicHeaders : header;
+    return { ...given, ...(authorization && { authorization }), ...(await headerFor?.(url)), ...own };
   };
 }
