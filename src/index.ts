@@ -1,5 +1,5 @@
 export { audit, check, crawl, crawlUrls, diffCrawls, openCrawl } from "./api/crawl.js";
-export type { Diff } from "./api/diff.js";
+export type { Diff, DiffFormatOptions } from "./api/diff.js";
 export type {
   Audit,
   AuditFinding,
@@ -25,6 +25,7 @@ export type { Progress } from "./core/scheduler.js";
 export type { Refreshed } from "./crawl/job.js";
 export type { Page } from "./crawl/page.js";
 export type { GetUrls, Source } from "./fetch/source.js";
+export type { FindingChange, FindingChangeKind, RuleChanges } from "./findings/diff.js";
 export type { Problem, Severity, SourcePosition } from "./findings/types.js";
 export type { CheckFormatName } from "./format/check/names.js";
 export type { DiffFormatName } from "./format/diff.js";

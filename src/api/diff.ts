@@ -1,9 +1,17 @@
+import { AUDIT } from "../audit/index.js";
 import { SitetrieError } from "../core/errors.js";
-import { type DiffFormatName, formatDiff, pickDiffFormat } from "../format/diff.js";
+import { type FindingChange, FindingDiff, type RuleChanges } from "../findings/diff.js";
+import { Report } from "../findings/report.js";
+import { type DiffFormatName, formatDiff, pickDiffFormat, urlFormatter } from "../format/diff.js";
 import { GraphDiff } from "../graph/diff.js";
 import { CHANGE_KINDS, type Change, type ChangeKind } from "../model/changes.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { writeOutput } from "./output.js";
+
+export interface DiffFormatOptions {
+  /** Report only the findings of two audits. Without it, text and Markdown have both them and the changes to URLs. */
+  findings?: boolean;
+}
 
 /** The differences between two crawls. It keeps both crawl files open until `close()` is called. */
 export class Diff {
@@ -15,7 +23,10 @@ export class Diff {
   readonly warnings: readonly string[];
   /** The two origins that were treated as one. It is only set when the crawls start on different origins. */
   readonly byPath: { readonly before: string; readonly after: string } | undefined;
+  /** Whether both crawls are audits, so that their findings can be compared. */
+  readonly hasFindings: boolean;
   #open: GraphDiff | undefined;
+  #findings: FindingDiff | undefined;
   readonly #files: readonly OpenGraph[];
 
   /** Use `diffCrawls()` instead of this constructor. */
@@ -25,12 +36,34 @@ export class Diff {
     this.counts = { ...diff.counts };
     this.kinds = CHANGE_KINDS.filter((kind) => diff.kinds.has(kind));
     this.warnings = diff.warnings;
+    this.hasFindings = [diff.earlier, diff.later].every(({ info }) => info.options.audit);
     this.byPath = diff.bases.map(([before, after]) => ({ before, after }))[0];
   }
 
   get #diff(): GraphDiff {
     if (this.#open) return this.#open;
     throw new SitetrieError("BAD_FILE", "This diff has been closed. Read it before close(), or compare again.");
+  }
+
+  /** The rules are only applied once their findings are asked for. */
+  get #findingDiff(): FindingDiff {
+    const { earlier, later, pair } = this.#diff;
+    if (!this.hasFindings) {
+      const remedy = "Make both files with: sitetrie audit SITE --db FILE";
+      throw new SitetrieError("BAD_FILE", `Only the findings of two audits can be compared. ${remedy}`);
+    }
+    this.#findings ??= new FindingDiff(new Report(earlier, AUDIT, {}), new Report(later, AUDIT, {}), pair);
+    return this.#findings;
+  }
+
+  /** For two audits: how many findings of each rule are new, fixed, remaining or unknown. */
+  rules(): RuleChanges[] {
+    return structuredClone(this.#findingDiff.rules);
+  }
+
+  /** For two audits: yields every finding with its `change`, as `sitetrie diff --findings --format jsonl` prints it. */
+  findings(): IterableIterator<FindingChange> {
+    return this.#findingDiff.changes();
   }
 
   /** Yields the changes one at a time, as the records that `sitetrie diff --format jsonl` prints. */
@@ -43,15 +76,25 @@ export class Diff {
     }
   }
 
+  /** Returns a URL as the text shows it: that of a folder starts with the folder's name instead of a placeholder host. */
+  displayUrl(url: string): string {
+    return urlFormatter(this.#diff, String)(url);
+  }
+
   /** Returns the report as chunks of text. The default format is "text". */
-  format(name?: DiffFormatName): Iterable<string> {
-    return formatDiff(this.#diff, pickDiffFormat(name));
+  format(name?: DiffFormatName, { findings: onlyFindings = false }: DiffFormatOptions = {}): Iterable<string> {
+    const format = pickDiffFormat(name);
+    const findings = onlyFindings || (this.hasFindings && format !== "jsonl") ? this.#findingDiff : undefined;
+    return formatDiff({ diff: this.#diff, findings, onlyFindings }, format);
   }
 
   /** Writes the report to a file. The file's extension selects the format, unless `options.format` is given. */
-  async save(file: string, options: { format?: DiffFormatName; signal?: AbortSignal } = {}): Promise<void> {
+  async save(
+    file: string,
+    options: DiffFormatOptions & { format?: DiffFormatName; signal?: AbortSignal } = {},
+  ): Promise<void> {
     const name = pickDiffFormat(options.format, file);
-    await writeOutput(file, this.format(name), [], { format: name, signal: options.signal });
+    await writeOutput(file, this.format(name, options), [], { format: name, signal: options.signal });
   }
 
   /** Closes both crawl files. The changes cannot be read afterwards. */

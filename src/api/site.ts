@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
-import { type Graph, isVisited } from "../core/graph.js";
+import { type Graph, isVisited, mountsOf } from "../core/graph.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
 import { type FormatName, type Formatted, format, optionsFor, pickFormat } from "../format/index.js";
@@ -15,6 +15,7 @@ import { type SiteInfo, siteInfoOf } from "../options/stored.js";
 import { OPTIONS } from "../options/table.js";
 import type { SearchIndex } from "../search/index.js";
 import type { SearchOptions, SearchResult } from "../search/types.js";
+import { folderNames, showHosts } from "../url/display.js";
 import { isDevice } from "../util/atomic-write.js";
 import { ignore } from "../util/errors.js";
 import type { Audit, Findings, Reporter } from "./findings.js";
@@ -110,6 +111,11 @@ export class Site {
    */
   path(url: string): ClickPath {
     return clickPath(this.#graph, String(url));
+  }
+
+  /** Returns a URL for people to read: that of a folder starts with the folder's name instead of a placeholder host. */
+  displayUrl(url: string): string {
+    return showHosts(folderNames(mountsOf(this.#graph.info)), url);
   }
 
   /**

@@ -13,9 +13,11 @@ export async function diffCommand({ args: [before, after], input, status, signal
   const diff = await diffCrawls(before, after);
   try {
     const format = input.format as DiffFormatName | undefined;
-    if (input.output === undefined) await print(diff.format(format), signal);
-    else await diff.save(input.output, { format, signal });
-    if (diff.byPath) status.note(`Compared by path: ${diff.byPath.before} before, ${diff.byPath.after} after.`);
+    const { findings } = input;
+    if (input.output === undefined) await print(diff.format(format, { findings }), signal);
+    else await diff.save(input.output, { format, findings, signal });
+    const [was, now] = Object.values(diff.byPath ?? {}).map((base) => diff.displayUrl(base) || "/");
+    if (was) status.note(`Compared by path: ${was} before, ${now} after.`);
     for (const warning of diff.warnings) status.note(`Warning: ${warning}`);
     return failing.some((kind) => diff.kinds.includes(kind)) ? 1 : 0;
   } finally {

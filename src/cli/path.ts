@@ -6,20 +6,23 @@ import { print } from "./terminal.js";
 
 const LINES_PER_WRITE = 1000;
 
-function stepLine({ url, clicks, state, status, reason, title }: PathStep): string {
+type Show = (url: string) => string;
+
+function stepLine({ url, clicks, state, status, reason, title }: PathStep, show: Show): string {
   const cause = reason === undefined || reason === "http" ? status : reason;
   const detail = state === "ok" ? title : `(${state}${cause === undefined ? "" : `: ${cause}`})`;
-  return printable(`  ${clicks}  ${url}${detail ? `  ${detail}` : ""}`);
+  return printable(`  ${clicks}  ${show(url)}${detail ? `  ${detail}` : ""}`);
 }
 
-function* formatPath({ url, steps, linkedFrom }: ClickPath): Generator<string> {
+function* formatPath({ url, steps, linkedFrom }: ClickPath, show: Show): Generator<string> {
   const last = steps.at(-1);
-  if (last) yield `${count(last.clicks, "click")} from the start:\n${steps.map(stepLine).join("\n")}\n`;
-  else yield `No links lead from the start to ${printable(url)}\n`;
+  if (last)
+    yield `${count(last.clicks, "click")} from the start:\n${steps.map((step) => stepLine(step, show)).join("\n")}\n`;
+  else yield `No links lead from the start to ${printable(show(url))}\n`;
   yield linkedFrom.length > 0 ? `\nLinked from ${count(linkedFrom.length, "page")}:\n` : "\nNo page links to it.\n";
   for (let at = 0; at < linkedFrom.length; at += LINES_PER_WRITE) {
     const pages = linkedFrom.slice(at, at + LINES_PER_WRITE);
-    yield pages.map((page) => `  ${printable(page)}\n`).join("");
+    yield pages.map((page) => `  ${printable(show(page))}\n`).join("");
   }
 }
 
@@ -27,7 +30,10 @@ export async function pathCommand({ args: [file, url], status, signal }: Call): 
   const site = await openCrawl(file);
   try {
     if (!site.info.finished) status.note(`${file} is unfinished, so some links are not known yet.`);
-    await print(formatPath(site.path(url)), signal);
+    await print(
+      formatPath(site.path(url), (one) => site.displayUrl(one)),
+      signal,
+    );
     return 0;
   } finally {
     site.close();

@@ -1,13 +1,13 @@
 import { openCrawl } from "../api/crawl.js";
 import { SitetrieError } from "../core/errors.js";
-import type { SearchResult } from "../index.js";
+import type { SearchResult, Site } from "../index.js";
 import { printable, printableJson } from "../util/text.js";
 import type { Call } from "./call.js";
 import { print } from "./terminal.js";
 
-const FORMATS: Readonly<Record<string, (result: SearchResult, rank: number) => string>> = {
-  text: ({ url, title, snippet }, rank) =>
-    `${rank > 0 ? "\n" : ""}${[title, url, snippet].filter(Boolean).map(printable).join("\n  ")}\n`,
+const FORMATS: Readonly<Record<string, (result: SearchResult, rank: number, site: Site) => string>> = {
+  text: ({ url, title, snippet }, rank, site) =>
+    `${rank > 0 ? "\n" : ""}${[title, site.displayUrl(url), snippet].filter(Boolean).map(printable).join("\n  ")}\n`,
   jsonl: (result) => `${printableJson(result)}\n`,
 };
 
@@ -22,7 +22,10 @@ export async function searchCommand({ args: [file, ...words], input, status, sig
     const text = words.join(" ");
     const results = await site.search(text, { limit, signal });
     if (results.length === 0) status.note(`No page matches: ${text}`);
-    await print(results.map(FORMATS[format]), signal);
+    await print(
+      results.map((result, rank) => FORMATS[format](result, rank, site)),
+      signal,
+    );
     return 0;
   } finally {
     site.close();

@@ -168,12 +168,14 @@ Examples:
     help: {
       format: "text (default), jsonl or markdown",
       output: "write to a file, whose extension selects the format",
+      findings: "of two audits, print only the new, fixed and remaining findings",
       failOn: `exit 1 only for these changes: ${CHANGE_KINDS.join(", ")} or none`,
     },
     examples: `
 Examples:
   sitetrie diff last-week.db site.db
   sitetrie diff production.db staging.db --fail-on broken,removed -o changes.md
+  sitetrie diff last-audit.db audit.db --findings -f jsonl
 
 Exit codes: 0 no differences or only changed pages, 1 other differences, 2 wrong usage or a bad file.`,
     load: async () => (await import("./diff.js")).diffCommand,

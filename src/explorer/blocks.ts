@@ -76,7 +76,7 @@ export function pageData(graph: Graph, { report, responseTime, limits = LIMITS }
   }
   return {
     summary: mapNodes(summary, (node) => indexOf[node]),
-    report: report && reportData(report),
+    report: report && reportData(report, summary.origin),
     nodes,
     hostNames,
     blocks: blocks(),

@@ -15,6 +15,8 @@ export interface GraphStats {
   origin: string;
   /** A part of the site was not read, so a page that seems to have no link may have one. */
   cut: boolean;
+  /** The crawl has a list of pages, from a sitemap or a folder. Without one, it cannot find an orphan. */
+  hasPageList: boolean;
   /** What the reader must know about the parts of the site that are missing. */
   notices: string[];
   size: number;
@@ -45,6 +47,21 @@ export interface RuleData {
   remedy: string;
 }
 
+/** One place of a fault. Only the first example of each fault says what it is, and on how many pages. */
+export interface Example {
+  fault?: { subject: string; cause: string; pages: number };
+  place: string;
+}
+
+/** What an audit opens on. It counts all findings, even if the page lists only some. */
+export interface OverviewData {
+  /** The number of pages without an error, and of those with none but the errors that most pages have. */
+  cleanPages: number;
+  cleanPagesButForTemplate: number;
+  /** In order of priority. `rule` is an index into the report's rules. */
+  rules: { rule: number; faults: number; pages: number; examples: Example[] }[];
+}
+
 /** What a check or an audit says about its findings as a whole. The findings themselves are in blocks. */
 export interface ReportData {
   command: string;
@@ -54,12 +71,30 @@ export interface ReportData {
   rules: RuleData[];
   /** The number of findings, including those that are not listed. */
   total: number;
+  /** The first line of `--format csv`, and its last lines, which are the gaps. */
+  csvHead: string;
+  csvTail: string[];
+  overview?: OverviewData;
 }
 
-/** A finding's numbers: the index of its rule, its listed nodes or -1, and its position or 0. */
-export const FINDING_NUMBERS = ["rule", "targetNode", "pageNode", "line", "column", "traced"] as const;
+/**
+ * A finding's numbers: the index of its rule, its fault, its listed nodes or -1, and its position or 0. `onPage` tells
+ * pages apart, listed or not, and is -1 for a finding that is on no page.
+ */
+export const FINDING_NUMBERS = [
+  "rule",
+  "fault",
+  "onPage",
+  "targetNode",
+  "endNode",
+  "pageNode",
+  "line",
+  "column",
+  "traced",
+] as const;
 /** A finding's texts, as indexes into the block `findingTexts`. `place` is the position without line and column. */
 export const FINDING_TEXTS = [
+  "faultSubject",
   "subject",
   "cause",
   "suggestion",
@@ -93,7 +128,16 @@ export const SAME_AS_TITLE = 1;
 export type FactValue = string | number | boolean | null;
 
 /** `gap` means that the node's predecessor on its click path is not listed, so `via` names an earlier step. */
-export const FLAGS = { visited: 1, orphan: 2, outside: 4, deadEnd: 8, gap: 16, page: 32, redirect: 64 } as const;
+export const FLAGS = {
+  visited: 1,
+  orphan: 2,
+  outside: 4,
+  deadEnd: 8,
+  gap: 16,
+  page: 32,
+  redirect: 64,
+  inSitemap: 128,
+} as const;
 
 /** Each column has one number for each listed node. An optional index is stored plus one, so that 0 means none. */
 export const COLUMNS = ["state", "reason", "status", "flags", "depth", "via", "copyOf", "linksIn"] as const;
@@ -118,6 +162,9 @@ export type Block =
   | "hostNames"
   | `finding-${FindingColumn}`
   | "findingTexts"
+  /** The cells of each finding in `--format csv`, as indexes into `cellTexts`. Only a download unpacks the two. */
+  | "cells"
+  | "cellTexts"
   /** The tree of folders: each item's parent and label. The listed nodes come first, then the bare folders. */
   | "parents"
   | "labels"

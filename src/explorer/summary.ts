@@ -1,4 +1,4 @@
-import { finalNode, type Graph, isVisited } from "../core/graph.js";
+import { finalNode, type Graph, isVisited, mountsOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { STATES } from "../core/records.js";
 import { type Redirects, redirectChain } from "../core/redirects.js";
@@ -9,6 +9,7 @@ import { isOutside, isRedirectResponse } from "../model/nodes.js";
 import { hostOf } from "../url/address.js";
 import { printable } from "../util/text.js";
 import { FLAGS, type GraphStats, type NamedCount, NO_DEPTH, type Top } from "./data.js";
+import { plainGapSentence } from "./plain.js";
 import type { NodeTraits } from "./traits.js";
 
 /** How many entries of each list the summary names. */
@@ -20,6 +21,7 @@ const CUT_REASONS = ["unfinished", "limit", "depth"];
 function noticesOf({ coverage }: SiteModel, report: Report | undefined): string[] {
   const gaps = new Map([...coverage.gaps("audit"), ...(report?.summary.gaps ?? [])].map((gap) => [gap.reason, gap]));
   return Array.from(gaps.values(), (gap) => {
+    if (report?.set.command === "audit") return printable(plainGapSentence(gap));
     const heading = CUT_REASONS.includes(gap.reason) ? "This crawl was cut short" : "Incomplete";
     return printable(`${heading}: ${gapSentence(gap)}`);
   });
@@ -60,6 +62,7 @@ export function summarize(
   return {
     origin: printable(homeOrigin(graph)),
     cut: clicks.hasHiddenLinks,
+    hasPageList: mountsOf(graph.info).length > 0 || orphans.total > 0 || flags.some((one) => one & FLAGS.inSitemap),
     notices: noticesOf(model, report),
     size: graph.size,
     pages,

@@ -20,6 +20,7 @@ export function traitsOf({ graph, pages, clicks, coverage }: SiteModel): NodeTra
     if (clicks.orphans.has(node)) flags[node] |= FLAGS.orphan;
     if (pages.role(node) === "page") flags[node] |= coverage.hides(node) ? FLAGS.page : FLAGS.page | FLAGS.deadEnd;
   }
+  for (const node of graph.inSitemaps()) flags[node] |= FLAGS.inSitemap;
   const linkingPages = new Int32Array(graph.size);
   clicks.eachClick((page, end) => {
     const isPage = pages.role(end) === "page";

@@ -1,14 +1,23 @@
+import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
 import { pathEnd, relativeTo } from "../url/address.js";
 import { stemOf, withoutIndex } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
+import type { Finding } from "./rule.js";
 import type { FindingRecord } from "./types.js";
 
 export interface BaselineEntry extends Pick<FindingRecord, "problem" | "fragment" | "file" | "line" | "column"> {
   /** For a finding about a page alone, both are that page. */
   readonly url: string;
   readonly page: string;
+}
+
+export function entryOf(graph: Graph, finding: Finding, file: string | undefined): BaselineEntry {
+  const { rule, target, fragment, line, column } = finding;
+  const [problem, page] = [rule.problem ?? rule.name, graph.url(finding.page)];
+  const url = target < 0 ? page : graph.url(target);
+  return { problem, url, fragment: problem === "fragment" ? fragment : undefined, page, file, line, column };
 }
 
 /** The key of a finding stays the same when lines shift, or when the site moves to another port, host or folder. */

@@ -1,4 +1,5 @@
 import { originOf } from "../core/origin.js";
+import type { Wording } from "../core/page-detail.js";
 import { endOfRedirects } from "../core/redirects.js";
 import type { SiteModel } from "../model/index.js";
 import { decoded, relativeTo } from "../url/address.js";
@@ -53,6 +54,7 @@ export class Describer {
   readonly #origin: string;
   /** A bad link in a template is a finding on every page. */
   readonly #explanations = new LruCache<Explanation>(CACHED_EXPLANATIONS, () => 1);
+  #inSitemaps: Set<number> | undefined;
 
   constructor(model: SiteModel, { command }: RuleSet, site: unknown, lookups: Lookups) {
     const { graph } = model;
@@ -68,10 +70,23 @@ export class Describer {
     for (const { page, occurrence } of findings) if (occurrence >= 0) this.#lookups.wording.pin(page, occurrence);
   }
 
+  /** How the finding's link is written, if an element holds it. */
+  wording({ page, occurrence, line }: Finding): Wording | undefined {
+    return line > 0 ? this.#lookups.wording.of(page, occurrence) : undefined;
+  }
+
+  /** Whether the finding is about a URL that a sitemap lists and that is no page, so the sitemap is the place to edit. */
+  isSitemapEntry({ page, target }: Finding): boolean {
+    const { graph } = this.#model;
+    if (graph.state(page) === "ok" || (target >= 0 && target !== page)) return false;
+    this.#inSitemaps ??= new Set(graph.inSitemaps());
+    return this.#inSitemaps.has(page);
+  }
+
   record(finding: Finding): FindingRecord {
     const { graph, pages, clicks } = this.#model;
-    const { files, wording, sourceOf } = this.#lookups;
-    const { rule, page, target, occurrence, line, column } = finding;
+    const { files, sourceOf } = this.#lookups;
+    const { rule, page, target, line, column } = finding;
     const { cause, suggestion, note, ...outcome } = this.#explain(finding);
     const isRead = graph.state(page) === "ok";
     const [file, source] = [isRead ? files.pathOf(page) : undefined, sourceOf?.(finding)];
@@ -83,7 +98,7 @@ export class Describer {
       ...outcome,
       page: isRead || this.#isAudit ? graph.url(page) : null,
       ...(file !== undefined && { file }),
-      ...(line > 0 && { line, column, ...wording.of(page, occurrence) }),
+      ...(line > 0 && { line, column, ...this.wording(finding) }),
       ...(clicks.orphans.has(pages.originals[page]) && { orphan: true }),
       ...(suggestion !== undefined && { suggestion }),
       ...(this.#isAudit ? { note: cause } : note !== undefined && { note }),
@@ -97,7 +112,9 @@ export class Describer {
     const { url, fragment, page, source } = record;
     const { file, line, column } = source ?? record;
     const what = this.#explain(finding).cause;
-    const target = url && this.#show(url) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
+    const isEntry = this.isSitemapEntry(finding);
+    const about = url ?? (isEntry ? this.#model.graph.url(finding.page) : undefined);
+    const target = about && this.#show(about) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
     const [subject, cause] = target === undefined ? [what, ""] : [target, what];
     const meant = record.suggestion && (fragment === undefined ? this.#show(record.suggestion) : record.suggestion);
     const suggestion = meant && `did you mean ${meant} ?`;
@@ -109,7 +126,7 @@ export class Describer {
       key: (url ?? "") + (this.#isAudit && fragment === undefined ? "" : `#${fragment ?? ""}`),
       message: suggestion ? `${message}; ${suggestion}` : message,
       location: { url: this.#model.graph.url(finding.page), file, line, column },
-      position: holder === null ? "no page (a start URL or an orphan)" : holder + place,
+      position: isEntry ? "the sitemap" : holder === null ? "no page (a start URL or an orphan)" : holder + place,
     };
   }
 

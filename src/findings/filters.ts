@@ -6,7 +6,7 @@ import { UrlTable } from "../core/url-table.js";
 import type { SiteModel } from "../model/index.js";
 import { matchAny } from "../url/glob.js";
 import { IntList } from "../util/int-list.js";
-import type { Baseline } from "./baseline.js";
+import { type Baseline, entryOf } from "./baseline.js";
 import type { Page } from "./page.js";
 import { type Finding, outcomeOf } from "./rule.js";
 
@@ -64,13 +64,8 @@ export function withoutIgnored({ graph }: SiteModel, { ignore = [], accept = [] 
 export function withoutKnown({ graph }: SiteModel, { baseline }: Filters): Filter {
   const match = baseline?.matcher();
   if (!match) return (findings) => findings;
-  return (findings, { url: page, detail: { file } }) => {
-    const known = match(
-      findings.map(({ rule: { name, problem = name }, target, fragment, line, column }) => {
-        const url = target < 0 ? page : graph.url(target);
-        return { problem, url, fragment: problem === "fragment" ? fragment : undefined, page, file, line, column };
-      }),
-    );
+  return (findings, { detail: { file } }) => {
+    const known = match(findings.map((finding) => entryOf(graph, finding, file)));
     return findings.filter((_, at) => !known[at]);
   };
 }

@@ -1,8 +1,9 @@
 // The order in which a report presents its findings to people.
 
-import { UrlTable } from "../core/url-table.js";
 import { IntList } from "../util/int-list.js";
+import { count } from "../util/text.js";
 import type { FindingText } from "./describe.js";
+import { type Fault, type Faults, faultsOf, sourceKey } from "./faults.js";
 import type { Report } from "./report.js";
 import type { AppliedRule } from "./rule.js";
 
@@ -12,22 +13,22 @@ export interface Place {
   readonly count: number;
 }
 
-/** The findings with one rule and subject. `places` holds the first few, and is never empty. */
-export interface Group {
-  readonly count: number;
+/** A fault in words. `places` holds the first few, and is never empty. */
+export interface Group extends Fault, Pick<FindingText, "rule" | "subject" | "cause" | "suggestion"> {
   readonly places: readonly Place[];
+}
+
+interface GroupLimits {
+  readonly maxPlaces: number;
+  readonly maxGroups?: number;
+  /** Lists only the first place of each page. */
+  readonly oncePerPage?: boolean;
 }
 
 export const unlisted = (group: Group): number => group.places.reduce((left, { count }) => left - count, group.count);
 
-/**
- * A link in a template is a finding on every page. Their subjects may differ, because a relative link has another
- * target in each folder. It is undefined for a finding that was not traced to a source file.
- */
-function sourceKey({ options }: Report, finding: FindingText["finding"]): string | undefined {
-  const source = options.sourceOf?.(finding);
-  return source && `${finding.rule.name} ${source.file}:${source.line}:${source.column}`;
-}
+/** Returns "on 4,170 pages", or "" for what is on no page. */
+export const onPages = ({ pages }: { pages: number }): string => (pages > 0 ? `on ${count(pages, "page")}` : "");
 
 /** Yields the findings in words. With `once`, it leaves out those that repeat the source position of an earlier one. */
 export function* textsOf(report: Report, once = false): Generator<FindingText> {
@@ -38,56 +39,49 @@ export function* textsOf(report: Report, once = false): Generator<FindingText> {
   }
 }
 
-/** Yields the groups by severity and rule. Those of an audit weigh as much as the ranks of their pages add up to. */
-export function* groupsOf(report: Report, maxPlaces: number, maxPerRule = Infinity): Generator<Group> {
-  const ranks = report.set.command === "audit" ? report.model.ranks : undefined;
-  for (const rule of report.rulesWithFindings) yield* groupsOfRule(report, rule, { ranks, maxPlaces, maxPerRule });
+/** Yields the groups by severity and rule. */
+export function* groupsOf(report: Report, maxPlaces: number): Generator<Group> {
+  for (const rule of report.rulesWithFindings) yield* groupsOfRule(faultsOf(report), rule, { maxPlaces });
 }
 
-function* groupsOfRule(
-  report: Report,
-  rule: AppliedRule,
-  { ranks, maxPlaces, maxPerRule }: { ranks: Float64Array | undefined; maxPlaces: number; maxPerRule: number },
-): Generator<Group> {
-  const { findings, describer, model } = report;
-  const rankOf = (page: number): number => ranks?.[model.pages.destination(page)] ?? 0;
-  const keys = new UrlTable();
-  /** Each group has `maxPlaces` slots, which hold the index of a finding plus one. There may be millions of groups. */
-  const [counts, slots] = [new IntList(), new IntList()];
-  const weights: number[] = [];
-  const sources = new Map<string, { group: number; count: number }>();
+/** The faults of an audit weigh as much as the ranks of their pages add up to, and the heaviest comes first. */
+export function* groupsOfRule(faults: Faults, rule: AppliedRule, limits: GroupLimits): Generator<Group> {
+  const { maxPlaces, maxGroups = Infinity, oncePerPage } = limits;
+  const { report, findings, ids, pageOf } = faults;
+  const ranks = report.set.command === "audit" ? report.model.ranks : undefined;
+  const rankAt = (index: number): number => ranks?.[pageOf[index]] ?? 0;
+  /** Each fault has `maxPlaces` slots, which hold the index of a finding plus one. There may be millions of faults. */
+  const [slots, lastPages] = [new IntList(), new IntList()];
+  const order = faults.idsOf(rule);
+  const weights = new Float64Array(ranks ? (order.at(-1) ?? 0) + 1 : 0);
+  const sources = new Map<string | undefined, number>();
   for (let index = 0; index < findings.length; index++) {
     if (findings.ruleAt(index) !== rule) continue;
-    const finding = findings.get(index);
-    const { page, target, end, fragment, note } = finding;
+    const [id, finding] = [ids[index], findings.get(index)];
     const source = sourceKey(report, finding);
-    const repeated = source === undefined ? undefined : sources.get(source);
-    const group = repeated?.group ?? keys.add(`${target} ${target < 0 ? "" : end} ${fragment} ${note}`) - 1;
-    counts.set(group, counts.get(group) + 1);
-    if (ranks) weights[group] = (weights[group] ?? 0) + rankOf(page);
-    if (repeated) repeated.count++;
-    else if (source !== undefined) sources.set(source, { group, count: 1 });
+    const repeatsPage = lastPages.get(id) === finding.page + 1;
+    const isRepeat = source === undefined ? oncePerPage && repeatsPage : sources.has(source);
+    lastPages.set(id, finding.page + 1);
+    if (ranks && !repeatsPage) weights[id] += rankAt(index);
+    if (source !== undefined) sources.set(source, (sources.get(source) ?? 0) + 1);
     // The finding takes the first slot that is free or has a lower rank, and what was there moves on.
-    for (
-      let at = group * maxPlaces, next = repeated ? 0 : index + 1, moved = false;
-      next > 0 && at < (group + 1) * maxPlaces;
-      at++
-    ) {
-      const held = slots.get(at);
-      moved ||= held === 0 || (ranks !== undefined && rankOf(findings.get(held - 1).page) < rankOf(page));
+    for (let at = 0, next = isRepeat ? 0 : index + 1, moved = false; next > 0 && at < maxPlaces; at++) {
+      const held = slots.get(id * maxPlaces + at);
+      moved ||= held === 0 || rankAt(held - 1) < rankAt(index);
       if (!moved) continue;
-      slots.set(at, next);
+      slots.set(id * maxPlaces + at, next);
       next = held;
     }
   }
-  const order = Int32Array.from({ length: keys.size }, (_, group) => group);
   if (ranks) order.sort((a, b) => weights[b] - weights[a] || a - b);
-  for (const group of order.subarray(0, maxPerRule)) {
-    const held = Array.from({ length: maxPlaces }, (_, at) => slots.get(group * maxPlaces + at)).filter(Boolean);
+  for (const id of order.subarray(0, maxGroups)) {
+    const held = Array.from({ length: maxPlaces }, (_, at) => slots.get(id * maxPlaces + at)).filter(Boolean);
     const places = held.map((slot) => {
       const finding = findings.get(slot - 1);
-      return { text: describer.text(finding), count: sources.get(sourceKey(report, finding) ?? "")?.count ?? 1 };
+      return { text: report.describer.text(finding), count: sources.get(sourceKey(report, finding)) ?? 1 };
     });
-    yield { count: counts.get(group), places };
+    const fault = faults.get(id);
+    const { subject, cause, suggestion } = places[0].text;
+    yield { ...fault, rule, places, cause, ...(fault.written ? { subject: fault.written } : { subject, suggestion }) };
   }
 }

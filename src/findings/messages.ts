@@ -4,7 +4,9 @@ import { gapSentence } from "../model/gap-messages.js";
 import { displayUrl } from "../url/display.js";
 import { count, digits } from "../util/text.js";
 import type { Location } from "./describe.js";
+import { faultsOf } from "./faults.js";
 import type { Report } from "./report.js";
+import type { AppliedRule } from "./rule.js";
 import { SEVERITIES } from "./types.js";
 
 export const VERDICT_NAMES = { failed: "Failed", clean: "Passed", incomplete: "Incomplete" } as const;
@@ -39,12 +41,18 @@ export function orphanList({ graph, model, set, files }: Report): { heading: str
   return items.length > 0 ? { heading, items } : undefined;
 }
 
-/** Returns counts such as "3 broken links" and "1 warning". A check names its errors, and whatever else fails it. */
-export function countsOf({ set, rulesWithFindings: rules }: Report): string[] {
+/**
+ * Returns counts such as "3 broken links" and "1 warning". A check counts links, and names its errors and whatever else
+ * fails it. An audit counts faults.
+ */
+export function countsOf(report: Report): string[] {
+  const { set, rulesWithFindings: rules } = report;
+  const amountOf = (rule: AppliedRule): number =>
+    set.command === "audit" ? faultsOf(report).totalsOf(rule).faults : rule.count;
   const named = rules.filter(({ severity, fails }) => set.command === "check" && (fails || severity === "error"));
   const others = SEVERITIES.flatMap((severity) => {
     const amount = rules.reduce(
-      (sum, rule) => sum + (rule.severity === severity && !named.includes(rule) ? rule.count : 0),
+      (sum, rule) => sum + (rule.severity === severity && !named.includes(rule) ? amountOf(rule) : 0),
       0,
     );
     return amount > 0 ? [count(amount, severity)] : [];

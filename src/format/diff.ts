@@ -1,7 +1,11 @@
+import { mountsOf } from "../core/graph.js";
+import type { FindingDiff } from "../findings/diff.js";
 import type { Difference, GraphDiff } from "../graph/diff.js";
 import { CHANGE_KINDS, type ChangeKind, type ChangeSide } from "../model/changes.js";
+import { folderNames, showHosts } from "../url/display.js";
 import { count, digits, printable, printableJson } from "../util/text.js";
 import { chunks } from "./chunks.js";
+import { findingsAsMarkdown, findingsAsText, findingTotals } from "./diff-findings.js";
 import { formatPicker } from "./pick.js";
 import { clip, wellFormed } from "./text.js";
 
@@ -19,12 +23,27 @@ const HEADINGS: Readonly<Record<ChangeKind, string>> = {
 
 const kindsIn = ({ counts }: GraphDiff): ChangeKind[] => CHANGE_KINDS.filter((kind) => counts[kind] > 0);
 
-function totals(diff: GraphDiff): string {
+/** What a report shows: the changes to the URLs, the changes to the findings of two audits, or both. */
+export interface DiffContent {
+  readonly diff: GraphDiff;
+  readonly findings: FindingDiff | undefined;
+  readonly onlyFindings: boolean;
+}
+
+function totals({ diff, findings }: DiffContent): string {
   const parts = kindsIn(diff).map((kind) => `${diff.counts[kind]} ${HEADINGS[kind].toLowerCase()}`);
-  return parts.join(", ") || "No differences";
+  return (
+    parts.join(", ") || (findings?.rules.some((one) => one.new + one.fixed > 0) ? "No URL differs" : "No differences")
+  );
 }
 
 type FormatUrl = (url: string) => string;
+
+/** People see the name of a folder instead of its placeholder host. */
+export function urlFormatter({ earlier, later }: GraphDiff, quote: FormatUrl): FormatUrl {
+  const names = new Map([earlier, later].flatMap(({ info }) => [...folderNames(mountsOf(info))]));
+  return (url) => quote(showHosts(names, url));
+}
 
 function stateOf({ state, status, reason, target }: ChangeSide, formatUrl: FormatUrl): string {
   if (target !== undefined) return `${status} to ${formatUrl(target)}`;
@@ -57,22 +76,27 @@ function editsOf({ before, after, changed = [] }: Difference["record"], quote: (
   });
 }
 
-function* text(diff: GraphDiff): Generator<string> {
-  for (const kind of kindsIn(diff)) {
+function* text(content: DiffContent): Generator<string> {
+  const { diff, findings, onlyFindings } = content;
+  const show = urlFormatter(diff, printable);
+  for (const kind of onlyFindings ? [] : kindsIn(diff)) {
     yield `${HEADINGS[kind]} (${diff.counts[kind]})\n`;
     for (const { record, linkers } of diff.differences(kind)) {
-      const note = noteFor(record, printable);
-      yield `  ${printable(record.url)}${note && `  (${note})`}\n`;
+      const note = noteFor(record, show);
+      yield `  ${show(record.url)}${note && `  (${note})`}\n`;
       for (const edit of editsOf(record, printableJson)) yield `    ${edit}\n`;
-      for (const page of linkers) yield `    linked from ${printable(diff.later.url(page))}\n`;
+      for (const page of linkers) yield `    linked from ${show(diff.later.url(page))}\n`;
     }
     yield "\n";
   }
-  yield `${totals(diff)}\n`;
+  if (findings) yield* [...findingsAsText(findings), `${findingTotals(findings)}\n`];
+  if (!onlyFindings) yield `${totals(content)}\n`;
 }
 
-function* jsonl(diff: GraphDiff): Generator<string> {
-  for (const kind of kindsIn(diff)) {
+/** All lines have one shape, so findings come instead of the changes to the URLs. */
+function* jsonl({ diff, findings, onlyFindings }: DiffContent): Generator<string> {
+  if (onlyFindings) for (const change of findings?.changes() ?? []) yield `${printableJson(change)}\n`;
+  for (const kind of onlyFindings ? [] : kindsIn(diff)) {
     for (const { record, linkers } of diff.differences(kind)) {
       yield printableJson(record).slice(0, -1);
       if (kind === "broken") yield ',"linkedFrom":[';
@@ -95,22 +119,25 @@ function code(raw: string, maxLength = MAX_URL_LENGTH): string {
   return fence + pad + inner + pad + fence;
 }
 
-function* markdown(diff: GraphDiff): Generator<string> {
-  let opening = `## Site changes\n\n${totals(diff)}.\n`;
+function* markdown(content: DiffContent): Generator<string> {
+  const { diff, findings, onlyFindings } = content;
+  const kinds = onlyFindings ? [] : kindsIn(diff);
+  const show = urlFormatter(diff, code);
+  let opening = `## Site changes\n${onlyFindings ? "" : `\n${totals(content)}.\n`}`;
   const [bases] = diff.bases;
-  if (bases) opening += `\nCompared by path: ${code(bases[0])} before, ${code(bases[1])} after.\n`;
+  if (bases) opening += `\nCompared by path: ${show(bases[0])} before, ${show(bases[1])} after.\n`;
   for (const warning of diff.warnings) opening += `\n> **Warning:** ${code(warning, 2 * MAX_URL_LENGTH)}\n`;
+  if (findings) opening += findingsAsMarkdown(findings, (MAX_MARKDOWN_LENGTH - opening.length) / 2, code);
   yield opening;
   let room = MAX_MARKDOWN_LENGTH - opening.length;
-  const kinds = kindsIn(diff);
   for (const [at, kind] of kinds.entries()) {
     let section = `\n### ${HEADINGS[kind]} (${diff.counts[kind]})\n\n`;
     let left = diff.counts[kind];
     for (const { record, linkers } of diff.differences(kind)) {
-      const note = noteFor(record, code);
-      let item = `- ${code(record.url)}${note && ` (${note})`}\n`;
+      const note = noteFor(record, show);
+      let item = `- ${show(record.url)}${note && ` (${note})`}\n`;
       for (const edit of editsOf(record, code)) item += `  - ${edit}\n`;
-      for (const page of linkers.subarray(0, MAX_LINKERS)) item += `  - linked from ${code(diff.later.url(page))}\n`;
+      for (const page of linkers.subarray(0, MAX_LINKERS)) item += `  - linked from ${show(diff.later.url(page))}\n`;
       if (linkers.length > MAX_LINKERS) item += `  - and ${count(linkers.length - MAX_LINKERS, "more page")}\n`;
       // Each kind of change gets an equal share of the space, and leaves what it does not use to the next.
       if (section.length + item.length > room / (kinds.length - at)) break;
@@ -133,5 +160,5 @@ export type DiffFormatName = keyof typeof FORMATS;
 
 export const pickDiffFormat = formatPicker(FORMATS, "A diff has no format");
 
-export const formatDiff = (diff: GraphDiff, name: DiffFormatName): Iterable<string> =>
-  chunks(FORMATS[name].write(diff), "");
+export const formatDiff = (content: DiffContent, name: DiffFormatName): Iterable<string> =>
+  chunks(FORMATS[name].write(content), "");

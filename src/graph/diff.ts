@@ -1,7 +1,7 @@
 import { type Graph, isVisited } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
-import { doubtOfAbsent } from "../model/absence.js";
+import { type CrawlPair, doubtOfAbsent } from "../model/absence.js";
 import { CHANGE_KINDS, type Change, type ChangeKind, type ChangeSide } from "../model/changes.js";
 import { NO_PATH } from "../model/clicks.js";
 import { modelOf } from "../model/index.js";
@@ -30,6 +30,7 @@ export class GraphDiff {
   readonly counts: Readonly<Record<ChangeKind, number>>;
   /** The kinds that apply to any URL, even if it is listed under another. */
   readonly kinds = new Set<ChangeKind>();
+  readonly pair: CrawlPair;
   readonly #matching: Matching;
   readonly #pages: PageComparer;
   /** A part of the site that the later crawl did not read may link to the URLs that it lacks. */
@@ -49,8 +50,8 @@ export class GraphDiff {
     this.#pages = new PageComparer(earlier, later, this.bases);
 
     const { before, after } = this.#matching;
-    const pair = { earlier, later, before: (node: number) => before[node], after: (old: number) => after[old] };
-    this.#isInDoubt = doubtOfAbsent(pair) !== undefined;
+    this.pair = { earlier, later, before: (node) => before[node], after: (old) => after[old] };
+    this.#isInDoubt = doubtOfAbsent(this.pair) !== undefined;
     const [ignoredBefore, ignoredAfter] = [earlier, later].map(
       (graph) => new Set(this.bases.length > 0 ? seedRedirects(graph) : []),
     );

@@ -120,7 +120,7 @@ export const OPTIONS = {
       help: "show at most this many pages; 0 shows all" },
   }),
   ...section("findings", {
-    findings: { flag: "--findings", commands: ["export"], parse: is.boolean,
+    findings: { flag: "--findings", commands: ["export", "diff"], parse: is.boolean,
       help: "export the findings of a check or an audit instead of its graph" },
     ignore: { flag: "--ignore <glob>", commands: FINDINGS, parse: is.listOf(is.glob), repeatable: true,
       help: "do not report links to URLs that match" },

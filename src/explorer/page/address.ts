@@ -25,9 +25,9 @@ export function followAddress(model: Model, tabOf: (wanted: string) => string): 
   let last = { hadDetails: false, from: "" };
   model.on(ALL_TOPICS, (from) => {
     const hasDetails = model.selected >= 0;
-    // The letters of one search are a single step. On a phone, so is all that happens while the details are open.
+    // The letters of one search are a single step. On a phone, so are the details, from opening to closing.
     const isTyping = from === "search" && last.from === "search";
-    const staysInDetails = !wide.matches && hasDetails && last.hadDetails;
+    const staysInDetails = !wide.matches && last.hadDetails;
     if (from !== "address") record(model.view, !isTyping && !staysInDetails && from !== "layout");
     last = { hadDetails: hasDetails, from };
   });
@@ -40,7 +40,7 @@ export function followAddress(model: Model, tabOf: (wanted: string) => string): 
   read();
   // A link that opens with details needs a step before it, or Back would leave the page instead of closing them.
   if (!wide.matches && model.selected >= 0 && history.state === null) {
-    record({ ...model.view, url: "" }, false);
+    record({ ...model.view, url: "", finding: "" }, false);
     record(model.view, true);
   }
 }

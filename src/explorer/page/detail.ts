@@ -4,7 +4,7 @@ import { count, digits } from "../../util/text.js";
 import { FLAGS, NO_DEPTH } from "../data.js";
 import { type Child, el, iconButton } from "./dom.js";
 import { factsBesides, factText } from "./facts.js";
-import { findingLine } from "./findings/lines.js";
+import { findingSections } from "./findings/sections.js";
 import type { Model } from "./model.js";
 import { badge, growingList, nodeButton, note, section } from "./parts.js";
 import {
@@ -18,6 +18,7 @@ import {
   linkText,
   readable,
   reasonOf,
+  redirectsTo,
   type SiteData,
   shortName,
   stateOf,
@@ -50,6 +51,8 @@ function details(model: Model, node: number): Child[] {
   const { site } = model;
   const url = site.urls[node];
   const urls = new Set(urlsOfPage(site, node));
+  const redirects = redirectsTo(site, node);
+  const indirect = linksIn(site, redirects).filter(([source]) => !has(site, source, FLAGS.redirect));
   const address =
     /^https?:\/\//i.test(url) && reasonOf(site, node) !== "invalid" && !hasPlaceholderOrigin(url)
       ? el("a", { class: "address", href: url, target: "_blank", rel: "noopener noreferrer" }, readable(site, url))
@@ -77,28 +80,25 @@ function details(model: Model, node: number): Child[] {
     factSection(site, node),
     otherUrlSection(model, node, urls),
     pathSection(model, node),
-    linkSection(model, "Linked from", linksIn(site, node), site.linksIn[node]),
+    sitemapSection(model, [node, ...redirects]),
+    linkSection(model, "Linked from", linksIn(site, [node]), site.linksIn[node]),
+    indirect.length > 0 && linkSection(model, "Linked through a redirect from", indirect, indirect.length),
     linkSection(model, "Links to", linksOut(site, node), Number(cellOf(site, node, "links_out"))),
   ];
 }
 
-function findingSections(model: Model, node: number, urls: ReadonlySet<number>): Child[] {
-  const { findings } = model;
-  if (!findings) return [];
-  const { pageNode, targetNode, rule } = findings.columns;
-  const list = (name: string, test: (finding: number) => boolean) => {
-    const found = findings.where(test).sort((a, b) => rule[a] - rule[b]);
-    const firstOfRule = new Map(found.toReversed().map((finding) => [findings.rule(finding), finding]));
-    const line = (finding: number) => [
-      ...findingLine(model, findings, finding, { page: pageNode[finding] === node }),
-      firstOfRule.get(findings.rule(finding)) === finding && note(`To fix: ${findings.rule(finding).remedy}`),
-    ];
-    return found.length > 0 && section(name, found.length, growingList("lines", found, line, FIRST_LINES / 2));
-  };
-  return [
-    list("Findings on this page", (finding) => urls.has(pageNode[finding])),
-    list("Findings about this URL", (finding) => targetNode[finding] === node && !urls.has(pageNode[finding])),
-  ];
+/** `nodes` are the selected node and the redirects to it. */
+function sitemapSection(model: Model, nodes: number[]): Child {
+  const listed = nodes.filter((node) => has(model.site, node, FLAGS.inSitemap));
+  if (listed.length === 0) return false;
+  const redirects = listed.filter((node) => node !== nodes[0]);
+  const remedy = stateOf(model.site, nodes[0]) === "broken" ? " Correct or remove the entry there." : "";
+  return section(
+    "Sitemap",
+    undefined,
+    note(`The sitemap lists ${listed[0] === nodes[0] ? "this URL" : "a redirect to this URL"}.${remedy}`),
+    redirects.length > 0 && growingList("links", redirects, (node) => [nodeButton(model, node)], FIRST_LINES),
+  );
 }
 
 function factSection(site: SiteData, node: number): Child {

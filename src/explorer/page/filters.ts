@@ -46,7 +46,7 @@ export function matchCount(model: Model): HTMLElement {
 
 function matchText(model: Model): string {
   const { view, findings, site } = model;
-  if (view.tab === "summary") return "";
+  if (view.tab === "summary" || view.tab === "overview") return "";
   if (view.tab === "findings" && findings) {
     if (!view.q && !view.rule && !view.only) return "";
     return `${digits(findings.filter(view).matches.length)} of ${count(findings.size, "finding")}`;

@@ -1,4 +1,3 @@
-import { STATES } from "../../core/records.js";
 import { showHosts } from "../../url/display.js";
 import { messageOf } from "../../util/errors.js";
 import { count, digits } from "../../util/text.js";
@@ -10,13 +9,17 @@ import { loadFindings } from "./findings/findings.js";
 import { findingsPanel } from "./findings/panel.js";
 import { mapPanel } from "./map/panel.js";
 import { Model, type Panel } from "./model.js";
+import { overviewPanel } from "./overview.js";
 import { toast } from "./share.js";
-import { loadSite, type SiteData } from "./site.js";
+import { homeTitle, loadSite, type SiteData } from "./site.js";
 import { summaryPanel } from "./summary.js";
 import { tablePanel } from "./table/panel.js";
 import { tabList } from "./tabs.js";
 
+const THEME_KEY = "sitetrie-theme";
+
 async function start(): Promise<void> {
+  withStorage((storage) => setTheme(storage.getItem(THEME_KEY)));
   const site = await loadSite();
   const findings = await loadFindings(site);
   const model = new Model(site, findings);
@@ -24,8 +27,9 @@ async function start(): Promise<void> {
   const details = detailPane(model);
   const panels = [summaryPanel(model), mapPanel(model), tablePanel(model)];
   if (findings) panels.splice(1, 0, findingsPanel(model, findings));
+  if (findings?.report.overview) panels.unshift(overviewPanel(model, findings, findings.report.overview));
   for (const panel of panels) tabs.add(panel);
-  byId("subtitle").textContent = site.titles[site.state.indexOf(STATES.indexOf("ok"))] ?? "";
+  byId("subtitle").textContent = homeTitle(site);
   byId("top").append(iconButton("◐", "Switch between light and dark", switchTheme));
   const notes = notices(site).map((text) => el("p", { role: "note" }, showHosts(site.hostNames, text)));
   byId("app").replaceChildren(
@@ -55,13 +59,11 @@ function notices({ size, links, summary }: SiteData): string[] {
 function wireSearch(model: Model, box: HTMLInputElement, panels: Panel[]): void {
   /** The tab that the search took the reader away from. */
   let origin = "";
-  const resultsTab = () => (model.view.tab === "findings" ? "findings" : "table");
+  const resultsTab = () => (["findings", "overview"].includes(model.view.tab) ? "findings" : "table");
   box.addEventListener("input", () => {
     const q = box.value.trim();
     origin ||= model.view.tab;
-    const tab = q ? resultsTab() : origin;
-    // A sorted column would hide the ranking, and Enter would open some other match than the best.
-    model.update({ q, tab, ...(q && tab === "table" && { sort: "" }) }, "search");
+    model.update({ q, tab: q ? resultsTab() : origin }, "search");
   });
   model.on(["tab", "filter"], (from) => {
     if (from !== "search") origin = "";
@@ -84,10 +86,24 @@ function wireSearch(model: Model, box: HTMLInputElement, panels: Panel[]): void 
   });
 }
 
+function withStorage(use: (storage: Storage) => void): void {
+  try {
+    use(localStorage);
+  } catch {
+    // A sandboxed frame has no storage, so the theme only lasts until a reload.
+  }
+}
+
+function setTheme(theme: string | null): void {
+  if (theme === "light" || theme === "dark") document.documentElement.dataset.theme = theme;
+}
+
 function switchTheme(): void {
   const root = document.documentElement;
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = dark ? "light" : "dark";
+  const theme = dark ? "light" : "dark";
+  setTheme(theme);
+  withStorage((storage) => storage.setItem(THEME_KEY, theme));
 }
 
 start().catch((error) => {

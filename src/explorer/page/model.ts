@@ -63,8 +63,8 @@ export class Model {
     });
   }
 
-  select(node: number, from = ""): void {
-    this.update({ url: node < 0 ? "" : relativeTo(this.site.origin, this.site.urls[node]) }, from);
+  select(node: number, from = "", finding = ""): void {
+    this.update({ url: node < 0 ? "" : relativeTo(this.site.origin, this.site.urls[node]), finding }, from);
   }
 
   update(changes: Partial<View>, from = ""): void {

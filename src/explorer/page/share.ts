@@ -1,5 +1,4 @@
 // The ways to take what the page shows elsewhere: the clipboard, a file and a link.
-import { type Cell, csvRow } from "../../util/csv.js";
 import { addressOf } from "./address.js";
 import { button, el } from "./dom.js";
 import type { Model } from "./model.js";
@@ -34,10 +33,10 @@ export function linkButton(model: Model): HTMLElement {
   return copyButton("Copy link", "Copy an address that opens this view", () => [addressOf(model.view), "the link"]);
 }
 
-export function downloadButton(fileName: string, rows: () => Iterable<readonly Cell[]>, warning = ""): HTMLElement {
-  const download = () => {
+export function downloadButton(fileName: string, lines: () => string[] | Promise<string[]>, warning = ""): HTMLElement {
+  const download = async () => {
     // Excel needs the byte order mark in order to read UTF-8.
-    const file = new Blob(["\ufeff", Array.from(rows(), (row) => `${csvRow(row)}\n`).join("")], { type: "text/csv" });
+    const file = new Blob(["\ufeff", (await lines()).map((line) => `${line}\n`).join("")], { type: "text/csv" });
     const href = URL.createObjectURL(file);
     el("a", { href, download: fileName }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,9 +1,9 @@
 import { REASONS, STATES, type State } from "../../core/records.js";
 import { relativeTo } from "../../url/address.js";
-import { displayUrl, type HostNames } from "../../url/display.js";
-import { hasPlaceholderOrigin } from "../../url/mounts.js";
+import { displayUrl, type HostNames, showHosts } from "../../url/display.js";
+import { groupBy } from "../../util/collections.js";
 import { printable } from "../../util/text.js";
-import { COLUMNS, type Column, type CsvColumn, type FactValue, type GraphStats, SAME_AS_URL } from "../data.js";
+import { COLUMNS, type Column, type CsvColumn, type FactValue, FLAGS, type GraphStats, SAME_AS_URL } from "../data.js";
 import { byId } from "./dom.js";
 import { json, numbers, text } from "./unpack.js";
 
@@ -73,14 +73,27 @@ export function linksOut(site: SiteData, node: number): Link[] {
 }
 
 /** One pass over all links takes a few milliseconds, which is cheaper than an index built at every opening. */
-export function linksIn(site: SiteData, node: number): Link[] {
+export function linksIn(site: SiteData, nodes: readonly number[]): Link[] {
   const links: Link[] = [];
-  let source = 0;
-  for (let at = site.links.indexOf(node); at >= 0; at = site.links.indexOf(node, at + 1)) {
+  const isTarget = new Uint8Array(site.size);
+  for (const node of nodes) isTarget[node] = 1;
+  for (let at = 0, source = 0; at < site.links.length && nodes.length > 0; at++) {
+    if (!isTarget[site.links[at]]) continue;
     while (site.linkStarts[source + 1] <= at) source++;
     links.push([source, at]);
   }
   return links;
+}
+
+/** The redirects that lead to a node, directly or through each other. */
+export function redirectsTo(site: SiteData, node: number): number[] {
+  const targets = new Set([node]);
+  const redirects = site.urls.flatMap((_, at) => (has(site, at, FLAGS.redirect) ? [at] : []));
+  const targetOf = (at: number) =>
+    site.linkStarts[at] < site.linkStarts[at + 1] ? site.links[site.linkStarts[at]] : -1;
+  const byTarget = groupBy(redirects, targetOf);
+  for (const target of targets) for (const redirect of byTarget.get(target) ?? []) targets.add(redirect);
+  return [...targets].slice(1);
 }
 
 /** The text of a link in quotes, followed by its element and `rel`. */
@@ -132,5 +145,10 @@ export const readable = (site: SiteData, url: string): string => printable(displ
 export const shortUrl = (site: SiteData, url: string): string => readable(site, relativeTo(site.origin, url));
 export const shortName = (site: SiteData, node: number): string => shortUrl(site, site.urls[node]);
 
-/** A URL for use outside the page. Only that of a folder is changed, to start with the folder's name. */
-export const exportedUrl = (site: SiteData, url: string) => (hasPlaceholderOrigin(url) ? readable(site, url) : url);
+/** A text of the report with its URLs shortened in the same way. Their escapes are already decoded. */
+export function shortSentence({ origin, hostNames }: SiteData, text: string): string {
+  const short = (word: string) => relativeTo(origin, word);
+  return showHosts(hostNames, text.split(" ").map(short).join(" "));
+}
+
+export const homeTitle = (site: SiteData): string => site.titles[site.state.indexOf(STATES.indexOf("ok"))] ?? "";

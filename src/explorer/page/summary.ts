@@ -23,6 +23,11 @@ export function summaryPanel(model: Model): Panel {
   const listBroken = () => model.update({ ...NO_FILTERS, state: "broken", tab: "table" });
   const listFindings = () => model.update({ ...NO_FILTERS, tab: "findings" });
   const broken = summary.states[STATES.indexOf("broken")];
+  const overview = findings?.report.overview;
+  const faults = overview?.rules.reduce((sum, rule) => sum + rule.faults, 0) ?? 0;
+  const noOrphans = summary.cut
+    ? "Not known: the pages that were left out may link to any other."
+    : !summary.hasPageList && "Not known: only a sitemap can name a page that nothing links to, and none was read.";
   const pagesTitle = "HTML pages that readers see, each counted once";
 
   const element = el(
@@ -37,7 +42,7 @@ export function summaryPanel(model: Model): Panel {
       button({ title: "Pages, files, redirects and external URLs" }, list(""), ...figure(summary.size, "URL")),
       // Findings count a link each time it is written, so a count of distinct links beside them would mislead.
       findings
-        ? button({}, listFindings, ...figure(findings.report.total, "finding"))
+        ? button({}, listFindings, ...(overview ? figure(faults, "fault") : figure(findings.report.total, "finding")))
         : el("div", { title: "Each page counts once for each URL that it links to" }, ...figure(summary.links, "link")),
     ),
     section("URLs by state", undefined, ...states(summary.states)),
@@ -69,8 +74,8 @@ export function summaryPanel(model: Model): Panel {
       summary.chains.total === 0 && note("No link redirects."),
       more(summary.chains, "List the redirects of all", list("redirects"), "chains"),
     ),
-    summary.cut
-      ? section("Orphans", undefined, note("Not known: the pages that were left out may link to any other."))
+    noOrphans
+      ? section("Orphans", undefined, note(noOrphans))
       : nodes("Orphans", summary.orphans, "orphans", "None among the pages that are known."),
     nodes("Dead ends", summary.deadEnds, "dead-ends", "Every page links to another."),
   );

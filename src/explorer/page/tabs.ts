@@ -17,7 +17,7 @@ export function tabList(model: Model): Tabs {
   const element = el("div", { role: "tablist", class: "switch", "aria-label": "View" });
   const resolve = (wanted: string) => {
     const exists = [...tabs.keys()].some(({ id }) => id === wanted) && !(wanted === "summary" && wide.matches);
-    return exists ? wanted : model.findings ? "findings" : "map";
+    return exists ? wanted : model.findings?.report.overview ? "overview" : model.findings ? "findings" : "map";
   };
   model.on(["tab"], () => {
     for (const [panel, tab] of tabs) {

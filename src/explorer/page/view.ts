@@ -7,7 +7,7 @@ export const TOPICS = {
   /** The id of a facet. */
   show: "filter",
   rule: "findings",
-  /** One group of findings, as in "section:/docs/". */
+  /** The groups that a finding must be in, one on each line, as in "section:/docs/". */
   only: "findings",
   group: "findings",
   order: "findings",
@@ -17,6 +17,8 @@ export const TOPICS = {
   nest: "nest",
   /** The selected node. */
   url: "select",
+  /** The finding through which it was selected. */
+  finding: "select",
 } as const;
 
 /** All that the user has chosen. An empty text stands for the default. */

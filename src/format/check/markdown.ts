@@ -39,7 +39,7 @@ function placeLine({ text: { position, subject, record }, count: total }: Place,
 }
 
 function groupLines(group: Group, unit: string): string[] {
-  const { subject, cause, suggestion } = group.places[0].text;
+  const { subject, cause, suggestion } = group;
   return [
     `- ${code(subject)}${cause && ` (${prose(cause)})`}${suggestion ? `; ${prose(suggestion)}` : ""}`,
     ...group.places.map((place) => placeLine(place, unit)),
@@ -52,7 +52,7 @@ function* findings(report: Report): Generator<string> {
   let bytes = 0;
   let lastRule: string | undefined;
   for (const group of groupsOf(report, MAX_PLACES_SHOWN)) {
-    const { rule } = group.places[0].text;
+    const { rule } = group;
     const heading = rule.id === lastRule ? [] : ["", `### ${rule.title}`, "", prose(rule.remedy), ""];
     const text = [...heading, ...groupLines(group, unitOf(report))].join("\n");
     bytes += Buffer.byteLength(text) + 1;

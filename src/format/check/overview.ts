@@ -1,5 +1,5 @@
-import type { Group } from "../../findings/groups.js";
-import { groupsOf, unlisted } from "../../findings/groups.js";
+import { faultsOf } from "../../findings/faults.js";
+import { type Group, groupsOfRule, onPages, unlisted } from "../../findings/groups.js";
 import type { Report } from "../../findings/report.js";
 import type { AppliedRule } from "../../findings/rule.js";
 import { digits, printable } from "../../util/text.js";
@@ -15,33 +15,37 @@ const MAX_POSITION_LENGTH = 70;
 const LINE_LENGTH = 110;
 
 function exampleOf(group: Group): string {
-  const { subject, cause } = group.places[0].text;
+  const { subject, cause, pages } = group;
   const [first, ...others] = group.places.map(({ text }) => clip(text.position, MAX_POSITION_LENGTH));
-  let line = `    ${clip(subject, MAX_SUBJECT_LENGTH)}${cause && ` (${clip(cause, MAX_SUBJECT_LENGTH)})`}  at ${first}`;
+  const what = `${clip(subject, MAX_SUBJECT_LENGTH)}${cause && ` (${clip(cause, MAX_SUBJECT_LENGTH)})`}`;
+  let line = `    ${what}  ${pages > 1 ? `${onPages(group)}, ` : ""}at ${first}`;
   while (others.length > 0 && line.length + others[0].length < LINE_LENGTH) line += `, ${others.shift()}`;
   const more = unlisted(group) + others.length;
-  return printable(more > 0 ? `${line} and ${digits(more)} more` : line);
+  return printable(more === 0 ? line : `${line} and ${pages > 1 ? "elsewhere" : `${digits(more)} more`}`);
 }
 
-/** Writes the count of each rule, and then its worst findings. The length does not depend on the size of the site. */
+/** Writes the number of each rule's faults, and then the worst. The length does not depend on the size of the site. */
 export function* overview(report: Report, label: (rule: AppliedRule, text: string) => string): Generator<string> {
-  const rules = report.rulesWithFindings;
+  const faults = faultsOf(report);
+  const rules = report.rulesWithFindings.map((rule) => ({ rule, ...faults.totalsOf(rule) }));
   if (rules.length === 0) return;
-  const width = Math.max(...rules.map(({ count }) => digits(count).length));
-  for (const rule of rules)
-    yield `${label(rule, rule.severity.padEnd(7))}  ${digits(rule.count).padStart(width)}  ${rule.id}`;
+  const width = Math.max(...rules.map((one) => digits(one.faults).length));
+  const idWidth = Math.max(...rules.map(({ rule }) => rule.id.length));
+  for (const { rule, ...totals } of rules) {
+    const amount = digits(totals.faults).padStart(width);
+    yield `${label(rule, rule.severity.padEnd(7))}  ${amount}  ${rule.id.padEnd(idWidth)}  ${onPages(totals)}`.trimEnd();
+  }
 
-  const perRule = Math.max(1, Math.min(MAX_GROUPS_PER_RULE, Math.floor(EXAMPLE_LINES / rules.length) - 1));
-  const groups = [...groupsOf(report, MAX_PLACES, perRule)];
+  const maxGroups = Math.max(1, Math.min(MAX_GROUPS_PER_RULE, Math.floor(EXAMPLE_LINES / rules.length) - 1));
   let isCut = false;
-  for (const rule of rules) {
-    const shown = groups.filter(({ places }) => places[0].text.rule === rule);
-    const left = shown.reduce((sum, { count }) => sum - count, rule.count);
+  for (const { rule, faults: total } of rules) {
+    const shown = [...groupsOfRule(faults, rule, { maxPlaces: MAX_PLACES, maxGroups, oncePerPage: true })];
     isCut ||= rule.count > shown.length;
     yield* ["", `${label(rule, rule.id)}: ${rule.remedy}`, ...shown.map(exampleOf)];
-    if (left > 0 && perRule > 1) yield `    and ${digits(left)} more`;
+    if (total > shown.length && maxGroups > 1) yield `    and ${digits(total - shown.length)} more`;
   }
   yield "";
-  if (isCut)
-    yield "The findings on the pages with the highest PageRank come first. -o audit.html or -o audit.csv lists all.";
+  if (!isCut) return;
+  yield "A fault that repeats counts once, and those on the pages with the highest PageRank come first.";
+  yield "-o audit.html or -o audit.csv lists every place.";
 }

@@ -1,5 +1,5 @@
 import type { FindingText } from "../../findings/describe.js";
-import { groupsOf, unlisted } from "../../findings/groups.js";
+import { groupsOf, onPages, unlisted } from "../../findings/groups.js";
 import { gapsOf, notesOf, orphanList, unitOf, verdictLine } from "../../findings/messages.js";
 import type { Report } from "../../findings/report.js";
 import type { AppliedRule } from "../../findings/rule.js";
@@ -27,8 +27,9 @@ function placeOf(text: FindingText): string {
 function* paragraphs(report: Report, label: (rule: AppliedRule, text: string) => string): Generator<string> {
   const amount = (total: number): string => (total > 1 ? `  ${count(total, unitOf(report))}` : "");
   for (const group of groupsOf(report, MAX_PLACES_SHOWN)) {
-    const { rule, subject, cause, suggestion } = group.places[0].text;
-    yield `${label(rule, rule.id.padEnd(LABEL_WIDTH))}  ${printable(`${clip(subject, MAX_SUBJECT_LENGTH)}  (${cause})`)}${amount(group.count)}`;
+    const { rule, subject, cause, suggestion } = group;
+    const spread = group.pages > 1 ? ` ${onPages(group)}` : "";
+    yield `${label(rule, rule.id.padEnd(LABEL_WIDTH))}  ${printable(`${clip(subject, MAX_SUBJECT_LENGTH)}  (${cause})`)}${amount(group.count)}${spread}`;
     if (suggestion) yield `    ${printable(suggestion)}`;
     for (const { text, count: total } of group.places) {
       yield `    at ${printable(placeOf(text))}${total < group.count ? amount(total) : ""}`;

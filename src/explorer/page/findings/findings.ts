@@ -1,18 +1,17 @@
-import { showHosts } from "../../../url/display.js";
 import type { RuleData } from "../../data.js";
 import { FINDING_NUMBERS, FINDING_TEXTS, type FindingColumn, type FindingText, type ReportData } from "../../data.js";
 import { searchable, type WordTest, wordTests } from "../search.js";
-import { type SiteData, shortUrl } from "../site.js";
+import { type SiteData, shortSentence, shortUrl } from "../site.js";
 import { json, numbers } from "../unpack.js";
 import { listOf, type View } from "../view.js";
-import { groupKeys } from "./groups.js";
+import { groupKeys, onlyOf } from "./groups.js";
 
 type Columns = Record<FindingColumn, Int32Array>;
 
 export interface Filtered {
   /** The findings that pass every filter, in the order of the report. */
   matches: number[];
-  /** For each rule, how many findings would match if it were the chosen one. */
+  /** For each rule, how many findings would match, or for an audit how many faults, if it were the chosen one. */
   perRule: number[];
 }
 
@@ -32,6 +31,7 @@ export class Findings {
   readonly perNode: Int32Array;
   readonly #texts: string[];
   #searchTexts: string[] | undefined;
+  #cells: Promise<[Int32Array, string[]]> | undefined;
   #last: { key: string; result: Filtered } | undefined;
 
   constructor(
@@ -58,12 +58,24 @@ export class Findings {
     return this.#texts[this.columns[name][finding]];
   }
 
-  /** A text of the report with its URLs shortened, as everywhere else on the page. Their escapes are already decoded. */
-  sentence(finding: number, name: "subject" | "cause" | "suggestion"): string {
-    const { origin, hostNames } = this.site;
-    const words = this.text(finding, name).split(" ");
-    const short = (word: string) => (origin && word.startsWith(`${origin}/`) ? word.slice(origin.length) : word);
-    return showHosts(hostNames, words.map(short).join(" "));
+  sentence(finding: number, name: "faultSubject" | "subject" | "cause" | "suggestion"): string {
+    return shortSentence(this.site, this.text(finding, name));
+  }
+
+  /** The number of faults among some findings, and of the pages that they are on. */
+  totalsOf(chosen: readonly number[]): { faults: number; pages: number } {
+    const distinct = (column: Int32Array) => new Set(chosen.map((finding) => column[finding]).filter((id) => id >= 0));
+    return { faults: distinct(this.columns.fault).size, pages: distinct(this.columns.onPage).size };
+  }
+
+  /** The lines of `--format csv` for some findings. */
+  async csvLines(chosen: readonly number[]): Promise<string[]> {
+    this.#cells ??= Promise.all([numbers("cells"), json("cellTexts")]);
+    const [cells, texts] = await this.#cells;
+    const { csvHead, csvTail } = this.report;
+    const width = cells.length / this.size;
+    const line = (at: number) => Array.from(cells.subarray(at * width, (at + 1) * width), (id) => texts[id]).join(",");
+    return [csvHead, ...chosen.map(line), ...(chosen.length === this.size ? csvTail : [])];
   }
 
   /** The file or page, with the line and column if there are any. */
@@ -88,29 +100,36 @@ export class Findings {
   filter({ q, rule, only }: View): Filtered {
     const key = JSON.stringify([q, rule, only]);
     if (this.#last?.key === key) return this.#last.result;
-    const tests = wordTests(this.site, q).map((test) => this.#wordTest(test));
-    const [grouping] = only.split(":");
-    const keyOf = groupKeys(this, grouping);
-    const groupKey = only.slice(grouping.length + 1);
-    if (keyOf) tests.push((finding) => keyOf(finding) === groupKey);
+    const tests = wordTests(this.site, shortSentence(this.site, q)).map((test) => this.#wordTest(test));
+    for (const { grouping, key } of onlyOf(only)) {
+      const keyOf = groupKeys(this, grouping);
+      if (keyOf) tests.push((finding) => keyOf(finding) === key);
+    }
     const chosen = listOf(rule);
     const isChosen = this.report.rules.map(({ id }) => chosen.length === 0 || chosen.includes(id));
     const perRule = isChosen.map(() => 0);
+    const faults = new Set<number>();
     const matches = this.where((finding) => {
       if (!tests.every((test) => test(finding))) return false;
-      perRule[this.columns.rule[finding]]++;
+      if (!this.report.overview || faults.size < faults.add(this.columns.fault[finding]).size)
+        perRule[this.columns.rule[finding]]++;
       return isChosen[this.columns.rule[finding]];
     });
     this.#last = { key, result: { matches, perRule } };
     return this.#last.result;
   }
 
-  /** Each distinct text is searched once, however many findings have it. */
+  /** Texts are searched as they are shown, and each distinct one only once, however many findings have it. */
   #wordTest(test: WordTest): (finding: number) => boolean {
-    this.#searchTexts ??= this.#texts.map((text) => searchable(this.site, text));
+    this.#searchTexts ??= this.#texts.map((text) => searchable(this.site, shortSentence(this.site, text)));
     const inText = this.#searchTexts.map(test);
     const inRule = this.report.rules.map(({ id, title, level }) => test(`${id} ${title} ${level}`.toLowerCase()));
     const columns = FINDING_TEXTS.map((name) => this.columns[name]);
-    return (finding) => inRule[this.columns.rule[finding]] || columns.some((column) => inText[column[finding]]);
+    const { rule, place, line, column } = this.columns;
+    const texts = this.#searchTexts;
+    return (finding) =>
+      inRule[rule[finding]] ||
+      columns.some((one) => inText[one[finding]]) ||
+      (line[finding] > 0 && test(`${texts[place[finding]]}:${line[finding]}:${column[finding]}`));
   }
 }

@@ -7,7 +7,7 @@ import { has, type SiteData } from "../site.js";
 export const GROUPINGS = [
   { id: "rule", name: "Rule", title: "Group by the kind of finding" },
   { id: "target", name: "Target", title: "Group by the URL that is linked to" },
-  { id: "page", name: "Page", title: "Group by the page to edit" },
+  { id: "page", name: "Page", title: "Group by the page or the source file to edit" },
   { id: "section", name: "Section", title: "Group by the folder of the page to edit" },
 ] as const;
 export type Grouping = (typeof GROUPINGS)[number]["id"];
@@ -20,10 +20,14 @@ export interface Group {
 /** What grouping needs to know of the findings. */
 interface Source {
   readonly site: SiteData;
-  readonly columns: { readonly rule: Int32Array; readonly subject: Int32Array };
+  readonly columns: Readonly<Record<"rule" | "fault" | "traced", Int32Array>>;
   rule(finding: number): { id: string };
-  text(finding: number, name: "subject" | "page"): string;
+  text(finding: number, name: "faultSubject" | "page" | "file"): string;
 }
+
+/** Reads the filter `only` of a view. */
+export const onlyOf = (only: string): { id: string; grouping: string; key: string }[] =>
+  (only.match(/.+/g) ?? []).map((id) => ({ id, grouping: id.split(":")[0], key: id.slice(id.indexOf(":") + 1) }));
 
 type KeyOf = (finding: number) => string;
 
@@ -32,9 +36,17 @@ export function groupKeys(source: Source, grouping: string): KeyOf | undefined {
   const { origin } = source.site;
   const pageOf: KeyOf = (finding) => source.text(finding, "page");
   if (grouping === "rule") return (finding) => source.rule(finding).id;
-  if (grouping === "page") return (finding) => relativeTo(origin, pageOf(finding));
+  if (grouping === "page") {
+    return (finding) =>
+      source.columns.traced[finding] ? source.text(finding, "file") : relativeTo(origin, pageOf(finding));
+  }
   if (grouping === "target") {
-    return (finding) => `${source.rule(finding).id} ${relativeTo(origin, source.text(finding, "subject"))}`;
+    // The links of one fault may have several targets, and its first finding names it.
+    const { fault } = source.columns;
+    const firsts = new Map<number, number>();
+    for (let finding = fault.length - 1; finding >= 0; finding--) firsts.set(fault[finding], finding);
+    const subjectOf: KeyOf = (finding) => source.text(firsts.get(fault[finding]) ?? finding, "faultSubject");
+    return (finding) => `${source.rule(finding).id} ${relativeTo(origin, subjectOf(finding))}`;
   }
   if (grouping !== "section") return undefined;
   const sectionOf = sections(source.site);
@@ -44,15 +56,9 @@ export function groupKeys(source: Source, grouping: string): KeyOf | undefined {
 /** The largest groups come first, except that rules stay in the order of their severity. */
 export function groupsOf(source: Source, findings: number[], grouping: Grouping, byName: boolean): Group[] {
   const keyOf = groupKeys(source, grouping) as KeyOf;
-  const { rule, subject } = source.columns;
+  const { rule } = source.columns;
   const groups = Array.from(groupBy(findings, keyOf), ([key, members]) => ({ key, findings: members }));
-  for (const group of groups) {
-    group.findings.sort((a, b) => rule[a] - rule[b]);
-    if (grouping !== "rule") continue;
-    // The findings with one subject, such as the pages that share a title, are worked through together.
-    const bySubject = [...groupBy(group.findings, (finding) => subject[finding]).values()];
-    group.findings = bySubject.sort((a, b) => b.length - a.length).flat();
-  }
+  for (const group of groups) group.findings.sort((a, b) => rule[a] - rule[b]);
   if (byName) return groups.sort((a, b) => (a.key < b.key ? -1 : 1));
   const bySeverity = (a: Group, b: Group) => rule[a.findings[0]] - rule[b.findings[0]];
   if (grouping === "rule") return groups.sort(bySeverity);

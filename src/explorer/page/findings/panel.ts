@@ -8,13 +8,14 @@ import { readable } from "../site.js";
 import { wide } from "../tabs.js";
 import { listOf, toggled } from "../view.js";
 import type { Findings } from "./findings.js";
-import { GROUPINGS, type Group, type Grouping, groupsOf } from "./groups.js";
-import { findingLine, findingRows, findingText, type Given, nodeText, ruleBadge } from "./lines.js";
+import { GROUPINGS, type Group, type Grouping, groupsOf, onlyOf } from "./groups.js";
+import { findingText, foldedList, type Given, nodeText, ruleBadge } from "./lines.js";
 
 const GROUPS_AT_ONCE = 100;
 const FIRST_LINES = 5;
 /** A group that is all there is to see shows this many lines at once. */
 const FIRST_LINES_ALONE = 100;
+const INCOMPLETE = "This page holds only some of the findings, so the file is incomplete.";
 
 /** The list of one view, and how far it was scrolled. */
 interface Rendered {
@@ -36,7 +37,15 @@ export function findingsPanel(model: Model, findings: Findings): Panel {
       model.update({ rule: toggled(model.view.rule, id) }),
     ),
   );
-  const only = button({ class: "chip facet", title: "Remove this filter" }, () => model.update({ only: "" }));
+  const onlyChip = (id: string) => {
+    const others = () => onlyOf(model.view.only).flatMap((one) => (one.id === id ? [] : [one.id]));
+    const remove = () => model.update({ only: others().join("\n") });
+    return button(
+      { class: "chip facet", title: "Remove this filter" },
+      remove,
+      `${readable(model.site, id.replace(":", " "))} ×`,
+    );
+  };
   const grouping = switchOf("Group by", GROUPINGS, (group) => model.update({ group }));
   const toggleOrder = () => model.update({ order: model.view.order === "name" ? "" : "name" });
   const order = button({ class: "icon", title: "Sort by name, instead of the worst first" }, toggleOrder, "A–Z");
@@ -44,7 +53,11 @@ export function findingsPanel(model: Model, findings: Findings): Panel {
     const lines = shown().map((finding) => `${findingText(findings, finding)}\n`);
     return [lines.join(""), count(lines.length, "finding")];
   });
-  const download = downloadButton("findings.csv", () => findingRows(findings, shown()));
+  const download = downloadButton(
+    "findings.csv",
+    () => findings.csvLines(findings.filter(model.view).matches),
+    findings.size < report.total ? INCOMPLETE : "",
+  );
   const results = el("div", { class: "results", tabindex: -1 });
 
   model.whenShown("findings", ["filter", "findings"], () => {
@@ -57,8 +70,8 @@ export function findingsPanel(model: Model, findings: Findings): Panel {
       chips[index].setAttribute("aria-pressed", String(isPressed));
       chips[index].hidden = perRule[index] === 0 && !isPressed;
     }
-    only.hidden = view.only === "";
-    only.textContent = `${readable(model.site, view.only.replace(":", " "))} ×`;
+    for (const chip of filters.querySelectorAll(".facet")) chip.remove();
+    filters.prepend(...onlyOf(view.only).map(({ id }) => onlyChip(id)));
     const by = GROUPINGS.find(({ id }) => id === view.group)?.id ?? (report.command === "audit" ? "rule" : "target");
     grouping.show(by);
     order.setAttribute("aria-pressed", String(view.order === "name"));
@@ -76,7 +89,7 @@ export function findingsPanel(model: Model, findings: Findings): Panel {
     element.scrollTop = kept?.top ?? Math.min(element.scrollTop, filters.offsetTop);
   });
 
-  const filters = el("div", { role: "group", class: "chips", "aria-label": "Rules" }, only, ...chips);
+  const filters = el("div", { role: "group", class: "chips", "aria-label": "Rules" }, ...chips);
   const tools = el(
     "div",
     { class: "actions" },
@@ -109,7 +122,7 @@ function reportNotes({ site, report }: Findings): HTMLElement {
 function limitNotice({ size, report }: Findings): HTMLElement {
   const text =
     `This page holds ${digits(size)} of the ${count(report.total, "finding")}, and searches and counts only those. ` +
-    `To get them all, run sitetrie ${report.command} with -o findings.csv.`;
+    (report.overview ? "The overview counts them all." : "To get them all, run sitetrie check with -o findings.csv.");
   return el("p", { role: "note", class: "limit" }, text);
 }
 
@@ -117,19 +130,28 @@ function limitNotice({ size, report }: Findings): HTMLElement {
 function describe(model: Model, findings: Findings, by: Grouping, group: Group): [Child[], string[], Given] {
   const [first] = group.findings;
   const rule = findings.rule(first);
-  const { pageNode, targetNode } = findings.columns;
+  const { pageNode, targetNode, traced } = findings.columns;
   switch (by) {
     case "rule": {
       const heading = [el("span", { class: `badge ${rule.level}` }, rule.level), " ", rule.title, " "];
-      return [[...heading, el("code", {}, rule.id)], [rule.reason, `To fix: ${rule.remedy}`], { rule: true }];
+      return [
+        [...heading, el("code", {}, rule.id)],
+        [rule.reason, rule.remedy && `To fix: ${rule.remedy}`],
+        { rule: true },
+      ];
     }
     case "target": {
-      const explanation = findings.explanation(first);
-      const name = nodeText(model, targetNode[first], findings.sentence(first, "subject"));
-      return [[ruleBadge(rule), " ", name], [explanation], { rule: true, subject: true, explanation }];
+      const subject = group.findings.every((finding) => targetNode[finding] === targetNode[first]);
+      const explanation = subject ? findings.explanation(first) : findings.sentence(first, "cause");
+      const name = nodeText(model, subject ? targetNode[first] : -1, findings.sentence(first, "faultSubject"));
+      return [[ruleBadge(rule), " ", name], [explanation], { rule: true, subject, explanation }];
     }
     case "page":
-      return [[nodeText(model, pageNode[first], readable(model.site, group.key))], [], { page: true }];
+      return [
+        [nodeText(model, traced[first] ? -1 : pageNode[first], readable(model.site, group.key))],
+        [],
+        { page: true },
+      ];
     case "section":
       return [[nodeText(model, -1, readable(model.site, group.key))], [], {}];
   }
@@ -137,8 +159,12 @@ function describe(model: Model, findings: Findings, by: Grouping, group: Group):
 
 function groupCard(model: Model, findings: Findings, by: Grouping, group: Group, firstLines: number): HTMLElement {
   const [heading, sentences, given] = describe(model, findings, by, group);
-  const filter = by === "rule" ? { rule: group.key } : { only: `${by}:${group.key}` };
-  const isFilter = model.view.rule === filter.rule || model.view.only === filter.only;
+  const only = onlyOf(model.view.only).map(({ id }) => id);
+  const id = `${by}:${group.key}`;
+  const filter = by === "rule" ? { rule: group.key } : { only: [...only, id].join("\n") };
+  const isFilter = model.view.rule === filter.rule || only.includes(id);
+  const { faults, pages } = findings.totalsOf(group.findings);
+  const byFault = findings.report.overview !== undefined && (by === "rule" || by === "section");
   return el(
     "article",
     {},
@@ -149,11 +175,12 @@ function groupCard(model: Model, findings: Findings, by: Grouping, group: Group,
       el(
         "div",
         {},
-        el("span", { class: "amount" }, count(group.findings.length, "finding")),
+        el("span", { class: "amount" }, byFault ? count(faults, "fault") : count(group.findings.length, "finding")),
+        pages > 1 && el("span", { class: "note" }, ` on ${count(pages, "page")}`),
         !isFilter && button({ class: "more" }, () => model.update(filter), "Only these"),
       ),
     ),
     ...sentences.filter(Boolean).map(note),
-    growingList("lines", group.findings, (finding) => findingLine(model, findings, finding, given), firstLines),
+    foldedList(model, findings, group.findings, { by: byFault ? "fault" : "source", given, first: firstLines }),
   );
 }

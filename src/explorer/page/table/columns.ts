@@ -67,12 +67,28 @@ export function tableColumns({ site, findings }: Model): TableColumn[] {
   });
 }
 
-/** Rows without a value come last in both directions. */
+/** A number with a sign and a currency or a unit, as in "-5", "$1,000.50", "EUR 25" and "1.299,00 €". */
+const AMOUNT = /^([-−]?)(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3})?\s?([-−+]?)(\.?\d[\d.,'\s]*)\D{0,12}$/u;
+
+/** The fields of `--extract` are texts. The values of a column decide together whether its commas are decimal marks. */
+function asAmounts(values: FactValue[]): FactValue[] {
+  const matches = values.map((value) => (typeof value === "string" ? AMOUNT.exec(value.trim()) : null));
+  const hasDecimalComma = matches.some((match) => match && /,\d\d?\s*$|\.\d{3}[.,]\d/.test(match[3]));
+  return matches.map((match, at) => {
+    if (!match) return values[at];
+    const digits = match[3].replace(hasDecimalComma ? /[^\d,]/g : /[^\d.]/g, "").replace(",", ".");
+    return Number.parseFloat(digits) * (match[1] || /[-−]/.test(match[2]) ? -1 : 1);
+  });
+}
+
+/** In both directions, numbers come before texts, and rows without a value come last. */
 export function sortedNodes(size: number, column: TableColumn, sign: number): Int32Array {
   const nodes = Array.from({ length: size }, (_, node) => node);
-  const keys = nodes.map(column.value);
+  const values = nodes.map(column.value);
+  const keys = column.id.startsWith("field:") ? asAmounts(values) : values;
   const compare = (a: FactValue, b: FactValue) => {
     if (a === null || b === null) return Number(a === null) - Number(b === null);
+    if (typeof a !== typeof b) return typeof a === "number" ? -1 : 1;
     return a < b ? -sign : a > b ? sign : 0;
   };
   return Int32Array.from(nodes.sort((a, b) => compare(keys[a], keys[b])));

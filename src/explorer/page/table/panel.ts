@@ -1,4 +1,4 @@
-import type { Cell } from "../../../util/csv.js";
+import { csvRow } from "../../../util/csv.js";
 import { el } from "../dom.js";
 import type { Model, Panel } from "../model.js";
 import { downloadButton, linkButton } from "../share.js";
@@ -8,7 +8,7 @@ import { sortedNodes, type TableColumn, tableColumns } from "./columns.js";
 import { Grid } from "./grid.js";
 
 const INCOMPLETE =
-  "The site is too large for this page, so the file is incomplete. Export with --format csv to get all of it.";
+  "The site is too large for this page, so the file is incomplete. Export the crawl as CSV to get all of it.";
 
 export function tablePanel(model: Model): Panel {
   const { site } = model;
@@ -51,10 +51,10 @@ export function tablePanel(model: Model): Panel {
   }
 
   /** The columns of `--format csv`, whichever of them the table shows. */
-  function* csvRows(): Generator<Cell[]> {
-    yield site.csvColumns.map(({ name }) => name);
-    for (const node of rows) yield site.csvColumns.map((column) => factOf(site, node, column));
-  }
+  const csvRows = (): string[] => [
+    csvRow(site.csvColumns.map(({ name }) => name)),
+    ...Array.from(rows, (node) => csvRow(site.csvColumns.map((column) => factOf(site, node, column)))),
+  ];
 
   const isWhole = site.size === site.summary.size && !site.csvColumns.some(({ isClipped }) => isClipped);
   const empty = el("p", { class: "empty", hidden: "" }, "Nothing matches.");

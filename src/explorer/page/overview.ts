@@ -1,0 +1,177 @@
+// The first screen of an audit. It is written for the owner of the site, and is what gets printed.
+import { SEVERITIES } from "../../findings/types.js";
+import { showHosts } from "../../url/display.js";
+import { count, digits } from "../../util/text.js";
+import type { Example, OverviewData, RuleData } from "../data.js";
+import { button, byId, type Child, el } from "./dom.js";
+import type { Findings } from "./findings/findings.js";
+import type { Model, Panel } from "./model.js";
+import { note } from "./parts.js";
+import { homeTitle, type SiteData, shortSentence } from "./site.js";
+import { NO_FILTERS } from "./view.js";
+
+type Entry = OverviewData["rules"][number] & RuleData;
+
+const ADVICE = { error: "Fix these first", warning: "Worth fixing", notice: "Minor improvements" };
+
+/** Only all pages make 100%, and only none make 0%. */
+function percent(part: number, whole: number): string {
+  const rounded = Math.round((100 * part) / whole);
+  return part > 0 && rounded === 0 ? "<1%" : `${part < whole ? Math.min(rounded, 99) : 100}%`;
+}
+
+function meter(part: number, whole: number): HTMLElement {
+  const element = el("span", { class: "meter", "aria-hidden": true }, el("i"));
+  element.style.setProperty("--share", part > 0 ? `max(3px, ${(100 * part) / whole}%)` : "0%");
+  return element;
+}
+
+export function overviewPanel(model: Model, { report }: Findings, overview: OverviewData): Panel {
+  const { site } = model;
+  const { pages, notices } = site.summary;
+  const entries = overview.rules.map((one): Entry => ({ ...one, ...report.rules[one.rule] }));
+  const name = byId("top").querySelector("bdi")?.textContent ?? "";
+  const sheet = el(
+    "div",
+    { class: "sheet" },
+    el(
+      "header",
+      {},
+      el(
+        "div",
+        {},
+        el("p", { class: "kicker" }, "Site audit"),
+        el("h2", {}, el("bdi", {}, name)),
+        el("p", { class: "muted", dir: "auto" }, homeTitle(site)),
+      ),
+      button({ class: "icon" }, () => print(), "Print or save as PDF"),
+    ),
+    notices.length > 0 &&
+      el(
+        "div",
+        { class: "partial" },
+        el("b", {}, "Part of the site was not read, so it may have faults that are not listed here."),
+        ...notices.map((text) => el("p", {}, showHosts(site.hostNames, text))),
+      ),
+    pages > 0 && score(site, overview, entries),
+    entries.length > 1 && contents(entries, pages),
+    entries.length > 0 && el("h3", { class: "part" }, "What to fix, and how"),
+    ...entries.map((entry, at) => card(model, entry, at + 1)),
+    el(
+      "footer",
+      {},
+      el("h3", { class: "part" }, "About this audit"),
+      note(`It read ${count(pages, "page")}. A fault that repeats, such as a broken link in the footer, counts once.`),
+      ...report.notes.map((text) => note(showHosts(site.hostNames, text))),
+    ),
+  );
+  return { id: "overview", name: "Overview", element: el("div", { class: "overview", tabindex: 0 }, sheet) };
+}
+
+function score({ summary }: SiteData, { cleanPages, cleanPagesButForTemplate }: OverviewData, entries: Entry[]): Child {
+  const { pages, notices } = summary;
+  const ring = el("div", { class: "ring" }, el("b", {}, percent(cleanPages, pages)));
+  ring.style.setProperty("--share", `${(100 * cleanPages) / pages}%`);
+  const hasErrors = entries.some(({ level }) => level === "error");
+  const remark =
+    cleanPagesButForTemplate > cleanPages
+      ? `Some errors are on most pages, which points to the site's template. Fixing only those would raise this to ${percent(cleanPagesButForTemplate, pages)}.`
+      : cleanPages === pages && hasErrors && "The errors are not in the pages, but in the sitemap or in other files.";
+  const totals = SEVERITIES.map((level) => {
+    const faults = entries.reduce((sum, entry) => sum + (entry.level === level ? entry.faults : 0), 0);
+    const noun = faults === 1 ? level : `${level}s`;
+    return el(
+      "div",
+      { class: faults > 0 ? level : "skipped" },
+      el("b", {}, digits(faults)),
+      ` ${noun}`,
+      note(faults > 0 ? ADVICE[level] : "None found"),
+    );
+  });
+  const which = notices.length > 0 ? `the ${count(pages, "page")} read` : count(pages, "page");
+  return el(
+    "section",
+    { class: "score", "aria-label": "Result" },
+    ring,
+    el(
+      "div",
+      {},
+      el("h3", {}, `${digits(cleanPages)} of ${which} ${cleanPages === 1 ? "has" : "have"} no errors`),
+      remark && el("p", { class: "muted" }, remark),
+    ),
+    el("div", { class: "totals" }, ...totals),
+  );
+}
+
+const shareOf = ({ pages }: Entry, all: number): string =>
+  pages > 0 ? `${percent(pages, all)} of pages` : "On no page";
+const levelBadge = ({ level }: Entry): HTMLElement => el("span", { class: `badge ${level}` }, level);
+
+/** The whole list at a glance. A name leads to its card. */
+function contents(entries: Entry[], pages: number): HTMLElement {
+  const rows = entries.map((entry, at) => {
+    const show = () => byId(`fault-${at + 1}`).focus();
+    return el(
+      "tr",
+      { class: entry.level },
+      el("td", {}, String(at + 1)),
+      el("th", { scope: "row" }, button({}, show, entry.title)),
+      el("td", {}, levelBadge(entry)),
+      el("td", {}, digits(entry.faults)),
+      el("td", {}, meter(entry.pages, pages), entry.pages > 0 ? percent(entry.pages, pages) : "–"),
+    );
+  });
+  const heads = ["No.", "Kind of fault", "Severity", "Faults", "Share of pages"].map((text) =>
+    el("th", { scope: "col" }, text),
+  );
+  const table = el("table", { class: "contents" }, el("thead", {}, el("tr", {}, ...heads)), el("tbody", {}, ...rows));
+  return el("section", {}, el("h3", { class: "part" }, "Faults in order of priority"), table);
+}
+
+function exampleRow(site: SiteData, { fault, place }: Example): HTMLElement {
+  const what = fault && [
+    el("bdi", {}, shortSentence(site, fault.subject)),
+    el(
+      "span",
+      { class: "note" },
+      [shortSentence(site, fault.cause), fault.pages > 1 && `on ${count(fault.pages, "page")}`]
+        .filter(Boolean)
+        .join(" · "),
+    ),
+  ];
+  const where = el("bdi", { dir: "ltr" }, place === "/" ? "the home page" : place);
+  return el("tr", { class: fault ? "first" : "" }, el("td", {}, ...(what ?? [])), el("td", {}, where));
+}
+
+function card(model: Model, entry: Entry, number: number): HTMLElement {
+  const { site } = model;
+  const { id, level, title, reason, remedy, faults, pages, examples } = entry;
+  const list = () => model.update({ ...NO_FILTERS, tab: "findings", rule: id, group: "" });
+  const heads = [examples.length > 1 ? "Examples" : "Example", "Found on"].map((text) =>
+    el("th", { scope: "col" }, text),
+  );
+  return el(
+    "section",
+    { class: `fault ${level}`, id: `fault-${number}`, tabindex: -1 },
+    el(
+      "header",
+      {},
+      el("h4", {}, `${number}. ${title} `, levelBadge(entry)),
+      el("b", {}, shareOf(entry, site.summary.pages)),
+    ),
+    reason !== "" && el("p", {}, reason),
+    remedy !== "" && el("p", {}, el("b", {}, "To fix: "), remedy),
+    el(
+      "table",
+      {},
+      el("thead", {}, el("tr", {}, ...heads)),
+      el("tbody", {}, ...examples.map((one) => exampleRow(site, one))),
+    ),
+    el(
+      "div",
+      { class: "rest" },
+      note(count(faults, "fault") + (pages > 0 ? ` on ${count(pages, "page")}` : "")),
+      button({ class: "more", "aria-label": `See every place: ${title}` }, list, "See every place"),
+    ),
+  );
+}
