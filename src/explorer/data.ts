@@ -47,10 +47,12 @@ export interface RuleData {
   remedy: string;
 }
 
-/** One place of a fault. Only the first example of each fault says what it is, and on how many pages. */
+/** A fault, with its first few places. */
 export interface Example {
-  fault?: { subject: string; cause: string; pages: number };
-  place: string;
+  subject: string;
+  cause: string;
+  pages: number;
+  places: string[];
 }
 
 /** What an audit opens on. It counts all findings, even if the page lists only some. */

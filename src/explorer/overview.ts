@@ -1,5 +1,6 @@
+import { STATUS_CODES } from "node:http";
 import { type Faults, faultsOf } from "../findings/faults.js";
-import { groupsOfRule } from "../findings/groups.js";
+import { groupsOfRule, type Place } from "../findings/groups.js";
 import type { Report } from "../findings/report.js";
 import type { AppliedRule } from "../findings/rule.js";
 import { SEVERITIES } from "../findings/types.js";
@@ -20,17 +21,20 @@ const shown = (text: string): string => printable(clip(text, MAX_TEXT_LENGTH));
 function examplesOf(faults: Faults, rule: AppliedRule, origin: string): Example[] {
   const groups = [...groupsOfRule(faults, rule, { maxPlaces: EXAMPLES, maxGroups: EXAMPLES, oncePerPage: true })];
   let spare = EXAMPLES - groups.length;
-  return groups.flatMap(({ subject, cause, pages, places }) => {
-    const taken = places.slice(0, 1 + spare);
+  const placeOf = ({ text: { finding, record, location } }: Place): string => {
+    if (faults.report.describer.isSitemapEntry(finding)) return "the sitemap";
+    // The owner of a site knows its pages by their addresses, and has no use for a line of the HTML.
+    return shown(record.source?.file ?? displayUrl(relativeTo(origin, location.url)));
+  };
+  return groups.map(({ subject, cause, pages, places }) => {
+    const taken = [...new Set(places.map(placeOf))].slice(0, 1 + spare);
     spare -= taken.length - 1;
-    return taken.map(({ text: { finding, record, location } }, at) => {
-      // The owner of a site knows its pages by their addresses, and has no use for a line of the HTML.
-      const page = record.source?.file ?? displayUrl(relativeTo(origin, location.url));
-      return {
-        ...(at === 0 && { fault: { subject: shown(subject), cause: shown(cause), pages } }),
-        place: faults.report.describer.isSitemapEntry(finding) ? "the sitemap" : shown(page),
-      };
-    });
+    const { text } = places[0].text.record;
+    const words = [
+      text && text !== subject && `“${text}”`,
+      Object.hasOwn(STATUS_CODES, cause) ? `${cause} ${STATUS_CODES[cause]}` : cause,
+    ];
+    return { subject: shown(subject), cause: shown(words.filter(Boolean).join(", ")), pages, places: taken };
   });
 }
 

@@ -97,8 +97,13 @@ test("the text opens with the counts, shows the page with the highest rank first
     ...Object.fromEntries(names.map((name) => [name, page(name, parts(name))])),
   });
   const lines = (await sitetrie(["audit", "."], { cwd: root })).stdout.split("\n");
-  expect(lines.slice(0, 2)).toEqual(["error    300  broken-link", "warning  300  missing-description"]);
-  expect(lines.find((line) => line.includes("no h1"))).toMatch(/no h1 {2}at p200\.html, .* and 297 more/);
+  expect(lines.slice(0, 2)).toEqual([
+    expect.stringMatching(/^error +300 {2}broken-link +on 300 pages$/),
+    expect.stringMatching(/^warning +1 {2}missing-description +on 300 pages$/),
+  ]);
+  expect(lines.find((line) => line.includes("no h1"))).toMatch(
+    /no h1 {2}on 300 pages, at p200\.html, .* and elsewhere/,
+  );
   expect(lines.length).toBeLessThan(50);
 });
 

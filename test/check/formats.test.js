@@ -30,7 +30,7 @@ test("text groups by target, suggests fixes and lists orphans", async () => {
     did you mean /Logo.png ?
     at dist/index.html:2:30
 
-broken    /gone  (404)  7 links
+broken    /gone  (404)  7 links on 7 pages
     at dist/a b,c.html:1:1
     at dist/p0.html:1:1
     at dist/p1.html:1:1

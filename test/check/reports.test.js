@@ -130,7 +130,7 @@ test("a link that a template writes into every page is shown once, at its source
   const [text, github, sarif, junit, markdown, csv] = runs.map(({ stdout }) => stdout);
   const file = "site/layouts/footer.html";
   expect(text.replace(/:2:\d+/g, ":2")).toContain(
-    `broken    /imprint  (404)  8 links\n    at ${file}:2\n\nbroken    /terms.html  (404)  8 links\n    at ${file}:2\n\nFailed`,
+    `broken    /imprint  (404)  8 links on 8 pages\n    at ${file}:2\n\nbroken    /terms.html  (404)  8 links on 8 pages\n    at ${file}:2\n\nFailed`,
   );
   expect(github.match(/(?<=^::error file=)[^,]+,line=2/gm)).toHaveLength(2);
   expect(sarifRun(sarif).results.map(uriOf)).toEqual([file, file]);

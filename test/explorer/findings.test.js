@@ -105,8 +105,8 @@ inBrowser("the findings in the explorer", (open) => {
     );
     expect((await clipboard(page)).match(/\n/g)).toHaveLength(3);
     expect(await downloaded(page)).toMatchObject([
-      { level: "error", rule: "broken", subject: "/common", page: "dist/tutorial/", line: "1", href: "../common" },
-      { subject: "/tutorial/typo", cause: "404" },
+      { level: "error", problem: "broken", page: "https://folder.invalid/tutorial/", line: "1", href: "../common" },
+      { url: "https://folder.invalid/tutorial/typo", status: "404" },
       { file: expect.stringMatching(/tutorial\/next\.html$/) },
     ]);
 
@@ -133,7 +133,7 @@ inBrowser("the findings in the explorer", (open) => {
     expect(await details(page).locator(".address").innerText()).toBe("dist/guide/b.html");
     expect(await page.locator("a").count()).toBe(0);
     const section = (name) => details(page).getByRole("region", { name }).innerText();
-    expect(await section("Findings on this page")).toMatch(/8\s.*guide\/b\.html:2:1\s+Broken link \/common/s);
+    expect(await section("Findings on this page")).toMatch(/Broken link\s+8 findings.*guide\/b\.html:2:1\s+\/common/s);
     expect(await section("Findings about this URL")).toContain("Missing fragment");
     expect(await section("Links to")).toContain("“Changes”");
     await showTab(page, "Table");
@@ -160,17 +160,18 @@ inBrowser("the findings in the explorer", (open) => {
 
   test("shows an audit by rule, and the facts of its pages in the details and the table", async () => {
     const { html, origin } = await htmlOfPages(FAULTY, { extract: { lead: "p" } }, audit);
-    const page = await open(html);
+    const page = await open(html, { hash: "#tab=findings" });
     const article = page.getByRole("article").filter({ hasText: "missing-description" });
     expect(await article.innerText()).toMatch(
-      /warning Missing description.*3 findings.*Search results.*To fix: Add a meta/s,
+      /warning Missing description.*1 fault on 3 pages.*Search results.*To fix: Add a meta/s,
     );
     expect((await groups(page))[0]).toMatch(/^error /);
 
+    await page.locator("summary", { hasText: "/docs/gone" }).click();
     await page.getByRole("button", { name: "/docs/:3:1" }).click();
     const section = async (name) =>
       (await details(page).getByRole("region", { name }).innerText()).replace(/\s+/g, " ");
-    expect(await section("Findings on this page")).toContain("/docs/:3:1 Broken link /docs/gone 404 · “Lost chapter”");
+    expect(await section("Findings on this page")).toContain("/docs/:3:1 /docs/gone 404 · “Lost chapter”");
     expect(await section("Facts")).toMatch(
       /Description =1\+1, said the manual H1 How to .*Language en .*lead Some words/,
     );

@@ -37,7 +37,7 @@ withFirefox("the explorer in Firefox", () => {
     const texts = (selector) => page.$$eval(selector, (elements) => elements.map((one) => one.textContent));
     await page.setViewport({ width: 1400, height: 800 });
     await page.goto(pathToFileURL(file).href);
-    await page.waitForSelector("article");
+    await page.waitForSelector(".fault");
 
     await page.type("#search", "chapter\n");
     await soon(() => texts("[role=status]")).toEqual([expect.stringMatching(/^1 of \d+ findings$/)]);
@@ -47,7 +47,7 @@ withFirefox("the explorer in Firefox", () => {
     await soon(() => texts(".detail h2")).toEqual(["Manual"]);
     await page.click("#findings [title^=Download]");
     const csv = join(folder, "findings.csv");
-    await soon(() => (existsSync(csv) ? readFileSync(csv, "utf8") : "")).toContain("error,broken-link,/docs/gone,404");
+    await soon(() => (existsSync(csv) ? readFileSync(csv, "utf8") : "")).toContain("Broken link: /docs/gone (404)");
     await page.click("#findings [title^=Copy]");
     await soon(() => texts(".toast")).toEqual(["Copied 1 finding."]);
 

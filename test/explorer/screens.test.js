@@ -4,9 +4,10 @@ import { expect, test } from "vitest";
 import { FAULTY, htmlOfPages, inBrowser, LONG_PATH, press, soon } from "../support/explorer.js";
 
 const SCREENS = [
+  "tab=overview",
   "tab=summary",
   "tab=findings&q=o",
-  "group=target&url=/docs/",
+  "tab=findings&group=target&url=/docs/",
   "tab=map&state=ok,broken",
   "tab=table&q=o&url=/loop",
 ];
@@ -34,13 +35,14 @@ const cutOff = (page, selector) =>
 inBrowser("the explorer's screens", (open) => {
   test.each([390, 320])("at %i px, nothing that must be read is cut off", async (width) => {
     const page = await open(await audited(), { viewport: { width, height: 640 } });
-    const whole = "html, .panel, .detail, [role=tab], .matches > *, .icon, article, .name, .grid, .text:has(.badge)";
+    const whole =
+      "html, .panel, .detail, [role=tab], .matches > *, .icon, article, .fault, .score, .contents, .name, .grid, .text:has(.badge)";
     for (const screen of SCREENS) {
       await show(page, screen);
       expect(await cutOff(page, whole), screen).toEqual([]);
     }
     expect(await page.getByRole("gridcell", { name: "redirect-loop" }).first().isVisible()).toBe(true);
-    for (const screen of ["tab=table&q=very-long", "group=target&q=very-long"]) {
+    for (const screen of ["tab=table&q=very-long", "tab=findings&group=target&q=very-long"]) {
       await show(page, screen);
       expect(await page.locator(".matches > :visible").allInnerTexts()).toEqual([
         expect.stringMatching(/^1 of/),

@@ -70,7 +70,7 @@ export function overviewPanel(model: Model, { report }: Findings, overview: Over
 
 function score({ summary }: SiteData, { cleanPages, cleanPagesButForTemplate }: OverviewData, entries: Entry[]): Child {
   const { pages, notices } = summary;
-  const ring = el("div", { class: "ring" }, el("b", {}, percent(cleanPages, pages)));
+  const ring = el("div", { class: "ring" }, el("p", {}, el("b", {}, percent(cleanPages, pages)), " error-free"));
   ring.style.setProperty("--share", `${(100 * cleanPages) / pages}%`);
   const hasErrors = entries.some(({ level }) => level === "error");
   const remark =
@@ -89,16 +89,12 @@ function score({ summary }: SiteData, { cleanPages, cleanPagesButForTemplate }: 
     );
   });
   const which = notices.length > 0 ? `the ${count(pages, "page")} read` : count(pages, "page");
+  const headline = `${cleanPages === 0 ? "None" : digits(cleanPages)} of ${which} ${cleanPages > 1 ? "are" : "is"} free of errors`;
   return el(
     "section",
     { class: "score", "aria-label": "Result" },
     ring,
-    el(
-      "div",
-      {},
-      el("h3", {}, `${digits(cleanPages)} of ${which} ${cleanPages === 1 ? "has" : "have"} no errors`),
-      remark && el("p", { class: "muted" }, remark),
-    ),
+    el("div", {}, el("h3", {}, headline), remark && el("p", { class: "muted" }, remark)),
     el("div", { class: "totals" }, ...totals),
   );
 }
@@ -128,28 +124,22 @@ function contents(entries: Entry[], pages: number): HTMLElement {
   return el("section", {}, el("h3", { class: "part" }, "Faults in order of priority"), table);
 }
 
-function exampleRow(site: SiteData, { fault, place }: Example): HTMLElement {
-  const what = fault && [
-    el("bdi", {}, shortSentence(site, fault.subject)),
-    el(
-      "span",
-      { class: "note" },
-      [shortSentence(site, fault.cause), fault.pages > 1 && `on ${count(fault.pages, "page")}`]
-        .filter(Boolean)
-        .join(" · "),
-    ),
-  ];
-  const where = el("bdi", { dir: "ltr" }, place === "/" ? "the home page" : place);
-  return el("tr", { class: fault ? "first" : "" }, el("td", {}, ...(what ?? [])), el("td", {}, where));
+function exampleRow(site: SiteData, { subject, cause, pages, places }: Example): HTMLElement {
+  const line = (text: string) => el("p", {}, el("bdi", { dir: "ltr" }, text));
+  const where = places.map((place) => line(place === "/" ? "the home page" : place));
+  return el(
+    "tr",
+    {},
+    el("td", {}, line(shortSentence(site, subject)), cause !== "" && note(shortSentence(site, cause))),
+    el("td", {}, ...where, pages > places.length && note(`on ${count(pages, "page")} in all`)),
+  );
 }
 
 function card(model: Model, entry: Entry, number: number): HTMLElement {
   const { site } = model;
   const { id, level, title, reason, remedy, faults, pages, examples } = entry;
   const list = () => model.update({ ...NO_FILTERS, tab: "findings", rule: id, group: "" });
-  const heads = [examples.length > 1 ? "Examples" : "Example", "Found on"].map((text) =>
-    el("th", { scope: "col" }, text),
-  );
+  const heads = ["For example", "Found on"].map((text) => el("th", { scope: "col" }, text));
   return el(
     "section",
     { class: `fault ${level}`, id: `fault-${number}`, tabindex: -1 },
