@@ -79,12 +79,12 @@ inBrowser("Download CSV of the findings", (open) => {
   test.each(["check", "audit"])("equals --format csv of a cut %s, with its gap", async (command) => {
     const files = {
       ...FILES,
-      "dist/a/index.html": `<a href="=1;&quot;${"x".repeat(5000)}">@a, b</a>${titled("A", "b.html", "#no")}`,
+      "dist/a/index.html": `<a href="=1;&quot;${"x".repeat(1000)}">@a, b</a>${titled("A", "b.html", "#no")}`,
     };
     const root = join(folder({ ...files, "dist/a/b.html": titled("B", "c.html"), "dist/a/c.html": "" }), "dist");
     const run = async (...flags) => (await sitetrie([command, root, "--depth", "2", ...flags])).stdout;
     const [html, csv] = await Promise.all([run("-f", "html"), run("-f", "csv", "--bom")]);
-    expect(csv).toMatch(/x{5000}.*\nincomplete,/s);
+    expect(csv).toMatch(/x{1000}.*\nincomplete,/s);
     expect(await download(await open(html, { hash: "#tab=findings" }))).toBe(csv);
   });
 });

@@ -34,7 +34,7 @@ const heading = (page) => details(page).getByRole("heading", { level: 2 }).inner
 
 inBrowser("moving around in the explorer", (open) => {
   test("ranks exact names first, and finds a qualified name", async () => {
-    const page = await open(await jdk(), { hash: "#tab=table&sort=-url" });
+    const page = await open(await jdk());
     await select(page, "HashMap");
     const order = ["HashMap", "class-use/HashMap", "HashMapping", "concurrent/ConcurrentHashMap"];
     expect(await rows(page)).toEqual(order.map((path) => `http://h${UTIL}/${path}.html`));

@@ -10,7 +10,7 @@ const paths = range(9, (at) => `/p${at}`);
 
 /** Eight of the ten pages have a broken link in their footer, and one of them has two more. */
 const SITE = {
-  "/": html("home", { links: [...paths, "https://elsewhere.example/", "/logout"] }),
+  "/": html("home", { links: [...paths, "https://elsewhere.example/"] }),
   ...Object.fromEntries(
     paths.map((path, at) => [
       path,

@@ -49,7 +49,7 @@ inBrowser("working with the explorer", (open) => {
       ...Object.fromEntries(
         names.map((name, at) => [
           name,
-          html(name, { body: `${"\n".repeat(220 + at)}<a href="https://shop.test/gone">x</a>` }),
+          html(name, { body: `${"\n".repeat(222 + at)}<a href="https://shop.test/gone">x</a>` }),
         ]),
       ),
     });
@@ -86,27 +86,30 @@ inBrowser("working with the explorer", (open) => {
     expect(await listed(page, "Findings on this page")).toEqual(["/a", "/b"]);
   });
 
-  test.each([
-    [
-      ["100", "-5", "n/a", "1000", "25"],
-      [1, 4, 0, 3, 2],
-    ],
-    [
-      ["$1,000.50", "$25", "-$5", "$999.99"],
-      [2, 1, 3, 0],
-    ],
-    [
-      ["1.299,00 €", "25,5 €", "1.000 €", "25,45 €"],
-      [3, 1, 2, 0],
-    ],
-  ])("sorts the field %j by number, and keeps the order while a filter is typed", async (prices, order) => {
-    const items = prices.map((price, at) => [`/item-${at}`, `<meta charset="utf-8"><b>${price}</b>`]);
+  test("sorts prices by number however they are written, and keeps the order while a filter is typed", async () => {
+    const prices = [
+      ["100", "$999.99", "1.000 €"],
+      ["-5", "-$5", "25,45 €"],
+      ["n/a", "free", "1.000.000 €"],
+      ["1000", "$1,000.50", "1.299,00 €"],
+      ["25", "$25", "25,5 €"],
+    ];
+    const items = prices.map(([b, i, u], at) => [
+      `/item-${at}`,
+      `<meta charset="utf-8"><b>${b}</b><i>${i}</i><u>${u}</u>`,
+    ]);
     const pages = { "/": titled("Home", ...items.map(([path]) => path)), ...Object.fromEntries(items) };
-    const { html: file, origin } = await htmlOfPages(pages, { extract: { price: "b" } });
-    const page = await open(file, { hash: "#tab=table&columns=field:price" });
-    await press(page.getByRole("grid"), "price");
-    await page.getByRole("searchbox").fill("item");
-    expect(await rows(page)).toEqual(order.map((at) => `${origin}/item-${at}`));
+    const { html: file, origin } = await htmlOfPages(pages, { extract: { plain: "b", usd: "i", eur: "u" } });
+    const page = await open(file, { hash: "#tab=table&columns=field:plain,field:usd,field:eur" });
+    for (const [field, query] of [
+      ["plain", "it"],
+      ["usd", "ite"],
+      ["eur", "item"],
+    ]) {
+      await press(page.getByRole("grid"), field);
+      await page.getByRole("searchbox").fill(query);
+      expect(await rows(page), field).toEqual([1, 4, 0, 3, 2].map((at) => `${origin}/item-${at}`));
+    }
   });
 
   test("a broken URL names the pages that reach it through redirects, or the sitemap that lists it", async () => {
