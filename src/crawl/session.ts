@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { isUnreadable, UNREADABLE } from "../core/documents.js";
+import { documentFormat, isUnreadable, UNREADABLE } from "../core/documents.js";
 import type { PageTable } from "../core/page-table.js";
 import type { State } from "../core/records.js";
 import { Scheduler, type SchedulerHooks, type Sink } from "../core/scheduler.js";
@@ -168,8 +168,10 @@ function promiseOf(value: unknown): Promise<unknown> | undefined {
 
 /** Names each document whose text is missing. */
 function unreadableSink(notify: Notify): Sink {
-  return ({ url, result: { record } }) => {
+  return ({ url, result: { record, message } }) => {
     const { obstacle, content } = record.facts;
+    if (record.state === "broken" && record.status === 200 && documentFormat(record.type, url))
+      notify(`Cannot read ${url} : ${message ?? record.reason}.`);
     if (isUnreadable(obstacle)) notify(`Cannot read ${content ? "all of " : ""}${url} : ${UNREADABLE[obstacle]}.`);
   };
 }

@@ -67,7 +67,10 @@ export function folderVisitor(
   async function inRepository(host: FolderHost, path: string, isPage: boolean, read: Read): Promise<VisitResult> {
     const type = MARKDOWN_FILE.test(path) ? (/\.mdx$/i.test(path) ? MDX : MARKDOWN) : (typeOf(path) ?? "text/plain");
     const parses = isPage || (settings.detail && (isMarkdown(type) || isHtml(type)));
-    const result = parses ? await read(path, type) : emptyResult({ state: "ok", status: 200, type });
+    const result =
+      parses || (settings.content && /\.(pdf|txt)$/i.test(path))
+        ? await read(path, type)
+        : emptyResult({ state: "ok", status: 200, type });
     const { record } = result;
     if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
     if (!settings.detail) return result;

@@ -59,9 +59,13 @@ function blocksOf(lines: readonly Line[]): Block[] {
     const step = (line.y - last.y) / line.size;
     const isNewColumn = line.page !== last.page || step < 0;
     if (block.kind === "code") return kind === "code" && (isNewColumn || step < 3.5 * leading);
-    if (Math.abs(line.size - last.size) > 0.12 * line.size || (!isNewColumn && step > 1.15 * leading)) return false;
-    if (endsInHyphen(last.text) && (kind === "paragraph" || block.kind !== "row")) return true;
-    if (block.kind === "row" || kind === "row" || (kind === "bullet" && !/^[-–]/.test(line.text))) return false;
+    if (!isNewColumn && line.y - last.y > 1.15 * leading * Math.max(line.size, last.size)) return false;
+    // A line that is mostly inline code may be in another size, but then the sentence runs on from a full line.
+    const isOtherSize = Math.abs(line.size - last.size) > 0.12 * line.size;
+    if (isOtherSize && (isNewColumn || !startsInLowerCase(line) || wouldFit(at))) return false;
+    if (block.kind === "row") return kind === "row" || endsInHyphen(last.text);
+    if (endsInHyphen(last.text)) return true;
+    if (kind === "row" || (kind === "bullet" && !/^[-–]/.test(line.text))) return false;
     // A sentence may wrap just before a number, a dash or a name in a fixed-width font.
     if (kind !== "paragraph") return kind !== block.kind && !isNewColumn && !endsSentence(last) && !wouldFit(at);
     if (startsInLowerCase(line) && !endsSentence(last)) return true;
@@ -101,43 +105,49 @@ function mendSplitWords(lines: readonly Line[], ends: LineEnds): Line[] {
   return lines.filter(({ text }) => text !== "");
 }
 
-const cellCount = (block: Block | undefined): number =>
-  block?.kind === "row" ? block.lines[0].text.split("\t").length : 0;
+/** Rows only make a table if all have as many cells, because a cell in the wrong column would mislead. */
+function isTable({ kind, lines }: Block): boolean {
+  return kind === "row" && lines.length > 1 && new Set(lines.map(({ text }) => text.split("\t").length)).size === 1;
+}
+
+const numberOf = (block: Block | undefined): number =>
+  block?.kind === "number" ? Number.parseInt(block.lines[0].text, 10) : Number.NaN;
 
 /** Each heading has the id `page=N`, by which a viewer opens a PDF at that page. So has a page's first block. */
 export function toHtml(lines: readonly Line[]): string {
   const ends = new LineEnds(lines.map(({ text }) => text));
   const blocks = blocksOf(mendSplitWords(lines, ends));
-  const textOf = (parts: readonly Line[]): string =>
-    parts.map(({ text }, at) => (parts[at + 1] ? ends.before(text, parts[at + 1].text) : text)).join("");
-  const isAlike = (one: Block, other: Block | undefined): boolean =>
-    one.kind === other?.kind && cellCount(one) === cellCount(other);
 
   function write(block: Block, at: number): string {
-    const [{ page, level = 1 }] = block.lines;
-    const id = block.kind === "heading" || page !== blocks[at - 1]?.lines[0].page ? ` id="page=${page}"` : "";
+    const { kind, lines: parts } = block;
+    const [previous, next, { page, level = 1 }] = [blocks[at - 1], blocks[at + 1], parts[0]];
+    const id = kind === "heading" || page !== previous?.lines[0].page ? ` id="page=${page}"` : "";
     const element = (name: string, html: string): string => `<${name}${id}>${html}</${name}>`;
-    if (block.kind === "code") return element("pre", escapeText(codeOf(block.lines)));
-    const html = escapeText(textOf(block.lines).replace(LEADER, " … ").replaceAll("\u00ad", ""));
-    const [isFirst, isLast] = [!isAlike(block, blocks[at - 1]), !isAlike(block, blocks[at + 1])];
-    const within = (name: string, item: string): string =>
-      `${isFirst ? `<${name}>` : ""}${item}${isLast ? `</${name}>` : ""}`;
-    switch (block.kind) {
+    const hasCells = isTable(block);
+    const joined = parts.map(({ text }, index) => {
+      if (index === parts.length - 1) return text;
+      const isRowEnd = kind === "row" && (hasCells || !endsInHyphen(text));
+      return isRowEnd ? `${text}\n` : ends.before(text, parts[index + 1].text);
+    });
+    const html = escapeText(joined.join("").replace(LEADER, " … ").replaceAll("\u00ad", ""));
+    switch (kind) {
       case "heading":
         return element(`h${Math.min(level, 6)}`, html);
-      case "bullet":
-        return within("ul", element("li", html.replace(BULLET, "")));
+      case "code":
+        return element("pre", escapeText(codeOf(parts)));
+      case "bullet": {
+        const item = element("li", html.replace(BULLET, ""));
+        return `${previous?.kind === kind ? "" : "<ul>"}${item}${next?.kind === kind ? "" : "</ul>"}`;
+      }
       case "number": {
-        // Markdown counts on from the first item, so any other number starts a new list.
-        const numberOf = (other: Block | undefined): number =>
-          other?.kind === "number" ? Number.parseInt(other.lines[0].text, 10) : Number.NaN;
-        const number = numberOf(block);
-        const start = numberOf(blocks[at - 1]) === number - 1 ? "" : `<ol start="${number}">`;
-        return `${start}${element("li", html.replace(NUMBER, ""))}${numberOf(blocks[at + 1]) === number + 1 ? "" : "</ol>"}`;
+        // A list counts on from its first item, so any other number starts a new one.
+        const [number, item] = [numberOf(block), element("li", html.replace(NUMBER, ""))];
+        const start = numberOf(previous) === number - 1 ? "" : `<ol start="${number}">`;
+        return `${start}${item}${numberOf(next) === number + 1 ? "" : "</ol>"}`;
       }
       case "row":
-        if (isFirst && isLast) return element("p", html);
-        return within("table", element("tr", `<td>${html.replaceAll("\t", "</td><td>")}</td>`));
+        if (!hasCells) return element("p", html.replaceAll("\n", "<br>"));
+        return element("table", `<tr><td>${html.replaceAll("\t", "<td>").replaceAll("\n", "<tr><td>")}`);
       case "paragraph":
         return element("p", html);
     }

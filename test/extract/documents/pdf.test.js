@@ -1,0 +1,121 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { crawl } from "sitetrie";
+import { expect, test } from "vitest";
+import { contents, markdownParser } from "../../support/content.js";
+import { needs } from "../../support/needs.js";
+import { query } from "../../support/obstacles.js";
+import { asPdf, column, pdf } from "../../support/pdf.js";
+import { parseLines, scratch, serve, sitetrie } from "../../support/site.js";
+
+const read = async (body) => (await contents({ "/": asPdf(body) }))["/"];
+
+test("running headers, footers and page numbers go, and the same words in the text stay", async () => {
+  const bodies = ["Boiler manual", "Step 2", "Step 3", "The end"];
+  const pages = bodies.map((text, at) => [
+    { text: at % 2 ? "Boiler manual" : "Acme Ltd", y: 760 },
+    ...column([text], { top: 500 }),
+    { text: `Page ${at + 1} of 4`, y: 30 },
+  ]);
+  const { markdown } = await read(pdf(pages));
+  expect(markdown.trim().split("\n\n")).toEqual(bodies.flatMap((text, at) => [`# Page ${at + 1}`, text]));
+});
+
+test("words that a line end split are joined, and real hyphens and numbers are not", async () => {
+  const first = ["We re-sign the main-", "tenance form, and re-", "sign on pages 10-", "12 for a well-", "known anti-"];
+  const second = ["European in the pre-", "and post-war out-of-", "date style of ther-"];
+  const { text } = await read(pdf([column([...first, ...second]), column(["mostats and valves."])]));
+  expect(text.replace(/\s+/g, " ").trim()).toBe(
+    "Page 1 We re-sign the maintenance form, and re-sign on pages 10-12 for a well-known anti-European in the pre- and " +
+      "post-war out-of-date style of thermostats Page 2 and valves.",
+  );
+});
+
+test("lists, code and tables keep their form, and markup in the text stays text", async () => {
+  const hostile = "<script>alert(1)</script> [a](javascript:b) &amp; *c*";
+  const page = [
+    ...column([hostile, "", "\x95 Open", "\x95 Close", "", "3. Third", "4. Fourth"]),
+    { text: "if (a < b) {", y: 560, font: "Code" },
+    { text: "stop();", x: 72 + 2 * 6.6, y: 546, font: "Code" },
+    ...column(["Part", "Valve"], { top: 500 }).flatMap((cell, at) => [cell, { ...cell, x: 200, text: `${at} kg` }]),
+  ];
+  const { markdown, text } = await read(pdf([page]));
+  expect(text).toContain(hostile);
+  expect(markdownParser.render(markdown)).not.toMatch(/<script|<a |<em>/);
+  for (const part of ["- Open\n- Close", "3. Third\n4. Fourth", "if (a < b) {\n  stop();", "| Valve | 1 kg |"])
+    expect(markdown).toContain(part);
+});
+
+test("headings follow the outline, and each has the anchor of its page", async () => {
+  const pages = [["Cover"], ["1 Care", "", "Oil it.", "", "2 Repair", "", "Call us."], ["Sell it."]];
+  const bookmarks = Object.entries({ Care: 2, Repair: 2, Disposal: 3 });
+  const catalog = "/OpenAction<</S/JavaScript/JS(while\\(1\\);)>>";
+  const body = pdf(
+    pages.map((lines) => column(lines)),
+    { bookmarks, title: "A <b> &amp; B", catalog },
+  );
+  const { origin } = await serve({ "/": asPdf(body) });
+  const db = join(scratch(), "site.db");
+  (await crawl(origin, { content: true, db })).close();
+  const html = String(gunzipSync(query(db, "SELECT html FROM contents")[0].html));
+  expect(Array.from(html.matchAll(/<h1 id="(.*?)">(.*?)</g), ([, id, name]) => `${id} ${name}`)).toEqual([
+    "page=1 Page 1",
+    "page=2 1 Care",
+    "page=2 2 Repair",
+    "page=3 Disposal",
+  ]);
+  expect(html.match(/Repair/g)).toHaveLength(1);
+  expect(query(db, "SELECT title FROM nodes")[0].title).toBe("A <b> &amp; B");
+});
+
+const TASN = "/usr/share/doc/libtasn1-doc/libtasn1.pdf";
+const BZIP = "/usr/share/doc/bzip2/manual.pdf.gz";
+const withManuals = needs(
+  [TASN, BZIP].every(existsSync) && !spawnSync("pdftotext", ["-v"]).error && !spawnSync("qpdf", ["--version"]).error,
+  "install Debian's libtasn1-doc, bzip2-doc, poppler-utils and qpdf",
+);
+
+const wordsOf = (text) => text.normalize("NFKC").match(/[\p{L}\p{N}]+/gu);
+/** The share of the runs of three words in one text that the other has too. */
+function shareOf(text, other) {
+  const runsOf = (words) => words.slice(2).map((word, at) => `${words[at]} ${words[at + 1]} ${word}`);
+  const [runs, known] = [runsOf(wordsOf(text)), new Set(runsOf(wordsOf(other)))];
+  return runs.filter((run) => known.has(run)).length / runs.length;
+}
+
+withManuals("the manuals of Debian's packages", () => {
+  test.each([
+    [
+      "libtasn1",
+      () => readFileSync(TASN),
+      /Chapter \d: /,
+      ["\n## 2.2 Naming\n", "\n- BIT STRING;\n", "SEQUENCE {\n   id "],
+    ],
+    ["bzip2", () => gunzipSync(readFileSync(BZIP)), /Miscellanea\n+If you want/, ["\n# Page 8\n"]],
+  ])(
+    "%s has the words that pdftotext finds, in their order, without its running header",
+    async (_, load, header, parts) => {
+      const body = load();
+      const expected = String(execFileSync("pdftotext", ["-", "-"], { input: body }));
+      const { text, markdown } = await read(body);
+      expect(shareOf(expected, text)).toBeGreaterThan(0.93);
+      expect(shareOf(text, expected)).toBeGreaterThan(0.93);
+      expect(expected).toMatch(header);
+      expect(text).not.toMatch(header);
+      for (const part of parts) expect(markdown).toContain(part);
+    },
+  );
+
+  test("one that needs a password is named, and one that only restricts changes is read", async () => {
+    const locked = (password) =>
+      asPdf(execFileSync("qpdf", ["--encrypt", password, "owner", "256", "--", "--pages", ".", "4", "--", TASN, "-"]));
+    const { origin } = await serve({ "/": ["/a.pdf", "/b.pdf"], "/a.pdf": locked("secret"), "/b.pdf": locked("") });
+    const { code, stdout, stderr } = await sitetrie([origin, "-f", "pages"]);
+    expect(code).toBe(0);
+    expect(stderr).toContain(`Cannot read ${origin}/a.pdf : it is encrypted`);
+    expect(parseLines(stdout).map(({ url }) => url)).toEqual([`${origin}/`, `${origin}/b.pdf`]);
+    expect(stdout).toContain("This document describes the Libtasn1 library");
+  });
+});
