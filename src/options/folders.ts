@@ -13,9 +13,9 @@ export const MARKDOWN_FILE = /\.(mdx?|markdown|mdown|mkdn?)$/i;
 /** Returns the absolute path if the text names a folder. A folder takes precedence over a host of the same name. */
 export const folderOf = (text: string): string | undefined => pathOf(text, "isDirectory");
 
-/** Like `folderOf`, for a Markdown file. */
+/** Like `folderOf`, for a Markdown file or a PDF. */
 export const markdownFileOf = (text: string): string | undefined =>
-  MARKDOWN_FILE.test(text) ? pathOf(text, "isFile") : undefined;
+  MARKDOWN_FILE.test(text) || /\.pdf$/i.test(text) ? pathOf(text, "isFile") : undefined;
 
 function pathOf(text: string, test: "isDirectory" | "isFile"): string | undefined {
   if (/^https?:\/\//i.test(text)) return undefined;

@@ -6,7 +6,7 @@ const string = (text) => `(${text.replace(/[\\()]/g, "\\$&")})`;
 export const column = (lines, { top = 700, ...style } = {}) =>
   lines.flatMap((text, at) => (text ? [{ text, y: top - 14 * at, ...style }] : []));
 
-/** A page is a list of `{ text, x, y, size, font }`, or `{ deflated }`. A bookmark is `[title, page]`. */
+/** A page is a list of `{ text, x, y, size, font }`. A bookmark is `[title, page]`. */
 export function pdf(pages, { bookmarks = [], title, catalog = "" } = {}) {
   const pageAt = (at) => `${7 + 2 * at} 0 R`;
   const markAt = (at) => `${7 + 2 * pages.length + at} 0 R`;
@@ -19,10 +19,10 @@ export function pdf(pages, { bookmarks = [], title, catalog = "" } = {}) {
     ...["Helvetica", "Courier"].map((name) => `<</Type/Font/Subtype/Type1/BaseFont/${name}/Encoding/WinAnsiEncoding>>`),
     title ? `<</Title${string(title)}>>` : "<<>>",
     ...pages.flatMap((page, at) => {
-      const stream = page.deflated?.toString("latin1") ?? page.map(draw).join("\n");
+      const stream = page.map(draw).join("\n");
       return [
         `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents ${8 + 2 * at} 0 R/Resources<</Font<</Text 4 0 R/Code 5 0 R>>>>>>`,
-        `<</Length ${stream.length}${page.deflated ? "/Filter/FlateDecode" : ""}>>\nstream\n${stream}\nendstream`,
+        `<</Length ${stream.length}>>\nstream\n${stream}\nendstream`,
       ];
     }),
     ...bookmarks.map(

@@ -29,7 +29,7 @@ export interface Line {
   text: string;
   /** The text with all of its spaces, if the whole line is in a fixed-width font. */
   code?: string;
-  /** The line is less than a fifth of the page's height from its top or bottom. */
+  /** The line is less than a quarter of the page's height from its top or bottom. */
   readonly inMargin: boolean;
   /** The level of a heading. */
   level?: number;

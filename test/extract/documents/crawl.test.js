@@ -145,6 +145,7 @@ describe("every way to crawl", () => {
     const files = Object.entries(many).map(([path, { body }]) => [path.slice(1), body]);
     const root = folder({ "index.html": anchors(...Object.keys(many)), ...Object.fromEntries(files) });
     expectAll(await sitetrie([root, "-f", "pages"]));
+    expect((await sitetrie([join(root, "3.pdf"), "-f", "pages"])).stdout).toContain("Manual 3.");
   });
 
   withBrowser("with a browser", () => {

@@ -59,7 +59,7 @@ test("headings follow the outline, and each has the anchor of its page", async (
   const { origin } = await serve({ "/": asPdf(body) });
   const db = join(scratch(), "site.db");
   (await crawl(origin, { content: true, db })).close();
-  const html = String(gunzipSync(query(db, "SELECT html FROM contents")[0].html));
+  const html = String(gunzipSync(query(db, "SELECT html FROM contents")[0][0]));
   expect(Array.from(html.matchAll(/<h1 id="(.*?)">(.*?)</g), ([, id, name]) => `${id} ${name}`)).toEqual([
     "page=1 Page 1",
     "page=2 1 Care",
@@ -67,7 +67,7 @@ test("headings follow the outline, and each has the anchor of its page", async (
     "page=3 Disposal",
   ]);
   expect(html.match(/Repair/g)).toHaveLength(1);
-  expect(query(db, "SELECT title FROM nodes")[0].title).toBe("A <b> &amp; B");
+  expect(query(db, "SELECT title FROM nodes")[0][0]).toBe("A <b> &amp; B");
 });
 
 const TASN = "/usr/share/doc/libtasn1-doc/libtasn1.pdf";

@@ -6,6 +6,8 @@ type TextContent = Awaited<ReturnType<Page["getTextContent"]>>;
 
 /** Gaps are measured in font sizes. */
 const [WORD_GAP, CELL_GAP] = [0.15, 1.5];
+/** TeX takes these characters from another font, even in code. */
+const BORROWED = /^[<>{}|\\ ]+$/;
 const MAX_SPACES = 120;
 const [MIN_SAMPLES, MAX_CODE_WIDTH] = [4, 0.8];
 /** TeX draws an accent as a character of its own, over the letter that follows. */
@@ -59,7 +61,7 @@ export function linesOf(content: TextContent, page: number, [, bottom, , top]: n
     let line = lines.at(-1);
     if (!line || Math.abs(y - line.y) > 0.6 * Math.max(size, line.size)) {
       endLine();
-      const inMargin = Math.min(top - f, f - bottom) < (top - bottom) / 5;
+      const inMargin = Math.min(top - f, f - bottom) < (top - bottom) / 4;
       line = { page, x, y, right: x, size, text: "", inMargin };
       lines.push(line);
     }
@@ -75,7 +77,7 @@ export function linesOf(content: TextContent, page: number, [, bottom, , top]: n
     const isApart = width > WORD_GAP * size || width < -CELL_GAP * size;
     const gap = width > CELL_GAP * size ? "\t" : isApart ? " " : isRaised ? "^" : "";
     parts.push({ gap, indent: spaces(width, item.width / text.length) || gap, text });
-    isCode &&= fixedWidth.has(item.fontName);
+    isCode &&= fixedWidth.has(item.fontName) || BORROWED.test(text);
     line.right = x + item.width;
     if (text.length > longest) [longest, line.size] = [text.length, size];
   }
