@@ -133,6 +133,7 @@ export type PageChange = "new" | "changed" | "unchanged";
  * - `scripts`: the page has scripts and no link to click, and it was not rendered.
  * - `data`: the page was rendered, and a script or data that it needs did not load.
  * - `login`: the crawl was given a login, and the page asks for one.
+ * - `Unreadable`: the text of a document is missing.
  * - `robots`: robots.txt keeps us out but lets a search engine in, or it could not be read.
  */
 export type Obstacle = Unreadable | "challenge" | "scripts" | "data" | "login" | "robots" | "unlisted";

@@ -22,8 +22,8 @@ export interface Page {
   readonly change: PageChange | undefined;
   /** Returns the body as text, in the encoding that a browser would use. */
   html(): string;
-  /** Returns the main content of an HTML page as plain text. It is judged from this page alone. */
+  /** Returns the main content of an HTML page or a kept document as plain text. It is judged from this page alone. */
   text(): string;
-  /** Returns the main content of an HTML page as Markdown, with absolute links. It is judged from this page alone. */
+  /** Returns the same content as Markdown, with absolute links. */
   markdown(): string;
 }

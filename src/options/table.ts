@@ -103,7 +103,7 @@ export const OPTIONS = {
       help: "keep each page's description, h1, language, word count and more, and the text of its links" },
     content: { flag: "--content", commands: CRAWLS, parse: is.boolean, default: false, stored: "fixed", inherited: true,
       worker: "from-crawl",
-      help: "keep the HTML of each page, for search and the formats pages, markdown, llms and llms-full" },
+      help: "keep each page, PDF and text file, for search and the formats pages, markdown, llms and llms-full" },
     contentSelector: { flag: "--content-selector <css>", commands: [...CRAWLS, "export"], parse: is.text,
       stored: "adjustable", inherited: true, formatting: true,
       help: "the elements that hold a page's content (default: found by comparing the pages)" },

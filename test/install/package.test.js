@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { startBroker } from "../support/cluster.js";
+import { saying, typed } from "../support/pdf.js";
 import { BIN, ROOT, scratch, serve, start, web } from "../support/site.js";
 
 async function output(program, args, options, expectedCode = 0) {
@@ -98,6 +99,8 @@ test.each([
   expect(await sitetrie(["redirects", "map.csv"], 1)).toContain("not-redirected");
   expect(await sitetrie(["search", "article.db", "kettles"])).toContain("Tea");
   expect(await sitetrie([article.origin, "--extract", "price=.price", "-f", "csv"])).toContain("5 €");
+  const documents = await serve({ "/": ["/a", "/b"], "/a": saying("Descale"), "/b": typed("text/markdown", "Rinse") });
+  expect(await sitetrie([documents.origin, "-f", "llms-full"])).toMatch(/Descale.*Rinse/s);
 
   const cluster = ["--cluster", broker.url];
   start(join(cwd, "node_modules/.bin/sitetrie"), ["worker", ...cluster], options);

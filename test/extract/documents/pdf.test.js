@@ -23,6 +23,11 @@ test("running headers, footers and page numbers go, and the same words in the te
   expect(markdown.trim().split("\n\n")).toEqual(bodies.flatMap((text, at) => [`# Page ${at + 1}`, text]));
 });
 
+test("a heading at the top of each page stays, although it counts with the pages", async () => {
+  const pages = ["Open it.", "Oil it.", "Close it."].map((text, at) => column([`Step ${at + 1}`, "", text]));
+  expect((await read(pdf(pages))).text.match(/Step \d/g)).toEqual(["Step 1", "Step 2", "Step 3"]);
+});
+
 test("words that a line end split are joined, and real hyphens and numbers are not", async () => {
   const first = ["We re-sign the main-", "tenance form, and re-", "sign on pages 10-", "12 for a well-", "known anti-"];
   const second = ["European in the pre-", "and post-war out-of-", "date style of ther-"];

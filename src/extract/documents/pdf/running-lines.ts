@@ -6,6 +6,8 @@ const MAX_ROWS = 3;
 const MIN_GAP = 1.5;
 const MIN_SHARE_OF_PAGES = 0.25;
 const PAGE_NUMBER = /^\W{0,3}(\d+)\b|\b(\d+)(?: ?(?:\/|\p{L}{2,3}) ?\d+)?\W{0,3}$|\bpage (\d+)/giu;
+/** These count with the pages too, if each page has one. */
+const LABEL = /\b(chapter|section|part|step|lesson|exercise|question|example|figure|table) \d+/gi;
 const ONLY_NUMBER = /^\W{0,3}(\d{1,5}|[ivxl]{1,7})\W{0,3}$/i;
 
 const placeOf = ({ y, size }: Line): string => `${Math.round(y / 2)} ${Math.round(size)}`;
@@ -16,12 +18,15 @@ function edgeOf(lines: readonly Line[]): Line[] {
     lines[at]?.inMargin && !(Math.abs(lines[at + 1]?.y - lines[at].y) <= MIN_GAP * lines[at].size);
   let rows = MAX_ROWS;
   while (rows > 0 && !isLast(rows - 1)) rows--;
-  return lines.slice(0, rows);
+  // Text that overruns its page may come close to the page number.
+  return lines.slice(0, rows || Number(lines[0]?.inMargin && ONLY_NUMBER.test(lines[0].text)) || 0);
 }
 
 /** What a line has in common with its repeats: its text, or its text around a number that counts with the pages. */
 function keysOf(line: Line): string[] {
-  const numbers = [...line.text.matchAll(PAGE_NUMBER)].map((found) => found[1] ?? found[2] ?? found[3]);
+  const numbers = [...line.text.replace(LABEL, "").matchAll(PAGE_NUMBER)].map(
+    (found) => found[1] ?? found[2] ?? found[3],
+  );
   const counted = numbers.map((number) => `${Number(number) - line.page} ${line.text.replace(/\d+/g, "")}`);
   return [...new Set([line.text, ...counted])].map((key) => `${placeOf(line)} ${key}`);
 }
