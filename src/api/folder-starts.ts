@@ -1,11 +1,24 @@
 import { SitetrieError } from "../core/errors.js";
-import { folderOf, MARKDOWN_FILE, markdownFileOf, mountFolders, repositoriesOf } from "../options/folders.js";
+import {
+  folderOf,
+  gitRootOf,
+  MARKDOWN_FILE,
+  markdownFileOf,
+  mountFolders,
+  repositoriesOf,
+} from "../options/folders.js";
 import type { CrawlKind } from "../options/stored.js";
 import type { Options } from "../options/table.js";
 import { ignore } from "../util/errors.js";
 
 /** Replaces the starts that name folders and Markdown files with their start URLs. */
-export async function resolveFolders(texts: string[], options: Options): Promise<{ texts: string[] } & CrawlKind> {
+export async function resolveFolders(
+  texts: string[],
+  options: Options,
+  checksRepository = false,
+): Promise<{ texts: string[] } & CrawlKind> {
+  if (checksRepository) return resolveFolders([gitRootOf(process.cwd()) ?? "."], { ...options, markdown: true });
+  const { generator } = options;
   const paths = texts.map((text) => folderOf(text) ?? markdownFileOf(text));
   const local = [...new Set(paths.filter((path) => path !== undefined))];
   const markdown = await markdownAmong(local, options);
@@ -13,14 +26,15 @@ export async function resolveFolders(texts: string[], options: Options): Promise
     texts.filter((_, at) => paths[at] === undefined),
     options.markdown || markdown.size > 0,
   );
-  if (options.markdown && local.length === 0) {
+  if ((options.markdown || generator) && local.length === 0) {
     throw new SitetrieError(
       "BAD_OPTION",
-      "--markdown reads files on the disk. Name a folder, or leave the option out.",
+      `--${generator ? "generator" : "markdown"} reads files on the disk. Name a folder, or leave the option out.`,
     );
   }
   const sites = local.filter((path) => !markdown.has(path)).map((path) => ({ path }));
-  const folders = mountFolders([...sites, ...repositoriesOf([...markdown])], options.baseUrl);
+  const repositories = repositoriesOf([...markdown]).map((mount) => ({ ...mount, ...(generator && { generator }) }));
+  const folders = mountFolders([...sites, ...repositories], options.baseUrl);
   if (!folders) return { texts };
   if (options.cluster) {
     throw new SitetrieError("BAD_OPTION", "--cluster needs a site on the network. Serve the folder, and give its URL.");
@@ -42,7 +56,7 @@ export async function resolveFolders(texts: string[], options: Options): Promise
 
 /** Returns the files, and the folders that are read as Markdown. */
 async function markdownAmong(paths: string[], options: Options): Promise<Set<string>> {
-  if (options.markdown || paths.length === 0) return new Set(paths);
+  if (options.markdown || (options.generator ?? "none") !== "none" || paths.length === 0) return new Set(paths);
   const { holdsMarkdown } = await import("../fetch/folder/sources.js");
   return new Set(paths.filter((path) => folderOf(path) === undefined || holdsMarkdown(path)));
 }

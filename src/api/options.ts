@@ -41,6 +41,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   facts?: boolean;
   /** Read the Markdown of a folder that also holds HTML. */
   markdown?: boolean;
+  /** The generator whose rules apply to Markdown, or "none" for GitHub's. By default, each is found by its config file. */
+  generator?: "vitepress" | "docusaurus" | "mkdocs" | "mdbook" | "starlight" | "hugo" | "jekyll" | "none";
   /** Additional start URLs, as an array or as the path of a file that lists them. */
   urls?: OneOrMore;
   /** Crawl breadth-first (the default) or depth-first. */

@@ -81,8 +81,9 @@ export async function prepareCrawl(
 
   const listed = typeof options.urls === "string" ? await readUrls(options.urls, hooks.signal) : (options.urls ?? []);
   const named = [start ?? []].flat().map(String);
+  const repository = command === "check" && named.length === 0 && options.urls === undefined && !source;
   const production = productionOf(named, options.baseUrl);
-  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, options);
+  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, options, repository);
   const format = check ? "findings" : pickFormat(input.format, input.output);
   if (format === "markdown") checkFolderTarget(input.output ?? needsFolder());
   else if (input.output !== undefined)

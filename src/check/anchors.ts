@@ -42,6 +42,7 @@ function hashOf(text: string): number {
 /** Caches the anchors of the pages that fragments point to. Each page has one sorted range of hashes. */
 export class AnchorCache {
   readonly #graph: Graph;
+  readonly #isPublished: boolean;
   /** For each node: the start of its range plus one (or UNREAD or NOT_CHECKED), and the end of its range. */
   readonly #starts: Int32Array;
   readonly #ends: Int32Array;
@@ -49,8 +50,10 @@ export class AnchorCache {
   #hashes = new Float64Array(MAX_CACHED_HASHES);
   #used = 0;
 
-  constructor(graph: Graph) {
+  /** `isPublished` is for the links of a generator's site, which do not lead to GitHub's view of a file. */
+  constructor(graph: Graph, isPublished = false) {
     this.#graph = graph;
+    this.#isPublished = isPublished;
     this.#starts = new Int32Array(graph.size);
     this.#ends = new Int32Array(graph.size);
     this.#lines = new Int32Array(graph.size);
@@ -60,8 +63,12 @@ export class AnchorCache {
   isMissing(node: number, name: string): boolean {
     if (this.has(node, name) || this.#starts[node] === NOT_CHECKED) return false;
     const decoded = percentDecoded(name);
-    if (this.has(node, isMarkdown(this.#graph.type(node)) ? markdownAnchor(decoded) : decoded)) return false;
+    if (this.has(node, this.#isOnGitHub(node) ? markdownAnchor(decoded) : decoded)) return false;
     return decoded.toLowerCase() !== "top" && !this.#hasLines(node, decoded);
+  }
+
+  #isOnGitHub(node: number): boolean {
+    return !this.#isPublished && isMarkdown(this.#graph.type(node));
   }
 
   #hasLines(node: number, name: string): boolean {
@@ -88,8 +95,9 @@ export class AnchorCache {
 
   #read(node: number): void {
     const graph = this.#graph;
-    const { anchors, lines = 0 } = graph.state(node) === "ok" ? anchorsOf(graph, node) : NO_DETAIL;
-    this.#lines[node] = lines;
+    const detail = graph.state(node) === "ok" ? anchorsOf(graph, node) : NO_DETAIL;
+    const anchors = (this.#isPublished && detail.published) || detail.anchors;
+    this.#lines[node] = this.#isPublished ? 0 : (detail.lines ?? 0);
     if (anchors === null) {
       this.#starts[node] = NOT_CHECKED;
       return;
@@ -100,7 +108,7 @@ export class AnchorCache {
       if (anchors.length > this.#hashes.length) this.#hashes = new Float64Array(anchors.length);
     }
     const start = this.#used;
-    for (const anchor of isMarkdown(graph.type(node)) ? anchors.map(markdownAnchor) : anchors)
+    for (const anchor of this.#isOnGitHub(node) ? anchors.map(markdownAnchor) : anchors)
       this.#hashes[this.#used++] = hashOf(anchor);
     this.#hashes.subarray(start, this.#used).sort();
     this.#starts[node] = start + 1;

@@ -36,7 +36,8 @@ export class LinkChecker {
   readonly model: SiteModel;
   readonly graph: Graph;
   readonly targets: TargetResolver;
-  readonly #anchors: AnchorCache;
+  /** For links that are resolved as in a browser or on GitHub, and for those of a generator's sources. */
+  readonly #caches: AnchorCache[] = [];
   readonly #suspects: Suspects;
   readonly #suggestions: Suggestions;
   readonly #reportsMoved: boolean;
@@ -50,7 +51,6 @@ export class LinkChecker {
     this.model = model;
     this.graph = graph;
     this.targets = new TargetResolver(graph);
-    this.#anchors = new AnchorCache(graph);
     this.#suspects = new Suspects(graph, wording);
     this.#suggestions = new Suggestions(graph);
     this.#reportsMoved = reportsMoved;
@@ -91,30 +91,38 @@ export class LinkChecker {
 
   #judgePage(page: Page): (Link & Verdict)[] {
     const { node } = page;
+    const isPublished = page.detail.published !== undefined;
+    this.#caches[Number(isPublished)] ??= new AnchorCache(this.graph, isPublished);
+    const anchors = this.#caches[Number(isPublished)];
     const isRoot = this.graph.state(node) !== "ok" && this.graph.parent(node) < 0;
     const links = isRoot
       ? [{ target: node, occurrence: -1, line: 0, column: 0 }]
-      : page.links((target, fragment) => !this.#works[target] || (fragment && !this.#anchors.has(target, fragment)));
+      : page.links((target, fragment) => !this.#works[target] || (fragment && !anchors.has(target, fragment)));
     return links.flatMap((link: Link) => {
-      const verdict = this.#judge(node, link);
+      const verdict = this.#judge(node, link, anchors);
       return verdict && (isRoot || !this.#isExcused(page, link.target, verdict.end)) ? [{ ...link, ...verdict }] : [];
     });
   }
 
-  #judge(page: number, { target, occurrence, fragment }: Link): Verdict | undefined {
+  #judge(page: number, { target, occurrence, fragment }: Link, anchors: AnchorCache): Verdict | undefined {
     const end = this.targets.end(target);
     const problem = this.targets.problemAt(end);
     if (problem || occurrence < 0) return problem && { problem, end, fragment: undefined };
-    return this.#missingFragment(target, end, fragment) ?? this.#warning(page, occurrence, target, end);
+    return this.#missingFragment(target, end, fragment, anchors) ?? this.#warning(page, occurrence, target, end);
   }
 
-  #missingFragment(target: number, firstEnd: number, written: string | undefined): Verdict | undefined {
+  #missingFragment(
+    target: number,
+    firstEnd: number,
+    written: string | undefined,
+    anchors: AnchorCache,
+  ): Verdict | undefined {
     const { targets } = this;
     let [link, end, carried] = [target, firstEnd, written];
     for (let forwards = 0; forwards <= MAX_REDIRECTS; forwards++) {
       if (end !== link) carried = targets.fragmentAtEnd(link, carried);
       const fragment = carried && anchorOf(carried);
-      if (!fragment || !this.#anchors.isMissing(end, fragment)) return undefined;
+      if (!fragment || !anchors.isMissing(end, fragment)) return undefined;
       const next = this.model.pages.next(end);
       if (next === undefined) return { problem: "fragment", end, fragment };
       // These two are faults of the forwarding page's own link, and are reported there.

@@ -33,9 +33,10 @@ export class Suggestions {
     const key = `${page}#${fragment}`;
     if (!this.#anchors.has(key) && this.#anchors.size < MAX_SEARCHES) {
       const nearest = new Nearest<string>(percentDecoded(fragment), "anchor");
-      const anchors = this.#anchorsOfPages.get(page) ?? detailOf(this.#graph, page).anchors ?? [];
+      const detail = this.#anchorsOfPages.has(page) ? undefined : detailOf(this.#graph, page);
+      const anchors = this.#anchorsOfPages.get(page) ?? detail?.published ?? detail?.anchors ?? [];
       this.#anchorsOfPages.set(page, anchors);
-      for (const anchor of anchors) nearest.offer(anchor, anchor);
+      for (const anchor of anchors) if (anchor !== fragment) nearest.offer(anchor, anchor);
       this.#anchors.set(key, nearest.best && `#${nearest.best}`);
     }
     return this.#anchors.get(key);

@@ -2,6 +2,7 @@
 
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../core/graph.js";
+import { UNDEFINED_REFERENCE } from "../core/links.js";
 import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
 import type { WordingReader } from "../findings/wording.js";
 import { schemeOf } from "../url/address.js";
@@ -25,6 +26,7 @@ function noteOn(url: string): string | undefined {
   const scheme = schemeOf(url);
   // The URL parser takes the drive letter of `C:\docs` for a scheme.
   if (scheme === "file:" || scheme.length === 2) return "a file on the author's computer";
+  if (scheme === UNDEFINED_REFERENCE) return "the reference has no definition, so it is shown as text";
   if (scheme === "mailto:") return isMalformedMailto(url) ? "not a mail address" : undefined;
   return LOCAL_HOSTNAME.test(hostnameOf(url)) ? "an address on the reader's own computer" : undefined;
 }

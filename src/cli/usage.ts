@@ -60,11 +60,14 @@ Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 13
   },
   check: {
     description: "Find the broken links and #fragments of a site, a folder or Markdown, with page, line and column.",
-    arguments: [["[url...]", "a start URL (the scheme is optional), a folder or a Markdown file"]],
+    arguments: [
+      ["[url...]", "a start URL (the scheme is optional), a folder or a Markdown file; by default, this repository"],
+    ],
     explains: [
       "baseUrl",
       "host",
       "markdown",
+      "generator",
       "noDescend",
       "assets",
       "external",
@@ -84,8 +87,9 @@ Exit codes: 0 done, 2 wrong usage or a bad file, 3 could not start or finish, 13
     },
     examples: `
 Examples:
+  sitetrie check                                             this repository, as its site generator will publish it
   sitetrie check ./dist                                      a built site; no server is needed
-  sitetrie check README.md docs/                             Markdown, with links resolved as on GitHub
+  sitetrie check README.md docs/                             some of its Markdown
   sitetrie check ./dist --source .                           report each finding at the line that wrote it
   sitetrie check ./dist --source . --fix --dry-run           print the fixes; without --dry-run, make them
   sitetrie check ./dist --cache .sitetrie-cache              external links too; good ones are kept for 7 days

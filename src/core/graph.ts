@@ -21,6 +21,8 @@ export interface Mount {
   readonly base: string;
   /** The folder is a repository, and the Markdown of these files and folders is read. They are relative to `path`. */
   readonly markdown?: readonly string[];
+  /** The option `generator`, if it was given for a repository. */
+  readonly generator?: string;
 }
 
 /** The sitemaps of a crawl that could not be read completely. A robots.txt, which may declare some, counts as one. */

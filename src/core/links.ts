@@ -17,8 +17,10 @@ export interface Link {
   readonly kind: LinkKind;
 }
 
-/** A Markdown link with a template tag has no URL until the site is built. Its node is this, followed by its text. */
+/** Only a build can judge some Markdown links, such as one with a template tag. The node is this, and then its text. */
 export const TEMPLATE_PREFIX = "template:";
+/** The node of a Markdown reference that has no definition is this, and then its label. */
+export const UNDEFINED_REFERENCE = "reference:";
 
 export const NO_LINKS: LinkList = new Uint32Array(0);
 

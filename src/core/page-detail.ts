@@ -11,6 +11,8 @@ export interface PageDetail {
   fragments: string[];
   /** Each `id` and `a[name]`. It is null when the body is not HTML or was truncated, so no fragment can be checked. */
   anchors: string[] | null;
+  /** For Markdown that a generator publishes: the anchors of its page, which the links of that site must name exactly. */
+  published?: string[];
   /** Two indexes into `texts` for each occurrence of a link: its target as written, and its text (-1 for none). */
   wording?: number[];
   texts?: string[];
@@ -59,7 +61,7 @@ export interface LinkOccurrence extends Occurrence, Partial<Wording> {
 export const parseDetail = (json: string | undefined): PageDetail => (json ? JSON.parse(json) : NO_DETAIL);
 
 /** Parses a detail from its anchors on, which leaves out the links that make up most of it. `lines` comes later. */
-export function parseAnchors(json = ""): Pick<PageDetail, "anchors" | "lines"> {
+export function parseAnchors(json = ""): Pick<PageDetail, "anchors" | "published" | "lines"> {
   // A quote inside a JSON string is escaped, so this only finds the key.
   const start = json.indexOf('"anchors":');
   return start < 0 ? NO_DETAIL : JSON.parse(`{${json.slice(start)}`);
@@ -135,7 +137,3 @@ export function withOccurrences(detail: PageDetail, all: readonly LinkOccurrence
     forward: forward < 0 ? undefined : forward,
   };
 }
-
-/** Builds the `detail` fact of a page for a parser that is written in TypeScript. */
-export const encodeDetail = (occurrences: readonly LinkOccurrence[], anchors: string[] | null): string =>
-  JSON.stringify(withOccurrences({ ...NO_DETAIL, anchors }, occurrences));

@@ -4,6 +4,7 @@ import type { Response, TimedResponse } from "../core/response.js";
 import type { Options } from "../options/table.js";
 import type { HeaderLink } from "./header-links.js";
 import type { StructuredData } from "./json-ld.js";
+import type { MarkdownScan } from "./parsers/markdown/scan.js";
 
 /** What a crawl wants from each page. It is plain data, because it crosses threads. */
 export interface ExtractSettings
@@ -27,6 +28,8 @@ export interface ExtractSettings
   readonly auxiliary?: boolean;
   /** An asynchronous parser's body is not downloaded if its `Content-Length` is more than this. */
   readonly maxBody?: number;
+  /** Scans a file by the rules of the generator that publishes it. Only the main thread has this. */
+  readonly scanOf?: (url: string) => MarkdownScan | undefined;
   /** The maximum bytes to scan in one call. Tests lower it to put a window boundary at every byte. */
   readonly windowBytes?: number;
 }

@@ -94,7 +94,7 @@ export function notesOf(report: Report): string[] {
       unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
       unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
       unchecked.action && `${count(unchecked.action, "action link")} (see --follow-actions)`,
-      unchecked.template && `${count(unchecked.template, "link")} with template tags (check the built site)`,
+      unchecked.template && `${count(unchecked.template, "link")} that only a build can judge (check the built site)`,
     ]),
     ...(possibleOrphans > 0
       ? [`No link was found to ${count(possibleOrphans, "page")}, but one may be on ${unread}.`]

@@ -37,7 +37,7 @@ export function mayBePage(graph: Graph, node: number): boolean {
 }
 
 export const detailOf = (graph: Graph, node: number): PageDetail => parseDetail(graph.facts(node, DETAIL).detail);
-export const anchorsOf = (graph: Graph, node: number): Pick<PageDetail, "anchors" | "lines"> =>
+export const anchorsOf = (graph: Graph, node: number): ReturnType<typeof parseAnchors> =>
   parseAnchors(graph.facts(node, DETAIL).detail);
 
 /** Returns a text such as "broken: 404" or "skipped: robots", or "" for a node that is simply ok. */

@@ -10,6 +10,9 @@ import { relativePath } from "../util/paths.js";
 /** The extensions of MDX, and the usual ones that GitHub renders as Markdown. */
 export const MARKDOWN_FILE = /\.(mdx?|markdown|mdown|mkdn?)$/i;
 
+// biome-ignore format: the list fits a line
+export const GENERATOR_NAMES = ["vitepress", "docusaurus", "mkdocs", "mdbook", "starlight", "hugo", "jekyll", "none"] as const;
+
 /** Returns the absolute path if the text names a folder. A folder takes precedence over a host of the same name. */
 export const folderOf = (text: string): string | undefined => pathOf(text, "isDirectory");
 
@@ -50,7 +53,7 @@ export function repositoriesOf(paths: readonly string[]): Omit<Mount, "base">[] 
   return [...repositories].map(([path, markdown]) => ({ path, markdown }));
 }
 
-function gitRootOf(folder: string): string | undefined {
+export function gitRootOf(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : gitRootOf(dirname(folder));
 }

@@ -2,6 +2,7 @@ import { SCOPES } from "../core/scope.js";
 import { ORDERS } from "../core/walk.js";
 import { VERSION } from "../version.js";
 import { fields } from "./fields.js";
+import { GENERATOR_NAMES } from "./folders.js";
 import { hostHeaders } from "./host-headers.js";
 import * as is from "./values.js";
 
@@ -152,6 +153,8 @@ export const OPTIONS = {
       help: "serve a folder by the rules of github, netlify, cloudflare or vercel" },
     markdown: { flag: "--markdown", commands: ["crawl", "check"], parse: is.boolean, default: false,
       help: "read the Markdown of a folder that holds a built site" },
+    generator: { flag: "--generator <name|none>", commands: ["crawl", "check"], parse: is.oneOf(GENERATOR_NAMES),
+      help: "read Markdown as vitepress, docusaurus, mkdocs, mdbook, starlight, hugo or jekyll does (default: by config file)" },
     urls: { flag: "--urls <file>", commands: CRAWLS, parse: is.textOrList,
       help: 'read more start URLs from a list or a spreadsheet export ("-" for stdin)' },
     order: { flag: "--order <bfs|dfs>", commands: CRAWLS, parse: is.oneOf(ORDERS), default: "bfs", stored: "fixed",

@@ -1,5 +1,5 @@
 import type { Graph } from "../core/graph.js";
-import { scanMarkdown } from "../extract/parsers/markdown/scan.js";
+import { type MarkdownScan, scanMarkdown } from "../extract/parsers/markdown/scan.js";
 import { MARKDOWN_FILE } from "../options/folders.js";
 import { groupBy } from "../util/collections.js";
 import { type Mention, SourceFile } from "./file.js";
@@ -7,10 +7,10 @@ import { linksOf, type Tracer } from "./links.js";
 import { fromBytes, type Span } from "./scan/types.js";
 
 /** Returns the links that the check's own parser finds in Markdown, with their offsets in bytes. */
-function parsedSpans(bytes: string, path: string): Span[] {
+function parsedSpans(bytes: string, path: string, scan: MarkdownScan | undefined): Span[] {
   const text = fromBytes(bytes).replace(/^\ufeff/, "");
   let [unit, byte] = [0, bytes.startsWith("\xef\xbb\xbf") ? 3 : 0];
-  const { links } = scanMarkdown(text, /\.mdx$/i.test(path));
+  const { links } = scan ?? scanMarkdown(text, /\.mdx$/i.test(path));
   const byteAt = new Map<number, number>();
   for (const next of links.flatMap(({ offset, start, end }) => [offset, start, end]).sort((a, b) => a - b)) {
     byte += Buffer.byteLength(text.slice(unit, next));
@@ -21,6 +21,7 @@ function parsedSpans(bytes: string, path: string): Span[] {
     const [linkStart, start, end] = [link.offset, link.start, link.end].map((at) => byteAt.get(at) as number);
     return {
       linkStart,
+      unit: link.start,
       start,
       end,
       syntax: text[link.offset] === "<" && link.start > link.offset + 1 ? "attribute" : "markdown",
@@ -32,12 +33,18 @@ function parsedSpans(bytes: string, path: string): Span[] {
 export class CheckedFileTracer implements Tracer {
   readonly #graph: Graph;
   readonly #pathOf: (page: number) => string | undefined;
+  readonly #scanOf: (page: number) => MarkdownScan | undefined;
   /** One file may be several pages. */
   readonly #files = new Map<string, SourceFile | undefined>();
   readonly #pages = new Map<number, Map<number, Mention>>();
 
-  /** `pathOf` returns the real path of a page's file, if that is a source. */
-  constructor(graph: Graph, pathOf: (page: number) => string | undefined) {
+  /** `pathOf` returns the real path of a page's file, if that is a source. `scanOf` returns its generator's scan. */
+  constructor(
+    graph: Graph,
+    pathOf: (page: number) => string | undefined,
+    scanOf: (page: number) => MarkdownScan | undefined,
+  ) {
+    this.#scanOf = scanOf;
     this.#graph = graph;
     this.#pathOf = pathOf;
   }
@@ -54,7 +61,10 @@ export class CheckedFileTracer implements Tracer {
     if (!this.#files.has(path))
       this.#files.set(
         path,
-        SourceFile.read(path, MARKDOWN_FILE.test(path) ? (bytes) => parsedSpans(bytes, path) : undefined),
+        SourceFile.read(
+          path,
+          MARKDOWN_FILE.test(path) ? (bytes) => parsedSpans(bytes, path, this.#scanOf(page)) : undefined,
+        ),
       );
     const file = this.#files.get(path);
     if (!file) return traced;

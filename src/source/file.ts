@@ -15,7 +15,7 @@ export interface Target {
 }
 
 /** A place that may have written a link. */
-export interface Mention extends Pick<Span, "linkStart" | "syntax" | "doubtful" | "partial"> {
+export interface Mention extends Pick<Span, "linkStart" | "syntax" | "doubtful" | "partial" | "unit"> {
   readonly target: Target;
   /** The target without any escapes. */
   readonly value: string;

@@ -2,6 +2,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
+import { FolderIndex } from "../fetch/folder/files.js";
+import { type SiteFile, Sites } from "../fetch/folder/generators/index.js";
+import { decodePath } from "../fetch/folder/paths.js";
 import type { Finding } from "../findings/rule.js";
 import type { SourcePosition } from "../findings/types.js";
 import { detailOf } from "../model/nodes.js";
@@ -34,11 +37,19 @@ export class Sources implements Tracer {
   readonly tree: SourceTree | undefined;
   readonly #graph: Graph;
   readonly #checked: CheckedFileTracer;
+  readonly #sites = new Map<string, Sites>();
   readonly #built: BuiltSiteTracer | undefined;
 
   constructor(graph: Graph, root: string | undefined, findings: Iterable<Finding>) {
     this.#graph = graph;
-    this.#checked = new CheckedFileTracer(graph, (page) => checkedFileOf(graph, page));
+    this.#checked = new CheckedFileTracer(
+      graph,
+      (page) => checkedFileOf(graph, page),
+      (page) => {
+        const owner = this.siteFileOf(page);
+        return owner?.isForGitHub === false ? owner.documents.scan(owner.path) : undefined;
+      },
+    );
     if (root === undefined) return;
     const wanted = new Map<number, number[]>();
     for (const { page, occurrence } of findings) {
@@ -52,6 +63,19 @@ export class Sources implements Tracer {
   /** Whether the node is in a repository whose Markdown is checked. Such a file is its own source. */
   isRepository(node: number): boolean {
     return inRepository(this.#graph, node);
+  }
+
+  sitesOf(mount: Mount): Sites {
+    const sites = this.#sites.get(mount.path) ?? new Sites(new FolderIndex(mount.path), mount);
+    this.#sites.set(mount.path, sites);
+    return sites;
+  }
+
+  /** Returns the generator's site that shows the file of a page in a repository. */
+  siteFileOf(page: number): SiteFile | undefined {
+    const url = this.#graph.url(page);
+    const mount = mountOf(mountsOf(this.#graph.info), url);
+    return mount?.markdown && this.sitesOf(mount).ownerOf(decodePath(url.slice(mount.base.length)) ?? "");
   }
 
   mentionOf(page: number, occurrence: number): Mention | undefined {

@@ -69,33 +69,36 @@ test("reads the history without running a program that the repository's config n
 });
 
 test.each([
-  ["VitePress", "guides/.vitepress/config.mts", ""],
+  ["VuePress", "guides/.vuepress/config.js", ""],
   ["Docusaurus", "website/docusaurus.config.js", 'export default { docs: { path: "../guides" } }'],
   ["Docusaurus", "apps/web/docusaurus.config.ts", "", "docs"],
   ["MkDocs", "mkdocs.yml", ""],
   ["mdBook", "book.toml", ""],
   ["Astro", "astro.config.mjs", ""],
   ["Hugo", "config/_default/hugo.toml", ""],
-  ["Hugo or Zola", "config.toml", 'baseURL = "https://example.com/"'],
-  ["Jekyll or Hexo", "guides/_config.yml", ""],
+  ["Zola", "config.toml", 'base_url = "https://example.com/"'],
+  ["Hexo", "guides/_config.yml", "source_dir: source"],
   ["Sphinx", "guides/conf.py", 'project = "Tool"'],
   ["Eleventy", ".eleventy.js", ""],
   ["Next.js", "next.config.js", ""],
-])("makes no edit that depends on the rules of %s, with %s", async (name, config, text, docs = "guides") => {
-  const links = "[a](old.md) [b](Setup/) [c](setup.md#vue-js) [d](Setup.md) [e](setup.md#instalation)";
-  const site = project({
-    [config]: text,
-    [`${docs}/a.md`]: links,
-    [`${docs}/old.md`]: "Old",
-    [`${docs}/setup.md`]: "# Vue.js\n\n# Installation",
-    [`${docs}/setup/README.md`]: "",
-  });
-  const report = await fixed(site.commit().move(`${docs}/old.md`, `${docs}/new/old.md`), docs);
-  expect(edits(report)).toEqual(["Setup.md -> setup.md", "setup.md#instalation -> setup.md#installation"]);
-  expect(report.skipped.map(({ reason }) => reason)).toEqual(
-    Array(3).fill(expect.stringContaining(`${name} may publish`)),
-  );
-});
+])(
+  "makes no edit in a file that %s may publish in an unknown way, with %s",
+  async (name, config, text, docs = "guides") => {
+    const links = "[a](old.md) [b](Setup/) [c](setup.md#vue-js) [d](Setup.md) [e](setup.md#instalation)";
+    const site = project({
+      [config]: text,
+      [`${docs}/a.md`]: links,
+      [`${docs}/old.md`]: "Old",
+      [`${docs}/setup.md`]: "# Vue.js\n\n# Installation",
+      [`${docs}/setup/README.md`]: "",
+    });
+    const report = await fixed(site.commit().move(`${docs}/old.md`, `${docs}/new/old.md`), docs);
+    expect(edits(report)).toEqual(["Setup.md -> setup.md", "setup.md#instalation -> setup.md#installation"]);
+    expect(report.skipped.map(({ reason }) => reason)).toEqual(
+      Array(3).fill(expect.stringContaining(`${name} may publish`)),
+    );
+  },
+);
 
 test("a generator's config does not stop the fixes of files that it does not publish", async () => {
   const files = { "site/next.config.js": "", "config.toml": "port = 1", "tool/a.md": "# Vue.js\n\n[a](#vue-js)" };

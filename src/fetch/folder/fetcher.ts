@@ -2,7 +2,9 @@ import { mountsOf } from "../../core/graph.js";
 import { originOf } from "../../core/origin.js";
 import { type Notify, skipped, type Transport, type Visitor } from "../../core/visitor.js";
 import type { Walk } from "../../core/walk.js";
+import type { MarkdownScan } from "../../extract/parsers/markdown/scan.js";
 import { mountOf } from "../../url/mounts.js";
+import { printable } from "../../util/text.js";
 import { withAsyncParsers } from "../async-parsers.js";
 import {
   type CrawlFetcher,
@@ -17,8 +19,11 @@ import { withCookies } from "../middleware/cookies.js";
 import { applyMiddleware } from "../middleware/index.js";
 import { extractSettingsOf } from "../settings.js";
 import { openThreaded } from "../threads/index.js";
+import type { Sites } from "./generators/index.js";
 import { folderVisitor } from "./index.js";
 import { openHost } from "./open.js";
+import { type FileSettings, openFiles } from "./read.js";
+import { Repository } from "./repository.js";
 import type { FolderHost } from "./types.js";
 
 /** The minimum number of files in flight. It must be large enough for each message to a thread to carry many. */
@@ -32,14 +37,17 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
   const { walk, notify } = context;
   const hosts = mountsOf(info).map((mount) => openHost(mount, options.host, notify));
   const sites = hosts.filter((host) => !host.markdown);
-  const repositories = hosts.filter((host) => host.markdown).map(({ base }) => base);
+  const checkouts = hosts.filter((host) => host instanceof Repository);
+  const repositories = checkouts.map(({ base }) => base);
+  for (const checkout of checkouts) for (const note of checkout.notes()) notify(printable(note));
   const extract = extractSettingsOf(job);
   const spec = {
     kind: "files",
     settings: { extract: { ...extract, repositories }, maxBody: options.maxBody },
   } as const;
   const backlog = sites.length > 0 ? context.backlog : () => context.backlog() * MARKDOWN_BACKLOG_SHARE;
-  const files = withAsyncParsers(await openThreaded(spec, options.threads, backlog), extract);
+  const threaded = await openThreaded(spec, options.threads, backlog);
+  const files = withAsyncParsers(withSites(threaded, spec.settings, checkouts), extract);
   const starts = info.starts.filter((url) => !mountOf(hosts, url));
   let http: Promise<CrawlFetcher> | undefined;
   const httpFetcher = (): Promise<CrawlFetcher> => {
@@ -86,6 +94,25 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     perHost: true,
     redirects: true,
   };
+}
+
+/** The links of a generator's page depend on the whole site, so the main thread reads those pages. */
+function withSites(files: Transport, settings: FileSettings, checkouts: readonly Repository[]): Transport {
+  if (checkouts.length === 0) return files;
+  const placeOf = (url: string): [Sites | undefined, string] => {
+    const checkout = mountOf(checkouts, url);
+    return [checkout?.sites, checkout?.pathOf(url) ?? ""];
+  };
+  const scanOf = (url: string): MarkdownScan | undefined => {
+    const [sites, path] = placeOf(url);
+    return sites?.scan(path);
+  };
+  const local = openFiles({ ...settings, extract: { ...settings.extract, scanOf } });
+  const visit: Visitor = (url, ...rest) => {
+    const [sites, path] = placeOf(url);
+    return (sites?.ownerOf(path) ? local : files).visit(url, ...rest);
+  };
+  return { visit, close: () => files.close() };
 }
 
 /** Renders the pages of the folders. The requests that those pages make are served from the disk too. */

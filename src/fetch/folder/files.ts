@@ -5,6 +5,7 @@ import { UrlTable } from "../../core/url-table.js";
 import { decodeBytes } from "../../util/decode.js";
 import { messageOf } from "../../util/errors.js";
 import { IntList } from "../../util/int-list.js";
+import { relativePath } from "../../util/paths.js";
 
 /** `escape` is a symlink that leads out of the folder; `other` is a pipe, a device or a symlink to nothing. */
 const KINDS = ["other", "file", "folder", "linked-folder", "escape"] as const;
@@ -29,6 +30,8 @@ export class FolderIndex {
   /** The range of entry ids of each folder that has been listed, indexed by the folder's id. The root's id is 0. */
   readonly #firsts = new IntList();
   readonly #ends = new IntList();
+
+  #hasLinks = false;
 
   constructor(path: string) {
     this.root = realpathSync(path);
@@ -77,6 +80,12 @@ export class FolderIndex {
     for (const path of this.all()) if (pattern.test(path)) yield path;
   }
 
+  /** Returns the path of an entry that exists, with its symlinks resolved. */
+  realPath(path: string): string {
+    if (!this.#hasLinks) return path;
+    return relativePath(this.root, realpathSync.native(this.onDisk(path)));
+  }
+
   onDisk(path: string): string {
     return join(this.root, path);
   }
@@ -117,6 +126,7 @@ export class FolderIndex {
     if (entry.isFile()) return "file";
     if (entry.isDirectory()) return "folder";
     if (!entry.isSymbolicLink()) return "other";
+    this.#hasLinks = true;
     try {
       const real = realpathSync(this.onDisk(path));
       if (real !== this.root && !real.startsWith(join(this.root, sep))) return "escape";

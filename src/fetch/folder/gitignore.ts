@@ -1,6 +1,6 @@
 import type { Ignore } from "ignore";
 import { lazyRequire } from "../../util/lazy-require.js";
-import { childPath, type FolderIndex, isUnlisted } from "./files.js";
+import { childPath, type FolderIndex, isFolder, isUnlisted } from "./files.js";
 
 const matcher = lazyRequire<typeof import("ignore")>("ignore");
 
@@ -10,23 +10,45 @@ interface IgnoreFile {
   readonly prefixLength: number;
 }
 
+type Filter = (path: string, isFolder: boolean) => boolean;
+
 /** Yields the files below a folder that no `.gitignore` excludes, from the root down. The folder itself may be ignored. */
-export function* unignoredFiles(files: FolderIndex, folder: string): Generator<string> {
+export function* unignoredFiles(files: FolderIndex, folder: string, isWanted: Filter = () => true): Generator<string> {
   let above: IgnoreFile[] = [];
   let parent = "";
   for (const name of folder === "" ? [] : folder.split("/")) {
     above = enter(files, parent, above);
     parent = childPath(parent, name);
   }
-  yield* walk(files, folder, above);
+  yield* walk(files, folder, above, isWanted);
 }
 
-function* walk(files: FolderIndex, folder: string, above: readonly IgnoreFile[]): Generator<string> {
+/** Whether a `.gitignore` excludes a path or a folder above it. The path need not exist. */
+export function isIgnoredPath(files: FolderIndex, path: string): boolean {
+  let inForce: IgnoreFile[] = [];
+  let parent = "";
+  for (const name of path.split("/")) {
+    inForce = enter(files, parent, inForce);
+    parent = childPath(parent, name);
+    if (name && isIgnored(inForce, parent === path && !isFolder(files.kind(path)) ? path : `${parent}/`)) return true;
+  }
+  return false;
+}
+
+export function matchIgnoreRules(text: string): (path: string) => boolean {
+  const rules = rulesOf(text);
+  return (path) => path !== "" && rules.ignores(path);
+}
+
+const rulesOf = (text: string): Ignore => matcher()({ ignorecase: false, allowRelativePaths: true }).add(text);
+const parsed = new WeakMap<FolderIndex, Map<string, Ignore>>();
+
+function* walk(files: FolderIndex, folder: string, above: readonly IgnoreFile[], isWanted: Filter): Generator<string> {
   const inForce = enter(files, folder, above);
   for (const [path, kind] of files.entries(folder)) {
-    if (kind === "file" && !isIgnored(inForce, path)) yield path;
-    else if (kind === "folder" && !isUnlisted(path) && !isIgnored(inForce, `${path}/`))
-      yield* walk(files, path, inForce);
+    if (kind === "file" && isWanted(path, false) && !isIgnored(inForce, path)) yield path;
+    else if (kind === "folder" && !isUnlisted(path) && !isIgnored(inForce, `${path}/`) && isWanted(path, true))
+      yield* walk(files, path, inForce, isWanted);
   }
 }
 
@@ -36,7 +58,9 @@ function enter(files: FolderIndex, folder: string, above: readonly IgnoreFile[])
   const inForce = above.filter((file) => !isIgnored([file], `${folder}/`));
   const path = childPath(folder, ".gitignore");
   if (files.kind(path) !== "file") return inForce;
-  const rules = matcher()({ ignorecase: false, allowRelativePaths: true }).add(files.text(path));
+  const known = parsed.get(files) ?? new Map<string, Ignore>();
+  const rules = known.get(path) ?? rulesOf(files.text(path));
+  parsed.set(files, known.set(path, rules));
   return [{ rules, prefixLength: path.length - ".gitignore".length }, ...inForce];
 }
 

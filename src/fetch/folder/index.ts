@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
-import { NO_LINKS } from "../../core/links.js";
+import { NO_LINKS, packLinks, unpackLinks } from "../../core/links.js";
 import { isHtml, isMarkdown, MARKDOWN, MDX, matchesType } from "../../core/media-types.js";
 import { extendDetail, NO_DETAIL, type PageDetail, parseDetail } from "../../core/page-detail.js";
 import { broken, emptyResult, type Notify, skipped, type Visitor, type VisitResult } from "../../core/visitor.js";
@@ -73,10 +73,14 @@ export function folderVisitor(
         : emptyResult({ state: "ok", status: 200, type });
     const { record } = result;
     if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
-    if (!settings.detail) return result;
     const { note, ...found } = parseDetail(record.facts.detail);
+    if (isPage) {
+      const links = unpackLinks(record.links);
+      record.links = packLinks(links.map((link) => ({ ...link, url: host.onGitHub?.(link.url, path) ?? link.url })));
+    }
+    if (!settings.detail) return result;
     if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed (${note}).`));
-    const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors };
+    const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors, published: found.published };
     record.facts.detail = JSON.stringify(repositoryDetail(path, host.files.onDisk(path), parses ? parsed : undefined));
     return isPage
       ? result

@@ -18,6 +18,19 @@ export function splitQuery(url: string): [address: string, query: string] {
 export const urlOfPath = (base: string, path: string): string =>
   normalizeUrl(base + path.replace(/[%?#\\\0- ]/g, encodeURIComponent)) ?? base;
 
+/** A built site may have these beside its pages, and they are written for GitHub. */
+export const BOILERPLATE = /(^|\/)(readme|licen[cs]e|changelog|contributing|security|code_of_conduct|notice)[^/]*$/i;
+
+/** Why a link fails although its target is on the disk. */
+export const ABSENCES = {
+  unpublished: "the site has no page or file there",
+  ignored: "Git ignores the file, so it is not on GitHub",
+  submodule: "GitHub does not follow a link into a submodule",
+};
+
+/** Such a link gets a URL of its own, because a link from another file may reach the same target. */
+export const absentUrl = (url: string, cause: keyof typeof ABSENCES): string => `${url}?${cause}`;
+
 /** Turns the part of a URL's path below the base into the path of a file, if a file could have it. */
 export function decodePath(written: string): string | undefined {
   // An escaped slash would be part of a file name, and no file name contains a slash.

@@ -1,18 +1,37 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
 import type { Mount } from "../../core/graph.js";
 import type { Notify } from "../../core/visitor.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { isLeavingUrl } from "../../url/mounts.js";
+import { groupBy } from "../../util/collections.js";
 import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
 import { FolderIndex, isFolder } from "./files.js";
-import { unignoredFiles } from "./gitignore.js";
-import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, splitQuery, urlOfPath } from "./paths.js";
+import { Sites } from "./generators/index.js";
+import { isolatedGit } from "./git.js";
+import { isIgnoredPath, unignoredFiles } from "./gitignore.js";
+import {
+  ABSENCES,
+  absentUrl,
+  decodePath,
+  lookupBesideBase,
+  missingAt,
+  nearestPath,
+  shallowest,
+  splitQuery,
+  urlOfPath,
+} from "./paths.js";
 import type { FileLookup, FolderHost } from "./types.js";
 
 export const README = /(^|\/)readme(\.[a-z]+)?$/i;
+/** GitHub's own pages for a repository, which are two levels above its files. */
+const GITHUB_PAGE =
+  /^(actions|blob|commits?|compare|discussions|graphs|issues|labels|packages|projects|pulls?|raw|releases|security|tags|tree|wiki)\//;
+
+/** A repository of a generator has dozens of sample sites. */
+const MAX_NAMED = 3;
 
 /** Maps URLs to the files of a repository and back, as GitHub does. Its pages are the Markdown files that were given. */
 export class Repository implements FolderHost {
@@ -25,9 +44,17 @@ export class Repository implements FolderHost {
   readonly #pages: Set<string>;
   /** It is only set while the root is a guess that the user has not been told of. */
   #notify: Notify | undefined;
+  readonly #mount: Mount;
+  readonly #isInGit: boolean;
+  #sites: Sites | undefined;
+  #tracked: Set<string> | undefined;
+  readonly #ignored = new Map<string, boolean>();
 
-  constructor({ path, base, markdown = [] }: Mount, notify: Notify) {
-    this.#notify = existsSync(join(path, ".git")) ? undefined : notify;
+  constructor(mount: Mount, notify: Notify) {
+    const { path, base, markdown = [] } = mount;
+    this.#mount = mount;
+    this.#isInGit = existsSync(join(path, ".git"));
+    this.#notify = this.#isInGit ? undefined : notify;
     this.path = path;
     this.base = base;
     this.markdown = markdown;
@@ -36,18 +63,66 @@ export class Repository implements FolderHost {
     this.#pages = new Set(this.#given.flat());
   }
 
+  get sites(): Sites {
+    this.#sites ??= new Sites(this.files, this.#mount);
+    return this.#sites;
+  }
+
+  /** Says which generators publish the files that were given. */
+  *notes(): Generator<string> {
+    const shown = (path: string): string => relativePath(".", this.files.onDisk(path)) || ".";
+    for (const [name, all] of groupBy(this.sites.showing(this.#pages), (one) => one.name)) {
+      const sites = all.map(({ site }) => site).sort((a, b) => b.pages.size - a.pages.size);
+      const configs = sites.map((site) =>
+        site.has(site.configPath) ? shown(site.configPath) : `its defaults in ${shown(site.project)}`,
+      );
+      const more = configs.length > MAX_NAMED ? ` and ${configs.length - MAX_NAMED} more` : "";
+      yield `Links are resolved as ${name} does, by ${configs.slice(0, MAX_NAMED).join(", ")}${more}.`;
+      for (const path of new Set(sites.flatMap((site) => site.problems)))
+        yield `${shown(path)} cannot be parsed, so the links that depend on it are not checked. Correct it.`;
+    }
+  }
+
+  /** Returns the path of the file that a URL names. */
+  pathOf(url: string): string | undefined {
+    return url.startsWith(this.base) && !url.includes("?") ? decodePath(url.slice(this.base.length)) : undefined;
+  }
+
+  onGitHub(url: string, from: string): string {
+    const path = this.#isInGit && this.pathOf(url);
+    if (!path || this.files.kind(path) === undefined || this.sites.ownerOf(from)?.isForGitHub === false) return url;
+    const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1));
+    if (folders.some((folder) => !from.startsWith(folder) && this.files.kind(`${folder}.git`)))
+      return absentUrl(url, "submodule");
+    if (!this.#ignored.has(path)) this.#ignored.set(path, isIgnoredPath(this.files, path));
+    return this.#ignored.get(path) && this.#isTracked(from) && !this.#isTracked(path) ? absentUrl(url, "ignored") : url;
+  }
+
+  /** A folder is tracked if a file in it is. */
+  #isTracked(path: string): boolean {
+    if (!this.#tracked) {
+      this.#tracked = new Set();
+      for (const file of isolatedGit(this.path)("ls-files", "-z").split("\0"))
+        for (const { index } of `${file}/`.matchAll(/\//g)) this.#tracked.add(file.slice(0, index));
+    }
+    return this.#tracked.has(path);
+  }
+
   /** A file has one URL, and any other spelling redirects there. The status is 302, because such a link is right. */
   lookup(url: string): FileLookup {
-    const [address] = splitQuery(url);
+    const [address, query] = splitQuery(url);
     if (!address.startsWith(this.base)) return lookupBesideBase(this.base, address, "");
-    if (isLeavingUrl(this.base, address)) return this.#leave();
+    const absence = Object.entries(ABSENCES).find(([cause]) => query === `?${cause}`);
+    if (absence) return { kind: "missing", note: absence[1] };
+    if (isLeavingUrl(this.base, address)) return this.#leave(address.slice(this.base.length).replaceAll("%2F", "/"));
     const written = decodePath(address.slice(this.base.length));
     if (written === undefined || /(^|\/)\.git(\/|$)/.test(written)) return { kind: "missing" };
     const kind = this.files.kind(written);
     if (kind !== "file" && !isFolder(kind)) return missingAt(this.files, written);
     const file = kind === "file" ? written : this.#readmeOf(written);
     if (file === undefined) return { kind: "listing" };
-    const path = this.#realPath(file);
+    // The links of a file are relative to where it really is, not to a symlink.
+    const path = this.files.realPath(file);
     const to = urlOfPath(this.base, path);
     return to === url ? { kind: this.#pages.has(path) ? "file" : "target", path } : { kind: "moved", to, status: 302 };
   }
@@ -75,7 +150,12 @@ export class Repository implements FolderHost {
     return urlOfPath(this.base, isFolder(this.files.kind(found)) ? `${found}/` : found);
   }
 
-  #leave(): FileLookup {
+  /** Above the root are other branches and GitHub's own pages. A link that names one of our files has climbed too far. */
+  #leave(written: string): FileLookup {
+    const path = decodePath(written.replace(/^(\.\.\/)+/, "")) ?? "";
+    const [kind, isOneUp] = [path && this.files.kind(path), !written.startsWith("../../")];
+    if (this.#isInGit && (isOneUp ? kind : kind === "file" && !GITHUB_PAGE.test(path)))
+      return { kind: "missing", note: "it has too many ../ and leaves the repository" };
     const remedy = "To check them, run the command in a folder that also holds their targets.";
     this.#notify?.(
       `Links that lead out of ${printable(this.path)} are not checked, as it is in no Git repository. ${remedy}`,
@@ -87,12 +167,7 @@ export class Repository implements FolderHost {
   #pagesOf(given: string): string[] {
     if (!isFolder(this.files.kind(given))) return [given];
     const listed = [...unignoredFiles(this.files, given)].filter((path) => MARKDOWN_FILE.test(path));
-    return listed.map((path) => this.#realPath(path));
-  }
-
-  /** The links of a file are relative to where it really is, not to a symlink. */
-  #realPath(path: string): string {
-    return relativePath(this.files.root, realpathSync.native(this.files.onDisk(path)));
+    return listed.map((path) => this.files.realPath(path));
   }
 
   /** For the root, GitHub also looks in two other folders. It prefers Markdown to other formats. */

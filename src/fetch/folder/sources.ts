@@ -4,21 +4,22 @@ import { readFileSync } from "node:fs";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { bestEffort } from "../../util/file-errors.js";
 import { FolderIndex } from "./files.js";
+import { mayBeConfig, type Project, projectOf } from "./generators/table.js";
 import { unignoredFiles } from "./gitignore.js";
 import { HTML_FILE } from "./host.js";
+import { BOILERPLATE } from "./paths.js";
 
 const TEMPLATE_PATH =
   /(^|\/)(_?(templates?|layouts?|includes|partials)[/.]|overrides\/)|_template\b|\.(tm?pl|template)\.|\{\{/i;
 const TEMPLATE_TAG = /^(---|\+\+\+)\r?\n|\{\{|\{%|<%|<\?(php|=)/;
 /** A finished page may have template tags in a script, or show them as a sample. */
 const CODE = /<(script|style|pre|code|textarea)\b.*?(<\/\1|$)/gis;
-/** A built site may have these beside its pages. */
-const BOILERPLATE = /(^|\/)(readme|licen[cs]e|changelog|contributing|security|code_of_conduct|notice)[^/]*$/i;
 
 /** Whether a file becomes part of other pages. Markdown has tags without being a template, so only HTML is searched. */
 export const isTemplate = (path: string, html = ""): boolean =>
   TEMPLATE_PATH.test(path) || TEMPLATE_TAG.test(html.replace(CODE, ""));
 
+const isOwnConfig = (project: Project | undefined): boolean => project?.folder === "" && !!project.generator.read;
 const depthOf = (path: string): number => path.split("/").length;
 const stemOf = (path: string): string => path.replace(/(\/?index)?(\.html?)?\.\w+$/, "");
 
@@ -32,7 +33,7 @@ export function holdsMarkdown(folder: string): boolean {
     let html = "";
     // The crawl reports a page that cannot be read.
     bestEffort(() => (html = readFileSync(files.onDisk(path), "latin1")));
-    return !isTemplate(path, html) && !/\$docsify\s*=/.test(html);
+    return !isTemplate(path, html) && !projectOf(path, () => html);
   }
   const hasHomePage = files.kind("index.html") === "file" && isBuilt("index.html");
   if (hasHomePage && !["README.md", "index.md"].some((name) => files.kind(name) === "file")) return false;
@@ -41,6 +42,9 @@ export function holdsMarkdown(folder: string): boolean {
   // If .gitignore excludes all the Markdown, the error about that is the most useful.
   if (markdown.length === 0)
     return !!files.matching(HTML_FILE).next().done && !files.matching(MARKDOWN_FILE).next().done;
+  // A generator's project is no built site, however much HTML it has.
+  const site = paths.some((path) => mayBeConfig(path) && isOwnConfig(projectOf(path, () => files.text(path))));
+  if (site && !hasHomePage) return true;
   const html = paths.filter((path) => HTML_FILE.test(path));
   const stems = new Set(html.map(stemOf));
   const documents = markdown.filter((path) => !BOILERPLATE.test(path) && !stems.has(stemOf(path)));

@@ -21,6 +21,8 @@ export interface FolderHost extends Mount {
   readonly files: FolderIndex;
   /** Finds the response to a URL that `mountOf` assigns to this folder. */
   lookup(url: string): FileLookup;
+  /** In a repository: returns the URL that a link of a file leads to on GitHub, which has only what Git tracks. */
+  onGitHub?(url: string, from: string): string;
   starts(): string[];
   /** Yields the pages that were not reached under any of their URLs, sorted by path. */
   unreached(reached: Iterable<string>, isReached: (url: string) => boolean): Iterable<string>;

@@ -87,12 +87,15 @@ export class UrlCatalog {
     const route = routeOf(missing);
     const found = onePage(missing, this.#byName.get(folded(keyOf(missing, route.slice(-1)))));
     if (found === undefined || !/\p{L}/u.test(route.at(-1) ?? "")) return undefined;
-    const [from, to] = [route, routeOf(found)].map((names) => names.slice(0, -1).map(folded));
-    const changed = [...from.filter((name) => !to.includes(name)), ...to.filter((name) => !from.includes(name))];
-    const isEdition = (name: string): boolean =>
-      VERSION.test(name) || (LANGUAGE.test(name) && !NOT_A_LANGUAGE.test(name));
-    return changed.some(isEdition) ? undefined : found;
+    return isOtherEdition(route, routeOf(found)) ? undefined : found;
   }
+}
+
+/** Whether the folders of two routes differ in a version or a language. */
+export function isOtherEdition(...routes: [readonly string[], readonly string[]]): boolean {
+  const [from, to] = routes.map((names) => names.slice(0, -1).map(folded));
+  const changed = [...from.filter((name) => !to.includes(name)), ...to.filter((name) => !from.includes(name))];
+  return changed.some((name) => VERSION.test(name) || (LANGUAGE.test(name) && !NOT_A_LANGUAGE.test(name)));
 }
 
 /** If the URLs are all one page, returns the one that ends most like the missing URL. */

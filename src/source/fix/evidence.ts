@@ -2,6 +2,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../../core/graph.js";
+import { FolderIndex } from "../../fetch/folder/files.js";
+import { findProjects } from "../../fetch/folder/generators/index.js";
 import { decodePath, splitQuery, urlOfPath } from "../../fetch/folder/paths.js";
 import { isTemplate } from "../../fetch/folder/sources.js";
 import { isInside, repositoriesOf } from "../../options/folders.js";
@@ -10,9 +12,10 @@ import { only } from "../../util/collections.js";
 import { relativePath } from "../../util/paths.js";
 import { isDocument, isRelative, parseAddress } from "../address.js";
 import { type Mention, writtenAt } from "../file.js";
+import type { Sources } from "../index.js";
 import type { PageLink } from "../links.js";
-import { findGenerators } from "./generators.js";
 import { GitHistory } from "./git-history.js";
+import { type GeneratorFinder, mayPublish } from "./other-generators.js";
 import type { Replacement } from "./types.js";
 
 export const NO_RENAME = "Git's history does not show that the file was moved. If you have just moved it, run git add.";
@@ -26,7 +29,7 @@ const ENDINGS = { site: ["", ".html", "/index.html"], repository: ["", "/README.
 interface Checkout {
   readonly folder: string;
   readonly root: string;
-  generatorOf?: ReturnType<typeof findGenerators>;
+  generatorOf?: GeneratorFinder;
   history?: GitHistory;
 }
 
@@ -35,8 +38,17 @@ export class Evidence {
   readonly #graph: Graph;
   readonly #checkouts = new Map<string, Checkout>();
 
-  constructor(graph: Graph) {
+  readonly #sources: Sources;
+
+  constructor(graph: Graph, sources: Sources) {
     this.#graph = graph;
+    this.#sources = sources;
+  }
+
+  historyOf(folder: string): GitHistory {
+    const checkout = this.#checkoutOf(folder);
+    checkout.history ??= new GitHistory(checkout.root);
+    return checkout.history;
   }
 
   /** Returns the URL of a broken link's target, if Git shows that it has moved, or that the file with the link has. */
@@ -47,8 +59,7 @@ export class Evidence {
     if (!mount || missing === undefined) return undefined;
     const checkout = this.#checkoutOf(mount.path);
     const { root, folder } = checkout;
-    checkout.history ??= new GitHistory(root);
-    const { history } = checkout;
+    const history = this.historyOf(mount.path);
     const former = isRelative(parseAddress(value))
       ? history.formerPaths(relativePath(root, target.file.path), writtenAt(target))
       : [];
@@ -59,7 +70,7 @@ export class Evidence {
     const urls = meant.flatMap((path, at) =>
       ENDINGS[mount.markdown ? "repository" : "site"].flatMap((ending) => {
         const named = path.replace(/\/$/, "") + ending;
-        const now = at > 0 && existsSync(join(root, named)) ? named : history.movedTo(named);
+        const now = at > 0 && existsSync(join(root, named)) ? named : history.moves.get(named);
         if (
           now === undefined ||
           !now.endsWith(ending) ||
@@ -90,8 +101,17 @@ export class Evidence {
     if (isTemplate(relativePath(checkout.folder, file.path), file.isProse ? "" : file.bytes)) return TEMPLATE;
     // Finished HTML is served as it is, so only a move is in doubt.
     if (!mount.markdown && kind !== "path") return undefined;
-    checkout.generatorOf ??= findGenerators(checkout.root);
-    const generator = checkout.generatorOf(file.path);
+    if (mount.generator === "none") return undefined;
+    const { root } = checkout;
+    checkout.generatorOf ??= mayPublish(
+      root,
+      mount.markdown ? this.#sources.sitesOf(mount).others : findProjects(new FolderIndex(root), [""]),
+    );
+    // A README that a site also shows has two sets of rules.
+    const shown = this.#sources.siteFileOf(page)?.documents;
+    const generator = shown
+      ? { name: shown.name, config: join(root, shown.site.configPath) }
+      : checkout.generatorOf(file.path);
     if (!generator) return undefined;
     // Every generator finds a document by its file name, and keeps the English letters of a heading in its anchor.
     const isSamePath = value.split("#", 1)[0] === percentDecoded(text.split("#", 1)[0]);

@@ -1,4 +1,5 @@
 import { type Graph, mountsOf } from "../../core/graph.js";
+import type { Documents } from "../../fetch/folder/generators/documents.js";
 import type { Report } from "../../findings/report.js";
 import type { Finding } from "../../findings/rule.js";
 import { addTo, groupBy, only } from "../../util/collections.js";
@@ -11,6 +12,7 @@ import { Answers } from "./answers.js";
 import { Evidence, GENERATED, NO_RENAME } from "./evidence.js";
 import { FileLinks } from "./file-links.js";
 import { rewrite } from "./rewrite.js";
+import { SiteLinks } from "./site-links.js";
 import type { Replacement } from "./types.js";
 
 /** One target to rewrite, and the findings that this removes. */
@@ -89,8 +91,17 @@ function replacer({ graph, summary }: Report, sources: Sources): Replacer {
   const answers = new Answers(graph, tree, sawAll);
   const fileLinks = tree && new FileLinks(graph, tree, answers);
   const cleanUrls = mountsOf(graph.info).length > 0 && graph.info.options.host !== "vercel";
-  const evidence = new Evidence(graph);
+  const evidence = new Evidence(graph, sources);
+  const fixers = new Map<Documents, SiteLinks>();
   return (finding, link, mention) => {
+    const owner = sources.siteFileOf(link.page);
+    if (owner && !owner.isForGitHub && parseAddress(mention.value).origin === "") {
+      const { documents, path } = owner;
+      const fixer =
+        fixers.get(documents) ?? new SiteLinks(documents, () => evidence.historyOf(documents.site.files.root));
+      fixers.set(documents, fixer);
+      return fixer.replacementFor(path, mention.unit ?? -1);
+    }
     const isGenerated = tree !== undefined && !sources.isRepository(link.page);
     const judged = (replacement: Replacement | undefined, isGuess?: boolean): Replacement | undefined => {
       if (!replacement) return undefined;

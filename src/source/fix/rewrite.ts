@@ -52,7 +52,7 @@ function isOnlyEnding({ kind, url = "" }: Answer, context: Context): boolean {
 }
 
 /** Returns a function that writes a name as the link did, or else with the link's kind of escapes. */
-function spellingOf(text: string, { names, fragment }: Address): (name: string) => string {
+export function spellingOf(text: string, { names, fragment }: Address): (name: string) => string {
   const known = new Map([...names, fragment.slice(1)].map((name) => [percentDecoded(unescaped(name)), name]));
   const escapesLetters = /%[89a-f][\da-f]/i.test(text);
   return (name) => {

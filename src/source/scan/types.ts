@@ -6,6 +6,8 @@ export interface Span {
   /** The range of the link's target. */
   readonly start: number;
   readonly end: number;
+  /** In a checked Markdown file: `start` in UTF-16 units. */
+  readonly unit?: number;
   /** Where the link starts. For a reference link that is far from its target, which is in the definition. */
   readonly linkStart: number;
   /** `value` is a string in a config file, a script or a template expression. `text` is any other markup. */

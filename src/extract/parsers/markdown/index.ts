@@ -3,7 +3,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../../../core/errors.js";
 import type { LinkFacts } from "../../../core/facts.js";
 import { type Link, packLinks, TEMPLATE_PREFIX } from "../../../core/links.js";
-import { encodeDetail, type LinkOccurrence } from "../../../core/page-detail.js";
+import { type LinkOccurrence, NO_DETAIL, withOccurrences } from "../../../core/page-detail.js";
 import { invalidLink, parseUrl } from "../../../url/identity.js";
 import { decodeBytes } from "../../../util/decode.js";
 import { printable } from "../../../util/text.js";
@@ -40,7 +40,7 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
   const source = decodeMarkdown(bytes, truncated);
   if (source === undefined) throw refusal("is not UTF-8 text. Save it as UTF-8");
   if (nestsTooDeeply(source)) throw refusal(`nests more than ${MAX_NESTING} quotes or lists. Correct it`);
-  const scan = scanMarkdown(source, isMdx);
+  const scan = settings.scanOf?.(page) ?? scanMarkdown(source, isMdx);
   const links: Link[] = [];
   const indexes = new Map([[page, -1]]);
   const occurrences: LinkOccurrence[] = [];
@@ -49,9 +49,10 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
   for (const found of scan.links) {
     if ((found.embedded && !settings.assets) || /^data:/i.test(found.url)) continue;
     const href = source.slice(found.start, found.end);
-    const target = TEMPLATE_TAG.test(href)
-      ? invalidLink(TEMPLATE_PREFIX + invalidLink(href).url)
-      : resolveInRepository(found.url.trim(), page, base, settings.ignoreParam);
+    const target =
+      (found.isUnchecked ?? TEMPLATE_TAG.test(href))
+        ? invalidLink(TEMPLATE_PREFIX + invalidLink(href).url)
+        : resolveInRepository(found.url.trim(), page, base, settings.ignoreParam);
     const link = indexes.get(target.url) ?? links.push(target) - 1;
     indexes.set(target.url, link);
     const element = found.embedded ? "img" : "a";
@@ -67,9 +68,13 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
     linkFacts: settings.facts && links.length > 0 ? JSON.stringify(linkFacts) : undefined,
   };
   if (!settings.detail) return document;
-  const detail = encodeDetail(occurrences, truncated ? null : scan.anchors);
-  const note = scan.mdxError && `"note":${JSON.stringify(scan.mdxError)},`;
-  return { ...document, detail: note ? `{${note}${detail.slice(1)}` : detail };
+  const detail = {
+    ...NO_DETAIL,
+    anchors: truncated ? null : scan.anchors,
+    published: scan.published,
+    note: scan.mdxError,
+  };
+  return { ...document, detail: JSON.stringify(withOccurrences(detail, occurrences)) };
 }
 
 /** The fragment of an image, such as `#gh-dark-mode-only`, names no anchor. */

@@ -2,14 +2,25 @@ import type { MdastNode } from "satteri";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import { truncate } from "../../../util/text.js";
 import { decodeText } from "../../character-references.js";
-import { destinationOf } from "./destinations.js";
+import { destinationOf, type Range } from "./destinations.js";
 import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
 import { IgnoredElement } from "./ignored.js";
-import { endOf, MASKED_BRACE, maskTemplateTags, parseTree, startOf, TEMPLATE_TAG, traverse } from "./tree.js";
+import { referenceTo, undefinedReferences } from "./references.js";
+import {
+  endOf,
+  MASKED_BRACE,
+  maskTemplateTags,
+  movedText,
+  parseTree,
+  startOf,
+  TEMPLATE_TAG,
+  traverse,
+} from "./tree.js";
 
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
 const MAX_TEXT_LENGTH = 200;
+const CODE = /^(code|inlineCode|math|yaml|toml)$/;
 const HTML_HEADING = /^h[1-6]$/;
 /** Matches `{#id}`, `{: #id }` and `{ #id .class }` at the end of a heading. */
 const HEADING_ID = /\{:? ?#([^\s{}]+)(?: [^{}]*)?\}$/;
@@ -28,19 +39,42 @@ export interface MarkdownLink {
   readonly url: string;
   /** The target is shown in the page, as an image is. */
   readonly embedded: boolean;
+  /** The name of its element, in lower case. A link in Markdown's own syntax has none. */
+  readonly tag?: string;
+  /** Only a build can judge it. Unless a generator's rules have decided that, it is so if it has a template tag. */
+  readonly isUnchecked?: boolean;
   text: string;
+}
+
+export interface Heading {
+  readonly offset: number;
+  /** It is 0 for an HTML element. */
+  readonly depth: number;
+  readonly source: string;
+  text: string;
+  /** A comment in it gives its id. */
+  hasId?: true;
 }
 
 export interface MarkdownScan {
   /** In source order. A definition is listed once if any link refers to it. */
   readonly links: MarkdownLink[];
+  /** The anchors on GitHub, and those on the site of a generator that publishes the file. */
   readonly anchors: string[];
+  readonly published?: string[];
+  readonly headings: readonly Heading[];
+  /** The ids that elements and comments give. */
+  readonly ids: readonly string[];
+  /** Each as `referenceTo` gives it. */
+  readonly definitions: ReadonlySet<string>;
+  /** The ranges of code and of front matter, in order. */
+  readonly code: readonly Range[];
   readonly title: string | undefined;
   readonly mdxError: string | undefined;
 }
 
-/** Finds the links, the anchors and the title of a Markdown or MDX text. */
-export function scanMarkdown(text: string, isMdx: boolean): MarkdownScan {
+/** Finds the links, the anchors and the title of a Markdown or MDX text. `isPartial` also lists the unused definitions. */
+export function scanMarkdown(text: string, isMdx: boolean, isPartial = false): MarkdownScan {
   const source = maskTemplateTags(text);
   const { root, mdxError } = parseTree(source, isMdx);
   const scanner = new TreeScanner(source);
@@ -49,7 +83,7 @@ export function scanMarkdown(text: string, isMdx: boolean): MarkdownScan {
     (node) => scanner.enter(node),
     (node) => scanner.leave(node),
   );
-  return { ...scanner.finish(), mdxError };
+  return { ...scanner.finish(isPartial), mdxError };
 }
 
 const excerptOf = (text: string): string => truncate(text.replace(/\s+/g, " ").trim(), MAX_TEXT_LENGTH);
@@ -67,7 +101,10 @@ class TreeScanner implements ElementHandler {
   #title: string | undefined;
   /** The link and the heading that the current text belongs to. */
   #link: { label: Label; tag?: string } | undefined;
-  #heading: Label | undefined;
+  #heading: Heading | undefined;
+  readonly #headings: Heading[] = [];
+  readonly #ids: string[] = [];
+  readonly #code: Range[] = [];
   readonly #ignored = new IgnoredElement();
 
   constructor(source: string) {
@@ -75,8 +112,12 @@ class TreeScanner implements ElementHandler {
   }
 
   enter(node: MdastNode): void {
+    if (CODE.test(node.type)) this.#code.push([startOf(node), endOf(node)]);
     switch (node.type) {
       case "text":
+        if (node.value.includes("][") && !this.#link && !this.#ignored.isOpen) this.#addUndefinedReferences(node);
+        this.text(node.value);
+        break;
       case "inlineCode":
         this.text(node.value);
         break;
@@ -84,7 +125,12 @@ class TreeScanner implements ElementHandler {
         this.#addLinkText(" ");
         break;
       case "heading":
-        this.#heading = { text: "" };
+        this.#heading = {
+          offset: startOf(node),
+          depth: node.depth,
+          source: this.#source.slice(startOf(node), endOf(node)),
+          text: "",
+        };
         break;
       case "link":
         this.#link = { label: this.#add(node, "", false) };
@@ -112,7 +158,9 @@ class TreeScanner implements ElementHandler {
         this.open(jsxElement(this.#source, node));
         break;
       case "mdxTextExpression":
-        if (this.#heading) this.#addAnchor(COMMENT_ID.exec(node.value)?.[1]);
+        if (!this.#heading || !COMMENT_ID.test(node.value)) break;
+        this.#heading.hasId = true;
+        this.#addId(node.value.replace(COMMENT_ID, "$1"));
         break;
       case "yaml":
       case "toml":
@@ -124,6 +172,7 @@ class TreeScanner implements ElementHandler {
     if (node.type === "heading") this.#endHeading();
     else if (node.type === "link" || node.type === "linkReference") this.#link = undefined;
     else if (node.type === "mdxJsxFlowElement" || node.type === "mdxJsxTextElement") {
+      this.text(movedText(this.#source, node));
       this.close(node.name?.toLowerCase() ?? "");
     }
   }
@@ -132,17 +181,17 @@ class TreeScanner implements ElementHandler {
     const { name: tag, offset, attributes } = element;
     const isIgnored = this.#ignored.open(element);
     if (tag === "br") this.#addLinkText(" ");
-    if (HTML_HEADING.test(tag)) this.#heading = { text: "" };
+    if (HTML_HEADING.test(tag)) this.#heading = { offset, depth: 0, source: "", text: "" };
     const alt = this.#alt(decodeText(attributes.find(({ name }) => name === "alt")?.raw ?? "", true));
     const add = ({ raw, start }: Omit<Attribute, "name">, embedded: boolean): Label => {
-      const link = { offset, start, end: start + raw.length, url: decodeText(raw, true), embedded, text: alt };
+      const link = { offset, start, end: start + raw.length, url: decodeText(raw, true), embedded, tag, text: alt };
       // A brace starts a JSX expression, in a file that was not parsed as MDX.
       if ((raw[0] !== "{" || TEMPLATE_TAG.test(raw)) && !isIgnored) this.#links.push(link);
       return link;
     };
     for (const attribute of attributes) {
       const { name, raw, start } = attribute;
-      if (name === "id" || name === "name") this.#addAnchor(decodeText(raw, true));
+      if (name === "id" || name === "name") this.#addId(decodeText(raw, true));
       else if (name === "href" || (name === "to" && tag === "link")) this.#link = { tag, label: add(attribute, false) };
       else if (name === "src" || name === "poster") add(attribute, true);
       else if (name === "srcset") {
@@ -162,14 +211,32 @@ class TreeScanner implements ElementHandler {
     this.#addLinkText(text);
   }
 
-  finish(): Omit<MarkdownScan, "mdxError"> {
+  finish(isPartial: boolean): Omit<MarkdownScan, "mdxError"> {
+    for (const identifier of isPartial ? this.#definitions.keys() : [])
+      if (!this.#references.has(identifier)) this.#refer(identifier, "", false);
     for (const [identifier, { text, embedded }] of this.#references) {
       const definition = this.#definitions.get(identifier);
       if (definition) this.#links.push(this.#linkOf(definition, text, embedded));
     }
     for (const link of this.#links) link.text = excerptOf(link.text);
     const links = this.#links.sort((a, b) => a.offset - b.offset);
-    return { links, anchors: [...this.#anchors], title: this.#title };
+    const [headings, ids, code] = [this.#headings, this.#ids, this.#code];
+    const definitions = new Set(Array.from(this.#definitions.keys(), referenceTo));
+    return { links, anchors: [...this.#anchors], title: this.#title, headings, ids, code, definitions };
+  }
+
+  #addUndefinedReferences(node: MdastNode): void {
+    for (const { start, end, text, url } of undefinedReferences(this.#source, startOf(node), endOf(node))) {
+      this.#links.push({
+        offset: start,
+        start,
+        end,
+        url,
+        embedded: false,
+
+        text,
+      });
+    }
   }
 
   #linkOf(node: MdastNode & { url: string }, text: string, embedded: boolean): MarkdownLink {
@@ -202,6 +269,11 @@ class TreeScanner implements ElementHandler {
     if (this.#link) this.#link.label.text += text;
   }
 
+  #addId(id: string): void {
+    this.#ids.push(id);
+    this.#addAnchor(id);
+  }
+
   #addAnchor(name: string | undefined): void {
     if (name) this.#anchors.add(name);
   }
@@ -209,6 +281,7 @@ class TreeScanner implements ElementHandler {
   #endHeading(): void {
     if (!this.#heading) return;
     const text = this.#heading.text.replace(MASKED_BRACE, "{");
+    this.#headings.push({ ...this.#heading, text });
     this.#heading = undefined;
     // GitHub shows `{#id}` as text, so it is part of the slug there.
     this.#addAnchor(this.#slugger.slug(text));

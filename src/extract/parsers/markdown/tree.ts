@@ -36,6 +36,16 @@ export function maskTemplateTags(text: string): string {
   return text.replace(DESTINATION, (target) => target.replace(/\{[{%][^{}]*[}%]\}/g, mask));
 }
 
+/**
+ * The parser takes quadratic memory for paragraphs that are nothing but an element. So the last character of such an
+ * element's text is moved behind its end tag, and `movedText` gives it back.
+ */
+const ONE_LINE_ELEMENT =
+  /^([ \t]*<([\w.]+)(?: [^<>\n]*)?>[^<>\n/@\\]*)([A-Za-z\d.!?:\u00c0-\ud7ff])(<\/\2>)(?=[ \t]*$)/gm;
+
+export const movedText = (source: string, element: MdastNode): string =>
+  source[endOf(element) - 1] === ">" ? "" : source[source.lastIndexOf("</", endOf(element)) - 1];
+
 export interface MarkdownTree {
   readonly root: MdastNode;
   /** Why the text is not valid MDX. It was then parsed as Markdown. */
@@ -64,7 +74,7 @@ export function parseTree(text: string, isMdx: boolean): MarkdownTree {
   }
   // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
   // the length of the original.
-  const strict = text.replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
+  const strict = text.replace(ONE_LINE_ELEMENT, "$1$4$3").replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
   const lenient = strict.replaceAll("<!--", "{/* ").replaceAll("-->", "*/}");
   let mdxError: string | undefined;
   for (const parse of [

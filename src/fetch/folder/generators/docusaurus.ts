@@ -1,0 +1,155 @@
+import { posix } from "node:path";
+import { at, COMPUTED, type Data, isData, listOf, textOf, textsOf } from "./data.js";
+import { below, isBelow, joinPath, joinRoute, matchGlobs, type Site, stemOf } from "./site.js";
+import { blank, githubSlug, hasComponent, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
+import type { Rules } from "./types.js";
+
+const KINDS = ["docs", "blog", "pages"] as const;
+const PARTIALS = ["**/_*", "**/_*/**"];
+const ADDS_NO_PAGES = /gtag|analytics|tag-manager|sitemap|ideal-image|pwa|sass|svgr|mermaid|codeblock|zoom|redirects/;
+const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
+
+/** A prefix that looks like a date or a version is kept. */
+const withoutNumber = (name: string): string => name.replace(/^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])/, "");
+
+/** Each returns a file's route below that of its plugin. */
+const ROUTES = {
+  docs(stem: string, matter: Data | undefined, options: unknown): string {
+    const keepsNumbers = at(options, "numberPrefixParser") === false || matter?.parse_number_prefixes === false;
+    const names = stem.split("/");
+    const isIndex = ["index", "readme", names.at(-2)?.toLowerCase()].includes(names.at(-1)?.toLowerCase());
+    const [name, ...parents] = (keepsNumbers ? names : names.map(withoutNumber)).reverse();
+    const slug = textOf(matter?.slug) ?? (isIndex ? "./" : (textOf(matter?.id) ?? name));
+    return slug.startsWith("/") ? slug : joinRoute(...parents.reverse(), slug);
+  },
+  blog: (stem: string, matter: Data | undefined): string =>
+    textOf(matter?.slug) ?? stem.replace(DATED, "$2/$3/$4/$1$5").replace(/\/index$/, ""),
+  pages: (stem: string, matter: Data | undefined): string => textOf(matter?.slug) ?? stem.replace(/(^|\/)index$/, "/"),
+};
+
+/** Returns the content folder, the folder of its translations and the route of each version of a docs plugin. */
+function versionsOf(site: Site, options: unknown, folder: string): [folder: string, name: string, route: string][] {
+  const id = textOf(at(options, "id")) ?? "default";
+  const prefix = joinRoute(site.project, id === "default" ? "/" : `${id}_`).slice(1);
+  const released = at(options, "disableVersioning") === true ? [] : textsOf(site.read(`${prefix}versions.json`));
+  const last = textOf(at(options, "lastVersion")) ?? released[0] ?? "current";
+  return [...released, "current"].map((version) => {
+    const usual = version === last ? "" : version === "current" ? "next" : version;
+    const route = site.setting(at(options, "versions", version, "path"), usual);
+    const name = `version-${version}`;
+    return version === "current" ? [folder, version, route] : [`${prefix}versioned_docs/${name}`, name, route];
+  });
+}
+
+export function docusaurus(site: Site): Rules {
+  const config = site.read();
+  site.base = "/";
+  site.setBase(at(config, "baseUrl"));
+  const slash = at(config, "trailingSlash");
+  const entries = ["presets", "plugins", "themes"].flatMap((key) => listOf(at(config, key)).map(listOf));
+  const plugins = entries.flatMap(([name, options = {}]): [string, unknown][] => {
+    if (!/(^|preset-)classic/.test(textOf(name) ?? "") && !at(options, "docs", "path"))
+      return [[textOf(name) ?? "", options]];
+    return KINDS.map((kind) => [`content-${kind}`, at(options, kind) ?? {}]);
+  });
+  if (!plugins.some(([name]) => name.includes("content-"))) {
+    // The presets are computed, or there is no config file.
+    site.isUncertain ||= config !== undefined;
+    for (const kind of KINDS) plugins.push([`content-${kind}`, {}]);
+  }
+  const main = textOf(at(config, "i18n", "defaultLocale"));
+  const translations = site.folder(at(config, "i18n", "path"), "i18n");
+  const listed = site.files.kind(translations) === "folder" ? [...site.files.entries(translations)] : [];
+  const others = [...textsOf(at(config, "i18n", "locales")), ...listed.map(([path]) => posix.basename(path))];
+  const statics = textsOf(at(config, "staticDirectories") ?? "static").map((name) => joinPath(site.project, name));
+
+  function addContent(kind: (typeof KINDS)[number], options: unknown, locale: string | undefined, home: string): void {
+    const id = textOf(at(options, "id")) ?? "default";
+    const folder = site.folder(at(options, "path"), kind === "pages" ? "src/pages" : kind);
+    const root = joinRoute(home, site.setting(at(options, "routeBasePath"), kind === "pages" ? "" : kind), "/");
+    const isExcluded = matchGlobs(textsOf(at(options, "exclude") ?? PARTIALS));
+    const included = textsOf(at(options, "include"));
+    const isIncluded = included.length > 0 ? matchGlobs(included) : () => true;
+    for (const [original, version, path] of kind === "docs" ? versionsOf(site, options, folder) : [[folder, "", ""]]) {
+      const plugin = `docusaurus-plugin-content-${kind}${id === "default" ? "" : `-${id}`}`;
+      const folders = [...(locale ? [joinPath(translations, locale, plugin, version)] : []), original];
+      const start = joinRoute(root, path, "/");
+      for (const one of folders) {
+        const pages = site.addPages(one, (name, matter, file) => {
+          if (/_category_\.\w+$/.test(name)) addCategories(file, start);
+          if (!(kind === "pages" ? /\.(mdx?|[jt]sx?)$/ : /\.mdx?$/).test(name)) return undefined;
+          const route = joinRoute(start, ROUTES[kind](stemOf(name), matter, options), slash === true ? "/" : "");
+          const isHidden = isExcluded(name) || !isIncluded(name) || matter?.draft === true;
+          return { route: slash === false ? route.replace(/(?<=.)\/$/, "") : route, isHidden, home, folders };
+        });
+        // The router takes a route with or without its last slash.
+        for (const page of pages) site.publish(joinRoute(page.route, "/"), page.path, !site.pages.has(page.path));
+        if (kind === "blog" && pages.length > 0) site.publish(start);
+      }
+      if (kind !== "pages") site.mayPublish(start, "(category|tags|page|archive|authors)(/.*)?|\\w+\\.(xml|json)");
+      if (kind !== "docs") continue;
+      addCategories(site.folder(textOf(at(options, "sidebarPath")), "sidebars.js"), start);
+      addCategories(joinPath(site.project, `versioned_sidebars/${version}-sidebars.json`), start);
+    }
+  }
+
+  /** A category's generated index may have a slug of its own. */
+  function addCategories(file: string, start: string): void {
+    for (const [, slug] of site.text(file).matchAll(/\bslug["']?: *["'`]?([^\s"'`,]+)/g))
+      site.publish(joinRoute(start, slug, "/"));
+  }
+
+  for (const locale of new Set([main, ...others])) {
+    const home = locale === main ? site.home : `${site.home}${locale}/`;
+    for (const folder of statics) site.copy(folder, home);
+    site.mayPublish(home, "search/?|404\\.html|[^/]*\\.(xml|txt)|assets/.*");
+    for (const [name, options] of plugins) {
+      const kind = KINDS.find((one) => name.endsWith(`content-${one}`));
+      if (kind && options !== false) addContent(kind, options, locale, home);
+      else if (!kind && !ADDS_NO_PAGES.test(name)) site.hasPlugins = true;
+      if (!name.includes("client-redirects")) continue;
+      const redirects = listOf(at(options, "redirects"));
+      for (const from of redirects.flatMap((one) => textsOf(at(one, "from")))) site.publish(joinRoute(home, from, "/"));
+      if (at(options, "fromExtensions")) site.mayPublish(home, ".*\\.html?");
+      site.isUncertain ||= at(options, "createRedirects") === COMPUTED || !redirects.every(isData);
+    }
+  }
+  const format = at(config, "markdown", "format");
+  const inProject = (path: string): string => joinPath(site.project, path.replace(/^@site\//, ""));
+  return {
+    resolve({ path, tag, embedded, file }, page) {
+      const { home = site.home, folders = [] } = page;
+      const isRooted = path.startsWith("/");
+      const url = isRooted && !`${path}/`.startsWith(home) ? home + path : path;
+      // An element is left alone, apart from <Link>.
+      if (tag) return site.atRoute(tag === "link" ? url : path, page);
+      // A translation may link to a file that has none.
+      const own = folders.find((folder) => isBelow(folder, file));
+      const twins = own === undefined ? [file] : [file, ...folders.map((folder) => joinPath(folder, below(own, file)))];
+      const beside = path.startsWith("@site/") ? [inProject(path)] : twins.map((one) => joinPath(one, "..", path));
+      if (/\.mdx?$/.test(path)) {
+        const fromRoots = /^\.\.?\//.test(path) ? [] : [...folders, site.project].map((one) => joinPath(one, path));
+        const target = site.atFile(...(isRooted ? [] : beside), ...fromRoots);
+        return target.kind === "file" ? target : (site.served(url) ?? target);
+      }
+      const asset = site.atFile(...(isRooted ? [...statics, "static"].map((one) => joinPath(one, path)) : beside));
+      if (embedded || (asset.kind === "file" && /\.(?!html$)\w+$/.test(path))) return asset;
+      return site.atRoute(url, page);
+    },
+    slugs: [githubSlug],
+    hasNoTitleId: true,
+    addsAnchors: (text) =>
+      hasComponent(text, /^(Tabs|TabItem|Admonition|Details|CodeBlock|Link|DocCardList|ThemedImage|TOCInline)$/),
+    isMdx: (path, matter) => {
+      const chosen = at(matter, "mdx", "format") ?? format;
+      return chosen !== "md" && (chosen !== "detect" || path.endsWith(".mdx"));
+    },
+    mask: (text) =>
+      maskContainerEnds(text).replace(
+        /^(`{3,})mdx-code-block\r?\n(.*?)^\1/gms,
+        (all, fence: string, body: string) => blank(all.slice(0, -body.length - fence.length)) + body + blank(fence),
+      ),
+    include: MDX_IMPORT,
+    includePaths: (name, from) => [name.startsWith("@site/") ? inProject(name) : joinPath(from, "..", name)],
+  };
+}

@@ -1,0 +1,282 @@
+import { posix } from "node:path";
+import { addTo } from "../../../util/collections.js";
+import { at, type Data, entriesOf, isData, listOf, textOf, textsOf } from "./data.js";
+import { below, isBelow, joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
+import { blank, githubSlug, idsIn, maskTag, termsIn } from "./syntax.js";
+import type { Page, Rules, Target } from "./types.js";
+
+const CONTENT_FILE = /\.(md|markdown|mdown|html?|adoc|org|rst|pdc)$/;
+const REF = /^\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?["`]?([^"`\s]*)["`]?\s*[>%]\}\}(.*)$/;
+const CODE_SHORTCODE =
+  /\{\{<\s*(highlight|code[\w-]*|mermaid|katex|comment)\b[^{}]*?(?<!\/)>\}\}(?:(?!\{\{<\s*\1\b).)*?\{\{<\s*\/\s*\1\s*>\}\}/gs;
+/** These shortcodes, of Hugo and of the usual themes, write no anchor of their own. */
+const PLAIN_SHORTCODE =
+  /^((rel)?ref|figure|highlight|youtube|vimeo|param|alert|note|notice|hint|callout|warning|caution|details)$/;
+const PARAM = /\{\{[<%]\s*param\s+"?([\w.-]+)"?\s*[>%]\}\}/g;
+
+/** Makes a path as Hugo does: spaces become hyphens, and most punctuation is dropped. */
+const urlize = (text: string): string =>
+  text
+    .trim()
+    .replace(/[^\p{L}\p{N}\p{M}\s%./\\_#+~@-]/gu, "")
+    .replace(/-?\s[\s-]*/g, "-");
+
+/** Merges the root config with the files of `config/_default`, which hold one key each. */
+function readConfig(site: Site): Data {
+  const config: Record<string, unknown> = {};
+  const isRoot = (path: string): boolean => /(^|\/)(hugo|config)\.\w+$/.test(path);
+  const folder = [...site.walk(joinPath(site.project, "config/_default"))].filter((path) =>
+    /\.(toml|ya?ml|json)$/.test(path),
+  );
+  for (const path of new Set([site.configPath, ...folder])) {
+    const [[key, language], data] = [stemOf(posix.basename(path)).split("."), site.read(path)];
+    site.setting(data, "");
+    if (isRoot(path)) Object.assign(config, isData(data) && data);
+    else if (language === undefined) config[key] = at(data, key) ?? data;
+    else if (key === "languages") config.languages = { ...Object(config.languages), [language]: data };
+  }
+  return config;
+}
+
+export function hugo(site: Site): Rules {
+  const config = readConfig(site);
+  const url = textOf(at(config, "baseURL"));
+  if (url?.includes("//")) site.setBase(url);
+  const main = (textOf(at(config, "defaultContentLanguage")) ?? "en").toLowerCase();
+  const languages = new Map(entriesOf(at(config, "languages")).map(([name, value]) => [name.toLowerCase(), value]));
+  const homeOf = (language: string): string =>
+    language === main && at(config, "defaultContentLanguageInSubdir") !== true ? site.home : `${site.home}${language}/`;
+  const mounts = listOf(at(config, "module", "mounts"));
+  /** Returns the folders that are mounted below one of Hugo's own, or else the folders that the settings name. */
+  const mounted = (
+    name: string,
+    usual: [unknown, string?][],
+  ): { folder: string; prefix: string; language?: string }[] => {
+    const found = mounts.filter((mount) => isBelow(name, textOf(at(mount, "target")) ?? ""));
+    if (found.length === 0)
+      return usual.map(([value, language]) => ({ folder: site.folder(value, name), prefix: "", language }));
+    return found.flatMap((mount) => {
+      const [folder, prefix] = [site.folder(at(mount, "source"), name), below(name, String(at(mount, "target")))];
+      const listed = textsOf(at(mount, "lang") ?? at(mount, "sites", "matrix", "languages") ?? main);
+      return listed.map((language) => ({ folder, prefix, language: language.toLowerCase() }));
+    });
+  };
+  const own = [...languages].flatMap(([name, value]): [unknown, string][] =>
+    at(value, "contentDir") ? [[at(value, "contentDir"), name]] : [],
+  );
+  const contents = mounted(
+    "content",
+    own.some(([, name]) => name === main) ? own : [...own, [at(config, "contentDir")]],
+  );
+  const themes = [
+    ...textsOf(at(config, "theme")),
+    ...listOf(at(config, "module", "imports")).flatMap((one) => textsOf(at(one, "path"))),
+  ];
+  const themeFolders = themes.map((name) => joinPath(site.folder(at(config, "themesDir"), "themes"), name));
+  const layouts = [site.project, ...themeFolders].map((folder) => [...site.walk(joinPath(folder, "layouts"))]);
+  const lacksTheme = layouts.slice(1).some((files) => files.length === 0);
+  const keepsCase = at(config, "disablePathToLower") === true;
+  /** The pages by language and by their lower-case path below `content`, and by their names alone. */
+  const byPath = new Map<string, Target>();
+  const byName = new Map<string, Target[]>();
+  const places = new Map<string, { language: string; folder: string }>();
+
+  function permalinkOf(names: string[], matter: Data | undefined, isSection: boolean, language: string): string {
+    const permalinks = at(languages.get(language), "permalinks") ?? at(config, "permalinks");
+    const [name = "", slug] = [names.at(-1), textOf(at(matter, "slug"))];
+    const folders = isSection ? names : names.slice(0, -1);
+    const section = folders[0] ?? "/";
+    const pattern = textOf(
+      at(permalinks, isSection ? "section" : "page", section) ?? (isSection ? undefined : at(permalinks, section)),
+    );
+    if (Array.isArray(permalinks)) site.isUncertain = true;
+    if (pattern === undefined) return joinRoute(...folders, isSection ? "" : (slug ?? name));
+    const [year, month, day] = (textOf(at(matter, "date")) ?? name).match(/^(\d{4})-(\d\d)-(\d\d)/)?.slice(1) ?? [];
+    const title = textOf(at(matter, "title"))?.replaceAll("/", "-") ?? name;
+    const values = { year, month, day, section, sections: folders.join("/"), title, slug: slug ?? title };
+    return pattern.replace(/:(\w+)(\[.*?\])?/g, (token, key: string, slice) => {
+      const value = /^(slugor)?(filename|contentbasename)$/.test(key)
+        ? (key.startsWith("slug") && slug) || name
+        : textOf(at(values, key));
+      if (value === undefined || slice) site.mayMatch(joinRoute(homeOf(language), pattern));
+      return value ?? token;
+    });
+  }
+
+  for (const { folder, prefix, language: ofFolder } of contents) {
+    // A single file may be mounted.
+    if (site.has(folder)) site.mayPublish(joinRoute(homeOf(ofFolder ?? main), prefix, "../"));
+    const isBundle = (path: string): boolean =>
+      ["", ...languages.keys()].some((one) => site.has(joinPath(path, `index${one && `.${one}`}.md`)));
+    const inBundle = (path: string): boolean =>
+      path.length > folder.length && (isBundle(path) || inBundle(joinPath(path, "..")));
+    const pages = site.addPages(folder, (name, matter, path) => {
+      if (name.endsWith("_content.gotmpl")) site.mayPublish(joinRoute(homeOf(ofFolder ?? main), prefix, name, "../"));
+      if (!CONTENT_FILE.test(name)) return undefined;
+      const suffix = posix.extname(stemOf(name)).slice(1).toLowerCase();
+      const language = languages.has(suffix) ? suffix : (ofFolder ?? main);
+      const stem = joinPath(prefix, languages.has(suffix) ? stemOf(stemOf(name)) : stemOf(name));
+      const names = stem
+        .replace(/(^|\/)_?index$/, "")
+        .split("/")
+        .filter(Boolean);
+      const isSection = /(^|\/)_index$|^index$/.test(stem);
+      const home = homeOf(language);
+      const made = urlize(permalinkOf(names, matter, isSection, language));
+      const given = textOf(at(matter, "url"));
+      const isUgly = at(config, "uglyURLs") === true && !isSection;
+      const plain = given
+        ? joinRoute(given[0] === "/" ? site.home : home, given)
+        : joinRoute(home, keepsCase ? made : made.toLowerCase());
+      const route = /\.html?$/.test(plain)
+        ? plain
+        : isUgly && !given
+          ? plain.replace(/\/?$/, ".html")
+          : joinRoute(plain, "/");
+      const render = at(matter, "build", "render") ?? at(matter, "_build", "render");
+      const isResource = !/(^|\/)index$/.test(stem) && inBundle(joinPath(path, ".."));
+      const isDraft = at(matter, "draft") === true && at(config, "buildDrafts") !== true;
+      const isHidden =
+        isResource || isDraft || at(matter, "headless") === true || render === "never" || render === false;
+      if (!places.has(path)) places.set(path, { language, folder: joinPath(stem, "..") });
+      if (isHidden || !site.has(path)) return { route, home, isHidden };
+      const target = { kind: "file", path, isOpaque: !/\.(md|markdown|mdown)$/.test(name) } as const;
+      byPath.set(`${language}/${names.join("/")}`.toLowerCase(), target);
+      addTo(byName, `${language}/${names.at(-1)}`.toLowerCase(), target);
+      // A folder at the top is a section even without an _index.md.
+      if (names.length > 1 && !byPath.has(`${language}/${names[0]}`.toLowerCase()))
+        byPath.set(`${language}/${names[0]}`.toLowerCase(), { kind: "file", path: site.configPath, isOpaque: true });
+      return { route, home };
+    });
+    for (const { path, route, matter, home = "" } of pages) {
+      // The files of a bundle are published beside its page.
+      if (/(^|\/)_?index\.[^/]*$/.test(path))
+        site.copy(joinPath(path, ".."), route.replace(/\.html$/, "/"), (name) => !CONTENT_FILE.test(name));
+      for (const alias of textsOf(at(matter, "aliases")))
+        for (const start of alias[0] === "/" ? [site.home, home] : [joinRoute(route, "..")])
+          site.publish(joinRoute(start, alias, alias.endsWith(".html") ? "" : "/"));
+    }
+    site.copy(folder, joinRoute(homeOf(ofFolder ?? main), prefix, "/"), (name) => !CONTENT_FILE.test(name));
+  }
+  // The folder of a language that is switched off is still written for the site.
+  site.addPages(joinPath(site.project, "content"), () => ({ route: site.home, isHidden: true }));
+  for (const key of byPath.keys()) {
+    const [language, section, more] = key.split("/");
+    if (more === undefined && at(byPath.get(key), "path") === site.configPath)
+      site.publish(joinRoute(homeOf(language), urlize(section), "/"));
+  }
+  const statics = mounted(
+    "static",
+    listOf(at(config, "staticDir") ?? "static").map((name) => [name]),
+  );
+  for (const { folder, prefix } of statics) site.copy(folder, joinRoute(site.home, prefix, "/"));
+  for (const folder of themeFolders) site.copy(joinPath(folder, "static"));
+  const taxonomies = at(config, "taxonomies")
+    ? entriesOf(at(config, "taxonomies")).flatMap(([, name]) => textsOf(name))
+    : ["tags", "categories"];
+  site.publish(site.home);
+  for (const language of [main, ...languages.keys()]) {
+    site.publish(homeOf(language));
+    site.publish(`${site.home}${language}/`);
+    for (const name of taxonomies) site.mayPublish(homeOf(language) + name, "(/.*)?");
+  }
+  site.mayPublish(site.home, ".*(\\.(xml|json|txt)|/page/\\d+/?|404\\.html|/_print/.*)");
+  site.hasPlugins ||= lacksTheme;
+  const hasHook = (name: string): boolean => layouts.flat().some((path) => path.includes(`_markup/render-${name}.`));
+  const hooks = at(config, "markup", "goldmark", "renderHooks");
+  const isEmbedded = (name: string): boolean =>
+    at(hooks, name, "enableDefault") === true || /always|fallback/.test(String(textOf(at(hooks, name, "useEmbedded"))));
+  const templateIds = layouts.flat().flatMap((path) => idsIn(site.text(path)));
+  const hasTermIds = at(config, "markup", "goldmark", "parser", "autoDefinitionTermID") === true;
+  const isCustom = { link: hasHook("link"), image: hasHook("image") };
+
+  /** Finds a page as `ref` does: from the page's folder, then from the content's root, and then by its name alone. */
+  function getPage(path: string, page: Page): Target | undefined {
+    const { language, folder } = places.get(page.path) ?? { language: main, folder: "" };
+    const suffix = posix.extname(stemOf(path)).slice(1);
+    const stem =
+      CONTENT_FILE.test(path) && languages.has(suffix) ? stemOf(stemOf(path)) : path.replace(CONTENT_FILE, "");
+    const keyOf = (from: string): string =>
+      `${language}/${joinPath(from, stem).replace(/(^|\/)_?index$/, "")}`.toLowerCase();
+    const starts =
+      path[0] === "/" ? [""] : [folder, ...(/(^|\/)index\./.test(page.path) ? [joinPath(folder, "..")] : []), ""];
+    if (keyOf("") === `${language}/` && path[0] === "/") return site.served(homeOf(language));
+    const named = byName.get(`${language}/${posix.basename(keyOf(""))}`) ?? [];
+    const ends =
+      path[0] === "/" || path[0] === "."
+        ? []
+        : named.filter((one) => String(at(one, "path")).toLowerCase().includes(joinPath(stem).toLowerCase()));
+    return starts.map((from) => byPath.get(keyOf(from))).find(Boolean) ?? (ends.length > 1 ? UNCHECKED : ends[0]);
+  }
+
+  /** A parameter is the page's own, or cascades from a section above it, or is the site's. */
+  function paramOf(keys: string[], { path, matter }: Page): string | undefined {
+    const above = Array.from(path.matchAll(/\//g), ({ index }) => site.pages.get(`${path.slice(0, index)}/_index.md`));
+    const cascades = above.reverse().flatMap((section) => listOf(at(section?.matter, "cascade")));
+    const language = languages.get(places.get(path)?.language ?? main);
+    const holders = [
+      ...[matter, ...cascades].flatMap((one) => [one, at(one, "params")]),
+      at(language, "params"),
+      at(config, "params"),
+    ];
+    return holders.map((one) => textOf(at(one, ...keys))).find((value) => value !== undefined);
+  }
+
+  /** Whether a shortcode's template may write an anchor. */
+  function writesAnchors(name: string): boolean {
+    const template = layouts.flat().find((path) => stemOf(path).endsWith(`shortcodes/${name}`));
+    return template
+      ? /\bid=|<h\d|^#|partial|Content|RenderShortcodes|readFile/m.test(site.text(template))
+      : !PLAIN_SHORTCODE.test(name);
+  }
+
+  return {
+    resolve({ path, tag, embedded }, page) {
+      const asFile = (): Target => {
+        const target = site.atFile(
+          joinPath(path[0] === "/" ? (page.folders?.[0] ?? "") : posix.dirname(page.path), path),
+        );
+        return target.kind === "file" ? UNCHECKED : target;
+      };
+      if (tag === "{ref") return getPage(path, page) ?? (site.isUncertain ? UNCHECKED : asFile());
+      const isCanonified =
+        path[0] === "/" && (at(config, "canonifyURLs") === true || at(config, "relativeURLs") === true);
+      const asUrl = site.atRoute(isCanonified ? site.home + path : path, page);
+      if (asUrl.kind === "file" || (tag && !embedded)) return asUrl;
+      // A render hook looks for a page or a resource. Hugo has one built in, which newer versions use for a site in several languages.
+      const kind = embedded ? "image" : "link";
+      const resources = [posix.dirname(page.path), ...["assets", "static"].map((name) => joinPath(site.project, name))];
+      const resource = resources
+        .map((folder) => joinPath(folder, path))
+        .find((file) => site.has(file) && !CONTENT_FILE.test(file));
+      const found = resource ? site.atFile(resource) : getPage(path, page);
+      if (isCustom[kind] || isEmbedded(kind))
+        return found ?? (isCustom[kind] && !/[/.]/.test(path) ? UNCHECKED : asUrl);
+      return found && (lacksTheme || languages.size > 1) ? UNCHECKED : asUrl;
+    },
+    // Older versions take a heading's source, with the URLs of its links.
+    slugs: /ascii|blackfriday/.test(site.text(site.configPath))
+      ? []
+      : [
+          (text) => githubSlug(text.trim()),
+          (_, { source }) => githubSlug(source.replace(/^#+\s*|\s*(#+|\{[^{}]*\})?\s*$/g, "")),
+        ],
+    anchors: (text) => [...templateIds, ...(hasTermIds ? termsIn(text).map(githubSlug) : [])],
+    // A page without headings gets its content from its template.
+    addsAnchors: (text) =>
+      [...new Set(text.match(/(?<=\{\{[<%] {0,9})\w[\w/-]*/g))].some(writesAnchors) ||
+      !/^#|^[-=]{4,}/m.test(text) ||
+      (hasTermIds && /^: /m.test(text)),
+    mask: (text) => text.replace(CODE_SHORTCODE, blank).replace(/\{\{[<%](?:(?!\{\{).)*?[>%]\}\}/gs, maskTag),
+    links:
+      /(?:\{\{[<%]\s*(?<tag>[\w/-]+)\s[^{}]*?\b(?:src|href|link|url)="(?=[^"{]+")|(?=\{\{[<%]\s*(?:rel)?ref\s))(?<url>\{\{[^{}]*\}\}|[^"{]+)/dg,
+    expand(text, page) {
+      const written = text.replace(PARAM, (tag, name: string) => paramOf(name.split("."), page) ?? tag);
+      if (!written.includes("{{")) return { url: written };
+      const [, path, rest] = REF.exec(written) ?? [];
+      return path !== undefined && /^\/?(#|$)/.test(rest)
+        ? { url: path + rest.replace("/", ""), tag: "{ref" }
+        : undefined;
+    },
+  };
+}

@@ -1,0 +1,150 @@
+// Finds the sites that generators make of a repository, and reads their files.
+import { posix } from "node:path";
+import type { Mount } from "../../../core/graph.js";
+import { UNDEFINED_REFERENCE } from "../../../core/links.js";
+import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
+import { leavingUrl } from "../../../url/mounts.js";
+import { bestEffort } from "../../../util/file-errors.js";
+import type { FolderIndex } from "../files.js";
+import { unignoredFiles } from "../gitignore.js";
+import { absentUrl, BOILERPLATE, urlOfPath } from "../paths.js";
+import { Documents } from "./documents.js";
+import { isBelow, joinPath, Site } from "./site.js";
+import { generatorNamed, mayBeConfig, type Project, projectOf } from "./table.js";
+import type { Page } from "./types.js";
+
+/** Away from the files that are checked, a config is looked for this many folders down, as in `apps/docs/.vitepress`. */
+const SEARCH_DEPTH = 3;
+
+/** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
+export function findProjects(files: FolderIndex, given: readonly string[]): Project[] {
+  const lineage = new Set(
+    given.flatMap((path) => Array.from(`${path}/`.matchAll(/\//g), ({ index }) => path.slice(0, index))),
+  );
+  const folders = given.filter((path) => files.kind(path) !== "file");
+  function isWanted(path: string, isFolder: boolean): boolean {
+    if (!isFolder) return mayBeConfig(path);
+    const isNear =
+      path.split("/").length <= SEARCH_DEPTH || lineage.has(path.replace(/\/(\.vitepress|config)\b.*/, ""));
+    let isReadable = false;
+    if (isNear || folders.some((folder) => isBelow(folder, path)))
+      bestEffort(() => (isReadable = files.count(path) > 0));
+    return isReadable;
+  }
+  const site = new Site(files, "", "");
+  const projects = [...unignoredFiles(files, "", isWanted)].flatMap(
+    (path) => projectOf(path, () => site.text(path)) ?? [],
+  );
+  const rank = ({ config }: Project): number => config.length + (config.includes(".vitepress/theme/") ? 10 : 0);
+  return projects.sort((a, b) => rank(a) - rank(b) || (a.config < b.config ? -1 : 1));
+}
+
+function open(files: FolderIndex, { generator, config, folder }: Project): Documents | undefined {
+  const site = new Site(files, config, folder);
+  const rules = generator.read?.(site);
+  if (!rules || site.pages.size === 0) return undefined;
+  site.addHostRules();
+  site.addPluginRoutes();
+  return new Documents(generator.name, site, rules);
+}
+
+/** A file of a site, with the path by which its generator knows it. */
+export interface SiteFile {
+  readonly documents: Documents;
+  readonly path: string;
+  /** The site shows the file, but it is a README or the like, and keeps GitHub's rules. */
+  readonly isForGitHub: boolean;
+}
+
+/** The sites of a repository. */
+export class Sites {
+  /** The projects whose rules are not known. */
+  readonly others: Project[] = [];
+  readonly #files: FolderIndex;
+  readonly #base: string;
+  /** By real path. */
+  readonly #owners = new Map<string, SiteFile>();
+
+  constructor(files: FolderIndex, { base, markdown: given = [], generator }: Mount) {
+    this.#files = files;
+    this.#base = base;
+    if (generator === "none") return;
+    const chosen = generator === undefined ? undefined : generatorNamed(generator);
+    const projects = findProjects(files, given).filter((one) => !chosen || one.generator.name === chosen.name);
+    const opened = new Set<string>();
+    for (const project of projects) {
+      const key = `${project.generator.name} ${project.folder}`;
+      if (opened.has(key)) continue;
+      const documents = open(files, project);
+      if (documents) opened.add(key);
+      if (documents) this.#add(documents);
+      if (!documents || documents.site.isUncertain) this.others.push(project);
+    }
+    if (!chosen || opened.size > 0) return;
+    // Without a config file, the generator has its defaults, in the nearest folder where those find a page.
+    for (let folder = given[0]; !folder.startsWith("..") && this.#owners.size === 0; folder = joinPath(folder, "..")) {
+      const documents = open(files, { generator: chosen, config: folder, folder });
+      if (documents) this.#add(documents);
+    }
+  }
+
+  /** The sites that show any of these files. */
+  showing(paths: Iterable<string>): Set<Documents> {
+    const owners = Array.from(paths, (path) => this.#owners.get(path));
+    return new Set(owners.flatMap((owner) => (owner && !owner.isForGitHub ? owner.documents : [])));
+  }
+
+  /** Returns the site that shows a file, by the file's real path. */
+  ownerOf(file: string): SiteFile | undefined {
+    return this.#owners.get(file);
+  }
+
+  /** Scans a file by the rules of its site. Each link has the URL of the file that its target is made from. */
+  scan(file: string): MarkdownScan | undefined {
+    const owner = this.#owners.get(file);
+    if (!owner || owner.isForGitHub) return undefined;
+    const { documents, path } = owner;
+    const scan = documents.scan(path);
+    const links = scan.links.flatMap((link) => {
+      const found = documents.pagesShowing(path, link.offset).flatMap((page) => this.#resolve(link, owner, page));
+      // Many pages may show a partial, and a link in it is one link wherever it leads to the same place.
+      return [...new Map(found.map((one) => [one.url, one])).values()];
+    });
+    return { ...scan, links, published: [...documents.anchorsOf(path).names].filter(Boolean) };
+  }
+
+  #resolve(link: MarkdownLink, { documents, path }: SiteFile, page: Page): MarkdownLink[] {
+    const written = documents.site.text(path).slice(link.start, link.end);
+    const unchecked = [{ ...link, url: written, isUnchecked: true }];
+    if (link.url.startsWith(UNDEFINED_REFERENCE)) {
+      const isUndefined = documents.isUndefined(link.url, page);
+      return isUndefined ? [link] : isUndefined === false ? [] : unchecked;
+    }
+    const target = documents.resolve(link, written, path, page);
+    if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
+    if (target.kind === "unchecked") return unchecked;
+    const [base, name] = [this.#base, target.path.replace(/^\//, "")];
+    const isThere = this.#files.kind(joinPath(name)) !== undefined;
+    const missing =
+      isThere || name.startsWith("../")
+        ? absentUrl(leavingUrl(base, name) ?? urlOfPath(base, name), "unpublished")
+        : urlOfPath(base, name);
+    const url = target.kind === "missing" ? missing : urlOfPath(base, this.#files.realPath(name));
+    return [{ ...link, url: target.fragment === undefined ? url : `${url}#${target.fragment}`, isUnchecked: false }];
+  }
+
+  #add(documents: Documents): void {
+    const { site } = documents;
+    for (const path of documents.paths) {
+      const file = this.#files.realPath(path);
+      const page = site.pages.get(file);
+      const earlier = this.#owners.get(file);
+      // A project inside another has its own files, and a page's own place counts before a symlink to it.
+      const isInner =
+        earlier && site.project.length > earlier.documents.site.project.length && isBelow(site.project, file);
+      if (earlier && !isInner && !(earlier.documents === documents && earlier.path !== file && path === file)) continue;
+      const isAside = !page || page.isHidden || (posix.dirname(file) === "." && !page.matter);
+      this.#owners.set(file, { documents, path, isForGitHub: BOILERPLATE.test(file) && !!isAside });
+    }
+  }
+}

@@ -1,0 +1,147 @@
+// Takes the literal values out of a JavaScript or TypeScript config file. Nothing in it is run.
+import { posix } from "node:path";
+import { lazyRequire } from "../../../util/lazy-require.js";
+import type { FolderIndex } from "../files.js";
+import { at, COMPUTED, isData, parseData } from "./data.js";
+
+const babel = lazyRequire<typeof import("@babel/parser")>("@babel/parser");
+
+type Statement = ReturnType<ReturnType<typeof babel>["parse"]>["program"]["body"][number];
+type Expression = Extract<Statement, { type: "ExpressionStatement" }>["expression"];
+type Node = Statement | Expression | { type: "Unknown" };
+/** Each name's value is worked out when it is first used. */
+type Scope = Map<string, () => unknown>;
+
+/** A call such as `starlight({ … })` is read as its options, with the package of the function under this key. */
+export const CALLEE = "(callee)";
+const ENDINGS = ["", ".ts", ".mts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
+
+/** A value that depends on itself is computed. */
+function once(compute: () => unknown): () => unknown {
+  let result: { value: unknown } | undefined;
+  return () => {
+    if (!result) {
+      result = { value: COMPUTED };
+      result.value = compute();
+    }
+    return result.value;
+  };
+}
+
+/** Returns the default export of a module. It follows constants, and imports of the repository's own files. */
+export function readModule(files: FolderIndex, entry: string): unknown {
+  const modules = new Map<string, Scope>();
+
+  function exported(path: string, name: string): unknown {
+    if (path.endsWith(".json")) return at({ default: parseData(path, files.text(path)) }, name) ?? COMPUTED;
+    const scope: Scope = modules.get(path) ?? new Map();
+    if (!modules.has(path)) {
+      modules.set(path, scope);
+      const plugin = /\.[cm]?ts$/.test(path) ? "typescript" : "jsx";
+      const options = { sourceType: "unambiguous", errorRecovery: true } as const;
+      declare(babel().parse(files.text(path), { ...options, plugins: [plugin] }).program.body, scope, path);
+    }
+    return scope.has(name) ? scope.get(name)?.() : COMPUTED;
+  }
+
+  function imported(from: string, source: string, name: string): unknown {
+    if (!source.startsWith(".")) return { [CALLEE]: source };
+    const stem = posix.join(from, "..", source);
+    const paths = [stem, stem.replace(/\.m?js$/, "")].flatMap((one) => ENDINGS.map((ending) => one + ending));
+    const path = paths.find((one) => /\.([cm]?[jt]s|json)$/.test(one) && files.kind(one) === "file");
+    return path === undefined ? COMPUTED : exported(path, name);
+  }
+
+  /** Adds the names that the statements declare. What they export by default, or return, is named "default". */
+  function declare(statements: readonly Statement[], scope: Scope, path: string): void {
+    const bind = (name: string, node: unknown): unknown =>
+      scope.set(
+        name,
+        once(() => evaluate(node, scope, path)),
+      );
+    for (const outer of statements) {
+      const node = (outer.type === "ExportNamedDeclaration" && outer.declaration) || outer;
+      if (node.type === "ExportDefaultDeclaration") bind("default", node.declaration);
+      else if (node.type === "ReturnStatement") bind("default", node.argument);
+      else if (node.type === "FunctionDeclaration" && node.id) bind(node.id.name, node);
+      else if (node.type === "VariableDeclaration") {
+        for (const { id, init } of node.declarations) {
+          // A variable that holds no object may well be assigned again.
+          const isKept = node.kind === "const" || init?.type === "ObjectExpression";
+          if (id.type === "Identifier") bind(id.name, isKept ? init : undefined);
+        }
+      } else if (node.type === "ImportDeclaration") {
+        for (const one of node.specifiers) {
+          const name = one.type === "ImportSpecifier" ? String(at(one.imported, "name")) : "default";
+          scope.set(
+            one.local.name,
+            once(() => imported(path, node.source.value, name)),
+          );
+        }
+      } else if (node.type === "ExpressionStatement" && at(node.expression, "left", "property", "name") === "exports") {
+        bind("default", at(node.expression, "right"));
+      }
+    }
+  }
+
+  function evaluate(tree: unknown, scope: Scope, path: string): unknown {
+    const node = (tree ?? { type: "Unknown" }) as Node;
+    const value = (child: unknown): unknown => evaluate(child, scope, path);
+    switch (node.type) {
+      case "StringLiteral":
+      case "NumericLiteral":
+      case "BooleanLiteral":
+        return node.value;
+      case "NullLiteral":
+        return undefined;
+      case "TemplateLiteral": {
+        const parts = node.quasis.flatMap(({ value: { cooked }, tail }, index) =>
+          tail ? [cooked] : [cooked, value(node.expressions[index])],
+        );
+        return parts.every((part) => typeof part === "string") ? parts.join("") : COMPUTED;
+      }
+      case "Identifier":
+        return scope.has(node.name) ? scope.get(node.name)?.() : node.name === "undefined" ? undefined : COMPUTED;
+      case "MemberExpression":
+        return (node.computed ? undefined : at(value(node.object), String(at(node.property, "name")))) ?? COMPUTED;
+      case "TSAsExpression":
+      case "TSSatisfiesExpression":
+        return value(node.expression);
+      case "AwaitExpression":
+        return value(node.argument);
+      case "ArrayExpression":
+        return node.elements.flatMap((one) => (one?.type === "SpreadElement" ? value(one.argument) : [value(one)]));
+      case "ObjectExpression":
+        return Object.fromEntries(
+          node.properties.flatMap((one) => {
+            if (one.type === "SpreadElement") return Object.entries(Object(value(one.argument)));
+            const key = one.computed ? value(one.key) : (at(one.key, "name") ?? at(one.key, "value"));
+            const isFunction = one.type === "ObjectMethod" || one.value.type.includes("Function");
+            return [[String(key), isFunction ? COMPUTED : value(one.value)]];
+          }),
+        );
+      // A config may be a function that returns the settings.
+      case "FunctionDeclaration":
+      case "FunctionExpression":
+      case "ArrowFunctionExpression": {
+        const inner = new Map(scope).set("default", () => COMPUTED);
+        for (const parameter of node.params) inner.set(String(at(parameter, "name")), () => COMPUTED);
+        if (node.body.type === "BlockStatement") declare(node.body.body, inner, path);
+        const result =
+          node.body.type === "BlockStatement" ? inner.get("default")?.() : evaluate(node.body, inner, path);
+        return isData(result) ? result : COMPUTED;
+      }
+      case "CallExpression": {
+        const first = node.arguments.length > 0 ? value(node.arguments[0]) : {};
+        if (at(node.callee, "object", "name") === "require") return first;
+        if (at(node.callee, "name") === "require" && typeof first === "string") return imported(path, first, "default");
+        const callee = value(node.callee);
+        return isData(first) ? { ...(isData(callee) && callee), ...first, [CALLEE]: at(callee, CALLEE) } : COMPUTED;
+      }
+      default:
+        return COMPUTED;
+    }
+  }
+
+  return exported(entry, "default");
+}

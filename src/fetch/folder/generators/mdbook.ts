@@ -1,0 +1,60 @@
+import { unescape as percentDecoded } from "node:querystring";
+import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
+import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
+import { at, entriesOf } from "./data.js";
+import { joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
+import { termsIn, withDashes } from "./syntax.js";
+import type { Rules } from "./types.js";
+
+const ADDS_NO_ANCHORS =
+  /^(links|index|toc|mermaid|katex|svgbob|plantuml|graphviz|open-on-gh|last-changed|pagetoc|gettext|alerts)$/;
+
+const slug = (text: string): string =>
+  text
+    .trim()
+    .replace(/\s/g, "-")
+    .replace(/[^\p{Alphabetic}\p{N}_-]/gu, "");
+
+export function mdbook(site: Site): Rules {
+  const config = site.read();
+  const source = site.folder(at(config, "book", "src"), "src");
+  site.setBase(at(config, "output", "html", "site-url"));
+  const summary = joinPath(source, "SUMMARY.md");
+  const { links } = scanMarkdown(nestsTooDeeply(site.text(summary)) ? "" : site.text(summary), false);
+  const chapters = new Set(links.flatMap(({ url }) => (url ? joinPath(source, percentDecoded(url)) : [])));
+  const preprocessors = entriesOf(at(config, "preprocessor")).filter(([name]) => !ADDS_NO_ANCHORS.test(name));
+  // A preprocessor may write the list of chapters.
+  const listsAll = chapters.size === 0 || preprocessors.some(([name]) => /summary|chapter-list/.test(name));
+  site.hasPlugins = preprocessors.length > 0;
+  site.addPages(source, (name, _, path) => {
+    const route = `${site.home}${stemOf(name).replace(/(^|\/)readme$/i, "$1index")}.html`;
+    return name.endsWith(".md") ? { route, isHidden: !listsAll && !chapters.has(path) && path !== summary } : undefined;
+  });
+  site.copy(source, site.home, (name) => !name.endsWith(".md"));
+  const [first] = chapters;
+  if (site.pages.has(first)) site.publish(site.home, first);
+  for (const name of ["print.html", "404.html", "toc.html"]) site.publish(site.home + name);
+  for (const [from] of entriesOf(at(config, "output", "html", "redirect")))
+    site.publish(joinRoute(site.home, from.split("#")[0]));
+  site.mayPublish(site.home, "(theme|css|fonts)/.*|favicon.*");
+  return {
+    resolve({ path, file }, page) {
+      if (file === summary) return site.atFile(joinPath(source, path));
+      // A link to README.md becomes README.html, although that chapter is index.html.
+      const target = site.atRoute(path.replace(/\.md$/, ".html"), page);
+      return target.kind === "missing" && site.hasPlugins && path.includes("::") ? UNCHECKED : target;
+    },
+    // Before version 0.5, only ASCII letters were put in lower case, and smart punctuation was off.
+    slugs: [
+      (text) => slug(withDashes(text)).toLowerCase(),
+      (text) => slug(text).replace(/[A-Z]+/g, (word) => word.toLowerCase()),
+    ],
+    addsAnchors: (text) =>
+      (preprocessors.length > 0 && /\{\{|<[A-Z]|^\w+\[/m.test(text)) ||
+      /^: /m.test(text) ||
+      preprocessors.some(([name]) => name === "admonish"),
+    anchors: (text) => termsIn(text).map((term) => slug(term).toLowerCase()),
+    resolvesReferences: preprocessors.length > 0,
+    include: /(?<!\\)\{\{\s*#include\s+(?<name>[^\s:}]+)(?::(?<part>[^\s}]*))?\s*\}\}/g,
+  };
+}

@@ -1,0 +1,267 @@
+import { posix } from "node:path";
+import { MARKDOWN_FILE } from "../../../options/folders.js";
+import { matchAny } from "../../../url/glob.js";
+import { addTo } from "../../../util/collections.js";
+import { bestEffort } from "../../../util/file-errors.js";
+import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
+import { isIgnoredPath } from "../gitignore.js";
+import { at, COMPUTED, frontMatterOf, listOf, parseData, textOf } from "./data.js";
+import { readModule } from "./javascript.js";
+import type { Page, Router, Target } from "./types.js";
+
+export const UNCHECKED: Target = { kind: "unchecked" };
+
+/** Joins the parts of a path in the repository, whose root is "". */
+export const joinPath = (...parts: string[]): string => posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
+export const joinRoute = (...parts: string[]): string => posix.join("/", ...parts);
+export const isBelow = (folder: string, path: string): boolean => folder === "" || `${path}/`.startsWith(`${folder}/`);
+export const below = (folder: string, path: string): string => path.slice(folder === "" ? 0 : folder.length + 1);
+export const stemOf = (path: string): string => path.replace(/\.[^./]+$/, "");
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** The files that a static host tries for a route. */
+export const outputsOf = (route: string): string[] =>
+  route.endsWith("/") ? [`${route}index.html`] : [route, `${route}.html`, `${route}/index.html`];
+
+export function matchGlobs(globs: readonly string[]): (name: string) => boolean {
+  const matches = matchAny(globs.map((glob) => joinRoute(glob)));
+  return (name) => globs.length > 0 && matches(`///${name}`);
+}
+
+/** What a generator will publish. The generator's row fills it in from the config and the content folders. */
+export class Site {
+  readonly files: FolderIndex;
+  /** The paths of the config file and of the project's folder. */
+  readonly configPath: string;
+  readonly project: string;
+  /** The Markdown files, by their paths. */
+  readonly pages = new Map<string, Page>();
+  readonly content: { folder: string; router: Router }[] = [];
+  /** The files that could not be parsed. */
+  readonly problems: string[] = [];
+  /** It is undefined if the config does not say where the site is published. */
+  base: string | undefined;
+  /** A plugin may add whole sections. */
+  hasPlugins = false;
+  /** A setting that decides routes is computed, so no route is known to be missing. */
+  isUncertain = false;
+  readonly #outputs = new Map<string, Target>();
+  /** The folders whose files are copied, by their routes. */
+  readonly #static = new Map<string, { folder: string; route: string; isCopied: (name: string) => boolean }[]>();
+  readonly #possible: RegExp[] = [];
+  /** The first name of each page's route below its home page, and of its path below its content folder. */
+  readonly #sections = new Set<string>();
+  readonly #texts = new Map<string, string>();
+
+  constructor(files: FolderIndex, configPath: string, project: string) {
+    this.files = files;
+    this.configPath = configPath;
+    this.project = project;
+  }
+
+  get home(): string {
+    return this.base ?? "/";
+  }
+
+  /** Takes the base path from a URL or a path. */
+  setBase(setting: unknown): void {
+    const path = textOf(setting)?.replace(/^(\w+:)?\/\/[^/]*/, "");
+    if (path !== undefined) this.base = joinRoute(path, "/");
+  }
+
+  /** Returns a setting, or its default. */
+  setting<Value extends string | boolean>(value: unknown, fallback: Value): Value extends string ? string : boolean {
+    if (value === COMPUTED) this.isUncertain = true;
+    return (typeof value === typeof fallback ? value : fallback) as Value extends string ? string : boolean;
+  }
+
+  /** Returns the path of a folder that a setting names. */
+  folder(value: unknown, fallback: string): string {
+    return joinPath(this.project, this.setting(value, fallback));
+  }
+
+  has(path: string): boolean {
+    return this.files.kind(path) === "file";
+  }
+
+  /** The text is empty if there is no such file. The check itself reports a page that cannot be read. */
+  text(path: string): string {
+    if (!this.#texts.has(path)) bestEffort(() => this.#texts.set(path, this.has(path) ? this.files.text(path) : ""));
+    return this.#texts.get(path) ?? "";
+  }
+
+  /** Reads a config file, if there is one. */
+  read(path = this.configPath): unknown {
+    if (!this.has(path)) return undefined;
+    try {
+      return /\.[cm]?[jt]s$/.test(path) ? readModule(this.files, path) : parseData(path, this.text(path));
+    } catch {
+      this.problems.push(path);
+      return COMPUTED;
+    }
+  }
+
+  /** Yields the files below a folder, without hidden ones. Symlinks are followed, but not from inside another. */
+  *walk(folder: string, skips?: (path: string) => boolean, isLinked = false): Generator<string> {
+    if (!isFolder(this.files.kind(folder))) return;
+    for (const [path, kind] of this.files.entries(folder)) {
+      if (posix.basename(path).startsWith(".") || isUnlisted(path) || skips?.(path)) continue;
+      if (kind === "file") yield path;
+      else if (kind === "folder") yield* this.walk(path, skips, isLinked);
+      else if (kind === "linked-folder" && !isLinked) yield* this.walk(path, skips, true);
+      else if (kind === "escape" || kind === "other") this.hasPlugins = true;
+    }
+  }
+
+  /** Publishes the pages of a content folder. */
+  addPages(folder: string, router: Router, skips?: (path: string) => boolean): Page[] {
+    this.content.push({ folder, router });
+    // The folder is filled by the build, or lies outside the repository.
+    if (folder.startsWith("..")) this.isUncertain = true;
+    return [...this.walk(folder, skips)].flatMap((path) => {
+      const isMarkdown = MARKDOWN_FILE.test(path);
+      const matter = isMarkdown || /\.(html?|mdoc)$/.test(path) ? frontMatterOf(this.text(path)) : undefined;
+      const placement = router(below(folder, path), matter, path);
+      if (!placement) return [];
+      const page = { folders: [folder], ...placement, path, matter };
+      if (isMarkdown && !this.pages.has(path)) this.pages.set(path, page);
+      if (page.isHidden) return [];
+      this.publish(page.route, path, !isMarkdown);
+      this.#sections.add(this.#sectionOf(page.route)).add(this.#sectionOf(path));
+      return [page];
+    });
+  }
+
+  /** Adds a route. One that has no file of its own, such as a redirect, leads to the config file. */
+  publish(route: string, path = this.configPath, isOpaque = path === this.configPath): void {
+    const [exact, page = exact] = outputsOf(route);
+    const output = /\.(html?|xml|json|txt)$/.test(route) ? exact : page;
+    if (!this.#outputs.has(output)) this.#outputs.set(output, { kind: "file", path, isOpaque });
+  }
+
+  /** Publishes the files of a folder as they are. */
+  copy(folder: string, route = this.home, isCopied: (name: string) => boolean = () => true): void {
+    addTo(this.#static, route, { folder, route, isCopied });
+  }
+
+  /** Names routes that only a build could list, by the source of a regular expression for what follows `route`. */
+  mayPublish(route: string, pattern = ".*"): void {
+    this.#possible.push(new RegExp(`^${escapeRegExp(route)}(?:${pattern})$`));
+  }
+
+  /** Names the routes of a file such as `[id].md`, or of a rule such as `/old/:id` or `/old/*`. */
+  mayMatch(route: string): void {
+    const fixed = /^[^[:*(]*/.exec(route)?.[0] ?? "";
+    const ending = /\]([^\]]*\.(?!html)\w+)$/.exec(route)?.[1] ?? "";
+    this.mayPublish(fixed.replace(/\/$/, ""), fixed === route ? "/?" : `.*${escapeRegExp(ending)}`);
+  }
+
+  /** The host's redirects keep old links alive. A rule for every path is that of an error page. */
+  addHostRules(): void {
+    const folders = new Set(["", this.project, ...(this.#static.get(this.home) ?? []).map(({ folder }) => folder)]);
+    for (const folder of folders) {
+      const rules = (name: string, key: string): unknown[] =>
+        ["redirects", "rewrites"].flatMap((list) =>
+          listOf(at(this.read(joinPath(folder, name)), list)).map((rule) => at(rule, key)),
+        );
+      const lines = this.text(joinPath(folder, "_redirects")).match(/^\/\S*(?!.* 404\b)(?=\s)/gm) ?? [];
+      for (const from of [...lines, ...rules("netlify.toml", "from"), ...rules("vercel.json", "source")])
+        if (typeof from === "string" && /^\/[^:*(]/.test(from)) this.mayMatch(from);
+    }
+  }
+
+  /** The options of a plugin often say where its pages go. */
+  addPluginRoutes(): void {
+    const named = this.text(this.configPath).matchAll(
+      /\b(?:base|prefix|route|out(?:put)?(?:_?dir)?): *["']?(?:\.\/)?([\w/-]*\w)/gi,
+    );
+    for (const [, path] of this.hasPlugins ? named : [])
+      if (joinRoute(path, "/") !== this.home) this.mayPublish(joinRoute(this.home, path), "(/.*)?");
+  }
+
+  /** Returns what a route serves, if that is known. */
+  served(route: string): Target | undefined {
+    for (const output of outputsOf(route)) {
+      if (this.#outputs.has(output)) return this.#outputs.get(output);
+      const path = this.sourcesOf(output).find((one) => this.has(one));
+      if (path !== undefined) return { kind: "file", path, isOpaque: !/\.html?$/.test(path) };
+    }
+    return undefined;
+  }
+
+  /** The routes at which a file is published. */
+  routesOf(path: string): string[] {
+    const page = this.pages.get(path);
+    if (page) return [page.route];
+    const copies = [...this.#static.values()].flat().filter(({ folder }) => isBelow(folder, path));
+    return copies.map(({ folder, route }) => route + below(folder, path));
+  }
+
+  /** Resolves a URL's path as a browser does on the page. */
+  atRoute(written: string, { route: from }: Page): Target {
+    const start = written.startsWith("/") ? "" : from.replace(/[^/]*$/, "");
+    const path = start + written.replace(/(^|\/)\.\.?$/, "$&/");
+    const route = joinRoute(path);
+    // Without a base path, the site may be one of several on its host.
+    if (this.base === undefined && posix.normalize(`.${path}`).startsWith("..")) return this.served(route) ?? UNCHECKED;
+    const found = this.served(route);
+    if (found) return found;
+    if (this.isUncertain || this.#possible.some((pattern) => pattern.test(route))) return UNCHECKED;
+    // Another site may be there, unless the link has just left out the base path.
+    if (!`${route}/`.startsWith(this.home))
+      return this.served(joinRoute(this.home, route)) ? { kind: "missing", path: route } : UNCHECKED;
+    const rest = route.slice(this.home.length);
+    const mayHaveBase = this.base === undefined && start === "" && /\/./.test(rest);
+    if (mayHaveBase && !this.#sections.has(this.#sectionOf(route)) && this.served(rest.replace(/^[^/]*/, "")))
+      return UNCHECKED;
+    const pages = this.content.flatMap(({ folder }) =>
+      [".md", ".mdx", "/index.md"].map((ending) => joinPath(folder, rest.replace(/(\.html|\/)$/, "") + ending)),
+    );
+    return this.#mayBeBuilt(route, [...pages, ...this.sourcesOf(route)]) ? UNCHECKED : { kind: "missing", path: route };
+  }
+
+  /** The paths that a static file with this route could have. */
+  sourcesOf(route: string): string[] {
+    return Array.from(route.matchAll(/\//g)).flatMap(({ index }) => {
+      const name = route.slice(index + 1);
+      const copies = this.#static.get(route.slice(0, index + 1)) ?? [];
+      return copies.flatMap(({ folder, isCopied }) => (isCopied(name) ? joinPath(folder, name) : []));
+    });
+  }
+
+  /** Returns the first of these files that is a published page, or that exists and is no Markdown. */
+  atFile(...paths: string[]): Target {
+    const isThere = (path: string): boolean =>
+      this.pages.has(path) ? !this.pages.get(path)?.isHidden : this.has(path) && !MARKDOWN_FILE.test(path);
+    const path = paths.find(isThere);
+    if (path !== undefined) return { kind: "file", path, isOpaque: !this.pages.has(path) };
+    const [first] = paths;
+    const isUnknown = this.has(first) ? this.isUncertain : first.startsWith("..") && this.isUncertain;
+    return isUnknown || this.#mayBeBuilt(first, [first]) ? UNCHECKED : { kind: "missing", path: first };
+  }
+
+  /** Git ignores the files that a build writes, and a submodule may not be checked out. */
+  #mayBeBuilt(target: string, sources: readonly string[]): boolean {
+    const isWritten = (path: string): boolean =>
+      !path.startsWith("..") &&
+      !this.has(path) &&
+      (isIgnoredPath(this.files, path) || this.files.kind(path) === "escape" || this.#isInEmptyFolder(path));
+    if (sources.some(isWritten)) return true;
+    const section = this.#sectionOf(target);
+    // A plugin adds routes and folders, but seldom a file beside the others.
+    const isNew = target.startsWith("/") || (section.endsWith("/") && !this.has(target));
+    return this.hasPlugins && isNew && !this.#sections.has(section);
+  }
+
+  #isInEmptyFolder(path: string): boolean {
+    const parent = joinPath(path, "..");
+    return isFolder(this.files.kind(parent)) ? this.files.count(parent) === 0 : this.#isInEmptyFolder(parent);
+  }
+
+  #sectionOf(target: string): string {
+    const folder = this.content.find((one) => isBelow(one.folder, target))?.folder;
+    const start = target.startsWith("/") ? this.home.length : folder ? folder.length + 1 : 0;
+    const end = target.indexOf("/", start);
+    return end < 0 ? target : target.slice(0, end + 1);
+  }
+}

@@ -1,0 +1,99 @@
+import { lazyRequire } from "../../../util/lazy-require.js";
+import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
+import { CALLEE } from "./javascript.js";
+import { below, joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
+import { githubSlug, hasComponent, MDX_IMPORT, maskContainerEnds, withDashes } from "./syntax.js";
+import type { Rules } from "./types.js";
+
+const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
+
+const STARLIGHT = "@astrojs/starlight";
+const ADDS_NO_PAGES = /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon/;
+const COMPONENTS = /^(Aside|Badge|Card|CardGrid|Code|FileTree|Icon|Image|LinkButton|LinkCard|Steps|TabItem|Tabs)$/;
+
+export function starlight(site: Site): Rules {
+  const config = site.read();
+  const integrations = listOf(at(config, "integrations"));
+  const options = integrations.find((one) => at(one, CALLEE) === STARLIGHT) ?? (config === undefined ? {} : COMPUTED);
+  const plugins = [...integrations, ...listOf(at(options, "plugins"))].map((one) => textOf(at(one, CALLEE)) ?? "");
+  site.hasPlugins = plugins.some((name) => !ADDS_NO_PAGES.test(name));
+  const base = at(config, "base");
+  site.setBase(base ?? "/");
+  const source = site.folder(at(config, "srcDir"), "src");
+  const docs = joinPath(source, "content/docs");
+  const ending = at(config, "build", "format") === "file" ? ".html" : "/";
+  const routeOf = (stem: string): string => {
+    const path = stem.replace(/(^|\/)index$|\/$/, "");
+    return joinRoute(site.home, path && path + ending);
+  };
+  // A loader of the project's own may make the routes in any way.
+  site.isUncertain ||= /generateId/.test(site.text(joinPath(source, "content.config.ts")));
+  const pages = site.addPages(docs, (name, matter) => {
+    if (!/\.(mdx?|mdoc|markdown)$/.test(name)) return undefined;
+    const slug = textOf(matter?.slug) ?? stemOf(name).split("/").map(githubSlug).join("/");
+    return { route: routeOf(slug), isHidden: matter?.draft === true || /(^|\/)_[^/]*$/.test(name) };
+  });
+  // A page that has no translation is published in each language.
+  const listed = at(options, "locales");
+  const folders =
+    listed === COMPUTED ? pages.map(({ path }) => /^[a-z]{2}(-\w+)?(?=\/)/.exec(below(docs, path))?.[0]) : [];
+  const locales = new Set([...entriesOf(listed).map(([name]) => name), ...folders.flatMap((name) => name ?? [])]);
+  const main = textOf(at(options, "defaultLocale")) ?? "root";
+  locales.delete("root");
+  for (const { route, path } of pages) {
+    const [first, ...rest] = route.slice(site.home.length).split("/");
+    if (locales.has(main) ? first !== main : locales.has(first)) continue;
+    const names = locales.has(main) ? rest : [first, ...rest];
+    for (const locale of locales)
+      site.publish(joinRoute(site.home, locale, names.join("/") || "/"), path, !site.pages.has(path));
+  }
+  site.addPages(joinPath(source, "pages"), (name) => {
+    if (/(^|\/)_/.test(name)) return undefined;
+    const route = /\.[jt]s$/.test(name) ? site.home + stemOf(name) : routeOf(stemOf(name));
+    if (name.includes("[")) site.mayMatch(route);
+    return { route };
+  });
+  site.copy(site.folder(at(config, "publicDir"), "public"));
+  site.isUncertain ||= at(config, "redirects") === COMPUTED;
+  for (const [from] of entriesOf(at(config, "redirects"))) {
+    if (from.includes("[")) site.mayMatch(joinRoute(site.home, from));
+    else site.publish(joinRoute(site.home, from, "/"));
+  }
+  site.mayPublish(site.home, "404(/|\\.html)?|[^/]*\\.(xml|txt)|(_astro|pagefind)/.*");
+  if (plugins.includes("starlight-blog"))
+    site.mayPublish(site.home, "([\\w-]+/)?blog/?((tags|authors)/.*|\\d+/?|rss\\.xml)?");
+  const code = site.text(site.configPath);
+  const rewritesLinks = /(remark|rehype)\w*(link|base|url)/i.test(code.replace(/\w*(external|autolink)\w*/gi, ""));
+  const aliases = entriesOf(
+    at(jsonc().parse(site.text(joinPath(site.project, "tsconfig.json"))), "compilerOptions", "paths"),
+  );
+
+  /** Returns the file that an import names, by an alias of tsconfig.json or from the file that has it. */
+  function unaliased(name: string, from: string): string {
+    const [alias, paths] = aliases.find(([one]) => one.endsWith("/*") && name.startsWith(one.slice(0, -1))) ?? [];
+    if (alias === undefined) return from ? joinPath(from, "..", name) : name;
+    return joinPath(site.project, String(textsOf(paths)[0]).replace("*", name.slice(alias.length - 1)));
+  }
+
+  return {
+    resolve({ path, tag, embedded, file }, page) {
+      // Astro processes the images of Markdown that are not in `public`.
+      if (embedded && !tag && !path.startsWith("/"))
+        return /^[~@#$]/.test(unaliased(path, ""))
+          ? UNCHECKED
+          : site.atFile(unaliased(path, file), joinPath(site.project, path));
+      if (embedded && site.has(joinPath(site.project, path))) return site.atFile(joinPath(site.project, path));
+      const target = site.atRoute(path, page);
+      const mayBeRewritten = /\.mdx?$/.test(path) || site.served(joinRoute(site.home, path));
+      return target.kind === "missing" && rewritesLinks && mayBeRewritten ? UNCHECKED : target;
+    },
+    // Before version 6, Astro dropped a hyphen at the end.
+    slugs: [(text) => githubSlug(withDashes(text)).replace(/-$/, ""), (text) => githubSlug(withDashes(text))],
+    hasNoIds: !/heading-?_?(id|attr)|custom-?(header-?)?id/i.test(code),
+    anchors: () => ["_top"],
+    addsAnchors: (text) => hasComponent(text, COMPONENTS),
+    mask: maskContainerEnds,
+    include: MDX_IMPORT,
+    includePaths: (name, from) => [unaliased(name, from), joinPath(site.project, name)],
+  };
+}

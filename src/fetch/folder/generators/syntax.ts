@@ -1,0 +1,38 @@
+// The pieces of Markdown syntax that several generators share.
+import { lazyRequire } from "../../../util/lazy-require.js";
+
+const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
+
+export const githubSlug = (text: string): string => slugger().slug(text);
+export const withoutEmoji = (text: string): string => text.replace(/:[a-z\d_+-]+:/g, "");
+/** Smart punctuation makes dashes of hyphens, and a slug leaves those out. */
+export const withDashes = (text: string): string => text.replace(/---?/g, "\u2013");
+export const blank = (text: string): string => text.replace(/[^\r\n]/g, " ");
+
+/** The quotes and spaces in a template tag would end the link or the attribute that holds it. */
+export const maskTag = (tag: string): string => `{{${tag.slice(2, -2).replace(/[^\r\n]/g, "_")}}}`;
+
+/** The content of an element with the attribute `markdown` is Markdown, so its start tag must not open an HTML block. */
+const MARKDOWN_ELEMENT = /<(?!a\b)\w+\s[^<>]*?\bmarkdown\b[^<>]*>/g;
+export const maskMarkdownElements = (text: string): string =>
+  text.replace(MARKDOWN_ELEMENT, (tag) => `<x>${maskTag(tag.slice(3))}`.replace(/[{}]/g, "_"));
+
+export const idsIn = (html: string): string[] =>
+  Array.from(html.matchAll(/\sid=["']([^"'{}<>]+)["']/g), ([, id]) => id);
+export const idsOfMarkdownElements = (text: string): string[] => idsIn(text.match(MARKDOWN_ELEMENT)?.join() ?? "");
+
+/** Matches the import of a Markdown file in MDX. */
+export const MDX_IMPORT = /^import\s+(?<component>\w+)[^'"\n]*['"](?<name>[^'"\n]+\.mdx?)['"]/gm;
+
+/** The line that closes a container would take the end tag after it into its paragraph. */
+export const maskContainerEnds = (text: string): string => text.replace(/(?<=^[ \t]{0,16}):{3,}[ \t]*$/gm, blank);
+
+/** Returns the terms of definition lists. */
+export const termsIn = (text: string): string[] => text.match(/^[^\s:].*(?=\r?\n(\r?\n)?: )/gm) ?? [];
+
+/** Whether a page shows a component other than these. One in a heading is a badge. */
+export function hasComponent(text: string, known: RegExp): boolean {
+  return Array.from(text.replace(/^#.*/gm, "").matchAll(/(?<![\w\\])<([A-Z]\w*)/g), ([, name]) => name).some(
+    (name) => !known.test(name),
+  );
+}

@@ -1,0 +1,74 @@
+import type { Heading } from "../../../extract/parsers/markdown/scan.js";
+import type { Data } from "./data.js";
+
+/** Where a file is published. Routes are decoded paths from the root of the host, so they include the base path. */
+export interface Placement {
+  /** The page's relative URLs start from here. */
+  readonly route: string;
+  /** The generator leaves the page out, as it does a draft or a partial. */
+  readonly isHidden?: boolean;
+  /** The route of the home page in this page's language, and the content folders of its language and version. */
+  readonly home?: string;
+  readonly folders?: readonly string[];
+}
+
+export interface Page extends Placement {
+  /** The path in the repository by which the generator finds the file, which may be a symlink. */
+  readonly path: string;
+  readonly matter: Data | undefined;
+}
+
+/** Places a file by its path below a content folder. It returns undefined for a file that is no page. */
+export type Router = (name: string, matter: Data | undefined, path: string) => Placement | undefined;
+
+/** A link that stays on the site. */
+export interface Reference {
+  /** Decoded, and without the query and the fragment. */
+  readonly path: string;
+  /** The element or the template tag that holds it. A link in Markdown's own syntax has none. */
+  readonly tag: string | undefined;
+  readonly embedded: boolean;
+  /** The file that has the link. It differs from the page's if it is a partial. */
+  readonly file: string;
+}
+
+export type Target =
+  /** If `isOpaque`, the page is made from this file, but its anchors cannot be read there. */
+  | { readonly kind: "file"; readonly path: string; readonly isOpaque?: boolean }
+  /** The path is a route if it starts with a slash, and otherwise that of a file. */
+  | { readonly kind: "missing"; readonly path: string }
+  | { readonly kind: "unchecked" };
+
+/** How a generator reads Markdown. */
+export interface Rules {
+  resolve(link: Reference, page: Page): Target;
+  /** Each gives a heading its anchor. There are several where versions or settings of the generator differ. */
+  readonly slugs: readonly ((text: string, heading: Heading) => string)[];
+  /** What stands before the number of a repeated anchor. The default is "-". */
+  readonly separator?: string;
+  /** `{#id}` is only text. */
+  readonly hasNoIds?: boolean;
+  /** A heading of the first level gets no anchor. */
+  readonly hasNoTitleId?: boolean;
+  /** The anchors that a page has besides those of its headings and elements. */
+  anchors?(text: string): string[];
+  /** Whether the build may add anchors to a page with this text, from which code and includes have been taken out. */
+  addsAnchors(text: string): boolean;
+  /** A definition may follow a line of text. */
+  readonly hasLooseDefinitions?: boolean;
+  /** A plugin gives a meaning to references that have no definition. */
+  readonly resolvesReferences?: boolean;
+  isMdx?(path: string, matter: Data | undefined): boolean;
+  /** Turns the generator's own syntax into Markdown of the same length. */
+  mask?(text: string): string;
+  /** Matches the links that Markdown does not see, as the group `url`. */
+  readonly links?: RegExp;
+  /** Reads a link that has template tags. It returns undefined if only a build could. */
+  expand?(written: string, page: Page): { url: string; tag?: string } | undefined;
+  /** Matches an include, with the groups `name` and, for some lines or a region of the file, `part`. */
+  readonly include?: RegExp;
+  /** The files that every page includes. */
+  readonly appended?: readonly string[];
+  /** The paths that the included file may have. By default it is relative to the file that includes it. */
+  includePaths?(name: string, from: string, statement: string): string[];
+}

@@ -1,0 +1,220 @@
+import { posix } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
+import type { MarkdownLink } from "../../extract/parsers/markdown/scan.js";
+import type { Destination, Documents } from "../../fetch/folder/generators/documents.js";
+import { below, isBelow, joinPath, stemOf } from "../../fetch/folder/generators/site.js";
+import type { Page } from "../../fetch/folder/generators/types.js";
+import { nearestPath } from "../../fetch/folder/paths.js";
+import { addTo, only } from "../../util/collections.js";
+import { parseAddress } from "../address.js";
+import { AnchorCatalog, isOtherEdition } from "./certain.js";
+import { NO_RENAME } from "./evidence.js";
+import type { GitHistory } from "./git-history.js";
+import { spellingOf } from "./rewrite.js";
+import type { FixKind, Replacement } from "./types.js";
+
+/** The spellings of a route or a path that name the same page have the same key. */
+const keyOf = (target: string): string =>
+  target.replace(target[0] === "/" ? /(\/index)?(\.html|\.mdx?|\/)?$/ : /$/, "");
+const nameOf = (target: string): string => posix.basename(stemOf(target).replace(/\/(_?index|readme)$|\/$/i, ""));
+
+/**
+ * Fixes the links of a generator's site. It finds the file that a link meant, and tries the ways of naming that file in
+ * the link's style. A text is only taken if the generator's rules resolve it to that file on every page that shows it.
+ */
+export class SiteLinks {
+  readonly #documents: Documents;
+  readonly #history: () => GitHistory;
+  readonly #catalogs = new Map<string, AnchorCatalog>();
+  readonly #links = new Map<string, Map<number, MarkdownLink>>();
+  readonly #byRoute = new Map<string, string[]>();
+  readonly #byName = new Map<string, string[]>();
+  /** The files by the keys of the paths and routes that they had before a move. */
+  #moves: Map<string, string[]> | undefined;
+
+  constructor(documents: Documents, history: () => GitHistory) {
+    this.#documents = documents;
+    this.#history = history;
+    for (const { route, path, isHidden } of documents.site.pages.values()) {
+      if (isHidden) continue;
+      addTo(this.#byRoute, keyOf(route).toLowerCase(), path);
+      addTo(this.#byName, nameOf(path).toLowerCase(), path);
+    }
+  }
+
+  /** `start` is the offset of the link's target in the text of `file`. */
+  replacementFor(file: string, start: number): Replacement | undefined {
+    const documents = this.#documents;
+    if (!this.#links.has(file))
+      this.#links.set(file, new Map(documents.scan(file).links.map((one) => [one.start, one])));
+    const link = this.#links.get(file)?.get(start);
+    if (!link) return undefined;
+    const pages = documents.pagesShowing(file, link.offset);
+    const found = pages.map((page) => this.#replacementOn(page, link, file));
+    return only(found.map((one) => one?.text)) === undefined
+      ? undefined
+      : (found.find((one) => one?.doubt) ?? found[0]);
+  }
+
+  #replacementOn(page: Page, link: MarkdownLink, file: string): Replacement | undefined {
+    const documents = this.#documents;
+    const written = documents.site.text(file).slice(link.start, link.end);
+    const resolve = (text: string, from = page, path = file): Destination | undefined =>
+      documents.resolve({ ...link, url: text }, text, path, from);
+    const { path, fragment } =
+      /^(?<path>[^?#]*)[^#]*(?<fragment>#.*)?$/s.exec(documents.expand(link, written, page)?.url ?? "")?.groups ?? {};
+    const [at, hash] = [
+      written.lastIndexOf(path, written.length - (fragment?.length ?? 0) - path.length),
+      fragment ? written.lastIndexOf(fragment) : written.length,
+    ];
+    // An escape hides where the parts of a link are.
+    if (at < 0 || hash < 0 || /\\|&#/.test(written)) return undefined;
+    const spell = spellingOf(path + (fragment ?? ""), parseAddress(path + (fragment ?? "")));
+    const compose = (newPath: string, anchor: string): string =>
+      written.slice(0, at) +
+      newPath +
+      written.slice(at + path.length, hash) +
+      anchor +
+      written.slice(hash + (fragment?.length ?? 0));
+    const bare = compose(path, "");
+    const now = path === "" ? ({ kind: "file", path: page.path } as const) : resolve(bare);
+    if (!now || now.kind === "unchecked") return undefined;
+    const fromFormerPlaces = (): (Destination | undefined)[] =>
+      path[0] === "/" || file !== page.path
+        ? []
+        : this.#history()
+            .formerPaths(file, written)
+            .flatMap((former) => this.#placed(former, page).map((then) => resolve(bare, then, former)));
+    const meant =
+      now.kind === "file" ? { file: now.path, kind: "anchor" as const } : this.#meant(now.path, fromFormerPlaces);
+    if (!meant) return undefined;
+    const anchor = fragment && fragment !== "#" ? this.#anchorIn(meant.file, percentDecoded(fragment.slice(1))) : "";
+    if (anchor === undefined) return undefined;
+    const paths =
+      meant.kind === "anchor"
+        ? [path]
+        : this.#spellings(meant.file, percentDecoded(path), file, page).map((one) =>
+            one.split("/").map(spell).join("/"),
+          );
+    const texts = paths.map((one) => compose(one, anchor && `#${spell(anchor)}`));
+    const isRight = (text: string): boolean => {
+      const target = resolve(text);
+      return text !== written && target?.kind === "file" && target.path === meant.file;
+    };
+    const inSameLetters = paths.findIndex(
+      (one, index) => one.toLowerCase() === path.toLowerCase() && isRight(texts[index]),
+    );
+    const text = texts[inSameLetters] ?? texts.find(isRight);
+    return text === undefined
+      ? undefined
+      : { kind: meant.kind, text, doubt: "isGuess" in meant ? NO_RENAME : undefined };
+  }
+
+  /** Finds the file that a link to a missing route or path meant. */
+  #meant(
+    missing: string,
+    fromFormerPlaces: () => (Destination | undefined)[],
+  ): { file: string; kind: FixKind; isGuess?: true } | undefined {
+    const { site } = this.#documents;
+    const key = keyOf(missing);
+    const inCase = (path: string): string[] =>
+      [nearestPath(site.files, path) ?? ""].filter((one) => one !== path && one.toLowerCase() === path.toLowerCase());
+    const copies = missing[0] === "/" ? site.sourcesOf(missing).flatMap(inCase) : inCase(missing);
+    const routes = (this.#byRoute.get(key.toLowerCase()) ?? []).filter((path) => keyOf(site.routesOf(path)[0]) !== key);
+    const sameName = only([...routes, ...copies.filter((path) => site.has(path))]);
+    if (sameName !== undefined) return { file: sameName, kind: "case" };
+    this.#moves ??= this.#findMoves();
+    const then = fromFormerPlaces().flatMap((one) =>
+      one?.kind === "file" ? [one.path] : one?.kind === "missing" ? (this.#moves?.get(keyOf(one.path)) ?? []) : [],
+    );
+    const moved = only([...(this.#moves.get(key) ?? []), ...then]);
+    if (moved !== undefined) return { file: moved, kind: "path" };
+    const guess = only(this.#byName.get(nameOf(missing).toLowerCase()));
+    const place = guess && (missing[0] === "/" ? site.routesOf(guess)[0] : guess);
+    const isGuess = place && keyOf(place) !== key && !isOtherEdition(key.split("/"), keyOf(place).split("/"));
+    return guess && isGuess ? { file: guess, kind: "path", isGuess: true } : undefined;
+  }
+
+  #findMoves(): Map<string, string[]> {
+    const { site } = this.#documents;
+    const moves = new Map<string, string[]>();
+    for (const [former, file] of this.#history().moves) {
+      // A file that is back at the old path shows that the link fails for another reason.
+      if (file === undefined || !site.has(file) || site.has(former)) continue;
+      const page = site.pages.get(file);
+      const routes = page ? this.#placed(former, page).map(({ route }) => route) : site.routesOf(former);
+      for (const target of [former, ...routes]) addTo(moves, keyOf(target), file);
+    }
+    return moves;
+  }
+
+  /** Returns the page as it would be at another path. */
+  #placed(path: string, { matter }: Page): Page[] {
+    const content = this.#documents.site.content.find(({ folder }) => isBelow(folder, path));
+    const placement = content?.router(below(content.folder, path), matter, path);
+    return content && placement ? [{ folders: [content.folder], ...placement, isHidden: false, path, matter }] : [];
+  }
+
+  #anchorIn(file: string, fragment: string): string | undefined {
+    if (!this.#documents.site.pages.has(file)) return fragment;
+    const { names, isComplete } = this.#documents.anchorsOf(file);
+    if (!isComplete) return names.has(fragment) ? fragment : undefined;
+    if (!this.#catalogs.has(file)) this.#catalogs.set(file, new AnchorCatalog([...names]));
+    return this.#catalogs.get(file)?.find(fragment);
+  }
+
+  /** Lists the ways to name a file that start and end as the written path does. */
+  #spellings(file: string, written: string, from: string, page: Page): string[] {
+    const { site } = this.#documents;
+    const isPage = site.pages.has(file);
+    const ending = (isPage && /(\/_?index)?\.(html|mdx?|markdown)$|\/$/.exec(written)?.[0]) || "";
+    const namesFile = /\.(mdx?|markdown)$/.test(written) || !isPage;
+    const stem = stemOf(file).replace(/\/_?index$/, "");
+    const asFiles = namesFile ? [file] : [stem + ending];
+    const asRoutes = site.routesOf(file).flatMap((route) => {
+      const [bare, isFolder] = [route.replace(/(\/index\.html|\.html|\/)$/, ""), /\/(index\.html)?$/.test(route)];
+      if (!isPage) return [route];
+      const extension = ending.replace(/^\/_?index/, "");
+      return isFolder && extension.startsWith(".")
+        ? [`${bare}/index${extension}`]
+        : [bare + (ending === "/" && !isFolder ? "" : extension), route];
+    });
+    const relative = (folder: string, to: string): string => {
+      const path = posix.relative(posix.join("/", folder), posix.join("/", to)) + (to.endsWith("/") ? "/" : "");
+      return path.startsWith("../") || !(written.startsWith("./") || path === "/")
+        ? path
+        : `./${path.replace(/^\//, "")}`;
+    };
+    const roots = [...(page.folders ?? []), ...site.content.map(({ folder }) => folder), site.project];
+    const fromRoots = asFiles.flatMap((one) =>
+      roots.filter((root) => isBelow(root, one)).map((root) => below(root, one)),
+    );
+    if (written.startsWith("@site/")) return [`@site/${below(site.project, file)}`];
+    const [files, routes] = written.startsWith("/")
+      ? [
+          fromRoots.map((one) => `/${one}`),
+          asRoutes
+            .flatMap((one) => [one.slice(site.home.length - 1), one])
+            .sort(
+              (a, b) =>
+                Number(b.startsWith(site.home) === written.startsWith(site.home)) -
+                Number(a.startsWith(site.home) === written.startsWith(site.home)),
+            ),
+        ]
+      : [
+          asFiles.map((one) => relative(joinPath(from, ".."), one)),
+          asRoutes.map((one) => relative(page.route.replace(/[^/]*$/, ""), one)),
+        ];
+    // A path such as `guide/setup.md` may start from the content folder, and keeps doing so.
+    const isFromRoot =
+      /^[^./]/.test(written) &&
+      written.includes("/") &&
+      fromRoots.some((one) => one.split("/")[0].toLowerCase() === written.split("/")[0].toLowerCase());
+    const bareRoots = written.startsWith("/") || written.startsWith(".") ? [] : [...fromRoots, posix.basename(stem)];
+    return [
+      ...(isFromRoot ? fromRoots : []),
+      ...(namesFile ? [...files, ...routes] : [...routes, ...files]),
+      ...bareRoots,
+    ].filter(Boolean);
+  }
+}
