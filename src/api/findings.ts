@@ -46,10 +46,7 @@ export interface FixOptions {
 }
 
 /** `sourceRoot` is the real path of the folder that findings are traced to. */
-type Settings = ReportOptions & { readonly set: RuleSet; readonly sourceRoot?: string } & Pick<
-    OptionInput,
-    "moved" | "responseTime"
-  >;
+type Settings = ReportOptions & { readonly set: RuleSet; readonly sourceRoot?: string; readonly moved?: boolean };
 
 /** Creates the findings of a site. `graph` throws once the site is closed. */
 export type Reporter = (graph: () => Graph, options: object | undefined, defaults: OutputSettings) => Findings;
@@ -119,15 +116,14 @@ export class Findings<Item extends FindingRecord = Finding, Summary = CheckSumma
   }
 
   #newReport(withMoved: boolean): Report {
-    const { set, sourceRoot, responseTime, skipRule = [] } = this.#settings;
+    const { set, sourceRoot, skipRule = [] } = this.#settings;
     const sourceOf: ReportOptions["sourceOf"] = (finding) => {
       this.#sources ??= new Sources(this.#graph(), sourceRoot, this.#report.findings);
       return this.#sources.positionOf(finding);
     };
     return new Report(this.#graph(), set, {
       ...this.#settings,
-      // Response times differ from run to run, so only a report that asks for them depends on them.
-      skipRule: [...skipRule, ...(withMoved ? [] : [LINK_RULES.moved.name]), ...(responseTime ? [] : ["slow-page"])],
+      skipRule: withMoved ? skipRule : [...skipRule, LINK_RULES.moved.name],
       sourceOf: sourceRoot === undefined ? undefined : sourceOf,
     });
   }

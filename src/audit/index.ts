@@ -26,9 +26,9 @@ function* notes(site: SiteIndex, rules: readonly Rule[]): Generator<string> {
   }
   const unjudged = NEWER_RULES.filter((name) => rules.some((rule) => rule.name === name));
   if (site.delivery.outdated > 0) {
-    const cause = `An earlier version of sitetrie read ${count(site.delivery.outdated, "URL")}`;
+    const cause = `An earlier version of sitetrie read ${count(site.delivery.outdated, "page")}`;
     const what = [...unjudged, "relative hreflang URLs and the hreflang of sitemaps"].join(", ");
-    yield `${cause}, which were not judged for ${what}. To judge them, repeat the crawl with --refresh.`;
+    yield `${cause}. Not judged: ${what}. To judge these too, repeat the crawl with --refresh.`;
   }
   if (!info.options.audit) {
     yield "This crawl was not made by an audit, so only the assets and sitemaps that it visited were checked.";

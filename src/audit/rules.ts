@@ -73,7 +73,7 @@ const exceptArchives =
   (page, site) =>
     !site.isArchive(page.node) && judge(page, site);
 
-const onceForSite = (note: (delivery: Delivery) => string | undefined) =>
+const onceForSite = (note: (delivery: Delivery) => string) =>
   ({
     severity: "notice",
     everyUrl: true,
@@ -359,6 +359,7 @@ export const RULES = {
     title: "Slow page",
     reason: `The server took more than ${MAX_RESPONSE_MS} ms to begin its response, and the reader sees nothing until then.`,
     remedy: "Cache the page, or find out what the server waits for.",
+    timed: true,
     check: ({ facts: { responseTime = 0 } }) => responseTime > MAX_RESPONSE_MS && `${digits(responseTime)} ms`,
   },
   "missing-security-header": {

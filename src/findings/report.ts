@@ -17,6 +17,7 @@ import { WordingReader } from "./wording.js";
 export interface ReportOptions extends Filters {
   /** The names of the rules that are not applied. */
   readonly skipRule?: readonly string[];
+  readonly responseTime?: boolean;
   /** The ids of the rules that fail. A severity stands for its own rules and for all that are more severe. */
   readonly failOn?: readonly string[];
   /** Traces a finding to the file that wrote its link. */
@@ -47,7 +48,7 @@ export class Report {
   #result: Result | undefined;
 
   constructor(graph: Graph, set: RuleSet, options: ReportOptions) {
-    const { skipRule = [], failOn = ["error"] } = options;
+    const { failOn = ["error"] } = options;
     this.graph = graph;
     this.model = modelOf(graph);
     this.set = set;
@@ -56,7 +57,7 @@ export class Report {
     this.rules = set.rules.map((rule) => {
       const id = idOf(set, rule);
       const fails = [id, ...SEVERITIES.slice(SEVERITIES.indexOf(rule.severity))].some((one) => failOn.includes(one));
-      return { ...rule, id, fails, count: 0, ...(skipRule.includes(rule.name) && { check: () => undefined }) };
+      return { ...rule, id, fails, count: 0, ...(!this.#active.includes(rule) && { check: () => undefined }) };
     });
   }
 
@@ -142,7 +143,8 @@ export class Report {
   }
 
   get #active(): readonly Rule[] {
-    return this.set.rules.filter(({ name }) => !this.options.skipRule?.includes(name));
+    const { skipRule, responseTime } = this.options;
+    return this.set.rules.filter(({ name, timed }) => !skipRule?.includes(name) && (responseTime || !timed));
   }
 
   #check(page: Page, site: unknown, isJudged: boolean): Finding[] {

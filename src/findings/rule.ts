@@ -19,6 +19,8 @@ export interface Rule<Site = unknown> extends RuleText {
   readonly severity: Severity;
   /** Without this, the rule only judges the pages that a search engine may index. */
   readonly everyUrl?: true;
+  /** The rule judges response times. Those differ from run to run, so it needs the option `responseTime`. */
+  readonly timed?: true;
   /** Returns the page's findings. A string is the note of a single one. */
   check(page: Page, site: Site): readonly Partial<Finding>[] | string | false | undefined;
   /** Looks up what is too costly to know of every finding. The result must not depend on the finding's page. */

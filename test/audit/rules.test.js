@@ -588,8 +588,8 @@ describe("the rules on a server", () => {
     const [{ origin }, db] = [await serveFiles(() => isTuned), join(scratch(), "site.db")];
     const expected = [
       "missing-security-header: no Content-Security-Policy on 2 pages, no X-Content-Type-Options on 2 pages",
-      "uncompressed: 3 files, such as /",
-      "uncached-asset: 3 files, such as /a.css",
+      "uncompressed: 1 page and 2 files (such as /a.css)",
+      "uncached-asset: 3 files (such as /a.css)",
     ];
     expect(await findings(origin, { db })).toEqual(expected);
     expect(await findings(origin, { db, refresh: true })).toEqual(expected);
@@ -673,6 +673,15 @@ test("a file of an earlier format is not judged by facts that it lacks, and the 
     uncompressed: 0,
   });
   expect(site.audit().closing().join("\n")).toMatch(
-    /not judged for conflicting-canonical.*missing-social-tags.*--refresh/,
+    /Not judged: conflicting-canonical.*missing-social-tags.*--refresh/,
   );
+});
+
+test("a folder's images are measured, and no file that is left unread passes for one of an earlier format", async () => {
+  const index = page("home", { body: '<img alt="" src="i.png"><img alt="" src="j.png">', links: ["a.html"] });
+  const root = folder({ "index.html": index, "a.html": page("a"), "i.png": "x".repeat(600_000), "j.png": "x" });
+  const site = await audit(root, { skipRule: BARE_SITE_RULES, noDescend: "/a.html" });
+  onTestFinished(() => site.close());
+  expect([...site.audit()]).toMatchObject([{ rule: "large-image", href: "i.png", note: "600 kB" }]);
+  expect(site.audit().closing().join()).not.toContain("earlier version");
 });

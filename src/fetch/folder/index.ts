@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
 import { NO_LINKS, packLinks, unpackLinks } from "../../core/links.js";
@@ -110,7 +111,10 @@ export function folderVisitor(
     if (host.markdown) return inRepository(host, found.path, found.kind === "file", read);
     const type = typeOf(found.path);
     if (type !== undefined && !matchesType(readTypes, type) && !matchesType(request?.keepBody, type)) {
-      return emptyResult({ state: "ok", status: 200, type });
+      const unread = emptyResult({ state: "ok", status: 200, type });
+      const stats = settings.facts && statSync(host.files.onDisk(found.path), { throwIfNoEntry: false });
+      if (stats) unread.record.facts.contentLength = stats.size;
+      return unread;
     }
     const result = await read(found.path, type);
     return withDetail(result, { file: found.path, note: result.message });

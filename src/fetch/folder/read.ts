@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { broken, type Transport, type VisitRequest, type VisitResult } from "../../core/visitor.js";
 import { Pipeline, type ResponseReader } from "../../extract/pipeline.js";
 import type { ExtractSettings } from "../../extract/types.js";
@@ -35,14 +35,11 @@ export function openFiles({ extract, maxBody }: FileSettings): Transport {
 
   function visit(url: string, request: VisitRequest): VisitResult {
     const { path = "", type } = request.file ?? {};
-    const headers = type ? ["content-type", type] : [];
-    let reader: ResponseReader;
+    const reader = pipeline.open(url, { status: 200, headers: type ? ["content-type", type] : [] }, request);
     let truncated: boolean;
     try {
       const descriptor = openSync(path, "r");
       try {
-        if (extract.facts) headers.push("content-length", `${fstatSync(descriptor).size}`);
-        reader = pipeline.open(url, { status: 200, headers }, request);
         truncated = readInto(descriptor, reader, request.maxBody ?? maxBody);
       } finally {
         closeSync(descriptor);
