@@ -63,6 +63,7 @@ needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
       "duplicate-title /post-5/",
       "duplicate-title /post-6/",
       "empty-link /post-3/",
+      "hreflang-invalid /post-9/",
       "hreflang-no-return /post-9/",
       "link-to-redirect /post-4/",
       "missing-alt /post-2/",
