@@ -66,6 +66,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   include?: OneOrMore;
   /** Skip the URLs that match one of these globs, which are written as for `include`. */
   exclude?: OneOrMore;
+  /** Follow filters, calendars and the like although their pages bring nothing new. The crawl may then never end. */
+  followTraps?: boolean;
   /** Request the URLs that match one of these globs, but do not read them. It does not apply to start URLs. */
   noDescend?: OneOrMore;
   /** The names of query parameters to remove from every URL. */

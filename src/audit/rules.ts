@@ -2,6 +2,7 @@ import { LINK_RULES } from "../check/rules.js";
 import { mountsOf, probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import type { Rule } from "../findings/rule.js";
+import { describeTrap } from "../model/traps.js";
 import { displayUrl } from "../url/display.js";
 import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
@@ -244,6 +245,14 @@ export const RULES = {
     remedy: "Link to the final URL, and point the first redirect straight at it.",
     everyUrl: true,
     check: redirectChains,
+  },
+  "crawl-trap": {
+    severity: "warning",
+    title: "Crawl trap",
+    reason: "Links lead to ever more URLs that bring nothing new, and search engines spend their visits on those.",
+    remedy: "Disallow the pattern in robots.txt, or stop linking to pages that have nothing of their own to show.",
+    everyUrl: true,
+    check: ({ node }, { model }) => model.traps.get(node)?.map((trap) => ({ note: describeTrap(trap) })),
   },
   orphan: {
     severity: "warning",

@@ -75,7 +75,7 @@ export class WorkerSession {
     this.#context = context;
     this.#assignment = assignment;
     this.#fields = fields;
-    this.#forward = createForwarder(scope, planOf(job.info).depth);
+    this.#forward = createForwarder(scope, planOf(job.info));
     this.gate = new SharedGate(worker, slots, job.options, notify, onCapacity);
     this.leases = new Leases(worker, jar, onCapacity);
     const stack: HttpStackContext = {

@@ -83,6 +83,8 @@ export const FACTS = {
   contentLength: { type: "number", column: "content_length", since: 4, optional: true, volatile: true },
   /** The first uncaught error of a rendered page. The renderer sets it instead of an extractor. */
   scriptError: { type: "text", column: "script_error", since: 4, optional: true, volatile: true },
+  /** What the rule against traps knows of a page, in the bits that `families.ts` describes. Records do not show it. */
+  fingerprint: { type: "number", column: "fingerprint", since: 4, volatile: true },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
   /** The response is a redirect that sets a cookie. */

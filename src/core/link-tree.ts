@@ -51,6 +51,10 @@ export class LinkTree {
     this.#flags.set(id, this.#flags.get(id) | flag);
   }
 
+  unmark(id: number, flag: number): void {
+    this.#flags.set(id, this.#flags.get(id) & ~flag);
+  }
+
   storedFlags(id: number): number {
     return this.#flags.get(id) & (START | ORPHAN | EXTERNAL | REDIRECT_LOOP);
   }

@@ -25,7 +25,7 @@ export class PageBudget {
   }
 
   advance(): void {
-    const { queue, head, tree, plan, scopes, starts, visited } = this.#walk;
+    const { queue, head, tree, plan, scopes, starts, visited, traps } = this.#walk;
     if (plan.order !== "bfs") return;
     // The scope may widen until the start URLs are resolved, so a URL that is out of scope now may still cost a visit.
     const end = this.#seedsResolved ? queue.length : starts.length;
@@ -33,6 +33,8 @@ export class PageBudget {
       const remaining = plan.maxPages - visited - this.#reserved;
       if (remaining <= 0) return;
       const id = queue.get(this.#next);
+      // A trap may give this URL's place to another, or give other URLs a place before the next.
+      if (!this.#walk.escapesTraps(this.#next) || traps?.mayReopen(tree.parents.get(id))) return;
       const depth = tree.depths.get(id);
       if (scopes.of(id) !== "inside" || depth > plan.depth) continue;
       this.#reserve(id, this.#costOf(id));

@@ -33,6 +33,7 @@ export class PageTable implements Redirects {
   readonly #counts = new IntList();
   /** Redirects are followed in no order, so their targets are always in memory. */
   readonly #targets = new IntList();
+  readonly #fingerprints = new IntList();
   readonly #links = new LinkCache();
   #lastRead = 0;
 
@@ -49,7 +50,17 @@ export class PageTable implements Redirects {
     else if (links.length > 0) this.#links.set(id, links);
   }
 
+  setFingerprint(id: number, fingerprint = 0): void {
+    if (fingerprint !== this.#fingerprints.get(id)) this.#fingerprints.set(id, fingerprint);
+  }
+
+  /** The fact of that name, or 0. */
+  fingerprint(id: number): number {
+    return this.#fingerprints.get(id);
+  }
+
   delete(id: number): void {
+    this.setFingerprint(id, 0);
     this.#indexes.set(id, 0);
     this.#counts.set(id, 0);
   }

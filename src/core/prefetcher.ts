@@ -1,4 +1,5 @@
 import { IntList } from "../util/int-list.js";
+import { isAlwaysFollowed } from "./families.js";
 import { MAX_REDIRECTS } from "./redirects.js";
 import type { Walk } from "./walk.js";
 
@@ -95,8 +96,14 @@ export class Prefetcher {
     if (id < this.#sweepAt || id > this.#sweepEnd || !this.#walk.pages.has(id)) this.#worklist.push(id);
   }
 
+  /** The text of a URL is only read if the link could shorten its distance. */
+  #isAlwaysFollowed(fingerprint: number, id: number, distance: number): boolean {
+    const known = this.#distances.get(id);
+    return (known === 0 || known > distance) && isAlwaysFollowed(fingerprint, this.#walk.pages.urls.text(id));
+  }
+
   #follow(id: number): void {
-    const { pages, scopes, tree, plan } = this.#walk;
+    const { pages, scopes, tree, plan, traps } = this.#walk;
     const distance = this.#distances.get(id);
     if (distance === 0) return;
     const decision = scopes.of(id);
@@ -114,7 +121,13 @@ export class Prefetcher {
     } else if (this.#followsLinks) {
       const next = distanceOf(depthOf(distance) + this.#depthStep, 0);
       const links = pages.links(id);
-      for (let i = 0; i < links.length; i++) if (links[i] > 0) this.#relax(links[i], next);
+      // The walk reports the other links of such a page once it has judged it.
+      const fingerprint = traps ? pages.fingerprint(id) : 0;
+      for (let i = 0; i < links.length; i++) {
+        const link = links[i];
+        if (link < 0 || (fingerprint !== 0 && !this.#isAlwaysFollowed(fingerprint, link, next))) continue;
+        this.#relax(link, next);
+      }
     }
   }
 }

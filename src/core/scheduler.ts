@@ -1,6 +1,7 @@
 import { ignore } from "../util/errors.js";
 import type { IntList } from "../util/int-list.js";
 import { Frontier } from "./frontier.js";
+import { Lookahead } from "./lookahead.js";
 import { hostnameOf } from "./origin.js";
 import { PageBudget } from "./page-budget.js";
 import { Prefetcher } from "./prefetcher.js";
@@ -67,6 +68,7 @@ export class Scheduler {
   readonly #frontier: Frontier;
   readonly #prefetcher: Prefetcher;
   readonly #budget: PageBudget | undefined;
+  readonly #lookahead: Lookahead | undefined;
   /** The pages that an asynchronous sink is still working on. */
   readonly #inSinks = new Set<number>();
   readonly #repeating = new Set<number>();
@@ -92,6 +94,7 @@ export class Scheduler {
     this.#prefetcher = new Prefetcher(walk, (id) => this.#enqueue(id));
     const limited = walk.plan.maxPages !== Infinity;
     this.#budget = limited ? new PageBudget(walk, this.#prefetcher, fetcher.redirects ? MAX_REDIRECTS : 0) : undefined;
+    this.#lookahead = limited ? undefined : new Lookahead(walk, this.#prefetcher);
     walk.events = {
       admitted: (id) => this.#prefetcher.onRecord(id),
       seedsResolved: () => {
@@ -103,7 +106,7 @@ export class Scheduler {
         this.#budget?.onLinkFollowed(id, page);
         this.#reportNodes();
       },
-      listed: limited ? undefined : (id) => this.#prefetcher.add(id, 0),
+      certain: limited ? undefined : (id, depth) => this.#prefetcher.add(id, depth),
     };
   }
 
@@ -190,6 +193,7 @@ export class Scheduler {
 
   #dispatch(): void {
     this.#budget?.advance();
+    this.#lookahead?.advance();
     this.#prefetcher.propagate();
     this.#frontier.dispatch(this.#startVisit);
     if (this.#prefetcher.isBehind || this.#needed === PAUSE) this.#nextSlice ??= setImmediate(this.#catchUp);
@@ -257,6 +261,7 @@ export class Scheduler {
 
   #complete({ id, result: { record }, linkIds }: CrawledPage): void {
     this.#walk.pages.set(id, record, linkIds);
+    this.#walk.pages.setFingerprint(id, record.facts.fingerprint);
     this.#done++;
     if (record.state === "broken" || record.state === "blocked") this.#errors++;
     this.#budget?.onRecord(id);

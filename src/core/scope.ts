@@ -67,7 +67,7 @@ export class Scope {
     const covered = folders !== undefined && (scope !== "path" || isUnder(new URL(url).pathname, folders));
     const inside = covered && !isForeign?.(url, hostname);
     if (!inside && !external) return "external";
-    if (traps && (url.length > MAX_URL_LENGTH || (inside && repeatsSegment(url)))) return "trap";
+    if (traps && isBeyondLimits(url, inside)) return "trap";
     if ((inside && include && !include(url)) || exclude?.(url)) return "excluded";
     return inside ? "inside" : "outside";
   }
@@ -126,6 +126,10 @@ export class Scope {
 
 const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
 const isUnder = (path: string, folders: readonly string[]): boolean => folders.some((one) => path.startsWith(one));
+
+/** Whether a URL is a trap by its form alone. */
+export const isBeyondLimits = (url: string, inside: boolean): boolean =>
+  url.length > MAX_URL_LENGTH || (inside && repeatsSegment(url));
 
 function repeatsSegment(url: string): boolean {
   // Equal segments have equal lengths. Counting repeated lengths rules out most URLs without allocating a string.

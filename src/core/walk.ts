@@ -7,6 +7,7 @@ import type { Reason } from "./records.js";
 import { MAX_REDIRECTS, redirectChain } from "./redirects.js";
 import type { ScopeDecision } from "./scope.js";
 import type { ScopeCache } from "./scope-cache.js";
+import { Traps } from "./traps.js";
 
 export const ORDERS = ["bfs", "dfs"] as const;
 
@@ -16,6 +17,7 @@ export interface WalkPlan {
   /** Infinity means no limit, here and in `maxPages`. */
   readonly depth: number;
   readonly maxPages: number;
+  readonly followTraps: boolean;
 }
 
 /** What the walk reports as it goes. */
@@ -26,8 +28,8 @@ export interface WalkEvents {
   seedsResolved?(): void;
   /** The link to `id` has been followed, and the nodes that it added are final. `page` is where it ended, or 0. */
   linkFollowed?(id: number, page: number): void;
-  /** A URL that no link leads to has been queued. */
-  listed?(id: number): void;
+  /** The walk will reach `id` at this depth or less, which no record shows by itself. */
+  certain?(id: number, depth: number): void;
 }
 
 /** The walk yields this instead of a URL id when it has visited all linked pages and needs `listed` to be filled. */
@@ -61,8 +63,9 @@ export class Walk {
   readonly plan: WalkPlan;
   readonly pages: PageTable;
   readonly scopes: ScopeCache;
+  readonly traps: Traps | undefined;
   /** These URLs become skipped nodes at the end of the walk, unless an ordinary link reaches them first. */
-  readonly #deferred = new Map<number, { parent: number; reason: Reason }>();
+  readonly #deferred = new Map<number, { parent: number; depth: number; reason: Reason }>();
   /** The URLs that were requested to resolve a start URL that redirects. */
   readonly #seedHops = new Set<number>();
   readonly #startIds: ReadonlySet<number>;
@@ -70,15 +73,20 @@ export class Walk {
   readonly #seedRedirects = new Set<number>();
   /** The path of a depth-first walk: each page, and the index of its next link. */
   readonly #stack = new IntList();
+  /** The last link has made its page productive, so the links that were cut there are to be followed after all. */
+  #reopens = false;
 
   constructor(plan: WalkPlan, pages: PageTable, scopes: ScopeCache) {
     this.plan = plan;
     this.pages = pages;
     this.scopes = scopes;
+    const onSure = (id: number, page: number): void => this.events.certain?.(id, this.tree.depths.get(page) + 1);
+    this.traps = plan.followTraps ? undefined : new Traps(pages, onSure);
     this.starts = [...new Set(plan.starts)].map((url) => pages.urls.add(url));
     this.#startIds = new Set(this.starts);
     for (const id of this.starts) {
       scopes.admit(id);
+      this.traps?.admit(id);
       this.tree.mark(id, START | DISCOVERED);
       this.queue.push(id);
     }
@@ -99,14 +107,16 @@ export class Walk {
       const id = this.listed.get(i);
       if (tree.is(id, DISCOVERED) || this.scopes.of(id) !== "inside") continue;
       // The pages that would link to it may be unread too, so it cannot be called an orphan.
-      tree.mark(id, DISCOVERED | (this.isUnread(id) ? START : role));
+      const root = this.isUnread(id) ? START : role;
+      tree.mark(id, DISCOVERED | (this.traps?.wasCut(id) ? 0 : root));
+      this.traps?.admit(id);
       this.queue.push(id);
-      this.events.listed?.(id);
+      this.events.certain?.(id, tree.depths.get(id));
     }
     yield* this.#drain();
-    for (const [id, { parent, reason }] of this.#deferred) {
+    for (const [id, { parent, depth, reason }] of this.#deferred) {
       if (tree.has(id)) continue;
-      tree.setParent(id, parent, tree.depths.get(parent) + (reason === "hint" ? 1 : 0));
+      tree.setParent(id, parent, depth);
       tree.append(id, reason);
     }
   }
@@ -114,6 +124,14 @@ export class Walk {
   /** Whether the walk has acted on a redirect, whose record must then stay as it is. */
   hasUsed(id: number): boolean {
     return this.tree.has(id) || this.#seedRedirects.has(id);
+  }
+
+  /** Whether the entry of the queue at `position` is followed even if all before it turn out to be unproductive. */
+  escapesTraps(position: number): boolean {
+    const { traps } = this;
+    const id = this.queue.get(position);
+    if (!traps || traps.isSure(id) || this.scopes.of(id) !== "inside") return true;
+    return traps.budgetFor(id, this.tree.parents.get(id)) > position - this.head;
   }
 
   /** Whether a URL is requested as an external link. */
@@ -133,10 +151,20 @@ export class Walk {
       if (this.head === this.resolvedSeeds.length && this.resolvedSeeds.length < this.starts.length)
         yield* this.#resolveNextSeed();
       const id = this.queue.get(this.head);
-      const page = yield* this.#followLink(id, this.tree.parents.get(id), this.tree.depths.get(id));
-      if (page === 0) continue;
-      if (this.plan.order === "bfs") this.#enqueueLinks(page);
-      else yield* this.#descend(page);
+      const from = this.tree.parents.get(id);
+      const page = yield* this.#followLink(id, from, this.tree.depths.get(id));
+      const reopens = this.#reopens;
+      if (this.plan.order === "dfs") yield* this.#descend(page);
+      else this.#enqueueLinks(page);
+      if (reopens && this.plan.order === "bfs") yield* this.#followCutLinks(from);
+    }
+  }
+
+  /** Goes back to the links of a page that has turned productive. They are as deep as the link that showed it. */
+  *#followCutLinks(page: number): Steps {
+    const { tree } = this;
+    for (const id of this.pages.links(page).filter((link) => link > 0 && this.traps?.wasCut(link))) {
+      this.#enqueueLinks(yield* this.#followLink(id, page, tree.depths.get(page) + 1));
     }
   }
 
@@ -146,7 +174,7 @@ export class Walk {
     const links = this.pages.links(page);
     for (let i = 0; i < links.length; i++) {
       const id = links[i];
-      if (id < 0) this.#defer(-id, page, "hint");
+      if (id < 0) this.#defer(-id, page, depth, "hint");
       else if (!tree.is(id, DISCOVERED)) {
         tree.mark(id, DISCOVERED);
         tree.setParent(id, page, depth);
@@ -166,8 +194,10 @@ export class Walk {
       let child = 0;
       while (child === 0 && next < this.pages.linkCount(page)) {
         const id = this.pages.links(page)[next++];
-        if (id < 0) this.#defer(-id, page, "hint");
-        else child = yield* this.#followLink(id, page, this.tree.depths.get(page) + 1);
+        const depth = this.tree.depths.get(page) + 1;
+        if (id < 0) this.#defer(-id, page, depth, "hint");
+        else child = yield* this.#followLink(id, page, depth);
+        if (id > 0 && this.#reopens) next = 0;
       }
       if (child !== 0) for (const item of [page, next, child, 0]) stack.push(item);
     }
@@ -179,13 +209,24 @@ export class Walk {
    * URLs does not depend on the order of the links, which makes prefetching possible.
    */
   *#followLink(first: number, from: number, depth: number): Steps<number> {
-    const { tree, pages } = this;
+    const { tree, pages, traps } = this;
     const firstPosition = tree.order.length;
+    const isJudged = traps && !tree.has(first) && this.scopes.of(first) === "inside" && depth <= this.plan.depth;
+    this.#reopens = false;
+    if (isJudged && !traps.isSure(first) && this.visited < this.plan.maxPages) {
+      if (traps.cuts(first, from)) {
+        tree.unmark(first, DISCOVERED);
+        tree.setParent(first, from, depth);
+        this.#defer(first, from, depth, "trap");
+        return 0;
+      }
+      this.events.certain?.(first, depth);
+    }
     let page = 0;
     for (let id = first, parent = from, hops = 0; ; hops++) {
       const isNew = !tree.has(id);
       if (hops > MAX_REDIRECTS) {
-        if (isNew) this.#defer(id, parent, "trap");
+        if (isNew) this.#defer(id, parent, depth, "trap");
         this.#markRedirectLoop(first, id, firstPosition);
         break;
       }
@@ -199,6 +240,9 @@ export class Walk {
       }
       parent = id;
       id = target;
+    }
+    if (traps && tree.order.length > firstPosition && tree.skipReason(first) === undefined) {
+      this.#reopens = traps.judge(isJudged ? first : 0, page, from, tree.is(first, START));
     }
     this.events.linkFollowed?.(first, page);
     return page;
@@ -299,7 +343,7 @@ export class Walk {
     return id;
   }
 
-  #defer(id: number, parent: number, reason: Reason): void {
-    if (!this.#deferred.has(id)) this.#deferred.set(id, { parent, reason });
+  #defer(id: number, parent: number, depth: number, reason: Reason): void {
+    if (!this.#deferred.has(id)) this.#deferred.set(id, { parent, depth, reason });
   }
 }

@@ -7,11 +7,13 @@ import { GrowingGraph, type TreeGraph } from "../core/tree-graph.js";
 import type { Middleware, Notify } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import { NodeTable } from "../model/records.js";
+import { findTraps, trapNotes } from "../model/traps.js";
 import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
 import { type CrawlWriter, type FinishedTree, UNDELIVERED } from "../store/writer.js";
-import { floodDetector } from "../url/flood.js";
+import { dropParams, isHttp } from "../url/identity.js";
+import { printable } from "../util/text.js";
 import type { ContentChanges } from "./content-changes.js";
 import { derivedValues } from "./derived-values.js";
 import { cutDetourTest, Detours, withStoredDetours } from "./detours.js";
@@ -66,6 +68,7 @@ export async function runSession(
     if (job.options.retryBroken) writer.deleteRecords(idsWhere(pages, (id) => RETRYABLE.includes(pages.state(id))));
     if (job.options.followLogout) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "logout"));
     if (job.options.followActions) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "action"));
+    forgetIgnoredParams(job, pages, writer);
     const isCutDetour = cutDetourTest(walk, writer.state);
     if (isCutDetour) writer.deleteRecords(idsWhere(pages, isCutDetour));
     describeListing(job, writer);
@@ -75,6 +78,9 @@ export async function runSession(
     if (refresh?.changes) writer.saveRefresh(refresh.changes.resultFor(graph), (node) => graph.idOf(node));
     const tree = { tree: walk.tree, derived: () => derivedValues(graph) };
     writer.finish(tree);
+    // A check and an audit say this in their reports.
+    const traps = walk.traps?.hasCut && !info.options.check ? findTraps(graph) : [];
+    for (const note of trapNotes(traps)) job.hooks.onNote?.(printable(note));
     return { graph, tree };
   } catch (error) {
     if (job.options.db === undefined) {
@@ -125,7 +131,6 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   if (job.options.content) sinks.push(unreadableSink(notify));
   if (pageSink) sinks.push(pageSink);
   sinks.push(({ id, result, linkIds }) => writer.save(id, result.record, linkIds));
-  if (hooks.onNote && !hooks.source && !job.info.options.folders) sinks.push(floodSink(walk, notify));
   const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => writer.reader);
   const detours = new Detours(walk, writer.state, (id, request) => {
     if (walk.pages.has(id)) writer.deleteRecords([id]);
@@ -176,10 +181,21 @@ function unreadableSink(notify: Notify): Sink {
   };
 }
 
-/** Tells the user when one pattern of URLs floods the crawl. */
-function floodSink({ scopes, pages }: Walk, notify: Notify): Sink {
-  const observe = floodDetector(notify, (url) => pages.urls.find(url) !== 0);
-  return ({ id, url }) => {
-    if (scopes.of(id) !== "outside") observe(url);
-  };
+/**
+ * Discards what an earlier run stored with a parameter that is now ignored. A page's links and their positions belong
+ * together, so a page that links to such a URL is requested again.
+ */
+function forgetIgnoredParams(
+  { options: { ignoreParam }, hooks }: CrawlJob,
+  pages: PageTable,
+  writer: CrawlWriter,
+): void {
+  if (ignoreParam.length === 0 || hooks.source) return;
+  const hasParam = (url: string): boolean => isHttp(url) && dropParams(url, ignoreParam) !== url;
+  const stale = new Set(idsWhere(pages, (id) => hasParam(pages.urls.text(id))));
+  if (stale.size === 0) return;
+  if (writer.reader.inSitemaps().some((id) => stale.has(id))) writer.setMeta("listed", "false");
+  writer.deleteRecords(
+    idsWhere(pages, (id) => stale.has(id) || pages.links(id).some((link) => stale.has(Math.abs(link)))),
+  );
 }

@@ -105,6 +105,10 @@ export interface ParsedDocument {
   readonly encoding?: string;
   /** The first refresh in the body has no delay, and leads to another page. */
   readonly forwards?: boolean;
+  /** The page links to its own URL with some folders doubled. */
+  readonly repeats?: boolean;
+  /** Present if the page `repeats`, or if its URL is in a family. */
+  readonly textHash?: number;
   // The rest is only found with `settings.facts`.
   /** The `LinkFacts` of each of `links`, as JSON. */
   readonly linkFacts?: string;

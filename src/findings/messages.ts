@@ -1,6 +1,7 @@
 // What a report says about itself as a whole, which every format shares. The caller escapes the text.
 
 import { gapSentence } from "../model/gap-messages.js";
+import { findTraps, trapNotes } from "../model/traps.js";
 import { displayUrl } from "../url/display.js";
 import { count, digits } from "../util/text.js";
 import type { Location } from "./describe.js";
@@ -78,6 +79,8 @@ export function notesOf(report: Report): string[] {
   const { known, mended, ignored, unchecked, baseUrl } = report.summary;
   const { possibleOrphans, hiddenBy } = report.model.clicks;
   const unread = `a page that was not read${hiddenBy < 0 ? "" : `, such as ${displayUrl(report.graph.url(hiddenBy))} `}`;
+  const traps = unchecked.trap ? findTraps(report.graph) : [];
+  const overlong = traps.reduce((rest, trap) => rest - trap.count, unchecked.trap ?? 0);
   const hint = "The links suggest that the folder is published at another address.";
   return [
     ...report.notes,
@@ -91,11 +94,12 @@ export function notesOf(report: Report): string[] {
       unchecked.external && `${count(unchecked.external, "external URL")} (see --external)`,
       unchecked.excluded && `${digits(unchecked.excluded)} excluded`,
       unchecked.private && `${digits(unchecked.private)} at private addresses (see --allow-private)`,
-      unchecked.trap && `${digits(unchecked.trap)} overlong or repeating`,
+      overlong && `${digits(overlong)} overlong or repeating`,
       unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
       unchecked.action && `${count(unchecked.action, "action link")} (see --follow-actions)`,
       unchecked.template && `${count(unchecked.template, "link")} that only a build can judge (check the built site)`,
     ]),
+    ...trapNotes(traps),
     ...(possibleOrphans > 0
       ? [`No link was found to ${count(possibleOrphans, "page")}, but one may be on ${unread}.`]
       : []),

@@ -37,6 +37,8 @@ export function doubtOfAbsent({ earlier, later, before, after }: CrawlPair): Dou
   for (let node = 0; node < later.size; node++) {
     if (!coverage.hides(node)) continue;
     const old = before(node);
+    // Where a trap is cut depends on the rest of the site, so a page may have moved behind it.
+    if (coverage.cause(node) === "trap") doubt = "closed";
     // The earlier crawl learnt nothing from a URL that it could not read either.
     if (old >= 0 && modelOf(earlier).coverage.hides(old)) continue;
     if (coverage.isAccident(node)) return "accident";

@@ -4,6 +4,7 @@ import { ClickGraph } from "./clicks.js";
 import { Coverage } from "./coverage.js";
 import { pageRanks } from "./page-rank.js";
 import { PageIndex } from "./pages.js";
+import { findTraps, type Trap } from "./traps.js";
 
 /** What a graph says about its site. Each part is computed when it is first asked for, so a plain tree pays for none. */
 export class SiteModel {
@@ -12,6 +13,7 @@ export class SiteModel {
   #pages: PageIndex | undefined;
   #clicks: ClickGraph | undefined;
   #ranks: Float64Array | undefined;
+  #traps: Map<number, Trap[]> | undefined;
 
   constructor(graph: Graph) {
     this.graph = graph;
@@ -20,6 +22,14 @@ export class SiteModel {
   get coverage(): Coverage {
     this.#coverage ??= new Coverage(this.graph);
     return this.#coverage;
+  }
+
+  /** The traps by the first page with a link that was not followed. */
+  get traps(): ReadonlyMap<number, readonly Trap[]> {
+    if (this.#traps) return this.#traps;
+    this.#traps = new Map();
+    for (const trap of findTraps(this.graph)) this.#traps.set(trap.page, [...(this.#traps.get(trap.page) ?? []), trap]);
+    return this.#traps;
   }
 
   get pages(): PageIndex {

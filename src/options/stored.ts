@@ -37,7 +37,7 @@ export interface StoredOptions extends OptionInput {
 
 export type CrawlKind = Omit<StoredOptions, OptionName>;
 
-const FIXED = optionsWhere((spec) => spec.stored === "fixed");
+const FIXED = optionsWhere((spec) => spec.stored === "fixed" || spec.stored === "growing");
 const ADJUSTABLE = optionsWhere((spec) => spec.stored === "adjustable");
 
 /** The stored options of a crawl, together with its order. */
@@ -100,6 +100,8 @@ export function assertResumable(path: string, stored: CrawlInfo, wanted: CrawlIn
   }
   for (const name of fixed) {
     if (same(was[name], now[name])) continue;
+    const items = (options: StoredOptions): unknown[] => [options[name] ?? []].flat();
+    if (specOf(name).stored === "growing" && items(was).every((item) => items(now).includes(item))) continue;
     const made = was[name] === undefined ? `made without ${flagOf(name)}` : `made with ${flagsFor(name, was[name])}`;
     refuse(made, specOf(name).inherited && "Add --refresh to download its pages again");
   }
@@ -127,7 +129,9 @@ export function assertReplaceable(path: string, stored: CrawlInfo, wanted: Crawl
   assertResumable(path, { ...stored, starts: sites(stored) }, { ...wanted, starts: sites(wanted) }, fixed);
 }
 
-/** Whether two crawls have the same values for all `adjustable` options. */
+/** Whether two crawls have the same values for all options that a resumed crawl may change. */
 export function haveSameLimits(a: CrawlInfo, b: CrawlInfo): boolean {
-  return ADJUSTABLE.every((name) => same(a.options[name], b.options[name]));
+  return optionsWhere((spec) => spec.stored === "adjustable" || spec.stored === "growing").every((name) =>
+    same(a.options[name], b.options[name]),
+  );
 }

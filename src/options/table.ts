@@ -35,9 +35,9 @@ export interface OptionSpec {
   /**
    * The crawl file stores the option, so it must never hold a credential. A resumed crawl must keep a `fixed` option,
    * because the stored records would mean something else under another value. An `adjustable` one only says how far
-   * the crawl goes.
+   * the crawl goes. A `growing` one is a list to which a resumed crawl may add.
    */
-  readonly stored?: "fixed" | "adjustable";
+  readonly stored?: "fixed" | "adjustable" | "growing";
   /**
    * The option says what is kept of each page. A run that does not give it takes it from the crawl file, so that
    * nothing is dropped by mistake, and a refresh may change it.
@@ -169,11 +169,13 @@ export const OPTIONS = {
     include: { flag: "--include <glob>", commands: [...CRAWLS, "export"], parse: is.listOf(is.glob), default: [],
       repeatable: true, stored: "fixed", help: "visit only URLs that match" },
     exclude: { flag: "--exclude <glob>", commands: [...CRAWLS, "export"], parse: is.listOf(is.glob), default: [],
-      repeatable: true, stored: "fixed", help: "skip URLs that match" },
+      repeatable: true, stored: "growing", help: "skip URLs that match" },
+    followTraps: { flag: "--follow-traps", commands: CRAWLS, parse: is.boolean, default: false, stored: "adjustable",
+      help: "follow filters, calendars and the like although they bring nothing new" },
     noDescend: { flag: "--no-descend <glob>", commands: CRAWLS, parse: is.listOf(is.glob), default: [],
       repeatable: true, stored: "fixed", help: "request URLs that match, but do not read them" },
     ignoreParam: { flag: "--ignore-param <name>", commands: REQUESTS, parse: is.listOf(is.text), default: [],
-      repeatable: true, stored: "fixed", worker: "from-crawl", help: "remove a query parameter from every URL" },
+      repeatable: true, stored: "growing", worker: "from-crawl", help: "remove a query parameter from every URL" },
     assets: { flag: "--assets", commands: CRAWLS, parse: is.boolean, default: false, stored: "fixed",
       worker: "from-crawl", help: "also follow images, scripts, media and the URLs in CSS" },
     external: { flag: "--external", commands: CRAWLS, parse: is.boolean, default: false, stored: "adjustable",

@@ -19,8 +19,8 @@ export async function createWalk(info: CrawlInfo, pages: PageTable, follow?: Url
 
 export function planOf(info: CrawlInfo): WalkPlan {
   const stored = storedOptionsOf(info);
-  const { order, depth, maxPages } = resolveOptions(stored, stored);
-  return { starts: info.starts, order, depth, maxPages };
+  const { order, depth, maxPages, followTraps } = resolveOptions(stored, stored);
+  return { starts: info.starts, order, depth, maxPages, followTraps: followTraps || stored.source === true };
 }
 
 export async function createScope(info: CrawlInfo, follow?: UrlTest): Promise<Scope> {

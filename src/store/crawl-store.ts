@@ -50,6 +50,7 @@ export class CrawlStore {
       assertResumable(path, reader.info(), wanted);
       reader.verify();
       reader.loadPages(store.pages);
+      reader.loadFingerprints(store.pages);
     } finally {
       store.close();
     }
@@ -127,6 +128,7 @@ export function withReader<Result>(path: string, read: (reader: CrawlReader) => 
 export const storedInfo = (path: string): CrawlInfo | undefined => withReader(path, (reader) => reader.info());
 
 async function walkOffline(reader: CrawlReader, info: CrawlInfo, pages: PageTable): Promise<LinkTree> {
+  reader.loadFingerprints(pages);
   const walk = await createWalk(info, pages);
   const { sitemap, folders, startSitemaps } = info.options;
   walk.listed = (sitemap || folders || startSitemaps ? reader.listed() : undefined) ?? new IntList();

@@ -109,6 +109,16 @@ export class CrawlReader implements GraphBacking {
     });
   }
 
+  /** Only a walk needs these. */
+  loadFingerprints(pages: PageTable): void {
+    const pairs = "group_concat(json_array(id, fingerprint)) FILTER (WHERE fingerprint IS NOT NULL) AS batch";
+    this.#eachRange("outcomes", "id", pairs, ({ batch }) => {
+      const text = `[${batch ?? ""}]`;
+      for (const [id, fingerprint] of JSON.parse(text)) pages.setFingerprint(id, fingerprint);
+      return text.length;
+    });
+  }
+
   #summaryOf([, state, reason, status, type]: RecordRow, links: Int32Array): RecordSummary {
     const known = STATES.indexOf(state) > 0 && (reason === null || REASONS.includes(reason));
     this.#expect(known && (state !== "redirect" || links.length === 1), "a page record is invalid");

@@ -89,7 +89,7 @@ export function normalizeEscapes(href: string): string {
   });
 }
 
-function dropParams(href: string, patterns: readonly string[]): string {
+export function dropParams(href: string, patterns: readonly string[]): string {
   const queryAt = href.indexOf("?");
   if (queryAt < 0) return href;
   const kept = href

@@ -5,6 +5,7 @@ import { challenge } from "./challenge.js";
 import { contentLength, delivery } from "./delivery.js";
 import { detail } from "./detail.js";
 import { factOnly } from "./facts.js";
+import { fingerprint } from "./fingerprint.js";
 import { header, restated } from "./header.js";
 import { obstacle } from "./obstacle.js";
 import { locationFragment, locationPath, setsCookie } from "./redirect.js";
@@ -51,6 +52,7 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>>
   relativeAlternate,
   delivery,
   contentLength,
+  fingerprint,
   content,
   setsCookie,
   locationPath,

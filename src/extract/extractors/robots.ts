@@ -16,6 +16,9 @@ export const noindex: Extractor<true> = {
 
 export const robots = factOnly((page) => tidy([...new Set(directivesOf(page, OWN_NAMES))].join(", ")));
 
+export const isNofollow = (page: ExtractorInput): boolean =>
+  directivesOf(page, OWN_NAMES).some((directive) => /(^|[\s;])nofollow($|[\s;])|^none$/.test(directive));
+
 const saysNoindex = (directive: string): boolean =>
   !DIRECTIVE_WITH_VALUE.test(directive) && /(^|[\s;])(noindex|none)($|[\s;])/.test(directive);
 

@@ -1,3 +1,5 @@
+import { familyOf } from "../../core/families.js";
+import { linksToItselfDeeper, textHash } from "../page-text.js";
 import type { BodyParser, ParsedDocument, ParserInput } from "../types.js";
 import { Document } from "./document.js";
 import { type Syntax, WINDOW_BYTES } from "./scanner.js";
@@ -15,15 +17,18 @@ export class MarkupParser implements BodyParser {
   #document: Document | undefined;
   #chunks: Uint8Array[] = [];
   #length = 0;
+  /** The windows that have been scanned, if the URL is in a family and the text is needed. */
+  readonly #scanned: Buffer[] | undefined;
 
   constructor(syntax: Syntax, input: ParserInput) {
     this.#syntax = syntax;
     this.#input = input;
     this.#windowBytes = input.settings.windowBytes ?? WINDOW_BYTES;
+    this.#scanned = syntax !== "css" && familyOf(input.url) !== undefined ? [] : undefined;
   }
 
   get heldBytes(): number {
-    return this.#document?.heldBytes ?? 0;
+    return (this.#document?.heldBytes ?? 0) + (this.#scanned?.length ?? 0) * this.#windowBytes;
   }
 
   write(chunk: Uint8Array): void {
@@ -41,8 +46,14 @@ export class MarkupParser implements BodyParser {
     if (this.wantsMore) document.read(this.#chunks, true);
     // The scanner is about to serve another page, so a late write must not reach it.
     this.wantsMore = false;
+    const chunks = this.#chunks;
     this.#chunks = [];
-    return document.finish(this.#input.url, this.#input.headerLinks, truncated);
+    const { url, headerLinks } = this.#input;
+    const parsed = document.finish(url, headerLinks, truncated);
+    const repeats = this.#syntax !== "css" && linksToItselfDeeper(url, parsed.links);
+    if (!repeats && !this.#scanned) return parsed;
+    const body = Buffer.concat([...(this.#scanned ?? []), ...chunks]);
+    return { ...parsed, repeats, textHash: textHash(body, url, repeats) };
   }
 
   #openDocument(): Document {
@@ -60,6 +71,7 @@ export class MarkupParser implements BodyParser {
       room -= chunk.length;
     }
     this.#length -= this.#windowBytes;
+    this.#scanned?.push(Buffer.concat(window));
     return window;
   }
 }

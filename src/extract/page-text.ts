@@ -1,0 +1,67 @@
+// What the rule against traps needs to know of a page's HTML. Only the pages of a family pay for the hash.
+import { hash } from "node:crypto";
+import { FLAG_BITS } from "../core/families.js";
+import { bytesOf, type LinkList, wordsOf } from "../core/links.js";
+import { withoutOrigin, withoutQuery } from "../core/origin.js";
+
+/** Comments, links, elements that hold no text of the page, and any other tag. Each ends with the page at the latest. */
+const MARKUP =
+  /<(?:!--.*?(?:-->|$)|a\s(?=[^<>]*href).*?(?=<\/a>|<a\s|$)|(script|style|select)[\s>].*?(?:<\/\1>|$)|[a-z/!?](?:=\s*"[^"]*"?|=\s*'[^']*'?|[^>]){0,2000}>?)/gis;
+/** An image may be all that a page shows. One with a query may be made anew each time, as a captcha is. */
+const IMAGE = /^<img\s(?:[^>]*\s)?src=["']?([^"'\s>?]+)["'\s>]/i;
+const NUMBER = /\d+/g;
+const WORD = /\d+|[a-z\x80-\xff]+/gi;
+/** A query that holds another URL, or that combines three values. */
+const COMPOSED = /\?.*(?:\?|%3F)|\?(?:.*?(?:[&,]|%2C)){2}/;
+
+const keyOf = (word: string): string => word.toLowerCase().replace(/^0+/, "");
+
+/**
+ * Hashes the text of a page, without its link text and without the numbers in its own URL. If the page `repeats`, or its
+ * URL is composed of others, the words in the URL are left out too. The result is never 0, and leaves room for the flags.
+ */
+export function textHash(body: Buffer, url: string, repeats: boolean): number {
+  const images: string[] = [];
+  const text = body.toString("latin1").replace(MARKUP, (markup) => {
+    const image = IMAGE.exec(markup);
+    if (image) images.push(image[1]);
+    return " ";
+  });
+  const address = withoutOrigin(url).replace(/%(?:25)*([\dA-F]{2})/g, (_, hex) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
+  const isComposed = repeats || COMPOSED.test(url);
+  const own = new Set(address.match(isComposed ? WORD : NUMBER)?.map(keyOf));
+  // A calendar also writes the year of 203112, and that of the next week.
+  for (const [, year] of address.matchAll(/(?<!\d)([12]\d{3})(?:[-/]\d|(?:0[1-9]|1[0-2])(?:\d\d)?(?!\d))/g)) {
+    for (const step of [-1, 0, 1]) own.add(String(Number(year) + step));
+  }
+  const rest = text.replace(isComposed ? WORD : NUMBER, (word) => (own.has(keyOf(word)) ? "" : word));
+  const digest = hash("sha1", rest.replace(isComposed ? /[^\w\x80-\xff]+/g : /\s+/g, " ") + images, "buffer");
+  return (digest.readUInt32LE() >>> (FLAG_BITS + 1) || 1) << FLAG_BITS;
+}
+
+let linkBytes: Uint8Array = new Uint8Array(0);
+
+/**
+ * Whether a page links to its own URL with some folders doubled, as /a/b/ does to /a/b/b/. A page has such a link if it
+ * is served for any path, and was reached by one of its own relative links.
+ */
+export function linksToItselfDeeper(url: string, links: LinkList): boolean {
+  const page = withoutQuery(url);
+  if (linkBytes.buffer !== links.buffer) linkBytes = new Uint8Array(links.buffer);
+  const bytes = linkBytes;
+  for (let at = 0; at < links.length; at += 1 + wordsOf(links[at])) {
+    const start = links.byteOffset + 4 * (at + 1);
+    const added = bytesOf(links[at]) - page.length;
+    if (added < 2) continue;
+    // The link ends as the page's URL does from `from` on, and begins as it does up to the end of the doubled part.
+    let from = page.length;
+    while (from > 0 && bytes[start + added + from - 1] === page.charCodeAt(from - 1)) from--;
+    if (from + added > page.length) continue;
+    let same = 0;
+    while (same < from + added && bytes[start + same] === page.charCodeAt(same)) same++;
+    if (same === from + added && page.slice(from, same).includes("/")) return true;
+  }
+  return false;
+}
