@@ -65,16 +65,17 @@ export class Traps {
     this.#mark(id, SURE);
   }
 
-  /** How many more unproductive pages the family of a doubtful URL may have, for a link on the page `from`. */
+  /** How many more unproductive pages may come before a doubtful link on the page `from` is cut. */
   budgetFor(id: number, from: number): number {
+    const url = this.#pages.urls.text(id);
     const budget = this.#isNofollow(from) ? NOFOLLOW_BUDGET : FAMILY_BUDGET;
-    return budget - (this.#families.get(anyFamilyOf(this.#pages.urls.text(id))) ?? 0);
+    const ofShape = SHAPE_BUDGET - (this.#shapes.get(shapeOf(url)) ?? SHAPE_BUDGET);
+    return Math.max(budget - (this.#families.get(anyFamilyOf(url)) ?? 0), ofShape);
   }
 
   /** Decides whether the walk leaves out a URL that it has come to. A later link may still lead it there. */
   cuts(id: number, from: number): boolean {
     if (this.isSure(id) || this.budgetFor(id, from) > 0) return false;
-    if ((this.#shapes.get(shapeOf(this.#pages.urls.text(id))) ?? SHAPE_BUDGET) < SHAPE_BUDGET) return false;
     this.#mark(id, CUT);
     this.hasCut = true;
     return true;

@@ -15,6 +15,9 @@ const WORD = /\d+|[a-z\x80-\xff]+/gi;
 const COMPOSED = /\?.*(?:\?|%3F)|\?(?:.*?(?:[&,]|%2C)){2}/;
 
 const keyOf = (word: string): string => word.toLowerCase().replace(/^0+/, "");
+/** Each level of nesting escapes the percent signs of the one before. */
+const unescaped = (text: string): string =>
+  text.replace(/%(?:25)*([\dA-F]{2})/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 
 /**
  * Hashes the text of a page, without its link text and without the numbers in its own URL. If the page `repeats`, or its
@@ -27,17 +30,17 @@ export function textHash(body: Buffer, url: string, repeats: boolean): number {
     if (image) images.push(image[1]);
     return " ";
   });
-  const address = withoutOrigin(url).replace(/%(?:25)*([\dA-F]{2})/g, (_, hex) =>
-    String.fromCharCode(Number.parseInt(hex, 16)),
-  );
+  const address = unescaped(withoutOrigin(url));
   const isComposed = repeats || COMPOSED.test(url);
   const own = new Set(address.match(isComposed ? WORD : NUMBER)?.map(keyOf));
   // A calendar also writes the year of 203112, and that of the next week.
   for (const [, year] of address.matchAll(/(?<!\d)([12]\d{3})(?:[-/]\d|(?:0[1-9]|1[0-2])(?:\d\d)?(?!\d))/g)) {
     for (const step of [-1, 0, 1]) own.add(String(Number(year) + step));
   }
-  const rest = text.replace(isComposed ? WORD : NUMBER, (word) => (own.has(keyOf(word)) ? "" : word));
-  const digest = hash("sha1", rest.replace(isComposed ? /[^\w\x80-\xff]+/g : /\s+/g, " ") + images, "buffer");
+  const rest = isComposed
+    ? (unescaped(text.replaceAll("&amp;", "&")).match(WORD) ?? []).filter((word) => !own.has(keyOf(word))).join(" ")
+    : text.replace(NUMBER, (number) => (own.has(keyOf(number)) ? "" : number)).replace(/\s+/g, " ");
+  const digest = hash("sha1", rest + images, "buffer");
   return (digest.readUInt32LE() >>> (FLAG_BITS + 1) || 1) << FLAG_BITS;
 }
 

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
+import { audit } from "sitetrie";
 import { expect, onTestFinished, test } from "vitest";
 import { audited } from "../support/audit.js";
 import { checked } from "../support/check.js";
 import { needs } from "../support/needs.js";
 import { records } from "../support/site.js";
-import { hasWordPress, startWordPress } from "./wordpress.js";
+import { BUSY_BLOG, hasWordPress, PLAIN_PERMALINKS, startWordPress } from "./wordpress.js";
 
 const PACKAGES = "wordpress, wordpress-theme-twentytwentythree, mariadb-server, php-cli, php-mysql and php-xml";
 
@@ -48,6 +49,9 @@ const BOOKKEEPING = [
 /** The block editor creates this empty record the first time that it opens. */
 const CREATE_STYLES = "WP_Theme_JSON_Resolver::get_user_global_styles_post_id();";
 
+const LIST_POSTS = `echo json_encode(array_map('get_permalink', $wpdb->get_col(
+  "SELECT ID FROM wp_posts WHERE post_status = 'publish' AND post_type IN ('post', 'page')")));`;
+
 needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
   test("passes a check and an audit, which then finds the planted faults and nothing else", async () => {
     const { origin, php } = await startWordPress(onTestFinished);
@@ -69,6 +73,18 @@ needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
       "missing-alt /post-2/",
       "noindex-in-sitemap /post-8/",
     ]);
+  }, 300_000);
+
+  test("is audited to the end, with every post and page, although all of them are behind one path", async () => {
+    const { origin, php } = await startWordPress(onTestFinished);
+    await php(BUSY_BLOG + PLAIN_PERMALINKS);
+    const posts = JSON.parse((await php(LIST_POSTS)).stdout);
+    const site = await audit(origin);
+    onTestFinished(() => site.close());
+    const read = [...site.nodes()].filter(({ state, orphan }) => state === "ok" && !orphan).map(({ url }) => url);
+    expect(posts.length).toBeGreaterThan(110);
+    expect(posts.filter((url) => !read.includes(url))).toEqual([]);
+    expect(site.audit().summary().gaps).toEqual([]);
   }, 300_000);
 
   test("is left as it was by a crawl of /wp-admin/ with an administrator's cookie", async () => {
