@@ -1,5 +1,5 @@
 export { audit, check, crawl, crawlUrls, diffCrawls, openCrawl } from "./api/crawl.js";
-export type { Diff, DiffFormatOptions } from "./api/diff.js";
+export type { Diff, DiffFormatOptions, DiffOptions } from "./api/diff.js";
 export type {
   Audit,
   AuditFinding,

@@ -1,6 +1,6 @@
 import type { Source } from "../fetch/source.js";
 import { CrawlStore } from "../store/crawl-store.js";
-import type { Diff } from "./diff.js";
+import type { Diff, DiffOptions } from "./diff.js";
 import type { AuditOptions, CheckOptions, CrawlOptions } from "./options.js";
 import { badSource, parseCall, type Start } from "./prepare.js";
 import { crawlSite, reportSite, siteOf } from "./run.js";
@@ -51,6 +51,6 @@ export async function openCrawl(file: string): Promise<Site> {
 }
 
 /** Compares two crawl files without using the network. Crawls that start on different origins are compared by path. */
-export async function diffCrawls(before: string, after: string): Promise<Diff> {
-  return (await import("./diff.js")).openDiff(String(before), String(after));
+export async function diffCrawls(before: string, after: string, options: DiffOptions = {}): Promise<Diff> {
+  return (await import("./diff.js")).openDiff(String(before), String(after), options);
 }

@@ -1,12 +1,19 @@
 import { AUDIT } from "../audit/index.js";
+import { userRules } from "../audit/user-rules.js";
 import { SitetrieError } from "../core/errors.js";
+import type { Graph } from "../core/graph.js";
 import { type FindingChange, FindingDiff, type RuleChanges } from "../findings/diff.js";
 import { Report } from "../findings/report.js";
+import type { RuleSet } from "../findings/rule.js";
 import { type DiffFormatName, formatDiff, pickDiffFormat, urlFormatter } from "../format/diff.js";
 import { GraphDiff } from "../graph/diff.js";
 import { CHANGE_KINDS, type Change, type ChangeKind } from "../model/changes.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
+import type { AuditOptions } from "./options.js";
 import { writeOutput } from "./output.js";
+
+/** `rules` are applied to both audits, beside the built-in ones. */
+export type DiffOptions = Pick<AuditOptions, "rules">;
 
 export interface DiffFormatOptions {
   /** Report only the findings of two audits. Without it, text and Markdown have both them and the changes to URLs. */
@@ -27,10 +34,12 @@ export class Diff {
   readonly hasFindings: boolean;
   #open: GraphDiff | undefined;
   #findings: FindingDiff | undefined;
+  readonly #rules: RuleSet;
   readonly #files: readonly OpenGraph[];
 
   /** Use `diffCrawls()` instead of this constructor. */
-  constructor(diff: GraphDiff, files: readonly OpenGraph[]) {
+  constructor(diff: GraphDiff, files: readonly OpenGraph[], rules: RuleSet) {
+    this.#rules = rules;
     this.#open = diff;
     this.#files = files;
     this.counts = { ...diff.counts };
@@ -52,7 +61,9 @@ export class Diff {
       const remedy = "Make both files with: sitetrie audit SITE --db FILE";
       throw new SitetrieError("BAD_FILE", `Only the findings of two audits can be compared. ${remedy}`);
     }
-    this.#findings ??= new FindingDiff(new Report(earlier, AUDIT, {}), new Report(later, AUDIT, {}), pair);
+    // Response times differ from run to run, although the site does not.
+    const reportOf = (graph: Graph) => new Report(graph, this.#rules, { skipRule: ["slow-page"] });
+    this.#findings ??= new FindingDiff(reportOf(earlier), reportOf(later), pair);
     return this.#findings;
   }
 
@@ -109,12 +120,13 @@ export class Diff {
   }
 }
 
-export async function openDiff(before: string, after: string): Promise<Diff> {
+export async function openDiff(before: string, after: string, { rules = [] }: DiffOptions): Promise<Diff> {
+  const set: RuleSet = { ...AUDIT, rules: [...AUDIT.rules, ...userRules([rules].flat())] };
   const files: OpenGraph[] = [];
   try {
     // Links are not loaded, because few are ever read and the URLs of two large crawls need the memory.
     for (const file of [before, after]) files.push(await CrawlStore.openGraph(file, { exclusive: true }));
-    return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files);
+    return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files, set);
   } catch (error) {
     for (const file of files) file.close();
     throw error;

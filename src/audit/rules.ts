@@ -78,6 +78,7 @@ const onceForSite = (note: (delivery: Delivery) => string) =>
   ({
     severity: "notice",
     everyUrl: true,
+    place: "the whole site",
     check: ({ node }, site) => (node === site.home && note(site.delivery)) || undefined,
   }) satisfies Partial<Rule<SiteIndex>>;
 
@@ -168,6 +169,7 @@ export const RULES = {
       "The sitemap lists a URL that search engines will not index, because it redirects, is a copy or is blocked.",
     remedy: "List only the final, canonical URLs of pages that robots.txt allows.",
     everyUrl: true,
+    place: "the sitemap",
     check: badSitemapEntry,
   },
   "blocked-resource": {

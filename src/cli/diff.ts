@@ -10,7 +10,7 @@ const FAILING_BY_DEFAULT = CHANGE_KINDS.filter((kind) => kind !== "changed");
 
 export async function diffCommand({ args: [before, after], input, status, signal }: Call): Promise<number> {
   const failing = failingKinds(input.failOn ?? FAILING_BY_DEFAULT, CHANGE_KINDS);
-  const diff = await diffCrawls(before, after);
+  const diff = await diffCrawls(before, after, { rules: input.rules as string[] | undefined });
   try {
     const format = input.format as DiffFormatName | undefined;
     const { findings } = input;

@@ -61,7 +61,7 @@ export interface OverviewData {
   cleanPages: number;
   cleanPagesButForTemplate: number;
   /** In order of priority. `rule` is an index into the report's rules. */
-  rules: { rule: number; faults: number; pages: number; examples: Example[] }[];
+  rules: { rule: number; faults: number; pages: number; isSiteWide: boolean; examples: Example[] }[];
 }
 
 /** What a check or an audit says about its findings as a whole. The findings themselves are in blocks. */

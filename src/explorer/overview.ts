@@ -22,9 +22,10 @@ function examplesOf(faults: Faults, rule: AppliedRule, origin: string): Example[
   const groups = [...groupsOfRule(faults, rule, { maxPlaces: EXAMPLES, maxGroups: EXAMPLES, oncePerPage: true })];
   let spare = EXAMPLES - groups.length;
   const placeOf = ({ text: { finding, record, location } }: Place): string => {
-    if (faults.report.describer.isSitemapEntry(finding)) return "the sitemap";
     // The owner of a site knows its pages by their addresses, and has no use for a line of the HTML.
-    return shown(record.source?.file ?? displayUrl(relativeTo(origin, location.url)));
+    return shown(
+      faults.report.describer.placeOf(finding) ?? record.source?.file ?? displayUrl(relativeTo(origin, location.url)),
+    );
   };
   return groups.map(({ subject, cause, pages, places }) => {
     const taken = [...new Set(places.map(placeOf))].slice(0, 1 + spare);
@@ -53,12 +54,14 @@ export function overviewOf(report: Report, origin: string): OverviewData {
   const rules = all.map((rule, at) => ({
     rule: at,
     ...faults.totalsOf(rule),
+    isSiteWide: rule.place === "the whole site",
     examples: examplesOf(faults, rule, origin),
   }));
+  const reachOf = ({ isSiteWide, pages }: OverviewData["rules"][number]): number => (isSiteWide ? total : pages);
   const rankOf = (rule: number): number => SEVERITIES.indexOf(all[rule].severity);
   return {
     cleanPages: total - withError.size,
     cleanPagesButForTemplate: total - withOwnError.size,
-    rules: rules.sort((a, b) => rankOf(a.rule) - rankOf(b.rule) || b.pages - a.pages),
+    rules: rules.sort((a, b) => rankOf(a.rule) - rankOf(b.rule) || reachOf(b) - reachOf(a)),
   };
 }

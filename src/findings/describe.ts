@@ -6,7 +6,7 @@ import { decoded, relativeTo } from "../url/address.js";
 import { displayUrl } from "../url/display.js";
 import { LruCache } from "../util/lru-cache.js";
 import type { PageFiles } from "./page-files.js";
-import type { AppliedRule, Explanation, Finding, RuleSet } from "./rule.js";
+import type { AppliedRule, Explanation, Finding, Rule, RuleSet } from "./rule.js";
 import type { FindingRecord, SourcePosition } from "./types.js";
 import type { WordingReader } from "./wording.js";
 
@@ -75,12 +75,12 @@ export class Describer {
     return line > 0 ? this.#lookups.wording.of(page, occurrence) : undefined;
   }
 
-  /** Whether the finding is about a URL that a sitemap lists and that is no page, so the sitemap is the place to edit. */
-  isSitemapEntry({ page, target }: Finding): boolean {
+  /** What is to be edited, if that is no page. A URL that is only broken in a sitemap is mended there. */
+  placeOf({ rule, page, target }: Finding): Rule["place"] {
     const { graph } = this.#model;
-    if (graph.state(page) === "ok" || (target >= 0 && target !== page)) return false;
+    if (rule.place || graph.state(page) === "ok" || (target >= 0 && target !== page)) return rule.place;
     this.#inSitemaps ??= new Set(graph.inSitemaps());
-    return this.#inSitemaps.has(page);
+    return this.#inSitemaps.has(page) ? "the sitemap" : undefined;
   }
 
   record(finding: Finding): FindingRecord {
@@ -112,8 +112,8 @@ export class Describer {
     const { url, fragment, page, source } = record;
     const { file, line, column } = source ?? record;
     const what = this.#explain(finding).cause;
-    const isEntry = this.isSitemapEntry(finding);
-    const about = url ?? (isEntry ? this.#model.graph.url(finding.page) : undefined);
+    const elsewhere = this.placeOf(finding);
+    const about = url ?? (elsewhere === "the sitemap" ? this.#model.graph.url(finding.page) : undefined);
     const target = about && this.#show(about) + (fragment === undefined ? "" : `#${decoded(fragment)}`);
     const [subject, cause] = target === undefined ? [what, ""] : [target, what];
     const meant = record.suggestion && (fragment === undefined ? this.#show(record.suggestion) : record.suggestion);
@@ -126,7 +126,7 @@ export class Describer {
       key: (url ?? "") + (this.#isAudit && fragment === undefined ? "" : `#${fragment ?? ""}`),
       message: suggestion ? `${message}; ${suggestion}` : message,
       location: { url: this.#model.graph.url(finding.page), file, line, column },
-      position: isEntry ? "the sitemap" : holder === null ? "no page (a start URL or an orphan)" : holder + place,
+      position: elsewhere ?? (holder === null ? "no page (a start URL or an orphan)" : holder + place),
     };
   }
 

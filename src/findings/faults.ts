@@ -1,6 +1,8 @@
 // A program gets every finding. A person is shown faults: the findings that one edit fixes count once.
 
 import { UrlTable } from "../core/url-table.js";
+import { schemeOf } from "../url/address.js";
+import { pathOf, stemOf } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
 import type { FindingList } from "./finding-list.js";
 import type { Report } from "./report.js";
@@ -22,6 +24,16 @@ export interface Fault {
 export function sourceKey({ options }: Report, finding: Finding): string | undefined {
   const source = options.sourceOf?.(finding);
   return source && `${finding.rule.name} ${source.file}:${source.line}:${source.column}`;
+}
+
+/**
+ * A template's `#top` and `legal.html` have another target on each page or in each folder. Its `/login?next=/a` and
+ * `https://old.example/a` also differ in what they say about their page, and that part becomes "…".
+ */
+function patternOf(href: string, page: string): string {
+  if (href.includes("?") || !schemeOf(href)) return href.replace(/([?&][^=&#]*=)[^&#]+/g, "$1…");
+  const [link, own] = [href.replace(/\.mdx?$/, ""), pathOf(page)].map((one) => stemOf(one).replace(/\/$/, ""));
+  return link.endsWith(own) ? `${link.slice(0, link.length - own.length)}/…` : href;
 }
 
 /** Sorts findings into faults. Those of a fault have one rule, and the same subject, source position or wording. */
@@ -83,9 +95,10 @@ export class Faults {
     for (let index = 0; index < findings.length; index++) {
       const finding = findings.get(index);
       const { rule, page, target, end, fragment, note } = finding;
-      this.pageOf[index] = report.model.pages.originals[page];
+      const place = report.describer.placeOf(finding);
+      this.pageOf[index] = place ? -1 : report.model.pages.originals[page];
       const source = sourceKey(report, finding);
-      const about = target >= 0 ? `${target} ${end}` : report.describer.isSitemapEntry(finding) ? page : "";
+      const about = target >= 0 ? `${target} ${end}` : place ? page : "";
       const known = subjects.size;
       const id = sources.get(source ?? "") ?? subjects.add(`${rule.name} ${about} ${fragment} ${note}`);
       ids[index] = id;
@@ -105,13 +118,12 @@ export class Faults {
     }
   }
 
-  /** A template's `#top`, `legal.html` and `/login?next=/here` have another target on each page or in each folder. */
   #wordingKey(finding: Finding): string | undefined {
-    const { rule, end, note } = finding;
+    const { rule, page, end, note } = finding;
     const { href, text } = this.report.describer.wording(finding) ?? {};
     if (!href) return undefined;
     const status = end < 0 ? undefined : this.report.graph.status(end);
-    return JSON.stringify([href.replace(/([?&][^=&#]*=)[^&#]+/g, "$1…"), text, rule.name, status, note]);
+    return JSON.stringify([patternOf(href, this.report.graph.url(page)), text, rule.name, status, note]);
   }
 }
 

@@ -30,6 +30,9 @@ export const unlisted = (group: Group): number => group.places.reduce((left, { c
 /** Returns "on 4,170 pages", or "" for what is on no page. */
 export const onPages = ({ pages }: { pages: number }): string => (pages > 0 ? `on ${count(pages, "page")}` : "");
 
+export const atPlace = ({ rule }: Group, position: string): string =>
+  `${rule.place === "the whole site" ? "on" : "at"} ${position}`;
+
 /** Yields the findings in words. With `once`, it leaves out those that repeat the source position of an earlier one. */
 export function* textsOf(report: Report, once = false): Generator<FindingText> {
   const seen = new Set<string>();

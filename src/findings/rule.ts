@@ -21,6 +21,8 @@ export interface Rule<Site = unknown> extends RuleText {
   readonly everyUrl?: true;
   /** The rule judges response times. Those differ from run to run, so it needs the option `responseTime`. */
   readonly timed?: true;
+  /** What is to be edited, if it is not the page that the finding is recorded under. */
+  readonly place?: "the sitemap" | "the whole site";
   /** Returns the page's findings. A string is the note of a single one. */
   check(page: Page, site: Site): readonly Partial<Finding>[] | string | false | undefined;
   /** Looks up what is too costly to know of every finding. The result must not depend on the finding's page. */

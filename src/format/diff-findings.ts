@@ -2,7 +2,7 @@
 
 import { FINDING_CHANGES, type FindingChangeKind, type FindingDiff, type RuleChanges } from "../findings/diff.js";
 import { faultsOf } from "../findings/faults.js";
-import { type Group, groupsOfRule, onPages } from "../findings/groups.js";
+import { atPlace, type Group, groupsOfRule, onPages } from "../findings/groups.js";
 import type { AppliedRule } from "../findings/rule.js";
 import { count, digits, printable } from "../util/text.js";
 
@@ -28,7 +28,7 @@ export const findingTotals = (diff: FindingDiff): string =>
 function faultLine(group: Group, quote: Quote): string {
   const { subject, cause, pages, places } = group;
   const first = quote(places[0].text.position);
-  const where = pages > 1 ? `${onPages(group)}, such as ${first}` : `at ${first}`;
+  const where = pages > 1 ? `${onPages(group)}, such as ${first}` : atPlace(group, first);
   const times = pages <= 1 && group.count > 1 ? ` and ${count(group.count - 1, "more place")}` : "";
   return `${quote(subject)}${cause && ` (${quote(cause)})`} ${where}${times}`;
 }

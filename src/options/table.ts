@@ -134,7 +134,7 @@ export const OPTIONS = {
       help: "the problems, rules, severities or changes that count as a failure, or none" },
     skipRule: { flag: "--skip-rule <name>", commands: ["audit", "export"], parse: is.commaList(is.text),
       repeatable: true, help: "do not apply this rule of an audit" },
-    rules: { flag: "--rules <file>", commands: ["audit", "export"], parse: is.listOf((rule) => rule), repeatable: true,
+    rules: { flag: "--rules <file>", commands: ["audit", "export", "diff"], parse: is.listOf((rule) => rule), repeatable: true,
       help: "also apply the rules that this JavaScript module exports" },
     moved: { flag: "--moved", commands: ["check", "export"], parse: is.boolean,
       help: "warn about links that redirect permanently" },

@@ -8,7 +8,14 @@ import { parseLines, scratch, serve, sitetrie } from "../support/site.js";
 
 test("a link of the template counts once in the text, even with another target on each page, and records keep every place", async () => {
   const paths = range(6, (at) => `/d${at}/`);
-  const footer = (path) => ["/privacy", "/privacy", "legal.html", `/login?next=${path}`, "#menu"];
+  const footer = (path) => [
+    "/privacy",
+    "/privacy",
+    "legal.html",
+    `/login?next=${path}`,
+    "#menu",
+    `file:///home/me${path}index.html`,
+  ];
   const { origin } = await serve({
     "/": page("home", { links: paths }),
     "/sitemap.xml": sitemap("/", ...paths, "/lost", "/lost-too"),
@@ -22,7 +29,8 @@ test("a link of the template counts once in the text, even with another target o
   expect(text).toMatch(/^error +5 {2}broken-link +on 6 pages\nerror +1 {2}missing-fragment +on 6 pages\n/);
   for (const subject of ["/privacy (404)", "legal.html (404)", "/login?next=… (404)", "#menu (no such anchor)"])
     expect(text).toContain(`    ${subject}  on 6 pages, at /d0/`);
-  expect(text).toContain("    /d1/own.html (404)  at /d1/");
+  expect(text).toMatch(/\n {4}file:\/\/\/home\/me\/… .* on 6 pages/);
+  expect(text).toContain("    /d0/own.html (404)  at /d0/");
   expect(text).toContain("    /lost-too (404)  at the sitemap");
   expect(text).toMatch(/Failed: 8 errors\b/);
   expect(findings.summary()).toMatchObject({ severities: { error: 34 }, rules: { "broken-link": 26 } });
@@ -99,6 +107,10 @@ test("a diff of two audits has the new, fixed and remaining findings in every fo
   expect(new Set(parseLines(jsonl.stdout).map(({ change }) => change))).toEqual(new Set(["changed"]));
   expect(parseLines(findings.stdout)).toEqual([...diff.findings()]);
   diff.close();
+  const rules = { name: "described", severity: "notice", remedy: "None.", check: (one) => one.description };
+  const own = await diffCrawls(...files, { rules });
+  expect(own.rules().at(-1)).toMatchObject({ rule: "described", new: 1, remaining: 2 });
+  own.close();
 });
 
 test.each([

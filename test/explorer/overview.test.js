@@ -31,7 +31,7 @@ inBrowser("the overview of an audit", (open) => {
     const page = await open((await htmlOfPages(SITE, {}, audit)).html);
     expect(await currentTab(page)).toBe("Overview");
     expect((await textsOf(page.getByRole("region", { name: "Result" })))[0]).toMatch(
-      /^20% error-free 2 of 10 pages are free of errors .* raise this to 90%\. 3 errors /,
+      /^20% error-free 2 of the 10 pages are free of errors .* raise this to 90%\. 3 errors /,
     );
     const titles = await textsOf(page.locator(".fault header"));
     expect(
@@ -48,12 +48,12 @@ inBrowser("the overview of an audit", (open) => {
     const card = (name) => page.locator(".fault").filter({ hasText: name });
     expect(await card("Broken link").innerText()).toMatch(/leads to an error.*To fix: Correct the link/s);
     expect(await textsOf(card("Broken link").locator("tbody tr"))).toEqual([
-      "/privacy “link”, 404 Not Found /p0 on 8 pages in all",
+      "/privacy “link”, 404 Not Found /p0 8 pages in all",
       "/typo “link”, 404 Not Found /p0",
       "/other “link”, 404 Not Found /p0",
     ]);
     expect(await textsOf(card("Missing description").locator("tbody tr"))).toEqual([
-      "no description /p0 /p1 /p2 on 5 pages in all",
+      "no description /p0 /p1 /p2 5 pages in all",
     ]);
     expect(await page.locator(".overview").innerText()).not.toMatch(FLAG);
     expect(await page.locator(".partial").count()).toBe(0);

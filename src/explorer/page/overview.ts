@@ -88,8 +88,9 @@ function score({ summary }: SiteData, { cleanPages, cleanPagesButForTemplate }: 
       note(faults > 0 ? ADVICE[level] : "None found"),
     );
   });
-  const which = notices.length > 0 ? `the ${count(pages, "page")} read` : count(pages, "page");
-  const headline = `${cleanPages === 0 ? "None" : digits(cleanPages)} of ${which} ${cleanPages > 1 ? "are" : "is"} free of errors`;
+  const some = cleanPages === 0 ? "None" : cleanPages === pages && pages > 1 ? "All" : digits(cleanPages);
+  const which = `the ${count(pages, "page")}${notices.length > 0 ? " read" : ""}`;
+  const headline = `${some} of ${which} ${cleanPages > 1 ? "are" : "is"} free of errors`;
   return el(
     "section",
     { class: "score", "aria-label": "Result" },
@@ -99,8 +100,9 @@ function score({ summary }: SiteData, { cleanPages, cleanPagesButForTemplate }: 
   );
 }
 
-const shareOf = ({ pages }: Entry, all: number): string =>
-  pages > 0 ? `${percent(pages, all)} of pages` : "On no page";
+const placeOf = ({ isSiteWide }: Entry): string => (isSiteWide ? "Whole site" : "Not on a page");
+const shareOf = (entry: Entry, all: number): string =>
+  entry.pages > 0 ? `${percent(entry.pages, all)} of pages` : placeOf(entry);
 const levelBadge = ({ level }: Entry): HTMLElement => el("span", { class: `badge ${level}` }, level);
 
 /** The whole list at a glance. A name leads to its card. */
@@ -114,7 +116,7 @@ function contents(entries: Entry[], pages: number): HTMLElement {
       el("th", { scope: "row" }, button({}, show, entry.title)),
       el("td", {}, levelBadge(entry)),
       el("td", {}, digits(entry.faults)),
-      el("td", {}, meter(entry.pages, pages), entry.pages > 0 ? percent(entry.pages, pages) : "–"),
+      el("td", {}, ...(entry.pages > 0 ? [meter(entry.pages, pages), percent(entry.pages, pages)] : [placeOf(entry)])),
     );
   });
   const heads = ["No.", "Kind of fault", "Severity", "Faults", "Share of pages"].map((text) =>
@@ -131,7 +133,7 @@ function exampleRow(site: SiteData, { subject, cause, pages, places }: Example):
     "tr",
     {},
     el("td", {}, line(shortSentence(site, subject)), cause !== "" && note(shortSentence(site, cause))),
-    el("td", {}, ...where, pages > places.length && note(`on ${count(pages, "page")} in all`)),
+    el("td", {}, ...where, pages > places.length && note(`${count(pages, "page")} in all`)),
   );
 }
 

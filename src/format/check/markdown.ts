@@ -1,3 +1,4 @@
+import { faultsOf } from "../../findings/faults.js";
 import type { Group, Place } from "../../findings/groups.js";
 import { groupsOf, unlisted } from "../../findings/groups.js";
 import { gapsOf, notesOf, orphanList, unitOf, verdictLine } from "../../findings/messages.js";
@@ -73,8 +74,13 @@ export function* markdown(report: Report): Generator<string> {
   for (const gap of gapsOf(report)) yield* ["", `> ${prose(gap.message)}`];
   for (const line of notesOf(report)) yield* ["", prose(line)];
   const rules = report.rulesWithFindings;
-  if (rules.length > 0) yield* ["", "| Problem | Level | Findings |", "| --- | --- | ---: |"];
-  for (const rule of rules) yield `| ${rule.title} | ${rule.severity} | ${digits(rule.count)} |`;
+  // The verdict of an audit counts faults.
+  const faults = report.set.command === "audit" ? faultsOf(report) : undefined;
+  const more = (cell: string): string => (faults ? ` ${cell} |` : "");
+  if (rules.length > 0)
+    yield* ["", `| Problem | Level | Findings |${more("Faults")}`, `| --- | --- | ---: |${more("---:")}`];
+  for (const rule of rules)
+    yield `| ${rule.title} | ${rule.severity} | ${digits(rule.count)} |${more(digits(faults?.totalsOf(rule).faults ?? 0))}`;
   yield* findings(report);
   const orphans = orphanList(report);
   if (!orphans) return;

@@ -1,5 +1,5 @@
 import { faultsOf } from "../../findings/faults.js";
-import { type Group, groupsOfRule, onPages, unlisted } from "../../findings/groups.js";
+import { atPlace, type Group, groupsOfRule, onPages, unlisted } from "../../findings/groups.js";
 import type { Report } from "../../findings/report.js";
 import type { AppliedRule } from "../../findings/rule.js";
 import { digits, printable } from "../../util/text.js";
@@ -18,7 +18,7 @@ function exampleOf(group: Group): string {
   const { subject, cause, pages } = group;
   const [first, ...others] = group.places.map(({ text }) => clip(text.position, MAX_POSITION_LENGTH));
   const what = `${clip(subject, MAX_SUBJECT_LENGTH)}${cause && ` (${clip(cause, MAX_SUBJECT_LENGTH)})`}`;
-  let line = `    ${what}  ${pages > 1 ? `${onPages(group)}, ` : ""}at ${first}`;
+  let line = `    ${what}  ${pages > 1 ? `${onPages(group)}, ` : ""}${atPlace(group, first)}`;
   while (others.length > 0 && line.length + others[0].length < LINE_LENGTH) line += `, ${others.shift()}`;
   const more = unlisted(group) + others.length;
   return printable(more === 0 ? line : `${line} and ${pages > 1 ? "elsewhere" : `${digits(more)} more`}`);
