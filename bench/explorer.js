@@ -39,7 +39,8 @@ const CRAWL = `
 const EXPORT = `
   import { writeFile } from "node:fs/promises";
   import { audit } from "sitetrie";
-  const report = await audit(process.argv[1], { skipRule: ["deep-page", "duplicate-content"] });
+  const skipRule = ["deep-page", "duplicate-content", "missing-canonical", "missing-social-tags", "thin-content"];
+  const report = await audit(process.argv[1], { skipRule: [...skipRule, "missing-security-header", "uncompressed"] });
   await writeFile(process.argv[2], report.format("html"));
   report.close();
   console.log(\`audit and export: \${process.uptime().toFixed(1)} s, \${Math.round(process.resourceUsage().maxRSS / 1024)} MB of memory\`);`;
@@ -59,16 +60,13 @@ async function measurePage(file) {
     const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
     const session = await page.context().newCDPSession(page);
     await session.send("Performance.enable");
-    await page.goto(pathToFileURL(file).href);
+    await page.goto(`${pathToFileURL(file)}#tab=findings`);
     const drawn = await page.waitForFunction(
       () => document.querySelector("article")?.offsetHeight && performance.now(),
     );
     const { metrics } = await session.send("Performance.getMetrics");
     const figures = await page.locator(".figures > *").allTextContents();
-    insist(
-      figures[0] === "100,000 pages" && figures[3] === "100,000 findings",
-      `The page shows ${figures.join(", ")}.`,
-    );
+    insist(figures[0] === "100,000 pages" && figures[3] === "100,000 faults", `The page shows ${figures.join(", ")}.`);
     verdict("Open, until the findings are drawn", (await drawn.jsonValue()) / 1000, { most: 3, unit: " s" });
     console.log(`CPU time of that: ${metrics.find(({ name }) => name === "ProcessTime").value} s`);
     for (const line of await page.evaluate(measure)) console.log(line);

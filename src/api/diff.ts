@@ -61,8 +61,7 @@ export class Diff {
       const remedy = "Make both files with: sitetrie audit SITE --db FILE";
       throw new SitetrieError("BAD_FILE", `Only the findings of two audits can be compared. ${remedy}`);
     }
-    // Response times differ from run to run, although the site does not.
-    const reportOf = (graph: Graph) => new Report(graph, this.#rules, { skipRule: ["slow-page"] });
+    const reportOf = (graph: Graph) => new Report(graph, this.#rules, {});
     this.#findings ??= new FindingDiff(reportOf(earlier), reportOf(later), pair);
     return this.#findings;
   }
