@@ -14,10 +14,12 @@ export type { AuditFilterOptions, AuditOptions, CheckOptions, CrawlOptions, Find
 export { pages } from "./api/pages.js";
 export { checkRedirects, type RedirectOptions, type RedirectReport, type RedirectRow } from "./api/redirects.js";
 export type { SaveOptions, Site } from "./api/site.js";
+export type { StoredPage } from "./api/stored-page.js";
 export type { Summary } from "./api/summary.js";
 export { runWorker, type WorkerOptions } from "./api/worker.js";
 export type { RuleName } from "./audit/rules.js";
 export type { AuditRule } from "./audit/user-rules.js";
+export type { Section } from "./content/sections.js";
 export { type ErrorCode, SitetrieError } from "./core/errors.js";
 export type { Alternate, PageChange } from "./core/facts.js";
 export type { Reason, State } from "./core/records.js";

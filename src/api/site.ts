@@ -8,6 +8,7 @@ import { type FormatOptions, parseFormatOptions } from "../format/options.js";
 import { assertContent, assertResponseTimes } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
 import { filterGraph, type Globs } from "../graph/filter.js";
+import { lookUp } from "../graph/lookup.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
 import { type NodeRecord, NodeTable } from "../model/records.js";
 import { parseOptions } from "../options/parse.js";
@@ -22,6 +23,7 @@ import type { Audit, Findings, Reporter } from "./findings.js";
 import { type Input, inputsOf } from "./inputs.js";
 import type { AuditFilterOptions, FindingOptions } from "./options.js";
 import { checkFolderTarget, checkTarget, type OutputSettings, writeOutput } from "./output.js";
+import type { PageLookup, StoredPage } from "./stored-page.js";
 import { type Summary, summaryOf } from "./summary.js";
 
 /** The options of `site.save()`. */
@@ -52,6 +54,7 @@ export class Site {
   readonly #reports: Reports;
   readonly #parts: Site[] = [];
   #index: Promise<SearchIndex> | undefined;
+  #pages: PageLookup | undefined;
 
   /** Use `crawl()`, `check()`, `audit()` or `openCrawl()` instead of this constructor. */
   constructor(open: OpenSite, defaults: OutputSettings = {}, reports: Reports = {}) {
@@ -87,6 +90,25 @@ export class Site {
     assertResponseTimes(this.#graph, parsed);
     const table = new NodeTable(this.#graph, parsed);
     for (let node = 0; node < this.size; node++) yield table.record(node);
+  }
+
+  /** Returns the record of a URL, or undefined if the crawl lacks it. `url` may also be a path on the start URL's host. */
+  node(url: string, options: Pick<FormatOptions, "responseTime"> = {}): NodeRecord | undefined {
+    const parsed = parseFormatOptions(options, this.#defaults);
+    assertResponseTimes(this.#graph, parsed);
+    const node = lookUp(this.#graph, String(url));
+    return node < 0 ? undefined : new NodeTable(this.#graph, parsed).record(node);
+  }
+
+  /**
+   * Returns the stored page or document that a URL leads to, through redirects and copies, or undefined if there is
+   * none. The crawl must have kept its content.
+   */
+  async page(url: string): Promise<StoredPage | undefined> {
+    assertContent(this.#graph, "site.page()");
+    const { PageLookup } = await import("./stored-page.js");
+    this.#pages ??= new PageLookup(this.#graph, this.#defaults.contentSelector);
+    return this.#pages.page(String(url));
   }
 
   /** Counts the nodes, links and states of the crawl. */

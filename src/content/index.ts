@@ -22,6 +22,7 @@ function contentOf(element: Element, base: string): MainContent {
   const root = new Element("body");
   root.children = [element];
   return {
+    root,
     text: () => toText(root),
     headings: () => findOutermost(root, isHeadingOrTerm).map(toText).join("\n"),
     markdown: (mapLink) => toMarkdown(root, base, mapLink),

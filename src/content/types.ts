@@ -15,6 +15,7 @@ export interface PageList {
 export type LinkMapper = (url: string, hasFragment: boolean) => string;
 
 export interface MainContent {
+  readonly root: import("./tree.js").Element;
   /** Plain text, with line breaks between blocks. */
   text(): string;
   /** The text of the headings and of the terms that are defined, with a line for each. */

@@ -1,4 +1,5 @@
 import { documentContent, type MainContent, mainContent } from "../content/index.js";
+import { PageSections } from "../content/sections.js";
 import { inflateContent } from "../content/stored-html.js";
 import { SitetrieError } from "../core/errors.js";
 import type { PageChange } from "../core/facts.js";
@@ -69,6 +70,7 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
     html,
     text: () => content().text(),
     markdown: () => content().markdown(),
+    sections: () => new PageSections(content()).all,
   };
 }
 

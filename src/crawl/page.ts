@@ -1,3 +1,4 @@
+import type { Section } from "../content/sections.js";
 import type { PageChange } from "../core/facts.js";
 
 /** A page as `pages()` and `onPage` deliver it. It stays valid after the crawl has moved on. */
@@ -26,4 +27,6 @@ export interface Page {
   text(): string;
   /** Returns the same content as Markdown, with absolute links. */
   markdown(): string;
+  /** Returns the same content, split at its headings and at the terms that it defines. */
+  sections(): Section[];
 }
