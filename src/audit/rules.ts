@@ -353,7 +353,8 @@ export const RULES = {
     reason: "The page has little text from which a search engine could tell what it is about.",
     remedy: "Add to the page, merge it into another, or mark it noindex.",
     check: exceptArchives(
-      ({ facts: { words = MIN_WORDS, obstacle } }) => words < MIN_WORDS && !obstacle && `fewer than ${MIN_WORDS} words`,
+      ({ facts: { words = MIN_WORDS, obstacle, delivery } }) =>
+        words < MIN_WORDS && !obstacle && delivery !== undefined && `fewer than ${MIN_WORDS} words`,
     ),
   },
   "long-description": {
@@ -396,7 +397,7 @@ export const RULES = {
 /** These rules need facts that came with file format 4. */
 export const NEWER_RULES: readonly RuleName[] = [
   ...(["conflicting-canonical", "invalid-structured-data", "script-error", "multiple-titles", "large-image"] as const),
-  ...(["missing-social-tags", "missing-security-header", "uncompressed", "uncached-asset"] as const),
+  ...(["missing-social-tags", "thin-content", "missing-security-header", "uncompressed", "uncached-asset"] as const),
 ];
 
 export type RuleName = keyof typeof RULES;

@@ -669,6 +669,7 @@ test("a file of an earlier format is not judged by facts that it lacks, and the 
   onTestFinished(() => site.close());
   expect(site.audit().summary().rules).toMatchObject({
     "missing-social-tags": 0,
+    "thin-content": 0,
     "missing-security-header": 0,
     uncompressed: 0,
   });
