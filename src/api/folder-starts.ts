@@ -51,7 +51,7 @@ export async function resolveFolders(
   const { db } = options;
   if (db === undefined) return { texts: starts, folders };
   const { stampOf } = await import("../fetch/folder/stamp.js");
-  return { texts: starts, folders, stamp: hosts.map((host) => stampOf(host.files, db)).join() };
+  return { texts: starts, folders, stamp: hosts.map((host) => stampOf(host, db)).join() };
 }
 
 /** Returns the files, and the folders that are read as Markdown. */

@@ -35,7 +35,7 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
    * of the production site, and links to it lead to the preview at the start URL instead.
    */
   baseUrl?: string;
-  /** The static host whose rules for slashes and ".html" apply to a crawled folder. The default is "github". */
+  /** The static host whose rules and config files apply to a crawled folder. The default is GitHub's, with `_redirects`. */
   host?: "github" | "netlify" | "cloudflare" | "vercel";
   /** Keep the facts of each page that an audit needs, and the element, `rel` and text of each link. */
   facts?: boolean;

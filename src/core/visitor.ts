@@ -1,7 +1,7 @@
 import { NO_LINKS } from "./links.js";
 import { ANY_TYPE } from "./media-types.js";
 import type { PageRecord, Reason } from "./records.js";
-import type { Response } from "./response.js";
+import type { HeaderList, Response } from "./response.js";
 
 /** How one visit differs from a plain one. It is plain data, because it crosses threads and machines. */
 export interface VisitRequest {
@@ -27,8 +27,8 @@ export interface VisitRequest {
   readonly publicOnly?: boolean;
   /** Set `publicAddress` in the result. */
   readonly reportAddress?: boolean;
-  /** For the file transport: the path of the URL's file, and its media type if the name has an extension. */
-  readonly file?: { readonly path: string; readonly type: string | undefined };
+  /** For the file transport: the path of the URL's file, its media type if that is known, and the host's headers. */
+  readonly file?: { readonly path: string; readonly type: string | undefined; readonly headers?: HeaderList };
 }
 
 /** The request for a node of the crawl. It is undefined for an ordinary page. */

@@ -33,6 +33,13 @@ function pathOf(text: string, test: "isDirectory" | "isFile"): string | undefine
 export const isInside = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(join(folder, sep));
 
+/** Returns the real path of a file or a folder, unless it is missing or special, or a symlink leads out of `root`. */
+export function pathInside(root: string, path: string): string | undefined {
+  if ((pathOf(path, "isFile") ?? folderOf(path)) === undefined) return undefined;
+  const real = realpathSync.native(path);
+  return isInside(realpathSync.native(root), real) ? real : undefined;
+}
+
 /**
  * Groups Markdown files and folders by their repository. Outside Git, the root is the outermost of the working directory
  * and the given folders that holds the path.

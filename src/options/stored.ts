@@ -67,6 +67,8 @@ export function describeCrawl(starts: readonly string[], input: OptionInput, kin
 function storedValue(name: OptionName, input: OptionInput): unknown {
   const value = input[name];
   const spec = specOf(name);
+  // Naming GitHub only leaves out `_redirects`, and the folder's stamp records that.
+  if (name === "host" && value === "github") return undefined;
   if (Array.isArray(value)) return value.length > 0 ? [...new Set<unknown>(value)].sort() : undefined;
   if (typeof value === "object") return Object.keys(value).length > 0 ? value : undefined;
   if (value === (spec.defaultFor ? undefined : spec.default)) return undefined;

@@ -5,8 +5,9 @@ import type { Notify } from "../../core/visitor.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { printable } from "../../util/text.js";
 import { FolderIndex, isFolder } from "./files.js";
+import { readHostConfig } from "./hosting/config-file.js";
+import { withHostRules } from "./hosting/index.js";
 import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, splitQuery, urlOfPath } from "./paths.js";
-import { withRedirects } from "./redirects/index.js";
 import { cleanPath, type HostName, indexOf, type Router, routerOf } from "./routing.js";
 import type { FileLookup, FolderHost } from "./types.js";
 
@@ -18,6 +19,7 @@ export class StaticHost implements FolderHost {
   readonly base: string;
   readonly files: FolderIndex;
   readonly lookup: (url: string) => FileLookup;
+  readonly rules: string | undefined;
   readonly #route: Router;
   readonly #notify: Notify;
 
@@ -25,9 +27,11 @@ export class StaticHost implements FolderHost {
     this.path = path;
     this.base = base;
     this.files = new FolderIndex(path);
-    this.#route = routerOf(host, this.files);
+    const config = host === "netlify" || host === "vercel" ? readHostConfig(this.files.root, host, notify) : undefined;
+    this.rules = host && JSON.stringify([host, config?.data]);
+    this.#route = routerOf(host, this.files, config?.data);
     this.#notify = notify;
-    this.lookup = withRedirects((url) => this.#serve(url), this.files, base, host, notify);
+    this.lookup = withHostRules((url) => this.#serve(url), { files: this.files, base, host, config, notify });
   }
 
   /** Returns the URL of the home page, or else that of the first of the least deeply nested pages. */

@@ -4,6 +4,7 @@ import { lookup } from "mrmime";
 import { NO_LINKS, packLinks, unpackLinks } from "../../core/links.js";
 import { isHtml, isMarkdown, MARKDOWN, MDX, matchesType } from "../../core/media-types.js";
 import { extendDetail, NO_DETAIL, type PageDetail, parseDetail } from "../../core/page-detail.js";
+import { firstHeader } from "../../core/response.js";
 import { broken, emptyResult, type Notify, skipped, type Visitor, type VisitResult } from "../../core/visitor.js";
 import { Extractors } from "../../extract/extractors/index.js";
 import { parsedTypes } from "../../extract/parsers/index.js";
@@ -106,10 +107,11 @@ export function folderVisitor(
     if (found.kind === "listing") return listing();
     if (found.kind === "moved") return moved(url, found);
     const readAs = (found.kind === "file" && found.readAs) || url;
+    const headers = (found.kind === "file" && found.headers) || [];
     const read: Read = (path, type) =>
-      readFile(readAs, signal, { ...request, external: false, file: { path: host.files.onDisk(path), type } });
+      readFile(readAs, signal, { ...request, external: false, file: { path: host.files.onDisk(path), type, headers } });
     if (host.markdown) return inRepository(host, found.path, found.kind === "file", read);
-    const type = typeOf(found.path);
+    const type = firstHeader(headers, "content-type")?.split(";")[0].trim().toLowerCase() ?? typeOf(found.path);
     if (type !== undefined && !matchesType(readTypes, type) && !matchesType(request?.keepBody, type)) {
       const unread = emptyResult({ state: "ok", status: 200, type });
       const stats = settings.facts && statSync(host.files.onDisk(found.path), { throwIfNoEntry: false });

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { firstHeader, type HeaderList } from "../../core/response.js";
 import { broken, type Transport, type VisitRequest, type VisitResult } from "../../core/visitor.js";
 import { Pipeline, type ResponseReader } from "../../extract/pipeline.js";
 import type { ExtractSettings } from "../../extract/types.js";
@@ -10,6 +11,10 @@ export interface FileSettings {
 }
 
 const CHUNK_BYTES = 512 * 1024;
+
+/** The headers of a file's response. The host's rules may give it another type than its name does. */
+export const fileHeaders = (type: string | undefined, given: HeaderList = []): HeaderList =>
+  type && firstHeader(given, "content-type") === undefined ? ["content-type", type, ...given] : given;
 
 /**
  * Reads the file that each request names. Reads are synchronous, because reading from the page cache costs less than a
@@ -34,8 +39,8 @@ export function openFiles({ extract, maxBody }: FileSettings): Transport {
   }
 
   function visit(url: string, request: VisitRequest): VisitResult {
-    const { path = "", type } = request.file ?? {};
-    const reader = pipeline.open(url, { status: 200, headers: type ? ["content-type", type] : [] }, request);
+    const { path = "", type, headers } = request.file ?? {};
+    const reader = pipeline.open(url, { status: 200, headers: fileHeaders(type, headers) }, request);
     let truncated: boolean;
     try {
       const descriptor = openSync(path, "r");

@@ -1,8 +1,7 @@
 // How each host maps a path to a file: with or without a trailing slash, and with or without `.html`.
-import { SitetrieError } from "../../core/errors.js";
 import type { Options } from "../../options/table.js";
-import { messageOf } from "../../util/errors.js";
 import { childPath, type FolderIndex, isFolder } from "./files.js";
+import type { Table } from "./hosting/config-file.js";
 
 export type HostName = Options["host"];
 
@@ -20,8 +19,9 @@ export function indexOf(files: FolderIndex, folder: string): string | undefined 
 /** Turns `a.html` into `a`, and `a/index.html` into `a/`. */
 export const cleanPath = (file: string): string => file.replace(/(?<=^|\/)index\.html$|\.html$/, "");
 
-export function routerOf(host: HostName, files: FolderIndex): Router {
+export function routerOf(host: HostName, files: FolderIndex, settings: Table = {}): Router {
   switch (host) {
+    case undefined:
     case "github":
       return fileOrFolder(files, 301, false);
     case "netlify":
@@ -29,7 +29,7 @@ export function routerOf(host: HostName, files: FolderIndex): Router {
     case "cloudflare":
       return cloudflare(files);
     case "vercel":
-      return vercel(files);
+      return vercel(files, settings);
   }
 }
 
@@ -59,31 +59,25 @@ function cloudflare(files: FolderIndex): Router {
   };
 }
 
-/** Vercel serves an index with and without the slash, and leaves the rest to two settings. */
-function vercel(files: FolderIndex): Router {
-  const { cleanUrls, trailingSlash } = vercelSettings(files);
-  return (path, slash) => {
-    const clean = cleanUrls === true ? cleanPath(path).replace(/\/$/, "") : path;
-    const candidates = [
-      ...(slash && cleanUrls !== true ? [] : [path]),
-      ...(cleanUrls === true ? [`${path}.html`] : []),
-    ];
-    const file = candidates.find((one) => files.kind(one) === "file") ?? indexOf(files, path);
-    if (file === undefined) return undefined;
-    const hasExtension = /\.\w+$/.test(clean);
-    const wantsSlash = typeof trailingSlash === "boolean" ? trailingSlash && !hasExtension : slash;
-    if (clean === path && (path === "" || wantsSlash === slash)) return { file };
-    return { to: wantsSlash && clean !== "" ? `${clean}/` : clean, status: 308 };
-  };
+/** Returns the path to which Vercel's `cleanUrls` and `trailingSlash` redirect a path, whether or not it has a file. */
+export function vercelPath(path: string, { cleanUrls, trailingSlash }: Table): string {
+  const bare = path.replace(/\/$/, "");
+  const clean = cleanUrls === true ? bare.replace(/\/index(\.html)?$|\.html$/, "") : bare;
+  if (clean === "") return "/";
+  if (trailingSlash === false) return clean;
+  if (trailingSlash !== true || path.startsWith("/.well-known")) return clean === bare ? path : clean;
+  return /\.\w+$/.test(clean) ? clean : `${clean}/`;
 }
 
-function vercelSettings(files: FolderIndex): { cleanUrls?: unknown; trailingSlash?: unknown } {
-  if (files.kind("vercel.json") !== "file") return {};
-  const text = files.text("vercel.json");
-  try {
-    return JSON.parse(text) ?? {};
-  } catch (error) {
-    const problem = `${files.onDisk("vercel.json")} is not valid JSON (${messageOf(error)}).`;
-    throw new SitetrieError("BAD_FILE", `${problem} Correct it, or remove it.`);
-  }
+/** Vercel serves an index with and without the slash, and leaves the rest to two settings. */
+function vercel(files: FolderIndex, settings: Table): Router {
+  const cleanUrls = settings.cleanUrls === true;
+  return (path, slash) => {
+    const candidates = cleanUrls ? [path, `${path}.html`] : slash ? [] : [path];
+    const file = candidates.find((one) => files.kind(one) === "file") ?? indexOf(files, path);
+    if (file === undefined) return undefined;
+    const written = `/${path}${slash && path !== "" ? "/" : ""}`;
+    const to = vercelPath(written, settings);
+    return to === written ? { file } : { to: to.slice(1), status: 308 };
+  };
 }

@@ -2,6 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import type { Response } from "../../core/response.js";
 import { mountOf } from "../../url/mounts.js";
 import { typeOf } from "./index.js";
+import { fileHeaders } from "./read.js";
 import type { FolderHost } from "./types.js";
 
 /** Serves a rendered page's request as a static host would. It returns undefined for a URL that is in no folder. */
@@ -18,6 +19,5 @@ export async function serveFile(
   if (found.kind !== "file") return { status: (found.kind === "missing" && found.status) || 404, headers: [], body };
   const path = host.files.onDisk(found.path);
   if ((await stat(path)).size > maxBytes) throw new Error("it is larger than --max-body");
-  const type = typeOf(found.path);
-  return { status: 200, headers: type ? ["content-type", type] : [], body: await readFile(path) };
+  return { status: 200, headers: fileHeaders(typeOf(found.path), found.headers), body: await readFile(path) };
 }

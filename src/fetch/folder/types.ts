@@ -1,9 +1,10 @@
 import type { Mount } from "../../core/graph.js";
+import type { HeaderList } from "../../core/response.js";
 import type { FolderIndex } from "./files.js";
 
 export type FileLookup =
-  /** With `readAs`, the file's links are resolved against that URL. */
-  | { kind: "file"; path: string; readAs?: string }
+  /** With `readAs`, the file's links are resolved against that URL. `headers` come from the host's rules. */
+  | { kind: "file"; path: string; readAs?: string; headers?: HeaderList }
   /** A file of a repository that links may lead to, but whose own links are not checked. */
   | { kind: "target"; path: string }
   /** A folder of a repository that has no README. */
@@ -19,6 +20,8 @@ export type FileLookup =
 /** Maps URLs to the files of a folder and back. */
 export interface FolderHost extends Mount {
   readonly files: FolderIndex;
+  /** What decides the responses besides the files, as text for a fingerprint. */
+  readonly rules?: string;
   /** Finds the response to a URL that `mountOf` assigns to this folder. */
   lookup(url: string): FileLookup;
   /** In a repository: returns the URL that a link of a file leads to on GitHub, which has only what Git tracks. */

@@ -1,9 +1,11 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import { SitetrieError } from "../../core/errors.js";
 import { decodeBytes } from "../../util/decode.js";
 import { codeOf, messageOf } from "../../util/errors.js";
 import { printable } from "../../util/text.js";
+
+const MAX_SETTINGS_BYTES = 4 << 20;
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file",
@@ -30,10 +32,30 @@ export async function readText(path: string, maxBytes: number, signal?: AbortSig
     }
   } catch (error) {
     signal?.throwIfAborted();
-    throw badFile(path, undefined, `cannot be read: ${CAUSES[codeOf(error)] ?? messageOf(error)}.`);
+    throw unreadable(path, error);
   }
-  if (size > maxBytes) throw badFile(path, undefined, `is over the limit of ${maxBytes >> 20} MB.`);
-  const bytes = Buffer.concat(chunks);
+  if (size > maxBytes) throw tooLarge(path, maxBytes);
+  return textOf(path, Buffer.concat(chunks));
+}
+
+/** Like `readText`, for a small file that is needed at once. */
+export function readSettings(path: string): string {
+  let bytes: Buffer | undefined;
+  try {
+    if (statSync(path).size <= MAX_SETTINGS_BYTES) bytes = readFileSync(path);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+  if (!bytes) throw tooLarge(path, MAX_SETTINGS_BYTES);
+  return textOf(path, bytes);
+}
+
+const unreadable = (path: string, error: unknown): SitetrieError =>
+  badFile(path, undefined, `cannot be read: ${CAUSES[codeOf(error)] ?? messageOf(error)}.`);
+const tooLarge = (path: string, maxBytes: number): SitetrieError =>
+  badFile(path, undefined, `is over the limit of ${maxBytes >> 20} MB.`);
+
+function textOf(path: string, bytes: Buffer): string {
   const head = bytes.toString("hex", 0, 4);
   if (head === "504b0304" || head === "d0cf11e0") {
     throw badFile(path, undefined, "is a workbook, a document or an archive, not text. Save it as CSV or plain text.");

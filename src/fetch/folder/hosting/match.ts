@@ -24,9 +24,11 @@ export class RuleMatcher {
   readonly #root = new Branch();
   readonly #dialect: Dialect;
   readonly #patterns = new Map<Rule, RegExp>();
+  readonly #positions: ReadonlyMap<Rule, number>;
 
   constructor(rules: readonly Rule[], dialect: Dialect) {
     this.#dialect = dialect;
+    this.#positions = new Map(rules.map((rule, at) => [rule, at]));
     for (const rule of rules) this.#insert(rule);
   }
 
@@ -36,7 +38,7 @@ export class RuleMatcher {
     let best: Match | undefined;
     for (const rules of this.#candidates(segmentsOf(path))) {
       for (const rule of rules) {
-        if (best && best.rule.line < rule.line) break;
+        if (best && Number(this.#positions.get(best.rule)) < Number(this.#positions.get(rule))) break;
         const values = this.#capture(rule, path, parameters);
         if (values) best = { rule, to: rule.to.replace(PLACEHOLDER, (whole, name) => values.get(name) ?? whole) };
       }
