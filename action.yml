@@ -121,7 +121,8 @@ runs:
         add() {
           case "$1" in
             --db=*) db="${1#*=}" ;;
-            --ignore=* | --accept=* | --baseline=* | --fail-on=* | --source=* | --config=* | --moved) filters+=("$1") ;;
+            --ignore=* | --ignore-file=* | --accept=* | --baseline=* | --fail-on=* | --source=*) filters+=("$1") ;;
+            --config=* | --no-local-config | --moved) filters+=("$1") ;;
             *) options+=("$1") ;;
           esac
         }
@@ -132,7 +133,7 @@ runs:
         set -- $INPUT_ARGS
         while (($# > 0)); do
           case "$1" in
-            --db | --ignore | --accept | --baseline | --fail-on | --source | --config) add "$1=$2"; shift ;;
+            --db | --ignore | --ignore-file | --accept | --baseline | --fail-on | --source | --config) add "$1=$2"; shift ;;
             *) add "$1" ;;
           esac
           shift || true

@@ -1,7 +1,8 @@
-// Rewrites the tables of docs/options.md from the option table. Run it after a build.
+// Rewrites the tables of docs/options.md, and sitetrie.schema.json, from the option table. Run it after a build.
 import { readFileSync, writeFileSync } from "node:fs";
 import { HEADINGS, helpOf, SUBCOMMANDS } from "../dist/cli/usage.js";
 import { OPTIONS } from "../dist/options/table.js";
+import { configSchema } from "./config-schema.js";
 
 const file = new URL("../docs/options.md", import.meta.url);
 
@@ -19,3 +20,4 @@ const tables = Object.entries(HEADINGS).map(([section, heading]) => {
 });
 const [introduction] = readFileSync(file, "utf8").split(`## ${HEADINGS.output}\n`);
 writeFileSync(file, `${introduction}${tables.join("\n\n")}\n`);
+writeFileSync(new URL("../sitetrie.schema.json", import.meta.url), `${JSON.stringify(configSchema(), null, 2)}\n`);

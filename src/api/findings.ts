@@ -14,6 +14,7 @@ import { type FormattedFindings, formatFindings } from "../format/check/index.js
 import { type CheckFormatName, pickCheckFormat } from "../format/check/names.js";
 import { type FormatOptions, parseFormatOptions } from "../format/options.js";
 import { failingKinds } from "../options/conflicts.js";
+import { readIgnoreFile } from "../options/files/ignore.js";
 import { parseOptions } from "../options/parse.js";
 import type { OptionInput } from "../options/table.js";
 import type { FixReport } from "../source/fix/types.js";
@@ -68,7 +69,7 @@ export function reporterFor(command: RuleSet["command"], input: OptionInput, mou
 }
 
 function settingsOf(given: RuleSet, input: OptionInput, mounts: readonly Mount[]): Settings {
-  const { ignore, accept, baseline, sourceDir, moved, failOn, skipRule, rules, responseTime } = input;
+  const { ignore, ignoreFile, accept, baseline, sourceDir, moved, failOn, skipRule, rules, responseTime } = input;
   const isAudit = given.command === "audit";
   const set: RuleSet = isAudit && rules ? { ...AUDIT, rules: [...AUDIT.rules, ...userRules(rules)] } : given;
   const ids = set.rules.map((rule) => idOf(set, rule));
@@ -78,6 +79,7 @@ function settingsOf(given: RuleSet, input: OptionInput, mounts: readonly Mount[]
     set,
     ...(responseTime !== undefined && { responseTime }),
     ...(ignore && { ignore }),
+    ...(ignoreFile !== undefined && { ignoreFile: readIgnoreFile(ignoreFile) }),
     ...(accept && { accept }),
     ...(baseline !== undefined && { baseline: readBaseline(baseline, AUDIT.rules) }),
     ...(sourceDir !== undefined && { sourceRoot: sourceFolder(sourceDir, mounts) }),

@@ -25,6 +25,7 @@ const ROLES = {
   urls: "the list of --urls",
   cookieFile: "the cookie file",
   config: "the config file",
+  ignoreFile: "the ignore file",
   baseline: "the baseline",
   db: "the crawl file",
   cache: "the cache",

@@ -159,6 +159,8 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
 
   /** The path of a JSON file with more options. The options in this object override it. */
   config?: string;
+  /** This only affects the command. The library reads no file that `config` or `ignoreFile` does not name. */
+  localConfig?: boolean;
   /** This only affects the command. The library prints nothing. */
   quiet?: boolean;
   /** This only affects the command. Use `onNode` instead. */
@@ -172,6 +174,8 @@ export interface FindingOptions {
    * without the fragment.
    */
   ignore?: OneOrMore;
+  /** The path of a file in the format of `.lycheeignore`. URLs that match a line of it are not requested or reported. */
+  ignoreFile?: string;
   /** Do not report these HTTP statuses, given as numbers or as text such as "500-504" and "5xx", or these reasons, such as "timeout". */
   accept?: number | string | readonly (number | string)[];
   /** The path of an earlier check's `jsonl` output. Only the findings that are not in it are reported. */
@@ -199,7 +203,8 @@ export interface CheckOptions extends Omit<CrawlOptions, "format" | "source">, F
 }
 
 /** The options that select the findings of an audit, and those that fail it. */
-export interface AuditFilterOptions extends Pick<FindingOptions, "ignore" | "accept" | "baseline" | "source"> {
+export interface AuditFilterOptions
+  extends Pick<FindingOptions, "ignore" | "ignoreFile" | "accept" | "baseline" | "source"> {
   /** The rules that are not applied. */
   skipRule?: AnyRuleName | readonly AnyRuleName[];
   /** Rules of your own, or the paths of modules that export them. */

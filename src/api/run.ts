@@ -18,6 +18,7 @@ import type { OptionInput } from "../options/table.js";
 import { CrawlStore, storedInfo } from "../store/crawl-store.js";
 import { realPath } from "../store/file.js";
 import { markDelivered } from "../store/writer.js";
+import { mountOf } from "../url/mounts.js";
 import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { crawledFolders, inputsOf } from "./inputs.js";
@@ -59,7 +60,9 @@ export async function reportSite(
   const prepared = file === undefined ? await prepareCrawl(start, { input: implied, hooks }, command) : undefined;
   const info = prepared?.job.info ?? storedInfo(file as string);
   const reporter = reporterFor(command, input, info && mountsOf(info));
-  const result = prepared ? await runWithFallback(prepared) : await CrawlStore.openGraph(file as string);
+  const result = prepared
+    ? await runWithFallback(await withoutIgnoredRequests(prepared))
+    : await CrawlStore.openGraph(file as string);
   const site = await siteOf(result, { ...input, db: file ?? input.db }, { [command]: reporter });
   return withRecoveryCopy(site, hooks, async () => {
     const findings = command === "audit" ? site.audit() : site.findings();
@@ -67,6 +70,16 @@ export async function reportSite(
     await findings.ready(hooks.signal);
     if (input.output !== undefined) await findings.save(input.output, { format, signal: hooks.signal });
   });
+}
+
+/** An ignored URL is not requested. A file of a folder is still read, because only the links to it are ignored. */
+async function withoutIgnoredRequests(prepared: PreparedCrawl): Promise<PreparedCrawl> {
+  const { info, options, hooks } = prepared.job;
+  if (options.ignoreFile === undefined) return prepared;
+  const isIgnored = (await import("../options/files/ignore.js")).readIgnoreFile(options.ignoreFile)(info);
+  const follow = (url: string): boolean =>
+    (mountOf(mountsOf(info), url) !== undefined || !isIgnored(url)) && (hooks.follow?.(url) ?? true);
+  return { ...prepared, job: { ...prepared.job, hooks: { ...hooks, follow } } };
 }
 
 /** Returns the start of an audit if it names a crawl file. No top-level domain has one of these extensions. */

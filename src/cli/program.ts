@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { SitetrieError } from "../core/errors.js";
+import { withLocalConfig } from "../options/local-config.js";
 import { loadOptions } from "../options/parse.js";
 import {
   type CommandName,
@@ -45,6 +46,7 @@ export async function main(argv: string[]): Promise<void> {
     isResumable = specOf("db").commands?.includes(name) ?? false;
     if (input.output === "-") input = { ...input, output: undefined };
     status = new StatusReporter(input.quiet ?? false);
+    input = await withLocalConfig(input, name, args, status.note);
     // A second signal finds no listener, so it kills the process.
     for (const event of ["SIGINT", "SIGTERM"]) process.once(event, () => controller.abort());
     // A terminal that closes may send two, one from the shell and one from the kernel, so this listener stays.

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
@@ -7,18 +7,50 @@ import { originOf, withoutOrigin, withoutQuery } from "../core/origin.js";
 import { detailOf } from "../model/nodes.js";
 import { pathEnd } from "../url/address.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
+import type { Finding } from "./rule.js";
+import type { WordingReader } from "./wording.js";
 
+/** Stands for the site's host where the links do not reveal it. With a path alone, the rest of the site would be broken. */
+const EXAMPLE_ORIGIN = "https://example.com";
 const MAX_URLS_TRIED = 200;
 const MAX_PREFIX_SEGMENTS = 4;
 
 /** Returns the `--base-url` that a folder seems to be built for, if the check ran with another or with none. */
-export function guessBaseUrl(graph: Graph): string | undefined {
+export function guessBaseUrl(graph: Graph, findings: Iterable<Finding>, wording: WordingReader): string | undefined {
   const [mount, ...others] = mountsOf(graph.info);
   if (!mount || others.length > 0 || !isHtml(graph.type(0))) return undefined;
   const published = hasPlaceholderOrigin(mount.base) ? publishedAt(graph, mount) : undefined;
   const linked = missingPrefix(graph, mount) ?? externalPrefix(graph, mount);
   const given = linked && hasPlaceholderOrigin(linked) ? withoutOrigin(linked) : linked;
-  return published?.endsWith(given ?? "") ? published : given;
+  return (published?.endsWith(given ?? "") ? published : given) ?? parentSite(graph, mount, findings, wording);
+}
+
+/**
+ * A folder that is part of a larger site, as one book among several, has links such as `../std/` that climb out of it.
+ * If at least half of the missing URLs come from those, this returns an address that is deep enough for them.
+ */
+function parentSite(
+  graph: Graph,
+  mount: Mount,
+  findings: Iterable<Finding>,
+  wording: WordingReader,
+): string | undefined {
+  const depthOf = (url: string): number => withoutQuery(url).split("/").length;
+  /** For each missing URL, the levels by which its link climbs above the folder. */
+  const climbs = new Map<number, number>();
+  for (const { page, target, occurrence } of findings) {
+    if (climbs.size === MAX_URLS_TRIED) break;
+    if (target < 0 || occurrence < 0 || climbs.has(target) || graph.status(target) !== 404 || graph.external(target))
+      continue;
+    const ups = (/^(?:\.\/)?((?:\.\.\/)*)/.exec(wording.of(page, occurrence)?.href ?? "")?.[1].length ?? 0) / 3;
+    climbs.set(target, ups - (depthOf(graph.url(page)) - depthOf(mount.base)));
+  }
+  const levels = [...climbs.values()].filter((count) => count > 0);
+  if (levels.length < Math.max(2, climbs.size / 2)) return undefined;
+  const path = withoutOrigin(mount.base);
+  const lacking = Math.max(...levels) - (depthOf(path) - 2);
+  const folders = lacking > 0 ? `${mount.path.split(sep).slice(-lacking).map(encodeURIComponent).join("/")}/` : "";
+  return (hasPlaceholderOrigin(mount.base) ? EXAMPLE_ORIGIN : originOf(mount.base)) + path + folders;
 }
 
 const isExternal = (graph: Graph, node: number): boolean => graph.reason(node) === "external" || graph.external(node);

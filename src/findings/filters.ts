@@ -1,5 +1,6 @@
 // Each filter takes the findings of one page at a time, in the order of the records, and returns those that stay.
 
+import type { CrawlInfo } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import type { Reason } from "../core/records.js";
 import { UrlTable } from "../core/url-table.js";
@@ -14,6 +15,7 @@ type Filter = (findings: Finding[], page: Page) => Finding[];
 
 export interface Filters {
   readonly ignore?: readonly string[];
+  readonly ignoreFile?: (info: CrawlInfo) => (url: string) => boolean;
   readonly accept?: readonly (number | Reason)[];
   readonly baseline?: Baseline;
 }
@@ -46,16 +48,23 @@ export function oncePerFile({ pages }: SiteModel, findingsOf: (node: number) => 
   };
 }
 
+export function ignoredUrls({ graph }: SiteModel, { ignore = [], ignoreFile }: Filters): (url: string) => boolean {
+  const [byGlob, byFile] = [matchAny(ignore), ignoreFile?.(graph.info)];
+  return byFile ? (url) => byGlob(url) || byFile(url) : byGlob;
+}
+
 /** `ignore` applies to the target and the end of its redirects, and with `byPage` to the page too. */
-export function withoutIgnored({ graph }: SiteModel, { ignore = [], accept = [] }: Filters, byPage: boolean): Filter {
-  if (ignore.length + accept.length === 0) return (findings) => findings;
-  const isIgnored = matchAny(ignore);
+export function withoutIgnored(model: SiteModel, filters: Filters, byPage: boolean): Filter {
+  const { graph } = model;
+  const { ignore = [], accept = [], ignoreFile } = filters;
+  if (ignore.length + accept.length === 0 && !ignoreFile) return (findings) => findings;
+  const [isIgnored, isIgnoredPage] = [ignoredUrls(model, filters), matchAny(byPage ? ignore : [])];
   function isDropped(finding: Finding): boolean {
     const { rule, page, target, end, fragment } = finding;
     const { status, reason } = outcomeOf(graph, rule.problem, finding);
     const urls = [target, end].flatMap((node) => (node < 0 ? [] : [graph.url(node)]));
     if (fragment !== undefined) urls.push(...urls.map((url) => `${url}#${fragment}`));
-    if (byPage) urls.push(graph.url(page));
+    if (isIgnoredPage(graph.url(page))) return true;
     return accept.some((one) => one === status || one === reason) || urls.some(isIgnored);
   }
   return (findings) => findings.filter((finding) => !isDropped(finding));

@@ -2,11 +2,10 @@ import { type Graph, isVisited } from "../core/graph.js";
 import { occurrenceCount } from "../core/page-detail.js";
 import type { Cause } from "../model/coverage.js";
 import { modelOf, type SiteModel } from "../model/index.js";
-import { matchAny } from "../url/glob.js";
 import { runToEnd, zeroCounts } from "../util/collections.js";
 import { guessBaseUrl } from "./base-url-hint.js";
 import { Describer } from "./describe.js";
-import { type Filters, oncePerFile, withoutIgnored, withoutKnown } from "./filters.js";
+import { type Filters, ignoredUrls, oncePerFile, withoutIgnored, withoutKnown } from "./filters.js";
 import { FindingList } from "./finding-list.js";
 import { Page } from "./page.js";
 import { PageFiles } from "./page-files.js";
@@ -138,7 +137,13 @@ export class Report {
     if (this.#result) return this.#result;
     for (let at = 0; at < findings.length; at++) findings.ruleAt(at).count++;
     const describer = new Describer(model, set, site, { files: this.files, wording, sourceOf: options.sourceOf });
-    this.#result = { site, findings, describer, totals: { ...counts, ...this.#coverage(counts) } };
+    const baseUrl = guessBaseUrl(graph, findings, wording);
+    this.#result = {
+      site,
+      findings,
+      describer,
+      totals: { ...counts, ...this.#coverage(counts), ...(baseUrl && { baseUrl }) },
+    };
     return this.#result;
   }
 
@@ -170,14 +175,13 @@ export class Report {
   #coverage({ pages, links, known }: Record<"pages" | "links" | "known", number>) {
     const { graph, model, set, options } = this;
     const { counts } = model.coverage;
-    const gaps = model.coverage.gaps(set.command, matchAny(options.ignore ?? []));
+    const gaps = model.coverage.gaps(set.command, ignoredUrls(model, options));
     if (pages + links + gaps.length === 0) gaps.push({ reason: "no-pages", count: 0, url: graph.info.starts[0] });
     const unchecked: ReportSummary["unchecked"] = {};
     for (const cause of UNCHECKED) if (counts[cause]) unchecked[cause as Unchecked] = counts[cause];
     if (set.command === "audit" && counts.disallowed) unchecked.robots = counts.disallowed;
     const mended = gaps.length > 0 ? 0 : (options.baseline?.size ?? 0) - known;
-    const baseUrl = guessBaseUrl(graph);
-    return { mended, orphans: model.clicks.orphans.size, unchecked, gaps, ...(baseUrl && { baseUrl }) };
+    return { mended, orphans: model.clicks.orphans.size, unchecked, gaps };
   }
 
   #run(): Result {

@@ -20,7 +20,11 @@ export function parseOptions(raw: object, label: Label = (name) => name): Option
   return Object.fromEntries(Object.entries(raw).flatMap(([key, value]) => parseEntry(key, value, label, fail)));
 }
 
-async function readConfig(path: string): Promise<OptionInput> {
+/** `admit` may refuse or replace each parsed value. */
+export async function readConfig(
+  path: string,
+  admit: (name: OptionName, value: unknown, fail: (message: string) => Error) => unknown = (_, value) => value,
+): Promise<OptionInput> {
   const { readConfigFile } = await import("./files/config.js");
   const entries = (await readConfigFile(path)).flatMap(({ name, value, line }) => {
     const fail = (message: string) => new SitetrieError("BAD_FILE", `${path}, line ${line}: ${message}`);
@@ -32,7 +36,10 @@ async function readConfig(path: string): Promise<OptionInput> {
     if (isTime && Number(value) > 0 && Number(value) < MIN_PLAIN_TIMEOUT_MS) {
       throw fail(`The ${name === "settle" ? "settle time" : name} has no unit. Write "${value}s" or "${value}ms".`);
     }
-    return parseEntry(name, value, (option) => option, fail);
+    return parseEntry(name, value, (option) => option, fail).map(([option, parsed]) => [
+      option,
+      admit(option, parsed, fail),
+    ]);
   });
   return Object.fromEntries(entries);
 }

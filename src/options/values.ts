@@ -7,7 +7,12 @@ import { parseUrl } from "../url/identity.js";
 export class InvalidValue extends Error {}
 
 /** A parser accepts text from the command line, a value from a program, or its own result. */
-export type Parser<Value> = (value: unknown) => Value;
+export interface Parser<Value> {
+  (value: unknown): Value;
+  /** What it accepts, for the JSON schema. */
+  readonly choices?: readonly string[];
+  readonly range?: readonly number[];
+}
 
 const NUMBER = /^(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)$/i;
 /** The longest time that a timer can wait, which is about 25 days. */
@@ -27,15 +32,18 @@ export const anyText: Parser<string> = (value) => (typeof value === "string" ? v
 export const textOrList: Parser<string | string[]> = (value) => (Array.isArray(value) ? value.map(text) : text(value));
 
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): Parser<Choice> {
-  return (value) => choices.find((choice) => choice === value) ?? expected(`one of ${choices.join(", ")}`);
+  const parse: Parser<Choice> = (value) =>
+    choices.find((choice) => choice === value) ?? expected(`one of ${choices.join(", ")}`);
+  return Object.assign(parse, { choices });
 }
 
 export function integer(min: number, max = Infinity): Parser<number> {
-  return (value) => {
+  const parse: Parser<number> = (value) => {
     const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
     const valid = typeof number === "number" && Math.floor(number) === number && number >= min && number <= max;
     return valid ? number : expected(`a whole number from ${min}${max === Infinity ? " up" : ` to ${max}`}`);
   };
+  return Object.assign(parse, { range: [min, max] });
 }
 
 /** Parses a positive number. As text, it may be followed by one of `units`. */

@@ -1,3 +1,7 @@
+import { lazyRequire } from "../util/lazy-require.js";
+
+const re2 = lazyRequire<typeof import("re2js")>("re2js");
+
 const TOKEN = /\/\*\*(?=\/|$)|\*\*+|\*|\{[^{}]*,[^{}]*\}|\[!?(?:\w-\w|\w)*\w-\w(?:\w-\w|\w)*\]|%[0-9a-f]{2}|./gisu;
 
 /**
@@ -6,7 +10,10 @@ const TOKEN = /\/\*\*(?=\/|$)|\*\*+|\*|\{[^{}]*,[^{}]*\}|\[!?(?:\w-\w|\w)*\w-\w(
  * literal, and a slash after the `?` does not end a segment.
  */
 export function matchAny(globs: readonly string[]): (url: string) => boolean {
-  const pattern = new RegExp(`^(?:${globs.map(translateWhole).join("|")})$`, "s");
+  const source = `^(?:${globs.map(translateWhole).join("|")})$`;
+  // V8 may take a URL's length to the power of the number of wildcards, and a glob may come from someone else's checkout.
+  const isCostly = globs.some((glob) => (glob.match(/\*+|\{/g)?.length ?? 0) > 2);
+  const pattern = isCostly ? re2().RE2JS.compile(`(?s)${source}`) : new RegExp(source, "s");
   return (url) => pattern.test(url);
 }
 

@@ -13,12 +13,26 @@ let cursor: usize = 0;
 let line: u32 = 1;
 let column: u32 = 1;
 let afterCr = false;
+/** The last two lines that a comment ignores. A link may follow the next such comment on an ignored line. */
+let ignoredLine: u32 = 0;
+let earlierIgnoredLine: u32 = 0;
 
 export function resetPosition(start: usize): void {
   cursor = start;
   line = 1;
   column = 1;
   afterCr = false;
+  ignoredLine = 0;
+  earlierIgnoredLine = 0;
+}
+
+export function ignoreLine(number: u32): void {
+  earlierIgnoredLine = ignoredLine;
+  ignoredLine = number;
+}
+
+export function isLineIgnored(): bool {
+  return ignoredLine !== 0 && (position.line === ignoredLine || position.line === earlierIgnoredLine);
 }
 
 /** Sets `position` to that of a byte in the window. The byte must not precede the one in the previous call. */

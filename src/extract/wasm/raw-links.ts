@@ -18,6 +18,7 @@ import { addOccurrence, addWording } from "./detail";
 import { MAX_DATA_URL_BYTES, MAX_LINKS, MAX_RAW_BYTES, MAX_URL_BYTES, TRAP_BYTES } from "./limits";
 import { addElement, Source } from "./link-facts";
 import { page } from "./page";
+import { isLineIgnored } from "./position";
 import { TextSet } from "./text-set";
 
 export const rawLinks = changetype<TextSet>(memory.data(offsetof<TextSet>()));
@@ -30,7 +31,7 @@ export function resetRawLinks(): void {
 
 /** Returns the index of the raw link, or -1 if it is left out. */
 export function addLink(from: usize, to: usize, kind: u32, source: Source = Source.Attribute): i32 {
-  if (page.overflow || page.ignoring) return -1;
+  if (page.overflow || page.ignoring || isLineIgnored()) return -1;
   let start = from;
   let end = to;
   while (start < end && byteAt(start) <= SPACE) start++;

@@ -19,7 +19,7 @@ import { scanFast } from "./fast-path";
 import { extendKey } from "./names";
 import { inForeign } from "./open-elements";
 import { page } from "./page";
-import { locate } from "./position";
+import { ignoreLine, locate, position } from "./position";
 import { inTag, openTag, readTag } from "./slow-tag";
 import { tag } from "./tag";
 import { endRawText, rawText, Text, text, tree } from "./tree";
@@ -37,9 +37,17 @@ enum Within {
   Escape = 4,
   /** After `<!--` and `<script>` in a script, where `</script>` does not end it. */
   DoubleEscape = 5,
+  /** A comment that ignores the next line, and the white space after it. */
+  Directive = 6,
+  AfterDirective = 7,
 }
 
+const DIRECTIVE = "sitetrie-ignore-next-line";
+/** With this much white space before it, the directive still ends within the lookahead. */
+const MAX_DIRECTIVE_INDENT: usize = 16;
+
 let within = Within.Nothing;
+let directiveLine: u32 = 0;
 
 export function resetTokenizer(): void {
   within = Within.Nothing;
@@ -53,6 +61,8 @@ export function tokenize(start: usize, limit: usize, end: usize): usize {
     else if (tree.text === Text.Raw) at = raw(at, limit);
     else if (tree.text === Text.Plain) at = limit;
     else if (within === Within.Comment) at = comment(at, limit);
+    else if (within === Within.Directive) at = directive(at, limit);
+    else if (within === Within.AfterDirective) at = afterDirective(at, limit);
     else if (within === Within.Declaration) at = declaration(at, limit);
     else if (within === Within.Cdata) at = cdata(at, limit);
     else {
@@ -73,7 +83,7 @@ function afterBracket(at: usize): usize {
   if (startsWith(at, "<!--")) {
     if (startsWith(at + 4, ">")) return at + 5;
     if (startsWith(at + 4, "->")) return at + 6;
-    within = Within.Comment;
+    within = page.detail && isDirective(at + 4) ? Within.Directive : Within.Comment;
     return at + 4;
   }
   if (next === BANG && isCdata(at + 2) && (page.xml || inForeign())) {
@@ -106,6 +116,32 @@ function comment(start: usize, limit: usize): usize {
     if (byteAt(at + 2) === BANG && byteAt(at + 3) === GT) return leave(at + 4);
   }
   return limit;
+}
+
+function isDirective(start: usize): bool {
+  let at = start;
+  while (at < start + MAX_DIRECTIVE_INDENT && isSpace(byteAt(at))) at++;
+  return startsWith(at, DIRECTIVE) && !isLetter(byteAt(at + DIRECTIVE.length));
+}
+
+function directive(start: usize, limit: usize): usize {
+  const at = comment(start, limit);
+  if (within === Within.Directive) return at;
+  locate(at);
+  directiveLine = position.line;
+  within = Within.AfterDirective;
+  return at;
+}
+
+/** Blank lines do not count as the next line. */
+function afterDirective(start: usize, limit: usize): usize {
+  let at = start;
+  while (at < limit && isSpace(byteAt(at))) at++;
+  if (tree.needsText && start < at) text(start, at);
+  if (at === limit) return at;
+  locate(at);
+  ignoreLine(max(position.line, directiveLine + 1));
+  return leave(at);
 }
 
 function declaration(start: usize, limit: usize): usize {
