@@ -162,6 +162,7 @@ export const OPTIONS = {
     markdown: { flag: "--markdown", commands: ["crawl", "check"], parse: is.boolean, default: false, local: "on-disk",
       help: "read the Markdown of a folder that holds a built site" },
     generator: { flag: "--generator <name|none>", commands: ["crawl", "check"], parse: is.oneOf(GENERATOR_NAMES),
+      local: "on-disk",
       help: "read Markdown as vitepress, docusaurus, mkdocs, mdbook, starlight, hugo or jekyll does (default: by config file)" },
     urls: { flag: "--urls <file>", commands: CRAWLS, parse: is.textOrList,
       help: 'read more start URLs from a list or a spreadsheet export ("-" for stdin)' },

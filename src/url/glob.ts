@@ -2,6 +2,7 @@ import { lazyRequire } from "../util/lazy-require.js";
 
 const re2 = lazyRequire<typeof import("re2js")>("re2js");
 
+const MAX_WAYS_TO_MATCH = 1e8;
 const TOKEN = /\/\*\*(?=\/|$)|\*\*+|\*|\{[^{}]*,[^{}]*\}|\[!?(?:\w-\w|\w)*\w-\w(?:\w-\w|\w)*\]|%[0-9a-f]{2}|./gisu;
 
 /**
@@ -11,10 +12,21 @@ const TOKEN = /\/\*\*(?=\/|$)|\*\*+|\*|\{[^{}]*,[^{}]*\}|\[!?(?:\w-\w|\w)*\w-\w(
  */
 export function matchAny(globs: readonly string[]): (url: string) => boolean {
   const source = `^(?:${globs.map(translateWhole).join("|")})$`;
-  // V8 may take a URL's length to the power of the number of wildcards, and a glob may come from someone else's checkout.
-  const isCostly = globs.some((glob) => (glob.match(/\*+|\{/g)?.length ?? 0) > 2);
-  const pattern = isCostly ? re2().RE2JS.compile(`(?s)${source}`) : new RegExp(source, "s");
-  return (url) => pattern.test(url);
+  const pattern = new RegExp(source, "s");
+  // A glob may come from someone else's checkout. Where V8 could backtrack for long, RE2 matches in linear time.
+  const maxLength = globs.reduce((least, glob) => Math.min(least, safeLength(glob)), Infinity);
+  let linear: { test(url: string): boolean } | undefined;
+  return (url) => {
+    if (url.length <= maxLength) return pattern.test(url);
+    linear ??= re2().RE2JS.compile(`(?s)${source}`);
+    return linear.test(url);
+  };
+}
+
+/** Returns the length of a URL up to which there are few enough ways to match a glob. Each star may end anywhere. */
+function safeLength(glob: string): number {
+  const choices = (glob.match(/\{[^{}]*\}/g) ?? []).reduce((product, group) => product * group.split(",").length, 1);
+  return (MAX_WAYS_TO_MATCH / choices) ** (1 / Math.max(1, glob.match(/\*+/g)?.length ?? 0));
 }
 
 function translateWhole(glob: string): string {

@@ -6,7 +6,7 @@ import { lazyRequire } from "./lazy-require.js";
 const re2 = lazyRequire<typeof import("re2js")>("re2js");
 
 /** The time for all backtracking of one file's patterns. Each match adds a little, so a large site does not use it up. */
-const BUDGET_MS = 3000;
+const BUDGET_MS = 2000;
 const BUDGET_PER_MATCH_MS = 1;
 
 export type Pattern = (text: string) => RegExpMatchArray | undefined;
@@ -34,17 +34,20 @@ export class Patterns {
     if (linear) return (text) => (linear.test(text) ? linear.matchAll(text).next().value : undefined);
     const pattern = new RegExp(source.replaceAll("(?P<", "(?<"), ignoreCase ? "i" : "");
     return (text) => {
+      const match = (): RegExpMatchArray | undefined => {
+        const startedAt = performance.now();
+        const found = pattern.exec(text);
+        this.#remainingMs += BUDGET_PER_MATCH_MS - (performance.now() - startedAt);
+        return found ?? undefined;
+      };
       // Only a script can be given a timeout. The one that runs is ours.
-      this.#sandbox ??= { context: createContext(), script: new Script("pattern.exec(text)") };
+      this.#sandbox ??= { context: createContext(), script: new Script("match()") };
       const { context, script } = this.#sandbox;
-      const startedAt = performance.now();
       try {
-        const timeout = Math.max(1, Math.ceil(this.#remainingMs));
-        return script.runInContext(Object.assign(context, { pattern, text }), { timeout }) ?? undefined;
+        const timeout = Math.min(BUDGET_MS, Math.max(1, Math.ceil(this.#remainingMs)));
+        return script.runInContext(Object.assign(context, { match }), { timeout });
       } catch (error) {
         throw codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? tooSlow() : error;
-      } finally {
-        this.#remainingMs += BUDGET_PER_MATCH_MS - (performance.now() - startedAt);
       }
     };
   }

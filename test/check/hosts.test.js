@@ -1,18 +1,5 @@
 import { expect, test } from "vitest";
-import { briefly, checked, folder, HOST } from "../support/check.js";
-import { records } from "../support/site.js";
-
-/** Returns the response to each path: its status, and where it redirects. */
-async function responses(files, paths, options) {
-  const nodes = await records(folder({ "index.html": paths, ...files }), options);
-  return paths.map((path) => {
-    const { status, state, reason, links } = nodes.find(({ url }) => url === HOST + path);
-    return state === "redirect" ? `${status} ${links[0].replace(HOST, "")}` : (status ?? reason);
-  });
-}
-
-const expectResponses = async (files, expected, options) =>
-  expect(await responses(files, Object.keys(expected), options)).toEqual(Object.values(expected));
+import { briefly, checked, expectResponses, folder, HOST, responses } from "../support/check.js";
 
 const PAGES = { "file.html": "", "dir/index.html": "", "a.css": "" };
 const PATHS = ["/file", "/file/", "/file.html", "/dir", "/dir/", "/dir/index.html", "/index.html", "/a.css", "/gone"];
@@ -130,7 +117,7 @@ test("a fallback for every path gets a note, and its relative links do not multi
   const root = folder({ _redirects: "/* /index.html 200", "index.html": ["a/", "b/", "c/d", "/a/#gone"] });
   const { found, summary } = await checked(root, { onNote: (note) => notes.push(note) });
   expect([found.map(({ fragment }) => fragment), summary.pages]).toEqual([["gone"], 4]);
-  expect(notes).toEqual([expect.stringMatching(/line 1 answers every path/)]);
+  expect(notes).toEqual([expect.stringMatching(/line 1 of _redirects answers every path/)]);
 });
 
 test("on Cloudflare, the fallback of a single-page app does not hide the files", async () => {

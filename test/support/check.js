@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { check } from "sitetrie";
-import { anchors, scratch } from "./site.js";
+import { expect } from "vitest";
+import { anchors, records, scratch } from "./site.js";
 
 export const HOST = "https://folder.invalid";
 
@@ -42,3 +43,15 @@ export const gapLine = (gap, origin) => ({
   page: `${origin}/`,
   note: gap.reason,
 });
+
+/** Returns the response to each path: its status, and where it redirects. */
+export async function responses(files, paths, options) {
+  const nodes = await records(folder({ "index.html": paths, ...files }), options);
+  return paths.map((path) => {
+    const { status, state, reason, links } = nodes.find(({ url }) => url === HOST + path);
+    return state === "redirect" ? `${status} ${links[0].replace(HOST, "")}` : (status ?? reason);
+  });
+}
+
+export const expectResponses = async (files, expected, options) =>
+  expect(await responses(files, Object.keys(expected), options)).toEqual(Object.values(expected));

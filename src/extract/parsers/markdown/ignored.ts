@@ -28,3 +28,48 @@ export class IgnoredElement {
     if (this.isOpen && name === this.#name) this.#depth--;
   }
 }
+
+const DIRECTIVE = /(<!--|\{\s*\/\*)\s*sitetrie-ignore-next-line(?![a-z])/gi;
+/** Blank lines do not count as the next line, in a quote either. */
+const NEXT_LINE = /[^\r\n]*[\s>]*([^\r\n]*)/dy;
+
+/** Finds the lines that follow `<!-- sitetrie-ignore-next-line -->`, or the same in a comment of MDX. */
+export class IgnoredLines {
+  /** In source order. */
+  readonly #lines: { comment: number; start: number; end: number }[] = [];
+  /** The comments that are only shown as code, and how many comments precede the end of the latest code. */
+  readonly #shown = new Set<number>();
+  #passed = 0;
+
+  constructor(source: string) {
+    let commentEnd = 0;
+    let line = { start: 0, end: 0 };
+    for (const { index, 1: opener } of source.matchAll(DIRECTIVE)) {
+      // Each search only starts where the last one has ended, which keeps the cost linear.
+      if (index >= commentEnd) commentEnd = source.indexOf(opener === "<!--" ? "-->" : "*/", index);
+      if (commentEnd < 0) break;
+      if (commentEnd >= line.start) {
+        NEXT_LINE.lastIndex = commentEnd;
+        const [start, end] = NEXT_LINE.exec(source)?.indices?.[1] ?? [0, 0];
+        line = { start, end };
+      }
+      this.#lines.push({ comment: index, ...line });
+    }
+  }
+
+  /** Must be called in source order. */
+  addCode(start: number, end: number): void {
+    for (; this.#lines[this.#passed]?.comment < end; this.#passed++)
+      if (this.#lines[this.#passed].comment >= start) this.#shown.add(this.#passed);
+  }
+
+  has(offset: number): boolean {
+    let low = 0;
+    for (let high = this.#lines.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (this.#lines[middle].start <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return low > 0 && offset < this.#lines[low - 1].end && !this.#shown.has(low - 1);
+  }
+}

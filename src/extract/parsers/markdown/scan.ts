@@ -4,7 +4,7 @@ import { truncate } from "../../../util/text.js";
 import { decodeText } from "../../character-references.js";
 import { destinationOf, type Range } from "./destinations.js";
 import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
-import { IgnoredElement } from "./ignored.js";
+import { IgnoredElement, IgnoredLines } from "./ignored.js";
 import { referenceTo, undefinedReferences } from "./references.js";
 import {
   endOf,
@@ -69,6 +69,7 @@ export interface MarkdownScan {
   readonly definitions: ReadonlySet<string>;
   /** The ranges of code and of front matter, in order. */
   readonly code: readonly Range[];
+  readonly ignoredLines: IgnoredLines;
   readonly title: string | undefined;
   readonly mdxError: string | undefined;
 }
@@ -106,13 +107,18 @@ class TreeScanner implements ElementHandler {
   readonly #ids: string[] = [];
   readonly #code: Range[] = [];
   readonly #ignored = new IgnoredElement();
+  readonly #ignoredLines: IgnoredLines;
 
   constructor(source: string) {
     this.#source = source;
+    this.#ignoredLines = new IgnoredLines(source);
   }
 
   enter(node: MdastNode): void {
-    if (CODE.test(node.type)) this.#code.push([startOf(node), endOf(node)]);
+    if (CODE.test(node.type)) {
+      this.#code.push([startOf(node), endOf(node)]);
+      this.#ignoredLines.addCode(startOf(node), endOf(node));
+    }
     switch (node.type) {
       case "text":
         if (node.value.includes("][") && !this.#link && !this.#ignored.isOpen) this.#addUndefinedReferences(node);
@@ -139,10 +145,10 @@ class TreeScanner implements ElementHandler {
         this.#add(node, this.#alt(node.alt), true);
         break;
       case "linkReference":
-        this.#link = { label: this.#refer(node.identifier, "", false) };
+        this.#link = { label: this.#refer(node.identifier, "", false, startOf(node)) };
         break;
       case "imageReference":
-        this.#refer(node.identifier, this.#alt(node.alt), true);
+        this.#refer(node.identifier, this.#alt(node.alt), true, startOf(node));
         break;
       case "definition":
         if (!this.#definitions.has(node.identifier)) this.#definitions.set(node.identifier, node);
@@ -219,10 +225,11 @@ class TreeScanner implements ElementHandler {
       if (definition) this.#links.push(this.#linkOf(definition, text, embedded));
     }
     for (const link of this.#links) link.text = excerptOf(link.text);
-    const links = this.#links.sort((a, b) => a.offset - b.offset);
+    const ignoredLines = this.#ignoredLines;
+    const links = this.#links.filter(({ offset }) => !ignoredLines.has(offset)).sort((a, b) => a.offset - b.offset);
     const [headings, ids, code] = [this.#headings, this.#ids, this.#code];
     const definitions = new Set(Array.from(this.#definitions.keys(), referenceTo));
-    return { links, anchors: [...this.#anchors], title: this.#title, headings, ids, code, definitions };
+    return { links, anchors: [...this.#anchors], title: this.#title, headings, ids, code, definitions, ignoredLines };
   }
 
   #addUndefinedReferences(node: MdastNode): void {
@@ -250,9 +257,9 @@ class TreeScanner implements ElementHandler {
     return link;
   }
 
-  #refer(identifier: string, text: string, embedded: boolean): Label {
+  #refer(identifier: string, text: string, embedded: boolean, offset = -1): Label {
     const reference = { text, embedded };
-    if (this.#ignored.isOpen) return reference;
+    if (this.#ignored.isOpen || this.#ignoredLines.has(offset)) return reference;
     const first = this.#references.get(identifier);
     if (first) first.embedded &&= embedded;
     else this.#references.set(identifier, reference);

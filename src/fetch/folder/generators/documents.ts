@@ -204,7 +204,8 @@ export class Documents {
     for (const { indices, groups, index } of rules.links ? prose.matchAll(rules.links) : []) {
       const [start, end] = indices?.groups?.url ?? [0, 0];
       const link = { offset: index, start, end, url: groups?.url ?? "", embedded: groups?.tag === "figure", text: "" };
-      if (!starts.has(start)) links.push({ ...link, tag: groups?.tag === "figure" ? "img" : "shortcode" });
+      if (!starts.has(start) && !scan.ignoredLines.has(index))
+        links.push({ ...link, tag: groups?.tag === "figure" ? "img" : "shortcode" });
     }
     const includes: Part[] = [];
     const components: string[] = [];
