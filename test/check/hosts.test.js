@@ -40,6 +40,7 @@ test("_redirects is obeyed as on Netlify", async () => {
     /:year/:slug/x /:slug?y=:year
     /tag-* /dir/:splat
     /café /file
+    /mid/*/end /:splat
     /shop id=:id /item/:id
     /geo /never 302 Country=nz
     /admin/* 200! Role=admin
@@ -68,6 +69,7 @@ test("_redirects is obeyed as on Netlify", async () => {
       "/news": "301 /",
       "/2020/file/x": "301 /file?y=2020",
       "/tag-a": "301 /dir/a",
+      "/mid/a/b/end": "301 /a/b",
       "/caf%C3%A9": "301 /file",
       "/shop?id=7": "301 /item/7",
       "/shop?id=7&more=1": 404,
@@ -131,7 +133,7 @@ test("on Cloudflare, the fallback of a single-page app does not hide the files",
 
 test("a malformed line gets a note, and the other lines apply", async () => {
   const notes = [];
-  const _redirects = "/alone\n/a /b 999\n/*/x /b\n/c http://\n/old /\n\0 ( [";
+  const _redirects = "/alone\n/a /b 999\n/*.x /b\n/c http://\n/old /\n\0 ( [";
   const root = folder({ _redirects, "index.html": ["/old", "/a"] });
   expect(await briefly(root, { onNote: (note) => notes.push(note) })).toEqual(["/a in /:2"]);
   expect(notes.map((note) => /line (\d) .*, and is ignored/.exec(note)[1])).toEqual(["1", "2", "3", "4", "6"]);

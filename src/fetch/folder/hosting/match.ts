@@ -103,6 +103,6 @@ function patternOf(from: string, dialect: Dialect): RegExp {
   const escaped = from.replace(/[.+?^${}()|[\]\\]/g, "\\$&").replace(PLACEHOLDER, "([^/]+)");
   if (dialect === "cloudflare") return new RegExp(`^${escaped.replace("*", "(.*)")}$`);
   // Netlify ignores a trailing slash, so `/news/*` also matches `/news`.
-  const source = escaped.replace(/\/$/, "").replace(/\/?\*$/, (splat) => (splat === "*" ? "(.*)" : "(?:/(.*))?"));
+  const source = escaped.replace(/\/$/, "").replace(/\/?\*/, (splat) => (splat === "*" ? "(.*)" : "(?:/(.*))?"));
   return new RegExp(`^${source}/?$`);
 }

@@ -128,7 +128,8 @@ function checkRule(rule: Omit<Rule, "place">, dialect: Dialect, origin: string):
   // Netlify drops a rule that leads to its own source.
   if (originOf(url) !== origin || (isNetlify && source === to && !isError)) return undefined;
   const from = url.slice(origin.length);
-  if ((isNetlify ? /\*(?!\/?$)/ : /\*.*\*/).test(from)) return `has a * ${isNetlify ? "before its end" : "too many"}`;
+  if (/\*.*\*/.test(from)) return "has a * too many";
+  if (isNetlify && /\*[^/]/.test(from)) return "has a * that does not end its segment";
   const crowded = from.split("/").some((segment) => (segment.match(/:[a-z]|\*/gi)?.length ?? 0) > 1);
   return crowded ? "has two placeholders in one segment" : { ...rule, from };
 }
