@@ -7,8 +7,8 @@ import { promisify } from "node:util";
 import { needs } from "../support/needs.js";
 
 /**
- * `command` runs in the root of the sources, and writes the site to `output`. A generator has either the npm `packages`
- * to install, or the `debian` packages that provide it.
+ * `command` runs in the root of the sources, and writes the site to `output`. A generator has the npm `packages` or
+ * the `conda` package to install, or the `debian` packages that provide it.
  */
 const GENERATORS = {
   docusaurus: {
@@ -36,6 +36,12 @@ const GENERATORS = {
   },
   hugo: { debian: "hugo", command: ["hugo"], output: "public" },
   mkdocs: { debian: "mkdocs mkdocs-material", command: ["mkdocs", "build"], output: "site" },
+  jekyll: {
+    debian: "jekyll ruby-jekyll-redirect-from ruby-jekyll-relative-links",
+    command: ["jekyll", "build"],
+    output: "_site",
+  },
+  mdbook: { conda: "mdbook=0.5.2", command: ["mdbook", "build"], output: "book" },
   sphinx: { debian: "python3-sphinx", command: ["sphinx-build", "-b", "html", ".", "_build"], output: "_build" },
 };
 
@@ -46,6 +52,7 @@ const OFFLINE = {
   DO_NOT_TRACK: "1",
   HUGO_MODULE_PROXY: "off",
   HUGO_SECURITY_HTTP_URLS: "none",
+  JEKYLL_NO_BUNDLER_REQUIRE: "true",
   NO_UPDATE_NOTIFIER: "1",
 };
 
@@ -71,7 +78,7 @@ export function writeFiles(folder, files) {
 
 /** Returns the generator's own folder. It gets its name only once the installation is complete. */
 async function install(name) {
-  const { packages } = GENERATORS[name];
+  const { packages, conda } = GENERATORS[name];
   const home = join(process.env.SITETRIE_GENERATORS, name);
   if (existsSync(home)) return home;
   mkdirSync(dirname(home), { recursive: true });
@@ -80,6 +87,11 @@ async function install(name) {
     writeFiles(draft, { "package.json": JSON.stringify({ private: true, dependencies: packages }) });
     await run(["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"], draft);
   }
+  if (conda)
+    await run(
+      ["micromamba", "create", "-qy", "-p", join(draft, "conda"), "--override-channels", "-c", "conda-forge", conda],
+      draft,
+    );
   // Another run that shares the folder may have been faster.
   if (existsSync(home)) rmSync(draft, { recursive: true });
   else renameSync(draft, home);
@@ -97,7 +109,8 @@ export async function writeSources(name, files) {
 export async function buildSources(name, sources) {
   const { command, output } = GENERATORS[name];
   rmSync(join(sources, output), { recursive: true, force: true });
-  await run(command, sources, { PATH: `${join(sources, "../node_modules/.bin")}:${process.env.PATH}` });
+  const installed = ["node_modules/.bin", "conda/bin"].map((folder) => join(sources, "..", folder));
+  await run(command, sources, { PATH: [...installed, process.env.PATH].join(":") });
   return join(sources, output);
 }
 
@@ -106,7 +119,8 @@ export const buildSite = async (name, files) => buildSources(name, await writeSo
 
 /** Returns a `describe` for the tests of a generator. */
 export function withGenerator(name) {
-  const { debian, command } = GENERATORS[name];
-  const isAvailable = !debian || spawnSync("sh", ["-c", `command -v ${command[0]}`]).status === 0;
-  return needs(isAvailable, `${command[0]} is not installed (Debian: ${debian}).`, 600_000);
+  const { debian, conda, command } = GENERATORS[name];
+  const program = conda ? "micromamba" : debian && command[0];
+  const isAvailable = !program || spawnSync("sh", ["-c", `command -v ${program}`]).status === 0;
+  return needs(isAvailable, `${program} is not installed${debian ? ` (Debian: ${debian})` : ""}.`, 600_000);
 }

@@ -143,7 +143,8 @@ export class SiteLinks {
       if (file === undefined || !site.has(file) || site.has(former)) continue;
       const page = site.pages.get(file);
       const routes = page ? this.#placed(former, page).map(({ route }) => route) : site.routesOf(former);
-      for (const target of [former, ...routes]) addTo(moves, keyOf(target), file);
+      for (const target of [former, stemOf(former).replace(/\/_?index$/, ""), ...routes])
+        addTo(moves, keyOf(target), file);
     }
     return moves;
   }
@@ -157,8 +158,8 @@ export class SiteLinks {
 
   #anchorIn(file: string, fragment: string): string | undefined {
     if (!this.#documents.site.pages.has(file)) return fragment;
-    const { names, isComplete } = this.#documents.anchorsOf(file);
-    if (!isComplete) return names.has(fragment) ? fragment : undefined;
+    const { names, possible, isComplete } = this.#documents.anchorsOf(file);
+    if (!isComplete || possible.has(fragment)) return names.has(fragment) ? fragment : undefined;
     if (!this.#catalogs.has(file)) this.#catalogs.set(file, new AnchorCatalog([...names]));
     return this.#catalogs.get(file)?.find(fragment);
   }

@@ -52,6 +52,8 @@ export interface Heading {
   readonly depth: number;
   readonly source: string;
   text: string;
+  /** The text after smart punctuation has made dashes of the hyphens outside its code. */
+  typeset: string;
   /** A comment in it gives its id. */
   hasId?: true;
 }
@@ -125,7 +127,7 @@ class TreeScanner implements ElementHandler {
         this.text(node.value);
         break;
       case "inlineCode":
-        this.text(node.value);
+        this.text(node.value, true);
         break;
       case "break":
         this.#addLinkText(" ");
@@ -136,6 +138,7 @@ class TreeScanner implements ElementHandler {
           depth: node.depth,
           source: this.#source.slice(startOf(node), endOf(node)),
           text: "",
+          typeset: "",
         };
         break;
       case "link":
@@ -187,7 +190,7 @@ class TreeScanner implements ElementHandler {
     const { name: tag, offset, attributes } = element;
     const isIgnored = this.#ignored.open(element);
     if (tag === "br") this.#addLinkText(" ");
-    if (HTML_HEADING.test(tag)) this.#heading = { offset, depth: 0, source: "", text: "" };
+    if (HTML_HEADING.test(tag)) this.#heading = { offset, depth: 0, source: "", text: "", typeset: "" };
     const alt = this.#alt(decodeText(attributes.find(({ name }) => name === "alt")?.raw ?? "", true));
     const add = ({ raw, start }: Omit<Attribute, "name">, embedded: boolean): Label => {
       const link = { offset, start, end: start + raw.length, url: decodeText(raw, true), embedded, tag, text: alt };
@@ -212,8 +215,11 @@ class TreeScanner implements ElementHandler {
     else if (tag === this.#link?.tag) this.#link = undefined;
   }
 
-  text(text: string): void {
-    if (this.#heading) this.#heading.text += text;
+  text(text: string, isCode = false): void {
+    if (this.#heading) {
+      this.#heading.text += text;
+      this.#heading.typeset += isCode ? text : text.replace(/---?/g, "\u2013");
+    }
     this.#addLinkText(text);
   }
 
@@ -288,7 +294,7 @@ class TreeScanner implements ElementHandler {
   #endHeading(): void {
     if (!this.#heading) return;
     const text = this.#heading.text.replace(MASKED_BRACE, "{");
-    this.#headings.push({ ...this.#heading, text });
+    this.#headings.push({ ...this.#heading, text, typeset: this.#heading.typeset.replace(MASKED_BRACE, "{") });
     this.#heading = undefined;
     // GitHub shows `{#id}` as text, so it is part of the slug there.
     this.#addAnchor(this.#slugger.slug(text));

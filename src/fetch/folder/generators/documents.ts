@@ -16,7 +16,7 @@ import type { Page, Rules, Target } from "./types.js";
 
 /** Matches an id in a list of attributes, as in `{#id}`, `{: #id }` and `{ .class id="id" }`. */
 const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;
-const HEADING_ATTRIBUTES = /\s*\{(?::|\s*[#.]|\s*[\w-]+=)[^{}]*\}\s*$/;
+const HEADING_ATTRIBUTES = /\{(?::| *[#.]| *[\w-]+=)[^{}]*\} *$/;
 const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;
@@ -41,6 +41,14 @@ interface Document {
   readonly includes: readonly Part[];
 }
 
+interface Anchors {
+  readonly names: Set<string>;
+  /** Another version of the generator would make these. */
+  readonly possible: Set<string>;
+  /** The build adds no others. */
+  readonly isComplete: boolean;
+}
+
 /** Where a link leads, with its fragment as it is written. */
 export type Destination = Target & { readonly fragment?: string };
 
@@ -50,7 +58,7 @@ export class Documents {
   readonly site: Site;
   readonly #rules: Rules;
   readonly #documents = new Map<string, Document>();
-  readonly #anchors = new Map<string, { names: Set<string>; isComplete: boolean }>();
+  readonly #anchors = new Map<string, Anchors>();
   /** The pages that include each file. */
   readonly #includers = new Map<string, { page: Page; part: Part }[]>();
 
@@ -82,11 +90,11 @@ export class Documents {
     return own && (!own.isHidden || others.length === 0) ? [own, ...others] : others;
   }
 
-  anchorsOf(path: string): { names: Set<string>; isComplete: boolean } {
+  anchorsOf(path: string): Anchors {
     const known = this.#anchors.get(path);
     if (known) return known;
     const rules = this.#rules;
-    const names = new Set<string>();
+    const [names, possible] = [new Set<string>(), new Set<string>()];
     const counts = rules.slugs.map(() => new Set<string>());
     let isComplete = rules.slugs.length > 0;
     for (const part of this.#partsOf(path)) {
@@ -96,12 +104,13 @@ export class Documents {
       for (const name of [...scan.ids, ...listed, ...(rules.anchors?.(text) ?? [])]) names.add(name);
       const headings = scan.headings.filter(({ offset, depth }) => depth > 0 && holds(part, offset));
       for (const at of counts.keys())
-        for (const name of this.#slugsOf(headings, at, part.isImported ? new Set() : counts[at])) names.add(name);
+        for (const name of this.#slugsOf(headings, at, part.isImported ? new Set() : counts[at]))
+          (at === 0 ? names : possible).add(name);
       if (rules.addsAnchors(text) || headings.some(({ text }) => text.includes("{{_"))) isComplete = false;
       if (rules.include && text.search(rules.include) >= 0) isComplete = false;
     }
-    this.#anchors.set(path, { names, isComplete });
-    return { names, isComplete };
+    this.#anchors.set(path, { names, possible, isComplete });
+    return { names, possible, isComplete };
   }
 
   *#slugsOf(headings: readonly Heading[], variant: number, taken: Set<string>): Generator<string> {
@@ -110,7 +119,10 @@ export class Documents {
     for (const heading of headings) {
       const attributes = (hasNoIds ? undefined : HEADING_ATTRIBUTES.exec(heading.text)?.[0]) ?? "";
       if (heading.hasId || /#|\bid=/.test(attributes)) continue;
-      const slug = slugs[variant](heading.text.slice(0, heading.text.length - attributes.length), heading);
+      const [text, typeset] = [heading.text, heading.typeset].map((one) =>
+        attributes ? one.replace(HEADING_ATTRIBUTES, "").trim() : one,
+      );
+      const slug = slugs[variant]({ text, typeset, source: heading.source });
       let name = slug;
       while (taken.has(name)) name = slug + separator + repeats.set(slug, (repeats.get(slug) ?? 0) + 1).get(slug);
       taken.add(name);
@@ -152,8 +164,9 @@ export class Documents {
     if (name === "" || /\.(pdf|svg)$/i.test(target.path)) return target;
     if (target.isOpaque) return UNCHECKED;
     if (!MARKDOWN_FILE.test(target.path)) return { ...target, fragment };
-    const { names, isComplete } = this.anchorsOf(target.path);
-    const isJudged = names.has(name) || (isComplete && !isInDoubt && !NUMBERED_ANCHOR.test(name));
+    const { names, possible, isComplete } = this.anchorsOf(target.path);
+    const isJudged =
+      names.has(name) || (isComplete && !isInDoubt && !possible.has(name) && !NUMBERED_ANCHOR.test(name));
     return isJudged ? { ...target, fragment } : UNCHECKED;
   }
 
@@ -205,7 +218,7 @@ export class Documents {
       const [start, end] = indices?.groups?.url ?? [0, 0];
       const link = { offset: index, start, end, url: groups?.url ?? "", embedded: groups?.tag === "figure", text: "" };
       if (!starts.has(start) && !scan.ignoredLines.has(index))
-        links.push({ ...link, tag: groups?.tag === "figure" ? "img" : "shortcode" });
+        links.push({ ...link, tag: groups?.tag === "figure" ? "{figure" : "shortcode" });
     }
     const includes: Part[] = [];
     const components: string[] = [];

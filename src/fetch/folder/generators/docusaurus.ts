@@ -67,7 +67,8 @@ export function docusaurus(site: Site): Rules {
     const id = textOf(at(options, "id")) ?? "default";
     const folder = site.folder(at(options, "path"), kind === "pages" ? "src/pages" : kind);
     const root = joinRoute(home, site.setting(at(options, "routeBasePath"), kind === "pages" ? "" : kind), "/");
-    const isExcluded = matchGlobs(textsOf(at(options, "exclude") ?? PARTIALS));
+    const excluded = listOf(at(options, "exclude") ?? COMPUTED).flatMap((glob) => textOf(glob) ?? PARTIALS);
+    const isExcluded = matchGlobs(excluded);
     const included = textsOf(at(options, "include"));
     const isIncluded = included.length > 0 ? matchGlobs(included) : () => true;
     for (const [original, version, path] of kind === "docs" ? versionsOf(site, options, folder) : [[folder, "", ""]]) {
@@ -86,7 +87,7 @@ export function docusaurus(site: Site): Rules {
         for (const page of pages) site.publish(joinRoute(page.route, "/"), page.path, !site.pages.has(page.path));
         if (kind === "blog" && pages.length > 0) site.publish(start);
       }
-      if (kind !== "pages") site.mayPublish(start, "(category|tags|page|archive|authors)(/.*)?|\\w+\\.(xml|json)");
+      if (kind !== "pages") site.mayPublish(start, "(category|tags|page|archive|authors)(/.*)?");
       if (kind !== "docs") continue;
       addCategories(site.folder(textOf(at(options, "sidebarPath")), "sidebars.js"), start);
       addCategories(joinPath(site.project, `versioned_sidebars/${version}-sidebars.json`), start);
@@ -102,7 +103,7 @@ export function docusaurus(site: Site): Rules {
   for (const locale of new Set([main, ...others])) {
     const home = locale === main ? site.home : `${site.home}${locale}/`;
     for (const folder of statics) site.copy(folder, home);
-    site.mayPublish(home, "search/?|404\\.html|[^/]*\\.(xml|txt)|assets/.*");
+    site.mayPublish(home, "search/?|404\\.html|assets/.*");
     for (const [name, options] of plugins) {
       const kind = KINDS.find((one) => name.endsWith(`content-${one}`));
       if (kind && options !== false) addContent(kind, options, locale, home);
@@ -136,7 +137,7 @@ export function docusaurus(site: Site): Rules {
       if (embedded || (asset.kind === "file" && /\.(?!html$)\w+$/.test(path))) return asset;
       return site.atRoute(url, page);
     },
-    slugs: [githubSlug],
+    slugs: [({ text }) => githubSlug(text)],
     hasNoTitleId: true,
     addsAnchors: (text) =>
       hasComponent(text, /^(Tabs|TabItem|Admonition|Details|CodeBlock|Link|DocCardList|ThemedImage|TOCInline)$/),

@@ -32,7 +32,7 @@ function readConfig(site: Site): Data {
     const [[key, language], data] = [stemOf(posix.basename(path)).split("."), site.read(path)];
     site.setting(data, "");
     if (isRoot(path)) Object.assign(config, isData(data) && data);
-    else if (language === undefined) config[key] = at(data, key) ?? data;
+    else if (language === undefined) config[key] = { ...Object(config[key]), ...Object(at(data, key) ?? data) };
     else if (key === "languages") config.languages = { ...Object(config.languages), [language]: data };
   }
   return config;
@@ -74,6 +74,7 @@ export function hugo(site: Site): Rules {
   ];
   const themeFolders = themes.map((name) => joinPath(site.folder(at(config, "themesDir"), "themes"), name));
   const layouts = [site.project, ...themeFolders].map((folder) => [...site.walk(joinPath(folder, "layouts"))]);
+  const templates = layouts.flat();
   const lacksTheme = layouts.slice(1).some((files) => files.length === 0);
   const keepsCase = at(config, "disablePathToLower") === true;
   /** The pages by language and by their lower-case path below `content`, and by their names alone. */
@@ -180,13 +181,13 @@ export function hugo(site: Site): Rules {
     site.publish(`${site.home}${language}/`);
     for (const name of taxonomies) site.mayPublish(homeOf(language) + name, "(/.*)?");
   }
-  site.mayPublish(site.home, ".*(\\.(xml|json|txt)|/page/\\d+/?|404\\.html|/_print/.*)");
+  site.mayPublish(site.home, "(.*/)?(page/\\d+/?|404\\.html|_print/.*|index\\.\\w+(?<!html|md))");
   site.hasPlugins ||= lacksTheme;
-  const hasHook = (name: string): boolean => layouts.flat().some((path) => path.includes(`_markup/render-${name}.`));
+  const hasHook = (name: string): boolean => templates.some((path) => path.includes(`_markup/render-${name}.`));
   const hooks = at(config, "markup", "goldmark", "renderHooks");
-  const isEmbedded = (name: string): boolean =>
-    at(hooks, name, "enableDefault") === true || /always|fallback/.test(String(textOf(at(hooks, name, "useEmbedded"))));
-  const templateIds = layouts.flat().flatMap((path) => idsIn(site.text(path)));
+  const embeddedHook = (name: string): string =>
+    String(at(hooks, name, "useEmbedded") ?? at(hooks, name, "enableDefault") ?? "auto");
+  const templateIds = templates.flatMap((path) => idsIn(site.text(path)));
   const hasTermIds = at(config, "markup", "goldmark", "parser", "autoDefinitionTermID") === true;
   const isCustom = { link: hasHook("link"), image: hasHook("image") };
 
@@ -224,7 +225,7 @@ export function hugo(site: Site): Rules {
 
   /** Whether a shortcode's template may write an anchor. */
   function writesAnchors(name: string): boolean {
-    const template = layouts.flat().find((path) => stemOf(path).endsWith(`shortcodes/${name}`));
+    const template = templates.find((path) => stemOf(path).endsWith(`shortcodes/${name}`));
     return template
       ? /\bid=|<h\d|^#|partial|Content|RenderShortcodes|readFile/m.test(site.text(template))
       : !PLAIN_SHORTCODE.test(name);
@@ -242,7 +243,7 @@ export function hugo(site: Site): Rules {
       const isCanonified =
         path[0] === "/" && (at(config, "canonifyURLs") === true || at(config, "relativeURLs") === true);
       const asUrl = site.atRoute(isCanonified ? site.home + path : path, page);
-      if (asUrl.kind === "file" || (tag && !embedded)) return asUrl;
+      if (asUrl.kind === "file" || (tag && tag !== "{figure")) return asUrl;
       // A render hook looks for a page or a resource. Hugo has one built in, which newer versions use for a site in several languages.
       const kind = embedded ? "image" : "link";
       const resources = [posix.dirname(page.path), ...["assets", "static"].map((name) => joinPath(site.project, name))];
@@ -250,17 +251,22 @@ export function hugo(site: Site): Rules {
         .map((folder) => joinPath(folder, path))
         .find((file) => site.has(file) && !CONTENT_FILE.test(file));
       const found = resource ? site.atFile(resource) : getPage(path, page);
-      if (isCustom[kind] || isEmbedded(kind))
+      if (isCustom[kind] || /always|fallback|true/.test(embeddedHook(kind)))
         return found ?? (isCustom[kind] && !/[/.]/.test(path) ? UNCHECKED : asUrl);
-      return found && (lacksTheme || languages.size > 1) ? UNCHECKED : asUrl;
+      return found && (tag || lacksTheme || (languages.size > 1 && embeddedHook(kind) === "auto")) ? UNCHECKED : asUrl;
     },
     // Older versions take a heading's source, with the URLs of its links.
-    slugs: /ascii|blackfriday/.test(site.text(site.configPath))
-      ? []
-      : [
-          (text) => githubSlug(text.trim()),
-          (_, { source }) => githubSlug(source.replace(/^#+\s*|\s*(#+|\{[^{}]*\})?\s*$/g, "")),
-        ],
+    slugs:
+      textOf(
+        at(config, "markup", "goldmark", "parser", "autoHeadingIDType") ??
+          at(config, "markup", "goldmark", "parser", "autoIDType") ??
+          "github",
+      ) === "github"
+        ? [
+            ({ text }) => githubSlug(text.trim()),
+            ({ source }) => githubSlug(source.replace(/^#+|(?<= )#+$|\{[^{}]*\}$/g, "").trim()),
+          ]
+        : [],
     anchors: (text) => [...templateIds, ...(hasTermIds ? termsIn(text).map(githubSlug) : [])],
     // A page without headings gets its content from its template.
     addsAnchors: (text) =>

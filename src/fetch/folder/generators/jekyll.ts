@@ -2,15 +2,7 @@ import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { at, type Data, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { below, isBelow, joinPath, joinRoute, matchGlobs, type Site, stemOf, UNCHECKED } from "./site.js";
-import {
-  blank,
-  githubSlug,
-  idsIn,
-  idsOfMarkdownElements,
-  maskMarkdownElements,
-  maskTag,
-  withDashes,
-} from "./syntax.js";
+import { blank, githubSlug, idsIn, idsOfMarkdownElements, maskMarkdownElements, maskTag } from "./syntax.js";
 import type { Router, Rules } from "./types.js";
 
 const STYLES: Data = {
@@ -57,17 +49,15 @@ export function jekyll(site: Site): Rules | undefined {
   ];
   const isLeftOut = (name: string): boolean => (/(^|\/)[_.#~]/.test(name) || isExcluded(name)) && !isIncluded(name);
   const posts = new Map<string, string>();
+  const defaults = listOf(at(config, "defaults")).map((one) => {
+    const holds = matchGlobs([`${textOf(at(one, "scope", "path")) ?? ""}/**`]);
+    return { type: at(one, "scope", "type"), values: at(one, "values"), holds };
+  });
 
   /** Returns a value of the front matter, or of the last of the `defaults` whose scope has the file. */
   function settingOf(key: string, matter: Data | undefined, path: string, type: string): unknown {
-    const defaults = listOf(at(config, "defaults")).filter((one) => {
-      const scope = joinPath(textOf(at(one, "scope", "path")) ?? "");
-      return (
-        (at(one, "scope", "type") ?? type) === type &&
-        (scope === "" || matchGlobs([`${scope}/**`])(below(source, path)))
-      );
-    });
-    return matter?.[key] ?? defaults.map((one) => at(one, "values", key)).findLast((value) => value !== undefined);
+    const applying = defaults.filter((one) => (one.type ?? type) === type && one.holds(below(source, path)));
+    return matter?.[key] ?? applying.map(({ values }) => at(values, key)).findLast((value) => value !== undefined);
   }
 
   const routerFor =
@@ -147,8 +137,8 @@ export function jekyll(site: Site): Rules | undefined {
     (name) =>
       !isLeftOut(name) && !(/\.(md|markdown|html)$/.test(name) && site.text(joinPath(source, name)).startsWith("---")),
   );
-  // Plugins write feeds and numbered pages, Sass becomes CSS, and a theme has assets of its own.
-  site.mayPublish(site.home, ".*(\\.(xml|css)|page/?\\d+/?)|robots\\.txt|assets/js/.*");
+  // Plugins write numbered pages, Sass becomes CSS, and a theme has assets of its own.
+  site.mayPublish(site.home, ".*(\\.css|page/?\\d+/?)|(feed|assets/js)/.*");
   const includes = joinPath(source, site.setting(at(config, "includes_dir"), "_includes"));
   const templateIds = [...site.walk(joinPath(source, "_layouts")), ...site.walk(includes)].flatMap((path) =>
     idsIn(site.text(path)),
@@ -174,7 +164,10 @@ export function jekyll(site: Site): Rules | undefined {
     },
     slugs: /kramdown/i.test(textOf(at(config, "kramdown", "input")) ?? "")
       ? []
-      : [(text) => githubSlug(withDashes(text.trim())), (text) => githubSlug(text.trim())],
+      : [
+          ({ text, typeset }) =>
+            githubSlug((at(config, "markdown") ?? "kramdown") === "kramdown" ? typeset.trim() : text.trim()),
+        ],
     anchors: (text) => [
       ...templateIds,
       ...idsOfMarkdownElements(text),

@@ -1,9 +1,10 @@
+import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { at, entriesOf } from "./data.js";
 import { joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
-import { termsIn, withDashes } from "./syntax.js";
+import { termsIn } from "./syntax.js";
 import type { Rules } from "./types.js";
 
 const ADDS_NO_ANCHORS =
@@ -25,10 +26,13 @@ export function mdbook(site: Site): Rules {
   const preprocessors = entriesOf(at(config, "preprocessor")).filter(([name]) => !ADDS_NO_ANCHORS.test(name));
   // A preprocessor may write the list of chapters.
   const listsAll = chapters.size === 0 || preprocessors.some(([name]) => /summary|chapter-list/.test(name));
+  // The summary's entry for a chapter that has been moved is reported, and the chapter is judged at its new place.
+  const lost = new Set([...chapters].filter((path) => !site.has(path)).map((path) => posix.basename(path)));
+  const isListed = (path: string): boolean => chapters.has(path) || path === summary || lost.has(posix.basename(path));
   site.hasPlugins = preprocessors.length > 0;
   site.addPages(source, (name, _, path) => {
     const route = `${site.home}${stemOf(name).replace(/(^|\/)readme$/i, "$1index")}.html`;
-    return name.endsWith(".md") ? { route, isHidden: !listsAll && !chapters.has(path) && path !== summary } : undefined;
+    return name.endsWith(".md") ? { route, isHidden: !listsAll && !isListed(path) } : undefined;
   });
   site.copy(source, site.home, (name) => !name.endsWith(".md"));
   const [first] = chapters;
@@ -37,17 +41,19 @@ export function mdbook(site: Site): Rules {
   for (const [from] of entriesOf(at(config, "output", "html", "redirect")))
     site.publish(joinRoute(site.home, from.split("#")[0]));
   site.mayPublish(site.home, "(theme|css|fonts)/.*|favicon.*");
+  const isSmart = at(config, "output", "html", "smart-punctuation") ?? at(config, "output", "html", "curly-quotes");
   return {
     resolve({ path, file }, page) {
-      if (file === summary) return site.atFile(joinPath(source, path));
+      const chapter = joinPath(source, path);
+      if (file === summary) return site.has(chapter) ? { kind: "file", path: chapter } : site.atFile(chapter);
       // A link to README.md becomes README.html, although that chapter is index.html.
       const target = site.atRoute(path.replace(/\.md$/, ".html"), page);
       return target.kind === "missing" && site.hasPlugins && path.includes("::") ? UNCHECKED : target;
     },
     // Before version 0.5, only ASCII letters were put in lower case, and smart punctuation was off.
     slugs: [
-      (text) => slug(withDashes(text)).toLowerCase(),
-      (text) => slug(text).replace(/[A-Z]+/g, (word) => word.toLowerCase()),
+      ({ text, typeset }) => slug(isSmart === false ? text : typeset).toLowerCase(),
+      ({ text, typeset }) => slug(isSmart ? typeset : text).replace(/[A-Z]+/g, (word) => word.toLowerCase()),
     ],
     addsAnchors: (text) =>
       (preprocessors.length > 0 && /\{\{|<[A-Z]|^\w+\[/m.test(text)) ||

@@ -58,7 +58,7 @@ export function mkdocs(site: Site): Rules {
   if (theme) site.copy(joinPath(site.project, theme));
   const redirects = new Set(entriesOf(at(plugins.get("redirects"), "redirect_maps")).map(([from]) => from));
   for (const from of redirects) site.publish(routeOf(from));
-  site.mayPublish(site.home, "(search|assets/(javascripts|stylesheets))/.*|404\\.html|[^/]*\\.(xml|txt|inv)");
+  site.mayPublish(site.home, "(search|assets/(javascripts|stylesheets))/.*|404\\.html|objects\\.inv");
   const blog = plugins.has("blog") ? (textOf(at(plugins.get("blog"), "blog_dir")) ?? "blog") : undefined;
   if (blog) site.mayPublish(routeOf(`${joinPath(blog, "index")}.md`).replace("index.html", ""));
   const hasLanguages = plugins.has("i18n");
@@ -71,9 +71,15 @@ export function mkdocs(site: Site): Rules {
     setting("validation", "links", "absolute_links"),
   ].includes("relative_to_docs");
   const toc = extensions.get("toc");
-  const slugs = at(toc, "slugify")
-    ? [unicodeSlug, casedSlug, (text: string) => casedSlug(text).toLowerCase()]
-    : [asciiSlug];
+  // A `slugify` is the name of a function in Python.
+  const code = site.text(site.configPath) + (parent ? site.text(joinPath(site.project, parent)) : "");
+  const ownSlugs = /pymdownx\.slugs/.test(code)
+    ? [/case: *lower|uslugify(?!_cased)/.test(code) ? (text: string) => casedSlug(text).toLowerCase() : casedSlug]
+    : /slugify_unicode/.test(code)
+      ? [unicodeSlug]
+      : [];
+  const [slug] = at(toc, "separator") ? [] : at(toc, "slugify") ? ownSlugs : [asciiSlug];
+  const shown = extensions.has("pymdownx.emoji") ? withoutEmoji : String;
   const snippets = [...textsOf(at(extensions.get("pymdownx.snippets"), "base_path")), ".", below(site.project, docs)];
   const hasMacros = plugins.has("macros") || plugins.has("markdownextradata");
 
@@ -104,22 +110,22 @@ export function mkdocs(site: Site): Rules {
       if (asUrl.kind === "file" || !(embedded || MARKDOWN_FILE.test(path))) return asUrl;
       return movesFiles ? UNCHECKED : found.kind === "file" ? { kind: "missing", path: file } : found;
     },
-    slugs: at(toc, "separator")
-      ? []
-      : slugs.flatMap((slug) => [slug, (text: string) => slug(withoutEmoji(text).replace(/<!--.*?-->/g, ""))]),
+    slugs: slug
+      ? [({ text, typeset }) => slug(shown(extensions.has("smarty") ? typeset : text)), ({ text }) => slug(text)]
+      : [],
     separator: "_",
     hasNoIds: !extensions.has("attr_list") && !extensions.has("extra") && !extensions.has("pymdownx.extra"),
     // Python-Markdown needs no space after the # of a heading. A tab has an anchor if it has a `slugify`.
     anchors: (text) => [
       ...idsOfMarkdownElements(text),
-      ...Array.from(text.matchAll(/^#+([^#\s].*)/gm), ([, title]) => slugs[0](title)),
+      ...Array.from(text.matchAll(/^#+([^#\s].*)/gm), ([, title]) => asciiSlug(title)),
     ],
     addsAnchors: (text) =>
-      /^\s*::: |^\s*-+8<-+/m.test(text) ||
+      /^[ \t]*::: |^[ \t]*-+8<-+/m.test(text) ||
       (hasMacros && /\{[{%]/.test(text)) ||
       (setting("hooks") !== undefined && /<!--|\{\{/.test(text)) ||
-      (at(extensions.get("pymdownx.tabbed"), "slugify") !== undefined && /^\s*===/m.test(text)),
-    resolvesReferences: plugins.has("mkdocstrings") || plugins.has("autorefs"),
+      (at(extensions.get("pymdownx.tabbed"), "slugify") !== undefined && /^[ \t]*===/m.test(text)),
+    resolvesReferences: setting("hooks") !== undefined || plugins.has("mkdocstrings") || plugins.has("autorefs"),
     hasLooseDefinitions: true,
     appended: textsOf(at(extensions.get("pymdownx.snippets"), "auto_append")).flatMap(
       (name) => snippets.map((folder) => joinPath(site.project, folder, name)).find((path) => site.has(path)) ?? [],

@@ -10,6 +10,8 @@ import { readModule } from "./javascript.js";
 import type { Page, Router, Target } from "./types.js";
 
 export const UNCHECKED: Target = { kind: "unchecked" };
+/** Any generator may write these, itself or with a plugin. */
+const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
 
 /** Joins the parts of a path in the repository, whose root is "". */
 export const joinPath = (...parts: string[]): string => posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
@@ -36,7 +38,7 @@ export class Site {
   readonly project: string;
   /** The Markdown files, by their paths. */
   readonly pages = new Map<string, Page>();
-  readonly content: { folder: string; router: Router }[] = [];
+  readonly content: { folder: string; router: Router; route?: string }[] = [];
   /** The files that could not be parsed. */
   readonly problems: string[] = [];
   /** It is undefined if the config does not say where the site is published. */
@@ -48,9 +50,10 @@ export class Site {
   readonly #outputs = new Map<string, Target>();
   /** The folders whose files are copied, by their routes. */
   readonly #static = new Map<string, { folder: string; route: string; isCopied: (name: string) => boolean }[]>();
-  readonly #possible: RegExp[] = [];
+  readonly #possible = new Map([["", FEED]]);
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
+  #hasHostRules = false;
   readonly #texts = new Map<string, string>();
 
   constructor(files: FolderIndex, configPath: string, project: string) {
@@ -115,12 +118,18 @@ export class Site {
 
   /** Publishes the pages of a content folder. */
   addPages(folder: string, router: Router, skips?: (path: string) => boolean): Page[] {
-    this.content.push({ folder, router });
+    const index = router("index.md", {}, joinPath(folder, "index.md"));
+    this.content.push({
+      folder,
+      router,
+      route: index && !index.isHidden ? joinRoute(index.route.replace(/index\.html$/, ""), "/") : undefined,
+    });
     // The folder is filled by the build, or lies outside the repository.
     if (folder.startsWith("..")) this.isUncertain = true;
     return [...this.walk(folder, skips)].flatMap((path) => {
       const isMarkdown = MARKDOWN_FILE.test(path);
-      const matter = isMarkdown || /\.(html?|mdoc)$/.test(path) ? frontMatterOf(this.text(path)) : undefined;
+      const hasMatter = isMarkdown || /\.(html?|mdoc)$/.test(path);
+      const matter = this.pages.get(path)?.matter ?? (hasMatter ? frontMatterOf(this.text(path)) : undefined);
       const placement = router(below(folder, path), matter, path);
       if (!placement) return [];
       const page = { folders: [folder], ...placement, path, matter };
@@ -146,7 +155,8 @@ export class Site {
 
   /** Names routes that only a build could list, by the source of a regular expression for what follows `route`. */
   mayPublish(route: string, pattern = ".*"): void {
-    this.#possible.push(new RegExp(`^${escapeRegExp(route)}(?:${pattern})$`));
+    const source = `^${escapeRegExp(route)}(?:${pattern})$`;
+    if (!this.#possible.has(source)) this.#possible.set(source, new RegExp(source));
   }
 
   /** Names the routes of a file such as `[id].md`, or of a rule such as `/old/:id` or `/old/*`. */
@@ -160,6 +170,9 @@ export class Site {
   addHostRules(): void {
     const folders = new Set(["", this.project, ...(this.#static.get(this.home) ?? []).map(({ folder }) => folder)]);
     for (const folder of folders) {
+      this.#hasHostRules ||= ["_redirects", "netlify.toml", "vercel.json"].some((name) =>
+        this.has(joinPath(folder, name)),
+      );
       const rules = (name: string, key: string): unknown[] =>
         ["redirects", "rewrites"].flatMap((list) =>
           listOf(at(this.read(joinPath(folder, name)), list)).map((rule) => at(rule, key)),
@@ -206,7 +219,10 @@ export class Site {
     if (this.base === undefined && posix.normalize(`.${path}`).startsWith("..")) return this.served(route) ?? UNCHECKED;
     const found = this.served(route);
     if (found) return found;
-    if (this.isUncertain || this.#possible.some((pattern) => pattern.test(route))) return UNCHECKED;
+    if (this.isUncertain || [...this.#possible.values()].some((pattern) => pattern.test(route))) return UNCHECKED;
+    // Netlify and others serve a page with any ending.
+    const bare = route.replace(/(\.html|\/)$/, "");
+    if (this.#hasHostRules && this.served(bare)) return UNCHECKED;
     // Another site may be there, unless the link has just left out the base path.
     if (!`${route}/`.startsWith(this.home))
       return this.served(joinRoute(this.home, route)) ? { kind: "missing", path: route } : UNCHECKED;
@@ -214,8 +230,10 @@ export class Site {
     const mayHaveBase = this.base === undefined && start === "" && /\/./.test(rest);
     if (mayHaveBase && !this.#sections.has(this.#sectionOf(route)) && this.served(rest.replace(/^[^/]*/, "")))
       return UNCHECKED;
-    const pages = this.content.flatMap(({ folder }) =>
-      [".md", ".mdx", "/index.md"].map((ending) => joinPath(folder, rest.replace(/(\.html|\/)$/, "") + ending)),
+    const pages = this.content.flatMap(({ folder, route: root }) =>
+      root && route.startsWith(root)
+        ? [".md", ".mdx", "/index.md"].map((ending) => joinPath(folder, bare.slice(root.length) + ending))
+        : [],
     );
     return this.#mayBeBuilt(route, [...pages, ...this.sourcesOf(route)]) ? UNCHECKED : { kind: "missing", path: route };
   }

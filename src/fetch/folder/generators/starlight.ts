@@ -2,7 +2,7 @@ import { lazyRequire } from "../../../util/lazy-require.js";
 import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { CALLEE } from "./javascript.js";
 import { below, joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
-import { githubSlug, hasComponent, MDX_IMPORT, maskContainerEnds, withDashes } from "./syntax.js";
+import { githubSlug, hasComponent, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
 import type { Rules } from "./types.js";
 
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
@@ -59,10 +59,10 @@ export function starlight(site: Site): Rules {
     if (from.includes("[")) site.mayMatch(joinRoute(site.home, from));
     else site.publish(joinRoute(site.home, from, "/"));
   }
-  site.mayPublish(site.home, "404(/|\\.html)?|[^/]*\\.(xml|txt)|(_astro|pagefind)/.*");
-  if (plugins.includes("starlight-blog"))
-    site.mayPublish(site.home, "([\\w-]+/)?blog/?((tags|authors)/.*|\\d+/?|rss\\.xml)?");
+  site.mayPublish(site.home, "404(/|\\.html)?|(_astro|pagefind)/.*");
+  if (plugins.includes("starlight-blog")) site.mayPublish(site.home, "([\\w-]+/)?blog/?((tags|authors)/.*|\\d+/?)?");
   const code = site.text(site.configPath);
+  const isOld = /"astro": *"\D*[1-5]\./.test(site.text(joinPath(site.project, "package.json")));
   const rewritesLinks = /(remark|rehype)\w*(link|base|url)/i.test(code.replace(/\w*(external|autolink)\w*/gi, ""));
   const aliases = entriesOf(
     at(jsonc().parse(site.text(joinPath(site.project, "tsconfig.json"))), "compilerOptions", "paths"),
@@ -88,7 +88,11 @@ export function starlight(site: Site): Rules {
       return target.kind === "missing" && rewritesLinks && mayBeRewritten ? UNCHECKED : target;
     },
     // Before version 6, Astro dropped a hyphen at the end.
-    slugs: [(text) => githubSlug(withDashes(text)).replace(/-$/, ""), (text) => githubSlug(withDashes(text))],
+    slugs: [isOld, !isOld].map(
+      (trims) =>
+        ({ text, typeset }) =>
+          githubSlug(/smartypants: *false/.test(code) ? text : typeset).replace(trims ? /-$/ : /$/, ""),
+    ),
     hasNoIds: !/heading-?_?(id|attr)|custom-?(header-?)?id/i.test(code),
     anchors: () => ["_top"],
     addsAnchors: (text) => hasComponent(text, COMPONENTS),

@@ -4,9 +4,7 @@ import { lazyRequire } from "../../../util/lazy-require.js";
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
 export const githubSlug = (text: string): string => slugger().slug(text);
-export const withoutEmoji = (text: string): string => text.replace(/:[a-z\d_+-]+:/g, "");
-/** Smart punctuation makes dashes of hyphens, and a slug leaves those out. */
-export const withDashes = (text: string): string => text.replace(/---?/g, "\u2013");
+export const withoutEmoji = (text: string): string => text.replace(/(?<![\w:]):[a-z\d_+-]+:(?![\w:])/g, "");
 export const blank = (text: string): string => text.replace(/[^\r\n]/g, " ");
 
 /** The quotes and spaces in a template tag would end the link or the attribute that holds it. */

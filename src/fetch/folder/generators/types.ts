@@ -42,8 +42,8 @@ export type Target =
 /** How a generator reads Markdown. */
 export interface Rules {
   resolve(link: Reference, page: Page): Target;
-  /** Each gives a heading its anchor. There are several where versions or settings of the generator differ. */
-  readonly slugs: readonly ((text: string, heading: Heading) => string)[];
+  /** The first gives a heading its anchor. Other versions may use the others, so a link to those is not checked. */
+  readonly slugs: readonly ((heading: Pick<Heading, "text" | "typeset" | "source">) => string)[];
   /** What stands before the number of a repeated anchor. The default is "-". */
   readonly separator?: string;
   /** `{#id}` is only text. */

@@ -46,8 +46,8 @@ export function vitepress(site: Site): Rules {
   const assets = joinPath(source, site.setting(at(config, "vite", "publicDir"), "public"));
   site.copy(assets);
   site.publish(`${site.home}404.html`);
-  // Plugins and build hooks write feeds, and copies of the pages for language models.
-  site.mayPublish(site.home, "[^/]*\\.(xml|rss|atom|txt|json)|.*\\.md");
+  // A plugin may write a copy of each page for language models.
+  if (/llms/i.test(site.text(site.configPath))) site.mayPublish(site.home, ".*\\.md");
   const extendsMarkdown = at(config, "markdown", "config") !== undefined;
   return {
     resolve({ path, tag, embedded }, page) {
@@ -64,7 +64,9 @@ export function vitepress(site: Site): Rules {
       const url = isPage ? path.replace(/(^|\/)index\.md$/, "$1./").replace(/(?<!\/)(\.md)?$/, ending) : path;
       return site.atRoute(isRooted ? site.home + url : url, page);
     },
-    slugs: at(config, "markdown", "anchor", "slugify") ? [] : [slug, (text) => slug(withoutEmoji(text))],
+    slugs: at(config, "markdown", "anchor", "slugify")
+      ? []
+      : [({ text }) => slug(withoutEmoji(text)), ({ text }) => slug(text)],
     anchors: () => ["app", "VPContent"],
     addsAnchors: (text) =>
       hasComponent(text, /^(Badge|VP\w+)$/) || /\s(:|v-bind:)id=/.test(text) || (extendsMarkdown && /^@\w/m.test(text)),

@@ -1,0 +1,173 @@
+// How generators are found and their config is read. test/generators compares their rules with real builds.
+import { existsSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { check } from "sitetrie";
+import { expect, test } from "vitest";
+import { sitetrie } from "../support/site.js";
+import { project } from "../support/sources.js";
+
+const GIT = { ".git/HEAD": "" };
+
+/** Returns the targets that are reported, the number of those that are not checked, and the notes. */
+async function checked({ cwd }, options = {}, start = ".") {
+  const notes = [];
+  const site = await check(join(cwd, start), { markdown: true, onNote: (note) => notes.push(note), ...options });
+  const findings = site.findings();
+  const { fixes = [], skipped = [] } = findings.fixReport ?? {};
+  const [hrefs, unchecked] = [[...findings].map(({ href }) => href).sort(), findings.summary().unchecked.template ?? 0];
+  site.close();
+  return { hrefs, unchecked, notes, edits: fixes.map(({ from, to }) => `${from} -> ${to}`), skipped };
+}
+
+const VITEPRESS = {
+  ...GIT,
+  "README.md": "[a](docs/setup.md#vuejs) [b](docs/setup.md#vue-js) [c](docs/setup)",
+  "docs/.vitepress/config.js": "export default {};",
+  "docs/index.md": "[a](/setup#vue-js) [b](setup.md#vuejs) [c]({{ more }})",
+  "docs/setup.md": "# Vue.js",
+};
+
+test("without an argument the command checks its repository, and names the generator", async () => {
+  const { cwd } = project(VITEPRESS);
+  const { code, stdout, stderr } = await sitetrie(["check", "-f", "jsonl"], { cwd: join(cwd, "docs") });
+  const found = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(found.map(({ file, href }) => `${file} ${href}`).sort()).toEqual([
+    "../README.md docs/setup",
+    "../README.md docs/setup.md#vue-js",
+    "index.md setup.md#vuejs",
+  ]);
+  expect(code).toBe(1);
+  expect(stderr).toContain("Links are resolved as VitePress does, by .vitepress/config.js.");
+  expect(stderr).toContain("1 link that only a build can judge (check the built site)");
+});
+
+test("`generator` turns the rules off, or names a generator that has no config file", async () => {
+  expect((await checked(project(VITEPRESS), { generator: "none" }, "docs")).hrefs).toEqual(["/setup#vue-js"]);
+  const bare = project({ ...GIT, "docs/index.md": "[a](setup/) [b](setup.html)", "docs/setup.md": "" });
+  expect((await checked(bare, { generator: "mkdocs" }, "docs")).hrefs).toEqual(["setup.html"]);
+  expect((await checked(bare, { generator: "vitepress" }, "docs")).hrefs).toEqual(["setup/"]);
+  await expect(checked(bare, { generator: "sphinx" })).rejects.toThrow(/one of vitepress, docusaurus/);
+});
+
+test("a config file is never run, and a route that depends on its code is not checked", async () => {
+  const site = project({
+    ...GIT,
+    "site/docusaurus.config.js": `require("fs").writeFileSync(__dirname + "/ran", "");
+      module.exports = async () => ({ presets: [["classic", { docs: { path: "../manual", routeBasePath: process.env.AT } }]] });`,
+    "manual/a.md": "[a](/somewhere/b) [b](./b.md) [c](./lost.md)",
+    "manual/b.md": "",
+  });
+  expect(await checked(site, {}, "manual/a.md")).toMatchObject({ hrefs: ["./lost.md"], unchecked: 1 });
+  expect(existsSync(join(site.cwd, "site/ran"))).toBe(false);
+});
+
+test("a config file that cannot be parsed is named, and makes no link broken", async () => {
+  const { hrefs, unchecked, notes } = await checked(project({ ...GIT, "mkdocs.yml": "a: [", "docs/a.md": "[a](b/)" }));
+  expect([hrefs, unchecked]).toEqual([[], 1]);
+  expect(notes).toContainEqual(expect.stringMatching(/mkdocs\.yml cannot be parsed/));
+});
+
+test("what a plugin, a build step or the host may add is not checked", async () => {
+  const site = project({
+    ...GIT,
+    ".gitignore": "/docs/cli.md",
+    "docusaurus.config.js": 'export default { presets: ["classic"], plugins: ["./reference.js"] };',
+    "static/_redirects": "/docs/old/* /docs/a 301\n/* /404.html 404\n",
+    "docs/a.md":
+      "[a](/reference/x) [b](cli.md) [c](/docs/cli) [d](/docs/old/x) [e](b.md#made) [f](/docs/lost) [g](#lost)",
+    "docs/b.md": "<Reference />",
+  });
+  expect(await checked(site)).toMatchObject({ hrefs: ["#lost", "/docs/lost"], unchecked: 5 });
+});
+
+test("a page that is a symlink has the route of the link", async () => {
+  const site = project({
+    ...GIT,
+    "mkdocs.yml": "site_name: a",
+    "docs/a.md": "[a](news.md#one)",
+    "NEWS.md": "# One\n[a](a.md) [b](docs/a.md)",
+  });
+  symlinkSync("../NEWS.md", join(site.cwd, "docs/news.md"));
+  expect((await checked(site)).hrefs).toEqual(["docs/a.md"]);
+});
+
+test("includes that include each other are read once", async () => {
+  const include = (name) => `{{#include ${name}.md}}\n\n`.repeat(3);
+  const files = { "book.toml": "", "src/SUMMARY.md": "[a](a.md)", "src/a.md": `[a](#b) [b](#c)\n\n${include("b")}` };
+  const site = project({ ...GIT, ...files, "src/b.md": `# B\n\n${include("c")}`, "src/c.md": include("b") });
+  expect((await checked(site)).hrefs).toEqual(["#c"]);
+});
+
+test("a partial's link is only fixed if the new text is right on every page that shows it", async () => {
+  const include = "<!--@include: @/part.md-->";
+  const site = project({
+    ".vitepress/config.js": 'export default { srcExclude: ["part.md"] };',
+    "part.md": "[a](./Setup) [b](/One/setup)",
+    "one/a.md": include,
+    "one/setup.md": "",
+    "two/a.md": include,
+    "two/Setup.md": "",
+  }).commit();
+  expect((await checked(site, { fix: true })).edits).toEqual(["/One/setup -> /one/setup"]);
+});
+
+test("a page with the same name is only a suggestion, and a README that the site shows keeps its paths", async () => {
+  const site = project({
+    "mkdocs.yml": "site_name: a",
+    "README.md": "[a](old.md)",
+    "old.md": "Old",
+    "docs/index.md": '--8<-- "README.md"\n\n[a](setup.md)',
+    "docs/guide/setup.md": "",
+  });
+  const { edits, skipped } = await checked(site.commit().move("old.md", "new/old.md"), { fix: true });
+  expect(edits).toEqual([]);
+  expect(skipped.map(({ from, suggestion }) => [from, suggestion])).toEqual([
+    ["old.md", undefined],
+    ["setup.md", "guide/setup.md"],
+  ]);
+});
+
+test("on GitHub, a link that climbs too far is broken, but not one to GitHub's own pages", async () => {
+  const links = "[a](../docs/a.md) [b](../../docs/a.md) [c](../../issues) [d](../other/README.md) [e](../../wiki/a.md)";
+  const site = project({ ...GIT, "README.md": links, "docs/a.md": "", "wiki/a.md": "" });
+  expect((await checked(site)).hrefs).toEqual(["../../docs/a.md", "../docs/a.md"]);
+});
+
+test("on GitHub, a tracked file cannot link to an ignored one, or into a submodule", async () => {
+  const site = project({
+    ".gitignore": "out/\n*.log",
+    "README.md": "[a](out/a.md) [b](kept.log) [c](kit) [d](kit/b.md) [e](out)",
+    "kept.log": "",
+    "out/a.md": "[a](b.md)",
+    "out/b.md": "",
+    "kit/README.md": "[a](b.md)",
+    "kit/b.md": "",
+  });
+  site.git("-C", "kit", "init").git("-C", "kit", "add", ".").git("-C", "kit", "commit", "-m", "Kit");
+  site.commit().git("add", "--force", "kept.log");
+  expect((await checked(site)).hrefs).toEqual(["kit/b.md", "out", "out/a.md"]);
+  expect((await checked(site, {}, "out")).hrefs).toEqual([]);
+});
+
+test("an undefined reference is a warning, but an index, a task box or a citation is not", async () => {
+  const text = [
+    "[text][nope], [`code` *too*][gone], [short][] and [fine][Known].",
+    "a[i][j], f()[0][key], [1][2], [^1][^2], [a-z][0-9], \\[no\\][way], `[in][code]`",
+    "- [x][later] done\n- [ ][soon] open\n- [Fix][Core] A tag",
+    "[known]: a.md",
+  ];
+  const site = project({ ...GIT, "a.md": text.join("\n\n") });
+  expect((await checked(site)).hrefs).toEqual(["[`code` *too*][gone]", "[short][]", "[text][nope]"]);
+  expect((await site.run("a.md")).code).toBe(0);
+});
+
+test("an MDX element on a line of its own keeps its text", async () => {
+  const site = await check(
+    join(project({ "a.mdx": '<h2>Wheels</h2>\n\n<a href="b.md">Gone</a>\n\n[a](#wheels)' }).cwd, "a.mdx"),
+  );
+  expect([...site.findings()].map(({ text }) => text)).toEqual(["Gone"]);
+  site.close();
+});
