@@ -8,7 +8,7 @@ import {
   repositoriesOf,
 } from "../options/folders.js";
 import type { CrawlKind } from "../options/stored.js";
-import type { Options } from "../options/table.js";
+import type { OptionInput, Options } from "../options/table.js";
 import { ignore } from "../util/errors.js";
 
 /** Replaces the starts that name folders and Markdown files with their start URLs. */
@@ -55,7 +55,7 @@ export async function resolveFolders(
 }
 
 /** Returns the files, and the folders that are read as Markdown. */
-async function markdownAmong(paths: string[], options: Options): Promise<Set<string>> {
+export async function markdownAmong(paths: string[], options: OptionInput): Promise<Set<string>> {
   if (options.markdown || (options.generator ?? "none") !== "none" || paths.length === 0) return new Set(paths);
   const { holdsMarkdown } = await import("../fetch/folder/sources.js");
   return new Set(paths.filter((path) => folderOf(path) === undefined || holdsMarkdown(path)));

@@ -1,6 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
+import { withLocalConfig } from "../api/local-config.js";
 import { SitetrieError } from "../core/errors.js";
-import { withLocalConfig } from "../options/local-config.js";
 import { loadOptions } from "../options/parse.js";
 import {
   type CommandName,

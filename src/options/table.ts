@@ -51,9 +51,10 @@ export interface OptionSpec {
   /**
    * A `sitetrie.json` that the command finds in a checkout may set the option. Leave this out for anything that runs
    * code, sends credentials, writes files, reads outside the checkout, requests other hosts or lifts a guard. A `path`
-   * must be inside the repository, a number must not exceed `max`, and `on-disk` is not applied to a start URL.
+   * must be inside the repository, and a number must not exceed `max`. The other values limit the option to starts
+   * that are a built site, Markdown, or either.
    */
-  readonly local?: true | "path" | "on-disk" | { readonly max: number | string };
+  readonly local?: true | "path" | "built" | "markdown" | "on-disk" | { readonly max: number | string };
   /** `site.format()` and `site.save()` take the option too. */
   readonly formatting?: true;
   /** The flag may be given more than once. */
@@ -154,7 +155,7 @@ export const OPTIONS = {
       help: "with --fix, print a diff and change no file" },
   }),
   ...section("scope", {
-    baseUrl: { flag: "--base-url <url>", commands: REQUESTS, parse: is.baseUrl, local: "on-disk",
+    baseUrl: { flag: "--base-url <url>", commands: REQUESTS, parse: is.baseUrl, local: "built",
       help: "the URL at which the folder, or the preview at the start URL, will be published" },
     host: { flag: "--host <name>", commands: CRAWLS, parse: is.oneOf(["github", "netlify", "cloudflare", "vercel"]),
       stored: "fixed", local: "on-disk",
@@ -162,7 +163,7 @@ export const OPTIONS = {
     markdown: { flag: "--markdown", commands: ["crawl", "check"], parse: is.boolean, default: false, local: "on-disk",
       help: "read the Markdown of a folder that holds a built site" },
     generator: { flag: "--generator <name|none>", commands: ["crawl", "check"], parse: is.oneOf(GENERATOR_NAMES),
-      local: "on-disk",
+      local: "markdown",
       help: "read Markdown as vitepress, docusaurus, mkdocs, mdbook, starlight, hugo or jekyll does (default: by config file)" },
     urls: { flag: "--urls <file>", commands: CRAWLS, parse: is.textOrList,
       help: 'read more start URLs from a list or a spreadsheet export ("-" for stdin)' },

@@ -65,8 +65,8 @@ test(".lycheeignore keeps links from being requested and reported", async () => 
   const site = await serve({});
   const links = ["private/a", "gone", "Mixed"].map((path) => `${site.origin}/${path}`);
   const cwd = repository({
-    ".lycheeignore": "# A comment\n\n/private/\n(?i)mixed$\nfile://.*/later\\.md\nnotes.md#draft\n^https://\n",
-    "README.md": [...links, "later.md", "gone.md", "notes.md#draft", "notes.md#gone"]
+    ".lycheeignore": "# A comment\n\n/private/\n(?i)mixed$\nfile://.*/(later|café)\\.md\nnotes.md#draft\n^https://\n",
+    "README.md": [...links, "later.md", "café.md", "gone.md", "notes.md#draft", "notes.md#gone"]
       .map((url) => `[a](${url})`)
       .join("\n"),
     "notes.md": "",

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
-import { withLocalConfig } from "../../dist/options/local-config.js";
+import { withLocalConfig } from "../../dist/api/local-config.js";
 import { configSchema } from "../../scripts/config-schema.js";
 import { folder } from "../support/check.js";
 import { ROOT, scratch, serve, sitetrie } from "../support/site.js";
@@ -33,6 +33,14 @@ test("the options for a folder are not applied to a start URL", async () => {
   expect((await sitetrie(["check", site.origin], { cwd })).code).toBe(0);
 });
 
+test("the site's address is not applied to its sources, nor the generator to its build", async () => {
+  const config = { baseUrl: "https://a.test/", generator: "hugo" };
+  const root = repository(config, { "dist/index.html": "" });
+  const [sources, built] = await Promise.all([load(root), load(join(root, "dist"))]);
+  expect([sources.baseUrl, sources.generator]).toEqual([undefined, "hugo"]);
+  expect([built.baseUrl, built.generator]).toEqual([config.baseUrl, undefined]);
+});
+
 test("a refused file does nothing, and applies once it is named", async () => {
   const cwd = repository({ output: "report.txt" });
   const refused = await sitetrie(["check"], { cwd });
@@ -52,7 +60,7 @@ test.each(Object.entries({
   db: "a", cache: "a", fix: true, refresh: true, content: true, extract: "a=b",
   urls: "a", external: true, externalFragments: true, scope: "any", resolve: "a.test=127.0.0.1",
   insecure: true, allowPrivate: true, privateRanges: "10.0.0.0/8", robots: false, followLogout: true, followActions: true,
-  allowPartial: true, order: "dfs", depth: 1001, concurrency: 9, retries: 6, threads: 256, quiet: true,
+  allowPartial: true, followTraps: true, order: "dfs", depth: 1001, concurrency: 9, retries: 6, threads: 256, quiet: true,
 }))("a file that was found cannot set %s to %j", async (name, value) => {
   await expect(load(repository({ [name]: value }))).rejects.toThrow(`cannot set ${name}`);
   expect(isValid({ [name]: value })).toBe(false);

@@ -34,16 +34,19 @@ export function readIgnoreFile(path: string): (info: CrawlInfo) => (url: string)
     const sites = new Set(roots.map(siteOf));
     // A project ignores its own address because a new page is not published yet. Here that would hide every finding.
     const forOwnUrls = patterns.filter((pattern) => !roots.some(pattern));
+    // A pattern may have "é" where the URL has its escapes.
+    const matches = (among: readonly Pattern[], url: string): boolean =>
+      [...new Set([url, percentDecoded(url)])].some((text) => among.some((pattern) => pattern(text)));
     return (url) => {
       const mount = mountOf(mounts, url);
       if (mount && url.startsWith(mount.base)) {
         // lychee knows a local link by its file: URL.
         const [, file, rest] = /^([^?#]*)(.*)/s.exec(url.slice(mount.base.length)) ?? [];
         const onDisk = pathToFileURL(join(mount.path, percentDecoded(file))).href + rest;
-        if (patterns.some((pattern) => pattern(onDisk))) return true;
+        if (matches(patterns, onDisk)) return true;
       }
       if (hasPlaceholderOrigin(url)) return false;
-      return (sites.has(siteOf(url)) ? forOwnUrls : patterns).some((pattern) => pattern(url));
+      return matches(sites.has(siteOf(url)) ? forOwnUrls : patterns, url);
     };
   };
 }

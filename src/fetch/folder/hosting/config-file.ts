@@ -47,7 +47,8 @@ export function readHostConfig(folder: string, host: keyof typeof FILES, notify:
   try {
     data = tableOf(parse(text));
   } catch (error) {
-    const { line } = tableOf(error);
+    const offset = / at position (\d+)$/.exec(messageOf(error))?.[1];
+    const line = tableOf(error).line ?? (offset && text.slice(0, Number(offset)).split("\n").length);
     const cause = messageOf(error).split("\n")[0] + (line ? `, on line ${line}` : "");
     throw new SitetrieError("BAD_FILE", printable(`${path} is not valid (${cause}). Correct it, or remove it.`));
   }

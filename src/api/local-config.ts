@@ -2,10 +2,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { SitetrieError } from "../core/errors.js";
+import { folderOf, gitRootOf, isInside, markdownFileOf, pathInside } from "../options/folders.js";
+import { readConfig } from "../options/parse.js";
+import { type CommandName, type OptionInput, type OptionName, type OptionSpec, specOf } from "../options/table.js";
 import { relativePath } from "../util/paths.js";
-import { folderOf, gitRootOf, isInside, markdownFileOf, pathInside } from "./folders.js";
-import { readConfig } from "./parse.js";
-import { type CommandName, type OptionInput, type OptionName, type OptionSpec, specOf } from "./table.js";
+import { markdownAmong } from "./folder-starts.js";
 
 const CONFIG_FILE = "sitetrie.json";
 const IGNORE_FILE = ".lycheeignore";
@@ -38,17 +39,31 @@ export async function withLocalConfig(
   }
 
   const config = given.config === undefined ? find(CONFIG_FILE, roots) : undefined;
-  const isOnDisk = !paths.includes(undefined) && given.urls === undefined;
-  const found = Object.entries(config === undefined ? {} : await readUntrusted(config, given)).filter(([name]) => {
-    const { local, section } = specOf(name as OptionName);
+  const local = config === undefined ? {} : await readUntrusted(config, given);
+  const kind = config && (await kindOf(paths, { markdown: local.markdown, ...given }));
+  const found = Object.entries(local).filter(([name, value]) => {
+    const { local: use, section } = specOf(name as OptionName);
     // A stored crawl has its scope already, and the name of an output file selects the format.
     if ((command === "export" && section !== "findings") || (name === "format" && given.output)) return false;
-    return takes(name as OptionName) && (local !== "on-disk" || isOnDisk);
+    // For Markdown, the base URL is that of the files on a code host, and not that of the site.
+    if (name === "baseUrl" && String(value).includes("/blob/")) return kind === "markdown";
+    if (use === "built" || use === "markdown") return use === kind && takes(name as OptionName);
+    return takes(name as OptionName) && (use !== "on-disk" || kind !== "url");
   });
   const input: OptionInput = { config, ...Object.fromEntries(found), ...given };
   if (input.ignoreFile !== undefined || !takes("ignoreFile")) return input;
   // lychee reads its file from the working directory.
   return { ...input, ignoreFile: find(IGNORE_FILE, isInside(roots[0], working) ? [working, ...roots] : roots) };
+}
+
+/** One file serves the checks of a project's sources, of its build and of its live site, so it matters which this is. */
+async function kindOf(
+  paths: readonly (string | undefined)[],
+  input: OptionInput,
+): Promise<"url" | "markdown" | "built"> {
+  const onDisk = paths.filter((path) => path !== undefined);
+  if (onDisk.length < paths.length || input.urls !== undefined) return "url";
+  return paths.length === 0 || (await markdownAmong(onDisk, input)).size > 0 ? "markdown" : "built";
 }
 
 /** Reads a config file, and throws if it sets what the option table does not allow. Its paths start at its folder. */
