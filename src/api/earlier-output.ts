@@ -11,7 +11,7 @@ const STARTS = [
   /^## sitetrie \w+\n/,
   /^<\?xml .*\n<testsuites name="sitetrie"/,
   /^\{"\$schema":.*\n"tool":\{"driver":\{"name":"sitetrie"/,
-  /^\{"(url":".*","(parent|title)|problem|rule)":/,
+  /^\{"(url":".*","(parent|title|hash|change)|problem|rule)":/,
   /^(\xef\xbb\xbf)?(url,title,depth,|source,target,state,|(problem|rule),.*,level,message\b)/,
   /^digraph .*\n {2}graph \[rankdir=LR, .*outputorder=edgesfirst/,
   /^<\?xml .*\n<svg width="\d+pt".*\n.*\n<g id="graph0" class="graph" transform="scale\(1 1\) rotate\(0\) translate\((18|57\.6) /,

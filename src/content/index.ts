@@ -23,6 +23,7 @@ function contentOf(element: Element, base: string): MainContent {
   root.children = [element];
   return {
     root,
+    part: (part) => contentOf(part, base),
     text: () => toText(root),
     headings: () => findOutermost(root, isHeadingOrTerm).map(toText).join("\n"),
     markdown: (mapLink) => toMarkdown(root, base, mapLink),
@@ -91,20 +92,25 @@ export class SiteContent {
     );
   }
 
-  #templateOf(host: string): Template | undefined {
+  /** The pages from which a host's template is learnt. They are spread evenly over the walk, which starts with indexes. */
+  sampleOf(host: string): number[] {
     this.#pagesByHost ??= groupByHost(this.#pages);
-    const relatives = this.#pagesByHost.get(host);
-    if (!relatives || relatives.length < MIN_RELATIVES) return undefined;
+    const all = this.#pagesByHost.get(host) ?? [];
+    const length = Math.min(SAMPLE_SIZE, all.length);
+    return Array.from({ length }, (_, at) => all[Math.floor((at * all.length) / length)]);
+  }
+
+  #templateOf(host: string): Template | undefined {
+    const relatives = this.sampleOf(host);
+    if (relatives.length < MIN_RELATIVES) return undefined;
     const template = this.#templates.get(host) ?? new Template(() => this.#sample(relatives));
     this.#templates.set(host, template);
     return template;
   }
 
-  /** The sample is spread evenly over the walk, whose first pages are mostly indexes. */
   *#sample(relatives: number[]): Generator<Element> {
-    const size = Math.min(SAMPLE_SIZE, relatives.length);
-    for (let at = 0; at < size; at++) {
-      const html = this.#pages.html(relatives[Math.floor((at * relatives.length) / size)]);
+    for (const page of relatives) {
+      const html = this.#pages.html(page);
       if (html.length <= MAX_SAMPLED_LENGTH) yield parseAndClean(html).root;
     }
   }

@@ -1,7 +1,8 @@
 // Splits a page's content into sections, at its headings and at the definition terms that have an id.
 
 import { unescape as decodePercent } from "node:querystring";
-import { outlineOf } from "./section-starts.js";
+import { copyOf, PDF_PAGE, type SectionTree, sectionTrees, TERM_LEVEL } from "./section-trees.js";
+import { type Element, isElement } from "./tree.js";
 import type { LinkMapper, MainContent } from "./types.js";
 
 /** A heading or a term, and what follows it up to the next one. The sections of a page hold all of its content once. */
@@ -14,43 +15,97 @@ export interface Section {
   readonly level: number;
   /** The page's own fragment for it, without `#`. A heading without one has that of the section around it. */
   readonly anchor: string | undefined;
-  /** It starts with the heading, and has no subsections. */
+  /** It goes on with an earlier section of the same heading, after a list of terms or on the next page of a PDF. */
+  readonly continued: boolean;
+  /** It starts with the heading, unless it is continued, and has no subsections. */
   readonly markdown: string;
   readonly text: string;
 }
+
+/** Each link repeats the page's base URL. Past this much Markdown, the sections of a page get no more links. */
+const MAX_LINKED_LENGTH = 64_000_000;
 
 /** Returns the URL that cites a section. */
 export const sectionUrl = (url: string, anchor: string | undefined): string =>
   anchor === undefined ? url : url + new URL(`http://h/#${anchor}`).hash;
 
-export class PageSections {
-  readonly all: Section[] = [];
-  /** The first section in which each id of the page lies. */
-  readonly #byId = new Map<string, number>();
-
-  constructor(content: MainContent, mapLink?: LinkMapper) {
-    const open: Section[] = [];
-    for (const { heading, level, anchor, ids, markdown, text } of outlineOf(content, mapLink)) {
-      while ((open.at(-1)?.level ?? 0) >= level && open.length > 0) open.pop();
-      const parent = open.at(-1);
-      const headings = level === 0 ? [] : [...(parent?.headings ?? []), heading];
-      const section = { heading, headings, level, anchor: anchor ?? parent?.anchor, markdown, text };
-      for (const id of ids) if (!this.#byId.has(id)) this.#byId.set(id, this.all.length);
-      this.all.push(section);
-      if (level > 0) open.push(section);
-    }
-  }
-
-  /** Returns the section that a fragment leads into, and then its subsections. It is empty if there is none. */
-  at(anchor: string): Section[] {
-    const start = this.#byId.get(anchor) ?? this.#byId.get(decodePercent(anchor));
-    if (start === undefined) return [];
-    const { level } = this.all[start];
-    const end = this.all.findIndex((section, at) => at > start && (level === 0 || section.level <= level));
-    return this.all.slice(start, end < 0 ? undefined : end);
-  }
-}
-
 /** Returns the Markdown of sections that follow each other. */
 export const joinSections = (sections: readonly Section[]): string =>
   sections.map(({ markdown }) => `${markdown}\n`).join("\n");
+
+const slugOf = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\s_-]/gu, "")
+    .replace(/\s/g, "-");
+
+/** Returns a tree in which links and images are only their text. */
+function withoutTargets(element: Element): Element {
+  const children = element.children.map((child) => (isElement(child) ? withoutTargets(child) : child));
+  if (element.name !== "a" && element.name !== "img") return copyOf(element, { children });
+  return copyOf(element, { children, attributes: ["alt", element.attribute("alt") ?? ""] });
+}
+
+export class PageSections {
+  readonly all: Section[];
+  readonly #trees: SectionTree[];
+  #lengthLeft = MAX_LINKED_LENGTH;
+
+  /** With `links` set to false, the Markdown has no link targets. It and the text are made when they are first read. */
+  constructor(content: MainContent, links?: LinkMapper | false) {
+    this.#trees = sectionTrees(content.root, (element) => content.part(element).text());
+    const write = (root: Element): string => {
+      const tree = links === false || this.#lengthLeft < 0 ? withoutTargets(root) : root;
+      const markdown = content.part(tree).markdown(links || undefined);
+      this.#lengthLeft -= markdown.length;
+      return markdown.trimEnd();
+    };
+    const anchors: (string | undefined)[] = [];
+    this.all = this.#trees.map(({ headings, level, anchor, continued, root }) => {
+      const depth = headings.length;
+      if (!continued) anchors[depth] = anchor ?? anchors[depth - 1];
+      let markdown: string | undefined;
+      let text: string | undefined;
+      return {
+        heading: headings.at(-1) ?? "",
+        headings,
+        level,
+        anchor: anchor ?? anchors[depth],
+        continued,
+        get markdown() {
+          markdown ??= write(root);
+          return markdown;
+        },
+        get text() {
+          text ??= content.part(root).text();
+          return text;
+        },
+      };
+    });
+  }
+
+  /**
+   * Returns the section that a fragment leads into, and then its subsections, or nothing if there is none. A heading
+   * is also found by its text, and `page=N` gives that page of a PDF.
+   */
+  at(fragment: string): Section[] {
+    const [{ all }, trees, decoded] = [this, this.#trees, decodePercent(fragment)];
+    if (PDF_PAGE.test(decoded)) return all.filter(({ anchor }) => anchor === decoded);
+    const slug = slugOf(decoded);
+    const start = [
+      trees.findIndex(({ ids }) => ids.includes(fragment)),
+      trees.findIndex(({ ids }) => ids.includes(decoded)),
+      all.findIndex(({ heading }) => slug !== "" && slugOf(heading) === slug),
+    ].find((at) => at >= 0);
+    if (start === undefined) return [];
+    const { level, headings } = all[start];
+    let end = start + 1;
+    for (; end < all.length && level > 0; end++) {
+      const next = all[end];
+      // Several terms may share one definition.
+      const isShared = level >= TERM_LEVEL && next.level === level && !trees[end - 1].hasBody;
+      if (!isShared && next.headings.length + (next.continued ? 1 : 0) <= headings.length) break;
+    }
+    return all.slice(start, end);
+  }
+}

@@ -1,3 +1,5 @@
+import type { Element } from "./tree.js";
+
 export interface HtmlPage {
   readonly url: string;
   readonly html: string;
@@ -15,7 +17,9 @@ export interface PageList {
 export type LinkMapper = (url: string, hasFragment: boolean) => string;
 
 export interface MainContent {
-  readonly root: import("./tree.js").Element;
+  readonly root: Element;
+  /** Returns a part of `root`, or a copy of one, as content of its own. */
+  part(element: Element): MainContent;
   /** Plain text, with line breaks between blocks. */
   text(): string;
   /** The text of the headings and of the terms that are defined, with a line for each. */

@@ -90,6 +90,8 @@ export interface Graph extends Redirects {
   gone(): string[];
   /** The pages that the last refresh did not read, but that may still exist. */
   kept(): KeptPage[];
+  /** The stored pages from before the last refresh. One whose body is still the same has no `content`. */
+  earlier(): KeptPage[];
   /** The PageRank of each node, if the file has it. */
   storedRanks?(): Float64Array | undefined;
   /** The nodes that the site's sitemaps list. */

@@ -12,7 +12,7 @@ export interface GraphBacking {
   facts(id: number, names?: readonly FactName[]): PageFacts;
   content(id: number): Uint8Array;
   gone(): string[];
-  kept(): KeptPage[];
+  kept(table?: "earlier"): KeptPage[];
   ranks(size: number): Float64Array | undefined;
   inSitemaps(): number[];
   listedAlternates(): [id: number, json: string][];
@@ -125,6 +125,10 @@ export class TreeGraph implements Graph {
     return this.#backing()
       .kept()
       .filter(({ url }) => !this.#wasFetchedSince(url));
+  }
+
+  earlier(): KeptPage[] {
+    return this.#backing().kept("earlier");
   }
 
   /** A later run may have fetched such a page after all, as `retryBroken` does. Only a refresh sets `change`. */

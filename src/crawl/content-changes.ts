@@ -2,7 +2,7 @@ import type { PageChange, PageFacts } from "../core/facts.js";
 import type { Graph, KeptPage } from "../core/graph.js";
 import type { Sink } from "../core/scheduler.js";
 import { type Doubt, doubtOf, doubtOfAbsent, doubtOfDocument, lacksSitemaps, pairByUrl } from "../model/absence.js";
-import { StoredPages, type Version, versionOf } from "../model/content.js";
+import { earlierVersions, StoredPages, type Version, versionOf } from "../model/content.js";
 import { contentNodes } from "../model/documents.js";
 import { modelOf } from "../model/index.js";
 import type { RefreshResult } from "../store/writer.js";
@@ -33,9 +33,19 @@ export class ContentChanges {
   /** Sorts the earlier pages that `graph` lacks into those that are gone and those that it may only not have read. */
   resultFor(graph: Graph): RefreshResult {
     const earlier = this.#earlier;
-    const result: RefreshResult = { gone: this.#isUndelivered ? earlier.gone() : [], kept: [], added: [] };
+    const result: RefreshResult = { gone: this.#isUndelivered ? earlier.gone() : [], kept: [], added: [], earlier: [] };
     if (!graph.info.options.content || !earlier.info.options.content) return result;
     const [shown, shownBefore] = [new Set(contentNodes(graph)), new Set(contentNodes(earlier))];
+    // A page that has come back is not gone, even if no one was told that it went.
+    for (const url of result.gone.splice(0)) if (!shown.has(graph.find(url))) result.gone.push(url);
+    const stored = this.#stored;
+    for (const page of this.#isUndelivered
+      ? earlierVersions(earlier)
+      : stored.select().map((at) => stored.version(at))) {
+      const node = graph.find(page.url);
+      const isSame = shown.has(node) && graph.facts(node, ["digest"]).digest === page.facts.digest;
+      result.earlier.push(isSame ? { ...page, content: undefined } : page);
+    }
     const ofAbsent = doubtOfAbsent(pairByUrl(earlier, graph));
 
     const sort = (page: Version, doubtIfAbsent: Doubt): void => {

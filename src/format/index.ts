@@ -57,6 +57,7 @@ export const FORMATS = {
   sitemap: { extensions: [".xml"], write: byLine(sitemap) },
   html: { extensions: [".html", ".htm"], write: html },
   pages: ofContent(async () => (await import("./content/pages.js")).pages),
+  chunks: ofContent(async () => (await import("./content/chunk-lines.js")).chunkLines),
   markdown: { extensions: [], write: needsFolder, content: true, changes: true },
   llms: ofContent(async () => (await import("./content/llms.js")).llms),
   "llms-full": ofContent(async () => (await import("./content/llms.js")).llmsFull),

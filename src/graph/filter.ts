@@ -109,6 +109,7 @@ export function filterGraph(graph: Graph, globs: Globs): Graph {
     content: (node) => graph.content(nodes.get(node)),
     gone: () => graph.gone().filter((url) => passes(url, true)),
     kept: () => graph.kept().filter(({ url }) => passes(url, true)),
+    earlier: () => graph.earlier().filter(({ url }) => passes(url, true)),
     inSitemaps: () => graph.inSitemaps().filter(stays).map(numberOf),
   };
 }

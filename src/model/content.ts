@@ -24,6 +24,15 @@ export function versionOf(graph: Graph, node: number): Version {
   return { url: graph.url(node), facts: graph.facts(node, FACTS), content };
 }
 
+/** Returns the pages as they were before the last refresh. The file holds a body twice only if it has changed. */
+export function earlierVersions(graph: Graph): Version[] {
+  return graph.earlier().flatMap((page) => {
+    if (page.content) return page;
+    const node = graph.find(page.url);
+    return node >= 0 && hasContent(graph, node) ? { ...page, content: () => graph.content(node) } : [];
+  });
+}
+
 const htmlOf = ({ url, facts, content }: Version): HtmlPage => ({
   url,
   html: content ? decodeBytes(inflateContent(content(), url), facts.document ? undefined : facts.encoding) : "",
@@ -39,17 +48,20 @@ export class StoredPages {
   readonly #nodes: Int32Array;
   readonly #kept: readonly KeptPage[];
   readonly #site: SiteContent;
+  /** The number of each page that is HTML. Documents have no part in the template. */
+  readonly #htmlPages: number[];
+  readonly #sources = new Map<string, string>();
 
-  /** Without `selector`, that of the crawl applies. */
-  constructor(graph: Graph, selector = graph.info.options.contentSelector as string | undefined) {
+  /** Without `selector`, that of the crawl applies. `versions` take the place of the crawl's pages. */
+  constructor(graph: Graph, selector = graph.info.options.contentSelector as string | undefined, versions?: Version[]) {
     this.#graph = graph;
-    this.#nodes = contentNodes(graph);
-    this.#kept = graph.kept().filter(({ content }) => content);
+    this.#nodes = versions ? new Int32Array() : contentNodes(graph);
+    this.#kept = versions ?? graph.kept().filter(({ content }) => content);
     this.length = this.#nodes.length + this.#kept.length;
-    // Documents have no part in the template.
     const pages = this.select().filter((page) =>
       page < this.#nodes.length ? isHtml(graph.type(this.#nodes[page])) : !this.version(page).facts.document,
     );
+    this.#htmlPages = pages;
     const html = (at: number): string => htmlOf(this.version(pages[at])).html;
     this.#site = new SiteContent({ length: pages.length, url: (at) => this.url(pages[at]), html }, selector);
   }
@@ -68,6 +80,20 @@ export class StoredPages {
     return page < this.#nodes.length
       ? versionOf(this.#graph, this.#nodes[page])
       : this.#kept[page - this.#nodes.length];
+  }
+
+  /** Names all that a page's content is made from: its own body, and those that its template is learnt from. */
+  sourceOf(page: number): string {
+    const bodyOf = ({ facts }: Version): string => `${facts.digest} ${facts.encoding}`;
+    const host = originOf(this.url(page));
+    const template =
+      this.#sources.get(host) ??
+      this.#site
+        .sampleOf(host)
+        .map((at) => bodyOf(this.version(this.#htmlPages[at])))
+        .join();
+    this.#sources.set(host, template);
+    return `${bodyOf(this.version(page))},${template}`;
   }
 
   /** Parses a page, and removes this site's template from it. The page need not be one of these. */

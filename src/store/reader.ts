@@ -237,11 +237,11 @@ export class CrawlReader implements GraphBacking {
     return ranks;
   }
 
-  kept(): KeptPage[] {
+  kept(table: "kept" | "earlier" = "kept"): KeptPage[] {
     const pages: KeptPage[] = [];
     const json = "json_array(place, url, json(facts), html IS NOT NULL)";
-    this.#each<[number, string, PageFacts, number]>("kept", "place", json, ([place, url, facts, hasHtml]) => {
-      const content = (): Uint8Array => this.#value("SELECT html FROM kept WHERE place = ?", place) as Uint8Array;
+    this.#each<[number, string, PageFacts, number]>(table, "place", json, ([place, url, facts, hasHtml]) => {
+      const content = (): Uint8Array => this.#value(`SELECT html FROM ${table} WHERE place = ?`, place) as Uint8Array;
       pages.push({ url, facts, content: hasHtml ? content : undefined });
     });
     return pages;

@@ -96,11 +96,11 @@ export const SCHEMA: Schema = {
     },
     { name: "contents", columns: columns({ id: KEY, html: "BLOB NOT NULL" }), since: 2 },
     { name: "gone", columns: columns({ place: KEY, url: "TEXT NOT NULL" }), since: 2 },
-    {
-      name: "kept",
+    ...["kept", "earlier"].map((name) => ({
+      name,
       columns: columns({ place: KEY, url: "TEXT NOT NULL", facts: "TEXT NOT NULL", html: "BLOB" }),
       since: 4,
-    },
+    })),
     {
       name: "listed",
       columns: [

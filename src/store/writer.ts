@@ -37,6 +37,7 @@ export interface RefreshResult {
   readonly gone: string[];
   readonly kept: KeptPage[];
   readonly added: number[];
+  readonly earlier: KeptPage[];
 }
 
 /** Writes one crawl to its file, or to a temporary one when the path is "". Records are committed in batches. */
@@ -129,15 +130,17 @@ export class CrawlWriter {
   }
 
   /** `idOf` gives the URL id of a node. */
-  saveRefresh({ gone, kept, added }: RefreshResult, idOf: (node: number) => number): void {
+  saveRefresh({ gone, kept, added, earlier }: RefreshResult, idOf: (node: number) => number): void {
     this.#commit(() => {
-      this.#db.exec("DELETE FROM gone; DELETE FROM kept");
+      this.#db.exec("DELETE FROM gone; DELETE FROM kept; DELETE FROM earlier");
       new RowWriter(this.#db, "gone", ["place", "url"]).writeEach(gone.length, (at, values) =>
         values.push(at, gone[at]),
       );
-      new RowWriter(this.#db, "kept", ["place", "url", "facts", "html"]).writeEach(kept.length, (at, values) =>
-        values.push(at, kept[at].url, JSON.stringify(kept[at].facts), kept[at].content?.() ?? null),
-      );
+      for (const [table, pages] of Object.entries({ kept, earlier })) {
+        const insert = this.#db.prepare(`INSERT INTO ${table}(place, url, facts, html) VALUES (?, ?, ?, ?)`);
+        for (const [at, { url, facts, content }] of pages.entries())
+          insert.run(at, url, JSON.stringify(facts), content?.() ?? null);
+      }
       const ids = JSON.stringify(added.map(idOf));
       this.#db.prepare("UPDATE outcomes SET change = 'new' WHERE id IN (SELECT value FROM json_each(?))").run(ids);
     });

@@ -45,6 +45,7 @@ export function graphOf(site) {
     redirectTarget: (node) => (nodes[node].state === "redirect" ? nodes[node].links[0] : undefined),
     facts: (node) => nodes[node],
     kept: () => [],
+    earlier: () => [],
     inSitemaps: () => [],
   };
 }

@@ -1,0 +1,222 @@
+// Cuts the tree of a page's content into one tree for each section, and finds the page's anchor for each.
+
+import { unescape as decodePercent } from "node:querystring";
+import { tableGrid } from "./markdown/table.js";
+import { headingLevel, names } from "./tags.js";
+import { Element, find, findOutermost, isElement, lineage, type Node } from "./tree.js";
+
+export interface SectionTree {
+  readonly headings: readonly string[];
+  readonly level: number;
+  anchor: string | undefined;
+  readonly continued: boolean;
+  readonly root: Element;
+  /** Every id that leads into it. */
+  readonly ids: string[];
+  /** Whether anything follows its heading or its terms. */
+  hasBody: boolean;
+}
+
+/** An element that holds the start of a section, and its copy in the tree that is being filled. */
+interface Frame {
+  readonly element: Element;
+  readonly contentBefore: number;
+  copy?: Element;
+}
+
+export const TERM_LEVEL = 7;
+/** The id by which a viewer opens a PDF at a page. Unlike others it repeats, on each heading of that page. */
+export const PDF_PAGE = /^page=\d+$/;
+/** Every section and chunk repeats the headings around it. */
+const MAX_HEADING_LENGTH = 300;
+const LISTS = names("ul ol menu dir");
+const TABLE_PARTS = names("table caption thead tbody tfoot tr td th");
+/** What follows one of these belongs to the section before it, whatever headings it holds. */
+const ASIDES = names("dl blockquote aside details figure");
+
+const idOf = (element: Element): string =>
+  element.attribute("id") || (element.name === "a" && element.attribute("name")) || "";
+const isHeading = ({ name }: Element): boolean => headingLevel(name) > 0;
+/** A heading that was never closed holds the rest of the page. */
+const isUnclosed = (element: Element): boolean =>
+  !!find(element, (inner) => inner.name === "pre" || inner.name === "table" || isHeading(inner));
+/** The label of a tab is a `dt` too, but it is in no list. */
+const isTerm = ({ name, parent }: Element): boolean =>
+  name === "dt" && (parent?.name === "dl" || parent?.parent?.name === "dl");
+const hasId = (element: Element): boolean => idOf(element) !== "";
+export const copyOf = (element: Element, changes: Partial<Element>): Element =>
+  Object.assign(new Element(element.name), element, changes);
+
+/** Adds the elements that start a section, and those around them. Code, notes and tables of data stay whole. */
+function findStarts(element: Element, starts: Set<Element>, holders: Set<Element>): boolean {
+  const isTitle = isHeading(element) || (isTerm(element) && (hasId(element) || !!find(element, hasId)));
+  const isStart = isTitle ? !isUnclosed(element) : PDF_PAGE.test(idOf(element));
+  if (isStart) starts.add(element);
+  if (isStart || element.name === "pre" || element.name[0] === "#") return isStart;
+  let holds = false;
+  for (const child of element.children) if (isElement(child) && findStarts(child, starts, holders)) holds = true;
+  if (!holds || (element.name === "table" && tableGrid(element))) return false;
+  holders.add(element);
+  return true;
+}
+
+class Splitter {
+  readonly trees: SectionTree[] = [];
+  readonly #starts = new Set<Element>();
+  readonly #holders = new Set<Element>();
+  readonly #textOf: (element: Element) => string;
+  /** The sections that have not ended, outermost first. */
+  readonly #open: SectionTree[] = [];
+  readonly #frames: Frame[] = [];
+  /** The elements with an id since the last text. An id belongs to the first text at or after it. */
+  #pending: Element[] = [];
+  readonly #seen = new Set<string>();
+  /** It is undefined where the next text resumes an outer section. */
+  #tree: SectionTree | undefined;
+  /** The number of nodes with content so far, and how many of them precede the current tree. */
+  #content = 0;
+  #contentBefore = 0;
+  #pdfPage: string | undefined;
+  #terms = 0;
+
+  constructor(root: Element, textOf: (element: Element) => string) {
+    this.#textOf = textOf;
+    findStarts(root, this.#starts, this.#holders);
+    // The content may start with the heading of a section around it.
+    for (const outer of [...lineage(root.children.find(isElement)?.parent)].reverse()) this.#pass(outer);
+    this.#children(root);
+    for (const element of this.#pending) this.trees.at(-1)?.ids.push(idOf(element));
+  }
+
+  #children(element: Element): void {
+    const step = element.attribute("reversed") === undefined ? 1 : -1;
+    const first = step === 1 ? 1 : findOutermost(element, ({ name }) => name === "li").length;
+    let number = Number.parseInt(element.attribute("start") ?? `${first}`, 10);
+    for (const child of element.children) {
+      if (element.name !== "ol" || !isElement(child) || child.name !== "li") this.#node(child);
+      else {
+        // An item keeps its number in whichever section it ends up.
+        number = Number.parseInt(child.attribute("value") ?? `${number}`, 10);
+        this.#node(child, copyOf(child, { attributes: [...child.attributes, "value", `${number}`] }));
+        number += step;
+      }
+    }
+  }
+
+  #node(node: Node, shown = node): void {
+    const isTitle = isElement(node) && this.#starts.has(node) && (isHeading(node) || isTerm(node));
+    const title = isTitle ? this.#textOf(node) : "";
+    if (isElement(node) && this.#holders.has(node)) this.#holder(node, shown as Element);
+    else if (isTitle && title !== "") this.#start(node, title);
+    else this.#leaf(node, shown);
+  }
+
+  #leaf(node: Node, shown: Node): void {
+    if (isElement(node)) {
+      if (this.#pageOf(node) !== this.#pdfPage) [this.#pdfPage, this.#tree] = [this.#pageOf(node), undefined];
+      // A term without an id ends the definition before it.
+      if (isTerm(node) && this.#tree?.hasBody) this.#close(TERM_LEVEL + this.#terms - 1, true);
+    }
+    const hasContent = this.#read(node, !isElement(node) || !isTerm(node));
+    if (hasContent || this.#tree) this.#append(shown);
+    if (hasContent) this.#content++;
+  }
+
+  #holder(element: Element, shown: Element): void {
+    const [depth, terms] = [this.#open.length, element.name === "dl" ? 1 : 0];
+    this.#pass(element);
+    this.#frames.push({ element: shown, contentBefore: this.#content });
+    this.#terms += terms;
+    this.#children(element);
+    this.#terms -= terms;
+    this.#frames.pop();
+    if (ASIDES.has(element.name) && this.#open.splice(depth).length > 0) this.#tree = undefined;
+  }
+
+  #pageOf = (element: Element): string | undefined => PDF_PAGE.exec(idOf(element))?.[0] ?? this.#pdfPage;
+
+  /** Of two elements with the same id, a browser goes to the first. */
+  #pass(element: Element): void {
+    const id = element.attributes.length > 0 ? idOf(element) : "";
+    if (id !== "" && this.#seen.size < this.#seen.add(id).size) this.#pending.push(element);
+  }
+
+  /** Gives the ids in a node to the current section, as far as text follows them. Returns whether it has any content. */
+  #read(node: Node, isBody: boolean): boolean {
+    if (isElement(node)) {
+      this.#pass(node);
+      let hasContent = false;
+      for (const child of node.children) if (this.#read(child, isBody)) hasContent = true;
+      if (node.name !== "img" && node.name !== "hr" && node.name !== "#noteref") return hasContent;
+    } else if (!/\S/.test(node)) return false;
+    const outer = this.#open.at(-1);
+    const tree = this.#tree ?? this.#add(outer?.headings ?? [], outer?.level ?? 0, this.trees.length > 0);
+    for (const element of this.#pending) tree.ids.push(idOf(element));
+    // GitHub puts the anchor of a heading after it.
+    if (!tree.hasBody && tree.level > 0 && !tree.continued) tree.anchor ??= tree.ids[0];
+    if (this.#pending.length > 0) this.#pending = [];
+    tree.hasBody ||= isBody;
+    return true;
+  }
+
+  #close(level: number, resumes = false): void {
+    for (; (this.#open.at(-1)?.level ?? 0) >= level; this.#open.pop()) if (resumes) this.#tree = undefined;
+  }
+
+  #add(headings: readonly string[], level: number, continued: boolean): SectionTree {
+    const root = new Element("div");
+    this.#tree = { headings, level, anchor: this.#pdfPage, continued, root, ids: [], hasBody: false };
+    this.trees.push(this.#tree);
+    this.#contentBefore = this.#content;
+    for (const frame of this.#frames) frame.copy = undefined;
+    return this.#tree;
+  }
+
+  #start(element: Element, title: string): void {
+    const level = headingLevel(element.name) || TERM_LEVEL + Math.max(this.#terms - 1, 0);
+    const line = title.replace(/\s+/g, " ");
+    const heading = line.length > MAX_HEADING_LENGTH ? `${[...line].slice(0, MAX_HEADING_LENGTH).join("")}…` : line;
+    this.#close(level);
+    this.#pdfPage = this.#pageOf(element);
+    const tree = this.#add([...(this.#open.at(-1)?.headings ?? []), heading], level, false);
+    this.#open.push(tree);
+    const before = this.#pending.slice();
+    this.#read(element, false);
+    for (const inner of this.#pending.splice(0)) tree.ids.push(idOf(inner));
+    tree.anchor = this.#pdfPage ?? anchorAmong(tree.ids, element, before);
+    this.#append(element);
+    this.#content++;
+  }
+
+  /** A section is not indented by the lists, quotes and tables around its start. A numbered step keeps its number. */
+  #append(node: Node): void {
+    const tree = this.#tree as SectionTree;
+    let parent = tree.root;
+    for (const frame of this.#frames) {
+      const { element, contentBefore } = frame;
+      if (!frame.copy) {
+        const isAround = tree.level > 0 && !tree.continued && contentBefore === this.#contentBefore;
+        const isWhole = contentBefore >= this.#contentBefore && (!isAround || element.parent?.name === "ol");
+        const stays = !element.isBlock || LISTS.has(element.name) || (isWhole && !TABLE_PARTS.has(element.name));
+        frame.copy = stays && !isHeading(element) ? copyOf(element, { children: [] }) : new Element("div");
+        parent.children.push(frame.copy);
+      }
+      parent = frame.copy;
+    }
+    parent.children.push(node);
+  }
+}
+
+/** Prefers the id of a heading's permalink, its own, that of the section that it starts, one inside it, and one before it. */
+function anchorAmong(ids: readonly string[], heading: Element, before: readonly Element[]): string | undefined {
+  const links = findOutermost(heading, (inner) => inner.name === "a" && inner.attribute("href")?.[0] === "#");
+  const permalinks = links.map((link) => decodePercent((link.attribute("href") as string).slice(1)));
+  const section = before.findLast((outer) => /sect/.test(`${outer.name} ${outer.attribute("class")}`));
+  const known = new Set(ids);
+  const preferred = [...permalinks, idOf(heading), section && idOf(section)].find((id) => id && known.has(id));
+  return preferred ?? ids[before.length] ?? ids[before.length - 1];
+}
+
+/** The trees share their nodes with `root`, which stays as it is. */
+export const sectionTrees = (root: Element, textOf: (element: Element) => string): SectionTree[] =>
+  new Splitter(root, textOf).trees;
