@@ -1,5 +1,6 @@
 // A program gets every finding. A person is shown faults: the findings that one edit fixes count once.
 
+import { withoutOrigin } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
 import { schemeOf } from "../url/address.js";
 import { pathOf, stemOf } from "../url/page-urls.js";
@@ -27,11 +28,15 @@ export function sourceKey({ options }: Report, finding: Finding): string | undef
 }
 
 /**
- * A template's `#top` and `legal.html` have another target on each page or in each folder. Its `/login?next=/a` and
- * `https://old.example/a` also differ in what they say about their page, and that part becomes "…".
+ * A template's `#top` and `legal.html` have another target on each page or in each folder. Its `/login?next=/a`,
+ * `/history/a` and `https://old.example/a` also differ in what they say about their page, and that part becomes "…".
  */
 function patternOf(href: string, page: string): string {
-  if (href.includes("?") || !schemeOf(href)) return href.replace(/([?&][^=&#]*=)[^&#]+/g, "$1…");
+  if (href.includes("?")) return href.replace(/([?&][^=&#]*=)[^&#]+/g, "$1…");
+  if (!schemeOf(href)) {
+    const names = withoutOrigin(page).split(/[/?&=]/);
+    return href.replace(/(?<=.\/)[^/]+$/, (name) => (names.includes(name) ? "…" : name));
+  }
   const [link, own] = [href.replace(/\.mdx?$/, ""), pathOf(page)].map((one) => stemOf(one).replace(/\/$/, ""));
   return link.endsWith(own) ? `${link.slice(0, link.length - own.length)}/…` : href;
 }

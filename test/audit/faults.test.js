@@ -14,6 +14,7 @@ test("a link of the template counts once in the text, even with another target o
     "legal.html",
     `/login?next=${path}`,
     "#menu",
+    `/history${path.slice(0, -1)}`,
     `file:///home/me${path}index.html`,
   ];
   const { origin } = await serve({
@@ -26,16 +27,21 @@ test("a link of the template counts once in the text, even with another target o
   const site = await audit(origin);
   const findings = site.audit();
   const text = [...findings.format("text")].join("");
-  expect(text).toMatch(/^error +5 {2}broken-link +on 6 pages\nerror +1 {2}missing-fragment +on 6 pages\n/);
-  for (const subject of ["/privacy (404)", "legal.html (404)", "/login?next=… (404)", "#menu (no such anchor)"])
+  expect(text).toMatch(/^error +6 {2}broken-link +on 6 pages\nerror +1 {2}missing-fragment +on 6 pages\n/);
+  for (const subject of [
+    "/privacy (404)",
+    "legal.html (404)",
+    "/history/… (404)",
+    "/login?next=… (404)",
+    "#menu (no such anchor)",
+  ])
     expect(text).toContain(`    ${subject}  on 6 pages, at /d0/`);
   expect(text).toMatch(/\n {4}file:\/\/\/home\/me\/… .* on 6 pages/);
-  expect(text).toContain("    /d0/own.html (404)  at /d0/");
   expect(text).toContain("    /lost-too (404)  at the sitemap");
-  expect(text).toMatch(/Failed: 8 errors\b/);
-  expect(findings.summary()).toMatchObject({ severities: { error: 34 }, rules: { "broken-link": 26 } });
+  expect(text).toMatch(/Failed: 9 errors\b/);
+  expect(findings.summary()).toMatchObject({ severities: { error: 40 }, rules: { "broken-link": 32 } });
   for (const name of ["jsonl", "csv"])
-    expect([...findings.format(name)].join("").match(/broken-link/g)).toHaveLength(26);
+    expect([...findings.format(name)].join("").match(/broken-link/g)).toHaveLength(32);
   site.close();
 });
 

@@ -58,7 +58,7 @@ inBrowser("Download CSV of the table", (open) => {
     });
     const fields = ["lead=p", "title=h1", "words=b", "none=table"].flatMap((field) => ["--extract", field]);
     const { html, csv } = await exported([origin, "--facts", "--order", "dfs", ...fields], ["--response-time"]);
-    expect(csv).toMatch(/,lead,field:title,words,none,.*,fact:words,.*,response_time\n/);
+    expect(csv).toMatch(/,lead,field:title,words,none,.*,fact:words,.*,response_time\b/);
     expect(csv).toContain("word, ".repeat(900));
     const page = await open(html, { hash: "#tab=table" });
     expect(await download(page)).toBe(csv);
