@@ -17,7 +17,7 @@ export type { SaveOptions, Site } from "./api/site.js";
 export type { StoredPage } from "./api/stored-page.js";
 export type { Summary } from "./api/summary.js";
 export { runWorker, type WorkerOptions } from "./api/worker.js";
-export type { RuleName } from "./audit/rules.js";
+export type { AnyRuleName as RuleName } from "./audit/rules.js";
 export type { AuditRule } from "./audit/user-rules.js";
 export type { Section } from "./content/sections.js";
 export { type ErrorCode, SitetrieError } from "./core/errors.js";
