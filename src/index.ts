@@ -20,6 +20,7 @@ export { runWorker, type WorkerOptions } from "./api/worker.js";
 export type { AnyRuleName as RuleName } from "./audit/rules.js";
 export type { AuditRule } from "./audit/user-rules.js";
 export type { Section } from "./content/sections.js";
+export type { PageMetadata } from "./content/types.js";
 export { type ErrorCode, SitetrieError } from "./core/errors.js";
 export type { Alternate, PageChange } from "./core/facts.js";
 export type { Reason, State } from "./core/records.js";

@@ -27,5 +27,5 @@ export async function withContentOptions(given: OptionInput, { onPage }: CrawlHo
 async function checkSelectors({ contentSelector, extract = {} }: OptionInput): Promise<void> {
   const selectors = fieldSpecs(extract).map(({ name, selector }) => [`--extract ${name}`, selector]);
   if (contentSelector !== undefined) selectors.push(["--content-selector", contentSelector]);
-  for (const [option, selector] of selectors) (await import("../content/select.js")).assertSelector(option, selector);
+  for (const [option, selector] of selectors) (await import("../content/selector.js")).assertSelector(option, selector);
 }

@@ -119,11 +119,12 @@ export async function writeFolder(
   await saveManifest();
   let at = 0;
   for (const text of folder.texts) {
-    const { name, url } = folder.files[at++];
-    const entry = { file: name, url, sha256: hashOf(text) };
     // A signal can only arrive when the event loop turns.
     await new Promise(setImmediate);
     signal?.throwIfAborted();
+    if (text === undefined) continue;
+    const { name, url } = folder.files[at++];
+    const entry = { file: name, url, sha256: hashOf(text) };
     if (manifest.get(name)?.[0].sha256 === entry.sha256) continue;
     // The line comes first, so that the file is known to be ours wherever a kill stops the export.
     attempt(manifestPath, () => appendFileSync(manifestPath, lineOf(entry)));

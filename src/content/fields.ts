@@ -1,5 +1,5 @@
 import { parseStandard } from "./parse-standard.js";
-import { selectFirst } from "./select.js";
+import { selectFirst } from "./selector.js";
 import { names } from "./tags.js";
 import type { Element } from "./tree.js";
 import type { HtmlPage } from "./types.js";

@@ -1,60 +1,69 @@
+// A page's content is found in four stages, each in a folder: assemble, recognise, select and write.
+
 import { originOf } from "../core/origin.js";
-import { clean, cleanPage } from "./clean.js";
-import { toMarkdown } from "./markdown/index.js";
+import { type AssembledPage, assemble } from "./assemble/index.js";
+import { metadataOf } from "./metadata.js";
 import { parseHtml } from "./parse.js";
 import { parseStandard } from "./parse-standard.js";
-import { assertSelector, selectOutermost } from "./select.js";
-import { singlePageContent } from "./single-page/index.js";
-import { labelTabPanels } from "./tabs.js";
-import { headingLevel, UNRENDERED } from "./tags.js";
-import { Template } from "./template/index.js";
-import { toText } from "./text.js";
-import { type Document, Element, findOutermost } from "./tree.js";
-import type { HtmlPage, MainContent, PageList } from "./types.js";
+import { recognise } from "./recognise/index.js";
+import { notesMissingFrom } from "./select/notes.js";
+import { singlePageContent } from "./select/page.js";
+import { Template } from "./select/template/index.js";
+import { keepVisible, removeHidden } from "./select/visible.js";
+import { assertSelector, selectOutermost } from "./selector.js";
+import { UNRENDERED } from "./tags.js";
+import { Element, findOutermost, isHeading } from "./tree.js";
+import type { HtmlPage, LinkMapper, MainContent, PageList } from "./types.js";
 import { baseUrl } from "./urls.js";
+import { toMarkdown } from "./write/markdown/index.js";
+import { toText } from "./write/text.js";
 
-export type { HtmlPage, LinkMapper, MainContent, PageList } from "./types.js";
+export type { HtmlPage, LinkMapper, MainContent, PageList, PageMetadata, WrittenHeading } from "./types.js";
 
-const isHeadingOrTerm = ({ name }: Element): boolean => name === "dt" || headingLevel(name) > 0;
-
-function contentOf(element: Element, base: string): MainContent {
-  // The wrapper makes the writers treat the element itself as a block, which matters if it is a table or a `<pre>`.
-  const root = new Element("body");
-  root.children = [element];
+function contentOf(parts: Element[], page: AssembledPage, url: string): MainContent {
+  // The wrapper makes the writers treat each part itself as a block, which matters if it is a table or a `<pre>`.
+  const root = Object.assign(new Element("body"), { children: parts });
+  const outlined = (mapLink?: LinkMapper) => toMarkdown(root, baseUrl(url, page.baseHref), mapLink);
   return {
     root,
-    part: (part) => contentOf(part, base),
+    part: (part) => contentOf([part], page, url),
+    metadata: () => metadataOf(page),
     text: () => toText(root),
-    headings: () => findOutermost(root, isHeadingOrTerm).map(toText).join("\n"),
-    markdown: (mapLink) => toMarkdown(root, base, mapLink),
+    headings: () =>
+      findOutermost(root, (part) => part.name === "dt" || isHeading(part))
+        .map(toText)
+        .join("\n"),
+    markdown: (mapLink) => outlined(mapLink).markdown,
+    outlined,
   };
 }
 
-function selectedContent(page: HtmlPage, selector: string | undefined): MainContent | undefined {
+function selectedContent({ url, html }: HtmlPage, selector: string | undefined): MainContent | undefined {
   if (selector === undefined) return undefined;
-  const { root, baseHref } = parseStandard(page.html);
-  const matches = selectOutermost(root, selector);
+  const page = assemble(parseStandard(html, true), html);
+  const matches = selectOutermost(page.root, selector);
   if (matches.length === 0) return undefined;
-  labelTabPanels(root);
-  const all = new Element("div");
-  for (const match of matches) {
-    if (UNRENDERED.has(match.name) && match.name !== "noscript") continue;
-    clean(match);
-    all.children.push(match, new Element("div"));
-  }
-  return contentOf(all, baseUrl(page.url, baseHref));
+  recognise(page);
+  const parts = matches.filter(({ name }) => !UNRENDERED.has(name) || name === "noscript");
+  for (const part of parts) removeHidden(part);
+  return contentOf(
+    parts.flatMap((part) => [part, new Element("div")]),
+    page,
+    url,
+  );
 }
 
-function parseAndClean(html: string): Document {
-  const document = parseHtml(html);
-  labelTabPanels(document.root);
-  cleanPage(document.root);
-  return document;
+function prepare(html: string): { page: AssembledPage; notes: Element[] } {
+  const page = assemble(parseHtml(html), html);
+  const notes = recognise(page);
+  keepVisible(page.root);
+  return { page, notes };
 }
 
-function contentByRule(page: HtmlPage, rule: (root: Element) => Element): MainContent {
-  const { root, baseHref } = parseAndClean(page.html);
-  return contentOf(rule(root), baseUrl(page.url, baseHref));
+function contentByRule({ url, html }: HtmlPage, rule: (root: Element) => Element[]): MainContent {
+  const { page, notes } = prepare(html);
+  const parts = rule(page.root);
+  return contentOf([...parts, ...notesMissingFrom(parts, notes)], page, url);
 }
 
 /** Returns what the selector matches. Without a selector or a match, it applies the single-page rule. */
@@ -63,7 +72,7 @@ export function mainContent(page: HtmlPage, selector?: string): MainContent {
 }
 
 /** All the HTML that was made of a PDF, a Markdown file or plain text is content. */
-export const documentContent = (page: HtmlPage): MainContent => contentByRule(page, (root) => root);
+export const documentContent = (page: HtmlPage): MainContent => contentByRule(page, (root) => [root]);
 
 /** A host with fewer pages than this has no template to speak of. */
 const MIN_RELATIVES = 4;
@@ -111,7 +120,7 @@ export class SiteContent {
   *#sample(relatives: number[]): Generator<Element> {
     for (const page of relatives) {
       const html = this.#pages.html(page);
-      if (html.length <= MAX_SAMPLED_LENGTH) yield parseAndClean(html).root;
+      if (html.length <= MAX_SAMPLED_LENGTH) yield prepare(html).page.root;
     }
   }
 }

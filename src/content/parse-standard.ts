@@ -1,6 +1,7 @@
 import type { DefaultTreeAdapterMap, DefaultTreeAdapterTypes, TreeAdapter } from "parse5";
 import { lazyRequire } from "../util/lazy-require.js";
 import { MAX_ATTRIBUTES, parseHtml } from "./parse.js";
+import { BOUNDARIES } from "./tags.js";
 import { type Document, Element, find, MAX_DEPTH } from "./tree.js";
 
 const parse5 = lazyRequire<typeof import("parse5")>("parse5");
@@ -51,41 +52,52 @@ function boundedAdapter(length: number): TreeAdapter<DefaultTreeAdapterMap> {
   };
 }
 
-function copyChildren(from: DefaultTreeAdapterTypes.ParentNode, to: Element, depth: number): void {
+function copyChildren(from: DefaultTreeAdapterTypes.ParentNode, to: Element, depth: number, forContent: boolean): void {
   if (depth > MAX_DEPTH) throw new TooComplexError();
   for (const node of from.childNodes) {
     if ("value" in node) to.append(node.value);
+    else if ("data" in node && BOUNDARIES.has(node.data)) to.append(new Element(BOUNDARIES.get(node.data) as string));
     else if ("tagName" in node) {
       const attributes = node.attrs.slice(0, MAX_ATTRIBUTES).flatMap(({ name, value }) => [name.toLowerCase(), value]);
       const element = new Element(node.tagName.toLowerCase(), attributes);
       to.append(element);
-      copyChildren(node, element, depth + 1);
+      const isShadowRoot = "content" in node && element.attribute("shadowrootmode") !== undefined;
+      copyChildren(isShadowRoot && forContent ? node.content : node, element, depth + 1, forContent);
     }
   }
 }
 
 /** The root of the fast parser's tree stands for the body. Selectors expect `<html>` above it, and a document above that. */
 function parseWithoutRepairs(html: string): Document {
-  const { root: body, baseHref } = parseHtml(html);
+  const { root: body, ...rest } = parseHtml(html);
   const [root, top] = [new Element("#document"), new Element("html")];
   root.append(top);
   top.append(body);
-  return { root, baseHref };
+  return { root, ...rest };
 }
 
 /**
  * Builds the tree that a browser builds, because people copy selectors from a browser's tools. A page that would cost too
- * much gets the tree of `parseHtml`.
+ * much gets the tree of `parseHtml`. With `forContent`, it also has the elements in shadow roots and in `<noscript>`.
  */
-export function parseStandard(html: string): Document {
+export function parseStandard(html: string, forContent = false): Document {
   if (html.length > MAX_LENGTH) return parseWithoutRepairs(html);
   const root = new Element("#document");
   try {
-    copyChildren(parse5().parse(html, { treeAdapter: boundedAdapter(html.length) }), root, 0);
+    copyChildren(
+      parse5().parse(html, { treeAdapter: boundedAdapter(html.length), scriptingEnabled: !forContent }),
+      root,
+      0,
+      forContent,
+    );
   } catch (error) {
     if (error instanceof TooComplexError) return parseWithoutRepairs(html);
     throw error;
   }
   const base = find(root, (element) => element.name === "base" && element.attribute("href") !== undefined);
-  return { root, baseHref: base?.attribute("href") };
+  return {
+    root,
+    baseHref: base?.attribute("href"),
+    language: find(root, ({ name }) => name === "html")?.attribute("lang"),
+  };
 }

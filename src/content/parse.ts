@@ -1,6 +1,6 @@
 import { lazyRequire } from "../util/lazy-require.js";
-import { nameAt, names } from "./tags.js";
-import type { Document } from "./tree.js";
+import { BOUNDARIES, nameAt, names } from "./tags.js";
+import { type Document, Element } from "./tree.js";
 import { TreeBuilder } from "./tree-builder.js";
 
 const entities = lazyRequire<typeof import("entities/decode")>("entities/decode");
@@ -29,6 +29,7 @@ const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 
 class Tokenizer {
   readonly builder = new TreeBuilder();
   baseHref: string | undefined;
+  language: string | undefined;
   readonly #html: string;
   #at = 0;
   #selfClosing = false;
@@ -67,6 +68,7 @@ class Tokenizer {
     const textEnd = name.length > 2 && !this.builder.inForeignContent ? TEXT_ENDS.get(name) : undefined;
     const element = this.builder.open(name, attributes, this.#selfClosing);
     if (name === "base") this.baseHref ??= element?.attribute("href");
+    if (name === "html") this.language ??= new Element(name, attributes).attribute("lang");
     if (textEnd) this.#text(this.#search(textEnd, this.#at), name === "title" || name === "textarea");
   }
 
@@ -81,6 +83,8 @@ class Tokenizer {
     const isComment = /^<!--(?!-?>)/.test(html.slice(start, start + 6));
     const end = html.indexOf(">", isComment ? this.#search(COMMENT_END, start + 4) : start);
     this.#at = end < 0 ? html.length : end + 1;
+    const boundary = isComment && end - start <= 8 && BOUNDARIES.get(html.slice(start + 4, end - 2));
+    if (boundary) this.builder.open(boundary, NO_ATTRIBUTES, true);
   }
 
   #search(pattern: RegExp, from: number): number {
@@ -147,5 +151,5 @@ class Tokenizer {
 export function parseHtml(html: string): Document {
   const tokenizer = new Tokenizer(html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html);
   tokenizer.run();
-  return { root: tokenizer.builder.root, baseHref: tokenizer.baseHref };
+  return { root: tokenizer.builder.root, baseHref: tokenizer.baseHref, language: tokenizer.language };
 }

@@ -1,9 +1,9 @@
 // Cuts the tree of a page's content into one tree for each section, and finds the page's anchor for each.
 
 import { unescape as decodePercent } from "node:querystring";
-import { tableGrid } from "./markdown/table.js";
 import { headingLevel, names } from "./tags.js";
-import { Element, find, findOutermost, isElement, lineage, type Node } from "./tree.js";
+import { anchorOf, Element, find, findOutermost, isElement, isHeading, lineage, type Node } from "./tree.js";
+import { tableGrid } from "./write/grid.js";
 
 export interface SectionTree {
   readonly headings: readonly string[];
@@ -34,9 +34,7 @@ const TABLE_PARTS = names("table caption thead tbody tfoot tr td th");
 /** What follows one of these belongs to the section before it, whatever headings it holds. */
 const ASIDES = names("dl blockquote aside details figure");
 
-const idOf = (element: Element): string =>
-  element.attribute("id") || (element.name === "a" && element.attribute("name")) || "";
-const isHeading = ({ name }: Element): boolean => headingLevel(name) > 0;
+const idOf = (element: Element): string => anchorOf(element) ?? "";
 /** A heading that was never closed holds the rest of the page. */
 const isUnclosed = (element: Element): boolean =>
   !!find(element, (inner) => inner.name === "pre" || inner.name === "table" || isHeading(inner));
@@ -209,7 +207,7 @@ class Splitter {
 
 /** Prefers the id of a heading's permalink, its own, that of the section that it starts, one inside it, and one before it. */
 function anchorAmong(ids: readonly string[], heading: Element, before: readonly Element[]): string | undefined {
-  const links = findOutermost(heading, (inner) => inner.name === "a" && inner.attribute("href")?.[0] === "#");
+  const links = findOutermost(heading, (inner) => inner.attribute("href")?.[0] === "#");
   const permalinks = links.map((link) => decodePercent((link.attribute("href") as string).slice(1)));
   const section = before.findLast((outer) => /sect/.test(`${outer.name} ${outer.attribute("class")}`));
   const known = new Set(ids);

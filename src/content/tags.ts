@@ -4,7 +4,7 @@ const intern = (name: string): string => Object.keys({ [name]: true })[0];
 export const names = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/).map(intern));
 
 export const VOID = names(
-  "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr",
+  "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr #boundary #boundary-end",
 );
 
 /** Elements that a browser puts on lines of their own. */
@@ -17,6 +17,12 @@ export const BLOCK = names(`
 export const UNRENDERED = names(`
   annotation annotation-xml audio canvas datalist head iframe noembed noframes noscript script select style svg template
   textarea title video`);
+
+/** The comments with which React marks a streamed part are kept as empty elements of these names. */
+export const BOUNDARIES = new Map([
+  ...["$", "$?", "$!", "$~"].map((comment) => [comment, "#boundary"] as const),
+  ["/$", "#boundary-end"],
+]);
 
 export const PREFORMATTED = names("pre listing xmp");
 

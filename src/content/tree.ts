@@ -1,4 +1,6 @@
-import { BLOCK, PREFORMATTED } from "./tags.js";
+import { unescape as decodePercent } from "node:querystring";
+import { BLOCK, headingLevel, PREFORMATTED, UNRENDERED } from "./tags.js";
+import { collapseSpaces } from "./white-space.js";
 
 /** No tree is deeper than this, so every function that reads one may recurse. */
 export const MAX_DEPTH = 256;
@@ -6,10 +8,12 @@ export const MAX_DEPTH = 256;
 export type Node = Element | string;
 
 export class Element {
-  readonly name: string;
-  readonly isBlock: boolean;
+  name: string;
+  isBlock: boolean;
   /** Names and values in turn, which costs less than an object for each of a million elements. */
-  readonly attributes: readonly string[];
+  attributes: readonly string[];
+  /** What the attributes say about the element, as a sum of `Hint` values. `assemble` sets it. */
+  hints = 0;
   parent: Element | undefined = undefined;
   children: Node[] = [];
   /** The length of the text inside, and of the part of it that lies in links. `measure` sets both. */
@@ -32,6 +36,32 @@ export class Element {
     return undefined;
   }
 
+  has(hints: number): boolean {
+    return (this.hints & hints) !== 0;
+  }
+
+  /** Turns this into another kind of element. It keeps its id, because links may lead to it. */
+  become(name: string, attributes: readonly string[] = [], children = this.children): void {
+    const id = anchorOf(this);
+    this.name = name;
+    this.isBlock = BLOCK.has(name);
+    this.attributes = id === undefined ? attributes : [...attributes, "id", id];
+    this.adopt(children);
+  }
+
+  /** Removes the content. A block still keeps its neighbors apart, and a cell still fills its column. */
+  clear(): void {
+    if (!isCell(this)) this.become(this.isBlock ? "div" : "span");
+    this.children = [];
+    this.hints = this.size = this.linkSize = this.prose = 0;
+  }
+
+  adopt(children: Node[]): this {
+    this.children = children;
+    for (const child of children) if (typeof child !== "string") child.parent = this;
+    return this;
+  }
+
   append(child: Node): void {
     if (typeof child !== "string") child.parent = this;
     // Most elements have one child, and `push` would reserve room for seventeen.
@@ -44,9 +74,54 @@ export interface Document {
   readonly root: Element;
   /** The `href` of the first `<base>` that has one. */
   readonly baseHref: string | undefined;
+  /** The `lang` of `<html>`. */
+  readonly language: string | undefined;
 }
 
 export const isElement = (node: Node): node is Element => typeof node !== "string";
+
+export const isCell = ({ name }: Element): boolean => name === "td" || name === "th";
+export const isHeading = ({ name }: Element): boolean => headingLevel(name) > 0;
+export const isWords = (node: Node): boolean => typeof node === "string" && /[\p{L}\p{N}]/u.test(node);
+
+/** The name by which a fragment finds an element. */
+export const anchorOf = (element: Element): string | undefined =>
+  element.attribute("id") || (element.name === "a" && element.attribute("name")) || undefined;
+
+/** The fragment of a link within the page, without its `#`. */
+export function localTarget(element: Element): string | undefined {
+  const href = element.name === "a" ? element.attribute("href") : undefined;
+  return href?.[0] === "#" ? decodePercent(href.slice(1)) : undefined;
+}
+
+/** Returns the text inside a node as the page has it. */
+export const textOf = (node: Node): string => (isElement(node) ? node.children.map(textOf).join("") : node);
+
+const MAX_LABEL_NODES = 60;
+const MAX_LABEL_LENGTH = 200;
+
+/** Returns the trimmed text of an element as small as a label, and undefined for a larger one. Its cost is constant. */
+export function labelOf(element: Element): string | undefined {
+  let [text, nodesLeft] = ["", MAX_LABEL_NODES];
+  const read = (node: Node): boolean => {
+    if (--nodesLeft < 0) return false;
+    if (isElement(node)) return UNRENDERED.has(node.name) || node.children.every(read);
+    if (node.length > 4 * MAX_LABEL_LENGTH) return false;
+    text += node;
+    return true;
+  };
+  const label = element.children.every(read) ? collapseSpaces(text).trim() : undefined;
+  return label !== undefined && label.length <= MAX_LABEL_LENGTH ? label : undefined;
+}
+
+/** Returns the next or the previous of some siblings, apart from white space. It looks only a few nodes far. */
+export function neighbor(siblings: readonly Node[], index: number, step: 1 | -1): Node | undefined {
+  for (let distance = 1; distance <= 3; distance++) {
+    const node = siblings[index + step * distance];
+    if (typeof node !== "string" || node.trim() !== "") return node;
+  }
+  return undefined;
+}
 
 /** Returns the first descendant that passes the test, in document order. */
 export function find(root: Element, test: (element: Element) => boolean): Element | undefined {
@@ -56,6 +131,12 @@ export function find(root: Element, test: (element: Element) => boolean): Elemen
     if (found) return found;
   }
   return undefined;
+}
+
+/** Returns all elements below one, in document order. */
+export function descendants(root: Element, found: Element[] = []): Element[] {
+  for (const child of root.children) if (typeof child !== "string" && found.push(child)) descendants(child, found);
+  return found;
 }
 
 /** Returns the element and all its ancestors. */
@@ -77,22 +158,7 @@ export function findOutermost(root: Element, test: (element: Element) => boolean
 
 export const isCode = ({ name }: Element): boolean => name === "code" || PREFORMATTED.has(name);
 
-/**
- * Removes the descendants that pass the test, except inside code, where classes such as `comment` mean something else.
- * A block leaves an empty one behind, which keeps its neighbors apart.
- */
+/** Clears the descendants that pass the test. */
 export function removeAll(root: Element, test: (element: Element) => boolean): void {
-  const { children } = root;
-  for (let index = 0; index < children.length; index++) {
-    const child = children[index];
-    if (typeof child === "string") continue;
-    if (test(child)) children[index] = placeholder(child);
-    else if (!isCode(child)) removeAll(child, test);
-  }
-}
-
-/** What takes the place of a removed node. A cell stays a cell, so that the columns of its table still line up. */
-export function placeholder(node: Node): Node {
-  if (typeof node === "string" || !node.isBlock) return "";
-  return new Element(node.name === "td" || node.name === "th" ? node.name : "div");
+  for (const element of findOutermost(root, test)) element.clear();
 }

@@ -16,14 +16,38 @@ export interface PageList {
 /** Rewrites the target of a link or an image. It receives the absolute URL without the fragment, which is added to its result. */
 export type LinkMapper = (url: string, hasFragment: boolean) => string;
 
+/** What a page says about itself in meta tags and JSON-LD. Dates are as the page writes them. */
+export interface PageMetadata {
+  readonly description?: string;
+  readonly language?: string;
+  readonly author?: string;
+  readonly published?: string;
+  readonly modified?: string;
+}
+
+export interface WrittenHeading {
+  /** The text as a reader of the Markdown sees it. */
+  readonly title: string;
+  /** The ids of the page for which this is the nearest heading above. */
+  readonly ids: string[];
+}
+
+export interface Outlined {
+  readonly markdown: string;
+  readonly headings: readonly WrittenHeading[];
+}
+
 export interface MainContent {
   readonly root: Element;
   /** Returns a part of `root`, or a copy of one, as content of its own. */
   part(element: Element): MainContent;
+  metadata(): PageMetadata;
   /** Plain text, with line breaks between blocks. */
   text(): string;
   /** The text of the headings and of the terms that are defined, with a line for each. */
   headings(): string;
   /** CommonMark with GFM tables. Links and images are absolute. */
   markdown(mapLink?: LinkMapper): string;
+  /** The same Markdown, with its headings. */
+  outlined(mapLink?: LinkMapper): Outlined;
 }

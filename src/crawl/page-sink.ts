@@ -60,6 +60,9 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
     },
     truncated: record.reason === "too-large",
     title: facts.title,
+    get metadata() {
+      return isHtml(type) ? content().metadata() : {};
+    },
     get links() {
       links ??= unpackLinks(record.links).map((link) => link.url);
       return links;

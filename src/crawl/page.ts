@@ -1,4 +1,5 @@
 import type { Section } from "../content/sections.js";
+import type { PageMetadata } from "../content/types.js";
 import type { PageChange } from "../core/facts.js";
 
 /** A page as `pages()` and `onPage` deliver it. It stays valid after the crawl has moved on. */
@@ -15,6 +16,8 @@ export interface Page {
   /** The page was cut off at `maxBody`, or has more links than are kept. */
   readonly truncated: boolean;
   readonly title: string | undefined;
+  /** The description, language, author and dates that an HTML page gives in its meta tags and JSON-LD. */
+  readonly metadata: PageMetadata;
   /** The distinct targets of its links, in document order. */
   readonly links: string[];
   /** The value of each field of `extract`, which is null if its selector matches nothing. */

@@ -1,8 +1,8 @@
 // Recognises a page that asks for a login, by its form or its words.
 
 import { parseHtml } from "../content/parse.js";
-import { toText } from "../content/text.js";
 import { type Element, findOutermost, removeAll } from "../content/tree.js";
+import { toText } from "../content/write/text.js";
 import { isLoginTitle } from "../url/session-urls.js";
 
 /** A page with more characters of text than this has something of its own to say. */

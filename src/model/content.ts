@@ -1,5 +1,6 @@
 // What the pages of a site say. It needs the parser for content, so it is loaded on demand, unlike the rest of the model.
 
+import { RENDERED_DISPLAY } from "../content/hints.js";
 import { documentContent, type HtmlPage, type MainContent, SiteContent } from "../content/index.js";
 import { inflateContent } from "../content/stored-html.js";
 import type { FactName, PageFacts } from "../core/facts.js";
@@ -105,12 +106,17 @@ export class StoredPages {
   isUnchanged(then: Version, now: Version): boolean {
     if (then.facts.digest === now.facts.digest && then.facts.encoding === now.facts.encoding) return true;
     if (!then.content || !now.content) return false;
-    // The two versions may be on different hosts, as staging and production are.
-    const [before, after] = [then, now].map((version) =>
-      this.contentOf({ ...version, url: then.url }).markdown((url) =>
-        relativeTo(originOf(now.url), relativeTo(originOf(then.url), url)),
-      ),
-    );
+    // A page that was rendered by an earlier release does not say what its style sheets hide.
+    const isMarked = htmlOf(then).html.includes(RENDERED_DISPLAY);
+    const [before, after] = [then, now].map((version) => {
+      const { html } = htmlOf(version);
+      const page = { url: then.url, html: isMarked ? html : html.replaceAll(` ${RENDERED_DISPLAY}="`, ' data-x="') };
+      const content = version.facts.document ? documentContent(page) : this.#site.of(page);
+      // The two versions may be on different hosts, as staging and production are.
+      const markdown = content.markdown((url) => relativeTo(originOf(now.url), relativeTo(originOf(then.url), url)));
+      // A generator may give the time of its build as the date of each page.
+      return JSON.stringify({ ...content.metadata(), published: undefined, modified: undefined }) + markdown;
+    });
     return before === after;
   }
 }

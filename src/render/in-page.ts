@@ -13,6 +13,7 @@ interface PageElement extends PageNode, Root {
 interface PageNode {
   readonly nodeType: number;
   readonly nodeValue: string | null;
+  readonly parentElement: PageElement | null;
   readonly childNodes: Iterable<PageNode>;
 }
 declare const Node: { prototype: PageNode; ELEMENT_NODE: number; TEXT_NODE: number };
@@ -21,7 +22,11 @@ interface StyleElement extends PageElement {
   readonly sheet?: { cssRules: Iterable<{ cssText: string }> } | null;
 }
 declare const Element: {
-  prototype: PageElement & { getAttribute(name: string): string | null; closest(selector: string): PageElement | null };
+  prototype: PageElement & {
+    getAttribute(name: string): string | null;
+    setAttribute(name: string, value: string): void;
+    closest(selector: string): PageElement | null;
+  };
 };
 interface TopElement extends PageElement, Record<"innerHTML" | "outerHTML", string> {
   cloneNode(): TopElement;
@@ -32,6 +37,7 @@ declare const document: Root & { documentElement: TopElement | null } & Record<
     "readyState" | "title" | "URL" | "baseURI" | "characterSet",
     string
   >;
+declare const getComputedStyle: (element: PageElement) => { display: string };
 declare const performance: { getEntriesByType(type: string): { domContentLoadedEventStart: number }[] };
 
 export interface DomState {
@@ -109,15 +115,37 @@ export function readDomState(): DomState {
   return { readyState: document.readyState, digest };
 }
 
-/** Serialises the document as nested HTML with its text. An open shadow root becomes a declarative one. */
-export function serializeDom(maxLength: number): string {
+/**
+ * Serialises the document as nested HTML with its text. An open shadow root becomes a declarative one. The attribute
+ * `mark` tells what the style sheets do to an element, where its tag would suggest something else.
+ */
+export function serializeDom(maxLength: number, mark: string): string {
+  const INLINE = /^(a|b|code|data|del|em|i|ins|label|s|small|span|strong|time|.*-.*)$/;
+  const UNSHOWN =
+    /^(head|title|meta|link|base|style|script|template|noscript|source|track|param|datalist|rp|area|input)$/;
+  const marks = new Map<PageElement | null, string>([[document.documentElement, ""]]);
+  const unseen = new Set<PageElement | null>();
+  const containers = new Set<PageElement | null>();
   const roots: Root[] = [document];
   for (const root of roots) {
     for (const element of root.querySelectorAll("*")) {
       const shadow = Reflect.get(Element.prototype, "shadowRoot", element);
       if (shadow) roots.push(shadow);
+      const [name, parent] = [
+        Reflect.get(Element.prototype, "localName", element),
+        Reflect.get(Node.prototype, "parentElement", element),
+      ];
+      // Only `display` hides for certain. Sections that fade in on scrolling start with no visibility or opacity.
+      const display = unseen.has(parent) || UNSHOWN.test(name) ? undefined : getComputedStyle(element).display;
+      if (display === undefined || display === "none") unseen.add(element);
+      else if (/flex|grid/.test(display)) containers.add(element);
+      if (display === "none") marks.set(element, "none");
+      else if (display && INLINE.test(name) && display !== "inline" && display !== "contents" && display !== "")
+        marks.set(element, containers.has(parent) || /^inline|cell/.test(display) ? "box" : "block");
     }
   }
+  // A change to an element would make the browser compute the styles anew, so all are read first.
+  for (const [element, value] of marks) if (element) Element.prototype.setAttribute.call(element, mark, value);
   const top = document.documentElement;
   if (!top) return "";
   const startTag = top.cloneNode().outerHTML.replace(/<\/[^<]*$/, "");

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContext, CDPSession, Cookie } from "playwright-core";
+import { RENDERED_DISPLAY } from "../content/hints.js";
 import { headerValues } from "../core/response.js";
 import type { Options } from "../options/table.js";
 import { normalizeUrl } from "../url/identity.js";
@@ -123,7 +124,9 @@ class Tab {
       const dom = await this.#evaluate<Snapshot>(`(${snapshot})(${this.#settings.maxBody})`, this.#world);
       const lacksData = traffic.missing.affects(LINK_TO_CLICK.test(dom.markup));
       const { keepsDom, maxBody } = this.#settings;
-      const html = keepsDom ? await this.#evaluate<string>(`(${serializeDom})(${maxBody})`, this.#world) : undefined;
+      const html = keepsDom
+        ? await this.#evaluate<string>(`(${serializeDom})(${maxBody}, "${RENDERED_DISPLAY}")`, this.#world)
+        : undefined;
       const scriptError = this.errors.first();
       if (!traffic.replaced)
         return { kind: "page", snapshot: dom, html, opened: [...traffic.opened], settled, lacksData, scriptError };

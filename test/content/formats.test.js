@@ -37,8 +37,8 @@ describe("markdown", () => {
       title: 'A: "1" [x] ---',
       fields: { head: "Hulls" },
     });
-    expect(linksOf(files["index.md"])).toEqual(["guide/a.md", "guide/b.md#top", `${origin}/gone`]);
-    expect(linksOf(files["guide/a.md"])).toEqual(["../index.md", "#x"]);
+    expect(linksOf(files["index.md"])).toEqual(["guide/a.md", "guide/b.md", `${origin}/gone`]);
+    expect(linksOf(files["guide/a.md"])).toEqual(["../index.md", "#"]);
   });
 
   test("gives awkward URLs portable names that stay in the folder and never collide", async () => {
@@ -92,7 +92,15 @@ test("pages has the text, the Markdown and its hash", async () => {
   const lines = parseLines((await sitetrie([origin, "-f", "pages"])).stdout);
   expect(lines.map(({ url }) => url)).toEqual(["/", "/guide/a.html", "/guide/b.html"].map((path) => origin + path));
   const hash = createHash("sha256").update("Sails\n").digest("hex");
-  expect(lines[2]).toEqual({ url: lines[2].url, title: "B", text: "Sails", markdown: "Sails\n", hash, fields: {} });
+  expect(lines[2]).toEqual({
+    url: lines[2].url,
+    title: "B",
+    metadata: {},
+    text: "Sails",
+    markdown: "Sails\n",
+    hash,
+    fields: {},
+  });
 });
 
 test("llms lists the pages by section, and llms-full has their content", async () => {

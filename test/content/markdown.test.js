@@ -58,13 +58,15 @@ describe("a table", () => {
       <tr><td><p>one<p>two<td>&lt;b&gt;</table>`;
     expect(cellsOf(await markdownOf(html))).toEqual([
       ["a", "b", "c"],
-      ["x|y", "<code>p|q</code>", ""],
-      ["", "one two", "&lt;b&gt;"],
+      ["x|y", "<code>p|q</code>", "<code>p|q</code>"],
+      ["x|y", "one two", "&lt;b&gt;"],
     ]);
   });
 
-  test("with a code block becomes paragraphs, so that the code is intact", async () => {
-    expect(await markdownOf("<table><tr><th>a<th>b<tr><td>x<td><pre>1\n 2</pre></table>")).toContain("```\n1\n 2\n```");
+  test("with lines of code becomes records, so that the code is intact and each value has its column", async () => {
+    expect(await markdownOf("<table><tr><th>a<th>b<th>c<tr><td>x<td><td><pre>1\n 2</pre></table>")).toBe(
+      "- **a**: x\n\n  **c**:\n\n  ```\n  1\n   2\n  ```",
+    );
   });
 });
 
@@ -80,6 +82,8 @@ test("text stays text, whatever syntax it resembles", async () => {
     expect(
       markdownParser
         .render(await markdownOf(html.join("")))
+        // A bare URL may become a link to itself.
+        .replace(/<a href="http:[^"]*">(http:.*?)<\/a>/g, "$1")
         .trimEnd()
         .split("\n"),
     ).toEqual(html);

@@ -23,7 +23,7 @@ describe("the template of a site", () => {
   test("does not include the headings, warnings and code that authors repeat", async () => {
     const repeated = "<h2>Examples</h2><div class=warning>This is not thread-safe.</div><pre>import os</pre>";
     const found = await contents(siteOf((topic) => `<div class=b>${prose(topic)}${repeated}${prose(topic, 5)}</div>`));
-    expect(found["/boats"].text).toContain("Examples\nThis is not thread-safe.\nimport os");
+    expect(found["/boats"].text).toContain("Examples\nWarning\nThis is not thread-safe.\nimport os");
   });
 
   test("does not include a section of the main element that most pages share", async () => {

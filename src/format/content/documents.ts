@@ -1,9 +1,9 @@
-import type { LinkMapper } from "../../content/index.js";
+import type { MainContent } from "../../content/index.js";
 import type { PageChange } from "../../core/facts.js";
 import type { StoredPages } from "../../model/content.js";
 
 /** A stored page without its template. The text and the Markdown are made on each call. */
-export interface Document {
+export interface Document extends MainContent {
   /** Its number among the stored pages. */
   readonly page: number;
   readonly url: string;
@@ -12,8 +12,6 @@ export interface Document {
   readonly fields: Readonly<Record<string, string | null>>;
   /** Every page of a crawl that was never refreshed is new. */
   readonly change: PageChange;
-  text(): string;
-  markdown(mapLink?: LinkMapper): string;
 }
 
 /** Parses one page at a time. */

@@ -1,8 +1,8 @@
 // The layout of llms.txt follows https://llmstxt.org/: a title, a summary, and sections that list links.
 
 import { unescape as decodePercent } from "node:querystring";
-import { escapeLineStart, escapeTarget, escapeText } from "../../content/markdown/escape.js";
 import { collapseSpaces } from "../../content/white-space.js";
+import { escapeLineStart, escapeTarget, escapeText } from "../../content/write/markdown/escape.js";
 import type { Graph } from "../../core/graph.js";
 import { originOf } from "../../core/origin.js";
 import { StoredPages } from "../../model/content.js";

@@ -6,10 +6,13 @@ import { modelOf } from "../../model/index.js";
 import { publicationOf } from "../../model/published.js";
 import { normalizeUrl } from "../../url/identity.js";
 import { LruCache } from "../../util/lru-cache.js";
+import { printableJson } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
 import { wellFormed } from "../text.js";
 import { type Document, documents } from "./documents.js";
 import { fileNames } from "./file-names.js";
+import { Fragments, markFragment } from "./fragments.js";
+import { Spool } from "./spool.js";
 
 const MAX_CACHED_TARGETS = 20_000;
 
@@ -19,14 +22,15 @@ type Names = ReadonlyMap<string, string>;
 /** The files of a format that writes a folder. Their names are relative, and known before any is written. */
 export interface Folder {
   readonly files: readonly { readonly name: string; readonly url: string }[];
-  /** The text of each file, in the order of `files`. */
-  readonly texts: Iterable<string>;
+  /** The text of each file, in the order of `files`. Before the first, it yields undefined wherever its reader may pause. */
+  readonly texts: Iterable<string | undefined>;
 }
 
 /** JSON is valid YAML, and quotes any text. */
-function frontMatter({ url, title, fields }: Document): string {
-  const values = { url, title, ...(Object.keys(fields).length > 0 && { fields }) };
-  const lines = Object.entries(values).map(([key, value]) => `${key}: ${wellFormed(JSON.stringify(value))}\n`);
+function frontMatter({ url, title, metadata, fields }: Document): string {
+  const objects = Object.entries({ metadata: metadata(), fields }).filter(([, value]) => Object.keys(value).length > 0);
+  const values = { url, title, ...Object.fromEntries(objects) };
+  const lines = Object.entries(values).map(([key, value]) => `${key}: ${wellFormed(printableJson(value))}\n`);
   return `---\n${lines.join("")}---\n`;
 }
 
@@ -40,6 +44,7 @@ function relativePath(from: string, to: string): string {
 function linkMappers(graph: Graph, names: Names): (file: string) => LinkMapper {
   const ignoredParams = (graph.info.options.ignoreParam as string[] | undefined) ?? [];
   const [{ pages }, { addressOf }] = [modelOf(graph), publicationOf(graph)];
+  const pageOf = new Map(Array.from(names.values(), (name, page) => [name, page]));
   const cache = new LruCache<string>(MAX_CACHED_TARGETS, () => 1);
   function fileOf(url: string): string {
     const node = graph.find(normalizeUrl(url, undefined, ignoredParams) ?? url);
@@ -51,7 +56,8 @@ function linkMappers(graph: Graph, names: Names): (file: string) => LinkMapper {
   return (file) => (url, hasFragment) => {
     const target = names.get(url) ?? cache.get(url) ?? fileOf(url);
     if (target === "") return addressOf(url);
-    return target === file && hasFragment ? "" : relativePath(file, target);
+    if (!hasFragment) return relativePath(file, target);
+    return (target === file ? "" : relativePath(file, target)) + markFragment(pageOf.get(target) as number);
   };
 }
 
@@ -71,9 +77,20 @@ export function markdownFiles(graph: Graph, options: FormatOptions): Folder {
   const nameOf = (url: string) => names.get(url) as string;
   const pages = options.changed ? changedOrRenamed(graph, stored, names, origin) : stored.select();
   const mapperFor = linkMappers(graph, names);
-  function* texts(): Generator<string> {
-    for (const page of documents(stored, pages)) {
-      yield `${frontMatter(page)}\n${page.markdown(mapperFor(nameOf(page.url))).trimEnd()}\n`;
+  // A fragment depends on the headings of a page that may come later, so all texts are made before any is finished.
+  function* texts(): Generator<string | undefined> {
+    const fragments = new Fragments((page) => stored.contentOf(stored.version(page)).outlined().headings);
+    const spool = new Spool();
+    try {
+      for (const page of documents(stored, pages)) {
+        const { markdown, headings } = page.outlined(mapperFor(nameOf(page.url)));
+        fragments.add(page.page, headings);
+        spool.add(`${frontMatter(page)}\n${markdown.trimEnd()}\n`);
+        yield undefined;
+      }
+      for (const text of spool) yield fragments.resolve(text);
+    } finally {
+      spool.close();
     }
   }
   return { files: pages.map((page) => ({ name: nameOf(urls[page]), url: urls[page] })), texts: texts() };

@@ -13,7 +13,7 @@ export function* pages(graph: Graph, options: FormatOptions): Generator<string> 
     const markdown = page.markdown();
     const hash = createHash("sha256").update(markdown).digest("hex");
     const change = options.changed ? page.change : undefined;
-    yield printableJson({ url, title, text: page.text(), markdown, hash, fields, change });
+    yield printableJson({ url, title, metadata: page.metadata(), text: page.text(), markdown, hash, fields, change });
   }
   if (options.changed) for (const url of graph.gone()) yield printableJson({ url, change: "gone" });
 }

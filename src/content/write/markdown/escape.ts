@@ -1,4 +1,4 @@
-import { inSlices } from "../white-space.js";
+import { inSlices } from "../../white-space.js";
 
 const MAYBE_MARKUP = /[\\`*_[\]<&~|]/;
 // An underscore inside a word is never emphasis, and an ampersand matters only where it could start a reference.
@@ -7,6 +7,29 @@ const MARKUP = /[\\`*[\]<~|]|(?<![a-zA-Z\d])_|_(?![a-zA-Z\d])|&(?=#?\w{1,32};|#?
 /** Escapes what could be read as inline markup or as HTML. */
 export function escapeText(text: string): string {
   return MAYBE_MARKUP.test(text) ? inSlices(text, (slice) => slice.replace(MARKUP, "\\$&")) : text;
+}
+
+const BARE_URL = /(\bhttps?:\/\/[a-z\d](?:[^\s<>\\`|]{0,2000}[^\s<>\\`|.,:;!?'")\]*_~])?)/i;
+
+/** Escapes text outside a link. GitHub would make an escape part of a bare URL, so such a URL becomes an autolink. */
+export function escapeProse(text: string): string {
+  const escaped = escapeText(text);
+  if (escaped.length === text.length || !/:\/\/|www\./.test(text)) return escaped;
+  const parts = text.split(BARE_URL);
+  const write = (part: string, at: number): string => {
+    if (at % 2 === 0) return escapeText(part).replace(/\bwww\.(?=[^\s\\]{0,2000}\\)/g, "www\\.");
+    return MAYBE_MARKUP.test(part + /^\S*/.exec(parts[at + 1])?.[0]) ? `<${part}>` : part;
+  };
+  return parts.map(write).join("");
+}
+
+/** Makes TeX harmless to a parser that knows no formulas and reads it as Markdown. TeX ignores the added spaces. */
+export function escapeTex(tex: string, inTable: boolean): string {
+  const safe = tex
+    .replace(/<(?=\S)|\](?=[([])/g, "$& ")
+    .replaceAll("`", "‘")
+    .replace(/\\$/, "\\ {}");
+  return inTable ? safe.replaceAll("\\|", "\\Vert ").replaceAll("|", "\\vert ").trimEnd() : safe;
 }
 
 /** Escapes what could start a block: a heading, a quote, a list item, a rule, or the line under a table's header. */

@@ -1,6 +1,6 @@
-import type { Element } from "../tree.js";
-import type { LinkMapper } from "../types.js";
-import { resolveUrl } from "../urls.js";
+import type { Element } from "../../tree.js";
+import type { LinkMapper } from "../../types.js";
+import { resolveUrl } from "../../urls.js";
 import { escapeTarget } from "./escape.js";
 import type { Link } from "./inline.js";
 
@@ -48,14 +48,9 @@ export class Targets {
 
   image(image: Element): string | undefined {
     if (this.#lengthLeft < 0) return undefined;
-    // An image that a script loads later has a placeholder in `src`.
-    for (const name of ["data-src", "data-lazy-src", "src"]) {
-      const source = image.attribute(name);
-      const url = source?.trim() ? resolveUrl(source, this.#base) : undefined;
-      if (url !== undefined && IMAGE_SCHEMES.test(url))
-        return this.#spend(escapeTarget(this.#mapLink?.(url, false) ?? url));
-    }
-    return undefined;
+    const source = image.attribute("src");
+    const url = source ? resolveUrl(source, this.#base) : undefined;
+    return url && IMAGE_SCHEMES.test(url) ? this.#spend(escapeTarget(this.#mapLink?.(url, false) ?? url)) : undefined;
   }
 
   #resolve(head: string): string | undefined {

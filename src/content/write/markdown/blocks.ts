@@ -1,4 +1,4 @@
-import { inSlices } from "../white-space.js";
+import { inSlices } from "../../white-space.js";
 
 /** Every line repeats the indentation of its containers, so lists and quotes deeper than this are not indented further. */
 const MAX_NESTING = 10;
@@ -18,6 +18,8 @@ export class BlockWriter {
   /** How many of the containers have had their marker written. */
   #started = 0;
   #blocks = 0;
+  /** The sign of the list that was written last, and where that ended. */
+  #lastList = { sign: "", depth: 0, blocks: 0 };
 
   /** The number of blocks written so far. */
   get count(): number {
@@ -26,6 +28,15 @@ export class BlockWriter {
 
   get inListItem(): boolean {
     return this.#started === this.#containers.length && this.#containers.at(-1)?.indent[0] === " ";
+  }
+
+  /** Writes a list with the first of two signs, or with the second if a parser would join it to the list before. */
+  list(signs: string, write: (sign: string) => void): void {
+    const [last, depth, before] = [this.#lastList, this.#containers.length, this.#blocks];
+    const isAdjacent = last.blocks === before && last.depth === depth && this.#started === depth;
+    const sign = signs[isAdjacent && last.sign === signs[0] ? 1 : 0];
+    write(sign);
+    if (this.#blocks > before) this.#lastList = { sign, depth, blocks: this.#blocks };
   }
 
   within(container: Container, write: () => void): void {
@@ -45,9 +56,9 @@ export class BlockWriter {
       else markers += container.marker;
       indent += container.indent;
     });
-    if (this.#blocks++ > 0) this.#parts.push(this.#containers[this.#started]?.tight ? "\n" : `\n${outer.trimEnd()}\n`);
+    const gap = this.#blocks++ === 0 ? "" : this.#containers[this.#started]?.tight ? "\n" : `\n${outer.trimEnd()}\n`;
     this.#started = this.#containers.length;
-    this.#parts.push(outer + markers, indent === "" ? block : indentLines(block, indent));
+    this.#parts.push(gap + outer + markers, indent === "" ? block : indentLines(block, indent));
   }
 
   toString(): string {

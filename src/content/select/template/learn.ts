@@ -1,8 +1,9 @@
-import { hasPeripheralName, isMainLandmark, isNote, isPeripheral, isSection } from "../markup.js";
-import { headingLevel, names } from "../tags.js";
-import type { Element } from "../tree.js";
+import { headingLevel, names } from "../../tags.js";
+import type { Element } from "../../tree.js";
+import { isMainLandmark, isNamed, isNote, isPeripheral, isSection, Name } from "../markup.js";
+import { MIN_MENU_LINK_SHARE } from "../measures.js";
 import { namedChildren, type Region } from "./regions.js";
-import { MIN_PAGES, type RepeatedTexts, Tally } from "./texts.js";
+import { MIN_PAGES, type RepeatedTexts, Tally, valuesOf } from "./texts.js";
 
 /** The spine holds this share of the own text of the pages that have it. */
 const MIN_SPINE_SHARE = 0.7;
@@ -12,6 +13,18 @@ const MAX_REGIONS_PER_PARENT = 500;
 /** A template region is kept on a page that has more own text in it than this, and three times the usual amount. */
 const MAX_OWN_SIZE = 100;
 const MAX_OWN_SIZE_IN_MAIN = 25;
+
+/** Near the content, a region is only template if nearly every page has it. An index or a home page may not. */
+const MIN_PRESENCE = 0.8;
+/** A region repeats if this much of its text does. The rest is the name of the page or of its neighbors. */
+const MIN_REPEATED_SHARE = 0.8;
+/** A region with no more own text than this is links and labels. */
+const MAX_OWN_SHARE = 0.25;
+/** In a menu, this share of the texts are links that recur. Beside the content, "Prev" and "Next" come with titles. */
+const MIN_MENU_SHARE = 1 / 2;
+const MIN_MENU_SHARE_BESIDE = 1 / 3;
+/** A container of the content occurs once on a page, with a margin for odd pages. */
+const MAX_SPINES_PER_PAGE = 1.2;
 
 const TEXT_BLOCKS = names("p pre blockquote dl ul ol li figure details");
 const isTextBlock = ({ name }: Element): boolean => TEXT_BLOCKS.has(name) || headingLevel(name) > 0;
@@ -28,6 +41,8 @@ class Evidence {
   readonly isSection: boolean;
   /** The own text of the sample pages that have the region, by page. */
   readonly pages = new Map<number, number>();
+  /** The values that it has on those pages. Two are enough to tell that they differ. */
+  readonly values = new Set<string>();
   /** The number of pages on which its children were counted. */
   descents = 0;
   /** The number of its elements, of those that precede all own text of their parent, and of those in the midst of it. */
@@ -38,7 +53,7 @@ class Evidence {
   constructor(element: Element) {
     this.isTextBlock = isTextBlock(element);
     this.isNote = isNote(element);
-    this.isPeripheral = isPeripheral(element) || hasPeripheralName(element);
+    this.isPeripheral = isPeripheral(element) || isNamed(element, Name.around);
     this.isMain = isMainLandmark(element) || element.name === "article";
     this.isSection = isSection(element);
   }
@@ -52,7 +67,8 @@ class Evidence {
 
   /** The paragraphs and sections of an article are many, and their container is one. */
   get isSpine(): boolean {
-    if (this.isTextBlock || this.pages.size < MIN_PAGES || this.elements > 1.2 * this.pages.size) return false;
+    if (this.isTextBlock || this.pages.size < MIN_PAGES || this.elements > MAX_SPINES_PER_PAGE * this.pages.size)
+      return false;
     return this.share >= MIN_SPINE_SHARE;
   }
 }
@@ -63,6 +79,7 @@ function observe(
   tallies: Map<Element, Tally>,
   page: number,
   pageOwn: number,
+  isInMain: boolean,
 ): void {
   const { own } = tallies.get(element) as Tally;
   let ownBefore = 0;
@@ -77,10 +94,12 @@ function observe(
     region.total.add(tally);
     region.pages.set(page, pageOwn);
     region.elements++;
+    if (region.values.size < 2) region.values.add(structuredClone(valuesOf(child, isInMain)));
     if (ownBefore === 0) region.leading++;
     else if (own - ownBefore - tally.own > 0.1 * own) region.enclosed++;
     ownBefore += tally.own;
-    if (tally.own > MIN_DESCENT_SHARE * pageOwn) observe(region, child, tallies, page, pageOwn);
+    if (tally.own > MIN_DESCENT_SHARE * pageOwn)
+      observe(region, child, tallies, page, pageOwn, isInMain || region.isMain);
   }
 }
 
@@ -95,17 +114,34 @@ interface Place {
   readonly isAtTop: boolean;
 }
 
-function isTemplate(region: Evidence, { presence, isBesideSpine, isInMain, isAtTop }: Place): boolean {
+/** The links of a menu recur, or it has little else. */
+function isMenu({ total }: Evidence, { isBesideSpine }: Place): boolean {
+  if (total.repeatedLinks >= total.texts * (isBesideSpine ? MIN_MENU_SHARE_BESIDE : MIN_MENU_SHARE)) return true;
+  return total.linkSize > MIN_MENU_LINK_SHARE * total.size;
+}
+
+function isTemplate(region: Evidence, place: Place): boolean {
+  const { presence, isBesideSpine, isInMain, isAtTop } = place;
   if (region.pages.size < MIN_PAGES || region.isMain) return false;
   const { size, own, repeated, texts, repeatedLinks } = region.total;
-  if (region.isPeripheral && (isBesideSpine || presence >= 0.8) && region.share < 0.3 && !region.isTextBlock) {
+  const isEverywhere = presence >= MIN_PRESENCE;
+  if (
+    region.isPeripheral &&
+    (isBesideSpine || isEverywhere) &&
+    region.share < MIN_DESCENT_SHARE &&
+    !region.isTextBlock
+  ) {
     if (isBesideSpine || region.enclosed < region.elements / 2) return true;
   }
-  const isRepeated = repeated >= 0.8 * size || repeatedLinks >= texts / (isBesideSpine ? 3 : 2);
-  const isLinks = own <= 0.25 * size && presence >= 0.5;
+  // A value is content if it differs between pages, and in the main content even if it does not.
+  if (!isMenu(region, place) && (region.values.size > 1 || (isInMain && !region.values.has("")))) return false;
+  const isRepeated =
+    repeated >= MIN_REPEATED_SHARE * size ||
+    repeatedLinks >= texts * (isBesideSpine ? MIN_MENU_SHARE_BESIDE : MIN_MENU_SHARE);
+  const isLinks = own <= MAX_OWN_SHARE * size && presence >= 0.5;
   if (isBesideSpine && !isInMain) return isRepeated || isLinks;
   // Authors repeat warnings and stock phrases within their content, so only its edges are judged.
-  if (presence < 0.8 || region.enclosed > region.elements / 4) return false;
+  if (!isEverywhere || region.enclosed > region.elements / 4) return false;
   if (isInMain && region.isSection) return false;
   if ((region.isTextBlock || region.isNote) && !isAtTop) return false;
   return isRepeated || (isLinks && region.leading > region.elements / 2);
@@ -119,19 +155,27 @@ function spineOf(parent: Evidence, isInMain: boolean, isAtTop: boolean): Region 
     const pages = [...region.pages.keys()];
     const presence = pages.length / parent.descents;
     const isBesideSpine = pages.filter((page) => pagesWithSpine.has(page)).length > pages.length / 2;
+    const place = { presence, isBesideSpine, isInMain, isAtTop };
     if (spines.has(region)) {
       // A wrapper around the whole page leaves its children at the top.
       const isWrapper = isAtTop && parent.children.size === 1 && !region.isMain;
       children.set(name, spineOf(region, isInMain || region.isMain, isWrapper));
-    } else if (isTemplate(region, { presence, isBesideSpine, isInMain, isAtTop })) {
+    } else if (isTemplate(region, place)) {
       const maxOwnSize = Math.max(
         isInMain ? MAX_OWN_SIZE_IN_MAIN : MAX_OWN_SIZE,
         (3 * region.total.own) / region.elements,
       );
-      children.set(name, { role: "template", maxOwnSize, children: new Map() });
+      const values = region.isPeripheral || isMenu(region, place) ? undefined : [...region.values][0];
+      children.set(name, {
+        role: "template",
+        maxOwnSize: isInMain && values !== undefined ? 0 : maxOwnSize,
+        values,
+        isInMain,
+        children: new Map(),
+      });
     }
   }
-  return { role: "spine", maxOwnSize: 0, children };
+  return { role: "spine", maxOwnSize: 0, isInMain, children };
 }
 
 /** Finds the spine of a site, which is the chain of regions around its content, and the template regions along it. */
@@ -141,7 +185,7 @@ export function learnRegions(sample: Iterable<Element>, texts: RepeatedTexts): R
   for (const root of sample) {
     const tallies = new Map<Element, Tally>();
     evidence ??= new Evidence(root);
-    observe(evidence, root, tallies, page++, texts.tally(root, tallies).own);
+    observe(evidence, root, tallies, page++, texts.tally(root, tallies).own, false);
   }
   return evidence && spineOf(evidence, false, true);
 }

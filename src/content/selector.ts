@@ -24,7 +24,7 @@ function compile(selector: string): (element: Element) => boolean {
   const adapter: Options<Node, Element>["adapter"] = {
     isTag: (node): node is Element => {
       spend(1);
-      return isElement(node) && node.name !== "#document";
+      return isElement(node) && node.name[0] !== "#";
     },
     getAttributeValue: (element, name) => element.attribute(name),
     hasAttrib: (element, name) => element.attribute(name) !== undefined,

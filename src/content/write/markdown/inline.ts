@@ -1,5 +1,5 @@
-import { collapseSpaces } from "../white-space.js";
-import { codeSpan, escapeLineStart, escapeText } from "./escape.js";
+import { collapseSpaces } from "../../white-space.js";
+import { codeSpan, escapeLineStart, escapeProse, escapeText } from "./escape.js";
 
 /** How a piece of text is shown. Emphasis does not nest, because nested delimiters are read in too many ways. */
 export interface Style {
@@ -18,12 +18,16 @@ export const PLAIN: Style = { code: false, emphasis: "", link: undefined };
 
 interface Run extends Style {
   text: string;
-  readonly kind: "text" | "image" | "break";
+  readonly kind: "text" | "markup" | "break";
+  /** The text that a reader sees of markup. */
+  readonly plain: string;
 }
 
 /** Where the text goes. Only a paragraph can hold line breaks. */
 export type InlineContext = "paragraph" | "heading" | "cell";
 
+/** Two prices in a sentence are no formula, because one ends neither after a space nor before a digit. */
+const LIKE_FORMULA = /\$[^$]*(?<!\s)\$(?!\d)/;
 const PUNCTUATION = /[\p{P}\p{S}\p{Cs}]/u;
 const BOUNDARY = /[\s!-/:-@[-`{-~\p{P}]/u;
 
@@ -77,16 +81,28 @@ export class InlineWriter {
     // so they are joined whatever their emphasis.
     if (last?.kind === "text" && last.code === code && last.link === link && (code || last.emphasis === emphasis)) {
       last.text += text;
-    } else if (text !== "") this.#runs.push({ kind: "text", text, code, emphasis, link });
+    } else if (text !== "") this.#runs.push({ kind: "text", text, plain: "", code, emphasis, link });
   }
 
-  image(alt: string, target: string, { emphasis, link }: Style): void {
-    const text = `![${escapeText(collapseSpaces(alt).trim())}](${target})`;
-    this.#runs.push({ kind: "image", text, code: false, emphasis, link });
+  /** Adds finished Markdown. */
+  markup(text: string, plain: string, { emphasis, link }: Style, after = ""): void {
+    this.#runs.push({ kind: "markup", text, plain, code: false, emphasis, link });
+    this.text(after, PLAIN);
+  }
+
+  image(alt: string, target: string, style: Style): void {
+    this.markup(`![${escapeText(collapseSpaces(alt).trim())}](${target})`, "", style);
+  }
+
+  /** Returns what was collected as a reader sees it. The space beside an image counts, as it does in GitHub's anchors. */
+  plainText(): string {
+    const texts = this.#runs.map((run) => (run.kind === "text" ? run.text : run.plain || "\ufffc"));
+    return collapseSpaces(texts.join("")).trim().replaceAll("\ufffc", "");
   }
 
   lineBreak(): void {
-    if (!this.isEmpty) this.#runs.push({ kind: "break", text: "", code: false, emphasis: "", link: undefined });
+    if (!this.isEmpty)
+      this.#runs.push({ kind: "break", text: "", plain: " ", code: false, emphasis: "", link: undefined });
   }
 
   /** Returns the Markdown of what was collected, and starts anew. */
@@ -106,6 +122,14 @@ function render(runs: readonly Run[], context: InlineContext): string {
   let emphasis = "";
   let emphasisAt = 0;
   let emphasisInLink = false;
+  let hasFormula: boolean | undefined;
+  const escapeDollars = (text: string): string => {
+    if (!text.includes("$")) return text;
+    hasFormula ??= runs.some((run) => run.kind === "markup" && run.text[0] === "$");
+    return hasFormula || LIKE_FORMULA.test(text)
+      ? text.replace(/<http\S*?>|\$/g, (part) => (part === "$" ? "\\$" : part))
+      : text;
+  };
   const endEmphasis = () => {
     if (emphasis !== "") delimiters.push([emphasisAt, line.close(emphasis)]);
     emphasis = "";
@@ -143,13 +167,17 @@ function render(runs: readonly Run[], context: InlineContext): string {
       }
       link = run.link;
       target = link?.target();
+      if (target === text && runs[index + 1]?.link !== link && !run.code && /^https?:.*[_~*]/.test(text))
+        target = undefined;
       if (target !== undefined) line.add("[");
     }
     if (run.emphasis !== emphasis) {
       endEmphasis();
       startEmphasis(run);
     }
-    line.add(run.kind === "image" ? text : run.code ? codeSpan(text, context === "cell") : escapeText(text));
+    if (run.kind === "markup") line.add(text);
+    else if (run.code) line.add(codeSpan(text, context === "cell"));
+    else line.add(escapeDollars(target === undefined ? escapeProse(text) : escapeText(text)));
     if (text.at(-1) !== spaced.at(-1)) line.gap(" ");
   }
   endLink();
@@ -172,6 +200,9 @@ function finish(line: Line, delimiters: readonly (readonly [number, number])[]):
     if (part === "") continue;
     const before = previous < 0 ? "" : parts[previous];
     if (part === "[" && before.endsWith("!")) parts[previous] = `${before.slice(0, -1)}\\!`;
+    // After a footnote's mark or a formula, these would start a link or a definition, or hide the formula's end.
+    else if (/^[(:]/.test(part) && before.startsWith("[^")) parts[index] = `\\${part}`;
+    else if (part[0] === "$" && before.endsWith("$")) parts[index] = ` ${part}`;
     else if (part[0] === "`" && before.endsWith("`")) parts[index] = ` ${part}`;
     previous = index;
   }

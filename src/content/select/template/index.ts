@@ -1,11 +1,11 @@
-import { sumSizes } from "../clean.js";
-import { hasPeripheralName, isMainLandmark, isPeripheral } from "../markup.js";
-import { landmarkContent, singlePageContent } from "../single-page/index.js";
-import { headingLevel } from "../tags.js";
-import { Element, find, findOutermost, type Node } from "../tree.js";
+import { headingLevel } from "../../tags.js";
+import { Element, find, findOutermost, type Node } from "../../tree.js";
+import { isMainLandmark, isNamed, isPeripheral, Name } from "../markup.js";
+import { sumSizes } from "../measures.js";
+import { landmarkContent, singlePageContent } from "../page.js";
 import { learnRegions } from "./learn.js";
 import { namedChildren, type Region } from "./regions.js";
-import { RepeatedTexts } from "./texts.js";
+import { RepeatedTexts, valuesOf } from "./texts.js";
 
 /** The parts that the pages of one site have in common. */
 export class Template {
@@ -19,7 +19,7 @@ export class Template {
   }
 
   /** Returns the content of a cleaned page. The single-page rule takes over where the page's layout is unknown. */
-  contentOf(root: Element): Element {
+  contentOf(root: Element): Element[] {
     if (!this.#root || this.#root.children.size === 0) return singlePageContent(root);
     const isKnown = this.#removeFrom(root, this.#root);
     return isKnown ? landmarkContent(root) : singlePageContent(root);
@@ -42,11 +42,14 @@ export class Template {
   }
 
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
-  #restOf(element: Element, { maxOwnSize: limit }: Region): Element {
+  #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region): Element {
     if (find(element, isMainLandmark) || this.#isOwnHeading(element, 6)) return element;
-    const isMarked = isPeripheral(element) || hasPeripheralName(element);
+    const isMarked = isPeripheral(element) || isNamed(element, Name.around);
+    if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
     if (!isMarked && element.size - element.linkSize > limit && this.#texts.tally(element).own > limit) return element;
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
+    // The header of an article also has its date and its author.
+    if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
     const rest = new Element("div");
     rest.parent = element.parent;
     for (const heading of headings) rest.append(heading);

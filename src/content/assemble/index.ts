@@ -1,0 +1,48 @@
+// The first stage: it puts together the page that a browser would show.
+
+import { Hint, hintsOf } from "../hints.js";
+import { anchorOf, type Document, type Element, isElement, MAX_DEPTH, type Node, textOf } from "../tree.js";
+import { fillSlots, type Grafts, graft, streamedParts } from "./grafts.js";
+import { useFallbackImage, useRealSource } from "./images.js";
+
+export interface AssembledPage extends Document {
+  readonly html: string;
+  /** The first element with each id. */
+  readonly ids: ReadonlyMap<string, Element>;
+  /** The attributes of each `<meta>`, and the text of each JSON-LD script. */
+  readonly metas: (readonly string[])[];
+  readonly linkedData: string[];
+}
+
+export function assemble(document: Document, html: string): AssembledPage {
+  const ids = new Map<string, Element>();
+  const page: AssembledPage = { ...document, html, ids, metas: [], linkedData: [] };
+  const grafts: Grafts = streamedParts(document.root, html);
+  const hasShadowRoots = html.includes("shadowrootmode");
+
+  function visit(parent: Element, depth: number): void {
+    if (hasShadowRoots) fillSlots(parent, grafts);
+    if (grafts.size > 0) graft(parent, grafts);
+    // A graft can make the tree deeper than the parser lets it be.
+    if (depth >= MAX_DEPTH) parent.children = [textOf(parent)];
+    const { children } = parent;
+    for (let index = 0; index < children.length; index++) {
+      const child: Node = children[index];
+      if (!isElement(child)) continue;
+      if (child.attributes.length > 0) {
+        child.hints = hintsOf(child);
+        const id = anchorOf(child);
+        if (id !== undefined && !ids.has(id)) ids.set(id, child);
+      }
+      if (parent.has(Hint.boxes)) child.hints |= Hint.box;
+      if (child.name === "img") useRealSource(child);
+      else if (child.name === "meta") page.metas.push(child.attributes);
+      else if (child.name === "script" && child.attribute("type") === "application/ld+json")
+        page.linkedData.push(textOf(child));
+      else if (child.children.length > 0) visit(child, depth + 1);
+      if (child.name === "noscript") useFallbackImage(child, children, index);
+    }
+  }
+  visit(document.root, 0);
+  return page;
+}

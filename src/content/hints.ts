@@ -1,0 +1,169 @@
+// What the attributes of an element say about it. They are read once, because every later stage asks.
+
+import { LruCache } from "../util/lru-cache.js";
+import type { Element } from "./tree.js";
+
+export const Hint = {
+  hidden: 1 << 0,
+  /** It is hidden from screen readers, and shown to the eye. */
+  eyeOnly: 1 << 1,
+  /** It is shown only to screen readers. */
+  readerOnly: 1 << 2,
+  /** A permalink, an edit link or the name of an icon. */
+  decoration: 1 << 3,
+  block: 1 << 4,
+  /** It lays its children out as boxes, as a flex or grid container does. */
+  boxes: 1 << 5,
+  /** Its text does not run into that of its neighbors. */
+  box: 1 << 6,
+  /** It is left out when a reader copies code, if it holds numbers. */
+  gutter: 1 << 7,
+  code: 1 << 8,
+  line: 1 << 9,
+  removed: 1 << 10,
+  added: 1 << 11,
+  diagram: 1 << 12,
+  formula: 1 << 13,
+  tabs: 1 << 14,
+  /** A part of a tab or an accordion, which is hidden only until the reader opens it. */
+  panel: 1 << 15,
+  /** It opens or closes another element. */
+  toggle: 1 << 16,
+  admonition: 1 << 17,
+  footnote: 1 << 18,
+  title: 1 << 19,
+  columnHeader: 1 << 20,
+  /** An ARIA table. */
+  table: 1 << 21,
+  /** It floats above the page when the pointer rests on something. */
+  popup: 1 << 22,
+} as const;
+
+/** The attribute in which a rendered page has what its style sheets do to an element: `none`, `block` or `box`. */
+export const RENDERED_DISPLAY = "data-sitetrie-display";
+
+export const ADMONITION_KINDS = "note|tip|hint|important|warning|caution|attention|danger|seealso";
+
+/** Each pattern is tried on one class, in lower case with hyphens between its words. */
+const CLASSES: readonly (readonly [number, RegExp])[] = [
+  [
+    Hint.readerOnly,
+    /(^|-)(sr-only|visually-?hidden|screen-?reader(-text|-only)?|off-?screen|show-for-sr|visible-sr|clipped|assistive-text)$(?<!not-sr-only)/,
+  ],
+  [Hint.decoration, /^(headerlink|hash-link|header-anchor|mw-editsection|material-(icons|symbols)(-\w+)?)$/],
+  [Hint.block, /^(d-)?block$/],
+  [Hint.boxes, /^(d-)?(inline-)?(flex|grid)$/],
+  [Hint.gutter, /(^|-)(gutter|line-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num)(-|$)/],
+  [Hint.code, /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock)(-|$)/],
+  [Hint.line, /^(\w+-)?line$/],
+  [Hint.removed, /(^|-)(removed?|del|deleted|deletion)$/],
+  [Hint.added, /(^|-)(add|added|ins|inserted|addition)$/],
+  [Hint.diagram, /^mermaid$/],
+  [Hint.formula, /(^|-)(math|mathjax|katex|latex|tex|arithmatex|equation|formula)(-|$)/],
+  [Hint.tabs, /(^|-)(tabs|tab(bed|s)?-?(list|labels|nav|bar|buttons|headers?))$/],
+  [Hint.panel, /accordion|faq|collaps|tab(bed|s)?-?(pane|content|block|item)/],
+  [
+    Hint.admonition,
+    new RegExp(`admonition|callout|(^|(alert|aside|notice|box)-)(${ADMONITION_KINDS})$|^(alert|custom-block|notice)$`),
+  ],
+  [Hint.footnote, /footnote|endnote|^fn$/],
+  [Hint.title, /title|heading|header$|caption|file-?name/],
+  [Hint.columnHeader, /^(table|grid|col|column)-head(er)?$/],
+  [Hint.popup, /popup|popover|tooltip/],
+];
+
+const ROLES = new Map<string, number>([
+  ["tablist", Hint.tabs],
+  ["tabpanel", Hint.panel],
+  ["region", Hint.panel],
+  ["note", Hint.admonition],
+  ["doc-tip", Hint.admonition],
+  ["doc-notice", Hint.admonition],
+  ["doc-footnote", Hint.footnote],
+  ["doc-endnote", Hint.footnote],
+  ["doc-noteref", Hint.footnote],
+  ["math", Hint.formula],
+  ["table", Hint.table],
+  ["grid", Hint.table],
+  ["tooltip", Hint.popup],
+]);
+
+const MAX_CLASS_LENGTH = 400;
+
+/** Returns the classes of an element in lower case, with one hyphen between words however the page joins them. */
+export const classesOf = (element: Element): string[] => splitClasses(element.attribute("class") ?? "");
+
+const splitClasses = (list: string): string[] =>
+  list
+    .slice(0, MAX_CLASS_LENGTH)
+    .replace(/[-_]+|(?<=[a-z])(?=[A-Z])/g, "-")
+    .toLowerCase()
+    .split(/\s+/);
+
+/** Remembers what a function makes of a class attribute, of which a site has few. */
+export function byClass(read: (classes: string[]) => number): (list: string) => number {
+  const cache = new LruCache<number>(5000, () => 1);
+  return (list) => {
+    let value = cache.get(list);
+    if (value !== undefined) return value;
+    value = read(splitClasses(list));
+    // The key is copied, because a slice of a string keeps the whole page in memory.
+    if (list.length <= MAX_CLASS_LENGTH) cache.set(Buffer.from(list).toString(), value);
+    return value;
+  };
+}
+
+const classHints = byClass((classes) => {
+  // A class such as `md:sr-only` or `[&_pre]:code` applies only at times, or to other elements.
+  const plain = classes.filter((name) => !name.includes(":"));
+  return CLASSES.reduce(
+    (hints, [hint, pattern]) => (plain.some((name) => pattern.test(name)) ? hints | hint : hints),
+    0,
+  );
+});
+
+function styleHints(style: string): number {
+  const display = /(?:^|[;\s])display ?: ?([\w-]+)/i.exec(style)?.[1].toLowerCase() ?? "";
+  let hints = display === "none" || /(?:^|[;\s])visibility ?: ?hidden/i.test(style) ? Hint.hidden : 0;
+  if (/^(block|flex|grid|list-item|table|table-row)$/.test(display)) hints |= Hint.block;
+  if (/flex|grid|table/.test(display)) hints |= Hint.boxes;
+  return /user-select: ?none/.test(style) ? hints | Hint.gutter : hints;
+}
+
+export function hintsOf({ attributes }: Element): number {
+  let hints = 0;
+  for (let index = 0; index < attributes.length; index += 2) {
+    const value = attributes[index + 1];
+    switch (attributes[index]) {
+      case "class":
+        hints |= classHints(value);
+        break;
+      case "style":
+        hints |= styleHints(value);
+        break;
+      case "role":
+        hints |= ROLES.get(value) ?? 0;
+        break;
+      case "hidden":
+        if (value !== "until-found") hints |= Hint.hidden;
+        break;
+      case "aria-hidden":
+        if (value === "true") hints |= Hint.eyeOnly;
+        break;
+      case "aria-expanded":
+      case "aria-controls":
+        hints |= Hint.toggle;
+        break;
+      case "data-line-number":
+        hints |= Hint.gutter;
+        break;
+      case "data-footnote-ref":
+        hints |= Hint.footnote;
+        break;
+      case RENDERED_DISPLAY:
+        hints |= value === "none" ? Hint.hidden : value === "block" ? Hint.block : Hint.box;
+        break;
+    }
+  }
+  return hints;
+}

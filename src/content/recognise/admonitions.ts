@@ -1,0 +1,44 @@
+import { ADMONITION_KINDS, classesOf, Hint } from "../hints.js";
+import { names } from "../tags.js";
+import { Element, find, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
+
+const BOXES = names("aside blockquote details div p section");
+const KIND = new RegExp(`(?:^|-)(${ADMONITION_KINDS}|info|success|error|failure|bug|example|question|abstract|todo)$`);
+/** The parts of an admonition are named after it, as in `callout-body`. */
+const WHOLE = /(?:^|-)(?:admonition|callout)$/;
+
+/** Returns the first text in an element, with the elements around it from the outside in. */
+function pathToText(element: Element, path: Node[] = []): Node[] | undefined {
+  for (const child of element.children) {
+    if (isWords(child)) return [...path, child];
+    const found =
+      isElement(child) && child.name !== "svg" && child.name !== "style" && pathToText(child, [...path, child]);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Turns a note or a warning into a block quote that starts with its kind. */
+export function recogniseAdmonition(box: Element): void {
+  if (!BOXES.has(box.name) || box.has(Hint.footnote | Hint.title)) return;
+  const classes = classesOf(box);
+  const role = box.attribute("role");
+  const kind = [...classes, role ?? ""].map((name) => KIND.exec(name)?.[1]).find(Boolean);
+  // A panel that folds often borrows the neutral color of an alert.
+  if (box.name === "details" && kind === "info") return;
+  const path = kind || classes.some((name) => WHOLE.test(name)) ? pathToText(box) : undefined;
+  if (!path || find(box, ({ name }) => name === "h1")) return;
+  const name = kind === "seealso" ? "See also" : (kind ?? "note").replace(/^./, (first) => first.toUpperCase());
+  const around = path.filter(isElement);
+  const title = around.find(
+    (part) => (part.has(Hint.title) || part.name === "summary") && labelOf(part) && !isHeading(part),
+  );
+  const start = (title ? (labelOf(title) as string) : (path.at(-1) as string)).trim().toLowerCase();
+  const isNamed = start.startsWith(name.toLowerCase()) || (!kind && title);
+  title?.become("dt", [], isNamed ? title.children : [`${name}: `, labelOf(title) as string]);
+  // Some generators lay the kind and the text out as the two cells of a table.
+  if (around[0]?.name === "table" && isNamed)
+    for (const part of around) if (part.name === "table") part.attributes = ["role", "presentation"];
+  const label = title || isNamed ? [] : [new Element("dt").adopt([name])];
+  box.become("blockquote", [], [...label, ...box.children]);
+}

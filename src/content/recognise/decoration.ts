@@ -1,0 +1,120 @@
+// Tells what only decorates a page from what stands for words: permalinks, icons, text in two copies, and embeds.
+
+import { classesOf, Hint } from "../hints.js";
+import {
+  Element,
+  find,
+  findOutermost,
+  isElement,
+  isHeading,
+  isWords,
+  labelOf,
+  localTarget,
+  neighbor,
+} from "../tree.js";
+
+const PERMALINK_MARK = /^(?:[¶#§\u200b\ue000-\uf8ff]|🔗|⚓\ufe0e?)$/u;
+
+/** Empties a permalink. The link stays, because it names the anchor that the page prefers for its heading. */
+export function recognisePermalink(link: Element): void {
+  if (link.children.length > 3 || !link.attribute("href")?.includes("#")) return;
+  const [first] = link.children;
+  if (typeof first === "string" && first.length > 2 && !link.has(Hint.decoration) && isWords(first)) return;
+  const shown = link.children.filter((child) => !isElement(child) || !child.has(Hint.readerOnly));
+  const text = labelOf(Object.assign(new Element("a"), { children: shown }));
+  const isIcon = text === "" && localTarget(link) !== undefined && !find(link, ({ name }) => name === "img");
+  if (!isIcon && !PERMALINK_MARK.test(text ?? "") && !(link.has(Hint.decoration) && !isWords(text ?? "a"))) {
+    // Some generators make the whole heading its own permalink.
+    if (link.parent && isHeading(link.parent) && link.parent.children.every((node) => node === link || !isWords(node)))
+      link.hints &= ~Hint.decoration;
+    return;
+  }
+  link.children = [];
+  link.hints = 0;
+}
+
+/** A heading that links to itself or back to a table of contents is a plain heading. */
+export function unlinkHeading(heading: Element): void {
+  const links = findOutermost(heading, ({ name, children }) => name === "a" && children.length > 0);
+  if (links.length !== 1 || localTarget(links[0]) === undefined) return;
+  if (labelOf(links[0]) === labelOf(heading)) links[0].become("span", ["href", links[0].attribute("href") as string]);
+}
+
+const hasText = (element: Element): boolean => labelOf(element) !== "";
+
+/** Of a text for the eye and its copy for screen readers, it keeps one. A text without a copy stays if it says something. */
+export function chooseCopy(element: Element, index: number): void {
+  const parent = element.parent as Element;
+  const text = labelOf(element);
+  if (text === "" || element.name === "img") return;
+  const beside = ([-1, 1] as const).flatMap((step) => neighbor(parent.children, index, step) ?? []);
+  const texts = beside.map((node) =>
+    isElement(node) ? (node.has(Hint.eyeOnly | Hint.hidden) ? "" : labelOf(node)) : node.trim(),
+  );
+  const isAlone = beside.length === 0;
+  if (element.has(Hint.readerOnly)) {
+    const isCopy = beside.some(
+      (node, at) => text !== undefined && texts[at] === text && !(isElement(node) && node.has(Hint.readerOnly)),
+    );
+    // These help to get around the page, as "Skip to content" and "opens in a new tab" do.
+    const isInLink = parent.name === "a" && texts.some((other) => other !== "") && !/\d/.test(text ?? "");
+    const isSignpost =
+      element.name === "a" || element.name === "label" || (isHeading(element) && element.name !== "h1");
+    if (isCopy || isInLink || isSignpost) element.hints |= Hint.hidden;
+    else element.hints |= Hint.box;
+  } else if (text !== undefined) {
+    const isCopy = beside.some(
+      (node, at) =>
+        texts[at] === text ||
+        (isElement(node) && node.has(Hint.readerOnly) && hasText(node) && says(labelOf(node) ?? "", text)),
+    );
+    const isOrnament = !isWords(text) && !isAlone && !/[-−+±<>=%\p{Sc}✓✔✗✘]/u.test(text);
+    if ((isCopy || isOrnament) && !find(element, ({ name }) => name === "img" || name === "math"))
+      element.hints |= Hint.hidden;
+  }
+}
+
+/** A text for screen readers stands for its neighbor unless that has a number and it has none. */
+const says = (spoken: string, shown: string): boolean => /\d/.test(spoken) || !/\d/.test(shown);
+
+/** Gives a cell that shows only an icon the name of that icon. */
+export function recogniseIcon(cell: Element): void {
+  if (cell.children.some(isWords) || hasText(cell)) return;
+  const nameOf = (icon: Element): string | undefined => {
+    if (icon.name === "input" && icon.attribute("type") === "checkbox")
+      return icon.attribute("checked") === undefined ? "☐" : "☑";
+    if (icon.name === "title") return labelOf(icon);
+    return icon.name === "img" || icon.name === "a"
+      ? undefined
+      : (icon.attribute("aria-label") ?? icon.attribute("title"));
+  };
+  const signOf = (icon: Element): string | undefined => {
+    const classes = classesOf(icon).join(" ");
+    return /\b(check|checkmark|tick)\b/.test(classes)
+      ? "✓"
+      : /\b(times|xmark|cross)\b|-x( |$)/.test(classes)
+        ? "✗"
+        : undefined;
+  };
+  if (find(cell, ({ name }) => name === "img")) return;
+  for (const read of [nameOf, signOf]) {
+    const icon = read(cell) ? cell : find(cell, (inner) => !!read(inner));
+    if (!icon) continue;
+    cell.append(read(icon) as string);
+    return;
+  }
+}
+
+const EMBED_NAMES: Record<string, string> = { audio: "Audio", video: "Video" };
+
+/** Turns a frame, a video or the like into a link to it. */
+export function recogniseEmbed(embed: Element): void {
+  const source = find(embed, ({ name }) => name === "source") ?? embed;
+  const url =
+    embed.attribute("data-src") || embed.attribute("src") || embed.attribute("data") || source.attribute("src");
+  if (!url || /^(about|javascript|data|blob):/.test(url) || /^[01]$/.test(embed.attribute("width") ?? "")) return;
+  const label =
+    embed.attribute("title") || embed.attribute("aria-label") || (EMBED_NAMES[embed.name] ?? "Embedded content");
+  embed.become("a", ["href", url, "embed", ""], [label]);
+  embed.hints |= Hint.box;
+}

@@ -1,0 +1,140 @@
+// Tabs and panels that fold. The content shows every panel, each after its label.
+
+import { Hint } from "../hints.js";
+import {
+  Element,
+  find,
+  findOutermost,
+  isElement,
+  isHeading,
+  isWords,
+  labelOf,
+  localTarget,
+  neighbor,
+} from "../tree.js";
+
+type Ids = ReadonlyMap<string, Element>;
+
+const MAX_WRAPPERS = 3;
+/** Panels are looked for among this many nodes around their tabs. */
+const MAX_SIBLINGS = 200;
+
+const elementsIn = ({ children }: Element): Element[] => children.filter(isElement);
+const isTabPanel = (element: Element): boolean => element.attribute("role") === "tabpanel";
+
+function controlledBy(control: Element, ids: Ids): Element | undefined {
+  const target = control.attribute("data-bs-target") ?? control.attribute("data-target");
+  return ids.get(control.attribute("aria-controls") ?? target?.slice(1) ?? localTarget(control) ?? "");
+}
+
+function reveal(panel: Element): void {
+  panel.hints &= ~(Hint.hidden | Hint.eyeOnly);
+}
+
+/** Returns the panels that follow a list of tabs or one of its wrappers, if there is one for each tab. */
+function panelsAfter(list: Element, count: number): Element[] {
+  for (let inner = list, left = MAX_WRAPPERS; inner.parent && left-- > 0; inner = inner.parent) {
+    // Lists are met in order, so with many siblings the search starts from the list that was met last.
+    const { children } = inner.parent;
+    const at = children.indexOf(inner, searchedUpTo.get(inner.parent) ?? 0);
+    searchedUpTo.set(inner.parent, Math.max(at, 0));
+    const after = children
+      .slice(at + 1, at + MAX_SIBLINGS)
+      .filter(isElement)
+      .filter(({ name }) => name !== "script");
+    if (after.length === 0) continue;
+    const byRole = isTabPanel(after[0])
+      ? after.slice(0, count).filter(isTabPanel)
+      : findOutermost(after[0], isTabPanel);
+    const siblings = after.slice(0, count).filter((panel) => panel.has(Hint.panel));
+    return [byRole, siblings, elementsIn(after[0])].find((panels) => panels.length === count) ?? [];
+  }
+  return [];
+}
+const searchedUpTo = new WeakMap<Element, number>();
+
+const isTab = (element: Element): boolean =>
+  element.attribute("role") === "tab" ||
+  element.name === "button" ||
+  element.name === "label" ||
+  localTarget(element) !== undefined;
+
+/** Moves the label of each tab to the top of its panel. */
+export function recogniseTabs(list: Element, ids: Ids): void {
+  const hasRole = list.attribute("role") === "tablist";
+  const items = elementsIn(list).filter(({ name }) => name !== "input");
+  if (
+    !items.every(
+      (item) =>
+        labelOf(item) !== undefined &&
+        !item.has(Hint.tabs | (item.isBlock && item.name !== "li" && !hasRole ? Hint.panel : 0)),
+    )
+  )
+    return;
+  const marked = findOutermost(list, isTab);
+  const tabs = marked.length === 0 && hasRole ? items : marked;
+  if (!hasRole && tabs.length !== items.length) return;
+  for (const tab of tabs) tab.hints |= Hint.box;
+  const controlled = new Set(tabs.map((tab) => controlledBy(tab, ids)));
+  const isPaired = controlled.size === tabs.length && !controlled.has(undefined);
+  // Tabs that all control one panel filter it.
+  if (tabs.length === 0 || (controlled.size === 1 && !controlled.has(undefined) && !isPaired)) return;
+  const panels = isPaired ? ([...controlled] as Element[]) : panelsAfter(list, tabs.length);
+  if (
+    panels.length === 0 ||
+    panels.some((panel) => isHeading(panel) || labelled.has(panel) || depthOf(panel) > MAX_PANEL_DEPTH)
+  )
+    return;
+  for (const [index, panel] of panels.entries()) {
+    labelled.add(panel);
+    reveal(panel);
+    const body = Object.assign(new Element(panel.name, panel.attributes), { hints: panel.hints }).adopt(panel.children);
+    panel.become("div", [], [new Element("dt").adopt([labelOf(tabs[index]) ?? ""]), body]);
+    panel.hints = 0;
+  }
+  list.clear();
+}
+const labelled = new WeakSet<Element>();
+
+/** A label makes its panel one level deeper, which must not go on without end. */
+const MAX_PANEL_DEPTH = 200;
+const depthOf = (element: Element): number => (element.parent ? 1 + depthOf(element.parent) : 0);
+
+const opensMenu = (toggle: Element, panel: Element | undefined): boolean =>
+  (toggle.attribute("aria-haspopup") ?? "false") !== "false" ||
+  /menu|dialog|listbox|navigation|tooltip/.test(panel?.attribute("role") ?? "") ||
+  /menu|modal|dropdown|drawer|popover|nav/i.test(panel?.attribute("class") ?? "");
+
+/** Keeps the text of a button that is part of the content, and shows the panel that it unfolds. */
+export function recogniseToggle(toggle: Element, index: number, ids: Ids): void {
+  const parent = toggle.parent as Element;
+  if (toggle.attribute("role") === "tab" || toggle.name === "input") return;
+  const text = labelOf(toggle);
+  const next = neighbor(parent.children, index, 1);
+  const following = next && isElement(next) && next.isBlock ? next : undefined;
+  const panel = (toggle.has(Hint.toggle) ? controlledBy(toggle, ids) : undefined) ?? following;
+  const isFolding =
+    toggle.has(Hint.toggle | Hint.panel) ||
+    parent.has(Hint.panel) ||
+    following?.has(Hint.hidden | Hint.panel) ||
+    (following && text?.endsWith("?"));
+  const isLabel =
+    isFolding &&
+    text !== "" &&
+    !opensMenu(toggle, panel) &&
+    !/^(show|read|see|view|load) (more|less|all)|^(expand|collapse|more|close|copy|toggle)\b/i.test(text ?? "");
+  if (panel && isFolding && !opensMenu(toggle, panel) && text !== "") reveal(panel);
+  if (toggle.name !== "button") return;
+  const isInText =
+    isHeading(parent) ||
+    /^(th|dt|summary)$/.test(parent.name) ||
+    [next, neighbor(parent.children, index, -1)].some((node) => node && parent.name === "p" && isWords(node));
+  const holds = (test: (inner: Element) => boolean) => find(toggle, test) !== undefined;
+  if (
+    isInText ||
+    holds(isHeading) ||
+    (text === "" && holds((inner) => inner.name === "img" && !!inner.attribute("alt")))
+  )
+    toggle.become("span");
+  else if (isLabel && (panel || toggle.has(Hint.toggle))) toggle.become("dt");
+}

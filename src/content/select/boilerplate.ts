@@ -1,0 +1,54 @@
+// The kinds of boilerplate that can be told by their shape, in a measured tree.
+
+import { names } from "../tags.js";
+import { type Element, find, isHeading, isWords, labelOf, localTarget, textOf } from "../tree.js";
+import { PRICE } from "./markup.js";
+import { linkShare, MIN_MENU_LINK_SHARE } from "./measures.js";
+
+/** A teaser has a title and a sentence or two. */
+const MAX_TEASER_SIZE = 400;
+const TEXT_BLOCKS = names("p li dt dd dl tr td th tbody thead table pre blockquote");
+
+const linksAway = (element: Element): boolean =>
+  element.name === "a" && element.attribute("href") !== undefined && localTarget(element) === undefined;
+
+export const hasPrice = (element: Element): boolean => PRICE.test(textOf(element));
+
+/** A teaser is a short block under a heading that links to another page. */
+export function isTeaser(element: Element): boolean {
+  if (!element.isBlock || element.size > MAX_TEASER_SIZE || element.linkSize === 0 || isHeading(element)) return false;
+  const heading = find(element, isHeading);
+  if (!heading) return false;
+  return heading.linkSize === heading.size ? !!find(heading, linksAway) : linksAway(heading.parent as Element);
+}
+
+export function isLinkList(element: Element): boolean {
+  if (!element.isBlock || isHeading(element) || TEXT_BLOCKS.has(element.name)) return false;
+  return linkShare(element) > MIN_MENU_LINK_SHARE && !find(element, (link) => link.attribute("embed") !== undefined);
+}
+
+/** Whether an element is a form or a part of one. The label in a list of tasks is its text. */
+export function isControl({ name, parent }: Element): boolean {
+  return name === "form" || name === "fieldset" || (name === "label" && !/^(li|p|t[dh])$/.test(parent?.name ?? ""));
+}
+
+const RECOMMENDATION = new RegExp(
+  [
+    "^(\\w+ )?(related|similar|recommended|recent|latest|popular|trending|sponsored|more|other) (blog )?(posts|articles|stories|products|items|reads|threads)\\b",
+    "^.{0,40}\\b(also (like|love|enjoy|viewed|bought|be interested)|recently viewed|bought together|(might|may) like)\\b",
+    "^((read|up) next|keep (reading|exploring)|leave a (reply|comment)|share this)\\b",
+  ].join("|"),
+  "i",
+);
+
+const announcesOthers = (heading: Element): boolean => RECOMMENDATION.test(labelOf(heading) ?? "");
+
+/** Whether an element is a section whose heading announces other pages, as "You may also like" does. */
+export function isRecommendation(element: Element): boolean {
+  const first =
+    element.isBlock && find(element, (part) => part.size > 0 && (isHeading(part) || part.children.some(isWords)));
+  if (!first || !isHeading(first) || !announcesOthers(first)) return false;
+  const startsAnother = (part: Element) =>
+    isHeading(part) && part.name <= first.name && part.size > 0 && part.linkSize === 0 && !announcesOthers(part);
+  return !find(element, startsAnother);
+}

@@ -1,0 +1,120 @@
+import { type Element, isCode, type Node } from "../../tree.js";
+import { collapseSpaces } from "../../white-space.js";
+import { DATE, PRICE } from "../markup.js";
+import { textSize } from "../measures.js";
+
+/** No text or region counts as part of a template unless this many sample pages have it. */
+export const MIN_PAGES = 3;
+/** The bar is this high because a post also appears on the archive pages of its blog. */
+const MIN_REPEATED_SHARE = 0.15;
+const MAX_KEY_LENGTH = 200;
+const MIN_SENTENCE_LENGTH = 20;
+
+/** What the text in an element consists of. Sizes are in characters other than white space. */
+export class Tally {
+  size = 0;
+  linkSize = 0;
+  /** The size of the text that neither repeats across the site nor lies in a link. */
+  own = 0;
+  repeated = 0;
+  /** The number of text nodes, and of those that are repeated link texts. */
+  texts = 0;
+  repeatedLinks = 0;
+
+  add(other: Tally): void {
+    this.size += other.size;
+    this.linkSize += other.linkSize;
+    this.own += other.own;
+    this.repeated += other.repeated;
+    this.texts += other.texts;
+    this.repeatedLinks += other.repeatedLinks;
+  }
+}
+
+/** Sentences that differ only in their numbers count as one. `valuesOf` tells where those numbers matter. */
+function keyOf(text: string, isLink: boolean): string {
+  const key = collapseSpaces(text.trim().slice(0, MAX_KEY_LENGTH));
+  // A title is the page's own, even if a menu on every page links to it by the same words.
+  return (isLink ? ">" : "") + (key.length < MIN_SENTENCE_LENGTH ? key : key.replace(/\d+/g, "0"));
+}
+
+const isLink = (element: Element): boolean => element.name === "a" && element.linkSize > 0;
+
+function collectKeys(element: Element, keys: Set<string>, inLink = false): Set<string> {
+  for (const child of element.children) {
+    if (typeof child === "string") keys.add(keyOf(child, inLink));
+    else if (child.size > 0 && !isCode(child)) collectKeys(child, keys, inLink || isLink(child));
+  }
+  return keys;
+}
+
+const STAMP = /generated|built|build|rendered|updated?|modified|changed|edited|served|copyright|©/i;
+/** A region with more text than this outside its links is judged by its words alone. */
+const MAX_VALUED_SIZE = 1000;
+
+/**
+ * Returns the numbers that an element has outside its links, apart from those that tell when the page was built. In the
+ * main content it takes both a date and a word such as "updated" to tell that, and elsewhere either will do.
+ */
+export function valuesOf(element: Element, isInMain: boolean): string {
+  if (element.size - element.linkSize > MAX_VALUED_SIZE) return "";
+  const plain = (node: Node): string =>
+    typeof node === "string"
+      ? node
+      : node.size === 0 || isLink(node)
+        ? ""
+        : node.children.map(plain).join("") + (node.isBlock ? "\0" : "");
+  const isStamp = (line: string) =>
+    !PRICE.test(line) && (isInMain ? STAMP.test(line) && DATE.test(line) : STAMP.test(line) || DATE.test(line));
+  const lines = plain(element)
+    .split("\0")
+    .filter((line) => /\d/.test(line) && !isStamp(collapseSpaces(line)));
+  return lines.flatMap((line) => line.match(/\d+/g)).join(" ");
+}
+
+/** The texts that many pages of a site share. Code is never among them. */
+export class RepeatedTexts {
+  readonly #keys = new Set<string>();
+
+  constructor(sample: Iterable<Element>) {
+    const counts = new Map<string, number>();
+    let pages = 0;
+    for (const root of sample) {
+      pages++;
+      for (const key of collectKeys(root, new Set())) counts.set(key, (counts.get(key) ?? 0) + 1);
+    }
+    const minCount = Math.max(MIN_PAGES, MIN_REPEATED_SHARE * pages);
+    // The key is copied, because a slice of a string keeps the whole page in memory.
+    for (const [key, count] of counts) if (count >= minCount) this.#keys.add(structuredClone(key));
+  }
+
+  /** Tallies a measured element. `tallies` receives the tally of each descendant. */
+  tally(element: Element, tallies?: Map<Element, Tally>, inLink = false): Tally {
+    const tally = new Tally();
+    const linked = inLink || isLink(element);
+    if (isCode(element)) {
+      tally.size = element.size;
+      tally.own = linked ? 0 : element.size - element.linkSize;
+      tally.texts = 1;
+    } else {
+      for (const child of element.children) {
+        if (typeof child === "string") this.#addText(tally, child, linked);
+        else if (child.size > 0) tally.add(this.tally(child, tallies, linked));
+      }
+    }
+    tally.linkSize = linked ? tally.size : element.linkSize;
+    tallies?.set(element, tally);
+    return tally;
+  }
+
+  #addText(tally: Tally, text: string, isLink: boolean): void {
+    const size = textSize(text);
+    if (size === 0) return;
+    tally.size += size;
+    tally.texts++;
+    if (this.#keys.has(keyOf(text, isLink))) {
+      tally.repeated += size;
+      if (isLink) tally.repeatedLinks++;
+    } else if (!isLink) tally.own += size;
+  }
+}

@@ -1,0 +1,106 @@
+import {
+  descendants,
+  type Element,
+  find,
+  isCell as isCellElement,
+  isElement,
+  isHeading,
+  type Node,
+  textOf,
+} from "../tree.js";
+
+/** The cells of a row by column. A cell that spans several is in each, so that every row has its values. */
+export type Row = readonly (Element | undefined)[];
+
+export interface Grid {
+  readonly captions: readonly Element[];
+  /** The first row is the header, which is empty if the table has none. */
+  readonly rows: readonly Row[];
+  /** A cell holds lines of code or another table, so it cannot be written on one line. */
+  readonly hasBlocks: boolean;
+}
+
+const isCell = (node: Node): boolean => isElement(node) && isCellElement(node);
+const isBlank = (node: Node): boolean =>
+  isElement(node) ? node.name !== "img" && node.children.every(isBlank) : node.trim() === "";
+const needsBlocks = (element: Element): boolean =>
+  element.name === "table" || (element.name === "pre" && textOf(element).includes("\n"));
+
+/** Returns false if the table holds content outside its cells, which a grid would lose. */
+function collectRows(parent: Element, rows: Element[][], captions: Element[]): boolean {
+  return parent.children.every((child) => {
+    if (!isElement(child) || isCell(child)) return isBlank(child);
+    if (child.name === "caption") captions.push(child);
+    else if (child.name === "tr") {
+      const cells = child.children.filter(isElement).filter(isCell);
+      if (cells.length > 0) rows.push(cells);
+      return child.children.every((node) => isCell(node) || isBlank(node));
+    } else return collectRows(child, rows, captions);
+    return true;
+  });
+}
+
+function span(cell: Element, name: string): number {
+  const value = Number.parseInt(cell.attribute(name) ?? "", 10);
+  return Math.max(value || 1, 1);
+}
+
+/** A longer cell is a remark and not a value, and is written only in its first place. */
+const MAX_REPEATED_SIZE = 200;
+/** Spans may make a table this many times larger. */
+const MAX_GROWTH = 8;
+
+/** Places the cells in their columns. It returns undefined if the spans would make the table many times larger. */
+function placeCells(rows: readonly Element[][], size: number): Row[] | undefined {
+  let fillersLeft = rows.reduce((sum, cells) => sum + MAX_GROWTH * cells.length, 32);
+  let sizeLeft = MAX_GROWTH * size;
+  const repeat = (cell: Element): Element | undefined => {
+    fillersLeft--;
+    if (cell.size > MAX_REPEATED_SIZE || cell.size === 0 || sizeLeft < 0) return undefined;
+    for (const inner of descendants(cell)) sizeLeft -= 1 + (inner.attribute("alt")?.length ?? 0);
+    sizeLeft -= cell.size;
+    return cell;
+  };
+  // For each column, the last cell in it and the first row that this does not cover.
+  const above: { cell: Element; until: number }[] = [];
+  const placed: Row[] = [];
+  for (const [index, cells] of rows.entries()) {
+    const row: (Element | undefined)[] = [];
+    const fillCovered = () => {
+      while (above[row.length]?.until > index) row.push(repeat(above[row.length].cell));
+    };
+    for (const cell of cells) {
+      fillCovered();
+      const [columns, until] = [span(cell, "colspan"), index + span(cell, "rowspan")];
+      if (fillersLeft < columns) return undefined;
+      for (let column = 0; column < columns; column++) {
+        above[row.length] = { cell, until };
+        // A cell that has its row to itself is a subheading.
+        row.push(column === 0 ? cell : cells.length > 1 ? repeat(cell) : void fillersLeft--);
+      }
+    }
+    fillCovered();
+    while (row.length > 0 && row.at(-1) === undefined) row.pop();
+    placed.push(row);
+  }
+  return placed;
+}
+
+/** Returns the grid of a table of data. It returns undefined for a table that is for layout. */
+export function tableGrid(table: Element): Grid | undefined {
+  if (table.attribute("role") === "presentation") return undefined;
+  const cells: Element[][] = [];
+  const captions: Element[] = [];
+  if (!collectRows(table, cells, captions) || !cells.some((row) => row.length > 1)) return undefined;
+  const hasHeader =
+    cells[0][0].parent?.parent?.name === "thead" || cells[0].every((cell) => cell.name === "th" || isBlank(cell));
+  if (!hasHeader) {
+    const isLayout = (inner: Element) =>
+      isHeading(inner) ||
+      inner.name === "table" ||
+      (cells.length === 1 && (inner.name === "p" || inner.name === "pre"));
+    if (find(table, isLayout)) return undefined;
+  }
+  const rows = placeCells(cells, table.size) ?? cells;
+  return { captions, rows: hasHeader ? rows : [[], ...rows], hasBlocks: find(table, needsBlocks) !== undefined };
+}
