@@ -37,7 +37,7 @@ test("--version and --help", async () => {
   const helps = await Promise.all(commands.map((name) => sitetrie(["help", name])));
   for (const help of helps)
     expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Usage:.*Examples?:/s) });
-  expect(helps[commands.indexOf("check")].stdout).toMatch(/\n {2}--fix .*explains:.* --render,/s);
+  expect(helps[commands.indexOf("check")].stdout).toMatch(/\n {2}--fix .*explains:.*\s--render,/s);
   expect(helps[commands.indexOf("export")].stdout).toMatch(/What to write:\n {2}--include/);
   expect(helps[commands.indexOf("export")].stdout).not.toMatch("--verbose");
 });
