@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
-import { NO_LINKS, packLinks, unpackLinks } from "../../core/links.js";
+import { NO_LINKS } from "../../core/links.js";
 import { isHtml, isMarkdown, MARKDOWN, MDX, matchesType } from "../../core/media-types.js";
 import { extendDetail, NO_DETAIL, type PageDetail, parseDetail } from "../../core/page-detail.js";
 import { firstHeader } from "../../core/response.js";
@@ -76,10 +76,7 @@ export function folderVisitor(
     const { record } = result;
     if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
     const { note, ...found } = parseDetail(record.facts.detail);
-    if (isPage) {
-      const links = unpackLinks(record.links);
-      record.links = packLinks(links.map((link) => ({ ...link, url: host.onGitHub?.(link.url, path) ?? link.url })));
-    }
+    if (isPage) record.links = host.onGitHub?.(record.links, path) ?? record.links;
     if (!settings.detail) return result;
     if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed (${note}).`));
     const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors, published: found.published };

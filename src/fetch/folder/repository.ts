@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
 import type { Mount } from "../../core/graph.js";
+import { type LinkList, packLinks, unpackLinks } from "../../core/links.js";
 import type { Notify } from "../../core/visitor.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { isLeavingUrl } from "../../url/mounts.js";
@@ -88,9 +89,14 @@ export class Repository implements FolderHost {
     return url.startsWith(this.base) && !url.includes("?") ? decodePath(url.slice(this.base.length)) : undefined;
   }
 
-  onGitHub(url: string, from: string): string {
-    const path = this.#isInGit && this.pathOf(url);
-    if (!path || this.files.kind(path) === undefined || this.sites.ownerOf(from)?.isForGitHub === false) return url;
+  onGitHub(links: LinkList, from: string): LinkList {
+    if (!this.#isInGit || this.sites.ownerOf(from)?.isForGitHub === false) return links;
+    return packLinks(unpackLinks(links).map(({ url, kind }) => ({ url: this.#urlOnGitHub(url, from), kind })));
+  }
+
+  #urlOnGitHub(url: string, from: string): string {
+    const path = this.pathOf(url);
+    if (!path || this.files.kind(path) === undefined) return url;
     const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1));
     if (folders.some((folder) => !from.startsWith(folder) && this.files.kind(`${folder}.git`)))
       return absentUrl(url, "submodule");

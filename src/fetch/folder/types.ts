@@ -1,4 +1,5 @@
 import type { Mount } from "../../core/graph.js";
+import type { LinkList } from "../../core/links.js";
 import type { HeaderList } from "../../core/response.js";
 import type { FolderIndex } from "./files.js";
 
@@ -24,8 +25,8 @@ export interface FolderHost extends Mount {
   readonly rules?: string;
   /** Finds the response to a URL that `mountOf` assigns to this folder. */
   lookup(url: string): FileLookup;
-  /** In a repository: returns the URL that a link of a file leads to on GitHub, which has only what Git tracks. */
-  onGitHub?(url: string, from: string): string;
+  /** In a repository: returns where the links of a file lead on GitHub, which has only what Git tracks. */
+  onGitHub?(links: LinkList, from: string): LinkList;
   starts(): string[];
   /** Yields the pages that were not reached under any of their URLs, sorted by path. */
   unreached(reached: Iterable<string>, isReached: (url: string) => boolean): Iterable<string>;

@@ -85,15 +85,18 @@ function fragmentOf({ url, embedded }: MarkdownLink): string | undefined {
 
 /** Returns a function from an offset to its line and its column in characters. The offsets must not decrease. */
 function locator(source: string): (offset: number) => { line: number; column: number } {
+  const lineEnd = /\r\n?|\n|$/g;
   let [at, line, column] = [0, 1, 1];
+  lineEnd.test(source);
   return (offset) => {
-    for (; at < offset; at++) {
-      const unit = source.charCodeAt(at);
-      if (unit === 10 || (unit === 13 && source[at + 1] !== "\n")) {
-        line++;
-        column = 1;
-      } else if (unit < 0xdc00 || unit > 0xdfff) column++;
+    for (; lineEnd.lastIndex <= offset && lineEnd.lastIndex < source.length; lineEnd.test(source)) {
+      at = lineEnd.lastIndex;
+      line++;
+      column = 1;
     }
+    const passed = source.slice(at, offset);
+    column += passed.length - (passed.match(/[\udc00-\udfff]/g)?.length ?? 0);
+    at = offset;
     return { line, column };
   };
 }

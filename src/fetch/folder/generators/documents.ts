@@ -205,9 +205,14 @@ export class Documents {
     );
     let prose = kept.join("") + text.slice(scan.code.at(-1)?.[1]);
     // Kramdown and Python-Markdown also take a definition that follows a line of text.
-    const loose = new Map(Array.from(prose.matchAll(DEFINITION), (match) => [referenceTo(match[1]), match]));
+    const loose = new Map(
+      Array.from(rules.hasLooseDefinitions ? prose.matchAll(DEFINITION) : [], (match) => [
+        referenceTo(match[1]),
+        match,
+      ]),
+    );
     const links = scan.links.map((link) => {
-      const definition = rules.hasLooseDefinitions ? loose.get(link.url) : undefined;
+      const definition = loose.get(link.url);
       const [start, end] = definition?.indices?.[2] ?? [0, 0];
       return definition
         ? { offset: definition.index, start, end, url: definition[2], embedded: false, text: link.text }

@@ -124,18 +124,21 @@ export function docusaurus(site: Site): Rules {
       const url = isRooted && !`${path}/`.startsWith(home) ? home + path : path;
       // An element is left alone, apart from <Link>.
       if (tag) return site.atRoute(tag === "link" ? url : path, page);
+      if (!embedded && !/\.(?!html$)\w+$/.test(path)) return site.atRoute(url, page);
       // A translation may link to a file that has none.
       const own = folders.find((folder) => isBelow(folder, file));
-      const twins = own === undefined ? [file] : [file, ...folders.map((folder) => joinPath(folder, below(own, file)))];
-      const beside = path.startsWith("@site/") ? [inProject(path)] : twins.map((one) => joinPath(one, "..", path));
+      const twins =
+        own === undefined ? [] : folders.filter((one) => one !== own).map((one) => joinPath(one, below(own, file)));
+      const beside = path.startsWith("@site/")
+        ? [inProject(path)]
+        : [file, ...twins].map((one) => joinPath(one, "..", path));
       if (/\.mdx?$/.test(path)) {
         const fromRoots = /^\.\.?\//.test(path) ? [] : [...folders, site.project].map((one) => joinPath(one, path));
         const target = site.atFile(...(isRooted ? [] : beside), ...fromRoots);
         return target.kind === "file" ? target : (site.served(url) ?? target);
       }
       const asset = site.atFile(...(isRooted ? [...statics, "static"].map((one) => joinPath(one, path)) : beside));
-      if (embedded || (asset.kind === "file" && /\.(?!html$)\w+$/.test(path))) return asset;
-      return site.atRoute(url, page);
+      return embedded || asset.kind === "file" ? asset : site.atRoute(url, page);
     },
     slugs: [({ text }) => githubSlug(text)],
     hasNoTitleId: true,

@@ -62,6 +62,7 @@ export class Sites {
   readonly others: Project[] = [];
   readonly #files: FolderIndex;
   readonly #base: string;
+  readonly #urls = new Map<string, string>();
   /** By real path. */
   readonly #owners = new Map<string, SiteFile>();
 
@@ -108,29 +109,36 @@ export class Sites {
     const links = scan.links.flatMap((link) => {
       const found = documents.pagesShowing(path, link.offset).flatMap((page) => this.#resolve(link, owner, page));
       // Many pages may show a partial, and a link in it is one link wherever it leads to the same place.
-      return [...new Map(found.map((one) => [one.url, one])).values()];
+      return found.length === 1 ? found : [...new Map(found.map((one) => [one.url, one])).values()];
     });
     return { ...scan, links, published: [...documents.anchorsOf(path).names].filter(Boolean) };
   }
 
   #resolve(link: MarkdownLink, { documents, path }: SiteFile, page: Page): MarkdownLink[] {
     const written = documents.site.text(path).slice(link.start, link.end);
-    const unchecked = [{ ...link, url: written, isUnchecked: true }];
+    const unchecked = (): MarkdownLink[] => [{ ...link, url: written, isUnchecked: true }];
     if (link.url.startsWith(UNDEFINED_REFERENCE)) {
       const isUndefined = documents.isUndefined(link.url, page);
-      return isUndefined ? [link] : isUndefined === false ? [] : unchecked;
+      return isUndefined ? [link] : isUndefined === false ? [] : unchecked();
     }
     const target = documents.resolve(link, written, path, page);
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
-    if (target.kind === "unchecked") return unchecked;
-    const [base, name] = [this.#base, target.path.replace(/^\//, "")];
-    const isThere = this.#files.kind(joinPath(name)) !== undefined;
-    const missing =
-      isThere || name.startsWith("../")
-        ? absentUrl(leavingUrl(base, name) ?? urlOfPath(base, name), "unpublished")
-        : urlOfPath(base, name);
-    const url = target.kind === "missing" ? missing : urlOfPath(base, this.#files.realPath(name));
+    if (target.kind === "unchecked") return unchecked();
+    const url = target.kind === "missing" ? this.#missingUrl(target.path.replace(/^\//, "")) : this.#urlOf(target.path);
     return [{ ...link, url: target.fragment === undefined ? url : `${url}#${target.fragment}`, isUnchecked: false }];
+  }
+
+  #urlOf(path: string): string {
+    const url = this.#urls.get(path) ?? urlOfPath(this.#base, this.#files.realPath(path));
+    this.#urls.set(path, url);
+    return url;
+  }
+
+  /** A missing route is shown as if it were a path, so it may name a file of the repository that the site lacks. */
+  #missingUrl(path: string): string {
+    const leaving = leavingUrl(this.#base, path);
+    const url = leaving ?? urlOfPath(this.#base, path);
+    return leaving || this.#files.kind(joinPath(path)) !== undefined ? absentUrl(url, "unpublished") : url;
   }
 
   #add(documents: Documents): void {

@@ -5,7 +5,7 @@ const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
 export const githubSlug = (text: string): string => slugger().slug(text);
 export const withoutEmoji = (text: string): string => text.replace(/(?<![\w:]):[a-z\d_+-]+:(?![\w:])/g, "");
-export const blank = (text: string): string => text.replace(/[^\r\n]/g, " ");
+export const blank = (text: string): string => text.replace(/[^\r\n]+/g, (line) => " ".repeat(line.length));
 
 /** The quotes and spaces in a template tag would end the link or the attribute that holds it. */
 export const maskTag = (tag: string): string => `{{${tag.slice(2, -2).replace(/[^\r\n]/g, "_")}}}`;
@@ -23,7 +23,7 @@ export const idsOfMarkdownElements = (text: string): string[] => idsIn(text.matc
 export const MDX_IMPORT = /^import\s+(?<component>\w+)[^'"\n]*['"](?<name>[^'"\n]+\.mdx?)['"]/gm;
 
 /** The line that closes a container would take the end tag after it into its paragraph. */
-export const maskContainerEnds = (text: string): string => text.replace(/(?<=^[ \t]{0,16}):{3,}[ \t]*$/gm, blank);
+export const maskContainerEnds = (text: string): string => text.replace(/^[ \t]*:{3,}[ \t]*$/gm, blank);
 
 /** Returns the terms of definition lists. */
 export const termsIn = (text: string): string[] => text.match(/^[^\s:].*(?=\r?\n(\r?\n)?: )/gm) ?? [];
