@@ -24,8 +24,9 @@ export async function withContentOptions(given: OptionInput, { onPage }: CrawlHo
   };
 }
 
-async function checkSelectors({ contentSelector, extract = {} }: OptionInput): Promise<void> {
+async function checkSelectors({ contentSelector, extract = {}, click = [] }: OptionInput): Promise<void> {
   const selectors = fieldSpecs(extract).map(({ name, selector }) => [`--extract ${name}`, selector]);
   if (contentSelector !== undefined) selectors.push(["--content-selector", contentSelector]);
+  selectors.push(...click.map((selector) => ["--click", selector]));
   for (const [option, selector] of selectors) (await import("../content/selector.js")).assertSelector(option, selector);
 }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import {
   folderOf,
@@ -58,7 +60,9 @@ export async function resolveFolders(
 export async function markdownAmong(paths: string[], options: OptionInput): Promise<Set<string>> {
   if (options.markdown || (options.generator ?? "none") !== "none" || paths.length === 0) return new Set(paths);
   const { holdsMarkdown } = await import("../fetch/folder/sources.js");
-  return new Set(paths.filter((path) => folderOf(path) === undefined || holdsMarkdown(path)));
+  // A page that loads Markdown by script, as that of docsify does, is a site to a browser.
+  const isApp = (path: string): boolean => options.render === true && existsSync(join(path, "index.html"));
+  return new Set(paths.filter((path) => folderOf(path) === undefined || (!isApp(path) && holdsMarkdown(path))));
 }
 
 /** `.md` is also a top-level domain, so a missing README.md would be requested as a host. */

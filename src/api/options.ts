@@ -120,7 +120,7 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   hostHeader?: OneOrMore | Readonly<Record<string, Pairs>>;
   /** Set this to false to ignore the cookies that sites set. A `Cookie` in `header` is still sent. */
   cookies?: boolean;
-  /** The path of a Netscape cookies.txt or a Playwright storage state, whose cookies the crawl starts with. */
+  /** The path of a Netscape cookies.txt or a Playwright storage state, whose cookies and `localStorage` the crawl starts with. */
   cookieFile?: string;
   /** Follow logout links, which are skipped when a cookie or login was given. */
   followLogout?: boolean;
@@ -145,8 +145,10 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   render?: boolean;
   /** The path of the browser for `render`. By default an installed one is used. */
   browser?: string;
-  /** The longest wait for a rendered page to become idle, in milliseconds or as text. The default is "10s". */
+  /** The longest time for a rendered page to load and grow, in milliseconds or as text. The default is "10s". */
   settle?: number | string;
+  /** With `render`, click the matches of these CSS selectors until nothing new appears. */
+  click?: OneOrMore;
   /** Set this to false to run the browser without its sandbox. */
   sandbox?: boolean;
 

@@ -1,6 +1,5 @@
 import { SitetrieError } from "../core/errors.js";
 import type { CrawlHooks, CrawlJob, JobHooks } from "../crawl/job.js";
-import type { InitialCookie } from "../fetch/fetcher.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
 import { needsFolder, pickFormat } from "../format/index.js";
 import { checkConflicts } from "../options/conflicts.js";
@@ -9,7 +8,7 @@ import { loadOptions, parseOptions } from "../options/parse.js";
 import { resolveOptions } from "../options/resolve.js";
 import { checkSourceStarts, readStarts } from "../options/starts.js";
 import { describeCrawl } from "../options/stored.js";
-import type { OptionInput } from "../options/table.js";
+import type { OptionInput, Options } from "../options/table.js";
 import { isHttp, normalizeUrl } from "../url/identity.js";
 import { ignore } from "../util/errors.js";
 import { withContentOptions } from "./content-options.js";
@@ -91,12 +90,11 @@ export async function prepareCrawl(
   const all = texts.concat(listed);
   if (all.length === 0)
     throw new SitetrieError("BAD_URL", "There is no start URL. Give one, as in https://example.com/.");
-  const guessed = source ? checkSourceStarts(all) : readStarts(all, options.ignoreParam);
-  const cookies =
-    options.cookieFile === undefined ? undefined : await readCookies(options.cookieFile, guessed.urls, hooks.signal);
-  const access = { options, logins: guessed.logins, cookies, headerFor: hooks.headerFor };
+  const guessed = source ? checkSourceStarts(all) : readStarts(all, options);
+  const saved = await readCookies(options, guessed.urls, hooks.signal);
+  const access = { options, logins: guessed.logins, ...saved, headerFor: hooks.headerFor };
   const loggedIn = hasLogin(access, guessed.urls) || undefined;
-  const { urls, fallbackStart } = loggedIn && !source ? readStarts(all, options.ignoreParam, true) : guessed;
+  const { urls, fallbackStart } = loggedIn && !source ? readStarts(all, options, true) : guessed;
   const kind = { source: source || undefined, check: check || undefined, folders, stamp, production, loggedIn };
   const info = describeCrawl(urls, input, { ...kind, audit: command === "audit" || undefined });
   return { job: { ...access, info, hooks }, fallbackStart };
@@ -115,8 +113,9 @@ async function readUrls(path: string, signal?: AbortSignal): Promise<string[]> {
   return (await import("../options/files/urls.js")).readUrlFile(path, signal);
 }
 
-async function readCookies(path: string, starts: readonly string[], signal?: AbortSignal): Promise<InitialCookie[]> {
-  return (await import("../fetch/middleware/initial-cookies.js")).initialCookies(path, starts, signal);
+async function readCookies({ cookieFile, render }: Options, starts: readonly string[], signal?: AbortSignal) {
+  if (cookieFile === undefined) return {};
+  return (await import("../fetch/middleware/initial-cookies.js")).initialCookies(cookieFile, starts, render, signal);
 }
 
 export function checkHooks({ source, signal, ...callbacks }: CrawlHooks): void {

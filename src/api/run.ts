@@ -100,7 +100,8 @@ function noteUnread(site: Site, graph: Graph, notify: Notify): void {
   if (redirect + blocked === 0 && !graph.info.options.loggedIn && !graph.info.options.render) return;
   for (const gap of modelOf(graph).coverage.gaps("audit")) {
     const isNew =
-      /^(?:login|maintenance|blocked)$/.test(gap.reason) || (gap.reason === "scripts" && graph.info.options.render);
+      /^(?:login|maintenance|blocked)$/.test(gap.reason) ||
+      (/^(scripts|growing)$/.test(gap.reason) && graph.info.options.render);
     if (isNew) notify(printable(`Incomplete: ${gapSentence(gap)}`));
   }
 }

@@ -29,6 +29,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   "redirect-loop": "endless redirects",
   source: "unreadable",
   invalid: "not a URL",
+  route: "no such route",
 };
 
 /** Judges the links of a site, one page at a time. A link has at most one problem, which is its worst. */

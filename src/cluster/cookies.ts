@@ -1,7 +1,6 @@
 import { Cookie, defaultPath } from "tough-cookie";
 import { hostnameOf } from "../core/origin.js";
-import type { InitialCookie } from "../fetch/fetcher.js";
-import { CookieJar } from "../fetch/middleware/cookie-jar.js";
+import { CookieJar, type InitialCookie, type StoredCookie } from "../fetch/middleware/cookie-jar.js";
 import type { Jar } from "../fetch/middleware/cookies.js";
 import { LruCache } from "../util/lru-cache.js";
 import { allPartitions, keyOf, partitionOf } from "./protocol.js";
@@ -35,6 +34,10 @@ export class SharedJar implements Jar {
 
   header(url: string, own: string | undefined): string | undefined {
     return this.#jar.header(url, own);
+  }
+
+  ofSite(url: string): StoredCookie[] {
+    return this.#jar.ofSite(url);
   }
 
   store(url: string, lines: readonly string[], skewMs: number): void {

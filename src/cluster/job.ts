@@ -13,10 +13,10 @@ export type WorkerJob = FetchJob & Pick<EncodedJob, "headersInTasks">;
 
 const fromCrawl = (options: OptionInput): OptionInput => pickOptions(options, (spec) => spec.worker === "from-crawl");
 
-export function encodeJob({ info, options, logins, cookies, headerFor }: FetchJob): EncodedJob {
+export function encodeJob({ info, options, logins, cookies, storage, headerFor }: FetchJob): EncodedJob {
   // JSON cannot represent Infinity. It is the default of each option that allows it, so it can be left out.
   const finite = Object.entries(fromCrawl(options)).filter(([, value]) => value !== Infinity);
-  return { info, options: Object.fromEntries(finite), logins, cookies, headersInTasks: headerFor && true };
+  return { info, options: Object.fromEntries(finite), logins, cookies, storage, headersInTasks: headerFor && true };
 }
 
 /** `local` holds the options that the worker sets for its own machine. */

@@ -14,7 +14,11 @@ export interface PageList {
 }
 
 /** Rewrites the target of a link or an image. It receives the absolute URL without the fragment, which is added to its result. */
-export type LinkMapper = (url: string, hasFragment: boolean) => string;
+export interface LinkMapper {
+  (url: string, hasFragment: boolean): string;
+  /** Returns the whole target for an absolute URL with a `#/route`, if that route is a page of its own. */
+  route?(url: string): string | undefined;
+}
 
 /** What a page says about itself in meta tags and JSON-LD. Dates are as the page writes them. */
 export interface PageMetadata {

@@ -29,6 +29,8 @@ export const REASONS = [
   "logout",
   "action",
   "template",
+  // broken
+  "route",
 ] as const;
 export type Reason = (typeof REASONS)[number];
 

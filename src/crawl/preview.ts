@@ -5,9 +5,7 @@ import { rewriteLinks } from "../core/rewrite-links.js";
 import { isDownload, type Middleware, type VisitResult } from "../core/visitor.js";
 import type { CrawlFetcher, FetchContext, SitemapHooks } from "../fetch/fetcher.js";
 import { previewRoot } from "../url/mounts.js";
-
-/** The key in the crawl's state that holds `Mapping.root`. */
-const ROOT = "preview-root";
+import { PREVIEW_ROOT, previewMapping } from "../url/preview.js";
 
 /** Maps the URLs of the production site onto its preview. */
 interface Mapping {
@@ -17,20 +15,10 @@ interface Mapping {
   toPreview(url: string): string;
 }
 
-function mappingOf(production: string, root: string): Mapping {
-  const bases = ["http", "https"].map((scheme) => production.replace(/^https?/, scheme).slice(0, -1));
-  const ownPrefix = `${originOf(root)}/`;
-  return {
-    root,
-    toPreview(url) {
-      const base = bases.find((one) => url.startsWith(one) && /^[/?]?$/.test(url.charAt(one.length)));
-      if (base === undefined || url.startsWith(ownPrefix)) return url;
-      const rest = url.slice(base.length);
-      // Without its slash, the base is left for the preview to redirect, unless that is its whole path.
-      return rest.startsWith("/") || root !== ownPrefix ? root.slice(0, -1) + rest : root + rest;
-    },
-  };
-}
+const mappingOf = (production: string, root: string): Mapping => ({
+  root,
+  toPreview: previewMapping(production, root),
+});
 
 /**
  * Rewrites the links to a production site before the walk sees them, so the graph has only the URLs of its preview.
@@ -61,13 +49,13 @@ export function withPreview(
     }
     const root = previewRoot(url, production);
     // A start URL that failed is requested again by the next run, and may then lead elsewhere.
-    if (!/^(broken|blocked|skipped)$/.test(prefetched.get(url)?.record.state ?? "")) state.set(ROOT, root);
+    if (!/^(broken|blocked|skipped)$/.test(prefetched.get(url)?.record.state ?? "")) state.set(PREVIEW_ROOT, root);
     return root;
   }
 
   async function findMapping(signal: AbortSignal): Promise<Mapping> {
-    const root = state.get(ROOT) ?? (await findRoot(signal));
-    if (state.get(ROOT) !== undefined && root !== production)
+    const root = state.get(PREVIEW_ROOT) ?? (await findRoot(signal));
+    if (state.get(PREVIEW_ROOT) !== undefined && root !== production)
       notify(`Links to ${production} are followed to ${root} instead.`);
     return mappingOf(production, root);
   }

@@ -7,7 +7,10 @@ import type { Response } from "../core/response.js";
 import type { Fetcher } from "../core/scheduler.js";
 import type { Middleware, Notify, Transport, VisitResult } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
+import type { LocalStorage } from "../options/files/cookies.js";
 import type { Options } from "../options/table.js";
+import type { InitialCookie } from "./middleware/cookie-jar.js";
+import type { Jar } from "./middleware/cookies.js";
 
 /** The part of a crawl's description that decides how it is fetched. */
 export interface FetchJob {
@@ -18,16 +21,12 @@ export interface FetchJob {
   /** Returns the user's headers for one request. */
   readonly headerFor?: (url: string) => Promise<RequestHeaders>;
   readonly cookies?: readonly InitialCookie[];
+  /** The `localStorage` that the rendered pages of each origin start with. */
+  readonly storage?: LocalStorage;
 }
 
 /** The names are in lower case. */
 export type RequestHeaders = Readonly<Record<string, string>>;
-
-/** A cookie that the crawl starts with, as if `url` had sent this `Set-Cookie` line. */
-export interface InitialCookie {
-  readonly url: string;
-  readonly line: string;
-}
 
 /** Returns the user's headers and login that may be sent to a URL, if any. `external` is as in `VisitRequest`. */
 export type CredentialLookup = (url: string, external?: boolean) => Promise<RequestHeaders | undefined>;
@@ -61,6 +60,11 @@ export type Renderer = (transport: Transport, job: FetchJob, context: RenderCont
 export interface RenderContext {
   readonly credentialsFor?: CredentialLookup;
   readonly guard?: AccountGuard;
+  /** Whether the URL belongs to the crawl's own sites or folders. */
+  readonly inScope: (url: string) => boolean;
+  /** The crawl's cookies. With a login, they are those of its session. */
+  readonly jar?: Jar;
+  readonly state?: CrawlState;
   /** With a login, whether a URL may get the cookies of its session. */
   readonly inSession?: (url: string) => boolean;
   /** Serves a request of a rendered page from a folder. It returns undefined for a URL that is in no folder. */

@@ -34,8 +34,11 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const prefersHttp1 = !job.options.http1 && !job.options.http2;
   const threadSpec = { ...spec, settings: { ...spec.settings, prefersHttp1 } };
   let transport = await openThreaded(spec, job.options.threads, context.backlog, threadSpec);
-  if (context.renderer)
-    transport = await context.renderer(transport, job, { credentialsFor, guard, inSession, notify: context.notify });
+  let { jar } = context;
+  if (context.renderer) {
+    if (job.options.cookies) jar ??= new (await import("./middleware/cookie-jar.js")).CookieJar(job.cookies);
+    transport = await context.renderer(transport, job, { ...context, credentialsFor, guard, inSession, jar });
+  }
   const visit = passwords?.withHiddenPasswords(transport.visit, job) ?? transport.visit;
   // In a crawl of the whole web some host is always down, so only the sites of the start URLs can stop it.
   const startSites = new Set(context.starts.map(bareHostnameOf));
@@ -45,6 +48,7 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
     ...context,
     credentialsFor,
     cookies: job.cookies,
+    jar,
     inSession,
     isOptional,
     mayRequest: context.mayRequest && ((url) => context.mayRequest?.(url) === true && !guard?.(url)),

@@ -3,6 +3,7 @@ import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { decoded, lastSegment, relativeTo, withoutLogin } from "../url/address.js";
 import { normalizeUrl } from "../url/identity.js";
+import { fragmentOf, splitRoute } from "../url/routes.js";
 import { printable } from "../util/text.js";
 
 const MAX_MATCHES = 5;
@@ -17,7 +18,8 @@ export function candidateUrls(graph: Graph, text: string): string[] {
     normalizeUrl(`https://${text}`, undefined, ignored),
     normalizeUrl(`http://${text}`, undefined, ignored),
   ];
-  return urls.filter((url) => url !== undefined);
+  const route = graph.info.options.render ? splitRoute(fragmentOf(text), ignored).route : "";
+  return urls.flatMap((url, at) => (url === undefined ? [] : at === 0 ? url : url + route));
 }
 
 /** Returns the node that a user's text refers to, or -1. */

@@ -37,6 +37,8 @@ export const CAUSES = {
   /** A bot challenge, a rate limit or a firewall. */
   blocked: { gapIn: ALL, hides: "any", accident: true },
   scripts: { gapIn: ALL, hides: "any", accident: true },
+  /** A rendered page still had more to show when `settle` ran out. */
+  growing: { gapIn: ALL, hides: "any", accident: true },
   /** A server error, or no response. A check and an audit report that as a broken link. */
   failed: { gapIn: ["sitemap"], hides: "any", accident: true },
   /** A members' area that returns 401 or 403, and one that redirects to a login page. */
@@ -58,6 +60,7 @@ export type Cause = keyof typeof CAUSES;
 const NAMES = Object.keys(CAUSES) as Cause[];
 const specOf = (cause: Cause | undefined): CauseSpec => (cause ? CAUSES[cause] : {});
 
+const RENDER_CAUSES: Readonly<Record<string, Cause>> = { data: "scripts", growing: "growing" };
 const OBSTACLE: readonly FactName[] = ["obstacle"];
 
 /** A part of the site that was not read. */
@@ -73,6 +76,7 @@ export interface Gap {
     | "maintenance"
     | "blocked"
     | "scripts"
+    | "growing"
     | "failed"
     | "sitemap"
     | "no-pages";
@@ -180,7 +184,7 @@ function causeOf(graph: Graph, node: number): Cause | undefined {
   if (reason === "robots") return obstacle() === "robots" ? "robots" : "disallowed";
   if (state === "skipped" || reason === "too-large") return NAMES.find((name) => name === reason);
   if (state === "redirect" || graph.external(node)) return undefined;
-  if (state === "ok") return graph.info.options.render && obstacle() === "data" ? "scripts" : undefined;
+  if (state === "ok") return graph.info.options.render ? RENDER_CAUSES[obstacle() ?? ""] : undefined;
   return mayBePage(graph, node) ? failureOf(graph, node) : undefined;
 }
 
@@ -190,7 +194,8 @@ export function failureOf(graph: Graph, node: number): Cause | undefined {
   if (state === "blocked")
     return (status === 401 || status === 403) && !graph.facts(node, OBSTACLE).obstacle ? "closed" : "blocked";
   // Any other status from 400 to 499 says that there is no such page, and so does a redirect that never ends.
-  const isAbsent = reason === "redirect-loop" || (reason === "http" && status < 500 && status !== 408);
+  const isAbsent =
+    reason === "redirect-loop" || reason === "route" || (reason === "http" && status < 500 && status !== 408);
   return isAbsent ? undefined : "failed";
 }
 

@@ -240,7 +240,9 @@ export class PageIndex {
     if (named < 0 || this.originals[node] < 0 || this.originals[named] < 0) return;
     const isQueryOf = withoutQuery(url) === graph.url(named) && pathOf(url) !== "/";
     const isAlike = isQueryOf || (title !== undefined && graph.facts(named, FACTS).title === title);
-    const isCopy = this.#haveSameText(node, named) ?? (isAlike && !hasOwnLinks(graph, node, named));
+    // The routes of an app share the canonical and often the title of their document.
+    const isCopy =
+      this.#haveSameText(node, named) ?? (isAlike && !url.includes("#") && !hasOwnLinks(graph, node, named));
     if (isCopy) this.originals[this.#rootOf(node)] = this.#rootOf(named);
   }
 

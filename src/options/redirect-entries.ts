@@ -43,7 +43,7 @@ export function resolveEntries(
     const url = isValid ? parseUrl(hasScheme(full) ? full : `${likelyScheme(full, loggedIn)}//${full}`) : undefined;
     if (!url) throw problem("is neither an http or https URL nor a path. Write it as https://example.com/a or /a.");
     if (url.username || url.password) {
-      if (role === "old") Object.assign(logins, readStarts([url.href], []).logins);
+      if (role === "old") Object.assign(logins, readStarts([url.href], { ignoreParam: [] }).logins);
       url.username = "";
       url.password = "";
     }
@@ -60,7 +60,8 @@ export function resolveEntries(
 /** An address without a scheme gets the one that it would get as a start URL. */
 function likelyScheme(address: string, loggedIn: boolean): string {
   const host = `${address.split(/[/?]/, 1)[0]}/`;
-  const start = parseUrl(`http://${host}`) && readStarts([host], [], loggedIn || host.includes("@")).urls[0];
+  const start =
+    parseUrl(`http://${host}`) && readStarts([host], { ignoreParam: [] }, loggedIn || host.includes("@")).urls[0];
   return start?.startsWith("http:") ? "http:" : "https:";
 }
 

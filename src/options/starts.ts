@@ -4,6 +4,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../core/errors.js";
 import { withoutLogin } from "../url/address.js";
 import { normalizeUrl, parseUrl } from "../url/identity.js";
+import { splitRoute } from "../url/routes.js";
 
 export interface Starts {
   readonly urls: string[];
@@ -20,7 +21,15 @@ const SERVES_PLAIN_HTTP = /^([\d.]+|\[.*\]|(.*\.)?localhost)$/;
 const LOOPBACK = /^(127\.[\d.]+|\[::1\]|(.*\.)?localhost)$/;
 
 /** With a login, `http` is only guessed for this machine, because a guess must not send a secret in the clear. */
-export function readStarts(texts: readonly string[], ignoreParams: readonly string[], loggedIn = false): Starts {
+export function readStarts(
+  texts: readonly string[],
+  { ignoreParam, render }: { ignoreParam: readonly string[]; render?: boolean },
+  loggedIn = false,
+): Starts {
+  const normalize = (text: string): string | undefined => {
+    const url = normalizeUrl(text, undefined, ignoreParam);
+    return url && render ? url + splitRoute(new URL(text).hash.slice(1), ignoreParam).route : url;
+  };
   const logins: Record<string, string> = {};
   const urls = texts.map((text) => {
     const url = parseStart(text.trim(), loggedIn);
@@ -28,11 +37,11 @@ export function readStarts(texts: readonly string[], ignoreParams: readonly stri
       const login = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
       logins[url.hostname] = `Basic ${Buffer.from(login).toString("base64")}`;
     }
-    return normalizeUrl(url.href, undefined, ignoreParams) as string;
+    return normalize(url.href) as string;
   });
   if (urls.length > 1 || HAS_SCHEME.test(texts[0].trim())) return { urls: [...new Set(urls)], logins };
   const scheme = urls[0].startsWith("https:") ? "http" : "https";
-  return { urls, logins, fallbackStart: normalizeUrl(`${scheme}://${texts[0].trim()}`, undefined, ignoreParams) };
+  return { urls, logins, fallbackStart: normalize(`${scheme}://${texts[0].trim()}`) };
 }
 
 /** A source's URLs are compared as they are written, so they are validated but not normalized. */

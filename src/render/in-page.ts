@@ -40,12 +40,6 @@ declare const document: Root & { documentElement: TopElement | null } & Record<
 declare const getComputedStyle: (element: PageElement) => { display: string };
 declare const performance: { getEntriesByType(type: string): { domContentLoadedEventStart: number }[] };
 
-export interface DomState {
-  readonly readyState: string;
-  /** It changes when elements are added or removed, or a link changes, but not for a ticking clock or an animation. */
-  readonly digest: number;
-}
-
 export interface Snapshot {
   readonly markup: string;
   readonly url: string;
@@ -53,66 +47,6 @@ export interface Snapshot {
   readonly charset: string;
   /** It is false if the parser never reached the end. Any navigation stops the parser, even a cancelled one. */
   readonly parsed: boolean;
-}
-
-/** Runs before the page's scripts, in their JavaScript world. It tracks the timers that are worth waiting for. */
-export function preparePage(): void {
-  const MAX_DELAY_MS = 2000;
-  // Without a limit, a timer that keeps setting itself would keep the page busy for ever.
-  const MAX_CHAIN_LENGTH = 3;
-  const MAX_MICROTASKS = 50;
-  type SetTimer = (handler: unknown, ms?: number, ...rest: unknown[]) => number;
-  const page = globalThis as unknown as Record<string | symbol, unknown>;
-  const pending = new Set<number>();
-  const defer = queueMicrotask;
-  let chain = 0;
-  // A loop of `await sleep()` is a chain too, so a chain lasts through the microtasks after a timer. It must not last
-  // into the next task, which may be an unrelated event.
-  const endChain = (microtasksLeft: number): void => {
-    if (microtasksLeft > 0) defer(() => endChain(microtasksLeft - 1));
-    else chain = 0;
-  };
-  for (const kind of ["Timeout", "Interval"]) {
-    const set = page[`set${kind}`] as SetTimer;
-    const clear = page[`clear${kind}`] as (id: number) => void;
-    page[`set${kind}`] = (handler: unknown, ms = 0, ...rest: unknown[]): number => {
-      const position = chain + 1;
-      const run = (...args: unknown[]): void => {
-        pending.delete(id);
-        chain = kind === "Interval" ? MAX_CHAIN_LENGTH : position;
-        endChain(MAX_MICROTASKS);
-        if (typeof handler === "function") handler.apply(page, args);
-        else (page.eval as (code: string) => void)(String(handler));
-      };
-      const id = set(run, ms, ...rest);
-      if (position <= MAX_CHAIN_LENGTH && !(ms > MAX_DELAY_MS)) pending.add(id);
-      return id;
-    };
-    page[`clear${kind}`] = (id: number): void => {
-      pending.delete(id);
-      clear(id);
-    };
-  }
-  Object.defineProperty(page, "__sitetrieTimers", { value: pending });
-  // A shared worker's requests belong to no page and would fail. An app that tests for the feature does without.
-  delete page.SharedWorker;
-  // `close()` does nothing, as in a tab that a person opened.
-  page.close = () => {};
-}
-
-/** Runs in an isolated world, where the page's scripts cannot have replaced any built-in. */
-export function readDomState(): DomState {
-  let digest = 0;
-  for (const roots: Root[] = [document]; roots.length > 0; ) {
-    for (const element of roots.pop()?.querySelectorAll("*") ?? []) {
-      const href = Element.prototype.getAttribute.call(element, "href") ?? "";
-      digest = (Math.imul(digest, 31) + 1) | 0;
-      for (let at = 0; at < href.length; at++) digest = (Math.imul(digest, 31) + href.charCodeAt(at)) | 0;
-      const shadow = Reflect.get(Element.prototype, "shadowRoot", element);
-      if (shadow) roots.push(shadow);
-    }
-  }
-  return { readyState: document.readyState, digest };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { PageFacts } from "../core/facts.js";
+import { factsWhere, type PageFacts } from "../core/facts.js";
 import { HINT, unpackLinks } from "../core/links.js";
 import { HTML } from "../core/media-types.js";
 import { decodeOccurrences, type LinkOccurrence, parseDetail, withOccurrences } from "../core/page-detail.js";
@@ -11,12 +11,13 @@ import type { Pipeline } from "../extract/pipeline.js";
 import { parseUrl } from "../url/identity.js";
 import { groupBy } from "../util/collections.js";
 import type { Snapshot } from "./in-page.js";
+import type { PageReader } from "./page-reader.js";
 import type { BufferedResponse } from "./relay.js";
 
 /** False positives are harmless. A zero byte may mean UTF-16, in which the other patterns would not match. */
 const MAY_RUN_SCRIPT = /<(?:[\w.-]+:)?script|<noscript|[\s"'/]on[a-z]+\s*=|javascript:|srcdoc|<\?xml-stylesheet|\0/i;
 
-const textOf = ({ body }: BufferedResponse): string =>
+export const textOf = ({ body }: BufferedResponse): string =>
   Buffer.from(body.buffer, body.byteOffset, body.length).toString("latin1");
 
 /** Returns false when a browser could find nothing in the page that the HTML parser has not found. */
@@ -41,13 +42,16 @@ export interface LivePage {
   readonly snapshot: Snapshot;
   /** The URLs that scripts tried to open. */
   readonly opened: readonly string[];
+  /** What left the page while it was scrolled or clicked. */
+  readonly vanished: ReturnType<PageReader["vanished"]>;
+  readonly ending: "idle" | "busy" | "growing";
   /** A script or data that the page needs did not load. */
   readonly lacksData: boolean;
   readonly scriptError: string | undefined;
 }
 
-const tag = (name: string, href: string): string =>
-  `<${name} href="${href.replace(/[&"]/g, (c) => `&#${c.charCodeAt(0)};`)}">`;
+const escaped = (text: string): string => text.replace(/[&"<]|[^\0-~]/gu, (char) => `&#${char.codePointAt(0)};`);
+const tag = (name: string, href: string): string => `<${name} href="${escaped(href)}">`;
 
 /** A link that is not in the DOM has no text, and `hidden` keeps that from being a fault. */
 const UNSEEN_LINK = "a hidden";
@@ -74,8 +78,11 @@ export function bodyOfLivePage(live: LivePage, html: string, pipeline: Pipeline)
 export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: number): PageRecord {
   const { url, served, page, snapshot } = live;
   const extraLinks = [...(hasMoved(live) ? [snapshot.url] : []), ...live.opened].map((href) =>
-    tag(UNSEEN_LINK, href.split("#", 1)[0]),
+    tag(UNSEEN_LINK, href.replace(/#(?![/!]).*/s, "")),
   );
+  for (const id of live.vanished.ids) extraLinks.push(`<span id="${escaped(id)}"></span>`);
+  for (const [href, text] of live.vanished.links)
+    extraLinks.push(`${tag(text ? "a" : UNSEEN_LINK, href)}${escaped(text)}</a>`);
   for (const { url: href, kind } of snapshot.parsed ? [] : unpackLinks(served.links)) {
     extraLinks.push(tag(kind === HINT ? "link rel=preconnect" : UNSEEN_LINK, href));
   }
@@ -84,10 +91,21 @@ export function recordOfLivePage(live: LivePage, pipeline: Pipeline, maxLength: 
   const body = Buffer.from(baseTag(live) + snapshot.markup + (truncated ? "" : extraLinks.join("")));
   const { record } = pipeline.process(url, { status: page.status, headers, body }, {}, truncated);
   record.type = served.type;
+  if (live.ending === "growing") record.facts.obstacle = "growing";
   if (live.lacksData) record.facts.obstacle = "data";
   if (live.scriptError) record.facts.scriptError = live.scriptError;
   if (record.facts.detail) record.facts.detail = detailWithSourcePositions(record, served, snapshot.parsed);
   return record;
+}
+
+const HEADER_FACTS = [...factsWhere((spec) => spec.header), "etag", "lastModified"] as const;
+
+/** The facts that still hold for a page that navigated or failed, which are those of its response and not of its markup. */
+export function factsOfResponse(url: string, page: BufferedResponse, served: PageFacts, pipeline: Pipeline): PageFacts {
+  const { facts } = pipeline.process(url, { status: page.status, headers: page.headers }, {}).record;
+  const fromHeaders = HEADER_FACTS.flatMap((name) => (facts[name] && name !== "forwards" ? [[name, facts[name]]] : []));
+  const { size, responseTime, delivery } = served;
+  return { ...Object.fromEntries(fromHeaders), size, responseTime, delivery };
 }
 
 /**

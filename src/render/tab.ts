@@ -1,31 +1,39 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Browser, BrowserContext, CDPSession, Cookie } from "playwright-core";
+import type { Browser, BrowserContext, CDPSession } from "playwright-core";
 import { RENDERED_DISPLAY } from "../content/hints.js";
+import { withoutQuery } from "../core/origin.js";
 import { headerValues } from "../core/response.js";
 import type { Options } from "../options/table.js";
 import { normalizeUrl } from "../url/identity.js";
+import { fragmentOf, splitRoute, withoutRoute } from "../url/routes.js";
 import { ignore } from "../util/errors.js";
-import { type DomState, preparePage, readDomState, type Snapshot, serializeDom, snapshot } from "./in-page.js";
+import { type BrowserCookie, cookieLine } from "./cookies.js";
+import { Explorer, type ExploreSettings, type LoadedPage, placeOf } from "./explore.js";
+import { type Snapshot, serializeDom, snapshot } from "./in-page.js";
+import { preparePage, type ScriptState } from "./page-hooks.js";
+import { openReader, type PageReader, type View } from "./page-reader.js";
 import { ScriptErrors } from "./script-errors.js";
 import { type PageResources, Traffic } from "./traffic.js";
 
 const POLL_MS = 100;
-/** A page has settled after this many idle polls. Counting polls gives a page more time on a busy machine. */
 const IDLE_POLLS = 5;
 /** The timeout for browser operations that no script of the page can delay. */
 const BROWSER_TIMEOUT_MS = 30_000;
 
 /** In a snapshot every attribute is quoted, and no value holds a quote or a `<`. */
-const LINK_TO_CLICK = /<(?:a|area|iframe)(?: [^\s=]*="[^"]*")*? (?:href|src)="[^#"]/;
+const LINK_TO_CLICK = /<(?:a|area|iframe)(?: [^\s=]*="[^"]*")*? (?:href|src)="(?:[^#"]|#[/!][^"])/;
 
-export type TabSettings = Pick<Options, "userAgent" | "insecure" | "settle" | "timeout" | "maxBody" | "facts"> & {
+export type TabSettings = Pick<Options, "userAgent" | "insecure" | "timeout" | "maxBody" | "facts"> & {
   /** Whether the page is also wanted as HTML with its text. */
   readonly keepsDom: boolean;
 };
 
-export interface RenderJob extends PageResources {
-  /** The `Cookie` header with which the page was requested. */
-  readonly cookie: string | undefined;
+export interface RenderJob extends PageResources, ExploreSettings {
+  readonly cookies: readonly BrowserCookie[];
+  /** The `localStorage` of the page's origin. */
+  readonly storage: readonly (readonly [name: string, value: string])[];
+  /** Only the first view of the page is wanted. */
+  readonly isProbe?: boolean;
 }
 
 /** What became of a page in the browser. */
@@ -35,11 +43,15 @@ export type Rendering =
       snapshot: Snapshot;
       html: string | undefined;
       opened: string[];
-      settled: boolean;
+      vanished: ReturnType<PageReader["vanished"]>;
+      ending: "idle" | "busy" | "growing";
+      isDocsify: boolean;
+      /** What a route showed at first, if all that it asked its site for was answered. */
+      view: View | undefined;
       lacksData: boolean;
       scriptError: string | undefined;
     }
-  | { kind: "navigated"; to: string; setCookie: string[] }
+  | { kind: "navigated"; to: string; setCookie: string[]; isDocsify?: boolean; view?: View }
   /** A script replaced the page with a document that has no address, such as `about:blank`. */
   | { kind: "replaced" };
 
@@ -66,47 +78,42 @@ async function openTab(context: BrowserContext, job: RenderJob, settings: TabSet
   const page = await context.newPage();
   const cdp = await context.newCDPSession(page);
   const { frameTree } = await cdp.send("Page.getFrameTree");
-  const tab = new Tab(context, cdp, frameTree.frame.id, job, settings);
+  const tab = new Tab(cdp, frameTree.frame.id, job, settings);
   page.on("crash", () => tab.fail(new PageError("the page crashed its tab")));
   page.on("close", () => tab.fail(new PageError("the page closed its tab")));
-  const root = new URL("/", job.url).href;
+  const seed = `if (self === top) for (const [name, value] of ${JSON.stringify(job.storage)}) localStorage.setItem(name, value)`;
   await Promise.all([
     cdp.send("Page.enable"),
     cdp.send("Network.enable"),
     cdp.send("Fetch.enable"),
     settings.facts && tab.errors.listen(cdp, frameTree.frame.id),
-    cdp.send("Page.addScriptToEvaluateOnNewDocument", { source: `(${preparePage})()` }),
+    cdp.send("Page.addScriptToEvaluateOnNewDocument", { source: `(${preparePage})(); ${seed}` }),
     // Cookies are set one at a time, because the browser rejects some that a server accepts.
-    ...(job.cookie?.split(";") ?? []).map((pair) => {
-      const [, name = "", value = pair.trim()] = /^\s*([^=]*)=(.*)/.exec(pair) ?? [];
-      return cdp.send("Network.setCookie", { name, value, url: root }).catch(ignore);
-    }),
+    ...job.cookies.map((cookie) => cdp.send("Network.setCookie", cookie).catch(ignore)),
   ]);
   return tab;
 }
 
-class Tab {
+class Tab implements LoadedPage {
   readonly traffic: Traffic;
   readonly errors = new ScriptErrors();
   fail: (error: PageError) => void = ignore;
   readonly #failure = new Promise<never>((_, reject) => {
     this.fail = reject;
   });
-  readonly #context: BrowserContext;
   readonly #cdp: CDPSession;
   readonly #frame: string;
   readonly #job: RenderJob;
   readonly #settings: TabSettings;
   #world: number | undefined;
 
-  constructor(context: BrowserContext, cdp: CDPSession, frame: string, job: RenderJob, settings: TabSettings) {
-    const fetch: RenderJob["fetch"] = (request, signal) =>
-      job.fetch(request, signal).catch((error) => {
+  constructor(cdp: CDPSession, frame: string, job: RenderJob, settings: TabSettings) {
+    const fetch: RenderJob["fetch"] = (...request) =>
+      job.fetch(...request).catch((error) => {
         this.errors.lacksResponse = true;
         throw error;
       });
     this.traffic = new Traffic(cdp, frame, { ...job, fetch });
-    this.#context = context;
     this.#cdp = cdp;
     this.#frame = frame;
     this.#job = job;
@@ -118,18 +125,29 @@ class Tab {
     const { traffic } = this;
     try {
       await this.#load();
-      const settled = await this.#settle();
-      const navigated = await this.#navigation();
+      const explorer = new Explorer(this, this.#job);
+      const isIdle = await explorer.load();
+      const { url, isProbe } = this.#job;
+      const isJudged = (isProbe || url.includes("#")) && isIdle && !traffic.missing.affects(true);
+      const view = isJudged ? await this.call("view") : undefined;
+      const navigated = (await this.#navigation()) ?? this.#rerouting(explorer, view);
       if (navigated) return navigated;
-      const dom = await this.#evaluate<Snapshot>(`(${snapshot})(${this.#settings.maxBody})`, this.#world);
-      const lacksData = traffic.missing.affects(LINK_TO_CLICK.test(dom.markup));
+      const ending = isProbe ? "idle" : await explorer.explore(isIdle);
+      if (explorer.dom.readyState === "loading" && !this.hasLeft()) await this.#finishParsing();
+      const late = await this.#navigation();
+      if (late) return late;
       const { keepsDom, maxBody } = this.#settings;
-      const html = keepsDom
-        ? await this.#evaluate<string>(`(${serializeDom})(${maxBody}, "${RENDERED_DISPLAY}")`, this.#world)
-        : undefined;
-      const scriptError = this.errors.first();
+      const [dom, html, vanished] = await Promise.all([
+        this.#evaluate<Snapshot>(`(${snapshot})(${maxBody})`, this.#world),
+        keepsDom
+          ? this.#evaluate<string>(`(${serializeDom})(${maxBody}, "${RENDERED_DISPLAY}")`, this.#world)
+          : undefined,
+        this.call("vanished"),
+      ]);
+      const lacksData = traffic.missing.affects(LINK_TO_CLICK.test(dom.markup));
+      const found = { snapshot: dom, html, vanished, view, ending, lacksData, isDocsify: explorer.scripts.isDocsify };
       if (!traffic.replaced)
-        return { kind: "page", snapshot: dom, html, opened: [...traffic.opened], settled, lacksData, scriptError };
+        return { kind: "page", ...found, opened: [...traffic.opened], scriptError: this.errors.first() };
     } catch (error) {
       if (!traffic.replaced && !traffic.replacing) throw error;
     }
@@ -149,24 +167,37 @@ class Tab {
     }
     const world = await this.#withPageTimeout(this.#cdp.send("Page.createIsolatedWorld", { frameId: this.#frame }));
     this.#world = world.executionContextId;
+    await this.#evaluate(`void (globalThis.reader = (${openReader})())`, this.#world);
   }
 
-  /** Waits until the page is idle or navigates away. Returns false if `settle` runs out first. */
-  async #settle(): Promise<boolean> {
-    const { traffic } = this;
-    const deadline = performance.now() + this.#settings.settle;
-    let before = "";
-    for (let idlePolls = 0; ; await sleep(POLL_MS)) {
-      const [{ readyState, digest }, pendingTimers] = await Promise.all([this.#readDomState(), this.#pendingTimers()]);
-      const now = `${digest} ${traffic.events}`;
-      const active = readyState !== "complete" || pendingTimers > 0 || traffic.busy;
-      idlePolls = active || now !== before ? 0 : idlePolls + 1;
-      before = now;
-      if (idlePolls === IDLE_POLLS || (traffic.destination !== undefined && !this.#reloads())) return true;
-      if (performance.now() < deadline) continue;
-      if (readyState === "loading") await this.#finishParsing();
-      return idlePolls > 0;
-    }
+  call: LoadedPage["call"] = (name, ...args) =>
+    this.#evaluate(`reader.${name}(...${JSON.stringify(args)})`, this.#world);
+
+  scriptState(): Promise<ScriptState> {
+    return this.#evaluate("this.__sitetrie?.() ?? {}", undefined);
+  }
+
+  hasLeft(): boolean {
+    return this.traffic.destination !== undefined && !this.#reloads();
+  }
+
+  goBack(): Promise<unknown> {
+    return this.#evaluate("history.back()", this.#world);
+  }
+
+  /** A router that puts another route in place of the one that was asked for has made a redirect. */
+  #rerouting({ dom, scripts: { isDocsify } }: Explorer, view: View | undefined): Rendering | undefined {
+    const { url } = this.#job;
+    const hasAnchor = isDocsify && splitRoute(fragmentOf(url), [], true).anchor !== undefined;
+    const isRerouted = withoutQuery(dom.url) === withoutQuery(new URL(url).href) && placeOf(dom.url) !== placeOf(url);
+    if (!hasAnchor && !isRerouted) return undefined;
+    return {
+      kind: "navigated",
+      to: `${withoutRoute(url)}#${fragmentOf(dom.url) ?? "/"}`,
+      setCookie: [],
+      isDocsify,
+      view,
+    };
   }
 
   /** Aborts the pending requests, because a script that never loads blocks the parser and hides every later link. */
@@ -175,7 +206,7 @@ class Tab {
     const deadline = performance.now() + this.#settings.timeout;
     // A document that a script opened and never closed stays "loading", so the wait also ends when the DOM is idle.
     for (let idlePolls = 0, before = 0; idlePolls < IDLE_POLLS && performance.now() < deadline; await sleep(POLL_MS)) {
-      const { readyState, digest } = await this.#readDomState();
+      const { readyState, digest } = await this.call("state");
       if (readyState !== "loading") return;
       idlePolls = digest === before ? idlePolls + 1 : 0;
       before = digest;
@@ -183,33 +214,30 @@ class Tab {
   }
 
   #reloads(): boolean {
-    return normalizeUrl(this.traffic.destination ?? "") === this.#job.url;
+    return normalizeUrl(this.traffic.destination ?? "") === withoutRoute(this.#job.url);
   }
 
   async #navigation(): Promise<Rendering | undefined> {
     const to = this.traffic.destination;
     if (to === undefined) return undefined;
-    const { url, cookie = "", document } = this.#job;
+    const { url, cookies, document } = this.#job;
     const known = [
-      ...cookie.split(";"),
-      ...headerValues(document.headers, "set-cookie").map((line) => line.split(";", 1)[0]),
+      ...cookies.map(({ name, value }) => `${name}=${value}`),
+      ...headerValues(document.headers, "set-cookie").map((line) => line.split(";", 1)[0].trim()),
     ];
-    const isNew = ({ name, value }: Cookie) => !known.some((pair) => pair.trim() === `${name}=${value}`);
-    const setCookie = (await this.#withPageTimeout(this.#context.cookies(url))).filter(isNew).map(cookieLine);
+    const stored = await this.#withPageTimeout(this.#cdp.send("Network.getCookies", { urls: [url, to] }));
+    const setCookie = stored.cookies.filter(({ name, value }) => !known.includes(`${name}=${value}`)).map(cookieLine);
     // Without a new cookie, a reload would only return the same page.
     return this.#reloads() && setCookie.length === 0 ? undefined : { kind: "navigated", to, setCookie };
   }
 
-  #readDomState(): Promise<DomState> {
-    return this.#evaluate(`(${readDomState})()`, this.#world);
-  }
-
-  #pendingTimers(): Promise<number> {
-    return this.#evaluate("this.__sitetrieTimers?.size", undefined);
-  }
-
   async #evaluate<Value>(expression: string, contextId: number | undefined): Promise<Value> {
-    const evaluation = this.#cdp.send("Runtime.evaluate", { expression, contextId, returnByValue: true });
+    const evaluation = this.#cdp.send("Runtime.evaluate", {
+      expression,
+      contextId,
+      returnByValue: true,
+      awaitPromise: true,
+    });
     const { result, exceptionDetails } = await this.#withPageTimeout(evaluation);
     if (exceptionDetails) throw new PageError(`the page cannot be read (${result.description?.split("\n", 1)[0]})`);
     return result.value;
@@ -221,10 +249,6 @@ class Tab {
       new PageError(`its scripts kept the browser busy for ${timeoutMs / 1000} s. Raise --timeout to wait longer`);
     return withTimeout(Promise.race([work, this.#failure]), timeoutMs, hung);
   }
-}
-
-function cookieLine({ name, value, domain, path, secure }: Cookie): string {
-  return `${name}=${value}; Path=${path}${domain.startsWith(".") ? `; Domain=${domain}` : ""}${secure ? "; Secure" : ""}`;
 }
 
 /** The browser itself has stopped responding. */

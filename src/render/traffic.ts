@@ -14,6 +14,7 @@ import type { BufferedResponse, PageRequest } from "./relay.js";
 const MAX_REQUESTS_PER_HOST = 6;
 /** The page waits while its request is retried, so a longer `Retry-After` is taken as final. */
 const MAX_RETRY_WAIT_MS = 3000;
+const COMPILE_MS = 500;
 const SCRIPT_NAVIGATIONS = new Set(["scriptInitiated", "anchorClick", "formSubmissionGet", "reload"]);
 const BLOCKED_TYPES = new Set(["Media", "Font", "TextTrack", "Manifest", "Prefetch", "Ping", "CSPViolationReport"]);
 
@@ -50,7 +51,12 @@ export interface PageResources {
   readonly retries: number;
   /** The page itself, which has been fetched already. */
   readonly document: BufferedResponse;
-  fetch(pageRequest: Omit<PageRequest, "publicOnly">, signal: AbortSignal): Promise<BufferedResponse>;
+  /** `isExplored` says that scrolling or a click may have caused the request. */
+  fetch(
+    pageRequest: Omit<PageRequest, "publicOnly">,
+    signal: AbortSignal,
+    isExplored: boolean,
+  ): Promise<BufferedResponse>;
   /** Called when a script or data failed to load, so that links may be missing. */
   onMissing(url: string, cause: string): void;
 }
@@ -69,10 +75,18 @@ export class Traffic {
   readonly opened = new Set<string>();
   /** It increases whenever a request or a WebSocket handshake ends. */
   events = 0;
+  /** The page is being scrolled and clicked, so a navigation is a link and not a redirect. */
+  isExplored = false;
   readonly missing: MissingData;
   /** The requests that are being fetched, by their `networkId`. */
   readonly #fetching = new Map<string | undefined, DataRequest>();
-  readonly #pending = new Set<string>();
+  /** When each pending request began. */
+  readonly #pending = new Map<string, number>();
+  /** The scripts that other scripts asked for, which the `load` event does not wait for, and when one last arrived. */
+  readonly #lateScripts = new Set<string>();
+  #lateScriptAt = -Infinity;
+  /** The interceptor may be faster than the report of a request. */
+  readonly #answered = new Set<string>();
   readonly #cdp: CDPSession;
   readonly #frame: string;
   readonly #resources: PageResources;
@@ -95,7 +109,8 @@ export class Traffic {
     });
     cdp.on("Page.frameRequestedNavigation", ({ frameId, reason, url, disposition }) => {
       if (frameId !== frame || !this.#served || !SCRIPT_NAVIGATIONS.has(reason)) return;
-      if (disposition === "currentTab" && /^https?:/.test(url)) this.destination = url;
+      if (this.isExplored && reason === "formSubmissionGet") return;
+      if (disposition === "currentTab" && /^https?:/.test(url) && !this.isExplored) this.destination = url;
       else if (/^(about|blob):/.test(url)) this.replacing = true;
       else if (!/^(data|javascript):/.test(url)) this.opened.add(url);
     });
@@ -103,14 +118,28 @@ export class Traffic {
     cdp.on("Network.loadingFailed", ({ requestId, canceled }) => {
       const abandoned = canceled && this.#fetching.get(requestId);
       if (abandoned) this.missing.note(abandoned, "done");
+      this.#done(requestId);
     });
-    cdp.on("Network.webSocketCreated", ({ requestId }) => this.#pending.add(requestId));
+    // The page reports a request at once, whereas it reaches the interceptor by way of other processes.
+    cdp.on("Network.requestWillBeSent", ({ requestId, type, request, initiator }) => {
+      if (!request.url.startsWith("http") || this.#answered.has(requestId)) return;
+      if (type === "Script" && initiator.type !== "parser") this.#lateScripts.add(requestId);
+      if (type === "Script" || type === "XHR" || type === "Fetch") this.#pending.set(requestId, performance.now());
+    });
+    cdp.on("Network.loadingFinished", ({ requestId }) => this.#done(requestId));
+    cdp.on("Network.webSocketCreated", ({ requestId }) => this.#pending.set(requestId, performance.now()));
     cdp.on("Network.webSocketHandshakeResponseReceived", ({ requestId }) => this.#done(requestId));
     cdp.on("Network.webSocketClosed", ({ requestId }) => this.#done(requestId));
   }
 
-  get busy(): boolean {
-    return this.#pending.size > 0;
+  /** Whether a request that began at or after `since` is pending. */
+  isBusy(since = 0): boolean {
+    return [...this.#pending.values()].some((began) => began >= since);
+  }
+
+  /** A script is compiled on another thread, and no event says when it has run. */
+  get isCompiling(): boolean {
+    return performance.now() - this.#lateScriptAt < COMPILE_MS;
   }
 
   /** Fails the requests in flight, and all later ones. */
@@ -119,13 +148,14 @@ export class Traffic {
   }
 
   #done(requestId: string): void {
+    if (this.#lateScripts.delete(requestId)) this.#lateScriptAt = performance.now();
     this.#pending.delete(requestId);
     this.events++;
   }
 
   async #intercept(paused: PausedRequest): Promise<void> {
-    const { requestId } = paused;
-    this.#pending.add(requestId);
+    const { requestId, networkId = requestId } = paused;
+    this.#pending.set(networkId, performance.now());
     try {
       const response = await this.#responseFor(paused);
       if (!response) throw new Error("not loaded");
@@ -141,7 +171,8 @@ export class Traffic {
       const errorReason = paused.resourceType === "Document" ? "Aborted" : "Failed";
       await this.#cdp.send("Fetch.failRequest", { requestId, errorReason }).catch(ignore);
     }
-    this.#done(requestId);
+    this.#answered.add(networkId);
+    this.#done(networkId);
   }
 
   #responseFor(paused: PausedRequest): BufferedResponse | undefined | Promise<BufferedResponse | undefined> {
@@ -181,7 +212,7 @@ export class Traffic {
     try {
       for (let retried = 0; ; retried++) {
         const { response, stage, cause, waitMs } = await slots
-          .run(() => this.#resources.fetch({ url, method, headers, body, cacheable }, signal))
+          .run(() => this.#resources.fetch({ url, method, headers, body, cacheable }, signal, this.isExplored))
           .then(attemptWith, attemptWithout);
         if (signal.aborted) return undefined;
         this.missing.note(data, stage);

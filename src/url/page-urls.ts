@@ -6,7 +6,7 @@ const ERROR_PAGE = /\/(40[0134]|410|50[0234x])(\.html?|\/(index\.html?)?)?$/;
 export const pathOf = (url: string): string => withoutOrigin(withoutQuery(url));
 
 /** Turns `/docs/index.html` into `/docs/`. */
-export const withoutIndex = (url: string): string => url.replace(/^([^?]*\/)index\.html?(?=\?|$)/, "$1");
+export const withoutIndex = (url: string): string => url.replace(/^([^?#]*\/)index\.html?(?=[?#]|$)/, "$1");
 
 /** The part of a URL that `/a`, `/a/`, `/a.html` and `/a/index.html` have in common. */
 export const stemOf = (url: string): string => withoutIndex(withoutQuery(url)).replace(/(\.html?|\/)$/, "");

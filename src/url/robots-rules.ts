@@ -1,3 +1,5 @@
+import { withoutRoute } from "./routes.js";
+
 /** An `Allow` or `Disallow` line, with its value as Latin-1 text. */
 export interface RuleLine {
   readonly allow: boolean;
@@ -51,7 +53,7 @@ export class RuleSet {
   /** Returns the pattern of the `Disallow` line that applies to this path and query, if there is one. */
   disallowingPattern(target: string): string | undefined {
     if (this.#branches.length === 0 || target === "/robots.txt") return undefined;
-    const path = normalizeEscapes(target);
+    const path = normalizeEscapes(withoutRoute(target));
     let best: Rule | undefined;
     // Every prefix that the path starts with belongs to this branch or one of its ancestors.
     for (let branch = this.#lastBranchUpTo(path); branch; branch = branch.parent) {

@@ -1,6 +1,7 @@
 // Recognises the URLs that start and end a session, by the names that web applications give them.
 
 import { unescape as percentDecoded } from "node:querystring";
+import { routeAsUrl } from "./routes.js";
 
 /** Reduces a name to its letters and digits in lower case, so that "Log_Out" is "logout" and "Déconnexion" is ASCII. */
 export const squeezed = (name: string): string =>
@@ -49,7 +50,7 @@ const TEXT_PARAM = /^(?:q|s|k|query|search\w*|keywords?|term|text|tags?|title|hi
 const SINGLE_SIGN_ON = /[?&](?:response_type|SAMLRequest)=/;
 
 export const isLogoutUrl = (url: string): boolean => namesAction(url, LOGOUT);
-export const isLoginUrl = (url: string): boolean => SINGLE_SIGN_ON.test(url) || namesAction(url, LOGIN);
+export const isLoginUrl = (url: string): boolean => SINGLE_SIGN_ON.test(url) || namesAction(routeAsUrl(url), LOGIN);
 
 /** Returns the part of a title that is one of `names`, reduced to its letters. A name is short, so a long part is none. */
 export const nameInTitle = (title: string, names: RegExp = LOGIN): string | undefined =>

@@ -34,6 +34,7 @@ const GENERATORS = {
     command: ["astro", "build"],
     output: "dist",
   },
+  docsify: { packages: { docsify: "4.13.1" } },
   hugo: { debian: "hugo", command: ["hugo"], output: "public" },
   mkdocs: { debian: "mkdocs mkdocs-material", command: ["mkdocs", "build"], output: "site" },
   jekyll: {

@@ -124,9 +124,16 @@ async function withRendering(
   notify: Notify,
 ): Promise<Transport> {
   const { serveFile } = await import("./serve.js");
-  const open = await renderer(plain, job, { notify, fromDisk: (url, maxBytes) => serveFile(hosts, url, maxBytes) });
+  const jar = new (await import("../middleware/cookie-jar.js")).CookieJar();
+  const inScope = (url: string): boolean => mountOf(hosts, url) !== undefined;
+  const open = await renderer(plain, job, {
+    notify,
+    jar,
+    inScope,
+    fromDisk: (url, maxBytes) => serveFile(hosts, url, maxBytes),
+  });
   // A page may set a cookie by script and then reload itself.
-  const rendered = job.options.cookies ? withCookies(open.visit) : open.visit;
+  const rendered = job.options.cookies ? withCookies(open.visit, jar) : open.visit;
   return { visit: (url, ...rest) => (mountOf(hosts, url) ? rendered : plain.visit)(url, ...rest), close: open.close };
 }
 

@@ -2,6 +2,7 @@ import { hostnameOf } from "../../core/origin.js";
 import { skipped } from "../../core/visitor.js";
 import { headersOfHost } from "../../options/host-headers.js";
 import { hasForgeryToken, namesChange } from "../../url/action-urls.js";
+import { routeAsUrl } from "../../url/routes.js";
 import { isLogoutUrl } from "../../url/session-urls.js";
 import type { AccountGuard, FetchJob } from "../fetcher.js";
 import { siteOf } from "./cookie-jar.js";
@@ -17,12 +18,14 @@ export function accountGuard(job: FetchJob, inScope: (url: string) => boolean): 
   const isOwn = (url: string): boolean => inScope(url) || sites.has(siteOf(hostnameOf(url)));
   return (url, isPagesOwn) => {
     if (starts.has(url) || !((loggedIn && isOwn(url)) || isLogin(headersOfHost(hostHeader, url)))) return undefined;
-    if (isLogoutUrl(url)) {
+    const spellings = url.includes("#") ? [url, routeAsUrl(url)] : [url];
+    if (spellings.some(isLogoutUrl)) {
       const message = "it is a logout link, so the session may have ended. To request it, use --follow-logout.";
       return followLogout ? undefined : skipped("logout", message);
     }
     // Scripts also send the token when they only read, and a page that is denied its data has no links.
-    if (followActions || !(namesChange(url) || (!isPagesOwn && hasForgeryToken(url)))) return undefined;
+    if (followActions || !(spellings.some(namesChange) || (!isPagesOwn && spellings.some(hasForgeryToken))))
+      return undefined;
     return skipped("action", "it may act on the account. To request it, use --follow-actions.");
   };
 }

@@ -1,21 +1,28 @@
 import { Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from "tough-cookie";
-import { hostnameOf, originOf } from "../../core/origin.js";
+import { hostnameOf } from "../../core/origin.js";
 import { normalizeEscapes } from "../../url/identity.js";
+import { pathOf } from "../../url/page-urls.js";
 import { LruCache } from "../../util/lru-cache.js";
-import type { InitialCookie } from "../fetcher.js";
 
 // The first two limits are those of browsers.
 const MAX_COOKIES_PER_SITE = 180;
 const MAX_COOKIE_LENGTH = 4096;
 const MAX_JAR_BYTES = 16 << 20;
 
-interface StoredCookie {
+/** A cookie that the crawl starts with, as if `url` had sent this `Set-Cookie` line. */
+export interface InitialCookie {
+  readonly url: string;
+  readonly line: string;
+}
+
+export interface StoredCookie {
   readonly name: string;
   readonly pair: string;
   readonly domain: string;
   readonly hostOnly: boolean;
   readonly path: string;
   readonly secure: boolean;
+  readonly httpOnly: boolean;
   readonly expiresAt: number;
 }
 
@@ -50,6 +57,11 @@ export class CookieJar {
       }
     }
     this.#sites.set(site, cookies);
+  }
+
+  /** Returns the cookies of a URL's whole site, for a browser to choose from. */
+  ofSite(url: string): StoredCookie[] {
+    return (this.#sites.get(siteOf(hostnameOf(url))) ?? []).filter((cookie) => cookie.expiresAt > Date.now());
   }
 
   /** Returns the Cookie header for a URL. The user's own cookies come first, and a site cannot replace them. */
@@ -87,6 +99,7 @@ function parse(line: string, url: string, site: string, skewMs: number): StoredC
     hostOnly: !cookie.domain,
     path: cookie.path?.startsWith("/") ? normalizeEscapes(cookie.path) : defaultPath(pathOf(url)),
     secure: cookie.secure,
+    httpOnly: cookie.httpOnly,
     expiresAt: (cookie.expiryTime() ?? Number.POSITIVE_INFINITY) + (cookie.maxAge === null ? skewMs : 0),
   };
 }
@@ -99,11 +112,6 @@ export function siteOf(host: string): string {
     last = { host, site: getPublicSuffix(host, { allowSpecialUseDomain: true, ignoreError: true }) ?? host };
   }
   return last.site;
-}
-
-function pathOf(url: string): string {
-  const query = url.indexOf("?");
-  return url.slice(originOf(url).length, query < 0 ? url.length : query);
 }
 
 /** Browsers count loopback as secure, so that a site under development works without TLS. */

@@ -1,9 +1,8 @@
 import { firstHeader, type HeaderList, headerValues } from "../../core/response.js";
 import type { Visitor } from "../../core/visitor.js";
-import type { InitialCookie } from "../fetcher.js";
-import type { CookieJar } from "./cookie-jar.js";
+import type { CookieJar, InitialCookie } from "./cookie-jar.js";
 
-export type Jar = Pick<CookieJar, "header" | "store">;
+export type Jar = Pick<CookieJar, "header" | "store" | "ofSite">;
 
 /** Stores the cookies that responses set, and sends them back. The jar is loaded when the first cookie arrives. */
 export function withCookies(visit: Visitor, shared?: Jar): Visitor {

@@ -1,10 +1,11 @@
 import type { Visitor } from "../../core/visitor.js";
 import type { Options } from "../../options/table.js";
-import type { CrawlState, CredentialLookup, InitialCookie, SitemapHooks } from "../fetcher.js";
+import type { CrawlState, CredentialLookup, SitemapHooks } from "../fetcher.js";
 import { type OutageContext, OutageDetector } from "../outage/detector.js";
 import { CongestionControl } from "../politeness/congestion.js";
 import { type HostGate, LocalGate } from "../politeness/host-gate.js";
 import { RobotsCache, type RobotsStore } from "../robots/cache.js";
+import type { InitialCookie } from "./cookie-jar.js";
 import { type Jar, withCookies, withSessionCookies } from "./cookies.js";
 import { withCredentials } from "./credentials.js";
 import { withPrivateAddressGuard } from "./private-addresses.js";

@@ -20,7 +20,7 @@ function segment(encoded: string, isFolder: boolean): string {
 /** The path of a page's file without `.md`. Folders are in lower case, so that every disk merges the same ones. */
 function basePathOf(url: string, rootOrigin: string): string {
   const origin = originOf(url);
-  const [, path, query] = /^\/?([^?]*)(.*)/s.exec(url.slice(origin.length)) as string[];
+  const [, path, query] = /^\/?([^?]*)(.*)/s.exec(url.slice(origin.length).replace(/\/?#!?\/?/, "/")) as string[];
   const folders = path.split("/");
   const name = segment(((folders.pop() as string).replace(/\.(x?html?|md)$/i, "") || "index") + query, false);
   if (origin !== rootOrigin) folders.unshift(origin.replace(/^.*\/\//, ""));

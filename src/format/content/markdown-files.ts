@@ -5,6 +5,7 @@ import { StoredPages } from "../../model/content.js";
 import { modelOf } from "../../model/index.js";
 import { publicationOf } from "../../model/published.js";
 import { normalizeUrl } from "../../url/identity.js";
+import { fragmentOf, splitRoute } from "../../url/routes.js";
 import { LruCache } from "../../util/lru-cache.js";
 import { printableJson } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
@@ -53,11 +54,26 @@ function linkMappers(graph: Graph, names: Names): (file: string) => LinkMapper {
     cache.set(url, file);
     return file;
   }
-  return (file) => (url, hasFragment) => {
-    const target = names.get(url) ?? cache.get(url) ?? fileOf(url);
-    if (target === "") return addressOf(url);
-    if (!hasFragment) return relativePath(file, target);
-    return (target === file ? "" : relativePath(file, target)) + markFragment(pageOf.get(target) as number);
+  /** The `?id=` of a route is an anchor, as in docsify, unless the route is a page with it. */
+  function routeFrom(file: string, url: string): string | undefined {
+    const document = normalizeUrl(url, undefined, ignoredParams) ?? url;
+    const readings = [false, true].map((isDocsify) => splitRoute(fragmentOf(url), ignoredParams, isDocsify));
+    const { route, anchor } = readings.find((one) => names.has(document + one.route)) ?? readings[0];
+    const page = pages.destination(graph.find(document + route));
+    const target = page < 0 ? undefined : names.get(graph.url(page));
+    return target === undefined
+      ? addressOf(url)
+      : relativePath(file, target) + (anchor ? `${markFragment(page)}#${anchor}` : "");
+  }
+  return (file) => {
+    const mapLink: LinkMapper = (url, hasFragment) => {
+      const target = names.get(url) ?? cache.get(url) ?? fileOf(url);
+      if (target === "") return addressOf(url);
+      if (!hasFragment) return relativePath(file, target);
+      return (target === file ? "" : relativePath(file, target)) + markFragment(pageOf.get(target) as number);
+    };
+    if (graph.info.options.render) mapLink.route = (url) => routeFrom(file, url);
+    return mapLink;
   };
 }
 

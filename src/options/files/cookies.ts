@@ -16,10 +16,18 @@ export interface FileCookie {
   readonly expiresAt: number;
 }
 
+/** The entries of each origin. No message may show them. */
+export type LocalStorage = Readonly<Record<string, readonly (readonly [name: string, value: string])[]>>;
+
+interface CookieFile {
+  readonly cookies: FileCookie[];
+  readonly storage: LocalStorage;
+}
+
 /** Reads a Netscape cookies.txt, a Playwright storage state, or the array of cookies that such a state holds. */
-export async function readCookieFile(path: string, signal?: AbortSignal): Promise<FileCookie[]> {
+export async function readCookieFile(path: string, signal?: AbortSignal): Promise<CookieFile> {
   const text = await readText(path, MAX_FILE_BYTES, signal);
-  return /^\s*[{[]/.test(text) ? parseStorageState(path, text) : parseNetscape(path, text);
+  return /^\s*[{[]/.test(text) ? parseStorageState(path, text) : { cookies: parseNetscape(path, text), storage: {} };
 }
 
 /** wget writes the port after the domain, although a cookie applies to every port. */
@@ -45,7 +53,7 @@ function parseNetscape(path: string, text: string): FileCookie[] {
   });
 }
 
-function parseStorageState(path: string, text: string): FileCookie[] {
+function parseStorageState(path: string, text: string): CookieFile {
   let state: unknown;
   try {
     state = JSON.parse(text);
@@ -55,7 +63,26 @@ function parseStorageState(path: string, text: string): FileCookie[] {
   }
   const cookies = Array.isArray(state) ? state : (state as { cookies?: unknown }).cookies;
   if (!Array.isArray(cookies)) throw badFile(path, undefined, `has no array named "cookies". ${FORMATS}`);
-  return cookies.map((cookie: Record<string, unknown> | null, index) => {
+  return {
+    cookies: cookiesOf(path, cookies),
+    storage: storageOf(path, (state as { origins?: unknown }).origins ?? []),
+  };
+}
+
+function storageOf(path: string, origins: unknown): LocalStorage {
+  const malformed = () => badFile(path, undefined, `has "origins" that are not those of a storage state. ${FORMATS}`);
+  if (!Array.isArray(origins)) throw malformed();
+  const entries = origins.map((one) => {
+    const [origin, items] = [URL.parse(one?.origin)?.origin, one?.localStorage ?? []];
+    const isItem = (item?: Record<string, unknown>) => typeof item?.name === "string" && typeof item.value === "string";
+    if (!origin || !Array.isArray(items) || !items.every(isItem)) throw malformed();
+    return [origin, items.map(({ name, value }) => [name, value] as const)] as const;
+  });
+  return Object.fromEntries(entries.filter(([, items]) => items.length > 0));
+}
+
+function cookiesOf(path: string, cookies: (Record<string, unknown> | null)[]): FileCookie[] {
+  return cookies.map((cookie, index) => {
     const { name, value, domain, path: cookiePath = "/", secure, expires } = cookie ?? {};
     if (typeof name !== "string" || typeof value !== "string" || typeof domain !== "string" || hostOf(domain) === "") {
       throw badFile(path, undefined, `cookie ${index + 1} lacks a name, a value or a domain. ${FORMATS}`);

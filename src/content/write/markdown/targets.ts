@@ -42,7 +42,8 @@ export class Targets {
       this.#heads.set(head, start);
     }
     if (start === null) return undefined;
-    const target = start + escapeFragment(href.slice(fragmentAt));
+    const route = /#[/!]/.test(href) ? this.#mapLink?.route?.(resolveUrl(href, this.#base) ?? "") : undefined;
+    const target = route === undefined ? start + escapeFragment(href.slice(fragmentAt)) : escapeTarget(route);
     return { target: () => this.#spend(target) };
   }
 
