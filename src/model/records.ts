@@ -105,7 +105,9 @@ export class NodeTable {
     const graph = this.#graph;
     const state = graph.state(node);
     if (graph.info.options.source) return state === "broken" ? { message: graph.facts(node, this.#facts).message } : {};
-    if (state !== "ok") return {};
+    // A page that navigated or failed in the browser still has the facts of its response.
+    const wasRendered = graph.info.options.render && graph.status(node) === 200 && !graph.external(node);
+    if (state !== "ok" && !wasRendered) return {};
     // The other facts of an external link depend on whether it came from a cache.
     return graph.external(node) ? { title: graph.facts(node, TITLE).title } : graph.facts(node, this.#facts);
   }
