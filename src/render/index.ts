@@ -143,7 +143,7 @@ export const openRenderer: Renderer = async (transport, job, context) => {
       if (request?.raw) return transport.visit(document, signal, request);
       const key = `${document} ${request?.headers?.cookie}`;
       const served =
-        (url === document ? undefined : apps.get(key)) ??
+        apps.get(key) ??
         (await transport.visit(document, signal, { ...request, keepBody: HTML_TYPES, reportAddress: true }));
       const { record, response } = served;
       if (!response?.body || !isHtml(record.type)) return asServed(url, served);

@@ -53,7 +53,7 @@ withBrowser("routes", () => {
     ).toEqual({
       "/app/#/guide": ["ok", "/app/", "/app/#/item?id=1", "/app.js"],
       "/app/#/item?id=1": ["ok", "/app/", "/app.js"],
-"/app#/guide": ["redirect", "/app/#/guide"],
+      "/app#/guide": ["redirect", "/app/#/guide"],
       "/app/#/old": ["redirect", "/app/#/guide"],
       "/app/#/nowhere": ["route"],
       "/app/#/logout": ["logout"],
