@@ -63,7 +63,7 @@ function linkMappers(graph: Graph, names: Names): (file: string) => LinkMapper {
     const target = page < 0 ? undefined : names.get(graph.url(page));
     return target === undefined
       ? addressOf(url)
-      : relativePath(file, target) + (anchor ? `${markFragment(page)}#${anchor}` : "");
+      : relativePath(file, target) + (anchor ? `${markFragment(pageOf.get(target) as number)}#${anchor}` : "");
   }
   return (file) => {
     const mapLink: LinkMapper = (url, hasFragment) => {
