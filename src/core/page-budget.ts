@@ -26,7 +26,7 @@ export class PageBudget {
 
   advance(): void {
     const { queue, head, tree, plan, scopes, starts, visited, traps } = this.#walk;
-    if (plan.order !== "bfs") return;
+    if (plan.order !== "bfs" || this.#walk.isGoingBack) return;
     // The scope may widen until the start URLs are resolved, so a URL that is out of scope now may still cost a visit.
     const end = this.#seedsResolved ? queue.length : starts.length;
     for (this.#next = Math.max(this.#next, head); this.#next < end; this.#next++) {

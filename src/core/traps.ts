@@ -91,7 +91,10 @@ export class Traps {
     const fingerprint = pages.fingerprint(page);
     if (isStart) this.#against &= ~fingerprint;
     const hasNewText = this.#hasNewText(page);
-    if (hasNewText || fingerprint === 0) this.#trust(page, hasNewText);
+    // A copy with new text costs no budget, but its other links may be every combination of it with the next filter.
+    const isCopy = (fingerprint & COPY) !== 0;
+    if (hasNewText && isCopy) this.#renew(pages.urls.text(page), true);
+    if ((hasNewText && !isCopy) || fingerprint === 0) this.#trust(page, hasNewText);
     else for (const id of pages.links(page)) if (id > 0 && !this.isSure(id) && this.#isPlain(id, page)) this.admit(id);
     if (from === 0 || pages.state(link) === "pending" || pages.state(link) === "skipped") return false;
     const isFind = fingerprint > FLAGS ? hasNewText : this.#isFind(link, from, hasNewText);
@@ -102,7 +105,7 @@ export class Traps {
     if (!isFind || this.#is(from, PRODUCTIVE)) return false;
     this.#refund(from);
     // A wiki's list of changes leads to new articles, but says itself that its many other links are not worth following.
-    if (this.#isNofollow(from)) return false;
+    if (this.#isNofollow(from) || (isCopy && !this.#isPlain(link, from))) return false;
     this.#trust(from, false);
     return this.hasCut;
   }

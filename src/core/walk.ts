@@ -57,6 +57,8 @@ export class Walk {
   readonly queue = new IntList();
   head = 0;
   visited = 0;
+  /** The walk is following links that it had cut, ahead of the queue. */
+  isGoingBack = false;
   /** The URLs from sitemaps or a folder listing. */
   listed = new IntList();
   events: WalkEvents = {};
@@ -163,9 +165,11 @@ export class Walk {
   /** Goes back to the links of a page that has turned productive. They are as deep as the link that showed it. */
   *#followCutLinks(page: number): Steps {
     const { tree } = this;
+    this.isGoingBack = true;
     for (const id of this.pages.links(page).filter((link) => link > 0 && this.traps?.wasCut(link))) {
       this.#enqueueLinks(yield* this.#followLink(id, page, tree.depths.get(page) + 1));
     }
+    this.isGoingBack = false;
   }
 
   #enqueueLinks(page: number): void {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { crawl, openCrawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
+import { connect } from "../../dist/store/sqlite.js";
 import { audited, sitemap } from "../support/audit.js";
 import { jsonl, repeated, startBroker, startWorkers, withBroker } from "../support/cluster.js";
 import { joined, parseLines, records, scratch, seeded, serve, sitetrie } from "../support/site.js";
@@ -123,6 +124,30 @@ test("one note names the families, and --follow-traps goes on from the stored cr
   const second = parseLines((await sitetrie([...args, "--follow-traps", "--max-pages", "900"])).stdout);
   expect([trapped(second).length, visited(second).length]).toEqual([0, 900]);
   expect(repeated(site.log)).toEqual([]);
+});
+
+test("a page that was stored without a fingerprint, as in an earlier format, loses none of its links", async () => {
+  const site = await serveTraps([nestedNext()]);
+  const db = join(scratch(), "site.db");
+  const before = await records(site.origin, { db });
+  const file = connect(db);
+  file.exec("UPDATE outcomes SET fingerprint = NULL");
+  file.close();
+  const after = await records(site.origin, { db, depth: 999 });
+  expect(visited(after)).toEqual(
+    expect.arrayContaining([...visited(before), ...trapped(before).map(({ url }) => url)]),
+  );
+});
+
+test("no URL beyond --max-pages is requested while the walk goes back to links that it had cut", async () => {
+  const filters = range(210, (n) => `/s?f=${n}`);
+  const site = await serve((path) => {
+    if (path === "/") return ["/s?all"];
+    const list = `<meta name="robots" content="noindex">${links([...filters, ...range(20, (n) => `/p${n}`)])}`;
+    return path === "/s?all" ? list : "";
+  });
+  const nodes = await records(site.origin, { maxPages: 208 });
+  expect(site.log.map((path) => site.origin + path).sort()).toEqual(visited(nodes).sort());
 });
 
 test("each family is one finding, leaves no gap, and makes no page an orphan", async () => {

@@ -51,6 +51,7 @@ flush_rewrite_rules(false);`;
 /**
  * Adds what WordPress's theme test data has: nested categories and pages, many tags, threaded comments, a post in several
  * pages, one with a password, one without a title, and a page of widgets with archives, a calendar and a tag cloud.
+ * One page has four lists, whose page numbers combine to tens of thousands of URLs.
  */
 export const BUSY_BLOG = `require_once 'wp-admin/includes/taxonomy.php';
 mt_srand(2);
@@ -71,6 +72,10 @@ $add(['post_content' => implode('<!--nextpage-->', array_map($prose, [90, 90, 90
 $add(['post_password' => 'enter']);
 $add(['post_title' => '']);
 foreach (range(0, 8) as $n) $id = $add(['post_type' => 'page', 'post_parent' => $n % 3 ? $id : 0]);
+$list = fn($id) => "<!-- wp:query {\\"queryId\\":$id,\\"query\\":{\\"perPage\\":8}} --><!-- wp:post-template -->
+  <!-- wp:post-date /--><!-- /wp:post-template --><!-- wp:query-pagination --><!-- wp:query-pagination-numbers /-->
+  <!-- /wp:query-pagination --><!-- /wp:query -->";
+$add(['post_type' => 'page', 'post_title' => 'Lists', 'post_content' => implode(array_map($list, range(1, 4)))]);
 $widgets = ['archives', 'calendar', 'categories', 'tag-cloud', 'latest-comments', 'latest-posts', 'search', 'loginout'];
 $add(['post_type' => 'page', 'post_title' => 'Widgets', 'post_content' => implode(array_map(fn($name) => "<!-- wp:$name /-->", $widgets))]);`;
 

@@ -85,6 +85,7 @@ needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
     expect(posts.length).toBeGreaterThan(110);
     expect(posts.filter((url) => !read.includes(url))).toEqual([]);
     expect(site.audit().summary().gaps).toEqual([]);
+    expect(site.audit().summary().rules["crawl-trap"]).toBeGreaterThan(0);
   }, 300_000);
 
   test("is left as it was by a crawl of /wp-admin/ with an administrator's cookie", async () => {
