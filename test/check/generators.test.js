@@ -130,6 +130,11 @@ test("a page with the same name is only a suggestion, and a README that the site
   ]);
 });
 
+test("a link that is written as a route is not rewritten by GitHub's rules", async () => {
+  const files = { "mkdocs.yml": "site_name: a", "docs/a.md": "", "old/a.md": "[a](index.html) [b](/Old/) [c](A.md)" };
+  expect((await checked(project(files).commit(), { fix: true })).edits).toEqual(["A.md -> a.md"]);
+});
+
 test("on GitHub, a link that climbs too far is broken, but not one to GitHub's own pages", async () => {
   const links = "[a](../docs/a.md) [b](../../docs/a.md) [c](../../issues) [d](../other/README.md) [e](../../wiki/a.md)";
   const site = project({ ...GIT, "README.md": links, "docs/a.md": "", "wiki/a.md": "" });

@@ -9,7 +9,7 @@ import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { urlOfPath } from "../../fetch/folder/paths.js";
 import type { Finding } from "../../findings/rule.js";
 import { detailOf } from "../../model/nodes.js";
-import { mountOf } from "../../url/mounts.js";
+import { inRepository, mountOf } from "../../url/mounts.js";
 import { holdsSecret } from "../../url/secrets.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
 import { parseAddress, routeOf } from "../address.js";
@@ -65,7 +65,9 @@ export class Answers {
     if (graph.external(node) || (graph.status(node) !== 404 && graph.status(node) !== 410)) return undefined;
     const missing = withoutQuery(graph.url(node));
     this.#urls ??= new UrlCatalog(existingUrls(graph));
-    const sameName = this.#urls.byCase(missing);
+    // On GitHub, `a.html` is no other spelling of the folder `a`.
+    const isPage = inRepository(graph, node) && /\.html?$/i.test(missing);
+    const sameName = [this.#urls.byCase(missing)].find((url) => !isPage || /\.html?$/i.test(url ?? ""));
     const moved = sameName ?? (this.#sawAll ? movedTo() : undefined);
     const url = moved ?? (this.#sawAll ? this.#urls.byName(missing) : undefined);
     if (url === undefined || url === missing) return undefined;

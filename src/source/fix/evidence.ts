@@ -29,7 +29,8 @@ const ENDINGS = { site: ["", ".html", "/index.html"], repository: ["", "/README.
 interface Checkout {
   readonly folder: string;
   readonly root: string;
-  generatorOf?: GeneratorFinder;
+  anyGenerator?: GeneratorFinder;
+  unknownGenerator?: GeneratorFinder;
   history?: GitHistory;
 }
 
@@ -103,15 +104,16 @@ export class Evidence {
     if (!mount.markdown && kind !== "path") return undefined;
     if (mount.generator === "none") return undefined;
     const { root } = checkout;
-    checkout.generatorOf ??= mayPublish(
-      root,
-      mount.markdown ? this.#sources.sitesOf(mount).others : findProjects(new FolderIndex(root), [""]),
-    );
+    const sites = mount.markdown && this.#sources.sitesOf(mount);
+    checkout.anyGenerator ??= mayPublish(root, sites?.projects ?? findProjects(new FolderIndex(root), [""]));
+    checkout.unknownGenerator ??= sites ? mayPublish(root, sites.others) : checkout.anyGenerator;
+    // A component may show a file from outside the content. Its links are then written as routes.
+    const isRoute = /^\/.*(?<!\.mdx?)$|\.html$/.test(value.split(/[?#]/, 1)[0]);
     // A README that a site also shows has two sets of rules.
     const shown = this.#sources.siteFileOf(page)?.documents;
     const generator = shown
       ? { name: shown.name, config: join(root, shown.site.configPath) }
-      : checkout.generatorOf(file.path);
+      : checkout[isRoute ? "anyGenerator" : "unknownGenerator"]?.(file.path);
     if (!generator) return undefined;
     // Every generator finds a document by its file name, and keeps the English letters of a heading in its anchor.
     const isSamePath = value.split("#", 1)[0] === percentDecoded(text.split("#", 1)[0]);
@@ -119,7 +121,7 @@ export class Evidence {
     const [before, after] = [written, fixed].map(({ fragment }) => fragment.replace(/[a-z]+/gi, "a"));
     if (kind !== "path" && (isSamePath || isFileName) && before === after) return undefined;
     const cause = `${generator.name} may publish the file (see ${relativePath(".", generator.config)})`;
-    return `${cause}, and sitetrie does not know its rules for paths and anchors. Check the built site with --source.`;
+    return `${cause}, and sitetrie does not know how. Check the built site with --source.`;
   }
 
   #checkoutOf(path: string): Checkout {

@@ -77,7 +77,7 @@ export class SiteLinks {
       anchor +
       written.slice(hash + (fragment?.length ?? 0));
     const bare = compose(path, "");
-    const now = path === "" ? ({ kind: "file", path: page.path } as const) : resolve(bare);
+    const now = resolve(bare);
     if (!now || now.kind === "unchecked") return undefined;
     const fromFormerPlaces = (): (Destination | undefined)[] =>
       path[0] === "/" || file !== page.path
@@ -96,18 +96,13 @@ export class SiteLinks {
         : this.#spellings(meant.file, percentDecoded(path), file, page).map((one) =>
             one.split("/").map(spell).join("/"),
           );
-    const texts = paths.map((one) => compose(one, anchor && `#${spell(anchor)}`));
-    const isRight = (text: string): boolean => {
-      const target = resolve(text);
-      return text !== written && target?.kind === "file" && target.path === meant.file;
-    };
-    const inSameLetters = paths.findIndex(
-      (one, index) => one.toLowerCase() === path.toLowerCase() && isRight(texts[index]),
-    );
-    const text = texts[inSameLetters] ?? texts.find(isRight);
-    return text === undefined
-      ? undefined
-      : { kind: meant.kind, text, doubt: "isGuess" in meant ? NO_RENAME : undefined };
+    const right = paths.filter((one) => {
+      const target = resolve(compose(one, ""));
+      return target?.kind === "file" && target.path === meant.file;
+    });
+    const chosen = right.find((one) => one.toLowerCase() === path.toLowerCase()) ?? right.at(0);
+    const text = chosen === undefined ? written : compose(chosen, anchor && `#${spell(anchor)}`);
+    return text === written ? undefined : { kind: meant.kind, text, doubt: "isGuess" in meant ? NO_RENAME : undefined };
   }
 
   /** Finds the file that a link to a missing route or path meant. */
@@ -156,10 +151,11 @@ export class SiteLinks {
     return content && placement ? [{ folders: [content.folder], ...placement, isHidden: false, path, matter }] : [];
   }
 
+  /** Returns the anchor that a fragment means. A fragment that cannot be checked stays as it is. */
   #anchorIn(file: string, fragment: string): string | undefined {
     if (!this.#documents.site.pages.has(file)) return fragment;
     const { names, possible, isComplete } = this.#documents.anchorsOf(file);
-    if (!isComplete || possible.has(fragment)) return names.has(fragment) ? fragment : undefined;
+    if (!isComplete || possible.has(fragment)) return fragment;
     if (!this.#catalogs.has(file)) this.#catalogs.set(file, new AnchorCatalog([...names]));
     return this.#catalogs.get(file)?.find(fragment);
   }

@@ -73,7 +73,8 @@ export function docusaurus(site: Site): Rules {
     const isIncluded = included.length > 0 ? matchGlobs(included) : () => true;
     for (const [original, version, path] of kind === "docs" ? versionsOf(site, options, folder) : [[folder, "", ""]]) {
       const plugin = `docusaurus-plugin-content-${kind}${id === "default" ? "" : `-${id}`}`;
-      const folders = [...(locale ? [joinPath(translations, locale, plugin, version)] : []), original];
+      const translated = joinPath(translations, locale ?? "en", plugin, version);
+      const folders = site.files.kind(translated) ? [translated, original] : [original];
       const start = joinRoute(root, path, "/");
       for (const one of folders) {
         const pages = site.addPages(one, (name, matter, file) => {

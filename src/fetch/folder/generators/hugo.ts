@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { addTo } from "../../../util/collections.js";
 import { at, type Data, entriesOf, isData, listOf, textOf, textsOf } from "./data.js";
-import { below, isBelow, joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
+import { below, escapeRegExp, isBelow, joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
 import { blank, githubSlug, idsIn, maskTag, termsIn } from "./syntax.js";
 import type { Page, Rules, Target } from "./types.js";
 
@@ -112,7 +112,11 @@ export function hugo(site: Site): Rules {
     const inBundle = (path: string): boolean =>
       path.length > folder.length && (isBundle(path) || inBundle(joinPath(path, "..")));
     const pages = site.addPages(folder, (name, matter, path) => {
-      if (name.endsWith("_content.gotmpl")) site.mayPublish(joinRoute(homeOf(ofFolder ?? main), prefix, name, "../"));
+      // A content adapter adds pages beside those that are there.
+      if (name.endsWith("_content.gotmpl")) {
+        const beside = [...site.files.entries(joinPath(path, ".."))].map(([one]) => escapeRegExp(posix.basename(one)));
+        site.mayPublish(joinRoute(homeOf(ofFolder ?? main), prefix, name, "../"), `(?!(${beside.join("|")})/).*`);
+      }
       if (!CONTENT_FILE.test(name)) return undefined;
       const suffix = posix.extname(stemOf(name)).slice(1).toLowerCase();
       const language = languages.has(suffix) ? suffix : (ofFolder ?? main);

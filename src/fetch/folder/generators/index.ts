@@ -60,6 +60,7 @@ export interface SiteFile {
 export class Sites {
   /** The projects whose rules are not known. */
   readonly others: Project[] = [];
+  readonly projects: readonly Project[] = [];
   readonly #files: FolderIndex;
   readonly #base: string;
   readonly #urls = new Map<string, string>();
@@ -72,6 +73,7 @@ export class Sites {
     if (generator === "none") return;
     const chosen = generator === undefined ? undefined : generatorNamed(generator);
     const projects = findProjects(files, given).filter((one) => !chosen || one.generator.name === chosen.name);
+    this.projects = projects;
     const opened = new Set<string>();
     for (const project of projects) {
       const key = `${project.generator.name} ${project.folder}`;

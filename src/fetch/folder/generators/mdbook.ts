@@ -29,7 +29,6 @@ export function mdbook(site: Site): Rules {
   // The summary's entry for a chapter that has been moved is reported, and the chapter is judged at its new place.
   const lost = new Set([...chapters].filter((path) => !site.has(path)).map((path) => posix.basename(path)));
   const isListed = (path: string): boolean => chapters.has(path) || path === summary || lost.has(posix.basename(path));
-  site.hasPlugins = preprocessors.length > 0;
   site.addPages(source, (name, _, path) => {
     const route = `${site.home}${stemOf(name).replace(/(^|\/)readme$/i, "$1index")}.html`;
     return name.endsWith(".md") ? { route, isHidden: !listsAll && !isListed(path) } : undefined;
@@ -48,7 +47,8 @@ export function mdbook(site: Site): Rules {
       if (file === summary) return site.has(chapter) ? { kind: "file", path: chapter } : site.atFile(chapter);
       // A link to README.md becomes README.html, although that chapter is index.html.
       const target = site.atRoute(path.replace(/\.md$/, ".html"), page);
-      return target.kind === "missing" && site.hasPlugins && path.includes("::") ? UNCHECKED : target;
+      // A preprocessor may resolve the path of a Rust item.
+      return target.kind === "missing" && preprocessors.length > 0 && path.includes("::") ? UNCHECKED : target;
     },
     // Before version 0.5, only ASCII letters were put in lower case, and smart punctuation was off.
     slugs: [

@@ -1,15 +1,19 @@
 import { posix } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { matchAny } from "../../../url/glob.js";
+import { placeholderOrigin } from "../../../url/mounts.js";
 import { addTo } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
 import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
+import { parseRedirects, parseTomlRedirects } from "../hosting/parse.js";
 import { at, COMPUTED, frontMatterOf, listOf, parseData, textOf } from "./data.js";
 import { readModule } from "./javascript.js";
 import type { Page, Router, Target } from "./types.js";
 
 export const UNCHECKED: Target = { kind: "unchecked" };
+const ORIGIN = placeholderOrigin(0);
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
 
@@ -163,7 +167,8 @@ export class Site {
   mayMatch(route: string): void {
     const fixed = /^[^[:*(]*/.exec(route)?.[0] ?? "";
     const ending = /\]([^\]]*\.(?!html)\w+)$/.exec(route)?.[1] ?? "";
-    this.mayPublish(fixed.replace(/\/$/, ""), fixed === route ? "/?" : `.*${escapeRegExp(ending)}`);
+    const rest = fixed.endsWith("/") && !ending ? "(/.*)?" : `.*${escapeRegExp(ending)}`;
+    this.mayPublish(fixed.replace(/\/$/, ""), fixed === route ? "/?" : rest);
   }
 
   /** The host's redirects keep old links alive. A rule for every path is that of an error page. */
@@ -173,12 +178,15 @@ export class Site {
       this.#hasHostRules ||= ["_redirects", "netlify.toml", "vercel.json"].some((name) =>
         this.has(joinPath(folder, name)),
       );
-      const rules = (name: string, key: string): unknown[] =>
-        ["redirects", "rewrites"].flatMap((list) =>
-          listOf(at(this.read(joinPath(folder, name)), list)).map((rule) => at(rule, key)),
-        );
-      const lines = this.text(joinPath(folder, "_redirects")).match(/^\/\S*(?!.* 404\b)(?=\s)/gm) ?? [];
-      for (const from of [...lines, ...rules("netlify.toml", "from"), ...rules("vercel.json", "source")])
+      const [netlify, vercel] = ["netlify.toml", "vercel.json"].map((name) => this.read(joinPath(folder, name)));
+      const rules = [
+        ...parseRedirects(this.text(joinPath(folder, "_redirects")), "netlify", ORIGIN, true).rules,
+        ...parseTomlRedirects(at(netlify, "redirects"), ORIGIN).rules,
+      ].filter(({ status }) => status < 400);
+      const routes = ["redirects", "rewrites"].flatMap((key) =>
+        listOf(at(vercel, key)).map((one) => at(one, "source")),
+      );
+      for (const from of [...rules.map((rule) => percentDecoded(rule.from)), ...routes])
         if (typeof from === "string" && /^\/[^:*(]/.test(from)) this.mayMatch(from);
     }
   }
