@@ -1,4 +1,4 @@
-export { audit, check, crawl, crawlUrls, diffCrawls, openCrawl } from "./api/crawl.js";
+export { audit, check, crawl, crawlUrls, diffCrawls, openCrawl, read } from "./api/crawl.js";
 export type { Diff, DiffFormatOptions, DiffOptions } from "./api/diff.js";
 export type {
   Audit,
@@ -10,7 +10,14 @@ export type {
   FixOptions,
   SaveFindingsOptions,
 } from "./api/findings.js";
-export type { AuditFilterOptions, AuditOptions, CheckOptions, CrawlOptions, FindingOptions } from "./api/options.js";
+export type {
+  AuditFilterOptions,
+  AuditOptions,
+  CheckOptions,
+  CrawlOptions,
+  FindingOptions,
+  ReadOptions,
+} from "./api/options.js";
 export { pages } from "./api/pages.js";
 export { checkRedirects, type RedirectOptions, type RedirectReport, type RedirectRow } from "./api/redirects.js";
 export type { SaveOptions, Site } from "./api/site.js";

@@ -1,7 +1,7 @@
 import type { Source } from "../fetch/source.js";
 import { CrawlStore } from "../store/crawl-store.js";
 import type { Diff, DiffOptions } from "./diff.js";
-import type { AuditOptions, CheckOptions, CrawlOptions } from "./options.js";
+import type { AuditOptions, CheckOptions, CrawlOptions, ReadOptions } from "./options.js";
 import { badSource, parseCall, type Start } from "./prepare.js";
 import { crawlSite, reportSite, siteOf } from "./run.js";
 import type { Site } from "./site.js";
@@ -42,6 +42,14 @@ export async function crawlUrls(start: Start, source: Source, options: CrawlOpti
   } finally {
     site.close();
   }
+}
+
+/**
+ * Resolves to the content of one page, PDF or text file as Markdown. `url` may be a path on the disk, and its fragment
+ * selects a section. No link is followed, and nothing is stored.
+ */
+export async function read(url: string | URL, options: ReadOptions = {}): Promise<string> {
+  return (await import("./read.js")).readMarkdown(String(url), await parseCall(options));
 }
 
 /** Opens a crawl file, finished or not, without using the network. A crawl may still be writing to it. */

@@ -222,3 +222,10 @@ export interface AuditOptions
   extends Omit<CrawlOptions, "format" | "source" | "facts">,
     Pick<CheckOptions, "format" | "source" | "externalFragments">,
     AuditFilterOptions {}
+
+/** The options of `read()`. */
+// biome-ignore format: the names fit three lines
+export type ReadOptions = Pick<CrawlOptions,
+  | "contentSelector" | "robots" | "timeout" | "retries" | "maxBody" | "header" | "hostHeader" | "cookies" | "cookieFile"
+  | "userAgent" | "resolve" | "http1" | "insecure" | "allowPrivate" | "render" | "browser" | "settle" | "sandbox"
+  | "signal" | "onNote">;

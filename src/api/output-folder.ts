@@ -1,5 +1,14 @@
 import { createHash } from "node:crypto";
-import { appendFileSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmdirSync,
+  unlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import type { Folder } from "../format/content/markdown-files.js";
@@ -98,10 +107,37 @@ function attempt<Result>(path: string, step: () => Result): Result {
   }
 }
 
-/** Writes files into a folder, and removes none. Each file is either unchanged or complete. */
+/** Whether a file is in the folder as an export wrote it. The manifest may have been edited, so its names are not trusted. */
+function isExported(root: string, name: string, manifest: Manifest): boolean {
+  const [path, entries] = [join(root, name), manifest.get(name)];
+  if (!entries || !name.endsWith(".md") || name.split(/[/\\]/).includes("..")) return false;
+  let sha256: string | undefined;
+  bestEffort(() => {
+    if (realpathSync(path) === join(realpathSync(root), name)) sha256 = hashOf(readFile(path) as string);
+  });
+  return entries.some((entry) => entry.sha256 === sha256);
+}
+
+/** Removes the files of pages that are gone or renamed, and the folders that this leaves empty. An edited file stays. */
+function removeObsolete(root: string, folder: Folder, manifest: Manifest, inputs: readonly Input[]): void {
+  const wanted = new Set(folder.files.map(({ name }) => name));
+  for (const [name, entries] of manifest) {
+    if (wanted.has(name) || !entries.every(({ url }) => folder.isObsolete(name, String(url)))) continue;
+    const path = join(root, name);
+    if (isExported(root, name, manifest) && !findInput(path, inputs)) {
+      attempt(path, () => unlinkSync(path));
+      bestEffort(() => {
+        for (let parent = dirname(name); parent !== "."; parent = dirname(parent)) rmdirSync(join(root, parent));
+      });
+    }
+    if (!existsSync(path)) manifest.delete(name);
+  }
+}
+
+/** Writes files into a folder, and removes those that it no longer needs. Each file is either unchanged or complete. */
 export async function writeFolder(
   root: string,
-  folder: Folder,
+  plan: (isExported: (name: string) => boolean) => Folder,
   read: readonly Input[],
   signal?: AbortSignal,
 ): Promise<void> {
@@ -109,6 +145,7 @@ export async function writeFolder(
   const inputs = read.filter(({ reads }) => !reads);
   const manifestPath = join(root, MANIFEST);
   const manifest = attempt(manifestPath, () => readManifest(manifestPath));
+  const folder = plan((name) => isExported(root, name, manifest));
   attempt(root, () => claimFiles(root, folder, manifest, inputs));
   for (const path of new Set([root, ...folder.files.map(({ name }) => dirname(join(root, name)))]))
     attempt(path, () => mkdirSync(path, { recursive: true }));
@@ -131,5 +168,6 @@ export async function writeFolder(
     await writeOutput(join(root, name), [text], inputs, { format: "markdown" });
     manifest.set(name, [entry]);
   }
+  removeObsolete(root, folder, manifest, inputs);
   await saveManifest();
 }

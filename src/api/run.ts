@@ -131,7 +131,7 @@ async function withRecoveryCopy(site: Site, hooks: JobHooks, writeOutput: () => 
 }
 
 /** A start URL without a scheme is tried with the likelier scheme, and with the other if the connection fails. */
-async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<CrawlResult> {
+export async function runWithFallback({ job, fallbackStart }: PreparedCrawl): Promise<CrawlResult> {
   if (fallbackStart === undefined) return runCrawl(job);
   const fallback = { ...job, info: { ...job.info, starts: [fallbackStart] } };
   const exposesLogin = fallbackStart.startsWith("http:") && hasLogin(job, [...job.info.starts, fallbackStart]);

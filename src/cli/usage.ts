@@ -124,6 +124,24 @@ Examples:
 Exit codes: 0 no errors, 1 errors, 2 wrong usage or a bad file, 3 could not start or is incomplete, 130 interrupted.`,
     load: async () => (await import("./check.js")).reportCommand("audit"),
   },
+  read: {
+    description: "Print one page, PDF or text file as Markdown, without the menus. A #fragment selects its section.",
+    arguments: [["<url>", "a URL (the scheme is optional) or a file"]],
+    help: {
+      contentSelector: "the elements that hold the content (default: found from the page)",
+      render: "run the page's scripts in Chrome or Chromium first",
+      header: "send this header to the URL's host",
+    },
+    examples: `
+Examples:
+  sitetrie read https://example.com/guide
+  sitetrie read https://example.com/guide#install    one section, with its subsections
+  sitetrie read manual.pdf#page=12
+  sitetrie read https://example.com/app --render -H "Cookie: session=…"
+
+Exit codes: 0 done, 2 wrong usage or no such file or section, 3 could not be read, 130 interrupted.`,
+    load: async () => (await import("./read.js")).readCommand,
+  },
   export: {
     description: "Write a stored crawl in any format, without using the network.",
     arguments: [["<file>", "a crawl file created with --db"]],
@@ -227,6 +245,7 @@ Commands:
   crawl <url|folder>     fetch every page once, and print the tree (the default)
   check <url|folder|md>  find broken links and #fragments, and fix them
   audit <url|folder|db>  find bad titles, canonicals, duplicates and more
+  read <url|file>        print a page, a PDF or a #section as Markdown
   export <db>            write a stored crawl as a list, a picture, HTML...
   search <db> <text>     find the pages that have these words
   path <db> <url>        show the clicks that lead to a URL
@@ -235,7 +254,6 @@ Commands:
   worker                 fetch pages for crawls that run on many machines
 
 Examples:
-  sitetrie example.com --max-pages 100   print the link tree
   sitetrie example.com --db site.db      store the crawl; run again to resume
   sitetrie export site.db -o site.html   an explorer that opens offline
   sitetrie check ./dist                  check a built site, without a server

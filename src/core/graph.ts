@@ -92,6 +92,8 @@ export interface Graph extends Redirects {
   kept(): KeptPage[];
   /** The stored pages from before the last refresh. One whose body is still the same has no `content`. */
   earlier(): KeptPage[];
+  /** It is what a filter left of a crawl, so a URL that it lacks may still be in the site. */
+  readonly isPart?: true;
   /** The PageRank of each node, if the file has it. */
   storedRanks?(): Float64Array | undefined;
   /** The nodes that the site's sitemaps list. */

@@ -39,6 +39,7 @@ export interface ListingContext {
 /** Returns the URLs that sitemaps or a folder list. They are stored, so that a resumed crawl has the same ones. */
 export async function listedUrls(context: ListingContext): Promise<IntList> {
   const { job, walk, writer, fetcher, signal } = context;
+  if (job.onePage) return new IntList();
   const { pages, scopes } = walk;
   const audit = job.info.options.audit === true;
   const sitemaps = job.hooks.source ? [] : walk.resolvedSeeds.filter((id) => mayBeSitemap(walk, id));

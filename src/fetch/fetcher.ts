@@ -23,6 +23,8 @@ export interface FetchJob {
   readonly cookies?: readonly InitialCookie[];
   /** The `localStorage` that the rendered pages of each origin start with. */
   readonly storage?: LocalStorage;
+  /** Only the start URL is wanted, so no folder or sitemap adds others. */
+  readonly onePage?: true;
 }
 
 /** The names are in lower case. */

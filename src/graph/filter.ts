@@ -89,6 +89,7 @@ export function filterGraph(graph: Graph, globs: Globs): Graph {
   return {
     info: graph.info,
     size: nodes.length,
+    isPart: true,
     find: (url) => numberOf(graph.find(url)),
     url: (node) => graph.url(nodes.get(node)),
     parent: (node) => numberOf(parents[nodes.get(node)]),

@@ -1,5 +1,6 @@
 import { isUnreadable } from "../core/documents.js";
-import { type Graph, mountsOf } from "../core/graph.js";
+import { type Graph, isVisited, mountsOf } from "../core/graph.js";
+import { withoutQuery } from "../core/origin.js";
 import { CAUSES, failureOf } from "./coverage.js";
 import { modelOf } from "./index.js";
 
@@ -68,4 +69,29 @@ export function doubtOfDocument(graph: Graph, node: number): Doubt {
   const cause = coverage.cause(end) ?? (hasFailed ? failureOf(graph, end) : undefined);
   if (!cause || cause === "excluded" || !("hides" in CAUSES[cause])) return doubtOf(graph, node);
   return coverage.isAccident(end, cause) ? "accident" : "closed";
+}
+
+/**
+ * Returns a test of whether a URL that an earlier export had, and that now has no content, is known to be gone. That
+ * export may be of another crawl, so a URL that this one lacks is only gone if it read all of the folder around it.
+ */
+export function goneTest(graph: Graph): (url: string) => boolean {
+  const { coverage, pages } = modelOf(graph);
+  const [gone, kept] = [new Set(graph.gone()), new Set(graph.kept().map(({ url }) => url))];
+  const hidden: string[] = graph.isPart || !graph.info.finished || coverage.sitemaps ? [""] : [];
+  for (let node = 0; node < graph.size && hidden.at(-1) !== ""; node++) {
+    const hides = coverage.hides(node);
+    if (hides) hidden.push(hides === "any" ? "" : withoutQuery(graph.url(node)));
+  }
+  const folders = graph.info.starts.flatMap((start) => {
+    const end = pages.destination(graph.find(start));
+    return /^[^?]*\/(?=(index\.\w+)?$)/.exec(end < 0 ? "" : graph.url(end))?.[0] ?? [];
+  });
+  return (url) => {
+    if (gone.has(url) || kept.has(url)) return gone.has(url);
+    const node = graph.find(url);
+    if (node >= 0) return isVisited(graph, node) && !graph.external(node) && !doubtOfDocument(graph, node);
+    const isBelow = (folder: string): boolean => url.startsWith(folder);
+    return folders.some(isBelow) && !hidden.some(isBelow);
+  };
 }

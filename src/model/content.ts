@@ -34,7 +34,7 @@ export function earlierVersions(graph: Graph): Version[] {
   });
 }
 
-const htmlOf = ({ url, facts, content }: Version): HtmlPage => ({
+export const htmlOf = ({ url, facts, content }: Version): HtmlPage => ({
   url,
   html: content ? decodeBytes(inflateContent(content(), url), facts.document ? undefined : facts.encoding) : "",
 });

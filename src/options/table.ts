@@ -6,7 +6,8 @@ import { GENERATOR_NAMES } from "./folders.js";
 import { hostHeaders } from "./host-headers.js";
 import * as is from "./values.js";
 
-export type CommandName = "crawl" | "check" | "audit" | "export" | "path" | "search" | "diff" | "redirects" | "worker";
+export type CommandName =
+  "crawl" | "check" | "audit" | "read" | "export" | "path" | "search" | "diff" | "redirects" | "worker";
 
 export type Section =
   "output" | "content" | "findings" | "scope" | "file" | "requests" | "render" | "cluster" | "general" | "search";
@@ -70,6 +71,7 @@ const CONCURRENCY = 8;
 /** The commands that crawl a site, that make requests, that write a graph, and that write findings. */
 const CRAWLS = ["crawl", "check", "audit"] as const;
 const REQUESTS = [...CRAWLS, "redirects"] as const;
+const FETCHES = [...REQUESTS, "read"] as const;
 const GRAPHS = ["crawl", "export"] as const;
 const FINDINGS = ["check", "audit", "export"] as const;
 
@@ -112,7 +114,7 @@ export const OPTIONS = {
     content: { flag: "--content", commands: CRAWLS, parse: is.boolean, default: false, stored: "fixed", inherited: true,
       worker: "from-crawl",
       help: "keep each page, PDF and text file, for search and the formats pages, chunks, markdown, llms and llms-full" },
-    contentSelector: { flag: "--content-selector <css>", commands: [...CRAWLS, "export"], parse: is.text,
+    contentSelector: { flag: "--content-selector <css>", commands: [...CRAWLS, "export", "read"], parse: is.text,
       stored: "adjustable", inherited: true, formatting: true, local: true,
       help: "the elements that hold a page's content (default: found by comparing the pages)" },
     extract: { flag: "--extract <name=css[@attr]>", commands: CRAWLS, parse: fields, default: [], repeatable: true,
@@ -202,7 +204,7 @@ export const OPTIONS = {
       help: "how long --cache keeps a response, such as 12h or 2w" },
     sitemap: { flag: "--sitemap", commands: CRAWLS, parse: is.boolean, default: false, stored: "adjustable",
       local: true, help: "also visit the pages that sitemaps list" },
-    robots: { flag: "--no-robots", commands: REQUESTS, parse: is.boolean, default: true, stored: "fixed",
+    robots: { flag: "--no-robots", commands: FETCHES, parse: is.boolean, default: true, stored: "fixed",
       worker: "from-crawl", help: "ignore robots.txt" },
   }),
   ...section("file", {
@@ -223,10 +225,10 @@ export const OPTIONS = {
       help: "worker threads (default: chosen from the cores and the workload)" },
     rateLimit: { flag: "--rate-limit <n>", commands: REQUESTS, parse: is.rate, default: Infinity, worker: "from-crawl",
       local: true, help: "requests per second per host" },
-    timeout: { flag: "--timeout <time>", commands: REQUESTS, parse: is.duration, default: "30s",
+    timeout: { flag: "--timeout <time>", commands: FETCHES, parse: is.duration, default: "30s",
       defaultFor: ({ source }) => (source ? is.MAX_TIMER_MS : undefined), worker: "from-crawl", local: { max: "2m" },
       help: "time limit for one request, including its body" },
-    retries: { flag: "--retries <n>", commands: REQUESTS, parse: is.integer(0, 100), default: 2,
+    retries: { flag: "--retries <n>", commands: FETCHES, parse: is.integer(0, 100), default: 2,
       defaultFor: ({ source }) => (source ? 0 : undefined), worker: "from-crawl", local: { max: 5 },
       help: "retries after a temporary failure" },
     outageWait: { flag: "--outage-wait <time>", commands: REQUESTS, parse: is.durationOrZero, default: "30s",
@@ -234,47 +236,47 @@ export const OPTIONS = {
     deadHost: { flag: "--dead-host <name>", commands: REQUESTS, parse: is.listOf(is.hostname), default: [],
       repeatable: true, worker: "from-crawl", local: true,
       help: "do not wait for this host, and record its URLs as they fail" },
-    maxBody: { flag: "--max-body <size>", commands: REQUESTS, parse: is.size, default: "64MB", worker: "from-crawl",
+    maxBody: { flag: "--max-body <size>", commands: FETCHES, parse: is.size, default: "64MB", worker: "from-crawl",
       local: { max: "64MB" }, help: "read at most this much of a page, after decompression" },
-    header: { flag: "-H, --header <'Name: value'>", commands: REQUESTS, parse: is.headers, default: [],
+    header: { flag: "-H, --header <'Name: value'>", commands: FETCHES, parse: is.headers, default: [],
       repeatable: true, secret: true, worker: "from-crawl", help: "send this header to in-scope hosts" },
-    hostHeader: { flag: "--host-header <'HOST=Name: value'>", commands: REQUESTS, parse: hostHeaders, default: [],
+    hostHeader: { flag: "--host-header <'HOST=Name: value'>", commands: FETCHES, parse: hostHeaders, default: [],
       repeatable: true, secret: true, worker: "from-crawl",
       help: "send this header to one host only, in scope or not" },
-    cookies: { flag: "--no-cookies", commands: REQUESTS, parse: is.boolean, default: true, worker: "from-crawl",
+    cookies: { flag: "--no-cookies", commands: FETCHES, parse: is.boolean, default: true, worker: "from-crawl",
       help: "do not keep the cookies that sites set" },
-    cookieFile: { flag: "--cookie-file <file>", commands: REQUESTS, parse: is.text,
+    cookieFile: { flag: "--cookie-file <file>", commands: FETCHES, parse: is.text,
       help: "start with the cookies of a Netscape cookies.txt or a Playwright storage state" },
     followLogout: { flag: "--follow-logout", commands: REQUESTS, parse: is.boolean, default: false,
       worker: "from-crawl", help: "follow logout links although a cookie or login was given" },
     followActions: { flag: "--follow-actions", commands: REQUESTS, parse: is.boolean, default: false,
       worker: "from-crawl",
       help: "follow links that act on the account, such as a delete link, although a cookie or login was given" },
-    userAgent: { flag: "--user-agent <text>", commands: REQUESTS, parse: is.headerValue,
+    userAgent: { flag: "--user-agent <text>", commands: FETCHES, parse: is.headerValue,
       default: `Mozilla/5.0 (compatible; sitetrie/${VERSION})`, worker: "from-crawl", help: "the User-Agent header" },
-    resolve: { flag: "--resolve <host=address>", commands: REQUESTS, parse: is.addresses, default: [], repeatable: true,
+    resolve: { flag: "--resolve <host=address>", commands: FETCHES, parse: is.addresses, default: [], repeatable: true,
       worker: "from-crawl", help: "connect to this address instead of asking DNS" },
-    http1: { flag: "--http1", commands: REQUESTS, parse: is.boolean, default: false, worker: "from-crawl", local: true,
+    http1: { flag: "--http1", commands: FETCHES, parse: is.boolean, default: false, worker: "from-crawl", local: true,
       help: "use only HTTP/1.1" },
     http2: { flag: "--http2", commands: REQUESTS, parse: is.boolean, default: false, worker: "from-crawl",
       help: "stay on HTTP/2 when HTTP/1.1 would save CPU" },
-    insecure: { flag: "--insecure", commands: REQUESTS, parse: is.boolean, default: false, worker: "from-crawl",
+    insecure: { flag: "--insecure", commands: FETCHES, parse: is.boolean, default: false, worker: "from-crawl",
       help: "accept any TLS certificate" },
-    allowPrivate: { flag: "--allow-private", commands: REQUESTS, parse: is.boolean, default: false,
+    allowPrivate: { flag: "--allow-private", commands: FETCHES, parse: is.boolean, default: false,
       worker: "from-crawl", help: "let a public site lead to private addresses" },
     privateRanges: { flag: "--private-ranges <cidr>", commands: REQUESTS, parse: is.listOf(is.range), repeatable: true,
       worker: "from-crawl", help: "the addresses that count as private, instead of the standard ones" },
   }),
   ...section("render", {
-    render: { flag: "--render", commands: CRAWLS, parse: is.boolean, default: false, stored: "fixed",
+    render: { flag: "--render", commands: [...CRAWLS, "read"], parse: is.boolean, default: false, stored: "fixed",
       worker: "from-crawl", help: "run each page's scripts in Chrome or Chromium, and read the links they write" },
-    browser: { flag: "--browser <path>", commands: [...CRAWLS, "worker"], parse: is.text, worker: "locally",
+    browser: { flag: "--browser <path>", commands: [...CRAWLS, "worker", "read"], parse: is.text, worker: "locally",
       help: "the browser for --render (default: an installed one)" },
-    settle: { flag: "--settle <time>", commands: CRAWLS, parse: is.duration, default: "10s", worker: "from-crawl",
+    settle: { flag: "--settle <time>", commands: [...CRAWLS, "read"], parse: is.duration, default: "10s", worker: "from-crawl",
       help: "the longest time for a rendered page to load, and to be scrolled and clicked" },
-    click: { flag: "--click <css>", commands: CRAWLS, parse: is.listOf(is.text), default: [], repeatable: true,
+    click: { flag: "--click <css>", commands: [...CRAWLS, "read"], parse: is.listOf(is.text), default: [], repeatable: true,
       stored: "fixed", worker: "from-crawl", help: "with --render, click each match until nothing new appears" },
-    sandbox: { flag: "--no-sandbox", commands: [...CRAWLS, "worker"], parse: is.boolean, default: true,
+    sandbox: { flag: "--no-sandbox", commands: [...CRAWLS, "worker", "read"], parse: is.boolean, default: true,
       worker: "locally", help: "run the browser without its sandbox, where it cannot have one" },
   }),
   ...section("cluster", {
@@ -290,7 +292,7 @@ export const OPTIONS = {
       help: "read options from a JSON file; flags override it" },
     localConfig: { flag: "--no-local-config", commands: [...CRAWLS, "export"], parse: is.boolean,
       help: "do not read the repository's sitetrie.json and .lycheeignore" },
-    quiet: { flag: "-q, --quiet", commands: [...REQUESTS, "export", "path", "search", "diff", "worker"],
+    quiet: { flag: "-q, --quiet", commands: [...FETCHES, "export", "path", "search", "diff", "worker"],
       parse: is.boolean, help: "print only errors on stderr" },
     verbose: { flag: "-v, --verbose", commands: [...CRAWLS, "export"], parse: is.boolean, local: true,
       help: "print each node on stderr once it is final" },

@@ -97,6 +97,7 @@ test.each([
   expect(await sitetrie(["diff", "few.db", "all.db"], 1)).toContain("/p599");
   writeFileSync(join(cwd, "map.csv"), `old,new\n${site.origin}/p1,/p2\n`);
   expect(await sitetrie(["redirects", "map.csv"], 1)).toContain("not-redirected");
+  expect(await sitetrie(["read", article.origin])).toContain("# Kettles");
   expect(await sitetrie(["search", "article.db", "kettles"])).toContain("Tea");
   expect(await sitetrie([article.origin, "--extract", "price=.price", "-f", "csv"])).toContain("5 €");
   const documents = await serve({ "/": ["/a", "/b"], "/a": saying("Descale"), "/b": typed("text/markdown", "Rinse") });

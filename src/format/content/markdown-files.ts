@@ -1,6 +1,7 @@
 import type { LinkMapper } from "../../content/index.js";
 import type { Graph } from "../../core/graph.js";
 import { originOf } from "../../core/origin.js";
+import { goneTest } from "../../model/absence.js";
 import { StoredPages } from "../../model/content.js";
 import { modelOf } from "../../model/index.js";
 import { publicationOf } from "../../model/published.js";
@@ -22,6 +23,8 @@ type Names = ReadonlyMap<string, string>;
 
 /** The files of a format that writes a folder. Their names are relative, and known before any is written. */
 export interface Folder {
+  /** Whether the page of an earlier file is gone, or now has another name. */
+  isObsolete(name: string, url: string): boolean;
   readonly files: readonly { readonly name: string; readonly url: string }[];
   /** The text of each file, in the order of `files`. Before the first, it yields undefined wherever its reader may pause. */
   readonly texts: Iterable<string | undefined>;
@@ -85,13 +88,22 @@ function changedOrRenamed(graph: Graph, stored: StoredPages, names: Names, origi
   return all.filter((page) => changed.has(page) || earlier.get(stored.url(page)) !== names.get(stored.url(page)));
 }
 
-export function markdownFiles(graph: Graph, options: FormatOptions): Folder {
+/**
+ * `isExported` says whether the folder has a file as an export left it. With `changed`, such files are made again too,
+ * because a link or a fragment in an unchanged page follows the page that it leads to.
+ */
+export function markdownFiles(graph: Graph, options: FormatOptions, isExported: (name: string) => boolean): Folder {
   const stored = new StoredPages(graph, options.contentSelector);
   const urls = stored.select().map((page) => stored.url(page));
   const origin = originOf(urls[0] ?? "");
   const names = fileNames(urls, origin);
   const nameOf = (url: string) => names.get(url) as string;
-  const pages = options.changed ? changedOrRenamed(graph, stored, names, origin) : stored.select();
+  const changed = options.changed ? new Set(changedOrRenamed(graph, stored, names, origin)) : undefined;
+  const pages = stored.select().filter((page) => !changed || changed.has(page) || isExported(nameOf(urls[page])));
+  const isGone = goneTest(graph);
+  const written = new Set(pages.map((page) => urls[page]));
+  const isObsolete = (name: string, url: string): boolean =>
+    names.has(url) ? written.has(url) && nameOf(url) !== name : isGone(url);
   const mapperFor = linkMappers(graph, names);
   // A fragment depends on the headings of a page that may come later, so all texts are made before any is finished.
   function* texts(): Generator<string | undefined> {
@@ -109,5 +121,5 @@ export function markdownFiles(graph: Graph, options: FormatOptions): Folder {
       spool.close();
     }
   }
-  return { files: pages.map((page) => ({ name: nameOf(urls[page]), url: urls[page] })), texts: texts() };
+  return { files: pages.map((page) => ({ name: nameOf(urls[page]), url: urls[page] })), texts: texts(), isObsolete };
 }
