@@ -228,4 +228,4 @@ export interface AuditOptions
 export type ReadOptions = Pick<CrawlOptions,
   | "contentSelector" | "robots" | "timeout" | "retries" | "maxBody" | "header" | "hostHeader" | "cookies" | "cookieFile"
   | "userAgent" | "resolve" | "http1" | "insecure" | "allowPrivate" | "render" | "browser" | "settle" | "sandbox"
-  | "signal" | "onNote">;
+  | "click" | "signal" | "onNote">;

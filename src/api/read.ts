@@ -15,6 +15,7 @@ import { modelOf } from "../model/index.js";
 import { pickOptions } from "../options/resolve.js";
 import { withoutLogin } from "../url/address.js";
 import { placeholderOrigin } from "../url/mounts.js";
+import { splitRoute } from "../url/routes.js";
 import { bestEffort } from "../util/file-errors.js";
 import { type ParsedCall, prepareCrawl } from "./prepare.js";
 import { runWithFallback } from "./run.js";
@@ -56,9 +57,9 @@ async function fetchPage(
     input: { ...pickOptions(input, (spec) => spec.commands?.includes("read")), ...limits },
     hooks: { signal: hooks.signal, headerFor: hooks.headerFor, onNote, follow },
   };
-  const { job, fallbackStart } = await prepareCrawl(file ? onDisk(file) : target, call, "crawl");
+  const { job, fallbackStart } = await prepareCrawl((file ? onDisk(file) : target) + route, call, "crawl");
   const info = { ...job.info, options: { ...job.info.options, ...(folders && { folders }) } };
-  return runWithFallback({ job: { ...job, info, onePage: { route } }, fallbackStart });
+  return runWithFallback({ job: { ...job, info, onePage: true }, fallbackStart });
 }
 
 function isLoginPage(graph: Graph, node: number): boolean {
@@ -106,8 +107,8 @@ function markdownOf(graph: Graph, node: number, shown: string, anchor: string, {
   const sections = new PageSections(content, toFileUrl);
   const found = sections.at(anchor);
   if (found.length > 0) return joinSections(found);
-  // A browser goes to the top of the page for this one.
-  if (anchor.toLowerCase() === "top") return markdown;
+  // A browser goes to the top of the page for `#top`. In an app other than docsify, `?id=` selects what is shown.
+  if (anchor.toLowerCase() === "top" || /#.*[?&]id=/.test(graph.url(node))) return markdown;
   throw unknownAnchor(shown, anchor, sections);
 }
 
@@ -117,10 +118,9 @@ function parseTarget(text: string): { target: string; route: string; anchor: str
   const ends = [text.length, text.lastIndexOf("#")];
   const end = ends.find((at) => at > 0 && fileOf(text.slice(0, at))) ?? `${text}#`.indexOf("#");
   const [target, fragment] = [text.slice(0, end), text.slice(end + 1)];
-  if (/^[/!]/.test(fragment))
-    return { target, route: `#${fragment}`, anchor: /(?:[?&]id=|#)([^&]*)/.exec(fragment)?.[1] ?? "" };
+  const [{ route }, { anchor = "" }] = [false, true].map((isDocsify) => splitRoute(fragment, [], isDocsify));
   // What follows `:~:` is for the browser, and a PDF viewer takes more parameters after the page.
-  return { target, route: "", anchor: fragment.replace(/:~:.*/s, "").replace(/^(page=\d+)&.*/s, "$1") };
+  return { target, route, anchor: anchor.replace(/:~:.*/s, "").replace(/^(page=\d+)&.*/s, "$1") };
 }
 
 /** Implements `read` for options that are already parsed. */

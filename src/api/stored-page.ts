@@ -33,9 +33,9 @@ export class PageLookup {
     this.#kept = new Map(graph.kept().flatMap((page) => (page.content ? [[page.url, page]] : [])));
   }
 
-  /** `text` is a URL or a path. Its fragment is ignored. */
+  /** `text` is a URL or a path. Its anchor is ignored, also where that is the `?id=` of a route. */
   page(text: string): StoredPage | undefined {
-    const version = this.#find(text.split("#")[0]);
+    const version = this.#find(text) ?? this.#find(text.replace(/(#[/!].*)[?&]id=[^&]*$/, "$1"));
     if (!version) return undefined;
     const { title, fields = "{}", change = "new" } = version.facts;
     const content = this.#stored.contentOf(version);

@@ -25,9 +25,15 @@ export interface Section {
 /** Each link repeats the page's base URL. Past this much Markdown, the sections of a page get no more links. */
 const MAX_LINKED_LENGTH = 64_000_000;
 
+/** docsify's headings link to their own route, with the anchor as `?id=`. */
+export const isDocsify = (html: string): boolean => /<a href="#\/[^"?]{0,999}\?id=[^"]{1,999}" data-id=/.test(html);
+
 /** Returns the URL that cites a section. */
-export const sectionUrl = (url: string, anchor: string | undefined): string =>
-  anchor === undefined ? url : url + new URL(`http://h/#${anchor}`).hash;
+export function sectionUrl(url: string, anchor: string | undefined, inDocsify = false): string {
+  if (anchor === undefined) return url;
+  if (!inDocsify) return url + new URL(`http://h/#${anchor}`).hash;
+  return `${url}${url.includes("#") ? "" : "#/"}${/#.*\?/.test(url) ? "&" : "?"}id=${encodeURIComponent(anchor)}`;
+}
 
 /** Returns the Markdown of sections that follow each other. */
 export const joinSections = (sections: readonly Section[]): string =>
