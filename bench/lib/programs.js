@@ -19,6 +19,8 @@ const PACKAGES = {
   "postgresql-doc-15": `${POSTGRES_DOCS}/index.html`,
   "python3.11-doc": `${PYTHON_DOCS}/index.html`,
   "redis-server": "/usr/bin/redis-server",
+  "chromium-headless-shell": "/usr/bin/chromium-headless-shell",
+  python3: "/usr/bin/python3",
   curl: "/usr/bin/curl",
   openssl: "/usr/bin/openssl",
   time: "/usr/bin/time",
@@ -71,6 +73,20 @@ export async function measure(command, { exits = [0], output = "/dev/null" } = {
   if (!exits.includes(code)) throw new Error(`${command.join(" ")} ended with ${code}: ${stderr}`);
   const [user, system, kilobytes] = readFileSync(report, "utf8").trim().split(" ").map(Number);
   return { wall, cpu: user + system, mb: kilobytes / 1024, code, stderr };
+}
+
+/** 36 is PR_SET_CHILD_SUBREAPER, which makes this the parent of every orphan below it. */
+const REAPER = `import ctypes, os, subprocess, sys
+ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
+code = subprocess.call(sys.argv[1:])
+try:
+    while True: os.wait()
+except ChildProcessError: sys.exit(code)`;
+
+/** Like `measure`, but also counts the processes that outlive their parents, as those of a killed browser do. */
+export function measureTree(command, options) {
+  need("python3");
+  return measure(["/usr/bin/python3", "-c", REAPER, ...command], options);
 }
 
 export const sitetrie = (...args) => [process.execPath, BIN, ...args];

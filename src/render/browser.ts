@@ -4,18 +4,19 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import type { Browser, ConnectOverCDPTransport } from "playwright-core";
 import { assetUrl } from "../assets.js";
-import { fatalErrorOf, SitetrieError } from "../core/errors.js";
+import { SitetrieError } from "../core/errors.js";
 import { ignore, messageOf } from "../util/errors.js";
+import { Connection, withTimeout } from "./devtools.js";
 
-const START_TIMEOUT_MS = 60_000;
 const MAX_LOG_LENGTH = 8192;
 
 const DISABLED_FEATURES = [
   ["HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LocalNetworkAccessChecks"],
   ["MediaRouter", "OptimizationHints", "Translate", "AimEnabled", "LensOverlay"],
-  // Each page has its own window, for which these would start three more processes: a quarter of all the work.
+  // These would replace a tab's frame, or its whole process, for each page.
+  ["RenderDocument", "ProactivelySwapBrowsingInstance", "PaintHolding"],
+  // Each tab has its own window, for which these would start three more processes.
   ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIReloadButton", "InitialWebUI"],
   ["PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"],
 ];
@@ -64,7 +65,7 @@ export interface LaunchOptions {
 
 /** A browser process, which may still be starting. */
 export interface BrowserProcess {
-  readonly ready: Promise<Browser>;
+  readonly ready: Promise<Connection>;
   /** It is false once the browser has exited or has been told to stop. */
   readonly alive: boolean;
   /** Resolves when the browser's processes and its folder are gone. */
@@ -79,6 +80,7 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
   const folder = resolve(tmpdir(), `sitetrie-${randomBytes(5).toString("hex")}`);
   const flags = [
     ...FLAGS,
+    ...(process.env.XFLAGS?.split(" ") ?? []),
     `--user-data-dir=${join(folder, "profile")}`,
     `--proxy-server=http=nowhere.invalid:80;https=nowhere.invalid:80;socks=http://127.0.0.1:${tunnelPort}`,
     // As root, Chromium refuses to start with a sandbox.
@@ -101,14 +103,14 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
     log = (log + text).slice(-MAX_LOG_LENGTH);
   });
   let alive = true;
-  const transport = pipeTransport(supervisor.stdio[3] as Writable, supervisor.stdio[4] as Readable);
+  const connection = new Connection(supervisor.stdio[3] as Writable, supervisor.stdio[4] as Readable);
   const exited = new Promise<void>((onExited) => {
     const onExit = (error?: unknown): void => {
       if (error instanceof Error) log += error.message;
       alive = false;
-      transport.onclose?.();
       // A stray process may hold the pipes open. Output from before the exit is read in this turn of the event loop.
       setImmediate(() => {
+        connection.close();
         for (const stream of supervisor.stdio) stream?.destroy();
         onExited();
       });
@@ -121,16 +123,13 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
     return exited;
   };
 
-  async function connect(): Promise<Browser> {
+  async function connect(): Promise<Connection> {
     try {
-      const { chromium } = await import("playwright-core");
-      if (!alive) throw new Error("it exited immediately");
-      return await chromium.connectOverCDP(transport, { artifactsDir: folder, timeout: START_TIMEOUT_MS });
+      await withTimeout(connection.browser.send("Browser.getVersion"));
+      return connection;
     } catch (error) {
       const ended = !alive;
       await stop();
-      const fatal = fatalErrorOf(error);
-      if (fatal) throw fatal;
       if (sandbox && /sandbox|namespace/i.test(log)) throw sandboxFailure(path);
       throw startFailure(path, log, ended ? "it exited immediately" : messageOf(error));
     }
@@ -143,27 +142,6 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
     },
     stop,
   };
-}
-
-/** The DevTools protocol over a pair of pipes: each message is JSON, and ends with a zero byte. */
-function pipeTransport(commands: Writable, responses: Readable): ConnectOverCDPTransport {
-  const transport: ConnectOverCDPTransport = {
-    send(message) {
-      // The browser may have exited before `onclose` was set.
-      if (commands.destroyed) setImmediate(() => transport.onclose?.());
-      else commands.write(`${JSON.stringify(message)}\0`);
-    },
-    close: () => void commands.destroy(),
-  };
-  let partial = "";
-  responses.setEncoding("utf8").on("data", (text: string) => {
-    const messages = text.split("\0");
-    messages[0] = partial + messages[0];
-    partial = messages.pop() ?? "";
-    // Each message gets its own turn of the event loop, so that the code awaiting one runs before the next arrives.
-    for (const message of messages) setImmediate(() => transport.onmessage?.(JSON.parse(message)));
-  });
-  return transport;
 }
 
 function sandboxFailure(path: string): SitetrieError {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { SitetrieError } from "../core/errors.js";
 import { withoutQuery } from "../core/origin.js";
 import { fragmentOf, splitRoute } from "../url/routes.js";
 import type { ScriptState } from "./page-hooks.js";
@@ -20,6 +21,8 @@ export interface LoadedPage {
   scriptState(): Promise<ScriptState>;
   /** Whether a script has sent the reader to another document. */
   hasLeft(): boolean;
+  /** Lets the browser render frames. Returns false if it does so already. */
+  show(): Promise<boolean>;
   goBack(): Promise<unknown>;
 }
 
@@ -66,6 +69,7 @@ export class Explorer {
       if (this.#scrolls || click.length > 0) {
         if (!isStarted) {
           this.#page.traffic.isExplored = isStarted = true;
+          await this.#page.show();
           this.dom = await this.#page.call("explore");
         }
         if (!(await this.#act())) return "growing";
@@ -103,6 +107,10 @@ export class Explorer {
     const page = this.#page;
     for (let at = this.#spent.length - 1; at >= 0; at--) {
       const controls = await page.call("controls", this.#settings.click[at]);
+      if (!controls) {
+        const cause = `--click ${JSON.stringify(this.#settings.click[at])} is not a selector that the browser knows.`;
+        throw new SitetrieError("BAD_OPTION", `${cause} Use standard CSS, as in "button.more".`);
+      }
       const control = controls.find((one) => !this.#spent[at].has(one.key) && this.#settings.mayClick(one));
       if (!control) continue;
       const before = this.dom;

@@ -2,12 +2,12 @@
 
 // Only the DOM types that they need are declared, because the full library would replace Node's types in every file.
 interface Root {
+  querySelector(selector: string): PageElement | null;
   querySelectorAll(selector: string): Iterable<PageElement>;
 }
 interface PageElement extends PageNode, Root {
   readonly localName: string;
   readonly namespaceURI: string | null;
-  readonly attributes: Iterable<{ name: string; value: string }>;
   readonly shadowRoot: Root | null;
 }
 interface PageNode {
@@ -24,6 +24,7 @@ interface StyleElement extends PageElement {
 declare const Element: {
   prototype: PageElement & {
     getAttribute(name: string): string | null;
+    getAttributeNames(): string[];
     setAttribute(name: string, value: string): void;
     closest(selector: string): PageElement | null;
   };
@@ -90,12 +91,13 @@ export function serializeDom(maxLength: number, mark: string): string {
 /**
  * Serialises the elements of the document and of its open shadow roots as a flat list of HTML tags. They are not
  * nested, because scripts can build trees that no parser would, such as a link inside a `<select>`, and parsing those
- * would lose links.
+ * would lose links. Only a check and the facts need the text of links.
  */
-export function snapshot(maxLength: number): Snapshot {
+export function snapshot(maxLength: number, withText: boolean): Snapshot {
   // A form's fields shadow its properties of the same name.
   const get = <Key extends keyof PageElement>(element: PageElement, key: Key): PageElement[Key] =>
     Reflect.get(Element.prototype, key, element);
+  const shadowOf = Object.getOwnPropertyDescriptor(Element.prototype, "shadowRoot")?.get as () => Root | null;
   const unicode = /^utf/i.test(document.characterSet);
   const code = (char: string): number => char.codePointAt(0) ?? 0;
   // Any other encoding gets ASCII markup. The parser is still told its name, since it decides how a query is escaped.
@@ -131,20 +133,30 @@ export function snapshot(maxLength: number): Snapshot {
   const NAMED = 'slot, [title]:not([title=""]), [aria-label]:not([aria-label=""]), [aria-labelledby]';
   const needsNoText = (link: PageElement): boolean =>
     Element.prototype.closest.call(link, `:is(${HIDDEN}):not(html, body)`) !== null ||
-    [...link.querySelectorAll(NAMED)].length > 0;
+    link.querySelector(NAMED) !== null;
 
   const IGNORE = "data-sitetrie-ignore";
   let markup = `<title>${text(document.title)}</title>`;
+  const PLAIN = ":is(span, div, p, li, ul, dl, dt, dd, tr, td, th, pre, code, em, strong, b, i)";
+  const MATTERS = `:not(${PLAIN}), [id], [*|href], [style], [src]`;
   function write(root: Root, hostIgnored: boolean): void {
+    // Most elements only carry text, and reading their attributes would take most of the time.
+    const [wanted, inIgnored] = [MATTERS, `[${IGNORE}], [${IGNORE}] *`].map(
+      (one) => new Set(root.querySelectorAll(one)),
+    );
     for (const element of root.querySelectorAll("*")) {
+      const shadow = shadowOf.call(element);
+      if (!shadow && !wanted.has(element)) continue;
       if (markup.length > maxLength) return;
       const local = get(element, "localName");
       const name = local === "frame" ? "iframe" : /^(frameset|plaintext)$|^[^a-z]/i.test(local) ? "span" : local;
       let attributes = "";
-      for (const { name, value } of get(element, "attributes")) attributes += ` ${name}="${text(value)}"`;
-      const content = name === "style" ? css(rules(element as StyleElement)) : name === "a" ? textOfLink(element) : "";
-      if (name === "a" && attributes && needsNoText(element)) attributes += " hidden";
-      const ignored = hostIgnored || Element.prototype.closest.call(element, `[${IGNORE}]`) !== null;
+      for (const one of Element.prototype.getAttributeNames.call(element))
+        attributes += ` ${one}="${text(Element.prototype.getAttribute.call(element, one) ?? "")}"`;
+      const content =
+        name === "style" ? css(rules(element as StyleElement)) : name === "a" && withText ? textOfLink(element) : "";
+      if (name === "a" && withText && attributes && needsNoText(element)) attributes += " hidden";
+      const ignored = hostIgnored || inIgnored.has(element);
       if (ignored && (attributes || content)) attributes += ` ${IGNORE}`;
       // A canonical only counts before the body.
       let tag = attributes || content || name === "body" ? `<${name}${attributes}>${content}</${name}>` : "";
@@ -152,7 +164,6 @@ export function snapshot(maxLength: number): Snapshot {
       // In a shadow root, these elements do not apply to the page.
       const inert = root !== document && /^(base|link|meta)$/.test(name);
       markup += inert ? `<template shadowrootmode="open">${tag}</template>` : tag;
-      const shadow = get(element, "shadowRoot");
       if (shadow) write(shadow, ignored);
     }
   }

@@ -49,7 +49,11 @@ export const openRenderer: Renderer = async (transport, job, context) => {
   const jobs = new RenderJobs(job, context, relay);
   const tunnel = await openTunnel(relay.dialer, () => jobs.anyPublic);
   const tabs = Math.min(TABS_PER_CORE * availableParallelism(), MAX_TABS);
-  const pool = new TabPool({ path, sandbox: options.sandbox, tunnelPort: tunnel.port }, { ...options, keepsDom }, tabs);
+  const pool = new TabPool(
+    { path, sandbox: options.sandbox, tunnelPort: tunnel.port },
+    { ...options, keepsDom, withText: http.extract.detail },
+    tabs,
+  );
   const missingRoutes = new MissingRoutes(pool);
   const [logUnsettled, logFailed] = [1, 2].map(() => throttledLogger(context.notify));
   /** The documents of apps, so that their routes need no request. */

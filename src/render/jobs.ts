@@ -13,10 +13,10 @@ import { throttledLogger } from "../util/throttled-logger.js";
 import { browserCookies, nameOf } from "./cookies.js";
 import { placeOf } from "./explore.js";
 import { contentTypeOf } from "./live-page.js";
+import type { RenderJob } from "./page-load.js";
 import type { Control } from "./page-reader.js";
 import { type BufferedResponse, MAX_BODY_BYTES, type PageRequest, type Relay } from "./relay.js";
 import { MAY_NAME_ROUTE } from "./route-links.js";
-import type { RenderJob } from "./tab.js";
 
 /** A page may read with a POST, as GraphQL does, but never with one of these. */
 const CHANGING_METHODS = new Set(["PUT", "PATCH", "DELETE"]);

@@ -1,8 +1,8 @@
 import { withoutRoute } from "../url/routes.js";
 import { ignore } from "../util/errors.js";
 import { LruCache } from "../util/lru-cache.js";
+import type { RenderJob } from "./page-load.js";
 import type { View } from "./page-reader.js";
-import type { RenderJob } from "./tab.js";
 import type { TabPool } from "./tab-pool.js";
 
 const MADE_UP = "sitetrie-no-such-route";

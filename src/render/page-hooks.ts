@@ -8,6 +8,8 @@ export interface ScriptState {
   readonly mayWake: boolean;
   /** The page has a way to notice that it is scrolled. */
   readonly watchesScroll: boolean;
+  /** The page waits for something that only happens when the browser renders a frame. */
+  readonly needsFrames: boolean;
   readonly isDocsify: boolean;
 }
 
@@ -23,7 +25,7 @@ export function preparePage(): void {
   const page = globalThis as unknown as Scope & { document: Scope & { getAnimations(): Scope[] } };
   const [awaited, repeating] = [new Set<string>(), new Set<string>()];
   const [defer, { apply, construct }] = [queueMicrotask, Reflect];
-  let chain = 0;
+  let [chain, usesFrames] = [0, false];
   // A loop of `await sleep()` is a chain too, so a chain lasts through the microtasks after a timer. It must not last
   // into the next task, which may be an unrelated event.
   const endChain = (microtasksLeft: number): void => {
@@ -38,6 +40,7 @@ export function preparePage(): void {
     const keyOf = (id: unknown): string => `${isTimer || kind}${id}`;
     page[setName] = (handler: unknown, ...rest: unknown[]): unknown => {
       const position = chain + 1;
+      usesFrames ||= !isTimer;
       const run = (...args: unknown[]): void => {
         awaited.delete(key);
         if (kind !== "Interval") repeating.delete(key);
@@ -92,6 +95,19 @@ export function preparePage(): void {
     watchesAnimations ||= type === "transitionend" || type === "animationend";
   });
 
+  watch("HTMLElement#ontransitionend HTMLElement#onanimationend", () => (watchesAnimations = true));
+  watch(
+    "Element#animate Document#startViewTransition PerformanceObserver#observe HTMLImageElement#decode",
+    () => (usesFrames = true),
+  );
+
+  // The tab is hidden while the page needs no frames. The page must not notice, as it may wait until it is seen.
+  const inView = { hidden: false, webkitHidden: false, visibilityState: "visible", webkitVisibilityState: "visible" };
+  const { prototype } = page.Document as { prototype: Scope };
+  for (const [name, value] of Object.entries(inView)) Object.defineProperty(prototype, name, { get: () => value });
+  prototype.hasFocus = () => true;
+  (page.addEventListener as Callable)("visibilitychange", (event: Event) => event.stopImmediatePropagation(), true);
+
   function state(): ScriptState {
     const isAnimated = watchesAnimations && page.document.getAnimations().some((one) => one.playState === "running");
     const mayWake = usesBackground || sentMessage || repeating.size > 0 || isAnimated;
@@ -102,6 +118,7 @@ export function preparePage(): void {
       isWaiting: awaited.size > 0,
       mayWake,
       watchesScroll: watchesScroll || mayPoll,
+      needsFrames: usesFrames || watchesScroll || watchesAnimations,
       isDocsify: "Docsify" in page,
     };
   }

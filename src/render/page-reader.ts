@@ -7,6 +7,8 @@ interface Root {
 interface Item extends Root, Record<"scrollHeight" | "scrollTop" | "clientHeight", number> {
   readonly shadowRoot: Root | null;
   readonly localName: string;
+  readonly isConnected: boolean;
+  readonly children: Iterable<Item>;
   readonly textContent: string;
   readonly href?: unknown;
   readonly form?: unknown;
@@ -19,13 +21,21 @@ interface Item extends Root, Record<"scrollHeight" | "scrollTop" | "clientHeight
   scrollTo(options: object): void;
   scrollIntoView(options: object): void;
   dispatchEvent(event: Event): void;
+  animate(keyframes: object, options: object): void;
+  insertBefore(node: Item, next: Item | null): void;
 }
 declare const Element: { prototype: Item };
 declare const MouseEvent: new (type: string, options: object) => Event;
+interface Mutation extends Record<"addedNodes" | "removedNodes", Iterable<Item>> {
+  readonly target: Item;
+}
 declare const MutationObserver: new (
-  callback: (records: { addedNodes: Iterable<Partial<Item>> }[]) => void,
+  callback: (records: Mutation[]) => void,
 ) => { observe(root: Root, options: object): void };
-declare const document: Root & Record<"scrollingElement" | "body", Item | null> & Record<"readyState" | "URL", string>;
+declare const document: Root &
+  Record<"scrollingElement" | "documentElement" | "body", Item | null> &
+  Record<"readyState" | "URL", string>;
+declare const CSS: { supports(condition: string): boolean };
 declare const getComputedStyle: (element: Item) => { overflowY: string };
 declare const requestAnimationFrame: (callback: () => void) => void;
 
@@ -66,13 +76,21 @@ export function openReader() {
   /** How far each pane has been scrolled, and its height at that time. */
   const scrolled = new WeakMap<Item, { top: number; height: number }>();
   let added: Partial<Item>[] = [];
+  /** The number of the action before which each element was first there. What only shows during one has none. */
+  const shownAt = new WeakMap<Item, number>();
+  const removed: { node: Item; parent: Item }[] = [];
+  const clicked = new Set<string>();
+  let actions = 0;
   let [isDirty, isExplored, mostElements] = [true, false, 0];
   let last = { digest: 0, elements: 0, hasScrollHandler: false };
   let roots: Root[] = [document];
   let controls = new Map<string, Item>();
   const observer = new MutationObserver((records) => {
     isDirty = true;
-    if (isExplored) for (const { addedNodes } of records) for (const node of addedNodes) added.push(node);
+    for (const { addedNodes, removedNodes, target } of isExplored ? records : []) {
+      for (const node of addedNodes) added.push(node);
+      for (const node of removedNodes) if (shownAt.has(node)) removed.push({ node, parent: target });
+    }
   });
   // A form's fields shadow its properties of the same name.
   const { getAttribute, closest } = Element.prototype;
@@ -102,6 +120,11 @@ export function openReader() {
     mostElements = Math.max(mostElements, elements);
     last = { digest: digest + elements * 2 ** 32, elements, hasScrollHandler: all("[onscroll]").length > 0 };
     isDirty = false;
+  }
+
+  function beginAction(): void {
+    actions++;
+    for (const element of all("*")) if (!shownAt.has(element)) shownAt.set(element, actions);
   }
 
   function state(): DomState {
@@ -150,6 +173,7 @@ export function openReader() {
     async scroll(ms: number): Promise<"ended" | "moved" | "still"> {
       const deadline = performance.now() + ms;
       let moved = false;
+      beginAction();
       await nextFrame();
       for (const pane of [document.scrollingElement ?? [], all("*").filter(isPane)].flat()) {
         while (step(pane)) {
@@ -162,8 +186,9 @@ export function openReader() {
       return moved ? "ended" : "still";
     },
 
-    /** Lists the matches that a reader could click, without those that are open or selected already. */
-    controls(selector: string): Control[] {
+    /** Lists the matches that a reader could click, without those that are open or selected already. A bad selector has no list. */
+    controls(selector: string): Control[] | undefined {
+      if (!CSS.supports(`selector(:is(${selector}))`)) return undefined;
       const INACTIVE =
         ':disabled, [aria-disabled="true"], [aria-expanded="true"], [aria-selected="true"], [open] > summary';
       const counts = new Map<string, number>();
@@ -187,6 +212,8 @@ export function openReader() {
       };
       for (const root of [globalThis as unknown as Root, ...roots]) root.addEventListener("submit", stop, true);
       const element = controls.get(key);
+      if (element) clicked.add(element.textContent.trim());
+      beginAction();
       for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
         element?.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, composed: true }));
     },
@@ -197,6 +224,30 @@ export function openReader() {
       const present = (name: string) => new Set(all(`[${name}]`).map((element) => getAttribute.call(element, name)));
       const [hrefs, names] = [present("href"), present("id")];
       return { links: [...links].filter(([href]) => !hrefs.has(href)), ids: [...ids].filter((id) => !names.has(id)) };
+    },
+
+    /** Puts back the elements that scrolling or a click took away, unless the page has them again. */
+    restore(): void {
+      const hrefsIn = (root: Root) => [...root.querySelectorAll("a[href]")].map((link) => link.getAttribute("href"));
+      const [hrefs, restored] = [new Set(removed.length > 0 ? roots.flatMap(hrefsIn) : []), new Set(clicked)];
+      const pageText =
+        removed.length > 0 ? [document.body, ...roots.slice(1)].map((root) => (root as Item)?.textContent).join() : "";
+      for (const { node, parent } of removed) {
+        const [text, own] = [node.textContent.trim(), new Set(hrefsIn(node))];
+        // A list that was written anew may have another count or button at its ends.
+        const core = text.length > 500 ? text.slice(text.length / 4, (3 * text.length) / 4) : text;
+        const known = [...own].filter((href) => hrefs.has(href)).length;
+        const isThere = known === own.size && (known > 2 || pageText.includes(core));
+        if (node.isConnected || isThere || restored.has(text) || node.localName === "script") continue;
+        restored.add(text);
+        const isLater = (sibling: Item) => (shownAt.get(sibling) ?? Infinity) > (shownAt.get(node) ?? 0);
+        parent.insertBefore(node, [...parent.children].find(isLater) ?? null);
+      }
+    },
+
+    /** A transparent page is laid out and observed as usual, but it is not painted. */
+    skipPaint(): void {
+      document.documentElement?.animate({ opacity: 0 }, { fill: "forwards" });
     },
 
     view(): View {

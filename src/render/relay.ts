@@ -1,6 +1,6 @@
 import { Agent, type ClientRequestArgs, type IncomingMessage, request } from "node:http";
 import type { Socket } from "node:net";
-import type { Response } from "../core/response.js";
+import { combinedHeader, type Response } from "../core/response.js";
 import { ACCEPT_ENCODING, codingsOf } from "../fetch/http/codings.js";
 import { Dialer, endpointOf } from "../fetch/http/dial.js";
 import { Failure } from "../fetch/http/failure.js";
@@ -89,7 +89,7 @@ export class Relay {
         headers: headersOf(incoming),
         body: await this.#read(incoming),
       };
-      if (pageRequest.cacheable && isCacheable(incoming)) this.#cache.set(key, response);
+      if (pageRequest.cacheable && isCacheable(response)) this.#cache.set(key, response);
       return response;
     } catch (error) {
       throw controller.signal.reason ?? error;
@@ -201,7 +201,9 @@ function headersOf({ rawHeaders: raw }: IncomingMessage): BufferedResponse["head
   );
 }
 
-function isCacheable({ statusCode, headers }: IncomingMessage): boolean {
-  if (statusCode !== 200 || headers["set-cookie"]) return false;
-  return !/no-store/i.test(headers["cache-control"] ?? "") && !/cookie|referer|\*/i.test(headers.vary ?? "");
+export function isCacheable({ status, headers }: BufferedResponse): boolean {
+  const [cookie, control = "", vary = ""] = ["set-cookie", "cache-control", "vary"].map((name) =>
+    combinedHeader(headers, name),
+  );
+  return status === 200 && !cookie && !/no-store/i.test(control) && !/cookie|referer|\*/i.test(vary);
 }

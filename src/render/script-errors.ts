@@ -1,5 +1,5 @@
-import type { CDPSession } from "playwright-core";
 import { truncate } from "../util/text.js";
+import type { Session } from "./devtools.js";
 
 const MAX_ERRORS = 20;
 const MAX_LENGTH = 200;
@@ -14,7 +14,8 @@ export class ScriptErrors {
   lacksResponse = false;
   readonly #messages: string[] = [];
 
-  async listen(cdp: CDPSession, frame: string): Promise<void> {
+  /** The events only come if the `Runtime` domain is enabled. */
+  listen(cdp: Session, frame: string): void {
     const ownContexts = new Set<number | undefined>();
     cdp.on("Runtime.executionContextCreated", ({ context }) => {
       if (context.auxData?.frameId === frame) ownContexts.add(context.id);
@@ -23,7 +24,6 @@ export class ScriptErrors {
       if (!ownContexts.has(executionContextId) || this.#messages.length === MAX_ERRORS) return;
       this.#messages.push(String(exception?.description ?? exception?.value ?? text).split("\n", 1)[0] || text);
     });
-    await cdp.send("Runtime.enable");
   }
 
   /** Returns the first error that a reader would get too. */

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { CDPSession } from "playwright-core";
+import { type HeaderList, withoutHeader } from "../core/response.js";
 import { challengeOf } from "../extract/extractors/challenge.js";
 import { Failure } from "../fetch/http/failure.js";
 import { backoffMs, TRANSIENT_STATUSES } from "../fetch/middleware/retry.js";
@@ -7,8 +7,9 @@ import { retryAfterMs } from "../fetch/politeness/retry-after.js";
 import { ignore, messageOf } from "../util/errors.js";
 import { Semaphore } from "../util/semaphore.js";
 import { sleep } from "../util/sleep.js";
+import type { Session } from "./devtools.js";
 import { type DataRequest, MissingData, type Stage } from "./missing-data.js";
-import type { BufferedResponse, PageRequest } from "./relay.js";
+import { type BufferedResponse, isCacheable, type PageRequest } from "./relay.js";
 
 /** Browsers have the same limit. */
 const MAX_REQUESTS_PER_HOST = 6;
@@ -87,14 +88,14 @@ export class Traffic {
   #lateScriptAt = -Infinity;
   /** The interceptor may be faster than the report of a request. */
   readonly #answered = new Set<string>();
-  readonly #cdp: CDPSession;
+  readonly #cdp: Session;
   readonly #frame: string;
   readonly #resources: PageResources;
   readonly #hosts = new Map<string, Semaphore>();
   readonly #controller = new AbortController();
   #served = false;
 
-  constructor(cdp: CDPSession, frame: string, resources: PageResources) {
+  constructor(cdp: Session, frame: string, resources: PageResources) {
     this.#cdp = cdp;
     this.#frame = frame;
     this.#resources = resources;
@@ -161,7 +162,7 @@ export class Traffic {
       if (!response) throw new Error("not loaded");
       const body = Buffer.from(response.body).toString("base64");
       // A reason phrase is sent too, because Chromium rejects a status for which it knows none.
-      const responseHeaders = response.headers.flatMap((name, at, all) =>
+      const responseHeaders = withCaching(paused.resourceType, response).flatMap((name, at, all) =>
         at % 2 === 0 ? [{ name, value: all[at + 1] }] : [],
       );
       const head = { responseCode: response.status, responsePhrase: "-", responseHeaders };
@@ -228,6 +229,13 @@ export class Traffic {
       this.#fetching.delete(networkId);
     }
   }
+}
+
+/** A tab keeps a script or a style for its next pages, compiled, exactly if the relay would not request it again. */
+function withCaching(type: string, response: BufferedResponse): HeaderList {
+  if (type !== "Script" && type !== "Stylesheet" && type !== "Image") return response.headers;
+  const headers = ["cache-control", "pragma", "vary", "date", "age"].reduce(withoutHeader, response.headers);
+  return [...headers, "cache-control", isCacheable(response) ? "max-age=31536000" : "no-store"];
 }
 
 interface Attempt {

@@ -101,6 +101,28 @@ withBrowser("a page that grows", () => {
     expect(notes).toEqual([]);
   });
 
+  test("keeps the content of each tab, and each item of a list that is written anew once", async () => {
+    const site = await serve({
+      "/": scripted(
+        `let shown = 0;
+        const more = () => (list.innerHTML = ["Apple", "Pear", "Plum"].slice(0, ++shown).map((name) => "<p>" + name + ".").join(""));
+        more();`,
+        `<main><button onclick="panel.innerHTML = '<p>Use yarn.'">B</button><div id=panel><p>Use npm.</div>
+        <div id=list></div><button onclick="more()">More</button></main>`,
+      ),
+    });
+    const { stdout } = await sitetrie([site.origin, "--render", "--click", "button", "-f", "pages"]);
+    expect(parseLines(stdout)[0].text.match(/Use \w+|Apple|Pear|Plum/g)).toEqual([
+      "Use npm",
+      "Use yarn",
+      "Apple",
+      "Pear",
+      "Plum",
+    ]);
+    const bad = await sitetrie([site.origin, "--render", "--click", "a:contains(x)"]);
+    expect([bad.code, bad.stderr]).toEqual([2, expect.stringContaining("--click")]);
+  });
+
   test("without end is a gap in the coverage", async () => {
     const site = await serve({ "/": feed(Infinity), "/api": "" });
     const { stdout, stderr } = await sitetrie(["check", site.origin, "--render", "--settle", "2s"]);
