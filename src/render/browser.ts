@@ -80,7 +80,6 @@ export function startBrowser({ path, sandbox, tunnelPort }: LaunchOptions): Brow
   const folder = resolve(tmpdir(), `sitetrie-${randomBytes(5).toString("hex")}`);
   const flags = [
     ...FLAGS,
-    ...(process.env.XFLAGS?.split(" ") ?? []),
     `--user-data-dir=${join(folder, "profile")}`,
     `--proxy-server=http=nowhere.invalid:80;https=nowhere.invalid:80;socks=http://127.0.0.1:${tunnelPort}`,
     // As root, Chromium refuses to start with a sandbox.

@@ -147,7 +147,7 @@ export class PageLoad implements LoadedPage {
   async show(): Promise<boolean> {
     if (this.isShown) return false;
     this.isShown = true;
-    if (!process.env.NOOP) await this.call("skipPaint");
+    await this.call("skipPaint");
     await this.#withPageTimeout(this.#cdp.send("Emulation.setFocusEmulationEnabled", { enabled: true }));
     return true;
   }

@@ -7,16 +7,18 @@ import { anchors, parseLines, ROOT, scratch, serve, sitetrie, start } from "../s
 
 const hasProc = existsSync("/proc/self/cmdline");
 
-/** Returns the processes of a command whose TMPDIR was `folder`. Each has that folder in its arguments. */
+/** Returns the processes of a command whose TMPDIR was `folder`: those with it in their arguments, and their groups. */
 function processesOf(folder) {
-  return readdirSync("/proc").flatMap((pid) => {
+  const all = readdirSync("/proc").flatMap((pid) => {
     try {
-      const line = readFileSync(`/proc/${pid}/cmdline`, "utf8");
-      return line.includes(folder) ? [{ pid: Number(pid), line }] : [];
+      const [line, stat] = ["cmdline", "stat"].map((name) => readFileSync(`/proc/${pid}/${name}`, "utf8"));
+      return [{ pid: Number(pid), line, group: Number(stat.split(") ").pop().split(" ")[2]) }];
     } catch {
       return [];
     }
   });
+  const named = new Set(all.filter(({ line }) => line.includes(folder)).map(({ pid }) => pid));
+  return all.filter(({ pid, group }) => named.has(pid) || named.has(group));
 }
 
 const leftBehind = (folder) => [...processesOf(folder), ...readdirSync(folder)];

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { chromiumPath } from "../../scripts/chromium.js";
 import { rendered, scripted, withBrowser } from "../support/render.js";
 import { serve } from "../support/site.js";
 
@@ -15,7 +16,7 @@ const probe = (other, extra) =>
         caches: await caches.keys(),
         files: await Array.fromAsync(files.keys()),
         buckets: await navigator.storageBuckets.keys(),
-        window: [name, self.global ?? null, scrollY, document.referrer],
+        window: [name, self.global ?? null, scrollY, document.referrer, document.hidden],
         history: [history.length, history.state, navigation.entries().length],
         workers: [(await navigator.serviceWorker.getRegistrations()).length, (await navigator.locks.query()).held],
         permission: (await navigator.permissions.query({ name: "notifications" })).state,
@@ -35,6 +36,7 @@ const probe = (other, extra) =>
         fetch("${other}/set", { mode: "no-cors", credentials: "include" }),
         new Promise((resolve) => (indexedDB.open("db").onsuccess = resolve)),
         caches.open("cache"),
+        new Promise(requestAnimationFrame),
         files.getFileHandle("file", { create: true }),
         navigator.storageBuckets.open("bucket"),
         Notification.requestPermission(),
@@ -46,7 +48,11 @@ const probe = (other, extra) =>
   );
 
 withBrowser("a tab that is used again", () => {
-  test("has nothing left of its earlier pages", async () => {
+  const browsers = [
+    ["the preferred browser", undefined],
+    ["Chromium", chromiumPath],
+  ];
+  test.each(browsers)("has nothing left of its earlier pages in %s", async (_name, browser) => {
     const JS = { "content-type": "text/javascript" };
     const [sent, setCookie] = [[], { headers: { "set-cookie": "b=1; HttpOnly; Max-Age=999" } }];
     const other = await serve((_path, { headers }) => sent.push(headers.cookie) && setCookie, { address: "127.0.0.2" });
@@ -66,14 +72,14 @@ withBrowser("a tab that is used again", () => {
       "/worker.js": { headers: JS, body: "for (let n = 0; ; n++) n % 1e7 || indexedDB.open('late' + n)" },
     });
     // Each page is only found on the one before it, so one tab gets all that it can take.
-    const { nodes } = await rendered(`${site.origin}/1`);
+    const { nodes } = await rendered(`${site.origin}/1`, { browser });
     for (const path of ["/1", "/2", "/3"]) {
       const { links } = nodes[path];
       expect(links).toContain("done:1");
       expect(JSON.parse(decodeURIComponent(links.find((link) => link.startsWith("found:")).slice(6))), path).toEqual({
         ...{ cookie: "", sent: "", storage: [0, 0], databases: [], caches: [], files: [], buckets: [] },
         ...{
-          window: ["", null, 0, ""],
+          window: ["", null, 0, "", false],
           history: [1, null, 1],
           workers: [0, []],
           permission: "denied",
