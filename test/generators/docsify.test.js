@@ -44,6 +44,11 @@ withBrowser("docsify", () => {
     await sitetrie(["export", db, "-f", "markdown", "-o", output]);
     expect(readFileSync(join(output, "faq.md"), "utf8")).toContain("[the guide](guide.md#install)");
 
+    const chunks = short(await sitetrie(["export", db, "-f", "chunks"]));
+    expect(chunks.map(({ url }) => url)).toContain("/#/guide?id=guide");
+    const section = await sitetrie(["read", `${site.origin}/#/guide?id=install`, "--render"]);
+    expect(section.stdout).toMatch(/^## \W?Install.*\n\nUnpack the archive.\n$/);
+
     for (const start of [site.origin, folder]) {
       const findings = short(await sitetrie(["check", start, "--render", "-f", "jsonl"]));
       expect(findings.map(({ url, fragment, reason }) => [url, fragment ?? reason])).toEqual([
