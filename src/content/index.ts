@@ -79,6 +79,8 @@ const MIN_RELATIVES = 4;
 const SAMPLE_SIZE = 40;
 /** A page this long is left out of a sample. It costs more than the rest together, and its template is the same. */
 const MAX_SAMPLED_LENGTH = 1_000_000;
+/** The trees of this much HTML take about 50 MB. */
+const MAX_HELD_LENGTH = 4_000_000;
 
 /** Finds the content of pages by removing the template of their host, which it learns from a sample when first needed. */
 export class SiteContent {
@@ -112,16 +114,25 @@ export class SiteContent {
   #templateOf(host: string): Template | undefined {
     const relatives = this.sampleOf(host);
     if (relatives.length < MIN_RELATIVES) return undefined;
-    const template = this.#templates.get(host) ?? new Template(() => this.#sample(relatives));
+    const template = this.#templates.get(host) ?? new Template(this.#sampler(relatives));
     this.#templates.set(host, template);
     return template;
   }
 
-  *#sample(relatives: number[]): Generator<Element> {
-    for (const page of relatives) {
-      const html = this.#pages.html(page);
-      if (html.length <= MAX_SAMPLED_LENGTH) yield prepare(html).page.root;
-    }
+  /** The sample is read twice. As many of its trees as fit are held in between, and the others are parsed again. */
+  #sampler(relatives: number[]): () => Iterable<Element> {
+    const [pages, held] = [this.#pages, new Map<number, Element>()];
+    let room = MAX_HELD_LENGTH;
+    return function* () {
+      for (const page of relatives) {
+        const html = held.has(page) ? "" : pages.html(page);
+        if (html.length > MAX_SAMPLED_LENGTH) continue;
+        const root = held.get(page) ?? prepare(html).page.root;
+        room -= html.length;
+        if (room > 0) held.set(page, root);
+        yield root;
+      }
+    };
   }
 }
 

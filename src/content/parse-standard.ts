@@ -98,6 +98,7 @@ export function parseStandard(html: string, forContent = false): Document {
   return {
     root,
     baseHref: base?.attribute("href"),
+    hasTemplates: true,
     language: find(root, ({ name }) => name === "html")?.attribute("lang"),
   };
 }

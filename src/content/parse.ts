@@ -30,6 +30,7 @@ class Tokenizer {
   readonly builder = new TreeBuilder();
   baseHref: string | undefined;
   language: string | undefined;
+  hasTemplates = false;
   readonly #html: string;
   #at = 0;
   #selfClosing = false;
@@ -69,6 +70,7 @@ class Tokenizer {
     const element = this.builder.open(name, attributes, this.#selfClosing);
     if (name === "base") this.baseHref ??= element?.attribute("href");
     if (name === "html") this.language ??= new Element(name, attributes).attribute("lang");
+    if (name === "template") this.hasTemplates = true;
     if (textEnd) this.#text(this.#search(textEnd, this.#at), name === "title" || name === "textarea");
   }
 
@@ -151,5 +153,6 @@ class Tokenizer {
 export function parseHtml(html: string): Document {
   const tokenizer = new Tokenizer(html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html);
   tokenizer.run();
-  return { root: tokenizer.builder.root, baseHref: tokenizer.baseHref, language: tokenizer.language };
+  const { builder, baseHref, language, hasTemplates } = tokenizer;
+  return { root: builder.root, baseHref, language, hasTemplates };
 }

@@ -76,6 +76,8 @@ export interface Document {
   readonly baseHref: string | undefined;
   /** The `lang` of `<html>`. */
   readonly language: string | undefined;
+  /** A page without a `<template>` has neither shadow roots nor streamed parts. */
+  readonly hasTemplates: boolean;
 }
 
 export const isElement = (node: Node): node is Element => typeof node !== "string";

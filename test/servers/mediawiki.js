@@ -30,7 +30,7 @@ $wgCacheDirectory = __DIR__ . '/cache';`;
 const ROUTER = `<?php file_put_contents(__DIR__ . '/requests', '.', FILE_APPEND); return false;`;
 
 /** Resolves to the wiki's `origin`, to `articles()`, the URLs of the pages in its database, and to `requests()`, a count. */
-export async function startMediaWiki(onEnd) {
+export async function startMediaWiki(onEnd, moreArticles = {}) {
   const { home, origin, runPhp, listen } = await phpHost(onEnd, (home) => ({
     MW_CONFIG_FILE: join(home, "LocalSettings.php"),
   }));
@@ -41,7 +41,7 @@ export async function startMediaWiki(onEnd) {
   appendFileSync(join(home, "LocalSettings.php"), SETTINGS);
   // Every page gets two revisions, so that it has a history and a difference.
   for (const ending of ["\n\nThis is a draft.", ""]) {
-    const files = Object.entries(ARTICLES).map(([title, text]) => {
+    const files = Object.entries({ ...ARTICLES, ...moreArticles }).map(([title, text]) => {
       writeFileSync(join(home, `${title}.txt`), text + ending);
       return join(home, `${title}.txt`);
     });

@@ -11,7 +11,7 @@ const REACT_CALL = /\$R([CRS])\("([^"]{1,80})", ?"([^"]{1,80})"/g;
 /** Takes the parts that a server streamed late out of their hidden blocks, and pairs each with its placeholder. */
 export function streamedParts(root: Element, html: string): Grafts {
   const grafts: Grafts = new Map();
-  const calls = html.includes("$R") ? [...html.matchAll(REACT_CALL)] : [];
+  const calls = [...html.matchAll(REACT_CALL)];
   if (calls.length === 0) return grafts;
   const byId = new Map(descendants(root).map((element) => [element.attribute("id"), element]));
   for (const [, kind, first, second] of calls) {

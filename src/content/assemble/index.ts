@@ -6,22 +6,30 @@ import { fillSlots, type Grafts, graft, streamedParts } from "./grafts.js";
 import { useFallbackImage, useRealSource } from "./images.js";
 
 export interface AssembledPage extends Document {
-  readonly html: string;
   /** The first element with each id. */
   readonly ids: ReadonlyMap<string, Element>;
   /** The attributes of each `<meta>`, and the text of each JSON-LD script. */
   readonly metas: (readonly string[])[];
   readonly linkedData: string[];
+  /** The address of each other script, or the start of its text. */
+  readonly scripts: string[];
 }
+
+/** A longer script is a program, and not the settings of one. */
+const MAX_SCRIPT_LENGTH = 3000;
 
 export function assemble(document: Document, html: string): AssembledPage {
   const ids = new Map<string, Element>();
-  const page: AssembledPage = { ...document, html, ids, metas: [], linkedData: [] };
-  const grafts: Grafts = streamedParts(document.root, html);
-  const hasShadowRoots = html.includes("shadowrootmode");
+  const page: AssembledPage = { ...document, ids, metas: [], linkedData: [], scripts: [] };
+  const grafts: Grafts = document.hasTemplates ? streamedParts(document.root, html) : new Map();
+
+  function addScript(script: Element): void {
+    if (script.attribute("type") === "application/ld+json") page.linkedData.push(textOf(script));
+    else page.scripts.push(script.attribute("src") ?? textOf(script).slice(0, MAX_SCRIPT_LENGTH));
+  }
 
   function visit(parent: Element, depth: number): void {
-    if (hasShadowRoots) fillSlots(parent, grafts);
+    if (document.hasTemplates) fillSlots(parent, grafts);
     if (grafts.size > 0) graft(parent, grafts);
     // A graft can make the tree deeper than the parser lets it be.
     if (depth >= MAX_DEPTH) parent.children = [textOf(parent)];
@@ -37,8 +45,7 @@ export function assemble(document: Document, html: string): AssembledPage {
       if (parent.has(Hint.boxes)) child.hints |= Hint.box;
       if (child.name === "img") useRealSource(child);
       else if (child.name === "meta") page.metas.push(child.attributes);
-      else if (child.name === "script" && child.attribute("type") === "application/ld+json")
-        page.linkedData.push(textOf(child));
+      else if (child.name === "script") addScript(child);
       else if (child.children.length > 0) visit(child, depth + 1);
       if (child.name === "noscript") useFallbackImage(child, children, index);
     }

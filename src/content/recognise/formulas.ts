@@ -100,11 +100,11 @@ export function recogniseTex(element: Element, index = 0): boolean {
 }
 
 /** Returns the pattern of the formulas in the running text of a page, if the page loads a script that typesets them. */
-export function texDelimiters(html: string): RegExp | undefined {
-  if (!(html.includes("athjax") || html.includes("athJax") || html.includes("auto-render"))) return undefined;
+export function texDelimiters(scripts: readonly string[]): RegExp | undefined {
+  if (!scripts.some((script) => /mathjax|auto-render|renderMathInElement/i.test(script))) return undefined;
   // Each body excludes its own opening delimiter, so a page of unclosed ones is read in linear time.
   const display = String.raw`\$\$([^$]+)\$\$|\\\[((?:(?!\\\[).){1,5000}?)\\\]|\\\(((?:(?!\\\().){1,5000}?)\\\)`;
-  const hasDollar = /\[\s*["']\$["']\s*,|left:\s*["']\$["']/.test(html);
+  const hasDollar = scripts.some((script) => /\[\s*["']\$["']\s*,|left:\s*["']\$["']/.test(script));
   return new RegExp(hasDollar ? String.raw`${display}|(?<!\\)\$([^$]+)\$` : display, "gs");
 }
 

@@ -3,7 +3,7 @@
 import type { AssembledPage } from "../assemble/index.js";
 import { Hint } from "../hints.js";
 import { PREFORMATTED } from "../tags.js";
-import { type Element, isHeading } from "../tree.js";
+import { anchorOf, type Element, isHeading } from "../tree.js";
 import { recogniseAdmonition } from "./admonitions.js";
 import { recogniseCode, recogniseCodeFrame, recogniseCodeTable } from "./code.js";
 import { chooseCopy, recogniseEmbed, recogniseIcon, recognisePermalink, unlinkHeading } from "./decoration.js";
@@ -13,14 +13,21 @@ import { recogniseScript, separateBoxes } from "./inline.js";
 import { recogniseTabs, recogniseToggle } from "./panels.js";
 import { recogniseAriaTable, recogniseFlatGrid } from "./tables.js";
 
+const isPlainSpan = (span: Element): boolean =>
+  span.name === "span" &&
+  span.hints === 0 &&
+  span.children.length === 1 &&
+  typeof span.children[0] === "string" &&
+  !anchorOf(span);
+
 /**
  * Afterwards, code is a `pre` with one text, a `language` and a `title`. A formula is a `#formula` that holds TeX. The label
  * of a panel is a `dt`, an admonition is a `blockquote`, and an embed is a link. A footnote is a `#note`, which a
  * `#noteref` with the same `label` refers to. It returns those notes.
  */
-export function recognise({ root, ids, html }: AssembledPage): Element[] {
+export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
   const footnotes = new Footnotes(ids);
-  const delimiters = texDelimiters(html);
+  const delimiters = texDelimiters(scripts);
   const blocks: Element[] = [];
 
   /** Returns whether the content of the element is still to be visited. */
@@ -75,7 +82,10 @@ export function recognise({ root, ids, html }: AssembledPage): Element[] {
       const child = children[index];
       if (typeof child === "string" || !enter(child, index)) continue;
       if (child.children.length > 0) visit(child, inCode || child.name === "code");
-      if (child.name === "sup" || child.name === "sub") recogniseScript(child, children[index + 1]);
+      // Most elements of a reference are the spans that color its names, and no later stage needs them.
+      if ((inCode || (child.name === parent.name && children.length === 1)) && isPlainSpan(child))
+        children[index] = child.children[0];
+      else if (child.name === "sup" || child.name === "sub") recogniseScript(child, children[index + 1]);
       else if (child.name === "td" || child.name === "th") recogniseIcon(child);
       else if (child.has(Hint.admonition)) recogniseAdmonition(child);
       else if (isHeading(child)) unlinkHeading(child);

@@ -147,6 +147,8 @@ class Candidate {
 export function landmarkContent(root: Element): Element[] {
   const main = new Candidate(landmarkOf(root), root);
   main.remove((part) => (isPeripheral(part) && part.prose <= main.share(MAX_DROPPED_SHARE)) || isPageContents(part));
+  if (find(main.element, isCommentSection) && !threadIn(main.element))
+    main.remove(isCommentSection, main.share(MAX_DROPPED_SHARE));
   return main.parts();
 }
 

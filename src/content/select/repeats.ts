@@ -8,6 +8,7 @@ const MIN_COPY_SIZE = 60;
 /** A text is compared with this many earlier ones of its size, which keeps the cost linear. */
 const MAX_COMPARISONS = 4;
 const MIN_LABEL_COUNT = 3;
+const MAX_CAPTION_SIBLINGS = 16;
 
 /** Tables, definitions and code repeat themselves on purpose. */
 const isReference = (element: Element): boolean => element.name === "table" || element.name === "dl" || isCode(element);
@@ -31,8 +32,10 @@ export function copiesIn(root: Element): Set<Element> {
 
 /** Returns the links that every item has, such as "Read more", and the captions that screen readers get with each. */
 export function recurringLabelsIn(root: Element): Set<Element> {
-  const isCaption = (part: Element) =>
-    part.has(Hint.readerOnly) && !part.parent?.children.some((icon) => isElement(icon) && icon.size === 0);
+  // Beside an icon, such a text says what the icon does, as "Not included" for a cross.
+  const hasIcon = ({ children }: Element) =>
+    children.length > MAX_CAPTION_SIBLINGS || children.some((icon) => isElement(icon) && icon.size === 0);
+  const isCaption = (part: Element) => part.has(Hint.readerOnly) && !hasIcon(part.parent as Element);
   const isLabel = (part: Element) =>
     part.size > 0 && (isCaption(part) || (part.name === "a" && part.parent?.size === part.size));
   const groups = new Map<string, Element[]>();

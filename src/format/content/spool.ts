@@ -3,21 +3,21 @@ import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** The texts of most sites fit in this much memory, and need no file. */
-const MAX_HELD_BYTES = 16_000_000;
+/** The texts of most sites fit in this many characters, and need no file. */
+const MAX_HELD_LENGTH = 16_000_000;
 
 /** Holds texts until they are read back in order. Those of a large site wait in a temporary file that has no name. */
 export class Spool {
   /** Each text, or its length in the file. */
-  readonly #texts: (Buffer | number)[] = [];
-  #bytes = 0;
+  readonly #texts: (string | number)[] = [];
+  #length = 0;
   #file: number | undefined;
 
   add(text: string): void {
-    const bytes = Buffer.from(text);
-    this.#bytes += bytes.length;
-    if (this.#bytes > MAX_HELD_BYTES) writeFileSync(this.#open(), bytes);
-    this.#texts.push(this.#file === undefined ? bytes : bytes.length);
+    this.#length += text.length;
+    const bytes = this.#length > MAX_HELD_LENGTH ? Buffer.from(text) : undefined;
+    if (bytes) writeFileSync(this.#open(), bytes);
+    this.#texts.push(bytes?.length ?? text);
   }
 
   #open(): number {
@@ -31,9 +31,12 @@ export class Spool {
   *[Symbol.iterator](): Generator<string> {
     let position = 0;
     for (const text of this.#texts) {
-      const bytes = typeof text === "number" ? Buffer.allocUnsafe(text) : text;
-      if (typeof text === "number") position += readSync(this.#open(), bytes, 0, text, position);
-      yield bytes.toString();
+      if (typeof text === "string") yield text;
+      else {
+        const bytes = Buffer.allocUnsafe(text);
+        position += readSync(this.#open(), bytes, 0, text, position);
+        yield bytes.toString();
+      }
     }
   }
 

@@ -12,7 +12,7 @@ export class Template {
   readonly #texts: RepeatedTexts;
   readonly #root: Region | undefined;
 
-  /** `sample` yields cleaned pages. It is called twice, because parsing again costs less than keeping the trees. */
+  /** `sample` yields measured pages, and is called twice. */
   constructor(sample: () => Iterable<Element>) {
     this.#texts = new RepeatedTexts(sample());
     this.#root = learnRegions(sample(), this.#texts);

@@ -200,10 +200,9 @@ function finish(line: Line, delimiters: readonly (readonly [number, number])[]):
     if (part === "") continue;
     const before = previous < 0 ? "" : parts[previous];
     if (part === "[" && before.endsWith("!")) parts[previous] = `${before.slice(0, -1)}\\!`;
-    // After a footnote's mark or a formula, these would start a link or a definition, or hide the formula's end.
-    else if (/^[(:]/.test(part) && before.startsWith("[^")) parts[index] = `\\${part}`;
-    else if (part[0] === "$" && before.endsWith("$")) parts[index] = ` ${part}`;
-    else if (part[0] === "`" && before.endsWith("`")) parts[index] = ` ${part}`;
+    else if (part[0] === "`" || part[0] === "$") parts[index] = before.endsWith(part[0]) ? ` ${part}` : part;
+    // After the mark of a footnote, these would start a link or a definition.
+    else if ((part[0] === "(" || part[0] === ":") && before.startsWith("[^")) parts[index] = `\\${part}`;
     previous = index;
   }
   return parts.join("");
