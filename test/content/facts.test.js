@@ -127,11 +127,11 @@ describe("the site rule", () => {
   const pageWith = (name, value, stamp = "2026-01-02 10:00") =>
     `<div class=top><a href=/>Home</a></div><div class=text><h1>${name}</h1>${prose(name)}</div>
      <div class=offer>The price with all taxes is ${value} today</div><div class=end>This page was made on ${stamp} by us</div>`;
-  const siteOf = (valueOf) =>
+  const siteOf = (priceOf) =>
     new SiteContent({
       length: NAMES.length,
       url: (at) => `http://h/${at}`,
-      html: (at) => pageWith(NAMES[at], valueOf(at)),
+      html: (at) => pageWith(NAMES[at], priceOf(at)),
     });
 
   test("keeps a line whose number differs between pages, and drops a new build date", () => {

@@ -1,4 +1,5 @@
 // Compares our text with what Chromium shows.
+// biome-ignore-all lint/performance/useDomNodeTextContent: What the browser renders is the oracle.
 import { launchChromium } from "../../scripts/chromium.js";
 
 /** Runs in the page. `shown` is what a reader sees and can select in the main elements, and `all` is what the page has. */

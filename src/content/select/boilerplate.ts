@@ -32,23 +32,21 @@ export function isControl({ name, parent }: Element): boolean {
   return name === "form" || name === "fieldset" || (name === "label" && !/^(li|p|t[dh])$/.test(parent?.name ?? ""));
 }
 
-const RECOMMENDATION = new RegExp(
-  [
-    "^(\\w+ )?(related|similar|recommended|recent|latest|popular|trending|sponsored|more|other) (blog )?(posts|articles|stories|products|items|reads|threads)\\b",
-    "^.{0,40}\\b(also (like|love|enjoy|viewed|bought|be interested)|recently viewed|bought together|(might|may) like)\\b",
-    "^((read|up) next|keep (reading|exploring)|leave a (reply|comment)|share this)\\b",
-  ].join("|"),
-  "i",
-);
+/** The heading of a section that recommends other pages. */
+export const OTHER_PAGES =
+  /^(\w+ )?(related|similar|recommended|sponsored) (blog )?(posts|articles|stories|products|items|reads|threads)$|^.{0,40}\b(also (like|love|enjoy|viewed|bought|be interested)|recently viewed|bought together)\b|^((read|up) next|keep (reading|exploring)|leave a (reply|comment))\b/i;
+/** A section with such a heading is beside the point of most pages, but it is the point of a home page. */
+export const NEW_PAGES =
+  /^(\w+ )?(recent|latest|popular|trending|more|other) (blog )?(posts|articles|stories|products|reads)\b/i;
 
-const announcesOthers = (heading: Element): boolean => RECOMMENDATION.test(labelOf(heading) ?? "");
-
-/** Whether an element is a section whose heading announces other pages, as "You may also like" does. */
-export function isRecommendation(element: Element): boolean {
+/** Whether an element is one section, whose heading matches. */
+export function isSectionTitled(element: Element, title: RegExp): boolean {
+  const matches = (heading: Element): boolean => title.test(labelOf(heading) ?? "");
   const first =
     element.isBlock && find(element, (part) => part.size > 0 && (isHeading(part) || part.children.some(isWords)));
-  if (!first || !isHeading(first) || !announcesOthers(first)) return false;
-  const startsAnother = (part: Element) =>
-    isHeading(part) && part.name <= first.name && part.size > 0 && part.linkSize === 0 && !announcesOthers(part);
-  return !find(element, startsAnother);
+  if (!first || !isHeading(first) || !matches(first)) return false;
+  return !find(
+    element,
+    (part) => isHeading(part) && part.name <= first.name && part.size > 0 && part.linkSize === 0 && !matches(part),
+  );
 }

@@ -3,7 +3,7 @@
 import { Hint } from "../hints.js";
 import { names } from "../tags.js";
 import { type Element, find, findOutermost, isCode, isElement, isHeading, labelOf, lineage } from "../tree.js";
-import { hasPrice, isControl, isLinkList, isRecommendation, isTeaser } from "./boilerplate.js";
+import { hasPrice, isControl, isLinkList, isSectionTitled, isTeaser, NEW_PAGES, OTHER_PAGES } from "./boilerplate.js";
 import { isMainLandmark, isNamed, isPageContents, isPeripheral, isSection, kindOf, Name, PRICE } from "./markup.js";
 import {
   linkShare,
@@ -170,7 +170,8 @@ export function singlePageContent(root: Element): Element[] {
   main.keepPrice();
   const hasOffer = main.price !== undefined;
   main.remove((part) => isControl(part) && isSmall(part));
-  main.remove(isRecommendation, main.share(hasOffer ? 1 : MAX_MARKED_SHARE));
+  main.remove((part) => isSectionTitled(part, OTHER_PAGES) && (isSmall(part) || hasPrice(part)));
+  main.remove((part) => isSectionTitled(part, NEW_PAGES), main.share(MAX_DROPPED_SHARE));
   const thread = threadIn(main.element);
   if (thread) {
     for (const part of [...thread.bodies, ...thread.bylines]) main.keep(part);
@@ -180,8 +181,9 @@ export function singlePageContent(root: Element): Element[] {
   main.remove(isCommentSection, main.element.prose - MIN_ARTICLE_PROSE);
   if (hasOffer) main.remove((part) => isNamed(part, Name.carousel) && hasPrice(part));
   // A class such as `hidden` is found on stale states and notices, but also on tabs that have no other markup.
+  // Those have paragraphs, whose prose is three times their size.
   main.remove(
-    (part) => isNamed(part, Name.unseen) && !part.has(Hint.panel) && part.prose <= part.size,
+    (part) => isNamed(part, Name.unseen) && !part.has(Hint.panel) && part.prose <= 2 * part.size,
     main.share(hasOffer ? 1 : MAX_DROPPED_SHARE),
   );
   main.remove((part) => isSmall(part) && isNamed(part, Name.around), main.share(MAX_DROPPED_SHARE));
