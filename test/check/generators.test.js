@@ -74,13 +74,14 @@ test("what a plugin, a build step or the host may add is not checked", async () 
   const site = project({
     ...GIT,
     ".gitignore": "/docs/cli.md",
+    "scripts/fetch.sh": 'cp "$1" "$ROOT/docs/api.md"',
     "docusaurus.config.js": 'export default { presets: ["classic"], plugins: ["./reference.js"] };',
     "static/_redirects": "/docs/old/* /docs/a 301\n/* /404.html 404\n",
     "docs/a.md":
-      "[a](/reference/x) [b](cli.md) [c](/docs/cli) [d](/docs/old/x) [e](b.md#made) [f](/docs/lost) [g](#lost)",
+      "[a](/reference/x) [b](cli.md) [c](/docs/cli) [d](/docs/old/x) [e](b.md#made) [f](/docs/lost) [g](#lost) [h](api.md)",
     "docs/b.md": "<Reference />",
   });
-  expect(await checked(site)).toMatchObject({ hrefs: ["#lost", "/docs/lost"], unchecked: 5 });
+  expect(await checked(site)).toMatchObject({ hrefs: ["#lost", "/docs/lost"], unchecked: 6 });
 });
 
 test("a page that is a symlink has the route of the link", async () => {

@@ -261,7 +261,7 @@ const hugo = {
     "content/_index.md": matter(
       "title: Mill",
       "# Mill",
-      '[good-1]({{< relref "guide/start.md#own" >}}) [good-2]({{< ref "start" >}}#again) [good-3]({{% relref "/api" %}}) [good-4](guide/start/#main)',
+      '[good-1]({{< relref "guide/start.md#own" >}}) [good-2]({{< ref "start" >}}#again) [good-3]({{% relref "/api" %}}) [good-4](guide/start/#main) [good-16]({{< relref "/start" >}})',
       "[good-5](/mill/2024/05/big-news/) [good-6](/mill/elsewhere/) [good-7](/mill/then/) [good-8](/mill/guide/) [good-9](/mill/notes.txt)",
       '[good-10](/mill/fr/guide/start/#ici) [good-11](guide/kit/logo.svg) [good-12](guide/my-page/) [good-13](/mill/{{< param "part" >}}/start/)',
       '[bad-1](/mill/lost/) [bad-2]({{< relref "lost.md" >}}) [bad-3](/guide/start/) [bad-4](/mill/draft/) [bad-5](guide/kit/part/) [bad-6](posts/news/)',

@@ -72,7 +72,10 @@ export function hugo(site: Site): Rules {
     ...textsOf(at(config, "theme")),
     ...listOf(at(config, "module", "imports")).flatMap((one) => textsOf(at(one, "path"))),
   ];
-  const themeFolders = themes.map((name) => joinPath(site.folder(at(config, "themesDir"), "themes"), name));
+  // A theme has its sample site inside it.
+  const themeFolders = /(^|\/)exampleSite$/.test(site.project)
+    ? [joinPath(site.project, "..")]
+    : themes.map((name) => joinPath(site.folder(at(config, "themesDir"), "themes"), name));
   const layouts = [site.project, ...themeFolders].map((folder) => [...site.walk(joinPath(folder, "layouts"))]);
   const templates = layouts.flat();
   const lacksTheme = layouts.slice(1).some((files) => files.length === 0);
@@ -207,10 +210,9 @@ export function hugo(site: Site): Rules {
       path[0] === "/" ? [""] : [folder, ...(/(^|\/)index\./.test(page.path) ? [joinPath(folder, "..")] : []), ""];
     if (keyOf("") === `${language}/` && path[0] === "/") return site.served(homeOf(language));
     const named = byName.get(`${language}/${posix.basename(keyOf(""))}`) ?? [];
-    const ends =
-      path[0] === "/" || path[0] === "."
-        ? []
-        : named.filter((one) => String(at(one, "path")).toLowerCase().includes(joinPath(stem).toLowerCase()));
+    const ends = /^\.|^\/.*\/./.test(path)
+      ? []
+      : named.filter((one) => String(at(one, "path")).toLowerCase().includes(joinPath(stem).toLowerCase()));
     return starts.map((from) => byPath.get(keyOf(from))).find(Boolean) ?? (ends.length > 1 ? UNCHECKED : ends[0]);
   }
 
@@ -237,9 +239,9 @@ export function hugo(site: Site): Rules {
 
   return {
     resolve({ path, tag, embedded }, page) {
-      const asFile = (): Target => {
+      const asFile = (ending = ""): Target => {
         const target = site.atFile(
-          joinPath(path[0] === "/" ? (page.folders?.[0] ?? "") : posix.dirname(page.path), path),
+          joinPath(path[0] === "/" ? (page.folders?.[0] ?? "") : posix.dirname(page.path), path) + ending,
         );
         return target.kind === "file" ? UNCHECKED : target;
       };
@@ -248,6 +250,7 @@ export function hugo(site: Site): Rules {
         path[0] === "/" && (at(config, "canonifyURLs") === true || at(config, "relativeURLs") === true);
       const asUrl = site.atRoute(isCanonified ? site.home + path : path, page);
       if (asUrl.kind === "file" || (tag && tag !== "{figure")) return asUrl;
+      const mayBeWritten = (): boolean => asFile(CONTENT_FILE.test(path) ? "" : ".md").kind === "unchecked";
       // A render hook looks for a page or a resource. Hugo has one built in, which newer versions use for a site in several languages.
       const kind = embedded ? "image" : "link";
       const resources = [posix.dirname(page.path), ...["assets", "static"].map((name) => joinPath(site.project, name))];
@@ -256,7 +259,7 @@ export function hugo(site: Site): Rules {
         .find((file) => site.has(file) && !CONTENT_FILE.test(file));
       const found = resource ? site.atFile(resource) : getPage(path, page);
       if (isCustom[kind] || /always|fallback|true/.test(embeddedHook(kind)))
-        return found ?? (isCustom[kind] && !/[/.]/.test(path) ? UNCHECKED : asUrl);
+        return found ?? ((isCustom[kind] && !/[/.]/.test(path)) || mayBeWritten() ? UNCHECKED : asUrl);
       return found && (tag || lacksTheme || (languages.size > 1 && embeddedHook(kind) === "auto")) ? UNCHECKED : asUrl;
     },
     // Older versions take a heading's source, with the URLs of its links.

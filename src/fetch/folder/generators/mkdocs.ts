@@ -56,6 +56,7 @@ export function mkdocs(site: Site): Rules {
   site.copy(docs, site.home, (name) => !MARKDOWN_FILE.test(name) && !isExcluded(name));
   const theme = textOf(setting("theme", "custom_dir"));
   if (theme) site.copy(joinPath(site.project, theme));
+  for (const name of ["img/favicon.ico", "assets/images/favicon.png"]) site.publish(site.home + name);
   const redirects = new Set(entriesOf(at(plugins.get("redirects"), "redirect_maps")).map(([from]) => from));
   for (const from of redirects) site.publish(routeOf(from));
   site.mayPublish(site.home, "(search|assets/(javascripts|stylesheets))/.*|404\\.html|objects\\.inv");
@@ -107,6 +108,10 @@ export function mkdocs(site: Site): Rules {
       const found = site.atFile(...(hasLanguages ? translationsOf(file, page.path) : [file]));
       if (found.kind === "file" && isBelow(docs, found.path))
         return { ...found, isOpaque: found.isOpaque && !/\.html?$/.test(path) };
+      // The theme's files count as if they were among the documents.
+      const ofTheme =
+        isBelow(docs, file) && /\.(?!md$|html$)\w+$/.test(file) && site.served(site.home + below(docs, file));
+      if (ofTheme) return ofTheme;
       if (asUrl.kind === "file" || !(embedded || MARKDOWN_FILE.test(path))) return asUrl;
       return movesFiles ? UNCHECKED : found.kind === "file" ? { kind: "missing", path: file } : found;
     },

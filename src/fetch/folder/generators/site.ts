@@ -13,6 +13,9 @@ import { readModule } from "./javascript.js";
 import type { Page, Router, Target } from "./types.js";
 
 export const UNCHECKED: Target = { kind: "unchecked" };
+const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack"];
+const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$/;
+const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
 const ORIGIN = placeholderOrigin(0);
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
@@ -58,6 +61,7 @@ export class Site {
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
   #hasHostRules = false;
+  #scripted: Set<string> | undefined;
   readonly #texts = new Map<string, string>();
 
   constructor(files: FolderIndex, configPath: string, project: string) {
@@ -148,7 +152,7 @@ export class Site {
   /** Adds a route. One that has no file of its own, such as a redirect, leads to the config file. */
   publish(route: string, path = this.configPath, isOpaque = path === this.configPath): void {
     const [exact, page = exact] = outputsOf(route);
-    const output = /\.(html?|xml|json|txt)$/.test(route) ? exact : page;
+    const output = /\.(html?|xml|json|txt|ico|png)$/.test(route) ? exact : page;
     if (!this.#outputs.has(output)) this.#outputs.set(output, { kind: "file", path, isOpaque });
   }
 
@@ -266,17 +270,30 @@ export class Site {
     return isUnknown || this.#mayBeBuilt(first, [first]) ? UNCHECKED : { kind: "missing", path: first };
   }
 
-  /** Git ignores the files that a build writes, and a submodule may not be checked out. */
+  /** Git usually ignores the files that a build writes, and a submodule may not be checked out. */
   #mayBeBuilt(target: string, sources: readonly string[]): boolean {
     const isWritten = (path: string): boolean =>
       !path.startsWith("..") &&
       !this.has(path) &&
       (isIgnoredPath(this.files, path) || this.files.kind(path) === "escape" || this.#isInEmptyFolder(path));
-    if (sources.some(isWritten)) return true;
+    if (sources.some((path) => isWritten(path) || this.#isInScript(path))) return true;
     const section = this.#sectionOf(target);
     // A plugin adds routes and folders, but seldom a file beside the others.
     const isNew = target.startsWith("/") || (section.endsWith("/") && !this.has(target));
     return this.hasPlugins && isNew && !this.#sections.has(section);
+  }
+
+  /** A script that names a missing file, with its folder, probably writes or downloads it. */
+  #isInScript(path: string): boolean {
+    if (!this.#scripted) {
+      const folders = [...new Set(["", this.project])].flatMap((one) => SCRIPTS.map((name) => joinPath(one, name)));
+      const scripts = folders.flatMap((one) =>
+        this.has(one) ? [one] : [...this.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
+      );
+      const words = scripts.flatMap((one) => this.text(one).match(/[\w./-]+/g) ?? []);
+      this.#scripted = new Set(words.filter((word) => /\/.*\.mdx?$/.test(word)).map(tailOf));
+    }
+    return !this.has(path) && this.#scripted.has(tailOf(path));
   }
 
   #isInEmptyFolder(path: string): boolean {
