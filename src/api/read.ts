@@ -89,7 +89,7 @@ function unknownAnchor(shown: string, anchor: string, { all }: PageSections): Si
   const named = (near.length > 0 ? near : anchors).map((other) => `#${other}`);
   const list = named.slice(0, MAX_NAMED_ANCHORS).join(" ") + (named.length > MAX_NAMED_ANCHORS ? " …" : "");
   const remedy = `Leave the fragment out to read all of it${list ? `, or use one such as ${list}` : "."}`;
-  return new SitetrieError("BAD_URL", `The content of ${shown} has no #${anchor}. ${remedy}`);
+  return new SitetrieError("BAD_URL", `${shown} has no #${anchor}. ${remedy}`);
 }
 
 function markdownOf(graph: Graph, node: number, shown: string, anchor: string, { hooks }: ParsedCall): string {
@@ -105,7 +105,10 @@ function markdownOf(graph: Graph, node: number, shown: string, anchor: string, {
     hooks.onNote?.(`${shown} has scripts and no links. If its scripts write the text, add --render.`);
   if (anchor === "") return markdown;
   const sections = new PageSections(content, toFileUrl);
-  const found = sections.at(anchor);
+  // The user knows better than the picker whether the section that they name is content.
+  const whole = () => new PageSections(new StoredPages(graph, "body", []).contentOf(versionOf(graph, node)), toFileUrl);
+  const picked = sections.at(anchor);
+  const found = picked.length > 0 || graph.info.options.contentSelector ? picked : whole().at(anchor);
   if (found.length > 0) return joinSections(found);
   // A browser goes to the top of the page for `#top`. In an app other than docsify, `?id=` selects what is shown.
   if (anchor.toLowerCase() === "top" || /#.*[?&]id=/.test(graph.url(node))) return markdown;

@@ -31,8 +31,8 @@ export const PDF_PAGE = /^page=\d+$/;
 const MAX_HEADING_LENGTH = 300;
 const LISTS = names("ul ol menu dir");
 const TABLE_PARTS = names("table caption thead tbody tfoot tr td th");
-/** What follows one of these belongs to the section before it, whatever headings it holds. */
-const ASIDES = names("dl blockquote aside details figure");
+/** A heading in one of these ends no section outside it, and what follows belongs to the section before. */
+const ASIDES = names("dl dd blockquote aside details figure");
 
 const idOf = (element: Element): string => anchorOf(element) ?? "";
 /** A heading that was never closed holds the rest of the page. */
@@ -45,12 +45,19 @@ const hasId = (element: Element): boolean => idOf(element) !== "";
 export const copyOf = (element: Element, changes: Partial<Element>): Element =>
   Object.assign(new Element(element.name), element, changes);
 
+function isOnlyTitled(quote: Element): boolean {
+  const titles = findOutermost(quote, (inner) => isHeading(inner) || isTerm(inner));
+  return titles.length === 1 && isHeading(titles[0]) && !hasId(titles[0]);
+}
+
 /** Adds the elements that start a section, and those around them. Code, notes and tables of data stay whole. */
 function findStarts(element: Element, starts: Set<Element>, holders: Set<Element>): boolean {
   const isTitle = isHeading(element) || (isTerm(element) && (hasId(element) || !!find(element, hasId)));
   const isStart = isTitle ? !isUnclosed(element) : PDF_PAGE.test(idOf(element));
   if (isStart) starts.add(element);
   if (isStart || element.name === "pre" || element.name[0] === "#") return isStart;
+  // The title of an admonition, such as "Note", is often a heading.
+  if (element.name === "blockquote" && isOnlyTitled(element)) return false;
   let holds = false;
   for (const child of element.children) if (isElement(child) && findStarts(child, starts, holders)) holds = true;
   if (!holds || (element.name === "table" && tableGrid(element))) return false;
@@ -76,6 +83,8 @@ class Splitter {
   #contentBefore = 0;
   #pdfPage: string | undefined;
   #terms = 0;
+  /** How many of the open sections began outside the current aside. */
+  #floor = 0;
 
   constructor(root: Element, textOf: (element: Element) => string) {
     this.#textOf = textOf;
@@ -125,7 +134,10 @@ class Splitter {
     this.#pass(element);
     this.#frames.push({ element: shown, contentBefore: this.#content });
     this.#terms += terms;
+    const floor = this.#floor;
+    if (ASIDES.has(element.name)) this.#floor = depth;
     this.#children(element);
+    this.#floor = floor;
     this.#terms -= terms;
     this.#frames.pop();
     if (ASIDES.has(element.name) && this.#open.splice(depth).length > 0) this.#tree = undefined;
@@ -158,7 +170,9 @@ class Splitter {
   }
 
   #close(level: number, resumes = false): void {
-    for (; (this.#open.at(-1)?.level ?? 0) >= level; this.#open.pop()) if (resumes) this.#tree = undefined;
+    const open = this.#open;
+    for (; open.length > this.#floor && open[open.length - 1].level >= level; open.pop())
+      if (resumes) this.#tree = undefined;
   }
 
   #add(headings: readonly string[], level: number, continued: boolean): SectionTree {

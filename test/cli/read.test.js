@@ -8,7 +8,8 @@ import { scripted, withBrowser } from "../support/render.js";
 import { redirect, scratch, serve, sitetrie } from "../support/site.js";
 
 const GUIDE = `<nav><a href=/menu>Menu</a></nav><main><h1>Guide</h1><p>Start with <a href=other.html>this page</a>, and go on.
-  <h2 id=install>Install</h2><p>Run it.<h3 id=linux>Linux</h3><p>Use apt.<h2>Next steps</h2><p>Rest.</main>`;
+  <h2 id=install>Install</h2><p>Run it.<h3 id=linux>Linux</h3><p>Use apt.<h2>Next steps</h2><p>Rest.</main>
+  <footer><h2 id=legal>Legal</h2><p>None.</footer>`;
 const INSTALL = "## Install\n\nRun it.\n\n### Linux\n\nUse apt.\n";
 
 test("prints a page's content with one request for it, and leaves no file", async () => {
@@ -26,6 +27,7 @@ test("a fragment selects a section and its subsections, through redirects and st
   expect(await read(`${origin}/old#install`)).toBe(INSTALL);
   expect(log).not.toContain("/menu");
   expect(await read(`${origin}/guide#next-steps`)).toBe("## Next steps\n\nRest.\n");
+  expect(await read(`${origin}/guide#legal`)).toBe("## Legal\n\nNone.\n");
   const { code, stdout, stderr } = await sitetrie(["read", `${origin}/guide#setup`]);
   expect([code, stdout]).toEqual([2, ""]);
   expect(stderr).toMatch(/has no #setup.*#install #linux/);

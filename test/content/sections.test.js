@@ -60,6 +60,13 @@ describe("sections", () => {
     expect(read("absent")).toEqual([]);
   });
 
+  test("a heading in a note or a definition does not end the section around it", async () => {
+    const sections = await sectionsOf(`<h3 id=s>S</h3><dl><dt id=a>a<dd><p>1<div class=tip><h3>Tip</h3><p>2</div>
+      <h2 id=e>Example</h2><p>3<dt id=b>b<dd>4</dl><blockquote><h3>Note</h3><p>5</blockquote><p>6`);
+    const paths = sections.map(({ headings, text }) => [headings.join("/"), text.replace(/\D/g, "")].join(" "));
+    expect(paths).toEqual(["S ", "S/a 12", "S/a/Example 3", "S/b 4", "S 56"]);
+  });
+
   test("a section is not indented by a list around it, and a step keeps its number", async () => {
     const sections = await sectionsOf(`<ul><li><h2>A</h2><p>a<li><h2>B</h2><pre># code</pre></ul>
       <ol start=4><li><h2>C</h2><li><h2>D</h2><p>d</ol>`);
