@@ -82,6 +82,12 @@ describe("the single-page rule", () => {
     expect(await textOfPage(`<h1>Index</h1><ul>${items.join("")}</ul>`)).toBe(["Index", ...TOPICS].join("\n"));
   });
 
+  test("keeps a table of contents that is most of the page", async () => {
+    const items = TOPICS.map((topic) => `<li><a href=/${topic}>A chapter that is all about ${topic}</a>`);
+    const html = `<h1>Part I</h1><div>${prose("parts", 1)}<div class=toc><ul class=toc>${items.join("")}</ul></div></div>`;
+    expect(await textOfPage(html)).toContain("all about hills");
+  });
+
   test("reads a page in a legacy encoding", async () => {
     const body = Buffer.from("<meta charset=windows-1252><p>caf\xe9 \x80", "latin1");
     expect((await contents({ "/": { headers: { "content-type": "text/html" }, body } }))["/"].text).toBe("café €");

@@ -2,7 +2,17 @@
 
 import { Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { type Element, find, findOutermost, isCode, isElement, isHeading, labelOf, lineage } from "../tree.js";
+import {
+  descendants,
+  type Element,
+  find,
+  findOutermost,
+  isCode,
+  isElement,
+  isHeading,
+  labelOf,
+  lineage,
+} from "../tree.js";
 import { hasPrice, isControl, isLinkList, isSectionTitled, isTeaser, NEW_PAGES, OTHER_PAGES } from "./boilerplate.js";
 import { isMainLandmark, isNamed, isPageContents, isPeripheral, isSection, kindOf, Name, PRICE } from "./markup.js";
 import {
@@ -12,6 +22,7 @@ import {
   MAX_MARKED_SHARE,
   MAX_TEXT_LINK_SHARE,
   MIN_ARTICLE_PROSE,
+  MIN_MENU_LINK_SHARE,
   measure,
   weighProse,
 } from "./measures.js";
@@ -172,6 +183,13 @@ export function singlePageContent(root: Element): Element[] {
   main.remove((part) => isControl(part) && isSmall(part));
   main.remove((part) => isSectionTitled(part, OTHER_PAGES) && (isSmall(part) || hasPrice(part)));
   main.remove((part) => isSectionTitled(part, NEW_PAGES), main.share(MAX_DROPPED_SHARE));
+  // A table of contents that is most of the page is what the page is for.
+  const contents = find(
+    main.element,
+    (part) =>
+      part.size > main.element.size / 2 && linkShare(part) > MIN_MENU_LINK_SHARE && isNamed(part, Name.contents),
+  );
+  if (contents) for (const part of [contents, ...descendants(contents)]) main.keep(part);
   const thread = threadIn(main.element);
   if (thread) {
     for (const part of [...thread.bodies, ...thread.bylines]) main.keep(part);
@@ -188,7 +206,7 @@ export function singlePageContent(root: Element): Element[] {
   );
   main.remove((part) => isSmall(part) && isNamed(part, Name.around), main.share(MAX_DROPPED_SHARE));
   main.remove((part) => isSmall(part) && isNamed(part, Name.about) && !hasPrice(part), main.share(MAX_DROPPED_SHARE));
-  if (thread) return main.parts();
+  if (thread || contents) return main.parts();
 
   main.remove(isTeaser, main.share(MAX_ASIDE_SHARE));
   main.narrow();
