@@ -31,6 +31,7 @@ export type { PageMetadata } from "./content/types.js";
 export { type ErrorCode, SitetrieError } from "./core/errors.js";
 export type { Alternate, PageChange } from "./core/facts.js";
 export type { Reason, State } from "./core/records.js";
+export type { Fields, ItemRow } from "./core/rows.js";
 export type { Progress } from "./core/scheduler.js";
 export type { Refreshed } from "./crawl/job.js";
 export type { Page } from "./crawl/page.js";

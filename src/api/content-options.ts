@@ -1,7 +1,7 @@
 import { SitetrieError } from "../core/errors.js";
 import { HTML_TYPES } from "../core/media-types.js";
+import { fieldSpecs } from "../core/rows.js";
 import type { CrawlHooks } from "../crawl/job.js";
-import { fieldSpecs } from "../options/fields.js";
 import { inheritedOptions } from "../options/stored.js";
 import type { OptionInput } from "../options/table.js";
 import { storedInfo } from "../store/crawl-store.js";
@@ -24,9 +24,11 @@ export async function withContentOptions(given: OptionInput, { onPage }: CrawlHo
   };
 }
 
-async function checkSelectors({ contentSelector, extract = {}, click = [] }: OptionInput): Promise<void> {
-  const selectors = fieldSpecs(extract).map(({ name, selector }) => [`--extract ${name}`, selector]);
-  if (contentSelector !== undefined) selectors.push(["--content-selector", contentSelector]);
-  selectors.push(...click.map((selector) => ["--click", selector]));
-  for (const [option, selector] of selectors) (await import("../content/selector.js")).assertSelector(option, selector);
+async function checkSelectors({ contentSelector, each, extract = {} }: OptionInput): Promise<void> {
+  const specs = fieldSpecs(extract).filter(({ path }) => !path);
+  if (specs.length === 0 && contentSelector === undefined && each === undefined) return;
+  const { assertSelector } = await import("../content/selector.js");
+  for (const { name, selector } of specs) assertSelector(`--extract ${name}`, selector, true);
+  if (each !== undefined) assertSelector("--each", each);
+  if (contentSelector !== undefined) assertSelector("--content-selector", contentSelector);
 }

@@ -24,9 +24,12 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   content?: boolean;
   /**
    * Fields to keep of each HTML page, as "name=selector" strings or as an object. A field is the text of the first
-   * match, or its attribute if the selector ends with "@attribute".
+   * match, or its attribute if the selector ends with "@attribute". A name that ends in "[]" takes all matches, and
+   * "ld:Type.path" reads JSON-LD.
    */
   extract?: Pairs;
+  /** A CSS selector. Each match gives a row of the fields, for `site.rows()`, `page.rows`, `csv` and `jsonl`. */
+  each?: string;
   /** The media types that `pages()` and `onPage` deliver, such as "application/pdf" or "image/*". The default is HTML. */
   pageTypes?: OneOrMore;
 

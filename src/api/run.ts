@@ -13,6 +13,7 @@ import { needsContent, pickFormat } from "../format/index.js";
 import { assertAddressed } from "../format/sitemap.js";
 import { gapSentence } from "../model/gap-messages.js";
 import { modelOf } from "../model/index.js";
+import { fieldNotes } from "../model/rows.js";
 import { pickOptions } from "../options/resolve.js";
 import type { OptionInput } from "../options/table.js";
 import { CrawlStore, storedInfo } from "../store/crawl-store.js";
@@ -40,6 +41,8 @@ export async function crawlSite(start: Start, { input, hooks }: ParsedCall, prin
   const site = await siteOf(result, input);
   return withRecoveryCopy(site, hooks, async () => {
     if (hooks.onNote && format !== "sitemap") noteUnread(site, result.graph, hooks.onNote);
+    if (hooks.onNote && result.graph.info.options.extract)
+      for (const note of fieldNotes(result.graph)) hooks.onNote(note);
     if (output !== undefined) await site.save(output, { format, signal: hooks.signal });
     const isWritten = output !== undefined || (await print?.(site));
     if (deliversChanges && isWritten) markDelivered(db);

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { SAVE_RECOVERY_COPY, SitetrieError } from "../core/errors.js";
 import { type Graph, isVisited, mountsOf } from "../core/graph.js";
+import type { ItemRow } from "../core/rows.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
 import { type FormatName, type Formatted, format, optionsFor, pickFormat } from "../format/index.js";
@@ -11,6 +12,7 @@ import { filterGraph, type Globs } from "../graph/filter.js";
 import { lookUp } from "../graph/lookup.js";
 import { type ClickPath, clickPath } from "../graph/path.js";
 import { type NodeRecord, NodeTable } from "../model/records.js";
+import { siteRows } from "../model/rows.js";
 import { parseOptions } from "../options/parse.js";
 import { type SiteInfo, siteInfoOf } from "../options/stored.js";
 import { OPTIONS } from "../options/table.js";
@@ -90,6 +92,17 @@ export class Site {
     assertResponseTimes(this.#graph, parsed);
     const table = new NodeTable(this.#graph, parsed);
     for (let node = 0; node < this.size; node++) yield table.record(node);
+  }
+
+  /** Yields a row for each item that `each` matched, or else for each page. The crawl must have fields to extract. */
+  *rows(): IterableIterator<ItemRow> {
+    if (!this.#graph.info.options.extract) {
+      throw new SitetrieError(
+        "BAD_FILE",
+        "This crawl has no rows. Run it again with each and extract, and with refresh if it has a db.",
+      );
+    }
+    for (const [, row] of siteRows(this.#graph)) yield row;
   }
 
   /** Returns the record of a URL, or undefined if the crawl lacks it. `url` may also be a path on the start URL's host. */

@@ -1,6 +1,7 @@
 import { PageSections, type Section } from "../content/sections.js";
 import type { PageChange } from "../core/facts.js";
 import { type Graph, hasContent } from "../core/graph.js";
+import type { Fields } from "../core/rows.js";
 import { candidateUrls } from "../graph/lookup.js";
 import { StoredPages, type Version, versionOf } from "../model/content.js";
 import { modelOf } from "../model/index.js";
@@ -11,7 +12,7 @@ export interface StoredPage {
   readonly url: string;
   readonly title: string | undefined;
   /** The value of each field of `extract`, which is null if its selector matches nothing. */
-  readonly fields: Readonly<Record<string, string | null>>;
+  readonly fields: Fields;
   /** How the last refresh found the content. Every page of a crawl that was never refreshed is new. */
   readonly change: PageChange;
   text(): string;

@@ -3,7 +3,9 @@ import { type Call, hooksOf } from "./call.js";
 import { goneNotes, skipNotes, timedSummaryLine, writeSite } from "./results.js";
 
 export async function crawlCommand(call: Call): Promise<number> {
-  const { args, input, status, signal } = call;
+  const { args, status, signal } = call;
+  const printsRows = call.input.each !== undefined && call.input.output === undefined;
+  const input = printsRows ? { format: "csv", ...call.input } : call.input;
   const startedAt = performance.now();
   let isPrinted = true;
   const site = await crawlSite(args, { input, hooks: hooksOf(call) }, async (crawled) => {

@@ -62,7 +62,7 @@ function copyChildren(from: DefaultTreeAdapterTypes.ParentNode, to: Element, dep
       const element = new Element(node.tagName.toLowerCase(), attributes);
       to.append(element);
       const isShadowRoot = "content" in node && element.attribute("shadowrootmode") !== undefined;
-      copyChildren(isShadowRoot && forContent ? node.content : node, element, depth + 1, forContent);
+      copyChildren(isShadowRoot ? node.content : node, element, depth + 1, forContent);
     }
   }
 }
@@ -78,7 +78,7 @@ function parseWithoutRepairs(html: string): Document {
 
 /**
  * Builds the tree that a browser builds, because people copy selectors from a browser's tools. A page that would cost too
- * much gets the tree of `parseHtml`. With `forContent`, it also has the elements in shadow roots and in `<noscript>`.
+ * much gets the tree of `parseHtml`. With `forContent`, it also has the elements in `<noscript>`.
  */
 export function parseStandard(html: string, forContent = false): Document {
   if (html.length > MAX_LENGTH) return parseWithoutRepairs(html);

@@ -85,6 +85,10 @@ export const FACTS = {
   scriptError: { type: "text", column: "script_error", since: 4, optional: true, volatile: true },
   /** What the rule against traps knows of a page, in the bits that `families.ts` describes. Records do not show it. */
   fingerprint: { type: "number", column: "fingerprint", since: 4, volatile: true },
+  /** The `Item` of each match of `each`. Such a crawl has no `fields`. */
+  rows: { type: "json", column: "items", since: 4 },
+  /** A limit left out a part of `fields` or `rows`. */
+  fieldsCut: { type: "flag", column: "fields_cut", since: 4 },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
   /** The response is a redirect that sets a cookie. */

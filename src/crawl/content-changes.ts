@@ -1,5 +1,6 @@
 import type { PageChange, PageFacts } from "../core/facts.js";
 import type { Graph, KeptPage } from "../core/graph.js";
+import { fieldValuesOf } from "../core/rows.js";
 import type { Sink } from "../core/scheduler.js";
 import { type Doubt, doubtOf, doubtOfAbsent, doubtOfDocument, lacksSitemaps, pairByUrl } from "../model/absence.js";
 import { earlierVersions, StoredPages, type Version, versionOf } from "../model/content.js";
@@ -93,7 +94,11 @@ export class ContentChanges {
     if (!then || (kept && !kept.content) || this.#pendingChange(then.facts) === "new") return "new";
     const { content } = facts;
     // An export of the changes must also hold the pages whose content is stored for the first time.
-    if (facts.fields !== then.facts.fields || facts.title !== then.facts.title || (content && !then.content))
+    if (
+      fieldValuesOf(facts) !== fieldValuesOf(then.facts) ||
+      facts.title !== then.facts.title ||
+      (content && !then.content)
+    )
       return "changed";
     const isSame = this.#stored.isUnchanged(then, { url, facts, content: content && (() => content) });
     return isSame ? this.#pendingChange(then.facts) : "changed";

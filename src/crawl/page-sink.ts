@@ -6,6 +6,7 @@ import type { PageChange } from "../core/facts.js";
 import { unpackLinks } from "../core/links.js";
 import { isHtml, matchesType } from "../core/media-types.js";
 import { combinedHeader, type HeaderList } from "../core/response.js";
+import { itemsOf, rowOf } from "../core/rows.js";
 import type { CrawledPage, Sink } from "../core/scheduler.js";
 import type { Walk } from "../core/walk.js";
 import type { Options } from "../options/table.js";
@@ -68,6 +69,9 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
       return links;
     },
     fields: JSON.parse(facts.fields ?? "{}"),
+    get rows() {
+      return itemsOf(facts).map((item) => rowOf(url, item));
+    },
     // The first run of a command that always refreshes has no earlier crawl.
     change: refresh ? ((facts.change as PageChange | undefined) ?? "new") : undefined,
     html,

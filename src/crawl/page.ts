@@ -1,6 +1,7 @@
 import type { Section } from "../content/sections.js";
 import type { PageMetadata } from "../content/types.js";
 import type { PageChange } from "../core/facts.js";
+import type { Fields, ItemRow } from "../core/rows.js";
 
 /** A page as `pages()` and `onPage` deliver it. It stays valid after the crawl has moved on. */
 export interface Page {
@@ -21,7 +22,9 @@ export interface Page {
   /** The distinct targets of its links, in document order. */
   readonly links: string[];
   /** The value of each field of `extract`, which is null if its selector matches nothing. */
-  readonly fields: Readonly<Record<string, string | null>>;
+  readonly fields: Fields;
+  /** A row for each match of `each` on this page. Unlike `site.rows()`, it has those that other pages repeat. */
+  readonly rows: ItemRow[];
   /** With `refresh`, how the content compares with that of the earlier crawl. */
   readonly change: PageChange | undefined;
   /** Returns the body as text, in the encoding that a browser would use. */

@@ -104,6 +104,7 @@ function reasonToDownloadAll(earlier: CrawlInfo, history: History | undefined, j
   if (history?.version !== VERSION) return "another version of sitetrie made the earlier crawl";
   if (options.content && !earlier.options.content) return "the earlier crawl kept no content";
   if (JSON.stringify(info.options.extract) !== JSON.stringify(earlier.options.extract)) return "--extract has changed";
+  if (info.options.each !== earlier.options.each) return "--each has changed";
   if (`${info.options.ignoreParam}` !== `${earlier.options.ignoreParam}`) return "--ignore-param has changed";
   if (options.pageTypes && !earlier.options.content) return "the earlier crawl kept no content to hand over";
   if (options.facts && !earlier.options.facts) return "the earlier crawl kept no facts";

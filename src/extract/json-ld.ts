@@ -1,3 +1,5 @@
+import { parseJsonLd } from "../content/linked-data.js";
+
 /** What the JSON-LD blocks of a page hold. */
 export interface StructuredData {
   blocks: number;
@@ -9,17 +11,13 @@ export interface StructuredData {
 
 const MAX_TYPES = 100;
 const MAX_TYPE_LENGTH = 200;
-/** The markers that keep a script from being read as markup, each of which may be in a comment. */
-const OPENING = /^(?:\/\/ ?|\/\* ?)?(?:<!\[CDATA\[|<!--)(?: ?\*\/)?/;
-const CLOSING = /(?:\/\/ ?|\/\* ?)?(?:\]\]>|-->)(?: ?\*\/)?$/;
 
 /** Adds the text of one `<script type="application/ld+json">` to what the earlier ones held. */
 export function readJsonLd(text: string, data: StructuredData = { blocks: 0, types: new Set() }): StructuredData {
   const block = `JSON-LD block ${++data.blocks}`;
   let items: unknown[];
   try {
-    // An empty block claims nothing, and a script may be about to fill it.
-    items = [JSON.parse(text.trim().replace(OPENING, "").replace(CLOSING, "").trim() || "[]")].flat(2);
+    items = [parseJsonLd(text)].flat(2);
   } catch {
     data.problem ??= `${block} is not valid JSON`;
     return data;

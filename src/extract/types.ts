@@ -12,6 +12,8 @@ export interface ExtractSettings
     Options,
     "assets" | "ignoreParam" | "cookies" | "content" | "extract" | "pageTypes" | "externalFragments"
   > {
+  /** The selector of the elements that each give a row. */
+  readonly each?: string;
   /** Also extract the position of each link, and the page's anchors. */
   readonly detail: boolean;
   /** False leaves the target as written and the text of each link out of the detail. */

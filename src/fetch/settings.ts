@@ -31,7 +31,7 @@ export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings 
   const wording = mountsOf(info).length === 0 || Boolean(db || render || fix || facts);
   const passed = { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts, render };
   const documents = content && { auxiliary: info.starts.some(isAuxiliary), maxBody: options.maxBody };
-  return { ...passed, ...documents, detail, wording, loggedIn: storedOptionsOf(info).loggedIn };
+  return { ...passed, ...documents, each: options.each, detail, wording, loggedIn: storedOptionsOf(info).loggedIn };
 }
 
 const variable = (name: string): string | undefined =>

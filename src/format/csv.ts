@@ -4,6 +4,7 @@ import { NodeTable } from "../model/records.js";
 import { cell, csvRow } from "../util/csv.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
+import { itemsAsCsv } from "./rows.js";
 import { selectedNodes } from "./selection.js";
 
 /** Excel reads a file without a byte order mark in the system's legacy encoding. */
@@ -43,5 +44,6 @@ function* linkRows(graph: Graph, options: FormatOptions): Generator<string> {
 }
 
 export function csv(graph: Graph, options: FormatOptions): Iterable<string> {
-  return withBom(options.edges ? linkRows(graph, options) : nodeRows(graph, options), options);
+  const rows = options.edges ? linkRows : graph.info.options.each ? itemsAsCsv : nodeRows;
+  return withBom(rows(graph, options), options);
 }

@@ -4,6 +4,7 @@ import { NodeTable } from "../model/records.js";
 import { printableJson } from "../util/text.js";
 import { memo } from "./memo.js";
 import type { FormatOptions } from "./options.js";
+import { itemsAsJsonl } from "./rows.js";
 import { selectedNodes } from "./selection.js";
 
 const PLAIN = /^[ !#-[\]-~]*$/;
@@ -16,6 +17,7 @@ function json(value: unknown): string | undefined {
 
 /** Each line equals the JSON of a record. It is built column by column, so that a much-linked URL is quoted only once. */
 export function* jsonl(graph: Graph, options: FormatOptions): Generator<string> {
+  if (graph.info.options.each) return yield* itemsAsJsonl(graph, options);
   const url = memo((node) => json(graph.url(node)) as string);
   const withUrls: Partial<Record<ColumnName, (row: Row) => string>> = {
     url: ({ node }) => url(node),

@@ -12,6 +12,7 @@ const IGNORED_OPTIONS = [
   "content",
   "contentSelector",
   "extract",
+  "each",
   "facts",
   "probes",
 ];

@@ -1,6 +1,8 @@
 // Every column of a node is declared here. Records, CSV, GraphML, the SQL view and the explorer follow from this table.
+
 import { alternatesOf, FACTS, type FactName, type FactSpec, linkFactsOf, type PageFacts } from "../core/facts.js";
 import { finalNode, type Graph, hasFacts } from "../core/graph.js";
+import type { Fields } from "../core/rows.js";
 import { similarityHashOf } from "./sketch.js";
 
 /** A node, with what the columns need besides the graph. */
@@ -63,7 +65,7 @@ export const COLUMNS = {
   /** Distinct targets in document order, without the page itself. For a redirect, its target. */
   links: column("json", ({ graph, node }) => Array.from(graph.links(node), (target) => graph.url(target))),
   /** With the option `extract`, the fields of an HTML page. A field is null if its selector matches nothing. */
-  fields: column("json", ({ facts }) => parsed<Record<string, string | null>>(facts.fields), {
+  fields: column("json", ({ facts }) => parsed<Fields>(facts.fields), {
     fact: "fields",
     needs: "extract",
   }),

@@ -11,7 +11,7 @@ import { relativeTo } from "../url/address.js";
 import { decodeBytes } from "../util/decode.js";
 import { contentNodes } from "./documents.js";
 
-const FACTS: readonly FactName[] = ["title", "fields", "encoding", "digest", "change", "document"];
+const FACTS: readonly FactName[] = ["title", "fields", "rows", "encoding", "digest", "change", "document"];
 
 /** One version of a page. `content` gives its stored HTML, if there is any. */
 export interface Version {

@@ -1,6 +1,8 @@
 // Reads the columns of `columns.ts`: as records, and as the cells of a flat table.
+
 import type { FactName, PageFacts } from "../core/facts.js";
 import { type Graph, hasFacts } from "../core/graph.js";
+import { type Fields, fieldSpecs } from "../core/rows.js";
 import type { Cell } from "../util/csv.js";
 import { COLUMNS, type Column, type ColumnName, type Row, snakeCase, TRAILING_COLUMNS } from "./columns.js";
 import { modelOf } from "./index.js";
@@ -47,8 +49,8 @@ export class NodeTable {
   readonly #isEarly: boolean;
 
   constructor(graph: Graph, { responseTime, isEarly = false }: TableOptions) {
-    const { extract, source } = graph.info.options;
-    const has = { facts: hasFacts(graph.info), extract, source, responseTime };
+    const { extract, each, source } = graph.info.options;
+    const has = { facts: hasFacts(graph.info), extract: !each && extract, source, responseTime };
     this.columns = (Object.entries(COLUMNS) as [ColumnName, Column][]).filter(([, { needs }]) => !needs || has[needs]);
     this.#graph = graph;
     const facts = this.columns.flatMap(([, { fact }]) => fact ?? []);
@@ -85,7 +87,8 @@ export class NodeTable {
       { name: "links_in", type: "int", read: ({ node }) => inbound[node] },
       { name: "links_out", type: "int", read: ({ graph, node }) => graph.linkCount(node) },
     ];
-    const names = Object.keys(this.#graph.info.options.extract ?? {});
+    const { extract, each } = this.#graph.info.options;
+    const names = each ? [] : fieldSpecs(extract).map(({ name }) => name);
     let last: [Row, NodeRecord["fields"]] | undefined;
     const fieldsOf = (row: Row) => {
       if (last?.[0] !== row) last = [row, COLUMNS.fields.read(row)];
@@ -94,7 +97,7 @@ export class NodeTable {
     // Most readers of CSV would silently drop one of two columns with the same name.
     const fields = names.map((label): FlatColumn => {
       const id = `field:${label}`;
-      const read = (row: Row) => fieldsOf(row)?.[label];
+      const read = (row: Row) => fieldCell(fieldsOf(row)?.[label]);
       return { name: leading.some(({ name }) => name === label) ? id : label, id, label, type: "string", read };
     });
     const renamed = (one: FlatColumn) => ({ ...one, id: one.name, name: `fact:${one.name}` });
@@ -112,6 +115,10 @@ export class NodeTable {
     return graph.external(node) ? { title: graph.facts(node, TITLE).title } : graph.facts(node, this.#facts);
   }
 }
+
+/** A list is written as JSON, because any separator could also stand in a value. */
+export const fieldCell = (value: Fields[string] | undefined): Cell =>
+  value && typeof value === "object" ? JSON.stringify(value) : value;
 
 export function flat(name: ColumnName): FlatColumn {
   const { type, read, label, cell = JSON.stringify }: Column = COLUMNS[name];

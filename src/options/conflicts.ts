@@ -15,6 +15,10 @@ export function checkConflicts(input: OptionInput, { source, check }: { source: 
   }
   if (input.responseTime && !input.facts) refuse("--response-time needs --facts, which measures it. Add --facts.");
   if (input.click?.length && !input.render) refuse("--click needs a browser. Add --render.");
+  if (input.each !== undefined && Object.keys(input.extract ?? {}).length === 0)
+    refuse(
+      "--each needs the fields of a row. Add one, such as --extract name=h3, or --extract text=:scope for its text.",
+    );
   if (input.http1 && input.http2) refuse("--http1 cannot be used with --http2. Remove one of them.");
   if (input.cookieFile !== undefined && input.cookies === false)
     refuse("--cookie-file cannot be used with --no-cookies. Remove one of them.");

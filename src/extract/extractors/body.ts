@@ -1,8 +1,8 @@
 // The extractors that work on the whole body of a page.
-import { extractFields } from "../../content/fields.js";
+import { type Extracted, extractItems } from "../../content/fields.js";
 import { HTML_TYPES, isHtml } from "../../core/media-types.js";
 import { combinedHeader } from "../../core/response.js";
-import { fieldSpecs } from "../../options/fields.js";
+import { fieldSpecs } from "../../core/rows.js";
 import { decodeBytes } from "../../util/decode.js";
 import { lazyRequire } from "../../util/lazy-require.js";
 import { mediaType } from "../media-type.js";
@@ -53,12 +53,36 @@ export const content: Extractor<Uint8Array> = {
   },
 };
 
-export const fields: Extractor<string> = {
-  enabled: ({ extract }) => Object.keys(extract).length > 0,
-  needsBody: () => HTML_TYPES,
-  extract(page) {
-    const html = sourceOf(page);
-    if (html === undefined) return undefined;
-    return JSON.stringify(extractFields({ url: page.url, html }, fieldSpecs(page.settings.extract)));
-  },
-};
+/** Three facts come from one reading of a page. */
+const extracted = new WeakMap<ExtractorInput, Extracted>();
+
+function fromItems<Value>(
+  isWanted: (settings: ExtractSettings) => boolean,
+  read: (found: Extracted) => Value | undefined,
+): Extractor<Value> {
+  return {
+    enabled: (settings) => Object.keys(settings.extract).length > 0 && isWanted(settings),
+    needsBody: () => HTML_TYPES,
+    extract(page) {
+      const { url, settings } = page;
+      const html = extracted.has(page) ? undefined : sourceOf(page);
+      if (html !== undefined)
+        extracted.set(page, extractItems({ url, html }, fieldSpecs(settings.extract), settings.each));
+      const found = extracted.get(page);
+      return found && read(found);
+    },
+  };
+}
+
+export const fields = fromItems(
+  ({ each }) => each === undefined,
+  ({ items }) => JSON.stringify(items[0].fields),
+);
+export const rows = fromItems(
+  ({ each }) => each !== undefined,
+  ({ items }) => JSON.stringify(items),
+);
+export const fieldsCut = fromItems(
+  () => true,
+  ({ isCut }) => isCut || undefined,
+);

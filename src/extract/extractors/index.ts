@@ -1,6 +1,6 @@
 import type { FactName, FactValue, PageFacts } from "../../core/facts.js";
 import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
-import { content, digest, encoding, fields } from "./body.js";
+import { content, digest, encoding, fields, fieldsCut, rows } from "./body.js";
 import { challenge } from "./challenge.js";
 import { contentLength, delivery } from "./delivery.js";
 import { detail } from "./detail.js";
@@ -53,6 +53,8 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>>
   delivery,
   contentLength,
   fingerprint,
+  rows,
+  fieldsCut,
   content,
   setsCookie,
   locationPath,

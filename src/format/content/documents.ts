@@ -1,5 +1,6 @@
 import type { MainContent } from "../../content/index.js";
 import type { PageChange } from "../../core/facts.js";
+import type { Fields } from "../../core/rows.js";
 import type { StoredPages } from "../../model/content.js";
 
 /** A stored page without its template. The text and the Markdown are made on each call. */
@@ -9,7 +10,7 @@ export interface Document extends MainContent {
   readonly url: string;
   /** It is "" for a page without a title. */
   readonly title: string;
-  readonly fields: Readonly<Record<string, string | null>>;
+  readonly fields: Fields;
   /** Every page of a crawl that was never refreshed is new. */
   readonly change: PageChange;
 }

@@ -1,0 +1,166 @@
+// Which rows of `--each` a site has. Filters, sort orders and "load more" show one item on many pages.
+import type { FactName } from "../core/facts.js";
+import type { Graph } from "../core/graph.js";
+import { withoutOrigin } from "../core/origin.js";
+import { fieldSpecs, fieldValuesOf, type Item, type ItemRow, itemsOf, rowOf } from "../core/rows.js";
+import { isArchivePath } from "../url/archives.js";
+import { withoutIndex } from "../url/page-urls.js";
+import { lazyRequire } from "../util/lazy-require.js";
+import { count, printable } from "../util/text.js";
+import { modelOf } from "./index.js";
+
+const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
+
+const FACTS: readonly FactName[] = ["rows", "fields", "fieldsCut"];
+const PAGE_IN_PATH = /\/(?:page[/-]?\d+(?:\.html?)?\/?)?$/;
+const ONLY_PAGE_IN_QUERY = /^[^?]*(?:\?(?:p|pg|page|paged|offset|start|skip)=\d+)?$/;
+/** These parameters of a link say where the reader came from. */
+const REFERRAL =
+  /(?<=[?&])(?:utm_\w+|ref|referr?er|from|source|back|return\w*|_?pos(?:ition)?|_[fs]id|_ss|sort|order(?:by)?)=[^&#]*&?/gi;
+/** The key under which the items of all lists are counted. */
+const SITE = "";
+
+/** The address that all pages, filters and sort orders of a list share. */
+const listOf = (url: string): string => withoutIndex(url.replace(/\?[^#]*/g, "")).replace(PAGE_IN_PATH, "");
+
+/** Yields the nodes whose items count. A copy is left out, unless its items show that it is not one after all. */
+function* pagesWithItems(graph: Graph): Generator<number> {
+  const valuesAt = (node: number) => fieldValuesOf(graph.facts(node, FACTS));
+  for (const [node, original] of modelOf(graph).pages.originals.entries()) {
+    if (original === node || (original >= 0 && valuesAt(node) !== valuesAt(original))) yield node;
+  }
+}
+
+/** The number of different items that have each key. */
+type Counts = Map<string, number>;
+
+/** Says of each key whether an earlier page had it. The second of two equal items on a page needs an earlier second. */
+function repeatsIn(counts: Counts | undefined, keys: readonly string[]): boolean[] {
+  const onPage: Counts = new Map();
+  return keys.map((key) => {
+    onPage.set(key, (onPage.get(key) ?? 0) + 1);
+    return (onPage.get(key) as number) <= (counts?.get(key) ?? 0);
+  });
+}
+
+/**
+ * Finds the items that repeat those of other pages. Equal fields are not enough, because two products may have the same
+ * name and price, and two product pages the same line in a table. In doubt, an item is kept.
+ */
+class Repeats {
+  readonly #graph: Graph;
+  readonly #lists = new Map<string, Counts>();
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
+  }
+
+  /** Must be called for the plain pages of a list before its filters. */
+  judge(node: number, items: readonly Item[]): boolean[] {
+    const graph = this.#graph;
+    const { pages } = modelOf(graph);
+    const url = graph.url(node);
+    const keys = items.map((item) => this.#key(item, item.hash));
+    // Another view of a list may word an item differently, as when it numbers them.
+    const loose = items.map((item, at) => (item.id === undefined ? keys[at] : this.#key(item)));
+    const [own, inSite] = [listOf(url), repeatsIn(this.#lists.get(SITE), keys)];
+    const hasAll = (list: string) => this.#lists.has(list) && repeatsIn(this.#lists.get(list), loose).every(Boolean);
+    const named = [pages.originals[node], pages.canonical(node)].filter((other) => other >= 0 && other !== node);
+    // A filter may be a folder, as in `/shop/red/`. One line of text that a page shares with its parent does not show that.
+    const isTelling = items.length > 1 || (items[0].id ?? items[0].link) !== undefined;
+    const above = isTelling ? Array.from(own.matchAll(/(?<![:/])\//g), ({ index }) => own.slice(0, index)) : [];
+    const list = [...named.map((other) => listOf(graph.url(other))), ...above].find(hasAll) ?? own;
+    const isPlain = list === own && ONLY_PAGE_IN_QUERY.test(url);
+    const inList = repeatsIn(this.#lists.get(list), isPlain ? keys : loose);
+    const isArchive = isArchivePath(withoutOrigin(own));
+    const repeated = items.map(({ id, link, hash }, at) => {
+      if (hash === undefined) return false;
+      if (inSite[at] && (id !== undefined || isArchive)) return true;
+      // The numbered pages of a list overlap in runs. One item that only has the text of an earlier one is another.
+      const isInRun = [at - 1, at + 1].some((next) => inList[next] && keys[next] !== keys[at]);
+      return inList[at] && (!isPlain || link !== undefined || isInRun);
+    });
+    // Without a plain list, as under `/product?id=1`, a query names a page of its own.
+    if (isPlain || this.#lists.has(list)) {
+      this.#add(list, keys, repeated);
+      this.#add(
+        list,
+        loose.map((key, at) => (key === keys[at] ? "" : key)),
+        repeated,
+      );
+    }
+    this.#add(SITE, keys, repeated);
+    return repeated;
+  }
+
+  #add(list: string, keys: readonly string[], repeated: readonly boolean[]): void {
+    const counts: Counts = this.#lists.get(list) ?? new Map();
+    this.#lists.set(list, counts);
+    for (const [at, key] of keys.entries()) if (!repeated[at]) counts.set(key, (counts.get(key) ?? 0) + 1);
+    for (const [at, isKnown] of repeatsIn(counts, keys).entries()) {
+      if (!isKnown) counts.set(keys[at], (counts.get(keys[at]) ?? 0) + 1);
+    }
+  }
+
+  #key({ fields, id, link = id ?? "" }: Item, hash = ""): string {
+    const graph = this.#graph;
+    const linked = graph.find(link);
+    const page = linked < 0 ? -1 : modelOf(graph).pages.destination(linked);
+    // Links to different items may all end at a login page, or at the page of a product with variants.
+    const bare = (url: string) => url.replace(REFERRAL, "").replace(/[?&]$/, "");
+    const lastSegment = (url: string) => bare(url).replace(/\/$/, "").split("/").at(-1);
+    const isAlias = page >= 0 && lastSegment(graph.url(page)) === lastSegment(link);
+    const text = JSON.stringify([fields, hash, bare(isAlias ? graph.url(page) : link)]);
+    return crypto().createHash("sha256").update(text).digest().toString("latin1", 0, 12);
+  }
+}
+
+/** Yields each item of a site once, in the order of the walk. An item's page is that of the plain list, if it has one. */
+export function* siteRows(graph: Graph): Generator<[node: number, row: ItemRow]> {
+  const nodes = [...pagesWithItems(graph)];
+  const itemsAt = (node: number) => itemsOf(graph.facts(node, FACTS));
+  const ranked = nodes.map((node) => {
+    const url = graph.url(node);
+    const isArchive = isArchivePath(withoutOrigin(listOf(url)));
+    return { node, rank: (isArchive ? 1000 : 0) + 2 * listOf(url).split("/").length + +!ONLY_PAGE_IN_QUERY.test(url) };
+  });
+  const repeats = new Repeats(graph);
+  const repeated = new Map<number, boolean[]>();
+  for (const { node } of ranked.sort((one, other) => one.rank - other.rank)) {
+    const items = itemsAt(node);
+    if (items.some(({ hash }) => hash !== undefined)) repeated.set(node, repeats.judge(node, items));
+  }
+  for (const node of nodes) {
+    const [url, isRepeat] = [graph.url(node), repeated.get(node)];
+    for (const [at, item] of itemsAt(node).entries()) if (!isRepeat?.[at]) yield [node, rowOf(url, item)];
+  }
+}
+
+/** Names the selectors that matched on no page, and the pages on which a limit left something out. */
+export function fieldNotes(graph: Graph): string[] {
+  const { each, extract, render } = graph.info.options;
+  const unmatched = new Set(fieldSpecs(extract));
+  const cut: number[] = [];
+  let hasItems = false;
+  for (let node = 0; node < graph.size; node++) {
+    if (graph.state(node) !== "ok" || graph.external(node)) continue;
+    const facts = graph.facts(node, FACTS);
+    if (facts.fieldsCut) cut.push(node);
+    for (const { fields } of unmatched.size > 0 ? itemsOf(facts) : []) {
+      hasItems = true;
+      for (const spec of unmatched)
+        if (spec.isList ? fields[spec.name]?.length : fields[spec.name] !== null) unmatched.delete(spec);
+    }
+  }
+  const remedy = `Check the selector${render ? "" : ", or add --render if scripts write that part"}.`;
+  const where = each === undefined ? "on no page" : "in no match of --each";
+  const notes =
+    each !== undefined && !hasItems
+      ? [`--each ${each} matched on no page. ${remedy}`]
+      : Array.from(unmatched, ({ name, selector }) => `--extract ${name} (${selector}) matched ${where}. ${remedy}`);
+  if (cut.length > 0) {
+    const pages = `${count(cut.length, "page")} (${cut.length > 1 ? "the first is " : ""}${graph.url(cut[0])})`;
+    notes.push(`Incomplete: the fields of ${pages} were cut at a limit. Use narrower or simpler selectors.`);
+  }
+  return notes.map(printable);
+}

@@ -1,0 +1,181 @@
+import { join } from "node:path";
+import { parse as parseCsv } from "csv-parse/sync";
+import { crawl, openCrawl, pages } from "sitetrie";
+import { describe, expect, test } from "vitest";
+import { anchors, parseLines, scratch, serve, sitetrie } from "../support/site.js";
+
+async function rowsOf(routes, options) {
+  const { origin } = await serve(routes);
+  const site = await crawl(origin, options);
+  const rows = Array.from(site.rows(), (row) => ({ ...row, url: row.url.slice(origin.length) }));
+  site.close();
+  return rows;
+}
+const fieldsOf = async (html, extract, each) =>
+  (await rowsOf({ "/": html }, { extract, each })).map(({ url, ...fields }) => fields);
+const listed = async (routes, each = "li") =>
+  (await rowsOf(routes, { each, extract: "name=b" })).map(({ url, name }) => `${url} ${name}`);
+const list = (...names) => `<ul>${names.map((name) => `<li><b>${name}</b>`).join("")}</ul>`;
+const ld = (value) => `<script type="application/ld+json">${JSON.stringify(value)}</script>`;
+
+describe("fields", () => {
+  test("selectors are relative to the match, and reach the match itself and its siblings", async () => {
+    const html = `<b>outside</b><dl><dt id=a><i><b>deep</b></i><b>own</b><dd>one<dd>two<dt id=b><dd><a href=x>three</a></dl>`;
+    const extract = ["first=b", "child=> b", "all[]=b", "id=@id", "text=:scope", "next=+ dd", "link=+ dd a@href"];
+    expect(await fieldsOf(html, extract, "dt")).toEqual([
+      { first: "deep", child: "own", all: ["deep", "own"], id: "a", text: "deepown", next: "one", link: null },
+      {
+        first: null,
+        child: null,
+        all: [],
+        id: "b",
+        text: "",
+        next: "three",
+        link: expect.stringMatching(/^http.*\/x$/),
+      },
+    ]);
+  });
+
+  test("selectors reach into open shadow roots, where a slot has the text that it shows", async () => {
+    const card = (mode) => `<x-card><template shadowrootmode=${mode}><h3><slot name=n>none</slot></h3><p>5</template>
+      <span slot=n>Mug</span></x-card><template><x-card></x-card></template>`;
+    expect(await fieldsOf(card("open") + card("closed"), ["name=h3", "price=p", "own=> span"], "x-card")).toEqual([
+      { name: "Mug", price: "5", own: "Mug" },
+      { name: null, price: null, own: "Mug" },
+    ]);
+  });
+
+  const offer = { "@type": "Offer", price: "5.00" };
+  const listPrice = { price: "9.00", priceType: "https://schema.org/ListPrice" };
+  test.each([
+    ["an array", ld([{ "@type": "WebSite" }, { "@type": ["Thing", "schema:Product"], offers: [offer] }])],
+    [
+      "a reference",
+      ld({
+        "@graph": [
+          { "@type": "Product", offers: { "@id": "#o" } },
+          { "@id": "#o", ...offer },
+        ],
+      }),
+    ],
+    ["a nested thing", ld({ "@type": "ItemPage", mainEntity: { "@type": "Product", offers: offer } })],
+    ["a second block", `${ld({ "@type": "Product" })}${ld({ "@type": "Product", offers: offer })}`],
+    ["a specification", ld({ "@type": "Product", offers: { priceSpecification: [listPrice, { price: "5.00" }] } })],
+    ["a block after a bad one", ld({}).replace("}", "") + ld({ "@type": "Product", offers: offer })],
+    ["a block with a raw line break", ld({ "@type": "Product", name: "a|b", offers: offer }).replace("|", "\n")],
+  ])("ld: finds a price in %s", async (_, html) => {
+    expect(await fieldsOf(html, "price=ld:Product.offers.price")).toEqual([{ price: "5.00" }]);
+  });
+
+  test("ld: gives text, and never the value of another product", async () => {
+    const related = { "@type": "Product", sku: "other" };
+    const html = ld({ "@type": "Product", name: "A &amp; B", size: [1, 2], isRelatedTo: related });
+    const extract = ["name=ld:Product.name", "sizes[]=ld:Product.size", "sku=ld:Product.sku", "x=ld:Product.toString"];
+    expect(await fieldsOf(html, extract)).toEqual([{ name: "A & B", sizes: ["1", "2"], sku: null, x: null }]);
+    const cards = `${ld({ "@type": "Store", name: "Shop" })}<p>${ld(related)}<p>`;
+    expect(await fieldsOf(cards, ["sku=ld:Product.sku", "shop=ld:Store.name"], "p")).toEqual([
+      { sku: "other", shop: "Shop" },
+      { sku: null, shop: "Shop" },
+    ]);
+  });
+});
+
+describe("each item once", () => {
+  test("filters and sort orders add only what the plain list lacks, and items that look alike all stay", async () => {
+    const routes = {
+      "/": list("a", "gift", "gift", "b") + anchors("/?sort=up", "/?color=red", "/?page=2", "/?page=1", "/red/"),
+      "/?page=1": list("a", "gift", "gift", "b"),
+      "/?page=2": list("c", "gift", "d"),
+      "/?sort=up": list("gift", "d", "gift", "gift", "a"),
+      "/?color=red": list("c", "old"),
+      "/red/": list("c", "a"),
+    };
+    expect((await listed(routes)).join()).toBe(
+      "/ a,/ gift,/ gift,/ b,/?color=red old,/?page=2 c,/?page=2 gift,/?page=2 d",
+    );
+  });
+
+  test("a card is known by its link under any URL, and another link makes another item", async () => {
+    const cards = (...links) => links.map((link) => `<li><h3><a href="${link}"><b>Mug</b></a></h3>`).join("");
+    const routes = {
+      "/": anchors("/new", "/sale"),
+      "/new": cards("/p?id=1", "/p?id=2"),
+      "/sale": cards("/p?id=2&utm_source=sale", "/p?id=3"),
+    };
+    expect(await listed(routes)).toEqual(["/new Mug", "/new Mug", "/sale Mug"]);
+  });
+
+  test("pages that are no views of one list keep their equal lines", async () => {
+    const paths = ["/a", "/b", "/product?id=1", "/product?id=2"];
+    const specs = `<li><b><a href="/acme">Acme</a></b><li><b>2 kg</b>`;
+    const routes = { "/": anchors(...paths), ...Object.fromEntries(paths.map((path) => [path, specs])) };
+    expect(await listed(routes)).toEqual(paths.flatMap((path) => [`${path} Acme`, `${path} 2 kg`]));
+    expect(await listed(routes, "html")).toEqual(["/ null", ...paths.map((path) => `${path} Acme`)]);
+  });
+
+  test("a copy gives no rows, but a later page that names the first as its canonical does", async () => {
+    const head = `<title>Shop</title><link rel=canonical href="/shop">`;
+    const routes = {
+      "/": anchors("/shop", "/shop.html", "/shop?page=2"),
+      "/shop": head + list("a"),
+      "/shop.html": head + list("a"),
+      "/shop?page=2": head + list("b"),
+    };
+    expect(await listed(routes)).toEqual(["/shop a", "/shop?page=2 b"]);
+  });
+});
+
+test("csv and jsonl have flat rows that stay text, and a selector that matches nothing gets a note", async () => {
+  const { origin } = await serve({ "/": `<p><b>=1+1</b><i>x, "y"</i><i>z</i><a href=/>.</a><p><b>Mug</b>` });
+  const fields = ["name=b", "tags[]=i", "url=a@href", "price=.prize"].flatMap((field) => ["--extract", field]);
+  const run = (...flags) => sitetrie([origin, "--each", "p", ...fields, ...flags]);
+  const [csv, jsonl, none] = await Promise.all([run(), run("-f", "jsonl"), run("--each", ".card")]);
+  const url = `${origin}/`;
+  expect(parseCsv(csv.stdout)).toEqual([
+    ["url", "name", "tags", "field:url", "price"],
+    [url, "'=1+1", JSON.stringify(['x, "y"', "z"]), url, ""],
+    [url, "Mug", "[]", "", ""],
+  ]);
+  expect(parseLines(jsonl.stdout)[1]).toEqual({ url, name: "Mug", tags: [], "field:url": null, price: null });
+  expect(csv.stderr.match(/--e\w+ \S+.* matched/g)).toEqual(["--extract price (.prize) matched"]);
+  expect(none.stderr).toContain("--each .card matched on no page");
+});
+
+test("a page that a limit cuts keeps the rows before it, and gets a note", async () => {
+  const notes = [];
+  const options = { each: "p", extract: "text=:scope", onNote: (note) => notes.push(note) };
+  const rows = await rowsOf({ "/": `<p>a<p>${"b".repeat(1_000_001)}` }, options);
+  expect(rows.map(({ text }) => text.length)).toEqual([1, 1_000_000]);
+  expect(notes).toEqual([expect.stringContaining("the fields of 1 page")]);
+});
+
+test("rows are resumed, refreshed, read from the file and handed to pages()", async () => {
+  const routes = { "/": list("a") + anchors("/x", "/y"), "/x": list("b"), "/y": list("c") };
+  const { origin } = await serve(routes);
+  const db = join(scratch(), "site.db");
+  const names = async (opening) => {
+    const site = await opening;
+    const text = Array.from(site.rows(), ({ name }) => name).join("");
+    site.close();
+    return text;
+  };
+  expect(await names(crawl(origin, { db, each: "li", extract: "name=b", content: true, maxPages: 2 }))).toBe("ab");
+  expect(await names(crawl(origin, { db }))).toBe("abc");
+  await expect(crawl(origin, { db, each: "ul" })).rejects.toThrow("made with --each li");
+  routes["/x"] = list("d", "e");
+  const changed = await sitetrie([origin, "--db", db, "--refresh", "--changed", "-f", "jsonl"]);
+  expect(parseLines(changed.stdout).map(({ name }) => name)).toEqual(["d", "e"]);
+  expect(await names(openCrawl(db))).toBe("adec");
+  const rows = [];
+  for await (const page of pages(`${origin}/y`, { each: "li", extract: "name=b" })) rows.push(...page.rows);
+  expect(rows).toEqual([{ url: `${origin}/y`, name: "c" }]);
+});
+
+test.each([
+  [{ each: "li" }, "--each needs the fields"],
+  [{ each: "li[", extract: "a=b" }, "--each needs a CSS selector"],
+  [{ extract: ["a=b", "a[]=i"] }, "different names"],
+  [{ extract: "a=ld:Product.offers[0].price" }, "ld:TYPE.PATH"],
+])("%j is refused", async (options, message) => {
+  await expect(crawl((await serve({})).origin, options)).rejects.toThrow(message);
+});
