@@ -73,9 +73,11 @@ class Repeats {
     const isPlain = list === own && ONLY_PAGE_IN_QUERY.test(url);
     const inList = repeatsIn(this.#lists.get(list), isPlain ? keys : loose);
     const isArchive = isArchivePath(withoutOrigin(own));
+    const isAllKnown = isTelling && inSite.every(Boolean);
     const repeated = items.map(({ id, link, hash }, at) => {
       if (hash === undefined) return false;
-      if (inSite[at] && (id !== undefined || isArchive)) return true;
+      if (inSite[at] && (id !== undefined || (isArchive && !inList[at] && (link !== undefined || isAllKnown))))
+        return true;
       // The numbered pages of a list overlap in runs. One item that only has the text of an earlier one is another.
       const isInRun = [at - 1, at + 1].some((next) => inList[next] && keys[next] !== keys[at]);
       return inList[at] && (!isPlain || link !== undefined || isInRun);
