@@ -113,13 +113,17 @@ export class Explorer {
       }
       const control = controls.find((one) => !this.#spent[at].has(one.key) && this.#settings.mayClick(one));
       if (!control) continue;
-      const before = this.dom;
+      const countVanished = async () => (await page.call("vanished")).links.length;
+      const [before, vanished] = [this.dom, await countVanished()];
       const clickOnce = () => page.call("click", control.key).then(() => this.#react(since));
       await clickOnce();
       const lost = this.dom.elements < before.elements;
-      const hasMoved = placeOf(this.dom.url) !== placeOf(before.url);
-      // "Load more" may put its page number into the address, and then keeps all that was there.
-      if (hasMoved && (this.dom.elements <= before.elements || (await page.call("vanished")).links.length > 1)) {
+      // "Load more" may put its page number into the address, but it keeps all that was there except its own link.
+      const isOtherPage = async () =>
+        this.dom.elements <= before.elements ||
+        this.dom.heading !== before.heading ||
+        (await countVanished()) > vanished + 1;
+      if (placeOf(this.dom.url) !== placeOf(before.url) && (await isOtherPage())) {
         page.traffic.opened.add(this.dom.url);
         this.#spent[at].add(control.key);
         await page.goBack().then(() => this.#react(since));

@@ -63,7 +63,7 @@ export function preparePage(): void {
   }
 
   /** Calls `onUse` before each call of a function, a constructor or a setter, which is named by its path. */
-  function watch(paths: string, onUse: (args: unknown[]) => unknown): void {
+  function watch(paths: string, onUse: (args: unknown[], receiver?: Scope) => unknown): void {
     for (const path of paths.trim().split(/\s+/)) {
       const names = path.replace("#", ".prototype.").split(".");
       const name = names.pop() as string;
@@ -72,7 +72,7 @@ export function preparePage(): void {
       if (!property) continue;
       const slot = property.set ? "set" : "value";
       const noting = (call: Callable) => (target: unknown, first: unknown, second: unknown) => {
-        onUse((call === apply ? second : first) as unknown[]);
+        onUse((call === apply ? second : first) as unknown[], first as Scope);
         return call(target, first, second);
       };
       const traps = { apply: noting(apply as Callable), construct: noting(construct as Callable) };
@@ -90,7 +90,12 @@ export function preparePage(): void {
   const observers =
     "IntersectionObserver#observe ResizeObserver#observe onscroll Document#onscroll HTMLElement#onscroll";
   watch(observers, () => (watchesScroll = true));
-  watch("EventTarget#addEventListener", ([type]) => {
+  // A lazy image or frame only loads once it has been scrolled into view.
+  const onLoadHandler = (element?: Scope) =>
+    (watchesScroll ||= element?.localName !== undefined && element.loading === "lazy");
+  watch("HTMLElement#onload", (_args, element) => onLoadHandler(element));
+  watch("EventTarget#addEventListener", ([type], target) => {
+    if (type === "load") onLoadHandler(target);
     watchesScroll ||= type === "scroll" || type === "scrollend";
     watchesAnimations ||= type === "transitionend" || type === "animationend";
   });

@@ -47,7 +47,9 @@ export interface DomState {
   readonly elements: number;
   /** It increases when the page has more elements than ever, or a link that it never had. */
   readonly size: number;
+  /** An attribute has code that only runs when the page is scrolled or animated. */
   readonly hasScrollHandler: boolean;
+  readonly heading: string | undefined;
 }
 
 /** An element that `--click` selects. */
@@ -82,8 +84,9 @@ export function openReader() {
   const clicked = new Set<string>();
   let actions = 0;
   let [isDirty, isExplored, mostElements] = [true, false, 0];
-  let last = { digest: 0, elements: 0, hasScrollHandler: false };
+  let last = { digest: 0, elements: 0, hasScrollHandler: false, heading: "" };
   let roots: Root[] = [document];
+  const HANDLERS = "[onscroll], [loading=lazy][onload], [onanimationend], [ontransitionend]";
   let controls = new Map<string, Item>();
   const observer = new MutationObserver((records) => {
     isDirty = true;
@@ -118,7 +121,12 @@ export function openReader() {
     }
     for (const element of isExplored ? all("[id]") : []) ids.add(getAttribute.call(element, "id") ?? "");
     mostElements = Math.max(mostElements, elements);
-    last = { digest: digest + elements * 2 ** 32, elements, hasScrollHandler: all("[onscroll]").length > 0 };
+    last = {
+      digest: digest + elements * 2 ** 32,
+      elements,
+      hasScrollHandler: all(HANDLERS).length > 0,
+      heading: all("h1")[0]?.textContent,
+    };
     isDirty = false;
   }
 

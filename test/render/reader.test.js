@@ -87,7 +87,8 @@ withBrowser("a page that grows", () => {
 
   test("is scrolled to its end, also in a pane that drops what is out of view", async () => {
     const site = await serve({
-      "/": ["/feed", "/pane"],
+      "/": ["/feed", "/pane", "/lazy"],
+      "/lazy": scripted("", `<p style=height:9000px></p><img loading=lazy src=/i.png onload="link('image:loaded')">`),
       "/api": "",
       "/feed": feed(15),
       "/pane": scripted(
@@ -97,6 +98,7 @@ withBrowser("a page that grows", () => {
     });
     const { nodes, notes } = await rendered(site.origin);
     expect(nodes["/feed"].links).toEqual(items("item:", 15));
+    expect(nodes["/lazy"].links).toEqual(["image:loaded"]);
     expect(nodes["/pane"].links.sort()).toEqual(items("row:", 5));
     expect(notes).toEqual([]);
   });
@@ -121,6 +123,25 @@ withBrowser("a page that grows", () => {
     ]);
     const bad = await sitetrie([site.origin, "--render", "--click", "a:contains(x)"]);
     expect([bad.code, bad.stderr]).toEqual([2, expect.stringContaining("--click")]);
+  });
+
+  test("stays the same page when a click adds to it under a new address, and not when a click replaces it", async () => {
+    const code = `let page = 1;
+      more.onclick = (event) => {
+        event.preventDefault();
+        if (page > 3) return;
+        link("item:" + page, list);
+        history.pushState(0, "", "/page/" + ++page);
+        more.href = "/page/" + (page + 1);
+      };
+      const show = () => (title.innerHTML = location.pathname === "/other" ? "Other<b></b><b></b>" : "List");
+      other.onclick = () => (history.pushState(0, "", "/other"), show());
+      onpopstate = show;`;
+    const html = "<h1 id=title>List</h1><button id=other>Other</button><p id=list></p><a id=more href=/page/2>More</a>";
+    const site = await serve({ "/": scripted(code, html) });
+    const { nodes } = await rendered(site.origin, { click: "#other, #more", facts: true, depth: 0 });
+    expect(nodes["/"].h1).toBe("List");
+    expect(nodes["/"].links).toEqual(expect.arrayContaining(["/other", "item:1", "item:2", "item:3"]));
   });
 
   test("without end is a gap in the coverage", async () => {
