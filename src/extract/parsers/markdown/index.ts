@@ -59,8 +59,17 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
     const isChosen = linkFacts[link] === undefined || (element === "a" && linkFacts[link][0] !== "a");
     if (link >= 0 && isChosen) linkFacts[link] = [element, "", found.text];
     if (!settings.detail) continue;
-    const wording = { href, text: found.text, element: settings.facts ? element : undefined };
-    occurrences.push({ link, ...locate(found.offset), fragment: fragmentOf(found), ...wording });
+    const { line, column } = locate(found.offset);
+    const fragment = fragmentOf(found);
+    occurrences.push({
+      link,
+      line,
+      column,
+      fragment,
+      href,
+      text: found.text,
+      element: settings.facts ? element : undefined,
+    });
   }
   const document = {
     links: packLinks(links),
@@ -80,7 +89,10 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
 /** The fragment of an image, such as `#gh-dark-mode-only`, names no anchor. */
 function fragmentOf({ url, embedded }: MarkdownLink): string | undefined {
   const hash = url.indexOf("#");
-  return hash < 0 || embedded ? undefined : parseUrl(`about:blank${url.slice(hash)}`)?.hash.slice(1);
+  if (hash < 0 || embedded) return undefined;
+  return /^#[\w-]+$/.test(url.slice(hash))
+    ? url.slice(hash + 1)
+    : parseUrl(`about:blank${url.slice(hash)}`)?.hash.slice(1);
 }
 
 /** Returns a function from an offset to its line and its column in characters. The offsets must not decrease. */

@@ -85,6 +85,7 @@ export class Documents {
   /** Returns the pages that show a place in a file. */
   pagesShowing(path: string, offset: number): Page[] {
     const own = this.site.pages.get(path);
+    if (own && !this.#includers.has(path)) return [own];
     const includers = (this.#includers.get(path) ?? []).filter(({ part }) => holds(part, offset));
     const others = [...new Set(includers.map(({ page }) => page))];
     return own && (!own.isHidden || others.length === 0) ? [own, ...others] : others;
@@ -167,7 +168,7 @@ export class Documents {
     const { names, possible, isComplete } = this.anchorsOf(target.path);
     const isJudged =
       names.has(name) || (isComplete && !isInDoubt && !possible.has(name) && !NUMBERED_ANCHOR.test(name));
-    return isJudged ? { ...target, fragment } : UNCHECKED;
+    return isJudged ? { kind: "file", path: target.path, fragment } : UNCHECKED;
   }
 
   /** Returns a whole file, and then all that it includes. */

@@ -277,7 +277,7 @@ export function hugo(site: Site): Rules {
     anchors: (text) => [...templateIds, ...(hasTermIds ? termsIn(text).map(githubSlug) : [])],
     // A page without headings gets its content from its template.
     addsAnchors: (text) =>
-      [...new Set(text.match(/(?<=\{\{[<%] {0,9})\w[\w/-]*/g))].some(writesAnchors) ||
+      [...new Set(Array.from(text.matchAll(/\{\{[<%]\s*(\w[\w/-]*)/g), ([, name]) => name))].some(writesAnchors) ||
       !/^#|^[-=]{4,}/m.test(text) ||
       (hasTermIds && /^: /m.test(text)),
     mask: (text) => text.replace(CODE_SHORTCODE, blank).replace(/\{\{[<%](?:(?!\{\{).)*?[>%]\}\}/gs, maskTag),

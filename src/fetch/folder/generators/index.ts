@@ -127,7 +127,9 @@ export class Sites {
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
     if (target.kind === "unchecked") return unchecked();
     const url = target.kind === "missing" ? this.#missingUrl(target.path.replace(/^\//, "")) : this.#urlOf(target.path);
-    return [{ ...link, url: target.fragment === undefined ? url : `${url}#${target.fragment}`, isUnchecked: false }];
+    const { offset, start, end, embedded, text } = link;
+    const whole = target.fragment === undefined ? url : `${url}#${target.fragment}`;
+    return [{ offset, start, end, embedded, text, url: whole, isUnchecked: false }];
   }
 
   #urlOf(path: string): string {

@@ -206,8 +206,9 @@ export class Site {
 
   /** Returns what a route serves, if that is known. */
   served(route: string): Target | undefined {
-    for (const output of outputsOf(route)) {
-      if (this.#outputs.has(output)) return this.#outputs.get(output);
+    const outputs = outputsOf(route);
+    for (const output of outputs) if (this.#outputs.has(output)) return this.#outputs.get(output);
+    for (const output of outputs) {
       const path = this.sourcesOf(output).find((one) => this.has(one));
       if (path !== undefined) return { kind: "file", path, isOpaque: !/\.html?$/.test(path) };
     }
