@@ -8,12 +8,14 @@ import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).bin.sitetrie);
+export const GIT_DOCS = "/usr/share/doc/git-doc";
 export const JDK_DOCS = "/usr/share/doc/openjdk-17-jre-headless/api";
 export const POSTGRES_DOCS = "/usr/share/doc/postgresql-doc-15/html";
 export const PYTHON_DOCS = "/usr/share/doc/python3.11/html";
 
 /** Maps each Debian package to a file that it installs. */
 const PACKAGES = {
+  "git-doc": `${GIT_DOCS}/git.html`,
   "nginx-light": "/usr/sbin/nginx",
   "openjdk-17-doc": `${JDK_DOCS}/index.html`,
   "postgresql-doc-15": `${POSTGRES_DOCS}/index.html`,

@@ -1,5 +1,6 @@
 import type { Source } from "../fetch/source.js";
 import { CrawlStore } from "../store/crawl-store.js";
+import { stampOf } from "../store/file.js";
 import type { Diff, DiffOptions } from "./diff.js";
 import type { AuditOptions, CheckOptions, CrawlOptions, ReadOptions } from "./options.js";
 import { badSource, parseCall, type Start } from "./prepare.js";
@@ -55,7 +56,8 @@ export async function read(url: string | URL, options: ReadOptions = {}): Promis
 /** Opens a crawl file, finished or not, without using the network. A crawl may still be writing to it. */
 export async function openCrawl(file: string): Promise<Site> {
   const path = String(file);
-  return siteOf(await CrawlStore.openGraph(path), { db: path });
+  const stamp = stampOf(path);
+  return siteOf({ ...(await CrawlStore.openGraph(path)), stamp }, { db: path });
 }
 
 /** Compares two crawl files without using the network. Crawls that start on different origins are compared by path. */

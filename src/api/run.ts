@@ -110,7 +110,11 @@ function noteUnread(site: Site, graph: Graph, notify: Notify): void {
 }
 
 /** Adds each report that the crawl has the data for, with its default options, unless `given` has it. */
-export async function siteOf(result: CrawlResult, input: OptionInput, given: Reports = {}): Promise<Site> {
+export async function siteOf(
+  result: CrawlResult & { stamp?: string },
+  input: OptionInput,
+  given: Reports = {},
+): Promise<Site> {
   const { check, facts } = result.graph.info.options;
   const { reporterFor } = check || facts ? await import("./findings.js") : {};
   const reports = {

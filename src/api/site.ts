@@ -20,7 +20,6 @@ import type { SearchIndex } from "../search/index.js";
 import type { SearchOptions, SearchResult } from "../search/types.js";
 import { folderNames, showHosts } from "../url/display.js";
 import { isDevice } from "../util/atomic-write.js";
-import { ignore } from "../util/errors.js";
 import type { Audit, Findings, Reporter } from "./findings.js";
 import { type Input, inputsOf } from "./inputs.js";
 import type { AuditFilterOptions, FindingOptions } from "./options.js";
@@ -36,8 +35,8 @@ export interface SaveOptions extends FormatOptions {
   signal?: AbortSignal;
 }
 
-/** `path` is the real path of the crawl file. A temporary crawl has none. */
-type OpenSite = Omit<CrawlResult, "graph"> & { readonly graph: Graph; readonly path?: string };
+/** `path` is the real path of the crawl file. A temporary crawl has none. `stamp` is its `stampOf`. */
+type OpenSite = Omit<CrawlResult, "graph"> & { readonly graph: Graph; readonly path?: string; readonly stamp?: string };
 
 /** The reports that a crawl has the data for. */
 export interface Reports {
@@ -55,7 +54,7 @@ export class Site {
   readonly #defaults: OutputSettings;
   readonly #reports: Reports;
   readonly #parts: Site[] = [];
-  #index: Promise<SearchIndex> | undefined;
+  #index: SearchIndex | undefined;
   #pages: PageLookup | undefined;
 
   /** Use `crawl()`, `check()`, `audit()` or `openCrawl()` instead of this constructor. */
@@ -182,8 +181,8 @@ export class Site {
   }
 
   /**
-   * Returns the pages that have every word and "quoted phrase" of `text`, best first. The crawl must have kept its
-   * content. The first search builds an index, which is kept beside the crawl file.
+   * Returns the pages that best match words, a name or a question. Only a "quoted phrase" is required. The crawl must
+   * have kept its content. The first search builds an index, which is kept beside the crawl file.
    */
   async search(text: string, { limit, signal }: SearchOptions = {}): Promise<SearchResult[]> {
     if (typeof text !== "string" || text.trim() === "") {
@@ -192,13 +191,9 @@ export class Site {
     const maxResults = parseOptions({ limit }).limit ?? OPTIONS.limit.default;
     assertContent(this.#graph, "A search");
     const { SearchIndex } = await import("../search/index.js");
-    const { contentSelector } = this.#defaults;
-    this.#index ??= SearchIndex.open(this.#graph, { path: this.#open?.path, contentSelector, signal });
-    const index = await this.#index.catch((error) => {
-      this.#index = undefined;
-      throw error;
-    });
-    return index.search(text, maxResults);
+    const { path, stamp } = this.#open ?? {};
+    this.#index ??= new SearchIndex(this.#graph, { path, stamp, contentSelector: this.#defaults.contentSelector });
+    return (await this.#index.search(text, maxResults, signal)).map(({ result }) => result);
   }
 
   /** Returns the graph as chunks of text. The default format is "tree". `for await` works for every format. */
@@ -247,7 +242,7 @@ export class Site {
 
   /** Closes the crawl file. The site and its findings cannot be read afterwards. */
   close(): void {
-    this.#index?.then((index) => index.close()).catch(ignore);
+    this.#index?.close();
     this.#index = undefined;
     const open = this.#open;
     this.#open = undefined;

@@ -1,4 +1,5 @@
 import { openCrawl } from "../api/crawl.js";
+import { placeOf, sectionUrl } from "../content/sections.js";
 import { SitetrieError } from "../core/errors.js";
 import type { SearchResult, Site } from "../index.js";
 import { printable, printableJson } from "../util/text.js";
@@ -6,8 +7,10 @@ import type { Call } from "./call.js";
 import { print } from "./terminal.js";
 
 const FORMATS: Readonly<Record<string, (result: SearchResult, rank: number, site: Site) => string>> = {
-  text: ({ url, title, snippet }, rank, site) =>
-    `${rank > 0 ? "\n" : ""}${[title, site.displayUrl(url), snippet].filter(Boolean).map(printable).join("\n  ")}\n`,
+  text: ({ url, title, heading, anchor, snippet }, rank, site) => {
+    const lines = [placeOf(title, heading), site.displayUrl(sectionUrl(url, anchor ?? undefined)), snippet];
+    return `${rank > 0 ? "\n" : ""}${lines.filter(Boolean).map(printable).join("\n  ")}\n`;
+  },
   jsonl: (result) => `${printableJson(result)}\n`,
 };
 

@@ -170,16 +170,25 @@ Example:
     description: "Search the pages of a crawl that was made with --content, best match first.",
     arguments: [
       ["<file>", "a crawl file created with --db and --content"],
-      ["<text...>", 'the words and "quoted phrases" that a page must have'],
+      ["<text...>", 'a question, words or a name; only a "quoted phrase" is required'],
     ],
     takesAnyText: true,
     help: { format: "text (default) or jsonl" },
     examples: `
 Examples:
-  sitetrie search site.db rate limit
+  sitetrie search site.db "How do I rotate an API key?"
   sitetrie search site.db '"rate limit"' -f jsonl --limit 50
   sitetrie search site.db -- --quiet             after --, an option's name is text too`,
     load: async () => (await import("./search.js")).searchCommand,
+  },
+  mcp: {
+    description: "Serve crawls to an MCP client on stdio, with the tools search, read and outline.",
+    arguments: [["<file...>", "a crawl file created with --db and --content"]],
+    examples: `
+Examples:
+  sitetrie docs.example.com --content --db docs.db
+  sitetrie mcp docs.db other.db    the command to put in the client's configuration`,
+    load: async () => (await import("./mcp.js")).mcpCommand,
   },
   diff: {
     description: "Compare two crawls: pages added, removed, broken, deindexed, fixed, redirected, moved and changed.",
@@ -247,7 +256,8 @@ Commands:
   audit <url|folder|db>  find bad titles, canonicals, duplicates and more
   read <url|file>        print a page, a PDF or a #section as Markdown
   export <db>            write a stored crawl as a list, a picture, HTML...
-  search <db> <text>     find the pages that have these words
+  search <db> <text>     find the pages that answer a question
+  mcp <db...>            serve stored content to a coding agent
   path <db> <url>        show the clicks that lead to a URL
   diff <old> <new>       show what changed between two crawls
   redirects <map>        test that old URLs redirect to their expected URLs

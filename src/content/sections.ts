@@ -35,6 +35,10 @@ export function sectionUrl(url: string, anchor: string | undefined, inDocsify = 
   return `${url}${url.includes("#") ? "" : "#/"}${/#.*\?/.test(url) ? "&" : "?"}id=${encodeURIComponent(anchor)}`;
 }
 
+/** Names a section for people. A heading that is part of the page's title is not repeated. */
+export const placeOf = (title: string, heading: string): string =>
+  title.includes(heading) ? title : [title, heading].filter(Boolean).join(" › ");
+
 /** Returns the Markdown of sections that follow each other. */
 export const joinSections = (sections: readonly Section[]): string =>
   sections.map(({ markdown }) => `${markdown}\n`).join("\n");

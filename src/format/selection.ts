@@ -24,7 +24,7 @@ export function assertResponseTimes({ info }: Graph, { responseTime }: Pick<Form
 }
 
 /** Throws unless the crawl kept its pages. `user` names what needs them. */
-export function assertContent({ info }: Graph, user: string): void {
+export function assertContent({ info }: Pick<Graph, "info">, user: string): void {
   if (info.options.content) return;
   throw new SitetrieError(
     "BAD_FILE",

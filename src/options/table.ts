@@ -7,7 +7,7 @@ import { hostHeaders } from "./host-headers.js";
 import * as is from "./values.js";
 
 export type CommandName =
-  "crawl" | "check" | "audit" | "read" | "export" | "path" | "search" | "diff" | "redirects" | "worker";
+  "crawl" | "check" | "audit" | "read" | "export" | "path" | "search" | "mcp" | "diff" | "redirects" | "worker";
 
 export type Section =
   "output" | "content" | "findings" | "scope" | "file" | "requests" | "render" | "cluster" | "general" | "search";
@@ -294,7 +294,7 @@ export const OPTIONS = {
       help: "read options from a JSON file; flags override it" },
     localConfig: { flag: "--no-local-config", commands: [...CRAWLS, "export"], parse: is.boolean,
       help: "do not read the repository's sitetrie.json and .lycheeignore" },
-    quiet: { flag: "-q, --quiet", commands: [...FETCHES, "export", "path", "search", "diff", "worker"],
+    quiet: { flag: "-q, --quiet", commands: [...FETCHES, "export", "path", "search", "mcp", "diff", "worker"],
       parse: is.boolean, help: "print only errors on stderr" },
     verbose: { flag: "-v, --verbose", commands: [...CRAWLS, "export"], parse: is.boolean, local: true,
       help: "print each node on stderr once it is final" },

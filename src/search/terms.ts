@@ -1,48 +1,85 @@
-/** These scripts put no spaces between words, or attach particles to them. Each character becomes a token. */
-const UNSPACED =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]\p{M}*/gu;
-/** Full-width ASCII letters and digits, and half-width katakana. */
-const WIDTH_VARIANTS = /[０-９Ａ-Ｚａ-ｚ\uff66-\uff9f]+/g;
-const TOKEN_CHARACTER = /[\p{L}\p{N}\p{M}\p{Co}]/u;
-const SENTENCE_PUNCTUATION = /^["'“‘«(¿¡]+|["'”’»).,;:!?。、，？！]+$/g;
-const SEPARATOR = "\u200b";
+// Turns the text of a page or of a query into the terms of the index.
 
-/** Without the marks among its categories, the tokenizer would cut Hindi and Tamil words into pieces. */
-export const TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'";
+import { stem } from "porter2";
 
-/** Prepares a page or a query for the tokenizer. */
-export function toIndexed(text: string): string {
-  return text
-    .replace(/[\p{Cc}\u200b]/gu, " ")
-    .replaceAll("\u00ad", "")
-    .normalize("NFC")
-    .replace(WIDTH_VARIANTS, (run) => run.normalize("NFKC"))
-    .replace(UNSPACED, `${SEPARATOR}$&${SEPARATOR}`);
+/** These scripts put no spaces between words, or attach particles to them. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー`;
+const CHARACTER = String.raw`(?=[\p{L}\p{N}])[${UNSPACED}]\p{M}*`;
+const LETTER = String.raw`[[\p{L}\p{N}\p{M}]--[${UNSPACED}]]`;
+/** A word, or words that symbols join into a name, as in `os.path.join`, `--dry-run`, `std::vector` and `C++`. */
+const nameOf = (letter: string): string =>
+  String.raw`(?:(?<![\w\-])--?|[@$_]{1,2}|(?<![\w.\)\]])\.)?${letter}{1,64}(?:(?:[._\-]|::|__)${letter}{1,64}){0,12}(?:\+\+|#(?!\w)|__)?`;
+const TOKEN = new RegExp(`${nameOf(LETTER)}|(?:${CHARACTER}){1,200}`, "gv");
+const ASCII_TOKEN = new RegExp(nameOf("[A-Za-z0-9]"), "g");
+const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
+const WORD = new RegExp(`${CHARACTER}|${LETTER}+`, "gv");
+/** The places at which a word in camel case divides, as in `getHTTPHeader` and `sha256`. */
+const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d)/u;
+const MAX_CACHED = 50_000;
+
+const isAscii = (text: string): boolean => !/[^\0-\x7f]/.test(text);
+
+/** Removes Latin accents, the selectors and keycaps of emoji, soft hyphens, ligatures and differences of width. */
+function plain(text: string): string {
+  const parts = text.replace(/\p{S}/gu, (symbol) => (isAscii(symbol) ? symbol : " ")).normalize("NFKD");
+  return parts.replace(/\p{VS}|\p{Me}|\u00ad|(?<=[A-Za-z])\p{M}+/gu, "").normalize("NFC");
 }
 
-export const fromIndexed = (text: string): string => text.replaceAll(SEPARATOR, "");
+export const tokensOf = (text: string): string[] =>
+  (isAscii(text) ? text.match(ASCII_TOKEN) : plain(text).match(TOKEN)) ?? [];
 
-export interface Query {
-  /** An FTS5 expression. A query without letters or digits has none. */
-  readonly match: string | undefined;
-  /** The terms with symbols, such as `c++`, which the tokenizer drops. Their ASCII letters are in lower case. */
-  readonly literals: readonly string[];
+export interface Token {
+  /** Its stems in order. In a script without spaces, they are its characters. */
+  readonly words: readonly string[];
+  /** The stems of the parts of words in camel case. */
+  readonly humps: readonly string[];
+  /** In a script without spaces, the pairs of neighbouring characters. */
+  readonly pairs: readonly string[];
+  /** For a name with symbols: itself, and then its shorter forms, such as `path.join` for `os.path.join`. */
+  readonly names: readonly string[];
+  /** All of the above. */
+  readonly terms: readonly string[];
 }
 
-/** This equals SQLite's `lower`. */
-export const asciiLower = (text: string): string => text.replace(/[A-Z]+/g, (run) => run.toLowerCase());
+/** Returns a name, and what remains of it without each qualifier. */
+export function formsOf(name: string): string[] {
+  if (!hasSymbol(name)) return [name];
+  const rests = Array.from(name.matchAll(/^(?:--?|[@$])|\.|::/g), (found) => name.slice(found.index + found[0].length));
+  return [name, ...rests];
+}
 
-const phrase = (text: string): string => `"${text.replaceAll('"', '""')}"`;
+const stemOf = (word: string): string => stem(word.toLowerCase());
 
-/** Every word and "quoted phrase" must occur. Nothing else is syntax, so no text is an invalid query. */
-export function parseQuery(text: string): Query {
-  const terms = Array.from(toIndexed(text).matchAll(/"(\S[^"]*)"|\S+/g), ([word, quoted]) => quoted ?? word);
-  const words = terms.filter((term) => TOKEN_CHARACTER.test(term));
-  if (words.length === 0) return { match: undefined, literals: [...new Set(terms)] };
-  const all = [...new Set(words)].map(phrase).join(" AND ");
-  const literals = terms
-    .map((term) => asciiLower(term).replace(SENTENCE_PUNCTUATION, ""))
-    .filter((term) => /[\p{P}\p{S}]/u.test(term));
-  // The whole phrase matches no further page, but it raises the score of those that have it.
-  return { match: words.length > 1 ? `(${all}) OR ${phrase(words.join(" "))}` : all, literals: [...new Set(literals)] };
+/** Copies a slice of a string, which would otherwise keep the whole string in memory. */
+export const detached = (text: string): string => ` ${text}`.slice(1);
+
+export function analyse(token: string): Token {
+  const isUnspaced = IS_UNSPACED.test(token);
+  const parts = token.match(isAscii(token) ? /[A-Za-z0-9]+/g : WORD) ?? [];
+  const words = parts.map(stemOf);
+  const humps = parts.flatMap((part) => (HUMP.test(part) ? part.split(HUMP).map(stemOf) : []));
+  const pairs = isUnspaced ? words.slice(1).map((word, at) => words[at] + word) : [];
+  const names = hasSymbol(token) ? formsOf(token.toLowerCase()).filter(hasSymbol) : [];
+  return { words, humps, pairs, names, terms: [...words, ...humps, ...pairs, ...names] };
+}
+
+const hasSymbol = (text: string): boolean => /[-._:@$+#]/.test(text);
+
+/** Whether a token is written as no ordinary word is. A hyphen between words is ordinary. */
+export const isName = (token: string): boolean => /^-|[._:@$+#]|\p{Ll}\p{Lu}/u.test(token) && /\p{L}/u.test(token);
+
+/** The term under which the definitions of a name are indexed. It is not stemmed, and has the name's case. */
+export const definitionTerm = (name: string): string => `=${name}`;
+
+const stems = new Map<string, string>();
+
+/** Returns the stems of a text with a space around each, so that `includes` finds a phrase. */
+export function stemmed(text: string): string {
+  if (stems.size >= MAX_CACHED) stems.clear();
+  let all = " ";
+  for (const token of tokensOf(text)) {
+    if (!stems.has(token)) stems.set(detached(token), `${analyse(token).words.join(" ")} `);
+    all += stems.get(token);
+  }
+  return all;
 }

@@ -3,7 +3,11 @@ export interface SearchResult {
   url: string;
   /** It is "" for a page without a title. */
   title: string;
-  /** About 200 characters of the page's content, around the best match. It is plain text. */
+  /** The heading of the section that matches best. It is "" before the page's first heading. */
+  heading: string;
+  /** The fragment that leads to that section, without `#`, or null if the page has none for it. */
+  anchor: string | null;
+  /** About 200 characters of that section, around the best match. It is plain text. */
   snippet: string;
 }
 

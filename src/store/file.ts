@@ -37,6 +37,18 @@ export function realPath(path: string): string {
 /** A sidecar file may be replaced or removed at any time, so it has a name that no user would choose. */
 export const sidecarPath = (path: string, purpose: string): string => `${realPath(path)}-sitetrie-${purpose}`;
 
+/** Returns a text that changes whenever the file is written or replaced, or undefined if it cannot be read. */
+export function stampOf(path: string): string | undefined {
+  try {
+    const real = realpathSync(path);
+    const log = statSync(`${real}-wal`, { bigint: true, throwIfNoEntry: false });
+    const files = [statSync(real, { bigint: true }), ...(log?.size ? [log] : [])];
+    return files.map(({ ino, size, mtimeNs, ctimeNs }) => [ino, size, mtimeNs, ctimeNs]).join(" ");
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads only the header, because SQLite would leave its own files beside another program's database. */
 export function kindOfFile(path: string): "none" | "crawl" | "database" | "other" {
   try {

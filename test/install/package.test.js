@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { startBroker } from "../support/cluster.js";
+import { connect } from "../support/mcp.js";
 import { saying, typed } from "../support/pdf.js";
 import { BIN, ROOT, scratch, serve, start, web } from "../support/site.js";
 
@@ -99,6 +100,10 @@ test.each([
   expect(await sitetrie(["redirects", "map.csv"], 1)).toContain("not-redirected");
   expect(await sitetrie(["read", article.origin])).toContain("# Kettles");
   expect(await sitetrie(["search", "article.db", "kettles"])).toContain("Tea");
+  const agent = await connect(join(cwd, "node_modules/.bin/sitetrie"), ["mcp", "article.db"], options);
+  expect(await agent.call("search", { query: "Where are the kettles?" })).toContain(`${article.origin}/`);
+  expect(await agent.call("read", { url: article.origin })).toContain("# Kettles");
+  expect(await agent.call("outline")).toContain("Tea");
   expect(await sitetrie([article.origin, "--extract", "price=.price", "-f", "csv"])).toContain("5 €");
   const documents = await serve({ "/": ["/a", "/b"], "/a": saying("Descale"), "/b": typed("text/markdown", "Rinse") });
   expect(await sitetrie([documents.origin, "-f", "llms-full"])).toMatch(/Descale.*Rinse/s);

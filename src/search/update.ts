@@ -1,0 +1,77 @@
+// Writes the inverted index. Passages are numbered, and a page has the number of its first.
+
+import type { Graph } from "../core/graph.js";
+import { StoredPages } from "../model/content.js";
+import { modelOf } from "../model/index.js";
+import { type Database, firstValue } from "../store/sqlite.js";
+import { addPassages, weightOf } from "./passages.js";
+import { PostingsWriter } from "./postings.js";
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS derived.pages(id INTEGER PRIMARY KEY, url, title, version, weight, lengths, inlinks);
+  CREATE TABLE IF NOT EXISTS derived.passages(id INTEGER PRIMARY KEY, heading, anchor, text);
+  CREATE TABLE IF NOT EXISTS derived.postings(term, first, checksum, list);
+  CREATE INDEX IF NOT EXISTS derived.terms ON postings(term)`;
+
+/** A driver may cut a string at a NUL. */
+const storable = (text: string): string => text.replaceAll("\0", " ");
+
+/**
+ * Brings an index, which may be empty, up to date by reading only the pages that are new or changed. The postings of
+ * the old versions stay, and readers pass over them. Once they are the majority, the index starts afresh.
+ */
+export async function updateIndex(
+  db: Database,
+  graph: Graph,
+  selector: string | undefined,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const stored = new StoredPages(graph, selector);
+  db.exec(SCHEMA);
+  const versions = stored.select().map((page) => {
+    const { url, facts } = stored.version(page);
+    return `${facts.digest} ${facts.encoding} ${url}`;
+  });
+  const count = (sql: string): number => Number(firstValue(db.prepare(sql)) ?? 0);
+  let next = count("SELECT max(id) + 1 FROM passages");
+  db.prepare("DELETE FROM pages WHERE version NOT IN (SELECT value FROM json_each(?))").run(JSON.stringify(versions));
+  const removed = count("SELECT changes()");
+  if (next > 2 * count("SELECT sum(json_array_length(lengths)) FROM pages")) {
+    db.exec("DELETE FROM pages; DELETE FROM passages; DELETE FROM postings");
+    next = 0;
+  }
+  // The text of a page that is gone does not stay behind.
+  if (removed > 0)
+    db.exec(`UPDATE passages SET heading = '', anchor = NULL, text = '' WHERE text != ''
+    AND id NOT IN (SELECT pages.id + key FROM pages, json_each(lengths))`);
+  const indexed = new Set(
+    db
+      .prepare("SELECT version FROM pages")
+      .all()
+      .map(({ version }) => version),
+  );
+  const insertPage = db.prepare("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, 0)");
+  const insertPassage = db.prepare("INSERT INTO passages VALUES (?, ?, ?, ?)");
+  const writer = new PostingsWriter(db, next);
+  for (const [page, key] of versions.entries()) {
+    if (indexed.has(key)) continue;
+    const version = stored.version(page);
+    const [{ url }, title, content] = [version, version.facts.title ?? "", stored.contentOf(version)];
+    const [id, lengths] = [writer.passage, [] as number[]];
+    for (const { heading, anchor, text, length } of addPassages(writer, url, title, content)) {
+      insertPassage.run(id + lengths.length, storable(heading), anchor ?? null, storable(text));
+      lengths.push(length);
+    }
+    insertPage.run(id, url, storable(title), key, weightOf(url, title, content), JSON.stringify(lengths));
+    // A signal or a request can only arrive when the event loop turns.
+    await new Promise(setImmediate);
+    signal?.throwIfAborted();
+  }
+  writer.flush();
+  const inlinks = new Int32Array(graph.size);
+  modelOf(graph).clicks.eachClick((_, destination) => inlinks[destination]++);
+  const setInlinks = db.prepare("UPDATE pages SET inlinks = ? WHERE id = ?");
+  for (const { id, url } of db.prepare("SELECT id, url FROM pages").all()) {
+    setInlinks.run(inlinks[graph.find(url as string)] ?? 0, id);
+  }
+}
