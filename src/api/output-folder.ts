@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
-import type { Folder } from "../format/content/markdown-files.js";
+import type { EarlierExport, Folder } from "../format/content/markdown-files.js";
 import { addTo } from "../util/collections.js";
 import { bestEffort, explainFileError } from "../util/file-errors.js";
 import { printable } from "../util/text.js";
@@ -137,7 +137,7 @@ function removeObsolete(root: string, folder: Folder, manifest: Manifest, inputs
 /** Writes files into a folder, and removes those that it no longer needs. Each file is either unchanged or complete. */
 export async function writeFolder(
   root: string,
-  plan: (isExported: (name: string) => boolean) => Folder,
+  plan: (earlier: EarlierExport) => Folder,
   read: readonly Input[],
   signal?: AbortSignal,
 ): Promise<void> {
@@ -145,7 +145,8 @@ export async function writeFolder(
   const inputs = read.filter(({ reads }) => !reads);
   const manifestPath = join(root, MANIFEST);
   const manifest = attempt(manifestPath, () => readManifest(manifestPath));
-  const folder = plan((name) => isExported(root, name, manifest));
+  const urls = Array.from(manifest.values(), ([{ url }]) => String(url));
+  const folder = plan({ urls, has: (name) => isExported(root, name, manifest) });
   attempt(root, () => claimFiles(root, folder, manifest, inputs));
   for (const path of new Set([root, ...folder.files.map(({ name }) => dirname(join(root, name)))]))
     attempt(path, () => mkdirSync(path, { recursive: true }));

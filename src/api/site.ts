@@ -237,7 +237,7 @@ export class Site {
     checkFolderTarget(folder);
     const { markdownFiles } = await import("../format/content/markdown-files.js");
     const { writeFolder } = await import("./output-folder.js");
-    await writeFolder(folder, (isExported) => markdownFiles(this.#graph, parsed, isExported), inputs, options.signal);
+    await writeFolder(folder, (earlier) => markdownFiles(this.#graph, parsed, earlier), inputs, options.signal);
   }
 
   /** Closes the crawl file. The site and its findings cannot be read afterwards. */

@@ -74,8 +74,9 @@ export function doubtOfDocument(graph: Graph, node: number): Doubt {
 /**
  * Returns a test of whether a URL that an earlier export had, and that now has no content, is known to be gone. That
  * export may be of another crawl, so a URL that this one lacks is only gone if it read all of the folder around it.
+ * If it lacks most of the `exported` URLs there, they are of another site at the same address, as local folders are.
  */
-export function goneTest(graph: Graph): (url: string) => boolean {
+export function goneTest(graph: Graph, exported: readonly string[]): (url: string) => boolean {
   const { coverage, pages } = modelOf(graph);
   const [gone, kept] = [new Set(graph.gone()), new Set(graph.kept().map(({ url }) => url))];
   const hidden: string[] = graph.isPart || !graph.info.finished || coverage.sitemaps ? [""] : [];
@@ -87,11 +88,13 @@ export function goneTest(graph: Graph): (url: string) => boolean {
     const end = pages.destination(graph.find(start));
     return /^[^?]*\/(?=(index\.\w+)?$)/.exec(end < 0 ? "" : graph.url(end))?.[0] ?? [];
   });
+  const around = [...new Set(exported)].filter((url) => folders.some((folder) => url.startsWith(folder)));
+  const isSameSite = 2 * around.filter((url) => graph.find(url) >= 0).length >= around.length;
   return (url) => {
     if (gone.has(url) || kept.has(url)) return gone.has(url);
     const node = graph.find(url);
     if (node >= 0) return isVisited(graph, node) && !graph.external(node) && !doubtOfDocument(graph, node);
     const isBelow = (folder: string): boolean => url.startsWith(folder);
-    return folders.some(isBelow) && !hidden.some(isBelow);
+    return isSameSite && folders.some(isBelow) && !hidden.some(isBelow);
   };
 }

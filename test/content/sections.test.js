@@ -290,4 +290,14 @@ describe("after a refresh", () => {
     routes["/a"] = { status: 500 };
     expect(await exported()).toContain("a.md");
   });
+
+  test("an export of another site at the same address removes nothing", async () => {
+    const { origin, routes } = await setUp();
+    const output = scratch();
+    await crawled(origin, { format: "markdown", output });
+    const before = Object.keys(filesIn(output));
+    Object.assign(routes, { "/": home("/other"), "/other": "<p>other" });
+    await crawled(origin, { format: "markdown", output });
+    expect(Object.keys(filesIn(output)).sort()).toEqual([...before, "other.md"].sort());
+  });
 });

@@ -30,6 +30,13 @@ export interface Folder {
   readonly texts: Iterable<string | undefined>;
 }
 
+/** What the folder holds already. */
+export interface EarlierExport {
+  readonly urls: readonly string[];
+  /** Whether it has this file as an export left it. */
+  has(name: string): boolean;
+}
+
 /** JSON is valid YAML, and quotes any text. */
 function frontMatter({ url, title, metadata, fields }: Document): string {
   const objects = Object.entries({ metadata: metadata(), fields }).filter(([, value]) => Object.keys(value).length > 0);
@@ -89,18 +96,18 @@ function changedOrRenamed(graph: Graph, stored: StoredPages, names: Names, origi
 }
 
 /**
- * `isExported` says whether the folder has a file as an export left it. With `changed`, such files are made again too,
- * because a link or a fragment in an unchanged page follows the page that it leads to.
+ * With `changed`, the files of an earlier export are made again too, because a link or a fragment in an unchanged page
+ * follows the page that it leads to.
  */
-export function markdownFiles(graph: Graph, options: FormatOptions, isExported: (name: string) => boolean): Folder {
+export function markdownFiles(graph: Graph, options: FormatOptions, earlier: EarlierExport): Folder {
   const stored = new StoredPages(graph, options.contentSelector);
   const urls = stored.select().map((page) => stored.url(page));
   const origin = originOf(urls[0] ?? "");
   const names = fileNames(urls, origin);
   const nameOf = (url: string) => names.get(url) as string;
   const changed = options.changed ? new Set(changedOrRenamed(graph, stored, names, origin)) : undefined;
-  const pages = stored.select().filter((page) => !changed || changed.has(page) || isExported(nameOf(urls[page])));
-  const isGone = goneTest(graph);
+  const pages = stored.select().filter((page) => !changed || changed.has(page) || earlier.has(nameOf(urls[page])));
+  const isGone = goneTest(graph, earlier.urls);
   const written = new Set(pages.map((page) => urls[page]));
   const isObsolete = (name: string, url: string): boolean =>
     names.has(url) ? written.has(url) && nameOf(url) !== name : isGone(url);
