@@ -33,7 +33,7 @@ test("--version and --help", async () => {
   const lines = stdout.split("\n");
   expect([code, lines.length <= 24, lines.filter((line) => line.length > 80)]).toEqual([0, true, []]);
   const commands = [...stdout.matchAll(/^ {2}(?!sitetrie)(\w+)/gm)].map(([, name]) => name);
-  expect(commands).toHaveLength(10);
+  expect(commands).toHaveLength(11);
   const helps = await Promise.all(commands.map((name) => sitetrie(["help", name])));
   for (const help of helps)
     expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Usage:.*Examples?:/s) });
