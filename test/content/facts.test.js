@@ -72,6 +72,11 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       '<table><tr><th>a<th>b<tr><td><svg aria-label="Yes"></svg><td><i class="fa fa-times"></i></table>',
       "| a | b |\n| --- | --- |\n| Yes | ✗ |",
     ],
+    [
+      "an icon font in a cell",
+      "<table><tr><th>a<th>b<tr><td>x<td><i class=material-icons>check</i></table>",
+      "| a | b |\n| --- | --- |\n| x | *check* |",
+    ],
     ["two copies of a text", "<p><span aria-hidden=true>★★★☆</span><span class=sr-only>3 of 4</span>", "3 of 4"],
     ["a zoomable image", "<button><img src=a.png alt=A></button>", "![A](http://h/a.png)"],
     ["the largest image", '<img srcset="a,1.png 1x, b,2.png 2x" alt=A>', "![A](http://h/b,2.png)"],
@@ -111,6 +116,15 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
 
 test("an empty cell keeps its column in the text", () => {
   expect(contentOf("<table><tr><th>a<th>b<th>c<tr><td><p>1<td><td><p>3</table>").text()).toBe("a\tb\tc\n1\t\t3");
+});
+
+test("each item of a list keeps its name, its price and a long state that others share", () => {
+  const state = "This ships within three working days, and may be sent back for a whole month.";
+  const items = ["Rye", "Spelt", "Emmer", "Oat"].map(
+    (name) => `<div class=item><div><a href=/${name}>${name} flour</a></div><div>€4.50</div><p>${state}</p></div>`,
+  );
+  const text = contentOf(`<h1>Flour</h1><div>${items.join("")}</div>${prose("mills", 60)}`).text();
+  for (const name of ["Rye", "Spelt", "Emmer", "Oat"]) expect(text).toContain(`${name} flour\n€4.50\n${state}`);
 });
 
 test("a thread keeps each post with its author and date, and not the profiles", () => {

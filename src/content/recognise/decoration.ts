@@ -83,7 +83,11 @@ const says = (spoken: string, shown: string): boolean => /\d/.test(spoken) || !/
 
 /** Gives a cell that shows only an icon the name of that icon. */
 export function recogniseIcon(cell: Element): void {
-  if (cell.children.some(isWords) || hasText(cell)) return;
+  const text = cell.children.some(isWords) ? undefined : labelOf(cell);
+  // An icon font draws a word, such as "check", as a picture.
+  const ligature = text && find(cell, (icon) => icon.has(Hint.decoration) && labelOf(icon) === text);
+  if (ligature) ligature.hints = 0;
+  if (text !== "") return;
   const nameOf = (icon: Element): string | undefined => {
     if (icon.name === "input" && icon.attribute("type") === "checkbox")
       return icon.attribute("checked") === undefined ? "☐" : "☑";

@@ -37,7 +37,8 @@ export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
       if (element.has(Hint.tabs)) recogniseTabs(element, ids);
       if (element.has(Hint.table)) recogniseAriaTable(element);
       if (element.has(Hint.eyeOnly | Hint.readerOnly)) chooseCopy(element, index);
-      if (element.has(Hint.block) && element.name === "span") element.isBlock = true;
+      // A style sheet takes text for screen readers out of its line, which makes it a block to the browser.
+      if (element.has(Hint.block) && !element.has(Hint.readerOnly) && element.name === "span") element.isBlock = true;
     }
     if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, ids);
     if (element.name === "table") recogniseCodeTable(element);

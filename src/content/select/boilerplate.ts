@@ -1,8 +1,8 @@
 // The kinds of boilerplate that can be told by their shape, in a measured tree.
 
 import { names } from "../tags.js";
-import { type Element, find, isHeading, isWords, labelOf, localTarget, textOf } from "../tree.js";
-import { PRICE } from "./markup.js";
+import { type Element, find, isElement, isHeading, isWords, labelOf, localTarget, textOf } from "../tree.js";
+import { kindOf, PRICE } from "./markup.js";
 import { linkShare, MIN_MENU_LINK_SHARE } from "./measures.js";
 
 /** A teaser has a title and a sentence or two. */
@@ -13,6 +13,18 @@ const linksAway = (element: Element): boolean =>
   element.name === "a" && element.attribute("href") !== undefined && localTarget(element) === undefined;
 
 export const hasPrice = (element: Element): boolean => PRICE.test(textOf(element));
+
+/** Fewer than this many of a kind are not yet a list. */
+const MIN_ITEMS = 3;
+
+/** Returns the short blocks that have a price and a link, and stand beside others of their kind. */
+export function pricedItemsIn(parent: Element): Element[] {
+  const children = parent.children.filter(isElement).filter(({ size }) => size > 0);
+  const isItem = (child: Element) =>
+    child.size <= MAX_TEASER_SIZE && child.linkSize > 0 && kindOf(child) === kindOf(children[1]) && hasPrice(child);
+  const items = children.length >= MIN_ITEMS ? children.filter(isItem) : [];
+  return items.length >= MIN_ITEMS ? items : children.flatMap(pricedItemsIn);
+}
 
 /** A teaser is a short block under a heading that links to another page. */
 export function isTeaser(element: Element): boolean {

@@ -13,7 +13,16 @@ import {
   labelOf,
   lineage,
 } from "../tree.js";
-import { hasPrice, isControl, isLinkList, isSectionTitled, isTeaser, NEW_PAGES, OTHER_PAGES } from "./boilerplate.js";
+import {
+  hasPrice,
+  isControl,
+  isLinkList,
+  isSectionTitled,
+  isTeaser,
+  NEW_PAGES,
+  OTHER_PAGES,
+  pricedItemsIn,
+} from "./boilerplate.js";
 import { isMainLandmark, isNamed, isPageContents, isPeripheral, isSection, kindOf, Name, PRICE } from "./markup.js";
 import {
   linkShare,
@@ -179,8 +188,15 @@ export function singlePageContent(root: Element): Element[] {
 
   main.remove((part) => (isMarked(part) && part.prose <= main.share(MAX_MARKED_SHARE)) || isPageContents(part));
   main.keepPrice();
-  const hasOffer = main.price !== undefined;
-  main.remove((part) => isControl(part) && isSmall(part));
+  // The first price on a list of products is that of an item, and every item is content.
+  const items = pricedItemsIn(main.element);
+  const around = lineage(main.price);
+  const hasOffer = main.price !== undefined && !items.some((item) => around.has(item));
+  if (main.price && !hasOffer)
+    for (const item of items)
+      for (const part of descendants(item))
+        if (part.name === "a" || isHeading(part) || PRICE.test(labelOf(part) ?? "")) main.keep(part);
+  main.remove((part) => isControl(part) && isSmall(part) && !(hasOffer && hasPrice(part)));
   main.remove((part) => isSectionTitled(part, OTHER_PAGES) && (isSmall(part) || hasPrice(part)));
   main.remove((part) => isSectionTitled(part, NEW_PAGES), main.share(MAX_DROPPED_SHARE));
   // A table of contents that is most of the page is what the page is for.
