@@ -8,8 +8,8 @@ import { fragmentOf, splitRoute, withoutRoute } from "../url/routes.js";
 import { ignore } from "../util/errors.js";
 import { type BrowserCookie, cookieLine } from "./cookies.js";
 import { BROWSER_TIMEOUT_MS, type Session, withTimeout } from "./devtools.js";
-import { Explorer, type ExploreSettings, type LoadedPage, placeOf } from "./explore.js";
 import { type Snapshot, serializeDom, snapshot } from "./in-page.js";
+import { type ExploreSettings, type LoadedPage, PageDriver, placeOf } from "./page-driver.js";
 import type { ScriptState } from "./page-hooks.js";
 import { openReader, type PageReader, type View } from "./page-reader.js";
 import { ScriptErrors } from "./script-errors.js";
@@ -92,15 +92,15 @@ export class PageLoad implements LoadedPage {
     const { traffic } = this;
     try {
       await this.#load();
-      const explorer = new Explorer(this, this.#job);
-      const isIdle = await explorer.load();
+      const driver = new PageDriver(this, this.#job);
+      const isIdle = await driver.load();
       const { url, isProbe } = this.#job;
       const isJudged = (isProbe || url.includes("#")) && isIdle && !traffic.missing.affects(true);
       const view = isJudged ? await this.call("view") : undefined;
-      const navigated = (await this.#navigation()) ?? this.#rerouting(explorer, view);
+      const navigated = (await this.#navigation()) ?? this.#rerouting(driver, view);
       if (navigated) return navigated;
-      const ending = isProbe ? "idle" : await explorer.explore(isIdle);
-      if (explorer.dom.readyState === "loading" && !this.hasLeft()) await this.#finishParsing();
+      const ending = isProbe ? "idle" : await driver.explore(isIdle);
+      if (driver.dom.readyState === "loading" && !this.hasLeft()) await this.#finishParsing();
       const late = await this.#navigation();
       if (late) return late;
       const { keepsDom, withText, maxBody } = this.#settings;
@@ -112,7 +112,7 @@ export class PageLoad implements LoadedPage {
         keepsDom ? this.#evaluate<string>(serializing, this.#world) : undefined,
       ]);
       const lacksData = traffic.missing.affects(LINK_TO_CLICK.test(dom.markup));
-      const found = { snapshot: dom, html, vanished, view, ending, lacksData, isDocsify: explorer.scripts.isDocsify };
+      const found = { snapshot: dom, html, vanished, view, ending, lacksData, isDocsify: driver.scripts.isDocsify };
       if (!traffic.replaced)
         return { kind: "page", ...found, opened: [...traffic.opened], scriptError: this.errors.first() };
     } catch (error) {
@@ -161,7 +161,7 @@ export class PageLoad implements LoadedPage {
   }
 
   /** A router that puts another route in place of the one that was asked for has made a redirect. */
-  #rerouting({ dom, scripts: { isDocsify } }: Explorer, view: View | undefined): Rendering | undefined {
+  #rerouting({ dom, scripts: { isDocsify } }: PageDriver, view: View | undefined): Rendering | undefined {
     const { url } = this.#job;
     const hasAnchor = isDocsify && splitRoute(fragmentOf(url), [], true).anchor !== undefined;
     const isRerouted = withoutQuery(dom.url) === withoutQuery(new URL(url).href) && placeOf(dom.url) !== placeOf(url);

@@ -39,7 +39,7 @@ export const placeOf = (url: string): string =>
     .replace(/^#!?\/?/, "")}`;
 
 /** Waits for a page, and scrolls and clicks it as a reader would, all within `settle`. */
-export class Explorer {
+export class PageDriver {
   dom!: DomState;
   scripts!: ScriptState;
   readonly #page: LoadedPage;
