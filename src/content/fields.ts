@@ -1,13 +1,15 @@
 // Reads the fields of `--extract` from a page, or from each match of `--each`.
+
 import type { FieldSpec, Fields, Item } from "../core/rows.js";
 import { lazyRequire } from "../util/lazy-require.js";
 import { truncate } from "../util/text.js";
 import { LinkedData } from "./linked-data.js";
-import { parseStandard } from "./parse-standard.js";
+import { parseStandard, parseWellFormed } from "./parse-standard.js";
 import { Budget, compileSearch, type Search } from "./selector.js";
 import { openShadowRoots } from "./shadow-roots.js";
 import { names } from "./tags.js";
 import { descendants, type Element, find, findOutermost, isHeading, lineage, type Node, textOf } from "./tree.js";
+import { MAX_ELEMENTS } from "./tree-builder.js";
 import type { HtmlPage } from "./types.js";
 import { baseUrl, resolveUrl } from "./urls.js";
 import { collapseSpaces } from "./white-space.js";
@@ -36,7 +38,7 @@ const isTitle = (element: Element): boolean => isHeading(element) || TITLE_CLASS
 
 class FieldReader {
   readonly items: Item[] = [];
-  isCut = false;
+  isCut: boolean;
   readonly budget = new Budget();
   readonly #root: Element;
   readonly #base: string;
@@ -47,8 +49,9 @@ class FieldReader {
   #lengthLeft = MAX_PAGE_LENGTH;
 
   constructor({ url, html }: HtmlPage) {
-    const { root, baseHref } = parseStandard(html);
+    const { root, baseHref } = parseWellFormed(html) ?? parseStandard(html);
     this.#root = root;
+    this.isCut = html.length > 3 * MAX_ELEMENTS && descendants(root).length >= MAX_ELEMENTS;
     this.#base = baseUrl(url, baseHref);
     this.#shown = /shadowrootmode/i.test(html) ? openShadowRoots(root) : undefined;
   }

@@ -1,5 +1,6 @@
 import type { DefaultTreeAdapterMap, DefaultTreeAdapterTypes, TreeAdapter } from "parse5";
 import { lazyRequire } from "../util/lazy-require.js";
+import { ExactBuilder, NeedsRepairError } from "./exact-builder.js";
 import { MAX_ATTRIBUTES, parseHtml } from "./parse.js";
 import { BOUNDARIES } from "./tags.js";
 import { type Document, Element, find, MAX_DEPTH } from "./tree.js";
@@ -94,11 +95,28 @@ export function parseStandard(html: string, forContent = false): Document {
     if (error instanceof TooComplexError) return parseWithoutRepairs(html);
     throw error;
   }
+  return documentOf(root);
+}
+
+function documentOf(root: Element): Document {
   const base = find(root, (element) => element.name === "base" && element.attribute("href") !== undefined);
   return {
     root,
     baseHref: base?.attribute("href"),
-    hasTemplates: true,
     language: find(root, ({ name }) => name === "html")?.attribute("lang"),
+    hasTemplates: true,
   };
+}
+
+/** Builds the same tree as `parseStandard`, without parse5. It returns undefined for a page that needs a repair. */
+export function parseWellFormed(html: string): Document | undefined {
+  try {
+    const builder = new ExactBuilder(html);
+    const parsed = parseHtml(html, builder);
+    builder.end();
+    return parsed.baseHref === undefined ? parsed : documentOf(parsed.root);
+  } catch (error) {
+    if (error instanceof NeedsRepairError) return undefined;
+    throw error;
+  }
 }

@@ -11,23 +11,28 @@ export const MAX_ATTRIBUTES = 128;
 const NO_ATTRIBUTES: readonly string[] = [];
 /** The text of these elements holds no tags, so it ends at the pattern. */
 const TEXT_ENDS = new Map(
-  [...names("iframe noembed noframes script style textarea title xmp")].map((name) => [
+  [...names("iframe noembed noframes noscript script style textarea title xmp")].map((name) => [
     name,
     new RegExp(`</${name}[\\t\\n\\f />]`, "gi"),
   ]),
 );
+const CDATA_END = /]]>/g;
 const COMMENT_END = /--!?>/g;
 
 const [DOUBLE_QUOTE, QUOTE, SLASH, EQUALS, GREATER] = [..."\"'/=>"].map((char) => char.charCodeAt(0));
 const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 12;
 const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 
+interface Builder extends Pick<TreeBuilder, "root" | "inForeignContent" | "text" | "open" | "close"> {
+  readonly isScripted?: boolean;
+}
+
 /**
  * Splits HTML into tags and text as the standard does, and passes them to the tree builder. It jumps over text and
  * quoted values, and so takes two thirds of the time of a tokenizer that steps through each character.
  */
 class Tokenizer {
-  readonly builder = new TreeBuilder();
+  readonly builder: Builder;
   baseHref: string | undefined;
   language: string | undefined;
   hasTemplates = false;
@@ -35,8 +40,9 @@ class Tokenizer {
   #at = 0;
   #selfClosing = false;
 
-  constructor(html: string) {
-    this.#html = html;
+  constructor(html: string, builder: Builder) {
+    this.#html = html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html;
+    this.builder = builder;
   }
 
   run(): void {
@@ -50,6 +56,7 @@ class Tokenizer {
       this.#text(start, true);
       if (isLetter(next)) this.#startTag(from);
       else if (next === SLASH && isLetter(html.charCodeAt(from + 1))) this.#endTag(from + 1);
+      else if (this.builder.inForeignContent && html.startsWith("![CDATA[", from)) this.#cdata(start);
       else this.#comment(start);
     }
     this.#text(html.length, true);
@@ -66,7 +73,8 @@ class Tokenizer {
     const name = this.#name(from, GREATER);
     const attributes = this.#attributes();
     if (!attributes) return;
-    const textEnd = name.length > 2 && !this.builder.inForeignContent ? TEXT_ENDS.get(name) : undefined;
+    const mayHoldText = !this.builder.inForeignContent && (name !== "noscript" || this.builder.isScripted);
+    const textEnd = name.length > 2 && mayHoldText ? TEXT_ENDS.get(name) : undefined;
     const element = this.builder.open(name, attributes, this.#selfClosing);
     if (name === "base") this.baseHref ??= element?.attribute("href");
     if (name === "html") this.language ??= new Element(name, attributes).attribute("lang");
@@ -77,6 +85,12 @@ class Tokenizer {
   #endTag(from: number): void {
     const name = this.#name(from, GREATER);
     if (this.#attributes()) this.builder.close(name);
+  }
+
+  #cdata(start: number): void {
+    this.#at = start + "<![CDATA[".length;
+    this.#text(this.#search(CDATA_END, this.#at), false);
+    this.#at += "]]>".length;
   }
 
   /** A doctype, a processing instruction, a malformed end tag and the empty `<!-->` end at the first `>`. */
@@ -150,9 +164,9 @@ class Tokenizer {
 }
 
 /** Parses a page in linear time. */
-export function parseHtml(html: string): Document {
-  const tokenizer = new Tokenizer(html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html);
+export function parseHtml(html: string, builder: Builder = new TreeBuilder()): Document {
+  const tokenizer = new Tokenizer(html, builder);
   tokenizer.run();
-  const { builder, baseHref, language, hasTemplates } = tokenizer;
+  const { baseHref, language, hasTemplates } = tokenizer;
   return { root: builder.root, baseHref, language, hasTemplates };
 }

@@ -2,7 +2,7 @@ import { BLOCK, names, VOID } from "./tags.js";
 import { Element, MAX_DEPTH } from "./tree.js";
 
 /** After this many elements a page's tags are ignored and only its text is kept, which bounds the memory of its tree. */
-const MAX_ELEMENTS = 750_000;
+export const MAX_ELEMENTS = 750_000;
 
 const HEADINGS = names("h1 h2 h3 h4 h5 h6");
 const TABLE = names("table");
