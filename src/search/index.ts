@@ -10,7 +10,7 @@ import { snippetOf } from "./snippet.js";
 import type { SearchResult } from "./types.js";
 
 /** Raise this when the tables or the terms change. */
-const LAYOUT = 2;
+const LAYOUT = 3;
 
 export interface IndexOptions {
   /** The crawl file, beside which the index is kept. */

@@ -45,8 +45,10 @@ const definedByTitle = (title: string): string[] =>
 /** Gives the terms of a page to `writer`. It has at least one passage, which also has its title and its file's name. */
 export function addPassages(writer: PostingsWriter, url: string, title: string, content: MainContent): Passage[] {
   function define(name: string, field: number): void {
-    for (const form of formsOf(name)) {
-      for (const spelling of [form, form.toLowerCase()]) writer.addTerm(definitionTerm(spelling), field);
+    for (const [at, form] of formsOf(name).entries()) {
+      // `open` means the function of that name before it means a method such as `Path.open`.
+      const place = at > 0 && field === FIELD.heading ? FIELD.outerHeading : field;
+      for (const spelling of [form, form.toLowerCase()]) writer.addTerm(definitionTerm(spelling), place);
     }
   }
   const shortTitle = title.slice(0, MAX_NAME_LENGTH);

@@ -14,7 +14,12 @@ const TITLE_COUNT = 2;
 /** What it adds if all words of the query follow each other, in the text of a passage and in its heading or title. */
 const ADJACENT = { text: 0.3, heading: 0.3 };
 /** What a definition adds. It is more than all else, so that a query for a name leads there first. */
-const DEFINED = { title: 12, heading: 9, line: 3 };
+const DEFINED = [
+  [FIELD.title, 12],
+  [FIELD.heading, 9],
+  [FIELD.outerHeading, 7],
+  [FIELD.line, 3],
+];
 /** The order of the words is only read in the best passages of the best pages. */
 const [CLOSE_PAGES, CLOSE_PASSAGES] = [20, 3];
 
@@ -66,8 +71,8 @@ class Scores {
     for (const [term, weight] of query.definitions) {
       const { passages, bits } = index.postings(term);
       for (const [at, passage] of passages.entries()) {
-        const place = bits[at] & FIELD.title ? "title" : bits[at] & FIELD.heading ? "heading" : "line";
-        defined.set(passage, Math.max(defined.get(passage) ?? 0, weight * DEFINED[place]));
+        const [, score] = DEFINED.find(([field]) => bits[at] & field) ?? [0, 0];
+        defined.set(passage, Math.max(defined.get(passage) ?? 0, weight * score));
       }
     }
     for (const [passage, score] of defined) this.passages[passage] += score;

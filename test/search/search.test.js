@@ -108,7 +108,7 @@ const MANUAL = {
   "/usage": `<title>Usage</title><h1>Usage</h1><p>Call os.path.join, and join a path with os.path.join. Raise work_mem,
     as work_mem is low. Try --dry-run, and then --dry-run again.<h2 id="keys">Rotate an API key</h2><p>Revoke the old one.`,
   "/settings": `<title>Settings</title><h1>Settings</h1><dl><dt id="GUC-WORK-MEM">work_mem (integer)<dd>Memory for a sort.</dl>
-    <h2 id="get">getHttpHeader</h2><p>Gives one field.`,
+    <h2 id="get">getHttpHeader</h2><p>Gives one field.<h2 id="split">split(text)</h2><p>Cuts it up.`,
   "/options": "<title>Options</title><dl><dt>-n, --dry-run<dd>Changes nothing.</dl>",
   "/whatsnew":
     "<title>What's new</title><p>I wrote about how logs rotate. The API has an alias for each key. Do upgrade.",
@@ -126,6 +126,7 @@ test.each([
   ["How do I rotate an API key?", "/usage", "Rotate an API key", "keys"],
   ["os.path.join", "/paths", "os.path.join(a, *rest)", "os.path.join"],
   ["path.join()", "/paths", "os.path.join(a, *rest)", "os.path.join"],
+  ["split", "/settings", "split(text)", "split"],
   ["WORK_MEM", "/settings", "work_mem (integer)", "GUC-WORK-MEM"],
   ["http header", "/settings", "getHttpHeader", "get"],
   ["--dry-run", "/options", "", null],
