@@ -35,7 +35,7 @@ function definedBy(heading: string): string[] {
   const tokens = tokensOf(head).filter((token) => /\p{L}/u.test(token) && !/^[A-Z]\.\d/.test(token));
   const last = tokens.at(-1);
   const isSignature = heading[head.length] === "(" && !head.endsWith(" ");
-  return last && (tokens.length === 1 || isSignature || (tokens.length <= 3 && isName(last))) ? [last] : [];
+  return last && (tokens.length === 1 || (tokens.length <= 4 && (isSignature || isName(last)))) ? [last] : [];
 }
 
 /** The manual page of a subcommand has the name of its program first, as `git-cherry-pick(1)` does. */
