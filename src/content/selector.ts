@@ -5,8 +5,9 @@ import { lazyRequire } from "../util/lazy-require.js";
 import { Element, findOutermost, isElement, type Node } from "./tree.js";
 
 const cssSelect = lazyRequire<typeof import("css-select")>("css-select");
+const nthCheck = lazyRequire<typeof import("nth-check")>("nth-check");
 
-/** Selectors such as `:nth-last-child` and `~` read all siblings for each element, so a page gets a budget. */
+/** Selectors such as `~` read all siblings for each element, so a page gets a budget. */
 const MAX_STEPS = 200_000_000;
 
 class BudgetExceededError extends Error {}
@@ -50,8 +51,43 @@ function* siblingsOf(element: Element, step: 1 | -1): Generator<Element> {
   }
 }
 
+/** css-select counts the siblings again for each element, so `tr:nth-child(n+2)` would spend the budget on a long table. */
+function nthPseudos(): Options<Node, Element>["pseudos"] {
+  const nth = (fromEnd: boolean, ofType: boolean) => {
+    const indexes = new Map<Element, number>();
+    const checks = new Map<string, (index: number) => boolean>();
+    return (element: Element, formula?: string | null): boolean => {
+      if (!indexes.has(element)) {
+        const siblings = (element.parent?.children ?? [element])
+          .filter(isElement)
+          .filter(({ name }) => name[0] !== "#");
+        const counts = new Map<string, number>();
+        for (const sibling of fromEnd ? siblings.reverse() : siblings) {
+          const kind = ofType ? sibling.name : "";
+          indexes.set(sibling, counts.get(kind) ?? 0);
+          counts.set(kind, (counts.get(kind) ?? 0) + 1);
+        }
+      }
+      const check = checks.get(`${formula}`) ?? nthCheck().default(`${formula}`);
+      checks.set(`${formula}`, check);
+      return check(indexes.get(element) ?? 0);
+    };
+  };
+  return {
+    "nth-child": nth(false, false),
+    "nth-last-child": nth(true, false),
+    "nth-of-type": nth(false, true),
+    "nth-last-of-type": nth(true, true),
+  };
+}
+
 /** With `scope`, the selector may start with a combinator. */
-function compile(selector: string, { spend }: Budget, scope?: () => Element): (element: Element) => boolean {
+function compile(
+  selector: string,
+  { spend }: Budget,
+  scope?: () => Element,
+  pseudos?: Options<Node, Element>["pseudos"],
+): (element: Element) => boolean {
   const getText = (node: Node): string => {
     spend(isElement(node) ? 8 : 1 + node.length / 8);
     return isElement(node) ? node.children.map(getText).join("") : node;
@@ -74,7 +110,7 @@ function compile(selector: string, { spend }: Budget, scope?: () => Element): (e
   };
   if (!scope) return cssSelect().compile<Node, Element>(selector, { adapter, relativeSelector: false });
   const cacheResults = !/:scope|(?:^|,)\s*[>+~]/.test(selector);
-  return cssSelect().compile<Node, Element>(selector, { adapter, cacheResults }, SCOPE);
+  return cssSelect().compile<Node, Element>(selector, { adapter, pseudos, cacheResults }, SCOPE);
 }
 
 /** Returns up to `limit` matches in document order, or those that it found before the budget ran out. */
@@ -83,7 +119,7 @@ export type Search = (scope: Element, limit: number) => Element[];
 /** The search is `querySelectorAll`, except that `:scope` finds the element itself, and `+` and `~` its siblings. */
 export function compileSearch(selector: string, budget: Budget): Search {
   let current = SCOPE;
-  const matches = compile(selector, budget, () => current);
+  const matches = compile(selector, budget, () => current, /\sof\s/i.test(selector) ? undefined : nthPseudos());
   const namesSiblings = /(?:^|,)\s*(?::scope\s*)?[+~]/.test(selector);
   const reach = !namesSiblings ? 0 : /~(?!=)/.test(selector) ? Infinity : selector.split("+").length - 1;
   const namesScope = selector.includes(":scope");
@@ -95,7 +131,10 @@ export function compileSearch(selector: string, budget: Budget): Search {
     budget.run(() => {
       if (namesScope ? isLast(scope) : scope.children.some(isLast)) return;
       let left = reach;
-      for (const sibling of reach > 0 ? siblingsOf(scope, 1) : []) if (isLast(sibling) || --left === 0) return;
+      for (const sibling of reach > 0 ? siblingsOf(scope, 1) : []) {
+        budget.spend(8);
+        if (isLast(sibling) || --left === 0) return;
+      }
     });
     return found;
   };

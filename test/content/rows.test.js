@@ -45,6 +45,19 @@ describe("fields", () => {
     ]);
   });
 
+  test("a position selects among all the lines of a long table", async () => {
+    const html = `<table>${"<tr><th>a<td>b<td>c".repeat(20_000)}</table>`;
+    const extract = ["a=td:nth-of-type(1)", "b=:nth-last-child(3)", "c=:nth-child(2 of td)"];
+    expect(await fieldsOf(html, extract, "tr:nth-child(even)")).toEqual(Array(10_000).fill({ a: "b", b: "a", c: "c" }));
+  });
+
+  test("a page with misnested tags is repaired as in a browser", async () => {
+    const html = "<table><tr><td>1</td></tr><p>moved</table><b>a<p>b</b>c";
+    expect(await fieldsOf(html, ["cell=tbody td", "first=body > :first-child", "bold=p > b"])).toEqual([
+      { cell: "1", first: "moved", bold: "b" },
+    ]);
+  });
+
   const offer = { "@type": "Offer", price: "5.00" };
   const listPrice = { price: "9.00", priceType: "https://schema.org/ListPrice" };
   test.each([
