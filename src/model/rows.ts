@@ -13,15 +13,20 @@ const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
 
 const FACTS: readonly FactName[] = ["rows", "fields", "fieldsCut"];
 const PAGE_IN_PATH = /\/(?:page[/-]?\d+(?:\.html?)?\/?)?$/;
-const ONLY_PAGE_IN_QUERY = /^[^?]*(?:\?(?:p|pg|page|paged|offset|start|skip)=\d+)?$/;
+const PAGE_IN_QUERY = /^(?:pg|page|paged|offset|start|skip)=\d+$/;
 /** These parameters of a link say where the reader came from. */
 const REFERRAL =
   /(?<=[?&])(?:utm_\w+|ref|referr?er|from|source|back|return\w*|_?pos(?:ition)?|_[fs]id|_ss|sort|order(?:by)?)=[^&#]*&?/gi;
+const MAX_FILTERS = 16;
 /** The key under which the items of all lists are counted. */
 const SITE = "";
 
 /** The address that all pages, filters and sort orders of a list share. */
 const listOf = (url: string): string => withoutIndex(url.replace(/\?[^#]*/g, "")).replace(PAGE_IN_PATH, "");
+
+/** The parameters of a URL that are not a page number. */
+const filtersOf = (url: string): string[] =>
+  (/\?([^#]*)/.exec(url)?.[1].split("&") ?? []).filter((pair) => pair !== "" && !PAGE_IN_QUERY.test(pair)).sort();
 
 /** Yields the nodes whose items count. A copy is left out, unless its items show that it is not one after all. */
 function* pagesWithItems(graph: Graph): Generator<number> {
@@ -57,22 +62,15 @@ class Repeats {
 
   /** Must be called for the plain pages of a list before its filters. */
   judge(node: number, items: readonly Item[]): boolean[] {
-    const graph = this.#graph;
-    const { pages } = modelOf(graph);
-    const url = graph.url(node);
     const keys = items.map((item) => this.#key(item, item.hash));
     // Another view of a list may word an item differently, as when it numbers them.
     const loose = items.map((item, at) => (item.id === undefined ? keys[at] : this.#key(item)));
-    const [own, inSite] = [listOf(url), repeatsIn(this.#lists.get(SITE), keys)];
-    const hasAll = (list: string) => this.#lists.has(list) && repeatsIn(this.#lists.get(list), loose).every(Boolean);
-    const named = [pages.originals[node], pages.canonical(node)].filter((other) => other >= 0 && other !== node);
-    // A filter may be a folder, as in `/shop/red/`. One line of text that a page shares with its parent does not show that.
+    // One line of text that a page shares with another does not show that both have one list.
     const isTelling = items.length > 1 || (items[0].id ?? items[0].link) !== undefined;
-    const above = isTelling ? Array.from(own.matchAll(/(?<![:/])\//g), ({ index }) => own.slice(0, index)) : [];
-    const list = [...named.map((other) => listOf(graph.url(other))), ...above].find(hasAll) ?? own;
-    const isPlain = list === own && ONLY_PAGE_IN_QUERY.test(url);
+    const { list, isPlain } = this.#listShownBy(node, loose, isTelling);
     const inList = repeatsIn(this.#lists.get(list), isPlain ? keys : loose);
-    const isArchive = isArchivePath(withoutOrigin(own));
+    const inSite = repeatsIn(this.#lists.get(SITE), keys);
+    const isArchive = isArchivePath(withoutOrigin(listOf(this.#graph.url(node))));
     const isAllKnown = isTelling && inSite.every(Boolean);
     const repeated = items.map(({ id, link, hash }, at) => {
       if (hash === undefined) return false;
@@ -82,17 +80,38 @@ class Repeats {
       const isInRun = [at - 1, at + 1].some((next) => inList[next] && keys[next] !== keys[at]);
       return inList[at] && (!isPlain || link !== undefined || isInRun);
     });
-    // Without a plain list, as under `/product?id=1`, a query names a page of its own.
-    if (isPlain || this.#lists.has(list)) {
-      this.#add(list, keys, repeated);
-      this.#add(
-        list,
-        loose.map((key, at) => (key === keys[at] ? "" : key)),
-        repeated,
-      );
-    }
+    this.#add(list, keys, repeated);
+    this.#add(
+      list,
+      loose.map((key, at) => (key === keys[at] ? "" : key)),
+      repeated,
+    );
     this.#add(SITE, keys, repeated);
     return repeated;
+  }
+
+  /** Returns the list that a page is a view of. Failing that, the page is a plain one of its own list. */
+  #listShownBy(node: number, keys: readonly string[], isTelling: boolean): { list: string; isPlain: boolean } {
+    const graph = this.#graph;
+    const { pages } = modelOf(graph);
+    const path = listOf(graph.url(node));
+    // `?p=2` is the second page in a shop, and a post in a blog.
+    const filters = filtersOf(graph.url(node)).filter((pair) => !/^p=\d+$/.test(pair) || !this.#lists.has(path));
+    const withQuery = (pairs: readonly string[]) => (pairs.length > 0 ? `${path}?${pairs.join("&")}` : path);
+    const share = (list: string) =>
+      this.#lists.has(list) ? repeatsIn(this.#lists.get(list), keys).filter(Boolean).length / keys.length : 0;
+    // A query may filter a list, or name a page of its own, as in `/product?id=1`. Only the items can tell.
+    const wider = filters.slice(0, MAX_FILTERS).flatMap((pair, at) => [[], [pair], filters.toSpliced(at, 1)]);
+    const filtered = [...new Set(wider.map(withQuery))].find(
+      (list) => list !== withQuery(filters) && share(list) >= 0.5,
+    );
+    // A filter may also be a folder, as in `/shop/red/`.
+    const above = isTelling ? Array.from(path.matchAll(/(?<![:/])\//g), ({ index }) => path.slice(0, index)) : [];
+    const named = [pages.originals[node], pages.canonical(node)].flatMap((other) =>
+      other < 0 ? [] : listOf(graph.url(other)),
+    );
+    const list = filtered ?? [...named, ...above].find((other) => other !== path && share(other) === 1);
+    return { list: list ?? withQuery(filters), isPlain: list === undefined };
   }
 
   #add(list: string, keys: readonly string[], repeated: readonly boolean[]): void {
@@ -124,11 +143,12 @@ export function* siteRows(graph: Graph): Generator<[node: number, row: ItemRow]>
   const ranked = nodes.map((node) => {
     const url = graph.url(node);
     const isArchive = isArchivePath(withoutOrigin(listOf(url)));
-    return { node, rank: (isArchive ? 1000 : 0) + 2 * listOf(url).split("/").length + +!ONLY_PAGE_IN_QUERY.test(url) };
+    const filters = filtersOf(url).reduce((sum, pair) => sum + (/^p=\d+$/.test(pair) ? 0.5 : 1), 0);
+    return { node, rank: [Number(isArchive), listOf(url).split("/").length, filters] };
   });
   const repeats = new Repeats(graph);
   const repeated = new Map<number, boolean[]>();
-  for (const { node } of ranked.sort((one, other) => one.rank - other.rank)) {
+  for (const { node } of ranked.sort(({ rank: a }, { rank: b }) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2])) {
     const items = itemsAt(node);
     if (items.some(({ hash }) => hash !== undefined)) repeated.set(node, repeats.judge(node, items));
   }

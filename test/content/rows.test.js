@@ -108,6 +108,18 @@ describe("each item once", () => {
     );
   });
 
+  test("a list may have a query of its own, and a query that shows other items is no filter", async () => {
+    const routes = {
+      "/": list("home") + anchors("/?cat=1&sort=up", "/?cat=1", "/?cat=1&page=2", "/?id=1", "/?id=2"),
+      "/?cat=1": list("a", "b"),
+      "/?cat=1&page=2": list("c"),
+      "/?cat=1&sort=up": list("c", "b"),
+      "/?id=1": list("red", "2 kg"),
+      "/?id=2": list("red", "2 kg"),
+    };
+    expect((await listed(routes)).map((row) => row.replace(/\S+ /, "")).join()).toBe("home,a,b,c,red,2 kg,red,2 kg");
+  });
+
   test("a card is known by its link under any URL, and another link makes another item", async () => {
     const cards = (...links) => links.map((link) => `<li><h3><a href="${link}"><b>Mug</b></a></h3>`).join("");
     const routes = {

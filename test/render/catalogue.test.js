@@ -45,4 +45,12 @@ withBrowser("a catalogue with pages, filters, a button and a login", () => {
     expect(rows).toEqual(ITEMS.map(({ name, price }) => ({ name, price })));
     expect(many.stdout).toBe(one.stdout);
   });
+
+  test("rows reach into the shadow roots that scripts attach", async () => {
+    const script = `for (const card of document.querySelectorAll("x-card"))
+      card.attachShadow({ mode: "open" }).innerHTML = "<div class=card><h3><slot></slot></h3></div>"`;
+    const { origin } = await serve({ "/": `<x-card>Mug</x-card><x-card>Boat</x-card><script>${script}</script>` });
+    const { stdout } = await sitetrie([origin, ..."--render --no-sandbox --each .card --extract name=h3".split(" ")]);
+    expect(parseCsv(stdout, { columns: true }).map(({ name }) => name)).toEqual(["Mug", "Boat"]);
+  });
 });
