@@ -84,6 +84,18 @@ test("what a plugin, a build step or the host may add is not checked", async () 
   expect(await checked(site)).toMatchObject({ hrefs: ["#lost", "/docs/lost"], unchecked: 6 });
 });
 
+test("a permalink that only a build can fill in leaves other sections checked", async () => {
+  const config = { "hugo.toml": '[permalinks]\nblog = "/:section/:weekday/:slug/"', "content/blog/news.md": "" };
+  const site = project({ ...GIT, ...config, "content/a.md": "[a](/blog/1/news/) [b](/lost/)" });
+  expect(await checked(site)).toMatchObject({ hrefs: ["/lost/"], unchecked: 1 });
+});
+
+test("a theme that is not checked out leaves the site's own sections checked", async () => {
+  const config = { "hugo.toml": 'theme = "plain"', ".gitignore": "/themes" };
+  const site = project({ ...GIT, ...config, "content/docs/a.md": "[a](/docs/lost/) [b](/search/)" });
+  expect(await checked(site)).toMatchObject({ hrefs: ["/docs/lost/"], unchecked: 1 });
+});
+
 test("a page that is a symlink has the route of the link", async () => {
   const site = project({
     ...GIT,

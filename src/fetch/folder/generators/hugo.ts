@@ -102,14 +102,14 @@ export function hugo(site: Site): Rules {
       const value = /^(slugor)?(filename|contentbasename)$/.test(key)
         ? (key.startsWith("slug") && slug) || name
         : textOf(at(values, key));
-      if (value === undefined || slice) site.mayMatch(joinRoute(homeOf(language), pattern));
-      return value ?? token;
+      return value === undefined || slice ? token : value;
     });
   }
 
   for (const { folder, prefix, language: ofFolder } of contents) {
     // A single file may be mounted.
-    if (site.has(folder)) site.mayPublish(joinRoute(homeOf(ofFolder ?? main), prefix, "../"));
+    for (const name of site.has(folder) ? [prefix, prefix.toLowerCase().replace(/(\/?_?index)?\.\w+$/, "")] : [])
+      site.mayPublish(joinRoute(homeOf(ofFolder ?? main), name), "/?");
     const isBundle = (path: string): boolean =>
       ["", ...languages.keys()].some((one) => site.has(joinPath(path, `index${one && `.${one}`}.md`)));
     const inBundle = (path: string): boolean =>
@@ -130,7 +130,10 @@ export function hugo(site: Site): Rules {
         .filter(Boolean);
       const isSection = /(^|\/)_index$|^index$/.test(stem);
       const home = homeOf(language);
-      const made = urlize(permalinkOf(names, matter, isSection, language));
+      const permalink = permalinkOf(names, matter, isSection, language);
+      // Only the build knows the value of a token that is left.
+      if (/\/:\w/.test(permalink) && site.has(path)) site.mayMatch(joinRoute(home, permalink.toLowerCase()));
+      const made = urlize(permalink);
       const given = textOf(at(matter, "url"));
       const isUgly = at(config, "uglyURLs") === true && !isSection;
       const plain = given
@@ -178,7 +181,8 @@ export function hugo(site: Site): Rules {
     listOf(at(config, "staticDir") ?? "static").map((name) => [name]),
   );
   for (const { folder, prefix } of statics) site.copy(folder, joinRoute(site.home, prefix, "/"));
-  for (const folder of themeFolders) site.copy(joinPath(folder, "static"));
+  for (const folder of themeFolders)
+    site.copy(joinPath(folder, "static"), site.home, (name) => site.has(joinPath(folder, "static", name)));
   const taxonomies = at(config, "taxonomies")
     ? entriesOf(at(config, "taxonomies")).flatMap(([, name]) => textsOf(name))
     : ["tags", "categories"];

@@ -108,7 +108,7 @@ export function jekyll(site: Site): Rules | undefined {
       const filled = pattern.replace(/:([a-z]+(?:_[a-z]+)?)/g, (token, key: string) => textOf(values[key]) ?? token);
       // The date of a post with a time of day depends on the time zone of the build.
       const isZoned = /:day/.test(pattern) && /\d:\d\d.*[-+]\d\d:?\d\d$/.test(textOf(matter?.date) ?? "");
-      if (filled.includes(":")) site.mayMatch(joinRoute(site.home, filled));
+      if (filled.includes(":") && site.has(path)) site.mayMatch(joinRoute(site.home, filled));
       else if (isZoned) site.mayPublish(site.home, `.*\\d/${slugify(title).replaceAll("-", ".")}(/|\\.html)?`);
       const isHidden =
         value("published") === false || (type !== "pages" && type !== "posts" && at(options, "output") !== true);

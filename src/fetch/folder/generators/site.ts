@@ -274,7 +274,7 @@ export class Site {
   /** Git usually ignores the files that a build writes, and a submodule may not be checked out. */
   #mayBeBuilt(target: string, sources: readonly string[]): boolean {
     const isWritten = (path: string): boolean =>
-      !path.startsWith("..") &&
+      !/^\.\.|(^|\/)node_modules\//.test(path) &&
       !this.has(path) &&
       (isIgnoredPath(this.files, path) || this.files.kind(path) === "escape" || this.#isInEmptyFolder(path));
     if (sources.some((path) => isWritten(path) || this.#isInScript(path))) return true;
