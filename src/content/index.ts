@@ -12,7 +12,7 @@ import { Template } from "./select/template/index.js";
 import { keepVisible, removeHidden } from "./select/visible.js";
 import { assertSelector, selectOutermost } from "./selector.js";
 import { UNRENDERED } from "./tags.js";
-import { Element, findOutermost, isHeading } from "./tree.js";
+import { Element } from "./tree.js";
 import type { HtmlPage, LinkMapper, MainContent, PageList } from "./types.js";
 import { baseUrl } from "./urls.js";
 import { toMarkdown } from "./write/markdown/index.js";
@@ -29,10 +29,6 @@ function contentOf(parts: Element[], page: AssembledPage, url: string): MainCont
     part: (part) => contentOf([part], page, url),
     metadata: () => metadataOf(page),
     text: () => toText(root),
-    headings: () =>
-      findOutermost(root, (part) => part.name === "dt" || isHeading(part))
-        .map(toText)
-        .join("\n"),
     markdown: (mapLink) => outlined(mapLink).markdown,
     outlined,
   };

@@ -48,8 +48,6 @@ export interface MainContent {
   metadata(): PageMetadata;
   /** Plain text, with line breaks between blocks. */
   text(): string;
-  /** The text of the headings and of the terms that are defined, with a line for each. */
-  headings(): string;
   /** CommonMark with GFM tables. Links and images are absolute. */
   markdown(mapLink?: LinkMapper): string;
   /** The same Markdown, with its headings. */
