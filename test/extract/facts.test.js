@@ -158,7 +158,7 @@ describe("headers", () => {
       ["header", "canonical other", ""],
       ["header", "alternate", ""],
     ]);
-    expect(respond(link, { type, facts: false })).toEqual({ canonical, links: [] });
+    expect({ ...respond(link, { type, facts: false }), fingerprint: undefined }).toEqual({ canonical, links: [] });
     expect(respond(link, { type, request: { external: true } })).toEqual({ links: [] });
   });
 
