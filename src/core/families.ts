@@ -1,5 +1,5 @@
 // A family is a set of URLs that a site can make up without end. `traps.ts` decides how far the walk goes into one.
-import { originOf, withoutQuery } from "./origin.js";
+import { originOf } from "./origin.js";
 
 // The fact `fingerprint` holds these flags, and above them a hash of the page's text if the page is in a family.
 export const NOINDEX = 1;
@@ -34,11 +34,15 @@ export function familyOf(url: string): string | undefined {
 /** Like `familyOf`, for a URL that may also be in the family of the pages that repeat. */
 export const anyFamilyOf = (url: string): string => familyOf(url) ?? `${originOf(url)}/**`;
 
+/** The `name=value` pairs of a URL's query, as they are written. */
+export const parametersOf = (url: string): string[] =>
+  url.includes("?") ? url.slice(url.indexOf("?") + 1).split("&") : [];
+
+/** The name of such a pair, with its `=`. */
+export const nameOf = (pair: string): string => pair.slice(0, pair.indexOf("=") + 1);
+
 /** The family and the names of the parameters. It tells the pages of a list, or its records, from its filters. */
-export function shapeOf(url: string): string {
-  const pairs = url.slice(withoutQuery(url).length + 1).split("&");
-  return anyFamilyOf(url) + pairs.map((pair) => pair.slice(0, pair.indexOf("=") + 1)).sort();
-}
+export const shapeOf = (url: string): string => anyFamilyOf(url) + parametersOf(url).map(nameOf).sort();
 
 /** Whether the walk follows a link of a page with this fingerprint, whatever the other pages turn out to be. */
 export const isAlwaysFollowed = (fingerprint: number, url: string): boolean =>

@@ -1,7 +1,8 @@
 import { IntList } from "../util/int-list.js";
-import { anyFamilyOf, COPY, FLAGS, familyOf, NOFOLLOW, NOINDEX, REPEATS, shapeOf } from "./families.js";
+import { anyFamilyOf, COPY, FLAGS, familyOf, NOFOLLOW, NOINDEX, parametersOf, REPEATS, shapeOf } from "./families.js";
 import { isHtml } from "./media-types.js";
 import type { PageTable } from "./page-table.js";
+import { UrlTable } from "./url-table.js";
 
 /** How many doubtful URLs of a family may turn out to be unproductive. */
 const FAMILY_BUDGET = 200;
@@ -9,6 +10,9 @@ const FAMILY_BUDGET = 200;
 const NOFOLLOW_BUDGET = 25;
 /** Beyond that budget, how many may do so in a row if they have a shape that a page with new text links to. */
 const SHAPE_BUDGET = 50;
+/** Beyond both, how many URLs are tried for a parameter value that is new to their family: in all, and of one shape. */
+const NEW_VALUE_BUDGET = 150;
+const NEW_VALUE_SHAPE_BUDGET = 100;
 /** A `Set` has a maximum size. Forgetting texts only makes more pages productive. */
 const MAX_TEXTS = 1 << 22;
 /** A download or a recording. Feeds, styles and images are made for the pages of a trap too. */
@@ -21,6 +25,11 @@ const ENDORSED = 2;
 const PRODUCTIVE = 4;
 /** The URL was left out when the walk came to it. */
 const CUT = 8;
+
+function valuesOf(url: string): string[] {
+  const family = url.includes("?") ? anyFamilyOf(url) : "";
+  return parametersOf(url).map((pair) => family + pair);
+}
 
 /**
  * The rule that ends a crawl in a trap. A page is productive if it has new text, or is the first to lead to a page that
@@ -36,6 +45,13 @@ export class Traps {
   /** How much of its budget each family and each endorsed shape has spent. */
   readonly #families = new Map<string, number>();
   readonly #shapes = new Map<string, number>();
+  /** The parameters of the URLs that were visited, each with its value and its family. */
+  readonly #values = new UrlTable();
+  /** How many URLs each family has tried for a new value, and each shape since it last led to a find. */
+  readonly #familyTries = new Map<string, number>();
+  readonly #shapeTries = new Map<string, number>();
+  /** The shapes that have led to a find. Their family's tries do not limit them. */
+  readonly #proven = new Set<string>();
   /** For each page that its family has paid for, the URL that led to it and the page with that link. */
   readonly #unproductive = new Map<number, [link: number, from: number]>();
   /** The directives that count against a page. Those of a start page do not, as a staging site has them everywhere. */
@@ -75,7 +91,7 @@ export class Traps {
 
   /** Decides whether the walk leaves out a URL that it has come to. A later link may still lead it there. */
   cuts(id: number, from: number): boolean {
-    if (this.isSure(id) || this.budgetFor(id, from) > 0) return false;
+    if (this.isSure(id) || this.budgetFor(id, from) > 0 || this.#triesNewValue(id)) return false;
     this.#mark(id, CUT);
     this.hasCut = true;
     return true;
@@ -97,6 +113,7 @@ export class Traps {
     if ((hasNewText && !isCopy) || fingerprint === 0) this.#trust(page, hasNewText);
     else for (const id of pages.links(page)) if (id > 0 && !this.isSure(id) && this.#isPlain(id, page)) this.admit(id);
     if (from === 0 || pages.state(link) === "pending" || pages.state(link) === "skipped") return false;
+    for (const value of valuesOf(pages.urls.text(link))) this.#values.add(value);
     const isFind = fingerprint > FLAGS ? hasNewText : this.#isFind(link, from, hasNewText);
     if (!isFind && !this.isSure(link)) {
       this.#spend(link, 1);
@@ -108,6 +125,21 @@ export class Traps {
     if (this.#isNofollow(from) || (isCopy && !this.#isPlain(link, from))) return false;
     this.#trust(from, false);
     return this.hasCut;
+  }
+
+  /**
+   * A new value, such as another folder of a wiki's index, promises more than a new combination of known values. Any
+   * visit may make a value known, so `budgetFor` cannot count on this.
+   */
+  #triesNewValue(id: number): boolean {
+    const url = this.#pages.urls.text(id);
+    const [family, shape] = [anyFamilyOf(url), shapeOf(url)];
+    const [ofFamily, ofShape] = [this.#familyTries.get(family) ?? 0, this.#shapeTries.get(shape) ?? 0];
+    if (ofShape >= NEW_VALUE_SHAPE_BUDGET || (ofFamily >= NEW_VALUE_BUDGET && !this.#proven.has(shape))) return false;
+    if (valuesOf(url).every((value) => this.#values.find(value) > 0)) return false;
+    this.#familyTries.set(family, ofFamily + 1);
+    this.#shapeTries.set(shape, ofShape + 1);
+    return true;
   }
 
   /** A page in no family has no hash of its text, and nor has any page of an earlier file format. Both count as new. */
@@ -172,6 +204,9 @@ export class Traps {
     for (let page = last, step = this.#unproductive.get(page); step; step = this.#unproductive.get(page)) {
       this.#unproductive.delete(page);
       this.#spend(step[0], -1);
+      const shape = shapeOf(this.#pages.urls.text(step[0]));
+      this.#proven.add(shape);
+      this.#shapeTries.delete(shape);
       page = step[1];
     }
   }

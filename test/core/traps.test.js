@@ -5,7 +5,7 @@ import { connect } from "../../dist/store/sqlite.js";
 import { audited, sitemap } from "../support/audit.js";
 import { jsonl, repeated, startBroker, startWorkers, withBroker } from "../support/cluster.js";
 import { joined, parseLines, records, scratch, seeded, serve, sitetrie } from "../support/site.js";
-import { calendar, links, maze, nestedNext, range, serveTraps, shop, soft404, wordsFor } from "../support/traps.js";
+import { calendar, links, maze, nestedNext, range, serveTraps, shop, soft404, wiki, wordsFor } from "../support/traps.js";
 
 const trapped = (nodes) => nodes.filter(({ reason }) => reason === "trap");
 const visited = (nodes) => nodes.filter(({ state }) => state !== "skipped").map(({ url }) => url);
@@ -15,6 +15,7 @@ describe.each(["bfs", "dfs"])("a %s crawl ends, and finds every real page", (ord
   test.each([
     ["filters beside a list with a long stretch of known products", shop({ pages: 60, stale: 30 })],
     ["a calendar with a gap of three years", calendar()],
+    ["a nested index among the tools of a wiki", wiki()],
     ["relative links on a soft 404", soft404()],
     ["a parameter that holds the previous URL", nestedNext()],
   ])("%s", async (_, part) => {

@@ -74,6 +74,25 @@ export const nestedNext = () => ({
   },
 });
 
+/** A wiki on one path. Only its nested index leads to the articles, and each page has its own view of that index. */
+export function wiki() {
+  const childrenOf = (folder) => range(3, (n) => `${folder}:${"xyz"[n]}`);
+  const articles = childrenOf("").flatMap(childrenOf).flatMap(childrenOf);
+  const tools = (id) => range(8, (n) => `/wiki?id=${id}&do=tool${n}`);
+  return {
+    entry: "/wiki?id=start",
+    real: articles.map((id) => `/wiki?id=${id}`),
+    respond({ pathname, searchParams }) {
+      if (pathname !== "/wiki") return undefined;
+      const { id, idx, do: tool } = Object.fromEntries(searchParams);
+      if (idx === undefined && !tool) return `<p>${wordsFor(id)}${links([...tools(id), `/wiki?id=${id}&idx=`])}`;
+      const entryOf = (name) => (articles.includes(name) ? `/wiki?id=${name}` : `/wiki?id=${id}&idx=${name}`);
+      const hrefs = tool ? range(8, (n) => `/wiki?id=${id}&do=${tool}&tab=${n}`) : childrenOf(idx).map(entryOf);
+      return `<meta name="robots" content="noindex,nofollow">${links(hrefs)}`;
+    },
+  };
+}
+
 /** An endless family whose pages are of every kind, by chance. Only a few of them have text or lead out of it. */
 export function maze(seed) {
   return {
