@@ -23,6 +23,7 @@ import {
 } from "./link-rules.js";
 import type { SiteIndex } from "./site.js";
 import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
+import { patternsToDisallow } from "./trap-advice.js";
 
 const MAX_CLICKS = 4;
 const MAX_TITLE_LENGTH = 60;
@@ -252,7 +253,11 @@ export const RULES = {
     severity: "warning",
     title: "Crawl trap",
     reason: "Links lead to ever more URLs that bring nothing new, and search engines spend their visits on those.",
-    remedy: "Disallow the pattern in robots.txt, or stop linking to pages that have nothing of their own to show.",
+    remedy: "Stop linking to pages that have nothing of their own to show.",
+    advise: ({ model, home }) => {
+      const patterns = patternsToDisallow(model, home).join(" and ");
+      return patterns && `Or disallow ${patterns} in robots.txt, which blocks no indexable page that was read.`;
+    },
     everyUrl: true,
     check: ({ node }, { model }) => model.traps.get(node)?.map((trap) => ({ note: describeTrap(trap) })),
   },

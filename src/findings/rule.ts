@@ -25,6 +25,8 @@ export interface Rule<Site = unknown> extends RuleText {
   readonly place?: "the sitemap" | "the whole site";
   /** Returns the page's findings. A string is the note of a single one. */
   check(page: Page, site: Site): readonly Partial<Finding>[] | string | false | undefined;
+  /** Returns a further sentence for the remedy that only holds for this site, or "". */
+  advise?(site: Site): string;
   /** Looks up what is too costly to know of every finding. The result must not depend on the finding's page. */
   explain?(finding: Finding, site: Site): Explanation;
 }
@@ -56,6 +58,7 @@ export interface AppliedRule extends Rule {
   /** What the command calls the rule: a check by its problem, and an audit by its name. */
   readonly id: string;
   readonly fails: boolean;
+  remedy: string;
   count: number;
 }
 

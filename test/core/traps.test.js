@@ -166,6 +166,15 @@ test("each family is one finding, leaves no gap, and makes no page an orphan", a
   expect((await sitetrie([site.origin, "-f", "sitemap"])).code).toBe(0);
 });
 
+test("the remedy for a trap only disallows what hides no indexable page", async () => {
+  const remedyFor = async (part, routes) => {
+    const { stdout } = await sitetrie(["audit", (await serveTraps([part], routes)).origin]);
+    return /^crawl-trap: .*/m.exec(stdout)[0];
+  };
+  expect(await remedyFor(wiki())).toMatch(/ Or disallow \/wiki\?\*do= in robots\.txt/);
+  expect(await remedyFor(calendar([0]))).not.toContain("robots.txt");
+});
+
 test("a URL in a sitemap is visited although the walk has cut it", async () => {
   const routes = {};
   const site = await serveTraps([nestedNext()], routes);
