@@ -9,6 +9,7 @@ import { type DiffFormatName, formatDiff, pickDiffFormat, urlFormatter } from ".
 import { GraphDiff } from "../graph/diff.js";
 import { CHANGE_KINDS, type Change, type ChangeKind } from "../model/changes.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
+import { diffWarnings } from "./diff-warnings.js";
 import type { AuditOptions } from "./options.js";
 import { writeOutput } from "./output.js";
 
@@ -125,7 +126,9 @@ export async function openDiff(before: string, after: string, { rules = [] }: Di
   try {
     // Links are not loaded, because few are ever read and the URLs of two large crawls need the memory.
     for (const file of [before, after]) files.push(await CrawlStore.openGraph(file, { exclusive: true }));
-    return new Diff(new GraphDiff(files[0].graph, files[1].graph, [before, after]), files, set);
+    const [{ graph: earlier }, { graph: later }] = files;
+    const warnings = diffWarnings(earlier.info, later.info, [before, after]);
+    return new Diff(new GraphDiff(earlier, later, after, warnings), files, set);
   } catch (error) {
     for (const file of files) file.close();
     throw error;

@@ -10,7 +10,6 @@ import { count } from "../util/text.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
 import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";
 import { PageComparer, type PageDifference } from "./diff-pages.js";
-import { diffWarnings } from "./diff-warnings.js";
 
 /** A change whose linking pages are still node numbers, because a million pages may link to one broken URL. */
 export interface Difference {
@@ -41,8 +40,8 @@ export class GraphDiff {
   readonly #found = byKind(() => new IntList());
   #linkers: Linkers | undefined;
 
-  /** `names` are what the warnings call the two crawls. */
-  constructor(earlier: Graph, later: Graph, names: readonly string[]) {
+  /** `warnings` are those about how the crawls were made, and `name` is what they call the later one. */
+  constructor(earlier: Graph, later: Graph, name: string, warnings: readonly string[]) {
     this.earlier = earlier;
     this.later = later;
     this.bases = pairBases(earlier, later);
@@ -62,8 +61,8 @@ export class GraphDiff {
       if (after[old] < 0 && !ignoredBefore.has(old)) this.#add(old, -1);
     }
     this.counts = byKind((kind) => this.#found[kind].length);
-    const unread = `${names[1]} did not read a part of the site, so it is not known whether ${count(this.#unreached, "URL was", "URLs were")} removed.`;
-    this.warnings = [...diffWarnings(earlier.info, later.info, names), ...(this.#unreached > 0 ? [unread] : [])];
+    const unread = `${name} did not read a part of the site, so it is not known whether ${count(this.#unreached, "URL was", "URLs were")} removed.`;
+    this.warnings = [...warnings, ...(this.#unreached > 0 ? [unread] : [])];
   }
 
   *differences(change: ChangeKind): Generator<Difference> {

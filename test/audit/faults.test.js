@@ -138,6 +138,15 @@ test.each([
   expect(changes.filter((one) => /^(fixed|unknown)/.test(one))).toEqual(unknown.map((one) => `unknown ${one}`));
 });
 
+test("a diff warns of other options, but not of what the audits stored about the site", async () => {
+  const robots = { headers: { "content-type": "text/plain" }, body: "User-agent: *\nDisallow: /private/" };
+  const diff = await diffCrawls(
+    ...(await twoAudits(BEFORE, { ...BEFORE, "/robots.txt": robots }, { followTraps: true })),
+  );
+  diff.close();
+  expect(diff.warnings).toEqual([expect.stringMatching(/without --follow-traps and .* with --follow-traps,/)]);
+});
+
 test("the findings of a page that is gone are fixed", async () => {
   const changes = await changesOf(await twoAudits(BEFORE, { ...BEFORE, "/a": page("a", { description: "" }) }));
   expect(changes).toEqual(expect.arrayContaining(["fixed missing-description /c", "fixed duplicate-title /b"]));

@@ -5,7 +5,18 @@ import { connect } from "../../dist/store/sqlite.js";
 import { audited, sitemap } from "../support/audit.js";
 import { jsonl, repeated, startBroker, startWorkers, withBroker } from "../support/cluster.js";
 import { joined, parseLines, records, scratch, seeded, serve, sitetrie } from "../support/site.js";
-import { calendar, links, maze, nestedNext, range, serveTraps, shop, soft404, wiki, wordsFor } from "../support/traps.js";
+import {
+  calendar,
+  links,
+  maze,
+  nestedNext,
+  range,
+  serveTraps,
+  shop,
+  soft404,
+  wiki,
+  wordsFor,
+} from "../support/traps.js";
 
 const trapped = (nodes) => nodes.filter(({ reason }) => reason === "trap");
 const visited = (nodes) => nodes.filter(({ state }) => state !== "skipped").map(({ url }) => url);

@@ -1,26 +1,12 @@
 import type { CrawlInfo } from "../core/graph.js";
 import { withoutOrigin } from "../core/origin.js";
+import { flagOf, optionsWhere } from "../options/table.js";
 
-/** These stored options do not limit a crawl, so they are not compared. */
-const IGNORED_OPTIONS = [
-  "check",
-  "audit",
-  "folders",
-  "stamp",
-  "loggedIn",
-  "startSitemaps",
-  "content",
-  "contentSelector",
-  "extract",
-  "each",
-  "facts",
-  "probes",
-];
+/** The options that decide which URLs a crawl reads. Those that are inherited only say what it keeps of each page. */
+const LIMITS = [...optionsWhere((spec) => spec.stored && !spec.inherited), "source", "production"] as const;
 
-const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-
-function madeWith(name: string, value: unknown): string {
-  const flag = name === "source" ? "a link source" : flagOf(name === "robots" ? "noRobots" : name);
+function madeWith(name: (typeof LIMITS)[number], value: unknown): string {
+  const flag = name === "source" ? "a link source" : name === "production" ? "--base-url" : flagOf(name);
   if (value === undefined) return `without ${flag}`;
   const flags = [value].flat().map((one) => (typeof one === "boolean" ? flag : `${flag} ${one}`));
   return `with ${flags.join(" ")}`;
@@ -41,8 +27,8 @@ export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second
   const [was, now] = [before, after].map(({ options, order }): CrawlInfo["options"] =>
     before.options.maxPages === undefined ? options : { ...options, order },
   );
-  for (const name of Object.keys({ ...was, ...now })) {
-    if (IGNORED_OPTIONS.includes(name) || JSON.stringify(was[name]) === JSON.stringify(now[name])) continue;
+  for (const name of LIMITS) {
+    if (JSON.stringify(was[name]) === JSON.stringify(now[name])) continue;
     const made = `${first} was made ${madeWith(name, was[name])} and ${second} ${madeWith(name, now[name])}`;
     warnings.push(`The crawls had different limits: ${made}, ${effect}`);
   }
