@@ -67,7 +67,7 @@ export class Diff {
     return this.#findings;
   }
 
-  /** For two audits: how many findings of each rule are new, fixed, remaining or unknown. */
+  /** For two audits: how many findings of each rule changed in each way. */
   rules(): RuleChanges[] {
     return structuredClone(this.#findingDiff.rules);
   }

@@ -50,6 +50,7 @@ export const AUDIT: RuleSet<SiteIndex> = {
   ],
   load: (model, wording) => new SiteIndex(model, wording).load(),
   judges: (node, site) => site.isJudged(node),
+  lacksFacts: ({ name }, site) => site.delivery.outdated > 0 && NEWER_RULES.some((newer) => newer === name),
   judgesUnvisited: (node, site) => site.isListed(node) && site.isBlocked(node),
   notes,
 };

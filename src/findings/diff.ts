@@ -1,4 +1,3 @@
-import type { Graph } from "../core/graph.js";
 import { type CrawlPair, doubtOfAbsent } from "../model/absence.js";
 import { NO_PATH } from "../model/clicks.js";
 import type { SiteModel } from "../model/index.js";
@@ -9,8 +8,11 @@ import type { Report } from "./report.js";
 import type { AppliedRule, Finding } from "./rule.js";
 import { type FindingRecord, SEVERITIES, type Severity } from "./types.js";
 
-/** A finding of the earlier audit is `unknown` if the later one did not read what would show that it is fixed. */
-export const FINDING_CHANGES = ["new", "fixed", "remaining", "unknown"] as const;
+/**
+ * A finding of the earlier audit is `unknown` if the later one did not read or judge what would show that it is fixed.
+ * One of the later audit is `unjudged` if the earlier one could not apply its rule.
+ */
+export const FINDING_CHANGES = ["new", "fixed", "remaining", "unknown", "unjudged"] as const;
 export type FindingChangeKind = (typeof FINDING_CHANGES)[number];
 
 /** One line of `sitetrie diff --findings --format jsonl`. A `fixed` or `unknown` finding is that of the earlier audit. */
@@ -33,17 +35,25 @@ export class FindingDiff {
 
   constructor(earlier: Report, later: Report, pair: CrawlPair) {
     const partOf = (report: Report): FindingPart => ({ report, findings: new FindingList(report.rules) });
-    this.parts = { new: partOf(later), fixed: partOf(earlier), remaining: partOf(later), unknown: partOf(earlier) };
+    this.parts = {
+      new: partOf(later),
+      fixed: partOf(earlier),
+      remaining: partOf(later),
+      unknown: partOf(earlier),
+      unjudged: partOf(later),
+    };
     const rules = new Map<string, RuleChanges>();
     for (const { name, severity } of later.rules)
-      rules.set(name, { rule: name, severity, new: 0, fixed: 0, remaining: 0, unknown: 0 });
+      rules.set(name, { rule: name, severity, new: 0, fixed: 0, remaining: 0, unknown: 0, unjudged: 0 });
     const add = (change: FindingChangeKind, finding: Finding): void => {
       this.parts[change].findings.push(finding);
       (rules.get(finding.rule.name) as RuleChanges)[change]++;
     };
     const isInDoubt = doubtTest(earlier, later, pair);
-    for (const [index, isKnown] of matches(later, earlier).entries())
-      add(isKnown ? "remaining" : "new", later.findings.get(index));
+    for (const [index, isKnown] of matches(later, earlier).entries()) {
+      const finding = later.findings.get(index);
+      add(isKnown ? "remaining" : lacksEvidence(earlier, finding.rule, later) ? "unjudged" : "new", finding);
+    }
     for (const [index, isKnown] of matches(earlier, later).entries())
       if (!isKnown) add(isInDoubt(index) ? "unknown" : "fixed", earlier.findings.get(index));
     const found = [...rules.values()].filter((one) => FINDING_CHANGES.some((change) => one[change] > 0));
@@ -84,11 +94,13 @@ function isUnread({ graph, coverage, pages }: SiteModel, node: number): boolean 
   return nodes.some((at) => coverage.cause(at) !== undefined || graph.state(at) === "blocked");
 }
 
-/** The rules that find nothing in a crawl which lacks what they go by. */
-function lacksEvidence({ name }: AppliedRule, earlier: Graph, { graph, coverage }: SiteModel): boolean {
-  const isDropped = (option: string): boolean => Boolean(earlier.info.options[option] && !graph.info.options[option]);
-  if (name.includes("sitemap")) return coverage.sitemaps !== undefined || !graph.info.finished;
-  return (name === "soft-404" && isDropped("probes")) || (name === "script-error" && isDropped("render"));
+/** Whether an audit lacks what a rule goes by, so that it cannot have the findings of the `other` audit. */
+function lacksEvidence(report: Report, rule: AppliedRule, other: Report): boolean {
+  const { graph, coverage } = report.model;
+  const lacks = (option: string): boolean => Boolean(other.graph.info.options[option] && !graph.info.options[option]);
+  if (rule.name.includes("sitemap")) return coverage.sitemaps !== undefined || !graph.info.finished;
+  if ((rule.name === "soft-404" && lacks("probes")) || (rule.name === "script-error" && lacks("render"))) return true;
+  return report.lacksFacts(rule);
 }
 
 /** Returns a test of whether an earlier finding, by its index, may only be missing because something was not read. */
@@ -104,9 +116,12 @@ function doubtTest(earlier: Report, later: Report, pair: CrawlPair): (index: num
   );
   return (index) => {
     const { rule, page: old, target } = findings.get(index);
-    if (isLost(old) || withLostTwin.has(ids[index]) || lacksEvidence(rule, earlier.graph, model)) return true;
+    if (isLost(old) || withLostTwin.has(ids[index]) || lacksEvidence(later, rule, earlier)) return true;
     const page = pair.after(old);
     if (page < 0) return false;
+    // A noindex only hides a page's faults, but a canonical to its twin is the remedy for a duplicate.
+    const isMerged = rule.name.startsWith("duplicate-") && model.pages.namesOtherPage(page);
+    if (model.pages.role(page) === "page" && !later.applies(rule, page)) return !isMerged;
     if (rule.name === "orphan") return model.pages.isIndexable(page) && model.clicks.depths[page] === NO_PATH;
     const link = target < 0 ? -1 : pair.after(target);
     return link >= 0 && isUnread(model, link) && !isUnread(earlier.model, target) && graph.links(page).includes(link);

@@ -91,6 +91,15 @@ export class Report {
     return { verdict, ...totals, ...problems, severities, rules };
   }
 
+  /** Whether the rule judges the node, so that the lack of a finding there means something. */
+  applies(rule: Rule, node: number): boolean {
+    return rule.everyUrl || this.#isJudged(node, this.#run().site);
+  }
+
+  lacksFacts(rule: Rule): boolean {
+    return this.set.lacksFacts?.(rule, this.#run().site) ?? false;
+  }
+
   /** Takes out the findings that have been fixed. */
   remove(isFixed: (finding: Finding) => boolean): void {
     const result = this.#run();
@@ -110,7 +119,7 @@ export class Report {
     const wording = new WordingReader(graph, this.files);
     const site = yield* set.load(model, wording, this.#active);
     const isAudit = set.command === "audit";
-    const isJudged = (node: number): boolean => set.judges?.(node, site) ?? model.pages.isIndexable(node);
+    const isJudged = (node: number): boolean => this.#isJudged(node, site);
     const once = oncePerFile(model, (node) => this.#check(new Page(graph, node), site, isJudged(node)));
     const [unignored, unknown] = [withoutIgnored(model, options, isAudit), withoutKnown(model, options)];
     const findings = new FindingList(this.rules);
@@ -152,6 +161,10 @@ export class Report {
   get #active(): readonly Rule[] {
     const { skipRule, responseTime } = this.options;
     return this.set.rules.filter(({ name, timed }) => !skipRule?.includes(name) && (responseTime || !timed));
+  }
+
+  #isJudged(node: number, site: unknown): boolean {
+    return this.set.judges?.(node, site) ?? this.model.pages.isIndexable(node);
   }
 
   #check(page: Page, site: unknown, isJudged: boolean): Finding[] {

@@ -47,6 +47,8 @@ export interface RuleSet<Site = unknown> {
   load(model: SiteModel, wording: WordingReader, rules: readonly Rule[]): Generator<void, Site>;
   /** Whether the rules without `everyUrl` judge the node. */
   judges?(node: number, site: Site): boolean;
+  /** Whether the crawl is too old to have the facts that a rule goes by. */
+  lacksFacts?(rule: Rule, site: Site): boolean;
   /** Whether the rules with `everyUrl` judge a node although it was not requested. */
   judgesUnvisited?(node: number, site: Site): boolean;
   /** What the reader must know about how these rules were applied. */

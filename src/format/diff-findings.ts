@@ -6,7 +6,13 @@ import { atPlace, type Group, groupsOfRule, onPages } from "../findings/groups.j
 import type { AppliedRule } from "../findings/rule.js";
 import { count, digits, printable } from "../util/text.js";
 
-const LABELS = { new: "new", fixed: "fixed", remaining: "remaining", unknown: "not rechecked" } as const;
+const LABELS = {
+  new: "new",
+  fixed: "fixed",
+  remaining: "remaining",
+  unknown: "not rechecked",
+  unjudged: "first checked",
+} as const;
 /** What has not changed is only sampled, because the later audit lists it. */
 const MAX_UNCHANGED = 3;
 const MAX_IN_MARKDOWN = 10;
@@ -18,7 +24,7 @@ const sumOf = ({ rules }: FindingDiff, change: FindingChangeKind): number =>
 
 /** The changes that have a column. */
 const columnsOf = (diff: FindingDiff): FindingChangeKind[] =>
-  FINDING_CHANGES.filter((change) => change !== "unknown" || sumOf(diff, change) > 0);
+  FINDING_CHANGES.filter((change) => (change !== "unknown" && change !== "unjudged") || sumOf(diff, change) > 0);
 
 export const findingTotals = (diff: FindingDiff): string =>
   `Findings: ${columnsOf(diff)

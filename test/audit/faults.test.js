@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { audit, diffCrawls } from "sitetrie";
 import { expect, test } from "vitest";
+import { connect } from "../../dist/store/sqlite.js";
 import { page, sitemap } from "../support/audit.js";
 import { folder } from "../support/check.js";
 import { range } from "../support/graphs.js";
@@ -97,6 +98,7 @@ test("a diff of two audits has the new, fixed and remaining findings in every fo
     fixed: 0,
     remaining: 1,
     unknown: 0,
+    unjudged: 0,
   });
   const [text, markdown, jsonl, findings] = await Promise.all(
     [[], ["-f", "markdown"], ["-f", "jsonl"], ["-f", "jsonl", "--findings"]].map((flags) =>
@@ -145,6 +147,24 @@ test("a diff warns of other options, but not of what the audits stored about the
   );
   diff.close();
   expect(diff.warnings).toEqual([expect.stringMatching(/without --follow-traps and .* with --follow-traps,/)]);
+});
+
+test("noindex fixes none of a page's findings", async () => {
+  const hidden = page("a", { description: "", links: ["/c"], head: '<meta name="robots" content="noindex">' });
+  const changes = await changesOf(await twoAudits(BEFORE, { ...BEFORE, "/a": hidden }));
+  expect(changes.filter((one) => !one.startsWith("remaining"))).toEqual(["unknown missing-description /a"]);
+});
+
+test("a rule whose facts the earlier audit lacks has no new findings", async () => {
+  const files = await twoAudits(BEFORE, BEFORE);
+  const file = connect(files[0]);
+  file.exec("UPDATE outcomes SET delivery = NULL");
+  file.close();
+  const diff = await diffCrawls(...files);
+  const rules = diff.rules();
+  diff.close();
+  expect(rules.filter((one) => one.new > 0)).toEqual([]);
+  expect(rules.find(({ rule }) => rule === "missing-social-tags").unjudged).toBe(4);
 });
 
 test("the findings of a page that is gone are fixed", async () => {
