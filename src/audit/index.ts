@@ -9,12 +9,13 @@ import { SiteIndex } from "./site.js";
 function* notes(site: SiteIndex, rules: readonly Rule[]): Generator<string> {
   const { info } = site.graph;
   const { pages } = site.model;
-  const left = { all: 0, noindex: 0, "with another page as canonical": 0 };
+  const left = { all: 0, noindex: 0, "with another page as canonical": 0, "soft 404": 0 };
   for (let node = 0; node < site.graph.size; node++) {
     if (pages.role(node) !== "page" || site.isJudged(node)) continue;
     left.all++;
     if (pages.isNoindex(node)) left.noindex++;
     else if (pages.namesOtherPage(node)) left["with another page as canonical"]++;
+    else left["soft 404"]++;
   }
   const { all, ...kinds } = left;
   const reasons = Object.entries(kinds).flatMap(([kind, amount]) => (amount > 0 ? [`${digits(amount)} ${kind}`] : []));

@@ -57,11 +57,13 @@ export interface Example {
 
 /** What an audit opens on. It counts all findings, even if the page lists only some. */
 export interface OverviewData {
+  /** The number of pages that all shares are of: those that may be indexed, or all if there are none. */
+  total: number;
   /** The number of pages without an error, and of those with none but the errors that most pages have. */
   cleanPages: number;
   cleanPagesButForTemplate: number;
-  /** In order of priority. `rule` is an index into the report's rules. */
-  rules: { rule: number; faults: number; pages: number; isSiteWide: boolean; examples: Example[] }[];
+  /** In order of priority. `rule` is an index into the report's rules, and `share` counts its pages among the total. */
+  rules: { rule: number; faults: number; pages: number; share: number; isSiteWide: boolean; examples: Example[] }[];
 }
 
 /** What a check or an audit says about its findings as a whole. The findings themselves are in blocks. */

@@ -39,27 +39,43 @@ function examplesOf(faults: Faults, rule: AppliedRule, origin: string): Example[
   });
 }
 
-/** The priority of a rule is its severity, and then the number of pages that it affects. */
+/**
+ * The priority of a rule is its severity, and then the number of its faults or of its pages, whichever is greater.
+ * Shares are of the indexable pages, if there are any, because most rules judge no others.
+ */
 export function overviewOf(report: Report, origin: string): OverviewData {
   const faults = faultsOf(report);
-  const total = report.model.pages.count;
+  const { pages: index } = report.model;
+  const indexable = index.originals.filter((page, node) => page === node && index.isIndexable(node)).length;
+  const total = indexable || index.count;
+  /** The pages among the total that each rule and each fault is on. */
+  const [ofRules, ofErrors] = [new Map<AppliedRule, Set<number>>(), new Map<number, Set<number>>()];
   const [withError, withOwnError] = [new Set<number>(), new Set<number>()];
-  for (const [index, page] of faults.pageOf.entries()) {
-    if (page < 0 || report.findings.ruleAt(index).severity !== "error") continue;
-    withError.add(page);
-    const { pages } = faults.get(faults.ids[index]);
-    if (pages < MIN_TEMPLATE_PAGES || pages <= total / 2) withOwnError.add(page);
+  for (const [at, page] of faults.pageOf.entries()) {
+    if (page < 0 || (indexable > 0 && !index.isIndexable(page))) continue;
+    const [rule, id] = [report.findings.ruleAt(at), faults.ids[at]];
+    ofRules.set(rule, (ofRules.get(rule) ?? new Set<number>()).add(page));
+    if (rule.severity === "error") ofErrors.set(id, (ofErrors.get(id) ?? new Set<number>()).add(page));
+  }
+  for (const pages of ofErrors.values()) {
+    for (const page of pages) {
+      withError.add(page);
+      if (pages.size < MIN_TEMPLATE_PAGES || pages.size <= total / 2) withOwnError.add(page);
+    }
   }
   const all = report.rulesWithFindings;
   const rules = all.map((rule, at) => ({
     rule: at,
     ...faults.totalsOf(rule),
+    share: ofRules.get(rule)?.size ?? 0,
     isSiteWide: rule.place === "the whole site",
     examples: examplesOf(faults, rule, origin),
   }));
-  const reachOf = ({ isSiteWide, pages }: OverviewData["rules"][number]): number => (isSiteWide ? total : pages);
+  const reachOf = (one: OverviewData["rules"][number]): number =>
+    Math.max(one.faults, one.isSiteWide ? total : one.share);
   const rankOf = (rule: number): number => SEVERITIES.indexOf(all[rule].severity);
   return {
+    total,
     cleanPages: total - withError.size,
     cleanPagesButForTemplate: total - withOwnError.size,
     rules: rules.sort((a, b) => rankOf(a.rule) - rankOf(b.rule) || reachOf(b) - reachOf(a)),

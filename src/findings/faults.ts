@@ -1,6 +1,6 @@
 // A program gets every finding. A person is shown faults: the findings that one edit fixes count once.
 
-import { withoutOrigin } from "../core/origin.js";
+import { withoutOrigin, withoutQuery } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
 import { schemeOf } from "../url/address.js";
 import { pathOf, stemOf } from "../url/page-urls.js";
@@ -39,6 +39,13 @@ function patternOf(href: string, page: string): string {
   }
   const [link, own] = [href.replace(/\.mdx?$/, ""), pathOf(page)].map((one) => stemOf(one).replace(/\/$/, ""));
   return link.endsWith(own) ? `${link.slice(0, link.length - own.length)}/…` : href;
+}
+
+/** A page's copies, and its views under other queries that name it as their canonical, have the anchors of one source. */
+function documentOf({ graph, model: { pages } }: Report, node: number): number {
+  const named = pages.canonical(node);
+  const page = named >= 0 && withoutQuery(graph.url(named)) === withoutQuery(graph.url(node)) ? named : node;
+  return pages.originals[page] < 0 ? page : pages.originals[page];
 }
 
 /** Sorts findings into faults. Those of a fault have one rule, and the same subject, source position or wording. */
@@ -103,7 +110,8 @@ export class Faults {
       const place = report.describer.placeOf(finding);
       this.pageOf[index] = place ? -1 : report.model.pages.originals[page];
       const source = sourceKey(report, finding);
-      const about = target >= 0 ? `${target} ${end}` : place ? page : "";
+      const link = rule.problem === "fragment" && end >= 0 ? documentOf(report, end) : `${target} ${end}`;
+      const about = target >= 0 ? link : place ? page : "";
       const known = subjects.size;
       const id = sources.get(source ?? "") ?? subjects.add(`${rule.name} ${about} ${fragment} ${note}`);
       ids[index] = id;

@@ -53,6 +53,7 @@ export function* groupsOfRule(faults: Faults, rule: AppliedRule, limits: GroupLi
   const { report, findings, ids, pageOf } = faults;
   const ranks = report.set.command === "audit" ? report.model.ranks : undefined;
   const rankAt = (index: number): number => ranks?.[pageOf[index]] ?? 0;
+  const isSamePage = (one: number, other: number): boolean => pageOf[one] >= 0 && pageOf[one] === pageOf[other];
   /** Each fault has `maxPlaces` slots, which hold the index of a finding plus one. There may be millions of faults. */
   const [slots, lastPages] = [new IntList(), new IntList()];
   const order = faults.idsOf(rule);
@@ -70,6 +71,8 @@ export function* groupsOfRule(faults: Faults, rule: AppliedRule, limits: GroupLi
     // The finding takes the first slot that is free or has a lower rank, and what was there moves on.
     for (let at = 0, next = isRepeat ? 0 : index + 1, moved = false; next > 0 && at < maxPlaces; at++) {
       const held = slots.get(id * maxPlaces + at);
+      // A page and its copies count as one page, so they are listed as one.
+      if (oncePerPage && !moved && source === undefined && held > 0 && isSamePage(held - 1, index)) break;
       moved ||= held === 0 || rankAt(held - 1) < rankAt(index);
       if (!moved) continue;
       slots.set(id * maxPlaces + at, next);

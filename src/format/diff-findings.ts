@@ -26,10 +26,19 @@ const sumOf = ({ rules }: FindingDiff, change: FindingChangeKind): number =>
 const columnsOf = (diff: FindingDiff): FindingChangeKind[] =>
   FINDING_CHANGES.filter((change) => (change !== "unknown" && change !== "unjudged") || sumOf(diff, change) > 0);
 
-export const findingTotals = (diff: FindingDiff): string =>
-  `Findings: ${columnsOf(diff)
-    .map((change) => `${digits(sumOf(diff, change))} ${LABELS[change]}`)
-    .join(", ")}`;
+/** Counts the findings of one rule or of all. An audit counts faults, so their number is given too where it differs. */
+function amountsOf(diff: FindingDiff, only?: RuleChanges): string {
+  const amounts = columnsOf(diff).map((change) => {
+    const { report, findings } = diff.parts[change];
+    const rules = report.rules.filter(({ name }) => !only || name === only.rule);
+    const faults = rules.reduce((sum, rule) => sum + faultsOf(report, findings).totalsOf(rule).faults, 0);
+    const amount = only ? only[change] : sumOf(diff, change);
+    return `${digits(amount)} ${LABELS[change]}${faults === amount ? "" : ` (${count(faults, "fault")})`}`;
+  });
+  return amounts.join(", ");
+}
+
+export const findingTotals = (diff: FindingDiff): string => `Findings: ${amountsOf(diff)}`;
 
 function faultLine(group: Group, quote: Quote): string {
   const { subject, cause, pages, places } = group;
@@ -57,8 +66,7 @@ export function* findingsAsText(diff: FindingDiff): Generator<string> {
   const columns = columnsOf(diff);
   const width = Math.max(...columns.map((change) => LABELS[change].length));
   for (const rule of diff.rules) {
-    const amounts = columns.map((change) => `${digits(rule[change])} ${LABELS[change]}`);
-    yield `${rule.rule} (${rule.severity}): ${amounts.join(", ")}\n`;
+    yield `${rule.rule} (${rule.severity}): ${amountsOf(diff, rule)}\n`;
     for (const [label, line] of faultLines(diff, rule, Infinity, printable))
       yield `  ${label.padEnd(width)}  ${line}\n`;
     yield "\n";

@@ -167,6 +167,23 @@ test("a rule whose facts the earlier audit lacks has no new findings", async () 
   expect(rules.find(({ rule }) => rule === "missing-social-tags").unjudged).toBe(4);
 });
 
+test("a bad anchor is one fault in all views of its page, and a diff counts it as the audit does", async () => {
+  const doc = (text) => page("doc", { text, head: '<link rel="canonical" href="/w?id=1">', links: ["#nowhere"] });
+  const views = {
+    "/w?id=1": doc("Some text"),
+    "/w?id=1&do=": doc("Some text"),
+    "/w?id=1&do=print": doc("Other words"),
+  };
+  const routes = { "/": page("home", { links: Object.keys(views) }), ...views };
+  const files = await twoAudits(routes, routes);
+  const { stdout } = await sitetrie(["audit", files[0]]);
+  expect(stdout).toMatch(/^error +1 +missing-fragment +on 2 pages$/m);
+  expect(/^missing-fragment:.*\n(.*)/m.exec(stdout)[1]).not.toContain("do=:");
+  expect((await sitetrie(["diff", ...files])).stdout).toContain(
+    "missing-fragment (error): 0 new, 0 fixed, 3 remaining (1 fault)",
+  );
+});
+
 test("the findings of a page that is gone are fixed", async () => {
   const changes = await changesOf(await twoAudits(BEFORE, { ...BEFORE, "/a": page("a", { description: "" }) }));
   expect(changes).toEqual(expect.arrayContaining(["fixed missing-description /c", "fixed duplicate-title /b"]));

@@ -66,6 +66,23 @@ inBrowser("the overview of an audit", (open) => {
     expect(await page.locator("article details li").count()).toBe(8);
   });
 
+  test("gives shares of the indexable pages, and puts many faults before a few on more pages", async () => {
+    const pages = {
+      "/": html("home", { description: "", links: [...paths, "/a", "/x", "/y", "/z", "#no"] }),
+      "/a": html("a", { description: "", links: ["#no"] }),
+      ...Object.fromEntries(
+        paths.map((path) => [path, html(path, { head: '<meta name="robots" content="noindex">' })]),
+      ),
+    };
+    const page = await open((await htmlOfPages(pages, {}, audit)).html);
+    expect(await page.locator(".score h3").innerText()).toBe("None of the 2 indexable pages is free of errors");
+    expect((await textsOf(page.locator(".fault header"))).slice(0, 3)).toEqual([
+      "1. Broken link Error 50% of indexable pages",
+      "2. Missing fragment Error 100% of indexable pages",
+      "3. Missing description Warning 100% of indexable pages",
+    ]);
+  });
+
   test("says that a part of the site was not read, and names no flag in any tab", async () => {
     const pages = { ...SITE, "/p1": [429], "/p2": [429], "/sitemap.xml": sitemapOf("/", "/gone") };
     const page = await open((await htmlOfPages(pages, { maxPages: 6, retries: 0 }, audit)).html);

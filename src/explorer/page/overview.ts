@@ -11,6 +11,8 @@ import { homeTitle, type SiteData, shortSentence } from "./site.js";
 import { NO_FILTERS } from "./view.js";
 
 type Entry = OverviewData["rules"][number] & RuleData;
+/** The pages that the shares are of. */
+type Base = { total: number; noun: string };
 
 const ADVICE = { error: "Fix these first", warning: "Worth fixing", notice: "Minor improvements" };
 
@@ -29,6 +31,7 @@ function meter(part: number, whole: number): HTMLElement {
 export function overviewPanel(model: Model, { report }: Findings, overview: OverviewData): Panel {
   const { site } = model;
   const { pages, notices } = site.summary;
+  const base = { total: overview.total, noun: overview.total < pages ? "indexable page" : "page" };
   const entries = overview.rules.map((one): Entry => ({ ...one, ...report.rules[one.rule] }));
   const name = byId("top").querySelector("bdi")?.textContent ?? "";
   const sheet = el(
@@ -53,10 +56,10 @@ export function overviewPanel(model: Model, { report }: Findings, overview: Over
         el("b", {}, "Part of the site was not read, so it may have faults that are not listed here."),
         ...notices.map((text) => el("p", {}, showHosts(site.hostNames, text))),
       ),
-    pages > 0 && score(site, overview, entries),
-    entries.length > 1 && contents(entries, pages),
+    pages > 0 && score(site, overview, entries, base),
+    entries.length > 1 && contents(entries, base),
     entries.length > 0 && el("h3", { class: "part" }, "What to fix, and how"),
-    ...entries.map((entry, at) => card(model, entry, at + 1)),
+    ...entries.map((entry, at) => card(model, entry, at + 1, base)),
     el(
       "footer",
       {},
@@ -68,28 +71,35 @@ export function overviewPanel(model: Model, { report }: Findings, overview: Over
   return { id: "overview", name: "Overview", element: el("div", { class: "overview", tabindex: 0 }, sheet) };
 }
 
-function score({ summary }: SiteData, { cleanPages, cleanPagesButForTemplate }: OverviewData, entries: Entry[]): Child {
-  const { pages, notices } = summary;
+function score(
+  { summary }: SiteData,
+  { cleanPages, cleanPagesButForTemplate }: OverviewData,
+  entries: Entry[],
+  { total: pages, noun }: Base,
+): Child {
+  const { notices } = summary;
   const ring = el("div", { class: "ring" }, el("p", {}, el("b", {}, percent(cleanPages, pages)), " error-free"));
   ring.style.setProperty("--share", `${(100 * cleanPages) / pages}%`);
   const hasErrors = entries.some(({ level }) => level === "error");
   const remark =
     cleanPagesButForTemplate > cleanPages
       ? `Some errors are on most pages, which points to the site's template. Fixing only those would raise this to ${percent(cleanPagesButForTemplate, pages)}.`
-      : cleanPages === pages && hasErrors && "The errors are not in the pages, but in the sitemap or in other files.";
+      : cleanPages === pages &&
+        hasErrors &&
+        `The errors are not in the ${noun}s, but elsewhere on the site, such as in the sitemap or in other files.`;
   const totals = SEVERITIES.map((level) => {
     const faults = entries.reduce((sum, entry) => sum + (entry.level === level ? entry.faults : 0), 0);
-    const noun = faults === 1 ? level : `${level}s`;
+    const label = faults === 1 ? level : `${level}s`;
     return el(
       "div",
       { class: faults > 0 ? level : "skipped" },
       el("b", {}, digits(faults)),
-      ` ${noun}`,
+      ` ${label}`,
       note(faults > 0 ? ADVICE[level] : "None found"),
     );
   });
   const some = cleanPages === 0 ? "None" : cleanPages === pages && pages > 1 ? "All" : digits(cleanPages);
-  const which = `the ${count(pages, "page")}${notices.length > 0 ? " read" : ""}`;
+  const which = `the ${count(pages, noun)}${notices.length > 0 ? " read" : ""}`;
   const headline = `${some} of ${which} ${cleanPages > 1 ? "are" : "is"} free of errors`;
   return el(
     "section",
@@ -100,13 +110,14 @@ function score({ summary }: SiteData, { cleanPages, cleanPagesButForTemplate }: 
   );
 }
 
-const placeOf = ({ isSiteWide }: Entry): string => (isSiteWide ? "Whole site" : "Not on a page");
-const shareOf = (entry: Entry, all: number): string =>
-  entry.pages > 0 ? `${percent(entry.pages, all)} of pages` : placeOf(entry);
+const placeOf = ({ isSiteWide, pages }: Entry): string =>
+  isSiteWide ? "Whole site" : pages > 0 ? "On no indexable page" : "Not on a page";
+const shareOf = (entry: Entry, { total, noun }: Base): string =>
+  entry.share > 0 ? `${percent(entry.share, total)} of ${noun}s` : placeOf(entry);
 const levelBadge = ({ level }: Entry): HTMLElement => el("span", { class: `badge ${level}` }, level);
 
 /** The whole list at a glance. A name leads to its card. */
-function contents(entries: Entry[], pages: number): HTMLElement {
+function contents(entries: Entry[], { total, noun }: Base): HTMLElement {
   const rows = entries.map((entry, at) => {
     const show = () => byId(`fault-${at + 1}`).focus();
     return el(
@@ -116,10 +127,10 @@ function contents(entries: Entry[], pages: number): HTMLElement {
       el("th", { scope: "row" }, button({}, show, entry.title)),
       el("td", {}, levelBadge(entry)),
       el("td", {}, digits(entry.faults)),
-      el("td", {}, ...(entry.pages > 0 ? [meter(entry.pages, pages), percent(entry.pages, pages)] : [placeOf(entry)])),
+      el("td", {}, ...(entry.share > 0 ? [meter(entry.share, total), percent(entry.share, total)] : [placeOf(entry)])),
     );
   });
-  const heads = ["No.", "Kind of fault", "Severity", "Faults", "Share of pages"].map((text) =>
+  const heads = ["No.", "Kind of fault", "Severity", "Faults", `Share of ${noun}s`].map((text) =>
     el("th", { scope: "col" }, text),
   );
   const table = el("table", { class: "contents" }, el("thead", {}, el("tr", {}, ...heads)), el("tbody", {}, ...rows));
@@ -137,7 +148,7 @@ function exampleRow(site: SiteData, { subject, cause, pages, places }: Example):
   );
 }
 
-function card(model: Model, entry: Entry, number: number): HTMLElement {
+function card(model: Model, entry: Entry, number: number, base: Base): HTMLElement {
   const { site } = model;
   const { id, level, title, reason, remedy, faults, pages, examples } = entry;
   const list = () => model.update({ ...NO_FILTERS, tab: "findings", rule: id, group: "" });
@@ -145,12 +156,7 @@ function card(model: Model, entry: Entry, number: number): HTMLElement {
   return el(
     "section",
     { class: `fault ${level}`, id: `fault-${number}`, tabindex: -1 },
-    el(
-      "header",
-      {},
-      el("h4", {}, `${number}. ${title} `, levelBadge(entry)),
-      el("b", {}, shareOf(entry, site.summary.pages)),
-    ),
+    el("header", {}, el("h4", {}, `${number}. ${title} `, levelBadge(entry)), el("b", {}, shareOf(entry, base))),
     reason !== "" && el("p", {}, reason),
     remedy !== "" && el("p", {}, el("b", {}, "To fix: "), remedy),
     el(
