@@ -1,4 +1,5 @@
 import { anyFamilyOf, nameOf, parametersOf } from "../core/families.js";
+import { isResource } from "../core/media-types.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import type { SiteModel } from "../model/index.js";
 import { parseRobots } from "../url/robots-txt.js";
@@ -6,7 +7,6 @@ import { parseRobots } from "../url/robots-txt.js";
 const MAX_PATTERNS = 5;
 /** Each candidate is matched against the whole site, so only those that cover the most skipped URLs are tried. */
 const MAX_CANDIDATES = 40;
-const RESOURCE = /^(image|font)\/|css$|script$/;
 
 /** Marks what search engines need: the pages that they may index, the way to each, and the files that those use. */
 function neededNodes({ graph, pages }: SiteModel): Uint8Array {
@@ -14,7 +14,7 @@ function neededNodes({ graph, pages }: SiteModel): Uint8Array {
   for (let node = 0; node < graph.size; node++) {
     if (!pages.isIndexable(node)) continue;
     for (let at = node; at >= 0 && !needed[at]; at = graph.parent(at)) needed[at] = 1;
-    for (const link of graph.links(node)) if (RESOURCE.test(graph.type(link) ?? "")) needed[link] = 1;
+    for (const link of graph.links(node)) if (isResource(graph.type(link))) needed[link] = 1;
   }
   return needed;
 }

@@ -20,3 +20,6 @@ export function matchesType(wanted: readonly string[] | undefined, type: string 
 
 export const isHtml = (type: string | undefined): boolean => type !== undefined && HTML_TYPES.includes(type);
 export const isMarkdown = (type: string | undefined): boolean => type === MARKDOWN || type === MDX;
+
+/** An image, a font, a style sheet or a script. */
+export const isResource = (type = ""): boolean => /^(image|font)\/|css$|script$/.test(type);

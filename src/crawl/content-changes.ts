@@ -61,7 +61,7 @@ export class ContentChanges {
     const wasListed = isUnlisted && earlier.inSitemaps().length > 0;
     for (const old of shownBefore) {
       const page = versionOf(earlier, old);
-      sort(wasListed ? { ...page, facts: { ...page.facts, obstacle: "unlisted" } } : page, ofAbsent);
+      sort(wasListed ? { ...page, facts: { ...page.facts, obstacle: "unlisted" } } : page, ofAbsent(old));
     }
     for (const node of shown) {
       // A copy or a twin takes the place of its original with the same body, and has never been delivered.
@@ -75,7 +75,7 @@ export class ContentChanges {
     for (const page of this.#kept.values()) {
       const cause = page.content ? "accident" : "closed";
       const lasts = lasting.has(cause) || lasting.has("accident") || (isUnlisted && page.facts.obstacle === "unlisted");
-      sort(page, lasts ? cause : ofAbsent);
+      sort(page, lasts ? cause : ofAbsent(-1));
     }
     return result;
   }

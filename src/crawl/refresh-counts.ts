@@ -47,7 +47,13 @@ export function countChanges(
       counts[notModified[old] || samePage(graph, node, earlier, before, facts) ? "unchanged" : "changed"]++;
     }
   }
-  if (earlier && counts.gone > 0 && doubtOfAbsent(pairByUrl(earlier, graph))) counts.gone = 0;
+  if (!earlier || counts.gone === 0) return counts;
+  const doubtOf = doubtOfAbsent(pairByUrl(earlier, graph));
+  for (let old = 0; old < earlier.size; old++) {
+    if (!isVisited(earlier, old) || !doubtOf(old)) continue;
+    const node = graph.find(earlier.url(old));
+    if (node < 0 || !isVisited(graph, node)) counts.gone--;
+  }
   return counts;
 }
 

@@ -107,8 +107,9 @@ function lacksEvidence(report: Report, rule: AppliedRule, other: Report): boolea
 function doubtTest(earlier: Report, later: Report, pair: CrawlPair): (index: number) => boolean {
   const { model, graph } = later;
   const { findings } = earlier;
-  const mayHidePages = doubtOfAbsent(pair) !== undefined;
-  const isLost = (old: number): boolean => (pair.after(old) < 0 ? mayHidePages : isUnread(model, pair.after(old)));
+  const ofAbsent = doubtOfAbsent(pair);
+  const isLost = (old: number): boolean =>
+    pair.after(old) < 0 ? ofAbsent(old) !== undefined : isUnread(model, pair.after(old));
   // A page also stops being a duplicate if only its twin was not read.
   const { ids } = faultsOf(earlier);
   const withLostTwin = new Set(

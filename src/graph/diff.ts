@@ -1,12 +1,13 @@
 import { type Graph, isVisited } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
-import { type CrawlPair, doubtOfAbsent } from "../model/absence.js";
+import { type CrawlPair, type Doubt, doubtOfAbsent } from "../model/absence.js";
 import { CHANGE_KINDS, type Change, type ChangeKind, type ChangeSide } from "../model/changes.js";
 import { NO_PATH } from "../model/clicks.js";
 import { modelOf } from "../model/index.js";
 import { IntList } from "../util/int-list.js";
 import { count } from "../util/text.js";
+import { restampedAssets } from "./diff-assets.js";
 import { type Linkers, linkersOf } from "./diff-linkers.js";
 import { type Bases, type Matching, matchNodes, pairBases } from "./diff-match.js";
 import { PageComparer, type PageDifference } from "./diff-pages.js";
@@ -33,7 +34,7 @@ export class GraphDiff {
   readonly #matching: Matching;
   readonly #pages: PageComparer;
   /** A part of the site that the later crawl did not read may link to the URLs that it lacks. */
-  readonly #isInDoubt: boolean;
+  readonly #doubtOf: (old: number) => Doubt;
   /** The number of URLs that would count as removed without that doubt. */
   #unreached = 0;
   /** The changed nodes of each kind. A node that only the earlier crawl has is stored as `~node`. */
@@ -50,15 +51,17 @@ export class GraphDiff {
 
     const { before, after } = this.#matching;
     this.pair = { earlier, later, before: (node) => before[node], after: (old) => after[old] };
-    this.#isInDoubt = doubtOfAbsent(this.pair) !== undefined;
+    this.#doubtOf = doubtOfAbsent(this.pair);
     const [ignoredBefore, ignoredAfter] = [earlier, later].map(
       (graph) => new Set(this.bases.length > 0 ? seedRedirects(graph) : []),
     );
+    const [restampedBefore, restampedAfter] = restampedAssets(this.pair, this.bases.length > 0);
     for (let node = 0; node < later.size; node++) {
-      if (!ignoredAfter.has(node) && !ignoredBefore.has(before[node])) this.#add(before[node], node);
+      if (!restampedAfter.has(node) && !ignoredAfter.has(node) && !ignoredBefore.has(before[node]))
+        this.#add(before[node], node);
     }
     for (let old = 0; old < earlier.size; old++) {
-      if (after[old] < 0 && !ignoredBefore.has(old)) this.#add(old, -1);
+      if (after[old] < 0 && !restampedBefore.has(old) && !ignoredBefore.has(old)) this.#add(old, -1);
     }
     this.counts = byKind((kind) => this.#found[kind].length);
     const unread = `${name} did not read a part of the site, so it is not known whether ${count(this.#unreached, "URL was", "URLs were")} removed.`;
@@ -109,7 +112,7 @@ export class GraphDiff {
     const now = node < 0 ? undefined : later.state(node);
     if (now === "broken") return was === "broken" ? undefined : "broken";
     // Most broken links are fixed by removing them.
-    if (was === "broken" && now === undefined) return this.#isInDoubt ? undefined : "mended";
+    if (was === "broken" && now === undefined) return this.#doubtOf(old) ? undefined : "mended";
     if (was === "broken" && (now === "skipped" || now === "pending")) return undefined;
 
     const wasPage = old >= 0 && isVisited(earlier, old);
@@ -119,7 +122,7 @@ export class GraphDiff {
     const endsBroken = end >= 0 && later.state(end) === "broken";
     // A redirect is reported as broken only if its target was already broken. Otherwise the target is reported.
     if (endsBroken && !endedBroken && this.#wasBroken(end)) return "broken";
-    if (wasPage && !isPage) return (tooDeep(later, node) && this.#moved(old, node)) || this.#removed(node);
+    if (wasPage && !isPage) return (tooDeep(later, node) && this.#moved(old, node)) || this.#removed(old, node);
     if (isPage && !wasPage) return (tooDeep(earlier, old) && this.#moved(old, node)) || "added";
     if (old < 0 || node < 0 || was === "skipped" || was === "pending") return undefined;
 
@@ -134,9 +137,9 @@ export class GraphDiff {
   }
 
   /** A URL that robots.txt or a filter now leaves out is known to have left the site that the crawl describes. */
-  #removed(node: number): "removed" | undefined {
+  #removed(old: number, node: number): "removed" | undefined {
     const isCut = node >= 0 && /^(unfinished|limit|depth)$/.test(modelOf(this.later).coverage.cause(node) ?? "");
-    if (!isCut && !(node < 0 && this.#isInDoubt)) return "removed";
+    if (!isCut && !(node < 0 && this.#doubtOf(old))) return "removed";
     this.#unreached++;
     return undefined;
   }

@@ -1,4 +1,5 @@
 import { isUnreadable } from "../core/documents.js";
+import { anyFamilyOf } from "../core/families.js";
 import { type Graph, isVisited, mountsOf } from "../core/graph.js";
 import { withoutQuery } from "../core/origin.js";
 import { CAUSES, failureOf } from "./coverage.js";
@@ -27,19 +28,47 @@ export const lacksSitemaps = (graph: Graph): boolean =>
   graph.info.options.sitemap === true && mountsOf(graph.info).length === 0 && graph.inSitemaps().length === 0;
 
 /**
- * Says whether the URLs that only the earlier crawl has may lie behind a part that the later one did not read. A link
- * can move, as a post does to the next page of an archive, so one such part casts doubt on all of them.
+ * Returns a test of whether a URL that only the earlier crawl has may lie behind a part that the later one did not
+ * read. It takes the node of the earlier crawl, or -1 for a URL that neither has.
  */
-export function doubtOfAbsent({ earlier, later, before, after }: CrawlPair): Doubt {
+export function doubtOfAbsent(pair: CrawlPair): (old: number) => Doubt {
+  const doubt = doubtOfAll(pair);
+  const isNearTrap = doubt ? undefined : trapTest(pair);
+  return (old) => doubt ?? (isNearTrap?.(old) ? "closed" : undefined);
+}
+
+function trapFamiliesOf(graph: Graph): Set<string> {
+  const { coverage } = modelOf(graph);
+  const families = new Set<string>();
+  for (let node = 0; node < graph.size && coverage.counts.trap; node++)
+    if (coverage.cause(node) === "trap" && coverage.hides(node)) families.add(anyFamilyOf(graph.url(node)));
+  return families;
+}
+
+/**
+ * Where a trap is cut depends on the rest of the site, so a URL may have moved behind the cut. If both crawls cut the
+ * same families, that only concerns their URLs, and what those linked to, directly or through other absent URLs.
+ */
+function trapTest({ earlier, later, after }: CrawlPair): (old: number) => boolean {
+  const families = trapFamiliesOf(later);
+  if (families.size === 0) return () => false;
+  const known = trapFamiliesOf(earlier);
+  if ([...families].some((family) => !known.has(family))) return () => true;
+  const near = new Set<number>();
+  for (let old = 0; old < earlier.size; old++) if (families.has(anyFamilyOf(earlier.url(old)))) near.add(old);
+  for (const old of near) for (const link of earlier.links(old)) if (after(link) < 0) near.add(link);
+  return (old) => old < 0 || near.has(old);
+}
+
+/** A link can move, as a post does to the next page of an archive, so one unread part casts doubt on all absent URLs. */
+function doubtOfAll({ earlier, later, before, after }: CrawlPair): Doubt {
   const { coverage } = modelOf(later);
   if (!later.info.finished || coverage.sitemaps) return "accident";
   if (lacksSitemaps(later) && earlier.inSitemaps().length > 0) return "accident";
   let doubt: Doubt;
   for (let node = 0; node < later.size; node++) {
-    if (!coverage.hides(node)) continue;
+    if (!coverage.hides(node) || coverage.cause(node) === "trap") continue;
     const old = before(node);
-    // Where a trap is cut depends on the rest of the site, so a page may have moved behind it.
-    if (coverage.cause(node) === "trap") doubt = "closed";
     // The earlier crawl learnt nothing from a URL that it could not read either.
     if (old >= 0 && modelOf(earlier).coverage.hides(old)) continue;
     if (coverage.isAccident(node)) return "accident";

@@ -184,6 +184,22 @@ test("a bad anchor is one fault in all views of its page, and a diff counts it a
   );
 });
 
+test("an asset with another cache buster is no change, but another asset is", async () => {
+  const image = { headers: { "content-type": "image/gif" }, body: "GIF89a" };
+  const siteWith = (...paths) => ({
+    "/": page("home", { body: paths.map((path) => `<img alt="" src="${path}">`).join("") }),
+    ...Object.fromEntries(paths.map((path) => [path, image])),
+  });
+  const files = await twoAudits(siteWith("/i?id=a&1735000000", "/i?id=1"), siteWith("/i?id=a&1735000009", "/i?id=2"));
+  const diff = await diffCrawls(...files);
+  const changes = [...diff.changes()].filter(({ url }) => url.includes("/i?"));
+  diff.close();
+  expect(changes.map(({ change, url }) => `${change} ${new URL(url).search}`)).toEqual([
+    "removed ?id=1",
+    "added ?id=2",
+  ]);
+});
+
 test("the findings of a page that is gone are fixed", async () => {
   const changes = await changesOf(await twoAudits(BEFORE, { ...BEFORE, "/a": page("a", { description: "" }) }));
   expect(changes).toEqual(expect.arrayContaining(["fixed missing-description /c", "fixed duplicate-title /b"]));

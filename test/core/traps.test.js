@@ -207,6 +207,17 @@ test("a page that has moved behind a trap is not gone", async () => {
   refreshed.close();
 });
 
+test("a page that the trap never linked to is gone", async () => {
+  const routes = { "/": links(["/cal/2030-01", "/old"]), "/old": `<p>${wordsFor("old")}` };
+  const site = await serveTraps([calendar([])], routes);
+  const db = join(scratch(), "site.db");
+  (await crawl(site.origin, { db, content: true })).close();
+  routes["/"] = links(["/cal/2030-01"]);
+  const refreshed = await crawl(site.origin, { db, refresh: true });
+  expect([...refreshed.gone()]).toEqual([`${site.origin}/old`]);
+  refreshed.close();
+});
+
 test.each([
   ["exclude", "/b*"],
   ["ignoreParam", "sid"],
