@@ -5,6 +5,8 @@ import type { SiteModel } from "../model/index.js";
 import { parseRobots } from "../url/robots-txt.js";
 
 const MAX_PATTERNS = 5;
+/** A pattern is only worth naming if it covers this share of the skipped URLs. */
+const MIN_SHARE = 0.1;
 /** Each candidate is matched against the whole site, so only those that cover the most skipped URLs are tried. */
 const MAX_CANDIDATES = 40;
 
@@ -51,9 +53,10 @@ export function patternsToDisallow(model: SiteModel, home: number): string[] {
     for (const pattern of patternsOf(url)) counts.set(pattern, (counts.get(pattern) ?? 0) + 1);
   }
   const patterns: string[] = [];
+  const least = MIN_SHARE * skipped.length;
   for (const [pattern] of [...counts].sort((a, b) => b[1] - a[1]).slice(0, MAX_CANDIDATES)) {
     const matches = matcherOf(pattern);
-    if (!skipped.some(matches) || needed.some(matches) || !useless.some(matches)) continue;
+    if (skipped.filter(matches).length < least || needed.some(matches) || !useless.some(matches)) continue;
     skipped = skipped.filter((url) => !matches(url));
     if (patterns.push(pattern) === MAX_PATTERNS) break;
   }
