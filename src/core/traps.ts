@@ -11,8 +11,10 @@ const NOFOLLOW_BUDGET = 25;
 /** Beyond that budget, how many may do so in a row if they have a shape that a page with new text links to. */
 const SHAPE_BUDGET = 50;
 /** Beyond both, how many URLs are tried for a parameter value that is new to their family: in all, and of one shape. */
-const NEW_VALUE_BUDGET = 150;
-const NEW_VALUE_SHAPE_BUDGET = 100;
+const NEW_VALUE_BUDGET = 30;
+const NEW_VALUE_SHAPE_BUDGET = 10;
+/** A parameter that turns something on or off only gives another view of what is known. */
+const SWITCH = /=(?:[01]|true|false|on|off|yes|no)$/;
 /** A `Set` has a maximum size. Forgetting texts only makes more pages productive. */
 const MAX_TEXTS = 1 << 22;
 /** A download or a recording. Feeds, styles and images are made for the pages of a trap too. */
@@ -28,7 +30,7 @@ const CUT = 8;
 
 function valuesOf(url: string): string[] {
   const family = url.includes("?") ? anyFamilyOf(url) : "";
-  return parametersOf(url).map((pair) => family + pair);
+  return parametersOf(url).flatMap((pair) => (SWITCH.test(pair) ? [] : family + pair));
 }
 
 /**
@@ -50,7 +52,7 @@ export class Traps {
   /** How many URLs each family has tried for a new value, and each shape since it last led to a find. */
   readonly #familyTries = new Map<string, number>();
   readonly #shapeTries = new Map<string, number>();
-  /** The shapes that have led to a find. Their family's tries do not limit them. */
+  /** The shapes that have led to a find. Only `SHAPE_BUDGET` limits their tries. */
   readonly #proven = new Set<string>();
   /** For each page that its family has paid for, the URL that led to it and the page with that link. */
   readonly #unproductive = new Map<number, [link: number, from: number]>();
@@ -97,6 +99,11 @@ export class Traps {
     return true;
   }
 
+  /** Whether a URL that was cut would now be tried, because its shape has since led to a find. */
+  deservesRetry(id: number): boolean {
+    return this.wasCut(id) && this.#mayTry(this.#pages.urls.text(id));
+  }
+
   /**
    * Judges the URL `link`, which the walk has just visited from the page `from`, or as a root if that is 0. `link` is
    * 0 if it is external. `page` is where its redirects end, or 0 if that is not new. Returns whether this has made `from`
@@ -131,14 +138,21 @@ export class Traps {
    * A new value, such as another folder of a wiki's index, promises more than a new combination of known values. Any
    * visit may make a value known, so `budgetFor` cannot count on this.
    */
+  #mayTry(url: string): boolean {
+    const shape = shapeOf(url);
+    const [ofFamily, ofShape] = [this.#familyTries.get(anyFamilyOf(url)) ?? 0, this.#shapeTries.get(shape) ?? 0];
+    const hasBudget = this.#proven.has(shape)
+      ? ofShape < SHAPE_BUDGET
+      : ofShape < NEW_VALUE_SHAPE_BUDGET && ofFamily < NEW_VALUE_BUDGET;
+    return hasBudget && valuesOf(url).some((value) => this.#values.find(value) === 0);
+  }
+
   #triesNewValue(id: number): boolean {
     const url = this.#pages.urls.text(id);
+    if (!this.#mayTry(url)) return false;
     const [family, shape] = [anyFamilyOf(url), shapeOf(url)];
-    const [ofFamily, ofShape] = [this.#familyTries.get(family) ?? 0, this.#shapeTries.get(shape) ?? 0];
-    if (ofShape >= NEW_VALUE_SHAPE_BUDGET || (ofFamily >= NEW_VALUE_BUDGET && !this.#proven.has(shape))) return false;
-    if (valuesOf(url).every((value) => this.#values.find(value) > 0)) return false;
-    this.#familyTries.set(family, ofFamily + 1);
-    this.#shapeTries.set(shape, ofShape + 1);
+    this.#familyTries.set(family, (this.#familyTries.get(family) ?? 0) + 1);
+    this.#shapeTries.set(shape, (this.#shapeTries.get(shape) ?? 0) + 1);
     return true;
   }
 

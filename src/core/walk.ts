@@ -102,6 +102,12 @@ export class Walk {
       while (this.resolvedSeeds.length < this.starts.length) yield* this.#resolveNextSeed();
     }
     yield* this.#drain();
+    for (const id of this.#deferred.keys()) {
+      if (tree.has(id) || this.visited >= plan.maxPages || !this.traps?.deservesRetry(id)) continue;
+      tree.mark(id, DISCOVERED);
+      this.queue.push(id);
+      yield* this.#drain();
+    }
     yield NEED_LISTED;
     // Where no start URL is a page to follow links from, the listed pages take their place, and are not orphans.
     const role = this.resolvedSeeds.some((id) => isHtml(this.pages.type(id))) ? ORPHAN : START;

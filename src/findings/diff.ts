@@ -73,8 +73,12 @@ function* entriesByPage({ findings, graph, files }: Report): Generator<BaselineE
   for (let index = 0; index < findings.length; ) {
     const { page } = findings.get(index);
     const entries: BaselineEntry[] = [];
-    for (; index < findings.length && findings.get(index).page === page; index++)
-      entries.push(entryOf(graph, findings.get(index), files.pathOf(page)));
+    for (; index < findings.length && findings.get(index).page === page; index++) {
+      const finding = findings.get(index);
+      // A trap is the same one wherever the crawl has cut it.
+      const at = finding.rule.name === "crawl-trap" ? 0 : page;
+      entries.push(entryOf(graph, { ...finding, page: at }, files.pathOf(at)));
+    }
     yield entries;
   }
 }

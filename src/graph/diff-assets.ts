@@ -12,7 +12,9 @@ const CACHE_BUSTER =
 function stampedAssets(graph: Graph, byPath: boolean): Map<number, string> {
   const assets = new Map<number, string>();
   for (let node = 0; node < graph.size; node++) {
-    if (graph.state(node) !== "ok" || !isResource(graph.type(node))) continue;
+    // A trap may be cut at an asset in one crawl, and just after it in the other.
+    const works = graph.state(node) === "ok" && isResource(graph.type(node));
+    if (!works && graph.reason(node) !== "trap") continue;
     const url = byPath ? withoutOrigin(graph.url(node)) : graph.url(node);
     const parameters = parametersOf(url);
     const kept = parameters.filter((pair) => !CACHE_BUSTER.test(pair));

@@ -79,7 +79,7 @@ async function randomCase(seed) {
     soft404(),
     nestedNext(),
   ];
-  const options = [{}, { order: "dfs" }, { depth: 7 + pick(3) }, { maxPages: 330 + pick(100) }][seed % 4];
+  const options = [{}, { order: "dfs" }, { depth: 7 + pick(3) }, { maxPages: 520 + pick(100) }][seed % 4];
   return { site: await serveTraps([maze(seed), others[pick(4)]]), options, pick };
 }
 

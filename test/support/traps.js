@@ -76,7 +76,7 @@ export const nestedNext = () => ({
 
 /** A wiki on one path. Only its nested index leads to the articles, and each page has its own view of that index. */
 export function wiki() {
-  const childrenOf = (folder) => range(3, (n) => `${folder}:${"xyz"[n]}`);
+  const childrenOf = (folder) => range(4, (n) => `${folder}:${"wxyz"[n]}`);
   const articles = childrenOf("").flatMap(childrenOf).flatMap(childrenOf);
   const tools = (id) => range(8, (n) => `/wiki?id=${id}&do=tool${n}`);
   return {
