@@ -27,12 +27,13 @@ interface Result {
   readonly site: unknown;
   readonly describer: Describer;
   findings: FindingList;
+  readonly checkedLinks: number;
   /** What does not change when findings are removed. */
   readonly totals: Omit<ReportSummary, "verdict" | "severities" | "rules" | (typeof PROBLEMS)[number]>;
 }
 
 const NODES_PER_STEP = 500;
-const UNCHECKED: readonly Cause[] = ["external", "excluded", "private", "trap", "logout", "action", "template"];
+const UNCHECKED: readonly Cause[] = ["external", "excluded", "private", "trap", "logout", "action"];
 
 export const idOf = (set: RuleSet, { name, problem }: Rule): string => (set.command === "check" && problem) || name;
 
@@ -66,6 +67,11 @@ export class Report {
 
   get describer(): Describer {
     return this.#run().describer;
+  }
+
+  /** The number of link occurrences, without those whose target was left out or not reached. */
+  get checkedLinks(): number {
+    return this.#run().checkedLinks;
   }
 
   /** The rules that have findings, the most severe first. */
@@ -124,12 +130,20 @@ export class Report {
     const [unignored, unknown] = [withoutIgnored(model, options, isAudit), withoutKnown(model, options)];
     const findings = new FindingList(this.rules);
     const counts = { pages: model.pages.count, indexable: 0, links: 0, ignored: 0, known: 0 };
+    const isUnchecked = (node: number): boolean => !isVisited(graph, node) && model.coverage.cause(node) !== undefined;
+    let [uncheckedLinks, templateLinks] = [0, 0];
     for (let node = 0; node < graph.size; node++) {
       if (node % NODES_PER_STEP === 0) yield;
       if (!isVisited(graph, node) && !set.judgesUnvisited?.(node, site)) continue;
       const page = new Page(graph, node);
       if (isJudged(node)) counts.indexable++;
-      if (model.pages.file(node) === node) counts.links += occurrenceCount(page.detail);
+      if (model.pages.file(node) === node) {
+        counts.links += occurrenceCount(page.detail);
+        for (const { target, occurrence } of page.linksTo(isUnchecked)) {
+          if (occurrence >= 0) uncheckedLinks++;
+          if (model.coverage.cause(target) === "template") templateLinks++;
+        }
+      }
       const all = this.#check(page, site, isJudged(node));
       if (all.length === 0) continue;
       // The rules of a check are all about links, which are fixed from the top of a page down.
@@ -153,7 +167,8 @@ export class Report {
       site,
       findings,
       describer,
-      totals: { ...counts, ...this.#coverage(counts), ...(baseUrl && { baseUrl }) },
+      checkedLinks: counts.links - uncheckedLinks,
+      totals: { ...counts, ...this.#coverage(counts, templateLinks), ...(baseUrl && { baseUrl }) },
     };
     return this.#result;
   }
@@ -187,13 +202,15 @@ export class Report {
     return findings;
   }
 
-  #coverage({ pages, links, known }: Record<"pages" | "links" | "known", number>) {
+  #coverage({ pages, links, known }: Record<"pages" | "links" | "known", number>, templateLinks: number) {
     const { graph, model, set, options } = this;
     const { counts } = model.coverage;
     const gaps = model.coverage.gaps(set.command, ignoredUrls(model, options));
     if (pages + links + gaps.length === 0) gaps.push({ reason: "no-pages", count: 0, url: graph.info.starts[0] });
     const unchecked: ReportSummary["unchecked"] = {};
     for (const cause of UNCHECKED) if (counts[cause]) unchecked[cause as Unchecked] = counts[cause];
+    // Such a node is only a link's text, which may lead to another place on each page, so its occurrences are counted.
+    if (templateLinks > 0) unchecked.template = templateLinks;
     if (set.command === "audit" && counts.disallowed) unchecked.robots = counts.disallowed;
     const mended = gaps.length > 0 ? 0 : (options.baseline?.size ?? 0) - known;
     return { mended, orphans: model.clicks.orphans.size, unchecked, gaps };

@@ -75,6 +75,7 @@ export interface ReportSummary<Name extends string = string> extends Record<Prob
   known: number;
   mended: number;
   orphans: number;
+  /** The number of URLs, but for `template` that of link occurrences. */
   unchecked: Partial<Record<Unchecked, number>>;
   gaps: Gap[];
   /** The `baseUrl` that the folder seems to be built for, if the command ran with another or with none. */

@@ -84,6 +84,48 @@ test("what a plugin, a build step or the host may add is not checked", async () 
   expect(await checked(site)).toMatchObject({ hrefs: ["#lost", "/docs/lost"], unchecked: 6 });
 });
 
+const BOOK = { ...GIT, "book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [B](b.md)", "src/b.md": "# B" };
+
+test("an ignore rule for the output hides no missing page, but one for a source does", async () => {
+  const links = "[a](lost.md) [b](lost.html) [c](book.md) [d](made.md) [e](api/index.html)";
+  const site = project({ ...BOOK, ".gitignore": "*.html\nbook\n/src/made.md\n/src/api/", "src/a.md": links });
+  expect(await checked(site)).toMatchObject({ hrefs: ["book.md", "lost.html", "lost.md"], unchecked: 2 });
+});
+
+test("a link to a moved chapter is fixed although Git ignores HTML files", async () => {
+  const { ".git/HEAD": _, ...files } = BOOK;
+  const site = project({ ...files, ".gitignore": "*.html", "src/a.md": "[a](b.md)" });
+  const { edits } = await checked(site.commit().move("src/b.md", "src/new/b.md"), { fix: true });
+  expect(edits).toEqual(["b.md -> new/b.md", "b.md -> new/b.md"]);
+});
+
+test.each(['"@docusaurus/theme-classic"', '"classic", null', '["@easyops-cn/docusaurus-search-local", {}]'])(
+  "a theme that adds no pages leaves missing ones broken: %s",
+  async (themes) => {
+    const config = `export default { themes: [${themes}], plugins: [["content-docs", { routeBasePath: "/" }]] };`;
+    const links = "[a](./lost) ![b](/img/lost.png)";
+    const site = project({ ...GIT, "docusaurus.config.js": config, "docs/a.md": links });
+    expect(await checked(site)).toMatchObject({ hrefs: ["./lost", "/img/lost.png"], unchecked: 0 });
+  },
+);
+
+test.each([
+  ["", { hrefs: [], unchecked: 1 }],
+  ['site-url = "/mill/"', { hrefs: ["../b.md"], unchecked: 0 }],
+  ['site-url = "/"', { hrefs: [], unchecked: 0 }],
+])("a link that climbs out of a book only passes at the root of a host: %s", async (setting, expected) => {
+  const site = project({ ...BOOK, "book.toml": `[output.html]\n${setting}`, "src/a.md": "[a](../b.md)" });
+  expect(await checked(site)).toMatchObject(expected);
+});
+
+test("each occurrence of an unchecked link is counted, and none of them as checked", async () => {
+  const links = "[a](../std/) [b](../std/) [c](https://mill.test/) [d](a.md)";
+  const { cwd } = project({ ...BOOK, "src/a.md": links, "src/b.md": "[a](../std/)" });
+  const { stdout } = await sitetrie(["check"], { cwd });
+  expect(stdout).toContain("3 links that only a build can judge");
+  expect(stdout).toContain("Passed: checked 3 of 7 links in 3 pages.");
+});
+
 test("a permalink that only a build can fill in leaves other sections checked", async () => {
   const config = { "hugo.toml": '[permalinks]\nblog = "/:section/:weekday/:slug/"', "content/blog/news.md": "" };
   const site = project({ ...GIT, ...config, "content/a.md": "[a](/blog/1/news/) [b](/lost/)" });

@@ -6,7 +6,8 @@ import type { Rules } from "./types.js";
 
 const KINDS = ["docs", "blog", "pages"] as const;
 const PARTIALS = ["**/_*", "**/_*/**"];
-const ADDS_NO_PAGES = /gtag|analytics|tag-manager|sitemap|ideal-image|pwa|sass|svgr|mermaid|codeblock|zoom|redirects/;
+const ADDS_NO_PAGES =
+  /gtag|analytics|tag-manager|sitemap|ideal-image|pwa|sass|svgr|mermaid|codeblock|zoom|redirects|(^|theme-)(classic|common|openapi-docs|redoc)$|search-(algolia|local|typesense)|lunr-search|docsearch|debug$|rsdoctor|css-cascade-layers|tailwind|postcss|plugin-(less|dotenv|hotjar|matomo|plausible|sentry)|posthog/;
 const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
 
 /** A prefix that looks like a date or a version is kept. */
@@ -46,10 +47,14 @@ export function docusaurus(site: Site): Rules {
   site.base = "/";
   site.setBase(at(config, "baseUrl"));
   const slash = at(config, "trailingSlash");
-  const entries = ["presets", "plugins", "themes"].flatMap((key) => listOf(at(config, key)).map(listOf));
-  const plugins = entries.flatMap(([name, options = {}]): [string, unknown][] => {
-    if (!/(^|preset-)classic/.test(textOf(name) ?? "") && !at(options, "docs", "path"))
-      return [[textOf(name) ?? "", options]];
+  // An entry that is false or null is turned off.
+  const entries = ["presets", "plugins", "themes"].flatMap((key) =>
+    listOf(at(config, key)).flatMap((entry) => (entry ? [[key, ...listOf(entry)]] : [])),
+  );
+  const plugins = entries.flatMap(([key, name, options = {}]): [string, unknown][] => {
+    // Among the themes, "classic" is short for the theme, which has no content.
+    const isClassic = key !== "themes" && /(^|preset-)classic/.test(textOf(name) ?? "");
+    if (!isClassic && !at(options, "docs", "path")) return [[textOf(name) ?? "", options]];
     return KINDS.map((kind) => [`content-${kind}`, at(options, kind) ?? {}]);
   });
   if (!plugins.some(([name]) => name.includes("content-"))) {
@@ -104,7 +109,10 @@ export function docusaurus(site: Site): Rules {
   for (const locale of new Set([main, ...others])) {
     const home = locale === main ? site.home : `${site.home}${locale}/`;
     for (const folder of statics) site.copy(folder, home);
-    site.mayPublish(home, "search/?|404\\.html|assets/.*");
+    site.mayPublish(home, "search/?|404\\.html|(assets|__docusaurus)/.*");
+    for (const engine of ["algolia", "typesense"])
+      for (const path of textsOf(at(config, "themeConfig", engine, "searchPagePath")))
+        site.mayPublish(joinRoute(home, path), "/?");
     for (const [name, options] of plugins) {
       const kind = KINDS.find((one) => name.endsWith(`content-${one}`));
       if (kind && options !== false) addContent(kind, options, locale, home);

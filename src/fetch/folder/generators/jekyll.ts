@@ -13,7 +13,7 @@ const STYLES: Data = {
   none: "/:categories/:title:output_ext",
 };
 const ADDS_NO_PAGES =
-  /seo-tag|sitemap|feed|jemoji|mentions|avatar|gist|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front|readme-index|titles-from|default-layout|toc|last-modified/;
+  /seo-tag|sitemap|feed|jemoji|mentions|avatar|gist|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front|readme-index|titles-from|default-layout|toc|last-modified|jekyll-theme-|sass-converter|commonmark|email-protect|minifier|katex|target-blank/;
 const POST = /^(\d{4})-(\d\d?)-(\d\d?)-(.*)$/;
 const SITE_PREFIX = /^(?:\{\{-?\s*site\.(?:url|baseurl|github\.url)\s*-?\}\})+/;
 const VARIABLE = /\{\{-?\s*(site|page)\.(?!(?:url|baseurl)\b)([\w.-]+)\s*-?\}\}/g;

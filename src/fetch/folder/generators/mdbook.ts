@@ -31,7 +31,8 @@ export function mdbook(site: Site): Rules {
   const isListed = (path: string): boolean => chapters.has(path) || path === summary || lost.has(posix.basename(path));
   site.addPages(source, (name, _, path) => {
     const route = `${site.home}${stemOf(name).replace(/(^|\/)readme$/i, "$1index")}.html`;
-    return name.endsWith(".md") ? { route, isHidden: !listsAll && !isListed(path) } : undefined;
+    // A file that is not there may be a chapter that the build writes.
+    return name.endsWith(".md") ? { route, isHidden: !listsAll && !isListed(path) && site.has(path) } : undefined;
   });
   site.copy(source, site.home, (name) => !name.endsWith(".md"));
   const [first] = chapters;

@@ -7,7 +7,7 @@ import { idsOfMarkdownElements, maskMarkdownElements, withoutEmoji } from "./syn
 import type { Rules } from "./types.js";
 
 const ADDS_NO_PAGES =
-  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|redirects|glightbox|awesome-|section-index|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss)/;
+  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|redirects|glightbox|awesome-|section-index|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|mermaid2|open-in-new-tab|enumerate-headings|callouts)/;
 /** These find a file by its name alone, or bring in the files of other projects. */
 const MOVES_FILES = /^(autolinks|roamlinks|ezlinks|obsidian|monorepo|multirepo|simple$|same-dir|awesome-autolinks)/;
 

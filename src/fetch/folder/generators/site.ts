@@ -16,6 +16,8 @@ export const UNCHECKED: Target = { kind: "unchecked" };
 const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack"];
 const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$/;
 const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
+/** Only an ignore rule with a wildcard matches a file of this name. */
+const ANY_NAME = "any-name";
 const ORIGIN = placeholderOrigin(0);
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
@@ -228,8 +230,8 @@ export class Site {
     const start = written.startsWith("/") ? "" : from.replace(/[^/]*$/, "");
     const path = start + written.replace(/(^|\/)\.\.?$/, "$&/");
     const route = joinRoute(path);
-    // Without a base path, the site may be one of several on its host.
-    if (this.base === undefined && posix.normalize(`.${path}`).startsWith("..")) return this.served(route) ?? UNCHECKED;
+    // Without a base path, the site may be one of several on its host. A browser only drops a `../` at the host's root.
+    if (this.base === undefined && posix.normalize(`.${path}`).startsWith("..")) return UNCHECKED;
     const found = this.served(route);
     if (found) return found;
     if (this.isUncertain || [...this.#possible.values()].some((pattern) => pattern.test(route))) return UNCHECKED;
@@ -243,10 +245,9 @@ export class Site {
     const mayHaveBase = this.base === undefined && start === "" && /\/./.test(rest);
     if (mayHaveBase && !this.#sections.has(this.#sectionOf(route)) && this.served(rest.replace(/^[^/]*/, "")))
       return UNCHECKED;
+    const endings = route.endsWith(".html") ? [".md", ".mdx"] : [".md", ".mdx", "/index.md"];
     const pages = this.content.flatMap(({ folder, route: root }) =>
-      root && route.startsWith(root)
-        ? [".md", ".mdx", "/index.md"].map((ending) => joinPath(folder, bare.slice(root.length) + ending))
-        : [],
+      root && route.startsWith(root) ? endings.map((ending) => joinPath(folder, bare.slice(root.length) + ending)) : [],
     );
     return this.#mayBeBuilt(route, [...pages, ...this.sourcesOf(route)]) ? UNCHECKED : { kind: "missing", path: route };
   }
@@ -276,12 +277,23 @@ export class Site {
     const isWritten = (path: string): boolean =>
       !/^\.\.|(^|\/)node_modules\//.test(path) &&
       !this.has(path) &&
-      (isIgnoredPath(this.files, path) || this.files.kind(path) === "escape" || this.#isInEmptyFolder(path));
+      (this.#isIgnoredSource(path) || this.files.kind(path) === "escape" || this.#isInEmptyFolder(path));
     if (sources.some((path) => isWritten(path) || this.#isInScript(path))) return true;
     const section = this.#sectionOf(target);
     // A plugin adds routes and folders, but seldom a file beside the others.
     const isNew = target.startsWith("/") || (section.endsWith("/") && !this.has(target));
     return this.hasPlugins && isNew && !this.#sections.has(section);
+  }
+
+  /** A rule for every HTML file, such as `*.html`, is about the site's output. It shows no source that a build writes. */
+  #isIgnoredSource(path: string): boolean {
+    const isIgnored = (one: string): boolean => isIgnoredPath(this.files, one);
+    if (!isIgnored(path)) return false;
+    const extension = /\.html?$/.exec(path)?.[0];
+    const root = this.content.find(({ folder }) => isBelow(folder, path))?.folder ?? this.project;
+    if (!extension || !isIgnored(joinPath(root, ANY_NAME + extension))) return true;
+    // Another rule may ignore the whole folder.
+    return isIgnored(joinPath(path, "..", ANY_NAME));
   }
 
   /** A script that names a missing file, with its folder, probably writes or downloads it. */

@@ -8,7 +8,8 @@ import type { Rules } from "./types.js";
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
 
 const STARLIGHT = "@astrojs/starlight";
-const ADDS_NO_PAGES = /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon/;
+const ADDS_NO_PAGES =
+  /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress/;
 const COMPONENTS = /^(Aside|Badge|Card|CardGrid|Code|FileTree|Icon|Image|LinkButton|LinkCard|Steps|TabItem|Tabs)$/;
 
 export function starlight(site: Site): Rules {
