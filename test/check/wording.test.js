@@ -26,10 +26,11 @@ test("a crawl file keeps the wording after its folder is gone", async () => {
 });
 
 test("a link that was edited after the crawl has no wording, rather than the new one", async () => {
-  const root = folder({ "index.html": HOME });
+  // The report keeps the last page that it read, so the edited page must not be the only one.
+  const root = folder({ "index.html": HOME, "other.html": "<a href=lost></a>" });
   const site = await check(root);
   folder({ "index.html": HOME.replace("gone.png", "here.png") }, root);
-  expect([...site.findings()].map(({ href }) => href)).toEqual(["./gone?a&utm=1", undefined, "#no"]);
+  expect([...site.findings()].map(({ href }) => href)).toEqual(["./gone?a&utm=1", undefined, "#no", "lost"]);
   site.close();
 });
 
