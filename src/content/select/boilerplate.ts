@@ -1,9 +1,20 @@
 // The kinds of boilerplate that can be told by their shape, in a measured tree.
 
 import { names } from "../tags.js";
-import { type Element, find, isElement, isHeading, isWords, labelOf, localTarget, textOf } from "../tree.js";
+import {
+  type Element,
+  find,
+  findOutermost,
+  isElement,
+  isHeading,
+  isWords,
+  labelOf,
+  localTarget,
+  type Node,
+  textOf,
+} from "../tree.js";
 import { kindOf, PRICE } from "./markup.js";
-import { linkShare, MIN_MENU_LINK_SHARE } from "./measures.js";
+import { linkShare, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
 
 /** A teaser has a title and a sentence or two. */
 const MAX_TEASER_SIZE = 400;
@@ -37,6 +48,39 @@ export function isTeaser(element: Element): boolean {
 export function isLinkList(element: Element): boolean {
   if (!element.isBlock || isHeading(element) || TEXT_BLOCKS.has(element.name)) return false;
   return linkShare(element) > MIN_MENU_LINK_SHARE && !find(element, (link) => link.attribute("embed") !== undefined);
+}
+
+const isText = (element: Element): boolean =>
+  element.isBlock && element.prose >= MIN_SENTENCE_SIZE && (element.name === "p" || element.children.some(isWords));
+
+const isImage = ({ name }: Element): boolean => name === "img";
+
+const hasUnlinkedWords = (node: Node): boolean =>
+  isElement(node) ? node.name !== "a" && node.children.some(hasUnlinkedWords) : isWords(node);
+
+/**
+ * Returns the lists of links that lie around a text. One that stands under a heading is part of the text if more text
+ * follows it, or if that heading is marked up like those of the earlier sections. A row of pictures advertises other pages.
+ */
+export function menusIn(root: Element, isList: (part: Element) => boolean): Set<Element> {
+  const parts = findOutermost(root, (part) => part.size > 0 && (isList(part) || isHeading(part) || isText(part)));
+  const lastText = parts.findLastIndex((part) => !isList(part) && !isHeading(part));
+  const styleOf = (heading: Element) =>
+    `${kindOf(heading.parent as Element)} ${heading.name} ${heading.attribute("class")}`;
+  const [menus, sectionStyles] = [new Set<Element>(), new Set<string>()];
+  let heading: Element | undefined;
+  for (const [at, part] of parts.entries()) {
+    if (isHeading(part)) heading = part;
+    else if (isList(part)) {
+      const title = find(part, isHeading) ?? heading;
+      // Between the title and the first text, links with no words around them are the site's menu.
+      const hasBegun = sectionStyles.size > 0 || (heading && (heading.name !== "h1" || hasUnlinkedWords(part)));
+      const isSection = title !== undefined && title.name !== "h1" && sectionStyles.has(styleOf(title));
+      const isInText = (hasBegun && at < lastText) || isSection || part.parent?.name === "dd";
+      if (!isInText || findOutermost(part, isImage).length > 1) menus.add(part);
+    } else if (heading) sectionStyles.add(styleOf(heading));
+  }
+  return menus;
 }
 
 /** Whether an element is a form or a part of one. The label in a list of tasks is its text. */

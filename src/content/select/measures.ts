@@ -54,7 +54,7 @@ export const MAX_ASIDE_SHARE = 0.2;
 export const MIN_ARTICLE_PROSE = 3000;
 
 /** A block with less text than this is more likely a label than a sentence. */
-const MIN_SENTENCE_SIZE = 30;
+export const MIN_SENTENCE_SIZE = 30;
 const LABEL_WEIGHT = 0.3;
 const PARAGRAPH_WEIGHT = 3;
 

@@ -19,6 +19,7 @@ import {
   isLinkList,
   isSectionTitled,
   isTeaser,
+  menusIn,
   NEW_PAGES,
   OTHER_PAGES,
   pricedItemsIn,
@@ -90,6 +91,10 @@ class Candidate {
 
   keep(part: Element | undefined): void {
     for (let around = part; around && !this.#kept.has(around); around = around.parent) this.#kept.add(around);
+  }
+
+  keeps(part: Element): boolean {
+    return this.#kept.has(part);
   }
 
   keepPrice(): void {
@@ -227,8 +232,11 @@ export function singlePageContent(root: Element): Element[] {
   main.remove(isTeaser, main.share(MAX_ASIDE_SHARE));
   main.narrow();
   // Links with prices are the items of a list of products, unless the page is about one product.
-  const isMenu = (part: Element) => isLinkList(part) && (hasOffer || !hasPrice(part));
-  if (linkShare(main.element) < MAX_TEXT_LINK_SHARE) main.remove(isMenu, main.share(MAX_ASIDE_SHARE));
+  const isList = (part: Element) => isLinkList(part) && !main.keeps(part) && (hasOffer || !hasPrice(part));
+  if (linkShare(main.element) < MAX_TEXT_LINK_SHARE) {
+    const menus = menusIn(main.element, isList);
+    main.remove((part) => menus.has(part), main.share(MAX_ASIDE_SHARE));
+  }
   const [copies, labels] = [copiesIn(main.element), recurringLabelsIn(main.element)];
   main.remove((part) => copies.has(part) || labels.has(part));
   return main.parts();
