@@ -1,6 +1,6 @@
 import { classesOf, Hint } from "../hints.js";
 import { PREFORMATTED, UNRENDERED } from "../tags.js";
-import { anchorOf, Element, find, findOutermost, isCell, isElement, labelOf, textOf } from "../tree.js";
+import { anchorOf, Element, find, findOutermost, isCell, isElement, labelOf, type Node, textOf } from "../tree.js";
 import { recogniseScript } from "./inline.js";
 
 const isPre = ({ name }: Element): boolean => PREFORMATTED.has(name);
@@ -125,6 +125,28 @@ function wrappersOf(pre: Element): Element[] {
     wrappers.push(inner.parent);
   }
   return wrappers;
+}
+
+/**
+ * Gives each variant in a block, such as the same example in two languages, a block of its own. A highlighter may wrap each
+ * line or token in `<code>` too, so variants must differ in their class, and either have a switch or each name a language.
+ */
+export function splitCodeVariants(pre: Element): void {
+  const codes = pre.children.filter(isElement).filter(({ name }) => name === "code");
+  if (codes.length < 2 || codes.some((code) => code.has(Hint.line | Hint.eyeOnly | Hint.readerOnly))) return;
+  const isCodeOrControl = (node: Node) =>
+    isElement(node) && (/^(code|label|select)$/.test(node.name) || isLeftOut(node));
+  if (pre.children.some((node) => !isCodeOrControl(node) && textOf(node).trim() !== "")) return;
+  const differIn = (read: (code: Element) => string | undefined) => new Set(codes.map(read)).size === codes.length;
+  const hasSwitch = pre.children.some((node) => isElement(node) && /^(input|select)$/.test(node.name));
+  const areTouching = pre.children.every(isElement) && codes.every((code) => /\S\s+\S/.test(textOf(code)));
+  const areNamed = codes.every(declaredLanguage) && (areTouching || differIn(declaredLanguage));
+  const kindOf = (code: Element) => `${code.attribute("class")} ${declaredLanguage(code)}`;
+  if (!(hasSwitch || areNamed) || !differIn(kindOf) || !differIn(textOf)) return;
+  // A variant that is switched off is content, as an inactive tab is.
+  for (const code of codes) code.hints &= ~Hint.hidden;
+  const blocks = codes.map((code) => new Element("pre", pre.attributes).adopt([code]));
+  pre.become("div", pre.attributes, blocks);
 }
 
 /** Turns a preformatted element, or the source of a diagram, into a `pre` with one text. */

@@ -5,7 +5,7 @@ import { Hint } from "../hints.js";
 import { PREFORMATTED } from "../tags.js";
 import { anchorOf, type Element, isHeading } from "../tree.js";
 import { recogniseAdmonition } from "./admonitions.js";
-import { recogniseCode, recogniseCodeFrame, recogniseCodeTable } from "./code.js";
+import { recogniseCode, recogniseCodeFrame, recogniseCodeTable, splitCodeVariants } from "./code.js";
 import { chooseCopy, recogniseEmbed, recogniseIcon, recognisePermalink, unlinkHeading } from "./decoration.js";
 import { Footnotes } from "./footnotes.js";
 import { recogniseMathMl, recogniseTex, splitTex, texDelimiters } from "./formulas.js";
@@ -42,6 +42,7 @@ export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
     }
     if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, ids);
     if (element.name === "table") recogniseCodeTable(element);
+    if (element.name === "pre") splitCodeVariants(element);
     if ((element.isBlock && PREFORMATTED.has(element.name)) || element.has(Hint.diagram)) {
       if (recogniseCode(element)) blocks.push(element);
       return false;
