@@ -40,6 +40,8 @@ const WORDS: readonly (readonly [number, ReadonlySet<string>])[] = [
   [Name.post, names("post posts message msg comment reply answer question entry topic thread discussion")],
   [Name.author, names("author username poster user name")],
   [Name.frame, names("footer cookie cookies consent gdpr newsletter modal popup navbar breadcrumb breadcrumbs")],
+  // DocBook's tables of Prev, Next and Home.
+  [Name.around | Name.frame, names("navheader navfooter")],
   [Name.carousel, names("carousel slider swiper slick upsell upsells crosssell")],
   [Name.comments, names("comments")],
   [Name.contents, names("toc contents outline")],
