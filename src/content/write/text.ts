@@ -9,6 +9,8 @@ export function toText(root: Element): string {
   let run = "";
   /** In a table of data, a cell is one line, and an empty one keeps its column. */
   let inGrid = false;
+  /** The footnotes in the cells of a table follow it. */
+  const heldNotes = new Set<Element>();
   const endCell = () => {
     const text = collapseSpaces(run).trim();
     if (text !== "" || inGrid) cells.push(text);
@@ -35,13 +37,17 @@ export function toText(root: Element): string {
       }
       inGrid = false;
     }
+    const children = [...heldNotes];
+    heldNotes.clear();
+    visit({ children });
   };
-  const visit = (element: Element): void => {
+  const visit = (element: Pick<Element, "children">): void => {
     for (const child of element.children) {
       if (typeof child === "string") run += child;
       else if (child.name === "br") endLine();
       else if (child.name === "#noteref") run += `[${child.attribute("label")}]`;
       else if (child.name === "#formula") run += child.size > 0 ? `$${textOf(child)}$` : "";
+      else if (child.name === "#note" && inGrid) heldNotes.add(child);
       else if (!child.isBlock) visit(child);
       else if (child.name === "pre" && !inGrid) {
         endLine();

@@ -41,6 +41,8 @@ class Converter {
   readonly #targets: Targets;
   /** Inside a heading or a cell, which must stay on one line, a block only adds a space. */
   #singleLine = false;
+  /** The definition of a footnote cannot be part of such a line, so it follows the table or the heading. */
+  readonly #heldNotes = new Set<Element>();
 
   constructor(targets: Targets) {
     this.#targets = targets;
@@ -70,6 +72,7 @@ class Converter {
     if (node.attributes.length > 0) this.headings.pass(node);
     if (!node.isBlock) this.#inlineElement(node, style);
     else if (!this.#singleLine) this.#block(node, style);
+    else if (node.name === "#note") this.#heldNotes.add(node);
     else {
       this.#inline.lineBreak();
       this.#children(node, node.name === "pre" ? { ...style, code: true } : style);
@@ -138,6 +141,13 @@ class Converter {
     else if (name === "dt" || name === "summary") this.paragraphs(element, emphasized(style, "**"));
     else if (name === "#note") this.#note(element, style);
     else this.paragraphs(element, style);
+    if (this.#heldNotes.size > 0) this.#writeHeldNotes(style);
+  }
+
+  #writeHeldNotes(style: Style): void {
+    const notes = [...this.#heldNotes];
+    this.#heldNotes.clear();
+    for (const note of notes) this.#note(note, style);
   }
 
   #note(note: Element, style: Style): void {
