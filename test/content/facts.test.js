@@ -54,6 +54,26 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "<pre><span class=line>a</span><span class=line></span><span class=line>b</span></pre>",
       "```\na\n\nb\n```",
     ],
+    [
+      "variants of code with a switch",
+      "<pre><input type=checkbox><code class=cjs>a;</code><code class=mjs hidden>b;</code><button>copy</button></pre>",
+      "```\na;\n```\n\n```\nb;\n```",
+    ],
+    [
+      "variants of code in two languages",
+      "<pre><code class=language-js>a;</code>\n<code class=language-ts>b;</code></pre>",
+      "```js\na;\n```\n\n```ts\nb;\n```",
+    ],
+    [
+      "code that has an element for each line",
+      "<pre><input><code class=language-js>a = 1\n</code><code class=language-js>b = 2</code></pre>",
+      "```js\na = 1\nb = 2\n```",
+    ],
+    [
+      "code that has an element for each token",
+      "<pre><code class=k>let</code> <code class=n>a</code><code class=p>;</code></pre>",
+      "```\nlet a;\n```",
+    ],
     ["code that is only numbers", "<pre class=line-numbers><code>1\n2</code></pre>", "```\n1\n2\n```"],
     [
       "tabs that name their panels",
@@ -116,6 +136,38 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
 
 test("an empty cell keeps its column in the text", () => {
   expect(contentOf("<table><tr><th>a<th>b<th>c<tr><td><p>1<td><td><p>3</table>").text()).toBe("a\tb\tc\n1\t\t3");
+});
+
+test("the footnotes in a table follow it, each with its label", () => {
+  const mark = (label) => `<a href=#${label}><sup>[${label}]</sup></a>`;
+  const content = contentOf(`<table><tr><th>x<th>y<tr><td>1${mark("a")}<td>2${mark("b")}
+    <tr><td colspan=2><div id=a class=footnote>One.</div><div id=b class=footnote>Two.</div></table>`);
+  expect(content.markdown()).toBe("| x | y |\n| --- | --- |\n| 1[^a] | 2[^b] |\n\n[^a]: One.\n\n[^b]: Two.\n");
+  expect(content.text()).toBe("x\ty\n1[a]\t2[b]\n[a]\nOne.\n[b]\nTwo.");
+});
+
+test("links within the sections of a page stay, and the menus around them go", () => {
+  const links = (...names) => `<ul>${names.map((name) => `<li><a href=/${name}>${name}</a>`).join("")}</ul>`;
+  const section = (title, body) => `<div class=part><h2 id=${title}>${title}</h2>${body}</div>`;
+  const notice = "<div><a href=/s>Stability: 0</a> Use <a href=#stat>statSync()</a></div>";
+  const text = contentOf(
+    `<h1>Files</h1>${links("Home", "Guides")}${section("exists", notice + links("string", "Buffer") + prose("paths", 60))}
+     ${section("stat", prose("sizes", 60))}${section("See", links("chmod(1)", "chown(1)"))}
+     <div><h4>Company</h4>${links("Careers", "Imprint")}</div>`,
+  ).text();
+  expect(text).toMatch(/^Files\nexists\nStability: 0 Use statSync\(\)\nstring\nBuffer\n/);
+  expect(text).toMatch(/\nSee\nchmod\(1\)\nchown\(1\)$/);
+});
+
+test("DocBook's tables of Prev and Next go, from one page and from a site", () => {
+  const names = ["oak", "ash", "elm", "fir", "yew", "box"];
+  const bar = (kind, at) =>
+    `<div class=${kind}><table><tr><td><a href=/${at + 1}><img src=n.png alt=Next></a><td>The chapter after ${names[at]}</table></div>`;
+  const html = (at) =>
+    `${bar("navheader", at)}<div class=chapter><h1>${names[at]}</h1>${prose(names[at])}</div>${bar("navfooter", at)}`;
+  const site = new SiteContent({ length: names.length, url: (at) => `http://h/${at}`, html });
+  for (const content of [contentOf(html(0)), site.of({ url: "http://h/0", html: html(0) })])
+    expect(content.markdown()).toMatch(/^# oak\n\n.*\n$/);
 });
 
 test("each item of a list keeps its name, its price and a long state that others share", () => {
