@@ -19,7 +19,7 @@ export function gapSentence({ reason, count: amount, url, redirect }: Gap): stri
     maintenance: `a maintenance page came in place of ${count(amount, "page")} (${first}). Try again later, with --refresh if the crawl is stored.`,
     include: `no URL that was found matches --include, and ${urls} left out by it (${first}). Start from a page that matches, or add --sitemap.`,
     blocked: `the site turned the crawler away from ${count(amount, "page")} (${first}). Have its firewall let the crawler in, give a login with -H, or lower --concurrency.`,
-    scripts: `scripts write the links of ${count(amount, "page")} (${first}), and were not run or could not load their data. Use --render, on a site whose data requests work.`,
+    scripts: `scripts write the links or the content of ${count(amount, "page")} (${first}), and were not run or could not load their data. Use --render, on a site whose data requests work.`,
     growing: `${count(amount, "page was", "pages were")} still growing when the time ran out (${first}). --settle raises the limit.`,
     failed: `${count(amount, "page")} could not be fetched (${first}). Try again, with --retry-broken if the crawl is stored.`,
     sitemap: `${count(amount, "sitemap")} could not be read completely (${first}), so pages may be missing.`,

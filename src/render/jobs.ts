@@ -6,6 +6,7 @@ import type { FetchJob, RenderContext } from "../fetch/fetcher.js";
 import { Failure } from "../fetch/http/failure.js";
 import { mergeHeaders } from "../fetch/http/request-headers.js";
 import { storedOptionsOf } from "../options/stored.js";
+import { displayUrl } from "../url/display.js";
 import { normalizeUrl } from "../url/identity.js";
 import { previewRoot } from "../url/mounts.js";
 import { PREVIEW_ROOT, previewMapping } from "../url/preview.js";
@@ -17,6 +18,9 @@ import type { RenderJob } from "./page-load.js";
 import type { Control } from "./page-reader.js";
 import { type BufferedResponse, MAX_BODY_BYTES, type PageRequest, type Relay } from "./relay.js";
 import { MAY_NAME_ROUTE } from "./route-links.js";
+
+/** How many failed requests a note names. */
+const MAX_NAMED = 3;
 
 /** A page may read with a POST, as GraphQL does, but never with one of these. */
 const CHANGING_METHODS = new Set(["PUT", "PATCH", "DELETE"]);
@@ -72,6 +76,10 @@ export class RenderJobs {
       onMissing: (resourceUrl, cause) => {
         const { host, origin, pathname } = new URL(resourceUrl);
         if (!this.fatal) this.#log(host, `${url} may lack links, as ${origin}${pathname} did not load: ${cause}.`);
+      },
+      onBlank: (refused) => {
+        const names = refused.slice(0, MAX_NAMED).map(({ origin, pathname }) => displayUrl(origin + pathname));
+        this.#log(url, `${displayUrl(url)} shows no content, after it could not load ${names.join(" or ")} .`);
       },
     };
   }

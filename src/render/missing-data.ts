@@ -28,7 +28,7 @@ export interface DataRequest {
 /** Decides whether a rendered page lacks a script or data that it needs for its content. */
 export class MissingData {
   readonly #host: string;
-  readonly #requests = new Map<string, { stage: Stage; isOwn: boolean; isScript: boolean }>();
+  readonly #requests = new Map<string, { url: URL; stage: Stage; isOwn: boolean; isScript: boolean }>();
 
   constructor(pageUrl: string) {
     this.#host = new URL(pageUrl).hostname;
@@ -43,13 +43,20 @@ export class MissingData {
     if (!mayBringContent(request, this.#host)) return;
     const key = `${request.method} ${request.url} ${request.body?.toString("latin1", 0, 4096)}`;
     if (STAGES.indexOf(stage) < STAGES.indexOf(this.#requests.get(key)?.stage ?? stage)) return;
-    this.#requests.set(key, { stage, isOwn: this.isOwn(request), isScript: request.type === "Script" });
+    const { url, type } = request;
+    this.#requests.set(key, { url, stage, isOwn: this.isOwn(request), isScript: type === "Script" });
   }
 
-  /** A page that has links only lacks what its own site failed to send. One without any may lack anything. */
-  affects(hasLinks: boolean): boolean {
+  /** The URLs of the data that was refused, the latest first. A refused script is reported when it happens. */
+  refused(): URL[] {
+    const refused = [...this.#requests.values()].filter(({ stage, isScript }) => stage === "refused" && !isScript);
+    return refused.map(({ url }) => url).reverse();
+  }
+
+  /** A page that has links and content only lacks what its own site failed to send. Any other may lack anything. */
+  affects(looksWhole: boolean): boolean {
     return [...this.#requests.values()].some(({ stage, isOwn, isScript }) =>
-      hasLinks ? isOwn && (stage === "failed" || (isScript && stage === "unanswered")) : stage !== "done",
+      looksWhole ? isOwn && (stage === "failed" || (isScript && stage === "unanswered")) : stage !== "done",
     );
   }
 }

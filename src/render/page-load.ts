@@ -32,6 +32,8 @@ export interface RenderJob extends PageResources, ExploreSettings {
   readonly cookies: readonly BrowserCookie[];
   /** The `localStorage` of the page's origin. */
   readonly storage: readonly (readonly [name: string, value: string])[];
+  /** Called when the page shows no content after these requests for data were refused. */
+  onBlank(refused: readonly URL[]): void;
   /** Only the first view of the page is wanted. */
   readonly isProbe?: boolean;
 }
@@ -111,7 +113,7 @@ export class PageLoad implements LoadedPage {
         this.call("vanished"),
         keepsDom ? this.#evaluate<string>(serializing, this.#world) : undefined,
       ]);
-      const lacksData = traffic.missing.affects(LINK_TO_CLICK.test(dom.markup));
+      const lacksData = await this.#lacksData(dom);
       const found = { snapshot: dom, html, vanished, view, ending, lacksData, isDocsify: driver.scripts.isDocsify };
       if (!traffic.replaced)
         return { kind: "page", ...found, opened: [...traffic.opened], scriptError: this.errors.first() };
@@ -119,6 +121,15 @@ export class PageLoad implements LoadedPage {
       if (!traffic.replaced && !traffic.replacing) throw error;
     }
     return { kind: "replaced" };
+  }
+
+  /** A 4xx is often the expected answer, so it only counts, and is only named, if the page shows nothing after it. */
+  async #lacksData({ markup }: Snapshot): Promise<boolean> {
+    const { missing } = this.traffic;
+    if (!missing.affects(false)) return false;
+    if (await this.call("hasContent")) return missing.affects(LINK_TO_CLICK.test(markup));
+    if (!this.#job.isProbe && missing.refused().length > 0) this.#job.onBlank(missing.refused());
+    return true;
   }
 
   async #load(): Promise<void> {

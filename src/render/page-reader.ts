@@ -9,6 +9,7 @@ interface Item extends Root, Record<"scrollHeight" | "scrollTop" | "clientHeight
   readonly localName: string;
   readonly isConnected: boolean;
   readonly children: Iterable<Item>;
+  readonly childNodes: Iterable<{ nodeName: string; nodeValue: string | null }>;
   readonly textContent: string;
   readonly href?: unknown;
   readonly form?: unknown;
@@ -36,7 +37,7 @@ declare const document: Root &
   Record<"scrollingElement" | "documentElement" | "body", Item | null> &
   Record<"readyState" | "URL", string>;
 declare const CSS: { supports(condition: string): boolean };
-declare const getComputedStyle: (element: Item) => { overflowY: string };
+declare const getComputedStyle: (element: Item) => Record<"overflowY" | "display", string>;
 declare const requestAnimationFrame: (callback: () => void) => void;
 
 export interface DomState {
@@ -256,6 +257,23 @@ export function openReader() {
     /** A transparent page is laid out and observed as usual, but it is not painted. */
     skipPaint(): void {
       document.documentElement?.animate({ opacity: 0 }, { fill: "forwards" });
+    },
+
+    /** Whether the main landmark, or else the body, shows more than menus, buttons and a notice that it is loading. */
+    hasContent(): boolean {
+      const FRAME = "nav, aside, footer, button, [role=navigation], header:not(main *, article *, [role=main] *)";
+      const MEDIA = "img, svg, canvas, video, audio, iframe, embed, object, input, select, textarea";
+      const { matches, checkVisibility } = Element.prototype;
+      const isText = ({ nodeName, nodeValue }: { nodeName: string; nodeValue: string | null }): boolean =>
+        nodeName === "#text" && !/^(loading|please wait)?[.… ]*$/i.test(nodeValue?.trim() ?? "");
+      const shows = (element: Item): boolean =>
+        (element.shadowRoot || matches.call(element, MEDIA) || [...element.childNodes].some(isText)) &&
+        !closest.call(element, FRAME) &&
+        // An element with `display: contents` has no box, but its text has.
+        (checkVisibility.call(element) || getComputedStyle(element).display === "contents");
+      const landmarks = all("main, [role=main]").filter((element) => checkVisibility.call(element));
+      const areas = landmarks.length > 0 ? landmarks : [document.body ?? []].flat();
+      return areas.some((area) => [area, ...area.querySelectorAll("*")].some(shows));
     },
 
     view(): View {

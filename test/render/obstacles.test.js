@@ -45,6 +45,16 @@ withBrowser("a rendered page", () => {
     expect(await obstaclesAmong({ ...lacking, ...whole })).toEqual(allData(lacking));
   });
 
+  test("lacks data if it shows only its menus after a 404, and a note names the request", async () => {
+    const app = (main) => loads("/part.md", `<main><aside>${HOME}</aside><article>${main}</article></main>`);
+    const lacking = { "/empty": app(""), "/loading": app("Loading…<p hidden>Done") };
+    const whole = { "/text": app("Text"), "/index": app('<a href="/">Home</a>'), "/map": app("<canvas></canvas>") };
+    const notes = [];
+    const options = { onNote: (note) => notes.push(note) };
+    expect(await obstaclesAmong({ ...lacking, ...whole }, options)).toEqual(allData(lacking));
+    expect(notes.filter((note) => /shows no content.*\/part\.md/.test(note))).toHaveLength(2);
+  });
+
   test("does not lack a request that stays open, unless it has no link and still wants it", async () => {
     const pages = {
       "/long-poll": loads("/api/open", HOME),
