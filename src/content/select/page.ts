@@ -1,6 +1,6 @@
 // The single-page rule, and what remains of it for a page that has lost its site's template.
 
-import { Hint } from "../hints.js";
+import { classesOf, Hint } from "../hints.js";
 import { names } from "../tags.js";
 import {
   descendants,
@@ -12,6 +12,7 @@ import {
   isHeading,
   labelOf,
   lineage,
+  removeAll,
 } from "../tree.js";
 import {
   hasPrice,
@@ -168,8 +169,29 @@ class Candidate {
   }
 }
 
+const isCover = (part: Element): boolean =>
+  part.name === "section" && part.size > 0 && classesOf(part).some((name) => name === "cover" || name === "hero");
+
+/** Takes out of the page the cover that stands before its main landmark. It is content, and the rest is judged without it. */
+function takeCovers(root: Element): Element[] {
+  const main = find(root, isMainLandmark);
+  if (!main?.parent || main.size === 0) return [];
+  const { children } = main.parent;
+  const covers = children.slice(0, children.indexOf(main)).filter(isElement).filter(isCover);
+  if (covers.length === 0) return [];
+  const taken = new Set<Element | string>(covers);
+  main.parent.children = children.filter((child) => !taken.has(child));
+  for (const cover of covers) removeAll(cover, isPeripheral);
+  measure(root);
+  return covers;
+}
+
 /** Drops only what the markup declares not to be content. That is enough for a page that has lost its template. */
-export function landmarkContent(root: Element): Element[] {
+export const landmarkContent = (root: Element): Element[] => [...takeCovers(root), ...declaredContent(root)];
+
+export const singlePageContent = (root: Element): Element[] => [...takeCovers(root), ...likelyContent(root)];
+
+function declaredContent(root: Element): Element[] {
   const main = new Candidate(landmarkOf(root), root);
   main.remove((part) => (isPeripheral(part) && part.prose <= main.share(MAX_DROPPED_SHARE)) || isPageContents(part));
   if (find(main.element, isCommentSection) && !threadIn(main.element))
@@ -181,7 +203,7 @@ export function landmarkContent(root: Element): Element[] {
  * Finds the main content from the page alone. Each step drops one kind of boilerplate, and is skipped where it would drop
  * most of the page: on a forum the comments are the content, and on an index the links are.
  */
-export function singlePageContent(root: Element): Element[] {
+function likelyContent(root: Element): Element[] {
   const landmark = landmarkOf(root);
   const isWholePage = landmark === root || proseOutside(landmark, root) > landmark.prose + MAX_OUTSIDE_PROSE;
   const main = new Candidate(isWholePage ? root : landmark, root);
