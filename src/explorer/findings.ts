@@ -45,6 +45,8 @@ export function* findingBlocks(report: Report, { indexOf }: Listing, limits: Lis
   const [dictionary, cellTexts] = [new Dictionary(limits.textLength), new Dictionary(2 * limits.textLength)];
   const cells: number[] = [];
   const indexOfText = (text = "") => dictionary.add(printable(clip(text, MAX_TEXT_LENGTH)));
+  // The position of a link in a route has no line.
+  const lineAt = ({ position, location: { line, column } }: FindingText) => position.lastIndexOf(`:${line}:${column}`);
   const readers: Record<FindingColumn, (text: FindingText, index: number) => number> = {
     rule: ({ rule }) => rules.indexOf(rule),
     fault: (_, index) => faults.ids[index],
@@ -52,15 +54,14 @@ export function* findingBlocks(report: Report, { indexOf }: Listing, limits: Lis
     targetNode: ({ finding }) => indexOf[finding.target] ?? -1,
     endNode: ({ finding }) => indexOf[finding.end] ?? -1,
     pageNode: ({ finding, record }) => (record.page === null ? -1 : indexOf[finding.page]),
-    line: ({ location }) => location.line ?? 0,
+    line: (text) => (lineAt(text) < 0 ? 0 : (text.location.line ?? 0)),
     column: ({ location }) => location.column ?? 0,
     traced: ({ record }) => Number(record.source !== undefined),
     faultSubject: ({ subject }, index) => indexOfText(faults.get(faults.ids[index]).written ?? subject),
     subject: ({ subject }) => indexOfText(subject),
     cause: ({ cause }) => indexOfText(cause),
     suggestion: ({ suggestion }) => indexOfText(suggestion),
-    place: ({ position, location: { line, column } }) =>
-      indexOfText(line === undefined ? position : position.slice(0, position.lastIndexOf(`:${line}:${column}`))),
+    place: (text) => indexOfText(lineAt(text) < 0 ? text.position : text.position.slice(0, lineAt(text))),
     file: ({ location }) => indexOfText(location.file),
     href: ({ record }) => indexOfText(record.href),
     text: ({ record }) => indexOfText(record.text),

@@ -4,6 +4,7 @@ import { endOfRedirects } from "../core/redirects.js";
 import type { SiteModel } from "../model/index.js";
 import { decoded, relativeTo } from "../url/address.js";
 import { displayUrl } from "../url/display.js";
+import { fragmentOf } from "../url/routes.js";
 import { LruCache } from "../util/lru-cache.js";
 import type { PageFiles } from "./page-files.js";
 import type { AppliedRule, Explanation, Finding, Rule, RuleSet } from "./rule.js";
@@ -119,7 +120,10 @@ export class Describer {
     const meant = record.suggestion && (fragment === undefined ? this.#show(record.suggestion) : record.suggestion);
     const suggestion = meant && `did you mean ${meant} ?`;
     const message = `${rule.title}${this.#isAudit ? ":" : ""} ${subject}${cause && ` (${cause})`}`;
-    const place = line === undefined ? (this.#isAudit ? "" : " (in a header)") : `:${line}:${column}`;
+    const position = line === undefined ? (this.#isAudit ? "" : " (in a header)") : `:${line}:${column}`;
+    // All routes of an app have one file, in which a link that a script wrote has no position.
+    const route = source || (line ?? 1) > 1 || (column ?? 1) > 1 ? undefined : fragmentOf(page ?? "");
+    const place = route === undefined ? position : file === undefined ? "" : `#${decoded(route)}`;
     const holder = file ?? (page !== null && this.#isAudit ? this.#show(page) : page);
     return {
       ...{ finding, rule, record, subject, cause, suggestion },

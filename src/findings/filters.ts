@@ -6,6 +6,7 @@ import type { Reason } from "../core/records.js";
 import { UrlTable } from "../core/url-table.js";
 import type { SiteModel } from "../model/index.js";
 import { matchAny } from "../url/glob.js";
+import { fragmentOf } from "../url/routes.js";
 import { IntList } from "../util/int-list.js";
 import { type Baseline, entryOf } from "./baseline.js";
 import type { Page } from "./page.js";
@@ -24,7 +25,7 @@ export interface Filters {
  * A file may have several URLs, such as `/docs/` and `/docs/index.html`. It is fixed once, so it is reported once.
  * `findingsOf` checks a node again, which saves remembering the findings of every file.
  */
-export function oncePerFile({ pages }: SiteModel, findingsOf: (node: number) => Finding[]): Filter {
+export function oncePerFile({ graph, pages }: SiteModel, findingsOf: (node: number) => Finding[]): Filter {
   const [files, seen] = [new UrlTable(), new UrlTable()];
   /** For each file: its first node plus one, until the findings of that are among `seen`. */
   const firsts = new IntList();
@@ -37,10 +38,13 @@ export function oncePerFile({ pages }: SiteModel, findingsOf: (node: number) => 
       return findings;
     }
     // A relative link may have another target under each URL.
-    const add = ({ rule, page, line, column, target, fragment, note }: Finding): number =>
-      seen.add(
-        `${file} ${rule.name} ${line} ${column} ${fragment ?? (target === page ? "" : pages.file(target))} ${note}`,
+    const add = ({ rule, page, line, column, target, fragment, note }: Finding): number => {
+      // A link that a script wrote belongs to its route, and not to the file that all routes share.
+      const place = (line === 1 && column === 1 && fragmentOf(graph.url(page))) || `${line} ${column}`;
+      return seen.add(
+        `${file} ${rule.name} ${place} ${fragment ?? (target === page ? "" : pages.file(target))} ${note}`,
       );
+    };
     if (firsts.get(file) > 0) for (const finding of findingsOf(firsts.get(file) - 1)) add(finding);
     firsts.set(file, 0);
     const earlier = seen.size;
