@@ -80,7 +80,7 @@ export async function runSession(
     writer.finish(tree);
     // A check and an audit say this in their reports.
     const traps = walk.traps?.hasCut && !info.options.check ? findTraps(graph) : [];
-    for (const note of trapNotes(traps)) job.hooks.onNote?.(printable(note));
+    for (const note of trapNotes(traps, job.options.each !== undefined)) job.hooks.onNote?.(printable(note));
     return { graph, tree };
   } catch (error) {
     if (job.options.db === undefined) {

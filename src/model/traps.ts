@@ -35,11 +35,12 @@ export function describeTrap({ pattern, count: urls }: Trap): string {
   return `${count(urls, "URL")} like ${displayUrl(pattern)}${repeats}`;
 }
 
-/** Returns one sentence about all traps, or none. */
-export function trapNotes(traps: readonly Trap[]): string[] {
+/** Returns one note about all traps, or none. */
+export function trapNotes(traps: readonly Trap[], hasRows = false): string[] {
   if (traps.length === 0) return [];
   const others = traps.slice(MAX_NAMED);
   const rest = `${digits(others.reduce((sum, trap) => sum + trap.count, 0))} in ${count(others.length, "other trap")}`;
   const parts = [...traps.slice(0, MAX_NAMED).map(describeTrap), ...(others.length > 0 ? [rest] : [])];
-  return [`Skipped as a crawl trap, whose pages brought nothing new: ${parts.join("; ")} (see --follow-traps).`];
+  const note = `Skipped as a crawl trap, whose pages brought nothing new: ${parts.join("; ")} (see --follow-traps).`;
+  return [hasRows ? `${note} Rows may be missing, if only those pages list them.` : note];
 }

@@ -138,6 +138,19 @@ test("one note names the families, and --follow-traps goes on from the stored cr
   expect(repeated(site.log)).toEqual([]);
 });
 
+test("with --each, the note says that rows may be missing", async () => {
+  const { stderr } = await sitetrie([
+    (await serveTraps([calendar([])])).origin,
+    "--each",
+    "a",
+    "--extract",
+    "to=@href",
+    "-f",
+    "csv",
+  ]);
+  expect(stderr).toMatch(/crawl trap.*Rows may be missing/);
+});
+
 test("a page that was stored without a fingerprint, as in an earlier format, loses none of its links", async () => {
   const site = await serveTraps([nestedNext()]);
   const db = join(scratch(), "site.db");
