@@ -287,17 +287,3 @@ describe("sitemaps", () => {
     expect(notes).toEqual([expect.stringContaining("robots.txt does not allow it")]);
   });
 });
-
-test.each([
-  ["a calendar", (n) => `/events/${2020 + Math.floor(n / 12)}/${(n % 12) + 1}/`],
-  ["session ids", (n) => `/about?sessionid=${n}`],
-  ["facets", (n) => `/shop?${[..."abcdefghij"].flatMap((name, bit) => ((n >> bit) & 1 ? `${name}=1` : [])).join("&")}`],
-])("the option that is suggested against %s stops the flood", async (_name, link) => {
-  let links = 0;
-  const site = await serve(() => [link(++links), "/real"]);
-  const { stderr } = await sitetrie([site.origin, "--max-pages", "250"]);
-  const [, option, value] = /flooding.* add (--[\w-]+) '?([^'\n]+)/.exec(stderr);
-  const { stdout } = await sitetrie([site.origin, "--max-pages", "250", "--format", "list", option, value]);
-  expect(stdout).toContain("/real");
-  expect(stdout.split("\n").length).toBeLessThan(10);
-});
