@@ -7,6 +7,7 @@ import {
   type AuditFilterOptions,
   type AuditFinding,
   type AuditOptions,
+  type AuditRule,
   type AuditSummary,
   audit,
   type Change,
@@ -26,9 +27,14 @@ import {
   crawlUrls,
   type Diff,
   type DiffFormatName,
+  type DiffFormatOptions,
+  type DiffOptions,
   diffCrawls,
   type ErrorCode,
+  type Fields,
   type Finding,
+  type FindingChange,
+  type FindingChangeKind,
   type FindingOptions,
   type Findings,
   type Fix,
@@ -39,14 +45,17 @@ import {
   type FormatOptions,
   type Gap,
   type GetUrls,
+  type ItemRow,
   type NodeRecord,
   openCrawl,
   type Page,
   type PageChange,
+  type PageMetadata,
   type PathStep,
   type Problem,
   type Progress,
   pages,
+  type ReadOptions,
   type Reason,
   type RecordFacts,
   type RecordLink,
@@ -54,18 +63,23 @@ import {
   type RedirectReport,
   type RedirectRow,
   type Refreshed,
+  type RuleChanges,
   type RuleName,
+  read,
   runWorker,
   type SaveFindingsOptions,
   type SaveOptions,
   type SearchOptions,
   type SearchResult,
+  type Section,
   type Severity,
   type Site,
   SitetrieError,
+  type SkippedFix,
   type Source,
   type SourcePosition,
   type State,
+  type StoredPage,
   type Summary,
   type WorkerOptions,
 } from "sitetrie";
@@ -165,18 +179,43 @@ async function useFix() {
   const [{ source }] = site.findings();
   const report: FixReport = await site.findings().fix({ dryRun: true } satisfies FixOptions);
   site.close();
+  report.skipped satisfies readonly SkippedFix[];
   const kinds: FixKind[] = report.fixes.map(({ kind }: Fix) => kind);
   return { source: source satisfies SourcePosition | undefined, kinds };
 }
 
 async function useContent() {
-  const read = (page: Page) => ({ markdown: page.markdown(), change: page.change satisfies PageChange | undefined });
-  const received: ReturnType<typeof read>[] = [];
-  for await (const page of pages(articleUrl, { db: "article.db", content: true })) received.push(read(page));
+  const take = (page: Page) => ({ markdown: page.markdown(), change: page.change satisfies PageChange | undefined });
+  const received: ReturnType<typeof take>[] = [];
+  for await (const page of pages(articleUrl, { db: "article.db", content: true })) received.push(take(page));
   const site = await openCrawl("article.db");
   const results: SearchResult[] = await site.search("kettles", { limit: 1 } satisfies SearchOptions);
   site.close();
   return { received, titles: results.map(({ title }) => title) };
+}
+
+async function useReading() {
+  const markdown: string = await read(articleUrl, { retries: 0 } satisfies ReadOptions);
+  const options: CrawlOptions = { db: "rows.db", content: true, each: "html", extract: { heading: "h1" } };
+  for await (const page of pages(articleUrl, options)) page.metadata satisfies PageMetadata;
+  const site = await openCrawl("rows.db");
+  const page: StoredPage | undefined = await site.page(articleUrl);
+  const sections: Section[] = page?.sections() ?? [];
+  page?.fields satisfies Fields | undefined;
+  const [{ heading }]: Iterable<ItemRow> = site.rows();
+  site.close();
+  return { markdown, sections: sections.length, heading };
+}
+
+async function useOwnRule() {
+  const rule: AuditRule = { name: "own", severity: "notice", remedy: "Change it.", check: () => "is wrong" };
+  for (const db of ["first.db", "second.db"]) (await audit(articleUrl, { db, rules: [rule] })).close();
+  const diff = await diffCrawls("first.db", "second.db", { rules: [rule] } satisfies DiffOptions);
+  const changes: RuleChanges | undefined = diff.rules().find((one) => one.rule === "own");
+  const kinds: FindingChangeKind[] = Array.from(diff.findings(), ({ change }: FindingChange) => change);
+  diff.format("jsonl", { findings: true } satisfies DiffFormatOptions);
+  diff.close();
+  return { remaining: changes?.remaining, kinds: [...new Set(kinds)] };
 }
 
 async function useCluster(): Promise<number> {
@@ -211,6 +250,8 @@ const results = {
   redirects: await useRedirects(),
   fix: await useFix(),
   content: await useContent(),
+  reading: await useReading(),
+  ownRule: await useOwnRule(),
   cluster: await useCluster(),
   error: await useError(),
 };

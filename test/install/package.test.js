@@ -83,6 +83,8 @@ test.each([
     redirects: ["not-redirected", "broken"],
     fix: { source: { file: "notes/README.md", line: 1, column: 7 }, kinds: ["case"] },
     content: { received: [{ markdown: "# Kettles\n\n5 €\n" }], titles: ["Tea"] },
+    reading: { markdown: "# Kettles\n\n5 €\n", sections: 1, heading: "Kettles" },
+    ownRule: { remaining: 1, kinds: ["remaining"] },
     cluster: 4,
     error: "BAD_OPTION",
   });
