@@ -13,10 +13,24 @@ export const squeezed = (name: string): string =>
 const anyOf = (names: string): string => `(?:${names.trim().split(/\s+/).map(squeezed).join("|")})`;
 
 /** These may stand before or after an action, as in `UserLogout`, `customer-logout` and `logout_all`. */
-const ACCOUNT = anyOf(`account accounts admin auth cas customer do j_spring_security member members my oauth oidc openid
-  saml session sessions sso user users wp`);
-const SUFFIX = anyOf("action all form now page redirect user");
-const action = (names: string): RegExp => new RegExp(`^${ACCOUNT}?${anyOf(names)}${SUFFIX}?$`);
+const ACCOUNT = `account accounts admin auth cas customer do j_spring_security member members my oauth oidc openid
+  saml session sessions sso user users wp`;
+const SUFFIX = "action all form now page redirect user";
+
+type Names = Pick<RegExp, "test">;
+
+/** Building a pattern takes milliseconds on each thread, and a plain crawl needs none of them. */
+function onDemand(source: () => string): Names {
+  let pattern: RegExp | undefined;
+  return {
+    test(name) {
+      pattern ??= new RegExp(`^${source()}$`);
+      return pattern.test(name);
+    },
+  };
+}
+
+const action = (names: string): Names => onDemand(() => `${anyOf(ACCOUNT)}?${anyOf(names)}${anyOf(SUFFIX)}?`);
 
 const LOGOUT =
   action(`logout logoff signout signoff end-session destroy-session abmelden abmeldung ausloggen déconnexion
@@ -36,7 +50,7 @@ export const MANUALS =
 export const ARTICLES = /^(?:(?:article|blog|post|question|tag|topic)s?|category|news|search|talk|wiki|(?:19|20)\d\d)$/;
 /** MediaWiki's namespace for its own pages, which are under /wiki/ like the articles. */
 export const SPECIAL = /^(?:e?spe(?:ci(?:aa?l|el)|cjal|zial|sial)|служебная|спеціальна|特別|特殊|istimewa|toiminnot)/;
-const ACCOUNT_FOLDER = new RegExp(`^${ACCOUNT}$`);
+const ACCOUNT_FOLDER = onDemand(() => anyOf(ACCOUNT));
 export const PAGE_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|jsf|cgi|pl|cfm|[sx]?html?|sso|json)$/i;
 /** These name an action of a Java application, even under /wiki/. A method may come first, as in `Logout!default.jspa`. */
 export const ACTION_EXTENSION = /(?:!\w+)?\.(?:action|do|jspa)$/i;
@@ -53,7 +67,7 @@ export const isLogoutUrl = (url: string): boolean => namesAction(url, LOGOUT);
 export const isLoginUrl = (url: string): boolean => SINGLE_SIGN_ON.test(url) || namesAction(routeAsUrl(url), LOGIN);
 
 /** Returns the part of a title that is one of `names`, reduced to its letters. A name is short, so a long part is none. */
-export const nameInTitle = (title: string, names: RegExp = LOGIN): string | undefined =>
+export const nameInTitle = (title: string, names: Names = LOGIN): string | undefined =>
   title
     .split(/\s[-–—|‹›·•]\s|[:!]/)
     .flatMap((part) => (part.length > 50 ? [] : squeezed(part)))
@@ -62,7 +76,7 @@ export const nameInTitle = (title: string, names: RegExp = LOGIN): string | unde
 /** Whether a page's title is that of a login form, as in "Log In ‹ My site". */
 export const isLoginTitle = (title: string): boolean => nameInTitle(title) !== undefined;
 
-function namesAction(url: string, names: RegExp): boolean {
+function namesAction(url: string, names: Names): boolean {
   const parsed = URL.parse(url);
   if (!parsed) return false;
   const [path] = percentDecoded(parsed.pathname).split(";", 1);
@@ -78,7 +92,7 @@ function namesAction(url: string, names: RegExp): boolean {
 }
 
 /** Whether a route ends in one of `names`. A token against request forgery makes it an action `inAnyFolder`. */
-function isAction(route: readonly string[], names: RegExp, inAnyFolder: boolean): boolean {
+function isAction(route: readonly string[], names: Names, inAnyFolder: boolean): boolean {
   const parts = route.filter((part) => part !== "");
   if (TRAILER.test(parts.at(-1) ?? "")) parts.pop();
   const name = squeezed(parts.pop() ?? "");
