@@ -32,7 +32,7 @@ export async function run() {
     const result = await measure(sitetrie("audit", start), { output });
     costs({ "100,000 pages of 400 words": result });
     const copies = /([\d,]+) {2}duplicate-content/.exec(readFileSync(output, "utf8"))?.[1];
-    console.log(`- pages reported as near copies: ${copies} (planted: ${PAGES / 500})`);
+    console.log(`- pairs of near copies: ${copies} (planted: ${PAGES / 1000})`);
     verdict("peak memory", result.mb, { most: 500, unit: " MB" });
   });
 }
