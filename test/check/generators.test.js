@@ -76,12 +76,22 @@ test("what a plugin, a build step or the host may add is not checked", async () 
     ".gitignore": "/docs/cli.md",
     "scripts/fetch.sh": 'cp "$1" "$ROOT/docs/api.md"',
     "docusaurus.config.js": 'export default { presets: ["classic"], plugins: ["./reference.js"] };',
-    "static/_redirects": "/docs/old/* /docs/a 301\n/* /404.html 404\n",
+    "static/_redirects": "/docs/old/* /docs/new/:splat 301\n/* /404.html 404\n",
     "docs/a.md":
       "[a](/reference/x) [b](cli.md) [c](/docs/cli) [d](/docs/old/x) [e](b.md#made) [f](/docs/lost) [g](#lost) [h](api.md)",
     "docs/b.md": "<Reference />",
   });
   expect(await checked(site)).toMatchObject({ hrefs: ["#lost", "/docs/lost"], unchecked: 6 });
+});
+
+test("a redirect of the host is followed to its page, whose anchors count", async () => {
+  const site = project({
+    ...GIT,
+    "hugo.toml": "",
+    "static/_redirects": "/v1/* /v2/:splat\n/v2/* /docs/:splat\n/jobs https://mill.test/\n/loop /pool\n/pool /loop\n",
+    "content/docs/a.md": "# One\n[a](/v1/a/#one) [b](/v1/a/#two) [c](/jobs) [d](/v1/b/) [e](/loop)",
+  });
+  expect(await checked(site)).toMatchObject({ hrefs: ["/v1/a/#two"], unchecked: 2 });
 });
 
 const BOOK = { ...GIT, "book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [B](b.md)", "src/b.md": "# B" };

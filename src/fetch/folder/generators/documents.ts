@@ -102,12 +102,14 @@ export class Documents {
       const { scan, prose } = this.#document(part.path);
       const text = prose.slice(part.start, part.end);
       const listed = rules.hasNoIds ? [] : Array.from(text.matchAll(ATTRIBUTE_ID), ([, id]) => id);
-      for (const name of [...scan.ids, ...listed, ...(rules.anchors?.(text) ?? [])]) names.add(name);
+      for (const name of [...scan.ids, ...listed, ...(rules.anchors?.(text, part.path) ?? [])]) names.add(name);
       const headings = scan.headings.filter(({ offset, depth }) => depth > 0 && holds(part, offset));
+      for (const term of rules.terms?.(text) ?? [])
+        headings.push({ offset: part.start, depth: 2, source: term, text: term, typeset: term });
       for (const at of counts.keys())
         for (const name of this.#slugsOf(headings, at, part.isImported ? new Set() : counts[at]))
           (at === 0 ? names : possible).add(name);
-      if (rules.addsAnchors(text) || headings.some(({ text }) => text.includes("{{_"))) isComplete = false;
+      if (rules.addsAnchors(text, part.path) || headings.some(({ text }) => text.includes("{{_"))) isComplete = false;
       if (rules.include && text.search(rules.include) >= 0) isComplete = false;
     }
     this.#anchors.set(path, { names, possible, isComplete });
@@ -163,7 +165,7 @@ export class Documents {
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
     if (name === "" || /\.(pdf|svg)$/i.test(target.path)) return target;
-    if (target.isOpaque) return UNCHECKED;
+    if (target.isOpaque) return this.#rules.opaqueAnchors?.(target.path).has(name) ? target : UNCHECKED;
     if (!MARKDOWN_FILE.test(target.path)) return { ...target, fragment };
     const { names, possible, isComplete } = this.anchorsOf(target.path);
     const isJudged =
@@ -224,7 +226,7 @@ export class Documents {
       const [start, end] = indices?.groups?.url ?? [0, 0];
       const link = { offset: index, start, end, url: groups?.url ?? "", embedded: groups?.tag === "figure", text: "" };
       if (!starts.has(start) && !scan.ignoredLines.has(index))
-        links.push({ ...link, tag: groups?.tag === "figure" ? "{figure" : "shortcode" });
+        links.push({ ...link, tag: groups?.tag === "figure" ? "{figure" : `shortcode ${groups?.tag}` });
     }
     const includes: Part[] = [];
     const components: string[] = [];

@@ -7,7 +7,8 @@ import { addTo } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
 import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
-import { parseRedirects, parseTomlRedirects } from "../hosting/parse.js";
+import { RuleMatcher } from "../hosting/match.js";
+import { parseRedirects, parseTomlRedirects, type Rule } from "../hosting/parse.js";
 import { at, COMPUTED, frontMatterOf, listOf, parseData, textOf } from "./data.js";
 import { readModule } from "./javascript.js";
 import type { Page, Router, Target } from "./types.js";
@@ -18,6 +19,7 @@ const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$/;
 const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
 /** Only an ignore rule with a wildcard matches a file of this name. */
 const ANY_NAME = "any-name";
+const MAX_REDIRECTS = 5;
 const ORIGIN = placeholderOrigin(0);
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
@@ -63,6 +65,7 @@ export class Site {
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
   #hasHostRules = false;
+  #redirects: RuleMatcher | undefined;
   #scripted: Set<string> | undefined;
   readonly #texts = new Map<string, string>();
 
@@ -180,6 +183,7 @@ export class Site {
   /** The host's redirects keep old links alive. A rule for every path is that of an error page. */
   addHostRules(): void {
     const folders = new Set(["", this.project, ...(this.#static.get(this.home) ?? []).map(({ folder }) => folder)]);
+    const redirects: Rule[][] = [];
     for (const folder of folders) {
       this.#hasHostRules ||= ["_redirects", "netlify.toml", "vercel.json"].some((name) =>
         this.has(joinPath(folder, name)),
@@ -194,7 +198,20 @@ export class Site {
       );
       for (const from of [...rules.map((rule) => percentDecoded(rule.from)), ...routes])
         if (typeof from === "string" && /^\/[^:*(]/.test(from)) this.mayMatch(from);
+      redirects.push(rules.filter(({ from }) => /^\/[^:*]/.test(from)));
     }
+    this.#redirects = new RuleMatcher(redirects.flat(), "netlify");
+  }
+
+  /** Follows the host's redirects from a route that the site lacks, and returns what they are known to end at. */
+  #redirected(route: string, hops = MAX_REDIRECTS): Target | undefined {
+    const to = hops > 0 ? this.#redirects?.match(new URL(`${ORIGIN}/.${route}`).pathname, "")?.to : undefined;
+    if (to === undefined) return undefined;
+    if (to[0] !== "/") return { kind: "file", path: this.configPath, isOpaque: true };
+    const next = percentDecoded(to.replace(/[?#].*/, ""));
+    const target = this.served(next) ?? this.#redirected(next, hops - 1);
+    // A rule's own fragment takes the place of the link's.
+    return target?.kind === "file" && to.includes("#") ? { ...target, isOpaque: true } : target;
   }
 
   /** The options of a plugin often say where its pages go. */
@@ -232,7 +249,7 @@ export class Site {
     const route = joinRoute(path);
     // Without a base path, the site may be one of several on its host. A browser only drops a `../` at the host's root.
     if (this.base === undefined && posix.normalize(`.${path}`).startsWith("..")) return UNCHECKED;
-    const found = this.served(route);
+    const found = this.served(route) ?? this.#redirected(route);
     if (found) return found;
     if (this.isUncertain || [...this.#possible.values()].some((pattern) => pattern.test(route))) return UNCHECKED;
     // Netlify and others serve a page with any ending.

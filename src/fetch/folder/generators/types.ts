@@ -51,9 +51,13 @@ export interface Rules {
   /** A heading of the first level gets no anchor. */
   readonly hasNoTitleId?: boolean;
   /** The anchors that a page has besides those of its headings and elements. */
-  anchors?(text: string): string[];
+  anchors?(text: string, path: string): string[];
+  /** The texts that get an anchor as a heading does, and are numbered with the headings. */
+  terms?(text: string): string[];
+  /** The known anchors of a page that is made from a file other than Markdown. */
+  opaqueAnchors?(path: string): ReadonlySet<string>;
   /** Whether the build may add anchors to a page with this text, from which code and includes have been taken out. */
-  addsAnchors(text: string): boolean;
+  addsAnchors(text: string, path: string): boolean;
   /** A definition may follow a line of text. */
   readonly hasLooseDefinitions?: boolean;
   /** A plugin gives a meaning to references that have no definition. */
