@@ -72,6 +72,8 @@ export class Scheduler {
   /** The pages that an asynchronous sink is still working on. */
   readonly #inSinks = new Set<number>();
   readonly #repeating = new Set<number>();
+  /** The visits that began before their URL was certain to be within `maxPages`. No sink sees one until it is. */
+  readonly #early = new Map<number, Promise<VisitResult>>();
   /** The URL that the walk is waiting for. */
   #needed = NEED_LISTED;
   #nextSlice: NodeJS.Immediate | undefined;
@@ -84,7 +86,8 @@ export class Scheduler {
   #finish: (() => void) | undefined;
   #fail: (error: unknown) => void = ignore;
 
-  constructor(walk: Walk, fetcher: Fetcher, hooks: SchedulerHooks, signal: AbortSignal) {
+  /** Up to `maxUnused` requests go unused if redirects take the places of their pages under `maxPages`. */
+  constructor(walk: Walk, fetcher: Fetcher, hooks: SchedulerHooks, signal: AbortSignal, maxUnused = 0) {
     this.#walk = walk;
     this.#steps = walk.steps();
     this.#fetcher = fetcher;
@@ -93,7 +96,9 @@ export class Scheduler {
     this.#frontier = new Frontier(fetcher.maxVisits);
     this.#prefetcher = new Prefetcher(walk, (id) => this.#enqueue(id));
     const limited = walk.plan.maxPages !== Infinity;
-    this.#budget = limited ? new PageBudget(walk, this.#prefetcher, fetcher.redirects ? MAX_REDIRECTS : 0) : undefined;
+    const earlyVisits = { limit: maxUnused, start: (id: number) => this.#visitEarly(id) };
+    const maxHops = fetcher.redirects ? MAX_REDIRECTS : 0;
+    this.#budget = limited ? new PageBudget(walk, this.#prefetcher, maxHops, earlyVisits) : undefined;
     this.#lookahead = limited ? undefined : new Lookahead(walk, this.#prefetcher);
     walk.events = {
       admitted: (id) => this.#prefetcher.onRecord(id),
@@ -196,6 +201,7 @@ export class Scheduler {
     this.#lookahead?.advance();
     this.#prefetcher.propagate();
     this.#frontier.dispatch(this.#startVisit);
+    this.#budget?.runAhead();
     if (this.#prefetcher.isBehind || this.#needed === PAUSE) this.#nextSlice ??= setImmediate(this.#catchUp);
   }
 
@@ -219,9 +225,19 @@ export class Scheduler {
     return requestFor(this.#walk.isExternal(id), this.#walk.isUnread(id));
   }
 
+  #visitEarly(id: number): void {
+    const { pages } = this.#walk;
+    if (!this.#finish || pages.has(id) || this.#frontier.hasSeen(id)) return;
+    const visit = this.#fetcher.visit(pages.urls.text(id), this.#signal, this.#requestFor(id));
+    visit.catch(this.#fail);
+    this.#early.set(id, visit);
+  }
+
   #visit(id: number, host: string | undefined, request: VisitRequest | undefined): void {
     const url = this.#walk.pages.urls.text(id);
-    this.#fetcher.visit(url, this.#signal, request).then((result) => {
+    const early = this.#early.size > 0 && !request?.repeat ? this.#early.get(id) : undefined;
+    if (early) this.#early.delete(id);
+    (early ?? this.#fetcher.visit(url, this.#signal, request)).then((result) => {
       if (request?.repeat) this.#repeating.delete(id);
       try {
         if (this.#finish) this.#receive(id, url, result, host);

@@ -146,7 +146,8 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   };
   const plainVisit = job.options.cookies ? withStoredDetours(fetcher.visit, walk, writer.state) : fetcher.visit;
   const visit = refresh?.revalidate?.(plainVisit) ?? plainVisit;
-  const scheduler: Scheduler = new Scheduler(walk, { ...fetcher, visit }, schedulerHooks, signal);
+  const { concurrency } = job.options;
+  const scheduler: Scheduler = new Scheduler(walk, { ...fetcher, visit }, schedulerHooks, signal, concurrency);
 
   writer.onError = fail;
   const disconnect = connectHooks(hooks, controller, () => ({
