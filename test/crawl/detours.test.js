@@ -253,3 +253,13 @@ describe("a server that insists on its own spelling", () => {
     expect(brief(await records(site.origin, { sitemap: true }))).toEqual(["/ ok", "/o ok"]);
   });
 });
+
+test("a loop is tried again if the redirect that set the cookie is no record of the crawl", async () => {
+  let hasPassed = false;
+  const site = await serve((path) => {
+    if (path === "/robots.txt") return grant("pass=1", "/rules.txt");
+    if (path === "/gate") hasPassed = true;
+    return { "/": ["/a"], "/a": hasPassed ? [] : { ...redirect("/gate"), status: 301 }, "/gate": redirect("/a") }[path];
+  });
+  expect(brief(await records(site.origin))).toEqual(["/ ok", "/a ok"]);
+});

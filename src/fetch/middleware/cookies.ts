@@ -7,6 +7,7 @@ export type Jar = Pick<CookieJar, "header" | "store" | "ofSite">;
 /** Stores the cookies that responses set, and sends them back. The jar is loaded when the first cookie arrives. */
 export function withCookies(visit: Visitor, shared?: Jar): Visitor {
   let jar = shared;
+  let hasRedirectCookie = false;
 
   async function openJar(): Promise<Jar> {
     const { CookieJar } = await import("./cookie-jar.js");
@@ -18,6 +19,10 @@ export function withCookies(visit: Visitor, shared?: Jar): Visitor {
     const cookie = jar?.header(url, request?.headers?.cookie);
     const sent = cookie === undefined ? request : { ...request, headers: { ...request?.headers, cookie } };
     return visit(url, signal, sent).then((result) => {
+      const { state, facts } = result.record;
+      // The redirect that set a cookie may be held back or retried, so those that follow it say so too.
+      hasRedirectCookie ||= facts.setsCookie === true;
+      if (hasRedirectCookie && state === "redirect") facts.setsCookie = true;
       const headers = result.response?.headers;
       if (!headers || firstHeader(headers, "set-cookie") === undefined) return result;
       const storeIn = (open: Jar) => {
