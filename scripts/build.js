@@ -1,6 +1,6 @@
 // Builds dist/ from src/. Every tool comes from npm, so no compiler has to be installed.
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 
@@ -56,9 +56,33 @@ buildSync({
     "worker.bundle": "src/fetch/threads/worker.ts",
   },
 });
-for (const bundle of ["dist/program.bundle.cjs", "dist/worker.bundle.cjs"]) {
+
+const { BUNDLED_PACKAGES, COMPILED_COMMANDS, packageBundle } = await import("../dist/bundle.js");
+for (const [name, exported] of Object.entries(BUNDLED_PACKAGES)) {
+  const { outputFiles, metafile } = buildSync({
+    stdin: { contents: `export ${exported} from "${name}";`, resolveDir: "." },
+    ...{ bundle: true, platform: "node", target: "node20.19", minify: true, lineLimit: 200 },
+    ...{ define: { "import.meta.url": "PACKAGE_URL" }, write: false, metafile: true },
+  });
+  // A package finds its native binary from the place where it is installed.
+  const url = `require("url").pathToFileURL(require.resolve("${name}"))`;
+  const used = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(([, input]) => input.bytesInOutput > 0);
+  const folders = new Set(used.flatMap(([path]) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const code = outputFiles[0].text.replaceAll("PACKAGE_URL", url);
+  mkdirSync("dist/packages", { recursive: true });
+  writeFileSync(`dist/${packageBundle(name)}`, `"use strict";\n${[...folders].map(licenceOf).join("")}${code}`);
+}
+
+function licenceOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  const file = readdirSync(folder).find((one) => /^licen[cs]e/i.test(one));
+  return `/* ${name} ${version}\n${file ? readFileSync(`${folder}/${file}`, "utf8") : license}\n*/\n`;
+}
+
+for (const bundle of ["program.bundle.cjs", "worker.bundle.cjs", ...Object.keys(BUNDLED_PACKAGES).map(packageBundle)]) {
   // esbuild escapes non-ASCII characters everywhere except in regular expressions.
   const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  writeFileSync(bundle, readFileSync(bundle, "utf8").replace(/[\x80-\uffff]/g, escaped));
+  writeFileSync(`dist/${bundle}`, readFileSync(`dist/${bundle}`, "utf8").replace(/[\x80-\uffff]/g, escaped));
 }
-execFileSync(process.execPath, ["scripts/bytecode.js"], { stdio: "pipe" });
+for (const command of ["crawl", ...COMPILED_COMMANDS])
+  execFileSync(process.execPath, ["scripts/bytecode.js", command], { stdio: "pipe" });

@@ -4,9 +4,25 @@ import { fileURLToPath } from "node:url";
 import { Script } from "node:vm";
 import { assetUrl } from "./assets.js";
 
+/** The commands that have bytecode of their own. The others use that of a crawl. */
+export const COMPILED_COMMANDS = ["check"];
+
+/**
+ * The packages that a check of Markdown loads, and the exports that are used. The build bundles each, because loading
+ * their modules one by one takes several times as long as the check of a README.
+ */
+export const BUNDLED_PACKAGES: Readonly<Record<string, string>> = {
+  "@exodus/bytes/encoding.js": "*",
+  "github-slugger": "{ default, slug }",
+  htmlparser2: "{ Tokenizer }",
+  satteri: "{ markdownToMdast, mdxToMdast }",
+};
+
+export const packageBundle = (name: string): string => `packages/${name.replace(/\W+/g, "-").replace(/^-/, "")}.cjs`;
+
 /** Bytecode is only valid for one V8 version, platform and architecture. */
-export const bytecodeName = (bundle: string): string =>
-  `${bundle}.${process.versions.v8}-${process.platform}-${process.arch}.bytecode`;
+export const bytecodeName = (bundle: string, command = ""): string =>
+  `${bundle}.${COMPILED_COMMANDS.includes(command) ? `${command}.` : ""}${process.versions.v8}-${process.platform}-${process.arch}.bytecode`;
 
 /** The build makes each bundle pure ASCII, so that it can be read as Latin-1, which is the fastest to decode. */
 export function compileBundle(bundle: string, cachedData?: Buffer): Script {
@@ -21,10 +37,10 @@ export function compileBundle(bundle: string, cachedData?: Buffer): Script {
  * Runs a bundle, from the bytecode that the build saved if that matches this version of Node. Resolving, reading and
  * compiling a hundred modules would take longer than the whole crawl of a small site.
  */
-export function runBundle<Exports>(bundle: string): Exports {
+export function runBundle<Exports>(bundle: string, command?: string): Exports {
   let bytecode: Buffer | undefined;
   try {
-    bytecode = readFileSync(assetUrl(bytecodeName(bundle)));
+    bytecode = readFileSync(assetUrl(bytecodeName(bundle, command)));
   } catch {
     // The package was built on another version of Node, so V8 compiles the source.
   }

@@ -4,7 +4,7 @@ import { isMarkdown } from "../core/media-types.js";
 import { NO_DETAIL } from "../core/page-detail.js";
 import { anchorsOf } from "../model/nodes.js";
 
-/** The cache takes 48 MB. When it is full it is cleared, and pages are read again as they are needed. */
+/** The cache grows to 48 MB. When it is full it is cleared, and pages are read again as they are needed. */
 const MAX_CACHED_HASHES = 6_000_000;
 const UNREAD = 0;
 const NOT_CHECKED = -1;
@@ -47,7 +47,7 @@ export class AnchorCache {
   readonly #starts: Int32Array;
   readonly #ends: Int32Array;
   readonly #lines: Int32Array;
-  #hashes = new Float64Array(MAX_CACHED_HASHES);
+  #hashes = new Float64Array(1024);
   #used = 0;
 
   /** `isPublished` is for the links of a generator's site, which do not lead to GitHub's view of a file. */
@@ -102,10 +102,15 @@ export class AnchorCache {
       this.#starts[node] = NOT_CHECKED;
       return;
     }
-    if (this.#used + anchors.length > this.#hashes.length) {
+    if (this.#used + anchors.length > MAX_CACHED_HASHES) {
       this.#starts.fill(UNREAD);
       this.#used = 0;
-      if (anchors.length > this.#hashes.length) this.#hashes = new Float64Array(anchors.length);
+    }
+    const needed = this.#used + anchors.length;
+    if (needed > this.#hashes.length) {
+      const larger = new Float64Array(Math.max(needed, Math.min(4 * needed, MAX_CACHED_HASHES)));
+      larger.set(this.#hashes);
+      this.#hashes = larger;
     }
     const start = this.#used;
     for (const anchor of this.#isOnGitHub(node) ? anchors.map(markdownAnchor) : anchors)

@@ -20,4 +20,4 @@ if (error) {
   process.stderr.write(`sitetrie: ${error}\n`);
   process.exitCode = 3;
 } else if (args.length === 1 && (args[0] === "--version" || args[0] === "-V")) process.stdout.write(`${VERSION}\n`);
-else runBundle<typeof Program>("program.bundle.cjs").main(args);
+else runBundle<typeof Program>("program.bundle.cjs", args[0]).main(args);

@@ -118,18 +118,18 @@ export function decodeOccurrences(detail: PageDetail): LinkOccurrence[] {
 
 /** Returns a detail with these occurrences in place of its own. */
 export function withOccurrences(detail: PageDetail, all: readonly LinkOccurrence[]): PageDetail {
-  const fragments: string[] = [];
-  const places = all.flatMap(({ link, line, column, fragment }) => {
-    return [link, line, column, fragment === undefined ? -1 : fragments.push(fragment) - 1];
-  });
   const texts = new Map<string, number>();
   const indexOf = (text: string | undefined): number =>
     text === undefined ? -1 : (texts.get(text) ?? texts.set(text, texts.size).size - 1);
-  const hasWording = all.length === 0 || all.some(({ href }) => href !== undefined);
-  const wording = hasWording ? all.flatMap(({ href, text }) => [indexOf(href), indexOf(text)]) : undefined;
+  const [fragments, places, unnamed]: [string[], number[], number[]] = [[], [], []];
+  const wording = all.length === 0 || all.some(({ href }) => href !== undefined) ? ([] as number[]) : undefined;
+  all.forEach((one, index) => {
+    places.push(one.link, one.line, one.column, one.fragment === undefined ? -1 : fragments.push(one.fragment) - 1);
+    wording?.push(indexOf(one.href), indexOf(one.text));
+    if (one.unnamed) unnamed.push(index);
+  });
   const hasElements = all.some(({ element }) => element !== undefined);
   const elements = hasElements ? all.map(({ element = "" }) => indexOf(element)) : undefined;
-  const unnamed = all.flatMap((occurrence, index) => (occurrence.unnamed ? [index] : []));
   const forward = all.findIndex(({ forwards }) => forwards);
   return {
     ...{ ...detail, places, fragments, wording, elements, texts: [...texts.keys()] },

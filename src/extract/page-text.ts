@@ -1,8 +1,11 @@
 // What the rule against traps needs to know of a page's HTML. Only the pages of a family pay for the hash.
-import { hash } from "node:crypto";
+
 import { FLAG_BITS } from "../core/families.js";
 import { bytesOf, type LinkList, wordsOf } from "../core/links.js";
 import { withoutOrigin, withoutQuery } from "../core/origin.js";
+import { lazyRequire } from "../util/lazy-require.js";
+
+const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
 
 /** Comments, links, elements that hold no text of the page, and any other tag. Each ends with the page at the latest. */
 const MARKUP =
@@ -40,7 +43,7 @@ export function textHash(body: Buffer, url: string, repeats: boolean): number {
   const rest = isComposed
     ? (unescaped(text.replaceAll("&amp;", "&")).match(WORD) ?? []).filter((word) => !own.has(keyOf(word))).join(" ")
     : text.replace(NUMBER, (number) => (own.has(keyOf(number)) ? "" : number)).replace(/\s+/g, " ");
-  const digest = hash("sha1", rest + images, "buffer");
+  const digest = crypto().hash("sha1", rest + images, "buffer");
   return (digest.readUInt32LE() >>> (FLAG_BITS + 1) || 1) << FLAG_BITS;
 }
 

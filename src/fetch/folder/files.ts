@@ -1,4 +1,4 @@
-import { type Dirent, opendirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, opendirSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
 import { UrlTable } from "../../core/url-table.js";
@@ -16,6 +16,22 @@ export const isUnlisted = (folder: string): boolean => /(^|\/)(\.git|node_module
 
 export const isFolder = (kind: EntryKind | undefined): boolean => kind === "folder" || kind === "linked-folder";
 export const childPath = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`);
+
+/** A listing of this size has some 30,000 entries. */
+const LONG_LISTING_BYTES = 1 << 20;
+
+/** To open a folder as a stream takes several times as long as to list it, but a long listing would fill the memory. */
+const listFolder = (path: string): Iterable<Dirent> =>
+  statSync(path).size < LONG_LISTING_BYTES ? readdirSync(path, { withFileTypes: true }) : streamFolder(path);
+
+function* streamFolder(path: string): Generator<Dirent> {
+  const listing = opendirSync(path, { bufferSize: 512 });
+  try {
+    for (let entry = listing.readSync(); entry; entry = listing.readSync()) yield entry;
+  } finally {
+    listing.closeSync();
+  }
+}
 
 /**
  * Indexes the contents of a folder by relative path, with "/" as the separator. A name only exists if a directory
@@ -105,14 +121,9 @@ export class FolderIndex {
     if (this.#firsts.get(id) !== 0) return id;
     this.#firsts.set(id, this.#paths.size + 1);
     try {
-      const listing = opendirSync(this.onDisk(folder), { bufferSize: 512 });
-      try {
-        for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
-          const path = childPath(folder, entry.name);
-          this.#kinds.set(this.#paths.add(path), KINDS.indexOf(this.#kindOf(entry, path)));
-        }
-      } finally {
-        listing.closeSync();
+      for (const entry of listFolder(this.onDisk(folder))) {
+        const path = childPath(folder, entry.name);
+        this.#kinds.set(this.#paths.add(path), KINDS.indexOf(this.#kindOf(entry, path)));
       }
     } catch (error) {
       const cause = `Cannot list ${this.onDisk(folder)}: ${messageOf(error).split(",")[0]}.`;

@@ -1,6 +1,5 @@
 // The limits and required properties are those of "SARIF support for code scanning" in GitHub's documentation.
 
-import { createHash } from "node:crypto";
 import type { Location } from "../../findings/describe.js";
 import { textsOf } from "../../findings/groups.js";
 import { gapsOf } from "../../findings/messages.js";
@@ -16,6 +15,7 @@ import { clip } from "../text.js";
 import { linkTextOf } from "./link-text.js";
 import { isInCheckout, physicalLocation } from "./sarif-location.js";
 
+const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
 const zlib = lazyRequire<typeof import("node:zlib")>("node:zlib");
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -88,7 +88,7 @@ function fingerprinter(): (result: Result) => object | undefined {
   return ({ rule, key, location }) => {
     if (isInCheckout(location)) return undefined;
     const identity = JSON.stringify([rule.id, key, location.file ?? location.url]);
-    const hash = createHash("sha256").update(identity).digest("hex").slice(0, 16);
+    const hash = crypto().createHash("sha256").update(identity).digest("hex").slice(0, 16);
     seen.set(hash, (seen.get(hash) ?? 0) + 1);
     return { primaryLocationLineHash: `${hash}:${seen.get(hash)}` };
   };

@@ -94,17 +94,20 @@ export function parseTree(text: string, isMdx: boolean): MarkdownTree {
 export const startOf = (node: MdastNode): number => node.position?.start.offset ?? 0;
 export const endOf = (node: MdastNode): number => node.position?.end.offset ?? 0;
 
-/** Visits the nodes in document order. It does not recurse, because quotes and lists may nest to any depth. */
+/** Visits the nodes in document order, and leaves each parent. It does not recurse, as lists may nest to any depth. */
 export function traverse(root: MdastNode, enter: (node: MdastNode) => void, leave: (node: MdastNode) => void): void {
-  const stack = [{ node: root, next: 0 }];
-  for (let top = stack.at(-1); top; top = stack.at(-1)) {
-    const child = "children" in top.node ? (top.node.children[top.next++] as MdastNode | undefined) : undefined;
-    if (child) {
-      enter(child);
-      stack.push({ node: child, next: 0 });
-    } else {
-      leave(top.node);
-      stack.pop();
+  const stack: (MdastNode | undefined)[] = [root];
+  while (stack.length > 0) {
+    const node = stack.pop();
+    if (node === undefined) {
+      leave(stack.pop() as MdastNode);
+      continue;
     }
+    enter(node);
+    const { children } = node as { children?: MdastNode[] };
+    if (!children) continue;
+    // When the gap comes up again, all the children have been visited.
+    stack.push(node, undefined);
+    for (let at = children.length - 1; at >= 0; at--) stack.push(children[at]);
   }
 }
