@@ -26,6 +26,8 @@ export interface PageDetail {
   lines?: number;
   /** In a folder crawl: the file that was read, relative to the folder. */
   file?: string;
+  /** For a target in a generator's site: its other URLs, since it has a route and a source file. */
+  aliases?: string[];
   /** In a folder crawl, for a URL that failed: the URL of a file with a similar name. */
   near?: string;
   /** In a folder crawl, for a URL that failed: the cause in words. */

@@ -5,7 +5,9 @@ import { originOf } from "../core/origin.js";
 import type { Reason } from "../core/records.js";
 import { UrlTable } from "../core/url-table.js";
 import type { SiteModel } from "../model/index.js";
+import { detailOf } from "../model/nodes.js";
 import { matchAny } from "../url/glob.js";
+import { inRepository } from "../url/mounts.js";
 import { fragmentOf } from "../url/routes.js";
 import { IntList } from "../util/int-list.js";
 import { type Baseline, entryOf } from "./baseline.js";
@@ -67,6 +69,7 @@ export function withoutIgnored(model: SiteModel, filters: Filters, byPage: boole
     const { rule, page, target, end, fragment } = finding;
     const { status, reason } = outcomeOf(graph, rule.problem, finding);
     const urls = [target, end].flatMap((node) => (node < 0 ? [] : [graph.url(node)]));
+    if (end >= 0 && inRepository(graph, end)) urls.push(...(detailOf(graph, end).aliases ?? []));
     if (fragment !== undefined) urls.push(...urls.map((url) => `${url}#${fragment}`));
     if (isIgnoredPage(graph.url(page))) return true;
     return accept.some((one) => one === status || one === reason) || urls.some(isIgnored);

@@ -129,12 +129,31 @@ test.each([
 });
 
 test("each occurrence of an unchecked link is counted, and none of them as checked", async () => {
-  const links = "[a](../std/) [b](../std/) [c](https://mill.test/) [d](a.md)";
-  const { cwd } = project({ ...BOOK, "src/a.md": links, "src/b.md": "[a](../std/)" });
-  const { stdout } = await sitetrie(["check"], { cwd });
+  const links = "[a](cli.md) [b](cli.md) [c](https://mill.test/) [d](a.md)";
+  const { cwd } = project({ ...BOOK, ".gitignore": "cli.md", "src/a.md": links, "src/b.md": "[a](cli.md)" });
+  const { stdout, stderr } = await sitetrie(["check"], { cwd });
+  expect(stderr).toContain(
+    "because Git ignores src/cli.md, so the build probably writes it: cli.md in src/a.md and 2 other links.",
+  );
   expect(stdout).toContain("3 links that only a build can judge");
   expect(stdout).toContain("Passed: checked 3 of 7 links in 3 pages.");
 });
+
+test("a link to another part of the host is no link of the site", async () => {
+  const site = project({ ...BOOK, "src/a.md": "[a](../std/index.html#x) [b](../a.html)" });
+  const { hrefs, unchecked, notes } = await checked(site);
+  expect([hrefs, unchecked]).toEqual([[], 0]);
+  expect(notes).toContainEqual(expect.stringMatching(/not part of the site: \.\.\/std\/index.html#x in .*a.md and 1/));
+});
+
+test.each(["/guide/**", "/docs/guide/**", "/guide/{lost,start#no,gone}", "/docs/guide/{lost.md,start.md#no,gone.md}"])(
+  "`ignore` takes a target's route or its source file: %s",
+  async (glob) => {
+    const links = "[a](guide/lost/) [b](guide/start.md#no) [c](guide/gone.md) [d](other.md)";
+    const site = project({ ...GIT, "mkdocs.yml": "site_name: a", "docs/index.md": links, "docs/guide/start.md": "" });
+    expect((await checked(site, { ignore: [glob] })).hrefs).toEqual(["other.md"]);
+  },
+);
 
 test("a permalink that only a build can fill in leaves other sections checked", async () => {
   const config = { "hugo.toml": '[permalinks]\nblog = "/:section/:weekday/:slug/"', "content/blog/news.md": "" };

@@ -88,6 +88,8 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     // Which files are orphans depends on the limits, and those may change from run to run.
     relist: true,
     async close() {
+      for (const checkout of extract.detail ? checkouts : [])
+        for (const note of checkout.uncheckedNotes()) notify(printable(note));
       await Promise.all([transport.close(), http?.then((open) => open.close())]);
     },
     maxVisits: Math.max(MIN_VISITS, visitsPerHost(options.concurrency)),

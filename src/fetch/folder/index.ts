@@ -65,6 +65,11 @@ export function folderVisitor(
     return result;
   }
 
+  function withAliases(result: VisitResult, host: FolderHost, url: string): VisitResult {
+    const aliases = (settings.detail && host.aliasesOf?.(url)) || [];
+    return aliases.length > 0 ? withDetail(result, { aliases }) : result;
+  }
+
   /** Reads a file of a repository. One that was not given is only read for its anchors, and so only in a check. */
   async function inRepository(host: FolderHost, path: string, isPage: boolean, read: Read): Promise<VisitResult> {
     const type = MARKDOWN_FILE.test(path) ? (/\.mdx$/i.test(path) ? MDX : MARKDOWN) : (typeOf(path) ?? "text/plain");
@@ -98,7 +103,7 @@ export function folderVisitor(
       signal.throwIfAborted();
     }
     const found = host.lookup(url);
-    if (found.kind === "missing") return missing(host, found);
+    if (found.kind === "missing") return withAliases(missing(host, found), host, url);
     if (found.kind === "outside") return skipped("excluded", "only the host has this page");
     if (found.kind === "loop") return broken("redirect-loop", "its redirects never end");
     if (found.kind === "listing") return listing();
@@ -107,7 +112,7 @@ export function folderVisitor(
     const headers = (found.kind === "file" && found.headers) || [];
     const read: Read = (path, type) =>
       readFile(readAs, signal, { ...request, external: false, file: { path: host.files.onDisk(path), type, headers } });
-    if (host.markdown) return inRepository(host, found.path, found.kind === "file", read);
+    if (host.markdown) return withAliases(await inRepository(host, found.path, found.kind === "file", read), host, url);
     const type = firstHeader(headers, "content-type")?.split(";")[0].trim().toLowerCase() ?? typeOf(found.path);
     if (type !== undefined && !matchesType(readTypes, type) && !matchesType(request?.keepBody, type)) {
       const unread = emptyResult({ state: "ok", status: 200, type });

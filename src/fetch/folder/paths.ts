@@ -1,5 +1,5 @@
 // The paths of a folder's files, as links name them.
-import { unescape as percentDecoded } from "node:querystring";
+import { unescape as percentDecoded, escape as percentEncoded } from "node:querystring";
 import { normalizeUrl } from "../../url/identity.js";
 import { Nearest } from "../../url/near.js";
 import { childPath, type FolderIndex, isFolder } from "./files.js";
@@ -30,6 +30,11 @@ export const ABSENCES = {
 
 /** Such a link gets a URL of its own, because a link from another file may reach the same target. */
 export const absentUrl = (url: string, cause: keyof typeof ABSENCES): string => `${url}?${cause}`;
+
+/** The URL of a link that leaves its generator's site, so that only the host knows the target. */
+export const OUTSIDE_QUERY = "?outside=";
+export const outsideUrl = (base: string, written: string): string =>
+  base + OUTSIDE_QUERY + percentEncoded(written.split("#", 1)[0]);
 
 /** Turns the part of a URL's path below the base into the path of a file, if a file could have it. */
 export function decodePath(written: string): string | undefined {

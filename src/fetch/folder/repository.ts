@@ -20,6 +20,7 @@ import {
   lookupBesideBase,
   missingAt,
   nearestPath,
+  OUTSIDE_QUERY,
   shallowest,
   splitQuery,
   urlOfPath,
@@ -71,7 +72,7 @@ export class Repository implements FolderHost {
 
   /** Says which generators publish the files that were given. */
   *notes(): Generator<string> {
-    const shown = (path: string): string => relativePath(".", this.files.onDisk(path)) || ".";
+    const shown = this.#shown;
     for (const [name, all] of groupBy(this.sites.showing(this.#pages), (one) => one.name)) {
       const sites = all.map(({ site }) => site).sort((a, b) => b.pages.size - a.pages.size);
       const configs = sites.map((site) =>
@@ -82,6 +83,18 @@ export class Repository implements FolderHost {
       for (const path of new Set(sites.flatMap((site) => site.problems)))
         yield `${shown(path)} cannot be parsed, so the links that depend on it are not checked. Correct it.`;
     }
+  }
+
+  /** Says why links of the files that were given could not be judged. The files must have been read. */
+  uncheckedNotes(): Iterable<string> {
+    return this.sites.explainUnchecked(this.#pages, this.#shown);
+  }
+
+  readonly #shown = (path: string): string => relativePath(".", this.files.onDisk(path)) || ".";
+
+  aliasesOf(url: string): string[] {
+    const path = this.pathOf(splitQuery(url)[0]);
+    return path ? this.sites.aliasesOf(path).map((one) => urlOfPath(this.base, one.slice(1))) : [];
   }
 
   /** Returns the path of the file that a URL names. */
@@ -118,6 +131,7 @@ export class Repository implements FolderHost {
   lookup(url: string): FileLookup {
     const [address, query] = splitQuery(url);
     if (!address.startsWith(this.base)) return lookupBesideBase(this.base, address, "");
+    if (query.startsWith(OUTSIDE_QUERY)) return { kind: "outside" };
     const absence = Object.entries(ABSENCES).find(([cause]) => query === `?${cause}`);
     if (absence) return { kind: "missing", note: absence[1] };
     if (isLeavingUrl(this.base, address)) return this.#leave(address.slice(this.base.length).replaceAll("%2F", "/"));

@@ -27,6 +27,8 @@ export interface FolderHost extends Mount {
   lookup(url: string): FileLookup;
   /** In a repository: returns where the links of a file lead on GitHub, which has only what Git tracks. */
   onGitHub?(links: LinkList, from: string): LinkList;
+  /** In a repository: returns the other URLs of a generator's page or file, by its route and by its source. */
+  aliasesOf?(url: string): string[];
   starts(): string[];
   /** Yields the pages that were not reached under any of their URLs, sorted by path. */
   unreached(reached: Iterable<string>, isReached: (url: string) => boolean): Iterable<string>;

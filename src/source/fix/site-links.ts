@@ -78,7 +78,7 @@ export class SiteLinks {
       written.slice(hash + (fragment?.length ?? 0));
     const bare = compose(path, "");
     const now = resolve(bare);
-    if (!now || now.kind === "unchecked") return undefined;
+    if (!now || now.kind === "unchecked" || now.kind === "outside") return undefined;
     const fromFormerPlaces = (): (Destination | undefined)[] =>
       path[0] === "/" || file !== page.path
         ? []
@@ -154,8 +154,8 @@ export class SiteLinks {
   /** Returns the anchor that a fragment means. A fragment that cannot be checked stays as it is. */
   #anchorIn(file: string, fragment: string): string | undefined {
     if (!this.#documents.site.pages.has(file)) return fragment;
-    const { names, possible, isComplete } = this.#documents.anchorsOf(file);
-    if (!isComplete || possible.has(fragment)) return fragment;
+    const { names, possible, adder } = this.#documents.anchorsOf(file);
+    if (adder || possible.has(fragment)) return fragment;
     if (!this.#catalogs.has(file)) this.#catalogs.set(file, new AnchorCatalog([...names]));
     return this.#catalogs.get(file)?.find(fragment);
   }

@@ -10,7 +10,7 @@ import {
 import { nestsTooDeeply, TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo } from "../../../util/collections.js";
-import { escapeRegExp, joinPath, type Site, UNCHECKED } from "./site.js";
+import { escapeRegExp, joinPath, type Site, unchecked } from "./site.js";
 import { blank } from "./syntax.js";
 import type { Page, Rules, Target } from "./types.js";
 
@@ -45,8 +45,8 @@ interface Anchors {
   readonly names: Set<string>;
   /** Another version of the generator would make these. */
   readonly possible: Set<string>;
-  /** The build adds no others. */
-  readonly isComplete: boolean;
+  /** What may add others in a build. */
+  readonly adder: string | undefined;
 }
 
 /** Where a link leads, with its fragment as it is written. */
@@ -97,7 +97,7 @@ export class Documents {
     const rules = this.#rules;
     const [names, possible] = [new Set<string>(), new Set<string>()];
     const counts = rules.slugs.map(() => new Set<string>());
-    let isComplete = rules.slugs.length > 0;
+    let adder = rules.slugs.length > 0 ? undefined : "the site's own way of naming headings";
     for (const part of this.#partsOf(path)) {
       const { scan, prose } = this.#document(part.path);
       const text = prose.slice(part.start, part.end);
@@ -109,11 +109,12 @@ export class Documents {
       for (const at of counts.keys())
         for (const name of this.#slugsOf(headings, at, part.isImported ? new Set() : counts[at]))
           (at === 0 ? names : possible).add(name);
-      if (rules.addsAnchors(text, part.path) || headings.some(({ text }) => text.includes("{{_"))) isComplete = false;
-      if (rules.include && text.search(rules.include) >= 0) isComplete = false;
+      const adds = rules.addsAnchors(text, part.path) || headings.some(({ text }) => text.includes("{{_"));
+      if (adds) adder ??= adds === true ? "a template tag" : adds;
+      if (rules.include && text.search(rules.include) >= 0) adder ??= "an include that cannot be read";
     }
-    this.#anchors.set(path, { names, possible, isComplete });
-    return { names, possible, isComplete };
+    this.#anchors.set(path, { names, possible, adder });
+    return { names, possible, adder };
   }
 
   *#slugsOf(headings: readonly Heading[], variant: number, taken: Set<string>): Generator<string> {
@@ -153,24 +154,29 @@ export class Documents {
   /** Resolves a link of `file` on a page that shows it. It returns undefined for a link to another site. */
   resolve(link: MarkdownLink, written: string, file: string, page: Page): Destination | undefined {
     const expanded = this.expand(link, written, page);
-    if (!expanded) return UNCHECKED;
+    if (!expanded) return unchecked("the target has a template tag");
     const { tag } = expanded;
     const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(expanded.url) as string[];
     if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(address)) return undefined;
     const reference = { path: percentDecoded(address), tag, embedded: link.embedded, file };
     const target: Target = address === "" ? { kind: "file", path: page.path } : this.#rules.resolve(reference, page);
     // No build shows the links of a draft, or of a partial that no page is known to include.
-    const isInDoubt = page.isHidden || !PLAIN_TAG.test(tag ?? "a");
-    if (target.kind !== "file") return isInDoubt ? UNCHECKED : target;
+    const doubt = page.isHidden
+      ? "the file is a draft, or a partial that no page is known to show"
+      : !PLAIN_TAG.test(tag ?? "a") && `the component ${tag} may change the link`;
+    if (target.kind !== "file") return doubt && target.kind === "missing" ? unchecked(doubt) : target;
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
     if (name === "" || /\.(pdf|svg)$/i.test(target.path)) return target;
-    if (target.isOpaque) return this.#rules.opaqueAnchors?.(target.path).has(name) ? target : UNCHECKED;
+    if (target.isOpaque)
+      return this.#rules.opaqueAnchors?.(target.path).has(name)
+        ? target
+        : unchecked("the target's anchors come from code or a redirect");
     if (!MARKDOWN_FILE.test(target.path)) return { ...target, fragment };
-    const { names, possible, isComplete } = this.anchorsOf(target.path);
-    const isJudged =
-      names.has(name) || (isComplete && !isInDoubt && !possible.has(name) && !NUMBERED_ANCHOR.test(name));
-    return isJudged ? { kind: "file", path: target.path, fragment } : UNCHECKED;
+    const { names, possible, adder } = this.anchorsOf(target.path);
+    const maker = adder ?? (possible.has(name) || NUMBERED_ANCHOR.test(name) ? "the generator or a plugin" : undefined);
+    const cause = !names.has(name) && (doubt || (maker && `${maker} may add the anchor`));
+    return cause ? unchecked(cause) : { kind: "file", path: target.path, fragment };
   }
 
   /** Returns a whole file, and then all that it includes. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { at, COMPUTED, type Data, isData, listOf, textOf, textsOf } from "./data.js";
+import { at, COMPUTED, type Data, listOf, textOf, textsOf } from "./data.js";
 import { below, isBelow, joinPath, joinRoute, matchGlobs, type Site, stemOf } from "./site.js";
 import { blank, githubSlug, hasComponent, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
 import type { Rules } from "./types.js";
@@ -59,7 +59,7 @@ export function docusaurus(site: Site): Rules {
   });
   if (!plugins.some(([name]) => name.includes("content-"))) {
     // The presets are computed, or there is no config file.
-    site.isUncertain ||= config !== undefined;
+    site.dependOn(config && COMPUTED, "`presets`");
     for (const kind of KINDS) plugins.push([`content-${kind}`, {}]);
   }
   const main = textOf(at(config, "i18n", "defaultLocale"));
@@ -116,12 +116,14 @@ export function docusaurus(site: Site): Rules {
     for (const [name, options] of plugins) {
       const kind = KINDS.find((one) => name.endsWith(`content-${one}`));
       if (kind && options !== false) addContent(kind, options, locale, home);
-      else if (!kind && !ADDS_NO_PAGES.test(name)) site.hasPlugins = true;
+      else if (!kind && !ADDS_NO_PAGES.test(name))
+        site.plugins.add(name ? `the plugin ${name}` : "a plugin of the site's own");
       if (!name.includes("client-redirects")) continue;
       const redirects = listOf(at(options, "redirects"));
       for (const from of redirects.flatMap((one) => textsOf(at(one, "from")))) site.publish(joinRoute(home, from, "/"));
       if (at(options, "fromExtensions")) site.mayPublish(home, ".*\\.html?");
-      site.isUncertain ||= at(options, "createRedirects") === COMPUTED || !redirects.every(isData);
+      site.dependOn(at(options, "createRedirects"), "`createRedirects`");
+      for (const one of redirects) site.dependOn(one, "`redirects`");
     }
   }
   const format = at(config, "markdown", "format");

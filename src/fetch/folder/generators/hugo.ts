@@ -93,7 +93,7 @@ export function hugo(site: Site): Rules {
     const pattern = textOf(
       at(permalinks, isSection ? "section" : "page", section) ?? (isSection ? undefined : at(permalinks, section)),
     );
-    if (Array.isArray(permalinks)) site.isUncertain = true;
+    if (Array.isArray(permalinks)) site.uncertainty ??= "`permalinks` is a list";
     if (pattern === undefined) return joinRoute(...folders, isSection ? "" : (slug ?? name));
     const [year, month, day] = (textOf(at(matter, "date")) ?? name).match(/^(\d{4})-(\d\d)-(\d\d)/)?.slice(1) ?? [];
     const title = textOf(at(matter, "title"))?.replaceAll("/", "-") ?? name;
@@ -193,7 +193,7 @@ export function hugo(site: Site): Rules {
     for (const name of taxonomies) site.mayPublish(homeOf(language) + name, "(/.*)?");
   }
   site.mayPublish(site.home, "(.*/)?(page/\\d+/?|404\\.html|_print/.*|index\\.\\w+(?<!html|md))");
-  site.hasPlugins ||= lacksTheme;
+  if (lacksTheme) site.plugins.add("a theme that is not checked out");
   const hasHook = (name: string): boolean => templates.some((path) => path.includes(`_markup/render-${name}.`));
   const hooks = at(config, "markup", "goldmark", "renderHooks");
   const embeddedHook = (name: string): string =>
@@ -249,7 +249,7 @@ export function hugo(site: Site): Rules {
         );
         return target.kind === "file" ? UNCHECKED : target;
       };
-      if (tag === "{ref") return getPage(path, page) ?? (site.isUncertain ? UNCHECKED : asFile());
+      if (tag === "{ref") return getPage(path, page) ?? (site.uncertainty ? UNCHECKED : asFile());
       const isCanonified =
         path[0] === "/" && (at(config, "canonifyURLs") === true || at(config, "relativeURLs") === true);
       const asUrl = site.atRoute(isCanonified ? site.home + path : path, page);

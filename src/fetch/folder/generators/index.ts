@@ -4,10 +4,12 @@ import type { Mount } from "../../../core/graph.js";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
 import { leavingUrl } from "../../../url/mounts.js";
+import { groupBy } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
+import { count, truncate } from "../../../util/text.js";
 import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
-import { absentUrl, BOILERPLATE, urlOfPath } from "../paths.js";
+import { absentUrl, BOILERPLATE, outsideUrl, urlOfPath } from "../paths.js";
 import { Documents } from "./documents.js";
 import { isBelow, joinPath, Site } from "./site.js";
 import { generatorNamed, mayBeConfig, type Project, projectOf } from "./table.js";
@@ -15,6 +17,8 @@ import type { Page } from "./types.js";
 
 /** Away from the files that are checked, a config is looked for this many folders down, as in `apps/docs/.vitepress`. */
 const SEARCH_DEPTH = 3;
+const MAX_CAUSES = 5;
+const MAX_SHOWN_LENGTH = 80;
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
 export function findProjects(files: FolderIndex, given: readonly string[]): Project[] {
@@ -63,6 +67,9 @@ export class Sites {
   readonly projects: readonly Project[] = [];
   readonly #files: FolderIndex;
   readonly #base: string;
+  readonly #sites: Site[] = [];
+  /** The links of each file that was scanned that could not be judged, with the causes. */
+  readonly #unchecked = new Map<string, { cause: string; written: string }[]>();
   readonly #urls = new Map<string, string>();
   /** By real path. */
   readonly #owners = new Map<string, SiteFile>();
@@ -81,7 +88,7 @@ export class Sites {
       const documents = open(files, project);
       if (documents) opened.add(key);
       if (documents) this.#add(documents);
-      if (!documents || documents.site.isUncertain) this.others.push(project);
+      if (!documents || documents.site.uncertainty) this.others.push(project);
     }
     if (!chosen || opened.size > 0) return;
     // Without a config file, the generator has its defaults, in the nearest folder where those find a page.
@@ -108,24 +115,60 @@ export class Sites {
     if (!owner || owner.isForGitHub) return undefined;
     const { documents, path } = owner;
     const scan = documents.scan(path);
+    const causes: { cause: string; written: string }[] = [];
+    this.#unchecked.set(file, causes);
     const links = scan.links.flatMap((link) => {
       const found = documents.pagesShowing(path, link.offset).flatMap((page) => this.#resolve(link, owner, page));
       // Many pages may show a partial, and a link in it is one link wherever it leads to the same place.
-      return found.length === 1 ? found : [...new Map(found.map((one) => [one.url, one])).values()];
+      const distinct = found.length === 1 ? found : [...new Map(found.map((one) => [one.url, one])).values()];
+      for (const { cause, start, end } of distinct)
+        if (cause) causes.push({ cause, written: documents.site.text(path).slice(start, end) });
+      return distinct;
     });
     return { ...scan, links, published: [...documents.anchorsOf(path).names].filter(Boolean) };
   }
 
-  #resolve(link: MarkdownLink, { documents, path }: SiteFile, page: Page): MarkdownLink[] {
+  /** Says why links of these files were not checked, from the most common cause on. */
+  *explainUnchecked(files: Iterable<string>, shown: (path: string) => string): Generator<string> {
+    const all = [...files].sort().flatMap((file) => this.#unchecked.get(file)?.map((one) => ({ ...one, file })) ?? []);
+    const groups = [...groupBy(all, ({ cause }) => cause)].sort(([, a], [, b]) => b.length - a.length);
+    for (const [cause, [{ written, file }, ...others]] of groups.slice(0, MAX_CAUSES)) {
+      const more = others.length > 0 ? ` and ${count(others.length, "other link")}` : "";
+      yield `Not checked, because ${cause}: ${truncate(written, MAX_SHOWN_LENGTH)} in ${shown(file)}${more}.`;
+    }
+  }
+
+  /** Returns the other names that the sites have for a file or a missing target, as paths from the root. */
+  aliasesOf(path: string): string[] {
+    const owner = this.#owners.get(path);
+    return owner?.documents.site.aliasesOf(owner.path) ?? this.#sites.flatMap((site) => site.aliasesOf(path));
+  }
+
+  #resolve(link: MarkdownLink, { documents, path }: SiteFile, page: Page): (MarkdownLink & { cause?: string })[] {
     const written = documents.site.text(path).slice(link.start, link.end);
-    const unchecked = (): MarkdownLink[] => [{ ...link, url: written, isUnchecked: true }];
+    const unchecked = (cause = "only a build can resolve the target") => [
+      { ...link, url: written, isUnchecked: true, cause },
+    ];
     if (link.url.startsWith(UNDEFINED_REFERENCE)) {
       const isUndefined = documents.isUndefined(link.url, page);
-      return isUndefined ? [link] : isUndefined === false ? [] : unchecked();
+      return isUndefined
+        ? [link]
+        : isUndefined === false
+          ? []
+          : unchecked("a plugin or an include may define the reference");
     }
     const target = documents.resolve(link, written, path, page);
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
-    if (target.kind === "unchecked") return unchecked();
+    if (target.kind === "unchecked") return unchecked(target.cause);
+    if (target.kind === "outside")
+      return [
+        {
+          ...link,
+          url: outsideUrl(this.#base, written),
+          isUnchecked: false,
+          cause: "the target is not part of the site",
+        },
+      ];
     const url = target.kind === "missing" ? this.#missingUrl(target.path.replace(/^\//, "")) : this.#urlOf(target.path);
     const { offset, start, end, embedded, text } = link;
     const whole = target.fragment === undefined ? url : `${url}#${target.fragment}`;
@@ -147,6 +190,7 @@ export class Sites {
 
   #add(documents: Documents): void {
     const { site } = documents;
+    this.#sites.push(site);
     for (const path of documents.paths) {
       const file = this.#files.realPath(path);
       const page = site.pages.get(file);

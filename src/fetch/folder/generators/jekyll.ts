@@ -35,8 +35,8 @@ export function jekyll(site: Site): Rules | undefined {
     ...(/:jekyll_plugins(.*?)\bend/s.exec(gems)?.[1].match(/jekyll-[\w-]+/g) ?? []),
   ];
   const uses = (name: string): boolean => isGitHubPages || plugins.includes(`jekyll-${name}`);
-  site.hasPlugins =
-    plugins.some((name) => !ADDS_NO_PAGES.test(name)) || site.files.kind(joinPath(source, "_plugins")) !== undefined;
+  for (const name of plugins) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);
+  if (site.files.kind(joinPath(source, "_plugins"))) site.plugins.add("a plugin in _plugins");
   // GitHub Pages sets the base path of a project itself.
   site.setBase(at(config, "baseurl") ?? (isGitHubPages ? undefined : "/"));
   const style = site.setting(at(config, "permalink"), "date");

@@ -40,7 +40,8 @@ export function mkdocs(site: Site): Rules {
   );
   const docs = site.folder(setting("docs_dir"), "docs");
   site.setBase(setting("site_url"));
-  site.hasPlugins = setting("hooks") !== undefined || [...plugins.keys()].some((name) => !ADDS_NO_PAGES.test(name));
+  if (setting("hooks")) site.plugins.add("a hook");
+  for (const name of plugins.keys()) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);
   const movesFiles = [...plugins.keys()].some((name) => MOVES_FILES.test(name));
   const hasFolders = site.setting(setting("use_directory_urls"), true);
   const isExcluded = matchIgnoreRules(
@@ -63,7 +64,7 @@ export function mkdocs(site: Site): Rules {
   const blog = plugins.has("blog") ? (textOf(at(plugins.get("blog"), "blog_dir")) ?? "blog") : undefined;
   if (blog) site.mayPublish(routeOf(`${joinPath(blog, "index")}.md`).replace("index.html", ""));
   const hasLanguages = plugins.has("i18n");
-  site.isUncertain ||= hasLanguages || movesFiles;
+  if (hasLanguages || movesFiles) site.uncertainty ??= "a plugin moves pages";
   const languages = listOf(at(plugins.get("i18n"), "languages")).flatMap(
     (one) => textOf(at(one, "locale")) ?? entriesOf(one).map(([name]) => name),
   );

@@ -6,19 +6,18 @@ import { placeholderOrigin } from "../../../url/mounts.js";
 import { addTo } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
 import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
-import { isIgnoredPath } from "../gitignore.js";
 import { RuleMatcher } from "../hosting/match.js";
 import { parseRedirects, parseTomlRedirects, type Rule } from "../hosting/parse.js";
+import { BuildSteps } from "./build-steps.js";
 import { at, COMPUTED, frontMatterOf, listOf, parseData, textOf } from "./data.js";
 import { readModule } from "./javascript.js";
 import type { Page, Router, Target } from "./types.js";
 
 export const UNCHECKED: Target = { kind: "unchecked" };
-const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack"];
-const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$/;
-const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
-/** Only an ignore rule with a wildcard matches a file of this name. */
-const ANY_NAME = "any-name";
+export const OUTSIDE: Target = { kind: "outside" };
+export const unchecked = (cause: string): Target => ({ kind: "unchecked", cause });
+const NO_BASE = "the config does not say under which path the site is published";
+const MAX_NAMED = 3;
 const MAX_REDIRECTS = 5;
 const ORIGIN = placeholderOrigin(0);
 /** Any generator may write these, itself or with a plugin. */
@@ -50,23 +49,23 @@ export class Site {
   /** The Markdown files, by their paths. */
   readonly pages = new Map<string, Page>();
   readonly content: { folder: string; router: Router; route?: string }[] = [];
+  readonly build = new BuildSteps(this);
   /** The files that could not be parsed. */
   readonly problems: string[] = [];
   /** It is undefined if the config does not say where the site is published. */
   base: string | undefined;
-  /** A plugin may add whole sections. */
-  hasPlugins = false;
-  /** A setting that decides routes is computed, so no route is known to be missing. */
-  isUncertain = false;
+  /** The names of the plugins, and the like, that may add whole sections. */
+  readonly plugins = new Set<string>();
+  /** Why no route is known to be missing, such as a computed setting that decides routes. */
+  uncertainty: string | undefined;
   readonly #outputs = new Map<string, Target>();
   /** The folders whose files are copied, by their routes. */
   readonly #static = new Map<string, { folder: string; route: string; isCopied: (name: string) => boolean }[]>();
-  readonly #possible = new Map([["", FEED]]);
+  readonly #possible = new Map([[FEED.source, { pattern: FEED, source: "a feed or a sitemap" }]]);
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
   #hasHostRules = false;
   #redirects: RuleMatcher | undefined;
-  #scripted: Set<string> | undefined;
   readonly #texts = new Map<string, string>();
 
   constructor(files: FolderIndex, configPath: string, project: string) {
@@ -85,15 +84,24 @@ export class Site {
     if (path !== undefined) this.base = joinRoute(path, "/");
   }
 
+  /** Notes a setting that decides routes. */
+  dependOn(value: unknown, name: string): void {
+    if (value === COMPUTED) this.uncertainty ??= `${name} in ${posix.basename(this.configPath)} is computed`;
+  }
+
   /** Returns a setting, or its default. */
-  setting<Value extends string | boolean>(value: unknown, fallback: Value): Value extends string ? string : boolean {
-    if (value === COMPUTED) this.isUncertain = true;
+  setting<Value extends string | boolean>(
+    value: unknown,
+    fallback: Value,
+    name = "a setting",
+  ): Value extends string ? string : boolean {
+    this.dependOn(value, name);
     return (typeof value === typeof fallback ? value : fallback) as Value extends string ? string : boolean;
   }
 
   /** Returns the path of a folder that a setting names. */
-  folder(value: unknown, fallback: string): string {
-    return joinPath(this.project, this.setting(value, fallback));
+  folder(value: unknown, fallback: string, name?: string): string {
+    return joinPath(this.project, this.setting(value, fallback, name));
   }
 
   has(path: string): boolean {
@@ -113,6 +121,7 @@ export class Site {
       return /\.[cm]?[jt]s$/.test(path) ? readModule(this.files, path) : parseData(path, this.text(path));
     } catch {
       this.problems.push(path);
+      if (path === this.configPath) this.uncertainty ??= `${path} cannot be parsed`;
       return COMPUTED;
     }
   }
@@ -125,7 +134,7 @@ export class Site {
       if (kind === "file") yield path;
       else if (kind === "folder") yield* this.walk(path, skips, isLinked);
       else if (kind === "linked-folder" && !isLinked) yield* this.walk(path, skips, true);
-      else if (kind === "escape" || kind === "other") this.hasPlugins = true;
+      else if (kind === "escape" || kind === "other") this.plugins.add(`the symlink ${path}`);
     }
   }
 
@@ -138,7 +147,7 @@ export class Site {
       route: index && !index.isHidden ? joinRoute(index.route.replace(/index\.html$/, ""), "/") : undefined,
     });
     // The folder is filled by the build, or lies outside the repository.
-    if (folder.startsWith("..")) this.isUncertain = true;
+    if (folder.startsWith("..")) this.uncertainty ??= "the content folder is outside the repository";
     return [...this.walk(folder, skips)].flatMap((path) => {
       const isMarkdown = MARKDOWN_FILE.test(path);
       const hasMatter = isMarkdown || /\.(html?|mdoc)$/.test(path);
@@ -167,17 +176,17 @@ export class Site {
   }
 
   /** Names routes that only a build could list, by the source of a regular expression for what follows `route`. */
-  mayPublish(route: string, pattern = ".*"): void {
-    const source = `^${escapeRegExp(route)}(?:${pattern})$`;
-    if (!this.#possible.has(source)) this.#possible.set(source, new RegExp(source));
+  mayPublish(route: string, pattern = ".*", source = "the generator"): void {
+    const whole = `^${escapeRegExp(route)}(?:${pattern})$`;
+    if (!this.#possible.has(whole)) this.#possible.set(whole, { pattern: new RegExp(whole), source });
   }
 
   /** Names the routes of a file such as `[id].md`, or of a rule such as `/old/:id` or `/old/*`. */
-  mayMatch(route: string): void {
+  mayMatch(route: string, source = `the dynamic route ${route}`): void {
     const fixed = /^[^[:*(]*/.exec(route)?.[0] ?? "";
     const ending = /\]([^\]]*\.(?!html)\w+)$/.exec(route)?.[1] ?? "";
     const rest = fixed.endsWith("/") && !ending ? "(/.*)?" : `.*${escapeRegExp(ending)}`;
-    this.mayPublish(fixed.replace(/\/$/, ""), fixed === route ? "/?" : rest);
+    this.mayPublish(fixed.replace(/\/$/, ""), fixed === route ? "/?" : rest, source);
   }
 
   /** The host's redirects keep old links alive. A rule for every path is that of an error page. */
@@ -197,7 +206,7 @@ export class Site {
         listOf(at(vercel, key)).map((one) => at(one, "source")),
       );
       for (const from of [...rules.map((rule) => percentDecoded(rule.from)), ...routes])
-        if (typeof from === "string" && /^\/[^:*(]/.test(from)) this.mayMatch(from);
+        if (typeof from === "string" && /^\/[^:*(]/.test(from)) this.mayMatch(from, `the host's rule for ${from}`);
       redirects.push(rules.filter(({ from }) => /^\/[^:*]/.test(from)));
     }
     this.#redirects = new RuleMatcher(redirects.flat(), "netlify");
@@ -219,8 +228,8 @@ export class Site {
     const named = this.text(this.configPath).matchAll(
       /\b(?:base|prefix|route|out(?:put)?(?:_?dir)?): *["']?(?:\.\/)?([\w/-]*\w)/gi,
     );
-    for (const [, path] of this.hasPlugins ? named : [])
-      if (joinRoute(path, "/") !== this.home) this.mayPublish(joinRoute(this.home, path), "(/.*)?");
+    for (const [, path] of this.plugins.size > 0 ? named : [])
+      if (joinRoute(path, "/") !== this.home) this.mayPublish(joinRoute(this.home, path), "(/.*)?", this.#pluginNames);
   }
 
   /** Returns what a route serves, if that is known. */
@@ -234,6 +243,26 @@ export class Site {
     return undefined;
   }
 
+  /** Returns the other names of a route or of a file's path: the routes of a file, and the files of a route. */
+  aliasesOf(path: string): string[] {
+    const content = this.content.find(({ folder }) => isBelow(folder, path) && MARKDOWN_FILE.test(path));
+    const route = this.pages.get(path)?.route ?? content?.router(below(content.folder, path), {}, path)?.route;
+    const routes = route === undefined ? this.routesOf(path) : [route];
+    const files = this.has(path) ? [] : [...this.#pagesAt(`/${path}`), ...this.sourcesOf(`/${path}`)];
+    const bare = [`/${path}`, ...routes].map((one) => one.replace(/(\/index)?\.html$|\/$/, "") || "/");
+    const all = [...routes, ...files.map((one) => `/${one}`)];
+    return all.length > 0 ? [...new Set([...all, ...bare])] : [];
+  }
+
+  /** The paths that a page with this route would usually have. */
+  #pagesAt(route: string): string[] {
+    const bare = route.replace(/(\.html|\/)$/, "");
+    const endings = route.endsWith(".html") ? [".md", ".mdx"] : [".md", ".mdx", "/index.md"];
+    return this.content.flatMap(({ folder, route: root }) =>
+      root && route.startsWith(root) ? endings.map((ending) => joinPath(folder, bare.slice(root.length) + ending)) : [],
+    );
+  }
+
   /** The routes at which a file is published. */
   routesOf(path: string): string[] {
     const page = this.pages.get(path);
@@ -243,30 +272,33 @@ export class Site {
   }
 
   /** Resolves a URL's path as a browser does on the page. */
-  atRoute(written: string, { route: from }: Page): Target {
+  atRoute(written: string, { route: from, path: file }: Page): Target {
     const start = written.startsWith("/") ? "" : from.replace(/[^/]*$/, "");
     const path = start + written.replace(/(^|\/)\.\.?$/, "$&/");
     const route = joinRoute(path);
     // Without a base path, the site may be one of several on its host. A browser only drops a `../` at the host's root.
-    if (this.base === undefined && posix.normalize(`.${path}`).startsWith("..")) return UNCHECKED;
+    if (this.base === undefined && posix.normalize(`.${path}`).startsWith("..")) {
+      const own = this.served(route);
+      return own?.kind === "file" && own.path !== file
+        ? unchecked(`${NO_BASE}, and a ../ may be one too many`)
+        : OUTSIDE;
+    }
     const found = this.served(route) ?? this.#redirected(route);
     if (found) return found;
-    if (this.isUncertain || [...this.#possible.values()].some((pattern) => pattern.test(route))) return UNCHECKED;
+    const maker = [...this.#possible.values()].find(({ pattern }) => pattern.test(route));
+    if (maker) return unchecked(`${maker.source} may supply the target`);
+    if (this.uncertainty) return unchecked(this.uncertainty);
     // Netlify and others serve a page with any ending.
     const bare = route.replace(/(\.html|\/)$/, "");
-    if (this.#hasHostRules && this.served(bare)) return UNCHECKED;
+    if (this.#hasHostRules && this.served(bare)) return unchecked("the host may serve the page with another ending");
     // Another site may be there, unless the link has just left out the base path.
     if (!`${route}/`.startsWith(this.home))
-      return this.served(joinRoute(this.home, route)) ? { kind: "missing", path: route } : UNCHECKED;
+      return this.served(joinRoute(this.home, route)) ? { kind: "missing", path: route } : OUTSIDE;
     const rest = route.slice(this.home.length);
     const mayHaveBase = this.base === undefined && start === "" && /\/./.test(rest);
     if (mayHaveBase && !this.#sections.has(this.#sectionOf(route)) && this.served(rest.replace(/^[^/]*/, "")))
-      return UNCHECKED;
-    const endings = route.endsWith(".html") ? [".md", ".mdx"] : [".md", ".mdx", "/index.md"];
-    const pages = this.content.flatMap(({ folder, route: root }) =>
-      root && route.startsWith(root) ? endings.map((ending) => joinPath(folder, bare.slice(root.length) + ending)) : [],
-    );
-    return this.#mayBeBuilt(route, [...pages, ...this.sourcesOf(route)]) ? UNCHECKED : { kind: "missing", path: route };
+      return unchecked(NO_BASE);
+    return this.#absent(route, [...this.#pagesAt(route), ...this.sourcesOf(route)]);
   }
 
   /** The paths that a static file with this route could have. */
@@ -285,50 +317,28 @@ export class Site {
     const path = paths.find(isThere);
     if (path !== undefined) return { kind: "file", path, isOpaque: !this.pages.has(path) };
     const [first] = paths;
-    const isUnknown = this.has(first) ? this.isUncertain : first.startsWith("..") && this.isUncertain;
-    return isUnknown || this.#mayBeBuilt(first, [first]) ? UNCHECKED : { kind: "missing", path: first };
+    const cause = (this.has(first) || first.startsWith("..")) && this.uncertainty;
+    return cause ? unchecked(cause) : this.#absent(first, [first]);
   }
 
-  /** Git usually ignores the files that a build writes, and a submodule may not be checked out. */
-  #mayBeBuilt(target: string, sources: readonly string[]): boolean {
-    const isWritten = (path: string): boolean =>
-      !/^\.\.|(^|\/)node_modules\//.test(path) &&
-      !this.has(path) &&
-      (this.#isIgnoredSource(path) || this.files.kind(path) === "escape" || this.#isInEmptyFolder(path));
-    if (sources.some((path) => isWritten(path) || this.#isInScript(path))) return true;
+  /** Judges a route or a path that has no file. `sources` are the files that would have made it. */
+  #absent(target: string, sources: readonly string[]): Target {
+    const cause = sources.map((path) => this.build.whyMayWrite(path)).find(Boolean);
+    if (cause) return unchecked(cause);
     const section = this.#sectionOf(target);
     // A plugin adds routes and folders, but seldom a file beside the others.
     const isNew = target.startsWith("/") || (section.endsWith("/") && !this.has(target));
-    return this.hasPlugins && isNew && !this.#sections.has(section);
+    return (isNew && !this.#sections.has(section) && this.ofPlugins()) || { kind: "missing", path: target };
   }
 
-  /** A rule for every HTML file, such as `*.html`, is about the site's output. It shows no source that a build writes. */
-  #isIgnoredSource(path: string): boolean {
-    const isIgnored = (one: string): boolean => isIgnoredPath(this.files, one);
-    if (!isIgnored(path)) return false;
-    const extension = /\.html?$/.exec(path)?.[0];
-    const root = this.content.find(({ folder }) => isBelow(folder, path))?.folder ?? this.project;
-    if (!extension || !isIgnored(joinPath(root, ANY_NAME + extension))) return true;
-    // Another rule may ignore the whole folder.
-    return isIgnored(joinPath(path, "..", ANY_NAME));
+  /** The verdict on a target that a plugin may add. It is undefined if the site has none. */
+  ofPlugins(): Target | undefined {
+    return this.plugins.size > 0 ? unchecked(`${this.#pluginNames} may supply the target`) : undefined;
   }
 
-  /** A script that names a missing file, with its folder, probably writes or downloads it. */
-  #isInScript(path: string): boolean {
-    if (!this.#scripted) {
-      const folders = [...new Set(["", this.project])].flatMap((one) => SCRIPTS.map((name) => joinPath(one, name)));
-      const scripts = folders.flatMap((one) =>
-        this.has(one) ? [one] : [...this.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
-      );
-      const words = scripts.flatMap((one) => this.text(one).match(/[\w./-]+/g) ?? []);
-      this.#scripted = new Set(words.filter((word) => /\/.*\.mdx?$/.test(word)).map(tailOf));
-    }
-    return !this.has(path) && this.#scripted.has(tailOf(path));
-  }
-
-  #isInEmptyFolder(path: string): boolean {
-    const parent = joinPath(path, "..");
-    return isFolder(this.files.kind(parent)) ? this.files.count(parent) === 0 : this.#isInEmptyFolder(parent);
+  get #pluginNames(): string {
+    const names = [...this.plugins];
+    return [...names.slice(0, MAX_NAMED), ...(names.length > MAX_NAMED ? ["another"] : [])].join(" or ");
   }
 
   #sectionOf(target: string): string {

@@ -17,7 +17,8 @@ export function starlight(site: Site): Rules {
   const integrations = listOf(at(config, "integrations"));
   const options = integrations.find((one) => at(one, CALLEE) === STARLIGHT) ?? (config === undefined ? {} : COMPUTED);
   const plugins = [...integrations, ...listOf(at(options, "plugins"))].map((one) => textOf(at(one, CALLEE)) ?? "");
-  site.hasPlugins = plugins.some((name) => !ADDS_NO_PAGES.test(name));
+  for (const name of plugins)
+    if (!ADDS_NO_PAGES.test(name)) site.plugins.add(name ? `the plugin ${name}` : "a plugin of the site's own");
   const base = at(config, "base");
   site.setBase(base ?? "/");
   const source = site.folder(at(config, "srcDir"), "src");
@@ -28,7 +29,8 @@ export function starlight(site: Site): Rules {
     return joinRoute(site.home, path && path + ending);
   };
   // A loader of the project's own may make the routes in any way.
-  site.isUncertain ||= /generateId/.test(site.text(joinPath(source, "content.config.ts")));
+  if (/generateId/.test(site.text(joinPath(source, "content.config.ts"))))
+    site.uncertainty ??= "`generateId` makes the routes";
   const pages = site.addPages(docs, (name, matter) => {
     if (!/\.(mdx?|mdoc|markdown)$/.test(name)) return undefined;
     const slug = textOf(matter?.slug) ?? stemOf(name).split("/").map(githubSlug).join("/");
@@ -55,7 +57,7 @@ export function starlight(site: Site): Rules {
     return { route };
   });
   site.copy(site.folder(at(config, "publicDir"), "public"));
-  site.isUncertain ||= at(config, "redirects") === COMPUTED;
+  site.dependOn(at(config, "redirects"), "`redirects`");
   for (const [from] of entriesOf(at(config, "redirects"))) {
     if (from.includes("[")) site.mayMatch(joinRoute(site.home, from));
     else site.publish(joinRoute(site.home, from, "/"));

@@ -37,7 +37,10 @@ export type Target =
   | { readonly kind: "file"; readonly path: string; readonly isOpaque?: boolean }
   /** The path is a route if it starts with a slash, and otherwise that of a file. */
   | { readonly kind: "missing"; readonly path: string }
-  | { readonly kind: "unchecked" };
+  /** The link leads to another site, or to a part of the host that this site does not fill. */
+  | { readonly kind: "outside" }
+  /** `cause` completes the sentence "The link is not checked because …". */
+  | { readonly kind: "unchecked"; readonly cause?: string };
 
 /** How a generator reads Markdown. */
 export interface Rules {
@@ -56,8 +59,8 @@ export interface Rules {
   terms?(text: string): string[];
   /** The known anchors of a page that is made from a file other than Markdown. */
   opaqueAnchors?(path: string): ReadonlySet<string>;
-  /** Whether the build may add anchors to a page with this text, from which code and includes have been taken out. */
-  addsAnchors(text: string, path: string): boolean;
+  /** Whether the build may add anchors to a page with this text, which lacks its code and includes. A string names what adds them. */
+  addsAnchors(text: string, path: string): boolean | string;
   /** A definition may follow a line of text. */
   readonly hasLooseDefinitions?: boolean;
   /** A plugin gives a meaning to references that have no definition. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { lookup } from "mrmime";
-import { at, COMPUTED, entriesOf, textsOf } from "./data.js";
+import { at, entriesOf, textsOf } from "./data.js";
 import { escapeRegExp, joinPath, matchGlobs, type Site, stemOf, UNCHECKED } from "./site.js";
 import { hasComponent, withoutEmoji } from "./syntax.js";
 import type { Rules } from "./types.js";
@@ -35,7 +35,7 @@ export function vitepress(site: Site): Rules {
   site.setBase(at(config, "base"));
   const isClean = at(config, "cleanUrls") !== undefined && at(config, "cleanUrls") !== false;
   const isExcluded = matchGlobs(textsOf(at(config, "srcExclude")));
-  site.isUncertain ||= at(config, "rewrites") === COMPUTED;
+  site.dependOn(at(config, "rewrites"), "`rewrites`");
   const rewrites = entriesOf(at(config, "rewrites")).map(([from, to]) => rewriter(from, site.setting(to, from)));
   site.addPages(source, (name) => {
     if (!name.endsWith(".md") || /(^|\/)dist\//.test(name)) return undefined;
