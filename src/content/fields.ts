@@ -4,12 +4,11 @@ import type { FieldSpec, Fields, Item } from "../core/rows.js";
 import { lazyRequire } from "../util/lazy-require.js";
 import { truncate } from "../util/text.js";
 import { LinkedData } from "./linked-data.js";
-import { parseStandard, parseWellFormed } from "./parse-standard.js";
+import { parseHtml } from "./parse/index.js";
 import { Budget, compileSearch, type Search } from "./selector.js";
 import { openShadowRoots } from "./shadow-roots.js";
 import { names } from "./tags.js";
 import { descendants, type Element, find, findOutermost, isHeading, lineage, type Node, textOf } from "./tree.js";
-import { MAX_ELEMENTS } from "./tree-builder.js";
 import type { HtmlPage } from "./types.js";
 import { baseUrl, resolveUrl } from "./urls.js";
 import { collapseSpaces } from "./white-space.js";
@@ -49,11 +48,11 @@ class FieldReader {
   #lengthLeft = MAX_PAGE_LENGTH;
 
   constructor({ url, html }: HtmlPage) {
-    const { root, baseHref } = parseWellFormed(html) ?? parseStandard(html);
+    const { root, baseHref, hasTemplates, isCut } = parseHtml(html);
     this.#root = root;
-    this.isCut = html.length > 3 * MAX_ELEMENTS && descendants(root).length >= MAX_ELEMENTS;
+    this.isCut = isCut;
     this.#base = baseUrl(url, baseHref);
-    this.#shown = /shadowrootmode/i.test(html) ? openShadowRoots(root) : undefined;
+    this.#shown = hasTemplates ? openShadowRoots(root) : undefined;
   }
 
   read(specs: readonly FieldSpec[], each: string | undefined): void {

@@ -3,8 +3,7 @@
 import { originOf } from "../core/origin.js";
 import { type AssembledPage, assemble } from "./assemble/index.js";
 import { metadataOf } from "./metadata.js";
-import { parseHtml } from "./parse.js";
-import { parseStandard } from "./parse-standard.js";
+import { parseContent, parseHtml } from "./parse/index.js";
 import { recognise } from "./recognise/index.js";
 import { notesMissingFrom } from "./select/notes.js";
 import { singlePageContent } from "./select/page.js";
@@ -36,7 +35,7 @@ function contentOf(parts: Element[], page: AssembledPage, url: string): MainCont
 
 function selectedContent({ url, html }: HtmlPage, selector: string | undefined): MainContent | undefined {
   if (selector === undefined) return undefined;
-  const page = assemble(parseStandard(html, true), html);
+  const page = assemble(parseHtml(html), html);
   const matches = selectOutermost(page.root, selector);
   if (matches.length === 0) return undefined;
   recognise(page);
@@ -50,7 +49,7 @@ function selectedContent({ url, html }: HtmlPage, selector: string | undefined):
 }
 
 function prepare(html: string): { page: AssembledPage; notes: Element[] } {
-  const page = assemble(parseHtml(html), html);
+  const page = assemble(parseContent(html), html);
   const notes = recognise(page);
   keepVisible(page.root);
   return { page, notes };

@@ -211,13 +211,17 @@ class Splitter {
         const isWhole = contentBefore >= this.#contentBefore && (!isAround || element.parent?.name === "ol");
         const stays = !element.isBlock || LISTS.has(element.name) || (isWhole && !TABLE_PARTS.has(element.name));
         frame.copy = stays && !isHeading(element) ? copyOf(element, { children: [] }) : new Element("div");
-        parent.children.push(frame.copy);
+        parent.children = withChild(parent.children, frame.copy);
       }
       parent = frame.copy;
     }
-    parent.children.push(node);
+    parent.children = withChild(parent.children, node);
   }
 }
+
+/** Unlike `append`, it leaves the node its parent in the page. */
+const withChild = (children: Node[], node: Node): Node[] =>
+  children.length > 0 && children.push(node) ? children : [node];
 
 /** Prefers the id of a heading's permalink, its own, that of the section that it starts, one inside it, and one before it. */
 function anchorAmong(ids: readonly string[], heading: Element, before: readonly Element[]): string | undefined {

@@ -1,31 +1,55 @@
 import { unescape as decodePercent } from "node:querystring";
-import { BLOCK, headingLevel, PREFORMATTED, UNRENDERED } from "./tags.js";
+import { Trait, traitsOf } from "./tags.js";
 import { collapseSpaces } from "./white-space.js";
 
-/** No tree is deeper than this, so every function that reads one may recurse. */
+/** No tree is much deeper than this, so every function that reads one may recurse. */
 export const MAX_DEPTH = 256;
 
 export type Node = Element | string;
 
+/**
+ * Makes an array of exactly this size. V8 would watch a literal, and after one long page it would make all the arrays of
+ * that literal in the old generation, where they keep every later tree alive until a full collection.
+ */
+export const arrayOf = <Item>(...items: Item[]): Item[] => items;
+
+const NONE = arrayOf<never>();
+export const NO_ATTRIBUTES: readonly string[] = NONE;
+
 export class Element {
   name: string;
+  /** A sum of `Trait` values. */
+  traits: number;
   isBlock: boolean;
   /** Names and values in turn, which costs less than an object for each of a million elements. */
   attributes: readonly string[];
-  /** What the attributes say about the element, as a sum of `Hint` values. `assemble` sets it. */
+  /** What the attributes say about the element, as a sum of `Hint` values. The parser sets it. */
   hints = 0;
   parent: Element | undefined = undefined;
-  children: Node[] = [];
+  /** Elements without children share one array, so only `append` may add to it. */
+  children: Node[] = NONE;
   /** The length of the text inside, and of the part of it that lies in links. `measure` sets both. */
   size = 0;
   linkSize = 0;
   /** How much of the text reads as prose. `weighProse` sets it. */
   prose = 0;
 
-  constructor(name: string, attributes: readonly string[] = [], isBlock = BLOCK.has(name)) {
+  constructor(name: string, attributes = NO_ATTRIBUTES, traits = traitsOf(name)) {
     this.name = name;
+    this.traits = traits;
+    this.isBlock = (traits & Trait.block) !== 0;
     this.attributes = attributes;
-    this.isBlock = isBlock;
+  }
+
+  /** Returns an element with the same tag, and without children. */
+  copy(): Element {
+    const copy = new Element(this.name, this.attributes, this.traits);
+    copy.hints = this.hints;
+    return copy;
+  }
+
+  is(traits: number): boolean {
+    return (this.traits & traits) !== 0;
   }
 
   attribute(name: string): string | undefined {
@@ -41,10 +65,11 @@ export class Element {
   }
 
   /** Turns this into another kind of element. It keeps its id, because links may lead to it. */
-  become(name: string, attributes: readonly string[] = [], children = this.children): void {
+  become(name: string, attributes = NO_ATTRIBUTES, children = this.children): void {
     const id = anchorOf(this);
     this.name = name;
-    this.isBlock = BLOCK.has(name);
+    this.traits = traitsOf(name);
+    this.isBlock = this.is(Trait.block);
     this.attributes = id === undefined ? attributes : [...attributes, "id", id];
     this.adopt(children);
   }
@@ -52,7 +77,7 @@ export class Element {
   /** Removes the content. A block still keeps its neighbors apart, and a cell still fills its column. */
   clear(): void {
     if (!isCell(this)) this.become(this.isBlock ? "div" : "span");
-    this.children = [];
+    this.children = NONE;
     this.hints = this.size = this.linkSize = this.prose = 0;
   }
 
@@ -64,9 +89,11 @@ export class Element {
 
   append(child: Node): void {
     if (typeof child !== "string") child.parent = this;
-    // Most elements have one child, and `push` would reserve room for seventeen.
-    if (this.children.length === 0) this.children = [child];
-    else this.children.push(child);
+    // Most elements have few children, and `push` would reserve room for seventeen.
+    const { children } = this;
+    if (children.length > 2) children.push(child);
+    else if (children.length === 0) this.children = arrayOf(child);
+    else this.children = children.length === 1 ? arrayOf(children[0], child) : arrayOf(children[0], children[1], child);
   }
 }
 
@@ -78,12 +105,14 @@ export interface Document {
   readonly language: string | undefined;
   /** A page without a `<template>` has neither shadow roots nor streamed parts. */
   readonly hasTemplates: boolean;
+  /** The page has too many elements, and the later ones are only text. */
+  readonly isCut: boolean;
 }
 
 export const isElement = (node: Node): node is Element => typeof node !== "string";
 
-export const isCell = ({ name }: Element): boolean => name === "td" || name === "th";
-export const isHeading = ({ name }: Element): boolean => headingLevel(name) > 0;
+export const isCell = (element: Element): boolean => element.is(Trait.cell);
+export const isHeading = (element: Element): boolean => element.is(Trait.heading);
 export const isWords = (node: Node): boolean => typeof node === "string" && /[\p{L}\p{N}]/u.test(node);
 
 /** The name by which a fragment finds an element. */
@@ -107,7 +136,7 @@ export function labelOf(element: Element): string | undefined {
   let [text, nodesLeft] = ["", MAX_LABEL_NODES];
   const read = (node: Node): boolean => {
     if (--nodesLeft < 0) return false;
-    if (isElement(node)) return UNRENDERED.has(node.name) || node.children.every(read);
+    if (isElement(node)) return node.is(Trait.unrendered) || node.children.every(read);
     if (node.length > 4 * MAX_LABEL_LENGTH) return false;
     text += node;
     return true;
@@ -158,7 +187,7 @@ export function findOutermost(root: Element, test: (element: Element) => boolean
   return found;
 }
 
-export const isCode = ({ name }: Element): boolean => name === "code" || PREFORMATTED.has(name);
+export const isCode = (element: Element): boolean => element.name === "code" || element.is(Trait.preformatted);
 
 /** Clears the descendants that pass the test. */
 export function removeAll(root: Element, test: (element: Element) => boolean): void {

@@ -1,6 +1,6 @@
 // Recognises a page that asks for a login, by its form or its words.
 
-import { parseHtml } from "../content/parse.js";
+import { parseHtml } from "../content/parse/index.js";
 import { type Element, findOutermost, removeAll } from "../content/tree.js";
 import { toText } from "../content/write/text.js";
 import { isLoginTitle } from "../url/session-urls.js";

@@ -2,13 +2,16 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { describe, expect, test } from "vitest";
+import { parseHtml } from "../../dist/content/parse/index.js";
 import { PAGE, read, readByParse5 } from "../support/scanner.js";
+import { shapeByParse5, shapeOf } from "../support/trees.js";
 
 const suites = process.env.SITETRIE_SUITES;
 const folder = (...names) => join(suites, "html5lib", ...names);
 
-/** The results are compared as sets, because tree construction moves and clones elements. */
+/** The scanner's results are compared as sets, because tree construction moves and clones elements. */
 function expectAsParse5(html, label) {
+  expect(shapeOf(parseHtml(html).root), `${label}: ${JSON.stringify(html)}`).toBe(shapeByParse5(html));
   const expected = readByParse5(html);
   for (const window of [undefined, 5]) {
     const found = read(html, { detail: true, window });

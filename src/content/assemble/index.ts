@@ -1,6 +1,8 @@
 // The first stage: it puts together the page that a browser would show.
 
-import { Hint, hintsOf } from "../hints.js";
+import { Hint } from "../hints.js";
+import { parseContent } from "../parse/index.js";
+import { Trait } from "../tags.js";
 import { anchorOf, type Document, type Element, isElement, MAX_DEPTH, type Node, textOf } from "../tree.js";
 import { fillSlots, type Grafts, graft, streamedParts } from "./grafts.js";
 import { useFallbackImage, useRealSource } from "./images.js";
@@ -17,6 +19,13 @@ export interface AssembledPage extends Document {
 
 /** A longer script is a program, and not the settings of one. */
 const MAX_SCRIPT_LENGTH = 3000;
+
+/** With scripts on, the content of a `<noscript>` is text to the parser. Without inner ones, no part of it is parsed again. */
+function parseFallback(noscript: Element): void {
+  noscript.adopt(
+    parseContent(`<!doctype html><body>${textOf(noscript).replace(/<noscript/gi, "<span")}`).root.children,
+  );
+}
 
 export function assemble(document: Document, html: string): AssembledPage {
   const ids = new Map<string, Element>();
@@ -38,11 +47,11 @@ export function assemble(document: Document, html: string): AssembledPage {
       const child: Node = children[index];
       if (!isElement(child)) continue;
       if (child.attributes.length > 0) {
-        child.hints = hintsOf(child);
         const id = anchorOf(child);
         if (id !== undefined && !ids.has(id)) ids.set(id, child);
       }
       if (parent.has(Hint.boxes)) child.hints |= Hint.box;
+      if (child.name === "noscript" && !child.is(Trait.svg | Trait.math)) parseFallback(child);
       if (child.name === "img") useRealSource(child);
       else if (child.name === "meta") page.metas.push(child.attributes);
       else if (child.name === "script") addScript(child);
