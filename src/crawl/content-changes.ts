@@ -8,6 +8,13 @@ import { contentNodes } from "../model/documents.js";
 import { modelOf } from "../model/index.js";
 import type { RefreshResult } from "../store/writer.js";
 
+/** The refreshed crawl, with the nodes that have content in it and in the earlier one. */
+interface Shown {
+  readonly graph: Graph;
+  readonly now: ReadonlySet<number>;
+  readonly before: ReadonlySet<number>;
+}
+
 /**
  * Judges which pages a refresh has changed. Both versions of a page lose the template of the earlier crawl, which is
  * known before the first page arrives. So a program and a later export are told the same.
@@ -28,46 +35,39 @@ export class ContentChanges {
 
   /** Sets the `change` fact of each page whose body was read or restored. */
   readonly sink: Sink = ({ url, result: { record } }) => {
-    if (record.state === "ok" && record.facts.digest) record.facts.change = this.#judge(url, record.facts);
+    if (record.state === "ok" && record.facts.encoding) record.facts.change = this.#judge(url, record.facts);
   };
 
-  /** Sorts the earlier pages that `graph` lacks into those that are gone and those that it may only not have read. */
+  /** What the refreshed file must know of the crawl before it. */
   resultFor(graph: Graph): RefreshResult {
-    const earlier = this.#earlier;
-    const result: RefreshResult = { gone: this.#isUndelivered ? earlier.gone() : [], kept: [], added: [], earlier: [] };
-    if (!graph.info.options.content || !earlier.info.options.content) return result;
-    const [shown, shownBefore] = [new Set(contentNodes(graph)), new Set(contentNodes(earlier))];
+    const undelivered = this.#isUndelivered ? this.#earlier.gone() : [];
+    if (!graph.info.options.content || !this.#earlier.info.options.content)
+      return { gone: undelivered, kept: [], added: [], earlier: [] };
+    const shown = { graph, now: new Set(contentNodes(graph)), before: new Set(contentNodes(this.#earlier)) };
+    const isAbsent = (url: string): boolean => !shown.now.has(graph.find(url));
     // A page that has come back is not gone, even if no one was told that it went.
-    for (const url of result.gone.splice(0)) if (!shown.has(graph.find(url))) result.gone.push(url);
-    const stored = this.#stored;
-    for (const page of this.#isUndelivered
-      ? earlierVersions(earlier)
-      : stored.select().map((at) => stored.version(at))) {
+    const gone = undelivered.filter(isAbsent);
+    const kept: RefreshResult["kept"] = [];
+    for (const [page, doubtIfAbsent] of this.#earlierPages(shown)) {
+      if (!isAbsent(page.url)) continue;
       const node = graph.find(page.url);
-      const isSame = shown.has(node) && graph.facts(node, ["digest"]).digest === page.facts.digest;
-      result.earlier.push(isSame ? { ...page, content: undefined } : page);
-    }
-    const ofAbsent = doubtOfAbsent(pairByUrl(earlier, graph));
-
-    const sort = (page: Version, doubtIfAbsent: Doubt): void => {
-      const node = graph.find(page.url);
-      if (shown.has(node)) return;
       const doubt = node < 0 ? doubtIfAbsent : (page.facts.document ? doubtOfDocument : doubtOf)(graph, node);
       const facts = { ...page.facts, change: this.#pendingChange(page.facts) };
-      if (doubt) result.kept.push({ url: page.url, facts, content: doubt === "accident" ? page.content : undefined });
-      else result.gone.push(page.url);
-    };
+      if (doubt) kept.push({ url: page.url, facts, content: doubt === "accident" ? page.content : undefined });
+      else gone.push(page.url);
+    }
+    return { gone, kept, added: this.#promotedCopies(shown), earlier: this.#deliveredVersions(shown) };
+  }
+
+  /** Yields each page that was shown or kept before, with the reason why it may still exist if no link leads to it now. */
+  *#earlierPages({ graph, before }: Shown): Generator<[Version, Doubt]> {
+    const earlier = this.#earlier;
+    const ofAbsent = doubtOfAbsent(pairByUrl(earlier, graph));
     const isUnlisted = lacksSitemaps(graph);
     const wasListed = isUnlisted && earlier.inSitemaps().length > 0;
-    for (const old of shownBefore) {
+    for (const old of before) {
       const page = versionOf(earlier, old);
-      sort(wasListed ? { ...page, facts: { ...page.facts, obstacle: "unlisted" } } : page, ofAbsent(old));
-    }
-    for (const node of shown) {
-      // A copy or a twin takes the place of its original with the same body, and has never been delivered.
-      const old = earlier.find(graph.url(node));
-      if (old < 0 || shownBefore.has(old) || this.#kept.has(graph.url(node))) continue;
-      if (modelOf(earlier).pages.role(old) === "copy" || graph.facts(node).document) result.added.push(node);
+      yield [wasListed ? { ...page, facts: { ...page.facts, obstacle: "unlisted" } } : page, ofAbsent(old)];
     }
     // What was kept stays in doubt for as long as a part of the site is unread for the same kind of cause.
     const lasting = new Set<Doubt>();
@@ -75,9 +75,31 @@ export class ContentChanges {
     for (const page of this.#kept.values()) {
       const cause = page.content ? "accident" : "closed";
       const lasts = lasting.has(cause) || lasting.has("accident") || (isUnlisted && page.facts.obstacle === "unlisted");
-      sort(page, lasts ? cause : ofAbsent(-1));
+      yield [page, lasts ? cause : ofAbsent(-1)];
     }
-    return result;
+  }
+
+  /** The copies and twins that take the place of their original. They have the same body, but were never delivered. */
+  #promotedCopies({ graph, now, before }: Shown): number[] {
+    const earlier = this.#earlier;
+    return [...now].filter((node) => {
+      const old = earlier.find(graph.url(node));
+      if (old < 0 || before.has(old) || this.#kept.has(graph.url(node))) return false;
+      return modelOf(earlier).pages.role(old) === "copy" || graph.facts(node).document !== undefined;
+    });
+  }
+
+  /** The pages as they were last delivered. One whose body is still the same needs no content. */
+  #deliveredVersions({ graph, now }: Shown): Version[] {
+    const stored = this.#stored;
+    const pages = this.#isUndelivered
+      ? earlierVersions(this.#earlier)
+      : stored.select().map((at) => stored.version(at));
+    return pages.map((page) => {
+      const node = graph.find(page.url);
+      const isSame = now.has(node) && graph.facts(node, ["digest"]).digest === page.facts.digest;
+      return isSame ? { ...page, content: undefined } : page;
+    });
   }
 
   /** The change that a page has if it is the same as in the earlier crawl. */
