@@ -21,5 +21,5 @@ export function encodeJob({ info, options, logins, cookies, storage, headerFor }
 
 /** `local` holds the options that the worker sets for its own machine. */
 export function decodeJob({ options, ...job }: EncodedJob, local: OptionInput): WorkerJob {
-  return { ...job, options: resolveOptions({ ...fromCrawl(options), ...local }) };
+  return { ...job, onWorker: true, options: resolveOptions({ ...fromCrawl(options), ...local }) };
 }

@@ -37,9 +37,9 @@ export const FACTS = {
   /** A `PageDetail`. Only a check extracts it. */
   detail: { type: "json", column: "detail" },
   fields: { type: "json", column: "fields", since: 2 },
-  /** The character encoding of the body. Like `digest`, it is only extracted when bodies are kept or handed over. */
+  /** The character encoding of the body. It is only extracted when bodies are kept or handed over. */
   encoding: { type: "text", column: "encoding", since: 2 },
-  /** A hash of the body. */
+  /** Beside an `encoding`, a hash of the body. Without one, a shorter hash of the text of a page that has no validators. */
   digest: { type: "text", column: "digest", since: 2, volatile: true },
   /** A `PageChange`. It depends on the earlier crawl, so a sink of the refresh sets it instead of an extractor. */
   change: { type: "text", column: "change", since: 2, volatile: true },

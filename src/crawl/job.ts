@@ -50,6 +50,11 @@ export interface Refreshed {
   unchanged: number;
   /** The URLs that both crawls visited, with a different result or a new version of the page. */
   changed: number;
+  /**
+   * The URLs with the same result whose bodies could not be compared, such as an image without validators. It is absent
+   * if there are none.
+   */
+  uncompared?: number;
   /** The URLs that this crawl visited and the earlier one did not. */
   new: number;
   /** The URLs that the earlier crawl visited and this one did not, unless a part that it could not read may hide them. */

@@ -1,4 +1,4 @@
-import { type FactName, factsWhere } from "../core/facts.js";
+import { type FactName, factsWhere, type PageFacts } from "../core/facts.js";
 import { type Graph, isOwnHtml, isVisited } from "../core/graph.js";
 import { endOfRedirects } from "../core/redirects.js";
 import { sameVersion } from "../fetch/middleware/revalidation.js";
@@ -9,6 +9,8 @@ import { IntList } from "../util/int-list.js";
 import { digits } from "../util/text.js";
 import type { History } from "./history.js";
 import type { Refreshed } from "./job.js";
+
+type Comparison = "unchanged" | "changed" | "uncompared";
 
 const MIN_LOST_PAGES = 10;
 const COMPARED_FIELDS = ["state", "reason", "status", "type", "linkCount"] as const;
@@ -31,7 +33,7 @@ export function countChanges(
   const facts = COMPARED_FACTS.filter(
     (name) => history?.extracted.includes(name) !== false && (sameDetail || name !== "detail"),
   );
-  const counts = { unchanged: 0, changed: 0, new: 0, gone: 0 };
+  const counts: Refreshed = { unchanged: 0, changed: 0, new: 0, gone: 0 };
   const earlierNodes = new IntList();
   const before = (node: number): number => earlierNodes.get(node) - 1;
   if (earlier) {
@@ -44,7 +46,8 @@ export function countChanges(
     if (!earlier || old < 0 || !isVisited(earlier, old)) counts.new++;
     else {
       counts.gone--;
-      counts[notModified[old] || samePage(graph, node, earlier, before, facts) ? "unchanged" : "changed"]++;
+      const kind = notModified[old] ? "unchanged" : compare(graph, node, earlier, before, facts);
+      counts[kind] = (counts[kind] ?? 0) + 1;
     }
   }
   if (!earlier || counts.gone === 0) return counts;
@@ -76,19 +79,29 @@ export function lossOf(graph: Graph, earlier: Graph): string | undefined {
   return `The refresh would lose ${digits(lost)} of the ${digits(stored)} stored pages${gap ? `: ${gapSentence(gap)}` : "."}`;
 }
 
-function samePage(
+function compare(
   graph: Graph,
   node: number,
   earlier: Graph,
   before: (node: number) => number,
   facts: readonly FactName[],
-): boolean {
+): Comparison {
   const old = before(node);
-  if (COMPARED_FIELDS.some((field) => graph[field](node) !== earlier[field](old))) return false;
+  if (COMPARED_FIELDS.some((field) => graph[field](node) !== earlier[field](old))) return "changed";
   const links = earlier.links(old);
-  if (graph.links(node).some((target, at) => before(target) !== links[at])) return false;
-  if (graph.state(node) !== "ok" || graph.info.options.source) return true;
+  if (graph.links(node).some((target, at) => before(target) !== links[at])) return "changed";
+  if (graph.state(node) !== "ok" || graph.info.options.source) return "unchanged";
   const [now, then] = [graph.facts(node), earlier.facts(old)];
-  const sameBody = now.digest && then.digest ? now.digest === then.digest : sameVersion(now, then);
-  return sameBody && facts.every((fact) => now[fact] === then[fact]);
+  if (facts.some((fact) => now[fact] !== then[fact])) return "changed";
+  return compareBodies(now, then, graph.info.options.render === true && isOwnHtml(graph, node));
+}
+
+/** The validators of a rendered page do not cover what its scripts write. */
+function compareBodies(now: PageFacts, then: PageFacts, isRendered: boolean): Comparison {
+  // The hash of a body and that of a text differ in length.
+  if (now.digest && now.digest.length === then.digest?.length)
+    return now.digest === then.digest ? "unchanged" : "changed";
+  if (!sameVersion(now, then)) return "changed";
+  const hasValidators = (now.etag && then.etag) || (now.lastModified && then.lastModified);
+  return (hasValidators && !isRendered) || (now.contentHash && then.contentHash) ? "unchanged" : "uncompared";
 }

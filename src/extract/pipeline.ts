@@ -221,7 +221,10 @@ export class ResponseReader {
     const headerLinks = settings.facts
       ? this.#headerLinks
       : this.#headerLinks.filter(({ element }) => element === "refresh");
-    this.#parser = openParser(type, { url: this.#url, charset: this.#declared?.charset, headerLinks, settings });
+    const { headers } = this.#response;
+    const hashesText = settings.hashesText && !firstHeader(headers, "etag") && !firstHeader(headers, "last-modified");
+    const charset = this.#declared?.charset;
+    this.#parser = openParser(type, { url: this.#url, charset, headerLinks, hashesText, settings });
   }
 }
 

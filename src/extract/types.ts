@@ -20,6 +20,8 @@ export interface ExtractSettings
   readonly wording?: boolean;
   /** Also extract the facts that an audit needs. */
   readonly facts?: boolean;
+  /** Hash the text of each page that has no validators, so that a refresh can tell whether it has changed. */
+  readonly hashesText?: boolean;
   /** The crawl was given a login. */
   readonly loggedIn?: boolean;
   /** A browser runs the scripts of the pages. */
@@ -73,6 +75,8 @@ export interface ParserInput {
   readonly charset: string | undefined;
   /** The links from the headers, which go before those of the body. They may repeat, and may name the page itself. */
   readonly headerLinks: readonly HeaderLink[];
+  /** The result must have a `textDigest`, if the body is HTML. */
+  readonly hashesText?: boolean;
   readonly settings: ExtractSettings;
 }
 
@@ -111,6 +115,8 @@ export interface ParsedDocument {
   readonly repeats?: boolean;
   /** Present if the page `repeats`, or if its URL is in a family. */
   readonly textHash?: number;
+  /** A hash of all the text between the tags, which leaves out scripts, styles and comments. */
+  readonly textDigest?: string;
   // The rest is only found with `settings.facts`.
   /** The `LinkFacts` of each of `links`, as JSON. */
   readonly linkFacts?: string;

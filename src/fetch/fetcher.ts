@@ -14,6 +14,8 @@ import type { Jar } from "./middleware/cookies.js";
 
 /** The part of a crawl's description that decides how it is fetched. */
 export interface FetchJob {
+  /** A cluster's worker runs the job, and so does not know whether the crawl is stored. */
+  readonly onWorker?: boolean;
   readonly info: CrawlInfo;
   readonly options: Options;
   /** The `Authorization` value for each hostname whose start URL had `user:password@`. */

@@ -22,7 +22,7 @@ export interface HttpSettings extends Pick<Options, PassedOption> {
   readonly certificates: { readonly file?: string; readonly folders?: string };
 }
 
-export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings {
+export function extractSettingsOf({ info, options, onWorker }: FetchJob): ExtractSettings {
   const { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts } = options;
   const detail = facts || storedOptionsOf(info).check === true;
   // The wording of every link would add half to the time of a large folder's check, so the report reads it from
@@ -31,7 +31,10 @@ export function extractSettingsOf({ info, options }: FetchJob): ExtractSettings 
   const wording = mountsOf(info).length === 0 || Boolean(db || render || fix || facts);
   const passed = { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts, render };
   const documents = content && { auxiliary: info.starts.some(isAuxiliary), maxBody: options.maxBody };
-  return { ...passed, ...documents, each: options.each, detail, wording, loggedIn: storedOptionsOf(info).loggedIn };
+  // Facts and content have hashes of their own, and the HTML of a rendered page does not show its text.
+  const hashesText = (db !== undefined || onWorker) && !facts && !content && !render;
+  const { loggedIn } = storedOptionsOf(info);
+  return { ...passed, ...documents, each: options.each, detail, wording, hashesText, loggedIn };
 }
 
 const variable = (name: string): string | undefined =>

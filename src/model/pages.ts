@@ -24,7 +24,7 @@ export type Role = (typeof ROLES)[number];
 
 const [NOINDEX, OTHER_CANONICAL, ONLY_FROM_ERRORS] = [1, 2, 4];
 const NODES_PER_STEP = 2000;
-const FACTS: readonly FactName[] = ["title", "canonical", "noindex", "forwards", "etag", "digest"];
+const FACTS: readonly FactName[] = ["title", "canonical", "noindex", "forwards", "etag", "digest", "encoding"];
 const LINK_FACTS: readonly FactName[] = ["linkFacts"];
 
 /** The role of each node, and the original of each copy. Every count and list of pages comes from here. */
@@ -222,8 +222,8 @@ export class PageIndex {
   /** It is undefined if the pages have no text, or if the crawl kept neither their HTML nor their facts. */
   #haveSameText(one: number, other: number): boolean | undefined {
     const graph = this.#graph;
-    const { digest } = graph.facts(one, FACTS);
-    if (digest !== undefined && digest === graph.facts(other, FACTS).digest) return true;
+    const { digest, encoding } = graph.facts(one, FACTS);
+    if (encoding !== undefined && digest === graph.facts(other, FACTS).digest) return true;
     const [text, otherText] = [mainTextOf(graph, one), mainTextOf(graph, other)];
     return text.words || otherText.words ? text.contentHash === otherText.contentHash : undefined;
   }

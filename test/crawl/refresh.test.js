@@ -161,7 +161,7 @@ describe("validators", () => {
     expect(home.downloads).toBe(2);
   });
 
-  test("a page without validators is downloaded, and has changed if its links or title have", async () => {
+  test("a page without validators is downloaded, and has changed if its text, links or title have", async () => {
     const pages = {
       "/": { body: anchors("/a", "/b", "/c") },
       "/a": { body: "1" },
@@ -170,7 +170,20 @@ describe("validators", () => {
     };
     const { refresh } = await stored(pages);
     Object.assign(pages, { "/a": { body: "2" }, "/b": { body: anchors("/a") }, "/c": { body: "<title>C</title>" } });
-    expect(await refresh()).toMatchObject({ unchanged: 2, changed: 2 });
+    expect(await refresh()).toMatchObject({ unchanged: 1, changed: 3 });
+    pages["/a"] = { body: '<p class="new"><style nonce="r4nd">p{}</style>2<!-- 0.03 s -->' };
+    expect(await refresh()).toMatchObject({ unchanged: 4, changed: 0 });
+  });
+
+  test("a body that could not be compared is not called unchanged", async () => {
+    const pages = { "/": { body: anchors("/a.pdf") }, "/a.pdf": { headers: { "content-type": "application/pdf" } } };
+    const { refresh, db } = await stored(pages);
+    expect(await refresh()).toMatchObject({ unchanged: 1, changed: 0, uncompared: 1 });
+    // An earlier release kept no hash of the text.
+    const file = new DatabaseSync(db);
+    file.exec("UPDATE outcomes SET digest = NULL");
+    file.close();
+    expect(await refresh()).toMatchObject({ unchanged: 0, changed: 0, uncompared: 2 });
   });
 
   test("none is sent for an external link or a failed URL, and -H headers are still sent", async () => {

@@ -33,7 +33,18 @@ describe("links", () => {
     ["frames do not count outside a frameset", "text<frameset><frame src=/a><a href=/b>", ["/b"]],
     ["an end tag closes an unclosed svg", "<p>x<div><svg><g></div><style><a href=/text></style>", []],
     ["a stray end tag does not close an svg", "<p>x<svg></path><style><a href=/a></style>", ["/a"]],
-    ["a cell ends a select", "<table><td><select><a href=/a><td><a href=/b>", ["/b"]],
+    ["links in a select count", "<table><td><select><a href=/a><td><a href=/b>", ["/a", "/b"]],
+    [
+      "the links of a srcdoc count in their place, without bare fragments",
+      `<a href=/a><iframe srcdoc="<a href='x?p&amp;amp;q'><a href=#y><img src=/no>"></iframe><a href=/b>`,
+      ["/a", "/a/b/x?p&q", "/b"],
+    ],
+    [
+      "the base of a srcdoc applies to it alone",
+      `<base href=/p/><iframe srcdoc="<base href=f/><a href=x>"></iframe><a href=y>`,
+      ["/p/f/x", "/p/y"],
+    ],
+    ["an ignored frame gives no links", `<iframe data-sitetrie-ignore srcdoc="<a href=/a>"></iframe>`, []],
     ["assets are left out", "<img src=/a srcset=/b style='x:url(/c)'><object data=/d><style>@import '/e'</style>", []],
     ["an unterminated tag is ignored", '<a href=/a><a href="/b"', ["/a"]],
   ])("%s", (_, html, expected) => {
@@ -51,6 +62,33 @@ describe("links", () => {
     expect(links(`<meta content="${content}" http-equiv=Refresh>`)).toEqual(expected);
     expect(links("<base href=/other/>", { refresh: content })).toEqual(expected);
     expect(links("", { refresh: content, contentType: "text/plain" })).toEqual(expected);
+  });
+
+  test("a link in a srcdoc has the frame's position and its own element, and the frame's head and ids are not the page's", () => {
+    const frame =
+      "<title>F</title><meta name=robots content=noindex><a id=in rel=me href=x#y>Tea</a><img src=/i alt=Cup>";
+    const found = read(`<p>\n <iframe id=out srcdoc="${frame}"></iframe>`, { assets: true, facts: true });
+    expect(positionsOf(found)).toEqual([`2:2 ${SITE}/a/b/x#y`, `2:2 ${SITE}/i`]);
+    expect(JSON.parse(found.linkFacts)).toEqual([
+      ["a", "me", "Tea"],
+      ["img", "", "Cup"],
+    ]);
+    expect([found.title, found.noindex, found.detail.anchors]).toEqual([undefined, undefined, ["out"]]);
+  });
+
+  test("a long srcdoc is read to its end, and one that is nested too deeply makes the page too large", () => {
+    const framed = (html) => `<iframe srcdoc="${html.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"></iframe>`;
+    expect(links(framed(`${"x".repeat(2 ** 21)}<a href=/a>`))).toEqual(["/a"]);
+    const deep = framed(framed(framed("<a href=/a>")));
+    expect(links(deep)).toEqual(["/a"]);
+    expect(read(framed(deep)).reason).toBe("too-large");
+  });
+
+  test("an SVG file has links, and no title or anchors", () => {
+    const svg = '<svg><title>T</title><a id="a" xlink:href="/a"><use href="#a"/></a></svg><title>U</title>';
+    const found = read(svg, { contentType: "image/svg+xml", facts: true });
+    expect([positionsOf(found), found.title, found.words]).toEqual([[`1:22 ${SITE}/a`], undefined, undefined]);
+    expect(found.detail.anchors).toBeNull();
   });
 
   test("a connection hint stays a hint unless the page also links to it", () => {

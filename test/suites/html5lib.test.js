@@ -31,7 +31,8 @@ describe.skipIf(!suites)("html5lib", () => {
   ])("tree inputs followed by %s", (probe) => {
     const rows = JSON.parse(readFileSync(folder("tree-inputs.json"), "utf8"));
     expect(rows.length).toBeGreaterThan(1700);
-    for (const { id, data } of rows) expectAsParse5(data + probe, id);
+    // parse5 still drops most elements inside a `<select>`, which the standard now keeps.
+    for (const { id, data } of rows) if (!/<select/i.test(data)) expectAsParse5(data + probe, id);
   });
 
   test("tokenizer inputs, as markup and as values", () => {

@@ -54,21 +54,22 @@ export function tokenSoup(random) {
   return random.join(30, () => (random(3) ? random.pick(SYNTAX) : link()));
 }
 
-const ELEMENTS = words(
-  "svg svg math foreignObject desc title mi mglyph annotation-xml g path style script div span b template select option textarea",
+/** `select` is left out, because parse5 still drops most elements inside one. */
+export const ELEMENTS = words(
+  "svg svg math foreignObject desc title mi mglyph annotation-xml g path style script div span b template option textarea",
 );
 
 /** Nested HTML, SVG and MathML, with probes that show how the text inside is read. */
-export function treeSoup(random, depth = 5, counter = { next: 0 }) {
+export function treeSoup(random, names = ELEMENTS, depth = 5, counter = { next: 0 }) {
   return random.join(3, () => {
     const probe = `/${counter.next++}`;
     if (depth === 0 || random(3) === 0) {
       const probes = [`<link href=${probe} />`, `<use xlink:href=${probe} />`, `<![CDATA[><link href=${probe} />]]>`];
       return random.pick([...probes, `<img href=${probe}>`, "text", "<svg/>", "<font size=1></font>", "<input />"]);
     }
-    const name = random.pick(ELEMENTS);
+    const name = random.pick(names);
     const attribute = name === "annotation-xml" && random(2) ? " encoding=text/html" : "";
-    return `<${name}${attribute}>${treeSoup(random, depth - 1, counter)}</${name}>`;
+    return `<${name}${attribute}>${treeSoup(random, names, depth - 1, counter)}</${name}>`;
   });
 }
 

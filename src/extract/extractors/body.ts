@@ -39,9 +39,11 @@ export const encoding: Extractor<string> = {
 };
 
 export const digest: Extractor<string> = {
-  enabled: keepsBodies,
-  extract: ({ response: { body } }) =>
-    body && crypto().createHash("sha256").update(body).digest().toString("hex", 0, DIGEST_BYTES),
+  enabled: (settings) => keepsBodies(settings) || settings.hashesText === true,
+  extract: ({ response: { body }, document, settings }) =>
+    body && keepsBodies(settings)
+      ? crypto().createHash("sha256").update(body).digest().toString("hex", 0, DIGEST_BYTES)
+      : document?.textDigest,
 };
 
 export const content: Extractor<Uint8Array> = {

@@ -1,10 +1,10 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { FOLLOW, type Link } from "../../core/links.js";
+import { FOLLOW, HINT, INVALID, type Link, unpackLinks } from "../../core/links.js";
+import { decodeOccurrences, parseDetail } from "../../core/page-detail.js";
 import { isHttp, normalizeUrl } from "../../url/identity.js";
 import { resolveLink } from "../../url/resolver.js";
 import { decodeText } from "../character-references.js";
-import type { HeaderLink } from "../header-links.js";
-import type { ExtractSettings, ParsedDocument } from "../types.js";
+import type { ExtractSettings, ParsedDocument, ParserInput } from "../types.js";
 import {
   byteOrderMark,
   declaredEncoding,
@@ -24,11 +24,16 @@ import { HeadValues } from "./head-values.js";
 import { type Metadata, Scanner, type ScannerHost, type Syntax } from "./scanner.js";
 
 const MAX_URL_LENGTH = 64 * 1024;
+/** Each `srcdoc` inside another takes a scanner of its own, and is scanned once more. */
+const MAX_FRAME_DEPTH = 3;
 
 /** One page or stylesheet that is being scanned. It determines the encoding and implements the scanner's callbacks. */
 export class Document implements ScannerHost {
   readonly #syntax: Syntax;
+  readonly #input: ParserInput;
   readonly #settings: ExtractSettings;
+  /** The number of frames with a `srcdoc` around this document. */
+  readonly #frameDepth: number;
   readonly #scanner = Scanner.take(this);
   /** The header's encoding, until the first window determines it. It stays undefined while UTF-8 is only assumed. */
   #encoding: string | undefined;
@@ -40,10 +45,12 @@ export class Document implements ScannerHost {
   #head = new HeadValues();
   #base = "";
 
-  constructor(syntax: Syntax, charset: string | undefined, settings: ExtractSettings) {
+  constructor(syntax: Syntax, input: ParserInput, frameDepth = 0) {
     this.#syntax = syntax;
-    this.#settings = settings;
-    this.#encoding = encodingOf(charset);
+    this.#input = input;
+    this.#settings = input.settings;
+    this.#frameDepth = frameDepth;
+    this.#encoding = encodingOf(input.charset);
   }
 
   get heldBytes(): number {
@@ -68,30 +75,25 @@ export class Document implements ScannerHost {
     return hasRoom;
   }
 
-  /** `page` is the normalized URL of the page. */
-  finish(page: string, headerLinks: readonly HeaderLink[], truncated: boolean): ParsedDocument {
-    const head = this.#head;
-    this.#base = page;
-    const base = this.#normalizeUrl(head.first.base);
-    if (base !== undefined && !/^(data|javascript):/.test(base)) this.#base = base;
-    const scanned = this.#scanner.finish(
-      page,
-      this.#base,
-      headerLinks,
-      truncated,
-      this.#settings.ignoreParam.length === 0,
-    );
+  finish(truncated: boolean): ParsedDocument {
+    const [head, { url, headerLinks }] = [this.#head, this.#input];
+    const plainQueries = this.#settings.ignoreParam.length === 0;
+    const scanned = this.#scanner.finish(url, this.#updateBase(), headerLinks, truncated, plainQueries);
+    const { links, detail, overflow: tooManyLinks, linkFacts } = scanned;
+    // A drawing is no page, although it may have HTML inside.
+    if (this.#syntax === "svg") return { links, detail, tooManyLinks, linkFacts };
     return {
-      links: scanned.links,
+      links,
       rawTitle: scanned.title,
       canonicals: head.canonicals.flatMap((href) => this.#normalizeUrl(href) ?? []),
       robotsMeta: head.robots,
-      detail: scanned.detail,
+      detail,
       scriptsOnly: scanned.scriptsOnly,
-      tooManyLinks: scanned.overflow,
+      tooManyLinks,
       encoding: this.#encoding,
       forwards: scanned.forwards,
-      linkFacts: scanned.linkFacts,
+      textDigest: scanned.textDigest,
+      linkFacts,
       description: head.first.description,
       lang: head.first.lang,
       alternates: head.alternates.map(({ lang, url }) => ({ lang, url: this.#normalizeUrl(url) ?? url, href: url })),
@@ -133,6 +135,35 @@ export class Document implements ScannerHost {
     return encoded === text ? link : resolveLink(encoded, this.#base, ignoreParams);
   }
 
+  /** The links of a `srcdoc` count as those of the page, whose base URL they share unless they have their own. */
+  readFrame(html: string): boolean {
+    if (!html.includes("<")) return true;
+    if (this.#frameDepth === MAX_FRAME_DEPTH) return false;
+    const url = this.#updateBase();
+    const settings = { ...this.#settings, detail: true, wording: true };
+    const frame = new Document("html", { url, charset: UTF_8, headerLinks: [], settings }, this.#frameDepth + 1);
+    frame.read([Buffer.from(html)], true);
+    const found = frame.finish(false);
+    const links = unpackLinks(found.links);
+    for (const { link, href, fragment, text = "", element = "" } of decodeOccurrences(parseDetail(found.detail))) {
+      // A bare fragment is meant for the frame, which has no URL of its own.
+      if (href?.trimStart().startsWith("#")) continue;
+      const target = links[link] ?? { url, kind: FOLLOW };
+      const resolved = fragment === undefined || target.kind === INVALID ? target.url : `${target.url}#${fragment}`;
+      const kind = target.kind === HINT ? HINT : FOLLOW;
+      this.#scanner.addFrameLink(frame.#base === url ? (href ?? resolved) : resolved, kind, text, element);
+    }
+    return !found.tooManyLinks;
+  }
+
+  /** Sets the base URL from what has been scanned so far. */
+  #updateBase(): string {
+    this.#base = this.#input.url;
+    const base = this.#normalizeUrl(this.#head.first.base);
+    if (base !== undefined && !/^(data|javascript):/.test(base)) this.#base = base;
+    return this.#base;
+  }
+
   #normalizeUrl(href: string | undefined): string | undefined {
     if (href === undefined || href.length > MAX_URL_LENGTH) return undefined;
     return normalizeUrl(encodeQuery(href, this.#encoding ?? UTF_8), this.#base, this.#settings.ignoreParam);
@@ -141,7 +172,7 @@ export class Document implements ScannerHost {
   #start(encoding: string | undefined, chunks: readonly Uint8Array[], isLast: boolean): boolean {
     this.#use(encoding);
     this.#head = new HeadValues();
-    this.#scanner.begin(this.#syntax, this.#settings);
+    this.#scanner.begin(this.#syntax, this.#settings, this.#syntax !== "css" && this.#input.hashesText === true);
     return this.#scan(chunks, isLast);
   }
 

@@ -12,6 +12,7 @@ import { MarkupParser } from "./markup.js";
 const PARSERS: readonly Parser[] = [
   { mediaTypes: [HTML], open: (input) => new MarkupParser("html", input) },
   { mediaTypes: [XHTML], open: (input) => new MarkupParser("xhtml", input) },
+  { mediaTypes: ["image/svg+xml"], open: (input) => new MarkupParser("svg", input) },
   { mediaTypes: ["text/css"], enabled: ({ assets }) => assets, open: (input) => new MarkupParser("css", input) },
   markdownParser(MARKDOWN),
   markdownParser(MDX),

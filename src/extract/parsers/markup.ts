@@ -7,7 +7,7 @@ import { type Syntax, WINDOW_BYTES } from "./scanner.js";
 /** More chunks than this are merged. A server that sends single bytes would otherwise cost an object for each. */
 const MAX_CHUNKS = 256;
 
-/** Parses HTML or CSS with the scanner. It scans windows of a fixed size, so the result cannot depend on chunking. */
+/** Parses HTML, SVG or CSS with the scanner. It scans windows of a fixed size, so the result cannot depend on chunking. */
 export class MarkupParser implements BodyParser {
   wantsMore = true;
   readonly #syntax: Syntax;
@@ -24,7 +24,11 @@ export class MarkupParser implements BodyParser {
     this.#syntax = syntax;
     this.#input = input;
     this.#windowBytes = input.settings.windowBytes ?? WINDOW_BYTES;
-    this.#scanned = syntax !== "css" && familyOf(input.url) !== undefined ? [] : undefined;
+    this.#scanned = this.#isPage && familyOf(input.url) !== undefined ? [] : undefined;
+  }
+
+  get #isPage(): boolean {
+    return this.#syntax === "html" || this.#syntax === "xhtml";
   }
 
   get heldBytes(): number {
@@ -48,16 +52,16 @@ export class MarkupParser implements BodyParser {
     this.wantsMore = false;
     const chunks = this.#chunks;
     this.#chunks = [];
-    const { url, headerLinks } = this.#input;
-    const parsed = document.finish(url, headerLinks, truncated);
-    const repeats = this.#syntax !== "css" && linksToItselfDeeper(url, parsed.links);
+    const { url } = this.#input;
+    const parsed = document.finish(truncated);
+    const repeats = this.#isPage && linksToItselfDeeper(url, parsed.links);
     if (!repeats && !this.#scanned) return parsed;
     const body = Buffer.concat([...(this.#scanned ?? []), ...chunks]);
     return { ...parsed, repeats, textHash: textHash(body, url, repeats) };
   }
 
   #openDocument(): Document {
-    this.#document ??= new Document(this.#syntax, this.#input.charset, this.#input.settings);
+    this.#document ??= new Document(this.#syntax, this.#input);
     return this.#document;
   }
 

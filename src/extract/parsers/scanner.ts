@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { assetUrl } from "../../assets.js";
 import { fatalErrorOf, SitetrieError } from "../../core/errors.js";
+import { isNavigation } from "../../core/facts.js";
 import { FOLLOW, type Link, type LinkList, NO_LINKS } from "../../core/links.js";
 import { messageOf } from "../../util/errors.js";
 import { decodeText } from "../character-references.js";
@@ -15,7 +16,9 @@ const MAX_IDLE = 4;
 /** WebAssembly memory never shrinks, so a scanner that has grown beyond this size is not reused. */
 const MAX_IDLE_BYTES = 16 * 1024 * 1024;
 
-export type Syntax = "html" | "xhtml" | "css";
+/** The order must match `Syntax` in wasm/page.ts. */
+const SYNTAXES = ["html", "xhtml", "svg", "css"] as const;
+export type Syntax = (typeof SYNTAXES)[number];
 /** The order must match `Metadata` in wasm/host.ts. */
 const METADATA = [
   "base",
@@ -45,6 +48,8 @@ export interface ScannerHost {
   report(kind: Metadata, value: string): void;
   decode(value: string): string;
   resolve(link: string): Link;
+  /** Passes the links of a `srcdoc` to `addFrameLink`. Returns false if a limit left some out. */
+  readFrame(html: string): boolean;
 }
 
 export interface Scanned {
@@ -57,17 +62,18 @@ export interface Scanned {
   forwards: boolean;
   linkFacts: string | undefined;
   outline: Outline | undefined;
+  textDigest: string | undefined;
 }
 
 interface Exports {
   memory: { buffer: ArrayBuffer };
   begin(
-    css: boolean,
-    xml: boolean,
+    syntax: number,
     assets: boolean,
     detail: boolean,
     wording: boolean,
     facts: boolean,
+    hashesText: boolean,
     seed: number,
   ): void;
   input(): number;
@@ -75,6 +81,9 @@ interface Exports {
   scan(length: number, isLast: boolean): number;
   replyAt(length: number): number;
   replied(length: number): void;
+  addFrameLink(kind: number): number;
+  setFrameText(): void;
+  setFrameElement(navigates: boolean): void;
   listReply(kind: number): number;
   describeLink(link: number, navigates: boolean): void;
   finish(truncated: boolean, plainQueries: boolean): number;
@@ -117,17 +126,18 @@ function copyWords(bytes: Buffer, start: number, end: number): LinkList {
   return list;
 }
 
+const hex = (word: number): string => word.toString(16).padStart(8, "0");
+
 /** `word` reads a field of the `Result` in wasm/index.ts. */
 function outlineOf(bytes: Buffer, word: (index: number) => number): Outline {
   const headingParts = bytes.toString("utf8", word(10), word(11)).split("\0");
-  const hex = (index: number): string => word(index).toString(16).padStart(8, "0");
   return {
     h1: headingParts.map((part) => decodeText(part, false)).join(""),
     sketch: word(12) === word(13) ? undefined : new Uint8Array(bytes.subarray(word(12), word(13))),
     h1Count: word(14),
     missingAlt: word(15),
     words: word(16),
-    contentHash: hex(17) + hex(18),
+    contentHash: hex(word(17)) + hex(word(18)),
   };
 }
 
@@ -141,6 +151,7 @@ export class Scanner {
   #host: ScannerHost;
   #view: Buffer;
   #facts = false;
+  #hashesText = false;
 
   static take(host: ScannerHost): Scanner {
     const scanner = idle.pop() ?? new Scanner(host);
@@ -159,11 +170,22 @@ export class Scanner {
   }
 
   /** Starts a page, or starts it over. */
-  begin(syntax: Syntax, settings: ExtractSettings): void {
+  begin(syntax: Syntax, settings: ExtractSettings, hashesText: boolean): void {
     const { assets, detail, wording = true, facts = false } = settings;
     this.#facts = facts;
-    const [css, xml] = [syntax === "css", syntax === "xhtml"];
-    this.#wasm.begin(css, xml, assets, detail || facts, (detail && wording) || facts, facts, seed);
+    this.#hashesText = hashesText;
+    const [hasDetail, hasWording] = [detail || facts, (detail && wording) || facts];
+    this.#wasm.begin(SYNTAXES.indexOf(syntax), assets, hasDetail, hasWording, facts, hashesText, seed);
+  }
+
+  /** Adds a link at the place of the frame that is being read. `element` has its `rel` too, after a space. */
+  addFrameLink(href: string, kind: number, text: string, element: string): void {
+    this.#reply(href);
+    if (!this.#wasm.addFrameLink(kind)) return;
+    this.#reply(text);
+    this.#wasm.setFrameText();
+    this.#reply(element);
+    this.#wasm.setFrameElement(isNavigation(element.split(" ", 1)[0]));
   }
 
   /** Scans UTF-8. Returns false once the page has more links than are kept. */
@@ -215,6 +237,7 @@ export class Scanner {
       forwards: word(8) !== 0,
       linkFacts: this.#facts && word(0) !== word(1) ? bytes.toString("utf8", word(5), word(9)) : undefined,
       outline: this.#facts ? outlineOf(bytes, word) : undefined,
+      textDigest: this.#hashesText ? hex(word(19)) + hex(word(20)) : undefined,
     };
     if (idle.length < MAX_IDLE && bytes.length <= MAX_IDLE_BYTES) idle.push(this);
     return scanned;
@@ -237,6 +260,7 @@ export class Scanner {
         this.#reply(refresh.target);
         return refresh.immediate ? REFRESH.immediate : REFRESH.delayed;
       },
+      readFrame: (start: number, end: number) => this.#host.readFrame(this.#host.decode(this.#text(start, end))),
       resolve: (start: number, end: number) => {
         const link = this.#host.resolve(this.#text(start, end));
         this.#reply(link.url);

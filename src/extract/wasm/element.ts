@@ -2,9 +2,9 @@
 import { byteAt, CLOSE_PAREN, COMMA, HASH, isSpace, OPEN_PAREN, startsWith } from "./bytes";
 import { endCss, readCss } from "./css";
 import { addAnchor, occurrenceCount, setForward } from "./detail";
-import { Metadata, Refresh, refresh, report, reportRaw } from "./host";
+import { Metadata, Refresh, readFrame, refresh, report, reportRaw } from "./host";
 import { Source } from "./link-facts";
-import { Attribute, Element } from "./names";
+import { Attribute, Element, HAS_BACKGROUND } from "./names";
 import { page, reply } from "./page";
 import { addLink } from "./raw-links";
 import { attributeAt, has, hasWord, read, readRaw, tag, value, valueIs } from "./tag";
@@ -44,15 +44,22 @@ export function readElement(foreign: bool, inDocument: bool): void {
       case Attribute.Data:
         if (page.assets) link(attribute, FOLLOW, false);
         break;
+      case Attribute.Background:
+        readRaw(attribute);
+        if (!foreign && (tag.name.groups & HAS_BACKGROUND) !== 0 && value.end > value.start)
+          link(attribute, FOLLOW, false);
+        break;
+      case Attribute.Srcdoc:
+        readRaw(attribute);
+        if (!foreign && !page.ignoring && !readFrame(value.start, value.end)) page.overflow = true;
+        break;
       case Attribute.Srcset:
       case Attribute.ImageSrcset:
         read(attribute);
         readSrcset(value.start, value.end);
         break;
       case Attribute.Style:
-        read(attribute);
-        readCss(value.start, value.end, false);
-        endCss();
+        readStyle(attribute);
         break;
       case Attribute.Id:
       case Attribute.Name:
@@ -61,14 +68,24 @@ export function readElement(foreign: bool, inDocument: bool): void {
           addAnchor(value.start, value.end);
         }
         break;
+      default:
+        if (foreign && attribute >= Attribute.Presentation) readStyle(attribute);
     }
   }
 }
 
 function link(attribute: Attribute, kind: u32, clickable: bool): void {
   read(attribute);
+  // A drawing refers to its own parts thousands of times.
+  if (page.svg && value.end > value.start && byteAt(value.start) === HASH) return;
   if (clickable && value.end > value.start && byteAt(value.start) !== HASH) page.hasNavigation = true;
   addLink(value.start, value.end, kind);
+}
+
+function readStyle(attribute: Attribute): void {
+  read(attribute);
+  readCss(value.start, value.end, false);
+  endCss();
 }
 
 function reportAttribute(metadata: Metadata, attribute: Attribute): void {

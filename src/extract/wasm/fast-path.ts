@@ -42,7 +42,7 @@ export function scanFast(start: usize, limit: usize, end: usize): usize {
     }
     if (byteAt(at) === LT) return open;
 
-    let present: u32 = 0;
+    let present: u64 = 0;
     let count: u32 = 0;
     let selfClosing = false;
     for (let byte = byteAt(at); byte !== GT; byte = byteAt(at)) {
@@ -74,7 +74,7 @@ export function scanFast(start: usize, limit: usize, end: usize): usize {
           valueEnd = at;
         }
       }
-      const bit = u32(1) << attribute;
+      const bit = u64(1) << attribute;
       if (((tag.wanted | name.wants) & ~present & bit) !== 0) {
         present |= bit;
         inline.always(keep(count++, attribute, valueStart, valueEnd));

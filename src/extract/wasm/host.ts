@@ -38,5 +38,7 @@ export declare function decode(start: usize, end: usize): void;
 export declare function decodeRun(start: usize, end: usize, inAttribute: bool): void;
 /** Replies with the URL in the `content` of a refresh. */
 export declare function refresh(start: usize, end: usize): Refresh;
+/** Scans a `srcdoc` as it is written, and calls `addFrameLink` for each link. Returns false if a limit left some out. */
+export declare function readFrame(start: usize, end: usize): bool;
 /** Replies with the normalized URL of a link, and returns the link's kind. */
 export declare function resolve(start: usize, end: usize): u32;

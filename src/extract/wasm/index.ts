@@ -2,18 +2,18 @@
 // An instance holds one page at a time.
 import { Bytes, SLACK } from "./bytes";
 import { endCss, readCss, resetCss } from "./css";
-import { OMITTED, resetDetail, writeDetail } from "./detail";
+import { OMITTED, occurrenceCount, resetDetail, setText, writeDetail } from "./detail";
 import { endLink, resetEnclosing } from "./enclosing";
 import { resolve } from "./host";
 import { json } from "./json";
 import { MAX_LINKS, MAX_RESOLVED_BYTES, WINDOW_BYTES } from "./limits";
-import { addHeaderElement, resetLinkFacts, writeElements, writeLinkFacts } from "./link-facts";
+import { addHeaderElement, replaceLastElement, resetLinkFacts, writeElements, writeLinkFacts } from "./link-facts";
 import { resetOpen } from "./open-elements";
 import { heading, outline, resetOutline } from "./outline";
-import { page, reply, resetPage, title } from "./page";
+import { page, reply, resetPage, Syntax, title } from "./page";
 import { resolvePlain, setBase } from "./plain-url";
 import { movePosition, resetPosition } from "./position";
-import { rawLinks, resetRawLinks } from "./raw-links";
+import { addLink, rawLinks, resetRawLinks } from "./raw-links";
 import { compactSketch, SKETCH } from "./sketch";
 import { resetSlowTag } from "./slow-tag";
 import { resetTag } from "./tag";
@@ -45,6 +45,9 @@ class Result {
   words: u32;
   hashHigh: u32;
   hashLow: u32;
+  // These two are only set with `hashesText`.
+  textDigestHigh: u32;
+  textDigestLow: u32;
 }
 
 const result = changetype<Result>(memory.data(offsetof<Result>(), 4));
@@ -56,15 +59,24 @@ let carried: usize = 0;
 let isCss = false;
 
 /** `facts` needs `wording`, which needs `detail`. */
-export function begin(css: bool, xml: bool, assets: bool, detail: bool, wording: bool, facts: bool, seed: u32): void {
+export function begin(
+  syntax: Syntax,
+  assets: bool,
+  detail: bool,
+  wording: bool,
+  facts: bool,
+  hashesText: bool,
+  seed: u32,
+): void {
   heap.reset();
   window = heap.alloc(LOOKAHEAD + WINDOW_BYTES + SLACK);
   carried = 0;
-  isCss = css;
+  isCss = syntax === Syntax.Css;
   links.reset();
   base.release();
   seedSets(seed);
-  resetPage(assets, detail, wording, facts, xml);
+  resetPage(syntax, assets, detail, wording, facts);
+  page.hashesText = hashesText;
   resetPosition(window);
   resetTag();
   resetSlowTag();
@@ -112,6 +124,23 @@ export function replied(length: usize): void {
   reply.length = length;
 }
 
+/** During `readFrame`, adds the reply as a link of the frame's tag. Returns whether an occurrence was recorded for it. */
+export function addFrameLink(kind: u32): bool {
+  const before = occurrenceCount();
+  addLink(reply.start, reply.end, kind);
+  return occurrenceCount() > before;
+}
+
+/** Takes the reply as the text of that occurrence. */
+export function setFrameText(): void {
+  if (page.wording) setText(occurrenceCount() - 1, occurrenceCount(), reply);
+}
+
+/** Takes the reply as the element and the `rel` of that occurrence. */
+export function setFrameElement(navigates: bool): void {
+  if (page.facts) replaceLastElement(reply, navigates);
+}
+
 /**
  * Adds the reply as a link before those of the body, and returns its index. The first is the page itself, which `finish`
  * leaves out.
@@ -136,7 +165,8 @@ export function finish(truncated: bool, plainQueries: bool): usize {
   const indexes = heap.alloc(4 * rawLinks.count);
   resolveAll(indexes);
   if (page.detail) {
-    writeDetail(indexes, !isCss && !truncated && !page.overflow);
+    // The fragment of an SVG file may also name a view, a font or a colour scheme.
+    writeDetail(indexes, !isCss && !page.svg && !truncated && !page.overflow);
     if (page.facts) writeElements(indexes);
     json.pushText("}");
   }
@@ -152,6 +182,8 @@ export function finish(truncated: bool, plainQueries: bool): usize {
   result.scriptsOnly = u32(page.hasScript && !page.hasNavigation);
   result.overflow = u32(page.overflow);
   result.forwards = u32(page.forward >= 0 && load<i32>(indexes + 4 * page.forward) >= 0);
+  result.textDigestHigh = u32(page.textDigest >> 32);
+  result.textDigestLow = u32(page.textDigest);
   return changetype<usize>(result);
 }
 

@@ -57,6 +57,10 @@ export function addHeaderElement(link: i32, text: Bytes, navigates: bool): void 
   fromHeaders.pushWord(elementOf(text, navigates ? NAVIGATES : 0));
 }
 
+export function replaceLastElement(text: Bytes, navigates: bool): void {
+  store<i32>(elements.end - 4, elementOf(text, navigates ? NAVIGATES : 0));
+}
+
 /** Marks the `href` among the occurrences of an `<a>`, which may also have a `url()` in its style. */
 export function markUnnamed(firstOccurrence: u32, endOccurrence: u32): void {
   for (let i = firstOccurrence; i < endOccurrence; i++) {

@@ -35,8 +35,14 @@ export enum Attribute {
   Lang = 28,
   XmlLang = 29,
   Hreflang = 30,
+  Srcdoc = 31,
+  // `Name.wants` has no room for the rest, so they can only be wanted on every element.
+  Background = 32,
+  /** The first of the presentation attributes of SVG whose `url()` may name another file. */
+  Presentation = 33,
 }
-export const ATTRIBUTES = 31;
+const PRESENTATION = ["fill", "stroke", "filter", "mask", "clip-path", "marker-start", "marker-mid", "marker-end"];
+export const ATTRIBUTES = 41;
 
 export enum Element {
   Other = 0,
@@ -97,7 +103,9 @@ export const LEAVES_FOREIGN: u32 = 1 << 3;
 export const IN_HEAD: u32 = 1 << 4;
 export const FORBIDS_FRAMESET: u32 = 1 << 5;
 export const TABLE_PART: u32 = 1 << 6;
-export const IN_SELECT: u32 = 1 << 7;
+/** A browser shows the image that its `background` names. */
+export const HAS_BACKGROUND: u32 = 1 << 7;
+/** It ends an open `<select>`. */
 export const ENDS_SELECT: u32 = 1 << 8;
 export const ENDS_PARAGRAPH: u32 = 1 << 9;
 export const HTML_IN_SVG: u32 = 1 << 10;
@@ -124,7 +132,7 @@ export const SLOTS = 2048;
 const TABLE = memory.data(SLOTS * 16, 16);
 const UNKNOWN = memory.data(16, 16);
 /** With this multiplier no two known names share a slot. `entry` traps if a new name collides. */
-const MULTIPLIER: u64 = MIXER * 2927;
+const MULTIPLIER: u64 = MIXER * 4411;
 const IMG = keyOf("img");
 const AREA = keyOf("area");
 
@@ -152,13 +160,13 @@ export function lookUp(key: u64): Name {
   return changetype<Name>(select<usize>(slot, UNKNOWN, load<u64>(slot) === key));
 }
 
-export function bit(attribute: Attribute): u32 {
-  return 1 << attribute;
+export function bit(attribute: Attribute): u64 {
+  return u64(1) << u64(attribute);
 }
 
 /** Only the wording of links needs `alt`, so other crawls pass over an `<img>` without stopping. */
 export function wantAlt(wanted: bool): void {
-  const wants = wanted ? bit(Attribute.Alt) : 0;
+  const wants = wanted ? u32(bit(Attribute.Alt)) : 0;
   lookUp(IMG).wants = wants;
   lookUp(AREA).wants = wants;
 }
@@ -184,10 +192,10 @@ function group(flag: u32, names: string): void {
   }
 }
 
-function element(text: string, id: Element, wants: u32 = 0): void {
+function element(text: string, id: Element, wants: u64 = 0): void {
   const name = entry(keyOf(text));
   name.element = u8(id);
-  name.wants = wants;
+  name.wants = u32(wants);
 }
 
 function attribute(text: string, id: Attribute): void {
@@ -206,12 +214,12 @@ group(IN_HEAD, "base basefont bgsound head html link meta noframes noscript scri
 group(FORBIDS_FRAMESET, "applet area body br button dd dt embed hr iframe image img input keygen li listing marquee");
 group(FORBIDS_FRAMESET, "object pre select table template textarea wbr xmp");
 group(TABLE_PART, "caption col colgroup tbody td tfoot th thead tr");
-group(IN_SELECT, "hr html optgroup option script template");
-group(ENDS_SELECT, "input keygen select textarea");
+group(HAS_BACKGROUND, "body table tbody td tfoot th thead tr");
+group(ENDS_SELECT, "input select");
 group(ENDS_PARAGRAPH, "blockquote center dd div dl dt h1 h2 h3 h4 h5 h6 hr li listing menu ol p pre table ul xmp");
 group(ENDS_PARAGRAPH, "address article aside details dialog dir fieldset figcaption figure footer form header hgroup");
 group(ENDS_PARAGRAPH, "main nav plaintext search section summary");
-group(BOUNDS_SCOPE, "applet button caption foreignobject marquee object table td template th");
+group(BOUNDS_SCOPE, "applet button caption foreignobject marquee object select table td template th");
 group(HTML_IN_SVG, "desc foreignobject title");
 group(HTML_IN_MATH, "mi mn mo ms mtext");
 group(ALWAYS_MATH, "malignmark mglyph");
@@ -243,7 +251,7 @@ element("h6", Element.Heading);
 element("head", Element.Head);
 element("header", Element.HeaderOrFooter);
 element("html", Element.Html);
-element("iframe", Element.Iframe, bit(Attribute.Src));
+element("iframe", Element.Iframe, bit(Attribute.Src) | bit(Attribute.Srcdoc));
 element("img", Element.Img);
 element("input", Element.Input, bit(Attribute.Type));
 element("li", Element.Li);
@@ -288,6 +296,7 @@ attribute("alt", Attribute.Alt);
 attribute("aria-hidden", Attribute.AriaHidden);
 attribute("aria-label", Attribute.AriaLabel);
 attribute("aria-labelledby", Attribute.AriaLabelledby);
+attribute("background", Attribute.Background);
 attribute("charset", Attribute.Charset);
 attribute("color", Attribute.FontStyle);
 attribute("content", Attribute.Content);
@@ -310,9 +319,11 @@ attribute("role", Attribute.Role);
 attribute("shadowrootmode", Attribute.ShadowRootMode);
 attribute("size", Attribute.FontStyle);
 attribute("src", Attribute.Src);
+attribute("srcdoc", Attribute.Srcdoc);
 attribute("srcset", Attribute.Srcset);
 attribute("style", Attribute.Style);
 attribute("title", Attribute.Title);
 attribute("type", Attribute.Type);
 attribute("xlink:href", Attribute.XlinkHref);
 attribute("xml:lang", Attribute.XmlLang);
+for (let i = 0; i < PRESENTATION.length; i++) attribute(PRESENTATION[i], Attribute.Presentation + i);

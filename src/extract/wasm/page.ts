@@ -3,13 +3,18 @@ import { Bytes } from "./bytes";
 /** The settings for the current page, and what the scanner has found out about it. */
 @unmanaged
 class Page {
+  /** With `hashesText`, a hash of the text between the tags so far. */
+  textDigest: u64;
   /** The raw link through which the page forwards, or -1. */
   forward: i32;
   assets: bool;
   detail: bool;
   wording: bool;
   facts: bool;
+  hashesText: bool;
   xml: bool;
+  /** The body is an SVG file. */
+  svg: bool;
   /** The scanner is in an element with `data-sitetrie-ignore`. */
   ignoring: bool;
   hasRefresh: bool;
@@ -24,19 +29,28 @@ class Page {
 }
 
 // The state is at fixed addresses, which compile to constants.
-export const page = changetype<Page>(memory.data(offsetof<Page>(), 4));
+export const page = changetype<Page>(memory.data(offsetof<Page>(), 8));
 /** The title as written. JavaScript decodes it. */
 export const title = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 /** The last text that JavaScript passed in. */
 export const reply = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 
-export function resetPage(assets: bool, detail: bool, wording: bool, facts: bool, xml: bool): void {
+/** The order must match `SYNTAXES` in ../parsers/scanner.ts. */
+export enum Syntax {
+  Html = 0,
+  Xhtml = 1,
+  Svg = 2,
+  Css = 3,
+}
+
+export function resetPage(syntax: Syntax, assets: bool, detail: bool, wording: bool, facts: bool): void {
   memory.fill(changetype<usize>(page), 0, offsetof<Page>());
   page.assets = assets;
   page.detail = detail;
   page.wording = wording;
   page.facts = facts;
-  page.xml = xml;
+  page.svg = syntax === Syntax.Svg;
+  page.xml = syntax === Syntax.Xhtml || page.svg;
   page.forward = -1;
   title.release();
   reply.release();

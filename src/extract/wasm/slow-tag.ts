@@ -1,8 +1,9 @@
 // These are the tag states of the HTML standard's tokenizer, for the tags that the fast path rejects: malformed ones,
 // and those that run past the end of a window. They can pause after any byte, and buffer a bounded part of each value.
 import { APOSTROPHE, Bytes, byteAt, digest, EQUALS, find, GT, isSpace, QUOTE, SLASH } from "./bytes";
-import { MAX_NAME_BYTES, MAX_VALUE_BYTES } from "./limits";
+import { MAX_NAME_BYTES, MAX_RAW_BYTES, MAX_VALUE_BYTES } from "./limits";
 import { Attribute, bit, extendKey, lookUp } from "./names";
+import { page } from "./page";
 import { keep, tag } from "./tag";
 import { endTag, startTag } from "./tree";
 
@@ -19,6 +20,8 @@ enum State {
 
 const values = changetype<Bytes>(memory.data(offsetof<Bytes>()));
 const NAME = memory.data(i32(MAX_NAME_BYTES));
+/** The attributes whose value may hold any number of links. */
+const LISTS = bit(Attribute.Srcdoc) | bit(Attribute.Srcset) | bit(Attribute.ImageSrcset) | bit(Attribute.Style);
 let state = State.Done;
 let closing = false;
 let key: u64 = 0;
@@ -136,7 +139,9 @@ function endName(): void {
 
 function bufferValue(start: usize, end: usize): void {
   if (attribute === Attribute.None) return;
-  const fits = min(end, start + MAX_VALUE_BYTES - (values.length - valueOffset));
+  const holdsMany = (bit(attribute) & LISTS) !== 0;
+  const fits = min(end, start + (holdsMany ? MAX_RAW_BYTES : MAX_VALUE_BYTES) - (values.length - valueOffset));
+  if (holdsMany && fits < end) page.overflow = true;
   values.append(start, fits);
   overflowDigest = digest(overflowDigest, fits, end);
 }

@@ -12,9 +12,9 @@ class Tag {
   nameStart: usize;
   nameEnd: usize;
   /** The attributes that matter on every element, one bit each. */
-  wanted: u32;
+  wanted: u64;
   /** The attributes that were kept, one bit each. */
-  present: u32;
+  present: u64;
   count: u32;
   selfClosing: bool;
 }
@@ -44,7 +44,8 @@ export function resetTag(): void {
   }
   if (page.assets) {
     tag.wanted |= bit(Attribute.Src) | bit(Attribute.Srcset) | bit(Attribute.ImageSrcset);
-    tag.wanted |= bit(Attribute.Poster) | bit(Attribute.Style);
+    tag.wanted |= bit(Attribute.Poster) | bit(Attribute.Style) | bit(Attribute.Background);
+    tag.wanted |= bit(ATTRIBUTES) - bit(Attribute.Presentation);
   }
 }
 

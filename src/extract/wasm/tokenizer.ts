@@ -86,6 +86,12 @@ function afterBracket(at: usize): usize {
     within = page.detail && isDirective(at + 4) ? Within.Directive : Within.Comment;
     return at + 4;
   }
+  if (page.svg && startsWith(at, "<?xml-stylesheet")) {
+    // This instruction has an `href` as a tag does.
+    if (page.detail) locate(at);
+    openTag(false);
+    return at + 2;
+  }
   if (next === BANG && isCdata(at + 2) && (page.xml || inForeign())) {
     within = Within.Cdata;
     return at + 9;

@@ -1,6 +1,6 @@
 // The HTML standard's tree construction, without a tree: it decides which tags become elements of the document, and how
 // the text after a tag is read.
-import { Bytes, byteAt, isSpace } from "./bytes";
+import { Bytes, byteAt, digest, isSpace } from "./bytes";
 import { endCss, readCss } from "./css";
 import { readElement } from "./element";
 import {
@@ -26,9 +26,9 @@ import {
   HTML_IN_MATH,
   HTML_IN_SVG,
   IN_HEAD,
-  IN_SELECT,
   keyOf,
   LEAVES_FOREIGN,
+  lookUp,
   RAW_TEXT,
   TABLE_PART,
   VOID,
@@ -112,7 +112,7 @@ export function resetTree(): void {
 function updateNeedsEveryToken(): void {
   const settled = page.pastHead && tree.framesetForbidden && !tree.hasFrameset;
   tree.needsEveryToken = !settled || tree.selects !== 0 || (depth | templates) !== 0 || isEnclosed();
-  tree.needsText = tree.needsEveryToken || page.facts;
+  tree.needsText = tree.needsEveryToken || page.facts || page.hashesText;
 }
 
 function isIn(groups: u32): bool {
@@ -142,6 +142,7 @@ function isReadable(): bool {
 }
 
 export function text(start: usize, end: usize): void {
+  if (page.hashesText) page.textDigest = digest(page.textDigest, start, end);
   if (!tree.needsEveryToken) {
     if (page.facts) outlineText(start, end);
     return;
@@ -266,10 +267,8 @@ function acceptStartTag(): bool {
     if (is(Element.Frameset)) tree.openFramesets++;
     return is(Element.Frameset) || is(Element.Frame);
   }
-  if ((tree.selects & selectBit()) !== 0 && !isIn(IN_SELECT)) {
-    if (!isIn(ENDS_SELECT) && !isTableTag()) return false;
-    tree.selects &= ~selectBit();
-    countTag(SELECT, true);
+  if (inSelect() && (isIn(ENDS_SELECT) || (isIn(TABLE_PART) && isTableTag()))) {
+    endSelect();
     if (is(Element.Select)) return false;
   }
   if (is(Element.Frameset)) {
@@ -279,6 +278,21 @@ function acceptStartTag(): bool {
     tree.openFramesets = 1;
   }
   return !is(Element.Frame);
+}
+
+function inSelect(): bool {
+  return (tree.selects & selectBit()) !== 0;
+}
+
+/** Acts as if the current tag came after a `</select>`. */
+function endSelect(): void {
+  const key = tag.key;
+  const name = tag.name;
+  tag.key = SELECT;
+  tag.name = lookUp(SELECT);
+  endHtml();
+  tag.key = key;
+  tag.name = name;
 }
 
 function isTableTag(): bool {
@@ -340,10 +354,7 @@ function endHtml(): void {
   if (is(Element.Noscript)) tree.inNoscript = false;
   const level = findHtml(tag.key, !isTableTag());
   const closes = level > 0 || (level === 0 && seemsOpen(tag.key) && !isIn(VOID | CLOSES_NOTHING));
-  if ((tree.selects & selectBit()) !== 0 && !isIn(IN_SELECT)) {
-    if (!is(Element.Select) && !(isTableTag() && closes)) return;
-    tree.selects &= ~selectBit();
-  }
+  if (inSelect() && (is(Element.Select) || (isTableTag() && closes))) tree.selects &= ~selectBit();
   if (is(Element.Br)) {
     // `</br>` is read as `<br>`.
     enterBody();
