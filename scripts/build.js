@@ -52,6 +52,7 @@ buildSync({
   target: "node20.19",
   entryPoints: {
     worker: "src/fetch/threads/worker-main.ts",
+    "content-worker": "src/api/content-worker.ts",
     "program.bundle": "src/cli/program.ts",
     "worker.bundle": "src/fetch/threads/worker.ts",
   },

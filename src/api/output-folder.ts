@@ -1,26 +1,32 @@
 import { createHash } from "node:crypto";
 import {
-  appendFileSync,
+  closeSync,
   existsSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readFileSync,
   realpathSync,
   rmdirSync,
   unlinkSync,
+  writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
 import type { EarlierExport, Folder } from "../format/content/markdown-files.js";
 import { addTo } from "../util/collections.js";
 import { bestEffort, explainFileError } from "../util/file-errors.js";
 import { printable } from "../util/text.js";
 import { findInput, type Input } from "./inputs.js";
-import { writeOutput } from "./output.js";
+import { writeChecked, writeOutput } from "./output.js";
 
 /** No page's file has a name that starts with a dot. */
 const MANIFEST = ".sitetrie-manifest.jsonl";
 const HEADER = '{"sitetrie":"manifest","version":1}\n';
+
+const CARRIAGE_RETURN = 13;
+/** A signal can only arrive when the event loop turns, which it does after this many files. */
+const FILES_PER_TURN = 16;
 
 /** A line of the manifest. */
 interface ManifestEntry {
@@ -33,7 +39,11 @@ interface ManifestEntry {
 type Manifest = Map<string, ManifestEntry[]>;
 
 /** Git may check a file out with other line endings, which is no edit. */
-const hashOf = (text: string): string => createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex");
+function hashOf(bytes: Buffer): string {
+  const text = bytes.includes(CARRIAGE_RETURN) ? bytes.toString().replaceAll("\r\n", "\n") : bytes;
+  return createHash("sha256").update(text).digest("hex");
+}
+
 const lineOf = (entry: ManifestEntry): string => `${JSON.stringify(entry)}\n`;
 
 function refuse(path: string, what: string): never {
@@ -45,14 +55,14 @@ function refuse(path: string, what: string): never {
 }
 
 /** Returns undefined if there is no such file. */
-function readFile(path: string): string | undefined {
+function readFile(path: string): Buffer | undefined {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) refuse(path, "a folder or a symlink");
-  return stats && readFileSync(path, "utf8");
+  return stats && readFileSync(path);
 }
 
 function readManifest(path: string): Manifest {
-  const text = readFile(path) || HEADER;
+  const text = readFile(path)?.toString() || HEADER;
   if (!text.startsWith(HEADER.trim())) refuse(path, "a file that no export wrote");
   const manifest: Manifest = new Map();
   for (const line of text.split("\n")) {
@@ -70,7 +80,7 @@ function readManifest(path: string): Manifest {
  * the manifest says what each of these files holds now.
  */
 function claimFiles(root: string, { files }: Folder, manifest: Manifest, inputs: readonly Input[]): void {
-  const folders = new Set(["."]);
+  const [folders, inputNames] = [new Set(["."]), new Set(inputs.map(({ path }) => basename(path)))];
   function checkFolder(name: string): void {
     if (folders.has(name)) return;
     folders.add(name);
@@ -81,18 +91,17 @@ function claimFiles(root: string, { files }: Folder, manifest: Manifest, inputs:
   for (const { name, url } of files) {
     checkFolder(dirname(name));
     const path = join(root, name);
-    const text = readFile(path);
+    const bytes = readFile(path);
     const entries = manifest.get(name);
     manifest.delete(name);
-    if (text === undefined) continue;
-    const input = findInput(path, inputs);
+    const input = (bytes || inputNames.has(basename(name))) && findInput(path, inputs);
     if (input) refuse(path, input.role);
-    const sha256 = hashOf(text);
+    if (!bytes) continue;
+    const sha256 = hashOf(bytes);
     if (entries && !entries.some((entry) => entry.sha256 === sha256))
       refuse(path, "a file that was edited after it was exported");
     // An export without a manifest is known by the front matter.
-    const [opening, first] = text.split(/\r?\n/, 2);
-    if (!entries && (opening !== "---" || first !== `url: ${JSON.stringify(url)}`))
+    if (!entries && bytes.toString().split(/\r?\n/, 2).join("\n") !== `---\nurl: ${JSON.stringify(url)}`)
       refuse(path, "a file that no export wrote");
     manifest.set(name, [{ file: name, url, sha256 }]);
   }
@@ -113,7 +122,7 @@ function isExported(root: string, name: string, manifest: Manifest): boolean {
   if (!entries || !name.endsWith(".md") || name.split(/[/\\]/).includes("..")) return false;
   let sha256: string | undefined;
   bestEffort(() => {
-    if (realpathSync(path) === join(realpathSync(root), name)) sha256 = hashOf(readFile(path) as string);
+    if (realpathSync(path) === join(realpathSync(root), name)) sha256 = hashOf(readFile(path) as Buffer);
   });
   return entries.some((entry) => entry.sha256 === sha256);
 }
@@ -155,19 +164,23 @@ export async function writeFolder(
     return writeOutput(manifestPath, [HEADER + lines.join("")], inputs, { format: "manifest" });
   };
   await saveManifest();
-  let at = 0;
-  for (const text of folder.texts) {
-    // A signal can only arrive when the event loop turns.
-    await new Promise(setImmediate);
-    signal?.throwIfAborted();
-    if (text === undefined) continue;
-    const { name, url } = folder.files[at++];
-    const entry = { file: name, url, sha256: hashOf(text) };
-    if (manifest.get(name)?.[0].sha256 === entry.sha256) continue;
-    // The line comes first, so that the file is known to be ours wherever a kill stops the export.
-    attempt(manifestPath, () => appendFileSync(manifestPath, lineOf(entry)));
-    await writeOutput(join(root, name), [text], inputs, { format: "markdown" });
-    manifest.set(name, [entry]);
+  const log = attempt(manifestPath, () => openSync(manifestPath, "a"));
+  try {
+    let count = 0;
+    for await (const text of folder.texts) {
+      if (++count % FILES_PER_TURN === 0) await new Promise(setImmediate);
+      signal?.throwIfAborted();
+      if (text === undefined) continue;
+      const [{ name, url }, bytes] = text;
+      const entry = { file: name, url, sha256: hashOf(bytes) };
+      if (manifest.get(name)?.[0].sha256 === entry.sha256) continue;
+      // The line comes first, so that the file is known to be ours wherever a kill stops the export.
+      attempt(manifestPath, () => writeFileSync(log, lineOf(entry)));
+      await writeChecked(join(root, name), [bytes]);
+      manifest.set(name, [entry]);
+    }
+  } finally {
+    bestEffort(() => closeSync(log));
   }
   removeObsolete(root, folder, manifest, inputs);
   await saveManifest();

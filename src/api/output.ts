@@ -65,8 +65,17 @@ export async function writeOutput(
 ): Promise<void> {
   checkTarget(file, inputs, format);
   const device = isDevice(file);
+  await writeChecked(file, chunks, { real: device ? file : realPath(file), device, signal });
+}
+
+/** Writes a file that is known to be no input. `real` is its path without a symlink at the end. */
+export async function writeChecked(
+  file: string,
+  chunks: Chunks,
+  { real = file, device, signal }: { real?: string; device?: boolean; signal?: AbortSignal } = {},
+): Promise<void> {
   try {
-    await (device ? writeChunks(file, "a", chunks, signal) : writeAtomically(realPath(file), chunks, signal));
+    await (device ? writeChunks(real, "a", chunks, signal) : writeAtomically(real, chunks, signal));
   } catch (error) {
     if (!(error instanceof WriteError)) throw error;
     const unchanged = device ? "" : " Any existing file of this name is unchanged.";

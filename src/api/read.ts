@@ -3,6 +3,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { htmlOf } from "../content/page-source.js";
 import { joinSections, PageSections } from "../content/sections.js";
 import { documentFormat, isUnreadable, UNREADABLE } from "../core/documents.js";
 import { SitetrieError } from "../core/errors.js";
@@ -10,7 +11,7 @@ import { type Graph, hasContent } from "../core/graph.js";
 import { endOfRedirects } from "../core/redirects.js";
 import type { CrawlResult } from "../crawl/job.js";
 import { asksForLogin } from "../extract/login-page.js";
-import { htmlOf, StoredPages, versionOf } from "../model/content.js";
+import { StoredPages, versionOf } from "../model/content.js";
 import { modelOf } from "../model/index.js";
 import { pickOptions } from "../options/resolve.js";
 import { withoutLogin } from "../url/address.js";
@@ -63,8 +64,8 @@ async function fetchPage(
 }
 
 function isLoginPage(graph: Graph, node: number): boolean {
-  const version = versionOf(graph, node);
-  return !version.facts.document && asksForLogin(htmlOf(version).html, version.facts.title);
+  const { url, facts, content } = versionOf(graph, node);
+  return !facts.document && asksForLogin(htmlOf({ url, content: content?.(), encoding: facts.encoding }), facts.title);
 }
 
 /** Says why a response is not the content that was asked for. */

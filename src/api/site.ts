@@ -15,8 +15,6 @@ import { type NodeRecord, NodeTable } from "../model/records.js";
 import { siteRows } from "../model/rows.js";
 import { parseOptions } from "../options/parse.js";
 import { type SiteInfo, siteInfoOf } from "../options/stored.js";
-import { OPTIONS } from "../options/table.js";
-import type { SearchIndex } from "../search/index.js";
 import type { SearchOptions, SearchResult } from "../search/types.js";
 import { folderNames, showHosts } from "../url/display.js";
 import { isDevice } from "../util/atomic-write.js";
@@ -24,6 +22,7 @@ import type { Audit, Findings, Reporter } from "./findings.js";
 import { type Input, inputsOf } from "./inputs.js";
 import type { AuditFilterOptions, FindingOptions } from "./options.js";
 import { checkFolderTarget, checkTarget, type OutputSettings, writeOutput } from "./output.js";
+import { Searcher } from "./search.js";
 import type { PageLookup, StoredPage } from "./stored-page.js";
 import { type Summary, summaryOf } from "./summary.js";
 
@@ -54,7 +53,7 @@ export class Site {
   readonly #defaults: OutputSettings;
   readonly #reports: Reports;
   readonly #parts: Site[] = [];
-  #index: SearchIndex | undefined;
+  #searcher: Searcher | undefined;
   #pages: PageLookup | undefined;
 
   /** Use `crawl()`, `check()`, `audit()` or `openCrawl()` instead of this constructor. */
@@ -184,16 +183,10 @@ export class Site {
    * Returns the pages that best match words, a name or a question. Only a "quoted phrase" is required. The crawl must
    * have kept its content. The first search builds an index, which is kept beside the crawl file.
    */
-  async search(text: string, { limit, signal }: SearchOptions = {}): Promise<SearchResult[]> {
-    if (typeof text !== "string" || text.trim() === "") {
-      throw new SitetrieError("BAD_OPTION", "There is no text to search for. Give one or more words.");
-    }
-    const maxResults = parseOptions({ limit }).limit ?? OPTIONS.limit.default;
-    assertContent(this.#graph, "A search");
-    const { SearchIndex } = await import("../search/index.js");
-    const { path, stamp } = this.#open ?? {};
-    this.#index ??= new SearchIndex(this.#graph, { path, stamp, contentSelector: this.#defaults.contentSelector });
-    return (await this.#index.search(text, maxResults, signal)).map(({ result }) => result);
+  async search(text: string, options: SearchOptions = {}): Promise<SearchResult[]> {
+    const [{ info }, { path, stamp } = {}] = [this.#graph, this.#open];
+    this.#searcher ??= new Searcher({ ...this.#defaults, info, graph: () => this.#graph, path, stamp });
+    return this.#searcher.search(text, options);
   }
 
   /** Returns the graph as chunks of text. The default format is "tree". `for await` works for every format. */
@@ -242,8 +235,7 @@ export class Site {
 
   /** Closes the crawl file. The site and its findings cannot be read afterwards. */
   close(): void {
-    this.#index?.close();
-    this.#index = undefined;
+    this.#searcher?.close();
     const open = this.#open;
     this.#open = undefined;
     for (const part of this.#parts.splice(0)) part.close();

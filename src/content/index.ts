@@ -7,9 +7,9 @@ import { parseContent, parseHtml } from "./parse/index.js";
 import { recognise } from "./recognise/index.js";
 import { notesMissingFrom } from "./select/notes.js";
 import { singlePageContent } from "./select/page.js";
-import { Template } from "./select/template/index.js";
+import { learnTemplate, type Template, TemplateRemover } from "./select/template/index.js";
 import { keepVisible, removeHidden } from "./select/visible.js";
-import { assertSelector, selectOutermost } from "./selector.js";
+import { selectOutermost } from "./selector.js";
 import { UNRENDERED } from "./tags.js";
 import { Element } from "./tree.js";
 import type { HtmlPage, LinkMapper, MainContent, PageList } from "./types.js";
@@ -69,6 +69,20 @@ export function mainContent(page: HtmlPage, selector?: string): MainContent {
 /** All the HTML that was made of a PDF, a Markdown file or plain text is content. */
 export const documentContent = (page: HtmlPage): MainContent => contentByRule(page, (root) => [root]);
 
+/** Returns what the selector matches, or else the page without its site's template, which is only asked for then. */
+export function siteContent(
+  page: HtmlPage,
+  selector: string | undefined,
+  templateOf: () => Template | undefined,
+): MainContent {
+  const selected = selectedContent(page, selector);
+  if (selected) return selected;
+  const template = templateOf();
+  return contentByRule(page, (root) =>
+    template ? new TemplateRemover(template).contentOf(root) : singlePageContent(root),
+  );
+}
+
 /** A host with fewer pages than this has no template to speak of. */
 const MIN_RELATIVES = 4;
 const SAMPLE_SIZE = 40;
@@ -77,25 +91,14 @@ const MAX_SAMPLED_LENGTH = 1_000_000;
 /** The trees of this much HTML take about 50 MB. */
 const MAX_HELD_LENGTH = 4_000_000;
 
-/** Finds the content of pages by removing the template of their host, which it learns from a sample when first needed. */
-export class SiteContent {
+/** Learns the template of each host from a sample of its pages, when it is first needed. */
+export class SiteTemplates {
   readonly #pages: PageList;
-  readonly #selector: string | undefined;
-  readonly #templates = new Map<string, Template>();
+  readonly #templates = new Map<string, Template | undefined>();
   #pagesByHost: Map<string, number[]> | undefined;
 
-  constructor(pages: PageList, selector?: string) {
-    if (selector !== undefined) assertSelector("--content-selector", selector);
+  constructor(pages: PageList) {
     this.#pages = pages;
-    this.#selector = selector;
-  }
-
-  /** The page need not be in the list. */
-  of(page: HtmlPage): MainContent {
-    return (
-      selectedContent(page, this.#selector) ??
-      contentByRule(page, (root) => this.#templateOf(originOf(page.url))?.contentOf(root) ?? singlePageContent(root))
-    );
   }
 
   /** The pages from which a host's template is learnt. They are spread evenly over the walk, which starts with indexes. */
@@ -106,12 +109,12 @@ export class SiteContent {
     return Array.from({ length }, (_, at) => all[Math.floor((at * all.length) / length)]);
   }
 
-  #templateOf(host: string): Template | undefined {
-    const relatives = this.sampleOf(host);
-    if (relatives.length < MIN_RELATIVES) return undefined;
-    const template = this.#templates.get(host) ?? new Template(this.#sampler(relatives));
-    this.#templates.set(host, template);
-    return template;
+  of(host: string): Template | undefined {
+    if (!this.#templates.has(host)) {
+      const relatives = this.sampleOf(host);
+      this.#templates.set(host, relatives.length < MIN_RELATIVES ? undefined : learnTemplate(this.#sampler(relatives)));
+    }
+    return this.#templates.get(host);
   }
 
   /** The sample is read twice. As many of its trees as fit are held in between, and the others are parsed again. */

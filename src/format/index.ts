@@ -33,9 +33,10 @@ function byLine(lines: Lines) {
   return (graph: Graph, options: FormatOptions): Iterable<string> => chunks(lines(graph, options));
 }
 
-function ofContent(load: () => Promise<Lines>) {
+/** A format of content yields its lines in batches, as the threads finish them. */
+function ofContent(load: () => Promise<(graph: Graph, options: FormatOptions) => AsyncIterable<string[]>>) {
   async function* write(graph: Graph, options: FormatOptions): AsyncGenerator<string> {
-    yield* chunks((await load())(graph, options));
+    for await (const lines of (await load())(graph, options)) yield* chunks(lines);
   }
   return { extensions: [], write, content: true, changes: true } as const;
 }

@@ -28,6 +28,8 @@ export interface FormatOptions {
   chunkSize?: number;
   /** Write only the pages whose content the last refresh found new or changed, and name those that are gone. */
   changed?: boolean;
+  /** The number of threads that read the content of pages. By default it depends on the cores and the workload. */
+  threads?: number;
   /** `tree`: use terminal colours. */
   color?: boolean;
   /** `tree`: fold a long tree, as on a terminal. */

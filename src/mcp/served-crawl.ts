@@ -96,7 +96,7 @@ export class ServedCrawl {
   async #open(stamp: string | undefined): Opened["opening"] {
     const path = realPath(this.file);
     const { graph, close } = await CrawlStore.openGraph(this.file);
-    const index = new SearchIndex(graph, { path, stamp });
+    const index = new SearchIndex({ info: graph.info, graph: () => graph, path, stamp });
     return {
       snapshot: new Snapshot(graph, index),
       close() {

@@ -1,14 +1,14 @@
 // What the pages of a site say. It needs the parser for content, so it is loaded on demand, unlike the rest of the model.
 
 import { RENDERED_DISPLAY } from "../content/hints.js";
-import { documentContent, type HtmlPage, type MainContent, SiteContent } from "../content/index.js";
-import { inflateContent } from "../content/stored-html.js";
-import type { FactName, PageFacts } from "../core/facts.js";
+import { type MainContent, SiteTemplates } from "../content/index.js";
+import { contentOf, htmlOf, type PageSource } from "../content/page-source.js";
+import { assertSelector } from "../content/selector.js";
+import type { FactName, PageChange, PageFacts } from "../core/facts.js";
 import { type Graph, hasContent, type KeptPage } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import { relativeTo } from "../url/address.js";
-import { decodeBytes } from "../util/decode.js";
 import { contentNodes } from "./documents.js";
 
 const FACTS: readonly FactName[] = ["title", "fields", "rows", "encoding", "digest", "change", "document"];
@@ -34,11 +34,6 @@ export function earlierVersions(graph: Graph): Version[] {
   });
 }
 
-export const htmlOf = ({ url, facts, content }: Version): HtmlPage => ({
-  url,
-  html: content ? decodeBytes(inflateContent(content(), url), facts.document ? undefined : facts.encoding) : "",
-});
-
 /**
  * The pages of a crawl whose HTML is stored, numbered from 0: its own in the order of the records, and then those that
  * it kept from before a refresh that could not read them.
@@ -48,13 +43,16 @@ export class StoredPages {
   readonly #graph: Graph;
   readonly #nodes: Int32Array;
   readonly #kept: readonly KeptPage[];
-  readonly #site: SiteContent;
+  readonly #selector: string | undefined;
+  readonly #templates: SiteTemplates;
   /** The number of each page that is HTML. Documents have no part in the template. */
   readonly #htmlPages: number[];
-  readonly #sources = new Map<string, string>();
+  readonly #signatures = new Map<string, string>();
 
   /** Without `selector`, that of the crawl applies. `versions` take the place of the crawl's pages. */
   constructor(graph: Graph, selector = graph.info.options.contentSelector as string | undefined, versions?: Version[]) {
+    if (selector !== undefined) assertSelector("--content-selector", selector);
+    this.#selector = selector;
     this.#graph = graph;
     this.#nodes = versions ? new Int32Array() : contentNodes(graph);
     this.#kept = versions ?? graph.kept().filter(({ content }) => content);
@@ -63,8 +61,8 @@ export class StoredPages {
       page < this.#nodes.length ? isHtml(graph.type(this.#nodes[page])) : !this.version(page).facts.document,
     );
     this.#htmlPages = pages;
-    const html = (at: number): string => htmlOf(this.version(pages[at])).html;
-    this.#site = new SiteContent({ length: pages.length, url: (at) => this.url(pages[at]), html }, selector);
+    const html = (at: number): string => htmlOf(this.sourceOf(this.version(pages[at])));
+    this.#templates = new SiteTemplates({ length: pages.length, url: (at) => this.url(pages[at]), html });
   }
 
   /** Returns the numbers of all pages, or of those that the last refresh found to be new or changed. */
@@ -84,22 +82,45 @@ export class StoredPages {
   }
 
   /** Names all that a page's content is made from: its own body, and those that its template is learnt from. */
-  sourceOf(page: number): string {
+  signatureOf(page: number): string {
     const bodyOf = ({ facts }: Version): string => `${facts.digest} ${facts.encoding}`;
     const host = originOf(this.url(page));
     const template =
-      this.#sources.get(host) ??
-      this.#site
+      this.#signatures.get(host) ??
+      this.#templates
         .sampleOf(host)
         .map((at) => bodyOf(this.version(this.#htmlPages[at])))
         .join();
-    this.#sources.set(host, template);
+    this.#signatures.set(host, template);
     return `${bodyOf(this.version(page))},${template}`;
   }
 
-  /** Parses a page, and removes this site's template from it. The page need not be one of these. */
+  /** Reads a page's stored HTML, and adds this site's template. The page need not be one of these. */
+  sourceOf({ url, facts, content }: Version): PageSource {
+    const { title = "", fields = "{}", change = "new", document, encoding } = facts;
+    const templates = this.#templates;
+    return {
+      url,
+      title,
+      fields: JSON.parse(fields),
+      change: change as PageChange,
+      content: content?.(),
+      encoding: document ? undefined : encoding,
+      isDocument: Boolean(document),
+      selector: this.#selector,
+      // A page that the selector matches needs none, unless it is sent to another thread.
+      get template() {
+        return document ? undefined : templates.of(originOf(url));
+      },
+    };
+  }
+
+  *sources(pages: Iterable<number>): Generator<PageSource> {
+    for (const page of pages) yield this.sourceOf(this.version(page));
+  }
+
   contentOf(version: Version): MainContent {
-    return version.facts.document ? documentContent(htmlOf(version)) : this.#site.of(htmlOf(version));
+    return contentOf(this.sourceOf(version));
   }
 
   /** Whether a page's content is still the same. Both versions lose this site's template, so a new footer is no change. */
@@ -107,11 +128,12 @@ export class StoredPages {
     if (then.facts.digest === now.facts.digest && then.facts.encoding === now.facts.encoding) return true;
     if (!then.content || !now.content) return false;
     // A page that was rendered by an earlier release does not say what its style sheets hide.
-    const isMarked = htmlOf(then).html.includes(RENDERED_DISPLAY);
+    let isMarked: boolean | undefined;
     const [before, after] = [then, now].map((version) => {
-      const { html } = htmlOf(version);
-      const page = { url: then.url, html: isMarked ? html : html.replaceAll(` ${RENDERED_DISPLAY}="`, ' data-x="') };
-      const content = version.facts.document ? documentContent(page) : this.#site.of(page);
+      const source = this.sourceOf({ ...version, url: then.url });
+      const html = htmlOf(source);
+      isMarked ??= html.includes(RENDERED_DISPLAY);
+      const content = contentOf(source, isMarked ? html : html.replaceAll(` ${RENDERED_DISPLAY}="`, ' data-x="'));
       // The two versions may be on different hosts, as staging and production are.
       const markdown = content.markdown((url) => relativeTo(originOf(now.url), relativeTo(originOf(then.url), url)));
       // A generator may give the time of its build as the date of each page.

@@ -223,7 +223,8 @@ export const OPTIONS = {
       defaultFor: ({ source, worker }, { threads = 0 }) =>
         worker ? WORKER_CONCURRENCY : source ? Math.max(CONCURRENCY, threads) : undefined,
       local: { max: CONCURRENCY }, help: "requests in flight per host" },
-    threads: { flag: "--threads <n>", commands: [...REQUESTS, "worker"], parse: is.integer(1, 256), worker: "locally",
+    threads: { flag: "--threads <n>", commands: [...REQUESTS, "export", "search", "worker"], parse: is.integer(1, 256),
+      worker: "locally", formatting: true,
       help: "worker threads (default: chosen from the cores and the workload)" },
     rateLimit: { flag: "--rate-limit <n>", commands: REQUESTS, parse: is.rate, default: Infinity, worker: "from-crawl",
       local: true, help: "requests per second per host" },

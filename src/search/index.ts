@@ -1,4 +1,4 @@
-import type { Graph } from "../core/graph.js";
+import type { CrawlInfo, Graph } from "../core/graph.js";
 import { openDerivedFile } from "../store/derived-file.js";
 import type { Database } from "../store/sqlite.js";
 import { ignore } from "../util/errors.js";
@@ -13,11 +13,15 @@ import type { SearchResult } from "./types.js";
 const LAYOUT = 3;
 
 export interface IndexOptions {
+  readonly info: CrawlInfo;
+  /** It is only called if the index is not current. */
+  graph(): Graph | Promise<Graph>;
   /** The crawl file, beside which the index is kept. */
   readonly path: string | undefined;
   /** The `stampOf` that file from before it was opened. With it, a current index is used without a look at the pages. */
   readonly stamp: string | undefined;
   readonly contentSelector?: string;
+  readonly threads?: number;
 }
 
 export interface ScoredResult {
@@ -27,22 +31,20 @@ export interface ScoredResult {
 
 /** The full-text index of a crawl. It is built or brought up to date when it is first needed. */
 export class SearchIndex {
-  readonly #graph: Graph;
   readonly #options: IndexOptions;
   #db: Promise<Database> | undefined;
   #reader: IndexReader | undefined;
 
-  constructor(graph: Graph, options: IndexOptions) {
-    this.#graph = graph;
+  constructor(options: IndexOptions) {
     this.#options = options;
   }
 
   open(signal: AbortSignal | undefined, isDamaged = false): Promise<Database> {
-    const { path, stamp, contentSelector } = this.#options;
-    const recipe = JSON.stringify([VERSION, LAYOUT, contentSelector ?? this.#graph.info.options.contentSelector]);
+    const { info, graph, path, stamp, contentSelector } = this.#options;
+    const recipe = JSON.stringify([VERSION, LAYOUT, contentSelector ?? info.options.contentSelector]);
     const update = async (db: Database): Promise<void> => {
       const { updateIndex } = await import("./update.js");
-      await updateIndex(db, this.#graph, contentSelector, signal);
+      await updateIndex(db, await graph(), this.#options, signal);
     };
     this.#db ??= openDerivedFile(path, { purpose: "search", recipe, stamp, isDamaged, update }).catch((error) => {
       this.#db = undefined;

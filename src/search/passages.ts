@@ -1,12 +1,14 @@
 // What the index holds of a page: its sections in passages, the terms of each, and the names that each defines.
 
+import { contentOf, type PageSource, sizeOf } from "../content/page-source.js";
 import { PageSections } from "../content/sections.js";
+import type { Job } from "../content/threads/job.js";
 import { type Element, isElement } from "../content/tree.js";
 import type { MainContent } from "../content/types.js";
 import { decoded, lastSegment } from "../url/address.js";
 import { stemOf } from "../url/page-urls.js";
-import type { PostingsWriter } from "./postings.js";
 import { FIELD } from "./reader.js";
+import { type CountedTerms, TermCounter } from "./term-counter.js";
 import { definitionTerm, formsOf, isName, tokensOf } from "./terms.js";
 
 /** A longer section is cut into passages, so that words count for more where they stand close together. */
@@ -43,7 +45,7 @@ const definedByTitle = (title: string): string[] =>
   definedBy(title).flatMap((name) => (/^[\w-]+\(\d\)/.test(title) ? [name, name.replace(/^\w+-/, "")] : name));
 
 /** Gives the terms of a page to `writer`. It has at least one passage, which also has its title and its file's name. */
-export function addPassages(writer: PostingsWriter, url: string, title: string, content: MainContent): Passage[] {
+function addPassages(writer: TermCounter, url: string, title: string, content: MainContent): Passage[] {
   function define(name: string, field: number): void {
     for (const [at, form] of formsOf(name).entries()) {
       // `open` means the function of that name before it means a method such as `Path.open`.
@@ -81,7 +83,7 @@ export function addPassages(writer: PostingsWriter, url: string, title: string, 
 }
 
 /** What a match on this page counts for. An index or a table of contents only points to the answer. */
-export function weightOf(url: string, title: string, { root }: MainContent): number {
+function weightOf(url: string, title: string, { root }: MainContent): number {
   let [all, linked] = [1, 0];
   function measure(element: Element, isLink: boolean): void {
     for (const child of element.children) {
@@ -97,3 +99,21 @@ export function weightOf(url: string, title: string, { root }: MainContent): num
   const byLinks = Math.min(1, Math.max(0.3, 1.45 - (1.5 * linked) / all));
   return CHANGE_LIST.test(`${title} ${url}`) ? 0.7 * byLinks : byLinks;
 }
+
+export interface IndexedBatch {
+  readonly pages: { url: string; title: string; weight: number; passages: Passage[] }[];
+  readonly terms: CountedTerms;
+}
+
+export const indexJob: Job<undefined, PageSource, IndexedBatch> = {
+  name: "index",
+  sizeOf,
+  start() {
+    const counter = new TermCounter();
+    function read(source: PageSource): IndexedBatch["pages"][number] {
+      const [{ url, title }, content] = [source, contentOf(source)];
+      return { url, title, passages: addPassages(counter, url, title, content), weight: weightOf(url, title, content) };
+    }
+    return (batch) => ({ pages: batch.map(read), terms: counter.take() });
+  },
+};

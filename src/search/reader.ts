@@ -10,7 +10,7 @@ export const FIELD = {
   title: 0x400,
   line: 0x800,
 } as const;
-/** A posting is 32 bits: the number of a passage, counted from the first of its batch, and then the `FIELD` bits. */
+/** A posting is 32 bits: the number of a passage, counted from the first of its segment, and then the `FIELD` bits. */
 export const FIELD_BITS = 12;
 
 export interface IndexedPage {

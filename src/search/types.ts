@@ -15,6 +15,8 @@ export interface SearchResult {
 export interface SearchOptions {
   /** The maximum number of results (default 10). 0 means no limit. */
   limit?: number;
+  /** The number of threads that build the index. By default it depends on the cores and the workload. */
+  threads?: number;
   /** Aborts the building of the index. */
   signal?: AbortSignal;
 }

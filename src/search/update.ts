@@ -1,10 +1,11 @@
 // Writes the inverted index. Passages are numbered, and a page has the number of its first.
 
+import { inOrder } from "../content/threads/in-order.js";
 import type { Graph } from "../core/graph.js";
 import { StoredPages } from "../model/content.js";
 import { modelOf } from "../model/index.js";
 import { type Database, firstValue } from "../store/sqlite.js";
-import { addPassages, weightOf } from "./passages.js";
+import { indexJob } from "./passages.js";
 import { PostingsWriter } from "./postings.js";
 
 const SCHEMA = `
@@ -23,10 +24,10 @@ const storable = (text: string): string => text.replaceAll("\0", " ");
 export async function updateIndex(
   db: Database,
   graph: Graph,
-  selector: string | undefined,
+  { contentSelector, threads }: { contentSelector?: string; threads?: number },
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const stored = new StoredPages(graph, selector);
+  const stored = new StoredPages(graph, contentSelector);
   db.exec(SCHEMA);
   const versions = stored.select().map((page) => {
     const { url, facts } = stored.version(page);
@@ -53,18 +54,16 @@ export async function updateIndex(
   const insertPage = db.prepare("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, 0)");
   const insertPassage = db.prepare("INSERT INTO passages VALUES (?, ?, ?, ?)");
   const writer = new PostingsWriter(db, next);
-  for (const [page, key] of versions.entries()) {
-    if (indexed.has(key)) continue;
-    const version = stored.version(page);
-    const [{ url }, title, content] = [version, version.facts.title ?? "", stored.contentOf(version)];
-    const [id, lengths] = [writer.passage, [] as number[]];
-    for (const { heading, anchor, text, length } of addPassages(writer, url, title, content)) {
-      insertPassage.run(id + lengths.length, storable(heading), anchor ?? null, storable(text));
-      lengths.push(length);
+  const missing = stored.select().filter((page) => !indexed.has(versions[page]));
+  let at = 0;
+  for await (const { pages, terms } of inOrder(indexJob, undefined, stored.sources(missing), threads)) {
+    for (const { url, title, weight, passages } of pages) {
+      const lengths = JSON.stringify(passages.map(({ length }) => length));
+      insertPage.run(next, url, storable(title), versions[missing[at++]], weight, lengths);
+      for (const { heading, anchor, text } of passages)
+        insertPassage.run(next++, storable(heading), anchor ?? null, storable(text));
     }
-    insertPage.run(id, url, storable(title), key, weightOf(url, title, content), JSON.stringify(lengths));
-    // A signal or a request can only arrive when the event loop turns.
-    await new Promise(setImmediate);
+    writer.add(terms);
     signal?.throwIfAborted();
   }
   writer.flush();

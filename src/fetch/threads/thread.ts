@@ -1,8 +1,8 @@
-import { Worker } from "node:worker_threads";
-import { assetUrl } from "../../assets.js";
+import type { Worker } from "node:worker_threads";
 import { SitetrieError } from "../../core/errors.js";
 import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 import { decodeResults } from "../../core/wire.js";
+import { startWorker } from "../../start-worker.js";
 import { messageOf } from "../../util/errors.js";
 import type { HostLookup } from "../http/resolver.js";
 import { timedOut } from "../source.js";
@@ -44,12 +44,9 @@ export class Thread {
     this.#events = events;
     this.#timeout = spec.kind === "module" ? spec.timeout : undefined;
     // The bundle starts sooner, but cannot import a caller's module.
-    const program = assetUrl(spec.kind === "module" ? "fetch/threads/worker.js" : "worker.cjs");
-    // A thread inherits `--input-type` from `node -e`, and Node then refuses to start it from a file.
+    const program = spec.kind === "module" ? "fetch/threads/worker.js" : "worker.cjs";
     const resourceLimits = spec.kind === "module" ? undefined : { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
-    this.#worker = process.execArgv.some((flag) => flag.startsWith("--input-type"))
-      ? new Worker(`import(${JSON.stringify(program.href)})`, { workerData: spec, resourceLimits, eval: true })
-      : new Worker(program, { workerData: spec, resourceLimits });
+    this.#worker = startWorker(program, { workerData: spec, resourceLimits });
     let cause: string | undefined;
     this.#worker.on("message", (message: ThreadMessage) => this.#receive(message));
     this.#worker.on("error", (error) => {

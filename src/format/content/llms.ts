@@ -1,15 +1,17 @@
 // The layout of llms.txt follows https://llmstxt.org/: a title, a summary, and sections that list links.
 
 import { unescape as decodePercent } from "node:querystring";
+import { contentOf, type PageSource, sizeOf } from "../../content/page-source.js";
+import { inOrder } from "../../content/threads/in-order.js";
+import type { Job } from "../../content/threads/job.js";
 import { collapseSpaces } from "../../content/white-space.js";
 import { escapeLineStart, escapeTarget, escapeText } from "../../content/write/markdown/escape.js";
 import type { Graph } from "../../core/graph.js";
 import { originOf } from "../../core/origin.js";
 import { StoredPages } from "../../model/content.js";
-import { publicationOf } from "../../model/published.js";
+import { type Addresses, addressAt, publicationOf } from "../../model/published.js";
 import { printable } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
-import { type Document, documents } from "./documents.js";
 
 const MAX_SUMMARY_LENGTH = 200;
 const MIN_SUMMARY_LENGTH = 20;
@@ -21,8 +23,8 @@ const linkTo = (title: string, url: string): string => `[${inline(title) || inli
 const heading = (marker: string, name: string): string => `${marker} ${name.replace(/#$/, "\\#")}`;
 
 /** Returns the first line of the page that holds a sentence, or "". */
-function summaryOf(page: Document): string {
-  for (const [line] of page.text().matchAll(/^\S.*/gm)) {
+function summaryOf(page: PageSource): string {
+  for (const [line] of contentOf(page).text().matchAll(/^\S.*/gm)) {
     if (line.length < MIN_SUMMARY_LENGTH || !/[\p{L})][.!?](\s|$)|[。！？]/u.test(line)) continue;
     if (line.length <= MAX_SUMMARY_LENGTH) return inline(line);
     return inline(`${line.slice(0, MAX_SUMMARY_LENGTH).replace(/\s\S{0,30}$|\p{Cs}$/u, "")}…`);
@@ -31,7 +33,7 @@ function summaryOf(page: Document): string {
 }
 
 function* header(graph: Graph, stored: StoredPages, options: FormatOptions): Generator<string> {
-  const [home] = documents(stored, stored.length > 0 ? [0] : []);
+  const [home] = stored.sources(stored.length > 0 ? [0] : []);
   const address = publicationOf(graph).addressOf(home?.url ?? graph.info.starts[0]);
   yield heading("#", inline(options.title ?? "") || inline(home?.title ?? "") || inline(address));
   const summary = home && summaryOf(home);
@@ -63,23 +65,36 @@ function sectionsOf(urlOf: (page: number) => string, pages: readonly number[]): 
   return sections;
 }
 
-export function* llms(graph: Graph, options: FormatOptions): Generator<string> {
-  const [stored, { addressOf }] = [new StoredPages(graph, options.contentSelector), publicationOf(graph)];
-  yield* header(graph, stored, options);
-  const sections = sectionsOf((page) => addressOf(stored.url(page)), stored.select(options.changed));
-  const firsts = new Map([...sections].map(([name, pages]) => [pages[0], name]));
-  for (const document of documents(stored, [...sections.values()].flat())) {
-    const section = firsts.get(document.page);
-    if (section !== undefined) yield `\n${heading("##", inline(section))}\n`;
-    const summary = summaryOf(document);
-    yield `- ${linkTo(document.title, addressOf(document.url))}${summary && `: ${summary}`}`;
+function entryOf(page: PageSource, addresses: Addresses, isFull: boolean): string {
+  const addressOf = (url: string): string => addressAt(addresses, url);
+  const link = linkTo(page.title, addressOf(page.url));
+  if (isFull) return `\n---\n\nSource: ${link}\n\n${contentOf(page).markdown(addressOf).trimEnd()}`;
+  const summary = summaryOf(page);
+  return `- ${link}${summary && `: ${summary}`}`;
+}
+
+export const llmsJob: Job<Addresses & { isFull: boolean }, PageSource, string[]> = {
+  name: "llms",
+  sizeOf,
+  start: (setup) => (batch) => batch.map((page) => entryOf(page, setup, setup.isFull)),
+};
+
+/** `isFull` gives llms-full.txt, which has the pages themselves and no sections. */
+export async function* llms(graph: Graph, options: FormatOptions, isFull = false): AsyncGenerator<string[]> {
+  const stored = new StoredPages(graph, options.contentSelector);
+  const { root, production, addressOf } = publicationOf(graph);
+  yield [...header(graph, stored, options)];
+  const selected = stored.select(options.changed);
+  const sections = isFull ? [] : [...sectionsOf((page) => addressOf(stored.url(page)), selected)];
+  const pages = isFull ? selected : sections.flatMap(([, pages]) => pages);
+  const firsts = new Map(sections.map(([name, pages]) => [pages[0], name]));
+  let at = 0;
+  for await (const entries of inOrder(llmsJob, { root, production, isFull }, stored.sources(pages), options.threads)) {
+    yield entries.flatMap((entry) => {
+      const section = firsts.get(pages[at++]);
+      return section === undefined ? entry : [`\n${heading("##", inline(section))}\n`, entry];
+    });
   }
 }
 
-export function* llmsFull(graph: Graph, options: FormatOptions): Generator<string> {
-  const [stored, { addressOf }] = [new StoredPages(graph, options.contentSelector), publicationOf(graph)];
-  yield* header(graph, stored, options);
-  for (const { title, url, markdown } of documents(stored, stored.select(options.changed))) {
-    yield `\n---\n\nSource: ${linkTo(title, addressOf(url))}\n\n${markdown(addressOf).trimEnd()}`;
-  }
-}
+export const llmsFull = (graph: Graph, options: FormatOptions): AsyncGenerator<string[]> => llms(graph, options, true);

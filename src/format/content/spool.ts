@@ -3,21 +3,36 @@ import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** The texts of most sites fit in this many characters, and need no file. */
-const MAX_HELD_LENGTH = 16_000_000;
+/** The texts of most sites fit in this many bytes, and need no file. */
+const MAX_HELD_BYTES = 16_000_000;
 
-/** Holds texts until they are read back in order. Those of a large site wait in a temporary file that has no name. */
+/** Holds texts until they are needed. Those of a large site wait in a temporary file that has no name. */
 export class Spool {
-  /** Each text, or its length in the file. */
-  readonly #texts: (string | number)[] = [];
-  #length = 0;
+  #held = 0;
+  #written = 0;
   #file: number | undefined;
 
-  add(text: string): void {
-    this.#length += text.length;
-    const bytes = this.#length > MAX_HELD_LENGTH ? Buffer.from(text) : undefined;
-    if (bytes) writeFileSync(this.#open(), bytes);
-    this.#texts.push(bytes?.length ?? text);
+  /** Returns a function that gives the bytes back, once. */
+  add(bytes: Uint8Array): () => Uint8Array {
+    if (this.#held + bytes.length > MAX_HELD_BYTES) {
+      writeFileSync(this.#open(), bytes);
+      this.#written += bytes.length;
+      return this.#readerOf(this.#written - bytes.length, bytes.length);
+    }
+    this.#held += bytes.length;
+    return () => {
+      this.#held -= bytes.length;
+      return bytes;
+    };
+  }
+
+  /** A closure that was made in `add` would keep the bytes in memory. */
+  #readerOf(position: number, length: number): () => Uint8Array {
+    return () => {
+      const bytes = Buffer.allocUnsafe(length);
+      readSync(this.#open(), bytes, 0, length, position);
+      return bytes;
+    };
   }
 
   #open(): number {
@@ -26,18 +41,6 @@ export class Spool {
     this.#file = openSync(path, "wx+", 0o600);
     unlinkSync(path);
     return this.#file;
-  }
-
-  *[Symbol.iterator](): Generator<string> {
-    let position = 0;
-    for (const text of this.#texts) {
-      if (typeof text === "string") yield text;
-      else {
-        const bytes = Buffer.allocUnsafe(text);
-        position += readSync(this.#open(), bytes, 0, text, position);
-        yield bytes.toString();
-      }
-    }
   }
 
   close(): void {

@@ -5,17 +5,27 @@ import { sumSizes } from "../measures.js";
 import { landmarkContent, singlePageContent } from "../page.js";
 import { learnRegions } from "./learn.js";
 import { namedChildren, type Region } from "./regions.js";
-import { RepeatedTexts, valuesOf } from "./texts.js";
+import { RepeatedTexts, repeatedKeys, valuesOf } from "./texts.js";
 
-/** The parts that the pages of one site have in common. */
-export class Template {
+/** The parts that the pages of one site have in common. It is plain data, because it crosses threads. */
+export interface Template {
+  readonly keys: ReadonlySet<string>;
+  readonly root: Region | undefined;
+}
+
+/** `sample` yields measured pages, and is called twice. */
+export function learnTemplate(sample: () => Iterable<Element>): Template {
+  const keys = repeatedKeys(sample());
+  return { keys, root: learnRegions(sample(), new RepeatedTexts(keys)) };
+}
+
+export class TemplateRemover {
   readonly #texts: RepeatedTexts;
   readonly #root: Region | undefined;
 
-  /** `sample` yields measured pages, and is called twice. */
-  constructor(sample: () => Iterable<Element>) {
-    this.#texts = new RepeatedTexts(sample());
-    this.#root = learnRegions(sample(), this.#texts);
+  constructor({ keys, root }: Template) {
+    this.#texts = new RepeatedTexts(keys);
+    this.#root = root;
   }
 
   /** Returns the content of a cleaned page. The single-page rule takes over where the page's layout is unknown. */

@@ -72,20 +72,25 @@ export function valuesOf(element: Element, isInMain: boolean): string {
   return lines.flatMap((line) => line.match(/\d+/g)).join(" ");
 }
 
-/** The texts that many pages of a site share. Code is never among them. */
-export class RepeatedTexts {
-  readonly #keys = new Set<string>();
+/** Returns the keys of the texts that many pages of a site share. Code is never among them. */
+export function repeatedKeys(sample: Iterable<Element>): Set<string> {
+  const counts = new Map<string, number>();
+  let pages = 0;
+  for (const root of sample) {
+    pages++;
+    for (const key of collectKeys(root, new Set())) counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  const minCount = Math.max(MIN_PAGES, MIN_REPEATED_SHARE * pages);
+  // The key is copied, because a slice of a string keeps the whole page in memory.
+  return new Set([...counts].flatMap(([key, count]) => (count >= minCount ? structuredClone(key) : [])));
+}
 
-  constructor(sample: Iterable<Element>) {
-    const counts = new Map<string, number>();
-    let pages = 0;
-    for (const root of sample) {
-      pages++;
-      for (const key of collectKeys(root, new Set())) counts.set(key, (counts.get(key) ?? 0) + 1);
-    }
-    const minCount = Math.max(MIN_PAGES, MIN_REPEATED_SHARE * pages);
-    // The key is copied, because a slice of a string keeps the whole page in memory.
-    for (const [key, count] of counts) if (count >= minCount) this.#keys.add(structuredClone(key));
+/** Tells the texts that repeat across a site from a page's own. */
+export class RepeatedTexts {
+  readonly #keys: ReadonlySet<string>;
+
+  constructor(keys: ReadonlySet<string>) {
+    this.#keys = keys;
   }
 
   /** Tallies a measured element. `tallies` receives the tally of each descendant. */
