@@ -11,7 +11,9 @@ import { originOf } from "../core/origin.js";
 import { relativeTo } from "../url/address.js";
 import { contentNodes } from "./documents.js";
 
-const FACTS: readonly FactName[] = ["title", "fields", "rows", "encoding", "digest", "change", "document"];
+const FACTS: readonly FactName[] = ["title", "encoding", "digest", "change", "document"];
+/** These may be long, so they cost a query for each page. */
+const WITH_FIELDS: readonly FactName[] = [...FACTS, "fields", "rows"];
 
 /** One version of a page. `content` gives its stored HTML, if there is any. */
 export interface Version {
@@ -22,7 +24,7 @@ export interface Version {
 
 export function versionOf(graph: Graph, node: number): Version {
   const content = hasContent(graph, node) ? () => graph.content(node) : undefined;
-  return { url: graph.url(node), facts: graph.facts(node, FACTS), content };
+  return { url: graph.url(node), facts: graph.facts(node, graph.info.options.extract ? WITH_FIELDS : FACTS), content };
 }
 
 /** Returns the pages as they were before the last refresh. The file holds a body twice only if it has changed. */

@@ -1,5 +1,6 @@
 import { crc32 } from "node:zlib";
 import { type Database, firstValue } from "../store/sqlite.js";
+import { bucketOf, hashOf, keyOf } from "./hashes.js";
 
 /** A posting has a term's count in the text of a passage, and a bit for each other place where the passage has it. */
 export const FIELD = {
@@ -44,7 +45,7 @@ export class IndexReader {
   readonly #page;
 
   constructor(db: Database) {
-    this.#lists = db.prepare("SELECT first, checksum, list FROM postings WHERE term = ? ORDER BY rowid");
+    this.#lists = db.prepare("SELECT first, checksum, list FROM postings WHERE bucket = ? ORDER BY rowid");
     this.#scan = db.prepare("SELECT json_group_array(id) FROM passages WHERE instr(text, ?)");
     this.#passage = db.prepare("SELECT heading, anchor, text FROM passages WHERE id = ?");
     this.#page = db.prepare("SELECT url, title FROM pages WHERE id = ?");
@@ -64,13 +65,19 @@ export class IndexReader {
   }
 
   postings(term: string): Postings {
-    const rows = this.#lists.all(term) as { first: number; checksum: number; list: Uint8Array }[];
-    const most = rows.reduce((sum, { list }) => sum + list.length / 4, 0);
+    const hash = hashOf(term);
+    const rows = this.#lists.all(bucketOf(hash)) as { first: number; checksum: number; list: Uint8Array }[];
+    const lists = rows.map(({ first, checksum, list }) => {
+      if (crc32(list) !== checksum) throw new Error("A list of postings is damaged");
+      const row = new Int32Array(new Uint8Array(list).buffer);
+      let at = 0;
+      while (at < row.length && row[at] !== keyOf(hash)) at += 2 + row[at + 1];
+      return { first, postings: row.subarray(at + 2, at + 2 + (row[at + 1] ?? 0)) };
+    });
+    const most = lists.reduce((sum, { postings }) => sum + postings.length, 0);
     const [passages, bits, { pageOf }] = [new Int32Array(most), new Int32Array(most), this];
     let size = 0;
-    for (const { first, checksum, list } of rows) {
-      if (crc32(list) !== checksum) throw new Error("A list of postings is damaged");
-      const postings = new Int32Array(new Uint8Array(list).buffer);
+    for (const { first, postings } of lists) {
       for (let at = 0; at < postings.length; at++) {
         passages[size] = first + (postings[at] >>> FIELD_BITS);
         bits[size] = postings[at] & ((1 << FIELD_BITS) - 1);

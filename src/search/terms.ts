@@ -51,7 +51,7 @@ export function formsOf(name: string): string[] {
 const stemOf = (word: string): string => stem(word.toLowerCase());
 
 /** Copies a slice of a string, which would otherwise keep the whole string in memory. */
-export const detached = (text: string): string => ` ${text}`.slice(1);
+const detached = (text: string): string => ` ${text}`.slice(1);
 
 export function analyse(token: string): Token {
   const isUnspaced = IS_UNSPACED.test(token);

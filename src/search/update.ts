@@ -11,8 +11,8 @@ import { PostingsWriter } from "./postings.js";
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS derived.pages(id INTEGER PRIMARY KEY, url, title, version, weight, lengths, inlinks);
   CREATE TABLE IF NOT EXISTS derived.passages(id INTEGER PRIMARY KEY, heading, anchor, text);
-  CREATE TABLE IF NOT EXISTS derived.postings(term, first, checksum, list);
-  CREATE INDEX IF NOT EXISTS derived.terms ON postings(term)`;
+  CREATE TABLE IF NOT EXISTS derived.postings(bucket, first, checksum, list);
+  CREATE INDEX IF NOT EXISTS derived.buckets ON postings(bucket)`;
 
 /** A driver may cut a string at a NUL. */
 const storable = (text: string): string => text.replaceAll("\0", " ");
