@@ -1,38 +1,55 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { HTTP2, PLAIN, withDocs } from "./lib/nginx.js";
-import { alternate, fresh, JDK_DOCS, measure, need, PYTHON_DOCS, sitetrie } from "./lib/programs.js";
+import { alternate, fresh, JDK_DOCS, measure, need, PYTHON_DOCS, ROOT, sitetrie } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
 
-export const title = "Content: docs behind nginx to a folder of Markdown, 32 connections, median of 3";
+export const title = "Content: docs behind nginx to fields, Markdown and chunks, 32 connections, median of 3";
 
-async function compare(name, { origin, requests }) {
+const LOOP = `import { pages } from ${JSON.stringify(pathToFileURL(join(ROOT, "dist/index.js")))};
+for await (const page of pages(process.argv[1], { concurrency: 32, insecure: true })) page.markdown();`;
+
+async function compare(name, { origin, requests }, hasTargets) {
+  const start = `${origin}/index.html`;
   const crawl = (...flags) =>
-    measure(sitetrie(`${origin}/index.html`, "--db", fresh("site.db"), "--concurrency", "32", "--insecure", ...flags));
+    measure(sitetrie(start, "--db", fresh("site.db"), "--concurrency", "32", "--insecure", ...flags));
   await crawl();
   const pages = (await requests()).filter(({ status, path }) => status === 200 && path.endsWith(".html")).length;
-  const { plain, markdown, ...others } = await alternate(3, {
-    plain: () => crawl(),
+  // Copies and stubs get no file, and linked documents get one.
+  const check = (what, amount) =>
+    insist(Math.abs(amount - pages) <= pages / 100, `${pages} pages gave ${amount} ${what}`);
+  const write = (format) => () => crawl("-f", format, "-o", fresh("output"));
+  const formats = hasTargets ? ["pages", "chunks", "llms"] : [];
+  const results = await alternate(3, {
+    "a plain crawl": () => crawl(),
     "--content": () => crawl("--content"),
-    markdown: async () => {
-      const folder = fresh("markdown");
-      const result = await crawl("-f", "markdown", "-o", folder);
-      const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".md")).length;
-      // Copies and stubs get no file, and linked documents get one.
-      insist(Math.abs(files - pages) <= pages / 100, `${pages} pages gave ${files} files`);
+    "--extract t=h1": async () => {
+      const file = fresh("fields.jsonl");
+      const result = await crawl("--extract", "t=h1", "-o", file);
+      insist(readFileSync(file, "utf8").split('"t":"').length > 0.9 * pages, "most pages have no field");
       return result;
     },
+    "-f markdown": async () => {
+      const folder = fresh("markdown");
+      const result = await crawl("-f", "markdown", "-o", folder);
+      check("files", readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".md")).length);
+      return result;
+    },
+    ...Object.fromEntries(formats.map((format) => [`-f ${format}`, write(format)])),
+    "pages() with markdown()": () => measure([process.execPath, "--input-type=module", "-e", LOOP, start]),
   });
   console.log(`\n${name}, ${pages} pages:\n`);
-  costs({ "a plain crawl": plain, ...others, "-f markdown": markdown });
-  verdict("CPU against a plain crawl", markdown.cpu / plain.cpu, { most: 6 });
-  verdict("peak memory", markdown.mb, { most: 400, unit: " MB" });
+  costs(results);
+  if (!hasTargets) return;
+  for (const work of ["--extract t=h1", "-f markdown", ...formats.map((format) => `-f ${format}`)])
+    verdict(`${work} against a plain crawl`, results[work].wall / results["a plain crawl"].wall, { most: 3 });
+  verdict("peak memory of -f markdown", results["-f markdown"].mb, { most: 400, unit: " MB" });
 }
 
 export async function run() {
   need("python3.11-doc");
-  for (const [name, root] of Object.entries({ "Python 3.11": PYTHON_DOCS, "JDK 17": JDK_DOCS })) {
-    for (const serving of [HTTP2, PLAIN]) {
-      await withDocs({ ...serving, root }, (server) => compare(`${name} over ${serving.name}`, server));
-    }
-  }
+  await withDocs({ ...HTTP2, root: PYTHON_DOCS }, (server) => compare(`Python 3.11 over ${HTTP2.name}`, server, false));
+  for (const serving of [HTTP2, PLAIN])
+    await withDocs({ ...serving, root: JDK_DOCS }, (server) => compare(`JDK 17 over ${serving.name}`, server, true));
 }

@@ -69,12 +69,15 @@ export async function run() {
     const crawl = (...flags) =>
       measure(sitetrie(`${origin}/index.html`, "--concurrency", "32", "--insecure", ...flags));
     await crawl("--content", "--db", file);
-    return alternate(1, {
+    const slow = await alternate(3, {
       "a plain crawl": () => crawl("--db", fresh("plain.db")),
-      "the first search": search,
-      "a later search": search,
-      "node -e 0": () => measure([process.execPath, "-e", "0"]),
+      "the first search": () => {
+        removeIndex();
+        return search();
+      },
     });
+    const node = () => measure([process.execPath, "-e", "0"]);
+    return { ...slow, ...(await alternate(21, { "a later search": search, "node -e 0": node })) };
   });
   console.log();
   costs(results);

@@ -1,4 +1,5 @@
 // Writes the bytecode for one command, as part of the build: see src/bundle.ts.
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -39,6 +40,17 @@ const RUNS = {
     mkdirSync(join(folder, ".git"));
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
     for (const start of [join(folder, "README.md"), folder]) await main(["check", start]);
+  },
+  async search(main, folder) {
+    // Another process builds the index, because most searches find it ready.
+    const [db, query] = [join(folder, "site.db"), "How do sails work?"];
+    writeFileSync(join(folder, "index.html"), "<title>Boats</title><h1 id=a>Sails</h1><p>How sails work.");
+    for (const args of [
+      [folder, "--content", "--db", db],
+      ["search", db, query],
+    ])
+      spawnSync(process.execPath, ["dist/sitetrie.cjs", ...args]);
+    await main(["search", db, query]);
   },
 };
 

@@ -5,7 +5,7 @@ import { Script } from "node:vm";
 import { assetUrl } from "./assets.js";
 
 /** The commands that have bytecode of their own. The others use that of a crawl. */
-export const COMPILED_COMMANDS = ["check"];
+export const COMPILED_COMMANDS = ["check", "search"];
 
 /**
  * The packages that a check of Markdown loads, and the exports that are used. The build bundles each, because loading

@@ -8,6 +8,7 @@ const JOBS: Record<string, () => Promise<Job<never, never, unknown>>> = {
   chunks: async () => (await import("../format/content/chunk-lines.js")).chunksJob,
   llms: async () => (await import("../format/content/llms.js")).llmsJob,
   index: async () => (await import("../search/passages.js")).indexJob,
+  parts: async () => (await import("../crawl/read-ahead.js")).partsJob,
 };
 
 const { name, setup } = workerData as WorkerData;

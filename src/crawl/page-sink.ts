@@ -1,5 +1,4 @@
 import { documentContent, type MainContent, mainContent } from "../content/index.js";
-import { PageSections } from "../content/sections.js";
 import { inflateContent } from "../content/stored-html.js";
 import { SitetrieError } from "../core/errors.js";
 import type { PageChange } from "../core/facts.js";
@@ -13,22 +12,35 @@ import type { Options } from "../options/table.js";
 import { decodeBytes } from "../util/decode.js";
 import { Semaphore } from "../util/semaphore.js";
 import type { Page } from "./page.js";
+import { PARTS, type PartName, type Parts, ReadAhead } from "./read-ahead.js";
 
 /** Hands the `ok` pages of `pageTypes` to a caller's function. No call starts once `signal` has stopped the crawl. */
 export function pageSink(onPage: (page: Page) => unknown, options: Options, walk: Walk, signal: AbortSignal): Sink {
   const handlers = new Semaphore(options.concurrency);
+  const ahead = new ReadAhead(options);
+  signal.addEventListener("abort", () => ahead.close());
   return (crawled) => {
-    const { state, type } = crawled.result.record;
+    const { state, type, facts } = crawled.result.record;
     if (state !== "ok" || !matchesType(options.pageTypes, type)) return undefined;
     if (walk.isExternal(crawled.id) || walk.isUnread(crawled.id)) return undefined;
+    const body = isHtml(type) ? crawled.result.response?.body : undefined;
     return handlers.run(async () => {
+      const reading = body && ahead.start(crawled.url, body, facts.encoding);
+      const [parts, asked] = [reading && (await reading), new Set<PartName>()];
       signal.throwIfAborted();
-      await onPage(pageOf(crawled, options));
+      await onPage(pageOf(crawled, options, parts ?? {}, asked));
+      if (body) ahead.expect(asked);
     });
   };
 }
 
-function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, contentSelector }: Options): Page {
+/** `ready` has what a thread has made of the content, and `asked` receives what the program asks for. */
+function pageOf(
+  { url, result: { record, response } }: CrawledPage,
+  { refresh, contentSelector }: Options,
+  ready: Parts,
+  asked: Set<PartName>,
+): Page {
   const { facts, type } = record;
   let body = response?.body;
   let links: string[] | undefined;
@@ -50,6 +62,11 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
     main ??= mainContent({ url, html: html() }, contentSelector);
     return main;
   }
+  function part<Name extends PartName>(name: Name): NonNullable<Parts[Name]> {
+    asked.add(name);
+    ready[name] ??= PARTS[name](content()) as Parts[Name];
+    return ready[name] as NonNullable<Parts[Name]>;
+  }
 
   return {
     url,
@@ -62,7 +79,7 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
     truncated: record.reason === "too-large",
     title: facts.title,
     get metadata() {
-      return isHtml(type) ? content().metadata() : {};
+      return isHtml(type) ? part("metadata") : {};
     },
     get links() {
       links ??= unpackLinks(record.links).map((link) => link.url);
@@ -75,9 +92,9 @@ function pageOf({ url, result: { record, response } }: CrawledPage, { refresh, c
     // The first run of a command that always refreshes has no earlier crawl.
     change: refresh ? ((facts.change as PageChange | undefined) ?? "new") : undefined,
     html,
-    text: () => content().text(),
-    markdown: () => content().markdown(),
-    sections: () => new PageSections(content()).all,
+    text: () => part("text"),
+    markdown: () => part("markdown"),
+    sections: () => [...part("sections")],
   };
 }
 

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Worker } from "node:worker_threads";
 import { startWorker } from "../../start-worker.js";
+import { ignore } from "../../util/errors.js";
 import type { Job, WorkerData } from "./job.js";
 
 /** Beyond this the main thread, which reads and writes for all, cannot keep up. */
@@ -62,7 +63,10 @@ export class Pool<Setup, Item, Result> {
         // A program that drops an iterator halfway must still be able to end.
         if (waiting.length === 0) worker.unref();
       });
-      worker.on("error", () => void this.close()).unref();
+      worker
+        .on("error", ignore)
+        .on("exit", () => void this.close())
+        .unref();
       this.#threads.push({ worker, waiting });
     } catch {
       void this.close();
