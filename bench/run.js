@@ -3,7 +3,7 @@
 import { readdirSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 
-const FIRST = ["throughput", "latency", "round-trip", "scale", "many-links", "small", "cores"];
+const FIRST = ["throughput", "latency", "scale", "many-links", "small", "cores"];
 const files = readdirSync(new URL(".", import.meta.url)).filter((file) => file.endsWith(".js") && file !== "run.js");
 const known = [...new Set([...FIRST, ...files.map((file) => file.slice(0, -3))])];
 const names = process.argv.length > 2 ? process.argv.slice(2) : known;

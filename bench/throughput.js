@@ -48,7 +48,6 @@ async function compare(serving, { origin, requests }) {
     sitetrie: checked("sitetrie", crawl),
     wget2: checked("wget2", () => [...wget2(start, 32), "--no-check-certificate"], [...WGET2_EXITS, SEGFAULT]),
     "curl, fetch only": checked("curl", () => [...curl.split(" "), "-K", list]),
-    ...(serving === HTTP2 && { "sitetrie --http2": checked("sitetrie", () => crawl("--http2")) }),
   });
   console.log(`\n${serving.name}: each fetched the same ${pages.length} HTML pages.\n`);
   costs(results);

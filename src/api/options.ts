@@ -135,7 +135,7 @@ export interface CrawlOptions extends CrawlHooks, FormatOptions {
   resolve?: Pairs;
   /** Use only HTTP/1.1. */
   http1?: boolean;
-  /** Use HTTP/2 wherever a server offers it. By default, worker threads prefer HTTP/1.1, which takes less CPU. */
+  /** Stay on HTTP/2 even if a server's HTTP/2 fails. By default, such a server gets HTTP/1.1. */
   http2?: boolean;
   /** Accept any TLS certificate. */
   insecure?: boolean;

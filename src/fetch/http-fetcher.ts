@@ -30,10 +30,7 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const passwords = Object.keys(job.logins).length > 0 ? await import("./middleware/passwords.js") : undefined;
   const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
   if (ignoresSocksProxy()) context.notify("ALL_PROXY names a SOCKS proxy, which is not supported and is not used.");
-  // Threads start when the CPU is the limit, and `node:http2` takes much more of it than our HTTP/1.1 does.
-  const prefersHttp1 = !job.options.http1 && !job.options.http2;
-  const threadSpec = { ...spec, settings: { ...spec.settings, prefersHttp1 } };
-  let transport = await openThreaded(spec, job.options.threads, context.backlog, threadSpec);
+  let transport = await openThreaded(spec, job.options.threads, context.backlog);
   let { jar } = context;
   if (context.renderer) {
     if (job.options.cookies) jar ??= new (await import("./middleware/cookie-jar.js")).CookieJar(job.cookies);

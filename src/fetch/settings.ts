@@ -7,12 +7,10 @@ import type { Options } from "../options/table.js";
 import type { FetchJob } from "./fetcher.js";
 
 type PassedOption =
-  "timeout" | "outageWait" | "maxBody" | "userAgent" | "resolve" | "http1" | "insecure" | "privateRanges";
+  "timeout" | "outageWait" | "maxBody" | "userAgent" | "resolve" | "http1" | "http2" | "insecure" | "privateRanges";
 
 /** What a thread needs in order to make requests. It is plain data, because it crosses threads. */
 export interface HttpSettings extends Pick<Options, PassedOption> {
-  /** Whether to use HTTP/1.1 with a server that offers HTTP/2 too. */
-  readonly prefersHttp1?: boolean;
   readonly extract: ExtractSettings;
   /** The hostname of the start URLs with and without `www.`, if they all have the same one. */
   readonly siteHosts: readonly string[];
@@ -45,9 +43,9 @@ const isSocks = (proxy = ""): boolean => /^socks\w*:\/\//i.test(proxy);
 export const ignoresSocksProxy = (): boolean => isSocks(variable("all_proxy")) && !variable("https_proxy");
 
 export function httpSettingsOf(job: FetchJob): HttpSettings {
-  const { timeout, outageWait, maxBody, userAgent, resolve, http1, insecure, privateRanges } = job.options;
+  const { timeout, outageWait, maxBody, userAgent, resolve, http1, http2, insecure, privateRanges } = job.options;
   return {
-    ...{ timeout, outageWait, maxBody, userAgent, resolve, http1, insecure, privateRanges },
+    ...{ timeout, outageWait, maxBody, userAgent, resolve, http1, http2, insecure, privateRanges },
     extract: extractSettingsOf(job),
     siteHosts: siteHostsOf(job.info.starts),
     proxy: {

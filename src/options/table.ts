@@ -262,7 +262,7 @@ export const OPTIONS = {
     http1: { flag: "--http1", commands: FETCHES, parse: is.boolean, default: false, worker: "from-crawl", local: true,
       help: "use only HTTP/1.1" },
     http2: { flag: "--http2", commands: REQUESTS, parse: is.boolean, default: false, worker: "from-crawl",
-      help: "stay on HTTP/2 when HTTP/1.1 would save CPU" },
+      help: "stay on HTTP/2 even if a server's HTTP/2 fails" },
     insecure: { flag: "--insecure", commands: FETCHES, parse: is.boolean, default: false, worker: "from-crawl",
       help: "accept any TLS certificate" },
     allowPrivate: { flag: "--allow-private", commands: FETCHES, parse: is.boolean, default: false,

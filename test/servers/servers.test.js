@@ -51,7 +51,7 @@ const SETUPS = [
   [
     "nginx in front of Apache",
     async (root) => nginx(`location / { proxy_pass ${(await apache(root)).origin}; }`, http2),
-    "HTTP/1.1",
+    "HTTP/2.0",
     "br",
   ],
   ["Caddy", caddy, "HTTP/2.0", process.versions.zstd ? "zstd" : "gzip"],
@@ -62,7 +62,7 @@ const SETUPS = [
 const installed = Object.values(PROGRAMS).every((path) => existsSync(path));
 
 needs(installed, "install Debian's nginx-light, apache2-bin, caddy and tinyproxy-bin")("real servers", () => {
-  test.each(SETUPS)("%s", async (name, startServer, protocol, coding) => {
+  test.each(SETUPS)("%s", async (_name, startServer, protocol, coding) => {
     const { origin, requests, proxy } = await startServer(writeSite());
     const env = { ALL_PROXY: proxy?.origin.replace("//", "//me:secret@") };
     const args = [
@@ -84,14 +84,12 @@ needs(installed, "install Debian's nginx-light, apache2-bin, caddy and tinyproxy
     const withStatus = (wanted) => requests().filter(({ status }) => status === wanted);
 
     expect(await graph()).toEqual(GRAPH);
-    // The response that ends HTTP/2 is the only one that is sent twice.
-    const sent = PAGES + (name === "nginx in front of Apache" ? 1 : 0);
-    await expect.poll(() => withStatus(200).length).toBe(sent);
+    await expect.poll(() => withStatus(200).length).toBe(PAGES);
     expect(withStatus(200).at(-1)).toMatchObject({ protocol, coding });
     if (proxy) expect(proxy.lines().join("\n")).toMatch(new RegExp(`(GET http://|CONNECT )${new URL(origin).host}`));
 
     expect(await graph("--refresh")).toEqual(GRAPH);
-    await expect.poll(() => [withStatus(200).length, withStatus(304).length]).toEqual([sent, sent]);
+    await expect.poll(() => [withStatus(200).length, withStatus(304).length]).toEqual([PAGES, PAGES]);
   });
 
   test.each([false, true])("tinyproxy without the right login stops the crawl (in a tunnel: %s)", async (http2) => {

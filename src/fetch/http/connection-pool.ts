@@ -3,10 +3,12 @@ import type { HttpSettings } from "../settings.js";
 import { descriptorLimit } from "./descriptors.js";
 import { Dialer, endpointOf } from "./dial.js";
 import type { HostLookup } from "./resolver.js";
-import type { Attempt, Connection, ConnectionEvents, Endpoint } from "./types.js";
+import { type Attempt, type Connection, type ConnectionEvents, type Endpoint, IDLE_MS } from "./types.js";
 
 const MAX_ORIGINS = 2048;
 const MAX_IDLE = 256;
+/** An unused connection is kept for this many ticks. One timer that always runs is cheaper than one for each request. */
+const IDLE_TICKS = 5;
 
 export interface PooledOrigin extends Endpoint {
   /** The connections that may have capacity. They are the idle ones, most recent last, and the HTTP/2 ones. */
@@ -20,8 +22,10 @@ export class ConnectionPool {
   readonly #dialer: Dialer;
   readonly #origins = new Map<string, PooledOrigin>();
   readonly #open = new Set<Connection>();
-  /** The idle connections, least recently used first. */
-  readonly #idle = new Set<Connection>();
+  /** The idle connections, least recently used first, each with the tick at which it became idle. */
+  readonly #idle = new Map<Connection, number>();
+  readonly #timer = setInterval(() => this.#closeExpired(), IDLE_MS / IDLE_TICKS).unref();
+  #tick = 0;
   #peakInUse = 0;
   /** Other threads cannot close these idle connections, so they must leave descriptors for them. */
   readonly #maxIdleDescriptors = descriptorLimit() / 4;
@@ -47,7 +51,6 @@ export class ConnectionPool {
     for (let at = ready.length - 1; at >= 0; at--) {
       const connection = ready[at];
       if (!connection.hasCapacity || (publicOnly && connection.isPrivate)) continue;
-      if (connection.withheldHttp2 && !origin.prefersHttp1) continue;
       this.#idle.delete(connection);
       if (!connection.multiplexes) remove(ready, at);
       return connection;
@@ -90,20 +93,26 @@ export class ConnectionPool {
   }
 
   close(): void {
+    clearInterval(this.#timer);
     for (const connection of this.#open) connection.close();
     this.#dialer.close();
   }
 
   #addIdle(connection: Connection): void {
-    this.#idle.add(connection);
+    this.#idle.set(connection, this.#tick);
     // The limit is at least the peak number in use, or a highly concurrent crawl would reconnect after every lull.
     const maxIdle = Math.min(Math.max(MAX_IDLE, this.#peakInUse), this.#maxIdleDescriptors);
     // A request that waits for a descriptor would starve if later ones kept reusing the connections.
     if (this.#idle.size > maxIdle || this.#dialer.limiter.waiting) this.#closeIdle();
   }
 
+  #closeExpired(): void {
+    this.#tick++;
+    for (const [connection, since] of this.#idle) if (this.#tick - since >= IDLE_TICKS) connection.close();
+  }
+
   #closeIdle(): boolean {
-    const oldest = this.#idle.values().next().value;
+    const oldest = this.#idle.keys().next().value;
     oldest?.close();
     return oldest !== undefined;
   }

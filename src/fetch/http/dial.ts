@@ -28,7 +28,6 @@ interface DialedSocket<Type extends Socket = Socket> {
   readonly socket: Type;
   readonly readBuffer?: ReadBuffer;
   readonly isPrivate: boolean;
-  readonly withheldHttp2?: boolean;
 }
 
 export interface DialerHooks {
@@ -66,12 +65,13 @@ export class Dialer {
       return new Http1Connection({ ...dialed, readBuffer, authority, proxy }, events);
     }
     const dialed = await this.#openTls(endpoint, publicOnly, attempt, true);
-    const { socket, isPrivate } = dialed;
+    const { socket } = dialed;
     endpoint.multiplexes = socket.alpnProtocol === "h2";
     if (!endpoint.multiplexes) return new Http1Connection({ ...dialed, authority }, events);
-    const { Http2Connection } = await import("./http2.js");
+    endpoint.http2Only ||= this.#settings.http2;
+    const { Http2Connection } = await import("./http2/connection.js");
     if (socket.destroyed) throw closedEarly();
-    return new Http2Connection({ socket, isPrivate, endpoint }, events);
+    return new Http2Connection({ ...dialed, endpoint }, events);
   }
 
   /** Opens a socket to the endpoint without starting TLS. For a proxied `http:` endpoint, it leads to the proxy. */

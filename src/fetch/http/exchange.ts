@@ -9,7 +9,6 @@ import type { Deadlines, PendingRequest } from "./deadlines.js";
 import { Decoder, type DecoderOutput } from "./decoder.js";
 import { Failure, resultOfError } from "./failure.js";
 import type { HeavyPages } from "./heavy-pages.js";
-import { judgeHttp1 } from "./http1-refusals.js";
 import {
   type Attempt,
   type Connection,
@@ -62,8 +61,6 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
   #sends = 0;
   /** When the request was last sent. It is only set if the response time is wanted. */
   #sentAt: number | undefined;
-  /** What the origin preferred when the request looked for a connection. */
-  #prefersHttp1 = false;
   #attempt: Attempt | undefined;
   #connection: Connection | undefined;
   /** This is set while more bytes may arrive. */
@@ -93,7 +90,6 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     const { pool, deadlines } = this.#client;
     const { origin, request } = this.#httpRequest;
     const publicOnly = request.publicOnly === true;
-    this.#prefersHttp1 = origin.prefersHttp1 === true;
     // After one stale HTTP/1 connection, the other idle ones are likely to be stale too.
     const pooled = this.#connection?.multiplexes === false ? undefined : pool.take(origin, publicOnly);
     if (pooled) this.#send(pooled);
@@ -133,10 +129,6 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
       return;
     }
     if (this.#sends >= MAX_HTTP2_SENDS && this.#connection?.multiplexes) fallBackToHttp1(this.#httpRequest.origin);
-    this.#restart();
-  }
-
-  #restart(): void {
     this.#decoder?.stop();
     this.#head = this.#reader = this.#decoder = undefined;
     this.start();
@@ -247,7 +239,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     } catch (error) {
       this.#fail(error);
     }
-    if (!this.#settlers || (this.#reader && this.#triesHttp2(this.#result as VisitResult))) return;
+    if (!this.#settlers) return;
 
     this.#reader = undefined;
     this.#decoder?.stop();
@@ -264,22 +256,7 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     if (fatal) this.onAbort(fatal);
     // A failure while draining an unwanted body does not change the result.
     else if (this.#result) this.#finish();
-    else if (this.#settlers) {
-      const result = this.#reader?.fail(resultOfError(error)) ?? resultOfError(error);
-      if (!this.#triesHttp2(result)) this.#finish(result);
-    }
-  }
-
-  /** Returns true if the result may be a refusal of HTTP/1.1, in which case the request is resent with HTTP/2 on offer. */
-  #triesHttp2(result: VisitResult): boolean {
-    const verdict = (this.#connection?.withheldHttp2 ?? this.#prefersHttp1) && judgeHttp1(result.record);
-    if (!verdict) return false;
-    this.#httpRequest.origin.prefersHttp1 = false;
-    if (verdict !== "resend") return false;
-    this.#transfer?.cancel();
-    this.#transfer = this.#connection = this.#result = this.#connectionError = undefined;
-    this.#restart();
-    return true;
+    else if (this.#settlers) this.#finish(this.#reader?.fail(resultOfError(error)) ?? resultOfError(error));
   }
 
   #finish(result = this.#result as VisitResult): void {

@@ -15,6 +15,10 @@ export class Failure extends Error {
 export const closedEarly = (): Failure =>
   new Failure("reset", "the connection closed before the response was complete");
 
+export const headTooLarge = (): Failure => new Failure("protocol", "the headers are larger than 512 KB");
+
+export const invalidHttp2 = (): Failure => new Failure("protocol", "the response is not valid HTTP/2");
+
 /** Converts an error on an open connection to a visit result. */
 export function resultOfError(error: unknown): VisitResult {
   if (error instanceof Failure) return (error.reason === "private" ? skipped : broken)(error.reason, error.message);

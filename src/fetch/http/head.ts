@@ -1,5 +1,5 @@
 import { combinedHeader, type HeaderList } from "../../core/response.js";
-import { Failure } from "./failure.js";
+import { Failure, headTooLarge } from "./failure.js";
 import { MAX_HEAD_BYTES, type ResponseHead } from "./types.js";
 
 const LF = 10;
@@ -40,7 +40,7 @@ export class HeadReader {
       if (!this.#inHead) bytes = this.#seekStatusLine(bytes, reused && !this.begun);
       const end = this.#findEnd(bytes);
       this.#text += bytes.toString("latin1", 0, end < 0 ? bytes.length : end);
-      if (this.#text.length > MAX_HEAD_BYTES) throw new Failure("protocol", "the headers are larger than 512 KB");
+      if (this.#text.length > MAX_HEAD_BYTES) throw headTooLarge();
       if (end < 0) break;
       const head = parseHead(this.#text);
       bytes = bytes.subarray(end);

@@ -1,29 +1,17 @@
 import type { Socket } from "node:net";
 import { ChunkReader } from "./chunked.js";
-import { closedEarly, Failure } from "./failure.js";
+import { closedEarly } from "./failure.js";
 import { HeadReader, type Http1Head } from "./head.js";
 import type { ProxyServer } from "./proxy-server.js";
 import type { ReadBuffer } from "./read-buffer.js";
-import {
-  type Connection,
-  type ConnectionEvents,
-  IDLE_MS,
-  type RequestHeaders,
-  type ResponseListener,
-  type Transfer,
-} from "./types.js";
-
-const IDLE_CHECKS = 5;
-const TARGET = /^[\x21-\x7e]+$/;
-const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+import { assertSendable, assertTarget } from "./request-headers.js";
+import type { Connection, ConnectionEvents, RequestHeaders, ResponseListener, Transfer } from "./types.js";
 
 export interface Http1Route {
   readonly socket: Socket;
   /** The buffer that the socket reads into, if it does not emit "data" events. */
   readonly readBuffer?: ReadBuffer;
   readonly isPrivate: boolean;
-  readonly withheldHttp2?: boolean;
   /** The value of `Host`. */
   readonly authority: string;
   /** This is set if the socket leads to a proxy, which takes absolute URLs as request targets. */
@@ -38,12 +26,8 @@ export interface Http1Route {
 export class Http1Connection implements Connection, Transfer {
   readonly isPrivate: boolean;
   readonly multiplexes = false;
-  readonly withheldHttp2: boolean;
   readonly #route: Http1Route;
   readonly #events: ConnectionEvents;
-  /** One timer that runs all the time is much cheaper than one that is reset for each request. */
-  readonly #idleTimer = setInterval(() => this.#closeIfIdle(), IDLE_MS / IDLE_CHECKS).unref();
-  #idleChecks = 0;
   /** The header lines of the last request, which nearly always has the same headers as the next. */
   #headers: RequestHeaders | undefined;
   #headerLines = "";
@@ -59,13 +43,12 @@ export class Http1Connection implements Connection, Transfer {
 
   constructor(route: Http1Route, events: ConnectionEvents) {
     this.isPrivate = route.isPrivate;
-    this.withheldHttp2 = route.withheldHttp2 === true;
     this.#route = route;
     this.#events = events;
     const { socket, readBuffer } = route;
     // The deadline of a request keeps the process alive, so the socket never has to.
     socket.unref();
-    if (readBuffer) readBuffer.onBytes = (bytes) => this.#receive(bytes);
+    readBuffer?.start((bytes) => this.#receive(bytes));
     socket.on("data", (bytes: Buffer) => this.#receive(bytes));
     socket.on("end", () => this.#onSocketEnd());
     socket.on("error", (error) => this.#fail(error));
@@ -83,7 +66,7 @@ export class Http1Connection implements Connection, Transfer {
   send(path: string, headers: RequestHeaders, listener: ResponseListener): Transfer {
     const { socket, proxy, authority } = this.#route;
     try {
-      if (!TARGET.test(path)) throw new Failure("protocol", "the URL contains a character that cannot be sent");
+      assertTarget(path);
       if (headers !== this.#headers) this.#headerLines = headerLines(this.#route, headers);
       this.#headers = headers;
       socket.write(`GET ${proxy ? `http://${authority}` : ""}${path} HTTP/1.1\r\n${this.#headerLines}`, "latin1");
@@ -112,13 +95,8 @@ export class Http1Connection implements Connection, Transfer {
     if (this.#closed) return;
     this.#closed = true;
     this.#listener = undefined;
-    clearInterval(this.#idleTimer);
     this.#route.socket.destroy();
     this.#events.onClosed(this);
-  }
-
-  #closeIfIdle(): void {
-    if (!this.#listener && ++this.#idleChecks >= IDLE_CHECKS) this.close();
   }
 
   #receive(bytes: Buffer): void {
@@ -166,7 +144,6 @@ export class Http1Connection implements Connection, Transfer {
       this.#reused = true;
       readBuffer?.rewind();
       if (socket.isPaused()) socket.resume();
-      this.#idleChecks = 0;
       this.#events.onIdle(this);
     } else this.close();
   }
@@ -194,6 +171,6 @@ function headerLines({ authority, proxy }: Http1Route, headers: RequestHeaders):
 }
 
 function headerLine(name: string, value: string): string {
-  if (NAME.test(name) && VALUE.test(value)) return `${name}: ${value}\r\n`;
-  throw new Failure("protocol", `the header ${JSON.stringify(name)} contains a character that cannot be sent`);
+  assertSendable(name, value);
+  return `${name}: ${value}\r\n`;
 }

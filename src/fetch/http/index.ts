@@ -37,8 +37,6 @@ export function openHttp(settings: HttpSettings, lookup?: HostLookup): Transport
         if (closed) throw closed;
         const originText = originOf(url);
         const origin = pool.origin(originText);
-        // An external host gets too few requests to gain from HTTP/1.1.
-        if (settings.prefersHttp1 && origin.secure && !request.external) origin.prefersHttp1 ??= true;
         const path = request.path ?? (url.slice(originText.length) || "/");
         let headers = request.headers ? mergeHeaders(defaults, request.headers) : defaults;
         if (request.conditions) headers = { ...headers, ...request.conditions };

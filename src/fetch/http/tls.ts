@@ -43,19 +43,18 @@ export async function secure(
   peer: TlsPeer,
   settings: HttpSettings,
   attempt: Attempt,
-): Promise<{ socket: TLSSocket; readBuffer?: ReadBuffer; withheldHttp2: boolean }> {
+): Promise<{ socket: TLSSocket; readBuffer?: ReadBuffer }> {
   for (;;) {
     // Other connections may change `peer` during this handshake.
     const tried = { ...peer };
     const options = optionsFor(tried, settings);
-    // `node:http2` would miss the bytes that went to a read buffer before it took over the socket.
-    const readBuffer = route.connect && !offersHttp2(tried, settings) ? new ReadBuffer() : undefined;
+    const readBuffer = route.connect && new ReadBuffer();
     const socket =
       route.connect && readBuffer
         ? await route.connect((host, port) => connect({ ...options, host, port, ...{ onread: readBuffer } }))
         : connect({ ...options, socket: await route.open() });
     const error = await handshake(socket, peer, attempt);
-    if (!error) return { socket, readBuffer, withheldHttp2: withholdsHttp2(tried) };
+    if (!error) return { socket, readBuffer };
     peer.session = undefined;
     const change = changeAfter(error, tried, settings);
     if (!change) throw tlsFailure(error);
@@ -63,10 +62,8 @@ export async function secure(
   }
 }
 
-const withholdsHttp2 = ({ prefersHttp1, http2Only }: TlsPeer): boolean => prefersHttp1 === true && !http2Only;
-
 function offersHttp2(peer: TlsPeer, { http1 }: HttpSettings): boolean {
-  return !(http1 || peer.http1Only || peer.fellBack || withholdsHttp2(peer));
+  return !(http1 || peer.http1Only || peer.fellBack);
 }
 
 function optionsFor(peer: TlsPeer, settings: HttpSettings): ConnectionOptions {

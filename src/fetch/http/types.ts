@@ -38,8 +38,6 @@ export interface Connection {
   readonly isPrivate: boolean;
   /** Whether the connection carries many requests at once. */
   readonly multiplexes: boolean;
-  /** The server was not offered HTTP/2, only because HTTP/1.1 was preferred. */
-  readonly withheldHttp2: boolean;
   /** Whether it can take a request now, without queueing it behind another. */
   readonly hasCapacity: boolean;
   send(path: string, headers: RequestHeaders, listener: ResponseListener): Transfer;
@@ -78,9 +76,7 @@ export interface TlsPeer {
   session?: Buffer;
   /** HTTP/2 has failed, so HTTP/1.1 is used. */
   fellBack?: boolean;
-  /** HTTP/1.1 is preferred for its lower cost. This becomes false for good once a result looks like a refusal of it. */
-  prefersHttp1?: boolean;
-  /** The server has refused HTTP/1.1 in the handshake. */
+  /** The server has refused HTTP/1.1 in the handshake, or the user has ruled out falling back to it. */
   http2Only?: boolean;
   /** The server prefers a Diffie-Hellman group that is too small. */
   withoutDhe?: boolean;
@@ -96,6 +92,8 @@ export interface Endpoint extends TlsPeer {
   readonly authority: string;
   /** Whether the last connection used HTTP/2. */
   multiplexes?: boolean;
+  /** The most requests at a time that the server takes on one HTTP/2 connection. */
+  maxStreams?: number;
 }
 
 /** Makes all later requests to the endpoint use HTTP/1.1. Returns false if it is known to refuse that. */

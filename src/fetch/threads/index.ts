@@ -14,7 +14,7 @@ const LOAD_PERIOD_MS = 500;
 const MAX_THREADS = 8;
 
 /**
- * Runs a transport on the main thread until the crawl proves large, and then on worker threads, with `threadSpec`. If
+ * Runs a transport on the main thread until the crawl proves large, and then on worker threads. If
  * `threads` is given they start after the first few visits, and otherwise when there is enough work to pay for them.
  * Visits wait while they start, because fetching here meanwhile would only take the CPU from them.
  */
@@ -22,7 +22,6 @@ export async function openThreaded(
   spec: TransportSpec,
   threads: number | undefined,
   backlog: () => number,
-  threadSpec = spec,
 ): Promise<Transport> {
   const local = await openTransport(spec);
   let pool: ThreadPool | undefined;
@@ -33,8 +32,8 @@ export async function openThreaded(
   return {
     visit(url, signal, request) {
       if (pool) return pool.visit(url, signal, request);
-      if (!pool && ++visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
-        pool = new ThreadPool(threadSpec, threads ?? Math.min(availableParallelism(), MAX_THREADS), Infinity);
+      if (++visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
+        pool = new ThreadPool(spec, threads ?? Math.min(availableParallelism(), MAX_THREADS), Infinity);
         pool.startAll();
       }
       return local.visit(url, signal, request);

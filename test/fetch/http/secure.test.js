@@ -122,6 +122,53 @@ describe("HTTP/2", () => {
     });
   });
 
+  // nghttp2 is the oracle here. It uses the Huffman code wherever that is shorter, and its dynamic table.
+  test("every byte of a header arrives, with any size of the server's table", async () => {
+    const bytes = Array.from({ length: 256 }, (_, code) => code).filter(
+      (code) => code === 9 || (code > 31 && code !== 127),
+    );
+    const cookiesFor = (i) => [
+      `a=${"0".repeat(40)}${String.fromCharCode(bytes[i])}0`,
+      `b=${i % 7}`,
+      `c=${"x".repeat(9 * i)}`,
+    ];
+    for (const maxDeflateDynamicTableSize of [0, 300, 4096]) {
+      const site = await serveH2(
+        (request, response) => {
+          const cookies = cookiesFor(Number(request.url.slice(1)));
+          response.writeHead(404, { "set-cookie": cookies, "x-copy": cookies[0] }).end();
+        },
+        { maxDeflateDynamicTableSize, settings: { headerTableSize: maxDeflateDynamicTableSize } },
+      );
+      const get = client(TRUSTING);
+      for (const i of bytes.keys()) expect((await get(site.url + i)).setCookie).toEqual(cookiesFor(i));
+      expect(site.connections).toBe(1);
+    }
+  });
+
+  test("long request headers, pings, and bodies beyond every window", async () => {
+    const body = `${"<p>text".repeat(1_000_000)}${PAGE}`;
+    const site = await serveH2((request, response) =>
+      request.stream.session.ping(() => response.writeHead(200, HTML).end(body)),
+    );
+    const get = client({ ...TRUSTING, maxBody: 1e8 });
+    const headers = { cookie: "a".repeat(40_000), "x-own": "é" };
+    for (let i = 0; i < 3; i++) expect(await get(site.url, { headers })).toMatchObject(FOUND);
+    expect(site.requests[0].headers).toMatchObject(headers);
+    expect(site.connections).toBe(1);
+  });
+
+  test("a response that has ended is not reset, although its body is unwanted", async () => {
+    const site = await serveH2((_, response) => response.writeHead(304).end());
+    const get = client(TRUSTING);
+    // nghttp2 ends a connection after 1,000 resets.
+    await get(site.url);
+    await times(20, async () => {
+      for (let i = 0; i < 60; i++) expect(await get(site.url)).toMatchObject({ status: 304 });
+    });
+    expect(site.connections).toBe(1);
+  });
+
   test("GOAWAY loses no page and repeats none", async () => {
     const served = new Map();
     const processed = [];

@@ -3,9 +3,10 @@ import http2 from "node:http2";
 import tls from "node:tls";
 import { expect, test } from "vitest";
 import { certificate, client, FOUND, listen, PAGE, page } from "../../support/http.js";
+import { records } from "../../support/site.js";
 
 const keys = certificate("site.test");
-const [DATA, HEADERS, SETTINGS, GOAWAY] = [0, 1, 4, 7];
+const [DATA, HEADERS, SETTINGS, PUSH_PROMISE, GOAWAY, CONTINUATION] = [0, 1, 4, 5, 7, 9];
 const PREFACE_BYTES = 24;
 const OK = [":status", "200", "content-type", "text/html"];
 
@@ -47,11 +48,16 @@ const serveFields = (fields, options) => serveFrames((socket, id) => socket.writ
 const visit = (site) => client({ insecure: true })(site.url);
 
 test.each([
-  ["an Upgrade header", (id) => response(id, [...OK, "upgrade", "h2,h2c"])],
-  ["a Connection header", (id) => response(id, [...OK, "connection", "keep-alive"])],
-  ["a name in upper case", (id) => response(id, [...OK, "X-Frame-Options", "DENY"])],
+  ["no status", (id) => response(id, OK.slice(2))],
+  ["a line break in a value", (id) => response(id, [...OK, "etag", "a\nb"])],
+  ["an unknown index", (id) => frame(HEADERS, 5, id, [0xbe])],
+  ["a string that is cut off", (id) => frame(HEADERS, 5, id, [0x88, 0, 9, 97])],
+  ["a body before the headers", (id) => frame(DATA, 1, id, Buffer.from(PAGE))],
+  ["a frame that is too long", (id) => frame(DATA, 0, id, Buffer.alloc(16_385))],
+  ["more padding than payload", (id) => frame(HEADERS, 13, id, [9, 0x88])],
+  ["another frame within the headers", (id) => Buffer.concat([frame(HEADERS, 0, id, [0x88]), frame(DATA, 1, id)])],
+  ["a push", (id) => frame(PUSH_PROMISE, 4, id, [0, 0, 0, 2])],
   ["a body that is shorter than its length", (id) => response(id, [...OK, "content-length", "99"], "<a href=/no>")],
-  ["a GOAWAY and an Upgrade header", (id) => Buffer.concat([goaway(id), response(id, [...OK, "upgrade", "h2"])])],
   ["a GOAWAY for inadequate security", () => goaway(0, http2.constants.NGHTTP2_INADEQUATE_SECURITY)],
 ])("after %s, the origin gets HTTP/1.1", async (_, reply) => {
   const site = await serveFrames((socket, id) => socket.write(reply(id)));
@@ -64,15 +70,44 @@ test.each(["", "HTTP/1.1 400 Bad Request\r\n\r\n"])("a server that chooses HTTP/
   expect(await visit(await serveFrames(undefined, { greeting }))).toMatchObject(FOUND);
 });
 
-test("a space at the end of a value loses neither the type nor the Location", async () => {
-  const typed = await serveFields([":status", "200", "content-type", "application/xhtml+xml "], {
-    http1: (_, reply) => reply.writeHead(200, { "content-type": "application/xhtml+xml" }).end(PAGE),
+test("with http2 set, a malformed response is not requested again", async () => {
+  const site = await serveFields(OK.slice(2));
+  expect(await client({ insecure: true, http2: true })(site.url)).toMatchObject({ reason: "protocol" });
+  expect(site.protocols).toEqual(["h2"]);
+});
+
+test.each([
+  ["an Upgrade header", ["upgrade", "h2,h2c"]],
+  ["a Connection header", ["connection", "keep-alive"]],
+  ["a name in upper case", ["X-Frame-Options", "DENY"]],
+])("a response with %s is read, as in a browser", async (_, fields) => {
+  const site = await serveFields([...OK, ...fields]);
+  expect(await visit(site)).toMatchObject(FOUND);
+  expect(site.protocols).toEqual(["h2"]);
+});
+
+test("a space around a value loses no header", async () => {
+  const site = await serveFields([":status", "200", "content-type", " text/html ", "x-robots-tag", "noindex "]);
+  const [home] = await records(site.url, { insecure: true, robots: false, depth: 0 });
+  expect(home).toMatchObject({ type: "text/html", noindex: true });
+  expect(site.protocols).toEqual(["h2"]);
+});
+
+test("padding, priorities, continuations, trailers and unknown frames are read, a byte at a time", async () => {
+  const block = response(1, OK).subarray(9, -9 - PAGE.length);
+  const bytes = Buffer.concat([
+    frame(0xfa, 0, 0, [1, 2, 3]),
+    frame(HEADERS, 0x28, 1, [2, 0, 0, 0, 0, 16, ...block.subarray(0, 5), 0, 0]),
+    frame(CONTINUATION, 0, 1, block.subarray(5, 9)),
+    frame(CONTINUATION, 4, 1, block.subarray(9)),
+    frame(DATA, 8, 1, [3, ...Buffer.from(PAGE), 0, 0, 0]),
+    frame(HEADERS, 5, 1, [0, 1, 97, 1, 98]),
+  ]);
+  const site = await serveFrames(async (socket) => {
+    for (const byte of bytes) await new Promise((resolve) => socket.write(Buffer.of(byte), resolve));
   });
-  expect(await visit(typed)).toMatchObject({ ...FOUND, type: "application/xhtml+xml" });
-  const moved = await serveFields([":status", "301", "location", "/found "], {
-    http1: (_, reply) => reply.writeHead(301, { location: "/found" }).end(),
-  });
-  expect(await visit(moved)).toMatchObject({ state: "redirect", links: ["/found"] });
+  expect(await visit(site)).toMatchObject(FOUND);
+  expect(site.protocols).toEqual(["h2"]);
 });
 
 test("a server that serves one request on each connection loses no page", async () => {
@@ -89,7 +124,7 @@ test("a server that serves one request on each connection loses no page", async 
 
 test("a server without HTTP/1.1 keeps HTTP/2 after a malformed response", async () => {
   let streams = 0;
-  const reply = (socket, id) => socket.write(response(id, ++streams <= 2 ? [...OK, "upgrade", "h2"] : OK));
+  const reply = (socket, id) => socket.write(response(id, ++streams <= 2 ? OK.slice(2) : OK));
   const site = await serveFrames(reply, { ALPNProtocols: ["h2"] });
   const get = client({ insecure: true });
   expect(await get(`${site.url}bad`)).toMatchObject({ state: "broken", reason: "protocol" });
