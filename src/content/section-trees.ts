@@ -1,6 +1,6 @@
 // Cuts the tree of a page's content into one tree for each section, and finds the page's anchor for each.
 
-import { unescape as decodePercent } from "node:querystring";
+import { Anchors, isUnclosed } from "./anchors.js";
 import { headingLevel, names } from "./tags.js";
 import { anchorOf, Element, find, findOutermost, isElement, isHeading, lineage, type Node } from "./tree.js";
 import { tableGrid } from "./write/grid.js";
@@ -35,9 +35,6 @@ const TABLE_PARTS = names("table caption thead tbody tfoot tr td th");
 const ASIDES = names("dl dd blockquote aside details figure");
 
 const idOf = (element: Element): string => anchorOf(element) ?? "";
-/** A heading that was never closed holds the rest of the page. */
-const isUnclosed = (element: Element): boolean =>
-  !!find(element, (inner) => inner.name === "pre" || inner.name === "table" || isHeading(inner));
 /** The label of a tab is a `dt` too, but it is in no list. */
 const isTerm = ({ name, parent }: Element): boolean =>
   name === "dt" && (parent?.name === "dl" || parent?.parent?.name === "dl");
@@ -73,9 +70,7 @@ class Splitter {
   /** The sections that have not ended, outermost first. */
   readonly #open: SectionTree[] = [];
   readonly #frames: Frame[] = [];
-  /** The elements with an id since the last text. An id belongs to the first text at or after it. */
-  #pending: Element[] = [];
-  readonly #seen = new Set<string>();
+  readonly #anchors = new Anchors();
   /** It is undefined where the next text resumes an outer section. */
   #tree: SectionTree | undefined;
   /** The number of nodes with content so far, and how many of them precede the current tree. */
@@ -90,9 +85,9 @@ class Splitter {
     this.#textOf = textOf;
     findStarts(root, this.#starts, this.#holders);
     // The content may start with the heading of a section around it.
-    for (const outer of [...lineage(root.children.find(isElement)?.parent)].reverse()) this.#pass(outer);
+    for (const outer of [...lineage(root.children.find(isElement)?.parent)].reverse()) this.#anchors.pass(outer);
     this.#children(root);
-    for (const element of this.#pending) this.trees.at(-1)?.ids.push(idOf(element));
+    this.#anchors.settle(this.trees.at(-1)?.ids);
   }
 
   #children(element: Element): void {
@@ -131,7 +126,7 @@ class Splitter {
 
   #holder(element: Element, shown: Element): void {
     const [depth, terms] = [this.#open.length, element.name === "dl" ? 1 : 0];
-    this.#pass(element);
+    this.#anchors.pass(element);
     this.#frames.push({ element: shown, contentBefore: this.#content });
     this.#terms += terms;
     const floor = this.#floor;
@@ -145,26 +140,19 @@ class Splitter {
 
   #pageOf = (element: Element): string | undefined => PDF_PAGE.exec(idOf(element))?.[0] ?? this.#pdfPage;
 
-  /** Of two elements with the same id, a browser goes to the first. */
-  #pass(element: Element): void {
-    const id = element.attributes.length > 0 ? idOf(element) : "";
-    if (id !== "" && this.#seen.size < this.#seen.add(id).size) this.#pending.push(element);
-  }
-
   /** Gives the ids in a node to the current section, as far as text follows them. Returns whether it has any content. */
   #read(node: Node, isBody: boolean): boolean {
     if (isElement(node)) {
-      this.#pass(node);
+      this.#anchors.pass(node);
       let hasContent = false;
       for (const child of node.children) if (this.#read(child, isBody)) hasContent = true;
       if (node.name !== "img" && node.name !== "hr" && node.name !== "#noteref") return hasContent;
     } else if (!/\S/.test(node)) return false;
     const outer = this.#open.at(-1);
     const tree = this.#tree ?? this.#add(outer?.headings ?? [], outer?.level ?? 0, this.trees.length > 0);
-    for (const element of this.#pending) tree.ids.push(idOf(element));
+    this.#anchors.settle(tree.ids);
     // GitHub puts the anchor of a heading after it.
     if (!tree.hasBody && tree.level > 0 && !tree.continued) tree.anchor ??= tree.ids[0];
-    if (this.#pending.length > 0) this.#pending = [];
     tree.hasBody ||= isBody;
     return true;
   }
@@ -192,10 +180,8 @@ class Splitter {
     this.#pdfPage = this.#pageOf(element);
     const tree = this.#add([...(this.#open.at(-1)?.headings ?? []), heading], level, false);
     this.#open.push(tree);
-    const before = this.#pending.slice();
-    this.#read(element, false);
-    for (const inner of this.#pending.splice(0)) tree.ids.push(idOf(inner));
-    tree.anchor = this.#pdfPage ?? anchorAmong(tree.ids, element, before);
+    const anchor = this.#anchors.ofHeading(element, tree.ids, () => this.#read(element, false));
+    tree.anchor = this.#pdfPage ?? anchor;
     this.#append(element);
     this.#content++;
   }
@@ -222,16 +208,6 @@ class Splitter {
 /** Unlike `append`, it leaves the node its parent in the page. */
 const withChild = (children: Node[], node: Node): Node[] =>
   children.length > 0 && children.push(node) ? children : [node];
-
-/** Prefers the id of a heading's permalink, its own, that of the section that it starts, one inside it, and one before it. */
-function anchorAmong(ids: readonly string[], heading: Element, before: readonly Element[]): string | undefined {
-  const links = findOutermost(heading, (inner) => inner.attribute("href")?.[0] === "#");
-  const permalinks = links.map((link) => decodePercent((link.attribute("href") as string).slice(1)));
-  const section = before.findLast((outer) => /sect/.test(`${outer.name} ${outer.attribute("class")}`));
-  const known = new Set(ids);
-  const preferred = [...permalinks, idOf(heading), section && idOf(section)].find((id) => id && known.has(id));
-  return preferred ?? ids[before.length] ?? ids[before.length - 1];
-}
 
 /** The trees share their nodes with `root`, which stays as it is. */
 export const sectionTrees = (root: Element, textOf: (element: Element) => string): SectionTree[] =>

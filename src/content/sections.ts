@@ -1,9 +1,12 @@
 // Splits a page's content into sections, at its headings and at the definition terms that have an id.
 
 import { unescape as decodePercent } from "node:querystring";
+import { lazyRequire } from "../util/lazy-require.js";
 import { copyOf, PDF_PAGE, type SectionTree, sectionTrees, TERM_LEVEL } from "./section-trees.js";
 import { type Element, isElement } from "./tree.js";
 import type { LinkMapper, MainContent } from "./types.js";
+
+const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
 /** A heading or a term, and what follows it up to the next one. The sections of a page hold all of its content once. */
 export interface Section {
@@ -43,11 +46,8 @@ export const placeOf = (title: string, heading: string): string =>
 export const joinSections = (sections: readonly Section[]): string =>
   sections.map(({ markdown }) => `${markdown}\n`).join("\n");
 
-const slugOf = (text: string): string =>
-  text
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}\s_-]/gu, "")
-    .replace(/\s/g, "-");
+/** The anchor that GitHub gives a heading, as in a Markdown export. */
+const slugOf = (text: string): string => slugger().slug(text);
 
 /** Returns a tree in which links and images are only their text. */
 function withoutTargets(element: Element): Element {

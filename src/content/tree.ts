@@ -31,6 +31,8 @@ export class Element {
   /** The length of the text inside, and of the part of it that lies in links. `measure` sets both. */
   size = 0;
   linkSize = 0;
+  /** It has at least the traits of all descendants, so a search can skip the element. `measure` narrows it from all traits. */
+  innerTraits = -1;
   /** How much of the text reads as prose. `weighProse` sets it. */
   prose = 0;
 
@@ -72,11 +74,14 @@ export class Element {
     this.isBlock = this.is(Trait.block);
     this.attributes = id === undefined ? attributes : [...attributes, "id", id];
     this.adopt(children);
+    if (children !== NONE)
+      for (let outer: Element | undefined = this; outer && outer.innerTraits !== -1; outer = outer.parent)
+        outer.innerTraits = -1;
   }
 
   /** Removes the content. A block still keeps its neighbors apart, and a cell still fills its column. */
   clear(): void {
-    if (!isCell(this)) this.become(this.isBlock ? "div" : "span");
+    if (!isCell(this)) this.become(this.isBlock ? "div" : "span", NO_ATTRIBUTES, NONE);
     this.children = NONE;
     this.hints = this.size = this.linkSize = this.prose = 0;
   }
@@ -126,7 +131,12 @@ export function localTarget(element: Element): string | undefined {
 }
 
 /** Returns the text inside a node as the page has it. */
-export const textOf = (node: Node): string => (isElement(node) ? node.children.map(textOf).join("") : node);
+export function textOf(node: Node): string {
+  if (typeof node === "string") return node;
+  let text = "";
+  for (const child of node.children) text += textOf(child);
+  return text;
+}
 
 const MAX_LABEL_NODES = 60;
 const MAX_LABEL_LENGTH = 200;
@@ -162,6 +172,16 @@ export function find(root: Element, test: (element: Element) => boolean): Elemen
     if (found) return found;
   }
   return undefined;
+}
+
+/** Whether a descendant has one of some traits, and passes the test if there is one. */
+export function holds(root: Element, traits: number, test?: (element: Element) => boolean): boolean {
+  if ((root.innerTraits & traits) === 0) return false;
+  for (const child of root.children) {
+    if (typeof child === "string") continue;
+    if ((child.is(traits) && (!test || test(child))) || holds(child, traits, test)) return true;
+  }
+  return false;
 }
 
 /** Returns all elements below one, in document order. */

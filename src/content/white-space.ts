@@ -12,11 +12,18 @@ export function inSlices(text: string, replace: (slice: string) => string): stri
 }
 
 // A single space is left alone, so that most text needs no replacement. Control characters count as white space.
-const SPACES = /[\p{Cc} \xa0\u2028\u2029]{2,}|[\p{Cc}\xa0\u2028\u2029]/gu;
+const SPACES = /[\0-\x20\x7f-\xa0\u2028\u2029]{2,}|[\0-\x1f\x7f-\xa0\u2028\u2029]/g;
 
 /** Replaces each run of white space by one space. */
 export function collapseSpaces(text: string): string {
-  const collapsed = inSlices(text, (slice) => slice.replace(SPACES, " "));
-  // A run that spanned two slices has left two spaces.
-  return text.length > SLICE_LENGTH ? collapsed.replace(/ {2,}/g, " ") : collapsed;
+  if (text.length <= SLICE_LENGTH) return text.replace(SPACES, " ");
+  // A run that spans two slices leaves two spaces.
+  return inSlices(text, collapseSpaces).replace(/ {2,}/g, " ");
+}
+
+/** Whether a text is empty or only white space. Its first character mostly tells. */
+export function isBlank(text: string): boolean {
+  if (text.length === 0) return true;
+  const first = text.charCodeAt(0);
+  return (first <= 32 || first >= 127) && ((first === 10 && text.length === 1) || text.trim() === "");
 }

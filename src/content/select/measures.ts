@@ -15,6 +15,7 @@ export function measure(element: Element, prune?: (child: Element, index: number
   const { children } = element;
   let size = 0;
   let linkSize = 0;
+  let innerTraits = 0;
   for (let index = 0; index < children.length; index++) {
     const child = children[index];
     if (typeof child === "string") size += textSize(child);
@@ -22,8 +23,10 @@ export function measure(element: Element, prune?: (child: Element, index: number
       measure(child, prune);
       size += child.size;
       linkSize += child.linkSize;
+      innerTraits |= child.traits | child.innerTraits;
     }
   }
+  element.innerTraits = innerTraits;
   element.size = size;
   element.linkSize = element.name === "a" && element.attribute("href") !== undefined ? size : linkSize;
 }

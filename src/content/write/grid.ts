@@ -1,13 +1,6 @@
-import {
-  descendants,
-  type Element,
-  find,
-  isCell as isCellElement,
-  isElement,
-  isHeading,
-  type Node,
-  textOf,
-} from "../tree.js";
+import { Trait } from "../tags.js";
+import { descendants, type Element, holds, isCell, isElement, type Node, textOf } from "../tree.js";
+import { isBlank } from "../white-space.js";
 
 /** The cells of a row by column. A cell that spans several is in each, so that every row has its values. */
 export type Row = readonly (Element | undefined)[];
@@ -20,24 +13,28 @@ export interface Grid {
   readonly hasBlocks: boolean;
 }
 
-const isCell = (node: Node): boolean => isElement(node) && isCellElement(node);
-const isBlank = (node: Node): boolean =>
-  isElement(node) ? node.name !== "img" && node.children.every(isBlank) : node.trim() === "";
+const isEmpty = (node: Node): boolean =>
+  isElement(node) ? node.name !== "img" && node.children.every(isEmpty) : isBlank(node);
+const isCellNode = (node: Node): node is Element => isElement(node) && isCell(node);
 const needsBlocks = (element: Element): boolean =>
   element.name === "table" || (element.name === "pre" && textOf(element).includes("\n"));
+const hasSpan = (cell: Element): boolean =>
+  cell.attribute("colspan") !== undefined || cell.attribute("rowspan") !== undefined;
 
 /** Returns false if the table holds content outside its cells, which a grid would lose. */
 function collectRows(parent: Element, rows: Element[][], captions: Element[]): boolean {
-  return parent.children.every((child) => {
-    if (!isElement(child) || isCell(child)) return isBlank(child);
-    if (child.name === "caption") captions.push(child);
+  for (const child of parent.children) {
+    if (!isElement(child) || isCell(child)) {
+      if (!isEmpty(child)) return false;
+    } else if (child.name === "caption") captions.push(child);
     else if (child.name === "tr") {
-      const cells = child.children.filter(isElement).filter(isCell);
+      const { children } = child;
+      const cells = children.every(isCellNode) ? children : children.filter(isCellNode);
+      if (cells !== children && !children.every((node) => isCellNode(node) || isEmpty(node))) return false;
       if (cells.length > 0) rows.push(cells);
-      return child.children.every((node) => isCell(node) || isBlank(node));
-    } else return collectRows(child, rows, captions);
-    return true;
-  });
+    } else if (!collectRows(child, rows, captions)) return false;
+  }
+  return true;
 }
 
 function span(cell: Element, name: string): number {
@@ -93,14 +90,12 @@ export function tableGrid(table: Element): Grid | undefined {
   const captions: Element[] = [];
   if (!collectRows(table, cells, captions) || !cells.some((row) => row.length > 1)) return undefined;
   const hasHeader =
-    cells[0][0].parent?.parent?.name === "thead" || cells[0].every((cell) => cell.name === "th" || isBlank(cell));
-  if (!hasHeader) {
-    const isLayout = (inner: Element) =>
-      isHeading(inner) ||
-      inner.name === "table" ||
-      (cells.length === 1 && (inner.name === "p" || inner.name === "pre"));
-    if (find(table, isLayout)) return undefined;
-  }
-  const rows = placeCells(cells, table.size) ?? cells;
-  return { captions, rows: hasHeader ? rows : [[], ...rows], hasBlocks: find(table, needsBlocks) !== undefined };
+    cells[0][0].parent?.parent?.name === "thead" || cells[0].every((cell) => cell.name === "th" || isEmpty(cell));
+  const isText = ({ name }: Element) => name === "p" || name === "pre";
+  const isLayout = () =>
+    holds(table, Trait.heading | Trait.table) || (cells.length === 1 && holds(table, Trait.block, isText));
+  if (!hasHeader && isLayout()) return undefined;
+  const rows = (cells.some((row) => row.some(hasSpan)) && placeCells(cells, table.size)) || cells;
+  const hasBlocks = holds(table, Trait.table | Trait.preformatted, needsBlocks);
+  return { captions, rows: hasHeader ? rows : [[], ...rows], hasBlocks };
 }

@@ -13,7 +13,7 @@ interface Container {
 
 /** Writes blocks of Markdown inside list items and quotes. A container that gets no block leaves no trace. */
 export class BlockWriter {
-  readonly #parts: string[] = [];
+  #markdown = "";
   readonly #containers: Container[] = [];
   /** How many of the containers have had their marker written. */
   #started = 0;
@@ -48,21 +48,23 @@ export class BlockWriter {
   }
 
   write(block: string): void {
+    const containers = this.#containers;
     let outer = "";
     let markers = "";
     let indent = "";
-    this.#containers.forEach((container, depth) => {
-      if (depth < this.#started) outer += container.indent;
-      else markers += container.marker;
-      indent += container.indent;
-    });
-    const gap = this.#blocks++ === 0 ? "" : this.#containers[this.#started]?.tight ? "\n" : `\n${outer.trimEnd()}\n`;
-    this.#started = this.#containers.length;
-    this.#parts.push(gap + outer + markers, indent === "" ? block : indentLines(block, indent));
+    for (let depth = 0; depth < containers.length; depth++) {
+      if (depth < this.#started) outer += containers[depth].indent;
+      else markers += containers[depth].marker;
+      indent += containers[depth].indent;
+    }
+    const isTight = this.#started < containers.length && containers[this.#started].tight;
+    if (this.#blocks++ > 0) this.#markdown += isTight ? "\n" : outer === "" ? "\n\n" : `\n${outer.trimEnd()}\n`;
+    this.#started = containers.length;
+    this.#markdown += indent === "" ? block : outer + markers + indentLines(block, indent);
   }
 
   toString(): string {
-    return this.#blocks === 0 ? "" : `${this.#parts.join("")}\n`;
+    return this.#blocks === 0 ? "" : `${this.#markdown}\n`;
   }
 }
 

@@ -72,10 +72,27 @@ export function codeSpan(code: string, inTable: boolean): string {
   return fence + padding + (inTable ? code.replaceAll("|", "\\|") : code) + padding + fence;
 }
 
+/** Each link to a method has parentheses, and this takes a fraction of the time of `replace`. */
+function escapeParentheses(text: string): string {
+  let escaped = "";
+  let from = 0;
+  for (let open = text.indexOf("("), close = text.indexOf(")"); open >= 0 || close >= 0; ) {
+    const at = close < 0 || (open >= 0 && open < close) ? open : close;
+    escaped += `${text.slice(from, at)}\\`;
+    from = at;
+    if (at === open) open = text.indexOf("(", at + 1);
+    else close = text.indexOf(")", at + 1);
+  }
+  return escaped + text.slice(from);
+}
+
 const UNSAFE_IN_TARGET = /[\0-\x20<>\\`|]/g;
 
 /** Writes a URL as the destination of a link. */
 export function escapeTarget(url: string): string {
   if (!/[\0-\x20<>\\`|()&]/.test(url)) return url;
-  return url.replace(UNSAFE_IN_TARGET, encodeURIComponent).replace(/[()]|&(?=#?\w{1,32};)/g, "\\$&");
+  const safe = /[\0-\x20<>\\`|&]/.test(url)
+    ? url.replace(UNSAFE_IN_TARGET, encodeURIComponent).replace(/&(?=#?\w{1,32};)/g, "\\&")
+    : url;
+  return escapeParentheses(safe);
 }

@@ -1,11 +1,12 @@
-import { headingLevel } from "../../tags.js";
-import { type Element, find, isElement, isHeading, type Node, textOf } from "../../tree.js";
-import type { LinkMapper, Outlined } from "../../types.js";
+import { Anchors, isUnclosed } from "../../anchors.js";
+import { headingLevel, Trait } from "../../tags.js";
+import { type Element, find, isElement, type Node, textOf } from "../../tree.js";
+import type { LinkMapper, Outlined, WrittenHeading } from "../../types.js";
+import { isBlank } from "../../white-space.js";
 import { type Grid, tableGrid } from "../grid.js";
 import { BlockWriter } from "./blocks.js";
 import { escapeTex, fenceFor } from "./escape.js";
-import { Headings } from "./headings.js";
-import { type InlineContext, InlineWriter, PLAIN, type Style } from "./inline.js";
+import { type InlineContext, InlineWriter, PLAIN, Style } from "./inline.js";
 import { Targets } from "./targets.js";
 
 const QUOTE = { marker: "> ", indent: "> ", tight: false };
@@ -15,13 +16,14 @@ const MAX_COLUMN_NAME_LENGTH = 200;
 
 /** Emphasis does not nest, and a deletion is the one that changes what the text says. */
 const emphasized = (style: Style, emphasis: Style["emphasis"]): Style =>
-  emphasis === "~~" || (style.emphasis === "" && !style.code)
-    ? { code: style.code, emphasis, link: style.link }
-    : style;
+  emphasis === "~~" || (style.emphasis === "" && !style.code) ? new Style(style.code, emphasis, style.link) : style;
+
+const isItem = (node: Node): node is Element => isElement(node) && node.name === "li";
+const isShown = (node: Node): boolean => isElement(node) || !isBlank(node);
 
 /** Returns the box of an item in a task list, which starts with a checkbox. */
 function taskMarker(item: Element): string {
-  const first = item.children.find((child) => isElement(child) || child.trim() !== "");
+  const first = item.children.find(isShown);
   if (first === undefined || !isElement(first)) return "";
   if (first.name === "p" || first.name === "label") return taskMarker(first);
   if (first.attribute("type") !== "checkbox" || first.attribute("disabled") === undefined) return "";
@@ -29,14 +31,18 @@ function taskMarker(item: Element): string {
 }
 
 function numberIn(element: Element, attribute: string): number | undefined {
-  const number = Number.parseInt(element.attribute(attribute) ?? "", 10);
+  const value = element.attribute(attribute);
+  const number = value === undefined ? -1 : Number.parseInt(value, 10);
   return number >= 0 && number < 1e8 ? number : undefined;
 }
 
 /** Walks a tree, and passes its text to the inline writer and its blocks to the block writer. */
 class Converter {
-  readonly blocks = new BlockWriter();
-  readonly headings = new Headings();
+  readonly #blocks = new BlockWriter();
+  readonly #headings: WrittenHeading[] = [];
+  readonly #anchors = new Anchors();
+  /** The ids of the last heading. */
+  #ids: string[] | undefined = undefined;
   readonly #inline = new InlineWriter();
   readonly #targets: Targets;
   /** Inside a heading or a cell, which must stay on one line, a block only adds a space. */
@@ -48,18 +54,24 @@ class Converter {
     this.#targets = targets;
   }
 
-  paragraphs(element: Element, style: Style): void {
+  convert(root: Element): Outlined {
+    this.#paragraphs(root, PLAIN);
+    this.#anchors.settle(this.#ids);
+    return { markdown: this.#blocks.toString(), headings: this.#headings };
+  }
+
+  #paragraphs(element: Element, style: Style): void {
     this.#children(element, style);
     this.#endParagraph();
   }
 
   #write(block: string): void {
-    this.headings.settle();
-    this.blocks.write(block);
+    this.#anchors.settle(this.#ids);
+    this.#blocks.write(block);
   }
 
-  #children(element: Element, style: Style): void {
-    for (const child of element.children) this.#node(child, style);
+  #children({ children }: Element, style: Style): void {
+    for (let index = 0; index < children.length; index++) this.#node(children[index], style);
   }
 
   #node(node: Node, style: Style): void {
@@ -69,13 +81,13 @@ class Converter {
 
   #element(node: Element, style: Style): void {
     if (node.isBlock && !this.#singleLine) this.#endParagraph();
-    if (node.attributes.length > 0) this.headings.pass(node);
+    if (node.attributes.length > 0) this.#anchors.pass(node);
     if (!node.isBlock) this.#inlineElement(node, style);
     else if (!this.#singleLine) this.#block(node, style);
     else if (node.name === "#note") this.#heldNotes.add(node);
     else {
       this.#inline.lineBreak();
-      this.#children(node, node.name === "pre" ? { ...style, code: true } : style);
+      this.#children(node, node.name === "pre" ? new Style(true, style.emphasis, style.link) : style);
       this.#inline.lineBreak();
     }
   }
@@ -91,7 +103,8 @@ class Converter {
   #formula(formula: Element, { link }: Style): void {
     const tex = escapeTex(textOf(formula), this.#singleLine);
     if (tex === "") return;
-    if (this.#singleLine || !formula.attribute("display")) this.#inline.markup(`$${tex}$`, tex, { ...PLAIN, link });
+    if (this.#singleLine || !formula.attribute("display"))
+      this.#inline.markup(`$${tex}$`, tex, new Style(false, "", link));
     else {
       this.#endParagraph();
       this.#write(`$$${tex}$$`);
@@ -101,12 +114,12 @@ class Converter {
   #styleOf(element: Element, style: Style): Style {
     switch (element.name) {
       case "a":
-        return { code: style.code, emphasis: style.emphasis, link: this.#targets.link(element) ?? style.link };
+        return new Style(style.code, style.emphasis, this.#targets.link(element) ?? style.link);
       case "code":
       case "kbd":
       case "samp":
       case "tt":
-        return { code: true, emphasis: style.emphasis, link: style.link };
+        return new Style(true, style.emphasis, style.link);
       case "b":
       case "strong":
         return emphasized(style, "**");
@@ -132,15 +145,15 @@ class Converter {
 
   #block(element: Element, style: Style): void {
     const { name } = element;
-    if (headingLevel(name) > 0) this.#heading(element, style);
+    if (element.is(Trait.heading)) this.#heading(element, style);
     else if (name === "pre") this.#codeBlock(element);
     else if (name === "ul" || name === "ol" || name === "menu" || name === "dir") this.#list(element, style);
     else if (name === "table") this.#table(element, style);
-    else if (name === "blockquote") this.blocks.within(QUOTE, () => this.paragraphs(element, style));
+    else if (name === "blockquote") this.#blocks.within(QUOTE, () => this.#paragraphs(element, style));
     else if (name === "hr") this.#write("***");
-    else if (name === "dt" || name === "summary") this.paragraphs(element, emphasized(style, "**"));
+    else if (name === "dt" || name === "summary") this.#paragraphs(element, emphasized(style, "**"));
     else if (name === "#note") this.#note(element, style);
-    else this.paragraphs(element, style);
+    else this.#paragraphs(element, style);
     if (this.#heldNotes.size > 0) this.#writeHeldNotes(style);
   }
 
@@ -152,7 +165,7 @@ class Converter {
 
   #note(note: Element, style: Style): void {
     const marker = `[^${note.attribute("label")}]: `;
-    this.blocks.within({ marker, indent: "    ", tight: false }, () => this.paragraphs(note, style));
+    this.#blocks.within({ marker, indent: "    ", tight: false }, () => this.#paragraphs(note, style));
   }
 
   #endParagraph(): void {
@@ -169,28 +182,29 @@ class Converter {
 
   #line(element: Element | undefined, style: Style, context: InlineContext): string {
     if (!element) return "";
-    this.headings.pass(element);
+    this.#anchors.pass(element);
     this.#collectLine(element, style);
     return this.#inline.take(context);
   }
 
   #heading(heading: Element, style: Style): void {
-    // A heading that was never closed holds the rest of the page.
-    if (find(heading, (inner) => inner.name === "pre" || inner.name === "table" || isHeading(inner))) {
-      this.paragraphs(heading, style);
+    if (isUnclosed(heading)) {
+      this.#paragraphs(heading, style);
       return;
     }
     this.#collectLine(heading, style);
-    const [title, text] = [this.#inline.plainText(), this.#inline.take("heading")];
+    const title = this.#inline.plainText();
+    const text = this.#inline.take("heading");
     if (text === "") return;
     const level = headingLevel(heading.name);
-    this.headings.all.push({ title, ids: [] });
+    this.#ids = [];
+    this.#headings.push({ title, ids: this.#ids });
     // A parser would drop number signs at the end of the line.
     this.#write(`${"#".repeat(level)} ${text.endsWith("#") ? `${text.slice(0, -1)}\\#` : text}`);
   }
 
   #codeBlock(pre: Element): void {
-    for (const anchor of pre.children) if (isElement(anchor)) this.headings.pass(anchor);
+    for (const anchor of pre.children) if (isElement(anchor)) this.#anchors.pass(anchor);
     const code = textOf(pre);
     if (code.trim() === "") return;
     const [language, title] = [pre.attribute("language") ?? "", pre.attribute("title") ?? ""];
@@ -207,28 +221,27 @@ class Converter {
   }
 
   #list(list: Element, style: Style): void {
-    const items = new Set(list.children.filter((child) => isElement(child) && child.name === "li"));
     const step = list.attribute("reversed") === undefined ? 1 : -1;
-    let number = numberIn(list, "start") ?? (step === 1 ? 1 : items.size);
+    let number = numberIn(list, "start") ?? (step === 1 ? 1 : list.children.filter(isItem).length);
     // Only a list that starts at 1 can interrupt a paragraph.
-    let tight = this.blocks.inListItem && number === 1;
-    this.blocks.list(list.name === "ol" ? ".)" : "-*", (sign) => {
+    let tight = this.#blocks.inListItem && number === 1;
+    this.#blocks.list(list.name === "ol" ? ".)" : "-*", (sign) => {
       for (const child of list.children) {
-        const before = this.blocks.count;
-        if (isElement(child) && items.has(child)) {
+        const before = this.#blocks.count;
+        if (isItem(child)) {
           this.#endParagraph();
-          this.headings.pass(child);
+          this.#anchors.pass(child);
           number = numberIn(child, "value") ?? number;
           const marker = list.name === "ol" ? `${Math.max(number, 0)}${sign} ` : `${sign} `;
-          const indent = " ".repeat(marker.length);
-          this.blocks.within({ marker: marker + taskMarker(child), indent, tight }, () =>
-            this.paragraphs(child, style),
+          const indent = marker.length === 2 ? "  " : " ".repeat(marker.length);
+          this.#blocks.within({ marker: marker + taskMarker(child), indent, tight }, () =>
+            this.#paragraphs(child, style),
           );
           number += step;
-          tight ||= this.blocks.count > before;
+          tight ||= this.#blocks.count > before;
         } else {
           this.#node(child, style);
-          if (this.blocks.count > before || !this.#inline.isEmpty) tight = false;
+          if (this.#blocks.count > before || !this.#inline.isEmpty) tight = false;
         }
       }
     });
@@ -237,24 +250,33 @@ class Converter {
 
   #table(table: Element, style: Style): void {
     const grid = tableGrid(table);
-    for (const caption of grid?.captions ?? []) this.paragraphs(caption, style);
-    if (!grid) this.paragraphs(table, style);
+    for (const caption of grid?.captions ?? []) this.#paragraphs(caption, style);
+    if (!grid) this.#paragraphs(table, style);
     else if (grid.hasBlocks) this.#records(grid, style);
     else this.#grid(grid, style);
   }
 
-  #grid(grid: Grid, style: Style): void {
-    const [header, ...body] = grid.rows.map((row) => {
-      const parent = row.findLast(Boolean)?.parent;
-      if (parent) this.headings.pass(parent);
-      return row.map((cell) => this.#line(cell, style, "cell"));
-    });
+  #grid({ rows }: Grid, style: Style): void {
     // Only the header needs every column.
-    const width = body.reduce((widest, row) => Math.max(widest, row.length), header.length);
-    const columns = Array.from({ length: width }, (_, column) => header[column] ?? "");
-    const rows = [columns, columns.map(() => "---"), ...body.filter((row) => row.some(Boolean))];
-    if (rows.length > 2 || header.some(Boolean))
-      this.#write(rows.map((cells) => `| ${cells.join(" | ")} |`).join("\n"));
+    const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
+    let table = "";
+    let hasText = false;
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index];
+      const parent = row.findLast(Boolean)?.parent;
+      if (parent) this.#anchors.pass(parent);
+      let line = "|";
+      let isEmpty = true;
+      for (const cell of row) {
+        const text = this.#line(cell, style, "cell");
+        isEmpty &&= text.length === 0;
+        line += ` ${text} |`;
+      }
+      if (index === 0) table = `${line}${"  |".repeat(width - row.length)}\n|${" --- |".repeat(width)}`;
+      else if (!isEmpty) table += `\n${line}`;
+      hasText ||= !isEmpty;
+    }
+    if (hasText) this.#write(table);
   }
 
   /** Writes a table whose cells need blocks as a list with an item for each row, where each value follows its column's name. */
@@ -262,17 +284,17 @@ class Converter {
     const columns = header.map((cell) => this.#line(cell, emphasized(style, "**"), "heading"));
     for (const name of columns)
       if (name.length > MAX_COLUMN_NAME_LENGTH || (name && body.length === 0)) this.#write(name);
-    this.blocks.list("-*", (sign) => {
+    this.#blocks.list("-*", (sign) => {
       for (const row of body) {
-        this.blocks.within({ ...RECORD, marker: `${sign} ` }, () => {
+        this.#blocks.within({ ...RECORD, marker: `${sign} ` }, () => {
           for (const [column, cell] of row.entries()) {
             if (!cell || (cell.size === 0 && !find(cell, ({ name }) => name === "img"))) continue;
             const name = columns[column];
             if (name && name.length <= MAX_COLUMN_NAME_LENGTH) this.#inline.markup(`${name}:`, "", PLAIN, " ");
-            this.headings.pass(cell);
+            this.#anchors.pass(cell);
             // The first paragraph goes on the line of the name.
-            const only = cell.children.filter((node) => isElement(node) || node.trim() !== "");
-            this.paragraphs(only.length === 1 && isElement(only[0]) && only[0].name === "p" ? only[0] : cell, style);
+            const only = cell.children.filter(isShown);
+            this.#paragraphs(only.length === 1 && isElement(only[0]) && only[0].name === "p" ? only[0] : cell, style);
           }
         });
       }
@@ -281,8 +303,5 @@ class Converter {
 }
 
 export function toMarkdown(root: Element, base: string, mapLink?: LinkMapper): Outlined {
-  const converter = new Converter(new Targets(base, mapLink));
-  converter.paragraphs(root, PLAIN);
-  converter.headings.settle();
-  return { markdown: converter.blocks.toString(), headings: converter.headings.all };
+  return new Converter(new Targets(base, mapLink)).convert(root);
 }

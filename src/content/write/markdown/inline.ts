@@ -1,26 +1,40 @@
-import { collapseSpaces } from "../../white-space.js";
-import { codeSpan, escapeLineStart, escapeProse, escapeText } from "./escape.js";
+import { collapseSpaces, isBlank } from "../../white-space.js";
+import { codeSpan, escapeProse, escapeText } from "./escape.js";
+import { Line } from "./line.js";
+import type { Link } from "./targets.js";
+
+export type Emphasis = "" | "*" | "**" | "~~";
 
 /** How a piece of text is shown. Emphasis does not nest, because nested delimiters are read in too many ways. */
-export interface Style {
+export class Style {
   readonly code: boolean;
-  readonly emphasis: "" | "*" | "**" | "~~";
-  /** An object, so that two adjacent links to one target stay two links. */
+  readonly emphasis: Emphasis;
   readonly link: Link | undefined;
+
+  constructor(code: boolean, emphasis: Emphasis, link: Link | undefined) {
+    this.code = code;
+    this.emphasis = emphasis;
+    this.link = link;
+  }
 }
 
-export interface Link {
-  /** Returns the escaped destination, or undefined if the text is to be written without a link. */
-  target(): string | undefined;
-}
+export const PLAIN = new Style(false, "", undefined);
 
-export const PLAIN: Style = { code: false, emphasis: "", link: undefined };
-
-interface Run extends Style {
-  text: string;
+/** A piece of a line in one style, which points to the next. */
+class Run {
   readonly kind: "text" | "markup" | "break";
+  text: string;
   /** The text that a reader sees of markup. */
   readonly plain: string;
+  readonly style: Style;
+  next: Run | undefined = undefined;
+
+  constructor(kind: Run["kind"], text: string, plain: string, style: Style) {
+    this.kind = kind;
+    this.text = text;
+    this.plain = plain;
+    this.style = style;
+  }
 }
 
 /** Where the text goes. Only a paragraph can hold line breaks. */
@@ -28,65 +42,46 @@ export type InlineContext = "paragraph" | "heading" | "cell";
 
 /** Two prices in a sentence are no formula, because one ends neither after a space nor before a digit. */
 const LIKE_FORMULA = /\$[^$]*(?<!\s)\$(?!\d)/;
-const PUNCTUATION = /[\p{P}\p{S}\p{Cs}]/u;
-const BOUNDARY = /[\s!-/:-@[-`{-~\p{P}]/u;
-
-/** CommonMark reads a delimiter that has punctuation on its inner side only if its outer side is not a letter. */
-function canDelimit(inner: string, outer: string | undefined): boolean {
-  if (outer === "*" || outer === "~" || /\s/.test(inner)) return false;
-  return outer === undefined || BOUNDARY.test(outer) || !PUNCTUATION.test(inner);
-}
-
-/** Joins pieces of Markdown. It holds a space back until text follows, so that spaces end up outside delimiters. */
-class Line {
-  readonly parts: string[] = [];
-  #gap = "";
-
-  gap(gap: string): void {
-    if (this.#gap !== "\n") this.#gap = gap;
-  }
-
-  /** Returns the position of the piece. */
-  add(markdown: string): number {
-    if (this.#gap !== "" && this.parts.length > 0) this.parts.push(this.#gap);
-    this.#gap = "";
-    return this.parts.push(markdown) - 1;
-  }
-
-  /** Adds a closing delimiter, which goes before any space that is held back. */
-  close(markdown: string): number {
-    return this.parts.push(markdown) - 1;
-  }
-
-  /** Returns the last character before a position, or the first one after it. */
-  neighbor(position: number, step: 1 | -1): string | undefined {
-    let at = position + step;
-    while (this.parts[at] === "") at += step;
-    return this.parts[at]?.at(step === 1 ? 0 : -1);
-  }
-}
+/** Most text has none of these, and is written as it is: white space to collapse, or what may be read as markup. */
+const SPECIAL_IN_TEXT = /[\0-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff\\`*_[\]<&~|$!]| {2}/;
+const SPECIAL_IN_CODE = /[\0-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff`|\]]| {2}/;
+const MARKUP_IN_TEXT = /[\\`*_[\]<&~|$!]/;
+const MARKUP_IN_CODE = /[`|\]]/;
 
 /** Collects the text of one paragraph, heading or cell, and writes it as inline Markdown. */
 export class InlineWriter {
-  #runs: Run[] = [];
+  #first: Run | undefined = undefined;
+  #last: Run | undefined = undefined;
+  #hasFormula = false;
+  readonly #line = new Line();
+  /** What is open at the end of the line. */
+  #link: Link | undefined = undefined;
+  #target: string | undefined = undefined;
+  #emphasis: Emphasis = "";
+  #isEmphasisInLink = false;
 
   get isEmpty(): boolean {
-    return this.#runs.length === 0;
+    return this.#last === undefined;
   }
 
-  text(text: string, { code, emphasis, link }: Style): void {
-    const last = this.#runs.at(-1);
-    if (!last && text.trim() === "") return;
-    // Text is joined before it is escaped, because markup can be split over several elements. Two code spans cannot touch,
-    // so they are joined whatever their emphasis.
-    if (last?.kind === "text" && last.code === code && last.link === link && (code || last.emphasis === emphasis)) {
-      last.text += text;
-    } else if (text !== "") this.#runs.push({ kind: "text", text, plain: "", code, emphasis, link });
+  #add(run: Run): void {
+    if (this.#last === undefined) this.#first = run;
+    else this.#last.next = run;
+    this.#last = run;
+  }
+
+  text(text: string, style: Style): void {
+    const last = this.#last;
+    if (last === undefined ? isBlank(text) : text.length === 0) return;
+    // Text is joined before it is escaped, because markup can be split over several elements.
+    if (last !== undefined && last.kind === "text" && isJoined(last.style, style)) last.text += text;
+    else this.#add(new Run("text", text, "", style));
   }
 
   /** Adds finished Markdown. */
-  markup(text: string, plain: string, { emphasis, link }: Style, after = ""): void {
-    this.#runs.push({ kind: "markup", text, plain, code: false, emphasis, link });
+  markup(text: string, plain: string, style: Style, after = ""): void {
+    this.#hasFormula ||= text[0] === "$";
+    this.#add(new Run("markup", text, plain, style));
     this.text(after, PLAIN);
   }
 
@@ -96,114 +91,93 @@ export class InlineWriter {
 
   /** Returns what was collected as a reader sees it. The space beside an image counts, as it does in GitHub's anchors. */
   plainText(): string {
-    const texts = this.#runs.map((run) => (run.kind === "text" ? run.text : run.plain || "\ufffc"));
-    return collapseSpaces(texts.join("")).trim().replaceAll("\ufffc", "");
+    let text = "";
+    for (let run = this.#first; run; run = run.next) text += run.kind === "text" ? run.text : run.plain || "\ufffc";
+    return collapseSpaces(text).trim().replaceAll("\ufffc", "");
   }
 
   lineBreak(): void {
-    if (!this.isEmpty)
-      this.#runs.push({ kind: "break", text: "", plain: " ", code: false, emphasis: "", link: undefined });
+    if (this.#last !== undefined) this.#add(new Run("break", "", " ", PLAIN));
   }
 
   /** Returns the Markdown of what was collected, and starts anew. */
   take(context: InlineContext): string {
-    const markdown = render(this.#runs, context);
-    this.#runs = [];
-    if (context !== "paragraph") return markdown;
-    return markdown.includes("\n") ? markdown.split("\n").map(escapeLineStart).join("\\\n") : escapeLineStart(markdown);
-  }
-}
-
-function render(runs: readonly Run[], context: InlineContext): string {
-  const line = new Line();
-  const delimiters: [open: number, close: number][] = [];
-  let link: Link | undefined;
-  let target: string | undefined;
-  let emphasis = "";
-  let emphasisAt = 0;
-  let emphasisInLink = false;
-  let hasFormula: boolean | undefined;
-  const escapeDollars = (text: string): string => {
-    if (!text.includes("$")) return text;
-    hasFormula ??= runs.some((run) => run.kind === "markup" && run.text[0] === "$");
-    return hasFormula || LIKE_FORMULA.test(text)
-      ? text.replace(/<http\S*?>|\$/g, (part) => (part === "$" ? "\\$" : part))
-      : text;
-  };
-  const endEmphasis = () => {
-    if (emphasis !== "") delimiters.push([emphasisAt, line.close(emphasis)]);
-    emphasis = "";
-  };
-  const endLink = () => {
-    if (emphasisInLink) endEmphasis();
-    if (target !== undefined) line.close(`](${target})`);
-    link = target = undefined;
-  };
-  const startEmphasis = (run: Run) => {
-    emphasis = run.emphasis;
-    emphasisInLink = link !== undefined;
-    if (emphasis !== "") emphasisAt = line.add(emphasis);
-  };
-
-  for (let index = 0; index < runs.length; index++) {
-    const run = runs[index];
-    if (run.kind === "break") {
-      line.gap(context === "paragraph" ? "\n" : " ");
-      continue;
+    if (this.#first === undefined) return "";
+    for (let run: Run | undefined = this.#first; run !== undefined; run = run.next) {
+      if (run.kind === "break") this.#line.gap(context === "paragraph" ? "\n" : " ");
+      else this.#write(run, context);
     }
-    const spaced = run.kind === "text" ? collapseSpaces(run.text) : run.text;
+    this.#endLink();
+    this.#setEmphasis("");
+    this.#first = this.#last = undefined;
+    this.#hasFormula = false;
+    return this.#line.take(context === "paragraph");
+  }
+
+  #write(run: Run, context: InlineContext): void {
+    const line = this.#line;
+    const { code, emphasis, link } = run.style;
+    if (run.text === "\n" || run.text === " ") {
+      line.gap(" ");
+      return;
+    }
+    const isText = run.kind === "text";
+    const isSpecial = !isText || (code ? SPECIAL_IN_CODE : SPECIAL_IN_TEXT).test(run.text);
+    const spaced = isText && isSpecial ? collapseSpaces(run.text) : run.text;
     const text = spaced.trim();
-    if (text[0] !== spaced[0]) line.gap(" ");
-    if (text === "") continue;
-    if (run.link !== link) {
-      endLink();
-      // Emphasis goes around a link only if it covers the whole link.
-      let end = index;
-      while (run.link && runs[end + 1]?.link === run.link && runs[end + 1].emphasis === run.emphasis) end++;
-      const uniform = !run.link || (runs[end + 1]?.link !== run.link && runs[end + 1]?.kind !== "break");
-      if (!uniform || run.emphasis !== emphasis) {
-        endEmphasis();
-        if (uniform) startEmphasis(run);
-      }
-      link = run.link;
-      target = link?.target();
-      if (target === text && runs[index + 1]?.link !== link && !run.code && /^https?:.*[_~*]/.test(text))
-        target = undefined;
-      if (target !== undefined) line.add("[");
-    }
-    if (run.emphasis !== emphasis) {
-      endEmphasis();
-      startEmphasis(run);
-    }
-    if (run.kind === "markup") line.add(text);
-    else if (run.code) line.add(codeSpan(text, context === "cell"));
-    else line.add(escapeDollars(target === undefined ? escapeProse(text) : escapeText(text)));
-    if (text.at(-1) !== spaced.at(-1)) line.gap(" ");
+    const trimmed = spaced.length - text.length;
+    const leading = trimmed > 0 ? spaced.length - spaced.trimStart().length : 0;
+    if (leading > 0) line.gap(" ");
+    if (text.length === 0) return;
+    if (link !== this.#link) this.#startLink(run, text);
+    if (emphasis !== this.#emphasis) this.#setEmphasis(emphasis);
+    if (isSpecial && (!isText || (code ? MARKUP_IN_CODE : MARKUP_IN_TEXT).test(text))) {
+      line.needsCare = true;
+      line.add(!isText ? text : code ? codeSpan(text, context === "cell") : this.#escaped(text));
+    } else if (code) line.addCode(text);
+    else line.add(text);
+    if (trimmed > leading) line.gap(" ");
   }
-  endLink();
-  endEmphasis();
-  return finish(line, delimiters);
+
+  #escaped(text: string): string {
+    const escaped = this.#target === undefined ? escapeProse(text) : escapeText(text);
+    if (!escaped.includes("$") || !(this.#hasFormula || LIKE_FORMULA.test(escaped))) return escaped;
+    return escaped.replace(/<http\S*?>|\$/g, (part) => (part === "$" ? "\\$" : part));
+  }
+
+  #setEmphasis(emphasis: Emphasis): void {
+    if (this.#emphasis !== "") this.#line.delimit(this.#emphasis);
+    if (emphasis !== "") this.#line.delimit(emphasis);
+    this.#emphasis = emphasis;
+    this.#isEmphasisInLink = this.#link !== undefined;
+  }
+
+  #endLink(): void {
+    if (this.#isEmphasisInLink) this.#setEmphasis("");
+    if (this.#target !== undefined) {
+      this.#line.close(`](${this.#target})`);
+    }
+    this.#link = this.#target = undefined;
+  }
+
+  /** Ends the open link, and starts that of a run if it has one. */
+  #startLink(run: Run, text: string): void {
+    const { code, emphasis, link } = run.style;
+    this.#endLink();
+    // Emphasis goes around a link only if it covers the whole link.
+    let after = link && run.next;
+    while (after !== undefined && after.style.link === link && after.style.emphasis === emphasis) after = after.next;
+    const isUniform = after === undefined || (after.style.link !== link && after.kind !== "break");
+    if (!isUniform || emphasis !== this.#emphasis) this.#setEmphasis(isUniform ? emphasis : "");
+    this.#link = link;
+    const target = link?.take();
+    if (target === undefined) return;
+    if (!code && target === text && run.next?.style.link !== link && /^https?:.*[_~*]/.test(text)) return;
+    this.#target = target;
+    this.#line.add("[");
+  }
 }
 
-/** Removes the emphasis that a parser would show as asterisks, and keeps adjacent pieces from forming new markup. */
-function finish(line: Line, delimiters: readonly (readonly [number, number])[]): string {
-  const { parts } = line;
-  if (parts.length === 1) return parts[0];
-  for (const [open, close] of delimiters) {
-    const opens = canDelimit(line.neighbor(open, 1) ?? " ", line.neighbor(open, -1));
-    if (opens && canDelimit(line.neighbor(close, -1) ?? " ", line.neighbor(close, 1))) continue;
-    parts[open] = parts[close] = "";
-  }
-  let previous = -1;
-  for (let index = 0; index < parts.length; index++) {
-    const part = parts[index];
-    if (part === "") continue;
-    const before = previous < 0 ? "" : parts[previous];
-    if (part === "[" && before.endsWith("!")) parts[previous] = `${before.slice(0, -1)}\\!`;
-    else if (part[0] === "`" || part[0] === "$") parts[index] = before.endsWith(part[0]) ? ` ${part}` : part;
-    // After the mark of a footnote, these would start a link or a definition.
-    else if ((part[0] === "(" || part[0] === ":") && before.startsWith("[^")) parts[index] = `\\${part}`;
-    previous = index;
-  }
-  return parts.join("");
-}
+/** Two code spans cannot touch, so they are joined whatever their emphasis. */
+const isJoined = (one: Style, other: Style): boolean =>
+  one.code === other.code && one.link === other.link && (one.code || one.emphasis === other.emphasis);

@@ -2,7 +2,6 @@ import type { Element } from "../../tree.js";
 import type { LinkMapper } from "../../types.js";
 import { resolveUrl } from "../../urls.js";
 import { escapeTarget } from "./escape.js";
-import type { Link } from "./inline.js";
 
 /** Other schemes can run code or hold a whole file, as `javascript:` and `data:` do. */
 const LINK_SCHEMES = /^(https?|ftps?|mailto|tel|sms|ircs?|xmpp|news|file):/;
@@ -11,8 +10,32 @@ const IMAGE_SCHEMES = /^(https?|file):/;
 /** The URL standard encodes only these characters in a fragment, and parsing a URL costs far more than this test. */
 const ENCODED_IN_FRAGMENT = /[^!-~]|["<>`]/;
 
+/** Most fragments need neither encoding nor escapes, except for the parentheses of a method. */
+const SPECIAL_IN_FRAGMENT = /[^!-~]|["<>`\\|()&]/;
+
 function escapeFragment(fragment: string): string {
+  if (!SPECIAL_IN_FRAGMENT.test(fragment)) return fragment;
   return escapeTarget(ENCODED_IN_FRAGMENT.test(fragment) ? new URL(`http://h/#${fragment}`).hash.slice(1) : fragment);
+}
+
+/** A relative path that the URL standard leaves as it is, after any number of `../`. */
+const PLAIN_PATH = /^(?:\.\.\/)*(?:[\w-][\w.-]*\/)*[\w-][\w.-]*#?$/;
+const MAX_PLAIN_LENGTH = 500;
+
+/** Each link is an object, so that two adjacent links to one target stay two links. */
+export class Link {
+  readonly #targets: Targets;
+  readonly #target: string;
+
+  constructor(targets: Targets, target: string) {
+    this.#targets = targets;
+    this.#target = target;
+  }
+
+  /** Returns the escaped destination, or undefined if the text is to be written without a link. */
+  take(): string | undefined {
+    return this.#targets.spend(this.#target);
+  }
 }
 
 /** Links repeat their base URL, and a link around blocks is written once for each. Past this total they become text. */
@@ -22,7 +45,9 @@ const MAX_TOTAL_LENGTH = 32_000_000;
 export class Targets {
   readonly #base: string;
   readonly #mapLink: LinkMapper | undefined;
-  readonly #heads = new Map<string, string | null>();
+  readonly #known = new Map<string, string | null>();
+  /** The URL of the base's folder, and of those above it. */
+  readonly #folders: (string | undefined)[] = [];
   #lengthLeft = MAX_TOTAL_LENGTH;
 
   constructor(base: string, mapLink: LinkMapper | undefined) {
@@ -33,35 +58,55 @@ export class Targets {
   link(anchor: Element): Link | undefined {
     const href = anchor.attribute("href");
     if (href === undefined || this.#lengthLeft < 0) return undefined;
+    let target = this.#known.get(href);
+    if (target === undefined) {
+      target = this.#targetOf(href) ?? null;
+      this.#known.set(href, target);
+    }
+    return target === null ? undefined : new Link(this, target);
+  }
+
+  #targetOf(href: string): string | undefined {
+    const fragmentAt = href.indexOf("#") + 1;
+    if (fragmentAt === 0 || fragmentAt === href.length) return this.#resolve(href);
     // Most links of a reference page differ only in their fragment, so what precedes it is resolved once.
-    const fragmentAt = href.indexOf("#") + 1 || href.length;
     const head = href.slice(0, fragmentAt);
-    let start = this.#heads.get(head);
+    let start = this.#known.get(head);
     if (start === undefined) {
       start = this.#resolve(head) ?? null;
-      this.#heads.set(head, start);
+      this.#known.set(head, start);
     }
     if (start === null) return undefined;
-    const route = /#[/!]/.test(href) ? this.#mapLink?.route?.(resolveUrl(href, this.#base) ?? "") : undefined;
-    const target = route === undefined ? start + escapeFragment(href.slice(fragmentAt)) : escapeTarget(route);
-    return { target: () => this.#spend(target) };
+    const mapRoute = this.#mapLink?.route;
+    const route = mapRoute && /#[/!]/.test(href) ? mapRoute(resolveUrl(href, this.#base) ?? "") : undefined;
+    return route === undefined ? start + escapeFragment(href.slice(fragmentAt)) : escapeTarget(route);
+  }
+
+  /** A plain path is appended to its folder, which costs far less than parsing a URL. */
+  #absolute(reference: string): string | undefined {
+    if (reference.length > MAX_PLAIN_LENGTH || !PLAIN_PATH.test(reference)) return resolveUrl(reference, this.#base);
+    let steps = 0;
+    while (reference[3 * steps] === ".") steps++;
+    this.#folders[steps] ??= resolveUrl(`./${"../".repeat(steps)}`, this.#base);
+    const folder = this.#folders[steps];
+    return folder && folder + reference.slice(3 * steps);
   }
 
   image(image: Element): string | undefined {
     if (this.#lengthLeft < 0) return undefined;
     const source = image.attribute("src");
     const url = source ? resolveUrl(source, this.#base) : undefined;
-    return url && IMAGE_SCHEMES.test(url) ? this.#spend(escapeTarget(this.#mapLink?.(url, false) ?? url)) : undefined;
+    return url && IMAGE_SCHEMES.test(url) ? this.spend(escapeTarget(this.#mapLink?.(url, false) ?? url)) : undefined;
   }
 
   #resolve(head: string): string | undefined {
-    const url = resolveUrl(head, this.#base);
+    const url = this.#absolute(head);
     if (url === undefined || !LINK_SCHEMES.test(url)) return undefined;
     const page = url.endsWith("#") ? url.slice(0, -1) : url;
-    return this.#spend(escapeTarget(this.#mapLink?.(page, page !== url) ?? page) + url.slice(page.length));
+    return this.spend(escapeTarget(this.#mapLink?.(page, page !== url) ?? page) + url.slice(page.length));
   }
 
-  #spend(target: string): string | undefined {
+  spend(target: string): string | undefined {
     this.#lengthLeft -= target.length;
     return this.#lengthLeft < 0 ? undefined : target;
   }
