@@ -12,7 +12,7 @@ export function inSlices(text: string, replace: (slice: string) => string): stri
 }
 
 // A single space is left alone, so that most text needs no replacement. Control characters count as white space.
-const SPACES = /[\0-\x20\x7f-\xa0\u2028\u2029]{2,}|[\0-\x1f\x7f-\xa0\u2028\u2029]/g;
+const SPACES = /[\p{Cc} \xa0\u2028\u2029]{2,}|[\p{Cc}\xa0\u2028\u2029]/gu;
 
 /** Replaces each run of white space by one space. */
 export function collapseSpaces(text: string): string {

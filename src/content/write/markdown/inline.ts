@@ -43,8 +43,8 @@ export type InlineContext = "paragraph" | "heading" | "cell";
 /** Two prices in a sentence are no formula, because one ends neither after a space nor before a digit. */
 const LIKE_FORMULA = /\$[^$]*(?<!\s)\$(?!\d)/;
 /** Most text has none of these, and is written as it is: white space to collapse, or what may be read as markup. */
-const SPECIAL_IN_TEXT = /[\0-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff\\`*_[\]<&~|$!]| {2}/;
-const SPECIAL_IN_CODE = /[\0-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff`|\]]| {2}/;
+const SPECIAL_IN_TEXT = /[\p{Cc}\xa0\u2028\u2029\\`*_[\]<&~|$!]| {2}/u;
+const SPECIAL_IN_CODE = /[\p{Cc}\xa0\u2028\u2029`|\]]| {2}/u;
 const MARKUP_IN_TEXT = /[\\`*_[\]<&~|$!]/;
 const MARKUP_IN_CODE = /[`|\]]/;
 
