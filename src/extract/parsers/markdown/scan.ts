@@ -6,21 +6,11 @@ import { destinationOf, type Range } from "./destinations.js";
 import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
 import { IgnoredElement, IgnoredLines } from "./ignored.js";
 import { referenceTo, undefinedReferences } from "./references.js";
-import {
-  endOf,
-  MASKED_BRACE,
-  maskTemplateTags,
-  movedText,
-  parseTree,
-  startOf,
-  TEMPLATE_TAG,
-  traverse,
-} from "./tree.js";
+import { endOf, MASKED_BRACE, maskTemplateTags, parseTree, startOf, TEMPLATE_TAG, traverse } from "./tree.js";
 
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
 const MAX_TEXT_LENGTH = 200;
-const CODE = /^(code|inlineCode|math|yaml|toml)$/;
 const HTML_HEADING = /^h[1-6]$/;
 /** Matches `{#id}`, `{: #id }` and `{ #id .class }` at the end of a heading. */
 const HEADING_ID = /\{:? ?#([^\s{}]+)(?: [^{}]*)?\}$/;
@@ -89,7 +79,7 @@ export function scanMarkdown(text: string, isMdx: boolean, isPartial = false): M
   return { ...scanner.finish(isPartial), mdxError };
 }
 
-const excerptOf = (text: string): string => truncate(text.replace(/\s+/g, " ").trim(), MAX_TEXT_LENGTH);
+const excerptOf = (text: string): string => truncate(text.replace(/\s\s+|[^\S ]/g, " ").trim(), MAX_TEXT_LENGTH);
 
 type Label = { text: string };
 
@@ -117,10 +107,6 @@ class TreeScanner implements ElementHandler {
   }
 
   enter(node: MdastNode): void {
-    if (CODE.test(node.type)) {
-      this.#code.push([startOf(node), endOf(node)]);
-      this.#ignoredLines.addCode(startOf(node), endOf(node));
-    }
     switch (node.type) {
       case "text":
         if (node.value.includes("][") && !this.#link && !this.#ignored.isOpen) this.#addUndefinedReferences(node);
@@ -128,6 +114,11 @@ class TreeScanner implements ElementHandler {
         break;
       case "inlineCode":
         this.text(node.value, true);
+        this.#addCode(node);
+        break;
+      case "code":
+      case "math":
+        this.#addCode(node);
         break;
       case "break":
         this.#addLinkText(" ");
@@ -173,17 +164,16 @@ class TreeScanner implements ElementHandler {
         break;
       case "yaml":
       case "toml":
+        this.#addCode(node);
         this.#title = /^title *[:=] *["']?([^>|\s].*)/m.exec(node.value)?.[1].trimEnd().replace(/["']$/, "");
     }
   }
 
   leave(node: MdastNode): void {
-    if (node.type === "heading") this.#endHeading();
-    else if (node.type === "link" || node.type === "linkReference") this.#link = undefined;
-    else if (node.type === "mdxJsxFlowElement" || node.type === "mdxJsxTextElement") {
-      this.text(movedText(this.#source, node));
-      this.close(node.name?.toLowerCase() ?? "");
-    }
+    const { type } = node;
+    if (type === "heading") this.#endHeading();
+    else if (type === "link" || type === "linkReference") this.#link = undefined;
+    else if (type === "mdxJsxFlowElement" || type === "mdxJsxTextElement") this.close(node.name?.toLowerCase() ?? "");
   }
 
   open(element: Element): void {
@@ -238,6 +228,12 @@ class TreeScanner implements ElementHandler {
     return { links, anchors: [...this.#anchors], title: this.#title, headings, ids, code, definitions, ignoredLines };
   }
 
+  #addCode(node: MdastNode): void {
+    const range: Range = [startOf(node), endOf(node)];
+    this.#code.push(range);
+    this.#ignoredLines.addCode(range[0], range[1]);
+  }
+
   #addUndefinedReferences(node: MdastNode): void {
     for (const { start, end, text, url } of undefinedReferences(this.#source, startOf(node), endOf(node))) {
       this.#links.push({
@@ -246,7 +242,6 @@ class TreeScanner implements ElementHandler {
         end,
         url,
         embedded: false,
-
         text,
       });
     }

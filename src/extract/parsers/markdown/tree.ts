@@ -1,7 +1,8 @@
 import type { MdastNode } from "satteri";
 import { SitetrieError } from "../../../core/errors.js";
-import { messageOf } from "../../../util/errors.js";
+import { ignore, messageOf } from "../../../util/errors.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
+import { padMdx } from "./padding.js";
 
 type Satteri = typeof import("satteri");
 const satteri = lazyRequire<Satteri>("satteri");
@@ -18,7 +19,7 @@ export const nestsTooDeeply = (text: string): boolean => DEEP_BLOCKS.test(text);
 
 function hasDeepBrackets(text: string): boolean {
   let depth = 0;
-  for (const [bracket] of text.matchAll(/[{([\])}]/g)) {
+  for (const bracket of text.match(/[{([\])}]/g) ?? []) {
     depth = "{([".includes(bracket) ? depth + 1 : Math.max(0, depth - 1);
     if (depth > MAX_NESTING) return true;
   }
@@ -35,16 +36,6 @@ export function maskTemplateTags(text: string): string {
   const mask = (tag: string): string => `{{${"_".repeat(tag.length - 4)}}}`;
   return text.replace(DESTINATION, (target) => target.replace(/\{[{%][^{}]*[}%]\}/g, mask));
 }
-
-/**
- * The parser takes quadratic memory for paragraphs that are nothing but an element. So the last character of such an
- * element's text is moved behind its end tag, and `movedText` gives it back.
- */
-const ONE_LINE_ELEMENT =
-  /^([ \t]*<([\w.]+)(?: [^<>\n]*)?>[^<>\n/@\\]*)([A-Za-z\d.!?:\u00c0-\ud7ff])(<\/\2>)(?=[ \t]*$)/gm;
-
-export const movedText = (source: string, element: MdastNode): string =>
-  source[endOf(element) - 1] === ">" ? "" : source[source.lastIndexOf("</", endOf(element)) - 1];
 
 export interface MarkdownTree {
   readonly root: MdastNode;
@@ -74,18 +65,26 @@ export function parseTree(text: string, isMdx: boolean): MarkdownTree {
   }
   // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
   // the length of the original.
-  const strict = text.replace(ONE_LINE_ELEMENT, "$1$4$3").replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
+  const strict = text.replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
   const lenient = strict.replaceAll("<!--", "{/* ").replaceAll("-->", "*/}");
   let mdxError: string | undefined;
-  for (const parse of [
-    () => mdxToMdast(strict, options),
-    () => mdxToMdast(lenient, options),
-    () => mdxToMdast(lenient, { features: { math: true } }),
-  ]) {
-    try {
-      return { root: parse() };
-    } catch (error) {
-      mdxError = messageOf(error);
+  const attempts = [
+    [strict, options],
+    [lenient, options],
+    [lenient, { features: { math: true } }],
+  ] as const;
+  // The padding goes by single lines, so it can be wrong. An error's position is that of the text without it.
+  for (const isPadded of [true, false]) {
+    for (const [attempt, settings] of attempts) {
+      const padded = isPadded ? padMdx(attempt) : undefined;
+      if (isPadded && !padded) break;
+      try {
+        const root = mdxToMdast(padded?.text ?? attempt, settings);
+        if (padded) traverse(root, padded.restore, ignore);
+        return { root };
+      } catch (error) {
+        mdxError = messageOf(error);
+      }
     }
   }
   return { root: markdownToMdast(text, options), mdxError };

@@ -1,3 +1,4 @@
+import { addTo } from "../../../util/collections.js";
 import { type Dialect, PLACEHOLDER, type Rule } from "./parse.js";
 
 export interface Match {
@@ -6,20 +7,38 @@ export interface Match {
   readonly to: string;
 }
 
+/** The rules for one path, by what they require of the query: a name with its value, a name, or nothing. */
+class QueryIndex {
+  readonly #rules = new Map<string, Rule[]>();
+
+  /** A rule is filed under the value that the fewest rules so far require. */
+  add(rule: Rule): void {
+    const keys = rule.query.flatMap(([name, value]) => (value[0] === ":" ? [] : `${name}=${value}`));
+    const sizeOf = (key: string): number => this.#rules.get(key)?.length ?? 0;
+    addTo(this.#rules, keys.sort((a, b) => sizeOf(a) - sizeOf(b))[0] ?? rule.query[0]?.[0] ?? "", rule);
+  }
+
+  *candidates(parameters: URLSearchParams): Generator<readonly Rule[]> {
+    yield this.#rules.get("") ?? [];
+    for (const [name, value] of parameters)
+      for (const key of [name, `${name}=${value}`]) yield this.#rules.get(key) ?? [];
+  }
+}
+
 /** A node in a trie of path segments. The trie only narrows the rules down, and each rule's pattern then decides. */
 class Branch {
   /** The key of a segment with a placeholder is "/", which no literal segment can be. */
   readonly children = new Map<string, Branch>();
   /** The rules whose source ends here. */
-  readonly rules: Rule[] = [];
+  readonly rules = new QueryIndex();
   /** The rules whose next segment has the splat, by the text before it. */
-  readonly splats = new Map<string, Rule[]>();
+  readonly splats = new Map<string, QueryIndex>();
   longestPrefix = -1;
 }
 
 const segmentsOf = (path: string): string[] => path.split("/").filter((segment) => segment !== "");
 
-/** Finds the first rule that matches a URL, without trying the rules for other paths. */
+/** Finds the first rule that matches a URL, without trying the rules for other paths or queries. */
 export class RuleMatcher {
   readonly #root = new Branch();
   readonly #dialect: Dialect;
@@ -36,7 +55,7 @@ export class RuleMatcher {
   match(path: string, query: string): Match | undefined {
     const parameters = new URLSearchParams(query);
     let best: Match | undefined;
-    for (const rules of this.#candidates(segmentsOf(path))) {
+    for (const rules of this.#candidates(segmentsOf(path), parameters)) {
       for (const rule of rules) {
         if (best && Number(this.#positions.get(best.rule)) < Number(this.#positions.get(rule))) break;
         const values = this.#capture(rule, path, parameters);
@@ -51,10 +70,10 @@ export class RuleMatcher {
     for (const segment of segmentsOf(rule.from)) {
       if (segment.includes("*")) {
         const prefix = segment.slice(0, segment.indexOf("*"));
-        const rules = branch.splats.get(prefix) ?? [];
+        const rules = branch.splats.get(prefix) ?? new QueryIndex();
         branch.splats.set(prefix, rules);
         branch.longestPrefix = Math.max(branch.longestPrefix, prefix.length);
-        rules.push(rule);
+        rules.add(rule);
         return;
       }
       const key = segment.search(PLACEHOLDER) < 0 ? segment : "/";
@@ -62,17 +81,17 @@ export class RuleMatcher {
       branch.children.set(key, child);
       branch = child;
     }
-    branch.rules.push(rule);
+    branch.rules.add(rule);
   }
 
-  *#candidates(segments: readonly string[]): Generator<readonly Rule[]> {
+  *#candidates(segments: readonly string[], parameters: URLSearchParams): Generator<readonly Rule[]> {
     let branches = [this.#root];
     for (let depth = 0; branches.length > 0; depth++) {
       const segment = segments[depth] ?? "";
       for (const { rules, splats, longestPrefix } of branches) {
-        if (depth === segments.length) yield rules;
+        if (depth === segments.length) yield* rules.candidates(parameters);
         for (let end = Math.min(segment.length, longestPrefix); end >= 0; end--) {
-          yield splats.get(segment.slice(0, end)) ?? [];
+          yield* splats.get(segment.slice(0, end))?.candidates(parameters) ?? [];
         }
       }
       if (depth === segments.length) return;
