@@ -59,7 +59,7 @@ export async function reportSite(
   const { reporterFor } = await import("./findings.js");
   const file = command === "audit" ? crawlFileOf(start, input) : undefined;
   const implied =
-    command === "audit" ? { assets: true, sitemap: true, ...input, facts: true } : { assets: true, ...input };
+    command === "audit" ? { assets: true, sitemap: true, ...input, facts: true } : { assets: true, ...input, format };
   const prepared = file === undefined ? await prepareCrawl(start, { input: implied, hooks }, command) : undefined;
   const info = prepared?.job.info ?? storedInfo(file as string);
   const reporter = reporterFor(command, input, info && mountsOf(info));

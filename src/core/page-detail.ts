@@ -60,7 +60,34 @@ export interface LinkOccurrence extends Occurrence, Partial<Wording> {
   readonly forwards?: boolean;
 }
 
-export const parseDetail = (json: string | undefined): PageDetail => (json ? JSON.parse(json) : NO_DETAIL);
+/** The range of `wording` and `texts` in a detail, if they come before the fragments, as the scanner writes them. */
+function wordingRange(json: string): [start: number, end: number] | undefined {
+  const start = json.indexOf('"wording":');
+  const next = start < 0 ? -1 : json.indexOf('"fragments":', start);
+  return next < 0 ? undefined : [start, json.lastIndexOf("],", next) + 1];
+}
+
+/** Parses no more of a detail than `wordingAt` needs. */
+export function parseWording(json = "{}", range = wordingRange(json)): Pick<PageDetail, "wording" | "texts"> {
+  return JSON.parse(range ? `{${json.slice(...range)}}` : json);
+}
+
+/** The wording is most of a detail, so it is only parsed when it is read. */
+export function parseDetail(json: string | undefined): PageDetail {
+  if (!json) return NO_DETAIL;
+  const range = wordingRange(json);
+  if (!range) return JSON.parse(json);
+  let parsed: ReturnType<typeof parseWording> | undefined;
+  const lazy = (name: "wording" | "texts"): PropertyDescriptor => ({
+    enumerable: true,
+    get() {
+      parsed ??= parseWording(json, range);
+      return parsed[name];
+    },
+  });
+  const rest = JSON.parse(json.slice(0, range[0]) + json.slice(range[1] + 1));
+  return Object.defineProperties(rest, { wording: lazy("wording"), texts: lazy("texts") });
+}
 
 /** Parses a detail from its anchors on, which leaves out the links that make up most of it. `lines` comes later. */
 export function parseAnchors(json = ""): Pick<PageDetail, "anchors" | "published" | "lines"> {
@@ -89,7 +116,10 @@ export const occurrencesOf = (detail: PageDetail): Occurrence[] =>
 export const forwardOf = (detail: PageDetail): Occurrence | undefined =>
   detail.forward === undefined ? undefined : occurrenceAt(detail, detail.forward);
 
-export function wordingAt({ wording = [], texts = [] }: PageDetail, index: number): Wording | undefined {
+export function wordingAt(
+  { wording = [], texts = [] }: Pick<PageDetail, "wording" | "texts">,
+  index: number,
+): Wording | undefined {
   const href: string | undefined = texts[wording[2 * index]];
   return href === undefined ? undefined : { href, text: texts[wording[2 * index + 1]] ?? "" };
 }

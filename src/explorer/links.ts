@@ -1,5 +1,5 @@
 import { type Graph, hasFacts } from "../core/graph.js";
-import { occurrencesOf } from "../core/page-detail.js";
+import { occurrenceAt, occurrenceCount, wordingAt } from "../core/page-detail.js";
 import { WordingReader } from "../findings/wording.js";
 import { linksOfRecord } from "../model/columns.js";
 import { detailOf } from "../model/nodes.js";
@@ -28,8 +28,12 @@ function textsOfCheck(graph: Graph): LinkTexts {
   const wording = new WordingReader(graph);
   return (node) => {
     const texts: string[] = [];
-    for (const [index, { link }] of occurrencesOf(detailOf(graph, node)).entries()) {
-      if (link >= 0) texts[link] ||= shown(wording.of(node, index)?.text ?? "");
+    const detail = detailOf(graph, node);
+    const isStored = "wording" in detail;
+    for (let index = 0, count = occurrenceCount(detail); index < count; index++) {
+      const { link } = occurrenceAt(detail, index);
+      if (link < 0 || texts[link]) continue;
+      texts[link] = shown((isStored ? wordingAt(detail, index) : wording.of(node, index))?.text ?? "");
     }
     return texts;
   };

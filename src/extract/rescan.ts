@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { linkReader } from "../core/links.js";
 import { type PageDetail, parseDetail } from "../core/page-detail.js";
@@ -12,21 +13,53 @@ export interface Rescanned {
   readonly detail: PageDetail;
 }
 
-/** Scans the file of a page once more, with the wording of its links. Returns undefined if it cannot be read. */
-export function rescanFile(
-  path: string,
-  url: string,
-  type: string | undefined,
-  options: Partial<Pick<ExtractSettings, "assets" | "ignoreParam">>,
-): Rescanned | undefined {
-  const body = readStart(path);
-  if (!body) return undefined;
-  const { links, detail } = scanAgain(
-    body,
-    { url, type },
-    { assets: options.assets, ignoreParam: options.ignoreParam },
-  );
-  return detail === undefined ? undefined : { linkAt: linkReader(links), detail: parseDetail(detail) };
+type ScanOptions = Partial<Pick<ExtractSettings, "assets" | "ignoreParam">>;
+
+/** An element that reads the same wherever it stands: a link with at most one element in it, or a tag of the head. */
+const PLAIN_ELEMENT =
+  /^(?:<a\s[^<>]*>[^<]*(?:<(code|span|b|i|em|strong)\b[^<>]*>[^<]*<\/\1>[^<]*)?<\/a>|<(?:link|script)\s[^<>]*>)/i;
+const MAX_ELEMENT_BYTES = 2000;
+
+/** The file of a page, which is scanned once more for the wording of its links. */
+export class PageFile {
+  readonly #body: Buffer;
+  readonly #page: { url: string; type: string | undefined };
+  readonly #options: ScanOptions;
+  #text: string | undefined;
+  #line = 1;
+  #lineStart = 0;
+
+  /** Returns undefined if the file cannot be read. */
+  static read(path: string, url: string, type: string | undefined, options: ScanOptions): PageFile | undefined {
+    const body = readStart(path);
+    return body && new PageFile(body, { url, type }, options);
+  }
+
+  constructor(body: Buffer, page: { url: string; type: string | undefined }, options: ScanOptions) {
+    this.#body = body;
+    this.#page = page;
+    this.#options = { assets: options.assets, ignoreParam: options.ignoreParam };
+  }
+
+  scan(body = this.#body): Rescanned | undefined {
+    const { links, detail } = scanAgain(body, this.#page, this.#options);
+    return detail === undefined ? undefined : { linkAt: linkReader(links), detail: parseDetail(detail) };
+  }
+
+  /** Scans only the element at a position, if it is plain. Its line must be ASCII up to its end, in any encoding. */
+  scanElement(line: number, column: number): Rescanned | undefined {
+    this.#text ??= this.#body.toString("latin1");
+    const text = this.#text;
+    let [at, start] = line < this.#line ? [1, 0] : [this.#line, this.#lineStart];
+    for (; at < line; at++) {
+      start = text.indexOf("\n", start) + 1;
+      if (start === 0) return undefined;
+    }
+    [this.#line, this.#lineStart] = [at, start];
+    const from = start + column - 1;
+    const to = from + (PLAIN_ELEMENT.exec(text.slice(from, from + MAX_ELEMENT_BYTES))?.[0].length ?? 0);
+    return to > from && isAscii(this.#body.subarray(start, to)) ? this.scan(this.#body.subarray(from, to)) : undefined;
+  }
 }
 
 /** Parses a body that a crawl has read before, for something that the crawl did not keep. */

@@ -25,8 +25,10 @@ export function extractSettingsOf({ info, options, onWorker }: FetchJob): Extrac
   const detail = facts || storedOptionsOf(info).check === true;
   // The wording of every link would add half to the time of a large folder's check, so the report reads it from
   // the files that have findings. That only works while the files are unchanged and no script has added links.
-  const { db, render, fix } = options;
-  const wording = mountsOf(info).length === 0 || Boolean(db || render || fix || facts);
+  // The explorer and `--source` need that of every page.
+  const { db, render, fix, sourceDir, format } = options;
+  const wording =
+    mountsOf(info).length === 0 || Boolean(db || render || fix || facts || sourceDir || format === "html");
   const passed = { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts, render };
   const documents = content && { auxiliary: info.starts.some(isAuxiliary), maxBody: options.maxBody };
   // Facts and content have hashes of their own, and the HTML of a rendered page does not show its text.

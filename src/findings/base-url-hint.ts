@@ -38,11 +38,13 @@ function parentSite(
   const depthOf = (url: string): number => withoutQuery(url).split("/").length;
   /** For each missing URL, the levels by which its link climbs above the folder. */
   const climbs = new Map<number, number>();
-  for (const { page, target, occurrence } of findings) {
+  for (const finding of findings) {
+    const { page, target, occurrence } = finding;
     if (climbs.size === MAX_URLS_TRIED) break;
     if (target < 0 || occurrence < 0 || climbs.has(target) || graph.status(target) !== 404 || graph.external(target))
       continue;
-    const ups = (/^(?:\.\/)?((?:\.\.\/)*)/.exec(wording.of(page, occurrence)?.href ?? "")?.[1].length ?? 0) / 3;
+    const ups =
+      (/^(?:\.\/)?((?:\.\.\/)*)/.exec(wording.of(page, occurrence, finding)?.href ?? "")?.[1].length ?? 0) / 3;
     climbs.set(target, ups - (depthOf(graph.url(page)) - depthOf(mount.base)));
   }
   const levels = [...climbs.values()].filter((count) => count > 0);

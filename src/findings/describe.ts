@@ -6,6 +6,7 @@ import { decoded, relativeTo } from "../url/address.js";
 import { displayUrl } from "../url/display.js";
 import { fragmentOf } from "../url/routes.js";
 import { LruCache } from "../util/lru-cache.js";
+import type { FindingList } from "./finding-list.js";
 import type { PageFiles } from "./page-files.js";
 import type { AppliedRule, Explanation, Finding, Rule, RuleSet } from "./rule.js";
 import type { FindingRecord, SourcePosition } from "./types.js";
@@ -38,12 +39,14 @@ export interface FindingText {
 }
 
 interface Lookups {
+  readonly findings: FindingList;
   readonly files: PageFiles;
   readonly wording: WordingReader;
   readonly sourceOf: ((finding: Finding) => SourcePosition | undefined) | undefined;
 }
 
 const CACHED_EXPLANATIONS = 1000;
+const MAX_READS_OF_PAGE = 2;
 
 /** Turns findings into records and into words. */
 export class Describer {
@@ -56,6 +59,9 @@ export class Describer {
   /** A bad link in a template is a finding on every page. */
   readonly #explanations = new LruCache<Explanation>(CACHED_EXPLANATIONS, () => 1);
   #inSitemaps: Set<number> | undefined;
+  /** How often the wording of each page has been turned to, and the latest such page. */
+  readonly #visits: Uint32Array;
+  #page = -1;
 
   constructor(model: SiteModel, { command }: RuleSet, site: unknown, lookups: Lookups) {
     const { graph } = model;
@@ -63,17 +69,24 @@ export class Describer {
     this.#isAudit = command === "audit";
     this.#site = site;
     this.#lookups = lookups;
+    this.#visits = new Uint32Array(graph.size);
     this.#origin = this.#isAudit && graph.size > 0 ? originOf(graph.url(Math.max(0, endOfRedirects(graph, 0)))) : "";
   }
 
-  /** Remembers how the links of these findings are written, because their files are about to change. */
+  /** Remembers how the links of these findings are written, as is needed before their files change. */
   pin(findings: Iterable<Finding>): void {
-    for (const { page, occurrence } of findings) if (occurrence >= 0) this.#lookups.wording.pin(page, occurrence);
+    for (const finding of findings) if (finding.occurrence >= 0) this.#lookups.wording.pin(finding.page, finding);
   }
 
   /** How the finding's link is written, if an element holds it. */
-  wording({ page, occurrence, line }: Finding): Wording | undefined {
-    return line > 0 ? this.#lookups.wording.of(page, occurrence) : undefined;
+  wording(finding: Finding): Wording | undefined {
+    const { page, occurrence, line } = finding;
+    if (line === 0) return undefined;
+    // A reader that goes from fault to fault keeps coming back to a page, which may be long.
+    if (page !== this.#page && this.#visits[page]++ === MAX_READS_OF_PAGE)
+      this.pin(this.#lookups.findings.ofPage(page));
+    this.#page = page;
+    return this.#lookups.wording.of(page, occurrence, finding);
   }
 
   /** What is to be edited, if that is no page. A URL that is only broken in a sitemap is mended there. */

@@ -1,4 +1,5 @@
 import { UrlTable } from "../core/url-table.js";
+import { partitionPoint } from "../util/collections.js";
 import { IntList } from "../util/int-list.js";
 import type { AppliedRule, Finding } from "./rule.js";
 
@@ -43,6 +44,13 @@ export class FindingList implements Iterable<Finding> {
       fragment: text(7),
       note: text(8),
     };
+  }
+
+  /** The findings must have been added in the order of their pages. */
+  *ofPage(page: number): Generator<Finding> {
+    const pages = this.#fields[1];
+    let index = partitionPoint(this.length, (at) => pages.get(at) < page);
+    for (; index < this.length && pages.get(index) === page; index++) yield this.get(index);
   }
 
   *[Symbol.iterator](): Generator<Finding> {

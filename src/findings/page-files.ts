@@ -20,10 +20,10 @@ export class PageFiles {
   }
 
   note(page: number, detail: PageDetail): void {
-    const { file, wording } = detail;
+    const { file } = detail;
     if (file === undefined) return;
     this.#nameIds.set(page, this.#names.add(file));
-    if (!wording) this.#checksums.set(page, checksumOf(detail));
+    if (!("wording" in detail)) this.#checksums.set(page, checksumOf(detail));
   }
 
   /** Returns the page's file relative to the working directory, with forward slashes. */

@@ -161,7 +161,12 @@ export class Report {
     for (let at = 0; at < findings.length; at++) findings.ruleAt(at).count++;
     for (const rule of this.rules)
       if (rule.count > 0 && rule.advise) rule.remedy = `${rule.remedy} ${rule.advise(site)}`.trim();
-    const describer = new Describer(model, set, site, { files: this.files, wording, sourceOf: options.sourceOf });
+    const describer = new Describer(model, set, site, {
+      findings,
+      files: this.files,
+      wording,
+      sourceOf: options.sourceOf,
+    });
     const baseUrl = guessBaseUrl(graph, findings, wording);
     this.#result = {
       site,

@@ -1,7 +1,7 @@
 import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
-import { type PageDetail, parseAnchors, parseDetail } from "../core/page-detail.js";
+import { type PageDetail, parseAnchors, parseDetail, parseWording } from "../core/page-detail.js";
 import { pathOf } from "../url/page-urls.js";
 import { lazyRequire } from "../util/lazy-require.js";
 
@@ -37,6 +37,8 @@ export function mayBePage(graph: Graph, node: number): boolean {
 }
 
 export const detailOf = (graph: Graph, node: number): PageDetail => parseDetail(graph.facts(node, DETAIL).detail);
+export const wordingOf = (graph: Graph, node: number): ReturnType<typeof parseWording> =>
+  parseWording(graph.facts(node, DETAIL).detail);
 export const anchorsOf = (graph: Graph, node: number): ReturnType<typeof parseAnchors> =>
   parseAnchors(graph.facts(node, DETAIL).detail);
 

@@ -22,3 +22,14 @@ export const zeroCounts = <Key extends string>(keys: readonly Key[]): Record<Key
 export function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
+
+/** Returns the first index below `length` that fails the test, by binary search. All that pass must come first. */
+export function partitionPoint(length: number, passes: (index: number) => boolean): number {
+  let low = 0;
+  for (let high = length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (passes(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,8 +1,10 @@
 // This matches control characters, line separators and bidirectional formatting characters.
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const NOT_PLAIN = /[^ -~]/;
 
 /** Escapes the characters that a terminal would interpret, so that text from a crawled site stays text. */
 export function printable(text: string): string {
+  if (!NOT_PLAIN.test(text)) return text;
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 

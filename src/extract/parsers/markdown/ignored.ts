@@ -1,3 +1,4 @@
+import { partitionPoint } from "../../../util/collections.js";
 import type { Element } from "./elements.js";
 
 const IGNORE_ATTRIBUTE = "data-sitetrie-ignore";
@@ -64,12 +65,8 @@ export class IgnoredLines {
   }
 
   has(offset: number): boolean {
-    let low = 0;
-    for (let high = this.#lines.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (this.#lines[middle].start <= offset) low = middle + 1;
-      else high = middle;
-    }
+    if (this.#lines.length === 0) return false;
+    const low = partitionPoint(this.#lines.length, (at) => this.#lines[at].start <= offset);
     return low > 0 && offset < this.#lines[low - 1].end && !this.#shown.has(low - 1);
   }
 }

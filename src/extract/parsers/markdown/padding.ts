@@ -1,5 +1,6 @@
 // The MDX parser takes quadratic time or memory on a long document of elements. Text that changes no link prevents that.
 import type { MdastNode } from "satteri";
+import { partitionPoint } from "../../../util/collections.js";
 
 /** This is text in Markdown and JSX, and a comment in JavaScript. It ends with a private-use character. */
 const FILLER = " //\ue001";
@@ -52,12 +53,7 @@ export function padMdx(source: string): Padded | undefined {
   if (parts.length === 0) return undefined;
 
   function sourceOffset(padded: number): number {
-    let low = 0;
-    for (let high = starts.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (starts[middle] < padded) low = middle + 1;
-      else high = middle;
-    }
+    const low = partitionPoint(starts.length, (at) => starts[at] < padded);
     return low === 0 ? padded : offsets[low - 1] + Math.max(0, padded - ends[low - 1]);
   }
   return {
