@@ -25,6 +25,10 @@ export async function run() {
       counted(sitetrie("check", folder), 1, (text) =>
         Number(/copyright\.html {2}\(404\) {2}([\d,]+)/.exec(text)?.[1].replace(",", "")),
       ),
+    "sitetrie check -f jsonl": () =>
+      counted(sitetrie("check", folder, "-f", "jsonl"), 1, (text) => text.split('copyright.html","text"').length),
+    "sitetrie check -f html": () =>
+      counted(sitetrie("check", folder, "-f", "html"), 1, (text) => Number(/"total":(\d+),"csvHead"/.exec(text)?.[1])),
     [`${version} --offline --include-fragments`]: () =>
       counted(
         [lychee, "--offline", "--include-fragments", "--no-progress", folder],
@@ -33,7 +37,9 @@ export async function run() {
       ),
   });
   costs(results);
-  const [ours, theirs] = Object.values(results);
+  const [ours, jsonl, html, theirs] = Object.values(results);
   verdict("wall time against lychee's", ours.wall / theirs.wall, { most: 1 });
+  verdict("jsonl against text, wall time", jsonl.wall / ours.wall, { most: 1.3 });
+  verdict("html against text, wall time", html.wall / ours.wall, { most: 2 });
   verdict("peak memory", ours.mb, { most: 500, unit: " MB" });
 }

@@ -5,7 +5,7 @@ import { findLychee } from "./lib/lychee.js";
 import { alternate, fresh, measure, ROOT, sitetrie } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
 
-export const title = "Checking 5 MB of Markdown: the documents of the packages in node_modules, median of 3";
+export const title = "Checking 5 MB of Markdown: the documents of the packages in node_modules, median of 7";
 
 const CORPUS_BYTES = 5_000_000;
 
@@ -36,7 +36,7 @@ export async function run() {
   const { bytes, files } = writeCorpus(folder);
   const [ours, theirs] = [fresh("sitetrie.txt"), fresh("lychee.json")];
   const flags = ["--offline", "--include-fragments"];
-  const results = await alternate(3, {
+  const results = await alternate(7, {
     "sitetrie check": () => measure(sitetrie("check", folder), { exits: [1], output: ours }),
     [`${version} ${flags.join(" ")}`]: () =>
       measure([lychee, ...flags, "--hidden", "--root-dir", folder, "--no-progress", "--format", "json", folder], {
@@ -51,5 +51,6 @@ export async function run() {
   console.log(`- input: ${(bytes / 1e6).toFixed(1)} MB in ${files} files`);
   console.log(`- sitetrie: ${summary}`);
   console.log(`- lychee: ${errors} errors among ${total} links`);
-  verdict("CPU time", results["sitetrie check"].cpu, { most: 3, unit: " s" });
+  const [sitetrieCpu, lycheeCpu] = Object.values(results).map(({ cpu }) => cpu);
+  verdict("CPU time against lychee's", sitetrieCpu / lycheeCpu, { most: 4 });
 }

@@ -39,8 +39,8 @@ const bundling = {
   // This inlines constants. The bundle would otherwise hold them in variables, which V8 reads on each use.
   minifySyntax: true,
   lineLimit: 200,
-  // Every run needs commander. The other packages load when they are needed.
-  external: Object.keys(dependencies).filter((name) => name !== "commander"),
+  // Every run needs commander, and mrmime is tiny. The other packages load when they are needed.
+  external: Object.keys(dependencies).filter((name) => name !== "commander" && name !== "mrmime"),
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "bundleUrl" },
   banner: { js: '"use strict"; const bundleUrl = require("url").pathToFileURL(__filename);' },

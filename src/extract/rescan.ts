@@ -50,6 +50,7 @@ export class PageFile {
   scanElement(line: number, column: number): Rescanned | undefined {
     this.#text ??= this.#body.toString("latin1");
     const text = this.#text;
+    if (text.includes("\r") && /\r(?!\n)/.test(text)) return undefined;
     let [at, start] = line < this.#line ? [1, 0] : [this.#line, this.#lineStart];
     for (; at < line; at++) {
       start = text.indexOf("\n", start) + 1;

@@ -18,6 +18,18 @@ test.each([{}, { threads: 2 }, { ignoreParam: ["utm"] }])("findings have href an
   }
 });
 
+test.each([
+  ["a line with other characters", "<p>Café 🙂 <a href=a>A</a> <a href=a>B</a>\r\n<a href=b>C&eacute;</a>"],
+  ["another encoding", Buffer.from("<meta charset=latin1>\n<a href=a>Café</a>\n<a href=b>Tea</a>", "latin1")],
+  ["a base", '<base href="/docs/">\n<a href=a><code>a</code> b</a><link rel=stylesheet href=b.css>'],
+  ["odd markup", '<a title="a>b" href=a>A</a>\n<span><a href=b>B</span>C</a>\r<a href=c>D</a>\n<a href=c>E</a>'],
+])("a folder's findings are worded as those of a crawl file, with %s", async (_, html) => {
+  const root = folder({ "index.html": html });
+  const { found } = await checked(root, { db: join(scratch(), "site.db") });
+  expect(found.length).toBeGreaterThan(1);
+  expect((await checked(root)).found).toEqual(found);
+});
+
 test("a crawl file keeps the wording after its folder is gone", async () => {
   const [root, db] = [folder({ "index.html": HOME }), join(scratch(), "site.db")];
   await checked(root, { db });
