@@ -18,6 +18,16 @@ function contender({ tally }, command, pages = PAGES) {
 
 const ours = (site, ...flags) => sitetrie(site.start, "--concurrency", String(CONNECTIONS), ...flags);
 
+/** The start page takes one round, and the others come 8 at a time, which is the default concurrency. */
+async function smallLimit() {
+  const [limit, delayMs] = [100, 100];
+  const { limited } = await withGenerated({ pages: PAGES, delayMs }, (site) =>
+    alternate(3, { limited: contender(site, sitetrie(site.start, "--max-pages", String(limit)), limit) }),
+  );
+  const ideal = ((1 + Math.ceil((limit - 1) / 8)) * delayMs) / 1000;
+  verdict(`--max-pages ${limit} at ${delayMs} ms a response, against ${ideal} s`, limited.wall / ideal, { most: 1.2 });
+}
+
 export async function run() {
   need("wget2");
   const even = await withGenerated({ pages: PAGES, delayMs: DELAY_MS }, (site) =>
@@ -44,4 +54,5 @@ export async function run() {
   });
   table([["", "wall, s", "ideal, s", "ratio", "connections busy, first to last request"], ...rows]);
   verdict("time against the ideal", even.sitetrie.wall / idealOf("sitetrie"), { most: 1.1 });
+  await smallLimit();
 }

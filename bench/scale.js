@@ -9,6 +9,7 @@ import { costs, insist, verdict } from "./lib/report.js";
 export const title = "Scale: generated pages with 20 links each, 32 connections, one run";
 
 const [TENTH, PAGES] = [100_000, 1_000_000];
+const SCATTERED = "crawl with scattered links";
 const crawl = (site, db, ...flags) => sitetrie(site.start, "--db", db, "--concurrency", "32", ...flags);
 
 async function measureCrawl(site, pages, command) {
@@ -49,14 +50,12 @@ const labelled = (results, pages) =>
     Object.entries(results).map(([name, cost]) => [`${name}, ${pages.toLocaleString("en")} pages`, cost]),
   );
 
-/** With PAGES=10000000 in the environment, this alone is run. */
-async function crawlOnly(pages) {
-  const result = await withGenerated({ pages }, (site) => measureCrawl(site, pages, crawl(site, fresh("site.db"))));
-  costs(labelled({ crawl: result }, pages));
-}
+const crawlOnly = (pages, children) =>
+  withGenerated({ pages, children }, (site) => measureCrawl(site, pages, crawl(site, fresh("site.db"))));
 
 export async function run() {
-  if (process.env.PAGES) return crawlOnly(Number(process.env.PAGES));
+  const only = Number(process.env.PAGES);
+  if (only) return costs(labelled({ crawl: await crawlOnly(only) }, only));
   need("wget2");
   const [small, peer] = await withGenerated({ pages: TENTH }, async (site) => [
     await measureCommands(site, TENTH, fresh("site.db")),
@@ -67,6 +66,9 @@ export async function run() {
     await measureCommands(site, PAGES, db),
     await resume(site, second),
   ]);
+  // With 4 children and 16 links to anywhere, most URLs are known long before they are fetched.
+  small[SCATTERED] = await crawlOnly(TENTH, 4);
+  large[SCATTERED] = await crawlOnly(PAGES, 4);
   // Exit code 0 also shows that the killed crawl ended with the same result as the uninterrupted one.
   const compared = await measure(sitetrie("diff", db, second));
   costs({

@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { chart } from "./lib/chart.js";
-import { HTTP2, SERVINGS, withDocs } from "./lib/nginx.js";
+import { LARGE, SERVINGS, withDocs } from "./lib/nginx.js";
 import { alternate, fresh, measure, need, sitetrie, wget2 } from "./lib/programs.js";
 import { costs, insist, verdict } from "./lib/report.js";
 
-export const title = "Throughput: the JDK 17 API docs behind nginx, 32 connections, median of 5";
+export const title =
+  "Throughput: the JDK 17 API docs behind nginx, 32 connections, median of 5, or 3 for the large site";
 
 /** wget2 exits with 8 when a server returns an error, and the docs have dead links. */
 const WGET2_EXITS = [0, 8];
@@ -43,20 +44,20 @@ async function compare(serving, { origin, requests }) {
     );
     return result;
   };
-  const curl = `curl -s -k --compressed -Z --parallel-max 32 ${serving === HTTP2 ? "--http2" : "--parallel-immediate"}`;
-  const results = await alternate(5, {
+  const curl = `curl -s -k --compressed -Z --parallel-max 32 ${serving.listen.includes("http2") ? "--http2" : "--parallel-immediate"}`;
+  const results = await alternate(serving === LARGE ? 3 : 5, {
     sitetrie: checked("sitetrie", crawl),
     wget2: checked("wget2", () => [...wget2(start, 32), "--no-check-certificate"], [...WGET2_EXITS, SEGFAULT]),
     "curl, fetch only": checked("curl", () => [...curl.split(" "), "-K", list]),
   });
   console.log(`\n${serving.name}: each fetched the same ${pages.length} HTML pages.\n`);
   costs(results);
-  verdict("wall time against wget2", results.sitetrie.wall / results.wget2.wall, { most: 1 });
+  verdict("wall time against wget2", results.sitetrie.wall / results.wget2.wall, { most: serving === LARGE ? 0.5 : 1 });
   console.log(`- wall time against curl: ${(results.sitetrie.wall / results["curl, fetch only"].wall).toFixed(2)}`);
-  if (process.env.CHART && serving === HTTP2) writeFileSync(process.env.CHART, chart(results));
+  if (process.env.CHART && serving === LARGE) writeFileSync(process.env.CHART, chart(results));
 }
 
 export async function run() {
   need("wget2", "curl");
-  for (const serving of SERVINGS) await withDocs(serving, (server) => compare(serving, server));
+  for (const serving of [...SERVINGS, LARGE]) await withDocs(serving, (server) => compare(serving, server));
 }

@@ -1,10 +1,9 @@
 // This serves a site of any size. It writes directly to the socket, so that the server is not what gets measured.
 import { createServer } from "node:net";
 
-const { pages, delayMs = 0, slowMs, hosts, words = 0 } = JSON.parse(process.argv[2]);
+const { pages, delayMs = 0, slowMs, hosts, words = 0, children = 10 } = JSON.parse(process.argv[2]);
+/** The first of a page's links are its `children` in a tree, which makes every page reachable. The rest go anywhere. */
 const LINKS = 20;
-/** Half of a page's links are its children in a tree, which makes every page reachable; the rest go anywhere. */
-const CHILDREN = 10;
 const NOT_FOUND = "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n";
 const NOT_MODIFIED = 'HTTP/1.1 304 Not Modified\r\nETag: "1"\r\n\r\n';
 
@@ -26,8 +25,8 @@ function responseFor(page) {
   let state = page + 1;
   for (let link = 1; link <= LINKS; link++) {
     state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + link) >>> 0;
-    const child = page * CHILDREN + link;
-    const to = link <= CHILDREN && child < pages ? child : Math.floor((state / 2 ** 32) * pages);
+    const child = page * children + link;
+    const to = link <= children && child < pages ? child : Math.floor((state / 2 ** 32) * pages);
     const origin = hosts ? `http://h${to % hosts}.test:${port}` : "";
     body += `<li><a href="${origin}/section-${to % 100}/page-${to}.html">Page ${to}</a>`;
   }

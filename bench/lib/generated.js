@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 
 /**
- * Serves a generated site from a separate process while `use` runs. `settings` is `{ pages, delayMs, slowMs, hosts, words }`.
+ * Serves a generated site from a separate process while `use` runs. `settings` is `{ pages, delayMs, slowMs, hosts, words, children }`.
  * With `slowMs`, one page in a hundred takes that long. With `hosts: N`, links to page P use the host hP%N.test.
  * `tally()` returns the request statistics and resets them, and `peek()` only returns them.
  */

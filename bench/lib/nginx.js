@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,6 +17,7 @@ export async function freePort() {
 export const PLAIN = { name: "Plain HTTP/1.1", listen: "", secure: false };
 export const HTTP2 = { name: "TLS, HTTP/2 and gzip", listen: "ssl http2", secure: true };
 export const SERVINGS = [PLAIN, { name: "TLS, HTTP/1.1 and gzip", listen: "ssl", secure: true }, HTTP2];
+export const LARGE = { ...HTTP2, name: "Ten copies under one index page, with TLS, HTTP/2 and gzip", copies: 10 };
 
 /** Returns a folder with a copy of the docs, compressed in advance, and a self-signed certificate. */
 function secureCopy(root, name) {
@@ -30,10 +31,22 @@ function secureCopy(root, name) {
 
 const secureCopies = new Map();
 
-function secureDirectives(root) {
+/** Returns a folder whose index page links to several copies of a site. */
+function manyCopies(root, copies) {
+  const folder = fresh("copies");
+  mkdirSync(folder);
+  const names = Array.from({ length: copies }, (_, at) => `copy-${at}`);
+  for (const name of names) symlinkSync(root, join(folder, name));
+  writeFileSync(join(folder, "index.html"), names.map((name) => `<a href="${name}/index.html">${name}</a>`).join(""));
+  execFileSync("gzip", ["-k", join(folder, "index.html")]);
+  return folder;
+}
+
+function secureDirectives(root, copies) {
   if (!secureCopies.has(root)) secureCopies.set(root, secureCopy(root, `secure-${secureCopies.size}`));
   const folder = secureCopies.get(root);
-  return `root ${folder}/docs; gzip_static on; ssl_protocols TLSv1.2 TLSv1.3;
+  const docs = join(folder, "docs");
+  return `root ${copies ? manyCopies(docs, copies) : docs}; gzip_static on; ssl_protocols TLSv1.2 TLSv1.3;
     ssl_certificate ${folder}/cert; ssl_certificate_key ${folder}/key;`;
 }
 
@@ -49,7 +62,7 @@ async function isListening(port) {
  * Serves docs on loopback while `use` runs: the JDK's, or those in `root`. `requests()` returns those
  * that were made since its last call.
  */
-export async function withDocs({ listen, secure, root = JDK_DOCS }, use) {
+export async function withDocs({ listen, secure, copies, root = JDK_DOCS }, use) {
   need("nginx-light", "openjdk-17-doc", "openssl");
   const home = fresh("nginx");
   const port = await freePort();
@@ -63,7 +76,7 @@ export async function withDocs({ listen, secure, root = JDK_DOCS }, use) {
     http {
       include /etc/nginx/mime.types; sendfile on; keepalive_requests 1000000; ${temporary.join(" ")}
       log_format brief '$status $server_protocol $sent_http_content_encoding $uri'; access_log ${log} brief buffer=1m flush=50ms;
-      server { listen 127.0.0.1:${port} ${listen}; ${secure ? secureDirectives(root) : `root ${root};`} }
+      server { listen 127.0.0.1:${port} ${listen}; ${secure ? secureDirectives(root, copies) : `root ${root};`} }
     }`,
   );
   const server = spawn("/usr/sbin/nginx", ["-e", join(home, "error.log"), "-c", join(home, "nginx.conf")], {
