@@ -55,7 +55,7 @@ export class ReadAhead {
     this.#bytesUntilThreads -= body.length;
     if (this.#bytesUntilThreads > 0) return undefined;
     // The body may be a part of a larger buffer, all of which would be sent.
-    return this.#pool.offer([{ url, body: new Uint8Array(body), encoding, names: this.#names }], this.#maxWaiting);
+    return this.#pool.offer([{ url, body: new Uint8Array(body), encoding, names: this.#names }], 1, this.#maxWaiting);
   }
 
   /** Notes what the program has asked of a page. */

@@ -10,7 +10,7 @@ import { snippetOf } from "./snippet.js";
 import type { SearchResult } from "./types.js";
 
 /** Raise this when the tables or the terms change. */
-const LAYOUT = 4;
+const LAYOUT = 5;
 
 export interface IndexOptions {
   readonly info: CrawlInfo;

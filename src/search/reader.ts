@@ -36,7 +36,7 @@ export class IndexReader {
   readonly pages: IndexedPage[] = [];
   /** For each passage, its place in `pages`, which is -1 if the page is gone, and the number of its words. */
   readonly pageOf: Int32Array;
-  readonly lengths: Int32Array;
+  readonly lengths: Uint16Array;
   readonly passageCount: number = 0;
   readonly wordCount: number = 0;
   readonly #lists;
@@ -49,18 +49,26 @@ export class IndexReader {
     this.#scan = db.prepare("SELECT json_group_array(id) FROM passages WHERE instr(text, ?)");
     this.#passage = db.prepare("SELECT heading, anchor, text FROM passages WHERE id = ?");
     this.#page = db.prepare("SELECT url, title FROM pages WHERE id = ?");
-    const size = Number(firstValue(db.prepare("SELECT max(id) + 1 FROM passages")));
-    [this.pageOf, this.lengths] = [new Int32Array(size).fill(-1), new Int32Array(size)];
-    const rows = firstValue(
-      db.prepare("SELECT json_group_array(json_array(id, weight, inlinks, json(lengths))) FROM pages"),
-    );
-    for (const [first, weight, inlinks, lengths] of JSON.parse(String(rows)) as [number, number, number, number[]][]) {
-      const [end, length] = [first + lengths.length, lengths.reduce((sum, one) => sum + one, 0)];
-      this.pageOf.fill(this.pages.length, first, end);
-      this.lengths.set(lengths, first);
-      this.pages.push({ first, end, weight, inlinks, length });
-      this.passageCount += lengths.length;
-      this.wordCount += length;
+    const summary = db.prepare("SELECT * FROM summary").get() as {
+      checksum: number;
+      pages: Uint8Array;
+      lengths: Uint8Array;
+    };
+    if (crc32(summary.lengths, crc32(summary.pages)) !== summary.checksum) throw new Error("The summary is damaged");
+    const numbers = new Float64Array(new Uint8Array(summary.pages.subarray(0, -1)).buffer);
+    this.lengths = new Uint16Array(new Uint8Array(summary.lengths.subarray(0, -1)).buffer);
+    this.pageOf = new Int32Array(this.lengths.length).fill(-1);
+    for (let at = 0; at < numbers.length; at += 5) {
+      const page = {
+        first: numbers[at] | 0,
+        end: numbers[at + 1] | 0,
+        weight: numbers[at + 2],
+        inlinks: numbers[at + 3],
+        length: numbers[at + 4],
+      };
+      this.pageOf.fill(this.pages.push(page) - 1, page.first, page.end);
+      this.passageCount += page.end - page.first;
+      this.wordCount += page.length;
     }
   }
 

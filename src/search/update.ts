@@ -1,5 +1,6 @@
 // Writes the inverted index. Passages are numbered, and a page has the number of its first.
 
+import { crc32 } from "node:zlib";
 import { inOrder } from "../content/threads/in-order.js";
 import type { Graph } from "../core/graph.js";
 import { StoredPages } from "../model/content.js";
@@ -9,7 +10,8 @@ import { indexJob } from "./passages.js";
 import { PostingsWriter } from "./postings.js";
 
 const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS derived.pages(id INTEGER PRIMARY KEY, url, title, version, weight, lengths, inlinks);
+  CREATE TABLE IF NOT EXISTS derived.pages(id INTEGER PRIMARY KEY, url, title, version, weight, lengths);
+  CREATE TABLE IF NOT EXISTS derived.summary(checksum, pages, lengths);
   CREATE TABLE IF NOT EXISTS derived.passages(id INTEGER PRIMARY KEY, heading, anchor, text);
   CREATE TABLE IF NOT EXISTS derived.postings(bucket, first, checksum, list);
   CREATE INDEX IF NOT EXISTS derived.buckets ON postings(bucket)`;
@@ -51,7 +53,7 @@ export async function updateIndex(
       .all()
       .map(({ version }) => version),
   );
-  const insertPage = db.prepare("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, 0)");
+  const insertPage = db.prepare("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?)");
   const insertPassage = db.prepare("INSERT INTO passages VALUES (?, ?, ?, ?)");
   const writer = new PostingsWriter(db, next);
   const missing = stored.select().filter((page) => !indexed.has(versions[page]));
@@ -67,10 +69,29 @@ export async function updateIndex(
     signal?.throwIfAborted();
   }
   writer.flush();
+  summarise(db, graph, next);
+}
+
+/** Every search needs a few numbers of each page and passage, so they are also kept in two blobs. */
+function summarise(db: Database, graph: Graph, passages: number): void {
   const inlinks = new Int32Array(graph.size);
   modelOf(graph).clicks.eachClick((_, destination) => inlinks[destination]++);
-  const setInlinks = db.prepare("UPDATE pages SET inlinks = ? WHERE id = ?");
-  for (const { id, url } of db.prepare("SELECT id, url FROM pages").all()) {
-    setInlinks.run(inlinks[graph.find(url as string)] ?? 0, id);
-  }
+  const rows = firstValue(db.prepare("SELECT json_group_array(json_array(id, url, weight, json(lengths))) FROM pages"));
+  const all = new Uint16Array(passages);
+  const numbers = (JSON.parse(String(rows)) as [number, string, number, number[]][]).flatMap(
+    ([first, url, weight, lengths]) => {
+      all.set(lengths, first);
+      const words = lengths.reduce((sum, one) => sum + one, 0);
+      return [first, first + lengths.length, weight, inlinks[graph.find(url)] ?? 0, words];
+    },
+  );
+  // A driver may take an empty array for NULL, so each blob is followed by a byte.
+  const [pages, lengths] = [Float64Array.from(numbers), all].map(({ buffer }) =>
+    Buffer.concat([Buffer.from(buffer), Buffer.of(0)]),
+  );
+  db.prepare("REPLACE INTO summary(rowid, checksum, pages, lengths) VALUES (1, ?, ?, ?)").run(
+    crc32(lengths, crc32(pages)),
+    pages,
+    lengths,
+  );
 }

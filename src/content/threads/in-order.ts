@@ -8,13 +8,16 @@ const BATCH_BYTES = 400_000;
 const BYTES_PER_PAGE = 4000;
 /** A thread starts with cold code, so less HTML than this is read sooner without it. */
 export const MIN_BYTES_FOR_THREADS = 16_000_000;
-/** A worker holds enough batches to stay busy while the main thread is on a long page. */
-const BATCHES_PER_WORKER = 8;
-/** This bounds the results that wait for an earlier one. */
-const BATCHES_AHEAD_PER_THREAD = 12;
+/** A worker holds enough to stay busy while the main thread is on a long page. */
+const BYTES_PER_WORKER = 3_000_000;
+/** This bounds the results that wait for an earlier one, unless the pages are so long that each thread has only two. */
+const BYTES_AHEAD_PER_THREAD = 4_000_000;
 
 interface Task<Item, Result> {
   readonly batch: readonly Item[];
+  /** The bytes before it, and its own. */
+  readonly offset: number;
+  readonly size: number;
   /** Only a task that a worker is on has this. */
   running?: Promise<void>;
   result?: Result;
@@ -34,24 +37,25 @@ export async function* inOrder<Setup, Item, Result extends object>(
   const tasks: Task<Item, Result>[] = [];
   let bytesRead = 0;
   function readBatch(): boolean {
-    const batch: Item[] = [];
-    for (const end = bytesRead + BATCH_BYTES; bytesRead < end; ) {
+    const [batch, offset] = [[] as Item[], bytesRead];
+    while (bytesRead < offset + BATCH_BYTES) {
       const { done, value } = source.next();
       if (done) break;
       batch.push(value);
       bytesRead += job.sizeOf(value) + BYTES_PER_PAGE;
     }
-    return batch.length > 0 && tasks.push({ batch }) > 0;
+    return batch.length > 0 && tasks.push({ batch, offset, size: bytesRead - offset }) > 0;
   }
   const minBytes = threads === undefined ? MIN_BYTES_FOR_THREADS : 2 * BATCH_BYTES;
-  const ahead = BATCHES_AHEAD_PER_THREAD * pool.size;
+  const isNear = (offset: number, place: number): boolean =>
+    place < 2 * pool.size || offset < tasks[0].offset + BYTES_AHEAD_PER_THREAD * pool.size;
   try {
     for (;;) {
-      while ((tasks.length < ahead || bytesRead < minBytes) && readBatch());
+      while ((isNear(bytesRead, tasks.length) || bytesRead < minBytes) && readBatch());
       if (tasks.length === 0) return;
-      const open = tasks.slice(0, ahead).filter(({ running, result }) => !running && !result);
+      const open = tasks.filter(({ offset, running, result }, place) => isNear(offset, place) && !running && !result);
       for (const task of bytesRead < minBytes ? [] : open) {
-        task.running = pool.offer(task.batch, BATCHES_PER_WORKER)?.then((result) => {
+        task.running = pool.offer(task.batch, task.size, BYTES_PER_WORKER)?.then((result) => {
           [task.running, task.result] = [undefined, result];
         });
       }

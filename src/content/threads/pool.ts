@@ -20,6 +20,8 @@ interface Thread<Result> {
   readonly worker: Worker;
   /** A thread answers in order. */
   readonly waiting: ((result: Result | undefined) => void)[];
+  /** The total weight of those batches. */
+  load: number;
 }
 
 /** The worker threads that help the main thread with one job. They start as they are needed. */
@@ -38,18 +40,21 @@ export class Pool<Setup, Item, Result> {
   }
 
   /**
-   * Gives a batch to a thread that has fewer than `maxWaiting`, or else returns undefined. The promise has no result if
+   * Gives a batch to a thread whose batches weigh less than `maxLoad`, or else returns undefined. The promise has no result if
    * the thread failed. The caller then does the work itself, and so meets the error, if the page was its cause.
    */
-  offer(batch: readonly Item[], maxWaiting: number): Promise<Result | undefined> | undefined {
+  offer(batch: readonly Item[], weight: number, maxLoad: number): Promise<Result | undefined> | undefined {
     if (batch.some((item) => this.#job.sizeOf(item) > MAX_BATCH_BYTES)) return undefined;
     const threads = this.#threads;
     if (threads.length < this.size - 1 && threads.every(({ waiting }) => waiting.length > 0)) this.#start();
-    const [thread] = threads.toSorted((a, b) => a.waiting.length - b.waiting.length);
-    if (this.#isClosed || !thread || thread.waiting.length >= maxWaiting) return undefined;
+    const [thread] = threads.toSorted((a, b) => a.load - b.load);
+    if (this.#isClosed || !thread || thread.load >= maxLoad) return undefined;
     thread.worker.postMessage(batch);
     thread.worker.ref();
-    return new Promise((resolve) => thread.waiting.push(resolve));
+    thread.load += weight;
+    return new Promise<Result | undefined>((resolve) => thread.waiting.push(resolve)).finally(() => {
+      thread.load -= weight;
+    });
   }
 
   #start(): void {
@@ -67,7 +72,7 @@ export class Pool<Setup, Item, Result> {
         .on("error", ignore)
         .on("exit", () => void this.close())
         .unref();
-      this.#threads.push({ worker, waiting });
+      this.#threads.push({ worker, waiting, load: 0 });
     } catch {
       void this.close();
     }

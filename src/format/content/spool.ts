@@ -3,8 +3,8 @@ import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** The texts of most sites fit in this many bytes, and need no file. */
-const MAX_HELD_BYTES = 16_000_000;
+/** The texts of a small site fit in this many bytes, and need no file. */
+const MAX_HELD_BYTES = 4_000_000;
 
 /** Holds texts until they are needed. Those of a large site wait in a temporary file that has no name. */
 export class Spool {
