@@ -46,6 +46,44 @@ test("the crawl waits for a short outage, and says so", async () => {
   );
 });
 
+describe("behind a cache that ignores no-cache", () => {
+  /** The cache starts with the even pages. The server behind it fails after its third response, until `recover`. */
+  async function cachedSite(keyOf, headers, failure) {
+    const pages = fan(40);
+    const cache = new Set(Object.keys(pages).filter((_, at) => at % 2 === 0));
+    let left = 3;
+    const site = await serve((url) => {
+      const links = pages[url.split("?")[0]];
+      if (cache.has(keyOf(url))) return { headers, body: anchors(...links) };
+      if (left-- <= 0) return failure;
+      if (links) cache.add(keyOf(url));
+      return links;
+    });
+    const recover = () => {
+      left = Infinity;
+    };
+    return { ...site, recover };
+  }
+
+  test.each([
+    ["and shows nothing of itself", (url) => url, {}, { status: 502 }],
+    ["and the query", (url) => url.split("?")[0], { age: "60" }, { status: 500, headers: { via: "1.1 cdn" } }],
+  ])("%s, an outage breaks no page", async (_name, ...cache) => {
+    const site = await cachedSite(...cache);
+    const options = { db: join(scratch(), "site.db"), retries: 0, outageWait: 0 };
+    await expect(crawl(site.origin, options)).rejects.toMatchObject({ code: "NETWORK_DOWN" });
+    site.recover();
+    const nodes = await records(site.origin, options);
+    expect([nodes.length, failed(nodes)]).toEqual([40, []]);
+  });
+
+  test("a page that always fails is broken, although the site refuses an unknown query", async () => {
+    const pages = { "/": ["/a", "/b"], "/a": { status: 502 }, "/b": [] };
+    const site = await serve((url) => pages[url] ?? { status: 403 });
+    expect(failed(await records(site.origin, { retries: 0 }))).toMatchObject([{ url: `${site.origin}/a` }]);
+  });
+});
+
 test("the last page of a crawl is not broken by an outage", async () => {
   const site = await fragileSite(chain(3));
   site.failAfter(3, 500, 300);

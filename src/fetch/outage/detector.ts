@@ -10,7 +10,16 @@ import { followRedirects } from "../download.js";
 import { visitsPerHost } from "../fetcher.js";
 import type { CongestionControl } from "../politeness/congestion.js";
 import { diversionOf } from "./diversion.js";
-import { describeResult, mayBeOutage, NO_PROOF, PAGE_PROOF, proofOf, WEAK_PROOF } from "./evidence.js";
+import {
+  describeResult,
+  isCacheHit,
+  mayBeBehindCache,
+  mayBeOutage,
+  NO_PROOF,
+  PAGE_PROOF,
+  proofOf,
+  WEAK_PROOF,
+} from "./evidence.js";
 import { type FailedAttempt, OutageMonitor, type ProbeTarget } from "./monitor.js";
 
 /** Enough of a body to show that the server can deliver one. */
@@ -129,14 +138,16 @@ export class OutageDetector {
   }
 
   /** Resolves to true if a failure is about its URL, and to false once an outage that explains it is over. */
-  async isOwnFailure(failure: FailedAttempt, { record }: VisitResult, signal: AbortSignal): Promise<boolean> {
+  async isOwnFailure(failure: FailedAttempt, result: VisitResult, signal: AbortSignal): Promise<boolean> {
+    const { record } = result;
     // We cannot wait for someone else's site, and its response shows that our network works.
     if (failure.external && record.status !== undefined) return true;
     const site = failure.external ? undefined : this.#siteOf(failure.url);
     if (site?.unproven && site.proof === WEAK_PROOF && record.state === "broken") {
       if (site.unproven.add(failure.url).size >= MIN_UNPROVEN_FAILURES) return this.#waitForPages(site, signal);
     }
-    if (site?.monitor.targets.length) return site.monitor.wasUpAround(failure, signal);
+    if (site?.monitor.targets.length)
+      return site.monitor.wasUpAround({ ...failure, behindCache: mayBeBehindCache(result) }, signal);
     // Only another origin can tell a dead host from a dead network.
     const canTell = this.#network.targets.some(({ url }) => originOf(url) !== originOf(failure.url));
     return !canTell || this.#network.wasUpAround(failure, signal);
@@ -237,15 +248,33 @@ export class OutageDetector {
   readonly #probe = async (
     { url, external, diverted }: ProbeTarget,
     signal: AbortSignal,
+    pastCache = false,
   ): Promise<string | undefined> => {
     const request = asProbe({ ...downloadRequest(external ? 1 : PROBE_BYTES), external });
-    const result = await this.#visit(url, signal, request);
+    const result =
+      (pastCache && (await this.#visitPastCache(url, request, signal))) || (await this.#visit(url, signal, request));
     if (!(external ? result.record.status === undefined : this.isProvisional(url, request, result))) return undefined;
     const target = diversionOf(url, result);
     if (target === undefined) return `${url} responded before and now fails (${describeResult(result)})`;
     if (!diverted && (await this.#leadsToPage(target, request, signal))) return undefined;
     return `${url} responded before and now redirects to ${withoutQuery(target)}`;
   };
+
+  /**
+   * Requests a page under a URL that no cache has: with a new parameter, or under a new name if the cache ignores that.
+   * The result is undefined if it says nothing about the page, as a site may refuse what it does not know.
+   */
+  async #visitPastCache(url: string, request: ProbeRequest, signal: AbortSignal): Promise<VisitResult | undefined> {
+    const name = `sitetrie-probe-${Math.random().toString(36).slice(2)}`;
+    const [page] = url.split("#");
+    for (const unique of [`${page}${page.includes("?") ? "&" : "?"}${name}`, new URL(name, url).href]) {
+      if (!this.#context.mayRequest?.(unique)) continue;
+      const result = await this.#visit(unique, signal, request);
+      if (mayBeBehindCache(result)) return result;
+      if (!isCacheHit(result)) return result.record.state === "ok" ? result : undefined;
+    }
+    return undefined;
+  }
 
   /**
    * A page that worked may be sent to a login, or through a gate that renews a cookie. The site is then up. A target

@@ -2,6 +2,7 @@
 
 import { isHtml } from "../../core/media-types.js";
 import type { Reason } from "../../core/records.js";
+import { firstHeader } from "../../core/response.js";
 import type { VisitRequest, VisitResult } from "../../core/visitor.js";
 
 /** Besides 5xx, these are the statuses of a ban, an expired session, a rate limit or a struggling server. */
@@ -21,6 +22,24 @@ export function mayBeOutage({ record: { state, reason, status, facts } }: VisitR
 export function isUnavailable(result: VisitResult): boolean {
   const { status, facts } = result.record;
   return mayBeOutage(result) && (facts.challenge !== undefined || (status !== 401 && status !== 403));
+}
+
+const CACHE_HEADERS = ["age", "via", "x-cache", "x-cache-status", "cache-status", "cf-cache-status"];
+const GATEWAY_STATUSES = new Set([502, 503, 504]);
+
+/**
+ * Whether a failure may come from a cache whose server is down. The pages that it still serves then prove nothing. Such a
+ * cache need not show itself: nginx adds no header, and it ignores `no-cache`.
+ */
+export function mayBeBehindCache({ record: { status = 0, reason }, response }: VisitResult): boolean {
+  if (reason === "timeout" || GATEWAY_STATUSES.has(status)) return true;
+  return status >= 500 && CACHE_HEADERS.some((name) => firstHeader(response?.headers ?? [], name) !== undefined);
+}
+
+/** Whether a response says that it was stored before it was asked for. */
+export function isCacheHit({ response }: VisitResult): boolean {
+  const header = (name: string): string => firstHeader(response?.headers ?? [], name) ?? "";
+  return Number(header("age")) > 0 || CACHE_HEADERS.some((name) => /\b(hit|stale)\b/i.test(header(name)));
 }
 
 /** A redirect proves nothing, because the proxy in front of a dead server still redirects http to https. */

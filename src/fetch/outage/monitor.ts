@@ -29,6 +29,8 @@ export interface FailedAttempt extends ProbeTarget {
   readonly since: number;
   /** It is the URL's last attempt, and no earlier attempt failed in the same way. */
   readonly unconfirmed: boolean;
+  /** Other pages may come from a cache, so only a probe that gets past it can show that the site is up. */
+  readonly behindCache?: boolean;
 }
 
 export interface MonitorContext {
@@ -37,7 +39,7 @@ export interface MonitorContext {
   readonly outageWait: number;
   readonly notify: Notify;
   /** Requests a URL again. It returns the cause of a failure, or undefined if the URL works. */
-  probe(target: ProbeTarget, signal: AbortSignal): Promise<string | undefined>;
+  probe(target: ProbeTarget, signal: AbortSignal, pastCache?: boolean): Promise<string | undefined>;
   /** Called when an outage has lasted for `outageWait`. It throws to stop the crawl, or returns to continue without the site. */
   giveUp(cause: string): void;
   /** Whether a request that was sent to the site after this time is still in flight. */
@@ -67,6 +69,8 @@ export class OutageMonitor {
   #waiters: Waiter[] = [];
   /** When the latest request that succeeded was sent. */
   #upAt = Number.NEGATIVE_INFINITY;
+  /** The same, for a probe that got past any cache. */
+  #upPastCacheAt = Number.NEGATIVE_INFINITY;
   #recoveredAt = Number.NEGATIVE_INFINITY;
   #checking = false;
   #signal: AbortSignal | undefined;
@@ -155,25 +159,33 @@ export class OutageMonitor {
   }
 
   #isDecided(waiter: Waiter): boolean {
-    return this.#isExplained(waiter) || waiter.failure.since <= this.#upAt;
+    const { since, behindCache } = waiter.failure;
+    return this.#isExplained(waiter) || since <= (behindCache ? this.#upPastCacheAt : this.#upAt);
+  }
+
+  get #mustPassCache(): boolean {
+    return this.#waiters.some(({ failure }) => failure.behindCache);
   }
 
   /** The site is only down if every target fails, because one page can start to fail by itself. */
   async #probeSite(signal: AbortSignal): Promise<void> {
     const targets = [...this.targets];
     const sentAt = performance.now();
+    const pastCache = this.#mustPassCache;
+    const probe = (target: ProbeTarget) => this.#context.probe(target, signal, pastCache);
     let cause: string | undefined;
     for (const target of targets) {
-      cause = await this.#context.probe(target, signal);
+      cause = await probe(target);
       if (cause === undefined) break;
     }
     if (cause === undefined) {
       this.#upAt = Math.max(this.#upAt, sentAt);
+      if (pastCache) this.#upPastCacheAt = sentAt;
       this.#setStreak(this.#streak + 1);
       return;
     }
     let turn = 0;
-    await this.waitOut(cause, () => this.#context.probe(targets[turn++ % targets.length], signal), signal);
+    await this.waitOut(cause, () => probe(targets[turn++ % targets.length]), signal);
   }
 
   /** Each time the repeated URL fails again, the next batch must be larger, so a members' area costs few requests. */
@@ -200,7 +212,7 @@ export class OutageMonitor {
       if (this.#waiters.length === 0) return;
       const { since } = this.#waiters[0].failure;
       const putOff = performance.now() < since + MAX_PROBE_DELAY_MS && this.#context.isBusySince?.(since);
-      if (putOff) this.#startTimer(URGENT_PROBE_DELAY_MS);
+      if (putOff && !this.#mustPassCache) this.#startTimer(URGENT_PROBE_DELAY_MS);
       else this.#check(true);
     }, delayMs);
   }
