@@ -2,17 +2,16 @@ import { requireDependency } from "../assets.js";
 import { SitetrieError } from "../core/errors.js";
 import { ignore, messageOf } from "../util/errors.js";
 
-/** Earlier releases prefer the add-on, because their `node:sqlite` may be missing, experimental or an older SQLite. */
-const FIRST_NODE_WITHOUT_ADD_ON = 26;
-
-/** Loads `node:sqlite` or the @photostructure/sqlite add-on, which have the same API. */
+/**
+ * Loads `node:sqlite`, or else the @photostructure/sqlite add-on, which has the same API but aborts the process if its
+ * thread is terminated. All threads must make the same choice, because two copies of SQLite in one process do not see
+ * each other's locks.
+ */
 export function loadDriver(): unknown {
-  const addOnFirst = Number.parseInt(process.versions.node, 10) < FIRST_NODE_WITHOUT_ADD_ON;
-  const preferred = addOnFirst ? undefined : loadBuiltIn();
   try {
-    return preferred ?? requireDependency("@photostructure/sqlite");
+    return loadBuiltIn() ?? requireDependency("@photostructure/sqlite");
   } catch (error) {
-    return loadBuiltIn() ?? throwNoDriver(error);
+    return throwNoDriver(error);
   }
 }
 

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
-import { BIN, scratch, serve, sitetrie, start, until, web } from "../support/site.js";
+import { BIN, ROOT, scratch, serve, sitetrie, start, until, web } from "../support/site.js";
 
 function runAfter(script, args) {
   const preload = join(scratch(), "preload.cjs");
@@ -49,7 +49,7 @@ test("without a usable SQLite, the error names the cause and the way out", async
   }
 });
 
-test("if the add-on cannot be loaded, node:sqlite is used without its warning", async () => {
+test("node:sqlite is preferred to the add-on, and is used without its warning", async () => {
   const { origin } = await serve({ "/": [] });
   // Node 20 has no node:sqlite, so the add-on stands in for it.
   const script = `const addOn = require("node:module").createRequire(${JSON.stringify(BIN)});
@@ -65,6 +65,26 @@ test("if the add-on cannot be loaded, node:sqlite is used without its warning", 
   expect([code, stdout]).toEqual([0, `${origin}/\n`]);
   expect(stderr).toMatch("A later warning");
   expect(stderr).not.toMatch("experimental");
+});
+
+test.runIf(process.getBuiltinModule("node:sqlite"))("a thread may be terminated while it reads a crawl", async () => {
+  const folder = scratch();
+  writeFileSync(
+    join(folder, "main.mjs"),
+    `import { once } from "node:events";
+    import { isMainThread, parentPort, Worker } from "node:worker_threads";
+    import { crawl } from ${JSON.stringify(join(ROOT, "dist/index.js"))};
+    for (let round = 0; isMainThread && round < 8; round++) {
+      const worker = new Worker(new URL(import.meta.url));
+      await once(worker, "message");
+      await worker.terminate();
+    }
+    if (!isMainThread) {
+      const site = await crawl(${JSON.stringify(join(ROOT, "examples/site"))}, { facts: true });
+      for (;;) parentPort.postMessage([...site.nodes()].length);
+    }`,
+  );
+  expect(await start(process.execPath, [join(folder, "main.mjs")])).toMatchObject({ code: 0, stderr: "" });
 });
 
 test.runIf(process.platform !== "win32")("SIGHUP interrupts a crawl, even if it comes twice", async () => {

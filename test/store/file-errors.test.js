@@ -26,7 +26,6 @@ const failingSql = (pattern, errcode) => `
       return super.exec(sql);
     }
   }
-  Object.defineProperty(process.versions, "node", { value: "26.0.0" });
   process.getBuiltinModule = () => ({ DatabaseSync });`;
 
 function expectFailure({ code, stderr }, expectedCode, message) {
