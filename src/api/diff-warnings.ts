@@ -19,7 +19,8 @@ function startPaths({ starts }: CrawlInfo): string {
 /** Lists the reasons why two crawls may differ even though the site has not changed. */
 export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second]: readonly string[]): string[] {
   const warnings: string[] = [];
-  if (!before.finished) warnings.push(`${first} is unfinished, so pages that it did not reach may show as added.`);
+  if (!before.finished)
+    warnings.push(`${first} is unfinished, so it is not known whether the pages that it did not reach were added.`);
   if (!after.finished)
     warnings.push(`${second} is unfinished, so it lacks the changes to the pages that it did not reach.`);
   const effect = "so some differences may not be changes to the site.";

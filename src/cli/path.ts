@@ -14,16 +14,20 @@ function stepLine({ url, clicks, state, status, reason, title }: PathStep, show:
   return printable(`  ${clicks}  ${show(url)}${detail ? `  ${detail}` : ""}`);
 }
 
-function* formatPath({ url, steps, linkedFrom }: ClickPath, show: Show): Generator<string> {
+function* formatPath({ url, steps, linkedFrom, unread }: ClickPath, show: Show): Generator<string> {
   const last = steps.at(-1);
   if (last)
     yield `${count(last.clicks, "click")} from the start:\n${steps.map((step) => stepLine(step, show)).join("\n")}\n`;
-  else yield `No links lead from the start to ${printable(show(url))}\n`;
-  yield linkedFrom.length > 0 ? `\nLinked from ${count(linkedFrom.length, "page")}:\n` : "\nNo page links to it.\n";
+  else yield `No links${unread ? " that were read" : ""} lead from the start to ${printable(show(url))}\n`;
+  if (linkedFrom.length > 0) yield `\nLinked from ${count(linkedFrom.length, "page")}:\n`;
+  else yield `\nNo page${unread ? " that was read" : ""} links to it.\n`;
   for (let at = 0; at < linkedFrom.length; at += LINES_PER_WRITE) {
     const pages = linkedFrom.slice(at, at + LINES_PER_WRITE);
     yield pages.map((page) => `  ${printable(show(page))}\n`).join("");
   }
+  if (!unread) return;
+  const first = `${unread.count > 1 ? "the first is " : ""}${printable(show(unread.url))}`;
+  yield `\n${count(unread.count, "URL was", "URLs were")} not read, and may link to it (${first}).\n`;
 }
 
 export async function pathCommand({ args: [file, url], status, signal }: Call): Promise<number> {

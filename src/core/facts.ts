@@ -140,10 +140,12 @@ export type PageChange = "new" | "changed" | "unchanged";
  * - `data`: the page was rendered, and a script or data that it needs did not load.
  * - `growing`: the page was rendered, and was still growing when its time ran out.
  * - `login`: the crawl was given a login, and the page asks for one.
+ * - `syntax`: the file is not valid MDX, and was read as Markdown.
  * - `Unreadable`: the text of a document is missing.
  * - `robots`: robots.txt keeps us out but lets a search engine in, or it could not be read.
  */
-export type Obstacle = Unreadable | "challenge" | "scripts" | "data" | "growing" | "login" | "robots" | "unlisted";
+export type Obstacle =
+  Unreadable | "challenge" | "scripts" | "data" | "growing" | "login" | "robots" | "syntax" | "unlisted";
 
 export type FactName = keyof typeof FACTS;
 export type FactValue<Name extends FactName> = FactValues[(typeof FACTS)[Name]["type"]];

@@ -123,7 +123,7 @@ export class GraphDiff {
     // A redirect is reported as broken only if its target was already broken. Otherwise the target is reported.
     if (endsBroken && !endedBroken && this.#wasBroken(end)) return "broken";
     if (wasPage && !isPage) return (tooDeep(later, node) && this.#moved(old, node)) || this.#removed(old, node);
-    if (isPage && !wasPage) return (tooDeep(earlier, old) && this.#moved(old, node)) || "added";
+    if (isPage && !wasPage) return (tooDeep(earlier, old) && this.#moved(old, node)) || this.#added(old);
     if (old < 0 || node < 0 || was === "skipped" || was === "pending") return undefined;
 
     if (now === "blocked") return was === "blocked" ? this.#moved(old, node) : "blocked";
@@ -134,6 +134,11 @@ export class GraphDiff {
     if (now === "redirect" && this.#matching.before[later.links(node)[0]] !== earlier.links(old)[0])
       return "redirected";
     return this.#moved(old, node);
+  }
+
+  /** An unfinished crawl may only not have got to a URL. */
+  #added(old: number): "added" | undefined {
+    return this.earlier.info.finished || (old >= 0 && this.earlier.state(old) !== "pending") ? "added" : undefined;
   }
 
   /** A URL that robots.txt or a filter now leaves out is known to have left the site that the crawl describes. */

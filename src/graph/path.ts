@@ -22,13 +22,16 @@ export interface ClickPath {
   steps: PathStep[];
   /** Every node that links or redirects to it, in visiting order. */
   linkedFrom: string[];
+  /** The pages that were not read completely and so may link to it too, if there are any: their number, and the first. */
+  unread?: { count: number; url: string };
 }
 
 /** Throws `BAD_URL`, with near matches, for a URL that the crawl does not have. */
 export function clickPath(graph: Graph, url: string): ClickPath {
   const target = lookUp(graph, url);
   if (target < 0) throw unknownUrl(graph, url, "BAD_URL");
-  const { depths, before } = modelOf(graph).clicks;
+  const { clicks, coverage } = modelOf(graph);
+  const { depths, before } = clicks;
   const steps: PathStep[] = [];
   for (let node = depths[target] === NO_PATH ? -1 : target; node >= 0; node = before[node]) {
     const [status, reason, { title }] = [graph.status(node), graph.reason(node), graph.facts(node)];
@@ -42,8 +45,13 @@ export function clickPath(graph: Graph, url: string): ClickPath {
     });
   }
   const linkedFrom: string[] = [];
+  let unread: ClickPath["unread"];
   for (let node = 0; node < graph.size; node++) {
     if (graph.linkCount(node) > 0 && graph.links(node).includes(target)) linkedFrom.push(graph.url(node));
+    else if (node !== target && coverage.hides(node)) {
+      unread ??= { count: 0, url: graph.url(node) };
+      unread.count++;
+    }
   }
-  return { url: graph.url(target), steps: steps.reverse(), linkedFrom };
+  return { url: graph.url(target), steps: steps.reverse(), linkedFrom, ...(unread && { unread }) };
 }

@@ -2,6 +2,7 @@
 
 import type { FactName } from "../core/facts.js";
 import { type Graph, isOwnHtml, mountsOf, type StartSitemaps } from "../core/graph.js";
+import { isMarkdown } from "../core/media-types.js";
 import { withoutQuery } from "../core/origin.js";
 import { endOfRedirects, redirectChain } from "../core/redirects.js";
 import { matchAny } from "../url/glob.js";
@@ -39,6 +40,8 @@ export const CAUSES = {
   scripts: { gapIn: ALL, hides: "any", accident: true },
   /** A rendered page still had more to show when `settle` ran out. */
   growing: { gapIn: ALL, hides: "any", accident: true },
+  /** Invalid MDX is read as Markdown, which leaves out the links in its JSX. */
+  syntax: { gapIn: ALL, hides: "any" },
   /** A server error, or no response. A check and an audit report that as a broken link. */
   failed: { gapIn: ["sitemap"], hides: "any", accident: true },
   /** A members' area that returns 401 or 403, and one that redirects to a login page. */
@@ -77,6 +80,7 @@ export interface Gap {
     | "blocked"
     | "scripts"
     | "growing"
+    | "syntax"
     | "failed"
     | "sitemap"
     | "no-pages";
@@ -184,6 +188,7 @@ function causeOf(graph: Graph, node: number): Cause | undefined {
   if (reason === "robots") return obstacle() === "robots" ? "robots" : "disallowed";
   if (state === "skipped" || reason === "too-large") return NAMES.find((name) => name === reason);
   if (state === "redirect" || graph.external(node)) return undefined;
+  if (state === "ok" && isMarkdown(graph.type(node)) && obstacle() === "syntax") return "syntax";
   if (state === "ok") return graph.info.options.render ? RENDER_CAUSES[obstacle() ?? ""] : undefined;
   return mayBePage(graph, node) ? failureOf(graph, node) : undefined;
 }

@@ -125,11 +125,14 @@ test("MDX has links inside JSX, and may have heading ids, comments and math", as
 test.each([
   ["a syntax error", "a <b {"],
   ["endless nesting", `{${"(".repeat(100_000)}}`],
-])("MDX with %s is read as Markdown, with a note", async (_name, start) => {
+])("MDX with %s is read as Markdown, with a note, and cannot pass", async (_name, start) => {
   const notes = [];
   const root = repository({ "a.mdx": `${start}\n\n[x](gone.md)` });
   expect(await hrefs(root, { onNote: (note) => notes.push(note) })).toEqual(["gone.md"]);
   expect(notes).toEqual([expect.stringMatching(/^a\.mdx is not valid MDX/)]);
+  const jsx = repository({ "a.mdx": `${start}\n\n<Card>\n\n    <a href={"gone.md"}>x</a>\n\n</Card>` });
+  const { code, stdout } = await sitetrie(["check", jsx]);
+  expect([code, stdout]).toEqual([3, expect.stringContaining("1 file is not valid MDX")]);
 });
 
 test("only the given files that Git does not ignore are checked", async () => {

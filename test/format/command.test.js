@@ -47,6 +47,16 @@ test("path offers near matches for an unknown URL", async () => {
   expect(stderr).toContain(`Near matches: ${origin}/docs/install.html\n`);
 });
 
+test("path claims nothing about the pages that were not read", async () => {
+  const { origin } = await serve({ "/": ["/a"], "/a": ["/b"], "/b": [] });
+  const db = join(scratch(), "site.db");
+  await sitetrie([origin, "--exclude", "/a", "--db", db]);
+  const { stdout } = await sitetrie(["path", db, "/"]);
+  expect(stdout).toContain(
+    `No page that was read links to it.\n\n1 URL was not read, and may link to it (${origin}/a).`,
+  );
+});
+
 test("site.path returns the path as data", async () => {
   const site = await crawled({ [`${H}/`]: [`${H}/a`], [`${H}/a`]: [`${H}/`] });
   expect(site.path("h/")).toEqual({

@@ -267,9 +267,10 @@ describe("a warning", () => {
       expect.stringMatching(/unfinished.db is unfinished/),
       expect.stringMatching(/not known whether 2 URLs were removed/),
     ]);
-    expect((await compare([db, whole])).warnings).toEqual([
-      expect.stringMatching(/unfinished.db is unfinished.*added/),
-    ]);
+    expect(await compare([db, whole])).toMatchObject({
+      lines: [],
+      warnings: [expect.stringMatching(/unfinished.db is unfinished.*added/)],
+    });
     expect((await compare([whole, await keep("http://h/a", { source })])).warnings.join()).toMatch(/different pages/);
   });
 });

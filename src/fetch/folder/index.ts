@@ -83,7 +83,8 @@ export function folderVisitor(
     const { note, ...found } = parseDetail(record.facts.detail);
     if (isPage) record.links = host.onGitHub?.(record.links, path) ?? record.links;
     if (!settings.detail) return result;
-    if (note) notify(printable(`${path} is not valid MDX, so links inside its JSX may be missed (${note}).`));
+    if (note) notify(printable(`${path} is not valid MDX (${note}).`));
+    if (note && isPage) record.facts.obstacle = "syntax";
     const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors, published: found.published };
     record.facts.detail = JSON.stringify(repositoryDetail(path, host.files.onDisk(path), parses ? parsed : undefined));
     return isPage
