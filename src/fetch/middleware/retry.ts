@@ -97,9 +97,10 @@ export function withRetry(visit: Visitor, { retries, outages, congestion, notify
         const waitMs = waitBeforeRetry(url, result, retried);
         if (waitMs !== undefined) await sleep(waitMs, signal);
         if (waitMs === undefined || retried === retries - 1) {
-          const unconfirmed = waitMs === undefined && !external && kind !== previous;
+          const isLast = waitMs === undefined;
+          const unconfirmed = isLast && !external && kind !== previous;
           const diverted = result.record.state === "redirect";
-          const failure = { url, external, diverted, startedAt, since: performance.now(), unconfirmed };
+          const failure = { url, external, diverted, startedAt, since: performance.now(), isLast, unconfirmed };
           if (!(await outages.isOwnFailure(failure, result, signal))) return false;
         }
         if (waitMs === undefined) break;

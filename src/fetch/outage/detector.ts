@@ -146,8 +146,9 @@ export class OutageDetector {
     if (site?.unproven && site.proof === WEAK_PROOF && record.state === "broken") {
       if (site.unproven.add(failure.url).size >= MIN_UNPROVEN_FAILURES) return this.#waitForPages(site, signal);
     }
-    if (site?.monitor.targets.length)
-      return site.monitor.wasUpAround({ ...failure, behindCache: mayBeBehindCache(result) }, signal);
+    // One probe releases many retries at once, and a burst of 503s would look like a rate limit.
+    const behindCache = mayBeBehindCache(result) && (failure.isLast || record.status !== 503);
+    if (site?.monitor.targets.length) return site.monitor.wasUpAround({ ...failure, behindCache }, signal);
     // Only another origin can tell a dead host from a dead network.
     const canTell = this.#network.targets.some(({ url }) => originOf(url) !== originOf(failure.url));
     return !canTell || this.#network.wasUpAround(failure, signal);

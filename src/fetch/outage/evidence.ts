@@ -25,7 +25,7 @@ export function isUnavailable(result: VisitResult): boolean {
 }
 
 const CACHE_HEADERS = ["age", "via", "x-cache", "x-cache-status", "cache-status", "cf-cache-status"];
-const GATEWAY_STATUSES = new Set([502, 503, 504]);
+const GATEWAY_STATUSES = new Set([502, 503, 504, 520, 521, 522, 523, 524]);
 
 /**
  * Whether a failure may come from a cache whose server is down. The pages that it still serves then prove nothing. Such a

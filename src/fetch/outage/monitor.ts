@@ -5,6 +5,8 @@ import { abortListeners, seconds, sleep } from "../../util/sleep.js";
 const URGENT_PROBE_DELAY_MS = 20;
 /** Other failures wait, so that one probe settles several of them. */
 const PROBE_DELAY_MS = 500;
+/** No other request can make this probe needless, and the failures that wait for it hold up the crawl. */
+const CACHE_PROBE_DELAY_MS = 100;
 /** A probe is put off while a later request is in flight, which may make it needless, but not for longer than this. */
 const MAX_PROBE_DELAY_MS = 1000;
 const FIRST_PROBE_GAP_MS = 500;
@@ -27,6 +29,7 @@ export interface FailedAttempt extends ProbeTarget {
   readonly startedAt: number;
   /** Only a request that was sent after this time can show that the site is up. */
   readonly since: number;
+  readonly isLast: boolean;
   /** It is the URL's last attempt, and no earlier attempt failed in the same way. */
   readonly unconfirmed: boolean;
   /** Other pages may come from a cache, so only a probe that gets past it can show that the site is up. */
@@ -200,7 +203,8 @@ export class OutageMonitor {
 
   #schedule(): void {
     if (this.#waiters.length === 0) return;
-    const delayMs = this.#waiters.some(({ failure }) => failure.unconfirmed) ? URGENT_PROBE_DELAY_MS : PROBE_DELAY_MS;
+    const isUrgent = this.#waiters.some(({ failure }) => failure.unconfirmed);
+    const delayMs = isUrgent ? URGENT_PROBE_DELAY_MS : this.#mustPassCache ? CACHE_PROBE_DELAY_MS : PROBE_DELAY_MS;
     if (performance.now() + delayMs < this.#probeDueAt) this.#startTimer(delayMs);
   }
 
