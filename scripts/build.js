@@ -1,6 +1,6 @@
 // Builds dist/ from src/. Every tool comes from npm, so no compiler has to be installed.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 
@@ -27,6 +27,9 @@ run(
   ...["src/extract/wasm/index.ts", "--outFile", "dist/scanner.wasm", "-O3", "--noAssert", "--enable", "simd"],
   ...["--runtime", "stub", "--use", "abort=", "--initialMemory", "16", "--disableWarning", "112"],
 );
+
+// Many Chinese, Japanese and Korean PDFs rely on Adobe's character maps, which unpdf leaves out of its PDF.js.
+cpSync("node_modules/pdfjs-cmaps/cmaps", "dist/cmaps", { recursive: true });
 
 // The command and the worker threads are each bundled into one file with its bytecode: see src/bundle.ts.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));

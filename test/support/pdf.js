@@ -7,7 +7,7 @@ export const column = (lines, { top = 700, ...style } = {}) =>
   lines.flatMap((text, at) => (text ? [{ text, y: top - 14 * at, ...style }] : []));
 
 /** A page is a list of `{ text, x, y, size, font }`. A bookmark is `[title, page]`. */
-export function pdf(pages, { bookmarks = [], title, catalog = "" } = {}) {
+export function pdf(pages, { bookmarks = [], title, catalog = "", fonts = "" } = {}) {
   const pageAt = (at) => `${7 + 2 * at} 0 R`;
   const markAt = (at) => `${7 + 2 * pages.length + at} 0 R`;
   const draw = ({ text, x = 72, y, size = 11, font = "Text" }) =>
@@ -21,7 +21,7 @@ export function pdf(pages, { bookmarks = [], title, catalog = "" } = {}) {
     ...pages.flatMap((page, at) => {
       const stream = page.map(draw).join("\n");
       return [
-        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents ${8 + 2 * at} 0 R/Resources<</Font<</Text 4 0 R/Code 5 0 R>>>>>>`,
+        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents ${8 + 2 * at} 0 R/Resources<</Font<</Text 4 0 R/Code 5 0 R${fonts}>>>>>>`,
         `<</Length ${stream.length}>>\nstream\n${stream}\nendstream`,
       ];
     }),

@@ -12,6 +12,15 @@ import { parseLines, scratch, serve, sitetrie } from "../../support/site.js";
 
 const read = async (body) => (await contents({ "/": asPdf(body) }))["/"];
 
+test("Japanese text is read by one of Adobe's predefined character maps", async () => {
+  const system = "/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>";
+  const descendant = `<</Type/Font/Subtype/CIDFontType0/BaseFont/HeiseiMin-W3${system}/FontDescriptor<</FontName/HeiseiMin-W3/Flags 6>>>>`;
+  const fonts = `/Mincho<</Type/Font/Subtype/Type0/BaseFont/HeiseiMin-W3/Encoding/90ms-RKSJ-H/DescendantFonts[${descendant}]>>`;
+  const shiftJis = "\x93\xfa\x96\x7b\x8c\xea";
+  const { markdown } = await read(pdf([[{ text: shiftJis, y: 500, font: "Mincho" }]], { fonts }));
+  expect(markdown).toContain("日本語");
+});
+
 test("running headers, footers and page numbers go, and the same words in the text stay", async () => {
   const bodies = ["Boiler manual", "Step 2", "Step 3", "The end"];
   const pages = bodies.map((text, at) => [

@@ -1,4 +1,6 @@
+import { fileURLToPath } from "node:url";
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
+import { assetUrl } from "../../../assets.js";
 import { SitetrieError } from "../../../core/errors.js";
 import { messageOf } from "../../../util/errors.js";
 import type { Bookmark, Converted, Line } from "../types.js";
@@ -21,9 +23,11 @@ export async function convertPdf(body: Uint8Array): Promise<Converted> {
   await getResolvedPDFJS().catch((error) => {
     throw new SitetrieError("LOCAL_ERROR", `Cannot read PDFs: ${messageOf(error)}. Install sitetrie again.`);
   });
+  // PDF.js reads this as a path, and demands a forward slash at its end.
+  const cMapUrl = `${fileURLToPath(assetUrl("cmaps"))}/`;
   let pdf: Pdf;
   try {
-    pdf = await getDocumentProxy(new Uint8Array(body), { isEvalSupported: false, verbosity: 0 });
+    pdf = await getDocumentProxy(new Uint8Array(body), { cMapUrl, isEvalSupported: false, verbosity: 0 });
   } catch (error) {
     return { obstacle: (error as Error).name === "PasswordException" ? "encrypted" : "damaged" };
   }
