@@ -23,7 +23,7 @@ const pieces = [
   ],
   ...["<a href=", "<img srcset='", "<p style='", "<p id=", "<base href=", "<meta charset=", "<link rel='"],
   ...["<meta http-equiv=refresh content='0;", "<meta name=robots content='", "<meta http-equiv=content-type content='"],
-  ...["</svg>", "<math>", "<mi>", "<desc>", "<g>", "</x>", "<select>", "<table>", "<td>", "<frameset>", "'>"],
+  ...["</svg>", "<math>", "<mi>", "<desc>", "<g>", "</x>", "<select>", "<iframe srcdoc=", "<g fill=", "<table>", "<td>", "<frameset>", "'>"],
   ...[
     "<p data-sitetrie-ignore>",
     "<b data-sitetrie-ignore>",
