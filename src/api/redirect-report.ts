@@ -1,7 +1,7 @@
 import { SitetrieError } from "../core/errors.js";
 import { originOf } from "../core/origin.js";
 import { runRedirectMap } from "../crawl/redirect-map.js";
-import { isLogin } from "../fetch/middleware/credentials.js";
+import { hasLogin } from "../fetch/middleware/credentials.js";
 import { formatRedirects, pickRedirectFormat, type RedirectFormatName } from "../format/redirects.js";
 import { countResults, type RedirectResult, type RedirectRow } from "../model/redirect-rows.js";
 import { type MapRow, readRedirectMap } from "../options/files/redirect-map.js";
@@ -58,7 +58,7 @@ export async function reportRedirects(map: RedirectMap, { input, hooks }: Parsed
   const format = pickRedirectFormat(input.format, output);
   const inputs = [...inputAt(map, "the map"), ...inputsOf(input)];
   if (output !== undefined) checkTarget(output, inputs, format);
-  const loggedIn = Boolean(headerFor || input.cookieFile) || isLogin(input.header);
+  const loggedIn = (url: string): boolean => hasLogin({ options: input, headerFor }, [url]);
   const { entries, logins } = await readEntries(map, { baseUrl: input.baseUrl, loggedIn }, signal);
   // A config file may be shared with a crawl, whose other options mean nothing here.
   const requestOptions = { ...pickOptions(input, ({ section }) => section === "requests"), robots, ignoreParam };

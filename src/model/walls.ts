@@ -8,8 +8,8 @@ import { endOfRedirects, isPermanentRedirect } from "../core/redirects.js";
 import { decoded, lastSegment } from "../url/address.js";
 import { MAINTENANCE, namesMaintenance } from "../url/maintenance.js";
 import { errorOf, pathOf, stemOf } from "../url/page-urls.js";
-import { isLoginTitle, isLoginUrl, isLogoutUrl, nameInTitle, squeezed } from "../url/session-urls.js";
-import { addTo } from "../util/collections.js";
+import { isLoginTitle, isLoginUrl, isLogoutUrl, nameInTitle } from "../url/session-urls.js";
+import { squeezed } from "../util/text.js";
 import { isStart, mayBePage } from "./nodes.js";
 
 /** This many pages with one notice are no coincidence. With a cookie or login, they show that it is not valid. */
@@ -28,43 +28,53 @@ export interface Refusal {
   readonly isWall: boolean;
 }
 
+/** What shows that a page was turned away. */
+interface Sign {
+  readonly kind: Refusal["kind"];
+  /** What the pages of one refusal have in common. */
+  readonly shared?: string;
+  /** A name is the only evidence. */
+  readonly isGuess?: boolean;
+}
+
 export function findRefusals(graph: Graph): Refusal[] {
-  // A key is a kind and what the pages share. It ends in a question mark if a name is the only evidence.
-  const groups = new Map<string, number[]>();
+  const groups = new Map<string, Sign & { nodes: number[] }>();
   const isTarget = new Uint8Array(graph.size);
-  const keyOfRedirect = redirectKeys(graph);
+  const signOfRedirect = redirectSigns(graph);
   for (let node = 0; node < graph.size; node++) {
     if (graph.external(node)) continue;
     const status = graph.status(node);
-    let key: string | undefined;
-    if (status === 401 || status === 403) key = mayBePage(graph, node) ? "status" : undefined;
+    let sign: Sign | undefined;
+    if (status === 401 || status === 403) sign = mayBePage(graph, node) ? { kind: "status" } : undefined;
     else if (graph.state(node) === "redirect") {
-      key = keyOfRedirect(node);
-      if (key) isTarget[endOfRedirects(graph, node)] = 1;
-    } else if (isOwnHtml(graph, node) && !isTarget[node]) key = keyOfPage(graph, node);
-    if (key) addTo(groups, key, node);
+      sign = signOfRedirect(node);
+      if (sign) isTarget[endOfRedirects(graph, node)] = 1;
+    } else if (isOwnHtml(graph, node) && !isTarget[node]) sign = signOfPage(graph, node);
+    if (!sign) continue;
+    const key = JSON.stringify(sign);
+    const group = groups.get(key) ?? { ...sign, nodes: [] };
+    groups.set(key, group);
+    group.nodes.push(node);
   }
-  return [...groups]
-    .filter(([key, nodes]) => !key.endsWith("?") || areNotices(graph, nodes))
-    .map(([key, nodes]) => {
-      const kind = key.split(" ", 1)[0] as Refusal["kind"];
-      return { nodes, kind, isWall: kind === "maintenance" || isWall(graph, kind, nodes, isTarget) };
-    });
+  const isWall = wallTest(graph, isTarget);
+  return [...groups.values()]
+    .filter(({ isGuess, nodes }) => !isGuess || areNotices(graph, nodes))
+    .map(({ kind, nodes }) => ({ nodes, kind, isWall: isWall(kind, nodes) }));
 }
 
 const nameOf = (graph: Graph, node: number): string => squeezed(decoded(lastSegment(stemOf(graph.url(node)))));
 
 /** A page whose URL says what its title says is a text about logging in or about maintenance. */
-function keyOfPage(graph: Graph, node: number): string | undefined {
+function signOfPage(graph: Graph, node: number): Sign | undefined {
   const { title = "", obstacle } = graph.facts(node, FACTS);
-  if (obstacle === "login") return isLoginUrl(graph.url(node)) ? undefined : `login ${title}.`;
+  if (obstacle === "login") return isLoginUrl(graph.url(node)) ? undefined : { kind: "login", shared: title };
   const login = graph.info.options.loggedIn ? undefined : nameInTitle(title);
   const name = login ?? nameInTitle(title, MAINTENANCE);
   if (name === undefined) return undefined;
   const [url, own] = [graph.url(node), nameOf(graph, node)];
   const isNamed = own.includes(name) || (own !== "" && name.includes(own)) || errorOf(url) !== undefined;
   if (isNamed || (login ? isLoginUrl(url) : namesMaintenance(url))) return undefined;
-  return `${login ? "login" : "maintenance"} ${graph.linkCount(node)} ${title}?`;
+  return { kind: login ? "login" : "maintenance", shared: `${graph.linkCount(node)} ${title}`, isGuess: true };
 }
 
 /** A notice comes under several names, or leads to no page of the site but its start. */
@@ -75,22 +85,40 @@ function areNotices(graph: Graph, nodes: readonly number[]): boolean {
   return isOwnHtml(graph, end) && !graph.links(end).some(isFurther);
 }
 
-function isWall(graph: Graph, kind: Refusal["kind"], nodes: readonly number[], isTarget: Uint8Array): boolean {
+/** Returns the test for whether a refusal is a wall. `isTarget` marks the notices that redirects lead to. */
+function wallTest(graph: Graph, isTarget: Uint8Array): (kind: Refusal["kind"], nodes: readonly number[]) => boolean {
   const { starts, options } = graph.info;
-  if (starts.length === 1 && (nodes[0] === 0 || nodes[0] === endOfRedirects(graph, 0))) return true;
-  if (kind !== "status" && options.loggedIn) return nodes.length >= MIN_ALIKE;
-  const [isRefused, read] = [new Set(nodes), new Set<string>()];
-  let later = 0;
-  for (let node = 0; node < graph.size; node++) {
-    if (!isOwnHtml(graph, node) || isTarget[node] || isRefused.has(node)) continue;
-    if (node > nodes[0]) later++;
-    if (read.size < 2 && !graph.facts(node, FACTS).forwards && !errorOf(graph.url(node)))
-      read.add(stemOf(graph.url(node)));
+  const isRead = (node: number): boolean => isOwnHtml(graph, node) && !isTarget[node];
+  /** For each node, the number of pages that were read from it on. */
+  let readFrom: Uint32Array | undefined;
+
+  function isMost(nodes: readonly number[]): boolean {
+    if (nodes.length < MIN_PAGES) return false;
+    if (!readFrom) {
+      readFrom = new Uint32Array(graph.size + 1);
+      for (let node = graph.size - 1; node >= 0; node--) readFrom[node] = readFrom[node + 1] + Number(isRead(node));
+    }
+    const others = readFrom[nodes[0]] - nodes.filter(isRead).length;
+    return nodes.length >= MIN_SHARE * (nodes.length + others);
   }
-  const isMost = nodes.length >= MIN_PAGES && nodes.length >= MIN_SHARE * (nodes.length + later);
-  if (kind !== "status") return isMost;
-  // Nothing but the home page was read, or a ban began on the way.
-  return read.size <= 1 ? nodes.length > 1 : isMost && (options.loggedIn === true || !isMembersArea(graph, nodes));
+
+  function readsTwoPages(): boolean {
+    const stems = new Set<string>();
+    for (let node = 0; node < graph.size && stems.size < 2; node++) {
+      if (isRead(node) && !graph.facts(node, FACTS).forwards && !errorOf(graph.url(node)))
+        stems.add(stemOf(graph.url(node)));
+    }
+    return stems.size === 2;
+  }
+
+  return (kind, nodes) => {
+    const hasOnlyStart = starts.length === 1 && (nodes[0] === 0 || nodes[0] === endOfRedirects(graph, 0));
+    if (kind === "maintenance" || hasOnlyStart) return true;
+    if (kind === "login") return options.loggedIn ? nodes.length >= MIN_ALIKE : isMost(nodes);
+    // There is one refusal of this kind. Nothing but the home page was read, or a ban began on the way.
+    if (!readsTwoPages()) return nodes.length > 1;
+    return isMost(nodes) && (options.loggedIn === true || !isMembersArea(graph, nodes));
+  };
 }
 
 /** Whether the pages share a folder in which nothing was read. */
@@ -108,8 +136,8 @@ function isMembersArea(graph: Graph, nodes: readonly number[]): boolean {
   return true;
 }
 
-/** Returns a function that gives the key of a redirect to a notice. A chain counts at its first URL. */
-function redirectKeys(graph: Graph): (node: number) => string | undefined {
+/** Returns a function that gives the sign of a redirect to a notice. A chain counts at its first URL. */
+function redirectSigns(graph: Graph): (node: number) => Sign | undefined {
   // Many redirects may end at one page, whose title is read from the file.
   const titles = new Map<number, string>();
   return (node) => {
@@ -121,8 +149,9 @@ function redirectKeys(graph: Graph): (node: number) => string | undefined {
     const title = titles.get(end) ?? graph.facts(end, FACTS).title ?? "";
     titles.set(end, title);
     if (isLoginUrl(to) || isLoginTitle(title))
-      return isLoginUrl(from) || isLogoutUrl(from) ? undefined : `login ${pathOf(to)}.`;
+      return isLoginUrl(from) || isLogoutUrl(from) ? undefined : { kind: "login", shared: pathOf(to) };
     if (isPermanentRedirect(graph.status(node) ?? 0) || namesMaintenance(from)) return undefined;
-    return namesMaintenance(to) || nameInTitle(title, MAINTENANCE) ? `maintenance ${pathOf(to)}?` : undefined;
+    if (!namesMaintenance(to) && !nameInTitle(title, MAINTENANCE)) return undefined;
+    return { kind: "maintenance", shared: pathOf(to), isGuess: true };
   };
 }

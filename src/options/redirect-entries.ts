@@ -19,12 +19,15 @@ export interface RedirectEntries {
   readonly logins: Record<string, string>;
 }
 
+/** Whether the user gave a login for the site of a URL. */
+type LoginTest = (url: string) => boolean;
+
 const isPath = (text: string): boolean => /^\/(?![/\\])/.test(text);
 
 /** Checks the rows of a map, and completes their paths with `baseUrl`. `fail` makes the error for a bad row. */
 export function resolveEntries(
   rows: readonly MapRow[],
-  { baseUrl, loggedIn }: { readonly baseUrl?: string; readonly loggedIn: boolean },
+  { baseUrl, loggedIn }: { readonly baseUrl?: string; readonly loggedIn: LoginTest },
   fail: (line: number, problem: string) => Error,
 ): RedirectEntries {
   const origin = baseUrl === undefined ? undefined : originOfBase(baseUrl);
@@ -58,10 +61,10 @@ export function resolveEntries(
 }
 
 /** An address without a scheme gets the one that it would get as a start URL. */
-function likelyScheme(address: string, loggedIn: boolean): string {
+function likelyScheme(address: string, loggedIn: LoginTest): string {
   const host = `${address.split(/[/?]/, 1)[0]}/`;
-  const start =
-    parseUrl(`http://${host}`) && readStarts([host], { ignoreParam: [] }, loggedIn || host.includes("@")).urls[0];
+  const plain = parseUrl(`http://${host}`);
+  const start = plain && readStarts([host], { ignoreParam: [] }, host.includes("@") || loggedIn(plain.href)).urls[0];
   return start?.startsWith("http:") ? "http:" : "https:";
 }
 

@@ -38,6 +38,3 @@ export const isDocument = (ending: string): boolean => /\.(?!x?htm)\w+$/i.test(e
 
 export const startsWith = (route: readonly string[], prefix: readonly string[]): boolean =>
   prefix.every((name, at) => route[at] === name);
-
-/** Reduces a text to its letters and digits, which markup, smart quotes and slugs leave alone. */
-export const squeezed = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Graph } from "../core/graph.js";
 import { groupBy, only } from "../util/collections.js";
-import { squeezed } from "./address.js";
+import { squeezed } from "../util/text.js";
 import type { Mention, SourceFile } from "./file.js";
 import { linksOf, type PageLink, type Tracer } from "./links.js";
 import { couldWrite, hasSameText, isLiteral, MentionIndex } from "./match.js";

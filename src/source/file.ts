@@ -3,7 +3,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { decodeText } from "../extract/character-references.js";
 import type { SourcePosition } from "../findings/types.js";
 import { relativePath } from "../util/paths.js";
-import { squeezed } from "./address.js";
+import { squeezed } from "../util/text.js";
 import { frontMatterOf, type Language, scan } from "./scan/index.js";
 import { fromBytes, type Span } from "./scan/types.js";
 

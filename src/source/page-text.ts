@@ -3,7 +3,7 @@
 import type { Graph } from "../core/graph.js";
 import { decodeText } from "../extract/character-references.js";
 import { PageFiles } from "../findings/page-files.js";
-import { squeezed } from "./address.js";
+import { squeezed } from "../util/text.js";
 import { SourceFile } from "./file.js";
 import { hideMarkdownCode } from "./scan/code.js";
 import { frontMatterOf } from "./scan/index.js";

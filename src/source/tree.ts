@@ -4,7 +4,8 @@ import { type Graph, mountsOf } from "../core/graph.js";
 import { FolderIndex } from "../fetch/folder/files.js";
 import { unignoredFiles } from "../fetch/folder/gitignore.js";
 import { isInside, repositoriesOf } from "../options/folders.js";
-import { routeOf, squeezed } from "./address.js";
+import { squeezed } from "../util/text.js";
+import { routeOf } from "./address.js";
 import { SourceFile } from "./file.js";
 import { type Entry, isIndexFile, type Match, matchPages, matchPagesByText, pagesByRoute, titleOf } from "./pages.js";
 

@@ -1,7 +1,8 @@
 // Recognises the links that change something on a site, by their anti-forgery tokens and their verbs.
 
 import { unescape as percentDecoded } from "node:querystring";
-import { ACTION_EXTENSION, ARTICLES, MANUALS, PAGE_EXTENSION, RETURN_PARAM, squeezed } from "./session-urls.js";
+import { squeezed } from "../util/text.js";
+import { ACTION_EXTENSION, ARTICLES, MANUALS, PAGE_EXTENSION, RETURN_PARAM } from "./session-urls.js";
 
 const setOf = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/).map(squeezed));
 

@@ -1,14 +1,8 @@
 // Recognises the URLs that start and end a session, by the names that web applications give them.
 
 import { unescape as percentDecoded } from "node:querystring";
+import { squeezed } from "../util/text.js";
 import { routeAsUrl } from "./routes.js";
-
-/** Reduces a name to its letters and digits in lower case, so that "Log_Out" is "logout" and "Déconnexion" is ASCII. */
-export const squeezed = (name: string): string =>
-  name
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "");
 
 const anyOf = (names: string): string => `(?:${names.trim().split(/\s+/).map(squeezed).join("|")})`;
 

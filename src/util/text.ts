@@ -23,3 +23,13 @@ export function count(amount: number, one: string, many = `${one}s`): string {
 export function digits(amount: number): string {
   return String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
 }
+
+/**
+ * Reduces a text to its letters and digits in lower case, which markup, smart quotes and slugs leave alone. So "Log_Out" is
+ * "logout", and "Déconnexion" is ASCII.
+ */
+export const squeezed = (text: string): string =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");

@@ -1,6 +1,7 @@
 import { bareHostnameOf, hostnameOf } from "../../core/origin.js";
 import type { Notify, Visitor } from "../../core/visitor.js";
 import { headersOfHost } from "../../options/host-headers.js";
+import type { Options } from "../../options/table.js";
 import { SchemePolicy } from "../../url/scheme-policy.js";
 import { throttledLogger } from "../../util/throttled-logger.js";
 import type { CredentialLookup, FetchJob, RequestHeaders } from "../fetcher.js";
@@ -13,15 +14,19 @@ const PUBLIC_HEADER =
 export const isLogin = (headers: RequestHeaders = {}): boolean =>
   Object.keys(headers).some((name) => !PUBLIC_HEADER.test(name));
 
+/** The ways in which a user can log in. Of the cookies and the function, only their presence counts. */
+interface Access {
+  readonly options: Partial<Pick<Options, "header" | "hostHeader" | "cookieFile">>;
+  readonly logins?: FetchJob["logins"];
+  readonly cookies?: unknown;
+  readonly headerFor?: unknown;
+}
+
 /** Whether the user gave a cookie, a password or a token for the sites of `starts`. */
-export function hasLogin(
-  { options, logins, headerFor, cookies }: Omit<FetchJob, "info">,
-  starts: readonly string[],
-): boolean {
-  if (headerFor || cookies || Object.keys(logins).length > 0 || isLogin(options.header)) return true;
-  return (
-    Object.keys(options.hostHeader).length > 0 && starts.some((url) => isLogin(headersOfHost(options.hostHeader, url)))
-  );
+export function hasLogin({ options, logins = {}, headerFor, cookies }: Access, starts: readonly string[]): boolean {
+  const { header, hostHeader = {}, cookieFile } = options;
+  if (headerFor || cookies || cookieFile || Object.keys(logins).length > 0 || isLogin(header)) return true;
+  return Object.keys(hostHeader).length > 0 && starts.some((url) => isLogin(headersOfHost(hostHeader, url)));
 }
 
 /** Adds the user's headers and login to each request that may have them. */
