@@ -1,6 +1,6 @@
 import { isAuxiliary } from "../core/documents.js";
 import { mountsOf } from "../core/graph.js";
-import { bareHostnameOf } from "../core/origin.js";
+import { bareHostnameOf, hostnameOf } from "../core/origin.js";
 import type { ExtractSettings } from "../extract/types.js";
 import { storedOptionsOf } from "../options/stored.js";
 import type { Options } from "../options/table.js";
@@ -14,6 +14,8 @@ export interface HttpSettings extends Pick<Options, PassedOption> {
   readonly extract: ExtractSettings;
   /** The hostname of the start URLs with and without `www.`, if they all have the same one. */
   readonly siteHosts: readonly string[];
+  /** With `siteHosts`, the one of them that the first start URL has. */
+  readonly startHost?: string;
   /** From HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY. */
   readonly proxy: { readonly http?: string; readonly https?: string; readonly all?: string; readonly bypass?: string };
   /** From SSL_CERT_FILE and SSL_CERT_DIR. */
@@ -46,10 +48,12 @@ export const ignoresSocksProxy = (): boolean => isSocks(variable("all_proxy")) &
 
 export function httpSettingsOf(job: FetchJob): HttpSettings {
   const { timeout, outageWait, maxBody, userAgent, resolve, http1, http2, insecure, privateRanges } = job.options;
+  const siteHosts = siteHostsOf(job.info.starts);
   return {
     ...{ timeout, outageWait, maxBody, userAgent, resolve, http1, http2, insecure, privateRanges },
     extract: extractSettingsOf(job),
-    siteHosts: siteHostsOf(job.info.starts),
+    siteHosts,
+    startHost: siteHosts.length > 0 ? hostnameOf(job.info.starts[0]) : undefined,
     proxy: {
       http: variable("http_proxy"),
       https: variable("https_proxy"),

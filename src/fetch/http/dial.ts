@@ -2,6 +2,7 @@ import { connect, isIP, type Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 import { withoutBrackets } from "../../core/origin.js";
 import { isOutOfDescriptors } from "../../util/errors.js";
+import { LruCache } from "../../util/lru-cache.js";
 import type { HttpSettings } from "../settings.js";
 import { type AddressClassifier, addressClassifier } from "./address.js";
 import { cachedLookup, isLocalhost, type Lookup } from "./dns.js";
@@ -21,6 +22,11 @@ export function endpointOf(url: URL): Endpoint {
   const port = Number(url.port || (secure ? 443 : 80));
   return { secure, host: withoutBrackets(url.hostname), port, authority: url.host };
 }
+
+/** No host on the internet has a name like these. */
+const INTERNAL_NAME = /^[^.:]+\.?$|\.(?:internal|intranet|local|localdomain|lan|corp|home|home\.arpa|svc)\.?$/;
+const MAX_UNRESOLVED = 2048;
+const REMEDY = "use --allow-private to request it";
 
 const plainSocket: SocketFactory = (host, port) => connect({ host, port });
 
@@ -44,6 +50,7 @@ export class Dialer {
   readonly #resolver: Resolver;
   readonly #lookup: Lookup;
   readonly #isPrivate: AddressClassifier;
+  readonly #unresolved = new LruCache<true>(MAX_UNRESOLVED, () => 1);
   #chooseProxy: ProxyChooser | undefined;
 
   constructor(settings: HttpSettings, { closeIdle, lookup }: DialerHooks) {
@@ -164,15 +171,34 @@ export class Dialer {
     publicOnly: boolean,
     attempt: Attempt,
   ): Promise<DialedSocket> {
-    // The proxy resolves hostnames, so only an address that is written in the URL can be checked.
     const address = isLocalhost(host) ? "127.0.0.1" : host;
     const isPrivate = isIP(address) !== 0 && this.#isPrivate(address);
     if (publicOnly && isPrivate) throw privateFailure(host, address);
     attempt.stopTimer?.();
+    if (publicOnly && isIP(address) === 0) await this.#assertPublicName(host);
     const socket = await proxy.connect((own) => this.#openProxy(proxy, own), this.#settings, attempt);
     attempt.startTimer?.();
     if (secure) await proxy.tunnel(socket, host, port);
     return { socket, isPrivate };
+  }
+
+  /**
+   * The proxy resolves hostnames and does not say to what, so this machine is asked too. A start host that is private by
+   * the same test only seemed public, and may lead anywhere.
+   */
+  async #assertPublicName(host: string): Promise<void> {
+    const refusal = await this.#refusalOfName(host);
+    const { startHost } = this.#settings;
+    if (refusal && !(startHost && (await this.#refusalOfName(startHost)))) throw refusal;
+  }
+
+  async #refusalOfName(host: string): Promise<Failure | undefined> {
+    // Where only the proxy can look up the names of the internet, each attempt may take long.
+    const addresses = this.#unresolved.get(host) ? [] : await this.#lookup(host, false).catch(() => []);
+    const address = addresses.find(this.#isPrivate);
+    if (addresses.length > 0) return address === undefined ? undefined : privateFailure(host, address);
+    this.#unresolved.set(host, true);
+    return INTERNAL_NAME.test(host) ? new Failure("private", `${host} is an internal name: ${REMEDY}`) : undefined;
   }
 
   async #openProxy(proxy: ProxyServer, attempt: Attempt): Promise<Socket> {
@@ -185,5 +211,5 @@ export class Dialer {
 
 function privateFailure(host: string, address: string): Failure {
   const fact = host === address ? `${host} is a private address` : `${host} is at the private address ${address}`;
-  return new Failure("private", `${fact}: use --allow-private to request it`);
+  return new Failure("private", `${fact}: ${REMEDY}`);
 }

@@ -139,13 +139,28 @@ test.each([
 test("behind a private proxy, the private address guard checks the URL's own address", async () => {
   const site = await serveHandler();
   const proxy = await proxyTo(site);
-  const get = client({ proxy: { http: proxy.url }, privateRanges: ["127.0.0.1"] });
+  const get = client({
+    proxy: { http: proxy.url },
+    privateRanges: ["127.0.0.1"],
+    resolve: { "site.test": "127.0.0.2" },
+  });
   const request = { publicOnly: true, reportAddress: true };
   expect(await get("http://site.test/", request)).toMatchObject({ ...FOUND, publicAddress: true });
   for (const url of [site.url, `http://localhost:${site.port}/`]) {
     expect(await get(url, request)).toMatchObject({ state: "skipped", reason: "private" });
   }
   expect(proxy.log).toHaveLength(1);
+});
+
+test("behind a proxy, a name that this machine knows to be private is refused, unless the start host is too", async () => {
+  const proxy = await proxyTo(await serveHandler());
+  const resolve = { "site.test": "127.0.0.2", "wiki.test": "127.0.0.1", "intranet.test": "127.0.0.1" };
+  const settings = { proxy: { http: proxy.url, https: proxy.url }, privateRanges: ["127.0.0.1"], resolve };
+  const from = (startHost, url) => client({ ...settings, startHost })(url, { publicOnly: true });
+  for (const url of ["http://wiki.test/", "https://wiki.test/"])
+    expect(await from("site.test", url)).toMatchObject({ state: "skipped", reason: "private" });
+  expect(proxy.log).toEqual([]);
+  expect(await from("intranet.test", "http://wiki.test/")).toMatchObject(FOUND);
 });
 
 test("a proxy's own 403 for an http: URL is a failure, and not a page that blocks crawlers", async () => {
