@@ -4,6 +4,7 @@ import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { htmlOf } from "../content/page-source.js";
+import { parseHtml } from "../content/parse/index.js";
 import { joinSections, PageSections } from "../content/sections.js";
 import { documentFormat, isUnreadable, UNREADABLE } from "../core/documents.js";
 import { SitetrieError } from "../core/errors.js";
@@ -65,7 +66,8 @@ async function fetchPage(
 
 function isLoginPage(graph: Graph, node: number): boolean {
   const { url, facts, content } = versionOf(graph, node);
-  return !facts.document && asksForLogin(htmlOf({ url, content: content?.(), encoding: facts.encoding }), facts.title);
+  if (facts.document) return false;
+  return asksForLogin(parseHtml(htmlOf({ url, content: content?.(), encoding: facts.encoding })).root, facts.title);
 }
 
 /** Says why a response is not the content that was asked for. */

@@ -91,8 +91,14 @@ export const FACTS = {
   fieldsCut: { type: "flag", column: "fields_cut", since: 4 },
   /** The body of an HTML page, in gzip. It is large, so it has a table of its own, which `graph.content` reads. */
   content: { type: "bytes" },
+  /** With a login, the URLs of the links whose markup shows an action. The account guard takes it out of the record. */
+  actionLinks: { type: "json" },
   /** The response is a redirect that sets a cookie. */
   setsCookie: { type: "flag" },
+  /** The `SetCookie`s of the response, as JSON. The cookie middleware sets this fact and the next. */
+  cookies: { type: "text" },
+  /** Where the URL redirected to before a cookie was set. Only a retry may have seen that. */
+  formerTarget: { type: "text" },
   /** The path and query of a redirect's `Location`, if normalization changes them. */
   locationPath: { type: "text" },
   /** The fragment of a redirect's `Location`, with its `#`. */

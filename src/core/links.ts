@@ -6,7 +6,10 @@
 export type LinkList = Uint32Array;
 
 export const FOLLOW = 0;
-/** A `preconnect` or `dns-prefetch` target that the page does not also link to. */
+/**
+ * A link that is not followed from this page: a `preconnect` or `dns-prefetch` target that it does not also link to, or with a
+ * login, a link whose markup shows an action.
+ */
 export const HINT = 1;
 /** An `href` that is not a valid URL. The link holds its text. */
 export const INVALID = 2;
@@ -21,6 +24,9 @@ export interface Link {
 export const TEMPLATE_PREFIX = "template:";
 /** The node of a Markdown reference that has no definition is this, and then its label. */
 export const UNDEFINED_REFERENCE = "reference:";
+
+/** Tells the two uses of `HINT` apart, which a crawl file stores alike. A hint names a whole host, or a blog's endpoint. */
+export const isHintTarget = (url: string): boolean => /^[^/]*\/\/[^/]*\/$|xmlrpc|pingback|webmention/i.test(url);
 
 export const NO_LINKS: LinkList = new Uint32Array(0);
 

@@ -1,5 +1,5 @@
 import { alternatesOf, isNavigation, type LinkFacts, linkFactsOf } from "./facts.js";
-import { FOLLOW, type Link, packLinks, unpackLinks } from "./links.js";
+import { FOLLOW, INVALID, type Link, packLinks, unpackLinks } from "./links.js";
 import { decodeOccurrences, parseDetail, withOccurrences } from "./page-detail.js";
 import type { PageRecord } from "./records.js";
 
@@ -11,7 +11,7 @@ export function rewriteLinks(url: string, record: PageRecord, rewrite: (url: str
   const links: Link[] = [];
   const indexes = new Map<string, number>(record.state === "redirect" ? [] : [[url, -1]]);
   const newIndexes = unpackLinks(record.links).map((link) => {
-    const target = link.kind === FOLLOW ? rewrite(link.url) : link.url;
+    const target = link.kind === INVALID ? link.url : rewrite(link.url);
     const index = indexes.get(target) ?? links.push({ url: target, kind: link.kind }) - 1;
     indexes.set(target, index);
     // A connection hint gives way to a real link.

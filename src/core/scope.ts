@@ -1,4 +1,4 @@
-import { TEMPLATE_PREFIX } from "./links.js";
+import { isHintTarget, TEMPLATE_PREFIX } from "./links.js";
 import { hostnameOf } from "./origin.js";
 import type { Reason } from "./records.js";
 
@@ -18,6 +18,7 @@ export interface ScopeRules {
   /** Whether external links are requested. */
   readonly external: boolean;
   readonly traps: boolean;
+  readonly loggedIn?: boolean;
 }
 
 /** A URL is visited as a page (`inside`), requested as an external link (`outside`), or skipped for a reason. */
@@ -70,6 +71,12 @@ export class Scope {
     if (traps && isBeyondLimits(url, inside)) return "trap";
     if ((inside && include && !include(url)) || exclude?.(url)) return "excluded";
     return inside ? "inside" : "outside";
+  }
+
+  /** Why a link of the kind `HINT` is not followed. */
+  reasonOfHint(url: string): "hint" | "action" {
+    const { loggedIn, external } = this.#rules;
+    return loggedIn && !isHintTarget(url) && (external || this.includesHost(url)) ? "action" : "hint";
   }
 
   /** Whether a start URL may redirect to `target`, which is on a host in scope or on the `www` alias of its own. */

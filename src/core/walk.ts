@@ -125,7 +125,7 @@ export class Walk {
     for (const [id, { parent, depth, reason }] of this.#deferred) {
       if (tree.has(id)) continue;
       tree.setParent(id, parent, depth);
-      tree.append(id, reason);
+      tree.append(id, reason === "hint" ? this.scopes.scope.reasonOfHint(this.pages.urls.text(id)) : reason);
     }
   }
 

@@ -19,7 +19,7 @@ const MAX_STORED_DETOURS = 16;
 
 const hasCookie = (response: Response | undefined): boolean =>
   response !== undefined && firstHeader(response.headers, "set-cookie") !== undefined;
-const storedDetours = (state: CrawlState): string[][] => JSON.parse(state.get(DETOURS) ?? "[]");
+export const storedDetours = (state: CrawlState): string[][] => JSON.parse(state.get(DETOURS) ?? "[]");
 
 /**
  * Tells a detour from a redirect loop. Redirects that lead back to a URL are a detour if the URL then responds
@@ -62,7 +62,11 @@ export class Detours {
     const gates = this.#awaited.get(id);
     if (gates) this.#awaited.delete(id);
     if (record.state !== "redirect") {
+      const { formerTarget } = record.facts;
+      const former = formerTarget === undefined ? 0 : this.#walk.pages.urls.add(formerTarget);
       if (gates) this.#onGatesPassed(id, gates);
+      // A probe passed the gate while this page's redirect was held back, so no loop will show it.
+      else if (former !== 0 && !this.#gates.has(former)) this.#onGatesPassed(id, [former]);
       else if (hasCookie(response) && record.state === "ok" && this.#isStartPage(id)) this.#store([url]);
       return true;
     }

@@ -14,7 +14,7 @@ import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
 import { cachedPages } from "./cached-pages.js";
 import type { ContentChanges } from "./content-changes.js";
-import { extractedBy, type History, historyOf } from "./history.js";
+import { extractedBy, type History, historyOf, isSameVisitor, visitorOf } from "./history.js";
 import type { CrawlJob, CrawlResult, Refreshed } from "./job.js";
 import { countChanges, lossOf } from "./refresh-counts.js";
 import { crawlIntoFile, runSession } from "./session.js";
@@ -102,6 +102,8 @@ function reasonToDownloadAll(earlier: CrawlInfo, history: History | undefined, j
   if (info.options.source) return undefined;
   if (options.render) return "a rendered page may change while its HTML does not";
   if (history?.version !== VERSION) return "another version of sitetrie made the earlier crawl";
+  // Many servers give every user the same validators for a page.
+  if (!isSameVisitor(history, earlier, visitorOf(job))) return "the login or the headers may have changed";
   if (options.content && !earlier.options.content) return "the earlier crawl kept no content";
   if (JSON.stringify(info.options.extract) !== JSON.stringify(earlier.options.extract)) return "--extract has changed";
   if (info.options.each !== earlier.options.each) return "--each has changed";

@@ -29,7 +29,7 @@ export async function runCrawl(job: CrawlJob): Promise<CrawlResult> {
 }
 
 async function runAsGiven(job: CrawlJob): Promise<CrawlResult> {
-  const { db: path, retryBroken, refresh, followLogout, followActions, hostHeader } = job.options;
+  const { db: path, retryBroken, refresh, followLogout, followActions } = job.options;
   if (path === undefined) return crawlWithoutFile(job);
   if (!refresh && job.info.options.folders) await discardIfFilesChanged(path, job);
   const stored = storedInfo(path);
@@ -40,8 +40,7 @@ async function runAsGiven(job: CrawlJob): Promise<CrawlResult> {
     return whileLocked(path, async () => (await import("./refresh.js")).refreshCrawl(path, again));
   }
   if (stored) assertResumable(path, stored, job.info);
-  const mayHaveSkipped = loggedIn || Object.keys(hostHeader).length > 0;
-  const requestsAgain = retryBroken || ((followLogout || followActions) && mayHaveSkipped);
+  const requestsAgain = retryBroken || followLogout || followActions;
   if (stored?.finished && haveSameLimits(stored, job.info) && !requestsAgain) return openFinished(path, job);
   return whileLocked(path, () => crawlIntoFile(path, again));
 }

@@ -12,9 +12,13 @@ import { createWalk } from "../options/walk.js";
 import { CrawlStore, type OpenGraph } from "../store/crawl-store.js";
 import { draftOf, removeFile } from "../store/file.js";
 import { type CrawlWriter, type FinishedTree, UNDELIVERED } from "../store/writer.js";
+import { HIDDEN_TOKEN } from "../url/action-urls.js";
 import { dropParams, isHttp } from "../url/identity.js";
+import { routeAsUrl } from "../url/routes.js";
+import { isLogoutUrl } from "../url/session-urls.js";
 import { printable } from "../util/text.js";
 import type { ContentChanges } from "./content-changes.js";
+import { CookiePages } from "./cookie-pages.js";
 import { derivedValues } from "./derived-values.js";
 import { cutDetourTest, Detours, withStoredDetours } from "./detours.js";
 import { openFetcher } from "./fetchers.js";
@@ -66,8 +70,7 @@ export async function runSession(
     if (job.options.db !== undefined) recordRun(writer, job);
     if (job.hooks.deliversChanges) writer.setMeta(UNDELIVERED, "true");
     if (job.options.retryBroken) writer.deleteRecords(idsWhere(pages, (id) => RETRYABLE.includes(pages.state(id))));
-    if (job.options.followLogout) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "logout"));
-    if (job.options.followActions) writer.deleteRecords(idsWhere(pages, (id) => pages.reason(id) === "action"));
+    forgetSkippedActions(job, walk, writer);
     forgetIgnoredParams(job, pages, writer);
     const isCutDetour = cutDetourTest(walk, writer.state);
     if (isCutDetour) writer.deleteRecords(idsWhere(pages, isCutDetour));
@@ -130,6 +133,8 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   if (refresh?.changes) sinks.push(refresh.changes.sink);
   if (job.options.content) sinks.push(unreadableSink(notify));
   if (pageSink) sinks.push(pageSink);
+  const cookiePages = job.options.cookies ? new CookiePages(walk, writer) : undefined;
+  if (cookiePages) sinks.push(cookiePages.sink);
   sinks.push(({ id, result, linkIds }) => writer.save(id, result.record, linkIds));
   const growing = new GrowingGraph(job.info, walk.tree, walk.pages, () => writer.reader);
   const detours = new Detours(walk, writer.state, (id, request) => {
@@ -144,7 +149,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
     onSeedsResolved: () => seeds.report(),
     listed: () => listedUrls({ job, walk, writer, fetcher, notify, mask, signal }),
   };
-  const plainVisit = job.options.cookies ? withStoredDetours(fetcher.visit, walk, writer.state) : fetcher.visit;
+  const plainVisit = cookiePages?.restoring(withStoredDetours(fetcher.visit, walk, writer.state)) ?? fetcher.visit;
   const visit = refresh?.revalidate?.(plainVisit) ?? plainVisit;
   const { concurrency } = job.options;
   const scheduler: Scheduler = new Scheduler(walk, { ...fetcher, visit }, schedulerHooks, signal, concurrency);
@@ -199,4 +204,21 @@ function forgetIgnoredParams(
   writer.deleteRecords(
     idsWhere(pages, (id) => stale.has(id) || pages.links(id).some((link) => stale.has(Math.abs(link)))),
   );
+}
+
+/**
+ * Discards the logout links and action links that an earlier run skipped, if they are now followed. A page is requested again
+ * if its record lacks the token of such a link, or has it as a link that is not followed.
+ */
+function forgetSkippedActions({ options }: CrawlJob, { pages, scopes }: Walk, writer: CrawlWriter): void {
+  const { followLogout, followActions } = options;
+  if (!followLogout && !followActions) return;
+  const isFollowed = (reason: string | undefined): boolean =>
+    (reason === "logout" && followLogout) || (reason === "action" && followActions);
+  const lacksToken = (url: string): boolean =>
+    url.includes(HIDDEN_TOKEN) && isFollowed(isLogoutUrl(routeAsUrl(url)) ? "logout" : "action");
+  const tokenless = new Set(idsWhere(pages, (id) => lacksToken(pages.urls.text(id))));
+  const isStale = (link: number): boolean =>
+    link < 0 ? isFollowed(scopes.scope.reasonOfHint(pages.urls.text(-link))) : tokenless.has(link);
+  writer.deleteRecords(idsWhere(pages, (id) => isFollowed(pages.reason(id)) || pages.links(id).some(isStale)));
 }

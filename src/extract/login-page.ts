@@ -1,6 +1,5 @@
 // Recognises a page that asks for a login, by its form or its words.
 
-import { parseHtml } from "../content/parse/index.js";
 import { type Element, findOutermost, removeAll } from "../content/tree.js";
 import { toText } from "../content/write/text.js";
 import { isLoginTitle } from "../url/session-urls.js";
@@ -23,9 +22,8 @@ const DEMANDS = [
   /^(?:bitte melden sie sich|(?:ihre |die )?sitzung (?:ist )?abgelaufen|(?:votre )?session (?:a )?expiré)/i,
 ];
 
-/** Whether a page shows a login form, or is a short notice that a login is needed. */
-export function asksForLogin(html: string, title = ""): boolean {
-  const { root } = parseHtml(html);
+/** Whether a page shows a login form, or is a short notice that a login is needed. It removes parts of the tree. */
+export function asksForLogin(root: Element, title = ""): boolean {
   removeAll(root, isUnseen);
   const forms = findOutermost(root, ({ name }) => name === "form");
   if ([root, ...forms].some(isLoginForm)) return true;
@@ -39,10 +37,15 @@ export function asksForLogin(html: string, title = ""): boolean {
 
 const has = (element: Element, name: string, pattern: RegExp): boolean => pattern.test(element.attribute(name) ?? "");
 
-/** A form with a field for a new password, or with one for repeating it, is for changing it or for signing up. */
+/**
+ * A form with a field for a new password, or with one for repeating it, is for changing it or for signing up. One that
+ * asks for the old or current password confirms a change by someone who is logged in.
+ */
 function isLoginForm(form: Element): boolean {
   const passwords = findOutermost(form, (one) => one.name === "input" && has(one, "type", /^password$/i));
-  return passwords.length === 1 && !has(passwords[0], "autocomplete", /new-password/i);
+  const isOther = (field: Element): boolean =>
+    has(field, "autocomplete", /new-password/i) || has(field, "name", /(?:^|[^a-z])(?:old|current)/i);
+  return passwords.length === 1 && !isOther(passwords[0]);
 }
 
 /** Many sites have a closed login dialog in every page, even for those who are logged in. */

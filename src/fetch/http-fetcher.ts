@@ -6,6 +6,7 @@ import { SchemePolicy } from "../url/scheme-policy.js";
 import { withAsyncParsers } from "./async-parsers.js";
 import { type CrawlFetcher, type FetchContext, type FetchJob, type Renderer, visitsPerHost } from "./fetcher.js";
 import { credentialLookup, hasLogin } from "./middleware/credentials.js";
+import { editorGuard } from "./middleware/editor-guard.js";
 import { HostHeaders } from "./middleware/host-headers.js";
 import { applyMiddleware, type MiddlewareContext, type MiddlewareStack } from "./middleware/index.js";
 import { isInnerPage, knownPages } from "./outage/known-pages.js";
@@ -24,7 +25,8 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const hasHostHeaders = Object.keys(job.options.hostHeader).length > 0;
   const hostHeaders = hasHostHeaders ? new HostHeaders(job.options, context.starts, context.notify) : undefined;
   const credentialsFor = credentialLookup(job, context, hostHeaders);
-  const guard = credentialsFor && (await import("./middleware/account-guard.js")).accountGuard(job, context.inScope);
+  const account = credentialsFor && (await import("./middleware/account-guard.js")).accountOf(job, context.inScope);
+  const guard = account?.guard ?? editorGuard(job);
   const schemes = hasLogin(job, job.info.starts) ? new SchemePolicy(job.info.starts) : undefined;
   const inSession = schemes && ((url: string): boolean => schemes.allows(url));
   const passwords = Object.keys(job.logins).length > 0 ? await import("./middleware/passwords.js") : undefined;
@@ -48,9 +50,14 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
     jar,
     inSession,
     isOptional,
-    mayRequest: context.mayRequest && ((url) => context.mayRequest?.(url) === true && !guard?.(url)),
+    mayRequest: context.mayRequest && ((url) => context.mayRequest?.(url) === true && !guard(url)),
   });
-  const guarded: Visitor = guard ? async (url, ...rest) => guard(url) ?? stack.visit(url, ...rest) : stack.visit;
+  const guarded: Visitor = (url, signal, request) => {
+    const refusal = guard(url);
+    if (refusal) return Promise.resolve(refusal);
+    const visited = stack.visit(url, signal, request);
+    return account ? visited.then((result) => ({ ...result, record: account.disarm(url, result.record) })) : visited;
+  };
   const mask = passwords?.passwordMask(job);
   const redact = passwords && mask && ((url: string, record: PageRecord) => passwords.maskRecord(url, record, mask));
   return {

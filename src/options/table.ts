@@ -254,7 +254,7 @@ export const OPTIONS = {
       worker: "from-crawl", help: "follow logout links although a cookie or login was given" },
     followActions: { flag: "--follow-actions", commands: REQUESTS, parse: is.boolean, default: false,
       worker: "from-crawl",
-      help: "follow links that act on the account, such as a delete link, although a cookie or login was given" },
+      help: "follow links that act on the account, such as a delete link with a login, or that lock a wiki page" },
     userAgent: { flag: "--user-agent <text>", commands: FETCHES, parse: is.headerValue,
       default: `Mozilla/5.0 (compatible; sitetrie/${VERSION})`, worker: "from-crawl", help: "the User-Agent header" },
     resolve: { flag: "--resolve <host=address>", commands: FETCHES, parse: is.addresses, default: [], repeatable: true,

@@ -36,6 +36,7 @@ export async function createScope(info: CrawlInfo, follow?: UrlTest): Promise<Sc
     isForeign: stored.folders && outsideMounts(stored.folders),
     external,
     traps: !stored.source,
+    loggedIn: stored.loggedIn,
   });
 }
 

@@ -51,6 +51,7 @@ export class CrawlWriter {
   readonly #pages: PageTable;
   #savedUrls: number;
   readonly #batch: RecordBatch;
+  readonly #laterState = new Map<string, () => string>();
   #closed = false;
   #timer: NodeJS.Timeout | undefined;
 
@@ -78,7 +79,7 @@ export class CrawlWriter {
 
   /** The values that a later run of this crawl can read back. */
   readonly state = {
-    get: (key: string): string | undefined => this.reader.meta(`memory:${key}`),
+    get: (key: string): string | undefined => this.#laterState.get(key)?.() ?? this.reader.meta(`memory:${key}`),
     set: (key: string, value: string): void => this.setMeta(`memory:${key}`, value),
   };
 
@@ -110,6 +111,11 @@ export class CrawlWriter {
 
   setMeta(key: string, value: string): void {
     this.#commit(() => setMeta(this.#db, key, value));
+  }
+
+  /** Like `state.set`, for a value that changes often. It is only computed and written with the next commit. */
+  setStateLater(key: string, value: () => string): void {
+    this.#laterState.set(key, value);
   }
 
   /** Replaces the description of the crawl, which is then unfinished. */
@@ -214,6 +220,7 @@ export class CrawlWriter {
       this.#db.exec("BEGIN IMMEDIATE");
       this.#writeNewUrls();
       this.#batch.write();
+      for (const [key, value] of this.#laterState) setMeta(this.#db, `memory:${key}`, value());
       alsoWrite?.();
       this.#db.exec("COMMIT");
     } catch (error) {
@@ -223,6 +230,7 @@ export class CrawlWriter {
     this.#savedUrls = urls.size;
     urls.markSaved();
     this.#batch.clear();
+    this.#laterState.clear();
     this.reader.forgetFacts();
   }
 

@@ -58,6 +58,7 @@ const TEXT_PARAM = /^(?:q|s|k|query|search\w*|keywords?|term|text|tags?|title|hi
 const SINGLE_SIGN_ON = /[?&](?:response_type|SAMLRequest)=/;
 
 export const isLogoutUrl = (url: string): boolean => namesAction(url, LOGOUT);
+export const isLogoutName = (name: string): boolean => LOGOUT.test(squeezed(name));
 export const isLoginUrl = (url: string): boolean => SINGLE_SIGN_ON.test(url) || namesAction(routeAsUrl(url), LOGIN);
 
 /** Returns the part of a title that is one of `names`, reduced to its letters. A name is short, so a long part is none. */

@@ -40,7 +40,7 @@ describe("an action link", () => {
     await records(site.origin, { ...SESSION, db });
     site.log.length = 0;
     expect(actionsIn(await records(site.origin, { ...SESSION, db, followActions: true }))).toBe(0);
-    expect(site.log.sort()).toEqual(ACTIONS);
+    expect(site.log.sort()).toEqual(["/go", ...ACTIONS]);
   });
 
   test("on another site is only skipped if that gets a header", async () => {

@@ -21,7 +21,7 @@ const keepsBodies = ({ content, pageTypes }: ExtractSettings): boolean => conten
 const htmlOf = ({ response, type, document }: ExtractorInput): Uint8Array | undefined =>
   document && isHtml(type) ? response.body : undefined;
 
-function encodingOfBody({ response, document }: ExtractorInput): string {
+export function encodingOfBody({ response, document }: ExtractorInput): string {
   return (
     document?.encoding ?? encodingOf(mediaType(combinedHeader(response.headers, "content-type"))?.charset) ?? UTF_8
   );
@@ -38,12 +38,13 @@ export const encoding: Extractor<string> = {
   extract: (page) => page.response.body && encodingOfBody(page),
 };
 
+export const digestOf = (body: Uint8Array): string =>
+  crypto().createHash("sha256").update(body).digest().toString("hex", 0, DIGEST_BYTES);
+
 export const digest: Extractor<string> = {
   enabled: (settings) => keepsBodies(settings) || settings.hashesText === true,
   extract: ({ response: { body }, document, settings }) =>
-    body && keepsBodies(settings)
-      ? crypto().createHash("sha256").update(body).digest().toString("hex", 0, DIGEST_BYTES)
-      : document?.textDigest,
+    body && keepsBodies(settings) ? digestOf(body) : document?.textDigest,
 };
 
 export const content: Extractor<Uint8Array> = {

@@ -7,13 +7,13 @@ import { detail } from "./detail.js";
 import { factOnly } from "./facts.js";
 import { fingerprint } from "./fingerprint.js";
 import { header, restated } from "./header.js";
-import { obstacle } from "./obstacle.js";
+import { actionLinks, obstacle } from "./obstacle.js";
 import { locationFragment, locationPath, setsCookie } from "./redirect.js";
 import { canonical, canonicals, forwards, hreflang, relativeAlternate } from "./relations.js";
 import { noindex, robots } from "./robots.js";
 import { description, h1, lang, openGraph, title } from "./text.js";
 
-type ExtractedFact = Exclude<FactName, "change" | "message" | "document" | "scriptError">;
+type ExtractedFact = Exclude<FactName, "change" | "message" | "document" | "scriptError" | "cookies" | "formerTarget">;
 
 /** The extractor of each fact in `core/facts.ts`. */
 const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>> } = {
@@ -40,6 +40,7 @@ const EXTRACTORS: { readonly [Name in ExtractedFact]: Extractor<FactValue<Name>>
   missingAlt: factOnly(({ document }) => document?.outline?.missingAlt),
   responseTime: factOnly(({ response: { timeMs } }) => timeMs && Math.round(timeMs)),
   linkFacts: factOnly(({ document }) => document?.linkFacts),
+  actionLinks,
   obstacle,
   openGraph,
   jsonLdTypes: factOnly(({ document }) => {

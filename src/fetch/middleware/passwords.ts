@@ -8,6 +8,7 @@ import { withoutOrigin } from "../../core/origin.js";
 import type { PageRecord } from "../../core/records.js";
 import { rewriteLinks } from "../../core/rewrite-links.js";
 import type { Visitor } from "../../core/visitor.js";
+import { digestOf } from "../../extract/extractors/body.js";
 import type { FetchJob } from "../fetcher.js";
 
 /** It needs no escape in a URL, in HTML, in JSON or in Markdown. */
@@ -68,8 +69,14 @@ function maskBytes(bytes: Uint8Array, mask: (text: string) => string): Uint8Arra
   return masked === text ? bytes : Buffer.from(masked, "latin1");
 }
 
-export function maskRecord(url: string, given: PageRecord, mask: (text: string) => string): PageRecord {
-  const record = rewriteLinks(url, given, mask);
+/** Applies `mask` to every text of a record, and `maskLink` to its links. */
+export function maskRecord(
+  url: string,
+  given: PageRecord,
+  mask: (text: string) => string,
+  maskLink = mask,
+): PageRecord {
+  const record = rewriteLinks(url, given, maskLink);
   const facts: Record<string, unknown> = record.facts;
   const maskText = (_: string, value: unknown): unknown => (typeof value === "string" ? mask(value) : value);
   for (const [name, value] of Object.entries(facts)) {
@@ -79,10 +86,13 @@ export function maskRecord(url: string, given: PageRecord, mask: (text: string) 
   if (record.facts.content) {
     const body = gunzipSync(record.facts.content);
     const masked = maskBytes(body, mask);
-    if (masked !== body) record.facts.content = gzipSync(masked);
+    if (masked !== body) Object.assign(record.facts, { content: gzipSync(masked), digest: digestOf(masked) });
   }
-  // `rewriteLinks` leaves out the links that are never requested.
-  return { ...record, links: packLinks(unpackLinks(record.links).map(({ url, kind }) => ({ url: mask(url), kind }))) };
+  // `rewriteLinks` leaves out the links that are not URLs.
+  return {
+    ...record,
+    links: packLinks(unpackLinks(record.links).map(({ url, kind }) => ({ url: maskLink(url), kind }))),
+  };
 }
 
 /** Wraps the transport. A link in which a password was hidden is requested with it, from a host that gets it anyway. */

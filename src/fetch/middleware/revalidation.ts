@@ -66,6 +66,7 @@ function freshened(cached: CachedPage, { facts, links }: PageRecord): PageRecord
     etag: cached.facts.etag ?? facts.etag,
     lastModified: facts.lastModified ?? cached.facts.lastModified,
     responseTime: facts.responseTime,
+    cookies: facts.cookies,
     // The headers may add a directive or a canonical.
     fingerprint: (cached.facts.fingerprint ?? 0) | (facts.fingerprint ?? 0) || undefined,
   };
