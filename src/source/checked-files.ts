@@ -63,7 +63,9 @@ export class CheckedFileTracer implements Tracer {
         path,
         SourceFile.read(
           path,
-          MARKDOWN_FILE.test(path) ? (bytes) => parsedSpans(bytes, path, this.#scanOf(page)) : undefined,
+          MARKDOWN_FILE.test(path) || this.#scanOf(page)
+            ? (bytes) => parsedSpans(bytes, path, this.#scanOf(page))
+            : undefined,
         ),
       );
     const file = this.#files.get(path);

@@ -78,7 +78,10 @@ for (const [name, { files, base, move }] of Object.entries(SITES)) {
       expect(fixes.filter(({ from }) => !findings.some(({ href }) => href === from))).toEqual([]);
 
       const rebuilt = await buildSources(name, sources);
-      const after = verdicts(await checked(sources, { markdown: true }));
+      const fixed = await checked(sources, { markdown: true });
+      // The entries of menus have no labels, and have been fixed too.
+      expect(planted(fixed)).toHaveLength(fixed.findings.length);
+      const after = verdicts(fixed);
       expect(after).toEqual(await published(rebuilt));
       expect(distinct(labelsIn(after.join(), /^(?!any)/))).toEqual(distinct(labelsIn(text, /bad/)));
       expect(goodLinks(rebuilt)).toEqual(working);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
 import type { Mount } from "../../core/graph.js";
 import { type LinkList, packLinks, unpackLinks } from "../../core/links.js";
+import { MARKDOWN } from "../../core/media-types.js";
 import type { Notify } from "../../core/visitor.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { isLeavingUrl } from "../../url/mounts.js";
@@ -11,6 +12,7 @@ import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
 import { FolderIndex, isFolder } from "./files.js";
 import { Sites } from "./generators/index.js";
+import { isBelow } from "./generators/site.js";
 import { isolatedGit } from "./git.js";
 import { isIgnoredPath, unignoredFiles } from "./gitignore.js";
 import {
@@ -44,6 +46,7 @@ export class Repository implements FolderHost {
   /** The Markdown files of each given path. */
   readonly #given: string[][];
   readonly #pages: Set<string>;
+  readonly #menus = new Set<string>();
   /** It is only set while the root is a guess that the user has not been told of. */
   #notify: Notify | undefined;
   readonly #mount: Mount;
@@ -68,6 +71,15 @@ export class Repository implements FolderHost {
   get sites(): Sites {
     this.#sites ??= new Sites(this.files, this.#mount);
     return this.#sites;
+  }
+
+  /** Adds to the pages the config files in the given folders that have a menu, so that a check reads its links. */
+  addMenus(): void {
+    for (const path of this.sites.menus) {
+      if (!this.markdown.some((given) => isBelow(given, path))) continue;
+      this.#pages.add(path);
+      this.#menus.add(path);
+    }
   }
 
   /** Says which generators publish the files that were given. */
@@ -144,6 +156,8 @@ export class Repository implements FolderHost {
     // The links of a file are relative to where it really is, not to a symlink.
     const path = this.files.realPath(file);
     const to = urlOfPath(this.base, path);
+    // The parser for Markdown asks the file's site for its links.
+    if (to === url && this.#menus.has(path)) return { kind: "file", path, headers: ["content-type", MARKDOWN] };
     return to === url ? { kind: this.#pages.has(path) ? "file" : "target", path } : { kind: "moved", to, status: 302 };
   }
 

@@ -102,6 +102,8 @@ export class SiteLinks {
     });
     const chosen = right.find((one) => one.toLowerCase() === path.toLowerCase()) ?? right.at(0);
     const text = chosen === undefined ? written : compose(chosen, anchor && `#${spell(anchor)}`);
+    // A menu's string has no escapes of URLs, and other characters could end it.
+    if (documents.site.menus.files.has(file) && !/^[\p{L}\p{N}_./#-]+$/u.test(text)) return undefined;
     return text === written ? undefined : { kind: meant.kind, text, doubt: "isGuess" in meant ? NO_RENAME : undefined };
   }
 
@@ -154,8 +156,8 @@ export class SiteLinks {
   /** Returns the anchor that a fragment means. A fragment that cannot be checked stays as it is. */
   #anchorIn(file: string, fragment: string): string | undefined {
     if (!this.#documents.site.pages.has(file)) return fragment;
-    const { names, possible, adder } = this.#documents.anchorsOf(file);
-    if (adder || possible.has(fragment)) return fragment;
+    const { names } = this.#documents.anchorsOf(file);
+    if (this.#documents.whyMayHave(file, fragment)) return fragment;
     if (!this.#catalogs.has(file)) this.#catalogs.set(file, new AnchorCatalog([...names]));
     return this.#catalogs.get(file)?.find(fragment);
   }

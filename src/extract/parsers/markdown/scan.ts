@@ -15,7 +15,7 @@ const HTML_HEADING = /^h[1-6]$/;
 /** Matches `{#id}`, `{: #id }` and `{ #id .class }` at the end of a heading. */
 const HEADING_ID = /\{:? ?#([^\s{}]+)(?: [^{}]*)?\}$/;
 /** MDX can only have that id in a comment. */
-const COMMENT_ID = /^\/\*\s*#(\S+)\s*\*\/$/;
+const COMMENT_ID = /^\s*\/\*\s*#(\S+?)(?:\s[^*]*)?\*\/\s*$/;
 const SRCSET_CANDIDATE = /([^\s,](?:\S*[^\s,])?)(?:\s[^,]*)?/g;
 
 /** One link in a Markdown text. Offsets count UTF-16 units, as `slice` does. */

@@ -24,7 +24,7 @@ export class BuildSteps {
   /** The scripts that the config names. They may name a file without its folder. */
   readonly hooks: string[] = [];
   readonly #site: Project;
-  /** The script that names each Markdown file, by the end of the file's path. */
+  /** The script that names each path, by the path's last two names. */
   #scripts: Map<string, string> | undefined;
 
   constructor(site: Project) {
@@ -35,16 +35,20 @@ export class BuildSteps {
   whyMayWrite(path: string): string | undefined {
     const { files } = this.#site;
     if (this.#site.has(path)) return undefined;
-    if (!/^\.\.|(^|\/)node_modules\//.test(path)) {
-      if (this.#isIgnoredSource(path)) return `Git ignores ${this.#ignoredPart(path)}, so the build probably writes it`;
-      if (files.kind(path) === "escape") return "a symlink leads out of the repository";
-      let folder = parentOf(path);
-      while (!isFolder(files.kind(folder))) folder = parentOf(folder);
-      if (files.count(folder) === 0) return `${folder} is empty, as a submodule is until it is checked out`;
-    }
+    if (/^\.\.|(^|\/)node_modules\//.test(path)) return undefined;
+    if (this.#isIgnoredSource(path)) return `Git ignores ${this.#ignoredPart(path)}, so the build probably writes it`;
+    if (files.kind(path) === "escape") return "a symlink leads out of the repository";
+    let lacking = path;
+    while (!isFolder(files.kind(parentOf(lacking)))) lacking = parentOf(lacking);
+    if (files.count(parentOf(lacking)) === 0)
+      return `${parentOf(lacking)} is empty, as a submodule is until it is checked out`;
     this.#scripts ??= this.#readScripts();
-    const script = this.#scripts.get(tailOf(path)) ?? this.#scripts.get(posix.basename(path));
-    return script && `${script} probably writes ${path}`;
+    const names = [
+      ...(/\.mdx?$/.test(path) ? [tailOf(path), posix.basename(path)] : []),
+      ...(lacking !== path && lacking.includes("/") ? [tailOf(lacking)] : []),
+    ];
+    const script = names.map((name) => this.#scripts?.get(name)).find(Boolean);
+    return script && `${script} probably writes ${lacking}`;
   }
 
   /** A rule for every HTML file, such as `*.html`, is about the site's output. It shows no source that a build writes. */
@@ -65,23 +69,27 @@ export class BuildSteps {
     return isWhole ? this.#ignoredPart(parent) : path;
   }
 
-  /** A script that names a missing file, with its folder, probably writes or downloads it. */
+  /** A script that names a missing file or folder, with the folder that it is in, probably writes or downloads it. */
   #readScripts(): Map<string, string> {
     const site = this.#site;
-    const places = [...new Set(["", site.project])].flatMap((one) => SCRIPTS.map((name) => posix.join(one, name)));
+    const folders = new Set([
+      "",
+      ...Array.from(`${site.project}/`.matchAll(/\//g), ({ index }) => site.project.slice(0, index)),
+    ]);
+    const places = [...folders].flatMap((one) => SCRIPTS.map((name) => posix.join(one, name)));
     const scripts = places.flatMap((one) =>
       site.has(one) ? [one] : [...site.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
     );
-    return new Map(
-      [...scripts, ...this.hooks].flatMap((script) => {
-        const pattern = this.hooks.includes(script) ? /\.mdx?$/ : /\/.*\.mdx?$/;
-        const names =
-          site
-            .text(script)
-            .match(/[\w./-]+/g)
-            ?.filter((word) => pattern.test(word)) ?? [];
-        return names.map((name) => [tailOf(name), script] as const);
-      }),
-    );
+    const named = new Map<string, string>();
+    for (const script of [...scripts, ...this.hooks]) {
+      // A path may be joined from its names, as in `join("docs", "api")`.
+      const text = site.text(script).replace(/["'] *[,/] *["']/g, "/");
+      for (const word of text.match(/[\w./:-]+/g) ?? []) {
+        if (word.includes("://") && !/\.mdx?$/.test(word)) continue;
+        if (word.includes("/")) named.set(tailOf(word.replace(/\/$/, "")), script);
+        if (this.hooks.includes(script) && /\.md$/.test(word)) named.set(posix.basename(word), script);
+      }
+    }
+    return named;
   }
 }

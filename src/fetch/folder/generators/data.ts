@@ -10,6 +10,23 @@ export type Data = Readonly<Record<string, unknown>>;
 /** Stands for a value that only the repository's own code could give. */
 export const COMPUTED = Symbol("computed");
 
+/** A string in a config file, with the offset of its first character. */
+export class Literal {
+  readonly text: string;
+  readonly path: string;
+  readonly start: number;
+
+  constructor(text: string, path: string, start: number) {
+    this.text = text;
+    this.path = path;
+    this.start = start;
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}
+
 export const isData = (value: unknown): value is Data =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -27,6 +44,7 @@ export const entriesOf = (value: unknown): [string, unknown][] => (isData(value)
 export const textsOf = (value: unknown): string[] => listOf(value).flatMap((one) => textOf(one) ?? []);
 
 export function textOf(value: unknown): string | undefined {
+  if (value instanceof Literal) return value.text;
   if (value instanceof Date) return value.toISOString();
   return typeof value === "string" || typeof value === "number" ? String(value) : undefined;
 }
@@ -52,6 +70,22 @@ function yamlSchema(): Schema {
 /** Parses TOML if the name says so, and otherwise YAML, of which JSON is a part. */
 export function parseData(name: string, text: string): unknown {
   return name.endsWith(".toml") ? toml().parse(text) : yaml().loadAll(text, { schema: yamlSchema(), json: true })[0];
+}
+
+/** Returns the strings, other than keys, below a top-level key of a YAML file that can be parsed. */
+export function yamlLiterals(path: string, text: string, key: string): Literal[] {
+  const section = new RegExp(`^${key} *:.*(?:\\r?\\n(?:[ \\t#-].*)?)*`, "m").exec(text);
+  if (!section) return [];
+  return yaml()
+    .parseEvents(text, {})
+    .flatMap((event) => {
+      if (!("valueStart" in event) || event.tagStart >= 0) return [];
+      const { valueStart: start, valueEnd: end } = event;
+      const isInside = start > section.index && end <= section.index + section[0].length;
+      return isInside && !/^["']? *:/.test(text.slice(end, end + 20))
+        ? new Literal(text.slice(start, end), path, start)
+        : [];
+    });
 }
 
 /** Returns undefined for a text without front matter. What cannot be parsed counts as empty. */

@@ -10,6 +10,7 @@ import {
 import { nestsTooDeeply, TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo } from "../../../util/collections.js";
+import { menuLinks } from "./menus.js";
 import { escapeRegExp, joinPath, type Site, unchecked } from "./site.js";
 import { blank } from "./syntax.js";
 import type { Page, Rules, Target } from "./types.js";
@@ -20,6 +21,7 @@ const HEADING_ATTRIBUTES = /\{(?::| *[#.]| *[\w-]+=)[^{}]*\} *$/;
 const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;
+const HEADING_IN_CODE = /(?<=## )[^\n\\"'`]+/g;
 /** The elements whose links reach the browser. Any other is a component, which may change them. */
 const PLAIN_TAG = /^(a|area|img|source|video|audio|track|iframe|embed|script|link(card|button)?|\{.*)$/;
 /** Includes that include each other could otherwise take exponential time. */
@@ -59,6 +61,9 @@ export class Documents {
   readonly #rules: Rules;
   readonly #documents = new Map<string, Document>();
   readonly #anchors = new Map<string, Anchors>();
+  #byAnchor: Map<string, string> | undefined;
+  #hasAllAnchors: boolean | undefined;
+  #scriptedAnchors: Set<string> | undefined;
   /** The pages that include each file. */
   readonly #includers = new Map<string, { page: Page; part: Part }[]>();
 
@@ -75,7 +80,7 @@ export class Documents {
 
   /** The paths of the site's pages and partials. */
   get paths(): string[] {
-    return [...this.site.pages.keys(), ...this.#includers.keys()];
+    return [...this.site.pages.keys(), ...this.#includers.keys(), ...this.site.menus.files.keys()];
   }
 
   scan(path: string): MarkdownScan {
@@ -84,6 +89,7 @@ export class Documents {
 
   /** Returns the pages that show a place in a file. */
   pagesShowing(path: string, offset: number): Page[] {
+    if (this.site.menus.files.has(path)) return [{ path, route: this.site.home, matter: undefined }];
     const own = this.site.pages.get(path);
     if (own && !this.#includers.has(path)) return [own];
     const includers = (this.#includers.get(path) ?? []).filter(({ part }) => holds(part, offset));
@@ -144,6 +150,27 @@ export class Documents {
     return resolvesReferences || mayInclude || page.isHidden ? undefined : true;
   }
 
+  /** Resolves a reference that has no definition, and that a plugin or an include may give a meaning. */
+  resolveReference(written: string): Target {
+    const pages = (): string[] => [...this.site.pages.values()].flatMap((one) => (one.isHidden ? [] : one.path));
+    const target = this.#rules.reference?.(written, (anchor) => {
+      this.#byAnchor ??= new Map(
+        pages().flatMap((path) => Array.from(this.anchorsOf(path).names, (name) => [name, path])),
+      );
+      const path = this.#byAnchor.get(anchor);
+      // A plugin does not see the ids in raw HTML.
+      return path === undefined || this.scan(path).ids.includes(anchor) ? undefined : path;
+    });
+    if (target && target.kind !== "missing") return target;
+    this.#hasAllAnchors ??=
+      !!target &&
+      this.site.plugins.size + this.site.build.hooks.length === 0 &&
+      !pages().some((path) => this.anchorsOf(path).adder);
+    return target && this.#hasAllAnchors
+      ? target
+      : unchecked("a plugin, a hook or an include may define the reference");
+  }
+
   /** Returns a link without its template tags, if they can be read. */
   expand(link: MarkdownLink, written: string, page: Page): { url: string; tag?: string } | undefined {
     if (!TEMPLATE_TAG.test(written)) return { url: link.url.trim(), tag: link.tag };
@@ -159,7 +186,9 @@ export class Documents {
     const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(expanded.url) as string[];
     if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(address)) return undefined;
     const reference = { path: percentDecoded(address), tag, embedded: link.embedded, file };
-    const target: Target = address === "" ? { kind: "file", path: page.path } : this.#rules.resolve(reference, page);
+    const inMenu = this.site.menus.files.get(file)?.get(link.start)?.resolve(reference.path);
+    const target: Target =
+      inMenu ?? (address === "" ? { kind: "file", path: page.path } : this.#rules.resolve(reference, page));
     // No build shows the links of a draft, or of a partial that no page is known to include.
     const doubt = page.isHidden
       ? "the file is a draft, or a partial that no page is known to show"
@@ -173,10 +202,20 @@ export class Documents {
         ? target
         : unchecked("the target's anchors come from code or a redirect");
     if (!MARKDOWN_FILE.test(target.path)) return { ...target, fragment };
-    const { names, possible, adder } = this.anchorsOf(target.path);
-    const maker = adder ?? (possible.has(name) || NUMBERED_ANCHOR.test(name) ? "the generator or a plugin" : undefined);
-    const cause = !names.has(name) && (doubt || (maker && `${maker} may add the anchor`));
+    const cause = !this.anchorsOf(target.path).names.has(name) && (doubt || this.whyMayHave(target.path, name));
     return cause ? unchecked(cause) : { kind: "file", path: target.path, fragment };
+  }
+
+  /** Says what may give a page an anchor that its text does not show. */
+  whyMayHave(path: string, anchor: string): string | undefined {
+    const { possible, adder } = this.anchorsOf(path);
+    if (adder) return `${adder} may add the anchor`;
+    if (possible.has(anchor) || NUMBERED_ANCHOR.test(anchor)) return "the anchor depends on the generator's version";
+    const titles = (): string[] => this.site.code.flatMap((code) => code.match(HEADING_IN_CODE) ?? []);
+    this.#scriptedAnchors ??= new Set(
+      titles().map((text) => this.#rules.slugs[0]({ text, typeset: text, source: text })),
+    );
+    return this.#scriptedAnchors.has(anchor) ? "the site's own code may add the heading" : undefined;
   }
 
   /** Returns a whole file, and then all that it includes. */
@@ -202,6 +241,8 @@ export class Documents {
   #read(path: string): Document {
     const [site, rules] = [this.site, this.#rules];
     const text = site.text(path);
+    const menu = site.menus.files.get(path);
+    if (menu) return { scan: { ...scanMarkdown("", false), links: menuLinks(text, menu) }, prose: "", includes: [] };
     const masked = rules.mask?.(text) ?? text;
     const isMdx = rules.isMdx?.(path, site.pages.get(path)?.matter) ?? /\.mdx$/i.test(path);
     // The definitions in a partial are there for the pages that include it.

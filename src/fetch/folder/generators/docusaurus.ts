@@ -1,8 +1,10 @@
 import { posix } from "node:path";
-import { at, COMPUTED, type Data, listOf, textOf, textsOf } from "./data.js";
-import { below, isBelow, joinPath, joinRoute, matchGlobs, type Site, stemOf } from "./site.js";
-import { blank, githubSlug, hasComponent, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
-import type { Rules } from "./types.js";
+import { componentWithAnchors } from "./components.js";
+import { at, COMPUTED, type Data, entriesOf, listOf, textOf, textsOf } from "./data.js";
+import { entriesIn } from "./menus.js";
+import { below, isBelow, joinPath, joinRoute, matchGlobs, type Site, stemOf, unchecked } from "./site.js";
+import { blank, casedGithubSlug, githubSlug, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
+import type { Rules, Target } from "./types.js";
 
 const KINDS = ["docs", "blog", "pages"] as const;
 const PARTIALS = ["**/_*", "**/_*/**"];
@@ -13,13 +15,17 @@ const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
 /** A prefix that looks like a date or a version is kept. */
 const withoutNumber = (name: string): string => name.replace(/^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])/, "");
 
+function namesOf(stem: string, matter: Data | undefined, options: unknown): string[] {
+  const keepsNumbers = at(options, "numberPrefixParser") === false || matter?.parse_number_prefixes === false;
+  return stem.split("/").map(keepsNumbers ? String : withoutNumber);
+}
+
 /** Each returns a file's route below that of its plugin. */
 const ROUTES = {
   docs(stem: string, matter: Data | undefined, options: unknown): string {
-    const keepsNumbers = at(options, "numberPrefixParser") === false || matter?.parse_number_prefixes === false;
     const names = stem.split("/");
     const isIndex = ["index", "readme", names.at(-2)?.toLowerCase()].includes(names.at(-1)?.toLowerCase());
-    const [name, ...parents] = (keepsNumbers ? names : names.map(withoutNumber)).reverse();
+    const [name, ...parents] = namesOf(stem, matter, options).reverse();
     const slug = textOf(matter?.slug) ?? (isIndex ? "./" : (textOf(matter?.id) ?? name));
     return slug.startsWith("/") ? slug : joinRoute(...parents.reverse(), slug);
   },
@@ -40,6 +46,37 @@ function versionsOf(site: Site, options: unknown, folder: string): [folder: stri
     const name = `version-${version}`;
     return version === "current" ? [folder, version, route] : [`${prefix}versioned_docs/${name}`, name, route];
   });
+}
+
+/** A sidebar names a doc by its id, which is its path without the ending and the number prefixes. */
+function addSidebars(
+  site: Site,
+  file: string,
+  folder: string,
+  options: unknown,
+  atRoute: (path: string) => Target,
+): void {
+  const docs = new Map<string, string>();
+  for (const { path, matter } of site.pages.values()) {
+    if (!isBelow(folder, path)) continue;
+    const [name, ...parents] = namesOf(stemOf(below(folder, path)), matter, options).reverse();
+    docs.set([...parents.reverse(), textOf(matter?.id) ?? name].join("/"), path);
+  }
+  function withId(written: string): Target {
+    const id = written.replace(/^version-[^/]*\//, "");
+    const path = docs.get(id);
+    if (path !== undefined) return { kind: "file", path };
+    if (at(options, "numberPrefixParser")) return unchecked("`numberPrefixParser` decides the ids");
+    const targets = [".md", ".mdx"].map((ending) => site.atFile(joinPath(folder, id + ending)));
+    return targets.find(({ kind }) => kind === "unchecked") ?? { kind: "missing", path: joinPath(folder, `${id}.md`) };
+  }
+  for (const [entry] of entriesIn(
+    entriesOf(site.readMenus(file)).map(([, sidebar]) => sidebar),
+    ["type"],
+  )) {
+    for (const id of [entry, at(entry, "id"), at(entry, "link", "id")]) site.menus.add(id, withId);
+    if (textOf(at(entry, "href"))?.startsWith("/")) site.menus.add(at(entry, "href"), atRoute);
+  }
 }
 
 export function docusaurus(site: Site): Rules {
@@ -68,10 +105,24 @@ export function docusaurus(site: Site): Rules {
   const others = [...textsOf(at(config, "i18n", "locales")), ...listed.map(([path]) => posix.basename(path))];
   const statics = textsOf(at(config, "staticDirectories") ?? "static").map((name) => joinPath(site.project, name));
 
+  const atRoute = (path: string): Target =>
+    site.atRoute(`${path}/`.startsWith(site.home) ? path : joinRoute(site.home, path), {
+      path: site.configPath,
+      route: site.home,
+      matter: undefined,
+    });
+  const theme = at(site.readMenus(), "themeConfig");
+  for (const [entry] of entriesIn([at(theme, "navbar", "items"), at(theme, "footer", "links")], ["label", "to"]))
+    site.menus.add(at(entry, "to"), atRoute);
+
   function addContent(kind: (typeof KINDS)[number], options: unknown, locale: string | undefined, home: string): void {
     const id = textOf(at(options, "id")) ?? "default";
     const folder = site.folder(at(options, "path"), kind === "pages" ? "src/pages" : kind);
-    const root = joinRoute(home, site.setting(at(options, "routeBasePath"), kind === "pages" ? "" : kind), "/");
+    const root = joinRoute(
+      home,
+      site.setting(at(options, "routeBasePath"), kind === "pages" ? "" : kind, "`routeBasePath`"),
+      "/",
+    );
     const excluded = listOf(at(options, "exclude") ?? COMPUTED).flatMap((glob) => textOf(glob) ?? PARTIALS);
     const isExcluded = matchGlobs(excluded);
     const included = textsOf(at(options, "include"));
@@ -86,7 +137,11 @@ export function docusaurus(site: Site): Rules {
           if (/_category_\.\w+$/.test(name)) addCategories(file, start);
           if (!(kind === "pages" ? /\.(mdx?|[jt]sx?)$/ : /\.mdx?$/).test(name)) return undefined;
           const route = joinRoute(start, ROUTES[kind](stemOf(name), matter, options), slash === true ? "/" : "");
-          const isHidden = isExcluded(name) || !isIncluded(name) || matter?.draft === true;
+          // Docusaurus lists the originals, and takes a translation in the place of each that has one.
+          const twin = joinPath(one === original ? translated : original, name);
+          const isLeftOut =
+            one === original ? locale !== main && site.has(twin) : !site.has(twin) && !site.build.whyMayWrite(twin);
+          const isHidden = isLeftOut || isExcluded(name) || !isIncluded(name) || matter?.draft === true;
           return { route: slash === false ? route.replace(/(?<=.)\/$/, "") : route, isHidden, home, folders };
         });
         // The router takes a route with or without its last slash.
@@ -95,8 +150,13 @@ export function docusaurus(site: Site): Rules {
       }
       if (kind !== "pages") site.mayPublish(start, "(category|tags|page|archive|authors)(/.*)?");
       if (kind !== "docs") continue;
-      addCategories(site.folder(textOf(at(options, "sidebarPath")), "sidebars.js"), start);
-      addCategories(joinPath(site.project, `versioned_sidebars/${version}-sidebars.json`), start);
+      const own = textOf(at(options, "sidebarPath"));
+      const sidebars =
+        version === "current"
+          ? site.folder(own, "sidebars.js")
+          : `${original.replace(/docs(\/[^/]*)$/, "sidebars$1")}-sidebars.json`;
+      addCategories(sidebars, start);
+      if (locale === main && (own || version !== "current")) addSidebars(site, sidebars, original, options, atRoute);
     }
   }
 
@@ -151,10 +211,15 @@ export function docusaurus(site: Site): Rules {
       const asset = site.atFile(...(isRooted ? [...statics, "static"].map((one) => joinPath(one, path)) : beside));
       return embedded || asset.kind === "file" ? asset : site.atRoute(url, page);
     },
-    slugs: [({ text }) => githubSlug(text)],
+    slugs: [
+      ({ text }) => (at(config, "markdown", "anchors", "maintainCase") === true ? casedGithubSlug : githubSlug)(text),
+    ],
+    anchors: (text) => Array.from(text.matchAll(/^#.*<!-- *#(\S+)(?: .*)?-->[ \t]*\r?$/gm), ([, id]) => id),
     hasNoTitleId: true,
-    addsAnchors: (text) =>
-      hasComponent(text, /^(Tabs|TabItem|Admonition|Details|CodeBlock|Link|DocCardList|ThemedImage|TOCInline)$/),
+    addsAnchors: componentWithAnchors(
+      site,
+      /^(Tabs|TabItem|Admonition|Details|CodeBlock|Link|DocCardList|ThemedImage|TOCInline)$/,
+    ),
     isMdx: (path, matter) => {
       const chosen = at(matter, "mdx", "format") ?? format;
       return chosen !== "md" && (chosen !== "detect" || path.endsWith(".mdx"));

@@ -10,7 +10,7 @@ import { count, truncate } from "../../../util/text.js";
 import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { absentUrl, BOILERPLATE, outsideUrl, urlOfPath } from "../paths.js";
-import { Documents } from "./documents.js";
+import { type Destination, Documents } from "./documents.js";
 import { isBelow, joinPath, Site } from "./site.js";
 import { generatorNamed, mayBeConfig, type Project, projectOf } from "./table.js";
 import type { Page } from "./types.js";
@@ -104,6 +104,11 @@ export class Sites {
     return new Set(owners.flatMap((owner) => (owner && !owner.isForGitHub ? owner.documents : [])));
   }
 
+  /** The config files that have the links of a menu. */
+  get menus(): string[] {
+    return this.#sites.flatMap(({ menus }) => [...menus.files.keys()].map((path) => this.#files.realPath(path)));
+  }
+
   /** Returns the site that shows a file, by the file's real path. */
   ownerOf(file: string): SiteFile | undefined {
     return this.#owners.get(file);
@@ -149,15 +154,13 @@ export class Sites {
     const unchecked = (cause = "only a build can resolve the target") => [
       { ...link, url: written, isUnchecked: true, cause },
     ];
-    if (link.url.startsWith(UNDEFINED_REFERENCE)) {
-      const isUndefined = documents.isUndefined(link.url, page);
-      return isUndefined
-        ? [link]
-        : isUndefined === false
-          ? []
-          : unchecked("a plugin or an include may define the reference");
-    }
-    const target = documents.resolve(link, written, path, page);
+    const isReference = link.url.startsWith(UNDEFINED_REFERENCE);
+    const isUndefined = isReference ? documents.isUndefined(link.url, page) : undefined;
+    if (isUndefined !== undefined) return isUndefined ? [link] : [];
+    const target: Destination | undefined = isReference
+      ? documents.resolveReference(written)
+      : documents.resolve(link, written, path, page);
+    if (isReference && target?.kind === "missing") return [link];
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
     if (target.kind === "unchecked") return unchecked(target.cause);
     if (target.kind === "outside")

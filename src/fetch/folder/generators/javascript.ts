@@ -2,7 +2,8 @@
 import { posix } from "node:path";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import type { FolderIndex } from "../files.js";
-import { at, COMPUTED, isData, parseData } from "./data.js";
+import { at, COMPUTED, isData, Literal, parseData, textOf } from "./data.js";
+import { PatternLiteral, stringFunctionOf } from "./string-functions.js";
 
 const babel = lazyRequire<typeof import("@babel/parser")>("@babel/parser");
 
@@ -15,6 +16,7 @@ type Scope = Map<string, () => unknown>;
 /** A call such as `starlight({ … })` is read as its options, with the package of the function under this key. */
 export const CALLEE = "(callee)";
 const ENDINGS = ["", ".ts", ".mts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
+const MAX_MODULES = 100;
 
 /** A value that depends on itself is computed. */
 function once(compute: () => unknown): () => unknown {
@@ -28,12 +30,38 @@ function once(compute: () => unknown): () => unknown {
   };
 }
 
-/** Returns the default export of a module. It follows constants, and imports of the repository's own files. */
-export function readModule(files: FolderIndex, entry: string): unknown {
+/** Returns the file that a relative import names. */
+function importedFile(files: FolderIndex, from: string, source: string): string | undefined {
+  const stem = posix.join(from, "..", source);
+  const paths = [stem, stem.replace(/\.m?js$/, "")].flatMap((one) => ENDINGS.map((ending) => one + ending));
+  return paths.find((one) => /\.([cm]?[jt]s|json)$/.test(one) && files.kind(one) === "file");
+}
+
+/** Returns a module and the repository's own modules that it names, directly or not. */
+export function modulesOf(files: FolderIndex, entry: string, text: (path: string) => string): string[] {
+  const paths = new Set([entry]);
+  for (const path of paths) {
+    for (const [, source] of paths.size < MAX_MODULES ? text(path).matchAll(/["'](\.\.?\/[\w./-]+)["']/g) : []) {
+      const found = importedFile(files, path, source);
+      if (found && !found.endsWith(".json")) paths.add(found);
+    }
+  }
+  return [...paths];
+}
+
+/**
+ * Returns the default export of a module. It follows constants, and imports of the repository's own files.
+ * With `isMenu`, each string is a `Literal`, and a function without parameters may also return a list.
+ */
+export function readModule(files: FolderIndex, entry: string, isMenu = false): unknown {
   const modules = new Map<string, Scope>();
 
   function exported(path: string, name: string): unknown {
-    if (path.endsWith(".json")) return at({ default: parseData(path, files.text(path)) }, name) ?? COMPUTED;
+    if (path.endsWith(".json")) {
+      const text = files.text(path);
+      const data = isMenu ? evaluate(babel().parseExpression(text), new Map(), path) : parseData(path, text);
+      return at({ default: data }, name) ?? COMPUTED;
+    }
     const scope: Scope = modules.get(path) ?? new Map();
     if (!modules.has(path)) {
       modules.set(path, scope);
@@ -46,9 +74,7 @@ export function readModule(files: FolderIndex, entry: string): unknown {
 
   function imported(from: string, source: string, name: string): unknown {
     if (!source.startsWith(".")) return { [CALLEE]: source };
-    const stem = posix.join(from, "..", source);
-    const paths = [stem, stem.replace(/\.m?js$/, "")].flatMap((one) => ENDINGS.map((ending) => one + ending));
-    const path = paths.find((one) => /\.([cm]?[jt]s|json)$/.test(one) && files.kind(one) === "file");
+    const path = importedFile(files, from, source);
     return path === undefined ? COMPUTED : exported(path, name);
   }
 
@@ -88,7 +114,12 @@ export function readModule(files: FolderIndex, entry: string): unknown {
     const node = (tree ?? { type: "Unknown" }) as Node;
     const value = (child: unknown): unknown => evaluate(child, scope, path);
     switch (node.type) {
-      case "StringLiteral":
+      case "StringLiteral": {
+        const isPlain = Number(node.end) - Number(node.start) === node.value.length + 2;
+        return isMenu && isPlain ? new Literal(node.value, path, Number(node.start) + 1) : node.value;
+      }
+      case "RegExpLiteral":
+        return new PatternLiteral(node.pattern, node.flags);
       case "NumericLiteral":
       case "BooleanLiteral":
         return node.value;
@@ -117,26 +148,33 @@ export function readModule(files: FolderIndex, entry: string): unknown {
             if (one.type === "SpreadElement") return Object.entries(Object(value(one.argument)));
             const key = one.computed ? value(one.key) : (at(one.key, "name") ?? at(one.key, "value"));
             const isFunction = one.type === "ObjectMethod" || one.value.type.includes("Function");
-            return [[String(key), isFunction ? COMPUTED : value(one.value)]];
+            const method = one.type === "ObjectMethod" ? one : one.value;
+            return [[String(key), isFunction ? (stringFunctionOf(method, value) ?? COMPUTED) : value(one.value)]];
           }),
         );
       // A config may be a function that returns the settings.
       case "FunctionDeclaration":
       case "FunctionExpression":
       case "ArrowFunctionExpression": {
+        const steps = stringFunctionOf(node, value);
+        if (steps) return steps;
         const inner = new Map(scope).set("default", () => COMPUTED);
         for (const parameter of node.params) inner.set(String(at(parameter, "name")), () => COMPUTED);
         if (node.body.type === "BlockStatement") declare(node.body.body, inner, path);
         const result =
           node.body.type === "BlockStatement" ? inner.get("default")?.() : evaluate(node.body, inner, path);
-        return isData(result) ? result : COMPUTED;
+        return isData(result) || (isMenu && node.params.length === 0) ? result : COMPUTED;
       }
       case "CallExpression": {
         const first = node.arguments.length > 0 ? value(node.arguments[0]) : {};
         if (at(node.callee, "object", "name") === "require") return first;
-        if (at(node.callee, "name") === "require" && typeof first === "string") return imported(path, first, "default");
+        const source = textOf(first);
+        if (at(node.callee, "name") === "require" && source !== undefined) return imported(path, source, "default");
         const callee = value(node.callee);
-        return isData(first) ? { ...(isData(callee) && callee), ...first, [CALLEE]: at(callee, CALLEE) } : COMPUTED;
+        if (node.arguments.length === 0 && Array.isArray(callee)) return callee;
+        return isData(first) && source === undefined
+          ? { ...(isData(callee) && callee), ...first, [CALLEE]: at(callee, CALLEE) }
+          : COMPUTED;
       }
       default:
         return COMPUTED;

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
+import { lookup } from "mrmime";
 import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { at, entriesOf } from "./data.js";
-import { joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
+import { joinPath, joinRoute, type Site, stemOf, unchecked } from "./site.js";
 import { termsIn } from "./syntax.js";
 import type { Rules } from "./types.js";
 
@@ -24,6 +25,7 @@ export function mdbook(site: Site): Rules {
   const { links } = scanMarkdown(nestsTooDeeply(site.text(summary)) ? "" : site.text(summary), false);
   const chapters = new Set(links.flatMap(({ url }) => (url ? joinPath(source, percentDecoded(url)) : [])));
   const preprocessors = entriesOf(at(config, "preprocessor")).filter(([name]) => !ADDS_NO_ANCHORS.test(name));
+  const names = preprocessors.map(([name]) => name).join(" or ");
   // A preprocessor may write the list of chapters.
   const listsAll = chapters.size === 0 || preprocessors.some(([name]) => /summary|chapter-list/.test(name));
   // The summary's entry for a chapter that has been moved is reported, and the chapter is judged at its new place.
@@ -48,18 +50,21 @@ export function mdbook(site: Site): Rules {
       if (file === summary) return site.has(chapter) ? { kind: "file", path: chapter } : site.atFile(chapter);
       // A link to README.md becomes README.html, although that chapter is index.html.
       const target = site.atRoute(path.replace(/\.md$/, ".html"), page);
-      // A preprocessor may resolve the path of a Rust item.
-      return target.kind === "missing" && preprocessors.length > 0 && path.includes("::") ? UNCHECKED : target;
+      // A preprocessor may resolve a name that is no path, such as that of a Rust item.
+      const isName = !path.includes("/") && !path.endsWith(".md") && !lookup(path.replace(/^[^.]*$/, ""));
+      return target.kind === "missing" && isName && names
+        ? unchecked(`the preprocessor ${names} may resolve the name`)
+        : target;
     },
     // Before version 0.5, only ASCII letters were put in lower case, and smart punctuation was off.
     slugs: [
       ({ text, typeset }) => slug(isSmart === false ? text : typeset).toLowerCase(),
       ({ text, typeset }) => slug(isSmart ? typeset : text).replace(/[A-Z]+/g, (word) => word.toLowerCase()),
     ],
-    addsAnchors: (text) =>
-      (preprocessors.length > 0 && /\{\{|<[A-Z]|^\w+\[/m.test(text)) ||
-      /^: /m.test(text) ||
-      preprocessors.some(([name]) => name === "admonish"),
+    addsAnchors: (text, path) =>
+      (preprocessors.length > 0 && /\{\{|<[A-Z]|^\w+\[/m.test(text) && `the preprocessor ${names}`) ||
+      (/^: /m.test(text) && "a definition list") ||
+      (/```admonish/.test(site.text(path)) && "the preprocessor admonish"),
     anchors: (text) => termsIn(text).map((term) => slug(term).toLowerCase()),
     resolvesReferences: preprocessors.length > 0,
     include: /(?<!\\)\{\{\s*#include\s+(?<name>[^\s:}]+)(?::(?<part>[^\s}]*))?\s*\}\}/g,

@@ -1,52 +1,52 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
+import { linearPattern } from "../../../util/patterns.js";
 import { matchIgnoreRules } from "../gitignore.js";
 import { at, entriesOf, listOf, textOf, textsOf } from "./data.js";
-import { below, isBelow, joinPath, type Site, stemOf, UNCHECKED } from "./site.js";
-import { idsOfMarkdownElements, maskMarkdownElements, withoutEmoji } from "./syntax.js";
+import { readConfig } from "./mkdocs-config.js";
+import { mkdocsMarkdown } from "./mkdocs-markdown.js";
+import { below, isBelow, joinPath, matchGlobs, type Site, stemOf, unchecked } from "./site.js";
 import type { Rules } from "./types.js";
 
 const ADDS_NO_PAGES =
-  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|redirects|glightbox|awesome-|section-index|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|mermaid2|open-in-new-tab|enumerate-headings|callouts)/;
+  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts)/;
+/** The routes below the home page that a plugin writes besides pages. */
+const OUTPUTS = {
+  social: "assets/images/social/.*",
+  privacy: "assets/external/.*",
+  llmstxt: ".*\\.md",
+  mike: "versions\\.json",
+};
+/** A hook that handles no other event only changes the pages that there are. */
+const ADDS_FILES = /\bon_(startup|config|pre_build|files|nav|env|post_build)\b/;
 /** These find a file by its name alone, or bring in the files of other projects. */
 const MOVES_FILES = /^(autolinks|roamlinks|ezlinks|obsidian|monorepo|multirepo|simple$|same-dir|awesome-autolinks)/;
 
-const unicodeSlug = (text: string): string =>
-  text
-    .replace(/[^\p{L}\p{N}_\s-]/gu, "")
-    .trim()
-    .toLowerCase()
-    .replace(/[-\s]+/g, "-");
-const asciiSlug = (text: string): string => unicodeSlug(text.normalize("NFKD").replace(/\P{ASCII}/gu, ""));
-const casedSlug = (text: string): string =>
-  text
-    .trim()
-    .replace(/[^\p{L}\p{N}_ -]/gu, "")
-    .replaceAll(" ", "-");
-
-/** Plugins and extensions are a mapping, or a list of names and of mappings with one key. */
-function optionsByName(value: unknown): Map<string, unknown> {
-  const entries = listOf(value).flatMap((one) => entriesOf(typeof one === "string" ? { [one]: {} } : one));
-  return new Map(entries.map(([name, options]) => [name.replace(/^(markdown\.extensions\.|material\/)/, ""), options]));
-}
-
-export function mkdocs(site: Site): Rules {
-  const own = site.read();
-  const parent = textOf(at(own, "INHERIT"));
-  const inherited = parent && site.read(joinPath(site.project, parent));
-  const setting = (...keys: string[]): unknown => at(own, ...keys) ?? at(inherited, ...keys);
-  const [plugins, extensions] = ["plugins", "markdown_extensions"].map(
-    (key) => new Map([...optionsByName(at(inherited, key)), ...optionsByName(at(own, key))]),
-  );
-  const docs = site.folder(setting("docs_dir"), "docs");
+export function mkdocs(site: Site): Rules | undefined {
+  const config = readConfig(site);
+  if (!config) return undefined;
+  const { setting, plugins } = config;
+  const docs = site.folder(setting("docs_dir"), "docs", "`docs_dir`");
   site.setBase(setting("site_url"));
-  if (setting("hooks")) site.plugins.add("a hook");
+  const inProject = (paths: unknown): string[] => textsOf(paths).map((path) => joinPath(site.project, path));
+  for (const hook of inProject(setting("hooks")))
+    if (!site.has(hook) || ADDS_FILES.test(site.text(hook))) site.plugins.add(`the hook ${hook}`);
+  site.build.hooks.push(...inProject(setting("hooks")), ...inProject(at(plugins.get("gen-files"), "scripts")));
+  for (const [name, pattern] of entriesOf(OUTPUTS))
+    if (plugins.has(name)) site.mayPublish(site.home, String(pattern), `the plugin ${name}`);
   for (const name of plugins.keys()) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);
-  const movesFiles = [...plugins.keys()].some((name) => MOVES_FILES.test(name));
-  const hasFolders = site.setting(setting("use_directory_urls"), true);
-  const isExcluded = matchIgnoreRules(
+  const mover = [...plugins.keys()].find((name) => MOVES_FILES.test(name));
+  // The plugin offline turns the setting off, but is mostly enabled for one build only.
+  const isOffline = plugins.has("offline") && (at(plugins.get("offline"), "enabled") ?? true) === true;
+  const hasFolders = !isOffline && site.setting(setting("use_directory_urls"), true, "`use_directory_urls`");
+  const isUnlisted = matchIgnoreRules(
     ["/templates/", ...textsOf(setting("exclude_docs")), ...textsOf(setting("draft_docs"))].join("\n"),
   );
+  // For the plugin exclude, a star also matches slashes.
+  const isDropped = matchGlobs(textsOf(at(plugins.get("exclude"), "glob")).map((glob) => glob.replace(/\*+/g, "**")));
+  const patterns = textsOf(at(plugins.get("exclude"), "regex")).map((source) => linearPattern(`^(?:${source})`));
+  const isExcluded = (name: string): boolean =>
+    isUnlisted(name) || isDropped(name) || patterns.some((one) => one?.test(name));
   const routeOf = (name: string): string => {
     const stem = stemOf(name).replace(/(^|\/)README$/, "$1index");
     return site.home + (hasFolders ? `${stem}/`.replace(/(^|\/)index\/$/, "$1") : `${stem}.html`);
@@ -62,9 +62,10 @@ export function mkdocs(site: Site): Rules {
   for (const from of redirects) site.publish(routeOf(from));
   site.mayPublish(site.home, "(search|assets/(javascripts|stylesheets))/.*|404\\.html|objects\\.inv");
   const blog = plugins.has("blog") ? (textOf(at(plugins.get("blog"), "blog_dir")) ?? "blog") : undefined;
-  if (blog) site.mayPublish(routeOf(`${joinPath(blog, "index")}.md`).replace("index.html", ""));
+  if (blog)
+    site.mayPublish(routeOf(`${joinPath(blog, "index")}.md`).replace("index.html", ""), ".*", "the plugin blog");
   const hasLanguages = plugins.has("i18n");
-  if (hasLanguages || movesFiles) site.uncertainty ??= "a plugin moves pages";
+  if (hasLanguages || mover) site.uncertainty ??= `the plugin ${mover ?? "i18n"} moves pages`;
   const languages = listOf(at(plugins.get("i18n"), "languages")).flatMap(
     (one) => textOf(at(one, "locale")) ?? entriesOf(one).map(([name]) => name),
   );
@@ -72,19 +73,6 @@ export function mkdocs(site: Site): Rules {
     setting("validation", "absolute_links"),
     setting("validation", "links", "absolute_links"),
   ].includes("relative_to_docs");
-  const toc = extensions.get("toc");
-  // A `slugify` is the name of a function in Python.
-  const code = site.text(site.configPath) + (parent ? site.text(joinPath(site.project, parent)) : "");
-  const ownSlugs = /pymdownx\.slugs/.test(code)
-    ? [/case: *lower|uslugify(?!_cased)/.test(code) ? (text: string) => casedSlug(text).toLowerCase() : casedSlug]
-    : /slugify_unicode/.test(code)
-      ? [unicodeSlug]
-      : [];
-  const [slug] = at(toc, "separator") ? [] : at(toc, "slugify") ? ownSlugs : [asciiSlug];
-  const shown = extensions.has("pymdownx.emoji") ? withoutEmoji : String;
-  const snippets = [...textsOf(at(extensions.get("pymdownx.snippets"), "base_path")), ".", below(site.project, docs)];
-  const hasMacros = plugins.has("macros") || plugins.has("markdownextradata");
-
   /** The plugin i18n takes `a.md` for `a.fr.md`, and looks in the folders of other languages. */
   function translationsOf(file: string, from: string): string[] {
     const suffix = /\.([\w-]+)\.md$/.exec(from)?.[1] ?? "";
@@ -98,11 +86,12 @@ export function mkdocs(site: Site): Rules {
     ];
   }
 
-  return {
+  const rules: Rules = {
     resolve({ path, tag, embedded }, page) {
       const isRooted = path.startsWith("/");
       const isPost = blog !== undefined && isBelow(joinPath(docs, blog, "posts"), page.path);
-      const asUrl = isPost && !isRooted ? UNCHECKED : site.atRoute(path, page);
+      const asUrl =
+        isPost && !isRooted ? unchecked("the plugin blog gives the post its route") : site.atRoute(path, page);
       if (tag || (isRooted && !isFromDocs)) return asUrl;
       // A link that names no file is left as it is.
       const file = joinPath(isRooted ? docs : posix.dirname(page.path), path);
@@ -114,40 +103,24 @@ export function mkdocs(site: Site): Rules {
         isBelow(docs, file) && /\.(?!md$|html$)\w+$/.test(file) && site.served(site.home + below(docs, file));
       if (ofTheme) return ofTheme;
       if (asUrl.kind === "file" || !(embedded || MARKDOWN_FILE.test(path))) return asUrl;
-      return movesFiles ? UNCHECKED : found.kind === "file" ? { kind: "missing", path: file } : found;
+      return mover
+        ? unchecked(`the plugin ${mover} may find the file`)
+        : found.kind === "file"
+          ? { kind: "missing", path: file }
+          : found;
     },
-    slugs: slug
-      ? [({ text, typeset }) => slug(shown(extensions.has("smarty") ? typeset : text)), ({ text }) => slug(text)]
-      : [],
-    separator: "_",
-    hasNoIds: !extensions.has("attr_list") && !extensions.has("extra") && !extensions.has("pymdownx.extra"),
-    // Python-Markdown needs no space after the # of a heading. A tab has an anchor if it has a `slugify`.
-    anchors: (text) => [
-      ...idsOfMarkdownElements(text),
-      ...Array.from(text.matchAll(/^#+([^#\s].*)/gm), ([, title]) => asciiSlug(title)),
-    ],
-    addsAnchors: (text) =>
-      /^[ \t]*::: |^[ \t]*-+8<-+/m.test(text) ||
-      (hasMacros && /\{[{%]/.test(text)) ||
-      (setting("hooks") !== undefined && /<!--|\{\{/.test(text)) ||
-      (at(extensions.get("pymdownx.tabbed"), "slugify") !== undefined && /^[ \t]*===/m.test(text)),
-    resolvesReferences: setting("hooks") !== undefined || plugins.has("mkdocstrings") || plugins.has("autorefs"),
-    hasLooseDefinitions: true,
-    appended: textsOf(at(extensions.get("pymdownx.snippets"), "auto_append")).flatMap(
-      (name) => snippets.map((folder) => joinPath(site.project, folder, name)).find((path) => site.has(path)) ?? [],
-    ),
-    // The body of an admonition, a tab or a definition is indented as that of a list item is.
-    mask: (text) =>
-      maskMarkdownElements(text).replace(
-        /^([ \t]*)((?:!!!|\?\?\?|===)[+!]{0,2} *(?=[\w"])|: {3}(?=\S))(.)/gm,
-        (_, indent: string, marker: string, next: string) =>
-          indent + (marker.length < 4 ? "-   " : `-   ${"x".repeat(marker.length - 4)}${next}`),
-      ),
-    include:
-      /(?:-+8<-+ +|\{%-?\s*include(?:-markdown)?\s+)["'](?<name>[^"':\n]+)(?::(?<part>[^"'\n]*))?["'](?:\s*-?%\})?/g,
-    includePaths: (name, from) => [
-      ...snippets.map((folder) => joinPath(site.project, folder, name)),
-      joinPath(from, "..", name),
-    ],
+    ...mkdocsMarkdown(site, docs, config),
   };
+  // An entry that names no file is a link from the home page.
+  const home = { path: joinPath(docs, "index.md"), route: site.home, matter: undefined };
+  for (const entry of config.navigation) {
+    // Plugins give a meaning to patterns, and MkDocs takes a path from the root for another site's.
+    if (/[*|!]|^\.\.\./.test(entry.text) || (entry.text[0] === "/" && !isFromDocs)) continue;
+    site.menus.add(entry, (path) => {
+      const tag = entry.text.includes("#") ? "a" : undefined;
+      const target = rules.resolve({ path, tag, embedded: false, file: home.path }, home);
+      return (target.kind === "missing" && site.ofPlugins()) || target;
+    });
+  }
+  return rules;
 }

@@ -10,7 +10,8 @@ import { RuleMatcher } from "../hosting/match.js";
 import { parseRedirects, parseTomlRedirects, type Rule } from "../hosting/parse.js";
 import { BuildSteps } from "./build-steps.js";
 import { at, COMPUTED, frontMatterOf, listOf, parseData, textOf } from "./data.js";
-import { readModule } from "./javascript.js";
+import { modulesOf, readModule } from "./javascript.js";
+import { Menus } from "./menus.js";
 import type { Page, Router, Target } from "./types.js";
 
 export const UNCHECKED: Target = { kind: "unchecked" };
@@ -49,6 +50,7 @@ export class Site {
   /** The Markdown files, by their paths. */
   readonly pages = new Map<string, Page>();
   readonly content: { folder: string; router: Router; route?: string }[] = [];
+  readonly menus = new Menus();
   readonly build = new BuildSteps(this);
   /** The files that could not be parsed. */
   readonly problems: string[] = [];
@@ -65,6 +67,7 @@ export class Site {
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
   #hasHostRules = false;
+  #code: string[] | undefined;
   #redirects: RuleMatcher | undefined;
   readonly #texts = new Map<string, string>();
 
@@ -86,7 +89,8 @@ export class Site {
 
   /** Notes a setting that decides routes. */
   dependOn(value: unknown, name: string): void {
-    if (value === COMPUTED) this.uncertainty ??= `${name} in ${posix.basename(this.configPath)} is computed`;
+    if (value === COMPUTED || typeof value === "function")
+      this.uncertainty ??= `${name} in ${posix.basename(this.configPath)} is computed`;
   }
 
   /** Returns a setting, or its default. */
@@ -124,6 +128,22 @@ export class Site {
       if (path === this.configPath) this.uncertainty ??= `${path} cannot be parsed`;
       return COMPUTED;
     }
+  }
+
+  /** Reads a module or a JSON file with the places of its strings. */
+  readMenus(path = this.configPath): unknown {
+    try {
+      return this.has(path) ? readModule(this.files, path, true) : undefined;
+    } catch {
+      return COMPUTED;
+    }
+  }
+
+  /** The texts of the site's own code: a JavaScript config with the modules that it names, and hooks. */
+  get code(): string[] {
+    const isModule = /\.[cm]?[jt]s$/.test(this.configPath);
+    this.#code ??= isModule ? modulesOf(this.files, this.configPath, (path) => this.text(path)) : [];
+    return [...this.#code, ...this.build.hooks].map((path) => this.text(path));
   }
 
   /** Yields the files below a folder, without hidden ones. Symlinks are followed, but not from inside another. */

@@ -1,15 +1,18 @@
 import { lazyRequire } from "../../../util/lazy-require.js";
+import { componentWithAnchors } from "./components.js";
 import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { CALLEE } from "./javascript.js";
-import { below, joinPath, joinRoute, type Site, stemOf, UNCHECKED } from "./site.js";
-import { githubSlug, hasComponent, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
-import type { Rules } from "./types.js";
+import { entriesIn } from "./menus.js";
+import { below, joinPath, joinRoute, type Site, stemOf, unchecked } from "./site.js";
+import { githubSlug, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
+import type { Rules, Target } from "./types.js";
 
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
 
 const STARLIGHT = "@astrojs/starlight";
 const ADDS_NO_PAGES =
   /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress/;
+const REWRITTEN = unchecked("a plugin for Markdown may rewrite the link");
 const COMPONENTS = /^(Aside|Badge|Card|CardGrid|Code|FileTree|Icon|Image|LinkButton|LinkCard|Steps|TabItem|Tabs)$/;
 
 export function starlight(site: Site): Rules {
@@ -63,10 +66,30 @@ export function starlight(site: Site): Rules {
     else site.publish(joinRoute(site.home, from, "/"));
   }
   site.mayPublish(site.home, "404(/|\\.html)?|(_astro|pagefind)/.*");
-  if (plugins.includes("starlight-blog")) site.mayPublish(site.home, "([\\w-]+/)?blog/?((tags|authors)/.*|\\d+/?)?");
+  if (plugins.includes("starlight-blog"))
+    site.mayPublish(site.home, "([\\w-]+/)?blog/?((tags|authors)/.*|\\d+/?)?", "the plugin starlight-blog");
   const code = site.text(site.configPath);
   const isOld = /"astro": *"\D*[1-5]\./.test(site.text(joinPath(site.project, "package.json")));
-  const rewritesLinks = /(remark|rehype)\w*(link|base|url)/i.test(code.replace(/\w*(external|autolink)\w*/gi, ""));
+  const rewritesLinks = /(remark|rehype)\w*(link|base|url)|(remark|rehype|[mh]d?ast)Plugins: *\[[^\]]*link/i.test(
+    code.replace(/\w*(external|autolink)\w*/gi, ""),
+  );
+  // A plugin for Markdown may turn a link to a file into one to its page.
+  const linksFiles = site.code.some(
+    (text) =>
+      /relative-markdown-links/.test(text) ||
+      (/\.(url|href)\b/.test(text) &&
+        /\\\.md|\\\.\(md|["']\.md["']/.test(text) &&
+        /\b(link|definition|tagName)\b/.test(text) &&
+        /visit|mdast|hast/i.test(text)),
+  );
+  const located = listOf(at(site.readMenus(), "integrations")).find((one) => at(one, CALLEE) === STARLIGHT);
+  const home = { path: site.configPath, route: site.home, matter: undefined };
+  const inMenu = (path: string): Target =>
+    site.atRoute(joinRoute(site.home, locales.has(main) ? main : "", path), home);
+  for (const [entry] of entriesIn(at(located, "sidebar"), ["label", "slug"])) {
+    site.menus.add(at(entry, "link"), inMenu);
+    site.menus.add(at(entry, "slug") ?? entry, (slug) => inMenu(routeOf(slug).slice(site.home.length)));
+  }
   const aliases = entriesOf(
     at(jsonc().parse(site.text(joinPath(site.project, "tsconfig.json"))), "compilerOptions", "paths"),
   );
@@ -83,12 +106,18 @@ export function starlight(site: Site): Rules {
       // Astro processes the images of Markdown that are not in `public`.
       if (embedded && !tag && !path.startsWith("/"))
         return /^[~@#$]/.test(unaliased(path, ""))
-          ? UNCHECKED
+          ? unchecked("an alias names the file")
           : site.atFile(unaliased(path, file), joinPath(site.project, path));
       if (embedded && site.has(joinPath(site.project, path))) return site.atFile(joinPath(site.project, path));
+      if (linksFiles && !tag && /^\.\.?\/.*\.mdx?$/.test(path)) {
+        const target = site.atFile(joinPath(file, "..", path));
+        // A plugin that only drops the ending also takes the wrong one.
+        const hasTwin = [".md", ".mdx"].some((one) => site.has(joinPath(file, "..", stemOf(path) + one)));
+        return target.kind === "missing" && hasTwin ? REWRITTEN : target;
+      }
       const target = site.atRoute(path, page);
       const mayBeRewritten = /\.mdx?$/.test(path) || site.served(joinRoute(site.home, path));
-      return target.kind === "missing" && rewritesLinks && mayBeRewritten ? UNCHECKED : target;
+      return target.kind === "missing" && rewritesLinks && mayBeRewritten ? REWRITTEN : target;
     },
     // Before version 6, Astro dropped a hyphen at the end.
     slugs: [isOld, !isOld].map(
@@ -98,7 +127,7 @@ export function starlight(site: Site): Rules {
     ),
     hasNoIds: !/heading-?_?(id|attr)|custom-?(header-?)?id/i.test(code),
     anchors: () => ["_top"],
-    addsAnchors: (text) => hasComponent(text, COMPONENTS),
+    addsAnchors: componentWithAnchors(site, COMPONENTS),
     mask: maskContainerEnds,
     include: MDX_IMPORT,
     includePaths: (name, from) => [unaliased(name, from), joinPath(site.project, name)],

@@ -4,6 +4,7 @@ import { lazyRequire } from "../../../util/lazy-require.js";
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
 export const githubSlug = (text: string): string => slugger().slug(text);
+export const casedGithubSlug = (text: string): string => slugger().slug(text, true);
 export const withoutEmoji = (text: string): string => text.replace(/(?<![\w:]):[a-z\d_+-]+:(?![\w:])/g, "");
 export const blank = (text: string): string => text.replace(/[^\r\n]+/g, (line) => " ".repeat(line.length));
 
@@ -28,9 +29,11 @@ export const maskContainerEnds = (text: string): string => text.replace(/^[ \t]*
 /** Returns the terms of definition lists. */
 export const termsIn = (text: string): string[] => text.match(/^[^\s:].*(?=\r?\n(\r?\n)?: )/gm) ?? [];
 
-/** Whether a page shows a component other than these. One in a heading is a badge. */
-export function hasComponent(text: string, known: RegExp): boolean {
-  return Array.from(text.replace(/^#.*/gm, "").matchAll(/(?<![\w\\])<([A-Z]\w*)/g), ([, name]) => name).some(
-    (name) => !known.test(name),
-  );
-}
+/** The slugs of Python-Markdown. */
+export const unicodeSlug = (text: string): string =>
+  text
+    .replace(/[^\p{L}\p{N}_\s-]/gu, "")
+    .trim()
+    .toLowerCase()
+    .replace(/[-\s]+/g, "-");
+export const asciiSlug = (text: string): string => unicodeSlug(text.normalize("NFKD").replace(/\P{ASCII}/gu, ""));

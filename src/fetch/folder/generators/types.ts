@@ -65,6 +65,8 @@ export interface Rules {
   readonly hasLooseDefinitions?: boolean;
   /** A plugin gives a meaning to references that have no definition. */
   readonly resolvesReferences?: boolean;
+  /** Resolves such a reference as it is written. `pageWith` finds a page of the site that has an anchor. */
+  reference?(written: string, pageWith: (anchor: string) => string | undefined): Target;
   isMdx?(path: string, matter: Data | undefined): boolean;
   /** Turns the generator's own syntax into Markdown of the same length. */
   mask?(text: string): string;

@@ -1,8 +1,11 @@
 import { posix } from "node:path";
 import { lookup } from "mrmime";
-import { at, entriesOf, textsOf } from "./data.js";
-import { escapeRegExp, joinPath, matchGlobs, type Site, stemOf, UNCHECKED } from "./site.js";
-import { hasComponent, withoutEmoji } from "./syntax.js";
+import { componentWithAnchors } from "./components.js";
+import { at, entriesOf, textOf, textsOf } from "./data.js";
+import { entriesIn } from "./menus.js";
+import { escapeRegExp, joinPath, joinRoute, matchGlobs, type Site, stemOf, unchecked } from "./site.js";
+import { isStringFunction } from "./string-functions.js";
+import { withoutEmoji } from "./syntax.js";
 import type { Rules } from "./types.js";
 
 const slug = (text: string): string =>
@@ -30,13 +33,16 @@ function rewriter(from: string, to: string): (name: string) => string | undefine
 
 export function vitepress(site: Site): Rules {
   const config = site.read();
-  const source = site.folder(at(config, "srcDir"), ".");
+  const source = site.folder(at(config, "srcDir"), ".", "`srcDir`");
   site.base = "/";
   site.setBase(at(config, "base"));
   const isClean = at(config, "cleanUrls") !== undefined && at(config, "cleanUrls") !== false;
   const isExcluded = matchGlobs(textsOf(at(config, "srcExclude")));
-  site.dependOn(at(config, "rewrites"), "`rewrites`");
-  const rewrites = entriesOf(at(config, "rewrites")).map(([from, to]) => rewriter(from, site.setting(to, from)));
+  const [given, slugify] = [at(config, "rewrites"), at(config, "markdown", "anchor", "slugify")];
+  if (!isStringFunction(given)) site.dependOn(given, "`rewrites`");
+  const rewrites = isStringFunction(given)
+    ? [given]
+    : entriesOf(given).map(([from, to]) => rewriter(from, site.setting(to, from, "`rewrites`")));
   site.addPages(source, (name) => {
     if (!name.endsWith(".md") || /(^|\/)dist\//.test(name)) return undefined;
     const route = `${site.home}${stemOf(rewrites.map((rewrite) => rewrite(name)).find(Boolean) ?? name)}.html`;
@@ -47,14 +53,20 @@ export function vitepress(site: Site): Rules {
   site.copy(assets);
   site.publish(`${site.home}404.html`);
   // A plugin may write a copy of each page for language models.
-  if (/llms/i.test(site.text(site.configPath))) site.mayPublish(site.home, ".*\\.md");
+  if (/llms/i.test(site.text(site.configPath))) site.mayPublish(site.home, ".*\\.md", "a plugin for language models");
   const extendsMarkdown = at(config, "markdown", "config") !== undefined;
-  return {
+  const hasOwnSlugs = slugify !== undefined || at(config, "markdown", "anchor", "slugifyWithState") !== undefined;
+  const named = isStringFunction(slugify) ? slugify : hasOwnSlugs ? undefined : slug;
+  const attributes = at(config, "markdown", "attrs");
+  const [left, right] = ["left", "right"].map((side) => textOf(at(attributes, `${side}Delimiter`)));
+  const delimited = left && right && new RegExp(`${escapeRegExp(left)}([^\\n]{1,200}?)${escapeRegExp(right)}`, "g");
+  const component = componentWithAnchors(site, /^(Badge|VP\w+)$/);
+  const rules: Rules = {
     resolve({ path, tag, embedded }, page) {
       const isRooted = path.startsWith("/");
       // Vite bundles what a page embeds.
       if (embedded && tag !== "iframe") {
-        if (/^[@~]/.test(path)) return UNCHECKED;
+        if (/^[@~]/.test(path)) return unchecked("an alias of Vite names the file");
         if (isRooted) return site.atFile(joinPath(assets, path), joinPath(source, path));
         return site.atFile(joinPath(posix.dirname(page.path), path));
       }
@@ -64,13 +76,32 @@ export function vitepress(site: Site): Rules {
       const url = isPage ? path.replace(/(^|\/)index\.md$/, "$1./").replace(/(?<!\/)(\.md)?$/, ending) : path;
       return site.atRoute(isRooted ? site.home + url : url, page);
     },
-    slugs: at(config, "markdown", "anchor", "slugify")
-      ? []
-      : [({ text }) => slug(withoutEmoji(text)), ({ text }) => slug(text)],
+    slugs: named ? [({ text }) => named(withoutEmoji(text)), ({ text }) => named(text)] : [],
+    hasNoIds: at(attributes, "disable") === true,
+    mask: (text) => (delimited ? text.replace(delimited, (all, inner) => `{${inner}}`.padEnd(all.length)) : text),
     anchors: () => ["app", "VPContent"],
     addsAnchors: (text) =>
-      hasComponent(text, /^(Badge|VP\w+)$/) || /\s(:|v-bind:)id=/.test(text) || (extendsMarkdown && /^@\w/m.test(text)),
+      component(text) ||
+      (/\s(:|v-bind:)id=/.test(text) && "a binding of Vue") ||
+      (extendsMarkdown && /^@\w/m.test(text) && "`markdown.config`"),
     include: /<!--\s*@include:\s*(?<name>[^\s#{]+)[#{]?(?<part>[\w,-]*)\S*\s*-->/g,
     includePaths: (name, from) => [name[0] === "@" ? joinPath(source, name.slice(1)) : joinPath(from, "..", name)],
   };
+  const located = site.readMenus();
+  const themes = [located, ...entriesOf(at(located, "locales")).map(([, one]) => one)].map((one) =>
+    at(one, "themeConfig"),
+  );
+  const home = { path: site.configPath, route: site.home, matter: undefined };
+  for (const [entry, base] of entriesIn(
+    themes.flatMap((one) => [at(one, "nav"), at(one, "sidebar")]),
+    ["link"],
+  )) {
+    const [link, prefix] = [at(entry, "link"), textOf(base ?? "")];
+    // A link that starts with a dot leads to another place on each page.
+    if (prefix === undefined || /^(\.|\w+:)/.test(prefix + textOf(link))) continue;
+    site.menus.add(link, (path) =>
+      rules.resolve({ path: joinRoute(prefix + path), tag: undefined, embedded: false, file: home.path }, home),
+    );
+  }
+  return rules;
 }

@@ -1,0 +1,56 @@
+// The links of menus and sidebars, which are literals in config files.
+import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
+import { at, COMPUTED, entriesOf, isData, Literal, listOf } from "./data.js";
+import { CALLEE } from "./javascript.js";
+import type { Target } from "./types.js";
+
+type Resolver = (path: string) => Target;
+
+export class Menus {
+  /** The links of each file, by their offsets. */
+  readonly files = new Map<string, Map<number, { text: string; resolve: Resolver }>>();
+
+  /** Adds a value if it is a literal that names no other site. `resolve` gets it without its query and fragment. */
+  add(value: unknown, resolve: Resolver): void {
+    if (!(value instanceof Literal) || /^([a-z][a-z\d+.-]*:|\/\/|[#?]|$)/i.test(value.text)) return;
+    const { path, start, text } = value;
+    this.files.set(path, (this.files.get(path) ?? new Map()).set(start, { text, resolve }));
+  }
+}
+
+/** Returns the links of a config file in order. A comment on the line before a link may hide it. */
+export function menuLinks(source: string, links: ReadonlyMap<number, { text: string }>): MarkdownLink[] {
+  const ignored = Array.from(source.matchAll(/sitetrie-ignore-next-line.*\s*.*/g), ({ 0: lines, index }) => [
+    index,
+    index + lines.length,
+  ]);
+  return [...links]
+    .filter(([start]) => !ignored.some(([from, to]) => start > from && start < to))
+    .map(([start, { text }]) => ({
+      offset: start,
+      start,
+      end: start + text.length,
+      url: text,
+      embedded: false,
+      text: "",
+    }))
+    .sort((a, b) => a.start - b.start);
+}
+
+/**
+ * Yields the entries of a menu at every depth, each with the nearest `base` that it has or inherits. An object with none
+ * of `keys` maps names to menus. What a function makes of its argument is not known.
+ */
+export function* entriesIn(menu: unknown, keys: readonly string[], base?: unknown): Generator<[unknown, unknown]> {
+  for (const entry of listOf(menu)) {
+    if (entry instanceof Literal) yield [entry, base];
+    else if (Array.isArray(entry)) yield* entriesIn(entry, keys, base);
+    else if (entry === COMPUTED || !isData(entry) || CALLEE in entry) continue;
+    else if ([...keys, "items"].some((key) => key in entry)) {
+      yield [entry, entry.base ?? base];
+      yield* entriesIn(at(entry, "items"), keys, entry.base ?? base);
+    } else {
+      for (const [, value] of entriesOf(entry)) if (!(value instanceof Literal)) yield* entriesIn(value, keys, base);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+// The Markdown of MkDocs: Python-Markdown, with the extensions and plugins that a site turns on.
+import { at, textsOf } from "./data.js";
+import type { Config } from "./mkdocs-config.js";
+import { mkdocstrings } from "./mkdocstrings.js";
+import { joinPath, type Site } from "./site.js";
+import { asciiSlug, idsOfMarkdownElements, maskMarkdownElements, unicodeSlug, withoutEmoji } from "./syntax.js";
+import type { Rules } from "./types.js";
+
+const CHANGES_PAGES = /\bon_(page_read_source|page_markdown|page_content|post_page)\b/;
+
+/** A `slugify` is the name of a function in Python, which is read from the text of the extension's settings. */
+function slugifyOf(source: string, extension: string): ((text: string) => string) | undefined {
+  const settings =
+    new RegExp(`^( *)(?:- +)?(?:\\w+\\.)*${extension}:.*(?:\\r?\\n(?:\\1 .*)?)*`, "m").exec(source)?.[0] ?? "";
+  if (/toc\.slugify\b/.test(settings)) return asciiSlug;
+  if (/toc\.slugify_unicode/.test(settings)) return unicodeSlug;
+  if (!/pymdownx\.slugs\./.test(settings) || /encode|normalize|fold/.test(settings)) return undefined;
+  const lowered = /lower-ascii|slugs\.gfm/.test(settings)
+    ? /[A-Z]+/g
+    : /lower|uslugify(?!_cased)/.test(settings)
+      ? /.+/gs
+      : /$^/;
+  return (text) =>
+    text
+      .normalize()
+      .trim()
+      .replace(lowered, (letters) => letters.toLowerCase())
+      .replace(/[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-");
+}
+
+export function mkdocsMarkdown(
+  site: Site,
+  docs: string,
+  { plugins, extensions, source }: Config,
+): Omit<Rules, "resolve"> {
+  const [toc, tabs, snippets] = ["toc", "pymdownx.tabbed", "pymdownx.snippets"].map((name) => extensions.get(name));
+  const slug = at(toc, "separator") ? undefined : at(toc, "slugify") ? slugifyOf(source, "toc") : asciiSlug;
+  const tabSlug = at(tabs, "slugify") && !at(tabs, "combine_header_slug") ? slugifyOf(source, "tabbed") : undefined;
+  const shown = extensions.has("pymdownx.emoji") ? withoutEmoji : String;
+  const has = (extension: string): boolean => [extension, "extra", "pymdownx.extra"].some((one) => extensions.has(one));
+  const folders = [...[...textsOf(at(snippets, "base_path")), "."].map((one) => joinPath(site.project, one)), docs];
+  const macros = ["macros", "markdownextradata"].find((name) => plugins.has(name));
+  const hook = site.build.hooks.find((path) => !site.has(path) || CHANGES_PAGES.test(site.text(path)));
+  const hasReferences = plugins.has("mkdocstrings") || plugins.has("autorefs");
+  const objects = hasReferences ? mkdocstrings(site, plugins) : undefined;
+  const adders: [unknown, RegExp, string][] = [
+    [true, /^[ \t]*::: mkdocs-(click|typer)/m, "the documented command"],
+    [true, /^[ \t#]*::: /m, "mkdocstrings"],
+    [true, /^[ \t]*-+8<-+/m, "a snippet that cannot be read"],
+    [macros, /\{[{%]/, `the plugin ${macros}`],
+    [plugins.has("tags"), /<!-- material\/tags|\[TAGS\]/, "the plugin tags"],
+    [hook, /<!--|\{\{/, `the hook ${hook}`],
+    [at(tabs, "slugify"), /^[ \t]*===/m, "a tab"],
+  ];
+  return {
+    slugs: slug
+      ? [({ text, typeset }) => slug(shown(extensions.has("smarty") ? typeset : text)), ({ text }) => slug(text)]
+      : [],
+    separator: "_",
+    hasNoIds: !has("attr_list"),
+    anchors: (text, path) => [
+      ...idsOfMarkdownElements(text),
+      // Python-Markdown needs no space after the # of a heading.
+      ...Array.from(text.matchAll(/^#+([^#\s].*)/gm), ([, title]) => asciiSlug(title)),
+      ...Array.from(has("footnotes") ? text.matchAll(/^ {0,3}\[\^([^\]\s]+)\]:/gm) : [], ([, name]) => `fn:${name}`),
+      ...(tabSlug ? Array.from(text.matchAll(/^[ \t]*===[+!]* +"([\w .-]+)"/gm), ([, title]) => tabSlug(title)) : []),
+      ...(objects?.anchors(text, path) ?? []),
+    ],
+    // Code that a plugin runs is not part of the text.
+    addsAnchors: (text, path) =>
+      adders.find(([isOn, pattern]) => isOn && pattern.test(text))?.[2] ??
+      (plugins.has("markdown-exec") && /^[ \t]*```.*\bexec=/m.test(site.text(path)) && "the plugin markdown-exec"),
+    resolvesReferences: hook !== undefined || hasReferences,
+    reference: objects?.reference,
+    hasLooseDefinitions: true,
+    appended: textsOf(at(snippets, "auto_append")).flatMap(
+      (name) => folders.map((folder) => joinPath(folder, name)).find((path) => site.has(path)) ?? [],
+    ),
+    // The body of an admonition, a tab or a definition is indented as that of a list item is.
+    mask: (text) =>
+      maskMarkdownElements(text).replace(
+        /^([ \t]*)((?:!!!|\?\?\?|===)[+!]{0,2} *(?=[\w"])|: {3}(?=\S))(.)/gm,
+        (_, indent: string, marker: string, next: string) =>
+          indent + (marker.length < 4 ? "-   " : `-   ${"x".repeat(marker.length - 4)}${next}`),
+      ),
+    include:
+      /(?:-+8<-+ +|\{%-?\s*include(?:-markdown)?\s+)["'](?<name>[^"':\n]+)(?::(?<part>[^"'\n]*))?["'](?:\s*-?%\})?/g,
+    includePaths: (name, from) => [...folders.map((folder) => joinPath(folder, name)), joinPath(from, "..", name)],
+  };
+}

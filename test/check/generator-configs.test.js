@@ -1,0 +1,167 @@
+// What is read from a generator's config besides routes: menus, plugins, hooks and components.
+import { join } from "node:path";
+import { check } from "sitetrie";
+import { expect, test } from "vitest";
+import { project } from "../support/sources.js";
+
+async function checked(files, options = {}) {
+  const { cwd } = files.cwd ? files : project({ ".git/HEAD": "", ...files });
+  const notes = [];
+  const site = await check(cwd, { markdown: true, onNote: (note) => notes.push(note), ...options });
+  const findings = site.findings();
+  const result = {
+    found: [...findings].map(({ line, href }) => `${line} ${href}`).sort(),
+    unchecked: findings.summary().unchecked.template ?? 0,
+    causes: notes.flatMap((note) => /^Not checked, because (.*?): /.exec(note)?.[1] ?? []),
+    edits: findings.fixReport?.fixes.map(({ from, to }) => `${from} -> ${to}`),
+  };
+  site.close();
+  return result;
+}
+
+const NAV = `site_name: lost.md
+nav:
+  - index.md
+  - "Key.md": 'lost.md'
+  # - old.md
+  - More:
+      - ... | guide/*.md
+      - Site: https://mill.test/a.md
+      # sitetrie-ignore-next-line
+      - later.md
+extra: other.md`;
+
+test("a missing file in the nav of MkDocs is reported at its line, unless a plugin may write it", async () => {
+  expect((await checked({ "mkdocs.yml": NAV, "docs/index.md": "" })).found).toEqual(["4 lost.md"]);
+  expect(await checked({ "mkdocs.yml": `${NAV}\nplugins: [gen-files]`, "docs/index.md": "" })).toMatchObject({
+    found: [],
+    causes: ["the plugin gen-files may supply the target"],
+  });
+});
+
+test("a moved page is followed in the nav, and a name that needs escapes is left alone", async () => {
+  const site = project({ "mkdocs.yml": "site_name: a\nnav: [a.md, b.md]", "docs/a.md": "# A", "docs/b.md": "# B" });
+  site.commit().move("docs/a.md", "docs/new/a.md").move("docs/b.md", "docs/b, c.md");
+  expect((await checked(site, { fix: true })).edits).toEqual(["a.md -> new/a.md"]);
+});
+
+test("the literal links of a VitePress menu are checked, with their base and in the file that has them", async () => {
+  const { found } = await checked({
+    ".vitepress/config.ts": `import { guide } from "./guide";
+      export default { themeConfig: { nav: [{ link: "/guide/a#no" }, { link: "/guide/a" }, { link: prefix + "/x" }],
+        sidebar: { "/guide/": { base: "/guide/", items: guide() }, "/api/": withPrefix({ items: [{ link: "/x" }] }) } } };`,
+    ".vitepress/guide.ts":
+      'export function guide() {\n  return [{ text: "lost", items: [{ link: "a" }, { link: "b" }] }];\n}',
+    "guide/a.md": "",
+  });
+  expect(found).toEqual(["2 /guide/a#no", "2 b"]);
+});
+
+test("a Docusaurus sidebar names docs by their ids, in each version", async () => {
+  const { found } = await checked({
+    "docusaurus.config.js": `export default { presets: [["classic", { docs: { sidebarPath: "./sidebars.js" } }]],
+      themeConfig: { navbar: { items: [{ label: "A", to: "docs/old" }, { label: "B", to: "/blog/lost" }] } } };`,
+    "sidebars.js": `module.exports = { all: ["guide/a", "01-guide/a",
+      { type: "category", label: "B", link: { type: "doc", id: "b" }, items: ["named"], customProps: { a: ["x"] } }] };`,
+    "docs/01-guide/a.md": "",
+    "docs/b.md": "---\nid: named\n---",
+    "versions.json": '["1"]',
+    "versioned_docs/version-1/old.md": "",
+    "versioned_sidebars/version-1-sidebars.json": '{ "all": { "Start": ["old",\n\n"named"] } }',
+  });
+  expect(found).toEqual(["1 01-guide/a", "2 /blog/lost", "2 b", "3 named"]);
+});
+
+const starlight = (options, more = "") => `import starlight from "@astrojs/starlight"; ${more}
+  export default { markdown: { remarkPlugins: [own] }, integrations: [starlight({ ${options} })] };`;
+
+test("the slugs and links of a Starlight sidebar are checked", async () => {
+  const sidebar =
+    'sidebar: ["a", { label: "b", items: ["b", { slug: "c" }, { label: "A", link: "/a/" }, { label: "D", link: "d" }] }]';
+  const { found } = await checked({ "astro.config.mjs": starlight(sidebar), "src/content/docs/a.md": "" });
+  expect(found).toEqual(["2 b", "2 c", "2 d"]);
+});
+
+test("in Starlight a link may name a Markdown file if a plugin of the site rewrites those", async () => {
+  const pages = { "src/content/docs/a.md": "[a](./b.md#b) [b](./lost.md)", "src/content/docs/b.md": "## B" };
+  const plugin = String.raw`export default () => (tree) => visit(tree, "link", (node) => { node.url = node.url.replace(/\.md/, ""); });`;
+  const config = { "astro.config.mjs": starlight("", 'import own from "./own.js";') };
+  expect((await checked({ ...pages, ...config, "own.js": plugin })).found).toEqual(["1 ./lost.md"]);
+  expect((await checked({ ...pages, ...config, "own.js": "" })).found).toEqual(["1 ./b.md#b", "1 ./lost.md"]);
+});
+
+test("Docusaurus does not publish a translation whose original is gone", async () => {
+  const french = "i18n/fr/docusaurus-plugin-content-docs/current";
+  const { found } = await checked({
+    "docusaurus.config.js":
+      'export default { presets: ["classic"], i18n: { defaultLocale: "en", locales: ["en", "fr"] } };',
+    "docs/a.md": "",
+    "docs/b.md": "",
+    [`${french}/a.md`]: "[a](./b.md) [b](/docs/b) [c](./gone.md) [d](/docs/gone)",
+    [`${french}/gone.md`]: "",
+  });
+  expect(found).toEqual(["1 ./gone.md", "1 /docs/gone"]);
+});
+
+test("a component only hides a missing anchor if its source may add one", async () => {
+  const result = await checked({
+    ".vitepress/config.js": "export default {};",
+    ".vitepress/theme/Note.vue": "<template><p><slot /></p></template>",
+    ".vitepress/theme/List.vue": "<template><Row /></template>",
+    ".vitepress/theme/Row.vue": '<template><p :id="key" /></template>',
+    "a.md": "<Note />\n\n[a](#no) [b](b.md#no)",
+    "b.md": "<List />",
+  });
+  expect(result).toMatchObject({ found: ["3 #no"], causes: ["the component List may add the anchor"] });
+});
+
+test("a slugify that is more than literal steps, or a heading in the site's code, leaves a link unchecked", async () => {
+  const page = { "a.md": "## A\n\n[a](#a) [b](#types) [c](#no)" };
+  const config = (text) => ({ ...page, ".vitepress/config.js": `export default { markdown: { ${text} } };` });
+  expect(await checked(config("anchor: { slugify: (text) => other(text) }"))).toMatchObject({
+    found: [],
+    unchecked: 3,
+  });
+  expect(await checked(config('config: (md) => md.use(append, "\\n## Types")'))).toMatchObject({
+    found: ["3 #no"],
+    unchecked: 1,
+  });
+});
+
+test("a hook of MkDocs only leaves unchecked what its events can change", async () => {
+  const site = { "mkdocs.yml": "site_name: a\nhooks: [hook.py]", "docs/a.md": "<!-- more -->\n\n[a](#no) [b](/new/)" };
+  expect((await checked({ ...site, "hook.py": "def on_page_markdown(): pass" })).found).toEqual(["3 /new/"]);
+  expect((await checked({ ...site, "hook.py": "def on_files(): pass" })).found).toEqual(["3 #no"]);
+});
+
+test("of several configs of MkDocs, the whole one counts, with all that it inherits", async () => {
+  const result = await checked({
+    "mkdocs-a.yml": "nav: [a.md]",
+    "mkdocs-base.yml": "site_name: a\nplugins: { autorefs: {}, exclude: { glob: [parts/*] } }",
+    "mkdocs-online.yml":
+      "INHERIT: mkdocs-base.yml\nplugins: { mkdocstrings: { handlers: { python: { inventories: [x] } } } }",
+    "docs/a.md": "# Start\n\n[a][start] [`int`][] [c](parts/deep/b.md)",
+    "docs/parts/deep/b.md": "",
+  });
+  expect(result).toMatchObject({ found: ["3 parts/deep/b.md"], unchecked: 0 });
+});
+
+test("Python modules that import each other are read once", async () => {
+  const result = await checked({
+    "mkdocs.yml": "site_name: a\nplugins: [mkdocstrings]",
+    "mill/__init__.py": "from .a import *\nfrom .a import Loop",
+    "mill/a.py": 'from mill import *\nfrom mill import Loop\nclass A(A, ):\n    """A"""',
+    "docs/a.md": "::: mill.a\n    options: { inherited_members: true }\n\n[a][mill.A] [b][mill.Loop]",
+  });
+  expect(result).toMatchObject({ found: [], unchecked: 1, causes: ["mkdocstrings may show the object"] });
+});
+
+test("a name that a preprocessor may resolve, or a folder that a script names, is not checked", async () => {
+  const result = await checked({
+    "book/book.toml": "[preprocessor.spec]",
+    "book/src/SUMMARY.md": "[A](a.md)",
+    "book/src/a.md": "[a](expr.await) [b](api/b.md) [c](lost.md) [d](other/b.md)",
+    "scripts/api.js": 'const output = join("src", "api");',
+  });
+  expect(result).toMatchObject({ found: ["1 lost.md", "1 other/b.md"], unchecked: 2 });
+});
