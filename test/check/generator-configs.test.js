@@ -1,5 +1,4 @@
 // What is read from a generator's config besides routes: menus, plugins, hooks and components.
-import { join } from "node:path";
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
 import { project } from "../support/sources.js";

@@ -37,7 +37,8 @@ const GENERATORS = {
   docsify: { packages: { docsify: "4.13.1" } },
   hugo: { debian: "hugo", command: ["hugo"], output: "public" },
   mkdocs: { debian: "mkdocs mkdocs-material", command: ["mkdocs", "build"], output: "site" },
-  mkdocstrings: { conda: "mkdocstrings-python=2.0.2", command: ["mkdocs", "build"], output: "site" },
+  // The scripts of a Python installation stop working when its folder is renamed.
+  mkdocstrings: { conda: "mkdocstrings-python=2.0.2", command: ["python", "-m", "mkdocs", "build"], output: "site" },
   jekyll: {
     debian: "jekyll ruby-jekyll-redirect-from ruby-jekyll-relative-links",
     command: ["jekyll", "build"],

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import type { MarkdownLink } from "../../extract/parsers/markdown/scan.js";
 import type { Destination, Documents } from "../../fetch/folder/generators/documents.js";
+import { withoutNumber } from "../../fetch/folder/generators/docusaurus.js";
 import { below, isBelow, joinPath, stemOf } from "../../fetch/folder/generators/site.js";
 import type { Page } from "../../fetch/folder/generators/types.js";
 import { nearestPath } from "../../fetch/folder/paths.js";
@@ -140,7 +141,9 @@ export class SiteLinks {
       if (file === undefined || !site.has(file) || site.has(former)) continue;
       const page = site.pages.get(file);
       const routes = page ? this.#placed(former, page).map(({ route }) => route) : site.routesOf(former);
-      for (const target of [former, stemOf(former).replace(/\/_?index$/, ""), ...routes])
+      // A sidebar of Docusaurus names a file by its id.
+      const id = stemOf(former).split("/").map(withoutNumber).join("/");
+      for (const target of [former, stemOf(former).replace(/\/_?index$/, ""), id, ...routes])
         addTo(moves, keyOf(target), file);
     }
     return moves;

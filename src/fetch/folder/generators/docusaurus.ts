@@ -13,7 +13,7 @@ const ADDS_NO_PAGES =
 const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
 
 /** A prefix that looks like a date or a version is kept. */
-const withoutNumber = (name: string): string => name.replace(/^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])/, "");
+export const withoutNumber = (name: string): string => name.replace(/^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])/, "");
 
 function namesOf(stem: string, matter: Data | undefined, options: unknown): string[] {
   const keepsNumbers = at(options, "numberPrefixParser") === false || matter?.parse_number_prefixes === false;
@@ -68,7 +68,7 @@ function addSidebars(
     if (path !== undefined) return { kind: "file", path };
     if (at(options, "numberPrefixParser")) return unchecked("`numberPrefixParser` decides the ids");
     const targets = [".md", ".mdx"].map((ending) => site.atFile(joinPath(folder, id + ending)));
-    return targets.find(({ kind }) => kind === "unchecked") ?? { kind: "missing", path: joinPath(folder, `${id}.md`) };
+    return targets.find(({ kind }) => kind === "unchecked") ?? { kind: "missing", path: joinPath(folder, id) };
   }
   for (const [entry] of entriesIn(
     entriesOf(site.readMenus(file)).map(([, sidebar]) => sidebar),

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
-import { lookup } from "mrmime";
 import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { at, entriesOf } from "./data.js";
@@ -45,13 +44,13 @@ export function mdbook(site: Site): Rules {
   site.mayPublish(site.home, "(theme|css|fonts)/.*|favicon.*");
   const isSmart = at(config, "output", "html", "smart-punctuation") ?? at(config, "output", "html", "curly-quotes");
   return {
-    resolve({ path, file }, page) {
+    resolve({ path, file, embedded }, page) {
       const chapter = joinPath(source, path);
       if (file === summary) return site.has(chapter) ? { kind: "file", path: chapter } : site.atFile(chapter);
       // A link to README.md becomes README.html, although that chapter is index.html.
       const target = site.atRoute(path.replace(/\.md$/, ".html"), page);
       // A preprocessor may resolve a name that is no path, such as that of a Rust item.
-      const isName = !path.includes("/") && !path.endsWith(".md") && !lookup(path.replace(/^[^.]*$/, ""));
+      const isName = !embedded && !/\/|\.(md|html)$/.test(path);
       return target.kind === "missing" && isName && names
         ? unchecked(`the preprocessor ${names} may resolve the name`)
         : target;

@@ -45,7 +45,7 @@ function idsOf(packages: Packages, identifier: string, option: Option): Map<stri
         (filters === "public" ? isPublic : isKept(name) && (!isImported || isPublic)) &&
         (option("show_if_no_docstring") === true || hasDocstrings(definition));
       if (!(listed === undefined ? isChosen : listed === true || textsOf(listed).includes(name))) continue;
-      ids.set(`${id}.${name}`, definition.path);
+      ids.set(`${id}.${name}`, isImported ? definition.path : `${parent.path}.${name}`);
       addMembers(definition, `${id}.${name}`, undefined);
     }
   }
@@ -105,10 +105,10 @@ export function mkdocstrings(
       const root = name.split(".")[0];
       // This reads every page, so `pages` and `roots` are complete after it.
       const heading = pageWith(name) ?? (label || code ? undefined : pageWith(asciiSlug(text)));
-      const anchored = findsHeadings ? heading : pages.get(name);
+      const anchored = (findsHeadings ? heading : undefined) ?? pages.get(name);
       const definition = packages.find(name)?.path;
       // Whether the members of an imported class are known by the import's name depends on the plugin's version.
-      const isKnown = definition === name || packages.find(name.replace(/\.\w+$/, ""))?.kind === "module";
+      const isKnown = packages.find(name.replace(/\.\w+$/, ""))?.kind === "module";
       const path = anchored ?? (definition && isKnown ? pages.get(definition) : undefined);
       if (path !== undefined) return { kind: "file", path };
       if (roots.has(root) || packages.find(root)) return unchecked("mkdocstrings may show the object");
