@@ -66,8 +66,9 @@ describe("behind a cache that ignores no-cache", () => {
   }
 
   test.each([
-    ["and shows nothing of itself", (url) => url, {}, { status: 502 }],
-    ["and the query", (url) => url.split("?")[0], { age: "60" }, { status: 500, headers: { via: "1.1 cdn" } }],
+    ["and only shows its name", (url) => url, { server: "nginx" }, { status: 502 }],
+    ["and passes on a 500", (url) => url, { via: "1.1 cdn" }, { status: 500, headers: { via: "1.1 cdn" } }],
+    ["and the query", (url) => url.split("?")[0], { age: "60" }, { status: 504 }],
   ])("%s, an outage breaks no page", async (_name, ...cache) => {
     const site = await cachedSite(...cache);
     const options = { db: join(scratch(), "site.db"), retries: 0, outageWait: 0 };
@@ -78,9 +79,11 @@ describe("behind a cache that ignores no-cache", () => {
   });
 
   test("a page that always fails is broken, although the site refuses an unknown query", async () => {
-    const pages = { "/": ["/a", "/b"], "/a": { status: 502 }, "/b": [] };
+    const headers = { server: "nginx" };
+    const pages = { "/": { headers, body: anchors("/a") }, "/a": { status: 502 } };
     const site = await serve((url) => pages[url] ?? { status: 403 });
     expect(failed(await records(site.origin, { retries: 0 }))).toMatchObject([{ url: `${site.origin}/a` }]);
+    expect(site.probes).toContainEqual(expect.stringMatching(/^\/\?sitetrie-probe-/));
   });
 });
 

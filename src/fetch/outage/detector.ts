@@ -13,7 +13,9 @@ import { diversionOf } from "./diversion.js";
 import {
   describeResult,
   isCacheHit,
+  isGatewayFailure,
   mayBeBehindCache,
+  mayBeCached,
   mayBeOutage,
   NO_PROOF,
   PAGE_PROOF,
@@ -252,8 +254,9 @@ export class OutageDetector {
     pastCache = false,
   ): Promise<string | undefined> => {
     const request = asProbe({ ...downloadRequest(external ? 1 : PROBE_BYTES), external });
-    const result =
-      (pastCache && (await this.#visitPastCache(url, request, signal))) || (await this.#visit(url, signal, request));
+    let result = await this.#visit(url, signal, request);
+    if (pastCache && result.record.state === "ok" && mayBeCached(result))
+      result = (await this.#failurePastCache(url, request, signal)) ?? result;
     if (!(external ? result.record.status === undefined : this.isProvisional(url, request, result))) return undefined;
     const target = diversionOf(url, result);
     if (target === undefined) return `${url} responded before and now fails (${describeResult(result)})`;
@@ -263,16 +266,19 @@ export class OutageDetector {
 
   /**
    * Requests a page under a URL that no cache has: with a new parameter, or under a new name if the cache ignores that.
-   * The result is undefined if it says nothing about the page, as a site may refuse what it does not know.
+   * A site that is up may refuse either, so only a failure that points to the server behind the cache is returned.
    */
-  async #visitPastCache(url: string, request: ProbeRequest, signal: AbortSignal): Promise<VisitResult | undefined> {
+  async #failurePastCache(url: string, request: ProbeRequest, signal: AbortSignal): Promise<VisitResult | undefined> {
     const name = `sitetrie-probe-${Math.random().toString(36).slice(2)}`;
     const [page] = url.split("#");
-    for (const unique of [`${page}${page.includes("?") ? "&" : "?"}${name}`, new URL(name, url).href]) {
+    for (const [unique, isDown] of [
+      [`${page}${page.includes("?") ? "&" : "?"}${name}`, mayBeBehindCache],
+      [new URL(name, url).href, isGatewayFailure],
+    ] as const) {
       if (!this.#context.mayRequest?.(unique)) continue;
       const result = await this.#visit(unique, signal, request);
-      if (mayBeBehindCache(result)) return result;
-      if (!isCacheHit(result)) return result.record.state === "ok" ? result : undefined;
+      if (isDown(result)) return result;
+      if (!isCacheHit(result)) break;
     }
     return undefined;
   }

@@ -27,20 +27,24 @@ export function isUnavailable(result: VisitResult): boolean {
 const CACHE_HEADERS = ["age", "via", "x-cache", "x-cache-status", "cache-status", "cf-cache-status"];
 const GATEWAY_STATUSES = new Set([502, 503, 504, 520, 521, 522, 523, 524]);
 
-/**
- * Whether a failure may come from a cache whose server is down. The pages that it still serves then prove nothing. Such a
- * cache need not show itself: nginx adds no header, and it ignores `no-cache`.
- */
-export function mayBeBehindCache({ record: { status = 0, reason }, response }: VisitResult): boolean {
-  if (reason === "timeout" || GATEWAY_STATUSES.has(status)) return true;
-  return status >= 500 && CACHE_HEADERS.some((name) => firstHeader(response?.headers ?? [], name) !== undefined);
-}
+const headerOf = ({ response }: VisitResult, name: string): string => firstHeader(response?.headers ?? [], name) ?? "";
+const hasCacheHeader = (result: VisitResult): boolean => CACHE_HEADERS.some((name) => headerOf(result, name) !== "");
+
+/** Whether this is how a proxy fails when the server behind it is down. */
+export const isGatewayFailure = ({ record: { status = 0, reason } }: VisitResult): boolean =>
+  reason === "timeout" || GATEWAY_STATUSES.has(status);
+
+/** Whether a failure may come from a cache whose server is down. The pages that it still serves then prove nothing. */
+export const mayBeBehindCache = (result: VisitResult): boolean =>
+  isGatewayFailure(result) || ((result.record.status ?? 0) >= 500 && hasCacheHeader(result));
+
+/** nginx ignores `no-cache`, and shows nothing of its cache but its name. */
+export const mayBeCached = (result: VisitResult): boolean =>
+  hasCacheHeader(result) || headerOf(result, "server") !== "";
 
 /** Whether a response says that it was stored before it was asked for. */
-export function isCacheHit({ response }: VisitResult): boolean {
-  const header = (name: string): string => firstHeader(response?.headers ?? [], name) ?? "";
-  return Number(header("age")) > 0 || CACHE_HEADERS.some((name) => /\b(hit|stale)\b/i.test(header(name)));
-}
+export const isCacheHit = (result: VisitResult): boolean =>
+  Number(headerOf(result, "age")) > 0 || CACHE_HEADERS.some((name) => /\b(hit|stale)\b/i.test(headerOf(result, name)));
 
 /** A redirect proves nothing, because the proxy in front of a dead server still redirects http to https. */
 export const NO_PROOF = 0;
