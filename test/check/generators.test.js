@@ -161,6 +161,48 @@ test("a permalink that only a build can fill in leaves other sections checked", 
   expect(await checked(site)).toMatchObject({ hrefs: ["/lost/"], unchecked: 1 });
 });
 
+test("a Hugo template that writes the host's redirects keeps their sources from being reported", async () => {
+  const site = project({
+    ...GIT,
+    "hugo.toml": "",
+    "layouts/index.redirects":
+      "/old /a/\n/latest/* /{{ .Site.Params.version }}/:splat\n{{ range .Pages }}{{ .Params.moved }}{{ end }}",
+    "content/a.md": "---\nmoved: [{ from: part }]\n---\n[a](/old) [b](/latest/x/) [c](part/) [d](/lost/)",
+  });
+  expect(await checked(site)).toMatchObject({ hrefs: ["/lost/"], unchecked: 2 });
+});
+
+test("a Hugo render hook finds only the pages that it asks for", async () => {
+  const pages = { "content/docs/a.md": "[a](b) [b](/docs/b.md) [c](term) [d](lost)", "content/docs/b.md": "" };
+  const withHook = (hook) =>
+    checked(project({ ...GIT, ...pages, "hugo.toml": "", "layouts/_markup/render-link.html": hook }));
+  const lookUp = '{{ if eq .Destination "term" }}{{ end }}{{ (.Page.GetPage .Destination).RelPermalink }}';
+  expect(await withHook(lookUp)).toMatchObject({ hrefs: ["lost"], unchecked: 1 });
+  const rooted = `{{ if hasPrefix .Destination "/" }}${lookUp}{{ end }}`;
+  expect(await withHook(rooted)).toMatchObject({ hrefs: ["lost"], unchecked: 2 });
+});
+
+test("a heading hook that calls a missing theme leaves the anchors checked", async () => {
+  const site = project({
+    ...GIT,
+    "hugo.toml": 'theme = "plain"',
+    "layouts/_markup/render-heading.html": '{{ partial "heading.html" . }}',
+    "content/a.md": "# One\n[a](#one) [b](#two)",
+  });
+  expect(await checked(site)).toMatchObject({ hrefs: ["#two"], unchecked: 0 });
+});
+
+test("a reference is undefined unless a template may write its definition", async () => {
+  const site = project({
+    ...GIT,
+    "_config.yml": "",
+    "a.md": "---\n---\n{% tabs %} [one][lost] {% endtabs %}",
+    "b.md": "---\n---\n[two][made]\n\n{% include links.html %}",
+    "_includes/links.html": "[made]: /",
+  });
+  expect(await checked(site)).toMatchObject({ hrefs: ["[one][lost]"], unchecked: 1 });
+});
+
 test("a theme that is not checked out leaves the site's own sections checked", async () => {
   const config = { "hugo.toml": 'theme = "plain"', ".gitignore": "/themes" };
   const site = project({ ...GIT, ...config, "content/docs/a.md": "[a](/docs/lost/) [b](/search/)" });

@@ -36,6 +36,7 @@ const GENERATORS = {
   },
   docsify: { packages: { docsify: "4.13.1" } },
   hugo: { debian: "hugo", command: ["hugo"], output: "public" },
+  "hugo-conda": { conda: "hugo=0.162.1", command: ["hugo"], output: "public" },
   mkdocs: { debian: "mkdocs mkdocs-material", command: ["mkdocs", "build"], output: "site" },
   // The scripts of a Python installation stop working when its folder is renamed.
   mkdocstrings: { conda: "mkdocstrings-python=2.0.2", command: ["python", "-m", "mkdocs", "build"], output: "site" },
@@ -110,10 +111,12 @@ export async function writeSources(name, files) {
 
 /** Builds a folder that `writeSources` made, and returns the built folder. It can be called again after an edit. */
 export async function buildSources(name, sources) {
-  const { command, output } = GENERATORS[name];
+  const { command, output, conda } = GENERATORS[name];
   rmSync(join(sources, output), { recursive: true, force: true });
   const installed = ["node_modules/.bin", "conda/bin"].map((folder) => join(sources, "..", folder));
-  await run(command, sources, { PATH: [...installed, process.env.PATH].join(":") });
+  // A program from conda-forge would look for its libraries in the folder's first name.
+  const libraries = conda && { LD_LIBRARY_PATH: join(sources, "../conda/lib") };
+  await run(command, sources, { PATH: [...installed, process.env.PATH].join(":"), ...libraries });
   return join(sources, output);
 }
 

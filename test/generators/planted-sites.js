@@ -254,28 +254,34 @@ const starlight = {
 };
 
 const LAYOUT = '<!doctype html><title>Mill</title><main id="main">{{ .Content }}</main>';
+/** Older versions of Hugo keep the hyphens of a dash. */
+const sameInAllVersions = spellings.replace(/\[[\w-]+\]\(#run-+fast\)/g, "");
 const hugo = {
   base: "/mill/",
   move: ["content/guide/old.md", "content/api/old.md"],
   files: {
     "config/_default/hugo.toml":
-      'baseURL = "https://mill.test/mill/"\nrefLinksErrorLevel = "warning"\nrefLinksNotFoundURL = "/mill/no-ref"\n[permalinks]\nposts = "/:year/:month/:slug/"\n[markup.goldmark.renderHooks.link]\nenableDefault = false\n[params]\npart = "guide"\n',
+      'baseURL = "https://mill.test/mill/"\nrefLinksErrorLevel = "warning"\nrefLinksNotFoundURL = "/mill/no-ref"\n[permalinks]\nposts = "/:year/:month/:slug/"\n[markup.goldmark.renderHooks.link]\nenableDefault = false\n[params]\npart = "guide"\n[security]\nallowContent = [".*"]\n',
     "config/_default/languages.toml": "[en]\nweight = 1\n[fr]\nweight = 2\n",
     "layouts/_default/single.html": LAYOUT,
     "layouts/_default/list.html": LAYOUT,
     "layouts/shortcodes/term.html": '<dfn id="{{ .Get 0 }}">{{ .Get 0 }}</dfn>',
+    "layouts/shortcodes/weir.html": '<hr id="weir">',
+    "layouts/shortcodes/race.html": '<hr id="{{ .Page.Params.race }}">',
     "content/_index.md": matter(
       "title: Mill",
       "# Mill",
-      '[good-1]({{< relref "guide/start.md#own" >}}) [good-2]({{< ref "start" >}}#again) [good-3]({{% relref "/api" %}}) [good-4](guide/start/#main) [good-16]({{< relref "/start" >}})',
+      '[good-1]({{< relref "guide/start.md#own" >}}) [good-2]({{< ref "start" >}}#again) [good-3]({{% relref "/api" %}}) [good-4](guide/start/#main)',
       "[good-5](/mill/2024/05/big-news/) [good-6](/mill/elsewhere/) [good-7](/mill/then/) [good-8](/mill/guide/) [good-9](/mill/notes.txt)",
       '[good-10](/mill/fr/guide/start/#ici) [good-11](guide/kit/logo.svg) [good-12](guide/my-page/) [good-13](/mill/{{< param "part" >}}/start/)',
       '[bad-1](/mill/lost/) [bad-2]({{< relref "lost.md" >}}) [bad-3](/guide/start/) [bad-4](/mill/draft/) [bad-5](guide/kit/part/) [bad-6](posts/news/)',
-      '[typo-1](/mill/Guide/Start/#instalation) [typo-2]({{< relref "guide/start#instalation" >}}) [open-1](terms/#sluice)',
+      '[typo-1](/mill/Guide/Start/#instalation) [typo-2]({{< relref "guide/start#instalation" >}}) [open-1](terms/#race)',
       '[move-1]({{< relref "guide/old.md#here" >}}) [move-2](/mill/guide/old/) [move-3]({{< ref "/guide/old" >}})',
+      "[good-16](terms/#sluice) [good-17](plain/#gate) [good-18](/mill/then/#there) [good-19](/mill/tags/big-wheels/) [good-20](guide/index.xml)",
+      "[bad-8](/mill/then/#lost) [bad-9](guide/start/#weir) [bad-10](/mill/past/) http://localhost:1,http://localhost:2",
       "{{< highlight md >}}\n[code](code.md)\n{{< /highlight >}}",
     ),
-    "content/guide/start.md": matter("title: Start", headings, spellings, "## With an id {#own}"),
+    "content/guide/start.md": matter("title: Start", headings, sameInAllVersions, "## With an id {#own}"),
     "content/guide/start.fr.md": matter(
       "title: Début",
       "## Ici",
@@ -287,11 +293,79 @@ const hugo = {
     "content/guide/kit/part.md": matter("title: Part"),
     "content/guide/kit/logo.svg": SVG,
     "content/api/_index.md": matter("title: API"),
-    "content/terms.md": matter("title: Terms", "# Terms", '{{< term "sluice" >}}'),
+    "content/terms.md": matter(
+      "title: Terms\nrace: race\ntags: [Big Wheels]",
+      "# Terms",
+      '{{< term "sluice" >}} {{< race >}}',
+    ),
+    "content/plain.html": matter("title: Plain", '<p id="gate">'),
+    "content/past.md": matter("title: Past\nexpiryDate: 2020-01-01"),
     "content/posts/news.md": '+++\ntitle = "Big News"\ndate = 2024-05-06\n+++\n',
-    "content/url.md": matter("title: URL\nurl: /elsewhere/\naliases: [/then/]"),
+    "content/url.md": matter("title: URL\nurl: /elsewhere/\naliases: [/then/]", "## There"),
     "content/draft.md": matter("title: Draft\ndraft: true"),
     "static/notes.txt": "Notes",
+  },
+};
+
+const withDash = {
+  ...hugo,
+  files: { ...hugo.files, "content/dash.md": matter("title: Dash", "## Run -- fast", "[good-21](#run--fast)") },
+};
+
+/** The rules that Hugo has had since Debian's version: its own render hooks, includes, and resources that translations share. */
+const currentHugo = {
+  base: "/",
+  move: ["docs/en/guide/old.md", "docs/en/api/old.md"],
+  files: {
+    "hugo.yaml": `baseURL: https://mill.test/
+languages: { en: { weight: 1 }, fr: { weight: 2 } }
+markup: { goldmark: { renderer: { unsafe: true }, parser: { autoIDType: blackfriday, autoDefinitionTermID: true } } }
+permalinks: [{ pattern: "/:sections[last]/:slug/", target: { path: "/news/**", kind: page } }]
+module:
+  mounts:
+    - { source: docs/en, target: content, files: ["! private/**"], sites: { matrix: { languages: [en] } } }
+    - { source: docs/fr, target: content, sites: { matrix: { languages: [fr] } } }
+    - { source: NOTES.md, target: content/notes.md }
+`,
+    "NOTES.md": matter("title: Notes"),
+    "layouts/all.html":
+      '<!doctype html><meta charset="utf-8"><title>Mill</title>{{ partial "top.html" . }}{{ .Content }}',
+    "layouts/_partials/top.html": '<nav id="menu"></nav>',
+    "layouts/_partials/unused.html": '<nav id="unused"></nav>',
+    "layouts/_partials/box.html": '<hr id="box-{{ .name | anchorize }}">',
+    "layouts/_shortcodes/box.html": '{{ $name := .Get "name" }}{{ partial "box.html" (dict "name" $name) }}',
+    "layouts/_shortcodes/include.html": "{{ with .Page.GetPage (.Get 0) }}{{ .RenderShortcodes }}{{ end }}",
+    "layouts/_shortcodes/note.html": "<aside>{{ .Inner | markdownify }}</aside>",
+    "assets/wheel.svg": SVG,
+    "docs/en/_index.md": matter(
+      "title: Mill",
+      "# Mill",
+      "[good-1](guide/start.md#vue-js-more) [good-2](/guide/start#shared-part) [good-3](guide/start/#menu) [good-4](wheel.svg)",
+      "[good-5](guide/kit#box-big-wheel) [good-6](/may/big-news/) [good-7](notes.md) [good-8](terms.md#sluice-1)",
+      "[bad-1](start.md) [bad-2](guide/start/#unused) [bad-3](/private/plan/) <a href='/parts/shared/'>bad-4</a>",
+      "[typo-1](guide/start.md#instalation) [move-1](guide/old.md#here)",
+    ),
+    "docs/en/guide/start.md": matter("title: Start", headings, spellings, '{{% include "/parts/shared" %}}'),
+    "docs/en/guide/old.md": matter("title: Old", "## Here"),
+    "docs/en/guide/kit/index.md": matter(
+      "title: Kit",
+      "## Kit",
+      '{{< box name="Big Wheel" >}}',
+      "[good-9](start#again) [good-10](../start.md) {{< note >}}[open-1](#mill) [good-11](guide/start){{< /note >}}",
+    ),
+    "docs/en/guide/kit/logo.svg": SVG,
+    "docs/en/parts/_index.md": matter("cascade: { build: { render: never } }"),
+    "docs/en/parts/shared.md": matter("title: Shared", "## Shared part", "[good-12](/guide/kit) [bad-5](/lost/)"),
+    "docs/en/terms.md": matter("title: Terms", "## Sluice", "Sluice\n: A gate."),
+    "docs/en/api/_index.md": matter("title: API"),
+    "docs/en/news/may/_index.md": matter("title: May"),
+    "docs/en/news/may/one.md": matter("title: Big News"),
+    "docs/en/private/plan.md": matter("title: Plan"),
+    "docs/fr/guide/start.md": matter("title: Début", "## Ici"),
+    "docs/fr/guide/kit/index.md": matter(
+      "title: Kit",
+      "[good-13](logo.svg) [good-14](/guide/start#ici) [bad-6](/guide/start#again)",
+    ),
   },
 };
 
@@ -305,11 +379,20 @@ permalink: /:categories/:year/:title/
 part: guide
 exclude: [private]
 plugins: [jekyll-relative-links, jekyll-redirect-from]
-collections: { guide: { output: true } }
-defaults: [{ scope: { path: "" }, values: { layout: page } }]
+collections: { guide: { output: true }, parts: { output: true, permalink: "/docs/:path/" } }
+defaults: [{ scope: { path: far }, values: { permalink: /near/:basename/ } }, { scope: { path: "" }, values: { layout: page } }]
 `,
     "_layouts/page.html":
       '<!doctype html><meta charset="utf-8"><title>Mill</title><main id="main">{{ content }}</main>',
+    "_includes/box.html": '<hr id="box-{{ include.name }}">',
+    "_includes/unused.html": '<hr id="unused">',
+    "_data/links.yml": "start: /guide/start/",
+    "_parts/wheel.svg": SVG,
+    "_parts/part.md": matter("title: Part", "[bad-11](../about.md)"),
+    "far/away.md": matter("title: Away", "[good-20](map.svg) [good-21](../../near/away/) [bad-12](/mill/far/away/)"),
+    "far/map.svg": SVG,
+    "plain.html": matter("title: Plain", '<p id="gate">'),
+    "boxed.md": matter("title: Boxed", "# Boxed", '{% include box.html name="gate" %}'),
     "_includes/shared.md": lines("## Shared part", "[good-14](../start/) [bad-7](../shared/)"),
     "index.md": matter(
       "title: Mill",
@@ -319,7 +402,10 @@ defaults: [{ scope: { path: "" }, values: { layout: page } }]
       '[good-7](about.md) [good-8](notes.txt) [good-9](then/) <a href="{{ "/about/" | relative_url }}">good-10</a> [good-11](/mill/{{ site.part }}/start/)',
       '[bad-1](lost.md) [bad-2](/about/) [bad-3]({{ "/lost/" | relative_url }}) [bad-4](private/page/) [bad-5](draft/) [bad-6](about.html)',
       "[typo-1]({{ site.baseurl }}/Guide/Start/#instalation) [typo-2]({% link _guide/start.md %}#instalation) [typo-3](About.md)",
-      '[move-1]({% link _guide/old.md %}#here) [move-2]({{ "/guide/old/" | relative_url }}) [open-1]({{ page.url | append: "#mill" | relative_url }})',
+      '[move-1]({% link _guide/old.md %}#here) [move-2]({{ "/guide/old/" | relative_url }}) [open-1]({{ page.url | split: "?" | first | relative_url }})',
+      '{% assign about = "/about/" | relative_url %}\n[good-12]({{ page.url | append: "#mill" | relative_url }}) [good-13]({{ about }}) [good-22](boxed/#box-gate)',
+      "[good-15]({{ site.data.links.start | relative_url }}) [good-16](then/#about) [good-17](plain/#gate) [good-18](about/#fn:one)",
+      "[good-19](docs/wheel.svg) [bad-9](about/#unused) [bad-10](guide/wheel.svg) http://localhost:1,http://localhost:2",
       "{% highlight md %}\n[code](code.md)\n{% endhighlight %}",
       '<div markdown="1">\n[bad-8](in-element/)\n</div>',
     ),
@@ -332,7 +418,12 @@ defaults: [{ scope: { path: "" }, values: { layout: page } }]
     ),
     "_guide/old.md": matter("title: Old", "## Here", "[move-3](../start/#again)"),
     "_posts/2024-05-06-news.md": matter("title: News\ncategory: Tech"),
-    "about.md": matter("title: About\nredirect_from: /then/", "# About"),
+    "about.md": matter(
+      "title: About\nredirect_from: [/then/, /guide/start/]",
+      "# About",
+      "Text[^one]",
+      "[^one]: A note",
+    ),
     "permalink.md": matter("permalink: /elsewhere.html"),
     "draft.md": matter("published: false"),
     "private/page.md": matter("title: Private"),
@@ -340,4 +431,14 @@ defaults: [{ scope: { path: "" }, values: { layout: page } }]
   },
 };
 
-export const SITES = { vitepress, docusaurus, mkdocs, mdbook, starlight, hugo, jekyll };
+export const SITES = {
+  vitepress,
+  docusaurus,
+  mkdocs,
+  mdbook,
+  starlight,
+  hugo,
+  jekyll,
+  "hugo-conda": withDash,
+  "hugo-current": { ...currentHugo, generator: "hugo-conda" },
+};

@@ -36,12 +36,12 @@ function goodLinks(built) {
   return distinct(links);
 }
 
-for (const [name, { files, base, move }] of Object.entries(SITES)) {
-  withGenerator(name)(name, () => {
+for (const [title, { files, base, move, generator: name = title }] of Object.entries(SITES)) {
+  withGenerator(name)(title, () => {
     test("the findings on the sources are those on the build, before and after --fix", async () => {
       const sources = await writeSources(name, {
         ...files,
-        ".gitignore": name === "hugo" ? `${IGNORED}/public\n` : IGNORED,
+        ".gitignore": name.startsWith("hugo") ? `${IGNORED}/public\n` : IGNORED,
       });
       const git = (...args) =>
         execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@mill.test", ...args], {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
+import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import { referenceTo } from "../../../extract/parsers/markdown/references.js";
 import {
   type Heading,
@@ -144,9 +145,12 @@ export class Documents {
   isUndefined(reference: string, page: Page): boolean | undefined {
     const documents = this.#partsOf(page.path).map(({ path }) => this.#document(path));
     if (documents.some(({ scan }) => scan.definitions.has(reference))) return false;
-    const { include, resolvesReferences } = this.#rules;
+    const { include, resolvesReferences, mayDefine = (text) => TEMPLATE_TAG.test(text) } = this.#rules;
     // An include or a template's loop may write the definition.
-    const mayInclude = documents.some(({ prose }) => (include && prose.search(include) >= 0) || /\{[{%]/.test(prose));
+    const mayInclude = documents.some(({ prose }) => (include && prose.search(include) >= 0) || mayDefine(prose));
+    // A parser other than CommonMark may see a definition in what is code here.
+    const loose = this.#rules.hasLooseDefinitions ? [...this.site.text(page.path).matchAll(DEFINITION)] : [];
+    if (loose.some(([, label]) => referenceTo(label) === reference)) return undefined;
     return resolvesReferences || mayInclude || page.isHidden ? undefined : true;
   }
 
@@ -185,7 +189,9 @@ export class Documents {
     const { tag } = expanded;
     const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(expanded.url) as string[];
     if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(address)) return undefined;
-    const reference = { path: percentDecoded(address), tag, embedded: link.embedded, file };
+    const reference = { path: percentDecoded(address), tag, embedded: link.embedded, file, offset: link.offset };
+    const mover = address === "" && this.#rules.movesFragment?.(reference, page);
+    if (mover) return unchecked(`${mover} may lead the link to another page`);
     const inMenu = this.site.menus.files.get(file)?.get(link.start)?.resolve(reference.path);
     const target: Target =
       inMenu ?? (address === "" ? { kind: "file", path: page.path } : this.#rules.resolve(reference, page));
@@ -261,13 +267,17 @@ export class Documents {
         match,
       ]),
     );
-    const links = scan.links.map((link) => {
-      const definition = loose.get(link.url);
-      const [start, end] = definition?.indices?.[2] ?? [0, 0];
-      return definition
-        ? { offset: definition.index, start, end, url: definition[2], embedded: false, text: link.text }
-        : link;
-    });
+    const isText = ({ start, offset, url }: MarkdownLink): boolean =>
+      start === offset && !url.startsWith(UNDEFINED_REFERENCE) && rules.autolinks?.test(url) === false;
+    const links = scan.links
+      .filter((link) => !isText(link))
+      .map((link) => {
+        const definition = loose.get(link.url);
+        const [start, end] = definition?.indices?.[2] ?? [0, 0];
+        return definition
+          ? { offset: definition.index, start, end, url: definition[2], embedded: false, text: link.text }
+          : link;
+      });
     const starts = new Set(links.map(({ start }) => start));
     for (const { indices, groups, index } of rules.links ? prose.matchAll(rules.links) : []) {
       const [start, end] = indices?.groups?.url ?? [0, 0];

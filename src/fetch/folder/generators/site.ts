@@ -66,6 +66,8 @@ export class Site {
   readonly #possible = new Map([[FEED.source, { pattern: FEED, source: "a feed or a sitemap" }]]);
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
+  /** The lines of a `_redirects` that the build writes. */
+  readonly moreRedirects: string[] = [];
   #hasHostRules = false;
   #code: string[] | undefined;
   #redirects: RuleMatcher | undefined;
@@ -219,7 +221,12 @@ export class Site {
       );
       const [netlify, vercel] = ["netlify.toml", "vercel.json"].map((name) => this.read(joinPath(folder, name)));
       const rules = [
-        ...parseRedirects(this.text(joinPath(folder, "_redirects")), "netlify", ORIGIN, true).rules,
+        ...parseRedirects(
+          [this.text(joinPath(folder, "_redirects")), ...this.moreRedirects].join("\n"),
+          "netlify",
+          ORIGIN,
+          true,
+        ).rules,
         ...parseTomlRedirects(at(netlify, "redirects"), ORIGIN).rules,
       ].filter(({ status }) => status < 400);
       const routes = ["redirects", "rewrites"].flatMap((key) =>

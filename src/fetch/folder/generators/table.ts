@@ -1,6 +1,6 @@
 import { docusaurus } from "./docusaurus.js";
-import { hugo } from "./hugo.js";
-import { jekyll } from "./jekyll.js";
+import { hugo } from "./hugo/index.js";
+import { jekyll } from "./jekyll/index.js";
 import { mdbook } from "./mdbook.js";
 import { mkdocs } from "./mkdocs.js";
 import type { Site } from "./site.js";

@@ -30,6 +30,8 @@ export interface Reference {
   readonly embedded: boolean;
   /** The file that has the link. It differs from the page's if it is a partial. */
   readonly file: string;
+  /** Where it is in that file. The entry of a menu has none. */
+  readonly offset?: number;
 }
 
 export type Target =
@@ -45,6 +47,8 @@ export type Target =
 /** How a generator reads Markdown. */
 export interface Rules {
   resolve(link: Reference, page: Page): Target;
+  /** Names what may make a link that is only a fragment lead to another page. */
+  movesFragment?(link: Reference, page: Page): string | false;
   /** The first gives a heading its anchor. Other versions may use the others, so a link to those is not checked. */
   readonly slugs: readonly ((heading: Pick<Heading, "text" | "typeset" | "source">) => string)[];
   /** What stands before the number of a repeated anchor. The default is "-". */
@@ -61,8 +65,12 @@ export interface Rules {
   opaqueAnchors?(path: string): ReadonlySet<string>;
   /** Whether the build may add anchors to a page with this text, which lacks its code and includes. A string names what adds them. */
   addsAnchors(text: string, path: string): boolean | string;
+  /** Matches the bare URLs that become links. By default they are those that GitHub links. */
+  readonly autolinks?: RegExp;
   /** A definition may follow a line of text. */
   readonly hasLooseDefinitions?: boolean;
+  /** Whether a template tag in this text may write a definition. By default any may. */
+  mayDefine?(text: string): boolean;
   /** A plugin gives a meaning to references that have no definition. */
   readonly resolvesReferences?: boolean;
   /** Resolves such a reference as it is written. `pageWith` finds a page of the site that has an anchor. */

@@ -1,0 +1,113 @@
+import { posix } from "node:path";
+import { at, listOf, textOf } from "../data.js";
+import { escapeRegExp, joinPath, joinRoute, type Site } from "../site.js";
+import { blank, maskTag, termsIn } from "../syntax.js";
+import { idsWritten, lacksHeadings, memoized } from "../templates.js";
+import type { Page, Rules } from "../types.js";
+import { Content } from "./content.js";
+import { Layouts } from "./layouts.js";
+import { linkRules } from "./links.js";
+import { Project } from "./project.js";
+import { addRedirects } from "./redirects.js";
+
+const REF = /^\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?["`]?([^"`\s]*)["`]?\s*[>%]\}\}(.*)$/i;
+const CODE_SHORTCODE =
+  /\{\{<\s*(highlight|code[\w-]*|mermaid|katex|comment)\b[^{}]*?(?<!\/)>\}\}(?:(?!\{\{<\s*\1\b).)*?\{\{<\s*\/\s*\1\s*>\}\}/gs;
+const PARAM = /\{\{[<%]\s*param\s+"?([\w.-]+)"?\s*[>%]\}\}/g;
+
+const github = (text: string): string =>
+  text
+    .trim()
+    .replace(/[^\p{L}\p{Nd}_ -]/gu, "")
+    .replaceAll(" ", "-")
+    .toLowerCase();
+const ANCHOR_TYPES: Record<string, (text: string) => string> = {
+  github,
+  "github-ascii": (text) => github(text.normalize("NFD")).replace(/[^\w-]/g, ""),
+  blackfriday: (text) => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-"),
+};
+
+export function hugo(site: Site): Rules {
+  const project = new Project(site);
+  const { config, languages, lacksTheme } = project;
+  const content = new Content(site, project);
+  const goldmark = (...keys: string[]): unknown => at(config, "markup", "goldmark", ...keys);
+  const anchorType = textOf(goldmark("parser", "autoHeadingIDType") ?? goldmark("parser", "autoIDType"));
+  const anchorize = ANCHOR_TYPES[anchorType ?? ""] ?? github;
+  const layouts = new Layouts(site, project, anchorize);
+  const staticFolders = listOf(at(config, "staticDir") ?? "static").map((name): [unknown] => [name]);
+  const roots = project.isMultihost ? [...languages.keys()].map((one) => project.homeOf(one)) : [site.home];
+  for (const root of roots) {
+    for (const { source, prefix } of project.mounts("static", staticFolders))
+      if (site.has(source)) site.publish(joinRoute(root, prefix), source, true);
+      else site.copy(source, joinRoute(root, prefix, "/"));
+    for (const { source } of project.themeMounts("static"))
+      site.copy(source, root, (name) => site.has(joinPath(source, name)));
+  }
+  if (lacksTheme) site.plugins.add("a theme that is not checked out");
+  // Templates in Markdown are not written for GitHub.
+  for (const { source } of [...project.mounts("layouts"), ...project.mounts("archetypes")])
+    site.addPages(source, () => ({ route: site.home, isHidden: true }));
+  addRedirects(site, content, layouts.redirects());
+  const typographer = goldmark("extensions", "typographer");
+  const hasDashes = typographer !== false && at(typographer, "disable") !== true;
+  const hook = layouts.hook("heading");
+  const hasTermIds = goldmark("parser", "autoDefinitionTermID") === true;
+  const includers = layouts.includers().map(escapeRegExp);
+
+  /** A parameter is the page's own, or cascades from a section above it, or is the site's. */
+  function paramOf(keys: string[], { path }: Page): string | undefined {
+    const entry = content.entries.get(path);
+    const own = entry?.value(...keys) ?? entry?.value("params", ...keys);
+    return textOf(own ?? project.setting(entry?.language ?? project.main, "params", ...keys));
+  }
+
+  /** A page that is only included has no layout. */
+  const entryOf = (path: string) => (site.pages.get(path)?.isHidden ? undefined : content.entries.get(path));
+
+  return {
+    ...linkRules(site, project, content, layouts),
+    // Older versions take a heading's source, with the URLs of its links.
+    slugs:
+      hook && !hook.isPartly && !hook.text.includes(".Anchor")
+        ? []
+        : [
+            ({ text, typeset }) => anchorize(hasDashes ? typeset : text) || "heading",
+            ({ source }) => anchorize(source.replace(/^#+|(?<= )#+$|\{[^{}]*\}$/g, "")),
+          ],
+    autolinks: goldmark("extensions", "linkify") === false ? /$^/ : /^mailto:|:\/\/[\w@:%.+~#=-]{1,256}\.[a-z]/,
+    mayDefine: (text) => layouts.mayDefine(text),
+    terms: hasTermIds ? termsIn : undefined,
+    anchors: (text, path) => layouts.ids(text, entryOf(path)),
+    opaqueAnchors: memoized((path) => {
+      const text = content.entries.has(path) ? site.text(path) : "";
+      return new Set([...idsWritten(text), ...layouts.ids(text, entryOf(path))]);
+    }),
+    addsAnchors: (text, path) =>
+      (layouts.mayWriteIds(text, entryOf(path)) && "a shortcode or the page's layout") ||
+      (!!entryOf(path) && lacksHeadings(text) && "the page's layout") ||
+      (hasTermIds && /^: /m.test(text) && "a definition list"),
+    mask: (text) => text.replace(CODE_SHORTCODE, blank).replace(/\{\{[<%](?:(?!\{\{).)*?[>%]\}\}/gs, maskTag),
+    links:
+      /(?:\{\{[<%]\s*(?<tag>[\w/-]+)\s[^{}]*?\b(?:src|href|link|url)="(?=[^"{]+")|(?=\{\{[<%]\s*(?:rel)?[rR]ef\s))(?<url>\{\{[^{}]*\}\}|[^"{]+)/dg,
+    expand(text, page) {
+      const written = text.replace(PARAM, (tag, name: string) => paramOf(name.split("."), page) ?? tag);
+      if (!written.includes("{{")) return { url: written };
+      const [, path, rest] = REF.exec(written) ?? [];
+      return path !== undefined && /^\/?(#|$)/.test(rest)
+        ? { url: path + rest.replace("/", ""), tag: "{ref" }
+        : undefined;
+    },
+    include:
+      includers.length > 0
+        ? new RegExp(
+            `\\{\\{[<%]\\s*(?:${includers.join("|")})\\s+(?:\\w+=)?"?(?<name>[^\\s"{}]+)"?\\s*/?[>%]\\}\\}`,
+            "g",
+          )
+        : undefined,
+    includePaths: (name, from) => [
+      ...content.filesAt(name, from),
+      ...[posix.dirname(from), site.project].map((folder) => joinPath(folder, name)),
+    ],
+  };
+}

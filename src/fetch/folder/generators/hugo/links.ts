@@ -1,0 +1,122 @@
+// Where a link of a Hugo site leads, after the render hook or the shortcode that it passes through.
+import { posix } from "node:path";
+import { at } from "../data.js";
+import { joinPath, joinRoute, type Site, unchecked } from "../site.js";
+import { memoized } from "../templates.js";
+import type { Page, Reference, Rules, Target } from "../types.js";
+import { CONTENT_FILE, type Content } from "./content.js";
+import type { Layouts } from "./layouts.js";
+import type { Project } from "./project.js";
+
+/** What a template does with a link. */
+interface Rewriter {
+  /** The text of a template that is not Hugo's own. */
+  readonly custom?: string;
+  /** Matches the paths for which it looks for a page. */
+  readonly getsPages?: RegExp;
+  readonly getsResources?: boolean;
+  /** Matches the paths to which it adds the base path. */
+  readonly addsBase?: RegExp;
+  readonly addsPageToFragment?: boolean;
+}
+
+const IMAGE_HOOK: Rewriter = { getsResources: true };
+const LINK_HOOK: Rewriter = { getsPages: /^/, getsResources: true, addsPageToFragment: true };
+
+/** Tells that from the functions that the template calls, and from the endings and starts that it tests for. */
+function readRewriter(text: string): Rewriter {
+  const paths = /hasSuffix[^{}]{0,80}"\.md"/i.test(text) ? /\.md$/ : undefined;
+  const rooted = /hasPrefix[^{}()]{0,80}"\/"/i.test(text) ? /^\// : undefined;
+  return {
+    custom: text,
+    getsPages: /GetPage|\b(rel)?ref\s|\.(Rel)?Ref\s/.test(text) ? (rooted ?? paths ?? /^/) : undefined,
+    getsResources: /resources\.(Get|Match)/i.test(text),
+    // `relURL` leaves a path that starts with a slash as it is.
+    addsBase: /\b(rel|abs)(Lang)?URL\b/.test(text)
+      ? /Trim(Prefix|Left)\s+"\/"/.test(text)
+        ? /^/
+        : /^[^/]/
+      : undefined,
+    addsPageToFragment: /Page\w*\.(Rel)?Permalink/.test(text),
+  };
+}
+
+export function linkRules(
+  site: Site,
+  project: Project,
+  content: Content,
+  layouts: Layouts,
+): Pick<Rules, "resolve" | "movesFragment"> {
+  const { config, isMultihost } = project;
+  const goldmark = at(config, "markup", "goldmark");
+  const isCanonified = at(config, "canonifyURLs") === true || at(config, "relativeURLs") === true;
+  // By default, Hugo's own hooks only serve a site that has several languages on one host.
+  const hasHooksByDefault = project.languages.size > 1 && !isMultihost && !at(goldmark, "duplicateResourceFiles");
+  const read = memoized(readRewriter);
+  const markdownified = memoized((file) => layouts.markdownified(site.text(file)));
+  const isMarkdownified = ({ file, offset = 0 }: Reference): boolean =>
+    markdownified(file).some(([start, end]) => offset > start && offset < end);
+
+  function rewriterOf({ tag, embedded }: Reference, page: Page): Rewriter | undefined {
+    if (tag) {
+      const own = layouts.shortcode(/^(?:shortcode |\{)(.*)/.exec(tag)?.[1] ?? "");
+      return own ? read(own.text) : tag === "{figure" ? IMAGE_HOOK : undefined;
+    }
+    const kind = embedded ? "image" : "link";
+    const hooks = at(goldmark, "renderHooks", kind);
+    const mode = String(at(hooks, "useEmbedded") ?? at(hooks, "enableDefault") ?? "auto");
+    const own = layouts.hook(kind, content.entries.get(page.path));
+    if (own && mode !== "always") return read(own.text);
+    const isOn = mode === "auto" ? hasHooksByDefault : /always|fallback|true/.test(mode);
+    return !isOn ? undefined : embedded ? IMAGE_HOOK : LINK_HOOK;
+  }
+
+  function resolve(link: Reference, page: Page): Target {
+    const { path, tag } = link;
+    // The links of an included page start from that page.
+    const file = content.entries.has(link.file) ? link.file : page.path;
+    const asFile = (ending = ""): Target =>
+      site.atFile(joinPath(path[0] === "/" ? (page.folders?.[0] ?? "") : posix.dirname(file), path) + ending);
+    if (tag === "{ref") {
+      const found = content.getPage(path, file, true);
+      if (found) return found;
+      const isOlder = content.mayGetPage(path, file) || asFile().kind === "file";
+      const doubt = site.uncertainty ?? (isOlder && "only some versions of Hugo find the page");
+      return doubt ? unchecked(doubt) : asFile();
+    }
+    const root = path[0] !== "/" ? "" : isMultihost ? page.home : isCanonified ? site.home : "";
+    const asUrl = (): Target => site.atRoute(root ? joinRoute(root, path) : path, page);
+    const rewriter = rewriterOf(link, page);
+    // A theme that is not there may have a hook.
+    if (!rewriter && (tag || !project.lacksTheme)) return asUrl();
+    const { custom, getsPages, getsResources, addsBase } = rewriter ?? {};
+    const asPage = content.getPage(path, file) ?? content.getPage(path, page.path);
+    const asResource = (): Target | undefined => content.resourceAt(path, file) ?? content.resourceAt(path, page.path);
+    // `markdownify` renders a text as if it were on the home page.
+    const inContext = isMarkdownified(link) ? content.getPage(joinRoute(path), file) : asPage;
+    const found = (getsPages?.test(path) && inContext) || (getsResources && asResource()) || asUrl();
+    if (found.kind === "file") return found;
+    const fromHome = site.served(joinRoute(page.home ?? site.home, path)) ?? site.served(joinRoute(site.home, path));
+    if (fromHome && addsBase?.test(path)) return fromHome;
+    const isInDoubt =
+      (custom !== undefined || !rewriter || inContext !== asPage) &&
+      (asPage ||
+        asResource() ||
+        (addsBase && fromHome) ||
+        content.mayGetPage(path, file) ||
+        site.has(joinPath(file, "..", path)) ||
+        // A hook may take a word, as in `[term](glossary)`, for a command.
+        custom?.includes(`"${path}"`));
+    if (isInDoubt) return unchecked(`${tag ? "a shortcode" : "a render hook"} may change the link`);
+    const written = getsPages && found.kind === "missing" ? asFile(CONTENT_FILE.test(path) ? "" : ".md") : found;
+    return written.kind === "unchecked" ? written : found;
+  }
+
+  return {
+    resolve,
+    movesFragment: (link, page) =>
+      rewriterOf(link, page)?.addsPageToFragment === true &&
+      isMarkdownified(link) &&
+      "a shortcode's `markdownify`, with the render hook for links,",
+  };
+}

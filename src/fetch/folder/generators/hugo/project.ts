@@ -1,0 +1,126 @@
+// The config of a Hugo site, with its languages, themes and mounts.
+import { posix } from "node:path";
+import { at, type Data, entriesOf, isData, listOf, textOf, textsOf } from "../data.js";
+import { below, isBelow, joinPath, matchGlobs, type Site, stemOf } from "../site.js";
+
+/** A folder or a file that is mounted at `prefix` below one of Hugo's own folders. */
+export interface Mount {
+  readonly source: string;
+  readonly prefix: string;
+  readonly language?: string;
+  /** Whether the mount leaves out a file, by its path below `source`. */
+  omits?(name: string): boolean;
+}
+
+/** A pattern that matches a folder covers its files. A `?` stands for one character, which `*` includes. */
+const globsOf = (glob: string): string[] => [glob, `${glob}/**`].map((one) => one.replace(/\?+/g, "*"));
+
+/** Merges the root config with the files of `config/_default`, which hold one key each. */
+function readConfig(site: Site): Data {
+  const config: Record<string, unknown> = {};
+  const isRoot = (path: string): boolean => /(^|\/)(hugo|config)\.\w+$/.test(path);
+  const folder = [...site.walk(joinPath(site.project, "config/_default"))].filter((path) =>
+    /\.(toml|ya?ml|json)$/.test(path),
+  );
+  for (const path of new Set([site.configPath, ...folder])) {
+    // A script may make `module.yaml` of `module-template.yaml`.
+    const [key, language] = stemOf(posix.basename(path))
+      .replace(/[._-]template$/, "")
+      .split(".");
+    const data = site.read(path);
+    site.setting(data, "");
+    if (isRoot(path)) Object.assign(config, isData(data) && data);
+    else if (language === undefined) config[key] = { ...Object(config[key]), ...Object(at(data, key) ?? data) };
+    else {
+      const own = {
+        ...Object(at(config.languages, language)),
+        ...Object(key === "languages" ? data : { [key]: data }),
+      };
+      if (key === "languages" || key === "params") config.languages = { ...Object(config.languages), [language]: own };
+    }
+  }
+  return config;
+}
+
+export class Project {
+  readonly config: Data;
+  readonly main: string;
+  readonly languages: ReadonlyMap<string, unknown>;
+  /** Each language has a host of its own. Their routes are kept apart as if each were a folder. */
+  readonly isMultihost: boolean;
+  /** A theme or a module is not in the repository, so its templates are not known. */
+  readonly lacksTheme: boolean;
+  readonly #site: Site;
+  readonly #themes: string[];
+
+  constructor(site: Site) {
+    const config = readConfig(site);
+    [this.config, this.#site] = [config, site];
+    this.main = (textOf(at(config, "defaultContentLanguage")) ?? "en").toLowerCase();
+    this.languages = new Map(entriesOf(at(config, "languages")).map(([name, value]) => [name.toLowerCase(), value]));
+    this.isMultihost = [...this.languages.values()].some((one) => at(one, "baseURL"));
+    const url = textOf(at(config, "baseURL"));
+    if (url?.includes("//") && !this.isMultihost) site.setBase(url);
+    const imports = listOf(at(config, "module", "imports")).filter((one) => at(one, "disable") !== true);
+    const names = [...textsOf(at(config, "theme")), ...imports.flatMap((one) => textsOf(at(one, "path")))];
+    const themes = names.map((name) => this.#themeFolder(name));
+    this.#themes = themes.filter((folder) => folder !== undefined);
+    this.lacksTheme = themes.includes(undefined);
+  }
+
+  /** Returns a setting of a language, or else of the site. */
+  setting(language: string, ...keys: string[]): unknown {
+    return at(this.languages.get(language), ...keys) ?? at(this.config, ...keys);
+  }
+
+  homeOf(language: string): string {
+    const isInFolder = language !== this.main || this.isMultihost || at(this.config, "defaultContentLanguageInSubdir");
+    return isInFolder ? `${this.#site.home}${language}/` : this.#site.home;
+  }
+
+  /** Returns what the site mounts below one of Hugo's own folders, or else the folders that its settings name. */
+  mounts(name: string, usual: [unknown, string?][] = [[at(this.config, `${name.replace(/s$/, "")}Dir`)]]): Mount[] {
+    const site = this.#site;
+    const found = listOf(at(this.config, "module", "mounts")).filter((mount) =>
+      isBelow(name, textOf(at(mount, "target")) ?? ""),
+    );
+    if (found.length === 0)
+      return usual.map(([value, language]) => ({ source: site.folder(value, name), prefix: "", language }));
+    return found.flatMap((mount) => {
+      const [source, prefix] = [site.folder(at(mount, "source"), name), below(name, String(at(mount, "target")))];
+      const listed = textsOf(at(mount, "lang") ?? at(mount, "sites", "matrix", "languages") ?? this.main);
+      const globs = textsOf(at(mount, "files") ?? at(mount, "includeFiles"));
+      const negated = [
+        ...globs.flatMap((glob) => /^! (.*)/.exec(glob)?.[1] ?? []),
+        ...textsOf(at(mount, "excludeFiles")),
+      ];
+      const wanted = globs.filter((glob) => !glob.startsWith("! "));
+      const [isNegated, isWanted] = [negated, wanted].map((all) => matchGlobs(all.flatMap((glob) => globsOf(glob))));
+      const omits = (name: string): boolean => isNegated(name) || (wanted.length > 0 && !isWanted(name));
+      return listed.map((language) => ({ source, prefix, omits, language: language.toLowerCase() }));
+    });
+  }
+
+  /** Returns the folders of this name in the themes. */
+  themeMounts(name: string): Mount[] {
+    return this.#themes.map((folder) => ({ source: joinPath(folder, name), prefix: "" }));
+  }
+
+  /** A theme is in `themes` or `_vendor`, or it is the Go module or the theme that has this site as its sample. */
+  #themeFolder(name: string): string | undefined {
+    const site = this.#site;
+    const above = ["..", "../.."].map((path) => joinPath(site.project, path));
+    const modules = above
+      .flatMap((folder) => [folder, joinPath(folder, posix.basename(name))])
+      .filter((folder) =>
+        `/${/^module\s+(\S+)/m.exec(site.text(joinPath(folder, "go.mod")))?.[1]}`.endsWith(`/${name}`),
+      );
+    const folders = [
+      joinPath(site.folder(at(this.config, "themesDir"), "themes"), name),
+      joinPath(site.project, "_vendor", name),
+      ...modules,
+      ...(/(^|\/)exampleSite$/.test(site.project) ? [above[0]] : []),
+    ];
+    return folders.find((folder) => !site.walk(joinPath(folder, "layouts")).next().done);
+  }
+}

@@ -1,0 +1,158 @@
+import { posix } from "node:path";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { at, textOf, textsOf } from "../data.js";
+import { isBelow, joinPath, joinRoute, type Site, unchecked } from "../site.js";
+import { blank, githubSlug, idsOfMarkdownElements, maskMarkdownElements, maskTag } from "../syntax.js";
+import { idsWritten, lacksHeadings, memoized } from "../templates.js";
+import type { Page, Rules } from "../types.js";
+import { assignmentsIn, BASE, evaluate, render, Templates } from "./liquid.js";
+import { publishPages } from "./pages.js";
+
+/** GitHub Pages always loads these. */
+const DEFAULT_PLUGIN = /^(relative-links|optional-front-matter|readme-index|default-layout)$/;
+/** These add no pages, or only the feeds, numbered pages, styles and redirects that are allowed for. */
+const ADDS_NO_PAGES =
+  /^(jemoji|github-pages|jekyll-(seo-tag|sitemap|feed|paginate|mentions|avatar|gist|octicons|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front-matter|readme-index|titles-from-headings|default-layout|toc|last-modified-at|theme-.*|sass-converter|commonmark.*|email-protect|minifier|katex|target-blank))$/;
+const LINK_TAG = /^\/?\{%-?\s*(link|post_url)\s+([^{}]*?)\s*-?%\}/;
+const MAX_ASSIGNMENT_DEPTH = 4;
+
+/** Kramdown's own parser makes an anchor of a heading's source, and keeps only ASCII. */
+const kramdownSlug = (source: string): string =>
+  source
+    .replace(/\n[-=]+\s*$|\s+#*\s*$/, "")
+    .replace(/^[^a-z]+|[^a-z\d -]/gi, "")
+    .replaceAll(" ", "-")
+    .toLowerCase() || "section";
+
+export function jekyll(site: Site): Rules | undefined {
+  const config = site.read();
+  // Jupyter Book and the themes of Hexo have a config file of the same name.
+  const beside = (name: string): string => site.text(joinPath(site.project, name));
+  if (beside("_toc.yml") || beside("package.json").includes("hexo")) return undefined;
+  const source = site.folder(at(config, "source"), ".");
+  const gems = (beside("Gemfile") || site.text("Gemfile")).replace(/#.*/g, "");
+  const isGitHubPages = gems === "" || gems.includes("github-pages");
+  const grouped = gems.match(/^[ \t]*group\s+:jekyll_plugins.*?\bend\b|^[^\n]*:jekyll_plugins/gms)?.join("\n") ?? "";
+  const plugins = [
+    ...textsOf(at(config, "plugins") ?? at(config, "gems")),
+    ...Array.from(grouped.matchAll(/\bgem\s+["']([\w-]+)/g), ([, name]) => name),
+  ];
+  const uses = (name: string): boolean =>
+    plugins.includes(`jekyll-${name}`) || (isGitHubPages && DEFAULT_PLUGIN.test(name));
+  for (const name of plugins) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);
+  if (site.files.kind(joinPath(source, "_plugins"))) site.plugins.add("a plugin in _plugins");
+  // GitHub Pages sets the base path of a project itself, unless the site has a domain of its own.
+  const isAtRoot = !isGitHubPages || site.has(joinPath(source, "CNAME"));
+  site.setBase(at(config, "baseurl") ?? (isAtRoot ? "/" : undefined));
+  const { collections, posts, entries } = publishPages(site, config, source, uses);
+  if (uses("feed") && !at(config, "feed", "path")) site.publish(`${site.home}feed.xml`);
+  if (uses("sitemap")) site.publish(`${site.home}sitemap.xml`);
+  site.mayPublish(site.home, ".*(\\.css|page/?\\d+/?)|(feed|assets/js)/.*", "Sass, a theme or a plugin");
+  const templates = new Templates(site, config, source);
+  const isKramdown = /^kramdown$/i.test(textOf(at(config, "markdown")) ?? "kramdown");
+  const hasOwnParser = isKramdown && /kramdown/i.test(textOf(at(config, "kramdown", "input")) ?? "");
+  const prefix = textOf(at(config, "kramdown", "auto_id_prefix")) ?? "";
+  const assignments = memoized((path) => assignmentsIn(site.text(path)));
+  const dataAt = memoized((stem) =>
+    site.read(["yml", "yaml", "json"].map((ending) => `${stem}.${ending}`).find((path) => site.has(path)) ?? stem),
+  );
+
+  function layoutsOf(path: string): string[] {
+    const entry = entries.get(path);
+    const named = textsOf(entry?.value("layout"));
+    const usual = ["home", entry?.type.replace(/s$/, "") ?? "", "default"].slice(
+      site.pages.get(path)?.route === site.home ? 0 : 1,
+    );
+    return named.length === 0 && entry && uses("default-layout") ? usual : named;
+  }
+
+  function variableOf(name: string, page: Page, depth = 0): string | undefined {
+    const [owner, key, ...keys] = name.split(".");
+    if (name === "site.baseurl" || name === "site.github.url") return BASE;
+    if (name === "site.url") return "";
+    if (name === "site.github.repository_url")
+      return textOf(at(config, "repository"))?.replace(/^/, "https://github.com/");
+    if (name === "page.url") return page.route.slice(site.home.length - 1);
+    if (owner === "page" && key) return textOf(at(entries.get(page.path)?.value(key), ...keys));
+    if (owner === "site" && key === "data") {
+      const folder = joinPath(source, site.setting(at(config, "data_dir"), "_data"));
+      const values = keys.map((_, end) =>
+        at(dataAt(joinPath(folder, ...keys.slice(0, end + 1))), ...keys.slice(end + 1)),
+      );
+      return values.map(textOf).find((value) => value !== undefined);
+    }
+    if (owner === "site" && key) return textOf(at(config, key, ...keys));
+    const expression = depth < MAX_ASSIGNMENT_DEPTH ? assignments(page.path).get(name) : undefined;
+    return expression && evaluate(expression, (one) => variableOf(one, page, depth + 1));
+  }
+
+  return {
+    resolve({ path, tag, file: holder }, page) {
+      if (tag === "{post_url")
+        return site.atFile(posts.get(joinPath(path)) ?? joinPath(collections, "_posts", `${path}.md`));
+      if (tag === "{link") {
+        const file = [source, collections].map((folder) => joinPath(folder, path)).find((one) => site.has(one));
+        return file && !site.pages.has(file)
+          ? { kind: "file", path: file, isOpaque: true }
+          : site.atFile(file ?? joinPath(source, path));
+      }
+      const file = joinPath(path[0] === "/" ? source : posix.dirname(page.path), path);
+      // This plugin runs before Liquid does, and leaves posts and collections alone unless it is told otherwise.
+      const isRewritten =
+        !tag &&
+        holder === page.path &&
+        uses("relative-links") &&
+        at(config, "relative_links", "enabled") !== false &&
+        (entries.get(page.path)?.type === "pages" || at(config, "relative_links", "collections") === true);
+      if (isRewritten && site.pages.has(file)) return site.atFile(file);
+      const isPublished = (): boolean => entries.has(file) || site.routesOf(file).some((route) => site.served(route));
+      if (isRewritten && site.has(file) && isPublished()) return { kind: "file", path: file, isOpaque: true };
+      const target = site.atRoute(tag === "{base" ? joinRoute(site.home, path) : path, page);
+      if (target.kind !== "missing") return target;
+      if (!page.matter && site.files.kind(file) !== undefined)
+        return unchecked("a file without front matter may be written for GitHub, where the link works");
+      const isFileLink = isRewritten && MARKDOWN_FILE.test(path) && isBelow(source, file) && !site.has(file);
+      return isFileLink ? site.atFile(file) : target;
+    },
+    slugs: [
+      ({ text, typeset, source }) =>
+        prefix + (hasOwnParser ? kramdownSlug(source) : githubSlug((isKramdown ? typeset : text).trim())),
+    ],
+    anchors: (text, path) => [
+      ...templates.ids(text, layoutsOf(path)),
+      ...idsOfMarkdownElements(text),
+      ...Array.from(text.matchAll(/\[\^([\w-]+)\]:/g), ([, name]) => [`fn:${name}`, `fnref:${name}`]).flat(),
+      ...(text.includes("{:toc}") ? ["markdown-toc"] : []),
+    ],
+    opaqueAnchors: memoized((path) => {
+      const text = entries.has(path) && !MARKDOWN_FILE.test(path) ? site.text(path) : undefined;
+      return new Set(text === undefined ? [] : [...idsWritten(text), ...templates.ids(text, layoutsOf(path))]);
+    }),
+    addsAnchors: (text, path) =>
+      (templates.mayWriteIds(text, layoutsOf(path)) && "a Liquid tag or the page's layout") ||
+      (entries.has(path) && lacksHeadings(text) && "the page's layout"),
+    mask: (text) =>
+      maskMarkdownElements(
+        text
+          .replace(/\{%-?\s*(highlight|comment)\b(?:(?!\{%-?\s*\1).)*?\{%-?\s*end\1\s*-?%\}/gs, blank)
+          .replace(/\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, maskTag),
+      ),
+    autolinks: isKramdown ? /$^/ : undefined,
+    mayDefine: (text) => templates.mayDefine(text),
+    hasLooseDefinitions: true,
+    expand(text, page) {
+      const written = render(text, (name) => variableOf(name, page));
+      const hasBase = written.startsWith(BASE);
+      const url = written.slice(hasBase ? 1 : 0);
+      if (url.includes(BASE)) return undefined;
+      const [tag, name, path] = LINK_TAG.exec(url) ?? [];
+      if (tag) return { url: path + url.slice(tag.length), tag: `{${name}` };
+      const isHome = url === "" || (hasBase && /^[#?]/.test(url));
+      return { url: isHome ? `/${url}` : url, tag: hasBase ? "{base" : "a" };
+    },
+    include: /\{%-?\s*include(?:_relative)?\s+(?<name>[^\s{}%]+\.(?:md|markdown))\s[^{}]*?%\}/g,
+    includePaths: (name, from, statement) => [
+      joinPath(statement.includes("include_relative") ? posix.dirname(from) : templates.includes, name),
+    ],
+  };
+}

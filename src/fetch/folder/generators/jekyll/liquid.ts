@@ -1,0 +1,135 @@
+// Reads the Liquid in a Jekyll site: the outputs whose values are in its files, and the anchors that its templates write.
+import { at, type Data, frontMatterOf, textOf } from "../data.js";
+import { joinPath, type Site, stemOf } from "../site.js";
+import { hasComputedHeading, hasComputedId, idsWritten, memoized, withCallees, withoutComments } from "../templates.js";
+
+const OUTPUT = /\{\{-?([^{}]*?)-?\}\}/g;
+const TERM = /"[^"]*"|'[^']*'|[^\s"'|:,]+|\|/g;
+const INCLUDE = /\{%-?\s*include(?:_cached)?\s+([^\s{%]+|\{)([^%]*)/g;
+const ARGUMENT = /([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
+/** Any other tag may write an anchor. */
+const OTHER_TAG =
+  /\{%-?\s*(?!end|raw|link|post_url|highlight|comment|assign|capture|if|els|unless|case|when|include(?:_cached)?\s)\w/;
+/** An include with one of these shows text that is not its own, or has scripts or headings. */
+const WRITES_MORE = /^[ \t]*#+ |\bcontent\b|markdownify|<script|\{:/m;
+/** This stands for the site's base path in a value. No file has the character. */
+export const BASE = "\0";
+
+export const slugify = (text: string, dropped = /[^\p{L}\p{M}\p{Nd}]+/gu): string =>
+  text.replace(dropped, "-").replace(/^-|-$/g, "");
+
+const withBase = (url: string): string => (/^([a-z][\w+.-]*:|\/\/)/i.test(url) ? url : BASE + url);
+const FILTERS: Record<string, (text: string, ...given: string[]) => string> = {
+  relative_url: withBase,
+  absolute_url: withBase,
+  append: (text, end) => text + end,
+  prepend: (text, start) => start + text,
+  replace: (text, old, fresh = "") => text.split(old).join(fresh),
+  remove: (text, old) => text.split(old).join(""),
+  downcase: (text) => text.toLowerCase(),
+  slugify: (text) => slugify(text).toLowerCase(),
+  strip: (text) => text.trim(),
+  default: (text, other) => text || other,
+};
+
+/** Returns the value of an expression such as `page.name | append: "/"`, if each part of it is known. */
+export function evaluate(expression: string, variable: (name: string) => string | undefined): string | undefined {
+  const termOf = (term = ""): string | undefined => (/^["']/.test(term) ? term.slice(1, -1) : variable(term));
+  const steps: string[][] = [[]];
+  for (const term of expression.match(TERM) ?? []) term === "|" ? steps.push([]) : steps.at(-1)?.push(term);
+  const [first, ...filters] = steps;
+  return filters.reduce<string | undefined>(
+    (value, [name, ...terms]) => {
+      const given = terms.flatMap((term) => termOf(term) ?? []);
+      const isKnown =
+        Object.hasOwn(FILTERS, name) && given.length === terms.length && given.length >= FILTERS[name].length - 1;
+      return value !== undefined && isKnown ? FILTERS[name](value, ...given) : undefined;
+    },
+    first.length === 1 ? termOf(first[0]) : undefined,
+  );
+}
+
+/** Replaces each output whose value is known. */
+export const render = (text: string, variable: (name: string) => string | undefined): string =>
+  text.replace(OUTPUT, (output, expression: string) => evaluate(expression, variable) ?? output);
+
+/** Returns the expression of each variable that a text assigns just once. */
+export function assignmentsIn(text: string): Map<string, string | undefined> {
+  const found = new Map<string, string | undefined>();
+  for (const [, name, expression] of text.matchAll(/\{%-?\s*(?:assign|capture|for)\s+([\w-]+)(?:\s*=([^%]*?)-?%\})?/g))
+    found.set(name, found.has(name) ? undefined : expression);
+  return found;
+}
+
+/** The layouts and includes of a site. Those of a theme's gem are not known. */
+export class Templates {
+  readonly includes: string;
+  readonly #site: Site;
+  readonly #layouts: Map<string, string>;
+  /** The text of a template with those that it calls. It is partial if one of them is not known. */
+  readonly #whole = memoized((path) => {
+    const paths = [...withCallees([path], (one) => this.#calleesOf(one))];
+    const text = paths.map((one) => (one ? withoutComments(this.#site.text(one)) : "")).join("\n");
+    return { text, isPartly: !this.#site.has(path) || paths.includes(undefined), ids: [...new Set(idsWritten(text))] };
+  });
+
+  constructor(site: Site, config: unknown, source: string) {
+    const folder = (name: string): string => joinPath(source, site.setting(at(config, `${name}_dir`), `_${name}`));
+    const layouts = folder("layouts");
+    [this.#site, this.includes] = [site, folder("includes")];
+    this.#layouts = new Map(Array.from(site.walk(layouts), (path) => [stemOf(path.slice(layouts.length + 1)), path]));
+  }
+
+  /** Returns the ids that the first of these layouts, and the includes in a text, are known to write. */
+  ids(text: string, layouts: readonly string[]): string[] {
+    const included = Array.from(text.matchAll(INCLUDE), ([, name, rest]) => {
+      const given: Data = Object.fromEntries(
+        Array.from(rest.matchAll(ARGUMENT), ([, key, a, b]) => [`include.${key}`, a ?? b]),
+      );
+      const valuesOf = (expression: string): string[] =>
+        [evaluate(expression, (key) => textOf(given[key])) ?? []].flat();
+      const { text, ids } = this.#whole(joinPath(this.includes, name));
+      return text.includes("include.") ? idsWritten(text, valuesOf) : ids;
+    });
+    return [...included.flat(), ...(this.#layoutOf(layouts)?.ids ?? [])];
+  }
+
+  /** Whether they may write others. */
+  mayWriteIds(text: string, layouts: readonly string[]): boolean {
+    const writesMore = ([, name]: string[]): boolean => {
+      const { text, isPartly } = this.#whole(joinPath(this.includes, name));
+      return (
+        isPartly || hasComputedId(text) || WRITES_MORE.test(text) || OTHER_TAG.test(text.replace(/\{%-?\s*for\b/g, ""))
+      );
+    };
+    return (
+      OTHER_TAG.test(text) ||
+      [...text.matchAll(INCLUDE)].some(writesMore) ||
+      hasComputedHeading(this.#layoutOf(layouts)?.text ?? "")
+    );
+  }
+
+  /** Whether an include, a loop or a variable in a text may write the definition of a reference. */
+  mayDefine(text: string): boolean {
+    const included = Array.from(text.matchAll(INCLUDE), ([, name]) => this.#whole(joinPath(this.includes, name)));
+    return (
+      /^[ \t]*\{\{|^[ \t]*\[[^\]\n]*\{[{%]|include_relative/m.test(text) ||
+      included.some((one) => one.isPartly || one.text.includes("]:"))
+    );
+  }
+
+  #layoutOf(names: readonly string[]): { text: string; ids: string[] } | undefined {
+    const path = names.map((name) => this.#layouts.get(name)).find(Boolean);
+    return path === undefined ? undefined : this.#whole(path);
+  }
+
+  #calleesOf(path: string): (string | undefined)[] {
+    const text = withoutComments(this.#site.text(path));
+    const parent = textOf(at(frontMatterOf(text), "layout"));
+    const included = Array.from(text.matchAll(INCLUDE), ([, name]) => joinPath(this.includes, name));
+    return [
+      ...included.map((one) => (this.#site.has(one) ? one : undefined)),
+      ...(parent ? [this.#layouts.get(parent)] : []),
+    ];
+  }
+}

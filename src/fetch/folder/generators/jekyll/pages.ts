@@ -1,0 +1,137 @@
+// Where Jekyll publishes the pages, posts and collections of a site.
+import { posix } from "node:path";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
+import { below, joinPath, joinRoute, matchGlobs, type Site, stemOf } from "../site.js";
+import type { Router } from "../types.js";
+import { slugify } from "./liquid.js";
+
+const STYLES: Data = {
+  date: "/:categories/:year/:month/:day/:title:output_ext",
+  pretty: "/:categories/:year/:month/:day/:title/",
+  ordinal: "/:categories/:year/:y_day/:title:output_ext",
+  weekdate: "/:categories/:year/W:week/:short_day/:title:output_ext",
+  none: "/:categories/:title:output_ext",
+};
+const POST = /^(\d{4})-(\d\d?)-(\d\d?)-(.*)$/;
+/** Without front matter, these files of the root only become pages if `include` names them. */
+const META_FILE =
+  /^(readme|license|licence|copying|code_of_conduct|contributing|issue_template|pull_request_template)$/i;
+
+export interface Pages {
+  /** The folder that holds the collections. */
+  readonly collections: string;
+  /** The posts by the names that `post_url` takes. */
+  readonly posts: ReadonlyMap<string, string>;
+  /** The pages by their files. `value` reads the front matter, and then the `defaults` of the config. */
+  readonly entries: ReadonlyMap<string, { readonly type: string; value(key: string): unknown }>;
+}
+
+/** `uses` says whether the site has a plugin, by its name without "jekyll-". */
+export function publishPages(site: Site, config: unknown, source: string, uses: (name: string) => boolean): Pages {
+  const collections = joinPath(source, site.setting(at(config, "collections_dir"), ""));
+  const style = site.setting(at(config, "permalink"), "date");
+  const postPattern = textOf(STYLES[style]) ?? style;
+  const suffix = postPattern.endsWith("/") ? "/" : postPattern.endsWith(":output_ext") ? ":output_ext" : "";
+  const globs = (key: string): string[] => textsOf(at(config, key)).flatMap((glob) => [glob, `${glob}/**`]);
+  const [isExcluded, isIncluded] = [
+    matchGlobs([...globs("exclude"), "vendor/{bundle,cache,gems,ruby}/**", "Gemfile*"]),
+    matchGlobs(globs("include")),
+  ];
+  // `include` lets a name through at any depth.
+  const isSpecial = (name: string): boolean => /^[_.#~]/.test(name) && !isIncluded(name);
+  const isLeftOut = (name: string): boolean =>
+    (name.split("/").some(isSpecial) || isExcluded(name)) && !isIncluded(name);
+  const posts = new Map<string, string>();
+  const redirects: [route: string, path: string][] = [];
+  const entries = new Map<string, { type: string; value(key: string): unknown }>();
+  // The longest path decides, then a scope with a type, and then the last.
+  const defaults = listOf(at(config, "defaults"))
+    .map((one) => {
+      const path = (textOf(at(one, "scope", "path")) ?? "").replace(/^\.?\/|^\.$/, "");
+      const holds = path.includes("*") ? matchGlobs([path, `${path}/**`]) : (name: string) => name.startsWith(path);
+      const type = textOf(at(one, "scope", "type"))?.replace(/^(page|post|draft)$/, "$1s");
+      return { type, values: at(one, "values"), holds, rank: 2 * path.length + (type ? 1 : 0) };
+    })
+    .sort((a, b) => a.rank - b.rank);
+
+  const routerFor =
+    (type: string, options: unknown, categories: string[] = []): Router =>
+    (name, matter, path) => {
+      const stem = stemOf(name);
+      const [isPost, year, month = "", day = "", rest] = (type !== "pages" && POST.exec(posix.basename(stem))) || [];
+      const isBare = !matter && type === "pages" && MARKDOWN_FILE.test(name);
+      const hasIndex = (): boolean => ["md", "html"].some((one) => site.has(joinPath(path, "..", `index.${one}`)));
+      const isReadme = isBare && /(^|\/)readme$/i.test(stem) && uses("readme-index") && !hasIndex();
+      const isPage =
+        isReadme || (isBare && uses("optional-front-matter") && (!META_FILE.test(stem) || isIncluded(name)));
+      if (type === "posts" ? !isPost : !matter && !isPage) return undefined;
+      if (type === "posts")
+        for (const key of [posix.basename(stem), stem, joinPath(...categories, stem)]) posts.set(key, path);
+      const names = [below(source, path), below(collections, path)];
+      const applying = defaults.filter((one) => (one.type ?? type) === type && names.some(one.holds));
+      const value = (key: string): unknown =>
+        matter?.[key] ?? applying.map(({ values }) => at(values, key)).findLast((one) => one !== undefined);
+      if (!entries.has(path)) entries.set(path, { type, value });
+      const ofPage = isReadme || /(^|\/)index$/.test(stem) ? "/:path/" : `/:path/:basename${suffix}`;
+      const usual = type === "pages" ? ofPage : type === "posts" ? postPattern : `/:collection/:path${suffix}`;
+      const pattern = textOf(value("permalink") ?? at(options, "permalink")) ?? usual;
+      const written = textOf(matter?.date) ?? "";
+      const date = /^(\d{4})-(\d\d?)-(\d\d?)/.exec(written)?.slice(1) ?? (isPost ? [year, month, day] : []);
+      const title = textOf(value("slug")) ?? rest ?? posix.basename(stem);
+      const named = [value("category"), value("categories")].flatMap((one, at) =>
+        typeof one === "string" && at > 0 ? one.split(/\s+/) : textsOf(one),
+      );
+      const all = [...new Set([...categories, ...named].map((one) => one.toLowerCase()))];
+      const values: Data = {
+        ...{ collection: type, output_ext: ".html", basename: posix.basename(stem), year: date[0] },
+        ...{ month: date[1]?.padStart(2, "0"), day: date[2]?.padStart(2, "0"), short_year: date[0]?.slice(2) },
+        ...{ i_month: date[1]?.replace(/^0/, ""), i_day: date[2]?.replace(/^0/, "") },
+        path: type === "pages" ? posix.dirname(stem) : stem,
+        name: slugify(posix.basename(stem)).toLowerCase(),
+        title: slugify(title, /[^\p{L}\p{M}\p{Nd}._~!$&'()+,;=@]+/gu),
+        slug: slugify(title).toLowerCase(),
+        categories: all.join("/"),
+        slugified_categories: all.map((one) => slugify(one)).join("/"),
+      };
+      const filled = pattern.replace(/:([a-z]+(?:_[a-z]+)?)/g, (token, key: string) => textOf(values[key]) ?? token);
+      // The date of a post with a time of day depends on the time zone of the build.
+      const isZoned = /:day/.test(pattern) && /\d:\d\d.*([-+]\d\d:?\d\d|Z|UTC)$/.test(written);
+      if (filled.includes(":") && site.has(path)) site.mayMatch(joinRoute(site.home, filled));
+      else if (isZoned)
+        site.mayPublish(site.home, `.*\\d/${slugify(title).replaceAll("-", ".")}(/|\\.html)?`, "another time zone");
+      const isHidden =
+        value("published") === false || (type !== "pages" && type !== "posts" && at(options, "output") !== true);
+      for (const from of isHidden ? [] : textsOf(value("redirect_from")).map((one) => joinRoute(site.home, one)))
+        if (uses("redirect-from")) redirects.push([from, path]);
+        else site.mayMatch(from, "a theme that reads `redirect_from`");
+      return { route: joinRoute(site.home, filled), isHidden };
+    };
+
+  const postsOptions = at(config, "collections", "posts");
+  const isCopied = (folder: string, name: string): boolean =>
+    !(/\.(md|markdown|html)$/.test(name) && site.text(joinPath(folder, name)).startsWith("---"));
+  site.addPages(joinPath(collections, "_posts"), routerFor("posts", postsOptions));
+  for (const [type, options] of entriesOf(at(config, "collections")).filter(([name]) => name !== "posts")) {
+    const folder = joinPath(collections, `_${type}`);
+    site.addPages(folder, routerFor(type, options), (path) => isSpecial(posix.basename(path)));
+    if (at(options, "output") !== true) continue;
+    // The collection's permalink also places its other files.
+    const pattern = (textOf(at(options, "permalink")) ?? "/:collection/:path").replace(":collection", type);
+    const [start, token] = pattern.split(/(?=:)/);
+    if (/^:path\/?$/.test(token)) site.copy(folder, joinRoute(site.home, start, "/"), (name) => isCopied(folder, name));
+    else site.mayPublish(joinRoute(site.home, start), ".*\\.(?!html$|md$)\\w+", "a file of a collection");
+  }
+  site.addPages(source, routerFor("pages", undefined), (path) => {
+    const name = below(source, path);
+    // The folders above a `_posts` are categories.
+    if (name.endsWith("/_posts") && !isLeftOut(posix.dirname(name)))
+      site.addPages(path, routerFor("posts", postsOptions, posix.dirname(name).split("/")));
+    return isLeftOut(name);
+  });
+  site.addPages(joinPath(collections, "_drafts"), () => ({ route: site.home, isHidden: true }));
+  site.copy(source, site.home, (name) => !isLeftOut(name) && isCopied(source, name));
+  // A page takes the place of a redirect.
+  for (const [route, path] of redirects) site.publish(route, path, !site.pages.has(path));
+  return { collections, posts, entries };
+}
