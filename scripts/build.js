@@ -31,6 +31,12 @@ run(
 // Many Chinese, Japanese and Korean PDFs rely on Adobe's character maps, which unpdf leaves out of its PDF.js.
 cpSync("node_modules/pdfjs-cmaps/cmaps", "dist/cmaps", { recursive: true });
 
+run(
+  "node_modules/assemblyscript/bin/asc.js",
+  ...["src/content/parse/wasm/index.ts", "--outFile", "dist/tokenizer.wasm", "-O3", "--noAssert", "--enable", "simd"],
+  ...["--runtime", "stub", "--use", "abort="],
+);
+
 // The command and the worker threads are each bundled into one file with its bytecode: see src/bundle.ts.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const bundling = {

@@ -1,6 +1,7 @@
 // What the attributes of an element say about it. They are read once, because every later stage asks.
 
 import { LruCache } from "../util/lru-cache.js";
+import { intern } from "./tags.js";
 import type { Element } from "./tree.js";
 
 export const Hint = {
@@ -107,8 +108,8 @@ export function byClass(read: (classes: string[]) => number): (list: string) => 
     let value = cache.get(list);
     if (value !== undefined) return value;
     value = read(splitClasses(list));
-    // The key is copied, because a slice of a string keeps the whole page in memory.
-    if (list.length <= MAX_CLASS_LENGTH) cache.set(Buffer.from(list).toString(), value);
+    // An interned key is a copy. A slice of a string would keep the whole page in memory.
+    if (list.length <= MAX_CLASS_LENGTH) cache.set(intern(list), value);
     return value;
   };
 }

@@ -10,7 +10,7 @@ import { singlePageContent } from "./select/page.js";
 import { learnTemplate, type Template, TemplateRemover } from "./select/template/index.js";
 import { keepVisible, removeHidden } from "./select/visible.js";
 import { selectOutermost } from "./selector.js";
-import { UNRENDERED } from "./tags.js";
+import { Trait } from "./tags.js";
 import { Element } from "./tree.js";
 import type { HtmlPage, LinkMapper, MainContent, PageList } from "./types.js";
 import { baseUrl } from "./urls.js";
@@ -39,7 +39,7 @@ function selectedContent({ url, html }: HtmlPage, selector: string | undefined):
   const matches = selectOutermost(page.root, selector);
   if (matches.length === 0) return undefined;
   recognise(page);
-  const parts = matches.filter(({ name }) => !UNRENDERED.has(name) || name === "noscript");
+  const parts = matches.filter((part) => !part.is(Trait.unrendered) || part.name === "noscript");
   for (const part of parts) removeHidden(part);
   return contentOf(
     parts.flatMap((part) => [part, new Element("div")]),

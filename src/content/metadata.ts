@@ -4,7 +4,7 @@ import type { PageMetadata } from "./types.js";
 import { collapseSpaces } from "./white-space.js";
 
 /** For each value, the names of its meta tags in order of preference, and then its property in JSON-LD. */
-const SOURCES: readonly (readonly [keyof PageMetadata, string, string])[] = [
+const SOURCES = [
   ["description", "description og:description twitter:description dc.description", "description"],
   ["language", "content-language dc.language og:locale", "inLanguage"],
   ["author", "author citation_author dc.creator article:author", "author"],
@@ -14,7 +14,7 @@ const SOURCES: readonly (readonly [keyof PageMetadata, string, string])[] = [
     "datePublished",
   ],
   ["modified", "article:modified_time og:updated_time datemodified dcterms.modified last-modified", "dateModified"],
-];
+].map(([key, names, property]) => ({ key, names: names.split(" "), property }));
 const MAX_LENGTH = 1000;
 /** These describe the site or someone on it, and not the page. */
 const OTHER_SUBJECT = /WebSite|Organization|Person|BreadcrumbList|ImageObject|Comment/;
@@ -33,41 +33,57 @@ function thingsIn(script: string): Thing[] {
   }
 }
 
+/** Returns a function that gives the names or the texts in a property of the page's subject. */
+function linkedValues(scripts: readonly string[]): (property: string) => string | undefined {
+  const things = scripts.flatMap(thingsIn);
+  const byId = new Map(things.map((thing) => [thing["@id"], thing]));
+  const nameOf = (value: unknown) =>
+    isThing(value) ? (value.name ?? (value["@id"] && byId.get(value["@id"])?.name)) : value;
+  const subjects = things.filter((thing) => !OTHER_SUBJECT.test(JSON.stringify(thing["@type"] ?? "")));
+  const namesIn = (value: unknown) =>
+    [value]
+      .flat()
+      .slice(0, 50)
+      .map(nameOf)
+      .filter((name) => typeof name === "string");
+  return (property) =>
+    subjects
+      .map((thing) => namesIn(thing[property]))
+      .find((values) => values.length > 0)
+      ?.join(", ");
+}
+
+/** Returns the content of the first meta tag of each name. */
+function tagsOf(metas: AssembledPage["metas"]): Map<string, string> {
+  const tags = new Map<string, string>();
+  for (let at = metas.length - 1; at >= 0; at--) {
+    const meta = new Element("meta", metas[at]);
+    const name =
+      meta.attribute("name") ||
+      meta.attribute("property") ||
+      meta.attribute("itemprop") ||
+      meta.attribute("http-equiv");
+    const content = meta.attribute("content")?.trim();
+    if (name && content) tags.set(name.toLowerCase(), content);
+  }
+  return tags;
+}
+
 /** Reads what a page says about itself. A value that it does not give is left out, and dates stay as they are written. */
 export function metadataOf({
   metas,
   linkedData,
   language,
 }: Pick<AssembledPage, "metas" | "linkedData" | "language">): PageMetadata {
-  const tags = new Map<string, string>();
-  for (const meta of metas.toReversed().map((attributes) => new Element("meta", attributes))) {
-    const name = ["name", "property", "itemprop", "http-equiv"].map((key) => meta.attribute(key)).find(Boolean);
-    const content = meta.attribute("content")?.trim();
-    if (name && content) tags.set(name.toLowerCase(), content);
-  }
-  const things = linkedData.flatMap(thingsIn);
-  const byId = new Map(things.map((thing) => [thing["@id"], thing]));
-  const nameOf = (value: unknown) =>
-    isThing(value) ? (value.name ?? (value["@id"] && byId.get(value["@id"])?.name)) : value;
-  const subjects = things.filter((thing) => !OTHER_SUBJECT.test(JSON.stringify(thing["@type"] ?? "")));
+  const tags = tagsOf(metas);
+  const linked = linkedData.length > 0 ? linkedValues(linkedData) : undefined;
   const metadata: Record<string, string> = {};
-  for (const [key, names, property] of SOURCES) {
-    const linked = subjects
-      .map((thing) =>
-        [thing[property]]
-          .flat()
-          .slice(0, 50)
-          .map(nameOf)
-          .filter((name) => typeof name === "string"),
-      )
-      .find((values) => values.length > 0);
-    const given = [
-      key === "language" && language,
-      ...names.split(" ").map((name) => tags.get(name)),
-      linked?.join(", "),
-    ];
+  for (const { key, names, property } of SOURCES) {
     // Open Graph names an author by the address of a profile.
-    const value = given.find((one) => one && !(key === "author" && /^https?:/.test(one)));
+    const usable = (one: string | undefined) => (key === "author" && /^https?:/.test(one ?? "") ? undefined : one);
+    let value = key === "language" ? language : undefined;
+    for (const name of names) value ||= usable(tags.get(name));
+    value ||= usable(linked?.(property));
     if (value) metadata[key] = Buffer.from(collapseSpaces(value.slice(0, MAX_LENGTH)).trim()).toString();
   }
   if (metadata.language) metadata.language = metadata.language.replace("_", "-");

@@ -42,6 +42,8 @@ export const Trait = {
   integrationPoint: 1 << 25,
   selfClosing: 1 << 26,
   open: 1 << 27,
+  /** It is or holds something that `assemble` has to see: an id, boxes, an image, a script or the like. */
+  assembled: 1 << 28,
 } as const;
 
 const HEADINGS = "h1 h2 h3 h4 h5 h6";
@@ -63,6 +65,7 @@ const LISTS: readonly (readonly [number, string])[] = [
   [Trait.preformatted, "pre listing xmp"],
   [Trait.table, "table"],
   [Trait.cell, "td th"],
+  [Trait.assembled, "img meta noscript script"],
   [Trait.void, VOID],
   [Trait.rawText, RAW_TEXT],
   [
@@ -100,10 +103,6 @@ const TRAITS = new Map<string, number>();
 for (const [trait, list] of LISTS) for (const name of names(list)) TRAITS.set(name, (TRAITS.get(name) ?? 0) | trait);
 
 export const traitsOf = (name: string): number => TRAITS.get(name) ?? 0;
-
-const namesWith = (trait: number) => ({ has: (name: string): boolean => (traitsOf(name) & trait) !== 0 });
-export const UNRENDERED = namesWith(Trait.unrendered);
-export const PREFORMATTED = namesWith(Trait.preformatted);
 
 /** Returns 1 to 6 for a heading, and 0 for any other element. */
 export const headingLevel = (name: string): number => (traitsOf(name) & Trait.heading ? name.charCodeAt(1) - 48 : 0);

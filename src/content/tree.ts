@@ -118,7 +118,7 @@ export const isElement = (node: Node): node is Element => typeof node !== "strin
 
 export const isCell = (element: Element): boolean => element.is(Trait.cell);
 export const isHeading = (element: Element): boolean => element.is(Trait.heading);
-export const isWords = (node: Node): boolean => typeof node === "string" && /[\p{L}\p{N}]/u.test(node);
+export const isWords = (node: Node): boolean => typeof node === "string" && node !== "\n" && /[\p{L}\p{N}]/u.test(node);
 
 /** The name by which a fragment finds an element. */
 export const anchorOf = (element: Element): string | undefined =>

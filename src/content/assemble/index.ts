@@ -46,11 +46,10 @@ export function assemble(document: Document, html: string): AssembledPage {
     for (let index = 0; index < children.length; index++) {
       const child: Node = children[index];
       if (!isElement(child)) continue;
-      if (child.attributes.length > 0) {
-        const id = anchorOf(child);
-        if (id !== undefined && !ids.has(id)) ids.set(id, child);
-      }
       if (parent.has(Hint.boxes)) child.hints |= Hint.box;
+      if (!child.is(Trait.assembled) && !document.hasTemplates) continue;
+      const id = anchorOf(child);
+      if (id !== undefined && !ids.has(id)) ids.set(id, child);
       if (child.name === "noscript" && !child.is(Trait.svg | Trait.math)) parseFallback(child);
       if (child.name === "img") useRealSource(child);
       else if (child.name === "meta") page.metas.push(child.attributes);

@@ -4,7 +4,7 @@ import { names, Trait } from "../tags.js";
 import type { Element } from "../tree.js";
 
 /** These traits hold whatever the namespace is. */
-const BY_NAME = Trait.block | Trait.unrendered;
+const BY_NAME = Trait.block | Trait.unrendered | Trait.assembled;
 const HTML_IN_SVG = names("foreignobject desc title");
 const TEXT_IN_MATH = names("mi mo mn ms mtext");
 const PREFIX = /^(?:xlink:|xml:(?=lang$|space$)|xmlns:(?=xlink$))/;

@@ -29,9 +29,10 @@ export class OpenElements {
     this.#copiesLeft = 100 + Math.min(pageLength >> 3, 250_000);
   }
 
-  insert(node: Node, parent = this.current): void {
-    if (this.isFostering && parent.is(Trait.tableFrame)) this.#foster(node);
-    else parent.append(node);
+  insert(node: Node): void {
+    if (this.isFostering && this.current.is(Trait.tableFrame)) this.#foster(node);
+    else this.current.append(node);
+    if (typeof node !== "string" && node.is(Trait.assembled)) markAssembled(node.parent);
   }
 
   #foster(node: Node): void {
@@ -193,6 +194,8 @@ export class OpenElements {
     else stack[position - 1].append(last);
     const copy = formatting.copy().adopt(block.children);
     block.adopt([copy]);
+    copy.traits |= Trait.assembled;
+    for (let outer: Element | undefined = block; outer; outer = outer.parent) outer.traits |= Trait.assembled;
     list.splice(this.#entryOf(bookmark) + 1, 0, copy);
     this.deactivate(formatting);
     this.#removeAt(position);
@@ -201,6 +204,11 @@ export class OpenElements {
     this.#copiesLeft -= Math.min(blockAt - position, 4);
     return true;
   }
+}
+
+function markAssembled(element: Element | undefined): void {
+  for (let outer = element; outer !== undefined && !outer.is(Trait.assembled); outer = outer.parent)
+    outer.traits |= Trait.assembled;
 }
 
 const areTwins = ({ name, attributes }: Element, other: Element): boolean =>

@@ -1,21 +1,24 @@
-// Splits HTML into tags and text. This is the hot path of content: it reads character codes from a typed array, which takes
-// a fraction of the time of `charCodeAt`, and it makes no string for a tag that it has seen before.
+// Splits HTML into tags and text. This is the hot path of content, and it makes no string for a tag that it has seen before.
 
-import { endianness } from "node:os";
 import { lazyRequire } from "../../util/lazy-require.js";
-import { hintsOf } from "../hints.js";
+import { Hint, hintsOf } from "../hints.js";
 import { intern, Trait } from "../tags.js";
-import { arrayOf, Element, NO_ATTRIBUTES } from "../tree.js";
-import { MAX_CACHED_LENGTH, mix, SourceCache } from "./source-cache.js";
+import { anchorOf, arrayOf, Element, NO_ATTRIBUTES } from "../tree.js";
+import { Source } from "./source.js";
 import type { TreeBuilder } from "./tree-builder.js";
 
 const entities = lazyRequire<typeof import("entities/decode")>("entities/decode");
 
 /** Attributes past this number are ignored, because each lookup reads through all that an element has. */
 const MAX_ATTRIBUTES = 128;
-/** A longer page gets an array of its own, which is not kept. */
-const MAX_SHARED_LENGTH = 1 << 20;
+/** WebAssembly memory never shrinks, so after a longer page the tokenizer is not reused. */
+const MAX_KEPT_LENGTH = 8_000_000;
 
+/** The kinds of source whose meaning is kept. */
+const [TAG, NAME, TEXT] = [1, 2, 3];
+
+const NUL = 0;
+const RETURN = 13;
 const DOUBLE_QUOTE = 34;
 const AMPERSAND = 38;
 const QUOTE = 39;
@@ -36,34 +39,30 @@ const BOUNDARIES = new Map([
   ["/$", "#boundary-end"],
 ]);
 
-/** It has the arrays that all pages share, and the position in the current one. */
+/** It serves one page after another. */
 class Tokenizer {
-  readonly #shared = new Uint16Array(MAX_SHARED_LENGTH);
-  readonly #tags = new SourceCache<Element>();
-  /** Names, and texts with character references. */
-  readonly #names = new SourceCache<string>();
-  readonly #texts = new SourceCache<string>();
+  readonly #source = new Source();
+  /** The meaning of each slot. The strings are names, and texts with character references. */
+  readonly #tags = new Array<Element | undefined>(this.#source.slots).fill(undefined);
+  readonly #strings = new Array<string>(this.#source.slots).fill("");
   #html = "";
-  #codes = this.#shared;
+  #codes = this.#source.load("");
   #hasNul = false;
   #at = 0;
 
-  run(source: string, builder: TreeBuilder): void {
-    const html = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
+  run(html: string, builder: TreeBuilder): void {
     const { length } = html;
-    const codes = length + 2 <= MAX_SHARED_LENGTH ? this.#shared : new Uint16Array(length + 2);
-    const bytes = Buffer.from(codes.buffer, 0, 2 * length);
-    bytes.write(html, "utf16le");
-    if (endianness() === "BE") bytes.swap16();
-    // These end every loop over the codes.
-    codes[length] = LESS;
-    codes[length + 1] = GREATER;
+    const codes = this.#source.load(html);
+    const isPlain = this.#source.search(0, NUL, RETURN) >= length;
+    if (!isPlain && html.includes("\r")) {
+      this.run(html.replace(/\r\n?/g, "\n"), builder);
+      return;
+    }
     this.#html = html;
     this.#codes = codes;
-    this.#hasNul = html.includes("\0");
+    this.#hasNul = !isPlain;
     for (this.#at = 0; this.#at < length; ) this.#next(codes, length, builder);
     this.#html = "";
-    this.#codes = this.#shared;
   }
 
   /** Reads a text, and the markup after it. */
@@ -72,9 +71,9 @@ class Tokenizer {
     let start = from;
     let hasReferences = false;
     for (; ; start++) {
-      const code = codes[start];
-      if (code === AMPERSAND) hasReferences = true;
-      else if (code === LESS && (start === length || startsMarkup(codes[start + 1], start + 2 < length))) break;
+      if (codes[start] !== LESS) start = this.#source.search(start, LESS, AMPERSAND);
+      if (codes[start] === AMPERSAND) hasReferences = true;
+      else if (start === length || startsMarkup(codes[start + 1], start + 2 < length)) break;
     }
     if (start > from) {
       const text = hasReferences ? this.#decoded(from, start) : this.#html.slice(from, start);
@@ -85,7 +84,7 @@ class Tokenizer {
     if (start === length) this.#at = length;
     else if (!isLetter(codes[isEnd ? start + 2 : start + 1])) this.#declaration(start, builder);
     else {
-      const tag = this.#tag(codes, start, isEnd);
+      const tag = this.#tag(start, isEnd);
       if (tag === undefined) return;
       if (isEnd) builder.close(tag);
       else if (builder.open(tag) && (tag.is(Trait.rawText | Trait.preformatted) || tag.name === "plaintext"))
@@ -93,35 +92,30 @@ class Tokenizer {
     }
   }
 
+  /** The slots at or above `slots` have just been taken, and need their meaning. */
+  #isKnown(slot: number): boolean {
+    return slot >= 0 && slot < this.#source.slots;
+  }
+
   #decoded(start: number, end: number): string {
-    if (end - start > MAX_CACHED_LENGTH) return entities().decodeHTML(this.#html.slice(start, end));
-    const codes = this.#codes;
-    let hash = 0;
-    for (let at = start; at < end; at++) hash = mix(hash, codes[at]);
-    let text = this.#texts.get(codes, start, end, hash);
-    if (text !== undefined) return text;
-    text = entities().decodeHTML(this.#html.slice(start, end));
-    // An interned string is a copy. A slice would keep its whole page in memory.
-    if (this.#texts.isRepeated(hash)) this.#texts.set(codes, start, end, hash, intern(text));
+    const slot = this.#source.find(TEXT, start, end);
+    if (this.#isKnown(slot)) return this.#strings[slot];
+    const text = entities().decodeHTML(this.#html.slice(start, end));
+    if (slot >= 0) this.#strings[slot - this.#source.slots] = detached(text);
     return text;
   }
 
   /** Returns a tag as an element that the builder copies, or undefined if the page ends within it. */
-  #tag(codes: Uint16Array, start: number, isEnd: boolean): Element | undefined {
-    let hash = 0;
-    let end = start + 1;
-    for (let code = codes[end]; code !== GREATER; code = codes[++end]) hash = mix(hash, code);
-    const fits = end - start <= MAX_CACHED_LENGTH && end < this.#html.length;
-    const known = fits ? this.#tags.get(codes, start, end, hash) : undefined;
+  #tag(start: number, isEnd: boolean): Element | undefined {
+    const source = this.#source;
+    const end = source.search(start, GREATER, GREATER);
+    const slot = end < this.#html.length ? source.find(TAG, start, end) : -1;
+    const known = this.#isKnown(slot) ? this.#tags[slot] : undefined;
     this.#at = end + 1;
     if (known !== undefined) return known;
     const tag = this.#newTag(isEnd ? start + 2 : start + 1);
-    // A quoted value may hold a `>`, and then the tag is longer than what was hashed.
-    if (tag !== undefined && fits && this.#at === end + 1 && this.#tags.isRepeated(hash)) {
-      const attributes = tag.attributes as string[];
-      for (let at = 1; at < attributes.length; at += 2) attributes[at] = intern(attributes[at]);
-      this.#tags.set(codes, start, end, hash, tag);
-    }
+    // A quoted value may hold a `>`, and then the tag is longer than what the slot has.
+    if (slot >= source.slots) this.#tags[slot - source.slots] = tag && this.#at === end + 1 ? detach(tag) : undefined;
     return tag;
   }
 
@@ -145,24 +139,22 @@ class Tokenizer {
     const tag = new Element(name, attributes ?? NO_ATTRIBUTES);
     if (slashAt === this.#at++ - 1) tag.traits |= Trait.selfClosing;
     if (attributes !== undefined) tag.hints = hintsOf(tag);
+    if (tag.has(Hint.boxes) || anchorOf(tag) !== undefined) tag.traits |= Trait.assembled;
     return tag;
   }
 
   /** Reads the name of a tag or of an attribute, in lower case and interned. `stop` is one more character that ends it. */
   #name(start: number, stop: number): string {
     const codes = this.#codes;
-    let hash = codes[start];
     let end = start + 1;
     for (let code = codes[end]; ; code = codes[++end]) {
       if (code <= GREATER && (code === GREATER || code === stop || code === SLASH || isSpace(code))) break;
-      hash = mix(hash, code);
     }
     this.#at = end;
-    const fits = end - start <= MAX_CACHED_LENGTH && end < this.#html.length;
-    let name = fits ? this.#names.get(codes, start, end, hash) : undefined;
-    if (name !== undefined) return name;
-    name = intern(this.#slice(start, end).replace(/[A-Z]+/g, (letters) => letters.toLowerCase()));
-    if (fits) this.#names.set(codes, start, end, hash, name);
+    const slot = end < this.#html.length ? this.#source.find(NAME, start, end) : -1;
+    if (this.#isKnown(slot)) return this.#strings[slot];
+    const name = intern(this.#slice(start, end).replace(/[A-Z]+/g, (letters) => letters.toLowerCase()));
+    if (slot >= 0) this.#strings[slot - this.#source.slots] = name;
     return name;
   }
 
@@ -178,14 +170,14 @@ class Tokenizer {
     const first = this.#skipSpaces();
     const isQuoted = first === DOUBLE_QUOTE || first === QUOTE;
     const start = isQuoted ? this.#at + 1 : this.#at;
-    let end = start;
+    let end = isQuoted ? this.#source.search(start, first, AMPERSAND) : start;
     let hasReferences = false;
     for (; end < length; end++) {
       const code = codes[end];
       if (isQuoted ? code === first : code === GREATER || isSpace(code)) break;
       if (code === AMPERSAND) hasReferences = true;
     }
-    this.#at = isQuoted ? end + 1 : end;
+    this.#at = Math.min(isQuoted ? end + 1 : end, length);
     const value = this.#slice(start, end);
     return hasReferences ? entities().decodeHTMLAttribute(value) : value;
   }
@@ -216,7 +208,7 @@ class Tokenizer {
       (name === "title" || name === "textarea") && text.includes("&") ? entities().decodeHTML(text) : text,
     );
     this.#at = end;
-    if (end < this.#html.length) this.#tag(this.#codes, end, true);
+    if (end < this.#html.length) this.#tag(end, true);
   }
 
   /** After `<!--` and `<script`, the next end tag does not end a script. */
@@ -262,14 +254,28 @@ class Tokenizer {
 const startsMarkup = (code: number, hasMore: boolean): boolean =>
   isLetter(code) || (code === SLASH && hasMore) || code === 33 || code === 63;
 
+/** Returns a copy of a string. A slice would keep its whole page in memory. */
+const detached = (text: string): string => ` ${text}`.slice(1);
+
+/** Lets a tag outlive its page. Classes are looked up often, which is fastest when they are interned. */
+function detach(tag: Element): Element {
+  const attributes = tag.attributes as string[];
+  for (let at = 1; at < attributes.length; at += 2)
+    attributes[at] = attributes[at - 1] === "class" ? intern(attributes[at]) : detached(attributes[at]);
+  return tag;
+}
+
 function hasKey(attributes: readonly string[], key: string): boolean {
   for (let index = 0; index < attributes.length; index += 2) if (attributes[index] === key) return true;
   return false;
 }
 
-let tokenizer: Tokenizer | undefined;
+let idle: Tokenizer | undefined;
 
 export function tokenize(html: string, builder: TreeBuilder): void {
-  tokenizer ??= new Tokenizer();
+  const tokenizer = idle ?? new Tokenizer();
+  // If it throws, a slot may be left without its meaning.
+  idle = undefined;
   tokenizer.run(html, builder);
+  if (html.length <= MAX_KEPT_LENGTH) idle = tokenizer;
 }

@@ -77,6 +77,8 @@ export class TreeBuilder {
 
   constructor(pageLength: number) {
     this.root.append(this.#html.adopt([this.#head, this.#body]));
+    // Their attributes may come later.
+    for (const element of [this.#html, this.#body]) element.traits |= Trait.assembled;
     this.#open = new OpenElements(this.#html, pageLength);
   }
 

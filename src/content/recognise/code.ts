@@ -1,16 +1,16 @@
 import { classesOf, Hint } from "../hints.js";
-import { PREFORMATTED, UNRENDERED } from "../tags.js";
+import { Trait } from "../tags.js";
 import { anchorOf, Element, find, findOutermost, isCell, isElement, labelOf, type Node, textOf } from "../tree.js";
 import { recogniseScript } from "./inline.js";
 
-const isPre = ({ name }: Element): boolean => PREFORMATTED.has(name);
+const isPre = (element: Element): boolean => element.is(Trait.preformatted);
 
 /** The class of a gutter is also found on the block that has one, so it takes numbers to make it a gutter. */
 const isGutter = (element: Element): boolean =>
   element.has(Hint.gutter | Hint.eyeOnly) && element.name !== "code" && /^[\d\s.:|]*$/.test(textOf(element));
 
 function isLeftOut(element: Element): boolean {
-  if (element.name === "button" || UNRENDERED.has(element.name)) return true;
+  if (element.name === "button" || element.is(Trait.unrendered)) return true;
   if (element.hints === 0) return false;
   return element.has(Hint.hidden | Hint.readerOnly | Hint.decoration) || isPopup(element) || isGutter(element);
 }

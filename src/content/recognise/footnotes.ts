@@ -17,7 +17,8 @@ export class Footnotes {
 
   /** Returns whether a link is the reference to a footnote, and if so turns it into a `#noteref`. */
   addReference(link: Element): boolean {
-    const [parent, [child]] = [link.parent as Element, link.children];
+    const parent = link.parent as Element;
+    const child = link.children.at(0);
     const inner = child !== undefined && isElement(child) ? child : link;
     if (parent.name !== "sup" && inner.name !== "sup" && !link.has(Hint.footnote)) return false;
     const note = this.#ids.get(localTarget(link) ?? "");

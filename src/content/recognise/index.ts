@@ -2,7 +2,7 @@
 
 import type { AssembledPage } from "../assemble/index.js";
 import { Hint } from "../hints.js";
-import { PREFORMATTED } from "../tags.js";
+import { Trait } from "../tags.js";
 import { anchorOf, type Element, isHeading } from "../tree.js";
 import { recogniseAdmonition } from "./admonitions.js";
 import { recogniseCode, recogniseCodeFrame, recogniseCodeTable, splitCodeVariants } from "./code.js";
@@ -43,7 +43,7 @@ export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
     if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, ids);
     if (element.name === "table") recogniseCodeTable(element);
     if (element.name === "pre") splitCodeVariants(element);
-    if ((element.isBlock && PREFORMATTED.has(element.name)) || element.has(Hint.diagram)) {
+    if (element.is(Trait.preformatted) || element.has(Hint.diagram)) {
       if (recogniseCode(element)) blocks.push(element);
       return false;
     }

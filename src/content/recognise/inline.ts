@@ -42,7 +42,6 @@ export function recogniseScript(script: Element, next: Node | undefined): void {
 
 /** A style sheet often makes boxes of these. */
 const BOXES = names("a button data del ins label s small span strike time");
-const STRUCK = names("del s strike");
 
 /** Without the style sheets, two touching elements are taken for boxes where they would form a number or an odd word. */
 function looksSeparate(left: Element, right: Element): boolean {
@@ -58,8 +57,8 @@ export function separateBoxes(parent: Element): void {
   const { children } = parent;
   let spaced: Node[] | undefined;
   for (let index = 1; index < children.length; index++) {
-    const [left, right] = [children[index - 1], children[index]];
-    if (isApart(left, right)) {
+    const right = children[index];
+    if (isApart(children[index - 1], right)) {
       spaced ??= children.slice(0, index);
       spaced.push(" ");
     }
@@ -68,6 +67,11 @@ export function separateBoxes(parent: Element): void {
   if (spaced) parent.children = spaced;
 }
 
+/** An old price often touches the new one. */
+const isBox = (node: Node): boolean =>
+  isElement(node) &&
+  (node.has(Hint.box | Hint.block) || node.name === "del" || node.name === "s" || node.name === "strike");
+
 function isApart(left: Node, right: Node): boolean {
   if (isElement(left) && isElement(right)) {
     if (left.isBlock || right.isBlock) return false;
@@ -75,7 +79,5 @@ function isApart(left: Node, right: Node): boolean {
       return labelOf(left)?.length !== 1 || labelOf(right)?.length !== 1 || /\d/.test(edgeOf(left, -1));
     if (looksSeparate(left, right)) return true;
   }
-  // An old price often touches the new one.
-  const isBox = (node: Node) => isElement(node) && (node.has(Hint.box | Hint.block) || STRUCK.has(node.name));
   return (isBox(left) || isBox(right)) && isWords(edgeOf(left, -1)) && /[\p{L}\p{N}\p{Sc}]/u.test(edgeOf(right, 0));
 }

@@ -1,5 +1,5 @@
 import { Hint } from "../hints.js";
-import { UNRENDERED } from "../tags.js";
+import { Trait } from "../tags.js";
 import { Element } from "../tree.js";
 import { measure, weighProse } from "./measures.js";
 
@@ -11,7 +11,7 @@ const MIN_HIDDEN_PROSE = 500;
 const isHidden = (element: Element): boolean =>
   element.has(Hint.decoration) ||
   (element.has(Hint.hidden) && !element.has(Hint.panel)) ||
-  UNRENDERED.has(element.name);
+  element.is(Trait.unrendered);
 
 /** Removes what a reader does not see, and measures the rest. It returns the blocks that it took out of their places. */
 export function removeHidden(root: Element): Map<Element, Element> {

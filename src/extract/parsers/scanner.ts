@@ -1,10 +1,7 @@
 // This file wraps the WebAssembly scanner in ../wasm, which is loaded when the first page needs it.
-import { readFileSync } from "node:fs";
-import { assetUrl } from "../../assets.js";
-import { fatalErrorOf, SitetrieError } from "../../core/errors.js";
 import { isNavigation } from "../../core/facts.js";
 import { FOLLOW, type Link, type LinkList, NO_LINKS } from "../../core/links.js";
-import { messageOf } from "../../util/errors.js";
+import { instantiate } from "../../instantiate.js";
 import { decodeText } from "../character-references.js";
 import type { HeaderLink } from "../header-links.js";
 import { parseRefresh } from "../refresh.js";
@@ -89,27 +86,8 @@ interface Exports {
   finish(truncated: boolean, plainQueries: boolean): number;
 }
 
-// Neither the ES library nor Node's types declare it.
-declare const WebAssembly: {
-  Module: new (code: Uint8Array) => object;
-  Instance: new (module: object, imports: object) => { exports: Exports };
-};
-
-let compiled: object | undefined;
 const idle: Scanner[] = [];
 const seed = Math.floor(Math.random() * 2 ** 31);
-
-function instantiate(host: object): Exports {
-  try {
-    compiled ??= new WebAssembly.Module(readFileSync(assetUrl("scanner.wasm")));
-    return new WebAssembly.Instance(compiled, { host }).exports;
-  } catch (error) {
-    // Each instance reserves gigabytes of address space, although it uses little memory.
-    const remedy = compiled ? "Remove any limit on virtual memory (ulimit -v)." : "Install sitetrie again.";
-    const message = `Cannot load scanner.wasm: ${messageOf(error)}. ${remedy}`;
-    throw fatalErrorOf(error) ?? new SitetrieError("LOCAL_ERROR", message, { cause: error });
-  }
-}
 
 const SLAB_BYTES = 256 * 1024;
 let slab = Buffer.alloc(0);
@@ -161,7 +139,7 @@ export class Scanner {
 
   constructor(host: ScannerHost) {
     this.#host = host;
-    this.#wasm = instantiate(this.#imports());
+    this.#wasm = instantiate<Exports>("scanner.wasm", { host: this.#imports() });
     this.#view = Buffer.from(this.#wasm.memory.buffer);
   }
 

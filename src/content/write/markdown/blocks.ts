@@ -70,6 +70,7 @@ export class BlockWriter {
 
 function indentLines(block: string, indent: string): string {
   if (!block.includes("\n")) return block;
+  if (!block.includes("\n\n")) return inSlices(block, (slice) => slice.replaceAll("\n", `\n${indent}`));
   const blank = `\n${indent.trimEnd()}`;
   return inSlices(block, (slice) => slice.replace(/\n(?=(\n)?)/g, (_, next) => (next ? blank : `\n${indent}`)));
 }

@@ -73,7 +73,7 @@ export function codeSpan(code: string, inTable: boolean): string {
 }
 
 /** Each link to a method has parentheses, and this takes a fraction of the time of `replace`. */
-function escapeParentheses(text: string): string {
+export function escapeParentheses(text: string): string {
   let escaped = "";
   let from = 0;
   for (let open = text.indexOf("("), close = text.indexOf(")"); open >= 0 || close >= 0; ) {

@@ -1,7 +1,7 @@
 import type { Element } from "../../tree.js";
 import type { LinkMapper } from "../../types.js";
 import { resolveUrl } from "../../urls.js";
-import { escapeTarget } from "./escape.js";
+import { escapeParentheses, escapeTarget } from "./escape.js";
 
 /** Other schemes can run code or hold a whole file, as `javascript:` and `data:` do. */
 const LINK_SCHEMES = /^(https?|ftps?|mailto|tel|sms|ircs?|xmpp|news|file):/;
@@ -11,15 +11,15 @@ const IMAGE_SCHEMES = /^(https?|file):/;
 const ENCODED_IN_FRAGMENT = /[^!-~]|["<>`]/;
 
 /** Most fragments need neither encoding nor escapes, except for the parentheses of a method. */
-const SPECIAL_IN_FRAGMENT = /[^!-~]|["<>`\\|()&]/;
+const SPECIAL_IN_FRAGMENT = /[^!-~]|["<>`\\|&]/;
 
 function escapeFragment(fragment: string): string {
-  if (!SPECIAL_IN_FRAGMENT.test(fragment)) return fragment;
+  if (!SPECIAL_IN_FRAGMENT.test(fragment)) return escapeParentheses(fragment);
   return escapeTarget(ENCODED_IN_FRAGMENT.test(fragment) ? new URL(`http://h/#${fragment}`).hash.slice(1) : fragment);
 }
 
 /** A relative path that the URL standard leaves as it is, after any number of `../`. */
-const PLAIN_PATH = /^(?:\.\.\/)*(?:[\w-][\w.-]*\/)*[\w-][\w.-]*#?$/;
+const PLAIN_PATH = /^(?:\.\.\/)*(?:[\w-][\w.-]*\/)*[\w-][\w.-]*$/;
 const MAX_PLAIN_LENGTH = 500;
 
 /** Each link is an object, so that two adjacent links to one target stay two links. */
@@ -45,7 +45,7 @@ const MAX_TOTAL_LENGTH = 32_000_000;
 export class Targets {
   readonly #base: string;
   readonly #mapLink: LinkMapper | undefined;
-  readonly #known = new Map<string, string | null>();
+  readonly #heads = new Map<string, string | null>();
   /** The URL of the base's folder, and of those above it. */
   readonly #folders: (string | undefined)[] = [];
   #lengthLeft = MAX_TOTAL_LENGTH;
@@ -58,38 +58,34 @@ export class Targets {
   link(anchor: Element): Link | undefined {
     const href = anchor.attribute("href");
     if (href === undefined || this.#lengthLeft < 0) return undefined;
-    let target = this.#known.get(href);
-    if (target === undefined) {
-      target = this.#targetOf(href) ?? null;
-      this.#known.set(href, target);
-    }
-    return target === null ? undefined : new Link(this, target);
-  }
-
-  #targetOf(href: string): string | undefined {
-    const fragmentAt = href.indexOf("#") + 1;
-    if (fragmentAt === 0 || fragmentAt === href.length) return this.#resolve(href);
     // Most links of a reference page differ only in their fragment, so what precedes it is resolved once.
-    const head = href.slice(0, fragmentAt);
-    let start = this.#known.get(head);
+    const fragmentAt = href.indexOf("#") + 1 || href.length;
+    const head = fragmentAt === href.length ? href : href.slice(0, fragmentAt);
+    let start = this.#heads.get(head);
     if (start === undefined) {
       start = this.#resolve(head) ?? null;
-      this.#known.set(head, start);
+      this.#heads.set(head, start);
     }
     if (start === null) return undefined;
+    if (fragmentAt === href.length) return new Link(this, start);
     const mapRoute = this.#mapLink?.route;
     const route = mapRoute && /#[/!]/.test(href) ? mapRoute(resolveUrl(href, this.#base) ?? "") : undefined;
-    return route === undefined ? start + escapeFragment(href.slice(fragmentAt)) : escapeTarget(route);
+    return new Link(this, route === undefined ? start + escapeFragment(href.slice(fragmentAt)) : escapeTarget(route));
   }
 
-  /** A plain path is appended to its folder, which costs far less than parsing a URL. */
-  #absolute(reference: string): string | undefined {
-    if (reference.length > MAX_PLAIN_LENGTH || !PLAIN_PATH.test(reference)) return resolveUrl(reference, this.#base);
+  /** Returns the URL of a link without its `#`. A plain path is appended to its folder, which costs far less than parsing. */
+  #absolute(path: string, head: string): string | undefined {
+    if (path.length > MAX_PLAIN_LENGTH || !PLAIN_PATH.test(path)) return this.#parsed(head)?.replace(/#$/, "");
     let steps = 0;
-    while (reference[3 * steps] === ".") steps++;
-    this.#folders[steps] ??= resolveUrl(`./${"../".repeat(steps)}`, this.#base);
+    while (path[3 * steps] === ".") steps++;
+    this.#folders[steps] ??= this.#parsed(`./${"../".repeat(steps)}`);
     const folder = this.#folders[steps];
-    return folder && folder + reference.slice(3 * steps);
+    return folder && folder + path.slice(3 * steps);
+  }
+
+  #parsed(reference: string): string | undefined {
+    const url = resolveUrl(reference, this.#base);
+    return url !== undefined && LINK_SCHEMES.test(url) ? url : undefined;
   }
 
   image(image: Element): string | undefined {
@@ -100,10 +96,11 @@ export class Targets {
   }
 
   #resolve(head: string): string | undefined {
-    const url = this.#absolute(head);
-    if (url === undefined || !LINK_SCHEMES.test(url)) return undefined;
-    const page = url.endsWith("#") ? url.slice(0, -1) : url;
-    return this.spend(escapeTarget(this.#mapLink?.(page, page !== url) ?? page) + url.slice(page.length));
+    const hasFragment = head.endsWith("#");
+    const url = this.#absolute(hasFragment ? head.slice(0, -1) : head, head);
+    if (url === undefined) return undefined;
+    const target = escapeTarget(this.#mapLink?.(url, hasFragment) ?? url);
+    return this.spend(hasFragment ? `${target}#` : target);
   }
 
   spend(target: string): string | undefined {
