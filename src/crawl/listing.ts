@@ -31,7 +31,7 @@ export interface ListingContext {
   readonly writer: CrawlWriter;
   readonly fetcher: CrawlFetcher;
   readonly notify: Notify;
-  /** Hides the passwords of the start URLs. */
+  /** Hides the user's passwords and tokens. */
   readonly mask: (text: string) => string;
   readonly signal: AbortSignal;
 }

@@ -111,8 +111,8 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
   const { signal } = controller;
   setMaxListeners(0, signal);
   const fail = (error: unknown): void => controller.abort(error);
-  const hasPasswords = Object.keys(job.logins).length > 0;
-  const mask = hasPasswords ? (await import("../fetch/middleware/passwords.js")).passwordMask(job) : String;
+  const passwords = job.info.options.loggedIn ? await import("../fetch/middleware/passwords.js") : undefined;
+  const mask = passwords?.passwordMask(job) ?? String;
   const notify: Notify = (note) => hooks.onNote?.(mask(note));
 
   const pageSink = hooks.onPage && (await import("./page-sink.js")).pageSink(hooks.onPage, job.options, walk, signal);

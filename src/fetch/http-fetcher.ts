@@ -29,7 +29,8 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
   const guard = account?.guard ?? editorGuard(job);
   const schemes = hasLogin(job, job.info.starts) ? new SchemePolicy(job.info.starts) : undefined;
   const inSession = schemes && ((url: string): boolean => schemes.allows(url));
-  const passwords = Object.keys(job.logins).length > 0 ? await import("./middleware/passwords.js") : undefined;
+  const passwords = credentialsFor && (await import("./middleware/passwords.js"));
+  const mask = passwords?.passwordMask(job);
   const spec = { kind: "http", settings: httpSettingsOf(job) } as const;
   if (ignoresSocksProxy()) context.notify("ALL_PROXY names a SOCKS proxy, which is not supported and is not used.");
   let transport = await openThreaded(spec, job.options.threads, context.backlog);
@@ -38,7 +39,7 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
     if (job.options.cookies) jar ??= new (await import("./middleware/cookie-jar.js")).CookieJar(job.cookies);
     transport = await context.renderer(transport, job, { ...context, credentialsFor, guard, inSession, jar });
   }
-  const visit = passwords?.withHiddenPasswords(transport.visit, job) ?? transport.visit;
+  const visit = (mask && passwords?.withHiddenPasswords(transport.visit, job, mask)) ?? transport.visit;
   // In a crawl of the whole web some host is always down, so only the sites of the start URLs can stop it.
   const startSites = new Set(context.starts.map(bareHostnameOf));
   const isOptional = (url: string): boolean =>
@@ -58,7 +59,6 @@ export async function openHttpStack(job: FetchJob, context: HttpStackContext): P
     const visited = stack.visit(url, signal, request);
     return account ? visited.then((result) => ({ ...result, record: account.disarm(url, result.record) })) : visited;
   };
-  const mask = passwords?.passwordMask(job);
   const redact = passwords && mask && ((url: string, record: PageRecord) => passwords.maskRecord(url, record, mask));
   return {
     ...stack,

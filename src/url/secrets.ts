@@ -11,6 +11,8 @@ const RANDOM_VALUE = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}/i;
 /** A login before a host, a JSON Web Token, and the session that ASP.NET puts in a path. */
 const SECRET_TEXT = /\/\/[^/?#@]+@|\beyJ[\w-]{8,500}\.[\w-]{8}|\/\((?:[A-Z]\([\w-]+\))+\)/;
 
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+
 /** Whether a URL may grant access to whoever has it, so that it must not be written to a file that others read. */
 export function holdsSecret(url: string): boolean {
   for (let text = url, level = 0; level <= MAX_NESTING; level++, text = percentDecoded(text)) {

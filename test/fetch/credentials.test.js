@@ -212,6 +212,22 @@ describe("the password of a start URL", () => {
   });
 });
 
+test.each([
+  ["Authorization: Bearer ", "AUTHORIZATION"],
+  ["Cookie: theme=dark; sid=", "SID"],
+])("the token of %j is in no output, and a link that holds it still works after a new login", async (header, name) => {
+  const site = await serve((path, { headers }) => {
+    const token = (headers.authorization ?? headers.cookie)?.match(/SECRET.*/)?.[0];
+    if (path === "/") return `<title>${token}</title>${anchors(`/a?s=${encodeURIComponent(token)}`)}`;
+    return path === `/a?s=${encodeURIComponent(token)}` ? "" : undefined;
+  });
+  const db = join(scratch(), "site.db");
+  await records(site.origin, { header: `${header}SECRET/0123456789+1`, db, maxPages: 1 });
+  const nodes = await records(site.origin, { header: `${header}SECRET/0123456789+2`, db });
+  expect(nodes[1]).toMatchObject({ url: `${site.origin}/a?s=HIDDEN-${name}-VALUE`, state: "ok" });
+  expect(JSON.stringify(nodes) + readFileSync(db, "latin1")).not.toContain("SECRET");
+});
+
 test("--cache and --fix write no redirect target that holds a secret", async () => {
   const moves = {
     "/a": "/in?next=%2Fa%3Ftoken%3DSECRET",

@@ -1,4 +1,5 @@
-// Keeps the passwords of the start URLs out of every result, because a page may repeat them.
+// Keeps the passwords of the start URLs, and the tokens of headers and cookies, out of every result, because a page may
+// repeat them.
 
 import { gunzipSync, gzipSync } from "node:zlib";
 import { FACTS, type FactName } from "../../core/facts.js";
@@ -9,12 +10,16 @@ import type { PageRecord } from "../../core/records.js";
 import { rewriteLinks } from "../../core/rewrite-links.js";
 import type { Visitor } from "../../core/visitor.js";
 import { digestOf } from "../../extract/extractors/body.js";
-import type { FetchJob } from "../fetcher.js";
+import { isSecretName } from "../../url/secrets.js";
+import type { FetchJob, RequestHeaders } from "../fetcher.js";
 
 /** It needs no escape in a URL, in HTML, in JSON or in Markdown. */
 const MASK = "HIDDEN-PASSWORD";
 /** Hiding a password such as `admin` wherever that word stands would garble the site, and give the password away. */
 const ORDINARY_TEXT = /^(?:.{0,5}|[A-Za-z][a-z]{0,11}|\d{0,9})$/;
+
+/** A shorter value may be a word or a number that the site uses for other things. */
+const NAMED_TOKEN = /^([^=]+)=(\S{16,})$/;
 
 const hex = (code: number): string =>
   code.toString(16).replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
@@ -56,11 +61,33 @@ function patternsOf(authorization: string, starts: readonly string[]): string[] 
   return [`(?<=Basic )${encoded}`, `(?=${spelt})(?<=${labels.join("|")})${spelt}(?![A-Za-z\\d])`];
 }
 
-/** Returns a function that hides the passwords of a job in a text. */
-export function passwordMask({ logins, info }: FetchJob): (text: string) => string {
-  const patterns = [...new Set(Object.values(logins))].flatMap((login) => patternsOf(login, info.starts));
-  const pattern = new RegExp(patterns.join("|"), "g");
-  return (text) => text.replace(pattern, MASK);
+/** The secrets in the user's headers and cookies, each with a mask that names it and so suits a later session too. */
+function tokensOf({ options, cookies = [], info }: FetchJob): [mask: string, token: string][] {
+  const headers = [options.header, ...Object.values(options.hostHeader)].flatMap((all) => Object.entries(all));
+  const pairs = [
+    ...headers.flatMap(([name, value]) =>
+      name === "cookie" ? value.split(";") : `${name}=${value.split(" ").at(-1)}`,
+    ),
+    ...cookies.map(({ line }) => line.split(";", 1)[0]),
+  ];
+  return pairs.flatMap((pair): [string, string][] => {
+    const [, name, token] = NAMED_TOKEN.exec(pair.trim()) ?? [];
+    if (!token || !isSecretName(name) || info.starts.some((url) => url.includes(token))) return [];
+    return [[`HIDDEN-${name.toUpperCase().replace(/[^A-Z\d]/g, "")}-VALUE`, token]];
+  });
+}
+
+/** Returns a function that hides the passwords and tokens of a job in a text, if it has any. */
+export function passwordMask(job: FetchJob): ((text: string) => string) | undefined {
+  const patterns = [...new Set(Object.values(job.logins))].flatMap((login) => patternsOf(login, job.info.starts));
+  const masks = tokensOf(job).flatMap(([mask, token]) =>
+    [...new Set([token, encodeURIComponent(token)])].map((spelt): [RegExp, string] => [
+      new RegExp(literal(spelt), "g"),
+      mask,
+    ]),
+  );
+  if (patterns.length > 0) masks.push([new RegExp(patterns.join("|"), "g"), MASK]);
+  return masks.length > 0 ? (text) => masks.reduce((rest, [one, mask]) => rest.replace(one, mask), text) : undefined;
 }
 
 function maskBytes(bytes: Uint8Array, mask: (text: string) => string): Uint8Array {
@@ -95,17 +122,27 @@ export function maskRecord(
   };
 }
 
-/** Wraps the transport. A link in which a password was hidden is requested with it, from a host that gets it anyway. */
-export function withHiddenPasswords(visit: Visitor, job: FetchJob): Visitor {
-  const mask = passwordMask(job);
+/** Wraps the transport. A link in which a secret was hidden is requested with it, from a host that gets it anyway. */
+export function withHiddenPasswords(visit: Visitor, job: FetchJob, mask: (text: string) => string): Visitor {
   const logins = new Set(Object.values(job.logins));
+  const tokens = tokensOf(job);
+
+  function revealed(path: string, headers: RequestHeaders): string {
+    const { authorization = "" } = headers;
+    const password = logins.has(authorization) ? encodeURIComponent(loginOf(authorization).password) : MASK;
+    const sent = tokens.filter(([, token]) => Object.values(headers).some((value) => value.includes(token)));
+    // A cookie's value may be escaped already.
+    const escaped = (token: string): string => (token.includes("%") ? token : encodeURIComponent(token));
+    return sent.reduce(
+      (rest, [name, token]) => rest.replaceAll(name, () => escaped(token)),
+      path.replaceAll(MASK, password),
+    );
+  }
+
   return async (url, signal, request) => {
-    const { authorization = "" } = request?.headers ?? {};
     const written = request?.path ?? withoutOrigin(url);
-    const path =
-      written.includes(MASK) && logins.has(authorization)
-        ? written.replaceAll(MASK, encodeURIComponent(loginOf(authorization).password))
-        : request?.path;
+    const full = written.includes("HIDDEN-") ? revealed(written, request?.headers ?? {}) : written;
+    const path = full === written ? request?.path : full;
     const result = await visit(url, signal, path === undefined ? request : { ...request, path });
     const { record, response, message } = result;
     const body = response?.body && isHtml(record.type) ? maskBytes(response.body, mask) : response?.body;
