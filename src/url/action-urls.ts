@@ -202,7 +202,9 @@ export function labelsChange(label: string, urlOf: () => string): boolean {
   if (!url) return false;
   const route = routeOf(url);
   const parts = route.replace(DATE, "/blog").split("/").filter(Boolean);
-  const [written, name] = [squeezed(percentDecoded(url.pathname + url.search)), squeezed(label)];
+  const written = squeezed(percentDecoded(url.pathname + url.search));
+  // The name of a list may end with its size, as in "Trash (2)".
+  const name = squeezed(label).replace(/\d+$/, "");
   // The URL of an article repeats its title, and that of a list such as `?status=trash` or `/archive/3` its name.
   const [hasName, hasVerb] = [written.includes(name), written.includes(verb ?? name)];
   if (hasName && parametersOf(url).some(([, value]) => squeezed(value).endsWith(name))) return false;

@@ -46,7 +46,7 @@ const PAGES = lines(`<a href="/p/1">How to delete your account</a>
   <a href="/help/12">Delete your account</a>
   <a href="/wiki/Delete">Delete</a>
   <a href="/index.php?title=Delete">Delete</a>
-  <a href="/list?status=trash">Trash</a>
+  <a href="/list?status=trash">Trash (2)</a>
   <a href="/archive/3">Archive</a>
   <a href="/changes?bots=0">Hide bots</a>
   <a href="/feed">Subscribe</a>`);

@@ -123,6 +123,8 @@ withBrowser("a page's own requests", () => {
     const via = `http://me:pw@127.0.0.1:${proxy.port}`;
     async function linksWith(flags, env) {
       const args = ["http://site.test/", "--render", "--depth", "0", "-f", "jsonl", ...flags];
+      // The guard looks the name up, although only the proxy is connected to.
+      args.push("--resolve", "secure.test=127.0.0.2", "--private-ranges", "127.0.0.1");
       const { stdout } = await sitetrie(args, { env: { HTTP_PROXY: via, HTTPS_PROXY: via, ...env } });
       return parseLines(stdout.replaceAll("http://site.test", ""))[0].links.sort();
     }

@@ -187,8 +187,8 @@ export class Dialer {
    * the same test only seemed public, and may lead anywhere.
    */
   async #assertPublicName(host: string): Promise<void> {
-    const refusal = await this.#refusalOfName(host);
     const { startHost } = this.#settings;
+    const refusal = host !== startHost && (await this.#refusalOfName(host));
     if (refusal && !(startHost && (await this.#refusalOfName(startHost)))) throw refusal;
   }
 
