@@ -10,7 +10,7 @@ import type { FormatOptions } from "../options.js";
 import { fileNames } from "./file-names.js";
 import { type Anchors, anchorsOf, resolveFragments } from "./fragments.js";
 import { type LinkTargets, markdownJob } from "./markdown-page.js";
-import { Spool } from "./spool.js";
+import { discard, Spool } from "./spool.js";
 
 /** The file of each page, by its URL. */
 type Names = ReadonlyMap<string, string>;
@@ -82,10 +82,11 @@ export function markdownFiles(graph: Graph, options: FormatOptions, earlier: Ear
       return anchors[page];
     }
     const [spool, waiting] = [new Spool(), new Map<number, [page: number, read: () => Uint8Array][]>()];
-    const finish = (page: number, bytes: Uint8Array): [PageFile, Buffer] => [
-      fileOf(page),
-      resolveFragments(bytes, anchorsOfPage),
-    ];
+    function finish(page: number, draft: Uint8Array): [PageFile, Buffer] {
+      const bytes = resolveFragments(draft, anchorsOfPage);
+      discard(draft);
+      return [fileOf(page), bytes];
+    }
     function* release(target: number): Generator<[PageFile, Buffer]> {
       for (const [page, read] of waiting.get(target) ?? []) yield finish(page, read());
       waiting.delete(target);

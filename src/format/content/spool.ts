@@ -6,18 +6,28 @@ import { join } from "node:path";
 /** The texts of a small site fit in this many bytes, and need no file. */
 const MAX_HELD_BYTES = 4_000_000;
 
+/**
+ * Frees bytes that have waited for long, which V8 would otherwise do only once it had 64 MB of such. The transfer gives
+ * their memory to a young object. A short buffer may share its memory with others.
+ */
+export function discard({ buffer, length }: Uint8Array): void {
+  if (length > Buffer.poolSize) structuredClone(buffer, { transfer: [buffer as ArrayBuffer] });
+}
+
 /** Holds texts until they are needed. Those of a large site wait in a temporary file that has no name. */
 export class Spool {
   #held = 0;
   #written = 0;
   #file: number | undefined;
 
-  /** Returns a function that gives the bytes back, once. */
+  /** Takes the bytes over, and returns a function that gives them back, once. */
   add(bytes: Uint8Array): () => Uint8Array {
     if (this.#held + bytes.length > MAX_HELD_BYTES) {
       writeFileSync(this.#open(), bytes);
       this.#written += bytes.length;
-      return this.#readerOf(this.#written - bytes.length, bytes.length);
+      const read = this.#readerOf(this.#written - bytes.length, bytes.length);
+      discard(bytes);
+      return read;
     }
     this.#held += bytes.length;
     return () => {
