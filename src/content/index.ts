@@ -21,7 +21,8 @@ export type { HtmlPage, LinkMapper, MainContent, PageList, PageMetadata, Written
 
 function contentOf(parts: Element[], page: AssembledPage, url: string): MainContent {
   // The wrapper makes the writers treat each part itself as a block, which matters if it is a table or a `<pre>`.
-  const root = Object.assign(new Element("body"), { children: parts });
+  const root = new Element("body");
+  root.children = parts;
   const outlined = (mapLink?: LinkMapper) => toMarkdown(root, baseUrl(url, page.baseHref), mapLink);
   return {
     root,

@@ -2,7 +2,8 @@
 
 import { Anchors, isUnclosed } from "./anchors.js";
 import { headingLevel, names } from "./tags.js";
-import { anchorOf, Element, find, findOutermost, isElement, isHeading, lineage, type Node } from "./tree.js";
+import { anchorOf, arrayOf, Element, find, findOutermost, isElement, isHeading, lineage, type Node } from "./tree.js";
+import { isBlank } from "./white-space.js";
 import { tableGrid } from "./write/grid.js";
 
 export interface SectionTree {
@@ -38,9 +39,23 @@ const idOf = (element: Element): string => anchorOf(element) ?? "";
 /** The label of a tab is a `dt` too, but it is in no list. */
 const isTerm = ({ name, parent }: Element): boolean =>
   name === "dt" && (parent?.name === "dl" || parent?.parent?.name === "dl");
+function pdfPageOf(element: Element): string | undefined {
+  const id = anchorOf(element);
+  return id !== undefined && PDF_PAGE.test(id) ? id : undefined;
+}
 const hasId = (element: Element): boolean => idOf(element) !== "";
-export const copyOf = (element: Element, changes: Partial<Element>): Element =>
-  Object.assign(new Element(element.name), element, changes);
+
+/** Returns an element that stands in for another, with the same parent and sizes. */
+export function copyOf(element: Element, children: Node[], attributes = element.attributes): Element {
+  const copy = element.copy();
+  copy.attributes = attributes;
+  copy.children = children;
+  copy.parent = element.parent;
+  copy.isBlock = element.isBlock;
+  copy.size = element.size;
+  copy.linkSize = element.linkSize;
+  return copy;
+}
 
 function isOnlyTitled(quote: Element): boolean {
   const titles = findOutermost(quote, (inner) => isHeading(inner) || isTerm(inner));
@@ -50,7 +65,7 @@ function isOnlyTitled(quote: Element): boolean {
 /** Adds the elements that start a section, and those around them. Code, notes and tables of data stay whole. */
 function findStarts(element: Element, starts: Set<Element>, holders: Set<Element>): boolean {
   const isTitle = isHeading(element) || (isTerm(element) && (hasId(element) || !!find(element, hasId)));
-  const isStart = isTitle ? !isUnclosed(element) : PDF_PAGE.test(idOf(element));
+  const isStart = isTitle ? !isUnclosed(element) : pdfPageOf(element) !== undefined;
   if (isStart) starts.add(element);
   if (isStart || element.name === "pre" || element.name[0] === "#") return isStart;
   // The title of an admonition, such as "Note", is often a heading.
@@ -91,15 +106,19 @@ class Splitter {
   }
 
   #children(element: Element): void {
+    if (element.name !== "ol") {
+      for (const child of element.children) this.#node(child);
+      return;
+    }
     const step = element.attribute("reversed") === undefined ? 1 : -1;
     const first = step === 1 ? 1 : findOutermost(element, ({ name }) => name === "li").length;
     let number = Number.parseInt(element.attribute("start") ?? `${first}`, 10);
     for (const child of element.children) {
-      if (element.name !== "ol" || !isElement(child) || child.name !== "li") this.#node(child);
+      if (!isElement(child) || child.name !== "li") this.#node(child);
       else {
         // An item keeps its number in whichever section it ends up.
         number = Number.parseInt(child.attribute("value") ?? `${number}`, 10);
-        this.#node(child, copyOf(child, { attributes: [...child.attributes, "value", `${number}`] }));
+        this.#node(child, copyOf(child, child.children, [...child.attributes, "value", `${number}`]));
         number += step;
       }
     }
@@ -138,7 +157,7 @@ class Splitter {
     if (ASIDES.has(element.name) && this.#open.splice(depth).length > 0) this.#tree = undefined;
   }
 
-  #pageOf = (element: Element): string | undefined => PDF_PAGE.exec(idOf(element))?.[0] ?? this.#pdfPage;
+  #pageOf = (element: Element): string | undefined => pdfPageOf(element) ?? this.#pdfPage;
 
   /** Gives the ids in a node to the current section, as far as text follows them. Returns whether it has any content. */
   #read(node: Node, isBody: boolean): boolean {
@@ -147,7 +166,7 @@ class Splitter {
       let hasContent = false;
       for (const child of node.children) if (this.#read(child, isBody)) hasContent = true;
       if (node.name !== "img" && node.name !== "hr" && node.name !== "#noteref") return hasContent;
-    } else if (!/\S/.test(node)) return false;
+    } else if (isBlank(node)) return false;
     const outer = this.#open.at(-1);
     const tree = this.#tree ?? this.#add(outer?.headings ?? [], outer?.level ?? 0, this.trees.length > 0);
     this.#anchors.settle(tree.ids);
@@ -196,7 +215,7 @@ class Splitter {
         const isAround = tree.level > 0 && !tree.continued && contentBefore === this.#contentBefore;
         const isWhole = contentBefore >= this.#contentBefore && (!isAround || element.parent?.name === "ol");
         const stays = !element.isBlock || LISTS.has(element.name) || (isWhole && !TABLE_PARTS.has(element.name));
-        frame.copy = stays && !isHeading(element) ? copyOf(element, { children: [] }) : new Element("div");
+        frame.copy = stays && !isHeading(element) ? copyOf(element, arrayOf()) : new Element("div");
         parent.children = withChild(parent.children, frame.copy);
       }
       parent = frame.copy;
@@ -207,7 +226,7 @@ class Splitter {
 
 /** Unlike `append`, it leaves the node its parent in the page. */
 const withChild = (children: Node[], node: Node): Node[] =>
-  children.length > 0 && children.push(node) ? children : [node];
+  children.length > 0 && children.push(node) ? children : arrayOf(node);
 
 /** The trees share their nodes with `root`, which stays as it is. */
 export const sectionTrees = (root: Element, textOf: (element: Element) => string): SectionTree[] =>

@@ -52,8 +52,8 @@ const slugOf = (text: string): string => slugger().slug(text);
 /** Returns a tree in which links and images are only their text. */
 function withoutTargets(element: Element): Element {
   const children = element.children.map((child) => (isElement(child) ? withoutTargets(child) : child));
-  if (element.name !== "a" && element.name !== "img") return copyOf(element, { children });
-  return copyOf(element, { children, attributes: ["alt", element.attribute("alt") ?? ""] });
+  if (element.name !== "a" && element.name !== "img") return copyOf(element, children);
+  return copyOf(element, children, ["alt", element.attribute("alt") ?? ""]);
 }
 
 export class PageSections {

@@ -1,8 +1,13 @@
 // Each case is markup that would change a fact if it were read as plain text.
 import { describe, expect, test } from "vitest";
-import { mainContent, SiteContent } from "../../dist/content/index.js";
+import { mainContent, SiteTemplates, siteContent } from "../../dist/content/index.js";
 import { contents, filesIn, pageOf, prose } from "../support/content.js";
 import { scratch, serve, sitetrie } from "../support/site.js";
+
+function siteOfPages(pages) {
+  const templates = new SiteTemplates(pages);
+  return { of: (page) => siteContent(page, undefined, () => templates.of(new URL(page.url).origin)) };
+}
 
 const contentOf = (html, selector) => mainContent({ url: "http://h/", html }, selector);
 const markdownOf = (html, selector) => contentOf(`<main>${html}</main>`, selector).markdown().trimEnd();
@@ -165,7 +170,7 @@ test("DocBook's tables of Prev and Next go, from one page and from a site", () =
     `<div class=${kind}><table><tr><td><a href=/${at + 1}><img src=n.png alt=Next></a><td>The chapter after ${names[at]}</table></div>`;
   const html = (at) =>
     `${bar("navheader", at)}<div class=chapter><h1>${names[at]}</h1>${prose(names[at])}</div>${bar("navfooter", at)}`;
-  const site = new SiteContent({ length: names.length, url: (at) => `http://h/${at}`, html });
+  const site = siteOfPages({ length: names.length, url: (at) => `http://h/${at}`, html });
   for (const content of [contentOf(html(0)), site.of({ url: "http://h/0", html: html(0) })])
     expect(content.markdown()).toMatch(/^# oak\n\n.*\n$/);
 });
@@ -194,7 +199,7 @@ describe("the site rule", () => {
     `<div class=top><a href=/>Home</a></div><div class=text><h1>${name}</h1>${prose(name)}</div>
      <div class=offer>The price with all taxes is ${value} today</div><div class=end>This page was made on ${stamp} by us</div>`;
   const siteOf = (priceOf) =>
-    new SiteContent({
+    siteOfPages({
       length: NAMES.length,
       url: (at) => `http://h/${at}`,
       html: (at) => pageWith(NAMES[at], priceOf(at)),

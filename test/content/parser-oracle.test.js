@@ -66,3 +66,12 @@ test.each([
   expect(deepest).toBeLessThan(600);
   expect(elements).toBeLessThan(html.length / 2);
 });
+
+test("a tag is never taken for a cached one that looks alike", () => {
+  // U+0141 and "A" share their low byte, which is all that the cache hashes.
+  const tags = ["A", "\u0141", "A>", "A>B", "A".repeat(300), `${"A".repeat(299)}B`].map(
+    (id) => `<br id="${id}">&lt;${id}`,
+  );
+  const html = tags.flatMap((tag) => [tag, tag, tag]).join("");
+  for (const page of [html, html, html.slice(0, 10)]) expect(shapeOf(parseHtml(page).root)).toBe(shapeByParse5(page));
+});

@@ -17,6 +17,6 @@ export function parseHtml(html: string): Document {
 /** Returns a document whose root holds what the head and the body hold. The attributes of those describe the whole site. */
 export function parseContent(html: string): Document {
   const document = parseHtml(html);
-  const parts = (document.root.children[0] as Element).children.filter(isElement);
-  return { ...document, root: new Element("body").adopt(parts.flatMap(({ children }) => children)) };
+  const [head, body] = (document.root.children[0] as Element).children as Element[];
+  return { ...document, root: new Element("body").adopt(head.children.concat(body.children)) };
 }

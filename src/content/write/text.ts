@@ -1,11 +1,11 @@
-import { type Element, isCell, textOf } from "../tree.js";
+import { type Element, isCell, type Node, textOf } from "../tree.js";
 import { collapseSpaces } from "../white-space.js";
 import { tableGrid } from "./grid.js";
 
 /** Returns the text of an element with a line for each block. The cells of a row share a line, separated by tabs. */
 export function toText(root: Element): string {
   const lines: string[] = [];
-  let cells: string[] = [];
+  const cells: string[] = [];
   let run = "";
   /** In a table of data, a cell is one line, and an empty one keeps its column. */
   let inGrid = false;
@@ -20,11 +20,11 @@ export function toText(root: Element): string {
     if (inGrid) run += " ";
     else if (run !== "") endCell();
     if (inGrid || cells.length === 0) return;
-    const line = cells.join("\t").trimEnd();
+    const line = cells.length === 1 ? cells[0] : cells.join("\t").trimEnd();
     if (line !== "") lines.push(line);
-    cells = [];
+    cells.length = 0;
   };
-  const visitTable = (table: Element) => {
+  const visitTable = (table: Element): void => {
     const grid = tableGrid(table);
     if (!grid || grid.hasBlocks) return visit(table);
     for (const caption of grid.captions) visit(caption);
@@ -37,13 +37,15 @@ export function toText(root: Element): string {
       }
       inGrid = false;
     }
-    const children = [...heldNotes];
+    if (heldNotes.size === 0) return;
+    const notes = [...heldNotes];
     heldNotes.clear();
-    visit({ children });
+    visitAll(notes);
   };
-  const visit = (element: Pick<Element, "children">): void => {
-    for (const child of element.children) {
-      if (typeof child === "string") run += child;
+  const visit = ({ children }: Element): void => visitAll(children);
+  const visitAll = (nodes: readonly Node[]): void => {
+    for (const child of nodes) {
+      if (typeof child === "string") run = run === "" && child === "\n" ? run : run + child;
       else if (child.name === "br") endLine();
       else if (child.name === "#noteref") run += `[${child.attribute("label")}]`;
       else if (child.name === "#formula") run += child.size > 0 ? `$${textOf(child)}$` : "";
