@@ -1,6 +1,7 @@
 // This file follows the Encoding standard. Node's TextDecoder gets windows-1252 and others wrong, so a library decodes
 // everything but UTF-8.
 import { isAscii } from "node:buffer";
+import { requireDependency } from "../../assets.js";
 import { lazyRequire } from "../../util/lazy-require.js";
 import type { Syntax } from "./scanner.js";
 
@@ -81,8 +82,8 @@ export function encodeQuery(link: string, encoding: string): string {
   if (encoding.startsWith("utf-") || encoding === "replacement") return link;
   return link.replace(/^([^?#]*\?)([^#]*)/, (whole, before: string, query: string) => {
     if (!/[^\0-\x7f]/.test(query)) return whole;
-    // The `whatwg` module can only use the multi-byte encodings once the `encodings` module has been loaded.
-    encodings();
+    // The `whatwg` module can only use the multi-byte encodings once this module is loaded, and not as a bundled copy.
+    requireDependency("@exodus/bytes/encoding.js");
     return before + whatwg().percentEncodeAfterEncoding(encoding, query.replace(/[\t\n\r]/g, ""), " \"#'<>");
   });
 }
