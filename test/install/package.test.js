@@ -109,6 +109,13 @@ test.each([
   expect(await sitetrie([article.origin, "--extract", "price=.price", "-f", "csv"])).toContain("5 €");
   const documents = await serve({ "/": ["/a", "/b"], "/a": saying("Descale"), "/b": typed("text/markdown", "Rinse") });
   expect(await sitetrie([documents.origin, "-f", "llms-full"])).toMatch(/Descale.*Rinse/s);
+  // The main thread would do the work of a thread that cannot start, so only its messages show that it ran.
+  const long = await serve((path) => `<a href=/a>A</a><a href=/b>B</a><p>${path}<!--${" ".repeat(500_000)}-->`);
+  const threads = `import { crawl } from "sitetrie";
+    const site = await crawl("${long.origin}", { content: true });
+    process.on("worker", (worker) => worker.once("message", () => console.log("read on a thread")));
+    await site.save("long", { format: "markdown", threads: 2 });`;
+  expect(await output(process.execPath, ["--input-type=module", "-e", threads], options)).toContain("on a thread");
 
   const cluster = ["--cluster", broker.url];
   start(join(cwd, "node_modules/.bin/sitetrie"), ["worker", ...cluster], options);
