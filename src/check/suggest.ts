@@ -1,8 +1,8 @@
 import { unescape as percentDecoded } from "node:querystring";
 import type { Graph } from "../core/graph.js";
 import { withoutQuery } from "../core/origin.js";
-import { detailOf } from "../model/nodes.js";
-import { Nearest } from "../url/near.js";
+import { anchorsOf } from "../model/nodes.js";
+import { type Name, Nearest, nameOf } from "../url/near.js";
 import { addTo } from "../util/collections.js";
 
 /** Each search is expensive, and nobody fixes more distinct faults than this one by one. */
@@ -21,8 +21,7 @@ interface Search {
 export class Suggestions {
   readonly #graph: Graph;
   readonly #anchors = new Map<string, string | undefined>();
-  /** A page's detail also holds all its links, so it is too slow to parse for each search. */
-  readonly #anchorsOfPages = new Map<number, readonly string[]>();
+  readonly #anchorsOfPages = new Map<number, readonly Name[]>();
   #urls: Map<number, number> | undefined;
 
   constructor(graph: Graph) {
@@ -33,10 +32,10 @@ export class Suggestions {
     const key = `${page}#${fragment}`;
     if (!this.#anchors.has(key) && this.#anchors.size < MAX_SEARCHES) {
       const nearest = new Nearest<string>(percentDecoded(fragment), "anchor");
-      const detail = this.#anchorsOfPages.has(page) ? undefined : detailOf(this.#graph, page);
-      const anchors = this.#anchorsOfPages.get(page) ?? detail?.published ?? detail?.anchors ?? [];
+      const detail = this.#anchorsOfPages.has(page) ? undefined : anchorsOf(this.#graph, page);
+      const anchors = this.#anchorsOfPages.get(page) ?? (detail?.published ?? detail?.anchors ?? []).map(nameOf);
       this.#anchorsOfPages.set(page, anchors);
-      for (const anchor of anchors) if (anchor !== fragment) nearest.offer(anchor, anchor);
+      for (const anchor of anchors) if (anchor.written !== fragment) nearest.offer(anchor, anchor.written);
       this.#anchors.set(key, nearest.best && `#${nearest.best}`);
     }
     return this.#anchors.get(key);
@@ -79,7 +78,8 @@ function searchUrls(graph: Graph): Map<number, number> {
     const sameName = byName.get(name) ?? [];
     comparisons += neighbours.length;
     const compared = comparisons < MAX_COMPARISONS ? neighbours : sameName.filter((one) => one.folder === folder);
-    for (const search of compared) search.nearest.offer(name, node);
+    const candidate = nameOf(name);
+    for (const search of compared) search.nearest.offer(candidate, node);
     for (const search of sameName) if (search.sameName.length < 2) search.sameName.push(node);
   }
   const found = new Map<number, number>();

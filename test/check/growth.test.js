@@ -1,10 +1,15 @@
 // A check does work in line with its input. These tests count that work, and do not time it.
 import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { check } from "sitetrie";
 import { afterEach, expect, test, vi } from "vitest";
 import { checked, folder, responses } from "../support/check.js";
 
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => {
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
+});
 
 const repeat = (count, text) => Array.from({ length: count }, (_, at) => text(at)).join("");
 
@@ -54,5 +59,26 @@ test.each([
   const parse = vi.spyOn(JSON, "parse");
   expect([...site.findings().format("text")].join("").match(/2 links on 2 pages/g)).toHaveLength(200);
   expect(parse.mock.calls.filter(([json]) => json.length > 1000).length).toBeLessThan(20);
+  site.close();
+});
+
+test("a fix lists a folder as often for many files as for one", async () => {
+  const root = folder(Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`${at}.md`, "# Top\n[a](#top!)"])));
+  const listed = vi.spyOn(fs, "readdirSync");
+  syncBuiltinESMExports();
+  const site = await check(root, { fix: true });
+  expect(site.findings().fixReport.fixes).toHaveLength(40);
+  expect(listed.mock.calls.filter(([path]) => path.startsWith(root)).length).toBeOneOf([1, 2, 3, 4, 5, 6, 7, 8]);
+  site.close();
+});
+
+test("the pages that link to a URL are the same however many paths have been asked for", async () => {
+  const names = Array.from({ length: 9 }, (_, at) => `${at}.html`);
+  const linksOf = (at) => names.filter((_, to) => (at * to) % 3 === 1);
+  const pages = Object.fromEntries(names.map((name, at) => [name, linksOf(at)]));
+  const site = await check(folder({ "index.html": names, ...pages }));
+  const nodes = [...site.nodes()];
+  for (const { url } of nodes)
+    expect(site.path(url).linkedFrom).toEqual(nodes.filter(({ links }) => links?.includes(url)).map((one) => one.url));
   site.close();
 });

@@ -1,12 +1,14 @@
 // The paths of a folder's files, as links name them.
 import { unescape as percentDecoded, escape as percentEncoded } from "node:querystring";
 import { normalizeUrl } from "../../url/identity.js";
-import { Nearest } from "../../url/near.js";
+import { type Name, Nearest, nameOf } from "../../url/near.js";
+import { LruCache } from "../../util/lru-cache.js";
 import { childPath, type FolderIndex, isFolder } from "./files.js";
 import type { FileLookup } from "./types.js";
 
 /** In a longer listing, the search for a similar name would make each missing file slow. */
 const MAX_NAMES_COMPARED = 5000;
+const MAX_NAMES_KEPT = 50_000;
 export const MAX_PATH_LENGTH = 4096;
 
 /** The query is empty, or starts with its `?`. */
@@ -78,9 +80,18 @@ export function nearestPath(files: FolderIndex, path: string): string | undefine
   return found;
 }
 
+/** The names in the folders that were searched last. */
+const prepared = new WeakMap<FolderIndex, LruCache<Name[]>>();
+
 function nearestIn(files: FolderIndex, folder: string, name: string): string | undefined {
   if (files.count(folder) > MAX_NAMES_COMPARED) return undefined;
+  const listings = prepared.get(files) ?? new LruCache<Name[]>(MAX_NAMES_KEPT, (names) => names.length);
+  prepared.set(files, listings);
+  const names =
+    listings.get(folder) ??
+    Array.from(files.entries(folder), ([path]) => nameOf(path.slice(path.lastIndexOf("/") + 1)));
+  listings.set(folder, names);
   const nearest = new Nearest<string>(name, "file");
-  for (const [path] of files.entries(folder)) nearest.offer(path.slice(path.lastIndexOf("/") + 1), path);
-  return nearest.best;
+  for (const one of names) nearest.offer(one, one.written);
+  return nearest.best && childPath(folder, nearest.best);
 }

@@ -1,4 +1,5 @@
 // The `_headers` file of Netlify and Cloudflare Pages, and the `[[headers]]` of `netlify.toml`.
+import { groupBy } from "../../../util/collections.js";
 import { linearPattern } from "../../../util/patterns.js";
 import { splitQuery } from "../paths.js";
 import { tableOf, tablesOf } from "./config-file.js";
@@ -25,18 +26,24 @@ export function withHeaders(respond: Lookup, { origin, files, config, isCloudfla
     const set = new Map(values.map(([name, value]) => [name.toLowerCase(), String(value).replace(/\s+/g, " ").trim()]));
     return { source: String(table.for).trim(), set, unset: [] };
   });
-  const rules = [...listed, ...configured]
-    .filter(({ set, unset }) => [...set.keys(), ...unset].some(isReadHeader))
-    .map((rule) => ({ ...rule, pattern: linearPattern(patternOf(rule.source, isCloudflare)) }));
+  const rules = [...listed, ...configured].filter(({ set, unset }) => [...set.keys(), ...unset].some(isReadHeader));
   if (rules.length === 0) return respond;
+  // A site may have a rule for each page, so a pattern is only tried on a path that starts like it.
+  const byPrefix = groupBy(rules.keys(), (at) => prefixOf(rules[at].source));
+  const lengths = [...new Set(Array.from(byPrefix.keys(), ({ length }) => length))];
+  const patterns = new Map<string, ReturnType<typeof linearPattern>>();
 
   return (url) => {
     const found = respond(url);
     if (found.kind !== "file") return found;
     const [address] = splitQuery(url);
+    const path = address.slice(origin.length);
+    const prefixes = new Set(lengths.map((length) => path.slice(0, length).toLowerCase()));
     const headers = new Map<string, string>();
-    for (const { source, pattern, set, unset } of rules) {
-      const text = source[0] === "/" ? address.slice(origin.length) : address;
+    for (const at of [...prefixes].flatMap((prefix) => byPrefix.get(prefix) ?? []).sort((a, b) => a - b)) {
+      const { source, set, unset } = rules[at];
+      if (!patterns.has(source)) patterns.set(source, linearPattern(patternOf(source, isCloudflare)));
+      const [pattern, text] = [patterns.get(source), source[0] === "/" ? path : address];
       if (!pattern?.test(text)) continue;
       const [, ...captured] = pattern.matchAll(text).next().value;
       const names = [...source.matchAll(/:[a-z]\w*|\*/gi)].map(([name]) => (name === "*" ? ":splat" : name));
@@ -51,6 +58,10 @@ export function withHeaders(respond: Lookup, { origin, files, config, isCloudfla
     return addHeaders(found, headers);
   };
 }
+
+/** How each path starts that a source matches, in lower case. A slash at the end may be optional. */
+const prefixOf = (source: string): string =>
+  (/^\/[!-)+-9;-~]*/.exec(source)?.[0] ?? "").replace(/\/+$/, "").toLowerCase();
 
 const joined = (earlier: string | undefined, value: string): string => (earlier ? `${earlier}, ${value}` : value);
 
