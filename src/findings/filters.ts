@@ -65,11 +65,15 @@ export function withoutIgnored(model: SiteModel, filters: Filters, byPage: boole
   const { ignore = [], accept = [], ignoreFile } = filters;
   if (ignore.length + accept.length === 0 && !ignoreFile) return (findings) => findings;
   const [isIgnored, isIgnoredPage] = [ignoredUrls(model, filters), matchAny(byPage ? ignore : [])];
+  const aliases = new Map<number, string[] | undefined>();
   function isDropped(finding: Finding): boolean {
     const { rule, page, target, end, fragment } = finding;
     const { status, reason } = outcomeOf(graph, rule.problem, finding);
     const urls = [target, end].flatMap((node) => (node < 0 ? [] : [graph.url(node)]));
-    if (end >= 0 && inRepository(graph, end)) urls.push(...(detailOf(graph, end).aliases ?? []));
+    if (end >= 0 && inRepository(graph, end)) {
+      if (!aliases.has(end)) aliases.set(end, detailOf(graph, end).aliases);
+      urls.push(...(aliases.get(end) ?? []));
+    }
     if (fragment !== undefined) urls.push(...urls.map((url) => `${url}#${fragment}`));
     if (isIgnoredPage(graph.url(page))) return true;
     return accept.some((one) => one === status || one === reason) || urls.some(isIgnored);

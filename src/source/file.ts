@@ -57,6 +57,8 @@ export class SourceFile {
   /** The contents, with one character for each byte. */
   readonly bytes: string;
   readonly language: Language;
+  /** The path from the working directory. */
+  readonly name: string;
   readonly #scan: Scanner;
   #mentions: Mention[] | undefined;
   #positions: Map<number, { line: number; column: number }> | undefined;
@@ -64,6 +66,7 @@ export class SourceFile {
   constructor(path: string, bytes: string, scanner: Scanner) {
     this.#scan = scanner;
     this.path = path;
+    this.name = relativePath(".", path);
     this.bytes = bytes;
     this.language = LANGUAGES.find(([pattern]) => pattern.test(path))?.[1] ?? "other";
   }
@@ -79,11 +82,6 @@ export class SourceFile {
     } catch {
       return undefined;
     }
-  }
-
-  /** The path from the working directory. */
-  get name(): string {
-    return relativePath(".", this.path);
   }
 
   /** Whether it is written in a language for documents, as opposed to being a template, a script or a config file. */

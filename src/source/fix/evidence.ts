@@ -11,7 +11,7 @@ import { mountOf } from "../../url/mounts.js";
 import { only } from "../../util/collections.js";
 import { relativePath } from "../../util/paths.js";
 import { isDocument, isRelative, parseAddress } from "../address.js";
-import { type Mention, writtenAt } from "../file.js";
+import { type Mention, type SourceFile, writtenAt } from "../file.js";
 import type { Sources } from "../index.js";
 import type { PageLink } from "../links.js";
 import { GitHistory } from "./git-history.js";
@@ -38,7 +38,7 @@ interface Checkout {
 export class Evidence {
   readonly #graph: Graph;
   readonly #checkouts = new Map<string, Checkout>();
-
+  readonly #isTemplate = new Map<SourceFile, boolean>();
   readonly #sources: Sources;
 
   constructor(graph: Graph, sources: Sources) {
@@ -99,7 +99,9 @@ export class Evidence {
     const [written, fixed] = [parseAddress(value), parseAddress(text)];
     if (!mount || (kind === "redirect" && written.origin !== "")) return undefined;
     const checkout = this.#checkoutOf(mount.path);
-    if (isTemplate(relativePath(checkout.folder, file.path), file.isProse ? "" : file.bytes)) return TEMPLATE;
+    if (!this.#isTemplate.has(file))
+      this.#isTemplate.set(file, isTemplate(relativePath(checkout.folder, file.path), file.isProse ? "" : file.bytes));
+    if (this.#isTemplate.get(file)) return TEMPLATE;
     // Finished HTML is served as it is, so only a move is in doubt.
     if (!mount.markdown && kind !== "path") return undefined;
     if (mount.generator === "none") return undefined;
