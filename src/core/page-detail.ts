@@ -89,8 +89,15 @@ export function parseDetail(json: string | undefined): PageDetail {
   return Object.defineProperties(rest, { wording: lazy("wording"), texts: lazy("texts") });
 }
 
+/** The fields of a detail from its anchors on. */
+export type AnchorPart = Pick<PageDetail, "anchors" | "published" | "lines" | "note" | "file">;
+
+/** Replaces what `parseAnchors` returns, without parsing the rest. */
+export const withAnchors = (json: string, part: AnchorPart): string =>
+  json.slice(0, json.indexOf('"anchors":')) + JSON.stringify(part).slice(1);
+
 /** Parses a detail from its anchors on, which leaves out the links that make up most of it. `lines` comes later. */
-export function parseAnchors(json = ""): Pick<PageDetail, "anchors" | "published" | "lines"> {
+export function parseAnchors(json = ""): AnchorPart {
   // A quote inside a JSON string is escaped, so this only finds the key.
   const start = json.indexOf('"anchors":');
   return start < 0 ? NO_DETAIL : JSON.parse(`{${json.slice(start)}`);
@@ -164,7 +171,9 @@ export function withOccurrences(detail: PageDetail, all: readonly LinkOccurrence
   const elements = hasElements ? all.map(({ element = "" }) => indexOf(element)) : undefined;
   const forward = all.findIndex(({ forwards }) => forwards);
   return {
-    ...{ ...detail, places, fragments, wording, elements, texts: [...texts.keys()] },
+    // The keys get the scanner's order, in which a part of a detail can be parsed alone.
+    ...Object.assign({ places, wording, texts: [], fragments }, detail),
+    ...{ places, fragments, wording, elements, texts: [...texts.keys()] },
     unnamed: unnamed.length > 0 ? unnamed : undefined,
     forward: forward < 0 ? undefined : forward,
   };

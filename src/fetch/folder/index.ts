@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { lookup } from "mrmime";
 import { NO_LINKS } from "../../core/links.js";
 import { isHtml, isMarkdown, MARKDOWN, MDX, matchesType } from "../../core/media-types.js";
-import { extendDetail, NO_DETAIL, type PageDetail, parseDetail } from "../../core/page-detail.js";
+import { extendDetail, NO_DETAIL, type PageDetail, parseAnchors, withAnchors } from "../../core/page-detail.js";
 import { firstHeader } from "../../core/response.js";
 import { broken, emptyResult, type Notify, skipped, type Visitor, type VisitResult } from "../../core/visitor.js";
 import { Extractors } from "../../extract/extractors/index.js";
@@ -13,7 +13,7 @@ import { MARKDOWN_FILE } from "../../options/folders.js";
 import { redirectLinks } from "../../url/identity.js";
 import { mountOf } from "../../url/mounts.js";
 import { printable } from "../../util/text.js";
-import { repositoryDetail } from "./repository-file.js";
+import { repositoryAnchors } from "./repository-file.js";
 import type { FileLookup, FolderHost } from "./types.js";
 
 /** Files are read synchronously. Without a regular yield, timers, signals and thread messages would be starved. */
@@ -80,13 +80,16 @@ export function folderVisitor(
         : emptyResult({ state: "ok", status: 200, type });
     const { record } = result;
     if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
-    const { note, ...found } = parseDetail(record.facts.detail);
+    const { note, ...found } = parseAnchors(record.facts.detail);
     if (isPage) record.links = host.onGitHub?.(record.links, path) ?? record.links;
     if (!settings.detail) return result;
     if (note) notify(printable(`${path} is not valid MDX (${note}).`));
     if (note && isPage) record.facts.obstacle = "syntax";
-    const parsed = isPage ? found : { ...NO_DETAIL, anchors: found.anchors, published: found.published };
-    record.facts.detail = JSON.stringify(repositoryDetail(path, host.files.onDisk(path), parses ? parsed : undefined));
+    const parsed = isPage ? found : { anchors: found.anchors, published: found.published };
+    record.facts.detail = withAnchors(
+      (isPage && record.facts.detail) || JSON.stringify(NO_DETAIL),
+      repositoryAnchors(path, host.files.onDisk(path), parses ? parsed : undefined),
+    );
     return isPage
       ? result
       : { record: { ...record, links: NO_LINKS, facts: { ...record.facts, linkFacts: undefined } } };

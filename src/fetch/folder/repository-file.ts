@@ -1,18 +1,18 @@
 // What GitHub's view of a file adds to the anchors in it.
 import { closeSync, openSync, readSync } from "node:fs";
-import { NO_DETAIL, type PageDetail } from "../../core/page-detail.js";
+import type { AnchorPart } from "../../core/page-detail.js";
 import { README } from "./repository.js";
 
 /** GitHub renders these formats, so they have anchors or viewer parameters that only it knows. */
 const RENDERED = /\.(rst|adoc|asciidoc|asc|org|textile|rdoc|pod|creole|(media)?wiki|ipynb|rmd|qmd|svg|pdf)$/i;
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
-/** Returns the detail of a file in a repository. `parsed` is what its parser found, if it has one. */
-export function repositoryDetail(path: string, onDisk: string, parsed: PageDetail | undefined): PageDetail {
+/** Returns the anchors and the lines of a file in a repository. `parsed` is what its parser found, if it has one. */
+export function repositoryAnchors(path: string, onDisk: string, parsed: AnchorPart | undefined): AnchorPart {
   const lines = countLines(onDisk);
   const own = parsed ? parsed.anchors : lines === undefined || RENDERED.test(path) ? null : [];
   const anchors = own && README.test(path) ? [...own, "readme"] : own;
-  return { ...(parsed ?? NO_DETAIL), anchors, lines, file: path };
+  return { ...parsed, anchors, lines, file: path };
 }
 
 /** Returns undefined for a file that cannot be read, or that is binary, which Git too tells by a zero byte. */

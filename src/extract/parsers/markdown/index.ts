@@ -57,7 +57,7 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
     indexes.set(target.url, link);
     const element = found.embedded ? "img" : "a";
     const isChosen = linkFacts[link] === undefined || (element === "a" && linkFacts[link][0] !== "a");
-    if (link >= 0 && isChosen) linkFacts[link] = [element, "", found.text];
+    if (link >= 0 && isChosen && settings.facts) linkFacts[link] = [element, "", found.text];
     if (!settings.detail) continue;
     const { line, column } = locate(found.offset);
     const fragment = fragmentOf(found);
