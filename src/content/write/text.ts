@@ -24,7 +24,7 @@ export function toText(root: Element): string {
     if (line !== "") lines.push(line);
     cells.length = 0;
   };
-  const visitTable = (table: Element): void => {
+  const visitTable = (table: Element) => {
     const grid = tableGrid(table);
     if (!grid || grid.hasBlocks) return visit(table);
     for (const caption of grid.captions) visit(caption);
