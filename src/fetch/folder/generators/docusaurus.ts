@@ -9,7 +9,7 @@ import type { Rules, Target } from "./types.js";
 const KINDS = ["docs", "blog", "pages"] as const;
 const PARTIALS = ["**/_*", "**/_*/**"];
 const ADDS_NO_PAGES =
-  /gtag|analytics|tag-manager|sitemap|ideal-image|pwa|sass|svgr|mermaid|codeblock|zoom|redirects|(^|theme-)(classic|common|openapi-docs|redoc)$|search-(algolia|local|typesense)|lunr-search|docsearch|debug$|rsdoctor|css-cascade-layers|tailwind|postcss|plugin-(less|dotenv|hotjar|matomo|plausible|sentry)|posthog/;
+  /gtag|analytics|tag-manager|sitemap|ideal-image|pwa|sass|svgr|mermaid|codeblock|zoom|client-redirects|(^|theme-)(classic|common|openapi-docs|redoc)$|search-(algolia|local|typesense)|lunr-search|docsearch|debug$|rsdoctor|css-cascade-layers|tailwind|postcss|plugin-(less|dotenv|hotjar|matomo|plausible|sentry)|posthog/;
 const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
 
 /** A prefix that looks like a date or a version is kept. */
@@ -169,7 +169,7 @@ export function docusaurus(site: Site): Rules {
   for (const locale of new Set([main, ...others])) {
     const home = locale === main ? site.home : `${site.home}${locale}/`;
     for (const folder of statics) site.copy(folder, home);
-    site.mayPublish(home, "search/?|404\\.html|(assets|__docusaurus)/.*");
+    site.mayPublish(home, "search/?|opensearch\\.xml|404\\.html|(assets|__docusaurus)/.*");
     for (const engine of ["algolia", "typesense"])
       for (const path of textsOf(at(config, "themeConfig", engine, "searchPagePath")))
         site.mayPublish(joinRoute(home, path), "/?");
