@@ -71,6 +71,17 @@ test("a Docusaurus sidebar names docs by their ids, in each version", async () =
   expect(found).toEqual(["1 01-guide/a", "2 /blog/lost", "2 b", "3 named"]);
 });
 
+test("a moved doc gets its new id in a sidebar", async () => {
+  const site = project({
+    "docusaurus.config.js": 'export default { presets: [["classic", { docs: { sidebarPath: "./sidebars.js" } }]] };',
+    "sidebars.js": 'module.exports = { all: ["faq/general"] };',
+    "docs/faq/General.md": "---\nid: general\n---",
+    "docs/faq/other.md": "",
+  });
+  site.commit().move("docs/faq/General.md", "docs/02-help/General.md");
+  expect((await checked(site, { fix: true })).edits).toEqual(["faq/general -> help/general"]);
+});
+
 const starlight = (options, more = "") => `import starlight from "@astrojs/starlight"; ${more}
   export default { markdown: { remarkPlugins: [own] }, integrations: [starlight({ ${options} })] };`;
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import type { MarkdownLink } from "../../extract/parsers/markdown/scan.js";
+import { textOf } from "../../fetch/folder/generators/data.js";
 import type { Destination, Documents } from "../../fetch/folder/generators/documents.js";
 import { withoutNumber } from "../../fetch/folder/generators/docusaurus.js";
 import { below, isBelow, joinPath, stemOf } from "../../fetch/folder/generators/site.js";
@@ -18,6 +19,12 @@ import type { FixKind, Replacement } from "./types.js";
 const keyOf = (target: string): string =>
   target.replace(target[0] === "/" ? /(\/index)?(\.html|\.mdx?|\/)?$/ : /$/, "");
 const nameOf = (target: string): string => posix.basename(stemOf(target).replace(/\/(_?index|readme)$|\/$/i, ""));
+
+/** A sidebar of Docusaurus names a file by its folder and its id, without number prefixes. */
+function idOf(path: string, page: Page | undefined): string {
+  const stem = stemOf(path).split("/").map(withoutNumber).join("/");
+  return joinPath(stem, "..", textOf(page?.matter?.id) ?? posix.basename(stem));
+}
 
 /**
  * Fixes the links of a generator's site. It finds the file that a link meant, and tries the ways of naming that file in
@@ -141,9 +148,7 @@ export class SiteLinks {
       if (file === undefined || !site.has(file) || site.has(former)) continue;
       const page = site.pages.get(file);
       const routes = page ? this.#placed(former, page).map(({ route }) => route) : site.routesOf(former);
-      // A sidebar of Docusaurus names a file by its id.
-      const id = stemOf(former).split("/").map(withoutNumber).join("/");
-      for (const target of [former, stemOf(former).replace(/\/_?index$/, ""), id, ...routes])
+      for (const target of [former, stemOf(former).replace(/\/_?index$/, ""), idOf(former, page), ...routes])
         addTo(moves, keyOf(target), file);
     }
     return moves;
@@ -172,7 +177,9 @@ export class SiteLinks {
     const ending = (isPage && /(\/_?index)?\.(html|mdx?|markdown)$|\/$/.exec(written)?.[0]) || "";
     const namesFile = /\.(mdx?|markdown)$/.test(written) || !isPage;
     const stem = stemOf(file).replace(/\/_?index$/, "");
-    const asFiles = namesFile ? [file] : [stem + ending];
+    const asFiles = namesFile
+      ? [file]
+      : [stem + ending, ...(site.menus.files.has(from) ? [idOf(file, site.pages.get(file))] : [])];
     const asRoutes = site.routesOf(file).flatMap((route) => {
       const [bare, isFolder] = [route.replace(/(\/index\.html|\.html|\/)$/, ""), /\/(index\.html)?$/.test(route)];
       if (!isPage) return [route];
