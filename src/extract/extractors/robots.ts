@@ -23,10 +23,9 @@ const saysNoindex = (directive: string): boolean =>
   !DIRECTIVE_WITH_VALUE.test(directive) && /(^|[\s;])(noindex|none)($|[\s;])/.test(directive);
 
 function directivesOf({ document, response }: ExtractorInput, crawlers: readonly string[]): string[] {
-  if (!document) return [];
-  return [...(document.robotsMeta ?? []), ...headerValues(response.headers, "x-robots-tag")].flatMap((list) =>
-    directivesIn(list, crawlers),
-  );
+  const lists = document ? headerValues(response.headers, "x-robots-tag") : [];
+  if (document?.robotsMeta?.length) lists.unshift(...document.robotsMeta);
+  return lists.length === 0 ? lists : lists.flatMap((list) => directivesIn(list, crawlers));
 }
 
 /** The name of a crawler, as in `bingbot: noindex`, claims the directives from there to the end of the list. */
