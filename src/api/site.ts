@@ -4,7 +4,7 @@ import { type Graph, isVisited, mountsOf } from "../core/graph.js";
 import type { ItemRow } from "../core/rows.js";
 import type { CrawlResult, JobHooks } from "../crawl/job.js";
 import { saveRecoveryCopy } from "../crawl/recovery.js";
-import { type FormatName, type Formatted, format, optionsFor, pickFormat } from "../format/index.js";
+import { type FormatName, type Formatted, format, needsContent, optionsFor, pickFormat } from "../format/index.js";
 import { type FormatOptions, parseFormatOptions } from "../format/options.js";
 import { assertContent, assertResponseTimes } from "../format/selection.js";
 import { sitemapFiles } from "../format/sitemap.js";
@@ -247,3 +247,7 @@ export class Site {
     this.close();
   }
 }
+
+/** Whether the output that these options choose is made from the content of the pages. */
+export const readsContent = ({ format, output }: { format?: string; output?: string }): boolean =>
+  needsContent(pickFormat(format, output), {});

@@ -1,29 +1,19 @@
 import { reportSite } from "../api/run.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
 import { type Call, hooksOf } from "./call.js";
+import { restrainCompilerSoon } from "./compiler.js";
 import { exitCodeOf, noteFindings, printFindings, printVerdict } from "./findings.js";
 import { diffTakesStdout, noteFixes, printDiff } from "./fixes.js";
 import { timedSummaryLine } from "./results.js";
 
 const EXIT_UNWRITTEN = 3;
-/** A shorter run ends before the compiler matters. By then it has loaded its bytecode, which other flags would void. */
-const COMPILER_DELAY_MS = 100;
-
-/** A check runs much code for a short time, so V8's optimising compiler would take up to half of its CPU. */
-async function restrainCompiler(): Promise<void> {
-  if (process.versions.bun) return;
-  const { setFlagsFromString } = await import("node:v8");
-  setFlagsFromString("--no-turbo-inlining");
-  // Later versions of V8 do not have this flag.
-  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=600000");
-}
 
 export const reportCommand =
   (command: "check" | "audit") =>
   async (call: Call): Promise<number> => {
     const { args, input, status } = call;
     const startedAt = performance.now();
-    setTimeout(restrainCompiler, COMPILER_DELAY_MS).unref();
+    restrainCompilerSoon("check");
     const site = await reportSite(command, args, { input, hooks: hooksOf(call) });
     status.clear();
     try {

@@ -1,13 +1,15 @@
-import type { Site } from "../api/site.js";
+import { readsContent, type Site } from "../api/site.js";
 import type { Summary } from "../api/summary.js";
 import type { FormatName, FormatOptions } from "../index.js";
 import type { OptionInput } from "../options/table.js";
 import { digits } from "../util/text.js";
+import { restrainCompiler } from "./compiler.js";
 import { print, supportsColor } from "./terminal.js";
 
 /** Writes a site to the `-o` file, or to stdout. Returns false if stdout was closed by its reader. */
 export async function writeSite(site: Site, input: OptionInput, signal: AbortSignal): Promise<boolean> {
   const format = input.format as FormatName | undefined;
+  if (readsContent(input)) await restrainCompiler("content");
   if (input.output !== undefined) {
     await site.save(input.output, { ...input, format, signal });
     return true;

@@ -4,6 +4,7 @@ import { SitetrieError } from "../core/errors.js";
 import type { SearchResult, Site } from "../index.js";
 import { printable, printableJson } from "../util/text.js";
 import type { Call } from "./call.js";
+import { restrainCompilerSoon } from "./compiler.js";
 import { print } from "./terminal.js";
 
 const FORMATS: Readonly<
@@ -21,6 +22,7 @@ export async function searchCommand({ args: [file, ...words], input, status, sig
   if (!Object.hasOwn(FORMATS, format)) {
     throw new SitetrieError("BAD_OPTION", `A search has no format ${JSON.stringify(format)}. Use text or jsonl.`);
   }
+  restrainCompilerSoon("content");
   const site = openForSearch(file);
   try {
     if (!site.isFinished) status.note(`${file} is unfinished, so some pages are not searched.`);

@@ -1,0 +1,20 @@
+// A check or an export runs much code for a short time, so V8's optimising compiler would take up to half of its CPU.
+
+/** A shorter run ends before the compiler matters. By then it has loaded its bytecode, which other flags would void. */
+const COMPILER_DELAY_MS = 100;
+
+/** Content has many small functions in its loops, which are worth inlining. */
+const INLINING = { check: "--no-turbo-inlining", content: "--max-inlined-bytecode-size-cumulative=200" };
+
+/** Makes the compiler start later and inline less, on all threads. */
+export async function restrainCompiler(work: keyof typeof INLINING): Promise<void> {
+  if (process.versions.bun) return;
+  const { setFlagsFromString } = await import("node:v8");
+  setFlagsFromString(INLINING[work]);
+  // Later versions of V8 do not have this flag.
+  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=600000");
+}
+
+export function restrainCompilerSoon(work: keyof typeof INLINING): void {
+  setTimeout(restrainCompiler, COMPILER_DELAY_MS, work).unref();
+}
