@@ -293,6 +293,7 @@ const hugo = {
     "content/guide/kit/part.md": matter("title: Part"),
     "content/guide/kit/logo.svg": SVG,
     "content/api/_index.md": matter("title: API"),
+    "content/posts/_index.md": matter("title: Posts", '[move-5]({{< relref "guide/old" >}})'),
     "content/terms.md": matter(
       "title: Terms\nrace: race\ntags: [Big Wheels]",
       "# Terms",
@@ -309,7 +310,15 @@ const hugo = {
 
 const withDash = {
   ...hugo,
-  files: { ...hugo.files, "content/dash.md": matter("title: Dash", "## Run -- fast", "[good-21](#run--fast)") },
+  files: {
+    ...hugo.files,
+    "content/dash.md": matter(
+      "title: Dash",
+      "## Run -- fast",
+      "## Twice {##twice}",
+      "[good-21](#run--fast) [good-22](#twice)",
+    ),
+  },
 };
 
 /** The rules that Hugo has had since Debian's version: its own render hooks, includes, and resources that translations share. */
@@ -377,6 +386,7 @@ const jekyll = {
     "_config.yml": `baseurl: /mill
 permalink: /:categories/:year/:title/
 part: guide
+timezone: America/Los_Angeles
 exclude: [private]
 plugins: [jekyll-relative-links, jekyll-redirect-from]
 collections: { guide: { output: true }, parts: { output: true, permalink: "/docs/:path/" } }
@@ -390,6 +400,11 @@ defaults: [{ scope: { path: far }, values: { permalink: /near/:basename/ } }, { 
     "_parts/wheel.svg": SVG,
     "_parts/part.md": matter("title: Part", "[bad-11](../about.md)"),
     "far/away.md": matter("title: Away", "[good-20](map.svg) [good-21](../../near/away/) [bad-12](/mill/far/away/)"),
+    "_posts/2025-01-01-late.md": matter(
+      "date: 2025-01-01 02:00:00 +0200",
+      "[good-23](/mill/2024/late/) [bad-13](/mill/far.html)",
+    ),
+    "_plugins/loud.rb": "module Loud\n  def loud(text) = text.upcase\nend\nLiquid::Template.register_filter(Loud)\n",
     "far/map.svg": SVG,
     "plain.html": matter("title: Plain", '<p id="gate">'),
     "boxed.md": matter("title: Boxed", "# Boxed", '{% include box.html name="gate" %}'),

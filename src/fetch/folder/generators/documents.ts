@@ -17,7 +17,7 @@ import { blank } from "./syntax.js";
 import type { Page, Rules, Target } from "./types.js";
 
 /** Matches an id in a list of attributes, as in `{#id}`, `{: #id }` and `{ .class id="id" }`. */
-const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;
+const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#+|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;
 const HEADING_ATTRIBUTES = /\{(?::| *[#.]| *[\w-]+=)[^{}]*\} *$/;
 const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */

@@ -75,8 +75,12 @@ export function linkRules(
     const { path, tag } = link;
     // The links of an included page start from that page.
     const file = content.entries.has(link.file) ? link.file : page.path;
-    const asFile = (ending = ""): Target =>
-      site.atFile(joinPath(path[0] === "/" ? (page.folders?.[0] ?? "") : posix.dirname(file), path) + ending);
+    const asFile = (ending = ""): Target => {
+      const [own, top] = [posix.dirname(file), page.folders?.[0] ?? ""];
+      const holds = (folder: string): boolean => site.files.kind(joinPath(folder, path.split("/")[0])) !== undefined;
+      const isFromTop = path[0] === "/" || (path.includes("/") && !holds(own) && holds(top));
+      return site.atFile(joinPath(isFromTop ? top : own, path) + ending);
+    };
     if (tag === "{ref") {
       const found = content.getPage(path, file, true);
       if (found) return found;

@@ -12,7 +12,7 @@ import { publishPages } from "./pages.js";
 const DEFAULT_PLUGIN = /^(relative-links|optional-front-matter|readme-index|default-layout)$/;
 /** These add no pages, or only the feeds, numbered pages, styles and redirects that are allowed for. */
 const ADDS_NO_PAGES =
-  /^(jemoji|github-pages|jekyll-(seo-tag|sitemap|feed|paginate|mentions|avatar|gist|octicons|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front-matter|readme-index|titles-from-headings|default-layout|toc|last-modified-at|theme-.*|sass-converter|commonmark.*|email-protect|minifier|katex|target-blank))$/;
+  /^(jemoji|github-pages|jekyll-(seo-tag|sitemap|feed|paginate|mentions|avatar|gist|octicons|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front-matter|readme-index|titles-from-headings|default-layout|toc|last-modified-at|theme-.*|sass-converter|commonmark.*|email-protect|minifier|katex|postcss|tailwindcss|target-blank))$/;
 const LINK_TAG = /^\/?\{%-?\s*(link|post_url)\s+([^{}]*?)\s*-?%\}/;
 const MAX_ASSIGNMENT_DEPTH = 4;
 
@@ -40,7 +40,10 @@ export function jekyll(site: Site): Rules | undefined {
   const uses = (name: string): boolean =>
     plugins.includes(`jekyll-${name}`) || (isGitHubPages && DEFAULT_PLUGIN.test(name));
   for (const name of plugins) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);
-  if (site.files.kind(joinPath(source, "_plugins"))) site.plugins.add("a plugin in _plugins");
+  // One that only defines tags or filters adds no page.
+  for (const path of site.walk(joinPath(source, "_plugins")))
+    if (/Generator|Hooks|Converter|Page\b|\bwrite\b|require\W+jekyll[-/]/.test(site.text(path)))
+      site.plugins.add(`the plugin ${path}`);
   // GitHub Pages sets the base path of a project itself, unless the site has a domain of its own.
   const isAtRoot = !isGitHubPages || site.has(joinPath(source, "CNAME"));
   site.setBase(at(config, "baseurl") ?? (isAtRoot ? "/" : undefined));

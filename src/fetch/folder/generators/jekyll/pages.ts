@@ -13,10 +13,21 @@ const STYLES: Data = {
   weekdate: "/:categories/:year/W:week/:short_day/:title:output_ext",
   none: "/:categories/:title:output_ext",
 };
+const ZONED = /\d:\d\d.*([-+]\d\d:?\d\d|Z|UTC)$/;
 const POST = /^(\d{4})-(\d\d?)-(\d\d?)-(.*)$/;
 /** Without front matter, these files of the root only become pages if `include` names them. */
 const META_FILE =
   /^(readme|license|licence|copying|code_of_conduct|contributing|issue_template|pull_request_template)$/i;
+
+/** Returns the day of a time with an offset in the site's time zone. Any other date stays as it is. */
+function inTimeZone(date: string, timeZone: string | undefined): string {
+  if (!timeZone || !ZONED.test(date)) return date;
+  try {
+    return new Date(date).toLocaleDateString("sv", { timeZone }).replace(/^\D.*/, date);
+  } catch {
+    return date;
+  }
+}
 
 export interface Pages {
   /** The folder that holds the collections. */
@@ -76,7 +87,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
       const ofPage = isReadme || /(^|\/)index$/.test(stem) ? "/:path/" : `/:path/:basename${suffix}`;
       const usual = type === "pages" ? ofPage : type === "posts" ? postPattern : `/:collection/:path${suffix}`;
       const pattern = textOf(value("permalink") ?? at(options, "permalink")) ?? usual;
-      const written = textOf(matter?.date) ?? "";
+      const written = inTimeZone(textOf(matter?.date) ?? "", textOf(at(config, "timezone")));
       const date = /^(\d{4})-(\d\d?)-(\d\d?)/.exec(written)?.slice(1) ?? (isPost ? [year, month, day] : []);
       const title = textOf(value("slug")) ?? rest ?? posix.basename(stem);
       const named = [value("category"), value("categories")].flatMap((one, at) =>
@@ -95,8 +106,8 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
         slugified_categories: all.map((one) => slugify(one)).join("/"),
       };
       const filled = pattern.replace(/:([a-z]+(?:_[a-z]+)?)/g, (token, key: string) => textOf(values[key]) ?? token);
-      // The date of a post with a time of day depends on the time zone of the build.
-      const isZoned = /:day/.test(pattern) && /\d:\d\d.*([-+]\d\d:?\d\d|Z|UTC)$/.test(written);
+      // The date of a post with a time of day depends on the time zone of the build, unless the config names one.
+      const isZoned = /:day/.test(pattern) && ZONED.test(written);
       if (filled.includes(":") && site.has(path)) site.mayMatch(joinRoute(site.home, filled));
       else if (isZoned)
         site.mayPublish(site.home, `.*\\d/${slugify(title).replaceAll("-", ".")}(/|\\.html)?`, "another time zone");
