@@ -71,14 +71,15 @@ test("a Docusaurus sidebar names docs by their ids, in each version", async () =
   expect(found).toEqual(["1 01-guide/a", "2 /blog/lost", "2 b", "3 named"]);
 });
 
-test("a moved doc gets its new id in a sidebar", async () => {
+test("a moved doc gets its new id in a sidebar, unless it is now excluded", async () => {
   const site = project({
     "docusaurus.config.js": 'export default { presets: [["classic", { docs: { sidebarPath: "./sidebars.js" } }]] };',
-    "sidebars.js": 'module.exports = { all: ["faq/general"] };',
+    "sidebars.js": 'module.exports = { all: ["faq/general", "faq/other"] };',
     "docs/faq/General.md": "---\nid: general\n---",
-    "docs/faq/other.md": "",
+    "docs/faq/other.md": "# Other",
+    "docs/faq/stays.md": "",
   });
-  site.commit().move("docs/faq/General.md", "docs/02-help/General.md");
+  site.commit().move("docs/faq/General.md", "docs/02-help/General.md").move("docs/faq/other.md", "docs/_old/other.md");
   expect((await checked(site, { fix: true })).edits).toEqual(["faq/general -> help/general"]);
 });
 

@@ -57,8 +57,9 @@ function addSidebars(
   atRoute: (path: string) => Target,
 ): void {
   const docs = new Map<string, string>();
-  for (const { path, matter } of site.pages.values()) {
-    if (!isBelow(folder, path)) continue;
+  for (const { path, matter, isHidden } of site.pages.values()) {
+    // A sidebar may name a draft, but not a file that is excluded.
+    if (!isBelow(folder, path) || (isHidden && matter?.draft !== true)) continue;
     const [name, ...parents] = namesOf(stemOf(below(folder, path)), matter, options).reverse();
     docs.set([...parents.reverse(), textOf(matter?.id) ?? name].join("/"), path);
   }
