@@ -10,6 +10,8 @@ const MIN_LENGTH = 20_000;
 /** For each `<` and `{`, the parser searches the text back to the last blank line. */
 const MAX_BLOCK_LENGTH = 1000;
 const ONLY_A_TAG = /^[ \t]*<\/?[\w.]+(?:\s[^<>]*)?>\s*$/;
+/** In a table on one long line, these tags get lines of their own, unless they are in code. */
+const TABLE_TAG = /`[^`]*`|(<\/?(?:table|thead|tbody|tfoot|tr)(?: [^<>]*)?>)/g;
 const DELIMITER_ROW = /^[ \t]*\|(?: *:?-+:? *\|)+\s*$/;
 /** A heading, a row of a table and a definition must end as they do. */
 const MAY_BE_PARAGRAPH = /^[ \t]*[^\s#|[]/;
@@ -46,6 +48,11 @@ export function padMdx(source: string): Padded | undefined {
       blockStart = index;
     }
     if (DELIMITER_ROW.test(line)) delimiter = line;
+    if (line.length > MIN_LENGTH && /^<table\b.*<\/table>\s*$/.test(line)) {
+      for (const { 1: tag, index: at } of line.matchAll(TABLE_TAG))
+        for (const edge of tag ? [0, tag.length] : []) insert(index + at + edge, "\n\n");
+      continue;
+    }
     if (!/[>}]/.test(line.trimEnd().at(-1) ?? "") || !MAY_BE_PARAGRAPH.test(line) || !INLINE_JSX.test(line)) continue;
     // The parser copies all the siblings of a paragraph that is nothing but elements, and searches its last line again.
     insert(lastEnd, line.length > MAX_BLOCK_LENGTH ? `\n${FILLER}` : FILLER);
