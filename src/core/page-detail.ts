@@ -116,6 +116,15 @@ export function occurrenceAt({ places, fragments }: PageDetail, index: number): 
   return { link: places[at], line: places[at + 1], column: places[at + 2], fragment };
 }
 
+/** Calls `take` with the link and the fragment of each occurrence, without making an object of each. */
+export function eachOccurrence(
+  { places, fragments }: PageDetail,
+  take: (link: number, fragment: string | undefined, index: number) => void,
+): void {
+  for (let at = 0; at < places.length; at += 4)
+    take(places[at], places[at + 3] < 0 ? undefined : fragments[places[at + 3]], at / 4);
+}
+
 export const occurrencesOf = (detail: PageDetail): Occurrence[] =>
   Array.from({ length: occurrenceCount(detail) }, (_, index) => occurrenceAt(detail, index));
 

@@ -1,5 +1,5 @@
 import { type Graph, hasFacts } from "../core/graph.js";
-import { occurrenceAt, occurrenceCount, wordingAt } from "../core/page-detail.js";
+import { eachOccurrence, wordingAt } from "../core/page-detail.js";
 import { WordingReader } from "../findings/wording.js";
 import { linksOfRecord } from "../model/columns.js";
 import { detailOf } from "../model/nodes.js";
@@ -30,11 +30,9 @@ function textsOfCheck(graph: Graph): LinkTexts {
     const texts: string[] = [];
     const detail = detailOf(graph, node);
     const isStored = "wording" in detail;
-    for (let index = 0, count = occurrenceCount(detail); index < count; index++) {
-      const { link } = occurrenceAt(detail, index);
-      if (link < 0 || texts[link]) continue;
-      texts[link] = shown((isStored ? wordingAt(detail, index) : wording.of(node, index))?.text ?? "");
-    }
+    eachOccurrence(detail, (link, _, index) => {
+      if (link >= 0) texts[link] ||= shown((isStored ? wordingAt(detail, index) : wording.of(node, index))?.text ?? "");
+    });
     return texts;
   };
 }

@@ -1,6 +1,6 @@
 import type { FactName, PageFacts } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
-import { elementAt, NO_DETAIL, occurrenceAt, occurrenceCount, type PageDetail } from "../core/page-detail.js";
+import { eachOccurrence, elementAt, NO_DETAIL, occurrenceAt, type PageDetail } from "../core/page-detail.js";
 import { detailOf } from "../model/nodes.js";
 
 const JUDGED_FACTS: readonly FactName[] = [
@@ -52,14 +52,13 @@ export class Page {
 
   /** Returns each occurrence of a link that passes the test. A link from a header comes last. */
   links(test: (target: number, fragment: string | undefined) => unknown): Link[] {
-    const { targets, detail } = this;
+    const { node, targets, detail } = this;
     const inBody = new Uint8Array(targets.length);
     const links: Link[] = [];
-    for (let occurrence = 0, count = occurrenceCount(detail); occurrence < count; occurrence++) {
-      const { link, fragment } = occurrenceAt(detail, occurrence);
+    eachOccurrence(detail, (link, fragment, occurrence) => {
       if (link >= 0) inBody[link] = 1;
-      if (test(link < 0 ? this.node : targets[link], fragment)) links.push(this.linkAt(occurrence));
-    }
+      if (test(link < 0 ? node : targets[link], fragment)) links.push(this.linkAt(occurrence));
+    });
     for (let at = 0; at < targets.length; at++) {
       if (!inBody[at] && test(targets[at], undefined))
         links.push({ target: targets[at], occurrence: -1, line: 0, column: 0 });

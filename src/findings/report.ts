@@ -130,7 +130,10 @@ export class Report {
     const [unignored, unknown] = [withoutIgnored(model, options, isAudit), withoutKnown(model, options)];
     const findings = new FindingList(this.rules);
     const counts = { pages: model.pages.count, indexable: 0, links: 0, ignored: 0, known: 0 };
-    const isUnchecked = (node: number): boolean => !isVisited(graph, node) && model.coverage.cause(node) !== undefined;
+    const unchecked = new Uint8Array(graph.size).map((_, node) =>
+      Number(!isVisited(graph, node) && model.coverage.cause(node) !== undefined),
+    );
+    const isUnchecked = (node: number): number => unchecked[node];
     let [uncheckedLinks, templateLinks] = [0, 0];
     for (let node = 0; node < graph.size; node++) {
       if (node % NODES_PER_STEP === 0) yield;
