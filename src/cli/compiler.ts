@@ -6,11 +6,13 @@ const COMPILER_DELAY_MS = 100;
 /** Content has many small functions in its loops, which are worth inlining. */
 const INLINING = { check: "--no-turbo-inlining", content: "--max-inlined-bytecode-size-cumulative=200" };
 
-/** Makes the compiler start later and inline less, on all threads. */
+/** Makes the compiler start later and inline less, on all threads. For content, it also limits the heap's growth. */
 export async function restrainCompiler(work: keyof typeof INLINING): Promise<void> {
   if (process.versions.bun) return;
   const { setFlagsFromString } = await import("node:v8");
   setFlagsFromString(INLINING[work]);
+  // V8 lets a heap grow to four times what is in use, and one long page makes that a lot.
+  if (work === "content") setFlagsFromString("--heap-growing-percent=30");
   // Later versions of V8 do not have this flag.
   if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=600000");
 }

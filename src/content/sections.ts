@@ -1,6 +1,7 @@
 // Splits a page's content into sections, at its headings and at the definition terms that have an id.
 
 import { unescape as decodePercent } from "node:querystring";
+import { withGetters } from "../util/getters.js";
 import { lazyRequire } from "../util/lazy-require.js";
 import { copyOf, PDF_PAGE, type SectionTree, sectionTrees, TERM_LEVEL } from "./section-trees.js";
 import { type Element, isElement } from "./tree.js";
@@ -76,21 +77,11 @@ export class PageSections {
       if (!continued) anchors[depth] = anchor ?? anchors[depth - 1];
       let markdown: string | undefined;
       let text: string | undefined;
-      return {
-        heading: headings.at(-1) ?? "",
-        headings,
-        level,
-        anchor: anchor ?? anchors[depth],
-        continued,
-        get markdown() {
-          markdown ??= write(root);
-          return markdown;
-        },
-        get text() {
-          text ??= content.part(root).text();
-          return text;
-        },
-      };
+      const place = { heading: headings.at(-1) ?? "", headings, level, anchor: anchor ?? anchors[depth], continued };
+      return withGetters(place, {
+        markdown: () => (markdown ??= write(root)),
+        text: () => (text ??= content.part(root).text()),
+      });
     });
   }
 

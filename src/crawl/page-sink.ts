@@ -10,6 +10,7 @@ import type { CrawledPage, Sink } from "../core/scheduler.js";
 import type { Walk } from "../core/walk.js";
 import type { Options } from "../options/table.js";
 import { decodeBytes } from "../util/decode.js";
+import { withGetters } from "../util/getters.js";
 import { Semaphore } from "../util/semaphore.js";
 import type { Page } from "./page.js";
 import { PARTS, type PartName, type Parts, ReadAhead } from "./read-ahead.js";
@@ -68,27 +69,14 @@ function pageOf(
     return ready[name] as NonNullable<Parts[Name]>;
   }
 
-  return {
+  const page = {
     url,
     status: record.status as number,
     type,
     headers: headerRecord(response?.headers ?? []),
-    get body() {
-      return bodyOf();
-    },
     truncated: record.reason === "too-large",
     title: facts.title,
-    get metadata() {
-      return isHtml(type) ? part("metadata") : {};
-    },
-    get links() {
-      links ??= unpackLinks(record.links).map((link) => link.url);
-      return links;
-    },
     fields: JSON.parse(facts.fields ?? "{}"),
-    get rows() {
-      return itemsOf(facts).map((item) => rowOf(url, item));
-    },
     // The first run of a command that always refreshes has no earlier crawl.
     change: refresh ? ((facts.change as PageChange | undefined) ?? "new") : undefined,
     html,
@@ -96,6 +84,12 @@ function pageOf(
     markdown: () => part("markdown"),
     sections: () => [...part("sections")],
   };
+  return withGetters(page, {
+    body: bodyOf,
+    metadata: () => (isHtml(type) ? part("metadata") : {}),
+    links: () => (links ??= unpackLinks(record.links).map((link) => link.url)),
+    rows: () => itemsOf(facts).map((item) => rowOf(url, item)),
+  });
 }
 
 /** Cookies are left out, because they are the user's credentials, and cluster workers do not pass them on. */

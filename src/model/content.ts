@@ -9,6 +9,7 @@ import { type Graph, hasContent, type KeptPage } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import { relativeTo } from "../url/address.js";
+import { withGetters } from "../util/getters.js";
 import { contentNodes } from "./documents.js";
 
 const FACTS: readonly FactName[] = ["title", "encoding", "digest", "change", "document"];
@@ -100,8 +101,7 @@ export class StoredPages {
   /** Reads a page's stored HTML, and adds this site's template. The page need not be one of these. */
   sourceOf({ url, facts, content }: Version): PageSource {
     const { title = "", fields = "{}", change = "new", document, encoding } = facts;
-    const templates = this.#templates;
-    return {
+    const source = {
       url,
       title,
       fields: JSON.parse(fields),
@@ -110,11 +110,9 @@ export class StoredPages {
       encoding: document ? undefined : encoding,
       isDocument: Boolean(document),
       selector: this.#selector,
-      // A page that the selector matches needs none, unless it is sent to another thread.
-      get template() {
-        return document ? undefined : templates.of(originOf(url));
-      },
     };
+    // A page that the selector matches needs no template, unless it is sent to another thread.
+    return withGetters(source, { template: () => (document ? undefined : this.#templates.of(originOf(url))) });
   }
 
   *sources(pages: Iterable<number>): Generator<PageSource> {
