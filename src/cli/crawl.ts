@@ -1,5 +1,7 @@
 import { crawlSite } from "../api/run.js";
+import { readsContent } from "../api/site.js";
 import { type Call, hooksOf } from "./call.js";
+import { restrainCompilerSoon } from "./compiler.js";
 import { goneNotes, skipNotes, timedSummaryLine, writeSite } from "./results.js";
 
 export async function crawlCommand(call: Call): Promise<number> {
@@ -7,6 +9,8 @@ export async function crawlCommand(call: Call): Promise<number> {
   const printsRows = call.input.each !== undefined && call.input.output === undefined;
   const input = printsRows ? { format: "csv", ...call.input } : call.input;
   const startedAt = performance.now();
+  // With an output file, the crawl itself writes the site.
+  if (input.output !== undefined && readsContent(input)) restrainCompilerSoon("content");
   let isPrinted = true;
   const site = await crawlSite(args, { input, hooks: hooksOf(call) }, async (crawled) => {
     status.clear();
