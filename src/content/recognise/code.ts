@@ -71,7 +71,7 @@ class CodeReader {
   }
 
   text(): string {
-    // HTML ignores a line break after the start tag, and the one before the end tag only ends the last line.
+    // A first line break only follows `<code>`, and the one before the end tag only ends the last line.
     const text = this.#texts.join("");
     return text.slice(text[0] === "\n" ? 1 : 0, text.endsWith("\n") ? -1 : undefined);
   }

@@ -18,12 +18,12 @@ const PERMALINK_MARK = /^(?:[¶#§\u200b\ue000-\uf8ff]|🔗|⚓\ufe0e?)$/u;
 
 /** Empties a permalink. The link stays, because it names the anchor that the page prefers for its heading. */
 export function recognisePermalink(link: Element): void {
-  if (link.children.length > 3 || !link.attribute("href")?.includes("#")) return;
-  let first: Node | undefined = link.children[0];
+  if (link.children.length > 3) return;
+  let first: Node | undefined = link.children.at(0);
   while (first !== undefined && isElement(first) && first.hints === 0 && first.name !== "svg")
-    first = first.children[0];
-  if (typeof first === "string" && !link.has(Hint.decoration) && first.charCodeAt(0) > 47 && first.charCodeAt(0) < 123)
-    return;
+    first = first.children.at(0);
+  const code = typeof first === "string" && !link.has(Hint.decoration) ? first.charCodeAt(0) : 0;
+  if ((code > 47 && code < 123) || !link.attribute("href")?.includes("#")) return;
   const shown = link.children.filter((child) => !isElement(child) || !child.has(Hint.readerOnly));
   const text = labelOf(Object.assign(new Element("a"), { children: shown }));
   const isIcon = text === "" && localTarget(link) !== undefined && !find(link, ({ name }) => name === "img");

@@ -11,6 +11,8 @@ import type { TransportSpec } from "./transport-spec.js";
 
 /** Nothing that a transport allocates lives long, so the default of 48 MB for each thread would not make it faster. */
 const YOUNG_GENERATION_MB = 6;
+/** Fields need the tree of a page, which should fit so that it is not copied. */
+const YOUNG_GENERATION_WITH_TREES_MB = 24;
 
 export interface PendingVisit {
   readonly url: string;
@@ -45,7 +47,9 @@ export class Thread {
     this.#timeout = spec.kind === "module" ? spec.timeout : undefined;
     // The bundle starts sooner, but cannot import a caller's module.
     const program = spec.kind === "module" ? "fetch/threads/worker.js" : "worker.cjs";
-    const resourceLimits = spec.kind === "module" ? undefined : { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
+    const buildsTrees = spec.kind !== "module" && Object.keys(spec.settings.extract.extract).length > 0;
+    const maxYoungGenerationSizeMb = buildsTrees ? YOUNG_GENERATION_WITH_TREES_MB : YOUNG_GENERATION_MB;
+    const resourceLimits = spec.kind === "module" ? undefined : { maxYoungGenerationSizeMb };
     this.#worker = startWorker(program, { workerData: spec, resourceLimits });
     let cause: string | undefined;
     this.#worker.on("message", (message: ThreadMessage) => this.#receive(message));
