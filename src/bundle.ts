@@ -15,7 +15,7 @@ export const BUNDLED_PACKAGES: Readonly<Record<string, string>> = {
   "@exodus/bytes/encoding.js": "*",
   "github-slugger": "{ default, slug }",
   htmlparser2: "{ Tokenizer }",
-  satteri: "{ markdownToMdast, mdxToMdast }",
+  satteri: "{ hastToHtml, markdownToHast, markdownToMdast, mdxToMdast }",
 };
 
 export const packageBundle = (name: string): string => `packages/${name.replace(/\W+/g, "-").replace(/^-/, "")}.cjs`;
