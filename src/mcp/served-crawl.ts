@@ -96,7 +96,8 @@ export class ServedCrawl {
   async #open(stamp: string | undefined): Opened["opening"] {
     const path = realPath(this.file);
     const { graph, close } = await CrawlStore.openGraph(this.file);
-    const index = new SearchIndex({ info: graph.info, graph: () => graph, path, stamp });
+    // A server builds in the background, beside an editor, and each further thread would take about 100 MB.
+    const index = new SearchIndex({ info: graph.info, graph: () => graph, path, stamp, threads: 1 });
     return {
       snapshot: new Snapshot(graph, index),
       close() {
