@@ -56,9 +56,9 @@ function prepare(html: string): { page: AssembledPage; notes: Element[] } {
   return { page, notes };
 }
 
-function contentByRule({ url, html }: HtmlPage, rule: (root: Element) => Element[]): MainContent {
+function contentByRule({ url, html }: HtmlPage, rule: (root: Element, page: AssembledPage) => Element[]): MainContent {
   const { page, notes } = prepare(html);
-  const parts = rule(page.root);
+  const parts = rule(page.root, page);
   return contentOf([...parts, ...notesMissingFrom(parts, notes)], page, url);
 }
 
@@ -79,8 +79,10 @@ export function siteContent(
   const selected = selectedContent(page, selector);
   if (selected) return selected;
   const template = templateOf();
-  return contentByRule(page, (root) =>
-    template ? new TemplateRemover(template).contentOf(root) : singlePageContent(root),
+  return contentByRule(
+    page,
+    (root, assembled) =>
+      (template && new TemplateRemover(template).contentOf(root)) ?? singlePageContent(root, assembled),
   );
 }
 

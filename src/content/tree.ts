@@ -33,8 +33,11 @@ export class Element {
   linkSize = 0;
   /** It has at least the traits of all descendants, so a search can skip the element. `measure` narrows it from all traits. */
   innerTraits = -1;
-  /** How much of the text reads as prose. `weighProse` sets it. */
+  /** How much of the text reads as prose. `survey` sets it. */
   prose = 0;
+  /** Sums of `Mark` values: those of the element, and those of it and all its descendants. `survey` sets both. */
+  marks = 0;
+  heldMarks = 0;
 
   constructor(name: string, attributes = NO_ATTRIBUTES, traits = traitsOf(name)) {
     this.name = name;
@@ -83,7 +86,7 @@ export class Element {
   clear(): void {
     if (!isCell(this)) this.become(this.isBlock ? "div" : "span", NO_ATTRIBUTES, NONE);
     this.children = NONE;
-    this.hints = this.size = this.linkSize = this.prose = 0;
+    this.hints = this.size = this.linkSize = this.prose = this.marks = this.heldMarks = 0;
   }
 
   adopt(children: Node[]): this {

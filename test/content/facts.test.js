@@ -32,6 +32,36 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "If $a_1$ costs \\$5,\n\n$$b_2$$",
     ],
     ["TeX that resembles HTML", '<p><script type="math/tex"><img src=x> [a](b)</script>', "$< img src=x> [a] (b)$"],
+    [
+      "KaTeX without MathML",
+      '<p><span class="katex"><span class="katex-html" aria-hidden="true"><span class="base"><span class="mord"><span class="mopen nulldelimiter"></span><span class="mfrac"><span class="vlist-t vlist-t2"><span class="vlist-r"><span class="vlist"><span style="top:-2.655em;"><span class="pstrut" style="height:3em;"></span><span class="sizing"><span class="mord"><span class="mord"><span class="mord mathnormal">x</span><span class="msupsub"><span class="vlist-t vlist-t2"><span class="vlist-r"><span class="vlist"><span style="top:-2.357em;"><span class="pstrut" style="height:2.5em;"></span><span class="sizing reset-size3 size1"><span class="mord mathnormal">i</span></span></span></span><span class="vlist-s">&#x200b;</span></span><span class="vlist-r"><span class="vlist"><span></span></span></span></span></span></span></span></span></span><span style="top:-3.23em;"><span class="pstrut" style="height:3em;"></span><span class="frac-line" style="border-bottom-width:0.04em;"></span></span><span style="top:-3.394em;"><span class="pstrut" style="height:3em;"></span><span class="sizing"><span class="mord"><span class="mord"><span class="mord">2</span><span class="msupsub"><span class="vlist-t"><span class="vlist-r"><span class="vlist"><span style="top:-2.931em;"><span class="pstrut" style="height:2.5em;"></span><span class="sizing reset-size3 size1"><span class="mord">8</span></span></span></span></span></span></span></span></span></span></span></span><span class="vlist-s">&#x200b;</span></span><span class="vlist-r"><span class="vlist"><span></span></span></span></span></span><span class="mclose nulldelimiter"></span></span></span></span></span>',
+      "$\\frac{2^{8}}{x_{i}}$",
+    ],
+    [
+      "a price that is said again for screen readers",
+      "<p><span>$199.00</span><span class=sr-only>Price $ 199.00</span>",
+      "Price $ 199.00",
+    ],
+    [
+      "DocBook's admonition with an icon",
+      '<div class=note><table><tr><td rowspan=2><img alt="[Note]" src=note.png><th>Note<tr><td><p>Hot.</table></div>',
+      "> **Note**\n>\n> Hot.",
+    ],
+    [
+      "AsciiDoc's admonition with an icon",
+      '<div class="admonitionblock tip"><table><tr><td><img alt=Tip src=tip.png><td>Go left.</table></div>',
+      "> **Tip**\n>\n> Go left.",
+    ],
+    [
+      "a second reference that names the page's file",
+      "<p>a<a href=#n class=footnote><sup>[1]</sup></a> b<a href=p.html#n class=footnoteref><sup>[1]</sup></a><div id=n class=footnote>Both.</div>",
+      "a[^1] b[^1]\n\n[^1]: Both.",
+    ],
+    [
+      "two accordions with the same ids",
+      "<div><button aria-controls=a>A?</button><div id=a hidden>1</div><i></i></div><div><button aria-controls=a>B?</button><div id=a hidden>2</div><i></i></div>",
+      "**A?**\n\n1\n\n**B?**\n\n2",
+    ],
     ["prices that are no formula", "<p>From $5 to $10", "From $5 to $10"],
     ["an old price", "<p><b><del>$20</del>$15</b>", "~~$20~~ **$15**"],
     [

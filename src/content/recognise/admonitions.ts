@@ -30,14 +30,18 @@ export function recogniseAdmonition(box: Element): void {
   if (!path || find(box, ({ name }) => name === "h1")) return;
   const name = kind === "seealso" ? "See also" : (kind ?? "note").replace(/^./, (first) => first.toUpperCase());
   const around = path.filter(isElement);
-  const title = around.find(
-    (part) => (part.has(Hint.title) || part.name === "summary") && labelOf(part) && !isHeading(part),
-  );
+  const isTitle = (part: Element) =>
+    part.name === "th" ? labelOf(part) === name : (part.has(Hint.title) || part.name === "summary") && labelOf(part);
+  const title = around.find((part) => isTitle(part) && !isHeading(part));
   const start = (title ? (labelOf(title) as string) : (path.at(-1) as string)).trim().toLowerCase();
   const isNamed = start.startsWith(name.toLowerCase()) || (!kind && title);
-  title?.become("dt", [], isNamed ? title.children : [`${name}: `, labelOf(title) as string]);
+  if (title?.name === "th") title.adopt([new Element("dt").adopt(title.children)]);
+  else title?.become("dt", [], isNamed ? title.children : [`${name}: `, labelOf(title) as string]);
+  // An icon only repeats the kind, which its `alt` names as "Note" or "[Note]".
+  const icon = find(box, (part) => part.name === "img" && part.attribute("alt")?.replace(/^\[|\]$/g, "") === name);
+  icon?.clear();
   // Some generators lay the kind and the text out as the two cells of a table.
-  if (around[0]?.name === "table" && isNamed)
+  if (around[0]?.name === "table" && (isNamed || icon))
     for (const part of around) if (part.name === "table") part.attributes = ["role", "presentation"];
   const label = title || isNamed ? [] : [new Element("dt").adopt([name])];
   box.become("blockquote", [], [...label, ...box.children]);

@@ -65,7 +65,12 @@ export function chooseCopy(element: Element, index: number): void {
     const isSignpost =
       element.name === "a" || element.name === "label" || (isHeading(element) && element.name !== "h1");
     if (isCopy || isInLink || isSignpost) element.hints |= Hint.hidden;
-    else element.hints |= Hint.box;
+    else {
+      element.hints |= Hint.box;
+      // A price is often followed by a sentence that says it again.
+      for (const [at, node] of beside.entries())
+        if (isElement(node) && !node.has(Hint.readerOnly) && spellsOut(text, texts[at])) node.hints |= Hint.hidden;
+    }
   } else if (text !== undefined) {
     const isCopy = beside.some(
       (node, at) =>
@@ -76,6 +81,13 @@ export function chooseCopy(element: Element, index: number): void {
     if ((isCopy || isOrnament) && !find(element, ({ name }) => name === "img" || name === "math"))
       element.hints |= Hint.hidden;
   }
+}
+
+/** Whether a text for screen readers has the whole of a number that is shown beside it, and no other. */
+function spellsOut(spoken = "", shown = ""): boolean {
+  const digits = shown.replace(/\D/g, "");
+  if (digits.length < 2 || /\p{L}/u.test(shown) || spoken.replace(/\D/g, "") !== digits) return false;
+  return spoken.replace(/[\s,]/g, "").includes(shown.replace(/[\s,]/g, ""));
 }
 
 /** A text for screen readers stands for its neighbor unless that has a number and it has none. */
@@ -121,8 +133,8 @@ export function recogniseEmbed(embed: Element): void {
   const url =
     embed.attribute("data-src") || embed.attribute("src") || embed.attribute("data") || source.attribute("src");
   if (!url || /^(about|javascript|data|blob):/.test(url) || /^[01]$/.test(embed.attribute("width") ?? "")) return;
-  const label =
-    embed.attribute("title") || embed.attribute("aria-label") || (EMBED_NAMES[embed.name] ?? "Embedded content");
-  embed.become("a", ["href", url, "embed", ""], [label]);
+  const label = embed.attribute("title") || embed.attribute("aria-label");
+  const standIn = EMBED_NAMES[embed.name] ?? "Embedded content";
+  embed.become("a", ["href", url, "embed", label ? "" : "unnamed"], [label || standIn]);
   embed.hints |= Hint.box;
 }

@@ -21,7 +21,10 @@ export class Footnotes {
     const child = link.children.at(0);
     const inner = child !== undefined && isElement(child) ? child : link;
     if (parent.name !== "sup" && inner.name !== "sup" && !link.has(Hint.footnote)) return false;
-    const note = this.#ids.get(localTarget(link) ?? "");
+    // DocBook names the page's own file when it refers to a note again.
+    const href = link.attribute("href") ?? "";
+    const again = link.has(Hint.footnote) ? this.#ids.get(href.slice(href.indexOf("#") + 1)) : undefined;
+    const note = again && this.#labels.has(again) ? again : this.#ids.get(localTarget(link) ?? "");
     const text = LABEL.exec(labelOf(link) ?? "")?.[1];
     if (!note?.isBlock || !text || !(note.name === "li" || note.has(Hint.footnote))) return false;
     let label = this.#labels.get(note) ?? text.replace(" ", "-").replace(/\*/g, "star");

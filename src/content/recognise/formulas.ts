@@ -2,6 +2,7 @@ import { lazyRequire } from "../../util/lazy-require.js";
 import { Hint } from "../hints.js";
 import { Element, find, isElement, type Node, textOf } from "../tree.js";
 import { collapseSpaces } from "../white-space.js";
+import { loneDrawingIn, texOfDrawing } from "./katex.js";
 
 const converter = lazyRequire<typeof import("mathml-to-latex")>("mathml-to-latex");
 
@@ -77,7 +78,10 @@ const DELIMITED = /^(?:\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$([^$]*)\$|(\\beg
 /** Recognises TeX that the page marks as a formula, for a script to typeset. `index` is given for a script. */
 export function recogniseTex(element: Element, index = 0): boolean {
   const { name, children } = element;
-  if (name === "script") {
+  const drawing = loneDrawingIn(element);
+  if (drawing) {
+    becomeFormula(element, texOfDrawing(drawing), element.parent?.attribute("class") === "katex-display");
+  } else if (name === "script") {
     const type = element.attribute("type") ?? "";
     if (!type.startsWith("math/tex")) return false;
     // MathJax 2 puts its preview and its drawing before the script.

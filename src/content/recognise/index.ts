@@ -10,7 +10,7 @@ import { chooseCopy, recogniseEmbed, recogniseIcon, recognisePermalink, unlinkHe
 import { Footnotes } from "./footnotes.js";
 import { recogniseMathMl, recogniseTex, splitTex, texDelimiters } from "./formulas.js";
 import { recogniseScript, separateBoxes } from "./inline.js";
-import { recogniseTabs, recogniseToggle } from "./panels.js";
+import { recogniseFoldedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
 import { recogniseAriaTable, recogniseFlatGrid } from "./tables.js";
 
 const isPlainSpan = (span: Element): boolean =>
@@ -35,6 +35,7 @@ export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
     if (element.hints !== 0) {
       if (element.has(Hint.formula) && recogniseTex(element)) return false;
       if (element.has(Hint.tabs)) recogniseTabs(element, ids);
+      if (element.has(Hint.hidden) && element.isBlock) recogniseFoldedPanel(element, index);
       if (element.has(Hint.table)) recogniseAriaTable(element);
       if (element.has(Hint.eyeOnly | Hint.readerOnly)) chooseCopy(element, index);
       // A style sheet takes text for screen readers out of its line, which makes it a block to the browser.

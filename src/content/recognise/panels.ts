@@ -112,7 +112,9 @@ export function recogniseToggle(toggle: Element, index: number, ids: Ids): void 
   const text = labelOf(toggle);
   const next = neighbor(parent.children, index, 1);
   const following = next && isElement(next) && next.isBlock ? next : undefined;
-  const panel = (toggle.has(Hint.toggle) ? controlledBy(toggle, ids) : undefined) ?? following;
+  // Two accordions on a page often number their panels alike.
+  const isNext = following?.attribute("id") === (toggle.attribute("aria-controls") ?? "");
+  const panel = (toggle.has(Hint.toggle) && !isNext ? controlledBy(toggle, ids) : undefined) ?? following;
   const isFolding =
     toggle.has(Hint.toggle | Hint.panel) ||
     parent.has(Hint.panel) ||
@@ -137,4 +139,18 @@ export function recogniseToggle(toggle: Element, index: number, ids: Ids): void 
   )
     toggle.become("span");
   else if (isLabel && (panel || toggle.has(Hint.toggle))) toggle.become("dt");
+}
+
+/** An item of an accordion has two elements, with white space around each. */
+const MAX_ITEM_NODES = 5;
+
+/** Shows a hidden block that has no markup of a panel but its place: alone after a question or a heading. */
+export function recogniseFoldedPanel(panel: Element, index: number): void {
+  const parent = panel.parent as Element;
+  if (parent.children.length > MAX_ITEM_NODES || elementsIn(parent).length !== 2) return;
+  const label = neighbor(parent.children, index, -1);
+  if (!label || !isElement(label) || label.has(Hint.hidden) || opensMenu(label, panel)) return;
+  const text = labelOf(label);
+  const isLabel = text && (text.endsWith("?") || isHeading(label) || find(label, isHeading));
+  if (isLabel && !find(panel, ({ name }) => name === "form" || name === "input")) reveal(panel);
 }

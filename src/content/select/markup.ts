@@ -1,78 +1,184 @@
 // What the tag, the role and the name of an element say about its place in a page.
 
-import { byClass } from "../hints.js";
+import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { type Element, find, isElement, isHeading, localTarget } from "../tree.js";
-import { linkShare, MAX_TEXT_LINK_SHARE } from "./measures.js";
+import type { Element } from "../tree.js";
 
-const TAGS = names("aside button dialog footer nav search");
-const ROLES = names("alertdialog banner complementary contentinfo dialog menu menubar navigation search toolbar");
 /** Documentation generators put side notes and footnotes in `<aside>`. */
 const NOTE = /note|topic/;
 
-/** What the words in a class or an id suggest. */
-export const Name = {
-  around: 1,
-  about: 2,
-  comments: 4,
-  contents: 8,
-  poster: 16,
-  unseen: 32,
-  post: 64,
-  author: 128,
-  frame: 256,
-  carousel: 512,
-  signature: 1024,
+export const Mark = {
+  // These are suggested by the words in a class or an id. `WORDS` says what each means.
+  frame: 1 << 0,
+  around: 1 << 1,
+  layout: 1 << 2,
+  links: 1 << 3,
+  about: 1 << 4,
+  values: 1 << 5,
+  reviews: 1 << 6,
+  comments: 1 << 7,
+  contents: 1 << 8,
+  carousel: 1 << 9,
+  state: 1 << 10,
+  unseen: 1 << 11,
+  variant: 1 << 12,
+  post: 1 << 13,
+  author: 1 << 14,
+  poster: 1 << 15,
+  signature: 1 << 16,
+  button: 1 << 17,
+  quote: 1 << 18,
+  // These are declared by a tag or a role.
+  peripheral: 1 << 19,
+  main: 1 << 20,
+  header: 1 << 21,
+  article: 1 << 22,
+  heading: 1 << 23,
+  control: 1 << 24,
+  field: 1 << 25,
+  image: 1 << 26,
+  link: 1 << 27,
+  reference: 1 << 28,
+  readerOnly: 1 << 29,
+  /** Only `heldMarks` has this, for a text with the sign or the code of a currency. */
+  currency: 1 << 30,
 } as const;
 
-const WORDS: readonly (readonly [number, ReadonlySet<string>])[] = [
-  // The parts around the content.
+/** Whether a surveyed element has one of some marks. */
+export const hasMark = (element: Element, marks: number): boolean => (element.marks & marks) !== 0;
+/** Whether it or one of its descendants had one of them at the time of the survey. */
+export const holdsMark = (element: Element, marks: number): boolean => (element.heldMarks & marks) !== 0;
+
+function tableOf(lists: readonly (readonly [number, string])[]): ReadonlyMap<string, number> {
+  const table = new Map<string, number>();
+  for (const [mark, list] of lists) for (const key of names(list)) table.set(key, (table.get(key) ?? 0) | mark);
+  return table;
+}
+
+const TAGS = tableOf([
+  [Mark.peripheral, "aside button dialog footer nav search"],
+  [Mark.button, "button"],
+  [Mark.main, "main"],
+  [Mark.header, "header"],
+  [Mark.article, "article"],
+  [Mark.heading, "h1 h2 h3 h4 h5 h6"],
+  [Mark.control, "form fieldset label"],
+  [Mark.field, "input"],
+  [Mark.image, "img"],
+  [Mark.link, "a"],
+  [Mark.quote, "blockquote"],
+  [Mark.reference, "table dl pre listing xmp code"],
+]);
+
+const ROLES = tableOf([
   [
-    Name.around,
-    names(`
-      actions ad ads advert advertisement banner breadcrumb breadcrumbs consent cookie cookies disqus drawer dropdown
-      filters footer gdpr latest login masthead menu modal nav navbar navigation newsletter offcanvas overlay pager
-      pagination popular popup promo recent recommendations recommended related respond search share sharing sidebar
-      signup similar skip social sponsored subnav subscribe subscription toc toolbar tooltip topbar trending widget`),
+    Mark.peripheral,
+    "alertdialog banner complementary contentinfo dialog menu menubar navigation search toolbar tooltip",
   ],
+  [Mark.main, "main"],
+  [Mark.button, "button"],
+  [Mark.state, "status alert"],
+]);
+
+const WORDS = tableOf([
+  // These are as plain as a landmark. The last two are DocBook's tables of Prev, Next and Home.
+  [
+    Mark.frame | Mark.around,
+    "breadcrumb breadcrumbs consent cookie cookies crumbs footer gdpr modal navbar newsletter popover popup navheader navfooter",
+  ],
+  // The other parts around the content.
+  [
+    Mark.around,
+    `ads advert advertisement disqus filters latest login masthead navigation offcanvas pager recent recommendations
+    recommended related respond share sharing signup similar skip social sponsored subnav subscribe subscription toolbar
+    topbar trending`,
+  ],
+  // These name such parts too, but page builders also use them for the boxes that hold the content.
+  [
+    Mark.layout,
+    "actions ad banner drawer dropdown menu nav overlay pagination popular promo search sidebar toc tooltip",
+  ],
+  // These are so common that they only count against a few links.
+  [Mark.links, "picker selector switcher tag taglist widget"],
   // What a page says about its content, which may hold its values.
-  [Name.about, names("author bio byline comment comments disclaimer gallery meta rating review reviews tags")],
-  [Name.post, names("post posts message msg comment reply answer question entry topic thread discussion")],
-  [Name.author, names("author username poster user name")],
-  [Name.frame, names("footer cookie cookies consent gdpr newsletter modal popup navbar breadcrumb breadcrumbs")],
-  // DocBook's tables of Prev, Next and Home.
-  [Name.around | Name.frame, names("navheader navfooter")],
-  [Name.carousel, names("carousel slider swiper slick upsell upsells crosssell")],
-  [Name.comments, names("comments")],
-  [Name.contents, names("toc contents outline")],
-  [Name.poster, names("userinfo profile postprofile user stats badge badges flair reactions")],
-  [Name.signature, names("signature sig")],
-];
+  [Mark.about, "author authorbox bio byline comment comments disclaimer tags"],
+  [Mark.values, "gallery meta rating"],
+  [Mark.reviews, "review reviews"],
+  [Mark.comments, "comments"],
+  [Mark.contents, "toc contents outline"],
+  [Mark.carousel, "carousel slider swiper slick upsell upsells crosssell"],
+  // What a script shows at times.
+  [Mark.state, "error errors fail loader loading spinner success"],
+  // One of several layouts of the same text.
+  [Mark.variant, "clone cloned desktop duplicate hidden hide marquee mobile none phone sticky tablet ticker"],
+  // The parts of a thread.
+  [Mark.post, "message reply answer question entry topic thread discussion"],
+  [Mark.author, "author username poster user name"],
+  [Mark.poster, "userinfo profile postprofile user stats badge badges flair reactions"],
+  [Mark.signature, "sig"],
+  [Mark.quote, "quote"],
+  [Mark.button, "btn button cta"],
+]);
+
+/** Older software joins its words, as in `blockpost` and `postsignature`. */
+const marksOfCompound = (word: string): number =>
+  (/^(post|msg|comment)|(post|msg|comment)$/.test(word) ? Mark.post : 0) |
+  (word.endsWith("signature") ? Mark.signature : word.endsWith("footer") ? Mark.around : 0);
 
 /** A class such as `has-sidebar`, `tag-cookies` or `md:ad-hoc` describes an element, and does not name it. */
 const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)-|[:[]/;
+/** The letters between the digits of a hash are no word. */
+const WORD = /(?<![a-z\d])[a-z]+(?=\d*(?![a-z\d]))/g;
 
 const suggestedBy = byClass((classes) => {
-  const words = classes.filter((name) => !DESCRIBING_CLASS.test(name)).flatMap((name) => name.split(/[^a-z]+/));
   const isUnseen =
     classes.some((name) => /^(hidden|hide|d-none)$/.test(name)) && !classes.some((name) => /[:@]|^d-\w\w-/.test(name));
-  return WORDS.reduce(
-    (sum, [name, list]) => (words.some((word) => list.has(word)) ? sum | name : sum),
-    isUnseen ? Name.unseen : 0,
-  );
+  let marks = isUnseen ? Mark.unseen : 0;
+  for (const name of classes) {
+    if (!DESCRIBING_CLASS.test(name))
+      for (const word of name.match(WORD) ?? []) marks |= (WORDS.get(word) ?? 0) | marksOfCompound(word);
+    else if (/:(hidden|block|flex)$/.test(name)) marks |= Mark.variant;
+  }
+  return marks;
 });
 
-const MAX_KIND_LENGTH = 60;
-const MAX_WIDGETS_IN_PARAGRAPH = 20;
+const ITEM_PROPERTIES = tableOf([
+  [Mark.about, "author"],
+  [Mark.reviews, "review reviews"],
+]);
 
-/** Whether the class or the id of an element suggests one of some `Name` values. Parts of a sentence are never suspected. */
-export function isNamed(element: Element, kinds: number): boolean {
-  if (element.attributes.length === 0 || isHeading(element)) return false;
-  const id = idIsAnchor(element) ? undefined : element.attribute("id");
-  if (((suggestedBy(element.attribute("class") ?? "") | (id ? suggestedBy(id) : 0)) & kinds) === 0) return false;
-  const siblings = !element.isBlock && element.parent?.name === "p" ? element.parent.children : [];
-  return siblings.length <= MAX_WIDGETS_IN_PARAGRAPH && siblings.every(isElement);
+function marksOfTag(element: Element): number {
+  const { name } = element;
+  if (name === "aside" && isNote(element)) return 0;
+  if (name === "aside" && /quote/.test(element.attribute("class") ?? "")) return Mark.quote;
+  // The footer of a quotation names its source.
+  if (name === "footer" && /^(blockquote|figure)$/.test(element.parent?.name ?? "")) return 0;
+  return TAGS.get(name) ?? 0;
 }
+
+/** Returns what the tag and the role of an element declare, and with `byName` what its other attributes suggest. */
+export function marksOf(element: Element, byName: boolean): number {
+  const { attributes } = element;
+  let marks = marksOfTag(element);
+  const readsName = byName && marks !== Mark.heading;
+  for (let index = 0; index < attributes.length; index += 2) {
+    const key = attributes[index];
+    const value = attributes[index + 1];
+    if (key === "role") marks |= ROLES.get(value) ?? 0;
+    else if (!readsName) continue;
+    else if (key === "class" || (key === "id" && (value === "reviews" || !idIsAnchor(element))))
+      marks |= suggestedBy(value);
+    else if (key === "itemprop") marks |= ITEM_PROPERTIES.get(value) ?? 0;
+    else if (key === "aria-roledescription" && value === "carousel") marks |= Mark.carousel;
+  }
+  return element.has(Hint.readerOnly) ? marks | Mark.readerOnly : marks;
+}
+
+/** Whether the markup of an element, which need not be surveyed, puts it around the content. */
+export const isAround = (element: Element): boolean =>
+  (marksOf(element, true) & (Mark.peripheral | Mark.around | Mark.layout)) !== 0;
+
+const MAX_KIND_LENGTH = 60;
 
 /** The tag of an element with its first class or else its id, without numbers, as in "div.post-" for "post-123". */
 export function kindOf(element: Element): string {
@@ -86,37 +192,13 @@ export const isMainLandmark = (element: Element): boolean =>
 
 export const isNote = (element: Element): boolean => NOTE.test(element.attribute("class") ?? "");
 
-const isStructure = (element: Element): boolean =>
-  element.name === "table" || element.name === "pre" || element.name === "#formula" || isHeading(element);
-
-/** Whether a measured element looks like a part of a document: it has a heading, a table or code, and few links. */
-export const isSection = (element: Element): boolean =>
-  element.size > 0 &&
-  linkShare(element) < MAX_TEXT_LINK_SHARE &&
-  (isStructure(element) || find(element, isStructure) !== undefined);
-
-/** Whether the tag or the role of an element says that it is not content. */
-export function isPeripheral(element: Element): boolean {
-  if (element.name === "aside" && isNote(element)) return false;
-  // The footer of a quotation names its source.
-  if (element.name === "footer" && /^(blockquote|figure)$/.test(element.parent?.name ?? "")) return false;
-  const role = element.attribute("role");
-  return TAGS.has(element.name) || (role !== undefined && ROLES.has(role));
-}
-
-/** Whether an element is named as a table of contents, and only leads to the page's own headings. */
-export const isPageContents = (element: Element): boolean =>
-  element.isBlock &&
-  element.linkSize > 0.8 * element.size &&
-  isNamed(element, Name.contents) &&
-  !find(element, (link) => link.name === "a" && link.size > 0 && localTarget(link) === undefined);
-
 /** The id of a section or of a definition is made from its title, so it tells the subject and not the purpose. */
-export function idIsAnchor(element: Element): boolean {
+function idIsAnchor(element: Element): boolean {
   if (!element.isBlock || element.name === "section" || element.name === "dt") return true;
   return /(?:^|\s)(?:ref)?sect/.test(element.attribute("class") ?? "");
 }
 
+export const CURRENCY = /[$£¥\u20a0-\u20c0]|USD|EUR|GBP|CHF|\bkr\b|zł/;
 export const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}|\b(?:USD|EUR|GBP|CHF) ?\d|\d ?(?:USD|EUR|GBP|CHF|kr|zł)/u;
 export const DATE =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{4}-\d\d|\p{L}{3}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\.? \p{L}{3,12}\.?,? \d{4}|\d \p{L}+ ago|^\s*\d+(?:y|mo|d|h)\s*$|\d ?(?:ms|s|sec|seconds)\b/u;

@@ -1,6 +1,7 @@
 // The measures and the thresholds by which both the site rule and the single-page rule judge a part of a page.
 
 import { type Element, isElement } from "../tree.js";
+import { CURRENCY, hasMark, Mark, marksOf } from "./markup.js";
 
 /** Counts characters other than white space, which weighs languages with and without spaces between words alike. */
 export function textSize(text: string): number {
@@ -61,39 +62,99 @@ export const MIN_SENTENCE_SIZE = 30;
 const LABEL_WEIGHT = 0.3;
 const PARAGRAPH_WEIGHT = 3;
 
-/** The text of a block that lies in none of the blocks inside it. */
-interface OwnText {
-  size: number;
-  linkSize: number;
+/** The text of a block that lies in none of the blocks inside it. The block that is being surveyed has these. */
+let ownSize = 0;
+let ownLinkSize = 0;
+
+/** One fraction would make V8 allocate a number for `prose` in every element, so it is rounded. */
+function weigh(name: string, size: number, linkSize: number): number {
+  const unlinked = Math.max(0, size - Math.max(0, linkSize));
+  if (unlinked < MIN_SENTENCE_SIZE || linkSize > unlinked) return Math.round(unlinked * LABEL_WEIGHT);
+  return name === "p" || name === "pre" ? unlinked * PARAGRAPH_WEIGHT : unlinked;
 }
 
-function weighBlocksIn(element: Element, own: OwnText): number {
+/** Returns the prose of the blocks inside an element. */
+function surveyInside(element: Element, isAmongWords: boolean, isThorough: boolean): number {
+  const { children } = element;
   let prose = 0;
-  for (const child of element.children) {
-    if (typeof child === "string") continue;
-    if (child.isBlock) {
-      prose += weighProse(child);
-      own.size -= child.size;
-      own.linkSize -= child.linkSize;
-    } else {
-      child.prose = weighBlocksIn(child, own);
-      prose += child.prose;
+  let innerSize = 0;
+  let held = 0;
+  for (const child of children) if (typeof child !== "string") innerSize += child.size;
+  const hasWords = isAmongWords || (element.name === "p" && innerSize < element.size);
+  for (const child of children) {
+    if (typeof child === "string") {
+      if (isThorough && innerSize < element.size && CURRENCY.test(child)) held |= Mark.currency;
+      continue;
     }
+    // The parts of a sentence are never suspected for their names.
+    child.marks = marksOf(child, child.size > 0 && (child.isBlock || (isThorough && !hasWords)));
+    if (child.isBlock) {
+      const [size, linkSize] = [ownSize, ownLinkSize];
+      prose += survey(child, isThorough);
+      ownSize = size - child.size;
+      ownLinkSize = linkSize - child.linkSize;
+    } else {
+      const [size, linkSize] = [ownSize, ownLinkSize];
+      const inner = surveyInside(child, hasWords || child.name === "code", isThorough);
+      prose += inner;
+      child.prose = inner + weigh("", child.size - (size - ownSize), child.linkSize - (linkSize - ownLinkSize));
+    }
+    held |= child.heldMarks;
   }
+  element.heldMarks = held | element.marks;
   return prose;
 }
 
 /**
- * Sets `prose` in a measured tree, and returns that of the root. It is the size of the text outside links, where a label
- * counts for less than a sentence, and a paragraph or a code block for more.
+ * Sets `prose`, `marks` and `heldMarks` in a measured tree, and returns the prose of the root. That is the size of the text
+ * outside links, where a label counts for less than a sentence, and a paragraph or a code block for more. The site rule
+ * needs neither prices nor the names of inline elements, so only a thorough survey reads those.
  */
-export function weighProse(block: Element): number {
-  const own = { size: block.size, linkSize: block.linkSize };
-  const inner = weighBlocksIn(block, own);
-  const size = Math.max(0, own.size - Math.max(0, own.linkSize));
-  let weight = block.name === "p" || block.name === "pre" ? PARAGRAPH_WEIGHT : 1;
-  if (size < MIN_SENTENCE_SIZE || own.linkSize > size) weight = LABEL_WEIGHT;
-  // One fraction would make V8 allocate a number for this field in every element.
-  block.prose = inner + Math.round(size * weight);
+export function survey(block: Element, isThorough = false): number {
+  ownSize = block.size;
+  ownLinkSize = block.linkSize;
+  const inner = surveyInside(block, false, isThorough);
+  block.prose = inner + weigh(block.name, ownSize, ownLinkSize);
   return block.prose;
 }
+
+/** Empties a part of a surveyed tree, and takes it off the measures of its ancestors. Their `heldMarks` stay as they are. */
+export function drop(part: Element): void {
+  const { size, prose } = part;
+  let { linkSize } = part;
+  for (let around = part.parent; around; around = around.parent) {
+    if (around.linkSize === around.size) linkSize = size;
+    around.size -= size;
+    around.linkSize -= linkSize;
+    around.prose = Math.max(0, around.prose - prose);
+  }
+  part.clear();
+}
+
+type Test = (part: Element) => boolean;
+
+/** Returns the first element with text that has one of the marks and passes the test. It skips the branches without any. */
+export function firstWith(root: Element, marks: number, test?: Test): Element | undefined {
+  for (const child of root.children) {
+    if (typeof child === "string" || (child.heldMarks & marks) === 0 || child.size === 0) continue;
+    const found = hasMark(child, marks) && (!test || test(child)) ? child : firstWith(child, marks, test);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Returns the outermost elements with text that pass the test, among those that have or hold one of the marks. */
+export function partsHolding(root: Element, marks: number, test: Test, found: Element[] = []): Element[] {
+  for (const child of root.children) {
+    if (typeof child === "string" || (child.heldMarks & marks) === 0 || child.size === 0) continue;
+    if (test(child)) found.push(child);
+    else partsHolding(child, marks, test, found);
+  }
+  return found;
+}
+
+export const sumOf = (parts: readonly Element[], measure: "prose" | "size"): number =>
+  parts.reduce((total, part) => total + part[measure], 0);
+
+export const heaviest = (elements: Element[]): Element | undefined =>
+  elements.reduce<Element | undefined>((best, next) => (best && best.prose >= next.prose ? best : next), undefined);

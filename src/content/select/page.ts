@@ -1,32 +1,30 @@
 // The single-page rule, and what remains of it for a page that has lost its site's template.
 
+import type { AssembledPage } from "../assemble/index.js";
 import { classesOf, Hint } from "../hints.js";
-import { names } from "../tags.js";
+import { descendants, type Element, findOutermost, isElement, isHeading, lineage, removeAll } from "../tree.js";
 import {
-  descendants,
-  type Element,
-  find,
-  findOutermost,
-  isCode,
-  isElement,
-  isHeading,
-  labelOf,
-  lineage,
-  removeAll,
-} from "../tree.js";
-import {
+  biographiesIn,
   hasPrice,
   isControl,
+  isIdleLink,
+  isLayoutOnly,
   isLinkList,
-  isSectionTitled,
-  isTeaser,
+  isPageContents,
+  isPointer,
+  isRunningText,
+  isSection,
+  isSideNote,
+  isStatus,
   menusIn,
-  NEW_PAGES,
-  OTHER_PAGES,
-  pricedItemsIn,
+  promptsIn,
 } from "./boilerplate.js";
-import { isMainLandmark, isNamed, isPageContents, isPeripheral, isSection, kindOf, Name, PRICE } from "./markup.js";
+import { Candidate } from "./candidate.js";
+import { cardRunsIn, isTeaser, pricedItemsIn } from "./cards.js";
+import { hasMark, holdsMark, Mark } from "./markup.js";
 import {
+  firstWith,
+  heaviest,
   linkShare,
   MAX_ASIDE_SHARE,
   MAX_DROPPED_SHARE,
@@ -35,231 +33,274 @@ import {
   MIN_ARTICLE_PROSE,
   MIN_MENU_LINK_SHARE,
   measure,
-  weighProse,
+  partsHolding,
+  sumOf,
+  survey,
 } from "./measures.js";
-import { copiesIn, recurringLabelsIn } from "./repeats.js";
-import { threadIn } from "./thread.js";
+import { copiesIn, recurringLabelsIn, variantsIn } from "./repeats.js";
+import { descriptionMissingFrom, type Subject, subjectOf } from "./subject.js";
+import { isInPost, threadIn } from "./thread.js";
+import { titledSectionsIn } from "./titles.js";
 
 /** A main landmark with less of the page's prose and of its text than this is misplaced, or waits for a script. */
 const MIN_LANDMARK_SHARE = 0.15;
 /** A landmark is also misplaced if the paragraphs outside it outweigh it by this much, which is more than a footer has. */
 const MAX_OUTSIDE_PROSE = 500;
-/** A container with this share of the prose is the content, and what lies beside it is trimmings. */
-const MIN_CONTAINER_SHARE = 0.92;
-/** A product's price follows its name within this much text, on a short line. */
-const MAX_PRICE_DISTANCE = 400;
-const MAX_PRICE_SIZE = 60;
+/** A page with more prose than this is an article about a product, even if it declares the product or names a price. */
+const MAX_OFFER_PROSE = 15_000;
+/** Cards, teasers or captions that make up more of a page than this are the entries of an index. */
+const MAX_CARD_SHARE = 0.35;
+/** A date, a rating, a message or the caption of a gallery is shorter than this. */
+const MAX_REMARK_SIZE = 200;
 
-const WHOLE_BLOCKS = names("p ul ol dl table pre blockquote");
+const isCommentSection = (part: Element): boolean => part.isBlock;
 
-const heaviest = (elements: Element[]): Element | undefined =>
-  elements.reduce<Element | undefined>((best, next) => (best && best.prose >= next.prose ? best : next), undefined);
-
-const isTitle = ({ name, size }: Element): boolean => name === "h1" && size > 0;
-const isUnlinked = (element: Element): boolean => element.linkSize === 0 && element.parent?.name !== "a";
-const isCommentSection = (part: Element): boolean => part.isBlock && isNamed(part, Name.comments);
+const mainLandmarkOf = (root: Element): Element | undefined =>
+  heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
 
 /** Returns the main landmark of a page if it has one that is not nearly empty, and otherwise the whole page. */
 function landmarkOf(root: Element): Element {
-  weighProse(root);
-  const main = heaviest(findOutermost(root, isMainLandmark));
+  const main = mainLandmarkOf(root);
   return main && (main.prose >= MIN_LANDMARK_SHARE * root.prose || main.size >= MIN_LANDMARK_SHARE * root.size)
     ? main
     : root;
 }
 
-function proseOutside(landmark: Element, root: Element): number {
-  const isOther = (part: Element) =>
-    isPeripheral(part) || part.name === "header" || isNamed(part, Name.around | Name.about | Name.unseen);
-  const parts = findOutermost(root, (part) => part === landmark || part.name === "p" || isOther(part));
-  return parts.reduce((sum, part) => sum + (part.name === "p" ? part.prose : 0), 0);
-}
+const NAMED = Mark.around | Mark.layout | Mark.about | Mark.values | Mark.links | Mark.reviews | Mark.unseen;
 
-/** The part of a page that is still taken for its content. */
-class Candidate {
-  element: Element;
-  readonly title: Element | undefined;
-  price: Element | undefined;
-  /** These are never removed: the title, the price and the posts, with all that holds them. */
-  readonly #kept = new Set<Element>();
-
-  constructor(element: Element, root: Element) {
-    this.element = element;
-    // An `h1` outside the landmark that is a link is the site's logo.
-    this.title = find(element, isTitle) ?? find(root, (other) => isTitle(other) && isUnlinked(other));
-    this.keep(this.title);
-  }
-
-  keep(part: Element | undefined): void {
-    for (let around = part; around && !this.#kept.has(around); around = around.parent) this.#kept.add(around);
-  }
-
-  keeps(part: Element): boolean {
-    return this.#kept.has(part);
-  }
-
-  keepPrice(): void {
-    let sizeLeft = this.title && lineage(this.title).has(this.element) ? 0 : MAX_PRICE_DISTANCE;
-    this.price = find(this.element, (part) => {
-      if (part === this.title) sizeLeft = MAX_PRICE_DISTANCE;
-      if (
-        sizeLeft <= 0 ||
-        !part.isBlock ||
-        part.children.some((child) => isElement(child) && child.isBlock && child.size > 0)
-      )
-        return false;
-      sizeLeft -= part.size;
-      return part.size < MAX_PRICE_SIZE && PRICE.test(labelOf(part) ?? "");
-    });
-    this.keep(this.price);
-  }
-
-  /** Removes the parts that pass the test, unless they hold more than `maxProse` together. */
-  remove(test: (part: Element) => boolean, maxProse = Number.POSITIVE_INFINITY): void {
-    const matches = (part: Element) => !this.#kept.has(part) && test(part);
-    // In code, a class such as `comment` means something else. A footnote is content wherever it is.
-    const isExempt = (part: Element) => isCode(part) || part.name === "#note";
-    const parts = findOutermost(this.element, (part) => isExempt(part) || matches(part)).filter(
-      (part) => !isExempt(part),
-    );
-    if (parts.length === 0 || parts.reduce((sum, { prose }) => sum + prose, 0) > maxProse) return;
-    for (const part of parts) part.clear();
-    measure(this.element);
-    weighProse(this.element);
-  }
-
-  /** The prose that this share of the candidate amounts to. */
-  share(fraction: number): number {
-    return fraction * this.element.prose;
-  }
-
-  /** Descends to the smallest container that holds nearly all the prose. */
-  narrow(): void {
-    const articles = findOutermost(this.element, ({ name, prose }) => name === "article" && prose > 0);
-    const article = heaviest(articles);
-    // Articles of one kind that have no titles are the posts of a thread.
-    const isPeer = (other: Element) =>
-      other !== article && kindOf(other) === kindOf(article as Element) && !find(other, isHeading);
-    if (articles.some(isPeer)) return;
-    if (article && article.prose > this.share(0.5)) this.element = article;
-    const enough = this.share(MIN_CONTAINER_SHARE);
-    for (;;) {
-      const child = heaviest(this.element.children.filter(isElement));
-      if (!child || child.prose <= enough || WHOLE_BLOCKS.has(child.name) || this.#hasContentBeside(child)) return;
-      this.element = child;
-    }
-  }
-
-  /** Whether the siblings of a child are content, although they have little prose. */
-  #hasContentBeside(child: Element): boolean {
-    if (this.title?.parent === this.element) return true;
-    // The title and an introduction are all the prose of an index, and its links are the content.
-    if (this.#kept.has(child) && child.size < MAX_ASIDE_SHARE * this.element.size) return true;
-    const isContent = (sibling: Element) =>
-      isSection(sibling) || (WHOLE_BLOCKS.has(sibling.name) && sibling.prose > sibling.size);
-    return this.element.children.some(
-      (sibling) => isElement(sibling) && sibling !== child && !this.#kept.has(sibling) && isContent(sibling),
-    );
-  }
-
-  /** Returns the candidate, after its title and its price if narrowing has left those out. */
-  parts(): Element[] {
-    const lost = [this.title, this.price].filter((part) => part && !lineage(part).has(this.element));
-    return [...(lost as Element[]), this.element];
-  }
+/** Without a template to go by, a small landmark is believed if it has a text, unless there is a longer one outside it. */
+function likelyLandmarkOf(root: Element): Element {
+  const main = mainLandmarkOf(root);
+  const landmark = main && isRunningText(main) && holdsMark(main, Mark.heading) ? main : landmarkOf(root);
+  if (landmark === root) return root;
+  const isSkipped = (part: Element) => part === landmark || hasMark(part, Mark.peripheral | Mark.header | NAMED);
+  const outside = findOutermost(root, (part) => part.name === "p" || isSkipped(part)).filter(
+    ({ name }) => name === "p",
+  );
+  return sumOf(outside, "prose") > landmark.prose + MAX_OUTSIDE_PROSE ? root : landmark;
 }
 
 const isCover = (part: Element): boolean =>
   part.name === "section" && part.size > 0 && classesOf(part).some((name) => name === "cover" || name === "hero");
 
-/** Takes out of the page the cover that stands before its main landmark. It is content, and the rest is judged without it. */
-function takeCovers(root: Element): Element[] {
-  const main = find(root, isMainLandmark);
-  if (!main?.parent || main.size === 0) return [];
+/** Surveys a page, and takes out the cover before its main landmark. That is content, and the rest is judged without it. */
+function takeCovers(root: Element, isThorough: boolean): Element[] {
+  survey(root, isThorough);
+  const main = firstWith(root, Mark.main);
+  if (!main?.parent) return [];
   const { children } = main.parent;
   const covers = children.slice(0, children.indexOf(main)).filter(isElement).filter(isCover);
   if (covers.length === 0) return [];
   const taken = new Set<Element | string>(covers);
   main.parent.children = children.filter((child) => !taken.has(child));
-  for (const cover of covers) removeAll(cover, isPeripheral);
+  for (const cover of covers) removeAll(cover, (part) => hasMark(part, Mark.peripheral));
   measure(root);
+  survey(root, isThorough);
   return covers;
 }
 
 /** Drops only what the markup declares not to be content. That is enough for a page that has lost its template. */
-export const landmarkContent = (root: Element): Element[] => [...takeCovers(root), ...declaredContent(root)];
-
-export const singlePageContent = (root: Element): Element[] => [...takeCovers(root), ...likelyContent(root)];
-
-function declaredContent(root: Element): Element[] {
+export function landmarkContent(root: Element): Element[] {
+  const covers = takeCovers(root, false);
   const main = new Candidate(landmarkOf(root), root);
-  main.remove((part) => (isPeripheral(part) && part.prose <= main.share(MAX_DROPPED_SHARE)) || isPageContents(part));
-  if (find(main.element, isCommentSection) && !threadIn(main.element))
-    main.remove(isCommentSection, main.share(MAX_DROPPED_SHARE));
-  return main.parts();
+  main.remove(Mark.peripheral, (part) => part.prose <= main.share(MAX_DROPPED_SHARE));
+  main.remove(Mark.contents, isPageContents);
+  const comments = main.partsWith(Mark.comments, isCommentSection);
+  if (comments.length > 0 && !threadIn(main.element)) main.removeAll(comments, MAX_DROPPED_SHARE);
+  return [...covers, ...main.parts()];
+}
+
+/** Finds the main content from the page alone. */
+export function singlePageContent(root: Element, page: AssembledPage): Element[] {
+  const subject = subjectOf(page);
+  const parts = [...takeCovers(root, true), ...new SinglePage(root, subject).content()];
+  return [...parts, ...descriptionMissingFrom(parts, subject)];
 }
 
 /**
- * Finds the main content from the page alone. Each step drops one kind of boilerplate, and is skipped where it would drop
- * most of the page: on a forum the comments are the content, and on an index the links are.
+ * Each step drops one kind of boilerplate, and is skipped where it would drop most of the page: on a forum the comments
+ * are the content, and on an index the links are.
  */
-function likelyContent(root: Element): Element[] {
-  const landmark = landmarkOf(root);
-  const isWholePage = landmark === root || proseOutside(landmark, root) > landmark.prose + MAX_OUTSIDE_PROSE;
-  const main = new Candidate(isWholePage ? root : landmark, root);
-  const isSmall = (part: Element) => part.prose <= main.share(MAX_DROPPED_SHARE);
-  const isMarked = (part: Element) =>
-    isPeripheral(part) ||
-    isNamed(part, Name.frame) ||
-    (isWholePage && part.name === "header" && !/^(article|section)$/.test(part.parent?.name ?? ""));
+class SinglePage {
+  readonly #main: Candidate;
+  readonly #isWholePage: boolean;
+  /** What the page declares itself to be. */
+  readonly #kind: Subject["kind"];
+  readonly #isProduct: boolean;
+  /** It offers one product, or else lists these. */
+  #isOffer = false;
+  #items: Element[] = [];
 
-  main.remove((part) => (isMarked(part) && part.prose <= main.share(MAX_MARKED_SHARE)) || isPageContents(part));
-  main.keepPrice();
-  // The first price on a list of products is that of an item, and every item is content.
-  const items = pricedItemsIn(main.element);
-  const around = lineage(main.price);
-  const hasOffer = main.price !== undefined && !items.some((item) => around.has(item));
-  if (main.price && !hasOffer)
-    for (const item of items)
-      for (const part of descendants(item))
-        if (part.name === "a" || isHeading(part) || PRICE.test(labelOf(part) ?? "")) main.keep(part);
-  main.remove((part) => isControl(part) && isSmall(part) && !(hasOffer && hasPrice(part)));
-  main.remove((part) => isSectionTitled(part, OTHER_PAGES) && (isSmall(part) || hasPrice(part)));
-  main.remove((part) => isSectionTitled(part, NEW_PAGES), main.share(MAX_DROPPED_SHARE));
-  // A table of contents that is most of the page is what the page is for.
-  const contents = find(
-    main.element,
-    (part) =>
-      part.size > main.element.size / 2 && linkShare(part) > MIN_MENU_LINK_SHARE && isNamed(part, Name.contents),
-  );
-  if (contents) for (const part of [contents, ...descendants(contents)]) main.keep(part);
-  const thread = threadIn(main.element);
-  if (thread) {
-    for (const part of [...thread.bodies, ...thread.bylines]) main.keep(part);
-    main.remove(thread.isTrimming);
+  constructor(root: Element, { kind }: Subject) {
+    this.#main = new Candidate(likelyLandmarkOf(root), root);
+    this.#main.keep(mainLandmarkOf(root));
+    this.#isWholePage = this.#main.element === root;
+    this.#kind = kind;
+    this.#isProduct = kind === "product";
+  }
+
+  content(): Element[] {
+    const main = this.#main;
+    main.removeAll(promptsIn(main.element), MAX_ASIDE_SHARE);
+    // The header and the side of a post have its author and its date, so they wait until the thread is known.
+    this.#dropDeclared((part) => !isInPost(part));
+    main.remove(Mark.contents, isPageContents);
+    this.#findOffer();
+    main.remove(Mark.control, (part) => isControl(part) && this.#isSmall(part) && !(this.#isOffer && hasPrice(part)));
+    this.#dropTitled();
+    const isComplete = [this.#keepContents(), this.#keepThread()].includes(true);
+    this.#dropDeclared(() => true);
+    this.#dropNamed();
+    // Without a landmark, and in a shop, the title shows where the page begins.
+    const isContent = (part: Element) =>
+      part.name === "p" ||
+      part.name === "blockquote" ||
+      (isSection(part) && isRunningText(part)) ||
+      (this.#isProduct && hasPrice(part));
+    if (this.#isWholePage || this.#isOffer)
+      main.removeAll(
+        main.preamble().filter((part) => !isContent(part)),
+        MAX_CARD_SHARE,
+      );
+    main.remove(Mark.link | Mark.button, isIdleLink);
+    if (isComplete) main.removeAll(copiesIn(main.element));
+    else {
+      this.#dropOtherPages();
+      main.removeAll([...copiesIn(main.element), ...variantsIn(main.element), ...recurringLabelsIn(main.element)]);
+    }
+    return main.parts();
+  }
+
+  #isSmall(part: Element): boolean {
+    return part.prose <= this.#main.share(MAX_DROPPED_SHARE);
+  }
+
+  /** Whether some parts are few enough to be an addition to the page. Links count here, unlike in its prose. */
+  #areFew(parts: Element[]): boolean {
+    return sumOf(parts, "size") < MAX_CARD_SHARE * this.#main.element.size;
+  }
+
+  /** Drops the landmarks around the content, and the parts whose names are as plain as "footer". */
+  #dropDeclared(test: (part: Element) => boolean): void {
+    const main = this.#main;
+    const isDeclared = (part: Element) => {
+      if (hasMark(part, Mark.peripheral)) return !isSideNote(part) || isInPost(part);
+      if (!hasMark(part, Mark.frame) && /^(article|section)$/.test(part.parent?.name ?? "")) return false;
+      return this.#isSmall(part) || !isRunningText(part);
+    };
+    main.remove(
+      Mark.peripheral | Mark.frame | (this.#isWholePage ? Mark.header : 0),
+      (part) => part.prose <= main.share(MAX_MARKED_SHARE) && isDeclared(part) && test(part),
+    );
+  }
+
+  #findOffer(): void {
+    const main = this.#main;
+    // A shop's page has hidden lines with the prices of other states and variants.
+    if (this.#isProduct)
+      main.remove(
+        Mark.unseen,
+        (part) => !part.has(Hint.panel) && part.prose <= part.size && !holdsMark(part, Mark.heading),
+      );
+    main.keepPrice();
+    // The first price on a list of products is that of an item, and every item is content.
+    this.#items = pricedItemsIn(main.element);
+    const around = lineage(main.price);
+    const isList = this.#items.some((item) => around.has(item));
+    this.#isOffer = !isList && (main.price !== undefined || (this.#isProduct && main.element.prose < MAX_OFFER_PROSE));
+    if (!isList) return;
+    for (const part of this.#items.flatMap((item) => descendants(item)))
+      if ((part.name === "a" && part.parent?.name !== "label") || isHeading(part) || hasPrice(part)) main.keep(part);
+  }
+
+  #dropTitled(): void {
+    const main = this.#main;
+    const { recommended, latest, related, author, customers, reviews } = titledSectionsIn(main.element);
+    main.removeAll(recommended.filter((part) => this.#isSmall(part) || hasPrice(part)));
+    // The latest posts are beside the point of most pages, but they are the point of a home page.
+    main.removeAll(latest, MAX_DROPPED_SHARE);
+    // A manual has sections such as "Related topics" too, but without pictures.
+    const isAdvertised = (part: Element) =>
+      part.linkSize > 0 && holdsMark(part, Mark.image) && !holdsMark(part, Mark.reference);
+    main.removeAll(related.filter(isAdvertised), MAX_CARD_SHARE);
+    main.removeAll(author, MAX_ASIDE_SHARE);
+    main.removeAll(customers, this.#isOffer ? MAX_MARKED_SHARE : MAX_DROPPED_SHARE);
+    // Elsewhere, "Reviews" may be about code or books.
+    if (!this.#isOffer) return;
+    main.removeAll(reviews, MAX_MARKED_SHARE);
+    if (this.#isProduct || main.element.prose < MAX_OFFER_PROSE)
+      main.remove(Mark.reviews, () => true, MAX_MARKED_SHARE);
+  }
+
+  /** A table of contents that is most of the page is what the page is for. */
+  #keepContents(): boolean {
+    const main = this.#main;
+    const contents = firstWith(
+      main.element,
+      Mark.contents,
+      (part) => part.size > main.element.size / 2 && linkShare(part) > MIN_MENU_LINK_SHARE,
+    );
+    if (contents) for (const part of [contents, ...descendants(contents)]) main.keep(part);
+    return contents !== undefined;
+  }
+
+  #keepThread(): boolean {
+    const main = this.#main;
+    const thread = threadIn(main.element);
+    if (!thread) return false;
+    for (const part of [...thread.bodies, ...thread.bylines.flatMap((line) => [line, ...descendants(line)])])
+      main.keep(part);
+    // The specifications of a product may follow its questions and answers.
+    main.removeAll(this.#isOffer ? thread.trimmings : [...thread.trimmings, ...thread.notices]);
+    main.remove(Mark.signature, () => true);
     main.element = thread.container ?? main.element;
+    return true;
   }
-  main.remove(isCommentSection, main.element.prose - MIN_ARTICLE_PROSE);
-  if (hasOffer) main.remove((part) => isNamed(part, Name.carousel) && hasPrice(part));
-  // A class such as `hidden` is found on stale states and notices, but also on tabs that have no other markup.
-  // Those have paragraphs, whose prose is three times their size.
-  main.remove(
-    (part) => isNamed(part, Name.unseen) && !part.has(Hint.panel) && part.prose <= 2 * part.size,
-    main.share(hasOffer ? 1 : MAX_DROPPED_SHARE),
-  );
-  main.remove((part) => isSmall(part) && isNamed(part, Name.around), main.share(MAX_DROPPED_SHARE));
-  main.remove((part) => isSmall(part) && isNamed(part, Name.about) && !hasPrice(part), main.share(MAX_DROPPED_SHARE));
-  if (thread || contents) return main.parts();
 
-  main.remove(isTeaser, main.share(MAX_ASIDE_SHARE));
-  main.narrow();
-  // Links with prices are the items of a list of products, unless the page is about one product.
-  const isList = (part: Element) => isLinkList(part) && !main.keeps(part) && (hasOffer || !hasPrice(part));
-  if (linkShare(main.element) < MAX_TEXT_LINK_SHARE) {
-    const menus = menusIn(main.element, isList);
-    main.remove((part) => menus.has(part), main.share(MAX_ASIDE_SHARE));
+  /** Drops the parts whose names suggest it. The weaker a name is, the more the shape of the part has to agree. */
+  #dropNamed(): void {
+    const [main, isOffer] = [this.#main, this.#isOffer];
+    const removeSmall = (marks: number, test: (part: Element) => boolean) =>
+      main.remove(marks, (part) => this.#isSmall(part) && test(part), MAX_DROPPED_SHARE);
+    const isRemark = (part: Element) => part.size < MAX_REMARK_SIZE && !hasPrice(part) && !isRunningText(part);
+
+    main.remove(Mark.comments, isCommentSection, 1 - MIN_ARTICLE_PROSE / (main.element.prose + 1));
+    if (isOffer) main.remove(Mark.carousel, hasPrice);
+    // A class such as `hidden` is found on stale states and notices, but also on tabs that have no other markup.
+    // Those have paragraphs, whose prose is three times their size.
+    main.remove(
+      Mark.unseen,
+      (part) => !part.has(Hint.panel) && part.prose <= 2 * part.size,
+      isOffer ? 1 : MAX_DROPPED_SHARE,
+    );
+    removeSmall(Mark.around, () => true);
+    removeSmall(Mark.layout, (part) => isLayoutOnly(part) && (isOffer || !hasPrice(part)));
+    removeSmall(Mark.about, (part) => !hasPrice(part));
+    // The article number and the rating of a product are among its values.
+    if (!this.#isProduct && this.#items.length === 0 && this.#areFew(main.partsWith(Mark.values, () => true)))
+      removeSmall(Mark.values, isRemark);
+    removeSmall(Mark.reviews, (part) => !hasPrice(part) && (this.#isProduct || !isRunningText(part)));
+    const links = main.partsWith(Mark.links, (part) => !hasPrice(part) && isLinkList(part, true));
+    if (sumOf(links, "size") < MAX_DROPPED_SHARE * main.element.size) main.removeAll(links);
+    main.remove(Mark.state, (part) => part.size < MAX_REMARK_SIZE && isStatus(part), MAX_ASIDE_SHARE);
   }
-  const [copies, labels] = [copiesIn(main.element), recurringLabelsIn(main.element)];
-  main.remove((part) => copies.has(part) || labels.has(part));
-  return main.parts();
+
+  /** Drops what leads to other pages, unless the page is an index of them. */
+  #dropOtherPages(): void {
+    const [main, isOffer] = [this.#main, this.#isOffer];
+    // A page that declares an article and has the prose of one is no index, however many links follow it.
+    const isArticle = this.#kind === "article" && main.element.prose > MIN_ARTICLE_PROSE;
+    const runs = cardRunsIn(main.element, isOffer ? "anywhere" : "after the text");
+    if (isOffer) main.removeAll(this.#isProduct ? runs : runs.filter(hasPrice), MAX_MARKED_SHARE);
+    else if (main.element.prose - sumOf(runs, "prose") > MIN_ARTICLE_PROSE) main.removeAll(runs, MAX_CARD_SHARE);
+    const teasers = partsHolding(main.element, Mark.heading, (part) => !main.keeps(part) && isTeaser(part));
+    if (isArticle || this.#areFew(teasers)) main.removeAll(teasers, isArticle ? MAX_CARD_SHARE : MAX_ASIDE_SHARE);
+    main.removeAll(partsHolding(main.element, Mark.link, isPointer));
+    if (main.element.prose > MIN_ARTICLE_PROSE) main.removeAll(biographiesIn(main.element), MAX_ASIDE_SHARE / 2);
+    main.narrow();
+    // Links with prices are the items of a list of products, unless the page is about one product.
+    const isList = (part: Element) => isLinkList(part) && !main.keeps(part) && (isOffer || !hasPrice(part));
+    if (linkShare(main.element) < MAX_TEXT_LINK_SHARE || isArticle)
+      main.removeAll(menusIn(main.element, isList), MAX_ASIDE_SHARE);
+  }
 }

@@ -1,7 +1,7 @@
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
 import { Element } from "../tree.js";
-import { measure, weighProse } from "./measures.js";
+import { measure, survey } from "./measures.js";
 
 /** Hidden text is taken for the content when it weighs this many times as much as the text that shows. */
 const HIDDEN_CONTENT_RATIO = 2;
@@ -32,9 +32,9 @@ export function keepVisible(root: Element): void {
   let hiddenProse = 0;
   for (const block of blocks.values()) {
     removeHidden(block);
-    hiddenProse += weighProse(block);
+    hiddenProse += survey(block);
   }
-  if (hiddenProse < MIN_HIDDEN_PROSE || hiddenProse < HIDDEN_CONTENT_RATIO * weighProse(root)) return;
+  if (hiddenProse < MIN_HIDDEN_PROSE || hiddenProse < HIDDEN_CONTENT_RATIO * survey(root)) return;
   for (const [place, { name, attributes, children }] of blocks) place.become(name, attributes, children);
   measure(root);
 }

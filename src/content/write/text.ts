@@ -50,6 +50,8 @@ export function toText(root: Element): string {
       else if (child.name === "#noteref") run += `[${child.attribute("label")}]`;
       else if (child.name === "#formula") run += child.size > 0 ? `$${textOf(child)}$` : "";
       else if (child.name === "#note" && inGrid) heldNotes.add(child);
+      // The page does not have the word that stands for an unnamed video or frame, and a text has no link to give it.
+      else if (child.name === "a" && child.attribute("embed") === "unnamed") run += " ";
       else if (!child.isBlock) visit(child);
       else if (child.name === "pre" && !inGrid) {
         endLine();

@@ -1,8 +1,8 @@
 import { headingLevel } from "../../tags.js";
 import { Element, find, findOutermost, type Node } from "../../tree.js";
-import { isMainLandmark, isNamed, isPeripheral, Name } from "../markup.js";
+import { isAround, isMainLandmark } from "../markup.js";
 import { sumSizes } from "../measures.js";
-import { landmarkContent, singlePageContent } from "../page.js";
+import { landmarkContent } from "../page.js";
 import { learnRegions } from "./learn.js";
 import { namedChildren, type Region } from "./regions.js";
 import { RepeatedTexts, repeatedKeys, valuesOf } from "./texts.js";
@@ -28,11 +28,11 @@ export class TemplateRemover {
     this.#root = root;
   }
 
-  /** Returns the content of a cleaned page. The single-page rule takes over where the page's layout is unknown. */
-  contentOf(root: Element): Element[] {
-    if (!this.#root || this.#root.children.size === 0) return singlePageContent(root);
+  /** Returns the content of a cleaned page, or undefined if its layout is unknown. */
+  contentOf(root: Element): Element[] | undefined {
+    if (!this.#root || this.#root.children.size === 0) return undefined;
     const isKnown = this.#removeFrom(root, this.#root);
-    return isKnown ? landmarkContent(root) : singlePageContent(root);
+    return isKnown ? landmarkContent(root) : undefined;
   }
 
   /** Empties the template regions in an element of the spine, and returns whether the page has the site's layout. */
@@ -54,7 +54,7 @@ export class TemplateRemover {
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
   #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region): Element {
     if (find(element, isMainLandmark) || this.#isOwnHeading(element, 6)) return element;
-    const isMarked = isPeripheral(element) || isNamed(element, Name.around);
+    const isMarked = isAround(element);
     if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
     if (!isMarked && element.size - element.linkSize > limit && this.#texts.tally(element).own > limit) return element;
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));

@@ -1,6 +1,7 @@
 import { headingLevel, names } from "../../tags.js";
 import type { Element } from "../../tree.js";
-import { isMainLandmark, isNamed, isNote, isPeripheral, isSection, Name } from "../markup.js";
+import { isSection } from "../boilerplate.js";
+import { isAround, isMainLandmark, isNote } from "../markup.js";
 import { MIN_MENU_LINK_SHARE } from "../measures.js";
 import { namedChildren, type Region } from "./regions.js";
 import { MIN_PAGES, type RepeatedTexts, Tally, valuesOf } from "./texts.js";
@@ -53,7 +54,7 @@ class Evidence {
   constructor(element: Element) {
     this.isTextBlock = isTextBlock(element);
     this.isNote = isNote(element);
-    this.isPeripheral = isPeripheral(element) || isNamed(element, Name.around);
+    this.isPeripheral = isAround(element);
     this.isMain = isMainLandmark(element) || element.name === "article";
     this.isSection = isSection(element);
   }

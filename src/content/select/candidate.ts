@@ -1,0 +1,203 @@
+import { names } from "../tags.js";
+import {
+  type Element,
+  find,
+  findOutermost,
+  isCode,
+  isElement,
+  isHeading,
+  isWords,
+  labelOf,
+  lineage,
+  textOf,
+} from "../tree.js";
+import { isRunningText, isSection } from "./boilerplate.js";
+import { hasMark, holdsMark, kindOf, Mark, PRICE } from "./markup.js";
+import {
+  drop,
+  firstWith,
+  heaviest,
+  linkShare,
+  MAX_ASIDE_SHARE,
+  MIN_ARTICLE_PROSE,
+  MIN_MENU_LINK_SHARE,
+  MIN_SENTENCE_SIZE,
+  partsHolding,
+  sumOf,
+} from "./measures.js";
+
+/** A container with this share of the prose is the content, and what lies beside it is trimmings. */
+const MIN_CONTAINER_SHARE = 0.92;
+/** The part of a page that has this share of its prose is where its text begins. */
+const MIN_BODY_SHARE = 0.5;
+/** A product's price follows its name within this much text, on a short line. */
+const MAX_PRICE_DISTANCE = 400;
+const MAX_PRICE_SIZE = 60;
+/** The header of an article has its title, a byline and a summary, which come to less than this. */
+const MAX_HEADER_SIZE = 1000;
+
+const WHOLE_BLOCKS = names("p ul ol dl table pre blockquote");
+
+const isTitle = ({ name }: Element): boolean => name === "h1";
+const isUnlinked = (element: Element): boolean => element.linkSize === 0 && element.parent?.name !== "a";
+
+/** The banner of a site is a `<header>` that also has its menu. */
+const isInBanner = (title: Element): boolean =>
+  [...lineage(title)].some((part) => hasMark(part, Mark.header) && linkShare(part) > MIN_MENU_LINK_SHARE);
+
+/** Whether the first text of a landmark is its only `h2`. */
+function hasOwnTitle(landmark: Element): boolean {
+  const first = find(landmark, (part) => part.size > 0 && (isHeading(part) || part.children.some(isWords)));
+  return first?.name === "h2" && !firstWith(landmark, Mark.heading, (other) => other.name === "h2" && other !== first);
+}
+
+/** In code, a class such as `comment` means something else. A footnote is content wherever it is. */
+const isExempt = (part: Element): boolean => isCode(part) || part.name === "#note";
+
+/** The part of a surveyed page that is still taken for its content. */
+export class Candidate {
+  element: Element;
+  readonly title: Element | undefined;
+  price: Element | undefined;
+  /** These are never removed: the title, the price and the posts, with all that holds them. */
+  readonly #kept = new Set<Element>();
+
+  constructor(element: Element, root: Element) {
+    this.element = element;
+    // An `h1` outside the landmark is the name of the site if it is a link, or if it is in the banner and the landmark
+    // starts with a title of its own.
+    const isOwn = (other: Element) =>
+      isTitle(other) && isUnlinked(other) && !(isInBanner(other) && hasOwnTitle(element));
+    this.title = firstWith(element, Mark.heading, isTitle) ?? firstWith(root, Mark.heading, isOwn);
+    this.keep(this.title);
+  }
+
+  keep(part: Element | undefined): void {
+    for (let around = part; around && !this.#kept.has(around); around = around.parent) this.#kept.add(around);
+  }
+
+  keeps(part: Element): boolean {
+    return this.#kept.has(part);
+  }
+
+  keepPrice(): void {
+    if (!holdsMark(this.element, Mark.currency)) return;
+    let sizeLeft = this.#hasTitle() ? 0 : MAX_PRICE_DISTANCE;
+    this.price = find(this.element, (part) => {
+      if (part === this.title) sizeLeft = MAX_PRICE_DISTANCE;
+      if (
+        sizeLeft <= 0 ||
+        !part.isBlock ||
+        part.children.some((child) => isElement(child) && child.isBlock && child.size > 0)
+      )
+        return false;
+      sizeLeft -= part.size;
+      return part.size < MAX_PRICE_SIZE && PRICE.test(labelOf(part) ?? "");
+    });
+    this.keep(this.price);
+  }
+
+  /** Returns the outermost parts that have one of the marks and pass the test, and that may be removed. */
+  partsWith(marks: number, test: (part: Element) => boolean): Element[] {
+    const matches = (part: Element) => isExempt(part) || (hasMark(part, marks) && !this.#kept.has(part) && test(part));
+    return partsHolding(this.element, marks, matches).filter((part) => !isExempt(part));
+  }
+
+  /** Removes those parts, unless they hold more than a share of the prose together. */
+  remove(marks: number, test: (part: Element) => boolean, maxShare?: number): void {
+    this.removeAll(this.partsWith(marks, test), maxShare);
+  }
+
+  /** The parts may lie within each other. */
+  removeAll(parts: readonly Element[], maxShare = Number.POSITIVE_INFINITY): void {
+    if (parts.length === 0) return;
+    const found = new Set(parts.filter((part) => part.size > 0 && !this.#kept.has(part)));
+    const isOutermost = ({ parent }: Element): boolean =>
+      !parent || (!found.has(parent) && !isExempt(parent) && isOutermost(parent));
+    const outermost = [...found].filter(isOutermost);
+    if (sumOf(outermost, "prose") > this.share(maxShare)) return;
+    for (const part of outermost) drop(part);
+  }
+
+  /** The prose that this share of the candidate amounts to. */
+  share(fraction: number): number {
+    return fraction * this.element.prose;
+  }
+
+  /** Returns what comes before the part that has both the title and most of the prose. */
+  preamble(): Element[] {
+    const around = this.#hasTitle() ? [...lineage(this.title)] : [this.element];
+    return around
+      .slice(0, around.indexOf(this.element))
+      .filter((part) => part.prose >= this.share(MIN_BODY_SHARE))
+      .flatMap((part) => {
+        const { children } = part.parent as Element;
+        return children.slice(0, children.indexOf(part)).filter(isElement);
+      });
+  }
+
+  /** Descends to the smallest container that holds nearly all the prose. */
+  narrow(): void {
+    const articles = partsHolding(this.element, Mark.article, ({ name, prose }) => name === "article" && prose > 0);
+    const article = heaviest(articles);
+    // Articles of one kind that have no titles are the posts of a thread.
+    const isPeer = (other: Element) =>
+      other !== article && kindOf(other) === kindOf(article as Element) && !find(other, isHeading);
+    if (articles.some(isPeer)) return;
+    if (article && article.prose > this.share(MIN_BODY_SHARE)) this.element = article;
+    const enough = this.share(MIN_CONTAINER_SHARE);
+    for (;;) {
+      const child = heaviest(this.element.children.filter(isElement));
+      if (!child || child.prose <= enough || WHOLE_BLOCKS.has(child.name) || this.#hasContentBeside(child)) return;
+      this.element = child;
+    }
+  }
+
+  /** Whether the siblings of a child are content, although they have little prose. */
+  #hasContentBeside(child: Element): boolean {
+    if (this.title?.parent === this.element) return true;
+    // The title and an introduction are all the prose of an index, and its links are the content.
+    if (this.#kept.has(child) && child.size < MAX_ASIDE_SHARE * this.element.size) return true;
+    const isIndex = (sibling: Element) =>
+      child.prose < MIN_ARTICLE_PROSE &&
+      sibling.size > MAX_ASIDE_SHARE * child.size &&
+      firstWith(sibling, Mark.heading, ({ linkSize }) => linkSize > 0) !== undefined;
+    const isContent = (sibling: Element) =>
+      isSection(sibling) || (WHOLE_BLOCKS.has(sibling.name) && sibling.prose > sibling.size);
+    return this.element.children.some(
+      (sibling) =>
+        isElement(sibling) &&
+        sibling !== child &&
+        (isIndex(sibling) || (!this.#kept.has(sibling) && isContent(sibling))),
+    );
+  }
+
+  #hasTitle(): boolean {
+    return lineage(this.title).has(this.element);
+  }
+
+  /** Returns the paragraphs that follow a title outside the candidate, and that the candidate does not repeat. */
+  #summary(): Element[] {
+    if (!this.title || this.#hasTitle()) return [];
+    const around = lineage(this.element);
+    let header = this.title;
+    while (header.parent && !around.has(header.parent)) header = header.parent;
+    if (header.size > MAX_HEADER_SIZE) return [];
+    const isParagraph = (part: Element) =>
+      part.isBlock &&
+      isRunningText(part) &&
+      part.children.some((text) => !isElement(text) && text.trim().length > MIN_SENTENCE_SIZE);
+    const parts = findOutermost(header, (part) => part === this.title || isParagraph(part));
+    const isRepeated = (part: Element) =>
+      find(this.element, (other) => other.size === part.size && textOf(other).trim() === textOf(part).trim());
+    return header === this.title ? [] : parts.slice(parts.indexOf(this.title) + 1).filter((part) => !isRepeated(part));
+  }
+
+  /** Returns the candidate, after its title, its summary and its price if narrowing has left those out. */
+  parts(): Element[] {
+    const summary = this.#summary();
+    const isPriceLost = ![this.element, ...summary].some((part) => lineage(this.price).has(part));
+    const lost = [this.#hasTitle() ? undefined : this.title, ...summary, isPriceLost ? this.price : undefined];
+    return [...lost.filter((part) => part !== undefined), this.element];
+  }
+}

@@ -1,0 +1,101 @@
+// The sections whose headings say that they are not about the page's subject.
+
+import { type Element, isElement, isHeading, isWords, labelOf, neighbor } from "../tree.js";
+import { Mark } from "./markup.js";
+import { firstWith, linkShare, MIN_MENU_LINK_SHARE, partsHolding } from "./measures.js";
+
+export type SectionKind = "recommended" | "latest" | "related" | "author" | "customers" | "reviews";
+
+/** English comes first. German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian and CJK follow. */
+const TITLES: readonly (readonly [SectionKind, readonly string[]])[] = [
+  [
+    "recommended",
+    [
+      "^(\\w+ )?(related|similar|recommended|sponsored) (blog )?(posts|articles|stories|products|items|reads|threads)$",
+      "^.{0,40}\\b(also (like|love|enjoy|viewed|bought|be interested)|recently viewed|bought together)\\b",
+      "^((read|up) next|keep (reading|exploring)|leave a (reply|comment))\\b",
+      "^(ähnliche|verwandte|empfohlene) (beiträge|artikel|produkte)$|auch (gefallen|interessieren)\\W*$|^kunden kauften auch|^zuletzt angesehen",
+      "^(articles|produits) (similaires|connexes|associés|recommandés)$|^vous (aimerez|pourriez) (aussi|également|aimer)|^[àa] lire (aussi|également)",
+      "^(artículos|artigos|entradas|posts|produc?tos) (relacionad[oa]s|similares|recomendad[oa]s)$|(puede|podría) (interesar|gustar)\\W*$|^você também pode gostar",
+      "^(articoli|prodotti) (correlati|simili|consigliati)$|^(ti )?potrebber?o? (anche )?(interessar|piacer)",
+      "^(gerelateerde|vergelijkbare) (berichten|artikelen|producten)$|^(podobne|powiązane|polecane) (wpisy|artykuły|produkty)$",
+      "^(похожие|рекомендуемые) (записи|статьи|товары)$|^читайте также|^вам (также )?может понравиться",
+      "^(関連|おすすめの?)(記事|商品)$|^(相关|相關|推荐|推薦)(文章|商品|产品|產品|阅读|推荐)$|^猜你喜[欢歡]$|^(관련|추천) ?(글|기사|상품)$",
+    ],
+  ],
+  [
+    "latest",
+    [
+      "^(\\w+ )?(recent|latest|popular|trending|more|other) (blog )?(posts|articles|stories|products|reads)\\b",
+      "^(neueste|beliebte|weitere) (beiträge|artikel)$|^(derniers articles|articles récents)$|^(entradas recientes|(artigos|posts) recentes)$",
+      "^(articoli recenti|recente berichten|ostatnie wpisy|свежие записи|(最新|人気)の?記事|(最新|热门)文章|최근 ?글)$",
+    ],
+  ],
+  [
+    "related",
+    [
+      "^(\\S+ ){0,2}(related|similar|recommended|you m(ay|ight)|more (from|on|in|like|to|about)|also (see|read)|read (more|also))\\b",
+      "^(\\S+ ){0,2}((explore|discover) more|continue reading|featured|latest|recent|popular|trending|from (our|the) blog)\\b",
+      "^(complete the look|people also|customers who (viewed|bought))\\b",
+    ],
+  ],
+  [
+    "author",
+    [
+      "^((about|meet) (the|this|your) (author|seller)s?|seller feedback|written by)\\b",
+      "^(über (den|die) autor|à propos de l.auteur|(sobre|acerca de) ?(el|l|la|o|a) autor)",
+    ],
+  ],
+  ["customers", ["^(customer reviews|kunden(bewertungen|rezensionen)|avis clients)$"]],
+  [
+    "reviews",
+    [
+      "^(\\d[\\d,.]* )?((customer|product|user|verified|top) )?(ratings? (&|and) )?(reviews|feedback)\\b.{0,20}$|^customers say",
+      "^((kunden)?(bewertungen|rezensionen)|avis( clients?)?|opiniones|valoraciones|avaliações|recensioni|отзывы)( \\(\\d+\\))?$",
+    ],
+  ],
+];
+
+let patterns: (readonly [SectionKind, RegExp])[] | undefined;
+
+function kindOfTitle(heading: Element): SectionKind | undefined {
+  patterns ??= TITLES.map(([kind, sources]) => [kind, new RegExp(sources.join("|"))]);
+  const text = labelOf(heading)?.toLowerCase() ?? "";
+  return patterns.find(([, pattern]) => pattern.test(text))?.[0];
+}
+
+/** It looks among this many siblings, which keeps the cost linear. */
+const MAX_SIBLINGS = 500;
+
+function nextPartAfter(heading: Element): Element | undefined {
+  const { children } = heading.parent as Element;
+  const next = children.length > MAX_SIBLINGS ? undefined : neighbor(children, children.indexOf(heading), 1);
+  return next !== undefined && isElement(next) ? next : undefined;
+}
+
+/** Returns each such section, with its wrappers. A section starts with its heading, and has no other of the same rank. */
+export function titledSectionsIn(root: Element): Record<SectionKind, Element[]> {
+  const sections: Record<SectionKind, Element[]> = {
+    recommended: [],
+    latest: [],
+    related: [],
+    author: [],
+    customers: [],
+    reviews: [],
+  };
+  for (const heading of partsHolding(root, Mark.heading, isHeading)) {
+    const kind = kindOfTitle(heading);
+    if (!kind) continue;
+    const isOther = (other: Element) =>
+      other.name <= heading.name && other.linkSize === 0 && kindOfTitle(other) !== kind;
+    // Without a wrapper, the section is the heading and the links after it.
+    const next = kind === "recommended" ? nextPartAfter(heading) : undefined;
+    if (next && linkShare(next) > MIN_MENU_LINK_SHARE) sections[kind].push(heading, next);
+    for (let part = heading; part.parent && part.parent !== root; part = part.parent) {
+      const first = part.parent.children.find((node) => (isElement(node) ? node.size > 0 : isWords(node)));
+      if (first !== part || firstWith(part.parent, Mark.heading, isOther)) break;
+      sections[kind].push(part.parent);
+    }
+  }
+  return sections;
+}

@@ -1,0 +1,124 @@
+// What the single-page rule drops, and the look-alikes that it has to keep.
+import { describe, expect, test } from "vitest";
+import { mainContent } from "../../dist/content/index.js";
+import { prose } from "../support/content.js";
+
+const contentOf = (html) => mainContent({ url: "http://h/page.html", html });
+const textOf = (html) => contentOf(html).text();
+const linkedData = (thing) => `<script type="application/ld+json">${JSON.stringify(thing)}</script>`;
+const article = (extra) =>
+  textOf(`<main><article><h1>Mills</h1>${prose("mills", 40)}${extra}</article></main>`)
+    .split("\n")
+    .slice(2)
+    .join("\n");
+const cards = (...names) =>
+  `<div>${names.map((name) => `<div class=card><a href=/${name}><img src=a.png></a><p>A short word on the ${name} of the valley, and on their past.</div>`).join("")}</div>`;
+const SENTENCE =
+  "The wheel must be drained before the first frost, or else its buckets will crack along the grain of the oak.";
+
+describe("after an article", () => {
+  test.each([
+    ["a run of cards, in any language", `<section><h2>Lue lisää</h2>${cards("barns", "weirs")}</section>`],
+    [
+      "a request to subscribe",
+      "<div><h3>Stay in touch</h3><p>One letter a week.</p><form><input type=email></form></div>",
+    ],
+    ["a notice about cookies", "<div><p>We use cookies.</p><button>Accept</button></div>"],
+    ["a pointer to another article", "<p>Also read: <a href=/barns>All about the barns of the valley</a>"],
+    ["a call to action", "<div><a class=btn href=/join>Sign up</a></div>"],
+    ["a script's message", "<div class=form-error>Something went wrong.</div>"],
+    ["a biography", `<div><a rel=author href=/ann><img src=a.png></a><p>${SENTENCE}</div>`],
+    ...["Ähnliche Beiträge", "Vous aimerez aussi", "Artículos relacionados", "Похожие статьи", "関連記事"].map(
+      (title) => [`the section "${title}"`, `<section><h2>${title}</h2><p>${SENTENCE}</section>`],
+    ),
+  ])("drops %s", (_, html) => {
+    expect(article(html)).toBe("");
+  });
+
+  test.each([
+    ["a text in a box that is named like a menu", `<div class=content-nav-section><p>${SENTENCE}</div>`, SENTENCE],
+    [
+      "a heading in a page builder's widget",
+      "<div class=builder-widget><h2>Care</h2></div><p>Oil it.",
+      "Care\nOil it.",
+    ],
+    ["a box whose hash spells a name", "<div id=box-4ad7>Oak, 4 m</div>", "Oak, 4 m"],
+    ["a side note", `<aside><p>${SENTENCE}</aside>`, SENTENCE],
+    ["a state that is named like a message", "<div class=text-success role=status>In stock</div>", "In stock"],
+    ["a download", "<p>Plans:<p><a class=btn href=/a.pdf>Download</a>", "Plans:\nDownload"],
+    ["a section on reviews", "<section><h2>Reviews</h2><p>Two must approve.</section>", "Reviews\nTwo must approve."],
+    ["a hidden answer", "<div><h3>Is it safe?</h3><div hidden>Yes.</div></div>", "Is it safe?\nYes."],
+    [
+      "a step that two days share",
+      `<ul><li>${SENTENCE}<li>Rest.<li>${SENTENCE}</ul>`,
+      `${SENTENCE}\nRest.\n${SENTENCE}`,
+    ],
+    [
+      "one of two layouts",
+      "<div class=desktop><p>Weight<p>2 oz net</div><div class=mobile>Weight<br>2 oz net</div>",
+      "Weight\n2 oz net",
+    ],
+    [
+      "two layouts that differ",
+      "<div class=desktop>Weight 2 oz</div><div class=mobile>Weight 3 oz</div>",
+      "Weight 2 oz\nWeight 3 oz",
+    ],
+  ])("keeps %s", (_, html, text) => {
+    expect(article(html)).toBe(text);
+  });
+});
+
+test("the cards of an index stay", () => {
+  expect(textOf(`<main><h1>Places</h1>${prose("places", 2)}${cards("barns", "weirs")}</main>`)).toMatch(
+    /barns.*\n.*weirs/,
+  );
+});
+
+test("the summary beside a title stays", () => {
+  const html = `<main><header><h1>Mills</h1><p>${SENTENCE}</header><article>${prose("mills", 80)}</article></main>`;
+  expect(textOf(html).split("\n").slice(0, 2)).toEqual(["Mills", SENTENCE]);
+});
+
+test("the name of the site in its banner is not the title of a page that has its own", () => {
+  const banner =
+    "<header><h1>Mill 2.0 manual</h1><a href=/>The index of all pages</a> <a href=/all>All on one page</a></header>";
+  expect(contentOf(`${banner}<main><h2>Wheels</h2>${prose("wheels")}</main>`).markdown()).toMatch(/^## Wheels\n/);
+  expect(contentOf(`${banner}<main>${prose("wheels")}</main>`).markdown()).toMatch(/^# Mill 2.0 manual\n/);
+});
+
+describe("a product", () => {
+  const page = (body) =>
+    textOf(`${linkedData({ "@type": "Product", name: "Hand mill", description: `<p>${SENTENCE}</p>` })}
+      <main><h1>Hand mill</h1><div>€139.00</div><div class=product-meta>SKU 4711</div>${body}</main>`);
+
+  test("keeps its price and its specifications, and loses its reviews and other products", () => {
+    const text =
+      page(`<p>${SENTENCE}</p>${cards("sieves", "scoops")}<section><h2>Reviews (2)</h2>${prose("praise")}</section>
+      <table><tr><th>Weight<td>4 kg</table>`);
+    expect(text).toBe(`Hand mill\n€139.00\nSKU 4711\n${SENTENCE}\nWeight\t4 kg`);
+  });
+
+  test("gets the description that only its JSON-LD has", () => {
+    expect(page("")).toBe(`Hand mill\n€139.00\nSKU 4711\n${SENTENCE}`);
+  });
+});
+
+test("a thread loses ranks, numbers and quotations of its own posts, and keeps a quotation from elsewhere", () => {
+  const post = (name, number, text) =>
+    `<article class=message><section class=message-user><h4><a href=/members/${name}>${name}</a></h4><h5>Member</h5></section>
+     <div><header><time>May ${number}, 2026</time> <a href=#p${number}>#${number}</a></header><div class=text>${text}</div></div></article>`;
+  const posts = [
+    post("ann", 1, `It knocks. ${SENTENCE}`),
+    post(
+      "bob",
+      2,
+      `<blockquote>ann said: <div>${SENTENCE}</div></blockquote>That is so in most of the mills that I have seen.`,
+    ),
+    post("eve", 3, "<blockquote>Wedges work loose in the winter, says the ledger.</blockquote>Check those."),
+  ];
+  expect(textOf(`<h1>Why?</h1><div>${posts.join("")}</div>`).split("\n")).toEqual([
+    ...["Why?", "ann", "May 1, 2026", `It knocks. ${SENTENCE}`],
+    ...["bob", "May 2, 2026", "That is so in most of the mills that I have seen."],
+    ...["eve", "May 3, 2026", "Wedges work loose in the winter, says the ledger.", "Check those."],
+  ]);
+});
