@@ -88,7 +88,7 @@ export function isControl(part: Element): boolean {
 }
 
 const CALL_TO_ACTION =
-  /^(sign (up|in)|log ?in|subscribe|get|start|try|book|request|contact|schedule|join|talk|donate|shop|buy|add to|order|apply|(learn|read) more|find out|see|view|explore|discover|check|visit|call|post|reply)\b/i;
+  /^(sign (up|in)|log ?in|subscribe|get|start|try|book|request|contact|schedule|join|talk|donate|shop|buy|add to|order|apply|(learn|read) more|find out|see|view|explore|discover|check|visit|call|post|reply|more info|register|enroll|watch|meet|claim|create|send|share|follow|print|save|report|ask|write)\b/i;
 
 /** Whether a link outside any sentence only works a script, or is a button with a call to action. */
 export function isIdleLink(part: Element): boolean {
@@ -163,7 +163,8 @@ const hasUnlinkedWords = (node: Node): boolean =>
 
 /**
  * Returns the lists of links that lie around a text. One that stands under a heading is part of the text if more text
- * follows it, or if that heading is marked up like those of the earlier sections. A row of pictures advertises other pages.
+ * follows it, or if that heading is marked up like those of the earlier sections. A row of pictures advertises other pages,
+ * unless it opens the page.
  */
 export function menusIn(root: Element, isList: (part: Element) => boolean): Element[] {
   const parts = findOutermost(root, (part) => part.size > 0 && (isList(part) || isHeading(part) || isText(part)));
@@ -180,7 +181,8 @@ export function menusIn(root: Element, isList: (part: Element) => boolean): Elem
       const hasBegun = sectionStyles.size > 0 || (heading && (heading.name !== "h1" || hasUnlinkedWords(part)));
       const isSection = title !== undefined && title.name !== "h1" && sectionStyles.has(styleOf(title));
       const isInText = (hasBegun && at < lastText) || isSection || part.parent?.name === "dd";
-      if (!isInText || findOutermost(part, isImage).length > 1) menus.push(part);
+      const isOverview = sectionStyles.size <= 1 && at < lastText;
+      if (!isInText || (!isOverview && findOutermost(part, isImage).length > 1)) menus.push(part);
     } else if (heading) sectionStyles.add(styleOf(heading));
   }
   return menus;

@@ -74,7 +74,7 @@ function addProseAfter(parent: Element, runs: Set<Element>, laterProse: Map<Elem
     const child = parent.children[at];
     if (!isElement(child) || child.size === 0) continue;
     if (runs.has(child)) laterProse.set(child, prose);
-    else if (child.name !== "p") prose = addProseAfter(child, runs, laterProse, prose);
+    else if (child.name !== "p" && holdsMark(child, FACE)) prose = addProseAfter(child, runs, laterProse, prose);
     else if (child.prose > MIN_PARAGRAPH_PROSE) prose += child.prose;
   }
   return prose;

@@ -1,8 +1,8 @@
 // The sections whose headings say that they are not about the page's subject.
 
-import { type Element, isElement, isHeading, isWords, labelOf, neighbor } from "../tree.js";
-import { Mark } from "./markup.js";
-import { firstWith, linkShare, MIN_MENU_LINK_SHARE, partsHolding } from "./measures.js";
+import { type Element, isElement, isHeading, isWords, labelOf, type Node, neighbor } from "../tree.js";
+import { holdsMark, Mark } from "./markup.js";
+import { firstWith, linkShare, MAX_ASIDE_SHARE, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, partsHolding } from "./measures.js";
 
 export type SectionKind = "recommended" | "latest" | "related" | "author" | "customers" | "reviews";
 
@@ -64,6 +64,9 @@ function kindOfTitle(heading: Element): SectionKind | undefined {
   return patterns.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
+const firstPartOf = ({ children }: Element): Node | undefined =>
+  children.find((node) => (isElement(node) ? node.size > 0 : isWords(node)));
+
 /** It looks among this many siblings, which keeps the cost linear. */
 const MAX_SIBLINGS = 500;
 
@@ -71,6 +74,21 @@ function nextPartAfter(heading: Element): Element | undefined {
   const { children } = heading.parent as Element;
   const next = children.length > MAX_SIBLINGS ? undefined : neighbor(children, children.indexOf(heading), 1);
   return next !== undefined && isElement(next) ? next : undefined;
+}
+
+/** The label over a list of links is shorter than this. */
+const MAX_LABEL_SIZE = 40;
+
+/** Adds the small boxes of links whose titles are not marked up as headings. */
+function addLabelled(parent: Element, sections: Record<SectionKind, Element[]>, maxSize: number): void {
+  for (const box of parent.children) {
+    if (!isElement(box) || box.linkSize === 0 || box.linkSize === box.size) continue;
+    const first = box.size < maxSize && linkShare(box) > MAX_TEXT_LINK_SHARE ? firstPartOf(box) : undefined;
+    const isLabel = first !== undefined && isElement(first) && first.linkSize === 0 && first.size < MAX_LABEL_SIZE;
+    const kind = isLabel && !holdsMark(first, Mark.heading) ? kindOfTitle(first) : undefined;
+    if (kind === "recommended" || kind === "latest") sections[kind].push(box);
+    else if (box.name !== "p") addLabelled(box, sections, maxSize);
+  }
 }
 
 /** Returns each such section, with its wrappers. A section starts with its heading, and has no other of the same rank. */
@@ -92,10 +110,10 @@ export function titledSectionsIn(root: Element): Record<SectionKind, Element[]> 
     const next = kind === "recommended" ? nextPartAfter(heading) : undefined;
     if (next && linkShare(next) > MIN_MENU_LINK_SHARE) sections[kind].push(heading, next);
     for (let part = heading; part.parent && part.parent !== root; part = part.parent) {
-      const first = part.parent.children.find((node) => (isElement(node) ? node.size > 0 : isWords(node)));
-      if (first !== part || firstWith(part.parent, Mark.heading, isOther)) break;
+      if (firstPartOf(part.parent) !== part || firstWith(part.parent, Mark.heading, isOther)) break;
       sections[kind].push(part.parent);
     }
   }
+  addLabelled(root, sections, MAX_ASIDE_SHARE * root.size);
   return sections;
 }
