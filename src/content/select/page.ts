@@ -221,7 +221,9 @@ class SinglePage {
     main.removeAll(latest, MAX_DROPPED_SHARE);
     // A manual has sections such as "Related topics" too, but without pictures, and it is not declared as an article.
     const isAdvertised = (part: Element) =>
-      part.linkSize > 0 && (holdsMark(part, Mark.image) || (this.#kind === "article" && linkShare(part) > MAX_TEXT_LINK_SHARE)) && !holdsMark(part, Mark.reference);
+      part.linkSize > 0 &&
+      (holdsMark(part, Mark.image) || (this.#kind === "article" && linkShare(part) > MAX_TEXT_LINK_SHARE)) &&
+      !holdsMark(part, Mark.reference);
     main.removeAll(related.filter(isAdvertised), MAX_CARD_SHARE);
     main.removeAll(author, MAX_ASIDE_SHARE);
     main.removeAll(customers, this.#isOffer ? MAX_MARKED_SHARE : MAX_DROPPED_SHARE);
@@ -292,7 +294,8 @@ class SinglePage {
     const isArticle = this.#kind === "article" && main.element.prose > MIN_ARTICLE_PROSE;
     const runs = cardRunsIn(main.element, isOffer ? "anywhere" : "after the text");
     if (isOffer) main.removeAll(this.#isProduct ? runs : runs.filter(hasPrice), MAX_MARKED_SHARE);
-    else if (main.element.prose - sumOf(runs, "prose") > MIN_ARTICLE_PROSE) main.removeAll(runs, isArticle ? MAX_DROPPED_SHARE : MAX_CARD_SHARE);
+    else if (main.element.prose - sumOf(runs, "prose") > MIN_ARTICLE_PROSE)
+      main.removeAll(runs, isArticle ? MAX_DROPPED_SHARE : MAX_CARD_SHARE);
     const teasers = partsHolding(main.element, Mark.heading, (part) => !main.keeps(part) && isTeaser(part));
     if (isArticle || this.#areFew(teasers)) main.removeAll(teasers, isArticle ? MAX_CARD_SHARE : MAX_ASIDE_SHARE);
     main.removeAll(partsHolding(main.element, Mark.link, isPointer));
@@ -301,7 +304,8 @@ class SinglePage {
     // Links with prices are the items of a list of products, unless the page is about one product. A price keeps its name.
     const namesPrice = (part: Element) =>
       (part.parent as Element).size < MAX_REMARK_SIZE && !hasPrice(part) && hasPrice(part.parent as Element);
-    const isList = (part: Element) => isLinkList(part) && !main.keeps(part) && !namesPrice(part) && (isOffer || !hasPrice(part));
+    const isList = (part: Element) =>
+      isLinkList(part) && !main.keeps(part) && !namesPrice(part) && (isOffer || !hasPrice(part));
     if (linkShare(main.element) < MAX_TEXT_LINK_SHARE || isArticle)
       main.removeAll(menusIn(main.element, isList), MAX_ASIDE_SHARE);
   }

@@ -2,7 +2,14 @@
 
 import { type Element, isElement, isHeading, isWords, labelOf, type Node, neighbor } from "../tree.js";
 import { holdsMark, Mark } from "./markup.js";
-import { firstWith, linkShare, MAX_ASIDE_SHARE, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, partsHolding } from "./measures.js";
+import {
+  firstWith,
+  linkShare,
+  MAX_ASIDE_SHARE,
+  MAX_TEXT_LINK_SHARE,
+  MIN_MENU_LINK_SHARE,
+  partsHolding,
+} from "./measures.js";
 
 export type SectionKind = "recommended" | "latest" | "related" | "author" | "customers" | "reviews";
 
