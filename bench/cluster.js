@@ -29,6 +29,25 @@ function cpuSeconds({ pid }) {
   return (Number(user) + Number(system)) / 100;
 }
 
+/** The arguments of a crawl of all hosts of a generated site. */
+function crawlOf({ port }, db) {
+  const hosts = Array.from({ length: HOSTS }, (_, host) => [
+    `http://h${host}.test:${port}/section-${host}/page-${host}.html`,
+    `--resolve=h${host}.test=127.0.0.1`,
+  ]);
+  return [...hosts.flat(), "--scope", "any", "--db", db, "-f", "list"];
+}
+
+/** Returns the µs of CPU per URL of the same crawl without a cluster. */
+function localCpu(pages) {
+  return withGenerated({ pages, hosts: HOSTS }, async (site) => {
+    const { cpu } = await measure(sitetrie(...crawlOf(site, fresh("local.db"))));
+    const { requests } = await site.tally();
+    insist(requests === pages, `${requests} requests for ${pages} pages`);
+    return (1e6 * cpu) / pages;
+  });
+}
+
 /** Runs one crawl on a new broker. Times are µs of CPU per URL, and sizes are bytes per URL. */
 async function crawlOnce({ pages, delayMs, workers, slots }) {
   const [dir, db, port] = [fresh("broker"), fresh("cluster.db"), await freePort()];
@@ -49,13 +68,7 @@ async function crawlOnce({ pages, delayMs, workers, slots }) {
     const field = async (name) => Number(new RegExp(`^${name}:(\\d+)`, "m").exec(await client.info())[1]);
     const [idleMemory, idleCpu] = [await field("used_memory"), workersCpu()];
     return await withGenerated({ pages, delayMs, hosts: HOSTS }, async (site) => {
-      const hosts = Array.from({ length: HOSTS }, (_, host) => [
-        `http://h${host}.test:${site.port}/section-${host}/page-${host}.html`,
-        `--resolve=h${host}.test=127.0.0.1`,
-      ]);
-      const run = await measure(
-        sitetrie(...hosts.flat(), "--scope", "any", "--cluster", url, "--db", db, "-f", "list"),
-      );
+      const run = await measure(sitetrie(...crawlOf(site, db), "--cluster", url));
       const { requests, distinct, mostOpen, firstAt, lastAt } = await site.tally();
       insist(requests === pages && distinct === pages, `${requests} requests for ${distinct} of ${pages} pages`);
       insist(mostOpen <= workers * slots, `${mostOpen} requests were in flight`);
@@ -97,6 +110,7 @@ export async function run() {
   const flatOut = (pages) => crawlOnce({ pages, delayMs: 0, workers: 1, slots: FLAT_OUT_SLOTS });
   const fewer = await flatOut(FEWER_PAGES);
   results["flat out"] = await flatOut(FLAT_OUT_PAGES);
+  const local = await localCpu(FLAT_OUT_PAGES);
   const rows = Object.entries(ROWS).map(([key, name]) => [
     name,
     ...Object.values(results).map((one) => one[key].toFixed(0)),
@@ -107,6 +121,11 @@ export async function run() {
   console.log(`Flat out: ${FLAT_OUT_PAGES} pages without delay, 1 worker with ${FLAT_OUT_SLOTS} in flight, one run.\n`);
   table([["", ...Object.keys(results)], ...rows]);
   verdict("4 workers against 1", results["4 workers"].rate / results["1 worker"].rate, { least: 3.4, unit: "×" });
+  const { collectorCpu } = results["flat out"];
+  verdict("the collector's CPU for each URL, flat out", collectorCpu, { most: 85, unit: " µs" });
+  console.log(
+    `That is ${(collectorCpu / local).toFixed(2)}× the ${local.toFixed(0)} µs of a local crawl of the same site.`,
+  );
   const bytes = ((results["flat out"].collectorMb - fewer.collectorMb) * 2 ** 20) / (FLAT_OUT_PAGES - FEWER_PAGES);
   verdict(`the collector's memory for each page beyond ${FEWER_PAGES}`, bytes, { most: 100, unit: " bytes" });
 }

@@ -14,6 +14,8 @@ export type RegistryEntry = [name: string, ageMs: number, value: string];
 export class CrawlGoneError extends Error {}
 
 const RETRY_MS = 100;
+/** A network that drops packets gives no error until the socket times out, so silence is reported before that. */
+const MAX_SILENT_SECONDS = 3;
 /** A server sends these errors while it is starting, failing over or busy. */
 const TRANSIENT_REPLY =
   /(^|-)(LOADING|CLUSTERDOWN|TRYAGAIN|READONLY|MASTERDOWN|NOREPLICAS|BUSY|MOVED|ASK) |non local key/;
@@ -34,6 +36,11 @@ export class Broker {
   #retrying = 0;
   /** Whether the server has responded as a replica since the current retries began. */
   #demoted = false;
+  /** Counted in ticks of a timer, so that a pause of this process is not taken for one of the server. */
+  #silentSeconds = 0;
+  readonly #watchdog = setInterval(() => this.#checkSilence(), 1000).unref();
+  /** The user has been told that the server is unavailable. */
+  #reported = false;
   #closed = false;
   readonly #pendingCalls = new Set<(error: unknown) => void>();
 
@@ -50,6 +57,8 @@ export class Broker {
     this.#notify = notify;
     this.#maxWaitMs = maxWaitMs;
     subscriber.on("message", (channel: string, message: string) => this.#handlers.get(channel)?.(message));
+    // The subscriber sends nothing, so it would not notice that its own connection is dead too.
+    if (!commands.isCluster) commands.on("close", () => this.#closed || this.#reconnect());
   }
 
   /** Runs a Lua script. With `asBytes`, the strings in the reply are Buffers. */
@@ -83,6 +92,7 @@ export class Broker {
 
   close(): void {
     this.#closed = true;
+    clearInterval(this.#watchdog);
     this.#commands.disconnect();
     this.#subscriber.disconnect();
     for (const reject of this.#pendingCalls) reject(this.#closedError());
@@ -97,6 +107,22 @@ export class Broker {
       // Many calls fail together, and the status stays "ready" until the socket has closed.
       if ("stream" in client && client.status === "ready" && client.stream.writable) client.disconnect(true);
     }
+  }
+
+  #checkSilence(): void {
+    this.#silentSeconds = this.#pendingCalls.size > 0 ? this.#silentSeconds + 1 : 0;
+    if (this.#silentSeconds <= MAX_SILENT_SECONDS) return;
+    if (this.#maxWaitMs === 0) this.close();
+    else this.#reportUnavailable();
+  }
+
+  #reportUnavailable(): void {
+    if (this.#reported) return;
+    this.#reported = true;
+    const state = this.#demoted
+      ? "has become a replica. Waiting for the new primary."
+      : "is not responding. Waiting for it.";
+    this.#notify(`The broker at ${this.displayAddress} ${state}`);
   }
 
   #closedError(): Error {
@@ -118,8 +144,11 @@ export class Broker {
       while (!this.#closed) {
         try {
           const reply = await send();
-          if (since !== undefined && this.#retrying === 1)
+          this.#silentSeconds = 0;
+          if (this.#reported && this.#retrying === (since === undefined ? 0 : 1)) {
+            this.#reported = false;
             this.#notify(`The broker at ${this.displayAddress} is back.`);
+          }
           return reply;
         } catch (error) {
           const text = messageOf(error);
@@ -133,12 +162,8 @@ export class Broker {
         }
         if (this.#closed) break;
         this.lastFailureAt = performance.now();
-        if (since === undefined && this.#retrying++ === 0) {
-          const state = this.#demoted
-            ? "has become a replica. Waiting for the new primary."
-            : "is not responding. Waiting for it.";
-          this.#notify(`The broker at ${this.displayAddress} ${state}`);
-        }
+        if (since === undefined) this.#retrying++;
+        this.#reportUnavailable();
         since ??= this.lastFailureAt;
         if (this.lastFailureAt - since > this.#maxWaitMs) {
           setImmediate(() => this.close());

@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { hostnameOf } from "../core/origin.js";
 import type { PageTable } from "../core/page-table.js";
 import type { Notify, VisitResult } from "../core/visitor.js";
@@ -28,9 +29,12 @@ const BROKER_WAIT_LEASES = 30;
 /** How long the broker keeps a crawl that has no collector, in lease periods. */
 const ABANDON_AFTER_LEASES = 60;
 const MAX_TICK_MS = 500;
-/** Results are committed and trimmed well before they cause backpressure on the workers. */
-const SAVE_MS = 250;
-const SAVE_BYTES = 1 << 20;
+/** The results that have been read stay in the broker for at most this long. */
+const SAVE_MS = 2000;
+/** With this many tasks outstanding, each partition pauses between calls, because a call costs as much as many results. */
+const BUSY_TASKS = 2048;
+const TASKS_PER_PAUSE_MS = 32;
+const MAX_PAUSE_MS = 250;
 const OWNER_FIELD = `${PUBLIC_PREFIX}owner`;
 /** The entry of the crawl's state from which a later run derives the same key. */
 const KEY_SEED = "cluster-seed";
@@ -51,6 +55,7 @@ export interface CollectorOptions {
   readonly signal: AbortSignal;
   /** Receives a result that a worker produced before the collector requested its URL. */
   onUnrequested(url: string, result: VisitResult): void;
+  readonly distanceTo: PartitionContext["distanceTo"];
   /** Commits the records so far to the crawl file. */
   commit(): void;
   fail(error: unknown): void;
@@ -71,7 +76,8 @@ export class Collector {
   #tickTimer: NodeJS.Timeout | undefined;
   #saveTimer: NodeJS.Timeout | undefined;
   #results = 0;
-  #unsavedBytes = 0;
+  #checkedAt = 0;
+  #pause: Promise<void> | undefined;
   #closed = false;
 
   static async open(options: CollectorOptions): Promise<Collector> {
@@ -114,8 +120,11 @@ export class Collector {
       leaseMs: spec.leaseMs,
       knownUrls: (partition) => this.#knownUrls(partition),
       published: () => this.#published,
-      onUnrequested: ({ url, result }) => options.onUnrequested(url, result),
-      onResults: (results, bytes) => this.#onResults(results, bytes),
+      onUnrequested: options.onUnrequested,
+      onResults: (results, mustSave) => this.#onResults(results, mustSave),
+      distanceTo: options.distanceTo,
+      isBusy: () => this.#pending >= BUSY_TASKS,
+      pause: () => this.#sharedPause(),
       onPoisonTask: (url) => notify(`Every worker that requested ${url} crashed. It is recorded as broken.`),
       fail: this.#fail,
     };
@@ -132,15 +141,8 @@ export class Collector {
       this.#tickTimer = setInterval(this.#ticker.schedule, Math.min(this.#options.spec.leaseMs / 4, MAX_TICK_MS));
       this.#ticker.schedule();
     }
-    return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const stop = (): void => reject(signal.reason);
-      abortListeners(signal).add(stop);
-      this.#partitions[partitionOf(hostnameOf(task.url))].request(task).then(({ result }) => {
-        abortListeners(signal).delete(stop);
-        resolve(result);
-      });
-    });
+    abortListeners(signal).add(this.#cancel);
+    return this.#partitions[partitionOf(hostnameOf(task.url))].request(task, signal);
   }
 
   /** Returns the robots.txt that the workers have stored, or else calls `fetch`. */
@@ -185,6 +187,22 @@ export class Collector {
     if (!this.#closed) this.#options.fail(error);
   };
 
+  get #pending(): number {
+    return this.#partitions.reduce((sum, { pending }) => sum + pending, 0);
+  }
+
+  readonly #cancel = (): void => {
+    for (const partition of this.#partitions) partition.cancel();
+  };
+
+  /** The partitions share one timer, so that the process wakes once for all of them. */
+  #sharedPause(): Promise<void> {
+    this.#pause ??= sleep(Math.min(this.#pending / TASKS_PER_PAUSE_MS, MAX_PAUSE_MS)).then(() => {
+      this.#pause = undefined;
+    });
+    return this.#pause;
+  }
+
   async #submit(): Promise<void> {
     const log = throttledLogger(this.#options.notify);
     const onNote = (sealed: string): void => {
@@ -219,7 +237,11 @@ export class Collector {
   async #tick(): Promise<void> {
     if (this.#closed) return;
     const [broker, firstKey] = [this.#broker, keyOf(this.#crawl, 0)];
-    for (const partition of this.#partitions) partition.check();
+    // A lease is checked a few times in each period, and more often only if a lost task could leave the workers idle.
+    if (this.#pending < BUSY_TASKS || performance.now() - this.#checkedAt > this.#options.spec.leaseMs / 5) {
+      this.#checkedAt = performance.now();
+      for (const partition of this.#partitions) partition.check();
+    }
     try {
       const fields = this.#shared.seeds ? ["spec", "seeds"] : ["spec"];
       if ((await broker.run("hasShared", firstKey, fields)) === 0) await this.#publish();
@@ -242,18 +264,16 @@ export class Collector {
     }
   }
 
-  #onResults(results: number, bytes: number): void {
+  #onResults(results: number, mustSave: boolean): void {
     this.#results += results;
-    this.#unsavedBytes += bytes + 2048 * results;
-    if (this.#saveTimer && this.#unsavedBytes < SAVE_BYTES) return;
+    if (this.#saveTimer && !mustSave) return;
     clearTimeout(this.#saveTimer);
-    if (!this.#closed) this.#saveTimer = setTimeout(this.#save, this.#unsavedBytes < SAVE_BYTES ? SAVE_MS : 0);
+    if (!this.#closed) this.#saveTimer = setTimeout(this.#save, mustSave ? 0 : SAVE_MS);
   }
 
   /** A result is trimmed from the broker only after it is committed, so a killed collector loses none. */
   readonly #save = (): void => {
     this.#saveTimer = undefined;
-    this.#unsavedBytes = 0;
     try {
       this.#options.commit();
       for (const partition of this.#partitions) partition.saved();

@@ -60,11 +60,11 @@ export class CrawlKey {
   }
 
   /**
-   * A name by which the broker can compare texts without learning them, as 32 hex digits. A truncated hash cannot be
+   * A name by which the broker can compare texts without learning them, in hex digits. A truncated hash cannot be
    * extended, so a secret prefix does the job of an HMAC, in a fifth of the time.
    */
-  digest(text: string): string {
-    return hash("sha256", this.#digestKey + text).slice(0, 32);
+  digest(text: string, digits = 32): string {
+    return hash("sha256", this.#digestKey + text).slice(0, digits);
   }
 
   /** Seals this key so that only the `KeyExchange` with this public key can open it. */

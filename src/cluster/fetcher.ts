@@ -8,10 +8,10 @@ import { knownPages } from "../fetch/outage/known-pages.js";
 import { RobotsCache } from "../fetch/robots/cache.js";
 import { sitemapUrls } from "../fetch/sitemaps.js";
 import { realPath } from "../store/file.js";
+import type { CrawlWriter } from "../store/writer.js";
 import { SchemePolicy } from "../url/scheme-policy.js";
 import { Collector } from "./collector.js";
 import { encodeJob } from "./job.js";
-import type { CrawlTask } from "./protocol.js";
 import type { ResolvedSeeds } from "./worker-session.js";
 
 /** The maximum number of URLs that the collector requests at a time. The workers forward more to each other. */
@@ -21,8 +21,7 @@ const MAX_VISITS = 8192;
 export interface CollectorContext extends FetchContext {
   readonly signal: AbortSignal;
   scheduler(): Scheduler;
-  /** Commits the records so far to the crawl file. */
-  commit(): void;
+  readonly writer: Pick<CrawlWriter, "flush" | "batchScale">;
   fail(error: unknown): void;
 }
 
@@ -39,6 +38,13 @@ export async function openClusterFetcher(
   const { options } = job;
   const { walk, notify } = context;
   const owner = hash("sha256", `${hostname()} ${options.db === undefined ? "" : realPath(options.db)}`);
+  // With `maxPages`, only the walk knows which URLs are within the limit. In a refresh, only the collector has the
+  // validators.
+  const workersForward = options.maxPages === Infinity && !options.refresh && !onDemand;
+  /** The results that wait for their URL to be requested, because it may be beyond `maxPages`. A killed run leaves them. */
+  const unclaimed = new Map<string, VisitResult>();
+  // No fetch waits for a commit here, and the broker keeps each result until then. So commits can be fewer.
+  if (workersForward) context.writer.batchScale = 8;
   const collector = await Collector.open({
     ...context,
     address,
@@ -48,30 +54,30 @@ export async function openClusterFetcher(
     // that was still with its handler has left the broker, so that must not count as seen either.
     attach: !options.retryBroken && !options.refresh && !onDemand,
     pages: walk.pages,
-    onUnrequested: (url, result) => context.scheduler().accept(url, result),
+    commit: () => context.writer.flush(),
+    onUnrequested(url, result) {
+      if (workersForward) context.scheduler().accept(url, result);
+      else if (!walk.pages.has(walk.pages.urls.find(url))) unclaimed.set(url, result);
+    },
+    distanceTo: workersForward ? (url) => context.scheduler().distanceTo(url) : undefined,
   });
-  // With `maxPages`, only the walk knows which URLs are within the limit. In a refresh, only the collector has the
-  // validators.
-  const workersForward = options.maxPages === Infinity && !options.refresh && !onDemand;
   let seedsResolved = false;
   let downloads = 0;
   const run = Date.now().toString(36);
 
-  function submit(task: CrawlTask, signal: AbortSignal): Promise<VisitResult> {
+  const send: Visitor = (url, signal, request) => {
     if (!seedsResolved && walk.resolvedSeeds.length === walk.starts.length) {
       seedsResolved = true;
       const seeds: ResolvedSeeds = { sites: walk.scopes.scope.serialize(), probeUrls: knownPages(context, job.info) };
       collector.publishSeeds(seeds);
     }
-    if (!seedsResolved) return collector.request(task, signal);
-    const distance = workersForward && !task.downloadId ? context.scheduler().distanceTo(task.url) : undefined;
-    return collector.request({ ...task, seedsResolved, distance }, signal);
-  }
-
-  const send: Visitor = (url, signal, request) => {
     // With a name of its own, the broker admits a task even if it has seen the URL.
     const downloadId = request?.repeat || isDownload(request) ? `${run}-${++downloads}` : undefined;
-    return submit({ url, request, downloadId }, signal);
+    const result = unclaimed.size > 0 && !downloadId ? unclaimed.get(url) : undefined;
+    if (!result)
+      return collector.request({ url, request, downloadId, seedsResolved: seedsResolved || undefined }, signal);
+    unclaimed.delete(url);
+    return Promise.resolve(result);
   };
   const { headerFor } = job;
   const schemes = new SchemePolicy(job.info.starts);

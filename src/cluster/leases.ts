@@ -1,4 +1,6 @@
 import { hostnameOf } from "../core/origin.js";
+import type { VisitResult } from "../core/visitor.js";
+import { encodeResults } from "../core/wire.js";
 import { CoalescingTask } from "../util/coalescing-task.js";
 import type { Argument } from "./broker.js";
 import type { SharedCookie, SharedJar } from "./cookies.js";
@@ -10,6 +12,7 @@ import {
   keyOf,
   PARTITIONS,
   partitionOf,
+  tagOf,
 } from "./protocol.js";
 import { SUSPECT_AFTER_CRASHES } from "./scripts.js";
 import type { WorkerContext } from "./shared-state.js";
@@ -20,12 +23,13 @@ export interface Lease {
   readonly task: CrawlTask;
   /** Workers have crashed while they held this task, so it must be run in isolation. */
   readonly suspect: boolean;
+  hasResult: boolean;
 }
 
 type StreamEntry = [id: Buffer, fields: Buffer[]];
 
 interface Outbox {
-  readonly results: [Lease, Buffer][];
+  readonly results: [Lease, VisitResult][];
   readonly links: CrawlTask[];
   readonly sender: CoalescingTask;
 }
@@ -33,6 +37,8 @@ interface Outbox {
 /** The limit is low so that the tasks of one host are spread over the workers. */
 const MAX_TASKS_PER_TAKE = 8;
 const MAX_LINKS_PER_CALL = 2000;
+/** Results are sealed together, which costs little more than sealing one. A batch ends once it has this size. */
+const BATCH_BYTES = 1 << 20;
 /** Links wait this long to be sent along with a result. Otherwise one page would cost a call to every partition. */
 const LINK_BATCH_MS = 100;
 
@@ -85,9 +91,16 @@ export class Leases {
     return (await Promise.all(takes)).flat();
   }
 
-  async renew(): Promise<void> {
+  /** Returns false if a task that has no result yet has been given to another worker. */
+  async renew(): Promise<boolean> {
     const { broker, crawl, worker } = this.#context;
-    await this.#eachPartition((partition, ids) => broker.run("renew", keyOf(crawl, partition), [worker, ...ids]));
+    let kept = true;
+    await this.#eachPartition(async (partition, ids) => {
+      const ended = new Set(await broker.run<string[]>("renew", keyOf(crawl, partition), [worker, ...ids]));
+      for (const lease of ended.size > 0 ? this.held : [])
+        if (lease.partition === partition && !lease.hasResult && ended.has(lease.id)) kept = false;
+    });
+    return kept;
   }
 
   /** Records that a suspect task is about to run in isolation. Returns false if its lease has been lost. */
@@ -96,7 +109,8 @@ export class Leases {
   }
 
   /** Records a result, and forwards each link to the partition of its host. */
-  settle(lease: Lease, result: Buffer, links: readonly CrawlTask[]): void {
+  settle(lease: Lease, result: VisitResult, links: readonly CrawlTask[]): void {
+    lease.hasResult = true;
     this.#outboxes[lease.partition].results.push([lease, result]);
     this.#outboxes[lease.partition].sender.schedule();
     for (const task of links) this.#outboxes[partitionOf(hostnameOf(task.url))].links.push(task);
@@ -128,7 +142,7 @@ export class Leases {
     this.#jar.receive(partition, cookies);
     return entries.map(([id, [, , , task, , crashes]]) => {
       const suspect = Number(String(crashes)) >= SUSPECT_AFTER_CRASHES;
-      const lease = { partition, id: String(id), task: decodeTask(crawlKey, task), suspect };
+      const lease = { partition, id: String(id), task: decodeTask(crawlKey, task), suspect, hasResult: false };
       this.held.add(lease);
       return lease;
     });
@@ -137,14 +151,16 @@ export class Leases {
   /** Losing a forwarded link is harmless, because the collector admits every URL that the walk needs. */
   async #send(partition: number): Promise<void> {
     const outbox = this.#outboxes[partition];
-    const [results, links] = [outbox.results.splice(0), outbox.links.splice(0, MAX_LINKS_PER_CALL)];
+    const { broker, crawl, crawlKey } = this.#context;
+    const [results, links] = [takeBatch(outbox.results), outbox.links.splice(0, MAX_LINKS_PER_CALL)];
     if (results.length + links.length === 0) return;
-    if (outbox.links.length > 0) outbox.sender.schedule();
-    const args: Argument[] = [results.length];
-    for (const [{ id, task }, result] of results) args.push(id, hostnameOf(task.url), result);
-    for (const task of links) args.push(...admissionArgs(this.#context.crawlKey, task));
+    if (outbox.results.length + outbox.links.length > 0) outbox.sender.schedule();
+    const tagged = results.map(([{ task }, result]) => ({ tag: tagOf(task), result }));
+    const args: Argument[] = [results.length, results.length > 0 ? crawlKey.seal(encodeResults(tagged)) : ""];
+    for (const [{ id, task }] of results) args.push(id, hostnameOf(task.url));
+    for (const task of links) args.push(...admissionArgs(crawlKey, task));
     await this.#jar.sent;
-    await this.#context.broker.run("settle", keyOf(this.#context.crawl, partition), args);
+    await broker.run("settle", keyOf(crawl, partition), args);
     for (const [lease] of results) this.held.delete(lease);
     if (results.length > 0) this.#onCapacity();
   }
@@ -154,4 +170,13 @@ export class Leases {
     for (const { partition, id } of this.held) ids[partition].push(id);
     await Promise.allSettled(ids.map((held, partition) => held.length > 0 && call(partition, held)));
   }
+}
+
+function takeBatch(results: Outbox["results"]): Outbox["results"] {
+  let count = 0;
+  for (let bytes = 0; count < results.length && bytes < BATCH_BYTES; count++) {
+    const { record, response } = results[count][1];
+    bytes += record.links.byteLength + (record.facts.content?.length ?? 0) + (response?.body?.length ?? 0);
+  }
+  return results.splice(0, count);
 }

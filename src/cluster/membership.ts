@@ -97,11 +97,13 @@ export class Membership {
     const state: Heartbeat = crawlKey
       ? { error: this.#error && crawlKey.sealText(JSON.stringify(this.#error)) }
       : { publicKey: this.#exchange.publicKey };
-    const [entries] = await Promise.all([
+    const [entries, keptLeases] = await Promise.all([
       broker.run<RegistryEntry[]>("workerRegistry", keyOf(crawl, 0), [worker, JSON.stringify(state)]),
       this.session?.leases.renew(),
     ]);
     if (!crawlKey) return this.#receiveKey();
+    // A worker that was cut off or frozen starts anew, because others have its URLs, and its connections may be dead.
+    if (keptLeases === false && !this.#leaving) this.#endSession();
     await grantKey({ broker, crawl, crawlKey }, entries, this.#leaseMs);
     if (!this.session && !this.#endingSession && performance.now() >= this.#backoffUntil)
       await this.#startSession(crawlKey);
@@ -153,9 +155,13 @@ export class Membership {
     this.#error = { serial: (this.#error?.serial ?? 0) + 1, code, message };
     this.#resources.notify(`${message} Releasing the leased URLs and retrying in ${seconds(this.#leaseMs)}.`);
     this.#backoffUntil = performance.now() + this.#leaseMs;
-    this.#endingSession = this.session?.end(false).then(() => {
+    this.#endSession();
+  };
+
+  #endSession(): void {
+    this.#endingSession ??= this.session?.end(false).then(() => {
       this.#endingSession = undefined;
     });
     this.session = undefined;
-  };
+  }
 }

@@ -1,20 +1,26 @@
-import { broken } from "../core/visitor.js";
+import { broken, type VisitResult } from "../core/visitor.js";
+import { decodeResults } from "../core/wire.js";
 import { CoalescingTask } from "../util/coalescing-task.js";
 import { type Argument, CrawlGoneError } from "./broker.js";
 import {
   admissionArgs,
   type CrawlTask,
   channelOf,
-  decodeResult,
   decodeTask,
   fingerprintOf,
   keyOf,
-  type TaskResult,
+  type ResultTag,
+  tagOf,
   taskNameOf,
 } from "./protocol.js";
+import { MAX_UNREAD_BYTES, RESULT_BYTES } from "./scripts.js";
 import type { CrawlAccess } from "./shared-state.js";
 
-const MAX_RESULTS_PER_READ = 256;
+/** Results are committed and trimmed well before they cause backpressure on the workers. */
+const SAVE_BYTES = MAX_UNREAD_BYTES / 4;
+/** After a read of twice that size, a pause could cause backpressure too, so there is none for this long. */
+const HURRY_MS = 5000;
+const MAX_ENTRIES_PER_READ = 1024;
 const MAX_TASKS_PER_CALL = 1000;
 const MAX_FINGERPRINTS_PER_CALL = 10_000;
 
@@ -28,14 +34,26 @@ export interface PartitionContext extends CrawlAccess {
   /** Resolves once the workers can read the shared fields that the tasks so far depend on. */
   published(): Promise<void>;
   /** Receives a result that no visit is waiting for. */
-  onUnrequested(result: TaskResult): void;
-  onResults(results: number, bytes: number): void;
+  onUnrequested(url: string, result: VisitResult): void;
+  onResults(results: number, mustSave: boolean): void;
+  /** Present if the workers forward links. */
+  readonly distanceTo: ((url: string) => CrawlTask["distance"]) | undefined;
+  /** Whether the workers have so much to do that a `pause` between calls does not delay them. */
+  isBusy(): boolean;
+  pause(): Promise<void>;
   /** Called for a URL that crashed the worker that ran it in isolation. */
   onPoisonTask(url: string): void;
   fail(error: unknown): void;
 }
 
-type ResultEntry = [id: Buffer, fields: [kind: Buffer, data: Buffer, name: Buffer, written: Buffer]];
+type ReadReply = [unseen: number[], entries: (Buffer | 0)[], cursor?: Buffer, written?: Buffer];
+
+interface PendingVisit {
+  readonly task: CrawlTask;
+  readonly signal: AbortSignal;
+  resolve(result: VisitResult): void;
+  reject(reason: unknown): void;
+}
 
 /** The collector's side of one partition. It makes one call at a time, so that `readmit` knows what has been read. */
 export class Partition {
@@ -43,13 +61,17 @@ export class Partition {
   readonly #number: number;
   readonly #key: string;
   readonly #stepper: CoalescingTask;
-  readonly #pending = new Map<string, { task: CrawlTask; resolve: (result: TaskResult) => void }>();
+  readonly #pending = new Map<string, PendingVisit>();
+  /** A broker that lost writes can hold two results for a URL, and the page table only gets the first after a read. */
+  readonly #delivered = new Set<string>();
   #unsent: CrawlTask[] = [];
   #primed = false;
   #cursor = "0-0";
   #written = "0";
   #trimmedAt = "0-0";
   #lastFailureAt = Number.NEGATIVE_INFINITY;
+  #unsavedBytes = 0;
+  #hurryUntil = 0;
   #stopped = false;
   readonly #due: { read?: boolean; check?: boolean; trim?: [cursor: string, written: string] } = { read: true };
 
@@ -66,12 +88,21 @@ export class Partition {
     await broker.run("create", this.#key, [window, this.#number, ...channels]);
   }
 
-  request(task: CrawlTask): Promise<TaskResult> {
-    return new Promise((resolve) => {
-      this.#pending.set(taskNameOf(task), { task, resolve });
-      this.#unsent.push(task);
-      this.#stepper.schedule();
+  get pending(): number {
+    return this.#pending.size;
+  }
+
+  request(task: CrawlTask, signal: AbortSignal): Promise<VisitResult> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      this.#pending.set(taskNameOf(task), { task, signal, resolve, reject });
+      if (this.#unsent.push(task) === 1) this.#stepper.schedule();
     });
+  }
+
+  /** Rejects the requests whose signal has aborted. */
+  cancel(): void {
+    for (const { signal, reject } of this.#pending.values()) if (signal.aborted) reject(signal.reason);
   }
 
   read(): void {
@@ -87,6 +118,7 @@ export class Partition {
 
   /** Reports that every result read so far is committed to the crawl file, and may be trimmed. */
   saved(): void {
+    this.#unsavedBytes = 0;
     if (this.#trimmedAt === this.#cursor) return;
     this.#trimmedAt = this.#cursor;
     this.#due.trim = [this.#cursor, this.#written];
@@ -105,9 +137,16 @@ export class Partition {
     this.#due.read = this.#due.check = this.#due.trim = undefined;
     if (!this.#primed) await this.#prime();
     if (trim) await broker.run("trim", this.#key, trim);
-    if (this.#unsent.length > 0) await this.#admit();
-    if (read) await this.#read();
+    // Workers that forward links have admitted most URLs already, and asking costs less than sealing their tasks.
+    const tasks = this.#unsent.splice(0, MAX_TASKS_PER_CALL).filter((task) => this.#pending.has(taskNameOf(task)));
+    const asks = this.#context.distanceTo !== undefined && tasks[0]?.seedsResolved;
+    const isBusy = this.#context.isBusy() && performance.now() > this.#hurryUntil;
+    if (!asks) await this.#admit(tasks);
+    if (asks || read) await this.#admit(await this.#read(asks ? tasks : [], isBusy));
     if (check) await this.#check();
+    if (this.#unsent.length > 0) this.#stepper.schedule();
+    if (isBusy && performance.now() > this.#hurryUntil && this.#unsent.length < MAX_TASKS_PER_CALL)
+      await this.#context.pause();
   }
 
   async #recover(error: unknown): Promise<void> {
@@ -127,62 +166,76 @@ export class Partition {
 
   async #prime(): Promise<void> {
     const { broker, crawlKey, knownUrls } = this.#context;
-    const fingerprints: number[] = [];
+    const fingerprints: string[] = [];
     for (const url of knownUrls(this.#number)) {
       if (this.#stopped) return;
-      if (fingerprints.push(...fingerprintOf(crawlKey, url)) >= 2 * MAX_FINGERPRINTS_PER_CALL)
-        await broker.run("prime", this.#key, [0, ...fingerprints.splice(0)]);
+      if (fingerprints.push(fingerprintOf(crawlKey, url)) >= MAX_FINGERPRINTS_PER_CALL)
+        await broker.run("prime", this.#key, [0, fingerprints.splice(0).join("")]);
     }
-    await broker.run("prime", this.#key, [1, ...fingerprints]);
+    await broker.run("prime", this.#key, [1, fingerprints.join("")]);
     this.#primed = true;
   }
 
-  async #admit(): Promise<void> {
-    const tasks = this.#unsent.splice(0, MAX_TASKS_PER_CALL).filter((task) => this.#pending.has(taskNameOf(task)));
-    if (this.#unsent.length > 0) this.#stepper.schedule();
+  async #admit(tasks: readonly CrawlTask[]): Promise<void> {
+    if (tasks.length === 0 || this.#stopped) return;
     await this.#context.published();
-    // Workers that forward links have admitted most URLs already, and asking costs less than sealing their tasks.
-    const needed = tasks[0]?.distance ? await this.#unseen(tasks) : tasks;
-    if (needed.length > 0) await this.#context.broker.run("admit", this.#key, this.#admissionArgs(needed));
-  }
-
-  async #unseen(tasks: readonly CrawlTask[]): Promise<CrawlTask[]> {
-    const { broker, crawlKey } = this.#context;
-    const fingerprints = tasks.flatMap((task) => fingerprintOf(crawlKey, taskNameOf(task)));
-    return (await broker.run<number[]>("unseen", this.#key, fingerprints)).map((at) => tasks[at]);
+    await this.#context.broker.run("admit", this.#key, this.#admissionArgs(tasks));
   }
 
   #admissionArgs(tasks: readonly CrawlTask[]): Argument[] {
-    return tasks.flatMap((task) => admissionArgs(this.#context.crawlKey, task));
+    const { crawlKey, distanceTo } = this.#context;
+    return tasks.flatMap((task) => {
+      const distance = task.seedsResolved && !task.downloadId ? distanceTo?.(task.url) : undefined;
+      return admissionArgs(crawlKey, { ...task, distance });
+    });
   }
 
-  async #read(): Promise<void> {
+  /** Delivers the new results, and returns those of `tasks` that the broker has not seen. */
+  async #read(tasks: readonly CrawlTask[], polls: boolean): Promise<CrawlTask[]> {
     const { broker, crawlKey } = this.#context;
-    const entries = await broker.run<ResultEntry[]>("read", this.#key, [this.#cursor, MAX_RESULTS_PER_READ], true);
-    if (this.#stopped || entries.length === 0) return;
-    // A broker that lost writes can hold two results for a URL, and the page table only gets the first after this loop.
-    const names = new Set<string>();
-    let bytes = 0;
-    for (const [id, [kind, data, , written]] of entries) {
-      const taskResult =
-        String(kind) === "result" ? decodeResult(crawlKey, data) : this.#poisonResult(decodeTask(crawlKey, data));
-      const name = taskNameOf(taskResult);
-      const visit = this.#pending.get(name);
-      this.#pending.delete(name);
-      if (visit) visit.resolve(taskResult);
-      else if (!names.has(name) && !taskResult.downloadId) this.#context.onUnrequested(taskResult);
-      names.add(name);
-      bytes += data.length;
-      this.#cursor = String(id);
+    const fingerprints = tasks.map((task) => fingerprintOf(crawlKey, taskNameOf(task))).join("");
+    const args = [this.#cursor, MAX_ENTRIES_PER_READ, Number(polls), fingerprints];
+    const [unseen, entries, cursor, written] = await broker.run<ReadReply>("read", this.#key, args, true);
+    if (!this.#stopped && entries.length > 0) {
+      let bytes = 0;
+      for (let at = 0; at < entries.length; at += 2) bytes += this.#receive(entries[at] as Buffer, entries[at + 1]);
+      this.#cursor = String(cursor);
       this.#written = String(written);
+      this.#unsavedBytes += bytes;
+      this.#context.onResults(this.#delivered.size, this.#unsavedBytes >= SAVE_BYTES);
+      this.#delivered.clear();
+      if (bytes >= 2 * SAVE_BYTES) this.#hurryUntil = performance.now() + HURRY_MS;
+      if (polls || entries.length === 2 * MAX_ENTRIES_PER_READ) this.read();
     }
-    this.#context.onResults(entries.length, bytes);
-    if (entries.length === MAX_RESULTS_PER_READ) this.read();
+    return unseen.map((at) => tasks[at]);
   }
 
-  #poisonResult({ url, downloadId }: CrawlTask): TaskResult {
-    this.#context.onPoisonTask(url);
-    return { url, downloadId, result: broken("source", "every worker that requested it crashed") };
+  /** Delivers the results in one entry of the stream, and returns how much they count towards backpressure. */
+  #receive(data: Buffer, kind: Buffer | 0): number {
+    const { crawlKey, onPoisonTask } = this.#context;
+    const mask = kind === 0 ? "" : String(kind);
+    let count = 0;
+    if (mask === "poison") {
+      const task = decodeTask(crawlKey, data);
+      onPoisonTask(task.url);
+      this.#deliver(tagOf(task), broken("source", "every worker that requested it crashed"));
+    } else {
+      decodeResults<ResultTag>(
+        crawlKey.open(data),
+        (tag, result) => mask[count++] === "0" || this.#deliver(tag, result),
+      );
+    }
+    return data.length + count * RESULT_BYTES;
+  }
+
+  #deliver(tag: ResultTag, result: VisitResult): void {
+    const name = typeof tag === "string" ? tag : tag[0];
+    const visit = this.#pending.get(name);
+    if (visit) {
+      this.#pending.delete(name);
+      visit.resolve(result);
+    } else if (name === tag && !this.#delivered.has(name)) this.#context.onUnrequested(name, result);
+    this.#delivered.add(name);
   }
 
   async #check(): Promise<void> {

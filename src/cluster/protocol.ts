@@ -1,7 +1,6 @@
 import { hostnameOf } from "../core/origin.js";
 import { withoutHeader } from "../core/response.js";
 import type { VisitRequest, VisitResult } from "../core/visitor.js";
-import { decodeResults, encodeResults } from "../core/wire.js";
 import type { CrawlKey } from "./crawl-key.js";
 import type { EncodedJob } from "./job.js";
 
@@ -9,10 +8,10 @@ import type { EncodedJob } from "./job.js";
  * Raise this with any change to the keys, the scripts or the messages. The entries of `CRAWLS` must keep their form,
  * because workers of every version read them.
  */
-export const PROTOCOL_VERSION = 5;
+export const PROTOCOL_VERSION = 6;
 export const PARTITIONS = 16;
 /** The seen-set of a partition is this many sets, each small enough to stay a packed array of integers. */
-export const BUCKETS = 4096;
+export const BUCKETS = 16 ** 3;
 /** The key of the registry of crawls, and the channel that announces a new crawl. */
 export const CRAWLS = "sitetrie:crawls";
 
@@ -41,14 +40,11 @@ export interface CrawlTask {
   readonly downloadId?: string;
 }
 
-export interface TaskResult {
-  readonly url: string;
-  readonly downloadId?: string;
-  readonly result: VisitResult;
-}
+export const taskNameOf = ({ url, downloadId }: CrawlTask): string => (downloadId ? `${downloadId} ${url}` : url);
 
-export const taskNameOf = ({ url, downloadId }: Pick<CrawlTask, "url" | "downloadId">): string =>
-  downloadId ? `${downloadId} ${url}` : url;
+/** Identifies the task of a result: its URL, or for a download its name in an array. */
+export type ResultTag = string | readonly [name: string];
+export const tagOf = (task: CrawlTask): ResultTag => (task.downloadId ? [taskNameOf(task)] : task.url);
 
 export function partitionOf(host: string): number {
   let state = 0x243f6a88;
@@ -61,31 +57,22 @@ export function partitionOf(host: string): number {
 }
 
 /**
- * A keyed 64-bit hash, of which 12 bits select the set and 52 are the member. A collision only causes a delay, because
- * the collector readmits a task that gets no result.
+ * A keyed hash of 16 hex digits, of which 3 select the set and 13 are the member. A collision only causes a delay,
+ * because the collector readmits a task that gets no result.
  */
-export function fingerprintOf(key: CrawlKey, name: string): [bucket: number, member: number] {
-  const digest = key.digest(name);
-  return [Number.parseInt(digest.slice(0, 3), 16) % BUCKETS, Number.parseInt(digest.slice(3, 16), 16)];
-}
+export const fingerprintOf = (key: CrawlKey, name: string): string => key.digest(name, 16);
 
 /** Returns the script arguments that admit one task. */
-export function admissionArgs(key: CrawlKey, task: CrawlTask): (string | number | Buffer)[] {
-  return [...fingerprintOf(key, taskNameOf(task)), hostnameOf(task.url), key.seal(JSON.stringify(task))];
+export function admissionArgs(key: CrawlKey, task: CrawlTask): (string | Buffer)[] {
+  return [fingerprintOf(key, taskNameOf(task)), hostnameOf(task.url), key.seal(JSON.stringify(task))];
 }
 
 export const decodeTask = (key: CrawlKey, sealed: Buffer): CrawlTask => JSON.parse(key.open(sealed).toString());
 
 /** The collector only gets a response with a body or the status 304, and never gets its `Set-Cookie` headers. */
-export function encodeResult(key: CrawlKey, { url, downloadId, result }: TaskResult): Buffer {
+export function forCollector(result: VisitResult): VisitResult {
   const { response } = result;
   const isWanted = response && (response.body !== undefined || response.status === 304);
   const sent = isWanted ? { ...response, headers: withoutHeader(response.headers, "set-cookie") } : undefined;
-  return key.seal(encodeResults([{ tag: { url, downloadId }, result: { ...result, response: sent } }]));
-}
-
-export function decodeResult(key: CrawlKey, sealed: Buffer): TaskResult {
-  const results: TaskResult[] = [];
-  decodeResults<Omit<TaskResult, "result">>(key.open(sealed), (name, result) => results.push({ ...name, result }));
-  return results[0];
+  return { ...result, response: sent };
 }

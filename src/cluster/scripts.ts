@@ -8,7 +8,7 @@ import { BUCKETS } from "./protocol.js";
 //   :queue       stream of tasks, read by the group "workers". A pending entry is a lease
 //   :open        hash: each host's number of tasks in the stream, kept small so that no host blocks another
 //   :later:HOST  list of the host's other tasks
-//   :results     stream of results, trimmed once the collector has committed them
+//   :results     stream of batches of results, trimmed once the collector has committed them
 //   :alone       set of the entry ids of tasks that are running in isolation
 //   :gates       hash: the state of each host's gate. :gaps holds a copy of its gap between requests
 //   :robots      hash: each origin's robots.txt, or the lock of the worker that is fetching it
@@ -20,8 +20,9 @@ const SUFFIXES = "queue open results gates gaps robots cookies cookie-order alon
 
 /** After this many workers have crashed while holding a task, it is suspect and is run in isolation. */
 export const SUSPECT_AFTER_CRASHES = 2;
-/** The limit on results that wait for the collector in one partition. Each counts as its size plus 2 KB. */
-const MAX_UNREAD_BYTES = 4 << 20;
+/** The limit on results that wait for the collector in one partition. Each counts as its size plus `RESULT_BYTES`. */
+export const MAX_UNREAD_BYTES = 4 << 20;
+export const RESULT_BYTES = 2048;
 const MAX_COOKIES = 10_000;
 
 const CLOCK = `
@@ -38,6 +39,12 @@ local window, partition, workers, collector, primed, workersWaiting, collectorWa
     'workersWaiting', 'collectorWaiting', 'written', 'trimmed'))
 if not window then return redis.error_reply('GONE the crawl is not in the broker') end
 window, written, trimmed = tonumber(window), tonumber(written or 0), tonumber(trimmed or 0)
+
+-- Calls SADD or SISMEMBER for the fingerprint that starts at a position of the text.
+local function seen(command, text, at)
+  local bucket, member = tonumber(text:sub(at, at + 2), 16), tonumber(text:sub(at + 3, at + 15), 16)
+  return redis.call(command, string.format('%s:seen:%d', base, bucket), string.format('%d', member)) == 1
+end
 
 local function wakeWorkers()
   if not workersWaiting then return end
@@ -68,12 +75,10 @@ local function offer(host, task)
   end
 end
 
--- From ARGV[first] on, each URL has four arguments: bucket, member, host and task.
+-- From ARGV[first] on, each URL has three arguments: fingerprint, host and task.
 local function admit(first, force)
-  for at = first, #ARGV, 4 do
-    if redis.call('SADD', base .. ':seen:' .. ARGV[at], ARGV[at + 1]) == 1 or force then
-      offer(ARGV[at + 2], ARGV[at + 3])
-    end
+  for at = first, #ARGV, 3 do
+    if seen('SADD', ARGV[at], 1) or force then offer(ARGV[at + 1], ARGV[at + 2]) end
   end
 end
 
@@ -84,8 +89,8 @@ local function endLease(id)
   return true
 end
 
-local function record(host, kind, data)
-  written = written + #data + 2048
+local function record(kind, data, count)
+  written = written + #data + count * ${RESULT_BYTES}
   redis.call('HSET', base, 'written', written)
   redis.call('XADD', results, '*', kind, data, 'written', written)
   if collectorWaiting then
@@ -93,6 +98,10 @@ local function record(host, kind, data)
     redis.call('HDEL', base, 'collectorWaiting')
     redis.call('PUBLISH', collector, partition)
   end
+end
+
+-- Replaces a task that has its result with the next ones of its host.
+local function refill(host)
   local open = redis.call('HGET', base .. ':open', host) - 1
   while hasRoom(host, open) do
     local task = redis.call('LPOP', base .. ':later:' .. host)
@@ -149,20 +158,11 @@ export const SCRIPTS = {
     redis.pcall('XGROUP', 'CREATE', KEYS[1] .. ':queue', 'workers', '0', 'MKSTREAM')`,
 
   /**
-   * Marks the URLs that the collector already has as seen. ARGV: 1 on the last call, then bucket and member for each
-   * URL.
+   * Marks the URLs that the collector already has as seen. ARGV: 1 on the last call, then their fingerprints.
    */
   prime: `${PARTITION}
-    for at = 2, #ARGV, 2 do redis.call('SADD', base .. ':seen:' .. ARGV[at], ARGV[at + 1]) end
+    for at = 1, #ARGV[2], 16 do seen('SADD', ARGV[2], at) end
     if ARGV[1] == '1' then redis.call('HSET', base, 'primed', 1) end`,
-
-  /** ARGV: bucket and member for each URL. Returns the indexes of those that have not been admitted. */
-  unseen: `${PARTITION}
-    local unseen = {}
-    for at = 1, #ARGV, 2 do
-      if redis.call('SISMEMBER', base .. ':seen:' .. ARGV[at], ARGV[at + 1]) == 0 then unseen[#unseen + 1] = (at - 1) / 2 end
-    end
-    return unseen`,
 
   admit: `${QUEUE}
     admit(1, false)`,
@@ -190,9 +190,13 @@ export const SCRIPTS = {
     end
     return { entries, cookies }`,
 
-  /** ARGV: worker, then entry ids. */
+  /** ARGV: worker, then entry ids. Returns the ids of the leases that have ended. */
   renew: `${PARTITION}
-    for at = 2, #ARGV do redis.call('XCLAIM', queue, 'workers', ARGV[1], 0, ARGV[at], 'JUSTID') end`,
+    local ended = {}
+    for at = 2, #ARGV do
+      if #redis.call('XCLAIM', queue, 'workers', ARGV[1], 0, ARGV[at], 'JUSTID') == 0 then ended[#ended + 1] = ARGV[at] end
+    end
+    return ended`,
 
   /** ARGV: the entry id of a suspect task that is about to run in isolation. */
   isolate: `${PARTITION}
@@ -200,12 +204,19 @@ export const SCRIPTS = {
     redis.call('SADD', base .. ':alone', ARGV[1])
     return 1`,
 
-  /** ARGV: the number of results; id, host and data of each; then the links that belong to this partition. */
+  /**
+   * ARGV: the number of results; their batch; id and host of each; then the links that belong to this partition. If
+   * some leases have ended, the kind of the entry has a digit for each result, which is 0 for those to ignore.
+   */
   settle: `${QUEUE}
-    local links = 2 + 3 * ARGV[1]
-    for at = 2, links - 1, 3 do
-      if endLease(ARGV[at]) then record(ARGV[at + 1], 'result', ARGV[at + 2]) end
+    local links, digits = 3 + 2 * ARGV[1], {}
+    for at = 3, links - 1, 2 do
+      local held = endLease(ARGV[at])
+      if held then refill(ARGV[at + 1]) end
+      digits[#digits + 1] = held and '1' or '0'
     end
+    local mask = table.concat(digits)
+    if mask:find('1') then record(mask:find('0') and mask or 'result', ARGV[2], #digits) end
     -- Until the partition is primed, its seen-set lacks the URLs that earlier runs fetched.
     if primed then admit(links, false) end`,
 
@@ -232,16 +243,28 @@ export const SCRIPTS = {
       local id = lease[1]
       local _, host, _, task, _, crashes = unpack(redis.call('XRANGE', queue, id, id)[1][2])
       endLease(id)
-      if redis.call('SREM', base .. ':alone', id) == 1 then record(host, 'poison', task)
+      if redis.call('SREM', base .. ':alone', id) == 1 then record('poison', task, 1) refill(host)
       else enqueue(host, task, crashes + 1) end
     end
     return { primed and 1 or 0, redis.call('XLEN', queue) }`,
 
-  /** ARGV: cursor, maximum number of entries. */
+  /**
+   * ARGV: cursor, maximum number of entries, 1 if the collector will call again without being woken should there be
+   * any, and fingerprints. Returns the indexes of the fingerprints that have not been admitted; the data and the kind
+   * of each entry, with 0 for 'result'; and the id and the 'written' counter of the last entry.
+   */
   read: `${PARTITION}
     local entries = redis.call('XRANGE', results, '(' .. ARGV[1], '+', 'COUNT', ARGV[2])
-    if #entries < tonumber(ARGV[2]) and not collectorWaiting then redis.call('HSET', base, 'collectorWaiting', 1) end
-    return entries`,
+    local returns = #entries >= (ARGV[3] == '1' and 1 or tonumber(ARGV[2]))
+    if not returns and not collectorWaiting then redis.call('HSET', base, 'collectorWaiting', 1) end
+    local unseen, flat, last = {}, {}, entries[#entries]
+    for at = 1, #ARGV[4], 16 do
+      if not seen('SISMEMBER', ARGV[4], at) then unseen[#unseen + 1] = (at - 1) / 16 end
+    end
+    for at, entry in ipairs(entries) do
+      flat[2 * at - 1], flat[2 * at] = entry[2][2], entry[2][1] == 'result' and 0 or entry[2][1]
+    end
+    return { unseen, flat, last and last[1], last and last[2][4] }`,
 
   /** ARGV: the id of the last result that is committed to the crawl file, and its 'written' counter. */
   trim: `${PARTITION}

@@ -48,6 +48,8 @@ interface SharedHostState {
 
 /** A host at its concurrency limit is polled this often, in case the message that it has room was lost. */
 const FULL_HOST_POLL_MS = 250;
+/** The permits in a later reply are not used. The broker has given their turn, or their place, to other workers. */
+const MAX_PERMIT_AGE_MS = 1000;
 const MAX_CACHED_HOSTS = 10_000;
 const emptyUpdate = (): ThrottleUpdate => ({ gapFactor: 1, slowedGapMs: 0, pauseMs: 0 });
 
@@ -209,13 +211,14 @@ export class SharedGate implements HostGate {
     state.dirty = false;
     const key = keyOf(crawl, partitionOf(host));
     const args = [host, worker, JSON.stringify(request)];
+    const askedAt = performance.now();
     const [granted, waitMs, slowedMs] = await broker.run<number[]>("gate", key, args);
     if (state.update.slowedGapMs === 0 && (slowedMs > 0 || this.#throttles.get(host)))
       this.#throttleOf(host).gapMs = slowedMs;
     // A Retry-After that arrived during the call must hold back these requests too.
-    if (this.#closed || state.update.pauseMs > 0) {
+    if (this.#closed || state.update.pauseMs > 0 || performance.now() - askedAt > MAX_PERMIT_AGE_MS) {
       state.dirty ||= granted > 0;
-      if (state.dirty) state.syncer.schedule();
+      if (state.dirty || !this.#closed) state.syncer.schedule();
       return 0;
     }
     state.active += granted;

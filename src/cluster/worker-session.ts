@@ -13,7 +13,7 @@ import { SharedJar } from "./cookies.js";
 import { createForwarder } from "./forward.js";
 import type { WorkerJob } from "./job.js";
 import { type Lease, Leases } from "./leases.js";
-import { encodeResult } from "./protocol.js";
+import { forCollector } from "./protocol.js";
 import type { RequestSlots } from "./request-slots.js";
 import { SharedGate } from "./shared-gate.js";
 import { openShared, readShared, sharedRobots, sharedState, type WorkerContext } from "./shared-state.js";
@@ -158,11 +158,7 @@ export class WorkerSession {
       this.#controller.signal,
       request,
     );
-    this.leases.settle(
-      lease,
-      encodeResult(this.#context.worker.crawlKey, { url, downloadId, result }),
-      this.#seeds ? this.#forward(task, result) : [],
-    );
+    this.leases.settle(lease, forCollector(result), this.#seeds ? this.#forward(task, result) : []);
     this.#visits++;
     this.#context.onResult();
   }

@@ -125,7 +125,7 @@ async function runScheduler(job: CrawlJob, walk: Walk, writer: CrawlWriter, refr
     allowMoreVisits: (host, visits) => scheduler.allowMoreVisits(host, visits),
     signal: hooks.signal ?? signal,
     scheduler: () => scheduler,
-    commit: () => writer.flush(),
+    writer,
     fail,
   });
   const seeds = new SeedReport(job, walk, notify);

@@ -30,8 +30,8 @@ export class RecordBatch {
     this.#contentWriter = new RowWriter(db, "contents", ["id", "html"]);
   }
 
-  get isFull(): boolean {
-    return this.#facts.length >= MAX_RECORDS || this.#contentBytes >= MAX_CONTENT_BYTES;
+  isFull(scale: number): boolean {
+    return this.#facts.length >= scale * MAX_RECORDS || this.#contentBytes >= MAX_CONTENT_BYTES;
   }
 
   add(id: number, { state, reason, status, type, facts }: PageRecord, linkIds: Int32Array): void {
@@ -64,7 +64,11 @@ export class RecordBatch {
     const columns = [...RECORD_COLUMNS, ...used.map(({ name }) => name)];
     const writer = this.#writers.get(columns.join()) ?? new RowWriter(this.#db, "outcomes", columns);
     this.#writers.set(columns.join(), writer);
-    writer.writeEach(this.#facts.length, (row, values) => {
+    // SQLite appends a row faster than it inserts one between others.
+    const rows = this.#facts.map((_, row) => row);
+    rows.sort((a, b) => (this.#values[a * WIDTH] as number) - (this.#values[b * WIDTH] as number));
+    writer.writeEach(rows.length, (index, values) => {
+      const row = rows[index];
       for (let at = 0; at < WIDTH; at++) values.push(this.#values[row * WIDTH + at]);
       for (let at = 0; at < used.length; at++) {
         const value = this.#facts[row][used[at].fact];

@@ -46,6 +46,8 @@ export class CrawlWriter {
   readonly reader: CrawlReader;
   /** Called when a commit that ran on the timer fails. */
   onError: (error: unknown) => void = () => {};
+  /** Makes batches this many times as large, and as far apart. */
+  batchScale = 1;
   readonly #path: string;
   readonly #db: Database;
   readonly #pages: PageTable;
@@ -90,8 +92,8 @@ export class CrawlWriter {
 
   save(id: number, record: PageRecord, linkIds: Int32Array): void {
     this.#batch.add(id, record, linkIds);
-    if (this.#batch.isFull) this.#commit();
-    else this.#timer ??= setTimeout(this.#commitOnTimer, COMMIT_INTERVAL_MS);
+    if (this.#batch.isFull(this.batchScale)) this.#commit();
+    else this.#timer ??= setTimeout(this.#commitOnTimer, this.batchScale * COMMIT_INTERVAL_MS);
   }
 
   /** Commits the records that are waiting. */

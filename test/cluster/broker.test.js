@@ -211,7 +211,7 @@ withBroker("the broker", () => {
     await broker.call("HSET", "sitetrie:crawls", "v99-0", `${Date.now()} ${entry}`);
     const { code, stderr } = await sitetrie(["worker", "--cluster", broker.url]);
     expect(code).toBe(3);
-    expect(stderr).toMatch(/uses protocol version 99, but this worker uses 5. Install the same release/);
+    expect(stderr).toMatch(/uses protocol version 99, but this worker uses 6. Install the same release/);
   });
 
   test("may be a Cluster of three nodes, of which one loses the tail of its log", async () => {

@@ -190,6 +190,16 @@ withBroker("a fault in a cluster", () => {
     expect(repeated(site.log)).toEqual([]);
   });
 
+  test("Ctrl-C ends a worker and the collector while the broker is silent", async () => {
+    const { broker, site, workers, collector } = await midCrawl();
+    broker.kill("SIGSTOP");
+    site.resume();
+    const ended = await Promise.all([workers[0].kill("SIGINT"), collector.kill("SIGINT")]);
+    expect(ended.map(({ code }) => code)).toEqual([0, 130]);
+    // A connection that was left to time out would be reported.
+    for (const { stderr } of ended) expect(stderr).not.toMatch(/is not responding/);
+  });
+
   test("a URL that is marked as seen but has no task is still requested", async () => {
     const { broker, site, expectComplete } = await midCrawl();
     await until(async () => (await broker.call("KEYS", "*:later:*")).length === 1);

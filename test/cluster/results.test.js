@@ -63,6 +63,16 @@ withBroker("the result of a cluster", () => {
     }
   });
 
+  test("is that of one machine when thousands of URLs are waiting", async () => {
+    const pages = { "/": Array.from({ length: 2500 }, (_, page) => `/${page}`), "/7": ["/late"] };
+    const [broker, site] = await Promise.all([startBroker(), serve((path) => pages[path] ?? [])]);
+    await startWorkers(1, broker.url);
+    const options = { concurrency: 32, followTraps: true };
+    const actual = await jsonl(site.origin, { ...options, cluster: broker.url });
+    expect([site.log.length, new Set(site.log).size]).toEqual([2502, 2502]);
+    expect(actual === (await jsonl(site.origin, options))).toBe(true);
+  });
+
   test("comes from all workers, for one host and for many", async () => {
     const broker = await startBroker();
     const pages = web(200, 2);
@@ -191,6 +201,21 @@ withBroker("the result of a cluster", () => {
     expect([actual.code, actual.stdout]).toEqual([1, local.stdout]);
     expect(parseLines(actual.stdout)).toContainEqual(
       expect.objectContaining({ fragment: "nowhere", line: 3, column: 1 }),
+    );
+  });
+
+  test("has the same rows from --each, with each item once", async () => {
+    const item = (n) => `<li><b>é "${n}"</b><a href="/item/${n}">Buy</a><i>x</i><i>y</i></li>`;
+    // Each page of the list repeats the last item of the page before it.
+    const list = (page) => `<ul>${[0, 1, 2].map((at) => item(2 * page + at)).join("")}</ul>`;
+    const pages = Object.fromEntries(Array.from({ length: 10 }, (_, page) => [`/list?page=${page}`, list(page)]));
+    const [broker, site] = await Promise.all([startBroker(), serve({ ...pages, "/": Object.keys(pages) })]);
+    await startWorkers(1, broker.url);
+    const options = { each: "li", extract: ["name=b", "link=a@href", "tags[]=i"] };
+    const rows = await jsonl(site.origin, { ...options, cluster: broker.url });
+    expect(rows).toBe(await jsonl(site.origin, options));
+    expect(parseLines(rows)).toMatchObject(
+      Array.from({ length: 21 }, (_, n) => ({ name: `é "${n}"`, link: `${site.origin}/item/${n}`, tags: ["x", "y"] })),
     );
   });
 
