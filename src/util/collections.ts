@@ -33,3 +33,9 @@ export function partitionPoint(length: number, passes: (index: number) => boolea
   }
   return low;
 }
+
+/** Remembers the result for each key. */
+export function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as Value;
+}

@@ -113,7 +113,7 @@ function withSites(files: Transport, settings: FileSettings, checkouts: readonly
   const local = openFiles({ ...settings, extract: { ...settings.extract, scanOf } });
   const visit: Visitor = (url, ...rest) => {
     const [sites, path] = placeOf(url);
-    return (sites?.ownerOf(path) ? local : files).visit(url, ...rest);
+    return (sites?.decides(path) ? local : files).visit(url, ...rest);
   };
   return { visit, close: () => files.close() };
 }

@@ -12,7 +12,7 @@ import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
 import { FolderIndex, isFolder } from "./files.js";
 import { Sites } from "./generators/index.js";
-import { isBelow } from "./generators/site.js";
+import { isBelow } from "./generators/paths.js";
 import { isolatedGit } from "./git.js";
 import { isIgnoredPath, unignoredFiles } from "./gitignore.js";
 import {

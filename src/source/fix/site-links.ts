@@ -4,7 +4,7 @@ import type { MarkdownLink } from "../../extract/parsers/markdown/scan.js";
 import { textOf } from "../../fetch/folder/generators/data.js";
 import type { Destination, Documents } from "../../fetch/folder/generators/documents.js";
 import { withoutNumber } from "../../fetch/folder/generators/docusaurus.js";
-import { below, isBelow, joinPath, stemOf } from "../../fetch/folder/generators/site.js";
+import { below, isBelow, joinPath, stemOf } from "../../fetch/folder/generators/paths.js";
 import type { Page } from "../../fetch/folder/generators/types.js";
 import { nearestPath } from "../../fetch/folder/paths.js";
 import { addTo, only } from "../../util/collections.js";

@@ -1,17 +1,10 @@
 // Recognises the files that a repository lacks because its build writes or downloads them.
 import { posix } from "node:path";
-import { type FolderIndex, isFolder } from "../files.js";
+import { isFolder } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
+import type { ProjectFiles } from "./project-files.js";
 
-/** The part of a site that is needed here. */
-interface Project {
-  readonly files: FolderIndex;
-  readonly project: string;
-  readonly content: readonly { folder: string }[];
-  has(path: string): boolean;
-  text(path: string): string;
-  walk(folder: string): Iterable<string>;
-}
+type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
 
 const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack"];
 const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$/;
@@ -21,8 +14,6 @@ const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
 const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
 export class BuildSteps {
-  /** The scripts that the config names. They may name a file without its folder. */
-  readonly hooks: string[] = [];
   readonly #site: Project;
   /** The script that names each path, by the path's last two names. */
   #scripts: Map<string, string> | undefined;
@@ -81,13 +72,13 @@ export class BuildSteps {
       site.has(one) ? [one] : [...site.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
     );
     const named = new Map<string, string>();
-    for (const script of [...scripts, ...this.hooks]) {
+    for (const script of [...scripts, ...site.hooks]) {
       // A path may be joined from its names, as in `join("docs", "api")`.
       const text = site.text(script).replace(/["'] *[,/] *["']/g, "/");
       for (const word of text.match(/[\w./:-]+/g) ?? []) {
         if (word.includes("://") && !/\.mdx?$/.test(word)) continue;
         if (word.includes("/")) named.set(tailOf(word.replace(/\/$/, "")), script);
-        if (this.hooks.includes(script) && /\.md$/.test(word)) named.set(posix.basename(word), script);
+        if (site.hooks.includes(script) && /\.md$/.test(word)) named.set(posix.basename(word), script);
       }
     }
     return named;

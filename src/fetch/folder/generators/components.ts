@@ -1,7 +1,8 @@
 // Tells the components that may give a page anchors from those whose source shows that they do not.
 import { posix } from "node:path";
 import { groupBy } from "../../../util/collections.js";
-import { joinPath, type Site, stemOf } from "./site.js";
+import { joinPath, stemOf } from "./paths.js";
+import type { Site } from "./site.js";
 
 const FOLDERS = ["src", "components", ".vitepress"];
 const COMPONENT_FILE = /\.(vue|astro|svelte|[jt]sx?)$/;

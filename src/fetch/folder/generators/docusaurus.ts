@@ -2,9 +2,10 @@ import { posix } from "node:path";
 import { componentWithAnchors } from "./components.js";
 import { at, COMPUTED, type Data, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { entriesIn } from "./menus.js";
-import { below, isBelow, joinPath, joinRoute, matchGlobs, type Site, stemOf, unchecked } from "./site.js";
+import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
+import type { Site } from "./site.js";
 import { blank, casedGithubSlug, githubSlug, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
-import type { Rules, Target } from "./types.js";
+import { type Rules, type Target, unchecked } from "./types.js";
 
 const KINDS = ["docs", "blog", "pages"] as const;
 const PARTIALS = ["**/_*", "**/_*/**"];

@@ -2,7 +2,8 @@
 import { posix } from "node:path";
 import type { Mount } from "../../../core/graph.js";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
-import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
+import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
+import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { leavingUrl } from "../../../url/mounts.js";
 import { groupBy } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
@@ -11,7 +12,11 @@ import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { absentUrl, BOILERPLATE, outsideUrl, urlOfPath } from "../paths.js";
 import { type Destination, Documents } from "./documents.js";
-import { isBelow, joinPath, Site } from "./site.js";
+import { Misses } from "./misses.js";
+import { Past } from "./past.js";
+import { isBelow, joinPath } from "./paths.js";
+import { Site } from "./site.js";
+import { Strays } from "./strays.js";
 import { generatorNamed, mayBeConfig, type Project, projectOf } from "./table.js";
 import type { Page } from "./types.js";
 
@@ -19,6 +24,7 @@ import type { Page } from "./types.js";
 const SEARCH_DEPTH = 3;
 const MAX_CAUSES = 5;
 const MAX_SHOWN_LENGTH = 80;
+const STRAY = "the file is outside the content, but the links in its folder are written for the site";
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
 export function findProjects(files: FolderIndex, given: readonly string[]): Project[] {
@@ -68,6 +74,9 @@ export class Sites {
   readonly #files: FolderIndex;
   readonly #base: string;
   readonly #sites: Site[] = [];
+  readonly #past: Past;
+  readonly #strays: Strays;
+  readonly #misses = new Map<Documents, Misses>();
   /** The links of each file that was scanned that could not be judged, with the causes. */
   readonly #unchecked = new Map<string, { cause: string; written: string }[]>();
   readonly #urls = new Map<string, string>();
@@ -77,6 +86,8 @@ export class Sites {
   constructor(files: FolderIndex, { base, markdown: given = [], generator }: Mount) {
     this.#files = files;
     this.#base = base;
+    this.#past = new Past(files);
+    this.#strays = new Strays(this.#sites, this.#past, (path) => !this.#owners.has(path));
     if (generator === "none") return;
     const chosen = generator === undefined ? undefined : generatorNamed(generator);
     const projects = findProjects(files, given).filter((one) => !chosen || one.generator.name === chosen.name);
@@ -114,10 +125,16 @@ export class Sites {
     return this.#owners.get(file);
   }
 
+  /** Whether the links of a file depend on a site. */
+  decides(file: string): boolean {
+    return this.#owners.has(file) || this.#strays.isForSite(file);
+  }
+
   /** Scans a file by the rules of its site. Each link has the URL of the file that its target is made from. */
   scan(file: string): MarkdownScan | undefined {
     const owner = this.#owners.get(file);
-    if (!owner || owner.isForGitHub) return undefined;
+    if (!owner) return this.#strays.isForSite(file) ? this.#scanStray(file) : undefined;
+    if (owner.isForGitHub) return undefined;
     const { documents, path } = owner;
     const scan = documents.scan(path);
     const causes: { cause: string; written: string }[] = [];
@@ -131,6 +148,22 @@ export class Sites {
       return distinct;
     });
     return { ...scan, links, published: [...documents.anchorsOf(path).names].filter(Boolean) };
+  }
+
+  #scanStray(file: string): MarkdownScan {
+    const text = this.#sites[0].text(file);
+    const scan = scanMarkdown(nestsTooDeeply(text) ? "" : text, /\.mdx$/i.test(file));
+    // The page that shows the file may have the anchors and the definitions that it lacks.
+    const mayWork = ({ url }: MarkdownLink): boolean =>
+      url[0] === "#"
+        ? !scan.anchors.includes(url.slice(1))
+        : url.startsWith(UNDEFINED_REFERENCE) || this.#strays.fails(url, file);
+    const open = new Set(scan.links.filter(mayWork));
+    this.#unchecked.set(
+      file,
+      Array.from(open, ({ start, end }) => ({ cause: STRAY, written: text.slice(start, end) })),
+    );
+    return { ...scan, links: scan.links.map((link) => (open.has(link) ? { ...link, isUnchecked: true } : link)) };
   }
 
   /** Says why links of these files were not checked, from the most common cause on. */
@@ -156,10 +189,15 @@ export class Sites {
     ];
     const isReference = link.url.startsWith(UNDEFINED_REFERENCE);
     const isUndefined = isReference ? documents.isUndefined(link.url, page) : undefined;
-    if (isUndefined !== undefined) return isUndefined ? [link] : [];
-    const target: Destination | undefined = isReference
-      ? documents.resolveReference(written)
-      : documents.resolve(link, written, path, page);
+    if (isUndefined === false) return [];
+    const target: Destination | undefined = isUndefined
+      ? { kind: "missing", path }
+      : isReference
+        ? documents.resolveReference(written)
+        : documents.resolve(link, written, path, page);
+    const isJudged = target?.kind === "missing" || (target?.kind === "file" && !isReference);
+    const doubt = isJudged && this.#misses.get(documents)?.whyMayWork(link, path, target);
+    if (doubt) return unchecked(doubt);
     if (isReference && target?.kind === "missing") return [link];
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
     if (target.kind === "unchecked") return unchecked(target.cause);
@@ -194,6 +232,7 @@ export class Sites {
   #add(documents: Documents): void {
     const { site } = documents;
     this.#sites.push(site);
+    this.#misses.set(documents, new Misses(documents, this.#past));
     for (const path of documents.paths) {
       const file = this.#files.realPath(path);
       const page = site.pages.get(file);

@@ -3,9 +3,10 @@ import { unescape as percentDecoded } from "node:querystring";
 import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { at, entriesOf } from "./data.js";
-import { joinPath, joinRoute, type Site, stemOf, unchecked } from "./site.js";
+import { joinPath, joinRoute, stemOf } from "./paths.js";
+import type { Site } from "./site.js";
 import { termsIn } from "./syntax.js";
-import type { Rules } from "./types.js";
+import { type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_ANCHORS =
   /^(links|index|toc|mermaid|katex|svgbob|plantuml|graphviz|open-on-gh|last-changed|pagetoc|gettext|alerts)$/;

@@ -1,7 +1,8 @@
 // A config file of MkDocs, merged with those that it inherits.
 import { posix } from "node:path";
 import { at, entriesOf, isData, type Literal, listOf, yamlLiterals } from "./data.js";
-import { joinPath, type Site } from "./site.js";
+import { joinPath } from "./paths.js";
+import type { Site } from "./site.js";
 
 export interface Config {
   setting(...keys: string[]): unknown;

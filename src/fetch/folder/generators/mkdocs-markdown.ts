@@ -2,7 +2,8 @@
 import { at, textsOf } from "./data.js";
 import type { Config } from "./mkdocs-config.js";
 import { mkdocstrings } from "./mkdocstrings.js";
-import { joinPath, type Site } from "./site.js";
+import { joinPath } from "./paths.js";
+import type { Site } from "./site.js";
 import { asciiSlug, idsOfMarkdownElements, maskMarkdownElements, unicodeSlug, withoutEmoji } from "./syntax.js";
 import type { Rules } from "./types.js";
 
@@ -41,7 +42,7 @@ export function mkdocsMarkdown(
   const has = (extension: string): boolean => [extension, "extra", "pymdownx.extra"].some((one) => extensions.has(one));
   const folders = [...[...textsOf(at(snippets, "base_path")), "."].map((one) => joinPath(site.project, one)), docs];
   const macros = ["macros", "markdownextradata"].find((name) => plugins.has(name));
-  const hook = site.build.hooks.find((path) => !site.has(path) || CHANGES_PAGES.test(site.text(path)));
+  const hook = site.hooks.find((path) => !site.has(path) || CHANGES_PAGES.test(site.text(path)));
   const hasReferences = plugins.has("mkdocstrings") || plugins.has("autorefs");
   const objects = hasReferences ? mkdocstrings(site, plugins) : undefined;
   const adders: [unknown, RegExp, string][] = [

@@ -5,8 +5,9 @@ import { matchIgnoreRules } from "../gitignore.js";
 import { at, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { readConfig } from "./mkdocs-config.js";
 import { mkdocsMarkdown } from "./mkdocs-markdown.js";
-import { below, isBelow, joinPath, matchGlobs, type Site, stemOf, unchecked } from "./site.js";
-import type { Rules } from "./types.js";
+import { below, isBelow, joinPath, matchGlobs, stemOf } from "./paths.js";
+import type { Site } from "./site.js";
+import { type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_PAGES =
   /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts)/;
@@ -31,7 +32,7 @@ export function mkdocs(site: Site): Rules | undefined {
   const inProject = (paths: unknown): string[] => textsOf(paths).map((path) => joinPath(site.project, path));
   for (const hook of inProject(setting("hooks")))
     if (!site.has(hook) || ADDS_FILES.test(site.text(hook))) site.plugins.add(`the hook ${hook}`);
-  site.build.hooks.push(...inProject(setting("hooks")), ...inProject(at(plugins.get("gen-files"), "scripts")));
+  site.hooks.push(...inProject(setting("hooks")), ...inProject(at(plugins.get("gen-files"), "scripts")));
   for (const [name, pattern] of entriesOf(OUTPUTS))
     if (plugins.has(name)) site.mayPublish(site.home, String(pattern), `the plugin ${name}`);
   for (const name of plugins.keys()) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);

@@ -3,9 +3,10 @@ import { componentWithAnchors } from "./components.js";
 import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { CALLEE } from "./javascript.js";
 import { entriesIn } from "./menus.js";
-import { below, joinPath, joinRoute, type Site, stemOf, unchecked } from "./site.js";
+import { below, joinPath, joinRoute, stemOf } from "./paths.js";
+import type { Site } from "./site.js";
 import { githubSlug, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
-import type { Rules, Target } from "./types.js";
+import { type Rules, type Target, unchecked } from "./types.js";
 
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
 
@@ -17,6 +18,7 @@ const COMPONENTS = /^(Aside|Badge|Card|CardGrid|Code|FileTree|Icon|Image|LinkBut
 
 export function starlight(site: Site): Rules {
   const config = site.read();
+  site.hasLooseMatter = true;
   const integrations = listOf(at(config, "integrations"));
   const options = integrations.find((one) => at(one, CALLEE) === STARLIGHT) ?? (config === undefined ? {} : COMPUTED);
   const plugins = [...integrations, ...listOf(at(options, "plugins"))].map((one) => textOf(at(one, CALLEE)) ?? "");

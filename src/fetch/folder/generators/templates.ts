@@ -38,11 +38,5 @@ export function withCallees(
   return all;
 }
 
-/** Remembers the result for each key. */
-export function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as Value;
-}
-
 /** Without a heading of its own, a page probably gets its content from its layout. */
 export const lacksHeadings = (text: string): boolean => !/^#|^[-=]{4,}|<h\d/m.test(text);

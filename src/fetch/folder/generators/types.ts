@@ -44,6 +44,9 @@ export type Target =
   /** `cause` completes the sentence "The link is not checked because …". */
   | { readonly kind: "unchecked"; readonly cause?: string };
 
+export const OUTSIDE: Target = { kind: "outside" };
+export const unchecked = (cause: string): Target => ({ kind: "unchecked", cause });
+
 /** How a generator reads Markdown. */
 export interface Rules {
   resolve(link: Reference, page: Page): Target;

@@ -1,12 +1,14 @@
 import { posix } from "node:path";
 import { lookup } from "mrmime";
+import { decodeText } from "../../../extract/character-references.js";
 import { componentWithAnchors } from "./components.js";
 import { at, entriesOf, textOf, textsOf } from "./data.js";
 import { entriesIn } from "./menus.js";
-import { escapeRegExp, joinPath, joinRoute, matchGlobs, type Site, stemOf, unchecked } from "./site.js";
+import { escapeRegExp, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
+import type { Site } from "./site.js";
 import { isStringFunction } from "./string-functions.js";
 import { withoutEmoji } from "./syntax.js";
-import type { Rules } from "./types.js";
+import { type Rules, unchecked } from "./types.js";
 
 const slug = (text: string): string =>
   text
@@ -16,6 +18,19 @@ const slug = (text: string): string =>
     .replace(/^-|-$/g, "")
     .replace(/^\d/, "_$&")
     .toLowerCase();
+
+/** VitePress leaves the entities of a heading as they are written, apart from `&amp;`. */
+function withEntities({ text, source }: { text: string; source: string }): string {
+  let from = 0;
+  for (const [entity] of source.matchAll(/&(?!amp;)#?\w+;/g)) {
+    const character = decodeText(entity, false);
+    const at = text.includes(entity, from) ? -1 : text.indexOf(character, from);
+    if (at < 0) continue;
+    text = text.slice(0, at) + entity + text.slice(at + character.length);
+    from = at + entity.length;
+  }
+  return text;
+}
 
 const PARAMETER = /:(\w+)(\(\.\*\)|[*+])?|\(\.\*\)/g;
 
@@ -76,7 +91,7 @@ export function vitepress(site: Site): Rules {
       const url = isPage ? path.replace(/(^|\/)index\.md$/, "$1./").replace(/(?<!\/)(\.md)?$/, ending) : path;
       return site.atRoute(isRooted ? site.home + url : url, page);
     },
-    slugs: named ? [({ text }) => named(withoutEmoji(text)), ({ text }) => named(text)] : [],
+    slugs: named ? [(heading) => named(withoutEmoji(withEntities(heading))), ({ text }) => named(text)] : [],
     hasNoIds: at(attributes, "disable") === true,
     mask: (text) => (delimited ? text.replace(delimited, (all, inner) => `{${inner}}`.padEnd(all.length)) : text),
     anchors: () => ["app", "VPContent"],

@@ -1,10 +1,10 @@
 // Publishes the content of a Hugo site, and finds its pages as `GetPage` does.
 import { posix } from "node:path";
-import { addTo } from "../../../../util/collections.js";
-import { at, type Data, entriesOf, frontMatterOf, listOf, textOf, textsOf } from "../data.js";
-import { below, escapeRegExp, isBelow, joinPath, joinRoute, type Site, stemOf, unchecked } from "../site.js";
-import { memoized } from "../templates.js";
-import type { Placement, Target } from "../types.js";
+import { addTo, memoized } from "../../../../util/collections.js";
+import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
+import { below, escapeRegExp, isBelow, joinPath, joinRoute, stemOf } from "../paths.js";
+import type { Site } from "../site.js";
+import { type Placement, type Target, unchecked } from "../types.js";
 import type { Mount, Project } from "./project.js";
 import { type Entry, isTarget, routeOf } from "./routes.js";
 
@@ -34,8 +34,7 @@ export class Content {
     ["md", "html", "markdown"].map((ending) => `${start}.${ending}`).find((path) => this.#site.has(path)),
   );
   readonly #cascadeOf = memoized((path) => {
-    const text = this.#site.text(path);
-    return text.includes("cascade") ? listOf(at(frontMatterOf(text), "cascade")) : [];
+    return this.#site.text(path).includes("cascade") ? listOf(at(this.#site.matterOf(path), "cascade")) : [];
   });
 
   constructor(site: Site, project: Project) {
@@ -172,9 +171,7 @@ export class Content {
         `the mount of ${source}`,
       );
     if (site.has(source)) {
-      const page = CONTENT_FILE.test(source)
-        ? this.#place(mount, "", frontMatterOf(site.text(source)), source)
-        : undefined;
+      const page = CONTENT_FILE.test(source) ? this.#place(mount, "", site.matterOf(source), source) : undefined;
       if (!page?.isHidden) site.publish(page?.route ?? joinRoute(root, prefix), source, true);
       return;
     }

@@ -1,8 +1,10 @@
 import { posix } from "node:path";
+import { memoized } from "../../../../util/collections.js";
 import { at, listOf, textOf } from "../data.js";
-import { escapeRegExp, joinPath, joinRoute, type Site } from "../site.js";
+import { escapeRegExp, joinPath, joinRoute } from "../paths.js";
+import type { Site } from "../site.js";
 import { blank, maskTag, termsIn } from "../syntax.js";
-import { idsWritten, lacksHeadings, memoized } from "../templates.js";
+import { idsWritten, lacksHeadings } from "../templates.js";
 import type { Page, Rules } from "../types.js";
 import { Content } from "./content.js";
 import { Layouts } from "./layouts.js";
@@ -28,6 +30,7 @@ const ANCHOR_TYPES: Record<string, (text: string) => string> = {
 };
 
 export function hugo(site: Site): Rules {
+  site.hasLooseMatter = true;
   const project = new Project(site);
   const { config, languages, lacksTheme } = project;
   const content = new Content(site, project);

@@ -1,9 +1,10 @@
 // What the layouts, shortcodes and render hooks of a Hugo site write.
 import { posix } from "node:path";
-import { groupBy } from "../../../../util/collections.js";
+import { groupBy, memoized } from "../../../../util/collections.js";
 import { textOf, textsOf } from "../data.js";
-import { below, joinPath, type Site } from "../site.js";
-import { hasComputedHeading, hasComputedId, idsWritten, memoized, withCallees, withoutComments } from "../templates.js";
+import { below, joinPath } from "../paths.js";
+import type { Site } from "../site.js";
+import { hasComputedHeading, hasComputedId, idsWritten, withCallees, withoutComments } from "../templates.js";
 import type { Project } from "./project.js";
 import { type Entry, urlize } from "./routes.js";
 

@@ -1,9 +1,10 @@
 // Where a link of a Hugo site leads, after the render hook or the shortcode that it passes through.
 import { posix } from "node:path";
+import { memoized } from "../../../../util/collections.js";
 import { at } from "../data.js";
-import { joinPath, joinRoute, type Site, unchecked } from "../site.js";
-import { memoized } from "../templates.js";
-import type { Page, Reference, Rules, Target } from "../types.js";
+import { joinPath, joinRoute } from "../paths.js";
+import type { Site } from "../site.js";
+import { type Page, type Reference, type Rules, type Target, unchecked } from "../types.js";
 import { CONTENT_FILE, type Content } from "./content.js";
 import type { Layouts } from "./layouts.js";
 import type { Project } from "./project.js";
@@ -106,7 +107,7 @@ export function linkRules(
       (custom !== undefined || !rewriter || inContext !== asPage) &&
       (asPage ||
         asResource() ||
-        (addsBase && fromHome) ||
+        ((addsBase || (!rewriter && link.embedded)) && fromHome) ||
         content.mayGetPage(path, file) ||
         site.has(joinPath(file, "..", path)) ||
         // A hook may take a word, as in `[term](glossary)`, for a command.

@@ -1,7 +1,8 @@
 // The config of a Hugo site, with its languages, themes and mounts.
 import { posix } from "node:path";
 import { at, type Data, entriesOf, isData, listOf, textOf, textsOf } from "../data.js";
-import { below, isBelow, joinPath, matchGlobs, type Site, stemOf } from "../site.js";
+import { below, isBelow, joinPath, matchGlobs, stemOf } from "../paths.js";
+import type { Site } from "../site.js";
 
 /** A folder or a file that is mounted at `prefix` below one of Hugo's own folders. */
 export interface Mount {
@@ -65,7 +66,9 @@ export class Project {
     const names = [...textsOf(at(config, "theme")), ...imports.flatMap((one) => textsOf(at(one, "path")))];
     const themes = names.map((name) => this.#themeFolder(name));
     this.#themes = themes.filter((folder) => folder !== undefined);
-    this.lacksTheme = themes.includes(undefined);
+    // A theme may also come from npm, and be mounted.
+    const isAbsent = ({ source }: Mount): boolean => source.includes("node_modules/") && !site.files.kind(source);
+    this.lacksTheme = themes.includes(undefined) || this.mounts("layouts").some(isAbsent);
   }
 
   /** Returns a setting of a language, or else of the site. */

@@ -1,6 +1,7 @@
 // The host's redirects that a template writes, as `layouts/index.redirects` usually does.
 import { at, listOf, textOf } from "../data.js";
-import { escapeRegExp, joinRoute, type Site } from "../site.js";
+import { escapeRegExp, joinRoute } from "../paths.js";
+import type { Site } from "../site.js";
 import type { Content } from "./content.js";
 
 const SOURCE = "a redirect that a template writes";
@@ -15,7 +16,7 @@ export function addRedirects(site: Site, content: Content, template: string): vo
     const pattern = escapeRegExp(from.replace(/\/$/, ""))
       .replace(/[^/:]*:[^/]*/g, "[^/]+")
       .replace(/\/?\\\*/, ".*");
-    if (!line.includes("{{")) site.moreRedirects.push(line);
+    if (!line.includes("{{")) site.host.written.push(line);
     else if (/^\/[^:*]/.test(from)) site.mayPublish("", `${pattern}/?`, SOURCE);
   }
   for (const key of new Set(Array.from(template.matchAll(/(?<![sS]ite)\.Params\.(\w+)/g), ([, name]) => name)))

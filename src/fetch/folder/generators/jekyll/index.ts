@@ -1,10 +1,12 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { memoized } from "../../../../util/collections.js";
 import { at, textOf, textsOf } from "../data.js";
-import { isBelow, joinPath, joinRoute, type Site, unchecked } from "../site.js";
+import { isBelow, joinPath, joinRoute } from "../paths.js";
+import type { Site } from "../site.js";
 import { blank, githubSlug, idsOfMarkdownElements, maskMarkdownElements, maskTag } from "../syntax.js";
-import { idsWritten, lacksHeadings, memoized } from "../templates.js";
-import type { Page, Rules } from "../types.js";
+import { idsWritten, lacksHeadings } from "../templates.js";
+import { type Page, type Rules, unchecked } from "../types.js";
 import { assignmentsIn, BASE, evaluate, render, Templates } from "./liquid.js";
 import { publishPages } from "./pages.js";
 

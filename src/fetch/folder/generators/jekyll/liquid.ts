@@ -1,7 +1,10 @@
 // Reads the Liquid in a Jekyll site: the outputs whose values are in its files, and the anchors that its templates write.
+
+import { memoized } from "../../../../util/collections.js";
 import { at, type Data, frontMatterOf, textOf } from "../data.js";
-import { joinPath, type Site, stemOf } from "../site.js";
-import { hasComputedHeading, hasComputedId, idsWritten, memoized, withCallees, withoutComments } from "../templates.js";
+import { joinPath, stemOf } from "../paths.js";
+import type { Site } from "../site.js";
+import { hasComputedHeading, hasComputedId, idsWritten, withCallees, withoutComments } from "../templates.js";
 
 const OUTPUT = /\{\{-?([^{}]*?)-?\}\}/g;
 const TERM = /"[^"]*"|'[^']*'|[^\s"'|:,]+|\|/g;

@@ -2,7 +2,8 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
 import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
-import { below, joinPath, joinRoute, matchGlobs, type Site, stemOf } from "../site.js";
+import { below, joinPath, joinRoute, matchGlobs, stemOf } from "../paths.js";
+import type { Site } from "../site.js";
 import type { Router } from "../types.js";
 import { slugify } from "./liquid.js";
 

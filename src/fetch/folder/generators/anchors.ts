@@ -1,0 +1,55 @@
+// The anchors that a generator gives a page.
+import type { Heading } from "../../../extract/parsers/markdown/scan.js";
+import { type Document, holds, type Part } from "./document.js";
+import type { Rules } from "./types.js";
+
+/** Matches an id in a list of attributes, as in `{#id}`, `{: #id }` and `{ .class id="id" }`. */
+const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#+|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;
+const HEADING_ATTRIBUTES = /\{(?::| *[#.]| *[\w-]+=)[^{}]*\} *$/;
+
+export interface Anchors {
+  readonly names: Set<string>;
+  /** Another version of the generator would make these. */
+  readonly possible: Set<string>;
+  /** What may add others in a build. */
+  readonly adder: string | undefined;
+}
+
+export function anchorsIn(parts: readonly Part[], read: (path: string) => Document, rules: Rules): Anchors {
+  const [names, possible] = [new Set<string>(), new Set<string>()];
+  const counts = rules.slugs.map(() => new Set<string>());
+  let adder = rules.slugs.length > 0 ? undefined : "the site's own way of naming headings";
+  for (const part of parts) {
+    const { scan, prose } = read(part.path);
+    const text = prose.slice(part.start, part.end);
+    const listed = rules.hasNoIds ? [] : Array.from(text.matchAll(ATTRIBUTE_ID), ([, id]) => id);
+    for (const name of [...scan.ids, ...listed, ...(rules.anchors?.(text, part.path) ?? [])]) names.add(name);
+    const headings = scan.headings.filter(({ offset, depth }) => depth > 0 && holds(part, offset));
+    for (const term of rules.terms?.(text) ?? [])
+      headings.push({ offset: part.start, depth: 2, source: term, text: term, typeset: term });
+    for (const at of counts.keys())
+      for (const name of slugsOf(rules, headings, at, part.isImported ? new Set() : counts[at]))
+        (at === 0 ? names : possible).add(name);
+    const adds = rules.addsAnchors(text, part.path) || headings.some(({ text }) => text.includes("{{_"));
+    if (adds) adder ??= adds === true ? "a template tag" : adds;
+    if (rules.include && text.search(rules.include) >= 0) adder ??= "an include that cannot be read";
+  }
+  return { names, possible, adder };
+}
+
+function* slugsOf(rules: Rules, headings: readonly Heading[], variant: number, taken: Set<string>): Generator<string> {
+  const { slugs, separator = "-", hasNoIds, hasNoTitleId } = rules;
+  const repeats = new Map<string, number>();
+  for (const heading of headings) {
+    const attributes = (hasNoIds ? undefined : HEADING_ATTRIBUTES.exec(heading.text)?.[0]) ?? "";
+    if (heading.hasId || /#|\bid=/.test(attributes)) continue;
+    const [text, typeset] = [heading.text, heading.typeset].map((one) =>
+      attributes ? one.replace(HEADING_ATTRIBUTES, "").trim() : one,
+    );
+    const slug = slugs[variant]({ text, typeset, source: heading.source });
+    let name = slug;
+    while (taken.has(name)) name = slug + separator + repeats.set(slug, (repeats.get(slug) ?? 0) + 1).get(slug);
+    taken.add(name);
+    if (heading.depth > 1 || !hasNoTitleId) yield name;
+  }
+}

@@ -1,0 +1,106 @@
+// Reads one Markdown file of a site by the rules of its generator.
+import { posix } from "node:path";
+import { UNDEFINED_REFERENCE } from "../../../core/links.js";
+import { referenceTo } from "../../../extract/parsers/markdown/references.js";
+import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
+import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
+import { MARKDOWN_FILE } from "../../../options/folders.js";
+import { menuLinks } from "./menus.js";
+import { escapeRegExp, joinPath } from "./paths.js";
+import type { Site } from "./site.js";
+import { blank } from "./syntax.js";
+import type { Rules } from "./types.js";
+
+export const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
+
+/** A range of a file that a page shows. */
+export interface Part {
+  readonly path: string;
+  readonly start: number;
+  readonly end: number;
+  /** An imported file is compiled by itself, so its repeated headings are numbered apart from the page's. */
+  readonly isImported?: boolean;
+}
+
+export interface Document {
+  readonly scan: MarkdownScan;
+  /** The text without its code, and without the includes that were found. */
+  readonly prose: string;
+  readonly includes: readonly Part[];
+}
+
+export function readDocument(site: Site, rules: Rules, path: string): Document {
+  const text = site.text(path);
+  const menu = site.menus.files.get(path);
+  if (menu) return { scan: { ...scanMarkdown("", false), links: menuLinks(text, menu) }, prose: "", includes: [] };
+  const masked = rules.mask?.(text) ?? text;
+  const isMdx = rules.isMdx?.(path, site.pages.get(path)?.matter) ?? /\.mdx$/i.test(path);
+  // The definitions in a partial are there for the pages that include it.
+  const isPartial = site.pages.get(path)?.isHidden ?? true;
+  const scan = scanMarkdown(nestsTooDeeply(masked) ? "" : masked, isMdx, isPartial);
+  // A word in code is kept, because it may be a term that has an anchor.
+  const hidden = (code: string): string => (/^`[\w.-]+`$/.test(code) ? code : blank(code));
+  const kept = scan.code.map(
+    ([start, end], at) => text.slice(scan.code[at - 1]?.[1], start) + hidden(text.slice(start, end)),
+  );
+  let prose = kept.join("") + text.slice(scan.code.at(-1)?.[1]);
+  // Kramdown and Python-Markdown also take a definition that follows a line of text.
+  const loose = new Map(
+    Array.from(rules.hasLooseDefinitions ? prose.matchAll(DEFINITION) : [], (match) => [referenceTo(match[1]), match]),
+  );
+  const isText = ({ start, offset, url }: MarkdownLink): boolean =>
+    start === offset && !url.startsWith(UNDEFINED_REFERENCE) && rules.autolinks?.test(url) === false;
+  const links = scan.links
+    .filter((link) => !isText(link))
+    .map((link) => {
+      const definition = loose.get(link.url);
+      const [start, end] = definition?.indices?.[2] ?? [0, 0];
+      return definition
+        ? { offset: definition.index, start, end, url: definition[2], embedded: false, text: link.text }
+        : link;
+    });
+  const starts = new Set(links.map(({ start }) => start));
+  for (const { indices, groups, index } of rules.links ? prose.matchAll(rules.links) : []) {
+    const [start, end] = indices?.groups?.url ?? [0, 0];
+    const link = { offset: index, start, end, url: groups?.url ?? "", embedded: groups?.tag === "figure", text: "" };
+    if (!starts.has(start) && !scan.ignoredLines.has(index))
+      links.push({ ...link, tag: groups?.tag === "figure" ? "{figure" : `shortcode ${groups?.tag}` });
+  }
+  const includes: Part[] = [];
+  const components: string[] = [];
+  prose = prose.replace(rules.include ?? /$^/, (statement, ...rest) => {
+    const { name, part, component } = (rest.at(-1) ?? {}) as Record<string, string | undefined>;
+    if (name === undefined) return statement;
+    const paths = rules.includePaths?.(name, path, statement) ?? [joinPath(posix.dirname(path), name)];
+    const found = paths.find((one) => site.has(one));
+    const range = found !== undefined && MARKDOWN_FILE.test(found) && rangeOf(site.text(found), part);
+    if (!range) return statement;
+    if (component) components.push(component);
+    if (!component || text.includes(`<${component}`)) includes.push({ path: found, ...range, isImported: !!component });
+    return blank(statement);
+  });
+  if (components.length > 0) prose = prose.replace(new RegExp(`<(${components.join("|")})\\b`, "g"), blank);
+  return {
+    scan: {
+      ...scan,
+      links: [...new Map(links.map((link) => [link.start, link])).values()].sort((a, b) => a.offset - b.offset),
+    },
+    prose,
+    includes,
+  };
+}
+
+export const holds = ({ start, end }: Part, offset: number): boolean => offset >= start && offset < end;
+
+/** Finds the lines such as `3:10` or `3,`, or the region between two comments that have its name. */
+function rangeOf(text: string, part: string | undefined): { start: number; end: number } | undefined {
+  if (!part) return { start: 0, end: Infinity };
+  const [isLines, first, last = first] = /^(\d*)(?:[:,](\d*))?$/.exec(part) ?? [];
+  if (isLines) {
+    const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+    return { start: starts[Number(first || 1) - 1] ?? Infinity, end: starts[Number(last || Infinity)] ?? Infinity };
+  }
+  const marker = new RegExp(`(?:region|ANCHOR(?:_END)?:|start:|end:) *${escapeRegExp(part)}(?![\\w-])`, "g");
+  const [from, to] = text.matchAll(marker);
+  return from && { start: from.index, end: to?.index ?? Infinity };
+}

@@ -1,0 +1,185 @@
+// The authors of a published site would notice if a whole section, or one kind of link, were broken on many pages.
+// So such a mass of misses is evidence of a build step, unless Git or the site itself shows how it came about.
+import { posix } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
+import { UNDEFINED_REFERENCE } from "../../../core/links.js";
+import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
+import { addTo, groupBy, memoized } from "../../../util/collections.js";
+import { isFolder } from "../files.js";
+import type { Destination, Documents } from "./documents.js";
+import { lettersOf, type Past } from "./past.js";
+import { foldersOf, joinPath, nameOf } from "./paths.js";
+import type { Page } from "./types.js";
+
+/** A section lacks this many targets, and so many more for each file that it has. */
+const [MIN_IN_SECTION, PER_FILE] = [4, 6];
+/** A page lacks this many anchors. */
+const MIN_ON_PAGE = 5;
+/** A kind of link misses this many targets. It does so in this many files, and a site with fewer is only a sketch. */
+const [MIN_OF_KIND, MIN_FILES] = [8, 5];
+/** The links of a kind, or to a page, fail this many times as often as they work. */
+const MIN_RATIO = 3;
+
+/** A link that can be judged. */
+interface Sample {
+  readonly file: string;
+  /** How it is written, such as "links like /name.md". */
+  readonly kind: string;
+  /** A path or a route, or the label of a reference. */
+  readonly target: string;
+  readonly anchor?: string;
+  readonly works: boolean;
+}
+
+const [ANCHORS, REFERENCES] = ["links to headings", "references"];
+const keyOf = ({ kind, target, anchor }: Sample): string => `${kind} ${target}#${anchor}`;
+const countOf = (samples: readonly Sample[], key = ({ target, anchor }: Sample) => `${target}#${anchor}`): number =>
+  new Set(samples.map(key)).size;
+const isMostly = <Value>(all: readonly Value[], test: (one: Value) => boolean): boolean =>
+  all.filter(test).length * 2 >= all.length;
+
+function kindOf({ url, embedded, tag }: MarkdownLink): string {
+  const [path] = url.split(/[?#]/, 1);
+  const start = /^(\/|[@~$][^/]*\/|\{)/.exec(path)?.[0].replace("{", "{{ … }}") ?? "";
+  const ending = embedded ? "" : (/\.(mdx?|markdown|html)$/.exec(path)?.[0] ?? (/\.\w+$/.test(path) ? ".*" : ""));
+  return `${embedded ? "images" : "links"} like ${start}name${ending}${tag ? ` in ${tag}` : ""}`;
+}
+
+/** Finds the misses of a site that a build probably resolves. It reads the whole site, but not before the first miss. */
+export class Misses {
+  readonly #documents: Documents;
+  readonly #past: Past;
+  #causes: Map<string, string> | undefined;
+  #names: Set<string> | undefined;
+
+  constructor(documents: Documents, past: Past) {
+    [this.#documents, this.#past] = [documents, past];
+  }
+
+  /** Says why a link that fails is not checked. */
+  whyMayWork(link: MarkdownLink, file: string, target: Destination): string | undefined {
+    const sample = this.#sampleOf(link, file, target);
+    if (!sample || sample.works || this.#documents.site.pages.size < MIN_FILES) return undefined;
+    this.#causes ??= this.#survey();
+    return this.#causes.get(keyOf(sample));
+  }
+
+  #sampleOf(link: MarkdownLink, file: string, to: Destination | undefined): Sample | undefined {
+    if (link.url.startsWith(UNDEFINED_REFERENCE)) return { file, kind: REFERENCES, target: link.url, works: false };
+    if (to?.kind !== "file" && to?.kind !== "missing") return undefined;
+    if (to.kind === "missing" || to.fragment === undefined || !this.#documents.site.pages.has(to.path))
+      return { file, kind: kindOf(link), target: to.path, works: to.kind === "file" };
+    const anchor = percentDecoded(to.fragment);
+    return {
+      file,
+      kind: ANCHORS,
+      target: to.path,
+      anchor,
+      works: this.#documents.anchorsOf(to.path).names.has(anchor),
+    };
+  }
+
+  #samplesOf(link: MarkdownLink, file: string, page: Page): (Sample | undefined)[] {
+    const documents = this.#documents;
+    if (link.url.startsWith(UNDEFINED_REFERENCE))
+      return documents.isUndefined(link.url, page) ? [this.#sampleOf(link, file, undefined)] : [];
+    const to = documents.resolve(link, documents.site.text(file).slice(link.start, link.end), file, page);
+    const hasBoth = to?.fragment !== undefined && link.url[0] !== "#";
+    return [to, hasBoth ? { ...to, fragment: undefined } : undefined].map((one) => this.#sampleOf(link, file, one));
+  }
+
+  #survey(): Map<string, string> {
+    const documents = this.#documents;
+    const samples = [...new Set(documents.paths)].flatMap((file) =>
+      documents
+        .scan(file)
+        .links.flatMap((link) =>
+          documents.pagesShowing(file, link.offset).flatMap((page) => this.#samplesOf(link, file, page)),
+        )
+        .filter((one) => one !== undefined),
+    );
+    const kinds = groupBy(samples, ({ kind }) => kind);
+    const masses = [
+      ...this.#sections(samples.filter(({ works, kind }) => !works && kind !== ANCHORS && kind !== REFERENCES)),
+      ...this.#pages(kinds.get(ANCHORS) ?? []),
+      ...this.#kinds(kinds),
+    ];
+    const isLost = ({ target, anchor }: Sample): boolean => anchor === undefined && this.#past.hadFile(target);
+    return new Map(masses.flatMap(([cause, all]) => all.flatMap((one) => (isLost(one) ? [] : [[keyOf(one), cause]]))));
+  }
+
+  /** Whether a page or a file somewhere has the name of a target. */
+  readonly #hasNamesake = ({ target }: Sample): boolean => {
+    const pages = this.#documents.site.pages;
+    this.#names ??= new Set(
+      [
+        ...[...pages.values()].flatMap(({ path, route }) => [path, route]),
+        ...this.#past.tracked.filter((path) => /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i.test(path)),
+      ].map(nameOf),
+    );
+    return this.#names.has(nameOf(target));
+  };
+
+  /** The folders that lack most of what is linked in them. Pages that are elsewhere show a move or a wrong prefix. */
+  *#sections(misses: readonly Sample[]): Generator<[string, Sample[]]> {
+    const { site } = this.#documents;
+    const roots = [site.home, ...site.content.flatMap(({ folder, route }) => [`${folder}/`, route ?? ""])];
+    const isRoot = new Set(roots.flatMap(foldersOf));
+    const held = groupBy(
+      [...site.pages.values()].flatMap(({ route, path }) => [route, path].flatMap(foldersOf)),
+      String,
+    );
+    const sections = new Map<string, Sample[]>();
+    for (const miss of misses)
+      for (const folder of foldersOf(miss.target))
+        if (!isRoot.has(folder) && !folder.startsWith("..")) addTo(sections, folder, miss);
+    for (const [folder, all] of [...sections].reverse()) {
+      const paths = folder[0] === "/" ? site.sourcesOf(folder) : [joinPath(folder)];
+      const files = paths.map((path) => (isFolder(site.files.kind(path)) ? site.files.count(path) : 0));
+      if (countOf(all) < MIN_IN_SECTION + PER_FILE * Math.max(held.get(folder)?.length ?? 0, ...files)) continue;
+      const places = site.content.flatMap(({ folder: root, route }) =>
+        route && folder.startsWith(route) ? joinPath(root, folder.slice(route.length)) : [],
+      );
+      const isExplained =
+        isMostly(all, this.#hasNamesake) || [...paths, ...places].some((path) => this.#past.hadPath(path));
+      if (!isExplained)
+        yield [`${folder} lacks many targets that Git never had, so the build probably writes them`, all];
+    }
+  }
+
+  /** The pages that lack most of their linked anchors. One that any page has was moved, translated or misspelled. */
+  *#pages(samples: readonly Sample[]): Generator<[string, Sample[]]> {
+    const documents = this.#documents;
+    let known: Set<string> | undefined;
+    for (const [path, all] of groupBy(samples, ({ target }) => target)) {
+      const misses = all.filter(({ works }) => !works);
+      if (countOf(misses) < Math.max(MIN_ON_PAGE, MIN_RATIO * (countOf(all) - countOf(misses)))) continue;
+      known ??= new Set(
+        [...documents.site.pages.keys()].flatMap((one) => [...documents.anchorsOf(one).names]).map(lettersOf),
+      );
+      const fresh = misses.filter(({ anchor = "" }) => !this.#past.anchorsOf(path).has(lettersOf(anchor)));
+      const unknown = fresh.filter(({ anchor = "" }) => !known?.has(lettersOf(anchor)));
+      if (countOf(unknown) * 2 > countOf(misses))
+        yield [`${posix.basename(path)} lacks many anchors that it never had, so the build probably adds them`, fresh];
+    }
+  }
+
+  /** The kinds of links that mostly fail, although they name something that is there. */
+  *#kinds(kinds: ReadonlyMap<string, Sample[]>): Generator<[string, Sample[]]> {
+    const { site, anchorsOf } = this.#documents;
+    const isRecognised = (miss: Sample): boolean =>
+      miss.anchor === undefined
+        ? miss.kind === REFERENCES || this.#hasNamesake(miss)
+        : letters(miss.target).has(lettersOf(miss.anchor));
+    const letters = memoized((path) => new Set(Array.from(anchorsOf(path).names, lettersOf)));
+    for (const [kind, all] of kinds) {
+      const [misses, working] = [all.filter(({ works }) => !works), all.filter(({ works }) => works)];
+      if (countOf(misses) < Math.max(MIN_OF_KIND, MIN_RATIO * countOf(working))) continue;
+      const recognised = misses.filter(isRecognised);
+      const isMass = countOf(recognised) * 2 >= countOf(misses) && countOf(recognised, ({ file }) => file) >= MIN_FILES;
+      // A new setting, such as a base path, breaks links in this way too.
+      if (isMass && !(site.has(site.configPath) && this.#past.isEdited(site.configPath)))
+        yield [`most ${kind} fail on many pages, so the build probably resolves them`, recognised];
+    }
+  }
+}

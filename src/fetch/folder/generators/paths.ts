@@ -1,0 +1,24 @@
+// The paths of a repository's files, and the routes of its site.
+import { posix } from "node:path";
+import { matchAny } from "../../../url/glob.js";
+
+/** Joins the parts of a path in the repository, whose root is "". */
+export const joinPath = (...parts: string[]): string => posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
+export const joinRoute = (...parts: string[]): string => posix.join("/", ...parts);
+export const isBelow = (folder: string, path: string): boolean => folder === "" || `${path}/`.startsWith(`${folder}/`);
+export const below = (folder: string, path: string): string => path.slice(folder === "" ? 0 : folder.length + 1);
+export const stemOf = (path: string): string => path.replace(/\.[^./]+$/, "");
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export function matchGlobs(globs: readonly string[]): (name: string) => boolean {
+  const matches = matchAny(globs.map((glob) => joinRoute(glob)));
+  return (name) => globs.length > 0 && matches(`///${name}`);
+}
+
+/** A path or a route without what only marks it as a page. */
+export const bareOf = (target: string): string =>
+  target.replace(/(\/(_?index|readme))?(\.(mdx?|markdown|html))?\/?$/i, "");
+export const nameOf = (target: string): string => posix.basename(bareOf(target)).toLowerCase();
+/** The folders above a path or a route, each with its last slash. */
+export const foldersOf = (target: string): string[] =>
+  Array.from(target.matchAll(/\//g), ({ index }) => target.slice(0, index + 1));

@@ -1,0 +1,101 @@
+import { posix } from "node:path";
+import { bestEffort } from "../../../util/file-errors.js";
+import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
+import { COMPUTED, parseData } from "./data.js";
+import { modulesOf, readModule } from "./javascript.js";
+import { joinPath } from "./paths.js";
+
+/** Reads the files and the settings of a generator's project, and keeps track of what cannot be read. */
+export class ProjectFiles {
+  readonly files: FolderIndex;
+  /** The paths of the config file and of the project's folder. */
+  readonly configPath: string;
+  readonly project: string;
+  /** The files that could not be parsed. */
+  readonly problems: string[] = [];
+  /** The names of the plugins, and the like, that may add whole sections. */
+  readonly plugins = new Set<string>();
+  /** Why no route is known to be missing, such as a computed setting that decides routes. */
+  uncertainty: string | undefined;
+  /** The scripts that the config names. They may name a file without its folder. */
+  readonly hooks: string[] = [];
+  readonly #texts = new Map<string, string>();
+  #code: string[] | undefined;
+
+  constructor(files: FolderIndex, configPath: string, project: string) {
+    this.files = files;
+    this.configPath = configPath;
+    this.project = project;
+  }
+
+  /** Notes a setting that decides routes. */
+  dependOn(value: unknown, name: string): void {
+    if (value === COMPUTED || typeof value === "function")
+      this.uncertainty ??= `${name} in ${posix.basename(this.configPath)} is computed`;
+  }
+
+  /** Returns a setting, or its default. */
+  setting<Value extends string | boolean>(
+    value: unknown,
+    fallback: Value,
+    name = "a setting",
+  ): Value extends string ? string : boolean {
+    this.dependOn(value, name);
+    return (typeof value === typeof fallback ? value : fallback) as Value extends string ? string : boolean;
+  }
+
+  /** Returns the path of a folder that a setting names. */
+  folder(value: unknown, fallback: string, name?: string): string {
+    return joinPath(this.project, this.setting(value, fallback, name));
+  }
+
+  has(path: string): boolean {
+    return this.files.kind(path) === "file";
+  }
+
+  /** The text is empty if there is no such file. The check itself reports a page that cannot be read. */
+  text(path: string): string {
+    if (!this.#texts.has(path)) bestEffort(() => this.#texts.set(path, this.has(path) ? this.files.text(path) : ""));
+    return this.#texts.get(path) ?? "";
+  }
+
+  /** Reads a config file, if there is one. */
+  read(path = this.configPath): unknown {
+    if (!this.has(path)) return undefined;
+    try {
+      return /\.[cm]?[jt]s$/.test(path) ? readModule(this.files, path) : parseData(path, this.text(path));
+    } catch {
+      this.problems.push(path);
+      if (path === this.configPath) this.uncertainty ??= `${path} cannot be parsed`;
+      return COMPUTED;
+    }
+  }
+
+  /** Reads a module or a JSON file with the places of its strings. */
+  readMenus(path = this.configPath): unknown {
+    try {
+      return this.has(path) ? readModule(this.files, path, true) : undefined;
+    } catch {
+      return COMPUTED;
+    }
+  }
+
+  /** The texts of the site's own code: a JavaScript config with the modules that it names, and hooks. */
+  get code(): string[] {
+    const isModule = /\.[cm]?[jt]s$/.test(this.configPath);
+    this.#code ??= isModule ? modulesOf(this.files, this.configPath, (path) => this.text(path)) : [];
+    return [...this.#code, ...this.hooks].map((path) => this.text(path));
+  }
+
+  /** Yields the files below a folder, without hidden ones. Symlinks are followed, but not from inside another. */
+  *walk(folder: string, skips?: (path: string) => boolean, isLinked = false): Generator<string> {
+    if (!isFolder(this.files.kind(folder))) return;
+    for (const [path, kind] of this.files.entries(folder)) {
+      if (posix.basename(path).startsWith(".") || isUnlisted(path) || skips?.(path)) continue;
+      if (kind === "file") yield path;
+      else if (kind === "folder") yield* this.walk(path, skips, isLinked);
+      else if (kind === "linked-folder" && !isLinked) yield* this.walk(path, skips, true);
+      else if (kind === "escape" || kind === "other") this.plugins.add(`the symlink ${path}`);
+    }
+  }
+}
