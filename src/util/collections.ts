@@ -35,7 +35,7 @@ export function partitionPoint(length: number, passes: (index: number) => boolea
 }
 
 /** Remembers the result for each key. */
-export function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
+export function memoized<Value, Key = string>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
   return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as Value;
 }

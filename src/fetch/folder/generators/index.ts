@@ -13,7 +13,6 @@ import { unignoredFiles } from "../gitignore.js";
 import { absentUrl, BOILERPLATE, outsideUrl, urlOfPath } from "../paths.js";
 import { type Destination, Documents } from "./documents.js";
 import { Misses } from "./misses.js";
-import { Past } from "./past.js";
 import { isBelow, joinPath } from "./paths.js";
 import { Site } from "./site.js";
 import { Strays } from "./strays.js";
@@ -74,7 +73,6 @@ export class Sites {
   readonly #files: FolderIndex;
   readonly #base: string;
   readonly #sites: Site[] = [];
-  readonly #past: Past;
   readonly #strays: Strays;
   readonly #misses = new Map<Documents, Misses>();
   /** The links of each file that was scanned that could not be judged, with the causes. */
@@ -86,8 +84,7 @@ export class Sites {
   constructor(files: FolderIndex, { base, markdown: given = [], generator }: Mount) {
     this.#files = files;
     this.#base = base;
-    this.#past = new Past(files);
-    this.#strays = new Strays(this.#sites, this.#past, (path) => !this.#owners.has(path));
+    this.#strays = new Strays(files, this.#sites, (path) => this.projects.length === 0 || this.#owners.has(path));
     if (generator === "none") return;
     const chosen = generator === undefined ? undefined : generatorNamed(generator);
     const projects = findProjects(files, given).filter((one) => !chosen || one.generator.name === chosen.name);
@@ -151,13 +148,13 @@ export class Sites {
   }
 
   #scanStray(file: string): MarkdownScan {
-    const text = this.#sites[0].text(file);
+    const text = this.#files.text(file);
     const scan = scanMarkdown(nestsTooDeeply(text) ? "" : text, /\.mdx$/i.test(file));
     // The page that shows the file may have the anchors and the definitions that it lacks.
     const mayWork = ({ url }: MarkdownLink): boolean =>
       url[0] === "#"
         ? !scan.anchors.includes(url.slice(1))
-        : url.startsWith(UNDEFINED_REFERENCE) || this.#strays.fails(url, file);
+        : url.startsWith(UNDEFINED_REFERENCE) || this.#strays.mayWork(url, file);
     const open = new Set(scan.links.filter(mayWork));
     this.#unchecked.set(
       file,
@@ -232,7 +229,7 @@ export class Sites {
   #add(documents: Documents): void {
     const { site } = documents;
     this.#sites.push(site);
-    this.#misses.set(documents, new Misses(documents, this.#past));
+    this.#misses.set(documents, new Misses(documents));
     for (const path of documents.paths) {
       const file = this.#files.realPath(path);
       const page = site.pages.get(file);

@@ -2,17 +2,21 @@
 // So such a mass of misses is evidence of a build step, unless Git or the site itself shows how it came about.
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
+import { lookup } from "mrmime";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
 import { addTo, groupBy, memoized } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
+import { nearestPath } from "../paths.js";
 import type { Destination, Documents } from "./documents.js";
-import { lettersOf, type Past } from "./past.js";
+import { lettersOf, type Past, pastOf } from "./past.js";
 import { foldersOf, joinPath, nameOf } from "./paths.js";
 import type { Page } from "./types.js";
 
 /** A section lacks this many targets, and so many more for each file that it has. */
 const [MIN_IN_SECTION, PER_FILE] = [4, 6];
+/** At least one in this many of those targets is unknown to Git. */
+const MAX_PER_FRESH = 5;
 /** A page lacks this many anchors. */
 const MIN_ON_PAGE = 5;
 /** A kind of link misses this many targets. It does so in this many files, and a site with fewer is only a sketch. */
@@ -27,11 +31,14 @@ interface Sample {
   readonly kind: string;
   /** A path or a route, or the label of a reference. */
   readonly target: string;
+  /** The name that is looked for on a page that exists, and the fragment of any other link. */
   readonly anchor?: string;
+  readonly fragment?: string;
   readonly works: boolean;
 }
 
-const [ANCHORS, REFERENCES] = ["links to headings", "references"];
+const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i;
+const [ANCHORS, REFERENCES, NAMES] = ["links to headings", "references", "links like some.name"];
 const keyOf = ({ kind, target, anchor }: Sample): string => `${kind} ${target}#${anchor}`;
 const countOf = (samples: readonly Sample[], key = ({ target, anchor }: Sample) => `${target}#${anchor}`): number =>
   new Set(samples.map(key)).size;
@@ -40,6 +47,7 @@ const isMostly = <Value>(all: readonly Value[], test: (one: Value) => boolean): 
 
 function kindOf({ url, embedded, tag }: MarkdownLink): string {
   const [path] = url.split(/[?#]/, 1);
+  if (!embedded && /^[\w-]+((\.|::)[\w-]+)+(\(\)|!)?$/.test(path) && !lookup(path)) return NAMES;
   const start = /^(\/|[@~$][^/]*\/|\{)/.exec(path)?.[0].replace("{", "{{ … }}") ?? "";
   const ending = embedded ? "" : (/\.(mdx?|markdown|html)$/.exec(path)?.[0] ?? (/\.\w+$/.test(path) ? ".*" : ""));
   return `${embedded ? "images" : "links"} like ${start}name${ending}${tag ? ` in ${tag}` : ""}`;
@@ -52,8 +60,8 @@ export class Misses {
   #causes: Map<string, string> | undefined;
   #names: Set<string> | undefined;
 
-  constructor(documents: Documents, past: Past) {
-    [this.#documents, this.#past] = [documents, past];
+  constructor(documents: Documents) {
+    [this.#documents, this.#past] = [documents, pastOf(documents.site.files)];
   }
 
   /** Says why a link that fails is not checked. */
@@ -68,7 +76,7 @@ export class Misses {
     if (link.url.startsWith(UNDEFINED_REFERENCE)) return { file, kind: REFERENCES, target: link.url, works: false };
     if (to?.kind !== "file" && to?.kind !== "missing") return undefined;
     if (to.kind === "missing" || to.fragment === undefined || !this.#documents.site.pages.has(to.path))
-      return { file, kind: kindOf(link), target: to.path, works: to.kind === "file" };
+      return { file, kind: kindOf(link), fragment: link.url.split("#")[1], target: to.path, works: to.kind === "file" };
     const anchor = percentDecoded(to.fragment);
     return {
       file,
@@ -99,25 +107,22 @@ export class Misses {
         .filter((one) => one !== undefined),
     );
     const kinds = groupBy(samples, ({ kind }) => kind);
+    const missing = samples.filter(({ works, kind }) => !works && kind !== ANCHORS && kind !== REFERENCES);
     const masses = [
-      ...this.#sections(samples.filter(({ works, kind }) => !works && kind !== ANCHORS && kind !== REFERENCES)),
+      ...this.#sections(missing),
+      ...this.#absentPages(missing),
       ...this.#pages(kinds.get(ANCHORS) ?? []),
       ...this.#kinds(kinds),
     ];
-    const isLost = ({ target, anchor }: Sample): boolean => anchor === undefined && this.#past.hadFile(target);
+    const isLost = ({ target, anchor }: Sample): boolean =>
+      anchor === undefined && documents.site.hasLost(target, "recently");
     return new Map(masses.flatMap(([cause, all]) => all.flatMap((one) => (isLost(one) ? [] : [[keyOf(one), cause]]))));
   }
 
-  /** Whether a page or a file somewhere has the name of a target. */
+  /** Whether a page or an image somewhere has the name of a target. */
   readonly #hasNamesake = ({ target }: Sample): boolean => {
-    const pages = this.#documents.site.pages;
-    this.#names ??= new Set(
-      [
-        ...[...pages.values()].flatMap(({ path, route }) => [path, route]),
-        ...this.#past.tracked.filter((path) => /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i.test(path)),
-      ].map(nameOf),
-    );
-    return this.#names.has(nameOf(target));
+    this.#names ??= new Set(this.#past.tracked.filter((path) => MEDIA.test(path)).map(nameOf));
+    return this.#documents.site.hasNamesake(target) || this.#names.has(nameOf(target));
   };
 
   /** The folders that lack most of what is linked in them. Pages that are elsewhere show a move or a wrong prefix. */
@@ -140,10 +145,28 @@ export class Misses {
       const places = site.content.flatMap(({ folder: root, route }) =>
         route && folder.startsWith(route) ? joinPath(root, folder.slice(route.length)) : [],
       );
+      // Pages that were once committed may be generated now, and links to newer ones then show it.
+      const fresh = all.filter(({ target }) => !this.#past.lost("ever").fits(target));
       const isExplained =
-        isMostly(all, this.#hasNamesake) || [...paths, ...places].some((path) => this.#past.hadPath(path));
+        countOf(fresh) < Math.max(MIN_IN_SECTION, countOf(all) / MAX_PER_FRESH) ||
+        isMostly(all, this.#hasNamesake) ||
+        [...paths, ...places].some(this.#past.lost("recently").has);
       if (!isExplained)
         yield [`${folder} lacks many targets that Git never had, so the build probably writes them`, all];
+    }
+  }
+
+  /** The missing pages whose sections many others link to. Nobody knows the sections of a page that never was. */
+  *#absentPages(misses: readonly Sample[]): Generator<[string, Sample[]]> {
+    for (const [target, all] of groupBy(misses, (one) => one.target)) {
+      const counts = [countOf(all, ({ file }) => file), countOf(all, ({ fragment }) => fragment ?? "")];
+      if (counts[0] < MIN_FILES || counts[1] < MIN_ON_PAGE || this.#past.lost("ever").fits(target)) continue;
+      const { site } = this.#documents;
+      const isMisspelled = (target[0] === "/" ? site.aliasesOf(target.slice(1)) : [target]).some((path) =>
+        nearestPath(site.files, joinPath(path)),
+      );
+      if (!isMisspelled && !this.#hasNamesake(all[0]))
+        yield [`many pages link to sections of ${target}, which Git never had, so the build probably writes it`, all];
     }
   }
 
@@ -169,7 +192,7 @@ export class Misses {
     const { site, anchorsOf } = this.#documents;
     const isRecognised = (miss: Sample): boolean =>
       miss.anchor === undefined
-        ? miss.kind === REFERENCES || this.#hasNamesake(miss)
+        ? [REFERENCES, NAMES].includes(miss.kind) || this.#hasNamesake(miss)
         : letters(miss.target).has(lettersOf(miss.anchor));
     const letters = memoized((path) => new Set(Array.from(anchorsOf(path).names, lettersOf)));
     for (const [kind, all] of kinds) {

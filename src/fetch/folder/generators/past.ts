@@ -6,6 +6,9 @@ import { bareOf, foldersOf } from "./paths.js";
 
 /** This many of the latest commits that remove a file, or that change one page, are read. */
 const MAX_COMMITS = "--max-count=2000";
+/** The readers of a site may not yet have noticed what it lost in this time before its last commit. */
+const RECENT_SECONDS = 90 * 24 * 60 * 60;
+const ANCHOR = /^[-+]#+([^{\n]*)|^[-+](.*)\n.[-=]{3,}\r?$|(?:\{:? ?#|\b(?:id|name)=["'])([^\s"'}]+)/gm;
 
 /** A route and the path of its file usually end with the same two names, apart from number prefixes. */
 const tailOf = (target: string): string =>
@@ -23,12 +26,22 @@ export const lettersOf = (text: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 
+/** Files that are gone. */
+interface Losses {
+  /** Whether one may have been at a path or a route. */
+  fits(target: string): boolean;
+  /** Whether one, or a folder that is gone with them, had exactly this path. */
+  has(path: string): boolean;
+}
+
 /** Git only runs when there is a question. */
 export class Past {
   readonly #files: FolderIndex;
   #run: ((...args: string[]) => string) | undefined;
-  #tracked: string[] | undefined;
-  #lost: { tails: Set<string>; paths: Set<string> } | undefined;
+  readonly #git = memoized((args) => {
+    this.#run ??= isolatedGit(this.#files.root);
+    return this.#run(...args.split("\0"));
+  });
 
   constructor(files: FolderIndex) {
     this.#files = files;
@@ -36,50 +49,43 @@ export class Past {
 
   /** The files of the last commit. */
   get tracked(): string[] {
-    this.#tracked ??= this.#git("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0");
-    return this.#tracked;
+    return this.#ask("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0");
   }
 
-  /** Whether a file that is gone may have been at this path or route. */
-  hadFile(target: string): boolean {
-    return this.#losses().tails.has(tailOf(target));
-  }
-
-  /** Whether a file or a folder that is gone had exactly this path. */
-  hadPath(path: string): boolean {
-    return this.#losses().paths.has(`${path}/`);
-  }
+  /** Each period includes the shorter ones. */
+  readonly lost: (period: "uncommitted" | "recently" | "ever") => Losses = memoized((period) => {
+    const since = (): string =>
+      `--max-age=${Math.max(0, Number(this.#ask("log", "-1", "--format=%ct")) - RECENT_SECONDS)}`;
+    const log = ["log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D", MAX_COMMITS];
+    const deleted = period === "uncommitted" ? "" : this.#ask(...log, ...(period === "ever" ? [] : [since()]));
+    const isGone = (path: string): boolean => this.#files.kind(path.replace(/\/$/, "")) === undefined;
+    const paths = [...deleted.split("\0"), ...this.tracked].filter(isGone);
+    // A page that only has another ending now is not lost.
+    const tails = new Set(
+      paths.filter((path) => isGone(`${bareOf(path)}.md`) && isGone(`${bareOf(path)}.mdx`)).map(tailOf),
+    );
+    const exact = new Set(paths.flatMap((path) => foldersOf(`${path}/`)).filter(isGone));
+    return { fits: (target: string) => tails.has(tailOf(target)), has: (path: string) => exact.has(`${path}/`) };
+  });
 
   /** Whether a file has changes that are not committed, and that no reader has seen. */
   isEdited(path: string): boolean {
-    const committed = this.#git("cat-file", "blob", `HEAD:${path}`);
+    const committed = this.#ask("cat-file", "blob", `HEAD:${path}`);
     return committed !== "" && lettersOf(committed) !== lettersOf(this.#files.text(path));
   }
 
   /** The letters of each heading and id that a page has had. */
   readonly anchorsOf = memoized((path) => {
-    const patches = this.#git("log", "--format=", "--patch", "--unified=1", MAX_COMMITS, "--", `:(literal)${path}`);
-    const found = patches.matchAll(
-      /^[-+]#+([^{\n]*)|^[-+](.*)\n.[-=]{3,}\r?$|(?:\{:? ?#|\b(?:id|name)=["'])([^\s"'}]+)/gm,
-    );
-    const ids = Array.from(found, ([, hashed, underlined, id]) => hashed ?? underlined ?? id);
-    return new Set(ids.map((text) => lettersOf(text.replace(/\]\([^()]*\)|<[^<>]*>/g, ""))));
+    const patches = this.#ask("log", "--format=", "--patch", "--unified=1", MAX_COMMITS, "--", `:(literal)${path}`);
+    const texts = Array.from(patches.matchAll(ANCHOR), ([, hashed, underlined, id]) => hashed ?? underlined ?? id);
+    return new Set(texts.map((text) => lettersOf(text.replace(/\]\([^()]*\)|<[^<>]*>/g, ""))));
   });
 
-  #losses(): { tails: Set<string>; paths: Set<string> } {
-    if (this.#lost) return this.#lost;
-    const deleted = this.#git("log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D", MAX_COMMITS);
-    const isGone = (path: string): boolean => this.#files.kind(path.replace(/\/$/, "")) === undefined;
-    const paths = [...deleted.split("\0"), ...this.tracked].filter(isGone);
-    this.#lost = {
-      tails: new Set(paths.map(tailOf)),
-      paths: new Set(paths.flatMap((path) => foldersOf(`${path}/`)).filter(isGone)),
-    };
-    return this.#lost;
-  }
-
-  #git(...args: string[]): string {
-    this.#run ??= isolatedGit(this.#files.root);
-    return this.#run(...args);
+  #ask(...args: string[]): string {
+    return this.#git(args.join("\0"));
   }
 }
+
+const pasts = new WeakMap<FolderIndex, Past>();
+export const pastOf = (files: FolderIndex): Past =>
+  pasts.get(files) ?? (pasts.set(files, new Past(files)).get(files) as Past);

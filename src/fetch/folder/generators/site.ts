@@ -5,7 +5,8 @@ import { BuildSteps } from "./build-steps.js";
 import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
-import { below, escapeRegExp, foldersOf, isBelow, joinPath, joinRoute } from "./paths.js";
+import { pastOf } from "./past.js";
+import { below, escapeRegExp, foldersOf, isBelow, joinPath, joinRoute, nameOf } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
 
@@ -30,6 +31,7 @@ export class Site extends ProjectFiles {
   base: string | undefined;
   /** Blank lines may come before the front matter. */
   hasLooseMatter = false;
+  #names: Set<string> | undefined;
   readonly #outputs = new Map<string, Target>();
   /** The folders whose files are copied, by their routes. */
   readonly #static = new Map<string, { folder: string; route: string; isCopied: (name: string) => boolean }[]>();
@@ -211,7 +213,21 @@ export class Site extends ProjectFiles {
     const section = this.#sectionOf(target);
     // A plugin adds routes and folders, but seldom a file beside the others.
     const isNew = target.startsWith("/") || (section.endsWith("/") && !this.has(target));
-    return (isNew && !this.#sections.has(section) && this.ofPlugins()) || { kind: "missing", path: target };
+    const doubt = isNew && !this.#sections.has(section) && this.ofPlugins();
+    return doubt && !this.hasLost(target, "uncommitted") ? doubt : { kind: "missing", path: target };
+  }
+
+  /** Whether Git shows that a target has been moved, or that it was deleted in this period. */
+  hasLost(target: string, period: "uncommitted" | "recently"): boolean {
+    return pastOf(this.files)
+      .lost(this.hasNamesake(target) ? "ever" : period)
+      .fits(target);
+  }
+
+  /** Whether any page has the last name of a path or a route. */
+  hasNamesake(target: string): boolean {
+    this.#names ??= new Set([...this.pages.values()].flatMap(({ path, route }) => [nameOf(path), nameOf(route)]));
+    return this.#names.has(nameOf(target));
   }
 
   /** The verdict on a target that a plugin may add. It is undefined if the site has none. */

@@ -1,84 +1,87 @@
-// A build may copy or include Markdown from outside its content folders. Such files show it by their links.
+// A build may copy or include Markdown from outside the content folders that are known. Such files show it by their links.
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { memoized } from "../../../util/collections.js";
+import { groupBy, memoized } from "../../../util/collections.js";
+import { bestEffort } from "../../../util/file-errors.js";
+import type { FolderIndex } from "../files.js";
+import { unignoredFiles } from "../gitignore.js";
 import { BOILERPLATE } from "../paths.js";
-import type { Past } from "./past.js";
-import { isBelow, joinPath, nameOf } from "./paths.js";
+import { pastOf } from "./past.js";
+import { bareOf, foldersOf, isBelow, joinPath, nameOf } from "./paths.js";
 import type { Site } from "./site.js";
 
-/** The links of a folder name this many pages of a site in a way that fails on GitHub. */
+/** The files below a folder name this many pages in a way that only works on a site. */
 const MIN_TARGETS = 4;
 /** Finds most links, which is enough to tell what a file is written for. */
 const LINK = /(?:\]\(|^\[[^[\]\n]+\]: +|href=")<?([^\s()<>"]+)/gm;
 
-/** Judges the Markdown files that no site is known to show. */
+interface Link {
+  readonly path: string;
+  readonly kind: "found" | "missing" | "forSite";
+}
+
+/** Judges the Markdown files that no site is known to show, in a repository that has a generator. */
 export class Strays {
+  readonly #files: FolderIndex;
   readonly #sites: readonly Site[];
-  readonly #past: Past;
-  readonly #isStray: (path: string) => boolean;
+  readonly #isShown: (path: string) => boolean;
   #names: Set<string> | undefined;
 
-  constructor(sites: readonly Site[], past: Past, isStray: (path: string) => boolean) {
-    [this.#sites, this.#past, this.#isStray] = [sites, past, isStray];
+  constructor(files: FolderIndex, sites: readonly Site[], isShown: (path: string) => boolean) {
+    [this.#files, this.#sites, this.#isShown] = [files, sites, isShown];
   }
 
-  /** Whether a file is probably written for a site, as most links in its folder are. */
-  isForSite(path: string): boolean {
-    return this.#sites.length > 0 && this.#mayBeForSite(path) && this.#isSiteFolder(joinPath(path, ".."));
-  }
-
-  /** Whether a link of such a file fails on GitHub, and not because its target has been moved or deleted. */
-  fails(url: string, from: string): boolean {
-    const path = this.#pathOf(url, from);
-    return path !== undefined && this.#isMissing(path) && !this.#past.hadPath(path);
-  }
-
-  #mayBeForSite(path: string): boolean {
-    return MARKDOWN_FILE.test(path) && path.includes("/") && !BOILERPLATE.test(path) && this.#isStray(path);
-  }
-
-  #isMissing(path: string): boolean {
-    return path.startsWith("..") || this.#sites[0].files.kind(path) === undefined;
-  }
-
-  #pathOf(url: string, from: string): string | undefined {
-    const written = percentDecoded(url.split(/[?#]/, 1)[0]);
-    if (/^([a-z][a-z\d+.-]*:|\/\/|$)/i.test(written)) return undefined;
-    return joinPath(written[0] === "/" ? "" : posix.dirname(from), written);
-  }
-
-  readonly #isSiteFolder = memoized((folder) => {
-    const [site] = this.#sites;
-    const [missing, forSite, found] = [new Set<string>(), new Set<string>(), new Set<string>()];
-    for (const [file] of site.files.entries(folder))
-      for (const [, url] of this.#mayBeForSite(file) ? site.text(file).matchAll(LINK) : []) {
-        const path = this.#pathOf(url, file);
-        if (path === undefined) continue;
-        (this.#isMissing(path) ? missing : found).add(path);
-        if (missing.has(path) && this.#namesPage(url, path)) forSite.add(path);
-      }
-    // The links of a file that has been moved fail in the same way.
+  /** Whether a file has a link that is written for a site, as many in one of the folders above it are. */
+  isForSite(file: string): boolean {
     return (
-      forSite.size >= MIN_TARGETS &&
-      forSite.size * 2 >= missing.size &&
-      missing.size > found.size / 2 &&
-      !this.#wasMoved(folder)
+      this.#linksOf(file).some(({ kind }) => kind === "forSite") && foldersOf(file).reverse().some(this.#isSiteFolder)
     );
+  }
+
+  /** Whether a link of such a file may work there. One whose target has been moved or deleted does not. */
+  mayWork(url: string, file: string): boolean {
+    const link = this.#linkOf(url, file);
+    if (link && url[0] === "/" && bareOf(link.path) === link.path) return true;
+    return !!link && link.kind !== "found" && !pastOf(this.#files).lost("ever").has(link.path);
+  }
+
+  readonly #linksOf = memoized((file): Link[] => {
+    let text = "";
+    if (MARKDOWN_FILE.test(file) && file.includes("/") && !BOILERPLATE.test(file) && !this.#isShown(file))
+      bestEffort(() => (text = this.#files.text(file)));
+    return Array.from(text.matchAll(LINK)).flatMap(([, url]) => this.#linkOf(url, file) ?? []);
   });
 
-  #wasMoved(folder: string): boolean {
-    return this.#past.tracked.length > 1 && !this.#past.tracked.some((path) => isBelow(folder, path));
+  readonly #isSiteFolder = memoized((folder) => {
+    const links = [...unignoredFiles(this.#files, joinPath(folder))].flatMap(this.#linksOf);
+    const kinds = groupBy(new Map(links.map((link) => [link.path, link])).values(), ({ kind }) => kind);
+    const [found, missing, forSite] = (["found", "missing", "forSite"] as const).map(
+      (one) => kinds.get(one)?.length ?? 0,
+    );
+    return forSite >= Math.max(MIN_TARGETS, missing, found / 4);
+  });
+
+  #linkOf(url: string, file: string): Link | undefined {
+    if (/^([a-z][a-z\d+.-]*:|\/\/|[?#]|$)/i.test(url)) return undefined;
+    const written = percentDecoded(url.split(/[?#]/, 1)[0]);
+    const path = joinPath(written[0] === "/" ? "" : posix.dirname(file), written);
+    const has = (one: string): boolean => !one.startsWith("..") && this.#files.kind(one) !== undefined;
+    if (has(path)) return { path, kind: "found" };
+    const isRoute = /(^|\/)[^./]*$|\.html$/.test(path) || /\.[A-Z][a-z]\w*$/.test(path);
+    const isForSite = isRoute
+      ? written[0] === "/" || [".md", ".mdx"].some((ending) => has(bareOf(path) + ending)) || this.#namesPage(path)
+      : // A link to a file in a content folder is written for GitHub.
+        MARKDOWN_FILE.test(path) && !this.#isInContent(path) && this.#namesPage(path);
+    return { path, kind: isForSite ? "forSite" : "missing" };
   }
 
-  #namesPage(url: string, path: string): boolean {
-    // A link to a file in the content folder is written for GitHub.
-    const isInContent = (site: Site): boolean => site.content.some(({ folder }) => folder && isBelow(folder, path));
-    if (MARKDOWN_FILE.test(path) && this.#sites.some(isInContent)) return false;
+  #isInContent(path: string): boolean {
+    return this.#sites.some(({ content }) => content.some(({ folder }) => folder !== "" && isBelow(folder, path)));
+  }
+
+  #namesPage(path: string): boolean {
     this.#names ??= new Set(this.#sites.flatMap(({ pages }) => [...pages.keys()].map(nameOf)));
-    const mayServe = (site: Site): boolean =>
-      /file|unchecked/.test(site.atRoute(`/${path}`, { path, route: site.home, matter: undefined }).kind);
-    return this.#names.has(nameOf(path)) || (url[0] === "/" && this.#sites.some(mayServe));
+    return this.#names.has(nameOf(path));
   }
 }

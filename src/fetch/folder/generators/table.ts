@@ -28,9 +28,9 @@ const row = (name: string, config: string, read?: Generator["read"], mark?: RegE
 export const GENERATORS: readonly Generator[] = [
   row("VitePress", "\\.vitepress/(config(/index)?|theme/index)\\.[cm]?[jt]s", vitepress),
   row("Docusaurus", "docusaurus\\.config\\.\\w+", docusaurus),
-  row("MkDocs", "mkdocs([.-][\\w-]+)?\\.ya?ml", mkdocs),
+  row("MkDocs", "(mkdocs|properdocs)([.-][\\w-]+)?\\.ya?ml", mkdocs),
   row("mdBook", "book\\.toml", mdbook),
-  row("Starlight", "astro\\.config\\.\\w+", starlight, /starlight/),
+  row("Starlight", "astro\\.config\\.\\w+", starlight, /\bstarlight\w*\s*\(|starlight["']/i),
   row("Zola", "config\\.toml", undefined, /^base_url *=/m),
   row("Hugo", "(config/_default/)?hugo\\.(toml|ya?ml|json)|config/_default/config\\.\\w+", hugo),
   row("Hugo", "config\\.(toml|ya?ml|json)", hugo, /^(baseurl|languageCode|contentDir|theme) *[:=]|"baseURL"/im),

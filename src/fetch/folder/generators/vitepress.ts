@@ -19,10 +19,10 @@ const slug = (text: string): string =>
     .replace(/^\d/, "_$&")
     .toLowerCase();
 
-/** VitePress leaves the entities of a heading as they are written, apart from `&amp;`. */
+/** VitePress leaves the entities of a heading as they are written. */
 function withEntities({ text, source }: { text: string; source: string }): string {
   let from = 0;
-  for (const [entity] of source.matchAll(/&(?!amp;)#?\w+;/g)) {
+  for (const [entity] of source.matchAll(/&#?\w+;/g)) {
     const character = decodeText(entity, false);
     const at = text.includes(entity, from) ? -1 : text.indexOf(character, from);
     if (at < 0) continue;

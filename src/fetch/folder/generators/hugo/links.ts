@@ -103,11 +103,13 @@ export function linkRules(
     if (found.kind === "file") return found;
     const fromHome = site.served(joinRoute(page.home ?? site.home, path)) ?? site.served(joinRoute(site.home, path));
     if (fromHome && addsBase?.test(path)) return fromHome;
+    // The hook of a theme often looks for an image among the static files too.
+    const mayBeThemed = project.lacksTheme && link.embedded && custom === undefined;
     const isInDoubt =
-      (custom !== undefined || !rewriter || inContext !== asPage) &&
+      (custom !== undefined || !rewriter || mayBeThemed || inContext !== asPage) &&
       (asPage ||
         asResource() ||
-        ((addsBase || (!rewriter && link.embedded)) && fromHome) ||
+        ((addsBase || mayBeThemed) && fromHome) ||
         content.mayGetPage(path, file) ||
         site.has(joinPath(file, "..", path)) ||
         // A hook may take a word, as in `[term](glossary)`, for a command.
