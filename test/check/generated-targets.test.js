@@ -93,6 +93,12 @@ test("files outside the content keep GitHub's rules, unless many of their links 
   expect(await checked(siteWith(String, { ...outside, ...parts }))).toMatchObject({ found: 4, unchecked: 8 });
 });
 
+test("MkDocs joins the words of an anchor with the separator of its config", async () => {
+  const config = 'site_name: a\nmarkdown_extensions: [toc: { separator: "_" }]';
+  const site = project({ "mkdocs.yml": config, "docs/a.md": "# A mill-race\n[a](#a_mill-race) [b](#gone)" });
+  expect(await checked(site.commit())).toMatchObject({ found: 1, unchecked: 0 });
+});
+
 test("Hugo's front matter may follow a blank line, and VitePress keeps an entity in an anchor", async () => {
   const hugo = project({ "hugo.toml": "", "content/a.md": '\n+++\naliases = ["/old/"]\n+++\n[a](/old/) [b](/lost/)' });
   expect(await checked(hugo.commit())).toMatchObject({ found: 1, unchecked: 0 });

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { isFolder } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
+import { foldersOf, joinPath } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
@@ -63,10 +64,7 @@ export class BuildSteps {
   /** A script that names a missing file or folder, with the folder that it is in, probably writes or downloads it. */
   #readScripts(): Map<string, string> {
     const site = this.#site;
-    const folders = new Set([
-      "",
-      ...Array.from(`${site.project}/`.matchAll(/\//g), ({ index }) => site.project.slice(0, index)),
-    ]);
+    const folders = new Set(["", ...foldersOf(`${site.project}/`)].map((folder) => joinPath(folder)));
     const places = [...folders].flatMap((one) => SCRIPTS.map((name) => posix.join(one, name)));
     const scripts = places.flatMap((one) =>
       site.has(one) ? [one] : [...site.walk(one)].filter((name) => SCRIPT_FILE.test(name)),

@@ -108,11 +108,7 @@ export function docusaurus(site: Site): Rules {
   const statics = textsOf(at(config, "staticDirectories") ?? "static").map((name) => joinPath(site.project, name));
 
   const atRoute = (path: string): Target =>
-    site.atRoute(`${path}/`.startsWith(site.home) ? path : joinRoute(site.home, path), {
-      path: site.configPath,
-      route: site.home,
-      matter: undefined,
-    });
+    site.atRoute(`${path}/`.startsWith(site.home) ? path : joinRoute(site.home, path), site.menuPage);
   const theme = at(site.readMenus(), "themeConfig");
   for (const [entry] of entriesIn([at(theme, "navbar", "items"), at(theme, "footer", "links")], ["label", "to"]))
     site.menus.add(at(entry, "to"), atRoute);

@@ -36,7 +36,9 @@ export function mkdocsMarkdown(
   { plugins, extensions, source }: Config,
 ): Omit<Rules, "resolve"> {
   const [toc, tabs, snippets] = ["toc", "pymdownx.tabbed", "pymdownx.snippets"].map((name) => extensions.get(name));
-  const slug = at(toc, "separator") ? undefined : at(toc, "slugify") ? slugifyOf(source, "toc") : asciiSlug;
+  const separator = at(toc, "separator") ?? "-";
+  const usual = separator === "-" || separator === "_" ? (text: string) => asciiSlug(text, separator) : undefined;
+  const slug = !at(toc, "slugify") ? usual : separator === "-" ? slugifyOf(source, "toc") : undefined;
   const tabSlug = at(tabs, "slugify") && !at(tabs, "combine_header_slug") ? slugifyOf(source, "tabbed") : undefined;
   const shown = extensions.has("pymdownx.emoji") ? withoutEmoji : String;
   const has = (extension: string): boolean => [extension, "extra", "pymdownx.extra"].some((one) => extensions.has(one));

@@ -42,6 +42,11 @@ export class Site extends ProjectFiles {
     return this.base ?? "/";
   }
 
+  /** The page from which the links of a menu start. */
+  get menuPage(): Page {
+    return { path: this.configPath, route: this.home, matter: undefined };
+  }
+
   /** Takes the base path from a URL or a path. */
   setBase(setting: unknown): void {
     const path = textOf(setting)?.replace(/^(\w+:)?\/\/[^/]*/, "");

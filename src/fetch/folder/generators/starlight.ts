@@ -85,7 +85,7 @@ export function starlight(site: Site): Rules {
         /visit|mdast|hast/i.test(text)),
   );
   const located = listOf(at(site.readMenus(), "integrations")).find((one) => at(one, CALLEE) === STARLIGHT);
-  const home = { path: site.configPath, route: site.home, matter: undefined };
+  const home = site.menuPage;
   const inMenu = (path: string): Target =>
     site.atRoute(joinRoute(site.home, locales.has(main) ? main : "", path), home);
   for (const [entry] of entriesIn(at(located, "sidebar"), ["label", "slug"])) {

@@ -30,10 +30,11 @@ export const maskContainerEnds = (text: string): string => text.replace(/^[ \t]*
 export const termsIn = (text: string): string[] => text.match(/^[^\s:].*(?=\r?\n(\r?\n)?: )/gm) ?? [];
 
 /** The slugs of Python-Markdown. */
-export const unicodeSlug = (text: string): string =>
+export const unicodeSlug = (text: string, separator = "-"): string =>
   text
     .replace(/[^\p{L}\p{N}_\s-]/gu, "")
     .trim()
     .toLowerCase()
-    .replace(/[-\s]+/g, "-");
-export const asciiSlug = (text: string): string => unicodeSlug(text.normalize("NFKD").replace(/\P{ASCII}/gu, ""));
+    .replace(separator === "_" ? /[_\s]+/g : /[-\s]+/g, separator);
+export const asciiSlug = (text: string, separator?: string): string =>
+  unicodeSlug(text.normalize("NFKD").replace(/\P{ASCII}/gu, ""), separator);

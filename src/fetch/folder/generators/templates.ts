@@ -1,5 +1,7 @@
 // What can be read in a Go or Liquid template without running it.
+import { memoized } from "../../../util/collections.js";
 import { blank } from "./syntax.js";
+import type { Rules } from "./types.js";
 
 const ID = /(?:[\s}]id|<a\s+name)=(?:(["'])((?:\{\{[^{}]*\}\}|\{%[^{}]*%\}|[^"'{<>])*)\1|(\{\{[^{}]*\}\}|[\w-]+))/g;
 const ONE_OUTPUT = /^([^{]*)\{\{-?([^{}]*?)-?\}\}([^{]*)$/;
@@ -28,15 +30,51 @@ export function idsWritten(
   });
 }
 
-/** Returns these templates and all that they call. `undefined` stands for one that was not found. */
-export function withCallees(
-  paths: Iterable<string | undefined>,
-  calleesOf: (path: string) => Iterable<string | undefined>,
-): Set<string | undefined> {
-  const all = new Set(paths);
-  for (const path of all) for (const callee of path === undefined ? [] : calleesOf(path)) all.add(callee);
-  return all;
+/** A template with those that it calls. */
+export interface Template {
+  readonly text: string;
+  /** It calls one that is not known. */
+  readonly isPartly: boolean;
 }
 
-/** Without a heading of its own, a page probably gets its content from its layout. */
-export const lacksHeadings = (text: string): boolean => !/^#|^[-=]{4,}|<h\d/m.test(text);
+/** Joins these templates and all that they call. `undefined` stands for one that was not found. */
+export function withCallees(
+  paths: Iterable<string | undefined>,
+  textOf: (path: string) => string,
+  calleesOf: (text: string) => Iterable<string | undefined>,
+): Template {
+  const [all, texts] = [new Set(paths), [] as string[]];
+  for (const path of all) {
+    texts.push(path === undefined ? "" : textOf(path));
+    for (const callee of calleesOf(texts[texts.length - 1])) all.add(callee);
+  }
+  return { text: texts.join("\n"), isPartly: all.has(undefined) };
+}
+
+/** What the layouts of a site, and the tags in a page, write. `Layout` is what decides a page's layout. */
+interface Layouts<Layout> {
+  ids(text: string, layout: Layout): string[];
+  mayWriteIds(text: string, layout: Layout): boolean;
+  mayDefine(text: string): boolean;
+}
+
+/** The rules that follow from templates. `tag` names the kind of tag that a page may have. */
+export function templateRules<Layout>(
+  layouts: Layouts<Layout>,
+  layoutOf: (path: string) => Layout,
+  textOf: (path: string) => string | undefined,
+  tag: string,
+): Required<Pick<Rules, "anchors" | "opaqueAnchors" | "addsAnchors" | "mayDefine">> {
+  return {
+    anchors: (text, path) => layouts.ids(text, layoutOf(path)),
+    opaqueAnchors: memoized((path) => {
+      const text = textOf(path);
+      return new Set(text === undefined ? [] : [...idsWritten(text), ...layouts.ids(text, layoutOf(path))]);
+    }),
+    // Without a heading of its own, a page probably gets its content from its layout.
+    addsAnchors: (text, path) =>
+      (layouts.mayWriteIds(text, layoutOf(path)) && `${tag} or the page's layout`) ||
+      (textOf(path) !== undefined && !/^#|^[-=]{4,}|<h\d/m.test(text) && "the page's layout"),
+    mayDefine: (text) => layouts.mayDefine(text),
+  };
+}

@@ -106,7 +106,7 @@ export function vitepress(site: Site): Rules {
   const themes = [located, ...entriesOf(at(located, "locales")).map(([, one]) => one)].map((one) =>
     at(one, "themeConfig"),
   );
-  const home = { path: site.configPath, route: site.home, matter: undefined };
+  const home = site.menuPage;
   for (const [entry, base] of entriesIn(
     themes.flatMap((one) => [at(one, "nav"), at(one, "sidebar")]),
     ["link"],

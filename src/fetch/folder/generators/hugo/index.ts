@@ -1,10 +1,9 @@
 import { posix } from "node:path";
-import { memoized } from "../../../../util/collections.js";
 import { at, listOf, textOf } from "../data.js";
 import { escapeRegExp, joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import { blank, maskTag, termsIn } from "../syntax.js";
-import { idsWritten, lacksHeadings } from "../templates.js";
+import { templateRules } from "../templates.js";
 import type { Page, Rules } from "../types.js";
 import { Content } from "./content.js";
 import { Layouts } from "./layouts.js";
@@ -67,8 +66,10 @@ export function hugo(site: Site): Rules {
 
   /** A page that is only included has no layout. */
   const entryOf = (path: string) => (site.pages.get(path)?.isHidden ? undefined : content.entries.get(path));
+  const templated = templateRules(layouts, entryOf, (path) => entryOf(path) && site.text(path), "a shortcode");
 
   return {
+    ...templated,
     ...linkRules(site, project, content, layouts),
     // Older versions take a heading's source, with the URLs of its links.
     slugs:
@@ -79,17 +80,9 @@ export function hugo(site: Site): Rules {
             ({ source }) => anchorize(source.replace(/^#+|(?<= )#+$|\{[^{}]*\}$/g, "")),
           ],
     autolinks: goldmark("extensions", "linkify") === false ? /$^/ : /^mailto:|:\/\/[\w@:%.+~#=-]{1,256}\.[a-z]/,
-    mayDefine: (text) => layouts.mayDefine(text),
     terms: hasTermIds ? termsIn : undefined,
-    anchors: (text, path) => layouts.ids(text, entryOf(path)),
-    opaqueAnchors: memoized((path) => {
-      const text = content.entries.has(path) ? site.text(path) : "";
-      return new Set([...idsWritten(text), ...layouts.ids(text, entryOf(path))]);
-    }),
     addsAnchors: (text, path) =>
-      (layouts.mayWriteIds(text, entryOf(path)) && "a shortcode or the page's layout") ||
-      (!!entryOf(path) && lacksHeadings(text) && "the page's layout") ||
-      (hasTermIds && /^: /m.test(text) && "a definition list"),
+      templated.addsAnchors(text, path) || (hasTermIds && /^: /m.test(text) && "a definition list"),
     mask: (text) => text.replace(CODE_SHORTCODE, blank).replace(/\{\{[<%](?:(?!\{\{).)*?[>%]\}\}/gs, maskTag),
     links:
       /(?:\{\{[<%]\s*(?<tag>[\w/-]+)\s[^{}]*?\b(?:src|href|link|url)="(?=[^"{]+")|(?=\{\{[<%]\s*(?:rel)?[rR]ef\s))(?<url>\{\{[^{}]*\}\}|[^"{]+)/dg,

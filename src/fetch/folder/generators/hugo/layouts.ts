@@ -4,7 +4,14 @@ import { groupBy, memoized } from "../../../../util/collections.js";
 import { textOf, textsOf } from "../data.js";
 import { below, joinPath } from "../paths.js";
 import type { Site } from "../site.js";
-import { hasComputedHeading, hasComputedId, idsWritten, withCallees, withoutComments } from "../templates.js";
+import {
+  hasComputedHeading,
+  hasComputedId,
+  idsWritten,
+  type Template,
+  withCallees,
+  withoutComments,
+} from "../templates.js";
 import type { Project } from "./project.js";
 import { type Entry, urlize } from "./routes.js";
 
@@ -30,13 +37,6 @@ const NAMES = {
   page: ["page", "single"],
 };
 
-/** A template with those that it calls. */
-export interface Template {
-  readonly text: string;
-  /** It calls one that is not known. */
-  readonly isPartly: boolean;
-}
-
 /** The calls of one shortcode on a page, each with its arguments by name or by position. */
 interface Use {
   readonly name: string;
@@ -52,11 +52,7 @@ export class Layouts {
   /** Takes names with a line break between them. */
   readonly #template = memoized((names): Template => {
     const found = names.split("\n").flatMap((name) => this.#paths.get(name) ?? []);
-    const paths = [...withCallees(found, (path) => this.#partialsOf(path))];
-    return {
-      text: paths.map((path) => (path ? this.#textOf(path) : "")).join("\n"),
-      isPartly: paths.includes(undefined),
-    };
+    return withCallees(found, this.#textOf, (text) => this.#partialsOf(text));
   });
   readonly #layout = memoized((names) => {
     const { text, isPartly } = this.#template(names);
@@ -164,8 +160,7 @@ export class Layouts {
     );
   }
 
-  #partialsOf(path: string): (string | undefined)[] {
-    const text = this.#textOf(path);
+  #partialsOf(text: string): (string | undefined)[] {
     return Array.from(text.matchAll(PARTIAL), ([, name]) => name?.replace(/^_?partials\/|\.[^/]*$/g, ""))
       .filter((name) => !text.includes(`partials/${name}`) || this.#paths.has(`partials/${name}`))
       .map((name) => this.#paths.get(`partials/${name}`));

@@ -5,7 +5,7 @@ import { at, textOf, textsOf } from "../data.js";
 import { isBelow, joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import { blank, githubSlug, idsOfMarkdownElements, maskMarkdownElements, maskTag } from "../syntax.js";
-import { idsWritten, lacksHeadings } from "../templates.js";
+import { templateRules } from "../templates.js";
 import { type Page, type Rules, unchecked } from "../types.js";
 import { assignmentsIn, BASE, evaluate, render, Templates } from "./liquid.js";
 import { publishPages } from "./pages.js";
@@ -91,7 +91,10 @@ export function jekyll(site: Site): Rules | undefined {
     return expression && evaluate(expression, (one) => variableOf(one, page, depth + 1));
   }
 
+  const templated = templateRules(templates, layoutsOf, (path) => entries.get(path) && site.text(path), "a Liquid tag");
+
   return {
+    ...templated,
     resolve({ path, tag, file: holder }, page) {
       if (tag === "{post_url")
         return site.atFile(posts.get(joinPath(path)) ?? joinPath(collections, "_posts", `${path}.md`));
@@ -124,18 +127,11 @@ export function jekyll(site: Site): Rules | undefined {
         prefix + (hasOwnParser ? kramdownSlug(source) : githubSlug((isKramdown ? typeset : text).trim())),
     ],
     anchors: (text, path) => [
-      ...templates.ids(text, layoutsOf(path)),
+      ...templated.anchors(text, path),
       ...idsOfMarkdownElements(text),
       ...Array.from(text.matchAll(/\[\^([\w-]+)\]:/g), ([, name]) => [`fn:${name}`, `fnref:${name}`]).flat(),
       ...(text.includes("{:toc}") ? ["markdown-toc"] : []),
     ],
-    opaqueAnchors: memoized((path) => {
-      const text = entries.has(path) && !MARKDOWN_FILE.test(path) ? site.text(path) : undefined;
-      return new Set(text === undefined ? [] : [...idsWritten(text), ...templates.ids(text, layoutsOf(path))]);
-    }),
-    addsAnchors: (text, path) =>
-      (templates.mayWriteIds(text, layoutsOf(path)) && "a Liquid tag or the page's layout") ||
-      (entries.has(path) && lacksHeadings(text) && "the page's layout"),
     mask: (text) =>
       maskMarkdownElements(
         text
@@ -143,7 +139,6 @@ export function jekyll(site: Site): Rules | undefined {
           .replace(/\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, maskTag),
       ),
     autolinks: isKramdown ? /$^/ : undefined,
-    mayDefine: (text) => templates.mayDefine(text),
     hasLooseDefinitions: true,
     expand(text, page) {
       const written = render(text, (name) => variableOf(name, page));

@@ -71,9 +71,9 @@ export class Templates {
   readonly #layouts: Map<string, string>;
   /** The text of a template with those that it calls. It is partial if one of them is not known. */
   readonly #whole = memoized((path) => {
-    const paths = [...withCallees([path], (one) => this.#calleesOf(one))];
-    const text = paths.map((one) => (one ? withoutComments(this.#site.text(one)) : "")).join("\n");
-    return { text, isPartly: !this.#site.has(path) || paths.includes(undefined), ids: [...new Set(idsWritten(text))] };
+    const read = (one: string): string => withoutComments(this.#site.text(one));
+    const whole = withCallees([this.#site.has(path) ? path : undefined], read, (text) => this.#calleesOf(text));
+    return { ...whole, ids: [...new Set(idsWritten(whole.text))] };
   });
 
   constructor(site: Site, config: unknown, source: string) {
@@ -126,8 +126,7 @@ export class Templates {
     return path === undefined ? undefined : this.#whole(path);
   }
 
-  #calleesOf(path: string): (string | undefined)[] {
-    const text = withoutComments(this.#site.text(path));
+  #calleesOf(text: string): (string | undefined)[] {
     const parent = textOf(at(frontMatterOf(text), "layout"));
     const included = Array.from(text.matchAll(INCLUDE), ([, name]) => joinPath(this.includes, name));
     return [
