@@ -40,7 +40,7 @@ test("a deleted section is broken before and after the commit, also where a plug
   expect(await checked(site.commit())).toMatchObject({ found: 9, unchecked: 0 });
   const config = { "mkdocs.yml": "site_name: a\nplugins: [own]", "docs/index.md": "[a](api/eye.md)" };
   const withPlugin = project({ ...config, ...SECTION }).commit();
-  expect(await checked(withPlugin.git("rm", "-r", "docs/api"))).toMatchObject({ found: 1, unchecked: 0 });
+  expect(await checked(withPlugin.git("rm", "-r", "docs/api").commit())).toMatchObject({ found: 1, unchecked: 0 });
 });
 
 test("the links to a moved section are fixed, and those to a misspelled one are broken", async () => {
@@ -48,6 +48,14 @@ test("the links to a moved section are fixed, and those to a misspelled one are 
   expect(await checked(moved)).toMatchObject({ unchecked: 0, edits: 8 });
   const working = { "docs/all.md": NAMES.map(toSection).join(" "), ...SECTION };
   expect(await checked(siteWith((name) => `[a](/apj/${name})`, working))).toMatchObject({ found: 9, unchecked: 0 });
+});
+
+test("the links to a moved folder are fixed although its name is not that of its route", async () => {
+  const config = 'import starlight from "@astrojs/starlight"; export default { integrations: [starlight({})] };';
+  const files = each((name) => [`src/content/docs/old/Mill Parts/${name}.md`, `[a](/old/mill-parts/${name}/)`]);
+  const site = project({ ...files, "astro.config.mjs": config }).commit();
+  site.move("src/content/docs/old", "src/content/docs/new").commit();
+  expect(await checked(site)).toMatchObject({ unchecked: 0, edits: 8 });
 });
 
 test("missing pages beside others, and one that many pages link to, are broken", async () => {

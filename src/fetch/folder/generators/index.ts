@@ -23,7 +23,7 @@ import type { Page } from "./types.js";
 const SEARCH_DEPTH = 3;
 const MAX_CAUSES = 5;
 const MAX_SHOWN_LENGTH = 80;
-const STRAY = "the file is outside the content, but the links in its folder are written for the site";
+const STRAY = "the file is not among the known content, but its links are written for a site";
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
 export function findProjects(files: FolderIndex, given: readonly string[]): Project[] {

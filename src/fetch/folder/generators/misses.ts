@@ -114,10 +114,13 @@ export class Misses {
       ...this.#pages(kinds.get(ANCHORS) ?? []),
       ...this.#kinds(kinds),
     ];
-    const isLost = ({ target, anchor }: Sample): boolean =>
-      anchor === undefined && documents.site.hasLost(target, "recently");
-    return new Map(masses.flatMap(([cause, all]) => all.flatMap((one) => (isLost(one) ? [] : [[keyOf(one), cause]]))));
+    return new Map(
+      masses.flatMap(([cause, all]) => all.flatMap((one) => (this.#isLost(one) ? [] : [[keyOf(one), cause]]))),
+    );
   }
+
+  readonly #isLost = ({ target, anchor, kind }: Sample): boolean =>
+    anchor === undefined && kind !== REFERENCES && this.#documents.site.hasLost(target);
 
   /** Whether a page or an image somewhere has the name of a target. */
   readonly #hasNamesake = ({ target }: Sample): boolean => {
@@ -198,6 +201,8 @@ export class Misses {
     for (const [kind, all] of kinds) {
       const [misses, working] = [all.filter(({ works }) => !works), all.filter(({ works }) => works)];
       if (countOf(misses) < Math.max(MIN_OF_KIND, MIN_RATIO * countOf(working))) continue;
+      // A link whose target is lost has worked, and so have others of its kind.
+      if (countOf(misses.filter(this.#isLost)) * MIN_RATIO > countOf(misses)) continue;
       const recognised = misses.filter(isRecognised);
       const isMass = countOf(recognised) * 2 >= countOf(misses) && countOf(recognised, ({ file }) => file) >= MIN_FILES;
       // A new setting, such as a base path, breaks links in this way too.

@@ -10,13 +10,12 @@ const MAX_COMMITS = "--max-count=2000";
 const RECENT_SECONDS = 90 * 24 * 60 * 60;
 const ANCHOR = /^[-+]#+([^{\n]*)|^[-+](.*)\n.[-=]{3,}\r?$|(?:\{:? ?#|\b(?:id|name)=["'])([^\s"'}]+)/gm;
 
-/** A route and the path of its file usually end with the same two names, apart from number prefixes. */
+/** A route and the path of its file usually end with the same two names, apart from number prefixes and punctuation. */
 const tailOf = (target: string): string =>
   bareOf(target)
-    .toLowerCase()
     .split("/")
     .slice(-2)
-    .map((name) => name.replace(/^\d+[-_.]/, ""))
+    .map((name) => lettersOf(name.replace(/^\d+[-_.]/, "")))
     .join("/");
 
 /** Leaves out all that the ways of naming headings differ in. */
@@ -52,12 +51,12 @@ export class Past {
     return this.#ask("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0");
   }
 
-  /** Each period includes the shorter ones. */
-  readonly lost: (period: "uncommitted" | "recently" | "ever") => Losses = memoized((period) => {
+  /** Both periods include the changes that are not committed. */
+  readonly lost: (period: "recently" | "ever") => Losses = memoized((period) => {
     const since = (): string =>
       `--max-age=${Math.max(0, Number(this.#ask("log", "-1", "--format=%ct")) - RECENT_SECONDS)}`;
     const log = ["log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D", MAX_COMMITS];
-    const deleted = period === "uncommitted" ? "" : this.#ask(...log, ...(period === "ever" ? [] : [since()]));
+    const deleted = this.#ask(...log, ...(period === "ever" ? [] : [since()]));
     const isGone = (path: string): boolean => this.#files.kind(path.replace(/\/$/, "")) === undefined;
     const paths = [...deleted.split("\0"), ...this.tracked].filter(isGone);
     // A page that only has another ending now is not lost.

@@ -218,14 +218,15 @@ export class Site extends ProjectFiles {
     const section = this.#sectionOf(target);
     // A plugin adds routes and folders, but seldom a file beside the others.
     const isNew = target.startsWith("/") || (section.endsWith("/") && !this.has(target));
+    // Nor does it take the place of a page that is lost.
     const doubt = isNew && !this.#sections.has(section) && this.ofPlugins();
-    return doubt && !this.hasLost(target, "uncommitted") ? doubt : { kind: "missing", path: target };
+    return doubt && !this.hasLost(target) ? doubt : { kind: "missing", path: target };
   }
 
-  /** Whether Git shows that a target has been moved, or that it was deleted in this period. */
-  hasLost(target: string, period: "uncommitted" | "recently"): boolean {
+  /** Whether Git shows that a target has been moved, or that it was deleted recently. */
+  hasLost(target: string): boolean {
     return pastOf(this.files)
-      .lost(this.hasNamesake(target) ? "ever" : period)
+      .lost(this.hasNamesake(target) ? "ever" : "recently")
       .fits(target);
   }
 

@@ -16,6 +16,9 @@ const MIN_TARGETS = 4;
 /** Finds most links, which is enough to tell what a file is written for. */
 const LINK = /(?:\]\(|^\[[^[\]\n]+\]: +|href=")<?([^\s()<>"]+)/gm;
 
+/** The name of a page may have a dot, as `Options.external` has. */
+const isRoute = (path: string): boolean => !/\.(?!html$)([a-z\d]{1,4}|markdown)$/i.test(path);
+
 interface Link {
   readonly path: string;
   readonly kind: "found" | "missing" | "forSite";
@@ -32,18 +35,25 @@ export class Strays {
     [this.#files, this.#sites, this.#isShown] = [files, sites, isShown];
   }
 
-  /** Whether a file has a link that is written for a site, as many in one of the folders above it are. */
+  /** Whether a file has a link that is written for a site. Away from a site's own folders, many around it must be. */
   isForSite(file: string): boolean {
-    return (
-      this.#linksOf(file).some(({ kind }) => kind === "forSite") && foldersOf(file).reverse().some(this.#isSiteFolder)
-    );
+    if (!this.#linksOf(file).some(({ kind }) => kind === "forSite")) return false;
+    const own = this.#sites.flatMap(({ project, configPath }) => [project, joinPath(configPath, "..")]);
+    const isNear = this.#isInContent(file) || own.some((folder) => folder !== "" && isBelow(folder, file));
+    return isNear || foldersOf(file).reverse().some(this.#isSiteFolder);
   }
 
   /** Whether a link of such a file may work there. One whose target has been moved or deleted does not. */
   mayWork(url: string, file: string): boolean {
     const link = this.#linkOf(url, file);
-    if (link && url[0] === "/" && bareOf(link.path) === link.path) return true;
-    return !!link && link.kind !== "found" && !pastOf(this.#files).lost("ever").has(link.path);
+    // On GitHub, `/#top` and `/docs#top` lead to a README.
+    if (link?.kind === "found") return url[0] === "/" && url.includes("#") && isRoute(link.path);
+    return (
+      !!link &&
+      !pastOf(this.#files)
+        .lost(link.kind === "forSite" ? "recently" : "ever")
+        .has(link.path)
+    );
   }
 
   readonly #linksOf = memoized((file): Link[] => {
@@ -68,8 +78,7 @@ export class Strays {
     const path = joinPath(written[0] === "/" ? "" : posix.dirname(file), written);
     const has = (one: string): boolean => !one.startsWith("..") && this.#files.kind(one) !== undefined;
     if (has(path)) return { path, kind: "found" };
-    const isRoute = /(^|\/)[^./]*$|\.html$/.test(path) || /\.[A-Z][a-z]\w*$/.test(path);
-    const isForSite = isRoute
+    const isForSite = isRoute(path)
       ? written[0] === "/" || [".md", ".mdx"].some((ending) => has(bareOf(path) + ending)) || this.#namesPage(path)
       : // A link to a file in a content folder is written for GitHub.
         MARKDOWN_FILE.test(path) && !this.#isInContent(path) && this.#namesPage(path);
