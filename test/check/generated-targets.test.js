@@ -107,6 +107,19 @@ test("MkDocs joins the words of an anchor with the separator of its config", asy
   expect(await checked(site.commit())).toMatchObject({ found: 1, unchecked: 0 });
 });
 
+test("a chapter that mdBook creates is not checked, but a misspelled one is broken", async () => {
+  const summary = "- [A](wheels.md)\n- [B](plans.md)\n- [C](weels.md)";
+  const site = project({ "book.toml": "", "src/SUMMARY.md": summary, "src/wheels.md": "[a](plans.html) [b](/v1)" });
+  expect(await checked(site.commit())).toMatchObject({ found: 1, unchecked: 2 });
+});
+
+test("an ignored folder may have capitals that its route lacks, and a page of comments may get anchors", async () => {
+  const pages = { "content/docs/a.md": "[a](/docs/cli/) [b](/docs/lost/)", ".gitignore": "content/docs/CLI\n" };
+  expect(await checked(project({ "hugo.toml": "", ...pages }).commit())).toMatchObject({ found: 1, unchecked: 1 });
+  const site = siteWith(String, { "docs/a.md": "[a](./b#made)", "docs/b.md": "---\ntitle: B\n---\n<!-- A stub -->" });
+  expect(await checked(site)).toMatchObject({ found: 1, unchecked: 1 });
+});
+
 test("Hugo's front matter may follow a blank line, and VitePress keeps an entity in an anchor", async () => {
   const hugo = project({ "hugo.toml": "", "content/a.md": '\n+++\naliases = ["/old/"]\n+++\n[a](/old/) [b](/lost/)' });
   expect(await checked(hugo.commit())).toMatchObject({ found: 1, unchecked: 0 });

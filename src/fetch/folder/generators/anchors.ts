@@ -5,6 +5,7 @@ import type { Rules } from "./types.js";
 
 /** Matches an id in a list of attributes, as in `{#id}`, `{: #id }` and `{ .class id="id" }`. */
 const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#+|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;
+const COMMENT = /<!--(?:(?!<!--).)*?-->/gs;
 const HEADING_ATTRIBUTES = /\{(?::| *[#.]| *[\w-]+=)[^{}]*\} *$/;
 
 export interface Anchors {
@@ -32,6 +33,8 @@ export function anchorsIn(parts: readonly Part[], read: (path: string) => Docume
         (at === 0 ? names : possible).add(name);
     const adds = rules.addsAnchors(text, part.path) || headings.some(({ text }) => text.includes("{{_"));
     if (adds) adder ??= adds === true ? "a template tag" : adds;
+    if (text.includes("<!--") && !/\S/.test(text.replace(COMMENT, "")) && parts.length === 1)
+      adder ??= "what fills a page that has only comments";
     if (rules.include && text.search(rules.include) >= 0) adder ??= "an include that cannot be read";
   }
   return { names, possible, adder };

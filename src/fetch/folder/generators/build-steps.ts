@@ -18,6 +18,7 @@ export class BuildSteps {
   readonly #site: Project;
   /** The script that names each path, by the path's last two names. */
   #scripts: Map<string, string> | undefined;
+  #ignoredFolders: Map<string, string> | undefined;
 
   constructor(site: Project) {
     this.#site = site;
@@ -29,6 +30,11 @@ export class BuildSteps {
     if (this.#site.has(path)) return undefined;
     if (/^\.\.|(^|\/)node_modules\//.test(path)) return undefined;
     if (this.#isIgnoredSource(path)) return `Git ignores ${this.#ignoredPart(path)}, so the build probably writes it`;
+    this.#ignoredFolders ??= this.#readIgnoredFolders();
+    const named = foldersOf(path.toLowerCase())
+      .map((folder) => this.#ignoredFolders?.get(folder))
+      .find(Boolean);
+    if (named) return `Git ignores ${named}, so the build probably writes it`;
     if (files.kind(path) === "escape") return "a symlink leads out of the repository";
     let lacking = path;
     while (!isFolder(files.kind(parentOf(lacking)))) lacking = parentOf(lacking);
@@ -41,6 +47,17 @@ export class BuildSteps {
     ];
     const script = names.map((name) => this.#scripts?.get(name)).find(Boolean);
     return script && `${script} probably writes ${lacking}`;
+  }
+
+  /** A route may lack the capitals of its folder, so these are the absent folders that a `.gitignore` names, in lower case. */
+  #readIgnoredFolders(): Map<string, string> {
+    const site = this.#site;
+    const paths = ["", site.project].flatMap((folder) =>
+      (site.text(joinPath(folder, ".gitignore")).match(/^[\w/-]*[A-Z][\w/.-]*/gm) ?? []).map((line) =>
+        joinPath(folder, line),
+      ),
+    );
+    return new Map(paths.filter((path) => !site.files.kind(path)).map((path) => [`${path.toLowerCase()}/`, path]));
   }
 
   /** A rule for every HTML file, such as `*.html`, is about the site's output. It shows no source that a build writes. */

@@ -2,11 +2,12 @@ import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
+import { nearestPath } from "../paths.js";
 import { at, entriesOf } from "./data.js";
 import { joinPath, joinRoute, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
 import { termsIn } from "./syntax.js";
-import { type Rules, unchecked } from "./types.js";
+import { OUTSIDE, type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_ANCHORS =
   /^(links|index|toc|mermaid|katex|svgbob|plantuml|graphviz|open-on-gh|last-changed|pagetoc|gettext|alerts)$/;
@@ -43,13 +44,27 @@ export function mdbook(site: Site): Rules {
   for (const [from] of entriesOf(at(config, "output", "html", "redirect")))
     site.publish(joinRoute(site.home, from.split("#")[0]));
   site.mayPublish(site.home, "(theme|css|fonts)/.*|favicon.*");
+  /** The entry of a chapter that is lost or misspelled is a fault, although the build does not mind it. */
+  const isCreated = (path: string): boolean =>
+    chapters.has(path) &&
+    !site.has(path) &&
+    at(config, "build", "create-missing") !== false &&
+    !site.build.whyMayWrite(path) &&
+    !site.hasNamesake(path) &&
+    !site.hasLost(path) &&
+    !site.has(nearestPath(site.files, path) ?? path);
   const isSmart = at(config, "output", "html", "smart-punctuation") ?? at(config, "output", "html", "curly-quotes");
   return {
     resolve({ path, file, embedded }, page) {
       const chapter = joinPath(source, path);
+      if (isCreated(file === summary ? chapter : joinPath(page.path, "..", path.replace(/\.html$/, ".md"))))
+        return unchecked("mdBook creates an empty page for a chapter that has no file");
       if (file === summary) return site.has(chapter) ? { kind: "file", path: chapter } : site.atFile(chapter);
       // A link to README.md becomes README.html, although that chapter is index.html.
       const target = site.atRoute(path.replace(/\.md$/, ".html"), page);
+      // A book without a base path is often one part of its host, and its own routes have an ending.
+      if (target.kind === "missing" && site.base === undefined && /^\/[^.]*$/.test(path) && !site.hasNamesake(path))
+        return OUTSIDE;
       // A preprocessor may resolve a name that is no path, such as that of a Rust item.
       const isName = !embedded && !/\/|\.(md|html)$/.test(path);
       return target.kind === "missing" && isName && names

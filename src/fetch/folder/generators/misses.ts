@@ -42,8 +42,6 @@ const [ANCHORS, REFERENCES, NAMES] = ["links to headings", "references", "links 
 const keyOf = ({ kind, target, anchor }: Sample): string => `${kind} ${target}#${anchor}`;
 const countOf = (samples: readonly Sample[], key = ({ target, anchor }: Sample) => `${target}#${anchor}`): number =>
   new Set(samples.map(key)).size;
-const isMostly = <Value>(all: readonly Value[], test: (one: Value) => boolean): boolean =>
-  all.filter(test).length * 2 >= all.length;
 
 function kindOf({ url, embedded, tag }: MarkdownLink): string {
   const [path] = url.split(/[?#]/, 1);
@@ -152,7 +150,7 @@ export class Misses {
       const fresh = all.filter(({ target }) => !this.#past.lost("ever").fits(target));
       const isExplained =
         countOf(fresh) < Math.max(MIN_IN_SECTION, countOf(all) / MAX_PER_FRESH) ||
-        isMostly(all, this.#hasNamesake) ||
+        countOf(all.filter(this.#hasNamesake)) >= MIN_RATIO * countOf(all.filter((one) => !this.#hasNamesake(one))) ||
         [...paths, ...places].some(this.#past.lost("recently").has);
       if (!isExplained)
         yield [`${folder} lacks many targets that Git never had, so the build probably writes them`, all];
