@@ -64,7 +64,9 @@ export class Strays {
   });
 
   readonly #isSiteFolder = memoized((folder) => {
-    const links = [...unignoredFiles(this.#files, joinPath(folder))].flatMap(this.#linksOf);
+    const links = [
+      ...unignoredFiles(this.#files, joinPath(folder), (path, isFolder) => isFolder || MARKDOWN_FILE.test(path)),
+    ].flatMap(this.#linksOf);
     const kinds = groupBy(new Map(links.map((link) => [link.path, link])).values(), ({ kind }) => kind);
     const [found, missing, forSite] = (["found", "missing", "forSite"] as const).map(
       (one) => kinds.get(one)?.length ?? 0,
