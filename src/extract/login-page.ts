@@ -2,10 +2,11 @@
 
 import { type Element, findOutermost, removeAll } from "../content/tree.js";
 import { toText } from "../content/write/text.js";
-import { isLoginTitle } from "../url/session-urls.js";
+import { isLoginTitle, isLogoutName } from "../url/session-urls.js";
 
 /** A page with more characters of text than this has something of its own to say. */
 const MAX_NOTICE_LENGTH = 500;
+const MAX_LABEL_LENGTH = 50;
 const UNSEEN = /^(?:script|style|template|noscript|title|svg)$/;
 const TEMPLATE = /^(?:nav|header|footer|aside)$/;
 
@@ -25,8 +26,11 @@ const DEMANDS = [
 /** Whether a page shows a login form, or is a short notice that a login is needed. It removes parts of the tree. */
 export function asksForLogin(root: Element, title = ""): boolean {
   removeAll(root, isUnseen);
+  // Someone who can log out is asked for a password to confirm a change, or for that of another service.
+  const mayLogOut = findOutermost(root, ({ name }) => name === "a" || name === "button").some(isLogoutControl);
+  removeAll(root, isClosed);
   const forms = findOutermost(root, ({ name }) => name === "form");
-  if ([root, ...forms].some(isLoginForm)) return true;
+  if (!mayLogOut && [root, ...forms].some(isLoginForm)) return true;
   const headings = [title, ...findOutermost(root, ({ name }) => name === "h1").map(toText)];
   removeAll(root, ({ name }) => TEMPLATE.test(name));
   const text = toText(root);
@@ -48,15 +52,22 @@ function isLoginForm(form: Element): boolean {
   return passwords.length === 1 && !isOther(passwords[0]);
 }
 
+function isLogoutControl(control: Element): boolean {
+  const label = toText(control);
+  return label.length <= MAX_LABEL_LENGTH && isLogoutName(label);
+}
+
 /** Many sites have a closed login dialog in every page, even for those who are logged in. */
+const isClosed = (element: Element): boolean =>
+  (element.name === "dialog" && element.attribute("open") === undefined) ||
+  has(element, "class", /(?:^|\s)(?:modal|dropdown-menu)(?:\s|$)/);
+
 function isUnseen(element: Element): boolean {
   return (
     UNSEEN.test(element.name) ||
-    (element.name === "dialog" && element.attribute("open") === undefined) ||
     element.attribute("hidden") !== undefined ||
     has(element, "aria-hidden", /^true$/i) ||
-    has(element, "style", /display:\s*none/i) ||
-    has(element, "class", /(?:^|\s)(?:modal|dropdown-menu)(?:\s|$)/)
+    has(element, "style", /display:\s*none/i)
   );
 }
 

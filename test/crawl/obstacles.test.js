@@ -62,6 +62,8 @@ test("a page asks for a login with a form or a short notice, but only in a crawl
     `<nav>${prose}</nav><main><p>Please <a href=/in>sign in</a> to continue.</main>`,
     "<p>Sorry, your session has expired.<script>report()</script>",
     "<p>You must be logged in to view this page.",
+    `<a href=# hidden>Log out</a><form>${password}</form>`,
+    `<nav><a href=#>Log out</a></nav><h1>Log in</h1><form>${password}</form>`,
   ];
   const others = [
     `<title>Login required</title><h1>Please sign in</h1>${prose}<pre>&lt;input type="password"></pre>`,
@@ -69,6 +71,7 @@ test("a page asks for a login with a form or a short notice, but only in a crawl
     "<p>A short post. <a href=/in>Log in</a><p>Please log in to comment.",
     "<p>You are logged in as Ada.",
     `<h1>Settings</h1><form>${password}${password}</form><form><input type=password autocomplete=new-password></form>`,
+    `<div class=dropdown-menu><a href=#>Sign Out</a></div><h1>Delete your account</h1><form>${password}</form>`,
     `<h1>Home</h1><dialog>${password}</dialog>`,
     `<h1>Home</h1><template>${password}</template><!-- ${password} -->`,
   ];

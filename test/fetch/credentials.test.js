@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { check, crawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { startBroker, startWorkers, withBroker } from "../support/cluster.js";
 import { certificate, HTML, listen } from "../support/http.js";
+import { query } from "../support/obstacles.js";
 import { scripted, withBrowser } from "../support/render.js";
 import { anchors, joined, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
 
@@ -226,6 +228,21 @@ test.each([
   const nodes = await records(site.origin, { header: `${header}SECRET/0123456789+2`, db });
   expect(nodes[1]).toMatchObject({ url: `${site.origin}/a?s=HIDDEN-${name}-VALUE`, state: "ok" });
   expect(JSON.stringify(nodes) + readFileSync(db, "latin1")).not.toContain("SECRET");
+});
+
+test("a session cookie of any name, and the tokens of forms, are in no stored page", async () => {
+  const [session, form] = ["01CFBA436D7DC49C20A52CBF", "Zx9QkP3mWv7LtR2a"];
+  const site = await serve({
+    "/": `<meta name="csrf-token" content="${form}"><h1>Cookies</h1><p>${session}&#47;alice and dark-with-high-contrast
+      <form><input type="hidden" name="_csrf" value="${form}"></form>`,
+  });
+  const db = join(scratch(), "site.db");
+  const header = `Cookie: i_like_tea=${session}%2Falice; theme=dark-with-high-contrast`;
+  const { stdout } = await sitetrie([site.origin, "-H", header, "--db", db, "-f", "pages"]);
+  expect(stdout).toContain("HIDDEN-ILIKETEA-1-VALUE/alice and dark-with-high-contrast");
+  const html = gunzipSync(query(db, "SELECT html FROM contents")[0][0]).toString();
+  expect(html).not.toContain(session);
+  expect(html.match(/(?<=(?:content|value)=")[^"]*/g)).toEqual(["HIDDEN-TOKEN", "HIDDEN-TOKEN"]);
 });
 
 test("--cache and --fix write no redirect target that holds a secret", async () => {

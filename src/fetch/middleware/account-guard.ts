@@ -1,3 +1,4 @@
+import { gunzipSync } from "node:zlib";
 import { FOLLOW, HINT, isHintTarget, packLinks, unpackLinks } from "../../core/links.js";
 import { hostnameOf } from "../../core/origin.js";
 import type { PageRecord } from "../../core/records.js";
@@ -15,6 +16,10 @@ import { maskRecord } from "./passwords.js";
 
 /** The words of a text that are long enough to be a token, or a part of one. An escape belongs to none. */
 const LONG_WORD = /%(?:25)*[\dA-F]{2}|[\w-]{8,}/g;
+
+/** An anti-forgery token in a form's field, a `<meta>` element or a script. */
+const TOKEN_IN_HTML =
+  /(?:[cx]srf|authenticity|verificationtoken|sesskey|form_?key|sectok|nonce|\b_token)[\w-]{0,20}["']?(?:\s?[:=]\s?|[^<>]{0,80}?\b(?:value|content)=)["']([\w+/=.:-]{10,500})["']/gi;
 
 const hasToken = (url: string): boolean => hasForgeryToken(url) || isPersonalFeed(url);
 
@@ -63,15 +68,22 @@ export function accountOf(job: FetchJob, inScope: (url: string) => boolean): Acc
   /** The page may repeat a token in its text. A link that is requested keeps its own, which it needs. */
   function withoutTokens(page: string, record: PageRecord): PageRecord {
     const hidden = new Map<string, string>();
-    const tokens = new Set<string>();
+    const html = loggedIn && record.facts.content ? gunzipSync(record.facts.content).toString("latin1") : "";
+    // A name such as `csrfMiddlewareToken` is no token, and has no digit.
+    const written = Array.from(html.matchAll(TOKEN_IN_HTML), ([, token]) => token).filter((token) => /\d/.test(token));
     for (const { url, kind } of unpackLinks(record.links)) {
       const found = hostnameOf(url) === "" ? undefined : hideTokens(url);
       if (!found || (kind === FOLLOW ? !guard(url) : isHintTarget(url))) continue;
       hidden.set(url, found.url);
-      for (const word of found.tokens.join(" ").match(LONG_WORD) ?? [])
-        if (word[0] !== "%" && /\d|.[A-Z]/.test(word)) tokens.add(word);
+      written.push(...found.tokens);
     }
-    if (hidden.size === 0) return record;
+    const tokens = new Set(
+      written
+        .join(" ")
+        .match(LONG_WORD)
+        ?.filter((word) => word[0] !== "%" && /\d|.[A-Z]/.test(word)),
+    );
+    if (hidden.size === 0 && tokens.size === 0) return record;
     const mask = (text: string): string => text.replace(LONG_WORD, (word) => (tokens.has(word) ? HIDDEN_TOKEN : word));
     return maskRecord(page, record, mask, (url) => (hidden.has(url) ? mask(hidden.get(url) as string) : url));
   }

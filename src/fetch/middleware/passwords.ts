@@ -1,6 +1,7 @@
 // Keeps the passwords of the start URLs, and the tokens of headers and cookies, out of every result, because a page may
 // repeat them.
 
+import { unescape as percentDecoded } from "node:querystring";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { FACTS, type FactName } from "../../core/facts.js";
 import { packLinks, unpackLinks } from "../../core/links.js";
@@ -12,6 +13,7 @@ import type { Visitor } from "../../core/visitor.js";
 import { digestOf } from "../../extract/extractors/body.js";
 import { isSecretName } from "../../url/secrets.js";
 import type { FetchJob, RequestHeaders } from "../fetcher.js";
+import { isLogin } from "./credentials.js";
 
 /** It needs no escape in a URL, in HTML, in JSON or in Markdown. */
 const MASK = "HIDDEN-PASSWORD";
@@ -20,6 +22,8 @@ const ORDINARY_TEXT = /^(?:.{0,5}|[A-Za-z][a-z]{0,11}|\d{0,9})$/;
 
 /** A shorter value may be a word or a number that the site uses for other things. */
 const NAMED_TOKEN = /^([^=]+)=(\S{16,})$/;
+/** A session's cookie may have any name, so a value with such a run of letters and digits is a secret too. */
+const isRandom = (word: string): boolean => word.length >= 16 && /\d/.test(word) && /\D/.test(word);
 
 const hex = (code: number): string =>
   code.toString(16).replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
@@ -65,15 +69,22 @@ function patternsOf(authorization: string, starts: readonly string[]): string[] 
 function tokensOf({ options, cookies = [], info }: FetchJob): [mask: string, token: string][] {
   const headers = [options.header, ...Object.values(options.hostHeader)].flatMap((all) => Object.entries(all));
   const pairs = [
-    ...headers.flatMap(([name, value]) =>
-      name === "cookie" ? value.split(";") : `${name}=${value.split(" ").at(-1)}`,
-    ),
+    ...headers
+      .filter(([name, value]) => isLogin({ [name]: value }))
+      .flatMap(([name, value]) => (name === "cookie" ? value.split(";") : `${name}=${value.split(" ").at(-1)}`)),
     ...cookies.map(({ line }) => line.split(";", 1)[0]),
   ];
   return pairs.flatMap((pair): [string, string][] => {
     const [, name, token] = NAMED_TOKEN.exec(pair.trim()) ?? [];
-    if (!token || !isSecretName(name) || info.starts.some((url) => url.includes(token))) return [];
-    return [[`HIDDEN-${name.toUpperCase().replace(/[^A-Z\d]/g, "")}-VALUE`, token]];
+    if (!token) return [];
+    // A page may escape the rest of a value in any way, but has its random parts as they are.
+    const parts = percentDecoded(token)
+      .split(/[^A-Za-z\d]/)
+      .filter(isRandom);
+    const prefix = `HIDDEN-${name.toUpperCase().replace(/[^A-Z\d]/g, "")}`;
+    return (parts.length > 0 || isSecretName(name) ? [...new Set([token, ...parts])] : [])
+      .map((text, at): [string, string] => [`${prefix}-${at === 0 ? "" : `${at}-`}VALUE`, text])
+      .filter(([, text]) => !info.starts.some((url) => url.includes(text)));
   });
 }
 
@@ -81,7 +92,7 @@ function tokensOf({ options, cookies = [], info }: FetchJob): [mask: string, tok
 export function passwordMask(job: FetchJob): ((text: string) => string) | undefined {
   const patterns = [...new Set(Object.values(job.logins))].flatMap((login) => patternsOf(login, job.info.starts));
   const masks = tokensOf(job).flatMap(([mask, token]) =>
-    [...new Set([token, encodeURIComponent(token)])].map((spelt): [RegExp, string] => [
+    [...new Set([token, encodeURIComponent(token), percentDecoded(token)])].map((spelt): [RegExp, string] => [
       new RegExp(literal(spelt), "g"),
       mask,
     ]),
