@@ -1,10 +1,11 @@
-// A check or an export runs much code for a short time, so V8's optimising compiler would take up to half of its CPU.
+// A command runs much code for a short time, so V8's optimising compiler would take up to half of its CPU.
 
 /** A shorter run ends before the compiler matters. By then it has loaded its bytecode, which other flags would void. */
 const COMPILER_DELAY_MS = 100;
 
-/** Content has many small functions in its loops, which are worth inlining. */
-const INLINING = { check: "--no-turbo-inlining", content: "--max-inlined-bytecode-size-cumulative=200" };
+/** The walk and content have many small functions in their loops, which are worth inlining. */
+const SOME_INLINING = "--max-inlined-bytecode-size-cumulative=200";
+const INLINING = { check: "--no-turbo-inlining", crawl: SOME_INLINING, content: SOME_INLINING };
 
 /** Makes the compiler start later and inline less, on all threads. For content, it also limits the heap's growth. */
 export async function restrainCompiler(work: keyof typeof INLINING): Promise<void> {

@@ -10,7 +10,7 @@ export async function crawlCommand(call: Call): Promise<number> {
   const input = printsRows ? { format: "csv", ...call.input } : call.input;
   const startedAt = performance.now();
   // With an output file, the crawl itself writes the site.
-  if (input.output !== undefined && readsContent(input)) restrainCompilerSoon("content");
+  restrainCompilerSoon(input.output !== undefined && readsContent(input) ? "content" : "crawl");
   let isPrinted = true;
   const site = await crawlSite(args, { input, hooks: hooksOf(call) }, async (crawled) => {
     status.clear();

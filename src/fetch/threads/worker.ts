@@ -12,7 +12,7 @@ const port = parentPort as MessagePort;
 /** A thread is terminated from outside, so its visits are never aborted. */
 const NEVER = new AbortController().signal;
 /** A message costs both threads about as much as a page, so results share one. The main thread can start on this many. */
-const MAX_BATCH_SIZE = 16;
+const MAX_BATCH_SIZE = 8;
 
 let batch: Tagged<number>[] = [];
 let inFlight = 0;
