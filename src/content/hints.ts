@@ -54,7 +54,7 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [Hint.decoration, /^(headerlink|hash-link|header-anchor|mw-editsection|material-(icons|symbols)(-\w+)?)$/],
   [Hint.block, /^(d-)?block$/],
   [Hint.boxes, /^(d-)?(inline-)?(flex|grid)$/],
-  [Hint.gutter, /(^|-)(gutter|line-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num)(-|$)/],
+  [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num)(-|$)/],
   [Hint.code, /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock)(-|$)/],
   [Hint.line, /^(\w+-)?line$/],
   [Hint.removed, /(^|-)(removed?|del|deleted|deletion)$/],

@@ -109,6 +109,11 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "<pre><code class=k>let</code> <code class=n>a</code><code class=p>;</code></pre>",
       "```\nlet a;\n```",
     ],
+    [
+      "a file with a row for each line",
+      `<table>${["a = 1", "  b"].map((line) => `<tr><td class=lines-num><td class=lines-code><code>${line}\n</code>`).join("")}</table>`,
+      "```\na = 1\n  b\n```",
+    ],
     ["code that is only numbers", "<pre class=line-numbers><code>1\n2</code></pre>", "```\n1\n2\n```"],
     [
       "tabs that name their panels",

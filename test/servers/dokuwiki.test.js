@@ -15,9 +15,12 @@ needs(hasDokuWiki, "install Debian's dokuwiki and php-cli.")("DokuWiki", () => {
     expect(await read({ header: { cookie } })).toEqual(
       expect.arrayContaining(["/doku.php?id=delete", "/doku.php?id=start&do=admin&page=usermanager"]),
     );
+    // Showing a page releases the session's lock on it, so these crawls request nothing after the editor.
+    const editorOnly = { include: "*do=edit*", depth: 1 };
+    await read(editorOnly);
     expect(dump()).toEqual(before);
     // The links are live, so the comparison can fail.
-    await read({ followActions: true, depth: 1 });
+    await read({ ...editorOnly, followActions: true });
     expect(dump()).not.toEqual(before);
   }, 300_000);
 });
