@@ -234,7 +234,8 @@ test("a session cookie of any name, and the tokens of forms, are in no stored pa
   const [session, form] = ["01CFBA436D7DC49C20A52CBF", "Zx9QkP3mWv7LtR2a"];
   const site = await serve({
     "/": `<meta name="csrf-token" content="${form}"><h1>Cookies</h1><p>${session}&#47;alice and dark-with-high-contrast
-      <form><input type="hidden" name="_csrf" value="${form}"></form>`,
+      <form><input type="hidden" name="_csrf" value="${form}">
+      <input name="formhash" value="Hash0123456789"><input name="atl_token" value="Atl0123456789"></form>`,
   });
   const db = join(scratch(), "site.db");
   const header = `Cookie: i_like_tea=${session}%2Falice; theme=dark-with-high-contrast`;
@@ -242,7 +243,7 @@ test("a session cookie of any name, and the tokens of forms, are in no stored pa
   expect(stdout).toContain("HIDDEN-ILIKETEA-1-VALUE/alice and dark-with-high-contrast");
   const html = gunzipSync(query(db, "SELECT html FROM contents")[0][0]).toString();
   expect(html).not.toContain(session);
-  expect(html.match(/(?<=(?:content|value)=")[^"]*/g)).toEqual(["HIDDEN-TOKEN", "HIDDEN-TOKEN"]);
+  expect(html.match(/(?<=(?:content|value)=")[^"]*/g)).toEqual(Array(4).fill("HIDDEN-TOKEN"));
 });
 
 test("--cache and --fix write no redirect target that holds a secret", async () => {

@@ -19,7 +19,7 @@ const LONG_WORD = /%(?:25)*[\dA-F]{2}|[\w-]{8,}/g;
 
 /** An anti-forgery token in a form's field, a `<meta>` element or a script. */
 const TOKEN_IN_HTML =
-  /(?:[cx]srf|authenticity|verificationtoken|sesskey|form_?key|sectok|nonce|\b_token)[\w-]{0,20}["']?(?:\s?[:=]\s?|[^<>]{0,80}?\b(?:value|content)=)["']([\w+/=.:-]{10,500})["']/gi;
+  /(?:[cx]srf|authenticity|(?:verification|antiforgery|atl|form|security|xf|request)[_-]?token|sesskey|form_?(?:key|hash)|sectok|\bsesc\b|my_?post_?key|nonce|\b_token)[\w-]{0,20}["']?(?:\s?[:=]\s?|[^<>]{0,80}?\b(?:value|content)=)["']([\w+/=.:-]{10,500})["']/gi;
 
 const hasToken = (url: string): boolean => hasForgeryToken(url) || isPersonalFeed(url);
 
