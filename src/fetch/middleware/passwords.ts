@@ -101,10 +101,20 @@ export function passwordMask(job: FetchJob): ((text: string) => string) | undefi
   return masks.length > 0 ? (text) => masks.reduce((rest, [one, mask]) => rest.replace(one, mask), text) : undefined;
 }
 
-function maskBytes(bytes: Uint8Array, mask: (text: string) => string): Uint8Array {
+function maskBytes<Bytes extends Uint8Array>(bytes: Bytes, mask: (text: string) => string): Bytes | Buffer {
   const text = Buffer.from(bytes).toString("latin1");
   const masked = mask(text);
   return masked === text ? bytes : Buffer.from(masked, "latin1");
+}
+
+/** A record is masked twice, for passwords and then for tokens. The weak reference keeps no body in memory after that. */
+const inflated = new WeakMap<Uint8Array, WeakRef<Buffer>>();
+
+/** Returns the body that a `content` fact holds. */
+export function storedBody(content: Uint8Array): Buffer {
+  const body = inflated.get(content)?.deref() ?? gunzipSync(content);
+  inflated.set(content, new WeakRef(body));
+  return body;
 }
 
 /** Applies `mask` to every text of a record, and `maskLink` to its links. */
@@ -122,9 +132,12 @@ export function maskRecord(
     facts[name] = FACTS[name as FactName].type === "json" ? JSON.stringify(JSON.parse(value), maskText) : mask(value);
   }
   if (record.facts.content) {
-    const body = gunzipSync(record.facts.content);
+    const body = storedBody(record.facts.content);
     const masked = maskBytes(body, mask);
-    if (masked !== body) Object.assign(record.facts, { content: gzipSync(masked), digest: digestOf(masked) });
+    if (masked !== body) {
+      Object.assign(record.facts, { content: gzipSync(masked), digest: digestOf(masked) });
+      inflated.set(record.facts.content, new WeakRef(masked));
+    }
   }
   // `rewriteLinks` leaves out the links that are not URLs.
   return {
