@@ -43,10 +43,16 @@ const TOPICS = setOf("operator statement keyword clause command method function 
 
 /**
  * The anti-forgery tokens of WordPress, Django, Rails, Laravel, Symfony, Moodle, Magento, Jira, ASP.NET, TYPO3, SMF,
- * vBulletin, XenForo, phpBB, DokuWiki, Discuz and others, as `squeezed` leaves their names.
+ * vBulletin, XenForo, phpBB, DokuWiki, Discuz and others.
  */
-const FORGERY_TOKEN =
-  /[cx]srf|nonce$|^(?:(?:authenticity|atl|form|security|requestverification|antiforgery|xf|request)token|sesskey|formkey|formhash|sectok|sesc|mypostkey)$/;
+const FORGERY_NAMES = String.raw`(?:authenticity|atl|form|security|(?:request)?verification|antiforgery|xf|request)[_-]?token|sesskey|form[_-]?(?:key|hash)|sectok|\bsesc\b|my_?post_?key`;
+/** The name of such a token in a URL, as `squeezed` leaves it. */
+const FORGERY_TOKEN = new RegExp(`[cx]srf|nonce$|^(?:${FORGERY_NAMES})$`);
+/** Such a token in a form's field, a `<meta>` element or a script. */
+const TOKEN_IN_HTML = new RegExp(
+  String.raw`(?:[cx]srf|nonce|\b_token|${FORGERY_NAMES})[\w-]{0,20}["']?(?:\s?[:=]\s?|[^<>]{0,80}?\b(?:value|content)=)["']([\w+/=.:-]{10,500})["']`,
+  "gi",
+);
 /**
  * The forms of a token whose name says nothing: those of Laravel and Symfony, Drupal, MediaWiki, Joomla and phpBB. Any other
  * `token` may well be for a download or the next page, and PrestaShop and OpenCart add theirs to every link.
@@ -101,6 +107,10 @@ export function hasForgeryToken(url: string): boolean {
     )
   );
 }
+
+/** Returns the anti-forgery tokens in a page. A name such as `csrfMiddlewareToken` is no token, and has no digit. */
+export const tokensInHtml = (html: string): string[] =>
+  Array.from(html.matchAll(TOKEN_IN_HTML), ([, token]) => token).filter((token) => /\d/.test(token));
 
 /** This takes the place of a token in a link that is not requested. */
 export const HIDDEN_TOKEN = "HIDDEN-TOKEN";

@@ -4,7 +4,14 @@ import type { PageRecord } from "../../core/records.js";
 import { skipped } from "../../core/visitor.js";
 import { headersOfHost } from "../../options/host-headers.js";
 import { storedOptionsOf } from "../../options/stored.js";
-import { HIDDEN_TOKEN, hasForgeryToken, hideTokens, isPersonalFeed, namesChange } from "../../url/action-urls.js";
+import {
+  HIDDEN_TOKEN,
+  hasForgeryToken,
+  hideTokens,
+  isPersonalFeed,
+  namesChange,
+  tokensInHtml,
+} from "../../url/action-urls.js";
 import { routeAsUrl } from "../../url/routes.js";
 import { isLogoutUrl } from "../../url/session-urls.js";
 import type { AccountGuard, FetchJob } from "../fetcher.js";
@@ -15,10 +22,6 @@ import { maskRecord, storedBody } from "./passwords.js";
 
 /** The words of a text that are long enough to be a token, or a part of one. An escape belongs to none. */
 const LONG_WORD = /%(?:25)*[\dA-F]{2}|[\w-]{8,}/g;
-
-/** An anti-forgery token in a form's field, a `<meta>` element or a script. */
-const TOKEN_IN_HTML =
-  /(?:[cx]srf|authenticity|(?:verification|antiforgery|atl|form|security|xf|request)[_-]?token|sesskey|form_?(?:key|hash)|sectok|\bsesc\b|my_?post_?key|nonce|\b_token)[\w-]{0,20}["']?(?:\s?[:=]\s?|[^<>]{0,80}?\b(?:value|content)=)["']([\w+/=.:-]{10,500})["']/gi;
 
 const hasToken = (url: string): boolean => hasForgeryToken(url) || isPersonalFeed(url);
 
@@ -68,8 +71,7 @@ export function accountOf(job: FetchJob, inScope: (url: string) => boolean): Acc
   function withoutTokens(page: string, record: PageRecord): PageRecord {
     const hidden = new Map<string, string>();
     const html = loggedIn && record.facts.content ? storedBody(record.facts.content).toString("latin1") : "";
-    // A name such as `csrfMiddlewareToken` is no token, and has no digit.
-    const written = Array.from(html.matchAll(TOKEN_IN_HTML), ([, token]) => token).filter((token) => /\d/.test(token));
+    const written = tokensInHtml(html);
     for (const { url, kind } of unpackLinks(record.links)) {
       const found = hostnameOf(url) === "" ? undefined : hideTokens(url);
       if (!found || (kind === FOLLOW ? !guard(url) : isHintTarget(url))) continue;
