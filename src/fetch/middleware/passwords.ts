@@ -11,7 +11,7 @@ import type { PageRecord } from "../../core/records.js";
 import { rewriteLinks } from "../../core/rewrite-links.js";
 import type { Visitor } from "../../core/visitor.js";
 import { digestOf } from "../../extract/extractors/body.js";
-import { isSecretName } from "../../url/secrets.js";
+import { isRandom, isSecretName } from "../../url/secrets.js";
 import type { FetchJob, RequestHeaders } from "../fetcher.js";
 import { isLogin } from "./credentials.js";
 
@@ -22,8 +22,6 @@ const ORDINARY_TEXT = /^(?:.{0,5}|[A-Za-z][a-z]{0,11}|\d{0,9})$/;
 
 /** A shorter value may be a word or a number that the site uses for other things. */
 const NAMED_TOKEN = /^([^=]+)=(\S{16,})$/;
-/** A session's cookie may have any name, so a value with such a run of letters and digits is a secret too. */
-const isRandom = (word: string): boolean => word.length >= 16 && /\d/.test(word) && /\D/.test(word);
 
 const hex = (code: number): string =>
   code.toString(16).replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
@@ -77,7 +75,7 @@ function tokensOf({ options, cookies = [], info }: FetchJob): [mask: string, tok
   return pairs.flatMap((pair): [string, string][] => {
     const [, name, token] = NAMED_TOKEN.exec(pair.trim()) ?? [];
     if (!token) return [];
-    // A page may escape the rest of a value in any way, but has its random parts as they are.
+    // A session's cookie may have any name. A page may escape the rest of a value in any way, but has its random parts as they are.
     const parts = percentDecoded(token)
       .split(/[^A-Za-z\d]/)
       .filter(isRandom);
