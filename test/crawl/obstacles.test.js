@@ -72,6 +72,10 @@ test("a page asks for a login with a form or a short notice, but only in a crawl
     "<p>You are logged in as Ada.",
     `<h1>Settings</h1><form>${password}${password}</form><form><input type=password autocomplete=new-password></form>`,
     `<div class=dropdown-menu><a href=#>Sign Out</a></div><h1>Delete your account</h1><form>${password}</form>`,
+    // DokuWiki's profile has a form to change the password, and one that asks for it before deleting the account.
+    `<h1>Update your account profile</h1><form><input name=login disabled><input type=password name=newpass>
+      <input type=password name=passchk><input type=password name=oldpass></form>
+      <form><input type=checkbox name=confirm_delete><input type=password name=oldpass></form>`,
     `<h1>Home</h1><dialog>${password}</dialog>`,
     `<h1>Home</h1><template>${password}</template><!-- ${password} -->`,
   ];

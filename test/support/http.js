@@ -15,21 +15,24 @@ export const FOUND = { state: "ok", status: 200, type: "text/html", links: ["/fo
 export const HTML = { "content-type": "text/html" };
 
 /** Returns `get(url, request, signal)`, which resolves to a flattened visit result with its links as paths. */
-export function client(settings = {}) {
-  const open = openHttp({
-    extract: { assets: false, detail: false, ignoreParam: [], content: false, extract: {} },
-    timeout: 20_000,
-    maxBody: 64 << 20,
-    userAgent: "sitetrie/test",
-    resolve: {},
-    insecure: false,
-    http1: false,
-    outageWait: 0,
-    siteHosts: [],
-    proxy: {},
-    certificates: {},
-    ...settings,
-  });
+export function client(settings = {}, lookup = undefined) {
+  const open = openHttp(
+    {
+      extract: { assets: false, detail: false, ignoreParam: [], content: false, extract: {} },
+      timeout: 20_000,
+      maxBody: 64 << 20,
+      userAgent: "sitetrie/test",
+      resolve: {},
+      insecure: false,
+      http1: false,
+      outageWait: 0,
+      siteHosts: [],
+      proxy: {},
+      certificates: {},
+      ...settings,
+    },
+    lookup,
+  );
   onTestFinished(() => open.close());
   const get = async (url, request, signal = new AbortController().signal) => {
     const result = flatten(await open.visit(url, signal, request));

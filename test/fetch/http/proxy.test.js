@@ -163,6 +163,15 @@ test("behind a proxy, a name that this machine knows to be private is refused, u
   expect(await from("intranet.test", "http://wiki.test/")).toMatchObject(FOUND);
 });
 
+test("behind a proxy, a name that this machine cannot look up is refused if it is an internal one", async () => {
+  const proxy = await proxyTo(await serveHandler());
+  const get = client({ proxy: { http: proxy.url, https: proxy.url }, startHost: "site.test" }, async () => "ENOTFOUND");
+  for (const url of ["http://wiki/", "http://wiki.corp/", "https://build.team.internal./"])
+    expect(await get(url, { publicOnly: true })).toMatchObject({ state: "skipped", reason: "private" });
+  expect(await get("http://internal.test/", { publicOnly: true })).toMatchObject(FOUND);
+  expect(proxy.log).toEqual(["GET http://internal.test/"]);
+});
+
 test("a proxy's own 403 for an http: URL is a failure, and not a page that blocks crawlers", async () => {
   const proxy = await serveHandler((_request, response) =>
     response.writeHead(403, { "x-squid-error": "ERR_ACCESS_DENIED 0" }).end(),
