@@ -49,7 +49,7 @@ function pageOf(
 
   function bodyOf(): Uint8Array {
     // After a 304, the body is the one that the earlier crawl stored.
-    body ??= inflateContent(facts.content as Uint8Array, url);
+    body ??= Buffer.from(inflateContent(facts.content as Uint8Array, url));
     return body;
   }
   const html = (): string => decodeBytes(bodyOf(), facts.encoding);

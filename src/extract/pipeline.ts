@@ -58,6 +58,7 @@ export class ResponseReader {
   #parser: BodyParser | undefined;
   /** The chunks so far, if the request or an extractor needs the body. */
   #body: Uint8Array[] | undefined;
+  #deflated: Uint8Array | undefined;
   /** The number of the asynchronous parser that wants the body, or -1. */
   #asyncParser = -1;
   #length = 0;
@@ -109,8 +110,9 @@ export class ResponseReader {
     );
   }
 
-  /** The reader may hold on to `chunk` until `end`. */
-  write(chunk: Uint8Array): void {
+  /** The reader may hold on to `chunk` until `end`. If that is the whole body, `deflated` may be its deflate stream. */
+  write(chunk: Uint8Array, deflated?: Uint8Array): void {
+    this.#deflated = deflated;
     if (this.#unsniffed) {
       this.#unsniffed = Buffer.concat([this.#unsniffed, chunk]);
       if (this.#unsniffed.length >= SNIFF_BYTES) this.#sniff(this.#unsniffed);
@@ -143,6 +145,7 @@ export class ResponseReader {
       headerLinks,
       size,
       bytesRead: this.#length,
+      deflated: this.#deflated,
       settings,
     });
     const record: PageRecord = { state: "ok", reason: undefined, status, type: this.#type, links: NO_LINKS, facts };

@@ -159,6 +159,8 @@ export interface ExtractorInput {
   readonly size: number | undefined;
   /** The bytes of the body that were read. */
   readonly bytesRead: number;
+  /** The body as a deflate stream, if the server sent it so. */
+  readonly deflated?: Uint8Array;
   readonly settings: ExtractSettings;
 }
 

@@ -1,6 +1,6 @@
 // This is the entry point of the thread of a converter process.
 import { parentPort } from "node:worker_threads";
-import { gzipSync } from "node:zlib";
+import { deflateContent } from "../../content/stored-html.js";
 import { fatalErrorOf } from "../../core/errors.js";
 import { decodeBytes } from "../../util/decode.js";
 import { ignore } from "../../util/errors.js";
@@ -18,7 +18,7 @@ async function convert({ format, body, encoding }: Source): Promise<Converted> {
 async function replyTo(source: Source): Promise<Reply> {
   try {
     const { html, ...rest } = await convert(source);
-    return { ...rest, content: html === undefined ? undefined : gzipSync(html) };
+    return { ...rest, content: html === undefined ? undefined : deflateContent(Buffer.from(html)) };
   } catch (error) {
     const fatal = fatalErrorOf(error);
     return fatal ? { error: fatal.message } : { obstacle: "damaged" };

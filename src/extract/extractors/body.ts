@@ -1,5 +1,6 @@
 // The extractors that work on the whole body of a page.
 import { type Extracted, extractItems } from "../../content/fields.js";
+import { deflateContent } from "../../content/stored-html.js";
 import { HTML_TYPES, isHtml } from "../../core/media-types.js";
 import { combinedHeader } from "../../core/response.js";
 import { fieldSpecs } from "../../core/rows.js";
@@ -10,9 +11,7 @@ import { encodingOf, UTF_8 } from "../parsers/encoding.js";
 import type { Extractor, ExtractorInput, ExtractSettings } from "../types.js";
 
 const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
-const zlib = lazyRequire<typeof import("node:zlib")>("node:zlib");
 
-const GZIP_LEVEL = 3;
 const DIGEST_BYTES = 16;
 
 const keepsBodies = ({ content, pageTypes }: ExtractSettings): boolean => content || pageTypes !== undefined;
@@ -52,7 +51,7 @@ export const content: Extractor<Uint8Array> = {
   needsBody: () => HTML_TYPES,
   extract(page) {
     const body = htmlOf(page);
-    return body && zlib().gzipSync(body, { level: GZIP_LEVEL });
+    return body && deflateContent(body, page.deflated);
   },
 };
 

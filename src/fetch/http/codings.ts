@@ -1,6 +1,6 @@
 import type { Transform } from "node:stream";
 import type { Zlib } from "node:zlib";
-import { SharedInflater } from "./shared-inflater.js";
+import { SharedInflater } from "../../util/shared-inflater.js";
 import { isOneFrame } from "./zstd-frames.js";
 
 // zlib is only loaded for the first compressed body.
@@ -78,28 +78,35 @@ export function createDecompressor(coding: Coding): Transform & Zlib {
 const MAX_SYNC_OUTPUT_BYTES = 4 * 1024 * 1024;
 let inflater: SharedInflater | undefined;
 
+export interface Decoded {
+  readonly body: Buffer;
+  /** The deflate stream that it came from, without a wrapper. */
+  readonly deflated?: Buffer;
+}
+
 /**
  * Decodes a whole body in one call. The result may be overwritten by the next call. It is undefined for a body that is
  * long, invalid or unusual in any way, which is then decoded as a stream.
  */
-export function decodeSync(coding: Coding, bytes: Buffer): Buffer | undefined {
+export function decodeSync(coding: Coding, bytes: Buffer): Decoded | undefined {
   try {
     if (coding === "gzip" || coding === "deflate") return inflateSync(coding, bytes);
     const chunkSize = Math.min(Math.max(6 * bytes.length, 1024), 256 * 1024);
     const options = { maxOutputLength: MAX_SYNC_OUTPUT_BYTES, chunkSize };
-    if (coding === "br") return zlib().brotliDecompressSync(bytes, options);
-    return isOneFrame(bytes) ? zstd().zstdDecompressSync(bytes, options) : undefined;
+    if (coding === "br") return { body: zlib().brotliDecompressSync(bytes, options) };
+    return isOneFrame(bytes) ? { body: zstd().zstdDecompressSync(bytes, options) } : undefined;
   } catch {
     return undefined;
   }
 }
 
-function inflateSync(coding: Coding, bytes: Buffer): Buffer | undefined {
+function inflateSync(coding: Coding, bytes: Buffer): Decoded | undefined {
   const start = wrapperLength(coding, bytes);
-  inflater ??= new SharedInflater(MAX_SYNC_OUTPUT_BYTES);
+  inflater ??= new SharedInflater("createInflateRaw", MAX_SYNC_OUTPUT_BYTES);
   const inflated = start < 0 ? undefined : inflater.inflate(bytes, start);
   // More than a footer may be another gzip member.
-  return inflated && inflated.unused <= GZIP_FOOTER_BYTES ? inflated.output : undefined;
+  if (!inflated || inflated.unused > GZIP_FOOTER_BYTES) return undefined;
+  return { body: inflated.output, deflated: bytes.subarray(start, bytes.length - inflated.unused) };
 }
 
 function zstd(): Zstd {

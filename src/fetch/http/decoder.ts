@@ -10,8 +10,8 @@ const MAX_BUFFERED_BYTES = 256 * 1024;
 const STREAM_AFTER_MS = 100;
 
 export interface DecoderOutput {
-  /** A stream waits for the promise, if there is one. */
-  onDecoded(chunk: Buffer): Promise<void> | undefined;
+  /** A stream waits for the promise, if there is one. Only a whole body comes with its deflate stream. */
+  onDecoded(chunk: Buffer, deflated?: Buffer): Promise<void> | undefined;
   onDecodeEnd(): void;
   onDecodeError(error: Error): void;
   /** Reports whether the connection should be paused. */
@@ -54,7 +54,7 @@ export class Decoder {
     const whole = this.#buffered.length === 1 ? this.#buffered[0] : Buffer.concat(this.#buffered);
     const decoded = !this.#streaming && this.#codings.length === 1 && decodeSync(this.#codings[0], whole);
     if (decoded) {
-      void this.#output.onDecoded(decoded);
+      void this.#output.onDecoded(decoded.body, decoded.deflated);
       this.#output.onDecodeEnd();
       return;
     }

@@ -180,12 +180,13 @@ export class Exchange implements ResponseListener, DecoderOutput, PendingRequest
     else this.#fail(error);
   }
 
-  onDecoded(chunk: Buffer): Promise<void> | undefined {
+  onDecoded(chunk: Buffer, deflated?: Buffer): Promise<void> | undefined {
     const reader = this.#reader;
     if (!reader) return undefined;
     const overLimit = chunk.length > this.#remaining;
     try {
-      reader.write(overLimit ? chunk.subarray(0, this.#remaining) : chunk);
+      if (overLimit) reader.write(chunk.subarray(0, this.#remaining));
+      else reader.write(chunk, deflated);
     } catch (error) {
       // An exception in a socket callback would end the process instead of failing this one page.
       this.#fail(error);

@@ -2,7 +2,8 @@
 // repeat them.
 
 import { unescape as percentDecoded } from "node:querystring";
-import { gunzipSync, gzipSync } from "node:zlib";
+import { gunzipSync } from "node:zlib";
+import { deflateContent } from "../../content/stored-html.js";
 import { FACTS, type FactName } from "../../core/facts.js";
 import { packLinks, unpackLinks } from "../../core/links.js";
 import { isHtml } from "../../core/media-types.js";
@@ -133,7 +134,7 @@ export function maskRecord(
     const body = storedBody(record.facts.content);
     const masked = maskBytes(body, mask);
     if (masked !== body) {
-      Object.assign(record.facts, { content: gzipSync(masked), digest: digestOf(masked) });
+      Object.assign(record.facts, { content: deflateContent(masked), digest: digestOf(masked) });
       inflated.set(record.facts.content, new WeakRef(masked));
     }
   }

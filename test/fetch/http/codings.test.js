@@ -1,6 +1,10 @@
+import { join as joinPath } from "node:path";
 import zlib, { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
+import { crawl } from "sitetrie";
 import { expect, test } from "vitest";
 import { client, drip, FOUND, flood, HTML, PAGE, serveHandler } from "../../support/http.js";
+import { query } from "../../support/obstacles.js";
+import { scratch } from "../../support/site.js";
 
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 const brotli = (body) => brotliCompressSync(body, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } });
@@ -44,6 +48,22 @@ test.each(readable)("reads %s, whole or byte by byte", async (_, coding, body) =
   for (const site of [await serveEncoded(coding, body), await serveEncoded(coding, body, 1, true)]) {
     expect(await get(site.url)).toMatchObject(FOUND);
   }
+});
+
+const LONG_PAGE = FILLER + "<p>Some text.".repeat(3000);
+test.each([
+  ["gzip", "gzip", gzipSync(LONG_PAGE)],
+  ["wrapped deflate", "deflate", deflateSync(LONG_PAGE)],
+  ["gzip with a wrong checksum", "gzip", join(gzipSync(LONG_PAGE).subarray(0, -8), "12345678")],
+  ["gzip without its footer", "gzip", gzipSync(LONG_PAGE).subarray(0, -8)],
+  ["two gzip members", "gzip", join(gzipSync(LONG_PAGE.slice(0, 9000)), gzipSync(LONG_PAGE.slice(9000)))],
+  ["gzip that compresses nothing", "gzip", gzipSync(LONG_PAGE, { level: 0 })],
+])("the crawl file has a page that was sent as %s in short, valid gzip", async (_, coding, body) => {
+  const db = joinPath(scratch(), "site.db");
+  (await crawl((await serveEncoded(coding, body)).url, { db, content: true, robots: false })).close();
+  const [[html]] = query(db, "SELECT html FROM contents");
+  expect(String(zlib.gunzipSync(html))).toBe(LONG_PAGE);
+  expect(html.length).toBeLessThan(LONG_PAGE.length / 2);
 });
 
 test.each(["gzip", "br", "deflate"])("an empty body labelled %s is an empty page", async (coding) => {
