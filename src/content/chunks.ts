@@ -3,6 +3,7 @@
 // in turn would.
 
 import type { Section } from "./sections.js";
+import { codeAt } from "./white-space.js";
 
 export interface Chunk {
   /** The section in which it starts. */
@@ -101,16 +102,14 @@ function partsOf(sections: readonly Section[], size: number): Part[] {
       // A heading without text stays with its first subsection, but not with the next section.
       const leadsOn =
         isAfterHeading && (!isFirst || section.level >= Math.min(7, (parts.at(-1) as Part).section.level + 1));
-      const start = { gap: isFirst ? "\n\n" : gap, rank: leadsOn ? RANK.afterHeading : place };
-      const whole = [{ text, rank: 0, opening: "", closing: "" }];
-      const from = parts.length;
-      for (const part of text.length <= size ? whole : linesOf(lines, fence, size)) {
-        parts.push({
-          ...part,
-          section,
-          ...(parts.length === from && { text: start.gap + part.text, rank: start.rank }),
-        });
-      }
+      let before = isFirst ? "\n\n" : gap;
+      let rank: number | undefined = leadsOn ? RANK.afterHeading : place;
+      if (text.length <= size) parts.push({ section, text: before + text, rank, opening: "", closing: "" });
+      else
+        for (const { text: piece, rank: inner, opening, closing } of linesOf(lines, fence, size)) {
+          parts.push({ section, text: before + piece, rank: rank ?? inner, opening, closing });
+          [before, rank] = ["", undefined];
+        }
       isAfterHeading = isFirst && section.level > 0 && !section.continued;
       isFirst = false;
     }
@@ -119,9 +118,10 @@ function partsOf(sections: readonly Section[], size: number): Part[] {
 }
 
 /** FNV-1a, with a last step that spreads texts which differ only at their end. */
-function hashOf(text: string): number {
+function hashOf(text: string, maxLength: number): number {
   let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  for (let at = 0, end = Math.min(text.length, maxLength); at < end; at++)
+    hash = Math.imul(hash ^ codeAt(text, at), 0x01000193);
   return Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 0;
 }
 
@@ -130,6 +130,7 @@ const gapOf = ({ text }: Part): number => /^\n(?:[> ]*\n)*/.exec(text)?.[0].leng
 
 /** A chunk that starts inside a list loses its indentation, which would otherwise make code of it. */
 function unindent(markdown: string): string {
+  if (/^[^\s]/.test(markdown)) return markdown;
   let width = Number.POSITIVE_INFINITY;
   return markdown.replace(/^ *(?=.)/gm, (spaces) => {
     width = Math.min(width, spaces.length);
@@ -149,17 +150,23 @@ export function chunksOf(sections: readonly Section[], size: number): Chunk[] {
   const otherEnd = parts.map((_, at) => at);
   /** By its first part, whether a run is only a piece of something that was too long. */
   const isPiece = parts.map(() => false);
-  const [keys, hashes] = [KEY_LENGTH, undefined].map((length) =>
-    parts.map(({ text }) => hashOf(text.slice(0, length))),
-  );
+  const keys = parts.map(({ text }) => hashOf(text, KEY_LENGTH));
+  // Only a tie needs the hash of a whole part.
+  const hashes = new Array<number | undefined>(parts.length);
+  const hashAt = (at: number): number => (hashes[at] ??= hashOf(parts[at].text, Number.POSITIVE_INFINITY));
   const cuts = otherEnd.slice(1);
-  cuts.sort((a, b) => parts[a].rank - parts[b].rank || keys[a] - keys[b] || hashes[a] - hashes[b] || a - b);
+  cuts.sort((a, b) => parts[a].rank - parts[b].rank || keys[a] - keys[b] || hashAt(a) - hashAt(b) || a - b);
   for (const cut of cuts) {
-    const [first, last] = [otherEnd[cut - 1], otherEnd[cut]];
+    const first = otherEnd[cut - 1];
+    const last = otherEnd[cut];
     const isSmall = Math.min(lengthOf(first, cut - 1), lengthOf(cut, last)) < SMALL * size;
     const hasPiece = isPiece[first] || isPiece[cut];
     if (lengthOf(first, last) > size || (hasPiece && !isSmall)) isPiece[first] = isPiece[cut] = true;
-    else [otherEnd[first], otherEnd[last], isPiece[first]] = [last, first, hasPiece];
+    else {
+      otherEnd[first] = last;
+      otherEnd[last] = first;
+      isPiece[first] = hasPiece;
+    }
   }
   const chunks: Chunk[] = [];
   for (let first = 0; first < parts.length; first = otherEnd[first] + 1) {

@@ -27,3 +27,6 @@ export function isBlank(text: string): boolean {
   const first = text.charCodeAt(0);
   return (first <= 32 || first >= 127) && ((first === 10 && text.length === 1) || text.trim() === "");
 }
+
+/** V8 has a dozen layouts for strings. Once it has met several, it looks `text.charCodeAt` up anew for each character. */
+export const codeAt = (text: string, index: number): number => String.prototype.charCodeAt.call(text, index);

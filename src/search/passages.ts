@@ -12,6 +12,7 @@ import { type CountedTerms, TermCounter } from "./term-counter.js";
 import { definitionTerm, formsOf, isName, tokensOf } from "./terms.js";
 
 /** A longer section is cut into passages, so that words count for more where they stand close together. */
+const MAX_PASSAGE_LENGTH = 1200;
 const PASSAGE = /[\s\S]{1,1200}$|[\s\S]{600,1200}\n|[\s\S]{600,1200}\s|[\s\S]{1,1200}/gu;
 /** The start of a page says what it is about. */
 const LEAD_LENGTH = 300;
@@ -19,7 +20,7 @@ const MAX_NAME_LENGTH = 500;
 /** What follows the name in a heading: parameters, a type, a value or a summary. */
 const AFTER_NAME = /[(<[=|]| [-–—·] |: /;
 /** A line that holds only a name and its parameters, or a table row that starts with one. */
-const LEADING_NAMES = /^[^\s(=<[,]{2,80}(?=$|\t|, -|[=<[]| <| \( )|(?<=^-\S{1,40}, )-[\w-]+/gm;
+const LEADING_NAMES = /^[^\s(=<[,]{2,80}(?=$|\t|, -|[=<[]| <| \( )|-(?<=^-\S{1,40}, -)[\w-]+/gm;
 /** A list of changes mentions everything and explains little. */
 const CHANGE_LIST = /\b(change ?log|release[ -]?notes|what.?s ?new|release[ -]\d+)/i;
 
@@ -30,6 +31,9 @@ export interface Passage {
   /** The number of its words. */
   readonly length: number;
 }
+
+const passagesOf = (text: string): string[] =>
+  text !== "" && text.length <= MAX_PASSAGE_LENGTH ? [text] : (text.match(PASSAGE) ?? []);
 
 /** Returns the name that a heading defines, as `work_mem (integer)` and `class json.JSONEncoder(…)` do. */
 function definedBy(heading: string): string[] {
@@ -64,7 +68,7 @@ function addPassages(writer: TermCounter, url: string, title: string, content: M
       define(anchor?.endsWith(`.${name}`) ? anchor.slice(-MAX_NAME_LENGTH) : name, FIELD.heading);
     }
     const outerHeadings = headings.slice(-3, -1).join(" ");
-    for (const text of whole.match(PASSAGE) ?? []) {
+    for (const text of passagesOf(whole)) {
       for (const line of text.match(LEADING_NAMES) ?? []) {
         const [name = ""] = tokensOf(line);
         if (isName(name)) define(name, FIELD.line);

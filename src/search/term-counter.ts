@@ -7,7 +7,7 @@ import { analyse, tokensOf } from "./terms.js";
 /** No passage has this many terms or tokens, as its text and its headings are limited in length. */
 export const MAX_PASSAGE_TERMS = 50_000;
 const [CACHED_TEXTS, CACHED_TERMS] = [2 ** 18, 2 ** 20];
-const NO_BREAK_SPACE = 0xa0;
+const isSpace = (code: number): boolean => code <= 32 || code === 0xa0;
 
 /** The postings of a batch of passages. Each is the hash of a term, and its `FIELD` bits in a passage. */
 export interface CountedTerms {
@@ -54,7 +54,7 @@ export class TermCounter {
     const [known, lists] = [this.#known, this.#lists];
     let words = 0;
     for (let start = 0, end = 0; start < text.length; start = ++end) {
-      while (end < text.length && text.charCodeAt(end) > 32 && text.charCodeAt(end) !== NO_BREAK_SPACE) end++;
+      while (end < text.length && !isSpace(text.charCodeAt(end))) end++;
       if (end === start) continue;
       const place = known.placeOf(hashOf(text, start, end));
       if (known.slots[place] === 0) known.slots[place] = this.#learn(text.slice(start, end));

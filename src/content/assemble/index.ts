@@ -29,8 +29,19 @@ function parseFallback(noscript: Element): void {
 
 export function assemble(document: Document, html: string): AssembledPage {
   const ids = new Map<string, Element>();
-  const page: AssembledPage = { ...document, ids, metas: [], linkedData: [], scripts: [] };
-  const grafts: Grafts = document.hasTemplates ? streamedParts(document.root, html) : new Map();
+  const { root, baseHref, language, hasTemplates, isCut } = document;
+  const page: AssembledPage = {
+    root,
+    baseHref,
+    language,
+    hasTemplates,
+    isCut,
+    ids,
+    metas: [],
+    linkedData: [],
+    scripts: [],
+  };
+  const grafts: Grafts = hasTemplates ? streamedParts(root, html) : new Map();
 
   function addScript(script: Element): void {
     if (script.attribute("type") === "application/ld+json") page.linkedData.push(textOf(script));
@@ -38,7 +49,7 @@ export function assemble(document: Document, html: string): AssembledPage {
   }
 
   function visit(parent: Element, depth: number): void {
-    if (document.hasTemplates) fillSlots(parent, grafts);
+    if (hasTemplates) fillSlots(parent, grafts);
     if (grafts.size > 0) graft(parent, grafts);
     // A graft can make the tree deeper than the parser lets it be.
     if (depth >= MAX_DEPTH) parent.children = [textOf(parent)];
@@ -47,7 +58,7 @@ export function assemble(document: Document, html: string): AssembledPage {
       const child: Node = children[index];
       if (!isElement(child)) continue;
       if (parent.has(Hint.boxes)) child.hints |= Hint.box;
-      if (!child.is(Trait.assembled) && !document.hasTemplates) continue;
+      if (!child.is(Trait.assembled) && !hasTemplates) continue;
       const id = anchorOf(child);
       if (id !== undefined && !ids.has(id)) ids.set(id, child);
       if (child.name === "noscript" && !child.is(Trait.svg | Trait.math)) parseFallback(child);
@@ -58,6 +69,6 @@ export function assemble(document: Document, html: string): AssembledPage {
       if (child.name === "noscript") useFallbackImage(child, children, index);
     }
   }
-  visit(document.root, 0);
+  visit(root, 0);
   return page;
 }

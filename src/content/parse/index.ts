@@ -18,5 +18,5 @@ export function parseHtml(html: string): Document {
 export function parseContent(html: string): Document {
   const document = parseHtml(html);
   const [head, body] = (document.root.children[0] as Element).children as Element[];
-  return { ...document, root: new Element("body").adopt(head.children.concat(body.children)) };
+  return Object.assign(document, { root: new Element("body").adopt(head.children.concat(body.children)) });
 }

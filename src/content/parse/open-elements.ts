@@ -103,7 +103,8 @@ export class OpenElements {
 
   addFormatting(element: Element): void {
     const list = this.#formatting;
-    let [at, twins] = [list.length - 1, 0];
+    let at = list.length - 1;
+    let twins = 0;
     for (; list[at] !== MARKER; at--) if (areTwins(list[at], element) && ++twins === 3) break;
     if (twins === 3) list.splice(at, 1);
     else if (list.length - at > MAX_FORMATTING) list.splice(at + 1, 1);

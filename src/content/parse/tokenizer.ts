@@ -18,6 +18,7 @@ const MAX_KEPT_LENGTH = 8_000_000;
 const [TAG, NAME, TEXT] = [1, 2, 3];
 
 const NUL = 0;
+const NEWLINE = 10;
 const RETURN = 13;
 const DOUBLE_QUOTE = 34;
 const AMPERSAND = 38;
@@ -68,14 +69,17 @@ class Tokenizer {
   /** Reads a text, and the markup after it. */
   #next(codes: Uint16Array, length: number, builder: TreeBuilder): void {
     const from = this.#at;
-    let start = from;
+    // Half of all texts are the line break between two tags.
+    const isBreak = codes[from] === NEWLINE;
+    let start = isBreak ? from + 1 : from;
     let hasReferences = false;
     for (; ; start++) {
       if (codes[start] !== LESS) start = this.#source.search(start, LESS, AMPERSAND);
       if (codes[start] === AMPERSAND) hasReferences = true;
       else if (start === length || startsMarkup(codes[start + 1], start + 2 < length)) break;
     }
-    if (start > from) {
+    if (isBreak && start === from + 1 && !this.#hasNul) builder.text("\n");
+    else if (start > from) {
       const text = hasReferences ? this.#decoded(from, start) : this.#html.slice(from, start);
       if (this.#hasNul) builder.textWithNul(text);
       else builder.text(text);

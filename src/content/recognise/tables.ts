@@ -26,8 +26,10 @@ export function recogniseAriaTable(table: Element): void {
 
 /** Recognises a CSS grid whose children are its cells, row after row. Its header cells tell the number of columns. */
 export function recogniseFlatGrid(grid: Element): void {
-  const first = grid.children.find(isElement);
-  if (!first?.has(Hint.columnHeader) || grid.children.some(isWords)) return;
+  if (grid.children.find(isElement)?.has(Hint.columnHeader) && !grid.children.some(isWords)) makeRows(grid);
+}
+
+function makeRows(grid: Element): void {
   const cells = grid.children.filter(isElement);
   const columns = cells.findIndex((cell) => !cell.has(Hint.columnHeader));
   if (columns < 2 || cells.length % columns !== 0) return;

@@ -1,13 +1,13 @@
 // The measures and the thresholds by which both the site rule and the single-page rule judge a part of a page.
 
 import { type Element, isElement } from "../tree.js";
+import { codeAt } from "../white-space.js";
 import { CURRENCY, hasMark, Mark, marksOf } from "./markup.js";
 
 /** Counts characters other than white space, which weighs languages with and without spaces between words alike. */
 export function textSize(text: string): number {
   let size = 0;
-  // V8 has a dozen layouts for strings. Once it has met several, it looks `text.charCodeAt` up anew for each character.
-  for (let index = text.length - 1; index >= 0; index--) if (String.prototype.charCodeAt.call(text, index) > 32) size++;
+  for (let index = text.length - 1; index >= 0; index--) if (codeAt(text, index) > 32) size++;
   return size;
 }
 

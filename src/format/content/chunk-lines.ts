@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash as digest } from "node:crypto";
 import { chunksOf } from "../../content/chunks.js";
 import { contentOf, htmlOf, type PageSource, sizeOf } from "../../content/page-source.js";
 import { isDocsify, PageSections, sectionUrl } from "../../content/sections.js";
@@ -7,7 +7,7 @@ import type { Job } from "../../content/threads/job.js";
 import type { Graph } from "../../core/graph.js";
 import { earlierVersions, StoredPages } from "../../model/content.js";
 import { OPTIONS } from "../../options/table.js";
-import { printableJson } from "../../util/text.js";
+import { printable, printableJson } from "../../util/text.js";
 import type { FormatOptions } from "../options.js";
 
 interface Settings {
@@ -23,21 +23,27 @@ interface Versions {
   readonly before?: PageSource;
 }
 
+/** A chunk's record as JSON, without its hash. */
+interface ChunkRecord {
+  readonly url: string;
+  readonly json: string;
+}
+
 /** Returns the chunks of a page by their hashes. A hash covers the whole record, and no two records share one. */
-function recordsOf(source: PageSource | undefined, { size, isRendered }: Settings): Map<string, { url: string }> {
-  const records = new Map<string, { url: string }>();
+function recordsOf(source: PageSource | undefined, { size, isRendered }: Settings): Map<string, ChunkRecord> {
+  const records = new Map<string, ChunkRecord>();
   if (!source) return records;
   const html = htmlOf(source);
   const inDocsify = isRendered && isDocsify(html);
   const repeats = new Map<string, number>();
+  const hashOf = (text: string): string => digest("sha256", text);
   for (const { section, markdown } of chunksOf(new PageSections(contentOf(source, html), false).all, size)) {
     const url = sectionUrl(source.url, section.anchor, inDocsify);
-    const record = { url, title: source.title, headings: section.headings, markdown };
-    const json = JSON.stringify(record);
-    const count = repeats.get(json) ?? 0;
-    repeats.set(json, count + 1);
-    const hash = createHash("sha256").update(json + (count || ""));
-    records.set(hash.digest("hex"), record);
+    const json = JSON.stringify({ url, title: source.title, headings: section.headings, markdown });
+    const first = hashOf(json);
+    const count = repeats.get(first) ?? 0;
+    repeats.set(first, count + 1);
+    records.set(count === 0 ? first : hashOf(json + count), { url, json });
   }
   return records;
 }
@@ -46,9 +52,9 @@ function* difference(versions: Versions, settings: Settings): Generator<string> 
   if (!versions.now && !versions.before) yield printableJson({ url: versions.url, change: "gone" });
   const [now, before] = [recordsOf(versions.now, settings), recordsOf(versions.before, settings)];
   for (const [hash, { url }] of before) if (!now.has(hash)) yield printableJson({ url, hash, change: "gone" });
-  for (const [hash, record] of now) {
-    if (!before.has(hash)) yield printableJson({ ...record, hash, change: settings.changed ? "new" : undefined });
-  }
+  const change = settings.changed ? ',"change":"new"' : "";
+  for (const [hash, { json }] of now)
+    if (!before.has(hash)) yield `${printable(json).slice(0, -1)},"hash":"${hash}"${change}}`;
 }
 
 export const chunksJob: Job<Settings, Versions, string[]> = {

@@ -12,21 +12,22 @@ const MARKED = /\x7f(\d+)#((?:\\.|[^\\)])*)/g;
 
 /**
  * The anchor of the heading at or above each id of a page. Those of a whole site are held, so they are one string. Each
- * entry is an anchor, a space, an id and a NUL, and they are sorted by id.
+ * entry is a NUL, an id, the character 1 and an anchor, and they are sorted.
  */
 export type Anchors = string;
 
 export function anchorsOf(headings: readonly WrittenHeading[]): Anchors {
   const slugs = new (slugger().default)();
-  const anchors = new Map<string, string>();
+  const [seen, entries] = [new Set<string>(), [] as string[]];
   for (const { title, ids } of headings) {
-    const slug = bytesOf(slugs.slug(title));
+    const slug = slugs.slug(title);
     // The first of two equal ids counts.
-    for (const id of ids.map(bytesOf)) if (!anchors.has(id) && !id.includes("\0")) anchors.set(id, slug);
+    for (const id of ids)
+      if (seen.size < seen.add(id).size && !id.includes("\0") && !id.includes("\x01"))
+        entries.push(bytesOf(`\0${id}\x01${slug}`));
   }
-  const entries = [...anchors.keys()].sort().map((id) => `${anchors.get(id)} ${id}\0`);
   // The copy has one byte for each character, and does not keep the page in memory as a slice of it would.
-  return Buffer.from(entries.join(""), "latin1").toString("latin1");
+  return Buffer.from(entries.sort().join(""), "latin1").toString("latin1");
 }
 
 const bytesOf = (text: string): string => (/[^\0-\x7f]/.test(text) ? Buffer.from(text).toString("latin1") : text);
@@ -34,14 +35,16 @@ const decoded = (fragment: string): string =>
   fragment.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 
 function find(anchors: Anchors, id: string): string | undefined {
-  for (let [low, high] = [0, anchors.length]; low < high; ) {
-    const start = anchors.lastIndexOf("\0", ((low + high) >>> 1) - 1) + 1;
-    const space = anchors.indexOf(" ", start);
-    const end = anchors.indexOf("\0", space);
-    const found = anchors.slice(space + 1, end);
-    if (found === id) return anchors.slice(start, space);
-    if (found < id) low = end + 1;
-    else high = start;
+  const key = `${id}\x01`;
+  let low = 0;
+  for (let high = anchors.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    const start = anchors.indexOf("\0", middle) + 1;
+    let order = start === 0 ? 1 : 0;
+    for (let at = 0; order === 0 && at < key.length; at++) order = anchors.charCodeAt(start + at) - key.charCodeAt(at);
+    if (order === 0) return anchors.slice(start + key.length, anchors.indexOf("\0", start) >>> 0);
+    if (order < 0) low = start;
+    else high = middle;
   }
   return undefined;
 }
@@ -52,7 +55,8 @@ export function resolveFragments(bytes: Uint8Array, anchorsOfPage: (page: number
   const resolved = text.replace(MARKED, (_, page: string, escaped: string, at: number) => {
     const anchors = anchorsOfPage(+page);
     const fragment = escaped.includes("\\") ? escaped.replace(/\\(.)/g, "$1") : escaped;
-    const slug = find(anchors, fragment) ?? find(anchors, decoded(fragment)) ?? "";
+    const slug =
+      find(anchors, fragment) ?? (fragment.includes("%") ? find(anchors, decoded(fragment)) : undefined) ?? "";
     return slug === "" && !text.endsWith("](", at) ? "" : `#${slug}`;
   });
   return Buffer.from(resolved, "latin1");

@@ -86,7 +86,7 @@ function drafter({ urls, files, aliases, ignoredParams, hasRoutes, addresses }: 
     if (hasRoutes) mapLink.route = mapRoute;
     const content = contentOf(source);
     const { markdown, headings } = content.outlined(mapLink);
-    const bytes = Buffer.from(`${frontMatter(source, content)}\n${markdown.trimEnd()}\n`);
+    const bytes = Buffer.from(`${frontMatter(source, content)}\n${markdown || "\n"}`);
     return { page, bytes, anchors: anchorsOf(headings), lastTarget };
   };
 }

@@ -3,12 +3,14 @@
 
 export const SLOTS: i32 = 8192;
 const MAX_CACHED_LENGTH: i32 = 208;
-/** A slot has the kind and length of its text, the hash of the last text that missed it, and from byte 16 on the text. */
-const SLOT_BYTES: i32 = 16 + 2 * MAX_CACHED_LENGTH;
+const TEXT_BYTES: i32 = 2 * MAX_CACHED_LENGTH;
 const GOLDEN_RATIO: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
-const CACHE: usize = 1024;
+/** For each slot, the hash of its text and that of the last text that missed it. A miss reads only this small table. */
+const HASHES: usize = 1024;
+/** For each slot, the kind and length of its text, and from byte 16 on the text. */
+const TEXTS: usize = HASHES + 8 * SLOTS;
 /** Where the page starts in memory. */
-export const PAGE: usize = CACHE + SLOTS * SLOT_BYTES;
+export const PAGE: usize = TEXTS + SLOTS * (16 + TEXT_BYTES);
 
 function codesAt(position: i32): v128 {
   return v128.load(PAGE + 2 * position);
@@ -42,17 +44,20 @@ export function find(kind: i32, start: i32, end: i32): i32 {
   }
   const hash = i32(mixed >> 32);
   const slot = i32(mixed >> 51);
-  const entry = CACHE + slot * SLOT_BYTES;
-  let differences = i32x4.splat(load<i32>(entry) ^ key);
-  if (!v128.any_true(differences))
+  const hashes = HASHES + 8 * slot;
+  const entry = TEXTS + slot * (16 + TEXT_BYTES);
+  if (load<i32>(hashes) === hash && load<i32>(entry) === key) {
+    let differences = i32x4.splat(0);
     for (let at = start; at < end; at += 8)
       differences = v128.or(differences, v128.xor(codesUpTo(at, end), v128.load(entry + 2 * (at - start), 16)));
-  if (!v128.any_true(differences)) return slot;
+    if (!v128.any_true(differences)) return slot;
+  }
   // A text is stored when it misses twice in a row, so one that occurs only once displaces no other.
-  if (load<i32>(entry, 4) !== hash) {
-    store<i32>(entry, hash, 4);
+  if (load<i32>(hashes, 4) !== hash) {
+    store<i32>(hashes, hash, 4);
     return -1;
   }
+  store<i32>(hashes, hash);
   store<i32>(entry, key);
   for (let at = start; at < end; at += 8) v128.store(entry + 2 * (at - start), codesUpTo(at, end), 16);
   return slot + SLOTS;

@@ -3,7 +3,7 @@ import { inSlices } from "../../white-space.js";
 /** Every line repeats the indentation of its containers, so lists and quotes deeper than this are not indented further. */
 const MAX_NESTING = 10;
 
-interface Container {
+export interface Container {
   /** What starts the container's first line, such as `- `, and what starts the others. */
   readonly marker: string;
   readonly indent: string;

@@ -4,7 +4,7 @@ import { type Element, find, isElement, type Node, textOf } from "../../tree.js"
 import type { LinkMapper, Outlined, WrittenHeading } from "../../types.js";
 import { isBlank } from "../../white-space.js";
 import { type Grid, tableGrid } from "../grid.js";
-import { BlockWriter } from "./blocks.js";
+import { BlockWriter, type Container } from "./blocks.js";
 import { escapeTex, fenceFor } from "./escape.js";
 import { type InlineContext, InlineWriter, PLAIN, Style } from "./inline.js";
 import { Targets } from "./targets.js";
@@ -63,6 +63,10 @@ class Converter {
   #paragraphs(element: Element, style: Style): void {
     this.#children(element, style);
     this.#endParagraph();
+  }
+
+  #within(container: Container, element: Element, style: Style): void {
+    this.#blocks.within(container, () => this.#paragraphs(element, style));
   }
 
   #write(block: string): void {
@@ -149,7 +153,7 @@ class Converter {
     else if (name === "pre") this.#codeBlock(element);
     else if (name === "ul" || name === "ol" || name === "menu" || name === "dir") this.#list(element, style);
     else if (name === "table") this.#table(element, style);
-    else if (name === "blockquote") this.#blocks.within(QUOTE, () => this.#paragraphs(element, style));
+    else if (name === "blockquote") this.#within(QUOTE, element, style);
     else if (name === "hr") this.#write("***");
     else if (name === "dt" || name === "summary") this.#paragraphs(element, emphasized(style, "**"));
     else if (name === "#note") this.#note(element, style);
@@ -165,7 +169,7 @@ class Converter {
 
   #note(note: Element, style: Style): void {
     const marker = `[^${note.attribute("label")}]: `;
-    this.#blocks.within({ marker, indent: "    ", tight: false }, () => this.#paragraphs(note, style));
+    this.#within({ marker, indent: "    ", tight: false }, note, style);
   }
 
   #endParagraph(): void {
@@ -234,9 +238,7 @@ class Converter {
           number = numberIn(child, "value") ?? number;
           const marker = list.name === "ol" ? `${Math.max(number, 0)}${sign} ` : `${sign} `;
           const indent = marker.length === 2 ? "  " : " ".repeat(marker.length);
-          this.#blocks.within({ marker: marker + taskMarker(child), indent, tight }, () =>
-            this.#paragraphs(child, style),
-          );
+          this.#within({ marker: marker + taskMarker(child), indent, tight }, child, style);
           number += step;
           tight ||= this.#blocks.count > before;
         } else {
