@@ -13,11 +13,12 @@ const MAX_DEPTH = 64;
 export const parseJsonLd = (text: string): unknown =>
   JSON.parse(text.trim().replace(OPENING, "").replace(CLOSING, "").trim() || "[]");
 
-type Thing = Record<string, unknown>;
-const isThing = (value: unknown): value is Thing => typeof value === "object" && value !== null;
+export type Thing = Record<string, unknown>;
+export const isThing = (value: unknown): value is Thing => typeof value === "object" && value !== null;
 const own = (thing: Thing, key: string): unknown[] => (Object.hasOwn(thing, key) ? [thing[key]].flat(MAX_DEPTH) : []);
 
-function itemsOf(script: string): unknown[] {
+/** Returns the values at the top of a script, or none if it cannot be read. */
+export function itemsOf(script: string): unknown[] {
   try {
     // Shop templates paste descriptions into strings with their line breaks, which JSON forbids.
     const items = [parseJsonLd(script.replace(/[\t\n\r]/g, " "))];
@@ -28,6 +29,10 @@ function itemsOf(script: string): unknown[] {
     return [];
   }
 }
+
+/** WordPress and Shopify escape the text of a value as HTML. */
+export const unescaped = (text: string): string =>
+  (text.includes("&") ? entities().decodeHTMLStrict(text) : text).trim();
 
 /** The things in some JSON-LD scripts. `spend` is told the cost of each step, as references can multiply the work. */
 export class LinkedData {
@@ -57,8 +62,7 @@ export class LinkedData {
     for (const name of properties) values = values.filter(isThing).flatMap((thing) => this.#property(thing, name));
     return values.flatMap((found) => {
       const value = isThing(found) ? (found["@value"] ?? found) : found;
-      // WordPress and Shopify escape the text as HTML.
-      const text = typeof value === "string" ? entities().decodeHTMLStrict(value).trim() : JSON.stringify(value);
+      const text = typeof value === "string" ? unescaped(value) : JSON.stringify(value);
       this.#spend(text.length);
       return value === null ? [] : text;
     });

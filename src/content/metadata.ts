@@ -1,4 +1,5 @@
 import type { AssembledPage } from "./assemble/index.js";
+import { isThing, itemsOf, type Thing, unescaped } from "./linked-data.js";
 import { Element } from "./tree.js";
 import type { PageMetadata } from "./types.js";
 import { collapseSpaces } from "./white-space.js";
@@ -19,19 +20,10 @@ const MAX_LENGTH = 1000;
 /** These describe the site or someone on it, and not the page. */
 const OTHER_SUBJECT = /WebSite|Organization|Person|BreadcrumbList|ImageObject|Comment/;
 
-type Thing = Record<string, unknown>;
-const isThing = (value: unknown): value is Thing => typeof value === "object" && value !== null;
-
-function thingsIn(script: string): Thing[] {
-  try {
-    return [JSON.parse(script)]
-      .flat()
-      .flatMap((thing) => thing?.["@graph"] ?? thing)
-      .filter(isThing);
-  } catch {
-    return [];
-  }
-}
+const thingsIn = (script: string): Thing[] =>
+  itemsOf(script)
+    .flatMap((item) => (isThing(item) ? (item["@graph"] ?? item) : []))
+    .filter(isThing);
 
 /** Returns a function that gives the names or the texts in a property of the page's subject. */
 function linkedValues(scripts: readonly string[]): (property: string) => string | undefined {
@@ -45,7 +37,8 @@ function linkedValues(scripts: readonly string[]): (property: string) => string 
       .flat()
       .slice(0, 50)
       .map(nameOf)
-      .filter((name) => typeof name === "string");
+      .filter((name) => typeof name === "string")
+      .map(unescaped);
   return (property) =>
     subjects
       .map((thing) => namesIn(thing[property]))

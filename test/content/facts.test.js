@@ -275,6 +275,12 @@ test("metadata comes from meta tags and JSON-LD", async () => {
   expect((await contents({ "/": html }))["/"].metadata).toEqual(metadata);
 });
 
+test("metadata is read from JSON-LD as templates write it", async () => {
+  const script = '//<![CDATA[\n{"@type":"Article","description":"Salt &amp;\npepper","author":"O&#039;Neil"}\n//]]>';
+  const { page } = await pageOf(`<script type=application/ld+json>${script}</script><p>Text`);
+  expect(page.metadata).toEqual({ description: "Salt & pepper", author: "O'Neil" });
+});
+
 test("each fragment of an export leads to its heading, or to the nearest one above", async () => {
   const links = ["setup", "call", "caf%C3%A9", "again", "nowhere"].map((id) => `<p><a href="/guide#${id}">${id}</a>`);
   const guide = `<h1>Guide</h1><section id=setup><h2>Use <code>it</code>!</h2><dl><dt id=call>call()<dd>Calls.</dl></section>
