@@ -1,6 +1,7 @@
 // Turns the text of a page or of a query into the terms of the index.
 
 import { stem } from "porter2";
+import { detached } from "../util/text.js";
 
 /** These scripts put no spaces between words, or attach particles to them. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー`;
@@ -49,9 +50,6 @@ export function formsOf(name: string): string[] {
 }
 
 const stemOf = (word: string): string => stem(word.toLowerCase());
-
-/** Copies a slice of a string, which would otherwise keep the whole string in memory. */
-const detached = (text: string): string => ` ${text}`.slice(1);
 
 export function analyse(token: string): Token {
   const isUnspaced = IS_UNSPACED.test(token);

@@ -11,6 +11,9 @@ export function printable(text: string): string {
 /** JSON that is safe to print. `JSON.stringify` alone leaves C1 controls and direction marks as they are. */
 export const printableJson = (value: unknown): string => printable(JSON.stringify(value));
 
+/** Returns a copy of a string. A slice would keep the whole of the string that it was cut from in memory. */
+export const detached = (text: string): string => ` ${text}`.slice(1);
+
 /** Cuts a text at a length in UTF-16 units, without leaving half of a surrogate pair. */
 export const truncate = (text: string, maxLength: number): string => text.slice(0, maxLength).replace(/\p{Cs}$/u, "");
 

@@ -1,6 +1,7 @@
 // Splits HTML into tags and text. This is the hot path of content, and it makes no string for a tag that it has seen before.
 
 import { lazyRequire } from "../../util/lazy-require.js";
+import { detached } from "../../util/text.js";
 import { Hint, hintsOf } from "../hints.js";
 import { intern, Trait } from "../tags.js";
 import { anchorOf, arrayOf, Element, NO_ATTRIBUTES } from "../tree.js";
@@ -257,9 +258,6 @@ class Tokenizer {
 /** Whether a `<` before this character is more than text. */
 const startsMarkup = (code: number, hasMore: boolean): boolean =>
   isLetter(code) || (code === SLASH && hasMore) || code === 33 || code === 63;
-
-/** Returns a copy of a string. A slice would keep its whole page in memory. */
-const detached = (text: string): string => ` ${text}`.slice(1);
 
 /** Lets a tag outlive its page. Classes are looked up often, which is fastest when they are interned. */
 function detach(tag: Element): Element {

@@ -1,5 +1,6 @@
 import { FACTS, type FactSpec } from "../../core/facts.js";
 import { firstHeader } from "../../core/response.js";
+import { detached } from "../../util/text.js";
 import type { Extractor } from "../types.js";
 
 /** A fact that is the first value of a response header. */
@@ -7,8 +8,7 @@ export function header(name: string): Extractor<string> {
   return {
     extract({ response }) {
       const value = firstHeader(response.headers, name);
-      // The value is a slice of the whole response head, which it would keep in memory. Concatenating makes a copy.
-      return value ? ` ${value}`.slice(1) : undefined;
+      return value ? detached(value) : undefined;
     },
   };
 }

@@ -7,7 +7,7 @@ import { type Addresses, addressAt } from "../../model/published.js";
 import { normalizeUrl } from "../../url/identity.js";
 import { fragmentOf, splitRoute } from "../../url/routes.js";
 import { LruCache } from "../../util/lru-cache.js";
-import { printableJson } from "../../util/text.js";
+import { detached, printableJson } from "../../util/text.js";
 import { wellFormed } from "../text.js";
 import { type Anchors, anchorsOf, markFragment } from "./fragments.js";
 
@@ -56,8 +56,7 @@ function drafter({ urls, files, aliases, ignoredParams, hasRoutes, addresses }: 
   const cache = new LruCache<number>(MAX_CACHED_TARGETS, () => 1);
   function search(url: string): number {
     const page = pageOf.get(normalized(url)) ?? -1;
-    // The URL is copied, because a slice keeps the whole page in memory.
-    cache.set(` ${url}`.slice(1), page);
+    cache.set(detached(url), page);
     return page;
   }
   return (source: PageSource): Draft => {

@@ -1,3 +1,4 @@
+import { detached } from "../../../util/text.js";
 import { headingLevel, names } from "../../tags.js";
 import type { Element } from "../../tree.js";
 import { isSection } from "../boilerplate.js";
@@ -88,14 +89,14 @@ function observe(
   for (const [name, child] of namedChildren(element)) {
     const tally = tallies.get(child);
     if (!evidence.children.has(name) && evidence.children.size < MAX_REGIONS_PER_PARENT) {
-      evidence.children.set(structuredClone(name), new Evidence(child));
+      evidence.children.set(detached(name), new Evidence(child));
     }
     const region = evidence.children.get(name);
     if (!tally || !region) continue;
     region.total.add(tally);
     region.pages.set(page, pageOwn);
     region.elements++;
-    if (region.values.size < 2) region.values.add(structuredClone(valuesOf(child, isInMain)));
+    if (region.values.size < 2) region.values.add(detached(valuesOf(child, isInMain)));
     if (ownBefore === 0) region.leading++;
     else if (own - ownBefore - tally.own > 0.1 * own) region.enclosed++;
     ownBefore += tally.own;

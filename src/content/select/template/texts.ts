@@ -1,3 +1,4 @@
+import { detached } from "../../../util/text.js";
 import { type Element, isCode, type Node } from "../../tree.js";
 import { collapseSpaces } from "../../white-space.js";
 import { DATE, PRICE } from "../markup.js";
@@ -81,8 +82,7 @@ export function repeatedKeys(sample: Iterable<Element>): Set<string> {
     for (const key of collectKeys(root, new Set())) counts.set(key, (counts.get(key) ?? 0) + 1);
   }
   const minCount = Math.max(MIN_PAGES, MIN_REPEATED_SHARE * pages);
-  // The key is copied, because a slice of a string keeps the whole page in memory.
-  return new Set([...counts].flatMap(([key, count]) => (count >= minCount ? structuredClone(key) : [])));
+  return new Set([...counts].flatMap(([key, count]) => (count >= minCount ? detached(key) : [])));
 }
 
 /** Tells the texts that repeat across a site from a page's own. */
