@@ -92,7 +92,8 @@ function licenceOf(folder) {
 for (const bundle of ["program.bundle.cjs", "worker.bundle.cjs", ...Object.keys(BUNDLED_PACKAGES).map(packageBundle)]) {
   // esbuild escapes non-ASCII characters everywhere except in regular expressions.
   const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  writeFileSync(`dist/${bundle}`, readFileSync(`dist/${bundle}`, "utf8").replace(/[\x80-\uffff]/g, escaped));
+  const code = readFileSync(`dist/${bundle}`, "utf8").replace(/[\x80-\uffff]/g, escaped);
+  writeFileSync(`dist/${bundle}`, `(function (module, require, __filename) {${code}\n})`);
 }
 for (const command of ["crawl", ...COMPILED_COMMANDS])
   execFileSync(process.execPath, ["scripts/bytecode.js", command], { stdio: "pipe" });

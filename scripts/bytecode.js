@@ -3,14 +3,24 @@ import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { createRequire } from "node:module";
+import { syncBuiltinESMExports } from "node:module";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, relative } from "node:path";
 import v8, { setFlagsFromString } from "node:v8";
-import { BUNDLED_PACKAGES, bytecodeName, compileBundle, packageBundle } from "../dist/bundle.js";
+import vm from "node:vm";
+import { bytecodeName, compileBundle, runBundle } from "../dist/bundle.js";
 
 const command = process.argv[2];
-const save = (bundle, script) => writeFileSync(`dist/${bytecodeName(bundle, command)}`, script.createCachedData());
+
+/** Every bundle that the run loads, compiled from its source. */
+const scripts = new Map();
+vm.Script = class extends vm.Script {
+  constructor(source, { filename }) {
+    super(source, { filename });
+    scripts.set(relative("dist", filename), this);
+  }
+};
+syncBuiltinESMExports();
 
 // On a slow machine a run lasts long enough to set flags, and bytecode is only accepted under those that it was saved with.
 v8.setFlagsFromString = () => {};
@@ -35,10 +45,13 @@ const RUNS = {
     }
   },
   async check(main, folder) {
-    const links = '[a](a.md#a) [b](b.md) [c](#c) [d][d] ![e](e.png) <a href="https://e.test/">`e`</a> [f](LICENSE)';
-    const files = { "README.md": `# Title\n\n${links}\n\n[d]: .`, "a.md": "# A", LICENSE: "", ".gitignore": "dist" };
-    mkdirSync(join(folder, ".git"));
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    const links =
+      '[a](a.md#a) [c](#title) [d][d] ![e](e.png) <a href="https://e.test/">`e`</a> [f](LICENSE) [g](docs/)';
+    const blocks = "```sh\nls\n```\n\n| a |\n| - |\n| \u00e9 |\n\n[h](https://h.test/a%20b)\n\n[d]: .";
+    const files = { "README.md": `# Title\n\n${links}\n\n${blocks}`, "a.md": "# A", "docs/b.md": "[b](c.md)" };
+    for (const name of [".git", "docs"]) mkdirSync(join(folder, name));
+    for (const [name, text] of Object.entries({ ...files, "e.png": "", LICENSE: "", ".gitignore": "dist" }))
+      writeFileSync(join(folder, name), text);
     for (const start of [join(folder, "README.md"), folder]) await main(["check", start]);
   },
   async search(main, folder) {
@@ -56,25 +69,25 @@ const RUNS = {
 
 // V8 compiles a function on its first call, so after a small run the bytecode holds only what that command needs. The
 // bytecode of every function would take twice as long to load.
-const program = compileBundle("program.bundle.cjs");
-const filename = resolve("dist/program.bundle.cjs");
-const module = { exports: {} };
-program.runInThisContext()(module, createRequire(filename), filename);
+const { main } = runBundle("program.bundle.cjs");
 const folder = mkdtempSync(join(tmpdir(), "sitetrie-build-"));
 try {
-  await RUNS[command](module.exports.main, folder);
+  await RUNS[command](main, folder);
 } finally {
   rmSync(folder, { recursive: true });
 }
-save("program.bundle.cjs", program);
 
-// Most of the other bundles is needed, so all of each is compiled. The flag is then restored, because V8 only accepts
+// Most of a thread's bundle is needed, so all of it is compiled. The flag is then restored, because V8 only accepts
 // bytecode under the flags that it was saved with.
-const others = command === "crawl" ? ["worker.bundle.cjs", ...Object.keys(BUNDLED_PACKAGES).map(packageBundle)] : [];
-for (const bundle of others) {
+if (command === "crawl") {
   setFlagsFromString("--no-lazy");
-  const script = compileBundle(bundle);
+  compileBundle("worker.bundle.cjs");
   setFlagsFromString("--lazy");
-  save(bundle, script);
+}
+for (const [bundle, script] of scripts) {
+  // A package has one file of bytecode for all commands, and a check uses the most of each.
+  const isPackage = bundle.startsWith("packages");
+  if (!isPackage || command === "check")
+    writeFileSync(`dist/${bytecodeName(bundle, isPackage ? "" : command)}`, script.createCachedData());
 }
 process.exitCode = 0;

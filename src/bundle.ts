@@ -15,7 +15,8 @@ export const BUNDLED_PACKAGES: Readonly<Record<string, string>> = {
   "@exodus/bytes/encoding.js": "*",
   "github-slugger": "{ default, slug }",
   htmlparser2: "{ Tokenizer }",
-  satteri: "{ hastToHtml, markdownToHast, markdownToMdast, mdxToMdast }",
+  satteri:
+    "{ createMdastHandle, createMdxMdastHandle, dropHandle, hastToHtml, markdownToHast, MdastReader, serializeHandle }",
 };
 
 export const packageBundle = (name: string): string => `packages/${name.replace(/\W+/g, "-").replace(/^-/, "")}.cjs`;
@@ -24,13 +25,27 @@ export const packageBundle = (name: string): string => `packages/${name.replace(
 export const bytecodeName = (bundle: string, command = ""): string =>
   `${bundle}.${COMPILED_COMMANDS.includes(command) ? `${command}.` : ""}${process.versions.v8}-${process.platform}-${process.arch}.bytecode`;
 
-/** The build makes each bundle pure ASCII, so that it can be read as Latin-1, which is the fastest to decode. */
+/** The build makes each bundle one function in pure ASCII, so that it can be read as Latin-1, the fastest to decode. */
 export function compileBundle(bundle: string, cachedData?: Buffer): Script {
   const filename = fileURLToPath(assetUrl(bundle));
-  return new Script(`(function (module, require, __filename) {${readFileSync(filename, "latin1")}\n})`, {
-    filename,
-    cachedData,
-  });
+  return new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+}
+
+/** These modules of Node take up to a few milliseconds each to load, and most runs use few of them. */
+const LAZY_BUILT_INS =
+  /^node:(child_process|crypto|dns|fs\/promises|http|net|os|stream|timers\/promises|tls|worker_threads|zlib)$/;
+
+/** Returns the `require` of a bundle, which leaves those modules unloaded until one of their exports is read. */
+function requireFor(filename: string): (name: string) => unknown {
+  const require = createRequire(filename);
+  function lazily(name: string): object {
+    // The module takes the proxy's place as the prototype, so only the first read is slow.
+    const exports: object = Object.create(
+      new Proxy({}, { get: (_, key) => Object.setPrototypeOf(exports, require(name))[key] }),
+    );
+    return exports;
+  }
+  return Object.assign((name: string) => (LAZY_BUILT_INS.test(name) ? lazily(name) : require(name)), require);
 }
 
 /**
@@ -46,6 +61,6 @@ export function runBundle<Exports>(bundle: string, command?: string): Exports {
   }
   const filename = fileURLToPath(assetUrl(bundle));
   const module = { exports: {} as Exports };
-  compileBundle(bundle, bytecode).runInThisContext()(module, createRequire(filename), filename);
+  compileBundle(bundle, bytecode).runInThisContext()(module, requireFor(filename), filename);
   return module.exports;
 }

@@ -74,6 +74,8 @@ export class Suspects {
   /** Returns the base of the folder that is published on the URL's origin, if the URL lies outside it. */
   #baseLeftBy(url: string): string | undefined {
     const mounts = mountsOf(this.#graph.info);
-    return mountOf(mounts, url) ? undefined : mounts.find(({ base }) => originOf(base) === originOf(url))?.base;
+    const prefix = `${originOf(url)}/`;
+    const base = mounts.find((mount) => mount.base.startsWith(prefix))?.base;
+    return base === undefined || mountOf(mounts, url) ? undefined : base;
   }
 }

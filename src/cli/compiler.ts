@@ -7,15 +7,19 @@ const COMPILER_DELAY_MS = 100;
 const SOME_INLINING = "--max-inlined-bytecode-size-cumulative=200";
 const INLINING = { check: "--no-turbo-inlining", crawl: SOME_INLINING, content: SOME_INLINING };
 
+async function setFlag(flag: string): Promise<void> {
+  if (!process.versions.bun) (await import("node:v8")).setFlagsFromString(flag);
+}
+
+/** V8 lets a heap grow to four times what is in use, and one long page makes that a lot. */
+export const restrainHeap = (): Promise<void> => setFlag("--heap-growing-percent=30");
+
 /** Makes the compiler start later and inline less, on all threads. For content, it also limits the heap's growth. */
 export async function restrainCompiler(work: keyof typeof INLINING): Promise<void> {
-  if (process.versions.bun) return;
-  const { setFlagsFromString } = await import("node:v8");
-  setFlagsFromString(INLINING[work]);
-  // V8 lets a heap grow to four times what is in use, and one long page makes that a lot.
-  if (work === "content") setFlagsFromString("--heap-growing-percent=30");
+  await setFlag(INLINING[work]);
+  if (work === "content") await restrainHeap();
   // Later versions of V8 do not have this flag.
-  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=600000");
+  if (process.versions.v8.startsWith("11.")) await setFlag("--interrupt-budget=600000");
 }
 
 export function restrainCompilerSoon(work: keyof typeof INLINING): void {

@@ -51,11 +51,12 @@ export class IntList {
   /** Replaces a page with the narrowest one in which `value` fits too. */
   #widen(index: number, value: number): void {
     const old = this.#pages[index >> PAGE_BITS];
+    const used = Math.min(PAGE_SIZE, this.length - (index & -PAGE_SIZE));
     let page = old[MASK] === 0xff ? newPage(16, Math.max(0, value - 0x8000)) : undefined;
-    if (!page || !write(page, index, value) || !copy(old, page, index)) {
+    if (!page || !write(page, index, value) || !copy(old, page, index, used)) {
       page = newPage(32, 0);
       write(page, index, value);
-      copy(old, page, index);
+      copy(old, page, index, used);
     }
     this.#pages[index >> PAGE_BITS] = page;
   }
@@ -86,9 +87,9 @@ function write(page: Int32Array, index: number, value: number): boolean {
   return true;
 }
 
-/** Copies every value but the one at `except`. Returns false if one does not fit. */
-function copy(from: Int32Array, to: Int32Array, except: number): boolean {
-  for (let at = 0; at < PAGE_SIZE; at++) {
+/** Copies the first `count` values, but not the one at `except`. Returns false if one does not fit. */
+function copy(from: Int32Array, to: Int32Array, except: number, count: number): boolean {
+  for (let at = 0; at < count; at++) {
     const value = read(from, at);
     if (value !== 0 && at !== (except & (PAGE_SIZE - 1)) && !write(to, at, value)) return false;
   }

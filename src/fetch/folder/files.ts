@@ -1,6 +1,7 @@
 import { type Dirent, opendirSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
+import type { Mount } from "../../core/graph.js";
 import { UrlTable } from "../../core/url-table.js";
 import { decodeBytes } from "../../util/decode.js";
 import { messageOf } from "../../util/errors.js";
@@ -31,6 +32,15 @@ function* streamFolder(path: string): Generator<Dirent> {
   } finally {
     listing.closeSync();
   }
+}
+
+const handedOver = new WeakMap<Mount, FolderIndex>();
+
+/** A run opens each folder twice: to find its start URLs, and to read it. The second time reuses the listings. */
+export function listingsOf(mount: Mount): FolderIndex {
+  const files = handedOver.get(mount) ?? new FolderIndex(mount.path);
+  if (!handedOver.delete(mount)) handedOver.set(mount, files);
+  return files;
 }
 
 /**

@@ -22,10 +22,11 @@ function countLines(path: string): number | undefined {
     descriptor = openSync(path, "r");
     let [lines, last] = [0, 10];
     for (let length = readSync(descriptor, scratch); length > 0; length = readSync(descriptor, scratch)) {
-      const chunk = scratch.subarray(0, length);
-      if (chunk.includes(0)) return undefined;
-      for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) lines++;
-      last = chunk[length - 1];
+      // Each search costs less in a string than in a buffer.
+      const chunk = scratch.toString("latin1", 0, length);
+      if (chunk.includes("\0")) return undefined;
+      for (let at = chunk.indexOf("\n"); at >= 0; at = chunk.indexOf("\n", at + 1)) lines++;
+      last = scratch[length - 1];
     }
     return last === 10 ? lines : lines + 1;
   } catch {

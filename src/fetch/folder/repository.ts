@@ -10,7 +10,7 @@ import { isLeavingUrl } from "../../url/mounts.js";
 import { groupBy } from "../../util/collections.js";
 import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
-import { FolderIndex, isFolder } from "./files.js";
+import { type FolderIndex, isFolder, listingsOf } from "./files.js";
 import { Sites } from "./generators/index.js";
 import { isBelow } from "./generators/paths.js";
 import { isolatedGit } from "./git.js";
@@ -63,7 +63,7 @@ export class Repository implements FolderHost {
     this.path = path;
     this.base = base;
     this.markdown = markdown;
-    this.files = new FolderIndex(path);
+    this.files = listingsOf(mount);
     this.#given = markdown.map((given) => this.#pagesOf(given));
     this.#pages = new Set(this.#given.flat());
   }
@@ -116,7 +116,9 @@ export class Repository implements FolderHost {
 
   onGitHub(links: LinkList, from: string): LinkList {
     if (!this.#isInGit || this.sites.ownerOf(from)?.isForGitHub === false) return links;
-    return packLinks(unpackLinks(links).map(({ url, kind }) => ({ url: this.#urlOnGitHub(url, from), kind })));
+    const written = unpackLinks(links);
+    const shown = written.map(({ url, kind }) => ({ url: this.#urlOnGitHub(url, from), kind }));
+    return shown.some(({ url }, at) => url !== written[at].url) ? packLinks(shown) : links;
   }
 
   #urlOnGitHub(url: string, from: string): string {

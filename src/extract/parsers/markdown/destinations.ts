@@ -1,32 +1,42 @@
 // The tree has the decoded URL of a link, but not the place where that is written.
-import type { MdastNode } from "satteri";
-import { endOf, startOf } from "./tree.js";
+import type { MarkdownNodes, Range } from "./nodes.js";
 
-export type Range = readonly [start: number, end: number];
+export type LinkType = "link" | "image" | "definition";
 
-/** Returns the source range of the destination of a link, an image or a definition, without any angle brackets. */
-export function destinationOf(source: string, node: MdastNode): Range {
-  const [start, end] = [startOf(node), endOf(node)];
+/** The destination may be on the next line, after the markers of a quote. */
+const GAP = /[ \t]*(?:[\r\n][\s>]*)?/y;
+/** These match an escape, and each character that may end a destination with angle brackets and without. */
+const IN_BRACKETS = /\\[^\0- ]|>/g;
+const BARE = /\\[^\0- ]|[\0- ()]/g;
+
+/** Returns the source range of a destination, without any angle brackets. The whole node goes from `start` to `end`. */
+export function destinationOf(
+  source: string,
+  nodes: MarkdownNodes,
+  node: number,
+  type: LinkType,
+  start: number,
+  end: number,
+): Range {
   if (source[start] === "<") return [start + 1, end - 1];
-  if (node.type === "link" && source[start] !== "[") return [start, end];
+  if (type === "link" && source[start] !== "[") return [start, end];
   const text = source.slice(start, end);
-  const lastChild = node.type === "link" ? node.children.at(-1) : undefined;
-  const labelEnd = lastChild ? text.indexOf("](", endOf(lastChild) - start) : endOfLabel(text, node.type === "image");
-  // The destination may be on the next line, after the markers of a quote.
-  const gap = /[ \t]*(?:[\r\n][\s>]*)?/y;
-  gap.lastIndex = labelEnd + 2;
-  gap.test(text);
-  const from = gap.lastIndex;
-  const bracketed = text[from] === "<";
-  let depth = 0;
-  let to = from;
-  for (; to < text.length; to++) {
-    const char = text[to];
-    if (char === "\\" && text[to + 1] > " ") to++;
-    else if (bracketed ? char === ">" : char <= " " || (char === ")" && depth-- === 0)) break;
-    else if (char === "(") depth++;
+  const lastChild = type === "link" ? nodes.lastChild(node) : undefined;
+  const labelEnd = lastChild
+    ? text.indexOf("](", nodes.range(lastChild)[1] - start)
+    : endOfLabel(text, type === "image");
+  GAP.lastIndex = labelEnd + 2;
+  GAP.test(text);
+  const isBracketed = text[GAP.lastIndex] === "<";
+  const from = start + GAP.lastIndex + Number(isBracketed);
+  const stop = isBracketed ? IN_BRACKETS : BARE;
+  stop.lastIndex = GAP.lastIndex;
+  for (let depth = 0, found = stop.exec(text); found; found = stop.exec(text)) {
+    const token = found[0];
+    if (token === "(") depth++;
+    else if (token.length === 1 && (token !== ")" || depth-- === 0)) return [from, start + found.index];
   }
-  return [start + from + Number(bracketed), start + to];
+  return [from, start + text.length];
 }
 
 /** Returns the index of the bracket that closes the first one. A bracket in an image's code span does not count. */

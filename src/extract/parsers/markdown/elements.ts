@@ -1,9 +1,8 @@
 // The HTML and JSX elements inside Markdown, with the source ranges of their attributes.
-import type { MdxJsxFlowElement, MdxJsxTextElement } from "satteri";
 import { ignore } from "../../../util/errors.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import { decodeText } from "../../character-references.js";
-import { endOf, startOf } from "./tree.js";
+import type { MarkdownNodes } from "./nodes.js";
 
 const htmlparser = lazyRequire<typeof import("htmlparser2")>("htmlparser2");
 
@@ -56,8 +55,13 @@ export function readHtml(value: string, written: string, offset: number, handler
       },
       onclosetag: (start, end) => handler.close(html.slice(start, end).toLowerCase()),
       ontext: (start, end) => handler.text(decodeText(html.slice(start, end), false)),
-      ...{ onattribentity: ignore, ontextentity: ignore, oncdata: ignore, oncomment: ignore },
-      ...{ ondeclaration: ignore, onprocessinginstruction: ignore, onend: ignore },
+      onattribentity: ignore,
+      ontextentity: ignore,
+      oncdata: ignore,
+      oncomment: ignore,
+      ondeclaration: ignore,
+      onprocessinginstruction: ignore,
+      onend: ignore,
     },
   );
   tokenizer.write(html);
@@ -72,9 +76,10 @@ function alignLines(value: string, written: string): string {
 }
 
 /** Returns a JSX element with its attributes, which are found by a search in their order. A computed value is left out. */
-export function jsxElement(source: string, node: MdxJsxFlowElement | MdxJsxTextElement): Element {
-  const offset = startOf(node);
-  const text = source.slice(offset, endOf(node));
+export function jsxElement(source: string, nodes: MarkdownNodes, id: number): Element {
+  const node = nodes.jsx(id);
+  const [offset, end] = nodes.range(id);
+  const text = source.slice(offset, end);
   const attributes: Attribute[] = [];
   const assignment = /\s*=\s*(?:"([^"]*)"|'([^']*)'|\{\s*(["'`])([^"'`\\$]*)\3\s*\})/dy;
   let at = (node.name?.length ?? 0) + 1;

@@ -31,6 +31,8 @@ export class IgnoredElement {
 }
 
 const DIRECTIVE = /(<!--|\{\s*\/\*)\s*sitetrie-ignore-next-line(?![a-z])/gi;
+/** Few files have a directive, and its name alone is far quicker to search for. */
+const DIRECTIVE_NAME = /sitetrie-ignore-next-line/i;
 /** Blank lines do not count as the next line, in a quote either. */
 const NEXT_LINE = /[^\r\n]*[\s>]*([^\r\n]*)/dy;
 
@@ -45,7 +47,7 @@ export class IgnoredLines {
   constructor(source: string) {
     let commentEnd = 0;
     let line = { start: 0, end: 0 };
-    for (const { index, 1: opener } of source.matchAll(DIRECTIVE)) {
+    for (const { index, 1: opener } of DIRECTIVE_NAME.test(source) ? source.matchAll(DIRECTIVE) : []) {
       // Each search only starts where the last one has ended, which keeps the cost linear.
       if (index >= commentEnd) commentEnd = source.indexOf(opener === "<!--" ? "-->" : "*/", index);
       if (commentEnd < 0) break;
@@ -60,7 +62,7 @@ export class IgnoredLines {
 
   /** Must be called in source order. */
   addCode(start: number, end: number): void {
-    for (; this.#lines[this.#passed]?.comment < end; this.#passed++)
+    for (; this.#passed < this.#lines.length && this.#lines[this.#passed].comment < end; this.#passed++)
       if (this.#lines[this.#passed].comment >= start) this.#shown.add(this.#passed);
   }
 

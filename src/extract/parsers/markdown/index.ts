@@ -3,7 +3,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { SitetrieError } from "../../../core/errors.js";
 import type { LinkFacts } from "../../../core/facts.js";
 import { type Link, packLinks, TEMPLATE_PREFIX } from "../../../core/links.js";
-import { type LinkOccurrence, NO_DETAIL, withOccurrences } from "../../../core/page-detail.js";
+import { type LinkOccurrence, withOccurrences } from "../../../core/page-detail.js";
 import { invalidLink, parseUrl } from "../../../url/identity.js";
 import { decodeBytes } from "../../../util/decode.js";
 import { printable } from "../../../util/text.js";
@@ -18,7 +18,7 @@ export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): 
   return {
     wantsMore: true,
     write: (chunk) => void chunks.push(chunk),
-    end: (truncated) => parse(Buffer.concat(chunks), input, base, isMdx, truncated),
+    end: (truncated) => parse(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks), input, base, isMdx, truncated),
   };
 }
 
@@ -30,7 +30,13 @@ export function decodeMarkdown(bytes: Uint8Array, truncated = false): string | u
   return isInvalid || text.includes("\0") ? undefined : text;
 }
 
-function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, truncated: boolean): ParsedDocument {
+function parse(
+  bytes: Uint8Array,
+  input: ParserInput,
+  base: string,
+  isMdx: boolean,
+  truncated: boolean,
+): ParsedDocument {
   const { url: page, settings } = input;
   const refusal = (problem: string): SitetrieError =>
     new SitetrieError(
@@ -71,19 +77,14 @@ function parse(bytes: Buffer, input: ParserInput, base: string, isMdx: boolean, 
       element: settings.facts ? element : undefined,
     });
   }
-  const document = {
+  const anchors = truncated ? null : scan.anchors;
+  const detail = { places: [], fragments: [], anchors, published: scan.published, note: scan.mdxError };
+  return {
     links: packLinks(links),
     rawTitle: scan.title?.replaceAll("&", "&amp;"),
     linkFacts: settings.facts && links.length > 0 ? JSON.stringify(linkFacts) : undefined,
+    detail: settings.detail ? JSON.stringify(withOccurrences(detail, occurrences)) : undefined,
   };
-  if (!settings.detail) return document;
-  const detail = {
-    ...NO_DETAIL,
-    anchors: truncated ? null : scan.anchors,
-    published: scan.published,
-    note: scan.mdxError,
-  };
-  return { ...document, detail: JSON.stringify(withOccurrences(detail, occurrences)) };
 }
 
 /** The fragment of an image, such as `#gh-dark-mode-only`, names no anchor. */

@@ -1,5 +1,4 @@
 // The MDX parser takes quadratic time or memory on a long document of elements. Text that changes no link prevents that.
-import type { MdastNode } from "satteri";
 import { partitionPoint } from "../../../util/collections.js";
 
 /** This is text in Markdown and JSX, and a comment in JavaScript. It ends with a private-use character. */
@@ -20,8 +19,9 @@ const INLINE_JSX = /[^\s>}][ \t]*<\/|\}[ \t]+\{/;
 
 export interface Padded {
   readonly text: string;
-  /** Takes the padding out of a node of the padded text. */
-  restore(node: MdastNode): void;
+  /** These take the padding out of an offset and out of a text node. */
+  sourceOffset(offset: number): number;
+  sourceText(text: string): string;
 }
 
 /** Returns undefined for a text that needs no padding. */
@@ -65,10 +65,7 @@ export function padMdx(source: string): Padded | undefined {
   }
   return {
     text: parts.join("") + source.slice(offsets.at(-1)),
-    restore(node) {
-      for (const point of node.position ? [node.position.start, node.position.end] : [])
-        point.offset = sourceOffset(point.offset ?? 0);
-      if (node.type === "text") node.value = node.value.replace(PADDING, "");
-    },
+    sourceOffset,
+    sourceText: (text) => text.replace(PADDING, ""),
   };
 }

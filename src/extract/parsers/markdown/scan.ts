@@ -1,12 +1,12 @@
-import type { MdastNode } from "satteri";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import { truncate } from "../../../util/text.js";
 import { decodeText } from "../../character-references.js";
-import { destinationOf, type Range } from "./destinations.js";
+import { destinationOf, type LinkType } from "./destinations.js";
 import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml } from "./elements.js";
 import { IgnoredElement, IgnoredLines } from "./ignored.js";
+import type { MarkdownNodes, NodeType, NodeVisitor, Range } from "./nodes.js";
 import { referenceTo, undefinedReferences } from "./references.js";
-import { endOf, MASKED_BRACE, maskTemplateTags, parseTree, startOf, TEMPLATE_TAG, traverse } from "./tree.js";
+import { MASKED_BRACE, maskTemplateTags, parseTree, TEMPLATE_TAG } from "./tree.js";
 
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
@@ -69,26 +69,26 @@ export interface MarkdownScan {
 /** Finds the links, the anchors and the title of a Markdown or MDX text. `isPartial` also lists the unused definitions. */
 export function scanMarkdown(text: string, isMdx: boolean, isPartial = false): MarkdownScan {
   const source = maskTemplateTags(text);
-  const { root, mdxError } = parseTree(source, isMdx);
-  const scanner = new TreeScanner(source);
-  traverse(
-    root,
-    (node) => scanner.enter(node),
-    (node) => scanner.leave(node),
-  );
-  return { ...scanner.finish(isPartial), mdxError };
+  const { nodes, mdxError } = parseTree(source, isMdx);
+  const scanner = new TreeScanner(source, nodes);
+  nodes.traverse(scanner);
+  return scanner.finish(isPartial, mdxError);
 }
 
 const excerptOf = (text: string): string => truncate(text.replace(/\s\s+|[^\S ]/g, " ").trim(), MAX_TEXT_LENGTH);
 
 type Label = { text: string };
 
-class TreeScanner implements ElementHandler {
+class TreeScanner implements ElementHandler, NodeVisitor {
   readonly #source: string;
+  readonly #nodes: MarkdownNodes;
+  /** Without `][`, no text is an undefined reference, so only that of links and headings is read. */
+  readonly #mayRefer: boolean;
   readonly #links: MarkdownLink[] = [];
   readonly #anchors = new Set<string>();
-  readonly #slugger = new (slugger().default)();
-  readonly #definitions = new Map<string, MdastNode & { url: string }>();
+  /** How often each slug has been numbered. */
+  readonly #slugs = new Map<string, number>();
+  readonly #definitions = new Map<string, number>();
   /** The first reference to each definition. */
   readonly #references = new Map<string, Label & { embedded: boolean }>();
   #title: string | undefined;
@@ -101,79 +101,80 @@ class TreeScanner implements ElementHandler {
   readonly #ignored = new IgnoredElement();
   readonly #ignoredLines: IgnoredLines;
 
-  constructor(source: string) {
+  constructor(source: string, nodes: MarkdownNodes) {
     this.#source = source;
+    this.#nodes = nodes;
+    this.#mayRefer = source.includes("][");
     this.#ignoredLines = new IgnoredLines(source);
   }
 
-  enter(node: MdastNode): void {
-    switch (node.type) {
+  enter(node: number, type: NodeType): boolean {
+    const nodes = this.#nodes;
+    switch (type) {
       case "text":
-        if (node.value.includes("][") && !this.#link && !this.#ignored.isOpen) this.#addUndefinedReferences(node);
-        this.text(node.value);
-        break;
+        if (this.#link || this.#heading) this.text(nodes.text(node));
+        if (this.#mayRefer && !this.#link && nodes.text(node).includes("][")) this.#addUndefinedReferences(node);
+        return false;
       case "inlineCode":
-        this.text(node.value, true);
+        if (this.#link || this.#heading) this.text(nodes.value(node), true);
         this.#addCode(node);
-        break;
+        return false;
+      case "link":
+        this.#link = { tag: undefined, label: this.#add(node, type, "") };
+        return true;
+      case "heading": {
+        const range = nodes.range(node);
+        const source = this.#source.slice(range[0], range[1]);
+        this.#heading = { offset: range[0], depth: nodes.headingDepth(node), source, text: "", typeset: "" };
+        return true;
+      }
       case "code":
-      case "math":
         this.#addCode(node);
-        break;
+        return false;
+      case "html": {
+        const range = nodes.range(node);
+        readHtml(nodes.value(node), this.#source.slice(range[0], range[1]), range[0], this);
+        return false;
+      }
       case "break":
         this.#addLinkText(" ");
-        break;
-      case "heading":
-        this.#heading = {
-          offset: startOf(node),
-          depth: node.depth,
-          source: this.#source.slice(startOf(node), endOf(node)),
-          text: "",
-          typeset: "",
-        };
-        break;
-      case "link":
-        this.#link = { label: this.#add(node, "", false) };
-        break;
+        return false;
       case "image":
-        this.#add(node, this.#alt(node.alt), true);
-        break;
+        this.#add(node, type, this.#alt(nodes.alt(node, type)));
+        return false;
       case "linkReference":
-        this.#link = { label: this.#refer(node.identifier, "", false, startOf(node)) };
-        break;
+        this.#link = { tag: undefined, label: this.#refer(nodes.value(node), "", false, nodes.range(node)[0]) };
+        return true;
       case "imageReference":
-        this.#refer(node.identifier, this.#alt(node.alt), true, startOf(node));
-        break;
-      case "definition":
-        if (!this.#definitions.has(node.identifier)) this.#definitions.set(node.identifier, node);
-        break;
+        this.#refer(nodes.value(node), this.#alt(nodes.alt(node, type)), true, nodes.range(node)[0]);
+        return false;
+      case "definition": {
+        const identifier = nodes.definitionIdentifier(node);
+        if (!this.#definitions.has(identifier)) this.#definitions.set(identifier, node);
+        return false;
+      }
       case "footnoteDefinition":
-        this.#anchors.add(`fn-${node.identifier}`).add(`fnref-${node.identifier}`);
-        break;
-      case "html":
-        readHtml(node.value, this.#source.slice(startOf(node), endOf(node)), startOf(node), this);
-        break;
-      case "mdxJsxFlowElement":
-      case "mdxJsxTextElement":
-        this.open(jsxElement(this.#source, node));
-        break;
-      case "mdxTextExpression":
-        if (!this.#heading || !COMMENT_ID.test(node.value)) break;
+        this.#anchors.add(`fn-${nodes.value(node)}`).add(`fnref-${nodes.value(node)}`);
+        return true;
+      case "jsxElement":
+        this.open(jsxElement(this.#source, nodes, node));
+        return true;
+      case "expression":
+        if (!this.#heading || !COMMENT_ID.test(nodes.expression(node))) return false;
         this.#heading.hasId = true;
-        this.#addId(node.value.replace(COMMENT_ID, "$1"));
-        break;
-      case "yaml":
-      case "toml":
+        this.#addId(nodes.expression(node).replace(COMMENT_ID, "$1"));
+        return false;
+      case "frontMatter":
         this.#addCode(node);
-        this.#title = /^title *[:=] *["']?([^>|\s].*)/m.exec(node.value)?.[1].trimEnd().replace(/["']$/, "");
+        this.#title = /^title *[:=] *["']?([^>|\s].*)/m.exec(nodes.value(node))?.[1].trimEnd().replace(/["']$/, "");
+        return false;
     }
   }
 
-  leave(node: MdastNode): void {
-    const { type } = node;
-    if (type === "heading") this.#endHeading();
-    else if (type === "link" || type === "linkReference") this.#link = undefined;
-    else if (type === "mdxJsxFlowElement" || type === "mdxJsxTextElement") this.close(node.name?.toLowerCase() ?? "");
+  leave(node: number, type: NodeType): void {
+    if (type === "link" || type === "linkReference") this.#link = undefined;
+    else if (type === "heading") this.#endHeading();
+    else if (type === "jsxElement") this.close(this.#nodes.jsx(node).name?.toLowerCase() ?? "");
   }
 
   open(element: Element): void {
@@ -213,47 +214,51 @@ class TreeScanner implements ElementHandler {
     this.#addLinkText(text);
   }
 
-  finish(isPartial: boolean): Omit<MarkdownScan, "mdxError"> {
+  finish(isPartial: boolean, mdxError: string | undefined): MarkdownScan {
     for (const identifier of isPartial ? this.#definitions.keys() : [])
       if (!this.#references.has(identifier)) this.#refer(identifier, "", false);
     for (const [identifier, { text, embedded }] of this.#references) {
       const definition = this.#definitions.get(identifier);
-      if (definition) this.#links.push(this.#linkOf(definition, text, embedded));
+      if (definition) this.#links.push(this.#linkOf(definition, "definition", text, embedded));
     }
     for (const link of this.#links) link.text = excerptOf(link.text);
     const ignoredLines = this.#ignoredLines;
     const links = this.#links.filter(({ offset }) => !ignoredLines.has(offset)).sort((a, b) => a.offset - b.offset);
     const [headings, ids, code] = [this.#headings, this.#ids, this.#code];
     const definitions = new Set(Array.from(this.#definitions.keys(), referenceTo));
-    return { links, anchors: [...this.#anchors], title: this.#title, headings, ids, code, definitions, ignoredLines };
+    return {
+      links,
+      anchors: [...this.#anchors],
+      title: this.#title,
+      headings,
+      ids,
+      code,
+      definitions,
+      ignoredLines,
+      mdxError,
+    };
   }
 
-  #addCode(node: MdastNode): void {
-    const range: Range = [startOf(node), endOf(node)];
+  #addCode(node: number): void {
+    const range = this.#nodes.range(node);
     this.#code.push(range);
     this.#ignoredLines.addCode(range[0], range[1]);
   }
 
-  #addUndefinedReferences(node: MdastNode): void {
-    for (const { start, end, text, url } of undefinedReferences(this.#source, startOf(node), endOf(node))) {
-      this.#links.push({
-        offset: start,
-        start,
-        end,
-        url,
-        embedded: false,
-        text,
-      });
-    }
+  #addUndefinedReferences(node: number): void {
+    if (this.#ignored.isOpen) return;
+    for (const { start, end, text, url } of undefinedReferences(this.#source, ...this.#nodes.range(node)))
+      this.#links.push({ offset: start, start, end, url, embedded: false, text });
   }
 
-  #linkOf(node: MdastNode & { url: string }, text: string, embedded: boolean): MarkdownLink {
-    const [start, end] = destinationOf(this.#source, node);
-    return { offset: startOf(node), start, end, url: node.url, embedded, text };
+  #linkOf(node: number, type: LinkType, text: string, embedded: boolean): MarkdownLink {
+    const whole = this.#nodes.range(node);
+    const range = destinationOf(this.#source, this.#nodes, node, type, whole[0], whole[1]);
+    return { offset: whole[0], start: range[0], end: range[1], url: this.#nodes.value(node), embedded, text };
   }
 
-  #add(node: MdastNode & { url: string }, text: string, embedded: boolean): MarkdownLink {
-    const link = this.#linkOf(node, text, embedded);
+  #add(node: number, type: LinkType, text: string): MarkdownLink {
+    const link = this.#linkOf(node, type, text, type === "image");
     if (!this.#ignored.isOpen) this.#links.push(link);
     return link;
   }
@@ -268,9 +273,9 @@ class TreeScanner implements ElementHandler {
   }
 
   /** An image's text is part of the link around it, but not of a heading's anchor. */
-  #alt(alt: string | null | undefined): string {
-    this.#addLinkText(alt ?? "");
-    return alt ?? "";
+  #alt(alt: string): string {
+    this.#addLinkText(alt);
+    return alt;
   }
 
   #addLinkText(text: string): void {
@@ -286,13 +291,25 @@ class TreeScanner implements ElementHandler {
     if (name) this.#anchors.add(name);
   }
 
+  /** Numbers a repeated slug as GitHub does. The slugger's own table is an object, which is slow with so many keys. */
+  #unique(slug: string): string {
+    const slugs = this.#slugs;
+    let [unique, count] = [slug, slugs.get(slug) ?? 0];
+    while (slugs.has(unique)) unique = `${slug}-${++count}`;
+    slugs.set(slug, count).set(unique, 0);
+    return unique;
+  }
+
   #endHeading(): void {
-    if (!this.#heading) return;
-    const text = this.#heading.text.replace(MASKED_BRACE, "{");
-    this.#headings.push({ ...this.#heading, text, typeset: this.#heading.typeset.replace(MASKED_BRACE, "{") });
+    const heading = this.#heading;
+    if (!heading) return;
+    const text = heading.text.replace(MASKED_BRACE, "{");
+    heading.text = text;
+    heading.typeset = heading.typeset.replace(MASKED_BRACE, "{");
+    this.#headings.push(heading);
     this.#heading = undefined;
     // GitHub shows `{#id}` as text, so it is part of the slug there.
-    this.#addAnchor(this.#slugger.slug(text));
+    this.#addAnchor(this.#unique(slugger().slug(text)));
     this.#addAnchor(HEADING_ID.exec(text)?.[1]);
     this.#title ??= text.replace(HEADING_ID, "").trim() || undefined;
   }

@@ -1,7 +1,8 @@
-import type { MdastNode } from "satteri";
+import type { Features, MdastReader } from "satteri";
 import { SitetrieError } from "../../../core/errors.js";
-import { ignore, messageOf } from "../../../util/errors.js";
+import { messageOf } from "../../../util/errors.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
+import { MarkdownNodes } from "./nodes.js";
 import { padMdx } from "./padding.js";
 
 type Satteri = typeof import("satteri");
@@ -38,7 +39,7 @@ export function maskTemplateTags(text: string): string {
 }
 
 export interface MarkdownTree {
-  readonly root: MdastNode;
+  readonly nodes: MarkdownNodes;
   /** Why the text is not valid MDX. It was then parsed as Markdown. */
   readonly mdxError?: string;
 }
@@ -54,59 +55,45 @@ export function loadMarkdownParser(): Satteri {
   }
 }
 
+/** With single dollars, two prices in a paragraph would hide the links between them. */
+const FEATURES: Features = { math: { singleDollarTextMath: false } };
+
+function read(text: string, isMdx: boolean, features = FEATURES): MdastReader {
+  const parser = loadMarkdownParser();
+  const handle = (isMdx ? parser.createMdxMdastHandle : parser.createMdastHandle)(text, features, true);
+  try {
+    return new parser.MdastReader(parser.serializeHandle(handle));
+  } finally {
+    parser.dropHandle(handle);
+  }
+}
+
 /** Parses GitHub Flavored Markdown or MDX. The offsets in the tree are those of `text`. */
 export function parseTree(text: string, isMdx: boolean): MarkdownTree {
-  const { markdownToMdast, mdxToMdast } = loadMarkdownParser();
-  // With single dollars, two prices in a paragraph would hide the links between them.
-  const options = { features: { math: { singleDollarTextMath: false } } };
-  if (!isMdx) return { root: markdownToMdast(text, options) };
-  if (hasDeepBrackets(text)) {
-    return { root: markdownToMdast(text, options), mdxError: `more than ${MAX_NESTING} brackets are open` };
-  }
+  const asMarkdown = (mdxError?: string): MarkdownTree => ({ nodes: new MarkdownNodes(read(text, false)), mdxError });
+  if (!isMdx) return asMarkdown();
+  if (hasDeepBrackets(text)) return asMarkdown(`more than ${MAX_NESTING} brackets are open`);
   // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
   // the length of the original.
   const strict = text.replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
   const lenient = strict.replaceAll("<!--", "{/* ").replaceAll("-->", "*/}");
   let mdxError: string | undefined;
   const attempts = [
-    [strict, options],
-    [lenient, options],
-    [lenient, { features: { math: true } }],
+    [strict, FEATURES],
+    [lenient, FEATURES],
+    [lenient, { math: true }],
   ] as const;
   // The padding goes by single lines, so it can be wrong. An error's position is that of the text without it.
   for (const isPadded of [true, false]) {
-    for (const [attempt, settings] of attempts) {
+    for (const [attempt, features] of attempts) {
       const padded = isPadded ? padMdx(attempt) : undefined;
       if (isPadded && !padded) break;
       try {
-        const root = mdxToMdast(padded?.text ?? attempt, settings);
-        if (padded) traverse(root, padded.restore, ignore);
-        return { root };
+        return { nodes: new MarkdownNodes(read(padded?.text ?? attempt, true, features), padded) };
       } catch (error) {
         mdxError = messageOf(error);
       }
     }
   }
-  return { root: markdownToMdast(text, options), mdxError };
-}
-
-export const startOf = (node: MdastNode): number => node.position?.start.offset ?? 0;
-export const endOf = (node: MdastNode): number => node.position?.end.offset ?? 0;
-
-/** Visits the nodes in document order, and leaves each parent. It does not recurse, as lists may nest to any depth. */
-export function traverse(root: MdastNode, enter: (node: MdastNode) => void, leave: (node: MdastNode) => void): void {
-  const stack: (MdastNode | undefined)[] = [root];
-  while (stack.length > 0) {
-    const node = stack.pop();
-    if (node === undefined) {
-      leave(stack.pop() as MdastNode);
-      continue;
-    }
-    enter(node);
-    const { children } = node as { children?: MdastNode[] };
-    if (!children) continue;
-    // When the gap comes up again, all the children have been visited.
-    stack.push(node, undefined);
-    for (let at = children.length - 1; at >= 0; at--) stack.push(children[at]);
-  }
+  return asMarkdown(mdxError);
 }
