@@ -38,6 +38,14 @@ export const Hint = {
   table: 1 << 21,
   /** It floats above the page when the pointer rests on something. */
   popup: 1 << 22,
+  /** A style or a role makes it what `<sup>`, `<sub>` and `<s>` are by their names. */
+  raised: 1 << 23,
+  lowered: 1 << 24,
+  struck: 1 << 25,
+  /** It shows the line breaks of its text. */
+  spaced: 1 << 26,
+  /** Its role is that of a heading or an image. */
+  standIn: 1 << 27,
 } as const;
 
 /** The attribute in which a rendered page has what its style sheets do to an element: `none`, `block` or `box`. */
@@ -53,9 +61,17 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   ],
   [Hint.decoration, /^(headerlink|hash-link|header-anchor|mw-editsection|material-(icons|symbols)(-\w+)?)$/],
   [Hint.block, /^(d-)?block$/],
-  [Hint.boxes, /^(d-)?(inline-)?(flex|grid)$/],
+  [Hint.boxes, /^(d-)?(inline-)?(flex|grid)$|^(\w+-)?lines$/],
+  [Hint.box, /^(\w+-)?(badge|chip|pill|tag|s?frac|fraction|tooltip-?(text|content))$|^[mp][lrxse]-[1-9]/],
+  [Hint.raised, /^(sup|super|(text)?superscript|align-super)$/],
+  [Hint.lowered, /^(sub|(text)?subscript|align-sub)$/],
+  [Hint.struck, /(^|-)(line-through|strike(-?through)?)$/],
+  [Hint.spaced, /^whitespace-(pre|break-spaces)/],
   [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num)(-|$)/],
-  [Hint.code, /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock)(-|$)/],
+  [
+    Hint.code,
+    /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock)(-|$)|^fragment$/,
+  ],
   [Hint.line, /^(\w+-)?line$/],
   [Hint.removed, /(^|-)(removed?|del|deleted|deletion)$/],
   [Hint.added, /(^|-)(add|added|ins|inserted|addition)$/],
@@ -65,10 +81,12 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [Hint.panel, /accordion|faq|collaps|tab(bed|s)?-?(pane|content|block|item)/],
   [
     Hint.admonition,
-    new RegExp(`admonition|callout|(^|(alert|aside|notice|box)-)(${ADMONITION_KINDS})$|^(alert|custom-block|notice)$`),
+    new RegExp(
+      `admonition|callout|(^|(alert|aside|notice|box)-)(${ADMONITION_KINDS})$|^(alert|custom-block|notice|notecard)$`,
+    ),
   ],
-  [Hint.footnote, /footnote|endnote|^fn$/],
-  [Hint.title, /title|heading|header$|caption|file-?name/],
+  [Hint.footnote, /footnote|endnote|(side|margin)-?note|^fn$|^footref$/],
+  [Hint.title, /title(?!d)|heading|header$|caption|file-?name/],
   [Hint.columnHeader, /^(table|grid|col|column)-head(er)?$/],
   [Hint.popup, /popup|popover|tooltip/],
 ];
@@ -86,7 +104,15 @@ const ROLES = new Map<string, number>([
   ["math", Hint.formula],
   ["table", Hint.table],
   ["grid", Hint.table],
+  ["treegrid", Hint.table],
   ["tooltip", Hint.popup],
+  ["textbox", Hint.code],
+  ["listitem", Hint.block],
+  ["superscript", Hint.raised],
+  ["subscript", Hint.lowered],
+  ["deletion", Hint.struck],
+  ["heading", Hint.standIn],
+  ["img", Hint.standIn],
 ]);
 
 const MAX_CLASS_LENGTH = 400;
@@ -128,6 +154,9 @@ function styleHints(style: string): number {
   let hints = display === "none" || /(?:^|[;\s])visibility ?: ?hidden/i.test(style) ? Hint.hidden : 0;
   if (/^(block|flex|grid|list-item|table|table-row)$/.test(display)) hints |= Hint.block;
   if (/flex|grid|table/.test(display)) hints |= Hint.boxes;
+  if (/vertical-align ?: ?su/.test(style)) hints |= /vertical-align ?: ?sub/.test(style) ? Hint.lowered : Hint.raised;
+  if (style.includes("line-through")) hints |= Hint.struck;
+  if (/white-space ?: ?(pre|break)/.test(style)) hints |= Hint.spaced;
   return /user-select: ?none/.test(style) ? hints | Hint.gutter : hints;
 }
 
@@ -157,6 +186,9 @@ export function hintsOf({ attributes }: Element): number {
         break;
       case "data-line-number":
         hints |= Hint.gutter;
+        break;
+      case "data-line":
+        hints |= Hint.line;
         break;
       case "data-footnote-ref":
         hints |= Hint.footnote;

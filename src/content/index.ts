@@ -39,7 +39,7 @@ function selectedContent({ url, html }: HtmlPage, selector: string | undefined):
   const page = assemble(parseHtml(html), html);
   const matches = selectOutermost(page.root, selector);
   if (matches.length === 0) return undefined;
-  recognise(page);
+  recognise(page, url);
   const parts = matches.filter((part) => !part.is(Trait.unrendered) || part.name === "noscript");
   for (const part of parts) removeHidden(part);
   return contentOf(
@@ -49,17 +49,17 @@ function selectedContent({ url, html }: HtmlPage, selector: string | undefined):
   );
 }
 
-function prepare(html: string): { page: AssembledPage; notes: Element[] } {
+function prepare({ url, html }: HtmlPage): { page: AssembledPage; notes: Element[] } {
   const page = assemble(parseContent(html), html);
-  const notes = recognise(page);
+  const notes = recognise(page, url);
   keepVisible(page.root);
   return { page, notes };
 }
 
-function contentByRule({ url, html }: HtmlPage, rule: (root: Element, page: AssembledPage) => Element[]): MainContent {
-  const { page, notes } = prepare(html);
+function contentByRule(source: HtmlPage, rule: (root: Element, page: AssembledPage) => Element[]): MainContent {
+  const { page, notes } = prepare(source);
   const parts = rule(page.root, page);
-  return contentOf([...parts, ...notesMissingFrom(parts, notes)], page, url);
+  return contentOf([...parts, ...notesMissingFrom(parts, notes)], page, source.url);
 }
 
 /** Returns what the selector matches. Without a selector or a match, it applies the single-page rule. */
@@ -128,7 +128,7 @@ export class SiteTemplates {
       for (const page of relatives) {
         const html = held.has(page) ? "" : pages.html(page);
         if (html.length > MAX_SAMPLED_LENGTH) continue;
-        const root = held.get(page) ?? prepare(html).page.root;
+        const root = held.get(page) ?? prepare({ url: pages.url(page), html }).page.root;
         room -= html.length;
         if (room > 0) held.set(page, root);
         yield root;

@@ -19,6 +19,182 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "<p>2<sup>8</sup>5, x<sup>n+1</sup>, 101<sub>2</sub>, Na<sup>+</sup>, 1<sup>st</sup>",
       "2^(8)5, x^(n+1), 101_2, Na^+, 1st",
     ],
+    [
+      "powers that a style raises",
+      '<p>10<span style="vertical-align:super;font-size:smaller">3</span> m, H<span style="vertical-align: sub">2</span>O, 2<span class="superscript">8</span>, 5<span class="sup">2</span> x<span class="subscript">1</span>',
+      "10^3 m, H_2O, 2^8, 5^2 x_1",
+    ],
+    [
+      "fractions after a whole number, and cents",
+      "<p>1<span class=frac>1⁄2</span>, 3<sup>1</sup>/<sub>4</sub>, $19<sup>.99</sup>",
+      "1 1⁄2, 3 1/4, $19.99",
+    ],
+    [
+      "signs that are hidden from screen readers",
+      "<p>1<span aria-hidden=true>,</span>000 and 3<span aria-hidden=true>.</span>5 and <span aria-hidden=true>★★★☆☆</span> of 5<span aria-hidden=true>×</span>3 and 1<span aria-hidden=true>–</span>2 <span aria-hidden=true>≤</span> 4",
+      "1,000 and 3.5 and ★★★☆☆ of 5×3 and 1–2 ≤ 4",
+    ],
+    [
+      "a price that a style strikes out",
+      '<p><span style="text-decoration:line-through">$20</span> $15, <span class=line-through>30</span><span>25</span>',
+      "~~$20~~ $15, ~~30~~ 25",
+    ],
+    [
+      "numbers with a badge, a margin or an icon between them",
+      "<p>v2<span class=badge>3</span>, 4<span class=ml-1>5</span>, 6<svg></svg>7, <x-n>12</x-n><x-n>34</x-n>",
+      "v2 3, 4 5, 6 7, 12 34",
+    ],
+    [
+      "roles, and a quotation",
+      '<div role=heading aria-level=3>Kayak</div><p><q>Good</q> <span role=img aria-label="4 of 5 stars"><i class=star></i></span>',
+      "### Kayak\n\n“Good” 4 of 5 stars",
+    ],
+    ["line breaks that a style keeps", '<div style="white-space:pre-wrap">Room 1\n2 beds</div>', "Room 1\\\n2 beds"],
+    ["the labels of a chart", "<svg><defs><text>x</text></defs><text>Sales</text><text>42</text></svg>", "Sales; 42"],
+    [
+      "lists that count in letters",
+      "<ol type=a><li>x<li><p>y</ol><p>See (b).<ol type=I start=4><li>z</ol>",
+      "- a. x\n- b. y\n\nSee (b).\n\n- IV. z",
+    ],
+    [
+      "a word that is a button, and a button in a heading",
+      "<h2>Rules<button>Copy link</button></h2><p>Find the <span><button>longest</button></span> run.",
+      "## Rules\n\nFind the longest run.",
+    ],
+    [
+      "a heading that links to its own page",
+      '<h2><a href="./">Log</a></h2><p>Text<h2><a href="other">Other</a></h2><p>More',
+      "## Log\n\nText\n\n## [Other](http://h/other)\n\nMore",
+    ],
+    [
+      "a lazy image with an attribute of its own",
+      '<img src="data:," data-loader="b.png" alt=B>',
+      "![B](http://h/b.png)",
+    ],
+    [
+      "scripts of TeX with words between them",
+      '<p><script type="math/tex">a</script> and <script type="math/tex">b</script>',
+      "$a$ and $b$",
+    ],
+    [
+      "pictures of formulas",
+      '<p><img class=formulaInl alt="$ x^2 $" src=a.png>, <img alt="\\frac{1}{2}" src=b.png>, <img class=math alt="The area" src=c.png>',
+      "$x^2$, $\\frac{1}{2}$, ![The area](http://h/c.png)",
+    ],
+    [
+      "TeX without delimiters",
+      '<p><span class=math>a_1</span>, <span class=math-inline data-math="\\pi">π</span>',
+      "$a_1$, $\\pi$",
+    ],
+    [
+      "TeX whose typesetter is not named",
+      "<p>Let \\(a_1 \\le 2\\) and $b_2$ cost $5 or $6",
+      "Let $a_1 \\le 2$ and $b_2$ cost \\$5 or \\$6",
+    ],
+    [
+      "a path and a pattern, which are no TeX",
+      "<p>Set $a to C:\\int and match \\(x\\)",
+      "Set $a to C:\\\\int and match \\\\(x\\\\)",
+    ],
+    [
+      "an environment, and TeX across a line break",
+      '<script src="mathjax.js"></script><p>\\begin{align} a_1 &amp;= 2 \\\\ b_1 &amp;= 3 \\end{align}</p><p>$$a_1<br>+ b_2$$</p>',
+      "$$\\begin{align} a_1 &= 2 \\\\ b_1 &= 3 \\end{align}$$\n\n$$a_1 + b_2$$",
+    ],
+    ["MathML with a prefix", "<p><m:math><m:msup><m:mn>2</m:mn><m:mn>8</m:mn></m:msup></m:math>", "$2^{8}$"],
+    [
+      "a table that aligns an equation",
+      '<table class=equation><tr><td><td><math display=block alttext="a=1"></math><td>(4)</table>',
+      "$$a=1$$\n\n(4)",
+    ],
+    [
+      "MathJax's drawing in HTML",
+      "<p><mjx-container><mjx-math><mjx-msubsup><mjx-mi><mjx-c class=mjx-c1D465></mjx-c></mjx-mi><mjx-script><mjx-mn><mjx-c class=mjx-c32></mjx-c></mjx-mn><mjx-mn><mjx-c class=mjx-c31></mjx-c></mjx-mn></mjx-script></mjx-msubsup></mjx-math></mjx-container>",
+      "$x_{1}^{2}$",
+    ],
+    [
+      "MathJax's drawing in SVG",
+      '<p><mjx-container><svg><g data-mml-node=math><g data-mml-node=mfrac><g data-mml-node=mn><use data-c="31"/></g><g data-mml-node=mn><use data-c="32"/></g><rect/></g></g></svg></mjx-container>',
+      "$\\frac{1}{2}$",
+    ],
+    [
+      "code in lines without a pre",
+      "<div class=fragment><div class=line>if (a)</div>\n<div class=line> </div><div class=line>  b_1;</div><div id=tip>About b</div></div>",
+      "```\nif (a)\n\n  b_1;\n```",
+    ],
+    ["a poem in lines", "<div class=stanza><div class=line>Row,</div><div class=line>row.</div></div>", "Row,\n\nrow."],
+    [
+      "code that a style makes a block",
+      '<code style="display:block;white-space:pre">a = 1\n  b = 2</code><div class=highlight><code class="language-py">if a:\n    b</code></div>',
+      "```\na = 1\n  b = 2\n```\n\n```py\nif a:\n    b\n```",
+    ],
+    ["line numbers that are links", "<pre><a href=#1>1</a>a\n<a href=#2>2</a>5 + b</pre>", "```\na\n5 + b\n```"],
+    [
+      "line numbers beside boxes",
+      "<pre><div><span>1</span><div>a</div></div><div><span>2</span><div>b</div></div></pre>",
+      "```\na\nb\n```",
+    ],
+    [
+      "rows of data that count up",
+      "<pre><span class=m>1</span>,Ann\n<span class=m>2</span>,Bo</pre>",
+      "```\n1,Ann\n2,Bo\n```",
+    ],
+    [
+      "a bar inside a block",
+      "<pre><div><span>Bash</span><button>Copy</button></div><div>ls</div></pre>",
+      "```bash\nls\n```",
+    ],
+    [
+      "a blank line among items",
+      "<pre><ol class=linenums><li class=L0>a</li><li class=L1></li><li>  b</li></ol></pre>",
+      "```\na\n\n  b\n```",
+    ],
+    [
+      "admonitions that name their kind in other places",
+      '<div class="hint hint-danger">Hot</div><div class=callout data-type=tip>Blow</div><dl class="section warning"><dt>Warning<dd>Wet</dl>',
+      "> **Danger**\n>\n> Hot\n\n> **Tip**\n>\n> Blow\n\n> **Warning**\n>\n> Wet",
+    ],
+    [
+      "a callout with a title",
+      '<div class="callout callout-warning callout-titled"><div class=callout-header>Oven</div><div class=callout-body>Hot</div></div>',
+      "> **Warning: Oven**\n>\n> Hot",
+    ],
+    [
+      "tabs of which only the selected one has a panel",
+      "<div><div role=tablist><button role=tab aria-controls=p1>npm</button><button role=tab aria-controls=p2 aria-selected=true>yarn</button></div><div role=tabpanel id=p2>yarn add</div></div>",
+      "**yarn**\n\nyarn add",
+    ],
+    [
+      "panels in another order than their tabs",
+      "<div><div role=tablist><button role=tab id=t1>npm</button><button role=tab id=t2>yarn</button></div><div role=tabpanel aria-labelledby=t2>yarn add</div><div role=tabpanel aria-labelledby=t1 hidden>npm i</div></div>",
+      "**yarn**\n\nyarn add\n\n**npm**\n\nnpm i",
+    ],
+    ["a panel that carries its label", "<div class=tab-pane data-title=Linux>apt</div>", "**Linux**\n\napt"],
+    [
+      "references that are not raised",
+      '<p>In 2020<a href="#n1">1</a> and 2021<a class=footnote-anchor href="#footnote-2" id=footnote-anchor-2>2</a><div class=footnote><a id=footnote-2 href="#footnote-anchor-2" class=footnote-number>2</a><div class=footnote-content><p>Note two</div></div>',
+      "In 2020[\\[1\\]](http://h/#n1) and 2021[^2]\n\n[^2]: Note two",
+    ],
+    [
+      "a footnote whose number has brackets and a full stop",
+      '<p>Kayaks float<sup class=footnote>[<a id=_footnoteref_1 class=footnote href="#_footnotedef_1">1</a>]</sup><div id=footnotes><div class=footnote id=_footnotedef_1><a href="#_footnoteref_1">1</a>. Note</div></div>',
+      "Kayaks float[^1]\n\n[^1]: Note",
+    ],
+    [
+      "a note and a tooltip inside their sentence",
+      "<p>It has 6<span class=sidenote><sup>1</sup>8 in Rome</span> <dfn>gates</dfn><span class=tooltip>Large doors</span>.",
+      "It has 6 (8 in Rome) gates (Large doors).",
+    ],
+    [
+      "the foot of a table before its body",
+      "<table><tfoot><tr><td>Total<td>3</tfoot><thead><tr><th>a<th>b</thead><tbody><tr><td>x<td>3</table>",
+      "| a | b |\n| --- | --- |\n| x | 3 |\n| Total | 3 |",
+    ],
+    [
+      "a span that ends with its group of rows",
+      "<table><tbody><tr><th>a<th>b<tr><td rowspan=0>x<td>1<tr><td>2<tbody><tr><td>y<td>3</table>",
+      "| a | b |\n| --- | --- |\n| x | 1 |\n| x | 2 |\n| y | 3 |",
+    ],
     ["MathML", "<p><math><mfrac><mn>1</mn><mi>x</mi></mfrac><mo>&le;</mo><mn>2</mn></math>", "$\\frac{1}{x} \\leq 2$"],
     ["malformed MathML", "<p><math><mfrac><mn>1</mn><mn>2</mn><mn>3</mn></mfrac></math>", `$\{{{1}{2}{3}}}$`],
     [

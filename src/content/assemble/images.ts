@@ -2,6 +2,7 @@ import { type Element, findOutermost, isElement, labelOf, type Node, neighbor } 
 
 /** An image that a script loads later has a placeholder in `src`, so the attributes for that script come first. */
 const SOURCES = ["data-src", "data-lazy-src", "data-original", "data-srcset", "data-lazy-srcset", "src", "srcset"];
+const IMAGE_URL = /^[^\s{]+\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?\S*)?$/i;
 const MAX_PICTURE_SOURCES = 20;
 
 /** Returns the URL of the largest candidate. A URL may hold commas, but does not end in one. */
@@ -19,7 +20,10 @@ function sourceOf(element: Element): string | undefined {
     const value = element.attribute(name)?.trim();
     if (value && !value.startsWith("data:")) return name.endsWith("set") ? largestOf(value) : value;
   }
-  return undefined;
+  // Each script for lazy loading has its own name for the attribute.
+  return element.attributes.find(
+    (value, at, all) => at % 2 === 1 && all[at - 1].startsWith("data-") && IMAGE_URL.test(value),
+  );
 }
 
 /** Puts the address that an image ends up with in its `src`. */

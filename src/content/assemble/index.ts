@@ -15,6 +15,7 @@ export interface AssembledPage extends Document {
   readonly linkedData: string[];
   /** The address of each other script, or the start of its text. */
   readonly scripts: string[];
+  readonly html: string;
 }
 
 /** A longer script is a program, and not the settings of one. */
@@ -40,6 +41,7 @@ export function assemble(document: Document, html: string): AssembledPage {
     metas: [],
     linkedData: [],
     scripts: [],
+    html,
   };
   const grafts: Grafts = hasTemplates ? streamedParts(root, html) : new Map();
 

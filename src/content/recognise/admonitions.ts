@@ -2,10 +2,12 @@ import { ADMONITION_KINDS, classesOf, Hint } from "../hints.js";
 import { names } from "../tags.js";
 import { Element, find, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
 
-const BOXES = names("aside blockquote details div p section");
-const KIND = new RegExp(`(?:^|-)(${ADMONITION_KINDS}|info|success|error|failure|bug|example|question|abstract|todo)$`);
+const BOXES = names("aside blockquote details div dl p section");
+const KIND = new RegExp(
+  `(?:^|-)(${ADMONITION_KINDS}|info|success|error|failure|bug|example|question|abstract|deprecated|todo)$`,
+);
 /** The parts of an admonition are named after it, as in `callout-body`. */
-const WHOLE = /(?:^|-)(?:admonition|callout)$/;
+const WHOLE = /(?:^|-)(?:admonition|callout)(?:-?(?:block|box|card))?$|^notecard$/;
 
 /** Returns the first text in an element, with the elements around it from the outside in. */
 function pathToText(element: Element, path: Node[] = []): Node[] | undefined {
@@ -22,8 +24,12 @@ function pathToText(element: Element, path: Node[] = []): Node[] | undefined {
 export function recogniseAdmonition(box: Element): void {
   if (!BOXES.has(box.name) || box.has(Hint.footnote | Hint.title)) return;
   const classes = classesOf(box);
-  const role = box.attribute("role");
-  const kind = [...classes, role ?? ""].map((name) => KIND.exec(name)?.[1]).find(Boolean);
+  const declared = ["data-callout-type", "data-callout", "data-type", "data-variant"].map(
+    (name) => box.attribute(name) ?? "",
+  );
+  // In `hint hint-danger`, the first class names the box and the second its kind.
+  const named = [...declared, ...classes.filter((name) => name.includes("-")), ...classes, box.attribute("role") ?? ""];
+  const kind = named.map((name) => KIND.exec(name)?.[1]).find(Boolean);
   // A panel that folds often borrows the neutral color of an alert.
   if (box.name === "details" && kind === "info") return;
   const path = kind || classes.some((name) => WHOLE.test(name)) ? pathToText(box) : undefined;
@@ -31,10 +37,14 @@ export function recogniseAdmonition(box: Element): void {
   const name = kind === "seealso" ? "See also" : (kind ?? "note").replace(/^./, (first) => first.toUpperCase());
   const around = path.filter(isElement);
   const isTitle = (part: Element) =>
-    part.name === "th" ? labelOf(part) === name : (part.has(Hint.title) || part.name === "summary") && labelOf(part);
+    part.name === "th"
+      ? labelOf(part) === name
+      : (part.has(Hint.title) || part.name === "summary" || (part.name === "dt" && box.name === "dl")) && labelOf(part);
   const title = around.find((part) => isTitle(part) && !isHeading(part));
   const start = (title ? (labelOf(title) as string) : (path.at(-1) as string)).trim().toLowerCase();
-  const isNamed = start.startsWith(name.toLowerCase()) || (!kind && title);
+  // A title such as "Tip" says more than a class such as `is-success`, which is a color.
+  const isKind = KIND.exec(start)?.[0] === start && (!kind || kind === "info" || kind === "success");
+  const isNamed = start.startsWith(name.toLowerCase()) || (!kind && title) || isKind;
   if (title?.name === "th") title.adopt([new Element("dt").adopt(title.children)]);
   else title?.become("dt", [], isNamed ? title.children : [`${name}: `, labelOf(title) as string]);
   // An icon only repeats the kind, which its `alt` names as "Note" or "[Note]".

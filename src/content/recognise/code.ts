@@ -1,6 +1,18 @@
 import { classesOf, Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { anchorOf, Element, find, findOutermost, isCell, isElement, labelOf, type Node, textOf } from "../tree.js";
+import {
+  anchorOf,
+  Element,
+  find,
+  findOutermost,
+  isCell,
+  isElement,
+  isWords,
+  labelOf,
+  type Node,
+  textOf,
+} from "../tree.js";
+import { recogniseMathMl } from "./formulas.js";
 import { recogniseScript } from "./inline.js";
 
 const isPre = (element: Element): boolean => element.is(Trait.preformatted);
@@ -23,7 +35,7 @@ const isPopup = (element: Element): boolean =>
 type Edit = "" | "-" | "+";
 
 function editOf(element: Element): Edit {
-  if (element.name === "del" || element.has(Hint.removed)) return "-";
+  if (element.name === "del" || element.name === "s" || element.has(Hint.removed)) return "-";
   return element.name === "ins" || element.has(Hint.added) ? "+" : "";
 }
 
@@ -48,7 +60,8 @@ class CodeReader {
         const id = anchorOf(child);
         if (id !== undefined) this.anchors.push(new Element("span", ["id", id]));
         if (isLeftOut(child)) continue;
-        if (child.name === "sup" || child.name === "sub") recogniseScript(child, children[index + 1]);
+        if (child.name === "sup" || child.name === "sub") recogniseScript(child, children, index);
+        else if (child.name === "math") recogniseMathMl(child);
         const isBlock = (child.isBlock && !isCell(child)) || child.has(Hint.block);
         if (isBlock || (child.has(Hint.line) && this.#atLineStart)) this.#line(child, editOf(child) || edit);
         else this.read(child, editOf(child) || edit);
@@ -60,7 +73,8 @@ class CodeReader {
     if (this.#owesBreak || !this.#atLineStart) this.#add("\n", "");
     const before = this.#texts.length;
     this.read(line, edit);
-    this.#owesBreak ||= !this.#atLineStart || (this.#texts.length === before && line.has(Hint.line));
+    this.#owesBreak ||=
+      !this.#atLineStart || (this.#texts.length === before && (line.has(Hint.line) || line.name === "li"));
   }
 
   #add(text: string, edit: Edit): void {
@@ -101,14 +115,15 @@ class CodeReader {
 }
 
 const LANGUAGE_CLASS =
-  /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|(?:sourceCode|highlight) (?!sourceCode|\S*(?:tab-|highlight|wrap|line)))([\w+#.-]+)/;
-const NO_LANGUAGE = /^(default|none|plain|plaintext|text|txt|undefined|wrapper|container|notranslate)$/;
+  /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|src src-|(?:sourceCode|highlight) (?!sourceCode|\S*(?:tab-|highlight|wrap|line))(?:hl-)?)([\w+#.-]+)/;
+const NO_LANGUAGE = /^(default|none|plain|plaintext|text|txt|undefined|wrap|wrapper|container|notranslate)$/;
 /** A highlighter puts at most this many wrappers around a block, those of a table for its line numbers included. */
 const MAX_WRAPPERS = 7;
 const MAX_FRAME_NODES = 16;
 
 function declaredLanguage(element: Element): string | undefined {
-  const attribute = element.attribute("data-language") ?? element.attribute("data-lang");
+  const attribute =
+    element.attribute("data-language") ?? element.attribute("data-lang") ?? element.attribute("language");
   const name = attribute ?? LANGUAGE_CLASS.exec(element.attribute("class")?.slice(0, 500) ?? "")?.[1];
   return name !== undefined && /^[\w+#.-]{1,32}$/.test(name) ? name.toLowerCase() : undefined;
 }
@@ -149,12 +164,93 @@ export function splitCodeVariants(pre: Element): void {
   pre.become("div", pre.attributes, blocks);
 }
 
+const MAX_HEADER_DEPTH = 20;
+
+/** Removes the bar with a language and a button that some pages put inside a block, and returns that language. */
+function takeHeader(pre: Element): string | undefined {
+  const isButton = ({ name }: Element) => name === "button";
+  const wordsOf = (node: Node): string =>
+    !isElement(node) ? node : isButton(node) || node.is(Trait.unrendered) ? "" : node.children.map(wordsOf).join("");
+  for (let outer = pre, left = MAX_HEADER_DEPTH; left-- > 0; ) {
+    const [first] = outer.children;
+    if (first === undefined || !isElement(first) || !/^(div|code)$/.test(first.name) || first.has(Hint.line)) break;
+    const isBar = first.name === "div" && outer.children.length > 1 && labelOf(first) && find(first, isButton);
+    const word = isBar && !find(first, ({ name }) => name === "code") ? wordsOf(first).trim() : "";
+    if (/^[a-z][\w+#-]{0,15}$/i.test(word) && wordsOf(outer).trim() !== word) {
+      first.clear();
+      return word.toLowerCase();
+    }
+    outer = first;
+  }
+  return undefined;
+}
+
+/** Marks the line numbers that no class names. They count up, one in each line, and are links or would run into the code. */
+function markLineNumbers(pre: Element): void {
+  let first = pre;
+  for (let next: Node | undefined = pre; next !== undefined && isElement(next); ) {
+    first = next;
+    next = first.children.find((child) => !isElement(child) || (child.children.length > 0 && !isLeftOut(child)));
+  }
+  if (first === pre || !/^\s*\d+\s*$/.test(labelOf(first) ?? "")) return;
+  const isNumber = (one: Element) =>
+    one.name === first.name && one.attribute("class") === first.attribute("class") && /^\d+$/.test(labelOf(one) ?? "");
+  const numbers = findOutermost(pre, isNumber);
+  if (numbers.length < 2 || !countsUp(numbers.map(textOf))) return;
+  const linesOf = () => {
+    const reader = new CodeReader();
+    reader.read(pre, "");
+    return reader.text().split("\n");
+  };
+  const numbered = linesOf();
+  for (const number of numbers) number.hints |= Hint.gutter;
+  const bare = linesOf();
+  const runsIn =
+    numbered.length > bare.length || numbered.some((line) => /^\d+(?!\p{L}\p{L}\b|[sx]\b)\p{L}/u.test(line));
+  if (bare.length !== numbers.length || !(first.name === "a" || runsIn))
+    for (const number of numbers) number.hints &= ~Hint.gutter;
+}
+
+/** Recognises code that a style sheet lays out in lines, without a `<pre>`. */
+export function recogniseLooseCode(block: Element): void {
+  const { name, children } = block;
+  if (name === "div") {
+    const lines = children.filter((child) => isElement(child) && child.name === "div" && child.has(Hint.line));
+    const isLines =
+      lines.length > 0 && block.has(Hint.code) && children.find(isElement) === lines[0] && !children.some(isWords);
+    // What follows the lines is the text of their tooltips, each with an id by which a script finds it.
+    const isTooltip = (node: Node) =>
+      !isElement(node) || node.has(Hint.line) || (node.name === "div" && anchorOf(node));
+    if (isLines && children.every(isTooltip) && !find(block, isPre)) {
+      // A blank line holds a space so that it keeps its height.
+      for (const line of lines as Element[])
+        if (line.children.length === 1 && /^[ \xa0]$/.test(labelOf(line) ? "" : textOf(line))) line.children = [];
+      block.become("pre", block.attributes, lines);
+      return;
+    }
+  }
+  if (name !== "div" && name !== "code" && name !== "textarea") return;
+  const isNamed = /code-?block/i.test(block.attribute("class") ?? "") && declaredLanguage(block) !== undefined;
+  const isMonospace =
+    block.has(Hint.spaced) && /mono|courier/i.test(`${block.attribute("style")} ${block.attribute("class")}`);
+  const standsAlone =
+    name === "code" &&
+    block.parent?.name === "div" &&
+    block.parent.children.length <= 3 &&
+    !block.parent.children.some(isWords);
+  const isBlock = name === "div" ? isNamed || isMonospace : name === "textarea" || block.has(Hint.block) || standsAlone;
+  if (!isBlock || find(block, (inner) => inner.isBlock)) return;
+  if (block.has(Hint.block) || isNamed || textOf(block).trim().includes("\n")) block.become("pre", block.attributes);
+}
+
 /** Turns a preformatted element, or the source of a diagram, into a `pre` with one text. */
 export function recogniseCode(pre: Element): boolean {
   const code = pre.children.filter(isElement).find(({ name }) => name === "code");
   const around = [pre.parent, pre.parent?.parent].filter((one) => one?.name === "div") as Element[];
-  const declared = [code ?? pre, pre, ...around].map(declaredLanguage).find(Boolean);
+  const badge = takeHeader(pre);
+  const declared = [code ?? pre, pre, ...around].map(declaredLanguage).find(Boolean) ?? badge;
   const language = pre.has(Hint.diagram) ? "mermaid" : (declared ?? "");
+  markLineNumbers(pre);
   const reader = new CodeReader();
   reader.read(pre, "");
   const diff = reader.diff(language);
@@ -191,6 +287,9 @@ export function recogniseCodeFrame(pre: Element): void {
     part.clear();
   };
   for (const frame of frames) for (const part of frame.children.filter(isElement)) sort(part);
+  // Line numbers may lie beside a block in a wrapper that no class calls its frame.
+  for (const part of frames.length === 0 ? (wrappers[0]?.children.filter(isElement) ?? []) : [])
+    if (part !== pre && isGutter(part) && labelOf(part) !== "") part.clear();
   if (NO_LANGUAGE.test(language ?? "")) language = "";
   pre.attributes = ["language", language ?? "", "title", title ?? "", ...pre.attributes];
 }

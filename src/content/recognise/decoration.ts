@@ -13,6 +13,7 @@ import {
   type Node,
   neighbor,
 } from "../tree.js";
+import { edgeOf } from "./inline.js";
 
 const PERMALINK_MARK = /^(?:[¶#§\u200b\ue000-\uf8ff]|🔗|⚓\ufe0e?)$/u;
 
@@ -37,11 +38,11 @@ export function recognisePermalink(link: Element): void {
   link.hints = 0;
 }
 
-/** A heading that links to itself or back to a table of contents is a plain heading. */
-export function unlinkHeading(heading: Element): void {
+/** A heading that links to its own page, or back to a table of contents, is a plain heading. */
+export function unlinkHeading(heading: Element, isInPage: (link: Element) => boolean): void {
   const links = findOutermost(heading, ({ name, children }) => name === "a" && children.length > 0);
-  if (links.length !== 1 || localTarget(links[0]) === undefined) return;
-  if (labelOf(links[0]) === labelOf(heading)) links[0].become("span", ["href", links[0].attribute("href") as string]);
+  if (links.length !== 1 || labelOf(links[0]) !== labelOf(heading)) return;
+  if (isInPage(links[0])) links[0].become("span", ["href", links[0].attribute("href") as string]);
 }
 
 const hasText = (element: Element): boolean => labelOf(element) !== "";
@@ -50,6 +51,7 @@ const hasText = (element: Element): boolean => labelOf(element) !== "";
 export function chooseCopy(element: Element, index: number): void {
   const parent = element.parent as Element;
   const text = labelOf(element);
+  if (element.has(Hint.eyeOnly) && element.attribute("role")?.endsWith("dialog")) element.hints |= Hint.hidden;
   if (text === "" || element.name === "img") return;
   const beside = ([-1, 1] as const).flatMap((step) => neighbor(parent.children, index, step) ?? []);
   const texts = beside.map((node) =>
@@ -77,7 +79,8 @@ export function chooseCopy(element: Element, index: number): void {
         texts[at] === text ||
         (isElement(node) && node.has(Hint.readerOnly) && hasText(node) && says(labelOf(node) ?? "", text)),
     );
-    const isOrnament = !isWords(text) && !isAlone && !/[-−+±<>=%\p{Sc}✓✔✗✘]/u.test(text);
+    const joinsDigits = /\d\d/.test(edgeOf(parent.children[index - 1], -1) + edgeOf(parent.children[index + 1], 0));
+    const isOrnament = !isWords(text) && !isAlone && !joinsDigits && !/[-−+±<>=≤≥≠≈÷%°\p{Sc}✓✔✗✘★☆]/u.test(text);
     if ((isCopy || isOrnament) && !find(element, ({ name }) => name === "img" || name === "math"))
       element.hints |= Hint.hidden;
   }
@@ -123,6 +126,20 @@ export function recogniseIcon(cell: Element): void {
     cell.append(read(icon) as string);
     return;
   }
+}
+
+/** Keeps the labels of a chart or a diagram, in the order in which it draws them. */
+export function recogniseDrawing(svg: Element): void {
+  const labels = svg.has(Hint.eyeOnly)
+    ? []
+    : findOutermost(svg, ({ name }) => /^(text|foreignobject|defs|symbol)$/i.test(name));
+  const wordsOf = (node: Node): string =>
+    isElement(node) ? (node.name === "style" ? "" : node.children.map(wordsOf).join(" ")) : node;
+  const texts = labels
+    .filter(({ name }) => name !== "defs" && name !== "symbol")
+    .map((label) => wordsOf(label).trim())
+    .filter(isWords);
+  if (texts.length > 1) svg.become("p", [], [texts.join("; ")]);
 }
 
 const EMBED_NAMES: Record<string, string> = { audio: "Audio", video: "Video" };

@@ -1,7 +1,60 @@
 import { classesOf, Hint } from "../hints.js";
-import { anchorOf, type Element, isElement, labelOf, localTarget, removeAll } from "../tree.js";
+import {
+  anchorOf,
+  type Element,
+  isElement,
+  isWords,
+  labelOf,
+  localTarget,
+  type Node,
+  removeAll,
+  textOf,
+} from "../tree.js";
+import { edgeOf } from "./inline.js";
 
 const LABEL = /^[[(]?([\p{L}\p{N}*†‡]{1,4}|note \d{1,3})[\])]?$/u;
+
+const isShown = (node: Node): boolean => (isElement(node) ? node.children.length > 0 : node.trim() !== "");
+/** A class in the plural is that of the list of all notes. */
+const isOnlyNote = (block: Element): boolean => classesOf(block).some((name) => /(foot|end)note$/.test(name));
+
+/** Removes what is left of the number that starts a note. */
+function dropNumber(note: Element, label: string): void {
+  const at = note.children.findIndex(isShown);
+  const first = note.children[at];
+  if (at < 0) return;
+  if (!isElement(first)) note.children[at] = at > 0 ? first.replace(/^[.:] /, "") : first;
+  else if (first.name === "sup" && first.has(Hint.footnote) && labelOf(first)?.replace(/[\^()]/g, "") === label)
+    first.clear();
+}
+
+/** Puts brackets around a number that refers to a note and touches the text before it, as in "in 2020[1]". */
+export function bracketReference(mark: Element, index: number): void {
+  const parent = mark.parent as Element;
+  const [text] = mark.children;
+  if (mark.children.length !== 1 || typeof text !== "string" || text.length > 3 || !/^\d+$/.test(text)) return;
+  const isReference = mark.has(Hint.footnote) || localTarget(mark) !== undefined;
+  if (isReference && /[\p{L}\p{N}.,]/u.test(edgeOf(parent.children[index - 1], -1))) mark.children = [`[${text}]`];
+}
+
+/** Puts parentheses around a note that lies in the middle of its sentence, from where a style sheet moves it aside. */
+export function recogniseInlineNote(note: Element, index: number): void {
+  const before = (note.parent as Element).children.slice(Math.max(0, index - 3), index);
+  if (note.parent?.has(Hint.footnote) && !note.parent.isBlock) return;
+  // The word that a tooltip explains may have its class too, but touches no other.
+  const isNote = note.has(Hint.footnote) ? before.some(isWords) : isWords(edgeOf(before.at(-1), -1));
+  if (!isNote || !/\p{L} +\S|\S +\p{L}/u.test(labelOf(note) ?? textOf(note))) return;
+  for (let inner = note; ; ) {
+    const [first, second] = inner.children.filter(isShown);
+    if (first === undefined || !isElement(first)) break;
+    const isNumber = first.name === "sup" && LABEL.test(labelOf(first)?.replace("^", "") ?? "");
+    if (isNumber) first.clear();
+    const next = isNumber ? second : first;
+    if (next === undefined || !isElement(next)) break;
+    inner = next;
+  }
+  note.become("span", [], [" (", ...note.children, ")"]);
+}
 
 /** Pairs the references in a page with their notes. */
 export class Footnotes {
@@ -24,7 +77,16 @@ export class Footnotes {
     // DocBook names the page's own file when it refers to a note again.
     const href = link.attribute("href") ?? "";
     const again = link.has(Hint.footnote) ? this.#ids.get(href.slice(href.indexOf("#") + 1)) : undefined;
-    const note = again && this.#labels.has(again) ? again : this.#ids.get(localTarget(link) ?? "");
+    let note = again && this.#labels.has(again) ? again : this.#ids.get(localTarget(link) ?? "");
+    // The id may be on the number that starts the note.
+    if (
+      note &&
+      !note.isBlock &&
+      note.parent?.has(Hint.footnote) &&
+      note.parent.children.find(isShown) === note &&
+      isOnlyNote(note.parent)
+    )
+      note = note.parent;
     const text = LABEL.exec(labelOf(link) ?? "")?.[1];
     if (!note?.isBlock || !text || !(note.name === "li" || note.has(Hint.footnote))) return false;
     let label = this.#labels.get(note) ?? text.replace(" ", "-").replace(/\*/g, "star");
@@ -49,7 +111,10 @@ export class Footnotes {
       this.#referenceIds.has(localTarget(part)) ||
       part.attribute("role") === "doc-backlink" ||
       classesOf(part).some((name) => /back-?(link|ref)|^label$/.test(name));
-    for (const note of this.#labels.keys()) removeAll(note, isMark);
+    for (const [note, label] of this.#labels) {
+      removeAll(note, isMark);
+      dropNumber(note, label);
+    }
     return [...this.#labels.keys()];
   }
 }

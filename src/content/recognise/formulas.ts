@@ -1,8 +1,9 @@
 import { lazyRequire } from "../../util/lazy-require.js";
 import { Hint } from "../hints.js";
-import { Element, find, isElement, type Node, textOf } from "../tree.js";
+import { Element, find, findOutermost, isCell, isElement, type Node, textOf } from "../tree.js";
 import { collapseSpaces } from "../white-space.js";
 import { loneDrawingIn, texOfDrawing } from "./katex.js";
+import { drawingsIn, mathMlOf } from "./mathjax.js";
 
 const converter = lazyRequire<typeof import("mathml-to-latex")>("mathml-to-latex");
 
@@ -24,11 +25,18 @@ const escapeXml = (text: string): string => text.replace(/[&<>"]/g, (char) => `&
 
 function toXml(node: Node): string {
   if (!isElement(node)) return escapeXml(node);
-  if (node.name.startsWith("annotation") || !/^[a-z]+$/.test(node.name)) return "";
+  // Pages that were XML still have the prefix of a namespace.
+  const name = node.name.slice(node.name.indexOf(":") + 1);
+  if (name.startsWith("annotation") || !/^[a-z]+$/.test(name)) return "";
+  // The label of an equation comes first, where it would read as a factor.
+  if (name === "mlabeledtr") {
+    const [label, ...cells] = node.children.filter(isElement).map(toXml);
+    return `<mtr>${cells.join("")}${label ?? ""}</mtr>`;
+  }
   const attributes = ["mathvariant", "open", "close", "separators", "linethickness", "notation", "accent"]
-    .filter((name) => node.attribute(name) !== undefined)
-    .map((name) => ` ${name}="${escapeXml(node.attribute(name) as string)}"`);
-  return `<${node.name}${attributes.join("")}>${node.children.map(toXml).join("")}</${node.name}>`;
+    .filter((key) => node.attribute(key) !== undefined)
+    .map((key) => ` ${key}="${escapeXml(node.attribute(key) as string)}"`);
+  return `<${name}${attributes.join("")}>${node.children.map(toXml).join("")}</${name}>`;
 }
 
 /** Braces keep the parts of a formula apart where it cannot be converted. */
@@ -51,7 +59,11 @@ function texOf(math: Element): string {
 
 /** A typesetter puts its drawing of a formula beside the MathML, and hides that from screen readers. */
 const isDrawing = (node: Node): boolean =>
-  isElement(node) ? node.has(Hint.eyeOnly) || node.name === "svg" || node.name === "mjx-math" : node.trim() === "";
+  isElement(node)
+    ? node.has(Hint.eyeOnly | (node.name === "img" ? Hint.formula : 0)) ||
+      node.name === "svg" ||
+      node.name === "mjx-math"
+    : node.trim() === "";
 
 export function recogniseMathMl(math: Element): void {
   let formula = math;
@@ -73,56 +85,140 @@ export function recogniseMathMl(math: Element): void {
   becomeFormula(formula, tex, isDisplay);
 }
 
-const DELIMITED = /^(?:\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$([^$]*)\$|(\\begin\{.*\}))$/s;
-
-/** Recognises TeX that the page marks as a formula, for a script to typeset. `index` is given for a script. */
-export function recogniseTex(element: Element, index = 0): boolean {
-  const { name, children } = element;
-  const drawing = loneDrawingIn(element);
-  if (drawing) {
-    becomeFormula(element, texOfDrawing(drawing), element.parent?.attribute("class") === "katex-display");
-  } else if (name === "script") {
-    const type = element.attribute("type") ?? "";
-    if (!type.startsWith("math/tex")) return false;
-    // MathJax 2 puts its preview and its drawing before the script.
-    for (const node of element.parent?.children.slice(Math.max(0, index - 2), index) ?? [])
-      if (isElement(node) && (node.name === "#formula" || /^MathJax|^mjx/.test(node.attribute("class") ?? "")))
-        node.clear();
-    becomeFormula(element, textOf(element), type.includes("display"));
-  } else if (name === "img" && element.attribute("alt")) {
-    becomeFormula(element, element.attribute("alt") as string, false);
-  } else {
-    const at = children.findIndex((child) => !isElement(child) && child.trim() !== "");
-    const match = at < 0 || name === "code" || name === "pre" ? null : DELIMITED.exec((children[at] as string).trim());
-    if (!match) return false;
-    const isInline = match[1] !== undefined || match[4] !== undefined;
-    children[at] = becomeFormula(new Element("span"), match.slice(1).join(""), !isInline);
-    (children[at] as Element).parent = element;
-    return false;
-  }
+/** Recognises MathJax's outer element, unless it has MathML. */
+export function recogniseMathJax(container: Element): boolean {
+  const drawings = find(container, ({ name }) => name === "math") ? [] : drawingsIn(container);
+  if (drawings.length === 0) return false;
+  const tex = drawings[0].attribute("data-latex") || texOf(new Element("math").adopt(drawings.map(mathMlOf)));
+  becomeFormula(container, tex, container.attribute("display") === "true");
   return true;
 }
 
-/** Returns the pattern of the formulas in the running text of a page, if the page loads a script that typesets them. */
-export function texDelimiters(scripts: readonly string[]): RegExp | undefined {
-  if (!scripts.some((script) => /mathjax|auto-render|renderMathInElement/i.test(script))) return undefined;
-  // Each body excludes its own opening delimiter, so a page of unclosed ones is read in linear time.
-  const display = String.raw`\$\$([^$]+)\$\$|\\\[((?:(?!\\\[).){1,5000}?)\\\]|\\\(((?:(?!\\\().){1,5000}?)\\\)`;
-  const hasDollar = scripts.some((script) => /\[\s*["']\$["']\s*,|left:\s*["']\$["']/.test(script));
-  return new RegExp(hasDollar ? String.raw`${display}|(?<!\\)\$([^$]+)\$` : display, "gs");
+/** Writes each row of a table that only aligns equations as a line. */
+export function recogniseEquations(table: Element): void {
+  if (find(table, ({ name }) => name === "th") || !find(table, ({ name }) => /^(math|mjx-container)$/.test(name)))
+    return;
+  for (const cell of findOutermost(table, isCell)) cell.become("span", [], [...cell.children, " "]);
+  table.become("div");
 }
 
+const DELIMITED = /^(?:\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$([^$]*)\$|(\\begin\{.*\}))$/s;
+/** Neither a path, a regular expression nor a shell's variable has any of these. */
+const TEX_SIGN =
+  /\\(?:d?frac|sqrt|sum|int|prod|math[a-z]{2,4}|operatorname|begin|left|cdot|times|infty|partial|leq?|geq?|alpha|beta|gamma|delta|theta|lambda|mu|pi|sigma|omega)(?![a-z\\])/;
+
+function becomeDelimited(element: Element, text: string): Element | undefined {
+  const match = DELIMITED.exec(text.trim());
+  return match ? becomeFormula(element, match.slice(1).join(""), (match[1] ?? match[4]) === undefined) : undefined;
+}
+
+/** Recognises the picture of a formula by the TeX in its `alt`. One that is described in words stays a picture. */
+export function recognisePicture(image: Element): void {
+  const alt = image.attribute("alt") ?? "";
+  if (
+    !(image.has(Hint.formula)
+      ? alt !== "" && !/^[^\\]*[a-z]{3} [a-z]{2}[^\\]*$/i.test(alt.slice(0, 200))
+      : TEX_SIGN.test(alt))
+  )
+    return;
+  if (!becomeDelimited(image, alt)) becomeFormula(image, alt, false);
+}
+
+export function recogniseTexScript(script: Element, index: number): void {
+  const type = script.attribute("type") ?? "";
+  if (!type.startsWith("math/tex")) return;
+  // MathJax 2 puts its preview and its drawing straight before the script.
+  for (const node of script.parent?.children.slice(Math.max(0, index - 2), index).reverse() ?? []) {
+    if (!isElement(node) || fromScripts.has(node)) break;
+    if (node.name === "#formula" || /^MathJax|^mjx/.test(node.attribute("class") ?? "")) node.clear();
+  }
+  fromScripts.add(becomeFormula(script, textOf(script), type.includes("display")));
+}
+const fromScripts = new WeakSet<Element>();
+
+/** Recognises TeX that the page marks as a formula, for a script to typeset. It returns whether that was all of the element. */
+export function recogniseTex(element: Element): boolean {
+  const { name, children } = element;
+  const classes = element.attribute("class") ?? "";
+  const isDisplay = element.isBlock || /display|block/.test(classes);
+  const own = element.attribute("data-latex") || element.attribute("data-tex") || element.attribute("data-math");
+  const drawing = loneDrawingIn(element);
+  if (own && name !== "math" && !name.startsWith("mjx-")) return !!becomeFormula(element, own, isDisplay);
+  if (drawing)
+    return !!becomeFormula(element, texOfDrawing(drawing), element.parent?.attribute("class") === "katex-display");
+  const at = children.findIndex((child) => !isElement(child) && child.trim() !== "");
+  if (at < 0 || name === "pre" || (name === "code" && !/math-(inline|display)/.test(classes))) return false;
+  const text = children[at] as string;
+  const formula = becomeDelimited(new Element("span"), text);
+  if (formula) {
+    children[at] = Object.assign(formula, { parent: element });
+    return false;
+  }
+  const isBare =
+    children.length === 1 &&
+    /(^| )math(-inline|-display)?( |$)/.test(classes) &&
+    /^[^$]*[\\^_][^$]*$/.test(text.slice(0, 500));
+  return isBare && !/\\[([]/.test(text) && !!becomeFormula(element, text, isDisplay);
+}
+
+/** Each body excludes its own opening delimiter, so a page of unclosed ones is read in linear time. */
+const IN_TEXT = String.raw`\$\$([^$]+)\$\$|\\\[((?:(?!\\\[).){1,5000}?)\\\]|(\\begin\{(?<name>[a-zA-Z]+\*?)\}(?:(?!\\begin\{\k<name>\}).){1,5000}?\\end\{\k<name>\})|\\\(((?:(?!\\\().){1,5000}?)\\\)`;
+const WITH_ANY_DOLLARS = new RegExp(String.raw`${IN_TEXT}|(?<!\\)\$([^$]+)\$`, "gs");
+/** Two prices are no formula, because a dollar sign that ends one follows no space and precedes no digit. */
+const WITH_TIGHT_DOLLARS = new RegExp(String.raw`${IN_TEXT}|(?<![\\\w])\$(?![\s{(])([^$]+)(?<![\s/\\])\$(?!\w)`, "gs");
+/** A command between delimiters shows TeX, and so does a span that holds nothing else. Few pages have even their starts. */
+const TEX_IN_PAGE = [
+  [
+    "\\",
+    new RegExp(
+      String.raw`${TEX_SIGN.source}(?<=(?:\$|\\[([])[^<>$"]{0,200})(?:(?!\\[([])[^<>$"]){0,200}(?:\$|\\[)\]])`,
+    ),
+  ],
+  ["<span>$", /<span>\$[^$<\s][^$<]*\$<\/span>/],
+] as const;
+
+/** Returns the pattern of the formulas in running text, if the page loads a script that typesets them or plainly has some. */
+export function texDelimiters(scripts: readonly string[], html: string): RegExp | undefined {
+  const isTypeset = scripts.some((script) => /mathjax|auto-render|renderMathInElement/i.test(script));
+  if (!isTypeset)
+    return TEX_IN_PAGE.some(([start, pattern]) => html.includes(start) && pattern.test(html))
+      ? WITH_TIGHT_DOLLARS
+      : undefined;
+  const hasDollar = scripts.some((script) => /\[\s*["']\$["']\s*,|left:\s*["']\$["']/.test(script));
+  return hasDollar ? WITH_ANY_DOLLARS : WITH_TIGHT_DOLLARS;
+}
+
+/** It stands for a `<br>`, across which a formula may run. The parser leaves none in a text. */
+const BREAK = "\0";
+
 export function splitTex(parent: Element, delimiters: RegExp): void {
-  if (!parent.children.some((child) => !isElement(child) && /\$|\\[([]/.test(child))) return;
-  const split = (text: string): Node[] => {
-    const nodes: Node[] = [];
-    let end = 0;
-    for (const match of text.matchAll(delimiters)) {
-      const formula = becomeFormula(new Element("span"), match.slice(1).join(""), !!(match[1] ?? match[2]));
-      nodes.push(text.slice(end, match.index), formula);
-      end = match.index + match[0].length;
-    }
-    return [...nodes, text.slice(end)];
+  if (!parent.children.some((child) => !isElement(child) && /\$|\\[([b]/.test(child))) return;
+  const nodes: Node[] = [];
+  let text = "";
+  const addText = (part: string): void => {
+    for (const [at, line] of part.split(BREAK).entries())
+      nodes.push(...(at > 0 ? [new Element("br")] : []), ...(line ? [line] : []));
   };
-  parent.adopt(parent.children.flatMap((child) => (isElement(child) ? [child] : split(child))));
+  const split = (): void => {
+    let end = 0;
+    for (const { 0: all, 1: dollars, 2: brackets, 3: environment, 5: inline, 6: short, index } of text.matchAll(
+      delimiters,
+    )) {
+      const display = dollars ?? brackets ?? environment;
+      addText(text.slice(end, index));
+      nodes.push(becomeFormula(new Element("span"), (display ?? inline ?? short).replaceAll(BREAK, "\n"), !!display));
+      end = index + all.length;
+    }
+    addText(text.slice(end));
+    text = "";
+  };
+  for (const child of parent.children) {
+    if (!isElement(child) || child.name === "br") text += isElement(child) ? BREAK : child;
+    else {
+      split();
+      nodes.push(child);
+    }
+  }
+  split();
+  parent.adopt(nodes);
 }

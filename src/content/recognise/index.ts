@@ -3,15 +3,41 @@
 import type { AssembledPage } from "../assemble/index.js";
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { anchorOf, type Element, isHeading } from "../tree.js";
+import { anchorOf, type Element, isHeading, localTarget } from "../tree.js";
+import { baseUrl } from "../urls.js";
 import { recogniseAdmonition } from "./admonitions.js";
-import { recogniseCode, recogniseCodeFrame, recogniseCodeTable, splitCodeVariants } from "./code.js";
-import { chooseCopy, recogniseEmbed, recogniseIcon, recognisePermalink, unlinkHeading } from "./decoration.js";
-import { Footnotes } from "./footnotes.js";
-import { recogniseMathMl, recogniseTex, splitTex, texDelimiters } from "./formulas.js";
-import { recogniseScript, separateBoxes } from "./inline.js";
-import { recogniseFoldedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
+import {
+  recogniseCode,
+  recogniseCodeFrame,
+  recogniseCodeTable,
+  recogniseLooseCode,
+  splitCodeVariants,
+} from "./code.js";
+import {
+  chooseCopy,
+  recogniseDrawing,
+  recogniseEmbed,
+  recogniseIcon,
+  recognisePermalink,
+  unlinkHeading,
+} from "./decoration.js";
+import { bracketReference, Footnotes, recogniseInlineNote } from "./footnotes.js";
+import {
+  recogniseEquations,
+  recogniseMathJax,
+  recogniseMathMl,
+  recognisePicture,
+  recogniseTex,
+  recogniseTexScript,
+  splitTex,
+  texDelimiters,
+} from "./formulas.js";
+import { recogniseScript, recogniseStyle, separateAround, separateBoxes } from "./inline.js";
+import { recogniseLetteredList } from "./lists.js";
+import { recogniseFoldedPanel, recogniseNamedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
 import { recogniseAriaTable, recogniseFlatGrid } from "./tables.js";
+
+const STYLED = Hint.raised | Hint.lowered | Hint.struck | Hint.spaced | Hint.standIn;
 
 const isPlainSpan = (span: Element): boolean =>
   span.name === "span" &&
@@ -25,15 +51,25 @@ const isPlainSpan = (span: Element): boolean =>
  * of a panel is a `dt`, an admonition is a `blockquote`, and an embed is a link. A footnote is a `#note`, which a
  * `#noteref` with the same `label` refers to. It returns those notes.
  */
-export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
+export function recognise({ root, ids, scripts, html, baseHref }: AssembledPage, url: string): Element[] {
   const footnotes = new Footnotes(ids);
-  const delimiters = texDelimiters(scripts);
+  const delimiters = texDelimiters(scripts, html);
   const blocks: Element[] = [];
+
+  function isInPage(link: Element): boolean {
+    const [href, base] = [link.attribute("href"), baseUrl(url, baseHref)];
+    if (localTarget(link) !== undefined) return true;
+    return !!href && URL.canParse(href, base) && new URL(href, base).href.split("#")[0] === url;
+  }
 
   /** Returns whether the content of the element is still to be visited. */
   function enter(element: Element, index: number): boolean {
     if (element.hints !== 0) {
       if (element.has(Hint.formula) && recogniseTex(element)) return false;
+      if (element.has(Hint.formula) && element.name === "table") recogniseEquations(element);
+      if (element.has(Hint.code | Hint.spaced) || element.name === "code") recogniseLooseCode(element);
+      if (element.has(STYLED)) recogniseStyle(element, index);
+      if (element.has(Hint.panel)) recogniseNamedPanel(element);
       if (element.has(Hint.tabs)) recogniseTabs(element, ids);
       if (element.has(Hint.hidden) && element.isBlock) recogniseFoldedPanel(element, index);
       if (element.has(Hint.table)) recogniseAriaTable(element);
@@ -50,15 +86,34 @@ export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
     }
     switch (element.name) {
       case "a":
-        if (!footnotes.addReference(element)) recognisePermalink(element);
+        if (footnotes.addReference(element)) return true;
+        recognisePermalink(element);
+        bracketReference(element, index);
         return true;
+      case "img":
+        recognisePicture(element);
+        return false;
+      case "ol":
+        if (element.attributes.length > 0) recogniseLetteredList(element);
+        return true;
+      case "q":
+        element.children = ["“", ...element.children, "”"];
+        return true;
+      case "svg":
+        recogniseDrawing(element);
+        separateAround((element.parent as Element).children, index);
+        return false;
+      case "mjx-container":
+        return !recogniseMathJax(element);
+      case "m:math":
+      case "mml:math":
       case "math":
         recogniseMathMl(element);
         return false;
       case "#formula":
         return false;
       case "script":
-        recogniseTex(element, index);
+        recogniseTexScript(element, index);
         return false;
       case "audio":
       case "embed":
@@ -74,7 +129,7 @@ export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
         element.clear();
         return false;
       default:
-        return element.name !== "svg" && element.name !== "style" && element.name !== "template";
+        return element.name !== "style" && element.name !== "template";
     }
   }
 
@@ -88,10 +143,14 @@ export function recognise({ root, ids, scripts }: AssembledPage): Element[] {
       // Most elements of a reference are the spans that color its names, and no later stage needs them.
       if ((inCode || (child.name === parent.name && children.length === 1)) && isPlainSpan(child))
         children[index] = child.children[0];
-      else if (child.name === "sup" || child.name === "sub") recogniseScript(child, children[index + 1]);
+      else if (child.name === "sup" || child.name === "sub") recogniseScript(child, children, index);
       else if (child.name === "td" || child.name === "th") recogniseIcon(child);
       else if (child.has(Hint.admonition)) recogniseAdmonition(child);
-      else if (isHeading(child)) unlinkHeading(child);
+      else if (isHeading(child)) unlinkHeading(child, isInPage);
+      else if (child.has(Hint.footnote | Hint.popup) && (child.name === "span" || child.name === "label")) {
+        bracketReference(child, index);
+        recogniseInlineNote(child, index);
+      }
     }
     if (children.length < 2 || inCode) return;
     separateBoxes(parent);

@@ -1,11 +1,11 @@
 // Keeps apart the texts that a page separates by their position alone.
 
 import { Hint } from "../hints.js";
-import { names } from "../tags.js";
-import { type Element, find, isElement, isWords, labelOf, localTarget, type Node } from "../tree.js";
+import { names, Trait } from "../tags.js";
+import { Element, find, isElement, isWords, labelOf, localTarget, type Node } from "../tree.js";
 
 /** Returns the first or the last character in a node, or "" if it has no text there. */
-function edgeOf(node: Node | undefined, side: 0 | -1): string {
+export function edgeOf(node: Node | undefined, side: 0 | -1): string {
   if (node === undefined || !isElement(node)) return node?.at(side) ?? "";
   // An icon often comes before the text, or after it.
   return (
@@ -15,14 +15,33 @@ function edgeOf(node: Node | undefined, side: 0 | -1): string {
 }
 
 /** These are raised by custom, and mean the same on the line. */
-const MARK = /^(?:st|nd|rd|th|er|re|ème|TM|SM|[™®©℠†‡*°ºª$€£¥]+|\[.*\])$/;
+const MARK = /^(?:st|nd|rd|th|er|re|ème|TM|SM|[™®©℠†‡*°ºª$€£¥]+|\[.*\]|[.,]\d\d)$/;
 const MAX_SCRIPT_LENGTH = 40;
 
 /** Writes a power as `2^8` and an index as `x_i`, with parentheses where its end would be unclear. */
-export function recogniseScript(script: Element, next: Node | undefined): void {
+export function recogniseScript(script: Element, siblings: Node[], index: number): void {
   const text = labelOf(script);
-  if (text === "" || MARK.test(text ?? "") || find(script, ({ name }) => name === "#noteref")) return;
-  if (script.parent?.name === "#noteref") return;
+  const [next, afterNext] = [siblings[index + 1], siblings[index + 2]];
+  // A fraction is often set with a raised and a lowered number, straight after the whole part.
+  if (
+    script.name === "sup" &&
+    typeof next === "string" &&
+    /^[/⁄]$/.test(next) &&
+    afterNext &&
+    isElement(afterNext) &&
+    afterNext.name === "sub" &&
+    /^\d+$/.test(`${text}${labelOf(afterNext)}`)
+  ) {
+    script.become("span", [], [/\d/.test(edgeOf(siblings[index - 1], -1)) ? " " : "", ...script.children]);
+    afterNext.become("span");
+    afterNext.hints = 0;
+    return;
+  }
+  if (find(script, ({ name }) => name === "#noteref")) {
+    if (/^[[(] ?[\])]$/.test(text ?? "")) script.children = script.children.filter(isElement);
+    return;
+  }
+  if (text === "" || MARK.test(text ?? "") || script.parent?.name === "#noteref") return;
   let [before, after] = [" ", " "];
   if (text !== undefined && text.length <= MAX_SCRIPT_LENGTH) {
     const following = edgeOf(next, 0);
@@ -40,12 +59,57 @@ export function recogniseScript(script: Element, next: Node | undefined): void {
   script.children = [before, ...script.children, after];
 }
 
+const MAX_STYLED_SCRIPT_LENGTH = 8;
+const MAX_VALUE_LENGTH = 60;
+
+/** Gives an element the tag that its style or its role stands for. */
+export function recogniseStyle(element: Element, index: number): void {
+  const { name, attributes } = element;
+  if (element.has(Hint.raised | Hint.lowered) && /^(span|small|font|i|em)$/.test(name)) {
+    // A class such as `sub` also names a subtitle, which does not touch the text before it.
+    const touches = /\S/.test(edgeOf(element.parent?.children[index - 1], -1)) || element.attribute("style");
+    const length = labelOf(element)?.length ?? Number.POSITIVE_INFINITY;
+    if (touches && length <= MAX_STYLED_SCRIPT_LENGTH) element.become(element.has(Hint.raised) ? "sup" : "sub");
+  }
+  if (element.has(Hint.struck) && /^(span|p|div|li|td)$/.test(name) && element.children.length > 0)
+    element.adopt([new Element("s").adopt(element.children)]);
+  if (element.has(Hint.spaced) && !element.is(Trait.preformatted) && name !== "code") keepLines(element);
+  if (!element.has(Hint.standIn)) return;
+  const label = element.attribute("aria-label") ?? "";
+  if (element.attribute("role") === "heading") {
+    if (!element.is(Trait.heading) && /^(div|p|span)$/.test(name))
+      element.become(`h${/^[1-6]$/.exec(element.attribute("aria-level") ?? "")?.[0] ?? 2}`, attributes);
+  } else if (
+    name !== "img" &&
+    label.length <= MAX_VALUE_LENGTH &&
+    /\d/.test(label) &&
+    !isWords(labelOf(element) ?? "a") &&
+    !find(element, isImage)
+  ) {
+    // A picture made of icons, such as the stars of a rating, tells its value in its label.
+    element.become("span", [], [label]);
+    element.hints = Hint.box;
+  }
+}
+
+const isImage = ({ name }: Element): boolean => name === "img";
+
+/** Turns the line breaks inside the texts of an element into `<br>`. Those at their ends only indent the markup. */
+function keepLines(element: Element): void {
+  if (!element.children.some((child) => !isElement(child) && child.trim().includes("\n"))) return;
+  const lines = (text: string) => text.split("\n").flatMap((line, at) => (at > 0 ? [new Element("br"), line] : [line]));
+  element.adopt(element.children.flatMap((child) => (isElement(child) ? [child] : lines(child))));
+}
+
 /** A style sheet often makes boxes of these. */
 const BOXES = names("a button data del ins label s small span strike time");
 
 /** Without the style sheets, two touching elements are taken for boxes where they would form a number or an odd word. */
 function looksSeparate(left: Element, right: Element): boolean {
-  if (!BOXES.has(left.name) || !BOXES.has(right.name)) return false;
+  if (!BOXES.has(left.name) || !BOXES.has(right.name)) {
+    if (left.name === "kbd") return right.name === "kbd";
+    return left.name.includes("-") && right.name.includes("-");
+  }
   const [last, first] = [edgeOf(left, -1), edgeOf(right, 0)];
   if (!/^(?:[\p{L}\p{N}][\p{N}\p{Sc}]|[\p{Ll}\p{N}]\p{Lu})$/u.test(last + first)) return false;
   // An animation puts each character in an element of its own.
@@ -65,6 +129,13 @@ export function separateBoxes(parent: Element): void {
     spaced?.push(right);
   }
   if (spaced) parent.children = spaced;
+}
+
+/** Keeps two numbers apart between which an icon or a control stands. */
+export function separateAround(siblings: Node[], index: number): void {
+  const before = siblings[index - 1];
+  if (typeof before === "string" && /\d/.test(before.at(-1) ?? "") && /\d/.test(edgeOf(siblings[index + 1], 0)))
+    siblings[index - 1] = `${before} `;
 }
 
 /** An old price often touches the new one. */

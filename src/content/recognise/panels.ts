@@ -31,8 +31,8 @@ function reveal(panel: Element): void {
   panel.hints &= ~(Hint.hidden | Hint.eyeOnly);
 }
 
-/** Returns the panels that follow a list of tabs or one of its wrappers, if there is one for each tab. */
-function panelsAfter(list: Element, count: number): Element[] {
+/** Returns the elements that follow a list of tabs or one of its wrappers. */
+function elementsAfter(list: Element): Element[] {
   for (let inner = list, left = MAX_WRAPPERS; inner.parent && left-- > 0; inner = inner.parent) {
     // Lists are met in order, so with many siblings the search starts from the list that was met last.
     const { children } = inner.parent;
@@ -42,16 +42,20 @@ function panelsAfter(list: Element, count: number): Element[] {
       .slice(at + 1, at + MAX_SIBLINGS)
       .filter(isElement)
       .filter(({ name }) => name !== "script");
-    if (after.length === 0) continue;
-    const byRole = isTabPanel(after[0])
-      ? after.slice(0, count).filter(isTabPanel)
-      : findOutermost(after[0], isTabPanel);
-    const siblings = after.slice(0, count).filter((panel) => panel.has(Hint.panel));
-    return [byRole, siblings, elementsIn(after[0])].find((panels) => panels.length === count) ?? [];
+    if (after.length > 0) return after;
   }
   return [];
 }
 const searchedUpTo = new WeakMap<Element, number>();
+
+/** Returns the panels among those elements, if there is one for each tab. */
+function panelsAmong(after: Element[], count: number): Element[] {
+  const byRole = isTabPanel(after[0]) ? after.slice(0, count).filter(isTabPanel) : findOutermost(after[0], isTabPanel);
+  const siblings = after.slice(0, count).filter((panel) => panel.has(Hint.panel));
+  // The blocks inside one panel are no panels, however many they are.
+  const inside = byRole.length > 0 ? [] : elementsIn(after[0]);
+  return [byRole, siblings, inside].find((panels) => panels.length === count) ?? [];
+}
 
 const isTab = (element: Element): boolean =>
   element.attribute("role") === "tab" ||
@@ -75,24 +79,54 @@ export function recogniseTabs(list: Element, ids: Ids): void {
   const tabs = marked.length === 0 && hasRole ? items : marked;
   if (!hasRole && tabs.length !== items.length) return;
   for (const tab of tabs) tab.hints |= Hint.box;
-  const controlled = new Set(tabs.map((tab) => controlledBy(tab, ids)));
+  const targets = tabs.map((tab) => controlledBy(tab, ids));
+  const controlled = new Set(targets);
   const isPaired = controlled.size === tabs.length && !controlled.has(undefined);
   // Tabs that all control one panel filter it.
   if (tabs.length === 0 || (controlled.size === 1 && !controlled.has(undefined) && !isPaired)) return;
-  const panels = isPaired ? ([...controlled] as Element[]) : panelsAfter(list, tabs.length);
-  if (
-    panels.length === 0 ||
-    panels.some((panel) => isHeading(panel) || labelled.has(panel) || depthOf(panel) > MAX_PANEL_DEPTH)
-  )
-    return;
+  const panels = isPaired ? targets : panelsOf(list, tabs, targets);
+  const isUnfit = (panel?: Element) =>
+    panel && (isHeading(panel) || labelled.has(panel) || depthOf(panel) > MAX_PANEL_DEPTH);
+  if (!panels.some(Boolean) || panels.some(isUnfit)) return;
   for (const [index, panel] of panels.entries()) {
-    labelled.add(panel);
-    reveal(panel);
-    const body = Object.assign(new Element(panel.name, panel.attributes), { hints: panel.hints }).adopt(panel.children);
-    panel.become("div", [], [new Element("dt").adopt([labelOf(tabs[index]) ?? ""]), body]);
-    panel.hints = 0;
+    if (!panel) continue;
+    // A panel that names its tab need not stand in the order of the tabs.
+    const own = ids.get(panel.attribute("aria-labelledby") ?? "");
+    label(panel, labelOf(!isPaired && own?.attribute("role") === "tab" ? own : tabs[index]) ?? "");
   }
   list.clear();
+}
+
+/** Returns the panel of each tab. Some pages only have that of the selected one until a script makes the others. */
+function panelsOf(list: Element, tabs: Element[], targets: (Element | undefined)[]): (Element | undefined)[] {
+  const after = elementsAfter(list);
+  const found = after.length === 0 ? [] : panelsAmong(after, tabs.length);
+  const known = targets.filter((target) => target !== undefined);
+  if (known.length === 1 && isTabPanel(known[0])) return targets;
+  const selected = tabs.filter((tab) => tab.attribute("aria-selected") === "true");
+  if (found.length > 0 || after.length === 0 || selected.length !== 1) return found;
+  const [only, other] = isTabPanel(after[0])
+    ? after.filter(isTabPanel)
+    : findOutermost(after[0], (one) => isTabPanel(one) || one.name === "pre");
+  return other ? [] : tabs.map((tab) => (tab === selected[0] && only ? after[0] : undefined));
+}
+
+/** An empty panel gets no label, which would seem to belong to whatever follows. */
+function label(panel: Element, text: string): void {
+  labelled.add(panel);
+  if (panel.children.length === 0) return;
+  reveal(panel);
+  const body = Object.assign(new Element(panel.name, panel.attributes), { hints: panel.hints }).adopt(panel.children);
+  labelled.add(body);
+  panel.become("div", [], [new Element("dt").adopt([text]), body]);
+  panel.hints = 0;
+}
+
+/** Labels a panel from whose attributes a script makes the tabs. */
+export function recogniseNamedPanel(panel: Element): void {
+  const text = panel.attribute("data-title") ?? panel.attribute("data-label") ?? panel.attribute("title");
+  if (!text || labelled.has(panel) || depthOf(panel) > MAX_PANEL_DEPTH) return;
+  if (isTabPanel(panel) || /tab/i.test(panel.attribute("class") ?? "")) label(panel, text);
 }
 const labelled = new WeakSet<Element>();
 
@@ -104,6 +138,15 @@ const opensMenu = (toggle: Element, panel: Element | undefined): boolean =>
   (toggle.attribute("aria-haspopup") ?? "false") !== "false" ||
   /menu|dialog|listbox|navigation|tooltip/.test(panel?.attribute("role") ?? "") ||
   /menu|modal|dropdown|drawer|popover|nav/i.test(panel?.attribute("class") ?? "");
+
+/** This many nodes at the start of a paragraph tell whether it has words of its own. */
+const MAX_SENTENCE_NODES = 20;
+
+function isInSentence(button: Element): boolean {
+  let block = button.parent;
+  for (let left = MAX_WRAPPERS; block && !block.isBlock && left-- > 0; ) block = block.parent;
+  return block?.name === "p" && block.children.slice(0, MAX_SENTENCE_NODES).some(isWords);
+}
 
 /** Keeps the text of a button that is part of the content, and shows the panel that it unfolds. */
 export function recogniseToggle(toggle: Element, index: number, ids: Ids): void {
@@ -127,10 +170,16 @@ export function recogniseToggle(toggle: Element, index: number, ids: Ids): void 
     !/^(show|read|see|view|load) (more|less|all)|^(expand|collapse|more|close|copy|toggle)\b/i.test(text ?? "");
   if (panel && isFolding && !opensMenu(toggle, panel) && text !== "") reveal(panel);
   if (toggle.name !== "button") return;
+  // A button that copies a heading or a name stands beside it, and is no part of it.
+  const name = text || (find(toggle, (inner) => inner.name === "img")?.attribute("alt") ?? "");
+  if (/^cop(y|ied)\b/i.test(name) && !toggle.has(Hint.toggle)) {
+    toggle.clear();
+    return;
+  }
   const isInText =
     isHeading(parent) ||
     /^(th|dt|summary)$/.test(parent.name) ||
-    [next, neighbor(parent.children, index, -1)].some((node) => node && parent.name === "p" && isWords(node));
+    (!/^(read |show )?more$/i.test(text ?? "") && isInSentence(toggle));
   const holds = (test: (inner: Element) => boolean) => find(toggle, test) !== undefined;
   if (
     isInText ||

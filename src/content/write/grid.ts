@@ -23,7 +23,13 @@ const hasSpan = (cell: Element): boolean =>
 
 /** Returns false if the table holds content outside its cells, which a grid would lose. */
 function collectRows(parent: Element, rows: Element[][], captions: Element[]): boolean {
-  for (const child of parent.children) {
+  // HTML 4 has the foot of a table before its body.
+  const isFoot = (node: Node) => isElement(node) && node.name === "tfoot";
+  const parts =
+    parent.name === "table" && parent.children.some(isFoot)
+      ? parent.children.toSorted((a, b) => +isFoot(a) - +isFoot(b))
+      : parent.children;
+  for (const child of parts) {
     if (!isElement(child) || isCell(child)) {
       if (!isEmpty(child)) return false;
     } else if (child.name === "caption") captions.push(child);
@@ -39,7 +45,7 @@ function collectRows(parent: Element, rows: Element[][], captions: Element[]): b
 
 function span(cell: Element, name: string): number {
   const value = Number.parseInt(cell.attribute(name) ?? "", 10);
-  return Math.max(value || 1, 1);
+  return value === 0 && name === "rowspan" ? Number.POSITIVE_INFINITY : Math.max(value || 1, 1);
 }
 
 /** A longer cell is a remark and not a value, and is written only in its first place. */
@@ -62,6 +68,13 @@ function placeCells(rows: readonly Element[][], size: number): Row[] | undefined
   const above: { cell: Element; until: number }[] = [];
   const placed: Row[] = [];
   for (const [index, cells] of rows.entries()) {
+    // A span ends with its group of rows.
+    if (
+      index > 0 &&
+      cells[0].parent?.parent !== rows[index - 1][0].parent?.parent &&
+      cells[0].parent?.parent?.is(Trait.tableFrame)
+    )
+      above.length = 0;
     const row: (Element | undefined)[] = [];
     const fillCovered = () => {
       while (above[row.length]?.until > index) row.push(repeat(above[row.length].cell));
