@@ -1,7 +1,7 @@
 // Compares the content that sitetrie finds with the true main element of each page.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { selectAll } from "css-select";
+import { is, selectAll } from "css-select";
 import { parseDocument } from "htmlparser2";
 import MarkdownIt from "markdown-it";
 
@@ -13,6 +13,14 @@ function textOf(node, gap) {
   if (node.name === "br") return "\n";
   const text = node.children.map((child) => textOf(child, gap)).join("");
   return INLINE.test(node.name) ? text : gap + text + gap;
+}
+
+/** Matches a block in which each power and index has its sign, as in `A_s`, because "As" would be another name. */
+function patternOf(node) {
+  if (node.type !== "tag" || node.name === "br") return textOf(node, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const inner = node.children.map(patternOf).join("");
+  const sign = { sub: "_", sup: "\\^" }[node.name];
+  return sign ? `${sign}(?:${inner}|\\(${inner}\\))` : inner;
 }
 
 /** The F1 of two texts, each taken as a bag of words. */
@@ -31,7 +39,8 @@ function wordF1(...texts) {
 
 /**
  * Scores the lines of the `pages` format against the files under `root`, whose main elements `selector` matches. A code
- * block is intact if a Markdown parser reads back every character, apart from line breaks at its ends.
+ * block is intact if a Markdown parser reads back every character, apart from line breaks at its ends. A table has no
+ * room for a fence, so a block of one line in a cell may be a code span in a cell.
  */
 export function accuracy(pages, root, selector) {
   const parser = new MarkdownIt();
@@ -43,12 +52,18 @@ export function accuracy(pages, root, selector) {
     if (main.length === 0) continue;
     result.pages++;
     result.f1 += wordF1(text, main.map((element) => textOf(element, " ")).join(""));
-    const fences = parser.parse(markdown, {}).filter(({ type }) => type === "fence");
-    const found = new Set(fences.map(({ content }) => trim(content)));
-    const blocks = selectAll("pre:not(pre pre)", main).map((pre) => trim(textOf(pre, "")));
-    for (const code of blocks.filter((block) => block.trim() !== "")) {
+    const tokens = parser.parse(markdown, {});
+    const fences = tokens.filter(({ type }) => type === "fence").map(({ content }) => trim(content));
+    const spans = tokens
+      .flatMap(({ children }, at) => (/^t[dh]_open$/.test(tokens[at - 1]?.type) ? children : []))
+      .flatMap(({ type, content }) => (type === "code_inline" ? content : []));
+    for (const pre of selectAll("pre:not(pre pre)", main)) {
+      const code = trim(textOf(pre, ""));
+      if (code.trim() === "") continue;
       result.blocks++;
-      if (found.has(code)) result.intact++;
+      const isSigned = (fence) => new RegExp(`^\\n*${patternOf(pre)}\\n*$`).test(`\n\n${fence}\n\n`);
+      if (fences.includes(code) || (is(pre, ":is(td, th) *") && spans.includes(code)) || fences.some(isSigned))
+        result.intact++;
     }
   }
   return { ...result, f1: result.f1 / result.pages };
