@@ -40,7 +40,7 @@ export const CAUSES = {
   scripts: { gapIn: ALL, hides: "any", accident: true },
   /** A rendered page still had more to show when `settle` ran out. */
   growing: { gapIn: ALL, hides: "any", accident: true },
-  /** Invalid MDX is read as Markdown, which leaves out the links in its JSX. */
+  /** Invalid MDX is read as Markdown, which leaves out the links in its JSX. A file that is no text is not read. */
   syntax: { gapIn: ALL, hides: "any" },
   /** A server error, or no response. A check and an audit report that as a broken link. */
   failed: { gapIn: ["sitemap"], hides: "any", accident: true },

@@ -132,7 +132,7 @@ test.each([
   expect(notes).toEqual([expect.stringMatching(/^a\.mdx is not valid MDX/)]);
   const jsx = repository({ "a.mdx": `${start}\n\n<Card>\n\n    <a href={"gone.md"}>x</a>\n\n</Card>` });
   const { code, stdout } = await sitetrie(["check", jsx]);
-  expect([code, stdout]).toEqual([3, expect.stringContaining("1 file is not valid MDX")]);
+  expect([code, stdout]).toEqual([3, expect.stringContaining("1 file is not valid Markdown or MDX")]);
 });
 
 test("only the given files that Git does not ignore are checked", async () => {
@@ -252,13 +252,25 @@ test("worker threads find the same", async () => {
 
 test.each([
   [["docs/gone.md"], /no Markdown file "docs\/gone.md"/],
-  [["deep.md"], /deep.md nests more than 500 quotes or lists/],
   [["ignored"], /holds no Markdown file, apart from any that .gitignore excludes/],
   [["http://127.0.0.1:1/", "--markdown"], /--markdown reads files on the disk/],
 ])("check %j is refused", async (args, message) => {
-  const cwd = repository({ "ignored/.gitignore": "*", "ignored/a.md": "", "deep.md": "> - ".repeat(1000) });
+  const cwd = repository({ "ignored/.gitignore": "*", "ignored/a.md": "" });
   const { code, stderr } = await sitetrie(["check", ...args], { cwd });
   expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test.each([
+  [Buffer.from("\0GITCRYPT\0\xe9\xff", "latin1"), "b.md is not UTF-8 text"],
+  ["> - ".repeat(1000), "b.md nests more than 500 quotes or lists"],
+])("a file that cannot be read is named, and the others are still checked (%#)", async (content, message) => {
+  for (const config of [{}, { "mkdocs.yml": "site_name: a" }]) {
+    const cwd = repository({ ...config, "docs/a.md": "[a](b.md#any)", "docs/b.md": content });
+    const { code, stderr } = await sitetrie(["check", "docs"], { cwd });
+    expect([code, stderr]).toEqual([3, expect.stringContaining(message)]);
+    writeFileSync(join(cwd, "docs/c.md"), "[c](gone.md)");
+    expect(await hrefs(cwd, { threads: 2 })).toEqual(["gone.md"]);
+  }
 });
 
 test("without the parser's binary, Markdown is refused and HTML is still checked", () => {

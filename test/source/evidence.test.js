@@ -120,11 +120,11 @@ test.each([
   ["Windows-1252", Buffer.from("# Café\n\n[Top](#café)\n", "latin1")],
   ["UTF-16 without a byte order mark", Buffer.from("[Gone](gone.md)\n", "utf16le")],
   ["UTF-8 with a NUL", Buffer.from(`[a](A.md)${" ".repeat(9000)}\0`)],
-])("Markdown in %s is refused by name", async (_, bytes) => {
+])("Markdown in %s is named, and neither passed nor edited", async (_, bytes) => {
   const site = project({ "a.md": bytes });
   const { code, stderr } = await site.run("a.md", "--fix");
   expect([code, stderr, site.read("a.md", null)]).toEqual([
-    2,
+    3,
     expect.stringContaining("a.md is not UTF-8 text"),
     bytes,
   ]);

@@ -80,6 +80,10 @@ export function folderVisitor(
         : emptyResult({ state: "ok", status: 200, type });
     const { record } = result;
     if (record.state !== "ok") return withDetail(result, { file: path, note: result.message });
+    if (record.facts.obstacle) {
+      if (isPage && result.message) notify(result.message);
+      return withDetail({ record: isPage ? record : { ...record, facts: {} } }, { file: path });
+    }
     const { note, ...found } = parseAnchors(record.facts.detail);
     if (isPage) record.links = host.onGitHub?.(record.links, path) ?? record.links;
     if (!settings.detail) return result;

@@ -1,4 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { SitetrieError } from "../../core/errors.js";
+import { NO_LINKS } from "../../core/links.js";
 import { firstHeader, type HeaderList } from "../../core/response.js";
 import { broken, type Transport, type VisitRequest, type VisitResult } from "../../core/visitor.js";
 import { Pipeline, type ResponseReader } from "../../extract/pipeline.js";
@@ -52,7 +54,14 @@ export function openFiles({ extract, maxBody }: FileSettings): Transport {
     } catch (error) {
       return broken("source", `the file cannot be read (${codeOf(error) || messageOf(error)})`);
     }
-    return reader.end(truncated);
+    try {
+      return reader.end(truncated);
+    } catch (error) {
+      // One file that its parser refuses, such as one that git-crypt has locked, must not stop the others.
+      if (!(error instanceof SitetrieError) || error.code !== "BAD_FILE") throw error;
+      const record = { state: "ok", status: 200, type, links: NO_LINKS, facts: { obstacle: "syntax" } } as const;
+      return { record, message: error.message };
+    }
   }
 
   return { visit: async (url, _signal, request = {}) => visit(url, request), close: async () => {} };
