@@ -1,5 +1,5 @@
 // A mass of misses is taken for the work of a build step, but not if Git or the site shows a fault.
-import { rmSync, writeFileSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
@@ -41,6 +41,70 @@ test("a deleted section is broken before and after the commit, also where a plug
   const config = { "mkdocs.yml": "site_name: a\nplugins: [own]", "docs/index.md": "[a](api/eye.md)" };
   const withPlugin = project({ ...config, ...SECTION }).commit();
   expect(await checked(withPlugin.git("rm", "-r", "docs/api").commit())).toMatchObject({ found: 1, unchecked: 0 });
+});
+
+/** Commits a site, and returns it as a clone of depth 1 has it. */
+function shallow(site) {
+  site.commit().git("clone", "--depth=1", `file://${site.cwd}`, "../clone");
+  return { cwd: join(site.cwd, "../clone") };
+}
+
+test("a shallow clone shows a deleted section, a moved one, a renamed page and renamed headings", async () => {
+  const deleted = siteWith(toSection, SECTION).git("rm", "-r", "docs/api");
+  expect(await checked(shallow(deleted))).toMatchObject({ found: 9, unchecked: 0 });
+  const moved = siteWith(toSection, SECTION).move("docs/api", "docs/reference");
+  expect(await checked(shallow(moved))).toMatchObject({ found: 9, unchecked: 0 });
+  const toHeading = (name) => `[a](/parts#the-${name})`;
+  const parts = { "docs/parts.md": NAMES.map((name) => `## The ${name}\n`).join("") };
+  const renamed = siteWith(toHeading, parts).move("docs/parts.md", "docs/pieces.md");
+  expect(await checked(shallow(renamed))).toMatchObject({ found: 9, unchecked: 0 });
+  expect(await checked(renamed)).toMatchObject({ unchecked: 0, edits: 8 });
+  cpSync(join(renamed.cwd, "docs/index.md"), join(renamed.cwd, "docs/parts.md"));
+  rmSync(join(renamed.cwd, "../clone"), { recursive: true });
+  expect(await checked(shallow(renamed))).toMatchObject({ found: 10, unchecked: 0 });
+});
+
+test("a plugin hides no deleted folder, image or renamed page in a shallow clone", async () => {
+  const site = project({
+    "docusaurus.config.js": 'export default { presets: [["classic", {}]], plugins: ["own"] };',
+    "docs/a.md": "[a](api/eye.md) ![b](/img/gone.png) [c](/made/by/plugin)",
+    "static/img/kept.png": "",
+  });
+  expect(await checked(shallow(site))).toMatchObject({ found: 2, unchecked: 1 });
+  const config = 'import starlight from "@astrojs/starlight"; export default { integrations: [starlight({}), own()] };';
+  const flat = project({
+    "astro.config.mjs": config,
+    ...each((name) => [`src/content/docs/${name}.md`, "[a](/gone/)"]),
+  });
+  expect(await checked(shallow(flat))).toMatchObject({ found: 8, unchecked: 0 });
+});
+
+test("a heading that was just renamed is broken although a component may add anchors", async () => {
+  const site = siteWith(String, {
+    "docs/a.md": "## Old name\n\n<Widget />",
+    "docs/b.md": "[a](./a#old-name) [b](./a#x)",
+  });
+  writeFileSync(join(site.cwd, "docs/a.md"), "## Another\n\n<Widget />");
+  expect(await checked(site)).toMatchObject({ found: 2, unchecked: 1 });
+  expect(await checked(site.commit())).toMatchObject({ found: 2, unchecked: 1 });
+});
+
+test("a script that names a page does not hide its deletion, and a workflow may write a download", async () => {
+  const site = siteWith(String, {
+    "scripts/bump.sh": "sed -i s/1/2/ docs/setup.md",
+    ".github/workflows/site.yml": "run: zip out/kit.zip",
+    "docs/setup.md": "",
+    "docs/a.md": "[a](./setup) [b](/kit.zip)",
+  });
+  expect(await checked(site.git("rm", "docs/setup.md"))).toMatchObject({ found: 2, unchecked: 1 });
+});
+
+test("a host's rule with a parameter only covers the routes that it matches", async () => {
+  const files = {
+    "docs/public/_redirects": "/guide/:version/old /gone",
+    "docs/a.md": "[a](/guide/1/old) [b](/guide/no)",
+  };
+  expect(await checked(siteWith(String, files))).toMatchObject({ found: 2, unchecked: 1 });
 });
 
 test("the links to a moved section are fixed, and those to a misspelled one are broken", async () => {
@@ -97,8 +161,10 @@ test("names and references that no page defines are not checked if they fail on 
 
 test("files outside the content keep GitHub's rules, unless many of their links are written for the site", async () => {
   const outside = { "README.md": "[a](/guide/on-eye)", "notes/a.md": "[a](/guide/on-eye) [b](lost.md)" };
-  const parts = each((name) => [`parts/${name}/text.md`, `[a](/guide/on-${name})`]);
-  expect(await checked(siteWith(String, { ...outside, ...parts }))).toMatchObject({ found: 4, unchecked: 8 });
+  const parts = each((name) => [`parts/${name}/text.md`, `[a](/guide/on-${name}) [b](/guide/on-${name}#no)`]);
+  const images = each((name) => [`de/${name}.md`, `<img src="/${name}.png">`]);
+  const files = { ...outside, ...parts, ...images, ...each((name) => [`docs/public/${name}.png`, ""]) };
+  expect(await checked(siteWith(String, files))).toMatchObject({ found: 4, unchecked: 8 });
 });
 
 test("MkDocs joins the words of an anchor with the separator of its config", async () => {

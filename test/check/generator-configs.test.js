@@ -176,3 +176,62 @@ test("a name that a preprocessor may resolve, or a folder that a script names, i
   });
   expect(result).toMatchObject({ found: ["1 lost.md", "1 other/b.md"], unchecked: 2 });
 });
+
+test("the menus of Hugo and Jekyll are checked, unless most of their links fail", async () => {
+  const entry = (url, more = "") => `[[menu.main]]\nurl = "${url}"\n${more}\n`;
+  const menu =
+    entry("/a/") + entry("/mill/a/") + entry("/lost/") + entry("/drop/", 'name = "b"') + entry("/", 'parent = "b"');
+  const config = `baseURL = "https://mill.test/mill/"\n${menu}[params]\nurl = "/other/"`;
+  expect((await checked({ "hugo.toml": config, "content/a.md": "" })).found).toEqual(["9 /lost/"]);
+  const { found, unchecked } = await checked({
+    "_config.yml": "baseurl: /mill",
+    "a.md": "---\n---",
+    "_data/navigation.yml": "- url: /a.html\n- url: '/lost/'",
+    "_data/sidebar.yml": "- url: /below-a-prefix/",
+  });
+  expect([found, unchecked]).toEqual([["2 /lost/"], 1]);
+});
+
+test("Jekyll makes a page of a text file with front matter, and a site with a domain is at the root", async () => {
+  const { found } = await checked({
+    "_config.yml": "baseurl: /mill\ncollections: { terms: { output: true, permalink: /terms/:path/ } }",
+    CNAME: "mill.test",
+    "_terms/hire.txt": "---\n---",
+    "a.md": "---\n---\n[a](/terms/hire/) [b](/terms/hire.txt)",
+    "_includes/by-name.md": "[a](/terms/hire/)",
+  });
+  expect(found).toEqual(["3 /terms/hire.txt"]);
+});
+
+test("Hugo's hook may only look up relative links, and a ref may name a page that is not checked out", async () => {
+  const mounts =
+    '[module]\nmounts = [{ source = "content", target = "content" }, { source = "sdk", target = "content/sdk" }]';
+  const files = {
+    "hugo.toml": mounts,
+    "layouts/_markup/render-link.html":
+      '{{ if not (strings.HasPrefix $href "/") }}{{ .PageInner.GetPage $href }}{{ end }}',
+    "content/docs/a.md": '## The millrace\n[a](b/) [b]({{< ref java >}}) [c]({{< ref "#the-milrace" >}})',
+    "content/docs/b.md": "",
+  };
+  expect(await checked(files, { fix: true })).toMatchObject({
+    unchecked: 1,
+    edits: ['{{< ref "#the-milrace" >}} -> {{< ref "#the-millrace" >}}'],
+  });
+});
+
+test("a config of MkDocs whose parent is absent may have any extension", async () => {
+  const files = { "mkdocs.yml": "INHERIT: made.yml", "docs/a.md": "# A {: #own }\n[a](#own) [b](lost.md)" };
+  expect((await checked(files)).found).toEqual(["2 lost.md"]);
+});
+
+test("Docusaurus takes two imports on a line, and the site's code may lead a link to the repository", async () => {
+  const { found, unchecked } = await checked({
+    "docusaurus.config.js": 'import links from "./links.js"; export default { presets: [["classic", {}]] };',
+    "links.js": 'export default (node) => { node.url = "https://github.com/a/b/blob/main/" + node.url; };',
+    "docs/a.md":
+      "import B from './\\_b.md'; import C from './_c.md';\n\n<B /> <C /> [a](#b) [b](#c) [c](#d) [e](../x.cc)",
+    "docs/_b.md": "## B",
+    "docs/_c.md": "## C",
+  });
+  expect([found, unchecked]).toEqual([["3 #d"], 1]);
+});

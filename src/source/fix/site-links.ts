@@ -71,10 +71,8 @@ export class SiteLinks {
       documents.resolve({ ...link, url: text }, text, path, from);
     const { path, fragment } =
       /^(?<path>[^?#]*)[^#]*(?<fragment>#.*)?$/s.exec(documents.expand(link, written, page)?.url ?? "")?.groups ?? {};
-    const [at, hash] = [
-      written.lastIndexOf(path, written.length - (fragment?.length ?? 0) - path.length),
-      fragment ? written.lastIndexOf(fragment) : written.length,
-    ];
+    const hash = fragment ? written.lastIndexOf(fragment) : written.length;
+    const at = written.lastIndexOf(path, hash - path.length);
     // An escape hides where the parts of a link are.
     if (at < 0 || hash < 0 || /\\|&#/.test(written)) return undefined;
     const spell = spellingOf(path + (fragment ?? ""), parseAddress(path + (fragment ?? "")));
@@ -95,7 +93,9 @@ export class SiteLinks {
             .flatMap((former) => this.#placed(former, page).map((then) => resolve(bare, then, former)));
     const meant =
       now.kind === "file" ? { file: now.path, kind: "anchor" as const } : this.#meant(now.path, fromFormerPlaces);
-    if (!meant) return undefined;
+    // A link to a page does not become one to the file that the page is made from.
+    if (!meant || (!documents.site.pages.has(meant.file) && /(^|\/)[^.]*$/.test(path) && meant.kind === "path"))
+      return undefined;
     const anchor = fragment && fragment !== "#" ? this.#anchorIn(meant.file, percentDecoded(fragment.slice(1))) : "";
     if (anchor === undefined) return undefined;
     const paths =

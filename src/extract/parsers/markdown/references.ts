@@ -24,8 +24,8 @@ export function* undefinedReferences(source: string, from: number, to: number): 
     const [, before, text] = /(.?)!?\[((?:[^[\]\n]|\n(?![ \t]*\r?\n)|\[[^[\]]*\])+)$/su.exec(window) ?? [];
     // `a[i][j]` and `f()[0][1]` are code.
     if (text === undefined || /[\w\])\\]/.test(before) || /^\w/.test(source[end] ?? "")) continue;
-    // These are task boxes, footnotes, citations, indexes and classes of characters.
-    const isOther = /^[ x]$|^\^/i.test(text) || /^(\^|\s|[-+*] |\w-\w(\w-\w)*$|\w?\W*$(?<=\W))/.test(label);
+    // These are task boxes, footnotes, citations, indexes, classes of characters, types and optional arguments.
+    const isOther = /^[ x]$|^\^|<a /i.test(text) || /^([\^,]|\s|[-+*] |\w-\w(\w-\w)*$|\w?\W*$(?<=\W))/.test(label);
     const isIndexes = /^(\d+|.)$/.test(text) && /^(\d*|.)$/.test(label);
     // A change log starts its entries with tags, as in `[Fix][Core]`.
     const isTags =

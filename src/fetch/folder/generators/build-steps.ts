@@ -2,13 +2,16 @@
 import { posix } from "node:path";
 import { isFolder } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
+import { pastOf } from "./past.js";
 import { foldersOf, joinPath } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
 
-const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack"];
-const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$/;
+const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack", ".github/workflows"];
+const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$|workflows\//;
+/** A build often puts such a file beside the pages. */
+const DOWNLOAD = /\.(zip|t?gz|pdf|epub|json|ya?ml|txt|sh)$/;
 /** Only an ignore rule with a wildcard matches a file of this name. */
 const ANY_NAME = "any-name";
 const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
@@ -31,25 +34,26 @@ export class BuildSteps {
     if (/^\.\.|(^|\/)node_modules\//.test(path)) return undefined;
     if (this.#isIgnoredSource(path)) return `Git ignores ${this.#ignoredPart(path)}, so the build probably writes it`;
     this.#ignoredFolders ??= this.#readIgnoredFolders();
-    const named = foldersOf(path.toLowerCase())
+    const named = foldersOf(`${path.toLowerCase()}/`)
       .map((folder) => this.#ignoredFolders?.get(folder))
       .find(Boolean);
     if (named) return `Git ignores ${named}, so the build probably writes it`;
-    if (files.kind(path) === "escape") return "a symlink leads out of the repository";
     let lacking = path;
     while (!isFolder(files.kind(parentOf(lacking)))) lacking = parentOf(lacking);
+    if (/escape|other/.test(files.kind(lacking) ?? ""))
+      return `the symlink ${lacking} leads to no file of the repository`;
     if (files.count(parentOf(lacking)) === 0)
       return `${parentOf(lacking)} is empty, as a submodule is until it is checked out`;
     this.#scripts ??= this.#readScripts();
     const names = [
-      ...(/\.mdx?$/.test(path) ? [tailOf(path), posix.basename(path)] : []),
+      ...(/\.mdx?$/.test(path) || DOWNLOAD.test(path) ? [tailOf(path), posix.basename(path)] : []),
       ...(lacking !== path && lacking.includes("/") ? [tailOf(lacking)] : []),
     ];
     const script = names.map((name) => this.#scripts?.get(name)).find(Boolean);
-    return script && `${script} probably writes ${lacking}`;
+    return script && !pastOf(files).lost("recently").has(lacking) ? `${script} probably writes ${lacking}` : undefined;
   }
 
-  /** A route may lack the capitals of its folder, so these are the absent folders that a `.gitignore` names, in lower case. */
+  /** A route may lack the capitals of its path, so these are the absent paths that a `.gitignore` names, in lower case. */
   #readIgnoredFolders(): Map<string, string> {
     const site = this.#site;
     const paths = ["", site.project].flatMap((folder) =>
@@ -92,6 +96,9 @@ export class BuildSteps {
       const text = site.text(script).replace(/["'] *[,/] *["']/g, "/");
       for (const word of text.match(/[\w./:-]+/g) ?? []) {
         if (word.includes("://") && !/\.mdx?$/.test(word)) continue;
+        if (DOWNLOAD.test(word)) named.set(posix.basename(word), script);
+        // A workflow names the pages and folders whose changes start it.
+        if (/\.ya?ml$/.test(script)) continue;
         if (word.includes("/")) named.set(tailOf(word.replace(/\/$/, "")), script);
         if (site.hooks.includes(script) && /\.md$/.test(word)) named.set(posix.basename(word), script);
       }

@@ -69,7 +69,9 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   const includes: Part[] = [];
   const components: string[] = [];
   prose = prose.replace(rules.include ?? /$^/, (statement, ...rest) => {
-    const { name, part, component } = (rest.at(-1) ?? {}) as Record<string, string | undefined>;
+    const { name: written, part, component } = (rest.at(-1) ?? {}) as Record<string, string | undefined>;
+    // Prettier escapes the underscore of a partial's name.
+    const name = written?.replaceAll("\\_", "_");
     if (name === undefined) return statement;
     const paths = rules.includePaths?.(name, path, statement) ?? [joinPath(posix.dirname(path), name)];
     const found = paths.find((one) => site.has(one));

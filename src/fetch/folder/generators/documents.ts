@@ -6,14 +6,19 @@ import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo, memoized } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
+import { pastOf } from "./past.js";
+import { isBelow, joinPath } from "./paths.js";
 import type { Site } from "./site.js";
-import { type Page, type Rules, type Target, unchecked } from "./types.js";
+import { type Page, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;
 const HEADING_IN_CODE = /(?<=## )[^\n\\"'`]+/g;
 /** The elements whose links reach the browser. Any other is a component, which may change them. */
 const PLAIN_TAG = /^(a|area|img|source|video|audio|track|iframe|embed|script|link(card|button)?|\{.*)$/;
+/** Matches the code of a plugin for remark or markdown-it, or of a hook for MkDocs, that changes links. */
+const REWRITES_LINKS = /\.url *=[^=]|attrSet\(.href|def on_page_(markdown|content)/;
+const NO_PAGE = /\/[A-Z_]+(\.md)?$|\.(?!mdx?$|html$)[a-z]\w*$/;
 /** Includes that include each other could otherwise take exponential time. */
 const MAX_INCLUDES = 500;
 
@@ -63,6 +68,10 @@ export class Documents {
   }
 
   readonly anchorsOf = memoized((path) => anchorsIn(this.#partsOf(path), this.#document, this.#rules));
+
+  hasAnchor({ path, fragment }: { path: string; fragment?: string }): boolean {
+    return fragment === undefined || this.anchorsOf(path).names.has(percentDecoded(fragment));
+  }
 
   /** Whether a reference without a definition in its own file is shown as text on the page. */
   isUndefined(reference: string, page: Page): boolean | undefined {
@@ -122,6 +131,8 @@ export class Documents {
     const doubt = page.isHidden
       ? "the file is a draft, or a partial that no page is known to show"
       : !PLAIN_TAG.test(tag ?? "a") && `the component ${tag} may change the link`;
+    if (target.kind === "missing" && this.#mayLeadToRepository(reference))
+      return unchecked("the site's own code may lead the link to the repository");
     if (target.kind !== "file") return doubt && target.kind === "missing" ? unchecked(doubt) : target;
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
@@ -135,10 +146,19 @@ export class Documents {
     return cause ? unchecked(cause) : { kind: "file", path: target.path, fragment };
   }
 
+  #mayLeadToRepository({ path, file, embedded }: Reference): boolean {
+    const { content, code } = this.site;
+    const isInContent = content.some(({ folder }) => isBelow(folder, joinPath(file, "..", path)));
+    const rewrites = (text: string): boolean => REWRITES_LINKS.test(text) && /\b(blob|tree)\b/.test(text);
+    return !embedded && path.startsWith("../") && (!isInContent || NO_PAGE.test(path)) && code.some(rewrites);
+  }
+
   /** Says what may give a page an anchor that its text does not show. */
   whyMayHave(path: string, anchor: string): string | undefined {
     const { possible, adder } = this.anchorsOf(path);
-    if (adder) return `${adder} may add the anchor`;
+    // Without a way of naming headings, no anchor is known to be gone.
+    const isDropped = (): boolean => this.#rules.slugs.length > 0 && pastOf(this.site.files).hasDropped(path, anchor);
+    if (adder && !isDropped()) return `${adder} may add the anchor`;
     if (possible.has(anchor) || NUMBERED_ANCHOR.test(anchor)) return "the anchor depends on the generator's version";
     const titles = (): string[] => this.site.code.flatMap((code) => code.match(HEADING_IN_CODE) ?? []);
     this.#scriptedAnchors ??= new Set(

@@ -84,11 +84,12 @@ export class Sites {
   constructor(files: FolderIndex, { base, markdown: given = [], generator }: Mount) {
     this.#files = files;
     this.#base = base;
-    this.#strays = new Strays(files, this.#sites, (path) => this.projects.length === 0 || this.#owners.has(path));
-    if (generator === "none") return;
     const chosen = generator === undefined ? undefined : generatorNamed(generator);
-    const projects = findProjects(files, given).filter((one) => !chosen || one.generator.name === chosen.name);
+    const found = generator === "none" ? [] : findProjects(files, given);
+    const projects = found.filter((one) => !chosen || one.generator.name === chosen.name);
     this.projects = projects;
+    const folders = projects.map(({ folder }) => folder);
+    this.#strays = new Strays(files, this.#sites, folders, (path) => this.#owners.has(path));
     const opened = new Set<string>();
     for (const project of projects) {
       const key = `${project.generator.name} ${project.folder}`;
@@ -155,12 +156,20 @@ export class Sites {
       url[0] === "#"
         ? !scan.anchors.includes(url.slice(1))
         : url.startsWith(UNDEFINED_REFERENCE) || this.#strays.mayWork(url, file);
-    const open = new Set(scan.links.filter(mayWork));
-    this.#unchecked.set(
-      file,
-      Array.from(open, ({ start, end }) => ({ cause: STRAY, written: text.slice(start, end) })),
-    );
-    return { ...scan, links: scan.links.map((link) => (open.has(link) ? { ...link, isUnchecked: true } : link)) };
+    const causes: { cause: string; written: string }[] = [];
+    this.#unchecked.set(file, causes);
+    const links = scan.links.map((link) => {
+      if (!mayWork(link)) return link;
+      const written = text.slice(link.start, link.end);
+      // A link from the root leads to the same place on whichever page shows the file.
+      for (const documents of link.url[0] === "/" ? this.#misses.keys() : []) {
+        const to = documents.resolve(link, written, file, documents.site.menuPage);
+        if (to?.kind === "file" && documents.hasAnchor(to)) return { ...link, url: this.#urlOf(to.path) };
+      }
+      causes.push({ cause: STRAY, written });
+      return { ...link, isUnchecked: true };
+    });
+    return { ...scan, links };
   }
 
   /** Says why links of these files were not checked, from the most common cause on. */

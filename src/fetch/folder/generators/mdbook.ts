@@ -4,6 +4,7 @@ import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { nearestPath } from "../paths.js";
 import { at, entriesOf } from "./data.js";
+import { pastOf } from "./past.js";
 import { joinPath, joinRoute, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
 import { termsIn } from "./syntax.js";
@@ -50,6 +51,7 @@ export function mdbook(site: Site): Rules {
     !site.has(path) &&
     at(config, "build", "create-missing") !== false &&
     !site.build.whyMayWrite(path) &&
+    pastOf(site.files).isWhole &&
     !site.hasNamesake(path) &&
     !site.hasLost(path) &&
     !site.has(nearestPath(site.files, path) ?? path);

@@ -2,7 +2,9 @@
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
 import { at, COMPUTED, entriesOf, isData, Literal, listOf } from "./data.js";
 import { CALLEE } from "./javascript.js";
-import type { Target } from "./types.js";
+import { type Target, unchecked } from "./types.js";
+
+const ROOTED = /\/(?<=^[ \t-]{0,40}(?:url|link|href) {0,20}[:=] {0,20}["']?\/)(?!\/)[^\s"'{}]*(?=["']?[ \t]*\r?$)/gim;
 
 type Resolver = (path: string) => Target;
 
@@ -15,6 +17,21 @@ export class Menus {
     if (!(value instanceof Literal) || /^([a-z][a-z\d+.-]*:|\/\/|[#?]|$)/i.test(value.text)) return;
     const { path, start, text } = value;
     this.files.set(path, (this.files.get(path) ?? new Map()).set(start, { text, resolve }));
+  }
+
+  /** Adds the paths from the root in a file of data. A template writes them, and may put a prefix before each. */
+  addRooted(path: string, source: string, resolve: Resolver, isLink: (text: string) => boolean = () => true): void {
+    const found = [...source.matchAll(ROOTED)].filter(([text]) => isLink(text));
+    let failing: number | undefined;
+    const judged: Resolver = (written) => {
+      const target = resolve(written);
+      if (target.kind !== "missing") return target;
+      failing ??= found.filter(([text]) => resolve(text.split(/[?#]/)[0]).kind === "missing").length;
+      return failing * 2 > found.length
+        ? unchecked("most links of the menu fail, so a template may change them")
+        : target;
+    };
+    for (const { 0: text, index } of found) this.add(new Literal(text, path, index), judged);
   }
 }
 

@@ -10,7 +10,7 @@ import { isFolder } from "../files.js";
 import { nearestPath } from "../paths.js";
 import type { Destination, Documents } from "./documents.js";
 import { lettersOf, type Past, pastOf } from "./past.js";
-import { foldersOf, joinPath, nameOf } from "./paths.js";
+import { foldersOf, joinPath, MEDIA, nameOf } from "./paths.js";
 import type { Page } from "./types.js";
 
 /** A section lacks this many targets, and so many more for each file that it has. */
@@ -35,9 +35,10 @@ interface Sample {
   readonly anchor?: string;
   readonly fragment?: string;
   readonly works: boolean;
+  /** It would work on GitHub. */
+  readonly namesFile?: boolean;
 }
 
-const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i;
 const [ANCHORS, REFERENCES, NAMES] = ["links to headings", "references", "links like some.name"];
 const keyOf = ({ kind, target, anchor }: Sample): string => `${kind} ${target}#${anchor}`;
 const countOf = (samples: readonly Sample[], key = ({ target, anchor }: Sample) => `${target}#${anchor}`): number =>
@@ -73,16 +74,14 @@ export class Misses {
   #sampleOf(link: MarkdownLink, file: string, to: Destination | undefined): Sample | undefined {
     if (link.url.startsWith(UNDEFINED_REFERENCE)) return { file, kind: REFERENCES, target: link.url, works: false };
     if (to?.kind !== "file" && to?.kind !== "missing") return undefined;
-    if (to.kind === "missing" || to.fragment === undefined || !this.#documents.site.pages.has(to.path))
-      return { file, kind: kindOf(link), fragment: link.url.split("#")[1], target: to.path, works: to.kind === "file" };
+    const { site } = this.#documents;
+    if (to.kind === "missing" || to.fragment === undefined || !site.pages.has(to.path)) {
+      const [[path, fragment], works] = [link.url.split("#"), to.kind === "file"];
+      const namesFile = !works && site.has(joinPath(file, "..", path));
+      return { file, kind: kindOf(link), fragment, target: to.path, works, namesFile };
+    }
     const anchor = percentDecoded(to.fragment);
-    return {
-      file,
-      kind: ANCHORS,
-      target: to.path,
-      anchor,
-      works: this.#documents.anchorsOf(to.path).names.has(anchor),
-    };
+    return { file, kind: ANCHORS, target: to.path, anchor, works: this.#documents.hasAnchor(to) };
   }
 
   #samplesOf(link: MarkdownLink, file: string, page: Page): (Sample | undefined)[] {
@@ -106,19 +105,20 @@ export class Misses {
     );
     const kinds = groupBy(samples, ({ kind }) => kind);
     const missing = samples.filter(({ works, kind }) => !works && kind !== ANCHORS && kind !== REFERENCES);
-    const masses = [
-      ...this.#sections(missing),
-      ...this.#absentPages(missing),
-      ...this.#pages(kinds.get(ANCHORS) ?? []),
-      ...this.#kinds(kinds),
-    ];
+    // Only the history tells what was never there from what the last commit has removed.
+    const neverHad = this.#past.isWhole
+      ? [...this.#sections(missing), ...this.#absentPages(missing), ...this.#pages(kinds.get(ANCHORS) ?? [])]
+      : [];
+    const masses = [...neverHad, ...this.#kinds(kinds)];
     return new Map(
       masses.flatMap(([cause, all]) => all.flatMap((one) => (this.#isLost(one) ? [] : [[keyOf(one), cause]]))),
     );
   }
 
-  readonly #isLost = ({ target, anchor, kind }: Sample): boolean =>
-    anchor === undefined && kind !== REFERENCES && this.#documents.site.hasLost(target);
+  readonly #isLost = (miss: Sample): boolean =>
+    miss.anchor === undefined &&
+    miss.kind !== REFERENCES &&
+    (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
 
   /** Whether a page or an image somewhere has the name of a target. */
   readonly #hasNamesake = ({ target }: Sample): boolean => {
@@ -147,7 +147,7 @@ export class Misses {
         route && folder.startsWith(route) ? joinPath(root, folder.slice(route.length)) : [],
       );
       // Pages that were once committed may be generated now, and links to newer ones then show it.
-      const fresh = all.filter(({ target }) => !this.#past.lost("ever").fits(target));
+      const fresh = all.filter(({ target }) => !site.had(target, "ever"));
       const isExplained =
         countOf(fresh) < Math.max(MIN_IN_SECTION, countOf(all) / MAX_PER_FRESH) ||
         countOf(all.filter(this.#hasNamesake)) >= MIN_RATIO * countOf(all.filter((one) => !this.#hasNamesake(one))) ||
@@ -161,8 +161,8 @@ export class Misses {
   *#absentPages(misses: readonly Sample[]): Generator<[string, Sample[]]> {
     for (const [target, all] of groupBy(misses, (one) => one.target)) {
       const counts = [countOf(all, ({ file }) => file), countOf(all, ({ fragment }) => fragment ?? "")];
-      if (counts[0] < MIN_FILES || counts[1] < MIN_ON_PAGE || this.#past.lost("ever").fits(target)) continue;
       const { site } = this.#documents;
+      if (counts[0] < MIN_FILES || counts[1] < MIN_ON_PAGE || site.had(target, "ever")) continue;
       const isMisspelled = (target[0] === "/" ? site.aliasesOf(target.slice(1)) : [target]).some((path) =>
         nearestPath(site.files, joinPath(path)),
       );

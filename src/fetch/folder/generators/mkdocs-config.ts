@@ -51,11 +51,13 @@ export function readConfig(site: Site): Config | undefined {
     const isInherited = others.some((path) => parentOf(path) === site.configPath);
     if (isInherited || (files.size === 1 && isData(all) && all.site_name === undefined)) return undefined;
   }
+  const absent = [...files.keys()].slice(1).find((path) => !site.has(path));
+  if (absent) site.uncertainty ??= `the config inherits ${absent}, which is not there`;
   const [navigation] = [...files].find(([, data]) => Array.isArray(at(data, "nav"))) ?? [];
   return {
     setting: (...keys) => at(all, ...keys),
     plugins: optionsByName(at(all, "plugins")),
-    extensions: optionsByName(at(all, "markdown_extensions")),
+    extensions: optionsByName(at(all, "markdown_extensions") ?? (absent && "extra")),
     source: [...files.keys()].map((path) => site.text(path)).join("\n"),
     navigation: navigation ? yamlLiterals(navigation, site.text(navigation), "nav") : [],
   };

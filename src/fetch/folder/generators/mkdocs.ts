@@ -29,6 +29,7 @@ export function mkdocs(site: Site): Rules | undefined {
   const { setting, plugins } = config;
   const docs = site.folder(setting("docs_dir"), "docs", "`docs_dir`");
   site.setBase(setting("site_url"));
+  site.hasVirtualFiles = true;
   const inProject = (paths: unknown): string[] => textsOf(paths).map((path) => joinPath(site.project, path));
   for (const hook of inProject(setting("hooks")))
     if (!site.has(hook) || ADDS_FILES.test(site.text(hook))) site.plugins.add(`the hook ${hook}`);

@@ -25,6 +25,11 @@ export const lettersOf = (text: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 
+function anchorsIn(patch: string): Set<string> {
+  const texts = Array.from(patch.matchAll(ANCHOR), ([, hashed, underlined, id]) => hashed ?? underlined ?? id);
+  return new Set(texts.map((text) => lettersOf(text.replace(/\]\([^()]*\)|<[^<>]*>/g, ""))));
+}
+
 /** Files that are gone. */
 interface Losses {
   /** Whether one may have been at a path or a route. */
@@ -37,6 +42,7 @@ interface Losses {
 export class Past {
   readonly #files: FolderIndex;
   #run: ((...args: string[]) => string) | undefined;
+  #changes: Map<string | undefined, Set<string>> | undefined;
   readonly #git = memoized((args) => {
     this.#run ??= isolatedGit(this.#files.root);
     return this.#run(...args.split("\0"));
@@ -44,6 +50,11 @@ export class Past {
 
   constructor(files: FolderIndex) {
     this.#files = files;
+  }
+
+  /** Whether Git has every commit, which a shallow clone does not. */
+  get isWhole(): boolean {
+    return this.#ask("rev-parse", "--is-shallow-repository").trim() === "false";
   }
 
   /** The files of the last commit. */
@@ -76,9 +87,21 @@ export class Past {
   /** The letters of each heading and id that a page has had. */
   readonly anchorsOf = memoized((path) => {
     const patches = this.#ask("log", "--format=", "--patch", "--unified=1", MAX_COMMITS, "--", `:(literal)${path}`);
-    const texts = Array.from(patches.matchAll(ANCHOR), ([, hashed, underlined, id]) => hashed ?? underlined ?? id);
-    return new Set(texts.map((text) => lettersOf(text.replace(/\]\([^()]*\)|<[^<>]*>/g, ""))));
+    return anchorsIn(patches);
   });
+
+  /** Whether the last commit or a later edit took a heading out of a page, and put no tag there that could write it. */
+  hasDropped(path: string, anchor: string): boolean {
+    const diff = [`--work-tree=${this.#files.root}`, "diff-index", "--patch", "--unified=1", "--diff-filter=M"];
+    const base = this.#ask("rev-parse", "--verify", "--quiet", "HEAD~").trim() || "HEAD";
+    this.#changes ??= new Map(
+      this.#ask("-c", "core.quotePath=false", ...diff, base, "--", "*.md", "*.mdx", "*.markdown")
+        .split(/^diff --git /m)
+        .filter((patch) => !/^\+.*(\{[{%]|<[A-Z]|::: |8<)/m.test(patch))
+        .map((patch) => [/^--- a\/([^\t\n]*)/m.exec(patch)?.[1], anchorsIn(patch.replace(/^[+ ].*\w.*/gm, ""))]),
+    );
+    return this.#changes.get(path)?.has(lettersOf(anchor)) === true;
+  }
 
   #ask(...args: string[]): string {
     return this.#git(args.join("\0"));

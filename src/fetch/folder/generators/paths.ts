@@ -2,6 +2,8 @@
 import { posix } from "node:path";
 import { matchAny } from "../../../url/glob.js";
 
+export const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i;
+
 /** Joins the parts of a path in the repository, whose root is "". */
 export const joinPath = (...parts: string[]): string => posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
 export const joinRoute = (...parts: string[]): string => posix.join("/", ...parts);

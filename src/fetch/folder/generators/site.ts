@@ -6,14 +6,18 @@ import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
 import { pastOf } from "./past.js";
-import { below, escapeRegExp, foldersOf, isBelow, joinPath, joinRoute, nameOf } from "./paths.js";
+import { below, escapeRegExp, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
 
 const NO_BASE = "the config does not say under which path the site is published";
 const MAX_NAMED = 3;
+const MAX_IN_SKETCH = 4;
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
+
+/** A splat stands for the rest of a route, and a parameter for the rest of one name, apart from its ending. */
+const [SPLAT, PARAMETER] = [/\[\.\.\.|:\w+[*+?(]|[*(]/, /[:[][^/]*?(?=(?:\.(?!html)\w+)?(?:\/|$))/];
 
 /** The files that a static host tries for a route. */
 const outputsOf = (route: string): string[] =>
@@ -31,6 +35,10 @@ export class Site extends ProjectFiles {
   base: string | undefined;
   /** Blank lines may come before the front matter. */
   hasLooseMatter = false;
+  /** A plugin may add files that are never on the disk. Those that others write are ignored by Git. */
+  hasVirtualFiles = false;
+  /** Matches the files other than Markdown that may have front matter. */
+  otherPages = /\.(html?|mdoc|adoc)$/;
   #names: Set<string> | undefined;
   readonly #outputs = new Map<string, Target>();
   /** The folders whose files are copied, by their routes. */
@@ -38,6 +46,9 @@ export class Site extends ProjectFiles {
   readonly #possible = new Map([[FEED.source, { pattern: FEED, source: "a feed or a sitemap" }]]);
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
+  /** The number of pages that are in no section. */
+  #atTop = 0;
+
   get home(): string {
     return this.base ?? "/";
   }
@@ -69,7 +80,7 @@ export class Site extends ProjectFiles {
     if (folder.startsWith("..")) this.uncertainty ??= "the content folder is outside the repository";
     return [...this.walk(folder, skips)].flatMap((path) => {
       const isMarkdown = MARKDOWN_FILE.test(path);
-      const hasMatter = isMarkdown || /\.(html?|mdoc)$/.test(path);
+      const hasMatter = isMarkdown || this.otherPages.test(path);
       const matter = this.pages.get(path)?.matter ?? (hasMatter ? this.matterOf(path) : undefined);
       const placement = router(below(folder, path), matter, path);
       if (!placement) return [];
@@ -78,8 +89,16 @@ export class Site extends ProjectFiles {
       if (page.isHidden) return [];
       this.publish(page.route, path, !isMarkdown);
       this.#sections.add(this.#sectionOf(page.route)).add(this.#sectionOf(path));
+      if (isMarkdown && this.#isAtTop(page.route)) this.#atTop++;
       return [page];
     });
+  }
+
+  /** Adds a file, or those of a folder, as written for the site although no page is made of it. */
+  addHidden(start: string): void {
+    for (const path of this.has(start) ? [start] : this.walk(start))
+      if (MARKDOWN_FILE.test(path) && !this.pages.has(path))
+        this.pages.set(path, { path, route: this.home, matter: this.matterOf(path), isHidden: true });
   }
 
   /** Adds a route. One that has no file of its own, such as a redirect, leads to the config file. */
@@ -102,10 +121,11 @@ export class Site extends ProjectFiles {
 
   /** Names the routes of a file such as `[id].md`, or of a rule such as `/old/:id` or `/old/*`. */
   mayMatch(route: string, source = `the dynamic route ${route}`): void {
-    const fixed = /^[^[:*(]*/.exec(route)?.[0] ?? "";
+    const [start] = route.split(SPLAT, 1);
     const ending = /\]([^\]]*\.(?!html)\w+)$/.exec(route)?.[1] ?? "";
-    const rest = fixed.endsWith("/") && !ending ? "(/.*)?" : `.*${escapeRegExp(ending)}`;
-    this.mayPublish(fixed.replace(/\/$/, ""), fixed === route ? "/?" : rest, source);
+    const rest =
+      start === route ? "(/|\\.html)?" : start.endsWith("/") && !ending ? "(/.*)?" : `.*${escapeRegExp(ending)}`;
+    this.mayPublish("", start.replace(/\/$/, "").split(PARAMETER).map(escapeRegExp).join("[^/]*") + rest, source);
   }
 
   /** Reads the host's redirects, once the site's own routes are known. */
@@ -217,17 +237,28 @@ export class Site extends ProjectFiles {
     if (cause) return unchecked(cause);
     const section = this.#sectionOf(target);
     // A plugin adds routes and folders, but seldom a file beside the others.
-    const isNew = target.startsWith("/") || (section.endsWith("/") && !this.has(target));
+    const isNew = target.startsWith("/")
+      ? !this.sourcesOf(section).some((path) => MEDIA.test(target) && this.files.kind(joinPath(path)))
+      : this.hasVirtualFiles && section.endsWith("/") && !this.files.kind(joinPath(section));
     // Nor does it take the place of a page that is lost.
-    const doubt = isNew && !this.#sections.has(section) && this.ofPlugins();
+    const isNamed = (hook: string): boolean => this.text(hook).split(/["'/]/).includes(posix.basename(section));
+    // Only Git could tell a renamed page at the top from one of a plugin.
+    const isFlat = (): boolean =>
+      this.#atTop > Math.max(MAX_IN_SKETCH, this.pages.size / 2) && !pastOf(this.files).isWhole;
+    const isKnown = this.#sections.has(section) || (this.#isAtTop(target) && isFlat());
+    const doubt = isNew && (!isKnown || this.hooks.some(isNamed)) && this.ofPlugins();
     return doubt && !this.hasLost(target) ? doubt : { kind: "missing", path: target };
   }
 
-  /** Whether Git shows that a target has been moved, or that it was deleted recently. */
+  /** Whether a target has been moved, or was deleted recently. Without the history, a page of its name shows a move. */
   hasLost(target: string): boolean {
-    return pastOf(this.files)
-      .lost(this.hasNamesake(target) ? "ever" : "recently")
-      .fits(target);
+    if (!this.hasNamesake(target)) return this.had(target, "recently");
+    return !pastOf(this.files).isWhole || this.had(target, "ever");
+  }
+
+  /** Whether Git shows that there was a file for a path or a route. */
+  had(target: string, period: "recently" | "ever"): boolean {
+    return [target, ...this.#pagesAt(target)].some(pastOf(this.files).lost(period).fits);
   }
 
   /** Whether any page has the last name of a path or a route. */
@@ -239,6 +270,10 @@ export class Site extends ProjectFiles {
   /** The verdict on a target that a plugin may add. It is undefined if the site has none. */
   ofPlugins(): Target | undefined {
     return this.plugins.size > 0 ? unchecked(`${this.#pluginNames} may supply the target`) : undefined;
+  }
+
+  #isAtTop(route: string): boolean {
+    return route[0] === "/" && !/\/./.test(route.slice(this.home.length));
   }
 
   get #pluginNames(): string {

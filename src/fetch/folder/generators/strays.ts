@@ -14,10 +14,10 @@ import type { Site } from "./site.js";
 /** The files below a folder name this many pages in a way that only works on a site. */
 const MIN_TARGETS = 4;
 /** Finds most links, which is enough to tell what a file is written for. */
-const LINK = /(?:\]\(|^\[[^[\]\n]+\]: +|href=")<?([^\s()<>"]+)/gm;
+const LINK = /(?:\]\(|^\[[^[\]\n]+\]: +|(?:href|src)=")<?([^\s()<>"]+)/gm;
 
 /** The name of a page may have a dot, as `Options.external` has. */
-const isRoute = (path: string): boolean => !/\.(?!html$)([a-z\d]{1,4}|markdown)$/i.test(path);
+const isRoute = (path: string): boolean => !/\.(?!html$)([a-z][a-z\d]{0,3}|markdown)$/i.test(path);
 
 interface Link {
   readonly path: string;
@@ -29,10 +29,12 @@ export class Strays {
   readonly #files: FolderIndex;
   readonly #sites: readonly Site[];
   readonly #isShown: (path: string) => boolean;
+  /** The folders of all projects, with those whose rules are not known. */
+  readonly #projects: readonly string[];
   #names: Set<string> | undefined;
 
-  constructor(files: FolderIndex, sites: readonly Site[], isShown: (path: string) => boolean) {
-    [this.#files, this.#sites, this.#isShown] = [files, sites, isShown];
+  constructor(files: FolderIndex, sites: readonly Site[], projects: string[], isShown: (path: string) => boolean) {
+    [this.#files, this.#sites, this.#projects, this.#isShown] = [files, sites, projects, isShown];
   }
 
   /** Whether a file has a link that is written for a site. Away from a site's own folders, many around it must be. */
@@ -46,8 +48,8 @@ export class Strays {
   /** Whether a link of such a file may work there. One whose target has been moved or deleted does not. */
   mayWork(url: string, file: string): boolean {
     const link = this.#linkOf(url, file);
-    // On GitHub, `/#top` and `/docs#top` lead to a README.
-    if (link?.kind === "found") return url[0] === "/" && url.includes("#") && isRoute(link.path);
+    // On GitHub, `/#top` and `docs#top` lead to a README.
+    if (link?.kind === "found") return url.includes("#") && isRoute(link.path);
     return (
       !!link &&
       !pastOf(this.#files)
@@ -57,10 +59,15 @@ export class Strays {
   }
 
   readonly #linksOf = memoized((file): Link[] => {
+    return Array.from(this.#textOf(file).matchAll(LINK)).flatMap(([, url]) => this.#linkOf(url, file) ?? []);
+  });
+
+  readonly #textOf = memoized((file): string => {
     let text = "";
-    if (MARKDOWN_FILE.test(file) && file.includes("/") && !BOILERPLATE.test(file) && !this.#isShown(file))
+    const mayBeStray = this.#projects.length > 0 && MARKDOWN_FILE.test(file) && file.includes("/");
+    if (mayBeStray && !BOILERPLATE.test(file) && !this.#isShown(file))
       bestEffort(() => (text = this.#files.text(file)));
-    return Array.from(text.matchAll(LINK)).flatMap(([, url]) => this.#linkOf(url, file) ?? []);
+    return text;
   });
 
   readonly #isSiteFolder = memoized((folder) => {
@@ -80,8 +87,24 @@ export class Strays {
     const path = joinPath(written[0] === "/" ? "" : posix.dirname(file), written);
     const has = (one: string): boolean => !one.startsWith("..") && this.#files.kind(one) !== undefined;
     if (has(path)) return { path, kind: "found" };
+    const hasPage = (one: string): boolean => [".md", ".mdx"].some((ending) => has(bareOf(one) + ending));
+    const statics = this.#projects.flatMap((folder) => ["public", "static"].map((name) => joinPath(folder, name)));
+    // A static file is at the root or the base path of the site, and the route of a page is often a folder.
+    const places =
+      written[0] === "/"
+        ? [
+            ...statics.flatMap((folder) =>
+              [path, path.replace(/^[^/]*(?=\/)/, "")].map((one) => joinPath(folder, one)),
+            ),
+            ...foldersOf(file).map((folder) => joinPath(folder, path)),
+            ...this.#sites.flatMap((site) => site.sourcesOf(`/${path}`)),
+          ]
+        : /^(---|\+\+\+)/.test(this.#textOf(file))
+          ? [joinPath(bareOf(file), written)]
+          : [];
+    if (places.some((one) => has(one) || hasPage(one))) return { path, kind: "forSite" };
     const isForSite = isRoute(path)
-      ? written[0] === "/" || [".md", ".mdx"].some((ending) => has(bareOf(path) + ending)) || this.#namesPage(path)
+      ? written[0] === "/" || hasPage(path) || this.#namesPage(path)
       : // A link to a file in a content folder is written for GitHub.
         MARKDOWN_FILE.test(path) && !this.#isInContent(path) && this.#namesPage(path);
     return { path, kind: isForSite ? "forSite" : "missing" };

@@ -21,7 +21,7 @@ export const idsIn = (html: string): string[] =>
 export const idsOfMarkdownElements = (text: string): string[] => idsIn(text.match(MARKDOWN_ELEMENT)?.join() ?? "");
 
 /** Matches the import of a Markdown file in MDX. */
-export const MDX_IMPORT = /^import\s+(?<component>\w+)[^'"\n]*['"](?<name>[^'"\n]+\.mdx?)['"]/gm;
+export const MDX_IMPORT = /(?<=^|; )import\s+(?<component>\w+)[^'"\n]*['"](?<name>[^'"\n]+\.mdx?)['"]/gm;
 
 /** The line that closes a container would take the end tag after it into its paragraph. */
 export const maskContainerEnds = (text: string): string => text.replace(/^[ \t]*:{3,}[ \t]*$/gm, blank);

@@ -17,6 +17,8 @@ const keyOf = (language: string, path: string): string =>
 export class Content {
   /** The pages by their files, each with the logical path of the file's folder. */
   readonly entries = new Map<string, Entry & { folder: string }>();
+  /** Says which content is not checked out. A `ref` may name a page of it without its folder. */
+  absentMount: string | undefined;
   readonly #site: Site;
   readonly #project: Project;
   /** By language and logical path. The files include those that are not published. */
@@ -53,7 +55,7 @@ export class Content {
     if (isByLanguage.length > 1 && this.#mounts.every(({ source }) => source === joinPath(site.project, "content")))
       site.uncertainty ??= "the config does not mount the folders of the languages";
     // The folder of a language that is switched off is still written for the site.
-    site.addPages(joinPath(site.project, "content"), () => ({ route: site.home, isHidden: true }));
+    site.addHidden(joinPath(site.project, "content"));
     for (const language of [main, ...languages.keys()]) {
       this.#imply("home", language, []);
       site.publish(`${site.home}${language}/`);
@@ -164,12 +166,14 @@ export class Content {
   #mount(mount: Mount): void {
     const [site, { source, prefix }] = [this.#site, mount];
     const root = this.#project.homeOf(mount.language ?? this.#project.main);
-    if (!site.files.kind(source) && prefix)
+    if (!site.files.kind(source) && prefix) {
+      this.absentMount ??= `the mount of ${source} may supply the page`;
       site.mayPublish(
         joinRoute(root, prefix.toLowerCase().replace(/(\/_?index)?\.md$/, "")),
         "(/.*)?",
         `the mount of ${source}`,
       );
+    }
     if (site.has(source)) {
       const page = CONTENT_FILE.test(source) ? this.#place(mount, "", site.matterOf(source), source) : undefined;
       if (!page?.isHidden) site.publish(page?.route ?? joinRoute(root, prefix), source, true);

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { at, listOf, textOf } from "../data.js";
+import { at, entriesOf, listOf, textOf } from "../data.js";
 import { escapeRegExp, joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import { blank, maskTag, termsIn } from "../syntax.js";
 import { templateRules } from "../templates.js";
-import type { Page, Rules } from "../types.js";
+import type { Page, Rules, Target } from "../types.js";
 import { Content } from "./content.js";
 import { Layouts } from "./layouts.js";
 import { linkRules } from "./links.js";
@@ -28,6 +28,30 @@ const ANCHOR_TYPES: Record<string, (text: string) => string> = {
   blackfriday: (text) => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-"),
 };
 
+/** Returns the entries below each key `menu` or `menus`. */
+const menuEntries = (value: unknown, isMenu = false): unknown[] =>
+  Array.isArray(value) && isMenu
+    ? value
+    : entriesOf(value).flatMap(([key, one]) => menuEntries(one, isMenu || /^menus?$/i.test(key)));
+
+function addMenus(site: Site, project: Project): void {
+  // A theme may put the base path or the language before a URL.
+  const homes = ["/", ...[project.main, ...project.languages.keys()].map((one) => project.homeOf(one))];
+  const resolve = (path: string): Target =>
+    homes.map((home) => site.served(joinRoute(home, path))).find(Boolean) ??
+    site.atRoute(`${path}/`.startsWith(site.home) ? path : joinRoute(site.home, path), site.menuPage);
+  for (const [path, data] of project.files) {
+    const entries = menuEntries(data);
+    // An entry that opens a submenu is often no link, and `pageRef` takes the place of `url`.
+    const parents = new Set<unknown>(entries.flatMap((one) => at(one, "parent") ?? []));
+    const links = entries.filter(
+      (one) => !at(one, "pageRef") && !parents.has(at(one, "identifier") ?? at(one, "name")),
+    );
+    const urls = new Set(links.map((one) => at(one, "url")));
+    site.menus.addRooted(path, site.text(path), resolve, (url) => urls.has(url));
+  }
+}
+
 export function hugo(site: Site): Rules {
   site.hasLooseMatter = true;
   const project = new Project(site);
@@ -48,9 +72,9 @@ export function hugo(site: Site): Rules {
   }
   if (lacksTheme) site.plugins.add("a theme that is not checked out");
   // Templates in Markdown are not written for GitHub.
-  for (const { source } of [...project.mounts("layouts"), ...project.mounts("archetypes")])
-    site.addPages(source, () => ({ route: site.home, isHidden: true }));
+  for (const { source } of [...project.mounts("layouts"), ...project.mounts("archetypes")]) site.addHidden(source);
   addRedirects(site, content, layouts.redirects());
+  addMenus(site, project);
   const typographer = goldmark("extensions", "typographer");
   const hasDashes = typographer !== false && at(typographer, "disable") !== true;
   const hook = layouts.hook("heading");

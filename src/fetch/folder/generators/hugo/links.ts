@@ -27,7 +27,8 @@ const LINK_HOOK: Rewriter = { getsPages: /^/, getsResources: true, addsPageToFra
 /** Tells that from the functions that the template calls, and from the endings and starts that it tests for. */
 function readRewriter(text: string): Rewriter {
   const paths = /hasSuffix[^{}]{0,80}"\.md"/i.test(text) ? /\.md$/ : undefined;
-  const rooted = /hasPrefix[^{}()]{0,80}"\/"/i.test(text) ? /^\// : undefined;
+  const [test, isNegated] = /(not\W+)?(?:strings\.)?hasPrefix[^{}()]{0,80}"\/"/i.exec(text) ?? [];
+  const rooted = test === undefined ? undefined : isNegated ? /^[^/]/ : /^\//;
   return {
     custom: text,
     getsPages: /GetPage|\b(rel)?ref\s|\.(Rel)?Ref\s/.test(text) ? (rooted ?? paths ?? /^/) : undefined,
@@ -87,7 +88,8 @@ export function linkRules(
       if (found) return found;
       const isOlder = content.mayGetPage(path, file) || asFile().kind === "file";
       const doubt = site.uncertainty ?? (isOlder && "only some versions of Hugo find the page");
-      return doubt ? unchecked(doubt) : asFile();
+      const mount = !site.hasLost(joinPath(file, "..", path)) && content.absentMount;
+      return doubt || mount ? unchecked(doubt || String(mount)) : asFile();
     }
     const root = path[0] !== "/" ? "" : isMultihost ? page.home : isCanonified ? site.home : "";
     const asUrl = (): Target => site.atRoute(root ? joinRoute(root, path) : path, page);

@@ -17,7 +17,7 @@ export interface Mount {
 const globsOf = (glob: string): string[] => [glob, `${glob}/**`].map((one) => one.replace(/\?+/g, "*"));
 
 /** Merges the root config with the files of `config/_default`, which hold one key each. */
-function readConfig(site: Site): Data {
+function readConfig(site: Site, files: Map<string, unknown>): Data {
   const config: Record<string, unknown> = {};
   const isRoot = (path: string): boolean => /(^|\/)(hugo|config)\.\w+$/.test(path);
   const folder = [...site.walk(joinPath(site.project, "config/_default"))].filter((path) =>
@@ -29,6 +29,7 @@ function readConfig(site: Site): Data {
       .replace(/[._-]template$/, "")
       .split(".");
     const data = site.read(path);
+    files.set(path, isRoot(path) ? data : { [key]: data });
     site.setting(data, "");
     if (isRoot(path)) Object.assign(config, isData(data) && data);
     else if (language === undefined) config[key] = { ...Object(config[key]), ...Object(at(data, key) ?? data) };
@@ -45,6 +46,8 @@ function readConfig(site: Site): Data {
 
 export class Project {
   readonly config: Data;
+  /** The settings in each config file. */
+  readonly files = new Map<string, unknown>();
   readonly main: string;
   readonly languages: ReadonlyMap<string, unknown>;
   /** Each language has a host of its own. Their routes are kept apart as if each were a folder. */
@@ -55,7 +58,7 @@ export class Project {
   readonly #themes: string[];
 
   constructor(site: Site) {
-    const config = readConfig(site);
+    const config = readConfig(site, this.files);
     [this.config, this.#site] = [config, site];
     this.main = (textOf(at(config, "defaultContentLanguage")) ?? "en").toLowerCase();
     this.languages = new Map(entriesOf(at(config, "languages")).map(([name, value]) => [name.toLowerCase(), value]));

@@ -1,6 +1,6 @@
 // The host's redirects that a template writes, as `layouts/index.redirects` usually does.
 import { at, listOf, textOf } from "../data.js";
-import { escapeRegExp, joinRoute } from "../paths.js";
+import { joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import type { Content } from "./content.js";
 
@@ -13,11 +13,8 @@ export function addRedirects(site: Site, content: Content, template: string): vo
       .trim()
       .replace(/\{\{[^{}]*\}\}/g, ":part")
       .split(/\s/);
-    const pattern = escapeRegExp(from.replace(/\/$/, ""))
-      .replace(/[^/:]*:[^/]*/g, "[^/]+")
-      .replace(/\/?\\\*/, ".*");
     if (!line.includes("{{")) site.host.written.push(line);
-    else if (/^\/[^:*]/.test(from)) site.mayPublish("", `${pattern}/?`, SOURCE);
+    else if (/^\/[^:*]/.test(from)) site.mayMatch(from, SOURCE);
   }
   for (const key of new Set(Array.from(template.matchAll(/(?<![sS]ite)\.Params\.(\w+)/g), ([, name]) => name)))
     for (const { path, route } of site.pages.values())

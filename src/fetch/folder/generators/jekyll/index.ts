@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
 import { memoized } from "../../../../util/collections.js";
 import { at, textOf, textsOf } from "../data.js";
-import { isBelow, joinPath, joinRoute } from "../paths.js";
+import { below, isBelow, joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import { blank, githubSlug, idsOfMarkdownElements, maskMarkdownElements, maskTag } from "../syntax.js";
 import { templateRules } from "../templates.js";
-import { type Page, type Rules, unchecked } from "../types.js";
+import { type Page, type Rules, type Target, unchecked } from "../types.js";
 import { assignmentsIn, BASE, evaluate, render, Templates } from "./liquid.js";
 import { publishPages } from "./pages.js";
 
@@ -44,16 +44,26 @@ export function jekyll(site: Site): Rules | undefined {
   for (const name of plugins) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);
   // One that only defines tags or filters adds no page.
   for (const path of site.walk(joinPath(source, "_plugins")))
-    if (/Generator|Hooks|Converter|Page\b|\bwrite\b|require\W+jekyll[-/]/.test(site.text(path)))
+    if (/Generator|Hooks|Converter|Page\b|\bwrite\b|require\W+jekyll[-/]/.test(site.text(path))) {
       site.plugins.add(`the plugin ${path}`);
+      site.hooks.push(path);
+    }
   // GitHub Pages sets the base path of a project itself, unless the site has a domain of its own.
-  const isAtRoot = !isGitHubPages || site.has(joinPath(source, "CNAME"));
-  site.setBase(at(config, "baseurl") ?? (isAtRoot ? "/" : undefined));
+  const hasDomain = site.has(joinPath(source, "CNAME"));
+  site.setBase(at(config, "baseurl") ?? (hasDomain || !isGitHubPages ? "/" : undefined));
+  // It serves a site with a domain at the root, whatever the config says.
+  if (hasDomain && site.base !== "/") site.base = undefined;
   const { collections, posts, entries } = publishPages(site, config, source, uses);
   if (uses("feed") && !at(config, "feed", "path")) site.publish(`${site.home}feed.xml`);
   if (uses("sitemap")) site.publish(`${site.home}sitemap.xml`);
   site.mayPublish(site.home, ".*(\\.css|page/?\\d+/?)|(feed|assets/js)/.*", "Sass, a theme or a plugin");
   const templates = new Templates(site, config, source);
+  site.addHidden(templates.includes);
+  const data = joinPath(source, site.setting(at(config, "data_dir"), "_data"));
+  const inMenu = (path: string): Target => site.served(path) ?? site.atRoute(joinRoute(site.home, path), site.menuPage);
+  for (const path of site.walk(data))
+    if (/(nav|menu|sidebar|toc).*\.ya?ml$/i.test(below(data, path)))
+      site.menus.addRooted(path, site.text(path), inMenu);
   const isKramdown = /^kramdown$/i.test(textOf(at(config, "markdown")) ?? "kramdown");
   const hasOwnParser = isKramdown && /kramdown/i.test(textOf(at(config, "kramdown", "input")) ?? "");
   const prefix = textOf(at(config, "kramdown", "auto_id_prefix")) ?? "";
@@ -80,9 +90,8 @@ export function jekyll(site: Site): Rules | undefined {
     if (name === "page.url") return page.route.slice(site.home.length - 1);
     if (owner === "page" && key) return textOf(at(entries.get(page.path)?.value(key), ...keys));
     if (owner === "site" && key === "data") {
-      const folder = joinPath(source, site.setting(at(config, "data_dir"), "_data"));
       const values = keys.map((_, end) =>
-        at(dataAt(joinPath(folder, ...keys.slice(0, end + 1))), ...keys.slice(end + 1)),
+        at(dataAt(joinPath(data, ...keys.slice(0, end + 1))), ...keys.slice(end + 1)),
       );
       return values.map(textOf).find((value) => value !== undefined);
     }

@@ -54,6 +54,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
   const isSpecial = (name: string): boolean => /^[_.#~]/.test(name) && !isIncluded(name);
   const isLeftOut = (name: string): boolean =>
     (name.split("/").some(isSpecial) || isExcluded(name)) && !isIncluded(name);
+  site.otherPages = /\.(html?|txt|xml|json|js|adoc|asciidoc|textile|rst|haml|slim)$/;
   const posts = new Map<string, string>();
   const redirects: [route: string, path: string][] = [];
   const entries = new Map<string, { type: string; value(key: string): unknown }>();
@@ -85,7 +86,9 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
       const value = (key: string): unknown =>
         matter?.[key] ?? applying.map(({ values }) => at(values, key)).findLast((one) => one !== undefined);
       if (!entries.has(path)) entries.set(path, { type, value });
-      const ofPage = isReadme || /(^|\/)index$/.test(stem) ? "/:path/" : `/:path/:basename${suffix}`;
+      const kept = /\.(txt|xml|json|js)$/.exec(name)?.[0];
+      const isIndex = isReadme || /(^|\/)index$/.test(stem);
+      const ofPage = isIndex && !kept ? "/:path/" : `/:path/:basename${kept ?? suffix}`;
       const usual = type === "pages" ? ofPage : type === "posts" ? postPattern : `/:collection/:path${suffix}`;
       const pattern = textOf(value("permalink") ?? at(options, "permalink")) ?? usual;
       const written = inTimeZone(textOf(matter?.date) ?? "", textOf(at(config, "timezone")));
@@ -96,7 +99,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
       );
       const all = [...new Set([...categories, ...named].map((one) => one.toLowerCase()))];
       const values: Data = {
-        ...{ collection: type, output_ext: ".html", basename: posix.basename(stem), year: date[0] },
+        ...{ collection: type, output_ext: kept ?? ".html", basename: posix.basename(stem), year: date[0] },
         ...{ month: date[1]?.padStart(2, "0"), day: date[2]?.padStart(2, "0"), short_year: date[0]?.slice(2) },
         ...{ i_month: date[1]?.replace(/^0/, ""), i_day: date[2]?.replace(/^0/, "") },
         path: type === "pages" ? posix.dirname(stem) : stem,
@@ -122,7 +125,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
 
   const postsOptions = at(config, "collections", "posts");
   const isCopied = (folder: string, name: string): boolean =>
-    !(/\.(md|markdown|html)$/.test(name) && site.text(joinPath(folder, name)).startsWith("---"));
+    !((MARKDOWN_FILE.test(name) || site.otherPages.test(name)) && site.text(joinPath(folder, name)).startsWith("---"));
   site.addPages(joinPath(collections, "_posts"), routerFor("posts", postsOptions));
   for (const [type, options] of entriesOf(at(config, "collections")).filter(([name]) => name !== "posts")) {
     const folder = joinPath(collections, `_${type}`);
@@ -139,9 +142,11 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
     // The folders above a `_posts` are categories.
     if (name.endsWith("/_posts") && !isLeftOut(posix.dirname(name)))
       site.addPages(path, routerFor("posts", postsOptions, posix.dirname(name).split("/")));
+    // A page may include such a file by a name that is computed.
+    if (/(^|\/)_[^/]*\.md$/.test(name) && isLeftOut(name)) site.addHidden(path);
     return isLeftOut(name);
   });
-  site.addPages(joinPath(collections, "_drafts"), () => ({ route: site.home, isHidden: true }));
+  site.addHidden(joinPath(collections, "_drafts"));
   site.copy(source, site.home, (name) => !isLeftOut(name) && isCopied(source, name));
   // A page takes the place of a redirect.
   for (const [route, path] of redirects) site.publish(route, path, !site.pages.has(path));
