@@ -62,12 +62,15 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [Hint.decoration, /^(headerlink|hash-link|header-anchor|mw-editsection|material-(icons|symbols)(-\w+)?)$/],
   [Hint.block, /^(d-)?block$/],
   [Hint.boxes, /^(d-)?(inline-)?(flex|grid)$|^(\w+-)?lines$/],
-  [Hint.box, /^(\w+-)?(badge|chip|pill|tag|s?frac|fraction|tooltip-?(text|content))$|^[mp][lrxse]-[1-9]/],
+  [
+    Hint.box,
+    /^(\w+-)?(badge|chip|pill|tag|s?frac|fraction|tooltip-?(text|content))$|sec(tion)?-?(no|num|number)$|^[mp][lrxse]-[1-9]/,
+  ],
   [Hint.raised, /^(sup|super|(text)?superscript|align-super)$/],
   [Hint.lowered, /^(sub|(text)?subscript|align-sub)$/],
-  [Hint.struck, /(^|-)(line-through|strike(-?through)?)$/],
+  [Hint.struck, /(?<!(no|not|has)-)\b(line-through|strike-?through)$/],
   [Hint.spaced, /^whitespace-(pre|break-spaces)/],
-  [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num)(-|$)/],
+  [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num|nums|annotation-anchor)(-|$)/],
   [
     Hint.code,
     /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock)(-|$)|^fragment$/,
@@ -88,7 +91,7 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [Hint.footnote, /footnote|endnote|(side|margin)-?note|^fn$|^footref$/],
   [Hint.title, /title(?!d)|heading|header$|caption|file-?name/],
   [Hint.columnHeader, /^(table|grid|col|column)-head(er)?$/],
-  [Hint.popup, /popup|popover|tooltip/],
+  [Hint.popup, /popup|popover|tooltip|hover-info/],
 ];
 
 const ROLES = new Map<string, number>([

@@ -195,6 +195,55 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "<table><tbody><tr><th>a<th>b<tr><td rowspan=0>x<td>1<tr><td>2<tbody><tr><td>y<td>3</table>",
       "| a | b |\n| --- | --- |\n| x | 1 |\n| x | 2 |\n| y | 3 |",
     ],
+    [
+      "ordinals, and the same letters as a power",
+      "<p>21<sup>st</sup>, n<sup>th</sup>, e<sup>st</sup>",
+      "21st, nth, e^st",
+    ],
+    [
+      "a number that a word processor has cut",
+      "<p>In <span lang=en>20</span><span lang=en>24</span> it was <span>45%</span><span>55%</span>",
+      "In 2024 it was 45% 55%",
+    ],
+    ["a value in bold before small print", "<p><b>10</b><small>20 reviews</small>", "**10** 20 reviews"],
+    ["the number of a section", "<h2><span class=section-number>2.1</span>3D models</h2>", "## 2.1 3D models"],
+    [
+      "ticks and crosses in a list",
+      '<ul><li><svg class=icon-check></svg><p>Backups<li><i class="fa fa-times"></i> Audit log<li><i class=no-wrap></i>Export</ul>',
+      "- ✓ Backups\n- ✗ Audit log\n- Export",
+    ],
+    [
+      "a tick that is a sprite",
+      '<table><tr><th>A<th>B<tr><td><svg><use href="i.svg#check"/></svg><td class=no></table>',
+      "| A | B |\n| --- | --- |\n| ✓ | ✗ |",
+    ],
+    ["a list that has its own numbers", '<ol style="list-style:none"><li>(3) Pay</ol>', "- (3) Pay"],
+    [
+      "MathML that is described in words",
+      '<p><math alttext="x squared"><msup><mi>x</mi><mn>2</mn></msup></math>',
+      "$x^{2}$",
+    ],
+    [
+      "MathML in a script, after its preview",
+      '<p><span class=MathJax_Preview>four</span>\n<script type="math/mml"><math><mn>4</mn></math></script>',
+      "$4$",
+    ],
+    [
+      "a note in an attribute",
+      '<p>Kayaks<a class=footnote-ref data-bs-content="<p>Not 42.</p>"><sup>1</sup></a> float.',
+      "Kayaks (Not 42.) float.",
+    ],
+    [
+      "a bare language, and a tooltip in code",
+      "<pre class=rust>x<span class=tooltiptext>: u8</span></pre>",
+      "```rust\nx\n```",
+    ],
+    [
+      "a diagram that has been drawn",
+      "<pre class=mermaid><svg><text>Start</text><text>End</text></svg></pre>",
+      "Start; End",
+    ],
+    ["a closed dialog", "<div role=dialog aria-hidden=true><h1>Subscribe</h1></div><p>Kayaks float.", "Kayaks float."],
     ["MathML", "<p><math><mfrac><mn>1</mn><mi>x</mi></mfrac><mo>&le;</mo><mn>2</mn></math>", "$\\frac{1}{x} \\leq 2$"],
     ["malformed MathML", "<p><math><mfrac><mn>1</mn><mn>2</mn><mn>3</mn></mfrac></math>", `$\{{{1}{2}{3}}}$`],
     [

@@ -2,7 +2,8 @@ import { type Element, findOutermost, isElement, labelOf, type Node, neighbor } 
 
 /** An image that a script loads later has a placeholder in `src`, so the attributes for that script come first. */
 const SOURCES = ["data-src", "data-lazy-src", "data-original", "data-srcset", "data-lazy-srcset", "src", "srcset"];
-const IMAGE_URL = /^[^\s{]+\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?\S*)?$/i;
+const IMAGE_URL = /^[^\s{?]+\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?\S*)?$/i;
+const PLACEHOLDER = /^data:|(?:^|\/)(?:blank|spacer|placeholder|transparent|pixel|loading)\.(?:gif|png|svg)$/;
 const MAX_PICTURE_SOURCES = 20;
 
 /** Returns the URL of the largest candidate. A URL may hold commas, but does not end in one. */
@@ -18,12 +19,16 @@ function largestOf(srcset: string): string {
 function sourceOf(element: Element): string | undefined {
   for (const name of SOURCES) {
     const value = element.attribute(name)?.trim();
+    // Each script for lazy loading has its own name for the attribute.
+    if (name === "src" && !(value && !PLACEHOLDER.test(value))) {
+      const lazy = element.attributes.find(
+        (one, at, all) => at % 2 === 1 && all[at - 1].startsWith("data-") && IMAGE_URL.test(one),
+      );
+      if (lazy && !element.attribute("srcset")) return lazy;
+    }
     if (value && !value.startsWith("data:")) return name.endsWith("set") ? largestOf(value) : value;
   }
-  // Each script for lazy loading has its own name for the attribute.
-  return element.attributes.find(
-    (value, at, all) => at % 2 === 1 && all[at - 1].startsWith("data-") && IMAGE_URL.test(value),
-  );
+  return undefined;
 }
 
 /** Puts the address that an image ends up with in its `src`. */

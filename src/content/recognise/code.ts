@@ -30,7 +30,7 @@ function isLeftOut(element: Element): boolean {
 /** The element that a popup explains has such a class too, but comes first. */
 const isPopup = (element: Element): boolean =>
   element.has(Hint.popup) &&
-  (element.attribute("role") === "tooltip" || /popup/.test(element.attribute("class") ?? ""));
+  (element.attribute("role") === "tooltip" || /popup|hover-info|tooltip-?text/.test(element.attribute("class") ?? ""));
 
 type Edit = "" | "-" | "+";
 
@@ -115,8 +115,11 @@ class CodeReader {
 }
 
 const LANGUAGE_CLASS =
-  /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|src src-|(?:sourceCode|highlight) (?!sourceCode|\S*(?:tab-|highlight|wrap|line))(?:hl-)?)([\w+#.-]+)/;
-const NO_LANGUAGE = /^(default|none|plain|plaintext|text|txt|undefined|wrap|wrapper|container|notranslate)$/;
+  /(?:^|\s)(?:language-|(?:\S*highlight-)?lang-|highlight-(?:source-)?|brush: ?|src src-|(?:sourceCode|highlight) (?!sourceCode|\S*(?:tab-|highlight|wrap|line))(?:hl-)?)([\w+#.-]+)/;
+/** These are taken for a language even where nothing says that they are one, as in `<pre class="rust">`. */
+const COMMON_LANGUAGE =
+  /(?:^|\s)(bash|c|cpp|csharp|css|go|haskell|html|java|javascript|js|json|julia|kotlin|lua|perl|php|python|r|ruby|rust|scala|sh|sql|swift|toml|ts|typescript|xml|yaml)(?!\S)/;
+const NO_LANGUAGE = /^(auto|default|none|plain|plaintext|text|txt|undefined|wrap|wrapper|container|notranslate)$/;
 /** A highlighter puts at most this many wrappers around a block, those of a table for its line numbers included. */
 const MAX_WRAPPERS = 7;
 const MAX_FRAME_NODES = 16;
@@ -124,7 +127,9 @@ const MAX_FRAME_NODES = 16;
 function declaredLanguage(element: Element): string | undefined {
   const attribute =
     element.attribute("data-language") ?? element.attribute("data-lang") ?? element.attribute("language");
-  const name = attribute ?? LANGUAGE_CLASS.exec(element.attribute("class")?.slice(0, 500) ?? "")?.[1];
+  const classes = element.attribute("class")?.slice(0, 500) ?? "";
+  const bare = element.name === "pre" || element.name === "code" ? `${element.attribute("lang") ?? ""} ${classes}` : "";
+  const name = attribute ?? LANGUAGE_CLASS.exec(classes)?.[1] ?? COMMON_LANGUAGE.exec(bare)?.[1];
   return name !== undefined && /^[\w+#.-]{1,32}$/.test(name) ? name.toLowerCase() : undefined;
 }
 

@@ -1,6 +1,6 @@
-// Tells what only decorates a page from what stands for words: permalinks, icons, text in two copies, and embeds.
+// Tells what only decorates a page from what stands for words: permalinks, text in two copies, drawings and embeds.
 
-import { classesOf, Hint } from "../hints.js";
+import { Hint } from "../hints.js";
 import {
   Element,
   find,
@@ -95,38 +95,6 @@ function spellsOut(spoken = "", shown = ""): boolean {
 
 /** A text for screen readers stands for its neighbor unless that has a number and it has none. */
 const says = (spoken: string, shown: string): boolean => /\d/.test(spoken) || !/\d/.test(shown);
-
-/** Gives a cell that shows only an icon the name of that icon. */
-export function recogniseIcon(cell: Element): void {
-  const text = cell.children.some(isWords) ? undefined : labelOf(cell);
-  // An icon font draws a word, such as "check", as a picture.
-  const ligature = text && find(cell, (icon) => icon.has(Hint.decoration) && labelOf(icon) === text);
-  if (ligature) ligature.hints = 0;
-  if (text !== "") return;
-  const nameOf = (icon: Element): string | undefined => {
-    if (icon.name === "input" && icon.attribute("type") === "checkbox")
-      return icon.attribute("checked") === undefined ? "☐" : "☑";
-    if (icon.name === "title") return labelOf(icon);
-    return icon.name === "img" || icon.name === "a"
-      ? undefined
-      : (icon.attribute("aria-label") ?? icon.attribute("title"));
-  };
-  const signOf = (icon: Element): string | undefined => {
-    const classes = classesOf(icon).join(" ");
-    return /\b(check|checkmark|tick)\b/.test(classes)
-      ? "✓"
-      : /\b(times|xmark|cross)\b|-x( |$)/.test(classes)
-        ? "✗"
-        : undefined;
-  };
-  if (find(cell, ({ name }) => name === "img")) return;
-  for (const read of [nameOf, signOf]) {
-    const icon = read(cell) ? cell : find(cell, (inner) => !!read(inner));
-    if (!icon) continue;
-    cell.append(read(icon) as string);
-    return;
-  }
-}
 
 /** Keeps the labels of a chart or a diagram, in the order in which it draws them. */
 export function recogniseDrawing(svg: Element): void {

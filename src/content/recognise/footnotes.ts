@@ -1,4 +1,5 @@
 import { classesOf, Hint } from "../hints.js";
+import { parseContent } from "../parse/index.js";
 import {
   anchorOf,
   type Element,
@@ -35,6 +36,16 @@ export function bracketReference(mark: Element, index: number): void {
   if (mark.children.length !== 1 || typeof text !== "string" || text.length > 3 || !/^\d+$/.test(text)) return;
   const isReference = mark.has(Hint.footnote) || localTarget(mark) !== undefined;
   if (isReference && /[\p{L}\p{N}.,]/u.test(edgeOf(parent.children[index - 1], -1))) mark.children = [`[${text}]`];
+}
+
+/** Writes out a note that its reference holds in an attribute, for a script to show. */
+export function recogniseHeldNote(link: Element): void {
+  const html = link.attribute("data-bs-content") ?? link.attribute("data-content");
+  if (!html) return;
+  // A space keeps the paragraphs of the note apart.
+  const note = textOf(parseContent(`<!doctype html><body>${html.replace(/<(?:p|br|li)\b/g, " $&")}`).root).trim();
+  link.become("span", [], [` (${note})`]);
+  link.hints = 0;
 }
 
 /** Puts parentheses around a note that lies in the middle of its sentence, from where a style sheet moves it aside. */
@@ -83,7 +94,7 @@ export class Footnotes {
       note &&
       !note.isBlock &&
       note.parent?.has(Hint.footnote) &&
-      note.parent.children.find(isShown) === note &&
+      note.parent.children.slice(0, 2).includes(note) &&
       isOnlyNote(note.parent)
     )
       note = note.parent;

@@ -1,5 +1,6 @@
 import { lazyRequire } from "../../util/lazy-require.js";
 import { Hint } from "../hints.js";
+import { parseContent } from "../parse/index.js";
 import { Element, find, findOutermost, isCell, isElement, type Node, textOf } from "../tree.js";
 import { collapseSpaces } from "../white-space.js";
 import { loneDrawingIn, texOfDrawing } from "./katex.js";
@@ -42,12 +43,16 @@ function toXml(node: Node): string {
 /** Braces keep the parts of a formula apart where it cannot be converted. */
 const toTokens = (node: Node): string => (isElement(node) ? `{${node.children.map(toTokens).join("")}}` : node);
 
+const isSpoken = (text: string): boolean => !/[\\^_]/.test(text) && /[a-z]{3} [a-z\d]|[a-z\d] [a-z]{3}/i.test(text);
+
 function texOf(math: Element): string {
   const annotation = find(
     math,
     (inner) => inner.name === "annotation" && /tex/i.test(inner.attribute("encoding") ?? ""),
   );
-  const own = (annotation && textOf(annotation)) || math.attribute("data-latex") || math.attribute("alttext");
+  // `alttext` may also be a sentence for screen readers.
+  const alt = math.attribute("alttext") ?? "";
+  const own = (annotation && textOf(annotation)) || math.attribute("data-latex") || (isSpoken(alt) ? "" : alt);
   if (own) return own;
   const [xml, { MathMLToLaTeX }] = [toXml(math), converter()];
   try {
@@ -115,24 +120,22 @@ function becomeDelimited(element: Element, text: string): Element | undefined {
 /** Recognises the picture of a formula by the TeX in its `alt`. One that is described in words stays a picture. */
 export function recognisePicture(image: Element): void {
   const alt = image.attribute("alt") ?? "";
-  if (
-    !(image.has(Hint.formula)
-      ? alt !== "" && !/^[^\\]*[a-z]{3} [a-z]{2}[^\\]*$/i.test(alt.slice(0, 200))
-      : TEX_SIGN.test(alt))
-  )
-    return;
+  if (!(image.has(Hint.formula) ? alt !== "" && !isSpoken(alt) : TEX_SIGN.test(alt))) return;
   if (!becomeDelimited(image, alt)) becomeFormula(image, alt, false);
 }
 
 export function recogniseTexScript(script: Element, index: number): void {
   const type = script.attribute("type") ?? "";
-  if (!type.startsWith("math/tex")) return;
+  if (!type.startsWith("math/")) return;
   // MathJax 2 puts its preview and its drawing straight before the script.
-  for (const node of script.parent?.children.slice(Math.max(0, index - 2), index).reverse() ?? []) {
+  for (const node of script.parent?.children.slice(Math.max(0, index - 3), index).reverse() ?? []) {
+    if (!isElement(node) && node.trim() === "") continue;
     if (!isElement(node) || fromScripts.has(node)) break;
     if (node.name === "#formula" || /^MathJax|^mjx/.test(node.attribute("class") ?? "")) node.clear();
   }
-  fromScripts.add(becomeFormula(script, textOf(script), type.includes("display")));
+  const source = textOf(script);
+  const math = type.startsWith("math/mml") && find(parseContent(source).root, ({ name }) => name === "math");
+  fromScripts.add(becomeFormula(script, math ? texOf(math) : source, type.includes("display")));
 }
 const fromScripts = new WeakSet<Element>();
 

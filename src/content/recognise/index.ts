@@ -3,7 +3,7 @@
 import type { AssembledPage } from "../assemble/index.js";
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { anchorOf, type Element, isHeading, localTarget } from "../tree.js";
+import { anchorOf, type Element, find, isHeading, localTarget } from "../tree.js";
 import { baseUrl } from "../urls.js";
 import { recogniseAdmonition } from "./admonitions.js";
 import {
@@ -13,15 +13,8 @@ import {
   recogniseLooseCode,
   splitCodeVariants,
 } from "./code.js";
-import {
-  chooseCopy,
-  recogniseDrawing,
-  recogniseEmbed,
-  recogniseIcon,
-  recognisePermalink,
-  unlinkHeading,
-} from "./decoration.js";
-import { bracketReference, Footnotes, recogniseInlineNote } from "./footnotes.js";
+import { chooseCopy, recogniseDrawing, recogniseEmbed, recognisePermalink, unlinkHeading } from "./decoration.js";
+import { bracketReference, Footnotes, recogniseHeldNote, recogniseInlineNote } from "./footnotes.js";
 import {
   recogniseEquations,
   recogniseMathJax,
@@ -32,6 +25,7 @@ import {
   splitTex,
   texDelimiters,
 } from "./formulas.js";
+import { recogniseIcon, recogniseItemIcon } from "./icons.js";
 import { recogniseScript, recogniseStyle, separateAround, separateBoxes } from "./inline.js";
 import { recogniseLetteredList } from "./lists.js";
 import { recogniseFoldedPanel, recogniseNamedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
@@ -80,13 +74,16 @@ export function recognise({ root, ids, scripts, html, baseHref }: AssembledPage,
     if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, ids);
     if (element.name === "table") recogniseCodeTable(element);
     if (element.name === "pre") splitCodeVariants(element);
-    if (element.is(Trait.preformatted) || element.has(Hint.diagram)) {
+    // Once a script has drawn a diagram, its source is gone.
+    if (element.has(Hint.diagram) && find(element, ({ name }) => name === "svg")) element.become("div");
+    else if (element.is(Trait.preformatted) || element.has(Hint.diagram)) {
       if (recogniseCode(element)) blocks.push(element);
       return false;
     }
     switch (element.name) {
       case "a":
         if (footnotes.addReference(element)) return true;
+        if (element.has(Hint.footnote)) recogniseHeldNote(element);
         recognisePermalink(element);
         bracketReference(element, index);
         return true;
@@ -95,6 +92,9 @@ export function recognise({ root, ids, scripts, html, baseHref }: AssembledPage,
         return false;
       case "ol":
         if (element.attributes.length > 0) recogniseLetteredList(element);
+        return true;
+      case "li":
+        recogniseItemIcon(element);
         return true;
       case "q":
         element.children = ["“", ...element.children, "”"];

@@ -2,7 +2,7 @@
 
 import { Hint } from "../hints.js";
 import { names, Trait } from "../tags.js";
-import { Element, find, isElement, isWords, labelOf, localTarget, type Node } from "../tree.js";
+import { Element, find, isElement, isHeading, isWords, labelOf, localTarget, type Node } from "../tree.js";
 
 /** Returns the first or the last character in a node, or "" if it has no text there. */
 export function edgeOf(node: Node | undefined, side: 0 | -1): string {
@@ -15,7 +15,9 @@ export function edgeOf(node: Node | undefined, side: 0 | -1): string {
 }
 
 /** These are raised by custom, and mean the same on the line. */
-const MARK = /^(?:st|nd|rd|th|er|re|ème|TM|SM|[™®©℠†‡*°ºª$€£¥]+|\[.*\]|[.,]\d\d)$/;
+const MARK = /^(?:TM|SM|[™®©℠†‡*°ºª$€£¥]+|\[.*\]|[.,]\d\d)$/;
+/** So are these after a number. After a letter they are a power, as in e^st. */
+const ORDINAL = /^[\dIVX] ?(?:st|nd|rd|th|er|re|ème)$/;
 const MAX_SCRIPT_LENGTH = 40;
 
 /** Writes a power as `2^8` and an index as `x_i`, with parentheses where its end would be unclear. */
@@ -42,6 +44,11 @@ export function recogniseScript(script: Element, siblings: Node[], index: number
     return;
   }
   if (text === "" || MARK.test(text ?? "") || script.parent?.name === "#noteref") return;
+  if (
+    ORDINAL.test(edgeOf(siblings[index - 1] ?? "1", -1) + text) ||
+    (text === "th" && /[nk]/i.test(edgeOf(siblings[index - 1], -1)))
+  )
+    return;
   let [before, after] = [" ", " "];
   if (text !== undefined && text.length <= MAX_SCRIPT_LENGTH) {
     const following = edgeOf(next, 0);
@@ -69,15 +76,21 @@ export function recogniseStyle(element: Element, index: number): void {
     // A class such as `sub` also names a subtitle, which does not touch the text before it.
     const touches = /\S/.test(edgeOf(element.parent?.children[index - 1], -1)) || element.attribute("style");
     const length = labelOf(element)?.length ?? Number.POSITIVE_INFINITY;
-    if (touches && length <= MAX_STYLED_SCRIPT_LENGTH) element.become(element.has(Hint.raised) ? "sup" : "sub");
+    const isScript = (one?: Element) => one?.name === "sup" || one?.name === "sub";
+    if (touches && length <= MAX_STYLED_SCRIPT_LENGTH && !isScript(element.parent) && !find(element, isScript))
+      element.become(element.has(Hint.raised) ? "sup" : "sub");
   }
-  if (element.has(Hint.struck) && /^(span|p|div|li|td)$/.test(name) && element.children.length > 0)
+  if (
+    element.has(Hint.struck) &&
+    /^(a|b|div|em|font|i|li|p|small|span|strong|td)$/.test(name) &&
+    element.children.length > 0
+  )
     element.adopt([new Element("s").adopt(element.children)]);
   if (element.has(Hint.spaced) && !element.is(Trait.preformatted) && name !== "code") keepLines(element);
   if (!element.has(Hint.standIn)) return;
   const label = element.attribute("aria-label") ?? "";
   if (element.attribute("role") === "heading") {
-    if (!element.is(Trait.heading) && /^(div|p|span)$/.test(name))
+    if (/^(div|p|span)$/.test(name) && labelOf(element) && !find(element, isHeading))
       element.become(`h${/^[1-6]$/.exec(element.attribute("aria-level") ?? "")?.[0] ?? 2}`, attributes);
   } else if (
     name !== "img" &&
@@ -104,14 +117,30 @@ function keepLines(element: Element): void {
 /** A style sheet often makes boxes of these. */
 const BOXES = names("a button data del ins label s small span strike time");
 
+/** An editor may leave a part of a number in bold, but not beside small print or a span with a class. */
+const isLabelAndValue = (bold: Element, other: Element): boolean =>
+  (bold.name === "b" || bold.name === "strong") &&
+  (other.name === "small" || (other.name === "span" && other.attribute("class") !== undefined));
+
+/** A word processor cuts its text into spans with a font or a language, even in the middle of a number. */
+const isRun = (span: Element): boolean =>
+  span.attribute("class") === undefined &&
+  (span.attribute("lang") !== undefined || /font-(family|size)/.test(span.attribute("style") ?? "")) &&
+  !/margin|padding|display|float/.test(span.attribute("style") ?? "");
+
 /** Without the style sheets, two touching elements are taken for boxes where they would form a number or an odd word. */
 function looksSeparate(left: Element, right: Element): boolean {
-  if (!BOXES.has(left.name) || !BOXES.has(right.name)) {
+  if (
+    !(BOXES.has(left.name) && BOXES.has(right.name)) &&
+    !isLabelAndValue(left, right) &&
+    !isLabelAndValue(right, left)
+  ) {
     if (left.name === "kbd") return right.name === "kbd";
     return left.name.includes("-") && right.name.includes("-");
   }
   const [last, first] = [edgeOf(left, -1), edgeOf(right, 0)];
-  if (!/^(?:[\p{L}\p{N}][\p{N}\p{Sc}]|[\p{Ll}\p{N}]\p{Lu})$/u.test(last + first)) return false;
+  if (!/^(?:[\p{L}\p{N}%][\p{N}\p{Sc}]|[\p{Ll}\p{N}]\p{Lu})$/u.test(last + first)) return false;
+  if (isRun(left) && isRun(right) && left.attribute("style") === right.attribute("style")) return false;
   // An animation puts each character in an element of its own.
   return labelOf(left)?.length !== 1 || labelOf(right)?.length !== 1;
 }

@@ -1,6 +1,7 @@
 // Markdown only counts in digits, whereas a text may refer to "item (b)".
 
 import { type Element, isElement, type Node } from "../tree.js";
+import { edgeOf } from "./inline.js";
 
 const ROMAN = Object.entries({
   m: 1000,
@@ -29,7 +30,7 @@ const letters = (number: number): string =>
 
 function typeOf(list: Element): string {
   const [, size, kind] =
-    /list-style(?:-type)? ?: ?(lower|upper)-(alpha|latin|roman)/.exec(list.attribute("style") ?? "") ?? [];
+    /\b(lower|upper)-?(alpha|latin|roman)\b/.exec(`${list.attribute("style")} ${list.attribute("class")}`) ?? [];
   const type = kind === "roman" ? "i" : "a";
   return kind ? (size === "upper" ? type.toUpperCase() : type) : (list.attribute("type") ?? "");
 }
@@ -42,6 +43,10 @@ function firstLineOf(item: Element): Element {
 
 /** Turns a list that counts in letters or in Roman numerals into one with bullets, whose items start with their marks. */
 export function recogniseLetteredList(list: Element): void {
+  // The items of a list without marks carry their own numbers, which need not count from 1.
+  const first = list.children.find(isElement);
+  if (/list-style(-type)? ?: ?none/.test(list.attribute("style") ?? "") && first && /[\d(]/.test(edgeOf(first, 0)))
+    list.become("ul");
   const type = typeOf(list);
   if (!/^[ai]$/i.test(type)) return;
   const items = list.children.filter(isElement).filter(({ name }) => name === "li");
