@@ -168,6 +168,7 @@ export class Http2Connection implements Connection, StreamOwner {
   };
 
   #receive(bytes: Buffer): void {
+    if (this.#closed) return;
     try {
       this.#reader.read(bytes);
     } catch (error) {

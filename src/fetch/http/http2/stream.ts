@@ -26,6 +26,8 @@ export class Stream implements Transfer {
   #window = STREAM_WINDOW;
   /** While the stream is paused its window is not renewed, and what arrives within it waits here. */
   #held: Buffer[] = [];
+  /** How many of those chunks have been passed on. Removing each from the front would take quadratic time. */
+  #passed = 0;
   #isPaused = false;
   #isCancelled = false;
 
@@ -55,14 +57,15 @@ export class Stream implements Transfer {
     this.#window -= size;
     if (!this.head || this.#window < 0) throw invalidHttp2();
     this.received += chunk.length;
-    if (this.#isPaused) this.#held.push(chunk);
+    // Empty frames do not use up the window, so a server can send any number of them.
+    if (chunk.length > 0 && this.#isPaused) this.#held.push(chunk);
     else if (chunk.length > 0) this.listener.onData(chunk);
     this.#renewWindow();
   }
 
   /** Passes on what has arrived, and then ends the response. It has failed if it `isCut` or is shorter than declared. */
   end(isCut: boolean): void {
-    for (const chunk of this.#held.splice(0)) if (!this.#isCancelled) this.listener.onData(chunk);
+    while (this.#held.length > 0 && !this.#isCancelled) this.#passHeld();
     if (this.#isCancelled) return;
     if (this.hasWholeBody || (this.head && this.head.length === undefined && !isCut)) this.listener.onEnd();
     else this.listener.onFailure(closedEarly());
@@ -74,14 +77,19 @@ export class Stream implements Transfer {
 
   resume(): void {
     this.#isPaused = false;
-    while (this.#held.length > 0 && !this.#isPaused && !this.#isCancelled)
-      this.listener.onData(this.#held.shift() as Buffer);
+    while (this.#held.length > 0 && !this.#isPaused && !this.#isCancelled) this.#passHeld();
     this.#renewWindow();
   }
 
   cancel(): void {
     this.#isCancelled = true;
     this.#owner.cancel(this);
+  }
+
+  #passHeld(): void {
+    const chunk = this.#held[this.#passed++];
+    if (2 * this.#passed >= this.#held.length) [this.#held, this.#passed] = [this.#held.slice(this.#passed), 0];
+    this.listener.onData(chunk);
   }
 
   #renewWindow(): void {
