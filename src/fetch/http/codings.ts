@@ -29,6 +29,7 @@ export function decodableCodings(header: string): string {
  * names an unknown coding, such as `utf-8` or `none`.
  */
 export function codingsOf(header: string | undefined): Coding[] {
+  if (header === "gzip" || header === "br") return [header];
   const codings: Coding[] = [];
   if (!header) return codings;
   for (const part of header.toLowerCase().split(",").reverse()) {
@@ -61,8 +62,8 @@ function gzipHeaderLength(bytes: Buffer): number {
   if (bytes.length < 12) return -1;
   const flags = bytes[3];
   let at = flags & 4 ? 12 + bytes.readUInt16LE(10) : 10;
-  for (const text of [8, 16]) {
-    if (flags & text) at = bytes.indexOf(0, at) + 1;
+  for (let text = 8; text <= 16; text *= 2) {
+    if (flags & text) at = Uint8Array.prototype.indexOf.call(bytes, 0, at) + 1;
     if (at === 0) return -1;
   }
   if (flags & 2) at += 2;

@@ -65,7 +65,7 @@ export class FrameReader {
     const bytes = this.#rest ? join(this.#rest, chunk) : chunk;
     let at = 0;
     while (at + HEAD_BYTES <= bytes.length) {
-      const end = at + HEAD_BYTES + bytes.readUIntBE(at, 3);
+      const end = at + HEAD_BYTES + ((bytes[at] << 16) | (bytes[at + 1] << 8) | bytes[at + 2]);
       if (end - at > HEAD_BYTES + MAX_FRAME_BYTES) throw invalidHttp2();
       if (end > bytes.length) break;
       this.#readFrame(bytes, at, end);
@@ -77,7 +77,7 @@ export class FrameReader {
   #readFrame(bytes: Buffer, at: number, frameEnd: number): void {
     const type = bytes[at + 3];
     const flags = bytes[at + 4];
-    const stream = bytes.readInt32BE(at + 5) & 0x7fffffff;
+    const stream = ((bytes[at + 5] & 0x7f) << 24) | (bytes[at + 6] << 16) | (bytes[at + 7] << 8) | bytes[at + 8];
     let start = at + HEAD_BYTES;
     const size = frameEnd - start;
     const end = type <= HEADERS && flags & PADDED ? frameEnd - (bytes[start++] ?? 0) : frameEnd;

@@ -5,7 +5,26 @@ import { trimEndSpaces } from "../head.js";
 import { MAX_HEAD_BYTES } from "../types.js";
 import { decodeHuffman } from "./huffman.js";
 
-type Field = readonly [name: string, value: string];
+interface Field {
+  readonly name: string;
+  /** Without surrounding spaces. */
+  readonly value: string;
+  /** The size that it has in a table. */
+  readonly size: number;
+}
+
+/** A field that was written out, with its bytes. They are undefined if their meaning depends on the dynamic table. */
+interface Literal {
+  readonly field: Field;
+  readonly bytes: readonly number[] | undefined;
+}
+
+const FIELD_OVERHEAD = 32;
+
+function fieldOf(name: string, value = ""): Field {
+  const trimmed = trimEndSpaces(value[0] <= " " ? value.replace(/^[ \t]+/, "") : value);
+  return { name, value: trimmed, size: name.length + value.length + FIELD_OVERHEAD };
+}
 
 /** The static table starts at index 1. */
 const STATIC_TABLE =
@@ -17,11 +36,14 @@ date|etag|expect|expires|from|host|if-match|if-modified-since|if-none-match|if-r
 link|location|max-forwards|proxy-authenticate|proxy-authorization|range|referer|refresh|retry-after|server|set-cookie|
 strict-transport-security|transfer-encoding|user-agent|vary|via|www-authenticate`
     .split(/\|\n?/)
-    .map((entry): Field => [entry.split("=")[0], entry.split("=")[1] ?? ""]);
-const STATIC_NAMES = STATIC_TABLE.map(([name]) => name);
+    .map((entry) => fieldOf(entry.split("=")[0], entry.split("=")[1]));
+const STATIC_NAMES = STATIC_TABLE.map(({ name }) => name);
 
 export const DEFAULT_TABLE_BYTES = 4096;
-const FIELD_OVERHEAD = 32;
+/** This is more fields than fit in the table. */
+const TABLE_SLOTS = 256;
+/** The literals of a longer block would take too much memory on an idle connection. */
+const MAX_REMEMBERED_BYTES = 4096;
 /** This says that the requests use no dynamic table. */
 export const NO_TABLE = "\x20";
 
@@ -47,18 +69,36 @@ export function encodeField(name: string, value: string): string {
   return encodeInteger(index, 0x0f) + (index === 0 ? encodeString(name) : "") + encodeString(value);
 }
 
+/** For so few bytes, these two loops are faster than the methods of `Buffer`. */
+function copyOf(block: Buffer, start: number, end: number): number[] {
+  const bytes: number[] = [];
+  for (let at = start; at < end; at++) bytes.push(block[at]);
+  return bytes;
+}
+
+function repeatsAt(block: Buffer, start: number, bytes: readonly number[]): boolean {
+  if (start + bytes.length > block.length) return false;
+  for (let at = 0; at < bytes.length; at++) if (block[start + at] !== bytes[at]) return false;
+  return true;
+}
+
 /** Decodes the header blocks of one connection, which must all pass through it in order. */
 export class HeaderDecoder {
-  /** The dynamic table, with the newest field last. */
+  /** The dynamic table is a ring, which holds the fields from `#oldest` up to `#added`. */
   readonly #table: Field[] = [];
+  #oldest = 0;
+  #added = 0;
   #tableBytes = 0;
   #maxTableBytes = DEFAULT_TABLE_BYTES;
+  /** The literals of the last block. Some servers, such as nginx, write out the same ones in every response. */
+  #literals: Literal[] = [];
   #block: Buffer = Buffer.alloc(0);
   #at = 0;
 
   /** Returns names in lower case and values without surrounding spaces, in turn. */
   decode(block: Buffer): string[] {
     const fields: string[] = [];
+    const literals: Literal[] = [];
     let bytes = 0;
     this.#block = block;
     for (this.#at = 0; this.#at < block.length; ) {
@@ -69,33 +109,53 @@ export class HeaderDecoder {
         this.#evict();
         continue;
       }
-      const field = first >= INDEXED ? this.#lookUp(this.#integer(0x7f)) : this.#literal(first >= ADDED);
-      bytes += sizeOf(field);
+      let field: Field;
+      if (first >= INDEXED) field = this.#lookUp(this.#integer(0x7f));
+      else {
+        const literal = this.#literal(first >= ADDED ? 0x3f : 0x0f, this.#literals[literals.length]);
+        literals.push(literal);
+        field = literal.field;
+        if (first >= ADDED) this.#add(field);
+      }
+      bytes += field.size;
       if (bytes > MAX_HEAD_BYTES) throw headTooLarge();
-      fields.push(field[0], trimSpaces(field[1]));
+      fields.push(field.name, field.value);
     }
+    this.#literals = block.length <= MAX_REMEMBERED_BYTES ? literals : [];
     return fields;
   }
 
-  #literal(isAdded: boolean): Field {
-    const index = this.#integer(isAdded ? 0x3f : 0x0f);
-    const field: Field = [index === 0 ? this.#string().toLowerCase() : this.#lookUp(index)[0], this.#string()];
-    if (!isAdded) return field;
-    this.#table.push(field);
-    this.#tableBytes += sizeOf(field);
+  #literal(prefixMax: number, last: Literal | undefined): Literal {
+    const start = this.#at;
+    if (last?.bytes && repeatsAt(this.#block, start, last.bytes)) {
+      this.#at += last.bytes.length;
+      return last;
+    }
+    const index = this.#integer(prefixMax);
+    const field = fieldOf(index === 0 ? this.#string().toLowerCase() : this.#lookUp(index).name, this.#string());
+    return { field, bytes: index > STATIC_TABLE.length ? undefined : copyOf(this.#block, start, this.#at) };
+  }
+
+  #add(field: Field): void {
+    this.#table[this.#added++ % TABLE_SLOTS] = field;
+    this.#tableBytes += field.size;
     this.#evict();
-    return field;
   }
 
   #evict(): void {
-    while (this.#tableBytes > this.#maxTableBytes) this.#tableBytes -= sizeOf(this.#table.shift() as Field);
+    while (this.#tableBytes > this.#maxTableBytes) {
+      const slot = this.#oldest++ % TABLE_SLOTS;
+      this.#tableBytes -= this.#table[slot].size;
+      // A field may be far larger than the table, and must not stay in memory.
+      this.#table[slot] = STATIC_TABLE[0];
+    }
   }
 
   #lookUp(index: number): Field {
-    const age = index - STATIC_TABLE.length;
-    const field: Field | undefined = age > 0 ? this.#table[this.#table.length - age] : STATIC_TABLE[index - 1];
-    if (!field) throw invalidHttp2();
-    return field;
+    if (index > 0 && index <= STATIC_TABLE.length) return STATIC_TABLE[index - 1];
+    const at = this.#added - (index - STATIC_TABLE.length);
+    if (index === 0 || at < this.#oldest) throw invalidHttp2();
+    return this.#table[at % TABLE_SLOTS];
   }
 
   #integer(prefixMax: number): number {
@@ -122,7 +182,3 @@ export class HeaderDecoder {
     return text;
   }
 }
-
-const sizeOf = (field: Field): number => field[0].length + field[1].length + FIELD_OVERHEAD;
-
-const trimSpaces = (value: string): string => trimEndSpaces(value[0] <= " " ? value.replace(/^[ \t]+/, "") : value);
