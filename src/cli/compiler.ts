@@ -2,6 +2,8 @@
 
 /** A shorter run ends before the compiler matters. By then it has loaded its bytecode, which other flags would void. */
 const COMPILER_DELAY_MS = 100;
+/** A large crawl has started its threads by then. Without bytecode, for Node's own modules too, each starts 40 ms later. */
+const CRAWL_DELAY_MS = 300;
 
 /** The walk and content have many small functions in their loops, which are worth inlining. */
 const SOME_INLINING = "--max-inlined-bytecode-size-cumulative=200";
@@ -23,5 +25,5 @@ export async function restrainCompiler(work: keyof typeof INLINING): Promise<voi
 }
 
 export function restrainCompilerSoon(work: keyof typeof INLINING): void {
-  setTimeout(restrainCompiler, COMPILER_DELAY_MS, work).unref();
+  setTimeout(restrainCompiler, work === "crawl" ? CRAWL_DELAY_MS : COMPILER_DELAY_MS, work).unref();
 }

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Transport } from "../../core/visitor.js";
+import type { ExtractSettings } from "../../extract/types.js";
 import { ThreadPool } from "./thread-pool.js";
 import { openTransport, type TransportSpec } from "./transport-spec.js";
 
@@ -33,7 +34,7 @@ export async function openThreaded(
     visit(url, signal, request) {
       if (pool) return pool.visit(url, signal, request);
       if (++visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
-        pool = new ThreadPool(spec, threads ?? Math.min(availableParallelism(), MAX_THREADS), Infinity);
+        pool = new ThreadPool(spec, threads ?? usualThreads(spec), Infinity);
         pool.startAll();
       }
       return local.visit(url, signal, request);
@@ -43,6 +44,18 @@ export async function openThreaded(
     },
   };
 }
+
+/**
+ * If pages are only scanned for their links, the main thread has half as much to do as the others together, so it keeps
+ * a core. On two cores, a second thread would add a quarter to the CPU time, with colder code and smaller batches.
+ */
+function usualThreads(spec: TransportSpec): number {
+  const isLight = spec.kind === "http" && onlyScans(spec.settings.extract);
+  return Math.min(availableParallelism() - (isLight ? 1 : 0), MAX_THREADS);
+}
+
+const onlyScans = ({ detail, content, loggedIn, extract }: ExtractSettings): boolean =>
+  !detail && !content && !loggedIn && Object.keys(extract).length === 0;
 
 /** Returns a function that gives the recent utilisation of the event loop. Bun cannot measure it, and reports 0. */
 function loadMeter(): () => number {

@@ -11,9 +11,9 @@ export interface LookupReply {
   readonly result: LookupResult;
 }
 
-/** A message from a worker thread. `results` is in the wire form, with the ids of the visits as tags. */
+/** A message from a worker thread. Bytes are results in the wire form, with the ids of the visits as tags. */
 export type ThreadMessage =
   | { kind: "ready" }
   | { kind: "lookup"; host: string; primary: boolean }
   | { kind: "fatal"; code: ErrorCode; message: string }
-  | { kind: "results"; results: Uint8Array };
+  | Uint8Array;

@@ -92,19 +92,15 @@ export class Thread {
   };
 
   #receive(message: ThreadMessage): void {
-    if (message.kind === "fatal") {
-      this.#events.onFatal(new SitetrieError(message.code, message.message));
-      return;
-    }
-    if (message.kind === "lookup") {
+    if (message instanceof Uint8Array) decodeResults(message, this.#resolve);
+    else if (message.kind === "ready") this.ready = true;
+    else if (message.kind === "fatal") this.#events.onFatal(new SitetrieError(message.code, message.message));
+    else {
       const { host, primary } = message;
       void this.#events
         .lookup(host, primary)
         .then((result) => this.#worker.postMessage({ host, result } satisfies LookupReply));
-      return;
     }
-    this.ready = true;
-    if (message.kind === "results") decodeResults(message.results, this.#resolve);
     this.#events.onAvailable();
   }
 }

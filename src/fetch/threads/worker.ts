@@ -11,8 +11,8 @@ import { openTransport } from "./transport-spec.js";
 const port = parentPort as MessagePort;
 /** A thread is terminated from outside, so its visits are never aborted. */
 const NEVER = new AbortController().signal;
-/** A message costs both threads about as much as a page, so results share one. The main thread can start on this many. */
-const MAX_BATCH_SIZE = 8;
+const MIN_BATCH_SIZE = 8;
+const MAX_BATCH_SIZE = 32;
 
 let batch: Tagged<number>[] = [];
 let inFlight = 0;
@@ -26,13 +26,19 @@ function post(message: ThreadMessage, transfer?: ArrayBuffer[]): void {
 function sendBatch(): void {
   if (batch.length === 0) return;
   const results = encodeResults(batch);
-  post({ kind: "results", results }, [results.buffer as ArrayBuffer]);
+  post(results, [results.buffer as ArrayBuffer]);
   batch = [];
 }
 
+/**
+ * A message costs both threads about as much as a page, so results share one. It leaves when half of the visits have
+ * ended, so that the other half keep this thread busy until new ones arrive.
+ */
+const batchSize = (): number => Math.min(Math.max(inFlight, MIN_BATCH_SIZE), MAX_BATCH_SIZE);
+
 function finish(id: number, result: VisitResult): void {
   batch.push({ tag: id, result });
-  if (--inFlight === 0 || batch.length >= MAX_BATCH_SIZE) sendBatch();
+  if (--inFlight === 0 || batch.length >= batchSize()) sendBatch();
   else if (checkedSize < 0) checkNextTurn();
 }
 
