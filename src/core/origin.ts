@@ -8,9 +8,12 @@ const MAX_CACHED_HOSTNAMES = 10_000;
 const hostnames = new Map<string, string>();
 /** `prefix` is the origin with the slash that follows it. A hostname is only parsed when it is needed. */
 let last: { readonly prefix: string; readonly origin: string; hostname?: string } = { prefix: "/", origin: "" };
+let lastUrl = "/";
 
 /** The text before the path, as written: "http://h:81" for "http://h:81/a". It is "" for a URL without a host. */
 export function originOf(url: string): string {
+  if (url === lastUrl) return last.origin;
+  lastUrl = url;
   // Unlike `startsWith`, this is not expanded into a loop in every caller that V8 optimises.
   if (url.lastIndexOf(last.prefix, 0) !== 0) {
     const origin = ORIGIN.exec(url)?.[0] ?? "";

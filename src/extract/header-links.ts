@@ -24,6 +24,7 @@ const TOKEN = /<([^>]*)>?|;[\t ]*([^\t =;,]*)[\t ]*(?:=[\t ]*(?:"((?:[^"\\]|\\.)
 
 /** Returns the link in `Refresh`, and then the canonicals and the language alternates in `Link`. */
 export function headerLinksOf(headers: HeaderList, url: string, ignoreParam: readonly string[]): readonly HeaderLink[] {
+  if (!headers.includes("refresh") && !headers.includes("link")) return NO_HEADER_LINKS;
   const refresh = parseRefresh(firstHeader(headers, "refresh") ?? "");
   // Many sites send `Link` with every page, but only to preload or to name an API.
   const values = headerValues(headers, "link").filter((value) => /canonical|hreflang/i.test(value));

@@ -1,8 +1,7 @@
 // What the rule against traps needs to know of a page's HTML. Only the pages of a family pay for the hash.
 
 import { FLAG_BITS } from "../core/families.js";
-import { bytesOf, type LinkList, wordsOf } from "../core/links.js";
-import { withoutOrigin, withoutQuery } from "../core/origin.js";
+import { withoutOrigin } from "../core/origin.js";
 import { lazyRequire } from "../util/lazy-require.js";
 
 const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
@@ -45,29 +44,4 @@ export function textHash(body: Buffer, url: string, repeats: boolean): number {
     : text.replace(NUMBER, (number) => (own.has(keyOf(number)) ? "" : number)).replace(/\s+/g, " ");
   const digest = crypto().hash("sha1", rest + images, "buffer");
   return (digest.readUInt32LE() >>> (FLAG_BITS + 1) || 1) << FLAG_BITS;
-}
-
-let linkBytes: Uint8Array = new Uint8Array(0);
-
-/**
- * Whether a page links to its own URL with some folders doubled, as /a/b/ does to /a/b/b/. A page has such a link if it
- * is served for any path, and was reached by one of its own relative links.
- */
-export function linksToItselfDeeper(url: string, links: LinkList): boolean {
-  const page = withoutQuery(url);
-  if (linkBytes.buffer !== links.buffer) linkBytes = new Uint8Array(links.buffer);
-  const bytes = linkBytes;
-  for (let at = 0; at < links.length; at += 1 + wordsOf(links[at])) {
-    const start = links.byteOffset + 4 * (at + 1);
-    const added = bytesOf(links[at]) - page.length;
-    if (added < 2) continue;
-    // The link ends as the page's URL does from `from` on, and begins as it does up to the end of the doubled part.
-    let from = page.length;
-    while (from > 0 && bytes[start + added + from - 1] === page.charCodeAt(from - 1)) from--;
-    if (from + added > page.length) continue;
-    let same = 0;
-    while (same < from + added && bytes[start + same] === page.charCodeAt(same)) same++;
-    if (same === from + added && page.slice(from, same).includes("/")) return true;
-  }
-  return false;
 }

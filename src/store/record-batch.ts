@@ -60,7 +60,9 @@ export class RecordBatch {
 
   /** Writes only the columns of the facts that occur in the batch, so a crawl pays nothing for the others. */
   write(): void {
-    const used = FACT_COLUMNS.filter(({ fact }) => this.#facts.some((facts) => facts[fact] !== undefined));
+    const names = new Set<string>();
+    for (let row = 0; row < this.#facts.length; row++) for (const name in this.#facts[row]) names.add(name);
+    const used = FACT_COLUMNS.filter(({ fact }) => names.has(fact));
     const columns = [...RECORD_COLUMNS, ...used.map(({ name }) => name)];
     const writer = this.#writers.get(columns.join()) ?? new RowWriter(this.#db, "outcomes", columns);
     this.#writers.set(columns.join(), writer);

@@ -9,7 +9,8 @@ const MAX_LANGUAGE_LENGTH = 100;
 const MAX_URL_LENGTH = 4096;
 
 export const canonical: Extractor<string> = {
-  extract: ({ document, headerLinks }) => document?.canonicals?.[0] ?? canonicalsIn(headerLinks)[0],
+  extract: ({ document, headerLinks }) =>
+    document?.canonicals?.[0] ?? (headerLinks.length > 0 ? canonicalsIn(headerLinks)[0] : undefined),
 };
 
 export const canonicals = factOnly(({ document, headerLinks }) => {

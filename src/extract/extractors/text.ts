@@ -6,11 +6,12 @@ import type { Extractor } from "../types.js";
 import { factOnly } from "./facts.js";
 
 const MAX_TEXT_LENGTH = 1000;
+const UNTIDY = /[\t\n\f\r]| {2}|^ | $/;
 
 /** Collapses white space as `document.title` does, and cuts the text at a limit. An empty text becomes undefined. */
 export function tidy(written: string | undefined): string | undefined {
   if (!written) return undefined;
-  const text = written.replace(/[\t\n\f\r ]{2,}|[\t\n\f\r]/g, " ").replace(/^ | $/g, "");
+  const text = UNTIDY.test(written) ? written.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "") : written;
   if (text.length <= MAX_TEXT_LENGTH) return text || undefined;
   return truncate(text, MAX_TEXT_LENGTH);
 }

@@ -76,7 +76,8 @@ export class Document implements ScannerHost {
   }
 
   finish(truncated: boolean): ParsedDocument {
-    const [head, { url, headerLinks }] = [this.#head, this.#input];
+    const head = this.#head;
+    const { url, headerLinks } = this.#input;
     const plainQueries = this.#settings.ignoreParam.length === 0;
     const scanned = this.#scanner.finish(url, this.#updateBase(), headerLinks, truncated, plainQueries);
     const { links, detail, overflow: tooManyLinks, linkFacts } = scanned;
@@ -85,13 +86,14 @@ export class Document implements ScannerHost {
     return {
       links,
       rawTitle: scanned.title,
-      canonicals: head.canonicals.flatMap((href) => this.#normalizeUrl(href) ?? []),
+      canonicals: head.canonicals.map((href) => this.#normalizeUrl(href)).filter((url) => url !== undefined),
       robotsMeta: head.robots,
       detail,
       scriptsOnly: scanned.scriptsOnly,
       tooManyLinks,
       encoding: this.#encoding,
       forwards: scanned.forwards,
+      repeats: scanned.repeats && this.#syntax !== "css",
       textDigest: scanned.textDigest,
       linkFacts,
       description: head.first.description,

@@ -1,5 +1,5 @@
 import { familyOf } from "../../core/families.js";
-import { linksToItselfDeeper, textHash } from "../page-text.js";
+import { textHash } from "../page-text.js";
 import type { BodyParser, ParsedDocument, ParserInput } from "../types.js";
 import { Document } from "./document.js";
 import { type Syntax, WINDOW_BYTES } from "./scanner.js";
@@ -54,10 +54,10 @@ export class MarkupParser implements BodyParser {
     this.#chunks = [];
     const { url } = this.#input;
     const parsed = document.finish(truncated);
-    const repeats = this.#isPage && linksToItselfDeeper(url, parsed.links);
+    const repeats = parsed.repeats === true;
     if (!repeats && !this.#scanned) return parsed;
     const body = Buffer.concat([...(this.#scanned ?? []), ...chunks]);
-    return { ...parsed, repeats, textHash: textHash(body, url, repeats) };
+    return { ...parsed, textHash: textHash(body, url, repeats) };
   }
 
   #openDocument(): Document {

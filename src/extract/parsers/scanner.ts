@@ -57,6 +57,7 @@ export interface Scanned {
   scriptsOnly: boolean;
   overflow: boolean;
   forwards: boolean;
+  repeats: boolean;
   linkFacts: string | undefined;
   outline: Outline | undefined;
   textDigest: string | undefined;
@@ -89,33 +90,34 @@ interface Exports {
 const idle: Scanner[] = [];
 const seed = Math.floor(Math.random() * 2 ** 31);
 
-const SLAB_BYTES = 256 * 1024;
-let slab = Buffer.alloc(0);
+const SLAB_WORDS = 16 * 1024;
+let slab = new ArrayBuffer(0);
 let slabUsed = 0;
 
 /** Pages share one buffer for their links, because allocating a buffer takes longer than scanning a small page. */
-function copyWords(bytes: Buffer, start: number, end: number): LinkList {
-  if (slabUsed + end - start > slab.length) {
-    slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, end - start));
+function copyLinks(links: LinkList): LinkList {
+  if (4 * (slabUsed + links.length) > slab.byteLength) {
+    slab = Buffer.allocUnsafeSlow(4 * Math.max(SLAB_WORDS, links.length)).buffer;
     slabUsed = 0;
   }
-  const list = new Uint32Array(slab.buffer, slabUsed, (end - start) / 4);
-  slabUsed += bytes.copy(slab, slabUsed, start, end);
+  const list = new Uint32Array(slab, 4 * slabUsed, links.length);
+  list.set(links);
+  slabUsed += links.length;
   return list;
 }
 
 const hex = (word: number): string => word.toString(16).padStart(8, "0");
 
-/** `word` reads a field of the `Result` in wasm/index.ts. */
-function outlineOf(bytes: Buffer, word: (index: number) => number): Outline {
-  const headingParts = bytes.toString("utf8", word(10), word(11)).split("\0");
+/** `result` holds the fields of the `Result` in wasm/index.ts. */
+function outlineOf(bytes: Buffer, result: Uint32Array): Outline {
+  const headingParts = bytes.toString("utf8", result[11], result[12]).split("\0");
   return {
     h1: headingParts.map((part) => decodeText(part, false)).join(""),
-    sketch: word(12) === word(13) ? undefined : new Uint8Array(bytes.subarray(word(12), word(13))),
-    h1Count: word(14),
-    missingAlt: word(15),
-    words: word(16),
-    contentHash: hex(word(17)) + hex(word(18)),
+    sketch: result[13] === result[14] ? undefined : new Uint8Array(bytes.subarray(result[13], result[14])),
+    h1Count: result[15],
+    missingAlt: result[16],
+    words: result[17],
+    contentHash: hex(result[18]) + hex(result[19]),
   };
 }
 
@@ -127,7 +129,8 @@ function outlineOf(bytes: Buffer, word: (index: number) => number): Outline {
 export class Scanner {
   readonly #wasm: Exports;
   #host: ScannerHost;
-  #view: Buffer;
+  #memory = new ArrayBuffer(0);
+  #view = Buffer.alloc(0);
   #facts = false;
   #hashesText = false;
 
@@ -140,7 +143,6 @@ export class Scanner {
   constructor(host: ScannerHost) {
     this.#host = host;
     this.#wasm = instantiate<Exports>("scanner.wasm", { host: this.#imports() });
-    this.#view = Buffer.from(this.#wasm.memory.buffer);
   }
 
   get heldBytes(): number {
@@ -152,8 +154,8 @@ export class Scanner {
     const { assets, detail, wording = true, facts = false } = settings;
     this.#facts = facts;
     this.#hashesText = hashesText;
-    const [hasDetail, hasWording] = [detail || facts, (detail && wording) || facts];
-    this.#wasm.begin(SYNTAXES.indexOf(syntax), assets, hasDetail, hasWording, facts, hashesText, seed);
+    const hasWording = (detail && wording) || facts;
+    this.#wasm.begin(SYNTAXES.indexOf(syntax), assets, detail || facts, hasWording, facts, hashesText, seed);
   }
 
   /** Adds a link at the place of the frame that is being read. `element` has its `rel` too, after a space. */
@@ -203,19 +205,21 @@ export class Scanner {
       this.#wasm.describeLink(link, element === "refresh");
     }
     if (headerLinks.length > 0 || base !== page) this.#reply(base);
-    const result = this.#wasm.finish(truncated, plainQueries);
+    const resultAt = this.#wasm.finish(truncated, plainQueries);
     const bytes = this.#bytes();
-    const word = (index: number) => bytes.readUInt32LE(result + 4 * index);
+    const result = new Uint32Array(this.#memory, resultAt);
+    const linkWords = (result[1] - result[0]) / 4;
     const scanned = {
-      links: word(0) === word(1) ? NO_LINKS : copyWords(bytes, word(0), word(1)),
-      title: this.#text(word(2), word(3)),
-      detail: word(4) === word(5) ? undefined : bytes.toString("utf8", word(4), word(5)),
-      scriptsOnly: word(6) !== 0,
-      overflow: word(7) !== 0,
-      forwards: word(8) !== 0,
-      linkFacts: this.#facts && word(0) !== word(1) ? bytes.toString("utf8", word(5), word(9)) : undefined,
-      outline: this.#facts ? outlineOf(bytes, word) : undefined,
-      textDigest: this.#hashesText ? hex(word(19)) + hex(word(20)) : undefined,
+      links: linkWords === 0 ? NO_LINKS : copyLinks(new Uint32Array(this.#memory, result[0], linkWords)),
+      title: this.#text(result[2], result[3]),
+      detail: result[4] === result[5] ? undefined : bytes.toString("utf8", result[4], result[5]),
+      scriptsOnly: result[6] !== 0,
+      overflow: result[7] !== 0,
+      forwards: result[8] !== 0,
+      repeats: result[9] !== 0,
+      linkFacts: this.#facts && linkWords > 0 ? bytes.toString("utf8", result[5], result[10]) : undefined,
+      outline: this.#facts ? outlineOf(bytes, result) : undefined,
+      textDigest: this.#hashesText ? hex(result[20]) + hex(result[21]) : undefined,
     };
     if (idle.length < MAX_IDLE && bytes.length <= MAX_IDLE_BYTES) idle.push(this);
     return scanned;
@@ -249,7 +253,9 @@ export class Scanner {
 
   /** Growing the memory detaches every view of it, which leaves the view with length 0. */
   #bytes(): Buffer {
-    if (this.#view.length === 0) this.#view = Buffer.from(this.#wasm.memory.buffer);
+    if (this.#view.length > 0) return this.#view;
+    this.#memory = this.#wasm.memory.buffer;
+    this.#view = Buffer.from(this.#memory);
     return this.#view;
   }
 

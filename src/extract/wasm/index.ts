@@ -14,6 +14,7 @@ import { page, reply, resetPage, Syntax, title } from "./page";
 import { resolvePlain, setBase } from "./plain-url";
 import { movePosition, resetPosition } from "./position";
 import { addLink, rawLinks, resetRawLinks } from "./raw-links";
+import { linksToItselfDeeper } from "./repeats";
 import { compactSketch, SKETCH } from "./sketch";
 import { resetSlowTag } from "./slow-tag";
 import { resetTag } from "./tag";
@@ -34,6 +35,7 @@ class Result {
   scriptsOnly: u32;
   overflow: u32;
   forwards: u32;
+  repeats: u32;
   // The rest is only set with `facts`. The link facts start at `detailEnd`.
   linkFactsEnd: usize;
   headingStart: usize;
@@ -182,6 +184,7 @@ export function finish(truncated: bool, plainQueries: bool): usize {
   result.scriptsOnly = u32(page.hasScript && !page.hasNavigation);
   result.overflow = u32(page.overflow);
   result.forwards = u32(page.forward >= 0 && load<i32>(indexes + 4 * page.forward) >= 0);
+  result.repeats = u32(linksToItselfDeeper(links));
   result.textDigestHigh = u32(page.textDigest >> 32);
   result.textDigestLow = u32(page.textDigest);
   return changetype<usize>(result);
