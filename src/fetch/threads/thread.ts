@@ -64,8 +64,9 @@ export class Thread {
     this.tasks.set(id, task);
     if (this.#timeout !== undefined)
       this.#timer = setTimeout(this.#abandon, this.#timeout, task, this.#timeout).unref();
-    // The tick runs after the promise jobs, so all visits that one batch of results triggers share a message.
-    if (this.#batch.push(id, task.url, task.request) === 3) process.nextTick(this.#send);
+    // Promise jobs run in order. So the visits that one batch of results lets through the host gate share a message,
+    // and it leaves before those results reach the sinks.
+    if (this.#batch.push(id, task.url, task.request) === 3) void Promise.resolve().then(this.#send);
   }
 
   async stop(): Promise<void> {

@@ -1,5 +1,5 @@
 // This is the entry point of a worker thread. It runs one transport, and sends the results back in batches.
-import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { fatalErrorOf } from "../../core/errors.js";
 import type { Visitor, VisitRequest, VisitResult } from "../../core/visitor.js";
 import { encodeResults, type Tagged } from "../../core/wire.js";
@@ -16,6 +16,8 @@ const MAX_BATCH_SIZE = 32;
 
 let batch: Tagged<number>[] = [];
 let inFlight = 0;
+/** Results have left since the last visits arrived, so more are likely to be on their way. */
+let expectsVisits = false;
 /** The size of the batch after the last turn of the event loop, or -1 if no check is scheduled. */
 let checkedSize = -1;
 
@@ -28,6 +30,7 @@ function sendBatch(): void {
   const results = encodeResults(batch);
   post(results, [results.buffer as ArrayBuffer]);
   batch = [];
+  expectsVisits = true;
 }
 
 /**
@@ -77,14 +80,21 @@ function finishLookup({ host, result }: LookupReply): void {
 }
 
 function serve(visit: Visitor): void {
-  port.on("message", (visits: VisitBatch | LookupReply) => {
+  function receive(visits: VisitBatch | LookupReply): void {
     if (!Array.isArray(visits)) return finishLookup(visits);
+    expectsVisits = false;
     for (let i = 0; i < visits.length; i += 3) {
       const id = visits[i] as number;
       inFlight++;
-      visit(visits[i + 1] as string, NEVER, visits[i + 2] as VisitRequest).then((result) => finish(id, result), fail);
+      visit(visits[i + 1] as string, NEVER, visits[i + 2] as VisitRequest).then((result) => {
+        finish(id, result);
+        // The event loop would first deliver every response that has arrived, and the server would have nothing to do.
+        const next = expectsVisits && receiveMessageOnPort(port);
+        if (next) receive(next.message);
+      }, fail);
     }
-  });
+  }
+  port.on("message", receive);
   post({ kind: "ready" });
 }
 
