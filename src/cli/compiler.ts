@@ -4,6 +4,10 @@
 const COMPILER_DELAY_MS = 100;
 /** A large crawl has started its threads by then. Without bytecode, for Node's own modules too, each starts 40 ms later. */
 const CRAWL_DELAY_MS = 300;
+/** A crawl that has lasted this long is likely to last long enough for well optimised code to pay. */
+const LONG_CRAWL_MS = 2000;
+
+let timer: NodeJS.Timeout | undefined;
 
 /** The walk and content have many small functions in their loops, which are worth inlining. */
 const SOME_INLINING = "--max-inlined-bytecode-size-cumulative=200";
@@ -18,12 +22,24 @@ export const restrainHeap = (): Promise<void> => setFlag("--heap-growing-percent
 
 /** Makes the compiler start later and inline less, on all threads. For content, it also limits the heap's growth. */
 export async function restrainCompiler(work: keyof typeof INLINING): Promise<void> {
+  clearTimeout(timer);
+  if (work === "crawl") timer = setTimeout(releaseCompiler, LONG_CRAWL_MS - CRAWL_DELAY_MS).unref();
   await setFlag(INLINING[work]);
   if (work === "content") await restrainHeap();
-  // Later versions of V8 do not have this flag.
-  if (process.versions.v8.startsWith("11.")) await setFlag("--interrupt-budget=600000");
+  await setBudget(600_000);
+}
+
+/** Goes back to V8's own inlining, and nearly to its own budget. */
+async function releaseCompiler(): Promise<void> {
+  await setFlag("--max-inlined-bytecode-size-cumulative=920");
+  await setBudget(100_000);
+}
+
+/** Sets how much of a function's bytecode runs between two looks at it. Later versions of V8 do not have this flag. */
+async function setBudget(bytes: number): Promise<void> {
+  if (process.versions.v8.startsWith("11.")) await setFlag(`--interrupt-budget=${bytes}`);
 }
 
 export function restrainCompilerSoon(work: keyof typeof INLINING): void {
-  setTimeout(restrainCompiler, work === "crawl" ? CRAWL_DELAY_MS : COMPILER_DELAY_MS, work).unref();
+  timer = setTimeout(restrainCompiler, work === "crawl" ? CRAWL_DELAY_MS : COMPILER_DELAY_MS, work).unref();
 }
