@@ -47,7 +47,7 @@ export async function openThreaded(
 
 /**
  * If pages are only scanned for their links, the main thread has half as much to do as the others together, so it keeps
- * a core. On two cores, a second thread would add a quarter to the CPU time, with colder code and smaller batches.
+ * a core. On two cores, a second thread would add a sixth to the CPU time, with colder code and smaller batches.
  */
 function usualThreads(spec: TransportSpec): number {
   const isLight = spec.kind === "http" && onlyScans(spec.settings.extract);
