@@ -80,8 +80,12 @@ function finishLookup({ host, result }: LookupReply): void {
 }
 
 function serve(visit: Visitor): void {
-  function receive(visits: VisitBatch | LookupReply): void {
-    if (!Array.isArray(visits)) return finishLookup(visits);
+  function receive(message: VisitBatch | LookupReply): void {
+    if (Array.isArray(message)) start(message);
+    else finishLookup(message);
+  }
+
+  function start(visits: VisitBatch): void {
     expectsVisits = false;
     for (let i = 0; i < visits.length; i += 3) {
       const id = visits[i] as number;
@@ -94,6 +98,7 @@ function serve(visit: Visitor): void {
       }, fail);
     }
   }
+
   port.on("message", receive);
   post({ kind: "ready" });
 }
