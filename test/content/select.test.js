@@ -1,6 +1,6 @@
 // What the single-page rule drops, and the look-alikes that it has to keep.
 import { describe, expect, test } from "vitest";
-import { mainContent } from "../../dist/content/index.js";
+import { mainContent, SiteTemplates, siteContent } from "../../dist/content/index.js";
 import { prose } from "../support/content.js";
 
 const contentOf = (html) => mainContent({ url: "http://h/page.html", html });
@@ -74,6 +74,14 @@ test("the cards of an index stay", () => {
   );
 });
 
+test("ten teasers are a list, and three are an addition", () => {
+  const teaser = (at) => `<div><h3><a href=/${at}>Mill ${at}</a></h3><p>It has a wheel.</div>`;
+  const textWith = (length) =>
+    textOf(`<main><h1>Mills</h1>${Array.from({ length }, (_, at) => teaser(at)).join("")}${prose("mills", 40)}</main>`);
+  expect(textWith(10)).toMatch(/Mill 9\nIt has a wheel/);
+  expect(textWith(3)).not.toMatch(/It has a wheel/);
+});
+
 test("the summary beside a title stays", () => {
   const html = `<main><header><h1>Mills</h1><p>${SENTENCE}</header><article>${prose("mills", 80)}</article></main>`;
   expect(textOf(html).split("\n").slice(0, 2)).toEqual(["Mills", SENTENCE]);
@@ -101,6 +109,57 @@ describe("a product", () => {
   test("gets the description that only its JSON-LD has", () => {
     expect(page("")).toBe(`Hand mill\n€139.00\nSKU 4711\n${SENTENCE}`);
   });
+
+  const beside = (html) => page(`<p>${SENTENCE}</p>${html}`).split("\n").slice(4).join("\n");
+  const panel = (title, text) => `<details><summary>${title}</summary><p>${text}</details>`;
+
+  test.each([
+    ["the terms of sale", panel("Shipping & Returns", "Orders leave our house within two business days.")],
+    ["them in German", panel("Versand und Rückgabe", "Jede Bestellung verlässt das Haus in zwei Tagen.")],
+    ["a section about the shop", "<div><h2>Our story</h2><p>We began in a barn, with one lathe and a loan.</div>"],
+    ["a sentence for another layout", `<div class=small><p class=lead>${SENTENCE}</div>`],
+    ["its name for another layout", "<div><h1>Hand mill</h1></div>"],
+  ])("loses %s", (_, html) => {
+    expect(beside(html)).toBe("");
+  });
+
+  test.each([
+    [panel("Shipping details", "The box ships flat, and weighs 5 kg with the mill."), /5 kg/],
+    [panel("Delivery", "The flour falls through a spout into a drawer of beech."), /spout/],
+    [panel("Warranty", "The stones are covered for ten years, and the crank for two."), /ten years/],
+    ["<div><div>Maker:</div><div><a href=/makers/1>Millworks of the valley</a></div></div>", /Maker:\nMillworks/],
+    ["<div role=dialog><h2>Measurements</h2><p>Height: 31 cm</div>", /Height: 31 cm/],
+    [
+      `<div>${["One", "Two"].map((size) => `<div><b>${size}</b><p>It grinds rye, spelt and also hard wheat.</div>`).join("")}</div>`,
+      /Two\nIt grinds/,
+    ],
+  ])("keeps %s", (html, text) => {
+    expect(beside(html)).toMatch(text);
+  });
+
+  test("keeps the specifications beside a long description", () => {
+    const specifications = "<div><b>Body</b><table><tr><th>Weight<td>4 kg<tr><th>Stones<td>Basalt</table></div>";
+    const text = textOf(`${linkedData({ "@type": "Product", name: "Hand mill" })}
+      <main><div><h1>Hand mill</h1></div><article>${prose("mills", 80)}</article>${specifications}</main>`);
+    expect(text).toMatch(/\nBody\nWeight\t4 kg\nStones\tBasalt$/);
+  });
+
+  test("keeps the declared price and article number wherever the page shows them, and adds no others", () => {
+    const product = linkedData({ "@type": "Product", sku: "HM-4711", offers: { price: "1390.00" } });
+    const lines = (html) => textOf(`${product}<main>${html}<h1>Hand mill</h1>${prose("mills")}</main>`).split("\n");
+    const shown = "<div class=share><div>No. HM-4711</div></div><div class=toolbar><div>1.390,00&nbsp;€</div></div>";
+    expect(
+      lines(shown)
+        .slice(2)
+        .map((line) => line.replace(/\s/g, " ")),
+    ).toEqual(["1.390,00 €", "No. HM-4711"]);
+    expect(lines("").slice(2)).toEqual([]);
+  });
+
+  test("gets a description that its JSON-LD has in percent-encoding as text", () => {
+    const product = linkedData({ "@type": "Product", description: encodeURIComponent(SENTENCE) });
+    expect(textOf(`${product}<h1>Hand mill</h1>`)).toBe(`Hand mill\n${SENTENCE}`);
+  });
 });
 
 test("a thread loses ranks, numbers and quotations of its own posts, and keeps a quotation from elsewhere", () => {
@@ -121,4 +180,49 @@ test("a thread loses ranks, numbers and quotations of its own posts, and keeps a
     ...["bob", "May 2, 2026", "That is so in most of the mills that I have seen."],
     ...["eve", "May 3, 2026", "Wedges work loose in the winter, says the ledger.", "Check those."],
   ]);
+});
+
+test("each item of a list has its name and its price once", () => {
+  const item = (name) => `<li><h3><a href=/${name}>Fine ${name}</a></h3><h3><a href=/${name}>Fine ${name}</a></h3>
+    <div>€12.00</div><div>Regular price <s></s> Sale price €12.00</div>`;
+  const names = ["sieves", "scoops", "sacks"];
+  expect(textOf(`<main><h1>Tools</h1><ul>${names.map(item).join("")}</ul></main>`).split("\n")).toEqual([
+    "Tools",
+    ...names.flatMap((name) => [`Fine ${name}`, "€12.00"]),
+  ]);
+});
+
+test("the title is not that of a dialog", () => {
+  const dialog = "<div role=dialog><h1>Subscribe</h1></div>";
+  expect(textOf(`<h1>Mills</h1><main>${prose("mills")}${dialog}</main>`)).toMatch(/^Mills\n[^\n]*$/);
+});
+
+describe.each([
+  ["the single-page rule", (pages) => mainContent(pages[0])],
+  [
+    "the site rule",
+    (pages) => {
+      const list = { length: pages.length, url: (at) => pages[at].url, html: (at) => pages[at].html };
+      return siteContent(pages[0], undefined, () => new SiteTemplates(list).of("http://h"));
+    },
+  ],
+])("%s", (_, contentOfFirst) => {
+  const textWith = (comment) =>
+    contentOfFirst(
+      ["mills", "barns", "weirs", "ponds", "dykes"].map((name, at) => ({
+        url: `http://h/${name}`,
+        html: `<nav><a href=/>Home</a> <a href=/issues>Issues</a></nav><main><h1>${name}</h1>${prose(name)}<div>${at ? "" : comment}</div></main>`,
+      })),
+    ).text();
+
+  test.each(["tw-hidden", "hide"])("drops the Markdown of a comment that the class %s hides", (name) => {
+    const shown = "<div><p>See <a href=/m>the manual</a> 🎉<ol><li>Open sluice 2</ol></div>";
+    const source = "&lt;!-- Say what you did -->\nSee [the manual](/m) :tada:\n\n1. Open sluice 2";
+    expect(textWith(`${shown}<div class="raw ${name}">${source}</div>`)).toMatch(/\nSee the manual 🎉\nOpen sluice 2$/);
+  });
+
+  test("keeps a hidden panel that differs from the text before it in a number", () => {
+    const panels = `<div>${SENTENCE} It takes 2 hours.</div><div class="tab-pane hidden">${SENTENCE} It takes 3 hours.</div>`;
+    expect(textWith(panels)).toMatch(/2 hours.\n.*3 hours.$/);
+  });
 });

@@ -39,6 +39,16 @@ const TEXT_BLOCKS = names("p li dt dd dl tr td th tbody thead table pre blockquo
 
 export const hasPrice = (element: Element): boolean => holdsMark(element, Mark.currency) && PRICE.test(textOf(element));
 
+/** Whether a block has a text, and no other block with one. */
+export const isLine = (part: Element): boolean =>
+  part.size > 0 && part.isBlock && !find(part, (inner) => inner.isBlock && inner.size > 0);
+
+/** Returns the lines outside tables, definitions and code. */
+export function linesIn(part: Element): Element[] {
+  if (part.size === 0 || hasMark(part, Mark.reference)) return [];
+  return isLine(part) ? [part] : part.children.filter(isElement).flatMap(linesIn);
+}
+
 const hasFewLinks = (part: Element): boolean => linkShare(part) < MAX_TEXT_LINK_SHARE;
 
 export const isRunningText = (part: Element): boolean =>
@@ -84,7 +94,10 @@ export function isControl(part: Element): boolean {
   if (part.name === "label") return !/^(li|p|t[dh])$/.test(part.parent?.name ?? "");
   const isField = (inner: Element) =>
     inner.name === "label" || (inner.name === "input" && inner.attribute("type") !== "hidden");
-  return part.name === "fieldset" || part.prose <= 2 * part.size || find(part, isField) !== undefined;
+  const isLabels =
+    part.prose <= 2 * part.size &&
+    !(hasMark(part.parent as Element, Mark.post) && find(part, ({ name }) => name === "p"));
+  return part.name === "fieldset" || isLabels || find(part, isField) !== undefined;
 }
 
 const CALL_TO_ACTION =

@@ -1,5 +1,6 @@
 import { names } from "../tags.js";
 import {
+  descendants,
   type Element,
   find,
   findOutermost,
@@ -45,6 +46,11 @@ const isUnlinked = (element: Element): boolean => element.linkSize === 0 && elem
 const isInBanner = (title: Element): boolean =>
   [...lineage(title)].some((part) => hasMark(part, Mark.header) && linkShare(part) > MIN_MENU_LINK_SHARE);
 
+const isInDialog = (title: Element): boolean =>
+  [...lineage(title)].some(
+    (part) => part.size < MAX_HEADER_SIZE && (part.name === "dialog" || part.attribute("role") === "dialog"),
+  );
+
 /** Whether the first text of a landmark is its only `h2`. */
 function hasOwnTitle(landmark: Element): boolean {
   const first = find(landmark, (part) => part.size > 0 && (isHeading(part) || part.children.some(isWords)));
@@ -61,19 +67,28 @@ export class Candidate {
   price: Element | undefined;
   /** These are never removed: the title, the price and the posts, with all that holds them. */
   readonly #kept = new Set<Element>();
+  /** The element and what stays beside it, in the order of the page. */
+  #parts: Element[] | undefined;
 
   constructor(element: Element, root: Element) {
     this.element = element;
     // An `h1` outside the landmark is the name of the site if it is a link, or if it is in the banner and the landmark
     // starts with a title of its own.
     const isOwn = (other: Element) =>
-      isTitle(other) && isUnlinked(other) && !(isInBanner(other) && hasOwnTitle(element));
-    this.title = firstWith(element, Mark.heading, isTitle) ?? firstWith(root, Mark.heading, isOwn);
+      (isUnlinked(other) || other.attribute("itemprop") === "name") && !(isInBanner(other) && hasOwnTitle(element));
+    const isShown = (other: Element) => isTitle(other) && !isInDialog(other);
+    this.title =
+      firstWith(element, Mark.heading, isShown) ??
+      firstWith(root, Mark.heading, (other) => isShown(other) && isOwn(other));
     this.keep(this.title);
   }
 
   keep(part: Element | undefined): void {
     for (let around = part; around && !this.#kept.has(around); around = around.parent) this.#kept.add(around);
+  }
+
+  keepWhole(part: Element): void {
+    for (const inner of [part, ...descendants(part)]) this.keep(inner);
   }
 
   keeps(part: Element): boolean {
@@ -136,8 +151,19 @@ export class Candidate {
       });
   }
 
-  /** Descends to the smallest container that holds nearly all the prose. */
-  narrow(): void {
+  /** Descends to the smallest container that holds nearly all the prose. The parts beside it that pass the test stay. */
+  narrow(stays?: (part: Element) => boolean): void {
+    const whole = this.element;
+    this.#descend();
+    if (!stays || whole === this.element) return;
+    const around = new Set([...lineage(this.element), ...lineage(this.title)]);
+    this.#parts = findOutermost(
+      whole,
+      (part) => part === this.element || (part.size > 0 && !around.has(part) && stays(part)),
+    );
+  }
+
+  #descend(): void {
     const articles = partsHolding(this.element, Mark.article, ({ name, prose }) => name === "article" && prose > 0);
     const article = heaviest(articles);
     // Articles of one kind that have no titles are the posts of a thread.
@@ -195,9 +221,10 @@ export class Candidate {
 
   /** Returns the candidate, after its title, its summary and its price if narrowing has left those out. */
   parts(): Element[] {
-    const summary = this.#summary();
-    const isPriceLost = ![this.element, ...summary].some((part) => lineage(this.price).has(part));
+    const parts = (this.#parts ?? [this.element]).filter((part) => part.size > 0 || part === this.element);
+    const summary = this.#summary().filter((line) => !parts.some((part) => lineage(line).has(part)));
+    const isPriceLost = ![...parts, ...summary].some((part) => lineage(this.price).has(part));
     const lost = [this.#hasTitle() ? undefined : this.title, ...summary, isPriceLost ? this.price : undefined];
-    return [...lost.filter((part) => part !== undefined), this.element];
+    return [...lost.filter((part) => part !== undefined), ...parts];
   }
 }

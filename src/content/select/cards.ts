@@ -60,7 +60,13 @@ const isCard = (part: Element): boolean =>
   linksFace(part);
 
 function isRun(part: Element): boolean {
-  if (part.children.length < 2 || !holdsMark(part, Mark.link) || !holdsMark(part, FACE)) return false;
+  if (
+    part.children.length < 2 ||
+    !holdsMark(part, Mark.link) ||
+    !holdsMark(part, FACE) ||
+    firstWith(part, Mark.reference, ({ name }) => name === "table")
+  )
+    return false;
   const cards = partsOf(part).filter(isCard);
   if (cards.length < 2) return false;
   const kind = kindOf(cards[cards.length - 1]);

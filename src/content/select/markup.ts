@@ -94,10 +94,7 @@ const WORDS = tableOf([
     topbar trending`,
   ],
   // These name such parts too, but page builders also use them for the boxes that hold the content.
-  [
-    Mark.layout,
-    "actions ad banner drawer dropdown menu nav overlay pagination popular promo search sidebar toc tooltip",
-  ],
+  [Mark.layout, "actions ad banner dropdown menu nav overlay pagination popular promo search sidebar toc"],
   // These are so common that they only count against a few links.
   [Mark.links, "picker selector switcher tag taglist widget"],
   // What a page says about its content, which may hold its values.
@@ -130,9 +127,11 @@ const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)-|[:[]/;
 /** The letters between the digits of a hash are no word. */
 const WORD = /(?<![a-z\d])[a-z]+(?=\d*(?![a-z\d]))/g;
 
+/** A framework may put its prefix before such a class, as in `tw-hidden`. A size of screen is not one. */
+const UNSEEN = /^(?:(?!x?[sl]-|sm|md?-|lg|sr|no)[a-z]{1,3}-)?(?:hidden|hide)$|^d-none$/;
+
 const suggestedBy = byClass((classes) => {
-  const isUnseen =
-    classes.some((name) => /^(hidden|hide|d-none)$/.test(name)) && !classes.some((name) => /[:@]|^d-\w\w-/.test(name));
+  const isUnseen = classes.some((name) => UNSEEN.test(name)) && !classes.some((name) => /[:@]|^d-\w\w-/.test(name));
   let marks = isUnseen ? Mark.unseen : 0;
   for (const name of classes) {
     if (!DESCRIBING_CLASS.test(name))
@@ -199,6 +198,6 @@ function idIsAnchor(element: Element): boolean {
 }
 
 export const CURRENCY = /[$£¥\u20a0-\u20c0]|USD|EUR|GBP|CHF|\bkr\b|zł/;
-export const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}|\b(?:USD|EUR|GBP|CHF) ?\d|\d ?(?:USD|EUR|GBP|CHF|kr|zł)/u;
+export const PRICE = /\p{Sc}\s?\d|\d\s?\p{Sc}|(?<![A-Z])(?:USD|EUR|GBP|CHF)\s?\d|\d\s?(?:USD|EUR|GBP|CHF|kr|zł)/u;
 export const DATE =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{4}-\d\d|\p{L}{3}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\.? \p{L}{3,12}\.?,? \d{4}|\d \p{L}+ ago|^\s*\d+(?:y|mo|d|h)\s*$|\d ?(?:ms|s|sec|seconds)\b/u;

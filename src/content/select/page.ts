@@ -16,6 +16,7 @@ import {
   isSection,
   isSideNote,
   isStatus,
+  linesIn,
   menusIn,
   promptsIn,
 } from "./boilerplate.js";
@@ -23,6 +24,7 @@ import { Candidate } from "./candidate.js";
 import { cardRunsIn, isTeaser, pricedItemsIn } from "./cards.js";
 import { hasMark, holdsMark, Mark } from "./markup.js";
 import {
+  drop,
   firstWith,
   heaviest,
   linkShare,
@@ -37,8 +39,11 @@ import {
   sumOf,
   survey,
 } from "./measures.js";
-import { copiesIn, recurringLabelsIn, variantsIn } from "./repeats.js";
-import { descriptionMissingFrom, type Subject, subjectOf } from "./subject.js";
+import { isLabelledValue, Product } from "./product.js";
+import { copiesIn, recurringLabelsIn, restatementsIn, restatementsInItem, variantsIn } from "./repeats.js";
+import { shopSectionsIn } from "./shop.js";
+import { sourcesIn } from "./sources.js";
+import { type Subject, subjectOf } from "./subject.js";
 import { isInPost, threadIn } from "./thread.js";
 import { titledSectionsIn } from "./titles.js";
 
@@ -50,6 +55,8 @@ const MAX_OUTSIDE_PROSE = 500;
 const MAX_OFFER_PROSE = 15_000;
 /** Cards, teasers or captions that make up more of a page than this are the entries of an index. */
 const MAX_CARD_SHARE = 0.35;
+/** So are this many teasers, however long the text beside them is. */
+const MIN_INDEX_TEASERS = 10;
 /** A date, a rating, a message or the caption of a gallery is shorter than this. */
 const MAX_REMARK_SIZE = 200;
 
@@ -105,6 +112,7 @@ export function landmarkContent(root: Element): Element[] {
   const main = new Candidate(landmarkOf(root), root);
   main.remove(Mark.peripheral, (part) => part.prose <= main.share(MAX_DROPPED_SHARE));
   main.remove(Mark.contents, isPageContents);
+  main.removeAll(sourcesIn(main.element));
   const comments = main.partsWith(Mark.comments, isCommentSection);
   if (comments.length > 0 && !threadIn(main.element)) main.removeAll(comments, MAX_DROPPED_SHARE);
   return [...covers, ...main.parts()];
@@ -112,9 +120,7 @@ export function landmarkContent(root: Element): Element[] {
 
 /** Finds the main content from the page alone. */
 export function singlePageContent(root: Element, page: AssembledPage): Element[] {
-  const subject = subjectOf(page);
-  const parts = [...takeCovers(root, true), ...new SinglePage(root, subject).content()];
-  return [...parts, ...descriptionMissingFrom(parts, subject)];
+  return [...takeCovers(root, true), ...new SinglePage(root, subjectOf(page)).content()];
 }
 
 /**
@@ -127,20 +133,25 @@ class SinglePage {
   /** What the page declares itself to be. */
   readonly #kind: Subject["kind"];
   readonly #isProduct: boolean;
+  readonly #product: Product | undefined;
   /** It offers one product, or else lists these. */
   #isOffer = false;
   #items: Element[] = [];
 
-  constructor(root: Element, { kind }: Subject) {
+  constructor(root: Element, subject: Subject) {
+    const { kind } = subject;
     this.#main = new Candidate(likelyLandmarkOf(root), root);
     this.#main.keep(mainLandmarkOf(root));
     this.#isWholePage = this.#main.element === root;
     this.#kind = kind;
     this.#isProduct = kind === "product";
+    this.#product = this.#isProduct ? new Product(this.#main.element, subject) : undefined;
+    for (const part of this.#product?.parts ?? []) this.#main.keepWhole(part);
   }
 
   content(): Element[] {
     const main = this.#main;
+    main.removeAll(sourcesIn(main.element));
     main.removeAll(promptsIn(main.element), MAX_ASIDE_SHARE);
     // The header and the side of a post have its author and its date, so they wait until the thread is known.
     this.#dropDeclared((part) => !isInPost(part));
@@ -148,6 +159,8 @@ class SinglePage {
     this.#findOffer();
     main.remove(Mark.control, (part) => isControl(part) && this.#isSmall(part) && !(this.#isOffer && hasPrice(part)));
     this.#dropTitled();
+    const isShop = this.#isOffer && this.#isProduct;
+    if (isShop) main.removeAll(shopSectionsIn(main.element), MAX_DROPPED_SHARE);
     const isComplete = [this.#keepContents(), this.#keepThread()].includes(true);
     this.#dropDeclared(() => true);
     this.#dropNamed();
@@ -168,7 +181,11 @@ class SinglePage {
       this.#dropOtherPages();
       main.removeAll([...copiesIn(main.element), ...variantsIn(main.element), ...recurringLabelsIn(main.element)]);
     }
-    return main.parts();
+    if (isShop) main.removeAll(restatementsIn(main.parts().flatMap(linesIn), main.title));
+    // The headings of the items are kept from every other step.
+    else for (const line of this.#items.flatMap(restatementsInItem)) if (line !== main.title) drop(line);
+    const parts = main.parts();
+    return [...parts, ...(this.#product?.missingFrom(parts) ?? [])];
   }
 
   #isSmall(part: Element): boolean {
@@ -242,7 +259,7 @@ class SinglePage {
       Mark.contents,
       (part) => part.size > main.element.size / 2 && linkShare(part) > MIN_MENU_LINK_SHARE,
     );
-    if (contents) for (const part of [contents, ...descendants(contents)]) main.keep(part);
+    if (contents) main.keepWhole(contents);
     return contents !== undefined;
   }
 
@@ -250,8 +267,8 @@ class SinglePage {
     const main = this.#main;
     const thread = threadIn(main.element);
     if (!thread) return false;
-    for (const part of [...thread.bodies, ...thread.bylines.flatMap((line) => [line, ...descendants(line)])])
-      main.keep(part);
+    for (const body of thread.bodies) main.keep(body);
+    for (const line of thread.bylines) main.keepWhole(line);
     // The specifications of a product may follow its questions and answers.
     main.removeAll(this.#isOffer ? thread.trimmings : [...thread.trimmings, ...thread.notices]);
     main.remove(Mark.signature, () => true);
@@ -281,7 +298,9 @@ class SinglePage {
     // The article number and the rating of a product are among its values.
     if (!this.#isProduct && this.#items.length === 0 && this.#areFew(main.partsWith(Mark.values, () => true)))
       removeSmall(Mark.values, isRemark);
-    removeSmall(Mark.reviews, (part) => !hasPrice(part) && (this.#isProduct || !isRunningText(part)));
+    // The name of an item may share a box with its rating.
+    const hasName = (part: Element) => !isOffer && this.#items.length > 0 && isTeaser(part);
+    removeSmall(Mark.reviews, (part) => !hasPrice(part) && !hasName(part) && (this.#isProduct || !isRunningText(part)));
     const links = main.partsWith(Mark.links, (part) => !hasPrice(part) && isLinkList(part, true));
     if (sumOf(links, "size") < MAX_DROPPED_SHARE * main.element.size) main.removeAll(links);
     main.remove(Mark.state, (part) => part.size < MAX_REMARK_SIZE && isStatus(part), MAX_ASIDE_SHARE);
@@ -289,7 +308,7 @@ class SinglePage {
 
   /** Drops what leads to other pages, unless the page is an index of them. */
   #dropOtherPages(): void {
-    const [main, isOffer] = [this.#main, this.#isOffer];
+    const [main, isOffer, product] = [this.#main, this.#isOffer, this.#product];
     // A page that declares an article and has the prose of one is no index, however many links follow it.
     const isArticle = this.#kind === "article" && main.element.prose > MIN_ARTICLE_PROSE;
     const runs = cardRunsIn(main.element, isOffer ? "anywhere" : "after the text");
@@ -297,15 +316,19 @@ class SinglePage {
     else if (main.element.prose - sumOf(runs, "prose") > MIN_ARTICLE_PROSE)
       main.removeAll(runs, isArticle ? MAX_DROPPED_SHARE : MAX_CARD_SHARE);
     const teasers = partsHolding(main.element, Mark.heading, (part) => !main.keeps(part) && isTeaser(part));
-    if (isArticle || this.#areFew(teasers)) main.removeAll(teasers, isArticle ? MAX_CARD_SHARE : MAX_ASIDE_SHARE);
+    const areAddition = teasers.length < MIN_INDEX_TEASERS && this.#areFew(teasers);
+    if (isArticle || areAddition) main.removeAll(teasers, isArticle ? MAX_CARD_SHARE : MAX_ASIDE_SHARE);
     main.removeAll(partsHolding(main.element, Mark.link, isPointer));
     if (main.element.prose > MIN_ARTICLE_PROSE) main.removeAll(biographiesIn(main.element), MAX_ASIDE_SHARE / 2);
-    main.narrow();
+    main.narrow(product && ((part) => product.owns(part)));
     // Links with prices are the items of a list of products, unless the page is about one product. A price keeps its name.
+    const aroundPrice = lineage(product?.priceLine);
+    const isOwn = (part: Element) =>
+      aroundPrice.has(part) || (product && (isLabelledValue(part) || isLabelledValue(part.parent as Element)));
     const namesPrice = (part: Element) =>
       (part.parent as Element).size < MAX_REMARK_SIZE && !hasPrice(part) && hasPrice(part.parent as Element);
     const isList = (part: Element) =>
-      isLinkList(part) && !main.keeps(part) && !namesPrice(part) && (isOffer || !hasPrice(part));
+      isLinkList(part) && !main.keeps(part) && !namesPrice(part) && !isOwn(part) && (isOffer || !hasPrice(part));
     if (linkShare(main.element) < MAX_TEXT_LINK_SHARE || isArticle)
       main.removeAll(menusIn(main.element, isList), MAX_ASIDE_SHARE);
   }

@@ -1,8 +1,10 @@
 // What a page repeats within itself. Values and states are never among it, because each belongs to its own item.
 
-import { type Element, isCode, isElement, labelOf, type Node, textOf } from "../tree.js";
+import { type Element, isCode, isElement, labelOf, lineage, type Node, textOf } from "../tree.js";
+import { hasPrice, linesIn } from "./boilerplate.js";
 import { hasMark, holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, MIN_SENTENCE_SIZE, partsHolding } from "./measures.js";
+import { wordsOf } from "./words.js";
 
 /** A shorter text may well be true of two items, unless it has a heading of its own or directly follows itself. */
 const MIN_COPY_SIZE = 200;
@@ -15,6 +17,7 @@ const MIN_VARIANT_SIZE = 8;
 /** The layouts for two sizes of screen lie within this much text of each other, plus a few times their own. */
 const MAX_VARIANT_DISTANCE = 1000;
 const ACTION = /^(read|learn|view|see|show|shop|buy|add|get|more|details|compare|quick|continue|reply|quote|share)\b/i;
+const PRICE_LABEL = /(regular|sale|current) price/gi;
 const MIN_LABEL_COUNT = 3;
 const MAX_CAPTION_SIBLINGS = 16;
 
@@ -99,4 +102,42 @@ export function recurringLabelsIn(root: Element): Element[] {
     if (text && !/\d/.test(text) && !groups.get(text)?.push(part)) groups.set(text, [part]);
   }
   return [...groups.values()].filter((parts) => parts.length >= MIN_LABEL_COUNT).flat();
+}
+
+const lettersOf = (part: Element): string => wordsOf(textOf(part)).join("");
+
+/** Returns the lines of a page about one product that say its name or a sentence again, for another layout. */
+export function restatementsIn(lines: Element[], title: Element | undefined): Element[] {
+  const [name, titleAt] = [title && lettersOf(title), lines.indexOf(title as Element)];
+  const places = new Map<string, string>();
+  return lines.filter((line, at) => {
+    // Further down, the name may head the product's column in a comparison.
+    if ((line.name === "h1" || at < titleAt) && lettersOf(line) === name) return true;
+    if (line.size < MIN_SENTENCE_SIZE || line.name === "li" || !/[.!?。]$/.test(textOf(line).trimEnd())) return false;
+    // The variants and the columns of a comparison are marked up alike.
+    const [text, place] = [lettersOf(line), `${kindOf(line.parent as Element)} ${kindOf(line)}`];
+    if (!places.has(text)) places.set(text, place);
+    return places.get(text) !== place;
+  });
+}
+
+/** Returns the lines in which an item of a list says its name or its price again, as themes do for each layout and state. */
+export function restatementsInItem(item: Element): Element[] {
+  if (item.name === "tr") return [];
+  const name = firstWith(item, Mark.heading);
+  let amounts: string | undefined;
+  return linesIn(item).filter((line) => {
+    if (name && line !== name && line.size === name.size && !lineage(name).has(line) && !lineage(line).has(name))
+      if (lettersOf(line) === lettersOf(name)) return true;
+    const [before, text] = [amounts, textOf(line)];
+    const isPrice = hasPrice(line) && !/\p{L}{4}/u.test(text.replace(PRICE_LABEL, ""));
+    const numbers = (isPrice && text.match(/\d[\d.,]*/g)) || [];
+    amounts = [...new Set(numbers)].join(" ");
+    // Two columns may have the same amount. The line for a sale that is not on has it twice, or has both labels.
+    return (
+      isPrice &&
+      amounts === before &&
+      (numbers.length > new Set(numbers).size || (text.match(PRICE_LABEL)?.length ?? 0) > 1)
+    );
+  });
 }

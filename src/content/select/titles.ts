@@ -71,11 +71,11 @@ function kindOfTitle(heading: Element): SectionKind | undefined {
   return patterns.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
-const firstPartOf = ({ children }: Element): Node | undefined =>
-  children.find((node) => (isElement(node) ? node.size > 0 : isWords(node)));
-
 /** It looks among this many siblings, which keeps the cost linear. */
 const MAX_SIBLINGS = 500;
+
+export const firstPartOf = ({ children }: Element): Node | undefined =>
+  children.find((node, at) => at > MAX_SIBLINGS || (isElement(node) ? node.size > 0 : isWords(node)));
 
 function nextPartAfter(heading: Element): Element | undefined {
   const { children } = heading.parent as Element;
