@@ -192,6 +192,11 @@ test("each item of a list has its name and its price once", () => {
   ]);
 });
 
+test("a comment with the role of a heading stays a paragraph", () => {
+  const html = "<h1>Mills</h1><div role=heading aria-level=3><p>So do I.</div>";
+  expect(contentOf(html).markdown().trim()).toBe("# Mills\n\nSo do I.");
+});
+
 test("the title is not that of a dialog", () => {
   const dialog = "<div role=dialog><h1>Subscribe</h1></div>";
   expect(textOf(`<h1>Mills</h1><main>${prose("mills")}${dialog}</main>`)).toMatch(/^Mills\n[^\n]*$/);

@@ -90,7 +90,7 @@ export function recogniseStyle(element: Element, index: number): void {
   if (!element.has(Hint.standIn)) return;
   const label = element.attribute("aria-label") ?? "";
   if (element.attribute("role") === "heading") {
-    if (/^(div|p|span)$/.test(name) && labelOf(element) && !find(element, isHeading))
+    if (/^(div|p|span)$/.test(name) && labelOf(element) && !find(element, isTextBlock))
       element.become(`h${/^[1-6]$/.exec(element.attribute("aria-level") ?? "")?.[0] ?? 2}`, attributes);
   } else if (
     name !== "img" &&
@@ -105,6 +105,8 @@ export function recogniseStyle(element: Element, index: number): void {
   }
 }
 
+/** Some forums give each comment the role of a heading, so that a screen reader can jump to it. */
+const isTextBlock = (element: Element): boolean => isHeading(element) || element.name === "p";
 const isImage = ({ name }: Element): boolean => name === "img";
 
 /** Turns the line breaks inside the texts of an element into `<br>`. Those at their ends only indent the markup. */
