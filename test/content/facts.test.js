@@ -244,6 +244,11 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "Start; End",
     ],
     ["a closed dialog", "<div role=dialog aria-hidden=true><h1>Subscribe</h1></div><p>Kayaks float.", "Kayaks float."],
+    [
+      "a callout whose icon is its kind",
+      "<div class=callout><div>⚠️</div><p>Hot</div>",
+      "> **Warning**\n>\n> ⚠️\n>\n> Hot",
+    ],
     ["MathML", "<p><math><mfrac><mn>1</mn><mi>x</mi></mfrac><mo>&le;</mo><mn>2</mn></math>", "$\\frac{1}{x} \\leq 2$"],
     ["malformed MathML", "<p><math><mfrac><mn>1</mn><mn>2</mn><mn>3</mn></mfrac></math>", `$\{{{1}{2}{3}}}$`],
     [

@@ -1,6 +1,7 @@
 import { ADMONITION_KINDS, classesOf, Hint } from "../hints.js";
 import { names } from "../tags.js";
 import { Element, find, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
+import { edgeOf } from "./inline.js";
 
 const BOXES = names("aside blockquote details div dl p section");
 const KIND = new RegExp(
@@ -34,7 +35,8 @@ export function recogniseAdmonition(box: Element): void {
   if (box.name === "details" && kind === "info") return;
   const path = kind || classes.some((name) => WHOLE.test(name)) ? pathToText(box) : undefined;
   if (!path || find(box, ({ name }) => name === "h1")) return;
-  const name = kind === "seealso" ? "See also" : (kind ?? "note").replace(/^./, (first) => first.toUpperCase());
+  const byIcon = edgeOf(box, 0) === "⚠" ? "warning" : "note";
+  const name = kind === "seealso" ? "See also" : (kind ?? byIcon).replace(/^./, (first) => first.toUpperCase());
   const around = path.filter(isElement);
   const isTitle = (part: Element) =>
     part.name === "th"
