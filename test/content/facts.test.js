@@ -183,7 +183,7 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
     [
       "a note and a tooltip inside their sentence",
       "<p>It has 6<span class=sidenote><sup>1</sup>8 in Rome</span> <dfn>gates</dfn><span class=tooltip>Large doors</span>.",
-      "It has 6 (8 in Rome) gates (Large doors).",
+      "It has 6 (1: 8 in Rome) gates (Large doors).",
     ],
     [
       "the foot of a table before its body",

@@ -31,9 +31,9 @@ function dropNumber(note: Element, label: string): void {
 
 /** Puts brackets around a number that refers to a note and touches the text before it, as in "in 2020[1]". */
 export function bracketReference(mark: Element, index: number): void {
+  const text = mark.children.length === 1 ? mark.children[0] : undefined;
+  if (typeof text !== "string" || text.length > 3 || !/^\d+$/.test(text)) return;
   const parent = mark.parent as Element;
-  const [text] = mark.children;
-  if (mark.children.length !== 1 || typeof text !== "string" || text.length > 3 || !/^\d+$/.test(text)) return;
   const isReference = mark.has(Hint.footnote) || localTarget(mark) !== undefined;
   if (isReference && /[\p{L}\p{N}.,]/u.test(edgeOf(parent.children[index - 1], -1))) mark.children = [`[${text}]`];
 }
@@ -55,16 +55,19 @@ export function recogniseInlineNote(note: Element, index: number): void {
   // The word that a tooltip explains may have its class too, but touches no other.
   const isNote = note.has(Hint.footnote) ? before.some(isWords) : isWords(edgeOf(before.at(-1), -1));
   if (!isNote || !/\p{L} +\S|\S +\p{L}/u.test(labelOf(note) ?? textOf(note))) return;
+  // The number of the note comes once for the sentence and once for the margin.
+  let number: string | undefined;
   for (let inner = note; ; ) {
     const [first, second] = inner.children.filter(isShown);
     if (first === undefined || !isElement(first)) break;
-    const isNumber = first.name === "sup" && LABEL.test(labelOf(first)?.replace("^", "") ?? "");
-    if (isNumber) first.clear();
-    const next = isNumber ? second : first;
+    const mark = first.name === "sup" ? LABEL.exec(labelOf(first)?.replace("^", "") ?? "")?.[1] : undefined;
+    if (mark) first.clear();
+    number ??= mark;
+    const next = mark ? second : first;
     if (next === undefined || !isElement(next)) break;
     inner = next;
   }
-  note.become("span", [], [" (", ...note.children, ")"]);
+  note.become("span", [], [number ? ` (${number}: ` : " (", ...note.children, ")"]);
 }
 
 /** Pairs the references in a page with their notes. */

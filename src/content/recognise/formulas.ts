@@ -177,7 +177,7 @@ const TEX_IN_PAGE = [
       String.raw`${TEX_SIGN.source}(?<=(?:\$|\\[([])[^<>$"]{0,200})(?:(?!\\[([])[^<>$"]){0,200}(?:\$|\\[)\]])`,
     ),
   ],
-  ["<span>$", /<span>\$[^$<\s][^$<]*\$<\/span>/],
+  ["$</span>", /<span>\$[^$<\s][^$<]*\$<\/span>/],
 ] as const;
 
 /** Returns the pattern of the formulas in running text, if the page loads a script that typesets them or plainly has some. */

@@ -2,7 +2,7 @@
 
 import { classesOf, Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { type Element, find, isElement, isWords, labelOf, type Node } from "../tree.js";
+import { type Element, find, isElement, isWords, labelOf, neighbor } from "../tree.js";
 
 const YES = /\b(check|checkmark|tick)\b|(^|[- ])yes( |$)/;
 const NO = /\b(times|xmark|cross)\b|-x(-mark|-circle)?( |$)|(^|[- ])no( |$)|\b(not included|unavailable)\b/;
@@ -26,11 +26,14 @@ function prefix(element: Element, sign: string): boolean {
 
 /** Writes the tick or the cross that starts an item of a list. */
 export function recogniseItemIcon(item: Element, start = item): void {
-  const [first, second] = start.children as (Node | undefined)[];
-  const icon = typeof first === "string" && first.trim() === "" ? second : first;
+  const icon = neighbor(start.children, -1, 1);
   if (icon === undefined || !isElement(icon)) return;
   if (icon.name === "p" || icon.name === "div") recogniseItemIcon(item, icon);
-  if ((icon.name !== "svg" && icon.name !== "i" && icon.name !== "span") || labelOf(icon) !== "") return;
+  else if (icon.name === "svg" || icon.name === "i" || icon.name === "span") writeSign(item, icon);
+}
+
+function writeSign(item: Element, icon: Element): void {
+  if (labelOf(icon) !== "") return;
   const inner = signOf(icon) ? icon : find(icon, (part) => signOf(part) !== undefined);
   if (inner) prefix(item, `${signOf(inner)} `);
 }
