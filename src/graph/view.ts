@@ -112,8 +112,9 @@ function shortName({ graph, by, tree, top, folds }: View, item: number): string 
 }
 
 export function totalsOf({ graph, items }: View): { nodes: number; links: number } {
-  const nodes = items.filter((item) => item < graph.size);
-  return { nodes: nodes.length, links: nodes.reduce((sum, node) => sum + graph.linkCount(node), 0) };
+  // A typed array's `filter` would build a list on the heap, of over 20 bytes for each node.
+  const nodes = items.reduce((sum, item) => sum + Number(item < graph.size), 0);
+  return { nodes, links: items.reduce((sum, item) => sum + (item < graph.size ? graph.linkCount(item) : 0), 0) };
 }
 
 /** Says how a folded view is grouped. */
