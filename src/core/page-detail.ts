@@ -179,11 +179,15 @@ export function withOccurrences(detail: PageDetail, all: readonly LinkOccurrence
   const hasElements = all.some(({ element }) => element !== undefined);
   const elements = hasElements ? all.map(({ element = "" }) => indexOf(element)) : undefined;
   const forward = all.findIndex(({ forwards }) => forwards);
-  return {
-    // The keys get the scanner's order, in which a part of a detail can be parsed alone.
-    ...Object.assign({ places, wording, texts: [], fragments }, detail),
-    ...{ places, fragments, wording, elements, texts: [...texts.keys()] },
+  // The keys get the scanner's order, in which a part of a detail can be parsed alone.
+  const result: PageDetail = Object.assign({ places, wording, texts: undefined, fragments }, detail);
+  return Object.assign(result, {
+    places,
+    fragments,
+    wording,
+    elements,
+    texts: [...texts.keys()],
     unnamed: unnamed.length > 0 ? unnamed : undefined,
     forward: forward < 0 ? undefined : forward,
-  };
+  });
 }

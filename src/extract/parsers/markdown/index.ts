@@ -25,9 +25,10 @@ export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): 
 /** Returns undefined unless the bytes are UTF-8, or have the byte order mark of another encoding, and hold no NUL. */
 export function decodeMarkdown(bytes: Uint8Array, truncated = false): string | undefined {
   const text = decodeBytes(bytes);
+  // Bytes are far quicker to search than a string of two-byte characters.
+  if (isUtf8(bytes) && !bytes.includes(0)) return text;
   // A cut may fall inside the last character.
-  const isInvalid = (truncated ? text.slice(0, -1) : text).includes("\ufffd") && !isUtf8(bytes);
-  return isInvalid || text.includes("\0") ? undefined : text;
+  return (truncated ? text.slice(0, -1) : text).includes("\ufffd") || text.includes("\0") ? undefined : text;
 }
 
 function parse(
