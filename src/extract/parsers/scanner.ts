@@ -90,7 +90,8 @@ interface Exports {
 const idle: Scanner[] = [];
 const seed = Math.floor(Math.random() * 2 ** 31);
 
-const SLAB_WORDS = 16 * 1024;
+/** A larger slab lasts long enough to reach the old generation, where up to 64 MB of dead ones wait for a collection. */
+const SLAB_WORDS = 8 * 1024;
 let slab = new ArrayBuffer(0);
 let slabUsed = 0;
 
