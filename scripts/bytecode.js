@@ -46,7 +46,7 @@ const RUNS = {
   },
   async check(main, folder) {
     const links =
-      '[a](a.md#a) [c](#title) [d][d] ![e](e.png) <a href="https://e.test/">`e`</a> [f](LICENSE) [g](docs/)';
+      '[a](a.md#a) [c](#title) [d][d] ![e](e.png) <a href="https://e.test/">`e`</a> <b id="&copy;"></b> [f](LICENSE) [g](docs/)';
     const blocks = "```sh\nls\n```\n\n| a |\n| - |\n| \u00e9 |\n\n[h](https://h.test/a%20b)\n\n[d]: .";
     const files = { "README.md": `# Title\n\n${links}\n\n${blocks}`, "a.md": "# A", "docs/b.md": "[b](c.md)" };
     for (const name of [".git", "docs"]) mkdirSync(join(folder, name));

@@ -13,8 +13,10 @@ export const COMPILED_COMMANDS = ["check", "search"];
  */
 export const BUNDLED_PACKAGES: Readonly<Record<string, string>> = {
   "@exodus/bytes/encoding.js": "*",
+  "entities/decode": "*",
   "github-slugger": "{ default, slug }",
   htmlparser2: "{ Tokenizer }",
+  ignore: "{ default }",
   satteri:
     "{ createMdastHandle, createMdxMdastHandle, dropHandle, hastToHtml, markdownToHast, MdastReader, serializeHandle }",
 };

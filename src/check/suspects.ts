@@ -9,7 +9,6 @@ import { schemeOf } from "../url/address.js";
 import { mountOf } from "../url/mounts.js";
 
 const LOCAL_HOSTNAME = /^(127\.0\.0\.1|0\.0\.0\.0|\[::1\]|(.*\.)?localhost\.?)$/;
-const MAIL_ADDRESS = /^[^\s@/:<>]+@[\p{L}\p{M}\p{N}-]+(\.[\p{L}\p{M}\p{N}-]+)+$/u;
 const [UNKNOWN, FINE, ALWAYS, FROM_ROOT] = [0, 1, 2, 3];
 
 /** RFC 6068 lets the list of recipients be empty, as it is in a link that shares a page by mail. */
@@ -17,8 +16,9 @@ function isMalformedMailto(url: string): boolean {
   const [recipients, fields] = url.slice("mailto:".length).split("?", 2);
   const list = percentDecoded(recipients).trim();
   if (list === "") return !fields;
+  const address = /^[^\s@/:<>]+@[\p{L}\p{M}\p{N}-]+(\.[\p{L}\p{M}\p{N}-]+)+$/u;
   // Mail programs also accept semicolons, and a name in front of an address in angle brackets.
-  return !list.split(/[,;]/).every((one) => MAIL_ADDRESS.test(one.replace(/^[^<]*<([^<>]*)>\s*$/, "$1").trim()));
+  return !list.split(/[,;]/).every((one) => address.test(one.replace(/^[^<]*<([^<>]*)>\s*$/, "$1").trim()));
 }
 
 /** Says what is wrong with a URL, wherever it is linked from. */

@@ -33,8 +33,8 @@ interface Parsed {
 export async function main(argv: string[]): Promise<void> {
   // Each write handles its own failure, but an "error" event without a listener would crash the process.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-  // When nothing is left to do, this saves Node from freeing its heap and waiting for the compiler.
-  process.once("beforeExit", () => process.exit());
+  // This listener is the last to run. It saves Node from freeing the heap, which takes a few milliseconds.
+  process.once("beforeExit", () => process.once("exit", () => process.exit()));
   if (argv.length === 1 && /^(help|--help|-h)$/.test(argv[0])) return void process.stdout.write(OVERVIEW);
   const name = commandOf(argv) ?? "crawl";
   const controller = new AbortController();

@@ -66,7 +66,7 @@ test("fragments name headings, ids and lines", async () => {
   expect(await hrefs(join(root, "a.md"))).toEqual(bad);
 });
 
-test.each(["\n", "\r\n"])("each link is reported where it is written, with line ends of %j", async (lineEnd) => {
+test.each(["\n", "\r\n", "\r"])("each link is reported where it is written, with line ends of %j", async (lineEnd) => {
   const lines = [
     "\ufeff---",
     "link: '[no](front.md)'",

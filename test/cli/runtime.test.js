@@ -106,3 +106,13 @@ test.runIf(process.platform === "linux")("closing the terminal ends a crawl with
   const terminal = start("script", ["-qc", command, "/dev/null"], { env });
   expect(await until(() => existsSync(status) && readFileSync(status, "utf8"))).toBe("130\n");
 });
+
+test("a check of Markdown loads no module for threads or programs, and runs the listeners of an exit", async () => {
+  const readme = join(scratch(), "README.md");
+  writeFileSync(readme, "# A\n\n[a](#a)\n");
+  const script = `const loaded = () => process.moduleLoadList.filter((name) => / (child_process|worker_threads|tls)$/.test(name));
+process.once("beforeExit", () => setImmediate(() => console.log("flushed")));
+process.on("exit", () => console.log(loaded()));`;
+  const { code, stdout } = await runAfter(script, ["check", readme]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/flushed\n\[\]\n$/)]);
+});

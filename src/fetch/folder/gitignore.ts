@@ -2,7 +2,7 @@ import type { Ignore } from "ignore";
 import { lazyRequire } from "../../util/lazy-require.js";
 import { childPath, type FolderIndex, isFolder, isUnlisted } from "./files.js";
 
-const matcher = lazyRequire<typeof import("ignore")>("ignore");
+const matcher = lazyRequire<{ default: typeof import("ignore") }>("ignore");
 
 /** One `.gitignore`, and the length of its folder's path with the slash. */
 interface IgnoreFile {
@@ -40,7 +40,7 @@ export function matchIgnoreRules(text: string): (path: string) => boolean {
   return (path) => path !== "" && rules.ignores(path);
 }
 
-const rulesOf = (text: string): Ignore => matcher()({ ignorecase: false, allowRelativePaths: true }).add(text);
+const rulesOf = (text: string): Ignore => matcher().default({ ignorecase: false, allowRelativePaths: true }).add(text);
 const parsed = new WeakMap<FolderIndex, Map<string, Ignore>>();
 
 function* walk(files: FolderIndex, folder: string, above: readonly IgnoreFile[], isWanted: Filter): Generator<string> {

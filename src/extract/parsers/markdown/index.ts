@@ -99,12 +99,13 @@ function fragmentOf({ url, embedded }: MarkdownLink): string | undefined {
 
 /** Returns a function from an offset to its line and its column in characters. The offsets must not decrease. */
 function locator(source: string): (offset: number) => { line: number; column: number } {
-  const lineEnd = /\r\n?|\n|$/g;
+  // A carriage return alone ends a line too.
+  const lines = source.includes("\r") ? source.replace(/\r(?!\n)/g, "\n") : source;
   let [at, line, column] = [0, 1, 1];
-  lineEnd.test(source);
+  let lineEnd = lines.indexOf("\n");
   return (offset) => {
-    for (; lineEnd.lastIndex <= offset && lineEnd.lastIndex < source.length; lineEnd.test(source)) {
-      at = lineEnd.lastIndex;
+    for (; lineEnd >= 0 && lineEnd < offset; lineEnd = lines.indexOf("\n", at)) {
+      at = lineEnd + 1;
       line++;
       column = 1;
     }
