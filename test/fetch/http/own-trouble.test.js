@@ -143,8 +143,8 @@ describe.runIf(linux)("with few file descriptors", () => {
 describe("a damaged installation stops the crawl under its own name, and the crawl resumes", () => {
   test.each([
     ["scanner.wasm", 1, "Cannot find scanner.wasm"],
-    ["entities", 1, "Cannot load entities/decode"],
-    ["entities", 40, "Cannot load entities/decode"],
+    ["packages/entities-decode.cjs", 1, "Cannot load entities/decode"],
+    ["packages/entities-decode.cjs", 40, "Cannot load entities/decode"],
     ["worker.cjs", 40, "Cannot find worker.cjs"],
   ])("without %s, after %i pages", async (missing, pages, cause) => {
     // The pages are slow, so that the threads have started when the last one needs the package.
