@@ -68,10 +68,15 @@ export function readHtml(value: string, written: string, offset: number, handler
   tokenizer.end();
 }
 
+/** A carriage return alone ends a line too. This puts a line feed in its place, which keeps all offsets. */
+export const withLineFeeds = (text: string): string => (text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text);
+
 /** HTML in a quote or a list has lost the markers before its lines. Spaces in their place restore the offsets. */
 function alignLines(value: string, written: string): string {
-  const lines = written.split("\n");
-  const aligned = value.split("\n").map((line, at) => line.trimStart().padStart(lines[at]?.length ?? 0));
+  const lines = withLineFeeds(written).split("\n");
+  const aligned = withLineFeeds(value)
+    .split("\n")
+    .map((line, at) => line.trimStart().padStart(lines[at]?.length ?? 0));
   return aligned.join("\n");
 }
 

@@ -8,6 +8,7 @@ import { invalidLink, parseUrl } from "../../../url/identity.js";
 import { decodeBytes } from "../../../util/decode.js";
 import { printable } from "../../../util/text.js";
 import type { BodyParser, ParsedDocument, ParserInput } from "../../types.js";
+import { withLineFeeds } from "./elements.js";
 import { resolveInRepository } from "./resolve.js";
 import { type MarkdownLink, scanMarkdown } from "./scan.js";
 import { MAX_NESTING, nestsTooDeeply, TEMPLATE_TAG } from "./tree.js";
@@ -99,8 +100,7 @@ function fragmentOf({ url, embedded }: MarkdownLink): string | undefined {
 
 /** Returns a function from an offset to its line and its column in characters. The offsets must not decrease. */
 function locator(source: string): (offset: number) => { line: number; column: number } {
-  // A carriage return alone ends a line too.
-  const lines = source.includes("\r") ? source.replace(/\r(?!\n)/g, "\n") : source;
+  const lines = withLineFeeds(source);
   let [at, line, column] = [0, 1, 1];
   let lineEnd = lines.indexOf("\n");
   return (offset) => {
