@@ -43,6 +43,13 @@ describe("after an article", () => {
       "Care\nOil it.",
     ],
     ["a box whose hash spells a name", "<div id=box-4ad7>Oak, 4 m</div>", "Oak, 4 m"],
+    ["where a member is defined", "<aside class=api-sources>Defined in mill.ts:8</aside>", "Defined in mill.ts:8"],
+    ["the author in a bibliography", "<p><span class=bib-author>Pope (2000)</span> Flows.", "Pope (2000) Flows."],
+    [
+      "headings that declare something",
+      `<div>${["Send", "Sync", "Unpin"].map((name) => `<section><h3>impl <a href=/${name}>${name}</a> for <a href=/m>Windmill</a></h3></section>`).join("")}</div>`,
+      "impl Send for Windmill\nimpl Sync for Windmill\nimpl Unpin for Windmill",
+    ],
     ["a side note", `<aside><p>${SENTENCE}</aside>`, SENTENCE],
     ["a state that is named like a message", "<div class=text-success role=status>In stock</div>", "In stock"],
     ["a download", "<p>Plans:<p><a class=btn href=/a.pdf>Download</a>", "Plans:\nDownload"],

@@ -158,11 +158,19 @@ export function biographiesIn(root: Element): Element[] {
   );
 }
 
+/** A heading with words around several links declares something, as "impl Copy for Id" does, and is no title of a page. */
+export const isDeclaration = ({ children }: Element): boolean =>
+  children.length < MAX_DECLARATION_NODES &&
+  children.some(isWords) &&
+  children.filter((child) => isElement(child) && child.linkSize > 0).length > 1;
+const MAX_DECLARATION_NODES = 100;
+
 /** `mayBeInline` also admits a single tag, or a list item. */
 export function isLinkList(element: Element, mayBeInline = false): boolean {
   if (linkShare(element) <= MIN_MENU_LINK_SHARE) return false;
   if (mayBeInline) return !holdsMark(element, Mark.heading);
   if (!element.isBlock || isHeading(element) || TEXT_BLOCKS.has(element.name)) return false;
+  if (firstWith(element, Mark.heading, isDeclaration)) return false;
   return !firstWith(element, Mark.link, (link) => link.attribute("embed") !== undefined);
 }
 

@@ -1,7 +1,7 @@
 // The short blocks that stand for other pages. They are the content of an index, and recommendations anywhere else.
 
 import { type Element, isElement, isHeading, localTarget } from "../tree.js";
-import { hasPrice } from "./boilerplate.js";
+import { hasPrice, isDeclaration } from "./boilerplate.js";
 import { holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, partsHolding, sumOf } from "./measures.js";
 
@@ -47,7 +47,8 @@ export function isTeaser(element: Element): boolean {
 const FACE = Mark.image | Mark.heading;
 
 const linksFace = (part: Element): boolean =>
-  (linksAway(part) && (holdsMark(part, FACE) || isHeading(part.parent as Element))) ||
+  (linksAway(part) &&
+    (holdsMark(part, FACE) || (isHeading(part.parent as Element) && !isDeclaration(part.parent as Element)))) ||
   (holdsMark(part, Mark.link) && part.children.some((child) => isElement(child) && linksFace(child)));
 
 /** The picture or the heading of a card links to another page. */

@@ -4,8 +4,8 @@ import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
 import type { Element } from "../tree.js";
 
-/** Documentation generators put side notes and footnotes in `<aside>`. */
-const NOTE = /note|topic/;
+/** Documentation generators put side notes, footnotes and the sources of a definition in `<aside>`. */
+const NOTE = /note|topic|\bsources\b/;
 
 export const Mark = {
   // These are suggested by the words in a class or an id. `WORDS` says what each means.
@@ -122,8 +122,8 @@ const marksOfCompound = (word: string): number =>
   (/^(post|msg|comment)|(post|msg|comment)$/.test(word) ? Mark.post : 0) |
   (word.endsWith("signature") ? Mark.signature : word.endsWith("footer") ? Mark.around : 0);
 
-/** A class such as `has-sidebar`, `tag-cookies` or `md:ad-hoc` describes an element, and does not name it. */
-const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)-|[:[]/;
+/** A class such as `has-sidebar`, `tag-cookies` or `md:ad-hoc` describes an element, and does not name it. The author in a bibliography is not the page's. */
+const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)-|[:[]|\bbib-/;
 /** The letters between the digits of a hash are no word. */
 const WORD = /(?<![a-z\d])[a-z]+(?=\d*(?![a-z\d]))/g;
 
