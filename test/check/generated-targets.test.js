@@ -127,20 +127,6 @@ test("missing pages beside others, and one that many pages link to, are broken",
   expect(await checked(site)).toMatchObject({ found: 17, unchecked: 0 });
 });
 
-test("a missing page is not checked if many link to its sections, unless it is misspelled", async () => {
-  const toCommand = (name) => `[a](../commands#${name})`;
-  expect(await checked(siteWith(toCommand))).toMatchObject({ found: 1, unchecked: 8 });
-  expect(await checked(siteWith(toCommand, { "docs/comands.md": "" }))).toMatchObject({ found: 9, unchecked: 0 });
-});
-
-test("the anchors that a page never had are not checked, but its renamed headings are", async () => {
-  const toHeading = (name) => `[a](/parts#the-${name})`;
-  expect(await checked(siteWith(toHeading, { "docs/parts.md": "" }))).toMatchObject({ found: 1, unchecked: 8 });
-  const site = siteWith(toHeading, { "docs/parts.md": NAMES.map((name) => `## The ${name}\n`).join("") });
-  writeFileSync(join(site.cwd, "docs/parts.md"), "## All parts");
-  expect(await checked(site)).toMatchObject({ found: 9, unchecked: 0 });
-});
-
 test("a kind of link that always fails is not checked or edited, unless the config has just changed", async () => {
   const files = each((name) => [`src/content/docs/${name}.md`, `[a](/mill/${name}/)`]);
   const config = (base) => `import starlight from "@astrojs/starlight";
@@ -152,6 +138,11 @@ test("a kind of link that always fails is not checked or edited, unless the conf
   writeFileSync(join(site.cwd, "astro.config.mjs"), config("/mill/docs"));
   writeFileSync(join(site.cwd, "src/content/docs/index.md"), NAMES.map((name) => `[a](/${name}/)`).join(" "));
   expect((await checked(site)).found).toBe(8);
+});
+
+test("links to the headings of other pages are not checked if nearly all anchors fail in that way", async () => {
+  const site = siteWith((name) => `## The ${name}\n[a](<#The ${NAMES.at(NAMES.indexOf(name) - 1)}>)`);
+  expect(await checked(site)).toMatchObject({ found: 1, unchecked: 8, edits: 0 });
 });
 
 test("names and references that no page defines are not checked if they fail on many pages", async () => {

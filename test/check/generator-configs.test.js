@@ -197,6 +197,7 @@ test("Jekyll makes a page of a text file with front matter, and a site with a do
     "_config.yml": "baseurl: /mill\ncollections: { terms: { output: true, permalink: /terms/:path/ } }",
     CNAME: "mill.test",
     "_terms/hire.txt": "---\n---",
+    "_posts/20-01-01-a.md": '---\npermalink: /old/\nnote: "Ruby takes this\n"\n---\n[a](/old/)',
     "a.md": "---\n---\n[a](/terms/hire/) [b](/terms/hire.txt)",
     "_includes/by-name.md": "[a](/terms/hire/)",
   });
@@ -234,4 +235,23 @@ test("Docusaurus takes two imports on a line, and the site's code may lead a lin
     "docs/_c.md": "## C",
   });
   expect([found, unchecked]).toEqual([["3 #d"], 1]);
+});
+
+test("a rewrite with a computed key leaves the routes unknown, so a moved page's links are not edited", async () => {
+  const config = "export default { rewrites: { [process.env.CHANNEL + '/:path*']: ':path*' } };";
+  const site = project({ ".vitepress/config.js": config, "index.md": "[a](/guide)", "guide.md": "# Guide" });
+  site.commit().move("guide.md", "next/guide.md");
+  expect(await checked(site, { fix: true })).toMatchObject({ found: [], unchecked: 1, edits: [] });
+});
+
+test("a translation in MkDocs falls back to the top folder, and a plugin of Docusaurus fills its own route", async () => {
+  const config = "site_name: a\nplugins: [i18n: { languages: [locale: en, locale: ja] }]";
+  const files = { "mkdocs.yml": config, "docs/b.md": "", "docs/ja/a.md": "[a](b.md) [b](c.md)" };
+  expect((await checked(files)).found).toEqual(["1 c.md"]);
+  const { found } = await checked({
+    "docusaurus.config.js":
+      'export default { presets: ["classic"], plugins: [["types", { routeBasePath: "docs/api" }]] };',
+    "docs/a.md": "[a](/docs/api/b) [b](/docs/c)",
+  });
+  expect(found).toEqual(["1 /docs/c"]);
 });

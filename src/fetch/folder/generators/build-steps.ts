@@ -86,7 +86,10 @@ export class BuildSteps {
   #readScripts(): Map<string, string> {
     const site = this.#site;
     const folders = new Set(["", ...foldersOf(`${site.project}/`)].map((folder) => joinPath(folder)));
-    const places = [...folders].flatMap((one) => SCRIPTS.map((name) => posix.join(one, name)));
+    const places = [...folders].flatMap((one) => [
+      ...SCRIPTS.map((name) => posix.join(one, name)),
+      ...Array.from(site.files.entries(one), ([path]) => path).filter((path) => path.endsWith(".sh")),
+    ]);
     const scripts = places.flatMap((one) =>
       site.has(one) ? [one] : [...site.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
     );

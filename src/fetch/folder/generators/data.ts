@@ -1,5 +1,6 @@
 // Config files and front matter, read as data of unknown shape.
 import type { Schema } from "js-yaml";
+import { bestEffort } from "../../../util/file-errors.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
 
 const yaml = lazyRequire<typeof import("js-yaml")>("js-yaml");
@@ -88,14 +89,17 @@ export function yamlLiterals(path: string, text: string, key: string): Literal[]
     });
 }
 
-/** Returns undefined for a text without front matter. What cannot be parsed counts as empty. */
+/** Returns undefined for a text without front matter. A generator's parser may be more lenient, so one bad entry spares the others. */
 export function frontMatterOf(text: string): Data | undefined {
   const [, fence, body] = /^(---|\+\+\+)[ \t]*\r?\n((?:.*?\n)??)(?:\1|\.\.\.)[ \t]*(?:\r?\n|$)/s.exec(text) ?? [];
   if (fence === undefined) return undefined;
+  const parse = (part: string): unknown => parseData(fence === "+++" ? ".toml" : ".yaml", part);
   try {
-    const data = parseData(fence === "+++" ? ".toml" : ".yaml", body);
+    const data = parse(body);
     return isData(data) ? data : {};
   } catch {
-    return {};
+    const data = {};
+    for (const entry of body.split(/^(?=\w)/m)) bestEffort(() => Object.assign(data, parse(entry)));
+    return data;
   }
 }

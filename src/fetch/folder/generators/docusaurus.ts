@@ -176,6 +176,8 @@ export function docusaurus(site: Site): Rules {
       if (kind && options !== false) addContent(kind, options, locale, home);
       else if (!kind && !ADDS_NO_PAGES.test(name))
         site.plugins.add(name ? `the plugin ${name}` : "a plugin of the site's own");
+      const base = !kind && textOf(at(options, "routeBasePath"));
+      if (base && /\w/.test(base)) site.mayPublish(joinRoute(home, base), "(/.*)?", `the plugin ${name}`);
       if (!name.includes("client-redirects")) continue;
       const redirects = listOf(at(options, "redirects"));
       for (const from of redirects.flatMap((one) => textsOf(at(one, "from")))) site.publish(joinRoute(home, from, "/"));

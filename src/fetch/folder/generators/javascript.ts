@@ -145,8 +145,15 @@ export function readModule(files: FolderIndex, entry: string, isMenu = false): u
       case "ObjectExpression":
         return Object.fromEntries(
           node.properties.flatMap((one) => {
-            if (one.type === "SpreadElement") return Object.entries(Object(value(one.argument)));
-            const key = one.computed ? value(one.key) : (at(one.key, "name") ?? at(one.key, "value"));
+            const isSpread = one.type === "SpreadElement";
+            const key = isSpread
+              ? value(one.argument)
+              : one.computed
+                ? value(one.key)
+                : (at(one.key, "name") ?? at(one.key, "value"));
+            // One entry stands for those that are not known.
+            if (key === COMPUTED) return [[String(key), COMPUTED]];
+            if (isSpread) return Object.entries(Object(key));
             const isFunction = one.type === "ObjectMethod" || one.value.type.includes("Function");
             const method = one.type === "ObjectMethod" ? one : one.value;
             return [[String(key), isFunction ? (stringFunctionOf(method, value) ?? COMPUTED) : value(one.value)]];

@@ -1,13 +1,11 @@
 // The authors of a published site would notice if a whole section, or one kind of link, were broken on many pages.
 // So such a mass of misses is evidence of a build step, unless Git or the site itself shows how it came about.
-import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { lookup } from "mrmime";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
-import { addTo, groupBy, memoized } from "../../../util/collections.js";
+import { addTo, groupBy } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
-import { nearestPath } from "../paths.js";
 import type { Destination, Documents } from "./documents.js";
 import { lettersOf, type Past, pastOf } from "./past.js";
 import { foldersOf, joinPath, MEDIA, nameOf } from "./paths.js";
@@ -17,11 +15,9 @@ import type { Page } from "./types.js";
 const [MIN_IN_SECTION, PER_FILE] = [4, 6];
 /** At least one in this many of those targets is unknown to Git. */
 const MAX_PER_FRESH = 5;
-/** A page lacks this many anchors. */
-const MIN_ON_PAGE = 5;
 /** A kind of link misses this many targets. It does so in this many files, and a site with fewer is only a sketch. */
 const [MIN_OF_KIND, MIN_FILES] = [8, 5];
-/** The links of a kind, or to a page, fail this many times as often as they work. */
+/** The links of a kind fail this many times as often as they work. */
 const MIN_RATIO = 3;
 
 /** A link that can be judged. */
@@ -31,9 +27,8 @@ interface Sample {
   readonly kind: string;
   /** A path or a route, or the label of a reference. */
   readonly target: string;
-  /** The name that is looked for on a page that exists, and the fragment of any other link. */
+  /** The name that is looked for on a page that exists. */
   readonly anchor?: string;
-  readonly fragment?: string;
   readonly works: boolean;
   /** It would work on GitHub. */
   readonly namesFile?: boolean;
@@ -58,6 +53,7 @@ export class Misses {
   readonly #past: Past;
   #causes: Map<string, string> | undefined;
   #names: Set<string> | undefined;
+  #anchors: Set<string> | undefined;
 
   constructor(documents: Documents) {
     [this.#documents, this.#past] = [documents, pastOf(documents.site.files)];
@@ -76,9 +72,9 @@ export class Misses {
     if (to?.kind !== "file" && to?.kind !== "missing") return undefined;
     const { site } = this.#documents;
     if (to.kind === "missing" || to.fragment === undefined || !site.pages.has(to.path)) {
-      const [[path, fragment], works] = [link.url.split("#"), to.kind === "file"];
-      const namesFile = !works && site.has(joinPath(file, "..", path));
-      return { file, kind: kindOf(link), fragment, target: to.path, works, namesFile };
+      const works = to.kind === "file";
+      const namesFile = !works && site.has(joinPath(file, "..", link.url.split("#")[0]));
+      return { file, kind: kindOf(link), target: to.path, works, namesFile };
     }
     const anchor = percentDecoded(to.fragment);
     return { file, kind: ANCHORS, target: to.path, anchor, works: this.#documents.hasAnchor(to) };
@@ -106,10 +102,7 @@ export class Misses {
     const kinds = groupBy(samples, ({ kind }) => kind);
     const missing = samples.filter(({ works, kind }) => !works && kind !== ANCHORS && kind !== REFERENCES);
     // Only the history tells what was never there from what the last commit has removed.
-    const neverHad = this.#past.isWhole
-      ? [...this.#sections(missing), ...this.#absentPages(missing), ...this.#pages(kinds.get(ANCHORS) ?? [])]
-      : [];
-    const masses = [...neverHad, ...this.#kinds(kinds)];
+    const masses = [...(this.#past.isWhole ? this.#sections(missing) : []), ...this.#kinds(kinds)];
     return new Map(
       masses.flatMap(([cause, all]) => all.flatMap((one) => (this.#isLost(one) ? [] : [[keyOf(one), cause]]))),
     );
@@ -120,10 +113,15 @@ export class Misses {
     miss.kind !== REFERENCES &&
     (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
 
-  /** Whether a page or an image somewhere has the name of a target. */
-  readonly #hasNamesake = ({ target }: Sample): boolean => {
+  /** Whether a page, an image or a heading somewhere has the name of a target. */
+  readonly #hasNamesake = ({ target, anchor }: Sample): boolean => {
+    const { site, anchorsOf } = this.#documents;
+    if (anchor !== undefined) {
+      this.#anchors ??= new Set([...site.pages.keys()].flatMap((one) => [...anchorsOf(one).names]).map(lettersOf));
+      return this.#anchors.has(lettersOf(anchor));
+    }
     this.#names ??= new Set(this.#past.tracked.filter((path) => MEDIA.test(path)).map(nameOf));
-    return this.#documents.site.hasNamesake(target) || this.#names.has(nameOf(target));
+    return site.hasNamesake(target) || this.#names.has(nameOf(target));
   };
 
   /** The folders that lack most of what is linked in them. Pages that are elsewhere show a move or a wrong prefix. */
@@ -157,45 +155,10 @@ export class Misses {
     }
   }
 
-  /** The missing pages whose sections many others link to. Nobody knows the sections of a page that never was. */
-  *#absentPages(misses: readonly Sample[]): Generator<[string, Sample[]]> {
-    for (const [target, all] of groupBy(misses, (one) => one.target)) {
-      const counts = [countOf(all, ({ file }) => file), countOf(all, ({ fragment }) => fragment ?? "")];
-      const { site } = this.#documents;
-      if (counts[0] < MIN_FILES || counts[1] < MIN_ON_PAGE || site.had(target, "ever")) continue;
-      const isMisspelled = (target[0] === "/" ? site.aliasesOf(target.slice(1)) : [target]).some((path) =>
-        nearestPath(site.files, joinPath(path)),
-      );
-      if (!isMisspelled && !this.#hasNamesake(all[0]))
-        yield [`many pages link to sections of ${target}, which Git never had, so the build probably writes it`, all];
-    }
-  }
-
-  /** The pages that lack most of their linked anchors. One that any page has was moved, translated or misspelled. */
-  *#pages(samples: readonly Sample[]): Generator<[string, Sample[]]> {
-    const documents = this.#documents;
-    let known: Set<string> | undefined;
-    for (const [path, all] of groupBy(samples, ({ target }) => target)) {
-      const misses = all.filter(({ works }) => !works);
-      if (countOf(misses) < Math.max(MIN_ON_PAGE, MIN_RATIO * (countOf(all) - countOf(misses)))) continue;
-      known ??= new Set(
-        [...documents.site.pages.keys()].flatMap((one) => [...documents.anchorsOf(one).names]).map(lettersOf),
-      );
-      const fresh = misses.filter(({ anchor = "" }) => !this.#past.anchorsOf(path).has(lettersOf(anchor)));
-      const unknown = fresh.filter(({ anchor = "" }) => !known?.has(lettersOf(anchor)));
-      if (countOf(unknown) * 2 > countOf(misses))
-        yield [`${posix.basename(path)} lacks many anchors that it never had, so the build probably adds them`, fresh];
-    }
-  }
-
   /** The kinds of links that mostly fail, although they name something that is there. */
   *#kinds(kinds: ReadonlyMap<string, Sample[]>): Generator<[string, Sample[]]> {
-    const { site, anchorsOf } = this.#documents;
-    const isRecognised = (miss: Sample): boolean =>
-      miss.anchor === undefined
-        ? [REFERENCES, NAMES].includes(miss.kind) || this.#hasNamesake(miss)
-        : letters(miss.target).has(lettersOf(miss.anchor));
-    const letters = memoized((path) => new Set(Array.from(anchorsOf(path).names, lettersOf)));
+    const { site } = this.#documents;
+    const isRecognised = (miss: Sample): boolean => [REFERENCES, NAMES].includes(miss.kind) || this.#hasNamesake(miss);
     for (const [kind, all] of kinds) {
       const [misses, working] = [all.filter(({ works }) => !works), all.filter(({ works }) => works)];
       if (countOf(misses) < Math.max(MIN_OF_KIND, MIN_RATIO * countOf(working))) continue;

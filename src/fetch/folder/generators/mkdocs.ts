@@ -84,7 +84,8 @@ export function mkdocs(site: Site): Rules | undefined {
       ...(languages.includes(suffix) ? [withSuffix(suffix)] : []),
       file,
       ...languages.map(withSuffix),
-      ...languages.map(inFolder),
+      // The files of the default language may be in no folder of their own.
+      ...[...languages, ...(languages.includes(below(docs, file).split("/")[0]) ? [""] : [])].map(inFolder),
     ];
   }
 

@@ -4,11 +4,11 @@ import type { FolderIndex } from "../files.js";
 import { isolatedGit } from "../git.js";
 import { bareOf, foldersOf } from "./paths.js";
 
-/** This many of the latest commits that remove a file, or that change one page, are read. */
+/** This many of the latest commits that remove a file are read. */
 const MAX_COMMITS = "--max-count=2000";
 /** The readers of a site may not yet have noticed what it lost in this time before its last commit. */
 const RECENT_SECONDS = 90 * 24 * 60 * 60;
-const ANCHOR = /^[-+]#+([^{\n]*)|^[-+](.*)\n.[-=]{3,}\r?$|(?:\{:? ?#|\b(?:id|name)=["'])([^\s"'}]+)/gm;
+const REMOVED_HEADING = /^-#+([^{\n]*)(?:\{:? ?#([^\s}]+))?/gm;
 
 /** A route and the path of its file usually end with the same two names, apart from number prefixes and punctuation. */
 const tailOf = (target: string): string =>
@@ -25,10 +25,10 @@ export const lettersOf = (text: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 
-function anchorsIn(patch: string): Set<string> {
-  const texts = Array.from(patch.matchAll(ANCHOR), ([, hashed, underlined, id]) => hashed ?? underlined ?? id);
-  return new Set(texts.map((text) => lettersOf(text.replace(/\]\([^()]*\)|<[^<>]*>/g, ""))));
-}
+const removedAnchors = (patch: string): string[] =>
+  Array.from(patch.matchAll(REMOVED_HEADING), ([, text, id]) =>
+    lettersOf(id ?? text.replace(/\]\([^()]*\)|<[^<>]*>/g, "")),
+  );
 
 /** Files that are gone. */
 interface Losses {
@@ -84,21 +84,15 @@ export class Past {
     return committed !== "" && lettersOf(committed) !== lettersOf(this.#files.text(path));
   }
 
-  /** The letters of each heading and id that a page has had. */
-  readonly anchorsOf = memoized((path) => {
-    const patches = this.#ask("log", "--format=", "--patch", "--unified=1", MAX_COMMITS, "--", `:(literal)${path}`);
-    return anchorsIn(patches);
-  });
-
   /** Whether the last commit or a later edit took a heading out of a page, and put no tag there that could write it. */
   hasDropped(path: string, anchor: string): boolean {
-    const diff = [`--work-tree=${this.#files.root}`, "diff-index", "--patch", "--unified=1", "--diff-filter=M"];
+    const diff = [`--work-tree=${this.#files.root}`, "diff-index", "--patch", "--unified=0", "--diff-filter=M"];
     const base = this.#ask("rev-parse", "--verify", "--quiet", "HEAD~").trim() || "HEAD";
     this.#changes ??= new Map(
       this.#ask("-c", "core.quotePath=false", ...diff, base, "--", "*.md", "*.mdx", "*.markdown")
         .split(/^diff --git /m)
         .filter((patch) => !/^\+.*(\{[{%]|<[A-Z]|::: |8<)/m.test(patch))
-        .map((patch) => [/^--- a\/([^\t\n]*)/m.exec(patch)?.[1], anchorsIn(patch.replace(/^[+ ].*\w.*/gm, ""))]),
+        .map((patch) => [/^--- a\/([^\t\n]*)/m.exec(patch)?.[1], new Set(removedAnchors(patch))]),
     );
     return this.#changes.get(path)?.has(lettersOf(anchor)) === true;
   }

@@ -64,6 +64,7 @@ export function starlight(site: Site): Rules {
   site.copy(site.folder(at(config, "publicDir"), "public"));
   site.dependOn(at(config, "redirects"), "`redirects`");
   for (const [from] of entriesOf(at(config, "redirects"))) {
+    if (from === String(COMPUTED)) site.dependOn(COMPUTED, "`redirects`");
     if (from.includes("[")) site.mayMatch(joinRoute(site.home, from));
     else site.publish(joinRoute(site.home, from, "/"));
   }

@@ -16,8 +16,7 @@ const MARKDOWN_ELEMENT = /<(?!a\b)\w+\s[^<>]*?\bmarkdown\b[^<>]*>/g;
 export const maskMarkdownElements = (text: string): string =>
   text.replace(MARKDOWN_ELEMENT, (tag) => `<x>${maskTag(tag.slice(3))}`.replace(/[{}]/g, "_"));
 
-export const idsIn = (html: string): string[] =>
-  Array.from(html.matchAll(/\sid=["']([^"'{}<>]+)["']/g), ([, id]) => id);
+const idsIn = (html: string): string[] => Array.from(html.matchAll(/\sid=["']([^"'{}<>]+)["']/g), ([, id]) => id);
 export const idsOfMarkdownElements = (text: string): string[] => idsIn(text.match(MARKDOWN_ELEMENT)?.join() ?? "");
 
 /** Matches the import of a Markdown file in MDX. */

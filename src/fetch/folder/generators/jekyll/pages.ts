@@ -15,7 +15,7 @@ const STYLES: Data = {
   none: "/:categories/:title:output_ext",
 };
 const ZONED = /\d:\d\d.*([-+]\d\d:?\d\d|Z|UTC)$/;
-const POST = /^(\d{4})-(\d\d?)-(\d\d?)-(.*)$/;
+const POST = /^(\d{2,4})-(\d\d?)-(\d\d?)-(.*)$/;
 /** Without front matter, these files of the root only become pages if `include` names them. */
 const META_FILE =
   /^(readme|license|licence|copying|code_of_conduct|contributing|issue_template|pull_request_template)$/i;
