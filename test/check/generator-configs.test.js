@@ -255,3 +255,13 @@ test("a translation in MkDocs falls back to the top folder, and a plugin of Docu
   });
   expect(found).toEqual(["1 /docs/c"]);
 });
+
+test("a definition in a partial is only a link if a page refers to it", async () => {
+  const { found, unchecked } = await checked({
+    "book.toml": "",
+    "src/SUMMARY.md": "[A](a.md)",
+    "src/a.md": "See [this][Used]: it is lost.\n\n{{#include links.md}}",
+    "src/links.md": "[used]: lost.md\n[spare]: planned.md",
+  });
+  expect([found, unchecked]).toEqual([["1 lost.md"], 0]);
+});

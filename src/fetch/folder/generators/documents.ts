@@ -19,6 +19,7 @@ const PLAIN_TAG = /^(a|area|img|source|video|audio|track|iframe|embed|script|lin
 /** Matches the code of a plugin for remark or markdown-it, or of a hook for MkDocs, that changes links. */
 const REWRITES_LINKS = /\.url *=[^=]|attrSet\(.href|def on_page_(markdown|content)/;
 const NO_PAGE = /\/[A-Z_]+(\.md)?$|\.(?!mdx?$|html$)[a-z]\w*$/;
+const [LABEL, MAX_LABEL] = [/(?<!^ {0,3}(?=\[[^[\]]*\]:))\[([^[\]]+)\]/gm, 1000];
 /** Includes that include each other could otherwise take exponential time. */
 const MAX_INCLUDES = 500;
 
@@ -63,9 +64,18 @@ export class Documents {
     const own = this.site.pages.get(path);
     if (own && !this.#includers.has(path)) return [own];
     const includers = (this.#includers.get(path) ?? []).filter(({ part }) => holds(part, offset));
-    const others = [...new Set(includers.map(({ page }) => page))];
-    return own && (!own.isHidden || others.length === 0) ? [own, ...others] : others;
+    const label = /^\[([^[\]\n]+)\]:/.exec(this.site.text(path).slice(offset, offset + MAX_LABEL))?.[1];
+    // A definition is only a link on the pages that refer to it.
+    const others = [...new Set(includers.map(({ page }) => page))].filter(
+      (page) => !label || this.#labelsOn(page.path).has(referenceTo(label)),
+    );
+    return own && (!own.isHidden || includers.length === 0) ? [own, ...others] : others;
   }
+
+  readonly #labelsOn = memoized((page) => {
+    const texts = this.#partsOf(page).map(({ path }) => this.site.text(path));
+    return new Set(Array.from(texts.join("\n").matchAll(LABEL), ([, label]) => referenceTo(label)));
+  });
 
   readonly anchorsOf = memoized((path) => anchorsIn(this.#partsOf(path), this.#document, this.#rules));
 

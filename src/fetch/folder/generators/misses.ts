@@ -114,11 +114,14 @@ export class Misses {
     (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
 
   /** Whether a page, an image or a heading somewhere has the name of a target. */
-  readonly #hasNamesake = ({ target, anchor }: Sample): boolean => {
+  readonly #hasNamesake = ({ file, target, anchor }: Sample): boolean => {
     const { site, anchorsOf } = this.#documents;
     if (anchor !== undefined) {
-      this.#anchors ??= new Set([...site.pages.keys()].flatMap((one) => [...anchorsOf(one).names]).map(lettersOf));
-      return this.#anchors.has(lettersOf(anchor));
+      const keysOf = (page: string): string[] =>
+        [...anchorsOf(page).names].map(lettersOf).flatMap((name) => [`#${name}`, `${page}#${name}`]);
+      this.#anchors ??= new Set([...site.pages.keys()].flatMap(keysOf));
+      // A build may join pages, but the heading of a link that names a page has moved if it is on another.
+      return this.#anchors.has(`${file === target ? "" : target}#${lettersOf(anchor)}`);
     }
     this.#names ??= new Set(this.#past.tracked.filter((path) => MEDIA.test(path)).map(nameOf));
     return site.hasNamesake(target) || this.#names.has(nameOf(target));
