@@ -2,8 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { build, buildSync } from "esbuild";
-import { plainMembers } from "./plain-members.js";
+import { buildSync } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const run = (script, ...args) => execFileSync(process.execPath, [script, ...args], { stdio: "inherit" });
@@ -57,9 +56,8 @@ const bundling = {
 };
 // The entry point must run on an old Node, in order to say which version is needed.
 buildSync({ ...bundling, target: "node12", entryPoints: { sitetrie: "src/cli/main.ts" } });
-await build({
+buildSync({
   ...bundling,
-  plugins: [plainMembers],
   target: "node20.19",
   entryPoints: {
     worker: "src/fetch/threads/worker-main.ts",
