@@ -265,3 +265,9 @@ test("a definition in a partial is only a link if a page refers to it", async ()
   });
   expect([found, unchecked]).toEqual([["1 lost.md"], 0]);
 });
+
+test("MkDocs links no bare URL by itself, and the plugin codeinclude takes files outside the content", async () => {
+  const page = "<!--codeinclude-->\n[a](../a.c) [b](../b.c)\n<!--/codeinclude-->\n\n[c](../a.c) http://mill.test:port/";
+  const files = { "mkdocs.yml": "site_name: a\nplugins: [codeinclude]", "docs/a.md": page, "a.c": "" };
+  expect((await checked(files)).found).toEqual(["2 ../b.c", "5 ../a.c"]);
+});

@@ -61,6 +61,7 @@ export function mkdocsMarkdown(
       ? [({ text, typeset }) => slug(shown(extensions.has("smarty") ? typeset : text)), ({ text }) => slug(text)]
       : [],
     separator: "_",
+    autolinks: extensions.has("pymdownx.magiclink") ? undefined : /$^/,
     hasNoIds: !has("attr_list"),
     anchors: (text, path) => [
       ...idsOfMarkdownElements(text),

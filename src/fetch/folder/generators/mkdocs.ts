@@ -10,7 +10,7 @@ import type { Site } from "./site.js";
 import { type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_PAGES =
-  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts)/;
+  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts|codeinclude)/;
 /** The routes below the home page that a plugin writes besides pages. */
 const OUTPUTS = {
   social: "assets/images/social/.*",
@@ -90,7 +90,7 @@ export function mkdocs(site: Site): Rules | undefined {
   }
 
   const rules: Rules = {
-    resolve({ path, tag, embedded }, page) {
+    resolve({ path, tag, embedded, file: holder, offset }, page) {
       const isRooted = path.startsWith("/");
       const isPost = blog !== undefined && isBelow(joinPath(docs, blog, "posts"), page.path);
       const asUrl =
@@ -101,6 +101,9 @@ export function mkdocs(site: Site): Rules | undefined {
       const found = site.atFile(...(hasLanguages ? translationsOf(file, page.path) : [file]));
       if (found.kind === "file" && isBelow(docs, found.path))
         return { ...found, isOpaque: found.isOpaque && !/\.html?$/.test(path) };
+      // The plugin codeinclude shows the file of each link between its comments, wherever that file is.
+      const mark = plugins.has("codeinclude") ? site.text(holder).lastIndexOf("codeinclude", offset ?? 0) : -1;
+      if (mark > 0 && site.text(holder)[mark - 1] !== "/") return found;
       // The theme's files count as if they were among the documents.
       const ofTheme =
         isBelow(docs, file) && /\.(?!md$|html$)\w+$/.test(file) && site.served(site.home + below(docs, file));
