@@ -199,6 +199,7 @@ test("Jekyll makes a page of a text file with front matter, and a site with a do
     "_terms/hire.txt": "---\n---",
     "_posts/20-01-01-a.md": '---\npermalink: /old/\nnote: "Ruby takes this\n"\n---\n[a](/old/)',
     "a.md": "---\n---\n[a](/terms/hire/) [b](/terms/hire.txt)",
+    "_plugins/copies.rb": 'class Copies < Jekyll::Generator; NAME = "index.md"; end',
     "_includes/by-name.md": "[a](/terms/hire/)",
   });
   expect(found).toEqual(["3 /terms/hire.txt"]);

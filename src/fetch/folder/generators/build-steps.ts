@@ -103,7 +103,8 @@ export class BuildSteps {
         // A workflow names the pages and folders whose changes start it.
         if (/\.ya?ml$/.test(script)) continue;
         if (word.includes("/")) named.set(tailOf(word.replace(/\/$/, "")), script);
-        if (site.hooks.includes(script) && /\.md$/.test(word)) named.set(posix.basename(word), script);
+        // Any missing route could be that of an `index.md`.
+        if (site.hooks.includes(script) && /(?<!\bindex)\.md$/.test(word)) named.set(posix.basename(word), script);
       }
     }
     return named;
