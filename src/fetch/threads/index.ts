@@ -1,6 +1,5 @@
 import { availableParallelism } from "node:os";
 import type { Transport } from "../../core/visitor.js";
-import type { ExtractSettings } from "../../extract/types.js";
 import { ThreadPool } from "./thread-pool.js";
 import { openTransport, type TransportSpec } from "./transport-spec.js";
 
@@ -13,6 +12,11 @@ const MIN_LOAD = 0.75;
 /** Responses arrive in bursts, so the load is measured over one to two such periods, or since the crawl began. */
 const LOAD_PERIOD_MS = 500;
 const MAX_THREADS = 8;
+/**
+ * If pages are only scanned for their links, the main thread has half as much to do as the others together, so it keeps a
+ * core until this many visits. A further thread starts with cold code, and only shortens a longer crawl.
+ */
+const LONG_CRAWL_VISITS = 15_000;
 
 /**
  * Runs a transport on the main thread until the crawl proves large, and then on worker threads. If
@@ -29,12 +33,15 @@ export async function openThreaded(
   let visits = 0;
   const load = loadMeter();
   const needsThreads = (): boolean => load() >= MIN_LOAD && backlog() >= MIN_BACKLOG && availableParallelism() > 1;
+  const threadCount = (sparesCore: boolean): number =>
+    threads ?? Math.min(availableParallelism() - (sparesCore ? 1 : 0), MAX_THREADS);
 
   return {
     visit(url, signal, request) {
+      if (++visits === LONG_CRAWL_VISITS) pool?.startAll(threadCount(false));
       if (pool) return pool.visit(url, signal, request);
-      if (++visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
-        pool = new ThreadPool(spec, threads ?? usualThreads(spec), Infinity);
+      if (visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
+        pool = new ThreadPool(spec, threadCount(visits < LONG_CRAWL_VISITS && onlyScans(spec)), Infinity);
         pool.startAll();
       }
       return local.visit(url, signal, request);
@@ -45,17 +52,11 @@ export async function openThreaded(
   };
 }
 
-/**
- * If pages are only scanned for their links, the main thread has half as much to do as the others together, so it keeps
- * a core. On two cores, a second thread would add a sixth to the CPU time, with colder code and smaller batches.
- */
-function usualThreads(spec: TransportSpec): number {
-  const isLight = spec.kind === "http" && onlyScans(spec.settings.extract);
-  return Math.min(availableParallelism() - (isLight ? 1 : 0), MAX_THREADS);
+function onlyScans(spec: TransportSpec): boolean {
+  if (spec.kind !== "http") return false;
+  const { detail, content, loggedIn, extract } = spec.settings.extract;
+  return !detail && !content && !loggedIn && Object.keys(extract).length === 0;
 }
-
-const onlyScans = ({ detail, content, loggedIn, extract }: ExtractSettings): boolean =>
-  !detail && !content && !loggedIn && Object.keys(extract).length === 0;
 
 /** Returns a function that gives the recent utilisation of the event loop. Bun cannot measure it, and reports 0. */
 function loadMeter(): () => number {
