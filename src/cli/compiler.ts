@@ -4,26 +4,30 @@
 const COMPILER_DELAY_MS = 100;
 /** A large crawl has started its threads by then. Without bytecode, for Node's own modules too, each starts 40 ms later. */
 const CRAWL_DELAY_MS = 300;
-/** A crawl that has lasted this long is likely to last long enough for well optimised code to pay. */
-const LONG_CRAWL_MS = 2000;
+/** A run that has gone on for this long since is likely to last long enough for well optimised code to pay. */
+const LONG_RUN_MS = 1700;
 
 let timer: NodeJS.Timeout | undefined;
 
-/** The walk and content have many small functions in their loops, which are worth inlining. */
-const SOME_INLINING = "--max-inlined-bytecode-size-cumulative=200";
-const INLINING = { check: "--no-turbo-inlining", crawl: SOME_INLINING, content: SOME_INLINING };
+const FULL_INLINING = "--max-inlined-bytecode-size-cumulative=920";
+/** The walk has many small functions in its loops, and content consists of little else. */
+const INLINING = {
+  check: "--no-turbo-inlining",
+  crawl: "--max-inlined-bytecode-size-cumulative=200",
+  content: FULL_INLINING,
+};
 
 async function setFlag(flag: string): Promise<void> {
   if (!process.versions.bun) (await import("node:v8")).setFlagsFromString(flag);
 }
 
 /** V8 lets a heap grow to four times what is in use, and one long page makes that a lot. */
-export const restrainHeap = (): Promise<void> => setFlag("--heap-growing-percent=30");
+export const restrainHeap = (): Promise<void> => setFlag("--heap-growing-percent=60");
 
 /** Makes the compiler start later and inline less, on all threads. For content, it also limits the heap's growth. */
 export async function restrainCompiler(work: keyof typeof INLINING): Promise<void> {
   clearTimeout(timer);
-  if (work === "crawl") timer = setTimeout(releaseCompiler, LONG_CRAWL_MS - CRAWL_DELAY_MS).unref();
+  if (work !== "check") timer = setTimeout(releaseCompiler, LONG_RUN_MS).unref();
   await setFlag(INLINING[work]);
   if (work === "content") await restrainHeap();
   await setBudget(600_000);
@@ -31,7 +35,7 @@ export async function restrainCompiler(work: keyof typeof INLINING): Promise<voi
 
 /** Goes back to V8's own inlining, and nearly to its own budget. */
 async function releaseCompiler(): Promise<void> {
-  await setFlag("--max-inlined-bytecode-size-cumulative=920");
+  await setFlag(FULL_INLINING);
   await setBudget(100_000);
 }
 
