@@ -5,6 +5,8 @@ import { detached } from "../../util/text.js";
 import { Hint, hintsOf } from "../hints.js";
 import { intern, Trait } from "../tags.js";
 import { anchorOf, arrayOf, Element, NO_ATTRIBUTES } from "../tree.js";
+import { codeAt } from "../white-space.js";
+import { FOREIGN } from "./open-elements.js";
 import { Source } from "./source.js";
 import type { TreeBuilder } from "./tree-builder.js";
 
@@ -89,7 +91,7 @@ class Tokenizer {
     if (start === length) this.#at = length;
     else if (!isLetter(codes[isEnd ? start + 2 : start + 1])) this.#declaration(start, builder);
     else {
-      const tag = this.#tag(start, isEnd);
+      const tag = (isEnd ? this.#endOf(builder.current, start) : undefined) ?? this.#tag(start, isEnd);
       if (tag === undefined) return;
       if (isEnd) builder.close(tag);
       else if (builder.open(tag) && (tag.is(Trait.rawText | Trait.preformatted) || tag.name === "plaintext"))
@@ -108,6 +110,16 @@ class Tokenizer {
     const text = entities().decodeHTML(this.#html.slice(start, end));
     if (slot >= 0) this.#strings[slot - this.#source.slots] = detached(text);
     return text;
+  }
+
+  /** Most end tags are plainly that of the innermost element, which can then stand for the tag. */
+  #endOf(element: Element, start: number): Element | undefined {
+    const { name } = element;
+    const end = start + 2 + name.length;
+    if (end >= this.#html.length || this.#codes[end] !== GREATER || element.is(FOREIGN)) return undefined;
+    for (let at = 0; at < name.length; at++) if (this.#codes[start + 2 + at] !== codeAt(name, at)) return undefined;
+    this.#at = end + 1;
+    return element;
   }
 
   /** Returns a tag as an element that the builder copies, or undefined if the page ends within it. */

@@ -82,6 +82,10 @@ export class TreeBuilder {
     this.#open = new OpenElements(this.#html, pageLength);
   }
 
+  get current(): Element {
+    return this.#open.current;
+  }
+
   get inForeignContent(): boolean {
     return this.#open.current.is(FOREIGN) && !this.#open.current.is(Trait.integrationPoint);
   }

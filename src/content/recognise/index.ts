@@ -4,7 +4,7 @@ import type { AssembledPage } from "../assemble/index.js";
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
 import { anchorOf, type Element, find, isHeading, localTarget } from "../tree.js";
-import { baseUrl } from "../urls.js";
+import { baseUrl, resolveUrl } from "../urls.js";
 import { recogniseAdmonition } from "./admonitions.js";
 import {
   recogniseCode,
@@ -40,49 +40,54 @@ const isPlainSpan = (span: Element): boolean =>
   typeof span.children[0] === "string" &&
   !anchorOf(span);
 
-/**
- * Afterwards, code is a `pre` with one text, a `language` and a `title`. A formula is a `#formula` that holds TeX. The label
- * of a panel is a `dt`, an admonition is a `blockquote`, and an embed is a link. A footnote is a `#note`, which a
- * `#noteref` with the same `label` refers to. It returns those notes.
- */
-export function recognise({ root, ids, scripts, html, baseHref }: AssembledPage, url: string): Element[] {
-  const footnotes = new Footnotes(ids);
-  const delimiters = texDelimiters(scripts, html);
-  const blocks: Element[] = [];
+/** It is a class because V8 would compile closures anew for many pages. */
+class Recogniser {
+  readonly footnotes: Footnotes;
+  /** The blocks of code. */
+  readonly blocks: Element[] = [];
+  readonly #ids: AssembledPage["ids"];
+  readonly #delimiters: ReturnType<typeof texDelimiters>;
+  readonly #isInPage: (link: Element) => boolean;
 
-  function isInPage(link: Element): boolean {
-    const [href, base] = [link.attribute("href"), baseUrl(url, baseHref)];
-    if (localTarget(link) !== undefined) return true;
-    return !!href && URL.canParse(href, base) && new URL(href, base).href.split("#")[0] === url;
+  constructor({ ids, scripts, html, baseHref }: AssembledPage, url: string) {
+    this.footnotes = new Footnotes(ids);
+    this.#ids = ids;
+    this.#delimiters = texDelimiters(scripts, html);
+    this.#isInPage = (link) => {
+      const href = link.attribute("href");
+      return (
+        localTarget(link) !== undefined || (!!href && resolveUrl(href, baseUrl(url, baseHref))?.split("#")[0] === url)
+      );
+    };
   }
 
   /** Returns whether the content of the element is still to be visited. */
-  function enter(element: Element, index: number): boolean {
+  #enter(element: Element, index: number): boolean {
     if (element.hints !== 0) {
       if (element.has(Hint.formula) && recogniseTex(element)) return false;
       if (element.has(Hint.formula) && element.name === "table") recogniseEquations(element);
       if (element.has(Hint.code | Hint.spaced) || element.name === "code") recogniseLooseCode(element);
       if (element.has(STYLED)) recogniseStyle(element, index);
       if (element.has(Hint.panel)) recogniseNamedPanel(element);
-      if (element.has(Hint.tabs)) recogniseTabs(element, ids);
+      if (element.has(Hint.tabs)) recogniseTabs(element, this.#ids);
       if (element.has(Hint.hidden) && element.isBlock) recogniseFoldedPanel(element, index);
       if (element.has(Hint.table)) recogniseAriaTable(element);
       if (element.has(Hint.eyeOnly | Hint.readerOnly)) chooseCopy(element, index);
       // A style sheet takes text for screen readers out of its line, which makes it a block to the browser.
       if (element.has(Hint.block) && !element.has(Hint.readerOnly) && element.name === "span") element.isBlock = true;
     }
-    if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, ids);
+    if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, this.#ids);
     if (element.name === "table") recogniseCodeTable(element);
     if (element.name === "pre") splitCodeVariants(element);
     // Once a script has drawn a diagram, its source is gone.
     if (element.has(Hint.diagram) && find(element, ({ name }) => name === "svg")) element.become("div");
     else if (element.is(Trait.preformatted) || element.has(Hint.diagram)) {
-      if (recogniseCode(element)) blocks.push(element);
+      if (recogniseCode(element)) this.blocks.push(element);
       return false;
     }
     switch (element.name) {
       case "a":
-        if (footnotes.addReference(element)) return true;
+        if (this.footnotes.addReference(element)) return true;
         if (element.has(Hint.footnote)) recogniseHeldNote(element);
         recognisePermalink(element);
         bracketReference(element, index);
@@ -133,20 +138,20 @@ export function recognise({ root, ids, scripts, html, baseHref }: AssembledPage,
     }
   }
 
-  function visit(parent: Element, inCode: boolean): void {
-    if (delimiters && !inCode) splitTex(parent, delimiters);
+  visit(parent: Element, inCode: boolean): void {
+    if (this.#delimiters && !inCode) splitTex(parent, this.#delimiters);
     const { children } = parent;
     for (let index = 0; index < children.length; index++) {
       const child = children[index];
-      if (typeof child === "string" || !enter(child, index)) continue;
-      if (child.children.length > 0) visit(child, inCode || child.name === "code");
+      if (typeof child === "string" || !this.#enter(child, index)) continue;
+      if (child.children.length > 0) this.visit(child, inCode || child.name === "code");
       // Most elements of a reference are the spans that color its names, and no later stage needs them.
       if ((inCode || (child.name === parent.name && children.length === 1)) && isPlainSpan(child))
         children[index] = child.children[0];
       else if (child.name === "sup" || child.name === "sub") recogniseScript(child, children, index);
       else if (child.name === "td" || child.name === "th") recogniseIcon(child);
       else if (child.has(Hint.admonition)) recogniseAdmonition(child);
-      else if (isHeading(child)) unlinkHeading(child, isInPage);
+      else if (isHeading(child)) unlinkHeading(child, this.#isInPage);
       else if (child.has(Hint.footnote | Hint.popup) && (child.name === "span" || child.name === "label")) {
         bracketReference(child, index);
         recogniseInlineNote(child, index);
@@ -156,8 +161,16 @@ export function recognise({ root, ids, scripts, html, baseHref }: AssembledPage,
     separateBoxes(parent);
     if (parent.name === "div") recogniseFlatGrid(parent);
   }
+}
 
-  visit(root, false);
-  for (const block of blocks) recogniseCodeFrame(block);
-  return footnotes.finish();
+/**
+ * Afterwards, code is a `pre` with one text, a `language` and a `title`. A formula is a `#formula` that holds TeX. The label
+ * of a panel is a `dt`, an admonition is a `blockquote`, and an embed is a link. A footnote is a `#note`, which a
+ * `#noteref` with the same `label` refers to. It returns those notes.
+ */
+export function recognise(page: AssembledPage, url: string): Element[] {
+  const recogniser = new Recogniser(page, url);
+  recogniser.visit(page.root, false);
+  for (const block of recogniser.blocks) recogniseCodeFrame(block);
+  return recogniser.footnotes.finish();
 }
