@@ -238,3 +238,9 @@ describe.each([
     expect(textWith(panels)).toMatch(/2 hours.\n.*3 hours.$/);
   });
 });
+
+test("a short section beside the title stays, with its heading", () => {
+  const name = "git-prune - Prune all unreachable objects from the object database";
+  const header = `<div><h1>git-prune(1)</h1><h2>NAME</h2><div><p>${name}</p></div></div>`;
+  expect(textOf(`${header}<div>${prose("objects", 200)}</div>`).split("\n", 3)).toEqual(["git-prune(1)", "NAME", name]);
+});

@@ -202,7 +202,7 @@ export class Candidate {
     return lineage(this.title).has(this.element);
   }
 
-  /** Returns the paragraphs that follow a title outside the candidate, and that the candidate does not repeat. */
+  /** Returns the paragraphs that follow a title outside the candidate, and that it does not repeat, with their headings. */
   #summary(): Element[] {
     if (!this.title || this.#hasTitle()) return [];
     const around = lineage(this.element);
@@ -211,12 +211,14 @@ export class Candidate {
     if (header.size > MAX_HEADER_SIZE) return [];
     const isParagraph = (part: Element) =>
       part.isBlock &&
-      isRunningText(part) &&
+      (isRunningText(part) || (part.name === "p" && part.linkSize === 0)) &&
       part.children.some((text) => !isElement(text) && text.trim().length > MIN_SENTENCE_SIZE);
-    const parts = findOutermost(header, (part) => part === this.title || isParagraph(part));
+    const found = findOutermost(header, (part) => part.size > 0 && (isHeading(part) || isParagraph(part)));
     const isRepeated = (part: Element) =>
       find(this.element, (other) => other.size === part.size && textOf(other).trim() === textOf(part).trim());
-    return header === this.title ? [] : parts.slice(parts.indexOf(this.title) + 1).filter((part) => !isRepeated(part));
+    const parts =
+      header === this.title ? [] : found.slice(found.indexOf(this.title) + 1).filter((part) => !isRepeated(part));
+    return parts.filter((part, at) => !isHeading(part) || (at + 1 < parts.length && !isHeading(parts[at + 1])));
   }
 
   /** Returns the candidate, after its title, its summary and its price if narrowing has left those out. */
