@@ -182,9 +182,13 @@ describe("encodings", () => {
         const reader = new Pipeline(${JSON.stringify(SETTINGS)}).open("http://h/", { status: 200, headers: ["content-type", "text/html"] }, {});
         reader.write(Buffer.from(html));
         reader.end(false);
-        return Object.keys(createRequire(process.cwd() + "/").cache).length > 0;
+        return bundles + Object.keys(createRequire(process.cwd() + "/").cache).length > 0;
       };
-      import { createRequire } from "node:module";
+      import { createRequire, syncBuiltinESMExports } from "node:module";
+      import vm from "node:vm";
+      let bundles = 0;
+      vm.Script = new Proxy(vm.Script, { construct: (Script, args) => (bundles++, new Script(...args)) });
+      syncBuiltinESMExports();
       console.log(loaded("<meta charset=UTF-8><title>é &amp; &#8212;</title><a href='é?a&amp;b&c=1'>"), loaded("<a href=&eacute;>"));`;
     expect(
       execFileSync(process.execPath, ["--input-type=module", "-e", script], { env: { NO_COLOR: "1" } }).toString(),
