@@ -90,6 +90,15 @@ function* linesOf(lines: string[], fence: string | undefined, size: number): Gen
   }
 }
 
+/** Yields the pieces of a block that is too long for a chunk. Those of a formula are formulas. */
+function* piecesOfBlock(lines: string[], fence: string | undefined, size: number): Generator<Omit<Part, "section">> {
+  const isFormula = lines[0].startsWith("$$", markersOf(lines[0]).length) && lines.at(-1)?.endsWith("$$");
+  if (!isFormula) return yield* linesOf(lines, fence, size);
+  const pieces = [...linesOf(lines, fence, size - 4)];
+  for (const [at, { text, rank }] of pieces.entries())
+    yield { text, rank, opening: at > 0 ? "$$" : "", closing: at < pieces.length - 1 ? "$$" : "" };
+}
+
 function partsOf(sections: readonly Section[], size: number): Part[] {
   const parts: Part[] = [];
   let isAfterHeading = false;
@@ -106,7 +115,7 @@ function partsOf(sections: readonly Section[], size: number): Part[] {
       let rank: number | undefined = leadsOn ? RANK.afterHeading : place;
       if (text.length <= size) parts.push({ section, text: before + text, rank, opening: "", closing: "" });
       else
-        for (const { text: piece, rank: inner, opening, closing } of linesOf(lines, fence, size)) {
+        for (const { text: piece, rank: inner, opening, closing } of piecesOfBlock(lines, fence, size)) {
           parts.push({ section, text: before + piece, rank: rank ?? inner, opening, closing });
           [before, rank] = ["", undefined];
         }

@@ -46,6 +46,8 @@ export const Hint = {
   spaced: 1 << 26,
   /** Its role is that of a heading or an image. */
   standIn: 1 << 27,
+  /** A link to the next, the previous or the enclosing part of a document. */
+  step: 1 << 28,
 } as const;
 
 /** The attribute in which a rendered page has what its style sheets do to an element: `none`, `block` or `box`. */
@@ -186,6 +188,9 @@ export function hintsOf({ attributes }: Element): number {
       case "aria-expanded":
       case "aria-controls":
         hints |= Hint.toggle;
+        break;
+      case "rel":
+        if (/^(next|prev|previous|up|contents|index)$/.test(value)) hints |= Hint.step;
         break;
       case "data-line-number":
         hints |= Hint.gutter;

@@ -44,6 +44,9 @@ function pdfPageOf(element: Element): string | undefined {
   return id !== undefined && PDF_PAGE.test(id) ? id : undefined;
 }
 const hasId = (element: Element): boolean => idOf(element) !== "";
+/** Older pages name a term by an empty anchor before it. */
+const isNamed = (term: Element, before: Element | undefined): boolean =>
+  hasId(term) || !!find(term, hasId) || (before?.name === "a" && before.size === 0 && hasId(before));
 
 /** Returns an element that stands in for another, with the same parent and sizes. */
 export function copyOf(element: Element, children: Node[], attributes = element.attributes): Element {
@@ -63,15 +66,20 @@ function isOnlyTitled(quote: Element): boolean {
 }
 
 /** Adds the elements that start a section, and those around them. Code, notes and tables of data stay whole. */
-function findStarts(element: Element, starts: Set<Element>, holders: Set<Element>): boolean {
-  const isTitle = isHeading(element) || (isTerm(element) && (hasId(element) || !!find(element, hasId)));
+function findStarts(element: Element, starts: Set<Element>, holders: Set<Element>, before?: Element): boolean {
+  const isTitle = isHeading(element) || (isTerm(element) && isNamed(element, before));
   const isStart = isTitle ? !isUnclosed(element) : pdfPageOf(element) !== undefined;
   if (isStart) starts.add(element);
   if (isStart || element.name === "pre" || element.name[0] === "#") return isStart;
   // The title of an admonition, such as "Note", is often a heading.
   if (element.name === "blockquote" && isOnlyTitled(element)) return false;
   let holds = false;
-  for (const child of element.children) if (isElement(child) && findStarts(child, starts, holders)) holds = true;
+  let previous: Element | undefined;
+  for (const child of element.children) {
+    if (!isElement(child)) continue;
+    if (findStarts(child, starts, holders, previous)) holds = true;
+    previous = child;
+  }
   if (!holds || (element.name === "table" && tableGrid(element))) return false;
   holders.add(element);
   return true;

@@ -290,7 +290,7 @@ export const OPTIONS = {
   }),
   ...section("general", {
     allowPartial: { flag: "--allow-partial", commands: [...CRAWLS, "export"], parse: is.boolean, formatting: true,
-      help: "accept a refresh that loses most pages, and write a sitemap from an incomplete crawl" },
+      help: "accept an incomplete check, a refresh that loses most pages, and a sitemap from an incomplete crawl" },
     config: { flag: "--config <file>", commands: [...REQUESTS, "export"], parse: is.text,
       help: "read options from a JSON file; flags override it" },
     localConfig: { flag: "--no-local-config", commands: [...CRAWLS, "export"], parse: is.boolean,

@@ -9,8 +9,8 @@ import { IndexReader } from "./reader.js";
 import { snippetOf } from "./snippet.js";
 import type { SearchResult } from "./types.js";
 
-/** Raise this when the tables or the terms change. */
-const LAYOUT = 5;
+/** Raise this when the tables, the terms or the sections of a page change. */
+const LAYOUT = 6;
 
 export interface IndexOptions {
   readonly info: CrawlInfo;

@@ -534,3 +534,10 @@ test.each([
 ])("a page of %s gives its text", (_, piece) => {
   expect(contentOf(`<p>start</p>${piece.repeat(5000)}`).markdown()).toContain("start");
 });
+
+test("a header over several columns joins the headers below it", () => {
+  const table = "<tr><th rowspan=2>Page<th colspan=2>Size<tr><th>10k<th>20k<tr><td>1024<td>1.5<td>1.0";
+  expect(markdownOf(`<table>${table}</table>`)).toBe(
+    "| Page | Size 10k | Size 20k |\n| --- | --- | --- |\n| 1024 | 1.5 | 1.0 |",
+  );
+});

@@ -25,7 +25,29 @@ async function sectionsOf(html) {
 }
 const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 
+test("each piece of a long formula is a formula", async () => {
+  const terms = Array.from({ length: 90 }, (_, at) => `x_{${at}}`);
+  const chunks = await chunksOfHtml(`<script type="math/tex; mode=display">${terms.join(" + ")}</script>`, {
+    chunkSize: 200,
+  });
+  expect(chunks.length).toBeGreaterThan(3);
+  for (const { markdown } of chunks) expect(markdown).toMatch(/^\$\$[^$]{1,196}\$\$$/);
+  expect(chunks.flatMap(({ markdown }) => markdown.match(/x_\{\d+\}/g))).toEqual(terms);
+});
+
 describe("sections", () => {
+  test("a box that begins with a label names the heading after it, and an empty anchor names the next term", async () => {
+    const sections =
+      await sectionsOf(`<h1 id=a>One</h1><p>1<div id=b><p>Next: <a href=#a>One</a></p><h2>Two</h2><p>2</div>
+      <div id=c>${prose("mills")}<h2>Three</h2><dl><a name=sum></a><dt>sum()<dd>Adds.</dl></div>`);
+    expect(sections.map(({ heading, anchor }) => `${heading} ${anchor}`)).toEqual([
+      "One a",
+      "Two b",
+      "Three a",
+      "sum() sum",
+    ]);
+  });
+
   test("an anchor may be on a heading, inside it, before it, after it or on its section", async () => {
     const sections = await sectionsOf(`<p>Preface</p><h1 id=on>On</h1><p>1<h2><a name=inside></a>Inside</h2><p>2</p>
       <a id=before></a><h2>Before</h2><p>3</p><section id=around><div><h2>Around<a id=index-7></a></h2></div><p>4</section>

@@ -244,3 +244,18 @@ test("a short section beside the title stays, with its heading", () => {
   const header = `<div><h1>git-prune(1)</h1><h2>NAME</h2><div><p>${name}</p></div></div>`;
   expect(textOf(`${header}<div>${prose("objects", 200)}</div>`).split("\n", 3)).toEqual(["git-prune(1)", "NAME", name]);
 });
+
+test("a line of links that rel declares to be navigation goes, and a sentence with such links stays", () => {
+  const [next, up] = ["<a rel=next href=#b>Barns</a>", "<a rel=up href=#top>Top</a>"];
+  const sentence = `<p>When the wheel has been drained, go on to ${next} or back to the ${up}.</p>`;
+  expect(article(`<p>Next: ${next}, Up: ${up}</p>${sentence}`)).toBe(
+    "When the wheel has been drained, go on to Barns or back to the Top.",
+  );
+});
+
+test("a list of links stays if a sentence introduces it", () => {
+  const list = "<ul><li><a href=/a>Draining a wheel</a><li><a href=/b>Oiling a shaft</a></ul>";
+  expect(textOf(`<p>${SENTENCE} Read these first:</p>${list}<h2>Mills</h2>${prose("mills", 40)}`)).toContain(
+    "Oiling a shaft",
+  );
+});

@@ -36,6 +36,13 @@ describe("the template of a site", () => {
     ]);
   });
 
+  test("gives up a title that only a class marks", async () => {
+    const banner = (topic) =>
+      `<div class=top>${anchors("/")}<p>The best site that there is.</p><div class=title>On ${topic}</div></div>`;
+    const found = await contents(siteOf((topic) => `${banner(topic)}<div class=b>${prose(topic)}</div>`));
+    expect(found["/boats"].text).toBe(`On boats\n${textOf(prose("boats"))}`);
+  });
+
   test("gives up a page's own heading", async () => {
     const banner = (topic) => `<div class=top>${anchors("/")}<p>The best site that there is.<h1>On ${topic}</h1></div>`;
     const found = await contents(siteOf((topic) => `${banner(topic)}<div class=b>${prose(topic)}</div>`));

@@ -45,6 +45,19 @@ export function unlinkHeading(heading: Element, isInPage: (link: Element) => boo
   if (isInPage(links[0])) links[0].become("span", ["href", links[0].attribute("href") as string]);
 }
 
+/** A line of navigation has no more nodes than this, and no longer label than "Previous:" in another language. */
+const MAX_NAVIGATION_NODES = 20;
+const MAX_STEP_LABEL_LENGTH = 20;
+
+/** A line of labels with several links that `rel` declares to be steps through a document is a `<nav>`. */
+export function recogniseNavigation(line: Element): void {
+  const { name, children } = line;
+  if ((name !== "p" && name !== "div") || children.length > MAX_NAVIGATION_NODES) return;
+  const isPart = (node: Node) => (isElement(node) ? node.name === "a" : node.trim().length <= MAX_STEP_LABEL_LENGTH);
+  const steps = children.filter((node) => isElement(node) && node.has(Hint.step));
+  if (steps.length > 1 && children.every(isPart)) line.become("nav");
+}
+
 const hasText = (element: Element): boolean => labelOf(element) !== "";
 
 /** Of a text for the eye and its copy for screen readers, it keeps one. A text without a copy stays if it says something. */

@@ -13,7 +13,14 @@ import {
   recogniseLooseCode,
   splitCodeVariants,
 } from "./code.js";
-import { chooseCopy, recogniseDrawing, recogniseEmbed, recognisePermalink, unlinkHeading } from "./decoration.js";
+import {
+  chooseCopy,
+  recogniseDrawing,
+  recogniseEmbed,
+  recogniseNavigation,
+  recognisePermalink,
+  unlinkHeading,
+} from "./decoration.js";
 import { bracketReference, Footnotes, recogniseHeldNote, recogniseInlineNote } from "./footnotes.js";
 import {
   recogniseEquations,
@@ -87,6 +94,7 @@ class Recogniser {
     }
     switch (element.name) {
       case "a":
+        if (element.has(Hint.step)) recogniseNavigation(element.parent as Element);
         if (this.footnotes.addReference(element)) return true;
         if (element.has(Hint.footnote)) recogniseHeldNote(element);
         recognisePermalink(element);

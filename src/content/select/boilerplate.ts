@@ -177,6 +177,8 @@ export function isLinkList(element: Element, mayBeInline = false): boolean {
 const isText = (element: Element): boolean =>
   element.isBlock && element.prose >= MIN_SENTENCE_SIZE && (element.name === "p" || element.children.some(isWords));
 
+const endsInColon = (part: Element): boolean => isRunningText(part) && /[:：]$/.test(textOf(part).trimEnd());
+
 const isImage = ({ name }: Element): boolean => name === "img";
 
 const hasUnlinkedWords = (node: Node): boolean =>
@@ -184,7 +186,8 @@ const hasUnlinkedWords = (node: Node): boolean =>
 
 /**
  * Returns the lists of links that lie around a text. One that stands under a heading is part of the text if more text
- * follows it, or if that heading is marked up like those of the earlier sections. A row of pictures advertises other pages,
+ * follows it, or if that heading is marked up like those of the earlier sections. So is one that a sentence or an item
+ * introduces. A row of pictures advertises other pages,
  * unless it opens the page.
  */
 export function menusIn(root: Element, isList: (part: Element) => boolean): Element[] {
@@ -201,7 +204,8 @@ export function menusIn(root: Element, isList: (part: Element) => boolean): Elem
       // Between the title and the first text, links with no words around them are the site's menu.
       const hasBegun = sectionStyles.size > 0 || (heading && (heading.name !== "h1" || hasUnlinkedWords(part)));
       const isSection = title !== undefined && title.name !== "h1" && sectionStyles.has(styleOf(title));
-      const isInText = (hasBegun && at < lastText) || isSection || part.parent?.name === "dd";
+      const isIntroduced = /^(dd|li)$/.test(part.parent?.name ?? "") || (at > 0 && endsInColon(parts[at - 1]));
+      const isInText = (hasBegun && at < lastText) || isSection || isIntroduced;
       const isOverview = sectionStyles.size <= 1 && at < lastText;
       if (!isInText || (!isOverview && findOutermost(part, isImage).length > 1)) menus.push(part);
     } else if (heading) sectionStyles.add(styleOf(heading));

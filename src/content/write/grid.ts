@@ -1,5 +1,5 @@
 import { Trait } from "../tags.js";
-import { descendants, type Element, holds, isCell, isElement, type Node, textOf } from "../tree.js";
+import { descendants, Element, holds, isCell, isElement, type Node, textOf } from "../tree.js";
 import { isBlank } from "../white-space.js";
 
 /** The cells of a row by column. A cell that spans several is in each, so that every row has its values. */
@@ -96,6 +96,19 @@ function placeCells(rows: readonly Element[][], size: number): Row[] | undefined
   return placed;
 }
 
+/** A header over several columns is joined with the row of headers below it, so that each column has a name of its own. */
+function withOneHeader(rows: readonly Row[]): readonly Row[] {
+  const [groups, names] = rows;
+  const hasGroup = groups.some((cell, column) => cell !== undefined && cell === groups[column + 1]);
+  if (!hasGroup || rows.length < 3 || !names.every((cell) => !cell || cell.name === "th" || isEmpty(cell))) return rows;
+  const header = Array.from({ length: Math.max(groups.length, names.length) }, (_, column) => {
+    const [group, name] = [groups[column], names[column]];
+    if (!group || !name || group === name) return group ?? name;
+    return Object.assign(new Element("th"), { children: [group, name], parent: group.parent });
+  });
+  return [header, ...rows.slice(2)];
+}
+
 /** Returns the grid of a table of data. It returns undefined for a table that is for layout. */
 export function tableGrid(table: Element): Grid | undefined {
   if (table.attribute("role") === "presentation") return undefined;
@@ -110,5 +123,5 @@ export function tableGrid(table: Element): Grid | undefined {
   if (!hasHeader && isLayout()) return undefined;
   const rows = (cells.some((row) => row.some(hasSpan)) && placeCells(cells, table.size)) || cells;
   const hasBlocks = holds(table, Trait.table | Trait.preformatted, needsBlocks);
-  return { captions, rows: hasHeader ? rows : [[], ...rows], hasBlocks };
+  return { captions, rows: hasHeader ? withOneHeader(rows) : [[], ...rows], hasBlocks };
 }

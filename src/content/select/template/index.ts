@@ -1,5 +1,7 @@
+import { Hint } from "../../hints.js";
 import { headingLevel } from "../../tags.js";
-import { Element, find, findOutermost, type Node } from "../../tree.js";
+import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
+import { isLine } from "../boilerplate.js";
 import { isAround, isMainLandmark } from "../markup.js";
 import { sumSizes } from "../measures.js";
 import { landmarkContent } from "../page.js";
@@ -53,7 +55,7 @@ export class TemplateRemover {
 
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
   #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region): Element {
-    if (find(element, isMainLandmark) || this.#isOwnHeading(element, 6)) return element;
+    if (find(element, isMainLandmark) || (isHeading(element) && this.#isOwnHeading(element, 6))) return element;
     const isMarked = isAround(element);
     if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
     if (!isMarked && element.size - element.linkSize > limit && this.#texts.tally(element).own > limit) return element;
@@ -70,8 +72,14 @@ export class TemplateRemover {
   /** The title of a page often links to the page itself. A lower heading that is a link leads to another. */
   #isOwnHeading(element: Element, maxLevel: number): boolean {
     const level = headingLevel(element.name);
-    if (level === 0 || level > maxLevel) return false;
+    if (level === 0) return maxLevel > 1 && this.#isNamedTitle(element);
+    if (level > maxLevel) return false;
     const { size, own, repeated } = this.#texts.tally(element);
     return level === 1 ? repeated < size : own > 0;
+  }
+
+  /** Some sites mark a title up by its class alone. */
+  #isNamedTitle(element: Element): boolean {
+    return element.has(Hint.title) && isLine(element) && this.#texts.tally(element).own === element.size;
   }
 }

@@ -85,7 +85,7 @@ class Converter {
 
   #element(node: Element, style: Style): void {
     if (node.isBlock && !this.#singleLine) this.#endParagraph();
-    if (node.attributes.length > 0) this.#anchors.pass(node);
+    if (node.attributes.length > 0 || node.is(Trait.heading)) this.#anchors.pass(node);
     if (!node.isBlock) this.#inlineElement(node, style);
     else if (!this.#singleLine) this.#block(node, style);
     else if (node.name === "#note") this.#heldNotes.add(node);
