@@ -1,6 +1,7 @@
 import { withoutOrigin } from "../../core/origin.js";
 import { hasPlaceholderOrigin } from "../../url/mounts.js";
 import { stemOf } from "../../url/page-urls.js";
+import { escapeRegExp } from "../../util/text.js";
 import { FLAGS } from "../data.js";
 import { has, readable, type SiteData, shortName } from "./site.js";
 
@@ -8,7 +9,6 @@ import { has, readable, type SiteData, shortName } from "./site.js";
 export type WordTest = (text: string) => boolean;
 
 const folded = (text: string): string => text.toLowerCase().normalize();
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const wordsOf = (query: string): string[] => query.split(/\s+/).filter(Boolean);
 
 /** A text in its written and its readable spelling, so that either finds it. */
@@ -23,7 +23,7 @@ export function searchable(site: SiteData, text: string): string {
 const patternOf = (word: string): string =>
   word
     .split(/\b(?:\.|::)\b/)
-    .map(escaped)
+    .map(escapeRegExp)
     .join("(?:[./]|::)");
 
 export function wordTests(site: SiteData, query: string): WordTest[] {

@@ -13,6 +13,7 @@ import { rewriteLinks } from "../../core/rewrite-links.js";
 import type { Visitor } from "../../core/visitor.js";
 import { digestOf } from "../../extract/extractors/body.js";
 import { isRandom, isSecretName } from "../../url/secrets.js";
+import { escapeRegExp } from "../../util/text.js";
 import type { FetchJob, RequestHeaders } from "../fetcher.js";
 import { isLogin } from "./credentials.js";
 
@@ -26,7 +27,6 @@ const NAMED_TOKEN = /^([^=]+)=(\S{16,})$/;
 
 const hex = (code: number): string =>
   code.toString(16).replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** A pattern for a text in which any character may be escaped as in a URL, repeatedly, or as in HTML or JavaScript. */
 function anySpelling(text: string): string {
@@ -36,10 +36,10 @@ function anySpelling(text: string): string {
       Array.from(bytes, (byte) => `%(?:25){0,4}0?${hex(byte)}`).join(""),
       `&#(?:0{0,4}${code}|[xX]0{0,4}${hex(code)});`,
       `\\\\[ux]0{0,3}${hex(code)}`,
-      ...(/[A-Za-z\d]/.test(char) ? [] : ["&[A-Za-z]{2,8};", `\\\\${literal(char)}`]),
+      ...(/[A-Za-z\d]/.test(char) ? [] : ["&[A-Za-z]{2,8};", `\\\\${escapeRegExp(char)}`]),
       ...(char === " " ? ["\\+"] : []),
       // A body is searched as bytes.
-      ...new Set([char, bytes.toString("latin1")].map(literal)),
+      ...new Set([char, bytes.toString("latin1")].map(escapeRegExp)),
     ];
     return `(?:${forms.join("|")})`;
   }).join("");
@@ -92,7 +92,7 @@ export function passwordMask(job: FetchJob): ((text: string) => string) | undefi
   const patterns = [...new Set(Object.values(job.logins))].flatMap((login) => patternsOf(login, job.info.starts));
   const masks = tokensOf(job).flatMap(([mask, token]) =>
     [...new Set([token, encodeURIComponent(token), percentDecoded(token)])].map((spelt): [RegExp, string] => [
-      new RegExp(literal(spelt), "g"),
+      new RegExp(escapeRegExp(spelt), "g"),
       mask,
     ]),
   );

@@ -1,12 +1,14 @@
 // Reads one Markdown file of a site by the rules of its generator.
+
 import { posix } from "node:path";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import { referenceTo } from "../../../extract/parsers/markdown/references.js";
 import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
+import { escapeRegExp } from "../../../util/text.js";
 import { menuLinks } from "./menus.js";
-import { escapeRegExp, joinPath } from "./paths.js";
+import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 import { blank } from "./syntax.js";
 import type { Rules } from "./types.js";

@@ -10,7 +10,6 @@ export const joinRoute = (...parts: string[]): string => posix.join("/", ...part
 export const isBelow = (folder: string, path: string): boolean => folder === "" || `${path}/`.startsWith(`${folder}/`);
 export const below = (folder: string, path: string): string => path.slice(folder === "" ? 0 : folder.length + 1);
 export const stemOf = (path: string): string => path.replace(/\.[^./]+$/, "");
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 export function matchGlobs(globs: readonly string[]): (name: string) => boolean {
   const matches = matchAny(globs.map((glob) => joinRoute(glob)));

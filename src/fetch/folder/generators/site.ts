@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo } from "../../../util/collections.js";
+import { escapeRegExp } from "../../../util/text.js";
 import { BuildSteps } from "./build-steps.js";
 import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
 import { pastOf } from "./past.js";
-import { below, escapeRegExp, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
+import { below, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
 

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import { lookup } from "mrmime";
 import { decodeText } from "../../../extract/character-references.js";
+import { escapeRegExp } from "../../../util/text.js";
 import { componentWithAnchors } from "./components.js";
 import { at, entriesOf, textOf, textsOf } from "./data.js";
 import { entriesIn } from "./menus.js";
-import { escapeRegExp, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
+import { joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
 import { isStringFunction } from "./string-functions.js";
 import { withoutEmoji } from "./syntax.js";

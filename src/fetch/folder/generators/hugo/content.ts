@@ -1,8 +1,10 @@
 // Publishes the content of a Hugo site, and finds its pages as `GetPage` does.
+
 import { posix } from "node:path";
 import { addTo, memoized } from "../../../../util/collections.js";
+import { escapeRegExp } from "../../../../util/text.js";
 import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
-import { below, escapeRegExp, isBelow, joinPath, joinRoute, stemOf } from "../paths.js";
+import { below, isBelow, joinPath, joinRoute, stemOf } from "../paths.js";
 import type { Site } from "../site.js";
 import { type Placement, type Target, unchecked } from "../types.js";
 import type { Mount, Project } from "./project.js";

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { escapeRegExp } from "../../../../util/text.js";
 import { at, entriesOf, listOf, textOf } from "../data.js";
-import { escapeRegExp, joinPath, joinRoute } from "../paths.js";
+import { joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import { blank, maskTag, termsIn } from "../syntax.js";
 import { templateRules } from "../templates.js";
