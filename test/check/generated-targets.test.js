@@ -19,8 +19,9 @@ async function checked({ cwd }, start = ".") {
   const findings = site.findings();
   const [found, unchecked] = [[...findings].length, findings.summary().unchecked.template ?? 0];
   const edits = findings.fixReport?.fixes.length ?? 0;
+  const suggested = findings.fixReport?.skipped.map(({ suggestion }) => suggestion);
   site.close();
-  return { found, unchecked, edits, notes: notes.join("\n") };
+  return { found, unchecked, edits, suggested, notes: notes.join("\n") };
 }
 
 const toSection = (name) => `[a](/api/${name})`;
@@ -181,4 +182,48 @@ test("Hugo's front matter may follow a blank line, and VitePress keeps an entity
   const hugo = project({ "hugo.toml": "", "content/a.md": '\n+++\naliases = ["/old/"]\n+++\n[a](/old/) [b](/lost/)' });
   expect(await checked(hugo.commit())).toMatchObject({ found: 1, unchecked: 0 });
   expect(await checked(siteWith(() => "# In &rarr; out\n[a](#in-rarr-out)"))).toMatchObject({ found: 1, unchecked: 0 });
+});
+
+const EXTENDED = { "docs/.vitepress/config.js": "export default { markdown: { config: (md) => md.use(own) } };" };
+
+test("a move that comes with a change of the site's code is only suggested, until a link has the new route", async () => {
+  const site = siteWith(String, { "docs/a.md": "[a](/api/eye)", ...SECTION }).move("docs/api", "docs/next");
+  const write = (path, text) => writeFileSync(join(site.cwd, path), text);
+  write(...Object.entries(EXTENDED)[0]);
+  expect(await checked(site)).toMatchObject({ edits: 0, suggested: ["/next/eye"] });
+  // A link from the folder itself would also work if the routes had stayed.
+  write("docs/next/axle.md", "# The axle\n[a](./eye)");
+  expect(await checked(site.commit())).toMatchObject({ edits: 0, suggested: ["/next/eye"] });
+  write("docs/b.md", "[a](/next/eye)");
+  expect(await checked(site)).toMatchObject({ edits: 1, suggested: [] });
+});
+
+test("a move is followed on a site with its own code, unless a script of the build has changed since", async () => {
+  const site = siteWith(String, { "docs/a.md": "[a](/api/eye)", ...SECTION, ...EXTENDED });
+  expect(await checked(site.move("docs/api", "docs/next"))).toMatchObject({ edits: 1 });
+  expect(await checked(site.commit())).toMatchObject({ edits: 1 });
+  writeFileSync(join(site.cwd, "Makefile"), "site:\n\tcp -r out/next out/api");
+  expect(await checked(site.commit())).toMatchObject({ edits: 0, suggested: ["/next/eye"] });
+});
+
+test("where a plugin may name headings, an anchor's punctuation is only fixed if another link has the new one", async () => {
+  const page = "## Mill race\n## Tail race\n[a](<#Mill Race>) [b](#tail_race) [c](#tail-race)";
+  expect(await checked(siteWith(String, { "docs/a.md": page }))).toMatchObject({ edits: 2 });
+  const extended = siteWith(String, { "docs/a.md": page, ...EXTENDED });
+  expect(await checked(extended)).toMatchObject({ edits: 1, suggested: ["#mill-race"] });
+});
+
+test("a preprocessor may replace a placeholder or write a page that many link to, but hides no deletion", async () => {
+  const site = project({
+    "book.toml.in": "[preprocessor.own]",
+    ...each((name) => [`src/${name}.md`, "[a](@root@/eye.md) [b](made.md) [c](old.md)"]),
+    "src/old.md": "[a](lost.md)",
+  }).commit();
+  expect(await checked(site)).toMatchObject({ found: 1, unchecked: 16 });
+  expect(await checked(site.git("rm", "src/old.md").commit())).toMatchObject({ found: 8, unchecked: 16 });
+});
+
+test("an index page may introduce a section that the build fills", async () => {
+  const files = { "docs/api/index.md": "", "docs/a.md": NAMES.slice(0, 4).map(toSection).join(" ") };
+  expect(await checked(siteWith(String, files))).toMatchObject({ found: 1, unchecked: 4 });
 });

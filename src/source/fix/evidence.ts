@@ -16,6 +16,7 @@ import type { Sources } from "../index.js";
 import type { PageLink } from "../links.js";
 import { GitHistory } from "./git-history.js";
 import { type GeneratorFinder, mayPublish } from "./other-generators.js";
+import { differInLettersOnly } from "./proof.js";
 import type { Replacement } from "./types.js";
 
 export const NO_RENAME = "Git's history does not show that the file was moved. If you have just moved it, run git add.";
@@ -120,8 +121,8 @@ export class Evidence {
     // Every generator finds a document by its file name, and keeps the English letters of a heading in its anchor.
     const isSamePath = value.split("#", 1)[0] === percentDecoded(text.split("#", 1)[0]);
     const isFileName = kind === "case" && isRelative(written) && isDocument(written.ending);
-    const [before, after] = [written, fixed].map(({ fragment }) => fragment.replace(/[a-z]+/gi, "a"));
-    if (kind !== "path" && (isSamePath || isFileName) && before === after) return undefined;
+    if (kind !== "path" && (isSamePath || isFileName) && differInLettersOnly(written.fragment, fixed.fragment))
+      return undefined;
     const cause = `${generator.name} may publish the file (see ${relativePath(".", generator.config)})`;
     return `${cause}, and sitetrie does not know how. Check the built site with --source.`;
   }

@@ -17,10 +17,18 @@ export class GitHistory {
   /** The earlier places of each file, with its contents there. */
   readonly #origins = new Map<string, { path: string; blob: string; text?: string }[]>();
 
-  constructor(root: string) {
+  /** `commits` limits the log, in the arguments of `git log`. */
+  constructor(root: string, commits: readonly string[] = [], withStaged = true) {
     this.#git = isolatedGit(root);
-    const staged = this.#git("diff-index", "--cached", ...CHANGES, "HEAD");
-    const committed = this.#git("log", "--format=", "--topo-order", `--max-count=${MAX_COMMITS}`, ...CHANGES);
+    const staged = withStaged ? this.#git("diff-index", "--cached", ...CHANGES, "HEAD") : "";
+    const committed = this.#git(
+      "log",
+      "--format=",
+      "--topo-order",
+      `--max-count=${MAX_COMMITS}`,
+      ...CHANGES,
+      ...commits,
+    );
     // The changes come latest first, so this holds the fate of the file that was at a path at the time of each.
     const fates = new Map<string, string | undefined>();
     for (const [, blob, deleted, similarity, from = deleted, to] of (staged + committed).matchAll(CHANGE)) {

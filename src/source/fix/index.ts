@@ -12,6 +12,7 @@ import { realPathOf } from "../tree.js";
 import { diffOf } from "./diff.js";
 import { GENERATED, NO_RENAME } from "./evidence.js";
 import { type Edit, planEdits } from "./plan.js";
+import { UNCONFIRMED } from "./proof.js";
 import type { Fix, FixReport, SkippedFix } from "./types.js";
 
 /** Rewrites the links that have one right answer. `fixed` holds the findings that are gone from the files. */
@@ -55,7 +56,7 @@ function describe({ target, kind, text }: Edit): Fix {
 
 function describeSkipped({ target, text, doubt: reason }: Edit): SkippedFix[] {
   if (reason === undefined) return [];
-  const suggestion = reason === NO_RENAME || reason === GENERATED ? { suggestion: text } : {};
+  const suggestion = [NO_RENAME, GENERATED, UNCONFIRMED].includes(reason) ? { suggestion: text } : {};
   return [{ ...target.file.positionOf(target.start), from: writtenAt(target), reason, ...suggestion }];
 }
 

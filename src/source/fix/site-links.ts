@@ -12,8 +12,9 @@ import { parseAddress } from "../address.js";
 import { AnchorCatalog, isOtherEdition } from "./certain.js";
 import { NO_RENAME } from "./evidence.js";
 import type { GitHistory } from "./git-history.js";
+import { Proof, UNCONFIRMED } from "./proof.js";
 import { spellingOf } from "./rewrite.js";
-import type { FixKind, Replacement } from "./types.js";
+import type { Replacement } from "./types.js";
 
 /** The spellings of a route or a path that name the same page have the same key. */
 const keyOf = (target: string): string =>
@@ -26,6 +27,9 @@ function idOf(path: string, page: Page | undefined): string {
   return joinPath(stem, "..", textOf(page?.matter?.id) ?? posix.basename(stem));
 }
 
+/** The file that a link meant, and why that may be wrong. */
+type Meant = Omit<Replacement, "text"> & { readonly file: string };
+
 /**
  * Fixes the links of a generator's site. It finds the file that a link meant, and tries the ways of naming that file in
  * the link's style. A text is only taken if the generator's rules resolve it to that file on every page that shows it.
@@ -37,12 +41,14 @@ export class SiteLinks {
   readonly #links = new Map<string, Map<number, MarkdownLink>>();
   readonly #byRoute = new Map<string, string[]>();
   readonly #byName = new Map<string, string[]>();
+  readonly #proof: Proof;
   /** The files by the keys of the paths and routes that they had before a move. */
-  #moves: Map<string, string[]> | undefined;
+  readonly #moves = new Map<GitHistory, Map<string, string[]>>();
 
   constructor(documents: Documents, history: () => GitHistory) {
     this.#documents = documents;
     this.#history = history;
+    this.#proof = new Proof(documents);
     for (const { route, path, isHidden } of documents.site.pages.values()) {
       if (isHidden) continue;
       addTo(this.#byRoute, keyOf(route).toLowerCase(), path);
@@ -85,18 +91,19 @@ export class SiteLinks {
     const bare = compose(path, "");
     const now = resolve(bare);
     if (!now || now.kind === "unchecked" || now.kind === "outside") return undefined;
-    const fromFormerPlaces = (): (Destination | undefined)[] =>
+    const fromFormerPlaces = (history: GitHistory): (Destination | undefined)[] =>
       path[0] === "/" || file !== page.path
         ? []
-        : this.#history()
+        : history
             .formerPaths(file, written)
             .flatMap((former) => this.#placed(former, page).map((then) => resolve(bare, then, former)));
-    const meant =
-      now.kind === "file" ? { file: now.path, kind: "anchor" as const } : this.#meant(now.path, fromFormerPlaces);
+    const meant: Meant | undefined =
+      now.kind === "file" ? { file: now.path, kind: "anchor" } : this.#meant(now.path, path, fromFormerPlaces);
     // A link to a page does not become one to the file that the page is made from.
     if (!meant || (!documents.site.pages.has(meant.file) && /(^|\/)[^.]*$/.test(path) && meant.kind === "path"))
       return undefined;
-    const anchor = fragment && fragment !== "#" ? this.#anchorIn(meant.file, percentDecoded(fragment.slice(1))) : "";
+    const wanted = percentDecoded(fragment?.slice(1) ?? "");
+    const anchor = wanted && this.#anchorIn(meant.file, wanted);
     if (anchor === undefined) return undefined;
     const paths =
       meant.kind === "anchor"
@@ -112,14 +119,17 @@ export class SiteLinks {
     const text = chosen === undefined ? written : compose(chosen, anchor && `#${spell(anchor)}`);
     // A menu's string has no escapes of URLs, and other characters could end it.
     if (documents.site.menus.files.has(file) && !/^[\p{L}\p{N}_./#-]+$/u.test(text)) return undefined;
-    return text === written ? undefined : { kind: meant.kind, text, doubt: "isGuess" in meant ? NO_RENAME : undefined };
+    if (text === written) return undefined;
+    const hasAnchor = anchor === wanted || this.#proof.hasAnchor(meant.file, anchor, wanted);
+    return { kind: meant.kind, text, doubt: meant.doubt ?? (hasAnchor ? undefined : UNCONFIRMED) };
   }
 
   /** Finds the file that a link to a missing route or path meant. */
   #meant(
     missing: string,
-    fromFormerPlaces: () => (Destination | undefined)[],
-  ): { file: string; kind: FixKind; isGuess?: true } | undefined {
+    written: string,
+    fromFormerPlaces: (history: GitHistory) => (Destination | undefined)[],
+  ): Meant | undefined {
     const { site } = this.#documents;
     const key = keyOf(missing);
     const inCase = (path: string): string[] =>
@@ -127,23 +137,40 @@ export class SiteLinks {
     const copies = missing[0] === "/" ? site.sourcesOf(missing).flatMap(inCase) : inCase(missing);
     const routes = (this.#byRoute.get(key.toLowerCase()) ?? []).filter((path) => keyOf(site.routesOf(path)[0]) !== key);
     const sameName = only([...routes, ...copies.filter((path) => site.has(path))]);
-    if (sameName !== undefined) return { file: sameName, kind: "case" };
-    this.#moves ??= this.#findMoves();
-    const then = fromFormerPlaces().flatMap((one) =>
-      one?.kind === "file" ? [one.path] : one?.kind === "missing" ? (this.#moves?.get(keyOf(one.path)) ?? []) : [],
-    );
-    const moved = only([...(this.#moves.get(key) ?? []), ...then]);
-    if (moved !== undefined) return { file: moved, kind: "path" };
+    const proof = this.#proof;
+    if (sameName !== undefined)
+      return {
+        file: sameName,
+        kind: "case",
+        doubt: proof.hasCase(sameName, missing, written) ? undefined : UNCONFIRMED,
+      };
+    const movedIn = (history: GitHistory): string | undefined => {
+      const moves = this.#movesIn(history);
+      const then = fromFormerPlaces(history).flatMap((one) =>
+        one?.kind === "file" ? [one.path] : one?.kind === "missing" ? (moves.get(keyOf(one.path)) ?? []) : [],
+      );
+      return only([...(moves.get(key) ?? []), ...then]);
+    };
+    const moved = movedIn(this.#history());
+    if (moved !== undefined) {
+      // Links to the target show where that is, but not where the page with the link is.
+      const hasLeft = this.#movesIn(this.#history()).has(key);
+      const isProven = movedIn(proof.plainMoves) === moved || (hasLeft && proof.hasNewAddress(moved, missing));
+      return { file: moved, kind: "path", doubt: isProven ? undefined : UNCONFIRMED };
+    }
     const guess = only(this.#byName.get(nameOf(missing).toLowerCase()));
     const place = guess && (missing[0] === "/" ? site.routesOf(guess)[0] : guess);
     const isGuess = place && keyOf(place) !== key && !isOtherEdition(key.split("/"), keyOf(place).split("/"));
-    return guess && isGuess ? { file: guess, kind: "path", isGuess: true } : undefined;
+    return guess && isGuess ? { file: guess, kind: "path", doubt: NO_RENAME } : undefined;
   }
 
-  #findMoves(): Map<string, string[]> {
+  #movesIn(history: GitHistory): Map<string, string[]> {
+    const known = this.#moves.get(history);
+    if (known) return known;
     const { site } = this.#documents;
     const moves = new Map<string, string[]>();
-    for (const [former, file] of this.#history().moves) {
+    this.#moves.set(history, moves);
+    for (const [former, file] of history.moves) {
       // A file that is back at the old path shows that the link fails for another reason.
       if (file === undefined || !site.has(file) || site.has(former)) continue;
       const page = site.pages.get(file);

@@ -16,7 +16,7 @@ export interface SkippedFix extends SourcePosition {
   from: string;
   /** A sentence that starts in lower case, as after "because". */
   reason: string;
-  /** The target of the only file that has the same name. It is absent where the link may be right as it is. */
+  /** The likely target. It is absent where nothing speaks for one. */
   suggestion?: string;
 }
 

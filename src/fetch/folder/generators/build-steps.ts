@@ -1,9 +1,10 @@
 // Recognises the files that a repository lacks because its build writes or downloads them.
 import { posix } from "node:path";
+import { memoized } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
 import { pastOf } from "./past.js";
-import { foldersOf, joinPath } from "./paths.js";
+import { foldersOf, isBelow, joinPath } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
@@ -14,6 +15,7 @@ const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$|workflows\//;
 const DOWNLOAD = /\.(zip|t?gz|pdf|epub|json|ya?ml|txt|sh)$/;
 /** Only an ignore rule with a wildcard matches a file of this name. */
 const ANY_NAME = "any-name";
+const WITH_CAPITAL = /^[\w/-]*[A-Z][\w/.-]*/gm;
 const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
 const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
@@ -21,7 +23,6 @@ export class BuildSteps {
   readonly #site: Project;
   /** The script that names each path, by the path's last two names. */
   #scripts: Map<string, string> | undefined;
-  #ignoredFolders: Map<string, string> | undefined;
 
   constructor(site: Project) {
     this.#site = site;
@@ -32,14 +33,11 @@ export class BuildSteps {
     const { files } = this.#site;
     if (this.#site.has(path)) return undefined;
     if (/^\.\.|(^|\/)node_modules\//.test(path)) return undefined;
-    if (this.#isIgnoredSource(path)) return `Git ignores ${this.#ignoredPart(path)}, so the build probably writes it`;
-    this.#ignoredFolders ??= this.#readIgnoredFolders();
-    const named = foldersOf(`${path.toLowerCase()}/`)
-      .map((folder) => this.#ignoredFolders?.get(folder))
-      .find(Boolean);
-    if (named) return `Git ignores ${named}, so the build probably writes it`;
     let lacking = path;
     while (!isFolder(files.kind(parentOf(lacking)))) lacking = parentOf(lacking);
+    // A route may lack the capitals of its path.
+    const isIgnored = this.#isIgnoredSource(path) || this.#ignored().some((one) => isBelow(one, path.toLowerCase()));
+    if (isIgnored) return `Git ignores ${lacking}, so the build probably writes it`;
     if (/escape|other/.test(files.kind(lacking) ?? ""))
       return `the symlink ${lacking} leads to no file of the repository`;
     if (files.count(parentOf(lacking)) === 0)
@@ -53,16 +51,13 @@ export class BuildSteps {
     return script && !pastOf(files).lost("recently").has(lacking) ? `${script} probably writes ${lacking}` : undefined;
   }
 
-  /** A route may lack the capitals of its path, so these are the absent paths that a `.gitignore` names, in lower case. */
-  #readIgnoredFolders(): Map<string, string> {
-    const site = this.#site;
-    const paths = ["", site.project].flatMap((folder) =>
-      (site.text(joinPath(folder, ".gitignore")).match(/^[\w/-]*[A-Z][\w/.-]*/gm) ?? []).map((line) =>
-        joinPath(folder, line),
-      ),
+  /** The absent paths with capitals that a `.gitignore` names, in lower case. */
+  readonly #ignored = memoized<string[], void>(() => {
+    const paths = ["", this.#site.project].flatMap((folder) =>
+      (this.#site.text(joinPath(folder, ".gitignore")).match(WITH_CAPITAL) ?? []).map((one) => joinPath(folder, one)),
     );
-    return new Map(paths.filter((path) => !site.files.kind(path)).map((path) => [`${path.toLowerCase()}/`, path]));
-  }
+    return paths.filter((path) => !this.#site.files.kind(path)).map((path) => path.toLowerCase());
+  });
 
   /** A rule for every HTML file, such as `*.html`, is about the site's output. It shows no source that a build writes. */
   #isIgnoredSource(path: string): boolean {
@@ -75,22 +70,20 @@ export class BuildSteps {
     return isIgnoredPath(files, posix.join(parentOf(path), ANY_NAME));
   }
 
-  /** Returns the topmost folder whose files are all ignored, or else the file itself. */
-  #ignoredPart(path: string): string {
-    const parent = parentOf(path);
-    const isWhole = parent !== "" && isIgnoredPath(this.#site.files, `${parent}/${ANY_NAME}.md`);
-    return isWhole ? this.#ignoredPart(parent) : path;
+  /** The files and folders that may have the scripts of the build. */
+  get scriptPlaces(): string[] {
+    const site = this.#site;
+    const folders = new Set(["", ...foldersOf(`${site.project}/`)].map((folder) => joinPath(folder)));
+    return [...folders].flatMap((one) => [
+      ...SCRIPTS.map((name) => posix.join(one, name)),
+      ...Array.from(site.files.entries(one), ([path]) => path).filter((path) => path.endsWith(".sh")),
+    ]);
   }
 
   /** A script that names a missing file or folder, with the folder that it is in, probably writes or downloads it. */
   #readScripts(): Map<string, string> {
     const site = this.#site;
-    const folders = new Set(["", ...foldersOf(`${site.project}/`)].map((folder) => joinPath(folder)));
-    const places = [...folders].flatMap((one) => [
-      ...SCRIPTS.map((name) => posix.join(one, name)),
-      ...Array.from(site.files.entries(one), ([path]) => path).filter((path) => path.endsWith(".sh")),
-    ]);
-    const scripts = places.flatMap((one) =>
+    const scripts = this.scriptPlaces.flatMap((one) =>
       site.has(one) ? [one] : [...site.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
     );
     const named = new Map<string, string>();

@@ -84,14 +84,8 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
     return blank(statement);
   });
   if (components.length > 0) prose = prose.replace(new RegExp(`<(${components.join("|")})\\b`, "g"), blank);
-  return {
-    scan: {
-      ...scan,
-      links: [...new Map(links.map((link) => [link.start, link])).values()].sort((a, b) => a.offset - b.offset),
-    },
-    prose,
-    includes,
-  };
+  const distinct = [...new Map(links.map((link) => [link.start, link])).values()];
+  return { scan: { ...scan, links: distinct.sort((a, b) => a.offset - b.offset) }, prose, includes };
 }
 
 export const holds = ({ start, end }: Part, offset: number): boolean => offset >= start && offset < end;

@@ -6,7 +6,7 @@ import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo, memoized } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
-import { pastOf } from "./past.js";
+import { lettersOf, pastOf } from "./past.js";
 import { isBelow, joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 import { type Page, type Reference, type Rules, type Target, unchecked } from "./types.js";
@@ -16,8 +16,6 @@ const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-p
 const HEADING_IN_CODE = /(?<=## )[^\n\\"'`]+/g;
 /** The elements whose links reach the browser. Any other is a component, which may change them. */
 const PLAIN_TAG = /^(a|area|img|source|video|audio|track|iframe|embed|script|link(card|button)?|\{.*)$/;
-/** Matches the code of a plugin for remark or markdown-it, or of a hook for MkDocs, that changes links. */
-const REWRITES_LINKS = /\.url *=[^=]|attrSet\(.href|def on_page_(markdown|content)/;
 const NO_PAGE = /\/[A-Z_]+(\.md)?$|\.(?!mdx?$|html$)[a-z]\w*$/;
 const [LABEL, MAX_LABEL] = [/(?<!^ {0,3}(?=\[[^[\]]*\]:))\[([^[\]]+)\]/gm, 1000];
 /** Includes that include each other could otherwise take exponential time. */
@@ -56,6 +54,13 @@ export class Documents {
 
   scan(path: string): MarkdownScan {
     return this.#document(path).scan;
+  }
+
+  /** Yields every link of the site with its file, once for each page that shows it. */
+  *links(): Generator<[MarkdownLink, string, Page]> {
+    for (const file of new Set(this.paths))
+      for (const link of this.scan(file).links)
+        for (const page of this.pagesShowing(file, link.offset)) yield [link, file, page];
   }
 
   /** Returns the pages that show a place in a file. */
@@ -112,9 +117,7 @@ export class Documents {
       !!target &&
       this.site.plugins.size + this.site.hooks.length === 0 &&
       !pages().some((path) => this.anchorsOf(path).adder);
-    return target && this.#hasAllAnchors
-      ? target
-      : unchecked("a plugin, a hook or an include may define the reference");
+    return (this.#hasAllAnchors && target) || unchecked("a plugin, a hook or an include may define the reference");
   }
 
   /** Returns a link without its template tags, if they can be read. */
@@ -141,8 +144,8 @@ export class Documents {
     const doubt = page.isHidden
       ? "the file is a draft, or a partial that no page is known to show"
       : !PLAIN_TAG.test(tag ?? "a") && `the component ${tag} may change the link`;
-    if (target.kind === "missing" && this.#mayLeadToRepository(reference))
-      return unchecked("the site's own code may lead the link to the repository");
+    if (target.kind === "missing" && this.site.isExtended && this.#mayBeRewritten(reference, target.path))
+      return unchecked("the site's own code may rewrite the link");
     if (target.kind !== "file") return doubt && target.kind === "missing" ? unchecked(doubt) : target;
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
@@ -156,11 +159,14 @@ export class Documents {
     return cause ? unchecked(cause) : { kind: "file", path: target.path, fragment };
   }
 
-  #mayLeadToRepository({ path, file, embedded }: Reference): boolean {
-    const { content, code } = this.site;
-    const isInContent = content.some(({ folder }) => isBelow(folder, joinPath(file, "..", path)));
-    const rewrites = (text: string): boolean => REWRITES_LINKS.test(text) && /\b(blob|tree)\b/.test(text);
-    return !embedded && path.startsWith("../") && (!isInContent || NO_PAGE.test(path)) && code.some(rewrites);
+  /** An extension may replace a placeholder such as `@root@/`, or lead a link that works on GitHub to the repository. */
+  #mayBeRewritten({ path, file, embedded }: Reference, missing: string): boolean {
+    const { site } = this;
+    const [start, onGitHub] = [path.split("/", 1)[0], joinPath(file, "..", path)];
+    if (/^[@~$%].*\//.test(path)) return missing.includes(`${start}/`) && !site.files.kind(joinPath(file, "..", start));
+    const isOutside = /\.md$/.test(path) && !site.content.some(({ folder }) => isBelow(folder, onGitHub));
+    const isForGitHub = site.has(onGitHub) || (start === ".." && (isOutside || NO_PAGE.test(path)));
+    return site.rewritesLinks && !embedded && isForGitHub;
   }
 
   /** Says what may give a page an anchor that its text does not show. */
@@ -170,20 +176,14 @@ export class Documents {
     const isDropped = (): boolean => this.#rules.slugs.length > 0 && pastOf(this.site.files).hasDropped(path, anchor);
     if (adder && !isDropped()) return `${adder} may add the anchor`;
     if (possible.has(anchor) || NUMBERED_ANCHOR.test(anchor)) return "the anchor depends on the generator's version";
-    const titles = (): string[] => this.site.code.flatMap((code) => code.match(HEADING_IN_CODE) ?? []);
-    this.#scriptedAnchors ??= new Set(
-      titles().map((text) => this.#rules.slugs[0]({ text, typeset: text, source: text })),
-    );
-    return this.#scriptedAnchors.has(anchor) ? "the site's own code may add the heading" : undefined;
+    this.#scriptedAnchors ??= new Set(this.site.code.join("\n").match(HEADING_IN_CODE)?.map(lettersOf));
+    return this.#scriptedAnchors.has(lettersOf(anchor)) ? "the site's own code may add the heading" : undefined;
   }
 
   /** Returns a whole file, and then all that it includes. */
   #partsOf(path: string): Part[] {
-    const parts: Part[] = [path, ...(this.#rules.appended ?? [])].map((one) => ({
-      path: one,
-      start: 0,
-      end: Infinity,
-    }));
+    const whole = (one: string): Part => ({ path: one, start: 0, end: Infinity });
+    const parts = [path, ...(this.#rules.appended ?? [])].map(whole);
     for (const part of parts) {
       if (parts.length > MAX_INCLUDES) break;
       parts.push(...this.#document(part.path).includes.filter((one) => one.path !== path && one.path !== part.path));

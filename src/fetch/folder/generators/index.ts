@@ -23,6 +23,7 @@ import type { Page } from "./types.js";
 const SEARCH_DEPTH = 3;
 const MAX_CAUSES = 5;
 const MAX_SHOWN_LENGTH = 80;
+const ELSEWHERE = "the target is not part of the site";
 const STRAY = "the file is not among the known content, but its links are written for a site";
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
@@ -208,14 +209,7 @@ export class Sites {
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
     if (target.kind === "unchecked") return unchecked(target.cause);
     if (target.kind === "outside")
-      return [
-        {
-          ...link,
-          url: outsideUrl(this.#base, written),
-          isUnchecked: false,
-          cause: "the target is not part of the site",
-        },
-      ];
+      return [{ ...link, url: outsideUrl(this.#base, written), isUnchecked: false, cause: ELSEWHERE }];
     const url = target.kind === "missing" ? this.#missingUrl(target.path.replace(/^\//, "")) : this.#urlOf(target.path);
     const { offset, start, end, embedded, text } = link;
     const whole = target.fragment === undefined ? url : `${url}#${target.fragment}`;

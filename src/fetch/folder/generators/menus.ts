@@ -43,11 +43,11 @@ export function menuLinks(source: string, links: ReadonlyMap<number, { text: str
   ]);
   return [...links]
     .filter(([start]) => !ignored.some(([from, to]) => start > from && start < to))
-    .map(([start, { text }]) => ({
+    .map(([start, { text: url }]) => ({
       offset: start,
       start,
-      end: start + text.length,
-      url: text,
+      end: start + url.length,
+      url,
       embedded: false,
       text: "",
     }))

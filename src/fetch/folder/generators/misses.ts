@@ -11,7 +11,7 @@ import { lettersOf, type Past, pastOf } from "./past.js";
 import { foldersOf, joinPath, MEDIA, nameOf } from "./paths.js";
 import type { Page } from "./types.js";
 
-/** A section lacks this many targets, and so many more for each file that it has. */
+/** A section lacks this many targets, and so many more for each further file, or one if the site has an extension. */
 const [MIN_IN_SECTION, PER_FILE] = [4, 6];
 /** At least one in this many of those targets is unknown to Git. */
 const MAX_PER_FRESH = 5;
@@ -90,28 +90,20 @@ export class Misses {
   }
 
   #survey(): Map<string, string> {
-    const documents = this.#documents;
-    const samples = [...new Set(documents.paths)].flatMap((file) =>
-      documents
-        .scan(file)
-        .links.flatMap((link) =>
-          documents.pagesShowing(file, link.offset).flatMap((page) => this.#samplesOf(link, file, page)),
-        )
-        .filter((one) => one !== undefined),
-    );
+    const samples = [...this.#documents.links()].flatMap((one) => this.#samplesOf(...one)).filter((one) => !!one);
     const kinds = groupBy(samples, ({ kind }) => kind);
     const missing = samples.filter(({ works, kind }) => !works && kind !== ANCHORS && kind !== REFERENCES);
     // Only the history tells what was never there from what the last commit has removed.
-    const masses = [...(this.#past.isWhole ? this.#sections(missing) : []), ...this.#kinds(kinds)];
-    return new Map(
-      masses.flatMap(([cause, all]) => all.flatMap((one) => (this.#isLost(one) ? [] : [[keyOf(one), cause]]))),
-    );
+    const masses = [...(this.#past.isWhole ? this.#absences(missing) : []), ...this.#kinds(kinds)];
+    const entries = masses.flatMap(([cause, all]) => all.map((one) => ({ one, cause })));
+    return new Map(entries.flatMap(({ one, cause }) => (this.#isLost(one) ? [] : [[keyOf(one), cause]])));
   }
 
   readonly #isLost = (miss: Sample): boolean =>
-    miss.anchor === undefined &&
-    miss.kind !== REFERENCES &&
-    (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
+    miss.anchor !== undefined
+      ? this.#past.hasDropped(miss.target, miss.anchor)
+      : miss.kind !== REFERENCES &&
+        (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
 
   /** Whether a page, an image or a heading somewhere has the name of a target. */
   readonly #hasNamesake = ({ file, target, anchor }: Sample): boolean => {
@@ -127,23 +119,27 @@ export class Misses {
     return site.hasNamesake(target) || this.#names.has(nameOf(target));
   };
 
-  /** The folders that lack most of what is linked in them. Pages that are elsewhere show a move or a wrong prefix. */
-  *#sections(misses: readonly Sample[]): Generator<[string, Sample[]]> {
+  /** The pages and folders that many links miss, translations aside. Namesakes show a move or a wrong prefix. */
+  *#absences(misses: readonly Sample[]): Generator<[string, Sample[]]> {
     const { site } = this.#documents;
+    for (const [target, all] of site.isExtended ? groupBy(misses, (miss) => miss.target) : [])
+      if (countOf(all, ({ file }) => nameOf(file)) >= MIN_FILES && !this.#hasNamesake(all[0]))
+        yield [`many pages link to ${target}, so the build probably writes it`, all];
     const roots = [site.home, ...site.content.flatMap(({ folder, route }) => [`${folder}/`, route ?? ""])];
     const isRoot = new Set(roots.flatMap(foldersOf));
-    const held = groupBy(
-      [...site.pages.values()].flatMap(({ route, path }) => [route, path].flatMap(foldersOf)),
-      String,
-    );
+    // An index page may introduce a section that the build fills.
+    const pages = [...site.pages.values()].filter(({ path }) => !/(^|\/)(_?index|readme)\.\w+$/i.test(path));
+    const folders = pages.flatMap(({ route, path }) => [route, path].flatMap(foldersOf));
+    const held = groupBy(folders, String);
+    const perFile = site.isExtended ? 1 : PER_FILE;
     const sections = new Map<string, Sample[]>();
     for (const miss of misses)
       for (const folder of foldersOf(miss.target))
         if (!isRoot.has(folder) && !folder.startsWith("..")) addTo(sections, folder, miss);
     for (const [folder, all] of [...sections].reverse()) {
       const paths = folder[0] === "/" ? site.sourcesOf(folder) : [joinPath(folder)];
-      const files = paths.map((path) => (isFolder(site.files.kind(path)) ? site.files.count(path) : 0));
-      if (countOf(all) < MIN_IN_SECTION + PER_FILE * Math.max(held.get(folder)?.length ?? 0, ...files)) continue;
+      const files = paths.map((path) => (isFolder(site.files.kind(path)) ? site.files.count(path) - 1 : 0));
+      if (countOf(all) < MIN_IN_SECTION + perFile * Math.max(held.get(folder)?.length ?? 0, ...files)) continue;
       const places = site.content.flatMap(({ folder: root, route }) =>
         route && folder.startsWith(route) ? joinPath(root, folder.slice(route.length)) : [],
       );
@@ -171,7 +167,10 @@ export class Misses {
       const isMass = countOf(recognised) * 2 >= countOf(misses) && countOf(recognised, ({ file }) => file) >= MIN_FILES;
       // A new setting, such as a base path, breaks links in this way too.
       if (isMass && !(site.has(site.configPath) && this.#past.isEdited(site.configPath)))
-        yield [`most ${kind} fail on many pages, so the build probably resolves them`, recognised];
+        yield [
+          `most ${kind} fail on many pages, so the build probably resolves them`,
+          site.isExtended ? misses : recognised,
+        ];
     }
   }
 }

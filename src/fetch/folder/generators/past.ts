@@ -41,12 +41,9 @@ interface Losses {
 /** Git only runs when there is a question. */
 export class Past {
   readonly #files: FolderIndex;
-  #run: ((...args: string[]) => string) | undefined;
+  readonly #run = memoized<ReturnType<typeof isolatedGit>, void>(() => isolatedGit(this.#files.root));
   #changes: Map<string | undefined, Set<string>> | undefined;
-  readonly #git = memoized((args) => {
-    this.#run ??= isolatedGit(this.#files.root);
-    return this.#run(...args.split("\0"));
-  });
+  readonly #git = memoized((args) => this.#run()(...args.split("\0")));
 
   constructor(files: FolderIndex) {
     this.#files = files;
@@ -54,20 +51,18 @@ export class Past {
 
   /** Whether Git has every commit, which a shallow clone does not. */
   get isWhole(): boolean {
-    return this.#ask("rev-parse", "--is-shallow-repository").trim() === "false";
+    return this.ask("rev-parse", "--is-shallow-repository").trim() === "false";
   }
 
   /** The files of the last commit. */
   get tracked(): string[] {
-    return this.#ask("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0");
+    return this.ask("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0");
   }
 
   /** Both periods include the changes that are not committed. */
   readonly lost: (period: "recently" | "ever") => Losses = memoized((period) => {
-    const since = (): string =>
-      `--max-age=${Math.max(0, Number(this.#ask("log", "-1", "--format=%ct")) - RECENT_SECONDS)}`;
     const log = ["log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D", MAX_COMMITS];
-    const deleted = this.#ask(...log, ...(period === "ever" ? [] : [since()]));
+    const deleted = this.ask(...log, ...(period === "ever" ? [] : [this.recently]));
     const isGone = (path: string): boolean => this.#files.kind(path.replace(/\/$/, "")) === undefined;
     const paths = [...deleted.split("\0"), ...this.tracked].filter(isGone);
     // A page that only has another ending now is not lost.
@@ -78,18 +73,23 @@ export class Past {
     return { fits: (target: string) => tails.has(tailOf(target)), has: (path: string) => exact.has(`${path}/`) };
   });
 
+  /** The argument that limits `git log` to recent commits. */
+  get recently(): string {
+    return `--max-age=${Math.max(0, Number(this.ask("log", "-1", "--format=%ct")) - RECENT_SECONDS)}`;
+  }
+
   /** Whether a file has changes that are not committed, and that no reader has seen. */
   isEdited(path: string): boolean {
-    const committed = this.#ask("cat-file", "blob", `HEAD:${path}`);
+    const committed = this.ask("cat-file", "blob", `HEAD:${path}`);
     return committed !== "" && lettersOf(committed) !== lettersOf(this.#files.text(path));
   }
 
   /** Whether the last commit or a later edit took a heading out of a page, and put no tag there that could write it. */
   hasDropped(path: string, anchor: string): boolean {
     const diff = [`--work-tree=${this.#files.root}`, "diff-index", "--patch", "--unified=0", "--diff-filter=M"];
-    const base = this.#ask("rev-parse", "--verify", "--quiet", "HEAD~").trim() || "HEAD";
+    const base = this.ask("rev-parse", "--verify", "--quiet", "HEAD~").trim() || "HEAD";
     this.#changes ??= new Map(
-      this.#ask("-c", "core.quotePath=false", ...diff, base, "--", "*.md", "*.mdx", "*.markdown")
+      this.ask("-c", "core.quotePath=false", ...diff, base, "--", "*.md", "*.mdx", "*.markdown")
         .split(/^diff --git /m)
         .filter((patch) => !/^\+.*(\{[{%]|<[A-Z]|::: |8<)/m.test(patch))
         .map((patch) => [/^--- a\/([^\t\n]*)/m.exec(patch)?.[1], new Set(removedAnchors(patch))]),
@@ -97,7 +97,7 @@ export class Past {
     return this.#changes.get(path)?.has(lettersOf(anchor)) === true;
   }
 
-  #ask(...args: string[]): string {
+  ask(...args: string[]): string {
     return this.#git(args.join("\0"));
   }
 }

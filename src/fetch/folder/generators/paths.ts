@@ -3,6 +3,8 @@ import { posix } from "node:path";
 import { matchAny } from "../../../url/glob.js";
 
 export const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i;
+/** A build makes a config from a file such as `book.toml.in`. */
+export const TEMPLATE_ENDING = /\.(in|tmpl|tpl|template|j2|jinja2?)$/;
 
 /** Joins the parts of a path in the repository, whose root is "". */
 export const joinPath = (...parts: string[]): string => posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");

@@ -1,9 +1,15 @@
 import { posix } from "node:path";
+import { memoized } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
 import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
 import { COMPUTED, parseData } from "./data.js";
 import { modulesOf, readModule } from "./javascript.js";
-import { joinPath } from "./paths.js";
+import { joinPath, TEMPLATE_ENDING } from "./paths.js";
+
+const MODULE = /\.[cm]?[jt]s$/;
+const EXTENDS_MARKDOWN = /(remark|rehype|ast)Plugins|\.use\(|\.(renderer|ruler)\b|slugify/;
+const REWRITES_LINKS =
+  /\.(url|href) *=[^=]|attrSet\(.href|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
 
 /** Reads the files and the settings of a generator's project, and keeps track of what cannot be read. */
 export class ProjectFiles {
@@ -15,12 +21,14 @@ export class ProjectFiles {
   readonly problems: string[] = [];
   /** The names of the plugins, and the like, that may add whole sections. */
   readonly plugins = new Set<string>();
+  /** A preprocessor or the like may change the pages that there are. */
+  changesPages = false;
   /** Why no route is known to be missing, such as a computed setting that decides routes. */
   uncertainty: string | undefined;
   /** The scripts that the config names. They may name a file without its folder. */
   readonly hooks: string[] = [];
   readonly #texts = new Map<string, string>();
-  #code: string[] | undefined;
+  #modules: string[] | undefined;
 
   constructor(files: FolderIndex, configPath: string, project: string) {
     this.files = files;
@@ -63,7 +71,9 @@ export class ProjectFiles {
   read(path = this.configPath): unknown {
     if (!this.has(path)) return undefined;
     try {
-      return /\.[cm]?[jt]s$/.test(path) ? readModule(this.files, path) : parseData(path, this.text(path));
+      return MODULE.test(path)
+        ? readModule(this.files, path)
+        : parseData(path.replace(TEMPLATE_ENDING, ""), this.text(path));
     } catch {
       this.problems.push(path);
       if (path === this.configPath) this.uncertainty ??= `${path} cannot be parsed`;
@@ -80,12 +90,29 @@ export class ProjectFiles {
     }
   }
 
-  /** The texts of the site's own code: a JavaScript config with the modules that it names, and hooks. */
-  get code(): string[] {
-    const isModule = /\.[cm]?[jt]s$/.test(this.configPath);
-    this.#code ??= isModule ? modulesOf(this.files, this.configPath, (path) => this.text(path)) : [];
-    return [...this.#code, ...this.hooks].map((path) => this.text(path));
+  /** The config file, the modules that a JavaScript one names, and the hooks. */
+  get setup(): string[] {
+    const isModule = MODULE.test(this.configPath);
+    this.#modules ??= isModule ? modulesOf(this.files, this.configPath, (path) => this.text(path)) : [this.configPath];
+    return [...this.#modules, ...this.hooks];
   }
+
+  /** The texts of the site's own code. */
+  get code(): string[] {
+    return this.setup.filter((path) => path !== this.configPath || MODULE.test(path)).map((path) => this.text(path));
+  }
+
+  /** Whether the build has a part whose effect on links is not known: a plugin, a hook or a computed setting. */
+  get isExtended(): boolean {
+    const isNamed = this.changesPages || !!this.uncertainty || this.plugins.size + this.hooks.length > 0;
+    return isNamed || this.rewritesLinks || this.#codeHas(EXTENDS_MARKDOWN);
+  }
+
+  get rewritesLinks(): boolean {
+    return this.#codeHas(REWRITES_LINKS);
+  }
+
+  readonly #codeHas = memoized((pattern: RegExp) => this.code.some((text) => pattern.test(text)));
 
   /** Yields the files below a folder, without hidden ones. Symlinks are followed, but not from inside another. */
   *walk(folder: string, skips?: (path: string) => boolean, isLinked = false): Generator<string> {

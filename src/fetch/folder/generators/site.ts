@@ -72,11 +72,8 @@ export class Site extends ProjectFiles {
   /** Publishes the pages of a content folder. */
   addPages(folder: string, router: Router, skips?: (path: string) => boolean): Page[] {
     const index = router("index.md", {}, joinPath(folder, "index.md"));
-    this.content.push({
-      folder,
-      router,
-      route: index && !index.isHidden ? joinRoute(index.route.replace(/index\.html$/, ""), "/") : undefined,
-    });
+    const route = index && !index.isHidden ? joinRoute(index.route.replace(/index\.html$/, ""), "/") : undefined;
+    this.content.push({ folder, router, route });
     // The folder is filled by the build, or lies outside the repository.
     if (folder.startsWith("..")) this.uncertainty ??= "the content folder is outside the repository";
     return [...this.walk(folder, skips)].flatMap((path) => {
@@ -241,13 +238,13 @@ export class Site extends ProjectFiles {
     const isNew = target.startsWith("/")
       ? !this.sourcesOf(section).some((path) => MEDIA.test(target) && this.files.kind(joinPath(path)))
       : this.hasVirtualFiles && section.endsWith("/") && !this.files.kind(joinPath(section));
-    // Nor does it take the place of a page that is lost.
     const isNamed = (hook: string): boolean => this.text(hook).split(/["'/]/).includes(posix.basename(section));
     // Only Git could tell a renamed page at the top from one of a plugin.
     const isFlat = (): boolean =>
       this.#atTop > Math.max(MAX_IN_SKETCH, this.pages.size / 2) && !pastOf(this.files).isWhole;
     const isKnown = this.#sections.has(section) || (this.#isAtTop(target) && isFlat());
     const doubt = isNew && (!isKnown || this.hooks.some(isNamed)) && this.ofPlugins();
+    // Nor does it take the place of a page that is lost.
     return doubt && !this.hasLost(target) ? doubt : { kind: "missing", path: target };
   }
 

@@ -73,9 +73,6 @@ export function starlight(site: Site): Rules {
     site.mayPublish(site.home, "([\\w-]+/)?blog/?((tags|authors)/.*|\\d+/?)?", "the plugin starlight-blog");
   const code = site.text(site.configPath);
   const isOld = /"astro": *"\D*[1-5]\./.test(site.text(joinPath(site.project, "package.json")));
-  const rewritesLinks = /(remark|rehype)\w*(link|base|url)|(remark|rehype|[mh]d?ast)Plugins: *\[[^\]]*link/i.test(
-    code.replace(/\w*(external|autolink)\w*/gi, ""),
-  );
   // A plugin for Markdown may turn a link to a file into one to its page.
   const linksFiles = site.code.some(
     (text) =>
@@ -119,8 +116,8 @@ export function starlight(site: Site): Rules {
         return target.kind === "missing" && hasTwin ? REWRITTEN : target;
       }
       const target = site.atRoute(path, page);
-      const mayBeRewritten = /\.mdx?$/.test(path) || site.served(joinRoute(site.home, path));
-      return target.kind === "missing" && rewritesLinks && mayBeRewritten ? REWRITTEN : target;
+      const mayGetBase = site.rewritesLinks && path[0] === "/" && site.served(joinRoute(site.home, path));
+      return target.kind === "missing" && mayGetBase ? REWRITTEN : target;
     },
     // Before version 6, Astro dropped a hyphen at the end.
     slugs: [isOld, !isOld].map(

@@ -15,6 +15,7 @@ import type { Site } from "./site.js";
 const MIN_TARGETS = 4;
 /** Finds most links, which is enough to tell what a file is written for. */
 const LINK = /(?:\]\(|^\[[^[\]\n]+\]: +|(?:href|src)=")<?([^\s()<>"]+)/gm;
+const MATTER = /^(---|\+\+\+)/;
 
 /** The name of a page may have a dot, as `Options.external` has. */
 const isRoute = (path: string): boolean => !/\.(?!html$)([a-z][a-z\d]{0,3}|markdown)$/i.test(path);
@@ -39,7 +40,8 @@ export class Strays {
 
   /** Whether a file has a link that is written for a site. Away from a site's own folders, many around it must be. */
   isForSite(file: string): boolean {
-    if (!this.#linksOf(file).some(({ kind }) => kind === "forSite")) return false;
+    if (!this.#linksOf(file).some(({ kind }) => kind === "forSite"))
+      return MATTER.test(this.#textOf(file)) && this.#isSiteFolder(posix.dirname(file));
     const own = this.#sites.flatMap(({ project, configPath }) => [project, joinPath(configPath, "..")]);
     const isNear = this.#isInContent(file) || own.some((folder) => folder !== "" && isBelow(folder, file));
     return isNear || foldersOf(file).reverse().some(this.#isSiteFolder);
@@ -50,12 +52,8 @@ export class Strays {
     const link = this.#linkOf(url, file);
     // On GitHub, `/#top` and `docs#top` lead to a README.
     if (link?.kind === "found") return url.includes("#") && isRoute(link.path);
-    return (
-      !!link &&
-      !pastOf(this.#files)
-        .lost(link.kind === "forSite" ? "recently" : "ever")
-        .has(link.path)
-    );
+    const { lost } = pastOf(this.#files);
+    return !!link && !lost(link.kind === "forSite" ? "recently" : "ever").has(link.path);
   }
 
   readonly #linksOf = memoized((file): Link[] => {
@@ -65,20 +63,16 @@ export class Strays {
   readonly #textOf = memoized((file): string => {
     let text = "";
     const mayBeStray = this.#projects.length > 0 && MARKDOWN_FILE.test(file) && file.includes("/");
-    if (mayBeStray && !BOILERPLATE.test(file) && !this.#isShown(file))
-      bestEffort(() => (text = this.#files.text(file)));
-    return text;
+    if (mayBeStray && !this.#isShown(file)) bestEffort(() => (text = this.#files.text(file)));
+    return BOILERPLATE.test(file) && !MATTER.test(text) ? "" : text;
   });
 
   readonly #isSiteFolder = memoized((folder) => {
-    const links = [
-      ...unignoredFiles(this.#files, joinPath(folder), (path, isFolder) => isFolder || MARKDOWN_FILE.test(path)),
-    ].flatMap(this.#linksOf);
+    const isWanted = (path: string, isFolder: boolean): boolean => isFolder || MARKDOWN_FILE.test(path);
+    const links = [...unignoredFiles(this.#files, joinPath(folder), isWanted)].flatMap(this.#linksOf);
     const kinds = groupBy(new Map(links.map((link) => [link.path, link])).values(), ({ kind }) => kind);
-    const [found, missing, forSite] = (["found", "missing", "forSite"] as const).map(
-      (one) => kinds.get(one)?.length ?? 0,
-    );
-    return forSite >= Math.max(MIN_TARGETS, missing, found / 4);
+    const sizeOf = (kind: Link["kind"]): number => kinds.get(kind)?.length ?? 0;
+    return sizeOf("forSite") >= Math.max(MIN_TARGETS, sizeOf("missing"), sizeOf("found") / 4);
   });
 
   #linkOf(url: string, file: string): Link | undefined {
@@ -99,7 +93,7 @@ export class Strays {
             ...foldersOf(file).map((folder) => joinPath(folder, path)),
             ...this.#sites.flatMap((site) => site.sourcesOf(`/${path}`)),
           ]
-        : /^(---|\+\+\+)/.test(this.#textOf(file))
+        : MATTER.test(this.#textOf(file))
           ? [joinPath(bareOf(file), written)]
           : [];
     if (places.some((one) => has(one) || hasPage(one))) return { path, kind: "forSite" };

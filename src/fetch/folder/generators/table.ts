@@ -3,6 +3,7 @@ import { hugo } from "./hugo/index.js";
 import { jekyll } from "./jekyll/index.js";
 import { mdbook } from "./mdbook.js";
 import { mkdocs } from "./mkdocs.js";
+import { TEMPLATE_ENDING } from "./paths.js";
 import type { Site } from "./site.js";
 import { starlight } from "./starlight.js";
 import type { Rules } from "./types.js";
@@ -25,7 +26,7 @@ const row = (name: string, config: string, read?: Generator["read"], mark?: RegE
 });
 
 /** The first row that matches a file counts. Without `read`, a row only keeps `--fix` from editing what it may publish. */
-export const GENERATORS: readonly Generator[] = [
+const GENERATORS: readonly Generator[] = [
   row("VitePress", "\\.vitepress/(config(/index)?|theme/index)\\.[cm]?[jt]s", vitepress),
   row("Docusaurus", "docusaurus\\.config\\.\\w+", docusaurus),
   row("MkDocs", "(mkdocs|properdocs)([.-][\\w-]+)?\\.ya?ml", mkdocs),
@@ -58,7 +59,7 @@ export const GENERATORS: readonly Generator[] = [
 ];
 
 const ANY_CONFIG = new RegExp(GENERATORS.map(({ config }) => config.source).join("|"));
-export const mayBeConfig = (path: string): boolean => ANY_CONFIG.test(path);
+export const mayBeConfig = (path: string): boolean => ANY_CONFIG.test(path.replace(TEMPLATE_ENDING, ""));
 
 export const generatorNamed = (name: string): Generator | undefined =>
   GENERATORS.find((one) => one.name.toLowerCase() === name);
@@ -72,6 +73,7 @@ export interface Project {
 
 /** Returns the project that a file configures, if it does. */
 export function projectOf(path: string, text: () => string): Project | undefined {
-  const generator = GENERATORS.find(({ config, mark }) => config.test(path) && (!mark || mark.test(text())));
-  return generator && { generator, config: path, folder: path.slice(0, generator.config.exec(path)?.index) };
+  const name = path.replace(TEMPLATE_ENDING, "");
+  const generator = GENERATORS.find(({ config, mark }) => config.test(name) && (!mark || mark.test(text())));
+  return generator && { generator, config: path, folder: path.slice(0, generator.config.exec(name)?.index) };
 }

@@ -58,10 +58,8 @@ export class Layouts {
     const { text, isPartly } = this.#template(names);
     // A partial whose name is computed may be any.
     const partials = [...this.#paths.keys()].filter((name) => isPartly && name.startsWith("partials/"));
-    return {
-      ids: [...new Set(idsWritten(text + this.#template(partials.join("\n")).text))],
-      hasMore: hasComputedHeading(text),
-    };
+    const ids = new Set(idsWritten(text + this.#template(partials.join("\n")).text));
+    return { ids: [...ids], hasMore: hasComputedHeading(text) };
   });
 
   constructor(site: Site, project: Project, anchorize: (text: string) => string) {

@@ -59,6 +59,8 @@ export function linkRules(
   const isMarkdownified = ({ file, offset = 0 }: Reference): boolean =>
     markdownified(file).some(([start, end]) => offset > start && offset < end);
 
+  site.changesPages = layouts.hook("heading") !== undefined;
+
   function rewriterOf({ tag, embedded }: Reference, page: Page): Rewriter | undefined {
     if (tag) {
       const own = layouts.shortcode(/^(?:shortcode |\{)(.*)/.exec(tag)?.[1] ?? "");

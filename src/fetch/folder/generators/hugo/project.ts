@@ -96,10 +96,8 @@ export class Project {
       const [source, prefix] = [site.folder(at(mount, "source"), name), below(name, String(at(mount, "target")))];
       const listed = textsOf(at(mount, "lang") ?? at(mount, "sites", "matrix", "languages") ?? this.main);
       const globs = textsOf(at(mount, "files") ?? at(mount, "includeFiles"));
-      const negated = [
-        ...globs.flatMap((glob) => /^! (.*)/.exec(glob)?.[1] ?? []),
-        ...textsOf(at(mount, "excludeFiles")),
-      ];
+      const marked = globs.flatMap((glob) => /^! (.*)/.exec(glob)?.[1] ?? []);
+      const negated = [...marked, ...textsOf(at(mount, "excludeFiles"))];
       const wanted = globs.filter((glob) => !glob.startsWith("! "));
       const [isNegated, isWanted] = [negated, wanted].map((all) => matchGlobs(all.flatMap((glob) => globsOf(glob))));
       const omits = (name: string): boolean => isNegated(name) || (wanted.length > 0 && !isWanted(name));

@@ -35,10 +35,8 @@ export function jekyll(site: Site): Rules | undefined {
   const gems = (beside("Gemfile") || site.text("Gemfile")).replace(/#.*/g, "");
   const isGitHubPages = gems === "" || gems.includes("github-pages");
   const grouped = gems.match(/^[ \t]*group\s+:jekyll_plugins.*?\bend\b|^[^\n]*:jekyll_plugins/gms)?.join("\n") ?? "";
-  const plugins = [
-    ...textsOf(at(config, "plugins") ?? at(config, "gems")),
-    ...Array.from(grouped.matchAll(/\bgem\s+["']([\w-]+)/g), ([, name]) => name),
-  ];
+  const bundled = Array.from(grouped.matchAll(/\bgem\s+["']([\w-]+)/g), ([, name]) => name);
+  const plugins = [...textsOf(at(config, "plugins") ?? at(config, "gems")), ...bundled];
   const uses = (name: string): boolean =>
     plugins.includes(`jekyll-${name}`) || (isGitHubPages && DEFAULT_PLUGIN.test(name));
   for (const name of plugins) if (!ADDS_NO_PAGES.test(name)) site.plugins.add(`the plugin ${name}`);

@@ -129,9 +129,7 @@ export class Templates {
   #calleesOf(text: string): (string | undefined)[] {
     const parent = textOf(at(frontMatterOf(text), "layout"));
     const included = Array.from(text.matchAll(INCLUDE), ([, name]) => joinPath(this.includes, name));
-    return [
-      ...included.map((one) => (this.#site.has(one) ? one : undefined)),
-      ...(parent ? [this.#layouts.get(parent)] : []),
-    ];
+    const found = included.map((one) => (this.#site.has(one) ? one : undefined));
+    return parent ? [...found, this.#layouts.get(parent)] : found;
   }
 }
