@@ -165,8 +165,8 @@ export class Documents {
     const [start, onGitHub] = [path.split("/", 1)[0], joinPath(file, "..", path)];
     if (/^[@~$%].*\//.test(path)) return missing.includes(`${start}/`) && !site.files.kind(joinPath(file, "..", start));
     const isOutside = /\.md$/.test(path) && !site.content.some(({ folder }) => isBelow(folder, onGitHub));
-    const isForGitHub = site.has(onGitHub) || (start === ".." && (isOutside || NO_PAGE.test(path)));
-    return site.rewritesLinks && !embedded && isForGitHub;
+    const isFile = site.has(onGitHub) || site.has(onGitHub.replace(/\.md$/, ".mdx"));
+    return site.rewritesLinks && !embedded && (isFile || (start === ".." && (isOutside || NO_PAGE.test(path))));
   }
 
   /** Says what may give a page an anchor that its text does not show. */
