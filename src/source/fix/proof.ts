@@ -11,9 +11,6 @@ import { GitHistory } from "./git-history.js";
 export const UNCONFIRMED =
   "the site's own code or settings may make the link work as it is, and no other link has the new target.";
 
-/** If so many anchors are missing, and fewer exist, a step that no config names may write them. */
-const MIN_MASS = 8;
-
 /** What the links of a site that work by its generator's rules show. */
 interface Usage {
   /** The paths that are written for each file. */
@@ -71,12 +68,10 @@ export class Proof {
   /** Whether an anchor of a file is the right one for a fragment that the file lacks. */
   hasAnchor(file: string, anchor: string, fragment: string): boolean {
     const { files, isExtended } = this.#documents.site;
+    if (!isExtended || pastOf(files).hasDropped(file, fragment)) return true;
     const { anchors, missingAnchors } = this.#used;
-    if (anchors.has(`${file}#${anchor}`) || pastOf(files).hasDropped(file, fragment)) return true;
-    const mostExist = anchors.size > missingAnchors.size;
-    return isExtended
-      ? mostExist && differInLettersOnly(anchor, fragment)
-      : mostExist || missingAnchors.size < MIN_MASS;
+    if (anchors.has(`${file}#${anchor}`)) return true;
+    return differInLettersOnly(anchor, fragment) && anchors.size > missingAnchors.size;
   }
 
   get #used(): Usage {
