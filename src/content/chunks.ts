@@ -111,14 +111,13 @@ function partsOf(sections: readonly Section[], size: number): Part[] {
       // A heading without text stays with its first subsection, but not with the next section.
       const leadsOn =
         isAfterHeading && (!isFirst || section.level >= Math.min(7, (parts.at(-1) as Part).section.level + 1));
-      let before = isFirst ? "\n\n" : gap;
-      let rank: number | undefined = leadsOn ? RANK.afterHeading : place;
-      if (text.length <= size) parts.push({ section, text: before + text, rank, opening: "", closing: "" });
-      else
-        for (const { text: piece, rank: inner, opening, closing } of piecesOfBlock(lines, fence, size)) {
-          parts.push({ section, text: before + piece, rank: rank ?? inner, opening, closing });
-          [before, rank] = ["", undefined];
-        }
+      const start = { gap: isFirst ? "\n\n" : gap, rank: leadsOn ? RANK.afterHeading : place };
+      const whole = [{ text, rank: 0, opening: "", closing: "" }];
+      const from = parts.length;
+      for (const piece of text.length <= size ? whole : piecesOfBlock(lines, fence, size)) {
+        const { gap, rank } = parts.length === from ? start : { gap: "", rank: piece.rank };
+        parts.push({ section, text: gap + piece.text, rank, opening: piece.opening, closing: piece.closing });
+      }
       isAfterHeading = isFirst && section.level > 0 && !section.continued;
       isFirst = false;
     }

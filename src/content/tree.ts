@@ -121,6 +121,7 @@ export const isElement = (node: Node): node is Element => typeof node !== "strin
 
 export const isCell = (element: Element): boolean => element.is(Trait.cell);
 export const isHeading = (element: Element): boolean => element.is(Trait.heading);
+export const isImage = ({ name }: Element): boolean => name === "img";
 export const isWords = (node: Node): boolean => typeof node === "string" && node !== "\n" && /[\p{L}\p{N}]/u.test(node);
 
 /** The name by which a fragment finds an element. */

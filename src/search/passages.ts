@@ -13,7 +13,8 @@ import { definitionTerm, formsOf, isName, tokensOf } from "./terms.js";
 
 /** A longer section is cut into passages, so that words count for more where they stand close together. */
 const MAX_PASSAGE_LENGTH = 1200;
-const PASSAGE = /[\s\S]{1,1200}$|[\s\S]{600,1200}\n|[\s\S]{600,1200}\s|[\s\S]{1,1200}/gu;
+const [ANY_TEXT, LONG_TEXT] = [1, MAX_PASSAGE_LENGTH / 2].map((least) => `[^]{${least},${MAX_PASSAGE_LENGTH}}`);
+const PASSAGE = new RegExp(String.raw`${ANY_TEXT}$|${LONG_TEXT}\n|${LONG_TEXT}\s|${ANY_TEXT}`, "gu");
 /** The start of a page says what it is about. */
 const LEAD_LENGTH = 300;
 const MAX_NAME_LENGTH = 500;

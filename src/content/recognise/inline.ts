@@ -2,7 +2,7 @@
 
 import { Hint } from "../hints.js";
 import { names, Trait } from "../tags.js";
-import { Element, find, isElement, isHeading, isWords, labelOf, localTarget, type Node } from "../tree.js";
+import { Element, find, isElement, isHeading, isImage, isWords, labelOf, localTarget, type Node } from "../tree.js";
 
 /** Returns the first or the last character in a node, or "" if it has no text there. */
 export function edgeOf(node: Node | undefined, side: 0 | -1): string {
@@ -107,7 +107,6 @@ export function recogniseStyle(element: Element, index: number): void {
 
 /** Some forums give each comment the role of a heading, so that a screen reader can jump to it. */
 const isTextBlock = (element: Element): boolean => isHeading(element) || element.name === "p";
-const isImage = ({ name }: Element): boolean => name === "img";
 
 /** Turns the line breaks inside the texts of an element into `<br>`. Those at their ends only indent the markup. */
 function keepLines(element: Element): void {

@@ -7,6 +7,7 @@ import {
   findOutermost,
   isElement,
   isHeading,
+  isImage,
   isWords,
   labelOf,
   lineage,
@@ -179,16 +180,13 @@ const isText = (element: Element): boolean =>
 
 const endsInColon = (part: Element): boolean => isRunningText(part) && /[:：]$/.test(textOf(part).trimEnd());
 
-const isImage = ({ name }: Element): boolean => name === "img";
-
 const hasUnlinkedWords = (node: Node): boolean =>
   isElement(node) ? node.name !== "a" && node.children.some(hasUnlinkedWords) : isWords(node);
 
 /**
  * Returns the lists of links that lie around a text. One that stands under a heading is part of the text if more text
  * follows it, or if that heading is marked up like those of the earlier sections. So is one that a sentence or an item
- * introduces. A row of pictures advertises other pages,
- * unless it opens the page.
+ * introduces. A row of pictures advertises other pages, unless it opens the page.
  */
 export function menusIn(root: Element, isList: (part: Element) => boolean): Element[] {
   const parts = findOutermost(root, (part) => part.size > 0 && (isList(part) || isHeading(part) || isText(part)));
