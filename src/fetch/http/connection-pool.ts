@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ignore } from "../../util/errors.js";
 import type { HttpSettings } from "../settings.js";
 import { descriptorLimit } from "./descriptors.js";
@@ -9,11 +10,13 @@ const MAX_ORIGINS = 2048;
 const MAX_IDLE = 256;
 /** An unused connection is kept for this many ticks. One timer that always runs is cheaper than one for each request. */
 const IDLE_TICKS = 5;
+/** Only a handshake shows whether a server speaks HTTP/2. Other requests wait this long for the first, as the host may be down. */
+const FIRST_CONNECTION_WAIT_MS = 300;
 
 export interface PooledOrigin extends Endpoint {
   /** The connections that may have capacity. They are the idle ones, most recent last, and the HTTP/2 ones. */
   readonly ready: Connection[];
-  /** This is set while an HTTP/2 connection is being opened, which other requests will be able to share. */
+  /** This is set while a connection is being opened that other requests may be able to share. */
   connecting?: Promise<void>;
 }
 
@@ -84,8 +87,10 @@ export class ConnectionPool {
       if (attempt.cancelled) connection.close();
       else use(connection);
     });
-    if (origin.multiplexes && !origin.connecting) {
-      origin.connecting = dialing.catch(ignore).then(() => {
+    if (origin.secure && origin.multiplexes !== false && !origin.connecting) {
+      const waits = [dialing.catch(ignore)];
+      if (!origin.multiplexes) waits.push(sleep(FIRST_CONNECTION_WAIT_MS, undefined, { ref: false }));
+      origin.connecting = Promise.race(waits).then(() => {
         origin.connecting = undefined;
       });
     }

@@ -19,6 +19,8 @@ async function serveBoth() {
   return site;
 }
 
+/** A busy machine may take so long over a handshake that the other requests stop waiting for it. */
+const BUSY = { retry: 2 };
 const states = (nodes) => nodes.map(({ state }) => state);
 const ALL_OK = Array(PAGES).fill("ok");
 
@@ -29,6 +31,14 @@ test("a crawl uses HTTP/2 on its threads too, unless http1 is set", async () => 
   await records(site.url, { ...OPTIONS, http1: true });
   expect(site.versions).toEqual(Array(PAGES).fill("1.1"));
   await expect(crawl(site.url, { http1: true, http2: true })).rejects.toMatchObject({ code: "BAD_OPTION" });
+});
+
+test("requests that start together share the first HTTP/2 connection, as those of a new thread do", BUSY, async () => {
+  const site = await serveBoth();
+  const starts = Array.from({ length: 20 }, (_, at) => `${site.url}${at}`);
+  await crawl(starts, { ...OPTIONS, threads: undefined, concurrency: 20, depth: 0 });
+  expect(site.versions).toEqual(Array(20).fill("2.0"));
+  expect(site.connections).toBe(1);
 });
 
 test("over HTTP/1.1, the certificate must be for the hostname and not for its address", async () => {
