@@ -48,6 +48,8 @@ export const Hint = {
   standIn: 1 << 27,
   /** A link to the next, the previous or the enclosing part of a document. */
   step: 1 << 28,
+  /** A line above it negates a signal, or makes digits recur. */
+  overlined: 1 << 29,
 } as const;
 
 /** The attribute in which a rendered page has what its style sheets do to an element: `none`, `block` or `box`. */
@@ -154,12 +156,24 @@ const classHints = byClass((classes) => {
   );
 });
 
+/** A word processor may shift small text by a length. Without a size of its own, such text is only being aligned. */
+function shiftOf(style: string): number {
+  const align = /vertical-align ?: ?([\w.-]+)/.exec(style)?.[1] ?? "";
+  if (align === "super" || align === "sub") return align === "sub" ? Hint.lowered : Hint.raised;
+  if (!style.includes("font-size")) return 0;
+  const top = /position ?: ?relative/.test(style) ? /(?:^|[;\s])top ?: ?([\d.-]+)/.exec(style)?.[1] : undefined;
+  const height = top ? -Number(top) : Number.parseFloat(align);
+  return height > 0 ? Hint.raised : height < 0 ? Hint.lowered : 0;
+}
+
 function styleHints(style: string): number {
   const display = /(?:^|[;\s])display ?: ?([\w-]+)/i.exec(style)?.[1].toLowerCase() ?? "";
   let hints = display === "none" || /(?:^|[;\s])visibility ?: ?hidden/i.test(style) ? Hint.hidden : 0;
   if (/^(block|flex|grid|list-item|table|table-row)$/.test(display)) hints |= Hint.block;
   if (/flex|grid|table/.test(display)) hints |= Hint.boxes;
-  if (/vertical-align ?: ?su/.test(style)) hints |= /vertical-align ?: ?sub/.test(style) ? Hint.lowered : Hint.raised;
+  if (/float ?: ?right/.test(style)) hints |= Hint.box;
+  if (style.includes("overline")) hints |= Hint.overlined;
+  hints |= shiftOf(style);
   if (style.includes("line-through")) hints |= Hint.struck;
   if (/white-space ?: ?(pre|break)/.test(style)) hints |= Hint.spaced;
   return /user-select: ?none/.test(style) ? hints | Hint.gutter : hints;

@@ -1,6 +1,7 @@
 // Cuts the tree of a page's content into one tree for each section, and finds the page's anchor for each.
 
 import { Anchors, isUnclosed } from "./anchors.js";
+import { itemNumbers } from "./list-numbers.js";
 import { headingLevel, names } from "./tags.js";
 import { anchorOf, arrayOf, Element, find, findOutermost, isElement, isHeading, lineage, type Node } from "./tree.js";
 import { isBlank } from "./white-space.js";
@@ -114,21 +115,11 @@ class Splitter {
   }
 
   #children(element: Element): void {
-    if (element.name !== "ol") {
-      for (const child of element.children) this.#node(child);
-      return;
-    }
-    const step = element.attribute("reversed") === undefined ? 1 : -1;
-    const first = step === 1 ? 1 : findOutermost(element, ({ name }) => name === "li").length;
-    let number = Number.parseInt(element.attribute("start") ?? `${first}`, 10);
+    const numbers = element.name === "ol" ? itemNumbers(element) : undefined;
     for (const child of element.children) {
-      if (!isElement(child) || child.name !== "li") this.#node(child);
-      else {
-        // An item keeps its number in whichever section it ends up.
-        number = Number.parseInt(child.attribute("value") ?? `${number}`, 10);
-        this.#node(child, copyOf(child, child.children, [...child.attributes, "value", `${number}`]));
-        number += step;
-      }
+      // An item keeps its number in whichever section it ends up.
+      if (!isElement(child) || !numbers?.has(child)) this.#node(child);
+      else this.#node(child, copyOf(child, child.children, ["value", `${numbers.get(child)}`, ...child.attributes]));
     }
   }
 

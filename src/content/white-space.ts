@@ -14,9 +14,10 @@ export function inSlices(text: string, replace: (slice: string) => string): stri
 // A single space is left alone, so that most text needs no replacement. Control characters count as white space.
 const SPACES = /[\p{Cc} \xa0\u2028\u2029]{2,}|[\p{Cc}\xa0\u2028\u2029]/gu;
 
-/** Replaces each run of white space by one space. */
+/** Replaces each run of white space by one space, and removes soft hyphens, which only show at the end of a line. */
 export function collapseSpaces(text: string): string {
-  if (text.length <= SLICE_LENGTH) return text.replace(SPACES, " ");
+  if (text.length <= SLICE_LENGTH)
+    return (text.includes("\xad") ? text.replaceAll("\xad", "") : text).replace(SPACES, " ");
   // A run that spans two slices leaves two spaces.
   return inSlices(text, collapseSpaces).replace(/ {2,}/g, " ");
 }

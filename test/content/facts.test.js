@@ -387,6 +387,49 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "| Type | Method |\n| --- | --- |\n| int | size() |",
     ],
     ["adjacent lists", "<ul><li>a</ul><ul><li>b</ul><ol reversed><li>c<li>d</ol>", "- a\n\n* b\n\n2. c\n1. d"],
+    [
+      "lists that Markdown cannot count",
+      '<ol start=-1><li>a<li>b</ol><ol><li type=A>c<li type=__proto__>d</ol><ul style="list-style:upper-roman"><li>e<li>f</ul>',
+      "- \\-1. a\n- 0\\. b\n\n* A. c\n* 2\\. d\n\n- I. e\n- II. f",
+    ],
+    [
+      "items in a box or a link, and a list beside its item",
+      "<ol start=4><div><li>a<li>b</div><a href=/c><li>c</li></a><li hidden>x<li>d</li>\n<ol><li>e</ol></ol>",
+      "4. a\n5. b\n6. [c](http://h/c)\n7. d\n   1. e",
+    ],
+    [
+      "lists in cells",
+      "<table><tr><th>a<th>b<tr><td><ol><li>Stop<li>Wait</ol><td><ul><li>New York<li>Los Angeles</ul></table>",
+      "| a | b |\n| --- | --- |\n| 1. Stop 2. Wait | • New York • Los Angeles |",
+    ],
+    [
+      "a hidden cell, which fills no column, and an invisible one, which does",
+      '<table><tr><th>a<th>b<tr><td>1<td hidden>9<td>2<tr><td style="visibility:hidden">9<td>3</table>',
+      "| a | b |\n| --- | --- |\n| 1 | 2 |\n|  | 3 |",
+    ],
+    [
+      "deletions that touch other text",
+      "<p><del>20€</del>15€, x<del>(a)</del>y, <code><del>1</del>2</code>",
+      "~~20€~~ 15€, x ~~(a)~~ y, ~~`1`~~`2`",
+    ],
+    [
+      "text that is shifted by a length, floated or overlined",
+      '<p>10<span style="position:relative;top:-4pt;font-size:8pt">3</span> x<span style="font-size:70%;vertical-align:-2px">1</span> <span style="position:relative;top:1px">up</span> <span style="float:right">12</span>34 0.<span style="text-decoration:overline">3</span>',
+      "10^3 x_1 up 12 34 0.3\u0305",
+    ],
+    ["soft hyphens", "<p>hy&shy;phen <code>a&shy;b</code>", "hyphen `ab`"],
+    [
+      "a field that only shows a value, unless that is a key",
+      '<p>Run <input readonly value="npm i a"> <input value=typed> <input readonly name=api_key value=k> <input readonly value=a1b2c3d4e5f6a7b8c9>',
+      "Run npm i a",
+    ],
+    [
+      "addresses that Cloudflare protects",
+      `<pre>npm i <a href="/cdn-cgi/l/email-protection" data-cfemail="1a7b5a2b3428">[email&#160;protected]</a></pre>
+       <a href="/cdn-cgi/l/email-protection#1a7b5a78347975">Mail</a><script src="/cdn-cgi/scripts/1/email-decode.min.js"></script>`,
+      "```\nnpm i a@1.2\n```\n\n[Mail](mailto:a@b.co)",
+    ],
+    ["one state of an action in MathML", "<p><math><maction><mn>1</mn><mn>2</mn></maction></math>", "$1$"],
     ["a bare URL", "<p>At https://a.test/~b/_c.", "At <https://a.test/~b/_c>."],
     [
       "nested streamed parts",

@@ -1,5 +1,6 @@
 // Tells what only decorates a page from what stands for words: permalinks, text in two copies, drawings and embeds.
 
+import { holdsSecret, isRandom, isSecretName } from "../../url/secrets.js";
 import { Hint } from "../hints.js";
 import {
   Element,
@@ -135,4 +136,14 @@ export function recogniseEmbed(embed: Element): void {
   const standIn = EMBED_NAMES[embed.name] ?? "Embedded content";
   embed.become("a", ["href", url, "embed", label ? "" : "unnamed"], [label || standIn]);
   embed.hints |= Hint.box;
+}
+
+/** A field that cannot be edited only shows a value, such as a command to copy. An account's page shows its keys that way too. */
+export function recogniseField(input: Element): void {
+  const value = input.attribute("readonly") === undefined ? undefined : input.attribute("value");
+  if (!value || !/^(text|url|number|email|tel)$/i.test(input.attribute("type") ?? "text")) return;
+  if (isRandom(value) || holdsSecret(value) || ["name", "id"].some((key) => isSecretName(input.attribute(key) ?? "")))
+    return;
+  input.become("span", [], [value]);
+  input.hints |= Hint.box;
 }

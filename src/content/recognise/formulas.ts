@@ -29,6 +29,9 @@ function toXml(node: Node): string {
   // Pages that were XML still have the prefix of a namespace.
   const name = node.name.slice(node.name.indexOf(":") + 1);
   if (name.startsWith("annotation") || !/^[a-z]+$/.test(name)) return "";
+  // The converter would join the states of an action with arrows, and leaves a string out.
+  if (name === "maction") return toXml(node.children.find(isElement) ?? "");
+  if (name === "ms") return `<mtext>"${escapeXml(textOf(node))}"</mtext>`;
   // The label of an equation comes first, where it would read as a factor.
   if (name === "mlabeledtr") {
     const [label, ...cells] = node.children.filter(isElement).map(toXml);

@@ -17,6 +17,7 @@ import {
   chooseCopy,
   recogniseDrawing,
   recogniseEmbed,
+  recogniseField,
   recogniseNavigation,
   recognisePermalink,
   unlinkHeading,
@@ -34,11 +35,11 @@ import {
 } from "./formulas.js";
 import { recogniseIcon, recogniseItemIcon } from "./icons.js";
 import { recogniseScript, recogniseStyle, separateAround, separateBoxes } from "./inline.js";
-import { recogniseLetteredList } from "./lists.js";
+import { recogniseList } from "./lists.js";
 import { recogniseFoldedPanel, recogniseNamedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
-import { recogniseAriaTable, recogniseFlatGrid } from "./tables.js";
+import { recogniseAriaTable, recogniseFlatGrid, removeHiddenCell } from "./tables.js";
 
-const STYLED = Hint.raised | Hint.lowered | Hint.struck | Hint.spaced | Hint.standIn;
+const STYLED = Hint.raised | Hint.lowered | Hint.struck | Hint.overlined | Hint.spaced | Hint.standIn;
 
 const isPlainSpan = (span: Element): boolean =>
   span.name === "span" &&
@@ -104,7 +105,15 @@ class Recogniser {
         recognisePicture(element);
         return false;
       case "ol":
-        if (element.attributes.length > 0) recogniseLetteredList(element);
+      case "ul":
+        recogniseList(element);
+        return true;
+      case "input":
+        recogniseField(element);
+        return false;
+      case "td":
+      case "th":
+        if (element.has(Hint.hidden)) removeHiddenCell(element);
         return true;
       case "li":
         recogniseItemIcon(element);

@@ -86,6 +86,8 @@ export function recogniseStyle(element: Element, index: number): void {
     element.children.length > 0
   )
     element.adopt([new Element("s").adopt(element.children)]);
+  const overlined = element.has(Hint.overlined) && !element.isBlock ? labelOf(element) : undefined;
+  if (overlined && !overlined.includes(" ")) element.children = [overlined.replace(/./gu, "$&\u0305")];
   if (element.has(Hint.spaced) && !element.is(Trait.preformatted) && name !== "code") keepLines(element);
   if (!element.has(Hint.standIn)) return;
   const label = element.attribute("aria-label") ?? "";

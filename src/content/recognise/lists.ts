@@ -1,6 +1,8 @@
-// Markdown only counts in digits, whereas a text may refer to "item (b)".
+// Gives each list its items as children, and keeps the marks that Markdown lacks, because a text may refer to "item (b)".
 
-import { type Element, isElement, type Node } from "../tree.js";
+import { isItem, itemNumbers } from "../list-numbers.js";
+import { Element, isElement, type Node, neighbor } from "../tree.js";
+import { isBlank } from "../white-space.js";
 import { edgeOf } from "./inline.js";
 
 const ROMAN = Object.entries({
@@ -28,36 +30,67 @@ function roman(number: number): string {
 const letters = (number: number): string =>
   number > 0 ? letters(Math.floor((number - 1) / 26)) + String.fromCharCode(97 + ((number - 1) % 26)) : "";
 
-function typeOf(list: Element): string {
+/** Returns the `type` of a list or an item, or the one that its style stands for. */
+function typeOf(element: Element): string | undefined {
+  if (element.attributes.length === 0) return undefined;
   const [, size, kind] =
-    /\b(lower|upper)-?(alpha|latin|roman)\b/.exec(`${list.attribute("style")} ${list.attribute("class")}`) ?? [];
+    /\b(lower|upper)-?(alpha|latin|roman)\b/.exec(`${element.attribute("style")} ${element.attribute("class")}`) ?? [];
   const type = kind === "roman" ? "i" : "a";
-  return kind ? (size === "upper" ? type.toUpperCase() : type) : (list.attribute("type") ?? "");
+  return kind ? (size === "upper" ? type.toUpperCase() : type) : element.attribute("type");
+}
+
+function markOf(number: number, type = "1"): string {
+  const mark =
+    (/^[ai]$/i.test(type) && number <= MAX_ROMAN && (/i/i.test(type) ? roman : letters)(number)) || `${number}`;
+  return type < "a" ? mark.toUpperCase() : mark;
 }
 
 /** Returns the element that has the first line of an item. */
 function firstLineOf(item: Element): Element {
-  const first = item.children.find((node: Node) => isElement(node) || node.trim() !== "");
+  const first = item.children.find(isShown);
   return first && isElement(first) && (first.name === "p" || first.name === "div") ? firstLineOf(first) : item;
 }
 
-/** Turns a list that counts in letters or in Roman numerals into one with bullets, whose items start with their marks. */
-export function recogniseLetteredList(list: Element): void {
-  // The items of a list without marks carry their own numbers, which need not count from 1.
-  const first = list.children.find(isElement);
-  if (/list-style(-type)? ?: ?none/.test(list.attribute("style") ?? "") && first && /[\d(]/.test(edgeOf(first, 0)))
-    list.become("ul");
-  const type = typeOf(list);
-  if (!/^[ai]$/i.test(type)) return;
-  const items = list.children.filter(isElement).filter(({ name }) => name === "li");
-  const step = list.attribute("reversed") === undefined ? 1 : -1;
-  let number = Number.parseInt(list.attribute("start") ?? "", 10) || (step === 1 ? 1 : items.length);
-  for (const item of items) {
-    number = Number.parseInt(item.attribute("value") ?? "", 10) || number;
-    const mark = (number <= MAX_ROMAN && (/i/i.test(type) ? roman : letters)(number)) || `${number}`;
+const isShown = (node: Node): boolean => isElement(node) || !isBlank(node);
+const isList = (node: Node): boolean => isElement(node) && (node.name === "ol" || node.name === "ul");
+const isStray = (node: Node): node is Element => isElement(node) && node.name !== "li";
+
+/** Moves a link or a box that lies around items into each of them, and an inner list into the item before it. */
+function gatherItems(list: Element): void {
+  const children: Node[] = [];
+  for (const child of list.children) {
+    const last = neighbor(children, children.length, -1);
+    const inner = isStray(child) ? child.children.filter(isShown) : [];
+    if (isList(child) && last && isItem(last)) last.append(child);
+    else if (!isStray(child) || isList(child) || inner.length === 0 || !inner.every(isItem)) children.push(child);
+    else
+      for (const item of inner) {
+        item.become("div", item.attributes);
+        const value = item.attribute("value");
+        children.push(new Element("li", value ? ["value", value] : []).adopt([child.copy().adopt([item])]));
+      }
+  }
+  list.adopt(children);
+}
+
+/** Turns a list that Markdown cannot count, as in letters or below zero, into bullets that start with the page's marks. */
+function spellMarks(list: Element): void {
+  const numbers = [...itemNumbers(list)];
+  const marks = numbers.map(([item, number]) => markOf(number, typeOf(item) ?? typeOf(list)));
+  if (marks.every((mark) => /^\d/.test(mark))) return;
+  for (const [at, [item]] of numbers.entries()) {
     const line = firstLineOf(item);
-    line.children = [`${type < "a" ? mark.toUpperCase() : mark}. `, ...line.children];
-    number += step;
+    line.children = [`${marks[at]}. `, ...line.children];
   }
   list.become("ul");
+}
+
+export function recogniseList(list: Element): void {
+  if (list.children.some(isStray)) gatherItems(list);
+  const style = /list-style(?:-type)? ?: ?(none|decimal|lower|upper)/.exec(list.attribute("style") ?? "")?.[1];
+  const first = list.children.find(isElement);
+  // The items of a list without marks carry their own numbers, which need not count from 1.
+  if (style === "none" && first && /[\d(]/.test(edgeOf(first, 0))) list.become("ul");
+  else if (style && style !== "none") list.become("ol", list.attributes);
+  if (list.name === "ol") spellMarks(list);
 }

@@ -41,3 +41,8 @@ function makeRows(grid: Element): void {
     Array.from({ length: cells.length / columns }, (_, row) => rowAt(row)),
   );
 }
+
+/** A cell that is not displayed fills no column, so those after it move up. One that is only invisible keeps its place. */
+export function removeHiddenCell(cell: Element): void {
+  if (!cell.has(Hint.panel) && !cell.attribute("style")?.includes("visibility")) cell.become("span");
+}

@@ -1,4 +1,5 @@
 import { Anchors, isUnclosed } from "../../anchors.js";
+import { isItem, itemNumbers } from "../../list-numbers.js";
 import { headingLevel, Trait } from "../../tags.js";
 import { type Element, find, isElement, type Node, textOf } from "../../tree.js";
 import type { LinkMapper, Outlined, WrittenHeading } from "../../types.js";
@@ -18,7 +19,6 @@ const MAX_COLUMN_NAME_LENGTH = 200;
 const emphasized = (style: Style, emphasis: Style["emphasis"]): Style =>
   emphasis === "~~" || (style.emphasis === "" && !style.code) ? new Style(style.code, emphasis, style.link) : style;
 
-const isItem = (node: Node): node is Element => isElement(node) && node.name === "li";
 const isShown = (node: Node): boolean => isElement(node) || !isBlank(node);
 
 /** Returns the box of an item in a task list, which starts with a checkbox. */
@@ -28,12 +28,6 @@ function taskMarker(item: Element): string {
   if (first.name === "p" || first.name === "label") return taskMarker(first);
   if (first.attribute("type") !== "checkbox" || first.attribute("disabled") === undefined) return "";
   return first.attribute("checked") === undefined ? "[ ] " : "[x] ";
-}
-
-function numberIn(element: Element, attribute: string): number | undefined {
-  const value = element.attribute(attribute);
-  const number = value === undefined ? -1 : Number.parseInt(value, 10);
-  return number >= 0 && number < 1e8 ? number : undefined;
 }
 
 /** Walks a tree, and passes its text to the inline writer and its blocks to the block writer. */
@@ -89,6 +83,7 @@ class Converter {
     if (!node.isBlock) this.#inlineElement(node, style);
     else if (!this.#singleLine) this.#block(node, style);
     else if (node.name === "#note") this.#heldNotes.add(node);
+    else if (node.name === "ul" || node.name === "ol") this.#listInLine(node, style);
     else {
       this.#inline.lineBreak();
       this.#children(node, node.name === "pre" ? new Style(true, style.emphasis, style.link) : style);
@@ -141,7 +136,7 @@ class Converter {
   }
 
   #image(image: Element, style: Style): void {
-    const alt = image.attribute("alt") ?? "";
+    const alt = image.attribute("alt") ?? image.attribute("title") ?? "";
     const target = this.#targets.image(image);
     if (target === undefined) this.#inline.text(alt, style);
     else this.#inline.image(alt, target, style);
@@ -225,21 +220,18 @@ class Converter {
   }
 
   #list(list: Element, style: Style): void {
-    const step = list.attribute("reversed") === undefined ? 1 : -1;
-    let number = numberIn(list, "start") ?? (step === 1 ? 1 : list.children.filter(isItem).length);
+    const numbers = list.name === "ol" ? itemNumbers(list) : undefined;
     // Only a list that starts at 1 can interrupt a paragraph.
-    let tight = this.#blocks.inListItem && number === 1;
-    this.#blocks.list(list.name === "ol" ? ".)" : "-*", (sign) => {
+    let tight = this.#blocks.inListItem && (numbers?.values().next().value ?? 1) === 1;
+    this.#blocks.list(numbers ? ".)" : "-*", (sign) => {
       for (const child of list.children) {
         const before = this.#blocks.count;
         if (isItem(child)) {
           this.#endParagraph();
           this.#anchors.pass(child);
-          number = numberIn(child, "value") ?? number;
-          const marker = list.name === "ol" ? `${Math.max(number, 0)}${sign} ` : `${sign} `;
+          const marker = numbers ? `${numbers.get(child) ?? 0}${sign} ` : `${sign} `;
           const indent = marker.length === 2 ? "  " : " ".repeat(marker.length);
           this.#within({ marker: marker + taskMarker(child), indent, tight }, child, style);
-          number += step;
           tight ||= this.#blocks.count > before;
         } else {
           this.#node(child, style);
@@ -248,6 +240,18 @@ class Converter {
       }
     });
     this.#endParagraph();
+  }
+
+  /** Only their marks tell where one item ends and the next begins. */
+  #listInLine(list: Element, style: Style): void {
+    const numbers = itemNumbers(list);
+    for (const child of list.children) {
+      if (isItem(child) && child.size > 0 && (numbers.size > 1 || list.name === "ol")) {
+        this.#inline.lineBreak();
+        this.#inline.text(list.name === "ol" ? `${numbers.get(child)}. ` : "• ", style);
+      }
+      this.#node(child, style);
+    }
   }
 
   #table(table: Element, style: Style): void {

@@ -43,8 +43,8 @@ export type InlineContext = "paragraph" | "heading" | "cell";
 /** Two prices in a sentence are no formula, because one ends neither after a space nor before a digit. */
 const LIKE_FORMULA = /\$[^$]*(?<!\s)\$(?!\d)/;
 /** Most text has none of these, and is written as it is: white space to collapse, or what may be read as markup. */
-const SPECIAL_IN_TEXT = /[\p{Cc}\xa0\u2028\u2029\\`*_[\]<&~|$!]| {2}/u;
-const SPECIAL_IN_CODE = /[\p{Cc}\xa0\u2028\u2029`|\]]| {2}/u;
+const SPECIAL_IN_TEXT = /[\p{Cc}\xa0\xad\u2028\u2029\\`*_[\]<&~|$!]| {2}/u;
+const SPECIAL_IN_CODE = /[\p{Cc}\xa0\xad\u2028\u2029`|\]]| {2}/u;
 const MARKUP_IN_TEXT = /[\\`*_[\]<&~|$!]/;
 const MARKUP_IN_CODE = /[`|\]]/;
 
@@ -178,6 +178,8 @@ export class InlineWriter {
   }
 }
 
-/** Two code spans cannot touch, so they are joined whatever their emphasis. */
+/** Two code spans cannot touch, so they are joined whatever their emphasis, unless only one is struck out. */
 const isJoined = (one: Style, other: Style): boolean =>
-  one.code === other.code && one.link === other.link && (one.code || one.emphasis === other.emphasis);
+  one.code === other.code &&
+  one.link === other.link &&
+  (one.emphasis === other.emphasis || (one.code && one.emphasis !== "~~" && other.emphasis !== "~~"));

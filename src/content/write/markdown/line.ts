@@ -83,15 +83,18 @@ export class Line {
     return undefined;
   }
 
-  /** Removes the emphasis that a parser would show as asterisks. */
+  /** Removes the emphasis that a parser would show as asterisks. A deletion changes the meaning, so it gets spaces instead. */
   #dropFalseDelimiters(): void {
     const delimiters = this.#delimiters;
     for (let index = 0; index < delimiters.length; index += 2) {
       const open = delimiters[index];
       const close = delimiters[index + 1];
       const opens = canDelimit(this.#neighbor(open, 1) ?? " ", this.#neighbor(open, -1));
-      if (opens && canDelimit(this.#neighbor(close, -1) ?? " ", this.#neighbor(close, 1))) continue;
-      this.#parts[open] = this.#parts[close] = "";
+      const closes = canDelimit(this.#neighbor(close, -1) ?? " ", this.#neighbor(close, 1));
+      if (opens && closes) continue;
+      const isDeletion = this.#parts[open] === "~~";
+      this.#parts[open] = isDeletion ? (opens ? "~~" : " ~~") : "";
+      this.#parts[close] = isDeletion ? (closes ? "~~" : "~~ ") : "";
       this.needsCare = true;
     }
     delimiters.length = 0;
