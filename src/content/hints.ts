@@ -34,7 +34,7 @@ export const Hint = {
   footnote: 1 << 18,
   title: 1 << 19,
   columnHeader: 1 << 20,
-  /** An ARIA table. */
+  /** A table by its role or its style. */
   table: 1 << 21,
   /** It floats above the page when the pointer rests on something. */
   popup: 1 << 22,
@@ -44,7 +44,7 @@ export const Hint = {
   struck: 1 << 25,
   /** It shows the line breaks of its text. */
   spaced: 1 << 26,
-  /** Its role is that of a heading or an image. */
+  /** Its role is that of a heading or an image, or it stands for a number to which a script counts up. */
   standIn: 1 << 27,
   /** A link to the next, the previous or the enclosing part of a document. */
   step: 1 << 28,
@@ -72,14 +72,14 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   ],
   [Hint.raised, /^(sup|super|(text)?superscript|align-super)$/],
   [Hint.lowered, /^(sub|(text)?subscript|align-sub)$/],
-  [Hint.struck, /(?<!(no|not|has)-)\b(line-through|strike-?through)$/],
+  [Hint.struck, /(?<!(no|not|has)-)\b(line-through|strike-?through)$|^((old|was|compare-at)-price|price-(old|was))$/],
   [Hint.spaced, /^whitespace-(pre|break-spaces)/],
   [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num|nums|annotation-anchor)(-|$)/],
   [
     Hint.code,
     /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock)(-|$)|^fragment$/,
   ],
-  [Hint.line, /^(\w+-)?line$/],
+  [Hint.line, /^(\w+-)?line$|-code-line$/],
   [Hint.removed, /(^|-)(removed?|del|deleted|deletion)$/],
   [Hint.added, /(^|-)(add|added|ins|inserted|addition)$/],
   [Hint.diagram, /^mermaid$/],
@@ -89,7 +89,7 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [
     Hint.admonition,
     new RegExp(
-      `admonition|callout|(^|(alert|aside|notice|box)-)(${ADMONITION_KINDS})$|^(alert|custom-block|notice|notecard)$`,
+      `admonition|callout|(^|(alert|aside|notice|box|macro)-)(${ADMONITION_KINDS})$|^(alert|custom-block|notice|notecard)$`,
     ),
   ],
   [Hint.footnote, /footnote|endnote|(side|margin)-?note|^fn$|^footref$/],
@@ -166,11 +166,12 @@ function shiftOf(style: string): number {
   return height > 0 ? Hint.raised : height < 0 ? Hint.lowered : 0;
 }
 
-function styleHints(style: string): number {
+export function styleHints(style: string): number {
   const display = /(?:^|[;\s])display ?: ?([\w-]+)/i.exec(style)?.[1].toLowerCase() ?? "";
   let hints = display === "none" || /(?:^|[;\s])visibility ?: ?hidden/i.test(style) ? Hint.hidden : 0;
   if (/^(block|flex|grid|list-item|table|table-row)$/.test(display)) hints |= Hint.block;
   if (/flex|grid|table/.test(display)) hints |= Hint.boxes;
+  if (display === "table") hints |= Hint.table;
   if (/float ?: ?right/.test(style)) hints |= Hint.box;
   if (style.includes("overline")) hints |= Hint.overlined;
   hints |= shiftOf(style);
@@ -205,6 +206,11 @@ export function hintsOf({ attributes }: Element): number {
         break;
       case "rel":
         if (/^(next|prev|previous|up|contents|index)$/.test(value)) hints |= Hint.step;
+        break;
+      case "data-count":
+      case "data-to":
+      case "data-to-value":
+        hints |= Hint.standIn;
         break;
       case "data-line-number":
         hints |= Hint.gutter;

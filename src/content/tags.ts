@@ -65,7 +65,7 @@ const LISTS: readonly (readonly [number, string])[] = [
   [Trait.preformatted, "pre listing xmp"],
   [Trait.table, "table"],
   [Trait.cell, "td th"],
-  [Trait.assembled, "img meta noscript script"],
+  [Trait.assembled, "img meta noscript script style"],
   [Trait.void, VOID],
   [Trait.rawText, RAW_TEXT],
   [

@@ -1,6 +1,6 @@
 import { unescape as decodePercent } from "node:querystring";
 import { Trait, traitsOf } from "./tags.js";
-import { collapseSpaces } from "./white-space.js";
+import { collapseSpaces, isBlank } from "./white-space.js";
 
 /** No tree is much deeper than this, so every function that reads one may recurse. */
 export const MAX_DEPTH = 256;
@@ -122,6 +122,8 @@ export const isElement = (node: Node): node is Element => typeof node !== "strin
 export const isCell = (element: Element): boolean => element.is(Trait.cell);
 export const isHeading = (element: Element): boolean => element.is(Trait.heading);
 export const isImage = ({ name }: Element): boolean => name === "img";
+/** Whether a node is more than the white space between tags. */
+export const isShown = (node: Node): boolean => isElement(node) || !isBlank(node);
 export const isWords = (node: Node): boolean => typeof node === "string" && node !== "\n" && /[\p{L}\p{N}]/u.test(node);
 
 /** The name by which a fragment finds an element. */

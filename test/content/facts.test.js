@@ -430,6 +430,42 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "```\nnpm i a@1.2\n```\n\n[Mail](mailto:a@b.co)",
     ],
     ["one state of an action in MathML", "<p><math><maction><mn>1</mn><mn>2</mn></maction></math>", "$1$"],
+    [
+      "classes that a style sheet in the page explains, and numbers that a word processor cut up",
+      `<style>.c1,.x{vertical-align:super}.c3{color:red;text-decoration:line-through}.c0 b{vertical-align:sub}</style>
+       <p><span class=c0>10</span><span class="c2 c1">3</span> <span class=c3>old</span> <span class=c0>20</span><span class=c2>24</span>`,
+      "10^3 ~~old~~ 2024",
+    ],
+    [
+      "prices that end in their currency",
+      "<p><span class=price-old>20 €</span><span class=price-new>15 €</span>, <span class=a>9 €</span><span class=b>8 €</span>, <span>$</span><span>70</span>",
+      "~~20 €~~ 15 €, 9 € 8 €, $70",
+    ],
+    [
+      "values that a script fills in",
+      "<p><span data-to-value=1500>0</span>+ and <span data-count=9>7</span> since <time datetime=2020-01-02></time>",
+      "1500+ and 7 since 2020-01-02",
+    ],
+    [
+      "marked lines of code without line breaks",
+      "<pre><span class=highlight-code-line>a()</span><span class=highlight-code-line>b()</span>c()</pre>",
+      "```\na()\nb()\nc()\n```",
+    ],
+    [
+      "code whose lines end in <br>",
+      "<p><code>a *1*<br>\nb</code></p><div class=my-code>\n if c:<br>\n &nbsp; d\n</div><div class=zip-code>12345<br>Town</div>",
+      "```\na *1*\nb\n```\n\n```\nif c:\n  d\n```\n\n12345\\\nTown",
+    ],
+    [
+      "a table that is made of styles",
+      "<div style=display:table><div style=display:table-row><div style=display:table-cell></div><div style=display:table-cell>2</div></div></div>",
+      "|  |  |\n| --- | --- |\n|  | 2 |",
+    ],
+    [
+      "an index in columns",
+      "<table><tr><td><ul><li>a<ul><li>b</ul></ul><td><ul><li>c</ul></table>",
+      "- a\n  - b\n\n* c",
+    ],
     ["a bare URL", "<p>At https://a.test/~b/_c.", "At <https://a.test/~b/_c>."],
     [
       "nested streamed parts",

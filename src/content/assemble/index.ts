@@ -7,6 +7,7 @@ import { anchorOf, type Document, type Element, isElement, MAX_DEPTH, type Node,
 import { decodeEmails, isEmailDecoder } from "./emails.js";
 import { fillSlots, type Grafts, graft, streamedParts } from "./grafts.js";
 import { useFallbackImage, useRealSource } from "./images.js";
+import { applyStyles } from "./styles.js";
 
 export interface AssembledPage extends Document {
   /** The first element with each id. */
@@ -45,6 +46,7 @@ export function assemble(document: Document, html: string): AssembledPage {
     html,
   };
   const grafts: Grafts = hasTemplates ? streamedParts(root, html) : new Map();
+  const sheets: string[] = [];
 
   function addScript(script: Element): void {
     if (script.attribute("type") === "application/ld+json") page.linkedData.push(textOf(script));
@@ -68,11 +70,13 @@ export function assemble(document: Document, html: string): AssembledPage {
       if (child.name === "img") useRealSource(child);
       else if (child.name === "meta") page.metas.push(child.attributes);
       else if (child.name === "script") addScript(child);
+      else if (child.name === "style") sheets.push(textOf(child));
       else if (child.children.length > 0) visit(child, depth + 1);
       if (child.name === "noscript") useFallbackImage(child, children, index);
     }
   }
   visit(root, 0);
+  applyStyles(root, sheets);
   if (page.scripts.some(isEmailDecoder)) decodeEmails(root);
   return page;
 }

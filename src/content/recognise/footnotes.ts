@@ -15,13 +15,13 @@ import { edgeOf } from "./inline.js";
 
 const LABEL = /^[[(]?([\p{L}\p{N}*†‡]{1,4}|note \d{1,3})[\])]?$/u;
 
-const isShown = (node: Node): boolean => (isElement(node) ? node.children.length > 0 : node.trim() !== "");
+const isFilled = (node: Node): boolean => (isElement(node) ? node.children.length > 0 : node.trim() !== "");
 /** A class in the plural is that of the list of all notes. */
 const isOnlyNote = (block: Element): boolean => classesOf(block).some((name) => /(foot|end)note$/.test(name));
 
 /** Removes what is left of the number that starts a note. */
 function dropNumber(note: Element, label: string): void {
-  const at = note.children.findIndex(isShown);
+  const at = note.children.findIndex(isFilled);
   const first = note.children[at];
   if (at < 0) return;
   if (!isElement(first)) note.children[at] = at > 0 ? first.replace(/^[.:] /, "") : first;
@@ -58,7 +58,7 @@ export function recogniseInlineNote(note: Element, index: number): void {
   // The number of the note comes once for the sentence and once for the margin.
   let number: string | undefined;
   for (let inner = note; ; ) {
-    const [first, second] = inner.children.filter(isShown);
+    const [first, second] = inner.children.filter(isFilled);
     if (first === undefined || !isElement(first)) break;
     const mark = first.name === "sup" ? LABEL.exec(labelOf(first)?.replace("^", "") ?? "")?.[1] : undefined;
     if (mark) first.clear();

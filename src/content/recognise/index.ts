@@ -6,6 +6,7 @@ import { Trait } from "../tags.js";
 import { anchorOf, type Element, find, isHeading, localTarget } from "../tree.js";
 import { baseUrl, resolveUrl } from "../urls.js";
 import { recogniseAdmonition } from "./admonitions.js";
+import { recogniseBrokenCode } from "./broken-code.js";
 import {
   recogniseCode,
   recogniseCodeFrame,
@@ -37,7 +38,7 @@ import { recogniseIcon, recogniseItemIcon } from "./icons.js";
 import { recogniseScript, recogniseStyle, separateAround, separateBoxes } from "./inline.js";
 import { recogniseList } from "./lists.js";
 import { recogniseFoldedPanel, recogniseNamedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
-import { recogniseAriaTable, recogniseFlatGrid, removeHiddenCell } from "./tables.js";
+import { recogniseFlatGrid, recogniseTable, removeHiddenCell } from "./tables.js";
 
 const STYLED = Hint.raised | Hint.lowered | Hint.struck | Hint.overlined | Hint.spaced | Hint.standIn;
 
@@ -79,11 +80,13 @@ class Recogniser {
       if (element.has(Hint.panel)) recogniseNamedPanel(element);
       if (element.has(Hint.tabs)) recogniseTabs(element, this.#ids);
       if (element.has(Hint.hidden) && element.isBlock) recogniseFoldedPanel(element, index);
-      if (element.has(Hint.table)) recogniseAriaTable(element);
+      if (element.has(Hint.table)) recogniseTable(element);
       if (element.has(Hint.eyeOnly | Hint.readerOnly)) chooseCopy(element, index);
       // A style sheet takes text for screen readers out of its line, which makes it a block to the browser.
       if (element.has(Hint.block) && !element.has(Hint.readerOnly) && element.name === "span") element.isBlock = true;
     }
+    if (element.children.length > 2 && (element.name === "code" || (element.name === "div" && element.has(Hint.code))))
+      recogniseBrokenCode(element);
     if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, this.#ids);
     if (element.name === "table") recogniseCodeTable(element);
     if (element.name === "pre") splitCodeVariants(element);
@@ -111,6 +114,10 @@ class Recogniser {
       case "input":
         recogniseField(element);
         return false;
+      case "time":
+        // A script may fill it in.
+        if (element.children.length === 0) element.append(element.attribute("datetime") ?? "");
+        return true;
       case "td":
       case "th":
         if (element.has(Hint.hidden)) removeHiddenCell(element);

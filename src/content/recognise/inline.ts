@@ -91,7 +91,10 @@ export function recogniseStyle(element: Element, index: number): void {
   if (element.has(Hint.spaced) && !element.is(Trait.preformatted) && name !== "code") keepLines(element);
   if (!element.has(Hint.standIn)) return;
   const label = element.attribute("aria-label") ?? "";
-  if (element.attribute("role") === "heading") {
+  const total = element.attribute("data-to-value") ?? element.attribute("data-to") ?? element.attribute("data-count");
+  if (total !== undefined) {
+    if (/^[\d.,]+$/.test(total) && labelOf(element) === "0") element.children = [total];
+  } else if (element.attribute("role") === "heading") {
     if (/^(div|p|span)$/.test(name) && labelOf(element) && !find(element, isTextBlock))
       element.become(`h${/^[1-6]$/.exec(element.attribute("aria-level") ?? "")?.[0] ?? 2}`, attributes);
   } else if (
@@ -125,11 +128,13 @@ const isLabelAndValue = (bold: Element, other: Element): boolean =>
   (bold.name === "b" || bold.name === "strong") &&
   (other.name === "small" || (other.name === "span" && other.attribute("class") !== undefined));
 
-/** A word processor cuts its text into spans with a font or a language, even in the middle of a number. */
-const isRun = (span: Element): boolean =>
-  span.attribute("class") === undefined &&
-  (span.attribute("lang") !== undefined || /font-(family|size)/.test(span.attribute("style") ?? "")) &&
-  !/margin|padding|display|float/.test(span.attribute("style") ?? "");
+/** A word processor cuts its text into spans with a font, a language or numbered classes, even in the middle of a number. */
+function isRun(span: Element): boolean {
+  const [classes, style] = [span.attribute("class"), span.attribute("style") ?? ""];
+  if (classes !== undefined) return /^([csT]\d+( |$))+$/.test(classes);
+  const isStyled = span.attribute("lang") !== undefined || /font-(family|size)/.test(style);
+  return isStyled && !/margin|padding|display|float/.test(style);
+}
 
 /** Without the style sheets, two touching elements are taken for boxes where they would form a number or an odd word. */
 function looksSeparate(left: Element, right: Element): boolean {
@@ -142,6 +147,7 @@ function looksSeparate(left: Element, right: Element): boolean {
     return left.name.includes("-") && right.name.includes("-");
   }
   const [last, first] = [edgeOf(left, -1), edgeOf(right, 0)];
+  if (/^\p{Sc}\d$/u.test(last + first)) return /\d/.test(labelOf(left) ?? "");
   if (!/^(?:[\p{L}\p{N}%][\p{N}\p{Sc}]|[\p{Ll}\p{N}]\p{Lu})$/u.test(last + first)) return false;
   if (isRun(left) && isRun(right) && left.attribute("style") === right.attribute("style")) return false;
   // An animation puts each character in an element of its own.

@@ -1,8 +1,7 @@
 // Gives each list its items as children, and keeps the marks that Markdown lacks, because a text may refer to "item (b)".
 
 import { isItem, itemNumbers } from "../list-numbers.js";
-import { Element, isElement, type Node, neighbor } from "../tree.js";
-import { isBlank } from "../white-space.js";
+import { Element, isElement, isShown, type Node, neighbor } from "../tree.js";
 import { edgeOf } from "./inline.js";
 
 const ROMAN = Object.entries({
@@ -51,7 +50,6 @@ function firstLineOf(item: Element): Element {
   return first && isElement(first) && (first.name === "p" || first.name === "div") ? firstLineOf(first) : item;
 }
 
-const isShown = (node: Node): boolean => isElement(node) || !isBlank(node);
 const isList = (node: Node): boolean => isElement(node) && (node.name === "ol" || node.name === "ul");
 const isStray = (node: Node): node is Element => isElement(node) && node.name !== "li";
 

@@ -10,14 +10,18 @@ const CELL_ROLES = new Map([
   ["rowheader", "th"],
 ]);
 
-export function recogniseAriaTable(table: Element): void {
+const roleOf = (element: Element): string =>
+  element.attribute("role") ?? /display ?: ?table-(row|cell)(?!-)/.exec(element.attribute("style") ?? "")?.[1] ?? "";
+
+/** Recognises a table by the roles or the styles of its rows and cells. */
+export function recogniseTable(table: Element): void {
   if (table.name === "table") return;
-  const rows = findOutermost(table, (row) => row.attribute("role") === "row");
+  const rows = findOutermost(table, (row) => roleOf(row) === "row");
   for (const row of rows) {
-    const cells = findOutermost(row, (cell) => CELL_ROLES.has(cell.attribute("role") ?? ""));
+    const cells = findOutermost(row, (cell) => CELL_ROLES.has(roleOf(cell)));
     for (const cell of cells) {
       const spans = ["colspan", "rowspan"].flatMap((name) => [name, cell.attribute(`aria-${name}`) ?? "1"]);
-      cell.become(CELL_ROLES.get(cell.attribute("role") as string) as string, spans);
+      cell.become(CELL_ROLES.get(roleOf(cell)) as string, spans);
     }
     row.become("tr");
   }

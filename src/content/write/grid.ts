@@ -1,4 +1,4 @@
-import { Trait } from "../tags.js";
+import { names, Trait } from "../tags.js";
 import { descendants, Element, holds, isCell, isElement, type Node, textOf } from "../tree.js";
 import { isBlank } from "../white-space.js";
 
@@ -15,6 +15,8 @@ export interface Grid {
 
 const isEmpty = (node: Node): boolean =>
   isElement(node) ? node.name !== "img" && node.children.every(isEmpty) : isBlank(node);
+const TEXT_BLOCKS = names("p pre ul ol dl");
+const isText = ({ name }: Element): boolean => TEXT_BLOCKS.has(name);
 const isCellNode = (node: Node): node is Element => isElement(node) && isCell(node);
 const needsBlocks = (element: Element): boolean =>
   element.name === "table" || (element.name === "pre" && textOf(element).includes("\n"));
@@ -117,7 +119,6 @@ export function tableGrid(table: Element): Grid | undefined {
   if (!collectRows(table, cells, captions) || !cells.some((row) => row.length > 1)) return undefined;
   const hasHeader =
     cells[0][0].parent?.parent?.name === "thead" || cells[0].every((cell) => cell.name === "th" || isEmpty(cell));
-  const isText = ({ name }: Element) => name === "p" || name === "pre";
   const isLayout = () =>
     holds(table, Trait.heading | Trait.table) || (cells.length === 1 && holds(table, Trait.block, isText));
   if (!hasHeader && isLayout()) return undefined;

@@ -1,9 +1,8 @@
 import { Anchors, isUnclosed } from "../../anchors.js";
 import { isItem, itemNumbers } from "../../list-numbers.js";
 import { headingLevel, Trait } from "../../tags.js";
-import { type Element, find, isElement, type Node, textOf } from "../../tree.js";
+import { type Element, find, isElement, isShown, type Node, textOf } from "../../tree.js";
 import type { LinkMapper, Outlined, WrittenHeading } from "../../types.js";
-import { isBlank } from "../../white-space.js";
 import { type Grid, tableGrid } from "../grid.js";
 import { BlockWriter, type Container } from "./blocks.js";
 import { escapeTex, fenceFor } from "./escape.js";
@@ -18,8 +17,6 @@ const MAX_COLUMN_NAME_LENGTH = 200;
 /** Emphasis does not nest, and a deletion is the one that changes what the text says. */
 const emphasized = (style: Style, emphasis: Style["emphasis"]): Style =>
   emphasis === "~~" || (style.emphasis === "" && !style.code) ? new Style(style.code, emphasis, style.link) : style;
-
-const isShown = (node: Node): boolean => isElement(node) || !isBlank(node);
 
 /** Returns the box of an item in a task list, which starts with a checkbox. */
 function taskMarker(item: Element): string {
