@@ -15,7 +15,7 @@ const MAX_LEAD_NODES = 60;
 
 /** Returns the heading with which a box begins, apart from a label or links. */
 function leadingHeading(box: Element): Element | undefined {
-  if (!box.isBlock || isHeading(box) || (box.innerTraits & Trait.heading) === 0) return undefined;
+  if (isHeading(box) || (box.innerTraits & Trait.heading) === 0) return undefined;
   let [sizeLeft, nodesLeft] = [MAX_LEAD_SIZE, MAX_LEAD_NODES];
   function search({ children }: Element): Element | undefined {
     for (const child of children) {

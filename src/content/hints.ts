@@ -77,9 +77,9 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num|nums|annotation-anchor)(-|$)/],
   [
     Hint.code,
-    /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock)(-|$)|^fragment$/,
+    /(^|-)(code(block|hilite)?|(syntax)?highlight(er)?|hljs|language|literal-block|listingblock|lstlisting)(-|$)|^fragment$/,
   ],
-  [Hint.line, /^(\w+-)?line$|-code-line$/],
+  [Hint.line, /^(\w+-)?line$|-(code-|listing)line$/],
   [Hint.removed, /(^|-)(removed?|del|deleted|deletion)$/],
   [Hint.added, /(^|-)(add|added|ins|inserted|addition)$/],
   [Hint.diagram, /^mermaid$/],

@@ -466,6 +466,35 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "<table><tr><td><ul><li>a<ul><li>b</ul></ul><td><ul><li>c</ul></table>",
       "- a\n  - b\n\n* c",
     ],
+    [
+      "buttons that hold a response, an operation or the name of a row",
+      `<div><button disabled><b>404</b> <p>No device</p></button></div><div><button><span>delete</span><span>/devices/{id}</span></button></div>
+       <table><tr><th>Name<th>Type<tr><td><button><span>battery</span></button><td>object</table>`,
+      "**404**\n\n**No device**\n\n**delete /devices/{id}**\n\n| Name | Type |\n| --- | --- |\n| battery | object |",
+    ],
+    [
+      "a listing with a download icon, and JSON in lists",
+      `<div class=lstlisting><div><a href=a.txt>⬇</a></div><div class=x-listingline>\n<b>if</b> <i>a</i>\n</div>\n<div class=x-listingline>\n<i>  b[2]</i>\n</div></div>
+       <div><code>{<ul><li>"a": 1,<li>"b": 2</ul>}</code></div>`,
+      '```\nif a\n  b[2]\n```\n\n```\n{\n"a": 1,\n"b": 2\n}\n```',
+    ],
+    [
+      "named rows around a nested table",
+      "<table><tr><td>a<td>1<tr><td>b<td>2<tr><td>c<td><table><tr><th>x<th>y<tr><td>3<td>4</table></table>",
+      "- a\n\n  1\n\n- b\n\n  2\n\n- c\n\n  | x | y |\n  | --- | --- |\n  | 3 | 4 |",
+    ],
+    [
+      "panels that name the items of a list",
+      `<div class="ulist tabs"><ul><li><p><a id=m></a>Maven<li><p><a id=g></a>Gradle</ul></div>
+       <div><div class=tab-pane aria-labelledby=m><p>a</div><div class=tab-pane aria-labelledby=g><p>b</div></div>`,
+      "**Maven**\n\na\n\n**Gradle**\n\nb",
+    ],
+    [
+      "tools in a heading, and an item with a bullet of its own",
+      `<h2><button><span class=sr-only>Settings</span></button><a href=/s><span class=sr-only>Source</span></a> Enum</h2>
+       <ul><li style="list-style-type:none"><span>•</span><p>Text</ul>`,
+      "## Enum\n\n- Text",
+    ],
     ["a bare URL", "<p>At https://a.test/~b/_c.", "At <https://a.test/~b/_c>."],
     [
       "nested streamed parts",

@@ -1,4 +1,4 @@
-// Code without a `<pre>`, whose lines are made with `<br>` and indented with no-break spaces.
+// Code without a `<pre>`, whose lines are made with `<br>` or are the items of a list.
 
 import { descendants, type Element, find, isElement, isShown, type Node, textOf } from "../tree.js";
 
@@ -17,9 +17,20 @@ function asShown(node: Node, index: number, siblings: readonly Node[]): Node {
 const isParagraph = (code: Element, { name, children }: Element): boolean =>
   name === "p" && children.length <= 3 && children.every((node) => node === code || !isShown(node));
 
+/** A viewer of JSON nests lists, so that each level can be folded. */
+const isTree = (code: Element): boolean =>
+  code.name === "code" &&
+  code.parent?.name === "div" &&
+  code.children.some((child) => isElement(child) && child.name === "ul") &&
+  !find(code, (inner) => inner.isBlock && !/^(ul|li|div)$/.test(inner.name));
+
 /** Takes `<code>` that is a paragraph by itself, or a box that is named as code. A postal code has no indented line. */
 export function recogniseBrokenCode(code: Element): void {
   const { name, children, parent } = code;
+  if (isTree(code)) {
+    code.become("pre", code.attributes);
+    return;
+  }
   if (!children.some(isBreak) || find(code, (inner) => inner.isBlock || inner.name === "img")) return;
   const isIndented = (node: Node, at: number): boolean =>
     at > 0 && isBreak(children[at - 1]) && /^[\t\n ]*\xa0/.test(textOf(node));

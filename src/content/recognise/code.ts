@@ -216,20 +216,28 @@ function markLineNumbers(pre: Element): void {
     for (const number of numbers) number.hints &= ~Hint.gutter;
 }
 
+/** A blank line holds a space so that it keeps its height, and a line break beside its tags only lays the markup out. */
+function trimLine(line: Element): void {
+  const { children } = line;
+  if (children.length === 1 && /^[ \xa0\n]$/.test(labelOf(line) ? "" : textOf(line))) line.children = [];
+  else line.children = children.filter((node, at) => node !== "\n" || (at > 0 && at < children.length - 1));
+}
+
 /** Recognises code that a style sheet lays out in lines, without a `<pre>`. */
 export function recogniseLooseCode(block: Element): void {
   const { name, children } = block;
   if (name === "div") {
     const lines = children.filter((child) => isElement(child) && child.name === "div" && child.has(Hint.line));
-    const isLines =
-      lines.length > 0 && block.has(Hint.code) && children.find(isElement) === lines[0] && !children.some(isWords);
+    // An icon to copy or download the code may come first.
+    const parts =
+      lines.length > 0
+        ? children.filter(isElement).filter((part) => part.has(Hint.line) || isWords(labelOf(part) ?? "a"))
+        : [];
+    const isLines = lines.length > 0 && block.has(Hint.code) && parts[0] === lines[0] && !children.some(isWords);
     // What follows the lines is the text of their tooltips, each with an id by which a script finds it.
-    const isTooltip = (node: Node) =>
-      !isElement(node) || node.has(Hint.line) || (node.name === "div" && anchorOf(node));
-    if (isLines && children.every(isTooltip) && !find(block, isPre)) {
-      // A blank line holds a space so that it keeps its height.
-      for (const line of lines as Element[])
-        if (line.children.length === 1 && /^[ \xa0]$/.test(labelOf(line) ? "" : textOf(line))) line.children = [];
+    const isTooltip = (part: Element) => part.has(Hint.line) || (part.name === "div" && anchorOf(part));
+    if (isLines && parts.every(isTooltip) && !find(block, isPre)) {
+      for (const line of lines as Element[]) trimLine(line);
       block.become("pre", block.attributes, lines);
       return;
     }

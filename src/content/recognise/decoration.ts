@@ -61,6 +61,12 @@ export function recogniseNavigation(line: Element): void {
 
 const hasText = (element: Element): boolean => labelOf(element) !== "";
 
+/** A link or a button that shares a heading with its title is a tool, such as "View source". */
+const isToolOfHeading = (tool: Element): boolean =>
+  (tool.name === "a" || tool.name === "button") &&
+  isHeading(tool.parent as Element) &&
+  labelOf(tool.parent as Element) !== labelOf(tool);
+
 /** Of a text for the eye and its copy for screen readers, it keeps one. A text without a copy stays if it says something. */
 export function chooseCopy(element: Element, index: number): void {
   const parent = element.parent as Element;
@@ -80,7 +86,7 @@ export function chooseCopy(element: Element, index: number): void {
     const isInLink = parent.name === "a" && texts.some((other) => other !== "") && !/\d/.test(text ?? "");
     const isSignpost =
       element.name === "a" || element.name === "label" || (isHeading(element) && element.name !== "h1");
-    if (isCopy || isInLink || isSignpost) element.hints |= Hint.hidden;
+    if (isCopy || isInLink || isSignpost || isToolOfHeading(parent)) element.hints |= Hint.hidden;
     else {
       element.hints |= Hint.box;
       // A price is often followed by a sentence that says it again.

@@ -62,6 +62,7 @@ export function recogniseInlineNote(note: Element, index: number): void {
     if (first === undefined || !isElement(first)) break;
     const mark = first.name === "sup" ? LABEL.exec(labelOf(first)?.replace("^", "") ?? "")?.[1] : undefined;
     if (mark) first.clear();
+    if (mark && second && isElement(second) && labelOf(second) === mark) second.clear();
     number ??= mark;
     const next = mark ? second : first;
     if (next === undefined || !isElement(next)) break;

@@ -77,7 +77,7 @@ class Recogniser {
       if (element.has(Hint.formula) && element.name === "table") recogniseEquations(element);
       if (element.has(Hint.code | Hint.spaced) || element.name === "code") recogniseLooseCode(element);
       if (element.has(STYLED)) recogniseStyle(element, index);
-      if (element.has(Hint.panel)) recogniseNamedPanel(element);
+      if (element.has(Hint.panel)) recogniseNamedPanel(element, this.#ids);
       if (element.has(Hint.tabs)) recogniseTabs(element, this.#ids);
       if (element.has(Hint.hidden) && element.isBlock) recogniseFoldedPanel(element, index);
       if (element.has(Hint.table)) recogniseTable(element);

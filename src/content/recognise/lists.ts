@@ -1,7 +1,7 @@
 // Gives each list its items as children, and keeps the marks that Markdown lacks, because a text may refer to "item (b)".
 
 import { isItem, itemNumbers } from "../list-numbers.js";
-import { Element, isElement, isShown, type Node, neighbor } from "../tree.js";
+import { Element, isElement, isShown, labelOf, type Node, neighbor } from "../tree.js";
 import { edgeOf } from "./inline.js";
 
 const ROMAN = Object.entries({
@@ -83,10 +83,19 @@ function spellMarks(list: Element): void {
   list.become("ul");
 }
 
+const LIST_STYLE = /list-style(?:-type)? ?: ?(none|decimal|lower|upper)/;
+
+function removeBullet(item: Element): void {
+  const first = item.children.find(isShown);
+  if (first && isElement(first) && /^[•◦▪∙]$/.test(labelOf(first) ?? "")) first.clear();
+}
+
 export function recogniseList(list: Element): void {
   if (list.children.some(isStray)) gatherItems(list);
-  const style = /list-style(?:-type)? ?: ?(none|decimal|lower|upper)/.exec(list.attribute("style") ?? "")?.[1];
   const first = list.children.find(isElement);
+  const style =
+    LIST_STYLE.exec(first?.attribute("style") ?? "")?.[1] ?? LIST_STYLE.exec(list.attribute("style") ?? "")?.[1];
+  if (style === "none") for (const item of list.children.filter(isItem)) removeBullet(item);
   // The items of a list without marks carry their own numbers, which need not count from 1.
   if (style === "none" && first && /[\d(]/.test(edgeOf(first, 0))) list.become("ul");
   else if (style && style !== "none") list.become("ol", list.attributes);

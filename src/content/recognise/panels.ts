@@ -9,6 +9,7 @@ import {
   isHeading,
   isWords,
   labelOf,
+  lineage,
   localTarget,
   neighbor,
 } from "../tree.js";
@@ -122,11 +123,22 @@ function label(panel: Element, text: string): void {
   panel.hints = 0;
 }
 
+/** Returns the item of a list that a panel names as its label. The id may be on an empty anchor in it. */
+function namingItem(panel: Element, ids: Ids): Element | undefined {
+  let item = ids.get(panel.attribute("aria-labelledby") ?? "");
+  for (let left = MAX_WRAPPERS; item && item.name !== "li" && left-- > 0; ) item = item.parent;
+  return item?.name === "li" && !lineage(panel).has(item) ? item : undefined;
+}
+
 /** Labels a panel from whose attributes a script makes the tabs. */
-export function recogniseNamedPanel(panel: Element): void {
-  const text = panel.attribute("data-title") ?? panel.attribute("data-label") ?? panel.attribute("title");
-  if (!text || labelled.has(panel) || depthOf(panel) > MAX_PANEL_DEPTH) return;
-  if (isTabPanel(panel) || /tab/i.test(panel.attribute("class") ?? "")) label(panel, text);
+export function recogniseNamedPanel(panel: Element, ids: Ids): void {
+  if (labelled.has(panel) || !(isTabPanel(panel) || /tab/i.test(panel.attribute("class") ?? ""))) return;
+  const item = namingItem(panel, ids);
+  const own = panel.attribute("data-title") ?? panel.attribute("data-label") ?? panel.attribute("title");
+  const text = own ?? (item && labelOf(item));
+  if (!text || depthOf(panel) > MAX_PANEL_DEPTH) return;
+  label(panel, text);
+  if (!own) item?.clear();
 }
 const labelled = new WeakSet<Element>();
 
@@ -147,6 +159,12 @@ function isInSentence(button: Element): boolean {
   for (let left = MAX_WRAPPERS; block && !block.isBlock && left-- > 0; ) block = block.parent;
   return block?.name === "p" && block.children.slice(0, MAX_SENTENCE_NODES).some(isWords);
 }
+
+/** The name of an action has no paragraph, no code and no path, as the operations and the responses of an API do. */
+const saysMoreThanAction = (button: Element, text = ""): boolean =>
+  /(^|\s|^(get|put|post|patch|delete))\/[\w{-]{2}/i.test(text) ||
+  (/\d/.test(text) && find(button, ({ name }) => name === "p") !== undefined) ||
+  find(button, ({ name }) => name === "code") !== undefined;
 
 /** Keeps the text of a button that is part of the content, and shows the panel that it unfolds. */
 export function recogniseToggle(toggle: Element, index: number, ids: Ids): void {
@@ -177,8 +195,8 @@ export function recogniseToggle(toggle: Element, index: number, ids: Ids): void 
     return;
   }
   const isInText =
-    isHeading(parent) ||
-    /^(th|dt|summary)$/.test(parent.name) ||
+    (isHeading(parent) && !find(toggle, (inner) => inner.has(Hint.readerOnly) && labelOf(inner) === text)) ||
+    /^(t[dh]|dt|summary)$/.test(parent.name) ||
     (!/^(read |show )?more$/i.test(text ?? "") && isInSentence(toggle));
   const holds = (test: (inner: Element) => boolean) => find(toggle, test) !== undefined;
   if (
@@ -187,7 +205,10 @@ export function recogniseToggle(toggle: Element, index: number, ids: Ids): void 
     (text === "" && holds((inner) => inner.name === "img" && !!inner.attribute("alt")))
   )
     toggle.become("span");
-  else if (isLabel && (panel || toggle.has(Hint.toggle))) toggle.become("dt");
+  else if ((isLabel && (panel || toggle.has(Hint.toggle))) || saysMoreThanAction(toggle, text)) {
+    for (const part of elementsIn(toggle)) part.hints |= Hint.box;
+    toggle.become("dt");
+  }
 }
 
 /** An item of an accordion has two elements, with white space around each. */

@@ -111,6 +111,17 @@ function withOneHeader(rows: readonly Row[]): readonly Row[] {
   return [header, ...rows.slice(2)];
 }
 
+/** A table that lays out a page has few rows, or a menu at their start. */
+const MIN_NAMED_ROWS = 3;
+const MAX_ROW_NAME_SIZE = 60;
+
+const namesItsRows = (rows: readonly Element[][]): boolean =>
+  rows.length >= MIN_NAMED_ROWS &&
+  rows.every(
+    ([name, value]) =>
+      value !== undefined && name.size > 0 && name.size <= MAX_ROW_NAME_SIZE && !holds(name, Trait.table),
+  );
+
 /** Returns the grid of a table of data. It returns undefined for a table that is for layout. */
 export function tableGrid(table: Element): Grid | undefined {
   if (table.attribute("role") === "presentation") return undefined;
@@ -120,7 +131,9 @@ export function tableGrid(table: Element): Grid | undefined {
   const hasHeader =
     cells[0][0].parent?.parent?.name === "thead" || cells[0].every((cell) => cell.name === "th" || isEmpty(cell));
   const isLayout = () =>
-    holds(table, Trait.heading | Trait.table) || (cells.length === 1 && holds(table, Trait.block, isText));
+    holds(table, Trait.heading) ||
+    (holds(table, Trait.table) && !namesItsRows(cells)) ||
+    (cells.length === 1 && holds(table, Trait.block, isText));
   if (!hasHeader && isLayout()) return undefined;
   const rows = (cells.some((row) => row.some(hasSpan)) && placeCells(cells, table.size)) || cells;
   const hasBlocks = holds(table, Trait.table | Trait.preformatted, needsBlocks);
