@@ -1,3 +1,4 @@
+import { inflateContent } from "../../content/stored-html.js";
 import { FOLLOW, HINT, isHintTarget, packLinks, unpackLinks } from "../../core/links.js";
 import { hostnameOf } from "../../core/origin.js";
 import type { PageRecord } from "../../core/records.js";
@@ -18,7 +19,7 @@ import type { AccountGuard, FetchJob } from "../fetcher.js";
 import { siteOf } from "./cookie-jar.js";
 import { hasLogin, isLogin } from "./credentials.js";
 import { editorGuard, skippedAction } from "./editor-guard.js";
-import { maskRecord, storedBody } from "./passwords.js";
+import { maskRecord } from "./passwords.js";
 
 /** The words of a text that are long enough to be a token, or a part of one. An escape belongs to none. */
 const LONG_WORD = /%(?:25)*[\dA-F]{2}|[\w-]{8,}/g;
@@ -70,7 +71,7 @@ export function accountOf(job: FetchJob, inScope: (url: string) => boolean): Acc
   /** The page may repeat a token in its text. A link that is requested keeps its own, which it needs. */
   function withoutTokens(page: string, record: PageRecord): PageRecord {
     const hidden = new Map<string, string>();
-    const html = loggedIn && record.facts.content ? storedBody(record.facts.content).toString("latin1") : "";
+    const html = loggedIn && record.facts.content ? inflateContent(record.facts.content, page).toString("latin1") : "";
     const written = tokensInHtml(html);
     for (const { url, kind } of unpackLinks(record.links)) {
       const found = hostnameOf(url) === "" ? undefined : hideTokens(url);

@@ -2,8 +2,7 @@
 // repeat them.
 
 import { unescape as percentDecoded } from "node:querystring";
-import { gunzipSync } from "node:zlib";
-import { deflateContent } from "../../content/stored-html.js";
+import { deflateContent, inflateContent } from "../../content/stored-html.js";
 import { FACTS, type FactName } from "../../core/facts.js";
 import { packLinks, unpackLinks } from "../../core/links.js";
 import { isHtml } from "../../core/media-types.js";
@@ -106,16 +105,6 @@ function maskBytes<Bytes extends Uint8Array>(bytes: Bytes, mask: (text: string) 
   return masked === text ? bytes : Buffer.from(masked, "latin1");
 }
 
-/** A record is masked twice, for passwords and then for tokens. The weak reference keeps no body in memory after that. */
-const inflated = new WeakMap<Uint8Array, WeakRef<Buffer>>();
-
-/** Returns the body that a `content` fact holds. */
-export function storedBody(content: Uint8Array): Buffer {
-  const body = inflated.get(content)?.deref() ?? gunzipSync(content);
-  inflated.set(content, new WeakRef(body));
-  return body;
-}
-
 /** Applies `mask` to every text of a record, and `maskLink` to its links. */
 export function maskRecord(
   url: string,
@@ -131,12 +120,9 @@ export function maskRecord(
     facts[name] = FACTS[name as FactName].type === "json" ? JSON.stringify(JSON.parse(value), maskText) : mask(value);
   }
   if (record.facts.content) {
-    const body = storedBody(record.facts.content);
+    const body = inflateContent(record.facts.content, url);
     const masked = maskBytes(body, mask);
-    if (masked !== body) {
-      Object.assign(record.facts, { content: deflateContent(masked), digest: digestOf(masked) });
-      inflated.set(record.facts.content, new WeakRef(masked));
-    }
+    if (masked !== body) Object.assign(record.facts, { content: deflateContent(masked), digest: digestOf(masked) });
   }
   // `rewriteLinks` leaves out the links that are not URLs.
   return {
