@@ -31,26 +31,33 @@ const SELECT_LINKS = `SELECT ${LINK_ROWS} FROM outcomes WHERE id BETWEEN ? AND ?
 
 const ALL_FACTS = FACT_COLUMNS.map(({ fact }) => fact);
 
+/** Gives the facts of a record that a writer on the same connection has yet to commit. */
+type Uncommitted = (id: number, names: readonly FactName[]) => PageFacts | undefined;
+
 /** Reads a crawl file. Any damage to the file is reported as a `BAD_FILE` error. */
 export class CrawlReader implements GraphBacking {
   readonly path: string;
-  readonly #db: Database;
+  readonly #connect: () => Database;
   readonly #statements = new Map<string, Statement>();
   /** Callers keep their lists of facts in constants, so a list can be the key. */
   readonly #factQueries = new Map<readonly FactName[], FactQuery>();
-  readonly #uncommitted: ((id: number) => PageFacts | undefined) | undefined;
+  readonly #uncommitted: Uncommitted | undefined;
   #closed = false;
 
-  /** `uncommitted` gives the facts of a record that a writer on the same connection has yet to commit. */
-  constructor(path: string, db: Database, uncommitted?: (id: number) => PageFacts | undefined) {
+  constructor(path: string, connect: () => Database, uncommitted?: Uncommitted) {
     this.#uncommitted = uncommitted;
     this.path = path;
-    this.#db = db;
+    this.#connect = connect;
+  }
+
+  get #db(): Database {
+    return this.#connect();
   }
 
   /** Opens a file read-only. Until `release`, the reader sees a snapshot, whatever a running crawl writes. */
   static open(path: string): CrawlReader {
-    const reader = new CrawlReader(path, openFile(path, true));
+    const db = openFile(path, true);
+    const reader = new CrawlReader(path, () => db);
     reader.#db.exec("BEGIN");
     return reader;
   }
@@ -193,7 +200,7 @@ export class CrawlReader implements GraphBacking {
   }
 
   facts(id: number, names: readonly FactName[] = ALL_FACTS): PageFacts {
-    return this.#uncommitted?.(id) ?? this.#guard(() => this.#factQuery(names).read(id));
+    return this.#uncommitted?.(id, names) ?? this.#guard(() => this.#factQuery(names).read(id));
   }
 
   /** A writer calls this after each commit. */

@@ -1,4 +1,4 @@
-import type { PageFacts } from "../core/facts.js";
+import type { FactName, PageFacts } from "../core/facts.js";
 import type { PageRecord } from "../core/records.js";
 import { formatLinks } from "./link-text.js";
 import { RowWriter } from "./rows.js";
@@ -10,25 +10,21 @@ const MAX_RECORDS = 512;
 const MAX_CONTENT_BYTES = 4 * 1024 * 1024;
 
 const RECORD_COLUMNS = ["id", "state", "reason", "status", "type", "links"];
+const STORED = new Set<FactName>(FACT_COLUMNS.map(({ fact }) => fact));
 const WIDTH = RECORD_COLUMNS.length;
 const LINKS_COLUMN = RECORD_COLUMNS.indexOf("links");
 
 /** The page records that are waiting for the next commit. */
 export class RecordBatch {
-  readonly #db: Database;
   /** There is one writer for each set of columns that a batch has used. */
   readonly #writers = new Map<string, RowWriter>();
   /** The values of `RECORD_COLUMNS`, row after row. */
   #values: Value[] = [];
   #facts: PageFacts[] = [];
-  readonly #contentWriter: RowWriter;
+  readonly #factsById = new Map<number, PageFacts>();
+  #contentWriter: RowWriter | undefined;
   #contents: [id: number, html: Uint8Array][] = [];
   #contentBytes = 0;
-
-  constructor(db: Database) {
-    this.#db = db;
-    this.#contentWriter = new RowWriter(db, "contents", ["id", "html"]);
-  }
 
   isFull(scale: number): boolean {
     return this.#facts.length >= scale * MAX_RECORDS || this.#contentBytes >= MAX_CONTENT_BYTES;
@@ -37,15 +33,19 @@ export class RecordBatch {
   add(id: number, { state, reason, status, type, facts }: PageRecord, linkIds: Int32Array): void {
     this.#values.push(id, state, reason ?? null, status ?? null, type ?? null, formatLinks(linkIds));
     this.#facts.push(facts);
+    this.#factsById.set(id, facts);
     if (facts.content === undefined) return;
     this.#contents.push([id, facts.content]);
     this.#contentBytes += facts.content.length;
   }
 
-  factsOf(id: number): PageFacts | undefined {
-    for (let row = this.#facts.length - 1; row >= 0; row--)
-      if (this.#values[row * WIDTH] === id) return this.#facts[row];
-    return undefined;
+  /** Returns what the file will give for these facts of a record, if that is in the batch. */
+  factsOf(id: number, names: readonly FactName[]): PageFacts | undefined {
+    const all = this.#factsById.get(id);
+    if (!all) return undefined;
+    const facts: Record<string, unknown> = {};
+    for (let at = 0; at < names.length; at++) if (STORED.has(names[at])) facts[names[at]] = all[names[at]];
+    return facts;
   }
 
   /** The links of the pages from `first` to `last`, in the form of `LINK_ROWS`. */
@@ -59,12 +59,12 @@ export class RecordBatch {
   }
 
   /** Writes only the columns of the facts that occur in the batch, so a crawl pays nothing for the others. */
-  write(): void {
+  write(db: Database): void {
     const names = new Set<string>();
     for (let row = 0; row < this.#facts.length; row++) for (const name in this.#facts[row]) names.add(name);
     const used = FACT_COLUMNS.filter(({ fact }) => names.has(fact));
     const columns = [...RECORD_COLUMNS, ...used.map(({ name }) => name)];
-    const writer = this.#writers.get(columns.join()) ?? new RowWriter(this.#db, "outcomes", columns);
+    const writer = this.#writers.get(columns.join()) ?? new RowWriter(db, "outcomes", columns);
     this.#writers.set(columns.join(), writer);
     // SQLite appends a row faster than it inserts one between others.
     const rows = this.#facts.map((_, row) => row);
@@ -77,12 +77,14 @@ export class RecordBatch {
         values.push(value === true ? 1 : (value ?? null));
       }
     });
+    this.#contentWriter ??= new RowWriter(db, "contents", ["id", "html"]);
     this.#contentWriter.writeEach(this.#contents.length, (row, values) => values.push(...this.#contents[row]));
   }
 
   clear(): void {
     this.#values = [];
     this.#facts = [];
+    this.#factsById.clear();
     this.#contents = [];
     this.#contentBytes = 0;
   }

@@ -15,6 +15,8 @@ import { connect, type Database, firstValue, rollBack, unwritable } from "./sqli
 
 /** A record waits at most this long for its commit, which limits the work that a kill can lose. */
 const COMMIT_INTERVAL_MS = 250;
+/** A temporary file is only created when this many batches are waiting. */
+const FIRST_BATCH_SCALE = 4;
 const URLS_PER_STATEMENT = 2048;
 const TREE_COLUMNS = ["place", "id", "parent", "depth", "refusal", "flags"];
 
@@ -49,10 +51,12 @@ export class CrawlWriter {
   /** Makes batches this many times as large, and as far apart. */
   batchScale = 1;
   readonly #path: string;
-  readonly #db: Database;
+  #connection: Database | undefined;
+  /** The writes that wait for the temporary file to be created. */
+  readonly #postponed: (() => void)[] = [];
   readonly #pages: PageTable;
   #savedUrls: number;
-  readonly #batch: RecordBatch;
+  readonly #batch = new RecordBatch();
   readonly #laterState = new Map<string, () => string>();
   #closed = false;
   #timer: NodeJS.Timeout | undefined;
@@ -62,27 +66,57 @@ export class CrawlWriter {
     this.#path = path;
     this.#pages = pages;
     this.#savedUrls = pages.urls.size;
-    const isNew = path !== "" && kindOfFile(path) === "none";
+    this.reader = new CrawlReader(
+      path,
+      () => this.#db,
+      (id, names) => this.#batch.factsOf(id, names),
+    );
+    if (path === "") {
+      this.setInfo(info);
+      // Sockets may take every descriptor later on, so a crawl that makes requests loads SQLite now.
+      if (!info.options.folders || info.options.external) this.#commit();
+      return;
+    }
+    const isNew = kindOfFile(path) === "none";
     if (isNew) createFile(path, infoSql(info));
-    this.#db = path ? openFile(path, false) : connect("");
-    this.reader = new CrawlReader(path, this.#db, (id) => this.#batch.factsOf(id));
-    this.#batch = new RecordBatch(this.#db);
+    this.#connection = openFile(path, false);
     try {
       // In WAL mode, NORMAL survives any kill. A power cut can lose the last commits, but cannot corrupt the file.
-      this.#db.exec(path ? "PRAGMA crawl.journal_mode = WAL; PRAGMA crawl.synchronous = NORMAL" : creationSql(SCHEMA));
+      this.#db.exec("PRAGMA crawl.journal_mode = WAL; PRAGMA crawl.synchronous = NORMAL");
       this.#commit(() => this.#db.exec(`${infoSql(info)}; DELETE FROM tree`));
     } catch (error) {
       const failure = unwritable(path, error);
       this.#db.close();
-      if (path) bestEffort(() => (isNew ? removeFile : leaveWalMode)(realPath(path)));
+      bestEffort(() => (isNew ? removeFile : leaveWalMode)(realPath(path)));
       throw failure;
     }
   }
 
+  /** Creates the temporary file on first use. The crawl of a small folder does without it, and so need not load SQLite. */
+  get #db(): Database {
+    if (this.#connection) return this.#connection;
+    if (this.#closed) throw new Error("The crawl file is not open.");
+    const db = connect("");
+    this.#connection = db;
+    try {
+      db.exec(creationSql(SCHEMA));
+    } catch (error) {
+      throw unwritable("", error);
+    }
+    this.#commit(() => {
+      for (const write of this.#postponed.splice(0)) write();
+    });
+    return db;
+  }
+
   /** The values that a later run of this crawl can read back. */
   readonly state = {
-    get: (key: string): string | undefined => this.#laterState.get(key)?.() ?? this.reader.meta(`memory:${key}`),
-    set: (key: string, value: string): void => this.setMeta(`memory:${key}`, value),
+    get: (key: string): string | undefined =>
+      this.#laterState.get(key)?.() ?? (this.#connection && this.reader.meta(`memory:${key}`)),
+    set: (key: string, value: string): void => {
+      this.setStateLater(key, () => value);
+      this.flush();
+    },
   };
 
   readLinks(first: number, last: number, take: (id: number, links: Int32Array) => void): void {
@@ -92,13 +126,13 @@ export class CrawlWriter {
 
   save(id: number, record: PageRecord, linkIds: Int32Array): void {
     this.#batch.add(id, record, linkIds);
-    if (this.#batch.isFull(this.batchScale)) this.#commit();
-    else this.#timer ??= setTimeout(this.#commitOnTimer, this.batchScale * COMMIT_INTERVAL_MS);
+    if (this.#batch.isFull(this.#connection ? this.batchScale : FIRST_BATCH_SCALE)) this.#commit();
+    else if (this.#connection) this.#timer ??= setTimeout(this.#commitOnTimer, this.batchScale * COMMIT_INTERVAL_MS);
   }
 
   /** Commits the records that are waiting. */
   flush(): void {
-    this.#commit();
+    if (this.#connection) this.#commit();
   }
 
   /** Deletes the records of these URLs, which become `pending` again. */
@@ -112,7 +146,7 @@ export class CrawlWriter {
   }
 
   setMeta(key: string, value: string): void {
-    this.#commit(() => setMeta(this.#db, key, value));
+    this.#write(() => setMeta(this.#db, key, value));
   }
 
   /** Like `state.set`, for a value that changes often. It is only computed and written with the next commit. */
@@ -122,11 +156,11 @@ export class CrawlWriter {
 
   /** Replaces the description of the crawl, which is then unfinished. */
   setInfo(info: CrawlInfo): void {
-    this.#commit(() => this.#db.exec(infoSql(info)));
+    this.#write(() => this.#db.exec(infoSql(info)));
   }
 
   saveListed(ids: IntList, inSitemap: IntList, alternates: ReadonlyMap<number, string>): void {
-    this.#commit(() => {
+    this.#write(() => {
       this.#db.exec("DELETE FROM listed");
       new RowWriter(this.#db, "listed", ["place", "id", "sitemap", "alternates"]).writeEach(
         ids.length,
@@ -189,6 +223,7 @@ export class CrawlWriter {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
+    if (!this.#connection) return;
     let empty = false;
     try {
       this.#commit();
@@ -213,15 +248,22 @@ export class CrawlWriter {
     }
   };
 
+  /** Commits a write, unless that would create the temporary file. */
+  #write(write: () => void): void {
+    if (this.#connection) this.#commit(write);
+    else this.#postponed.push(write);
+  }
+
   /** Writes the waiting records and the new URLs, and runs `alsoWrite`, all in one transaction. */
   #commit(alsoWrite?: () => void): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const { urls } = this.#pages;
+    const db = this.#db;
     try {
-      this.#db.exec("BEGIN IMMEDIATE");
+      db.exec("BEGIN IMMEDIATE");
       this.#writeNewUrls();
-      this.#batch.write();
+      this.#batch.write(db);
       for (const [key, value] of this.#laterState) setMeta(this.#db, `memory:${key}`, value());
       alsoWrite?.();
       this.#db.exec("COMMIT");

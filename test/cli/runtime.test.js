@@ -116,3 +116,10 @@ process.on("exit", () => console.log(loaded()));`;
   const { code, stdout } = await runAfter(script, ["check", readme]);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/flushed\n\[\]\n$/)]);
 });
+
+test("a check of a small folder needs no SQLite", async () => {
+  const readme = join(scratch(), "README.md");
+  writeFileSync(readme, "# A\n\n[a](#a) [b](#b)");
+  const run = await runAfter("process.getBuiltinModule = () => { throw new Error(); };", ["check", readme]);
+  expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining("1 missing fragment among 2 links") });
+});
