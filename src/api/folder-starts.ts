@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SitetrieError } from "../core/errors.js";
+import { type Listings, newListings } from "../fetch/folder/files.js";
 import {
   folderOf,
   gitRootOf,
@@ -17,13 +18,15 @@ import { ignore } from "../util/errors.js";
 export async function resolveFolders(
   texts: string[],
   options: Options,
+  listings: Listings,
   checksRepository = false,
 ): Promise<{ texts: string[] } & CrawlKind> {
-  if (checksRepository) return resolveFolders([gitRootOf(process.cwd()) ?? "."], { ...options, markdown: true });
+  if (checksRepository)
+    return resolveFolders([gitRootOf(process.cwd()) ?? "."], { ...options, markdown: true }, listings);
   const { generator } = options;
   const paths = texts.map((text) => folderOf(text) ?? markdownFileOf(text));
   const local = [...new Set(paths.filter((path) => path !== undefined))];
-  const markdown = await markdownAmong(local, options);
+  const markdown = await markdownAmong(local, options, listings);
   refuseMissingFiles(
     texts.filter((_, at) => paths[at] === undefined),
     options.markdown || markdown.size > 0,
@@ -43,7 +46,7 @@ export async function resolveFolders(
   }
   const { openHost } = await import("../fetch/folder/open.js");
   // The fetcher opens the folders again, and passes on their notes.
-  const hosts = folders.map((mount) => openHost(mount, options.host, ignore));
+  const hosts = folders.map((mount) => openHost(mount, listings(mount.path), options.host, ignore));
   const siteStarts = new Map(hosts.slice(0, sites.length).map((host) => [host.path, host.starts()]));
   const markdownStarts = hosts.slice(sites.length).flatMap((host) => host.starts());
   const starts = [
@@ -57,12 +60,18 @@ export async function resolveFolders(
 }
 
 /** Returns the files, and the folders that are read as Markdown. */
-export async function markdownAmong(paths: string[], options: OptionInput): Promise<Set<string>> {
+export async function markdownAmong(
+  paths: string[],
+  options: OptionInput,
+  listings = newListings(),
+): Promise<Set<string>> {
   if (options.markdown || (options.generator ?? "none") !== "none" || paths.length === 0) return new Set(paths);
   const { holdsMarkdown } = await import("../fetch/folder/sources.js");
   // A page that loads Markdown by script, as that of docsify does, is a site to a browser.
   const isApp = (path: string): boolean => options.render === true && existsSync(join(path, "index.html"));
-  return new Set(paths.filter((path) => folderOf(path) === undefined || (!isApp(path) && holdsMarkdown(path))));
+  return new Set(
+    paths.filter((path) => folderOf(path) === undefined || (!isApp(path) && holdsMarkdown(listings(path)))),
+  );
 }
 
 /** `.md` is also a top-level domain, so a missing README.md would be requested as a host. */

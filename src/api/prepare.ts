@@ -1,5 +1,6 @@
 import { SitetrieError } from "../core/errors.js";
 import type { CrawlHooks, CrawlJob, JobHooks } from "../crawl/job.js";
+import { newListings } from "../fetch/folder/files.js";
 import { hasLogin } from "../fetch/middleware/credentials.js";
 import { needsFolder, pickFormat } from "../format/index.js";
 import { checkConflicts } from "../options/conflicts.js";
@@ -82,7 +83,10 @@ export async function prepareCrawl(
   const named = [start ?? []].flat().map(String);
   const repository = command === "check" && named.length === 0 && options.urls === undefined && !source;
   const production = productionOf(named, options.baseUrl);
-  const { texts, folders, stamp } = source ? { texts: named } : await resolveFolders(named, options, repository);
+  const listings = newListings();
+  const { texts, folders, stamp } = source
+    ? { texts: named }
+    : await resolveFolders(named, options, listings, repository);
   const format = check ? "findings" : pickFormat(input.format, input.output);
   if (format === "markdown") checkFolderTarget(input.output ?? needsFolder());
   else if (input.output !== undefined)
@@ -97,7 +101,7 @@ export async function prepareCrawl(
   const { urls, fallbackStart } = loggedIn && !source ? readStarts(all, options, true) : guessed;
   const kind = { source: source || undefined, check: check || undefined, folders, stamp, production, loggedIn };
   const info = describeCrawl(urls, input, { ...kind, audit: command === "audit" || undefined });
-  return { job: { ...access, info, hooks }, fallbackStart };
+  return { job: { ...access, info, hooks, listings }, fallbackStart };
 }
 
 /** Where no start is on the disk, `baseUrl` is the address of the site that the start URL is a preview of. */

@@ -28,7 +28,13 @@ export interface VisitRequest {
   /** Set `publicAddress` in the result. */
   readonly reportAddress?: boolean;
   /** For the file transport: the path of the URL's file, its media type if that is known, and the host's headers. */
-  readonly file?: { readonly path: string; readonly type: string | undefined; readonly headers?: HeaderList };
+  readonly file?: {
+    readonly path: string;
+    readonly type: string | undefined;
+    readonly headers?: HeaderList;
+    /** The file is only read for the links that lead to it. */
+    readonly isTarget?: boolean;
+  };
 }
 
 /** The request for a node of the crawl. It is undefined for an ordinary page. */

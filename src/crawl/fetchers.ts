@@ -1,13 +1,11 @@
 import type { CollectorContext } from "../cluster/fetcher.js";
 import type { CrawlFetcher } from "../fetch/fetcher.js";
-import { openHttpFetcher } from "../fetch/http-fetcher.js";
-import { openSourceFetcher } from "../fetch/source-fetcher.js";
 import { storedOptionsOf } from "../options/stored.js";
 import type { CrawlJob } from "./job.js";
 
 type Session = Omit<CollectorContext, "renderer">;
 
-/** Opens the fetcher of a crawl, with its cache and its preview. Everything but plain HTTP is loaded on demand. */
+/** Opens the fetcher of a crawl, with its cache and its preview. Each of them is loaded on demand. */
 export async function openFetcher(job: CrawlJob, session: Session): Promise<CrawlFetcher> {
   const { cache } = job.options;
   const { production } = storedOptionsOf(job.info);
@@ -27,8 +25,13 @@ async function chooseFetcher(job: CrawlJob, session: Session): Promise<CrawlFetc
     const local = [job.hooks.onPage, job.hooks.follow, job.headerFor, job.options.cache, job.info.options.production];
     return openClusterFetcher(cluster, job, session, local.some(Boolean));
   }
-  if (job.hooks.source) return openSourceFetcher(job.hooks.source, job.options, session.notify);
+  if (job.hooks.source)
+    return (await import("../fetch/source-fetcher.js")).openSourceFetcher(
+      job.hooks.source,
+      job.options,
+      session.notify,
+    );
   const context = { ...session, renderer: render ? (await import("../render/index.js")).openRenderer : undefined };
   if (job.info.options.folders) return (await import("../fetch/folder/fetcher.js")).openFolderFetcher(job, context);
-  return openHttpFetcher(job, context);
+  return (await import("../fetch/http-fetcher.js")).openHttpFetcher(job, context);
 }

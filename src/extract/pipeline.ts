@@ -227,7 +227,8 @@ export class ResponseReader {
     const { headers } = this.#response;
     const hashesText = settings.hashesText && !firstHeader(headers, "etag") && !firstHeader(headers, "last-modified");
     const charset = this.#declared?.charset;
-    this.#parser = openParser(type, { url: this.#url, charset, headerLinks, hashesText, settings });
+    const isTarget = this.#request.file?.isTarget;
+    this.#parser = openParser(type, { url: this.#url, charset, headerLinks, hashesText, isTarget, settings });
   }
 }
 

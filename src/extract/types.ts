@@ -77,6 +77,8 @@ export interface ParserInput {
   readonly headerLinks: readonly HeaderLink[];
   /** The result must have a `textDigest`, if the body is HTML. */
   readonly hashesText?: boolean;
+  /** Only the title and the anchors are used, so a parser may leave out the links. */
+  readonly isTarget?: boolean;
   readonly settings: ExtractSettings;
 }
 

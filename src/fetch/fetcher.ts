@@ -9,6 +9,7 @@ import type { Middleware, Notify, Transport, VisitResult } from "../core/visitor
 import type { Walk } from "../core/walk.js";
 import type { LocalStorage } from "../options/files/cookies.js";
 import type { Options } from "../options/table.js";
+import type { Listings } from "./folder/files.js";
 import type { InitialCookie } from "./middleware/cookie-jar.js";
 import type { Jar } from "./middleware/cookies.js";
 
@@ -25,6 +26,8 @@ export interface FetchJob {
   readonly cookies?: readonly InitialCookie[];
   /** The `localStorage` that the rendered pages of each origin start with. */
   readonly storage?: LocalStorage;
+  /** What has been read of the folders while their start URLs were found. */
+  readonly listings?: Listings;
   /** Only the start URL is wanted, so no folder or sitemap adds others. */
   readonly onePage?: true;
 }

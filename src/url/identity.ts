@@ -5,6 +5,12 @@ const UNRESERVED = /[\w.~-]/;
 const MAX_HOST_LENGTH = 1024;
 const AUTHORITY = /^(?:(?:https?|wss?|ftp|file):[/\\]*|[/\\]{2,})([^/\\?#]*)/i;
 
+/** A host of ASCII labels that is no address, and a path with no empty segment, no dot segment and nothing to escape. */
+const PLAIN_URL = /^https?:\/\/(?:(?!xn--)[a-z\d-]+\.)*[a-z]+\/(?:[\w~@+=,-][\w~@+=,.-]*(?:\/|$))*$/;
+
+/** Whether a text is a normalized URL by its looks, as most are. This takes a fraction of the time of `normalizeUrl`. */
+export const isPlainUrl = (text: string): boolean => text.length <= MAX_HOST_LENGTH && PLAIN_URL.test(text);
+
 /** Like `new URL`, but returns undefined for text that is not a valid URL. */
 export function parseUrl(text: string, base?: string): URL | undefined {
   if (text.length > MAX_HOST_LENGTH && hasHugeUnicodeHost(text)) return undefined;

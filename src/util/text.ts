@@ -15,7 +15,11 @@ export const printableJson = (value: unknown): string => printable(JSON.stringif
 export const detached = (text: string): string => ` ${text}`.slice(1);
 
 /** Cuts a text at a length in UTF-16 units, without leaving half of a surrogate pair. */
-export const truncate = (text: string, maxLength: number): string => text.slice(0, maxLength).replace(/\p{Cs}$/u, "");
+export function truncate(text: string, maxLength: number): string {
+  const cut = text.slice(0, maxLength);
+  const endsInSurrogate = cut !== "" && (cut.charCodeAt(cut.length - 1) & 0xf800) === 0xd800;
+  return endsInSurrogate ? cut.replace(/\p{Cs}$/u, "") : cut;
+}
 
 /** Formats a number with its noun, as in "1 page" or "1,200 pages". */
 export function count(amount: number, one: string, many = `${one}s`): string {
@@ -38,3 +42,9 @@ export const squeezed = (text: string): string =>
     .replace(/[^\p{L}\p{N}]+/gu, "");
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export function countLineFeeds(text: string): number {
+  let feeds = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) feeds++;
+  return feeds;
+}

@@ -14,11 +14,9 @@ import {
   type SitemapHooks,
   visitsPerHost,
 } from "../fetcher.js";
-import { openHttpFetcher } from "../http-fetcher.js";
-import { withCookies } from "../middleware/cookies.js";
-import { applyMiddleware } from "../middleware/index.js";
 import { extractSettingsOf } from "../settings.js";
 import { openThreaded } from "../threads/index.js";
+import { newListings } from "./files.js";
 import type { Sites } from "./generators/index.js";
 import { folderVisitor } from "./index.js";
 import { openHost } from "./open.js";
@@ -33,9 +31,9 @@ const MARKDOWN_BACKLOG_SHARE = 0.1;
 
 /** Reads folders from the disk. HTTP is only opened when a URL outside them is requested. */
 export async function openFolderFetcher(job: FetchJob, context: FetchContext): Promise<CrawlFetcher> {
-  const { info, options } = job;
+  const { info, options, listings = newListings() } = job;
   const { walk, notify } = context;
-  const hosts = mountsOf(info).map((mount) => openHost(mount, options.host, notify));
+  const hosts = mountsOf(info).map((mount) => openHost(mount, listings(mount.path), options.host, notify));
   const sites = hosts.filter((host) => !host.markdown);
   const checkouts = hosts.filter((host) => host instanceof Repository);
   const repositories = checkouts.map(({ base }) => base);
@@ -52,7 +50,7 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
   const starts = info.starts.filter((url) => !mountOf(hosts, url));
   let http: Promise<CrawlFetcher> | undefined;
   const httpFetcher = (): Promise<CrawlFetcher> => {
-    http ??= openHttpFetcher(job, context, starts);
+    http ??= import("../http-fetcher.js").then(({ openHttpFetcher }) => openHttpFetcher(job, context, starts));
     return http;
   };
   const overHttp: Visitor = async (url, signal, request) => (await httpFetcher()).visit(url, signal, request);
@@ -72,6 +70,7 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
     const unrestricted = { ...options, robots: false, allowPrivate: true, rateLimit: Infinity };
     // A folder's sitemap is at the root of the folder, wherever that is published.
     const roots = hosts.map(({ base }) => base.slice(0, -1));
+    const { applyMiddleware } = await import("../middleware/index.js");
     yield* applyMiddleware(fromDisk, unrestricted, { ...context, starts }).sitemapUrls(roots, signal, hooks);
     const remote = origins.filter((origin) => !roots.some((root) => originOf(root) === origin));
     if (remote.length > 0) yield* (await httpFetcher()).list?.(remote, signal, hooks) ?? [];
@@ -127,6 +126,7 @@ async function withRendering(
   notify: Notify,
 ): Promise<Transport> {
   const { serveFile } = await import("./serve.js");
+  const { withCookies } = await import("../middleware/cookies.js");
   const jar = new (await import("../middleware/cookie-jar.js")).CookieJar();
   const inScope = (url: string): boolean => mountOf(hosts, url) !== undefined;
   const open = await renderer(plain, job, {

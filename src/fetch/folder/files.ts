@@ -1,8 +1,8 @@
 import { type Dirent, opendirSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { SitetrieError } from "../../core/errors.js";
-import type { Mount } from "../../core/graph.js";
 import { UrlTable } from "../../core/url-table.js";
+import { memoized } from "../../util/collections.js";
 import { decodeBytes } from "../../util/decode.js";
 import { messageOf } from "../../util/errors.js";
 import { IntList } from "../../util/int-list.js";
@@ -34,14 +34,10 @@ function* streamFolder(path: string): Generator<Dirent> {
   }
 }
 
-const handedOver = new WeakMap<Mount, FolderIndex>();
+/** Returns the index of a folder. A run has one of these, so that all its steps share the listings. */
+export type Listings = (path: string) => FolderIndex;
 
-/** A run opens each folder twice: to find its start URLs, and to read it. The second time reuses the listings. */
-export function listingsOf(mount: Mount): FolderIndex {
-  const files = handedOver.get(mount) ?? new FolderIndex(mount.path);
-  if (!handedOver.delete(mount)) handedOver.set(mount, files);
-  return files;
-}
+export const newListings = (): Listings => memoized((path) => new FolderIndex(path));
 
 /**
  * Indexes the contents of a folder by relative path, with "/" as the separator. A name only exists if a directory

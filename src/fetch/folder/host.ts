@@ -4,7 +4,7 @@ import { UrlTable } from "../../core/url-table.js";
 import type { Notify } from "../../core/visitor.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { printable } from "../../util/text.js";
-import { type FolderIndex, isFolder, listingsOf } from "./files.js";
+import { type FolderIndex, isFolder } from "./files.js";
 import { readHostConfig } from "./hosting/config-file.js";
 import { withHostRules } from "./hosting/index.js";
 import { decodePath, lookupBesideBase, missingAt, nearestPath, shallowest, splitQuery, urlOfPath } from "./paths.js";
@@ -23,11 +23,11 @@ export class StaticHost implements FolderHost {
   readonly #route: Router;
   readonly #notify: Notify;
 
-  constructor(mount: Mount, host: HostName, notify: Notify) {
+  constructor(mount: Mount, files: FolderIndex, host: HostName, notify: Notify) {
     const { path, base } = mount;
     this.path = path;
     this.base = base;
-    this.files = listingsOf(mount);
+    this.files = files;
     const config = host === "netlify" || host === "vercel" ? readHostConfig(this.files.root, host, notify) : undefined;
     this.rules = host && JSON.stringify([host, config?.data]);
     this.#route = routerOf(host, this.files, config?.data);

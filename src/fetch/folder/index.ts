@@ -12,6 +12,7 @@ import type { ExtractSettings } from "../../extract/types.js";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { redirectLinks } from "../../url/identity.js";
 import { mountOf } from "../../url/mounts.js";
+import { uptimeMs } from "../../util/clock.js";
 import { printable } from "../../util/text.js";
 import { repositoryAnchors } from "./repository-file.js";
 import type { FileLookup, FolderHost } from "./types.js";
@@ -36,7 +37,7 @@ export function folderVisitor(
   notify: Notify,
 ): Visitor {
   const readTypes = [...parsedTypes(settings), ...new Extractors(settings).bodyTypes, ...(settings.pageTypes ?? [])];
-  let yieldedAt = performance.now();
+  let yieldedAt = uptimeMs();
   let yielding: Promise<void> | undefined;
 
   function missing(host: FolderHost, { status = 404, path, note }: FileLookup & { kind: "missing" }): VisitResult {
@@ -89,7 +90,7 @@ export function folderVisitor(
     if (!settings.detail) return result;
     if (note) notify(printable(`${path} is not valid MDX (${note}).`));
     if (note && isPage) record.facts.obstacle = "syntax";
-    const parsed = isPage ? found : { anchors: found.anchors, published: found.published };
+    const parsed = isPage ? found : { anchors: found.anchors, published: found.published, lines: found.lines };
     record.facts.detail = withAnchors(
       (isPage && record.facts.detail) || JSON.stringify(NO_DETAIL),
       repositoryAnchors(path, host.files.onDisk(path), parses ? parsed : undefined),
@@ -102,10 +103,10 @@ export function folderVisitor(
   return async (url, signal, request) => {
     const host = mountOf(hosts, url);
     if (!host) return fallback(url, signal, request);
-    if (performance.now() - yieldedAt > YIELD_INTERVAL_MS) {
+    if (uptimeMs() - yieldedAt > YIELD_INTERVAL_MS) {
       yielding ??= setImmediate().then(() => {
         yielding = undefined;
-        yieldedAt = performance.now();
+        yieldedAt = uptimeMs();
       });
       await yielding;
       signal.throwIfAborted();
@@ -118,9 +119,14 @@ export function folderVisitor(
     if (found.kind === "moved") return moved(url, found);
     const readAs = (found.kind === "file" && found.readAs) || url;
     const headers = (found.kind === "file" && found.headers) || [];
+    const isTarget = found.kind === "target";
     const read: Read = (path, type) =>
-      readFile(readAs, signal, { ...request, external: false, file: { path: host.files.onDisk(path), type, headers } });
-    if (host.markdown) return withAliases(await inRepository(host, found.path, found.kind === "file", read), host, url);
+      readFile(readAs, signal, {
+        ...request,
+        external: false,
+        file: { path: host.files.onDisk(path), type, headers, isTarget },
+      });
+    if (host.markdown) return withAliases(await inRepository(host, found.path, !isTarget, read), host, url);
     const type = firstHeader(headers, "content-type")?.split(";")[0].trim().toLowerCase() ?? typeOf(found.path);
     if (type !== undefined && !matchesType(readTypes, type) && !matchesType(request?.keepBody, type)) {
       const unread = emptyResult({ state: "ok", status: 200, type });

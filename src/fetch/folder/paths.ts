@@ -1,6 +1,6 @@
 // The paths of a folder's files, as links name them.
 import { unescape as percentDecoded, escape as percentEncoded } from "node:querystring";
-import { normalizeUrl } from "../../url/identity.js";
+import { isPlainUrl, normalizeUrl } from "../../url/identity.js";
 import { type Name, Nearest, nameOf } from "../../url/near.js";
 import { LruCache } from "../../util/lru-cache.js";
 import { childPath, type FolderIndex, isFolder } from "./files.js";
@@ -17,8 +17,10 @@ export function splitQuery(url: string): [address: string, query: string] {
   return at < 0 ? [url, ""] : [url.slice(0, at), url.slice(at)];
 }
 
-export const urlOfPath = (base: string, path: string): string =>
-  normalizeUrl(base + path.replace(/[%?#\\\0- ]/g, encodeURIComponent)) ?? base;
+export function urlOfPath(base: string, path: string): string {
+  const url = base + path;
+  return isPlainUrl(url) ? url : (normalizeUrl(base + path.replace(/[%?#\\\0- ]/g, encodeURIComponent)) ?? base);
+}
 
 /** A built site may have these beside its pages, and they are written for GitHub. */
 export const BOILERPLATE = /(^|\/)(readme|licen[cs]e|changelog|contributing|security|code_of_conduct|notice)[^/]*$/i;

@@ -1,6 +1,7 @@
 // What GitHub's view of a file adds to the anchors in it.
 import { closeSync, openSync, readSync } from "node:fs";
 import type { AnchorPart } from "../../core/page-detail.js";
+import { countLineFeeds } from "../../util/text.js";
 import { README } from "./repository.js";
 
 /** GitHub renders these formats, so they have anchors or viewer parameters that only it knows. */
@@ -9,7 +10,7 @@ const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
 /** Returns the anchors and the lines of a file in a repository. `parsed` is what its parser found, if it has one. */
 export function repositoryAnchors(path: string, onDisk: string, parsed: AnchorPart | undefined): AnchorPart {
-  const lines = countLines(onDisk);
+  const lines = parsed?.lines ?? countLines(onDisk);
   const own = parsed ? parsed.anchors : lines === undefined || RENDERED.test(path) ? null : [];
   const anchors = own && README.test(path) ? [...own, "readme"] : own;
   return { ...parsed, anchors, lines, file: path };
@@ -25,7 +26,7 @@ function countLines(path: string): number | undefined {
       // Each search costs less in a string than in a buffer.
       const chunk = scratch.toString("latin1", 0, length);
       if (chunk.includes("\0")) return undefined;
-      for (let at = chunk.indexOf("\n"); at >= 0; at = chunk.indexOf("\n", at + 1)) lines++;
+      lines += countLineFeeds(chunk);
       last = scratch[length - 1];
     }
     return last === 10 ? lines : lines + 1;

@@ -10,7 +10,7 @@ import { isLeavingUrl } from "../../url/mounts.js";
 import { groupBy } from "../../util/collections.js";
 import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
-import { type FolderIndex, isFolder, listingsOf } from "./files.js";
+import { type FolderIndex, isFolder } from "./files.js";
 import { Sites } from "./generators/index.js";
 import { isBelow } from "./generators/paths.js";
 import { isolatedGit } from "./git.js";
@@ -55,7 +55,7 @@ export class Repository implements FolderHost {
   #tracked: Set<string> | undefined;
   readonly #ignored = new Map<string, boolean>();
 
-  constructor(mount: Mount, notify: Notify) {
+  constructor(mount: Mount, files: FolderIndex, notify: Notify) {
     const { path, base, markdown = [] } = mount;
     this.#mount = mount;
     this.#isInGit = existsSync(join(path, ".git"));
@@ -63,7 +63,7 @@ export class Repository implements FolderHost {
     this.path = path;
     this.base = base;
     this.markdown = markdown;
-    this.files = listingsOf(mount);
+    this.files = files;
     this.#given = markdown.map((given) => this.#pagesOf(given));
     this.#pages = new Set(this.#given.flat());
   }

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { MARKDOWN_FILE } from "../../options/folders.js";
 import { bestEffort } from "../../util/file-errors.js";
-import { FolderIndex } from "./files.js";
+import type { FolderIndex } from "./files.js";
 import { mayBeConfig, type Project, projectOf } from "./generators/table.js";
 import { unignoredFiles } from "./gitignore.js";
 import { HTML_FILE } from "./host.js";
@@ -27,8 +27,7 @@ const stemOf = (path: string): string => path.replace(/(\/?index)?(\.html?)?\.\w
  * Whether a folder is Markdown to check, and not a built site. Templates and the page that loads docsify are no built
  * pages, and the Markdown twin of a page is no document.
  */
-export function holdsMarkdown(folder: string): boolean {
-  const files = new FolderIndex(folder);
+export function holdsMarkdown(files: FolderIndex): boolean {
   function isBuilt(path: string): boolean {
     let html = "";
     // The crawl reports a page that cannot be read.

@@ -1,10 +1,22 @@
 // The HTML and JSX elements inside Markdown, with the source ranges of their attributes.
-import { ignore } from "../../../util/errors.js";
-import { lazyRequire } from "../../../util/lazy-require.js";
 import { decodeText } from "../../character-references.js";
 import type { MarkdownNodes } from "./nodes.js";
 
-const htmlparser = lazyRequire<typeof import("htmlparser2")>("htmlparser2");
+/** The start of a tag, with its name, or of a comment or a declaration. */
+const MARKUP = /<(?:\/?([a-zA-Z][^\t\n\f\r />]*)|!--|!\[CDATA\[|[!?]|\/(?!$))/g;
+/** Matches the end of a start tag, or an attribute with its value in one of three forms. */
+const ATTRIBUTE =
+  /[\t\n\f\r /]*(?:>|([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"([^"]*)"?|'([^']*)'?|([^\t\n\f\r >]*)))?)/y;
+/** These match from the end of `MARKUP` to the end of a comment, of a CDATA section, and of anything else. */
+const REST: Readonly<Record<string, RegExp>> = { "<!--": /-?>|.*?--!?>/sy, "<![CDATA[": /.*?\]\]>/sy };
+const OTHER_REST = /[^>]*>/y;
+/** The content of these elements is text, up to their end tag. That of `plaintext` has no end. */
+const RAW_TEXT_ENDS = new Map(
+  ["iframe", "noembed", "noframes", "script", "style", "textarea", "title", "xmp"].map((name) => [
+    name,
+    new RegExp(`</${name}[\\t\\n\\f\\r />]`, "gi"),
+  ]),
+).set("plaintext", /$/g);
 
 export interface Attribute {
   /** In lower case. */
@@ -23,49 +35,59 @@ export interface Element {
 }
 
 export interface ElementHandler {
+  /** While this is false, `text` is not called. */
+  readonly readsText: boolean;
   open(element: Element): void;
   close(name: string): void;
   text(text: string): void;
 }
 
-/** Reads a piece of HTML. `written` is its source, which starts at `offset`. */
+/**
+ * Reads a piece of HTML. `written` is its source, which starts at `offset`. A tokenizer that goes by single characters
+ * would take as long as the Markdown parser does, so this one goes by patterns.
+ */
 export function readHtml(value: string, written: string, offset: number, handler: ElementHandler): void {
   const html = value.length === written.length ? value : alignLines(value, written);
-  let element: Element;
-  let name = "";
-  let [from, to] = [0, 0];
-  const tokenizer = new (htmlparser().Tokenizer)(
-    { decodeEntities: false },
-    {
-      onopentagname(start, end) {
-        element = { name: html.slice(start, end).toLowerCase(), offset: offset + start - 1, attributes: [] };
-      },
-      onattribname(start, end) {
-        name = html.slice(start, end).toLowerCase();
-        from = to = end;
-      },
-      onattribdata(start, end) {
-        [from, to] = [start, end];
-      },
-      onattribend: () => element.attributes.push({ name, raw: html.slice(from, to), start: offset + from }),
-      onopentagend: () => handler.open(element),
-      onselfclosingtag() {
-        handler.open(element);
-        handler.close(element.name);
-      },
-      onclosetag: (start, end) => handler.close(html.slice(start, end).toLowerCase()),
-      ontext: (start, end) => handler.text(decodeText(html.slice(start, end), false)),
-      onattribentity: ignore,
-      ontextentity: ignore,
-      oncdata: ignore,
-      oncomment: ignore,
-      ondeclaration: ignore,
-      onprocessinginstruction: ignore,
-      onend: ignore,
-    },
-  );
-  tokenizer.write(html);
-  tokenizer.end();
+  let textStart = 0;
+  for (let at = 0; at >= 0; ) {
+    const found = matchFrom(MARKUP, html, at);
+    const textEnd = found?.index ?? html.length;
+    if (textEnd > textStart && handler.readsText) handler.text(decodeText(html.slice(textStart, textEnd), false));
+    if (!found) return;
+    const name = found[1]?.toLowerCase();
+    const rest = MARKUP.lastIndex;
+    if (name === undefined || found[0][1] === "/") {
+      if (name !== undefined && rest < html.length) handler.close(name);
+      const pattern = REST[found[0]] ?? OTHER_REST;
+      at = textStart = matchFrom(pattern, html, rest) ? pattern.lastIndex : -1;
+      continue;
+    }
+    at = textStart = readStartTag(html, rest, offset, { name, offset: offset + textEnd, attributes: [] }, handler);
+    const rawTextEnd = RAW_TEXT_ENDS.get(name);
+    if (rawTextEnd && at >= 0) at = matchFrom(rawTextEnd, html, at)?.index ?? html.length;
+  }
+}
+
+function matchFrom(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
+  pattern.lastIndex = from;
+  return pattern.exec(text);
+}
+
+/** Reads the attributes that follow a tag's name at `from`. Returns the end of the tag, or -1 if it has none. */
+function readStartTag(html: string, from: number, offset: number, element: Element, handler: ElementHandler): number {
+  for (let found = matchFrom(ATTRIBUTE, html, from); found; found = ATTRIBUTE.exec(html)) {
+    const end = ATTRIBUTE.lastIndex;
+    if (found[1] === undefined) {
+      handler.open(element);
+      if (found[0].includes("/")) handler.close(element.name);
+      return end;
+    }
+    const quoted = found[2] ?? found[3];
+    const raw = quoted ?? found[4] ?? "";
+    const start = offset + end - raw.length - (quoted === undefined ? 0 : 1);
+    element.attributes.push({ name: found[1].toLowerCase(), raw, start });
+  }
+  return -1;
 }
 
 /** A carriage return alone ends a line too. This puts a line feed in its place, which keeps all offsets. */

@@ -6,12 +6,16 @@ import { type Link, packLinks, TEMPLATE_PREFIX } from "../../../core/links.js";
 import { type LinkOccurrence, withOccurrences } from "../../../core/page-detail.js";
 import { invalidLink, parseUrl } from "../../../url/identity.js";
 import { decodeBytes } from "../../../util/decode.js";
-import { printable } from "../../../util/text.js";
+import { countLineFeeds, detached, printable } from "../../../util/text.js";
 import type { BodyParser, ParsedDocument, ParserInput } from "../../types.js";
 import { withLineFeeds } from "./elements.js";
 import { resolveInRepository } from "./resolve.js";
-import { type MarkdownLink, scanMarkdown } from "./scan.js";
+import { type MarkdownLink, scanAnchors, scanMarkdown } from "./scan.js";
 import { MAX_NESTING, nestsTooDeeply, TEMPLATE_TAG } from "./tree.js";
+
+const DATA_URL = /^data:/i;
+const PLAIN_FRAGMENT = /^[\w-]+$/;
+const LOW_SURROGATE = /[\udc00-\udfff]/g;
 
 /** Parses a Markdown or MDX file of the repository at `base`, once all of it has arrived. */
 export function openMarkdown(input: ParserInput, base: string, isMdx: boolean): BodyParser {
@@ -48,24 +52,27 @@ function parse(
   const source = decodeMarkdown(bytes, truncated);
   if (source === undefined) throw refusal("is not UTF-8 text. Save it as UTF-8");
   if (nestsTooDeeply(source)) throw refusal(`nests more than ${MAX_NESTING} quotes or lists. Correct it`);
-  const scan = settings.scanOf?.(page) ?? scanMarkdown(source, isMdx);
+  const scan = settings.scanOf?.(page) ?? (input.isTarget ? scanAnchors : scanMarkdown)(source, isMdx);
   const links: Link[] = [];
   const indexes = new Map([[page, -1]]);
   const occurrences: LinkOccurrence[] = [];
   const linkFacts: LinkFacts[] = [];
   const locate = locator(source);
-  for (const found of scan.links) {
-    if ((found.embedded && !settings.assets) || /^data:/i.test(found.url)) continue;
+  for (const found of input.isTarget ? [] : scan.links) {
+    if ((found.embedded && !settings.assets) || DATA_URL.test(found.url)) continue;
     const href = source.slice(found.start, found.end);
     const target =
       (found.isUnchecked ?? TEMPLATE_TAG.test(href))
         ? invalidLink(TEMPLATE_PREFIX + invalidLink(href).url)
         : resolveInRepository(found.url.trim(), page, base, settings.ignoreParam);
-    const link = indexes.get(target.url) ?? links.push(target) - 1;
-    indexes.set(target.url, link);
+    let link = indexes.get(target.url);
+    if (link === undefined) {
+      link = links.push(target) - 1;
+      indexes.set(target.url, link);
+    }
     const element = found.embedded ? "img" : "a";
-    const isChosen = linkFacts[link] === undefined || (element === "a" && linkFacts[link][0] !== "a");
-    if (link >= 0 && isChosen && settings.facts) linkFacts[link] = [element, "", found.text];
+    if (settings.facts && link >= 0 && (!linkFacts[link] || (element === "a" && linkFacts[link][0] !== "a")))
+      linkFacts[link] = [element, "", found.text];
     if (!settings.detail) continue;
     const { line, column } = locate(found.offset);
     const fragment = fragmentOf(found);
@@ -80,10 +87,13 @@ function parse(
     });
   }
   const anchors = truncated ? null : scan.anchors;
-  const detail = { places: [], fragments: [], anchors, published: scan.published, note: scan.mdxError };
+  // To Git, a file in UTF-16 is binary and has no lines.
+  const isCounted = settings.detail && !truncated && source !== "" && bytes[0] < 0xfe;
+  const lines = isCounted ? countLineFeeds(source) + Number(!source.endsWith("\n")) : undefined;
+  const detail = { places: [], fragments: [], anchors, published: scan.published, lines, note: scan.mdxError };
   return {
     links: packLinks(links),
-    rawTitle: scan.title?.replaceAll("&", "&amp;"),
+    rawTitle: scan.title && detached(scan.title).replaceAll("&", "&amp;"),
     linkFacts: settings.facts && links.length > 0 ? JSON.stringify(linkFacts) : undefined,
     detail: settings.detail ? JSON.stringify(withOccurrences(detail, occurrences)) : undefined,
   };
@@ -93,9 +103,8 @@ function parse(
 function fragmentOf({ url, embedded }: MarkdownLink): string | undefined {
   const hash = url.indexOf("#");
   if (hash < 0 || embedded) return undefined;
-  return /^#[\w-]+$/.test(url.slice(hash))
-    ? url.slice(hash + 1)
-    : parseUrl(`about:blank${url.slice(hash)}`)?.hash.slice(1);
+  const written = url.slice(hash + 1);
+  return PLAIN_FRAGMENT.test(written) ? written : parseUrl(`about:blank#${written}`)?.hash.slice(1);
 }
 
 /** Returns a function from an offset to its line and its column in characters. The offsets must not decrease. */
@@ -110,7 +119,7 @@ function locator(source: string): (offset: number) => { line: number; column: nu
       column = 1;
     }
     const passed = source.slice(at, offset);
-    column += passed.length - (passed.match(/[\udc00-\udfff]/g)?.length ?? 0);
+    column += passed.length - (passed.match(LOW_SURROGATE)?.length ?? 0);
     at = offset;
     return { line, column };
   };

@@ -4,6 +4,7 @@ import type { Padded } from "./padding.js";
 
 /** The types that bear on links and anchors, by satteri's codes. These and the offsets below are those of its pinned version. */
 const TYPES = {
+  1: "prose",
   2: "heading",
   7: "html",
   8: "code",
@@ -16,6 +17,7 @@ const TYPES = {
   17: "linkReference",
   18: "imageReference",
   19: "footnoteDefinition",
+  21: "prose",
   25: "frontMatter",
   26: "frontMatter",
   27: "code",
@@ -25,6 +27,9 @@ const TYPES = {
 } as const;
 export type NodeType = (typeof TYPES)[keyof typeof TYPES];
 
+/** The size of a node, and where its parts are, in 32-bit words. */
+const NODE_WORDS = 13;
+const WORD = { type: 1, start: 3, end: 4, firstChild: 9, childCount: 10 };
 /** Where a string is among the fields of a node. */
 const FIELD = { main: 0, imageAlt: 8, definitionIdentifier: 16, referenceAlt: 20 };
 /** In an expression, the parser writes this private-use character for a space of indentation. */
@@ -42,33 +47,44 @@ export interface NodeVisitor {
 export class MarkdownNodes {
   readonly #reader: MdastReader;
   readonly #padded: Padded | undefined;
+  /** The whole buffer, and the part of it that starts with the first node. */
+  readonly #words: Uint32Array;
+  readonly #nodes: Uint32Array;
 
-  constructor(reader: MdastReader, padded?: Padded) {
+  /** `reader` reads `buffer`, which holds the tree of `parsed`. */
+  constructor(reader: MdastReader, buffer: Uint8Array, parsed: string, padded?: Padded) {
+    const { nodesOffset, stringPoolOffset, stringPoolLen } = reader.header;
     this.#reader = reader;
     this.#padded = padded;
+    this.#words = new Uint32Array(buffer.buffer, buffer.byteOffset, buffer.length >> 2);
+    this.#nodes = this.#words.subarray(nodesOffset >> 2);
+    reader.getString = stringReader(buffer.subarray(stringPoolOffset, stringPoolOffset + stringPoolLen), parsed);
   }
 
   /** Visits the nodes of those types in document order. It does not recurse, as lists may nest to any depth. */
   traverse(visitor: NodeVisitor): void {
-    const reader = this.#reader;
-    const stack = [0];
-    for (let entry = stack.pop(); entry !== undefined; entry = stack.pop()) {
+    const nodes = this.#nodes;
+    const children = this.#words.subarray(this.#reader.header.childrenOffset >> 2);
+    const stack = new Int32Array(this.#reader.nodeCount + 1);
+    for (let top = 0; top >= 0; ) {
       // A parent comes up again as a negative number, when all its children have been visited.
+      const entry = stack[top--];
       const node = entry < 0 ? ~entry : entry;
-      const type: NodeType | undefined = TYPES[reader.getNodeType(node) as keyof typeof TYPES];
-      if (type === undefined) reader.pushChildIds(node, stack);
-      else if (entry < 0) visitor.leave(node, type);
-      else if (visitor.enter(node, type)) {
-        stack.push(~node);
-        reader.pushChildIds(node, stack);
+      const at = node * NODE_WORDS;
+      const type: NodeType | undefined = TYPES[(nodes[at + WORD.type] & 0xff) as keyof typeof TYPES];
+      if (type !== undefined) {
+        if (entry < 0) visitor.leave(node, type);
+        if (entry < 0 || !visitor.enter(node, type)) continue;
+        stack[++top] = ~node;
       }
+      const first = nodes[at + WORD.firstChild];
+      for (let child = first + nodes[at + WORD.childCount]; child > first; ) stack[++top] = children[--child];
     }
   }
 
   range(node: number): Range {
-    const position = this.#reader.getPosition(node);
-    const start = position?.start.offset ?? 0;
-    const end = position?.end.offset ?? 0;
+    const start = this.#nodes[node * NODE_WORDS + WORD.start];
+    const end = this.#nodes[node * NODE_WORDS + WORD.end];
     return this.#padded ? [this.#padded.sourceOffset(start), this.#padded.sourceOffset(end)] : [start, end];
   }
 
@@ -104,4 +120,18 @@ export class MarkdownNodes {
   jsx(node: number): ReturnType<MdastReader["getMdxJsxElementData"]> {
     return this.#reader.getMdxJsxElementData(node);
   }
+}
+
+/**
+ * The pool of strings starts with the parsed text, less its byte order mark. The parser's own reader would decode all of
+ * that again, and this one only decodes what follows it.
+ */
+function stringReader(pool: Uint8Array, parsed: string): MdastReader["getString"] {
+  const known = parsed[0] === "\ufeff" ? parsed.slice(1) : parsed;
+  let added: string | undefined;
+  return (offset, length) => {
+    if (offset < known.length || length === 0) return known.slice(offset, offset + length);
+    added ??= Buffer.from(pool.buffer, pool.byteOffset, pool.length).toString("utf8", Buffer.byteLength(known));
+    return added.slice(offset - known.length, offset - known.length + length);
+  };
 }

@@ -68,26 +68,36 @@ export interface MarkdownScan {
 
 /** Finds the links, the anchors and the title of a Markdown or MDX text. `isPartial` also lists the unused definitions. */
 export function scanMarkdown(text: string, isMdx: boolean, isPartial = false): MarkdownScan {
+  return scan(text, isMdx, isPartial, true);
+}
+
+/** Like `scanMarkdown`, for a file that is only a link's target. The result has no links and no ranges of code. */
+export function scanAnchors(text: string, isMdx: boolean): MarkdownScan {
+  return scan(text, isMdx, false, false);
+}
+
+function scan(text: string, isMdx: boolean, isPartial: boolean, readsLinks: boolean): MarkdownScan {
   const source = maskTemplateTags(text);
   const { nodes, mdxError } = parseTree(source, isMdx);
-  const scanner = new TreeScanner(source, nodes);
+  const scanner = new TreeScanner(source, nodes, readsLinks);
   nodes.traverse(scanner);
   return scanner.finish(isPartial, mdxError);
 }
 
-const excerptOf = (text: string): string => truncate(text.replace(/\s\s+|[^\S ]/g, " ").trim(), MAX_TEXT_LENGTH);
+const ODD_SPACE = /\s\s+|[^\S ]/g;
+const excerptOf = (text: string): string => truncate(text.replace(ODD_SPACE, " ").trim(), MAX_TEXT_LENGTH);
 
 type Label = { text: string };
 
 class TreeScanner implements ElementHandler, NodeVisitor {
   readonly #source: string;
   readonly #nodes: MarkdownNodes;
+  readonly #readsLinks: boolean;
   /** Without `][`, no text is an undefined reference, so only that of links and headings is read. */
   readonly #mayRefer: boolean;
   readonly #links: MarkdownLink[] = [];
   readonly #anchors = new Set<string>();
-  /** How often each slug has been numbered. */
-  readonly #slugs = new Map<string, number>();
+  readonly #slugs = new (slugger().default)();
   readonly #definitions = new Map<string, number>();
   /** The first reference to each definition. */
   readonly #references = new Map<string, Label & { embedded: boolean }>();
@@ -101,26 +111,34 @@ class TreeScanner implements ElementHandler, NodeVisitor {
   readonly #ignored = new IgnoredElement();
   readonly #ignoredLines: IgnoredLines;
 
-  constructor(source: string, nodes: MarkdownNodes) {
+  constructor(source: string, nodes: MarkdownNodes, readsLinks: boolean) {
+    this.#readsLinks = readsLinks;
     this.#source = source;
     this.#nodes = nodes;
-    this.#mayRefer = source.includes("][");
-    this.#ignoredLines = new IgnoredLines(source);
+    this.#mayRefer = readsLinks && source.includes("][");
+    this.#ignoredLines = new IgnoredLines(readsLinks ? source : "");
+  }
+
+  get readsText(): boolean {
+    return this.#link !== undefined || this.#heading !== undefined;
   }
 
   enter(node: number, type: NodeType): boolean {
     const nodes = this.#nodes;
     switch (type) {
       case "text":
-        if (this.#link || this.#heading) this.text(nodes.text(node));
+        if (this.readsText) this.text(nodes.text(node));
         if (this.#mayRefer && !this.#link && nodes.text(node).includes("][")) this.#addUndefinedReferences(node);
         return false;
+      case "prose":
+        // Only an element can put an anchor into a paragraph or a table.
+        return this.#readsLinks || this.readsText || this.#source.slice(...nodes.range(node)).includes("<");
       case "inlineCode":
-        if (this.#link || this.#heading) this.text(nodes.value(node), true);
+        if (this.readsText) this.text(nodes.value(node), true);
         this.#addCode(node);
         return false;
       case "link":
-        this.#link = { tag: undefined, label: this.#add(node, type, "") };
+        if (this.#readsLinks) this.#link = { tag: undefined, label: this.#add(node, type, "") };
         return true;
       case "heading": {
         const range = nodes.range(node);
@@ -140,13 +158,15 @@ class TreeScanner implements ElementHandler, NodeVisitor {
         this.#addLinkText(" ");
         return false;
       case "image":
-        this.#add(node, type, this.#alt(nodes.alt(node, type)));
+        if (this.#readsLinks) this.#add(node, type, this.#alt(nodes.alt(node, type)));
         return false;
       case "linkReference":
-        this.#link = { tag: undefined, label: this.#refer(nodes.value(node), "", false, nodes.range(node)[0]) };
+        if (this.#readsLinks)
+          this.#link = { tag: undefined, label: this.#refer(nodes.value(node), "", false, nodes.range(node)[0]) };
         return true;
       case "imageReference":
-        this.#refer(nodes.value(node), this.#alt(nodes.alt(node, type)), true, nodes.range(node)[0]);
+        if (this.#readsLinks)
+          this.#refer(nodes.value(node), this.#alt(nodes.alt(node, type)), true, nodes.range(node)[0]);
         return false;
       case "definition": {
         const identifier = nodes.definitionIdentifier(node);
@@ -192,6 +212,7 @@ class TreeScanner implements ElementHandler, NodeVisitor {
     for (const attribute of attributes) {
       const { name, raw, start } = attribute;
       if (name === "id" || name === "name") this.#addId(decodeText(raw, true));
+      else if (!this.#readsLinks) continue;
       else if (name === "href" || (name === "to" && tag === "link")) this.#link = { tag, label: add(attribute, false) };
       else if (name === "src" || name === "poster") add(attribute, true);
       else if (name === "srcset") {
@@ -240,6 +261,7 @@ class TreeScanner implements ElementHandler, NodeVisitor {
   }
 
   #addCode(node: number): void {
+    if (!this.#readsLinks) return;
     const range = this.#nodes.range(node);
     this.#code.push(range);
     this.#ignoredLines.addCode(range[0], range[1]);
@@ -291,15 +313,6 @@ class TreeScanner implements ElementHandler, NodeVisitor {
     if (name) this.#anchors.add(name);
   }
 
-  /** Numbers a repeated slug as GitHub does. The slugger's own table is an object, which is slow with so many keys. */
-  #unique(slug: string): string {
-    const slugs = this.#slugs;
-    let [unique, count] = [slug, slugs.get(slug) ?? 0];
-    while (slugs.has(unique)) unique = `${slug}-${++count}`;
-    slugs.set(slug, count).set(unique, 0);
-    return unique;
-  }
-
   #endHeading(): void {
     const heading = this.#heading;
     if (!heading) return;
@@ -309,7 +322,7 @@ class TreeScanner implements ElementHandler, NodeVisitor {
     this.#headings.push(heading);
     this.#heading = undefined;
     // GitHub shows `{#id}` as text, so it is part of the slug there.
-    this.#addAnchor(this.#unique(slugger().slug(text)));
+    this.#addAnchor(this.#slugs.slug(text));
     this.#addAnchor(HEADING_ID.exec(text)?.[1]);
     this.#title ??= text.replace(HEADING_ID, "").trim() || undefined;
   }

@@ -1,9 +1,9 @@
-import type { Features, MdastReader } from "satteri";
+import type { Features } from "satteri";
 import { SitetrieError } from "../../../core/errors.js";
 import { messageOf } from "../../../util/errors.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import { MarkdownNodes } from "./nodes.js";
-import { padMdx } from "./padding.js";
+import { type Padded, padMdx } from "./padding.js";
 
 type Satteri = typeof import("satteri");
 const satteri = lazyRequire<Satteri>("satteri");
@@ -15,8 +15,18 @@ export const MASKED_BRACE = "\ue000";
 export const MAX_NESTING = 500;
 const DEEP_BLOCKS = new RegExp(`^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${MAX_NESTING + 1}}`, "m");
 
+const PROBE_LENGTH = MAX_NESTING / 2;
+const ONLY_MARKERS = new RegExp(`[-+*>\\d.) \\t]{${PROBE_LENGTH}}`, "y");
+
 /** Whether a line opens more quotes and lists than the parser can take. */
-export const nestsTooDeeply = (text: string): boolean => DEEP_BLOCKS.test(text);
+export function nestsTooDeeply(text: string): boolean {
+  // The markers of such a line cover at least one whole probe, so most of the text need not be searched.
+  for (let at = 0; at < text.length; at += PROBE_LENGTH) {
+    ONLY_MARKERS.lastIndex = at;
+    if (ONLY_MARKERS.test(text)) return DEEP_BLOCKS.test(text);
+  }
+  return false;
+}
 
 function hasDeepBrackets(text: string): boolean {
   let depth = 0;
@@ -58,11 +68,12 @@ export function loadMarkdownParser(): Satteri {
 /** With single dollars, two prices in a paragraph would hide the links between them. */
 const FEATURES: Features = { math: { singleDollarTextMath: false } };
 
-function read(text: string, isMdx: boolean, features = FEATURES): MdastReader {
+function read(text: string, isMdx: boolean, features = FEATURES, padded?: Padded): MarkdownNodes {
   const parser = loadMarkdownParser();
   const handle = (isMdx ? parser.createMdxMdastHandle : parser.createMdastHandle)(text, features, true);
   try {
-    return new parser.MdastReader(parser.serializeHandle(handle));
+    const buffer = parser.serializeHandle(handle);
+    return new MarkdownNodes(new parser.MdastReader(buffer), buffer, text, padded);
   } finally {
     parser.dropHandle(handle);
   }
@@ -70,7 +81,7 @@ function read(text: string, isMdx: boolean, features = FEATURES): MdastReader {
 
 /** Parses GitHub Flavored Markdown or MDX. The offsets in the tree are those of `text`. */
 export function parseTree(text: string, isMdx: boolean): MarkdownTree {
-  const asMarkdown = (mdxError?: string): MarkdownTree => ({ nodes: new MarkdownNodes(read(text, false)), mdxError });
+  const asMarkdown = (mdxError?: string): MarkdownTree => ({ nodes: read(text, false), mdxError });
   if (!isMdx) return asMarkdown();
   if (hasDeepBrackets(text)) return asMarkdown(`more than ${MAX_NESTING} brackets are open`);
   // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
@@ -89,7 +100,7 @@ export function parseTree(text: string, isMdx: boolean): MarkdownTree {
       const padded = isPadded ? padMdx(attempt) : undefined;
       if (isPadded && !padded) break;
       try {
-        return { nodes: new MarkdownNodes(read(padded?.text ?? attempt, true, features), padded) };
+        return { nodes: read(padded?.text ?? attempt, true, features, padded) };
       } catch (error) {
         mdxError = messageOf(error);
       }
