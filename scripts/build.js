@@ -75,7 +75,7 @@ for (const [name, exported] of Object.entries(BUNDLED_PACKAGES)) {
     ...{ define: { "import.meta.url": "PACKAGE_URL" }, write: false, metafile: true },
   });
   // A package finds its native binary from the place where it is installed.
-  const url = `require("url").pathToFileURL(require.resolve("${name}"))`;
+  const url = `require.packageUrl("${name}")`;
   const used = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(([, input]) => input.bytesInOutput > 0);
   const folders = new Set(used.flatMap(([path]) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
   const code = outputFiles[0].text.replaceAll("PACKAGE_URL", url);
@@ -92,7 +92,10 @@ function licenceOf(folder) {
 for (const bundle of ["program.bundle.cjs", "worker.bundle.cjs", ...Object.keys(BUNDLED_PACKAGES).map(packageBundle)]) {
   // esbuild escapes non-ASCII characters everywhere except in regular expressions.
   const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const code = readFileSync(`dist/${bundle}`, "utf8").replace(/[\x80-\uffff]/g, escaped);
+  const code = readFileSync(`dist/${bundle}`, "utf8")
+    .replace(/[\x80-\uffff]/g, escaped)
+    // esbuild makes each module a method that is named after its path, for which V8 would make a class of object each.
+    .replace(/__esm\(\{"[^"]+"\(\)/g, "__esm({init()");
   writeFileSync(`dist/${bundle}`, `(function (module, require, __filename) {${code}\n})`);
 }
 for (const command of ["crawl", ...COMPILED_COMMANDS])

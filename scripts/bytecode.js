@@ -48,7 +48,12 @@ const RUNS = {
     const links =
       '[a](a.md#a) [c](#title) [d][d] ![e](e.png) <a href="https://e.test/">`e`</a> <b id="&copy;"></b> [f](LICENSE) [g](docs/)';
     const blocks = "```sh\nls\n```\n\n| a |\n| - |\n| \u00e9 |\n\n[h](https://h.test/a%20b)\n\n[d]: .";
-    const files = { "README.md": `# Title\n\n${links}\n\n${blocks}`, "a.md": "# A", "docs/b.md": "[b](c.md)" };
+    const files = {
+      "README.md": `# Title\n\n${links}\n\n${blocks}`,
+      "a.md": `# A \`a\`\n\n{{ a }} &amp; b\n\n${blocks}`,
+      "docs/b.md": "[b](c.md)",
+      "docs/index.html": "",
+    };
     for (const name of [".git", "docs"]) mkdirSync(join(folder, name));
     for (const [name, text] of Object.entries({ ...files, "e.png": "", LICENSE: "", ".gitignore": "dist" }))
       writeFileSync(join(folder, name), text);

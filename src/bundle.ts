@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 import { assetUrl } from "./assets.js";
 
@@ -15,7 +16,6 @@ export const BUNDLED_PACKAGES: Readonly<Record<string, string>> = {
   "@exodus/bytes/encoding.js": "*",
   "entities/decode": "*",
   "github-slugger": "{ default, slug }",
-  htmlparser2: "{ Tokenizer }",
   ignore: "{ default }",
   satteri:
     "{ createMdastHandle, createMdxMdastHandle, dropHandle, hastToHtml, markdownToHast, MdastReader, serializeHandle }",
@@ -28,9 +28,27 @@ export const bytecodeName = (bundle: string, command = ""): string =>
   `${bundle}.${COMPILED_COMMANDS.includes(command) ? `${command}.` : ""}${process.versions.v8}-${process.platform}-${process.arch}.bytecode`;
 
 /** The build makes each bundle one function in pure ASCII, so that it can be read as Latin-1, the fastest to decode. */
-export function compileBundle(bundle: string, cachedData?: Buffer): Script {
+export function compileBundle(bundle: string, command?: string): Script {
   const filename = fileURLToPath(assetUrl(bundle));
-  return new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+  const buffer = readFileSync(filename);
+  const source = buffer.toString("latin1");
+  return new Script(source, { filename, cachedData: readBytecode(bytecodeName(bundle, command), buffer) });
+}
+
+/** It reuses `space` if that is large enough, because fresh memory costs more than the reading does. */
+function readBytecode(name: string, space: Buffer): Buffer | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(assetUrl(name), "r");
+    const { size } = fstatSync(descriptor);
+    const buffer = size <= space.length ? space : Buffer.allocUnsafeSlow(size);
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, size, 0));
+  } catch {
+    // The package was built on another version of Node, so V8 compiles the source.
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
 }
 
 /** These modules of Node take up to a few milliseconds each to load, and most runs use few of them. */
@@ -47,7 +65,16 @@ function requireFor(filename: string): (name: string) => unknown {
     );
     return exports;
   }
-  return Object.assign((name: string) => (LAZY_BUILT_INS.test(name) ? lazily(name) : require(name)), require);
+  /** `require.resolve` would load Node's resolver of ES modules, which takes longer than to load the package. */
+  function packageUrl(name: string): URL {
+    const manifest = require.resolve
+      .paths(name)
+      ?.map((folder) => join(folder, name, "package.json"))
+      .find(existsSync);
+    return pathToFileURL(manifest ? realpathSync.native(manifest) : require.resolve(name));
+  }
+  const load = (name: string): unknown => (LAZY_BUILT_INS.test(name) ? lazily(name) : require(name));
+  return Object.assign(load, require, { packageUrl });
 }
 
 /**
@@ -55,14 +82,8 @@ function requireFor(filename: string): (name: string) => unknown {
  * compiling a hundred modules would take longer than the whole crawl of a small site.
  */
 export function runBundle<Exports>(bundle: string, command?: string): Exports {
-  let bytecode: Buffer | undefined;
-  try {
-    bytecode = readFileSync(assetUrl(bytecodeName(bundle, command)));
-  } catch {
-    // The package was built on another version of Node, so V8 compiles the source.
-  }
   const filename = fileURLToPath(assetUrl(bundle));
   const module = { exports: {} as Exports };
-  compileBundle(bundle, bytecode).runInThisContext()(module, requireFor(filename), filename);
+  compileBundle(bundle, command).runInThisContext()(module, requireFor(filename), filename);
   return module.exports;
 }

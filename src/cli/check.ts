@@ -1,5 +1,6 @@
 import { reportSite } from "../api/run.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
+import { uptimeMs } from "../util/clock.js";
 import { type Call, hooksOf } from "./call.js";
 import { restrainCompilerSoon } from "./compiler.js";
 import { exitCodeOf, noteFindings, printFindings, printVerdict } from "./findings.js";
@@ -12,7 +13,7 @@ export const reportCommand =
   (command: "check" | "audit") =>
   async (call: Call): Promise<number> => {
     const { args, input, status } = call;
-    const startedAt = performance.now();
+    const startedAt = uptimeMs();
     restrainCompilerSoon("check");
     const site = await reportSite(command, args, { input, hooks: hooksOf(call) });
     status.clear();

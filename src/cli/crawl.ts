@@ -1,5 +1,6 @@
 import { crawlSite } from "../api/run.js";
 import { readsContent } from "../api/site.js";
+import { uptimeMs } from "../util/clock.js";
 import { type Call, hooksOf } from "./call.js";
 import { restrainCompilerSoon } from "./compiler.js";
 import { goneNotes, skipNotes, timedSummaryLine, writeSite } from "./results.js";
@@ -8,7 +9,7 @@ export async function crawlCommand(call: Call): Promise<number> {
   const { args, status, signal } = call;
   const printsRows = call.input.each !== undefined && call.input.output === undefined;
   const input = printsRows ? { format: "csv", ...call.input } : call.input;
-  const startedAt = performance.now();
+  const startedAt = uptimeMs();
   // With an output file, the crawl itself writes the site.
   restrainCompilerSoon(input.output !== undefined && readsContent(input) ? "content" : "crawl");
   let isPrinted = true;

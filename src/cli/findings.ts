@@ -3,6 +3,7 @@ import type { Site } from "../api/site.js";
 import type { AuditFilterOptions, CheckFormatName, CheckSummary, FindingOptions, Findings } from "../index.js";
 import type { OptionInput } from "../options/table.js";
 import type { Call } from "./call.js";
+import { stdout } from "./stdio.js";
 import { print, supportsColor } from "./terminal.js";
 
 type Report = Pick<Findings, "format" | "ready" | "closing">;
@@ -29,7 +30,7 @@ export async function exportFindings(site: Site, call: Call): Promise<number> {
 }
 
 export async function printFindings(findings: Report, { input, signal }: Call): Promise<void> {
-  const terminal = { color: supportsColor(process.stdout), fold: process.stdout.isTTY === true };
+  const terminal = { color: supportsColor(stdout), fold: stdout.isTerminal };
   const chunks = findings.format(input.format as CheckFormatName, { ...input, ...terminal });
   await findings.ready(signal);
   await print(chunks, signal);
@@ -49,5 +50,5 @@ export function printVerdict(findings: Report, { input, status }: Call): void {
 /** Whether stdout and stderr go to the same terminal, pipe or file. */
 function stdoutIsStderr(): boolean {
   const [out, err] = [fstatSync(1), fstatSync(2)];
-  return out.ino === 0 ? process.stdout.isTTY === true : out.ino === err.ino && out.dev === err.dev;
+  return out.ino === 0 ? stdout.isTerminal : out.ino === err.ino && out.dev === err.dev;
 }

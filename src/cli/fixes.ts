@@ -2,6 +2,7 @@ import type { FixReport } from "../index.js";
 import { groupBy } from "../util/collections.js";
 import { count, printable } from "../util/text.js";
 import type { Call } from "./call.js";
+import { stderr, stdout } from "./stdio.js";
 import { print } from "./terminal.js";
 
 const REASONS = {
@@ -19,15 +20,14 @@ export async function printDiff(report: FixReport, call: Call): Promise<void> {
   const diff = Buffer.from(report.diff());
   if (!diffTakesStdout(call)) {
     for (const line of linesOf(diff)) call.status.note(line);
-  } else if (process.stdout.isTTY) {
+  } else if (stdout.isTerminal) {
     await print(
       linesOf(diff).map((line) => `${printable(line)}\n`),
       call.signal,
     );
   } else {
-    // Latin-1 passes each byte on as it is, which a patch for a file that is not UTF-8 needs.
-    process.stdout.setDefaultEncoding("latin1");
-    await print([diff.toString("latin1")], call.signal);
+    // A patch for a file that is not UTF-8 needs its bytes as they are.
+    await print([diff], call.signal);
   }
 }
 
@@ -43,8 +43,7 @@ export function noteFixes({ dryRun, fixes, skipped, failures }: FixReport, { inp
       if (suggestion) status.note(`  ${file}:${line}:${column}  ${from}  (did you mean ${suggestion}?)`);
   }
   // These are errors, so --quiet does not hide them.
-  for (const { file, message } of failures)
-    process.stderr.write(`sitetrie: ${printable(`Cannot fix ${file}: ${message}`)}\n`);
+  for (const { file, message } of failures) stderr.write(`sitetrie: ${printable(`Cannot fix ${file}: ${message}`)}\n`);
   const extent = `${count(fixes.length, "link")} in ${count(new Set(fixes.map(({ file }) => file)).size, "file")}`;
   if (fixes.length === 0) status.note(`Nothing ${dryRun ? "would be" : "was"} fixed.`);
   else if (dryRun) status.note(`Would fix ${extent}. No file was changed.`);

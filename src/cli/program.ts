@@ -15,6 +15,7 @@ import { messageOf } from "../util/errors.js";
 import { printable } from "../util/text.js";
 import { VERSION } from "../version.js";
 import { resumeHintFor } from "./resume-hint.js";
+import { stderr, stdout } from "./stdio.js";
 import { closeStandardStreams, StatusReporter } from "./terminal.js";
 import { HEADINGS, helpOf, OVERVIEW, SUBCOMMANDS, type Subcommand } from "./usage.js";
 
@@ -31,11 +32,9 @@ interface Parsed {
 }
 
 export async function main(argv: string[]): Promise<void> {
-  // Each write handles its own failure, but an "error" event without a listener would crash the process.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   // This listener is the last to run. It saves Node from freeing the heap, which takes a few milliseconds.
   process.once("beforeExit", () => process.once("exit", () => process.exit()));
-  if (argv.length === 1 && /^(help|--help|-h)$/.test(argv[0])) return void process.stdout.write(OVERVIEW);
+  if (argv.length === 1 && /^(help|--help|-h)$/.test(argv[0])) return stdout.write(OVERVIEW);
   const name = commandOf(argv) ?? "crawl";
   const controller = new AbortController();
   let input: OptionInput = {};
@@ -60,12 +59,12 @@ export async function main(argv: string[]): Promise<void> {
     status?.clear();
     process.exitCode = reportError(error, controller.signal, isResumable ? resumeHintFor(input.db, saved) : "", name);
     // Pending output that nobody reads would keep the process alive.
-    if (controller.signal.aborted) process.stderr.write("", () => process.exit());
+    if (controller.signal.aborted) stderr.write("", () => process.exit());
   }
 }
 
 function reportError(error: unknown, signal: AbortSignal, resumeHint: string, command: string): number {
-  const printError = (text: string): boolean => process.stderr.write(`sitetrie: ${printable(text)}\n`);
+  const printError = (text: string): void => stderr.write(`sitetrie: ${printable(text)}\n`);
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return 0;
     // The value of a mistyped flag may be a password.
@@ -90,6 +89,18 @@ function reportError(error: unknown, signal: AbortSignal, resumeHint: string, co
 const commandOf = ([first]: string[]): CommandName | undefined =>
   Object.hasOwn(SUBCOMMANDS, first) ? (first as CommandName) : undefined;
 
+/** Commander takes long to set up an option. Only the help, and the hint for a mistyped flag, need those that are not given. */
+function optionsFor(command: CommandName, argv: string[]): OptionName[] {
+  const all = optionsWhere((spec) => spec.commands?.includes(command));
+  const flags = new Set(argv.filter((arg) => arg.startsWith("-")).map((arg) => arg.split("=")[0]));
+  const given = all.filter((name) =>
+    specOf(name)
+      .flag?.split(/,? /)
+      .some((flag) => flags.has(flag)),
+  );
+  return given.length === flags.size ? given : all;
+}
+
 function parse(argv: string[]): Parsed {
   const name = commandOf(argv);
   const subcommand = SUBCOMMANDS[name ?? "crawl"];
@@ -97,11 +108,11 @@ function parse(argv: string[]): Parsed {
     .description(subcommand.description)
     .allowUnknownOption(subcommand.takesAnyText ?? false)
     .exitOverride()
-    .configureOutput({ outputError: () => {} });
+    .configureOutput({ writeOut: (text) => stdout.write(text), outputError: () => {} });
   for (const [argument, help] of subcommand.arguments) command.argument(argument, help);
   const optionByKey = new Map<string, OptionName>();
   const borrowed: string[] = [];
-  for (const option of optionsWhere((spec) => spec.commands?.includes(name ?? "crawl"))) {
+  for (const option of optionsFor(name ?? "crawl", argv)) {
     const spec = specOf(option);
     const help = subcommand.help?.[option] ?? helpOf(spec);
     const flag = new Option(spec.flag as string, spec.repeatable ? `${help}; repeatable` : help);

@@ -2,8 +2,10 @@ import { readsContent, type Site } from "../api/site.js";
 import type { Summary } from "../api/summary.js";
 import type { FormatName, FormatOptions } from "../index.js";
 import type { OptionInput } from "../options/table.js";
+import { uptimeMs } from "../util/clock.js";
 import { digits } from "../util/text.js";
 import { restrainCompiler } from "./compiler.js";
+import { stdout } from "./stdio.js";
 import { print, supportsColor } from "./terminal.js";
 
 /** Writes a site to the `-o` file, or to stdout. Returns false if stdout was closed by its reader. */
@@ -14,7 +16,7 @@ export async function writeSite(site: Site, input: OptionInput, signal: AbortSig
     await site.save(input.output, { ...input, format, signal });
     return true;
   }
-  const terminal: FormatOptions = { color: supportsColor(process.stdout), fold: process.stdout.isTTY === true };
+  const terminal: FormatOptions = { color: supportsColor(stdout), fold: stdout.isTerminal };
   return print(site.format(format, { ...input, ...terminal }), signal);
 }
 
@@ -27,9 +29,9 @@ export function summaryLine({ size, links, visited, states, refreshed }: Summary
   return refreshed ? `${line} (${changes.join(", ")})` : line;
 }
 
-/** The summary line of a run, with the time since `startedAt`, which comes from `performance.now()`. */
+/** The summary line of a run, with the time since `startedAt`, which comes from `uptimeMs()`. */
 export function timedSummaryLine(summary: Summary, startedAt: number): string {
-  return `${summaryLine(summary)} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s`;
+  return `${summaryLine(summary)} in ${((uptimeMs() - startedAt) / 1000).toFixed(1)} s`;
 }
 
 /** With --changed, returns a note for each page that is gone. */

@@ -4,12 +4,13 @@ import type { Progress } from "../core/scheduler.js";
 import { codeOf } from "../util/errors.js";
 import { bestEffort, explainFileError } from "../util/file-errors.js";
 import { count, digits, printable } from "../util/text.js";
+import { type StandardStream, stderr, stdout } from "./stdio.js";
 
 const ERASE_LINE = "\r\x1b[K";
 const RATE_SAMPLES = 30;
 
-export function supportsColor(stream: NodeJS.WriteStream): boolean {
-  return stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+export function supportsColor(stream: StandardStream): boolean {
+  return stream.isTerminal && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 }
 
 /** At exit, Node restores the settings of each terminal that is still open, and aborts if one has hung up. */
@@ -27,13 +28,13 @@ export class StatusReporter {
 
   constructor(quiet: boolean) {
     this.#quiet = quiet;
-    this.live = !quiet && process.stderr.isTTY === true && process.env.TERM !== "dumb";
-    this.#samples.push({ at: performance.now(), done: 0 });
+    this.live = !quiet && stderr.isTerminal && process.env.TERM !== "dumb";
+    if (this.live) this.#samples.push({ at: performance.now(), done: 0 });
   }
 
   readonly note = (text: string): void => {
     if (this.#quiet) return;
-    process.stderr.write(`${this.#line && ERASE_LINE}${printable(text)}\n${this.#line}`);
+    stderr.write(`${this.#line && ERASE_LINE}${printable(text)}\n${this.#line}`);
   };
 
   readonly progress = ({ done, queued, errors, workers }: Progress): void => {
@@ -46,25 +47,27 @@ export class StatusReporter {
     const workerCount = workers === undefined ? "" : `  ${count(workers, "worker")}`;
     const text = `${count(done, "page")}  ${digits(queued)} queued  ${speed}/s  ${failed}${workerCount}`;
     // The line is truncated, because it could not be erased if it wrapped.
-    this.#line = text.slice(0, (process.stderr.columns || 80) - 1);
-    if (errors > 0 && supportsColor(process.stderr))
-      this.#line = this.#line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
-    process.stderr.write(ERASE_LINE + this.#line);
+    this.#line = text.slice(0, (stderr.open().columns || 80) - 1);
+    if (errors > 0 && supportsColor(stderr)) this.#line = this.#line.replace(failed, `\x1b[31m${failed}\x1b[39m`);
+    stderr.write(ERASE_LINE + this.#line);
   };
 
   clear(): void {
-    if (this.#line) process.stderr.write(ERASE_LINE);
+    if (this.#line) stderr.write(ERASE_LINE);
     this.#line = "";
   }
 }
 
 /** Streams to stdout with backpressure. Returns false if the reader closed the pipe, as `head` does. */
-export async function print(chunks: Iterable<string> | AsyncIterable<string>, signal: AbortSignal): Promise<boolean> {
+export async function print(
+  chunks: Iterable<string | Buffer> | AsyncIterable<string>,
+  signal: AbortSignal,
+): Promise<boolean> {
   for await (const chunk of chunks) {
     const error = await new Promise<unknown>((resolve) => {
       const stop = (): void => resolve(undefined);
       signal.addEventListener("abort", stop);
-      process.stdout.write(chunk, (failure) => {
+      stdout.write(chunk, (failure) => {
         signal.removeEventListener("abort", stop);
         // Yield to the event loop, or Ctrl-C would never be handled.
         setImmediate(resolve, failure);
