@@ -61,7 +61,7 @@ export const ADMONITION_KINDS = "note|tip|hint|important|warning|caution|attenti
 const CLASSES: readonly (readonly [number, RegExp])[] = [
   [
     Hint.readerOnly,
-    /(^|-)(sr-only|visually-?hidden|screen-?reader(-text|-only)?|off-?screen|show-for-sr|visible-sr|clipped|assistive-text)$(?<!not-sr-only)/,
+    /(^|-)(sr-(only|text)|\w+-sr|visually-?hidden|screen-?reader(-text|-only)?|off-?screen|clipped|assistive-text)$(?<!not-sr-only)/,
   ],
   [Hint.decoration, /^(headerlink|hash-link|header-anchor|mw-editsection|material-(icons|symbols)(-\w+)?)$/],
   [Hint.block, /^(d-)?block$/],

@@ -26,10 +26,12 @@ describe("after an article", () => {
     ["a notice about cookies", "<div><p>We use cookies.</p><button>Accept</button></div>"],
     ["a pointer to another article", "<p>Also read: <a href=/barns>All about the barns of the valley</a>"],
     ["a call to action", "<div><a class=btn href=/join>Sign up</a></div>"],
+    ["a request for a phone number", "<div><p>Get our offers as texts.</p><form><input type=tel></form></div>"],
+    ["the links under a title without a box", "<h2>Latest news</h2><ul><li><a href=/a>A new weir</a></ul>"],
     ["a script's message", "<div class=form-error>Something went wrong.</div>"],
     ["a biography", `<div><a rel=author href=/ann><img src=a.png></a><p>${SENTENCE}</div>`],
     ...["Ähnliche Beiträge", "Vous aimerez aussi", "Artículos relacionados", "Похожие статьи", "関連記事"].map(
-      (title) => [`the section "${title}"`, `<section><h2>${title}</h2><p>${SENTENCE}</section>`],
+      (title) => [`the section "${title}"`, `<section><h2>${title}</h2><p><a href=/a>${SENTENCE}</a></section>`],
     ),
   ])("drops %s", (_, html) => {
     expect(article(html)).toBe("");
@@ -51,6 +53,39 @@ describe("after an article", () => {
       "impl Send for Windmill\nimpl Sync for Windmill\nimpl Unpin for Windmill",
     ],
     ["a side note", `<aside><p>${SENTENCE}</aside>`, SENTENCE],
+    ["a side note with a link", `<aside><p>${SENTENCE} <a href=/a>Why?</a></aside>`, `${SENTENCE} Why?`],
+    ...["Otters also love wheels", "Other products of the mill"].map((title) => [
+      `a text under "${title}"`,
+      `<section><h2>${title}</h2><p>${SENTENCE}</section>`,
+      `${title}\n${SENTENCE}`,
+    ]),
+    ["who wrote it", "<div><h4>Written by</h4><a href=/ann>Ann</a>, a miller</div>", "Written by\nAnn, a miller"],
+    ["an alert with a date", "<div role=alert>Please note: closed on 6 May.</div>", "Please note: closed on 6 May."],
+    [
+      "a comment that is a line",
+      "<div class=deprecation-comment>Use a turbine instead.</div>",
+      "Use a turbine instead.",
+    ],
+    ["a link in an item, whatever its name", "<ul><li>500 g <a class=shop-modal href=/rye>rye</a></ul>", "500 g rye"],
+    [
+      "a section whose id is its title",
+      "<div id=Standard-Tags><h2>Standard Tags</h2>Two.</div>",
+      "Standard Tags\nTwo.",
+    ],
+    ["a method whose id is its name", "<div id=method-i-author><b>author</b> is a name.</div>", "author is a name."],
+    ["code in a box with any name", "<div id=author-source><pre>def name</pre></div>", "def name"],
+    ["one section under a link", "<div><h3><a href=/l>The list</a></h3><p>Ask there.</div>", "The list\nAsk there."],
+    [
+      "one of two copies that follow each other",
+      "<div><b>Oak</b><p>It lasts for forty years in the water</p></div><p>It lasts for forty years in the water",
+      "Oak\nIt lasts for forty years in the water",
+    ],
+    [
+      "each slide of a carousel once",
+      `<div class=swiper>${[SENTENCE, "Elm.", SENTENCE].map((text) => `<div class=s>${text}</div>`).join("")}</div>`,
+      `${SENTENCE}\nElm.`,
+    ],
+    ["a price once", "<p><span aria-hidden=true>$79</span><span class=price__sr-text>Price $79</span>", "Price $79"],
     ["a state that is named like a message", "<div class=text-success role=status>In stock</div>", "In stock"],
     ["a download", "<p>Plans:<p><a class=btn href=/a.pdf>Download</a>", "Plans:\nDownload"],
     ["a section on reviews", "<section><h2>Reviews</h2><p>Two must approve.</section>", "Reviews\nTwo must approve."],
@@ -94,6 +129,44 @@ test("the summary beside a title stays", () => {
   expect(textOf(html).split("\n").slice(0, 2)).toEqual(["Mills", SENTENCE]);
 });
 
+test("a long introduction beside a title stays", () => {
+  const html = `<main><div><h1>Mills</h1>${prose("wheels", 20)}</div><div>${prose("mills", 400)}</div></main>`;
+  expect(textOf(html)).toMatch(/^Mills\n.*wheels.*\n.*mills/);
+});
+
+test("a side note beside the article stays", () => {
+  const html = `<main><h1>Rye bread</h1><aside><ul><li>${SENTENCE}</ul></aside><article>${prose("ovens", 40)}</article></main>`;
+  expect(textOf(html).split("\n", 2)).toEqual(["Rye bread", SENTENCE]);
+});
+
+test("a sentence beside the box of the title stays", () => {
+  expect(textOf(`<main><div><h1>Uses of Mill</h1>${prose("uses")}</div>No usage</main>`)).toMatch(/\nNo usage$/);
+});
+
+test.each([
+  ["inside", (header) => `<main>${header}<section>${prose("mills", 80)}</section></main>`],
+  ["before", (header) => `${header}<main>${prose("mills", 80)}</main>`],
+])("the author and the date stay in a header %s the main landmark", (_, pageWith) => {
+  const value = (name, text) => `<div><div class=title-meta-heading>${name}</div><div><p>${text}</div></div>`;
+  const values = `<div class=title-meta>${value("Author", "Ann Miller")}${value("Published", "May 6, 2026")}</div>`;
+  const text = textOf(pageWith(`<header><div><h1>Mills</h1></div>${values}</header>`));
+  expect(text.split("\n", 5)).toEqual(["Mills", "Author", "Ann Miller", "Published", "May 6, 2026"]);
+});
+
+test("a table of values opens a page whose first h1 heads a section", () => {
+  const header = "<div><table><tr><th>License<td>BSD<tr><th>Stability<td>stable</table><p>Data.Mill</div>";
+  const html = `<div>Menu</div><div>${header}<div><p>Grinds.</div><div><h1>Wheels</h1>${prose("wheels")}</div></div>`;
+  expect(textOf(html)).toMatch(/^License\tBSD\nStability\tstable\nData.Mill\nGrinds.\nWheels\n/);
+});
+
+test("many cards without a heading are the list that a long text introduces", () => {
+  const list = Array.from(
+    { length: 40 },
+    (_, at) => `<div><h2><a href=/${at}>All about mill number ${at}</a></h2></div>`,
+  );
+  expect(textOf(`<main><h1>Mills</h1>${prose("mills", 25)}<div>${list.join("")}</div></main>`)).toMatch(/number 39$/);
+});
+
 test("the name of the site in its banner is not the title of a page that has its own", () => {
   const banner =
     "<header><h1>Mill 2.0 manual</h1><a href=/>The index of all pages</a> <a href=/all>All on one page</a></header>";
@@ -108,7 +181,7 @@ describe("a product", () => {
 
   test("keeps its price and its specifications, and loses its reviews and other products", () => {
     const text =
-      page(`<p>${SENTENCE}</p>${cards("sieves", "scoops")}<section><h2>Reviews (2)</h2>${prose("praise")}</section>
+      page(`<p>${SENTENCE}</p>${cards("sieves", "scoops")}<section><h2>Reviews (2)</h2><div class=rating>5/5</div>${prose("praise")}</section>
       <table><tr><th>Weight<td>4 kg</table>`);
     expect(text).toBe(`Hand mill\n€139.00\nSKU 4711\n${SENTENCE}\nWeight\t4 kg`);
   });
@@ -121,9 +194,6 @@ describe("a product", () => {
   const panel = (title, text) => `<details><summary>${title}</summary><p>${text}</details>`;
 
   test.each([
-    ["the terms of sale", panel("Shipping & Returns", "Orders leave our house within two business days.")],
-    ["them in German", panel("Versand und Rückgabe", "Jede Bestellung verlässt das Haus in zwei Tagen.")],
-    ["a section about the shop", "<div><h2>Our story</h2><p>We began in a barn, with one lathe and a loan.</div>"],
     ["a sentence for another layout", `<div class=small><p class=lead>${SENTENCE}</div>`],
     ["its name for another layout", "<div><h1>Hand mill</h1></div>"],
   ])("loses %s", (_, html) => {
@@ -131,8 +201,11 @@ describe("a product", () => {
   });
 
   test.each([
-    [panel("Shipping details", "The box ships flat, and weighs 5 kg with the mill."), /5 kg/],
-    [panel("Delivery", "The flour falls through a spout into a drawer of beech."), /spout/],
+    [panel("Shipping & Returns", "You may return your order within 30 days of its delivery."), /30 days/],
+    ["<div><h2>Our story</h2><p>We began in a barn, with one lathe and a loan.</div>", /one lathe/],
+    ["<div><h2>About this seller</h2><p>Millworks has sold mills since 1998.</div>", /since 1998/],
+    ["<section><h2>Reviews</h2><p>“The finest flour”, says The Baker.</section>", /finest flour/],
+    ["<div class=reviews-summary>4.6 of 5 in 82 reviews</div>", /4.6 of 5/],
     [panel("Warranty", "The stones are covered for ten years, and the crank for two."), /ten years/],
     ["<div><div>Maker:</div><div><a href=/makers/1>Millworks of the valley</a></div></div>", /Maker:\nMillworks/],
     ["<div role=dialog><h2>Measurements</h2><p>Height: 31 cm</div>", /Height: 31 cm/],

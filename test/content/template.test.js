@@ -36,6 +36,11 @@ describe("the template of a site", () => {
     ]);
   });
 
+  test("does not include the heading that every page has over a text of its own", async () => {
+    const synopsis = (topic) => `<div class=s><h2>Synopsis</h2><div class=t>${prose(topic)}</div></div>`;
+    expect((await contents(siteOf(synopsis)))["/boats"].text).toBe(`Synopsis\n${textOf(prose("boats"))}`);
+  });
+
   test("gives up a title that only a class marks", async () => {
     const banner = (topic) =>
       `<div class=top>${anchors("/")}<p>The best site that there is.</p><div class=title>On ${topic}</div></div>`;

@@ -12,7 +12,6 @@ import {
   lineage,
   textOf,
 } from "../tree.js";
-import { isRunningText, isSection } from "./boilerplate.js";
 import { hasMark, holdsMark, kindOf, Mark, PRICE } from "./markup.js";
 import {
   drop,
@@ -26,6 +25,7 @@ import {
   partsHolding,
   sumOf,
 } from "./measures.js";
+import { hasNamedValues, isRunningText, isSection } from "./shapes.js";
 
 /** A container with this share of the prose is the content, and what lies beside it is trimmings. */
 const MIN_CONTAINER_SHARE = 0.92;
@@ -81,6 +81,8 @@ export class Candidate {
       firstWith(element, Mark.heading, isShown) ??
       firstWith(root, Mark.heading, (other) => isShown(other) && isOwn(other));
     this.keep(this.title);
+    const header = [...lineage(this.title)].find((part) => hasMark(part, Mark.header) && part.size < MAX_HEADER_SIZE);
+    if (header) for (const values of findOutermost(header, hasNamedValues)) this.keepWhole(values);
   }
 
   keep(part: Element | undefined): void {
@@ -139,23 +141,24 @@ export class Candidate {
     return fraction * this.element.prose;
   }
 
-  /** Returns what comes before the part that has both the title and most of the prose. */
+  /** Returns what comes before the part that has both the title and most of the prose, or before a table of values there. */
   preamble(): Element[] {
     const around = this.#hasTitle() ? [...lineage(this.title)] : [this.element];
+    const isTable = (part: Element) => !this.price && part.name === "table" && hasNamedValues(part);
+    const isStart = (part: Element) =>
+      around.includes(part) || [part, ...part.children.filter(isElement)].some(isTable);
     return around
       .slice(0, around.indexOf(this.element))
       .filter((part) => part.prose >= this.share(MIN_BODY_SHARE))
-      .flatMap((part) => {
-        const { children } = part.parent as Element;
-        return children.slice(0, children.indexOf(part)).filter(isElement);
-      });
+      .map((part) => (part.parent as Element).children.filter(isElement))
+      .flatMap((siblings) => siblings.slice(0, siblings.findIndex(isStart)));
   }
 
   /** Descends to the smallest container that holds nearly all the prose. The parts beside it that pass the test stay. */
-  narrow(stays?: (part: Element) => boolean): void {
+  narrow(stays: (part: Element) => boolean): void {
     const whole = this.element;
     this.#descend();
-    if (!stays || whole === this.element) return;
+    if (whole === this.element) return;
     const around = new Set([...lineage(this.element), ...lineage(this.title)]);
     this.#parts = findOutermost(
       whole,
@@ -181,7 +184,7 @@ export class Candidate {
 
   /** Whether the siblings of a child are content, although they have little prose. */
   #hasContentBeside(child: Element): boolean {
-    if (this.title?.parent === this.element) return true;
+    if (this.title?.parent === this.element || this.element.children.some(isWords)) return true;
     // The title and an introduction are all the prose of an index, and its links are the content.
     if (this.#kept.has(child) && child.size < MAX_ASIDE_SHARE * this.element.size) return true;
     const isIndex = (sibling: Element) =>
@@ -202,19 +205,24 @@ export class Candidate {
     return lineage(this.title).has(this.element);
   }
 
-  /** Returns the paragraphs that follow a title outside the candidate, and that it does not repeat, with their headings. */
+  /** Returns the texts and values that follow a title outside the candidate, with their headings, unless it repeats them. */
   #summary(): Element[] {
     if (!this.title || this.#hasTitle()) return [];
-    const around = lineage(this.element);
+    const [around, aroundTitle] = [lineage(this.element), lineage(this.title)];
     let header = this.title;
     while (header.parent && !around.has(header.parent)) header = header.parent;
-    if (header.size > MAX_HEADER_SIZE) return [];
     const isParagraph = (part: Element) =>
       part.isBlock &&
       (isRunningText(part) || (part.name === "p" && part.linkSize === 0)) &&
       part.children.some((text) => !isElement(text) && text.trim().length > MIN_SENTENCE_SIZE);
-    const found = findOutermost(header, (part) => part.size > 0 && (isHeading(part) || isParagraph(part)));
+    const isText = (part: Element) =>
+      isParagraph(part) || hasNamedValues(part) || (WHOLE_BLOCKS.has(part.name) && isRunningText(part));
+    const found = findOutermost(
+      header,
+      (part) => part.size > 0 && (isHeading(part) || (!aroundTitle.has(part) && isText(part))),
+    );
     const isRepeated = (part: Element) =>
+      header.size <= MAX_HEADER_SIZE &&
       find(this.element, (other) => other.size === part.size && textOf(other).trim() === textOf(part).trim());
     const parts =
       header === this.title ? [] : found.slice(found.indexOf(this.title) + 1).filter((part) => !isRepeated(part));

@@ -1,9 +1,10 @@
 // The short blocks that stand for other pages. They are the content of an index, and recommendations anywhere else.
 
 import { type Element, isElement, isHeading, localTarget } from "../tree.js";
-import { hasPrice, isDeclaration } from "./boilerplate.js";
 import { holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, partsHolding, sumOf } from "./measures.js";
+import { isDeclaration } from "./menus.js";
+import { hasPrice } from "./shapes.js";
 
 /** A teaser has a title and a sentence or two. A card may also have a date, a price or a button. */
 const MAX_TEASER_SIZE = 400;
@@ -46,12 +47,12 @@ export function isTeaser(element: Element): boolean {
 
 const FACE = Mark.image | Mark.heading;
 
-const linksFace = (part: Element): boolean =>
+/** Whether a picture or a heading in a part links to another page. */
+export const linksFace = (part: Element): boolean =>
   (linksAway(part) &&
     (holdsMark(part, FACE) || (isHeading(part.parent as Element) && !isDeclaration(part.parent as Element)))) ||
   (holdsMark(part, Mark.link) && part.children.some((child) => isElement(child) && linksFace(child)));
 
-/** The picture or the heading of a card links to another page. */
 const isCard = (part: Element): boolean =>
   part.size <= MAX_CARD_SIZE &&
   part.name !== "tr" &&

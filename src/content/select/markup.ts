@@ -2,7 +2,8 @@
 
 import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
-import type { Element } from "../tree.js";
+import { type Element, find, isWords } from "../tree.js";
+import { wordsOf } from "./words.js";
 
 /** Documentation generators put side notes, footnotes and the sources of a definition in `<aside>`. */
 const NOTE = /note|topic|\bsources\b/;
@@ -114,7 +115,7 @@ const WORDS = tableOf([
   [Mark.poster, "userinfo profile postprofile user stats badge badges flair reactions"],
   [Mark.signature, "sig"],
   [Mark.quote, "quote"],
-  [Mark.button, "btn button cta"],
+  [Mark.button, "btn button cta readmore"],
 ]);
 
 /** Older software joins its words, as in `blockpost` and `postsignature`. */
@@ -144,6 +145,7 @@ const suggestedBy = byClass((classes) => {
 const ITEM_PROPERTIES = tableOf([
   [Mark.about, "author"],
   [Mark.reviews, "review reviews"],
+  [Mark.poster, "position interactionStatistic"],
 ]);
 
 function marksOfTag(element: Element): number {
@@ -166,8 +168,9 @@ export function marksOf(element: Element, byName: boolean): number {
     if (key === "role") marks |= ROLES.get(value) ?? 0;
     else if (!readsName) continue;
     else if (key === "class" || (key === "id" && (value === "reviews" || !idIsAnchor(element))))
-      marks |= suggestedBy(value);
+      marks |= key === "id" && suggestedBy(value) !== 0 && isSlugOfTitle(value, element) ? 0 : suggestedBy(value);
     else if (key === "itemprop") marks |= ITEM_PROPERTIES.get(value) ?? 0;
+    else if (key === "data-nosnippet") marks |= Mark.layout;
     else if (key === "aria-roledescription" && value === "carousel") marks |= Mark.carousel;
   }
   return element.has(Hint.readerOnly) ? marks | Mark.readerOnly : marks;
@@ -194,7 +197,15 @@ export const isNote = (element: Element): boolean => NOTE.test(element.attribute
 /** The id of a section or of a definition is made from its title, so it tells the subject and not the purpose. */
 function idIsAnchor(element: Element): boolean {
   if (!element.isBlock || element.name === "section" || element.name === "dt") return true;
-  return /(?:^|\s)(?:ref)?sect/.test(element.attribute("class") ?? "");
+  return /(?:^|\s)(?:ref|(?:sub)*)sect/.test(element.attribute("class") ?? "");
+}
+
+/** So does an id of several words that ends in the first words of a text, as `method-i-author` does for "author()". */
+function isSlugOfTitle(id: string, element: Element): boolean {
+  const title = element.linkSize < element.size / 4 && find(element, ({ children }) => children.some(isWords));
+  const words = title ? wordsOf(title.children.find(isWords) as string).join("-") : "";
+  const slug = wordsOf(id).join("-");
+  return words !== "" && slug.includes("-") && slug.endsWith(words);
 }
 
 export const CURRENCY = /[$£¥\u20a0-\u20c0]|USD|EUR|GBP|CHF|\bkr\b|zł/;

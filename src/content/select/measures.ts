@@ -80,7 +80,7 @@ function surveyInside(element: Element, isAmongWords: boolean, isThorough: boole
   let innerSize = 0;
   let held = 0;
   for (const child of children) if (typeof child !== "string") innerSize += child.size;
-  const hasWords = isAmongWords || (element.name === "p" && innerSize < element.size);
+  const hasWords = isAmongWords || (innerSize < element.size && (element.name === "p" || element.name === "li"));
   for (const child of children) {
     if (typeof child === "string") {
       if (isThorough && innerSize < element.size && CURRENCY.test(child)) held |= Mark.currency;

@@ -3,25 +3,9 @@
 import type { AssembledPage } from "../assemble/index.js";
 import { classesOf, Hint } from "../hints.js";
 import { descendants, type Element, findOutermost, isElement, isHeading, lineage, removeAll } from "../tree.js";
-import {
-  biographiesIn,
-  hasPrice,
-  isControl,
-  isIdleLink,
-  isLayoutOnly,
-  isLinkList,
-  isPageContents,
-  isPointer,
-  isRunningText,
-  isSection,
-  isSideNote,
-  isStatus,
-  linesIn,
-  menusIn,
-  promptsIn,
-} from "./boilerplate.js";
 import { Candidate } from "./candidate.js";
 import { cardRunsIn, isTeaser, pricedItemsIn } from "./cards.js";
+import { biographiesIn, isControl, isIdleLink, isStatus, promptsIn } from "./controls.js";
 import { hasMark, holdsMark, Mark } from "./markup.js";
 import {
   drop,
@@ -39,9 +23,10 @@ import {
   sumOf,
   survey,
 } from "./measures.js";
-import { isLabelledValue, Product } from "./product.js";
-import { copiesIn, recurringLabelsIn, restatementsIn, restatementsInItem, variantsIn } from "./repeats.js";
-import { shopSectionsIn } from "./shop.js";
+import { isLinkList, isPageContents, isPointer, menusIn } from "./menus.js";
+import { isLabelledValue, isRating, Product } from "./product.js";
+import { copiesIn, isAction, recurringLabelsIn, restatementsInItem, titleCopiesIn, variantsIn } from "./repeats.js";
+import { hasCode, hasPrice, isCommentSection, isLayoutOnly, isRunningText, isSection, isSideNote } from "./shapes.js";
 import { sourcesIn } from "./sources.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { isInPost, threadIn } from "./thread.js";
@@ -59,8 +44,6 @@ const MAX_CARD_SHARE = 0.35;
 const MIN_INDEX_TEASERS = 10;
 /** A date, a rating, a message or the caption of a gallery is shorter than this. */
 const MAX_REMARK_SIZE = 200;
-
-const isCommentSection = (part: Element): boolean => part.isBlock;
 
 const mainLandmarkOf = (root: Element): Element | undefined =>
   heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
@@ -81,9 +64,8 @@ function likelyLandmarkOf(root: Element): Element {
   const landmark = main && isRunningText(main) && holdsMark(main, Mark.heading) ? main : landmarkOf(root);
   if (landmark === root) return root;
   const isSkipped = (part: Element) => part === landmark || hasMark(part, Mark.peripheral | Mark.header | NAMED);
-  const outside = findOutermost(root, (part) => part.name === "p" || isSkipped(part)).filter(
-    ({ name }) => name === "p",
-  );
+  const found = findOutermost(root, (part) => part.name === "p" || isSkipped(part));
+  const outside = found.filter(({ name }) => name === "p");
   return sumOf(outside, "prose") > landmark.prose + MAX_OUTSIDE_PROSE ? root : landmark;
 }
 
@@ -159,33 +141,39 @@ class SinglePage {
     this.#findOffer();
     main.remove(Mark.control, (part) => isControl(part) && this.#isSmall(part) && !(this.#isOffer && hasPrice(part)));
     this.#dropTitled();
-    const isShop = this.#isOffer && this.#isProduct;
-    if (isShop) main.removeAll(shopSectionsIn(main.element), MAX_DROPPED_SHARE);
     const isComplete = [this.#keepContents(), this.#keepThread()].includes(true);
     this.#dropDeclared(() => true);
     this.#dropNamed();
-    // Without a landmark, and in a shop, the title shows where the page begins.
+    if (this.#isWholePage || this.#isOffer) this.#dropPreamble();
+    main.remove(Mark.link | Mark.button, isIdleLink);
+    if (!isComplete) this.#dropOtherPages();
+    this.#dropRepeats(isComplete);
+    const parts = main.parts();
+    return [...parts, ...(this.#product?.missingFrom(parts) ?? [])];
+  }
+
+  /** Without a landmark, and in a shop, the title shows where the page begins. */
+  #dropPreamble(): void {
+    const main = this.#main;
     const isContent = (part: Element) =>
       part.name === "p" ||
       part.name === "blockquote" ||
       (isSection(part) && isRunningText(part)) ||
       (this.#isProduct && hasPrice(part));
-    if (this.#isWholePage || this.#isOffer)
-      main.removeAll(
-        main.preamble().filter((part) => !isContent(part)),
-        MAX_CARD_SHARE,
-      );
-    main.remove(Mark.link | Mark.button, isIdleLink);
-    if (isComplete) main.removeAll(copiesIn(main.element));
-    else {
-      this.#dropOtherPages();
-      main.removeAll([...copiesIn(main.element), ...variantsIn(main.element), ...recurringLabelsIn(main.element)]);
-    }
-    if (isShop) main.removeAll(restatementsIn(main.parts().flatMap(linesIn), main.title));
-    // The headings of the items are kept from every other step.
-    else for (const line of this.#items.flatMap(restatementsInItem)) if (line !== main.title) drop(line);
-    const parts = main.parts();
-    return [...parts, ...(this.#product?.missingFrom(parts) ?? [])];
+    const parts = main.preamble().filter((part) => !isContent(part));
+    main.removeAll(parts, MAX_CARD_SHARE);
+  }
+
+  #dropRepeats(isComplete: boolean): void {
+    const main = this.#main;
+    const { element, title } = main;
+    const copies = [...copiesIn(element), ...(title ? titleCopiesIn(element, title) : [])];
+    if (!isComplete) main.removeAll([...copies, ...variantsIn(element), ...recurringLabelsIn(element)]);
+    const isShop = this.#isOffer && this.#isProduct;
+    const restated = isShop ? restatementsInItem(element).filter(hasPrice) : this.#items.flatMap(restatementsInItem);
+    // Posts, prices and the headings of items are kept from every other step, but once is enough.
+    const aroundTitle = lineage(title);
+    for (const part of isComplete ? [...copies, ...restated] : restated) if (!aroundTitle.has(part)) drop(part);
   }
 
   #isSmall(part: Element): boolean {
@@ -227,7 +215,8 @@ class SinglePage {
     this.#isOffer = !isList && (main.price !== undefined || (this.#isProduct && main.element.prose < MAX_OFFER_PROSE));
     if (!isList) return;
     for (const part of this.#items.flatMap((item) => descendants(item)))
-      if ((part.name === "a" && part.parent?.name !== "label") || isHeading(part) || hasPrice(part)) main.keep(part);
+      if ((part.name === "a" && part.parent?.name !== "label" && !isAction(part)) || isHeading(part) || hasPrice(part))
+        main.keep(part);
   }
 
   #dropTitled(): void {
@@ -248,7 +237,7 @@ class SinglePage {
     if (!this.#isOffer) return;
     main.removeAll(reviews, MAX_MARKED_SHARE);
     if (this.#isProduct || main.element.prose < MAX_OFFER_PROSE)
-      main.remove(Mark.reviews, () => true, MAX_MARKED_SHARE);
+      main.remove(Mark.reviews, (part) => !isRating(part), MAX_MARKED_SHARE);
   }
 
   /** A table of contents that is most of the page is what the page is for. */
@@ -280,7 +269,7 @@ class SinglePage {
   #dropNamed(): void {
     const [main, isOffer] = [this.#main, this.#isOffer];
     const removeSmall = (marks: number, test: (part: Element) => boolean) =>
-      main.remove(marks, (part) => this.#isSmall(part) && test(part), MAX_DROPPED_SHARE);
+      main.remove(marks, (part) => this.#isSmall(part) && test(part) && !hasCode(part), MAX_DROPPED_SHARE);
     const isRemark = (part: Element) => part.size < MAX_REMARK_SIZE && !hasPrice(part) && !isRunningText(part);
 
     main.remove(Mark.comments, isCommentSection, 1 - MIN_ARTICLE_PROSE / (main.element.prose + 1));
@@ -294,13 +283,17 @@ class SinglePage {
     );
     removeSmall(Mark.around, () => true);
     removeSmall(Mark.layout, (part) => isLayoutOnly(part) && (isOffer || !hasPrice(part)));
-    removeSmall(Mark.about, (part) => !hasPrice(part));
+    removeSmall(
+      Mark.about,
+      (part) => !hasPrice(part) && (!hasMark(part, Mark.post) || !part.isBlock || isCommentSection(part)),
+    );
     // The article number and the rating of a product are among its values.
     if (!this.#isProduct && this.#items.length === 0 && this.#areFew(main.partsWith(Mark.values, () => true)))
-      removeSmall(Mark.values, isRemark);
+      removeSmall(Mark.values, (part) => isRemark(part) && (this.#kind === "article" || !isRating(part)));
     // The name of an item may share a box with its rating.
-    const hasName = (part: Element) => !isOffer && this.#items.length > 0 && isTeaser(part);
-    removeSmall(Mark.reviews, (part) => !hasPrice(part) && !hasName(part) && (this.#isProduct || !isRunningText(part)));
+    const hasFacts = (part: Element) =>
+      hasPrice(part) || (isOffer ? isRating(part) : this.#items.length > 0 && isTeaser(part));
+    removeSmall(Mark.reviews, (part) => !hasFacts(part) && (this.#isProduct || !isRunningText(part)));
     const links = main.partsWith(Mark.links, (part) => !hasPrice(part) && isLinkList(part, true));
     if (sumOf(links, "size") < MAX_DROPPED_SHARE * main.element.size) main.removeAll(links);
     main.remove(Mark.state, (part) => part.size < MAX_REMARK_SIZE && isStatus(part), MAX_ASIDE_SHARE);
@@ -312,15 +305,20 @@ class SinglePage {
     // A page that declares an article and has the prose of one is no index, however many links follow it.
     const isArticle = this.#kind === "article" && main.element.prose > MIN_ARTICLE_PROSE;
     const runs = cardRunsIn(main.element, isOffer ? "anywhere" : "after the text");
+    // Many cards that have no heading over them are the list that the text introduces.
+    const isUntitled = (run: Element) => (firstWith(run, Mark.heading)?.linkSize ?? 0) > 0;
+    const isIndex = runs.every(isUntitled) && sumOf(runs, "size") >= MAX_ASIDE_SHARE * main.element.size;
     if (isOffer) main.removeAll(this.#isProduct ? runs : runs.filter(hasPrice), MAX_MARKED_SHARE);
-    else if (main.element.prose - sumOf(runs, "prose") > MIN_ARTICLE_PROSE)
+    else if (main.element.prose - sumOf(runs, "prose") > MIN_ARTICLE_PROSE && (isArticle || !isIndex))
       main.removeAll(runs, isArticle ? MAX_DROPPED_SHARE : MAX_CARD_SHARE);
     const teasers = partsHolding(main.element, Mark.heading, (part) => !main.keeps(part) && isTeaser(part));
     const areAddition = teasers.length < MIN_INDEX_TEASERS && this.#areFew(teasers);
-    if (isArticle || areAddition) main.removeAll(teasers, isArticle ? MAX_CARD_SHARE : MAX_ASIDE_SHARE);
+    // One linked heading without a picture starts a section.
+    const isSingle = teasers.length === 1 && !holdsMark(teasers[0], Mark.image);
+    if ((isArticle || areAddition) && !isSingle) main.removeAll(teasers, isArticle ? MAX_CARD_SHARE : MAX_ASIDE_SHARE);
     main.removeAll(partsHolding(main.element, Mark.link, isPointer));
     if (main.element.prose > MIN_ARTICLE_PROSE) main.removeAll(biographiesIn(main.element), MAX_ASIDE_SHARE / 2);
-    main.narrow(product && ((part) => product.owns(part)));
+    main.narrow((part) => isSideNote(part) || product?.owns(part) === true);
     // Links with prices are the items of a list of products, unless the page is about one product. A price keeps its name.
     const aroundPrice = lineage(product?.priceLine);
     const isOwn = (part: Element) =>

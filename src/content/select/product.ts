@@ -1,9 +1,9 @@
 // What belongs to a product wherever the page has it: its price, its article number, its description and its specifications.
 
 import { Element, isElement, labelOf, textOf } from "../tree.js";
-import { hasPrice } from "./boilerplate.js";
 import { hasMark, holdsMark, Mark } from "./markup.js";
-import { firstWith, linkShare, MAX_TEXT_LINK_SHARE } from "./measures.js";
+import { firstWith } from "./measures.js";
+import { hasFewLinks, hasPrice } from "./shapes.js";
 import { amountOf, type Subject } from "./subject.js";
 import { spacedTextOf, wordsOf } from "./words.js";
 
@@ -14,7 +14,7 @@ const MAX_LINE_SIZE = 130;
 /** Tables and lists have this share of a box of specifications. Their captions have the rest. */
 const MIN_SPECIFICATION_SHARE = 0.7;
 /** A page shows a description if it has this share of its words. Shops shorten and reword the one in their JSON-LD. */
-const MIN_SHOWN_SHARE = 0.6;
+const MIN_SHOWN_SHARE = 0.5;
 
 const OTHER_THING = /schema\.org\/(Review|Question|Answer|Comment|ItemList|ListItem)$/;
 const DETAILS =
@@ -30,13 +30,17 @@ function hasDetails(dialog: Element): boolean {
 export const isLabelledValue = (part: Element): boolean =>
   part.size < MAX_LINE_SIZE && part.linkSize < part.size && /^[\p{L} ]{3,25}: ?[^\s/]/u.test(labelOf(part) ?? "");
 
-/** Whether a part is such a value, or is mostly tables and lists with numbers that have neither links nor prices. */
+/** Whether a part sums the reviews up, as "4.6 of 5" and "88% recommend it" do. */
+export const isRating = (part: Element): boolean =>
+  part.size < MAX_LINE_SIZE && /\b\d[.,]\d\b|\d%/.test(labelOf(part) ?? "");
+
+/** Whether a part is a labelled value, or is mostly tables and lists with numbers that have neither links nor prices. */
 function isSpecification(part: Element): boolean {
   const sizeIn = (inner: Element): number => {
     if (!/^(table|dl|ul)$/.test(inner.name))
       return inner.children.reduce((sum: number, child) => (isElement(child) ? sum + sizeIn(child) : sum), 0);
     const hasValues = inner.name !== "ul" || /\d/.test(textOf(inner));
-    return hasValues && linkShare(inner) < MAX_TEXT_LINK_SHARE && !hasPrice(inner) ? inner.size : 0;
+    return hasValues && hasFewLinks(inner) && !hasPrice(inner) ? inner.size : 0;
   };
   return (part.isBlock && isLabelledValue(part)) || sizeIn(part) >= MIN_SPECIFICATION_SHARE * part.size;
 }

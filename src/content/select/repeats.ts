@@ -1,9 +1,10 @@
 // What a page repeats within itself. Values and states are never among it, because each belongs to its own item.
 
-import { type Element, isCode, isElement, labelOf, lineage, type Node, textOf } from "../tree.js";
-import { hasPrice, linesIn } from "./boilerplate.js";
+import { type Element, find, findOutermost, isCode, isElement, labelOf, lineage, type Node, textOf } from "../tree.js";
+import { standsAlone } from "./controls.js";
 import { hasMark, holdsMark, kindOf, Mark } from "./markup.js";
-import { firstWith, MIN_SENTENCE_SIZE, partsHolding } from "./measures.js";
+import { firstWith, MIN_SENTENCE_SIZE, partsHolding, textSize } from "./measures.js";
+import { hasCode, hasPrice, linesIn } from "./shapes.js";
 import { wordsOf } from "./words.js";
 
 /** A shorter text may well be true of two items, unless it has a heading of its own or directly follows itself. */
@@ -25,9 +26,16 @@ const MAX_CAPTION_SIBLINGS = 16;
 const isReference = (element: Element): boolean => hasMark(element, Mark.reference);
 
 function isCopy(part: Element, original: Element, isAdjacent: boolean): boolean {
+  const parent = part.parent as Element;
   if (part.size >= MIN_COPY_SIZE || (holdsMark(part, Mark.heading) && !hasMark(part, Mark.heading))) return true;
-  if (isAdjacent && (part.name === "div" || hasMark(part.parent as Element, Mark.variant))) return true;
-  return part.size >= MIN_RESTATED_SIZE && part.name !== "li" && kindOf(part) !== kindOf(original);
+  if (isAdjacent && (part.name === "div" || hasMark(parent, Mark.variant))) return true;
+  if (part.name === "li") return false;
+  if (isAdjacent && parent !== original.parent && !hasMark(parent, Mark.quote)) return true;
+  if (part.size < MIN_RESTATED_SIZE) return false;
+  // Variants and the columns of a comparison are marked up alike, and a second layout is not.
+  if (kindOf(parent) !== kindOf(original.parent as Element) && /[.!?。]$/.test(textOf(part).trimEnd())) return true;
+  // A carousel that loops has copies of its slides at either end.
+  return kindOf(part) !== kindOf(original) || [...lineage(part)].some((outer) => hasMark(outer, Mark.carousel));
 }
 
 /** Returns the later copies of long texts, which layouts for several screen sizes and quoted replies produce. */
@@ -38,21 +46,24 @@ export function copiesIn(root: Element): Element[] {
     if (!texts.has(part)) texts.set(part, textOf(part).replace(/\s+/g, ""));
     return texts.get(part) as string;
   };
-  const visit = (parent: Element): void => {
-    let previous: Element | undefined;
+  /** Where each part ends. A part that starts there follows it directly. */
+  const ends = new Map<Element, number>();
+  const visit = (parent: Element, from: number): void => {
+    let end = from;
     for (const child of parent.children) {
-      if (!isElement(child) || child.size === 0) continue;
-      const before = previous;
-      previous = child;
-      if (child.size < MIN_SENTENCE_SIZE || isReference(child)) continue;
+      const start = end;
+      end += isElement(child) ? child.size : textSize(child);
+      if (!isElement(child) || child.size < MIN_SENTENCE_SIZE || isReference(child)) continue;
       const earlier = child.isBlock && child.size < parent.size ? (bySize.get(child.size) ?? []) : undefined;
       const original = earlier?.find((other) => textIn(other) === textIn(child));
-      if (original && isCopy(child, original, original === before)) copies.push(child);
-      else visit(child);
-      if (earlier) bySize.set(child.size, [child, ...earlier.slice(0, MAX_COMPARISONS)]);
+      const isFound = original !== undefined && isCopy(child, original, ends.get(original) === start);
+      if (isFound) copies.push(child);
+      else if (child.children.some(isElement)) visit(child, start);
+      if (earlier && !isFound) bySize.set(child.size, [child, ...earlier.slice(0, MAX_COMPARISONS)]);
+      if (earlier) ends.set(isFound ? original : child, end);
     }
   };
-  if (!firstWith(root, Mark.reference, ({ name }) => name === "pre")) visit(root);
+  if (!hasCode(root)) visit(root, 0);
   return copies;
 }
 
@@ -86,6 +97,9 @@ export function variantsIn(root: Element): Element[] {
   return copies;
 }
 
+export const isAction = (part: Element): boolean =>
+  part.name === "a" && part.size < MIN_SENTENCE_SIZE && standsAlone(part) && ACTION.test(labelOf(part) ?? "");
+
 /** Returns the links that every item has, such as "Read more", and the captions that screen readers get with each. */
 export function recurringLabelsIn(root: Element): Element[] {
   // Beside an icon, such a text says what the icon does, as "Not included" for a cross.
@@ -93,8 +107,6 @@ export function recurringLabelsIn(root: Element): Element[] {
     children.length > MAX_CAPTION_SIBLINGS || children.some((icon) => isElement(icon) && icon.size === 0);
   const isCaption = (part: Element) =>
     hasMark(part, Mark.readerOnly) && part.size < (part.parent as Element).size && !hasIcon(part.parent as Element);
-  const isAction = (part: Element) =>
-    part.name === "a" && part.parent?.size === part.size && ACTION.test(labelOf(part) ?? "");
   const groups = new Map<string, Element[]>();
   const isFound = (part: Element) => isReference(part) || isCaption(part) || isAction(part);
   for (const part of partsHolding(root, Mark.link | Mark.readerOnly, isFound)) {
@@ -106,22 +118,16 @@ export function recurringLabelsIn(root: Element): Element[] {
 
 const lettersOf = (part: Element): string => wordsOf(textOf(part)).join("");
 
-/** Returns the lines of a page about one product that say its name or a sentence again, for another layout. */
-export function restatementsIn(lines: Element[], title: Element | undefined): Element[] {
-  const [name, titleAt] = [title && lettersOf(title), lines.indexOf(title as Element)];
-  const places = new Map<string, string>();
-  return lines.filter((line, at) => {
-    // Further down, the name may head the product's column in a comparison.
-    if ((line.name === "h1" || at < titleAt) && lettersOf(line) === name) return true;
-    if (line.size < MIN_SENTENCE_SIZE || line.name === "li" || !/[.!?。]$/.test(textOf(line).trimEnd())) return false;
-    // The variants and the columns of a comparison are marked up alike.
-    const [text, place] = [lettersOf(line), `${kindOf(line.parent as Element)} ${kindOf(line)}`];
-    if (!places.has(text)) places.set(text, place);
-    return places.get(text) !== place;
-  });
+/** Returns the copies of a title before it, and those in another `h1`. Further down, it may head a column of a comparison. */
+export function titleCopiesIn(root: Element, title: Element): Element[] {
+  const parts = findOutermost(root, ({ size }) => size <= title.size).filter(({ size }) => size === title.size);
+  const [name, around] = [lettersOf(title), lineage(title)];
+  const titleAt = parts.findIndex((part) => around.has(part));
+  const isTitle = (part: Element) => part.name === "h1" || find(part, ({ name }) => name === "h1") !== undefined;
+  return parts.filter((part, at) => part.isBlock && (at < titleAt || isTitle(part)) && lettersOf(part) === name);
 }
 
-/** Returns the lines in which an item of a list says its name or its price again, as themes do for each layout and state. */
+/** Returns the lines in which an item says its name or its price again, as themes do for each layout and state. */
 export function restatementsInItem(item: Element): Element[] {
   if (item.name === "tr") return [];
   const name = firstWith(item, Mark.heading);

@@ -11,9 +11,9 @@ import {
   lineage,
   type Node,
 } from "../tree.js";
-import { hasPrice } from "./boilerplate.js";
 import { DATE, hasMark, holdsMark, kindOf, Mark, marksOf, PRICE } from "./markup.js";
 import { firstWith, MAX_MARKED_SHARE, MIN_ARTICLE_PROSE, partsHolding, sumOf } from "./measures.js";
+import { hasPrice } from "./shapes.js";
 
 /** The bodies of the posts hold at least this share of a thread's prose. Signatures and profiles have the rest. */
 const MIN_BODY_SHARE = 0.5;
@@ -133,13 +133,13 @@ function quotesOfPosts(bodies: readonly Element[]): Element[] {
   return quotes;
 }
 
-/** Returns the notices and advertisements between the posts, and what follows their container. */
+/** Returns the notices and advertisements between the posts, and what follows the last one. */
 function partsAmong(posts: Element[], container: Element, holdsPost: (part: Element) => boolean): Element[] {
   const [kinds, children] = [new Set(posts.map(kindOf)), container.children.filter(isElement)];
   const between = children
     .slice(children.findIndex(holdsPost))
     .filter((part) => !holdsPost(part) && !holdsMark(part, Mark.post) && !kinds.has(kindOf(part)));
-  const following = [...lineage(container)].flatMap(
+  const following = [...lineage(posts.at(-1))].flatMap(
     (part) => part.parent?.children.slice(part.parent.children.indexOf(part) + 1).filter(isElement) ?? [],
   );
   return [...between, ...following.filter((part) => part.prose < MAX_NOTICE_PROSE && !hasPrice(part))];

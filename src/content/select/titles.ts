@@ -1,17 +1,14 @@
 // The sections whose headings say that they are not about the page's subject.
 
 import { type Element, isElement, isHeading, isWords, labelOf, type Node, neighbor } from "../tree.js";
+import { linksFace } from "./cards.js";
 import { holdsMark, Mark } from "./markup.js";
-import {
-  firstWith,
-  linkShare,
-  MAX_ASIDE_SHARE,
-  MAX_TEXT_LINK_SHARE,
-  MIN_MENU_LINK_SHARE,
-  partsHolding,
-} from "./measures.js";
+import { firstWith, linkShare, MAX_ASIDE_SHARE, MIN_MENU_LINK_SHARE, partsHolding } from "./measures.js";
+import { hasPictures } from "./menus.js";
+import { hasFewLinks, isRunningText, MIN_TEXT_SIZE } from "./shapes.js";
 
-export type SectionKind = "recommended" | "latest" | "related" | "author" | "customers" | "reviews";
+type SectionKind = "recommended" | "latest" | "related" | "author" | "customers" | "reviews";
+type Sections = Record<SectionKind, Element[]>;
 
 /** English comes first. German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian and CJK follow. */
 const TITLES: readonly (readonly [SectionKind, readonly string[]])[] = [
@@ -33,7 +30,7 @@ const TITLES: readonly (readonly [SectionKind, readonly string[]])[] = [
   [
     "latest",
     [
-      "^(\\w+ )?(recent|latest|popular|trending|more|other) (blog )?(posts|articles|stories|products|reads)\\b",
+      "^(\\w+ )?(recent|latest|popular|trending|featured|more|other) (blog )?(posts|articles|stories|news|products|reads)\\b",
       "^(neueste|beliebte|weitere) (beiträge|artikel)$|^(derniers articles|articles récents)$|^(entradas recientes|(artigos|posts) recentes)$",
       "^(articoli recenti|recente berichten|ostatnie wpisy|свежие записи|(最新|人気)の?記事|(最新|热门)文章|최근 ?글)$",
     ],
@@ -49,7 +46,7 @@ const TITLES: readonly (readonly [SectionKind, readonly string[]])[] = [
   [
     "author",
     [
-      "^((about|meet) (the|this|your) (author|seller)s?|seller feedback|written by)\\b",
+      "^((about|meet) (the|this|your) authors?|written by)\\b",
       "^(über (den|die) autor|à propos de l.auteur|(sobre|acerca de) ?(el|l|la|o|a) autor)",
     ],
   ],
@@ -57,11 +54,23 @@ const TITLES: readonly (readonly [SectionKind, readonly string[]])[] = [
   [
     "reviews",
     [
-      "^(\\d[\\d,.]* )?((customer|product|user|verified|top) )?(ratings? (&|and) )?(reviews|feedback)\\b.{0,20}$|^customers say",
+      "^(\\d[\\d,.]* )?((customer|product|user|seller|verified|top) )?(ratings? (&|and) )?(reviews|feedback)\\b.{0,20}$|^customers say",
       "^((kunden)?(bewertungen|rezensionen)|avis( clients?)?|opiniones|valoraciones|avaliações|recensioni|отзывы)( \\(\\d+\\))?$",
     ],
   ],
 ];
+
+/** A title alone does not show that a section is not content, so its markup has to agree. */
+function hasShape(kind: SectionKind, part: Element): boolean {
+  // "Written by Ann Miller" without a biography says who wrote the page.
+  if (kind === "author") return part.size >= MIN_TEXT_SIZE && holdsMark(part, Mark.image | Mark.link);
+  // Without ratings, authors or controls, "Reviews" heads what the press has said.
+  if (kind === "customers" || kind === "reviews")
+    return holdsMark(part, Mark.reviews | Mark.values | Mark.author | Mark.button | Mark.control | Mark.image);
+  // Without cards or a form, the text under "Cats also love boxes" is the page's own.
+  if (linksFace(part) || holdsMark(part, Mark.control) || hasPictures(part)) return true;
+  return part.linkSize > 0 ? !isRunningText(part) : part.size < MIN_TEXT_SIZE && !holdsMark(part, Mark.reference);
+}
 
 let patterns: (readonly [SectionKind, RegExp])[] | undefined;
 
@@ -74,7 +83,7 @@ function kindOfTitle(heading: Element): SectionKind | undefined {
 /** It looks among this many siblings, which keeps the cost linear. */
 const MAX_SIBLINGS = 500;
 
-export const firstPartOf = ({ children }: Element): Node | undefined =>
+const firstPartOf = ({ children }: Element): Node | undefined =>
   children.find((node, at) => at > MAX_SIBLINGS || (isElement(node) ? node.size > 0 : isWords(node)));
 
 function nextPartAfter(heading: Element): Element | undefined {
@@ -87,10 +96,10 @@ function nextPartAfter(heading: Element): Element | undefined {
 const MAX_LABEL_SIZE = 40;
 
 /** Adds the small boxes of links whose titles are not marked up as headings. */
-function addLabelled(parent: Element, sections: Record<SectionKind, Element[]>, maxSize: number): void {
+function addLabelled(parent: Element, sections: Sections, maxSize: number): void {
   for (const box of parent.children) {
     if (!isElement(box) || box.linkSize === 0 || box.linkSize === box.size) continue;
-    const first = box.size < maxSize && linkShare(box) > MAX_TEXT_LINK_SHARE ? firstPartOf(box) : undefined;
+    const first = box.size < maxSize && !hasFewLinks(box) ? firstPartOf(box) : undefined;
     const isLabel = first !== undefined && isElement(first) && first.linkSize === 0 && first.size < MAX_LABEL_SIZE;
     const kind = isLabel && !holdsMark(first, Mark.heading) ? kindOfTitle(first) : undefined;
     if (kind === "recommended" || kind === "latest") sections[kind].push(box);
@@ -99,27 +108,24 @@ function addLabelled(parent: Element, sections: Record<SectionKind, Element[]>, 
 }
 
 /** Returns each such section, with its wrappers. A section starts with its heading, and has no other of the same rank. */
-export function titledSectionsIn(root: Element): Record<SectionKind, Element[]> {
-  const sections: Record<SectionKind, Element[]> = {
-    recommended: [],
-    latest: [],
-    related: [],
-    author: [],
-    customers: [],
-    reviews: [],
-  };
+export function titledSectionsIn(root: Element): Sections {
+  const sections: Sections = { recommended: [], latest: [], related: [], author: [], customers: [], reviews: [] };
   for (const heading of partsHolding(root, Mark.heading, isHeading)) {
     const kind = kindOfTitle(heading);
     if (!kind) continue;
     const isOther = (other: Element) =>
       other.name <= heading.name && other.linkSize === 0 && kindOfTitle(other) !== kind;
     // Without a wrapper, the section is the heading and the links after it.
-    const next = kind === "recommended" ? nextPartAfter(heading) : undefined;
-    if (next && linkShare(next) > MIN_MENU_LINK_SHARE) sections[kind].push(heading, next);
-    for (let part = heading; part.parent && part.parent !== root; part = part.parent) {
-      if (firstPartOf(part.parent) !== part || firstWith(part.parent, Mark.heading, isOther)) break;
-      sections[kind].push(part.parent);
+    const next = kind === "author" ? undefined : nextPartAfter(heading);
+    if (next?.isBlock && linkShare(next) > MIN_MENU_LINK_SHARE) sections[kind].push(heading, next);
+    let box = heading;
+    while (box.parent && box.parent !== root && firstPartOf(box.parent) === box) {
+      if (firstWith(box.parent, Mark.heading, isOther)) break;
+      box = box.parent;
+      if (box.size > heading.size && hasShape(kind, box)) sections[kind].push(box);
     }
+    // A section with nothing but its heading waits for a script.
+    if (box !== heading && box.size === heading.size) sections[kind].push(box);
   }
   addLabelled(root, sections, MAX_ASIDE_SHARE * root.size);
   return sections;

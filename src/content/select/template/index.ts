@@ -1,10 +1,10 @@
 import { Hint } from "../../hints.js";
 import { headingLevel } from "../../tags.js";
 import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
-import { isLine } from "../boilerplate.js";
 import { isAround, isMainLandmark } from "../markup.js";
 import { sumSizes } from "../measures.js";
 import { landmarkContent } from "../page.js";
+import { isLine } from "../shapes.js";
 import { learnRegions } from "./learn.js";
 import { namedChildren, type Region } from "./regions.js";
 import { RepeatedTexts, repeatedKeys, valuesOf } from "./texts.js";
@@ -19,6 +19,13 @@ export interface Template {
 export function learnTemplate(sample: () => Iterable<Element>): Template {
   const keys = repeatedKeys(sample());
   return { keys, root: learnRegions(sample(), new RepeatedTexts(keys)) };
+}
+
+/** Whether a part is only the heading of the text after it. Every page of a reference may have one such as "Synopsis". */
+function isHeadingOf(part: Element, text: Element): boolean {
+  const headingIn = (box: Element) => (isHeading(box) ? box : find(box, isHeading));
+  const heading = part.linkSize === 0 && !isAround(part) && !isAround(text) ? headingIn(part) : undefined;
+  return heading?.size === part.size && heading.name !== "h1" && (headingIn(text)?.name ?? "h7") > heading.name;
 }
 
 export class TemplateRemover {
@@ -41,12 +48,13 @@ export class TemplateRemover {
   #removeFrom(parent: Element, spine: Region): boolean {
     let isKnown = false;
     const replacements = new Map<Node, Node>();
-    for (const [name, child] of namedChildren(parent)) {
+    let next: Element | undefined;
+    for (const [name, child] of namedChildren(parent).reverse()) {
       const region = spine.children.get(name);
-      if (!region) continue;
-      if (region.role === "spine") this.#removeFrom(child, region);
-      else replacements.set(child, this.#restOf(child, region));
-      isKnown ||= region.role === "spine";
+      if (region?.role === "spine") this.#removeFrom(child, region);
+      else if (region && !(next && isHeadingOf(child, next))) replacements.set(child, this.#restOf(child, region));
+      isKnown ||= region?.role === "spine";
+      next = (replacements.get(child) ?? child) === child && child.size > 0 ? child : undefined;
     }
     parent.children = parent.children.map((child) => replacements.get(child) ?? child);
     sumSizes(parent);

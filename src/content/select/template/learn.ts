@@ -1,9 +1,9 @@
 import { detached } from "../../../util/text.js";
 import { headingLevel, names } from "../../tags.js";
 import type { Element } from "../../tree.js";
-import { isSection } from "../boilerplate.js";
 import { isAround, isMainLandmark, isNote } from "../markup.js";
 import { MIN_MENU_LINK_SHARE } from "../measures.js";
+import { isSection } from "../shapes.js";
 import { namedChildren, type Region } from "./regions.js";
 import { MIN_PAGES, type RepeatedTexts, Tally, valuesOf } from "./texts.js";
 

@@ -1,0 +1,74 @@
+// The shapes that tell a text from what lies around it, in a surveyed tree.
+
+import { Hint } from "../hints.js";
+import { names } from "../tags.js";
+import { type Element, find, isElement, isHeading, lineage, textOf } from "../tree.js";
+import { hasMark, holdsMark, Mark, PRICE } from "./markup.js";
+import { firstWith, linkShare, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
+
+/** Running text is at least a long sentence, and its prose is nearly its size, as few of its words are labels or links. */
+export const MIN_TEXT_SIZE = 80;
+const MIN_TEXT_DENSITY = 0.8;
+/** A box with a heading and this much text, half as dense as running text, is a part of the page whatever its name. */
+const MIN_BOX_SIZE = 400;
+/** The number of comments, with its label, is no longer than this. */
+const MAX_COUNT_SIZE = 15;
+
+export const TEXT_BLOCKS = names("p li dt dd dl tr td th tbody thead table pre blockquote");
+
+export const hasPrice = (element: Element): boolean => holdsMark(element, Mark.currency) && PRICE.test(textOf(element));
+
+/** Whether a block has a text, and no other block with one. */
+export const isLine = (part: Element): boolean =>
+  part.size > 0 && part.isBlock && !find(part, (inner) => inner.isBlock && inner.size > 0);
+
+/** Returns the lines outside tables, definitions and code. */
+export function linesIn(part: Element): Element[] {
+  if (part.size === 0 || hasMark(part, Mark.reference)) return [];
+  return isLine(part) ? [part] : part.children.filter(isElement).flatMap(linesIn);
+}
+
+export const hasCode = (part: Element): boolean => !!firstWith(part, Mark.reference, ({ name }) => name === "pre");
+
+export const hasFewLinks = (part: Element): boolean => linkShare(part) < MAX_TEXT_LINK_SHARE;
+
+export const isRunningText = (part: Element): boolean =>
+  part.size >= MIN_TEXT_SIZE && part.prose >= MIN_TEXT_DENSITY * part.size && hasFewLinks(part);
+
+const isStructure = (element: Element): boolean =>
+  element.name === "table" || element.name === "pre" || element.name === "#formula" || isHeading(element);
+
+/** Whether a measured element looks like a part of a document: it has a heading, a table or code, and few links. */
+export const isSection = (element: Element): boolean =>
+  element.size > 0 && hasFewLinks(element) && (isStructure(element) || find(element, isStructure) !== undefined);
+
+/** Whether a part gives values their names, as "Published" over a date: with header cells, terms or captions. */
+export function hasNamedValues(part: Element): boolean {
+  if (!part.isBlock || holdsMark(part, Mark.heading) || linkShare(part) > MIN_MENU_LINK_SHARE) return false;
+  if (part.name === "table") return find(part, ({ name }) => name === "th") !== undefined;
+  const label = part.children.find((child) => isElement(child) && child.size > 0) as Element | undefined;
+  if (!label?.isBlock || label.linkSize > 0 || label.size >= Math.min(part.size, MIN_SENTENCE_SIZE)) return false;
+  return label.name === "dt" || label.has(Hint.title);
+}
+
+/** Whether a part with a name such as "banner" or "sidebar" has only labels and links. */
+export function isLayoutOnly(part: Element): boolean {
+  const isStructured = part.has(Hint.panel) || holdsMark(part, Mark.heading | Mark.reference);
+  if (isRunningText(part) || (isStructured && hasFewLinks(part))) return false;
+  const isDense = linkShare(part) < MIN_MENU_LINK_SHARE && part.prose > (MIN_TEXT_DENSITY / 2) * part.size;
+  return !(isDense && part.size > MIN_BOX_SIZE && holdsMark(part, Mark.heading));
+}
+
+/** A single line is no discussion, as "Comments: 10 pages" and the comment on a deprecated method are not. */
+export const isCommentSection = (part: Element): boolean =>
+  part.isBlock && !(isLine(part) && part.size - part.linkSize > MAX_COUNT_SIZE);
+
+/** Whether an `<aside>` is a remark of an article's author, as it is if it has a text, few links and no form. */
+export const isSideNote = (part: Element): boolean =>
+  part.name === "aside" &&
+  part.size >= MIN_TEXT_SIZE &&
+  (part.linkSize === 0 || (linkShare(part) < MIN_MENU_LINK_SHARE && !holdsMark(part, Mark.image))) &&
+  (!holdsMark(part, Mark.heading) || find(part, ({ name }) => TEXT_BLOCKS.has(name)) !== undefined) &&
+  !hasMark(part, Mark.around) &&
+  !holdsMark(part, Mark.field | Mark.about | Mark.poster) &&
+  [...lineage(part)].some((outer) => hasMark(outer, Mark.article | Mark.main));
