@@ -98,11 +98,19 @@ export class LinkChecker {
     const isRoot = this.graph.state(node) !== "ok" && this.graph.parent(node) < 0;
     const links = isRoot
       ? [{ target: node, occurrence: -1, line: 0, column: 0 }]
-      : page.links((target, fragment) => !this.#works[target] || (fragment && !anchors.has(target, fragment)));
+      : page.links((target, fragment) =>
+          this.#works[target] ? fragment && !anchors.has(target, fragment) : this.#mayBeBad(target),
+        );
     return links.flatMap((link: Link) => {
       const verdict = this.#judge(node, link, anchors);
       return verdict && (isRoot || !this.#isExcused(page, link.target, verdict.end)) ? [{ ...link, ...verdict }] : [];
     });
+  }
+
+  /** A link that was not followed, as most external ones are not, can only be invalid or suspect. */
+  #mayBeBad(target: number): boolean {
+    const isSkipped = this.graph.state(target) === "skipped" && !this.targets.problemAt(target);
+    return !isSkipped || this.#suspects.mayBeSuspect(target);
   }
 
   #judge(page: number, { target, occurrence, fragment }: Link, anchors: AnchorCache): Verdict | undefined {

@@ -43,9 +43,15 @@ export class Suspects {
     this.#verdicts = new Uint8Array(graph.size);
   }
 
-  isSuspect(page: number, occurrence: number, target: number): boolean {
+  /** Whether any link to the target can be suspect. */
+  mayBeSuspect(target: number): boolean {
     if (this.#verdicts[target] === UNKNOWN) this.#verdicts[target] = this.#judge(target);
-    if (this.#verdicts[target] !== FROM_ROOT) return this.#verdicts[target] === ALWAYS;
+    return this.#verdicts[target] !== FINE;
+  }
+
+  isSuspect(page: number, occurrence: number, target: number): boolean {
+    if (!this.mayBeSuspect(target)) return false;
+    if (this.#verdicts[target] === ALWAYS) return true;
     // A link that spells out the host is meant to leave the site.
     return /^\s*\/(?![/\\])/.test(this.#wording.of(page, occurrence)?.href ?? "");
   }

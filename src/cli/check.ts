@@ -1,8 +1,9 @@
 import { reportSite } from "../api/run.js";
 import { SAVE_RECOVERY_COPY } from "../core/errors.js";
+import { folderOf } from "../options/folders.js";
 import { uptimeMs } from "../util/clock.js";
 import { type Call, hooksOf } from "./call.js";
-import { restrainCompilerSoon } from "./compiler.js";
+import { restrainCompiler, restrainCompilerSoon } from "./compiler.js";
 import { exitCodeOf, noteFindings, printFindings, printVerdict } from "./findings.js";
 import { diffTakesStdout, noteFixes, printDiff } from "./fixes.js";
 import { timedSummaryLine } from "./results.js";
@@ -14,7 +15,9 @@ export const reportCommand =
   async (call: Call): Promise<number> => {
     const { args, input, status } = call;
     const startedAt = uptimeMs();
-    restrainCompilerSoon("check");
+    // A folder is listed in one go, during which no timer runs.
+    if (args.length === 0 || args.some(folderOf)) await restrainCompiler("check");
+    else restrainCompilerSoon("check");
     const site = await reportSite(command, args, { input, hooks: hooksOf(call) });
     status.clear();
     try {

@@ -1,5 +1,5 @@
 import { type Graph, isVisited } from "../core/graph.js";
-import { occurrenceCount } from "../core/page-detail.js";
+import { eachOccurrence, occurrenceCount } from "../core/page-detail.js";
 import type { Cause } from "../model/coverage.js";
 import { modelOf, type SiteModel } from "../model/index.js";
 import { runToEnd, zeroCounts } from "../util/collections.js";
@@ -133,7 +133,6 @@ export class Report {
     const unchecked = new Uint8Array(graph.size).map((_, node) =>
       Number(!isVisited(graph, node) && model.coverage.cause(node) !== undefined),
     );
-    const isUnchecked = (node: number): number => unchecked[node];
     let [uncheckedLinks, templateLinks] = [0, 0];
     for (let node = 0; node < graph.size; node++) {
       if (node % NODES_PER_STEP === 0) yield;
@@ -142,10 +141,12 @@ export class Report {
       if (isJudged(node)) counts.indexable++;
       if (model.pages.file(node) === node) {
         counts.links += occurrenceCount(page.detail);
-        for (const { target, occurrence } of page.linksTo(isUnchecked)) {
-          if (occurrence >= 0) uncheckedLinks++;
-          if (model.coverage.cause(target) === "template") templateLinks++;
-        }
+        const { targets } = page;
+        eachOccurrence(page.detail, (link) => {
+          if (link < 0 || !unchecked[targets[link]]) return;
+          uncheckedLinks++;
+          if (model.coverage.cause(targets[link]) === "template") templateLinks++;
+        });
       }
       const all = this.#check(page, site, isJudged(node));
       if (all.length === 0) continue;

@@ -1,11 +1,10 @@
+import { lookup } from "mrmime";
 import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
 import { type PageDetail, parseAnchors, parseDetail, parseWording } from "../core/page-detail.js";
 import { pathOf } from "../url/page-urls.js";
-import { lazyRequire } from "../util/lazy-require.js";
 
-const mediaTypes = lazyRequire<typeof import("mrmime")>("mrmime");
 const DETAIL: readonly FactName[] = ["detail"];
 
 /** A target is navigation when at least this share of the pages link to it. */
@@ -32,7 +31,7 @@ export function isStart(graph: Graph, node: number): boolean {
 /** Whether a node is HTML or Markdown. One that was not read has only its name to go by. */
 export function mayBePage(graph: Graph, node: number): boolean {
   const type =
-    graph.state(node) === "ok" ? graph.type(node) : mediaTypes().lookup(pathOf(graph.url(node)).replace(/^[^.]*$/, ""));
+    graph.state(node) === "ok" ? graph.type(node) : lookup(pathOf(graph.url(node)).replace(/^[^.]*$/, ""));
   return type === undefined || isHtml(type) || isMarkdown(type);
 }
 

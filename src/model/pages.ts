@@ -136,6 +136,7 @@ export class PageIndex {
 
   #roleOf(node: number, isOwn: boolean, facts: PageFacts | undefined): Role {
     const graph = this.#graph;
+    if (graph.state(node) === "skipped") return "none";
     const isError = !graph.info.options.source && this.#isErrorPage(node);
     if (!isOwn) return graph.state(node) === "redirect" && !graph.external(node) ? "redirect" : "none";
     if (!facts) return "page";
