@@ -13,6 +13,8 @@ export interface PageDetail {
   anchors: string[] | null;
   /** For Markdown that a generator publishes: the anchors of its page, which the links of that site must name exactly. */
   published?: string[];
+  /** In a check without a crawl file: the file is only a link's target, and has anchors that were not read. */
+  partial?: true;
   /** Two indexes into `texts` for each occurrence of a link: its target as written, and its text (-1 for none). */
   wording?: number[];
   texts?: string[];
@@ -90,7 +92,7 @@ export function parseDetail(json: string | undefined): PageDetail {
 }
 
 /** The fields of a detail from its anchors on. */
-export type AnchorPart = Pick<PageDetail, "anchors" | "published" | "lines" | "note" | "file">;
+export type AnchorPart = Pick<PageDetail, "anchors" | "published" | "partial" | "lines" | "note" | "file">;
 
 /** Replaces what `parseAnchors` returns, without parsing the rest. */
 export const withAnchors = (json: string, part: AnchorPart): string =>

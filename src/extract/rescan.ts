@@ -3,10 +3,10 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { linkReader } from "../core/links.js";
 import { type PageDetail, parseDetail } from "../core/page-detail.js";
 import { openParser } from "./parsers/index.js";
-import type { ExtractSettings, ParsedDocument } from "./types.js";
-
-/** The default of `maxBody`, which a crawl does not store. */
-const MAX_BYTES = 64 * 1024 * 1024;
+import { decodeMarkdown } from "./parsers/markdown/index.js";
+import { scanAnchors } from "./parsers/markdown/scan.js";
+import { nestsTooDeeply } from "./parsers/markdown/tree.js";
+import { type ExtractSettings, MAX_RESCANNED_BYTES, type ParsedDocument } from "./types.js";
 
 export interface Rescanned {
   linkAt(index: number): string | undefined;
@@ -73,14 +73,21 @@ export function scanAgain(
   const settings = { ...unused, assets, ignoreParam, facts, detail: !facts };
   const parser = openParser(type, { url, charset, headerLinks: [], settings });
   parser.write(body);
-  return parser.end(body.length === MAX_BYTES);
+  return parser.end(body.length === MAX_RESCANNED_BYTES);
+}
+
+/** Reads the anchors of a Markdown file that a crawl has read before. */
+export function markdownAnchorsIn(path: string): string[] | undefined {
+  const body = readStart(path);
+  const text = body && decodeMarkdown(body);
+  return text === undefined || nestsTooDeeply(text) ? undefined : scanAnchors(text, false).anchors;
 }
 
 function readStart(path: string): Buffer | undefined {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return undefined;
-    const buffer = Buffer.allocUnsafe(Math.min(stats.size, MAX_BYTES));
+    const buffer = Buffer.allocUnsafe(Math.min(stats.size, MAX_RESCANNED_BYTES));
     const descriptor = openSync(path, "r");
     try {
       return buffer.subarray(0, readSync(descriptor, buffer));

@@ -174,3 +174,6 @@ export interface Extractor<Value> {
   needsBody?(settings: ExtractSettings): readonly string[];
   extract(page: ExtractorInput): Value | undefined;
 }
+
+/** The most of a file that a report reads again. */
+export const MAX_RESCANNED_BYTES = 64 * 1024 * 1024;

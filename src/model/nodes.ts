@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { lookup } from "mrmime";
 import type { FactName } from "../core/facts.js";
-import type { Graph } from "../core/graph.js";
+import { type Graph, mountsOf } from "../core/graph.js";
 import { isHtml, isMarkdown } from "../core/media-types.js";
-import { type PageDetail, parseAnchors, parseDetail, parseWording } from "../core/page-detail.js";
+import { type AnchorPart, type PageDetail, parseAnchors, parseDetail, parseWording } from "../core/page-detail.js";
+import { markdownAnchorsIn } from "../extract/rescan.js";
+import { mountOf } from "../url/mounts.js";
 import { pathOf } from "../url/page-urls.js";
 
 const DETAIL: readonly FactName[] = ["detail"];
@@ -30,16 +33,22 @@ export function isStart(graph: Graph, node: number): boolean {
 
 /** Whether a node is HTML or Markdown. One that was not read has only its name to go by. */
 export function mayBePage(graph: Graph, node: number): boolean {
-  const type =
-    graph.state(node) === "ok" ? graph.type(node) : lookup(pathOf(graph.url(node)).replace(/^[^.]*$/, ""));
+  const type = graph.state(node) === "ok" ? graph.type(node) : lookup(pathOf(graph.url(node)).replace(/^[^.]*$/, ""));
   return type === undefined || isHtml(type) || isMarkdown(type);
 }
 
 export const detailOf = (graph: Graph, node: number): PageDetail => parseDetail(graph.facts(node, DETAIL).detail);
 export const wordingOf = (graph: Graph, node: number): ReturnType<typeof parseWording> =>
   parseWording(graph.facts(node, DETAIL).detail);
-export const anchorsOf = (graph: Graph, node: number): ReturnType<typeof parseAnchors> =>
-  parseAnchors(graph.facts(node, DETAIL).detail);
+
+/** If the crawl left some anchors in a file that has since become unreadable, none can be checked. */
+export function anchorsOf(graph: Graph, node: number): AnchorPart {
+  const stored = parseAnchors(graph.facts(node, DETAIL).detail);
+  const mount = stored.partial && mountOf(mountsOf(graph.info), graph.url(node));
+  if (!mount) return stored;
+  const anchors = markdownAnchorsIn(join(mount.path, stored.file as string));
+  return { ...stored, anchors: anchors ? [...new Set([...anchors, ...(stored.anchors ?? [])])] : null };
+}
 
 /** Returns a text such as "broken: 404" or "skipped: robots", or "" for a node that is simply ok. */
 export function stateText(graph: Graph, node: number): string {

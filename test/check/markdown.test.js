@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { check } from "sitetrie";
 import { expect, test } from "vitest";
 import { briefly, checked, folder, HOST } from "../support/check.js";
 import { parseLines, records, scratch, serve, sitetrie } from "../support/site.js";
@@ -315,4 +316,20 @@ test("outside Git, the root is never / and a note tells of links above it", asyn
   expect(stderr).toMatch(/Links that lead out of .* are not checked/);
   expect(code).toBe(0);
   expect((await sitetrie(["check", repository({ "a.md": links("../../issues") })])).stderr).not.toContain("lead out");
+});
+
+test("a file that is only a link's target has the same title and findings with and without a crawl file", async () => {
+  const root = repository({
+    "a.md": links("b.md#b", "b.md#later", "b.md#latr", "b.md#L3", "sub#readme", "sub#part", "c.md#c", "d.md"),
+    "b.md": "# B\n\n## Later",
+    "sub/README.md": "# Sub\n\n## Part",
+    "c.md": "# [C]\n\n[c]: b.md",
+    "d.md": "# D &amp; `E`\n\n# F",
+  });
+  for (const options of [{}, { db: join(scratch(), "check.db") }]) {
+    const site = await check(join(root, "a.md"), options);
+    expect([...site.findings()]).toMatchObject([{ href: "b.md#latr", suggestion: "#later" }]);
+    expect([...site.nodes()].flatMap(({ title }) => title ?? [])).toEqual(["B", "Sub", "C", "D & E"]);
+    site.close();
+  }
 });

@@ -90,7 +90,8 @@ export function folderVisitor(
     if (!settings.detail) return result;
     if (note) notify(printable(`${path} is not valid MDX (${note}).`));
     if (note && isPage) record.facts.obstacle = "syntax";
-    const parsed = isPage ? found : { anchors: found.anchors, published: found.published, lines: found.lines };
+    const { anchors, published, partial, lines } = found;
+    const parsed = isPage ? found : { anchors, published, partial, lines };
     record.facts.detail = withAnchors(
       (isPage && record.facts.detail) || JSON.stringify(NO_DETAIL),
       repositoryAnchors(path, host.files.onDisk(path), parses ? parsed : undefined),

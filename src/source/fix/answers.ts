@@ -8,7 +8,7 @@ import { FolderIndex } from "../../fetch/folder/files.js";
 import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { urlOfPath } from "../../fetch/folder/paths.js";
 import type { Finding } from "../../findings/rule.js";
-import { detailOf } from "../../model/nodes.js";
+import { anchorsOf } from "../../model/nodes.js";
 import { inRepository, mountOf } from "../../url/mounts.js";
 import { holdsSecret } from "../../url/secrets.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
@@ -53,7 +53,7 @@ export class Answers {
   anchorAt(node: number, fragment: string): string | undefined {
     if (node < 0 || anchorOf(fragment) !== fragment || fragment.toLowerCase() === "top") return fragment;
     if (!this.#anchors.has(node)) {
-      const { anchors } = detailOf(this.#graph, node);
+      const { anchors } = anchorsOf(this.#graph, node);
       this.#anchors.set(node, anchors ? new AnchorCatalog(anchors) : undefined);
     }
     const catalog = this.#anchors.get(node);

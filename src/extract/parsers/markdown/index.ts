@@ -7,10 +7,10 @@ import { type LinkOccurrence, withOccurrences } from "../../../core/page-detail.
 import { invalidLink, parseUrl } from "../../../url/identity.js";
 import { decodeBytes } from "../../../util/decode.js";
 import { countLineFeeds, detached, printable } from "../../../util/text.js";
-import type { BodyParser, ParsedDocument, ParserInput } from "../../types.js";
+import { type BodyParser, MAX_RESCANNED_BYTES, type ParsedDocument, type ParserInput } from "../../types.js";
 import { withLineFeeds } from "./elements.js";
 import { resolveInRepository } from "./resolve.js";
-import { type MarkdownLink, scanAnchors, scanMarkdown } from "./scan.js";
+import { type MarkdownLink, type MarkdownScan, scanAnchors, scanMarkdown } from "./scan.js";
 import { MAX_NESTING, nestsTooDeeply, TEMPLATE_TAG } from "./tree.js";
 
 const DATA_URL = /^data:/i;
@@ -52,7 +52,11 @@ function parse(
   const source = decodeMarkdown(bytes, truncated);
   if (source === undefined) throw refusal("is not UTF-8 text. Save it as UTF-8");
   if (nestsTooDeeply(source)) throw refusal(`nests more than ${MAX_NESTING} quotes or lists. Correct it`);
-  const scan = settings.scanOf?.(page) ?? (input.isTarget ? scanAnchors : scanMarkdown)(source, isMdx);
+  const ofSite = settings.scanOf?.(page);
+  const mayWait =
+    input.isTarget && settings.wording === false && !isMdx && !ofSite && bytes.length < MAX_RESCANNED_BYTES;
+  const head = mayWait ? scanTitle(source) : undefined;
+  const scan = ofSite ?? head ?? (input.isTarget ? scanAnchors : scanMarkdown)(source, isMdx);
   const links: Link[] = [];
   const indexes = new Map([[page, -1]]);
   const occurrences: LinkOccurrence[] = [];
@@ -90,13 +94,31 @@ function parse(
   // To Git, a file in UTF-16 is binary and has no lines.
   const isCounted = settings.detail && !truncated && source !== "" && bytes[0] < 0xfe;
   const lines = isCounted ? countLineFeeds(source) + Number(!source.endsWith("\n")) : undefined;
-  const detail = { places: [], fragments: [], anchors, published: scan.published, lines, note: scan.mdxError };
+  const detail = {
+    places: [],
+    fragments: [],
+    anchors,
+    published: scan.published,
+    partial: head && (true as const),
+    lines,
+    note: scan.mdxError,
+  };
   return {
     links: packLinks(links),
     rawTitle: scan.title && detached(scan.title).replaceAll("&", "&amp;"),
     linkFacts: settings.facts && links.length > 0 ? JSON.stringify(linkFacts) : undefined,
     detail: settings.detail ? JSON.stringify(withOccurrences(detail, occurrences)) : undefined,
   };
+}
+
+/**
+ * Scans only the first line, if that gives the title. Few links name an anchor of their target, and the report reads the
+ * file again for those. A bracket may be a reference, which depends on the rest of the text.
+ */
+function scanTitle(source: string): MarkdownScan | undefined {
+  const line = /^# [^[\r\n]+(?=[\r\n])/.exec(source)?.[0];
+  const scan = line === undefined ? undefined : scanAnchors(line, false);
+  return scan?.title === undefined ? undefined : scan;
 }
 
 /** The fragment of an image, such as `#gh-dark-mode-only`, names no anchor. */
