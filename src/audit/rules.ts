@@ -1,10 +1,6 @@
 import { LINK_RULES } from "../check/rules.js";
-import { mountsOf, probesOf } from "../core/graph.js";
-import { originOf } from "../core/origin.js";
 import type { Rule } from "../findings/rule.js";
 import { describeTrap } from "../model/traps.js";
-import { displayUrl } from "../url/display.js";
-import { mountOf } from "../url/mounts.js";
 import { count, digits } from "../util/text.js";
 import { brokenCanonical, conflictingCanonical, missingCanonical } from "./canonicals.js";
 import { type Delivery, MAX_IMAGE_BYTES } from "./delivery.js";
@@ -21,8 +17,8 @@ import {
   mixedContent,
   redirectChains,
 } from "./link-rules.js";
+import { badSitemapEntry, duplicateContent, missingSocialTags, softError } from "./page-rules.js";
 import type { SiteIndex } from "./site.js";
-import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
 import { patternsToDisallow } from "./trap-advice.js";
 
 const MAX_CLICKS = 4;
@@ -33,41 +29,6 @@ const MAX_RESPONSE_MS = 800;
 const MAX_PAGE_BYTES = 1_000_000;
 
 const quote = (text: string | undefined): string => JSON.stringify(text);
-
-const softError: Judge = ({ node, url, facts }, site) => {
-  if (site.isSoftError(node)) return softErrorOf(site.graph, node, facts);
-  if (redirectsAsMissing(site.graph, node)) return "the same redirect as for a made-up URL";
-  // A host that has the fault is named even if no link leads to a missing page yet.
-  const probe = probesOf(site.graph.info).find(({ home }) => home === url);
-  return probe?.page && !site.hasSoftErrors(originOf(url)) && `the made-up URL ${displayUrl(probe.url)} gets no 404`;
-};
-
-const duplicateContent: Judge = ({ node, url }, site) => {
-  const copies = site.contents.of(node);
-  const source = copies && site.show(site.graph.url(site.sourceOf(copies.first)), url);
-  return copies && `${count(copies.count, "page")} with the text of ${source}, or nearly`;
-};
-
-const badSitemapEntry: Judge = ({ node, url, facts: { canonical } }, site) => {
-  const { graph, pages } = site.model;
-  if (!site.isListed(node) || pages.isNoindex(node)) return undefined;
-  if (site.isBlocked(node)) return "blocked by robots.txt";
-  const [role, end] = [pages.role(node), pages.destination(node)];
-  // Many hosts serve the index of a folder without a redirect.
-  const mayBeServed = end >= 0 && graph.url(end) === `${url}/` && mountOf(mountsOf(graph.info), url);
-  if (role === "redirect") return !mayBeServed && site.redirectNote(node);
-  if (role === "stub") return end >= 0 && `forwards to ${site.show(graph.url(end), url)}`;
-  if (canonical !== undefined && pages.namesOtherPage(node)) return `its canonical is ${site.show(canonical, url)}`;
-  // Of two URLs of one file, a sitemap may list either, unless the page has chosen.
-  const isSecond = role === "copy" && (site.isListed(end) || canonical === graph.url(end));
-  return isSecond && `a copy of ${site.show(graph.url(end), url)}`;
-};
-
-const missingSocialTags: Judge = ({ facts: { openGraph = "{}", delivery } }) => {
-  const values = JSON.parse(openGraph);
-  const missing = ["title", "image"].filter((name) => !values[name] && !values[`${name}:url`]);
-  return delivery !== undefined && missing.length > 0 && `no og:${missing.join(" or og:")}`;
-};
 
 /** A template makes an archive of the titles and excerpts of other pages, so nobody writes its text or its tags. */
 const exceptArchives =
