@@ -37,9 +37,9 @@ export class LinkChecker {
   readonly model: SiteModel;
   readonly graph: Graph;
   readonly targets: TargetResolver;
+  readonly suspects: Suspects;
   /** For links that are resolved as in a browser or on GitHub, and for those of a generator's sources. */
   readonly #caches: AnchorCache[] = [];
-  readonly #suspects: Suspects;
   readonly #suggestions: Suggestions;
   readonly #reportsMoved: boolean;
   /** Holds 1 for each node that is `ok` and not external. Nearly all links lead to one, and need no closer look. */
@@ -52,7 +52,7 @@ export class LinkChecker {
     this.model = model;
     this.graph = graph;
     this.targets = new TargetResolver(graph);
-    this.#suspects = new Suspects(graph, wording);
+    this.suspects = new Suspects(graph, wording);
     this.#suggestions = new Suggestions(graph);
     this.#reportsMoved = reportsMoved;
     this.#works = new Uint8Array(graph.size).map((_, node) =>
@@ -70,7 +70,7 @@ export class LinkChecker {
     const { graph } = this;
     const outcome = outcomeOf(graph, problem, { target, end });
     if (problem === "suspect") {
-      const hint = this.#suspects.explain(end);
+      const hint = this.suspects.explain(end);
       return { ...hint, cause: hint.note ?? "" };
     }
     if (problem === "moved") {
@@ -110,7 +110,7 @@ export class LinkChecker {
   /** A link that was not followed, as most external ones are not, can only be invalid or suspect. */
   #mayBeBad(target: number): boolean {
     const isSkipped = this.graph.state(target) === "skipped" && !this.targets.problemAt(target);
-    return !isSkipped || this.#suspects.mayBeSuspect(target);
+    return !isSkipped || this.suspects.mayBeSuspect(target);
   }
 
   #judge(page: number, { target, occurrence, fragment }: Link, anchors: AnchorCache): Verdict | undefined {
@@ -144,7 +144,7 @@ export class LinkChecker {
   #warning(page: number, occurrence: number, target: number, end: number): Verdict | undefined {
     const move = this.#reportsMoved && end !== target ? this.targets.permanentMove(target) : undefined;
     if (move) return { problem: "moved", ...move };
-    const isSuspect = this.#suspects.isSuspect(page, occurrence, target);
+    const isSuspect = this.suspects.isSuspect(page, occurrence, target);
     return isSuspect ? { problem: "suspect", end: target, fragment: undefined } : undefined;
   }
 

@@ -50,6 +50,7 @@ export const LINK_RULES = {
     title: "Suspect link",
     reason: "The link is unlikely to lead a reader of the published site to the right place.",
     remedy: "Replace it with an address that works on the published site.",
+    faultOrigin: ({ target }, links) => links.suspects.localOriginOf(target),
   },
 } as const satisfies Record<Problem, Rule<LinkChecker>>;
 

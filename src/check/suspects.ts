@@ -67,6 +67,12 @@ export class Suspects {
     return meant >= 0 && graph.state(meant) === "ok" ? { note, suggestion: graph.url(meant) } : { note };
   }
 
+  /** Returns the origin of a link to the reader's own computer. One replacement mends all links to it. */
+  localOriginOf(target: number): string | undefined {
+    const url = this.#graph.url(target);
+    return this.#verdicts[target] === ALWAYS && LOCAL_HOSTNAME.test(hostnameOf(url)) ? originOf(url) : undefined;
+  }
+
   #judge(target: number): number {
     const reason = this.#graph.reason(target);
     const isSkipped = reason === "scheme" || reason === "external" || reason === "private";

@@ -97,6 +97,10 @@ export class Describer {
     return this.#inSitemaps.has(page) ? "the sitemap" : undefined;
   }
 
+  faultOrigin(finding: Finding): string | undefined {
+    return finding.rule.faultOrigin?.(finding, this.#site);
+  }
+
   record(finding: Finding): FindingRecord {
     const { graph, pages, clicks } = this.#model;
     const { files, sourceOf } = this.#lookups;

@@ -48,7 +48,7 @@ function documentOf({ graph, model: { pages } }: Report, node: number): number {
   return pages.originals[page] < 0 ? page : pages.originals[page];
 }
 
-/** Sorts findings into faults. Those of a fault have one rule, and the same subject, source position or wording. */
+/** Sorts findings into faults. Those of a fault have one rule, and the same subject, source position, wording or local origin. */
 export class Faults {
   readonly report: Report;
   readonly findings: FindingList;
@@ -102,6 +102,7 @@ export class Faults {
     const { report, findings, ids } = this;
     const [subjects, wordings] = [new UrlTable(), new UrlTable()];
     const sources = new Map<string, number>();
+    const firstTargets = new Map<number, number>();
     /** For each subject its wording, and for each wording its first subject and the pages that gave it a new one. */
     const [wordingOf, firsts, spreads, lastPages] = [new IntList(), new IntList(), new IntList(), new IntList()];
     for (let index = 0; index < findings.length; index++) {
@@ -111,11 +112,17 @@ export class Faults {
       this.pageOf[index] = place ? -1 : report.model.pages.originals[page];
       const source = sourceKey(report, finding);
       const link = rule.problem === "fragment" && end >= 0 ? documentOf(report, end) : `${target} ${end}`;
-      const about = target >= 0 ? link : place ? page : "";
+      const origin = report.describer.faultOrigin(finding);
+      const about = origin ?? (target >= 0 ? link : place ? page : "");
       const known = subjects.size;
       const id = sources.get(source ?? "") ?? subjects.add(`${rule.name} ${about} ${fragment} ${note}`);
       ids[index] = id;
       if (source !== undefined) sources.set(source, id);
+      if (origin !== undefined) {
+        if (id > known) firstTargets.set(id, target);
+        else if (firstTargets.get(id) !== target) this.#written.set(id, `${origin}/…`);
+        continue;
+      }
       const key = id > known && source === undefined && this.#wordingKey(finding);
       if (!key) continue;
       const wording = wordings.add(key);

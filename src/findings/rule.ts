@@ -29,6 +29,8 @@ export interface Rule<Site = unknown> extends RuleText {
   advise?(site: Site): string;
   /** Looks up what is too costly to know of every finding. The result must not depend on the finding's page. */
   explain?(finding: Finding, site: Site): Explanation;
+  /** Returns the origin of the target, if all links to that origin are one fault. */
+  faultOrigin?(finding: Finding, site: Site): string | undefined;
 }
 
 export interface Explanation

@@ -98,6 +98,18 @@ describe("suspect links", () => {
     expect(summary).toMatchObject({ verdict: "clean", suspect: suspect.length });
   });
 
+  test("are one fault for each local origin", async () => {
+    const root = folder({
+      "index.html": ["http://localhost:3000/a", "http://localhost:3000/b", "http://localhost:4000/a", "a.html"],
+      "a.html": ["http://localhost:3000/c", "http://localhost:4000/a"],
+    });
+    const { stdout } = await sitetrie(["check", root]);
+    expect(stdout.match(/^suspect.*/gm)).toEqual([
+      "suspect   http://localhost:3000/…  (an address on the reader's own computer)  3 links on 2 pages",
+      "suspect   http://localhost:4000/a  (an address on the reader's own computer)  2 links on 2 pages",
+    ]);
+  });
+
   test("include a link from the root that leaves the prefix, but not one that names the host", async () => {
     const root = folder({
       "index.html": ["/a.html", "https://tea.test/a.html", "//tea.test/", "/docs/a.html"],
