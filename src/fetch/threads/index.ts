@@ -31,8 +31,8 @@ export async function openThreaded(
   const local = await openTransport(spec);
   let pool: ThreadPool | undefined;
   let visits = 0;
-  // Files are read synchronously, so a backlog of them is always a full load.
-  const load = spec.kind === "files" ? () => 1 : loadMeter();
+  // Files are read synchronously, so a backlog of them is always a full load. Bun starts no thread unasked.
+  const load = spec.kind === "files" && !process.versions.bun ? () => 1 : loadMeter();
   const needsThreads = (): boolean => load() >= MIN_LOAD && backlog() >= MIN_BACKLOG && availableParallelism() > 1;
   const threadCount = (sparesCore: boolean): number =>
     threads ?? Math.min(availableParallelism() - (sparesCore ? 1 : 0), MAX_THREADS);
