@@ -20,8 +20,9 @@ async function checked({ cwd }, start = ".") {
   const [found, unchecked] = [[...findings].length, findings.summary().unchecked.template ?? 0];
   const edits = findings.fixReport?.fixes.length ?? 0;
   const suggested = findings.fixReport?.skipped.map(({ suggestion }) => suggestion);
+  const fixed = findings.fixReport?.fixes.map(({ to }) => to);
   site.close();
-  return { found, unchecked, edits, suggested, notes: notes.join("\n") };
+  return { found, unchecked, edits, fixed, suggested, notes: notes.join("\n") };
 }
 
 const toSection = (name) => `[a](/api/${name})`;
@@ -219,11 +220,57 @@ test("a preprocessor may replace a placeholder or write a page that many link to
     ...each((name) => [`src/${name}.md`, "[a](@root@/eye.md) [b](made.md) [c](old.md)"]),
     "src/old.md": "[a](lost.md)",
   }).commit();
-  expect(await checked(site)).toMatchObject({ found: 1, unchecked: 16 });
-  expect(await checked(site.git("rm", "src/old.md").commit())).toMatchObject({ found: 8, unchecked: 16 });
+  expect(await checked(site)).toMatchObject({ found: 1, unchecked: 8 });
+  expect(await checked(site.git("rm", "src/old.md").commit())).toMatchObject({ found: 8, unchecked: 8 });
+  site.move("src/eye.md", "src/parts/eye.md");
+  expect((await checked(site)).fixed).toEqual(Array(8).fill("@root@/parts/eye.md"));
 });
 
 test("an index page may introduce a section that the build fills", async () => {
   const files = { "docs/api/index.md": "", "docs/a.md": NAMES.slice(0, 4).map(toSection).join(" ") };
   expect(await checked(siteWith(String, files))).toMatchObject({ found: 1, unchecked: 4 });
+});
+
+test("a component hides neither a misspelled anchor nor, in a shallow clone, a heading that has gained words", async () => {
+  const site = siteWith(String, {
+    "docs/a.md": "## Installation\n## Usage in detail\n## Options\n\n<Widget />",
+    "docs/b.md": "[a](./a#instalation) [b](./a#usage) [c](./a#option) [d](./c#gone)",
+    "docs/c.md": "<YouTube /> <CopyButton />",
+  });
+  expect(await checked(site)).toMatchObject({ found: 3, unchecked: 2, fixed: ["./a#installation"] });
+  writeFileSync(join(site.cwd, "docs/d.md"), "");
+  expect(await checked(shallow(site))).toMatchObject({ found: 4, unchecked: 1 });
+});
+
+test("a heading that was renamed some commits ago is broken although a component may add anchors", async () => {
+  const site = siteWith(String, { "docs/a.md": "## Old\n\n<Widget />", "docs/b.md": "[a](./a#old)" });
+  writeFileSync(join(site.cwd, "docs/a.md"), "## New\n\n<Widget />");
+  writeFileSync(join(site.commit().cwd, "docs/c.md"), "");
+  expect(await checked(site.commit())).toMatchObject({ found: 2, unchecked: 0 });
+});
+
+test("a computed setting hides no misspelled page, and a host may have other versions of a site", async () => {
+  const computed = { "docs/.vitepress/config.js": "export default { rewrites: make() };" };
+  const typo = { "docs/a.md": "[a](/guide/on-hoper) [b](/guide/other)" };
+  expect(await checked(siteWith(String, { ...computed, ...typo }))).toMatchObject({ found: 1, unchecked: 2 });
+  const versions = { "docs/a.md": "[a](/v1/setup) [b](/2020/post)" };
+  expect(await checked(siteWith(String, versions))).toMatchObject({ found: 2, unchecked: 1 });
+});
+
+test("a template or a build file shows that a chapter is written, and a summary may be a template", async () => {
+  const site = project({
+    "book.toml": "[build]\ncreate-missing = false",
+    "src/SUMMARY.md.in": "[A](a.md)",
+    "src/a.md": "[a](made.md) [b](kinds/one.md) [c](lost.md)",
+    "src/prefix.md": "[a](#on-the-whole-page)",
+    "src/meson.build": "custom_target(output : 'made.md')",
+    "src/kinds/index.md.in": "",
+  });
+  expect(await checked(site.commit())).toMatchObject({ found: 1, unchecked: 3 });
+});
+
+test("the links to a renamed chapter are fixed together with its entry in the summary", async () => {
+  const files = { "src/SUMMARY.md": "[A](a.md)\n[B](b.md)", "src/a.md": "[b](./b.md)", "src/b.md": "# B" };
+  const site = project({ "book.toml": "", ...files }).commit();
+  expect((await checked(site.move("src/b.md", "src/c.md"))).fixed.sort()).toEqual(["./c.md", "c.md"]);
 });

@@ -245,8 +245,21 @@ test("a rewrite with a computed key leaves the routes unknown, so a moved page's
   expect(await checked(site, { fix: true })).toMatchObject({ found: [], unchecked: 1, edits: [] });
 });
 
+const i18n = (structure) => `site_name: a
+plugins: [i18n: { docs_structure: ${structure}, languages: [{ locale: en, default: true }, locale: ja] }]`;
+
+test.each([
+  ["suffix", "a.md", "b.md", "a.ja.md"],
+  ["folder", "en/a.md", "en/b.md", "ja/a.md"],
+])("the plugin i18n gives each language its routes, by %s", async (structure, a, b, translated) => {
+  const links = "## 序\n\n[a](/a/#start) [b](/ja/a/#_1) [c](/ja/b/) [d](../b/) [e](/ja/a/#start) [f](/ja/c/)";
+  const pages = { [`docs/${a}`]: "## Start", [`docs/${b}`]: "", [`docs/${translated}`]: links };
+  const result = await checked({ "mkdocs.yml": i18n(structure), ...pages });
+  expect(result).toMatchObject({ found: ["3 /ja/a/#start", "3 /ja/c/"], unchecked: 0 });
+});
+
 test("a translation in MkDocs falls back to the top folder, and a plugin of Docusaurus fills its own route", async () => {
-  const config = "site_name: a\nplugins: [i18n: { languages: [locale: en, locale: ja] }]";
+  const config = i18n("folder");
   const files = { "mkdocs.yml": config, "docs/b.md": "", "docs/ja/a.md": "[a](b.md) [b](c.md)" };
   expect((await checked(files)).found).toEqual(["1 c.md"]);
   const { found } = await checked({
@@ -271,4 +284,63 @@ test("MkDocs links no bare URL by itself, and the plugin codeinclude takes files
   const page = "<!--codeinclude-->\n[a](../a.c) [b](../b.c)\n<!--/codeinclude-->\n\n[c](../a.c) http://mill.test:port/";
   const files = { "mkdocs.yml": "site_name: a\nplugins: [codeinclude]", "docs/a.md": page, "a.c": "" };
   expect((await checked(files)).found).toEqual(["2 ../b.c", "5 ../a.c"]);
+});
+
+test("`createRedirects` only leaves unchecked the routes that its literals can make", async () => {
+  const withBody = (body) => ({
+    "docusaurus.config.js": `export default { presets: ["classic"], plugins: [["client-redirects", {
+      createRedirects(path) {
+        ${body}
+      },
+    }]] };`,
+    "docs/parts/a.md": "[a](/docs/old/a) [b](/docs/old/b) [c](/docs/a)",
+  });
+  const literal = 'return path.includes("/parts/") ? [path.replace("/parts/", "/old/")] : undefined;';
+  expect(await checked(withBody(literal))).toMatchObject({ found: ["1 /docs/a", "1 /docs/old/b"], unchecked: 1 });
+  expect(await checked(withBody(`${literal} return table[path];`))).toMatchObject({ found: [], unchecked: 3 });
+});
+
+test("Docusaurus takes an id between escaped braces, and its build may add versions", async () => {
+  const result = await checked({
+    "docusaurus.config.js": 'export default { presets: ["classic"] };',
+    ".gitignore": "/versions.json",
+    "docs/a.mdx": "## A \\{#own\\}\n\n[a](#own) [b](#a) [c](/docs/next/a) <SampleCode src={`a\nb`} />",
+  });
+  expect(result).toMatchObject({ found: ["3 #a"], unchecked: 1 });
+});
+
+test("a plugin's include or a Vite plugin for Markdown may add an anchor", async () => {
+  const result = await checked({
+    ".vitepress/config.js": "export default {};",
+    "vite.config.ts": "export default { plugins: [MarkdownFooter()] };",
+    ".vitepress/theme/ChangeLog.md": "[a](/a.html)",
+    "a.md": "[a](#authors) [b](#not-in-any-footer) [c](b.md#from-the-other-file)",
+    "b.md": "@include 'parts/c.md'",
+  });
+  expect(result).toMatchObject({ found: ["1 #not-in-any-footer"], unchecked: 2 });
+});
+
+test("a page for every route hides no missing page of a section in Starlight", async () => {
+  const files = { "src/pages/[...slug].astro": "", "src/content/docs/en/a.md": "[a](/en/b/) [b](/made/)" };
+  expect(await checked({ "astro.config.mjs": starlight(""), ...files })).toMatchObject({
+    found: ["1 /en/b/"],
+    unchecked: 1,
+  });
+});
+
+test("MkDocs may have other versions, an ignored folder, and its pages beside the config", async () => {
+  const result = await checked({
+    "mkdocs.yml": "site_name: a\ndocs_dir: .\nplugins: [same-dir]\nextra: { version: { provider: mike } }",
+    ".gitignore": "guide/api/",
+    "guide/a.md": "[a](/0.1/guide/old/) [b](api/index.html) [c](lost.md)",
+  });
+  expect(result).toMatchObject({ found: ["1 lost.md"], unchecked: 1 });
+});
+
+test("a ref of Hugo keeps the slash in its fragment, and a known theme finds pages by their files", async () => {
+  const result = await checked({
+    "hugo.toml": 'theme = "hugo-book"\n[params]\nBookPortableLinks = true',
+    "content/docs/a.md": '<h2 id="v1/b">B</h2>\n\n[a]({{< relref "a" >}}#v1/b) [b](a.md) [c](a.md#no)',
+  });
+  expect(result).toMatchObject({ found: ["3 a.md#no"], unchecked: 0 });
 });

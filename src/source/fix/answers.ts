@@ -9,12 +9,13 @@ import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { urlOfPath } from "../../fetch/folder/paths.js";
 import type { Finding } from "../../findings/rule.js";
 import { anchorsOf } from "../../model/nodes.js";
+import { AnchorCatalog } from "../../url/anchor-catalog.js";
 import { inRepository, mountOf } from "../../url/mounts.js";
 import { holdsSecret } from "../../url/secrets.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
 import { parseAddress, routeOf } from "../address.js";
 import type { SourceTree } from "../tree.js";
-import { AnchorCatalog, isHomePage, UrlCatalog } from "./certain.js";
+import { isHomePage, UrlCatalog } from "./certain.js";
 import type { Answer } from "./types.js";
 
 /** Finds what a bad link should have been, when there is exactly one right answer. */

@@ -4,12 +4,12 @@ import type { MarkdownLink } from "../../extract/parsers/markdown/scan.js";
 import { textOf } from "../../fetch/folder/generators/data.js";
 import type { Destination, Documents } from "../../fetch/folder/generators/documents.js";
 import { withoutNumber } from "../../fetch/folder/generators/docusaurus.js";
-import { below, isBelow, joinPath, stemOf } from "../../fetch/folder/generators/paths.js";
+import { below, isBelow, joinPath, PLACEHOLDER, stemOf } from "../../fetch/folder/generators/paths.js";
 import type { Page } from "../../fetch/folder/generators/types.js";
 import { nearestPath } from "../../fetch/folder/paths.js";
 import { addTo, only } from "../../util/collections.js";
 import { parseAddress } from "../address.js";
-import { AnchorCatalog, isOtherEdition } from "./certain.js";
+import { isOtherEdition } from "./certain.js";
 import { NO_RENAME } from "./evidence.js";
 import type { GitHistory } from "./git-history.js";
 import { Proof, UNCONFIRMED } from "./proof.js";
@@ -37,7 +37,6 @@ type Meant = Omit<Replacement, "text"> & { readonly file: string };
 export class SiteLinks {
   readonly #documents: Documents;
   readonly #history: () => GitHistory;
-  readonly #catalogs = new Map<string, AnchorCatalog>();
   readonly #links = new Map<string, Map<number, MarkdownLink>>();
   readonly #byRoute = new Map<string, string[]>();
   readonly #byName = new Map<string, string[]>();
@@ -151,7 +150,8 @@ export class SiteLinks {
       );
       return only([...(moves.get(key) ?? []), ...then]);
     };
-    const moved = movedIn(this.#history());
+    // An older move may have led the same text to another page.
+    const moved = movedIn(proof.plainMoves) ?? movedIn(this.#history());
     if (moved !== undefined) {
       // Links to the target show where that is, but not where the page with the link is.
       const hasLeft = this.#movesIn(this.#history()).has(key);
@@ -191,10 +191,7 @@ export class SiteLinks {
   /** Returns the anchor that a fragment means. A fragment that cannot be checked stays as it is. */
   #anchorIn(file: string, fragment: string): string | undefined {
     if (!this.#documents.site.pages.has(file)) return fragment;
-    const { names } = this.#documents.anchorsOf(file);
-    if (this.#documents.whyMayHave(file, fragment)) return fragment;
-    if (!this.#catalogs.has(file)) this.#catalogs.set(file, new AnchorCatalog([...names]));
-    return this.#catalogs.get(file)?.find(fragment);
+    return this.#documents.whyMayHave(file, fragment) ? fragment : this.#documents.catalogOf(file).find(fragment);
   }
 
   /** Lists the ways to name a file that start and end as the written path does. */
@@ -225,7 +222,11 @@ export class SiteLinks {
     const fromRoots = asFiles.flatMap((one) =>
       roots.filter((root) => isBelow(root, one)).map((root) => below(root, one)),
     );
-    if (written.startsWith("@site/")) return [`@site/${below(site.project, file)}`];
+    const placeholder = PLACEHOLDER.exec(written)?.[0];
+    if (placeholder)
+      return [...fromRoots.reverse(), ...asRoutes.map((one) => one.slice(site.home.length))].map(
+        (one) => placeholder + one,
+      );
     const [files, routes] = written.startsWith("/")
       ? [
           fromRoots.map((one) => `/${one}`),

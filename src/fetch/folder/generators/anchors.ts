@@ -1,11 +1,13 @@
 // The anchors that a generator gives a page.
 import type { Heading } from "../../../extract/parsers/markdown/scan.js";
 import { type Document, holds, type Part } from "./document.js";
-import type { Rules } from "./types.js";
+import type { Adder, Rules } from "./types.js";
 
 /** Matches an id in a list of attributes, as in `{#id}`, `{: #id }` and `{ .class id="id" }`. */
 const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#+|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;
 const COMMENT = /<!--(?:(?!<!--).)*?-->/gs;
+/** A line such as `@include "a.md"` or `::embed{file=a.md}` is for a plugin of the site's own. */
+const OTHER_INCLUDE = /^[ \t]*[@!:{<][-@!:{<%# ]{0,9}(include|import|embed|insert|snippet|partial).{0,200}\.mdx?\b/im;
 const HEADING_ATTRIBUTES = /\{(?::| *[#.]| *[\w-]+=)[^{}]*\} *$/;
 
 export interface Anchors {
@@ -13,17 +15,18 @@ export interface Anchors {
   /** Another version of the generator would make these. */
   readonly possible: Set<string>;
   /** What may add others in a build. */
-  readonly adder: string | undefined;
+  readonly adders: readonly Adder[];
 }
 
 export function anchorsIn(parts: readonly Part[], read: (path: string) => Document, rules: Rules): Anchors {
   const [names, possible] = [new Set<string>(), new Set<string>()];
   const counts = rules.slugs.map(() => new Set<string>());
-  let adder = rules.slugs.length > 0 ? undefined : "the site's own way of naming headings";
+  const adders: Adder[] = [[rules.slugs.length === 0, "the site's own way of naming headings"]];
   for (const part of parts) {
     const { scan, prose } = read(part.path);
     const text = prose.slice(part.start, part.end);
-    const listed = rules.hasNoIds ? [] : Array.from(text.matchAll(ATTRIBUTE_ID), ([, id]) => id);
+    // MDX needs a backslash before each brace.
+    const listed = rules.hasNoIds ? [] : Array.from(text.matchAll(ATTRIBUTE_ID), ([, id]) => id.replaceAll("\\", ""));
     for (const name of [...scan.ids, ...listed, ...(rules.anchors?.(text, part.path) ?? [])]) names.add(name);
     const headings = scan.headings.filter(({ offset, depth }) => depth > 0 && holds(part, offset));
     for (const term of rules.terms?.(text) ?? [])
@@ -31,13 +34,15 @@ export function anchorsIn(parts: readonly Part[], read: (path: string) => Docume
     for (const at of counts.keys())
       for (const name of slugsOf(rules, headings, at, part.isImported ? new Set() : counts[at]))
         (at === 0 ? names : possible).add(name);
-    const adds = rules.addsAnchors(text, part.path) || headings.some(({ text }) => text.includes("{{_"));
-    if (adds) adder ??= adds === true ? "a template tag" : adds;
-    if (text.includes("<!--") && !/\S/.test(text.replace(COMMENT, "")) && parts.length === 1)
-      adder ??= "what fills a page that has only comments";
-    if (rules.include && text.search(rules.include) >= 0) adder ??= "an include that cannot be read";
+    const isStub = text.includes("<!--") && !/\S/.test(text.replace(COMMENT, "")) && parts.length === 1;
+    adders.push(
+      ...rules.adders(text, part.path),
+      [headings.some(({ text }) => text.includes("{{_")), "a template tag"],
+      [isStub, "what fills a page that has only comments"],
+      [text.search(rules.include ?? /$^/) >= 0 || OTHER_INCLUDE.test(text), "an include that cannot be read"],
+    );
   }
-  return { names, possible, adder };
+  return { names, possible, adders: adders.filter(([isPresent]) => isPresent) };
 }
 
 function* slugsOf(rules: Rules, headings: readonly Heading[], variant: number, taken: Set<string>): Generator<string> {
@@ -51,7 +56,9 @@ function* slugsOf(rules: Rules, headings: readonly Heading[], variant: number, t
     );
     const slug = slugs[variant]({ text, typeset, source: heading.source });
     let name = slug;
-    while (taken.has(name)) name = slug + separator + repeats.set(slug, (repeats.get(slug) ?? 0) + 1).get(slug);
+    // Python-Markdown also numbers the first heading that has no letters.
+    while (taken.has(name) || (name === "" && separator === "_"))
+      name = slug + separator + repeats.set(slug, (repeats.get(slug) ?? 0) + 1).get(slug);
     taken.add(name);
     if (heading.depth > 1 || !hasNoTitleId) yield name;
   }

@@ -4,13 +4,15 @@ import { memoized } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
 import { pastOf } from "./past.js";
-import { foldersOf, isBelow, joinPath } from "./paths.js";
+import { foldersOf, isBelow, joinPath, TEMPLATE_ENDINGS } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
 
 const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack", ".github/workflows"];
 const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$|workflows\//;
+/** These describe the build of their own folder. */
+const RECIPES = ["meson.build", "CMakeLists.txt", "BUILD.bazel", "local.mk"];
 /** A build often puts such a file beside the pages. */
 const DOWNLOAD = /\.(zip|t?gz|pdf|epub|json|ya?ml|txt|sh)$/;
 /** Only an ignore rule with a wildcard matches a file of this name. */
@@ -42,13 +44,27 @@ export class BuildSteps {
       return `the symlink ${lacking} leads to no file of the repository`;
     if (files.count(parentOf(lacking)) === 0)
       return `${parentOf(lacking)} is empty, as a submodule is until it is checked out`;
+    const template = this.templateOf(path) ?? this.templateOf(joinPath(path, "../index.md"));
+    if (template) return `the build probably writes it with ${template}`;
     this.#scripts ??= this.#readScripts();
     const names = [
       ...(/\.mdx?$/.test(path) || DOWNLOAD.test(path) ? [tailOf(path), posix.basename(path)] : []),
       ...(lacking !== path && lacking.includes("/") ? [tailOf(lacking)] : []),
     ];
-    const script = names.map((name) => this.#scripts?.get(name)).find(Boolean);
+    const script =
+      names.map((name) => this.#scripts?.get(name)).find(Boolean) ??
+      RECIPES.map((name) => joinPath(lacking, "..", name)).find((one) =>
+        this.#site
+          .text(one)
+          .split(/[^\w.-]/)
+          .includes(posix.basename(lacking)),
+      );
     return script && !pastOf(files).lost("recently").has(lacking) ? `${script} probably writes ${lacking}` : undefined;
+  }
+
+  /** Returns the file, such as `index.md.in`, that the build makes a file of. */
+  templateOf(path: string): string | undefined {
+    return TEMPLATE_ENDINGS.map((ending) => `${path}.${ending}`).find((one) => this.#site.has(one));
   }
 
   /** The absent paths with capitals that a `.gitignore` names, in lower case. */

@@ -50,8 +50,10 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   const loose = new Map(
     Array.from(rules.hasLooseDefinitions ? prose.matchAll(DEFINITION) : [], (match) => [referenceTo(match[1]), match]),
   );
-  const isText = ({ start, offset, url }: MarkdownLink): boolean =>
-    start === offset && !url.startsWith(UNDEFINED_REFERENCE) && rules.autolinks?.test(url) === false;
+  // The `src` of a component may be lines of code.
+  const isText = ({ start, offset, url, tag }: MarkdownLink): boolean =>
+    (start === offset && !url.startsWith(UNDEFINED_REFERENCE) && rules.autolinks?.test(url) === false) ||
+    (isMdx && tag !== "img" && url.trim().includes("\n"));
   const links = scan.links
     .filter((link) => !isText(link))
     .map((link) => {

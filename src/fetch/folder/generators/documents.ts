@@ -3,13 +3,14 @@ import { referenceTo } from "../../../extract/parsers/markdown/references.js";
 import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
 import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
+import { AnchorCatalog } from "../../../url/anchor-catalog.js";
 import { addTo, memoized } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
 import { lettersOf, pastOf } from "./past.js";
-import { isBelow, joinPath } from "./paths.js";
+import { isBelow, joinPath, PLACEHOLDER } from "./paths.js";
 import type { Site } from "./site.js";
-import { type Page, type Reference, type Rules, type Target, unchecked } from "./types.js";
+import { type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;
@@ -83,6 +84,7 @@ export class Documents {
   });
 
   readonly anchorsOf = memoized((path) => anchorsIn(this.#partsOf(path), this.#document, this.#rules));
+  readonly catalogOf = memoized((path) => new AnchorCatalog([...this.anchorsOf(path).names]));
 
   hasAnchor({ path, fragment }: { path: string; fragment?: string }): boolean {
     return fragment === undefined || this.anchorsOf(path).names.has(percentDecoded(fragment));
@@ -116,7 +118,7 @@ export class Documents {
     this.#hasAllAnchors ??=
       !!target &&
       this.site.plugins.size + this.site.hooks.length === 0 &&
-      !pages().some((path) => this.anchorsOf(path).adder);
+      !pages().some((path) => this.anchorsOf(path).adders.length > 0);
     return (this.#hasAllAnchors && target) || unchecked("a plugin, a hook or an include may define the reference");
   }
 
@@ -139,13 +141,11 @@ export class Documents {
     if (mover) return unchecked(`${mover} may lead the link to another page`);
     const inMenu = this.site.menus.files.get(file)?.get(link.start)?.resolve(reference.path);
     const target: Target =
-      inMenu ?? (address === "" ? { kind: "file", path: page.path } : this.#rules.resolve(reference, page));
+      inMenu ?? (address === "" ? { kind: "file", path: page.path } : this.#targetOf(reference, page));
     // No build shows the links of a draft, or of a partial that no page is known to include.
     const doubt = page.isHidden
       ? "the file is a draft, or a partial that no page is known to show"
       : !PLAIN_TAG.test(tag ?? "a") && `the component ${tag} may change the link`;
-    if (target.kind === "missing" && this.site.isExtended && this.#mayBeRewritten(reference, target.path))
-      return unchecked("the site's own code may rewrite the link");
     if (target.kind !== "file") return doubt && target.kind === "missing" ? unchecked(doubt) : target;
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
@@ -160,22 +160,36 @@ export class Documents {
   }
 
   /** An extension may replace a placeholder such as `@root@/`, or lead a link that works on GitHub to the repository. */
-  #mayBeRewritten({ path, file, embedded }: Reference, missing: string): boolean {
-    const { site } = this;
+  #targetOf(link: Reference, page: Page): Target {
+    const [{ site }, { path, file, embedded }] = [this, link];
+    const target = this.#rules.resolve(link, page);
+    if (target.kind === "file" || !site.isExtended) return target;
     const [start, onGitHub] = [path.split("/", 1)[0], joinPath(file, "..", path)];
-    if (/^[@~$%].*\//.test(path)) return missing.includes(`${start}/`) && !site.files.kind(joinPath(file, "..", start));
+    if (PLACEHOLDER.test(path) && !site.files.kind(joinPath(file, "..", start))) {
+      const { folder, route = site.home } = site.content.find((one) => isBelow(one.folder, file)) ?? site.content[0];
+      const top = { ...page, route, path: joinPath(folder, "index.md") };
+      const found = this.#rules.resolve({ ...link, path: path.replace(start, "."), file: top.path }, top);
+      if (found.kind === "missing" ? site.hasLost(found.path) : found.kind !== "outside") return found;
+      return target.kind === "missing" && target.path.includes(`${start}/`) ? REWRITTEN : target;
+    }
     const isOutside = /\.md$/.test(path) && !site.content.some(({ folder }) => isBelow(folder, onGitHub));
     const isFile = site.has(onGitHub) || site.has(onGitHub.replace(/\.md$/, ".mdx"));
-    return site.rewritesLinks && !embedded && (isFile || (start === ".." && (isOutside || NO_PAGE.test(path))));
+    const isForGitHub = !embedded && (isFile || (start === ".." && (isOutside || NO_PAGE.test(path))));
+    return target.kind === "missing" && site.rewritesLinks && isForGitHub ? REWRITTEN : target;
   }
 
   /** Says what may give a page an anchor that its text does not show. */
   whyMayHave(path: string, anchor: string): string | undefined {
-    const { possible, adder } = this.anchorsOf(path);
-    // Without a way of naming headings, no anchor is known to be gone.
-    const isDropped = (): boolean => this.#rules.slugs.length > 0 && pastOf(this.site.files).hasDropped(path, anchor);
-    if (adder && !isDropped()) return `${adder} may add the anchor`;
-    if (possible.has(anchor) || NUMBERED_ANCHOR.test(anchor)) return "the anchor depends on the generator's version";
+    const [anchors, past] = [this.anchorsOf(path), pastOf(this.site.files)];
+    const [, adder] = anchors.adders.find(([, , form]) => form?.test(anchor) ?? true) ?? [];
+    // Without the history, a heading that has gained words shows a renaming.
+    const isLost = (): boolean =>
+      this.catalogOf(path).findDespiteOthers(anchor) !== undefined ||
+      past.hasDropped(path, anchor) ||
+      (!past.isWhole && [...anchors.names].some((name) => `-${name}-`.includes(`-${anchor}-`)));
+    if (adder && !(this.#rules.slugs.length > 0 && isLost())) return `${adder} may add the anchor`;
+    if (anchors.possible.has(anchor) || NUMBERED_ANCHOR.test(anchor))
+      return "the anchor depends on the generator's version";
     this.#scriptedAnchors ??= new Set(this.site.code.join("\n").match(HEADING_IN_CODE)?.map(lettersOf));
     return this.#scriptedAnchors.has(lettersOf(anchor)) ? "the site's own code may add the heading" : undefined;
   }

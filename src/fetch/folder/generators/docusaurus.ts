@@ -12,6 +12,9 @@ const PARTIALS = ["**/_*", "**/_*/**"];
 const ADDS_NO_PAGES =
   /gtag|analytics|tag-manager|sitemap|ideal-image|pwa|sass|svgr|mermaid|codeblock|zoom|client-redirects|(^|theme-)(classic|common|openapi-docs|redoc)$|search-(algolia|local|typesense)|lunr-search|docsearch|debug$|rsdoctor|css-cascade-layers|tailwind|postcss|plugin-(less|dotenv|hotjar|matomo|plausible|sentry)|posthog/;
 const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
+const CREATE_REDIRECTS = /^([ \t]{0,40})[\w ]{0,40}\bcreateRedirects\b[^(\n]{0,40}\((\w+).*\{\r?$([\s\S]*?)^\1\}/m;
+const LITERAL_USE =
+  /\b(\w+)(?:\.replace\(\s*["']([^"'\n]*)["'],\s*["']([^"'\n]*)["'],?\s*\)|(?:\.(?:includes|startsWith|endsWith)\(| [!=]==? )["'][^"'\n]*["'])/g;
 
 /** A prefix that looks like a date or a version is kept. */
 export const withoutNumber = (name: string): string => name.replace(/^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])/, "");
@@ -36,10 +39,13 @@ const ROUTES = {
 };
 
 /** Returns the content folder, the folder of its translations and the route of each version of a docs plugin. */
-function versionsOf(site: Site, options: unknown, folder: string): [folder: string, name: string, route: string][] {
+function versionsOf(site: Site, options: unknown, folder: string, root: string): string[][] {
   const id = textOf(at(options, "id")) ?? "default";
   const prefix = joinRoute(site.project, id === "default" ? "/" : `${id}_`).slice(1);
   const released = at(options, "disableVersioning") === true ? [] : textsOf(site.read(`${prefix}versions.json`));
+  // A build may fetch the released versions, and then moves the current one to `next`.
+  if (site.build.whyMayWrite(`${prefix}versions.json`))
+    site.mayPublish(root, "(next|v?\\d[^/]*)(/.*)?", "a version that the build adds");
   const last = textOf(at(options, "lastVersion")) ?? released[0] ?? "current";
   return [...released, "current"].map((version) => {
     const usual = version === last ? "" : version === "current" ? "next" : version;
@@ -79,6 +85,22 @@ function addSidebars(
     for (const id of [entry, at(entry, "id"), at(entry, "link", "id")]) site.menus.add(id, withId);
     if (textOf(at(entry, "href"))?.startsWith("/")) site.menus.add(at(entry, "href"), atRoute);
   }
+}
+
+/** Most such functions only replace one literal in a page's route by another. The conditions for that are not read. */
+function addCreatedRedirects(site: Site): void {
+  const [, , name, body = ""] = CREATE_REDIRECTS.exec(site.code.join("\n")) ?? [];
+  const pairs: string[][] = [];
+  const rest = body.replace(/^\s*\/\/.*/gm, "").replace(LITERAL_USE, (use, owner, ...groups) => {
+    if (groups[1] !== undefined) pairs.push(groups.slice(0, 2));
+    return owner === name ? "" : use;
+  });
+  if (pairs.length === 0 || /["'`]/.test(rest) || rest.split(/\W/).includes(name))
+    site.dependOn(COMPUTED, "`createRedirects`");
+  site.changesPages = true;
+  const isOld = (route: string): boolean =>
+    pairs.some(([now, old]) => [route, `${route}/`].some((one) => site.served(one.replace(old, now))));
+  site.possible.set({ test: isOld }, "`createRedirects`");
 }
 
 export function docusaurus(site: Site): Rules {
@@ -125,7 +147,9 @@ export function docusaurus(site: Site): Rules {
     const isExcluded = matchGlobs(excluded);
     const included = textsOf(at(options, "include"));
     const isIncluded = included.length > 0 ? matchGlobs(included) : () => true;
-    for (const [original, version, path] of kind === "docs" ? versionsOf(site, options, folder) : [[folder, "", ""]]) {
+    for (const [original, version, path] of kind === "docs"
+      ? versionsOf(site, options, folder, root)
+      : [[folder, "", ""]]) {
       const plugin = `docusaurus-plugin-content-${kind}${id === "default" ? "" : `-${id}`}`;
       const translated = joinPath(translations, locale ?? "en", plugin, version);
       const folders = site.files.kind(translated) ? [translated, original] : [original];
@@ -182,11 +206,12 @@ export function docusaurus(site: Site): Rules {
       const redirects = listOf(at(options, "redirects"));
       for (const from of redirects.flatMap((one) => textsOf(at(one, "from")))) site.publish(joinRoute(home, from, "/"));
       if (at(options, "fromExtensions")) site.mayPublish(home, ".*\\.html?");
-      site.dependOn(at(options, "createRedirects"), "`createRedirects`");
+      if (at(options, "createRedirects")) addCreatedRedirects(site);
       for (const one of redirects) site.dependOn(one, "`redirects`");
     }
   }
   const format = at(config, "markdown", "format");
+  const component = componentWithAnchors(site);
   const inProject = (path: string): string => joinPath(site.project, path.replace(/^@site\//, ""));
   return {
     resolve({ path, tag, embedded, file }, page) {
@@ -216,10 +241,7 @@ export function docusaurus(site: Site): Rules {
     ],
     anchors: (text) => Array.from(text.matchAll(/^#.*<!-- *#(\S+)(?: .*)?-->[ \t]*\r?$/gm), ([, id]) => id),
     hasNoTitleId: true,
-    addsAnchors: componentWithAnchors(
-      site,
-      /^(Tabs|TabItem|Admonition|Details|CodeBlock|Link|DocCardList|ThemedImage|TOCInline)$/,
-    ),
+    adders: (text) => [component(text)],
     isMdx: (path, matter) => {
       const chosen = at(matter, "mdx", "format") ?? format;
       return chosen !== "md" && (chosen !== "detect" || path.endsWith(".mdx"));

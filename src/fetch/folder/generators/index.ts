@@ -13,7 +13,7 @@ import { unignoredFiles } from "../gitignore.js";
 import { absentUrl, BOILERPLATE, outsideUrl, urlOfPath } from "../paths.js";
 import { type Destination, Documents } from "./documents.js";
 import { Misses } from "./misses.js";
-import { isBelow, joinPath } from "./paths.js";
+import { isBelow, joinPath, PLACEHOLDER } from "./paths.js";
 import { Site } from "./site.js";
 import { Strays } from "./strays.js";
 import { generatorNamed, mayBeConfig, type Project, projectOf } from "./table.js";
@@ -163,7 +163,7 @@ export class Sites {
       if (!mayWork(link)) return link;
       const written = text.slice(link.start, link.end);
       // A link from the root leads to the same place on whichever page shows the file.
-      for (const documents of link.url[0] === "/" ? this.#misses.keys() : []) {
+      for (const documents of link.url[0] === "/" || PLACEHOLDER.test(link.url) ? this.#misses.keys() : []) {
         const to = documents.resolve(link, written, file, documents.site.menuPage);
         if (to?.kind === "file" && documents.hasAnchor(to)) return { ...link, url: this.#urlOf(to.path) };
       }
@@ -242,7 +242,8 @@ export class Sites {
         earlier && site.project.length > earlier.documents.site.project.length && isBelow(site.project, file);
       if (earlier && !isInner && !(earlier.documents === documents && earlier.path !== file && path === file)) continue;
       const isAside = !page || page.isHidden || (posix.dirname(file) === "." && !page.matter);
-      this.#owners.set(file, { documents, path, isForGitHub: BOILERPLATE.test(file) && !!isAside });
+      const isForGitHub = BOILERPLATE.test(file) && isAside && !file.includes(".vitepress/");
+      this.#owners.set(file, { documents, path, isForGitHub });
     }
   }
 }

@@ -24,7 +24,8 @@ export function mdbook(site: Site): Rules {
   const source = site.folder(at(config, "book", "src"), "src");
   site.setBase(at(config, "output", "html", "site-url"));
   const summary = joinPath(source, "SUMMARY.md");
-  const { links } = scanMarkdown(nestsTooDeeply(site.text(summary)) ? "" : site.text(summary), false);
+  const listed = site.text(summary) || site.text(site.build.templateOf(summary) ?? summary);
+  const { links } = scanMarkdown(nestsTooDeeply(listed) ? "" : listed, false);
   const chapters = new Set(links.flatMap(({ url }) => (url ? joinPath(source, percentDecoded(url)) : [])));
   const preprocessors = entriesOf(at(config, "preprocessor")).filter(([name]) => !ADDS_NO_ANCHORS.test(name));
   const names = preprocessors.map(([name]) => name).join(" or ");
@@ -32,8 +33,11 @@ export function mdbook(site: Site): Rules {
   // A preprocessor may write the list of chapters.
   const listsAll = chapters.size === 0 || preprocessors.some(([name]) => /summary|chapter-list/.test(name));
   // The summary's entry for a chapter that has been moved is reported, and the chapter is judged at its new place.
-  const lost = new Set([...chapters].filter((path) => !site.has(path)).map((path) => posix.basename(path)));
-  const isListed = (path: string): boolean => chapters.has(path) || path === summary || lost.has(posix.basename(path));
+  const lost = [...chapters].filter((path) => !site.has(path));
+  const lostNames = new Set(lost.map((path) => posix.basename(path)));
+  const left = new Set(lost.filter((path) => site.had(path, "recently")).map((path) => posix.dirname(path)));
+  const isListed = (path: string): boolean =>
+    chapters.has(path) || path === summary || lostNames.has(posix.basename(path)) || left.has(posix.dirname(path));
   site.addPages(source, (name, _, path) => {
     const route = `${site.home}${stemOf(name).replace(/(^|\/)readme$/i, "$1index")}.html`;
     // A file that is not there may be a chapter that the build writes.
@@ -79,10 +83,11 @@ export function mdbook(site: Site): Rules {
       ({ text, typeset }) => slug(isSmart === false ? text : typeset).toLowerCase(),
       ({ text, typeset }) => slug(isSmart ? typeset : text).replace(/[A-Z]+/g, (word) => word.toLowerCase()),
     ],
-    addsAnchors: (text, path) =>
-      (preprocessors.length > 0 && /\{\{|<[A-Z]|^\w+\[/m.test(text) && `the preprocessor ${names}`) ||
-      (/^: /m.test(text) && "a definition list") ||
-      (/```admonish/.test(site.text(path)) && "the preprocessor admonish"),
+    adders: (text, path) => [
+      [preprocessors.length > 0 && /\{\{|<[A-Z]|^\w+\[/m.test(text), `the preprocessor ${names}`],
+      [/^: /m.test(text), "a definition list"],
+      [site.text(path).includes("```admonish"), "the preprocessor admonish"],
+    ],
     anchors: (text) => termsIn(text).map((term) => slug(term).toLowerCase()),
     resolvesReferences: preprocessors.length > 0,
     include: /(?<!\\)\{\{\s*#include\s+(?<name>[^\s:}]+)(?::(?<part>[^\s}]*))?\s*\}\}/g,

@@ -101,7 +101,7 @@ export class Misses {
 
   readonly #isLost = (miss: Sample): boolean =>
     miss.anchor !== undefined
-      ? this.#past.hasDropped(miss.target, miss.anchor)
+      ? this.#past.hasDropped(miss.target, miss.anchor) && !this.#documents.catalogOf(miss.target).find(miss.anchor)
       : miss.kind !== REFERENCES &&
         (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
 

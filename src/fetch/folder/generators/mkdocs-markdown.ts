@@ -47,15 +47,6 @@ export function mkdocsMarkdown(
   const hook = site.hooks.find((path) => !site.has(path) || CHANGES_PAGES.test(site.text(path)));
   const hasReferences = plugins.has("mkdocstrings") || plugins.has("autorefs");
   const objects = hasReferences ? mkdocstrings(site, plugins) : undefined;
-  const adders: [unknown, RegExp, string][] = [
-    [true, /^[ \t]*::: mkdocs-(click|typer)/m, "the documented command"],
-    [true, /^[ \t#]*::: /m, "mkdocstrings"],
-    [true, /^[ \t]*-+8<-+/m, "a snippet that cannot be read"],
-    [macros, /\{[{%]/, `the plugin ${macros}`],
-    [plugins.has("tags"), /<!-- material\/tags|\[TAGS\]/, "the plugin tags"],
-    [hook, /<!--|\{\{/, `the hook ${hook}`],
-    [at(tabs, "slugify"), /^[ \t]*===/m, "a tab"],
-  ];
   return {
     slugs: slug
       ? [({ text, typeset }) => slug(shown(extensions.has("smarty") ? typeset : text)), ({ text }) => slug(text)]
@@ -71,10 +62,17 @@ export function mkdocsMarkdown(
       ...(tabSlug ? Array.from(text.matchAll(/^[ \t]*===[+!]* +"([\w .-]+)"/gm), ([, title]) => tabSlug(title)) : []),
       ...(objects?.anchors(text, path) ?? []),
     ],
-    // Code that a plugin runs is not part of the text.
-    addsAnchors: (text, path) =>
-      adders.find(([isOn, pattern]) => isOn && pattern.test(text))?.[2] ??
-      (plugins.has("markdown-exec") && /^[ \t]*```.*\bexec=/m.test(site.text(path)) && "the plugin markdown-exec"),
+    adders: (text, path) => [
+      [/^[ \t]*::: mkdocs-(click|typer)/m.test(text), "the documented command"],
+      [/^[ \t#]*::: /m.test(text), "mkdocstrings"],
+      [/^[ \t]*-+8<-+/m.test(text), "a snippet that cannot be read"],
+      [macros && /\{[{%]/.test(text), `the plugin ${macros}`],
+      [plugins.has("tags") && /<!-- material\/tags|\[TAGS\]/.test(text), "the plugin tags"],
+      [hook && /<!--(?! *(prettier|markdownlint))|\{\{/.test(text), `the hook ${hook}`],
+      [at(tabs, "slugify") && /^[ \t]*===/m.test(text), "a tab"],
+      // Code that a plugin runs is not part of the text.
+      [plugins.has("markdown-exec") && /^[ \t]*```.*\bexec=/m.test(site.text(path)), "the plugin markdown-exec"],
+    ],
     resolvesReferences: hook !== undefined || hasReferences,
     reference: objects?.reference,
     hasLooseDefinitions: true,

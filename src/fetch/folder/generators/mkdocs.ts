@@ -5,12 +5,12 @@ import { matchIgnoreRules } from "../gitignore.js";
 import { at, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { readConfig } from "./mkdocs-config.js";
 import { mkdocsMarkdown } from "./mkdocs-markdown.js";
-import { below, isBelow, joinPath, matchGlobs, stemOf } from "./paths.js";
+import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
-import { type Rules, unchecked } from "./types.js";
+import { OUTSIDE, type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_PAGES =
-  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts|codeinclude)/;
+  /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts|codeinclude|same-dir|i18n)/;
 /** The routes below the home page that a plugin writes besides pages. */
 const OUTPUTS = {
   social: "assets/images/social/.*",
@@ -21,7 +21,7 @@ const OUTPUTS = {
 /** A hook that handles no other event only changes the pages that there are. */
 const ADDS_FILES = /\bon_(startup|config|pre_build|files|nav|env|post_build)\b/;
 /** These find a file by its name alone, or bring in the files of other projects. */
-const MOVES_FILES = /^(autolinks|roamlinks|ezlinks|obsidian|monorepo|multirepo|simple$|same-dir|awesome-autolinks)/;
+const MOVES_FILES = /^(autolinks|roamlinks|ezlinks|obsidian|monorepo|multirepo|simple$|awesome-autolinks)/;
 
 export function mkdocs(site: Site): Rules | undefined {
   const config = readConfig(site);
@@ -53,10 +53,38 @@ export function mkdocs(site: Site): Rules | undefined {
     const stem = stemOf(name).replace(/(^|\/)README$/, "$1index");
     return site.home + (hasFolders ? `${stem}/`.replace(/(^|\/)index\/$/, "$1") : `${stem}.html`);
   };
-  site.addPages(docs, (name) =>
-    MARKDOWN_FILE.test(name) ? { route: routeOf(name), isHidden: isExcluded(name) } : undefined,
+  const i18n = plugins.get("i18n");
+  const listed = listOf(at(i18n, "languages"));
+  const languages = listed.flatMap((one) => textOf(at(one, "locale")) ?? entriesOf(one).map(([name]) => name));
+  const chosen = at(
+    listed.find((one) => at(one, "default") === true),
+    "locale",
   );
-  site.copy(docs, site.home, (name) => !MARKDOWN_FILE.test(name) && !isExcluded(name));
+  const main = textOf(chosen ?? at(i18n, "default_language"));
+  /** The plugin i18n takes a file's language from its first folder or from a suffix, as in `a.fr.md`. */
+  function split(name: string): [language: string | undefined, name: string] {
+    const mark = at(i18n, "docs_structure") === "folder" ? /^([\w-]+)\// : /\.([\w-]+)(?=\.\w+$)/;
+    const language = mark.exec(name)?.[1] ?? "";
+    return [main, ...languages].includes(language) ? [language, name.replace(mark, "")] : [main, name];
+  }
+  const pages = site.addPages(docs, (name) => {
+    const [language = "", plain] = split(name);
+    const route = routeOf(joinPath(language === main ? "" : language, plain));
+    return MARKDOWN_FILE.test(name) ? { route, isHidden: isExcluded(name) } : undefined;
+  });
+  // A language gets the default's pages and files where it has none of its own.
+  for (const language of ["", ...languages.filter((one) => one !== textOf(chosen))]) {
+    for (const { path } of language ? pages : []) {
+      const [own, plain] = split(below(docs, path));
+      if (own === main) site.publish(routeOf(joinPath(language, plain)), path);
+    }
+    for (const folder of new Set(["", main ?? ""]))
+      site.copy(
+        joinPath(docs, folder),
+        joinRoute(site.home, language, "/"),
+        (name) => !MARKDOWN_FILE.test(name) && !isExcluded(name),
+      );
+  }
   const theme = textOf(setting("theme", "custom_dir"));
   if (theme) site.copy(joinPath(site.project, theme));
   for (const name of ["img/favicon.ico", "assets/images/favicon.png"]) site.publish(site.home + name);
@@ -66,27 +94,24 @@ export function mkdocs(site: Site): Rules | undefined {
   const blog = plugins.has("blog") ? (textOf(at(plugins.get("blog"), "blog_dir")) ?? "blog") : undefined;
   if (blog)
     site.mayPublish(routeOf(`${joinPath(blog, "index")}.md`).replace("index.html", ""), ".*", "the plugin blog");
-  const hasLanguages = plugins.has("i18n");
-  if (hasLanguages || mover) site.uncertainty ??= `the plugin ${mover ?? "i18n"} moves pages`;
-  const languages = listOf(at(plugins.get("i18n"), "languages")).flatMap(
-    (one) => textOf(at(one, "locale")) ?? entriesOf(one).map(([name]) => name),
-  );
+  if (mover || (i18n && !main)) site.uncertainty ??= `the plugin ${mover ?? "i18n"} moves pages`;
+  const hasVersions = plugins.has("mike") || setting("extra", "version", "provider") === "mike";
   const isFromDocs = [
     setting("validation", "absolute_links"),
     setting("validation", "links", "absolute_links"),
   ].includes("relative_to_docs");
-  /** The plugin i18n takes `a.md` for `a.fr.md`, and looks in the folders of other languages. */
+  /** The plugin also looks for a link's file in the page's language, and then in the default one. */
   function translationsOf(file: string, from: string): string[] {
-    const suffix = /\.([\w-]+)\.md$/.exec(from)?.[1] ?? "";
-    const inFolder = (language: string): string => joinPath(docs, language, below(docs, file).replace(/^[^/]*/, ""));
-    const withSuffix = (language: string): string => file.replace(/\.\w+$/, `.${language}$&`);
-    return [
-      ...(languages.includes(suffix) ? [withSuffix(suffix)] : []),
-      file,
-      ...languages.map(withSuffix),
-      // The files of the default language may be in no folder of their own.
-      ...[...languages, ...(languages.includes(below(docs, file).split("/")[0]) ? [""] : [])].map(inFolder),
-    ];
+    const [[language = ""], [, plain]] = [from, file].map((one) => split(below(docs, one)));
+    const inLanguage = (one = ""): string =>
+      joinPath(
+        docs,
+        at(i18n, "docs_structure") === "folder" ? joinPath(one, plain) : plain.replace(/\.\w+$/, `.${one}$&`),
+      );
+    const own = plain === below(docs, file) ? [inLanguage(language)] : [];
+    return isBelow(docs, file)
+      ? [...own.filter((one) => site.has(one)), file, inLanguage(main), joinPath(docs, plain)]
+      : [file];
   }
 
   const rules: Rules = {
@@ -95,10 +120,17 @@ export function mkdocs(site: Site): Rules | undefined {
       const isPost = blog !== undefined && isBelow(joinPath(docs, blog, "posts"), page.path);
       const asUrl =
         isPost && !isRooted ? unchecked("the plugin blog gives the post its route") : site.atRoute(path, page);
+      // mike publishes each version in a folder of its own, from that version's sources.
+      if (
+        hasVersions &&
+        asUrl.kind !== "file" &&
+        /^\/(v?\d[^/]*|latest|stable|dev\w*)\//.test(path.replace(site.home, "/"))
+      )
+        return OUTSIDE;
       if (tag || (isRooted && !isFromDocs)) return asUrl;
       // A link that names no file is left as it is.
       const file = joinPath(isRooted ? docs : posix.dirname(page.path), path);
-      const found = site.atFile(...(hasLanguages ? translationsOf(file, page.path) : [file]));
+      const found = site.atFile(...(i18n ? translationsOf(file, page.path) : [file]));
       if (found.kind === "file" && isBelow(docs, found.path))
         return { ...found, isOpaque: found.isOpaque && !/\.html?$/.test(path) };
       // The plugin codeinclude shows the file of each link between its comments, wherever that file is.
@@ -108,8 +140,9 @@ export function mkdocs(site: Site): Rules | undefined {
       const ofTheme =
         isBelow(docs, file) && /\.(?!md$|html$)\w+$/.test(file) && site.served(site.home + below(docs, file));
       if (ofTheme) return ofTheme;
+      if (asUrl.kind === "missing" && site.build.whyMayWrite(file)) return found;
       if (asUrl.kind === "file" || !(embedded || MARKDOWN_FILE.test(path))) return asUrl;
-      return mover
+      return mover && !site.isMisspelled(file)
         ? unchecked(`the plugin ${mover} may find the file`)
         : found.kind === "file"
           ? { kind: "missing", path: file }

@@ -8,6 +8,8 @@ import { bareOf, foldersOf } from "./paths.js";
 const MAX_COMMITS = "--max-count=2000";
 /** The readers of a site may not yet have noticed what it lost in this time before its last commit. */
 const RECENT_SECONDS = 90 * 24 * 60 * 60;
+/** A branch that renames a heading has at most this many commits. */
+const BRANCH_COMMITS = 20;
 const REMOVED_HEADING = /^-#+([^{\n]*)(?:\{:? ?#([^\s}]+))?/gm;
 
 /** A route and the path of its file usually end with the same two names, apart from number prefixes and punctuation. */
@@ -42,7 +44,6 @@ interface Losses {
 export class Past {
   readonly #files: FolderIndex;
   readonly #run = memoized<ReturnType<typeof isolatedGit>, void>(() => isolatedGit(this.#files.root));
-  #changes: Map<string | undefined, Set<string>> | undefined;
   readonly #git = memoized((args) => this.#run()(...args.split("\0")));
 
   constructor(files: FolderIndex) {
@@ -84,18 +85,22 @@ export class Past {
     return committed !== "" && lettersOf(committed) !== lettersOf(this.#files.text(path));
   }
 
-  /** Whether the last commit or a later edit took a heading out of a page, and put no tag there that could write it. */
+  /** Whether the last commits or a later edit took a heading out of a page, and put no tag there that could write it. */
   hasDropped(path: string, anchor: string): boolean {
+    const commits = this.ask("rev-list", "--first-parent", `-${BRANCH_COMMITS}`, "HEAD").trim().split("\n");
+    const bases = [...commits.slice(0, 2), commits.at(-1)];
+    return bases.some((base) => base && this.#droppedSince(base).get(path)?.has(lettersOf(anchor)));
+  }
+
+  readonly #droppedSince = memoized((base) => {
     const diff = [`--work-tree=${this.#files.root}`, "diff-index", "--patch", "--unified=0", "--diff-filter=M"];
-    const base = this.ask("rev-parse", "--verify", "--quiet", "HEAD~").trim() || "HEAD";
-    this.#changes ??= new Map(
+    return new Map(
       this.ask("-c", "core.quotePath=false", ...diff, base, "--", "*.md", "*.mdx", "*.markdown")
         .split(/^diff --git /m)
-        .filter((patch) => !/^\+.*(\{[{%]|<[A-Z]|::: |8<)/m.test(patch))
+        .filter((patch) => !/^\+.*(\{[{%]|<[A-Z]|::: |8<|[@!:]include)/m.test(patch))
         .map((patch) => [/^--- a\/([^\t\n]*)/m.exec(patch)?.[1], new Set(removedAnchors(patch))]),
     );
-    return this.#changes.get(path)?.has(lettersOf(anchor)) === true;
-  }
+  });
 
   ask(...args: string[]): string {
     return this.#git(args.join("\0"));

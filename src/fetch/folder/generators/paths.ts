@@ -4,7 +4,10 @@ import { matchAny } from "../../../url/glob.js";
 
 export const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i;
 /** A build makes a config from a file such as `book.toml.in`. */
-export const TEMPLATE_ENDING = /\.(in|tmpl|tpl|template|j2|jinja2?)$/;
+export const TEMPLATE_ENDINGS = ["in", "tmpl", "tpl", "template", "j2", "jinja", "jinja2"];
+export const TEMPLATE_ENDING = new RegExp(`\\.(${TEMPLATE_ENDINGS.join("|")})$`);
+/** A link may start with a name for the root of the content, as in `@root@/` or `~/`. */
+export const PLACEHOLDER = /^[@~$%][^/]*\//;
 
 /** Joins the parts of a path in the repository, whose root is "". */
 export const joinPath = (...parts: string[]): string => posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { addTo } from "../../../util/collections.js";
+import { AnchorCatalog } from "../../../url/anchor-catalog.js";
+import { addTo, memoized } from "../../../util/collections.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { BuildSteps } from "./build-steps.js";
 import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
-import { pastOf } from "./past.js";
+import { lettersOf, pastOf } from "./past.js";
 import { below, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
@@ -16,6 +17,8 @@ const MAX_NAMED = 3;
 const MAX_IN_SKETCH = 4;
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
+/** Matches a section such as `/v2/` or `/mill-1.4/`, but not a year. */
+const VERSION = /^(\/.*)?\/(?!\d{4}\/)([^/]*\d[\d.x]*|latest|stable|dev)\/$/;
 
 /** A splat stands for the rest of a route, and a parameter for the rest of one name, apart from its ending. */
 const [SPLAT, PARAMETER] = [/\[\.\.\.|:\w+[*+?(]|[*(]/, /[:[][^/]*?(?=(?:\.(?!html)\w+)?(?:\/|$))/];
@@ -40,11 +43,15 @@ export class Site extends ProjectFiles {
   hasVirtualFiles = false;
   /** Matches the files other than Markdown that may have front matter. */
   otherPages = /\.(html?|mdoc|adoc)$/;
-  #names: Set<string> | undefined;
+  /** The routes that only a build could list, with what makes them. */
+  readonly possible = new Map<Pick<RegExp, "test">, string>([[FEED, "a feed or a sitemap"]]);
+  readonly #names = memoized<AnchorCatalog, void>(
+    () => new AnchorCatalog([...this.pages.values()].flatMap(({ path, route }) => [nameOf(path), nameOf(route)])),
+  );
   readonly #outputs = new Map<string, Target>();
   /** The folders whose files are copied, by their routes. */
   readonly #static = new Map<string, { folder: string; route: string; isCopied: (name: string) => boolean }[]>();
-  readonly #possible = new Map([[FEED.source, { pattern: FEED, source: "a feed or a sitemap" }]]);
+  readonly #patternOf = memoized((source) => new RegExp(source));
   /** The first name of each page's route below its home page, and of its path below its content folder. */
   readonly #sections = new Set<string>();
   /** The number of pages that are in no section. */
@@ -113,8 +120,7 @@ export class Site extends ProjectFiles {
 
   /** Names routes that only a build could list, by the source of a regular expression for what follows `route`. */
   mayPublish(route: string, pattern = ".*", source = "the generator"): void {
-    const whole = `^${escapeRegExp(route)}(?:${pattern})$`;
-    if (!this.#possible.has(whole)) this.#possible.set(whole, { pattern: new RegExp(whole), source });
+    this.possible.set(this.#patternOf(`^${escapeRegExp(route)}(?:${pattern})$`), source);
   }
 
   /** Names the routes of a file such as `[id].md`, or of a rule such as `/old/:id` or `/old/*`. */
@@ -193,9 +199,9 @@ export class Site extends ProjectFiles {
     }
     const found = this.served(route) ?? this.host.follow(route);
     if (found) return found;
-    const maker = [...this.#possible.values()].find(({ pattern }) => pattern.test(route));
-    if (maker) return unchecked(`${maker.source} may supply the target`);
-    if (this.uncertainty) return unchecked(this.uncertainty);
+    for (const [pattern, maker] of this.possible)
+      if (pattern.test(route)) return unchecked(`${maker} may supply the target`);
+    if (this.uncertainty && !this.isMisspelled(route)) return unchecked(this.uncertainty);
     // Netlify and others serve a page with any ending.
     const bare = route.replace(/(\.html|\/)$/, "");
     if (this.host.hasConfig && this.served(bare)) return unchecked("the host may serve the page with another ending");
@@ -243,9 +249,11 @@ export class Site extends ProjectFiles {
     const isFlat = (): boolean =>
       this.#atTop > Math.max(MAX_IN_SKETCH, this.pages.size / 2) && !pastOf(this.files).isWhole;
     const isKnown = this.#sections.has(section) || (this.#isAtTop(target) && isFlat());
-    const doubt = isNew && (!isKnown || this.hooks.some(isNamed)) && this.ofPlugins();
-    // Nor does it take the place of a page that is lost.
-    return doubt && !this.hasLost(target) ? doubt : { kind: "missing", path: target };
+    const doubt =
+      (isNew && (!isKnown || this.hooks.some(isNamed)) && this.ofPlugins()) ||
+      (isNew && !isKnown && VERSION.test(section) && unchecked("the host may have another version of the site there"));
+    // Nor does it take the place of a page that is lost or misspelled.
+    return doubt && !this.hasLost(target) && !this.isMisspelled(target) ? doubt : { kind: "missing", path: target };
   }
 
   /** Whether a target has been moved, or was deleted recently. Without the history, a page of its name shows a move. */
@@ -261,8 +269,14 @@ export class Site extends ProjectFiles {
 
   /** Whether any page has the last name of a path or a route. */
   hasNamesake(target: string): boolean {
-    this.#names ??= new Set([...this.pages.values()].flatMap(({ path, route }) => [nameOf(path), nameOf(route)]));
-    return this.#names.has(nameOf(target));
+    return this.#names().has(nameOf(target));
+  }
+
+  /** Whether a path or a route only differs from that of a page by a typo in its last name. */
+  isMisspelled(target: string): boolean {
+    const name = this.#names().findDespiteOthers(nameOf(target));
+    const meant = name && target.replace(new RegExp(`${escapeRegExp(nameOf(target))}(?=[^/]*/?$)`, "i"), () => name);
+    return !!meant && lettersOf(meant) !== lettersOf(target) && (this.pages.has(meant) || !!this.served(meant));
   }
 
   /** The verdict on a target that a plugin may add. It is undefined if the site has none. */

@@ -6,15 +6,13 @@ import { entriesIn } from "./menus.js";
 import { below, joinPath, joinRoute, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
 import { githubSlug, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
-import { type Rules, type Target, unchecked } from "./types.js";
+import { REWRITTEN, type Rules, type Target, unchecked } from "./types.js";
 
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
 
 const STARLIGHT = "@astrojs/starlight";
 const ADDS_NO_PAGES =
   /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress/;
-const REWRITTEN = unchecked("a plugin for Markdown may rewrite the link");
-const COMPONENTS = /^(Aside|Badge|Card|CardGrid|Code|FileTree|Icon|Image|LinkButton|LinkCard|Steps|TabItem|Tabs)$/;
 
 export function starlight(site: Site): Rules {
   const config = site.read();
@@ -58,7 +56,9 @@ export function starlight(site: Site): Rules {
   site.addPages(joinPath(source, "pages"), (name) => {
     if (/(^|\/)_/.test(name)) return undefined;
     const route = /\.[jt]s$/.test(name) ? site.home + stemOf(name) : routeOf(stemOf(name));
-    if (name.includes("[")) site.mayMatch(route);
+    // A page for every route is no sign that a missing one among the docs works.
+    if (/^\[\.\.\.\w+\](\/index)?\.astro$/.test(name)) site.plugins.add(`the dynamic page ${name}`);
+    else if (name.includes("[")) site.mayMatch(route);
     return { route };
   });
   site.copy(site.folder(at(config, "publicDir"), "public"));
@@ -90,6 +90,7 @@ export function starlight(site: Site): Rules {
     site.menus.add(at(entry, "link"), inMenu);
     site.menus.add(at(entry, "slug") ?? entry, (slug) => inMenu(routeOf(slug).slice(site.home.length)));
   }
+  const component = componentWithAnchors(site);
   const aliases = entriesOf(
     at(jsonc().parse(site.text(joinPath(site.project, "tsconfig.json"))), "compilerOptions", "paths"),
   );
@@ -127,7 +128,7 @@ export function starlight(site: Site): Rules {
     ),
     hasNoIds: !/heading-?_?(id|attr)|custom-?(header-?)?id/i.test(code),
     anchors: () => ["_top"],
-    addsAnchors: componentWithAnchors(site, COMPONENTS),
+    adders: (text) => [component(text)],
     mask: maskContainerEnds,
     include: MDX_IMPORT,
     includePaths: (name, from) => [unaliased(name, from), joinPath(site.project, name)],

@@ -8,13 +8,13 @@ import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { BOILERPLATE } from "../paths.js";
 import { pastOf } from "./past.js";
-import { bareOf, foldersOf, isBelow, joinPath, nameOf } from "./paths.js";
+import { bareOf, foldersOf, isBelow, joinPath, nameOf, PLACEHOLDER } from "./paths.js";
 import type { Site } from "./site.js";
 
 /** The files below a folder name this many pages in a way that only works on a site. */
 const MIN_TARGETS = 4;
 /** Finds most links, which is enough to tell what a file is written for. */
-const LINK = /(?:\]\(|^\[[^[\]\n]+\]: +|(?:href|src)=")<?([^\s()<>"]+)/gm;
+const LINK = /(?:\]\(|^[ \t]{0,8}\[[^[\]\n]+\]: +|(?:href|src)=")<?([^\s()<>"]+)/gm;
 const MATTER = /^(---|\+\+\+)/;
 
 /** The name of a page may have a dot, as `Options.external` has. */
@@ -40,8 +40,9 @@ export class Strays {
 
   /** Whether a file has a link that is written for a site. Away from a site's own folders, many around it must be. */
   isForSite(file: string): boolean {
-    if (!this.#linksOf(file).some(({ kind }) => kind === "forSite"))
-      return MATTER.test(this.#textOf(file)) && this.#isSiteFolder(posix.dirname(file));
+    const has = (wanted: Link["kind"]): boolean => this.#linksOf(file).some(({ kind }) => kind === wanted);
+    if (!has("forSite"))
+      return (has("missing") || MATTER.test(this.#textOf(file))) && this.#isSiteFolder(posix.dirname(file));
     const own = this.#sites.flatMap(({ project, configPath }) => [project, joinPath(configPath, "..")]);
     const isNear = this.#isInContent(file) || own.some((folder) => folder !== "" && isBelow(folder, file));
     return isNear || foldersOf(file).reverse().some(this.#isSiteFolder);
@@ -96,7 +97,7 @@ export class Strays {
         : MATTER.test(this.#textOf(file))
           ? [joinPath(bareOf(file), written)]
           : [];
-    if (places.some((one) => has(one) || hasPage(one))) return { path, kind: "forSite" };
+    if (PLACEHOLDER.test(written) || places.some((one) => has(one) || hasPage(one))) return { path, kind: "forSite" };
     const isForSite = isRoute(path)
       ? written[0] === "/" || hasPage(path) || this.#namesPage(path)
       : // A link to a file in a content folder is written for GitHub.

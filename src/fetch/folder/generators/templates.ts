@@ -64,17 +64,18 @@ export function templateRules<Layout>(
   layoutOf: (path: string) => Layout,
   textOf: (path: string) => string | undefined,
   tag: string,
-): Required<Pick<Rules, "anchors" | "opaqueAnchors" | "addsAnchors" | "mayDefine">> {
+): Required<Pick<Rules, "anchors" | "opaqueAnchors" | "adders" | "mayDefine">> {
   return {
     anchors: (text, path) => layouts.ids(text, layoutOf(path)),
     opaqueAnchors: memoized((path) => {
       const text = textOf(path);
       return new Set(text === undefined ? [] : [...idsWritten(text), ...layouts.ids(text, layoutOf(path))]);
     }),
-    // Without a heading of its own, a page probably gets its content from its layout.
-    addsAnchors: (text, path) =>
-      (layouts.mayWriteIds(text, layoutOf(path)) && `${tag} or the page's layout`) ||
-      (textOf(path) !== undefined && !/^#|^[-=]{4,}|<h\d/m.test(text) && "the page's layout"),
+    adders: (text, path) => [
+      [layouts.mayWriteIds(text, layoutOf(path)), `${tag} or the page's layout`],
+      // Without a heading of its own, a page probably gets its content from its layout.
+      [textOf(path) !== undefined && !/^#|^[-=]{4,}|<h\d/m.test(text), "the page's layout"],
+    ],
     mayDefine: (text) => layouts.mayDefine(text),
   };
 }

@@ -46,6 +46,10 @@ export type Target =
 
 export const OUTSIDE: Target = { kind: "outside" };
 export const unchecked = (cause: string): Target => ({ kind: "unchecked", cause });
+export const REWRITTEN = unchecked("the site's own code may rewrite the link");
+
+/** What may add anchors in a build: whether a page has it, its name, and the form of those anchors if that is known. */
+export type Adder = readonly [isPresent: unknown, name: string, form?: RegExp];
 
 /** How a generator reads Markdown. */
 export interface Rules {
@@ -66,8 +70,8 @@ export interface Rules {
   terms?(text: string): string[];
   /** The known anchors of a page that is made from a file other than Markdown. */
   opaqueAnchors?(path: string): ReadonlySet<string>;
-  /** Whether the build may add anchors to a page with this text, which lacks its code and includes. A string names what adds them. */
-  addsAnchors(text: string, path: string): boolean | string;
+  /** What may add anchors to a page with this text, which lacks its code and includes. */
+  adders(text: string, path: string): Adder[];
   /** Matches the bare URLs that become links. By default they are those that GitHub links. */
   readonly autolinks?: RegExp;
   /** A definition may follow a line of text. */

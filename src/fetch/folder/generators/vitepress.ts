@@ -67,6 +67,7 @@ export function vitepress(site: Site): Rules {
   });
   const assets = joinPath(source, site.setting(at(config, "vite", "publicDir"), "public"));
   site.copy(assets);
+  site.addHidden(joinPath(site.project, ".vitepress/theme"));
   site.publish(`${site.home}404.html`);
   // A plugin may write a copy of each page for language models.
   if (/llms/i.test(site.text(site.configPath))) site.mayPublish(site.home, ".*\\.md", "a plugin for language models");
@@ -76,7 +77,10 @@ export function vitepress(site: Site): Rules {
   const attributes = at(config, "markdown", "attrs");
   const [left, right] = ["left", "right"].map((side) => textOf(at(attributes, `${side}Delimiter`)));
   const delimited = left && right && new RegExp(`${escapeRegExp(left)}([^\\n]{1,200}?)${escapeRegExp(right)}`, "g");
-  const component = componentWithAnchors(site, /^(Badge|VP\w+)$/);
+  const component = componentWithAnchors(site);
+  const vite = ["ts", "mts", "js", "mjs"].map((ending) => site.text(joinPath(source, `vite.config.${ending}`)));
+  const plugins = [...vite, site.text(site.configPath)].map((text) => /\bplugins: *\[.*/s.exec(text)?.[0]).join();
+  const transform = /\b\w*Markdown(?!It|Renderer)\w*(?=\()/.exec(plugins)?.[0];
   const rules: Rules = {
     resolve({ path, tag, embedded }, page) {
       const isRooted = path.startsWith("/");
@@ -96,10 +100,13 @@ export function vitepress(site: Site): Rules {
     hasNoIds: at(attributes, "disable") === true,
     mask: (text) => (delimited ? text.replace(delimited, (all, inner) => `{${inner}}`.padEnd(all.length)) : text),
     anchors: () => ["app", "VPContent"],
-    addsAnchors: (text) =>
-      component(text) ||
-      (/\s(:|v-bind:)id=/.test(text) && "a binding of Vue") ||
-      (extendsMarkdown && /^@\w/m.test(text) && "`markdown.config`"),
+    adders: (text) => [
+      component(text),
+      [/\s(:|v-bind:)id=/.test(text), "a binding of Vue"],
+      [extendsMarkdown && /^@\w/m.test(text), "`markdown.config`"],
+      // The sections that a plugin appends to every page have short titles.
+      [transform, `the Vite plugin ${transform}`, /^[a-z]+(-[a-z]+)?$/],
+    ],
     include: /<!--\s*@include:\s*(?<name>[^\s#{]+)[#{]?(?<part>[\w,-]*)\S*\s*-->/g,
     includePaths: (name, from) => [name[0] === "@" ? joinPath(source, name.slice(1)) : joinPath(from, "..", name)],
   };

@@ -106,8 +106,7 @@ export function hugo(site: Site): Rules {
           ],
     autolinks: goldmark("extensions", "linkify") === false ? /$^/ : /^mailto:|:\/\/[\w@:%.+~#=-]{1,256}\.[a-z]/,
     terms: hasTermIds ? termsIn : undefined,
-    addsAnchors: (text, path) =>
-      templated.addsAnchors(text, path) || (hasTermIds && /^: /m.test(text) && "a definition list"),
+    adders: (text, path) => [...templated.adders(text, path), [hasTermIds && /^: /m.test(text), "a definition list"]],
     mask: (text) => text.replace(CODE_SHORTCODE, blank).replace(/\{\{[<%](?:(?!\{\{).)*?[>%]\}\}/gs, maskTag),
     links:
       /(?:\{\{[<%]\s*(?<tag>[\w/-]+)\s[^{}]*?\b(?:src|href|link|url)="(?=[^"{]+")|(?=\{\{[<%]\s*(?:rel)?[rR]ef\s))(?<url>\{\{[^{}]*\}\}|[^"{]+)/dg,
@@ -116,7 +115,7 @@ export function hugo(site: Site): Rules {
       if (!written.includes("{{")) return { url: written };
       const [, path, rest] = REF.exec(written) ?? [];
       return path !== undefined && /^\/?(#|$)/.test(rest)
-        ? { url: path + rest.replace("/", ""), tag: "{ref" }
+        ? { url: path + rest.replace(/^\//, ""), tag: "{ref" }
         : undefined;
     },
     include:

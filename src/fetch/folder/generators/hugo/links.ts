@@ -71,6 +71,7 @@ export function linkRules(
     const mode = String(at(hooks, "useEmbedded") ?? at(hooks, "enableDefault") ?? "auto");
     const own = layouts.hook(kind, content.entries.get(page.path));
     if (own && mode !== "always") return read(own.text);
+    if (project.findsPages && !embedded && mode !== "always") return { getsPages: /^/, getsResources: true };
     const isOn = mode === "auto" ? hasHooksByDefault : /always|fallback|true/.test(mode);
     return !isOn ? undefined : embedded ? IMAGE_HOOK : LINK_HOOK;
   }

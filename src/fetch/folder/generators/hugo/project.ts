@@ -54,6 +54,8 @@ export class Project {
   readonly isMultihost: boolean;
   /** A theme or a module is not in the repository, so its templates are not known. */
   readonly lacksTheme: boolean;
+  /** Such a theme is known to look for the page or the file that a link names. */
+  readonly findsPages: boolean;
   readonly #site: Site;
   readonly #themes: string[];
 
@@ -69,6 +71,7 @@ export class Project {
     const names = [...textsOf(at(config, "theme")), ...imports.flatMap((one) => textsOf(at(one, "path")))];
     const themes = names.map((name) => this.#themeFolder(name));
     this.#themes = themes.filter((folder) => folder !== undefined);
+    this.findsPages = /\brelearn\b/.test(names.join()) || !!at(config, "params", "BookPortableLinks");
     // A theme may also come from npm, and be mounted.
     const isAbsent = ({ source }: Mount): boolean => source.includes("node_modules/") && !site.files.kind(source);
     this.lacksTheme = themes.includes(undefined) || this.mounts("layouts").some(isAbsent);

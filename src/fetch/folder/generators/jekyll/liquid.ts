@@ -12,7 +12,7 @@ const INCLUDE = /\{%-?\s*include(?:_cached)?\s+([^\s{%]+|\{)([^%]*)/g;
 const ARGUMENT = /([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
 /** Any other tag may write an anchor. */
 const OTHER_TAG =
-  /\{%-?\s*(?!end|raw|link|post_url|highlight|comment|assign|capture|if|els|unless|case|when|include(?:_cached)?\s)\w/;
+  /\{%-?\s*(?!end|raw|\w*(?:link|url)\b|highlight|comment|assign|capture|if|els|unless|case|when|include(?:_cached)?\s)\w/;
 /** An include with one of these shows text that is not its own, or has scripts or headings. */
 const WRITES_MORE = /^[ \t]*#+ |\bcontent\b|markdownify|<script|\{:/m;
 /** This stands for the site's base path in a value. No file has the character. */

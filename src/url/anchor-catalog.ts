@@ -1,0 +1,68 @@
+// Finds the name that a misspelled one must have meant. It answers only when no other reading is plausible.
+import { addTo, groupBy, only } from "../util/collections.js";
+import { editDistance } from "./near.js";
+
+/** In a shorter word, one letter makes another word too often. */
+const MIN_MISSPELLED_LENGTH = 5;
+
+export const folded = (text: string): string => text.normalize().toLowerCase();
+const wordsOf = (anchor: string): string[] => folded(anchor).match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [];
+/** Leaves out the punctuation, except that `1-2` stays different from `12`. */
+const lettersOf = (anchor: string): string =>
+  wordsOf(anchor)
+    .map((word) => (/\d/.test(word) ? `${word}.` : word))
+    .join("");
+
+/** Finds the anchor of one page that a missing fragment must have meant. */
+export class AnchorCatalog {
+  readonly #anchors: ReadonlySet<string>;
+  readonly #byLetters: Map<string, string[]>;
+  /** The anchors under each text that is left when at most one letter is taken out. A typo shares one of those. */
+  #byDeletion: Map<string, string[]> | undefined;
+
+  constructor(anchors: readonly string[]) {
+    this.#anchors = new Set(anchors);
+    this.#byLetters = groupBy(this.#anchors, lettersOf);
+  }
+
+  has(name: string): boolean {
+    return this.#anchors.has(name);
+  }
+
+  /** An anchor that exists is its own answer. */
+  find(wanted: string): string | undefined {
+    if (this.#anchors.has(wanted)) return wanted;
+    const letters = lettersOf(wanted);
+    if (letters === "") return undefined;
+    const alike = this.#byLetters.get(letters);
+    if (alike) return only(alike) ?? only(alike.filter((anchor) => folded(anchor) === folded(wanted)));
+    if (!this.#byDeletion) {
+      this.#byDeletion = new Map();
+      for (const anchor of this.#anchors)
+        for (const key of deletionsOf(lettersOf(anchor))) addTo(this.#byDeletion, key, anchor);
+    }
+    const near = only(deletionsOf(letters).flatMap((key) => this.#byDeletion?.get(key) ?? []));
+    return near !== undefined && isTypo(wordsOf(wanted), wordsOf(near)) ? near : undefined;
+  }
+
+  /** Answers more strictly, for a catalog that may lack the name: it may be a plural, or that of a class beside a function. */
+  findDespiteOthers(wanted: string): string | undefined {
+    const near = this.find(wanted) ?? wanted;
+    const [a, b] = [near, wanted].map(lettersOf);
+    const mayBeOther = a === b ? wanted.includes(".") : a.startsWith(b) || b.startsWith(a) || /\P{ASCII}/u.test(a);
+    return near === wanted || mayBeOther ? undefined : near;
+  }
+}
+
+function deletionsOf(text: string): string[] {
+  const MAX_LENGTH = 100;
+  return text.length > MAX_LENGTH ? [] : [text, ...Array.from(text, (_, at) => text.slice(0, at) + text.slice(at + 1))];
+}
+
+/** Whether one long word is off by one letter. Not its first, which is the only difference between `sync` and `async`. */
+function isTypo(written: readonly string[], meant: readonly string[]): boolean {
+  const at = only([...written.keys()].filter((index) => written[index] !== meant[index]));
+  if (at === undefined || written.length !== meant.length) return false;
+  const [a, b] = [written[at], meant[at]];
+  return !/\d/.test(a + b) && a[0] === b[0] && b.length >= MIN_MISSPELLED_LENGTH && editDistance(a, b, 1) === 1;
+}
