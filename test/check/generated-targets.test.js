@@ -274,3 +274,23 @@ test("the links to a renamed chapter are fixed together with its entry in the su
   const site = project({ "book.toml": "", ...files }).commit();
   expect((await checked(site.move("src/b.md", "src/c.md"))).fixed.sort()).toEqual(["./c.md", "c.md"]);
 });
+
+test("a file that the build copies into the content may name an image from its own route", async () => {
+  const pages = each((name) => [`manual/${name}.md`, `---\n---\n![a](../img/${name}.png)`]);
+  const site = siteWith(String, { ...pages, ...each((name) => [`manual/img/${name}.png`, ""]) });
+  expect(await checked(site)).toMatchObject({ found: 1, unchecked: 0 });
+});
+
+test("a mass of anchors in the punctuation of another generator is not rewritten for GitHub", async () => {
+  const page = NAMES.map((name) => `## mill.${name}\n[a](#mill-${name})`).join("\n");
+  expect(await checked(project({ "a.md": page }).commit())).toMatchObject({ edits: 8 });
+  expect(await checked(project(each((name) => [`${name}.md`, page])).commit())).toMatchObject({ found: 64, edits: 0 });
+});
+
+test("a link does not follow Git to the copy of its page in another version", async () => {
+  const site = project({ "README.md": "[a](old/main/a.md)", "old/main/a.md": "# The first text" }).commit();
+  site.move("old/main/a.md", "new/v1/a.md");
+  expect(await checked(site)).toMatchObject({ fixed: ["new/v1/a.md"] });
+  cpSync(join(site.cwd, "README.md"), join(site.cwd, "new/main/a.md"));
+  expect(await checked(site.commit())).toMatchObject({ edits: 0 });
+});

@@ -344,3 +344,35 @@ test("a ref of Hugo keeps the slash in its fragment, and a known theme finds pag
   });
   expect(result).toMatchObject({ found: ["3 a.md#no"], unchecked: 0 });
 });
+
+test("MkDocs takes the default of !ENV, a second config with its own folder, and the values of macros", async () => {
+  const result = await checked({
+    "mkdocs.yml":
+      "site_name: a\ndocs_dir: !ENV [DOCS, pages]\nplugins: [macros]\nextra: { part: guide }\nnav:\n- !ENV [A, b]: a.md",
+    "mkdocs.blog.yml": "site_name: b\ndocs_dir: blog",
+    "pages/a.md": "[a]({{ part }}/b.md) [b]({{ config.extra.part }}/c.md)",
+    "pages/guide/b.md": "",
+    "blog/a.md": "## Up & down\n\n[a](#up-down)",
+  });
+  expect(result).toMatchObject({ found: ["1 {{ config.extra.part }}/c.md"], unchecked: 0 });
+});
+
+test("mdBook fills in its variables, and a script may add a folder to its output", async () => {
+  const result = await checked({
+    "book.toml": '[preprocessor.variables.variables]\nroot = ""',
+    Makefile: "all:\n\tcp -r target/doc book/api",
+    "src/SUMMARY.md": "[A](a.md)",
+    "src/a.md": "[a]({{root}}/a.md) [b]({{root}}/b.md) [c](api/index.html)",
+  });
+  expect(result).toMatchObject({ found: ["1 {{root}}/b.md"], unchecked: 1 });
+});
+
+test("the ids of an HTML file that a shortcode shows are anchors of the page", async () => {
+  const result = await checked({
+    "hugo.toml": "",
+    "layouts/shortcodes/show.html": "{{ .Get 0 | readFile | safeHTML }}",
+    "content/a.md": "# A\n\n{{% show parts/api.html %}}\n\n[a](#wheel) [b](#no)",
+    "parts/api.html": '<h3 id="wheel">Wheel</h3>',
+  });
+  expect(result).toMatchObject({ found: ["5 #no"], unchecked: 0 });
+});

@@ -1,4 +1,5 @@
-import { posix } from "node:path";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
 import { isolatedGit } from "../../fetch/folder/git.js";
 import { addTo } from "../../util/collections.js";
 
@@ -8,6 +9,14 @@ const MAX_COMMITS = 2000;
 const MIN_SIMILARITY = 90;
 const CHANGES = ["--raw", "-z", "--no-abbrev", "--find-renames", "--diff-filter=DR"];
 const CHANGE = /:\d+ \d+ (\w+) \w+ (?:D\0([^\0]+)|R(\d+)\0([^\0]+)\0([^\0]+))\0/g;
+
+/** Git pairs any two copies of a page, as those of two versions are. These paths would keep more of the old one. */
+function twinsOf(from: string, to: string): string[] {
+  const [before, after] = [from.split("/"), to.split("/")];
+  const depths = Array.from({ length: Math.min(before.length, after.length) - 1 }, (_, at) => at + 2);
+  const paths = depths.map((depth) => [...after.slice(0, -depth), ...before.slice(-depth)].join("/"));
+  return paths.filter((path) => path !== from && path !== to);
+}
 
 /** The renames in a repository, staged ones included. Without Git, or outside a repository, there are none. */
 export class GitHistory {
@@ -33,7 +42,12 @@ export class GitHistory {
     const fates = new Map<string, string | undefined>();
     for (const [, blob, deleted, similarity, from = deleted, to] of (staged + committed).matchAll(CHANGE)) {
       const isMove = to && (Number(similarity) >= MIN_SIMILARITY || posix.basename(from) === posix.basename(to));
-      const fate = !isMove ? undefined : fates.has(to) ? fates.get(to) : to;
+      const fate =
+        !isMove || twinsOf(from, to).some((path) => existsSync(join(root, path)))
+          ? undefined
+          : fates.has(to)
+            ? fates.get(to)
+            : to;
       fates.set(from, fate);
       if (!this.moves.has(from)) this.moves.set(from, fate);
       if (fate !== undefined) addTo(this.#origins, fate, { path: from, blob });

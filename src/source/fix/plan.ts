@@ -11,9 +11,15 @@ import { couldWrite, isLiteral, MentionIndex } from "../match.js";
 import { Answers } from "./answers.js";
 import { Evidence, GENERATED, NO_RENAME } from "./evidence.js";
 import { FileLinks } from "./file-links.js";
+import { differInLettersOnly } from "./proof.js";
 import { rewrite } from "./rewrite.js";
 import { SiteLinks } from "./site-links.js";
 import type { Replacement } from "./types.js";
+
+/** The repository may only hold the content of a site, whose generator names headings in its own way. */
+const MASS = { anchors: 25, files: 5 };
+const OTHER_SLUGS =
+  "so many anchors have other punctuation than on GitHub that a generator probably publishes the files. Name it with --generator, or use --generator none.";
 
 /** One target to rewrite, and the findings that this removes. */
 export interface Edit extends Replacement {
@@ -68,7 +74,19 @@ export function planEdits(report: Report, sources: Sources): Edit[] {
     const finding = findings.get(destinationOf(link));
     if (!finding || replacementFor(finding, link, mention)?.text !== edit.text) edits.delete(mention.target);
   }
-  return [...edits.values()];
+  const respelled = new Set([...edits.values()].filter((edit) => respellsAnchor(edit, votes, sources)));
+  const isMass =
+    respelled.size >= MASS.anchors &&
+    groupBy(respelled, ({ target }) => target.file).size >= MASS.files &&
+    mountsOf(graph.info).every(({ generator }) => generator !== "none");
+  return Array.from(edits.values(), (edit) => (isMass && respelled.has(edit) ? { ...edit, doubt: OTHER_SLUGS } : edit));
+}
+
+/** Whether an edit changes the punctuation of an anchor in Markdown that no known generator publishes. */
+function respellsAnchor({ kind, text, target }: Edit, votes: Map<Target, Vote[]>, sources: Sources): boolean {
+  const [{ finding, mention }] = votes.get(target) ?? [];
+  const isPlain = kind === "anchor" && sources.isRepository(finding.page) && !sources.siteFileOf(finding.page);
+  return isPlain && !differInLettersOnly(parseAddress(mention.value).fragment, parseAddress(text).fragment);
 }
 
 /** Yields every link of the site, good or bad, that one of the mentions could have written. */

@@ -210,7 +210,7 @@ export class SiteLinks {
       const extension = ending.replace(/^\/_?index/, "");
       return isFolder && extension.startsWith(".")
         ? [`${bare}/index${extension}`]
-        : [bare + (ending === "/" && !isFolder ? "" : extension), route];
+        : [bare + (ending === "/" && !isFolder ? "" : extension), route.replace(/\/index\.html$/, "/"), route];
     });
     const relative = (folder: string, to: string): string => {
       const path = posix.relative(posix.join("/", folder), posix.join("/", to)) + (to.endsWith("/") ? "/" : "");

@@ -4,17 +4,28 @@ import { memoized } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
 import { pastOf } from "./past.js";
-import { foldersOf, isBelow, joinPath, TEMPLATE_ENDINGS } from "./paths.js";
+import { foldersOf, isBelow, joinPath, stemOf, TEMPLATE_ENDINGS } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
 
-const SCRIPTS = ["Makefile", "justfile", "package.json", "scripts", "script", "hack", ".github/workflows"];
+const SCRIPTS = [
+  "Makefile",
+  "justfile",
+  "package.json",
+  "project.json",
+  "scripts",
+  "script",
+  "hack",
+  ".github/workflows",
+];
 const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$|workflows\//;
 /** These describe the build of their own folder. */
 const RECIPES = ["meson.build", "CMakeLists.txt", "BUILD.bazel", "local.mk"];
 /** A build often puts such a file beside the pages. */
 const DOWNLOAD = /\.(zip|t?gz|pdf|epub|json|ya?ml|txt|sh)$/;
+/** A script may put a folder of its own among the output, as in `cp -r target/doc book/api`. */
+const IN_OUTPUT = /(?:^|\/)(?:dist|build|public|_?site|book)\/(?!index\b)([\w-]+)(?:\/|$)/;
 /** Only an ignore rule with a wildcard matches a file of this name. */
 const ANY_NAME = "any-name";
 const WITH_CAPITAL = /^[\w/-]*[A-Z][\w/.-]*/gm;
@@ -50,6 +61,7 @@ export class BuildSteps {
     const names = [
       ...(/\.mdx?$/.test(path) || DOWNLOAD.test(path) ? [tailOf(path), posix.basename(path)] : []),
       ...(lacking !== path && lacking.includes("/") ? [tailOf(lacking)] : []),
+      ...this.#site.content.map(({ folder }) => stemOf(lacking).replace(folder && `${folder}/`, "/")),
     ];
     const script =
       names.map((name) => this.#scripts?.get(name)).find(Boolean) ??
@@ -109,6 +121,8 @@ export class BuildSteps {
       for (const word of text.match(/[\w./:-]+/g) ?? []) {
         if (word.includes("://") && !/\.mdx?$/.test(word)) continue;
         if (DOWNLOAD.test(word)) named.set(posix.basename(word), script);
+        const output = IN_OUTPUT.exec(word)?.[1];
+        if (output) named.set(`/${output}`, script);
         // A workflow names the pages and folders whose changes start it.
         if (/\.ya?ml$/.test(script)) continue;
         if (word.includes("/")) named.set(tailOf(word.replace(/\/$/, "")), script);

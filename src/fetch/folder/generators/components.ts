@@ -9,7 +9,7 @@ const FOLDERS = ["src", "components", ".vitepress"];
 const COMPONENT_FILE = /\.(vue|astro|svelte|[jt]sx?)$/;
 /** An id, raw HTML, a heading that a theme may name, or a script that may read the fragment. */
 const MAY_ADD =
-  /\bid\s*=|\{id\}|<a\s+name|v-(html|bind=)|set:html|innerHTML|\{@html|<h[1-6]|<component\b|createElement|\bh\(|\bhash/i;
+  /\bid\s*=|\{id\}|<a\s+name|v-(html|bind=)|set:html|innerHTML|\{@html|<h[1-6]|<component\b(?![\s\S]*<slot)|createElement|\bh\(|\bhash/i;
 /** A component without a source in the repository adds no anchor if it is the generator's, or only shows what its name says. */
 const PLAIN =
   /^(VP\w+|Admonition|Aside|Details|DocCardList|FileTree|Steps|TOCInline|Fragment|Suspense)$|(Badge|Button|Callout|Card|CardGrid|Code|CodeBlock|Icon|Image|Link|Mermaid|Only|PackageManagers|Picture|Player|TabItem|Tabs|Tooltip|Tweet|Video|You[Tt]ube)$/;

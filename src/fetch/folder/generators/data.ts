@@ -68,24 +68,30 @@ function yamlSchema(): Schema {
   return schema;
 }
 
+/** A plain build takes the default in `!ENV [NAME, default]`. It is put in as text, because js-yaml rejects that as a key. */
+const withDefaults = (text: string): string =>
+  text.replace(/!ENV *\[(?: *\w+ *,)+ *("[^"\n]*"|'[^'\n]*'|[^\s,\]]+) *\]/g, (all, value) => value.padEnd(all.length));
+
 /** Parses TOML if the name says so, and otherwise YAML, of which JSON is a part. */
 export function parseData(name: string, text: string): unknown {
-  return name.endsWith(".toml") ? toml().parse(text) : yaml().loadAll(text, { schema: yamlSchema(), json: true })[0];
+  if (name.endsWith(".toml")) return toml().parse(text);
+  return yaml().loadAll(withDefaults(text), { schema: yamlSchema(), json: true })[0];
 }
 
 /** Returns the strings, other than keys, below a top-level key of a YAML file that can be parsed. */
 export function yamlLiterals(path: string, text: string, key: string): Literal[] {
   const section = new RegExp(`^${key} *:.*(?:\\r?\\n(?:[ \\t#-].*)?)*`, "m").exec(text);
   if (!section) return [];
+  const plain = withDefaults(text);
   return yaml()
-    .parseEvents(text, {})
+    .parseEvents(plain, {})
     .flatMap((event) => {
       if (!("valueStart" in event) || event.tagStart >= 0) return [];
       const { valueStart: start, valueEnd: end } = event;
       const isInside = start > section.index && end <= section.index + section[0].length;
-      return isInside && !/^["']? *:/.test(text.slice(end, end + 20))
-        ? new Literal(text.slice(start, end), path, start)
-        : [];
+      const isValue =
+        isInside && text.startsWith(plain.slice(start, end), start) && !/^["']? *:/.test(text.slice(end, end + 20));
+      return isValue ? new Literal(text.slice(start, end), path, start) : [];
     });
 }
 

@@ -4,13 +4,14 @@ import { posix } from "node:path";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import { referenceTo } from "../../../extract/parsers/markdown/references.js";
 import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
-import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
+import { nestsTooDeeply, TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { menuLinks } from "./menus.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 import { blank } from "./syntax.js";
+import { idsWritten } from "./templates.js";
 import type { Rules } from "./types.js";
 
 export const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
@@ -71,6 +72,7 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
       links.push({ ...link, tag: groups?.tag === "figure" ? "{figure" : `shortcode ${groups?.tag}` });
   }
   const includes: Part[] = [];
+  let { ids } = scan;
   const components: string[] = [];
   prose = prose.replace(rules.include ?? /$^/, (statement, ...rest) => {
     const { name: written, part, component } = (rest.at(-1) ?? {}) as Record<string, string | undefined>;
@@ -79,6 +81,11 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
     if (name === undefined) return statement;
     const paths = rules.includePaths?.(name, path, statement) ?? [joinPath(posix.dirname(path), name)];
     const found = paths.find((one) => site.has(one));
+    const html = found?.endsWith(".html") ? site.text(found) : undefined;
+    if (html && !TEMPLATE_TAG.test(html)) {
+      ids = ids.concat(idsWritten(html));
+      return blank(statement);
+    }
     const range = found !== undefined && MARKDOWN_FILE.test(found) && rangeOf(site.text(found), part);
     if (!range) return statement;
     if (component) components.push(component);
@@ -87,7 +94,7 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   });
   if (components.length > 0) prose = prose.replace(new RegExp(`<(${components.join("|")})\\b`, "g"), blank);
   const distinct = [...new Map(links.map((link) => [link.start, link])).values()];
-  return { scan: { ...scan, links: distinct.sort((a, b) => a.offset - b.offset) }, prose, includes };
+  return { scan: { ...scan, ids, links: distinct.sort((a, b) => a.offset - b.offset) }, prose, includes };
 }
 
 export const holds = ({ start, end }: Part, offset: number): boolean => offset >= start && offset < end;

@@ -66,6 +66,10 @@ export interface SiteFile {
   readonly isForGitHub: boolean;
 }
 
+type JudgedLink = MarkdownLink & { cause?: string };
+const causesOf = (links: readonly JudgedLink[], text: string): { cause: string; written: string }[] =>
+  links.flatMap(({ cause, start, end }) => (cause ? { cause, written: text.slice(start, end) } : []));
+
 /** The sites of a repository. */
 export class Sites {
   /** The projects whose rules are not known. */
@@ -93,12 +97,13 @@ export class Sites {
     this.#strays = new Strays(files, this.#sites, folders, (path) => this.#owners.has(path));
     const opened = new Set<string>();
     for (const project of projects) {
+      // Each config of MkDocs may have a content folder of its own.
       const key = `${project.generator.name} ${project.folder}`;
-      if (opened.has(key)) continue;
+      if (opened.has(key) && !/^docs_dir:/m.test(new Site(files, "", "").text(project.config))) continue;
       const documents = open(files, project);
+      if (!opened.has(key) && (!documents || documents.site.uncertainty)) this.others.push(project);
       if (documents) opened.add(key);
       if (documents) this.#add(documents);
-      if (!documents || documents.site.uncertainty) this.others.push(project);
     }
     if (!chosen || opened.size > 0) return;
     // Without a config file, the generator has its defaults, in the nearest folder where those find a page.
@@ -136,16 +141,12 @@ export class Sites {
     if (owner.isForGitHub) return undefined;
     const { documents, path } = owner;
     const scan = documents.scan(path);
-    const causes: { cause: string; written: string }[] = [];
-    this.#unchecked.set(file, causes);
     const links = scan.links.flatMap((link) => {
       const found = documents.pagesShowing(path, link.offset).flatMap((page) => this.#resolve(link, owner, page));
       // Many pages may show a partial, and a link in it is one link wherever it leads to the same place.
-      const distinct = found.length === 1 ? found : [...new Map(found.map((one) => [one.url, one])).values()];
-      for (const { cause, start, end } of distinct)
-        if (cause) causes.push({ cause, written: documents.site.text(path).slice(start, end) });
-      return distinct;
+      return found.length === 1 ? found : [...new Map(found.map((one) => [one.url, one])).values()];
     });
+    this.#unchecked.set(file, causesOf(links, documents.site.text(path)));
     return { ...scan, links, published: [...documents.anchorsOf(path).names].filter(Boolean) };
   }
 
@@ -157,19 +158,19 @@ export class Sites {
       url[0] === "#"
         ? !scan.anchors.includes(url.slice(1))
         : url.startsWith(UNDEFINED_REFERENCE) || this.#strays.mayWork(url, file);
-    const causes: { cause: string; written: string }[] = [];
-    this.#unchecked.set(file, causes);
     const links = scan.links.map((link) => {
       if (!mayWork(link)) return link;
       const written = text.slice(link.start, link.end);
+      const asset = this.#strays.assetOf(link.url, file);
+      if (asset) return { ...link, url: this.#urlOf(asset) };
       // A link from the root leads to the same place on whichever page shows the file.
       for (const documents of link.url[0] === "/" || PLACEHOLDER.test(link.url) ? this.#misses.keys() : []) {
         const to = documents.resolve(link, written, file, documents.site.menuPage);
         if (to?.kind === "file" && documents.hasAnchor(to)) return { ...link, url: this.#urlOf(to.path) };
       }
-      causes.push({ cause: STRAY, written });
-      return { ...link, isUnchecked: true };
+      return { ...link, isUnchecked: true, cause: STRAY };
     });
+    this.#unchecked.set(file, causesOf(links, text));
     return { ...scan, links };
   }
 
@@ -189,7 +190,7 @@ export class Sites {
     return owner?.documents.site.aliasesOf(owner.path) ?? this.#sites.flatMap((site) => site.aliasesOf(path));
   }
 
-  #resolve(link: MarkdownLink, { documents, path }: SiteFile, page: Page): (MarkdownLink & { cause?: string })[] {
+  #resolve(link: MarkdownLink, { documents, path }: SiteFile, page: Page): JudgedLink[] {
     const written = documents.site.text(path).slice(link.start, link.end);
     const unchecked = (cause = "only a build can resolve the target") => [
       { ...link, url: written, isUnchecked: true, cause },

@@ -8,6 +8,7 @@ import { pastOf } from "./past.js";
 import { joinPath, joinRoute, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
 import { termsIn } from "./syntax.js";
+import { withValues } from "./templates.js";
 import { OUTSIDE, type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_ANCHORS =
@@ -89,6 +90,13 @@ export function mdbook(site: Site): Rules {
       [site.text(path).includes("```admonish"), "the preprocessor admonish"],
     ],
     anchors: (text) => termsIn(text).map((term) => slug(term).toLowerCase()),
+    expand(written) {
+      const { url } = withValues(written, at(config, "preprocessor", "variables", "variables"));
+      // A variable for the root is often empty until the book is published.
+      return {
+        url: written[0] === "{" && url[0] === "/" && !url.startsWith(site.home) ? joinRoute(site.home, url) : url,
+      };
+    },
     resolvesReferences: preprocessors.length > 0,
     include: /(?<!\\)\{\{\s*#include\s+(?<name>[^\s:}]+)(?::(?<part>[^\s}]*))?\s*\}\}/g,
   };

@@ -5,6 +5,7 @@ import { mkdocstrings } from "./mkdocstrings.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 import { asciiSlug, idsOfMarkdownElements, maskMarkdownElements, unicodeSlug, withoutEmoji } from "./syntax.js";
+import { withValues } from "./templates.js";
 import type { Rules } from "./types.js";
 
 const CHANGES_PAGES = /\bon_(page_read_source|page_markdown|page_content|post_page)\b/;
@@ -33,7 +34,7 @@ function slugifyOf(source: string, extension: string): ((text: string) => string
 export function mkdocsMarkdown(
   site: Site,
   docs: string,
-  { plugins, extensions, source }: Config,
+  { plugins, extensions, source, setting }: Config,
 ): Omit<Rules, "resolve"> {
   const [toc, tabs, snippets] = ["toc", "pymdownx.tabbed", "pymdownx.snippets"].map((name) => extensions.get(name));
   const separator = at(toc, "separator") ?? "-";
@@ -74,6 +75,7 @@ export function mkdocsMarkdown(
       [plugins.has("markdown-exec") && /^[ \t]*```.*\bexec=/m.test(site.text(path)), "the plugin markdown-exec"],
     ],
     resolvesReferences: hook !== undefined || hasReferences,
+    expand: (written) => withValues(written, macros && { ...Object(setting("extra")), config: setting() }),
     reference: objects?.reference,
     hasLooseDefinitions: true,
     appended: textsOf(at(snippets, "auto_append")).flatMap(

@@ -23,6 +23,8 @@ const isRoute = (path: string): boolean => !/\.(?!html$)([a-z][a-z\d]{0,3}|markd
 interface Link {
   readonly path: string;
   readonly kind: "found" | "missing" | "forSite";
+  /** The file other than a page that it names there. */
+  readonly asset?: string;
 }
 
 /** Judges the Markdown files that no site is known to show, in a repository that has a generator. */
@@ -55,6 +57,11 @@ export class Strays {
     if (link?.kind === "found") return url.includes("#") && isRoute(link.path);
     const { lost } = pastOf(this.#files);
     return !!link && !lost(link.kind === "forSite" ? "recently" : "ever").has(link.path);
+  }
+
+  /** Returns the file that a relative link names if the route of its page is a folder. */
+  assetOf(url: string, file: string): string | undefined {
+    return url[0] === "/" ? undefined : this.#linkOf(url, file)?.asset;
   }
 
   readonly #linksOf = memoized((file): Link[] => {
@@ -97,7 +104,9 @@ export class Strays {
         : MATTER.test(this.#textOf(file))
           ? [joinPath(bareOf(file), written)]
           : [];
-    if (PLACEHOLDER.test(written) || places.some((one) => has(one) || hasPage(one))) return { path, kind: "forSite" };
+    const asset = isRoute(path) || MARKDOWN_FILE.test(path) ? undefined : places.find(has);
+    if (PLACEHOLDER.test(written) || places.some((one) => has(one) || hasPage(one)))
+      return { path, kind: "forSite", asset };
     const isForSite = isRoute(path)
       ? written[0] === "/" || hasPage(path) || this.#namesPage(path)
       : // A link to a file in a content folder is written for GitHub.

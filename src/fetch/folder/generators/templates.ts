@@ -1,5 +1,6 @@
 // What can be read in a Go or Liquid template without running it.
 import { memoized } from "../../../util/collections.js";
+import { at, textOf } from "./data.js";
 import { blank } from "./syntax.js";
 import type { Rules } from "./types.js";
 
@@ -29,6 +30,11 @@ export function idsWritten(
     return expression ? valuesOf(expression, index).map((value) => before + value + after) : [];
   });
 }
+
+/** Replaces each output such as `{{ a.b }}` that names a value of a config. */
+export const withValues = (text: string, values: unknown): { url: string } => ({
+  url: text.replace(/\{\{\s*([\w.]+)\s*\}\}/g, (tag, name: string) => textOf(at(values, ...name.split("."))) ?? tag),
+});
 
 /** A template with those that it calls. */
 export interface Template {

@@ -101,7 +101,7 @@ export class Layouts {
     return [...this.#paths].flatMap(([name, path]) => {
       const text = name.startsWith("shortcodes/") ? this.#textOf(path) : "";
       const showsPage = /\.GetPage\b/.test(text) && /\.(RenderShortcodes|Content|RawContent)\b/.test(text);
-      const showsFile = /[rR]eadFile/.test(text) && /markdownify|RenderString/.test(text);
+      const showsFile = /[rR]eadFile/.test(text) && /markdownify|RenderString|safeHTML/.test(text);
       return (showsPage || showsFile) && /\.Get\s/.test(text) && !/\brange\b/.test(text)
         ? below("shortcodes", name)
         : [];

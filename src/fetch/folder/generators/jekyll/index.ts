@@ -14,7 +14,7 @@ import { publishPages } from "./pages.js";
 const DEFAULT_PLUGIN = /^(relative-links|optional-front-matter|readme-index|default-layout)$/;
 /** These add no pages, or only the feeds, numbered pages, styles and redirects that are allowed for. */
 const ADDS_NO_PAGES =
-  /^(jemoji|github-pages|jekyll-(seo-tag|sitemap|feed|paginate|mentions|avatar|gist|octicons|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front-matter|readme-index|titles-from-headings|default-layout|toc|last-modified-at|theme-.*|sass-converter|coffeescript|commonmark.*|email-protect|minifier|katex|postcss|tailwindcss|target-blank))$/;
+  /^(webrick|wdm|tzinfo.*|kramdown.*|rouge|html-proofer|jemoji|github-pages|jekyll-(seo-tag|sitemap|feed|paginate|mentions|avatar|gist|octicons|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front-matter|readme-index|titles-from-headings|default-layout|toc|last-modified-at|theme-.*|sass-converter|coffeescript|commonmark.*|email-protect|minifier|katex|postcss|tailwindcss|target-blank))$/;
 const LINK_TAG = /^\/?\{%-?\s*(link|post_url)\s+([^{}]*?)\s*-?%\}/;
 const MAX_ASSIGNMENT_DEPTH = 4;
 

@@ -14,7 +14,7 @@ const ARGUMENT = /([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
 const OTHER_TAG =
   /\{%-?\s*(?!end|raw|\w*(?:link|url)\b|highlight|comment|assign|capture|if|els|unless|case|when|include(?:_cached)?\s)\w/;
 /** An include with one of these shows text that is not its own, or has scripts or headings. */
-const WRITES_MORE = /^[ \t]*#+ |\bcontent\b|markdownify|<script|\{:/m;
+const WRITES_MORE = /^[ \t]*#+ |\bcontent\b|markdownify|<script|\{:[^{}]*(#|id=)/m;
 /** This stands for the site's base path in a value. No file has the character. */
 export const BASE = "\0";
 
