@@ -45,12 +45,16 @@ export class AnchorCatalog {
     return near !== undefined && isTypo(wordsOf(wanted), wordsOf(near)) ? near : undefined;
   }
 
-  /** Answers more strictly, for a catalog that may lack the name: it may be a plural, or that of a class beside a function. */
-  findDespiteOthers(wanted: string): string | undefined {
+  /** Whether a name only differs from one in letter case or punctuation. A class and a function often do. */
+  hasLike(wanted: string): boolean {
+    return !wanted.includes(".") && this.#byLetters.has(lettersOf(wanted));
+  }
+
+  /** Finds the name with one other letter, in a catalog that may be incomplete. A plural or a dropped accent is no typo. */
+  typoOf(wanted: string): string | undefined {
     const near = this.find(wanted) ?? wanted;
     const [a, b] = [near, wanted].map(lettersOf);
-    const mayBeOther = a === b ? wanted.includes(".") : a.startsWith(b) || b.startsWith(a) || /\P{ASCII}/u.test(a);
-    return near === wanted || mayBeOther ? undefined : near;
+    return a.startsWith(b) || b.startsWith(a) || /\P{ASCII}/u.test(a) ? undefined : near;
   }
 }
 

@@ -25,7 +25,7 @@ const RECIPES = ["meson.build", "CMakeLists.txt", "BUILD.bazel", "local.mk"];
 /** A build often puts such a file beside the pages. */
 const DOWNLOAD = /\.(zip|t?gz|pdf|epub|json|ya?ml|txt|sh)$/;
 /** A script may put a folder of its own among the output, as in `cp -r target/doc book/api`. */
-const IN_OUTPUT = /(?:^|\/)(?:dist|build|public|_?site|book)\/(?!index\b)([\w-]+)(?:\/|$)/;
+const IN_OUTPUT = /(?:(?<![\w-])(?:dist|build|public|_?site|book)|\$\{?\w+\}?)\/(?!index\b)([\w-]+)(?![\w.-])/g;
 /** Only an ignore rule with a wildcard matches a file of this name. */
 const ANY_NAME = "any-name";
 const WITH_CAPITAL = /^[\w/-]*[A-Z][\w/.-]*/gm;
@@ -61,7 +61,7 @@ export class BuildSteps {
     const names = [
       ...(/\.mdx?$/.test(path) || DOWNLOAD.test(path) ? [tailOf(path), posix.basename(path)] : []),
       ...(lacking !== path && lacking.includes("/") ? [tailOf(lacking)] : []),
-      ...this.#site.content.map(({ folder }) => stemOf(lacking).replace(folder && `${folder}/`, "/")),
+      `./${stemOf(lacking)}`,
     ];
     const script =
       names.map((name) => this.#scripts?.get(name)).find(Boolean) ??
@@ -118,11 +118,13 @@ export class BuildSteps {
     for (const script of [...scripts, ...site.hooks]) {
       // A path may be joined from its names, as in `join("docs", "api")`.
       const text = site.text(script).replace(/["'] *[,/] *["']/g, "/");
+      for (const [, name] of text.matchAll(IN_OUTPUT)) {
+        const paths = site.content.map(({ folder }) => joinPath(folder, name));
+        if (!paths.some((path) => site.files.kind(path))) for (const path of paths) named.set(`./${path}`, script);
+      }
       for (const word of text.match(/[\w./:-]+/g) ?? []) {
         if (word.includes("://") && !/\.mdx?$/.test(word)) continue;
         if (DOWNLOAD.test(word)) named.set(posix.basename(word), script);
-        const output = IN_OUTPUT.exec(word)?.[1];
-        if (output) named.set(`/${output}`, script);
         // A workflow names the pages and folders whose changes start it.
         if (/\.ya?ml$/.test(script)) continue;
         if (word.includes("/")) named.set(tailOf(word.replace(/\/$/, "")), script);

@@ -70,7 +70,9 @@ function yamlSchema(): Schema {
 
 /** A plain build takes the default in `!ENV [NAME, default]`. It is put in as text, because js-yaml rejects that as a key. */
 const withDefaults = (text: string): string =>
-  text.replace(/!ENV *\[(?: *\w+ *,)+ *("[^"\n]*"|'[^'\n]*'|[^\s,\]]+) *\]/g, (all, value) => value.padEnd(all.length));
+  text.replace(/!ENV\s*\[(?:\s*\w+\s*,)+\s*("[^"\n]*"|'[^'\n]*'|[^\s,\]]+)[\s,]*\]/g, (all, value) =>
+    value.padEnd(all.length),
+  );
 
 /** Parses TOML if the name says so, and otherwise YAML, of which JSON is a part. */
 export function parseData(name: string, text: string): unknown {

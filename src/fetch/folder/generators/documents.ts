@@ -184,7 +184,8 @@ export class Documents {
     const [, adder] = anchors.adders.find(([, , form]) => form?.test(anchor) ?? true) ?? [];
     // Without the history, a heading that has gained words shows a renaming.
     const isLost = (): boolean =>
-      this.catalogOf(path).findDespiteOthers(anchor) !== undefined ||
+      (!this.site.isExtended && this.catalogOf(path).hasLike(anchor)) ||
+      this.catalogOf(path).typoOf(anchor) !== undefined ||
       past.hasDropped(path, anchor) ||
       (!past.isWhole && [...anchors.names].some((name) => `-${name}-`.includes(`-${anchor}-`)));
     if (adder && !(this.#rules.slugs.length > 0 && isLost())) return `${adder} may add the anchor`;

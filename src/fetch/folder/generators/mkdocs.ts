@@ -139,7 +139,9 @@ export function mkdocs(site: Site): Rules | undefined {
       // The theme's files count as if they were among the documents.
       const ofTheme =
         isBelow(docs, file) && /\.(?!md$|html$)\w+$/.test(file) && site.served(site.home + below(docs, file));
-      if (ofTheme) return ofTheme;
+      const cause =
+        theme && found.kind === "missing" && site.build.whyMayWrite(joinPath(site.project, theme, below(docs, file)));
+      if (ofTheme || cause) return ofTheme || unchecked(String(cause));
       if (asUrl.kind === "missing" && site.build.whyMayWrite(file)) return found;
       if (asUrl.kind === "file" || !(embedded || MARKDOWN_FILE.test(path))) return asUrl;
       return mover && !site.isMisspelled(file)

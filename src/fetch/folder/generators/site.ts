@@ -7,7 +7,7 @@ import { BuildSteps } from "./build-steps.js";
 import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
-import { lettersOf, pastOf } from "./past.js";
+import { pastOf } from "./past.js";
 import { below, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
@@ -274,9 +274,9 @@ export class Site extends ProjectFiles {
 
   /** Whether a path or a route only differs from that of a page by a typo in its last name. */
   isMisspelled(target: string): boolean {
-    const name = this.#names().findDespiteOthers(nameOf(target));
+    const name = this.#names().typoOf(nameOf(target));
     const meant = name && target.replace(new RegExp(`${escapeRegExp(nameOf(target))}(?=[^/]*/?$)`, "i"), () => name);
-    return !!meant && lettersOf(meant) !== lettersOf(target) && (this.pages.has(meant) || !!this.served(meant));
+    return !!meant && (this.pages.has(meant) || !!this.served(meant));
   }
 
   /** The verdict on a target that a plugin may add. It is undefined if the site has none. */

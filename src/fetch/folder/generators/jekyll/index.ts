@@ -98,10 +98,12 @@ export function jekyll(site: Site): Rules | undefined {
     return expression && evaluate(expression, (one) => variableOf(one, page, depth + 1));
   }
 
+  const converter = site.hooks.find((path) => /Converter[\s\S]*slug/.test(site.text(path)));
   const templated = templateRules(templates, layoutsOf, (path) => entries.get(path) && site.text(path), "a Liquid tag");
 
   return {
     ...templated,
+    adders: (text, path) => [...templated.adders(text, path), [converter, `the plugin ${converter}`]],
     resolve({ path, tag, file: holder }, page) {
       if (tag === "{post_url")
         return site.atFile(posts.get(joinPath(path)) ?? joinPath(collections, "_posts", `${path}.md`));
@@ -132,10 +134,6 @@ export function jekyll(site: Site): Rules | undefined {
     slugs: [
       ({ text, typeset, source }) =>
         prefix + (hasOwnParser ? kramdownSlug(source) : githubSlug((isKramdown ? typeset : text).trim())),
-      // Redcarpet drops what is not ASCII, and keeps the number of an apostrophe's entity.
-      ...(at(config, "markdown") === "redcarpet"
-        ? [({ text }: { text: string }) => githubSlug(text.replaceAll("'", "39").replace(/\P{ASCII}/gu, ""))]
-        : []),
     ],
     anchors: (text, path) => [
       ...templated.anchors(text, path),
