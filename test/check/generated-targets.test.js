@@ -293,4 +293,6 @@ test("a link does not follow Git to the copy of its page in another version", as
   expect(await checked(site)).toMatchObject({ fixed: ["new/v1/a.md"] });
   cpSync(join(site.cwd, "README.md"), join(site.cwd, "new/main/a.md"));
   expect(await checked(site.commit())).toMatchObject({ edits: 0 });
+  const versions = project({ "README.md": "[a](1.0/a.md)", "1.0/a.md": "# A", "1.0/b.md": "" }).commit();
+  expect(await checked(versions.move("1.0/a.md", "2.0/b.md"))).toMatchObject({ found: 1, edits: 0 });
 });

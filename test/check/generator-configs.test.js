@@ -11,6 +11,7 @@ async function checked(files, options = {}) {
   const result = {
     found: [...findings].map(({ line, href }) => `${line} ${href}`).sort(),
     unchecked: findings.summary().unchecked.template ?? 0,
+    gaps: findings.summary().gaps,
     causes: notes.flatMap((note) => /^Not checked, because (.*?): /.exec(note)?.[1] ?? []),
     edits: findings.fixReport?.fixes.map(({ from, to }) => `${from} -> ${to}`),
   };
@@ -375,4 +376,23 @@ test("the ids of an HTML file that a shortcode shows are anchors of the page", a
     "parts/api.html": '<h3 id="wheel">Wheel</h3>',
   });
   expect(result).toMatchObject({ found: ["5 #no"], unchecked: 0 });
+});
+
+test("a module of Hugo may bring pages", async () => {
+  const module = '{ path = "mill.test/cli", mounts = [{ source = "docs", target = "content/docs/cli" }] }';
+  const files = { "hugo.toml": `[module]\nimports = [${module}]`, "content/docs/a.md": "[a](../cli/run/) [b](../b/)" };
+  expect(await checked(files)).toMatchObject({ found: ["1 ../b/"], unchecked: 1 });
+});
+
+test("the attributes of a container, and Markdown in Docusaurus 2, are not errors of MDX", async () => {
+  const astro = {
+    "astro.config.mjs": starlight(""),
+    "src/content/docs/a.mdx": ":::box{.wide}\n[a](#no) :b[c]{.d}\n:::",
+  };
+  const old = {
+    "docusaurus.config.js": 'export default { presets: ["classic"] };',
+    "package.json": '{ "dependencies": { "@docusaurus/core": "^2.4.0" } }',
+    "docs/a.md": "1 <2\n[a](#no)",
+  };
+  for (const files of [astro, old]) expect(await checked(files)).toMatchObject({ found: ["2 #no"], gaps: [] });
 });

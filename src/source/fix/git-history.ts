@@ -7,14 +7,18 @@ import { addTo } from "../../util/collections.js";
 const MAX_COMMITS = 2000;
 /** Git pairs files that are half alike, as two short pages with the same boilerplate are. A new name needs more. */
 const MIN_SIMILARITY = 90;
+const VERSION = /^(v|version-)?\d+(\.(\d+|x))+$|^v\d+$/;
 const CHANGES = ["--raw", "-z", "--no-abbrev", "--find-renames", "--diff-filter=DR"];
 const CHANGE = /:\d+ \d+ (\w+) \w+ (?:D\0([^\0]+)|R(\d+)\0([^\0]+)\0([^\0]+))\0/g;
 
-/** Git pairs any two copies of a page, as those of two versions are. These paths would keep more of the old one. */
-function twinsOf(from: string, to: string): string[] {
+/** Git pairs any two copies of a page, as those of two versions are. If one of these paths exists, it may have done so. */
+function rivalsOf(from: string, to: string): string[] {
   const [before, after] = [from.split("/"), to.split("/")];
   const depths = Array.from({ length: Math.min(before.length, after.length) - 1 }, (_, at) => at + 2);
-  const paths = depths.map((depth) => [...after.slice(0, -depth), ...before.slice(-depth)].join("/"));
+  const twins = depths.map((depth) => [...after.slice(0, -depth), ...before.slice(-depth)].join("/"));
+  const fork = before.findIndex((name, at) => name !== after[at]);
+  const changesVersion = VERSION.test(before[fork]) && VERSION.test(after[fork]);
+  const paths = changesVersion ? [...twins, before.slice(0, fork + 1).join("/")] : twins;
   return paths.filter((path) => path !== from && path !== to);
 }
 
@@ -43,7 +47,7 @@ export class GitHistory {
     for (const [, blob, deleted, similarity, from = deleted, to] of (staged + committed).matchAll(CHANGE)) {
       const isMove = to && (Number(similarity) >= MIN_SIMILARITY || posix.basename(from) === posix.basename(to));
       const fate =
-        !isMove || twinsOf(from, to).some((path) => existsSync(join(root, path)))
+        !isMove || rivalsOf(from, to).some((path) => existsSync(join(root, path)))
           ? undefined
           : fates.has(to)
             ? fates.get(to)

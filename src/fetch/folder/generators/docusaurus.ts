@@ -4,7 +4,7 @@ import { at, COMPUTED, type Data, entriesOf, listOf, textOf, textsOf } from "./d
 import { entriesIn } from "./menus.js";
 import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
-import { blank, casedGithubSlug, githubSlug, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
+import { blank, casedGithubSlug, githubSlug, MDX_IMPORT, maskContainers } from "./syntax.js";
 import { type Rules, type Target, unchecked } from "./types.js";
 
 const KINDS = ["docs", "blog", "pages"] as const;
@@ -211,6 +211,8 @@ export function docusaurus(site: Site): Rules {
     }
   }
   const format = at(config, "markdown", "format");
+  // Version 2 has MDX 1, which takes any Markdown.
+  const hasOldMdx = /"@docusaurus\/core": *"\D*2\./.test(site.text(joinPath(site.project, "package.json")));
   const component = componentWithAnchors(site);
   const inProject = (path: string): string => joinPath(site.project, path.replace(/^@site\//, ""));
   return {
@@ -244,10 +246,10 @@ export function docusaurus(site: Site): Rules {
     adders: (text) => [component(text)],
     isMdx: (path, matter) => {
       const chosen = at(matter, "mdx", "format") ?? format;
-      return chosen !== "md" && (chosen !== "detect" || path.endsWith(".mdx"));
+      return !hasOldMdx && chosen !== "md" && (chosen !== "detect" || path.endsWith(".mdx"));
     },
     mask: (text) =>
-      maskContainerEnds(text).replace(
+      maskContainers(text).replace(
         /^(`{3,})mdx-code-block\r?\n(.*?)^\1/gms,
         (all, fence: string, body: string) => blank(all.slice(0, -body.length - fence.length)) + body + blank(fence),
       ),

@@ -5,7 +5,7 @@ import { CALLEE } from "./javascript.js";
 import { entriesIn } from "./menus.js";
 import { below, joinPath, joinRoute, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
-import { githubSlug, MDX_IMPORT, maskContainerEnds } from "./syntax.js";
+import { githubSlug, MDX_IMPORT, maskContainers } from "./syntax.js";
 import { REWRITTEN, type Rules, type Target, unchecked } from "./types.js";
 
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
@@ -129,7 +129,7 @@ export function starlight(site: Site): Rules {
     hasNoIds: !/heading-?_?(id|attr)|custom-?(header-?)?id/i.test(code),
     anchors: () => ["_top"],
     adders: (text) => [component(text)],
-    mask: maskContainerEnds,
+    mask: maskContainers,
     include: MDX_IMPORT,
     includePaths: (name, from) => [unaliased(name, from), joinPath(site.project, name)],
   };

@@ -22,8 +22,9 @@ export const idsOfMarkdownElements = (text: string): string[] => idsIn(text.matc
 /** Matches the import of a Markdown file in MDX. */
 export const MDX_IMPORT = /(?<=^|; )import\s+(?<component>\w+)[^'"\n]*['"](?<name>[^'"\n]+\.mdx?)['"]/gm;
 
-/** The line that closes a container would take the end tag after it into its paragraph. */
-export const maskContainerEnds = (text: string): string => text.replace(/^[ \t]*:{3,}[ \t]*$/gm, blank);
+/** The line that closes a container would take the end tag after it into its paragraph, and a directive's attributes are not MDX. */
+export const maskContainers = (text: string): string =>
+  text.replace(/^[ \t]*:{3,}[ \t]*$|\{(?<=(?:^|\s):{1,9}[a-z][\w-]{0,40}(?:\[.{0,200}\])?\{)[^{}\n]*\}/gm, blank);
 
 /** Returns the terms of definition lists. */
 export const termsIn = (text: string): string[] => text.match(/^[^\s:].*(?=\r?\n(\r?\n)?: )/gm) ?? [];

@@ -90,13 +90,17 @@ export class Project {
   /** Returns what the site mounts below one of Hugo's own folders, or else the folders that its settings name. */
   mounts(name: string, usual: [unknown, string?][] = [[at(this.config, `${name.replace(/s$/, "")}Dir`)]]): Mount[] {
     const site = this.#site;
-    const found = listOf(at(this.config, "module", "mounts")).filter((mount) =>
-      isBelow(name, textOf(at(mount, "target")) ?? ""),
+    const mountsOf = (module: unknown): unknown[] =>
+      listOf(at(module, "mounts")).filter((mount) => isBelow(name, textOf(at(mount, "target")) ?? ""));
+    const own = mountsOf(at(this.config, "module")).map((mount) => ({ mount, root: site.project }));
+    // A module may bring pages, and is seldom checked out.
+    const imported = listOf(name === "content" && at(this.config, "module", "imports")).flatMap((one) =>
+      mountsOf(one).map((mount) => ({ mount, root: joinPath(site.project, "themes", String(at(one, "path"))) })),
     );
-    if (found.length === 0)
-      return usual.map(([value, language]) => ({ source: site.folder(value, name), prefix: "", language }));
-    return found.flatMap((mount) => {
-      const [source, prefix] = [site.folder(at(mount, "source"), name), below(name, String(at(mount, "target")))];
+    const plain = usual.map(([value, language]) => ({ source: site.folder(value, name), prefix: "", language }));
+    const mounted = [...own, ...imported].flatMap(({ mount, root }) => {
+      const source = joinPath(root, site.setting(at(mount, "source"), name));
+      const prefix = below(name, String(at(mount, "target")));
       const listed = textsOf(at(mount, "lang") ?? at(mount, "sites", "matrix", "languages") ?? this.main);
       const globs = textsOf(at(mount, "files") ?? at(mount, "includeFiles"));
       const marked = globs.flatMap((glob) => /^! (.*)/.exec(glob)?.[1] ?? []);
@@ -106,6 +110,7 @@ export class Project {
       const omits = (name: string): boolean => isNegated(name) || (wanted.length > 0 && !isWanted(name));
       return listed.map((language) => ({ source, prefix, omits, language: language.toLowerCase() }));
     });
+    return own.length > 0 ? mounted : [...plain, ...mounted];
   }
 
   /** Returns the folders of this name in the themes. */
