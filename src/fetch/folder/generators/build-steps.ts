@@ -9,16 +9,7 @@ import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
 
-const SCRIPTS = [
-  "Makefile",
-  "justfile",
-  "package.json",
-  "project.json",
-  "scripts",
-  "script",
-  "hack",
-  ".github/workflows",
-];
+const SCRIPTS = "Makefile justfile package.json project.json scripts script hack .github/workflows".split(" ");
 const SCRIPT_FILE = /\.(sh|py|rb|[cm]?[jt]s)$|workflows\//;
 /** These describe the build of their own folder. */
 const RECIPES = ["meson.build", "CMakeLists.txt", "BUILD.bazel", "local.mk"];
@@ -63,14 +54,9 @@ export class BuildSteps {
       ...(lacking !== path && lacking.includes("/") ? [tailOf(lacking)] : []),
       `./${stemOf(lacking)}`,
     ];
-    const script =
-      names.map((name) => this.#scripts?.get(name)).find(Boolean) ??
-      RECIPES.map((name) => joinPath(lacking, "..", name)).find((one) =>
-        this.#site
-          .text(one)
-          .split(/[^\w.-]/)
-          .includes(posix.basename(lacking)),
-      );
+    const isNamedIn = (file: string): boolean => this.#site.text(file).includes(posix.basename(lacking));
+    const recipes = RECIPES.map((name) => joinPath(lacking, "..", name));
+    const script = names.map((name) => this.#scripts?.get(name)).find(Boolean) ?? recipes.find(isNamedIn);
     return script && !pastOf(files).lost("recently").has(lacking) ? `${script} probably writes ${lacking}` : undefined;
   }
 

@@ -165,12 +165,14 @@ export class Documents {
     const target = this.#rules.resolve(link, page);
     if (target.kind === "file" || !site.isExtended) return target;
     const [start, onGitHub] = [path.split("/", 1)[0], joinPath(file, "..", path)];
+    const isLiteral = target.kind === "missing" ? target.path.includes(`${start}/`) : !embedded && start !== "@site";
     if (PLACEHOLDER.test(path) && !site.files.kind(joinPath(file, "..", start))) {
-      const { folder, route = site.home } = site.content.find((one) => isBelow(one.folder, file)) ?? site.content[0];
+      const content = site.content.find((one) => isBelow(one.folder, file)) ?? site.content.at(0);
+      if (!isLiteral || !content) return target;
+      const { folder, route = site.home } = content;
       const top = { ...page, route, path: joinPath(folder, "index.md") };
       const found = this.#rules.resolve({ ...link, path: path.replace(start, "."), file: top.path }, top);
-      if (found.kind === "missing" ? site.hasLost(found.path) : found.kind !== "outside") return found;
-      return target.kind === "missing" && target.path.includes(`${start}/`) ? REWRITTEN : target;
+      return found.kind === "outside" || (found.kind === "missing" && !site.hasLost(found.path)) ? REWRITTEN : found;
     }
     const isOutside = /\.md$/.test(path) && !site.content.some(({ folder }) => isBelow(folder, onGitHub));
     const isFile = site.has(onGitHub) || site.has(onGitHub.replace(/\.md$/, ".mdx"));

@@ -45,7 +45,7 @@ function versionsOf(site: Site, options: unknown, folder: string, root: string):
   const released = at(options, "disableVersioning") === true ? [] : textsOf(site.read(`${prefix}versions.json`));
   // A build may fetch the released versions, and then moves the current one to `next`.
   if (site.build.whyMayWrite(`${prefix}versions.json`))
-    site.mayPublish(root, "(next|v?\\d[^/]*)(/.*)?", "a version that the build adds");
+    site.mayPublish(root, "(next|v?\\d[\\d.x]*)(/.*)?", "a version that the build adds");
   const last = textOf(at(options, "lastVersion")) ?? released[0] ?? "current";
   return [...released, "current"].map((version) => {
     const usual = version === last ? "" : version === "current" ? "next" : version;
@@ -147,9 +147,8 @@ export function docusaurus(site: Site): Rules {
     const isExcluded = matchGlobs(excluded);
     const included = textsOf(at(options, "include"));
     const isIncluded = included.length > 0 ? matchGlobs(included) : () => true;
-    for (const [original, version, path] of kind === "docs"
-      ? versionsOf(site, options, folder, root)
-      : [[folder, "", ""]]) {
+    const versions = kind === "docs" ? versionsOf(site, options, folder, root) : [[folder, "", ""]];
+    for (const [original, version, path] of versions) {
       const plugin = `docusaurus-plugin-content-${kind}${id === "default" ? "" : `-${id}`}`;
       const translated = joinPath(translations, locale ?? "en", plugin, version);
       const folders = site.files.kind(translated) ? [translated, original] : [original];

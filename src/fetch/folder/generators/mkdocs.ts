@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { linearPattern } from "../../../util/patterns.js";
 import { matchIgnoreRules } from "../gitignore.js";
-import { at, entriesOf, listOf, textOf, textsOf } from "./data.js";
+import { at, entriesOf, textOf, textsOf } from "./data.js";
 import { readConfig } from "./mkdocs-config.js";
+import { Languages } from "./mkdocs-languages.js";
 import { mkdocsMarkdown } from "./mkdocs-markdown.js";
 import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
@@ -22,6 +23,7 @@ const OUTPUTS = {
 const ADDS_FILES = /\bon_(startup|config|pre_build|files|nav|env|post_build)\b/;
 /** These find a file by its name alone, or bring in the files of other projects. */
 const MOVES_FILES = /^(autolinks|roamlinks|ezlinks|obsidian|monorepo|multirepo|simple$|awesome-autolinks)/;
+const VERSION = /^\/(v?\d[\d.x]*|latest|stable|dev\w*)\//;
 
 export function mkdocs(site: Site): Rules | undefined {
   const config = readConfig(site);
@@ -54,36 +56,22 @@ export function mkdocs(site: Site): Rules | undefined {
     return site.home + (hasFolders ? `${stem}/`.replace(/(^|\/)index\/$/, "$1") : `${stem}.html`);
   };
   const i18n = plugins.get("i18n");
-  const listed = listOf(at(i18n, "languages"));
-  const languages = listed.flatMap((one) => textOf(at(one, "locale")) ?? entriesOf(one).map(([name]) => name));
-  const chosen = at(
-    listed.find((one) => at(one, "default") === true),
-    "locale",
-  );
-  const main = textOf(chosen ?? at(i18n, "default_language"));
-  /** The plugin i18n takes a file's language from its first folder or from a suffix, as in `a.fr.md`. */
-  function split(name: string): [language: string | undefined, name: string] {
-    const mark = at(i18n, "docs_structure") === "folder" ? /^([\w-]+)\// : /\.([\w-]+)(?=\.\w+$)/;
-    const language = mark.exec(name)?.[1] ?? "";
-    return [main, ...languages].includes(language) ? [language, name.replace(mark, "")] : [main, name];
-  }
+  const languages = new Languages(i18n);
+  const { main } = languages;
   const pages = site.addPages(docs, (name) => {
-    const [language = "", plain] = split(name);
+    const [language, plain] = languages.split(name);
     const route = routeOf(joinPath(language === main ? "" : language, plain));
     return MARKDOWN_FILE.test(name) ? { route, isHidden: isExcluded(name) } : undefined;
   });
-  // A language gets the default's pages and files where it has none of its own.
-  for (const language of ["", ...languages.filter((one) => one !== textOf(chosen))]) {
-    for (const { path } of language ? pages : []) {
-      const [own, plain] = split(below(docs, path));
+  const isCopied = (name: string): boolean => !MARKDOWN_FILE.test(name) && !isExcluded(name);
+  // A language gets the default's files and pages where it has none of its own.
+  for (const language of ["", ...languages.folders]) {
+    for (const folder of new Set(["", main]))
+      site.copy(joinPath(docs, folder), joinRoute(site.home, language, "/"), isCopied);
+    for (const { path } of language && at(i18n, "fallback_to_default") !== false ? pages : []) {
+      const [own, plain] = languages.split(below(docs, path));
       if (own === main) site.publish(routeOf(joinPath(language, plain)), path);
     }
-    for (const folder of new Set(["", main ?? ""]))
-      site.copy(
-        joinPath(docs, folder),
-        joinRoute(site.home, language, "/"),
-        (name) => !MARKDOWN_FILE.test(name) && !isExcluded(name),
-      );
   }
   const theme = textOf(setting("theme", "custom_dir"));
   if (theme) site.copy(joinPath(site.project, theme));
@@ -102,16 +90,10 @@ export function mkdocs(site: Site): Rules | undefined {
   ].includes("relative_to_docs");
   /** The plugin also looks for a link's file in the page's language, and then in the default one. */
   function translationsOf(file: string, from: string): string[] {
-    const [[language = ""], [, plain]] = [from, file].map((one) => split(below(docs, one)));
-    const inLanguage = (one = ""): string =>
-      joinPath(
-        docs,
-        at(i18n, "docs_structure") === "folder" ? joinPath(one, plain) : plain.replace(/\.\w+$/, `.${one}$&`),
-      );
-    const own = plain === below(docs, file) ? [inLanguage(language)] : [];
-    return isBelow(docs, file)
-      ? [...own.filter((one) => site.has(one)), file, inLanguage(main), joinPath(docs, plain)]
-      : [file];
+    const [name, [language]] = [below(docs, file), languages.split(below(docs, from))];
+    const [own, usual] = [language, main].map((one) => joinPath(docs, languages.nameIn(one, name)));
+    const [, plain] = languages.split(name);
+    return [...(plain === name && site.has(own) ? [own] : []), file, usual, joinPath(docs, plain)];
   }
 
   const rules: Rules = {
@@ -121,16 +103,12 @@ export function mkdocs(site: Site): Rules | undefined {
       const asUrl =
         isPost && !isRooted ? unchecked("the plugin blog gives the post its route") : site.atRoute(path, page);
       // mike publishes each version in a folder of its own, from that version's sources.
-      if (
-        hasVersions &&
-        asUrl.kind !== "file" &&
-        /^\/(v?\d[^/]*|latest|stable|dev\w*)\//.test(path.replace(site.home, "/"))
-      )
-        return OUTSIDE;
+      const version = hasVersions && VERSION.exec(path.replace(site.home, "/"))?.[1];
+      if (version && asUrl.kind !== "file" && !site.files.kind(joinPath(docs, version))) return OUTSIDE;
       if (tag || (isRooted && !isFromDocs)) return asUrl;
       // A link that names no file is left as it is.
       const file = joinPath(isRooted ? docs : posix.dirname(page.path), path);
-      const found = site.atFile(...(i18n ? translationsOf(file, page.path) : [file]));
+      const found = site.atFile(...(i18n && isBelow(docs, file) ? translationsOf(file, page.path) : [file]));
       if (found.kind === "file" && isBelow(docs, found.path))
         return { ...found, isOpaque: found.isOpaque && !/\.html?$/.test(path) };
       // The plugin codeinclude shows the file of each link between its comments, wherever that file is.
