@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import v8, { setFlagsFromString } from "node:v8";
 import vm from "node:vm";
-import { bytecodeName, compileBundle, runBundle } from "../dist/bundle.js";
+import { bytecodeName, compileBundle, packageBundle, runBundle } from "../dist/bundle.js";
 
 const command = process.argv[2];
 
@@ -58,6 +58,16 @@ const RUNS = {
     for (const [name, text] of Object.entries({ ...files, "e.png": "", LICENSE: "", ".gitignore": "dist" }))
       writeFileSync(join(folder, name), text);
     for (const start of [join(folder, "README.md"), folder]) await main(["check", start]);
+    // A sample site would put its generator into the bytecode of every check, so the other packages run alone.
+    const load = (name) => runBundle(packageBundle(name));
+    const config = `import a, { b } from "c"; // d
+      const e: F<string>[] = [\`g\${a}\`, ...b, /h/g, -1, null];
+      function i({ j = true }) { if (j) return new K(j) ?? !j; }
+      export default l({ m: { "n": e.o((p) => p + "q") as R }, s() {} });`;
+    load("@babel/parser").parse(config, { sourceType: "module", plugins: ["typescript"] });
+    load("@exodus/bytes/encoding.js").legacyHookDecode(Uint8Array.of(0xe9), "windows-1252");
+    load("js-yaml").loadAll("# a\nb: c d\ne:\n  - 'f'\n  - g: [1, true, \"h\"]\ni: |\n  j\n");
+    load("smol-toml").parse("# a\n[b.c]\nd = \"e\"\nf = [1, true, { g = 'h' }]\n[[i]]\n");
   },
   async search(main, folder) {
     // Another process builds the index, because most searches find it ready.

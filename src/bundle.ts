@@ -13,10 +13,13 @@ export const COMPILED_COMMANDS = ["check", "search"];
  * their modules one by one takes several times as long as the check of a README.
  */
 export const BUNDLED_PACKAGES: Readonly<Record<string, string>> = {
+  "@babel/parser": "{ parse, parseExpression }",
   "@exodus/bytes/encoding.js": "*",
   "entities/decode": "*",
   "github-slugger": "{ default, slug }",
   ignore: "{ default }",
+  "js-yaml": "*",
+  "smol-toml": "*",
   satteri:
     "{ createMdastHandle, createMdxMdastHandle, dropHandle, hastToHtml, markdownToHast, MdastReader, serializeHandle }",
 };
