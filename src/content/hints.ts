@@ -130,7 +130,7 @@ export const classesOf = (element: Element): string[] => splitClasses(element.at
 const splitClasses = (list: string): string[] =>
   list
     .slice(0, MAX_CLASS_LENGTH)
-    .replace(/[-_]+|(?<=[a-z])(?=[A-Z])/g, "-")
+    .replace(/[-_]{2,}|_|(?<=[a-z])(?=[A-Z])/g, "-")
     .toLowerCase()
     .split(/\s+/);
 

@@ -2,8 +2,8 @@
 
 import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { type Element, find, isWords } from "../tree.js";
-import { wordsOf } from "./words.js";
+import type { Element } from "../tree.js";
+import { firstTextOf, wordsOf } from "./words.js";
 
 /** Documentation generators put side notes, footnotes and the sources of a definition in `<aside>`. */
 const NOTE = /note|topic|\bsources\b/;
@@ -202,10 +202,9 @@ function idIsAnchor(element: Element): boolean {
 
 /** So does an id of several words that ends in the first words of a text, as `method-i-author` does for "author()". */
 function isSlugOfTitle(id: string, element: Element): boolean {
-  const title = element.linkSize < element.size / 4 && find(element, ({ children }) => children.some(isWords));
-  const words = title ? wordsOf(title.children.find(isWords) as string).join("-") : "";
-  const slug = wordsOf(id).join("-");
-  return words !== "" && slug.includes("-") && slug.endsWith(words);
+  const title = element.linkSize < element.size / 4 && /[-_]/.test(id) ? firstTextOf(element) : "";
+  const words = title.length <= id.length ? wordsOf(title).join("-") : "";
+  return words !== "" && wordsOf(id).join("-").endsWith(words);
 }
 
 export const CURRENCY = /[$£¥\u20a0-\u20c0]|USD|EUR|GBP|CHF|\bkr\b|zł/;

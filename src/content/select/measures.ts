@@ -79,8 +79,9 @@ function surveyInside(element: Element, isAmongWords: boolean, isThorough: boole
   let prose = 0;
   let innerSize = 0;
   let held = 0;
-  for (const child of children) if (typeof child !== "string") innerSize += child.size;
-  const hasWords = isAmongWords || (innerSize < element.size && (element.name === "p" || element.name === "li"));
+  const isText = element.name === "p" || element.name === "li";
+  if (isText || isThorough) for (const child of children) if (typeof child !== "string") innerSize += child.size;
+  const hasWords = isAmongWords || (isText && innerSize < element.size);
   for (const child of children) {
     if (typeof child === "string") {
       if (isThorough && innerSize < element.size && CURRENCY.test(child)) held |= Mark.currency;

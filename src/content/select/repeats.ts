@@ -5,7 +5,7 @@ import { standsAlone } from "./controls.js";
 import { hasMark, holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, MIN_SENTENCE_SIZE, partsHolding, textSize } from "./measures.js";
 import { hasCode, hasPrice, linesIn } from "./shapes.js";
-import { wordsOf } from "./words.js";
+import { firstTextOf, wordsOf } from "./words.js";
 
 /** A shorter text may well be true of two items, unless it has a heading of its own or directly follows itself. */
 const MIN_COPY_SIZE = 200;
@@ -25,6 +25,8 @@ const MAX_CAPTION_SIBLINGS = 16;
 /** Tables, definitions and code repeat themselves on purpose. */
 const isReference = (element: Element): boolean => hasMark(element, Mark.reference);
 
+const unspacedTextOf = (part: Element): string => textOf(part).replace(/\s+/g, "");
+
 function isCopy(part: Element, original: Element, isAdjacent: boolean): boolean {
   const parent = part.parent as Element;
   if (part.size >= MIN_COPY_SIZE || (holdsMark(part, Mark.heading) && !hasMark(part, Mark.heading))) return true;
@@ -40,12 +42,10 @@ function isCopy(part: Element, original: Element, isAdjacent: boolean): boolean 
 
 /** Returns the later copies of long texts, which layouts for several screen sizes and quoted replies produce. */
 export function copiesIn(root: Element): Element[] {
-  const [copies, bySize, texts] = [[] as Element[], new Map<number, Element[]>(), new Map<Element, string>()];
-  // A text is only read once another of its size has come up.
-  const textIn = (part: Element): string => {
-    if (!texts.has(part)) texts.set(part, textOf(part).replace(/\s+/g, ""));
-    return texts.get(part) as string;
-  };
+  const [copies, bySize] = [[] as Element[], new Map<number, Element[]>()];
+  // A text is only read once another with its size and its first letter has come up.
+  const isSame = (one: Element, other: Element): boolean =>
+    firstTextOf(one)[0] === firstTextOf(other)[0] && unspacedTextOf(one) === unspacedTextOf(other);
   /** Where each part ends. A part that starts there follows it directly. */
   const ends = new Map<Element, number>();
   const visit = (parent: Element, from: number): void => {
@@ -55,10 +55,10 @@ export function copiesIn(root: Element): Element[] {
       end += isElement(child) ? child.size : textSize(child);
       if (!isElement(child) || child.size < MIN_SENTENCE_SIZE || isReference(child)) continue;
       const earlier = child.isBlock && child.size < parent.size ? (bySize.get(child.size) ?? []) : undefined;
-      const original = earlier?.find((other) => textIn(other) === textIn(child));
+      const original = earlier?.find((other) => isSame(other, child));
       const isFound = original !== undefined && isCopy(child, original, ends.get(original) === start);
       if (isFound) copies.push(child);
-      else if (child.children.some(isElement)) visit(child, start);
+      else if (child.name !== "p") visit(child, start);
       if (earlier && !isFound) bySize.set(child.size, [child, ...earlier.slice(0, MAX_COMPARISONS)]);
       if (earlier) ends.set(isFound ? original : child, end);
     }

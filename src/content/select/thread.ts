@@ -1,16 +1,6 @@
 // Finds the posts of a discussion, and what its software repeats around each.
 
-import {
-  descendants,
-  type Element,
-  find,
-  findOutermost,
-  isElement,
-  isHeading,
-  labelOf,
-  lineage,
-  type Node,
-} from "../tree.js";
+import { descendants, type Element, find, findOutermost, isElement, isHeading, labelOf, lineage } from "../tree.js";
 import { DATE, hasMark, holdsMark, kindOf, Mark, marksOf, PRICE } from "./markup.js";
 import { firstWith, MAX_MARKED_SHARE, MIN_ARTICLE_PROSE, partsHolding, sumOf } from "./measures.js";
 import { hasPrice } from "./shapes.js";
@@ -114,9 +104,9 @@ function quotesOfPosts(bodies: readonly Element[]): Element[] {
   for (const body of bodies) {
     // Some forums put the whole of each post in a `<blockquote>`.
     const isQuote = (part: Element) => hasMark(part, Mark.quote) && part.size < body.size;
-    const ownText = (node: Node): string =>
+    const ownText = (node: Element | string): string =>
       !isElement(node) ? node.replace(/\s+/g, "") : isQuote(node) ? "" : node.children.map(ownText).join("");
-    const knownSize = (node: Node): number => {
+    const knownSize = (node: Element | string): number => {
       const text = ownText(node);
       if (posts.has(text) || (text.length >= MIN_PASSAGE_SIZE && (latest.includes(text) || opening.includes(text))))
         return text.length;

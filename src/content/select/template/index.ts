@@ -24,8 +24,9 @@ export function learnTemplate(sample: () => Iterable<Element>): Template {
 /** Whether a part is only the heading of the text after it. Every page of a reference may have one such as "Synopsis". */
 function isHeadingOf(part: Element, text: Element): boolean {
   const headingIn = (box: Element) => (isHeading(box) ? box : find(box, isHeading));
-  const heading = part.linkSize === 0 && !isAround(part) && !isAround(text) ? headingIn(part) : undefined;
-  return heading?.size === part.size && heading.name !== "h1" && (headingIn(text)?.name ?? "h7") > heading.name;
+  const heading = part.linkSize === 0 ? headingIn(part) : undefined;
+  if (heading?.size !== part.size || heading.name === "h1" || isAround(part) || isAround(text)) return false;
+  return (headingIn(text)?.name ?? "h7") > heading.name;
 }
 
 export class TemplateRemover {
