@@ -81,8 +81,9 @@ export class Candidate {
       firstWith(element, Mark.heading, isShown) ??
       firstWith(root, Mark.heading, (other) => isShown(other) && isOwn(other));
     this.keep(this.title);
-    const header = [...lineage(this.title)].find((part) => hasMark(part, Mark.header) && part.size < MAX_HEADER_SIZE);
-    if (header) for (const values of findOutermost(header, hasNamedValues)) this.keepWhole(values);
+    const header = [...lineage(this.title)].find((part) => hasMark(part, Mark.header));
+    if (header && !isInBanner(header))
+      for (const values of findOutermost(header, hasNamedValues)) this.keepWhole(values);
   }
 
   keep(part: Element | undefined): void {
@@ -221,11 +222,11 @@ export class Candidate {
       header,
       (part) => part.size > 0 && (isHeading(part) || (!aroundTitle.has(part) && isText(part))),
     );
-    const isRepeated = (part: Element) =>
-      header.size <= MAX_HEADER_SIZE &&
-      find(this.element, (other) => other.size === part.size && textOf(other).trim() === textOf(part).trim());
-    const parts =
-      header === this.title ? [] : found.slice(found.indexOf(this.title) + 1).filter((part) => !isRepeated(part));
+    const after = header === this.title ? [] : found.slice(found.indexOf(this.title) + 1);
+    const sizes = new Set(after.map(({ size }) => size));
+    const others = sizes.size > 0 ? findOutermost(this.element, ({ size }) => sizes.has(size)) : [];
+    const shown = new Set(others.map((other) => textOf(other).trim()));
+    const parts = after.filter((part) => !shown.has(textOf(part).trim()));
     return parts.filter((part, at) => !isHeading(part) || (at + 1 < parts.length && !isHeading(parts[at + 1])));
   }
 
