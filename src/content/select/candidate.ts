@@ -103,12 +103,8 @@ export class Candidate {
     let sizeLeft = this.#hasTitle() ? 0 : MAX_PRICE_DISTANCE;
     this.price = find(this.element, (part) => {
       if (part === this.title) sizeLeft = MAX_PRICE_DISTANCE;
-      if (
-        sizeLeft <= 0 ||
-        !part.isBlock ||
-        part.children.some((child) => isElement(child) && child.isBlock && child.size > 0)
-      )
-        return false;
+      if (sizeLeft <= 0 || !part.isBlock) return false;
+      if (part.children.some((child) => isElement(child) && child.isBlock && child.size > 0)) return false;
       sizeLeft -= part.size;
       return part.size < MAX_PRICE_SIZE && PRICE.test(labelOf(part) ?? "");
     });

@@ -25,8 +25,6 @@ const MAX_CAPTION_SIBLINGS = 16;
 /** Tables, definitions and code repeat themselves on purpose. */
 const isReference = (element: Element): boolean => hasMark(element, Mark.reference);
 
-const unspacedTextOf = (part: Element): string => textOf(part).replace(/\s+/g, "");
-
 function isCopy(part: Element, original: Element, isAdjacent: boolean): boolean {
   const parent = part.parent as Element;
   if (part.size >= MIN_COPY_SIZE || (holdsMark(part, Mark.heading) && !hasMark(part, Mark.heading))) return true;
@@ -40,27 +38,34 @@ function isCopy(part: Element, original: Element, isAdjacent: boolean): boolean 
   return kindOf(part) !== kindOf(original) || [...lineage(part)].some((outer) => hasMark(outer, Mark.carousel));
 }
 
+/** A block with its first letter, and the place where it or its last copy ends. */
+type Block = { readonly part: Element; readonly letter: string; end: number; text?: string };
+
+/** A text is only read once another with its size and its first letter has come up. */
+function textIn(block: Block): string {
+  block.text ??= textOf(block.part).replace(/\s+/g, "");
+  return block.text;
+}
+
 /** Returns the later copies of long texts, which layouts for several screen sizes and quoted replies produce. */
 export function copiesIn(root: Element): Element[] {
-  const [copies, bySize] = [[] as Element[], new Map<number, Element[]>()];
-  // A text is only read once another with its size and its first letter has come up.
-  const isSame = (one: Element, other: Element): boolean =>
-    firstTextOf(one)[0] === firstTextOf(other)[0] && unspacedTextOf(one) === unspacedTextOf(other);
-  /** Where each part ends. A part that starts there follows it directly. */
-  const ends = new Map<Element, number>();
+  const [copies, bySize] = [[] as Element[], new Map<number, Block[]>()];
   const visit = (parent: Element, from: number): void => {
     let end = from;
-    for (const child of parent.children) {
-      const start = end;
-      end += isElement(child) ? child.size : textSize(child);
-      if (!isElement(child) || child.size < MIN_SENTENCE_SIZE || isReference(child)) continue;
-      const earlier = child.isBlock && child.size < parent.size ? (bySize.get(child.size) ?? []) : undefined;
-      const original = earlier?.find((other) => isSame(other, child));
-      const isFound = original !== undefined && isCopy(child, original, ends.get(original) === start);
-      if (isFound) copies.push(child);
-      else if (child.name !== "p") visit(child, start);
-      if (earlier && !isFound) bySize.set(child.size, [child, ...earlier.slice(0, MAX_COMPARISONS)]);
-      if (earlier) ends.set(isFound ? original : child, end);
+    for (const part of parent.children) {
+      end += isElement(part) ? part.size : textSize(part);
+      if (!isElement(part) || part.size < MIN_SENTENCE_SIZE || isReference(part)) continue;
+      const block =
+        part.isBlock && part.size < parent.size ? { part, letter: firstTextOf(part).charAt(0), end } : undefined;
+      const [start, earlier] = [end - part.size, bySize.get(part.size) ?? []];
+      const original = earlier.find((other) => block?.letter === other.letter && textIn(other) === textIn(block));
+      if (original && isCopy(part, original.part, original.end === start)) {
+        copies.push(part);
+        original.end = end;
+        continue;
+      }
+      if (part.name !== "p") visit(part, start);
+      if (block) bySize.set(part.size, [block, ...earlier.slice(0, MAX_COMPARISONS)]);
     }
   };
   if (!hasCode(root)) visit(root, 0);
