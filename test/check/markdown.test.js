@@ -136,6 +136,12 @@ test.each([
   expect([code, stdout]).toEqual([3, expect.stringContaining("1 file is not valid Markdown or MDX")]);
 });
 
+test("a closing tag that is indented into a list does not end the process", async () => {
+  const root = repository({ "a.mdx": "<Tab>\n\n- café\n  </Tab>\n\n[x](gone.md)\n" });
+  const { code, stdout } = await sitetrie(["check", root]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/a\.mdx:6/)]);
+});
+
 test("only the given files that Git does not ignore are checked", async () => {
   const bad = links("gone.md");
   const root = repository({

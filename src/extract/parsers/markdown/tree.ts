@@ -2,6 +2,7 @@ import type { Features } from "satteri";
 import { SitetrieError } from "../../../core/errors.js";
 import { messageOf } from "../../../util/errors.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
+import { unindentClosingTags } from "./closing-tags.js";
 import { MarkdownNodes } from "./nodes.js";
 import { type Padded, padMdx } from "./padding.js";
 
@@ -86,7 +87,7 @@ export function parseTree(text: string, isMdx: boolean): MarkdownTree {
   if (hasDeepBrackets(text)) return asMarkdown(`more than ${MAX_NESTING} brackets are open`);
   // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
   // the length of the original.
-  const strict = text.replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
+  const strict = unindentClosingTags(text).replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
   const lenient = strict.replaceAll("<!--", "{/* ").replaceAll("-->", "*/}");
   let mdxError: string | undefined;
   const attempts = [
