@@ -620,13 +620,16 @@ test("metadata is read from JSON-LD as templates write it", async () => {
 });
 
 test("each fragment of an export leads to its heading, or to the nearest one above", async () => {
-  const links = ["setup", "call", "caf%C3%A9", "again", "nowhere"].map((id) => `<p><a href="/guide#${id}">${id}</a>`);
+  const links = ["setup", "call", "caf%C3%A9", "again", "nowhere", "custom"].map(
+    (id) => `<p><a href="/guide#${id}">${id}</a>`,
+  );
   const guide = `<h1>Guide</h1><section id=setup><h2>Use <code>it</code>!</h2><dl><dt id=call>call()<dd>Calls.</dl></section>
-    <a name=café></a><h2>Coffee</h2><h2 id=again>Use it</h2><p>Again.`;
+    <a name=café></a><h2>Coffee</h2><h2 id=again>Use it</h2><p>Again.
+    </p><x-part id=custom><header><span>3</span><h2>Tea</h2></header><p>Last.</p></x-part>`;
   const [{ origin }, folder] = [await serve({ "/": links.join(""), "/guide": guide }), scratch()];
   await sitetrie([origin, "-f", "markdown", "-o", folder]);
   expect(filesIn(folder)["index.md"].match(/guide\.md[^)]*/g)).toEqual(
-    ["#use-it", "#use-it", "#coffee", "#use-it-1", ""].map((slug) => `guide.md${slug}`),
+    ["#use-it", "#use-it", "#coffee", "#use-it-1", "", "#tea"].map((slug) => `guide.md${slug}`),
   );
 });
 

@@ -332,3 +332,53 @@ test("a list of links stays if a sentence introduces it", () => {
     "Oiling a shaft",
   );
 });
+
+describe("a name alone", () => {
+  test.each([
+    ["a step", "<ol><li>Check the key.<li id=step-user-consent>Ask the user.</ol>", "Ask the user."],
+    [
+      "a section",
+      `<div id=latest-rtt><h3>Samples</h3><p>${SENTENCE}<p>${SENTENCE} Twice.<p>${SENTENCE} Or more.<button>Try</button></div>`,
+      "Twice.",
+    ],
+    ["a paragraph", `<div class=share-prices><p>${SENTENCE}</div>`, SENTENCE],
+    [
+      "the authors of a reference",
+      "<dl><dt>[1]<dd><span class=refAuthor>Ferguson, P.</span>, Filtering</dl>",
+      "Ferguson, P., Filtering",
+    ],
+    [
+      "the parameters of a method",
+      "<div class=tags><p>Parameters:<ul><li>id (<a href=/s>String</a>) is the name.</ul></div>",
+      "is the name.",
+    ],
+    ["a row", "<table><tr><th>Type<th>Name<tr class=related><td>bool<td>isOpen</table>", "bool\tisOpen"],
+    ["a date", "<div class=post-meta>February 19, 2018</div>", "February 19, 2018"],
+    [
+      "the source of a section",
+      `<section><h2>Figures</h2><p>${SENTENCE}<footer>Source: the census</footer></section>`,
+      "Source: the census",
+    ],
+  ])("does not drop %s", (_, html, text) => {
+    expect(article(html)).toContain(text);
+  });
+});
+
+test("a short note in a section stays, without a landmark too", () => {
+  const note = "<aside><p>Note: This limits the extension headers to 32 bytes.</aside>";
+  expect(textOf(`<h1>Streams</h1><section><h2>States</h2>${prose("streams", 9)}${note}</section>`)).toContain(
+    "32 bytes",
+  );
+});
+
+test("the sections beside the main landmark stay", () => {
+  const after = `<h2>References</h2><dl><dt>[A]<dd>${SENTENCE}</dl><h2>Changes</h2><p>None so far.`;
+  expect(textOf(`<h1>Spec</h1><main>${prose("mills", 40)}</main>${after}`)).toMatch(/References\n.*None so far/s);
+});
+
+test("a title that only a class marks stays", () => {
+  const title = "<div class=head><div class=title>Matrix Reference<div><a href=/core>Core</a></div></div></div>";
+  expect(textOf(`${title}<div class=contents><h2>Description</h2>${prose("mills", 40)}</div>`)).toMatch(
+    /^Matrix Reference/,
+  );
+});

@@ -41,6 +41,25 @@ describe("the template of a site", () => {
     expect((await contents(siteOf(synopsis)))["/boats"].text).toBe(`Synopsis\n${textOf(prose("boats"))}`);
   });
 
+  test("does not include a line of a page's own that has the class of a template's line", async () => {
+    const body = (topic) =>
+      `<p class=centre><a href=/>[Formulas on]</a></p>${prose(topic)}${topic === "boats" ? "<p class=centre>x = b mod p</p>" : ""}${prose(topic, 2)}`;
+    const { text } = (await contents(siteOf(body)))["/boats"];
+    expect([text.includes("Formulas on"), text.includes("x = b mod p")]).toEqual([false, true]);
+  });
+
+  test("does not include a signature that is mostly links", async () => {
+    const body = (topic) =>
+      `<div class=b><div class="symbol monospace">val <a href=/${topic}>${topic}</a>: <a href=/>String</a></div>${prose(topic)}</div>`;
+    expect((await contents(siteOf(body)))["/boats"].text).toContain("val boats: String");
+  });
+
+  test("includes a menu in a column that has the class of the content's column", async () => {
+    const body = (topic) =>
+      `<div class=w><div id=column2 class=in>${anchors(...TOPICS.map((one) => `/${one}`))}</div><div id=column1 class=in>${plain(topic)}</div></div>`;
+    expect((await contents(siteOf(body)))["/boats"].text).toBe(`About boats\n${textOf(prose("boats"))}`);
+  });
+
   test("gives up a title that only a class marks", async () => {
     const banner = (topic) =>
       `<div class=top>${anchors("/")}<p>The best site that there is.</p><div class=title>On ${topic}</div></div>`;

@@ -25,7 +25,7 @@ import {
   partsHolding,
   sumOf,
 } from "./measures.js";
-import { hasNamedValues, isRunningText, isSection } from "./shapes.js";
+import { hasNamedValues, isNamedTitle, isRunningText, isSection } from "./shapes.js";
 
 /** A container with this share of the prose is the content, and what lies beside it is trimmings. */
 const MIN_CONTAINER_SHARE = 0.92;
@@ -57,6 +57,12 @@ function hasOwnTitle(landmark: Element): boolean {
   return first?.name === "h2" && !firstWith(landmark, Mark.heading, (other) => other.name === "h2" && other !== first);
 }
 
+/** Some generators mark the title up by its class alone, ahead of every heading. */
+function namedTitleIn(element: Element): Element | undefined {
+  const first = find(element, (part) => part.size > 0 && (isHeading(part) || part.attribute("class") === "title"));
+  return first && !isHeading(first) && isNamedTitle(first) && first.size > first.linkSize ? first : undefined;
+}
+
 /** In code, a class such as `comment` means something else. A footnote is content wherever it is. */
 const isExempt = (part: Element): boolean => isCode(part) || part.name === "#note";
 
@@ -79,7 +85,8 @@ export class Candidate {
     const isShown = (other: Element) => isTitle(other) && !isInDialog(other);
     this.title =
       firstWith(element, Mark.heading, isShown) ??
-      firstWith(root, Mark.heading, (other) => isShown(other) && isOwn(other));
+      firstWith(root, Mark.heading, (other) => isShown(other) && isOwn(other)) ??
+      namedTitleIn(element);
     this.keep(this.title);
     const header = [...lineage(this.title)].find((part) => hasMark(part, Mark.header));
     if (header && !isInBanner(header))

@@ -1,9 +1,8 @@
 // The short blocks that stand for other pages. They are the content of an index, and recommendations anywhere else.
 
-import { type Element, isElement, isHeading, localTarget } from "../tree.js";
+import { type Element, isElement, isHeading, isWords, localTarget } from "../tree.js";
 import { holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, partsHolding, sumOf } from "./measures.js";
-import { isDeclaration } from "./menus.js";
 import { hasPrice } from "./shapes.js";
 
 /** A teaser has a title and a sentence or two. A card may also have a date, a price or a button. */
@@ -47,10 +46,10 @@ export function isTeaser(element: Element): boolean {
 
 const FACE = Mark.image | Mark.heading;
 
-/** Whether a picture or a heading in a part links to another page. */
+/** Whether a picture or a heading in a part links to another page. A heading such as "Returns Promise" only has a link. */
 export const linksFace = (part: Element): boolean =>
   (linksAway(part) &&
-    (holdsMark(part, FACE) || (isHeading(part.parent as Element) && !isDeclaration(part.parent as Element)))) ||
+    (holdsMark(part, FACE) || (isHeading(part.parent as Element) && !part.parent?.children.some(isWords)))) ||
   (holdsMark(part, Mark.link) && part.children.some((child) => isElement(child) && linksFace(child)));
 
 const isCard = (part: Element): boolean =>

@@ -78,6 +78,6 @@ export function biographiesIn(root: Element): Element[] {
     link.attribute("rel") === "author" ||
     /\/(author|writer|contributor)s?\/|linkedin\.com\/in\//.test(link.attribute("href") ?? "");
   return boxesAround(root, Mark.link, isToAuthor, MAX_BIOGRAPHY_SIZE).filter(
-    (box) => holdsMark(box, Mark.image) && isRunningText(box),
+    (box) => box.name !== "figure" && holdsMark(box, Mark.image) && isRunningText(box),
   );
 }

@@ -3,7 +3,7 @@
 import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
 import type { Element } from "../tree.js";
-import { firstTextOf, wordsOf } from "./words.js";
+import { firstTextOf, startsWithHeading, wordsOf } from "./words.js";
 
 /** Documentation generators put side notes, footnotes and the sources of a definition in `<aside>`. */
 const NOTE = /note|topic|\bsources\b/;
@@ -168,7 +168,7 @@ export function marksOf(element: Element, byName: boolean): number {
     if (key === "role") marks |= ROLES.get(value) ?? 0;
     else if (!readsName) continue;
     else if (key === "class" || (key === "id" && (value === "reviews" || !idIsAnchor(element))))
-      marks |= key === "id" && suggestedBy(value) !== 0 && isSlugOfTitle(value, element) ? 0 : suggestedBy(value);
+      marks |= key === "id" && suggestedBy(value) !== 0 && namesSubject(value, element) ? 0 : suggestedBy(value);
     else if (key === "itemprop") marks |= ITEM_PROPERTIES.get(value) ?? 0;
     else if (key === "data-nosnippet") marks |= Mark.layout;
     else if (key === "aria-roledescription" && value === "carousel") marks |= Mark.carousel;
@@ -194,15 +194,25 @@ export const isMainLandmark = (element: Element): boolean =>
 
 export const isNote = (element: Element): boolean => NOTE.test(element.attribute("class") ?? "");
 
-/** The id of a section or of a definition is made from its title, so it tells the subject and not the purpose. */
+const LINK_TARGETS = names("section dt dd p li tr figure");
+
+/** The id of a section, a definition or a step is there to be linked to, so it tells the subject and not the purpose. */
 function idIsAnchor(element: Element): boolean {
-  if (!element.isBlock || element.name === "section" || element.name === "dt") return true;
+  if (!element.isBlock || LINK_TARGETS.has(element.name)) return true;
   return /(?:^|\s)(?:ref|(?:sub)*)sect/.test(element.attribute("class") ?? "");
 }
 
-/** So does an id of several words that ends in the first words of a text, as `method-i-author` does for "author()". */
-function isSlugOfTitle(id: string, element: Element): boolean {
-  const title = element.linkSize < element.size / 4 && /[-_]/.test(id) ? firstTextOf(element) : "";
+/** A request to subscribe or to log in has less text under its heading. */
+const MIN_SECTION_SIZE = 200;
+
+/**
+ * So does an id of several words on a text under a heading, or one that ends in the first words of a text, as
+ * `method-i-author` does for "author()".
+ */
+function namesSubject(id: string, element: Element): boolean {
+  if (element.linkSize >= element.size / 4 || !/[-_/]/.test(id)) return false;
+  if (element.size > MIN_SECTION_SIZE && startsWithHeading(element)) return true;
+  const title = firstTextOf(element);
   const words = title.length <= id.length ? wordsOf(title).join("-") : "";
   return words !== "" && wordsOf(id).join("-").endsWith(words);
 }

@@ -79,7 +79,8 @@ function surveyInside(element: Element, isAmongWords: boolean, isThorough: boole
   let prose = 0;
   let innerSize = 0;
   let held = 0;
-  const isText = element.name === "p" || element.name === "li";
+  const { name } = element;
+  const isText = name === "p" || name === "li" || name === "dd" || name === "td" || name === "figcaption";
   if (isText || isThorough) for (const child of children) if (typeof child !== "string") innerSize += child.size;
   const hasWords = isAmongWords || (isText && innerSize < element.size);
   for (const child of children) {

@@ -3,7 +3,7 @@
 import { type Element, findOutermost, isElement, isHeading, isImage, isWords, labelOf, textOf } from "../tree.js";
 import { holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, linkShare, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
-import { isRunningText, TEXT_BLOCKS } from "./shapes.js";
+import { isRunningText, isSignature, TEXT_BLOCKS } from "./shapes.js";
 
 /** A line that points to another article has little more than its title. */
 const MAX_POINTER_SIZE = 200;
@@ -26,7 +26,7 @@ export const isPointer = (part: Element): boolean =>
   );
 
 /** A heading with words around several links declares something, as "impl Copy for Id" does, and is no title of a page. */
-export const isDeclaration = ({ children }: Element): boolean =>
+const isDeclaration = ({ children }: Element): boolean =>
   children.length < MAX_DECLARATION_NODES &&
   children.some(isWords) &&
   children.filter((child) => isElement(child) && child.linkSize > 0).length > 1;
@@ -37,7 +37,7 @@ export function isLinkList(element: Element, mayBeInline = false): boolean {
   if (linkShare(element) <= MIN_MENU_LINK_SHARE) return false;
   if (mayBeInline) return !holdsMark(element, Mark.heading);
   if (!element.isBlock || isHeading(element) || TEXT_BLOCKS.has(element.name)) return false;
-  if (firstWith(element, Mark.heading, isDeclaration)) return false;
+  if (isSignature(element) || firstWith(element, Mark.heading, isDeclaration)) return false;
   return !firstWith(element, Mark.link, (link) => link.attribute("embed") !== undefined);
 }
 

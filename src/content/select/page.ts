@@ -2,11 +2,11 @@
 
 import type { AssembledPage } from "../assemble/index.js";
 import { classesOf, Hint } from "../hints.js";
-import { descendants, type Element, findOutermost, isElement, isHeading, lineage, removeAll } from "../tree.js";
+import { descendants, type Element, findOutermost, isElement, isHeading, lineage, removeAll, textOf } from "../tree.js";
 import { Candidate } from "./candidate.js";
 import { cardRunsIn, isTeaser, pricedItemsIn } from "./cards.js";
 import { biographiesIn, isControl, isIdleLink, isStatus, promptsIn } from "./controls.js";
-import { hasMark, holdsMark, Mark } from "./markup.js";
+import { DATE, hasMark, holdsMark, Mark } from "./markup.js";
 import {
   drop,
   firstWith,
@@ -26,7 +26,16 @@ import {
 import { isLinkList, isPageContents, isPointer, menusIn } from "./menus.js";
 import { isLabelledValue, isRating, Product } from "./product.js";
 import { copiesIn, isAction, recurringLabelsIn, restatementsInItem, titleCopiesIn, variantsIn } from "./repeats.js";
-import { hasCode, hasPrice, isCommentSection, isLayoutOnly, isRunningText, isSection, isSideNote } from "./shapes.js";
+import {
+  hasCode,
+  hasPrice,
+  isCommentSection,
+  isLayoutOnly,
+  isPlainText,
+  isRunningText,
+  isSection,
+  isSideNote,
+} from "./shapes.js";
 import { sourcesIn } from "./sources.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { isInPost, threadIn } from "./thread.js";
@@ -42,11 +51,15 @@ const MAX_OFFER_PROSE = 15_000;
 const MAX_CARD_SHARE = 0.35;
 /** So are this many teasers, however long the text beside them is. */
 const MIN_INDEX_TEASERS = 10;
-/** A date, a rating, a message or the caption of a gallery is shorter than this. */
+/** A rating, a message or the caption of a gallery is shorter than this. */
 const MAX_REMARK_SIZE = 200;
 
-const mainLandmarkOf = (root: Element): Element | undefined =>
-  heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
+/** A landmark with further sections beside it, such as an abstract and the references, has only a part of the content. */
+function mainLandmarkOf(root: Element): Element | undefined {
+  const main = heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
+  const headings = main?.parent?.children.filter((node) => isElement(node) && node.name === "h2" && node.size > 0);
+  return headings && headings.length > 1 ? undefined : main;
+}
 
 /** Returns the main landmark of a page if it has one that is not nearly empty, and otherwise the whole page. */
 function landmarkOf(root: Element): Element {
@@ -92,7 +105,7 @@ function takeCovers(root: Element, isThorough: boolean): Element[] {
 export function landmarkContent(root: Element): Element[] {
   const covers = takeCovers(root, false);
   const main = new Candidate(landmarkOf(root), root);
-  main.remove(Mark.peripheral, (part) => part.prose <= main.share(MAX_DROPPED_SHARE));
+  main.remove(Mark.peripheral, (part) => part.prose <= main.share(MAX_DROPPED_SHARE) && !isSideNote(part));
   main.remove(Mark.contents, isPageContents);
   main.removeAll(sourcesIn(main.element));
   const comments = main.partsWith(Mark.comments, isCommentSection);
@@ -190,7 +203,10 @@ class SinglePage {
     const main = this.#main;
     const isDeclared = (part: Element) => {
       if (hasMark(part, Mark.peripheral)) return !isSideNote(part) || isInPost(part);
-      if (!hasMark(part, Mark.frame) && /^(article|section)$/.test(part.parent?.name ?? "")) return false;
+      // The header of a part of the text is no banner.
+      const isOwn =
+        /^(article|section)$/.test(part.parent?.name ?? "") || (part.linkSize === 0 && holdsMark(part, Mark.heading));
+      if (isOwn && !hasMark(part, Mark.frame)) return false;
       return this.#isSmall(part) || !isRunningText(part);
     };
     main.remove(
@@ -268,9 +284,15 @@ class SinglePage {
   /** Drops the parts whose names suggest it. The weaker a name is, the more the shape of the part has to agree. */
   #dropNamed(): void {
     const [main, isOffer] = [this.#main, this.#isOffer];
+    // A row or a definition belongs to its table or list, whatever its name.
     const removeSmall = (marks: number, test: (part: Element) => boolean) =>
-      main.remove(marks, (part) => this.#isSmall(part) && test(part) && !hasCode(part), MAX_DROPPED_SHARE);
-    const isRemark = (part: Element) => part.size < MAX_REMARK_SIZE && !hasPrice(part) && !isRunningText(part);
+      main.remove(
+        marks,
+        (part) => this.#isSmall(part) && test(part) && !hasCode(part) && !/^(tr|dd)$/.test(part.name),
+        MAX_DROPPED_SHARE,
+      );
+    const isRemark = (part: Element) =>
+      part.size < MAX_REMARK_SIZE && !hasPrice(part) && !isRunningText(part) && !DATE.test(textOf(part));
 
     main.remove(Mark.comments, isCommentSection, 1 - MIN_ARTICLE_PROSE / (main.element.prose + 1));
     if (isOffer) main.remove(Mark.carousel, hasPrice);
@@ -281,11 +303,12 @@ class SinglePage {
       (part) => !part.has(Hint.panel) && part.prose <= 2 * part.size,
       isOffer ? 1 : MAX_DROPPED_SHARE,
     );
-    removeSmall(Mark.around, () => true);
+    removeSmall(Mark.around, (part) => !(isPlainText(part) && isRunningText(part)));
     removeSmall(Mark.layout, (part) => isLayoutOnly(part) && (isOffer || !hasPrice(part)));
     removeSmall(
       Mark.about,
-      (part) => !hasPrice(part) && (!hasMark(part, Mark.post) || !part.isBlock || isCommentSection(part)),
+      (part) =>
+        !hasPrice(part) && !isPlainText(part) && (!hasMark(part, Mark.post) || !part.isBlock || isCommentSection(part)),
     );
     // The article number and the rating of a product are among its values.
     if (!this.#isProduct && this.#items.length === 0 && this.#areFew(main.partsWith(Mark.values, () => true)))

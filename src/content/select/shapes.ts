@@ -2,7 +2,7 @@
 
 import { Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { type Element, find, isElement, isHeading, lineage, textOf } from "../tree.js";
+import { type Element, find, isElement, isHeading, isWords, lineage, textOf } from "../tree.js";
 import { hasMark, holdsMark, Mark, PRICE } from "./markup.js";
 import { firstWith, linkShare, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
 
@@ -13,6 +13,8 @@ const MIN_TEXT_DENSITY = 0.8;
 const MIN_BOX_SIZE = 400;
 /** The number of comments, with its label, is no longer than this. */
 const MAX_COUNT_SIZE = 15;
+/** A longer text is more than a title. */
+const MAX_TITLE_SIZE = 200;
 
 export const TEXT_BLOCKS = names("p li dt dd dl tr td th tbody thead table pre blockquote");
 
@@ -63,12 +65,30 @@ export function isLayoutOnly(part: Element): boolean {
 export const isCommentSection = (part: Element): boolean =>
   part.isBlock && !(isLine(part) && part.size - part.linkSize > MAX_COUNT_SIZE);
 
-/** Whether an `<aside>` is a remark of an article's author, as it is if it has a text, few links and no form. */
+/** A title that is only marked up by its class has words of its own, beside which it may name its group. */
+export const isNamedTitle = (part: Element): boolean =>
+  part.isBlock && part.has(Hint.title) && part.size < MAX_TITLE_SIZE && (isLine(part) || part.children.some(isWords));
+
+/** A line in a monospace font is the signature of what a page describes, however many of its types are links. */
+export const isSignature = (part: Element): boolean => /\bmonospace\b/.test(part.attribute("class") ?? "");
+
+/** Whether a part is only text. A name such as "tags" or "share" alone does not show that it is anything else. */
+export const isPlainText = (part: Element): boolean =>
+  linkShare(part) < MIN_MENU_LINK_SHARE && !holdsMark(part, Mark.image | Mark.button | Mark.control | Mark.field);
+
+/** Whether an `<aside>` or a `<footer>` lies in a text, and not beside it. */
+function isInText(part: Element): boolean {
+  const holdsIt = (outer: Element) =>
+    hasMark(outer, Mark.article | Mark.main) || (outer.name === "section" && outer.size > 2 * part.size);
+  return part.name === "footer" ? part.parent?.name === "section" : [...lineage(part)].some(holdsIt);
+}
+
+/** Whether such a part is a remark of the text's author, as it is if it has a text, few links and no form. */
 export const isSideNote = (part: Element): boolean =>
-  part.name === "aside" &&
-  part.size >= MIN_TEXT_SIZE &&
+  (part.name === "aside" || (part.name === "footer" && hasFewLinks(part) && isPlainText(part))) &&
+  (part.size >= MIN_TEXT_SIZE || (part.linkSize === 0 && (part.prose > part.size || part.name === "footer"))) &&
   (part.linkSize === 0 || (linkShare(part) < MIN_MENU_LINK_SHARE && !holdsMark(part, Mark.image))) &&
   (!holdsMark(part, Mark.heading) || find(part, ({ name }) => TEXT_BLOCKS.has(name)) !== undefined) &&
   !hasMark(part, Mark.around) &&
   !holdsMark(part, Mark.field | Mark.about | Mark.poster) &&
-  [...lineage(part)].some((outer) => hasMark(outer, Mark.article | Mark.main));
+  isInText(part);

@@ -1,4 +1,4 @@
-import { type Element, isElement } from "../tree.js";
+import { type Element, isElement, isHeading, type Node } from "../tree.js";
 
 export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
@@ -6,8 +6,16 @@ export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p
 export const spacedTextOf = ({ children }: Element): string =>
   children.map((child) => (isElement(child) ? spacedTextOf(child) : child)).join(" ");
 
+const firstOf = ({ children }: Element): Node =>
+  children.find((node) => (isElement(node) ? node.size > 0 : node.trim() !== "")) ?? "";
+
 /** Returns the first piece of text in a measured element, trimmed. */
-export function firstTextOf({ children }: Element): string {
-  const first = children.find((node) => (isElement(node) ? node.size > 0 : node.trim() !== "")) ?? "";
+export function firstTextOf(element: Element): string {
+  const first = firstOf(element);
   return isElement(first) ? firstTextOf(first) : first.trim();
+}
+
+export function startsWithHeading(element: Element): boolean {
+  const first = firstOf(element);
+  return isElement(first) && (isHeading(first) || startsWithHeading(first));
 }

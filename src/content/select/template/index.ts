@@ -1,13 +1,15 @@
-import { Hint } from "../../hints.js";
 import { headingLevel } from "../../tags.js";
 import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
 import { isAround, isMainLandmark } from "../markup.js";
 import { sumSizes } from "../measures.js";
 import { landmarkContent } from "../page.js";
-import { isLine } from "../shapes.js";
+import { isNamedTitle, isSignature } from "../shapes.js";
 import { learnRegions } from "./learn.js";
 import { namedChildren, type Region } from "./regions.js";
 import { RepeatedTexts, repeatedKeys, valuesOf } from "./texts.js";
+
+/** The rest of a title is the signs between the links to its groups. */
+const MIN_OWN_TITLE_SHARE = 0.8;
 
 /** The parts that the pages of one site have in common. It is plain data, because it crosses threads. */
 export interface Template {
@@ -65,9 +67,14 @@ export class TemplateRemover {
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
   #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region): Element {
     if (find(element, isMainLandmark) || (isHeading(element) && this.#isOwnHeading(element, 6))) return element;
+    if (isSignature(element)) return element;
     const isMarked = isAround(element);
     if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
-    if (!isMarked && element.size - element.linkSize > limit && this.#texts.tally(element).own > limit) return element;
+    if (!isMarked && element.size > element.linkSize) {
+      // Nothing shows a text to be template if none of it repeats, wherever it stands.
+      const { own, repeated } = this.#texts.tally(element);
+      if (own > limit || (repeated === 0 && own > element.linkSize)) return element;
+    }
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
     // The header of an article also has its date and its author.
     if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
@@ -89,6 +96,7 @@ export class TemplateRemover {
 
   /** Some sites mark a title up by its class alone. */
   #isNamedTitle(element: Element): boolean {
-    return element.has(Hint.title) && isLine(element) && this.#texts.tally(element).own === element.size;
+    const own = isNamedTitle(element) ? this.#texts.tally(element).own : 0;
+    return own > MIN_OWN_TITLE_SHARE * (element.size - element.linkSize) && own > element.linkSize / 2;
   }
 }

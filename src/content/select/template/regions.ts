@@ -5,6 +5,9 @@ import { kindOf } from "../markup.js";
 /** Only the position tells these apart when they have neither a class nor an id. */
 const LAYOUT = names("div table tr td");
 
+/** The number in such an id is a place in the layout, and not that of a post. */
+const COLUMN = /^col(?:umn)?-?(\d)$/;
+
 /** A region is the same place on many pages: a path of tags from the root, each with its first class or its id. */
 export interface Region {
   /** A `spine` region holds the content, and the regions in it are known. A `template` region holds none. */
@@ -25,7 +28,7 @@ export function namedChildren(parent: Element): [name: string, child: Element][]
     .filter(isElement)
     .filter((child) => child.size > 0 && (child.isBlock || !hasText))
     .map((child) => {
-      const kind = kindOf(child);
+      const kind = kindOf(child) + (COLUMN.exec(child.attribute("id") ?? "")?.[1] ?? "");
       return [LAYOUT.has(kind) ? `${kind} ${position++}` : kind, child];
     });
 }
