@@ -1,3 +1,4 @@
+import { groupBy } from "../../../util/collections.js";
 import { headingLevel } from "../../tags.js";
 import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
 import { isAround, isMainLandmark } from "../markup.js";
@@ -52,10 +53,13 @@ export class TemplateRemover {
     let isKnown = false;
     const replacements = new Map<Node, Node>();
     let next: Element | undefined;
-    for (const [name, child] of namedChildren(parent).reverse()) {
+    const children = namedChildren(parent);
+    const byName = groupBy(children, ([name]) => name);
+    for (const [name, child] of children.reverse()) {
       const region = spine.children.get(name);
       if (region?.role === "spine") this.#removeFrom(child, region);
-      else if (region && !(next && isHeadingOf(child, next))) replacements.set(child, this.#restOf(child, region));
+      else if (region && !(next && isHeadingOf(child, next)))
+        replacements.set(child, this.#restOf(child, region, byName.get(name)?.length !== 1));
       isKnown ||= region?.role === "spine";
       next = (replacements.get(child) ?? child) === child && child.size > 0 ? child : undefined;
     }
@@ -65,15 +69,15 @@ export class TemplateRemover {
   }
 
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
-  #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region): Element {
+  #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region, hasNamesake: boolean): Element {
     if (find(element, isMainLandmark) || (isHeading(element) && this.#isOwnHeading(element, 6))) return element;
     if (isSignature(element)) return element;
     const isMarked = isAround(element);
     if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
-    if (!isMarked && element.size > element.linkSize) {
-      // Nothing shows a text to be template if none of it repeats, wherever it stands.
+    if (!isMarked && element.size - element.linkSize > (hasNamesake ? 0 : limit)) {
+      // Of several elements with the region's name, one in which nothing repeats is the page's own.
       const { own, repeated } = this.#texts.tally(element);
-      if (own > limit || (repeated === 0 && own > element.linkSize)) return element;
+      if (own > limit || (hasNamesake && repeated === 0 && own > element.linkSize)) return element;
     }
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
     // The header of an article also has its date and its author.
