@@ -1,4 +1,5 @@
 import type { Graph } from "../core/graph.js";
+import { wordingAt } from "../core/page-detail.js";
 import { MAX_REDIRECTS } from "../core/redirects.js";
 import type { Link, Page } from "../findings/page.js";
 import { ENDLESS_REDIRECTS, type Explanation, type Finding, outcomeOf } from "../findings/rule.js";
@@ -17,6 +18,16 @@ type Verdict = Pick<Finding, "end" | "fragment"> & { readonly problem: Problem }
 
 /** Cloudflare replaces each `mailto:` with this path, and its script puts the address back. */
 const MASKED_MAIL_PATH = "/cdn-cgi/l/email-protection";
+
+/** The kinds of contribution for which the tool all-contributors has no URL, so that it writes `#kind-login`. */
+const CONTRIBUTION =
+  /^(a11y|audio|blog|business|content|data|design|eventOrganizing|example|financial|fundingFinding|ideas|infra|maintenance|mentoring|platform|plugin|projectManagement|promotion|question|research|security|talk|tool|translation|tutorial|userTesting|video)-./;
+
+/** Such a link only gives an emoji its tooltip, and the tool would write it again after any edit. */
+function isBadge(page: Page, { occurrence, fragment = "" }: Link): boolean {
+  const wording = CONTRIBUTION.test(fragment) ? wordingAt(page.detail, occurrence) : undefined;
+  return wording?.href[0] === "#" && /^[^\p{L}\p{N}]+$/u.test(wording.text);
+}
 
 const CAUSES: Readonly<Record<string, string>> = {
   dns: "no such host",
@@ -103,6 +114,7 @@ export class LinkChecker {
         );
     return links.flatMap((link: Link) => {
       const verdict = this.#judge(node, link, anchors);
+      if (verdict?.problem === "fragment" && isBadge(page, link)) return [];
       return verdict && (isRoot || !this.#isExcused(page, link.target, verdict.end)) ? [{ ...link, ...verdict }] : [];
     });
   }

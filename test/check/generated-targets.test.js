@@ -254,7 +254,8 @@ test("a computed setting hides no misspelled page, and a host may have other ver
   const typo = { "docs/a.md": "[a](/guide/on-hoper) [b](/guide/other)" };
   expect(await checked(siteWith(String, { ...computed, ...typo }))).toMatchObject({ found: 1, unchecked: 2 });
   const versions = { "docs/a.md": "[a](/v1/setup) [b](/2020/post)" };
-  expect(await checked(siteWith(String, versions))).toMatchObject({ found: 2, unchecked: 1 });
+  const notes = expect.stringContaining("another version of the site there: /v1/setup");
+  expect(await checked(siteWith(String, versions))).toMatchObject({ found: 2, unchecked: 0, notes });
 });
 
 test("a template or a build file shows that a chapter is written, and a summary may be a template", async () => {
@@ -295,4 +296,33 @@ test("a link does not follow Git to the copy of its page in another version", as
   expect(await checked(site.commit())).toMatchObject({ edits: 0 });
   const versions = project({ "README.md": "[a](1.0/a.md)", "1.0/a.md": "# A", "1.0/b.md": "" }).commit();
   expect(await checked(versions.move("1.0/a.md", "2.0/b.md"))).toMatchObject({ found: 1, edits: 0 });
+});
+
+test("the pages of a site whose config is elsewhere have their generator's anchors, and keep their real faults", async () => {
+  const textOf = (name) => `::: code-group\n:::\n\n[a](../api/${name}.md) [b](/logo.png) [c](../parts.md#turn-speed)`;
+  const site = project({
+    ...each((name) => [`en/guide/${name}.md`, textOf(name)]),
+    "en/parts.md": "## turn ( speed )\n\n[a](guide/eye) [b](guide/lost.md) [c](guide/eye.md#no) [d](#no)",
+  }).commit();
+  const notes = expect.stringContaining("the file is written for VitePress");
+  expect(await checked(site)).toMatchObject({ found: 3, unchecked: 16, edits: 0, notes });
+  expect((await site.run("--generator", "none")).stderr).not.toContain("VitePress");
+});
+
+test("pages that name each other without an ending are written for a site, but one such page is not", async () => {
+  const pages = (textOf) => project({ "docs/parts.md": "", ...each((name) => [`docs/${name}.md`, textOf(name)]) });
+  expect(await checked(pages(() => "[a](parts)").commit())).toMatchObject({ found: 0, unchecked: 8 });
+  const one = pages((name) => (name === "eye" ? "[a](parts)" : "[a](parts.md)"));
+  expect(await checked(one.commit())).toMatchObject({ found: 1, unchecked: 0 });
+});
+
+test("a preprocessor may lead a link to a heading by its text, if many links rely on that", async () => {
+  const book = (repeats) => ({
+    "book.toml": '[preprocessor.own]\ncommand = "own"',
+    "src/SUMMARY.md": "- [a](a.md)\n- [b](b.md)",
+    "src/a.md": `${"[a](<#The Wheel>)\n".repeat(repeats)}[b](<#The Axle>)`,
+    "src/b.md": "# The Wheel",
+  });
+  expect(await checked(project(book(25)).commit())).toMatchObject({ found: 1, unchecked: 0 });
+  expect(await checked(project(book(2)).commit())).toMatchObject({ found: 3, unchecked: 0 });
 });

@@ -396,3 +396,64 @@ test("the attributes of a container, and Markdown in Docusaurus 2, are not error
   };
   for (const files of [astro, old]) expect(await checked(files)).toMatchObject({ found: ["2 #no"], gaps: [] });
 });
+
+test("a file that a script copies into the content is a page with its anchors", async () => {
+  const result = await checked({
+    "mkdocs.yml": "site_name: a\nnav: [changes.md]",
+    "deploy.sh": "cp CHANGES.md docs/changes.md\ncp -r extra/* docs/more/",
+    "CHANGES.md": "# Version one",
+    "extra/b.md": "",
+    "docs/a.md": "[a](changes.md#version-one) [b](more/b.md) [c](changes.md#no) [d](lost.md)",
+  });
+  expect(result).toMatchObject({ found: ["1 lost.md"], unchecked: 1 });
+});
+
+test("Zensical has its menu in TOML, its own default extensions, and starts every link from the file", async () => {
+  const result = await checked({
+    "zensical.toml":
+      '[project]\nsite_url = "https://a.test/"\nnav = [\n  { "b.md" = "a.md" },\n  "lost.md", # "c.md"\n]',
+    "docs/a.md": '# A { #own }\n\n<img src="wheel.png"> [a](parts/gear/) [b](#own) [c](../a/b/)',
+    "docs/parts/gear.md": "[a](../gear/)",
+    "docs/wheel.png": "",
+  });
+  expect(result).toMatchObject({ found: ["1 ../gear/", "3 ../a/b/", "5 lost.md"], unchecked: 0 });
+});
+
+test("starlight-openapi makes a page of each operation in a schema", async () => {
+  const result = await checked({
+    "astro.config.mjs": `import openApi from "starlight-openapi";\n${starlight('plugins: [openApi([{ base: "api", schema: "./mill.yaml" }])]')}`,
+    "mill.yaml": "paths:\n  /wheel:\n    get:\n      operationId: getWheel",
+    "src/content/docs/a.md": "[a](/api/) [b](/api/operations/getwheel/) [c](/api/operations/tags/parts/)",
+  });
+  expect(result).toMatchObject({ found: [], unchecked: 1 });
+});
+
+test("Docsy has no hook for links and no anchors in its tabs, but another theme may", async () => {
+  const files = (theme) => ({
+    "hugo.toml": `theme = "${theme}"`,
+    "content/docs/a.md": "# A\n\n{{< tabpane >}}{{< /tabpane >}}\n\n[a](b.md) [b](#no)",
+    "content/docs/b.md": "",
+  });
+  expect(await checked(files("github.com/google/docsy"))).toMatchObject({ found: ["5 #no", "5 b.md"], unchecked: 0 });
+  expect(await checked(files("other"))).toMatchObject({ found: [], unchecked: 2 });
+});
+
+test("Hugo does not expand Liquid, and a template tag in another site's URL is not this site's link", async () => {
+  const result = await checked({
+    "hugo.toml": 'baseURL = "https://a.test/"',
+    "content/docs/a.md":
+      "[a](/docs/{{page.version}}/b) [b](https://b.test/{{< release >}}/) [c](/docs/{{< release >}}/)",
+  });
+  expect(result).toMatchObject({ found: ["1 /docs/{{page.version}}/b"], unchecked: 1 });
+  expect(result.causes).toContain("the URL of another site has a template tag");
+});
+
+test("the copies of a package manager and the badges of all-contributors are not checked", async () => {
+  const result = await checked({
+    "go.mod": "",
+    "vendor/mill/README.md": "[a](dropped.md)",
+    "docs/vendor/a.md": "[a](lost.md)",
+    "README.md": '<a href="#infra-miller" title="Infrastructure">🚇</a> [Infra](#infra-setup) [⬆](#contents)',
+  });
+  expect(result.found).toEqual(["1 #contents", "1 #infra-setup", "1 lost.md"]);
+});

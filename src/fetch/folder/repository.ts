@@ -12,7 +12,7 @@ import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
 import { type FolderIndex, isFolder } from "./files.js";
 import { Sites } from "./generators/index.js";
-import { isBelow } from "./generators/paths.js";
+import { isBelow, joinPath } from "./generators/paths.js";
 import { isolatedGit } from "./git.js";
 import { isIgnoredPath, unignoredFiles } from "./gitignore.js";
 import {
@@ -33,6 +33,9 @@ export const README = /(^|\/)readme(\.[a-z]+)?$/i;
 /** GitHub's own pages for a repository, which are two levels above its files. */
 const GITHUB_PAGE =
   /^(actions|blob|commits?|compare|discussions|graphs|issues|labels|packages|projects|pulls?|raw|releases|security|tags|tree|wiki)\//;
+
+/** Beside one of these, `vendor` holds copies of other projects, from which a package manager has dropped files. */
+const MANIFESTS = ["go.mod", "Cargo.toml", "composer.json", "Gemfile"];
 
 /** A repository of a generator has dozens of sample sites. */
 const MAX_NAMED = 3;
@@ -202,7 +205,10 @@ export class Repository implements FolderHost {
 
   #pagesOf(given: string): string[] {
     if (!isFolder(this.files.kind(given))) return [given];
-    const listed = [...unignoredFiles(this.files, given)].filter((path) => MARKDOWN_FILE.test(path));
+    const isVendored = (folder: string): boolean =>
+      /(^|\/)_?vendor$/.test(folder) && MANIFESTS.some((name) => this.files.kind(joinPath(folder, "..", name)));
+    const own = unignoredFiles(this.files, given, (path, isFolder) => !isFolder || !isVendored(path));
+    const listed = [...own].filter((path) => MARKDOWN_FILE.test(path));
     return listed.map((path) => this.files.realPath(path));
   }
 

@@ -117,13 +117,16 @@ export class Evidence {
     const generator = shown
       ? { name: shown.name, config: join(root, shown.site.configPath) }
       : checkout[isRoute ? "anyGenerator" : "unknownGenerator"]?.(file.path);
-    if (!generator) return undefined;
+    const guess = sites ? sites.guessFor(relativePath(checkout.folder, file.path)) : undefined;
+    if (!generator && !guess) return undefined;
     // Every generator finds a document by its file name, and keeps the English letters of a heading in its anchor.
     const isSamePath = value.split("#", 1)[0] === percentDecoded(text.split("#", 1)[0]);
     const isFileName = kind === "case" && isRelative(written) && isDocument(written.ending);
     if (kind !== "path" && (isSamePath || isFileName) && differInLettersOnly(written.fragment, fixed.fragment))
       return undefined;
-    const cause = `${generator.name} may publish the file (see ${relativePath(".", generator.config)})`;
+    const cause = generator
+      ? `${generator.name} may publish the file (see ${relativePath(".", generator.config)})`
+      : "the file is written for a site whose config is not in the repository";
     return `${cause}, and sitetrie does not know how. Check the built site with --source.`;
   }
 

@@ -4,7 +4,7 @@ import { memoized } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
 import { pastOf } from "./past.js";
-import { foldersOf, isBelow, joinPath, stemOf, TEMPLATE_ENDINGS } from "./paths.js";
+import { below, foldersOf, isBelow, joinPath, stemOf, TEMPLATE_ENDINGS } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
@@ -20,6 +20,8 @@ const IN_OUTPUT = /(?:(?<![\w-])(?:dist|build|public|_?site|book)|\$\{?\w+\}?)\/
 /** Only an ignore rule with a wildcard matches a file of this name. */
 const ANY_NAME = "any-name";
 const WITH_CAPITAL = /^[\w/-]*[A-Z][\w/.-]*/gm;
+/** Matches a command that copies one literal path, or all that a folder holds. */
+const COPY = /\bcp(?: +-\w+)* +"?(?!\/)([\w./-]+?)(\/[*.])?"? +"?(?!\/)([\w./-]+)"?(?=[ \t]*(?:$|[;&"]))/gm;
 const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
 const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
@@ -60,6 +62,26 @@ export class BuildSteps {
     return script && !pastOf(files).lost("recently").has(lacking) ? `${script} probably writes ${lacking}` : undefined;
   }
 
+  /** Returns the file that a script copies to a path. */
+  originalOf(path: string): string | undefined {
+    const copies = this.#site.has(path) ? [] : this.#copies().filter(({ to }) => isBelow(to, path));
+    return copies.map(({ from, to }) => joinPath(from, below(to, path))).find((one) => this.#site.has(one));
+  }
+
+  /** A script runs in its own folder or in the root. */
+  readonly #copies = memoized<{ from: string; to: string }[], void>(() => {
+    const { files } = this.#site;
+    return this.#scriptFiles().flatMap((script) =>
+      Array.from(this.#site.text(script).matchAll(COPY)).flatMap(([, source, isContents, target]) => {
+        const start = [parentOf(script), ""].find((one) => files.kind(joinPath(one, source)));
+        if (start === undefined) return [];
+        const [from, to] = [joinPath(start, source), joinPath(start, target)];
+        const isInto = !isContents && (target.endsWith("/") || isFolder(files.kind(to)));
+        return { from, to: isInto ? joinPath(to, posix.basename(from)) : to };
+      }),
+    );
+  });
+
   /** Returns the file, such as `index.md.in`, that the build makes a file of. */
   templateOf(path: string): string | undefined {
     return TEMPLATE_ENDINGS.map((ending) => `${path}.${ending}`).find((one) => this.#site.has(one));
@@ -94,14 +116,22 @@ export class BuildSteps {
     ]);
   }
 
+  readonly #scriptFiles = memoized<string[], void>(() =>
+    this.scriptPlaces.flatMap((one) =>
+      this.#site.has(one) ? [one] : [...this.#site.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
+    ),
+  );
+
+  /** Whether a script of the build has this text. */
+  mentions(pattern: RegExp): boolean {
+    return this.#scriptFiles().some((script) => pattern.test(this.#site.text(script)));
+  }
+
   /** A script that names a missing file or folder, with the folder that it is in, probably writes or downloads it. */
   #readScripts(): Map<string, string> {
     const site = this.#site;
-    const scripts = this.scriptPlaces.flatMap((one) =>
-      site.has(one) ? [one] : [...site.walk(one)].filter((name) => SCRIPT_FILE.test(name)),
-    );
     const named = new Map<string, string>();
-    for (const script of [...scripts, ...site.hooks]) {
+    for (const script of [...this.#scriptFiles(), ...site.hooks]) {
       // A path may be joined from its names, as in `join("docs", "api")`.
       const text = site.text(script).replace(/["'] *[,/] *["']/g, "/");
       for (const [, name] of text.matchAll(IN_OUTPUT)) {

@@ -22,6 +22,11 @@ const [LABEL, MAX_LABEL] = [/(?<!^ {0,3}(?=\[[^[\]]*\]:))\[([^[\]]+)\]/gm, 1000]
 /** Includes that include each other could otherwise take exponential time. */
 const MAX_INCLUDES = 500;
 
+const OTHER_SITE = /^\s*(https?:\/\/[\w.-]+\/|mailto:)/i;
+const TEMPLATED_URL: Target = { kind: "outside", cause: "the URL of another site has a template tag" };
+/** This many links name a heading of another page by its text before the site is taken to resolve such links. */
+const MIN_BY_TITLE = 25;
+
 /** Where a link leads, with its fragment as it is written. */
 export type Destination = Target & { readonly fragment?: string };
 
@@ -126,13 +131,18 @@ export class Documents {
   expand(link: MarkdownLink, written: string, page: Page): { url: string; tag?: string } | undefined {
     if (!TEMPLATE_TAG.test(written)) return { url: link.url.trim(), tag: link.tag };
     const expanded = this.#rules.expand?.(written.trim(), page);
-    return expanded && !TEMPLATE_TAG.test(expanded.url) ? { tag: link.tag, ...expanded } : undefined;
+    return expanded && (expanded.isLiteral || !TEMPLATE_TAG.test(expanded.url))
+      ? { tag: link.tag, ...expanded }
+      : undefined;
   }
 
   /** Resolves a link of `file` on a page that shows it. It returns undefined for a link to another site. */
   resolve(link: MarkdownLink, written: string, file: string, page: Page): Destination | undefined {
     const expanded = this.expand(link, written, page);
-    if (!expanded) return unchecked("the target has a template tag");
+    if (!expanded) {
+      const isElsewhere = OTHER_SITE.test(this.#rules.expand?.(written.trim(), page)?.url ?? written);
+      return isElsewhere ? TEMPLATED_URL : unchecked("the target has a template tag");
+    }
     const { tag } = expanded;
     const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(expanded.url) as string[];
     if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(address)) return undefined;
@@ -151,13 +161,30 @@ export class Documents {
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
     if (name === "" || /\.(pdf|svg)$/i.test(target.path)) return target;
     if (target.isOpaque)
-      return this.#rules.opaqueAnchors?.(target.path).has(name)
+      return this.#rules.opaqueAnchors?.(target.path).has(name) ||
+        (MARKDOWN_FILE.test(target.path) && this.anchorsOf(target.path).names.has(name))
         ? target
         : unchecked("the target's anchors come from code or a redirect");
     if (!MARKDOWN_FILE.test(target.path)) return { ...target, fragment };
-    const cause = !this.anchorsOf(target.path).names.has(name) && (doubt || this.whyMayHave(target.path, name));
+    const isMissing = !this.anchorsOf(target.path).names.has(name);
+    const titled = isMissing && address === "" && this.site.isExtended && this.#pagesByTitle().get(name);
+    if (titled) return { kind: "file", path: titled };
+    const cause = isMissing && (doubt || this.whyMayHave(target.path, name));
     return cause ? unchecked(cause) : { kind: "file", path: target.path, fragment };
   }
+
+  /** An extension may lead `#Some Heading` to that heading on any page. The map is empty unless many links rely on that. */
+  readonly #pagesByTitle = memoized<Map<string, string>, void>(() => {
+    const paths = [...this.site.pages.values()].flatMap(({ path, isHidden }) => (isHidden ? [] : path));
+    const pages = new Map(paths.flatMap((path) => this.scan(path).headings.map(({ text }) => [text.trim(), path])));
+    const relying = paths.flatMap((path) =>
+      this.scan(path).links.filter(({ url }) => {
+        const title = url[0] === "#" ? percentDecoded(url.slice(1)) : "";
+        return /\S \S/.test(title) && (pages.get(title) ?? path) !== path;
+      }),
+    );
+    return relying.length >= MIN_BY_TITLE ? pages : new Map();
+  });
 
   /** An extension may replace a placeholder such as `@root@/`, or lead a link that works on GitHub to the repository. */
   #targetOf(link: Reference, page: Page): Target {

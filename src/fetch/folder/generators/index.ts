@@ -1,11 +1,12 @@
 // Finds the sites that generators make of a repository, and reads their files.
 import { posix } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
 import type { Mount } from "../../../core/graph.js";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { leavingUrl } from "../../../url/mounts.js";
-import { groupBy } from "../../../util/collections.js";
+import { groupBy, memoized } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
 import { count, truncate } from "../../../util/text.js";
 import type { FolderIndex } from "../files.js";
@@ -15,7 +16,7 @@ import { type Destination, Documents } from "./documents.js";
 import { Misses } from "./misses.js";
 import { isBelow, joinPath, PLACEHOLDER } from "./paths.js";
 import { Site } from "./site.js";
-import { Strays } from "./strays.js";
+import { type Guess, Strays } from "./strays.js";
 import { generatorNamed, mayBeConfig, type Project, projectOf } from "./table.js";
 import type { Page } from "./types.js";
 
@@ -24,6 +25,7 @@ const SEARCH_DEPTH = 3;
 const MAX_CAUSES = 5;
 const MAX_SHOWN_LENGTH = 80;
 const ELSEWHERE = "the target is not part of the site";
+const NO_CONFIG = "but no config says how it is published";
 const STRAY = "the file is not among the known content, but its links are written for a site";
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
@@ -78,7 +80,7 @@ export class Sites {
   readonly #files: FolderIndex;
   readonly #base: string;
   readonly #sites: Site[] = [];
-  readonly #strays: Strays;
+  readonly #strays: Strays | undefined;
   readonly #misses = new Map<Documents, Misses>();
   /** The links of each file that was scanned that could not be judged, with the causes. */
   readonly #unchecked = new Map<string, { cause: string; written: string }[]>();
@@ -94,7 +96,8 @@ export class Sites {
     const projects = found.filter((one) => !chosen || one.generator.name === chosen.name);
     this.projects = projects;
     const folders = projects.map(({ folder }) => folder);
-    this.#strays = new Strays(files, this.#sites, folders, (path) => this.#owners.has(path));
+    if (!generator || projects.length > 0)
+      this.#strays = new Strays(files, this.#sites, folders, (path) => this.#owners.has(path));
     const opened = new Set<string>();
     for (const project of projects) {
       // Each config of MkDocs may have a content folder of its own.
@@ -131,13 +134,18 @@ export class Sites {
 
   /** Whether the links of a file depend on a site. */
   decides(file: string): boolean {
-    return this.#owners.has(file) || this.#strays.isForSite(file);
+    return this.#owners.has(file) || this.#strays?.isForSite(file) === true;
+  }
+
+  /** Returns the folder of a file that is written for a site whose config was not found. */
+  guessFor(file: string): Guess | undefined {
+    return this.#strays?.guessFor(file);
   }
 
   /** Scans a file by the rules of its site. Each link has the URL of the file that its target is made from. */
   scan(file: string): MarkdownScan | undefined {
     const owner = this.#owners.get(file);
-    if (!owner) return this.#strays.isForSite(file) ? this.#scanStray(file) : undefined;
+    if (!owner) return this.#strays?.isForSite(file) ? this.#scanStray(file, this.#strays) : undefined;
     if (owner.isForGitHub) return undefined;
     const { documents, path } = owner;
     const scan = documents.scan(path);
@@ -150,25 +158,37 @@ export class Sites {
     return { ...scan, links, published: [...documents.anchorsOf(path).names].filter(Boolean) };
   }
 
-  #scanStray(file: string): MarkdownScan {
+  /** A generator with its default settings, which tells the anchors of a page and the form of its route. */
+  readonly #defaultsOf = memoized(({ folder, generator: name = "" }: Guess): Documents | undefined => {
+    const [site, generator] = [new Site(this.#files, folder, folder), generatorNamed(name)];
+    const rules = generator?.read?.(site);
+    return rules && generator && new Documents(generator.name, site, rules);
+  });
+
+  #scanStray(file: string, strays: Strays): MarkdownScan {
     const text = this.#files.text(file);
     const scan = scanMarkdown(nestsTooDeeply(text) ? "" : text, /\.mdx$/i.test(file));
-    // The page that shows the file may have the anchors and the definitions that it lacks.
-    const mayWork = ({ url }: MarkdownLink): boolean =>
-      url[0] === "#"
-        ? !scan.anchors.includes(url.slice(1))
-        : url.startsWith(UNDEFINED_REFERENCE) || this.#strays.mayWork(url, file);
+    const guess = strays.guessFor(file);
+    const guessed = guess && this.#defaultsOf(guess);
+    const sites = [...this.#misses.keys()].filter(({ name }) => name === (guessed?.name ?? name));
+    const reader = (sites.length === 1 && (guessed || this.others.length === 0) ? sites[0] : undefined) ?? guessed;
+    const cause = guessed && reader === guessed ? `the file is written for ${guessed.name}, ${NO_CONFIG}` : STRAY;
     const links = scan.links.map((link) => {
-      if (!mayWork(link)) return link;
+      const fragment = percentDecoded(link.url.split("#")[1] ?? "");
+      if (link.url[0] === "#" && scan.anchors.includes(fragment)) return link;
+      const page = reader && !link.embedded && strays.pageOf(link.url, file, reader.site.hasFolderRoutes());
+      if (page && (!fragment || reader.anchorsOf(page).names.has(fragment))) return { ...link, url: this.#urlOf(page) };
+      const mayWork = link.url.startsWith(UNDEFINED_REFERENCE) || strays.mayWork(link.url, file);
+      if (!mayWork && !(page && guessed && reader.whyMayHave(page, fragment))) return link;
       const written = text.slice(link.start, link.end);
-      const asset = this.#strays.assetOf(link.url, file);
+      const asset = strays.assetOf(link.url, file);
       if (asset) return { ...link, url: this.#urlOf(asset) };
       // A link from the root leads to the same place on whichever page shows the file.
       for (const documents of link.url[0] === "/" || PLACEHOLDER.test(link.url) ? this.#misses.keys() : []) {
         const to = documents.resolve(link, written, file, documents.site.menuPage);
         if (to?.kind === "file" && documents.hasAnchor(to)) return { ...link, url: this.#urlOf(to.path) };
       }
-      return { ...link, isUnchecked: true, cause: STRAY };
+      return { ...link, isUnchecked: true, cause };
     });
     this.#unchecked.set(file, causesOf(links, text));
     return { ...scan, links };
@@ -210,7 +230,7 @@ export class Sites {
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
     if (target.kind === "unchecked") return unchecked(target.cause);
     if (target.kind === "outside")
-      return [{ ...link, url: outsideUrl(this.#base, written), isUnchecked: false, cause: ELSEWHERE }];
+      return [{ ...link, url: outsideUrl(this.#base, written), isUnchecked: false, cause: target.cause ?? ELSEWHERE }];
     const url = target.kind === "missing" ? this.#missingUrl(target.path.replace(/^\//, "")) : this.#urlOf(target.path);
     const { offset, start, end, embedded, text } = link;
     const whole = target.fragment === undefined ? url : `${url}#${target.fragment}`;

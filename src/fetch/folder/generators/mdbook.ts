@@ -20,6 +20,10 @@ const slug = (text: string): string =>
     .replace(/\s/g, "-")
     .replace(/[^\p{Alphabetic}\p{N}_-]/gu, "");
 
+/** Older versions give a footnote its bare label as an anchor. */
+const footnotesIn = (text: string): RegExp =>
+  new RegExp(`^(${text.match(/(?<=^\[\^)[\w-]+(?=\]:)/gm)?.join("|") ?? ""})$`);
+
 export function mdbook(site: Site): Rules {
   const config = site.read();
   const source = site.folder(at(config, "book", "src"), "src");
@@ -87,6 +91,7 @@ export function mdbook(site: Site): Rules {
     adders: (text, path) => [
       [preprocessors.length > 0 && /\{\{|<[A-Z]|^\w+\[/m.test(text), `the preprocessor ${names}`],
       [/^: /m.test(text), "a definition list"],
+      [text.includes("[^"), "a footnote of an older version", footnotesIn(text)],
       [site.text(path).includes("```admonish"), "the preprocessor admonish"],
     ],
     anchors: (text) => termsIn(text).map((term) => slug(term).toLowerCase()),

@@ -1,6 +1,6 @@
 // A config file of MkDocs, merged with those that it inherits.
 import { posix } from "node:path";
-import { at, entriesOf, isData, type Literal, listOf, yamlLiterals } from "./data.js";
+import { at, entriesOf, isData, Literal, listOf, yamlLiterals } from "./data.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 
@@ -34,8 +34,29 @@ function merged(own: unknown, inherited: unknown): unknown {
   };
 }
 
+/** Those of Zensical's default extensions that matter for links and anchors. */
+const ZENSICAL_EXTENSIONS = ["attr_list", "footnotes", "pymdownx.emoji", "pymdownx.magiclink", "pymdownx.tabbed"];
+
+/** `zensical.toml` has the settings of MkDocs, and may have an extension's name as nested tables. */
+function readZensical(site: Site): Config {
+  const [data, source] = [site.read(), site.text(site.configPath)];
+  const all = at(data, "project") ?? data;
+  const extensions = optionsByName(at(all, "markdown_extensions") ?? ZENSICAL_EXTENSIONS);
+  for (const [name, options] of entriesOf(extensions.get("pymdownx"))) extensions.set(`pymdownx.${name}`, options);
+  const { 0: nav, index } = /^nav *= *\[(?:.*\][ \t]*\r?$|[\s\S]*?^\])/m.exec(source) ?? { 0: "", index: 0 };
+  const targets = [...nav.matchAll(/#.*|(["'])((?:(?!\1).)*)\1( *=)?/g)].filter(([, , text, isKey]) => text && !isKey);
+  return {
+    setting: (...keys) => at(all, ...keys),
+    plugins: optionsByName(at(all, "plugins")),
+    extensions,
+    source,
+    navigation: targets.map((one) => new Literal(one[2], site.configPath, index + one.index + 1)),
+  };
+}
+
 /** Returns undefined for a file that is only a part of a config, as one is that another inherits. */
 export function readConfig(site: Site): Config | undefined {
+  if (site.configPath.endsWith(".toml")) return readZensical(site);
   const parentOf = (path: string): string | undefined => {
     const name = /^INHERIT: *["']?([^\s"']+)/m.exec(site.text(path))?.[1];
     return name && joinPath(path, "..", name);

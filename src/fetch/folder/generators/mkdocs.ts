@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
+import { memoized } from "../../../util/collections.js";
 import { linearPattern } from "../../../util/patterns.js";
 import { matchIgnoreRules } from "../gitignore.js";
 import { at, entriesOf, textOf, textsOf } from "./data.js";
@@ -8,7 +9,7 @@ import { Languages } from "./mkdocs-languages.js";
 import { mkdocsMarkdown } from "./mkdocs-markdown.js";
 import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
-import { OUTSIDE, type Rules, unchecked } from "./types.js";
+import { OUTSIDE, type Page, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
 const ADDS_NO_PAGES =
   /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts|codeinclude|same-dir|i18n)/;
@@ -96,12 +97,26 @@ export function mkdocs(site: Site): Rules | undefined {
     return [...(plain === name && site.has(own) ? [own] : []), file, usual, joinPath(docs, plain)];
   }
 
+  const isZensical = site.configPath.endsWith(".toml");
+  const mayBeZensical = memoized<boolean, void>(() => isZensical || site.build.mentions(/\bzensical +build\b/));
+
+  /** Zensical starts every relative link from the folder of the page's file. Its first versions left HTML alone. */
+  function atUrl({ path, tag }: Reference, page: Page): Target {
+    const usual = site.atRoute(path, page);
+    if (path[0] === "/" || !hasFolders || /(^|\/)(index|README)\.md$/.test(page.path)) return usual;
+    if ((usual.kind === "file" && !isZensical) || !mayBeZensical()) return usual;
+    const own = site.atRoute(`../${path.replace(/((^|\/)(index|README))?\.md$/, "/")}`, page);
+    if (own.kind === "file") return own;
+    const isOld = tag && usual.kind === "file";
+    return isOld ? unchecked("the target depends on the version of Zensical") : isZensical ? own : usual;
+  }
+
   const rules: Rules = {
-    resolve({ path, tag, embedded, file: holder, offset }, page) {
+    resolve(link, page) {
+      const { path, tag, embedded, file: holder, offset } = link;
       const isRooted = path.startsWith("/");
-      const isPost = blog !== undefined && isBelow(joinPath(docs, blog, "posts"), page.path);
-      const asUrl =
-        isPost && !isRooted ? unchecked("the plugin blog gives the post its route") : site.atRoute(path, page);
+      const isPost = blog !== undefined && !isZensical && isBelow(joinPath(docs, blog, "posts"), page.path);
+      const asUrl = isPost && !isRooted ? unchecked("the plugin blog gives the post its route") : atUrl(link, page);
       // mike publishes each version in a folder of its own, from that version's sources.
       const version = hasVersions && VERSION.exec(path.replace(site.home, "/"))?.[1];
       if (version && asUrl.kind !== "file" && !site.files.kind(joinPath(docs, version))) return OUTSIDE;
@@ -109,7 +124,7 @@ export function mkdocs(site: Site): Rules | undefined {
       // A link that names no file is left as it is.
       const file = joinPath(isRooted ? docs : posix.dirname(page.path), path);
       const found = site.atFile(...(i18n && isBelow(docs, file) ? translationsOf(file, page.path) : [file]));
-      if (found.kind === "file" && isBelow(docs, found.path))
+      if (found.kind === "file" && (isBelow(docs, found.path) || found.path === site.build.originalOf(file)))
         return { ...found, isOpaque: found.isOpaque && !/\.html?$/.test(path) };
       // The plugin codeinclude shows the file of each link between its comments, wherever that file is.
       const mark = plugins.has("codeinclude") ? site.text(holder).lastIndexOf("codeinclude", offset ?? 0) : -1;

@@ -18,7 +18,8 @@ const MAX_IN_SKETCH = 4;
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
 /** Matches a section such as `/v2/` or `/mill-1.4/`, but not a year. */
-const VERSION = /^(\/.*)?\/(?!\d{4}\/)([^/]*\d[\d.x]*|latest|stable|dev)\/$/;
+const VERSION = /^(\/.*)?\/(?!\d{4}\/)([^/]*\d[\d.x]*|([^/]*-)?(latest|stable|dev(el)?))\/$/;
+const OTHER_VERSION: Target = { kind: "outside", cause: "the host may have another version of the site there" };
 
 /** A splat stands for the rest of a route, and a parameter for the rest of one name, apart from its ending. */
 const [SPLAT, PARAMETER] = [/\[\.\.\.|:\w+[*+?(]|[*(]/, /[:[][^/]*?(?=(?:\.(?!html)\w+)?(?:\/|$))/];
@@ -65,6 +66,12 @@ export class Site extends ProjectFiles {
   get menuPage(): Page {
     return { path: this.configPath, route: this.home, matter: undefined };
   }
+
+  /** Whether the route of a page such as `a.md` is a folder. */
+  readonly hasFolderRoutes = memoized<boolean, void>(() => {
+    const placed = this.content.map(({ folder, router }) => router("any.md", {}, joinPath(folder, "any.md")));
+    return placed.findLast(Boolean)?.route.endsWith("/") === true;
+  });
 
   /** Takes the base path from a URL or a path. */
   setBase(setting: unknown): void {
@@ -237,6 +244,8 @@ export class Site extends ProjectFiles {
 
   /** Judges a route or a path that has no file. `sources` are the files that would have made it. */
   #absent(target: string, sources: readonly string[]): Target {
+    const original = sources.map((path) => this.build.originalOf(path)).find(Boolean);
+    if (original) return { kind: "file", path: original, isOpaque: true };
     const cause = sources.map((path) => this.build.whyMayWrite(path)).find(Boolean);
     if (cause) return unchecked(cause);
     const section = this.#sectionOf(target);
@@ -251,7 +260,7 @@ export class Site extends ProjectFiles {
     const isKnown = this.#sections.has(section) || (this.#isAtTop(target) && isFlat());
     const doubt =
       (isNew && (!isKnown || this.hooks.some(isNamed)) && this.ofPlugins()) ||
-      (isNew && !isKnown && VERSION.test(section) && unchecked("the host may have another version of the site there"));
+      (isNew && !isKnown && VERSION.test(section) && OTHER_VERSION);
     // Nor does it take the place of a page that is lost or misspelled.
     return doubt && !this.hasLost(target) && !this.isMisspelled(target) ? doubt : { kind: "missing", path: target };
   }

@@ -14,6 +14,13 @@ const STARLIGHT = "@astrojs/starlight";
 const ADDS_NO_PAGES =
   /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress/;
 
+/** Returns the pages that the plugin starlight-openapi makes of a schema's operations, with the overview. */
+function operationsIn(schema: unknown): string[] {
+  const operations = entriesOf(at(schema, "paths")).flatMap(([, item]) => entriesOf(item));
+  const ids = operations.flatMap(([, one]) => textsOf(at(one, "operationId")));
+  return ["", ...ids.map((id) => `operations/${githubSlug(id)}`)];
+}
+
 export function starlight(site: Site): Rules {
   const config = site.read();
   site.hasLooseMatter = true;
@@ -72,6 +79,12 @@ export function starlight(site: Site): Rules {
   if (plugins.includes("starlight-blog"))
     site.mayPublish(site.home, "([\\w-]+/)?blog/?((tags|authors)/.*|\\d+/?)?", "the plugin starlight-blog");
   const code = site.text(site.configPath);
+  for (const [entry] of code.includes("starlight-openapi") ? code.matchAll(/\{[^{}]*/g) : []) {
+    const [start, schema] = [/\bbase:\s*["']([^"']+)/, /\bschema:\s*["']([^"']+)/].map((one) => one.exec(entry)?.[1]);
+    const path = joinPath(site.project, schema ?? "");
+    for (const name of start && site.has(path) ? operationsIn(site.read(path)) : [])
+      site.publish(routeOf(joinPath(...`${start}`.split("/").map(githubSlug), name)), path, true);
+  }
   const isOld = /"astro": *"\D*[1-5]\./.test(site.text(joinPath(site.project, "package.json")));
   // A plugin for Markdown may turn a link to a file into one to its page.
   const linksFiles = site.code.some(

@@ -10,12 +10,17 @@ import { BOILERPLATE } from "../paths.js";
 import { pastOf } from "./past.js";
 import { bareOf, foldersOf, isBelow, joinPath, nameOf, PLACEHOLDER } from "./paths.js";
 import type { Site } from "./site.js";
+import { OWN_SYNTAX } from "./table.js";
 
 /** The files below a folder name this many pages in a way that only works on a site. */
 const MIN_TARGETS = 4;
 /** Finds most links, which is enough to tell what a file is written for. */
 const LINK = /(?:\]\(|^[ \t]{0,8}\[[^[\]\n]+\]: +|(?:href|src)=")<?([^\s()<>"]+)/gm;
 const MATTER = /^(---|\+\+\+)/;
+const OWN_ROUTE = /^(slug|url|permalink|id) *[:=]/m;
+const PAGE_ENDINGS = [".md", ".mdx", "/index.md", "/index.mdx", "/_index.md"];
+/** A folder is judged by the starts of this many files. So many of those must be written for a site. */
+const SAMPLE = { files: 20, length: 8000, min: 5 };
 
 /** The name of a page may have a dot, as `Options.external` has. */
 const isRoute = (path: string): boolean => !/\.(?!html$)([a-z][a-z\d]{0,3}|markdown)$/i.test(path);
@@ -25,9 +30,17 @@ interface Link {
   readonly kind: "found" | "missing" | "forSite";
   /** The file other than a page that it names there. */
   readonly asset?: string;
+  /** It names a page that is there, but without the page's ending. */
+  readonly isBare?: boolean;
 }
 
-/** Judges the Markdown files that no site is known to show, in a repository that has a generator. */
+/** A folder whose files are written for a site. The generator is known if they have its own syntax. */
+export interface Guess {
+  readonly folder: string;
+  readonly generator?: string;
+}
+
+/** Judges the Markdown files that no site is known to show. */
 export class Strays {
   readonly #files: FolderIndex;
   readonly #sites: readonly Site[];
@@ -40,23 +53,67 @@ export class Strays {
     [this.#files, this.#sites, this.#projects, this.#isShown] = [files, sites, projects, isShown];
   }
 
-  /** Whether a file has a link that is written for a site. Away from a site's own folders, many around it must be. */
   isForSite(file: string): boolean {
+    return this.#isCopied(file) || this.guessFor(file) !== undefined;
+  }
+
+  /** The config of a site may be in another repository. */
+  guessFor(file: string): Guess | undefined {
+    const guess = file.includes("/") ? this.#guessIn(file.split("/", 1)[0]) : undefined;
+    return guess && this.#textOf(file) !== "" ? guess : undefined;
+  }
+
+  readonly #guessIn = memoized((folder): Guess | undefined => {
+    const all = this.#filesIn(folder).filter((file) => !this.#isShown(file) && !BOILERPLATE.test(file));
+    const step = Math.ceil(all.length / SAMPLE.files);
+    const sample = all.length < SAMPLE.min ? [] : all.filter((_, at) => at % step === 0);
+    const isCommon = (test: (text: string, file: string) => boolean): boolean =>
+      sample.filter((file) => test(this.#textOf(file).slice(0, SAMPLE.length), file)).length >= SAMPLE.min;
+    const generator = Object.keys(OWN_SYNTAX).find((name) => isCommon((text) => OWN_SYNTAX[name].test(text)));
+    const hasRoutes = (text: string, file: string): boolean =>
+      Array.from(text.matchAll(LINK)).some(([, url]) => isRoute(url.split("#")[0]) && this.#linkOf(url, file)?.isBare);
+    return generator || isCommon(hasRoutes) ? { folder, generator } : undefined;
+  });
+
+  /** Whether a file has a link that is written for a project's site. Away from its folders, many around it must be. */
+  readonly #isCopied = memoized((file): boolean => {
+    if (this.#projects.length === 0) return false;
     const has = (wanted: Link["kind"]): boolean => this.#linksOf(file).some(({ kind }) => kind === wanted);
     if (!has("forSite"))
       return (has("missing") || MATTER.test(this.#textOf(file))) && this.#isSiteFolder(posix.dirname(file));
     const own = this.#sites.flatMap(({ project, configPath }) => [project, joinPath(configPath, "..")]);
     const isNear = this.#isInContent(file) || own.some((folder) => folder !== "" && isBelow(folder, file));
     return isNear || foldersOf(file).reverse().some(this.#isSiteFolder);
-  }
+  });
 
   /** Whether a link of such a file may work there. One whose target has been moved or deleted does not. */
   mayWork(url: string, file: string): boolean {
+    // The page that shows the file may have the anchors that it lacks.
+    if (url[0] === "#") return this.#isCopied(file);
     const link = this.#linkOf(url, file);
     // On GitHub, `/#top` and `docs#top` lead to a README.
-    if (link?.kind === "found") return url.includes("#") && isRoute(link.path);
+    if (!link || link.kind === "found") return !!link && url.includes("#") && isRoute(link.path);
     const { lost } = pastOf(this.#files);
-    return !!link && !lost(link.kind === "forSite" ? "recently" : "ever").has(link.path);
+    if (link.kind === "forSite") return !lost("recently").has(link.path);
+    if (url[0] === "/" || this.#isCopied(file)) return !lost("ever").has(link.path);
+    // A site's own pages find each other as they do on GitHub, unless its build fills a whole folder.
+    const absent = this.#absentAbove(link.path);
+    const missed = absent === undefined ? [] : (this.#absencesIn(file.split("/", 1)[0]).get(absent) ?? []);
+    return missed.length >= MIN_TARGETS && !lost("recently").has(link.path);
+  }
+
+  /** Returns the file that a link names if the files keep their places in the site. `hasFolders` says if each route is a folder. */
+  pageOf(url: string, file: string, hasFolders: boolean): string | undefined {
+    const link = this.#linkOf(url, file);
+    if (!link) return url[0] === "#" ? file : undefined;
+    if (link.kind === "found" && MARKDOWN_FILE.test(link.path)) return link.path;
+    const written = percentDecoded(url.split(/[?#]/, 1)[0]);
+    if (written[0] === "/" || !isRoute(written) || (hasFolders && written.endsWith(".html"))) return undefined;
+    const stem = bareOf(joinPath(hasFolders ? bareOf(file) : posix.dirname(file), written));
+    const endings = PAGE_ENDINGS.filter((ending) => hasFolders || !written.endsWith("/") || ending[0] === "/");
+    const keepsPlace = (one: string): boolean =>
+      isBelow(file.split("/", 1)[0], one) && this.#textOf(one) !== "" && !OWN_ROUTE.test(this.#textOf(one));
+    return keepsPlace(file) ? endings.map((ending) => stem + ending).find(keepsPlace) : undefined;
   }
 
   /** Returns the file that a relative link names if the route of its page is a folder. */
@@ -70,15 +127,29 @@ export class Strays {
 
   readonly #textOf = memoized((file): string => {
     let text = "";
-    const mayBeStray = this.#projects.length > 0 && MARKDOWN_FILE.test(file) && file.includes("/");
+    const mayBeStray = MARKDOWN_FILE.test(file) && file.includes("/") && this.#files.kind(file) === "file";
     if (mayBeStray && !this.#isShown(file)) bestEffort(() => (text = this.#files.text(file)));
     return BOILERPLATE.test(file) && !MATTER.test(text) ? "" : text;
   });
 
+  #filesIn(folder: string): string[] {
+    return [...unignoredFiles(this.#files, joinPath(folder), (path, isFolder) => isFolder || MARKDOWN_FILE.test(path))];
+  }
+
+  /** Returns one link for each target. */
+  #linksIn(folder: string): Link[] {
+    const links = this.#filesIn(folder).flatMap(this.#linksOf);
+    return [...new Map(links.map((link) => [link.path, link])).values()];
+  }
+
+  #absentAbove(path: string): string | undefined {
+    return foldersOf(path).find((folder) => !this.#files.kind(joinPath(folder)));
+  }
+
+  readonly #absencesIn = memoized((folder) => groupBy(this.#linksIn(folder), ({ path }) => this.#absentAbove(path)));
+
   readonly #isSiteFolder = memoized((folder) => {
-    const isWanted = (path: string, isFolder: boolean): boolean => isFolder || MARKDOWN_FILE.test(path);
-    const links = [...unignoredFiles(this.#files, joinPath(folder), isWanted)].flatMap(this.#linksOf);
-    const kinds = groupBy(new Map(links.map((link) => [link.path, link])).values(), ({ kind }) => kind);
+    const kinds = groupBy(this.#linksIn(folder), ({ kind }) => kind);
     const sizeOf = (kind: Link["kind"]): number => kinds.get(kind)?.length ?? 0;
     return sizeOf("forSite") >= Math.max(MIN_TARGETS, sizeOf("missing"), sizeOf("found") / 4);
   });
@@ -105,10 +176,11 @@ export class Strays {
           ? [joinPath(bareOf(file), written)]
           : [];
     const asset = isRoute(path) || MARKDOWN_FILE.test(path) ? undefined : places.find(has);
-    if (PLACEHOLDER.test(written) || places.some((one) => has(one) || hasPage(one)))
-      return { path, kind: "forSite", asset };
+    const isBare = isRoute(path) && [path, ...places].some(hasPage);
+    if (PLACEHOLDER.test(written) || isBare || places.some((one) => has(one) || hasPage(one)))
+      return { path, kind: "forSite", asset, isBare };
     const isForSite = isRoute(path)
-      ? written[0] === "/" || hasPage(path) || this.#namesPage(path)
+      ? written[0] === "/" || this.#namesPage(path)
       : // A link to a file in a content folder is written for GitHub.
         MARKDOWN_FILE.test(path) && !this.#isInContent(path) && this.#namesPage(path);
     return { path, kind: isForSite ? "forSite" : "missing" };

@@ -30,6 +30,7 @@ const GENERATORS: readonly Generator[] = [
   row("VitePress", "\\.vitepress/(config(/index)?|theme/index)\\.[cm]?[jt]s", vitepress),
   row("Docusaurus", "docusaurus\\.config\\.\\w+", docusaurus),
   row("MkDocs", "(mkdocs|properdocs)([.-][\\w-]+)?\\.ya?ml", mkdocs),
+  row("Zensical", "zensical\\.toml", mkdocs),
   row("mdBook", "book\\.toml", mdbook),
   row("Starlight", "astro\\.config\\.\\w+", starlight, /\bstarlight\w*\s*\(|starlight["']/i),
   row("Zola", "config\\.toml", undefined, /^base_url *=/m),
@@ -38,7 +39,6 @@ const GENERATORS: readonly Generator[] = [
   row("Hexo", "_config\\.ya?ml", undefined, /^(source_dir|public_dir|new_post_name):/m),
   row("Jekyll", "_config\\.(ya?ml|toml)", jekyll),
   row("Docusaurus 1", "siteConfig\\.js"),
-  row("Zensical", "zensical\\.toml"),
   row("Astro", "astro\\.config\\.\\w+"),
   row("VuePress", "\\.vuepress/[^/]*|vuepress\\.config\\.\\w+"),
   row("Sphinx", "conf\\.py", undefined, /sphinx|^(project|extensions|html_theme|(master|root)_doc) *=/im),
@@ -57,6 +57,17 @@ const GENERATORS: readonly Generator[] = [
   row("Pelican", "pelicanconf\\.py"),
   row("Retype", "retype\\.(ya?ml|json)"),
 ];
+
+/** The syntax in a page that no other generator has, and that GitHub shows as text. */
+export const OWN_SYNTAX: Readonly<Record<string, RegExp>> = {
+  vitepress: /^<<< @\/|^::: ?code-group|^<!-- ?@include:/m,
+  docusaurus: /^sidebar_(position|label):|^import .{0,200} from ["']@(theme|site)\//m,
+  starlight: /^import .{0,200} from ["']@astrojs\/starlight/m,
+  mkdocs: /^(!!!|\?\?\?\+?) \w|^=== "/m,
+  mdbook: /\{\{ ?#(rustdoc_)?include /,
+  hugo: /\{\{[<%] ?\w/,
+  jekyll: /\{\{ ?site\.(base)?url|\{% ?(link|post_url) /,
+};
 
 const ANY_CONFIG = new RegExp(GENERATORS.map(({ config }) => config.source).join("|"));
 export const mayBeConfig = (path: string): boolean => ANY_CONFIG.test(path.replace(TEMPLATE_ENDING, ""));

@@ -40,7 +40,7 @@ export type Target =
   /** The path is a route if it starts with a slash, and otherwise that of a file. */
   | { readonly kind: "missing"; readonly path: string }
   /** The link leads to another site, or to a part of the host that this site does not fill. */
-  | { readonly kind: "outside" }
+  | { readonly kind: "outside"; readonly cause?: string }
   /** `cause` completes the sentence "The link is not checked because …". */
   | { readonly kind: "unchecked"; readonly cause?: string };
 
@@ -87,8 +87,8 @@ export interface Rules {
   mask?(text: string): string;
   /** Matches the links that Markdown does not see, as the group `url`. */
   readonly links?: RegExp;
-  /** Reads a link that has template tags. It returns undefined if only a build could. */
-  expand?(written: string, page: Page): { url: string; tag?: string } | undefined;
+  /** Reads a link that has template tags. A tag that stays needs a build, unless the URL `isLiteral`. */
+  expand?(written: string, page: Page): { url: string; tag?: string; isLiteral?: boolean } | undefined;
   /** Matches an include, with the groups `name` and, for some lines or a region of the file, `part`. */
   readonly include?: RegExp;
   /** The files that every page includes. */

@@ -15,6 +15,8 @@ import { addRedirects } from "./redirects.js";
 const REF = /^\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?["`]?([^"`\s]*)["`]?\s*[>%]\}\}(.*)$/i;
 const CODE_SHORTCODE =
   /\{\{<\s*(highlight|code[\w-]*|mermaid|katex|comment)\b[^{}]*?(?<!\/)>\}\}(?:(?!\{\{<\s*\1\b).)*?\{\{<\s*\/\s*\1\s*>\}\}/gs;
+/** Hugo leaves the tags of a site that has moved from Jekyll as they are. */
+const LIQUID = /\{\{ *(page|site)\.[a-z]|\{% *(link|post_url) /;
 const PARAM = /\{\{[<%]\s*param\s+"?([\w.-]+)"?\s*[>%]\}\}/g;
 
 const github = (text: string): string =>
@@ -112,11 +114,10 @@ export function hugo(site: Site): Rules {
       /(?:\{\{[<%]\s*(?<tag>[\w/-]+)\s[^{}]*?\b(?:src|href|link|url)="(?=[^"{]+")|(?=\{\{[<%]\s*(?:rel)?[rR]ef\s))(?<url>\{\{[^{}]*\}\}|[^"{]+)/dg,
     expand(text, page) {
       const written = text.replace(PARAM, (tag, name: string) => paramOf(name.split("."), page) ?? tag);
-      if (!written.includes("{{")) return { url: written };
       const [, path, rest] = REF.exec(written) ?? [];
       return path !== undefined && /^\/?(#|$)/.test(rest)
         ? { url: path + rest.replace(/^\//, ""), tag: "{ref" }
-        : undefined;
+        : { url: written, isLiteral: LIQUID.test(written) && !/\{\{[<%]|^(\w+:)?\/\//.test(written) };
     },
     include:
       includers.length > 0

@@ -21,6 +21,8 @@ const PARTIAL = /\b(?:partial(?:Cached|s\.Include(?:Cached)?)?\s+|template\s+(?=
 /** These shortcodes, of Hugo and of the usual themes, write no anchor of their own. */
 const PLAIN_SHORTCODE =
   /^((rel)?ref|figure|highlight|youtube|vimeo|param|qr|alert|note|notice|hint|callout|warning|caution|details)$/i;
+/** The ids of Docsy's tabs are numbered, and no author links to them. */
+const PLAIN_IN_DOCSY = /^(tab|tabpane|card|cardpane|pageinfo|imgproc|comment|conditional-text)$/;
 /** A template with one of these shows text that is not its own, or has scripts or headings whose anchors are not known. */
 const WRITES_MORE = /^[ \t]*#+ |\.Content\b|RenderShortcodes|[rR]eadFile|GetRemote|<script|\.Attributes|"id"/m;
 const MARKDOWNIFY = /(?<![\w$.])([$.][\w.]*)\s*\|\s*markdownify|markdownify\s+([$.][\w.]*)/g;
@@ -46,6 +48,7 @@ interface Use {
 
 export class Layouts {
   readonly #anchorize: (text: string) => string;
+  readonly #isPlain: (shortcode: string) => boolean;
   /** The files by their paths below `layouts`, without an extension and the underscores of newer versions. */
   readonly #paths = new Map<string, string>();
   readonly #textOf: (path: string) => string;
@@ -64,6 +67,7 @@ export class Layouts {
 
   constructor(site: Site, project: Project, anchorize: (text: string) => string) {
     this.#anchorize = anchorize;
+    this.#isPlain = (name) => PLAIN_SHORTCODE.test(name) || (project.hasDocsy && PLAIN_IN_DOCSY.test(name));
     this.#textOf = memoized((path) => withoutComments(site.text(path)));
     for (const { source, prefix } of [...project.mounts("layouts"), ...project.themeMounts("layouts")]) {
       // Templates for other output formats, such as `single.json`, do not write the page.
@@ -122,7 +126,7 @@ export class Layouts {
     const writesMore = ({ name, template }: Use): boolean =>
       template
         ? template.isPartly || hasComputedId(template.text) || WRITES_MORE.test(template.text)
-        : !PLAIN_SHORTCODE.test(name);
+        : !this.#isPlain(name);
     if (this.#usesIn(text).some(writesMore)) return true;
     if (!entry) return false;
     const names = this.#namesFor(entry);
@@ -137,7 +141,7 @@ export class Layouts {
     return this.#usesIn(text.replaceAll("{{<", "")).some(({ name, template }) =>
       template
         ? template.isPartly || /\]:|Content\b|RenderShortcodes|[rR]eadFile|GetRemote/.test(template.text)
-        : !PLAIN_SHORTCODE.test(name),
+        : !this.#isPlain(name),
     );
   }
 

@@ -98,7 +98,7 @@ export function linkRules(
     const asUrl = (): Target => site.atRoute(root ? joinRoute(root, path) : path, page);
     const rewriter = rewriterOf(link, page);
     // A theme that is not there may have a hook.
-    if (!rewriter && (tag || !project.lacksTheme)) return asUrl();
+    if (!rewriter && (tag || !project.lacksHooks)) return asUrl();
     const { custom, getsPages, getsResources, addsBase } = rewriter ?? {};
     const asPage = content.getPage(path, file) ?? content.getPage(path, page.path);
     const asResource = (): Target | undefined => content.resourceAt(path, file) ?? content.resourceAt(path, page.path);
@@ -109,7 +109,7 @@ export function linkRules(
     const fromHome = site.served(joinRoute(page.home ?? site.home, path)) ?? site.served(joinRoute(site.home, path));
     if (fromHome && addsBase?.test(path)) return fromHome;
     // The hook of a theme often looks for an image among the static files too.
-    const mayBeThemed = project.lacksTheme && link.embedded && custom === undefined;
+    const mayBeThemed = project.lacksHooks && link.embedded && custom === undefined;
     const isInDoubt =
       (custom !== undefined || !rewriter || mayBeThemed || inContext !== asPage) &&
       (asPage ||

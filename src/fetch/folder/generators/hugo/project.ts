@@ -13,6 +13,8 @@ export interface Mount {
   omits?(name: string): boolean;
 }
 
+const DOCSY = /(^|\/)docsy(\/|$)/;
+
 /** A pattern that matches a folder covers its files. A `?` stands for one character, which `*` includes. */
 const globsOf = (glob: string): string[] => [glob, `${glob}/**`].map((one) => one.replace(/\?+/g, "*"));
 
@@ -54,8 +56,11 @@ export class Project {
   readonly isMultihost: boolean;
   /** A theme or a module is not in the repository, so its templates are not known. */
   readonly lacksTheme: boolean;
+  /** It may have render hooks. Docsy has none for links and images, and a module that only mounts other files has none. */
+  readonly lacksHooks: boolean;
   /** Such a theme is known to look for the page or the file that a link names. */
   readonly findsPages: boolean;
+  readonly hasDocsy: boolean;
   readonly #site: Site;
   readonly #themes: string[];
 
@@ -74,7 +79,16 @@ export class Project {
     this.findsPages = /\brelearn\b/.test(names.join()) || !!at(config, "params", "BookPortableLinks");
     // A theme may also come from npm, and be mounted.
     const isAbsent = ({ source }: Mount): boolean => source.includes("node_modules/") && !site.files.kind(source);
-    this.lacksTheme = themes.includes(undefined) || this.mounts("layouts").some(isAbsent);
+    const absent = [
+      ...names.filter((_, at) => themes[at] === undefined),
+      ...this.mounts("layouts").flatMap((mount) => (isAbsent(mount) ? mount.source : [])),
+    ];
+    const hasNoLayouts = (one: unknown): boolean =>
+      at(one, "mounts") !== undefined && !JSON.stringify(at(one, "mounts")).includes("layouts");
+    const others = new Set(imports.filter(hasNoLayouts).map((one) => at(one, "path")));
+    this.lacksTheme = absent.length > 0;
+    this.hasDocsy = absent.some((name) => DOCSY.test(name));
+    this.lacksHooks = absent.some((name) => !DOCSY.test(name) && !others.has(name));
   }
 
   /** Returns a setting of a language, or else of the site. */
