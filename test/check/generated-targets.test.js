@@ -302,9 +302,10 @@ test("the pages of a site whose config is elsewhere have their generator's ancho
   const textOf = (name) => `::: code-group\n:::\n\n[a](../api/${name}.md) [b](/logo.png) [c](../parts.md#turn-speed)`;
   const site = project({
     ...each((name) => [`en/guide/${name}.md`, textOf(name)]),
-    "en/parts.md": "## turn ( speed )\n\n[a](guide/eye) [b](guide/lost.md) [c](guide/eye.md#no) [d](#no)",
+    "en/parts.md":
+      "## turn ( speed )\n\n[a](guide/eye) [e](/guide/eye.md) [b](guide/lost.md) [c](guide/eye.md#no) [d](#no)",
   }).commit();
-  const notes = expect.stringContaining("the file is written for VitePress");
+  const notes = expect.stringContaining("the file has the syntax of VitePress");
   expect(await checked(site)).toMatchObject({ found: 3, unchecked: 16, edits: 0, notes });
   expect((await site.run("--generator", "none")).stderr).not.toContain("VitePress");
 });

@@ -63,7 +63,9 @@ test.each([
 });
 
 test("a fix lists a folder as often for many files as for one", async () => {
-  const root = folder(Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`${at}.md`, "# Top\n[a](#top!)"])));
+  const root = folder(
+    Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`${at}.md`, "# Wheels\n[a](#wheelz)"])),
+  );
   const listed = vi.spyOn(fs, "readdirSync");
   syncBuiltinESMExports();
   const site = await check(root, { fix: true, generator: "none" });

@@ -126,7 +126,7 @@ export class Evidence {
       return undefined;
     const cause = generator
       ? `${generator.name} may publish the file (see ${relativePath(".", generator.config)})`
-      : "the file is written for a site whose config is not in the repository";
+      : "the file is written for a site whose config was not found";
     return `${cause}, and sitetrie does not know how. Check the built site with --source.`;
   }
 

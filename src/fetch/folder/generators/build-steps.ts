@@ -1,7 +1,8 @@
 // Recognises the files that a repository lacks because its build writes or downloads them.
 import { posix } from "node:path";
 import { memoized } from "../../../util/collections.js";
-import { isFolder } from "../files.js";
+import { bestEffort } from "../../../util/file-errors.js";
+import { isFolder, isUnlisted } from "../files.js";
 import { isIgnoredPath } from "../gitignore.js";
 import { pastOf } from "./past.js";
 import { below, foldersOf, isBelow, joinPath, stemOf, TEMPLATE_ENDINGS } from "./paths.js";
@@ -71,7 +72,13 @@ export class BuildSteps {
   /** A script runs in its own folder or in the root. */
   readonly #copies = memoized<{ from: string; to: string }[], void>(() => {
     const { files } = this.#site;
-    return this.#scriptFiles().flatMap((script) =>
+    const folders = [...files.entries("")].filter(([path, kind]) => kind === "folder" && !isUnlisted(path));
+    const others: string[] = [];
+    for (const [folder] of folders)
+      bestEffort(() =>
+        others.push(...[...files.entries(folder)].map(([path]) => path).filter((path) => path.endsWith(".sh"))),
+      );
+    return [...this.#scriptFiles(), ...others].flatMap((script) =>
       Array.from(this.#site.text(script).matchAll(COPY)).flatMap(([, source, isContents, target]) => {
         const start = [parentOf(script), ""].find((one) => files.kind(joinPath(one, source)));
         if (start === undefined) return [];

@@ -8,7 +8,7 @@ import { addTo, memoized } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
 import { lettersOf, pastOf } from "./past.js";
-import { isBelow, joinPath, PLACEHOLDER } from "./paths.js";
+import { isBelow, joinPath, MEDIA, PLACEHOLDER } from "./paths.js";
 import type { Site } from "./site.js";
 import { type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
@@ -159,7 +159,7 @@ export class Documents {
     if (target.kind !== "file") return doubt && target.kind === "missing" ? unchecked(doubt) : target;
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
-    if (name === "" || /\.(pdf|svg)$/i.test(target.path)) return target;
+    if (name === "" || MEDIA.test(target.path)) return target;
     if (target.isOpaque)
       return this.#rules.opaqueAnchors?.(target.path).has(name) ||
         (MARKDOWN_FILE.test(target.path) && this.anchorsOf(target.path).names.has(name))

@@ -25,7 +25,7 @@ const SEARCH_DEPTH = 3;
 const MAX_CAUSES = 5;
 const MAX_SHOWN_LENGTH = 80;
 const ELSEWHERE = "the target is not part of the site";
-const NO_CONFIG = "but no config says how it is published";
+const NO_CONFIG = "but no config for it was found";
 const STRAY = "the file is not among the known content, but its links are written for a site";
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
@@ -172,7 +172,8 @@ export class Sites {
     const guessed = guess && this.#defaultsOf(guess);
     const sites = [...this.#misses.keys()].filter(({ name }) => name === (guessed?.name ?? name));
     const reader = (sites.length === 1 && (guessed || this.others.length === 0) ? sites[0] : undefined) ?? guessed;
-    const cause = guessed && reader === guessed ? `the file is written for ${guessed.name}, ${NO_CONFIG}` : STRAY;
+    const cause = guessed && reader === guessed ? `the file has the syntax of ${guessed.name}, ${NO_CONFIG}` : STRAY;
+    const candidates = [...this.#misses.keys(), ...(guessed && reader === guessed ? [guessed] : [])];
     const links = scan.links.map((link) => {
       const fragment = percentDecoded(link.url.split("#")[1] ?? "");
       if (link.url[0] === "#" && scan.anchors.includes(fragment)) return link;
@@ -184,7 +185,7 @@ export class Sites {
       const asset = strays.assetOf(link.url, file);
       if (asset) return { ...link, url: this.#urlOf(asset) };
       // A link from the root leads to the same place on whichever page shows the file.
-      for (const documents of link.url[0] === "/" || PLACEHOLDER.test(link.url) ? this.#misses.keys() : []) {
+      for (const documents of link.url[0] === "/" || PLACEHOLDER.test(link.url) ? candidates : []) {
         const to = documents.resolve(link, written, file, documents.site.menuPage);
         if (to?.kind === "file" && documents.hasAnchor(to)) return { ...link, url: this.#urlOf(to.path) };
       }

@@ -98,13 +98,16 @@ export function hugo(site: Site): Rules {
   return {
     ...templated,
     ...linkRules(site, project, content, layouts),
-    // Older versions take a heading's source, with the URLs of its links.
+    // Older versions take a heading's source, with the URLs of its links, and leave out the name of an emoji.
     slugs:
       hook && !hook.isPartly && !hook.text.includes(".Anchor")
         ? []
         : [
             ({ text, typeset }) => anchorize(hasDashes ? typeset : text) || "heading",
             ({ source }) => anchorize(source.replace(/^#+|(?<= )#+$|\{[^{}]*\}$/g, "")),
+            ...(at(config, "enableEmoji") === true
+              ? [({ text }: { text: string }) => anchorize(text.replace(/:[a-z\d_+-]+:/g, "*"))]
+              : []),
           ],
     autolinks: goldmark("extensions", "linkify") === false ? /$^/ : /^mailto:|:\/\/[\w@:%.+~#=-]{1,256}\.[a-z]/,
     terms: hasTermIds ? termsIn : undefined,
