@@ -457,3 +457,9 @@ test("the copies of a package manager and the badges of all-contributors are not
   });
   expect(result.found).toEqual(["1 #contents", "1 #infra-setup", "1 lost.md"]);
 });
+
+test("Hugo finds the page of a link as soon as the config lists one language", async () => {
+  const pages = { "content/docs/a.md": "[a](b.md)", "content/docs/b.md": "" };
+  expect((await checked({ "hugo.toml": "[languages.en]\nweight = 1", ...pages })).found).toEqual([]);
+  expect((await checked({ "hugo.toml": 'title = "a"', ...pages })).found).toEqual(["1 b.md"]);
+});

@@ -52,8 +52,8 @@ export function linkRules(
   const { config, isMultihost } = project;
   const goldmark = at(config, "markup", "goldmark");
   const isCanonified = at(config, "canonifyURLs") === true || at(config, "relativeURLs") === true;
-  // By default, Hugo's own hooks only serve a site that has several languages on one host.
-  const hasHooksByDefault = project.languages.size > 1 && !isMultihost && !at(goldmark, "duplicateResourceFiles");
+  // By default, Hugo's own hooks only serve a site that lists its languages, even just one, and has them on one host.
+  const hasHooksByDefault = project.languages.size > 0 && !isMultihost && !at(goldmark, "duplicateResourceFiles");
   const read = memoized(readRewriter);
   const markdownified = memoized((file) => layouts.markdownified(site.text(file)));
   const isMarkdownified = ({ file, offset = 0 }: Reference): boolean =>
