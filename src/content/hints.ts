@@ -89,7 +89,7 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [
     Hint.admonition,
     new RegExp(
-      `admonition|callout|(^|(alert|aside|notice|box|macro)-)(${ADMONITION_KINDS})$|^(alert|custom-block|notice|notecard)$`,
+      `admonition|callout|(^|(alert|aside|notice|box|macro|prompt)-)(${ADMONITION_KINDS})$|^(alert|custom-block|notice|notecard)$`,
     ),
   ],
   [Hint.footnote, /footnote|endnote|(side|margin)-?note|^fn$|^footref$/],

@@ -495,6 +495,18 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
        <ul><li style="list-style-type:none"><span>•</span><p>Text</ul>`,
       "## Enum\n\n- Text",
     ],
+    [
+      "a number in spans of one color",
+      '<p><span style="color:red">24</span><span style="color:red">9/-</span>',
+      "249/-",
+    ],
+    [
+      "the fonts of KaTeX's drawing",
+      '<p><span class=katex><span class=katex-html aria-hidden=true><span class="mord mathnormal">G</span><span class=mrel>∈</span><span class="mord mathbb">G</span></span></span>',
+      "$G∈\\mathbb{G}$",
+    ],
+    ["the choices of a question", "<p>Is it? <select><option><option>Yes<option>No</select>", "Is it? (Yes / No)"],
+    ["a notebook's cell", "<pre>[2]:\n</pre><pre>a[2]</pre>", "```\na[2]\n```"],
     ["a bare URL", "<p>At https://a.test/~b/_c.", "At <https://a.test/~b/_c>."],
     [
       "nested streamed parts",

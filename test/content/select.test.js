@@ -353,6 +353,9 @@ describe("a name alone", () => {
       "is the name.",
     ],
     ["a row", "<table><tr><th>Type<th>Name<tr class=related><td>bool<td>isOpen</table>", "bool\tisOpen"],
+    ["a remark", "<aside class=success>Remember to authenticate.</aside>", "Remember to authenticate."],
+    ["a phone number", "<div class=widget><a href=tel:+15550100>Call 555 0100</a></div>", "555 0100"],
+    ["a speaker", `<div><p>${SENTENCE}<div class=quote__footer><cite>Ann Miller</cite></div></div>`, "Ann Miller"],
     ["a date", "<div class=post-meta>February 19, 2018</div>", "February 19, 2018"],
     [
       "the source of a section",
@@ -380,5 +383,18 @@ test("a title that only a class marks stays", () => {
   const title = "<div class=head><div class=title>Matrix Reference<div><a href=/core>Core</a></div></div></div>";
   expect(textOf(`${title}<div class=contents><h2>Description</h2>${prose("mills", 40)}</div>`)).toMatch(
     /^Matrix Reference/,
+  );
+});
+
+test("the date and the declaration under a title stay beside a long text", () => {
+  const header = "<div><h1>Monitor</h1><div>Posted Aug 9, 2019</div><pre>class Monitor</pre></div>";
+  expect(textOf(`<main>${header}<div>${prose("mills", 90)}</div></main>`)).toMatch(
+    /^Monitor\nPosted Aug 9, 2019\nclass Monitor/,
+  );
+});
+
+test("an index under a heading stays", () => {
+  expect(textOf("<div><h2>Manual</h2><dl><dt><a href=/a>pull(1)</a><dt><a href=/b>push(1)</a></dl></div>")).toContain(
+    "push(1)",
   );
 });

@@ -60,6 +60,22 @@ describe("the template of a site", () => {
     expect((await contents(siteOf(body)))["/boats"].text).toBe(`About boats\n${textOf(prose("boats"))}`);
   });
 
+  test.each([
+    ["col-md-3 sidebar", "col-md-9"],
+    ["box sidebar", "box"],
+  ])("does not include the text in a box %s beside one of the same name", async (side, main) => {
+    const body = (topic) =>
+      `<div class=row><div class="${side}"><nav>${anchors(...TOPICS.map((one) => `/${one}`))}</nav></div>
+       <div class="${main}"><div class=h><h1>About ${topic}</h1></div>${prose(topic)}${prose(topic, 2)}<div><a href=https://e.test/${topic}>Edit</a></div></div></div>`;
+    expect((await contents(siteOf(body)))["/boats"].text).toContain(textOf(prose("boats")));
+  });
+
+  test("does not include a page's own section after its main landmark", async () => {
+    const body = (topic) =>
+      `<main>${plain(topic)}</main><section><h2>More ${topic}</h2>${prose(`old ${topic}`, 2)}</section>`;
+    expect((await contents(siteOf(body)))["/boats"].text).toContain("More boats");
+  });
+
   test("gives up a title that only a class marks", async () => {
     const banner = (topic) =>
       `<div class=top>${anchors("/")}<p>The best site that there is.</p><div class=title>On ${topic}</div></div>`;

@@ -272,8 +272,10 @@ export function recogniseCode(pre: Element): boolean {
   const title = pre.attribute("data-title") ?? pre.attribute("data-filename");
   const attributes = [...(title ? ["title", title] : []), ...(diff ? ["diff", ""] : [])];
   if (language) attributes.push("language", NO_LANGUAGE.test(language) ? "" : language);
-  pre.become("pre", attributes, [text, ...reader.anchors]);
-  return text !== "";
+  // A notebook puts the number of each cell in a block of its own.
+  const shown = /^(In |Out)?\[[\d ]+\]:$/.test(text) ? "" : text;
+  pre.become("pre", attributes, [shown, ...reader.anchors]);
+  return shown !== "";
 }
 
 /** Takes the language and the title from the frame around a block, and drops its badge, gutter and buttons. */

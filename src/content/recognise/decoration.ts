@@ -153,3 +153,17 @@ export function recogniseField(input: Element): void {
   input.become("span", [], [value]);
   input.hints |= Hint.box;
 }
+
+/** More choices than this are a list to look something up in, such as that of all countries. */
+const MAX_CHOICES = 10;
+const MAX_QUESTION_NODES = 40;
+
+/** Writes out the choices that are part of a sentence, as in a quiz. */
+export function recogniseChoices(select: Element): void {
+  const { name, children } = select.parent as Element;
+  if ((name !== "p" && name !== "li") || children.length > MAX_QUESTION_NODES || !children.some(isWords)) return;
+  const choices = findOutermost(select, (option) => option.name === "option").flatMap(
+    (option) => labelOf(option) || [],
+  );
+  if (choices.length > 1 && choices.length <= MAX_CHOICES) select.become("span", [], [` (${choices.join(" / ")})`]);
+}

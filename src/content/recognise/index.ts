@@ -16,6 +16,7 @@ import {
 } from "./code.js";
 import {
   chooseCopy,
+  recogniseChoices,
   recogniseDrawing,
   recogniseEmbed,
   recogniseField,
@@ -113,6 +114,9 @@ class Recogniser {
         return true;
       case "input":
         recogniseField(element);
+        return false;
+      case "select":
+        recogniseChoices(element);
         return false;
       case "time":
         // A script may fill it in.

@@ -128,11 +128,11 @@ const isLabelAndValue = (bold: Element, other: Element): boolean =>
   (bold.name === "b" || bold.name === "strong") &&
   (other.name === "small" || (other.name === "span" && other.attribute("class") !== undefined));
 
-/** A word processor cuts its text into spans with a font, a language or numbered classes, even in the middle of a number. */
+/** A word processor cuts its text into spans with a font, a color, a language or numbered classes, even in the middle of a number. */
 function isRun(span: Element): boolean {
   const [classes, style] = [span.attribute("class"), span.attribute("style") ?? ""];
   if (classes !== undefined) return /^([csT]\d+( |$))+$/.test(classes);
-  const isStyled = span.attribute("lang") !== undefined || /font-(family|size)/.test(style);
+  const isStyled = span.attribute("lang") !== undefined || /font-(family|size)|color/.test(style);
   return isStyled && !/margin|padding|display|float/.test(style);
 }
 

@@ -84,11 +84,16 @@ const texOfText = (text: string): string =>
     .replace(/[{}%&#$_]/g, "\\$&")
     .replace(/\ue020/g, "\\not ");
 
+/** The same letter in another of these fonts is another symbol. */
+const FONT = /\b(?:math(?:bb|bf|cal|frak|scr|sf|tt)|boldsymbol)\b/;
+
 export function texOfDrawing(node: Node): string {
   if (!isElement(node)) return texOfText(node);
   if (isClass(node, "mtable")) return texOfMatrix(node);
   if (childWith(node, "vlist-t")) return texOfStack(node, rowsOf(node));
   const tex = node.children.map(texOfDrawing).join("");
+  const font = FONT.exec(node.attribute("class") ?? "")?.[0];
+  if (font) return `\\${font}{${tex}}`;
   if (isClass(node, "text")) return `\\text{${tex}}`;
   return isClass(node, "mop") && /^[a-z]{2,}$/i.test(tex) ? `\\operatorname{${tex}}` : tex;
 }

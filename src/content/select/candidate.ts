@@ -12,7 +12,7 @@ import {
   lineage,
   textOf,
 } from "../tree.js";
-import { hasMark, holdsMark, kindOf, Mark, PRICE } from "./markup.js";
+import { DATE, hasMark, holdsMark, kindOf, Mark, PRICE } from "./markup.js";
 import {
   drop,
   firstWith,
@@ -25,7 +25,7 @@ import {
   partsHolding,
   sumOf,
 } from "./measures.js";
-import { hasNamedValues, isNamedTitle, isRunningText, isSection } from "./shapes.js";
+import { hasFewLinks, hasNamedValues, isLine, isNamedTitle, isRunningText, isSection } from "./shapes.js";
 
 /** A container with this share of the prose is the content, and what lies beside it is trimmings. */
 const MIN_CONTAINER_SHARE = 0.92;
@@ -173,15 +173,24 @@ export class Candidate {
   #descend(): void {
     const articles = partsHolding(this.element, Mark.article, ({ name, prose }) => name === "article" && prose > 0);
     const article = heaviest(articles);
-    // Articles of one kind that have no titles are the posts of a thread.
+    // Articles of one kind are the entries of an index if they are about as long, and the posts of a thread if they have no titles.
     const isPeer = (other: Element) =>
-      other !== article && kindOf(other) === kindOf(article as Element) && !find(other, isHeading);
+      other !== article &&
+      kindOf(other) === kindOf(article as Element) &&
+      (other.size > MAX_ASIDE_SHARE * 2 * (article as Element).size || !find(other, isHeading));
     if (articles.some(isPeer)) return;
     if (article && article.prose > this.share(MIN_BODY_SHARE)) this.element = article;
     const enough = this.share(MIN_CONTAINER_SHARE);
     for (;;) {
       const child = heaviest(this.element.children.filter(isElement));
-      if (!child || child.prose <= enough || WHOLE_BLOCKS.has(child.name) || this.#hasContentBeside(child)) return;
+      if (
+        !child ||
+        child.prose <= enough ||
+        WHOLE_BLOCKS.has(child.name) ||
+        isHeading(child) ||
+        this.#hasContentBeside(child)
+      )
+        return;
       this.element = child;
     }
   }
@@ -217,10 +226,15 @@ export class Candidate {
     while (header.parent && !around.has(header.parent)) header = header.parent;
     const isParagraph = (part: Element) =>
       part.isBlock &&
-      (isRunningText(part) || (part.name === "p" && part.linkSize === 0)) &&
+      (isRunningText(part) || (part.name === "p" && linkShare(part) < MIN_MENU_LINK_SHARE)) &&
       part.children.some((text) => !isElement(text) && text.trim().length > MIN_SENTENCE_SIZE);
+    const isDated = (part: Element) => isLine(part) && hasFewLinks(part) && DATE.test(labelOf(part) ?? "");
     const isText = (part: Element) =>
-      isParagraph(part) || hasNamedValues(part) || (WHOLE_BLOCKS.has(part.name) && isRunningText(part));
+      isParagraph(part) ||
+      isDated(part) ||
+      part.name === "pre" ||
+      hasNamedValues(part) ||
+      (WHOLE_BLOCKS.has(part.name) && isRunningText(part));
     const found = findOutermost(
       header,
       (part) => part.size > 0 && (isHeading(part) || (!aroundTitle.has(part) && isText(part))),

@@ -2,7 +2,7 @@
 
 import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
-import type { Element } from "../tree.js";
+import { type Element, lineage } from "../tree.js";
 import { firstTextOf, startsWithHeading, wordsOf } from "./words.js";
 
 /** Documentation generators put side notes, footnotes and the sources of a definition in `<aside>`. */
@@ -157,6 +157,17 @@ function marksOfTag(element: Element): number {
   return TAGS.get(name) ?? 0;
 }
 
+/** A card or a testimonial has less text than this. */
+const MAX_ITEM_SIZE = 1000;
+
+/** The footer of one item among others, with no link, has its date or its speaker. */
+function isItemFooter(element: Element): boolean {
+  const { name, parent, size, linkSize } = element;
+  if (!parent || linkSize > 0 || parent.size > MAX_ITEM_SIZE || parent.size < 2 * size) return false;
+  const isFooter = name === "footer" || /footer/i.test(element.attribute("class") ?? "");
+  return isFooter && [...lineage(parent)].some((outer) => outer.size > 1.5 * parent.size);
+}
+
 /** Returns what the tag and the role of an element declare, and with `byName` what its other attributes suggest. */
 export function marksOf(element: Element, byName: boolean): number {
   const { attributes } = element;
@@ -173,6 +184,8 @@ export function marksOf(element: Element, byName: boolean): number {
     else if (key === "data-nosnippet") marks |= Mark.layout;
     else if (key === "aria-roledescription" && value === "carousel") marks |= Mark.carousel;
   }
+  if ((marks & (Mark.frame | Mark.peripheral)) !== 0 && isItemFooter(element))
+    marks &= ~(Mark.frame | Mark.around | Mark.peripheral);
   return element.has(Hint.readerOnly) ? marks | Mark.readerOnly : marks;
 }
 

@@ -32,9 +32,14 @@ const isDeclaration = ({ children }: Element): boolean =>
   children.filter((child) => isElement(child) && child.linkSize > 0).length > 1;
 const MAX_DECLARATION_NODES = 100;
 
+/** A phone number or an email address is a fact, also on a button. */
+const isAddress = (link: Element): boolean =>
+  /^(tel|mailto):/.test(link.attribute("href") ?? "") && /[\d@]/.test(labelOf(link) ?? "");
+
 /** `mayBeInline` also admits a single tag, or a list item. */
 export function isLinkList(element: Element, mayBeInline = false): boolean {
   if (linkShare(element) <= MIN_MENU_LINK_SHARE) return false;
+  if (firstWith(element, Mark.link, isAddress)) return false;
   if (mayBeInline) return !holdsMark(element, Mark.heading);
   if (!element.isBlock || isHeading(element) || TEXT_BLOCKS.has(element.name)) return false;
   if (isSignature(element) || firstWith(element, Mark.heading, isDeclaration)) return false;

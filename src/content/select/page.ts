@@ -57,8 +57,12 @@ const MAX_REMARK_SIZE = 200;
 /** A landmark with further sections beside it, such as an abstract and the references, has only a part of the content. */
 function mainLandmarkOf(root: Element): Element | undefined {
   const main = heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
-  const headings = main?.parent?.children.filter((node) => isElement(node) && node.name === "h2" && node.size > 0);
-  return headings && headings.length > 1 ? undefined : main;
+  const siblings = main?.parent?.children.filter(isElement).filter(({ size }) => size > 0) ?? [];
+  const goesOn = (part: Element) => part.name === "section" && part.marks === 0 && isPlainText(part) && isSection(part);
+  const isPartial =
+    siblings.filter(({ name }) => name === "h2").length > 1 ||
+    siblings.slice(siblings.indexOf(main as Element)).some(goesOn);
+  return isPartial ? undefined : main;
 }
 
 /** Returns the main landmark of a page if it has one that is not nearly empty, and otherwise the whole page. */

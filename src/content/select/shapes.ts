@@ -84,7 +84,18 @@ function isInText(part: Element): boolean {
 }
 
 /** Whether such a part is a remark of the text's author, as it is if it has a text, few links and no form. */
-export const isSideNote = (part: Element): boolean =>
+export const isSideNote = (part: Element): boolean => isBareRemark(part) || isFramedRemark(part);
+
+/** A sidebar is made of boxes, and never starts right away with a sentence. */
+const isBareRemark = (part: Element): boolean =>
+  part.name === "aside" &&
+  part.size >= MIN_SENTENCE_SIZE / 2 &&
+  isLine(part) &&
+  part.children.some(isWords) &&
+  isPlainText(part) &&
+  !hasMark(part, Mark.around);
+
+const isFramedRemark = (part: Element): boolean =>
   (part.name === "aside" || (part.name === "footer" && hasFewLinks(part) && isPlainText(part))) &&
   (part.size >= MIN_TEXT_SIZE || (part.linkSize === 0 && (part.prose > part.size || part.name === "footer"))) &&
   (part.linkSize === 0 || (linkShare(part) < MIN_MENU_LINK_SHARE && !holdsMark(part, Mark.image))) &&

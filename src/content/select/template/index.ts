@@ -2,7 +2,7 @@ import { groupBy } from "../../../util/collections.js";
 import { headingLevel } from "../../tags.js";
 import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
 import { isAround, isMainLandmark } from "../markup.js";
-import { sumSizes } from "../measures.js";
+import { MAX_DROPPED_SHARE, sumSizes } from "../measures.js";
 import { landmarkContent } from "../page.js";
 import { isNamedTitle, isSignature } from "../shapes.js";
 import { learnRegions } from "./learn.js";
@@ -35,6 +35,8 @@ function isHeadingOf(part: Element, text: Element): boolean {
 export class TemplateRemover {
   readonly #texts: RepeatedTexts;
   readonly #root: Region | undefined;
+  /** The size of the page's text outside links. */
+  #pageSize = 0;
 
   constructor({ keys, root }: Template) {
     this.#texts = new RepeatedTexts(keys);
@@ -44,6 +46,7 @@ export class TemplateRemover {
   /** Returns the content of a cleaned page, or undefined if its layout is unknown. */
   contentOf(root: Element): Element[] | undefined {
     if (!this.#root || this.#root.children.size === 0) return undefined;
+    this.#pageSize = root.size - root.linkSize;
     const isKnown = this.#removeFrom(root, this.#root);
     return isKnown ? landmarkContent(root) : undefined;
   }
@@ -72,9 +75,16 @@ export class TemplateRemover {
   #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region, hasNamesake: boolean): Element {
     if (find(element, isMainLandmark) || (isHeading(element) && this.#isOwnHeading(element, 6))) return element;
     if (isSignature(element)) return element;
+    // Two boxes may have the same name, and the one with most of the page's text is then the content.
+    const unlinked = element.size - element.linkSize;
+    if (
+      unlinked > MAX_DROPPED_SHARE * this.#pageSize &&
+      this.#texts.tally(element).own > MAX_DROPPED_SHARE * this.#pageSize
+    )
+      return element;
     const isMarked = isAround(element);
     if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
-    if (!isMarked && element.size - element.linkSize > (hasNamesake ? 0 : limit)) {
+    if (!isMarked && unlinked > (hasNamesake ? 0 : limit)) {
       // Of several elements with the region's name, one in which nothing repeats is the page's own.
       const { own, repeated } = this.#texts.tally(element);
       if (own > limit || (hasNamesake && repeated === 0 && own > element.linkSize)) return element;

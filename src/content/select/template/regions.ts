@@ -1,12 +1,15 @@
+import { groupBy } from "../../../util/collections.js";
 import { names } from "../../tags.js";
 import { type Element, isElement, isWords } from "../../tree.js";
-import { kindOf } from "../markup.js";
+import { isAround, kindOf } from "../markup.js";
 
 /** Only the position tells these apart when they have neither a class nor an id. */
 const LAYOUT = names("div table tr td");
 
-/** The number in such an id is a place in the layout, and not that of a post. */
-const COLUMN = /^col(?:umn)?-?(\d)$/;
+/** The number in such a name is a place or a width in the layout, and not that of a post. */
+const COLUMN = /^col(?:umn)?(?:-[a-z]{2})?-?(\d\d?)\b/;
+const columnOf = (element: Element): string =>
+  (COLUMN.exec(element.attribute("id") ?? "") ?? COLUMN.exec(element.attribute("class") ?? ""))?.[1] ?? "";
 
 /** A region is the same place on many pages: a path of tags from the root, each with its first class or its id. */
 export interface Region {
@@ -24,11 +27,13 @@ export interface Region {
 export function namedChildren(parent: Element): [name: string, child: Element][] {
   const hasText = parent.children.some(isWords);
   let position = 0;
-  return parent.children
-    .filter(isElement)
-    .filter((child) => child.size > 0 && (child.isBlock || !hasText))
-    .map((child) => {
-      const kind = kindOf(child) + (COLUMN.exec(child.attribute("id") ?? "")?.[1] ?? "");
-      return [LAYOUT.has(kind) ? `${kind} ${position++}` : kind, child];
-    });
+  const children = parent.children.filter(isElement).filter((child) => child.size > 0 && (child.isBlock || !hasText));
+  const kinds = children.map((child) => kindOf(child) + (child.name === "div" ? columnOf(child) : ""));
+  const namesakes = groupBy(kinds, (kind) => kind);
+  return children.map((child, at) => {
+    const kind = kinds[at];
+    if (LAYOUT.has(kind)) return [`${kind} ${position++}`, child];
+    // A sidebar may have the same first class as the content beside it.
+    return [namesakes.get(kind)?.length !== 1 && isAround(child) ? `${kind} around` : kind, child];
+  });
 }
