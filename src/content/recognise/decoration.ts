@@ -144,10 +144,18 @@ export function recogniseEmbed(embed: Element): void {
   embed.hints |= Hint.box;
 }
 
+/** A longer value is data for a script. */
+const MAX_FIELD_LENGTH = 500;
+
 /** A field that cannot be edited only shows a value, such as a command to copy. An account's page shows its keys that way too. */
 export function recogniseField(input: Element): void {
   const value = input.attribute("readonly") === undefined ? undefined : input.attribute("value");
-  if (!value || !/^(text|url|number|email|tel)$/i.test(input.attribute("type") ?? "text")) return;
+  if (
+    !value ||
+    value.length > MAX_FIELD_LENGTH ||
+    !/^(text|url|number|email|tel)$/i.test(input.attribute("type") ?? "text")
+  )
+    return;
   if (isRandom(value) || holdsSecret(value) || ["name", "id"].some((key) => isSecretName(input.attribute(key) ?? "")))
     return;
   input.become("span", [], [value]);
