@@ -76,6 +76,24 @@ describe("the template of a site", () => {
     expect((await contents(siteOf(body)))["/boats"].text).toContain("More boats");
   });
 
+  test("gives up a page's own lines in a banner, but not the time of its build", async () => {
+    const banner = (topic) =>
+      `<div class=banner>${anchors("/", "/boats")}<p>The best site that there is.</p><div class=x-not-footer><h2>On ${topic}</h2><p>Dues for ${topic}</p></div><p>Built by ${topic}</p></div>`;
+    const found = await contents(siteOf((topic) => `${banner(topic)}<div class=b>${prose(topic)}</div>`));
+    expect(found["/boats"].text).toBe(`On boats\nDues for boats\n${textOf(prose("boats"))}`);
+  });
+
+  test("is what repeats at either end, where each page has markup of its own", async () => {
+    const menu = `<p>${TOPICS.map((topic) => `<a href=/${topic}>${topic}</a>`).join(" | ")}</p>`;
+    const own = (topic) =>
+      `<h1>About ${topic}</h1><article>${prose(topic)}</article><table><tr><td>Chair of ${topic}</table><ul><li><a href=https://e.test/${topic}>Minutes on ${topic}</a></ul>`;
+    const page = (topic) => `<div class=${topic}>${menu}${own(topic)}${prose("lawyers", 4)}</div>`;
+    const found = await contents(
+      Object.fromEntries(["", ...TOPICS].map((topic) => [`/${topic}`, page(topic || "us")])),
+    );
+    expect(found["/boats"].text).toBe(`About boats\n${textOf(prose("boats"))}\nChair of boats\nMinutes on boats`);
+  });
+
   test("gives up a title that only a class marks", async () => {
     const banner = (topic) =>
       `<div class=top>${anchors("/")}<p>The best site that there is.</p><div class=title>On ${topic}</div></div>`;

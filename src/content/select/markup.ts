@@ -124,7 +124,7 @@ const marksOfCompound = (word: string): number =>
   (word.endsWith("signature") ? Mark.signature : word.endsWith("footer") ? Mark.around : 0);
 
 /** A class such as `has-sidebar`, `tag-cookies` or `md:ad-hoc` describes an element, and does not name it. The author in a bibliography is not the page's. */
-const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)-|[:[]|\bbib-/;
+const DESCRIBING_CLASS = /^(?:has|with|no|is|tag|category|js)-|-not?-|[:[]|\bbib-/;
 /** The letters between the digits of a hash are no word. */
 const WORD = /(?<![a-z\d])[a-z]+(?=\d*(?![a-z\d]))/g;
 
@@ -192,6 +192,15 @@ export function marksOf(element: Element, byName: boolean): number {
 /** Whether the markup of an element, which need not be surveyed, puts it around the content. */
 export const isAround = (element: Element): boolean =>
   (marksOf(element, true) & (Mark.peripheral | Mark.around | Mark.layout)) !== 0;
+
+/** Whether it is navigation, a footer or the like beyond doubt. A sidebar or a banner may hold a page's own text. */
+export function isFrame(element: Element): boolean {
+  const marks = marksOf(element, true);
+  return (
+    (marks & Mark.frame) !== 0 ||
+    ((marks & Mark.peripheral) !== 0 && element.name !== "aside" && element.attribute("role") !== "banner")
+  );
+}
 
 const MAX_KIND_LENGTH = 60;
 

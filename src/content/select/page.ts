@@ -87,7 +87,9 @@ function likelyLandmarkOf(root: Element): Element {
 }
 
 const isCover = (part: Element): boolean =>
-  part.name === "section" && part.size > 0 && classesOf(part).some((name) => name === "cover" || name === "hero");
+  part.name === "section" &&
+  part.size > 0 &&
+  [...classesOf(part), part.attribute("id")].some((name) => name === "cover" || name === "hero");
 
 /** Surveys a page, and takes out the cover before its main landmark. That is content, and the rest is judged without it. */
 function takeCovers(root: Element, isThorough: boolean): Element[] {
@@ -109,7 +111,13 @@ function takeCovers(root: Element, isThorough: boolean): Element[] {
 export function landmarkContent(root: Element): Element[] {
   const covers = takeCovers(root, false);
   const main = new Candidate(landmarkOf(root), root);
-  main.remove(Mark.peripheral, (part) => part.prose <= main.share(MAX_DROPPED_SHARE) && !isSideNote(part));
+  main.remove(
+    Mark.peripheral,
+    (part) =>
+      part.prose <= main.share(MAX_DROPPED_SHARE) &&
+      !isSideNote(part) &&
+      !(part.name === "aside" && isRunningText(part)),
+  );
   main.remove(Mark.contents, isPageContents);
   main.removeAll(sourcesIn(main.element));
   const comments = main.partsWith(Mark.comments, isCommentSection);

@@ -1,16 +1,20 @@
 import { groupBy } from "../../../util/collections.js";
 import { headingLevel } from "../../tags.js";
-import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
-import { isAround, isMainLandmark } from "../markup.js";
-import { MAX_DROPPED_SHARE, sumSizes } from "../measures.js";
+import { Element, find, findOutermost, isElement, isHeading, labelOf, type Node } from "../../tree.js";
+import { isAround, isFrame, isMainLandmark } from "../markup.js";
+import { MAX_DROPPED_SHARE, MIN_SENTENCE_SIZE, measure, sumSizes } from "../measures.js";
 import { landmarkContent } from "../page.js";
-import { isNamedTitle, isSignature } from "../shapes.js";
+import { hasFewLinks, isLine, isNamedTitle, isSignature } from "../shapes.js";
+import { EDGE, repeatedEdge } from "./edges.js";
 import { learnRegions } from "./learn.js";
 import { namedChildren, type Region } from "./regions.js";
-import { RepeatedTexts, repeatedKeys, valuesOf } from "./texts.js";
+import { RepeatedTexts, repeatedKeys, STAMP, type Tally, valuesOf } from "./texts.js";
 
 /** The rest of a title is the signs between the links to its groups. */
 const MIN_OWN_TITLE_SHARE = 0.8;
+
+/** Fewer repeated links than this do not show that a page has the site's menu. */
+const MIN_MENU_LINKS = 3;
 
 /** The parts that the pages of one site have in common. It is plain data, because it crosses threads. */
 export interface Template {
@@ -43,12 +47,27 @@ export class TemplateRemover {
     this.#root = root;
   }
 
-  /** Returns the content of a cleaned page, or undefined if its layout is unknown. */
+  /** Returns the content of a cleaned page, or undefined if it has neither the site's layout nor its menu. */
   contentOf(root: Element): Element[] | undefined {
-    if (!this.#root || this.#root.children.size === 0) return undefined;
-    this.#pageSize = root.size - root.linkSize;
-    const isKnown = this.#removeFrom(root, this.#root);
-    return isKnown ? landmarkContent(root) : undefined;
+    const { size } = root;
+    this.#pageSize = size - root.linkSize;
+    const isKnown = this.#root !== undefined && this.#root.children.size > 0 && this.#removeFrom(root, this.#root);
+    const isTrimmed = (!isKnown || root.size === size) && this.#trim(root);
+    return isKnown || isTrimmed ? landmarkContent(root) : undefined;
+  }
+
+  /** Removes what repeats at either end of a page in which no region is known as template, and returns whether that was the site's menu. */
+  #trim(root: Element): boolean {
+    const tallies = new Map<Element, Tally>();
+    if (this.#texts.tally(root, tallies).own === 0) return false;
+    const edges = [...repeatedEdge(root, tallies, 1), ...repeatedEdge(root, tallies, -1)];
+    if (edges.reduce((sum, edge) => sum + (tallies.get(edge) as Tally).repeatedLinks, 0) < MIN_MENU_LINKS) return false;
+    for (const edge of edges) {
+      const rest = this.#restOf(edge, EDGE, false);
+      if (rest !== edge) edge.become("div", [], rest.children);
+    }
+    measure(root);
+    return true;
   }
 
   /** Empties the template regions in an element of the spine, and returns whether the page has the site's layout. */
@@ -72,7 +91,7 @@ export class TemplateRemover {
   }
 
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
-  #restOf(element: Element, { maxOwnSize: limit, values, isInMain }: Region, hasNamesake: boolean): Element {
+  #restOf(element: Element, { maxOwnSize: limit, values, isInMain, isVaried }: Region, hasNamesake: boolean): Element {
     if (find(element, isMainLandmark) || (isHeading(element) && this.#isOwnHeading(element, 6))) return element;
     if (isSignature(element)) return element;
     // Two boxes may have the same name, and the one with most of the page's text is then the content.
@@ -94,9 +113,22 @@ export class TemplateRemover {
     if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
     const rest = new Element("div");
     rest.parent = element.parent;
-    for (const heading of headings) rest.append(heading);
+    const own = new Set(isVaried && unlinked > 0 ? [...headings, ...this.#ownLinesIn(element)] : headings);
+    for (const part of own.size > headings.length ? findOutermost(element, (inner) => own.has(inner)) : headings)
+      rest.append(part);
     sumSizes(rest);
     return rest;
+  }
+
+  /** Returns the lines of which nothing repeats, apart from the current item of a menu and the time of the build. */
+  #ownLinesIn(box: Element): Element[] {
+    if (isFrame(box)) return [];
+    return box.children.filter(isElement).flatMap((part) => {
+      if (part.size === part.linkSize) return [];
+      if (!isLine(part)) return this.#ownLinesIn(part);
+      const isText = hasFewLinks(part) && !isFrame(part) && (part.name !== "li" || part.size >= MIN_SENTENCE_SIZE);
+      return isText && this.#texts.tally(part).repeated === 0 && !STAMP.test(labelOf(part) ?? "") ? part : [];
+    });
   }
 
   /** The title of a page often links to the page itself. A lower heading that is a link leads to another. */

@@ -13,17 +13,17 @@ const MIN_SPINE_SHARE = 0.7;
 const MIN_DESCENT_SHARE = 0.3;
 const MAX_REGIONS_PER_PARENT = 500;
 /** A template region is kept on a page that has more own text in it than this, and three times the usual amount. */
-const MAX_OWN_SIZE = 100;
+export const MAX_OWN_SIZE = 100;
 const MAX_OWN_SIZE_IN_MAIN = 25;
 
 /** Near the content, a region is only template if nearly every page has it. An index or a home page may not. */
 const MIN_PRESENCE = 0.8;
 /** A region repeats if this much of its text does. The rest is the name of the page or of its neighbors. */
-const MIN_REPEATED_SHARE = 0.8;
+export const MIN_REPEATED_SHARE = 0.8;
 /** A region with no more own text than this is links and labels. */
 const MAX_OWN_SHARE = 0.25;
 /** In a menu, this share of the texts are links that recur. Beside the content, "Prev" and "Next" come with titles. */
-const MIN_MENU_SHARE = 1 / 2;
+export const MIN_MENU_SHARE = 1 / 2;
 const MIN_MENU_SHARE_BESIDE = 1 / 3;
 /** A container of the content occurs once on a page, with a margin for odd pages. */
 const MAX_SPINES_PER_PAGE = 1.2;
@@ -173,6 +173,7 @@ function spineOf(parent: Evidence, isInMain: boolean, isAtTop: boolean): Region 
         maxOwnSize: isInMain && values !== undefined ? 0 : maxOwnSize,
         values,
         isInMain,
+        isVaried: region.total.own > 0,
         children: new Map(),
       });
     }

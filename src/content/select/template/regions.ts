@@ -20,6 +20,8 @@ export interface Region {
   /** The values that a template region has on every page. A page with others keeps it. A menu is not judged by them. */
   readonly values?: string;
   readonly isInMain: boolean;
+  /** Some pages have a text of their own in this template region, as a banner has a page's title. */
+  readonly isVaried?: boolean;
   readonly children: ReadonlyMap<string, Region>;
 }
 

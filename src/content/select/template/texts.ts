@@ -49,7 +49,7 @@ function collectKeys(element: Element, keys: Set<string>, inLink = false): Set<s
   return keys;
 }
 
-const STAMP = /generated|built|build|rendered|updated?|modified|changed|edited|served|copyright|©/i;
+export const STAMP = /generated|built|build|rendered|updated?|modified|changed|edited|served|copyright|©/i;
 /** A region with more text than this outside its links is judged by its words alone. */
 const MAX_VALUED_SIZE = 1000;
 
