@@ -64,7 +64,8 @@ export function countsOf(report: Report): string[] {
 export function verdictLine(report: Report): string {
   const { verdict, gaps, pages, links } = report.summary;
   const found = countsOf(report);
-  const share = found.length === 0 && report.checkedLinks < links ? `${digits(report.checkedLinks)} of ` : "";
+  const checked = `${digits(report.checkedLinks)} ${found.length > 0 ? "checked " : ""}of `;
+  const share = report.checkedLinks < links ? checked : "";
   const extent = (report.set.command === "check" ? `${share}${count(links, "link")} in ` : "") + count(pages, "page");
   const partly = gaps.length > 0 && pages > 0 ? ", which is only a part of the site" : "";
   return `${VERDICT_NAMES[verdict]}: ${found.length > 0 ? `${found.join(", ")} among` : "checked"} ${extent}${partly}.`;

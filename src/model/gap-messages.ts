@@ -21,7 +21,7 @@ export function gapSentence({ reason, count: amount, url, redirect }: Gap): stri
     blocked: `the site turned the crawler away from ${count(amount, "page")} (${first}). Have its firewall let the crawler in, give a login with -H, or lower --concurrency.`,
     scripts: `scripts write the links or the content of ${count(amount, "page")} (${first}), and were not run or could not load their data. Use --render, on a site whose data requests work.`,
     growing: `${count(amount, "page was", "pages were")} still growing when the time ran out (${first}). --settle raises the limit.`,
-    syntax: `${count(amount, "file is", "files are")} not valid Markdown or MDX (${first}), so some links were not read. Correct that, or add --ignore.`,
+    syntax: `${count(amount, "file is", "files are")} not valid Markdown or MDX (${first}), so some links were not read. Correct that, or give the path to --exclude.`,
     failed: `${count(amount, "page")} could not be fetched (${first}). Try again, with --retry-broken if the crawl is stored.`,
     sitemap: `${count(amount, "sitemap")} could not be read completely (${first}), so pages may be missing.`,
     "no-pages": `no page was read from ${displayUrl(url)} . Start from an HTML page, or from a sitemap that lists some.`,

@@ -19,7 +19,7 @@ import { type GeneratorFinder, mayPublish } from "./other-generators.js";
 import { differInLettersOnly } from "./proof.js";
 import type { Replacement } from "./types.js";
 
-export const NO_RENAME = "Git's history does not show that the file was moved. If you have just moved it, run git add.";
+export const NO_RENAME = "Git's history does not show that the file was moved.";
 export const GENERATED = "a generator publishes the file, and sitetrie does not know its rules for paths.";
 const TEMPLATE = "the file is a template, whose links start from the pages that use it.";
 

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
+import { mountsOf } from "../../core/graph.js";
 import { decodeMarkdown } from "../../extract/parsers/markdown/index.js";
+import { isolatedGit } from "../../fetch/folder/git.js";
 import type { Report } from "../../findings/report.js";
 import type { Finding } from "../../findings/rule.js";
 import { WriteError, writeAtomically } from "../../util/atomic-write.js";
-import { groupBy } from "../../util/collections.js";
+import { groupBy, memoized } from "../../util/collections.js";
 import { bestEffort } from "../../util/file-errors.js";
 import { type SourceFile, writtenAt } from "../file.js";
 import type { Sources } from "../index.js";
@@ -41,11 +43,22 @@ export async function fixLinks(
       failures.push({ file: file.name, message: error.message });
     }
   }
+  const hasUnstagedMove = memoized<boolean, void>(() =>
+    mountsOf(findings.graph.info).some(
+      ({ path }) => isolatedGit(path)(`--work-tree=${path}`, "ls-files", "--deleted") !== "",
+    ),
+  );
   const made = done.flatMap(([, edits]) => edits);
   const diff = (): Uint8Array =>
     Buffer.from(done.map(([file, edits]) => diffOf(file.name, file.bytes, edited(file, edits))).join(""), "latin1");
   return {
-    report: { dryRun, fixes: made.map(describe), skipped: planned.flatMap(describeSkipped), failures, diff },
+    report: {
+      dryRun,
+      fixes: made.map(describe),
+      skipped: planned.flatMap((edit) => describeSkipped(edit, hasUnstagedMove)),
+      failures,
+      diff,
+    },
     fixed: dryRun ? [] : made.flatMap(({ findings }) => findings),
   };
 }
@@ -54,10 +67,11 @@ function describe({ target, kind, text }: Edit): Fix {
   return { ...target.file.positionOf(target.start), kind, from: writtenAt(target), to: text };
 }
 
-function describeSkipped({ target, text, doubt: reason }: Edit): SkippedFix[] {
+function describeSkipped({ target, text, doubt: reason }: Edit, hasUnstagedMove: () => boolean): SkippedFix[] {
   if (reason === undefined) return [];
   const suggestion = [NO_RENAME, GENERATED, UNCONFIRMED].includes(reason) ? { suggestion: text } : {};
-  return [{ ...target.file.positionOf(target.start), from: writtenAt(target), reason, ...suggestion }];
+  const advice = reason === NO_RENAME && hasUnstagedMove() ? " If you have just moved it, run git add." : "";
+  return [{ ...target.file.positionOf(target.start), from: writtenAt(target), reason: reason + advice, ...suggestion }];
 }
 
 function edited({ bytes }: SourceFile, edits: readonly Edit[]): string {
