@@ -185,7 +185,11 @@ export class Repository implements FolderHost {
 
   near(path: string): string | undefined {
     const found = nearestPath(this.files, path);
-    if (found === undefined || found === path) return undefined;
+    if (found === undefined) {
+      const route = this.sites.routeNear(path);
+      return route && urlOfPath(this.base, route);
+    }
+    if (found === path) return undefined;
     return urlOfPath(this.base, isFolder(this.files.kind(found)) ? `${found}/` : found);
   }
 
@@ -206,7 +210,11 @@ export class Repository implements FolderHost {
   #pagesOf(given: string): string[] {
     if (!isFolder(this.files.kind(given))) return [given];
     const isVendored = (folder: string): boolean =>
-      /(^|\/)_?vendor$/.test(folder) && MANIFESTS.some((name) => this.files.kind(joinPath(folder, "..", name)));
+      (/(^|\/)_?vendor$/.test(folder) && MANIFESTS.some((name) => this.files.kind(joinPath(folder, "..", name)))) ||
+      // A theme of Hugo brings its own documentation and example site.
+      (/(^|\/)themes\/[^/]+$/.test(folder) &&
+        !isBelow(folder, `${given}/x`) &&
+        this.files.kind(joinPath(folder, "theme.toml")) === "file");
     const own = unignoredFiles(this.files, given, (path, isFolder) => !isFolder || !isVendored(path));
     const listed = [...own].filter((path) => MARKDOWN_FILE.test(path));
     return listed.map((path) => this.files.realPath(path));

@@ -86,7 +86,8 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
       ids = ids.concat(idsWritten(html));
       return blank(statement);
     }
-    const range = found !== undefined && MARKDOWN_FILE.test(found) && rangeOf(site.text(found), part);
+    const range =
+      found !== undefined && (rules.includesAnyText || MARKDOWN_FILE.test(found)) && rangeOf(site.text(found), part);
     if (!range) return statement;
     if (component) components.push(component);
     if (!component || text.includes(`<${component}`)) includes.push({ path: found, ...range, isImported: !!component });

@@ -214,6 +214,8 @@ export class Documents {
     // Without the history, a heading that has gained words shows a renaming.
     const isLost = (): boolean =>
       (!this.site.isExtended && this.catalogOf(path).hasLike(anchor)) ||
+      // Code may make an anchor such as `Options` beside the heading's, but not one of several words.
+      (anchor.includes("-") && anchors.names.has(anchor.toLowerCase())) ||
       this.catalogOf(path).typoOf(anchor) !== undefined ||
       past.hasDropped(path, anchor) ||
       (!past.isWhole && [...anchors.names].some((name) => `-${name}-`.includes(`-${anchor}-`)));

@@ -3,15 +3,20 @@ import { unescape as percentDecoded } from "node:querystring";
 import { placeholderOrigin } from "../../../url/mounts.js";
 import { RuleMatcher } from "../hosting/match.js";
 import { parseRedirects, parseTomlRedirects } from "../hosting/parse.js";
-import { at, listOf } from "./data.js";
-import { joinPath } from "./paths.js";
+import { compileRoutes } from "../hosting/vercel-routes.js";
+import { at, listOf, textsOf } from "./data.js";
+import { bareOf, joinPath } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 import type { Target } from "./types.js";
 
 const MAX_REDIRECTS = 5;
 const ORIGIN = placeholderOrigin(0);
+/** Matches a rule that is not for every path. */
+const PARTIAL = /^\/[^:*(]/;
+const ruleFor = (from: string): string => `the host's rule for ${from}`;
 
 type Routes = ProjectFiles & {
+  readonly possible: Map<Pick<RegExp, "test">, string>;
   served(route: string): Target | undefined;
   mayMatch(route: string, source: string): void;
 };
@@ -41,13 +46,26 @@ export class HostRules {
       ].filter(({ status }) => status < 400);
       const config = site.read(vercel);
       const routes = ["redirects", "rewrites"].flatMap((key) =>
-        listOf(at(config, key)).map((one) => at(one, "source")),
+        listOf(at(config, key)).flatMap((one) => textsOf(at(one, "source"))),
       );
-      for (const from of [...rules.map((rule) => percentDecoded(rule.from)), ...routes])
-        if (typeof from === "string" && /^\/[^:*(]/.test(from)) site.mayMatch(from, `the host's rule for ${from}`);
+      for (const from of rules.map((rule) => percentDecoded(rule.from)))
+        if (PARTIAL.test(from)) site.mayMatch(from, ruleFor(from));
+      for (const source of routes) if (PARTIAL.test(source)) this.#addVercelRule(vercel, source);
       return rules.filter(({ from }) => /^\/[^:*]/.test(from));
     });
     this.#redirects = new RuleMatcher(redirects, "netlify");
+  }
+
+  /** A source with a pattern, such as `/docs/:slug(one|two)`, only stands for the routes that it matches. */
+  #addVercelRule(path: string, source: string): void {
+    const data = { redirects: [{ source, destination: "/" }] };
+    const rule = /[(*+?]/.test(source) ? compileRoutes({ path, data }).before.at(0) : undefined;
+    const url = new URL(ORIGIN);
+    // The host may first change the ending of a route.
+    const test = (route: string): boolean =>
+      [route, bareOf(route), `${bareOf(route)}/`].some((one) => rule?.match(one, url));
+    if (rule) this.#site.possible.set({ test }, ruleFor(source));
+    else this.#site.mayMatch(source, ruleFor(source));
   }
 
   /** Follows the redirects from a route that the site lacks, and returns what they are known to end at. */

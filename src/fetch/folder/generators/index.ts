@@ -5,7 +5,9 @@ import type { Mount } from "../../../core/graph.js";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
+import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { leavingUrl } from "../../../url/mounts.js";
+import { Nearest, nameOf } from "../../../url/near.js";
 import { groupBy, memoized } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
 import { count, truncate } from "../../../util/text.js";
@@ -27,6 +29,13 @@ const MAX_SHOWN_LENGTH = 80;
 const ELSEWHERE = "the target is not part of the site";
 const NO_CONFIG = "but no config for it was found";
 const STRAY = "the file is not among the known content, but its links are written for a site";
+const ONLY_ON_GITHUB = "the link works on GitHub, but the site also shows its file and seems to lack the target";
+const MAY_BE_COPIED = "the link fails on GitHub, but names a page of the site, into which a build may copy the file";
+const IN_TEMPLATE = "in an issue or a pull request, a link from the root starts at github.com";
+const GITHUB_TEMPLATE = /^(\.github\/|docs\/)?(pull_request|issue)_template(\.md$|\/)/i;
+const ROOTED_LINK = /(\]\(<?|\]: +|(href|src)=["'])\/[^/]/;
+
+const pathIn = ({ url }: MarkdownLink): string => percentDecoded(url.split(/[?#]/, 1)[0]);
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
 export function findProjects(files: FolderIndex, given: readonly string[]): Project[] {
@@ -134,8 +143,32 @@ export class Sites {
 
   /** Whether the links of a file depend on a site. */
   decides(file: string): boolean {
-    return this.#owners.has(file) || this.#strays?.isForSite(file) === true;
+    return this.#owners.has(file) || this.#strays?.isForSite(file) === true || this.#mayHaveRoutes(file);
   }
+
+  /** Whether the links from the root in a file that no site is known to show may name something other than files. */
+  #mayHaveRoutes(file: string): boolean {
+    if (GITHUB_TEMPLATE.test(file)) return true;
+    const mayBeCopied =
+      file.includes("/") && !file.startsWith(".github/") && BOILERPLATE.test(file) && MARKDOWN_FILE.test(file);
+    return mayBeCopied && ROOTED_LINK.test(this.#sites.at(0)?.text(file) ?? "");
+  }
+
+  /** Returns the route, without its first slash, of which a missing one is a misspelling. */
+  routeNear(path: string): string | undefined {
+    const nearest = new Nearest<string>(posix.basename(path).replace(/\.html$/, ""), "file");
+    for (const route of this.#routesByFolder().get(posix.dirname(`/${path}`)) ?? []) {
+      const name = posix.basename(route, ".html");
+      const ending = path.endsWith(".html") ? "" : ".html";
+      nearest.offer(nameOf(name), (ending && route.endsWith(ending) ? route.slice(0, -ending.length) : route).slice(1));
+    }
+    return nearest.best !== undefined && joinPath(nearest.best) !== path ? nearest.best : undefined;
+  }
+
+  readonly #routesByFolder = memoized<Map<string, string[]>, void>(() => {
+    const pages = this.#sites.flatMap(({ pages }) => [...pages.values()].filter(({ isHidden }) => !isHidden));
+    return groupBy(new Set(pages.map(({ route }) => route)), (route) => posix.dirname(route));
+  });
 
   /** Returns the folder of a file that is written for a site whose config was not found. */
   guessFor(file: string): Guess | undefined {
@@ -145,8 +178,10 @@ export class Sites {
   /** Scans a file by the rules of its site. Each link has the URL of the file that its target is made from. */
   scan(file: string): MarkdownScan | undefined {
     const owner = this.#owners.get(file);
-    if (!owner) return this.#strays?.isForSite(file) ? this.#scanStray(file, this.#strays) : undefined;
-    if (owner.isForGitHub) return undefined;
+    if (!owner && this.#strays?.isForSite(file)) return this.#scanStray(file, this.#strays);
+    if (!owner)
+      return this.#mayHaveRoutes(file) ? this.#scanForGitHub(file, (link) => this.#asRoute(link, file)) : undefined;
+    if (owner.isForGitHub) return this.#scanForGitHub(file, (link) => [link, ...this.#lostOnSite(link, file, owner)]);
     const { documents, path } = owner;
     const scan = documents.scan(path);
     const links = scan.links.flatMap((link) => {
@@ -158,6 +193,39 @@ export class Sites {
     return { ...scan, links, published: [...documents.anchorsOf(path).names].filter(Boolean) };
   }
 
+  /** Scans a file by GitHub's rules, and puts what `judge` returns in the place of each link. */
+  #scanForGitHub(
+    file: string,
+    judge: (link: MarkdownLink, scan: MarkdownScan, text: string) => JudgedLink | JudgedLink[],
+  ): MarkdownScan {
+    const text = this.#files.text(file);
+    const scan = scanMarkdown(nestsTooDeeply(text) ? "" : text, /\.mdx$/i.test(file));
+    const links = scan.links.flatMap((link) => judge(link, scan, text));
+    this.#unchecked.set(file, causesOf(links, text));
+    return { ...scan, links };
+  }
+
+  /** A link from the root may name a page of github.com, or of a site into which a script copies the file. */
+  #asRoute(link: MarkdownLink, file: string): JudgedLink {
+    if (!/^\/[^/]/.test(link.url)) return link;
+    if (GITHUB_TEMPLATE.test(file)) return { ...link, url: outsideUrl(this.#base, link.url), cause: IN_TEMPLATE };
+    const route = pathIn(link);
+    const isRoute = !this.#files.kind(joinPath(route)) && this.#sites.some((site) => site.served(route));
+    return isRoute ? { ...link, isUnchecked: true, cause: MAY_BE_COPIED } : link;
+  }
+
+  /** Returns a second link, which is not checked, if a site shows a link to a file that only GitHub has there. */
+  #lostOnSite(link: MarkdownLink, file: string, { documents, path }: SiteFile): JudgedLink[] {
+    const written = pathIn(link);
+    if (written === "" || !this.#files.kind(joinPath(written[0] === "/" ? "" : posix.dirname(file), written)))
+      return [];
+    const isLost = (page: Page): boolean =>
+      !page.isHidden && (documents.resolve(link, link.url, path, page)?.kind ?? "file") !== "file";
+    return documents.pagesShowing(path, link.offset).some(isLost)
+      ? [{ ...link, isUnchecked: true, cause: ONLY_ON_GITHUB }]
+      : [];
+  }
+
   /** A generator with its default settings, which tells the anchors of a page and the form of its route. */
   readonly #defaultsOf = memoized(({ folder, generator: name = "" }: Guess): Documents | undefined => {
     const [site, generator] = [new Site(this.#files, folder, folder), generatorNamed(name)];
@@ -166,15 +234,13 @@ export class Sites {
   });
 
   #scanStray(file: string, strays: Strays): MarkdownScan {
-    const text = this.#files.text(file);
-    const scan = scanMarkdown(nestsTooDeeply(text) ? "" : text, /\.mdx$/i.test(file));
     const guess = strays.guessFor(file);
     const guessed = guess && this.#defaultsOf(guess);
     const sites = [...this.#misses.keys()].filter(({ name }) => name === (guessed?.name ?? name));
     const reader = (sites.length === 1 && (guessed || this.others.length === 0) ? sites[0] : undefined) ?? guessed;
     const cause = guessed && reader === guessed ? `the file has the syntax of ${guessed.name}, ${NO_CONFIG}` : STRAY;
     const candidates = [...this.#misses.keys(), ...(guessed && reader === guessed ? [guessed] : [])];
-    const links = scan.links.map((link) => {
+    return this.#scanForGitHub(file, (link, scan, text) => {
       const fragment = percentDecoded(link.url.split("#")[1] ?? "");
       if (link.url[0] === "#" && scan.anchors.includes(fragment)) return link;
       const page = reader && !link.embedded && strays.pageOf(link.url, file, reader.site.hasFolderRoutes());
@@ -191,8 +257,6 @@ export class Sites {
       }
       return { ...link, isUnchecked: true, cause };
     });
-    this.#unchecked.set(file, causesOf(links, text));
-    return { ...scan, links };
   }
 
   /** Says why links of these files were not checked, from the most common cause on. */

@@ -41,8 +41,13 @@ export function mdbook(site: Site): Rules {
   const lost = [...chapters].filter((path) => !site.has(path));
   const lostNames = new Set(lost.map((path) => posix.basename(path)));
   const left = new Set(lost.filter((path) => site.had(path, "recently")).map((path) => posix.dirname(path)));
+  const renamed = new Set(left.size > 0 ? lost.flatMap((path) => pastOf(site.files).newPathsOf(path)) : []);
   const isListed = (path: string): boolean =>
-    chapters.has(path) || path === summary || lostNames.has(posix.basename(path)) || left.has(posix.dirname(path));
+    chapters.has(path) ||
+    renamed.has(path) ||
+    path === summary ||
+    lostNames.has(posix.basename(path)) ||
+    left.has(posix.dirname(path));
   site.addPages(source, (name, _, path) => {
     const route = `${site.home}${stemOf(name).replace(/(^|\/)readme$/i, "$1index")}.html`;
     // A file that is not there may be a chapter that the build writes.
@@ -103,6 +108,7 @@ export function mdbook(site: Site): Rules {
       };
     },
     resolvesReferences: preprocessors.length > 0,
+    includesAnyText: true,
     include: /(?<!\\)\{\{\s*#include\s+(?<name>[^\s:}]+)(?::(?<part>[^\s}]*))?\s*\}\}/g,
   };
 }

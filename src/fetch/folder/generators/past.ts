@@ -79,6 +79,15 @@ export class Past {
     return `--max-age=${Math.max(0, Number(this.ask("log", "-1", "--format=%ct")) - RECENT_SECONDS)}`;
   }
 
+  /** The paths to which the last commits or a staged change moved a file. */
+  newPathsOf(path: string): string[] {
+    const format = ["-z", "--name-status", "--find-renames", "--diff-filter=R"];
+    const staged = this.ask("diff-index", "--cached", ...format, "HEAD");
+    const committed = this.ask("log", "--format=", ...format, `-${BRANCH_COMMITS}`, this.recently);
+    const moves = (staged + committed).matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g);
+    return [...moves].flatMap(([, from, to]) => (from === path ? to : []));
+  }
+
   /** Whether a file has changes that are not committed, and that no reader has seen. */
   isEdited(path: string): boolean {
     const committed = this.ask("cat-file", "blob", `HEAD:${path}`);

@@ -16,6 +16,27 @@ const MARKDOWN_ELEMENT = /<(?!a\b)\w+\s[^<>]*?\bmarkdown\b[^<>]*>/g;
 export const maskMarkdownElements = (text: string): string =>
   text.replace(MARKDOWN_ELEMENT, (tag) => `<x>${maskTag(tag.slice(3))}`.replace(/[{}]/g, "_"));
 
+const BLOCK_TAG =
+  /(?:(^ {0,3}<)|<)(\/?)(div|section|article|aside|header|footer|main|nav|figure|details|form|table|[uod]l|blockquote)(?=[\s>])[^<>]*>/gim;
+const GAP_BEFORE_INDENT = /(?<=[^\s`~])[ \t\r]*\n\s*\n(?= {4}|\t)/g;
+
+/** In kramdown, an HTML block lasts until its end tag. Its blank lines are closed up, so that what is indented after one is no code. */
+export function maskHtmlBlocks(text: string): string {
+  const parts: string[] = [];
+  let [done, start, depth, open] = [0, 0, 0, ""];
+  for (const { 0: tag, 1: atMargin, 2: slash, 3: name, index } of text.matchAll(BLOCK_TAG)) {
+    if (depth === 0 && atMargin && !slash && tag.search(MARKDOWN_ELEMENT) < 0) [start, open] = [index, name];
+    if (name !== open || tag.endsWith("/>")) continue;
+    depth += slash ? -1 : 1;
+    if (depth > 0) continue;
+    const block = text.slice(start, index + tag.length);
+    const closed = block.replace(GAP_BEFORE_INDENT, (gap) => "\n".padStart(gap.length));
+    parts.push(text.slice(done, start), block.search(MARKDOWN_ELEMENT) < 0 ? closed : block);
+    [done, depth, open] = [index + tag.length, 0, ""];
+  }
+  return parts.join("") + text.slice(done);
+}
+
 const idsIn = (html: string): string[] => Array.from(html.matchAll(/\sid=["']([^"'{}<>]+)["']/g), ([, id]) => id);
 export const idsOfMarkdownElements = (text: string): string[] => idsIn(text.match(MARKDOWN_ELEMENT)?.join() ?? "");
 

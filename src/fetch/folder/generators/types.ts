@@ -91,6 +91,8 @@ export interface Rules {
   expand?(written: string, page: Page): { url: string; tag?: string; isLiteral?: boolean } | undefined;
   /** Matches an include, with the groups `name` and, for some lines or a region of the file, `part`. */
   readonly include?: RegExp;
+  /** An included file is read as Markdown whatever its ending. */
+  readonly includesAnyText?: boolean;
   /** The files that every page includes. */
   readonly appended?: readonly string[];
   /** The paths that the included file may have. By default it is relative to the file that includes it. */

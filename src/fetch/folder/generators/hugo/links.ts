@@ -92,7 +92,10 @@ export function linkRules(
       const isOlder = content.mayGetPage(path, file) || asFile().kind === "file";
       const doubt = site.uncertainty ?? (isOlder && "only some versions of Hugo find the page");
       const mount = !site.hasLost(joinPath(file, "..", path)) && content.absentMount;
-      return doubt || mount ? unchecked(doubt || String(mount)) : asFile();
+      if (doubt || mount) return unchecked(doubt || String(mount));
+      // The build may write the page's file, whose ending the link leaves out.
+      const named = CONTENT_FILE.test(path) || path.endsWith("/") ? undefined : asFile(".md");
+      return named?.kind === "unchecked" ? named : asFile();
     }
     const root = path[0] !== "/" ? "" : isMultihost ? page.home : isCanonified ? site.home : "";
     const asUrl = (): Target => site.atRoute(root ? joinRoute(root, path) : path, page);

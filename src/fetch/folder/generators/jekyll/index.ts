@@ -4,7 +4,7 @@ import { memoized } from "../../../../util/collections.js";
 import { at, textOf, textsOf } from "../data.js";
 import { below, isBelow, joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
-import { blank, githubSlug, idsOfMarkdownElements, maskMarkdownElements, maskTag } from "../syntax.js";
+import { blank, githubSlug, idsOfMarkdownElements, maskHtmlBlocks, maskMarkdownElements, maskTag } from "../syntax.js";
 import { templateRules } from "../templates.js";
 import { type Page, type Rules, type Target, unchecked } from "../types.js";
 import { assignmentsIn, BASE, evaluate, render, Templates } from "./liquid.js";
@@ -64,6 +64,7 @@ export function jekyll(site: Site): Rules | undefined {
       site.menus.addRooted(path, site.text(path), inMenu);
   const isKramdown = /^kramdown$/i.test(textOf(at(config, "markdown")) ?? "kramdown");
   const hasOwnParser = isKramdown && /kramdown/i.test(textOf(at(config, "kramdown", "input")) ?? "");
+  const hasRawBlocks = isKramdown && at(config, "kramdown", "parse_block_html") !== true;
   const prefix = textOf(at(config, "kramdown", "auto_id_prefix")) ?? "";
   const assignments = memoized((path) => assignmentsIn(site.text(path)));
   const dataAt = memoized((stem) =>
@@ -143,7 +144,7 @@ export function jekyll(site: Site): Rules | undefined {
     ],
     mask: (text) =>
       maskMarkdownElements(
-        text
+        (hasRawBlocks ? maskHtmlBlocks(text) : text)
           .replace(/\{%-?\s*(highlight|comment)\b(?:(?!\{%-?\s*\1).)*?\{%-?\s*end\1\s*-?%\}/gs, blank)
           .replace(/\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, maskTag),
       ),
