@@ -122,7 +122,8 @@ export class TemplateRemover {
 
   /** Returns the lines of which nothing repeats, apart from the current item of a menu and the time of the build. */
   #ownLinesIn(box: Element): Element[] {
-    if (isFrame(box)) return [];
+    // The links to the next and the previous page come with their titles.
+    if (isFrame(box) || /nav\b|navig|pag(er|in)/i.test(box.attribute("class") ?? "")) return [];
     return box.children.filter(isElement).flatMap((part) => {
       if (part.size === part.linkSize) return [];
       if (!isLine(part)) return this.#ownLinesIn(part);
