@@ -12,11 +12,6 @@ const MIN_LOAD = 0.75;
 /** Responses arrive in bursts, so the load is measured over one to two such periods, or since the crawl began. */
 const LOAD_PERIOD_MS = 500;
 const MAX_THREADS = 8;
-/**
- * If pages are only scanned for their links, the main thread has half as much to do as the others together, so it keeps a
- * core until this many visits. A further thread starts with cold code, and only shortens a longer crawl.
- */
-const LONG_CRAWL_VISITS = 15_000;
 
 /**
  * Runs a transport on the main thread until the crawl proves large, and then on worker threads. If
@@ -34,15 +29,12 @@ export async function openThreaded(
   // Files are read synchronously, so a backlog of them is always a full load. Bun starts no thread unasked.
   const load = spec.kind === "files" && !process.versions.bun ? () => 1 : loadMeter();
   const needsThreads = (): boolean => load() >= MIN_LOAD && backlog() >= MIN_BACKLOG && availableParallelism() > 1;
-  const threadCount = (sparesCore: boolean): number =>
-    threads ?? Math.min(availableParallelism() - (sparesCore ? 1 : 0), MAX_THREADS);
 
   return {
     visit(url, signal, request) {
-      if (++visits === LONG_CRAWL_VISITS) pool?.startAll(threadCount(false));
       if (pool) return pool.visit(url, signal, request);
-      if (visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
-        pool = new ThreadPool(spec, threadCount(visits < LONG_CRAWL_VISITS && onlyScans(spec)), Infinity);
+      if (++visits % VISITS_PER_LOAD_CHECK === 0 && (threads !== undefined || needsThreads())) {
+        pool = new ThreadPool(spec, threads ?? Math.min(availableParallelism(), MAX_THREADS), Infinity);
         pool.startAll();
       }
       return local.visit(url, signal, request);
@@ -51,12 +43,6 @@ export async function openThreaded(
       await Promise.all([local.close(), pool?.close()]);
     },
   };
-}
-
-function onlyScans(spec: TransportSpec): boolean {
-  if (spec.kind !== "http") return false;
-  const { detail, content, loggedIn, extract } = spec.settings.extract;
-  return !detail && !content && !loggedIn && Object.keys(extract).length === 0;
 }
 
 /** Returns a function that gives the recent utilisation of the event loop. Bun cannot measure it, and reports 0. */

@@ -7,7 +7,7 @@ import type { TransportSpec } from "./transport-spec.js";
 /** A transport whose visits run on worker threads. If a thread dies, only the URL that caused it is marked broken. */
 export class ThreadPool implements Transport {
   readonly #spec: TransportSpec;
-  #size: number;
+  readonly #size: number;
   readonly #perThread: number;
   readonly #resolver: Resolver;
   #threads: Thread[] = [];
@@ -34,8 +34,7 @@ export class ThreadPool implements Transport {
       this.#grow();
     });
 
-  startAll(size = this.#size): void {
-    this.#size = size;
+  startAll(): void {
     while (this.#threads.length < this.#size) this.#threads.push(new Thread(this.#spec, this.#events));
   }
 
