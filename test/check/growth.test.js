@@ -63,12 +63,10 @@ test.each([
 });
 
 test("a fix lists a folder as often for many files as for one", async () => {
-  const root = folder(
-    Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`${at}.md`, "# Wheels\n[a](#wheelz)"])),
-  );
+  const root = folder(Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`${at}.md`, "# Top\n[a](#top!)"])));
   const listed = vi.spyOn(fs, "readdirSync");
   syncBuiltinESMExports();
-  const site = await check(root, { fix: true, generator: "none" });
+  const site = await check(root, { fix: true });
   expect(site.findings().fixReport.fixes).toHaveLength(40);
   expect(listed.mock.calls.filter(([path]) => path.startsWith(root)).length).toBeOneOf([1, 2, 3, 4, 5, 6, 7, 8]);
   site.close();

@@ -56,7 +56,7 @@ export class TemplateRemover {
     return isKnown || isTrimmed ? landmarkContent(root) : undefined;
   }
 
-  /** Removes what repeats at either end of a page in which no region is known as template, and returns whether that was the site's menu. */
+  /** Removes what repeats at either end of a page without template regions. Returns whether that was the site's menu. */
   #trim(root: Element): boolean {
     const tallies = new Map<Element, Tally>();
     if (this.#texts.tally(root, tallies).own === 0) return false;
