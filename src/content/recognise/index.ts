@@ -14,12 +14,11 @@ import {
   recogniseLooseCode,
   splitCodeVariants,
 } from "./code.js";
+import { recogniseChoices, recogniseField } from "./controls.js";
 import {
   chooseCopy,
-  recogniseChoices,
   recogniseDrawing,
   recogniseEmbed,
-  recogniseField,
   recogniseNavigation,
   recognisePermalink,
   unlinkHeading,
