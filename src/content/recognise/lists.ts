@@ -74,7 +74,7 @@ function gatherItems(list: Element): void {
 /** Turns a list that Markdown cannot count, as in letters or below zero, into bullets that start with the page's marks. */
 function spellMarks(list: Element): void {
   const numbers = [...itemNumbers(list)];
-  const type = typeOf(list)?.slice(0, 2);
+  const type = typeOf(list);
   const marks = numbers.map(([item, number]) => markOf(number, typeOf(item) ?? type));
   if (marks.every((mark) => /^\d/.test(mark))) return;
   for (const [at, [item]] of numbers.entries()) {

@@ -31,6 +31,8 @@ import { hasFewLinks, hasNamedValues, isLine, isNamedTitle, isRunningText, isSec
 const MIN_CONTAINER_SHARE = 0.92;
 /** The part of a page that has this share of its prose is where its text begins. */
 const MIN_BODY_SHARE = 0.5;
+/** An article with this share of the longest one's text is about as long. */
+const MIN_PEER_SHARE = 0.4;
 /** A product's price follows its name within this much text, on a short line. */
 const MAX_PRICE_DISTANCE = 400;
 const MAX_PRICE_SIZE = 60;
@@ -177,7 +179,7 @@ export class Candidate {
     const isPeer = (other: Element) =>
       other !== article &&
       kindOf(other) === kindOf(article as Element) &&
-      (other.size > MAX_ASIDE_SHARE * 2 * (article as Element).size || !find(other, isHeading));
+      (other.size > MIN_PEER_SHARE * (article as Element).size || !find(other, isHeading));
     if (articles.some(isPeer)) return;
     if (article && article.prose > this.share(MIN_BODY_SHARE)) this.element = article;
     const enough = this.share(MIN_CONTAINER_SHARE);

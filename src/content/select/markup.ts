@@ -163,6 +163,7 @@ const MAX_ITEM_SIZE = 1000;
 /** The footer of one item among others, with no link, has its date or its speaker. */
 function isItemFooter(element: Element): boolean {
   const { name, parent, size, linkSize } = element;
+  // The footer is at most half of its item, and the others add more than half of an item to what holds them all.
   if (!parent || linkSize > 0 || parent.size > MAX_ITEM_SIZE || parent.size < 2 * size) return false;
   const isFooter = name === "footer" || /footer/i.test(element.attribute("class") ?? "");
   return isFooter && [...lineage(parent)].some((outer) => outer.size > 1.5 * parent.size);
@@ -178,8 +179,8 @@ export function marksOf(element: Element, byName: boolean): number {
     const value = attributes[index + 1];
     if (key === "role") marks |= ROLES.get(value) ?? 0;
     else if (!readsName) continue;
-    else if (key === "class" || (key === "id" && (value === "reviews" || !idIsAnchor(element))))
-      marks |= key === "id" && suggestedBy(value) !== 0 && namesSubject(value, element) ? 0 : suggestedBy(value);
+    else if (key === "class") marks |= suggestedBy(value);
+    else if (key === "id") marks |= marksOfId(value, element);
     else if (key === "itemprop") marks |= ITEM_PROPERTIES.get(value) ?? 0;
     else if (key === "data-nosnippet") marks |= Mark.layout;
     else if (key === "aria-roledescription" && value === "carousel") marks |= Mark.carousel;
@@ -224,11 +225,16 @@ function idIsAnchor(element: Element): boolean {
   return /(?:^|\s)(?:ref|(?:sub)*)sect/.test(element.attribute("class") ?? "");
 }
 
+function marksOfId(id: string, element: Element): number {
+  const marks = id === "reviews" || !idIsAnchor(element) ? suggestedBy(id) : 0;
+  return marks !== 0 && namesSubject(id, element) ? 0 : marks;
+}
+
 /** A request to subscribe or to log in has less text under its heading. */
 const MIN_SECTION_SIZE = 200;
 
 /**
- * So does an id of several words on a text under a heading, or one that ends in the first words of a text, as
+ * An id of several words tells the subject of a text under a heading, or of one in whose first words it ends, as
  * `method-i-author` does for "author()".
  */
 function namesSubject(id: string, element: Element): boolean {

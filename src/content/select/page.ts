@@ -1,16 +1,16 @@
-// The single-page rule, and what remains of it for a page that has lost its site's template.
+// The single-page rule.
 
 import type { AssembledPage } from "../assemble/index.js";
-import { classesOf, Hint } from "../hints.js";
-import { descendants, type Element, findOutermost, isElement, isHeading, lineage, removeAll, textOf } from "../tree.js";
+import { Hint } from "../hints.js";
+import { descendants, type Element, isHeading, lineage, textOf } from "../tree.js";
 import { Candidate } from "./candidate.js";
 import { cardRunsIn, isTeaser, pricedItemsIn } from "./cards.js";
 import { biographiesIn, isControl, isIdleLink, isStatus, promptsIn } from "./controls.js";
+import { likelyLandmarkOf, mainLandmarkOf, takeCovers } from "./landmarks.js";
 import { DATE, hasMark, holdsMark, Mark } from "./markup.js";
 import {
   drop,
   firstWith,
-  heaviest,
   linkShare,
   MAX_ASIDE_SHARE,
   MAX_DROPPED_SHARE,
@@ -18,10 +18,8 @@ import {
   MAX_TEXT_LINK_SHARE,
   MIN_ARTICLE_PROSE,
   MIN_MENU_LINK_SHARE,
-  measure,
   partsHolding,
   sumOf,
-  survey,
 } from "./measures.js";
 import { isLinkList, isPageContents, isPointer, menusIn } from "./menus.js";
 import { isLabelledValue, isRating, Product } from "./product.js";
@@ -41,10 +39,6 @@ import { type Subject, subjectOf } from "./subject.js";
 import { isInPost, threadIn } from "./thread.js";
 import { titledSectionsIn } from "./titles.js";
 
-/** A main landmark with less of the page's prose and of its text than this is misplaced, or waits for a script. */
-const MIN_LANDMARK_SHARE = 0.15;
-/** A landmark is also misplaced if the paragraphs outside it outweigh it by this much, which is more than a footer has. */
-const MAX_OUTSIDE_PROSE = 500;
 /** A page with more prose than this is an article about a product, even if it declares the product or names a price. */
 const MAX_OFFER_PROSE = 15_000;
 /** Cards, teasers or captions that make up more of a page than this are the entries of an index. */
@@ -53,77 +47,6 @@ const MAX_CARD_SHARE = 0.35;
 const MIN_INDEX_TEASERS = 10;
 /** A rating, a message or the caption of a gallery is shorter than this. */
 const MAX_REMARK_SIZE = 200;
-
-/** A landmark with further sections beside it, such as an abstract and the references, has only a part of the content. */
-function mainLandmarkOf(root: Element): Element | undefined {
-  const main = heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
-  const siblings = main?.parent?.children.filter(isElement).filter(({ size }) => size > 0) ?? [];
-  const goesOn = (part: Element) => part.name === "section" && part.marks === 0 && isPlainText(part) && isSection(part);
-  const isPartial =
-    siblings.filter(({ name }) => name === "h2").length > 1 ||
-    siblings.slice(siblings.indexOf(main as Element)).some(goesOn);
-  return isPartial ? undefined : main;
-}
-
-/** Returns the main landmark of a page if it has one that is not nearly empty, and otherwise the whole page. */
-function landmarkOf(root: Element): Element {
-  const main = mainLandmarkOf(root);
-  return main && (main.prose >= MIN_LANDMARK_SHARE * root.prose || main.size >= MIN_LANDMARK_SHARE * root.size)
-    ? main
-    : root;
-}
-
-const NAMED = Mark.around | Mark.layout | Mark.about | Mark.values | Mark.links | Mark.reviews | Mark.unseen;
-
-/** Without a template to go by, a small landmark is believed if it has a text, unless there is a longer one outside it. */
-function likelyLandmarkOf(root: Element): Element {
-  const main = mainLandmarkOf(root);
-  const landmark = main && isRunningText(main) && holdsMark(main, Mark.heading) ? main : landmarkOf(root);
-  if (landmark === root) return root;
-  const isSkipped = (part: Element) => part === landmark || hasMark(part, Mark.peripheral | Mark.header | NAMED);
-  const found = findOutermost(root, (part) => part.name === "p" || isSkipped(part));
-  const outside = found.filter(({ name }) => name === "p");
-  return sumOf(outside, "prose") > landmark.prose + MAX_OUTSIDE_PROSE ? root : landmark;
-}
-
-const isCover = (part: Element): boolean =>
-  part.name === "section" &&
-  part.size > 0 &&
-  [...classesOf(part), part.attribute("id")].some((name) => name === "cover" || name === "hero");
-
-/** Surveys a page, and takes out the cover before its main landmark. That is content, and the rest is judged without it. */
-function takeCovers(root: Element, isThorough: boolean): Element[] {
-  survey(root, isThorough);
-  const main = firstWith(root, Mark.main);
-  if (!main?.parent) return [];
-  const { children } = main.parent;
-  const covers = children.slice(0, children.indexOf(main)).filter(isElement).filter(isCover);
-  if (covers.length === 0) return [];
-  const taken = new Set<Element | string>(covers);
-  main.parent.children = children.filter((child) => !taken.has(child));
-  for (const cover of covers) removeAll(cover, (part) => hasMark(part, Mark.peripheral));
-  measure(root);
-  survey(root, isThorough);
-  return covers;
-}
-
-/** Drops only what the markup declares not to be content. That is enough for a page that has lost its template. */
-export function landmarkContent(root: Element): Element[] {
-  const covers = takeCovers(root, false);
-  const main = new Candidate(landmarkOf(root), root);
-  main.remove(
-    Mark.peripheral,
-    (part) =>
-      part.prose <= main.share(MAX_DROPPED_SHARE) &&
-      !isSideNote(part) &&
-      !(part.name === "aside" && isRunningText(part)),
-  );
-  main.remove(Mark.contents, isPageContents);
-  main.removeAll(sourcesIn(main.element));
-  const comments = main.partsWith(Mark.comments, isCommentSection);
-  if (comments.length > 0 && !threadIn(main.element)) main.removeAll(comments, MAX_DROPPED_SHARE);
-  return [...covers, ...main.parts()];
-}
 
 /** Finds the main content from the page alone. */
 export function singlePageContent(root: Element, page: AssembledPage): Element[] {

@@ -46,12 +46,9 @@ export class GitHistory {
     const fates = new Map<string, string | undefined>();
     for (const [, blob, deleted, similarity, from = deleted, to] of (staged + committed).matchAll(CHANGE)) {
       const isMove = to && (Number(similarity) >= MIN_SIMILARITY || posix.basename(from) === posix.basename(to));
-      const fate =
-        !isMove || rivalsOf(from, to).some((path) => existsSync(join(root, path)))
-          ? undefined
-          : fates.has(to)
-            ? fates.get(to)
-            : to;
+      const isCertain = isMove && !rivalsOf(from, to).some((path) => existsSync(join(root, path)));
+      const latest = fates.has(to) ? fates.get(to) : to;
+      const fate = isCertain ? latest : undefined;
       fates.set(from, fate);
       if (!this.moves.has(from)) this.moves.set(from, fate);
       if (fate !== undefined) addTo(this.#origins, fate, { path: from, blob });

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import type { Documents } from "../../fetch/folder/generators/documents.js";
 import { pastOf } from "../../fetch/folder/generators/past.js";
-import { bareOf } from "../../fetch/folder/generators/paths.js";
+import { bareOf, pathIn } from "../../fetch/folder/generators/paths.js";
 import { addTo } from "../../util/collections.js";
 import { GitHistory } from "./git-history.js";
 
@@ -82,8 +82,7 @@ export class Proof {
       const written = documents.site.text(file).slice(link.start, link.end);
       const to = documents.resolve(link, written, file, page);
       if (to?.kind !== "file") continue;
-      const [path] = (documents.expand(link, written, page)?.url ?? "").split(/[?#]/, 1);
-      addTo(usage.paths, to.path, percentDecoded(path));
+      addTo(usage.paths, to.path, pathIn(documents.expand(link, written, page)?.url ?? ""));
       if (to.fragment === undefined || !documents.site.pages.has(to.path)) continue;
       usage[documents.hasAnchor(to) ? "anchors" : "missingAnchors"].add(`${to.path}#${percentDecoded(to.fragment)}`);
     }

@@ -1,9 +1,9 @@
 import { groupBy } from "../../../util/collections.js";
 import { headingLevel } from "../../tags.js";
 import { Element, find, findOutermost, isElement, isHeading, labelOf, type Node } from "../../tree.js";
+import { landmarkContent } from "../landmarks.js";
 import { isAround, isFrame, isMainLandmark } from "../markup.js";
 import { MAX_DROPPED_SHARE, MIN_SENTENCE_SIZE, measure, sumSizes } from "../measures.js";
-import { landmarkContent } from "../page.js";
 import { hasFewLinks, isLine, isNamedTitle, isSignature } from "../shapes.js";
 import { EDGE, repeatedEdge } from "./edges.js";
 import { learnRegions } from "./learn.js";
@@ -96,11 +96,8 @@ export class TemplateRemover {
     if (isSignature(element)) return element;
     // Two boxes may have the same name, and the one with most of the page's text is then the content.
     const unlinked = element.size - element.linkSize;
-    if (
-      unlinked > MAX_DROPPED_SHARE * this.#pageSize &&
-      this.#texts.tally(element).own > MAX_DROPPED_SHARE * this.#pageSize
-    )
-      return element;
+    const most = MAX_DROPPED_SHARE * this.#pageSize;
+    if (unlinked > most && this.#texts.tally(element).own > most) return element;
     const isMarked = isAround(element);
     if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
     if (!isMarked && unlinked > (hasNamesake ? 0 : limit)) {
@@ -113,9 +110,8 @@ export class TemplateRemover {
     if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
     const rest = new Element("div");
     rest.parent = element.parent;
-    const own = new Set(isVaried && unlinked > 0 ? [...headings, ...this.#ownLinesIn(element)] : headings);
-    for (const part of own.size > headings.length ? findOutermost(element, (inner) => own.has(inner)) : headings)
-      rest.append(part);
+    const kept = new Set([...headings, ...(isVaried && unlinked > 0 ? this.#ownLinesIn(element) : [])]);
+    if (kept.size > 0) rest.adopt(findOutermost(element, (inner) => kept.has(inner)));
     sumSizes(rest);
     return rest;
   }

@@ -16,7 +16,7 @@ import { unignoredFiles } from "../gitignore.js";
 import { absentUrl, BOILERPLATE, outsideUrl, urlOfPath } from "../paths.js";
 import { type Destination, Documents } from "./documents.js";
 import { Misses } from "./misses.js";
-import { isBelow, joinPath, PLACEHOLDER } from "./paths.js";
+import { isBelow, joinPath, PLACEHOLDER, pathIn } from "./paths.js";
 import { Site } from "./site.js";
 import { type Guess, Strays } from "./strays.js";
 import { generatorNamed, mayBeConfig, type Project, projectOf } from "./table.js";
@@ -34,8 +34,6 @@ const MAY_BE_COPIED = "the link fails on GitHub, but names a page of the site, i
 const IN_TEMPLATE = "in an issue or a pull request, a link from the root starts at github.com";
 const GITHUB_TEMPLATE = /^(\.github\/|docs\/)?(pull_request|issue)_template(\.md$|\/)/i;
 const ROOTED_LINK = /(\]\(<?|\]: +|(href|src)=["'])\/[^/]/;
-
-const pathIn = ({ url }: MarkdownLink): string => percentDecoded(url.split(/[?#]/, 1)[0]);
 
 /** Returns the projects in a repository. The config with the shortest path is most likely the site's own, and is first. */
 export function findProjects(files: FolderIndex, given: readonly string[]): Project[] {
@@ -209,14 +207,14 @@ export class Sites {
   #asRoute(link: MarkdownLink, file: string): JudgedLink {
     if (!/^\/[^/]/.test(link.url)) return link;
     if (GITHUB_TEMPLATE.test(file)) return { ...link, url: outsideUrl(this.#base, link.url), cause: IN_TEMPLATE };
-    const route = pathIn(link);
+    const route = pathIn(link.url);
     const isRoute = !this.#files.kind(joinPath(route)) && this.#sites.some((site) => site.served(route));
     return isRoute ? { ...link, isUnchecked: true, cause: MAY_BE_COPIED } : link;
   }
 
   /** Returns a second link, which is not checked, if a site shows a link to a file that only GitHub has there. */
   #lostOnSite(link: MarkdownLink, file: string, { documents, path }: SiteFile): JudgedLink[] {
-    const written = pathIn(link);
+    const written = pathIn(link.url);
     if (written === "" || !this.#files.kind(joinPath(written[0] === "/" ? "" : posix.dirname(file), written)))
       return [];
     const isLost = (page: Page): boolean =>

@@ -1,5 +1,6 @@
 // The paths of a repository's files, and the routes of its site.
 import { posix } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
 import { matchAny } from "../../../url/glob.js";
 
 export const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i;
@@ -28,3 +29,6 @@ export const nameOf = (target: string): string => posix.basename(bareOf(target))
 /** The folders above a path or a route, each with its last slash. */
 export const foldersOf = (target: string): string[] =>
   Array.from(target.matchAll(/\//g), ({ index }) => target.slice(0, index + 1));
+
+/** Returns the decoded path of a link as it is written, without its query and its fragment. */
+export const pathIn = (url: string): string => percentDecoded(url.split(/[?#]/, 1)[0]);

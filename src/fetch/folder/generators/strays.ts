@@ -1,6 +1,5 @@
 // A build may copy or include Markdown from outside the content folders that are known. Such files show it by their links.
 import { posix } from "node:path";
-import { unescape as percentDecoded } from "node:querystring";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { groupBy, memoized } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
@@ -8,7 +7,7 @@ import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { BOILERPLATE } from "../paths.js";
 import { pastOf } from "./past.js";
-import { bareOf, foldersOf, isBelow, joinPath, nameOf, PLACEHOLDER } from "./paths.js";
+import { bareOf, foldersOf, isBelow, joinPath, nameOf, PLACEHOLDER, pathIn } from "./paths.js";
 import type { Site } from "./site.js";
 import { OWN_SYNTAX } from "./table.js";
 
@@ -107,7 +106,7 @@ export class Strays {
     const link = this.#linkOf(url, file);
     if (!link) return url[0] === "#" ? file : undefined;
     if (link.kind === "found" && MARKDOWN_FILE.test(link.path)) return link.path;
-    const written = percentDecoded(url.split(/[?#]/, 1)[0]);
+    const written = pathIn(url);
     if (written[0] === "/" || !isRoute(written) || (hasFolders && written.endsWith(".html"))) return undefined;
     const stem = bareOf(joinPath(hasFolders ? bareOf(file) : posix.dirname(file), written));
     const endings = PAGE_ENDINGS.filter((ending) => hasFolders || !written.endsWith("/") || ending[0] === "/");
@@ -156,7 +155,7 @@ export class Strays {
 
   #linkOf(url: string, file: string): Link | undefined {
     if (/^([a-z][a-z\d+.-]*:|\/\/|[?#]|$)/i.test(url)) return undefined;
-    const written = percentDecoded(url.split(/[?#]/, 1)[0]);
+    const written = pathIn(url);
     const path = joinPath(written[0] === "/" ? "" : posix.dirname(file), written);
     const has = (one: string): boolean => !one.startsWith("..") && this.#files.kind(one) !== undefined;
     if (has(path)) return { path, kind: "found" };
