@@ -17,7 +17,7 @@ import { SiteLinks } from "./site-links.js";
 import type { Replacement } from "./types.js";
 
 /** The repository may only hold the content of a site, whose generator names many different headings in its own way. */
-const MASS = { anchors: 25, files: 5 };
+const MASS = { links: 25, anchors: 5, files: 5 };
 const OTHER_SLUGS =
   "so many anchors have other punctuation than on GitHub that a generator probably publishes the files. Name it with --generator, or use --generator none.";
 
@@ -76,6 +76,7 @@ export function planEdits(report: Report, sources: Sources): Edit[] {
   }
   const respelled = new Set([...edits.values()].filter((edit) => respellsAnchor(edit, votes, sources)));
   const isMass =
+    respelled.size >= MASS.links &&
     groupBy(respelled, ({ text }) => parseAddress(text).fragment).size >= MASS.anchors &&
     groupBy(respelled, ({ target }) => target.file).size >= MASS.files &&
     mountsOf(graph.info).every(({ generator }) => generator !== "none");
