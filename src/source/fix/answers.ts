@@ -9,8 +9,8 @@ import { unignoredFiles } from "../../fetch/folder/gitignore.js";
 import { urlOfPath } from "../../fetch/folder/paths.js";
 import type { Finding } from "../../findings/rule.js";
 import { anchorsOf } from "../../model/nodes.js";
-import { AnchorCatalog } from "../../url/anchor-catalog.js";
 import { inRepository, mountOf } from "../../url/mounts.js";
+import { NameCatalog } from "../../url/name-catalog.js";
 import { holdsSecret } from "../../url/secrets.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
 import { parseAddress, routeOf } from "../address.js";
@@ -24,7 +24,7 @@ export class Answers {
   readonly #tree: SourceTree | undefined;
   readonly #sawAll: boolean;
   readonly #targets: TargetResolver;
-  readonly #anchors = new Map<number, AnchorCatalog | undefined>();
+  readonly #anchors = new Map<number, NameCatalog | undefined>();
   #urls: UrlCatalog | undefined;
 
   /** `sawAll` says that the check covered the whole site at its right address. Otherwise no page is known to have moved. */
@@ -55,7 +55,7 @@ export class Answers {
     if (node < 0 || anchorOf(fragment) !== fragment || fragment.toLowerCase() === "top") return fragment;
     if (!this.#anchors.has(node)) {
       const { anchors } = anchorsOf(this.#graph, node);
-      this.#anchors.set(node, anchors ? new AnchorCatalog(anchors) : undefined);
+      this.#anchors.set(node, anchors ? new NameCatalog(anchors) : undefined);
     }
     const catalog = this.#anchors.get(node);
     return catalog ? catalog.find(fragment) : fragment;

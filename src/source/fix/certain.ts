@@ -1,6 +1,6 @@
 // A suggestion only has to be likely. These functions answer only when no other reading of a link is plausible.
 
-import { folded } from "../../url/anchor-catalog.js";
+import { folded } from "../../url/name-catalog.js";
 import { groupBy, only } from "../../util/collections.js";
 import { isDocument, parseAddress, routeOf } from "../address.js";
 

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../../core/graph.js";
 import { FolderIndex } from "../../fetch/folder/files.js";
-import { findProjects } from "../../fetch/folder/generators/index.js";
+import { findProjects } from "../../fetch/folder/generators/projects.js";
 import { decodePath, splitQuery, urlOfPath } from "../../fetch/folder/paths.js";
 import { isTemplate } from "../../fetch/folder/sources.js";
 import { isInside, repositoriesOf } from "../../options/folders.js";

@@ -3,7 +3,7 @@ import { referenceTo } from "../../../extract/parsers/markdown/references.js";
 import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
 import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { AnchorCatalog } from "../../../url/anchor-catalog.js";
+import { NameCatalog } from "../../../url/name-catalog.js";
 import { addTo, memoized } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
@@ -89,7 +89,7 @@ export class Documents {
   });
 
   readonly anchorsOf = memoized((path) => anchorsIn(this.#partsOf(path), this.#document, this.#rules));
-  readonly catalogOf = memoized((path) => new AnchorCatalog([...this.anchorsOf(path).names]));
+  readonly catalogOf = memoized((path) => new NameCatalog([...this.anchorsOf(path).names]));
 
   hasAnchor({ path, fragment }: { path: string; fragment?: string }): boolean {
     return fragment === undefined || this.anchorsOf(path).names.has(percentDecoded(fragment));

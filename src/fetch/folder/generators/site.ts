@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { AnchorCatalog } from "../../../url/anchor-catalog.js";
+import { NameCatalog } from "../../../url/name-catalog.js";
 import { addTo, memoized } from "../../../util/collections.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { BuildSteps } from "./build-steps.js";
@@ -46,9 +46,11 @@ export class Site extends ProjectFiles {
   otherPages = /\.(html?|mdoc|adoc)$/;
   /** The routes that only a build could list, with what makes them. */
   readonly possible = new Map<Pick<RegExp, "test">, string>([[FEED, "a feed or a sitemap"]]);
-  readonly #names = memoized<AnchorCatalog, void>(
-    () => new AnchorCatalog([...this.pages.values()].flatMap(({ path, route }) => [nameOf(path), nameOf(route)])),
+  /** The last names of the pages' paths and routes. */
+  readonly #names = memoized<Set<string>, void>(
+    () => new Set([...this.pages.values()].flatMap(({ path, route }) => [nameOf(path), nameOf(route)])),
   );
+  readonly #spellings = memoized<NameCatalog, void>(() => new NameCatalog([...this.#names()]));
   readonly #outputs = new Map<string, Target>();
   /** The folders whose files are copied, by their routes. */
   readonly #static = new Map<string, { folder: string; route: string; isCopied: (name: string) => boolean }[]>();
@@ -283,7 +285,7 @@ export class Site extends ProjectFiles {
 
   /** Whether a path or a route only differs from that of a page by a typo in its last name. */
   isMisspelled(target: string): boolean {
-    const name = this.#names().typoOf(nameOf(target));
+    const name = this.#spellings().typoOf(nameOf(target));
     const meant = name && target.replace(new RegExp(`${escapeRegExp(nameOf(target))}(?=[^/]*/?$)`, "i"), () => name);
     return !!meant && (this.pages.has(meant) || !!this.served(meant));
   }

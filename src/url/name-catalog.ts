@@ -6,40 +6,36 @@ import { editDistance } from "./near.js";
 const MIN_MISSPELLED_LENGTH = 5;
 
 export const folded = (text: string): string => text.normalize().toLowerCase();
-const wordsOf = (anchor: string): string[] => folded(anchor).match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [];
+const wordsOf = (name: string): string[] => folded(name).match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [];
 /** Leaves out the punctuation, except that `1-2` stays different from `12`. */
-const lettersOf = (anchor: string): string =>
-  wordsOf(anchor)
+const lettersOf = (name: string): string =>
+  wordsOf(name)
     .map((word) => (/\d/.test(word) ? `${word}.` : word))
     .join("");
 
-/** Finds the anchor of one page that a missing fragment must have meant. */
-export class AnchorCatalog {
-  readonly #anchors: ReadonlySet<string>;
+/** Corrects a name against those that exist, such as the anchors of a page or the pages of a site. */
+export class NameCatalog {
+  readonly #names: ReadonlySet<string>;
   readonly #byLetters: Map<string, string[]>;
-  /** The anchors under each text that is left when at most one letter is taken out. A typo shares one of those. */
+  /** The names under each text that is left when at most one letter is taken out. A typo shares one of those. */
   #byDeletion: Map<string, string[]> | undefined;
 
-  constructor(anchors: readonly string[]) {
-    this.#anchors = new Set(anchors);
-    this.#byLetters = groupBy(this.#anchors, lettersOf);
+  constructor(names: readonly string[]) {
+    this.#names = new Set(names);
+    this.#byLetters = groupBy(this.#names, lettersOf);
   }
 
-  has(name: string): boolean {
-    return this.#anchors.has(name);
-  }
-
-  /** An anchor that exists is its own answer. */
+  /** A name that exists is its own answer. */
   find(wanted: string): string | undefined {
-    if (this.#anchors.has(wanted)) return wanted;
+    if (this.#names.has(wanted)) return wanted;
     const letters = lettersOf(wanted);
     if (letters === "") return undefined;
     const alike = this.#byLetters.get(letters);
-    if (alike) return only(alike) ?? only(alike.filter((anchor) => folded(anchor) === folded(wanted)));
+    if (alike) return only(alike) ?? only(alike.filter((name) => folded(name) === folded(wanted)));
     if (!this.#byDeletion) {
       this.#byDeletion = new Map();
-      for (const anchor of this.#anchors)
-        for (const key of deletionsOf(lettersOf(anchor))) addTo(this.#byDeletion, key, anchor);
+      for (const name of this.#names)
+        for (const key of deletionsOf(lettersOf(name))) addTo(this.#byDeletion, key, name);
     }
     const near = only(deletionsOf(letters).flatMap((key) => this.#byDeletion?.get(key) ?? []));
     return near !== undefined && isTypo(wordsOf(wanted), wordsOf(near)) ? near : undefined;
