@@ -11,6 +11,7 @@ const FACTS: readonly FactName[] = ["delivery", "size", "contentLength", "words"
 const MIN_COMPRESSED_BYTES = 1400;
 export const MAX_IMAGE_BYTES = 500_000;
 const TEXT = /^text\/(?:html|css)$|(?:java|ecma)script$|^(?:image\/svg|application\/xhtml)\+xml$/;
+const SVG = /\.svg(?=\?|$)/;
 const ASSET = /^text\/css$|(?:java|ecma)script$|^(?:image|font)\/|font-woff/;
 
 /** How the server sends the site's files. That is set once for a server, so each fault is only counted. */
@@ -33,7 +34,7 @@ export class Delivery {
     const { delivery, size, contentLength, words } = graph.facts(node, FACTS);
     const [url, type = "", bytes] = [graph.url(node), graph.type(node), size ?? contentLength ?? 0];
     if (delivery === undefined && words !== undefined) this.outdated++;
-    if (type.startsWith("image/") && bytes > MAX_IMAGE_BYTES) this.largeImages.set(node, bytes);
+    if (type.startsWith("image/") && bytes > MAX_IMAGE_BYTES && !this.#isFont(url)) this.largeImages.set(node, bytes);
     if (delivery === undefined || mountOf(mountsOf(graph.info), url)) return;
     // Browsers ignore the first header over plain HTTP.
     const wanted: string[] = isHtml(type) ? SECURITY_HEADERS.slice(url.startsWith("https:") ? 0 : 1) : [];
@@ -45,6 +46,13 @@ export class Delivery {
       if (isHtml(type)) fault.pages++;
       else if (fault.files++ === 0) fault.firstFile = node;
     }
+  }
+
+  /** An SVG file beside a font of the same name is that font for old browsers, and no other loads it. */
+  #isFont(url: string): boolean {
+    return (
+      SVG.test(url) && [".woff2", ".woff", ".ttf"].some((ending) => this.#graph.find(url.replace(SVG, ending)) >= 0)
+    );
   }
 
   /** Counts the pages and the other files that should have this property and do not. */

@@ -42,6 +42,9 @@ export const hreflangNoReturn: Judge = (page, site) => {
   });
 };
 
+/** It is "x" for `x-default`. */
+const languageOf = (code: string): string => code.toLowerCase().split(/[-_]/)[0];
+
 export const hreflangInvalid: Judge = (page, site) => {
   const alternates = site.alternatesOf(page.node, page.facts);
   if (alternates.length === 0) return undefined;
@@ -49,6 +52,17 @@ export const hreflangInvalid: Judge = (page, site) => {
   const findings = new Map<string, Partial<Finding>>();
   const relative = page.facts.relativeAlternate ?? alternates.find((one) => one.relative !== undefined)?.relative;
   if (relative !== undefined) findings.set("", { note: "a relative URL, where search engines need a full one" });
+  const languages = new Map<number, Set<string>>();
+  for (const { lang, url } of alternates.filter((one) => languageOf(one.lang) !== "x")) {
+    const node = site.graph.find(url);
+    if (node >= 0) languages.set(node, (languages.get(node) ?? new Set<string>()).add(languageOf(lang)));
+  }
+  /** Versions for several regions may share a canonical, but a translation with that of its original is not indexed. */
+  function otherLanguageOf(target: number, lang: string): string | undefined {
+    const named = languages.get(site.model.pages.canonical(target));
+    const isOther = named !== undefined && languageOf(lang) !== "x" && !named.has(languageOf(lang));
+    return isOther ? "its canonical is the page in another language" : undefined;
+  }
   for (const { lang, url } of alternates) {
     const earlier = urls.get(lang.toLowerCase()) ?? url;
     urls.set(lang.toLowerCase(), url);
@@ -61,7 +75,7 @@ export const hreflangInvalid: Judge = (page, site) => {
     if (target < 0) continue;
     // The page for all other languages may well send each reader on to their own.
     const redirect = lang.toLowerCase() === "x-default" ? undefined : site.redirectNote(target);
-    const fault = redirect ?? (site.model.pages.isNoindex(target) && "noindex");
+    const fault = redirect ?? (site.model.pages.isNoindex(target) ? "noindex" : otherLanguageOf(target, lang));
     if (fault) findings.set(url, { ...linkFrom(page, target, "alternate"), note: fault });
   }
   return [...findings.values()];

@@ -2,7 +2,7 @@
 
 const LATER_PAGE = /\/(?:page\/|comment-page-)\d+(?:\/(?:index\.html)?)?(?:\?|$)|[?&](?:c?page|paged)=\d+(?:&|$)/;
 const TAXONOMY =
-  /\/(?:tags?|categor(?:y|ies)|authors?)(?:\/|$)|\/archives?\/?$|\/type\/(?:aside|audio|chat|gallery|image|link|quote|status|video)\//;
+  /\/(?:(?:product-)?tags?|categor(?:y|ies)|authors?)(?:\/|$)|\/archives?\/?$|\/type\/(?:aside|audio|chat|gallery|image|link|quote|status|video)\//;
 const DATE = /(?:^|\/(?:blog|news|posts|date|archives?))\/(?:19|20)\d\d\/?$|\/(?:19|20)\d\d(?:\/[0-3]\d){1,2}\/?$/;
 /** WordPress without pretty permalinks. */
 const QUERY = /\/(?:index\.php)?\?(?:.*&)?(?:cat|tag|author|m|post_format)=/;

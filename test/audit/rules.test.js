@@ -39,6 +39,8 @@ const chain = (length) =>
   );
 const versions = alternate("en", "/a") + alternate("de-AT", "/b") + alternate("x-default", "/a");
 const image = { headers: { "content-type": "image/png" } };
+const largeSvg = { headers: { "content-type": "image/svg+xml" }, body: `<svg>${" ".repeat(600_000)}</svg>` };
+const regions = alternate("de-DE", "/a") + alternate("de-AT", "/b");
 const TEMPLATE = `<div class="sidebar"><p>${prose(1, 400)}</div>`;
 
 const streamed = (name, id) =>
@@ -338,6 +340,22 @@ const CASES = [
       "/i.png": { ...image, body: "x".repeat(500_000) },
       "/j.png": { ...image, body: "x".repeat(600_000) },
     },
+  ],
+  [
+    "large-image",
+    { "/a": page("a", { body: '<img alt="" src="/f.svg?v=4">' }), "/f.svg?v=4": largeSvg },
+    ["/a"],
+    {
+      "/a": page("a", { head: "<style>@font-face { src: url(/f.woff?v=4), url(/f.svg?v=4#f) }</style>" }),
+      "/f.svg?v=4": largeSvg,
+      "/f.woff?v=4": { headers: { "content-type": "font/woff" } },
+    },
+  ],
+  [
+    "hreflang-invalid",
+    { "/a": page("a", { head: versions }), "/b": page("b", { head: versions + canonical("/a") }) },
+    ["/a"],
+    { "/a": page("a", { head: regions }), "/b": page("b", { head: regions + canonical("/a") }) },
   ],
   [
     "multiple-titles",
