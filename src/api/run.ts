@@ -42,7 +42,7 @@ export async function crawlSite(start: Start, { input, hooks }: ParsedCall, prin
   return withRecoveryCopy(site, hooks, async () => {
     if (hooks.onNote && format !== "sitemap") noteUnread(site, result.graph, hooks.onNote);
     if (hooks.onNote && result.graph.info.options.extract)
-      for (const note of fieldNotes(result.graph)) hooks.onNote(note);
+      for (const note of fieldNotes(result.graph, input.keepRepeats)) hooks.onNote(note);
     if (output !== undefined) await site.save(output, { format, signal: hooks.signal });
     const isWritten = output !== undefined || (await print?.(site));
     if (deliversChanges && isWritten) markDelivered(db);

@@ -93,14 +93,15 @@ export class Site {
   }
 
   /** Yields a row for each item that `each` matched, or else for each page. The crawl must have fields to extract. */
-  *rows(): IterableIterator<ItemRow> {
+  *rows(options: Pick<FormatOptions, "keepRepeats"> = {}): IterableIterator<ItemRow> {
     if (!this.#graph.info.options.extract) {
       throw new SitetrieError(
         "BAD_FILE",
         "This crawl has no rows. Run it again with each and extract, and with refresh if it has a db.",
       );
     }
-    for (const [, row] of siteRows(this.#graph)) yield row;
+    const { keepRepeats } = parseFormatOptions(options, this.#defaults);
+    for (const [, row] of siteRows(this.#graph, keepRepeats)) yield row;
   }
 
   /** Returns the record of a URL, or undefined if the crawl lacks it. `url` may also be a path on the start URL's host. */

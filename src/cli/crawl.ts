@@ -7,8 +7,9 @@ import { goneNotes, skipNotes, timedSummaryLine, writeSite } from "./results.js"
 
 export async function crawlCommand(call: Call): Promise<number> {
   const { args, status, signal } = call;
-  const printsRows = call.input.each !== undefined && call.input.output === undefined;
-  const input = printsRows ? { format: "csv", ...call.input } : call.input;
+  const { each, extract = {}, format, output } = call.input;
+  const input = each !== undefined && output === undefined ? { format: "csv", ...call.input } : call.input;
+  const hidesFields = Object.keys(extract).length > 0 && (each ?? format ?? output) === undefined;
   const startedAt = uptimeMs();
   // With an output file, the crawl itself writes the site.
   restrainCompilerSoon(input.output !== undefined && readsContent(input) ? "content" : "crawl");
@@ -22,6 +23,7 @@ export async function crawlCommand(call: Call): Promise<number> {
   const summary = site.summary();
   const notes = [...goneNotes(site, input), ...skipNotes(summary), timedSummaryLine(summary, startedAt)];
   site.close();
+  if (hidesFields) notes.unshift("The tree does not show the fields of --extract. Add -f csv or -f jsonl to see them.");
   if (isPrinted) for (const note of notes) status.note(note);
   return 0;
 }

@@ -3,15 +3,17 @@
 import type { FieldSpec, Fields, Item } from "../core/rows.js";
 import { lazyRequire } from "../util/lazy-require.js";
 import { truncate } from "../util/text.js";
+import { decodeEmails, EMAIL_DECODER } from "./assemble/emails.js";
+import { SRCSET_CANDIDATE } from "./assemble/images.js";
+import { FieldTexts } from "./field-texts.js";
 import { LinkedData } from "./linked-data.js";
 import { parseHtml } from "./parse/index.js";
 import { Budget, compileSearch, type Search } from "./selector.js";
 import { openShadowRoots } from "./shadow-roots.js";
 import { names } from "./tags.js";
-import { descendants, type Element, find, findOutermost, isHeading, lineage, type Node, textOf } from "./tree.js";
+import { descendants, type Element, find, findOutermost, isHeading, lineage, textOf } from "./tree.js";
 import type { HtmlPage } from "./types.js";
 import { baseUrl, resolveUrl } from "./urls.js";
-import { collapseSpaces } from "./white-space.js";
 
 const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
 
@@ -24,8 +26,8 @@ const MAX_PAGE_LENGTH = 32_000_000;
 const URL_ATTRIBUTES = names(
   "action background cite data data-href data-src formaction href longdesc manifest poster src",
 );
-const NOT_TEXT = names("script style noscript template");
 const ID_ATTRIBUTE = /^data-(?:(?:product|item|variant|post|listing)[-_]?)?(?:id|sku)$/;
+const LOCAL_ID_ATTRIBUTE = /^data-(?:item[-_]?)?id$/;
 const TITLE_CLASS = /(?:^|\s|(?:product|item|card|post|entry)[_-]*)(?:title|name)(?:\s|$)/i;
 
 const isJsonLd = (element: Element): boolean =>
@@ -41,7 +43,7 @@ class FieldReader {
   readonly budget = new Budget();
   readonly #root: Element;
   readonly #base: string;
-  readonly #shown: Map<Element, Node[]> | undefined;
+  readonly #texts: FieldTexts;
   readonly #searches = new Map<string, Search>();
   readonly #linkedData = new Map<Element, LinkedData>();
   #matches = new Set<Element>();
@@ -52,7 +54,8 @@ class FieldReader {
     this.#root = root;
     this.isCut = isCut;
     this.#base = baseUrl(url, baseHref);
-    this.#shown = hasTemplates ? openShadowRoots(root) : undefined;
+    if (html.includes(EMAIL_DECODER)) decodeEmails(root);
+    this.#texts = new FieldTexts(hasTemplates ? openShadowRoots(root) : undefined, this.budget);
   }
 
   read(specs: readonly FieldSpec[], each: string | undefined): void {
@@ -94,25 +97,18 @@ class FieldReader {
   }
 
   #value(element: Element, attribute?: string): string | undefined {
-    if (attribute === undefined) return collapseSpaces(this.#text(element, []).join("")).trim();
+    if (attribute === undefined) return this.#texts.of(element);
     const written = element.attribute(attribute);
-    const value = written !== undefined && URL_ATTRIBUTES.has(attribute) ? resolveUrl(written, this.#base) : written;
-    this.budget.spend(value?.length ?? 0);
-    return value ?? written;
-  }
-
-  #text(element: Element, parts: string[]): string[] {
-    for (const child of this.#shown?.get(element) ?? element.children) {
-      this.budget.spend(typeof child === "string" ? 1 + child.length : 1);
-      if (typeof child === "string") parts.push(child);
-      else if (!NOT_TEXT.has(child.name)) {
-        const separates = child.isBlock || child.name === "br";
-        if (separates) parts.push(" ");
-        this.#text(child, parts);
-        if (separates) parts.push(" ");
-      }
-    }
-    return parts;
+    if (written === undefined) return undefined;
+    const absolute = (url: string): string => {
+      const resolved = resolveUrl(url, this.#base) ?? url;
+      this.budget.spend(resolved.length);
+      return resolved;
+    };
+    this.budget.spend(written.length);
+    if (attribute.endsWith("srcset"))
+      return written.replace(SRCSET_CANDIDATE, (candidate, url: string) => absolute(url) + candidate.slice(url.length));
+    return URL_ATTRIBUTES.has(attribute) ? absolute(written) : written;
   }
 
   /** A row without JSON-LD of the type reads that of the page, unless the page has several things to choose from. */
@@ -138,7 +134,9 @@ class FieldReader {
     const titleLink = title && (links.find((link) => around.has(link)) ?? find(title, isLink));
     const idAt = match.attributes.findIndex((text, at) => at % 2 === 0 && ID_ATTRIBUTE.test(text));
     const ownId = idAt < 0 ? undefined : match.attributes[idAt + 1] || undefined;
-    const id = titleLink ? this.#value(titleLink, "href") : ownId;
+    // A bare `data-id` may only number the options of one page.
+    const isSiteWide = links.length > 0 || !LOCAL_ID_ATTRIBUTE.test(match.attributes[idAt] ?? "");
+    const id = titleLink ? this.#value(titleLink, "href") : isSiteWide ? ownId : undefined;
     const link = id === undefined && links[0] ? this.#value(links[0], "href") : undefined;
     // Which images load lazily depends on their place in the list, so an image only counts where no link does.
     const image = links[0] ? undefined : inside.find(({ name }) => name === "img");

@@ -17,11 +17,19 @@ export type Thing = Record<string, unknown>;
 export const isThing = (value: unknown): value is Thing => typeof value === "object" && value !== null;
 const own = (thing: Thing, key: string): unknown[] => (Object.hasOwn(thing, key) ? [thing[key]].flat(MAX_DEPTH) : []);
 
+/** A string, an integer too long for a double, such as a barcode, or a comma with nothing after it. */
+const TO_MEND = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\w.+-])(\d{16,})(?![\d.eE])|,(?= *[\]}])/g;
+
+/** Shop templates paste descriptions into strings with their line breaks, and end lists with commas, which JSON forbids. */
+const mended = (script: string): string =>
+  script
+    .replace(/[\t\n\r]/g, " ")
+    .replace(TO_MEND, (match, digits) => (digits ? `"${digits}"` : match === "," ? "" : match));
+
 /** Returns the values at the top of a script, or none if it cannot be read. */
 export function itemsOf(script: string): unknown[] {
   try {
-    // Shop templates paste descriptions into strings with their line breaks, which JSON forbids.
-    const items = [parseJsonLd(script.replace(/[\t\n\r]/g, " "))];
+    const items = [parseJsonLd(mended(script))];
     let level = items;
     for (let depth = 0; depth < MAX_DEPTH; depth++) level = level.filter(isThing).flatMap(Object.values);
     return level.length > 0 ? [] : items.flat(MAX_DEPTH);

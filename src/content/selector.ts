@@ -151,6 +151,8 @@ function selectorProblem(selector: string, isRelative: boolean): string | undefi
   if (selector.trim() === "") return "the selector is empty";
   // css-select would read `main >` as `main > *`, which a browser rejects.
   if (/(?<!\\)[>+~]$/.test(selector.trimEnd())) return "the selector ends with a combinator";
+  if (/^\s*\(?\.?\//.test(selector)) return "XPath is not supported";
+  if (/::(?:text|attr)\b/.test(selector)) return "a field is the text of its match, or an attribute as in a@href";
   // A package that cannot be loaded is not a fault of the selector.
   cssSelect();
   try {

@@ -24,6 +24,8 @@ export interface FormatOptions {
   responseTime?: boolean;
   /** A CSS selector for the elements that hold the content of a page. By default, the site's template is removed. */
   contentSelector?: string;
+  /** With `each`: give a row for every match, even if another page has the same item. */
+  keepRepeats?: boolean;
   /** `chunks`: the most characters of Markdown in one chunk (default 2,000). */
   chunkSize?: number;
   /** Write only the pages whose content the last refresh found new or changed, and name those that are gone. */

@@ -10,7 +10,7 @@ import { selectedNodes } from "./selection.js";
 
 function* selectedRows(graph: Graph, options: FormatOptions): Generator<ItemRow> {
   const selected = options.changed ? new Set(selectedNodes(graph, options)) : undefined;
-  for (const [node, row] of siteRows(graph)) if (!selected || selected.has(node)) yield row;
+  for (const [node, row] of siteRows(graph, options.keepRepeats)) if (!selected || selected.has(node)) yield row;
 }
 
 export function* itemsAsCsv(graph: Graph, options: FormatOptions): Generator<string> {

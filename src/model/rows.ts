@@ -1,7 +1,7 @@
 // Which rows of `--each` a site has. Filters, sort orders and "load more" show one item on many pages.
 import type { FactName } from "../core/facts.js";
 import type { Graph } from "../core/graph.js";
-import { withoutOrigin } from "../core/origin.js";
+import { bareHostnameOf, withoutOrigin } from "../core/origin.js";
 import { fieldSpecs, fieldValuesOf, type Item, type ItemRow, itemsOf, rowOf } from "../core/rows.js";
 import { isArchivePath } from "../url/archives.js";
 import { withoutIndex } from "../url/page-urls.js";
@@ -12,6 +12,7 @@ import { modelOf } from "./index.js";
 const crypto = lazyRequire<typeof import("node:crypto")>("node:crypto");
 
 const FACTS: readonly FactName[] = ["rows", "fields", "fieldsCut"];
+const NAMES: readonly FactName[] = ["title", "canonical"];
 const PAGE_IN_PATH = /\/(?:page[/-]?\d+(?:\.html?)?\/?)?$/;
 const PAGE_IN_QUERY = /^(?:pg|page|paged|offset|start|skip)=\d+$/;
 /** These parameters of a link say where the reader came from. */
@@ -55,19 +56,33 @@ function repeatsIn(counts: Counts | undefined, keys: readonly string[]): boolean
 class Repeats {
   readonly #graph: Graph;
   readonly #lists = new Map<string, Counts>();
+  /** Each list with each title that its pages have. */
+  readonly #titles = new Set<string>();
 
   constructor(graph: Graph) {
     this.#graph = graph;
   }
 
   /** Must be called for the plain pages of a list before its filters. */
-  judge(node: number, items: readonly Item[]): boolean[] {
+  judge(node: number, matches: readonly Item[]): boolean[] {
+    const { title, canonical } = this.#graph.facts(node, NAMES);
+    const hosts = [this.#graph.url(node), canonical ?? ""].map(bareHostnameOf);
+    // A title that leads to another site names a person or a product there, which many lists of this one may have.
+    const items = matches.map((item) =>
+      item.id === undefined || ["", ...hosts].includes(bareHostnameOf(item.id))
+        ? item
+        : { ...item, id: undefined, link: item.id },
+    );
     const keys = items.map((item) => this.#key(item, item.hash));
     // Another view of a list may word an item differently, as when it numbers them.
     const loose = items.map((item, at) => (item.id === undefined ? keys[at] : this.#key(item)));
     // One line of text that a page shares with another does not show that both have one list.
     const isTelling = items.length > 1 || (items[0].id ?? items[0].link) !== undefined;
-    const { list, isPlain } = this.#listShownBy(node, loose, isTelling);
+    // Lines without links, such as opening hours, are facts about their page. Another title means another subject.
+    const isBare = items.some(({ id, link }) => (id ?? link) === undefined);
+    const mayShow = (list: string) => this.#lists.has(list) && (!isBare || this.#titles.has(`${list} ${title}`));
+    const { list, isPlain } = this.#listShownBy(node, loose, isTelling, mayShow);
+    this.#titles.add(`${list} ${title}`);
     const inList = repeatsIn(this.#lists.get(list), isPlain ? keys : loose);
     const inSite = repeatsIn(this.#lists.get(SITE), keys);
     const isArchive = isArchivePath(withoutOrigin(listOf(this.#graph.url(node))));
@@ -91,7 +106,12 @@ class Repeats {
   }
 
   /** Returns the list that a page is a view of. Failing that, the page is a plain one of its own list. */
-  #listShownBy(node: number, keys: readonly string[], isTelling: boolean): { list: string; isPlain: boolean } {
+  #listShownBy(
+    node: number,
+    keys: readonly string[],
+    isTelling: boolean,
+    mayShow: (list: string) => boolean,
+  ): { list: string; isPlain: boolean } {
     const graph = this.#graph;
     const { pages } = modelOf(graph);
     const path = listOf(graph.url(node));
@@ -99,7 +119,7 @@ class Repeats {
     const filters = filtersOf(graph.url(node)).filter((pair) => !/^p=\d+$/.test(pair) || !this.#lists.has(path));
     const withQuery = (pairs: readonly string[]) => (pairs.length > 0 ? `${path}?${pairs.join("&")}` : path);
     const share = (list: string) =>
-      this.#lists.has(list) ? repeatsIn(this.#lists.get(list), keys).filter(Boolean).length / keys.length : 0;
+      mayShow(list) ? repeatsIn(this.#lists.get(list), keys).filter(Boolean).length / keys.length : 0;
     // A query may filter a list, or name a page of its own, as in `/product?id=1`. Only the items can tell.
     const wider = filters.slice(0, MAX_FILTERS).flatMap((pair, at) => [[], [pair], filters.toSpliced(at, 1)]);
     const filtered = [...new Set(wider.map(withQuery))].find(
@@ -136,11 +156,13 @@ class Repeats {
   }
 }
 
-/** Yields each item of a site once, in the order of the walk. An item's page is that of the plain list, if it has one. */
-export function* siteRows(graph: Graph): Generator<[node: number, row: ItemRow]> {
-  const nodes = [...pagesWithItems(graph)];
-  const itemsAt = (node: number) => itemsOf(graph.facts(node, FACTS));
-  const ranked = nodes.map((node) => {
+const judged = new WeakMap<Graph, Map<number, boolean[]>>();
+
+/** Says which items of each page are repeats. The plain lists are judged first, so that they keep theirs. */
+function repeatsOf(graph: Graph): Map<number, boolean[]> {
+  const known = judged.get(graph);
+  if (known) return known;
+  const ranked = Array.from(pagesWithItems(graph), (node) => {
     const url = graph.url(node);
     const isArchive = isArchivePath(withoutOrigin(listOf(url)));
     const filters = filtersOf(url).reduce((sum, pair) => sum + (/^p=\d+$/.test(pair) ? 0.5 : 1), 0);
@@ -149,17 +171,38 @@ export function* siteRows(graph: Graph): Generator<[node: number, row: ItemRow]>
   const repeats = new Repeats(graph);
   const repeated = new Map<number, boolean[]>();
   for (const { node } of ranked.sort(({ rank: a }, { rank: b }) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2])) {
-    const items = itemsAt(node);
+    const items = itemsOf(graph.facts(node, FACTS));
     if (items.some(({ hash }) => hash !== undefined)) repeated.set(node, repeats.judge(node, items));
   }
-  for (const node of nodes) {
-    const [url, isRepeat] = [graph.url(node), repeated.get(node)];
-    for (const [at, item] of itemsAt(node).entries()) if (!isRepeat?.[at]) yield [node, rowOf(url, item)];
+  judged.set(graph, repeated);
+  return repeated;
+}
+
+/** Yields the items of a site in the order of the walk, and each only once unless `keepRepeats` is set. */
+export function* siteRows(graph: Graph, keepRepeats = false): Generator<[node: number, row: ItemRow]> {
+  const repeated = keepRepeats ? undefined : repeatsOf(graph);
+  for (const node of pagesWithItems(graph)) {
+    const [url, isRepeat] = [graph.url(node), repeated?.get(node)];
+    for (const [at, item] of itemsOf(graph.facts(node, FACTS)).entries())
+      if (!isRepeat?.[at]) yield [node, rowOf(url, item)];
   }
 }
 
-/** Names the selectors that matched on no page, and the pages on which a limit left something out. */
-export function fieldNotes(graph: Graph): string[] {
+function repeatNotes(graph: Graph): string[] {
+  const pages = [...repeatsOf(graph)].filter(([, repeated]) => repeated.includes(true));
+  if (pages.length === 0) return [];
+  const amount = pages.reduce((sum, [, repeated]) => sum + repeated.filter(Boolean).length, 0);
+  const where = `${pages.length > 1 ? "the first " : ""}on ${graph.url(pages[0][0])}`;
+  const what = count(
+    amount,
+    "match repeats a row of another page, and is",
+    "matches repeat rows of other pages, and are",
+  );
+  return [`${what} left out (${where}). Add --keep-repeats for a row for each match.`];
+}
+
+/** Names the selectors that matched on no page, and says what was left out at a limit or as a repeat. */
+export function fieldNotes(graph: Graph, keepRepeats = false): string[] {
   const { each, extract, render } = graph.info.options;
   const unmatched = new Set(fieldSpecs(extract));
   const cut: number[] = [];
@@ -184,5 +227,6 @@ export function fieldNotes(graph: Graph): string[] {
     const pages = `${count(cut.length, "page")} (${cut.length > 1 ? "the first is " : ""}${graph.url(cut[0])})`;
     notes.push(`Incomplete: the fields of ${pages} were cut at a limit. Use narrower or simpler selectors.`);
   }
+  if (each !== undefined && !keepRepeats) notes.push(...repeatNotes(graph));
   return notes.map(printable);
 }

@@ -122,6 +122,8 @@ export const OPTIONS = {
       help: "keep the text or an attribute of the first match as a field; name[] keeps all, and ld:Type.path reads JSON-LD" },
     each: { flag: "--each <css>", commands: ["crawl"], parse: is.text, stored: "fixed", inherited: true,
       worker: "from-crawl", help: "csv, jsonl: write a row of the --extract fields for each match, and each item once" },
+    keepRepeats: { flag: "--keep-repeats", commands: GRAPHS, parse: is.boolean, formatting: true,
+      help: "with --each, also write the matches that repeat a row of another page" },
     chunkSize: { flag: "--chunk-size <n>", commands: GRAPHS, parse: is.integer(100), default: 2000, formatting: true,
       help: "chunks: the most characters of Markdown in one chunk" },
     changed: { flag: "--changed", commands: GRAPHS, parse: is.boolean, formatting: true,

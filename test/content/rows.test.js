@@ -58,6 +58,38 @@ describe("fields", () => {
     ]);
   });
 
+  test.each([
+    ["<del>$20</del><ins>$15</ins>", "$20 $15"],
+    ['<span style="display:none">0003</span>3', "0003 3"],
+    ["<svg><title>icon</title></svg>Cart", "icon Cart"],
+    ["<select><option>S<option>M</select>", "S M"],
+    ["10<sup>3</sup> m<sup>2</sup>, 1<sup>st</sup>, 11<sub>2</sub>", "10^3 m2, 1st, 11_2"],
+    ["<b>1</b>,<i>234</i>", "1,234"],
+    [
+      '<a data-cfemail="107150723e73">[email protected]</a><script src="/cdn-cgi/email-decode.min.js"></script>',
+      "a@b.c",
+    ],
+  ])("the text of %s changes no value", async (html, text) => {
+    expect(await fieldsOf(`<div>${html}</div>`, "text=div")).toEqual([{ text }]);
+  });
+
+  test("a block of code keeps its lines, and a srcset gets absolute URLs", async () => {
+    const html = `<base href="https://a.test/x/"><pre><code>if a:\n    <b>b</b><br><div>c</div>d\n</code></pre>
+      <img srcset="a,b.png 1x, /c.png 2x">`;
+    const code = "if a:\n    b\nc\nd";
+    expect(await fieldsOf(html, ["pre=pre", "code=code", "set=img@srcset"])).toEqual([
+      { pre: code, code, set: "https://a.test/x/a,b.png 1x, https://a.test/c.png 2x" },
+    ]);
+  });
+
+  test("ld: keeps every digit of a long number, and reads past a trailing comma", async () => {
+    const json = '{"@type":"Product","sku":12345678901234567890,"name":"a,] \\"b,}","size":[0.12345678901234566,],\n}';
+    const extract = ["sku=ld:Product.sku", "name=ld:Product.name", "size=ld:Product.size"];
+    expect(await fieldsOf(ld(0).replace("0", json), extract)).toEqual([
+      { sku: "12345678901234567890", name: 'a,] "b,}', size: "0.12345678901234566" },
+    ]);
+  });
+
   const offer = { "@type": "Offer", price: "5.00" };
   const listPrice = { price: "9.00", priceType: "https://schema.org/ListPrice" };
   test.each([
@@ -138,6 +170,37 @@ describe("each item once", () => {
     expect(await listed(routes, "html")).toEqual(["/ null", ...paths.map((path) => `${path} Acme`)]);
   });
 
+  test("lines without links belong to their page if it has a title of its own", async () => {
+    const routes = {
+      "/": `<title>Board 2026</title>${list("Ann", "Bob", "Cy")}${anchors("/?year=2025", "/berlin/", "/?sort=down")}`,
+      "/?year=2025": `<title>Board 2025</title>${list("Ann", "Bob", "Ed")}`,
+      "/berlin/": `<title>Berlin</title>${list("Ann", "Cy")}`,
+      "/?sort=down": `<title>Board 2026</title>${list("Cy", "Bob", "Ann")}`,
+    };
+    expect((await listed(routes)).join()).toBe(
+      "/ Ann,/ Bob,/ Cy,/?year=2025 Ann,/?year=2025 Bob,/?year=2025 Ed,/berlin/ Ann,/berlin/ Cy",
+    );
+  });
+
+  test.each([
+    ["numbers the options of a page", '<li data-id="0"><b>S</b>', 2],
+    ["is a link to another site", '<li><h3><a href="https://uni.test/ann"><b>Ann</b></a></h3>', 2],
+    ["is that of a product", '<li data-sku="7"><b>Mug</b>', 1],
+  ])("an id that %s", async (_, item, rows) => {
+    expect(await listed({ "/": anchors("/a", "/b"), "/a": item, "/b": item })).toHaveLength(rows);
+  });
+
+  test("a note counts the repeats, and --keep-repeats writes them", async () => {
+    const card = '<li><h3><a href="/mug"><b>Mug</b></a></h3>';
+    const { origin } = await serve({ "/": card + anchors("/sale"), "/sale": card });
+    const run = (...flags) => sitetrie([origin, "--each", "li", "--extract", "name=b", ...flags]);
+    const [once, all] = await Promise.all([run(), run("--keep-repeats")]);
+    expect(once.stdout).toBe(`url,name\n${origin}/,Mug\n`);
+    expect(once.stderr).toContain(`1 match repeats a row of another page, and is left out (on ${origin}/sale).`);
+    expect(all.stdout).toBe(`${once.stdout}${origin}/sale,Mug\n`);
+    expect(all.stderr).not.toContain("left out");
+  });
+
   test("a copy gives no rows, but a later page that names the first as its canonical does", async () => {
     const head = `<title>Shop</title><link rel=canonical href="/shop">`;
     const routes = {
@@ -164,6 +227,18 @@ test("csv and jsonl have flat rows that stay text, and a selector that matches n
   expect(parseLines(jsonl.stdout)[1]).toEqual({ url, name: "Mug", tags: [], "field:url": null, price: null });
   expect(csv.stderr.match(/--e\w+ \S+.* matched/g)).toEqual(["--extract price (.prize) matched"]);
   expect(none.stderr).toContain("--each .card matched on no page");
+});
+
+test("a negative number stays a number in csv, and the tree says that it hides the fields", async () => {
+  const values = ["-5", "-1,234.50", "-20%", "-2+3", "+4930123"];
+  const { origin } = await serve({ "/": list(...values) });
+  const run = (...flags) => sitetrie([origin, "--extract", "value=b", ...flags]);
+  const [csv, tree] = await Promise.all([run("--each", "li"), run()]);
+  expect(parseCsv(csv.stdout, { columns: true }).map(({ value }) => value)).toEqual([
+    ...values.slice(0, 3),
+    ...["'-2+3", "'+4930123"],
+  ]);
+  expect(tree.stderr).toContain("Add -f csv or -f jsonl");
 });
 
 test("a page that a limit cuts keeps the rows before it, and gets a note", async () => {
@@ -199,6 +274,8 @@ test("rows are resumed, refreshed, read from the file and handed to pages()", as
 test.each([
   [{ each: "li" }, "--each needs the fields"],
   [{ each: "li[", extract: "a=b" }, "--each needs a CSS selector"],
+  [{ extract: "a=//h1" }, "XPath is not supported"],
+  [{ extract: "a=p::text" }, "a field is the text of its match"],
   [{ extract: ["a=b", "a[]=i"] }, "different names"],
   [{ extract: "a=ld:Product.offers[0].price" }, "ld:TYPE.PATH"],
 ])("%j is refused", async (options, message) => {

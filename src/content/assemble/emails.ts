@@ -6,7 +6,7 @@ import { descendants, type Element } from "../tree.js";
 
 const entities = lazyRequire<typeof import("entities/decode")>("entities/decode");
 
-export const isEmailDecoder = (script: string): boolean => script.endsWith("/email-decode.min.js");
+export const EMAIL_DECODER = "/email-decode.min.js";
 
 const PROTECTED_LINK = /\/cdn-cgi\/l\/email-protection#([\da-f]+)$/;
 
@@ -21,6 +21,6 @@ export function decodeEmails(root: Element): void {
     const text = element.attribute("data-cfemail");
     const target = PROTECTED_LINK.exec(element.attribute("href") ?? "")?.[1];
     if (text) element.become("span", [], [decode(text)]);
-    else if (target) element.become("a", ["href", `mailto:${decode(target)}`]);
+    else if (target) element.attributes = ["href", `mailto:${decode(target)}`, ...element.attributes];
   }
 }

@@ -6,10 +6,13 @@ const IMAGE_URL = /^[^\s{?]+\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?\S*)?$/i;
 const PLACEHOLDER = /^data:|(?:^|\/)(?:blank|spacer|placeholder|transparent|pixel|loading)\.(?:gif|png|svg)$/;
 const MAX_PICTURE_SOURCES = 20;
 
-/** Returns the URL of the largest candidate. A URL may hold commas, but does not end in one. */
+/** A URL of a `srcset` and its descriptor. The URL may hold commas, but does not end in one. */
+export const SRCSET_CANDIDATE = /([^\s,](?:\S*[^\s,])?)(?:,|\s+([^,]*)|$)/g;
+
+/** Returns the URL of the largest candidate. */
 function largestOf(srcset: string): string {
   let [best, bestSize] = ["", -1];
-  for (const [, url, descriptor] of srcset.matchAll(/([^\s,](?:\S*[^\s,])?)(?:,|\s+([^,]*)|$)/g)) {
+  for (const [, url, descriptor] of srcset.matchAll(SRCSET_CANDIDATE)) {
     const size = Number.parseFloat(descriptor) || 1;
     if (size > bestSize) [best, bestSize] = [url, size];
   }

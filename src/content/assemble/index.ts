@@ -4,7 +4,7 @@ import { Hint } from "../hints.js";
 import { parseContent } from "../parse/index.js";
 import { Trait } from "../tags.js";
 import { anchorOf, type Document, type Element, isElement, MAX_DEPTH, type Node, textOf } from "../tree.js";
-import { decodeEmails, isEmailDecoder } from "./emails.js";
+import { decodeEmails, EMAIL_DECODER } from "./emails.js";
 import { fillSlots, type Grafts, graft, streamedParts } from "./grafts.js";
 import { useFallbackImage, useRealSource } from "./images.js";
 import { applyStyles } from "./styles.js";
@@ -77,6 +77,6 @@ export function assemble(document: Document, html: string): AssembledPage {
   }
   visit(root, 0);
   applyStyles(root, sheets);
-  if (page.scripts.some(isEmailDecoder)) decodeEmails(root);
+  if (page.scripts.some((script) => script.endsWith(EMAIL_DECODER))) decodeEmails(root);
   return page;
 }
