@@ -6,7 +6,7 @@ import { type Attribute, type Element, type ElementHandler, jsxElement, readHtml
 import { IgnoredElement, IgnoredLines } from "./ignored.js";
 import type { MarkdownNodes, NodeType, NodeVisitor, Range } from "./nodes.js";
 import { referenceTo, undefinedReferences } from "./references.js";
-import { MASKED_BRACE, maskTemplateTags, parseTree, TEMPLATE_TAG } from "./tree.js";
+import { MASKED_BRACE, maskFormulas, maskTemplateTags, parseTree, TEMPLATE_TAG } from "./tree.js";
 
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
@@ -77,7 +77,7 @@ export function scanAnchors(text: string, isMdx: boolean): MarkdownScan {
 }
 
 function scan(text: string, isMdx: boolean, isPartial: boolean, readsLinks: boolean): MarkdownScan {
-  const source = maskTemplateTags(text);
+  const source = maskFormulas(maskTemplateTags(text));
   const { nodes, mdxError } = parseTree(source, isMdx);
   const scanner = new TreeScanner(source, nodes, readsLinks);
   nodes.traverse(scanner);
