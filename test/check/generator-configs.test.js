@@ -431,7 +431,7 @@ test("starlight-openapi makes a page of each operation in a schema", async () =>
 test("Docsy has no hook for links and no anchors in its tabs, but another theme may", async () => {
   const files = (theme) => ({
     "hugo.toml": `theme = "${theme}"`,
-    "content/docs/a.md": "# A\n\n{{< tabpane >}}{{< /tabpane >}}\n\n[a](b.md) [b](#no)",
+    "content/docs/a.md": "# A\n\n{{< tab no >}}{{< /tab >}}\n\n[a](b.md) [b](#no)",
     "content/docs/b.md": "",
   });
   expect(await checked(files("github.com/google/docsy"))).toMatchObject({ found: ["5 #no", "5 b.md"], unchecked: 0 });

@@ -75,7 +75,8 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   let { ids } = scan;
   const components: string[] = [];
   prose = prose.replace(rules.include ?? /$^/, (statement, ...rest) => {
-    const { name: written, part, component } = (rest.at(-1) ?? {}) as Record<string, string | undefined>;
+    const groups = (rest.at(-1) ?? {}) as Groups;
+    const { name: written, component } = groups;
     // Prettier escapes the underscore of a partial's name.
     const name = written?.replaceAll("\\_", "_");
     if (name === undefined) return statement;
@@ -87,7 +88,7 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
       return blank(statement);
     }
     const range =
-      found !== undefined && (rules.includesAnyText || MARKDOWN_FILE.test(found)) && rangeOf(site.text(found), part);
+      found !== undefined && (rules.includesAnyText || MARKDOWN_FILE.test(found)) && rangeOf(site.text(found), groups);
     if (!range) return statement;
     if (component) components.push(component);
     if (!component || text.includes(`<${component}`)) includes.push({ path: found, ...range, isImported: !!component });
@@ -100,9 +101,15 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
 
 export const holds = ({ start, end }: Part, offset: number): boolean => offset >= start && offset < end;
 
-/** Finds the lines such as `3:10` or `3,`, or the region between two comments that have its name. */
-function rangeOf(text: string, part: string | undefined): { start: number; end: number } | undefined {
-  if (!part) return { start: 0, end: Infinity };
+type Groups = Record<string, string | undefined>;
+
+/** Finds the lines such as `3:10` or `3,`, or the region between two texts or two comments that have its name. */
+function rangeOf(text: string, { part, after = "", until }: Groups): { start: number; end: number } | undefined {
+  if (!part) {
+    const start = text.indexOf(after);
+    const end = until ? text.indexOf(until, start + after.length) : Infinity;
+    return Math.min(start, end) < 0 ? undefined : { start, end };
+  }
   const [isLines, first, last = first] = /^(\d*)(?:[:,](\d*))?$/.exec(part) ?? [];
   if (isLines) {
     const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];

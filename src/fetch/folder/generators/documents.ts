@@ -8,9 +8,9 @@ import { addTo, memoized } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
 import { lettersOf, pastOf } from "./past.js";
-import { isBelow, joinPath, MEDIA, PLACEHOLDER } from "./paths.js";
+import { foldersOf, isBelow, joinPath, MEDIA, PLACEHOLDER } from "./paths.js";
 import type { Site } from "./site.js";
-import { type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
+import { OUTSIDE, type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;
@@ -97,16 +97,22 @@ export class Documents {
 
   /** Whether a reference without a definition in its own file is shown as text on the page. */
   isUndefined(reference: string, page: Page): boolean | undefined {
-    const documents = this.#partsOf(page.path).map(({ path }) => this.#document(path));
-    if (documents.some(({ scan }) => scan.definitions.has(reference))) return false;
-    const { include, resolvesReferences, mayDefine = (text) => TEMPLATE_TAG.test(text) } = this.#rules;
-    // An include or a template's loop may write the definition.
-    const mayInclude = documents.some(({ prose }) => (include && prose.search(include) >= 0) || mayDefine(prose));
-    // A parser other than CommonMark may see a definition in what is code here.
-    const loose = this.#rules.hasLooseDefinitions ? [...this.site.text(page.path).matchAll(DEFINITION)] : [];
-    if (loose.some(([, label]) => referenceTo(label) === reference)) return undefined;
-    return resolvesReferences || mayInclude || page.isHidden ? undefined : true;
+    const paths = this.#partsOf(page.path).map(({ path }) => path);
+    if (paths.some((path) => this.scan(path).definitions.has(reference))) return false;
+    const mayBeDefined = paths.some((path) => this.#mayDefine(path)(reference));
+    return this.#rules.resolvesReferences || mayBeDefined || page.isHidden ? undefined : true;
   }
+
+  readonly #mayDefine = memoized((path): ((reference: string) => boolean) => {
+    const { include, hasLooseDefinitions, mayDefine = (text) => TEMPLATE_TAG.test(text) } = this.#rules;
+    const { prose } = this.#document(path);
+    // An include or a template's loop may write the definition.
+    if ((include && prose.search(include) >= 0) || mayDefine(prose)) return () => true;
+    // A parser other than CommonMark may see a definition in what is code here.
+    const loose = hasLooseDefinitions ? this.site.text(path).matchAll(DEFINITION) : [];
+    const labels = new Set(Array.from(loose, ([, label]) => referenceTo(label)));
+    return (reference) => labels.has(reference);
+  });
 
   /** Resolves a reference that has no definition, and that a plugin or an include may give a meaning. */
   resolveReference(written: string): Target {
@@ -146,7 +152,8 @@ export class Documents {
     const { tag } = expanded;
     const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(expanded.url) as string[];
     if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(address)) return undefined;
-    const reference = { path: percentDecoded(address), tag, embedded: link.embedded, file, offset: link.offset };
+    const { embedded, offset, start } = link;
+    const reference = { path: percentDecoded(address), tag, embedded, file, offset, start };
     const mover = address === "" && this.#rules.movesFragment?.(reference, page);
     if (mover) return unchecked(`${mover} may lead the link to another page`);
     const inMenu = this.site.menus.files.get(file)?.get(link.start)?.resolve(reference.path);
@@ -189,7 +196,8 @@ export class Documents {
   /** An extension may replace a placeholder such as `@root@/`, or lead a link that works on GitHub to the repository. */
   #targetOf(link: Reference, page: Page): Target {
     const [{ site }, { path, file, embedded }] = [this, link];
-    const target = this.#rules.resolve(link, page);
+    const resolved = this.#rules.resolve(link, page);
+    const target = resolved === OUTSIDE ? (this.#unpublished(link) ?? resolved) : resolved;
     if (target.kind === "file" || !site.isExtended) return target;
     const [start, onGitHub] = [path.split("/", 1)[0], joinPath(file, "..", path)];
     const isLiteral = target.kind === "missing" ? target.path.includes(`${start}/`) : !embedded && start !== "@site";
@@ -205,6 +213,14 @@ export class Documents {
     const isFile = site.has(onGitHub) || site.has(onGitHub.replace(/\.md$/, ".mdx"));
     const isForGitHub = !embedded && (isFile || (start === ".." && (isOutside || NO_PAGE.test(path))));
     return target.kind === "missing" && site.rewritesLinks && isForGitHub ? REWRITTEN : target;
+  }
+
+  /** A link that leaves the site to name a source file of the repository only works on GitHub. A host may have other files there. */
+  #unpublished({ path, file }: Reference): Target | undefined {
+    const [{ site }, source] = [this, joinPath(file, "..", path)];
+    if (!path.includes("../") || !site.has(source) || MEDIA.test(source) || source.endsWith(".html")) return undefined;
+    const isOtherBook = (folder: string): boolean => site.has(`${folder}book.toml`) && !file.startsWith(folder);
+    return foldersOf(source).some(isOtherBook) ? undefined : { kind: "missing", path: source };
   }
 
   /** Says what may give a page an anchor that its text does not show. */

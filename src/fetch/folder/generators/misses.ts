@@ -4,6 +4,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { lookup } from "mrmime";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
+import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo, groupBy } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
 import type { Destination, Documents } from "./documents.js";
@@ -146,6 +147,8 @@ export class Misses {
       // Pages that were once committed may be generated now, and links to newer ones then show it.
       const fresh = all.filter(({ target }) => !site.had(target, "ever"));
       const isExplained =
+        // No build writes a route such as `a.md`, so the links are written for another place.
+        all.some(({ target }) => target[0] === "/" && MARKDOWN_FILE.test(target)) ||
         countOf(fresh) < Math.max(MIN_IN_SECTION, countOf(all) / MAX_PER_FRESH) ||
         countOf(all.filter(this.#hasNamesake)) >= MIN_RATIO * countOf(all.filter((one) => !this.#hasNamesake(one))) ||
         [...paths, ...places].some(this.#past.lost("recently").has);
@@ -160,7 +163,11 @@ export class Misses {
     const isRecognised = (miss: Sample): boolean => [REFERENCES, NAMES].includes(miss.kind) || this.#hasNamesake(miss);
     for (const [kind, all] of kinds) {
       const [misses, working] = [all.filter(({ works }) => !works), all.filter(({ works }) => works)];
-      if (countOf(misses) < Math.max(MIN_OF_KIND, MIN_RATIO * countOf(working))) continue;
+      // A reference that works is listed as its definition.
+      const definitions =
+        kind === REFERENCES ? this.#documents.paths.map((path) => this.#documents.scan(path).definitions) : [];
+      const worked = countOf(working) + new Set(definitions.flatMap((labels) => [...labels])).size;
+      if (countOf(misses) < Math.max(MIN_OF_KIND, MIN_RATIO * worked)) continue;
       // A link whose target is lost has worked, and so have others of its kind.
       if (countOf(misses.filter(this.#isLost)) * MIN_RATIO > countOf(misses)) continue;
       const recognised = misses.filter(isRecognised);

@@ -1,19 +1,29 @@
 // The Markdown of MkDocs: Python-Markdown, with the extensions and plugins that a site turns on.
-import { at, textsOf } from "./data.js";
+import { at, isData, textsOf } from "./data.js";
 import type { Config } from "./mkdocs-config.js";
 import { mkdocstrings } from "./mkdocstrings.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 import { asciiSlug, idsOfMarkdownElements, maskMarkdownElements, unicodeSlug, withoutEmoji } from "./syntax.js";
-import { withValues } from "./templates.js";
+import { madeOf, withValues } from "./templates.js";
 import type { Rules } from "./types.js";
 
 const CHANGES_PAGES = /\bon_(page_read_source|page_markdown|page_content|post_page)\b/;
+const option = (name: string, group: string): string =>
+  String.raw`(?:(?=[^%]{0,500}?\b${name}=["'](?<${group}>[^"'\n]+))|)`;
+/** Matches a snippet, the tag of Jinja or include-markdown, and the `{! a.md !}` of mdx_include and markdown-include. */
+const INCLUDE = new RegExp(
+  String.raw`(?:-+8<-+ +["']|\{%-?\s*include(?:-markdown)?\s+${option("start", "after")}${option("end", "until")}["']|\{![+>-]? *)` +
+    String.raw`(?<name>[^"':!{\n]*[^"':!{\s])(?::(?<part>[^"'\n]*))?(?:["'](?:[^%{]{0,500}%\})?| *!\})`,
+  "g",
+);
 
 /** A `slugify` is the name of a function in Python, which is read from the text of the extension's settings. */
-function slugifyOf(source: string, extension: string): ((text: string) => string) | undefined {
-  const settings =
-    new RegExp(`^( *)(?:- +)?(?:\\w+\\.)*${extension}:.*(?:\\r?\\n(?:\\1 .*)?)*`, "m").exec(source)?.[0] ?? "";
+function slugifyOf(source: string, extension: string, options: unknown): ((text: string) => string) | undefined {
+  // Zensical takes a table.
+  const settings = isData(at(options, "slugify"))
+    ? JSON.stringify({ object: "pymdownx.slugs.slugify", ...Object(at(options, "slugify")) })
+    : (new RegExp(`^( *)(?:- +)?(?:\\w+\\.)*${extension}:.*(?:\\r?\\n(?:\\1 .*)?)*`, "m").exec(source)?.[0] ?? "");
   if (/toc\.slugify\b/.test(settings)) return asciiSlug;
   if (/toc\.slugify_unicode/.test(settings)) return unicodeSlug;
   if (!/pymdownx\.slugs\./.test(settings) || /encode|normalize|fold/.test(settings)) return undefined;
@@ -39,11 +49,16 @@ export function mkdocsMarkdown(
   const [toc, tabs, snippets] = ["toc", "pymdownx.tabbed", "pymdownx.snippets"].map((name) => extensions.get(name));
   const separator = at(toc, "separator") ?? "-";
   const usual = separator === "-" || separator === "_" ? (text: string) => asciiSlug(text, separator) : undefined;
-  const slug = !at(toc, "slugify") ? usual : separator === "-" ? slugifyOf(source, "toc") : undefined;
-  const tabSlug = at(tabs, "slugify") && !at(tabs, "combine_header_slug") ? slugifyOf(source, "tabbed") : undefined;
+  const slug = !at(toc, "slugify") ? usual : separator === "-" ? slugifyOf(source, "toc", toc) : undefined;
+  const tabSlug =
+    at(tabs, "slugify") && !at(tabs, "combine_header_slug") ? slugifyOf(source, "tabbed", tabs) : undefined;
   const shown = extensions.has("pymdownx.emoji") ? withoutEmoji : String;
   const has = (extension: string): boolean => [extension, "extra", "pymdownx.extra"].some((one) => extensions.has(one));
-  const folders = [...[...textsOf(at(snippets, "base_path")), "."].map((one) => joinPath(site.project, one)), docs];
+  const bases = [snippets, extensions.get("mdx_include"), extensions.get("markdown_include.include")];
+  const folders = [
+    ...[...bases.flatMap((one) => textsOf(at(one, "base_path"))), "."].map((one) => joinPath(site.project, one)),
+    docs,
+  ];
   const macros = ["macros", "markdownextradata"].find((name) => plugins.has(name));
   const hook = site.hooks.find((path) => !site.has(path) || CHANGES_PAGES.test(site.text(path)));
   const hasReferences = plugins.has("mkdocstrings") || plugins.has("autorefs");
@@ -70,7 +85,11 @@ export function mkdocsMarkdown(
       [macros && /\{[{%]/.test(text), `the plugin ${macros}`],
       [plugins.has("tags") && /<!-- material\/tags|\[TAGS\]/.test(text), "the plugin tags"],
       [hook && /<!--(?! *(prettier|markdownlint))|\{\{/.test(text), `the hook ${hook}`],
-      [at(tabs, "slugify") && /^[ \t]*===/m.test(text), "a tab"],
+      [
+        at(tabs, "slugify") && /^[ \t]*===/m.test(text),
+        "a tab",
+        madeOf(text.match(/^[ \t]*(===|#).*/gm)?.join() ?? ""),
+      ],
       // Code that a plugin runs is not part of the text.
       [plugins.has("markdown-exec") && /^[ \t]*```.*\bexec=/m.test(site.text(path)), "the plugin markdown-exec"],
     ],
@@ -88,8 +107,8 @@ export function mkdocsMarkdown(
         (_, indent: string, marker: string, next: string) =>
           indent + (marker.length < 4 ? "-   " : `-   ${"x".repeat(marker.length - 4)}${next}`),
       ),
-    include:
-      /(?:-+8<-+ +|\{%-?\s*include(?:-markdown)?\s+)["'](?<name>[^"':\n]+)(?::(?<part>[^"'\n]*))?["'](?:\s*-?%\})?/g,
+    include: INCLUDE,
+    includesAnyText: true,
     includePaths: (name, from) => [...folders.map((folder) => joinPath(folder, name)), joinPath(from, "..", name)],
   };
 }

@@ -24,7 +24,7 @@ const OUTPUTS = {
 const ADDS_FILES = /\bon_(startup|config|pre_build|files|nav|env|post_build)\b/;
 /** These find a file by its name alone, or bring in the files of other projects. */
 const MOVES_FILES = /^(autolinks|roamlinks|ezlinks|obsidian|monorepo|multirepo|simple$|awesome-autolinks)/;
-const VERSION = /^\/(v?\d[\d.x]*|latest|stable|dev\w*)\//;
+const VERSION = /^\/(?:[\w-]+\/){0,2}?(v?\d(?!\d{3})[\d.x]*|latest|stable|dev\w*)\//;
 
 export function mkdocs(site: Site): Rules | undefined {
   const config = readConfig(site);
@@ -111,14 +111,24 @@ export function mkdocs(site: Site): Rules | undefined {
     return isOld ? unchecked("the target depends on the version of Zensical") : isZensical ? own : usual;
   }
 
+  /** The plugin include-markdown makes the relative links of a file start from that file on any page. */
+  const rebasedOn = memoized((path) => {
+    const names = site.text(path).matchAll(/\{%\s*include-markdown\s+["']([^"'\n]+)(?![^%]{0,500}urls=false)["']/g);
+    return new Set(Array.from(names, ([, name]) => posix.basename(name)));
+  });
+
   const rules: Rules = {
     resolve(link, page) {
       const { path, tag, embedded, file: holder, offset } = link;
+      if (holder !== page.path && path[0] !== "/" && rebasedOn(page.path).has(posix.basename(holder))) {
+        const start = posix.relative(joinRoute(page.path, ".."), joinRoute(holder, ".."));
+        return rules.resolve({ ...link, path: posix.join(start, path), file: page.path }, page);
+      }
       const isRooted = path.startsWith("/");
       const isPost = blog !== undefined && !isZensical && isBelow(joinPath(docs, blog, "posts"), page.path);
       const asUrl = isPost && !isRooted ? unchecked("the plugin blog gives the post its route") : atUrl(link, page);
       // mike publishes each version in a folder of its own, from that version's sources.
-      const version = hasVersions && VERSION.exec(path.replace(site.home, "/"))?.[1];
+      const version = hasVersions && VERSION.exec(path.replace(site.home, "/"))?.[0];
       if (version && asUrl.kind !== "file" && !site.files.kind(joinPath(docs, version))) return OUTSIDE;
       if (tag || (isRooted && !isFromDocs)) return asUrl;
       // A link that names no file is left as it is.

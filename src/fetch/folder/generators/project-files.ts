@@ -23,6 +23,7 @@ export class ProjectFiles {
   readonly plugins = new Set<string>();
   /** A preprocessor or the like may change the pages that there are. */
   changesPages = false;
+  changesLinks = false;
   /** Why no route is known to be missing, such as a computed setting that decides routes. */
   uncertainty: string | undefined;
   /** The scripts that the config names. They may name a file without its folder. */
@@ -109,7 +110,7 @@ export class ProjectFiles {
   }
 
   get rewritesLinks(): boolean {
-    return this.#codeHas(REWRITES_LINKS);
+    return this.changesLinks || this.#codeHas(REWRITES_LINKS);
   }
 
   readonly #codeHas = memoized((pattern: RegExp) => this.code.some((text) => pattern.test(text)));

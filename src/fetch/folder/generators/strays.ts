@@ -15,6 +15,7 @@ import { OWN_SYNTAX } from "./table.js";
 const MIN_TARGETS = 4;
 /** Finds most links, which is enough to tell what a file is written for. */
 const LINK = /(?:\]\(|^[ \t]{0,8}\[[^[\]\n]+\]: +|(?:href|src)=")<?([^\s()<>"]+)/gm;
+const RUSTDOC_LINK = /(\]\(|\]: )[\w./]{0,200}\b(struct|enum|trait|fn|macro|attr|derive|type|constant)\.\w+\.html/;
 const MATTER = /^(---|\+\+\+)/;
 const OWN_ROUTE = /^(slug|url|permalink|id) *[:=]/m;
 const PAGE_ENDINGS = [".md", ".mdx", "/index.md", "/index.mdx", "/_index.md"];
@@ -76,19 +77,26 @@ export class Strays {
 
   /** Whether a file has a link that is written for a project's site. Away from its folders, many around it must be. */
   readonly #isCopied = memoized((file): boolean => {
+    // Rust's `include_str!` makes such a file a part of the crate's documentation.
+    if (/(^|\/)(src|docs?)\//.test(file) && RUSTDOC_LINK.test(this.#textOf(file))) return true;
     if (this.#projects.length === 0) return false;
     const has = (wanted: Link["kind"]): boolean => this.#linksOf(file).some(({ kind }) => kind === wanted);
     if (!has("forSite"))
       return (has("missing") || MATTER.test(this.#textOf(file))) && this.#isSiteFolder(posix.dirname(file));
     const own = this.#sites.flatMap(({ project, configPath }) => [project, joinPath(configPath, "..")]);
     const isNear = this.#isInContent(file) || own.some((folder) => folder !== "" && isBelow(folder, file));
-    return isNear || foldersOf(file).reverse().some(this.#isSiteFolder);
+    // A file that has sections but no title is often a piece of a page.
+    const isServed = ({ kind, path }: Link): boolean =>
+      kind === "forSite" && this.#sites.some((site) => site.served(`/${path}`));
+    const start = this.#textOf(file).slice(0, SAMPLE.length);
+    const isPiece = /^#{2,} /m.test(start) && !/^(# |={3})|<h1/m.test(start) && this.#linksOf(file).some(isServed);
+    return isNear || isPiece || foldersOf(file).reverse().some(this.#isSiteFolder);
   });
 
   /** Whether a link of such a file may work there. One whose target has been moved or deleted does not. */
   mayWork(url: string, file: string): boolean {
     // The page that shows the file may have the anchors that it lacks.
-    if (url[0] === "#") return this.#isCopied(file);
+    if (url[0] === "#") return this.#isCopied(file) || /^\{\{(?![<%#])/m.test(this.#textOf(file));
     const link = this.#linkOf(url, file);
     // On GitHub, `/#top` and `docs#top` lead to a README.
     if (!link || link.kind === "found") return !!link && url.includes("#") && isRoute(link.path);

@@ -1,8 +1,9 @@
 // What can be read in a Go or Liquid template without running it.
 import { memoized } from "../../../util/collections.js";
 import { at, textOf } from "./data.js";
+import { lettersOf } from "./past.js";
 import { blank } from "./syntax.js";
-import type { Rules } from "./types.js";
+import type { Adder, Rules } from "./types.js";
 
 const ID = /(?:[\s}]id|<a\s+name)=(?:(["'])((?:\{\{[^{}]*\}\}|\{%[^{}]*%\}|[^"'{<>])*)\1|(\{\{[^{}]*\}\}|[\w-]+))/g;
 const ONE_OUTPUT = /^([^{]*)\{\{-?([^{}]*?)-?\}\}([^{]*)$/;
@@ -13,8 +14,25 @@ export const withoutComments = (template: string): string =>
     blank,
   );
 
-export const hasComputedId = (template: string): boolean =>
-  Array.from(template.matchAll(ID)).some(([attribute]) => attribute.includes("{"));
+export type Form = Pick<RegExp, "test">;
+
+/** Matches the anchors whose words are all in a text, which is all that a template can make of that text and of numbers. */
+export function madeOf(text: string): Form {
+  const letters = memoized<string, void>(() => lettersOf(text));
+  return {
+    test: (anchor) =>
+      (anchor.match(/\p{L}[\p{Ll}\p{M}]*/gu) ?? []).every((word) => letters().includes(lettersOf(word))),
+  };
+}
+
+/** Matches the computed ids of a template by their literal starts, as `tab-` is that of `id="tab-{{ name }}"`. */
+export function computedIds(template: string): Form {
+  const ids = Array.from(template.matchAll(ID), ({ 2: quoted, 3: bare }) => quoted ?? bare);
+  const starts = ids.flatMap((id) => (id.includes("{") ? id.split("{", 1) : []));
+  return { test: (anchor) => starts.some((start) => anchor.startsWith(start)) };
+}
+
+export const ANY_ID: Form = /^/;
 
 export const hasComputedHeading = (template: string): boolean => /<h\d[^<>]*\sid=["']?[^"'<>]*\{\{/.test(template);
 
@@ -60,7 +78,8 @@ export function withCallees(
 /** What the layouts of a site, and the tags in a page, write. `Layout` is what decides a page's layout. */
 interface Layouts<Layout> {
   ids(text: string, layout: Layout): string[];
-  mayWriteIds(text: string, layout: Layout): boolean;
+  /** The forms of the other ids that they may write. */
+  possibleIds(text: string, layout: Layout): Form[];
   mayDefine(text: string): boolean;
 }
 
@@ -78,7 +97,7 @@ export function templateRules<Layout>(
       return new Set(text === undefined ? [] : [...idsWritten(text), ...layouts.ids(text, layoutOf(path))]);
     }),
     adders: (text, path) => [
-      [layouts.mayWriteIds(text, layoutOf(path)), `${tag} or the page's layout`],
+      ...layouts.possibleIds(text, layoutOf(path)).map((form): Adder => [true, `${tag} or the page's layout`, form]),
       // Without a heading of its own, a page probably gets its content from its layout.
       [textOf(path) !== undefined && !/^#|^[-=]{4,}|<h\d/m.test(text), "the page's layout"],
     ],

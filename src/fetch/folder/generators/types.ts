@@ -32,6 +32,8 @@ export interface Reference {
   readonly file: string;
   /** Where it is in that file. The entry of a menu has none. */
   readonly offset?: number;
+  /** Where its target starts in that file. */
+  readonly start?: number;
 }
 
 export type Target =
@@ -49,7 +51,7 @@ export const unchecked = (cause: string): Target => ({ kind: "unchecked", cause 
 export const REWRITTEN = unchecked("the site's own code may rewrite the link");
 
 /** What may add anchors in a build: whether a page has it, its name, and the form of those anchors if that is known. */
-export type Adder = readonly [isPresent: unknown, name: string, form?: RegExp];
+export type Adder = readonly [isPresent: unknown, name: string, form?: Pick<RegExp, "test">];
 
 /** How a generator reads Markdown. */
 export interface Rules {
@@ -89,7 +91,7 @@ export interface Rules {
   readonly links?: RegExp;
   /** Reads a link that has template tags. A tag that stays needs a build, unless the URL `isLiteral`. */
   expand?(written: string, page: Page): { url: string; tag?: string; isLiteral?: boolean } | undefined;
-  /** Matches an include, with the groups `name` and, for some lines or a region of the file, `part`. */
+  /** Matches an include, with the groups `name` and, for some lines or a region, `part` or the texts `after` and `until`. */
   readonly include?: RegExp;
   /** An included file is read as Markdown whatever its ending. */
   readonly includesAnyText?: boolean;

@@ -1,13 +1,17 @@
 // What the layouts, shortcodes and render hooks of a Hugo site write.
 import { posix } from "node:path";
 import { groupBy, memoized } from "../../../../util/collections.js";
+import { escapeRegExp } from "../../../../util/text.js";
 import { textOf, textsOf } from "../data.js";
 import { below, joinPath } from "../paths.js";
 import type { Site } from "../site.js";
 import {
+  ANY_ID,
+  computedIds,
+  type Form,
   hasComputedHeading,
-  hasComputedId,
   idsWritten,
+  madeOf,
   type Template,
   withCallees,
   withoutComments,
@@ -23,8 +27,14 @@ const PLAIN_SHORTCODE =
   /^((rel)?ref|figure|highlight|youtube|vimeo|param|qr|alert|note|notice|hint|callout|warning|caution|details)$/i;
 /** The ids of Docsy's tabs are numbered, and no author links to them. */
 const PLAIN_IN_DOCSY = /^(tab|tabpane|card|cardpane|pageinfo|imgproc|comment|conditional-text)$/;
-/** A template with one of these shows text that is not its own, or has scripts or headings whose anchors are not known. */
-const WRITES_MORE = /^[ \t]*#+ |\.Content\b|RenderShortcodes|[rR]eadFile|GetRemote|<script|\.Attributes|"id"/m;
+/** A template with one of these shows text that is not its own, or has a script. */
+const SHOWS_MORE = /\.Content\b|RenderShortcodes|[rR]eadFile|GetRemote|<script/;
+const WRITES_IDS = /^[ \t]*#+ |\.Attributes|"id"/m;
+/** Without one of these, a template only has its arguments to make an id of. */
+const READS_DATA =
+  /\.(Data|Pages|RegularPages|GetPage|Title|File)\b|(Page|[sS]ite)\.Param|get(JSON|CSV)|esources\.|\b(i18n|T) /;
+/** The text that follows a shortcode on its line may be a title. */
+const CALL_WITH_TEXT = /\{\{[<%](?:(?!\{\{).)*?[>%]\}\}[^\n{]*/gs;
 const MARKDOWNIFY = /(?<![\w$.])([$.][\w.]*)\s*\|\s*markdownify|markdownify\s+([$.][\w.]*)/g;
 /** Stands for the text between the tags of a shortcode. */
 const innerOf = (name: string): string => `<${name}>`;
@@ -78,7 +88,9 @@ export class Layouts {
           : joinPath(prefix, below(source, path))
               .replace(/^_default\/|\.[^/]*$/g, "")
               .replace(/(^|\/)_(?=partials|shortcodes|markup)/, "$1");
-        if (!this.#paths.has(name)) this.#paths.set(name, path);
+        // A section may have shortcodes of its own.
+        const key = name.replace(/^(?!partials\/).*\/(?=shortcodes\/)/, "");
+        if (!this.#paths.has(key)) this.#paths.set(key, path);
       }
     }
   }
@@ -121,19 +133,27 @@ export class Layouts {
     return [...written, ...(entry ? this.#layout(this.#namesFor(entry)).ids : [])];
   }
 
-  /** Whether they may write others. */
-  mayWriteIds(text: string, entry: Entry | undefined): boolean {
-    const writesMore = ({ name, template }: Use): boolean =>
-      template
-        ? template.isPartly || hasComputedId(template.text) || WRITES_MORE.test(template.text)
-        : !this.#isPlain(name);
-    if (this.#usesIn(text).some(writesMore)) return true;
-    if (!entry) return false;
+  /** Returns the forms of the other ids that they may write. */
+  possibleIds(text: string, entry: Entry | undefined): Form[] {
+    const uses = this.#usesIn(text);
+    // Shortcodes hand their arguments to each other.
+    const given = madeOf([...(text.match(CALL_WITH_TEXT) ?? []), ...uses.map((use) => use.template?.text)].join());
+    const forms = uses.flatMap(({ name, template }): Form[] => {
+      if (!template && this.#isPlain(name)) return [];
+      // A shortcode with an end tag is a box around text of the page.
+      if (!template) return [new RegExp(`/\\s*${escapeRegExp(name)}\\s*[>%]`).test(text) ? given : ANY_ID];
+      if (template.isPartly || SHOWS_MORE.test(template.text)) return [ANY_ID];
+      const form = WRITES_IDS.test(template.text) ? ANY_ID : computedIds(template.text);
+      const own = READS_DATA.test(template.text) ? ANY_ID : given;
+      return [{ test: (id) => form.test(id) && own.test(id) }];
+    });
+    if (!entry) return forms;
     const names = this.#namesFor(entry);
     // The computed ids in a layout that serves all pages are those of menus and the like.
     const [name] = names.split("\n");
     const isSpecial = entry.value("layout") !== undefined || entry.kind === "home" || name.includes("/");
-    return this.#layout(names).hasMore || (isSpecial && hasComputedId(this.#textOf(this.#paths.get(name) ?? "")));
+    if (this.#layout(names).hasMore) return [ANY_ID];
+    return isSpecial ? [...forms, computedIds(this.#textOf(this.#paths.get(name) ?? ""))] : forms;
   }
 
   /** Whether a shortcode in a text may write the definition of a reference. Only those with `%` write Markdown. */

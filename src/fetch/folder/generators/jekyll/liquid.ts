@@ -1,20 +1,35 @@
 // Reads the Liquid in a Jekyll site: the outputs whose values are in its files, and the anchors that its templates write.
 
 import { memoized } from "../../../../util/collections.js";
+import { escapeRegExp } from "../../../../util/text.js";
 import { at, type Data, frontMatterOf, textOf } from "../data.js";
 import { joinPath, stemOf } from "../paths.js";
 import type { Site } from "../site.js";
-import { hasComputedHeading, hasComputedId, idsWritten, withCallees, withoutComments } from "../templates.js";
+import {
+  ANY_ID,
+  computedIds,
+  type Form,
+  hasComputedHeading,
+  idsWritten,
+  madeOf,
+  withCallees,
+  withoutComments,
+} from "../templates.js";
 
 const OUTPUT = /\{\{-?([^{}]*?)-?\}\}/g;
 const TERM = /"[^"]*"|'[^']*'|[^\s"'|:,]+|\|/g;
 const INCLUDE = /\{%-?\s*include(?:_cached)?\s+([^\s{%]+|\{)([^%]*)/g;
 const ARGUMENT = /([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
+const BINDING = /\{%-?\s*(?:for|assign)\s+([\w-]+)\s*(?:in\s|=)\s*([^\s|%]*)([^%]*)/g;
+const COMPUTED_DEFINITION = /^ *\[([^[\]{\n]+)\{\{[^{}]*\}\}\]: *(.*)/gm;
 /** Any other tag may write an anchor. */
 const OTHER_TAG =
-  /\{%-?\s*(?!end|raw|\w*(?:link|url)\b|highlight|comment|assign|capture|if|els|unless|case|when|include(?:_cached)?\s)\w/;
-/** An include with one of these shows text that is not its own, or has scripts or headings. */
-const WRITES_MORE = /^[ \t]*#+ |\bcontent\b|markdownify|<script|\{:[^{}]*(#|id=)/m;
+  /\{%-?\s*(?!end|raw|\w*(?:link|url)\b|highlight|comment|assign|capture|if|els|unless|case|when|for|break|continue|include(?:_cached)?\s)(\w+)/g;
+/** Matches the output of another page's text. */
+const SHOWS_MORE = /\{\{[^{}]*\b(?<!include\.)(content|excerpt|output)\b/;
+const WRITES_IDS = /^[ \t]*#+ |markdownify|\{:[^{}]*(#|id=)/m;
+/** Without one of these, a tag or an include only has its arguments to make an id of. */
+const READS_DATA = /\bsite(\.data|\[)|(\sin|=)\s*(site|page)\.|\{\{-?\s*page\./;
 /** This stands for the site's base path in a value. No file has the character. */
 export const BASE = "\0";
 
@@ -64,6 +79,22 @@ export function assignmentsIn(text: string): Map<string, string | undefined> {
   return found;
 }
 
+/** Returns what the variables of a text select from: `site.posts` for that of `{% for post in site.posts %}`. */
+export function originsIn(text: string): Map<string, string | undefined> {
+  const origins = new Map<string, string | undefined>();
+  for (const [, name, source, filters] of text.matchAll(BINDING)) {
+    const [first, ...keys] = source.split(/[.[\]"']+/).filter(Boolean);
+    const origin = first === "site" ? [first, ...keys].join(".") : origins.get(first);
+    const isSure = !/\b(map|concat)\b/.test(filters) && (!origins.has(name) || origins.get(name) === origin);
+    origins.set(name, isSure ? origin : undefined);
+  }
+  return origins;
+}
+
+/** Returns each definition whose label is a text and one output, as `[#{{ issue }}]` is, with a pattern for the label. */
+export const definitionsIn = (text: string): { label: string; url: string }[] =>
+  Array.from(text.matchAll(COMPUTED_DEFINITION), ([, start, url]) => ({ label: `${escapeRegExp(start)}.+`, url }));
+
 /** The layouts and includes of a site. Those of a theme's gem are not known. */
 export class Templates {
   readonly includes: string;
@@ -97,19 +128,23 @@ export class Templates {
     return [...included.flat(), ...(this.#layoutOf(layouts)?.ids ?? [])];
   }
 
-  /** Whether they may write others. */
-  mayWriteIds(text: string, layouts: readonly string[]): boolean {
-    const writesMore = ([, name]: string[]): boolean => {
-      const { text, isPartly } = this.#whole(joinPath(this.includes, name));
-      return (
-        isPartly || hasComputedId(text) || WRITES_MORE.test(text) || OTHER_TAG.test(text.replace(/\{%-?\s*for\b/g, ""))
-      );
-    };
-    return (
-      OTHER_TAG.test(text) ||
-      [...text.matchAll(INCLUDE)].some(writesMore) ||
-      hasComputedHeading(this.#layoutOf(layouts)?.text ?? "")
-    );
+  /** Returns the forms of the other ids that they may write. */
+  possibleIds(text: string, layouts: readonly string[]): Form[] {
+    const included = Array.from(text.matchAll(INCLUDE), ([, name]) => this.#whole(joinPath(this.includes, name)));
+    const all = [text, ...included.map((one) => one.text)];
+    // A tag with an end tag is a box around text of the page.
+    const tags = new Set(Array.from(all.join().matchAll(OTHER_TAG), ([, name]) => name));
+    const isOpen = [...tags].some((name) => !all.some((one) => one.includes(`end${name}`)));
+    const showsMore =
+      included.some((one) => one.isPartly || one.text.includes("<script")) || SHOWS_MORE.test(all.join());
+    if (isOpen || showsMore || hasComputedHeading(this.#layoutOf(layouts)?.text ?? "")) return [ANY_ID];
+    const code = [...(text.match(/\{%[^%]*/g) ?? []), ...all.slice(1)].join();
+    const given = READS_DATA.test(code) ? ANY_ID : madeOf(code);
+    const forms = all.map((one, at): Form => {
+      const form = (at > 0 ? WRITES_IDS : /\{:[^{}]*\{\{/).test(one) ? ANY_ID : computedIds(one);
+      return at === 0 ? form : { test: (id) => form.test(id) && given.test(id) };
+    });
+    return tags.size > 0 ? [given, ...forms] : forms;
   }
 
   /** Whether an include, a loop or a variable in a text may write the definition of a reference. */

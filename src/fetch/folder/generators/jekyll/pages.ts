@@ -125,7 +125,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
 
   const postsOptions = at(config, "collections", "posts");
   const isCopied = (folder: string, name: string): boolean =>
-    !((MARKDOWN_FILE.test(name) || site.otherPages.test(name)) && site.text(joinPath(folder, name)).startsWith("---"));
+    !((MARKDOWN_FILE.test(name) || site.otherPages.test(name)) && site.matterOf(joinPath(folder, name)));
   site.addPages(joinPath(collections, "_posts"), routerFor("posts", postsOptions));
   for (const [type, options] of entriesOf(at(config, "collections")).filter(([name]) => name !== "posts")) {
     const folder = joinPath(collections, `_${type}`);

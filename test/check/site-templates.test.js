@@ -1,0 +1,114 @@
+// What the templates, includes and plugins of Hugo, Jekyll, MkDocs and mdBook mean for links and anchors.
+import { check } from "sitetrie";
+import { expect, test } from "vitest";
+import { project } from "../support/sources.js";
+
+async function checked(files) {
+  const { cwd } = files.cwd ? files : project({ ".git/HEAD": "", ...files });
+  const site = await check(cwd, { markdown: true });
+  const findings = site.findings();
+  const result = {
+    found: [...findings].map(({ href }) => href).sort(),
+    unchecked: findings.summary().unchecked.template ?? 0,
+  };
+  site.close();
+  return result;
+}
+
+const HUGO = { "hugo.toml": 'baseURL = "https://example.com/"' };
+const JEKYLL = { "_config.yml": "baseurl: /mill" };
+const BOOK = { "docs/book.toml": "", "docs/src/SUMMARY.md": "- [A](a.md)" };
+const page = (text) => `---\n---\n${text}\n`;
+
+test("jekyll-relative-links misses a link whose text wraps, and on GitHub Pages one with a title", async () => {
+  const links = '[a\nb](b.md#wraps) [c](b.md "Title") [d](b.md#b "Title") [![e](e.png)](./b.md) [f](b.md)';
+  const files = { "index.md": page(links), "b.md": page("# B\n# Wraps"), "e.png": "" };
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found: ["./b.md", "b.md", "b.md#wraps"], unchecked: 0 });
+  const own = { Gemfile: 'gem "jekyll"', "_config.yml": "plugins: [jekyll-relative-links]" };
+  expect(await checked({ ...own, ...files })).toEqual({ found: ["b.md#wraps"], unchecked: 0 });
+});
+
+test("a loop over pages needs the base path, and one over data may lead to other sites", async () => {
+  const loops = `{% for post in site.posts %}[a]({{ post.url | relative_url }}) [b]({{ post.url }})
+[c]({{ site.baseurl }}{{ post.url }}#comments){% endfor %}
+{% for one in site.data.friends %}[d]({{ one.url }}) [e]({{ one.logo }}){% endfor %}`;
+  const files = { "index.md": page(loops), "_data/friends.yml": "- url: https://a.test\n  logo: /a.png" };
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found: ["{{ post.url }}"], unchecked: 2 });
+});
+
+test("a reference that a loop defines as a URL of another site is not counted as unchecked", async () => {
+  const text =
+    "[#1][] [the mill][home]\n\n{% for n in page.issues %}\n[#{{ n }}]: https://a.test/{{ n }}\n{% endfor %}";
+  expect(await checked({ ...JEKYLL, "index.md": page(text) })).toEqual({ found: [], unchecked: 1 });
+});
+
+test("a hook of Jekyll may add anchors, and a file that starts with dashes is copied", async () => {
+  const files = {
+    "index.md": page("# A\n[a](#item) [b](key.txt)"),
+    "key.txt": "-----BEGIN KEY-----",
+    "_plugins/ids.rb": "Jekyll::Hooks.register(:pages, :pre_render) { |page| add_slugs(page) }",
+  };
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found: [], unchecked: 1 });
+});
+
+test("a template without data only makes ids of its own words and of its arguments", async () => {
+  const links = "# A\n[a](#step-first) [b](#step-lost) [c](#first)\n\n";
+  const hugo = {
+    "content/a.md": `${links}{{< step "First" >}}`,
+    "content/b.md": '# B\n[a](#on-linux) [b](#gone)\n\n{{< box title="On Linux" >}}b{{< /box >}}',
+    "layouts/docs/_shortcodes/step.html": '<p id="step-{{ replace (.Get 0) "F" "f" }}">',
+  };
+  expect(await checked({ ...HUGO, ...hugo })).toEqual({ found: ["#first", "#gone", "#step-lost"], unchecked: 2 });
+  const jekyll = {
+    "a.md": page(`${links}{% include step.html name="First" %}`),
+    "_includes/step.html": '<p id="step-{{ include.name | escape }}">',
+  };
+  expect(await checked({ ...JEKYLL, ...jekyll })).toEqual({ found: ["#first", "#step-lost"], unchecked: 1 });
+});
+
+test("a relref needs no space before its argument", async () => {
+  const files = { "content/a.md": '[a]({{<relref"a">}}) [b]({{<relref"lost">}})' };
+  expect(await checked({ ...HUGO, ...files })).toEqual({ found: ['{{<relref"lost">}}'], unchecked: 0 });
+});
+
+test("include-markdown shows a range, whose links start from the included file", async () => {
+  const files = {
+    "mkdocs.yml": "plugins: [include-markdown]\nmarkdown_extensions: [mdx_include]",
+    "docs/index.md": `{% include-markdown "../parts/a.md" start="<!-- a -->" end="<!-- b -->" %}
+[a](#shown) [b](#later)\n\n{! parts/b.md !}`,
+    "parts/a.md": "<!-- a -->\n# Shown\n[a](../docs/b.md) [b](b.md)\n<!-- b -->\n# Later",
+    "parts/b.md": "[a](b.md#b)",
+    "docs/b.md": "# B",
+  };
+  expect(await checked(files)).toEqual({ found: ["#later", "b.md"], unchecked: 0 });
+});
+
+test("Zensical takes the slugify of a table", async () => {
+  const files = {
+    "zensical.toml": '[project.markdown_extensions.toc]\nslugify = { kwds = { case = "lower" } }',
+    "docs/index.md": "# Größe\n[a](#größe) [b](#groe)",
+  };
+  expect(await checked(files)).toEqual({ found: ["#groe"], unchecked: 0 });
+});
+
+test("a formula that ends after text does not hide the rest of its page", async () => {
+  const text = "$$f[i](x) =\n1$$\n\n# Later\n[a](#later) [b](lost.md)\n\n$$\ng[i](y)\n$$";
+  expect((await checked({ "a.md": text })).found).toEqual(["lost.md"]);
+});
+
+test("a link out of a site is broken if it names a source file of the repository", async () => {
+  const files = { "docs/src/a.md": "[a](../../main.go) [b](../../std/index.html)", "main.go": "" };
+  expect(await checked({ ...BOOK, ...files })).toEqual({ found: ["../../main.go"], unchecked: 0 });
+  const rewriting = { "docs/book.toml": "[preprocessor.repo-links]" };
+  expect(await checked({ ...BOOK, ...files, ...rewriting })).toEqual({ found: [], unchecked: 1 });
+});
+
+test("a piece of a page, and a part of a crate's documentation, are not judged by GitHub's rules", async () => {
+  const files = {
+    "content/rc.md": "# Remote control",
+    "vfs/help.md": "## Cache\n[a](/rc/)",
+    "design/plan.md": "# Plan\n[a](/rc)",
+    "src/docs/object.md": "# Object\n[a](struct.Cache.html)",
+  };
+  expect(await checked({ ...HUGO, ...files })).toEqual({ found: ["/rc"], unchecked: 1 });
+});
