@@ -1,23 +1,7 @@
 // What is read from a generator's config besides routes: menus, plugins, hooks and components.
-import { check } from "sitetrie";
 import { expect, test } from "vitest";
+import { checked } from "../support/repository.js";
 import { project } from "../support/sources.js";
-
-async function checked(files, options = {}) {
-  const { cwd } = files.cwd ? files : project({ ".git/HEAD": "", ...files });
-  const notes = [];
-  const site = await check(cwd, { markdown: true, onNote: (note) => notes.push(note), ...options });
-  const findings = site.findings();
-  const result = {
-    found: [...findings].map(({ line, href }) => `${line} ${href}`).sort(),
-    unchecked: findings.summary().unchecked.template ?? 0,
-    gaps: findings.summary().gaps,
-    causes: notes.flatMap((note) => /^Not checked, because (.*?): /.exec(note)?.[1] ?? []),
-    edits: findings.fixReport?.fixes.map(({ from, to }) => `${from} -> ${to}`),
-  };
-  site.close();
-  return result;
-}
 
 const NAV = `site_name: lost.md
 nav:
@@ -293,7 +277,8 @@ test("`createRedirects` only leaves unchecked the routes that its literals can m
       createRedirects(path) {
         ${body}
       },
-    }]] };`,
+    }]] };
+    const table = { "/docs/parts/a": ["/docs/old/b"] };`,
     "docs/parts/a.md": "[a](/docs/old/a) [b](/docs/old/b) [c](/docs/a)",
   });
   const literal = 'return path.includes("/parts/") ? [path.replace("/parts/", "/old/")] : undefined;';

@@ -6,6 +6,7 @@ import { checked, folder } from "../support/check.js";
 import { startBroker, startWorkers, withBroker } from "../support/cluster.js";
 import { scripted, withBrowser } from "../support/render.js";
 import { parseLines, scratch, serve, sitetrie } from "../support/site.js";
+import { project } from "../support/sources.js";
 
 const HOME = `<a href="./gone?a&amp;utm=1">Old <b>news</b></a> <img src=gone.png alt=Café> <a href=#no>Up</a>
   <nav data-sitetrie-ignore><a href=/hidden id=kept></a></nav><a href=#kept></a>`;
@@ -78,4 +79,20 @@ withBrowser("a check with --render", () => {
     const { stdout } = await sitetrie(["check", root, "--render", "-f", "jsonl"]);
     expect(parseLines(stdout).map(({ href }) => href)).toEqual(["old.html#lost"]);
   });
+});
+
+test("a failing verdict tells the links that were checked from the others", async () => {
+  const { stdout, stderr } = await project({ "a.md": "[a](a.md) [b](b.md) <https://mill.test/>" }).run("a.md");
+  expect(stdout + stderr).toContain("Failed: 1 broken link among 2 checked of 3 links");
+});
+
+test.each([
+  ["docs/b.md", Buffer.from("Café", "latin1"), "leave it out with --exclude '/docs/b.md'"],
+  ["docs/b.mdx", "<Open>", "(/docs/b.mdx), so some links were not read. Correct that, or give the path to --exclude"],
+])("the advice for the unreadable %s makes the check pass", async (path, text, advice) => {
+  const site = project({ ".git/HEAD": "", "README.md": "# Mill", [path]: text });
+  const { code, stdout, stderr } = await site.run();
+  expect(code).toBe(3);
+  expect(stdout + stderr).toContain(advice);
+  expect((await site.run("--exclude", `/${path}`)).code).toBe(0);
 });

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { check } from "sitetrie";
 import { expect, test } from "vitest";
@@ -136,4 +136,12 @@ test("a source file in Markdown that is not UTF-8 is not rewritten", async () =>
   const { code, stderr } = await site.run("out", "--source", "src", "--fix");
   expect([code, stderr]).toEqual([3, expect.stringContaining("src/index.md: it is not UTF-8 text")]);
   expect(site.read("src/index.md", null)).toEqual(bytes);
+});
+
+test("git add is only advised while a tracked file is absent", async () => {
+  const site = project({ "README.md": "[a](a.md) [b](b.md)", "a.md": "One", "new/b.md": "Two" }).commit();
+  const reasons = async () => (await fixed(site)).skipped.map(({ reason }) => reason.endsWith("run git add."));
+  expect(await reasons()).toEqual([false]);
+  renameSync(join(site.cwd, "a.md"), join(site.cwd, "new/a.md"));
+  expect(await reasons()).toEqual([true, true]);
 });

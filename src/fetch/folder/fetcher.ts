@@ -39,7 +39,7 @@ export async function openFolderFetcher(job: FetchJob, context: FetchContext): P
   const repositories = checkouts.map(({ base }) => base);
   for (const checkout of checkouts) for (const note of checkout.notes()) notify(printable(note));
   const extract = extractSettingsOf(job);
-  if (extract.detail && !extract.facts && !extract.content) for (const checkout of checkouts) checkout.addMenus();
+  if (extract.detail && !extract.facts && !extract.content) for (const checkout of checkouts) checkout.addSiteFiles();
   const spec = {
     kind: "files",
     settings: { extract: { ...extract, repositories }, maxBody: options.maxBody },

@@ -13,11 +13,13 @@ import { printable } from "../../util/text.js";
 import { type FolderIndex, isFolder } from "./files.js";
 import { Sites } from "./generators/index.js";
 import { isBelow, joinPath } from "./generators/paths.js";
+import { ProjectFiles } from "./generators/project-files.js";
 import { isolatedGit } from "./git.js";
 import { isIgnoredPath, unignoredFiles } from "./gitignore.js";
 import {
   ABSENCES,
   absentUrl,
+  BOILERPLATE,
   decodePath,
   lookupBesideBase,
   missingAt,
@@ -49,7 +51,7 @@ export class Repository implements FolderHost {
   /** The Markdown files of each given path. */
   readonly #given: string[][];
   readonly #pages: Set<string>;
-  readonly #menus = new Set<string>();
+  readonly #siteFiles = new Set<string>();
   /** It is only set while the root is a guess that the user has not been told of. */
   #notify: Notify | undefined;
   readonly #mount: Mount;
@@ -72,16 +74,24 @@ export class Repository implements FolderHost {
   }
 
   get sites(): Sites {
-    this.#sites ??= new Sites(this.files, this.#mount);
+    this.#sites ??= new Sites(this.files, this.#needsSites() ? this.#mount : { ...this.#mount, generator: "none" });
     return this.#sites;
   }
 
-  /** Adds to the pages the config files in the given folders that have a menu, so that a check reads its links. */
-  addMenus(): void {
-    for (const path of this.sites.menus) {
+  /** A README or the like in the root keeps GitHub's rules on any site, unless it has front matter. */
+  #needsSites(): boolean {
+    const files = new ProjectFiles(this.files, "", "");
+    const isForGitHub = (path: string): boolean =>
+      !path.includes("/") && BOILERPLATE.test(path) && files.has(path) && !/^\s*(---|\+\+\+)/.test(files.text(path));
+    return this.#mount.generator !== undefined || !this.markdown.every(isForGitHub);
+  }
+
+  /** Adds to the pages the other files in the given folders that have links of a site, so that a check reads those. */
+  addSiteFiles(): void {
+    for (const path of this.sites.otherFiles) {
       if (!this.markdown.some((given) => isBelow(given, path))) continue;
       this.#pages.add(path);
-      this.#menus.add(path);
+      this.#siteFiles.add(path);
     }
   }
 
@@ -162,7 +172,7 @@ export class Repository implements FolderHost {
     const path = this.files.realPath(file);
     const to = urlOfPath(this.base, path);
     // The parser for Markdown asks the file's site for its links.
-    if (to === url && this.#menus.has(path)) return { kind: "file", path, headers: ["content-type", MARKDOWN] };
+    if (to === url && this.#siteFiles.has(path)) return { kind: "file", path, headers: ["content-type", MARKDOWN] };
     return to === url ? { kind: this.#pages.has(path) ? "file" : "target", path } : { kind: "moved", to, status: 302 };
   }
 

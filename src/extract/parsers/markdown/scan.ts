@@ -206,7 +206,10 @@ class TreeScanner implements ElementHandler, NodeVisitor {
     const add = ({ raw, start }: Omit<Attribute, "name">, embedded: boolean): Label => {
       const link = { offset, start, end: start + raw.length, url: decodeText(raw, true), embedded, tag, text: alt };
       // A brace starts a JSX expression, in a file that was not parsed as MDX.
-      if ((raw[0] !== "{" || TEMPLATE_TAG.test(raw)) && !isIgnored) this.#links.push(link);
+      const isCode = raw[0] === "{" && !TEMPLATE_TAG.test(raw);
+      // A fragment beside a handler only makes the element a button.
+      const isButton = raw[0] === "#" && attributes.some(({ name }) => /^(on|@)click/.test(name));
+      if (!isCode && !isButton && !isIgnored) this.#links.push(link);
       return link;
     };
     for (const attribute of attributes) {

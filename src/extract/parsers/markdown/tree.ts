@@ -93,6 +93,10 @@ function read(text: string, isMdx: boolean, features = FEATURES, padded?: Padded
   }
 }
 
+/** The parser ends an export at a blank line, even at one inside a template literal. */
+const EXPORT_WITH_TEMPLATES = /^export (?:[^`\n]+|\n(?!\r?\n)|`(?:[^`\\]|\\.)*`)*/gms;
+const closeUpLines = (code: string): string => code.replace(/\n(?=[ \t\r]*\n)/g, " ");
+
 /** Parses GitHub Flavored Markdown or MDX. The offsets in the tree are those of `text`. */
 export function parseTree(text: string, isMdx: boolean): MarkdownTree {
   const asMarkdown = (mdxError?: string): MarkdownTree => ({ nodes: read(text, false), mdxError });
@@ -101,12 +105,13 @@ export function parseTree(text: string, isMdx: boolean): MarkdownTree {
   // Strict MDX rejects heading ids, HTML comments and inline math, which site generators accept. Each replacement has
   // the length of the original.
   const strict = unindentClosingTags(text).replace(/\{(?=:? ?#[^{}\r\n]+\}[ \t]*$)/gm, MASKED_BRACE);
-  const lenient = strict.replaceAll("<!--", "{/* ").replaceAll("-->", "*/}");
+  const lenient = strict.replaceAll("<!--", "{/* ").replaceAll("-->", "*/}").replaceAll("{#", `${MASKED_BRACE}#`);
   let mdxError: string | undefined;
   const attempts = [
     [strict, FEATURES],
     [lenient, FEATURES],
     [lenient, { math: true }],
+    [lenient.replace(EXPORT_WITH_TEMPLATES, closeUpLines), FEATURES],
   ] as const;
   // The padding goes by single lines, so it can be wrong. An error's position is that of the text without it.
   for (const isPadded of [true, false]) {

@@ -20,7 +20,9 @@ const DOWNLOAD = /\.(zip|t?gz|pdf|epub|json|ya?ml|txt|sh)$/;
 const IN_OUTPUT = /(?:(?<![\w-])(?:dist|build|public|_?site|book)|\$\{?\w+\}?)\/(?!index\b)([\w-]+)(?![\w.-])/g;
 /** Only an ignore rule with a wildcard matches a file of this name. */
 const ANY_NAME = "any-name";
-const WITH_CAPITAL = /^[\w/-]*[A-Z][\w/.-]*/gm;
+/** A route may lack the capitals and the number prefixes of its path. */
+const UNLIKE_ROUTE = /^[\w/-]*([A-Z]|\/\d+[-_.])[\w/.-]*/gm;
+const asRoute = (path: string): string => path.toLowerCase().replace(/\/\d+[-_.]/g, "/");
 /** Matches a command that copies one literal path, or all that a folder holds. */
 const COPY = /\bcp(?: +-\w+)* +"?(?!\/)([\w./-]+?)(\/[*.])?"? +"?(?!\/)([\w./-]+)"?(?=[ \t]*(?:$|[;&"]))/gm;
 const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
@@ -42,8 +44,7 @@ export class BuildSteps {
     if (/^\.\.|(^|\/)node_modules\//.test(path)) return undefined;
     let lacking = path;
     while (!isFolder(files.kind(parentOf(lacking)))) lacking = parentOf(lacking);
-    // A route may lack the capitals of its path.
-    const isIgnored = this.#isIgnoredSource(path) || this.#ignored().some((one) => isBelow(one, path.toLowerCase()));
+    const isIgnored = this.#isIgnoredSource(path) || this.#ignored().some((one) => isBelow(one, asRoute(path)));
     if (isIgnored) return `Git ignores ${lacking}, so the build probably writes it`;
     if (/escape|other/.test(files.kind(lacking) ?? ""))
       return `the symlink ${lacking} leads to no file of the repository`;
@@ -97,12 +98,12 @@ export class BuildSteps {
     return TEMPLATE_ENDINGS.map((ending) => `${path}.${ending}`).find((one) => this.#site.has(one));
   }
 
-  /** The absent paths with capitals that a `.gitignore` names, in lower case. */
+  /** The absent paths that a `.gitignore` names, as their routes would spell them. */
   readonly #ignored = memoized<string[], void>(() => {
     const paths = ["", this.#site.project].flatMap((folder) =>
-      (this.#site.text(joinPath(folder, ".gitignore")).match(WITH_CAPITAL) ?? []).map((one) => joinPath(folder, one)),
+      (this.#site.text(joinPath(folder, ".gitignore")).match(UNLIKE_ROUTE) ?? []).map((one) => joinPath(folder, one)),
     );
-    return paths.filter((path) => !this.#site.files.kind(path)).map((path) => path.toLowerCase());
+    return paths.filter((path) => !this.#site.files.kind(path)).map(asRoute);
   });
 
   /** A rule for every HTML file, such as `*.html`, is about the site's output. It shows no source that a build writes. */

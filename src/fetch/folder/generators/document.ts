@@ -82,13 +82,10 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
     if (name === undefined) return statement;
     const paths = rules.includePaths?.(name, path, statement) ?? [joinPath(posix.dirname(path), name)];
     const found = paths.find((one) => site.has(one));
-    const html = found?.endsWith(".html") ? site.text(found) : undefined;
-    if (html && !TEMPLATE_TAG.test(html)) {
-      ids = ids.concat(idsWritten(html));
-      return blank(statement);
-    }
-    const range =
-      found !== undefined && (rules.includesAnyText || MARKDOWN_FILE.test(found)) && rangeOf(site.text(found), groups);
+    const isHtml = found?.endsWith(".html") && !TEMPLATE_TAG.test(site.text(found));
+    const isRead = found !== undefined && (isHtml || rules.includesAnyText || MARKDOWN_FILE.test(found));
+    const range = isRead && rangeOf(site.text(found), groups);
+    if (range && isHtml) ids = ids.concat(idsWritten(site.text(found)));
     if (!range) return statement;
     if (component) components.push(component);
     if (!component || text.includes(`<${component}`)) includes.push({ path: found, ...range, isImported: !!component });

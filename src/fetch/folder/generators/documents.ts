@@ -4,11 +4,11 @@ import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdo
 import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { NameCatalog } from "../../../url/name-catalog.js";
-import { addTo, memoized } from "../../../util/collections.js";
+import { addTo, groupBy, memoized } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
 import { lettersOf, pastOf } from "./past.js";
-import { foldersOf, isBelow, joinPath, MEDIA, PLACEHOLDER } from "./paths.js";
+import { foldersOf, isBelow, joinPath, MEDIA, nameOf, PLACEHOLDER } from "./paths.js";
 import type { Site } from "./site.js";
 import { OUTSIDE, type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
@@ -24,6 +24,9 @@ const MAX_INCLUDES = 500;
 
 const OTHER_SITE = /^\s*(https?:\/\/[\w.-]+\/|mailto:)/i;
 const TEMPLATED_URL: Target = { kind: "outside", cause: "the URL of another site has a template tag" };
+const UNUSED: Target = { kind: "outside", cause: "the site leaves out a translation that has no original" };
+/** A generator makes pages of the files in such a folder too, but they are written for the pages that show them. */
+const PARTIAL = /(^|\/)_*(snippets?|partials?|includes?|shared|fragments?|parts|reusables?)_*\//;
 /** This many links name a heading of another page by its text before the site is taken to resolve such links. */
 const MIN_BY_TITLE = 25;
 
@@ -36,7 +39,6 @@ export class Documents {
   readonly site: Site;
   readonly #rules: Rules;
   readonly #document = memoized((path) => readDocument(this.site, this.#rules, path));
-  #byAnchor: Map<string, string> | undefined;
   #hasAllAnchors: boolean | undefined;
   #scriptedAnchors: Set<string> | undefined;
   /** The pages that include each file. */
@@ -80,7 +82,7 @@ export class Documents {
     const others = [...new Set(includers.map(({ page }) => page))].filter(
       (page) => !label || this.#labelsOn(page.path).has(referenceTo(label)),
     );
-    return own && (!own.isHidden || includers.length === 0) ? [own, ...others] : others;
+    return own && (!(own.isHidden || PARTIAL.test(path)) || includers.length === 0) ? [own, ...others] : others;
   }
 
   readonly #labelsOn = memoized((page) => {
@@ -94,6 +96,13 @@ export class Documents {
   hasAnchor({ path, fragment }: { path: string; fragment?: string }): boolean {
     return fragment === undefined || this.anchorsOf(path).names.has(percentDecoded(fragment));
   }
+
+  readonly #published = memoized<string[], void>(() =>
+    [...this.site.pages.values()].flatMap(({ path, isHidden }) => (isHidden ? [] : path)),
+  );
+  readonly #pagesByAnchor = memoized<Map<string, string>, void>(
+    () => new Map(this.#published().flatMap((path) => Array.from(this.anchorsOf(path).names, (name) => [name, path]))),
+  );
 
   /** Whether a reference without a definition in its own file is shown as text on the page. */
   isUndefined(reference: string, page: Page): boolean | undefined {
@@ -116,12 +125,8 @@ export class Documents {
 
   /** Resolves a reference that has no definition, and that a plugin or an include may give a meaning. */
   resolveReference(written: string): Target {
-    const pages = (): string[] => [...this.site.pages.values()].flatMap((one) => (one.isHidden ? [] : one.path));
     const target = this.#rules.reference?.(written, (anchor) => {
-      this.#byAnchor ??= new Map(
-        pages().flatMap((path) => Array.from(this.anchorsOf(path).names, (name) => [name, path])),
-      );
-      const path = this.#byAnchor.get(anchor);
+      const path = this.#pagesByAnchor().get(anchor);
       // A plugin does not see the ids in raw HTML.
       return path === undefined || this.scan(path).ids.includes(anchor) ? undefined : path;
     });
@@ -129,7 +134,7 @@ export class Documents {
     this.#hasAllAnchors ??=
       !!target &&
       this.site.plugins.size + this.site.hooks.length === 0 &&
-      !pages().some((path) => this.anchorsOf(path).adders.length > 0);
+      !this.#published().some((path) => this.anchorsOf(path).adders.length > 0);
     return (this.#hasAllAnchors && target) || unchecked("a plugin, a hook or an include may define the reference");
   }
 
@@ -160,6 +165,7 @@ export class Documents {
     const target: Target =
       inMenu ?? (address === "" ? { kind: "file", path: page.path } : this.#targetOf(reference, page));
     // No build shows the links of a draft, or of a partial that no page is known to include.
+    if (page.isUnused && target.kind === "missing") return UNUSED;
     const doubt = page.isHidden
       ? "the file is a draft, or a partial that no page is known to show"
       : !PLAIN_TAG.test(tag ?? "a") && `the component ${tag} may change the link`;
@@ -176,13 +182,15 @@ export class Documents {
     const isMissing = !this.anchorsOf(target.path).names.has(name);
     const titled = isMissing && address === "" && this.site.isExtended && this.#pagesByTitle().get(name);
     if (titled) return { kind: "file", path: titled };
+    const isOnOther = isMissing && address === "" && PARTIAL.test(page.path) && this.#pagesByAnchor().has(name);
+    if (isOnOther) return unchecked("the file seems to be a partial, and another page has the anchor");
     const cause = isMissing && (doubt || this.whyMayHave(target.path, name));
     return cause ? unchecked(cause) : { kind: "file", path: target.path, fragment };
   }
 
   /** An extension may lead `#Some Heading` to that heading on any page. The map is empty unless many links rely on that. */
   readonly #pagesByTitle = memoized<Map<string, string>, void>(() => {
-    const paths = [...this.site.pages.values()].flatMap(({ path, isHidden }) => (isHidden ? [] : path));
+    const paths = this.#published();
     const pages = new Map(paths.flatMap((path) => this.scan(path).headings.map(({ text }) => [text.trim(), path])));
     const relying = paths.flatMap((path) =>
       this.scan(path).links.filter(({ url }) => {
@@ -234,13 +242,32 @@ export class Documents {
       (anchor.includes("-") && anchors.names.has(anchor.toLowerCase())) ||
       this.catalogOf(path).typoOf(anchor) !== undefined ||
       past.hasDropped(path, anchor) ||
+      // A translation keeps the links of its original, where a heading has the anchor beside the same adder.
+      this.#anchorsOfNamesakes(nameOf(path)).has(`${this.scan(path).headings.length} ${adder} ${anchor}`) ||
       (!past.isWhole && [...anchors.names].some((name) => `-${name}-`.includes(`-${anchor}-`)));
     if (adder && !(this.#rules.slugs.length > 0 && isLost())) return `${adder} may add the anchor`;
+    const [namer, letters] = [this.site.headingNamer, lettersOf(anchor)];
+    if (
+      namer &&
+      [...anchors.names].some((name) => lettersOf(name).startsWith(letters)) &&
+      !past.hasDropped(path, anchor)
+    )
+      return `${namer} may name the heading in another way`;
     if (anchors.possible.has(anchor) || NUMBERED_ANCHOR.test(anchor))
       return "the anchor depends on the generator's version";
     this.#scriptedAnchors ??= new Set(this.site.code.join("\n").match(HEADING_IN_CODE)?.map(lettersOf));
     return this.#scriptedAnchors.has(lettersOf(anchor)) ? "the site's own code may add the heading" : undefined;
   }
+
+  readonly #pagesByName = memoized<Map<string, string[]>, void>(() => groupBy(this.#published(), nameOf));
+  /** Each anchor comes after the number of its page's headings and the name of an adder there. */
+  readonly #anchorsOfNamesakes = memoized((name) => {
+    const keys = (this.#pagesByName().get(name) ?? []).flatMap((path) => {
+      const [{ names, adders }, { length }] = [this.anchorsOf(path), this.scan(path).headings];
+      return adders.flatMap(([, adder]) => Array.from(names, (anchor) => `${length} ${adder} ${anchor}`));
+    });
+    return new Set(keys);
+  });
 
   /** Returns a whole file, and then all that it includes. */
   #partsOf(path: string): Part[] {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { componentWithAnchors } from "./components.js";
 import { at, COMPUTED, type Data, entriesOf, listOf, textOf, textsOf } from "./data.js";
+import { importedFile } from "./javascript.js";
 import { entriesIn } from "./menus.js";
 import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
@@ -13,6 +14,7 @@ const ADDS_NO_PAGES =
   /gtag|analytics|tag-manager|sitemap|ideal-image|pwa|sass|svgr|mermaid|codeblock|zoom|client-redirects|(^|theme-)(classic|common|openapi-docs|redoc)$|search-(algolia|local|typesense)|lunr-search|docsearch|debug$|rsdoctor|css-cascade-layers|tailwind|postcss|plugin-(less|dotenv|hotjar|matomo|plausible|sentry)|posthog/;
 /** Matches sidebars that have generated indexes of their own, or that may get them from another file. */
 const OTHER_CATEGORIES = /generated-index|require\(|^import (?!type)/m;
+const TEXT_DIRECTIVE = /(?<!:):[a-z](?:[\w-]*[a-z\d])?(?![\w:[{-])/gi;
 const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
 const CREATE_REDIRECTS = /^([ \t]{0,40})[\w ]{0,40}\bcreateRedirects\b[^(\n]{0,40}\((\w+).*\{\r?$([\s\S]*?)^\1\}/m;
 const LITERAL_USE =
@@ -24,6 +26,12 @@ export const withoutNumber = (name: string): string => name.replace(/^(?!\d+[-_.
 function namesOf(stem: string, matter: Data | undefined, options: unknown): string[] {
   const keepsNumbers = at(options, "numberPrefixParser") === false || matter?.parse_number_prefixes === false;
   return stem.split("/").map(keepsNumbers ? String : withoutNumber);
+}
+
+/** In a heading such as `GET /users/:id`, `:id` is a directive, whose name is no part of the text. */
+function withoutDirectives({ text, source }: { text: string; source: string }): string {
+  const names = new Set(source.replace(/`[^`]*`|\\:/g, " ").match(TEXT_DIRECTIVE));
+  return text.replace(TEXT_DIRECTIVE, (name) => (names.has(name) ? "" : name));
 }
 
 /** Each returns a file's route below that of its plugin. */
@@ -57,6 +65,11 @@ function versionsOf(site: Site, options: unknown, folder: string, root: string):
   });
 }
 
+const sidebarsIn = (site: Site, file: string): unknown[] => entriesOf(site.readMenus(file)).map(([, one]) => one);
+/** Whether a category has a generated index that is named after its label. */
+const hasGeneratedIndex = (category: unknown): boolean =>
+  textOf(at(category, "link", "type")) === "generated-index" && !at(category, "link", "slug");
+
 /** A sidebar names a doc by its id, which is its path without the ending and the number prefixes. */
 function addSidebars(
   site: Site,
@@ -80,10 +93,7 @@ function addSidebars(
     const targets = [".md", ".mdx"].map((ending) => site.atFile(joinPath(folder, id + ending)));
     return targets.find(({ kind }) => kind === "unchecked") ?? { kind: "missing", path: joinPath(folder, id) };
   }
-  for (const [entry] of entriesIn(
-    entriesOf(site.readMenus(file)).map(([, sidebar]) => sidebar),
-    ["type"],
-  )) {
+  for (const [entry] of entriesIn(sidebarsIn(site, file), ["type"])) {
     for (const id of [entry, at(entry, "id"), at(entry, "link", "id")]) site.menus.add(id, withId);
     if (textOf(at(entry, "href"))?.startsWith("/")) site.menus.add(at(entry, "href"), atRoute);
   }
@@ -92,7 +102,7 @@ function addSidebars(
 /** Returns the last name in the route of a category's generated index, unless it has none or sets its own slug. */
 function generatedIndexOf(site: Site, file: string): string[] {
   const category = site.read(file);
-  if (at(category, "link", "type") !== "generated-index" || at(category, "link", "slug")) return [];
+  if (!hasGeneratedIndex(category)) return [];
   return [githubSlug(textOf(at(category, "label")) ?? withoutNumber(posix.basename(posix.dirname(file))))];
 }
 
@@ -105,7 +115,7 @@ function addCreatedRedirects(site: Site): void {
     return owner === name ? "" : use;
   });
   if (pairs.length === 0 || /["'`]/.test(rest) || rest.split(/\W/).includes(name))
-    site.dependOn(COMPUTED, "`createRedirects`");
+    site.mayRedirect("`createRedirects`");
   site.changesPages = true;
   const isOld = (route: string): boolean =>
     pairs.some(([now, old]) => [route, `${route}/`].some((one) => site.served(one.replace(old, now))));
@@ -114,8 +124,7 @@ function addCreatedRedirects(site: Site): void {
 
 export function docusaurus(site: Site): Rules {
   const config = site.read();
-  site.base = "/";
-  site.setBase(at(config, "baseUrl"));
+  site.setBase(at(config, "baseUrl") ?? "/");
   const slash = at(config, "trailingSlash");
   // An entry that is false or null is turned off.
   const entries = ["presets", "plugins", "themes"].flatMap((key) =>
@@ -140,7 +149,7 @@ export function docusaurus(site: Site): Rules {
 
   const atRoute = (path: string): Target =>
     site.atRoute(`${path}/`.startsWith(site.home) ? path : joinRoute(site.home, path), site.menuPage);
-  const theme = at(site.readMenus(), "themeConfig");
+  const theme = at(site.readMenus(site.configPath), "themeConfig");
   for (const [entry] of entriesIn([at(theme, "navbar", "items"), at(theme, "footer", "links")], ["label", "to"]))
     site.menus.add(at(entry, "to"), atRoute);
 
@@ -171,10 +180,10 @@ export function docusaurus(site: Site): Rules {
           const route = joinRoute(start, ROUTES[kind](stemOf(name), matter, options), slash === true ? "/" : "");
           // Docusaurus lists the originals, and takes a translation in the place of each that has one.
           const twin = joinPath(one === original ? translated : original, name);
-          const isLeftOut =
-            one === original ? locale !== main && site.has(twin) : !site.has(twin) && !site.build.whyMayWrite(twin);
+          const isUnused = one !== original && !site.has(twin) && !site.build.whyMayWrite(twin);
+          const isLeftOut = isUnused || (one === original && locale !== main && site.has(twin));
           const isHidden = isLeftOut || isExcluded(name) || !isIncluded(name) || matter?.draft === true;
-          return { route: slash === false ? route.replace(/(?<=.)\/$/, "") : route, isHidden, home, folders };
+          return { route: slash === false ? route.replace(/(?<=.)\/$/, "") : route, isHidden, isUnused, home, folders };
         });
         // The router takes a route with or without its last slash.
         for (const page of pages) site.publish(joinRoute(page.route, "/"), page.path, !site.pages.has(page.path));
@@ -185,12 +194,16 @@ export function docusaurus(site: Site): Rules {
       const own = textOf(at(options, "sidebarPath"));
       const sidebars =
         version === "current"
-          ? site.folder(own, "sidebars.js")
+          ? (importedFile(site.files, site.configPath, own ?? "sidebars") ?? "")
           : `${original.replace(/docs(\/[^/]*)$/, "sidebars$1")}-sidebars.json`;
-      addCategories(sidebars, start);
+      for (const file of site.modulesOf(sidebars)) addCategories(file, start);
       const listed = site.text(sidebars);
       if (listed === "" || listed.includes("autogenerated"))
         for (const slug of indexes) site.publish(joinRoute(start, "category", slug, "/"));
+      for (const [entry] of entriesIn(sidebarsIn(site, sidebars), ["type"])) {
+        const label = textOf(at(entry, "label"));
+        if (label && hasGeneratedIndex(entry)) site.publish(joinRoute(start, "category", githubSlug(label), "/"));
+      }
       const isKnown = indexes.length > 0 && !OTHER_CATEGORIES.test(listed) && !at(options, "sidebarItemsGenerator");
       // A repeated label gets a number, and a plugin may write categories.
       const test = (route: string): boolean =>
@@ -225,12 +238,13 @@ export function docusaurus(site: Site): Rules {
       for (const from of redirects.flatMap((one) => textsOf(at(one, "from")))) site.publish(joinRoute(home, from, "/"));
       if (at(options, "fromExtensions")) site.mayPublish(home, ".*\\.html?");
       if (at(options, "createRedirects")) addCreatedRedirects(site);
-      for (const one of redirects) site.dependOn(one, "`redirects`");
+      if (redirects.some((one) => listOf(at(one, "from")).includes(COMPUTED))) site.mayRedirect("`redirects`");
     }
   }
   const format = at(config, "markdown", "format");
   // Version 2 has MDX 1, which takes any Markdown.
   const hasOldMdx = /"@docusaurus\/core": *"\D*2\./.test(site.text(joinPath(site.project, "package.json")));
+  const slug = at(config, "markdown", "anchors", "maintainCase") === true ? casedGithubSlug : githubSlug;
   const component = componentWithAnchors(site);
   const inProject = (path: string): string => joinPath(site.project, path.replace(/^@site\//, ""));
   return {
@@ -256,9 +270,8 @@ export function docusaurus(site: Site): Rules {
       const asset = site.atFile(...(isRooted ? [...statics, "static"].map((one) => joinPath(one, path)) : beside));
       return embedded || asset.kind === "file" ? asset : site.atRoute(url, page);
     },
-    slugs: [
-      ({ text }) => (at(config, "markdown", "anchors", "maintainCase") === true ? casedGithubSlug : githubSlug)(text),
-    ],
+    // Version 2 has no directives in text.
+    slugs: [(heading) => slug(hasOldMdx ? heading.text : withoutDirectives(heading)), ({ text }) => slug(text)],
     anchors: (text) => Array.from(text.matchAll(/^#.*<!-- *#(\S+)(?: .*)?-->[ \t]*\r?$/gm), ([, id]) => id),
     hasNoTitleId: true,
     adders: (text) => [component(text)],

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { Mount } from "../../../core/graph.js";
 import type { MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
+import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { groupBy } from "../../../util/collections.js";
 import { count, truncate } from "../../../util/text.js";
 import type { FolderIndex } from "../files.js";
@@ -84,9 +85,11 @@ export class Sites {
     return new Set(owners.flatMap((owner) => (owner && !owner.isForGitHub ? owner.documents : [])));
   }
 
-  /** The config files that have the links of a menu. */
-  get menus(): string[] {
-    return this.#sites.flatMap(({ menus }) => [...menus.files.keys()].map((path) => this.#files.realPath(path)));
+  /** The files other than Markdown that have links of a site: a config with a menu, or a text that a page includes. */
+  get otherFiles(): string[] {
+    return [...this.#owners].flatMap(([file, { isForGitHub }]) =>
+      isForGitHub || MARKDOWN_FILE.test(file) ? [] : file,
+    );
   }
 
   /** Returns the site that shows a file, by the file's real path. */

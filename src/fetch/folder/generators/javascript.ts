@@ -1,5 +1,6 @@
 // Takes the literal values out of a JavaScript or TypeScript config file. Nothing in it is run.
 import { posix } from "node:path";
+import { memoized } from "../../../util/collections.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import type { FolderIndex } from "../files.js";
 import { at, COMPUTED, isData, Literal, parseData, textOf } from "./data.js";
@@ -17,6 +18,20 @@ type Scope = Map<string, () => unknown>;
 export const CALLEE = "(callee)";
 const ENDINGS = ["", ".ts", ".mts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index.js"];
 const MAX_MODULES = 100;
+/** The functions with which a generator only gives its config a type. */
+const GENERATOR_PACKAGE = /^(vitepress|astro\/config)$/;
+const GROWN_LIST = /(?<![\w$])[\w$]+(?=\??\.(push|unshift|splice)\()/g;
+
+/** Returns what either branch of a condition may give: the items of both lists, or the settings of both objects. */
+function eitherOf(a: unknown, b: unknown): unknown {
+  if (Array.isArray(a) && Array.isArray(b)) return [...a, ...b];
+  if (isData(a) && isData(b)) {
+    const shared = Object.keys(a).flatMap((key) => (key in b ? [[key, eitherOf(a[key], b[key])]] : []));
+    return { ...a, ...b, ...Object.fromEntries(shared) };
+  }
+  const given = a === b ? a : a && b ? COMPUTED : a || b;
+  return a === b || typeof given === "object" ? given : COMPUTED;
+}
 
 /** A value that depends on itself is computed. */
 function once(compute: () => unknown): () => unknown {
@@ -31,7 +46,7 @@ function once(compute: () => unknown): () => unknown {
 }
 
 /** Returns the file that a relative import names. */
-function importedFile(files: FolderIndex, from: string, source: string): string | undefined {
+export function importedFile(files: FolderIndex, from: string, source: string): string | undefined {
   const stem = posix.join(from, "..", source);
   const paths = [stem, stem.replace(/\.m?js$/, "")].flatMap((one) => ENDINGS.map((ending) => one + ending));
   return paths.find((one) => /\.([cm]?[jt]s|json)$/.test(one) && files.kind(one) === "file");
@@ -51,10 +66,14 @@ export function modulesOf(files: FolderIndex, entry: string, text: (path: string
 
 /**
  * Returns the default export of a module. It follows constants, and imports of the repository's own files.
- * With `isMenu`, each string is a `Literal`, and a function without parameters may also return a list.
+ * Paths start from the folder `project`. With `isMenu`, each string is a `Literal`, and no branch of a condition is read.
  */
-export function readModule(files: FolderIndex, entry: string, isMenu = false): unknown {
+export function readModule(files: FolderIndex, entry: string, project: string, isMenu = false): unknown {
   const modules = new Map<string, Scope>();
+  const grownIn = memoized((path) => new Set(files.text(path).match(GROWN_LIST)));
+  /** A list to which the module adds has one more item, which stands for those. */
+  const named = (name: string, value: unknown, path: string): unknown =>
+    Array.isArray(value) && grownIn(path).has(name) ? [...value, COMPUTED] : value;
 
   function exported(path: string, name: string): unknown {
     if (path.endsWith(".json")) {
@@ -65,6 +84,7 @@ export function readModule(files: FolderIndex, entry: string, isMenu = false): u
     const scope: Scope = modules.get(path) ?? new Map();
     if (!modules.has(path)) {
       modules.set(path, scope);
+      scope.set("__dirname", () => posix.relative(`/${project}`, `/${posix.dirname(path)}`) || ".");
       const plugin = /\.[cm]?ts$/.test(path) ? "typescript" : "jsx";
       const options = { sourceType: "unambiguous", errorRecovery: true } as const;
       declare(babel().parse(files.text(path), { ...options, plugins: [plugin] }).program.body, scope, path);
@@ -83,7 +103,7 @@ export function readModule(files: FolderIndex, entry: string, isMenu = false): u
     const bind = (name: string, node: unknown): unknown =>
       scope.set(
         name,
-        once(() => evaluate(node, scope, path)),
+        once(() => named(name, evaluate(node, scope, path), path)),
       );
     for (const outer of statements) {
       const node = (outer.type === "ExportNamedDeclaration" && outer.declaration) || outer;
@@ -94,7 +114,7 @@ export function readModule(files: FolderIndex, entry: string, isMenu = false): u
         for (const { id, init } of node.declarations) {
           // A variable that holds no object may well be assigned again.
           const isKept = node.kind === "const" || init?.type === "ObjectExpression";
-          if (id.type === "Identifier") bind(id.name, isKept ? init : undefined);
+          if (id.type === "Identifier" && id.name !== "__dirname") bind(id.name, isKept ? init : undefined);
         }
       } else if (node.type === "ImportDeclaration") {
         for (const one of node.specifiers) {
@@ -138,6 +158,10 @@ export function readModule(files: FolderIndex, entry: string, isMenu = false): u
       case "TSAsExpression":
       case "TSSatisfiesExpression":
         return value(node.expression);
+      case "ConditionalExpression":
+        return isMenu ? COMPUTED : eitherOf(value(node.consequent), value(node.alternate));
+      case "LogicalExpression":
+        return isMenu || node.operator !== "&&" ? COMPUTED : eitherOf(value(node.right), undefined);
       case "AwaitExpression":
         return value(node.argument);
       case "ArrayExpression":
@@ -156,7 +180,12 @@ export function readModule(files: FolderIndex, entry: string, isMenu = false): u
             if (isSpread) return Object.entries(Object(key));
             const isFunction = one.type === "ObjectMethod" || one.value.type.includes("Function");
             const method = one.type === "ObjectMethod" ? one : one.value;
-            return [[String(key), isFunction ? (stringFunctionOf(method, value) ?? COMPUTED) : value(one.value)]];
+            return [
+              [
+                String(key),
+                isFunction ? (stringFunctionOf(method, value) ?? COMPUTED) : named(String(key), value(one.value), path),
+              ],
+            ];
           }),
         );
       // A config may be a function that returns the settings.
@@ -170,15 +199,23 @@ export function readModule(files: FolderIndex, entry: string, isMenu = false): u
         if (node.body.type === "BlockStatement") declare(node.body.body, inner, path);
         const result =
           node.body.type === "BlockStatement" ? inner.get("default")?.() : evaluate(node.body, inner, path);
-        return isData(result) || (isMenu && node.params.length === 0) ? result : COMPUTED;
+        return isData(result) || (Array.isArray(result) && node.params.length === 0) ? result : COMPUTED;
       }
       case "CallExpression": {
         const first = node.arguments.length > 0 ? value(node.arguments[0]) : {};
         if (at(node.callee, "object", "name") === "require") return first;
         const source = textOf(first);
         if (at(node.callee, "name") === "require" && source !== undefined) return imported(path, source, "default");
+        const name = String(at(node.callee, "property", "name") ?? at(node.callee, "name"));
+        if (name === "filter" && at(node.arguments[0], "name") === "Boolean") return value(at(node.callee, "object"));
+        if (/^(join|resolve)$/.test(name) && source !== undefined && at(node.arguments[0], "name") === "__dirname") {
+          const parts = node.arguments.map((one) => textOf(value(one)));
+          return parts.every((part) => part !== undefined) ? posix.join(...parts) : COMPUTED;
+        }
         const callee = value(node.callee);
         if (node.arguments.length === 0 && Array.isArray(callee)) return callee;
+        if (/^merge/.test(name)) return node.arguments.map(value).reduce(eitherOf, {});
+        if (GENERATOR_PACKAGE.test(String(at(callee, CALLEE)))) return isData(first) ? first : COMPUTED;
         return isData(first) && source === undefined
           ? { ...(isData(callee) && callee), ...first, [CALLEE]: at(callee, CALLEE) }
           : COMPUTED;

@@ -15,6 +15,7 @@ import { Site } from "./site.js";
 import type { Guess, Strays } from "./strays.js";
 import { generatorNamed, type Project } from "./table.js";
 import type { Page } from "./types.js";
+import { UnknownRoutes } from "./unknown-routes.js";
 
 const NO_CONFIG = "but no config for it was found";
 const STRAY = "the file is not among the known content, but its links are written for a site";
@@ -37,9 +38,11 @@ export class OutsideLinks {
   readonly #files: FolderIndex;
   readonly #base: string;
   readonly #known: Known;
+  readonly #routes: UnknownRoutes | undefined;
 
   constructor(files: FolderIndex, base: string, known: Known) {
     [this.#files, this.#base, this.#known] = [files, base, known];
+    this.#routes = known.strays && new UnknownRoutes(files, known.others);
   }
 
   /** Whether a site may matter to the links of a file that none is known to show. */
@@ -56,7 +59,7 @@ export class OutsideLinks {
 
   /** Whether the links from the root in a file that no site is known to show may name something other than files. */
   #mayHaveRoutes(file: string): boolean {
-    if (GITHUB_TEMPLATE.test(file)) return true;
+    if (GITHUB_TEMPLATE.test(file) || this.#routes?.isPage(file)) return true;
     const mayBeCopied =
       file.includes("/") && !file.startsWith(".github/") && BOILERPLATE.test(file) && MARKDOWN_FILE.test(file);
     return mayBeCopied && ROOTED_LINK.test(this.#known.sites.at(0)?.site.text(file) ?? "");
@@ -75,6 +78,8 @@ export class OutsideLinks {
 
   /** A link from the root may name a page of github.com, or of a site into which a script copies the file. */
   #asRoute(link: MarkdownLink, file: string): JudgedLink {
+    if (!GITHUB_TEMPLATE.test(file) && this.#routes?.mayWork(link.url, file))
+      return { ...link, isUnchecked: true, cause: STRAY };
     if (!/^\/[^/]/.test(link.url)) return link;
     if (GITHUB_TEMPLATE.test(file)) return { ...link, url: outsideUrl(this.#base, link.url), cause: IN_TEMPLATE };
     const route = pathIn(link.url);
@@ -115,7 +120,10 @@ export class OutsideLinks {
       const page = reader && !link.embedded && strays.pageOf(link.url, file, reader.site.hasFolderRoutes());
       if (page && (!fragment || reader.anchorsOf(page).names.has(fragment)))
         return { ...link, url: this.#known.urlOf(page) };
-      const mayWork = link.url.startsWith(UNDEFINED_REFERENCE) || strays.mayWork(link.url, file);
+      const mayWork =
+        link.url.startsWith(UNDEFINED_REFERENCE) ||
+        strays.mayWork(link.url, file) ||
+        this.#routes?.mayWork(link.url, file);
       if (!mayWork && !(page && guessed && reader.whyMayHave(page, fragment))) return link;
       const written = text.slice(link.start, link.end);
       const asset = strays.assetOf(link.url, file);

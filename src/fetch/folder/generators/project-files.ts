@@ -8,6 +8,7 @@ import { joinPath, TEMPLATE_ENDING } from "./paths.js";
 
 const MODULE = /\.[cm]?[jt]s$/;
 const EXTENDS_MARKDOWN = /(remark|rehype|ast)Plugins|\.use\(|\.(renderer|ruler)\b|slugify/;
+const NAMES_HEADINGS = /roperties\.id *=[^=]|attrSet\(.id\b/;
 const REWRITES_LINKS =
   /\.(url|href) *=[^=]|attrSet\(.href|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
 
@@ -26,10 +27,11 @@ export class ProjectFiles {
   changesLinks = false;
   /** Why no route is known to be missing, such as a computed setting that decides routes. */
   uncertainty: string | undefined;
+  /** Names the package that makes the config out of the site's settings, and may add any of its own. */
+  wrapper: string | undefined;
   /** The scripts that the config names. They may name a file without its folder. */
   readonly hooks: string[] = [];
   readonly #texts = new Map<string, string>();
-  #modules: string[] | undefined;
 
   constructor(files: FolderIndex, configPath: string, project: string) {
     this.files = files;
@@ -73,7 +75,7 @@ export class ProjectFiles {
     if (!this.has(path)) return undefined;
     try {
       return MODULE.test(path)
-        ? readModule(this.files, path)
+        ? readModule(this.files, path, this.project)
         : parseData(path.replace(TEMPLATE_ENDING, ""), this.text(path));
     } catch {
       this.problems.push(path);
@@ -83,20 +85,23 @@ export class ProjectFiles {
   }
 
   /** Reads a module or a JSON file with the places of its strings. */
-  readMenus(path = this.configPath): unknown {
+  readonly readMenus = memoized((path): unknown => {
     try {
-      return this.has(path) ? readModule(this.files, path, true) : undefined;
+      return this.has(path) ? readModule(this.files, path, this.project, true) : undefined;
     } catch {
       return COMPUTED;
     }
-  }
+  });
 
   /** The config file, the modules that a JavaScript one names, and the hooks. */
   get setup(): string[] {
-    const isModule = MODULE.test(this.configPath);
-    this.#modules ??= isModule ? modulesOf(this.files, this.configPath, (path) => this.text(path)) : [this.configPath];
-    return [...this.#modules, ...this.hooks];
+    return [...this.modulesOf(this.configPath), ...this.hooks];
   }
+
+  /** Returns a file and, if it is JavaScript, the repository's modules that it names. */
+  readonly modulesOf = memoized((entry): string[] =>
+    MODULE.test(entry) ? modulesOf(this.files, entry, (path) => this.text(path)) : [entry],
+  );
 
   /** The texts of the site's own code. */
   get code(): string[] {
@@ -111,6 +116,11 @@ export class ProjectFiles {
 
   get rewritesLinks(): boolean {
     return this.changesLinks || this.#codeHas(REWRITES_LINKS);
+  }
+
+  /** Names what may give headings other anchors than the generator does. */
+  get headingNamer(): string | undefined {
+    return this.wrapper ?? (this.#codeHas(NAMES_HEADINGS) ? "the site's own code" : undefined);
   }
 
   readonly #codeHas = memoized((pattern: RegExp) => this.code.some((text) => pattern.test(text)));

@@ -18,7 +18,9 @@ const MAX_IN_SKETCH = 4;
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
 /** Matches a section such as `/v2/` or `/mill-1.4/`, but not a year. */
-const VERSION = /^(\/.*)?\/(?!\d{4}\/)([^/]*\d[\d.x]*|([^/]*-)?(latest|stable|dev(el)?))\/$/;
+const VERSION = /^(\/.*)?\/(?!\d{4}\/)([^/]*\d\.[\d.x]+|([^/]*[-_@])?(v?\d+|latest|stable|dev(el)?))\/$/;
+const READS_DATA =
+  /readFile|\bfetch\(|(?<!package)\.(json|ya?ml|csv)["']|\bimport [^"';]{0,80}redirect[^"';]{0,80}["'][^.]/i;
 const OTHER_VERSION: Target = { kind: "outside", cause: "the host may have another version of the site there" };
 
 /** A splat stands for the rest of a route, and a parameter for the rest of one name, apart from its ending. */
@@ -140,6 +142,29 @@ export class Site extends ProjectFiles {
       start === route ? "(/|\\.html)?" : start.endsWith("/") && !ending ? "(/.*)?" : `.*${escapeRegExp(ending)}`;
     this.mayPublish("", start.replace(/\/$/, "").split(PARAMETER).map(escapeRegExp).join("[^/]*") + rest, source);
   }
+
+  /** Notes a computed list of redirects. Each starts at an old route, of which the site or Git has some trace. */
+  mayRedirect(name: string): void {
+    this.changesPages = true;
+    const test = (route: string): boolean => {
+      if (/\.mdx?$/.test(route) || this.isMisspelled(route)) return false;
+      const isNamed = this.hasNamesake(route) || this.#wordsInCode().has(nameOf(route));
+      return isNamed || this.code.some((text) => READS_DATA.test(text)) || this.had(route, "ever");
+    };
+    this.possible.set({ test }, `the computed setting ${name}`);
+  }
+
+  readonly #wordsInCode = memoized<Set<string>, void>(
+    () =>
+      new Set(
+        this.code.flatMap((text) =>
+          text
+            .toLowerCase()
+            .split(/[\s/"'`#]/)
+            .map(nameOf),
+        ),
+      ),
+  );
 
   /** Reads the host's redirects, once the site's own routes are known. */
   addHostRules(): void {

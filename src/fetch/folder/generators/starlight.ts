@@ -1,3 +1,4 @@
+import { memoized } from "../../../util/collections.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import { componentWithAnchors } from "./components.js";
 import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
@@ -11,8 +12,10 @@ import { REWRITTEN, type Rules, type Target, unchecked } from "./types.js";
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
 
 const STARLIGHT = "@astrojs/starlight";
+const ROOTED_LINK = /(?<=\]\()\/(?!\/)[^\s()]*/g;
+const MIN_WITHOUT_BASE = 4;
 const ADDS_NO_PAGES =
-  /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress/;
+  /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress|llms-?txt|fullview|docsearch|astro-d2|auto-import|robots|favicons/;
 
 /** Returns the pages that the plugin starlight-openapi makes of a schema's operations, with the overview. */
 function operationsIn(schema: unknown): string[] {
@@ -69,10 +72,11 @@ export function starlight(site: Site): Rules {
     return { route };
   });
   site.copy(site.folder(at(config, "publicDir"), "public"));
-  site.dependOn(at(config, "redirects"), "`redirects`");
-  for (const [from] of entriesOf(at(config, "redirects"))) {
-    if (from === String(COMPUTED)) site.dependOn(COMPUTED, "`redirects`");
-    if (from.includes("[")) site.mayMatch(joinRoute(site.home, from));
+  const redirects = at(config, "redirects");
+  if (redirects === COMPUTED) site.mayRedirect("`redirects`");
+  for (const [from] of entriesOf(redirects)) {
+    if (from === String(COMPUTED) || from === CALLEE) site.mayRedirect("`redirects`");
+    else if (from.includes("[")) site.mayMatch(joinRoute(site.home, from));
     else site.publish(joinRoute(site.home, from, "/"));
   }
   site.mayPublish(site.home, "404(/|\\.html)?|(_astro|pagefind)/.*");
@@ -95,7 +99,15 @@ export function starlight(site: Site): Rules {
         /\b(link|definition|tagName)\b/.test(text) &&
         /visit|mdast|hast/i.test(text)),
   );
-  const located = listOf(at(site.readMenus(), "integrations")).find((one) => at(one, CALLEE) === STARLIGHT);
+  const lacksBase = (path: string): boolean => path[0] === "/" && !`${path}/`.startsWith(site.home);
+  // Astro adds no base path to a link, so a site whose code changes links does that itself if most leave it out.
+  const addsBase = memoized<boolean, void>(() => {
+    const rooted = site.rewritesLinks ? pages.flatMap(({ path }) => site.text(path).match(ROOTED_LINK) ?? []) : [];
+    return rooted.filter(lacksBase).length > Math.max(MIN_WITHOUT_BASE, rooted.length / 2);
+  });
+  const located = listOf(at(site.readMenus(site.configPath), "integrations")).find(
+    (one) => at(one, CALLEE) === STARLIGHT,
+  );
   const home = site.menuPage;
   const inMenu = (path: string): Target =>
     site.atRoute(joinRoute(site.home, locales.has(main) ? main : "", path), home);
@@ -129,7 +141,10 @@ export function starlight(site: Site): Rules {
         const hasTwin = [".md", ".mdx"].some((one) => site.has(joinPath(file, "..", stemOf(path) + one)));
         return target.kind === "missing" && hasTwin ? REWRITTEN : target;
       }
-      const target = site.atRoute(path, page);
+      const target = site.atRoute(
+        !tag && !embedded && lacksBase(path) && addsBase() ? joinRoute(site.home, path) : path,
+        page,
+      );
       const mayGetBase = site.rewritesLinks && path[0] === "/" && site.served(joinRoute(site.home, path));
       return target.kind === "missing" && mayGetBase ? REWRITTEN : target;
     },

@@ -7,6 +7,8 @@ export interface Placement {
   readonly route: string;
   /** The generator leaves the page out, as it does a draft or a partial. */
   readonly isHidden?: boolean;
+  /** No page can show the file either, as none shows a translation whose original is gone. */
+  readonly isUnused?: boolean;
   /** The route of the home page in this page's language, and the content folders of its language and version. */
   readonly home?: string;
   readonly folders?: readonly string[];

@@ -3,7 +3,8 @@ import { lookup } from "mrmime";
 import { decodeText } from "../../../extract/character-references.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { componentWithAnchors } from "./components.js";
-import { at, entriesOf, textOf, textsOf } from "./data.js";
+import { at, COMPUTED, entriesOf, isData, textOf, textsOf } from "./data.js";
+import { CALLEE } from "./javascript.js";
 import { entriesIn } from "./menus.js";
 import { joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
@@ -33,6 +34,10 @@ function withEntities({ text, source }: { text: string; source: string }): strin
   return text;
 }
 
+/** These packages wrap a config, but change neither routes nor anchors. */
+const ADDS_FEATURE = /mermaid|pwa|sidebar|i18n|twoslash|mathjax/;
+/** The last line of a component's start tag is no quote. */
+const LONE_BRACKET = /^(<[A-Z][^<>]*?)(\r?\n[ \t]*)>/gm;
 const PARAMETER = /:(\w+)(\(\.\*\)|[*+])?|\(\.\*\)/g;
 
 /** Returns a function for one of `rewrites`, whose patterns have parameters such as `:name` and `:rest*`. */
@@ -47,11 +52,22 @@ function rewriter(from: string, to: string): (name: string) => string | undefine
   };
 }
 
+/** Returns the settings, with those that they extend. */
+function configOf(site: Site): unknown {
+  const own = site.read();
+  const inherited = isData(own) ? own.extends : undefined;
+  const config = isData(own) && isData(inherited) ? { ...inherited, ...own } : own;
+  const wrapper = [own, inherited].flatMap((one) => textsOf(at(one, CALLEE))).find((name) => !ADDS_FEATURE.test(name));
+  if (wrapper) site.wrapper = `the package ${wrapper}`;
+  else if ([own, inherited, at(own, String(COMPUTED))].includes(COMPUTED)) site.wrapper = "the config's own code";
+  if (site.wrapper) site.plugins.add(site.wrapper);
+  return config;
+}
+
 export function vitepress(site: Site): Rules {
-  const config = site.read();
+  const config = configOf(site);
   const source = site.folder(at(config, "srcDir"), ".", "`srcDir`");
-  site.base = "/";
-  site.setBase(at(config, "base"));
+  site.setBase(at(config, "base") ?? "/");
   const isClean = at(config, "cleanUrls") !== undefined && at(config, "cleanUrls") !== false;
   const isExcluded = matchGlobs(textsOf(at(config, "srcExclude")));
   const [given, slugify] = [at(config, "rewrites"), at(config, "markdown", "anchor", "slugify")];
@@ -98,7 +114,10 @@ export function vitepress(site: Site): Rules {
     },
     slugs: named ? [(heading) => named(withoutEmoji(withEntities(heading))), ({ text }) => named(text)] : [],
     hasNoIds: at(attributes, "disable") === true,
-    mask: (text) => (delimited ? text.replace(delimited, (all, inner) => `{${inner}}`.padEnd(all.length)) : text),
+    mask: (text) =>
+      text
+        .replace(LONE_BRACKET, "$1>$2")
+        .replace(delimited || /$^/, (all, inner) => all && `{${inner}}`.padEnd(all.length)),
     anchors: () => ["app", "VPContent"],
     adders: (text) => [
       component(text),
@@ -108,9 +127,10 @@ export function vitepress(site: Site): Rules {
       [transform, `the Vite plugin ${transform}`, /^[a-z]+(-[a-z]+)?$/],
     ],
     include: /<!--\s*@include:\s*(?<name>[^\s#{]+)[#{]?(?<part>[\w,-]*)\S*\s*-->/g,
+    includesAnyText: true,
     includePaths: (name, from) => [name[0] === "@" ? joinPath(source, name.slice(1)) : joinPath(from, "..", name)],
   };
-  const located = site.readMenus();
+  const located = site.readMenus(site.configPath);
   const themes = [located, ...entriesOf(at(located, "locales")).map(([, one]) => one)].map((one) =>
     at(one, "themeConfig"),
   );
@@ -122,9 +142,14 @@ export function vitepress(site: Site): Rules {
     const [link, prefix] = [at(entry, "link"), textOf(base ?? "")];
     // A link that starts with a dot leads to another place on each page.
     if (prefix === undefined || /^(\.|\w+:)/.test(prefix + textOf(link))) continue;
-    site.menus.add(link, (path) =>
-      rules.resolve({ path: joinRoute(prefix + path), tag: undefined, embedded: false, file: home.path }, home),
-    );
+    site.menus.add(link, (path) => {
+      const to = rules.resolve(
+        { path: joinRoute(prefix + path), tag: undefined, embedded: false, file: home.path },
+        home,
+      );
+      const mayGetPrefix = site.wrapper && to.kind === "missing" && site.hasNamesake(path);
+      return mayGetPrefix ? unchecked(`${site.wrapper} may change the links of a menu`) : to;
+    });
   }
   return rules;
 }

@@ -1,0 +1,168 @@
+// What the configs, wrappers and partials of VitePress, Docusaurus and Starlight do to their links.
+import { expect, test } from "vitest";
+import { checked } from "../support/repository.js";
+import { project } from "../support/sources.js";
+
+const classic = (options = "{}", rest = "") => `export default { presets: [["classic", ${options}]], ${rest} };`;
+const starlight = (rest) =>
+  `import starlight from "@astrojs/starlight";\nexport default { integrations: [starlight({})], ${rest} };`;
+const numbered = (length, make) => Object.fromEntries(Array.from({ length }, (_, at) => make(at)));
+
+test("a package that wraps a VitePress config may name headings and prefix menus, but adds no other anchor", async () => {
+  const files = (source) => ({
+    ".vitepress/config.ts": `import { defineConfig } from "${source}";
+export default defineConfig({ themeConfig: { nav: [{ link: "/api" }] } });`,
+    "en/api.md": "## send(text)\n[a](#send)\n[b](#receive)",
+  });
+  expect(await checked(files("mill-theme"))).toMatchObject({ found: ["3 #receive"], unchecked: 2 });
+  for (const source of ["vitepress", "vitepress-plugin-mermaid"])
+    expect((await checked(files(source))).found).toEqual(["2 #send", "2 /api", "3 #receive"]);
+});
+
+test("settings are read through extends, conditions, functions and paths from __dirname", async () => {
+  const vitepress = await checked({
+    ".vitepress/config.ts": `const shared = { srcDir: path.resolve(__dirname, "../pages") };
+      export default { extends: shared };`,
+    "pages/a.md": "[a](/a) [b](/b)",
+  });
+  expect(vitepress).toMatchObject({ found: ["1 /b"], unchecked: 0 });
+  const docusaurus = await checked({
+    "docusaurus.config.js": `const preset = () => ["classic", { docs: isHome ? false : { routeBasePath: "/" } }];
+      export default { presets: [preset()], plugins: [isLive && ["client-redirects", { redirects: [{ from: "/old" }] }]].filter(Boolean) };`,
+    "docs/a.md": "[a](/a) [b](/b) [c](/old)",
+  });
+  expect(docusaurus).toMatchObject({ found: ["1 /b"], unchecked: 0 });
+});
+
+test("a list of plugins that the config adds to may have any plugin", async () => {
+  const files = (code) => ({
+    "docusaurus.config.js": `const plugins = [];\n${code}\n${classic("{}", "plugins")}`,
+    "docs/a.md": "[a](/api/mill)",
+  });
+  expect((await checked(files(""))).found).toEqual(["1 /api/mill"]);
+  expect(await checked(files("plugins.push(api);"))).toMatchObject({ found: [], unchecked: 1 });
+});
+
+test("a computed base path may start the URL of an element", async () => {
+  const result = await checked({
+    "docusaurus.config.js": classic("{}", 'baseUrl: isLive ? "/mill/" : "/"'),
+    "static/img/a.png": "",
+    "docs/a.md": '<img src="/mill/img/a.png" />\n\n[b](/docs/b)',
+  });
+  expect(result).toMatchObject({ found: ["3 /docs/b"], unchecked: 1 });
+});
+
+test("sidebars are found as an import is, and give the routes of their generated indexes", async () => {
+  const result = await checked({
+    "docusaurus.config.js": classic('{ docs: { sidebarPath: require.resolve("./sidebars.js") } }'),
+    "sidebars.ts": `export default { main: ["api/index", "lost",
+      { type: "category", label: "First Steps", link: { type: "generated-index" }, items: ["a"] },
+      { type: "category", label: "More", link: { type: "generated-index", slug: "/more" }, items: [] }] };`,
+    ".gitignore": "docs/06-api/",
+    "docs/a.md": "[a](/docs/more) [b](/docs/category/first-steps)",
+  });
+  expect(result).toMatchObject({ found: ["1 lost"], unchecked: 1 });
+});
+
+test("computed redirects only excuse a route of which the site has a trace", async () => {
+  const result = await checked({
+    "astro.config.mjs": starlight('redirects: { ...inEachLanguage("/first-steps", "/new/setup") }'),
+    "src/content/docs/new/setup.md": "[a](/old/setup/) [b](/fr/first-steps/)\n[c](/new/never/)",
+  });
+  expect(result).toMatchObject({ found: ["2 /new/never/"], unchecked: 2 });
+});
+
+test("the links of a Starlight site whose code adds the base path are checked with it", async () => {
+  const result = await checked({
+    "astro.config.mjs": starlight('base: "/mill", markdown: { rehypePlugins: [rehypeBaseLinks] }'),
+    "src/content/docs/a.md": "[a](/a/) [a](/a/) [a](/a/)\n[b](/a/#no) [c](/c/)",
+  });
+  expect(result).toMatchObject({ found: ["2 /a/#no", "2 /c/"], unchecked: 0 });
+});
+
+test("a file in a folder of partials is judged where it is shown, although it is also a page", async () => {
+  const result = await checked({
+    ".vitepress/config.js": "export default {};",
+    "a.md": "## Setup\n<!--@include: ./shared/note.md-->",
+    "shared/note.md": "[a](#setup)\n[b](#no)",
+    "snippets/other.md": "[a](#setup)\n\n[b](#never)",
+  });
+  expect(result).toMatchObject({ found: ["2 #no", "3 #never"], unchecked: 1 });
+});
+
+test("a component does not excuse the anchor of a heading that was translated", async () => {
+  const result = await checked({
+    "astro.config.mjs": starlight(""),
+    "src/content/docs/en/a.mdx": "## Setup\n\n<Demo />",
+    "src/content/docs/fr/a.mdx": "## Installation\n\n<Demo />\n\n[a](#setup) [b](#demo)",
+  });
+  expect(result).toMatchObject({ found: ["5 #setup"], unchecked: 1 });
+});
+
+test("the failing links of a translation without an original are excluded", async () => {
+  const result = await checked({
+    "docusaurus.config.js": classic("{}", 'i18n: { defaultLocale: "en", locales: ["en", "fr"] }'),
+    "docs/a.md": "",
+    "i18n/fr/docusaurus-plugin-content-docs/current/b.md": "[c](./c.md)",
+  });
+  expect(result).toMatchObject({ found: [], unchecked: 0, causes: [expect.stringContaining("has no original")] });
+});
+
+test("MDX may have a blank line in an exported template literal, and a directive in a heading", async () => {
+  const result = await checked({
+    "docusaurus.config.js": classic(),
+    "docs/a.mdx":
+      "export const code = {\n  a: `{\n\n}`,\n};\n\n## GET /users/:id\n\n## B {#b]\n\n[a](#get-users) [b](#no)",
+  });
+  expect(result).toMatchObject({ found: ["11 #no"], unchecked: 0, gaps: [] });
+});
+
+test("a component's start tag may end on a line of its own, and a fragment beside a handler is no link", async () => {
+  const result = await checked({
+    ".vitepress/config.js": "export default {};",
+    "a.md": '<Card\n  id="card"\n>\n\n[a](#card) <a href="#open" @click.prevent="open">b</a> <a href="#no">c</a>',
+  });
+  expect(result.found).toEqual(["5 #no"]);
+});
+
+test.each([
+  ["VitePress", { ".vitepress/config.js": "export default {};", "src/a.md": "<!--@include: ./note.txt-->" }],
+  ["mdBook", { "book.toml": "", "src/SUMMARY.md": "- [A](a.md)", "src/a.md": "{{#include note.txt}}" }],
+])("%s: the links of an included file that is not Markdown are checked there", async (_, files) => {
+  const site = project({ ...files, "src/note.txt": "[a](a.md)\n[b](lost.png)", "src/other.txt": "[c](gone.png)" });
+  expect((await checked(site.commit())).found).toEqual(["2 lost.png"]);
+});
+
+test("routes are not checked in the pages of a site that is not known, but missing files are", async () => {
+  const text = "[a](../api/index.html) [b](/pricing)\n[c](lost.md)";
+  for (const files of [{ "docs/a.md": `---\ntitle: A\n---\n${text}` }, { "docs/_sidebar.md": "", "docs/a.md": text }])
+    expect(await checked(files)).toMatchObject({ found: [expect.stringContaining("lost.md")], unchecked: 2 });
+  expect((await checked({ "docs/a.md": text })).found).toHaveLength(3);
+});
+
+test.each(["", "pages/"])("many routes in the folder %j show a site that has no other sign", async (folder) => {
+  const files = numbered(5, (at) => [`${folder}p${at}.md`, `[a](/manual/topic-${at})`]);
+  expect(await checked(files)).toMatchObject({ found: [], unchecked: 5 });
+  expect((await checked(files, { generator: "none" })).found).toHaveLength(5);
+});
+
+test("a check of the README alone reads no generator's config", async () => {
+  const site = project({ ".git/HEAD": "", "mkdocs.yml": "", "README.md": "[a](docs/a.md#no)", "docs/a.md": "" });
+  const { stdout, stderr } = await site.run("README.md");
+  expect(stdout).toContain("/docs/a.md#no");
+  expect(stderr).not.toContain("MkDocs");
+  expect((await site.run("README.md", "docs/a.md")).stderr).toContain("MkDocs");
+});
+
+test("a section whose name ends with a digit is no other version of the site", async () => {
+  const result = await checked({ ".vitepress/config.js": "export default {};", "a.md": "[a](/oauth2/a1) [b](/v2/b)" });
+  expect(result.found).toEqual(["1 /oauth2/a1"]);
+});
+
+test("a component may add an anchor of one word in another letter case, but not one of several", async () => {
+  const result = await checked({
+    "docusaurus.config.js": classic("{}", 'plugins: ["mill"]'),
+    "docs/a.md": "## Options\n## First steps\n<Api />\n\n[a](#Options) [b](#First-Steps)",
+  });
+  expect(result).toMatchObject({ found: ["5 #First-Steps"], unchecked: 1 });
+});
