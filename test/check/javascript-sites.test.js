@@ -166,3 +166,21 @@ test("a component may add an anchor of one word in another letter case, but not 
   });
   expect(result).toMatchObject({ found: ["5 #First-Steps"], unchecked: 1 });
 });
+
+test("where the site's code changes the text, only a target that has to do with the site is known to be missing", async () => {
+  const result = await checked({
+    ".vitepress/config.js": "export default { markdown: { config: (md) => rule(md, (state) => (state.src = x)) } };",
+    "guide/a.md": "[a](API_URL/classes/Mill.html)\n[b](./lost.md) [c](old/a.md)",
+  });
+  expect(result).toMatchObject({ found: ["2 ./lost.md", "2 old/a.md"], unchecked: 1 });
+});
+
+test("a file that has left a site's content keeps its links, because the build may copy it back", async () => {
+  const site = project({
+    "docs/.vitepress/config.js": "export default {};",
+    "docs/a.md": "[b](./b.md)",
+    "docs/b.md": "",
+  });
+  site.commit().move("docs/a.md", "rules/a.md");
+  expect(await checked(site, { fix: true })).toMatchObject({ found: ["1 ./b.md"], edits: [] });
+});

@@ -3,8 +3,9 @@ import { join, posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { type Graph, mountsOf } from "../../core/graph.js";
 import { FolderIndex } from "../../fetch/folder/files.js";
+import { isBelow, joinPath, pathIn } from "../../fetch/folder/generators/paths.js";
 import { findProjects } from "../../fetch/folder/generators/projects.js";
-import { decodePath, splitQuery, urlOfPath } from "../../fetch/folder/paths.js";
+import { BOILERPLATE, decodePath, splitQuery, urlOfPath } from "../../fetch/folder/paths.js";
 import { isTemplate } from "../../fetch/folder/sources.js";
 import { isInside, repositoriesOf } from "../../options/folders.js";
 import { mountOf } from "../../url/mounts.js";
@@ -113,11 +114,18 @@ export class Evidence {
     // A component may show a file from outside the content. Its links are then written as routes.
     const isRoute = /^\/.*(?<!\.mdx?)$|\.html$/.test(value.split(/[?#]/, 1)[0]);
     // A README that a site also shows has two sets of rules.
-    const shown = this.#sources.siteFileOf(page)?.documents;
+    const path = relativePath(checkout.folder, file.path);
+    const [from, to] = [value, text].map((url) => joinPath(path, "..", pathIn(url)));
+    // A link that misses a site's content altogether may be right in a copy that the build puts there.
+    const entered = sites && kind === "path" && !BOILERPLATE.test(path) ? sites.ownerOf(to)?.documents : undefined;
+    const mayBeCopied =
+      entered?.site.content.every(({ folder }) => !isBelow(folder, from)) &&
+      !this.historyOf(mount.path).moves.has(from);
+    const shown = this.#sources.siteFileOf(page)?.documents ?? (mayBeCopied ? entered : undefined);
     const generator = shown
       ? { name: shown.name, config: join(root, shown.site.configPath) }
       : checkout[isRoute ? "anyGenerator" : "unknownGenerator"]?.(file.path);
-    const guess = sites ? sites.guessFor(relativePath(checkout.folder, file.path)) : undefined;
+    const guess = sites ? sites.guessFor(path) : undefined;
     if (!generator && !guess) return undefined;
     // Every generator finds a document by its file name, and keeps the English letters of a heading in its anchor.
     const isSamePath = value.split("#", 1)[0] === percentDecoded(text.split("#", 1)[0]);

@@ -220,7 +220,8 @@ export class Documents {
     const isOutside = /\.md$/.test(path) && !site.content.some(({ folder }) => isBelow(folder, onGitHub));
     const isFile = site.has(onGitHub) || site.has(onGitHub.replace(/\.md$/, ".mdx"));
     const isForGitHub = !embedded && (isFile || (start === ".." && (isOutside || NO_PAGE.test(path))));
-    return target.kind === "missing" && site.rewritesLinks && isForGitHub ? REWRITTEN : target;
+    if (target.kind !== "missing" || !site.rewritesLinks) return target;
+    return isForGitHub || site.isForeign(target.path) ? REWRITTEN : target;
   }
 
   /** A link that leaves the site to name a source file of the repository only works on GitHub. A host may have other files there. */

@@ -115,7 +115,7 @@ function addCreatedRedirects(site: Site): void {
     return owner === name ? "" : use;
   });
   if (pairs.length === 0 || /["'`]/.test(rest) || rest.split(/\W/).includes(name))
-    site.mayRedirect("`createRedirects`");
+    site.mayRedirect("`createRedirects`", true);
   site.changesPages = true;
   const isOld = (route: string): boolean =>
     pairs.some(([now, old]) => [route, `${route}/`].some((one) => site.served(one.replace(old, now))));

@@ -83,7 +83,9 @@ export class OutsideLinks {
     if (!/^\/[^/]/.test(link.url)) return link;
     if (GITHUB_TEMPLATE.test(file)) return { ...link, url: outsideUrl(this.#base, link.url), cause: IN_TEMPLATE };
     const route = pathIn(link.url);
-    const isRoute = !this.#files.kind(joinPath(route)) && this.#known.sites.some(({ site }) => site.served(route));
+    const mayServe = ({ site }: Documents): boolean =>
+      !!site.served(route) || site.pagesAt(route).some((path) => site.build.whyMayWrite(path));
+    const isRoute = !this.#files.kind(joinPath(route)) && this.#known.sites.some(mayServe);
     return isRoute ? { ...link, isUnchecked: true, cause: MAY_BE_COPIED } : link;
   }
 

@@ -10,7 +10,7 @@ const MODULE = /\.[cm]?[jt]s$/;
 const EXTENDS_MARKDOWN = /(remark|rehype|ast)Plugins|\.use\(|\.(renderer|ruler)\b|slugify/;
 const NAMES_HEADINGS = /roperties\.id *=[^=]|attrSet\(.id\b/;
 const REWRITES_LINKS =
-  /\.(url|href) *=[^=]|attrSet\(.href|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
+  /\.(url|href) *=[^=]|attrSet\(.href|\bstate\.src *=[^=]|\bpreprocessor *[:(]|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
 
 /** Reads the files and the settings of a generator's project, and keeps track of what cannot be read. */
 export class ProjectFiles {
@@ -111,19 +111,19 @@ export class ProjectFiles {
   /** Whether the build has a part whose effect on links is not known: a plugin, a hook or a computed setting. */
   get isExtended(): boolean {
     const isNamed = this.changesPages || !!this.uncertainty || this.plugins.size + this.hooks.length > 0;
-    return isNamed || this.rewritesLinks || this.#codeHas(EXTENDS_MARKDOWN);
+    return isNamed || this.rewritesLinks || this.codeHas(EXTENDS_MARKDOWN);
   }
 
   get rewritesLinks(): boolean {
-    return this.changesLinks || this.#codeHas(REWRITES_LINKS);
+    return this.changesLinks || this.codeHas(REWRITES_LINKS);
   }
 
   /** Names what may give headings other anchors than the generator does. */
   get headingNamer(): string | undefined {
-    return this.wrapper ?? (this.#codeHas(NAMES_HEADINGS) ? "the site's own code" : undefined);
+    return this.wrapper ?? (this.codeHas(NAMES_HEADINGS) ? "the site's own code" : undefined);
   }
 
-  readonly #codeHas = memoized((pattern: RegExp) => this.code.some((text) => pattern.test(text)));
+  readonly codeHas = memoized((pattern: RegExp) => this.code.some((text) => pattern.test(text)));
 
   /** Yields the files below a folder, without hidden ones. Symlinks are followed, but not from inside another. */
   *walk(folder: string, skips?: (path: string) => boolean, isLinked = false): Generator<string> {

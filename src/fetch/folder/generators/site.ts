@@ -143,13 +143,13 @@ export class Site extends ProjectFiles {
     this.mayPublish("", start.replace(/\/$/, "").split(PARAMETER).map(escapeRegExp).join("[^/]*") + rest, source);
   }
 
-  /** Notes a computed list of redirects. Each starts at an old route, of which the site or Git has some trace. */
-  mayRedirect(name: string): void {
+  /** Notes computed redirects. Each starts at a route that the site's code names, or that `isDerived` from a page's. */
+  mayRedirect(name: string, isDerived = false): void {
     this.changesPages = true;
     const test = (route: string): boolean => {
       if (/\.mdx?$/.test(route) || this.isMisspelled(route)) return false;
-      const isNamed = this.hasNamesake(route) || this.#wordsInCode().has(nameOf(route));
-      return isNamed || this.code.some((text) => READS_DATA.test(text)) || this.had(route, "ever");
+      const isNamed = this.#wordsInCode().has(nameOf(route)) || this.codeHas(READS_DATA);
+      return isNamed || (isDerived && (this.hasNamesake(route) || this.had(route, "ever")));
     };
     this.possible.set({ test }, `the computed setting ${name}`);
   }
@@ -196,14 +196,14 @@ export class Site extends ProjectFiles {
     const content = this.content.find(({ folder }) => isBelow(folder, path) && MARKDOWN_FILE.test(path));
     const route = this.pages.get(path)?.route ?? content?.router(below(content.folder, path), {}, path)?.route;
     const routes = route === undefined ? this.routesOf(path) : [route];
-    const files = this.has(path) ? [] : [...this.#pagesAt(`/${path}`), ...this.sourcesOf(`/${path}`)];
+    const files = this.has(path) ? [] : [...this.pagesAt(`/${path}`), ...this.sourcesOf(`/${path}`)];
     const bare = [`/${path}`, ...routes].map((one) => one.replace(/(\/index)?\.html$|\/$/, "") || "/");
     const all = [...routes, ...files.map((one) => `/${one}`)];
     return all.length > 0 ? [...new Set([...all, ...bare])] : [];
   }
 
   /** The paths that a page with this route would usually have. */
-  #pagesAt(route: string): string[] {
+  pagesAt(route: string): string[] {
     const bare = route.replace(/(\.html|\/)$/, "");
     const endings = route.endsWith(".html") ? [".md", ".mdx"] : [".md", ".mdx", "/index.md"];
     return this.content.flatMap(({ folder, route: root }) =>
@@ -246,7 +246,7 @@ export class Site extends ProjectFiles {
     const mayHaveBase = this.base === undefined && start === "" && /\/./.test(rest);
     if (mayHaveBase && !this.#sections.has(this.#sectionOf(route)) && this.served(rest.replace(/^[^/]*/, "")))
       return unchecked(NO_BASE);
-    return this.#absent(route, [...this.#pagesAt(route), ...this.sourcesOf(route)]);
+    return this.#absent(route, [...this.pagesAt(route), ...this.sourcesOf(route)]);
   }
 
   /** The paths that a static file with this route could have. */
@@ -292,6 +292,18 @@ export class Site extends ProjectFiles {
     return doubt && !this.hasLost(target) && !this.isMisspelled(target) ? doubt : { kind: "missing", path: target };
   }
 
+  /** Whether a missing target has nothing to do with the site: it lies in no folder of it, and no page is or was like it. */
+  isForeign(target: string): boolean {
+    const parent = target.replace(/[^/]*\/?$/, "");
+    const paths = parent[0] === "/" ? this.sourcesOf(parent) : [joinPath(parent)];
+    const isInside = this.#folders().has(parent) || paths.some((path) => this.files.kind(path));
+    return !isInside && !this.hasNamesake(target) && !this.had(target, "ever");
+  }
+
+  readonly #folders = memoized<Set<string>, void>(
+    () => new Set([...this.pages.values()].flatMap(({ route }) => foldersOf(route))),
+  );
+
   /** Whether a target has been moved, or was deleted recently. Without the history, a page of its name shows a move. */
   hasLost(target: string): boolean {
     if (!this.hasNamesake(target)) return this.had(target, "recently");
@@ -300,7 +312,7 @@ export class Site extends ProjectFiles {
 
   /** Whether Git shows that there was a file for a path or a route. */
   had(target: string, period: "recently" | "ever"): boolean {
-    return [target, ...this.#pagesAt(target)].some(pastOf(this.files).lost(period).fits);
+    return [target, ...this.pagesAt(target)].some(pastOf(this.files).lost(period).fits);
   }
 
   /** Whether any page has the last name of a path or a route. */
