@@ -65,13 +65,17 @@ export function lossOf(graph: Graph, earlier: Graph): string | undefined {
   const { coverage } = modelOf(graph);
   const { pages } = modelOf(earlier);
   const isLeft = new Uint8Array(graph.size);
+  // The pages of a repository are Markdown.
+  const isPageLike = (node: number, old: number): boolean =>
+    isOwnHtml(graph, node) ||
+    (graph.state(node) === "ok" && !graph.external(node) && graph.type(node) === earlier.type(old));
   let [stored, lost] = [0, 0];
   for (let old = 0; old < earlier.size; old++) {
     if (pages.role(old) !== "page") continue;
     const node = graph.find(earlier.url(old));
     const end = node < 0 ? node : endOfRedirects(graph, node);
     stored++;
-    if (end < 0 || !isOwnHtml(graph, end) || coverage.isNotice(end) || isLeft[end]) lost++;
+    if (end < 0 || !isPageLike(end, old) || coverage.isNotice(end) || isLeft[end]) lost++;
     else isLeft[end] = 1;
   }
   if (lost < MIN_LOST_PAGES || 2 * lost <= stored) return undefined;

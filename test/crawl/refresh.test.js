@@ -252,6 +252,17 @@ test("check keeps the link positions and anchors of a page that has not changed"
   expect(stdout).toBe((await sitetrie(args)).stdout);
 });
 
+test.each([
+  ["a page that names another as its canonical", { "index.html": "Home", "a.html": '<link rel=canonical href="/">A' }],
+  ["a dozen Markdown files", Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`${at}.md`, `# Page ${at}`]))],
+])("a folder with %s can be refreshed", async (_, files) => {
+  const [folder, db] = [scratch(), join(scratch(), "site.db")];
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  await records(folder, { db, content: true });
+  const { refreshed } = await outputs(folder, { db, content: true, refresh: true }, []);
+  expect(refreshed).toEqual({ unchanged: Object.keys(files).length, changed: 0, new: 0, gone: 0 });
+});
+
 test("a folder is read again, also when it changes while a refresh is interrupted", async () => {
   const [folder, db] = [scratch(), join(scratch(), "site.db")];
   const write = (name, ...links) => writeFileSync(join(folder, name), anchors(...links));
