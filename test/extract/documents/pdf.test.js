@@ -62,6 +62,47 @@ test("lists, code and tables keep their form, and markup in the text stays text"
     expect(markdown).toContain(part);
 });
 
+test("text from right to left is in the order of reading, with plain letters and its numbers as they are", async () => {
+  // The letters A to G draw three Hebrew letters, and four Arabic ones in the shapes that they have within a word.
+  const glyphs = "/uni05D0/uni05D1/uni05D2/uniFEDB/uniFE98/uniFE8E/uni0628";
+  const widths = `/FirstChar 65/LastChar 71/Widths[${"1000 ".repeat(7)}]`;
+  const fonts = `/East<</Type/Font/Subtype/Type1/BaseFont/East${widths}/Encoding<</Differences[65${glyphs}]>>>>`;
+  const east = (text, x, y) => ({ text, x, y, font: "East", size: 10 });
+  const page = [
+    ...[east("CB", 100, 700), { text: "15", x: 123, y: 700 }, east("BA", 138, 700)],
+    ...[east("G", 100, 600), east("FED", 110, 600)],
+    ...[{ text: "The words", y: 500 }, east("C", 126, 500), { text: "7", x: 139, y: 500 }, east("BA", 148, 500)],
+  ];
+  expect((await read(pdf([page], { fonts }))).text.split("\n").slice(1)).toEqual([
+    "אב 15 בג",
+    "كتاب",
+    "The words אב 7 ג",
+  ]);
+});
+
+test("an accent that is drawn before or after its letter joins it, and a heading keeps the signs that its bookmark lacks", async () => {
+  const page = [
+    ...column(["ignore_missing", "", "Usage"]),
+    ...[
+      { text: "Du", y: 600 },
+      { text: "\xa8sseldorf", x: 82, y: 600 },
+    ],
+    ...[
+      { text: "caf\xb4", y: 500 },
+      { text: "e", x: 86, y: 500 },
+    ],
+  ];
+  const { markdown } = await read(
+    pdf([page], {
+      bookmarks: [
+        ["ignoremissing", 1],
+        ["Usage", 1],
+      ],
+    }),
+  );
+  expect(markdown).toBe("# ignore_missing\n\n# Usage\n\nDüsseldorf\n\ncafé\n");
+});
+
 test("headings follow the outline, and each has the anchor of its page", async () => {
   const pages = [["Cover"], ["1 Care", "", "Oil it.", "", "2 Repair", "", "Call us."], ["Sell it."]];
   const bookmarks = Object.entries({ Care: 2, Repair: 2, Disposal: 3 });

@@ -12,6 +12,8 @@ const lettersOf = (text: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 
+const signsIn = (text: string): number => text.normalize("NFKC").replace(/\s/g, "").length;
+
 const heading = (page: number, level: number, text: string): Line => {
   return { page, level, text, x: 0, y: 0, right: 0, size: 0, inMargin: false };
 };
@@ -53,9 +55,10 @@ function placeBookmarks(lines: readonly Line[], bookmarks: readonly Bookmark[]):
     const [start, end] = (wanted && (find(wanted, pointed) ?? find(wanted, 0))) || [pointed, pointed];
     const shown = lines.slice(start, end).map(({ text }) => text);
     for (let at = start; at < end; at++) taken.add(at);
-    before[start].push(
-      heading(page, level, lettersOf(shown.join("")).length > wanted.length ? shown.join(" ") : title),
-    );
+    // An outline may lack the number of a heading, or its signs, such as the `_` of a name.
+    const saysMore =
+      shown.length === 1 ? signsIn(shown[0]) > signsIn(title) : lettersOf(shown.join("")).length > wanted.length;
+    before[start].push(heading(page, level, saysMore ? shown.join(" ") : title));
   }
   return before.flatMap((headings, at) => (at < lines.length && !taken.has(at) ? [...headings, lines[at]] : headings));
 }

@@ -1,17 +1,12 @@
-import type { getDocumentProxy } from "unpdf";
 import type { Line } from "../types.js";
+import { CELL_GAP, type Run, rowsOf, type TextContent, WORD_GAP } from "./runs.js";
 
-type Page = Awaited<ReturnType<Awaited<ReturnType<typeof getDocumentProxy>>["getPage"]>>;
-type TextContent = Awaited<ReturnType<Page["getTextContent"]>>;
-
-/** Gaps are measured in font sizes. */
-const [WORD_GAP, CELL_GAP] = [0.15, 1.5];
 /** TeX takes these characters from another font, even in code. */
 const BORROWED = /^[<>{}|\\ ]+$/;
 const MAX_SPACES = 120;
 const [MIN_SAMPLES, MAX_CODE_WIDTH] = [4, 0.8];
-/** TeX draws an accent as a character of its own, over the letter that follows. */
-const ACCENT = /[´`¨ˆ˜ˇ¸˚]$/;
+/** TeX draws an accent as a character of its own before its letter, and other programs after it. */
+const ACCENT = /[´`¨ˆ˜ˇ¸˚˘˙˝˛¯]/;
 const COMBINING: Record<string, string> = { "`": "\u0300", ˆ: "\u0302", ˇ: "\u030c" };
 
 /** The spaces that fill a width in a fixed-width font. */
@@ -36,51 +31,43 @@ function fixedWidthFonts({ items, styles }: TextContent): Set<string> {
   return new Set(Object.keys(styles).filter(isFixed));
 }
 
-/** Groups the text of a page into lines. They stay in the order in which they are drawn, which keeps columns apart. */
-export function linesOf(content: TextContent, page: number, [, bottom, , top]: number[]): Line[] {
-  const lines: Line[] = [];
-  const fixedWidth = fixedWidthFonts(content);
-  /** The parts of the last line. They are joined at its end, because reading a growing string would copy it. */
-  let parts: { gap: string; indent: string; text: string }[] = [];
-  let [longest, isCode] = [0, true];
-  function endLine(): void {
-    const line = lines.at(-1);
-    if (!line) return;
-    line.text = parts.map(({ gap, text }) => gap + text).join("");
-    if (isCode) line.code = parts.map(({ indent, text }) => indent + text).join("");
-    [parts, longest, isCode] = [[], 0, true];
-  }
-  for (const item of content.items) {
-    if (!("str" in item)) continue;
-    let text = item.str.replace(/\p{Cc}/gu, "").trim();
-    if (text === "") continue;
-    const [a, b, c, d, e, f] = item.transform as number[];
-    // Positions are taken along the text's own direction, so that a rotated page reads like any other.
-    const [angle, size] = [Math.atan2(b, a), Math.hypot(c, d)];
-    const [x, y] = [e * Math.cos(angle) + f * Math.sin(angle), e * Math.sin(angle) - f * Math.cos(angle)];
-    let line = lines.at(-1);
-    if (!line || Math.abs(y - line.y) > 0.6 * Math.max(size, line.size)) {
-      endLine();
-      const inMargin = Math.min(top - f, f - bottom) < (top - bottom) / 4;
-      line = { page, x, y, right: x, size, text: "", inMargin };
-      lines.push(line);
-    }
-    const [width, last] = [x - line.right, parts.at(-1)];
-    const accent = last && width < -WORD_GAP * size && /^\p{L}/u.test(text) && ACCENT.exec(last.text)?.[0];
-    if (last && accent) {
-      last.text = last.text.slice(0, -1);
-      const mark = COMBINING[accent] ?? accent.normalize("NFKD").trim();
-      text = (text[0].replace("ı", "i") + mark).normalize() + text.slice(1);
-    }
+/** Returns a letter with an accent that was drawn as a character of its own. */
+const accented = (letter: string, accent: string): string =>
+  (letter.replace("ı", "i") + (COMBINING[accent] ?? accent.normalize("NFKD").trim())).normalize();
+
+/** Returns two texts that overlap. An accent at the end of the first or the start of the second moves onto its letter. */
+function withAccent(last: string, text: string): [last: string, text: string] {
+  const end = last.slice(-1);
+  if (ACCENT.test(end) && /^\p{L}/u.test(text)) return [last.slice(0, -1), accented(text[0], end) + text.slice(1)];
+  if (ACCENT.test(text[0]) && /\p{L}/u.test(end)) return [last.slice(0, -1) + accented(end, text[0]), text.slice(1)];
+  return [last, text];
+}
+
+function lineOf(row: readonly Run[], page: number, fixedWidth: ReadonlySet<string>): Line {
+  const [{ x, y, size, inMargin }] = row;
+  const line: Line = { page, x, y, right: x, size, text: "", inMargin };
+  /** They are joined at the end, because reading a growing string would copy it. */
+  const parts: { gap: string; indent: string; text: string }[] = [];
+  let longest = 0;
+  for (const run of row) {
+    const [width, last] = [run.x - line.right, parts.at(-1)];
+    let { text } = run;
+    if (last && width < -WORD_GAP * run.size) [last.text, text] = withAccent(last.text, text);
     // A raised number would otherwise become a digit of the number before it.
-    const isRaised = last && line.y - y > 0.2 * line.size && /\d/.test(last.text.slice(-1)) && /^\d/.test(text);
-    const isApart = width > WORD_GAP * size || width < -CELL_GAP * size;
-    const gap = width > CELL_GAP * size ? "\t" : isApart ? " " : isRaised ? "^" : "";
-    parts.push({ gap, indent: spaces(width, item.width / text.length) || gap, text });
-    isCode &&= fixedWidth.has(item.fontName) || BORROWED.test(text);
-    line.right = x + item.width;
-    if (text.length > longest) [longest, line.size] = [text.length, size];
+    const isRaised = last && line.y - run.y > 0.2 * line.size && /\d/.test(last.text.slice(-1)) && /^\d/.test(text);
+    const isApart = width > WORD_GAP * run.size || width < -CELL_GAP * run.size;
+    const gap = width > CELL_GAP * run.size ? "\t" : isApart ? " " : isRaised ? "^" : "";
+    parts.push({ gap, indent: spaces(width, run.width / run.text.length) || gap, text });
+    line.right = text === "" ? Math.max(line.right, run.x + run.width) : run.x + run.width;
+    if (text.length > longest) [longest, line.size] = [text.length, run.size];
   }
-  endLine();
-  return lines;
+  line.text = parts.map(({ gap, text }) => gap + text).join("");
+  if (row.every(({ font, text }) => fixedWidth.has(font) || BORROWED.test(text)))
+    line.code = parts.map(({ indent, text }) => indent + text).join("");
+  return line;
+}
+
+export function linesOf(content: TextContent, page: number, view: number[]): Line[] {
+  const fixedWidth = fixedWidthFonts(content);
+  return rowsOf(content, view).map((row) => lineOf(row, page, fixedWidth));
 }
