@@ -20,10 +20,20 @@ const MAX_CACHED = 50_000;
 
 const isAscii = (text: string): boolean => !/[^\0-\x7f]/.test(text);
 
-/** Removes Latin accents, the selectors and keycaps of emoji, soft hyphens, ligatures and differences of width. */
+/** Unicode does not decompose these letters, although people type them as plain ones. */
+const SPELLINGS: Readonly<Record<string, string>> = {
+  ...{ ß: "ss", æ: "ae", œ: "oe", þ: "th", ð: "d", đ: "d", ħ: "h", ı: "i", ł: "l", ø: "o" },
+  ...{ ẞ: "SS", Æ: "AE", Œ: "OE", Þ: "TH", Ð: "D", Đ: "D", Ħ: "H", Ł: "L", Ø: "O" },
+};
+const SPELLED = new RegExp(`[${Object.keys(SPELLINGS).join("")}]`, "g");
+/** In these scripts, and on the Russian ё, writers often leave the marks out. In others they make another word. */
+const OPTIONAL_MARKS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}еЕ\u0640])\p{M}+|\u0640/gu;
+
+/** Removes accents, the selectors and keycaps of emoji, soft hyphens, ligatures and differences of width. */
 function plain(text: string): string {
   const parts = text.replace(/\p{S}/gu, (symbol) => (isAscii(symbol) ? symbol : " ")).normalize("NFKD");
-  return parts.replace(/\p{VS}|\p{Me}|\u00ad|(?<=[A-Za-z])\p{M}+/gu, "").normalize("NFC");
+  const bare = parts.replace(/\p{VS}|\p{Me}|\u00ad/gu, "").replace(OPTIONAL_MARKS, "");
+  return bare.replace(SPELLED, (letter) => SPELLINGS[letter]).normalize("NFC");
 }
 
 export const tokensOf = (text: string): string[] =>

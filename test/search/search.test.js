@@ -13,6 +13,7 @@ const PAGES = {
   "/c": "<title>C</title><p>C is older than C with classes.",
   "/symbols": "<title>Signs</title><p>⚠️Caution ahead. We shipped🥳 for ₽950 today.",
   "/hi": "<title>भाषा</title><p>यह हिन्दी में है।",
+  "/marks": "<title>Places</title><p>Łódź, Straße, ışık, κώδικας, ёлка, йод, أيضًا, שָׁלוֹם.",
   "/zh": "<title>中文</title><p>我们的网站支持全文搜索功能。",
   "/ja": "<title>日本語</title><p>東京都の会社概要とアクセスです。",
 };
@@ -34,6 +35,8 @@ test.each([
   ['"limit rate"', []],
   ['"to the"', ["/apart"]],
   ["cafe", ["/text"]],
+  ...["lodz", "STRASSE", "IŞIK", "ΚΩΔΙΚΑΣ", "елка", "ايضا", "שלום"].map((word) => [word, ["/marks"]]),
+  ["иод", []],
   ["c++", ["/cpp", "/c"]],
   ["=>", ["/cpp"]],
   ["搜索", ["/zh"]],
