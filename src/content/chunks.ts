@@ -34,6 +34,10 @@ interface Part {
 const MARKERS = /^(?:[> ]|[-*] |\d+[.)] |\[\^[^\]]{1,40}\]: )*/;
 const markersOf = (line: string): string => (MARKERS.exec(line.slice(0, 200)) as string[])[0];
 
+/** A term, or the label of a tab or a panel, is in bold. What follows it does not say what it is about. */
+const LABEL = /^\*\*.*\*\*$/;
+const MAX_LABEL_LENGTH = 300;
+
 /** Yields the lines of each block, with the blank lines before them. It reads only the Markdown that we write. */
 function* blocksOf(markdown: string): Generator<{ gap: string; lines: string[]; fence?: string }> {
   const lines = markdown.split("\n");
@@ -101,7 +105,7 @@ function* piecesOfBlock(lines: string[], fence: string | undefined, size: number
 
 function partsOf(sections: readonly Section[], size: number): Part[] {
   const parts: Part[] = [];
-  let isAfterHeading = false;
+  let [isAfterHeading, isAfterLabel] = [false, false];
   for (const section of sections) {
     let isFirst = true;
     for (const { gap, lines, fence } of blocksOf(section.markdown)) {
@@ -109,8 +113,9 @@ function partsOf(sections: readonly Section[], size: number): Part[] {
       const indent = Math.min(markersOf(lines[0]).length, MAX_INDENT);
       const place = isFirst ? RANK.section - section.headings.length : RANK.block - indent;
       // A heading without text stays with its first subsection, but not with the next section.
-      const leadsOn =
-        isAfterHeading && (!isFirst || section.level >= Math.min(7, (parts.at(-1) as Part).section.level + 1));
+      const leadsOn = isFirst
+        ? isAfterHeading && section.level >= Math.min(7, (parts.at(-1) as Part).section.level + 1)
+        : isAfterHeading || isAfterLabel;
       const start = { gap: isFirst ? "\n\n" : gap, rank: leadsOn ? RANK.afterHeading : place };
       const whole = [{ text, rank: 0, opening: "", closing: "" }];
       const from = parts.length;
@@ -119,6 +124,7 @@ function partsOf(sections: readonly Section[], size: number): Part[] {
         parts.push({ section, text: gap + piece.text, rank, opening: piece.opening, closing: piece.closing });
       }
       isAfterHeading = isFirst && section.level > 0 && !section.continued;
+      isAfterLabel = text.length <= MAX_LABEL_LENGTH && LABEL.test(text.slice(indent));
       isFirst = false;
     }
   }

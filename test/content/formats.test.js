@@ -124,6 +124,12 @@ test("llms lists the pages by section, and llms-full has their content", async (
   );
 });
 
+test("the summary in llms may be a sentence that a block of code completes", async () => {
+  const lead = "The interpreter is usually installed in a folder on the search path, so start it by typing:";
+  const { origin } = await serve({ "/": `<p>${lead}<pre>run</pre><p>to the shell. Other places are possible.` });
+  expect((await sitetrie([origin, "-f", "llms"])).stdout).toContain(`\n> ${lead}\n`);
+});
+
 test("the output is the same at any concurrency, on threads and from the file", async () => {
   const [links, pick, db] = [web(80, 3), seeded(3), join(scratch(), "site.db")];
   const { origin } = await serve(async (path) => {

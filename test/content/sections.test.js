@@ -140,6 +140,16 @@ describe("chunks", () => {
     }
   });
 
+  test("keep each term with its definition", async () => {
+    const options = Array.from(
+      { length: 60 },
+      (_, at) => `<dt><code>--option-${at}</code><dd>${prose(`part ${at}`, 1)}`,
+    );
+    const chunks = await chunksOfHtml(`<h1>Options</h1><dl>${options.join("")}</dl>`, { chunkSize: 400 });
+    expect(chunks.length).toBeGreaterThan(10);
+    for (const { markdown } of chunks.slice(1)) expect(markdown).toMatch(/^\*\*`--option-\d+`\*\*\n/);
+  });
+
   test("never exceed their size, and hold each word once", async () => {
     const random = seeded(7);
     let count = 0;

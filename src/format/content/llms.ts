@@ -15,6 +15,8 @@ import type { FormatOptions } from "../options.js";
 
 const MAX_SUMMARY_LENGTH = 200;
 const MIN_SUMMARY_LENGTH = 20;
+/** A line this long that ends in a colon is a sentence, which a list or a block of code completes. */
+const MIN_LEAD_LENGTH = 80;
 const TOP_SECTION = "Pages";
 
 const inline = (text: string): string => escapeText(printable(collapseSpaces(text).trim()));
@@ -25,7 +27,8 @@ const heading = (marker: string, name: string): string => `${marker} ${name.repl
 /** Returns the first line of the page that holds a sentence, or "". */
 function summaryOf(page: PageSource): string {
   for (const [line] of contentOf(page).text().matchAll(/^\S.*/gm)) {
-    if (line.length < MIN_SUMMARY_LENGTH || !/[\p{L})][.!?](\s|$)|[。！？]/u.test(line)) continue;
+    const leadsOn = line.length >= MIN_LEAD_LENGTH && /\p{L}:$/u.test(line.slice(-3));
+    if (line.length < MIN_SUMMARY_LENGTH || !(leadsOn || /[\p{L})][.!?](\s|$)|[。！？]/u.test(line))) continue;
     if (line.length <= MAX_SUMMARY_LENGTH) return inline(line);
     return inline(`${line.slice(0, MAX_SUMMARY_LENGTH).replace(/\s\S{0,30}$|\p{Cs}$/u, "")}…`);
   }
