@@ -184,3 +184,49 @@ test("a file that has left a site's content keeps its links, because the build m
   site.commit().move("docs/a.md", "rules/a.md");
   expect(await checked(site, { fix: true })).toMatchObject({ found: ["1 ./b.md"], edits: [] });
 });
+
+test("a Starlight site with a plugin for links may name files from the root, and a missing one is broken", async () => {
+  const files = (config) => ({
+    "astro.config.mjs": starlight(config),
+    "src/content/docs/guide/a.mdx": `${"[a](/guide/a.md) ".repeat(4)}\n[b](/guide/b.md) [c](/guide/a.mdx#no)`,
+  });
+  const result = await checked(files("markdown: { remarkPlugins: [remarkLinksToPages] }"));
+  expect(result).toMatchObject({ found: ["2 /guide/a.mdx#no", "2 /guide/b.md"], unchecked: 0 });
+  expect((await checked(files("markdown: { remarkPlugins: [remarkMath] }"))).found).toHaveLength(6);
+});
+
+test("without a last slash, a relative link of Starlight starts beside its page, and a badge is in no anchor", async () => {
+  const files = (config) => ({
+    "astro.config.mjs": starlight(config),
+    "src/content/docs/guide/a.md": "## Setup :badge[New]\n[a](./a#setup) [b](../a/)",
+  });
+  expect((await checked(files('trailingSlash: "never"'))).found).toEqual(["2 ../a/"]);
+  expect((await checked(files(""))).found).toEqual(["2 ./a#setup"]);
+});
+
+test.each([
+  [{ ".vitepress/config.js": "export default {};" }, ""],
+  [{ "astro.config.mjs": starlight("") }, "src/content/docs/"],
+])("the links of a hero in the front matter are checked and fixed, with %j", async (config, folder) => {
+  const site = project({
+    ...config,
+    [`${folder}index.md`]: `---\nhero:\n  actions:\n    - link: /old\n    - text: B\n      link: "/lost"\n    - link: /\nown:\n  link: /no\n---\n`,
+    [`${folder}old.md`]: "# Old",
+  });
+  site.commit().move(`${folder}old.md`, `${folder}new.md`);
+  expect((await checked(site)).found).toEqual(["4 /old", "6 /lost"]);
+  expect((await checked(site, { fix: true })).edits).toEqual(["/old -> /new"]);
+});
+
+test("`createRedirects` may put a literal before each route", async () => {
+  const plugin = '["client-redirects", {\n  createRedirects(path) {\n    return ["/v" + path];\n  },\n}]';
+  const result = await checked({
+    "docusaurus.config.js": classic("{}", `plugins: [${plugin}]`),
+    "docs/a.md": "[a](/v/docs/a) [b](/docs/old/a)",
+  });
+  expect(result).toMatchObject({ found: ["1 /docs/old/a"], unchecked: 1 });
+});
+
+test("the pages of a wiki name each other without an ending", async () => {
+  expect(await checked({ "wiki/Home.md": "[a](Setup)", "wiki/Setup.md": "" })).toMatchObject({ found: [] });
+});

@@ -80,9 +80,13 @@ export function parseData(name: string, text: string): unknown {
   return yaml().loadAll(withDefaults(text), { schema: yamlSchema(), json: true })[0];
 }
 
+/** Finds the lines of a top-level key. */
+export const yamlSection = (text: string, key: string): RegExpExecArray | null =>
+  new RegExp(`^${key} *:.*(?:\\r?\\n(?:[ \\t#-].*)?)*`, "m").exec(text);
+
 /** Returns the strings, other than keys, below a top-level key of a YAML file that can be parsed. */
 export function yamlLiterals(path: string, text: string, key: string): Literal[] {
-  const section = new RegExp(`^${key} *:.*(?:\\r?\\n(?:[ \\t#-].*)?)*`, "m").exec(text);
+  const section = yamlSection(text, key);
   if (!section) return [];
   const plain = withDefaults(text);
   return yaml()

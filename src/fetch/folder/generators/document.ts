@@ -7,7 +7,8 @@ import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../ext
 import { nestsTooDeeply, TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { escapeRegExp } from "../../../util/text.js";
-import { menuLinks } from "./menus.js";
+import { at } from "./data.js";
+import { matterLinks, menuLinks } from "./menus.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 import { blank } from "./syntax.js";
@@ -44,7 +45,7 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   // A word in code is kept, because it may be a term that has an anchor.
   const hidden = (code: string): string => (/^`[\w.-]+`$/.test(code) ? code : blank(code));
   const kept = scan.code.map(
-    ([start, end], at) => text.slice(scan.code[at - 1]?.[1], start) + hidden(text.slice(start, end)),
+    ([start, end], index) => text.slice(scan.code[index - 1]?.[1], start) + hidden(text.slice(start, end)),
   );
   let prose = kept.join("") + text.slice(scan.code.at(-1)?.[1]);
   // Kramdown and Python-Markdown also take a definition that follows a line of text.
@@ -71,6 +72,9 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
     if (!starts.has(start) && !scan.ignoredLines.has(index))
       links.push({ ...link, tag: groups?.tag === "figure" ? "{figure" : `shortcode ${groups?.tag}` });
   }
+  const { keys = [], tag } = rules.matterLinks ?? {};
+  for (const key of keys.filter((one) => at(site.pages.get(path)?.matter, one)))
+    links.push(...matterLinks(text, key).map((link) => ({ ...link, tag })));
   const includes: Part[] = [];
   let { ids } = scan;
   const components: string[] = [];

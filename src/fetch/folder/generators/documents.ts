@@ -221,7 +221,7 @@ export class Documents {
     const isFile = site.has(onGitHub) || site.has(onGitHub.replace(/\.md$/, ".mdx"));
     const isForGitHub = !embedded && (isFile || (start === ".." && (isOutside || NO_PAGE.test(path))));
     if (target.kind !== "missing" || !site.rewritesLinks) return target;
-    return isForGitHub || site.isForeign(target.path) ? REWRITTEN : target;
+    return isForGitHub || site.isForeign(target.path, path) ? REWRITTEN : target;
   }
 
   /** A link that leaves the site to name a source file of the repository only works on GitHub. A host may have other files there. */

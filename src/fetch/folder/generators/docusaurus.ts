@@ -15,8 +15,10 @@ const ADDS_NO_PAGES =
 /** Matches sidebars that have generated indexes of their own, or that may get them from another file. */
 const OTHER_CATEGORIES = /generated-index|require\(|^import (?!type)/m;
 const TEXT_DIRECTIVE = /(?<!:):[a-z](?:[\w-]*[a-z\d])?(?![\w:[{-])/gi;
+const SETS_SLUG = /\.(slug|id) *=[^=]/;
 const DATED = /^(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*?)(?:\/index)?$/;
 const CREATE_REDIRECTS = /^([ \t]{0,40})[\w ]{0,40}\bcreateRedirects\b[^(\n]{0,40}\((\w+).*\{\r?$([\s\S]*?)^\1\}/m;
+const PREFIXED = /`([\w/.-]+)\$\{(\w+)\}`|["']([\w/.-]+)["'] \+ (\w+)\b(?! \+)/g;
 const LITERAL_USE =
   /\b(\w+)(?:\.replace\(\s*["']([^"'\n]*)["'],\s*["']([^"'\n]*)["'],?\s*\)|(?:\.(?:includes|startsWith|endsWith)\(| [!=]==? )["'][^"'\n]*["'])/g;
 
@@ -110,10 +112,13 @@ function generatedIndexOf(site: Site, file: string): string[] {
 function addCreatedRedirects(site: Site): void {
   const [, , name, body = ""] = CREATE_REDIRECTS.exec(site.code.join("\n")) ?? [];
   const pairs: string[][] = [];
-  const rest = body.replace(/^\s*\/\/.*/gm, "").replace(LITERAL_USE, (use, owner, ...groups) => {
-    if (groups[1] !== undefined) pairs.push(groups.slice(0, 2));
-    return owner === name ? "" : use;
-  });
+  const rest = body
+    .replace(/^\s*\/\/.*/gm, "")
+    .replace(PREFIXED, '$2$4.replace("", "$1$3")')
+    .replace(LITERAL_USE, (use, owner, ...groups) => {
+      if (groups[1] !== undefined) pairs.push(groups.slice(0, 2));
+      return owner === name ? "" : use;
+    });
   if (pairs.length === 0 || /["'`]/.test(rest) || rest.split(/\W/).includes(name))
     site.mayRedirect("`createRedirects`", true);
   site.changesPages = true;
@@ -241,6 +246,8 @@ export function docusaurus(site: Site): Rules {
       if (redirects.some((one) => listOf(at(one, "from")).includes(COMPUTED))) site.mayRedirect("`redirects`");
     }
   }
+  if (at(config, "markdown", "parseFrontMatter") && site.codeHas(SETS_SLUG))
+    site.dependOn(COMPUTED, "`parseFrontMatter`");
   const format = at(config, "markdown", "format");
   // Version 2 has MDX 1, which takes any Markdown.
   const hasOldMdx = /"@docusaurus\/core": *"\D*2\./.test(site.text(joinPath(site.project, "package.json")));

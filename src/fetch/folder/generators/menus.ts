@@ -1,10 +1,12 @@
 // The links of menus and sidebars, which are literals in config files.
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
-import { at, COMPUTED, entriesOf, isData, Literal, listOf } from "./data.js";
+import { at, COMPUTED, entriesOf, isData, Literal, listOf, yamlSection } from "./data.js";
 import { CALLEE } from "./javascript.js";
 import { type Target, unchecked } from "./types.js";
 
 const ROOTED = /\/(?<=^[ \t-]{0,40}(?:url|link|href) {0,20}[:=] {0,20}["']?\/)(?!\/)[^\s"'{}]*(?=["']?[ \t]*\r?$)/gim;
+
+const MATTER_LINK = /(?<=^[ \t-]{1,40}link: {1,20}["']?)[\w./#][^\s"']*(?=["']?[ \t]*\r?$)/gm;
 
 type Resolver = (path: string) => Target;
 
@@ -52,6 +54,14 @@ export function menuLinks(source: string, links: ReadonlyMap<number, { text: str
       text: "",
     }))
     .sort((a, b) => a.start - b.start);
+}
+
+/** Returns the values of `link` below a key of a page's front matter. */
+export function matterLinks(text: string, key: string): MarkdownLink[] {
+  const matter = /^\s*---.*?\n---/s.exec(text)?.[0] ?? "";
+  const { 0: section = "", index = 0 } = yamlSection(matter, key) ?? {};
+  const found = Array.from(section.matchAll(MATTER_LINK), (one) => [index + one.index, { text: one[0] }] as const);
+  return menuLinks(matter, new Map(found));
 }
 
 /**

@@ -10,7 +10,7 @@ const MODULE = /\.[cm]?[jt]s$/;
 const EXTENDS_MARKDOWN = /(remark|rehype|ast)Plugins|\.use\(|\.(renderer|ruler)\b|slugify/;
 const NAMES_HEADINGS = /roperties\.id *=[^=]|attrSet\(.id\b/;
 const REWRITES_LINKS =
-  /\.(url|href) *=[^=]|attrSet\(.href|\bstate\.src *=[^=]|\bpreprocessor *[:(]|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
+  /\.(url|href) *=[^=]|attrSet\(.href|\bstate\.src *=[^=]|\bpreprocessor *[:(]|onBrokenMarkdown\w+:? *\(|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
 
 /** Reads the files and the settings of a generator's project, and keeps track of what cannot be read. */
 export class ProjectFiles {

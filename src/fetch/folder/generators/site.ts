@@ -8,7 +8,7 @@ import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
 import { pastOf } from "./past.js";
-import { below, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
+import { bareOf, below, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
 
@@ -292,9 +292,10 @@ export class Site extends ProjectFiles {
     return doubt && !this.hasLost(target) && !this.isMisspelled(target) ? doubt : { kind: "missing", path: target };
   }
 
-  /** Whether a missing target has nothing to do with the site: it lies in no folder of it, and no page is or was like it. */
-  isForeign(target: string): boolean {
-    const parent = target.replace(/[^/]*\/?$/, "");
+  /** Whether a link leaves the site's folders with the first name that is `written`, and no page is or was like its target. */
+  isForeign(target: string, written: string): boolean {
+    const names = written.split("/").filter((name) => !/^\.*$/.test(name));
+    const parent = foldersOf(target.replace(/\/$/, "")).at(-Math.max(1, names.length - 1)) ?? "";
     const paths = parent[0] === "/" ? this.sourcesOf(parent) : [joinPath(parent)];
     const isInside = this.#folders().has(parent) || paths.some((path) => this.files.kind(path));
     return !isInside && !this.hasNamesake(target) && !this.had(target, "ever");
@@ -306,6 +307,8 @@ export class Site extends ProjectFiles {
 
   /** Whether a target has been moved, or was deleted recently. Without the history, a page of its name shows a move. */
   hasLost(target: string): boolean {
+    // The link only has the wrong ending for its page.
+    if (target[0] === "/" && this.served(bareOf(target) || "/")) return false;
     if (!this.hasNamesake(target)) return this.had(target, "recently");
     return !pastOf(this.files).isWhole || this.had(target, "ever");
   }

@@ -1,19 +1,24 @@
+import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { memoized } from "../../../util/collections.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import { componentWithAnchors } from "./components.js";
 import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { CALLEE } from "./javascript.js";
 import { entriesIn } from "./menus.js";
-import { below, joinPath, joinRoute, stemOf } from "./paths.js";
+import { bareOf, below, joinPath, joinRoute, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
 import { githubSlug, MDX_IMPORT, maskContainers } from "./syntax.js";
-import { REWRITTEN, type Rules, type Target, unchecked } from "./types.js";
+import { type Page, REWRITTEN, type Rules, type Target, unchecked } from "./types.js";
 
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
 
 const STARLIGHT = "@astrojs/starlight";
-const ROOTED_LINK = /(?<=\]\()\/(?!\/)[^\s()]*/g;
-const MIN_WITHOUT_BASE = 4;
+const ROOTED_LINK = /(?<=\]\()\/(?!\/)[^\s()#]*/g;
+const MIN_HABIT = 5;
+const CONTENT_CONFIGS = ["ts", "mts", "js", "mjs"].flatMap((end) => [`content.config.${end}`, `content/config.${end}`]);
+const OWN_LOADER = /\bdocs(:| =) defineCollection\(\{\s*loader: (?!docsLoader\()/;
+/** The plugin starlight-heading-badges leaves a badge out of the anchor. */
+const BADGE = / *:badge\[[^[\]]*\] */g;
 const ADDS_NO_PAGES =
   /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress|llms-?txt|fullview|docsearch|astro-d2|auto-import|robots|favicons/;
 
@@ -36,14 +41,18 @@ export function starlight(site: Site): Rules {
   site.setBase(base ?? "/");
   const source = site.folder(at(config, "srcDir"), "src");
   const docs = joinPath(source, "content/docs");
-  const ending = at(config, "build", "format") === "file" ? ".html" : "/";
+  const isFolder = at(config, "build", "format") !== "file";
+  const ending = isFolder ? "/" : ".html";
+  const vercel = site.read(joinPath(site.project, "vercel.json"));
+  const dropsSlash = at(config, "trailingSlash") === "never" || at(vercel, "trailingSlash") === false;
   const routeOf = (stem: string): string => {
     const path = stem.replace(/(^|\/)index$|\/$/, "");
     return joinRoute(site.home, path && path + ending);
   };
   // A loader of the project's own may make the routes in any way.
-  if (/generateId/.test(site.text(joinPath(source, "content.config.ts"))))
-    site.uncertainty ??= "`generateId` makes the routes";
+  const collections = CONTENT_CONFIGS.map((name) => site.text(joinPath(source, name))).join("");
+  if (/generateId/.test(collections)) site.uncertainty ??= "`generateId` makes the routes";
+  if (OWN_LOADER.test(collections)) site.plugins.add("the loader of the docs");
   const pages = site.addPages(docs, (name, matter) => {
     if (!/\.(mdx?|mdoc|markdown)$/.test(name)) return undefined;
     const slug = textOf(matter?.slug) ?? stemOf(name).split("/").map(githubSlug).join("/");
@@ -100,11 +109,23 @@ export function starlight(site: Site): Rules {
         /visit|mdast|hast/i.test(text)),
   );
   const lacksBase = (path: string): boolean => path[0] === "/" && !`${path}/`.startsWith(site.home);
-  // Astro adds no base path to a link, so a site whose code changes links does that itself if most leave it out.
-  const addsBase = memoized<boolean, void>(() => {
-    const rooted = site.rewritesLinks ? pages.flatMap(({ path }) => site.text(path).match(ROOTED_LINK) ?? []) : [];
-    return rooted.filter(lacksBase).length > Math.max(MIN_WITHOUT_BASE, rooted.length / 2);
+  // Astro leaves a link from the root as it is. If a site's code changes links, the forms that its pages use show how.
+  const habits = memoized<{ addsBase: boolean; namesFiles: boolean }, void>(() => {
+    const mayChange = site.rewritesLinks || linksFiles;
+    const rooted = mayChange ? pages.flatMap(({ path }) => site.text(path).match(ROOTED_LINK) ?? []) : [];
+    return {
+      addsBase: rooted.filter(lacksBase).length >= Math.max(MIN_HABIT, rooted.length / 2),
+      namesFiles: rooted.filter((path) => MARKDOWN_FILE.test(path)).length >= MIN_HABIT,
+    };
   });
+
+  function fromRoot(written: string, page: Page): Target {
+    const path = lacksBase(written) && habits().addsBase ? joinRoute(site.home, written) : written;
+    if (!MARKDOWN_FILE.test(path) || !habits().namesFiles) return site.atRoute(path, page);
+    const file = [joinPath(docs, written), joinPath(site.project, written)].find((one) => site.pages.has(one));
+    return file ? site.atFile(file) : site.atRoute(`${bareOf(path)}${isFolder ? "/" : ""}`, page);
+  }
+
   const located = listOf(at(site.readMenus(site.configPath), "integrations")).find(
     (one) => at(one, CALLEE) === STARLIGHT,
   );
@@ -128,36 +149,42 @@ export function starlight(site: Site): Rules {
   }
 
   return {
-    resolve({ path, tag, embedded, file }, page) {
+    resolve({ path, tag, embedded, file }, shown) {
       // Astro processes the images of Markdown that are not in `public`.
       if (embedded && !tag && !path.startsWith("/"))
         return /^[~@#$]/.test(unaliased(path, ""))
           ? unchecked("an alias names the file")
           : site.atFile(unaliased(path, file), joinPath(site.project, path));
+      // Without its last slash, a page's relative links start one folder higher.
+      const page = dropsSlash ? { ...shown, route: shown.route.replace(/(?<=.)\/$/, "") } : shown;
       if (embedded && site.has(joinPath(site.project, path))) return site.atFile(joinPath(site.project, path));
-      if (linksFiles && !tag && /^\.\.?\/.*\.mdx?$/.test(path)) {
+      if (linksFiles && !tag && /^[^/].*\.mdx?$/.test(path)) {
         const target = site.atFile(joinPath(file, "..", path));
         // A plugin that only drops the ending also takes the wrong one.
         const hasTwin = [".md", ".mdx"].some((one) => site.has(joinPath(file, "..", stemOf(path) + one)));
         return target.kind === "missing" && hasTwin ? REWRITTEN : target;
       }
-      const target = site.atRoute(
-        !tag && !embedded && lacksBase(path) && addsBase() ? joinRoute(site.home, path) : path,
-        page,
-      );
-      const mayGetBase = site.rewritesLinks && path[0] === "/" && site.served(joinRoute(site.home, path));
-      return target.kind === "missing" && mayGetBase ? REWRITTEN : target;
+      const target = !tag && !embedded && path[0] === "/" ? fromRoot(path, page) : site.atRoute(path, page);
+      const mayWork =
+        site.rewritesLinks &&
+        path[0] === "/" &&
+        [joinRoute(site.home, path), path].some((one) => site.served(bareOf(one)));
+      return target.kind === "missing" && mayWork ? REWRITTEN : target;
     },
     // Before version 6, Astro dropped a hyphen at the end.
     slugs: [isOld, !isOld].map(
       (trims) =>
         ({ text, typeset }) =>
-          githubSlug(/smartypants: *false/.test(code) ? text : typeset).replace(trims ? /-$/ : /$/, ""),
+          githubSlug((/smartypants: *false/.test(code) ? text : typeset).replace(BADGE, "")).replace(
+            trims ? /-$/ : /$/,
+            "",
+          ),
     ),
     hasNoIds: !/heading-?_?(id|attr)|custom-?(header-?)?id/i.test(code),
     anchors: () => ["_top"],
     adders: (text) => [component(text)],
     mask: maskContainers,
+    matterLinks: { keys: ["hero", "prev", "next"], tag: "a" },
     include: MDX_IMPORT,
     includePaths: (name, from) => [unaliased(name, from), joinPath(site.project, name)],
   };

@@ -50,6 +50,7 @@ const GENERATORS: readonly Generator[] = [
   row("Rspress", "rspress\\.config\\.\\w+"),
   row("docsify", "_sidebar\\.md"),
   row("docsify", "index\\.html", undefined, /\$docsify\s*=/),
+  row("a wiki", "_Sidebar\\.md|(?<=wiki/)Home\\.md"),
   row("GitBook", "\\.gitbook(\\.ya?ml|/.*)|book\\.json"),
   row("Mintlify", "(mint|docs)\\.json", undefined, /"navigation"/),
   row("DocFX", "docfx\\.json"),

@@ -91,6 +91,8 @@ export interface Rules {
   mask?(text: string): string;
   /** Matches the links that Markdown does not see, as the group `url`. */
   readonly links?: RegExp;
+  /** The keys of the front matter below which each `link` is one of the page, as if it were in an element `tag`. */
+  readonly matterLinks?: { readonly keys: readonly string[]; readonly tag?: string };
   /** Reads a link that has template tags. A tag that stays needs a build, unless the URL `isLiteral`. */
   expand?(written: string, page: Page): { url: string; tag?: string; isLiteral?: boolean } | undefined;
   /** Matches an include, with the groups `name` and, for some lines or a region, `part` or the texts `after` and `until`. */

@@ -127,6 +127,7 @@ export function vitepress(site: Site): Rules {
       [transform, `the Vite plugin ${transform}`, /^[a-z]+(-[a-z]+)?$/],
     ],
     include: /<!--\s*@include:\s*(?<name>[^\s#{]+)[#{]?(?<part>[\w,-]*)\S*\s*-->/g,
+    matterLinks: { keys: ["hero", "features", "prev", "next"] },
     includesAnyText: true,
     includePaths: (name, from) => [name[0] === "@" ? joinPath(source, name.slice(1)) : joinPath(from, "..", name)],
   };
