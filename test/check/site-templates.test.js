@@ -112,3 +112,43 @@ test("a piece of a page, and a part of a crate's documentation, are not judged b
   };
   expect(await checked({ ...HUGO, ...files })).toEqual({ found: ["/rc"], unchecked: 1 });
 });
+
+test("the literal links of an HTML page with front matter are checked", async () => {
+  const body = `<h2 id="own">A</h2>\n\n    <a href="{{ '/lost' | relative_url }}">a</a> [b](no.md)
+<a href="#own">c</a> <a href="#no">d</a> <a href="{{ item.link }}">e</a> <a href="b.html#b">f</a>`;
+  const files = {
+    "_layouts/default.html": "",
+    "a.html": page(body),
+    "b.md": page("# B\n[a](a.html#own) [b](a.html#gone)"),
+  };
+  const found = ["#no", "a.html#gone", "{{ '/lost' | relative_url }}"];
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found, unchecked: 0 });
+  const withScript = { ...files, "a.html": page(`${body}<script></script>`) };
+  expect(await checked({ ...JEKYLL, ...withScript })).toEqual({ found: found.slice(2), unchecked: 2 });
+});
+
+test("GetPage drops a ../ at the root of the content", async () => {
+  const files = { "hugo.toml": `${HUGO["hugo.toml"]}\n[languages.en]`, "content/b.md": "" };
+  const links = { "content/docs/a.md": "[a](../../b.md) [b](../../c.md)" };
+  expect(await checked({ ...files, ...links })).toEqual({ found: ["../../c.md"], unchecked: 0 });
+});
+
+test("a rule in the config of a web server may supply a route", async () => {
+  const files = {
+    "content/a.md": "[a](/contact/) [b](/old/page) [c](/lost/)",
+    "nginx/redirects.conf": "location = /contact/ {\n  return 301 /lost/;\n}",
+    "static/.htaccess": "RewriteRule ^old/(.*)$ /new/$1",
+  };
+  expect(await checked({ ...HUGO, ...files })).toEqual({ found: ["/lost/"], unchecked: 2 });
+});
+
+test("a table of HTML holds no Markdown in MkDocs", async () => {
+  const text = '<table><tr><td>\n\n[a](text.md)\n\n    <a href="lost/">b</a>\n</td></tr></table>';
+  expect(await checked({ "mkdocs.yml": "", "docs/index.md": text })).toEqual({ found: ["lost/"], unchecked: 0 });
+});
+
+test("a few files that all name each other without an ending are written for a site", async () => {
+  const text = "# Title\n[a](index) [b](guide) [c](lost.md)";
+  const files = { "go/index.md": text, "go/guide.md": text, "go/rules.md": text };
+  expect(await checked(files)).toEqual({ found: ["lost.md", "lost.md", "lost.md"], unchecked: 6 });
+});

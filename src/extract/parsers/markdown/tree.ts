@@ -50,17 +50,16 @@ export function maskTemplateTags(text: string): string {
 }
 
 const FORMULA = /\$\$(?:(?!\$\$|\n#|~~~)[^`]){0,5000}\$\$/g;
-const MATH_FENCE = /^[ \t>]*\$\$[ \t\r]*$/gm;
+/** Matches a formula whose marks have lines of their own. */
+const FENCED_FORMULA = /(?<=^[ \t>]{0,40})\$\$[ \t]*$(?:(?!\$\$).)*^[ \t>]*\$\$[ \t]*$/msy;
 
 /** The parser only ends a formula at a line that has nothing but `$$`. Without one, it would take the rest of the text for math. */
-export const maskFormulas = (text: string): string =>
-  !text.includes("$$")
-    ? text
-    : text.replace(FORMULA, (formula, at: number) => {
-        const lines = text.slice(Math.max(0, at - 40), at + formula.length + 40);
-        const isFenced = /^\$\$[ \t\r]*\n.*\n[ \t>]*\$\$$/s.test(formula) && lines.match(MATH_FENCE)?.length === 2;
-        return isFenced || !formula.includes("\n") ? formula : formula.replace(/[^\s>]/g, "x");
-      });
+export function maskFormulas(text: string): string {
+  return text.replace(FORMULA, (formula, at: number) => {
+    FENCED_FORMULA.lastIndex = at;
+    return !formula.includes("\n") || FENCED_FORMULA.test(text) ? formula : formula.replace(/[^\s>]/g, "x");
+  });
+}
 
 export interface MarkdownTree {
   readonly nodes: MarkdownNodes;

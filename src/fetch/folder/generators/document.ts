@@ -11,9 +11,9 @@ import { at } from "./data.js";
 import { matterLinks, menuLinks } from "./menus.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
-import { blank } from "./syntax.js";
+import { asHtmlBlock, blank } from "./syntax.js";
 import { idsWritten } from "./templates.js";
-import type { Rules } from "./types.js";
+import type { Page, Rules } from "./types.js";
 
 export const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
 
@@ -37,7 +37,8 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   const text = site.text(path);
   const menu = site.menus.files.get(path);
   if (menu) return { scan: { ...scanMarkdown("", false), links: menuLinks(text, menu) }, prose: "", includes: [] };
-  const masked = rules.mask?.(text) ?? text;
+  const htmlPage = site.htmlPages.get(path);
+  const masked = (htmlPage ? asHtmlBlock : String)(rules.mask?.(text) ?? text);
   const isMdx = rules.isMdx?.(path, site.pages.get(path)?.matter) ?? /\.mdx$/i.test(path);
   // The definitions in a partial are there for the pages that include it.
   const isPartial = site.pages.get(path)?.isHidden ?? true;
@@ -56,8 +57,11 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   const isText = ({ start, offset, url, tag }: MarkdownLink): boolean =>
     (start === offset && !url.startsWith(UNDEFINED_REFERENCE) && rules.autolinks?.test(url) === false) ||
     (isMdx && tag !== "img" && url.trim().includes("\n"));
+  // An HTML page is also a template, and the links that it computes are left to the build as those of a layout are.
+  const isComputed = (page: Page, written: string): boolean =>
+    TEMPLATE_TAG.test(written) && TEMPLATE_TAG.test(rules.expand?.(written.trim(), page)?.url ?? written);
   const links = scan.links
-    .filter((link) => !isText(link))
+    .filter((link) => !isText(link) && !(htmlPage && isComputed(htmlPage, text.slice(link.start, link.end))))
     .map((link) => {
       const definition = loose.get(link.url);
       const [start, end] = definition?.indices?.[2] ?? [0, 0];

@@ -48,7 +48,7 @@ export class Documents {
     this.name = name;
     this.site = site;
     this.#rules = rules;
-    for (const page of site.pages.values()) {
+    for (const page of [...site.pages.values(), ...site.htmlPages.values()]) {
       const mayInclude = rules.appended?.length || (rules.include && site.text(page.path).search(rules.include) >= 0);
       if (page.isHidden || !mayInclude) continue;
       for (const part of this.#partsOf(page.path).slice(1)) addTo(this.#includers, part.path, { page, part });
@@ -57,7 +57,8 @@ export class Documents {
 
   /** The paths of the site's pages and partials. */
   get paths(): string[] {
-    return [...this.site.pages.keys(), ...this.#includers.keys(), ...this.site.menus.files.keys()];
+    const { pages, htmlPages, menus } = this.site;
+    return [...pages.keys(), ...htmlPages.keys(), ...this.#includers.keys(), ...menus.files.keys()];
   }
 
   scan(path: string): MarkdownScan {
@@ -74,7 +75,7 @@ export class Documents {
   /** Returns the pages that show a place in a file. */
   pagesShowing(path: string, offset: number): Page[] {
     if (this.site.menus.files.has(path)) return [{ path, route: this.site.home, matter: undefined }];
-    const own = this.site.pages.get(path);
+    const own = this.site.pages.get(path) ?? this.site.htmlPages.get(path);
     if (own && !this.#includers.has(path)) return [own];
     const includers = (this.#includers.get(path) ?? []).filter(({ part }) => holds(part, offset));
     const label = /^\[([^[\]\n]+)\]:/.exec(this.site.text(path).slice(offset, offset + MAX_LABEL))?.[1];
@@ -173,12 +174,10 @@ export class Documents {
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
     if (name === "" || MEDIA.test(target.path)) return target;
-    if (target.isOpaque)
-      return this.#rules.opaqueAnchors?.(target.path).has(name) ||
-        (MARKDOWN_FILE.test(target.path) && this.anchorsOf(target.path).names.has(name))
-        ? target
-        : unchecked("the target's anchors come from code or a redirect");
-    if (!MARKDOWN_FILE.test(target.path)) return { ...target, fragment };
+    const [isMarkdown, isHtmlPage] = [MARKDOWN_FILE.test(target.path), this.site.htmlPages.has(target.path)];
+    if ((isHtmlPage || (isMarkdown && target.isOpaque)) && this.anchorsOf(target.path).names.has(name)) return target;
+    if (target.isOpaque && !isHtmlPage) return unchecked("the target's anchors come from code or a redirect");
+    if (!isMarkdown && !isHtmlPage) return { ...target, fragment };
     const isMissing = !this.anchorsOf(target.path).names.has(name);
     const titled = isMissing && address === "" && this.site.isExtended && this.#pagesByTitle().get(name);
     if (titled) return { kind: "file", path: titled };

@@ -5,7 +5,7 @@ import { RuleMatcher } from "../hosting/match.js";
 import { parseRedirects, parseTomlRedirects } from "../hosting/parse.js";
 import { compileRoutes } from "../hosting/vercel-routes.js";
 import { at, listOf, textsOf } from "./data.js";
-import { bareOf, joinPath } from "./paths.js";
+import { bareOf, joinPath, joinRoute } from "./paths.js";
 import type { ProjectFiles } from "./project-files.js";
 import type { Target } from "./types.js";
 
@@ -13,6 +13,10 @@ const MAX_REDIRECTS = 5;
 const ORIGIN = placeholderOrigin(0);
 /** Matches a rule that is not for every path. */
 const PARTIAL = /^\/[^:*(]/;
+const SERVER_CONFIG = /\.conf$|(^|\/)(\.htaccess|Caddyfile|firebase\.json|staticwebapp\.config\.json)$/;
+/** Matches the literal start of a rule's source in any of these, and what makes it a pattern. */
+const SERVER_RULE =
+  /^[ \t{]*(?:location +=|rewrite|redir|Redirect\w*(?: +\w+(?= ))?|RewriteRule|"(?:source|route)":) +"?\^?\/?(\w[\w/-]*(?:\.html)?)([(.:*])?/gm;
 const ruleFor = (from: string): string => `the host's rule for ${from}`;
 
 type Routes = ProjectFiles & {
@@ -50,6 +54,10 @@ export class HostRules {
       );
       for (const from of rules.map((rule) => percentDecoded(rule.from)))
         if (PARTIAL.test(from)) site.mayMatch(from, ruleFor(from));
+      const files = [folder, joinPath(folder, "nginx")].filter((one) => site.files.kind(one) === "folder");
+      for (const [path] of files.flatMap((one) => [...site.files.entries(one)]))
+        for (const [, from, isOpen] of SERVER_CONFIG.test(path) ? site.text(path).matchAll(SERVER_RULE) : [])
+          site.mayMatch(joinRoute(from) + (isOpen ? "*" : ""), `a rule in ${path}`);
       for (const source of routes) if (PARTIAL.test(source)) this.#addVercelRule(vercel, source);
       return rules.filter(({ from }) => /^\/[^:*]/.test(from));
     });

@@ -149,7 +149,8 @@ export class Sites {
       const isInner =
         earlier && site.project.length > earlier.documents.site.project.length && isBelow(site.project, file);
       if (earlier && !isInner && !(earlier.documents === documents && earlier.path !== file && path === file)) continue;
-      const isAside = !page || page.isHidden || (posix.dirname(file) === "." && !page.matter);
+      const isDraft = page?.matter && !/readme/i.test(file);
+      const isAside = !page || (page.isHidden && !isDraft) || (posix.dirname(file) === "." && !page.matter);
       const isForGitHub = BOILERPLATE.test(file) && isAside && !file.includes(".vitepress/");
       this.#owners.set(file, { documents, path, isForGitHub });
     }

@@ -35,7 +35,7 @@ export function mdbook(site: Site): Rules {
   const preprocessors = entriesOf(at(config, "preprocessor")).filter(([name]) => !ADDS_NO_ANCHORS.test(name));
   const names = preprocessors.map(([name]) => name).join(" or ");
   site.changesPages = preprocessors.length > 0;
-  if (/link|url|path|replace/.test(names)) site.changesLinks = true;
+  if (/(?<![a-z])(link|url|path|replace)/.test(names)) site.changesLinks = true;
   // A preprocessor may write the list of chapters.
   const listsAll = chapters.size === 0 || preprocessors.some(([name]) => /summary|chapter-list/.test(name));
   // The summary's entry for a chapter that has been moved is reported, and the chapter is judged at its new place.

@@ -9,7 +9,7 @@ import { addTo, groupBy } from "../../../util/collections.js";
 import { isFolder } from "../files.js";
 import type { Destination, Documents } from "./documents.js";
 import { lettersOf, type Past, pastOf } from "./past.js";
-import { foldersOf, joinPath, MEDIA, nameOf } from "./paths.js";
+import { foldersOf, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import type { Page } from "./types.js";
 
 /** A section lacks this many targets, and so many more for each further file, or one if the site has an extension. */
@@ -104,6 +104,8 @@ export class Misses {
     miss.anchor !== undefined
       ? this.#past.hasDropped(miss.target, miss.anchor) && !this.#documents.catalogOf(miss.target).find(miss.anchor)
       : miss.kind !== REFERENCES &&
+        // A page is not lost to a link that only lacks the base path.
+        !(miss.target[0] === "/" && this.#documents.site.served(joinRoute(this.#documents.site.home, miss.target))) &&
         (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
 
   /** Whether a page, an image or a heading somewhere has the name of a target. */
@@ -134,9 +136,14 @@ export class Misses {
     const held = groupBy(folders, String);
     const perFile = site.isExtended ? 1 : PER_FILE;
     const sections = new Map<string, Sample[]>();
+    // Absent folders such as `manual72/` and `manual80/` count as one, and the first names them.
+    const series = new Map<string, string>();
     for (const miss of misses)
-      for (const folder of foldersOf(miss.target))
-        if (!isRoot.has(folder) && !folder.startsWith("..")) addTo(sections, folder, miss);
+      for (const folder of foldersOf(miss.target)) {
+        const key = held.has(folder) ? folder : folder.replace(/(?<=[a-z])\d+\/$/, "0/");
+        if (!series.has(key)) series.set(key, folder);
+        if (!isRoot.has(folder) && !folder.startsWith("..")) addTo(sections, series.get(key) ?? folder, miss);
+      }
     for (const [folder, all] of [...sections].reverse()) {
       const paths = folder[0] === "/" ? site.sourcesOf(folder) : [joinPath(folder)];
       const files = paths.map((path) => (isFolder(site.files.kind(path)) ? site.files.count(path) - 1 : 0));

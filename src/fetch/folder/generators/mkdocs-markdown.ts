@@ -4,7 +4,14 @@ import type { Config } from "./mkdocs-config.js";
 import { mkdocstrings } from "./mkdocstrings.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
-import { asciiSlug, idsOfMarkdownElements, maskMarkdownElements, unicodeSlug, withoutEmoji } from "./syntax.js";
+import {
+  asciiSlug,
+  idsOfMarkdownElements,
+  maskHtmlBlocks,
+  maskMarkdownElements,
+  unicodeSlug,
+  withoutEmoji,
+} from "./syntax.js";
 import { madeOf, withValues } from "./templates.js";
 import type { Rules } from "./types.js";
 
@@ -102,13 +109,12 @@ export function mkdocsMarkdown(
     ),
     // The body of an admonition, a tab or a definition is indented as that of a list item is.
     mask: (text) =>
-      maskMarkdownElements(text).replace(
+      maskMarkdownElements(maskHtmlBlocks(text)).replace(
         /^([ \t]*)((?:!!!|\?\?\?|===)[+!]{0,2} *(?=[\w"])|: {3}(?=\S))(.)/gm,
         (_, indent: string, marker: string, next: string) =>
           indent + (marker.length < 4 ? "-   " : `-   ${"x".repeat(marker.length - 4)}${next}`),
       ),
     include: INCLUDE,
-    includesAnyText: true,
     includePaths: (name, from) => [...folders.map((folder) => joinPath(folder, name)), joinPath(from, "..", name)],
   };
 }

@@ -112,6 +112,7 @@ export function mkdocs(site: Site): Rules | undefined {
   }
 
   /** The plugin include-markdown makes the relative links of a file start from that file on any page. */
+  const rebases = at(plugins.get("include-markdown"), "rewrite_relative_urls") !== false;
   const rebasedOn = memoized((path) => {
     const names = site.text(path).matchAll(/\{%\s*include-markdown\s+["']([^"'\n]+)(?![^%]{0,500}urls=false)["']/g);
     return new Set(Array.from(names, ([, name]) => posix.basename(name)));
@@ -120,7 +121,7 @@ export function mkdocs(site: Site): Rules | undefined {
   const rules: Rules = {
     resolve(link, page) {
       const { path, tag, embedded, file: holder, offset } = link;
-      if (holder !== page.path && path[0] !== "/" && rebasedOn(page.path).has(posix.basename(holder))) {
+      if (holder !== page.path && path[0] !== "/" && rebases && rebasedOn(page.path).has(posix.basename(holder))) {
         const start = posix.relative(joinRoute(page.path, ".."), joinRoute(holder, ".."));
         return rules.resolve({ ...link, path: posix.join(start, path), file: page.path }, page);
       }

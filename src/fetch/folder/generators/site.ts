@@ -34,6 +34,8 @@ const outputsOf = (route: string): string[] =>
 export class Site extends ProjectFiles {
   /** The Markdown files, by their paths. */
   readonly pages = new Map<string, Page>();
+  /** The HTML files with front matter that are published. Their anchors depend on templates. */
+  readonly htmlPages = new Map<string, Page>();
   readonly content: { folder: string; router: Router; route?: string }[] = [];
   readonly menus = new Menus();
   readonly host: HostRules = new HostRules(this);
@@ -103,6 +105,7 @@ export class Site extends ProjectFiles {
       const page = { folders: [folder], ...placement, path, matter };
       if (isMarkdown && !this.pages.has(path)) this.pages.set(path, page);
       if (page.isHidden) return [];
+      if (matter && /\.html?$/.test(path)) this.htmlPages.set(path, page);
       this.publish(page.route, path, !isMarkdown);
       this.#sections.add(this.#sectionOf(page.route)).add(this.#sectionOf(path));
       if (isMarkdown && this.#isAtTop(page.route)) this.#atTop++;

@@ -19,8 +19,8 @@ const RUSTDOC_LINK = /(\]\(|\]: )[\w./]{0,200}\b(struct|enum|trait|fn|macro|attr
 const MATTER = /^(---|\+\+\+)/;
 const OWN_ROUTE = /^(slug|url|permalink|id) *[:=]/m;
 const PAGE_ENDINGS = [".md", ".mdx", "/index.md", "/index.mdx", "/_index.md"];
-/** A folder is judged by the starts of this many files. So many of those must be written for a site. */
-const SAMPLE = { files: 20, length: 8000, min: 5 };
+/** A folder is judged by the starts of this many files. So many of those must be written for a site, or all of a few. */
+const SAMPLE = { files: 20, length: 8000, min: 5, fewest: 3 };
 
 /** The name of a page may have a dot, as `Options.external` has. */
 const isRoute = (path: string): boolean => !/\.(?!html$)([a-z][a-z\d]{0,3}|markdown)$/i.test(path);
@@ -66,9 +66,10 @@ export class Strays {
   readonly #guessIn = memoized((folder): Guess | undefined => {
     const all = this.#filesIn(folder).filter((file) => !this.#isShown(file) && !BOILERPLATE.test(file));
     const step = Math.ceil(all.length / SAMPLE.files);
-    const sample = all.length < SAMPLE.min ? [] : all.filter((_, at) => at % step === 0);
+    const min = Math.max(SAMPLE.fewest, Math.min(SAMPLE.min, all.length));
+    const sample = all.length < min ? [] : all.filter((_, at) => at % step === 0);
     const isCommon = (test: (text: string, file: string) => boolean): boolean =>
-      sample.filter((file) => test(this.#textOf(file).slice(0, SAMPLE.length), file)).length >= SAMPLE.min;
+      sample.filter((file) => test(this.#textOf(file).slice(0, SAMPLE.length), file)).length >= min;
     const generator = Object.keys(OWN_SYNTAX).find((name) => isCommon((text) => OWN_SYNTAX[name].test(text)));
     const hasRoutes = (text: string, file: string): boolean =>
       Array.from(text.matchAll(LINK)).some(([, url]) => isRoute(url.split("#")[0]) && this.#linkOf(url, file)?.isBare);
@@ -167,7 +168,8 @@ export class Strays {
     const path = joinPath(written[0] === "/" ? "" : posix.dirname(file), written);
     const has = (one: string): boolean => !one.startsWith("..") && this.#files.kind(one) !== undefined;
     if (has(path)) return { path, kind: "found" };
-    const hasPage = (one: string): boolean => [".md", ".mdx"].some((ending) => has(bareOf(one) + ending));
+    const hasPage = (one: string): boolean =>
+      [".md", ".mdx"].some((ending) => has(bareOf(one) + ending) || has(one + ending));
     const statics = this.#projects.flatMap((folder) => ["public", "static"].map((name) => joinPath(folder, name)));
     // A static file is at the root or the base path of the site, and the route of a page is often a folder.
     const places =
@@ -188,8 +190,11 @@ export class Strays {
       return { path, kind: "forSite", asset, isBare };
     const isForSite = isRoute(path)
       ? written[0] === "/" || this.#namesPage(path)
-      : // A link to a file in a content folder is written for GitHub.
-        MARKDOWN_FILE.test(path) && !this.#isInContent(path) && this.#namesPage(path);
+      : // A link to a file in a content folder, or to one that Git once had, is written for GitHub.
+        MARKDOWN_FILE.test(path) &&
+        !this.#isInContent(path) &&
+        this.#namesPage(path) &&
+        !pastOf(this.#files).lost("ever").has(path);
     return { path, kind: isForSite ? "forSite" : "missing" };
   }
 

@@ -18,9 +18,13 @@ export const maskMarkdownElements = (text: string): string =>
 
 const BLOCK_TAG =
   /(?:(^ {0,3}<)|<)(\/?)(div|section|article|aside|header|footer|main|nav|figure|details|form|table|[uod]l|blockquote)(?=[\s>])[^<>]*>/gim;
+const GAP = /(?<=\S)[ \t\r]*\n\s*\n/g;
 const GAP_BEFORE_INDENT = /(?<=[^\s`~])[ \t\r]*\n\s*\n(?= {4}|\t)/g;
 
-/** In kramdown, an HTML block lasts until its end tag. Its blank lines are closed up, so that what is indented after one is no code. */
+/**
+ * In kramdown and Python-Markdown, an HTML block lasts until its end tag. Its blank lines are closed up, so that what is
+ * indented after one is no code, and the text of a table is no Markdown.
+ */
 export function maskHtmlBlocks(text: string): string {
   const parts: string[] = [];
   let [done, start, depth, open] = [0, 0, 0, ""];
@@ -30,12 +34,20 @@ export function maskHtmlBlocks(text: string): string {
     depth += slash ? -1 : 1;
     if (depth > 0) continue;
     const block = text.slice(start, index + tag.length);
-    const closed = block.replace(GAP_BEFORE_INDENT, (gap) => "\n".padStart(gap.length));
+    const closed = block.replace(name === "table" && !block.includes("```") ? GAP : GAP_BEFORE_INDENT, (gap) =>
+      "\n".padStart(gap.length),
+    );
     parts.push(text.slice(done, start), block.search(MARKDOWN_ELEMENT) < 0 ? closed : block);
     [done, depth, open] = [index + tag.length, 0, ""];
   }
   return parts.join("") + text.slice(done);
 }
+
+/** Makes a page of HTML with front matter one block of Markdown, which a blank line would end. */
+export const asHtmlBlock = (text: string): string =>
+  text
+    .replace(/^\s*(---|\+\+\+).*?^(\1|\.\.\.)/ms, (matter) => "<div>".padEnd(matter.length))
+    .replace(/\r?\n(?=[ \t\r]*\n)/g, (end) => " ".repeat(end.length));
 
 const idsIn = (html: string): string[] => Array.from(html.matchAll(/\sid=["']([^"'{}<>]+)["']/g), ([, id]) => id);
 export const idsOfMarkdownElements = (text: string): string[] => idsIn(text.match(MARKDOWN_ELEMENT)?.join() ?? "");

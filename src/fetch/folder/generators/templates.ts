@@ -77,6 +77,8 @@ export function withCallees(
 
 /** What the layouts of a site, and the tags in a page, write. `Layout` is what decides a page's layout. */
 interface Layouts<Layout> {
+  /** Whether the repository has the layout. */
+  has(layout: Layout): boolean;
   ids(text: string, layout: Layout): string[];
   /** The forms of the other ids that they may write. */
   possibleIds(text: string, layout: Layout): Form[];
@@ -87,19 +89,23 @@ interface Layouts<Layout> {
 export function templateRules<Layout>(
   layouts: Layouts<Layout>,
   layoutOf: (path: string) => Layout,
-  textOf: (path: string) => string | undefined,
+  isPage: (path: string) => boolean,
   tag: string,
-): Required<Pick<Rules, "anchors" | "opaqueAnchors" | "adders" | "mayDefine">> {
+): Required<Pick<Rules, "anchors" | "adders" | "mayDefine">> {
   return {
     anchors: (text, path) => layouts.ids(text, layoutOf(path)),
-    opaqueAnchors: memoized((path) => {
-      const text = textOf(path);
-      return new Set(text === undefined ? [] : [...idsWritten(text), ...layouts.ids(text, layoutOf(path))]);
-    }),
     adders: (text, path) => [
       ...layouts.possibleIds(text, layoutOf(path)).map((form): Adder => [true, `${tag} or the page's layout`, form]),
       // Without a heading of its own, a page probably gets its content from its layout.
-      [textOf(path) !== undefined && !/^#|^[-=]{4,}|<h\d/m.test(text), "the page's layout"],
+      [
+        isPage(path) && !/^#|^[-=]{4,}|<h\d/m.test(text),
+        /\S/.test(text) ? "the page's layout" : "an empty page's layout",
+      ],
+      // A page of HTML often has widgets, and links to the parts of its theme.
+      [
+        isPage(path) && /\.html?$/.test(path) && (text.includes("<script") || !layouts.has(layoutOf(path))),
+        "a script or the theme",
+      ],
     ],
     mayDefine: (text) => layouts.mayDefine(text),
   };

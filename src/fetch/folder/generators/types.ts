@@ -72,8 +72,6 @@ export interface Rules {
   anchors?(text: string, path: string): string[];
   /** The texts that get an anchor as a heading does, and are numbered with the headings. */
   terms?(text: string): string[];
-  /** The known anchors of a page that is made from a file other than Markdown. */
-  opaqueAnchors?(path: string): ReadonlySet<string>;
   /** What may add anchors to a page with this text, which lacks its code and includes. */
   adders(text: string, path: string): Adder[];
   /** Matches the bare URLs that become links. By default they are those that GitHub links. */

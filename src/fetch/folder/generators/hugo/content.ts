@@ -145,7 +145,8 @@ export class Content {
     // From a bundle, only the name of a file starts inside the bundle's folder.
     const near = !/\.\w+\/?$/.test(path) ? [container] : path.startsWith("../") ? [folder] : [container, folder];
     const starts = path[0] === "/" ? [""] : path[0] === "." ? near : [...near, ""];
-    return starts.map((start) => keyOf(language, joinPath(start, this.#stemOf(path))));
+    // A `../` too many is dropped at the root.
+    return starts.map((start) => keyOf(language, joinPath(joinRoute(start, this.#stemOf(path)))));
   }
 
   #named(path: string, file: string): string[] {

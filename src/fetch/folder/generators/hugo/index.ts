@@ -93,7 +93,7 @@ export function hugo(site: Site): Rules {
 
   /** A page that is only included has no layout. */
   const entryOf = (path: string) => (site.pages.get(path)?.isHidden ? undefined : content.entries.get(path));
-  const templated = templateRules(layouts, entryOf, (path) => entryOf(path) && site.text(path), "a shortcode");
+  const templated = templateRules(layouts, entryOf, (path) => !!entryOf(path), "a shortcode");
 
   return {
     ...templated,

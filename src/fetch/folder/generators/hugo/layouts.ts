@@ -31,10 +31,9 @@ const PLAIN_IN_DOCSY = /^(tab|tabpane|card|cardpane|pageinfo|imgproc|comment|con
 const SHOWS_MORE = /\.Content\b|RenderShortcodes|[rR]eadFile|GetRemote|<script/;
 const WRITES_IDS = /^[ \t]*#+ |\.Attributes|"id"/m;
 /** Without one of these, a template only has its arguments to make an id of. */
-const READS_DATA =
-  /\.(Data|Pages|RegularPages|GetPage|Title|File)\b|(Page|[sS]ite)\.Param|get(JSON|CSV)|esources\.|\b(i18n|T) /;
-/** The text that follows a shortcode on its line may be a title. */
-const CALL_WITH_TEXT = /\{\{[<%](?:(?!\{\{).)*?[>%]\}\}[^\n{]*/gs;
+const READS_DATA = /\.(Data|Pages|RegularPages|GetPage)\b|(Page|[sS]ite)\.Param|get(JSON|CSV)|esources\.|\b(i18n|T) /;
+/** Matches a call other than a link's, with any text of one line between its tags, which may be a title. */
+const CALL_WITH_TEXT = /\{\{[<%](?!\s*(?:rel)?ref\b)(?:(?!\{\{).)*?[>%]\}\}(?:\s*[^\s{][^\n{]*\n?(?=\{\{[<%] ?\/))?/gs;
 const MARKDOWNIFY = /(?<![\w$.])([$.][\w.]*)\s*\|\s*markdownify|markdownify\s+([$.][\w.]*)/g;
 /** Stands for the text between the tags of a shortcode. */
 const innerOf = (name: string): string => `<${name}>`;
@@ -122,6 +121,10 @@ export class Layouts {
         ? below("shortcodes", name)
         : [];
     });
+  }
+
+  has(entry: Entry | undefined): boolean {
+    return !!entry && !this.#namesFor(entry).split("\n").includes("");
   }
 
   /** Returns the ids that a page's layout and the shortcodes in its text are known to write. */

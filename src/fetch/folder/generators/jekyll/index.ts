@@ -17,7 +17,11 @@ const DEFAULT_PLUGIN = /^(relative-links|optional-front-matter|readme-index|defa
 const ADDS_NO_PAGES =
   /^(webrick|wdm|tzinfo.*|kramdown.*|rouge|html-proofer|jemoji|github-pages|jekyll-(seo-tag|sitemap|feed|paginate|mentions|avatar|gist|octicons|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front-matter|readme-index|titles-from-headings|default-layout|toc|last-modified-at|theme-.*|sass-converter|coffeescript|commonmark.*|email-protect|minifier|katex|postcss|tailwindcss|target-blank))$/;
 const LINK_TAG = /^\/?\{%-?\s*(link|post_url)\s+([^{}]*?)\s*-?%\}/;
-const [CHANGES_PAGES, WRITES_IDS] = [/Converter|:(pre_render|post_convert|post_render)/, /slug|anchor|\bid\W{0,3}=/i];
+/** A converter or a hook that has both patterns of a row writes ids of its own. */
+const WRITES_IDS = [
+  [/Converter/, /slug/],
+  [/:(pre_render|post_convert|post_render)/, /slug|\bid\W{0,3}=[^=]/i],
+];
 const DEFINED_IN_LOOP: Target = { kind: "outside", cause: "a loop defines the reference as a URL of another site" };
 const MAY_BE_DEFINED = unchecked("an include or a loop may define the reference");
 /** This stands for the URL of each page in a loop. They are all there, so only what comes before it can be wrong. */
@@ -129,8 +133,8 @@ export function jekyll(site: Site): Rules | undefined {
     return expression && evaluate(expression, (one) => variableOf(one, page, depth + 1));
   }
 
-  const converter = site.hooks.find((path) => [CHANGES_PAGES, WRITES_IDS].every((one) => one.test(site.text(path))));
-  const templated = templateRules(templates, layoutsOf, (path) => entries.get(path) && site.text(path), "a Liquid tag");
+  const converter = site.hooks.find((path) => WRITES_IDS.some((all) => all.every((one) => one.test(site.text(path)))));
+  const templated = templateRules(templates, layoutsOf, (path) => entries.has(path), "a Liquid tag");
 
   /** Matches the labels that a loop in any page or include defines as URLs of other sites. */
   const externalLabels = memoized<RegExp, void>(() => {

@@ -12,6 +12,7 @@ import {
   hasComputedHeading,
   idsWritten,
   madeOf,
+  type Template,
   withCallees,
   withoutComments,
 } from "../templates.js";
@@ -114,6 +115,10 @@ export class Templates {
     this.#layouts = new Map(Array.from(site.walk(layouts), (path) => [stemOf(path.slice(layouts.length + 1)), path]));
   }
 
+  has(layouts: readonly string[]): boolean {
+    return layouts.length === 0 || this.#layoutOf(layouts)?.isPartly === false;
+  }
+
   /** Returns the ids that the first of these layouts, and the includes in a text, are known to write. */
   ids(text: string, layouts: readonly string[]): string[] {
     const included = Array.from(text.matchAll(INCLUDE), ([, name, rest]) => {
@@ -156,7 +161,7 @@ export class Templates {
     );
   }
 
-  #layoutOf(names: readonly string[]): { text: string; ids: string[] } | undefined {
+  #layoutOf(names: readonly string[]): (Template & { ids: string[] }) | undefined {
     const path = names.map((name) => this.#layouts.get(name)).find(Boolean);
     return path === undefined ? undefined : this.#whole(path);
   }
