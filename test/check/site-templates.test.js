@@ -152,3 +152,31 @@ test("a few files that all name each other without an ending are written for a s
   const files = { "go/index.md": text, "go/guide.md": text, "go/rules.md": text };
   expect(await checked(files)).toEqual({ found: ["lost.md", "lost.md", "lost.md"], unchecked: 6 });
 });
+
+test("MkDocs leaves out a README beside an index, so that file keeps GitHub's anchors", async () => {
+  const text = "# A / B\n[a](#a--b)";
+  const files = {
+    "mkdocs.yml": "",
+    "docs/index.md": "",
+    "docs/README.md": text,
+    "docs/more/README.md": `${text} [b](#no)`,
+  };
+  expect(await checked(files)).toEqual({ found: ["#a--b", "#no"], unchecked: 0 });
+});
+
+test("a shortcode may put its argument after the address of another site", async () => {
+  const files = {
+    "content/a.md": '{{< doc href="fmt" >}}',
+    "layouts/shortcodes/doc.html": '<a href="https://pkg.test/{{ .Get `href` }}">',
+  };
+  expect(await checked({ ...HUGO, ...files })).toEqual({ found: [], unchecked: 0 });
+});
+
+test("redirect_from needs a plugin, a theme or a template that reads it", async () => {
+  const files = { "_config.yml": "baseurl: ''", "a.md": "---\nredirect_from: /old\n---\n[a](/old)" };
+  expect(await checked(files)).toEqual({ found: ["/old"], unchecked: 0 });
+  expect(await checked({ ...files, _redirects: page("{{ page.redirect_from }}") })).toEqual({
+    found: [],
+    unchecked: 1,
+  });
+});

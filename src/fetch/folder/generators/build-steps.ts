@@ -147,7 +147,9 @@ export class BuildSteps {
       const text = site.text(script).replace(/["'] *[,/] *["']/g, "/");
       for (const [, name] of text.matchAll(IN_OUTPUT)) {
         const paths = site.content.map(({ folder }) => joinPath(folder, name));
-        if (!paths.some((path) => site.files.kind(path))) for (const path of paths) named.set(`./${path}`, script);
+        // A script that names the content folder itself does not put it into the output.
+        const isThere = paths.some((path) => site.files.kind(path) || parentOf(path).split("/").includes(name));
+        if (!isThere) for (const path of paths) named.set(`./${path}`, script);
       }
       for (const word of text.match(/[\w./:-]+/g) ?? []) {
         if (word.includes("://") && !/\.mdx?$/.test(word)) continue;

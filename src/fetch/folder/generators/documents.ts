@@ -156,7 +156,9 @@ export class Documents {
       return isElsewhere ? TEMPLATED_URL : unchecked("the target has a template tag");
     }
     const { tag } = expanded;
-    const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(expanded.url) as string[];
+    const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(
+      expanded.url.replace(/[\t\r\n]/g, ""),
+    ) as string[];
     if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(address)) return undefined;
     const { embedded, offset, start } = link;
     const reference = { path: percentDecoded(address), tag, embedded, file, offset, start };

@@ -96,16 +96,21 @@ export class Misses {
     const missing = samples.filter(({ works, kind }) => !works && kind !== ANCHORS && kind !== REFERENCES);
     // Only the history tells what was never there from what the last commit has removed.
     const masses = [...(this.#past.isWhole ? this.#absences(missing) : []), ...this.#kinds(kinds)];
+    // A build that adds the base path to one kind of link probably adds it to all.
+    const [cause] = masses.find(([, all]) => all.filter(this.#lacksBase).length * 2 > all.length) ?? [];
+    if (cause) masses.push([cause, missing.filter(this.#lacksBase)]);
     const entries = masses.flatMap(([cause, all]) => all.map((one) => ({ one, cause })));
     return new Map(entries.flatMap(({ one, cause }) => (this.#isLost(one) ? [] : [[keyOf(one), cause]])));
   }
+
+  readonly #lacksBase = ({ target }: Sample): boolean =>
+    target[0] === "/" && !!this.#documents.site.served(joinRoute(this.#documents.site.home, target));
 
   readonly #isLost = (miss: Sample): boolean =>
     miss.anchor !== undefined
       ? this.#past.hasDropped(miss.target, miss.anchor) && !this.#documents.catalogOf(miss.target).find(miss.anchor)
       : miss.kind !== REFERENCES &&
-        // A page is not lost to a link that only lacks the base path.
-        !(miss.target[0] === "/" && this.#documents.site.served(joinRoute(this.#documents.site.home, miss.target))) &&
+        !this.#lacksBase(miss) &&
         (this.#past.isWhole ? this.#documents.site.hasLost(miss.target) : !miss.namesFile && this.#hasNamesake(miss));
 
   /** Whether a page, an image or a heading somewhere has the name of a target. */

@@ -16,6 +16,8 @@ import { madeOf, withValues } from "./templates.js";
 import type { Rules } from "./types.js";
 
 const CHANGES_PAGES = /\bon_(page_read_source|page_markdown|page_content|post_page)\b/;
+/** A variable inside a sentence and a condition write no heading. */
+const MACRO_WITH_TEXT = /\{%(?![-\s]*(end|raw|if|el))|\{\{[^{}]*\(|^[ \t]*(#[^{\n]*)?\{\{/m;
 const option = (name: string, group: string): string =>
   String.raw`(?:(?=[^%]{0,500}?\b${name}=["'](?<${group}>[^"'\n]+))|)`;
 /** Matches a snippet, the tag of Jinja or include-markdown, and the `{! a.md !}` of mdx_include and markdown-include. */
@@ -89,7 +91,7 @@ export function mkdocsMarkdown(
       [/^[ \t]*::: mkdocs-(click|typer)/m.test(text), "the documented command"],
       [/^[ \t#]*::: /m.test(text), "mkdocstrings"],
       [/^[ \t]*-+8<-+/m.test(text), "a snippet that cannot be read"],
-      [macros && /\{[{%]/.test(text), `the plugin ${macros}`],
+      [macros && MACRO_WITH_TEXT.test(text), `the plugin ${macros}`],
       [plugins.has("tags") && /<!-- material\/tags|\[TAGS\]/.test(text), "the plugin tags"],
       [hook && /<!--(?! *(prettier|markdownlint))|\{\{/.test(text), `the hook ${hook}`],
       [

@@ -62,7 +62,9 @@ export function mkdocs(site: Site): Rules | undefined {
   const pages = site.addPages(docs, (name) => {
     const [language, plain] = languages.split(name);
     const route = routeOf(joinPath(language === main ? "" : language, plain));
-    return MARKDOWN_FILE.test(name) ? { route, isHidden: isExcluded(name) } : undefined;
+    // An index takes the place of the README beside it.
+    const isReplaced = posix.basename(name) === "README.md" && site.has(joinPath(docs, name, "../index.md"));
+    return MARKDOWN_FILE.test(name) ? { route, isHidden: isReplaced || isExcluded(name) } : undefined;
   });
   const isCopied = (name: string): boolean => !MARKDOWN_FILE.test(name) && !isExcluded(name);
   // A language gets the default's files and pages where it has none of its own.

@@ -81,6 +81,8 @@ export class Strays {
     // Rust's `include_str!` makes such a file a part of the crate's documentation.
     if (/(^|\/)(src|docs?)\//.test(file) && RUSTDOC_LINK.test(this.#textOf(file))) return true;
     if (this.#projects.length === 0) return false;
+    // A partial's fragments name the headings of the page that shows it.
+    if (/\/_(?!index\.|sidebar\.)[^/]*$/.test(file) && this.#textOf(file).includes("](#")) return true;
     const has = (wanted: Link["kind"]): boolean => this.#linksOf(file).some(({ kind }) => kind === wanted);
     if (!has("forSite"))
       return (has("missing") || MATTER.test(this.#textOf(file))) && this.#isSiteFolder(posix.dirname(file));

@@ -19,6 +19,8 @@ interface Rewriter {
   /** Matches the paths to which it adds the base path. */
   readonly addsBase?: RegExp;
   readonly addsPageToFragment?: boolean;
+  /** It only puts the path after the address of another site. */
+  readonly isExternal?: boolean;
 }
 
 const IMAGE_HOOK: Rewriter = { getsResources: true };
@@ -39,6 +41,7 @@ function readRewriter(text: string): Rewriter {
         ? /^/
         : /^[^/]/
       : undefined,
+    isExternal: /(href|src)="https?:\/\/[^"{]*\{\{/.test(text) && !/(href|src)=(?!"https?:)/.test(text),
     addsPageToFragment: /Page\w*\.(Rel)?Permalink/.test(text),
   };
 }
@@ -100,6 +103,7 @@ export function linkRules(
     const root = path[0] !== "/" ? "" : isMultihost ? page.home : isCanonified ? site.home : "";
     const asUrl = (): Target => site.atRoute(root ? joinRoute(root, path) : path, page);
     const rewriter = rewriterOf(link, page);
+    if (rewriter?.isExternal) return { kind: "outside", cause: "a shortcode leads the link to another site" };
     // A theme that is not there may have a hook.
     if (!rewriter && (tag || !project.lacksHooks)) return asUrl();
     const { custom, getsPages, getsResources, addsBase } = rewriter ?? {};

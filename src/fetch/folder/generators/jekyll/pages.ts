@@ -1,8 +1,10 @@
 // Where Jekyll publishes the pages, posts and collections of a site.
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { memoized } from "../../../../util/collections.js";
 import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
-import { below, joinPath, joinRoute, matchGlobs, stemOf } from "../paths.js";
+import { lettersOf } from "../past.js";
+import { below, joinPath, joinRoute, MEDIA, matchGlobs, stemOf } from "../paths.js";
 import type { Site } from "../site.js";
 import type { Router } from "../types.js";
 import { slugify } from "./liquid.js";
@@ -68,6 +70,15 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
     })
     .sort((a, b) => a.rank - b.rank);
 
+  const mayReadRedirects = memoized<boolean, void>(() => {
+    const near = [
+      ...Array.from(site.files.entries(source), ([path]) => path),
+      ...["_layouts", "_includes"].flatMap((name) => [...site.walk(joinPath(source, name))]),
+    ];
+    const isTemplate = (path: string): boolean => !MEDIA.test(path) && site.text(path).includes(".redirect_from");
+    return !!(at(config, "theme") ?? at(config, "remote_theme")) || site.plugins.size > 0 || near.some(isTemplate);
+  });
+
   const routerFor =
     (type: string, options: unknown, categories: string[] = []): Router =>
     (name, matter, path) => {
@@ -119,7 +130,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
         value("published") === false || (type !== "pages" && type !== "posts" && at(options, "output") !== true);
       for (const from of isHidden ? [] : textsOf(value("redirect_from")).map((one) => joinRoute(site.home, one)))
         if (uses("redirect-from")) redirects.push([from, path]);
-        else site.mayMatch(from, "a theme that reads `redirect_from`");
+        else if (mayReadRedirects()) site.mayMatch(from, "a theme that reads `redirect_from`");
       return { route: joinRoute(site.home, filled), isHidden };
     };
 
@@ -135,7 +146,12 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
     const pattern = (textOf(at(options, "permalink")) ?? "/:collection/:path").replace(":collection", type);
     const [start, token] = pattern.split(/(?=:)/);
     if (/^:path\/?$/.test(token)) site.copy(folder, joinRoute(site.home, start, "/"), (name) => isCopied(folder, name));
-    else site.mayPublish(joinRoute(site.home, start), ".*\\.(?!html$|md$)\\w+", "a file of a collection");
+    else {
+      const names = new Set(Array.from(site.walk(folder), (path) => lettersOf(posix.basename(path))));
+      const test = (route: string): boolean =>
+        /\.(?!html$|md$)\w+$/.test(route) && names.has(lettersOf(posix.basename(route)));
+      site.possible.set({ test }, "a file of a collection");
+    }
   }
   site.addPages(source, routerFor("pages", undefined), (path) => {
     const name = below(source, path);
