@@ -230,3 +230,26 @@ test("`createRedirects` may put a literal before each route", async () => {
 test("the pages of a wiki name each other without an ending", async () => {
   expect(await checked({ "wiki/Home.md": "[a](Setup)", "wiki/Setup.md": "" })).toMatchObject({ found: [] });
 });
+
+test("the router of VitePress may find a folder's index for a menu, but not for a link in Markdown", async () => {
+  const result = await checked({
+    ".vitepress/config.js": 'export default { themeConfig: { nav: [{ link: "/guide" }] } };',
+    "guide/index.md": "\n[a](/guide)",
+  });
+  expect(result).toMatchObject({ found: ["2 /guide"], unchecked: 1 });
+});
+
+test("computed redirects may come from a file of data, and computed rewrites hide no deleted page", async () => {
+  const redirected = await checked({
+    "astro.config.mjs": starlight('redirects: parse(readFileSync("moves.csv"))'),
+    "moves.csv": "/old,/a",
+    "src/content/docs/a.md": "[a](/old/) [b](/a/never/)",
+  });
+  expect(redirected).toMatchObject({ found: ["1 /a/never/"], unchecked: 1 });
+  const site = project({
+    ".vitepress/config.js": "export default { rewrites: computed() };",
+    "guide/a.md": "[b](./b) [c](./c)",
+    "guide/b.md": "",
+  });
+  expect(await checked(site.commit().git("rm", "guide/b.md"))).toMatchObject({ found: ["1 ./b"], unchecked: 1 });
+});

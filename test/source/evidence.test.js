@@ -145,3 +145,10 @@ test("git add is only advised while a tracked file is absent", async () => {
   renameSync(join(site.cwd, "a.md"), join(site.cwd, "new/a.md"));
   expect(await reasons()).toEqual([true, true]);
 });
+
+test("a file that says it is generated only gets suggestions", async () => {
+  const site = project({ "a.md": "<!-- Generated. DO NOT EDIT. -->\n[a](B.md)", "b.md": "[a](A.md)" });
+  const report = await fixed(site);
+  expect(edits(report)).toEqual(["A.md -> a.md"]);
+  expect(report.skipped).toMatchObject([{ from: "B.md", reason: expect.stringContaining("must not be edited") }]);
+});

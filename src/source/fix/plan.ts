@@ -21,6 +21,12 @@ const MASS = { links: 25, anchors: 5, files: 5 };
 const OTHER_SLUGS =
   "so many anchors have other punctuation than on GitHub that a generator probably publishes the files. Name it with --generator, or use --generator none.";
 
+const [DO_NOT_EDIT, MAX_HEAD] = [
+  /\bDO NOT (EDIT|MODIFY)\b|\b[Dd]o(n't| not) (edit|modify) (this file|manually|by hand|directly)/,
+  500,
+];
+const OUTPUT = "the file says that it must not be edited. Correct the file that it is made from.";
+
 /** One target to rewrite, and the findings that this removes. */
 export interface Edit extends Replacement {
   readonly target: Target;
@@ -63,7 +69,8 @@ export function planEdits(report: Report, sources: Sources): Edit[] {
     const [{ replacement, mention }] = deciding;
     if (!replacement || only(deciding.map((vote) => vote.replacement?.text)) === undefined) continue;
     const fixed = all.filter((vote) => vote.replacement?.text === replacement.text).map(({ finding }) => finding);
-    const doubt = deciding.find((vote) => vote.replacement?.doubt)?.replacement?.doubt;
+    const isOutput = DO_NOT_EDIT.test(target.file.bytes.slice(0, MAX_HEAD));
+    const doubt = isOutput ? OUTPUT : deciding.find((vote) => vote.replacement?.doubt)?.replacement?.doubt;
     edits.set(target, { ...replacement, doubt, target, findings: fixed });
     if (own.length === 0 && !doubt) shared.push(mention);
   }

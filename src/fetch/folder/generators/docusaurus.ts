@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { componentWithAnchors } from "./components.js";
+import { addComputedRedirects } from "./computed-redirects.js";
 import { at, COMPUTED, type Data, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { importedFile } from "./javascript.js";
 import { entriesIn } from "./menus.js";
@@ -120,7 +121,7 @@ function addCreatedRedirects(site: Site): void {
       return owner === name ? "" : use;
     });
   if (pairs.length === 0 || /["'`]/.test(rest) || rest.split(/\W/).includes(name))
-    site.mayRedirect("`createRedirects`", true);
+    addComputedRedirects(site, "`createRedirects`", true);
   site.changesPages = true;
   const isOld = (route: string): boolean =>
     pairs.some(([now, old]) => [route, `${route}/`].some((one) => site.served(one.replace(old, now))));
@@ -243,7 +244,8 @@ export function docusaurus(site: Site): Rules {
       for (const from of redirects.flatMap((one) => textsOf(at(one, "from")))) site.publish(joinRoute(home, from, "/"));
       if (at(options, "fromExtensions")) site.mayPublish(home, ".*\\.html?");
       if (at(options, "createRedirects")) addCreatedRedirects(site);
-      if (redirects.some((one) => listOf(at(one, "from")).includes(COMPUTED))) site.mayRedirect("`redirects`");
+      if (redirects.some((one) => listOf(at(one, "from")).includes(COMPUTED)))
+        addComputedRedirects(site, "`redirects`");
     }
   }
   if (at(config, "markdown", "parseFrontMatter") && site.codeHas(SETS_SLUG))

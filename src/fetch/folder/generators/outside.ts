@@ -10,7 +10,7 @@ import type { FolderIndex } from "../files.js";
 import { BOILERPLATE, outsideUrl } from "../paths.js";
 import { Documents } from "./documents.js";
 import type { JudgedLink, JudgedScan, SiteFile } from "./inside.js";
-import { joinPath, PLACEHOLDER, pathIn } from "./paths.js";
+import { isBelow, joinPath, PLACEHOLDER, pathIn } from "./paths.js";
 import { Site } from "./site.js";
 import type { Guess, Strays } from "./strays.js";
 import { generatorNamed, type Project } from "./table.js";
@@ -84,7 +84,10 @@ export class OutsideLinks {
     if (GITHUB_TEMPLATE.test(file)) return { ...link, url: outsideUrl(this.#base, link.url), cause: IN_TEMPLATE };
     const route = pathIn(link.url);
     const mayServe = ({ site }: Documents): boolean =>
-      !!site.served(route) || site.pagesAt(route).some((path) => site.build.whyMayWrite(path));
+      !!site.served(route) ||
+      (site.project !== "" &&
+        isBelow(site.project, file) &&
+        site.pagesAt(route).some((path) => site.build.whyMayWrite(path)));
     const isRoute = !this.#files.kind(joinPath(route)) && this.#known.sites.some(mayServe);
     return isRoute ? { ...link, isUnchecked: true, cause: MAY_BE_COPIED } : link;
   }

@@ -19,8 +19,6 @@ const MAX_IN_SKETCH = 4;
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
 /** Matches a section such as `/v2/` or `/mill-1.4/`, but not a year. */
 const VERSION = /^(\/.*)?\/(?!\d{4}\/)([^/]*\d\.[\d.x]+|([^/]*[-_@])?(v?\d+|latest|stable|dev(el)?))\/$/;
-const READS_DATA =
-  /readFile|\bfetch\(|(?<!package)\.(json|ya?ml|csv)["']|\bimport [^"';]{0,80}redirect[^"';]{0,80}["'][^.]/i;
 const OTHER_VERSION: Target = { kind: "outside", cause: "the host may have another version of the site there" };
 
 /** A splat stands for the rest of a route, and a parameter for the rest of one name, apart from its ending. */
@@ -146,29 +144,6 @@ export class Site extends ProjectFiles {
     this.mayPublish("", start.replace(/\/$/, "").split(PARAMETER).map(escapeRegExp).join("[^/]*") + rest, source);
   }
 
-  /** Notes computed redirects. Each starts at a route that the site's code names, or that `isDerived` from a page's. */
-  mayRedirect(name: string, isDerived = false): void {
-    this.changesPages = true;
-    const test = (route: string): boolean => {
-      if (/\.mdx?$/.test(route) || this.isMisspelled(route)) return false;
-      const isNamed = this.#wordsInCode().has(nameOf(route)) || this.codeHas(READS_DATA);
-      return isNamed || (isDerived && (this.hasNamesake(route) || this.had(route, "ever")));
-    };
-    this.possible.set({ test }, `the computed setting ${name}`);
-  }
-
-  readonly #wordsInCode = memoized<Set<string>, void>(
-    () =>
-      new Set(
-        this.code.flatMap((text) =>
-          text
-            .toLowerCase()
-            .split(/[\s/"'`#]/)
-            .map(nameOf),
-        ),
-      ),
-  );
-
   /** Reads the host's redirects, once the site's own routes are known. */
   addHostRules(): void {
     this.host.read(["", this.project, ...(this.#static.get(this.home) ?? []).map(({ folder }) => folder)]);
@@ -238,7 +213,8 @@ export class Site extends ProjectFiles {
     if (found) return found;
     for (const [pattern, maker] of this.possible)
       if (pattern.test(route)) return unchecked(`${maker} may supply the target`);
-    if (this.uncertainty && !this.isMisspelled(route)) return unchecked(this.uncertainty);
+    const isDeleted = (): boolean => !this.hasNamesake(route) && this.had(route, "recently");
+    if (this.uncertainty && !this.isMisspelled(route) && !isDeleted()) return unchecked(this.uncertainty);
     // Netlify and others serve a page with any ending.
     const bare = route.replace(/(\.html|\/)$/, "");
     if (this.host.hasConfig && this.served(bare)) return unchecked("the host may serve the page with another ending");

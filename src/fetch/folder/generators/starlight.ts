@@ -2,6 +2,7 @@ import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { memoized } from "../../../util/collections.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
 import { componentWithAnchors } from "./components.js";
+import { addComputedRedirects } from "./computed-redirects.js";
 import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
 import { CALLEE } from "./javascript.js";
 import { entriesIn } from "./menus.js";
@@ -82,9 +83,9 @@ export function starlight(site: Site): Rules {
   });
   site.copy(site.folder(at(config, "publicDir"), "public"));
   const redirects = at(config, "redirects");
-  if (redirects === COMPUTED) site.mayRedirect("`redirects`");
+  if (redirects === COMPUTED) addComputedRedirects(site, "`redirects`");
   for (const [from] of entriesOf(redirects)) {
-    if (from === String(COMPUTED) || from === CALLEE) site.mayRedirect("`redirects`");
+    if (from === String(COMPUTED) || from === CALLEE) addComputedRedirects(site, "`redirects`");
     else if (from.includes("[")) site.mayMatch(joinRoute(site.home, from));
     else site.publish(joinRoute(site.home, from, "/"));
   }

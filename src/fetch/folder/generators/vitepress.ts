@@ -6,7 +6,7 @@ import { componentWithAnchors } from "./components.js";
 import { at, COMPUTED, entriesOf, isData, textOf, textsOf } from "./data.js";
 import { CALLEE } from "./javascript.js";
 import { entriesIn } from "./menus.js";
-import { joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
+import { bareOf, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
 import type { Site } from "./site.js";
 import { isStringFunction } from "./string-functions.js";
 import { withoutEmoji } from "./syntax.js";
@@ -38,6 +38,8 @@ function withEntities({ text, source }: { text: string; source: string }): strin
 const ADDS_FEATURE = /mermaid|pwa|sidebar|i18n|twoslash|mathjax/;
 /** The last line of a component's start tag is no quote. */
 const LONE_BRACKET = /^(<[A-Z][^<>]*?)(\r?\n[ \t]*)>/gm;
+/** Stands for the element of a link that the theme writes. */
+const IN_THEME = "{theme";
 const PARAMETER = /:(\w+)(\(\.\*\)|[*+])?|\(\.\*\)/g;
 
 /** Returns a function for one of `rewrites`, whose patterns have parameters such as `:name` and `:rest*`. */
@@ -106,11 +108,14 @@ export function vitepress(site: Site): Rules {
         if (isRooted) return site.atFile(joinPath(assets, path), joinPath(source, path));
         return site.atFile(joinPath(posix.dirname(page.path), path));
       }
-      if (tag) return site.atRoute(path, page);
+      if (tag && tag !== IN_THEME) return site.atRoute(path, page);
       const isPage = !/(^|\/)\.*$|\.html$/.test(path) && (path.endsWith(".md") || !lookup(path.replace(/^[^.]*$/, "")));
       const ending = isClean ? "" : ".html";
       const url = isPage ? path.replace(/(^|\/)index\.md$/, "$1./").replace(/(?<!\/)(\.md)?$/, ending) : path;
-      return site.atRoute(isRooted ? site.home + url : url, page);
+      const target = site.atRoute(isRooted ? site.home + url : url, page);
+      // The build rejects this in Markdown, but lets it pass in a menu.
+      const isFound = tag && target.kind === "missing" && site.served(`${bareOf(target.path)}/`);
+      return isFound ? unchecked("only the router of VitePress finds the index of a folder without its slash") : target;
     },
     slugs: named ? [(heading) => named(withoutEmoji(withEntities(heading))), ({ text }) => named(text)] : [],
     hasNoIds: at(attributes, "disable") === true,
@@ -127,7 +132,7 @@ export function vitepress(site: Site): Rules {
       [transform, `the Vite plugin ${transform}`, /^[a-z]+(-[a-z]+)?$/],
     ],
     include: /<!--\s*@include:\s*(?<name>[^\s#{]+)[#{]?(?<part>[\w,-]*)\S*\s*-->/g,
-    matterLinks: { keys: ["hero", "features", "prev", "next"] },
+    matterLinks: { keys: ["hero", "features", "prev", "next"], tag: IN_THEME },
     includesAnyText: true,
     includePaths: (name, from) => [name[0] === "@" ? joinPath(source, name.slice(1)) : joinPath(from, "..", name)],
   };
@@ -145,10 +150,11 @@ export function vitepress(site: Site): Rules {
     if (prefix === undefined || /^(\.|\w+:)/.test(prefix + textOf(link))) continue;
     site.menus.add(link, (path) => {
       const to = rules.resolve(
-        { path: joinRoute(prefix + path), tag: undefined, embedded: false, file: home.path },
+        { path: joinRoute(prefix + path), tag: IN_THEME, embedded: false, file: home.path },
         home,
       );
-      const mayGetPrefix = site.wrapper && to.kind === "missing" && site.hasNamesake(path);
+      const mayGetPrefix =
+        site.wrapper && to.kind === "missing" && site.hasNamesake(path) && !site.had(to.path, "recently");
       return mayGetPrefix ? unchecked(`${site.wrapper} may change the links of a menu`) : to;
     });
   }
