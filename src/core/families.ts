@@ -6,7 +6,7 @@ export const NOINDEX = 1;
 export const NOFOLLOW = 2;
 /** The page names another as its canonical. */
 export const COPY = 4;
-/** The page has the relative link that led to it, so it repeats under ever longer paths. Such pages are a family too. */
+/** The page has the relative link that led into its folder, so it repeats under ever longer paths. Such pages are a family too. */
 export const REPEATS = 8;
 export const FLAG_BITS = 4;
 export const FLAGS = (1 << FLAG_BITS) - 1;
@@ -33,6 +33,13 @@ export function familyOf(url: string): string | undefined {
 
 /** Like `familyOf`, for a URL that may also be in the family of the pages that repeat. */
 export const anyFamilyOf = (url: string): string => familyOf(url) ?? `${originOf(url)}/**`;
+
+/**
+ * The family of a link on a page with this fingerprint. A page that repeats makes a new path for `a/b.css?v=2` each time, so
+ * all its links are in one family.
+ */
+export const familyOfLink = (url: string, fingerprint: number): string =>
+  fingerprint & REPEATS ? `${originOf(url)}/**` : anyFamilyOf(url);
 
 /** The `name=value` pairs of a URL's query, as they are written. */
 export const parametersOf = (url: string): string[] =>

@@ -1,5 +1,16 @@
 import { IntList } from "../util/int-list.js";
-import { anyFamilyOf, COPY, FLAGS, familyOf, NOFOLLOW, NOINDEX, parametersOf, REPEATS, shapeOf } from "./families.js";
+import {
+  anyFamilyOf,
+  COPY,
+  FLAGS,
+  familyOf,
+  familyOfLink,
+  NOFOLLOW,
+  NOINDEX,
+  parametersOf,
+  REPEATS,
+  shapeOf,
+} from "./families.js";
 import { isHtml } from "./media-types.js";
 import type { PageTable } from "./page-table.js";
 import { UrlTable } from "./url-table.js";
@@ -27,6 +38,8 @@ const ENDORSED = 2;
 const PRODUCTIVE = 4;
 /** The URL was left out when the walk came to it. */
 const CUT = 8;
+/** The walk came to it from a page that repeats, so its parameters only look new. */
+const REPEATED = 16;
 
 function valuesOf(url: string): string[] {
   const family = url.includes("?") ? anyFamilyOf(url) : "";
@@ -88,12 +101,14 @@ export class Traps {
     const url = this.#pages.urls.text(id);
     const budget = this.#isNofollow(from) ? NOFOLLOW_BUDGET : FAMILY_BUDGET;
     const ofShape = SHAPE_BUDGET - (this.#shapes.get(shapeOf(url)) ?? SHAPE_BUDGET);
-    return Math.max(budget - (this.#families.get(anyFamilyOf(url)) ?? 0), ofShape);
+    return Math.max(budget - (this.#families.get(familyOfLink(url, this.#pages.fingerprint(from))) ?? 0), ofShape);
   }
 
   /** Decides whether the walk leaves out a URL that it has come to. A later link may still lead it there. */
   cuts(id: number, from: number): boolean {
-    if (this.isSure(id) || this.budgetFor(id, from) > 0 || this.#triesNewValue(id)) return false;
+    if (this.isSure(id) || this.budgetFor(id, from) > 0) return false;
+    if (this.#pages.fingerprint(from) & REPEATS) this.#mark(id, REPEATED);
+    else if (this.#triesNewValue(id)) return false;
     this.#mark(id, CUT);
     this.hasCut = true;
     return true;
@@ -101,7 +116,7 @@ export class Traps {
 
   /** Whether a URL that was cut would now be tried, because its shape has since led to a find. */
   deservesRetry(id: number): boolean {
-    return this.wasCut(id) && this.#mayTry(this.#pages.urls.text(id));
+    return this.wasCut(id) && !this.#is(id, REPEATED) && this.#mayTry(this.#pages.urls.text(id));
   }
 
   /**
@@ -123,7 +138,7 @@ export class Traps {
     for (const value of valuesOf(pages.urls.text(link))) this.#values.add(value);
     const isFind = fingerprint > FLAGS ? hasNewText : this.#isFind(link, from, hasNewText);
     if (!isFind && !this.isSure(link)) {
-      this.#spend(link, 1);
+      this.#spend(link, from, 1);
       if (page !== 0) this.#unproductive.set(page, [link, from]);
     }
     if (!isFind || this.#is(from, PRODUCTIVE)) return false;
@@ -205,9 +220,9 @@ export class Traps {
     if (hasNewText || this.#shapes.has(shape)) this.#shapes.set(shape, 0);
   }
 
-  #spend(id: number, amount: number): void {
+  #spend(id: number, from: number, amount: number): void {
     const url = this.#pages.urls.text(id);
-    const [family, shape] = [anyFamilyOf(url), shapeOf(url)];
+    const [family, shape] = [familyOfLink(url, this.#pages.fingerprint(from)), shapeOf(url)];
     this.#families.set(family, (this.#families.get(family) ?? 0) + amount);
     const spent = this.#shapes.get(shape);
     if (spent !== undefined) this.#shapes.set(shape, Math.max(0, spent + amount));
@@ -217,7 +232,7 @@ export class Traps {
   #refund(last: number): void {
     for (let page = last, step = this.#unproductive.get(page); step; step = this.#unproductive.get(page)) {
       this.#unproductive.delete(page);
-      this.#spend(step[0], -1);
+      this.#spend(...step, -1);
       const shape = shapeOf(this.#pages.urls.text(step[0]));
       this.#proven.add(shape);
       this.#shapeTries.delete(shape);

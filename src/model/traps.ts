@@ -1,10 +1,12 @@
-import { anyFamilyOf } from "../core/families.js";
+import type { FactName } from "../core/facts.js";
+import { familyOfLink } from "../core/families.js";
 import type { Graph } from "../core/graph.js";
 import { isBeyondLimits } from "../core/scope.js";
 import { displayUrl } from "../url/display.js";
 import { count, digits } from "../util/text.js";
 
 const MAX_NAMED = 3;
+const FACTS: readonly FactName[] = ["fingerprint"];
 
 /** A family of URLs in which the walk stopped. */
 export interface Trap {
@@ -22,7 +24,7 @@ export function findTraps(graph: Graph): Trap[] {
     if (graph.reason(node) !== "trap") continue;
     const [url, page] = [graph.url(node), graph.parent(node)];
     if (isBeyondLimits(url, true) || graph.state(page) !== "ok") continue;
-    const pattern = anyFamilyOf(url);
+    const pattern = familyOfLink(url, graph.facts(page, FACTS).fingerprint ?? 0);
     const trap = traps.get(pattern) ?? { pattern, page, count: 0 };
     trap.count++;
     traps.set(pattern, trap);

@@ -7,6 +7,7 @@ import { jsonl, repeated, startBroker, startWorkers, withBroker } from "../suppo
 import { joined, parseLines, records, scratch, seeded, serve, sitetrie } from "../support/site.js";
 import {
   calendar,
+  fallback,
   links,
   maze,
   nestedNext,
@@ -28,6 +29,7 @@ describe.each(["bfs", "dfs"])("a %s crawl ends, and finds every real page", (ord
     ["a calendar with a gap of three years", calendar()],
     ["a nested index among the tools of a wiki", wiki()],
     ["relative links on a soft 404", soft404()],
+    ["relative links on a page that is served for every path", fallback()],
     ["a parameter that holds the previous URL", nestedNext()],
   ])("%s", async (_, part) => {
     const site = await serveTraps([part]);

@@ -62,6 +62,15 @@ export const soft404 = () => ({
     `<p>There is no ${pathname} here.${links(["contact.html", "about/", "docs/a.html", "../up/down/", "/"])}`,
 });
 
+/** An app that answers every path with its home page, whose pages and assets have relative URLs. */
+export const fallback = () => ({
+  entry: "/app/",
+  real: [],
+  respond: ({ pathname }) =>
+    pathname.startsWith("/app/") &&
+    `<p>Welcome.${links([...range(8, (n) => `page${n}.html`), ...range(6, (n) => `img/${"abcdef"[n]}/x.png`), "css/a.css?v=2", "js/a.js?v=2"])}`,
+});
+
 /** A login page that quotes where it will return to, and that is reached through a redirect. */
 export const nestedNext = () => ({
   entry: "/login?next=%2F",
