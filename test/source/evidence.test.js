@@ -138,6 +138,13 @@ test("a source file in Markdown that is not UTF-8 is not rewritten", async () =>
   expect(site.read("src/index.md", null)).toEqual(bytes);
 });
 
+test("a bare index.html in a folder that has none is not sent to the page of that name", async () => {
+  const pages = { "index.html": '<a href="download.html">A</a>', "download.html": '<a href="download/v1.html">B</a>' };
+  const site = project({ ...pages, "download/v1.html": '<a href="index.html">Home</a>' });
+  expect((await site.run(".", "--fix")).code).toBe(1);
+  expect(site.read("download/v1.html")).toBe('<a href="index.html">Home</a>');
+});
+
 test("git add is only advised while a tracked file is absent", async () => {
   const site = project({ "README.md": "[a](a.md) [b](b.md)", "a.md": "One", "new/b.md": "Two" }).commit();
   const reasons = async () => (await fixed(site)).skipped.map(({ reason }) => reason.endsWith("run git add."));

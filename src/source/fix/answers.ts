@@ -11,6 +11,7 @@ import type { Finding } from "../../findings/rule.js";
 import { anchorsOf } from "../../model/nodes.js";
 import { inRepository, mountOf } from "../../url/mounts.js";
 import { NameCatalog } from "../../url/name-catalog.js";
+import { withoutIndex } from "../../url/page-urls.js";
 import { holdsSecret } from "../../url/secrets.js";
 import { isLoginTitle, isLoginUrl } from "../../url/session-urls.js";
 import { parseAddress, routeOf } from "../address.js";
@@ -43,7 +44,7 @@ export class Answers {
       end,
     } = finding;
     if (problem === "moved") return this.#redirect(target);
-    if (problem === "broken") return end === target ? this.#file(target, fragment, movedTo) : undefined;
+    if (problem === "broken") return end === target ? this.#file(finding, fragment, movedTo) : undefined;
     // A fragment that a redirect added is not the link's to fix.
     if (problem !== "fragment" || percentDecoded(finding.fragment ?? "") !== fragment) return undefined;
     const anchor = this.anchorAt(end, fragment);
@@ -61,14 +62,19 @@ export class Answers {
     return catalog ? catalog.find(fragment) : fragment;
   }
 
-  #file(node: number, written: string, movedTo: () => string | undefined): Answer | undefined {
+  #file({ page, target: node }: Finding, written: string, movedTo: () => string | undefined): Answer | undefined {
     const graph = this.#graph;
     if (graph.external(node) || (graph.status(node) !== 404 && graph.status(node) !== 410)) return undefined;
     const missing = withoutQuery(graph.url(node));
     this.#urls ??= new UrlCatalog(existingUrls(graph));
     // On GitHub, `a.html` is no other spelling of the folder `a`.
     const isPage = inRepository(graph, node) && /\.html?$/i.test(missing);
-    const sameName = [this.#urls.byCase(missing)].find((url) => !isPage || /\.html?$/i.test(url ?? ""));
+    // A bare `index.html` in a folder that has none may well lack its `../`, so it is no other spelling of `folder.html`.
+    const folder = withoutIndex(missing);
+    const isOwnIndex = folder !== missing && page >= 0 && graph.url(page).startsWith(folder);
+    const sameName = [this.#urls.byCase(missing)].find((url = "") =>
+      isOwnIndex ? url.toLowerCase().startsWith(folder.toLowerCase()) : !isPage || /\.html?$/i.test(url),
+    );
     const moved = sameName ?? (this.#sawAll ? movedTo() : undefined);
     const url = moved ?? (this.#sawAll ? this.#urls.byName(missing) : undefined);
     if (url === undefined || url === missing) return undefined;
