@@ -1,11 +1,10 @@
 // The rules about a page itself that are too long for a row of `rules.ts`.
-import { mountsOf, probesOf } from "../core/graph.js";
+import { probesOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import { redirectsAsMissing, softErrorOf } from "../model/soft-404.js";
 import { displayUrl } from "../url/display.js";
-import { mountOf } from "../url/mounts.js";
 import { count } from "../util/text.js";
 import type { Judge } from "./link-rules.js";
-import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
 
 export const softError: Judge = ({ node, url, facts }, site) => {
   if (site.isSoftError(node)) return softErrorOf(site.graph, node, facts);
@@ -26,9 +25,7 @@ export const badSitemapEntry: Judge = ({ node, url, facts: { canonical } }, site
   if (!site.isListed(node) || pages.isNoindex(node)) return undefined;
   if (site.isBlocked(node)) return "blocked by robots.txt";
   const [role, end] = [pages.role(node), pages.destination(node)];
-  // Many hosts serve the index of a folder without a redirect.
-  const mayBeServed = end >= 0 && graph.url(end) === `${url}/` && mountOf(mountsOf(graph.info), url);
-  if (role === "redirect") return !mayBeServed && site.redirectNote(node);
+  if (role === "redirect") return !site.mayBeServed(node) && site.redirectNote(node);
   if (role === "stub") return end >= 0 && `forwards to ${site.show(graph.url(end), url)}`;
   if (canonical !== undefined && pages.namesOtherPage(node)) return `its canonical is ${site.show(canonical, url)}`;
   // Of two URLs of one file, a sitemap may list either, unless the page has chosen.

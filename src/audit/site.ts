@@ -1,21 +1,22 @@
 import { LinkChecker } from "../check/links.js";
 import { alternatesOf, type FactName, type PageFacts } from "../core/facts.js";
-import type { ListedAlternate } from "../core/graph.js";
+import { type ListedAlternate, mountsOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
 import type { WordingReader } from "../findings/wording.js";
 import type { SiteModel } from "../model/index.js";
 import { type NodeRecord, NodeTable } from "../model/records.js";
 import { hashesOf } from "../model/sketch.js";
+import { redirectsAsMissing, softErrorOf } from "../model/soft-404.js";
 import { relativeTo } from "../url/address.js";
 import { displayUrl } from "../url/display.js";
+import { mountOf } from "../url/mounts.js";
 import { IntList } from "../util/int-list.js";
 import { Delivery } from "./delivery.js";
 import { Groups } from "./duplicates.js";
 import { findMisnaming } from "./misnaming.js";
 import { NearCopies } from "./near-copies.js";
 import { blockedTest } from "./robots.js";
-import { redirectsAsMissing, softErrorOf } from "./soft-404.js";
 import { Template } from "./template.js";
 
 const [IN_SITEMAP, SOFT_ERROR, REDIRECTS, INSECURE, LISTED, BLOCKED, ARCHIVE, OWN_CANONICAL] = [
@@ -107,7 +108,7 @@ export class SiteIndex extends LinkChecker {
     }
     for (const node of graph.inSitemaps()) {
       this.hasSitemap = coverage.sitemaps === undefined;
-      this.#flags[pages.file(node)] |= IN_SITEMAP;
+      this.#flags[pages.file(this.mayBeServed(node) ? pages.destination(node) : node)] |= IN_SITEMAP;
       this.#flags[node] |= LISTED;
     }
     for (let node = 0; node < graph.size; node++) {
@@ -135,6 +136,14 @@ export class SiteIndex extends LinkChecker {
   /** Whether a sitemap lists this very URL, and not only another URL of its file. */
   isListed(node: number): boolean {
     return (this.#flags[node] & LISTED) !== 0;
+  }
+
+  /** Whether a node only redirects to its own folder on the disk, which many hosts serve as it is. */
+  mayBeServed(node: number): boolean {
+    const { graph, model } = this;
+    const [url, end] = [graph.url(node), model.pages.destination(node)];
+    const isUnknownHost = graph.info.options.host === undefined && mountOf(mountsOf(graph.info), url) !== undefined;
+    return isUnknownHost && model.pages.role(node) === "redirect" && end >= 0 && graph.url(end) === `${url}/`;
   }
 
   /** Whether robots.txt keeps Googlebot from the node. */

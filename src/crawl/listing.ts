@@ -58,14 +58,17 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
 
   const [ids, inSitemap] = [new IntList(), new IntList()];
   const resolve = await fetcher.aliases?.(signal);
-  function add(listed: string, fromSitemap = true): boolean {
+  const foreign = { count: 0, first: "" };
+  function add(listed: string, fromSitemap = true): void {
     const url = context.mask(resolve?.(listed) ?? listed);
-    if (!scopes.scope.includesHost(url)) return false;
+    if (!scopes.scope.includesHost(url)) {
+      if (foreign.count++ === 0) foreign.first = url;
+      return;
+    }
     // A file that is listed by its folder is known to exist, and is not to be read.
-    if (scopes.scope.noDescend?.(url) && mountOf(mountsOf(job.info), url)) return true;
+    if (scopes.scope.noDescend?.(url) && mountOf(mountsOf(job.info), url)) return;
     ids.push(pages.urls.add(url));
     inSitemap.push(Number(fromSitemap));
-    return true;
   }
   const unread = new Set<string>();
   const robotsFiles: Record<string, string> = {};
@@ -96,6 +99,12 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   // All pages of a folder are known without its sitemaps, so only an audit, which judges those, needs them.
   const areNeeded = audit || job.info.starts.some((url) => !mountOf(mountsOf(job.info), url));
   for await (const url of fetcher.list?.([...origins], signal, areNeeded ? hooks : {}) ?? []) add(url);
+  if (foreign.count > 0 && areNeeded) {
+    const cause = `The sitemap lists ${count(foreign.count, "page")} on other hosts, such as ${foreign.first} .`;
+    const remedy =
+      "To visit them, add a start URL on their host or widen --scope. If this site is published there, add --base-url.";
+    context.notify(printable(`${cause} ${remedy}`));
+  }
   const probes = wantsProbes ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
   signal.throwIfAborted();
   const startSitemaps = readsSitemaps ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;
@@ -126,32 +135,17 @@ function mayBeSitemap({ pages, tree }: Walk, id: number): boolean {
   );
 }
 
-/**
- * Passes the pages of these start URLs to `add`, which says whether their host is in scope. The walk did not keep their
- * bodies, so they are requested again.
- */
+/** Passes the pages of these start URLs to `add`. The walk did not keep their bodies, so they are requested again. */
 async function readStartSitemaps(
   urls: readonly string[],
   { job, fetcher, notify, signal }: ListingContext,
-  add: (url: string) => boolean,
+  add: (url: string) => void,
   hooks: SitemapHooks,
 ): Promise<void> {
   const { openSitemaps } = await import("../fetch/sitemaps.js");
   const visit: Visitor = (url, _signal, request) => fetcher.visit(url, signal, { ...request, repeat: true });
   const files = openSitemaps({ visit, options: job.options, notify, ...hooks }, signal);
-  let foreign = 0;
-  let firstForeign: string | undefined;
-  for (const url of urls) {
-    for await (const batch of files.read(url, SITEMAP_NAME.test(url) ? "sitemap" : "file")) {
-      for (const page of batch) {
-        if (add(page)) continue;
-        foreign++;
-        firstForeign ??= page;
-      }
-    }
-  }
-  if (firstForeign !== undefined) {
-    const cause = `The sitemap lists ${count(foreign, "page")} on other hosts, such as ${firstForeign} .`;
-    notify(printable(`${cause} To visit them, add a start URL on their host or widen --scope.`));
-  }
+  for (const url of urls)
+    for await (const batch of files.read(url, SITEMAP_NAME.test(url) ? "sitemap" : "file"))
+      for (const page of batch) add(page);
 }

@@ -60,7 +60,11 @@ const isExternal = (graph: Graph, node: number): boolean => graph.reason(node) =
 /** Finds a prefix without which at least half of the missing URLs are files of the folder. */
 function missingPrefix(graph: Graph, mount: Mount): string | undefined {
   const urls = firstUrls(graph, (node) => graph.status(node) === 404 && !graph.external(node));
-  return commonPrefix(urls, mount, urls.length / 2);
+  const prefix = commonPrefix(urls, mount, urls.length / 2);
+  if (!prefix?.startsWith(mount.base) || !hasFile(mount, prefix.slice(mount.base.length))) return prefix;
+  // The relative links of pages in a real subfolder miss in the same way, but a wrong address breaks the home page too.
+  const isMissing = (node: number): boolean => graph.status(node) === 404 && graph.url(node).startsWith(prefix);
+  return graph.links(0).some(isMissing) ? prefix : undefined;
 }
 
 /**

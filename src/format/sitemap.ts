@@ -1,10 +1,11 @@
 import { SitetrieError } from "../core/errors.js";
 import type { FactName } from "../core/facts.js";
-import { type CrawlInfo, type Graph, mountsOf } from "../core/graph.js";
+import { type CrawlInfo, type Graph, hasFacts, mountsOf } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { gapSentence } from "../model/gap-messages.js";
 import { modelOf } from "../model/index.js";
 import { publicationOf } from "../model/published.js";
+import { softErrorOf } from "../model/soft-404.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, printable } from "../util/text.js";
 import { chunks } from "./chunks.js";
@@ -17,6 +18,7 @@ const MAX_BYTES = 50_000_000;
 const MAX_URL_LENGTH = 2047;
 
 const DATE_FACTS: readonly FactName[] = ["lastModified"];
+const TEXT_FACTS: readonly FactName[] = ["title", "h1", "words", "contentHash"];
 
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
 const NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"';
@@ -46,6 +48,10 @@ function entryOf(url: string, lastModified: string | undefined): string {
   return `  <url><loc>${xml(href)}</loc>${lastmod}</url>`;
 }
 
+/** Without a page's text, its title does not tell a missing page from an article about that error. */
+const isSoftError = (graph: Graph, node: number): boolean =>
+  hasFacts(graph.info) && softErrorOf(graph, node, graph.facts(node, TEXT_FACTS)) !== undefined;
+
 /** Returns the lines of each sitemap file, of which there is at least one, and the folder in which they are published. */
 function split(graph: Graph, { allowPartial }: FormatOptions): { files: Iterable<string>[]; folder: string } {
   assertAddressed(graph.info);
@@ -64,7 +70,7 @@ function split(graph: Graph, { allowPartial }: FormatOptions): { files: Iterable
   for (let node = 0; node < graph.size; node++) {
     // A sitemap is only valid for one origin, and for the URLs under its own folder.
     const isListed = pages.isIndexable(node) && originOf(addressOf(graph.url(node))) === originOf(addressOf(root));
-    const { length } = isListed ? entry(node) : "";
+    const { length } = isListed && !isSoftError(graph, node) ? entry(node) : "";
     if (length === 0) continue;
     if (!graph.url(node).startsWith(folder)) folder = `${originOf(root)}/`;
     if (files[files.length - 1].length === MAX_URLS || bytes + length + 1 > MAX_BYTES) {

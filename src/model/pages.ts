@@ -8,7 +8,7 @@ import { endOfRedirects, MAX_REDIRECTS } from "../core/redirects.js";
 import { pathEnd } from "../url/address.js";
 import { isArchivePath } from "../url/archives.js";
 import { mountOf } from "../url/mounts.js";
-import { errorOf, pathOf, stemOf, withoutIndex } from "../url/page-urls.js";
+import { errorOf, pathOf, provesOwnership, stemOf, withoutIndex } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
 import { Numbering } from "../util/numbering.js";
 import type { Coverage } from "./coverage.js";
@@ -140,7 +140,7 @@ export class PageIndex {
     const isError = !graph.info.options.source && this.#isErrorPage(node);
     if (!isOwn) return graph.state(node) === "redirect" && !graph.external(node) ? "redirect" : "none";
     if (!facts) return "page";
-    if (!this.#wasReadAsPage(node)) return "file";
+    if (!this.#wasReadAsPage(node) || (graph.linkCount(node) === 0 && provesOwnership(graph.url(node)))) return "file";
     if (graph.linkCount(node) > 0 && (facts.forwards || this.#isOldStub(node))) return "stub";
     return isError || this.#coverage.isNotice(node) ? "error" : "page";
   }

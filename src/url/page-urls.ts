@@ -3,6 +3,11 @@ import { withoutOrigin, withoutQuery } from "../core/origin.js";
 /** The names under which static hosts and web servers look for the page to send with an error. */
 const ERROR_PAGE = /\/(40[0134]|410|50[0234x])(\.html?|\/(index\.html?)?)?$/;
 
+/** The files by which search engines and others check who owns a site. */
+const PROOF_OF_OWNERSHIP = /\/(?:google|yandex_|naver|pinterest-)[\da-f]{5,}\.html$|\/baidu_verify_[\w-]+\.html$/;
+
+export const provesOwnership = (url: string): boolean => PROOF_OF_OWNERSHIP.test(url);
+
 export const pathOf = (url: string): string => withoutOrigin(withoutQuery(url));
 
 /** Turns `/docs/index.html` into `/docs/`. */

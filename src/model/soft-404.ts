@@ -4,7 +4,7 @@ import type { PageFacts } from "../core/facts.js";
 import { type Graph, type Probe, probesOf } from "../core/graph.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
-import { hashesOf, limitOf, runsPerHash } from "../model/sketch.js";
+import { hashesOf, limitOf, runsPerHash } from "./sketch.js";
 
 /** A page with more words than this is about the error, as in a manual. */
 const MAX_WORDS = 150;
