@@ -91,6 +91,16 @@ test("Zensical takes the slugify of a table", async () => {
   expect(await checked(files)).toEqual({ found: ["#groe"], unchecked: 0 });
 });
 
+test("Zensical turns a link into a route without looking for its file", async () => {
+  const files = {
+    "zensical.toml": "[project]",
+    "docs/index.md": '[a](a/index.md) <a href="b.md">b</a> [c](c.md)',
+    "docs/a/README.md": "",
+    "docs/b.md": "",
+  };
+  expect(await checked(files)).toEqual({ found: ["c.md"], unchecked: 0 });
+});
+
 test("a formula that ends after text does not hide the rest of its page", async () => {
   const text = "$$f[i](x) =\n1$$\n\n# Later\n[a](#later) [b](lost.md)\n\n$$\ng[i](y)\n$$";
   expect((await checked({ "a.md": text })).found).toEqual(["lost.md"]);

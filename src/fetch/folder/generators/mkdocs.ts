@@ -105,9 +105,9 @@ export function mkdocs(site: Site): Rules | undefined {
   /** Zensical starts every relative link from the folder of the page's file. Its first versions left HTML alone. */
   function atUrl({ path, tag }: Reference, page: Page): Target {
     const usual = site.atRoute(path, page);
-    if (path[0] === "/" || !hasFolders || /(^|\/)(index|README)\.md$/.test(page.path)) return usual;
-    if ((usual.kind === "file" && !isZensical) || !mayBeZensical()) return usual;
-    const own = site.atRoute(`../${path.replace(/((^|\/)(index|README))?\.md$/, "/")}`, page);
+    if (path[0] === "/" || (usual.kind === "file" && !isZensical) || !mayBeZensical()) return usual;
+    const up = hasFolders && !/(^|\/)(index|README)\.md$/.test(page.path) ? "../" : "./";
+    const own = site.atRoute(up + (path.endsWith(".md") ? routeOf(path).slice(site.home.length) : path), page);
     if (own.kind === "file") return own;
     const isOld = tag && usual.kind === "file";
     return isOld ? unchecked("the target depends on the version of Zensical") : isZensical ? own : usual;

@@ -1,7 +1,6 @@
 // What the layouts, shortcodes and render hooks of a Hugo site write.
 import { posix } from "node:path";
 import { groupBy, memoized } from "../../../../util/collections.js";
-import { escapeRegExp } from "../../../../util/text.js";
 import { textOf, textsOf } from "../data.js";
 import { below, joinPath } from "../paths.js";
 import type { Site } from "../site.js";
@@ -20,6 +19,7 @@ import type { Project } from "./project.js";
 import { type Entry, urlize } from "./routes.js";
 
 const CALL = /\{\{[<%]\s*(\w[\w./-]*)((?:(?!\{\{).)*?)[>%]\}\}/gs;
+const TAG = /\{\{[<%]\s*(?:(\/)\s*)?(\w[\w./-]*)/g;
 const ARGUMENT = /(?:([\w-]+)=)?(?:"((?:\\.|[^"\\])*)"|`([^`]*)`|([^\s"`]+))/g;
 const PARTIAL = /\b(?:partial(?:Cached|s\.Include(?:Cached)?)?\s+|template\s+(?="_?partials\/))(?:"([^"]+)"|[($.])/g;
 /** These shortcodes, of Hugo and of the usual themes, write no anchor of their own. */
@@ -141,10 +141,11 @@ export class Layouts {
     const uses = this.#usesIn(text);
     // Shortcodes hand their arguments to each other.
     const given = madeOf([...(text.match(CALL_WITH_TEXT) ?? []), ...uses.map((use) => use.template?.text)].join());
+    const closed = new Set(Array.from(text.matchAll(TAG), ([, isEnd, name]) => isEnd && name));
     const forms = uses.flatMap(({ name, template }): Form[] => {
       if (!template && this.#isPlain(name)) return [];
       // A shortcode with an end tag is a box around text of the page.
-      if (!template) return [new RegExp(`/\\s*${escapeRegExp(name)}\\s*[>%]`).test(text) ? given : ANY_ID];
+      if (!template) return [closed.has(name) ? given : ANY_ID];
       if (template.isPartly || SHOWS_MORE.test(template.text)) return [ANY_ID];
       const form = WRITES_IDS.test(template.text) ? ANY_ID : computedIds(template.text);
       const own = READS_DATA.test(template.text) ? ANY_ID : given;
@@ -177,7 +178,7 @@ export class Layouts {
       ),
     );
     const [inner, open] = [new Set(names), new Map<string, number>()];
-    return Array.from(inner.size > 0 ? text.matchAll(/\{\{[<%]\s*(\/?)\s*(\w[\w./-]*)/g) : []).flatMap(
+    return Array.from(inner.size > 0 ? text.matchAll(TAG) : []).flatMap(
       ({ 1: isEnd, 2: name, index }): [number, number][] => {
         if (!isEnd) open.set(name, index);
         return isEnd && inner.has(innerOf(name)) ? [[open.get(name) ?? index, index]] : [];

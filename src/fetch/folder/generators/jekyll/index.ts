@@ -99,7 +99,8 @@ export function jekyll(site: Site): Rules | undefined {
   }
 
   /** Returns one value that stands for all that a key has in the items of a loop, if their verdicts are the same. */
-  function loopValue(origin: string, key: string): string | undefined {
+  const loopValue = memoized((expression): string | undefined => {
+    const [origin, key] = expression.split(" ");
     const [, name, file] = origin.split(".");
     if (name === "github") return "https://github.com/{{}}";
     const isPages =
@@ -109,7 +110,7 @@ export function jekyll(site: Site): Rules | undefined {
     return urls.every((url) => /^https?:\/\/[\w.-]+/.test(url))
       ? urls[0]?.replace(/(?<=\/\/[\w.-]+)(\/.*)?$/, "/{{}}")
       : undefined;
-  }
+  });
 
   function variableOf(name: string, page: Page, depth = 0): string | undefined {
     const [owner, key, ...keys] = name.split(".");
@@ -127,7 +128,7 @@ export function jekyll(site: Site): Rules | undefined {
     }
     if (owner === "site" && key) return textOf(at(config, key, ...keys));
     const origin = origins(page.path).get(owner);
-    const inLoop = origin && key && loopValue(origin, keys.at(-1) ?? key);
+    const inLoop = origin && key && loopValue(`${origin} ${keys.at(-1) ?? key}`);
     if (inLoop) return inLoop;
     const expression = depth < MAX_ASSIGNMENT_DEPTH ? assignments(page.path).get(name) : undefined;
     return expression && evaluate(expression, (one) => variableOf(one, page, depth + 1));

@@ -135,11 +135,12 @@ export class Templates {
 
   /** Returns the forms of the other ids that they may write. */
   possibleIds(text: string, layouts: readonly string[]): Form[] {
-    const included = Array.from(text.matchAll(INCLUDE), ([, name]) => this.#whole(joinPath(this.includes, name)));
+    const included = this.#includedIn(text);
     const all = [text, ...included.map((one) => one.text)];
     // A tag with an end tag is a box around text of the page.
     const tags = new Set(Array.from(all.join().matchAll(OTHER_TAG), ([, name]) => name));
-    const isOpen = [...tags].some((name) => !all.some((one) => one.includes(`end${name}`)));
+    const closed = new Set(all.join().match(/(?<=\{%-?\s{0,9}end)\w+/g));
+    const isOpen = [...tags].some((name) => !closed.has(name));
     const showsMore =
       included.some((one) => one.isPartly || one.text.includes("<script")) || SHOWS_MORE.test(all.join());
     if (isOpen || showsMore || hasComputedHeading(this.#layoutOf(layouts)?.text ?? "")) return [ANY_ID];
@@ -154,11 +155,15 @@ export class Templates {
 
   /** Whether an include, a loop or a variable in a text may write the definition of a reference. */
   mayDefine(text: string): boolean {
-    const included = Array.from(text.matchAll(INCLUDE), ([, name]) => this.#whole(joinPath(this.includes, name)));
+    const included = this.#includedIn(text);
     return (
       /^[ \t]*\{\{|^[ \t]*\[[^\]\n]*\{[{%]|include_relative/m.test(text) ||
       included.some((one) => one.isPartly || one.text.includes("]:"))
     );
+  }
+
+  #includedIn(text: string): Template[] {
+    return [...new Set(Array.from(text.matchAll(INCLUDE), ([, name]) => this.#whole(joinPath(this.includes, name))))];
   }
 
   #layoutOf(names: readonly string[]): (Template & { ids: string[] }) | undefined {
