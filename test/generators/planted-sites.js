@@ -406,7 +406,18 @@ defaults: [{ scope: { path: far }, values: { permalink: /near/:basename/ } }, { 
     ),
     "_plugins/loud.rb": "module Loud\n  def loud(text) = text.upcase\nend\nLiquid::Template.register_filter(Loud)\n",
     "far/map.svg": SVG,
-    "plain.html": matter("title: Plain", '<p id="gate">'),
+    "plain.html": matter(
+      "title: Plain",
+      '<h2 id="gate">Gate</h2>',
+      `    <a href="#main">good-90</a> <a href="#no">bad-90</a> <a href="{{ '/gone/' | relative_url }}">bad-91</a>`,
+      '{% for post in site.posts limit:1 %}<a href="{{ post.url | relative_url }}">good-91</a>{% endfor %}',
+    ),
+    "missed.md": matter(
+      "title: Missed",
+      "# Missed",
+      "[bad-92\n](about.md) [bad-93][wide] [good-92](about.md)",
+      "[wide]:  about.md",
+    ),
     "boxed.md": matter("title: Boxed", "# Boxed", '{% include box.html name="gate" %}'),
     "_includes/shared.md": lines("## Shared part", "[good-14](../start/) [bad-7](../shared/)"),
     "index.md": matter(

@@ -1,32 +1,26 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
-import { memoized } from "../../../../util/collections.js";
 import { at, textOf, textsOf } from "../data.js";
 import { below, isBelow, joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import { blank, githubSlug, idsOfMarkdownElements, maskHtmlBlocks, maskMarkdownElements, maskTag } from "../syntax.js";
 import { templateRules } from "../templates.js";
-import { type Page, type Rules, type Target, unchecked } from "../types.js";
-import { assignmentsIn, BASE, definitionsIn, evaluate, originsIn, render, Templates } from "./liquid.js";
+import { type Rules, type Target, unchecked } from "../types.js";
+import { Templates } from "./liquid.js";
 import { publishPages } from "./pages.js";
 import { isSeen } from "./relative-links.js";
+import { variableRules } from "./variables.js";
 
 /** GitHub Pages always loads these. */
 const DEFAULT_PLUGIN = /^(relative-links|optional-front-matter|readme-index|default-layout)$/;
 /** These add no pages, or only the feeds, numbered pages, styles and redirects that are allowed for. */
 const ADDS_NO_PAGES =
   /^(webrick|wdm|tzinfo.*|kramdown.*|rouge|html-proofer|jemoji|github-pages|jekyll-(seo-tag|sitemap|feed|paginate|mentions|avatar|gist|octicons|redirect-from|relative-links|include-cache|remote-theme|github-metadata|optional-front-matter|readme-index|titles-from-headings|default-layout|toc|last-modified-at|theme-.*|sass-converter|coffeescript|commonmark.*|email-protect|minifier|katex|postcss|tailwindcss|target-blank))$/;
-const LINK_TAG = /^\/?\{%-?\s*(link|post_url)\s+([^{}]*?)\s*-?%\}/;
 /** A converter or a hook that has both patterns of a row writes ids of its own. */
 const WRITES_IDS = [
   [/Converter/, /slug/],
   [/:(pre_render|post_convert|post_render)/, /slug|\bid\W{0,3}=[^=]/i],
 ];
-const DEFINED_IN_LOOP: Target = { kind: "outside", cause: "a loop defines the reference as a URL of another site" };
-const MAY_BE_DEFINED = unchecked("an include or a loop may define the reference");
-/** This stands for the URL of each page in a loop. They are all there, so only what comes before it can be wrong. */
-const ANY_PAGE = "/\x01";
-const MAX_ASSIGNMENT_DEPTH = 4;
 
 /** Kramdown's own parser makes an anchor of a heading's source, and keeps only ASCII. */
 const kramdownSlug = (source: string): string =>
@@ -35,13 +29,6 @@ const kramdownSlug = (source: string): string =>
     .replace(/^[^a-z]+|[^a-z\d -]/gi, "")
     .replaceAll(" ", "-")
     .toLowerCase() || "section";
-
-/** Returns the texts that a key has at any depth. An alias of YAML may repeat a value, or hold itself. */
-function valuesAt(data: unknown, key: string): string[] {
-  const all = new Set([data]);
-  for (const one of all) if (typeof one === "object") for (const child of Object.values(one ?? {})) all.add(child);
-  return [...all].flatMap((one) => textOf(at(one, key)) || []);
-}
 
 export function jekyll(site: Site): Rules | undefined {
   const config = site.read();
@@ -83,11 +70,6 @@ export function jekyll(site: Site): Rules | undefined {
   const hasOwnParser = isKramdown && /kramdown/i.test(textOf(at(config, "kramdown", "input")) ?? "");
   const hasRawBlocks = isKramdown && at(config, "kramdown", "parse_block_html") !== true;
   const prefix = textOf(at(config, "kramdown", "auto_id_prefix")) ?? "";
-  const assignments = memoized((path) => assignmentsIn(site.text(path)));
-  const origins = memoized((path) => originsIn(site.text(path)));
-  const dataAt = memoized((stem) =>
-    site.read(["yml", "yaml", "json"].map((ending) => `${stem}.${ending}`).find((path) => site.has(path)) ?? stem),
-  );
 
   function layoutsOf(path: string): string[] {
     const entry = entries.get(path);
@@ -98,60 +80,12 @@ export function jekyll(site: Site): Rules | undefined {
     return named.length === 0 && entry && uses("default-layout") ? usual : named;
   }
 
-  /** Returns one value that stands for all that a key has in the items of a loop, if their verdicts are the same. */
-  const loopValue = memoized((expression): string | undefined => {
-    const [origin, key] = expression.split(" ");
-    const [, name, file] = origin.split(".");
-    if (name === "github") return "https://github.com/{{}}";
-    const isPages =
-      /^(posts|(html_)?pages|categories|tags)$/.test(name) || at(config, "collections", name, "output") === true;
-    if (name !== "data" || !file) return isPages && key === "url" ? ANY_PAGE : undefined;
-    const urls = valuesAt(dataAt(joinPath(data, file)), key);
-    return urls.every((url) => /^https?:\/\/[\w.-]+/.test(url))
-      ? urls[0]?.replace(/(?<=\/\/[\w.-]+)(\/.*)?$/, "/{{}}")
-      : undefined;
-  });
-
-  function variableOf(name: string, page: Page, depth = 0): string | undefined {
-    const [owner, key, ...keys] = name.split(".");
-    if (name === "site.baseurl" || name === "site.github.url") return BASE;
-    if (name === "site.url") return "";
-    if (name === "site.github.repository_url")
-      return textOf(at(config, "repository"))?.replace(/^/, "https://github.com/");
-    if (name === "page.url") return page.route.slice(site.home.length - 1);
-    if (owner === "page" && key) return textOf(at(entries.get(page.path)?.value(key), ...keys));
-    if (owner === "site" && key === "data") {
-      const values = keys.map((_, end) =>
-        at(dataAt(joinPath(data, ...keys.slice(0, end + 1))), ...keys.slice(end + 1)),
-      );
-      return values.map(textOf).find((value) => value !== undefined);
-    }
-    if (owner === "site" && key) return textOf(at(config, key, ...keys));
-    const origin = origins(page.path).get(owner);
-    const inLoop = origin && key && loopValue(`${origin} ${keys.at(-1) ?? key}`);
-    if (inLoop) return inLoop;
-    const expression = depth < MAX_ASSIGNMENT_DEPTH ? assignments(page.path).get(name) : undefined;
-    return expression && evaluate(expression, (one) => variableOf(one, page, depth + 1));
-  }
-
   const converter = site.hooks.find((path) => WRITES_IDS.some((all) => all.every((one) => one.test(site.text(path)))));
   const templated = templateRules(templates, layoutsOf, (path) => entries.has(path), "a Liquid tag");
 
-  /** Matches the labels that a loop in any page or include defines as URLs of other sites. */
-  const externalLabels = memoized<RegExp, void>(() => {
-    const texts = [...new Set([...site.pages.keys(), ...site.walk(templates.includes)])].map((path) => site.text(path));
-    const isExternal = (url: string): boolean =>
-      /^https?:/.test(render(url, (name) => variableOf(name, site.menuPage)));
-    const labels = texts.flatMap(definitionsIn).flatMap(({ label, url }) => (isExternal(url) ? label : []));
-    return new RegExp(`^(?:${[...new Set(labels)].join("|")})$`, "i");
-  });
-
   return {
     ...templated,
-    reference(written) {
-      const [, text, label] = /^\[(.*)\]\[(.*)\]$/s.exec(written) ?? [];
-      return externalLabels().test((label || text).replace(/\s+/g, " ")) ? DEFINED_IN_LOOP : MAY_BE_DEFINED;
-    },
+    ...variableRules(site, config, entries, { data, includes: templates.includes }),
     adders: (text, path) => [...templated.adders(text, path), [converter, `the plugin ${converter}`]],
     resolve({ path, tag, file: holder, start = 0 }, page) {
       if (tag === "{post_url")
@@ -199,17 +133,6 @@ export function jekyll(site: Site): Rules | undefined {
       ),
     autolinks: isKramdown ? /$^/ : undefined,
     hasLooseDefinitions: true,
-    expand(text, page) {
-      const written = render(text, (name) => variableOf(name, page));
-      const hasBase = written.startsWith(BASE);
-      const rest = written.slice(hasBase ? 1 : 0);
-      const url = rest === ANY_PAGE ? page.route.slice(site.home.length - 1) : rest;
-      if (url.includes(BASE) || url.includes(ANY_PAGE[1])) return undefined;
-      const [tag, name, path] = LINK_TAG.exec(url) ?? [];
-      if (tag) return { url: path + url.slice(tag.length), tag: `{${name}` };
-      const isHome = url === "" || (hasBase && /^[#?]/.test(url));
-      return { url: isHome ? `/${url}` : url, tag: hasBase ? "{base" : "a" };
-    },
     include: /\{%-?\s*include(?:_relative)?\s+(?<name>[^\s{}%]+\.(?:md|markdown))\s[^{}]*?%\}/g,
     includePaths: (name, from, statement) => [
       joinPath(statement.includes("include_relative") ? posix.dirname(from) : templates.includes, name),
