@@ -253,3 +253,29 @@ test("computed redirects may come from a file of data, and computed rewrites hid
   });
   expect(await checked(site.commit().git("rm", "guide/b.md"))).toMatchObject({ found: ["1 ./b"], unchecked: 1 });
 });
+
+test("a config of Jekyll that is left beside another generator's takes none of its pages", async () => {
+  const result = await checked({
+    "_config.yml": "theme: minima",
+    "docusaurus.config.js": classic(),
+    "docs/01-a.md": "[a](/docs/a) [b](/docs/b)",
+  });
+  expect(result.found).toEqual(["1 /docs/b"]);
+});
+
+test("pages that Git ignores by a pattern may have any route in their folder", async () => {
+  const result = await checked({
+    ".gitignore": "docs/_*.md",
+    "docusaurus.config.js": classic(),
+    "docs/guide/a.md": "[a](/docs/mill-service) [b](/docs/guide/b)",
+  });
+  expect(result).toMatchObject({ found: ["1 /docs/guide/b"], unchecked: 1 });
+});
+
+test("code that changes Markdown may take a mark off a heading, but no words", async () => {
+  const result = await checked({
+    ".vitepress/config.js": 'export default { vite: { plugins: [{ transform(text, id) { id.endsWith(".md"); } }] } };',
+    "a.md": "## with [-MY]\n## Install on Linux\n[a](#with) [b](#install)",
+  });
+  expect(result).toMatchObject({ found: ["3 #install"], unchecked: 1 });
+});

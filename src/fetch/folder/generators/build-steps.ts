@@ -22,6 +22,7 @@ const IN_OUTPUT = /(?:(?<![\w-])(?:dist|build|public|_?site|book)|\$\{?\w+\}?)\/
 const ANY_NAME = "any-name";
 /** A route may lack the capitals and the number prefixes of its path. */
 const UNLIKE_ROUTE = /^[\w/-]*([A-Z]|\/\d+[-_.])[\w/.-]*/gm;
+const SOME_PAGES = /^[\w/.-]+\/[\w.-]*\*[\w.-]*\.mdx?(?=\r?$)/gm;
 const asRoute = (path: string): string => path.toLowerCase().replace(/\/\d+[-_.]/g, "/");
 /** Matches a command that copies one literal path, or all that a folder holds. */
 const COPY = /\bcp(?: +-\w+)* +"?(?!\/)([\w./-]+?)(\/[*.])?"? +"?(?!\/)([\w./-]+)"?(?=[ \t]*(?:$|[;&"]))/gm;
@@ -98,11 +99,22 @@ export class BuildSteps {
     return TEMPLATE_ENDINGS.map((ending) => `${path}.${ending}`).find((one) => this.#site.has(one));
   }
 
+  /** Whether Git ignores some Markdown files in the folder of a path, as `docs/_*.md` does. Their routes are not known. */
+  addsPagesBeside(path: string): boolean {
+    return this.#partlyIgnored().has(parentOf(path));
+  }
+
+  readonly #partlyIgnored = memoized<Set<string>, void>(() => new Set(this.#ignoreRules(SOME_PAGES).map(parentOf)));
+
+  #ignoreRules(pattern: RegExp): string[] {
+    return ["", this.#site.project].flatMap((folder) =>
+      (this.#site.text(joinPath(folder, ".gitignore")).match(pattern) ?? []).map((one) => joinPath(folder, one)),
+    );
+  }
+
   /** The absent paths that a `.gitignore` names, as their routes would spell them. */
   readonly #ignored = memoized<string[], void>(() => {
-    const paths = ["", this.#site.project].flatMap((folder) =>
-      (this.#site.text(joinPath(folder, ".gitignore")).match(UNLIKE_ROUTE) ?? []).map((one) => joinPath(folder, one)),
-    );
+    const paths = this.#ignoreRules(UNLIKE_ROUTE);
     return paths.filter((path) => !this.#site.files.kind(path)).map(asRoute);
   });
 

@@ -12,7 +12,7 @@ const MAY_ADD =
   /\bid\s*=|\{id\}|<a\s+name|v-(html|bind=)|set:html|innerHTML|\{@html|<h[1-6]|<component\b(?![\s\S]*<slot)|createElement|\bh\(|\bhash/i;
 /** A component without a source in the repository adds no anchor if it is the generator's, or only shows what its name says. */
 const PLAIN =
-  /^(VP\w+|Admonition|Aside|Details|DocCardList|FileTree|Steps|TOCInline|Fragment|Suspense)$|(Badge|Button|Callout|Card|CardGrid|Code|CodeBlock|Icon|Image|Link|Mermaid|Only|PackageManagers|Picture|Player|TabItem|Tabs|Tooltip|Tweet|Video|You[Tt]ube)$/;
+  /^(VP\w+|Admonition|Aside|Details|DocCardList|FileTree|Steps|TOCInline|Fragment|Suspense)$|(Alert|Badge|Banner|Button|Callout|Card|CardGrid|Code|CodeBlock|Diagram|Embed|Icon|Image|Img|Logos?|Link|Mermaid|Only|PackageManagers|Picture|Player|Screenshot|TabItem|Tabs|Tooltip|Tweet|Video|You[Tt]ube)$/;
 /** A component from a package, or one under another name, is not the file that has its name. */
 const importOf = (name: string): RegExp =>
   new RegExp(`^import\\s[^'"]{0,500}?\\b${name}\\b[^'"]{0,500}['"]([^'"\\n]+)`, "m");

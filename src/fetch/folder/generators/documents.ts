@@ -1,6 +1,6 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { referenceTo } from "../../../extract/parsers/markdown/references.js";
-import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
+import type { Heading, MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
 import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { NameCatalog } from "../../../url/name-catalog.js";
@@ -14,6 +14,8 @@ import { OUTSIDE, type Page, REWRITTEN, type Reference, type Rules, type Target,
 
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;
+/** Starts what a site may turn into a badge or the like. */
+const MARK = / [[({<:|@]/;
 const HEADING_IN_CODE = /(?<=## )[^\n\\"'`]+/g;
 /** The elements whose links reach the browser. Any other is a component, which may change them. */
 const PLAIN_TAG = /^(a|area|img|source|video|audio|track|iframe|embed|script|link(card|button)?|\{.*)$/;
@@ -255,6 +257,9 @@ export class Documents {
       !past.hasDropped(path, anchor)
     )
       return `${namer} may name the heading in another way`;
+    const isWithoutMark = ({ text }: Heading): boolean => MARK.test(text) && lettersOf(text.split(MARK)[0]) === letters;
+    if (this.site.changesText && this.scan(path).headings.some(isWithoutMark))
+      return "the site's own code may take the end off the heading";
     if (anchors.possible.has(anchor) || NUMBERED_ANCHOR.test(anchor))
       return "the anchor depends on the generator's version";
     this.#scriptedAnchors ??= new Set(this.site.code.join("\n").match(HEADING_IN_CODE)?.map(lettersOf));

@@ -148,7 +148,11 @@ export class Sites {
       // A project inside another has its own files, and a page's own place counts before a symlink to it.
       const isInner =
         earlier && site.project.length > earlier.documents.site.project.length && isBelow(site.project, file);
-      if (earlier && !isInner && !(earlier.documents === documents && earlier.path !== file && path === file)) continue;
+      // Jekyll takes every file below its config, which is often left over from the time before another generator.
+      const [isWeak, wasWeak] = [documents, earlier?.documents].map((one) => one?.name === "Jekyll");
+      const takesOver = isWeak === wasWeak ? isInner : wasWeak;
+      if (earlier && !takesOver && !(earlier.documents === documents && earlier.path !== file && path === file))
+        continue;
       const isDraft = page?.matter && !/readme/i.test(file);
       const isAside = !page || (page.isHidden && !isDraft) || (posix.dirname(file) === "." && !page.matter);
       const isForGitHub = BOILERPLATE.test(file) && isAside && !file.includes(".vitepress/");

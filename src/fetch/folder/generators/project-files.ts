@@ -9,8 +9,9 @@ import { joinPath, TEMPLATE_ENDING } from "./paths.js";
 const MODULE = /\.[cm]?[jt]s$/;
 const EXTENDS_MARKDOWN = /(remark|rehype|ast)Plugins|\.use\(|\.(renderer|ruler)\b|slugify/;
 const NAMES_HEADINGS = /roperties\.id *=[^=]|attrSet\(.id\b/;
+const CHANGES_TEXT = /\bstate\.src *=[^=]|\bpreprocessor *[:(]|\btransform\(.{0,300}\.md\b/s;
 const REWRITES_LINKS =
-  /\.(url|href) *=[^=]|attrSet\(.href|\bstate\.src *=[^=]|\bpreprocessor *[:(]|onBrokenMarkdown\w+:? *\(|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
+  /\.(url|href) *=[^=]|attrSet\(.href|onBrokenMarkdown\w+:? *\(|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
 
 /** Reads the files and the settings of a generator's project, and keeps track of what cannot be read. */
 export class ProjectFiles {
@@ -115,7 +116,12 @@ export class ProjectFiles {
   }
 
   get rewritesLinks(): boolean {
-    return this.changesLinks || this.codeHas(REWRITES_LINKS);
+    return this.changesLinks || this.codeHas(REWRITES_LINKS) || this.changesText;
+  }
+
+  /** Whether the site's own code changes Markdown before the generator reads it. */
+  get changesText(): boolean {
+    return this.codeHas(CHANGES_TEXT);
   }
 
   /** Names what may give headings other anchors than the generator does. */

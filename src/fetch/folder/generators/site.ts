@@ -19,6 +19,7 @@ const MAX_IN_SKETCH = 4;
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
 /** Matches a section such as `/v2/` or `/mill-1.4/`, but not a year. */
 const VERSION = /^(\/.*)?\/(?!\d{4}\/)([^/]*\d\.[\d.x]+|([^/]*[-_@])?(v?\d+|latest|stable|dev(el)?))\/$/;
+const UNNAMED = unchecked("Git ignores some pages in its folder, so the build probably writes one with this route");
 const OTHER_VERSION: Target = { kind: "outside", cause: "the host may have another version of the site there" };
 
 /** A splat stands for the rest of a route, and a parameter for the rest of one name, apart from its ending. */
@@ -266,7 +267,8 @@ export class Site extends ProjectFiles {
     const isKnown = this.#sections.has(section) || (this.#isAtTop(target) && isFlat());
     const doubt =
       (isNew && (!isKnown || this.hooks.some(isNamed)) && this.ofPlugins()) ||
-      (isNew && !isKnown && VERSION.test(section) && OTHER_VERSION);
+      (isNew && !isKnown && VERSION.test(section) && OTHER_VERSION) ||
+      (target[0] === "/" && sources.some((path) => this.build.addsPagesBeside(path)) && UNNAMED);
     // Nor does it take the place of a page that is lost or misspelled.
     return doubt && !this.hasLost(target) && !this.isMisspelled(target) ? doubt : { kind: "missing", path: target };
   }
