@@ -152,8 +152,8 @@ test("a rule in the config of a web server may supply a route", async () => {
   expect(await checked({ ...HUGO, ...files })).toEqual({ found: ["/lost/"], unchecked: 2 });
 });
 
-test("a table of HTML holds no Markdown in MkDocs", async () => {
-  const text = '<table><tr><td>\n\n[a](text.md)\n\n    <a href="lost/">b</a>\n</td></tr></table>';
+test("indented HTML in a block of Python-Markdown is no code", async () => {
+  const text = '<table><tr><td>\n\n    <a href="lost/">b</a>\n</td></tr></table>';
   expect(await checked({ "mkdocs.yml": "", "docs/index.md": text })).toEqual({ found: ["lost/"], unchecked: 0 });
 });
 

@@ -18,12 +18,11 @@ export const maskMarkdownElements = (text: string): string =>
 
 const BLOCK_TAG =
   /(?:(^ {0,3}<)|<)(\/?)(div|section|article|aside|header|footer|main|nav|figure|details|form|table|[uod]l|blockquote)(?=[\s>])[^<>]*>/gim;
-const GAP = /(?<=\S)[ \t\r]*\n\s*\n/g;
 const GAP_BEFORE_INDENT = /(?<=[^\s`~])[ \t\r]*\n\s*\n(?= {4}|\t)/g;
 
 /**
  * In kramdown and Python-Markdown, an HTML block lasts until its end tag. Its blank lines are closed up, so that what is
- * indented after one is no code, and the text of a table is no Markdown.
+ * indented after one is no code.
  */
 export function maskHtmlBlocks(text: string): string {
   const parts: string[] = [];
@@ -34,9 +33,7 @@ export function maskHtmlBlocks(text: string): string {
     depth += slash ? -1 : 1;
     if (depth > 0) continue;
     const block = text.slice(start, index + tag.length);
-    const closed = block.replace(name === "table" && !block.includes("```") ? GAP : GAP_BEFORE_INDENT, (gap) =>
-      "\n".padStart(gap.length),
-    );
+    const closed = block.replace(GAP_BEFORE_INDENT, (gap) => "\n".padStart(gap.length));
     parts.push(text.slice(done, start), block.search(MARKDOWN_ELEMENT) < 0 ? closed : block);
     [done, depth, open] = [index + tag.length, 0, ""];
   }
