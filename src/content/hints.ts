@@ -50,6 +50,8 @@ export const Hint = {
   step: 1 << 28,
   /** A line above it negates a signal, or makes digits recur. */
   overlined: 1 << 29,
+  /** It names an element for a script to open. */
+  opener: 1 << 30,
 } as const;
 
 /** The attribute in which a rendered page has what its style sheets do to an element: `none`, `block` or `box`. */
@@ -61,7 +63,7 @@ export const ADMONITION_KINDS = "note|tip|hint|important|warning|caution|attenti
 const CLASSES: readonly (readonly [number, RegExp])[] = [
   [
     Hint.readerOnly,
-    /(^|-)(sr-(only|text)|\w+-sr|visually-?hidden|screen-?reader(-text|-only)?|off-?screen|clipped|assistive-text)$(?<!not-sr-only)/,
+    /(^|-)(sr-(only|text)|\w+-sr(-[\d-]+)?|visually-?hidden|screen-?reader(-text|-only)?|off-?screen|clipped|assistive-text)$(?<!not-sr-only)/,
   ],
   [Hint.decoration, /^(headerlink|hash-link|header-anchor|mw-editsection|material-(icons|symbols)(-\w+)?)$/],
   [Hint.block, /^(d-)?block$/],
@@ -203,6 +205,13 @@ export function hintsOf({ attributes }: Element): number {
       case "aria-expanded":
       case "aria-controls":
         hints |= Hint.toggle;
+        break;
+      case "data-target":
+      case "data-bs-target":
+      case "data-modal":
+      case "data-modal-target":
+      case "data-open":
+        hints |= Hint.opener;
         break;
       case "rel":
         if (/^(next|prev|previous|up|contents|index)$/.test(value)) hints |= Hint.step;

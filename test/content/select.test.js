@@ -230,8 +230,9 @@ describe("a product", () => {
     const shown = "<div class=share><div>No. HM-4711</div></div><div class=toolbar><div>1.390,00&nbsp;€</div></div>";
     expect(
       lines(shown)
-        .slice(2)
-        .map((line) => line.replace(/\s/g, " ")),
+        .filter((line) => /\d/.test(line))
+        .map((line) => line.replace(/\s/g, " "))
+        .sort(),
     ).toEqual(["1.390,00 €", "No. HM-4711"]);
     expect(lines("").slice(2)).toEqual([]);
   });

@@ -2,7 +2,7 @@
 
 import { classesOf, Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { type Element, find, isElement, isWords, labelOf, neighbor } from "../tree.js";
+import { type Element, find, isElement, isImage, isWords, labelOf, neighbor } from "../tree.js";
 
 const YES = /\b(check|checkmark|tick)\b|(^|[- ])yes( |$)/;
 const NO = /\b(times|xmark|cross)\b|-x(-mark|-circle)?( |$)|(^|[- ])no( |$)|\b(not included|unavailable)\b/;
@@ -60,4 +60,18 @@ export function recogniseIcon(cell: Element): void {
     cell.append(read(icon) as string);
     return;
   }
+}
+
+/** The name of a value, such as "Last update", and the value are no longer than this. */
+const MAX_NAME_LENGTH = 40;
+
+/** Writes the name of an icon that is all that tells what the number after it is. */
+export function recogniseValueIcon(icon: Element, index: number): void {
+  const name = icon.attribute("title") ?? icon.attribute("aria-label");
+  if (!name || name.length > MAX_NAME_LENGTH || /\d/.test(name) || icon.has(Hint.hidden | Hint.eyeOnly)) return;
+  const parent = icon.parent as Element;
+  if (neighbor(parent.children, index, -1) !== undefined || labelOf(icon) !== "") return;
+  const value = labelOf(parent);
+  if (!value || value.length > MAX_NAME_LENGTH || !/\d/.test(value) || find(icon, isImage)) return;
+  if (!value.toLowerCase().includes(name.toLowerCase())) icon.become("span", [], [`${name}: `]);
 }

@@ -23,6 +23,7 @@ import {
   recognisePermalink,
   unlinkHeading,
 } from "./decoration.js";
+import { Dialogs } from "./dialogs.js";
 import { bracketReference, Footnotes, recogniseHeldNote, recogniseInlineNote } from "./footnotes.js";
 import {
   recogniseEquations,
@@ -34,7 +35,7 @@ import {
   splitTex,
   texDelimiters,
 } from "./formulas.js";
-import { recogniseIcon, recogniseItemIcon } from "./icons.js";
+import { recogniseIcon, recogniseItemIcon, recogniseValueIcon } from "./icons.js";
 import { recogniseScript, recogniseStyle, separateAround, separateBoxes } from "./inline.js";
 import { recogniseList } from "./lists.js";
 import { recogniseFoldedPanel, recogniseNamedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
@@ -52,6 +53,7 @@ const isPlainSpan = (span: Element): boolean =>
 /** It is a class because V8 would compile closures anew for many pages. */
 class Recogniser {
   readonly footnotes: Footnotes;
+  readonly dialogs: Dialogs;
   /** The blocks of code. */
   readonly blocks: Element[] = [];
   readonly #ids: AssembledPage["ids"];
@@ -60,6 +62,7 @@ class Recogniser {
 
   constructor({ ids, scripts, html, baseHref }: AssembledPage, url: string) {
     this.footnotes = new Footnotes(ids);
+    this.dialogs = new Dialogs(ids);
     this.#ids = ids;
     this.#delimiters = texDelimiters(scripts, html);
     this.#isInPage = (link) => {
@@ -87,6 +90,8 @@ class Recogniser {
     }
     if (element.children.length > 2 && (element.name === "code" || (element.name === "div" && element.has(Hint.code))))
       recogniseBrokenCode(element);
+    if (element.name === "a" || element.name === "button" || element.has(Hint.toggle | Hint.opener))
+      this.dialogs.add(element);
     if (element.name === "button" || element.has(Hint.toggle)) recogniseToggle(element, index, this.#ids);
     if (element.name === "table") recogniseCodeTable(element);
     if (element.name === "pre") splitCodeVariants(element);
@@ -127,6 +132,10 @@ class Recogniser {
         return true;
       case "li":
         recogniseItemIcon(element);
+        return true;
+      case "i":
+      case "span":
+        if (index < 2 && element.attributes.length > 2) recogniseValueIcon(element, index);
         return true;
       case "q":
         element.children = ["“", ...element.children, "”"];
@@ -199,5 +208,6 @@ export function recognise(page: AssembledPage, url: string): Element[] {
   const recogniser = new Recogniser(page, url);
   recogniser.visit(page.root, false);
   for (const block of recogniser.blocks) recogniseCodeFrame(block);
+  recogniser.dialogs.finish();
   return recogniser.footnotes.finish();
 }

@@ -181,6 +181,43 @@ const isBox = (node: Node): boolean =>
   isElement(node) &&
   (node.has(Hint.box | Hint.block) || node.name === "del" || node.name === "s" || node.name === "strike");
 
+/** This many characters on either side of a tag tell whether a text starts there. */
+const EDGE_LENGTH = 12;
+/** A label ends in a colon, a count in a parenthesis and a sentence in a stop. A name in code has no space before its dot. */
+const LABEL_END = /(?:[\p{L}\p{N}] ?:\0[\p{Lu}\p{Lo}\p{Sc}]|\p{L} ?:\0\d|\)\0[\p{Lu}\d]| \p{L}+[.!?]\0\p{Lu})/u;
+/** No word goes on with a capital after a number or a small letter, unless it is a name such as "GtkWindow". */
+const WORD_START = /[\p{L}\d%]\0\p{Lu}\p{Ll}{2}/u;
+
+function edgeTextOf(node: Node | undefined, side: 0 | -1): string {
+  if (node === undefined) return "";
+  if (!isElement(node)) return side === 0 ? node.slice(0, EDGE_LENGTH) : node.slice(-EDGE_LENGTH);
+  if (node.isBlock || /^(code|sup|sub|svg|#formula)$/.test(node.name)) return "";
+  return (
+    edgeTextOf(node.children.at(side), side) ||
+    (node.children.length > 1 ? edgeTextOf(node.children.at(side === 0 ? 1 : -2), side) : "")
+  );
+}
+
+const isSpace = (character: string | undefined): boolean => character === undefined || character <= " ";
+
+/** Whether a value follows its label, or one text another, with a tag and no space between them. */
+function startsAnew(left: Node, right: Node): boolean {
+  if (isElement(left) ? !isElement(right) && isSpace(right[0]) : !isElement(right) || isSpace(left.at(-1)))
+    return false;
+  const [end, start] = [edgeTextOf(left, -1), edgeTextOf(right, 0)];
+  if (end.length < 2 || start.length < 2 || isSpace(end.at(-1)) || isSpace(start[0])) return false;
+  const joint = `${end}\0${start}`;
+  if (LABEL_END.test(joint)) return true;
+  if (!isElement(left) || !isElement(right))
+    return WORD_START.test(joint) && /\S \S/.test(isElement(left) ? end : start);
+  if (isRun(left) && isRun(right)) return false;
+  if (WORD_START.test(joint) && (left.name !== "a" || right.name !== "a" || joint.includes(" "))) return true;
+  // An editor cuts a word into spans that are alike, or have no class.
+  const [leftClass, rightClass] = [left.attribute("class"), right.attribute("class")];
+  if (leftClass && rightClass && leftClass !== rightClass) return /[\p{L}\d]\0[\p{L}\d]/u.test(joint);
+  return /^(b|strong)$/.test(left.name) && right.name === "span" && /\p{Lo}\0\p{Lo}/u.test(joint);
+}
+
 function isApart(left: Node, right: Node): boolean {
   if (isElement(left) && isElement(right)) {
     if (left.isBlock || right.isBlock) return false;
@@ -188,5 +225,6 @@ function isApart(left: Node, right: Node): boolean {
       return labelOf(left)?.length !== 1 || labelOf(right)?.length !== 1 || /\d/.test(edgeOf(left, -1));
     if (looksSeparate(left, right)) return true;
   }
+  if (startsAnew(left, right)) return true;
   return (isBox(left) || isBox(right)) && isWords(edgeOf(left, -1)) && /[\p{L}\p{N}\p{Sc}]/u.test(edgeOf(right, 0));
 }

@@ -14,8 +14,9 @@ import {
   neighbor,
 } from "../tree.js";
 
-type Ids = ReadonlyMap<string, Element>;
+export type Ids = ReadonlyMap<string, Element>;
 
+const TARGET_ATTRIBUTE = /^(aria-controls|popovertarget|commandfor|data-[\w-]*(target|modal|dialog|open)(-id)?)$/;
 const MAX_WRAPPERS = 3;
 /** Panels are looked for among this many nodes around their tabs. */
 const MAX_SIBLINGS = 200;
@@ -23,9 +24,16 @@ const MAX_SIBLINGS = 200;
 const elementsIn = ({ children }: Element): Element[] => children.filter(isElement);
 const isTabPanel = (element: Element): boolean => element.attribute("role") === "tabpanel";
 
-function controlledBy(control: Element, ids: Ids): Element | undefined {
-  const target = control.attribute("data-bs-target") ?? control.attribute("data-target");
-  return ids.get(control.attribute("aria-controls") ?? target?.slice(1) ?? localTarget(control) ?? "");
+/** Returns the element that a link or a button opens, by HTML, by ARIA, or by an id in an attribute for a script. */
+export function controlledBy(control: Element, ids: Ids): Element | undefined {
+  const { attributes } = control;
+  for (let at = 0; at < attributes.length; at += 2) {
+    const [name, value] = [attributes[at], attributes[at + 1]];
+    const isReference = name.length > 6 && TARGET_ATTRIBUTE.test(name);
+    const target = isReference ? ids.get(value[0] === "#" ? value.slice(1) : value) : undefined;
+    if (target) return target;
+  }
+  return ids.get(localTarget(control) ?? "");
 }
 
 function reveal(panel: Element): void {
@@ -164,7 +172,8 @@ function isInSentence(button: Element): boolean {
 const saysMoreThanAction = (button: Element, text = ""): boolean =>
   /(^|\s|^(get|put|post|patch|delete))\/[\w{-]{2}/i.test(text) ||
   (/\d/.test(text) && find(button, ({ name }) => name === "p") !== undefined) ||
-  find(button, ({ name }) => name === "code") !== undefined;
+  find(button, ({ name }) => name === "code") !== undefined ||
+  findOutermost(button, (line) => line.name === "p" && labelOf(line) !== "").length > 1;
 
 /** Keeps the text of a button that is part of the content, and shows the panel that it unfolds. */
 export function recogniseToggle(toggle: Element, index: number, ids: Ids): void {

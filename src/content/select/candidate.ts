@@ -10,9 +10,9 @@ import {
   isWords,
   labelOf,
   lineage,
-  textOf,
 } from "../tree.js";
-import { DATE, hasMark, holdsMark, kindOf, Mark, PRICE } from "./markup.js";
+import { asBlock, blocksIn, type Place } from "./beside.js";
+import { hasMark, holdsMark, kindOf, Mark, PRICE } from "./markup.js";
 import {
   drop,
   firstWith,
@@ -25,7 +25,8 @@ import {
   partsHolding,
   sumOf,
 } from "./measures.js";
-import { hasFewLinks, hasNamedValues, isLine, isNamedTitle, isRunningText, isSection } from "./shapes.js";
+import { hasNamedValues, isNamedTitle, isSection } from "./shapes.js";
+import { lettersOf } from "./words.js";
 
 /** A container with this share of the prose is the content, and what lies beside it is trimmings. */
 const MIN_CONTAINER_SHARE = 0.92;
@@ -75,8 +76,6 @@ export class Candidate {
   price: Element | undefined;
   /** These are never removed: the title, the price and the posts, with all that holds them. */
   readonly #kept = new Set<Element>();
-  /** The element and what stays beside it, in the order of the page. */
-  #parts: Element[] | undefined;
 
   constructor(element: Element, root: Element) {
     this.element = element;
@@ -160,19 +159,8 @@ export class Candidate {
       .flatMap((siblings) => siblings.slice(0, siblings.findIndex(isStart)));
   }
 
-  /** Descends to the smallest container that holds nearly all the prose. The parts beside it that pass the test stay. */
-  narrow(stays: (part: Element) => boolean): void {
-    const whole = this.element;
-    this.#descend();
-    if (whole === this.element) return;
-    const around = new Set([...lineage(this.element), ...lineage(this.title)]);
-    this.#parts = findOutermost(
-      whole,
-      (part) => part === this.element || (part.size > 0 && !around.has(part) && stays(part)),
-    );
-  }
-
-  #descend(): void {
+  /** Descends to the smallest container that holds nearly all the prose. */
+  narrow(): void {
     const articles = partsHolding(this.element, Mark.article, ({ name, prose }) => name === "article" && prose > 0);
     const article = heaviest(articles);
     // Articles of one kind are the entries of an index if they are about as long, and the posts of a thread if they have no titles.
@@ -220,41 +208,39 @@ export class Candidate {
     return lineage(this.title).has(this.element);
   }
 
-  /** Returns the texts and values that follow a title outside the candidate, with their headings, unless it repeats them. */
-  #summary(): Element[] {
-    if (!this.title || this.#hasTitle()) return [];
-    const [around, aroundTitle] = [lineage(this.element), lineage(this.title)];
-    let header = this.title;
-    while (header.parent && !around.has(header.parent)) header = header.parent;
-    const isParagraph = (part: Element) =>
-      part.isBlock &&
-      (isRunningText(part) || (part.name === "p" && linkShare(part) < MIN_MENU_LINK_SHARE)) &&
-      part.children.some((text) => !isElement(text) && text.trim().length > MIN_SENTENCE_SIZE);
-    const isDated = (part: Element) => isLine(part) && hasFewLinks(part) && DATE.test(labelOf(part) ?? "");
-    const isText = (part: Element) =>
-      isParagraph(part) ||
-      isDated(part) ||
-      part.name === "pre" ||
-      hasNamedValues(part) ||
-      (WHOLE_BLOCKS.has(part.name) && isRunningText(part));
-    const found = findOutermost(
-      header,
-      (part) => part.size > 0 && (isHeading(part) || (!aroundTitle.has(part) && isText(part))),
-    );
-    const after = header === this.title ? [] : found.slice(found.indexOf(this.title) + 1);
-    const sizes = new Set(after.map(({ size }) => size));
-    const others = sizes.size > 0 ? findOutermost(this.element, ({ size }) => sizes.has(size)) : [];
-    const shown = new Set(others.map((other) => textOf(other).trim()));
-    const parts = after.filter((part) => !shown.has(textOf(part).trim()));
-    return parts.filter((part, at) => !isHeading(part) || (at + 1 < parts.length && !isHeading(parts[at + 1])));
+  /**
+   * Returns the candidate, its title and its price, and what `contentIn` finds in the rest of the page. `scope` is what
+   * the candidate was before it was narrowed.
+   */
+  parts(contentIn: (part: Element, place: Place) => Element[], scope: Element): Element[] {
+    const { element, title, price } = this;
+    const around = new Set([...lineage(element), ...(this.#hasTitle() ? [] : lineage(title))]);
+    const parts: Element[] = [];
+    let isInHeader = false;
+    const visit = (part: Element, isInScope: boolean): void => {
+      if (part === element || part === title) {
+        isInHeader = part === title && !parts.includes(element);
+        parts.splice(part === title && !isInHeader ? 0 : parts.length, 0, part);
+      } else if (around.has(part))
+        for (const block of blocksIn(part, around)) visit(block, isInScope || part === scope);
+      else
+        for (const block of contentIn(part, isInHeader ? "header" : isInScope ? "inside" : "outside"))
+          parts.push(asBlock(block));
+    };
+    visit([...lineage(element)].at(-1) as Element, false);
+    const kept = new Set(parts);
+    if (price && ![...lineage(price)].some((part) => kept.has(part))) parts.splice(parts.indexOf(element), 0, price);
+    return this.#withoutCopies(parts);
   }
 
-  /** Returns the candidate, after its title, its summary and its price if narrowing has left those out. */
-  parts(): Element[] {
-    const parts = (this.#parts ?? [this.element]).filter((part) => part.size > 0 || part === this.element);
-    const summary = this.#summary().filter((line) => !parts.some((part) => lineage(line).has(part)));
-    const isPriceLost = ![...parts, ...summary].some((part) => lineage(this.price).has(part));
-    const lost = [this.#hasTitle() ? undefined : this.title, ...summary, isPriceLost ? this.price : undefined];
-    return [...lost.filter((part) => part !== undefined), ...parts];
+  /** A header may have a summary with which the text starts too. */
+  #withoutCopies(parts: Element[]): Element[] {
+    const isBeside = (part: Element) => part !== this.element && part !== this.title && part.size >= MIN_SENTENCE_SIZE;
+    const sizes = new Set(parts.filter(isBeside).map(({ size }) => size));
+    if (sizes.size === 0) return parts;
+    const least = [...sizes].reduce((a, b) => Math.min(a, b));
+    const others = findOutermost(this.element, ({ size }) => size < least || sizes.has(size));
+    const shown = new Set(others.filter(({ size }) => size >= least).map((other) => lettersOf(other)));
+    return parts.filter((part) => !isBeside(part) || !shown.has(lettersOf(part)));
   }
 }

@@ -2,13 +2,15 @@
 
 import { classesOf } from "../hints.js";
 import { type Element, findOutermost, isElement, removeAll } from "../tree.js";
+import { statesFact } from "./buttons.js";
 import { Candidate } from "./candidate.js";
 import { hasMark, holdsMark, Mark } from "./markup.js";
-import { firstWith, heaviest, MAX_DROPPED_SHARE, measure, partsHolding, sumOf, survey } from "./measures.js";
+import { heaviest, MAX_DROPPED_SHARE, measure, partsHolding, reduce, sumOf, survey } from "./measures.js";
 import { isPageContents } from "./menus.js";
 import { isCommentSection, isPlainText, isRunningText, isSection, isSideNote } from "./shapes.js";
 import { sourcesIn } from "./sources.js";
 import { threadIn } from "./thread.js";
+import { pagersIn } from "./widgets.js";
 
 /** A main landmark with less of the page's prose and of its text than this is misplaced, or waits for a script. */
 const MIN_LANDMARK_SHARE = 0.15;
@@ -16,30 +18,21 @@ const MIN_LANDMARK_SHARE = 0.15;
 const MAX_OUTSIDE_PROSE = 500;
 
 /** A landmark with further sections beside it, such as an abstract and the references, has only a part of the content. */
-export function mainLandmarkOf(root: Element): Element | undefined {
-  const main = heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
-  const siblings = main?.parent?.children.filter(isElement).filter(({ size }) => size > 0) ?? [];
+function isPartial(main: Element): boolean {
+  const siblings = main.parent?.children.filter(isElement).filter(({ size }) => size > 0) ?? [];
   const goesOn = (part: Element) => part.name === "section" && part.marks === 0 && isPlainText(part) && isSection(part);
-  const isPartial =
-    siblings.filter(({ name }) => name === "h2").length > 1 ||
-    siblings.slice(siblings.indexOf(main as Element)).some(goesOn);
-  return isPartial ? undefined : main;
+  return siblings.filter(({ name }) => name === "h2").length > 1 || siblings.slice(siblings.indexOf(main)).some(goesOn);
 }
 
 /** Returns the main landmark of a page if it has one that is not nearly empty, and otherwise the whole page. */
-function landmarkOf(root: Element): Element {
-  const main = mainLandmarkOf(root);
-  return main && (main.prose >= MIN_LANDMARK_SHARE * root.prose || main.size >= MIN_LANDMARK_SHARE * root.size)
-    ? main
-    : root;
-}
+const landmarkOf = (root: Element, main: Element | undefined): Element =>
+  main && (main.prose >= MIN_LANDMARK_SHARE * root.prose || main.size >= MIN_LANDMARK_SHARE * root.size) ? main : root;
 
 const NAMED = Mark.around | Mark.layout | Mark.about | Mark.values | Mark.links | Mark.reviews | Mark.unseen;
 
 /** Without a template to go by, a small landmark is believed if it has a text, unless there is a longer one outside it. */
-export function likelyLandmarkOf(root: Element): Element {
-  const main = mainLandmarkOf(root);
-  const landmark = main && isRunningText(main) && holdsMark(main, Mark.heading) ? main : landmarkOf(root);
+export function likelyLandmarkOf(root: Element, main: Element | undefined): Element {
+  const landmark = main && isRunningText(main) && holdsMark(main, Mark.heading) ? main : landmarkOf(root, main);
   if (landmark === root) return root;
   const isSkipped = (part: Element) => part === landmark || hasMark(part, Mark.peripheral | Mark.header | NAMED);
   const found = findOutermost(root, (part) => part.name === "p" || isSkipped(part));
@@ -52,36 +45,51 @@ const isCover = (part: Element): boolean =>
   part.size > 0 &&
   [...classesOf(part), part.attribute("id")].some((name) => name === "cover" || name === "hero");
 
-/** Surveys a page, and takes out the cover before its main landmark. That is content, and the rest is judged without it. */
-export function takeCovers(root: Element, isThorough: boolean): Element[] {
+export interface Landmarks {
+  readonly main: Element | undefined;
+  /** The sections before it that are named as a cover. They are content, and the rest is judged without them. */
+  readonly covers: readonly Element[];
+}
+
+/** Surveys a page, finds its main landmark, and takes the covers out. */
+export function surveyLandmarks(root: Element, isThorough: boolean): Landmarks {
   survey(root, isThorough);
-  const main = firstWith(root, Mark.main);
-  if (!main?.parent) return [];
-  const { children } = main.parent;
+  const main = heaviest(partsHolding(root, Mark.main, (part) => hasMark(part, Mark.main)));
+  const covers = main ? takeCovers(main) : [];
+  if (covers.length > 0) {
+    measure(root);
+    survey(root, isThorough);
+  }
+  return { main: main && !isPartial(main) ? main : undefined, covers };
+}
+
+function takeCovers(main: Element): Element[] {
+  const parent = main.parent as Element;
+  const { children } = parent;
   const covers = children.slice(0, children.indexOf(main)).filter(isElement).filter(isCover);
   if (covers.length === 0) return [];
   const taken = new Set<Element | string>(covers);
-  main.parent.children = children.filter((child) => !taken.has(child));
+  parent.children = children.filter((child) => !taken.has(child));
   for (const cover of covers) removeAll(cover, (part) => hasMark(part, Mark.peripheral));
-  measure(root);
-  survey(root, isThorough);
   return covers;
 }
 
-/** Drops only what the markup declares not to be content. That is enough for a page that has lost its template. */
-export function landmarkContent(root: Element): Element[] {
-  const covers = takeCovers(root, false);
-  const main = new Candidate(landmarkOf(root), root);
-  main.remove(
-    Mark.peripheral,
-    (part) =>
-      part.prose <= main.share(MAX_DROPPED_SHARE) &&
-      !isSideNote(part) &&
-      !(part.name === "aside" && isRunningText(part)),
-  );
+/**
+ * Drops only what the markup declares not to be content. That is enough for a page that has lost its template. Beside the
+ * main landmark, and in a sidebar or a footer, it keeps what `ownContentIn` returns.
+ */
+export function landmarkContent(root: Element, ownContentIn: (part: Element) => Element[]): Element[] {
+  const landmarks = surveyLandmarks(root, false);
+  const main = new Candidate(landmarkOf(root, landmarks.main), root);
+  const isAround = (part: Element) =>
+    part.prose <= main.share(MAX_DROPPED_SHARE) &&
+    !isSideNote(part) &&
+    !statesFact(part) &&
+    !(part.name === "aside" && isRunningText(part));
+  for (const part of main.partsWith(Mark.peripheral, isAround)) reduce(part, ownContentIn(part));
   main.remove(Mark.contents, isPageContents);
-  main.removeAll(sourcesIn(main.element));
+  main.removeAll([...sourcesIn(main.element), ...pagersIn(main.element)]);
   const comments = main.partsWith(Mark.comments, isCommentSection);
   if (comments.length > 0 && !threadIn(main.element)) main.removeAll(comments, MAX_DROPPED_SHARE);
-  return [...covers, ...main.parts()];
+  return [...landmarks.covers, ...main.parts(ownContentIn, root)];
 }

@@ -2,7 +2,7 @@
 
 import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { type Element, lineage } from "../tree.js";
+import { type Element, isElement, lineage, type Node } from "../tree.js";
 import { firstTextOf, startsWithHeading, wordsOf } from "./words.js";
 
 /** Documentation generators put side notes, footnotes and the sources of a definition in `<aside>`. */
@@ -102,7 +102,7 @@ const WORDS = tableOf([
   [Mark.about, "author authorbox bio byline comment comments disclaimer tags"],
   [Mark.values, "gallery meta rating"],
   [Mark.reviews, "review reviews"],
-  [Mark.comments, "comments"],
+  [Mark.comments, "comments pings pingbacks trackbacks"],
   [Mark.contents, "toc contents outline"],
   [Mark.carousel, "carousel slider swiper slick upsell upsells crosssell"],
   // What a script shows at times.
@@ -160,11 +160,20 @@ function marksOfTag(element: Element): number {
 /** A card or a testimonial has less text than this. */
 const MAX_ITEM_SIZE = 1000;
 
-/** The footer of one item among others, with no link, has its date or its speaker. */
+/** Whether the box with a class is one of a row. It looks at the start of the row, which keeps the cost linear. */
+function hasNamesake(item: Element): boolean {
+  const classes = item.attribute("class");
+  const isAlike = (other: Node) => other !== item && isElement(other) && other.attribute("class") === classes;
+  return classes !== undefined && (item.parent?.children ?? []).slice(0, MAX_ROW_START).some(isAlike);
+}
+const MAX_ROW_START = 8;
+
+/** The footer of one item among others has its date or its speaker, and few links. */
 function isItemFooter(element: Element): boolean {
   const { name, parent, size, linkSize } = element;
   // The footer is at most half of its item, and the others add more than half of an item to what holds them all.
-  if (!parent || linkSize > 0 || parent.size > MAX_ITEM_SIZE || parent.size < 2 * size) return false;
+  if (!parent || linkSize > size / 4 || parent.size > MAX_ITEM_SIZE) return false;
+  if (!hasNamesake(parent) && (linkSize > 0 || parent.size < 2 * size)) return false;
   const isFooter = name === "footer" || /footer/i.test(element.attribute("class") ?? "");
   return isFooter && [...lineage(parent)].some((outer) => outer.size > 1.5 * parent.size);
 }
@@ -248,4 +257,4 @@ function namesSubject(id: string, element: Element): boolean {
 export const CURRENCY = /[$£¥\u20a0-\u20c0]|USD|EUR|GBP|CHF|\bkr\b|zł/;
 export const PRICE = /\p{Sc}\s?\d|\d\s?\p{Sc}|(?<![A-Z])(?:USD|EUR|GBP|CHF)\s?\d|\d\s?(?:USD|EUR|GBP|CHF|kr|zł)/u;
 export const DATE =
-  /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{4}-\d\d|\p{L}{3}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\.? \p{L}{3,12}\.?,? \d{4}|\d \p{L}+ ago|^\s*\d+(?:y|mo|d|h)\s*$|\d ?(?:ms|s|sec|seconds)\b/u;
+  /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{4}-\d\d|\d{4} ?[年년] ?\d|\p{L}{3}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\.? \p{L}{3,12}\.?,? \d{4}|\d \p{L}+ ago|^\s*\d+(?:y|mo|d|h)\s*$|\d ?(?:ms|s|sec|seconds)\b/u;

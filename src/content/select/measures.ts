@@ -1,5 +1,6 @@
 // The measures and the thresholds by which both the site rule and the single-page rule judge a part of a page.
 
+import { Trait } from "../tags.js";
 import { type Element, isElement } from "../tree.js";
 import { codeAt } from "../white-space.js";
 import { CURRENCY, hasMark, Mark, marksOf } from "./markup.js";
@@ -131,6 +132,22 @@ export function drop(part: Element): void {
     around.prose = Math.max(0, around.prose - prose);
   }
   part.clear();
+}
+
+/** Drops a part, apart from some blocks in it. */
+export function reduce(part: Element, blocks: Element[]): void {
+  if (blocks[0] === part) return;
+  drop(part);
+  if (blocks.length === 0) return;
+  if (!part.is(Trait.cell)) part.become("div");
+  part.adopt(blocks);
+  sumSizes(part);
+  part.prose = sumOf(blocks, "prose");
+  for (let around = part.parent; around; around = around.parent) {
+    around.linkSize += around.name === "a" && around.linkSize === around.size ? part.size : part.linkSize;
+    around.size += part.size;
+    around.prose += part.prose;
+  }
 }
 
 type Test = (part: Element) => boolean;

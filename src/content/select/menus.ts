@@ -33,7 +33,7 @@ const isDeclaration = ({ children }: Element): boolean =>
 const MAX_DECLARATION_NODES = 100;
 
 /** A phone number or an email address is a fact, also on a button. */
-const isAddress = (link: Element): boolean =>
+export const isAddress = (link: Element): boolean =>
   /^(tel|mailto):/.test(link.attribute("href") ?? "") && /[\d@]/.test(labelOf(link) ?? "");
 
 /** `mayBeInline` also admits a single tag, or a list item. */

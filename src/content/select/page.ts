@@ -3,10 +3,12 @@
 import type { AssembledPage } from "../assemble/index.js";
 import { Hint } from "../hints.js";
 import { descendants, type Element, isHeading, lineage, textOf } from "../tree.js";
+import { contentIn, judgeByShape, type Place } from "./beside.js";
+import { isBadge, statesFact } from "./buttons.js";
 import { Candidate } from "./candidate.js";
 import { cardRunsIn, isTeaser, pricedItemsIn } from "./cards.js";
-import { biographiesIn, isControl, isIdleLink, isStatus, promptsIn } from "./controls.js";
-import { likelyLandmarkOf, mainLandmarkOf, takeCovers } from "./landmarks.js";
+import { biographiesIn, callsToActionIn, isControl, isIdleLink, isStatus, promptsIn } from "./controls.js";
+import { likelyLandmarkOf, surveyLandmarks } from "./landmarks.js";
 import { DATE, hasMark, holdsMark, Mark } from "./markup.js";
 import {
   drop,
@@ -27,17 +29,24 @@ import { copiesIn, isAction, recurringLabelsIn, restatementsInItem, titleCopiesI
 import {
   hasCode,
   hasPrice,
+  hasSentence,
+  isArticleFooter,
+  isBareText,
+  isByline,
   isCommentSection,
   isLayoutOnly,
+  isLine,
   isPlainText,
   isRunningText,
   isSection,
   isSideNote,
+  isValue,
 } from "./shapes.js";
 import { sourcesIn } from "./sources.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { isInPost, threadIn } from "./thread.js";
 import { titledSectionsIn } from "./titles.js";
+import { dropLeftovers, isStockLabel, pagersIn } from "./widgets.js";
 
 /** A page with more prose than this is an article about a product, even if it declares the product or names a price. */
 const MAX_OFFER_PROSE = 15_000;
@@ -50,7 +59,8 @@ const MAX_REMARK_SIZE = 200;
 
 /** Finds the main content from the page alone. */
 export function singlePageContent(root: Element, page: AssembledPage): Element[] {
-  return [...takeCovers(root, true), ...new SinglePage(root, subjectOf(page)).content()];
+  const { main, covers } = surveyLandmarks(root, true);
+  return [...covers, ...new SinglePage(root, main, subjectOf(page)).content()];
 }
 
 /**
@@ -68,10 +78,10 @@ class SinglePage {
   #isOffer = false;
   #items: Element[] = [];
 
-  constructor(root: Element, subject: Subject) {
+  constructor(root: Element, landmark: Element | undefined, subject: Subject) {
     const { kind } = subject;
-    this.#main = new Candidate(likelyLandmarkOf(root), root);
-    this.#main.keep(mainLandmarkOf(root));
+    this.#main = new Candidate(likelyLandmarkOf(root, landmark), root);
+    this.#main.keep(landmark);
     this.#isWholePage = this.#main.element === root;
     this.#kind = kind;
     this.#isProduct = kind === "product";
@@ -93,11 +103,30 @@ class SinglePage {
     this.#dropDeclared(() => true);
     this.#dropNamed();
     if (this.#isWholePage || this.#isOffer) this.#dropPreamble();
-    main.remove(Mark.link | Mark.button, isIdleLink);
+    main.removeAll(pagersIn(main.element));
+    if (this.#kind === "article" && main.element.prose > MIN_ARTICLE_PROSE)
+      main.removeAll(callsToActionIn(main.element), MAX_ASIDE_SHARE / 2);
+    main.remove(
+      Mark.link | Mark.button | Mark.heading | Mark.state | Mark.readerOnly,
+      (part) => isIdleLink(part) || isStockLabel(part),
+    );
+    const scope = main.element;
     if (!isComplete) this.#dropOtherPages();
-    this.#dropRepeats(isComplete);
-    const parts = main.parts();
+    this.#dropRepeats(scope, isComplete);
+    const parts = main.parts((box, place) => contentIn(box, (part) => this.#judge(part, place, isComplete)), scope);
+    if (main.element.prose > MIN_ARTICLE_PROSE) dropLeftovers(parts, (part) => main.keeps(part));
     return [...parts, ...(this.#product?.missingFrom(parts) ?? [])];
+  }
+
+  #judge(part: Element, place: Place, isThread: boolean): boolean | undefined {
+    if ((place !== "outside" && isSideNote(part)) || (place === "inside" && this.#product?.owns(part))) return true;
+    if (place !== "outside" && isLine(part)) {
+      // The header of a thread repeats the author and the date of its first post.
+      if (isThread) return isRunningText(part) && part.linkSize === 0;
+      // Beside a product, a line without a number is the shop's own.
+      if (this.#isProduct && place === "inside" && !/\d/.test(textOf(part))) return false;
+    }
+    return judgeByShape(part, place);
   }
 
   /** Without a landmark, and in a shop, the title shows where the page begins. */
@@ -112,9 +141,9 @@ class SinglePage {
     main.removeAll(parts, MAX_CARD_SHARE);
   }
 
-  #dropRepeats(isComplete: boolean): void {
+  #dropRepeats(element: Element, isComplete: boolean): void {
     const main = this.#main;
-    const { element, title } = main;
+    const { title } = main;
     const copies = [...copiesIn(element), ...(title ? titleCopiesIn(element, title) : [])];
     if (!isComplete) main.removeAll([...copies, ...variantsIn(element), ...recurringLabelsIn(element)]);
     const isShop = this.#isOffer && this.#isProduct;
@@ -137,10 +166,14 @@ class SinglePage {
   #dropDeclared(test: (part: Element) => boolean): void {
     const main = this.#main;
     const isDeclared = (part: Element) => {
-      if (hasMark(part, Mark.peripheral)) return !isSideNote(part) || isInPost(part);
+      if (isArticleFooter(part) && !isInPost(part)) return false;
+      if (hasMark(part, Mark.peripheral))
+        return !(isSideNote(part) || statesFact(part) || isBadge(part)) || isInPost(part);
       // The header of a part of the text is no banner.
       const isOwn =
-        /^(article|section)$/.test(part.parent?.name ?? "") || (part.linkSize === 0 && holdsMark(part, Mark.heading));
+        /^(article|section)$/.test(part.parent?.name ?? "") ||
+        (holdsMark(part, Mark.heading) &&
+          (part.linkSize === 0 || (part.size < MAX_REMARK_SIZE && DATE.test(textOf(part)))));
       if (isOwn && !hasMark(part, Mark.frame)) return false;
       return this.#isSmall(part) || !isRunningText(part);
     };
@@ -158,6 +191,7 @@ class SinglePage {
         Mark.unseen,
         (part) => !part.has(Hint.panel) && part.prose <= part.size && !holdsMark(part, Mark.heading),
       );
+    main.removeAll(this.#product?.terms ?? []);
     main.keepPrice();
     // The first price on a list of products is that of an item, and every item is content.
     this.#items = pricedItemsIn(main.element);
@@ -181,11 +215,13 @@ class SinglePage {
       part.linkSize > 0 &&
       (holdsMark(part, Mark.image) || (this.#kind === "article" && linkShare(part) > MAX_TEXT_LINK_SHARE)) &&
       !holdsMark(part, Mark.reference);
-    main.removeAll(related.filter(isAdvertised), MAX_CARD_SHARE);
+    // On a page that is no long text and offers no product, "Popular tours" are what it has to say.
+    if (this.#isOffer || this.#kind === "article" || main.element.prose > MIN_ARTICLE_PROSE)
+      main.removeAll(related.filter(isAdvertised), MAX_CARD_SHARE);
     main.removeAll(author, MAX_ASIDE_SHARE);
     main.removeAll(customers, this.#isOffer ? MAX_MARKED_SHARE : MAX_DROPPED_SHARE);
     // Elsewhere, "Reviews" may be about code or books.
-    if (!this.#isOffer) return;
+    if (!this.#isOffer || !(this.#isProduct || holdsMark(main.element, Mark.field))) return;
     main.removeAll(reviews, MAX_MARKED_SHARE);
     if (this.#isProduct || main.element.prose < MAX_OFFER_PROSE)
       main.remove(Mark.reviews, (part) => !isRating(part), MAX_MARKED_SHARE);
@@ -238,16 +274,28 @@ class SinglePage {
       (part) => !part.has(Hint.panel) && part.prose <= 2 * part.size,
       isOffer ? 1 : MAX_DROPPED_SHARE,
     );
-    removeSmall(Mark.around, (part) => !(isPlainText(part) && isRunningText(part)));
-    removeSmall(Mark.layout, (part) => isLayoutOnly(part) && (isOffer || !hasPrice(part)));
+    removeSmall(Mark.around, (part) => !(isPlainText(part) && isRunningText(part)) && !isValue(part));
+    removeSmall(
+      Mark.layout,
+      (part) => isLayoutOnly(part) && (isOffer || !hasSentence(part)) && !isValue(part) && (isOffer || !hasPrice(part)),
+    );
+    // The tags of one text lead to its neighbors. On an index, they tell its items apart.
+    const tags = main.partsWith(Mark.about, (part) => /tags/.test(part.attribute("class") ?? ""));
+    if (tags.length >= MIN_INDEX_TEASERS / 2 && this.#kind !== "article") for (const list of tags) main.keepWhole(list);
     removeSmall(
       Mark.about,
       (part) =>
-        !hasPrice(part) && !isPlainText(part) && (!hasMark(part, Mark.post) || !part.isBlock || isCommentSection(part)),
+        !hasPrice(part) &&
+        !isPlainText(part) &&
+        !isByline(part) &&
+        (!hasMark(part, Mark.post) || !part.isBlock || isCommentSection(part)),
     );
     // The article number and the rating of a product are among its values.
     if (!this.#isProduct && this.#items.length === 0 && this.#areFew(main.partsWith(Mark.values, () => true)))
-      removeSmall(Mark.values, (part) => isRemark(part) && (this.#kind === "article" || !isRating(part)));
+      removeSmall(
+        Mark.values,
+        (part) => isRemark(part) && !isBareText(part) && (this.#kind === "article" || !isRating(part)),
+      );
     // The name of an item may share a box with its rating.
     const hasFacts = (part: Element) =>
       hasPrice(part) || (isOffer ? isRating(part) : this.#items.length > 0 && isTeaser(part));
@@ -266,7 +314,10 @@ class SinglePage {
     // Many cards that have no heading over them are the list that the text introduces.
     const isUntitled = (run: Element) => (firstWith(run, Mark.heading)?.linkSize ?? 0) > 0;
     const isIndex = runs.every(isUntitled) && sumOf(runs, "size") >= MAX_ASIDE_SHARE * main.element.size;
-    if (isOffer) main.removeAll(this.#isProduct ? runs : runs.filter(hasPrice), MAX_MARKED_SHARE);
+    const priced = runs.filter(hasPrice);
+    // A page that declares no product is a catalog if its first price is in a card, or if the cards are much of it.
+    const isCatalog = priced.some((run) => lineage(main.price).has(run)) || !this.#areFew(priced);
+    if (isOffer) main.removeAll(this.#isProduct ? runs : isCatalog ? [] : priced, MAX_MARKED_SHARE);
     else if (main.element.prose - sumOf(runs, "prose") > MIN_ARTICLE_PROSE && (isArticle || !isIndex))
       main.removeAll(runs, isArticle ? MAX_DROPPED_SHARE : MAX_CARD_SHARE);
     const teasers = partsHolding(main.element, Mark.heading, (part) => !main.keeps(part) && isTeaser(part));
@@ -276,7 +327,7 @@ class SinglePage {
     if ((isArticle || areAddition) && !isSingle) main.removeAll(teasers, isArticle ? MAX_CARD_SHARE : MAX_ASIDE_SHARE);
     main.removeAll(partsHolding(main.element, Mark.link, isPointer));
     if (main.element.prose > MIN_ARTICLE_PROSE) main.removeAll(biographiesIn(main.element), MAX_ASIDE_SHARE / 2);
-    main.narrow((part) => isSideNote(part) || product?.owns(part) === true);
+    main.narrow();
     // Links with prices are the items of a list of products, unless the page is about one product. A price keeps its name.
     const aroundPrice = lineage(product?.priceLine);
     const isOwn = (part: Element) =>

@@ -20,6 +20,15 @@ const OTHER_THING = /schema\.org\/(Review|Question|Answer|Comment|ItemList|ListI
 const DETAILS =
   /^((product|item|technical|tech|full) )?(description|details|information|specifications?|specs|measurements|dimensions|ingredients|materials?|features)$|^(produkt)?(beschreibung|details)$|^(technische daten|maße|caractéristiques( techniques)?|descripción|especificaciones|descrizione|specifiche)$/i;
 
+const TERMS = /shipping|delivery|returns|payment|policies|livraison|versand|lieferung|envío|spedizione/i;
+/** A dialog names its subject within this many words. */
+const MAX_SUBJECT_WORDS = 10;
+
+const isAboutTerms = (dialog: Element): boolean =>
+  wordsOf(spacedTextOf(dialog))
+    .slice(0, MAX_SUBJECT_WORDS)
+    .some((word) => TERMS.test(word));
+
 /** A dialog with a field asks for details, and does not give them. */
 function hasDetails(dialog: Element): boolean {
   const title = firstWith(dialog, Mark.heading);
@@ -52,6 +61,8 @@ const hasAmount = (text: string, amount: number): boolean =>
 export class Product {
   /** The description and the rating that microdata marks, and the dialogs with details. */
   readonly parts = new Set<Element>();
+  /** The dialogs with what the shop says of all its products, such as how it delivers them. */
+  readonly terms: Element[] = [];
   /** The first line that shows the declared price. */
   priceLine: Element | undefined;
   readonly #subject: Subject;
@@ -68,7 +79,8 @@ export class Product {
     for (const child of parent.children) {
       if (!isElement(child) || child.size === 0 || OTHER_THING.test(child.attribute("itemtype") ?? "")) continue;
       const property = child.attribute("itemprop") ?? "";
-      if (hasMark(child, Mark.peripheral | Mark.frame)) {
+      if (child.attribute("dialog") !== undefined && isAboutTerms(child)) this.terms.push(child);
+      else if (hasMark(child, Mark.peripheral | Mark.frame)) {
         if (hasDetails(child)) this.parts.add(child);
       } else if ((property === "description" || child.size < MAX_LINE_SIZE) && wanted.delete(property))
         this.parts.add(child);

@@ -5,7 +5,7 @@ import { standsAlone } from "./controls.js";
 import { hasMark, holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, MIN_SENTENCE_SIZE, partsHolding, textSize } from "./measures.js";
 import { hasCode, hasPrice, linesIn } from "./shapes.js";
-import { firstTextOf, wordsOf } from "./words.js";
+import { firstTextOf, lettersOf } from "./words.js";
 
 /** A shorter text may well be true of two items, unless it has a heading of its own or directly follows itself. */
 const MIN_COPY_SIZE = 200;
@@ -120,8 +120,6 @@ export function recurringLabelsIn(root: Element): Element[] {
   }
   return [...groups.values()].filter((parts) => parts.length >= MIN_LABEL_COUNT).flat();
 }
-
-const lettersOf = (part: Element): string => wordsOf(textOf(part)).join("");
 
 /** Returns the copies of a title before it, and those in another `h1`. Further down, it may head a column of a comparison. */
 export function titleCopiesIn(root: Element, title: Element): Element[] {

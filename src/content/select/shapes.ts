@@ -3,8 +3,9 @@
 import { Hint } from "../hints.js";
 import { names } from "../tags.js";
 import { type Element, find, isElement, isHeading, isWords, lineage, textOf } from "../tree.js";
-import { hasMark, holdsMark, Mark, PRICE } from "./markup.js";
+import { DATE, hasMark, holdsMark, Mark, PRICE } from "./markup.js";
 import { firstWith, linkShare, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
+import { spacedTextOf, startsWithLink } from "./words.js";
 
 /** Running text is at least a long sentence, and its prose is nearly its size, as few of its words are labels or links. */
 export const MIN_TEXT_SIZE = 80;
@@ -53,6 +54,12 @@ export function hasNamedValues(part: Element): boolean {
   return label.name === "dt" || label.has(Hint.title);
 }
 
+/** The label of a link is shorter than this, and the text of a card that is one link may not be. */
+const MIN_CARD_TEXT_LENGTH = 150;
+
+export const hasSentence = ({ children }: Element): boolean =>
+  children.some((child) => (isElement(child) ? hasSentence(child) : child.trim().length > MIN_CARD_TEXT_LENGTH));
+
 /** Whether a part with a name such as "banner" or "sidebar" has only labels and links. */
 export function isLayoutOnly(part: Element): boolean {
   const isStructured = part.has(Hint.panel) || holdsMark(part, Mark.heading | Mark.reference);
@@ -84,7 +91,14 @@ function isInText(part: Element): boolean {
 }
 
 /** Whether such a part is a remark of the text's author, as it is if it has a text, few links and no form. */
-export const isSideNote = (part: Element): boolean => isBareRemark(part) || isFramedRemark(part);
+export const isSideNote = (part: Element): boolean => isBareRemark(part) || isFramedRemark(part) || isFactBox(part);
+
+/** The menus and the advertisements of a sidebar are not laid out as a table or as terms with their values. */
+export const isFactBox = (part: Element): boolean =>
+  part.name === "aside" &&
+  hasFewLinks(part) &&
+  !holdsMark(part, Mark.field | Mark.poster) &&
+  firstWith(part, Mark.reference, (list) => hasNamedValues(list) && list.size > part.size / 2) !== undefined;
 
 /** A sidebar is made of boxes, and never starts right away with a sentence. */
 const isBareRemark = (part: Element): boolean =>
@@ -103,3 +117,23 @@ const isFramedRemark = (part: Element): boolean =>
   !hasMark(part, Mark.around) &&
   !holdsMark(part, Mark.field | Mark.about | Mark.poster) &&
   isInText(part);
+
+/** A line with an author and a date has less text than this. */
+const MAX_BYLINE_SIZE = 130;
+
+/** Whether a part is words with nothing to click, which no menu, form or advertisement is. */
+export const isBareText = (part: Element): boolean =>
+  isPlainText(part) && hasFewLinks(part) && /\p{L}{2}/u.test(textOf(part));
+
+/** Whether a part is such words with a number, as "Latest version: 4.2" is. */
+export const isValue = (part: Element): boolean => part.linkSize === 0 && isBareText(part) && /\d/.test(textOf(part));
+
+/** Whether a part says when a text was written or changed, and little more. */
+export const isByline = (part: Element): boolean =>
+  part.size < MAX_BYLINE_SIZE && part.linkSize < part.size && !startsWithLink(part) && DATE.test(spacedTextOf(part));
+
+/** The footer of an article, or a remark at its end, may have its date. */
+export const isArticleFooter = (part: Element): boolean =>
+  (/^(aside|footer)$/.test(part.name) || /footer/i.test(part.attribute("class") ?? "")) &&
+  isByline(part) &&
+  [...lineage(part.parent)].some((outer) => hasMark(outer, Mark.article));

@@ -36,7 +36,7 @@ function bodiesIn(root: Element): Element[] {
   const open = new Set<string>();
   const visit = (parent: Element, inPost: boolean): void => {
     for (const child of parent.children) {
-      if (!isElement(child) || child.size === 0 || child.name === "p") continue;
+      if (!isElement(child) || child.size === 0 || child.name === "p" || hasMark(child, Mark.signature)) continue;
       if (!inPost && !holdsMark(child, Mark.post)) continue;
       const isPost = inPost || hasMark(child, Mark.post);
       const kind = isPost && child.isBlock ? kindOf(child) : "";

@@ -99,7 +99,8 @@ const MAX_LABEL_SIZE = 40;
 function addLabelled(parent: Element, sections: Sections, maxSize: number): void {
   for (const box of parent.children) {
     if (!isElement(box) || box.linkSize === 0 || box.linkSize === box.size) continue;
-    const first = box.size < maxSize && !hasFewLinks(box) ? firstPartOf(box) : undefined;
+    const first =
+      box.size < maxSize && (!hasFewLinks(box) || holdsMark(box, Mark.image)) ? firstPartOf(box) : undefined;
     const isLabel = first !== undefined && isElement(first) && first.linkSize === 0 && first.size < MAX_LABEL_SIZE;
     const kind = isLabel && !holdsMark(first, Mark.heading) ? kindOfTitle(first) : undefined;
     if (kind === "recommended" || kind === "latest") sections[kind].push(box);

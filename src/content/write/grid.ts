@@ -2,7 +2,7 @@ import { names, Trait } from "../tags.js";
 import { descendants, Element, holds, isCell, isElement, type Node, textOf } from "../tree.js";
 import { isBlank } from "../white-space.js";
 
-/** The cells of a row by column. A cell that spans several is in each, so that every row has its values. */
+/** The cells of a row by column. A cell that spans several rows is in each, so that every row has its values. */
 export type Row = readonly (Element | undefined)[];
 
 export interface Grid {
@@ -52,6 +52,20 @@ function span(cell: Element, name: string): number {
 
 /** A longer cell is a remark and not a value, and is written only in its first place. */
 const MAX_REPEATED_SIZE = 200;
+/** A number in each column that its cell spans would read as several, so it is in the first and the others have this. */
+const MERGED = "(merged with left)";
+
+const isValue = (cell: Element): boolean =>
+  cell.name === "td" &&
+  cell.parent?.parent?.name !== "thead" &&
+  (cell.size > MAX_REPEATED_SIZE || /\p{N}/u.test(textOf(cell)));
+
+/** Returns what the further columns of a cell have. */
+function continuationOf(cell: Element): Element {
+  if (!isValue(cell)) return cell;
+  return Object.assign(new Element("td"), { children: [MERGED], size: 1, parent: cell.parent });
+}
+
 /** Spans may make a table this many times larger. */
 const MAX_GROWTH = 8;
 
@@ -85,10 +99,11 @@ function placeCells(rows: readonly Element[][], size: number): Row[] | undefined
       fillCovered();
       const [columns, until] = [span(cell, "colspan"), index + span(cell, "rowspan")];
       if (fillersLeft < columns) return undefined;
+      const further = columns > 1 ? continuationOf(cell) : cell;
       for (let column = 0; column < columns; column++) {
-        above[row.length] = { cell, until };
+        above[row.length] = { cell: column === 0 ? cell : further, until };
         // A cell that has its row to itself is a subheading.
-        row.push(column === 0 ? cell : cells.length > 1 ? repeat(cell) : void fillersLeft--);
+        row.push(column === 0 ? cell : cells.length > 1 ? repeat(further) : void fillersLeft--);
       }
     }
     fillCovered();

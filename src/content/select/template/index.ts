@@ -1,14 +1,15 @@
 import { groupBy } from "../../../util/collections.js";
 import { headingLevel } from "../../tags.js";
-import { Element, find, findOutermost, isElement, isHeading, labelOf, type Node } from "../../tree.js";
+import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
 import { landmarkContent } from "../landmarks.js";
-import { isAround, isFrame, isMainLandmark } from "../markup.js";
-import { MAX_DROPPED_SHARE, MIN_SENTENCE_SIZE, measure, sumSizes } from "../measures.js";
-import { hasFewLinks, isLine, isNamedTitle, isSignature } from "../shapes.js";
+import { isAround, isMainLandmark } from "../markup.js";
+import { MAX_DROPPED_SHARE, measure, sumSizes } from "../measures.js";
+import { isNamedTitle, isSignature } from "../shapes.js";
 import { EDGE, repeatedEdge } from "./edges.js";
 import { learnRegions } from "./learn.js";
+import { ownContentIn } from "./own.js";
 import { namedChildren, type Region } from "./regions.js";
-import { RepeatedTexts, repeatedKeys, STAMP, type Tally, valuesOf } from "./texts.js";
+import { RepeatedTexts, repeatedKeys, type Tally, valuesOf } from "./texts.js";
 
 /** The rest of a title is the signs between the links to its groups. */
 const MIN_OWN_TITLE_SHARE = 0.8;
@@ -36,6 +37,9 @@ function isHeadingOf(part: Element, text: Element): boolean {
   return (headingIn(text)?.name ?? "h7") > heading.name;
 }
 
+const isInLink = ({ parent }: Element): boolean =>
+  parent !== undefined && ((parent.name === "a" && parent.linkSize > 0) || isInLink(parent));
+
 export class TemplateRemover {
   readonly #texts: RepeatedTexts;
   readonly #root: Region | undefined;
@@ -53,7 +57,7 @@ export class TemplateRemover {
     this.#pageSize = size - root.linkSize;
     const isKnown = this.#root !== undefined && this.#root.children.size > 0 && this.#removeFrom(root, this.#root);
     const isTrimmed = (!isKnown || root.size === size) && this.#trim(root);
-    return isKnown || isTrimmed ? landmarkContent(root) : undefined;
+    return isKnown || isTrimmed ? landmarkContent(root, (part) => ownContentIn(part, this.#texts)) : undefined;
   }
 
   /** Removes what repeats at either end of a page without template regions. Returns whether that was the site's menu. */
@@ -108,24 +112,13 @@ export class TemplateRemover {
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
     // The header of an article also has its date and its author.
     if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
+    const own = headings.length > 0 || (isVaried && unlinked > 0) ? ownContentIn(element, this.#texts, headings) : [];
+    if (own[0] === element) return element;
     const rest = new Element("div");
     rest.parent = element.parent;
-    const kept = new Set([...headings, ...(isVaried && unlinked > 0 ? this.#ownLinesIn(element) : [])]);
-    if (kept.size > 0) rest.adopt(findOutermost(element, (inner) => kept.has(inner)));
+    rest.adopt(own);
     sumSizes(rest);
     return rest;
-  }
-
-  /** Returns the lines of which nothing repeats, apart from the current item of a menu and the time of the build. */
-  #ownLinesIn(box: Element): Element[] {
-    // The links to the next and the previous page come with their titles.
-    if (isFrame(box) || /nav\b|navig|pag(er|in)/i.test(box.attribute("class") ?? "")) return [];
-    return box.children.filter(isElement).flatMap((part) => {
-      if (part.size === part.linkSize) return [];
-      if (!isLine(part)) return this.#ownLinesIn(part);
-      const isText = hasFewLinks(part) && !isFrame(part) && (part.name !== "li" || part.size >= MIN_SENTENCE_SIZE);
-      return isText && this.#texts.tally(part).repeated === 0 && !STAMP.test(labelOf(part) ?? "") ? part : [];
-    });
   }
 
   /** The title of a page often links to the page itself. A lower heading that is a link leads to another. */
@@ -133,13 +126,13 @@ export class TemplateRemover {
     const level = headingLevel(element.name);
     if (level === 0) return maxLevel > 1 && this.#isNamedTitle(element);
     if (level > maxLevel) return false;
-    const { size, own, repeated } = this.#texts.tally(element);
+    const { size, own, repeated } = this.#texts.tally(element, undefined, isInLink(element));
     return level === 1 ? repeated < size : own > 0;
   }
 
   /** Some sites mark a title up by its class alone. */
   #isNamedTitle(element: Element): boolean {
-    const own = isNamedTitle(element) ? this.#texts.tally(element).own : 0;
+    const own = isNamedTitle(element) && !isInLink(element) ? this.#texts.tally(element).own : 0;
     return own > MIN_OWN_TITLE_SHARE * (element.size - element.linkSize) && own > element.linkSize / 2;
   }
 }

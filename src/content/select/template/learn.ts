@@ -173,7 +173,7 @@ function spineOf(parent: Evidence, isInMain: boolean, isAtTop: boolean): Region 
         maxOwnSize: isInMain && values !== undefined ? 0 : maxOwnSize,
         values,
         isInMain,
-        isVaried: region.total.own > 0,
+        isVaried: region.total.own + region.total.varied > 0,
         children: new Map(),
       });
     }

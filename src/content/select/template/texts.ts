@@ -18,6 +18,8 @@ export class Tally {
   /** The size of the text that neither repeats across the site nor lies in a link. */
   own = 0;
   repeated = 0;
+  /** The part of the repeated text, outside links, that has other numbers on most pages. */
+  varied = 0;
   /** The number of text nodes, and of those that are repeated link texts. */
   texts = 0;
   repeatedLinks = 0;
@@ -27,6 +29,7 @@ export class Tally {
     this.linkSize += other.linkSize;
     this.own += other.own;
     this.repeated += other.repeated;
+    this.varied += other.varied;
     this.texts += other.texts;
     this.repeatedLinks += other.repeatedLinks;
   }
@@ -36,20 +39,27 @@ export class Tally {
 function keyOf(text: string, isLink: boolean): string {
   const key = collapseSpaces(text.trim().slice(0, MAX_KEY_LENGTH));
   // A title is the page's own, even if a menu on every page links to it by the same words.
-  return (isLink ? ">" : "") + (key.length < MIN_SENTENCE_LENGTH ? key : key.replace(/\d+/g, "0"));
+  return (isLink ? ">" : " ") + (key.length < MIN_SENTENCE_LENGTH ? key : key.replace(/\d+/g, "0"));
 }
+
+/** The key of a text with its numbers. The time of day is left out, because a build takes a while. */
+const exactKeyOf = (text: string): string =>
+  `=${collapseSpaces(text.trim().slice(0, MAX_KEY_LENGTH)).replace(/\d+:\d\d[:.\d]*/g, "")}`;
 
 const isLink = (element: Element): boolean => element.name === "a" && element.linkSize > 0;
 
 function collectKeys(element: Element, keys: Set<string>, inLink = false): Set<string> {
   for (const child of element.children) {
-    if (typeof child === "string") keys.add(keyOf(child, inLink));
-    else if (child.size > 0 && !isCode(child)) collectKeys(child, keys, inLink || isLink(child));
+    if (typeof child === "string") {
+      keys.add(keyOf(child, inLink));
+      if (!inLink && /\d/.test(child)) keys.add(exactKeyOf(child));
+    } else if (child.size > 0 && !isCode(child)) collectKeys(child, keys, inLink || isLink(child));
   }
   return keys;
 }
 
-export const STAMP = /generated|built|build|rendered|updated?|modified|changed|edited|served|copyright|©/i;
+export const BUILD_STAMP = /generated|built|build|rendered|served|copyright|©/i;
+export const STAMP = new RegExp(`${BUILD_STAMP.source}|updated?|modified|changed|edited`, "i");
 /** A region with more text than this outside its links is judged by its words alone. */
 const MAX_VALUED_SIZE = 1000;
 
@@ -82,7 +92,8 @@ export function repeatedKeys(sample: Iterable<Element>): Set<string> {
     for (const key of collectKeys(root, new Set())) counts.set(key, (counts.get(key) ?? 0) + 1);
   }
   const minCount = Math.max(MIN_PAGES, MIN_REPEATED_SHARE * pages);
-  return new Set([...counts].flatMap(([key, count]) => (count >= minCount ? detached(key) : [])));
+  const isRepeated = (key: string, count: number) => count >= minCount && (key[0] !== "=" || count > pages / 2);
+  return new Set([...counts].flatMap(([key, count]) => (isRepeated(key, count) ? detached(key) : [])));
 }
 
 /** Tells the texts that repeat across a site from a page's own. */
@@ -120,6 +131,7 @@ export class RepeatedTexts {
     if (this.#keys.has(keyOf(text, isLink))) {
       tally.repeated += size;
       if (isLink) tally.repeatedLinks++;
+      else if (/\d/.test(text) && !this.#keys.has(exactKeyOf(text))) tally.varied += size;
     } else if (!isLink) tally.own += size;
   }
 }

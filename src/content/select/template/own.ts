@@ -1,0 +1,42 @@
+// What a page has of its own in the places where other pages have their template.
+
+import { type Element, labelOf, lineage } from "../../tree.js";
+import { contentIn, isOneLine, isStatement } from "../beside.js";
+import { isBadge } from "../buttons.js";
+import { isFrame, isMainLandmark } from "../markup.js";
+import { MIN_SENTENCE_SIZE } from "../measures.js";
+import { hasFewLinks } from "../shapes.js";
+import { BUILD_STAMP, type RepeatedTexts, STAMP } from "./texts.js";
+
+/** The links to the next and the previous page come with their titles. */
+const NAVIGATION = /nav\b|navig|pag(er|in)/i;
+
+/** The footer of an article has its author and its date, and that of a site has the date of the build. */
+const isInArticle = (part: Element): boolean =>
+  [...lineage(part.parent)].some((outer) => outer.name === "article" || isMainLandmark(outer));
+
+function isNavigation(part: Element): boolean {
+  const classes = part.attribute("class") ?? "";
+  if (NAVIGATION.test(classes) || part.name === "form") return true;
+  return isFrame(part) && !isBadge(part) && !((part.name === "footer" || /footer/i.test(classes)) && isInArticle(part));
+}
+
+/** The item of a menu for the current page is no link. */
+const isCurrentItem = (line: Element): boolean =>
+  line.name === "li" && line.size < MIN_SENTENCE_SIZE && !hasFewLinks(line.parent as Element);
+
+function isOwnLine(line: Element, texts: RepeatedTexts): boolean {
+  if (!isStatement(line) || isCurrentItem(line)) return false;
+  const { own, varied } = texts.tally(line);
+  return own + varied > 0 && !(isInArticle(line) ? BUILD_STAMP : STAMP).test(labelOf(line) ?? "");
+}
+
+/** Returns the lines that say what other pages do not, with their labels. */
+export function ownContentIn(box: Element, texts: RepeatedTexts, headings: readonly Element[] = []): Element[] {
+  const [kept, around] = [new Set(headings), new Set(headings.flatMap((heading) => [...lineage(heading)]))];
+  return contentIn(box, (part) => {
+    if (around.has(part)) return kept.has(part) || undefined;
+    if (part.size === part.linkSize || isNavigation(part)) return false;
+    return isOneLine(part) ? isOwnLine(part, texts) : undefined;
+  });
+}
