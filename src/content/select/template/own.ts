@@ -28,7 +28,11 @@ const isCurrentItem = (line: Element): boolean =>
 function isOwnLine(line: Element, texts: RepeatedTexts): boolean {
   if (!isStatement(line) || isCurrentItem(line)) return false;
   const { own, varied } = texts.tally(line);
-  return own + varied > 0 && !(isInArticle(line) ? BUILD_STAMP : STAMP).test(labelOf(line) ?? "");
+  if (own + varied === 0) return false;
+  const text = labelOf(line) ?? "";
+  if (STAMP.test(text)) return isInArticle(line) && !BUILD_STAMP.test(text) && !texts.hasCommonDay(line);
+  // The date and the time that a banner shows are those of the request.
+  return !(/\d:\d\d:\d\d/.test(text) && texts.hasCommonDay(line));
 }
 
 /** Returns the lines that say what other pages do not, with their labels. */

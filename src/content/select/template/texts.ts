@@ -42,9 +42,10 @@ function keyOf(text: string, isLink: boolean): string {
   return (isLink ? ">" : " ") + (key.length < MIN_SENTENCE_LENGTH ? key : key.replace(/\d+/g, "0"));
 }
 
-/** The key of a text with its numbers. The time of day is left out, because a build takes a while. */
-const exactKeyOf = (text: string): string =>
-  `=${collapseSpaces(text.trim().slice(0, MAX_KEY_LENGTH)).replace(/\d+:\d\d[:.\d]*/g, "")}`;
+/** The key of a text with its numbers. It only counts as repeated if most pages have it. */
+const exactKeyOf = (text: string): string => `=${collapseSpaces(text.trim().slice(0, MAX_KEY_LENGTH))}`;
+/** The same without the time of day, because a build takes a while. */
+const dayKeyOf = (text: string): string => exactKeyOf(text).replace(/\d+:\d\d[:.\d]*/g, "");
 
 const isLink = (element: Element): boolean => element.name === "a" && element.linkSize > 0;
 
@@ -52,7 +53,7 @@ function collectKeys(element: Element, keys: Set<string>, inLink = false): Set<s
   for (const child of element.children) {
     if (typeof child === "string") {
       keys.add(keyOf(child, inLink));
-      if (!inLink && /\d/.test(child)) keys.add(exactKeyOf(child));
+      if (!inLink && /\d/.test(child)) keys.add(exactKeyOf(child)).add(dayKeyOf(child));
     } else if (child.size > 0 && !isCode(child)) collectKeys(child, keys, inLink || isLink(child));
   }
   return keys;
@@ -121,6 +122,13 @@ export class RepeatedTexts {
     tally.linkSize = linked ? tally.size : element.linkSize;
     tallies?.set(element, tally);
     return tally;
+  }
+
+  /** Whether most pages have the same date as a line, which is then that of the build. */
+  hasCommonDay({ children }: Element): boolean {
+    return children.some((child) =>
+      typeof child === "string" ? /\d{4}/.test(child) && this.#keys.has(dayKeyOf(child)) : this.hasCommonDay(child),
+    );
   }
 
   #addText(tally: Tally, text: string, isLink: boolean): void {
