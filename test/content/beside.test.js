@@ -50,6 +50,12 @@ describe("the site rule", () => {
     expect(inSite((topic, at) => main(topic, dated(9, ` 10:0${at}`)))).toBe("On clouds");
   });
 
+  test("keeps the links that fill an index", () => {
+    const posts = (topic) => [1, 2, 3].map((at) => `<a href=/${at}><div>Notes on ${topic} ${at}</div></a>`).join("");
+    const page = (topic) => `<main><div class=list>${posts(topic)}</div><p>Filed under ${topic}</p></main>`;
+    expect(inSite(page)).toContain("Notes on clouds 2");
+  });
+
   test("drops a button that every page has, and the titles of the neighboring pages", () => {
     const end = (topic) =>
       `<p>Last of ${topic}.</p><div class=prev-next><a href=/a>Before ${topic}</a><a href=/b>After ${topic}</a></div>`;
@@ -72,6 +78,7 @@ describe("the single-page rule", () => {
     ["a badge that looks like a button", "<div><span class=btn>Free entry</span></div>", "Free entry"],
     ["a box named meta", "<div class=file-meta><span>656 MB</span> <span>Windows</span></div>", "656 MB Windows"],
     ["a value in a box named latest", "<div class=latest>Version 4.2</div>", "Version 4.2"],
+    ["the speaker beside a portrait", "<div class=quote-author><img src=a.png><b>Ann Miller</b></div>", "Ann Miller"],
     ["a label without a field", "<div><label>Start:</label> 17:00</div>", "Start: 17:00"],
     [
       "the date in an article's footer",

@@ -43,9 +43,18 @@ export const asBlock = (part: Element): Element => (part.isBlock ? part : blockO
 /** Returns true for a part that is content, false for one that is not, and undefined if its own parts decide. */
 export type Judge = (part: Element) => boolean | undefined;
 
-/** The titles of other pages come with their dates and their first words. */
+const hasLinkedTitle = (box: Element): boolean =>
+  holds(
+    box,
+    Trait.heading,
+    ({ name, size, linkSize, parent }) => name !== "h1" && (linkSize === size || parent?.name === "a"),
+  );
+
+/** The titles of other pages come with their dates, their prices and their first words. */
 function teasersAmong(blocks: readonly Element[]): Set<Element> {
-  const linked = blocks.filter((block) => block.size < MAX_BOX_SIZE && startsWithLink(block));
+  const linked = blocks.filter(
+    (block) => block.size < MAX_BOX_SIZE && (startsWithLink(block) || hasLinkedTitle(block)),
+  );
   const kinds = linked.map(kindOf);
   return new Set(linked.filter((_, at) => kinds[at] === kinds[at - 1] || kinds[at] === kinds[at + 1]));
 }

@@ -36,6 +36,7 @@ import {
   isCommentSection,
   isLayoutOnly,
   isLine,
+  isName,
   isPlainText,
   isRunningText,
   isSection,
@@ -288,6 +289,7 @@ class SinglePage {
         !hasPrice(part) &&
         !isPlainText(part) &&
         !isByline(part) &&
+        !isName(part) &&
         (!hasMark(part, Mark.post) || !part.isBlock || isCommentSection(part)),
     );
     // The article number and the rating of a product are among its values.

@@ -137,3 +137,6 @@ export const isArticleFooter = (part: Element): boolean =>
   (/^(aside|footer)$/.test(part.name) || /footer/i.test(part.attribute("class") ?? "")) &&
   isByline(part) &&
   [...lineage(part.parent)].some((outer) => hasMark(outer, Mark.article));
+
+/** A name beside a portrait, with no link, says who speaks. A biography is longer. */
+export const isName = ({ size, linkSize }: Element): boolean => linkSize === 0 && size < 2 * MIN_SENTENCE_SIZE;

@@ -103,6 +103,9 @@ export class TemplateRemover {
     const most = MAX_DROPPED_SHARE * this.#pageSize;
     if (unlinked > most && this.#texts.tally(element).own > most) return element;
     const isMarked = isAround(element);
+    // On an index, the links that fill the main content are the page's own, as the other pages have different ones.
+    const fillsMain = isInMain && !isMarked && element.size > (element.parent as Element).size / 2;
+    if (fillsMain && this.#texts.tally(element).repeated < element.size / 2) return element;
     if (values !== undefined && valuesOf(element, isInMain) !== values) return element;
     if (!isMarked && unlinked > (hasNamesake ? 0 : limit)) {
       // Of several elements with the region's name, one in which nothing repeats is the page's own.
