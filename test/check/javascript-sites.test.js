@@ -170,9 +170,9 @@ test("a component may add an anchor of one word in another letter case, but not 
 test("where the site's code changes the text, only a target that has to do with the site is known to be missing", async () => {
   const result = await checked({
     ".vitepress/config.js": "export default { markdown: { config: (md) => rule(md, (state) => (state.src = x)) } };",
-    "guide/a.md": "[a](API_URL/classes/Mill.html)\n[b](./lost.md) [c](old/a.md)",
+    "guide/a.md": "[a](API_URL/classes/Mill.html)\n[b](./new/lost.md) [c](old/a.md)",
   });
-  expect(result).toMatchObject({ found: ["2 ./lost.md", "2 old/a.md"], unchecked: 1 });
+  expect(result).toMatchObject({ found: ["2 ./new/lost.md", "2 old/a.md"], unchecked: 1 });
 });
 
 test("a file that has left a site's content keeps its links, because the build may copy it back", async () => {

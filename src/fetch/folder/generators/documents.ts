@@ -1,10 +1,10 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { referenceTo } from "../../../extract/parsers/markdown/references.js";
-import type { Heading, MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
+import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
 import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { NameCatalog } from "../../../url/name-catalog.js";
-import { addTo, groupBy, memoized } from "../../../util/collections.js";
+import { addTo, groupBy, memoized, partitionPoint } from "../../../util/collections.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
 import { lettersOf, pastOf } from "./past.js";
@@ -224,7 +224,7 @@ export class Documents {
     const isFile = site.has(onGitHub) || site.has(onGitHub.replace(/\.md$/, ".mdx"));
     const isForGitHub = !embedded && (isFile || (start === ".." && (isOutside || NO_PAGE.test(path))));
     if (target.kind !== "missing" || !site.rewritesLinks) return target;
-    return isForGitHub || site.isForeign(target.path, path) ? REWRITTEN : target;
+    return isForGitHub || (path[0] !== "." && site.isForeign(target.path, path)) ? REWRITTEN : target;
   }
 
   /** A link that leaves the site to name a source file of the repository only works on GitHub. A host may have other files there. */
@@ -251,20 +251,23 @@ export class Documents {
       (!past.isWhole && [...anchors.names].some((name) => `-${name}-`.includes(`-${anchor}-`)));
     if (adder && !(this.#rules.slugs.length > 0 && isLost())) return `${adder} may add the anchor`;
     const [namer, letters] = [this.site.headingNamer, lettersOf(anchor)];
-    if (
-      namer &&
-      [...anchors.names].some((name) => lettersOf(name).startsWith(letters)) &&
-      !past.hasDropped(path, anchor)
-    )
+    const sorted = namer ? this.#sortedLetters(path) : [];
+    const next = sorted.at(partitionPoint(sorted.length, (at) => sorted[at] < letters));
+    if (next?.startsWith(letters) && !past.hasDropped(path, anchor))
       return `${namer} may name the heading in another way`;
-    const isWithoutMark = ({ text }: Heading): boolean => MARK.test(text) && lettersOf(text.split(MARK)[0]) === letters;
-    if (this.site.changesText && this.scan(path).headings.some(isWithoutMark))
+    if (this.site.changesText && this.#lettersBeforeMarks(path).has(letters))
       return "the site's own code may take the end off the heading";
     if (anchors.possible.has(anchor) || NUMBERED_ANCHOR.test(anchor))
       return "the anchor depends on the generator's version";
     this.#scriptedAnchors ??= new Set(this.site.code.join("\n").match(HEADING_IN_CODE)?.map(lettersOf));
     return this.#scriptedAnchors.has(lettersOf(anchor)) ? "the site's own code may add the heading" : undefined;
   }
+
+  readonly #sortedLetters = memoized((path) => Array.from(this.anchorsOf(path).names, lettersOf).sort());
+  readonly #lettersBeforeMarks = memoized((path) => {
+    const marked = this.scan(path).headings.filter(({ text }) => MARK.test(text));
+    return new Set(marked.map(({ text }) => lettersOf(text.split(MARK, 1)[0])));
+  });
 
   readonly #pagesByName = memoized<Map<string, string[]>, void>(() => groupBy(this.#published(), nameOf));
   /** Each anchor comes after the number of its page's headings and the name of an adder there. */

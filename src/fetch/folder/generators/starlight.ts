@@ -19,7 +19,7 @@ const MIN_HABIT = 5;
 const CONTENT_CONFIGS = ["ts", "mts", "js", "mjs"].flatMap((end) => [`content.config.${end}`, `content/config.${end}`]);
 const OWN_LOADER = /\bdocs(:| =) defineCollection\(\{\s*loader: (?!docsLoader\()/;
 /** The plugin starlight-heading-badges leaves a badge out of the anchor. */
-const BADGE = / *:badge\[[^[\]]*\] */g;
+const BADGE = / ?:badge\[[^[\]]*\] ?/g;
 const ADDS_NO_PAGES =
   /^@astrojs\/|links-validator|image-zoom|expressive-code|mermaid|theme|sidebar|astro-icon|scroll-to-top|heading-badges|github-alerts|compress|llms-?txt|fullview|docsearch|astro-d2|auto-import|robots|favicons/;
 
