@@ -11,6 +11,8 @@ const MARKUP =
   /<(?:!--.*?(?:-->|$)|a\s(?=[^<>]*href).*?(?=<\/a>|<a\s|$)|(script|style|select)[\s>].*?(?:<\/\1>|$)|[a-z/!?](?:=\s*"[^"]*"?|=\s*'[^']*'?|[^>]){0,2000}>?)/gis;
 /** An image may be all that a page shows. One with a query may be made anew each time, as a captcha is. */
 const IMAGE = /^<img\s(?:[^>]*\s)?src=["']?([^"'\s>?]+)["'\s>]/i;
+/** A relative URL in an attribute or in a style. */
+const RELATIVE_URL = /(?<=["'=(,]\s?)[^\s"'=(),<>/:]+[./][^\s"'(),<>]*/g;
 const NUMBER = /\d+/g;
 const WORD = /\d+|[a-z\x80-\xff]+/gi;
 /** A query that holds another URL, or that combines three values. */
@@ -27,7 +29,8 @@ const unescaped = (text: string): string =>
  */
 export function textHash(body: Buffer, url: string, repeats: boolean): number {
   const images: string[] = [];
-  const text = body.toString("latin1").replace(MARKUP, (markup) => {
+  const html = body.toString("latin1");
+  const text = html.replace(MARKUP, (markup) => {
     const image = IMAGE.exec(markup);
     if (image) images.push(image[1]);
     return " ";
@@ -35,6 +38,9 @@ export function textHash(body: Buffer, url: string, repeats: boolean): number {
   const address = unescaped(withoutOrigin(url));
   const isComposed = repeats || COMPOSED.test(url);
   const own = new Set(address.match(isComposed ? WORD : NUMBER)?.map(keyOf));
+  // The path of a page that repeats is made of its own links. Without all their words, each such path gives the same text.
+  for (const link of repeats ? (html.match(RELATIVE_URL) ?? []) : [])
+    for (const word of unescaped(link).match(WORD) ?? []) own.add(keyOf(word));
   // A calendar also writes the year of 203112, and that of the next week.
   for (const [, year] of address.matchAll(/(?<!\d)([12]\d{3})(?:[-/]\d|(?:0[1-9]|1[0-2])(?:\d\d)?(?!\d))/g)) {
     for (const step of [-1, 0, 1]) own.add(String(Number(year) + step));

@@ -68,7 +68,7 @@ export const fallback = () => ({
   real: [],
   respond: ({ pathname }) =>
     pathname.startsWith("/app/") &&
-    `<p>Welcome.${links([...range(8, (n) => `page${n}.html`), ...range(6, (n) => `img/${"abcdef"[n]}/x.png`), "css/a.css?v=2", "js/a.js?v=2"])}`,
+    `<p>Welcome. We open at ${range(30, String)}.${links([...range(8, (n) => `page${n}.html`), ...range(6, (n) => `img/d${n}/x${n + 10}.png`), "css/a.css?v=2", "js/a.js?v=2"])}`,
 });
 
 /** A login page that quotes where it will return to, and that is reached through a redirect. */
