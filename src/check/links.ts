@@ -43,6 +43,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   route: "no such route",
 };
 
+const FALLBACK = { near: undefined, note: "the server sends the start page in place of this file" };
+
 /** Judges the links of a site, one page at a time. A link has at most one problem, which is its worst. */
 export class LinkChecker {
   readonly model: SiteModel;
@@ -67,7 +69,7 @@ export class LinkChecker {
     this.#suggestions = new Suggestions(graph);
     this.#reportsMoved = reportsMoved;
     this.#works = new Uint8Array(graph.size).map((_, node) =>
-      Number(graph.state(node) === "ok" && !graph.external(node)),
+      Number(graph.state(node) === "ok" && !graph.external(node) && !model.pages.isFallback(node)),
     );
   }
 
@@ -95,7 +97,7 @@ export class LinkChecker {
       const suggestion = this.#suggestions.forFragment(end, fragment);
       return { fragment, ...(redirect && { redirect }), suggestion, cause: `${via}no such anchor` };
     }
-    const { near, note } = detailOf(graph, end);
+    const { near, note } = this.model.pages.isFallback(end) ? FALLBACK : detailOf(graph, end);
     const suggestion = note === undefined ? (near ?? this.#suggestions.forUrl(end)) : undefined;
     const cause = `${via}${CAUSES[outcome.reason ?? ""] ?? outcome.status}${note ? `: ${note}` : ""}`;
     return { ...outcome, ...(redirect && { redirect }), suggestion, note, cause };
@@ -103,6 +105,8 @@ export class LinkChecker {
 
   #judgePage(page: Page): (Link & Verdict)[] {
     const { node } = page;
+    // Its links are those of the start page, resolved against an address that no reader stays on.
+    if (this.model.pages.isFallback(node)) return [];
     const isPublished = page.detail.published !== undefined;
     this.#caches[Number(isPublished)] ??= new AnchorCache(this.graph, isPublished);
     const anchors = this.#caches[Number(isPublished)];

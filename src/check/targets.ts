@@ -3,6 +3,7 @@ import { forwardOf } from "../core/page-detail.js";
 import { endOfRedirects, isPermanentRedirect, redirectChain } from "../core/redirects.js";
 import { ENDLESS_REDIRECTS } from "../findings/rule.js";
 import type { Problem } from "../findings/types.js";
+import { modelOf } from "../model/index.js";
 import { detailOf, isRedirectResponse } from "../model/nodes.js";
 
 /** Resolves a link through its redirects. */
@@ -31,6 +32,7 @@ export class TargetResolver {
     if (end === ENDLESS_REDIRECTS) return "broken";
     const state = this.#graph.state(end);
     if (state === "broken" || state === "blocked") return state;
+    if (state === "ok") return modelOf(this.#graph).pages.isFallback(end) ? "broken" : undefined;
     return state === "skipped" && this.#graph.reason(end) === "invalid" ? "broken" : undefined;
   }
 

@@ -1,5 +1,6 @@
 import { type Graph, isVisited } from "../core/graph.js";
 import { eachOccurrence, occurrenceCount } from "../core/page-detail.js";
+import { endOfRedirects } from "../core/redirects.js";
 import type { Cause } from "../model/coverage.js";
 import { modelOf, type SiteModel } from "../model/index.js";
 import { runToEnd, zeroCounts } from "../util/collections.js";
@@ -215,7 +216,9 @@ export class Report {
     const { graph, model, set, options } = this;
     const { counts } = model.coverage;
     const gaps = model.coverage.gaps(set.command, ignoredUrls(model, options));
-    if (pages + links + gaps.length === 0) gaps.push({ reason: "no-pages", count: 0, url: graph.info.starts[0] });
+    const isForwarded = model.pages.role(endOfRedirects(graph, 0)) === "stub";
+    if (pages + gaps.length === 0 && (links === 0 || isForwarded))
+      gaps.push({ reason: "no-pages", count: 0, url: graph.info.starts[0] });
     const unchecked: ReportSummary["unchecked"] = {};
     for (const cause of UNCHECKED) if (counts[cause]) unchecked[cause as Unchecked] = counts[cause];
     // Such a node is only a link's text, which may lead to another place on each page, so its occurrences are counted.

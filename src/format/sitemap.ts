@@ -80,6 +80,13 @@ function split(graph: Graph, { allowPartial }: FormatOptions): { files: Iterable
     files[files.length - 1].push(node);
     bytes += length + 1;
   }
+  if (files[0].length === 0 && !allowPartial) {
+    const cause =
+      "No sitemap was written, because it would be empty: every page is noindex, forwards or names another as its canonical.";
+    const remedy =
+      "If the site is published at another address, give that with --base-url. To write it anyway, add --allow-partial.";
+    throw new SitetrieError("INCOMPLETE", `${cause} ${remedy}`);
+  }
   function* urlset(nodes: readonly number[]): Generator<string> {
     yield OPENING;
     for (const node of nodes) yield entry(node);

@@ -6,7 +6,6 @@ import { contentOf, htmlOf, type PageSource } from "../content/page-source.js";
 import { assertSelector } from "../content/selector.js";
 import type { FactName, PageChange, PageFacts } from "../core/facts.js";
 import { type Graph, hasContent, type KeptPage } from "../core/graph.js";
-import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import { relativeTo } from "../url/address.js";
 import { withGetters } from "../util/getters.js";
@@ -48,7 +47,7 @@ export class StoredPages {
   readonly #kept: readonly KeptPage[];
   readonly #selector: string | undefined;
   readonly #templates: SiteTemplates;
-  /** The number of each page that is HTML. Documents have no part in the template. */
+  /** The number of each page that is HTML. Documents have no part in the template, and a second page with the same body would make its text repeat. */
   readonly #htmlPages: number[];
   readonly #signatures = new Map<string, string>();
 
@@ -60,9 +59,12 @@ export class StoredPages {
     this.#nodes = versions ? new Int32Array() : contentNodes(graph);
     this.#kept = versions ?? graph.kept().filter(({ content }) => content);
     this.length = this.#nodes.length + this.#kept.length;
-    const pages = this.select().filter((page) =>
-      page < this.#nodes.length ? isHtml(graph.type(this.#nodes[page])) : !this.version(page).facts.document,
-    );
+    const digests = new Set<string | undefined>();
+    const pages = this.select().filter((page) => {
+      const { document, digest } =
+        page < this.#nodes.length ? graph.facts(this.#nodes[page], FACTS) : this.version(page).facts;
+      return !document && (digest === undefined || digests.size < digests.add(digest).size);
+    });
     this.#htmlPages = pages;
     const html = (at: number): string => htmlOf(this.sourceOf(this.version(pages[at])));
     this.#templates = new SiteTemplates({ length: pages.length, url: (at) => this.url(pages[at]), html });

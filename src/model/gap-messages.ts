@@ -24,7 +24,7 @@ export function gapSentence({ reason, count: amount, url, redirect }: Gap): stri
     syntax: `${count(amount, "file is", "files are")} not valid Markdown or MDX (${first}), so some links were not read. Correct that, or give the path to --exclude.`,
     failed: `${count(amount, "page")} could not be fetched (${first}). Try again, with --retry-broken if the crawl is stored.`,
     sitemap: `${count(amount, "sitemap")} could not be read completely (${first}), so pages may be missing. Repair it, or correct its Sitemap line in robots.txt.`,
-    "no-pages": `no page was read from ${displayUrl(url)} . Start from an HTML page, or from a sitemap that lists some.`,
+    "no-pages": `no page was read from ${displayUrl(url)} . Start from an HTML page, or from a sitemap that lists some. If it forwards to the site's public address, give that with --base-url.`,
   };
   return sentences[reason];
 }

@@ -12,6 +12,7 @@ import { errorOf, pathOf, provesOwnership, stemOf, withoutIndex } from "../url/p
 import { IntList } from "../util/int-list.js";
 import { Numbering } from "../util/numbering.js";
 import type { Coverage } from "./coverage.js";
+import { FallbackFinder } from "./fallbacks.js";
 import { mainTextOf } from "./main-text.js";
 import { detailOf, isOutside, isRedirectResponse, isStart } from "./nodes.js";
 
@@ -40,6 +41,7 @@ export class PageIndex {
   readonly #files: Int32Array;
   readonly #stubTargets = new Map<number, number>();
   readonly #canonicals = new Map<number, number>();
+  #fallbacks: ReadonlySet<number> = new Set();
   /** The origin that the canonical of the first page names. */
   #home: string | undefined;
 
@@ -76,6 +78,11 @@ export class PageIndex {
     return -1;
   }
 
+  /** Whether the node is a missing file, for which the server sent the start page. */
+  isFallback(node: number): boolean {
+    return this.#fallbacks.has(node);
+  }
+
   isNoindex(node: number): boolean {
     return (this.#flags[node] & NOINDEX) !== 0;
   }
@@ -106,6 +113,7 @@ export class PageIndex {
     const { originals } = this;
     const withCanonical = new IntList();
     const joinFile = this.#fileJoiner();
+    const fallbacks = new FallbackFinder(graph);
     for (let node = 0; node < graph.size; node++) {
       if (node % NODES_PER_STEP === 0) yield;
       const isOwn = graph.state(node) === "ok" && !graph.external(node);
@@ -120,16 +128,21 @@ export class PageIndex {
       if (role === "stub") this.#stubTargets.set(node, this.#targetOfStub(node, facts));
       if (facts.canonical !== undefined && facts.canonical !== graph.url(node)) withCanonical.push(node);
       joinFile(node, facts);
+      fallbacks.add(node, facts);
     }
+    this.#fallbacks = fallbacks.found;
     for (let at = 0; at < withCanonical.length; at++) {
       if (at % NODES_PER_STEP === 0) yield;
       this.#joinCanonical(withCanonical.get(at));
     }
     for (let node = 0; node < graph.size; node++) {
-      if (originals[node] < 0) continue;
-      originals[node] = this.#rootOf(node);
+      if (originals[node] >= 0) originals[node] = this.#rootOf(node);
+    }
+    for (let node = 0; node < graph.size; node++) {
+      if (this.isFallback(node)) [this.#roles[node], originals[node]] = [ROLES.indexOf("error"), -1];
+      else if (this.isFallback(originals[node])) originals[node] = node;
       if (originals[node] === node) this.count++;
-      else this.#roles[node] = ROLES.indexOf("copy");
+      else if (originals[node] >= 0) this.#roles[node] = ROLES.indexOf("copy");
     }
     return this;
   }

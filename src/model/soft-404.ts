@@ -4,6 +4,7 @@ import type { PageFacts } from "../core/facts.js";
 import { type Graph, type Probe, probesOf } from "../core/graph.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
+import { withoutIndex } from "../url/page-urls.js";
 import { hashesOf, limitOf, runsPerHash } from "./sketch.js";
 
 /** A page with more words than this is about the error, as in a manual. */
@@ -25,7 +26,7 @@ export function softErrorOf(graph: Graph, node: number, facts: PageFacts): strin
   const { title, h1, words = 0, contentHash } = facts;
   const url = graph.url(node);
   const probe = probeFor(graph, url);
-  if (url === probe?.home || url === probe?.page?.url) return undefined;
+  if ((probe && withoutIndex(url) === withoutIndex(probe.home)) || url === probe?.page?.url) return undefined;
   if (probe?.page && words > 0 && contentHash === probe.page.contentHash && title === probe.page.title) {
     return "the same page as for a made-up URL";
   }

@@ -10,8 +10,8 @@ export const provesOwnership = (url: string): boolean => PROOF_OF_OWNERSHIP.test
 
 export const pathOf = (url: string): string => withoutOrigin(withoutQuery(url));
 
-/** Turns `/docs/index.html` into `/docs/`. */
-export const withoutIndex = (url: string): string => url.replace(/^([^?#]*\/)index\.html?(?=[?#]|$)/, "$1");
+/** Turns `/docs/index.html` and `/docs/index` into `/docs/`. */
+export const withoutIndex = (url: string): string => url.replace(/^([^?#]*\/)index(?:\.html?)?(?=[?#]|$)/, "$1");
 
 /** The part of a URL that `/a`, `/a/`, `/a.html` and `/a/index.html` have in common. */
 export const stemOf = (url: string): string => withoutIndex(withoutQuery(url)).replace(/(\.html?|\/)$/, "");
