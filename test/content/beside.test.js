@@ -79,6 +79,11 @@ describe("the single-page rule", () => {
     ["a box named meta", "<div class=file-meta><span>656 MB</span> <span>Windows</span></div>", "656 MB Windows"],
     ["a value in a box named latest", "<div class=latest>Version 4.2</div>", "Version 4.2"],
     ["the speaker beside a portrait", "<div class=quote-author><img src=a.png><b>Ann Miller</b></div>", "Ann Miller"],
+    [
+      "the price in the footer of a card",
+      "<div><b>Oil</b><div class=card-footer>$8 <a href=/oil>Tin of oil</a></div></div>",
+      "Oil\n$8 Tin of oil",
+    ],
     ["a label without a field", "<div><label>Start:</label> 17:00</div>", "Start: 17:00"],
     [
       "the date in an article's footer",

@@ -2,7 +2,7 @@
 
 import { byClass, Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { type Element, isElement, lineage, type Node } from "../tree.js";
+import { type Element, isElement, labelOf, lineage, type Node } from "../tree.js";
 import { firstTextOf, startsWithHeading, wordsOf } from "./words.js";
 
 /** Documentation generators put side notes, footnotes and the sources of a definition in `<aside>`. */
@@ -157,6 +157,9 @@ function marksOfTag(element: Element): number {
   return TAGS.get(name) ?? 0;
 }
 
+export const isFooter = (element: Element): boolean =>
+  element.name === "footer" || /footer/i.test(element.attribute("class") ?? "");
+
 /** A card or a testimonial has less text than this. */
 const MAX_ITEM_SIZE = 1000;
 
@@ -168,14 +171,14 @@ function hasNamesake(item: Element): boolean {
 }
 const MAX_ROW_START = 8;
 
-/** The footer of one item among others has its date or its speaker, and few links. */
+/** The footer of one item among others has its date or its speaker and few links, or else its price. */
 function isItemFooter(element: Element): boolean {
-  const { name, parent, size, linkSize } = element;
-  // The footer is at most half of its item, and the others add more than half of an item to what holds them all.
-  if (!parent || linkSize > size / 4 || parent.size > MAX_ITEM_SIZE) return false;
-  if (!hasNamesake(parent) && (linkSize > 0 || parent.size < 2 * size)) return false;
-  const isFooter = name === "footer" || /footer/i.test(element.attribute("class") ?? "");
-  return isFooter && [...lineage(parent)].some((outer) => outer.size > 1.5 * parent.size);
+  const { parent, size, linkSize } = element;
+  // The other items add more than half of an item to what holds them all.
+  if (!parent || parent.size > MAX_ITEM_SIZE || !isFooter(element)) return false;
+  const isLabel = linkSize <= size / 4 && (hasNamesake(parent) || (linkSize === 0 && parent.size >= 2 * size));
+  if (!isLabel && !PRICE.test(labelOf(element) ?? "")) return false;
+  return [...lineage(parent)].some((outer) => outer.size > 1.5 * parent.size);
 }
 
 /** Returns what the tag and the role of an element declare, and with `byName` what its other attributes suggest. */

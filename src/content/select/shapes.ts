@@ -3,7 +3,7 @@
 import { Hint } from "../hints.js";
 import { names } from "../tags.js";
 import { type Element, find, isElement, isHeading, isWords, lineage, textOf } from "../tree.js";
-import { DATE, hasMark, holdsMark, Mark, PRICE } from "./markup.js";
+import { DATE, hasMark, holdsMark, isFooter, Mark, PRICE } from "./markup.js";
 import { firstWith, linkShare, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
 import { spacedTextOf, startsWithLink } from "./words.js";
 
@@ -134,7 +134,7 @@ export const isByline = (part: Element): boolean =>
 
 /** The footer of an article, or a remark at its end, may have its date. */
 export const isArticleFooter = (part: Element): boolean =>
-  (/^(aside|footer)$/.test(part.name) || /footer/i.test(part.attribute("class") ?? "")) &&
+  (part.name === "aside" || isFooter(part)) &&
   isByline(part) &&
   [...lineage(part.parent)].some((outer) => hasMark(outer, Mark.article));
 

@@ -3,7 +3,7 @@
 import { type Element, labelOf, lineage } from "../../tree.js";
 import { contentIn, isOneLine, isStatement } from "../beside.js";
 import { isBadge } from "../buttons.js";
-import { isFrame, isMainLandmark } from "../markup.js";
+import { isFooter, isFrame, isMainLandmark } from "../markup.js";
 import { MIN_SENTENCE_SIZE } from "../measures.js";
 import { hasFewLinks } from "../shapes.js";
 import { BUILD_STAMP, type RepeatedTexts, STAMP } from "./texts.js";
@@ -18,7 +18,7 @@ const isInArticle = (part: Element): boolean =>
 function isNavigation(part: Element): boolean {
   const classes = part.attribute("class") ?? "";
   if (NAVIGATION.test(classes) || part.name === "form") return true;
-  return isFrame(part) && !isBadge(part) && !((part.name === "footer" || /footer/i.test(classes)) && isInArticle(part));
+  return isFrame(part) && !isBadge(part) && !(isFooter(part) && isInArticle(part));
 }
 
 /** The item of a menu for the current page is no link. */
