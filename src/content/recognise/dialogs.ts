@@ -26,18 +26,18 @@ function placeOf(opener: Element): Element | undefined {
 }
 
 export class Dialogs {
-  readonly #ids: Ids;
-  /** The first opener of each dialog, and undefined for an element that is no dialog with a text. */
+  readonly #byId = new Map<string, Element>();
+  /** The first opener of each dialog, and undefined for a dialog that is more than a text. */
   readonly #openers = new Map<Element, Element | undefined>();
 
   constructor(ids: Ids) {
-    this.#ids = ids;
+    for (const [id, element] of ids) if (isDialog(element)) this.#byId.set(id, element);
   }
 
   /** Takes note of a link or a button, if it opens a dialog. */
   add(opener: Element): void {
-    const target = controlledBy(opener, this.#ids);
-    if (!target || this.#openers.has(target) || !isDialog(target)) return;
+    const target = this.#byId.size > 0 ? controlledBy(opener, this.#byId) : undefined;
+    if (!target || this.#openers.has(target)) return;
     const around = lineage(opener);
     // A button that closes a dialog names it too. A link in the site's menu says nothing about this page.
     if (around.has(target) || [...around].some(({ name }) => name === "nav" || name === "footer")) return;

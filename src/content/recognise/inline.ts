@@ -188,24 +188,29 @@ const LABEL_END = /(?:[\p{L}\p{N}] ?:\0[\p{Lu}\p{Lo}\p{Sc}]|\p{L} ?:\0\d|\)\0[\p
 /** No word goes on with a capital after a number or a small letter, unless it is a name such as "GtkWindow". */
 const WORD_START = /[\p{L}\d%]\0\p{Lu}\p{Ll}{2}/u;
 
+const OPAQUE = names("code sub sup svg #formula");
+
 function edgeTextOf(node: Node | undefined, side: 0 | -1): string {
   if (node === undefined) return "";
   if (!isElement(node)) return side === 0 ? node.slice(0, EDGE_LENGTH) : node.slice(-EDGE_LENGTH);
-  if (node.isBlock || /^(code|sup|sub|svg|#formula)$/.test(node.name)) return "";
+  if (node.isBlock || OPAQUE.has(node.name)) return "";
   return (
     edgeTextOf(node.children.at(side), side) ||
     (node.children.length > 1 ? edgeTextOf(node.children.at(side === 0 ? 1 : -2), side) : "")
   );
 }
 
-const isSpace = (character: string | undefined): boolean => character === undefined || character <= " ";
+/** Most texts beside a tag end or start in a space or a sign, which one comparison tells. */
+const mayEnd = (text: string): boolean =>
+  text.length > 1 && text.charCodeAt(text.length - 1) > 32 && !text.endsWith("(");
+const mayStart = (text: string): boolean => text.length > 1 && (text.charCodeAt(0) > 47 || text[0] === "$");
 
 /** Whether a value follows its label, or one text another, with a tag and no space between them. */
 function startsAnew(left: Node, right: Node): boolean {
-  if (isElement(left) ? !isElement(right) && isSpace(right[0]) : !isElement(right) || isSpace(left.at(-1)))
-    return false;
-  const [end, start] = [edgeTextOf(left, -1), edgeTextOf(right, 0)];
-  if (end.length < 2 || start.length < 2 || isSpace(end.at(-1)) || isSpace(start[0])) return false;
+  if (isElement(right) ? !isElement(left) && !mayEnd(left) : !isElement(left) || !mayStart(right)) return false;
+  const start = edgeTextOf(right, 0);
+  const end = mayStart(start) ? edgeTextOf(left, -1) : "";
+  if (!mayEnd(end)) return false;
   const joint = `${end}\0${start}`;
   if (LABEL_END.test(joint)) return true;
   if (!isElement(left) || !isElement(right))

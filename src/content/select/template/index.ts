@@ -2,7 +2,7 @@ import { groupBy } from "../../../util/collections.js";
 import { headingLevel } from "../../tags.js";
 import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
 import { landmarkContent } from "../landmarks.js";
-import { isAround, isMainLandmark } from "../markup.js";
+import { isAround, isFrame, isMainLandmark } from "../markup.js";
 import { MAX_DROPPED_SHARE, measure, sumSizes } from "../measures.js";
 import { isNamedTitle, isSignature } from "../shapes.js";
 import { EDGE, repeatedEdge } from "./edges.js";
@@ -117,7 +117,8 @@ export class TemplateRemover {
     if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
     const own = headings.length > 0 || (isVaried && unlinked > 0) ? ownContentIn(element, this.#texts, headings) : [];
     if (own[0] === element) return element;
-    const rest = new Element("div");
+    // A heading in the navigation only stays if the page has no other title. On a home page it is the site's name.
+    const rest = new Element(!isInMain && own.length > 0 && isFrame(element) ? "nav" : "div");
     rest.parent = element.parent;
     rest.adopt(own);
     sumSizes(rest);
