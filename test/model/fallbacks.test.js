@@ -33,7 +33,7 @@ test("pages that all have one ETag and one title are no fallbacks", async () => 
     body: `<title>Shop</title>${path}${anchors(...paths)}`,
   }));
   const site = await check(origin);
-  expect(site.findings().summary()).toMatchObject({ verdict: "passed", pages: 4 });
+  expect(site.findings().summary()).toMatchObject({ verdict: "clean", pages: 4 });
   site.close();
 });
 
