@@ -190,3 +190,12 @@ test("redirect_from needs a plugin, a theme or a template that reads it", async 
     unchecked: 1,
   });
 });
+
+test("a folder in the menu of literate-nav is a section, and no link", async () => {
+  const files = {
+    "mkdocs.yml": "site_name: Mill\nplugins: [literate-nav]",
+    "docs/SUMMARY.md": "- [Parts](parts/)\n- [Tools](tools/)",
+    "docs/parts/wheel.md": "# Wheel",
+  };
+  expect(await checked(files)).toEqual({ found: ["tools/"], unchecked: 1 });
+});

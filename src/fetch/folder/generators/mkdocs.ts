@@ -120,6 +120,8 @@ export function mkdocs(site: Site): Rules | undefined {
     return new Set(Array.from(names, ([, name]) => posix.basename(name)));
   });
 
+  const menuFile = plugins.has("literate-nav") && (textOf(at(plugins.get("literate-nav"), "nav_file")) ?? "SUMMARY.md");
+
   const rules: Rules = {
     resolve(link, page) {
       const { path, tag, embedded, file: holder, offset } = link;
@@ -136,6 +138,8 @@ export function mkdocs(site: Site): Rules | undefined {
       if (tag || (isRooted && !isFromDocs)) return asUrl;
       // A link that names no file is left as it is.
       const file = joinPath(isRooted ? docs : posix.dirname(page.path), path);
+      if (posix.basename(page.path) === menuFile && path.endsWith("/") && site.files.kind(file))
+        return unchecked("the plugin literate-nav makes a section of the folder");
       const found = site.atFile(...(i18n && isBelow(docs, file) ? translationsOf(file, page.path) : [file]));
       if (found.kind === "file" && (isBelow(docs, found.path) || found.path === site.build.originalOf(file)))
         return { ...found, isOpaque: found.isOpaque && !/\.html?$/.test(path) };
