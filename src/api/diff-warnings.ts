@@ -1,4 +1,4 @@
-import type { CrawlInfo } from "../core/graph.js";
+import { type CrawlInfo, mountsOf } from "../core/graph.js";
 import { withoutOrigin } from "../core/origin.js";
 import { flagOf, optionsWhere } from "../options/table.js";
 
@@ -42,6 +42,8 @@ export function diffWarnings(before: CrawlInfo, after: CrawlInfo, [first, second
       `${only}, so descriptions${was.content && now.content ? " and h1 headings" : ", h1 headings and content"} are not compared.`,
     );
   }
+  if (mountsOf(after).some(({ markdown }) => markdown) && !(was.content && now.content))
+    warnings.push("The text of Markdown files is not compared, because that needs two crawls with --content.");
   if (startPaths(before) !== startPaths(after)) warnings.push(`The crawls start from different pages, ${effect}`);
   return warnings;
 }

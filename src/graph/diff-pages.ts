@@ -44,8 +44,9 @@ export class PageComparer {
     const was = { ...earlier.facts(old, this.#names) };
     const now = { ...later.facts(node, this.#names) };
     const cause = now.noindex && !was.noindex ? "noindex" : this.#canonicalCause(old, was, node, now);
+    const isRead = (graph: Graph, at: number) => hasContent(graph, at) || modelOf(graph).pages.role(at) === "page";
     const isPage =
-      isHtml(earlier.type(old)) || isHtml(later.type(node)) || (hasContent(earlier, old) && hasContent(later, node));
+      isHtml(earlier.type(old)) || isHtml(later.type(node)) || (isRead(earlier, old) && isRead(later, node));
     const differs = (part: ChangedPart): boolean =>
       (part === "content" ? this.#contentDiffers(old, node) : undefined) ??
       was[FACT_OF_PART[part]] !== now[FACT_OF_PART[part]];

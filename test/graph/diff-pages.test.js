@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { anchors, parseLines, records, redirect, scratch, serve, sitetrie } from "../support/site.js";
@@ -26,6 +27,16 @@ async function twice(edits, first = {}, second = first) {
   side = 1;
   return comparing(origin, [before, await keep(origin, second)]);
 }
+
+test("a Markdown file with a new title has changed, and a warning says that its text is not compared", async () => {
+  const folder = scratch();
+  writeFileSync(join(folder, "README.md"), "# Apples");
+  const before = await keep(folder);
+  writeFileSync(join(folder, "README.md"), "# Pears");
+  const { diff, changes } = comparing("https://folder.invalid", [before, await keep(folder)]);
+  expect(await changes()).toMatchObject([{ change: "changed", changed: ["title"] }]);
+  expect((await diff()).stderr).toContain("needs two crawls with --content");
+});
 
 describe("deindexed", () => {
   test.each([{}, { facts: true }])("is a new canonical in a header or in an element (%j)", async (options) => {
