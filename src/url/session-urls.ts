@@ -43,7 +43,7 @@ export const MANUALS =
 /** The same goes for these, except that an application with its own accounts may be mounted under one. */
 export const ARTICLES = /^(?:(?:article|blog|post|question|tag|topic)s?|category|news|search|talk|wiki|(?:19|20)\d\d)$/;
 /** MediaWiki's namespace for its own pages, which are under /wiki/ like the articles. */
-export const SPECIAL = /^(?:e?spe(?:ci(?:aa?l|el)|cjal|zial|sial)|служебная|спеціальна|特別|特殊|istimewa|toiminnot)/;
+const SPECIAL = /^(?:e?spe(?:ci(?:aa?l|el)|cjal|zial|sial)|служебная|спеціальна|特別|特殊|istimewa|toiminnot)/;
 const ACCOUNT_FOLDER = onDemand(() => anyOf(ACCOUNT));
 export const PAGE_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|jsf|cgi|pl|cfm|[sx]?html?|sso|json)$/i;
 /** These name an action of a Java application, even under /wiki/. A method may come first, as in `Logout!default.jspa`. */

@@ -39,7 +39,7 @@ interface ListOptions {
 
 const pageOf = (findings: Findings, finding: number) => shortUrl(findings.site, findings.text(finding, "page"));
 
-export function findingLine(model: Model, findings: Findings, finding: number, given: Given): Child[] {
+function findingLine(model: Model, findings: Findings, finding: number, given: Given): Child[] {
   const { pageNode, targetNode, line, traced } = findings.columns;
   const subject = findings.sentence(finding, "subject");
   const explanation = findings.explanation(finding);
@@ -63,7 +63,7 @@ export function findingLine(model: Model, findings: Findings, finding: number, g
 }
 
 /** Returns "on 4,170 pages". Findings on one page or on none are counted themselves. */
-export function extentOf(findings: Findings, chosen: readonly number[]): string {
+function extentOf(findings: Findings, chosen: readonly number[]): string {
   const { pages } = findings.totalsOf(chosen);
   return pages > 1 ? `on ${count(pages, "page")}` : count(chosen.length, "place");
 }
