@@ -8,7 +8,7 @@ import { endOfRedirects, MAX_REDIRECTS } from "../core/redirects.js";
 import { pathEnd } from "../url/address.js";
 import { isArchivePath } from "../url/archives.js";
 import { mountOf } from "../url/mounts.js";
-import { errorOf, pathOf, provesOwnership, stemOf, withoutIndex } from "../url/page-urls.js";
+import { errorOf, isSortedListing, pathOf, provesOwnership, stemOf, withoutIndex } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
 import { Numbering } from "../util/numbering.js";
 import type { Coverage } from "./coverage.js";
@@ -213,7 +213,7 @@ export class PageIndex {
       const file = keys.add(this.#fileKey(node, facts));
       if (file === firsts.length) return firsts.push(node);
       const first = firsts.get(file);
-      if (this.#haveSameText(first, node) === false) return;
+      if (!isSortedListing(graph.url(node)) && this.#haveSameText(first, node) === false) return;
       this.#files[node] = first;
       if (this.originals[node] < 0 || this.originals[first] < 0) return;
       const best = this.#rootOf(first);
@@ -228,7 +228,7 @@ export class PageIndex {
     const url = graph.url(node);
     const inFolder = mountOf(mountsOf(graph.info), url) !== undefined;
     // Scripts may make different pages of one file, from its query.
-    const isStatic = !graph.info.options.render && (etag !== undefined || inFolder);
+    const isStatic = !graph.info.options.render && (etag !== undefined || inFolder || isSortedListing(url));
     const file = inFolder ? fileInFolder(graph, url) : stemOf(url);
     return `${file}\n${isStatic ? "" : url.slice(pathEnd(url))}\n${title}\n${etag}`;
   }

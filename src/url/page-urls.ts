@@ -8,6 +8,9 @@ const PROOF_OF_OWNERSHIP = /\/(?:google|yandex_|naver|pinterest-)[\da-f]{5,}\.ht
 
 export const provesOwnership = (url: string): boolean => PROOF_OF_OWNERSHIP.test(url);
 
+/** Whether a URL is a folder's listing in another order, as Apache and nginx's fancyindex link to it. */
+export const isSortedListing = (url: string): boolean => /\/\?C=[NMSD][;&]O=[AD]$/.test(url);
+
 export const pathOf = (url: string): string => withoutOrigin(withoutQuery(url));
 
 /** Turns `/docs/index.html` and `/docs/index` into `/docs/`. */

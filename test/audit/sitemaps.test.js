@@ -2,7 +2,7 @@ import { audit, crawl } from "sitetrie";
 import { expect, test } from "vitest";
 import { audited, page } from "../support/audit.js";
 import { folder } from "../support/check.js";
-import { joined } from "../support/site.js";
+import { anchors, joined, serve } from "../support/site.js";
 
 const baseUrl = "https://shop.test/";
 const listing = (...urls) => `<urlset>${urls.map((url) => `<url><loc>${url}</loc></url>`).join("")}</urlset>`;
@@ -47,3 +47,14 @@ test("links that miss from a subfolder do not make its name the site's address",
   expect(site.audit().summary().baseUrl).toBeUndefined();
   site.close();
 });
+
+test.each([{}, { facts: true }])(
+  "a directory listing is in a sitemap once, however it is sorted (%j)",
+  async (options) => {
+    const listed = (files) => `<title>Index of /</title>${anchors("?C=N;O=D", "?C=S;O=A")}<pre>${files}</pre>`;
+    const { origin } = await serve({ "/": listed("a b"), "/?C=N;O=D": listed("b a"), "/?C=S;O=A": listed("a b") });
+    const site = await crawl(origin, options);
+    expect((await joined(site.format("sitemap"))).match(/(?<=<loc>)[^<]+/g)).toEqual([`${origin}/`]);
+    site.close();
+  },
+);
