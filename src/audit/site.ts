@@ -141,9 +141,9 @@ export class SiteIndex extends LinkChecker {
   /** Whether a node only redirects to its own folder on the disk, which many hosts serve as it is. */
   mayBeServed(node: number): boolean {
     const { graph, model } = this;
+    if (graph.info.options.host !== undefined || model.pages.role(node) !== "redirect") return false;
     const [url, end] = [graph.url(node), model.pages.destination(node)];
-    const isUnknownHost = graph.info.options.host === undefined && mountOf(mountsOf(graph.info), url) !== undefined;
-    return isUnknownHost && model.pages.role(node) === "redirect" && end >= 0 && graph.url(end) === `${url}/`;
+    return mountOf(mountsOf(graph.info), url) !== undefined && end >= 0 && graph.url(end) === `${url}/`;
   }
 
   /** Whether robots.txt keeps Googlebot from the node. */

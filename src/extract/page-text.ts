@@ -38,7 +38,7 @@ export function textHash(body: Buffer, url: string, repeats: boolean): number {
   const address = unescaped(withoutOrigin(url));
   const isComposed = repeats || COMPOSED.test(url);
   const own = new Set(address.match(isComposed ? WORD : NUMBER)?.map(keyOf));
-  // The path of a page that repeats is made of its own links. Without all their words, each such path gives the same text.
+  // A path that repeats is made of the page's own links. Leaving out their words gives every such path the same text.
   for (const link of repeats ? (html.match(RELATIVE_URL) ?? []) : [])
     for (const word of unescaped(link).match(WORD) ?? []) own.add(keyOf(word));
   // A calendar also writes the year of 203112, and that of the next week.

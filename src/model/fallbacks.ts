@@ -1,13 +1,13 @@
 // Many servers answer every path for which they have no file with the home page, as a single-page app needs them to.
 
-import { lookup } from "mrmime";
 import type { FactName, PageFacts } from "../core/facts.js";
 import { REPEATS } from "../core/families.js";
 import { type Graph, isOwnHtml } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
 import { endOfRedirects } from "../core/redirects.js";
-import { pathOf, stemOf } from "../url/page-urls.js";
+import { stemOf } from "../url/page-urls.js";
+import { typeByName } from "./nodes.js";
 
 const FACTS: readonly FactName[] = ["etag", "title", "digest", "fingerprint"];
 /** One file that equals the home page may be a copy that someone made of it. */
@@ -39,7 +39,7 @@ export class FallbackFinder {
     if (etag !== home.etag || title !== home.title || digest !== home.digest) return;
     const url = graph.url(node);
     if (stemOf(url) === stemOf(this.#homeUrl) || originOf(url) !== originOf(this.#homeUrl)) return;
-    const type = lookup(/\.\w+$/.exec(pathOf(url))?.[0] ?? "");
+    const type = typeByName(url);
     if ((type !== undefined && !isHtml(type)) || (graph.facts(node, FACTS).fingerprint ?? 0) & REPEATS)
       this.#certain.push(node);
     else if (type !== undefined) this.#pages.push(node);

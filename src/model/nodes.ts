@@ -31,9 +31,12 @@ export function isStart(graph: Graph, node: number): boolean {
   return parent < 0 ? !graph.orphan(node) : graph.state(parent) === "redirect" && isStart(graph, parent);
 }
 
+/** The media type that the ending of a URL's path stands for. */
+export const typeByName = (url: string): string | undefined => lookup(pathOf(url).replace(/^[^.]*$/, ""));
+
 /** Whether a node is HTML or Markdown. One that was not read has only its name to go by. */
 export function mayBePage(graph: Graph, node: number): boolean {
-  const type = graph.state(node) === "ok" ? graph.type(node) : lookup(pathOf(graph.url(node)).replace(/^[^.]*$/, ""));
+  const type = graph.state(node) === "ok" ? graph.type(node) : typeByName(graph.url(node));
   return type === undefined || isHtml(type) || isMarkdown(type);
 }
 

@@ -174,10 +174,10 @@ const MAX_ROW_START = 8;
 /** The footer of one item among others has its date or its speaker and few links, or else its price. */
 function isItemFooter(element: Element): boolean {
   const { parent, size, linkSize } = element;
-  // The other items add more than half of an item to what holds them all.
   if (!parent || parent.size > MAX_ITEM_SIZE || !isFooter(element)) return false;
   const isLabel = linkSize <= size / 4 && (hasNamesake(parent) || (linkSize === 0 && parent.size >= 2 * size));
   if (!isLabel && !PRICE.test(labelOf(element) ?? "")) return false;
+  // The other items add more than half of an item to what holds them all.
   return [...lineage(parent)].some((outer) => outer.size > 1.5 * parent.size);
 }
 

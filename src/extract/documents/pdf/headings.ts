@@ -1,3 +1,4 @@
+import { squeezed } from "../../../util/text.js";
 import type { Bookmark, Line } from "../types.js";
 
 const MAX_HEADING_LINES = 3;
@@ -5,12 +6,6 @@ const MAX_HEADING_LINES = 3;
 const MAX_LABEL_LENGTH = 10;
 /** A title is looked for in this many lines from where its bookmark points. */
 const MAX_SEARCHED_LINES = 100;
-
-const lettersOf = (text: string): string =>
-  text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "");
 
 const signsIn = (text: string): number => text.normalize("NFKC").replace(/\s/g, "").length;
 
@@ -33,7 +28,7 @@ export function withHeadings(pages: readonly Line[][], bookmarks: readonly Bookm
 /** A heading takes the place of the lines that show its title. If there are none, it goes where its bookmark points. */
 function placeBookmarks(lines: readonly Line[], bookmarks: readonly Bookmark[]): Line[] {
   const before = [...lines, undefined].map((): Line[] => []);
-  const letters = lines.map(({ text }) => lettersOf(text));
+  const letters = lines.map(({ text }) => squeezed(text));
   const taken = new Set<number>();
   function find(title: string, from: number): [start: number, end: number] | undefined {
     for (let start = from; start < Math.min(lines.length, from + MAX_SEARCHED_LINES); start++) {
@@ -51,13 +46,13 @@ function placeBookmarks(lines: readonly Line[], bookmarks: readonly Bookmark[]):
   for (const { page, level, title, y } of bookmarks) {
     const below = lines.findIndex((line) => line.y >= y - line.size);
     const pointed = below < 0 ? lines.length : below;
-    const wanted = lettersOf(title);
+    const wanted = squeezed(title);
     const [start, end] = (wanted && (find(wanted, pointed) ?? find(wanted, 0))) || [pointed, pointed];
     const shown = lines.slice(start, end).map(({ text }) => text);
     for (let at = start; at < end; at++) taken.add(at);
     // An outline may lack the number of a heading, or its signs, such as the `_` of a name.
     const saysMore =
-      shown.length === 1 ? signsIn(shown[0]) > signsIn(title) : lettersOf(shown.join("")).length > wanted.length;
+      shown.length === 1 ? signsIn(shown[0]) > signsIn(title) : squeezed(shown.join("")).length > wanted.length;
     before[start].push(heading(page, level, saysMore ? shown.join(" ") : title));
   }
   return before.flatMap((headings, at) => (at < lines.length && !taken.has(at) ? [...headings, lines[at]] : headings));

@@ -44,9 +44,10 @@ function parse(
   truncated: boolean,
 ): ParsedDocument {
   const { url: page, settings } = input;
-  const path = printable(percentDecoded(page.slice(base.length)));
-  const refusal = (problem: string): SitetrieError =>
-    new SitetrieError("BAD_FILE", `${path} ${problem}, or leave it out with --exclude '/${path}'.`);
+  const refusal = (problem: string): SitetrieError => {
+    const path = printable(percentDecoded(page.slice(base.length)));
+    return new SitetrieError("BAD_FILE", `${path} ${problem}, or leave it out with --exclude '/${path}'.`);
+  };
   const source = decodeMarkdown(bytes, truncated);
   if (source === undefined) throw refusal("is not UTF-8 text. Save it as UTF-8");
   if (nestsTooDeeply(source)) throw refusal(`nests more than ${MAX_NESTING} quotes or lists. Correct it`);

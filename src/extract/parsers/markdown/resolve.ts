@@ -5,7 +5,7 @@ import { isPlainUrl } from "../../../url/identity.js";
 import { leavingUrl } from "../../../url/mounts.js";
 import { resolveLink } from "../../../url/resolver.js";
 
-const NOT_RELATIVE = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
+export const NOT_RELATIVE = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
 const FROM_HERE = /^\.?\//;
 
 /** Resolves a link of the Markdown file at `page` as GitHub does. `base` is the URL of the repository's root. */

@@ -1,13 +1,15 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { referenceTo } from "../../../extract/parsers/markdown/references.js";
+import { NOT_RELATIVE } from "../../../extract/parsers/markdown/resolve.js";
 import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
 import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { NameCatalog } from "../../../url/name-catalog.js";
 import { addTo, groupBy, memoized, partitionPoint } from "../../../util/collections.js";
+import { squeezed } from "../../../util/text.js";
 import { anchorsIn } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument } from "./document.js";
-import { lettersOf, pastOf } from "./past.js";
+import { pastOf } from "./past.js";
 import { foldersOf, isBelow, joinPath, MEDIA, nameOf, PLACEHOLDER } from "./paths.js";
 import type { Site } from "./site.js";
 import { OUTSIDE, type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
@@ -161,7 +163,7 @@ export class Documents {
     const [, address, fragment] = /^(?:pathname:\/\/)?([^?#]*)[^#]*(?:#(.*))?$/s.exec(
       expanded.url.replace(/[\t\r\n]/g, ""),
     ) as string[];
-    if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(address)) return undefined;
+    if (NOT_RELATIVE.test(address)) return undefined;
     const { embedded, offset, start } = link;
     const reference = { path: percentDecoded(address), tag, embedded, file, offset, start };
     const mover = address === "" && this.#rules.movesFragment?.(reference, page);
@@ -250,7 +252,7 @@ export class Documents {
       this.#anchorsOfNamesakes(nameOf(path)).has(`${this.scan(path).headings.length} ${adder} ${anchor}`) ||
       (!past.isWhole && [...anchors.names].some((name) => `-${name}-`.includes(`-${anchor}-`)));
     if (adder && !(this.#rules.slugs.length > 0 && isLost())) return `${adder} may add the anchor`;
-    const [namer, letters] = [this.site.headingNamer, lettersOf(anchor)];
+    const [namer, letters] = [this.site.headingNamer, squeezed(anchor)];
     const sorted = namer ? this.#sortedLetters(path) : [];
     const next = sorted.at(partitionPoint(sorted.length, (at) => sorted[at] < letters));
     if (next?.startsWith(letters) && !past.hasDropped(path, anchor))
@@ -259,14 +261,14 @@ export class Documents {
       return "the site's own code may take the end off the heading";
     if (anchors.possible.has(anchor) || NUMBERED_ANCHOR.test(anchor))
       return "the anchor depends on the generator's version";
-    this.#scriptedAnchors ??= new Set(this.site.code.join("\n").match(HEADING_IN_CODE)?.map(lettersOf));
-    return this.#scriptedAnchors.has(lettersOf(anchor)) ? "the site's own code may add the heading" : undefined;
+    this.#scriptedAnchors ??= new Set(this.site.code.join("\n").match(HEADING_IN_CODE)?.map(squeezed));
+    return this.#scriptedAnchors.has(squeezed(anchor)) ? "the site's own code may add the heading" : undefined;
   }
 
-  readonly #sortedLetters = memoized((path) => Array.from(this.anchorsOf(path).names, lettersOf).sort());
+  readonly #sortedLetters = memoized((path) => Array.from(this.anchorsOf(path).names, squeezed).sort());
   readonly #lettersBeforeMarks = memoized((path) => {
     const marked = this.scan(path).headings.filter(({ text }) => MARK.test(text));
-    return new Set(marked.map(({ text }) => lettersOf(text.split(MARK, 1)[0])));
+    return new Set(marked.map(({ text }) => squeezed(text.split(MARK, 1)[0])));
   });
 
   readonly #pagesByName = memoized<Map<string, string[]>, void>(() => groupBy(this.#published(), nameOf));

@@ -2,6 +2,7 @@
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
 import { at, COMPUTED, entriesOf, isData, Literal, listOf, yamlSection } from "./data.js";
 import { CALLEE } from "./javascript.js";
+import { hasOwnPath } from "./paths.js";
 import { type Target, unchecked } from "./types.js";
 
 const ROOTED = /\/(?<=^[ \t-]{0,40}(?:url|link|href) {0,20}[:=] {0,20}["']?\/)(?!\/)[^\s"'{}]*(?=["']?[ \t]*\r?$)/gim;
@@ -16,7 +17,7 @@ export class Menus {
 
   /** Adds a value if it is a literal that names no other site. `resolve` gets it without its query and fragment. */
   add(value: unknown, resolve: Resolver): void {
-    if (!(value instanceof Literal) || /^([a-z][a-z\d+.-]*:|\/\/|[#?]|$)/i.test(value.text)) return;
+    if (!(value instanceof Literal) || !hasOwnPath(value.text)) return;
     const { path, start, text } = value;
     this.files.set(path, (this.files.get(path) ?? new Map()).set(start, { text, resolve }));
   }

@@ -6,9 +6,10 @@ import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo, groupBy } from "../../../util/collections.js";
+import { squeezed } from "../../../util/text.js";
 import { isFolder } from "../files.js";
 import type { Destination, Documents } from "./documents.js";
-import { lettersOf, type Past, pastOf } from "./past.js";
+import { type Past, pastOf } from "./past.js";
 import { foldersOf, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import type { Page } from "./types.js";
 
@@ -118,10 +119,10 @@ export class Misses {
     const { site, anchorsOf } = this.#documents;
     if (anchor !== undefined) {
       const keysOf = (page: string): string[] =>
-        [...anchorsOf(page).names].map(lettersOf).flatMap((name) => [`#${name}`, `${page}#${name}`]);
+        [...anchorsOf(page).names].map(squeezed).flatMap((name) => [`#${name}`, `${page}#${name}`]);
       this.#anchors ??= new Set([...site.pages.keys()].flatMap(keysOf));
       // A build may join pages, but the heading of a link that names a page has moved if it is on another.
-      return this.#anchors.has(`${file === target ? "" : target}#${lettersOf(anchor)}`);
+      return this.#anchors.has(`${file === target ? "" : target}#${squeezed(anchor)}`);
     }
     this.#names ??= new Set(this.#past.tracked.filter((path) => MEDIA.test(path)).map(nameOf));
     return site.hasNamesake(target) || this.#names.has(nameOf(target));

@@ -1,5 +1,4 @@
 // Judges the links of the files that keep GitHub's rules, although a site may show them too.
-import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
@@ -10,7 +9,7 @@ import type { FolderIndex } from "../files.js";
 import { BOILERPLATE, outsideUrl } from "../paths.js";
 import { Documents } from "./documents.js";
 import type { JudgedLink, JudgedScan, SiteFile } from "./inside.js";
-import { isBelow, joinPath, PLACEHOLDER, pathIn } from "./paths.js";
+import { isBelow, joinPath, PLACEHOLDER, pathFrom, pathIn } from "./paths.js";
 import { Site } from "./site.js";
 import type { Guess, Strays } from "./strays.js";
 import { generatorNamed, type Project } from "./table.js";
@@ -95,8 +94,7 @@ export class OutsideLinks {
   /** Returns a second link, which is not checked, if a site shows a link to a file that only GitHub has there. */
   #lostOnSite(link: MarkdownLink, file: string, { documents, path }: SiteFile): JudgedLink[] {
     const written = pathIn(link.url);
-    if (written === "" || !this.#files.kind(joinPath(written[0] === "/" ? "" : posix.dirname(file), written)))
-      return [];
+    if (written === "" || !this.#files.kind(pathFrom(file, written))) return [];
     const isLost = (page: Page): boolean =>
       !page.isHidden && (documents.resolve(link, link.url, path, page)?.kind ?? "file") !== "file";
     return documents.pagesShowing(path, link.offset).some(isLost)

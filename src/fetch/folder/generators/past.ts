@@ -1,5 +1,6 @@
 // What Git remembers of a repository's pages and headings.
-import { memoized } from "../../../util/collections.js";
+import { groupBy, memoized } from "../../../util/collections.js";
+import { squeezed } from "../../../util/text.js";
 import type { FolderIndex } from "../files.js";
 import { isolatedGit } from "../git.js";
 import { bareOf, foldersOf } from "./paths.js";
@@ -17,19 +18,12 @@ const tailOf = (target: string): string =>
   bareOf(target)
     .split("/")
     .slice(-2)
-    .map((name) => lettersOf(name.replace(/^\d+[-_.]/, "")))
+    .map((name) => squeezed(name.replace(/^\d+[-_.]/, "")))
     .join("/");
-
-/** Leaves out all that the ways of naming headings differ in. */
-export const lettersOf = (text: string): string =>
-  text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "");
 
 const removedAnchors = (patch: string): string[] =>
   Array.from(patch.matchAll(REMOVED_HEADING), ([, text, id]) =>
-    lettersOf(id ?? text.replace(/\]\([^()]*\)|<[^<>]*>/g, "")),
+    squeezed(id ?? text.replace(/\]\([^()]*\)|<[^<>]*>/g, "")),
   );
 
 /** Files that are gone. */
@@ -81,24 +75,27 @@ export class Past {
 
   /** The paths to which the last commits or a staged change moved a file. */
   newPathsOf(path: string): string[] {
+    return (this.#moves().get(path) ?? []).map(([, , to]) => to);
+  }
+
+  readonly #moves = memoized<Map<string, RegExpMatchArray[]>, void>(() => {
     const format = ["-z", "--name-status", "--find-renames", "--diff-filter=R"];
     const staged = this.ask("diff-index", "--cached", ...format, "HEAD");
     const committed = this.ask("log", "--format=", ...format, `-${BRANCH_COMMITS}`, this.recently);
-    const moves = (staged + committed).matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g);
-    return [...moves].flatMap(([, from, to]) => (from === path ? to : []));
-  }
+    return groupBy((staged + committed).matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g), ([, from]) => from);
+  });
 
   /** Whether a file has changes that are not committed, and that no reader has seen. */
   isEdited(path: string): boolean {
     const committed = this.ask("cat-file", "blob", `HEAD:${path}`);
-    return committed !== "" && lettersOf(committed) !== lettersOf(this.#files.text(path));
+    return committed !== "" && squeezed(committed) !== squeezed(this.#files.text(path));
   }
 
   /** Whether the last commits or a later edit took a heading out of a page, and put no tag there that could write it. */
   hasDropped(path: string, anchor: string): boolean {
     const commits = this.ask("rev-list", "--first-parent", `-${BRANCH_COMMITS}`, "HEAD").trim().split("\n");
     const bases = [...commits.slice(0, 2), commits.at(-1)];
-    return bases.some((base) => base && this.#droppedSince(base).get(path)?.has(lettersOf(anchor)));
+    return bases.some((base) => base && this.#droppedSince(base).get(path)?.has(squeezed(anchor)));
   }
 
   readonly #droppedSince = memoized((base) => {

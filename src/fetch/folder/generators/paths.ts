@@ -1,6 +1,7 @@
 // The paths of a repository's files, and the routes of its site.
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
+import { NOT_RELATIVE } from "../../../extract/parsers/markdown/resolve.js";
 import { matchAny } from "../../../url/glob.js";
 
 export const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mp4|webm)$/i;
@@ -32,3 +33,8 @@ export const foldersOf = (target: string): string[] =>
 
 /** Returns the decoded path of a link as it is written, without its query and its fragment. */
 export const pathIn = (url: string): string => percentDecoded(url.split(/[?#]/, 1)[0]);
+/** Whether a link has a path and names no other site. */
+export const hasOwnPath = (url: string): boolean => /^[^?#]/.test(url) && !NOT_RELATIVE.test(url);
+/** Returns the path in the repository that a file means by the path of a link. */
+export const pathFrom = (file: string, written: string): string =>
+  joinPath(written[0] === "/" ? "" : posix.dirname(file), written);

@@ -7,7 +7,7 @@ import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { BOILERPLATE } from "../paths.js";
 import { pastOf } from "./past.js";
-import { bareOf, foldersOf, isBelow, joinPath, nameOf, PLACEHOLDER, pathIn } from "./paths.js";
+import { bareOf, foldersOf, hasOwnPath, isBelow, joinPath, nameOf, PLACEHOLDER, pathFrom, pathIn } from "./paths.js";
 import type { Site } from "./site.js";
 import { OWN_SYNTAX } from "./table.js";
 
@@ -165,9 +165,9 @@ export class Strays {
   });
 
   #linkOf(url: string, file: string): Link | undefined {
-    if (/^([a-z][a-z\d+.-]*:|\/\/|[?#]|$)/i.test(url)) return undefined;
+    if (!hasOwnPath(url)) return undefined;
     const written = pathIn(url);
-    const path = joinPath(written[0] === "/" ? "" : posix.dirname(file), written);
+    const path = pathFrom(file, written);
     const has = (one: string): boolean => !one.startsWith("..") && this.#files.kind(one) !== undefined;
     if (has(path)) return { path, kind: "found" };
     const hasPage = (one: string): boolean =>

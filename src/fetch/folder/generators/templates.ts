@@ -1,7 +1,7 @@
 // What can be read in a Go or Liquid template without running it.
 import { memoized } from "../../../util/collections.js";
+import { squeezed } from "../../../util/text.js";
 import { at, textOf } from "./data.js";
-import { lettersOf } from "./past.js";
 import { blank } from "./syntax.js";
 import type { Adder, Rules } from "./types.js";
 
@@ -18,10 +18,9 @@ export type Form = Pick<RegExp, "test">;
 
 /** Matches the anchors whose words are all in a text, which is all that a template can make of that text and of numbers. */
 export function madeOf(text: string): Form {
-  const letters = memoized<string, void>(() => lettersOf(text));
+  const letters = memoized<string, void>(() => squeezed(text));
   return {
-    test: (anchor) =>
-      (anchor.match(/\p{L}[\p{Ll}\p{M}]*/gu) ?? []).every((word) => letters().includes(lettersOf(word))),
+    test: (anchor) => (anchor.match(/\p{L}[\p{Ll}\p{M}]*/gu) ?? []).every((word) => letters().includes(squeezed(word))),
   };
 }
 

@@ -6,7 +6,7 @@ import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { BOILERPLATE } from "../paths.js";
 import { pastOf } from "./past.js";
-import { isBelow, joinPath, pathIn } from "./paths.js";
+import { hasOwnPath, isBelow, joinPath, pathIn } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import type { Project } from "./table.js";
 
@@ -44,7 +44,7 @@ export class UnknownRoutes {
 
   /** Whether a link that fails on GitHub may work on such a site. One whose target was recently lost does not. */
   mayWork(url: string, file: string): boolean {
-    if (!this.isPage(file) || /^([a-z][a-z\d+.-]*:|\/\/|[?#]|$)/i.test(url)) return false;
+    if (!this.isPage(file) || !hasOwnPath(url)) return false;
     const path = pathOf(url, file);
     if ((url[0] !== "/" && /\.(?!html$)\w+$/.test(path)) || ![path, path.toLowerCase()].every(this.#isAbsent))
       return false;

@@ -137,12 +137,12 @@ export class Templates {
   possibleIds(text: string, layouts: readonly string[]): Form[] {
     const included = this.#includedIn(text);
     const all = [text, ...included.map((one) => one.text)];
+    const whole = all.join();
     // A tag with an end tag is a box around text of the page.
-    const tags = new Set(Array.from(all.join().matchAll(OTHER_TAG), ([, name]) => name));
-    const closed = new Set(all.join().match(/(?<=\{%-?\s{0,9}end)\w+/g));
+    const tags = new Set(Array.from(whole.matchAll(OTHER_TAG), ([, name]) => name));
+    const closed = new Set(whole.match(/(?<=\{%-?\s{0,9}end)\w+/g));
     const isOpen = [...tags].some((name) => !closed.has(name));
-    const showsMore =
-      included.some((one) => one.isPartly || one.text.includes("<script")) || SHOWS_MORE.test(all.join());
+    const showsMore = included.some((one) => one.isPartly || one.text.includes("<script")) || SHOWS_MORE.test(whole);
     if (isOpen || showsMore || hasComputedHeading(this.#layoutOf(layouts)?.text ?? "")) return [ANY_ID];
     const code = [...(text.match(/\{%[^%]*/g) ?? []), ...all.slice(1)].join();
     const given = READS_DATA.test(code) ? ANY_ID : madeOf(code);

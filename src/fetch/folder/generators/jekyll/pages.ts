@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
 import { memoized } from "../../../../util/collections.js";
+import { squeezed } from "../../../../util/text.js";
 import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
-import { lettersOf } from "../past.js";
 import { below, joinPath, joinRoute, MEDIA, matchGlobs, stemOf } from "../paths.js";
 import type { Site } from "../site.js";
 import type { Router } from "../types.js";
@@ -147,9 +147,9 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
     const [start, token] = pattern.split(/(?=:)/);
     if (/^:path\/?$/.test(token)) site.copy(folder, joinRoute(site.home, start, "/"), (name) => isCopied(folder, name));
     else {
-      const names = new Set(Array.from(site.walk(folder), (path) => lettersOf(posix.basename(path))));
+      const names = new Set(Array.from(site.walk(folder), (path) => squeezed(posix.basename(path))));
       const test = (route: string): boolean =>
-        /\.(?!html$|md$)\w+$/.test(route) && names.has(lettersOf(posix.basename(route)));
+        /\.(?!html$|md$)\w+$/.test(route) && names.has(squeezed(posix.basename(route)));
       site.possible.set({ test }, "a file of a collection");
     }
   }

@@ -5,8 +5,8 @@ const WINDOW = 1000;
 
 /**
  * Whether the plugin sees the link whose target starts at an offset. No version sees one whose text wraps, or that has
- * other spaces or brackets before its target. Version 0.6,
- * which GitHub Pages runs, also misses one around an image, one with an escape, and one with a title but no fragment.
+ * other spaces or brackets before its target. Version 0.6, which GitHub Pages runs, also misses one around an image, one
+ * with an escape, and one with a title but no fragment.
  */
 export function isSeen(text: string, start: number, isOldVersion: boolean): boolean {
   const before = text.slice(Math.max(0, start - WINDOW), start);
