@@ -1,23 +1,15 @@
 // Links at the edge of a site: those that its host, its includes or a second reader on GitHub decide.
-import { check } from "sitetrie";
 import { expect, test } from "vitest";
+import { checkedAs } from "../support/repository.js";
 import { project } from "../support/sources.js";
 
-async function checked({ cwd }, options = {}) {
-  const notes = [];
-  const site = await check(cwd, { markdown: true, onNote: (note) => notes.push(note), ...options });
-  const findings = site.findings();
-  const all = [...findings];
-  const result = {
-    found: all.map(({ href }) => href).sort(),
-    suggested: all.map(({ suggestion }) => suggestion),
-    unchecked: findings.summary().unchecked.template ?? 0,
-    fixed: findings.fixReport?.fixes.map(({ to }) => to),
-    notes: notes.join("\n"),
-  };
-  site.close();
-  return result;
-}
+const checked = checkedAs((findings, notes) => ({
+  found: [...findings].map(({ href }) => href).sort(),
+  suggested: [...findings].map(({ suggestion }) => suggestion),
+  unchecked: findings.summary().unchecked.template ?? 0,
+  fixed: findings.fixReport?.fixes.map(({ to }) => to),
+  notes: notes.join("\n"),
+}));
 
 const DOCUSAURUS = { "docusaurus.config.js": 'export default { baseUrl: "/", presets: [["classic", {}]] };' };
 const BOOK = { "book.toml": '[output.html]\nsite-url = "/book/"', "src/SUMMARY.md": "- [A](a.md)" };

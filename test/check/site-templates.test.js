@@ -1,19 +1,11 @@
 // What the templates, includes and plugins of Hugo, Jekyll, MkDocs and mdBook mean for links and anchors.
-import { check } from "sitetrie";
 import { expect, test } from "vitest";
-import { project } from "../support/sources.js";
+import { checkedAs } from "../support/repository.js";
 
-async function checked(files) {
-  const { cwd } = files.cwd ? files : project({ ".git/HEAD": "", ...files });
-  const site = await check(cwd, { markdown: true });
-  const findings = site.findings();
-  const result = {
-    found: [...findings].map(({ href }) => href).sort(),
-    unchecked: findings.summary().unchecked.template ?? 0,
-  };
-  site.close();
-  return result;
-}
+const checked = checkedAs((findings) => ({
+  found: [...findings].map(({ href }) => href).sort(),
+  unchecked: findings.summary().unchecked.template ?? 0,
+}));
 
 const HUGO = { "hugo.toml": 'baseURL = "https://example.com/"' };
 const JEKYLL = { "_config.yml": "baseurl: /mill" };

@@ -231,9 +231,8 @@ describe("a product", () => {
     expect(
       lines(shown)
         .filter((line) => /\d/.test(line))
-        .map((line) => line.replace(/\s/g, " "))
-        .sort(),
-    ).toEqual(["1.390,00 €", "No. HM-4711"]);
+        .map((line) => line.replace(/\s/g, " ")),
+    ).toEqual(["No. HM-4711", "1.390,00 €"]);
     expect(lines("").slice(2)).toEqual([]);
   });
 
