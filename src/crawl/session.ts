@@ -77,8 +77,6 @@ export async function runSession(
     describeListing(job, writer);
     await runScheduler(job, walk, writer, refresh);
     const info = describeListing(job, writer);
-    // The model of the site reads the content of pages, which it finds only once that is committed.
-    if (job.options.content) writer.flush();
     const { graph } = store.graph({ ...info, finished: true }, walk.tree);
     if (refresh?.changes) writer.saveRefresh(refresh.changes.resultFor(graph), (node) => graph.idOf(node));
     const tree = { tree: walk.tree, derived: () => derivedValues(graph) };

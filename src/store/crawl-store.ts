@@ -102,7 +102,7 @@ export class CrawlStore {
     this.#connection?.close();
   }
 
-  /** Facts aside, it only sees what has been committed. */
+  /** Facts and content aside, it only sees what has been committed. */
   get #reader(): CrawlReader {
     const connection = this.#connected;
     return connection instanceof CrawlWriter ? connection.reader : connection;

@@ -10,6 +10,7 @@ import { IntList } from "../util/int-list.js";
 import { FactQuery } from "./fact-query.js";
 import { openFile } from "./file.js";
 import { LINK_ROWS, parseLinkRows } from "./link-text.js";
+import type { RecordBatch } from "./record-batch.js";
 import { FACT_COLUMNS } from "./schema.js";
 import { type Database, firstValue, type Statement, unreadable, unwritable, type Value } from "./sqlite.js";
 
@@ -31,8 +32,8 @@ const SELECT_LINKS = `SELECT ${LINK_ROWS} FROM outcomes WHERE id BETWEEN ? AND ?
 
 const ALL_FACTS = FACT_COLUMNS.map(({ fact }) => fact);
 
-/** Gives the facts of a record that a writer on the same connection has yet to commit. */
-type Uncommitted = (id: number, names: readonly FactName[]) => PageFacts | undefined;
+/** The records that a writer on the same connection has yet to commit. */
+type Uncommitted = Pick<RecordBatch, "factsOf" | "contentOf">;
 
 /** Reads a crawl file. Any damage to the file is reported as a `BAD_FILE` error. */
 export class CrawlReader implements GraphBacking {
@@ -200,7 +201,7 @@ export class CrawlReader implements GraphBacking {
   }
 
   facts(id: number, names: readonly FactName[] = ALL_FACTS): PageFacts {
-    return this.#uncommitted?.(id, names) ?? this.#guard(() => this.#factQuery(names).read(id));
+    return this.#uncommitted?.factsOf(id, names) ?? this.#guard(() => this.#factQuery(names).read(id));
   }
 
   /** A writer calls this after each commit. */
@@ -220,7 +221,7 @@ export class CrawlReader implements GraphBacking {
   }
 
   content(id: number): Uint8Array {
-    const html = this.#value("SELECT html FROM contents WHERE id = ?", id);
+    const html = this.#uncommitted?.contentOf(id) ?? this.#value("SELECT html FROM contents WHERE id = ?", id);
     this.#expect(html instanceof Uint8Array, "the content of a page is missing");
     return html as Uint8Array;
   }

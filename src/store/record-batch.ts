@@ -48,6 +48,10 @@ export class RecordBatch {
     return facts;
   }
 
+  contentOf(id: number): Uint8Array | undefined {
+    return this.#factsById.get(id)?.content;
+  }
+
   /** The links of the pages from `first` to `last`, in the form of `LINK_ROWS`. */
   linkRows(first: number, last: number): Uint8Array {
     let rows = "";

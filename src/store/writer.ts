@@ -66,11 +66,7 @@ export class CrawlWriter {
     this.#path = path;
     this.#pages = pages;
     this.#savedUrls = pages.urls.size;
-    this.reader = new CrawlReader(
-      path,
-      () => this.#db,
-      (id, names) => this.#batch.factsOf(id, names),
-    );
+    this.reader = new CrawlReader(path, () => this.#db, this.#batch);
     if (path === "") {
       this.setInfo(info);
       // Sockets may take every descriptor later on, so a crawl that makes requests loads SQLite now.
