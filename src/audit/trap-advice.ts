@@ -2,6 +2,7 @@ import { anyFamilyOf, nameOf, parametersOf } from "../core/families.js";
 import { isResource } from "../core/media-types.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import type { SiteModel } from "../model/index.js";
+import { familyOfNode } from "../model/traps.js";
 import { parseRobots } from "../url/robots-txt.js";
 
 const MAX_PATTERNS = 5;
@@ -48,7 +49,8 @@ export function patternsToDisallow(model: SiteModel, home: number): string[] {
     const url = graph.url(node);
     if (isNeeded[node]) needed.push(url);
     else if (graph.state(node) === "ok") useless.push(url);
-    if (coverage.cause(node) !== "trap" || originOf(url) !== origin || anyFamilyOf(url).endsWith("/**")) continue;
+    if (coverage.cause(node) !== "trap" || originOf(url) !== origin || familyOfNode(graph, node).endsWith("/**"))
+      continue;
     skipped.push(url);
     for (const pattern of patternsOf(url)) counts.set(pattern, (counts.get(pattern) ?? 0) + 1);
   }

@@ -1,9 +1,9 @@
 import { isUnreadable } from "../core/documents.js";
-import { anyFamilyOf } from "../core/families.js";
 import { type Graph, isVisited, mountsOf } from "../core/graph.js";
 import { withoutQuery } from "../core/origin.js";
 import { CAUSES, failureOf } from "./coverage.js";
 import { modelOf } from "./index.js";
+import { familyOfNode } from "./traps.js";
 
 /** Why a URL of an earlier crawl may still exist. After an `accident`, the next crawl may well read it again. */
 export type Doubt = "accident" | "closed" | undefined;
@@ -41,7 +41,7 @@ function trapFamiliesOf(graph: Graph): Set<string> {
   const { coverage } = modelOf(graph);
   const families = new Set<string>();
   for (let node = 0; node < graph.size && coverage.counts.trap; node++)
-    if (coverage.cause(node) === "trap" && coverage.hides(node)) families.add(anyFamilyOf(graph.url(node)));
+    if (coverage.cause(node) === "trap" && coverage.hides(node)) families.add(familyOfNode(graph, node));
   return families;
 }
 
@@ -55,7 +55,7 @@ function trapTest({ earlier, later, after }: CrawlPair): (old: number) => boolea
   const known = trapFamiliesOf(earlier);
   if ([...families].some((family) => !known.has(family))) return () => true;
   const near = new Set<number>();
-  for (let old = 0; old < earlier.size; old++) if (families.has(anyFamilyOf(earlier.url(old)))) near.add(old);
+  for (let old = 0; old < earlier.size; old++) if (families.has(familyOfNode(earlier, old))) near.add(old);
   for (const old of near) for (const link of earlier.links(old)) if (after(link) < 0) near.add(link);
   return (old) => old < 0 || near.has(old);
 }

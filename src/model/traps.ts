@@ -17,6 +17,12 @@ export interface Trap {
   count: number;
 }
 
+/** The family in which the walk counted a node. It depends on the page that linked to it. */
+export function familyOfNode(graph: Graph, node: number): string {
+  const page = graph.parent(node);
+  return familyOfLink(graph.url(node), page < 0 ? 0 : (graph.facts(page, FACTS).fingerprint ?? 0));
+}
+
 /** Returns the largest first. A URL that is skipped for its form, or for the redirects before it, is in none of them. */
 export function findTraps(graph: Graph): Trap[] {
   const traps = new Map<string, Trap>();
@@ -24,7 +30,7 @@ export function findTraps(graph: Graph): Trap[] {
     if (graph.reason(node) !== "trap") continue;
     const [url, page] = [graph.url(node), graph.parent(node)];
     if (isBeyondLimits(url, true) || graph.state(page) !== "ok") continue;
-    const pattern = familyOfLink(url, graph.facts(page, FACTS).fingerprint ?? 0);
+    const pattern = familyOfNode(graph, node);
     const trap = traps.get(pattern) ?? { pattern, page, count: 0 };
     trap.count++;
     traps.set(pattern, trap);
