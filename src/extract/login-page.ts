@@ -1,12 +1,17 @@
 // Recognises a page that asks for a login, by its form or its words.
 
-import { type Element, findOutermost, removeAll } from "../content/tree.js";
+import { type Element, findOutermost, isHeading, removeAll } from "../content/tree.js";
 import { toText } from "../content/write/text.js";
-import { isLoginTitle, isLogoutName } from "../url/session-urls.js";
+import { isLoginTitle, isLoginUrl, isLogoutName } from "../url/session-urls.js";
 
 /** A page with more characters of text than this has something of its own to say. */
 const MAX_NOTICE_LENGTH = 500;
 const MAX_LABEL_LENGTH = 50;
+/** A login form may ask for a name, a password, a server, a language and a code. */
+const MAX_LOGIN_FIELDS = 5;
+const NO_FIELD = /^(?:hidden|checkbox|radio|submit|button|image|reset)$/i;
+const SAVE =
+  /^(?:save|apply|update|speichern|übernehmen|enregistrer|appliquer|guardar|salva|opslaan|zapisz|сохранить|保存)/i;
 const UNSEEN = /^(?:script|style|template|noscript|title|svg)$/;
 const TEMPLATE = /^(?:nav|header|footer|aside)$/;
 
@@ -23,15 +28,23 @@ const DEMANDS = [
   /^(?:bitte melden sie sich|(?:ihre |die )?sitzung (?:ist )?abgelaufen|(?:votre )?session (?:a )?expiré)/i,
 ];
 
-/** Whether a page shows a login form, or is a short notice that a login is needed. It removes parts of the tree. */
-export function asksForLogin(root: Element, title = ""): boolean {
+/**
+ * Whether a page shows a login form, or is a short notice that a login is needed. It removes parts of the tree.
+ * A server refuses a wrong basic authentication with a status, so under that a form must say that it is for logging in.
+ */
+export function asksForLogin(root: Element, title = "", usesBasicAuth = false): boolean {
   removeAll(root, isUnseen);
   // Someone who can log out is asked for a password to confirm a change, or for that of another service.
   const mayLogOut = findOutermost(root, ({ name }) => name === "a" || name === "button").some(isLogoutControl);
   removeAll(root, isClosed);
   const forms = findOutermost(root, ({ name }) => name === "form");
-  if (!mayLogOut && [root, ...forms].some(isLoginForm)) return true;
   const headings = [title, ...findOutermost(root, ({ name }) => name === "h1").map(toText)];
+  const withPassword = forms.filter(asksForPassword);
+  // A form that a script submits may have no element of its own.
+  if (withPassword.length === 0 && asksForPassword(root)) withPassword.push(root);
+  const isLoginForm = (form: Element): boolean =>
+    headings.some(isLoginTitle) || namesLogin(form) || !(usesBasicAuth || holdsSettings(form));
+  if (!mayLogOut && withPassword.some(isLoginForm)) return true;
   removeAll(root, ({ name }) => TEMPLATE.test(name));
   const text = toText(root);
   if (text.length > MAX_NOTICE_LENGTH) return false;
@@ -45,11 +58,38 @@ const has = (element: Element, name: string, pattern: RegExp): boolean => patter
  * A form with a field for a new password, or with one for repeating it, is for changing it or for signing up. One that
  * asks for the old or current password confirms a change by someone who is logged in.
  */
-function isLoginForm(form: Element): boolean {
+function asksForPassword(form: Element): boolean {
   const passwords = findOutermost(form, (one) => one.name === "input" && has(one, "type", /^password$/i));
   const isOther = (field: Element): boolean =>
     has(field, "autocomplete", /new-password/i) || has(field, "name", /(?:^|[^a-z])(?:old|current)/i);
   return passwords.length === 1 && !isOther(passwords[0]);
+}
+
+function buttonLabelsOf(form: Element): string[] {
+  const isButton = (one: Element): boolean => one.name === "button" || has(one, "type", /^(?:submit|button)$/i);
+  return findOutermost(form, isButton).map((one) =>
+    one.name === "button" ? toText(one) : (one.attribute("value") ?? ""),
+  );
+}
+
+function namesLogin(form: Element): boolean {
+  const captions = findOutermost(form, (one) => isHeading(one) || one.name === "legend").map(toText);
+  const action = URL.parse(form.attribute("action") ?? "", "http://localhost/");
+  return (
+    [...buttonLabelsOf(form), ...captions].some(isLoginTitle) ||
+    (action !== null && isLoginUrl(action.href)) ||
+    ["id", "name", "class"].some((name) => has(form, name, /log-?[io]n|sign-?in/i))
+  );
+}
+
+/** A form that saves a password, as that of a mail server or a network, has a button for that or many other fields. */
+function holdsSettings(form: Element): boolean {
+  const isField = (one: Element): boolean =>
+    /^(?:input|select|textarea)$/.test(one.name) && !has(one, "type", NO_FIELD);
+  return (
+    buttonLabelsOf(form).some((label) => SAVE.test(label.trim())) ||
+    (form.name === "form" && findOutermost(form, isField).length > MAX_LOGIN_FIELDS)
+  );
 }
 
 function isLogoutControl(control: Element): boolean {

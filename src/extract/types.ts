@@ -24,6 +24,8 @@ export interface ExtractSettings
   readonly hashesText?: boolean;
   /** The crawl was given a login. */
   readonly loggedIn?: boolean;
+  /** That login is HTTP's basic authentication. */
+  readonly usesBasicAuth?: boolean;
   /** A browser runs the scripts of the pages. */
   readonly render?: boolean;
   /** The base URLs of the folders that are read as repositories. Markdown from anywhere else is not parsed. */

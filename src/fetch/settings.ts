@@ -22,7 +22,7 @@ export interface HttpSettings extends Pick<Options, PassedOption> {
   readonly certificates: { readonly file?: string; readonly folders?: string };
 }
 
-export function extractSettingsOf({ info, options, onWorker }: FetchJob): ExtractSettings {
+export function extractSettingsOf({ info, options, onWorker, logins }: FetchJob): ExtractSettings {
   const { assets, ignoreParam, cookies, content, extract, pageTypes, externalFragments, facts } = options;
   const detail = facts || storedOptionsOf(info).check === true;
   // The wording of every link would add half to the time of a large folder's check, so the report reads it from
@@ -36,7 +36,8 @@ export function extractSettingsOf({ info, options, onWorker }: FetchJob): Extrac
   // Facts and content have hashes of their own, and the HTML of a rendered page does not show its text.
   const hashesText = (db !== undefined || onWorker) && !facts && !content && !render;
   const { loggedIn } = storedOptionsOf(info);
-  return { ...passed, ...documents, each: options.each, detail, wording, hashesText, loggedIn };
+  const usesBasicAuth = Object.keys(logins).length > 0 || /^basic /i.test(options.header.authorization ?? "");
+  return { ...passed, ...documents, each: options.each, detail, wording, hashesText, loggedIn, usesBasicAuth };
 }
 
 const variable = (name: string): string | undefined =>

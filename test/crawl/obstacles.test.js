@@ -130,3 +130,22 @@ test("a check of a folder does not need the sitemap that its robots.txt declares
   writeFileSync(join(folder, "robots.txt"), `Sitemap: ${production.origin}/sitemap.xml`);
   expect((await sitetrie(["check", folder, "--sitemap"])).code).toBe(0);
 });
+
+describe("a start page with a password field", () => {
+  const field = "<input name=host><input type=password name=key>";
+  async function exitCodeOf(html, isBasic) {
+    const { origin } = await serve({ "/": `${html}<a href=/help>Help</a>`, "/help": "<p>Help" });
+    const login = isBasic ? [origin.replace("//", "//ada:s3cret@")] : [origin, "-H", LOGIN.header[0]];
+    return (await sitetrie(["check", ...login])).code;
+  }
+
+  test.each([
+    ["is a page behind basic authentication", `<h1>Network</h1><form>${field}<button>Go</button></form>`, true, 0],
+    ["is a wall there if its button logs in", `<form>${field}<input type=submit value="Sign in"></form>`, true, 3],
+    ["is a wall there if it is sent to a login URL", `<form action="/users/login">${field}</form>`, true, 3],
+    ["is a page with a cookie if its form saves", `<form>${field}<button>Save changes</button></form>`, false, 0],
+    ["is a wall with a cookie if it does not say what it is", `<form>${field}<button>Go</button></form>`, false, 3],
+  ])("%s", async (_, html, isBasic, code) => {
+    expect(await exitCodeOf(html, isBasic)).toBe(code);
+  });
+});

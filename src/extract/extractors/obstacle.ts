@@ -46,7 +46,7 @@ export const obstacle: Extractor<Obstacle> = {
   needsBody: ({ loggedIn }) => (loggedIn ? HTML_TYPES : []),
   extract(page) {
     const tree = page.settings.loggedIn && treeOf(page);
-    if (tree && asksForLogin(tree.root, title.extract(page))) return "login";
+    if (tree && asksForLogin(tree.root, title.extract(page), page.settings.usesBasicAuth)) return "login";
     return page.document?.scriptsOnly && !page.settings.render ? "scripts" : undefined;
   },
 };
