@@ -8,6 +8,7 @@ import { SRCSET_CANDIDATE } from "./assemble/images.js";
 import { FieldTexts } from "./field-texts.js";
 import { LinkedData } from "./linked-data.js";
 import { parseHtml } from "./parse/index.js";
+import { PRICE } from "./select/markup.js";
 import { Budget, compileSearch, type Search } from "./selector.js";
 import { openShadowRoots } from "./shadow-roots.js";
 import { names } from "./tags.js";
@@ -28,6 +29,9 @@ const URL_ATTRIBUTES = names(
 );
 const ID_ATTRIBUTE = /^data-(?:(?:product|item|variant|post|listing)[-_]?)?(?:id|sku)$/;
 const LOCAL_ID_ATTRIBUTE = /^data-(?:item[-_]?)?id$/;
+const PRODUCT_ATTRIBUTE = /^data-(?:sku|(?:product|variant|listing)[-_]?(?:id|sku))$/;
+const PRODUCT_CLASS = /(?:^|[\s_-])(?:price|product)(?:[\s_-]|$)/i;
+const POST_CLASS = /(?:^|[\s_-])(?:date|published)(?:[\s_-]|$)/i;
 const TITLE_CLASS = /(?:^|\s|(?:product|item|card|post|entry)[_-]*)(?:title|name)(?:\s|$)/i;
 
 const isJsonLd = (element: Element): boolean =>
@@ -141,11 +145,20 @@ class FieldReader {
     // Which images load lazily depends on their place in the list, so an image only counts where no link does.
     const image = links[0] ? undefined : inside.find(({ name }) => name === "img");
     const source = image && (this.#value(image, "data-src") ?? this.#value(image, "src"));
-    const hash = crypto()
-      .createHash("sha256")
-      .update(`${ownId}\n${source}\n${this.#value(match)}`);
-    return { hash: hash.digest().toString("base64url", 0, 12), id, link };
+    const text = this.#value(match) ?? "";
+    const hash = crypto().createHash("sha256").update(`${ownId}\n${source}\n${text}`);
+    const kind = id === undefined ? undefined : kindOf(inside, text);
+    return { hash: hash.digest().toString("base64url", 0, 12), id, link, kind };
   }
+}
+
+function kindOf(elements: readonly Element[], text: string): Item["kind"] {
+  const hasClass = (pattern: RegExp): boolean => elements.some((one) => pattern.test(one.attribute("class") ?? ""));
+  const hasNumber = elements.some(({ attributes }) =>
+    attributes.some((name, at) => at % 2 === 0 && PRODUCT_ATTRIBUTE.test(name)),
+  );
+  if (hasNumber || PRICE.test(text) || hasClass(PRODUCT_CLASS)) return "product";
+  return elements.some(({ name }) => name === "time") || hasClass(POST_CLASS) ? "post" : undefined;
 }
 
 export interface Extracted {

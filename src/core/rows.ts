@@ -36,6 +36,8 @@ export interface Item {
   readonly id?: string;
   /** Without an `id`, the target of its first link. */
   readonly link?: string;
+  /** With an `id`: it has a price or a product's number, or else a date. Such an item means the same in any list. */
+  readonly kind?: "product" | "post";
 }
 
 /** Without `each`, the fields of a page are its one item. */

@@ -153,13 +153,39 @@ describe("each item once", () => {
   });
 
   test("a card is known by its link under any URL, and another link makes another item", async () => {
-    const cards = (...links) => links.map((link) => `<li><h3><a href="${link}"><b>Mug</b></a></h3>`).join("");
+    const cards = (...links) => links.map((link) => `<li><h3><a href="${link}"><b>Mug</b></a></h3>$5`).join("");
     const routes = {
       "/": anchors("/new", "/sale"),
       "/new": cards("/p?id=1", "/p?id=2"),
       "/sale": cards("/p?id=2&utm_source=sale", "/p?id=3"),
     };
     expect(await listed(routes)).toEqual(["/new Mug", "/new Mug", "/sale Mug"]);
+  });
+
+  const cardsOf = (...names) => names.map((name) => `<li><h3><a href="/x/${name}"><b>${name}</b></a></h3>`).join("");
+
+  test.each([
+    ["folders", "/2024/committee", "/2025/committee", ""],
+    ["what look like archives", "/2024/", "/2025/", ""],
+    ["what look like filters", "/board?year=2024", "/board?year=2025", ""],
+    ["pages with a subject of their own", "/board/finance", "/board/press", "title"],
+  ])("an item with a page of its own stays in each of the lists that are %s", async (_, one, other, titled) => {
+    const routes = { "/": anchors("/board", one, other) };
+    for (const path of ["/board", one, other])
+      routes[path] = `<title>${titled && path}</title>${cardsOf("Ann", "Bob")}`;
+    expect(await listed(routes)).toEqual(["/board", one, other].flatMap((path) => [`${path} Ann`, `${path} Bob`]));
+  });
+
+  test("teasers, related items, tags and the archives of years add nothing to the list of all items", async () => {
+    const routes = {
+      "/": anchors("/all", "/tag/red", "/2024/", "/2025/") + cardsOf("a"),
+      "/all": cardsOf("a", "b", "c"),
+      "/x/a": cardsOf("b", "c"),
+      "/tag/red": `${cardsOf("c")} is tagged red`,
+      "/2024/": cardsOf("a", "b"),
+      "/2025/": cardsOf("c"),
+    };
+    expect(await listed(routes)).toEqual(["/all a", "/all b", "/all c"]);
   });
 
   test("pages that are no views of one list keep their equal lines", async () => {
@@ -191,7 +217,7 @@ describe("each item once", () => {
   });
 
   test("a note counts the repeats, and --keep-repeats writes them", async () => {
-    const card = '<li><h3><a href="/mug"><b>Mug</b></a></h3>';
+    const card = '<li><h3><a href="/mug"><b>Mug</b></a></h3>$5';
     const { origin } = await serve({ "/": card + anchors("/sale"), "/sale": card });
     const run = (...flags) => sitetrie([origin, "--each", "li", "--extract", "name=b", ...flags]);
     const [once, all] = await Promise.all([run(), run("--keep-repeats")]);
