@@ -28,14 +28,14 @@ export class Delivery {
     this.#graph = graph;
   }
 
-  /** Takes a working URL of the site. */
-  add(node: number): void {
+  /** Takes a working URL of the site. Copies, stubs and error pages are not counted. */
+  add(node: number, isPage: boolean): void {
     const graph = this.#graph;
     const { delivery, size, contentLength, words } = graph.facts(node, FACTS);
     const [url, type = "", bytes] = [graph.url(node), graph.type(node), size ?? contentLength ?? 0];
     if (delivery === undefined && words !== undefined) this.outdated++;
     if (type.startsWith("image/") && bytes > MAX_IMAGE_BYTES && !this.#isFont(url)) this.largeImages.set(node, bytes);
-    if (delivery === undefined || mountOf(mountsOf(graph.info), url)) return;
+    if (delivery === undefined || (isHtml(type) && !isPage) || mountOf(mountsOf(graph.info), url)) return;
     // Browsers ignore the first header over plain HTTP.
     const wanted: string[] = isHtml(type) ? SECURITY_HEADERS.slice(url.startsWith("https:") ? 0 : 1) : [];
     if (TEXT.test(type) && bytes >= MIN_COMPRESSED_BYTES) wanted.push("compressed");

@@ -1,12 +1,13 @@
 // The rules that judge the links of a page, the files that it loads and its alternates.
 
-import { isNavigation } from "../core/facts.js";
-import { hostnameOf, originOf } from "../core/origin.js";
+import { isNavigation, MAX_ALTERNATES } from "../core/facts.js";
+import { hostnameOf, originOf, withoutOrigin } from "../core/origin.js";
 import { wordingAt } from "../core/page-detail.js";
 import { redirectChain } from "../core/redirects.js";
 import type { Link, Page } from "../findings/page.js";
 import type { Finding, Rule } from "../findings/rule.js";
 import { displayUrl } from "../url/display.js";
+import { stemOf } from "../url/page-urls.js";
 import { digits } from "../util/text.js";
 import { languageCodeProblem } from "./language-codes.js";
 import type { SiteIndex } from "./site.js";
@@ -40,6 +41,20 @@ export const hreflangNoReturn: Judge = (page, site) => {
     if (other === page.node || site.namesAlternate(other, page.node)) return [];
     return [{ ...linkFrom(page, target, "alternate"), note: "does not name this page in return" }];
   });
+};
+
+export const hreflangNoSelf: Judge = ({ node, url, facts }, site) => {
+  const urls = site.alternatesOf(node, facts).map((alternate) => alternate.url);
+  if (urls.length === 0 || urls.length >= MAX_ALTERNATES) return undefined;
+  if (site.namesAlternate(node, node) || urls.includes(facts.canonical ?? url)) return undefined;
+  // A preview or a folder names its pages as they are in production, which may be under a prefix.
+  const [origin, path] = [originOf(facts.canonical ?? url), withoutOrigin(stemOf(url))];
+  const mayBeSelf = (other: string): boolean =>
+    originOf(other) !== originOf(url) &&
+    (!facts.canonical || originOf(other) === origin) &&
+    stemOf(other).endsWith(path);
+  const isNamedElsewhere = !urls.some((other) => originOf(other) === originOf(url)) && urls.some(mayBeSelf);
+  return !isNamedElsewhere && "no alternate is the page itself";
 };
 
 /** It is "x" for `x-default`. */

@@ -1,6 +1,8 @@
 // The rules about a page itself that are too long for a row of `rules.ts`.
-import { probesOf } from "../core/graph.js";
+
+import { probesOf, type StartSitemaps } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
+import { closesSite } from "../model/robots.js";
 import { redirectsAsMissing, softErrorOf } from "../model/soft-404.js";
 import { displayUrl } from "../url/display.js";
 import { count } from "../util/text.js";
@@ -32,6 +34,19 @@ export const badSitemapEntry: Judge = ({ node, url, facts: { canonical } }, site
   const isSecond = role === "copy" && (site.isListed(end) || canonical === graph.url(end));
   return isSecond && `a copy of ${site.show(graph.url(end), url)}`;
 };
+
+export const relativeInSitemap: Judge = ({ node, url }, site) =>
+  node === site.home &&
+  (site.graph.info.options.startSitemaps as StartSitemaps | undefined)?.relative?.map(([file, written]) => ({
+    note: `${site.show(file, url)} has ${JSON.stringify(written)}`,
+  }));
+
+/** A file that closes the site to all crawlers is that of a preview. */
+export const blockedSite: Judge = ({ node, url }, { graph, home }) =>
+  node === home &&
+  closesSite(graph, originOf(url), "Googlebot") &&
+  !closesSite(graph, originOf(url), "other") &&
+  "robots.txt disallows / for Googlebot";
 
 export const missingSocialTags: Judge = ({ facts: { openGraph = "{}", delivery } }) => {
   const values = JSON.parse(openGraph);

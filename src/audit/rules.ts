@@ -10,6 +10,7 @@ import {
   emptyLink,
   hreflangInvalid,
   hreflangNoReturn,
+  hreflangNoSelf,
   type Judge,
   kilobytes,
   largeImage,
@@ -17,7 +18,14 @@ import {
   mixedContent,
   redirectChains,
 } from "./link-rules.js";
-import { badSitemapEntry, duplicateContent, missingSocialTags, softError } from "./page-rules.js";
+import {
+  badSitemapEntry,
+  blockedSite,
+  duplicateContent,
+  missingSocialTags,
+  relativeInSitemap,
+  softError,
+} from "./page-rules.js";
 import type { SiteIndex } from "./site.js";
 import { patternsToDisallow } from "./trap-advice.js";
 
@@ -122,6 +130,15 @@ export const RULES = {
     everyUrl: true,
     check: softError,
   },
+  "blocked-site": {
+    severity: "error",
+    title: "Site closed to Google",
+    reason: "robots.txt lets other crawlers in, but keeps Googlebot from the whole site.",
+    remedy: "Remove Disallow: / from the group for Googlebot.",
+    everyUrl: true,
+    place: "the whole site",
+    check: blockedSite,
+  },
   "blocked-link": LINK_RULES.blocked,
   "suspect-link": LINK_RULES.suspect,
   "bad-sitemap-entry": {
@@ -133,6 +150,22 @@ export const RULES = {
     everyUrl: true,
     place: "the sitemap",
     check: badSitemapEntry,
+  },
+  "relative-in-sitemap": {
+    severity: "warning",
+    title: "Relative URL in the sitemap",
+    reason: "The sitemap protocol requires full URLs, and search engines may ignore any other.",
+    remedy: "Write each URL with its scheme and host. Most generators do so once they are given the site's address.",
+    everyUrl: true,
+    place: "the whole site",
+    check: relativeInSitemap,
+  },
+  "hreflang-no-self": {
+    severity: "warning",
+    title: "Alternates without the page itself",
+    reason: "Google asks each version of a page to list itself as well as the others.",
+    remedy: "Add an hreflang link with the page's own language and URL.",
+    check: hreflangNoSelf,
   },
   "blocked-resource": {
     severity: "warning",

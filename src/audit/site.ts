@@ -6,6 +6,7 @@ import { endOfRedirects } from "../core/redirects.js";
 import type { WordingReader } from "../findings/wording.js";
 import type { SiteModel } from "../model/index.js";
 import { type NodeRecord, NodeTable } from "../model/records.js";
+import { blockedTest } from "../model/robots.js";
 import { hashesOf } from "../model/sketch.js";
 import { redirectsAsMissing, softErrorOf } from "../model/soft-404.js";
 import { relativeTo } from "../url/address.js";
@@ -16,7 +17,6 @@ import { Delivery } from "./delivery.js";
 import { Groups } from "./duplicates.js";
 import { findMisnaming } from "./misnaming.js";
 import { NearCopies } from "./near-copies.js";
-import { blockedTest } from "./robots.js";
 import { Template } from "./template.js";
 
 const [IN_SITEMAP, SOFT_ERROR, REDIRECTS, INSECURE, LISTED, BLOCKED, ARCHIVE, OWN_CANONICAL] = [
@@ -80,9 +80,8 @@ export class SiteIndex extends LinkChecker {
       const facts = pages.originals[node] < 0 ? undefined : graph.facts(node, INDEXED_FACTS);
       if (url.startsWith("http:")) this.#flags[node] |= INSECURE;
       if (isBlocked(node)) this.#flags[node] |= BLOCKED;
-      if (graph.state(node) === "ok" && !graph.external(node)) this.delivery.add(node);
-      if (pages.role(node) === "redirect" && targets.problemAt(targets.end(node)) !== "broken")
-        this.#flags[node] |= REDIRECTS;
+      if (graph.state(node) === "ok" && !graph.external(node)) this.delivery.add(node, pages.role(node) === "page");
+      if (pages.role(node) === "redirect" && targets.problemOf(node) !== "broken") this.#flags[node] |= REDIRECTS;
       const mayBeSoft = facts && !pages.isNoindex(node) && !pages.namesOtherPage(node);
       if (mayBeSoft && softErrorOf(graph, node, facts)) this.#flags[node] |= SOFT_ERROR;
       if (this.isSoftError(node) || redirectsAsMissing(graph, node)) this.#softOrigins.add(originOf(url));
@@ -187,7 +186,7 @@ export class SiteIndex extends LinkChecker {
   /** Says why a link to the node is broken, if it is, in the words of a link check. */
   failureOf(target: number): { note: string; end: number } | undefined {
     const end = this.targets.end(target);
-    return this.targets.problemAt(end) === "broken"
+    return this.targets.problemOf(target) === "broken"
       ? { note: this.explain("broken", { target, end }).cause, end }
       : undefined;
   }

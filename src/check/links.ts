@@ -44,6 +44,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 const FALLBACK = { near: undefined, note: "the server sends the start page in place of this file" };
+const ERROR_PAGE = { near: undefined, note: "the site's page for a missing URL" };
 
 /** Judges the links of a site, one page at a time. A link has at most one problem, which is its worst. */
 export class LinkChecker {
@@ -97,7 +98,9 @@ export class LinkChecker {
       const suggestion = this.#suggestions.forFragment(end, fragment);
       return { fragment, ...(redirect && { redirect }), suggestion, cause: `${via}no such anchor` };
     }
-    const { near, note } = this.model.pages.isFallback(end) ? FALLBACK : detailOf(graph, end);
+    const { pages } = this.model;
+    const disguise = pages.isFallback(end) ? FALLBACK : pages.errorRedirects.has(target) ? ERROR_PAGE : undefined;
+    const { near, note } = disguise ?? detailOf(graph, end);
     const suggestion = note === undefined ? (near ?? this.#suggestions.forUrl(end)) : undefined;
     const cause = `${via}${CAUSES[outcome.reason ?? ""] ?? outcome.status}${note ? `: ${note}` : ""}`;
     return { ...outcome, ...(redirect && { redirect }), suggestion, note, cause };
@@ -125,14 +128,15 @@ export class LinkChecker {
 
   /** A link that was not followed, as most external ones are not, can only be invalid or suspect. */
   #mayBeBad(target: number): boolean {
-    const isSkipped = this.graph.state(target) === "skipped" && !this.targets.problemAt(target);
+    const isSkipped = this.graph.state(target) === "skipped" && !this.targets.problemOf(target);
     return !isSkipped || this.suspects.mayBeSuspect(target);
   }
 
   #judge(page: number, { target, occurrence, fragment }: Link, anchors: AnchorCache): Verdict | undefined {
     const end = this.targets.end(target);
-    const problem = this.targets.problemAt(end);
+    const problem = this.targets.problemOf(target);
     if (problem || occurrence < 0) return problem && { problem, end, fragment: undefined };
+    if (this.model.pages.errorRedirects.has(target)) return undefined;
     return this.#missingFragment(target, end, fragment, anchors) ?? this.#warning(page, occurrence, target, end);
   }
 
@@ -151,7 +155,7 @@ export class LinkChecker {
       const next = this.model.pages.next(end);
       if (next === undefined) return { problem: "fragment", end, fragment };
       // These two are faults of the forwarding page's own link, and are reported there.
-      if (targets.forwardsToFragment(end) || targets.problemAt(targets.end(next))) return undefined;
+      if (targets.forwardsToFragment(end) || targets.problemOf(next)) return undefined;
       [link, end] = [next, targets.end(next)];
     }
     return undefined;

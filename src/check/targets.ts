@@ -28,11 +28,14 @@ export class TargetResolver {
     return end < 0 || isRedirectResponse(graph, end) ? ENDLESS_REDIRECTS : end;
   }
 
-  problemAt(end: number): Problem | undefined {
+  /** What is wrong with a link to the node, wherever its redirects end. */
+  problemOf(node: number): Problem | undefined {
+    const end = this.end(node);
     if (end === ENDLESS_REDIRECTS) return "broken";
     const state = this.#graph.state(end);
     if (state === "broken" || state === "blocked") return state;
-    if (state === "ok") return modelOf(this.#graph).pages.isFallback(end) ? "broken" : undefined;
+    const { pages } = modelOf(this.#graph);
+    if (pages.isFallback(end) || pages.errorRedirects.get(node) === "certain") return "broken";
     return state === "skipped" && this.#graph.reason(end) === "invalid" ? "broken" : undefined;
   }
 

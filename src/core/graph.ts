@@ -29,6 +29,8 @@ export interface Mount {
 export interface StartSitemaps {
   readonly unread: number;
   readonly firstUnread?: string;
+  /** In an audit: the first files that do not write all their URLs in full, each with one such URL. */
+  readonly relative?: readonly (readonly [file: string, written: string])[];
 }
 
 /** What a host did with a made-up URL that an audit requested. */
@@ -48,6 +50,9 @@ export interface Probe {
 export type ListedAlternate = Alternate & { readonly relative?: string };
 
 export const probesOf = ({ options }: CrawlInfo): readonly Probe[] => (options.probes as Probe[] | undefined) ?? [];
+
+export const robotsFilesOf = ({ options }: CrawlInfo): Readonly<Record<string, string>> =>
+  (options.robotsFiles as Record<string, string> | undefined) ?? {};
 
 /** The folders that a crawl reads from the disk. */
 export const mountsOf = ({ options }: CrawlInfo): readonly Mount[] => (options.folders as Mount[] | undefined) ?? [];

@@ -4,20 +4,23 @@ import { isFullUrl } from "../core/facts.js";
 import { type CrawlInfo, type ListedAlternate, mountsOf } from "../core/graph.js";
 import { isHtml } from "../core/media-types.js";
 import { originOf } from "../core/origin.js";
-import type { Notify, Visitor } from "../core/visitor.js";
+import { downloadRequest, type Notify, type Visitor } from "../core/visitor.js";
 import type { Walk } from "../core/walk.js";
 import type { CrawlFetcher, SitemapHooks } from "../fetch/fetcher.js";
 import type { StoredOptions } from "../options/stored.js";
 import type { CrawlWriter } from "../store/writer.js";
 import { normalizeUrl } from "../url/identity.js";
-import { mountOf } from "../url/mounts.js";
+import { hasPlaceholderOrigin, mountOf } from "../url/mounts.js";
+import { MAX_ROBOTS_BYTES, robotsText } from "../url/robots-txt.js";
 import { SITEMAP_NAME, XML_NAME } from "../url/sitemap-names.js";
 import { IntList } from "../util/int-list.js";
-import { count, printable } from "../util/text.js";
+import { count, printable, truncate } from "../util/text.js";
 import type { CrawlJob } from "./job.js";
 
 /** The key in the crawl's state that describes the stored list, if sitemaps were read for it. */
 const START_SITEMAPS = "start-sitemaps";
+/** The description of a crawl keeps this many files with a relative URL, and this many characters of each URL. */
+const [MAX_RELATIVE, MAX_QUOTED] = [100, 200];
 const XML_TYPE = /^(?:application|text)\/(?:(?:rss\+|atom\+)?xml|x-xml)$/;
 
 /** `sources` names what the list was made from, which depends on options that may change between runs. */
@@ -71,13 +74,18 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
     inSitemap.push(Number(fromSitemap));
   }
   const unread = new Set<string>();
-  const robotsFiles: Record<string, string> = {};
+  const robotsFiles = await robotsOfFolders(context);
+  const relative = new Map<string, string>();
   const alternates = new Map<number, string>();
   const hooks: SitemapHooks = {
     onUnread: (url) => void unread.add(url),
     ...(audit && {
       optional: true,
       onRobots: (origin, text) => Object.assign(robotsFiles, { [origin]: text }),
+      onRelative(file, written) {
+        if (relative.size < MAX_RELATIVE && !relative.has(file))
+          relative.set(file, context.mask(truncate(written, MAX_QUOTED)));
+      },
       onAlternates(page, versions) {
         const listed = versions.map(({ lang, url: href }): ListedAlternate => {
           const url = normalizeUrl(href, page, job.options.ignoreParam) ?? href;
@@ -107,12 +115,21 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   }
   const probes = wantsProbes ? await (await import("./probe.js")).probeHosts(walk, fetcher.visit, signal) : undefined;
   signal.throwIfAborted();
-  const startSitemaps = readsSitemaps ? { unread: unread.size, firstUnread: [...unread].at(0) } : undefined;
+  const faults = {
+    unread: unread.size,
+    firstUnread: [...unread].at(0),
+    ...(relative.size > 0 && { relative: [...relative] }),
+  };
+  const startSitemaps = readsSitemaps ? faults : undefined;
+  const hasRobots = audit || Object.keys(robotsFiles).length > 0;
   // Without a source nothing is stored, because a later run with the option `sitemap` would use it.
   if (hasSource) writer.saveListed(ids, inSitemap, alternates);
   else writer.setMeta("listed", "false");
-  if (readsSitemaps || isStale)
-    writer.state.set(START_SITEMAPS, JSON.stringify({ sources, startSitemaps, probes, ...(audit && { robotsFiles }) }));
+  if (readsSitemaps || isStale || hasRobots || earlier.robotsFiles)
+    writer.state.set(
+      START_SITEMAPS,
+      JSON.stringify({ sources, startSitemaps, probes, ...(hasRobots && { robotsFiles }) }),
+    );
   describeListing(job, writer);
   return ids;
 }
@@ -120,10 +137,21 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
 /** Adds what was learnt while listing to the crawl's stored description, and returns that. */
 export function describeListing({ info, options }: CrawlJob, writer: CrawlWriter): CrawlInfo {
   const { sources, ...learnt } = storedList(writer);
-  if (sources === undefined && !(options.sitemap && learnt.startSitemaps)) return info;
+  if (sources === undefined && !(options.sitemap && learnt.startSitemaps) && !learnt.robotsFiles) return info;
   const described = { ...info, options: { ...info.options, ...learnt } };
   writer.setInfo(described);
   return described;
+}
+
+/** The crawl of a folder does not obey its robots.txt, but its sitemap must. The file only counts in the root of a host. */
+async function robotsOfFolders({ job, fetcher, signal }: ListingContext): Promise<Record<string, string>> {
+  const files: Record<string, string> = {};
+  for (const { base, markdown } of mountsOf(job.info)) {
+    if (markdown || hasPlaceholderOrigin(base) || base !== `${originOf(base)}/`) continue;
+    const { response } = await fetcher.visit(`${base}robots.txt`, signal, downloadRequest(MAX_ROBOTS_BYTES + 1));
+    if (response?.body) files[originOf(base)] = robotsText(response.body);
+  }
+  return files;
 }
 
 /** Sitemaps are served under many media types, so the name counts too. The content decides later. */

@@ -48,3 +48,21 @@ function charsetOf(value: string): string | undefined {
 export function looksLikeHtml(head: Buffer): boolean {
   return HTML_START.test(head.toString("latin1", 0, SNIFF_BYTES));
 }
+
+const FEED_START = /^\s*(?:<\?[^>]*>\s*)*<(rss|feed)[\s>]/;
+const JSON_START = /^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:/;
+
+/** Whether a body that starts with these bytes may be a feed or JSON. Most pages start with `<!` or `<h`. */
+export const mayBeData = (start: Uint8Array): boolean => start[0] !== 0x3c || (start[1] !== 0x21 && start[1] !== 0x68);
+
+/**
+ * A static copy of a dynamic site keeps its feeds and its API in files such as `feed/index.html`, which hosts send as
+ * HTML. Returns the real type of such a body, from its start and its last byte.
+ */
+export function typeOfData(head: Buffer, lastByte: number): string | undefined {
+  const start = head.toString("latin1", 0, SNIFF_BYTES);
+  const root = FEED_START.exec(start)?.[1];
+  if (root) return root === "rss" ? "application/rss+xml" : "application/atom+xml";
+  // A page may have debugging output before its markup.
+  return JSON_START.test(start) && (lastByte === 0x7d || lastByte === 0x5d) ? "application/json" : undefined;
+}

@@ -9,7 +9,7 @@ import { redirectLinks } from "../url/identity.js";
 import { anchorsOnly } from "./external-anchors.js";
 import { Extractors } from "./extractors/index.js";
 import { headerLinksOf, NO_HEADER_LINKS } from "./header-links.js";
-import { looksLikeHtml, type MediaType, mediaType, SNIFF_BYTES } from "./media-type.js";
+import { looksLikeHtml, type MediaType, mayBeData, mediaType, SNIFF_BYTES, typeOfData } from "./media-type.js";
 import { asyncParsers, openParser } from "./parsers/index.js";
 import type { AsyncParser, BodyParser, ExtractSettings } from "./types.js";
 
@@ -55,6 +55,8 @@ export class ResponseReader {
   #type: string | undefined;
   /** The start of a body without a declared type, until there is enough of it to sniff. */
   #unsniffed: Buffer | undefined;
+  /** The start of a body that is declared as HTML but may be data, and its last byte that is no white space. */
+  #suspect: { head: Buffer; lastByte: number } | undefined;
   #parser: BodyParser | undefined;
   /** The chunks so far, if the request or an extractor needs the body. */
   #body: Uint8Array[] | undefined;
@@ -118,6 +120,13 @@ export class ResponseReader {
       if (this.#unsniffed.length >= SNIFF_BYTES) this.#sniff(this.#unsniffed);
       return;
     }
+    if (this.#length === 0 && this.#type === HTML && this.#parses && mayBeData(chunk))
+      this.#suspect = { head: Buffer.alloc(0), lastByte: 0 };
+    if (this.#suspect) {
+      const { head, lastByte } = this.#suspect;
+      if (head.length < SNIFF_BYTES) this.#suspect.head = Buffer.concat([head, chunk.subarray(0, SNIFF_BYTES)]);
+      this.#suspect.lastByte = chunk.findLast((byte) => byte > 0x20) ?? lastByte;
+    }
     this.#length += chunk.length;
     this.#body?.push(chunk);
     this.#parser?.write(chunk);
@@ -130,7 +139,10 @@ export class ResponseReader {
     if (this.#unsniffed) this.#sniff(this.#unsniffed);
     const { settings, extractors } = this.#pipeline;
     const url = this.#url;
-    const parsed = this.#parser?.end(truncated);
+    const dataType = this.#suspect && typeOfData(this.#suspect.head, this.#suspect.lastByte);
+    const asHtml = this.#parser?.end(truncated);
+    const parsed = dataType ? undefined : asHtml;
+    this.#type = dataType ?? this.#type;
     const forAnchors = parsed !== undefined && !this.#parses;
     const document = forAnchors ? anchorsOnly(url, parsed) : parsed;
     const response = this.#body ? { ...this.#response, body: Buffer.concat(this.#body) } : this.#response;

@@ -86,6 +86,8 @@ export interface SitemapHooks {
   readonly onUnread?: (url: string) => void;
   /** Is called for each page that a sitemap gives alternates. Their URLs are as written. */
   readonly onAlternates?: (page: string, alternates: readonly Alternate[]) => void;
+  /** Is called with a URL that a sitemap, or the `Sitemap` line of a robots.txt, does not write in full. */
+  readonly onRelative?: (file: string, written: string) => void;
   /** Is called with the robots.txt of each origin that has one. */
   readonly onRobots?: (origin: string, text: string) => void;
   /** It is no problem if the site has no sitemap at all. */

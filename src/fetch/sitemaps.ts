@@ -1,3 +1,4 @@
+import { isFullUrl } from "../core/facts.js";
 import type { Notify, Visitor } from "../core/visitor.js";
 import { MAX_SITEMAP_BYTES, readSitemap } from "../extract/parsers/sitemap.js";
 import type { Options } from "../options/table.js";
@@ -37,7 +38,7 @@ export interface SitemapFiles {
 
 /** Reads each sitemap once, and expands an index depth-first. */
 export function openSitemaps(
-  { visit, options, notify, onUnread, onAlternates }: SitemapContext,
+  { visit, options, notify, onUnread, onAlternates, onRelative }: SitemapContext,
   signal: AbortSignal,
 ): SitemapFiles {
   const seen = new Set<string>();
@@ -91,6 +92,8 @@ export function openSitemaps(
       result.response?.body ?? new Uint8Array(),
     )) {
       signal.throwIfAborted();
+      const relative = onRelative && [...pages, ...sitemaps].find(isRelative);
+      if (relative) onRelative(url, relative);
       yield httpUrls(pages, base, options.ignoreParam);
       for (const [page, versions] of onAlternates ? alternates : [])
         for (const url of httpUrls([page], base, options.ignoreParam)) onAlternates?.(url, versions);
@@ -118,6 +121,8 @@ export async function* sitemapUrls(
     const entry = await robots.get(origin, signal);
     if (entry.failure || entry.withheld) onUnread?.(`${origin}/robots.txt`);
     if (entry.text) sources.onRobots?.(origin, entry.text);
+    const relative = entry.robots.sitemaps.find(isRelative);
+    if (relative) sources.onRelative?.(`${origin}/robots.txt`, relative);
     const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
     // it.
@@ -132,6 +137,8 @@ export async function* sitemapUrls(
     }
   }
 }
+
+const isRelative = (written: string): boolean => written !== "" && !isFullUrl(written);
 
 function httpUrls(texts: readonly string[], base: string | undefined, ignoreParams?: readonly string[]): string[] {
   return texts.map((text) => normalizeUrl(text, base, ignoreParams) ?? "").filter(isHttp);

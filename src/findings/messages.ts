@@ -83,6 +83,7 @@ export function notesOf(report: Report): string[] {
   const unread = `a page that was not read${hiddenBy < 0 ? "" : `, such as ${displayUrl(report.graph.url(hiddenBy))} `}`;
   const traps = unchecked.trap ? findTraps(report.graph) : [];
   const overlong = traps.reduce((rest, trap) => rest - trap.count, unchecked.trap ?? 0);
+  const unsure = [...report.model.pages.errorRedirects].flatMap(([node, kind]) => (kind === "possibly" ? node : []));
   const hint = "The links suggest that the folder is published at another address.";
   return [
     ...report.notes,
@@ -100,6 +101,10 @@ export function notesOf(report: Report): string[] {
       unchecked.logout && `${count(unchecked.logout, "logout link")} (see --follow-logout)`,
       unchecked.action && `${count(unchecked.action, "action link")} (see --follow-actions)`,
       unchecked.template && `${count(unchecked.template, "link")} that only a build can judge (check the built site)`,
+    ]),
+    ...listLines("Not checked", [
+      unsure.length > 0 &&
+        `${count(unsure.length, "redirect")} to what may be an error page, such as ${displayUrl(report.graph.url(unsure[0]))} `,
     ]),
     ...trapNotes(traps),
     ...(possibleOrphans > 0

@@ -132,7 +132,11 @@ export class Report {
     const findings = new FindingList(this.rules);
     const counts = { pages: model.pages.count, indexable: 0, links: 0, ignored: 0, known: 0 };
     const unchecked = new Uint8Array(graph.size).map((_, node) =>
-      Number(!isVisited(graph, node) && model.coverage.cause(node) !== undefined),
+      Number(
+        isVisited(graph, node)
+          ? model.pages.errorRedirects.get(node) === "possibly"
+          : model.coverage.cause(node) !== undefined,
+      ),
     );
     let [uncheckedLinks, templateLinks] = [0, 0];
     for (let node = 0; node < graph.size; node++) {

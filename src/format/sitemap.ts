@@ -5,6 +5,7 @@ import { originOf } from "../core/origin.js";
 import { gapSentence } from "../model/gap-messages.js";
 import { modelOf } from "../model/index.js";
 import { publicationOf } from "../model/published.js";
+import { blockedTest } from "../model/robots.js";
 import { softErrorOf } from "../model/soft-404.js";
 import { hasPlaceholderOrigin } from "../url/mounts.js";
 import { count, printable } from "../util/text.js";
@@ -55,7 +56,9 @@ const isSoftError = (graph: Graph, node: number): boolean =>
 /** Returns the lines of each sitemap file, of which there is at least one, and the folder in which they are published. */
 function split(graph: Graph, { allowPartial }: FormatOptions): { files: Iterable<string>[]; folder: string } {
   assertAddressed(graph.info);
-  const { pages, coverage } = modelOf(graph);
+  const model = modelOf(graph);
+  const { pages, coverage } = model;
+  const isBlocked = blockedTest(model);
   const [gap] = allowPartial ? [] : coverage.gaps("sitemap");
   if (gap) {
     const cause = `No sitemap was written, because it would lack pages: ${gapSentence(gap)}`;
@@ -70,7 +73,7 @@ function split(graph: Graph, { allowPartial }: FormatOptions): { files: Iterable
   for (let node = 0; node < graph.size; node++) {
     // A sitemap is only valid for one origin, and for the URLs under its own folder.
     const isListed = pages.isIndexable(node) && originOf(addressOf(graph.url(node))) === originOf(addressOf(root));
-    const { length } = isListed && !isSoftError(graph, node) ? entry(node) : "";
+    const { length } = isListed && !isBlocked(node) && !isSoftError(graph, node) ? entry(node) : "";
     if (length === 0) continue;
     if (!graph.url(node).startsWith(folder)) folder = `${originOf(root)}/`;
     if (files[files.length - 1].length === MAX_URLS || bytes + length + 1 > MAX_BYTES) {
@@ -82,7 +85,7 @@ function split(graph: Graph, { allowPartial }: FormatOptions): { files: Iterable
   }
   if (files[0].length === 0 && !allowPartial) {
     const cause =
-      "No sitemap was written, because it would be empty: every page is noindex, forwards or names another as its canonical.";
+      "No sitemap was written, because it would be empty: every page is noindex, is disallowed, forwards or names another as its canonical.";
     const remedy =
       "If the site is published at another address, give that with --base-url. To write it anyway, add --allow-partial.";
     throw new SitetrieError("INCOMPLETE", `${cause} ${remedy}`);

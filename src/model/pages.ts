@@ -12,6 +12,7 @@ import { errorOf, isSortedListing, pathOf, provesOwnership, stemOf, withoutIndex
 import { IntList } from "../util/int-list.js";
 import { Numbering } from "../util/numbering.js";
 import type { Coverage } from "./coverage.js";
+import { type ErrorRedirect, findErrorRedirects } from "./error-redirects.js";
 import { FallbackFinder } from "./fallbacks.js";
 import { mainTextOf } from "./main-text.js";
 import { detailOf, isOutside, isRedirectResponse, isStart } from "./nodes.js";
@@ -34,6 +35,8 @@ export class PageIndex {
   count = 0;
   /** For each node, the page that it is or copies, or -1. */
   readonly originals: Int32Array;
+  /** The redirects that end at an error page with a good status. */
+  errorRedirects: ReadonlyMap<number, ErrorRedirect> = new Map();
   readonly #graph: Graph;
   readonly #coverage: Coverage;
   readonly #roles: Uint8Array;
@@ -138,9 +141,13 @@ export class PageIndex {
     for (let node = 0; node < graph.size; node++) {
       if (originals[node] >= 0) originals[node] = this.#rootOf(node);
     }
+    if (!graph.info.options.source)
+      this.errorRedirects = findErrorRedirects(graph, (end) => this.role(end) === "error");
+    const errors = new Set(this.#fallbacks);
+    for (const [node, kind] of this.errorRedirects) if (kind === "certain") errors.add(endOfRedirects(graph, node));
     for (let node = 0; node < graph.size; node++) {
-      if (this.isFallback(node)) [this.#roles[node], originals[node]] = [ROLES.indexOf("error"), -1];
-      else if (this.isFallback(originals[node])) originals[node] = node;
+      if (errors.has(node)) [this.#roles[node], originals[node]] = [ROLES.indexOf("error"), -1];
+      else if (errors.has(originals[node])) originals[node] = node;
       if (originals[node] === node) this.count++;
       else if (originals[node] >= 0) this.#roles[node] = ROLES.indexOf("copy");
     }

@@ -18,6 +18,9 @@ const NOT_FOUND =
 const saysNotFound = (text = ""): boolean =>
   /404|found|find|exist/i.test(text) && text.length < 80 && NOT_FOUND.test(text);
 
+/** Returns the part of a title that only says that the page is missing. */
+export const notFoundIn = (title = ""): string | undefined => title.split(/ [|·•»–—-] /).find(saysNotFound);
+
 const probeFor = (graph: Graph, url: string): Probe | undefined =>
   probesOf(graph.info).find((probe) => originOf(probe.url) === originOf(url));
 
@@ -31,7 +34,7 @@ export function softErrorOf(graph: Graph, node: number, facts: PageFacts): strin
     return "the same page as for a made-up URL";
   }
   if (probe && isNearly(graph, node, facts, probe)) return "nearly the same page as for a made-up URL";
-  const claim = words > MAX_WORDS ? undefined : [h1, ...(title?.split(/ [|·•»–—-] /) ?? [])].find(saysNotFound);
+  const claim = words > MAX_WORDS ? undefined : saysNotFound(h1) ? h1 : notFoundIn(title);
   return claim && `the page says ${JSON.stringify(claim)}`;
 }
 

@@ -22,7 +22,7 @@ export interface StoredOptions extends OptionInput {
   /** The check was made by an audit, which also requests a made-up URL on each host. */
   readonly audit?: true;
   readonly probes?: readonly Probe[];
-  /** In an audit: the robots.txt of each start URL's origin. */
+  /** The robots.txt of each folder, and in an audit that of each start URL's origin. */
   readonly robotsFiles?: Readonly<Record<string, string>>;
   readonly folders?: readonly Mount[];
   /** A fingerprint of the files in `folders`, which changes when any of them does. */

@@ -1,6 +1,6 @@
 import { audit, crawl } from "sitetrie";
 import { expect, test } from "vitest";
-import { audited, page } from "../support/audit.js";
+import { alternate, audited, page } from "../support/audit.js";
 import { folder } from "../support/check.js";
 import { anchors, joined, serve } from "../support/site.js";
 
@@ -58,3 +58,54 @@ test.each([{}, { facts: true }])(
     site.close();
   },
 );
+
+test("each file with a relative URL is one finding", async () => {
+  const path = folder({
+    "index.html": page("home", { links: ["/a.html"] }),
+    "a.html": page("a"),
+    "robots.txt": "Sitemap: /sitemap.xml",
+    "sitemap.xml": `<sitemapindex><sitemap><loc>${baseUrl}pages.xml</loc></sitemap></sitemapindex>`,
+    "pages.xml": listing("//shop.test/", "a.html"),
+  });
+  const { found } = await audited(path, { baseUrl });
+  expect(found.map(({ rule, note }) => `${rule} ${note}`)).toEqual([
+    'relative-in-sitemap /robots.txt has "/sitemap.xml"',
+    'relative-in-sitemap /pages.xml has "//shop.test/"',
+  ]);
+});
+
+test("a page that has alternates must be one of them, at its address in production", async () => {
+  const [en, de] = [alternate("en", baseUrl), alternate("de", `${baseUrl}de/`)];
+  const path = folder({
+    "index.html": page("home", { head: en + de, links: ["/de/"] }),
+    "de/index.html": page("de", { head: en }),
+  });
+  for (const options of [{ baseUrl }, {}])
+    expect((await audited(path, options)).brief).toEqual(["hreflang-no-self /de/"]);
+});
+
+test.each([
+  ["Googlebot", ["blocked-site /"]],
+  ["*", []],
+])("a robots.txt that closes the site to %s gives %j", async (agent, expected) => {
+  const path = folder({ "index.html": page("home"), "robots.txt": `User-agent: ${agent}\nDisallow: /` });
+  expect((await audited(path, { baseUrl })).brief).toEqual(expected);
+});
+
+test("a feed and JSON that a static copy keeps as index.html are no pages", async () => {
+  const path = folder({
+    "index.html": page("home", { links: ["/feed/", "/api/", "/debug/"] }),
+    "feed/index.html": '<?xml version="1.0"?><rss version="2.0"><channel><title>A</title><item><title>B</title></item>',
+    "api/index.html": '{"name":"Shop","text":"<a href=\\"/a\\">"}\n',
+    "debug/index.html": `{"time":3}${page("debug")}`,
+  });
+  const { brief, summary } = await audited(path, { baseUrl });
+  expect([brief, summary.pages]).toEqual([[], 2]);
+});
+
+test("the notices about the server count each page once", async () => {
+  const home = page("home", { links: ["/index.html"] });
+  const { origin } = await serve({ "/": home, "/index.html": home });
+  const { found } = await audited(origin, { skipRule: [] });
+  expect(found.find(({ rule }) => rule === "missing-security-header").note).toMatch(/Policy on 1 page,/);
+});

@@ -22,6 +22,15 @@ test("a folder's sitemap has each page once, without error pages and pages that 
   expect(await pathsOfFolder(files)).toEqual(["/", "/about"]);
 });
 
+test("a folder's sitemap leaves out what its robots.txt disallows, unless that is the whole site", async () => {
+  const pages = { "index.html": anchors("drafts/a.html"), "drafts/a.html": anchors("/b.html"), "b.html": "<p>B" };
+  const under = (path) => pathsOfFolder({ ...pages, "robots.txt": `User-agent: *\nDisallow: ${path}` });
+  expect(await Promise.all(["/drafts/", "/"].map(under))).toEqual([
+    ["/", "/b.html"],
+    ["/", "/drafts/a.html", "/b.html"],
+  ]);
+});
+
 test("a sitemap stays on the origin of the start page", async () => {
   const other = await serve({ "/": ["/x"], "/x": [] });
   const { origin } = await serve({ "/": [`${other.origin}/`, "/a"], "/a": [] });
