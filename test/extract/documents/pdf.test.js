@@ -62,6 +62,32 @@ test("lists, code and tables keep their form, and markup in the text stays text"
     expect(markdown).toContain(part);
 });
 
+test("a table keeps its rows and columns with narrow gaps, empty cells and cells of two lines", async () => {
+  const cell = (text, column, y) => ({ text, x: [72, 110, 147][column], y });
+  const page = [
+    ...[cell("Part", 0, 700), cell("Mass", 1, 700), cell("Note", 2, 700)],
+    ...[cell("Valve", 0, 686), cell("12 kg", 1, 686), cell("made of", 2, 686), cell("brass", 2, 673)],
+    ...[cell("Pump", 0, 659), cell("sold out", 2, 659)],
+    ...[cell("Drain", 0, 645), cell("pipe", 0, 632), cell("10 kg", 1, 645)],
+    { text: "Notes", y: 612 },
+  ];
+  const { markdown } = await read(pdf([page]));
+  expect(markdown.replace(/ +/g, " ")).toContain(
+    "| Valve | 12 kg | made of brass |\n| Pump | | sold out |\n| Drain pipe | 10 kg | |\n\nNotes",
+  );
+});
+
+test("a list with hanging numbers and two justified lines are no tables", async () => {
+  const line = (y, ...parts) => parts.map(([text, x]) => ({ text, x, y }));
+  const page = [
+    ...["Open it.", "Oil it.", "Close it."].flatMap((text, at) => line(700 - 14 * at, [`${at + 1}.`, 72], [text, 92])),
+    ...line(600, ["The valve", 72], ["must be shut before", 130]),
+    ...line(586, ["any work", 72], ["on the pump begins.", 126]),
+  ];
+  const { markdown } = await read(pdf([page]));
+  expect(markdown).toContain("1. Open it.\n2. Oil it.\n3. Close it.\n\nThe valve must be shut before any work on");
+});
+
 test("text from right to left is in the order of reading, with plain letters and its numbers as they are", async () => {
   // The letters A to G draw three Hebrew letters, and four Arabic ones in the shapes that they have within a word.
   const glyphs = "/uni05D0/uni05D1/uni05D2/uniFEDB/uniFE98/uniFE8E/uni0628";

@@ -3,11 +3,14 @@ import { escapeText } from "entities/escape";
 import type { Line } from "../types.js";
 import { endsInHyphen, LineEnds } from "./line-ends.js";
 import { spaces } from "./lines.js";
+import { findTables, type Table } from "./tables.js";
 
 type Kind = "heading" | "code" | "bullet" | "number" | "row" | "paragraph";
 interface Block {
   readonly kind: Kind;
   readonly lines: Line[];
+  /** Rows without this keep their tabs, because a cell in the wrong column would mislead. */
+  readonly table?: Table;
 }
 
 /** Word takes its bullets from the private use area of a symbol font. */
@@ -21,6 +24,8 @@ const NEIGHBOURS = 6;
 
 const endsSentence = ({ text }: Line): boolean => SENTENCE_END.test(text.slice(-2));
 const hasLeader = ({ text }: Line): boolean => text.search(LEADER) >= 0;
+/** Texinfo draws a label such as "[Function]" before the line at whose end it stands. */
+const hasMarginLabel = ({ pieces }: Line): boolean => pieces.length > 1 && pieces[1].right < pieces[0].x;
 const startsInLowerCase = ({ text }: Line): boolean => /^\p{Ll}/u.test(text);
 const characterWidth = ({ x, right, code, text }: Line): number => (right - x) / (code ?? text).length;
 
@@ -76,9 +81,13 @@ function blocksOf(lines: readonly Line[]): Block[] {
   }
 
   const blocks: Block[] = [];
-  for (const [at, line] of lines.entries()) {
-    const [block, kind] = [blocks.at(-1), kindOf(line)];
-    if (block && continues(block, at, kind)) block.lines.push(line);
+  const tables = findTables(lines, (line) => !line.level && !hasLeader(line) && !hasMarginLabel(line));
+  for (let at = 0; at < lines.length; at++) {
+    const [block, line, kind, table] = [blocks.at(-1), lines[at], kindOf(lines[at]), tables.get(at)];
+    if (table) {
+      blocks.push({ kind: "row", lines: lines.slice(at, table.end), table });
+      at = table.end - 1;
+    } else if (block && !block.table && continues(block, at, kind)) block.lines.push(line);
     else blocks.push({ kind, lines: [line] });
   }
   return blocks;
@@ -101,13 +110,31 @@ function mendSplitWords(lines: readonly Line[], ends: LineEnds): Line[] {
     const [rest] = line.text.split(/\s/, 1);
     last.text = ends.before(last.text, rest) + rest;
     line.text = line.text.slice(rest.length + 1);
+    // Their pieces still have the halves of the word.
+    last.pieces = line.pieces = [];
   }
   return lines.filter(({ text }) => text !== "");
 }
 
-/** Rows only make a table if all have as many cells, because a cell in the wrong column would mislead. */
-function isTable({ kind, lines }: Block): boolean {
-  return kind === "row" && lines.length > 1 && new Set(lines.map(({ text }) => text.split("\t").length)).size === 1;
+function tableHtml({ rows, width }: Table, ends: LineEnds): string {
+  const written = rows.map((cells) => {
+    let next = 0;
+    const html = cells.map(({ column, span, texts }) => {
+      const empty = "<td>".repeat(column - next);
+      next = column + span;
+      return `${empty}<td${span > 1 ? ` colspan="${span}"` : ""}>${htmlOf(texts, ends)}`;
+    });
+    return `<tr>${html.join("")}${"<td>".repeat(Math.max(0, width - next))}`;
+  });
+  return written.join("");
+}
+
+/** Joins the lines of a paragraph or a cell. `isRowEnd` says which line breaks stay. */
+function htmlOf(texts: readonly string[], ends: LineEnds, isRowEnd = (_text: string): boolean => false): string {
+  const joined = texts.map((text, at) =>
+    at === texts.length - 1 ? text : isRowEnd(text) ? `${text}\n` : ends.before(text, texts[at + 1]),
+  );
+  return escapeText(joined.join("").replace(LEADER, " … ").replaceAll("\u00ad", ""));
 }
 
 const numberOf = (block: Block | undefined): number =>
@@ -123,13 +150,12 @@ export function toHtml(lines: readonly Line[]): string {
     const [previous, next, { page, level = 1 }] = [blocks[at - 1], blocks[at + 1], parts[0]];
     const id = kind === "heading" || page !== previous?.lines[0].page ? ` id="page=${page}"` : "";
     const element = (name: string, html: string): string => `<${name}${id}>${html}</${name}>`;
-    const hasCells = isTable(block);
-    const joined = parts.map(({ text }, index) => {
-      if (index === parts.length - 1) return text;
-      const isRowEnd = kind === "row" && (hasCells || !endsInHyphen(text));
-      return isRowEnd ? `${text}\n` : ends.before(text, parts[index + 1].text);
-    });
-    const html = escapeText(joined.join("").replace(LEADER, " … ").replaceAll("\u00ad", ""));
+    if (block.table) return element("table", tableHtml(block.table, ends));
+    const html = htmlOf(
+      parts.map(({ text }) => text),
+      ends,
+      (text) => kind === "row" && !endsInHyphen(text),
+    );
     switch (kind) {
       case "heading":
         return element(`h${Math.min(level, 6)}`, html);
@@ -146,8 +172,7 @@ export function toHtml(lines: readonly Line[]): string {
         return `${start}${item}${numberOf(next) === number + 1 ? "" : "</ol>"}`;
       }
       case "row":
-        if (!hasCells) return element("p", html.replaceAll("\n", "<br>"));
-        return element("table", `<tr><td>${html.replaceAll("\t", "<td>").replaceAll("\n", "<tr><td>")}`);
+        return element("p", html.replaceAll("\n", "<br>"));
       case "paragraph":
         return element("p", html);
     }

@@ -10,7 +10,7 @@ const MAX_SEARCHED_LINES = 100;
 const signsIn = (text: string): number => text.normalize("NFKC").replace(/\s/g, "").length;
 
 const heading = (page: number, level: number, text: string): Line => {
-  return { page, level, text, x: 0, y: 0, right: 0, size: 0, inMargin: false };
+  return { page, level, text, pieces: [], x: 0, y: 0, right: 0, size: 0, inMargin: false };
 };
 
 /** Returns all lines, with a heading for each bookmark. A page before the first bookmark gets one with its number. */

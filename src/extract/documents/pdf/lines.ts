@@ -1,5 +1,5 @@
-import type { Line } from "../types.js";
-import { CELL_GAP, type Run, rowsOf, type TextContent, WORD_GAP } from "./runs.js";
+import type { Line, Piece } from "../types.js";
+import { CELL_GAP, COLUMN_GAP, type Run, rowsOf, type TextContent, WORD_GAP } from "./runs.js";
 
 /** TeX takes these characters from another font, even in code. */
 const BORROWED = /^[<>{}|\\ ]+$/;
@@ -43,11 +43,26 @@ function withAccent(last: string, text: string): [last: string, text: string] {
   return [last, text];
 }
 
+function piecesOf(parts: readonly { gap: string; text: string; run: Run }[], fixedWidth: ReadonlySet<string>): Piece[] {
+  const pieces: Piece[] = [];
+  for (const [at, { gap, text, run }] of parts.entries()) {
+    const [last, right] = [pieces.at(-1), run.x + run.width];
+    const isInCode = fixedWidth.has(run.font) && fixedWidth.has(parts[at - 1]?.run.font);
+    if (!last || run.x - last.right > (isInCode ? MAX_CODE_WIDTH : COLUMN_GAP) * run.size || right < last.x) {
+      pieces.push({ x: run.x, y: run.y, right, size: run.size, text });
+    } else {
+      last.text += gap + text;
+      last.right = Math.max(last.right, right);
+    }
+  }
+  return pieces;
+}
+
 function lineOf(row: readonly Run[], page: number, fixedWidth: ReadonlySet<string>): Line {
   const [{ x, y, size, inMargin }] = row;
-  const line: Line = { page, x, y, right: x, size, text: "", inMargin };
+  const line: Line = { page, x, y, right: x, size, text: "", pieces: [], inMargin };
   /** They are joined at the end, because reading a growing string would copy it. */
-  const parts: { gap: string; indent: string; text: string }[] = [];
+  const parts: { gap: string; indent: string; text: string; run: Run }[] = [];
   let longest = 0;
   for (const run of row) {
     const [width, last] = [run.x - line.right, parts.at(-1)];
@@ -57,11 +72,12 @@ function lineOf(row: readonly Run[], page: number, fixedWidth: ReadonlySet<strin
     const isRaised = last && line.y - run.y > 0.2 * line.size && /\d/.test(last.text.slice(-1)) && /^\d/.test(text);
     const isApart = width > WORD_GAP * run.size || width < -CELL_GAP * run.size;
     const gap = width > CELL_GAP * run.size ? "\t" : isApart ? " " : isRaised ? "^" : "";
-    parts.push({ gap, indent: spaces(width, run.width / run.text.length) || gap, text });
+    parts.push({ gap, indent: spaces(width, run.width / run.text.length) || gap, text, run });
     line.right = text === "" ? Math.max(line.right, run.x + run.width) : run.x + run.width;
     if (text.length > longest) [longest, line.size] = [text.length, run.size];
   }
   line.text = parts.map(({ gap, text }) => gap + text).join("");
+  line.pieces = piecesOf(parts, fixedWidth);
   if (row.every(({ font, text }) => fixedWidth.has(font) || BORROWED.test(text)))
     line.code = parts.map(({ indent, text }) => indent + text).join("");
   return line;

@@ -17,7 +17,7 @@ export interface Run {
 }
 
 /** Gaps are measured in font sizes. */
-export const [WORD_GAP, CELL_GAP] = [0.15, 1.5];
+export const [WORD_GAP, COLUMN_GAP, CELL_GAP] = [0.15, 0.55, 1.5];
 /** The shapes that Arabic and Hebrew letters take by their neighbors. A search needs the plain letters. */
 const PRESENTATION_FORMS = /[\ufb1d-\ufdff\ufe70-\ufefc]+/g;
 
