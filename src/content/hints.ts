@@ -4,55 +4,55 @@ import { LruCache } from "../util/lru-cache.js";
 import { intern } from "./tags.js";
 import type { Element } from "./tree.js";
 
-export const Hint = {
-  hidden: 1 << 0,
+export const enum Hint {
+  hidden = 1 << 0,
   /** It is hidden from screen readers, and shown to the eye. */
-  eyeOnly: 1 << 1,
+  eyeOnly = 1 << 1,
   /** It is shown only to screen readers. */
-  readerOnly: 1 << 2,
+  readerOnly = 1 << 2,
   /** A permalink, an edit link or the name of an icon. */
-  decoration: 1 << 3,
-  block: 1 << 4,
+  decoration = 1 << 3,
+  block = 1 << 4,
   /** It lays its children out as boxes, as a flex or grid container does. */
-  boxes: 1 << 5,
+  boxes = 1 << 5,
   /** Its text does not run into that of its neighbors. */
-  box: 1 << 6,
+  box = 1 << 6,
   /** It is left out when a reader copies code, if it holds numbers. */
-  gutter: 1 << 7,
-  code: 1 << 8,
-  line: 1 << 9,
-  removed: 1 << 10,
-  added: 1 << 11,
-  diagram: 1 << 12,
-  formula: 1 << 13,
-  tabs: 1 << 14,
+  gutter = 1 << 7,
+  code = 1 << 8,
+  line = 1 << 9,
+  removed = 1 << 10,
+  added = 1 << 11,
+  diagram = 1 << 12,
+  formula = 1 << 13,
+  tabs = 1 << 14,
   /** A part of a tab or an accordion, which is hidden only until the reader opens it. */
-  panel: 1 << 15,
+  panel = 1 << 15,
   /** It opens or closes another element. */
-  toggle: 1 << 16,
-  admonition: 1 << 17,
-  footnote: 1 << 18,
-  title: 1 << 19,
-  columnHeader: 1 << 20,
+  toggle = 1 << 16,
+  admonition = 1 << 17,
+  footnote = 1 << 18,
+  title = 1 << 19,
+  columnHeader = 1 << 20,
   /** A table by its role or its style. */
-  table: 1 << 21,
+  table = 1 << 21,
   /** It floats above the page when the pointer rests on something. */
-  popup: 1 << 22,
+  popup = 1 << 22,
   /** A style or a role makes it what `<sup>`, `<sub>` and `<s>` are by their names. */
-  raised: 1 << 23,
-  lowered: 1 << 24,
-  struck: 1 << 25,
+  raised = 1 << 23,
+  lowered = 1 << 24,
+  struck = 1 << 25,
   /** It shows the line breaks of its text. */
-  spaced: 1 << 26,
+  spaced = 1 << 26,
   /** Its role is that of a heading or an image, or it stands for a number to which a script counts up. */
-  standIn: 1 << 27,
+  standIn = 1 << 27,
   /** A link to the next, the previous or the enclosing part of a document. */
-  step: 1 << 28,
+  step = 1 << 28,
   /** A line above it negates a signal, or makes digits recur. */
-  overlined: 1 << 29,
+  overlined = 1 << 29,
   /** It names an element for a script to open. */
-  opener: 1 << 30,
-} as const;
+  opener = 1 << 30,
+}
 
 /** The attribute in which a rendered page has what its style sheets do to an element: `none`, `block` or `box`. */
 export const RENDERED_DISPLAY = "data-sitetrie-display";

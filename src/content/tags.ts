@@ -4,47 +4,50 @@ export const intern = (name: string): string => Object.keys({ __proto__: null, [
 /** Makes a set from names that are separated by white space. */
 export const names = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/).map(intern));
 
-/** What follows from the name of an element. Each element has the sum, so that a test costs no lookup. */
-export const Trait = {
+/**
+ * What follows from the name of an element. Each element has the sum, so that a test costs no lookup. The build puts the
+ * numbers of a `const enum` in place of its names, which V8 would otherwise read from an object on each use.
+ */
+export const enum Trait {
   /** A browser puts it on a line of its own. */
-  block: 1 << 0,
+  block = 1 << 0,
   /** A reader does not see its text as part of the page. */
-  unrendered: 1 << 1,
-  heading: 1 << 2,
-  preformatted: 1 << 3,
-  table: 1 << 4,
-  cell: 1 << 5,
+  unrendered = 1 << 1,
+  heading = 1 << 2,
+  preformatted = 1 << 3,
+  table = 1 << 4,
+  cell = 1 << 5,
   // The rest are the categories of the HTML standard's parser.
-  void: 1 << 6,
-  rawText: 1 << 7,
-  special: 1 << 8,
-  formatting: 1 << 9,
+  void = 1 << 6,
+  rawText = 1 << 7,
+  special = 1 << 8,
+  formatting = 1 << 9,
   /** The search for an open element stops here. The next three are further stops for some searches. */
-  scope: 1 << 10,
-  button: 1 << 11,
-  list: 1 << 12,
-  tableScope: 1 << 13,
+  scope = 1 << 10,
+  button = 1 << 11,
+  list = 1 << 12,
+  tableScope = 1 << 13,
   /** It starts a new part of the list of active formatting elements. */
-  marker: 1 << 14,
-  closesParagraph: 1 << 15,
-  impliedEnd: 1 << 16,
-  head: 1 << 17,
-  tablePart: 1 << 18,
+  marker = 1 << 14,
+  closesParagraph = 1 << 15,
+  impliedEnd = 1 << 16,
+  head = 1 << 17,
+  tablePart = 1 << 18,
   /** It can only hold the parts of a table. Anything else is moved in front of the table. */
-  tableFrame: 1 << 19,
-  leavesForeign: 1 << 20,
-  forbidsFrameset: 1 << 21,
+  tableFrame = 1 << 19,
+  leavesForeign = 1 << 20,
+  forbidsFrameset = 1 << 21,
   /** Its start tag has a rule of its own in the body. */
-  ownRule: 1 << 22,
+  ownRule = 1 << 22,
   // The parser sets these, because they depend on where the element stands.
-  svg: 1 << 23,
-  math: 1 << 24,
-  integrationPoint: 1 << 25,
-  selfClosing: 1 << 26,
-  open: 1 << 27,
+  svg = 1 << 23,
+  math = 1 << 24,
+  integrationPoint = 1 << 25,
+  selfClosing = 1 << 26,
+  open = 1 << 27,
   /** It is or holds something that `assemble` has to see: an id, boxes, an image, a script or the like. */
-  assembled: 1 << 28,
-} as const;
+  assembled = 1 << 28,
+}
 
 const HEADINGS = "h1 h2 h3 h4 h5 h6";
 const CONTAINERS = `${HEADINGS} address article aside blockquote center dd details dir div dl dt fieldset figcaption figure footer
