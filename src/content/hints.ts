@@ -34,7 +34,7 @@ export const enum Hint {
   footnote = 1 << 18,
   title = 1 << 19,
   columnHeader = 1 << 20,
-  /** A table by its role or its style. */
+  /** A table or a grid by its role, its class or its style. */
   table = 1 << 21,
   /** It floats above the page when the pointer rests on something. */
   popup = 1 << 22,
@@ -44,7 +44,7 @@ export const enum Hint {
   struck = 1 << 25,
   /** It shows the line breaks of its text. */
   spaced = 1 << 26,
-  /** Its role is that of a heading or an image, or it stands for a number to which a script counts up. */
+  /** It stands for something else: a heading or an image by its role, a rating, a counter's total, a video or the signs of a font. */
   standIn = 1 << 27,
   /** A link to the next, the previous or the enclosing part of a document. */
   step = 1 << 28,
@@ -74,7 +74,12 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   ],
   [Hint.raised, /^(sup|super|(text)?superscript|align-super)$/],
   [Hint.lowered, /^(sub|(text)?subscript|align-sub)$/],
-  [Hint.struck, /(?<!(no|not|has)-)\b(line-through|strike-?through)$|^((old|was|compare-at)-price|price-(old|was))$/],
+  [
+    Hint.struck,
+    /(?<!(no|not|has)-)\b(line-through|strike-?through|(text|price)-strike|(striked|crossed)-out)$|^((old|was|previous|compare(-at)?)-price|price-(old|was|compare))$/,
+  ],
+  [Hint.standIn, /count(er|-?up|-to)|odometer/],
+  [Hint.table, /^((div|r)-?)?table$|^grid-cols-\d+$/],
   [Hint.spaced, /^whitespace-(pre|break-spaces)/],
   [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num|nums|annotation-anchor)(-|$)/],
   [
@@ -87,7 +92,7 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
   [Hint.diagram, /^mermaid$/],
   [Hint.formula, /(^|-)(math|mathjax|katex|latex|tex|arithmatex|equation|formula)(-|$)/],
   [Hint.tabs, /(^|-)(tabs|tab(bed|s)?-?(list|labels|nav|bar|buttons|headers?))$/],
-  [Hint.panel, /accordion|faq|collaps|tab(bed|s)?-?(pane|content|block|item)/],
+  [Hint.panel, /accordion|faq|collaps|expand(er|able)?-?(content|body)|tab(bed|s)?-?(pane|content|block|item)/],
   [
     Hint.admonition,
     new RegExp(
@@ -168,6 +173,10 @@ function shiftOf(style: string): number {
   return height > 0 ? Hint.raised : height < 0 ? Hint.lowered : 0;
 }
 
+const SYMBOL_FONT = /symbol|(wing|web)dings/i;
+/** The label of a row of stars, such as "Rated 4.5 out of 5". */
+const RATING = /^(?:Rat\w+:? )?\d(?:[.,]\d+)?(?: stars?| ?\/ ?5$| (?:out )?of 5\b)/;
+
 export function styleHints(style: string): number {
   const display = /(?:^|[;\s])display ?: ?([\w-]+)/i.exec(style)?.[1].toLowerCase() ?? "";
   let hints = display === "none" || /(?:^|[;\s])visibility ?: ?hidden/i.test(style) ? Hint.hidden : 0;
@@ -176,13 +185,14 @@ export function styleHints(style: string): number {
   if (display === "table") hints |= Hint.table;
   if (/float ?: ?right/.test(style)) hints |= Hint.box;
   if (style.includes("overline")) hints |= Hint.overlined;
+  if (SYMBOL_FONT.test(style)) hints |= Hint.standIn;
   hints |= shiftOf(style);
   if (style.includes("line-through")) hints |= Hint.struck;
   if (/white-space ?: ?(pre|break)/.test(style)) hints |= Hint.spaced;
   return /user-select: ?none/.test(style) ? hints | Hint.gutter : hints;
 }
 
-export function hintsOf({ attributes }: Element): number {
+export function hintsOf({ name, attributes }: Element): number {
   let hints = 0;
   for (let index = 0; index < attributes.length; index += 2) {
     const value = attributes[index + 1];
@@ -220,6 +230,24 @@ export function hintsOf({ attributes }: Element): number {
       case "data-to":
       case "data-to-value":
         hints |= Hint.standIn;
+        break;
+      case "face":
+        if (SYMBOL_FONT.test(value)) hints |= Hint.standIn;
+        break;
+      case "aria-label":
+      case "title":
+        if (RATING.test(value)) hints |= Hint.standIn;
+        break;
+      case "videoid":
+        hints |= Hint.standIn;
+        break;
+      case "data-as":
+        if (value === "p") hints |= Hint.block;
+        break;
+      case "header":
+      case "heading":
+      case "summary":
+        if (name.includes("-")) hints |= Hint.panel;
         break;
       case "data-line-number":
         hints |= Hint.gutter;

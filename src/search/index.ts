@@ -10,7 +10,7 @@ import { snippetOf } from "./snippet.js";
 import type { SearchResult } from "./types.js";
 
 /** Raise this when the tables, the terms or the sections of a page change. */
-const LAYOUT = 9;
+const LAYOUT = 10;
 
 export interface IndexOptions {
   readonly info: CrawlInfo;

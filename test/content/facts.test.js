@@ -15,6 +15,143 @@ const markdownOf = (html, selector) => contentOf(`<main>${html}</main>`, selecto
 describe.each([undefined, "main"])("with the selector %s", (selector) => {
   test.each([
     [
+      "the letters of a font of symbols",
+      '<p>5 <span style="font-family:Symbol">m</span>g, <font face="Symbol">a £</font> 0.05 <span style="font-family:Wingdings">&#xf0fc;</span> <font face=Symbol>pasted word</font>',
+      "5 μg, α ≤ 0.05 ✓ pasted word",
+    ],
+    [
+      "spans that stand for paragraphs",
+      "<span data-as=p>Up to 10</span><span data-as=p>20 more</span>",
+      "Up to 10\n\n20 more",
+    ],
+    ["numbers around an icon", "<p><span>3</span><svg></svg><span>4</span>", "3 4"],
+    ["the label of a row of stars", '<p>Rye <span class=stars title="4.5 out of 5"></span>', "Rye 4.5 out of 5"],
+    [
+      "the state of a task",
+      "<ul class=to-do-list><li><div class='checkbox checkbox-on'></div>Sow<li data-checked=false>Reap<li><input type=checkbox checked>Mill</ul>",
+      "- [x] Sow\n- [ ] Reap\n- [x] Mill",
+    ],
+    [
+      "output that counts up",
+      `<pre>${["200", "201", "202", "done"].map((line) => `<span class=line><span>${line}</span></span>`).join("\n")}</pre>`,
+      "```\n200\n201\n202\ndone\n```",
+    ],
+    ["a callout in code", "<pre>ls \\<i class=conum data-value=1></i><b>(1)</b>\n  -l</pre>", "```\nls \\\n  -l\n```"],
+    [
+      "a plot in code",
+      "<pre>plot(x)\n<img src=/p.png alt=Plot width=700></pre>",
+      "```\nplot(x)\n```\n\n![Plot](http://h/p.png)",
+    ],
+    [
+      "a warning beside code",
+      '<div><a href=# title="This example panics">ⓘ</a><pre class=rust>f()</pre></div>',
+      '```rust title="This example panics"\nf()\n```',
+    ],
+    [
+      "a text area that cannot be edited, unless it holds a key",
+      "<textarea readonly>listen 80;\nroot /srv;</textarea><textarea readonly name=api_key>abc</textarea><textarea>Type here</textarea>",
+      "```\nlisten 80;\nroot /srv;\n```",
+    ],
+    [
+      "numbers on several lines of a cell",
+      "<table><tr><th>Size<th>Price<tr><td>S<br>M<td>10<br>200</table>",
+      "| Size | Price |\n| --- | --- |\n| S M | 10; 200 |",
+    ],
+    [
+      "a first row in bold",
+      "<table><tr><td><b>Plan</b><td><p><b>Price</b><tr><td>Pro<td>9</table>",
+      "| **Plan** | **Price** |\n| --- | --- |\n| Pro | 9 |",
+    ],
+    [
+      "three rows of headers",
+      "<table><tr><th rowspan=3>Run<th colspan=2>Score<tr><th colspan=2>Dev<tr><th>P<th>R<tr><td>A<td>1<td>2</table>",
+      "| Run | Score Dev P | Score Dev R |\n| --- | --- | --- |\n| A | 1 | 2 |",
+    ],
+    [
+      "a version before its heading",
+      "<p>Old.<section id=get><span>1.53</span><h4>get()</h4></section><p>Gets.",
+      "Old.\n\n#### get()\n\n1.53\n\nGets.",
+    ],
+    [
+      "a badge for each state of a price",
+      ["", "price--on-sale", "price--sold-out"]
+        .map(
+          (state, at) =>
+            `<div class="price ${state}">$${at} <span class="badge price__badge-sale">Sale</span> <span class="badge price__badge-sold-out">Sold out</span></div>`,
+        )
+        .join(""),
+      "$0\n\n$1 Sale\n\n$2 Sold out",
+    ],
+    [
+      "variants with prices of their own",
+      "<p>€23</p><noscript><select><option>Small - €23<option>Big - €32</select></noscript>",
+      "€23\n\n- Small - €23\n- Big - €32",
+    ],
+    [
+      "an admonition whose kind is translated",
+      "<div class=tip><table><tr><td rowspan=2><img alt=[Tipp] src=t.png><th>Tipp<tr><td><pre>ls</pre></table></div>",
+      "> **Tipp**\n>\n> ```\n> ls\n> ```",
+    ],
+    [
+      "icons that are only named",
+      '<ul><li><i class="fa fa-close"></i>Fax<li><span class=material-icons>done</span>Mail<li><ui-icon icon="mdi:check"></ui-icon>Chat</ul>',
+      "- ✗ Fax\n- ✓ Mail\n- ✓ Chat",
+    ],
+    [
+      "icons that are only drawn",
+      ["M4 13l5 5L20 6", "M5 5l14 14M19 5L5 19", "M5 8l7 7 7-7", "M12 4v16M4 12h16"]
+        .map((path, at) => `<ul><li><svg><path d="${path}"/></svg>Plan ${at}</ul><hr>`)
+        .join(""),
+      "- ✓ Plan 0\n\n***\n\n- ✗ Plan 1\n\n***\n\n- Plan 2\n\n***\n\n- Plan 3\n\n***",
+    ],
+    [
+      "an icon that names a status",
+      "<p><code>f()</code><span role=img aria-label=Deprecated></span>",
+      "`f()` Deprecated",
+    ],
+    [
+      "counters that a script runs up",
+      "<p><span class=counter data-target=1500>0</span> mills, <span class=purecounter data-purecounter-end=7></span> weirs, <span data-value=3>0</span> barns",
+      "1500 mills, 7 weirs, 0 barns",
+    ],
+    [
+      "a video that loads on a click",
+      "<lite-youtube videoid=a1 playlabel=Intro></lite-youtube>",
+      "[Intro](https://www.youtube.com/watch?v=a1)",
+    ],
+    [
+      "folded lines of code",
+      "<pre><details><summary>1 collapsed line</summary><div>import a</div></details><div>a()</div></pre>",
+      "```\nimport a\na()\n```",
+    ],
+    ...[
+      [
+        "a grid whose class counts its columns",
+        (rows) => `<div class="grid grid-cols-2">${rows.join("")}</div>`,
+        "<div>",
+      ],
+      [
+        "a grid for each row",
+        (rows) => `<div>${rows.map((row) => `<div class="grid grid-cols-2">${row}</div>`).join("")}</div>`,
+        "<div>",
+      ],
+      [
+        "boxes that are named as a table",
+        (rows) => `<div class=table>${rows.map((row) => `<div class=table-row>${row}</div>`).join("")}</div>`,
+        "<div class=table-cell>",
+      ],
+    ].map(([name, wrap, cell]) => [
+      name,
+      wrap(
+        [
+          ["Plan", "Seats"],
+          ["Pro", ""],
+          ["Max", "50"],
+        ].map((row) => row.map((text) => `${cell}${text}</div>`).join("")),
+      ),
+      "|  |  |\n| --- | --- |\n| Plan | Seats |\n| Pro |  |\n| Max | 50 |",
+    ]),
+    [
       "powers and indices",
       "<p>2<sup>8</sup>5, x<sup>n+1</sup>, 101<sub>2</sub>, Na<sup>+</sup>, 1<sup>st</sup>",
       "2^(8)5, x^(n+1), 101_2, Na^+, 1st",

@@ -398,3 +398,52 @@ test("an index under a heading stays", () => {
     "push(1)",
   );
 });
+
+describe("a page alone keeps", () => {
+  const offer = (name, price) => `<div class="plan ${name}"><div>Buy ${name}</div><div>$${price}</div></div>`;
+  const links = ["LLT", "LDLT", "QR"].map((name) => `<li>class <a href=/${name}>${name}Decomposition</a>`).join("");
+  test.each([
+    [
+      "the offer that is marked as popular",
+      `<h1>Flour</h1>${offer("small", 5)}${offer("popular", 9)}${offer("large", 12)}${prose("flour")}`,
+      "Buy popular",
+    ],
+    [
+      "the links that a short sentence introduces",
+      `<h1>Solvers</h1>${prose("solvers", 10)}<p>These are the classes that work in place:<ul>${links}</ul>`,
+      "LDLTDecomposition",
+    ],
+    [
+      "code before the first heading",
+      `<p>Add this line:</p><div><pre>#include mill</pre></div><div><h1>Mills</h1>${prose("mills", 10)}</div>`,
+      "#include mill",
+    ],
+    [
+      "a title over sections that have the h1",
+      `<div class=header><div class=title>All about flour</div></div><div>${prose("flour")}<h1>Mills</h1>${prose("mills", 10)}</div>`,
+      "All about flour",
+    ],
+    [
+      "the name of a product that is no h1",
+      `<div><h2 itemprop=name>Rye flour</h2><form><p>Vendor: Mill<p>$2.40</p><input name=count></form></div><div>${prose("flour")}</div>`,
+      "Rye flour\nVendor: Mill",
+    ],
+    [
+      "the terms of a reference",
+      `<div><h1>Module</h1>${prose("modules", 10)}</div><div><h2>Types</h2><dl><dt id=a><a href=/a>MillOptions</a><dt id=b><a href=/b>WeirOptions</a></dl></div>`,
+      "WeirOptions",
+    ],
+    [
+      "code in an aside",
+      `<main><h1>Mills</h1>${prose("mills")}<aside><h4><a href=/f>mill.rb</a></h4><pre>grind</pre></aside></main>`,
+      "grind",
+    ],
+    [
+      "a fieldset without fields",
+      `<main><h1>Mills</h1>${prose("mills", 10)}<fieldset><p>${SENTENCE}</fieldset></main>`,
+      SENTENCE,
+    ],
+  ])("%s", (_, html, text) => {
+    expect(textOf(html)).toContain(text);
+  });
+});

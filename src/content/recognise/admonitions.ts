@@ -1,7 +1,6 @@
 import { ADMONITION_KINDS, classesOf, Hint } from "../hints.js";
 import { names } from "../tags.js";
 import { Element, find, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
-import { edgeOf } from "./inline.js";
 
 const BOXES = names("aside blockquote details div dl p section");
 const KIND = new RegExp(
@@ -21,6 +20,17 @@ function pathToText(element: Element, path: Node[] = []): Node[] | undefined {
   return undefined;
 }
 
+/** An icon only repeats the kind, which its `alt` names as "Note" or "[Note]". */
+const isIconOf = (part: Element, kind: string | undefined): boolean =>
+  part.name === "img" && kind !== undefined && part.attribute("alt")?.replace(/^\[|\]$/g, "") === kind;
+
+/** Returns the kind in the page's own language, if a header cell and the icon beside it agree on one. */
+function translatedKind(box: Element, around: readonly Element[]): string | undefined {
+  const header = around.find(({ name }) => name === "th");
+  const kind = header && labelOf(header);
+  return kind && find(box, (part) => isIconOf(part, kind)) ? kind : undefined;
+}
+
 /** Turns a note or a warning into a block quote that starts with its kind. */
 export function recogniseAdmonition(box: Element): void {
   if (!BOXES.has(box.name) || box.has(Hint.footnote | Hint.title)) return;
@@ -35,9 +45,12 @@ export function recogniseAdmonition(box: Element): void {
   if (box.name === "details" && kind === "info") return;
   const path = kind || classes.some((name) => WHOLE.test(name)) ? pathToText(box) : undefined;
   if (!path || find(box, ({ name }) => name === "h1")) return;
-  const byIcon = edgeOf(box, 0) === "⚠" ? "warning" : "note";
-  const name = kind === "seealso" ? "See also" : (kind ?? byIcon).replace(/^./, (first) => first.toUpperCase());
+  const byIcon = /^\s*[⚠🚫⛔🛑❌]/u.test(labelOf(box.children.find(isElement) ?? box) || (path.at(-1) as string))
+    ? "warning"
+    : "note";
   const around = path.filter(isElement);
+  const english = kind === "seealso" ? "See also" : (kind ?? byIcon).replace(/^./, (first) => first.toUpperCase());
+  const name = translatedKind(box, around) ?? english;
   const isTitle = (part: Element) =>
     part.name === "th"
       ? labelOf(part) === name
@@ -49,8 +62,7 @@ export function recogniseAdmonition(box: Element): void {
   const isNamed = start.startsWith(name.toLowerCase()) || (!kind && title) || isKind;
   if (title?.name === "th") title.adopt([new Element("dt").adopt(title.children)]);
   else title?.become("dt", [], isNamed ? title.children : [`${name}: `, labelOf(title) as string]);
-  // An icon only repeats the kind, which its `alt` names as "Note" or "[Note]".
-  const icon = find(box, (part) => part.name === "img" && part.attribute("alt")?.replace(/^\[|\]$/g, "") === name);
+  const icon = find(box, (part) => isIconOf(part, name));
   icon?.clear();
   // Some generators lay the kind and the text out as the two cells of a table.
   if (around[0]?.name === "table" && (isNamed || icon))

@@ -22,7 +22,7 @@ const isGutter = (element: Element): boolean =>
   element.has(Hint.gutter | Hint.eyeOnly) && element.name !== "code" && /^[\d\s.:|]*$/.test(textOf(element));
 
 function isLeftOut(element: Element): boolean {
-  if (element.name === "button" || element.is(Trait.unrendered)) return true;
+  if (element.name === "button" || element.name === "summary" || element.is(Trait.unrendered)) return true;
   if (element.hints === 0) return false;
   return element.has(Hint.hidden | Hint.readerOnly | Hint.decoration) || isPopup(element) || isGutter(element);
 }
@@ -31,6 +31,15 @@ function isLeftOut(element: Element): boolean {
 const isPopup = (element: Element): boolean =>
   element.has(Hint.popup) &&
   (element.attribute("role") === "tooltip" || /popup|hover-info|tooltip-?text/.test(element.attribute("class") ?? ""));
+
+/** The number of a callout is drawn as an icon, which is not copied. Its text for other media follows the icon. */
+const isCalloutText = (element: Element, before: Node | undefined): boolean =>
+  element.name === "b" && before !== undefined && isElement(before) && before.attribute("class") === "conum";
+
+/** A narrower picture in code is an icon, and a wider one is a plot that the code has drawn. */
+const MIN_FIGURE_WIDTH = 100;
+const isFigure = (element: Element): boolean =>
+  element.name === "img" && Number.parseInt(element.attribute("width") ?? "", 10) >= MIN_FIGURE_WIDTH;
 
 type Edit = "" | "-" | "+";
 
@@ -42,6 +51,7 @@ function editOf(element: Element): Edit {
 /** Reads the text of a code block as a reader would copy it. */
 class CodeReader {
   readonly anchors: Element[] = [];
+  readonly figures: Element[] = [];
   readonly #texts: string[] = [];
   readonly #edits: Edit[] = [];
   /** An element that is a line has ended, and the page has not yet had a line break after it. */
@@ -59,7 +69,8 @@ class CodeReader {
       else {
         const id = anchorOf(child);
         if (id !== undefined) this.anchors.push(new Element("span", ["id", id]));
-        if (isLeftOut(child)) continue;
+        if (isLeftOut(child) || isCalloutText(child, children[index - 1])) continue;
+        if (isFigure(child)) this.figures.push(child);
         if (child.name === "sup" || child.name === "sub") recogniseScript(child, children, index);
         else if (child.name === "math") recogniseMathMl(child);
         const isBlock = (child.isBlock && !isCell(child)) || child.has(Hint.block);
@@ -198,8 +209,8 @@ function markLineNumbers(pre: Element): void {
     next = first.children.find((child) => !isElement(child) || (child.children.length > 0 && !isLeftOut(child)));
   }
   if (first === pre || !/^\s*\d+\s*$/.test(labelOf(first) ?? "")) return;
-  const isNumber = (one: Element) =>
-    one.name === first.name && one.attribute("class") === first.attribute("class") && /^\d+$/.test(labelOf(one) ?? "");
+  const isAlike = (one: Element) => one.name === first.name && one.attribute("class") === first.attribute("class");
+  const isNumber = (one: Element) => isAlike(one) && /^\d+$/.test(labelOf(one) ?? "");
   const numbers = findOutermost(pre, isNumber);
   if (numbers.length < 2 || !countsUp(numbers.map(textOf))) return;
   const linesOf = () => {
@@ -210,8 +221,12 @@ function markLineNumbers(pre: Element): void {
   const numbered = linesOf();
   for (const number of numbers) number.hints |= Hint.gutter;
   const bare = linesOf();
-  const runsIn =
-    numbered.length > bare.length || numbered.some((line) => /^\d+(?!\p{L}\p{L}\b|[sx]\b)\p{L}/u.test(line));
+  // Output may count up too, but its lines are marked up like the others.
+  const isColumn =
+    numbered.length > bare.length &&
+    bare[0].trim() !== "" &&
+    !find(pre, (one) => isAlike(one) && !isNumber(one) && isWords(textOf(one)) && !find(one, isAlike));
+  const runsIn = isColumn || numbered.some((line) => /^\d+(?!\p{L}\p{L}\b|[sx]\b)\p{L}/u.test(line));
   if (bare.length !== numbers.length || !(first.name === "a" || runsIn))
     for (const number of numbers) number.hints &= ~Hint.gutter;
 }
@@ -274,7 +289,7 @@ export function recogniseCode(pre: Element): boolean {
   if (language) attributes.push("language", NO_LANGUAGE.test(language) ? "" : language);
   // A notebook puts the number of each cell in a block of its own.
   const shown = /^(In |Out)?\[[\d ]+\]:$/.test(text) ? "" : text;
-  pre.become("pre", attributes, [shown, ...reader.anchors]);
+  pre.become("pre", attributes, [shown, ...reader.anchors, ...reader.figures]);
   return shown !== "";
 }
 
@@ -305,6 +320,12 @@ export function recogniseCodeFrame(pre: Element): void {
   // Line numbers may lie beside a block in a wrapper that no class calls its frame.
   for (const part of frames.length === 0 ? (wrappers[0]?.children.filter(isElement) ?? []) : [])
     if (part !== pre && isGutter(part) && labelOf(part) !== "") part.clear();
+  // A sign beside a block warns of something, such as that the example does not compile.
+  const sign = wrappers[0]?.children.filter(isElement).find((part) => part.attribute("title") && labelOf(part) === "ⓘ");
+  if (sign && !title) {
+    title = sign.attribute("title");
+    sign.clear();
+  }
   if (NO_LANGUAGE.test(language ?? "")) language = "";
   pre.attributes = ["language", language ?? "", "title", title ?? "", ...pre.attributes];
 }

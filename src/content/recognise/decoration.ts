@@ -1,14 +1,16 @@
 // Tells what only decorates a page from what stands for words: permalinks, text in two copies, drawings and embeds.
 
-import { Hint } from "../hints.js";
+import { classesOf, Hint } from "../hints.js";
 import {
   Element,
   find,
   findOutermost,
   isElement,
   isHeading,
+  isShown,
   isWords,
   labelOf,
+  lineage,
   localTarget,
   type Node,
   neighbor,
@@ -141,4 +143,37 @@ export function recogniseEmbed(embed: Element): void {
   const standIn = EMBED_NAMES[embed.name] ?? "Embedded content";
   embed.become("a", ["href", url, "embed", label ? "" : "unnamed"], [label || standIn]);
   embed.hints |= Hint.box;
+}
+
+const STATE_BADGE = /(?:^|\s)price__\S*?(sale|sold-out)(?:\s|$)/;
+/** The box of a price has few parts, and lies at most this far around its badges. */
+const MAX_BADGE_SIBLINGS = 20;
+const MAX_BADGE_DEPTH = 3;
+
+/**
+ * A shop may send the badges "Sale" and "Sold out" with every price, and show one only if a class of the price names its
+ * state. This hides the others, which would call every product sold out.
+ */
+export function recogniseStateBadge(badge: Element): void {
+  const stateOf = (one: Element) => STATE_BADGE.exec(one.attribute("class") ?? "")?.[1];
+  const [state, { children }] = [stateOf(badge), badge.parent as Element];
+  if (state === undefined || children.length > MAX_BADGE_SIBLINGS || /\d/.test(labelOf(badge) ?? "0")) return;
+  if (!children.filter(isElement).some((other) => (stateOf(other) ?? state) !== state)) return;
+  const boxes = [...lineage(badge.parent)].slice(0, MAX_BADGE_DEPTH);
+  if (!boxes.some((box) => classesOf(box).some((name) => name.endsWith(state)))) badge.hints |= Hint.decoration;
+}
+
+/** The version or the date that stands beside a heading is shorter than this. */
+const MAX_SIDE_LABEL_LENGTH = 60;
+const MAX_HEADER_NODES = 8;
+
+/** Moves a value that a section's header has before its heading behind it. It would be read as the end of the section before. */
+export function recogniseSectionHeader(header: Element): void {
+  if (header.children.length > MAX_HEADER_NODES) return;
+  const parts = header.children.filter(isShown);
+  const heading = parts.pop();
+  if (heading === undefined || !isElement(heading) || !isHeading(heading) || heading.name === "h1") return;
+  const labels = parts.map((part) => (isElement(part) && !part.isBlock ? labelOf(part) : undefined));
+  if (labels.every((label) => label !== undefined && label.length < MAX_SIDE_LABEL_LENGTH) && /\d/.test(labels.join()))
+    header.children = [heading, ...parts];
 }

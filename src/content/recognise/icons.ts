@@ -2,26 +2,68 @@
 
 import { classesOf, Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { type Element, find, isElement, isImage, isWords, labelOf, neighbor } from "../tree.js";
+import { type Element, find, isElement, isImage, isWords, labelOf, type Node, neighbor } from "../tree.js";
+import { drawnSignOf } from "./drawn-signs.js";
 
-const YES = /\b(check|checkmark|tick)\b|(^|[- ])yes( |$)/;
-const NO = /\b(times|xmark|cross)\b|-x(-mark|-circle)?( |$)|(^|[- ])no( |$)|\b(not included|unavailable)\b/;
+const YES = /\b(check|checkmark|tick)\b|(^|[- ])yes(-alt)?( |$)|icon-ok\b|(^| )done( |$)/;
+const NO =
+  /\b(times|xmark|cross|cancel)\b|-x(-mark|-circle|-lg)?( |$)|(^|[- ])no( |$)|\b(not included|unavailable)\b|(^|[- ])(close|remove|ban)(-(line|fill|outline|circle))?( |$)/;
+/** These name an icon, as its class may. */
+const NAME_ATTRIBUTES = ["aria-label", "data-icon", "icon", "name"];
 
-/** Returns the sign that an icon shows, by its classes, its label or the name of its sprite. */
+/** Returns the name that an icon has in a sprite, as a file or in a font of ligatures. */
+function sourceNameOf(icon: Element): string | undefined {
+  if (icon.name === "use") return (icon.attribute("href") ?? icon.attribute("xlink:href"))?.split("#").at(-1);
+  if (icon.name !== "img") return icon.has(Hint.decoration) ? labelOf(icon)?.replaceAll("_", "-") : undefined;
+  return icon.attribute("alt")
+    ? undefined
+    : /\/((?:icon-)?(?:check|tick|cross))\.\w+$/.exec(icon.attribute("src") ?? "")?.[1];
+}
+
+/** Returns the sign that an icon shows, by its classes, its label, its name or else its shape. */
 function signOf(icon: Element): string | undefined {
-  const sprite = icon.name === "use" ? (icon.attribute("href") ?? icon.attribute("xlink:href")) : undefined;
-  const others = [icon.attribute("aria-label"), icon.attribute("data-icon"), sprite?.slice(sprite.indexOf("#") + 1)];
-  const words = [...classesOf(icon), ...others].join(" ").toLowerCase();
-  return NO.test(words) ? "✗" : YES.test(words) ? "✓" : undefined;
+  const others = icon.name === "input" ? [] : NAME_ATTRIBUTES.map((name) => icon.attribute(name));
+  const words = [...classesOf(icon), ...others, sourceNameOf(icon)].join(" ").toLowerCase();
+  return NO.test(words) ? "✗" : YES.test(words) ? "✓" : icon.name === "svg" ? drawnSignOf(icon) : undefined;
 }
 
 /** Puts a sign before the first words in an element, and returns whether it has any. */
 function prefix(element: Element, sign: string): boolean {
   return element.children.some((child, at, all) => {
-    if (isElement(child)) return !child.is(Trait.unrendered | Trait.preformatted) && prefix(child, sign);
+    if (isElement(child))
+      return !child.is(Trait.unrendered | Trait.preformatted) && !child.has(Hint.decoration) && prefix(child, sign);
     if (isWords(child)) all[at] = sign + child;
     return isWords(child);
   });
+}
+
+/** Returns whether a task is done, by its item or by the box at its start. It is undefined for anything else. */
+function isDone(part: Element): boolean | undefined {
+  if (part.attributes.length === 0) return undefined;
+  if (part.name === "input")
+    return part.attribute("type") === "checkbox" ? part.attribute("checked") !== undefined : undefined;
+  const state = part.attribute("aria-checked") ?? part.attribute("data-checked");
+  if (state !== undefined) return state === "true";
+  const box = /\bcheckbox-(on|off)\b/.exec(part.attribute("class") ?? "");
+  return box ? box[1] === "on" : undefined;
+}
+
+/** An item starts with its box within this many levels. */
+const MAX_BOX_DEPTH = 3;
+
+/** Gives an item of a task list the attribute `task`, which is "done" or "open". It returns whether the item is one. */
+export function recogniseTask(item: Element): boolean {
+  const isInTaskList = /task|to-?do|check-?list/.test(`${item.parent?.attribute("class")} ${item.attribute("class")}`);
+  let part: Node | undefined = item;
+  let done: boolean | undefined;
+  for (let left = MAX_BOX_DEPTH; left-- >= 0 && done === undefined && part !== undefined && isElement(part); ) {
+    // A box that can be ticked is a filter or a part of a form, unless its list says otherwise.
+    if (isInTaskList || part.attribute("disabled") !== undefined) done = isDone(part);
+    part = neighbor(part.children, -1, 1);
+  }
+  if (isInTaskList && /(^|\s)checked(\s|$)/.test(item.attribute("class") ?? "")) done ??= true;
+  if (done !== undefined) item.attributes = ["task", done ? "done" : "open", ...item.attributes];
+  return done !== undefined;
 }
 
 /** Writes the tick or the cross that starts an item of a list. */
@@ -29,11 +71,11 @@ export function recogniseItemIcon(item: Element, start = item): void {
   const icon = neighbor(start.children, -1, 1);
   if (icon === undefined || !isElement(icon)) return;
   if (icon.name === "p" || icon.name === "div") recogniseItemIcon(item, icon);
-  else if (icon.name === "svg" || icon.name === "i" || icon.name === "span") writeSign(item, icon);
+  else if (/^(svg|i|span|img|\w+-icon)$/.test(icon.name)) writeSign(item, icon);
 }
 
 function writeSign(item: Element, icon: Element): void {
-  if (labelOf(icon) !== "") return;
+  if (labelOf(icon) !== "" && !icon.has(Hint.decoration)) return;
   const inner = signOf(icon) ? icon : find(icon, (part) => signOf(part) !== undefined);
   if (inner) prefix(item, `${signOf(inner)} `);
 }
@@ -55,6 +97,8 @@ export function recogniseIcon(cell: Element): void {
   };
   if (find(cell, ({ name }) => name === "img")) return;
   for (const read of [nameOf, signOf]) {
+    // The cross on a button removes its row, and says nothing about it.
+    if (read === signOf && find(cell, ({ name }) => name === "button" || name === "a")) return;
     const icon = read(cell) ? cell : find(cell, (inner) => !!read(inner));
     if (!icon) continue;
     cell.append(read(icon) as string);

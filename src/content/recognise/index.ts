@@ -14,16 +14,19 @@ import {
   recogniseLooseCode,
   splitCodeVariants,
 } from "./code.js";
-import { recogniseChoices, recogniseField } from "./controls.js";
+import { recogniseChoices, recogniseField, recogniseTextArea, recogniseVariants } from "./controls.js";
 import {
   chooseCopy,
   recogniseDrawing,
   recogniseEmbed,
   recogniseNavigation,
   recognisePermalink,
+  recogniseSectionHeader,
+  recogniseStateBadge,
   unlinkHeading,
 } from "./decoration.js";
 import { Dialogs } from "./dialogs.js";
+import { Folds, recogniseSwitchLabel } from "./folds.js";
 import { bracketReference, Footnotes, recogniseHeldNote, recogniseInlineNote } from "./footnotes.js";
 import {
   recogniseEquations,
@@ -35,10 +38,10 @@ import {
   splitTex,
   texDelimiters,
 } from "./formulas.js";
-import { recogniseIcon, recogniseItemIcon, recogniseValueIcon } from "./icons.js";
+import { recogniseIcon, recogniseItemIcon, recogniseTask, recogniseValueIcon } from "./icons.js";
 import { recogniseScript, recogniseStyle, separateAround, separateBoxes } from "./inline.js";
 import { recogniseList } from "./lists.js";
-import { recogniseFoldedPanel, recogniseNamedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
+import { recogniseNamedPanel, recogniseTabs, recogniseToggle } from "./panels.js";
 import { recogniseFlatGrid, recogniseTable, removeHiddenCell } from "./tables.js";
 
 const STYLED = Hint.raised | Hint.lowered | Hint.struck | Hint.overlined | Hint.spaced | Hint.standIn;
@@ -56,6 +59,8 @@ class Recogniser {
   readonly dialogs: Dialogs;
   /** The blocks of code. */
   readonly blocks: Element[] = [];
+  readonly selects: Element[] = [];
+  readonly #folds: Folds;
   readonly #ids: AssembledPage["ids"];
   readonly #delimiters: ReturnType<typeof texDelimiters>;
   readonly #isInPage: (link: Element) => boolean;
@@ -63,6 +68,7 @@ class Recogniser {
   constructor({ ids, scripts, html, baseHref }: AssembledPage, url: string) {
     this.footnotes = new Footnotes(ids);
     this.dialogs = new Dialogs(ids);
+    this.#folds = new Folds(html);
     this.#ids = ids;
     this.#delimiters = texDelimiters(scripts, html);
     this.#isInPage = (link) => {
@@ -82,7 +88,7 @@ class Recogniser {
       if (element.has(STYLED)) recogniseStyle(element, index);
       if (element.has(Hint.panel)) recogniseNamedPanel(element, this.#ids);
       if (element.has(Hint.tabs)) recogniseTabs(element, this.#ids);
-      if (element.has(Hint.hidden) && element.isBlock) recogniseFoldedPanel(element, index);
+      if (element.has(Hint.hidden)) this.#folds.recognise(element, index);
       if (element.has(Hint.table)) recogniseTable(element);
       if (element.has(Hint.eyeOnly | Hint.readerOnly)) chooseCopy(element, index);
       // A style sheet takes text for screen readers out of its line, which makes it a block to the browser.
@@ -119,8 +125,14 @@ class Recogniser {
       case "input":
         recogniseField(element);
         return false;
+      case "textarea":
+        if (recogniseTextArea(element) && recogniseCode(element)) this.blocks.push(element);
+        return false;
+      case "label":
+        recogniseSwitchLabel(element, index);
+        return true;
       case "select":
-        recogniseChoices(element);
+        if (!recogniseChoices(element)) this.selects.push(element);
         return false;
       case "time":
         // A script may fill it in.
@@ -131,10 +143,11 @@ class Recogniser {
         if (element.has(Hint.hidden)) removeHiddenCell(element);
         return true;
       case "li":
-        recogniseItemIcon(element);
+        if (!recogniseTask(element)) recogniseItemIcon(element);
         return true;
       case "i":
       case "span":
+        if (element.has(Hint.box)) recogniseStateBadge(element);
         if (index < 2 && element.attributes.length > 2) recogniseValueIcon(element, index);
         return true;
       case "q":
@@ -196,6 +209,7 @@ class Recogniser {
     if (children.length < 2 || inCode) return;
     separateBoxes(parent);
     if (parent.name === "div") recogniseFlatGrid(parent);
+    else if (parent.name === "section") recogniseSectionHeader(parent);
   }
 }
 
@@ -208,6 +222,7 @@ export function recognise(page: AssembledPage, url: string): Element[] {
   const recogniser = new Recogniser(page, url);
   recogniser.visit(page.root, false);
   for (const block of recogniser.blocks) recogniseCodeFrame(block);
+  recogniseVariants(recogniser.selects);
   recogniser.dialogs.finish();
   return recogniser.footnotes.finish();
 }

@@ -2,7 +2,8 @@
 
 import { Hint } from "../hints.js";
 import { names, Trait } from "../tags.js";
-import { Element, find, isElement, isHeading, isImage, isWords, labelOf, localTarget, type Node } from "../tree.js";
+import { Element, find, isElement, isWords, labelOf, localTarget, type Node } from "../tree.js";
+import { recogniseStandIn } from "./stand-ins.js";
 
 /** Returns the first or the last character in a node, or "" if it has no text there. */
 export function edgeOf(node: Node | undefined, side: 0 | -1): string {
@@ -67,11 +68,10 @@ export function recogniseScript(script: Element, siblings: Node[], index: number
 }
 
 const MAX_STYLED_SCRIPT_LENGTH = 8;
-const MAX_VALUE_LENGTH = 60;
 
 /** Gives an element the tag that its style or its role stands for. */
 export function recogniseStyle(element: Element, index: number): void {
-  const { name, attributes } = element;
+  const { name } = element;
   if (element.has(Hint.raised | Hint.lowered) && /^(span|small|font|i|em)$/.test(name)) {
     // A class such as `sub` also names a subtitle, which does not touch the text before it.
     const touches = /\S/.test(edgeOf(element.parent?.children[index - 1], -1)) || element.attribute("style");
@@ -89,29 +89,8 @@ export function recogniseStyle(element: Element, index: number): void {
   const overlined = element.has(Hint.overlined) && !element.isBlock ? labelOf(element) : undefined;
   if (overlined && !overlined.includes(" ")) element.children = [overlined.replace(/./gu, "$&\u0305")];
   if (element.has(Hint.spaced) && !element.is(Trait.preformatted) && name !== "code") keepLines(element);
-  if (!element.has(Hint.standIn)) return;
-  const label = element.attribute("aria-label") ?? "";
-  const total = element.attribute("data-to-value") ?? element.attribute("data-to") ?? element.attribute("data-count");
-  if (total !== undefined) {
-    if (/^[\d.,]+$/.test(total) && labelOf(element) === "0") element.children = [total];
-  } else if (element.attribute("role") === "heading") {
-    if (/^(div|p|span)$/.test(name) && labelOf(element) && !find(element, isTextBlock))
-      element.become(`h${/^[1-6]$/.exec(element.attribute("aria-level") ?? "")?.[0] ?? 2}`, attributes);
-  } else if (
-    name !== "img" &&
-    label.length <= MAX_VALUE_LENGTH &&
-    /\d/.test(label) &&
-    !isWords(labelOf(element) ?? "a") &&
-    !find(element, isImage)
-  ) {
-    // A picture made of icons, such as the stars of a rating, tells its value in its label.
-    element.become("span", [], [label]);
-    element.hints = Hint.box;
-  }
+  if (element.has(Hint.standIn)) recogniseStandIn(element);
 }
-
-/** Some forums give each comment the role of a heading, so that a screen reader can jump to it. */
-const isTextBlock = (element: Element): boolean => isHeading(element) || element.name === "p";
 
 /** Turns the line breaks inside the texts of an element into `<br>`. Those at their ends only indent the markup. */
 function keepLines(element: Element): void {
@@ -172,8 +151,9 @@ export function separateBoxes(parent: Element): void {
 /** Keeps two numbers apart between which an icon or a control stands. */
 export function separateAround(siblings: Node[], index: number): void {
   const before = siblings[index - 1];
-  if (typeof before === "string" && /\d/.test(before.at(-1) ?? "") && /\d/.test(edgeOf(siblings[index + 1], 0)))
-    siblings[index - 1] = `${before} `;
+  if (!/\d/.test(edgeOf(before, -1)) || !/\d/.test(edgeOf(siblings[index + 1], 0))) return;
+  if (isElement(before)) before.append(" ");
+  else siblings[index - 1] = `${before} `;
 }
 
 /** An old price often touches the new one. */

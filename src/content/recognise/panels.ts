@@ -17,6 +17,7 @@ import {
 export type Ids = ReadonlyMap<string, Element>;
 
 const TARGET_ATTRIBUTE = /^(aria-controls|popovertarget|commandfor|data-[\w-]*(target|modal|dialog|open)(-id)?)$/;
+const TITLE_ATTRIBUTES = ["header", "heading", "summary"];
 const MAX_WRAPPERS = 3;
 /** Panels are looked for among this many nodes around their tabs. */
 const MAX_SIBLINGS = 200;
@@ -36,7 +37,7 @@ export function controlledBy(control: Element, ids: Ids): Element | undefined {
   return ids.get(localTarget(control) ?? "");
 }
 
-function reveal(panel: Element): void {
+export function reveal(panel: Element): void {
   panel.hints &= ~(Hint.hidden | Hint.eyeOnly);
 }
 
@@ -138,11 +139,21 @@ function namingItem(panel: Element, ids: Ids): Element | undefined {
   return item?.name === "li" && !lineage(panel).has(item) ? item : undefined;
 }
 
-/** Labels a panel from whose attributes a script makes the tabs. */
+/** Returns the title that a custom element draws above its content, unless the page has it as text too. */
+function drawnTitleOf(panel: Element): string | undefined {
+  const title = panel.name.includes("-")
+    ? TITLE_ATTRIBUTES.map((name) => panel.attribute(name)).find(Boolean)
+    : undefined;
+  return title && !find(panel, (inner) => labelOf(inner) === title) ? title : undefined;
+}
+
+/** Labels a panel from whose attributes a script makes its tab or its title. */
 export function recogniseNamedPanel(panel: Element, ids: Ids): void {
-  if (labelled.has(panel) || !(isTabPanel(panel) || /tab/i.test(panel.attribute("class") ?? ""))) return;
+  if (labelled.has(panel)) return;
+  const title = drawnTitleOf(panel);
+  if (!(title || isTabPanel(panel) || /tab/i.test(panel.attribute("class") ?? ""))) return;
   const item = namingItem(panel, ids);
-  const own = panel.attribute("data-title") ?? panel.attribute("data-label") ?? panel.attribute("title");
+  const own = title ?? panel.attribute("data-title") ?? panel.attribute("data-label") ?? panel.attribute("title");
   const text = own ?? (item && labelOf(item));
   if (!text || depthOf(panel) > MAX_PANEL_DEPTH) return;
   label(panel, text);
@@ -154,7 +165,7 @@ const labelled = new WeakSet<Element>();
 const MAX_PANEL_DEPTH = 200;
 const depthOf = (element: Element): number => (element.parent ? 1 + depthOf(element.parent) : 0);
 
-const opensMenu = (toggle: Element, panel: Element | undefined): boolean =>
+export const opensMenu = (toggle: Element, panel: Element | undefined): boolean =>
   (toggle.attribute("aria-haspopup") ?? "false") !== "false" ||
   /menu|dialog|listbox|navigation|tooltip/.test(panel?.attribute("role") ?? "") ||
   /menu|modal|dropdown|drawer|popover|nav/i.test(panel?.attribute("class") ?? "");
@@ -218,18 +229,4 @@ export function recogniseToggle(toggle: Element, index: number, ids: Ids): void 
     for (const part of elementsIn(toggle)) part.hints |= Hint.box;
     toggle.become("dt");
   }
-}
-
-/** An item of an accordion has two elements, with white space around each. */
-const MAX_ITEM_NODES = 5;
-
-/** Shows a hidden block that has no markup of a panel but its place: alone after a question or a heading. */
-export function recogniseFoldedPanel(panel: Element, index: number): void {
-  const parent = panel.parent as Element;
-  if (parent.children.length > MAX_ITEM_NODES || elementsIn(parent).length !== 2) return;
-  const label = neighbor(parent.children, index, -1);
-  if (!label || !isElement(label) || label.has(Hint.hidden) || opensMenu(label, panel)) return;
-  const text = labelOf(label);
-  const isLabel = text && (text.endsWith("?") || isHeading(label) || find(label, isHeading));
-  if (isLabel && !find(panel, ({ name }) => name === "form" || name === "input")) reveal(panel);
 }

@@ -1,3 +1,4 @@
+import { Hint } from "../hints.js";
 import { names } from "../tags.js";
 import {
   descendants,
@@ -25,7 +26,7 @@ import {
   partsHolding,
   sumOf,
 } from "./measures.js";
-import { hasNamedValues, isNamedTitle, isSection } from "./shapes.js";
+import { hasNamedValues, isNamedTitle, isRunningText, isSection, listsTerms } from "./shapes.js";
 import { lettersOf } from "./words.js";
 
 /** A container with this share of the prose is the content, and what lies beside it is trimmings. */
@@ -84,10 +85,18 @@ export class Candidate {
     const isOwn = (other: Element) =>
       (isUnlinked(other) || other.attribute("itemprop") === "name") && !(isInBanner(other) && hasOwnTitle(element));
     const isShown = (other: Element) => isTitle(other) && !isInDialog(other);
+    const first = firstWith(element, Mark.heading, isShown);
+    const named = namedTitleIn(element);
+    // Under a page header whose title only a class marks up, the sections of the text may have the `h1`.
+    const isAboveSections =
+      named?.parent?.has(Hint.title) &&
+      find(element, (part) => part === first || (part.name === "p" && isRunningText(part))) !== first;
     this.title =
-      firstWith(element, Mark.heading, isShown) ??
+      (first && isAboveSections ? named : undefined) ??
+      first ??
       firstWith(root, Mark.heading, (other) => isShown(other) && isOwn(other)) ??
-      namedTitleIn(element);
+      named ??
+      firstWith(element, Mark.heading, (other) => other.attribute("itemprop") === "name" && isUnlinked(other));
     this.keep(this.title);
     const header = [...lineage(this.title)].find((part) => hasMark(part, Mark.header));
     if (header && !isInBanner(header))
@@ -195,7 +204,7 @@ export class Candidate {
       sibling.size > MAX_ASIDE_SHARE * child.size &&
       firstWith(sibling, Mark.heading, ({ linkSize }) => linkSize > 0) !== undefined;
     const isContent = (sibling: Element) =>
-      isSection(sibling) || (WHOLE_BLOCKS.has(sibling.name) && sibling.prose > sibling.size);
+      isSection(sibling) || listsTerms(sibling) || (WHOLE_BLOCKS.has(sibling.name) && sibling.prose > sibling.size);
     return this.element.children.some(
       (sibling) =>
         isElement(sibling) &&

@@ -33,7 +33,11 @@ export function isControl(part: Element): boolean {
   const isLabels =
     part.prose <= 2 * part.size &&
     !(hasMark(part.parent as Element, Mark.post) && find(part, ({ name }) => name === "p"));
-  return part.name === "fieldset" || isLabels || find(part, isField) !== undefined;
+  return (
+    (part.name === "fieldset" && holdsMark(part, Mark.field | Mark.button)) ||
+    isLabels ||
+    find(part, isField) !== undefined
+  );
 }
 
 /** Whether a link outside any sentence only works a script, or is a button with a call to action. */

@@ -3,7 +3,7 @@
 import { type Element, findOutermost, isElement, isHeading, isImage, isWords, labelOf, textOf } from "../tree.js";
 import { holdsMark, kindOf, Mark } from "./markup.js";
 import { firstWith, linkShare, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
-import { isRunningText, isSignature, TEXT_BLOCKS } from "./shapes.js";
+import { isSignature, listsTerms, TEXT_BLOCKS } from "./shapes.js";
 
 /** A line that points to another article has little more than its title. */
 const MAX_POINTER_SIZE = 200;
@@ -42,14 +42,14 @@ export function isLinkList(element: Element, mayBeInline = false): boolean {
   if (firstWith(element, Mark.link, isAddress)) return false;
   if (mayBeInline) return !holdsMark(element, Mark.heading);
   if (!element.isBlock || isHeading(element) || TEXT_BLOCKS.has(element.name)) return false;
-  if (isSignature(element) || firstWith(element, Mark.heading, isDeclaration)) return false;
+  if (isSignature(element) || listsTerms(element) || firstWith(element, Mark.heading, isDeclaration)) return false;
   return !firstWith(element, Mark.link, (link) => link.attribute("embed") !== undefined);
 }
 
 const isText = (element: Element): boolean =>
   element.isBlock && element.prose >= MIN_SENTENCE_SIZE && (element.name === "p" || element.children.some(isWords));
 
-const endsInColon = (part: Element): boolean => isRunningText(part) && /[:：]$/.test(textOf(part).trimEnd());
+const endsInColon = (part: Element): boolean => isText(part) && /[:：]$/.test(textOf(part).trimEnd());
 
 const hasUnlinkedWords = ({ name, children }: Element): boolean =>
   name !== "a" && children.some((child) => (isElement(child) ? hasUnlinkedWords(child) : isWords(child)));

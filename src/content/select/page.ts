@@ -41,6 +41,7 @@ import {
   isRunningText,
   isSection,
   isSideNote,
+  isTier,
   isValue,
 } from "./shapes.js";
 import { sourcesIn } from "./sources.js";
@@ -136,9 +137,14 @@ class SinglePage {
     const isContent = (part: Element) =>
       part.name === "p" ||
       part.name === "blockquote" ||
+      hasCode(part) ||
       (isSection(part) && isRunningText(part)) ||
       (this.#isProduct && hasPrice(part));
-    const parts = main.preamble().filter((part) => !isContent(part));
+    const all = main.preamble();
+    // What follows a paragraph in the same box is a part of the text, which then begins before its title.
+    const isInText = (part: Element, at: number) =>
+      at > 0 && all[at - 1].name === "p" && all[at - 1].parent === part.parent && /^(dl|ol|table|ul)$/.test(part.name);
+    const parts = all.filter((part, at) => !isContent(part) && !isInText(part, at));
     main.removeAll(parts, MAX_CARD_SHARE);
   }
 
@@ -278,7 +284,11 @@ class SinglePage {
     removeSmall(Mark.around, (part) => !(isPlainText(part) && isRunningText(part)) && !isValue(part));
     removeSmall(
       Mark.layout,
-      (part) => isLayoutOnly(part) && (isOffer || !hasSentence(part)) && !isValue(part) && (isOffer || !hasPrice(part)),
+      (part) =>
+        isLayoutOnly(part) &&
+        (isOffer || !hasSentence(part)) &&
+        !isValue(part) &&
+        !(hasPrice(part) && (!isOffer || isTier(part))),
     );
     // The tags of one text lead to its neighbors. On an index, they tell its items apart.
     const tags = main.partsWith(Mark.about, (part) => /tags/.test(part.attribute("class") ?? ""));

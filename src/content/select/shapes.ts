@@ -2,8 +2,8 @@
 
 import { Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { type Element, find, isElement, isHeading, isWords, lineage, textOf } from "../tree.js";
-import { DATE, hasMark, holdsMark, isFooter, Mark, PRICE } from "./markup.js";
+import { anchorOf, type Element, find, isElement, isHeading, isWords, lineage, type Node, textOf } from "../tree.js";
+import { DATE, hasMark, holdsMark, isFooter, kindOf, Mark, PRICE } from "./markup.js";
 import { firstWith, linkShare, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
 import { spacedTextOf, startsWithLink } from "./words.js";
 
@@ -91,7 +91,11 @@ function isInText(part: Element): boolean {
 }
 
 /** Whether such a part is a remark of the text's author, as it is if it has a text, few links and no form. */
-export const isSideNote = (part: Element): boolean => isBareRemark(part) || isFramedRemark(part) || isFactBox(part);
+export const isSideNote = (part: Element): boolean =>
+  isBareRemark(part) ||
+  isFramedRemark(part) ||
+  isFactBox(part) ||
+  (part.name === "aside" && hasCode(part) && isInText(part));
 
 /** The menus and the advertisements of a sidebar are not laid out as a table or as terms with their values. */
 export const isFactBox = (part: Element): boolean =>
@@ -140,3 +144,19 @@ export const isArticleFooter = (part: Element): boolean =>
 
 /** A name beside a portrait, with no link, says who speaks. A biography is longer. */
 export const isName = ({ size, linkSize }: Element): boolean => linkSize === 0 && size < 2 * MIN_SENTENCE_SIZE;
+
+/** A table of plans has no more than this many. */
+const MAX_TIER_NODES = 20;
+
+/** Whether a part is one of several offers side by side. A name such as "popular" then only marks it out. */
+export function isTier(part: Element): boolean {
+  const { children } = part.parent as Element;
+  const isPlainOffer = (other: Element) => kindOf(other) === kindOf(part) && other.marks === 0 && hasPrice(other);
+  return children.length <= MAX_TIER_NODES && children.filter(isElement).some(isPlainOffer);
+}
+
+const isAnchoredTerm = (node: Node): boolean => isElement(node) && node.name === "dt" && anchorOf(node) !== undefined;
+
+/** Whether a part has the terms of a reference. They can be linked to, and the items of a menu cannot. */
+export const listsTerms = (part: Element): boolean =>
+  firstWith(part, Mark.reference, ({ children }) => children.some(isAnchoredTerm)) !== undefined;

@@ -103,7 +103,7 @@ function placeCells(rows: readonly Element[][], size: number): Row[] | undefined
       for (let column = 0; column < columns; column++) {
         above[row.length] = { cell: column === 0 ? cell : further, until };
         // A cell that has its row to itself is a subheading.
-        row.push(column === 0 ? cell : cells.length > 1 ? repeat(further) : void fillersLeft--);
+        row.push(column === 0 ? cell : cells.length > 1 || row.length > column ? repeat(further) : void fillersLeft--);
       }
     }
     fillCovered();
@@ -113,17 +113,19 @@ function placeCells(rows: readonly Element[][], size: number): Row[] | undefined
   return placed;
 }
 
+const MAX_HEADER_LEVELS = 4;
+
 /** A header over several columns is joined with the row of headers below it, so that each column has a name of its own. */
-function withOneHeader(rows: readonly Row[]): readonly Row[] {
+function withOneHeader(rows: readonly Row[], above = rows[0], levelsLeft = MAX_HEADER_LEVELS): readonly Row[] {
   const [groups, names] = rows;
-  const hasGroup = groups.some((cell, column) => cell !== undefined && cell === groups[column + 1]);
+  const hasGroup = levelsLeft > 1 && above.some((cell, column) => cell !== undefined && cell === above[column + 1]);
   if (!hasGroup || rows.length < 3 || !names.every((cell) => !cell || cell.name === "th" || isEmpty(cell))) return rows;
   const header = Array.from({ length: Math.max(groups.length, names.length) }, (_, column) => {
     const [group, name] = [groups[column], names[column]];
-    if (!group || !name || group === name) return group ?? name;
+    if (!group || !name || above[column] === name) return group ?? name;
     return Object.assign(new Element("th"), { children: [group, name], parent: group.parent });
   });
-  return [header, ...rows.slice(2)];
+  return withOneHeader([header, ...rows.slice(2)], names, levelsLeft - 1);
 }
 
 /** A table that lays out a page has few rows, or a menu at their start. */
@@ -136,6 +138,16 @@ const namesItsRows = (rows: readonly Element[][]): boolean =>
     ([name, value]) =>
       value !== undefined && name.size > 0 && name.size <= MAX_ROW_NAME_SIZE && !holds(name, Trait.table),
   );
+
+const isBold = (node: Node): boolean =>
+  isEmpty(node) || (isElement(node) && (node.name === "b" || node.name === "strong" || node.children.every(isBold)));
+
+/** An editor has no header cells, so its users set the first row in bold. */
+const hasBoldHeader = (rows: readonly Element[][]): boolean =>
+  rows.length > 1 &&
+  rows[0].filter(({ size }) => size > 0).length > 1 &&
+  rows[0].every((cell) => cell.size <= MAX_ROW_NAME_SIZE && isBold(cell)) &&
+  !rows[1].every(isBold);
 
 /** Returns the grid of a table of data. It returns undefined for a table that is for layout. */
 export function tableGrid(table: Element): Grid | undefined {
@@ -152,5 +164,5 @@ export function tableGrid(table: Element): Grid | undefined {
   if (!hasHeader && isLayout()) return undefined;
   const rows = (cells.some((row) => row.some(hasSpan)) && placeCells(cells, table.size)) || cells;
   const hasBlocks = holds(table, Trait.table | Trait.preformatted, needsBlocks);
-  return { captions, rows: hasHeader ? withOneHeader(rows) : [[], ...rows], hasBlocks };
+  return { captions, rows: hasHeader ? withOneHeader(rows) : hasBoldHeader(cells) ? rows : [[], ...rows], hasBlocks };
 }

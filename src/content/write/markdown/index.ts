@@ -1,7 +1,7 @@
 import { Anchors, isUnclosed } from "../../anchors.js";
 import { isItem, itemNumbers } from "../../list-numbers.js";
 import { headingLevel, Trait } from "../../tags.js";
-import { type Element, find, isElement, isShown, type Node, textOf } from "../../tree.js";
+import { type Element, find, isElement, isImage, isShown, type Node, textOf } from "../../tree.js";
 import type { LinkMapper, Outlined, WrittenHeading } from "../../types.js";
 import { type Grid, tableGrid } from "../grid.js";
 import { BlockWriter, type Container } from "./blocks.js";
@@ -18,13 +18,9 @@ const MAX_COLUMN_NAME_LENGTH = 200;
 const emphasized = (style: Style, emphasis: Style["emphasis"]): Style =>
   emphasis === "~~" || (style.emphasis === "" && !style.code) ? new Style(style.code, emphasis, style.link) : style;
 
-/** Returns the box of an item in a task list, which starts with a checkbox. */
 function taskMarker(item: Element): string {
-  const first = item.children.find(isShown);
-  if (first === undefined || !isElement(first)) return "";
-  if (first.name === "p" || first.name === "label") return taskMarker(first);
-  if (first.attribute("type") !== "checkbox" || first.attribute("disabled") === undefined) return "";
-  return first.attribute("checked") === undefined ? "[ ] " : "[x] ";
+  const task = item.attribute("task");
+  return task === undefined ? "" : task === "done" ? "[x] " : "[ ] ";
 }
 
 /** Walks a tree, and passes its text to the inline writer and its blocks to the block writer. */
@@ -142,8 +138,11 @@ class Converter {
   #block(element: Element, style: Style): void {
     const { name } = element;
     if (element.is(Trait.heading)) this.#heading(element, style);
-    else if (name === "pre") this.#codeBlock(element);
-    else if (name === "ul" || name === "ol" || name === "menu" || name === "dir") this.#list(element, style);
+    else if (name === "pre") {
+      this.#codeBlock(element);
+      for (const figure of element.children) if (isElement(figure) && isImage(figure)) this.#image(figure, style);
+      this.#endParagraph();
+    } else if (name === "ul" || name === "ol" || name === "menu" || name === "dir") this.#list(element, style);
     else if (name === "table") this.#table(element, style);
     else if (name === "blockquote") this.#within(QUOTE, element, style);
     else if (name === "hr") this.#write("***");
@@ -291,7 +290,7 @@ class Converter {
       for (const row of body) {
         this.#blocks.within({ ...RECORD, marker: `${sign} ` }, () => {
           for (const [column, cell] of row.entries()) {
-            if (!cell || (cell.size === 0 && !find(cell, ({ name }) => name === "img"))) continue;
+            if (!cell || (cell.size === 0 && !find(cell, isImage))) continue;
             const name = columns[column];
             if (name && name.length <= MAX_COLUMN_NAME_LENGTH) this.#inline.markup(`${name}:`, "", PLAIN, " ");
             this.#anchors.pass(cell);

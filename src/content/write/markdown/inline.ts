@@ -104,7 +104,7 @@ export class InlineWriter {
   take(context: InlineContext): string {
     if (this.#first === undefined) return "";
     for (let run: Run | undefined = this.#first; run !== undefined; run = run.next) {
-      if (run.kind === "break") this.#line.gap(context === "paragraph" ? "\n" : " ");
+      if (run.kind === "break") this.#line.gap(context === "paragraph" ? "\n" : context === "cell" ? "\t" : " ");
       else this.#write(run, context);
     }
     this.#endLink();
