@@ -142,6 +142,11 @@ test("a closing tag that is indented into a list does not end the process", asyn
   expect([code, stdout]).toEqual([1, expect.stringMatching(/a\.mdx:6/)]);
 });
 
+test("a closing tag in the code of a list is valid MDX", async () => {
+  const root = repository({ "a.mdx": "<Steps>\n1. Add this:\n\n    ```html\n    </body>\n    ```\n</Steps>\n" });
+  expect((await sitetrie(["check", root])).code).toBe(0);
+});
+
 test("only the given files that Git does not ignore are checked", async () => {
   const bad = links("gone.md");
   const root = repository({

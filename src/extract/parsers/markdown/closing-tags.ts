@@ -4,6 +4,7 @@
 const MARKERS = /^[ \t>]*((?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*)/;
 /** The last group is there if the element has no content. */
 const TAG = /<(\/?)([\w.:-]*)((?![\w.:-])[^<>]*\/>)?/g;
+const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
 
 interface Item {
   /** The column at which its content starts. */
@@ -28,11 +29,18 @@ function closesOuter(line: string, { open }: Item): boolean {
 export function unindentClosingTags(text: string): string {
   if (!text.includes("</")) return text;
   const items: Item[] = [];
+  let fence: string | undefined;
   return text.replace(/.+/g, (line) => {
     const [start, markers] = MARKERS.exec(line) as RegExpExecArray;
     const rest = line.slice(start.length);
     if (rest === "" && markers === "") return line;
     const indent = widthOf(start.slice(0, start.length - markers.length));
+    // The end of an item also ends its code.
+    if (fence && indent >= (items.at(-1)?.column ?? 0)) {
+      if (rest.startsWith(fence) && /^[`~]+\s*$/.test(rest)) fence = undefined;
+      return line;
+    }
+    fence = FENCE.exec(rest)?.[0];
     while (items.length > 0 && items[items.length - 1].column > indent) items.pop();
     if (markers !== "") items.push({ column: widthOf(start), open: new Map() });
     if (items.length === 0 || !closesOuter(rest, items[items.length - 1])) return line;
