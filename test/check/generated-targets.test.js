@@ -327,3 +327,11 @@ test("a preprocessor may lead a link to a heading by its text, if many links rel
   expect(await checked(project(book(25)).commit())).toMatchObject({ found: 1, unchecked: 0 });
   expect(await checked(project(book(2)).commit())).toMatchObject({ found: 3, unchecked: 0 });
 });
+
+test("tags that Hugo leaves as they are, and malformed links on one page, are no work of a build", async () => {
+  const site = (textOf) =>
+    project({ "hugo.toml": "", ...each((name) => [`content/${name}.md`, textOf(name)]) }).commit();
+  expect(await checked(site((name) => `[a]({{ site.url }}/${name}/)`))).toMatchObject({ found: 8, unchecked: 0 });
+  const malformed = NAMES.map((_, at) => `[a]([https://a.test/${at})`).join(" ");
+  expect(await checked(site((name) => (name === "eye" ? malformed : "")))).toMatchObject({ found: 8, unchecked: 0 });
+});

@@ -105,7 +105,11 @@ test("the failing links of a translation without an original are excluded", asyn
     "docs/a.md": "",
     "i18n/fr/docusaurus-plugin-content-docs/current/b.md": "[c](./c.md)",
   });
-  expect(result).toMatchObject({ found: [], unchecked: 0, causes: [expect.stringContaining("has no original")] });
+  expect(result).toMatchObject({
+    found: [],
+    unchecked: 0,
+    causes: [expect.stringContaining("leaves out this translation")],
+  });
 });
 
 test("MDX may have a blank line in an exported template literal, and a directive in a heading", async () => {
@@ -278,4 +282,65 @@ test("code that changes Markdown may take a mark off a heading, but no words", a
     "a.md": "## with [-MY]\n## Install on Linux\n[a](#with) [b](#install)",
   });
   expect(result).toMatchObject({ found: ["3 #install"], unchecked: 1 });
+});
+
+test.each([
+  'fileURLToPath(new URL("../..", import.meta.url))',
+  'resolve(dirname(fileURLToPath(import.meta.url)), "../..")',
+  'path.join(import.meta.dirname, "..", "..")',
+])("a srcDir may be %s", async (value) => {
+  const result = await checked({
+    "docs/.vitepress/config.ts": `export default { srcDir: ${value}, rewrites: { "docs/:name(.+).md": ":name.md" } };`,
+    "docs/index.md": "[a](/parts/gear) [b](/parts/lost)",
+    "parts/gear.md": "## A.B\n[a](#a-b) [b](../index)",
+  });
+  expect(result).toMatchObject({ found: ["1 /parts/lost"], unchecked: 0 });
+});
+
+test("if a srcDir cannot be read, any file may be a page", async () => {
+  const result = await checked({
+    "docs/.vitepress/config.ts": "export default { srcDir: findRoot() };",
+    "docs/index.md": "",
+    "parts/gear.md": "[a](axle) [b](lost.png) [c](../index)",
+    "parts/axle.md": "## A.B\n[a](#a-b) [b](#lost)",
+  });
+  expect(result).toMatchObject({ found: ["1 lost.png", "2 #lost"], unchecked: 1 });
+});
+
+test("the argument of useBaseUrl is a link", async () => {
+  const result = await checked({
+    "docusaurus.config.js": classic("{}", 'baseUrl: "/mill/"'),
+    "docs/a.md": `<img src={useBaseUrl("a.png")} /> <img src={useBaseUrl('/b.png')} />`,
+    "static/a.png": "",
+  });
+  expect(result).toMatchObject({ found: ["1 /b.png"], unchecked: 0 });
+});
+
+test("a component hides no misspelled page, and nothing if most of its links work", async () => {
+  const files = (length) => ({
+    ".vitepress/config.js": "export default {};",
+    "index.md": `${'<Tile href="/wheel" />'.repeat(length)}\n<Tile href="/whel" />\n<Tile href="/other" />`,
+    "wheel.md": "",
+  });
+  expect(await checked(files(1))).toMatchObject({ found: ["2 /whel"], unchecked: 1 });
+  expect(await checked(files(6))).toMatchObject({ found: ["2 /whel", "3 /other"], unchecked: 0 });
+});
+
+test("a site's links may show that its own slugify makes the usual anchors", async () => {
+  const names = ["axle", "brake", "crank", "damsel", "flume", "hopper"];
+  const result = await checked({
+    ".vitepress/config.js": "export default { markdown: { anchor: { slugify: (text) => other(text) } } };",
+    "a.md": `[a](#hoper) [b](#other)\n\n${names.map((name) => `## ${name}\n[a](#${name})`).join("\n")}`,
+  });
+  expect(result).toMatchObject({ found: ["1 #hoper"], unchecked: 1 });
+});
+
+test("neither a plugin nor a script that names another folder hides a missing page among others", async () => {
+  const result = await checked({
+    "astro.config.js": starlight("").replace("starlight({})", "starlight({}), other()"),
+    "scripts/lint.js": 'read("src/pages/guide", "index.md/")',
+    "src/pages/404.astro": "",
+    "src/content/docs/guide/a.md": "[a](/guide/lost/) [b](/gide/a/) [c](/api/z/)",
+  });
+  expect(result).toMatchObject({ found: ["1 /gide/a/", "1 /guide/lost/"], unchecked: 1 });
 });

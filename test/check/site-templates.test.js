@@ -124,9 +124,9 @@ test("the literal links of an HTML page with front matter are checked", async ()
     "b.md": page("# B\n[a](a.html#own) [b](a.html#gone)"),
   };
   const found = ["#no", "a.html#gone", "{{ '/lost' | relative_url }}"];
-  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found, unchecked: 0 });
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found, unchecked: 1 });
   const withScript = { ...files, "a.html": page(`${body}<script></script>`) };
-  expect(await checked({ ...JEKYLL, ...withScript })).toEqual({ found: found.slice(2), unchecked: 2 });
+  expect(await checked({ ...JEKYLL, ...withScript })).toEqual({ found: found.slice(2), unchecked: 3 });
 });
 
 test("GetPage drops a ../ at the root of the content", async () => {
@@ -190,4 +190,68 @@ test("a folder in the menu of literate-nav is a section, and no link", async () 
     "docs/parts/wheel.md": "# Wheel",
   };
   expect(await checked(files)).toEqual({ found: ["tools/"], unchecked: 1 });
+});
+
+test("the links of an included template are checked on each page, and those that it computes are counted", async () => {
+  const files = {
+    "index.md": page('# A\n{% include box.html text="See [b](lost.html)." %}'),
+    "parts/gear.md": page("{% include box.html %}"),
+    "_includes/box.html": `{% assign a = 1 %}\n\n    <a href="{{ '/gone' | relative_url }}">a</a>{% include inner.html %}
+<a href="parts/gear.html">b</a> <a href="{{ item.url }}">c</a> {% if page.old %}<a href="old.html">d</a>{% endif %}`,
+    "_includes/inner.html": '<img src="{{ site.baseurl }}/no.png">',
+    "_includes/unused.html": '<a href="/mill/nowhere">a</a>',
+  };
+  const found = ["lost.html", "parts/gear.html", "{{ '/gone' | relative_url }}", "{{ site.baseurl }}/no.png"];
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found, unchecked: 2 });
+});
+
+test("an argument is a link if its include makes one of it in one way", async () => {
+  const calls = (name) => `{% include ${name}.html file="a.png" %} {% include ${name}.html file="${name}.png" %}`;
+  const files = {
+    "index.md": page(`${calls("plain")}\n${calls("tested")}`),
+    "images/a.png": "",
+    "_includes/plain.html": '{% if include.file %}<img src="{{ site.baseurl }}/images/{{ include.file }}">{% endif %}',
+    "_includes/tested.html": '{% if include.file contains ":" %}<img src="{{ include.file }}">{% endif %}',
+  };
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found: ["plain.png"], unchecked: 2 });
+});
+
+test("a template tag in the query does not hide the target", async () => {
+  const files = { "index.md": page("![a](a.png?{{ site.time }}) ![b](b.png?{{ site.time }})"), "a.png": "" };
+  expect(await checked({ ...JEKYLL, ...files })).toEqual({ found: ["b.png?{{ site.time }}"], unchecked: 0 });
+});
+
+test("a relref may have a space, and a shortcode may take another site's address from the config", async () => {
+  const files = {
+    "hugo.toml": `${HUGO["hugo.toml"]}\n[params]\nrepo = "https://a.test"`,
+    "content/The Mill/a.md":
+      '[a]({{< relref "/The Mill/a.md" >}}) [b]({{< ref "/The Mill/b.md" >}}) {{< code href="a.go" >}}',
+    "layouts/shortcodes/code.html": '<a href="{{ $.Site.Params.repo }}/{{ .Get "href" }}">',
+  };
+  expect(await checked(files)).toEqual({ found: ['{{< ref "/The Mill/b.md" >}}'], unchecked: 0 });
+});
+
+test("the failing links of a language that Hugo leaves out are excluded", async () => {
+  const files = {
+    "hugo.toml": `${HUGO["hugo.toml"]}\ndisableLanguages = ["fr"]\n[languages.en]\n[languages.fr]`,
+    "content/a.md": "[a](/fr/a/)",
+    "content/a.fr.md": "# A\n[a](/fr/lost/) [b](#lost)",
+  };
+  expect(await checked(files)).toEqual({ found: ["/fr/a/"], unchecked: 0 });
+});
+
+test.each(["mkdocs.yml", "zensical.toml"])("with %s, a link cannot leave the content and come back", async (config) => {
+  const files = { [config]: "", "docs/a.md": "[a](../docs/b.md) [b](parts/../b.md)", "docs/b.md": "" };
+  expect(await checked(files)).toEqual({ found: ["../docs/b.md"], unchecked: 0 });
+});
+
+test("a translation beside the English pages of MkDocs may rely on those", async () => {
+  const files = {
+    "en/mkdocs.yml": "",
+    "en/docs/a.md": "",
+    "en/docs/b.md": "",
+    "fr/mkdocs.yml": "",
+    "fr/docs/a.md": "[a](b.md) [b](c.md)",
+  };
+  expect(await checked(files)).toEqual({ found: ["c.md"], unchecked: 1 });
 });

@@ -395,6 +395,11 @@ defaults: [{ scope: { path: far }, values: { permalink: /near/:basename/ } }, { 
     "_layouts/page.html":
       '<!doctype html><meta charset="utf-8"><title>Mill</title><main id="main">{{ content }}</main>',
     "_includes/box.html": '<hr id="box-{{ include.name }}">',
+    "_includes/card.html": lines(
+      `<p><a href="{{ '/about/' | relative_url }}">good-93</a> <a href="{{ site.baseurl }}/away/">bad-94</a></p>`,
+      "{{ include.text | markdownify }}",
+    ),
+    "carded.md": matter("title: Carded", "# Carded", '{% include card.html text="[bad-95](../nowhere/)" %}'),
     "_includes/unused.html": '<hr id="unused">',
     "_data/links.yml": "start: /guide/start/",
     "_parts/wheel.svg": SVG,

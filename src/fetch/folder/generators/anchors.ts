@@ -1,7 +1,10 @@
 // The anchors that a generator gives a page.
-import type { Heading } from "../../../extract/parsers/markdown/scan.js";
+import { unescape as percentDecoded } from "node:querystring";
+import { NOT_RELATIVE } from "../../../extract/parsers/markdown/resolve.js";
+import type { Heading, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
 import { type Document, holds, type Part } from "./document.js";
-import type { Adder, Rules } from "./types.js";
+import { asciiSlug, casedGithubSlug, githubSlug } from "./syntax.js";
+import { type Adder, isHabit, type Rules } from "./types.js";
 
 /** Matches an id in a list of attributes, as in `{#id}`, `{: #id }` and `{ .class id="id" }`. */
 const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#+|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;
@@ -21,7 +24,7 @@ export interface Anchors {
 export function anchorsIn(parts: readonly Part[], read: (path: string) => Document, rules: Rules): Anchors {
   const [names, possible] = [new Set<string>(), new Set<string>()];
   const counts = rules.slugs.map(() => new Set<string>());
-  const adders: Adder[] = [[rules.slugs.length === 0, "the site's own way of naming headings"]];
+  const adders: Adder[] = [];
   for (const part of parts) {
     const { scan, prose } = read(part.path);
     const text = prose.slice(part.start, part.end);
@@ -43,6 +46,21 @@ export function anchorsIn(parts: readonly Part[], read: (path: string) => Docume
     );
   }
   return { names, possible, adders: adders.filter(([isPresent]) => isPresent) };
+}
+
+/** If a site's rule for anchors cannot be read, its links may show that it is a usual one, at least for most headings. */
+export function withUsualSlugs(rules: Rules, scans: readonly MarkdownScan[]): Rules {
+  const urls = scans.flatMap(({ links }) => links.flatMap(({ url }) => (NOT_RELATIVE.test(url) ? [] : url)));
+  const fragments = [...new Set(urls.flatMap((url) => percentDecoded(url.split("#")[1] ?? "") || []))];
+  const usual = [githubSlug, asciiSlug, casedGithubSlug].find((slug) => {
+    const names = new Set(scans.flatMap(({ headings }) => headings.map(({ text }) => slug(text.trim()))));
+    return isHabit(fragments.filter((name) => names.has(name)).length, fragments.length);
+  });
+  return {
+    ...rules,
+    slugs: usual ? [({ text }) => usual(text.trim())] : [],
+    adders: (text, path) => [[true, "the site's own way of naming headings"], ...rules.adders(text, path)],
+  };
 }
 
 function* slugsOf(rules: Rules, headings: readonly Heading[], variant: number, taken: Set<string>): Generator<string> {

@@ -38,8 +38,8 @@ export class BuildSteps {
     this.#site = site;
   }
 
-  /** Returns the evidence that the build writes a missing file, if there is any. */
-  whyMayWrite(path: string): string | undefined {
+  /** Returns the evidence that the build writes a missing file. With `isAlone`, a script must name the file, and not a folder. */
+  whyMayWrite(path: string, isAlone = false): string | undefined {
     const { files } = this.#site;
     if (this.#site.has(path)) return undefined;
     if (/^\.\.|(^|\/)node_modules\//.test(path)) return undefined;
@@ -59,9 +59,10 @@ export class BuildSteps {
     this.#scripts ??= this.#readScripts();
     const names = [
       ...(/\.mdx?$/.test(path) || DOWNLOAD.test(path) ? [tailOf(path), posix.basename(path)] : []),
-      ...(lacking !== path && lacking.includes("/") ? [tailOf(lacking)] : []),
+      ...(lacking !== path && lacking.includes("/") && !isAlone ? [tailOf(lacking)] : []),
       `./${stemOf(lacking)}`,
-    ];
+      // Any missing route could be that of an `index.md`.
+    ].filter((name) => !name.startsWith("index.md"));
     const isNamedIn = (file: string): boolean => this.#site.text(file).includes(posix.basename(lacking));
     const recipes = RECIPES.map((name) => joinPath(lacking, "..", name));
     const script = names.map((name) => this.#scripts?.get(name)).find(Boolean) ?? recipes.find(isNamedIn);
@@ -169,8 +170,7 @@ export class BuildSteps {
         // A workflow names the pages and folders whose changes start it.
         if (/\.ya?ml$/.test(script)) continue;
         if (word.includes("/")) named.set(tailOf(word.replace(/\/$/, "")), script);
-        // Any missing route could be that of an `index.md`.
-        if (site.hooks.includes(script) && /(?<!\bindex)\.md$/.test(word)) named.set(posix.basename(word), script);
+        if (site.hooks.includes(script) && word.endsWith(".md")) named.set(posix.basename(word), script);
       }
     }
     return named;

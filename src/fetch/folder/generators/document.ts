@@ -8,12 +8,12 @@ import { nestsTooDeeply, TEMPLATE_TAG } from "../../../extract/parsers/markdown/
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { at } from "./data.js";
-import { matterLinks, menuLinks } from "./menus.js";
+import { linkAt, matterLinks, menuLinks } from "./menus.js";
 import { joinPath } from "./paths.js";
 import type { Site } from "./site.js";
 import { asHtmlBlock, blank } from "./syntax.js";
 import { idsWritten } from "./templates.js";
-import type { Page, Rules } from "./types.js";
+import type { Rules } from "./types.js";
 
 export const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
 
@@ -24,7 +24,11 @@ export interface Part {
   readonly end: number;
   /** An imported file is compiled by itself, so its repeated headings are numbered apart from the page's. */
   readonly isImported?: boolean;
+  /** Only the links of a template are read, because the generator's rules know its anchors. */
+  readonly isTemplate?: boolean;
 }
+
+export const wholeOf = (path: string): Part => ({ path, start: 0, end: Infinity });
 
 export interface Document {
   readonly scan: MarkdownScan;
@@ -37,8 +41,8 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   const text = site.text(path);
   const menu = site.menus.files.get(path);
   if (menu) return { scan: { ...scanMarkdown("", false), links: menuLinks(text, menu) }, prose: "", includes: [] };
-  const htmlPage = site.htmlPages.get(path);
-  const masked = (htmlPage ? asHtmlBlock : String)(rules.mask?.(text) ?? text);
+  const isTemplate = site.htmlPages.has(path) || (!!rules.callsIn && !MARKDOWN_FILE.test(path));
+  const masked = (isTemplate ? asHtmlBlock : String)(rules.mask?.(text) ?? text);
   const isMdx = rules.isMdx?.(path, site.pages.get(path)?.matter) ?? /\.mdx$/i.test(path);
   // The definitions in a partial are there for the pages that include it.
   const isPartial = site.pages.get(path)?.isHidden ?? true;
@@ -55,13 +59,11 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   );
   // The `src` of a component may be lines of code.
   const isText = ({ start, offset, url, tag }: MarkdownLink): boolean =>
+    (isTemplate && !tag) ||
     (start === offset && !url.startsWith(UNDEFINED_REFERENCE) && rules.autolinks?.test(url) === false) ||
     (isMdx && tag !== "img" && url.trim().includes("\n"));
-  // An HTML page is also a template, and the links that it computes are left to the build as those of a layout are.
-  const isComputed = (page: Page, written: string): boolean =>
-    TEMPLATE_TAG.test(written) && TEMPLATE_TAG.test(rules.expand?.(written.trim(), page)?.url ?? written);
   const links = scan.links
-    .filter((link) => !isText(link) && !(htmlPage && isComputed(htmlPage, text.slice(link.start, link.end))))
+    .filter((link) => !isText(link))
     .map((link) => {
       const definition = loose.get(link.url);
       const [start, end] = definition?.indices?.[2] ?? [0, 0];
@@ -69,17 +71,20 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
         ? { offset: definition.index, start, end, url: definition[2], embedded: false, text: link.text }
         : link;
     });
-  const starts = new Set(links.map(({ start }) => start));
-  for (const { indices, groups, index } of rules.links ? prose.matchAll(rules.links) : []) {
-    const [start, end] = indices?.groups?.url ?? [0, 0];
-    const link = { offset: index, start, end, url: groups?.url ?? "", embedded: groups?.tag === "figure", text: "" };
-    if (!starts.has(start) && !scan.ignoredLines.has(index))
-      links.push({ ...link, tag: groups?.tag === "figure" ? "{figure" : `shortcode ${groups?.tag}` });
-  }
+  const others = Array.from(rules.links ? prose.matchAll(rules.links) : [], ({ indices, groups = {}, index }) => {
+    const { url, own, tag } = groups;
+    const link = linkAt(indices?.groups?.url[0] ?? 0, url, own ? `{${own}` : `shortcode ${tag}`, own === "figure");
+    return { ...link, offset: index };
+  });
   const { keys = [], tag } = rules.matterLinks ?? {};
   for (const key of keys.filter((one) => at(site.pages.get(path)?.matter, one)))
-    links.push(...matterLinks(text, key).map((link) => ({ ...link, tag })));
-  const includes: Part[] = [];
+    others.push(...matterLinks(text, key).map((link) => ({ ...link, tag })));
+  const calls = rules.callsIn?.(prose) ?? [];
+  const added = [...others, ...calls.flatMap((call) => call.links)].filter(
+    ({ offset }) => !scan.ignoredLines.has(offset),
+  );
+  const called = new Set(calls.map((call) => call.path));
+  const includes = Array.from(called, (one): Part => ({ ...wholeOf(one), isTemplate: true }));
   let { ids } = scan;
   const components: string[] = [];
   prose = prose.replace(rules.include ?? /$^/, (statement, ...rest) => {
@@ -100,7 +105,7 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
     return blank(statement);
   });
   if (components.length > 0) prose = prose.replace(new RegExp(`<(${components.join("|")})\\b`, "g"), blank);
-  const distinct = [...new Map(links.map((link) => [link.start, link])).values()];
+  const distinct = [...new Map([...added, ...links].map((link) => [link.start, link])).values()];
   return { scan: { ...scan, ids, links: distinct.sort((a, b) => a.offset - b.offset) }, prose, includes };
 }
 

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { referenceTo } from "../../../extract/parsers/markdown/references.js";
 import { NOT_RELATIVE } from "../../../extract/parsers/markdown/resolve.js";
@@ -7,12 +8,13 @@ import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { NameCatalog } from "../../../url/name-catalog.js";
 import { addTo, groupBy, memoized, partitionPoint } from "../../../util/collections.js";
 import { squeezed } from "../../../util/text.js";
-import { anchorsIn } from "./anchors.js";
-import { DEFINITION, holds, type Part, readDocument } from "./document.js";
+import { anchorsIn, withUsualSlugs } from "./anchors.js";
+import { DEFINITION, holds, type Part, readDocument, wholeOf } from "./document.js";
 import { pastOf } from "./past.js";
-import { foldersOf, isBelow, joinPath, MEDIA, nameOf, PLACEHOLDER } from "./paths.js";
+import { foldersOf, hasOwnPath, isBelow, joinPath, MEDIA, nameOf, PLACEHOLDER, pathIn } from "./paths.js";
 import type { Site } from "./site.js";
-import { OUTSIDE, type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
+import { conditionsIn } from "./templates.js";
+import { isHabit, OUTSIDE, type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;
@@ -28,11 +30,13 @@ const MAX_INCLUDES = 500;
 
 const OTHER_SITE = /^\s*(https?:\/\/[\w.-]+\/|mailto:)/i;
 const TEMPLATED_URL: Target = { kind: "outside", cause: "the URL of another site has a template tag" };
-const UNUSED: Target = { kind: "outside", cause: "the site leaves out a translation that has no original" };
+const UNUSED: Target = { kind: "outside", cause: "the site leaves out this translation" };
 /** A generator makes pages of the files in such a folder too, but they are written for the pages that show them. */
 const PARTIAL = /(^|\/)_*(snippets?|partials?|includes?|shared|fragments?|parts|reusables?)_*\//;
 /** This many links name a heading of another page by its text before the site is taken to resolve such links. */
 const MIN_BY_TITLE = 25;
+
+const formOf = (path: string): string => (path[0] === "/" ? "/" : "") + posix.extname(path);
 
 /** Where a link leads, with its fragment as it is written. */
 export type Destination = Target & { readonly fragment?: string };
@@ -53,9 +57,11 @@ export class Documents {
     this.site = site;
     this.#rules = rules;
     for (const page of [...site.pages.values(), ...site.htmlPages.values()]) {
-      const mayInclude = rules.appended?.length || (rules.include && site.text(page.path).search(rules.include) >= 0);
-      if (page.isHidden || !mayInclude) continue;
-      for (const part of this.#partsOf(page.path).slice(1)) addTo(this.#includers, part.path, { page, part });
+      const text = page.isHidden ? "" : site.text(page.path);
+      const mayInclude =
+        rules.appended?.length || text.search(rules.include ?? /$^/) >= 0 || rules.callsIn?.(text).length;
+      if (!text || !mayInclude) continue;
+      for (const part of this.#partsOf(page.path, true).slice(1)) addTo(this.#includers, part.path, { page, part });
     }
   }
 
@@ -95,7 +101,10 @@ export class Documents {
     return new Set(Array.from(texts.join("\n").matchAll(LABEL), ([, label]) => referenceTo(label)));
   });
 
-  readonly anchorsOf = memoized((path) => anchorsIn(this.#partsOf(path), this.#document, this.#rules));
+  readonly #anchorRules = memoized<Rules, void>(() =>
+    this.#rules.slugs.length > 0 ? this.#rules : withUsualSlugs(this.#rules, this.#published().map(this.scan, this)),
+  );
+  readonly anchorsOf = memoized((path) => anchorsIn(this.#partsOf(path), this.#document, this.#anchorRules()));
   readonly catalogOf = memoized((path) => new NameCatalog([...this.anchorsOf(path).names]));
 
   hasAnchor({ path, fragment }: { path: string; fragment?: string }): boolean {
@@ -145,18 +154,19 @@ export class Documents {
 
   /** Returns a link without its template tags, if they can be read. */
   expand(link: MarkdownLink, written: string, page: Page): { url: string; tag?: string } | undefined {
-    if (!TEMPLATE_TAG.test(written)) return { url: link.url.trim(), tag: link.tag };
-    const expanded = this.#rules.expand?.(written.trim(), page);
-    return expanded && (expanded.isLiteral || !TEMPLATE_TAG.test(expanded.url))
-      ? { tag: link.tag, ...expanded }
-      : undefined;
+    if (!TEMPLATE_TAG.test(written + link.tag)) return { url: link.url.trim(), tag: link.tag };
+    const expanded = this.#rules.expand?.(written.trim(), page, link.tag);
+    if (!expanded) return undefined;
+    // A query does not change the target on a static site.
+    const url = NOT_RELATIVE.test(expanded.url) ? expanded.url : expanded.url.replace(/^([^{#?]*)\?[^#]*/, "$1");
+    return expanded.isLiteral || !TEMPLATE_TAG.test(url) ? { tag: link.tag, ...expanded, url } : undefined;
   }
 
   /** Resolves a link of `file` on a page that shows it. It returns undefined for a link to another site. */
   resolve(link: MarkdownLink, written: string, file: string, page: Page): Destination | undefined {
     const expanded = this.expand(link, written, page);
     if (!expanded) {
-      const isElsewhere = OTHER_SITE.test(this.#rules.expand?.(written.trim(), page)?.url ?? written);
+      const isElsewhere = OTHER_SITE.test(this.#rules.expand?.(written.trim(), page, link.tag)?.url ?? written);
       return isElsewhere ? TEMPLATED_URL : unchecked("the target has a template tag");
     }
     const { tag } = expanded;
@@ -171,12 +181,9 @@ export class Documents {
     const inMenu = this.site.menus.files.get(file)?.get(link.start)?.resolve(reference.path);
     const target: Target =
       inMenu ?? (address === "" ? { kind: "file", path: page.path } : this.#targetOf(reference, page));
-    // No build shows the links of a draft, or of a partial that no page is known to include.
-    if (page.isUnused && target.kind === "missing") return UNUSED;
-    const doubt = page.isHidden
-      ? "the file is a draft, or a partial that no page is known to show"
-      : !PLAIN_TAG.test(tag ?? "a") && `the component ${tag} may change the link`;
-    if (target.kind !== "file") return doubt && target.kind === "missing" ? unchecked(doubt) : target;
+    if (page.isUnused && target.kind !== "file") return UNUSED;
+    const doubt = target.kind === "missing" && this.#whyMayDiffer(reference, page, target.path);
+    if (target.kind !== "file") return doubt ? unchecked(doubt) : target;
     // A fragment such as `#/route` or `#:~:text=` names no anchor.
     const name = link.embedded ? "" : percentDecoded(fragment ?? "").replace(/^[/!].*|:~:.*|^top$/is, "");
     if (name === "" || MEDIA.test(target.path)) return target;
@@ -189,9 +196,34 @@ export class Documents {
     if (titled) return { kind: "file", path: titled };
     const isOnOther = isMissing && address === "" && PARTIAL.test(page.path) && this.#pagesByAnchor().has(name);
     if (isOnOther) return unchecked("the file seems to be a partial, and another page has the anchor");
-    const cause = isMissing && (doubt || this.whyMayHave(target.path, name));
+    if (isMissing && page.isUnused) return UNUSED;
+    const cause = isMissing && (this.#whyMayDiffer(reference, page) || this.whyMayHave(target.path, name));
     return cause ? unchecked(cause) : { kind: "file", path: target.path, fragment };
   }
+
+  /** Says why a build may not show a failing link as it is written. `missing` is its target, unless only an anchor is. */
+  #whyMayDiffer({ tag = "a", file, offset = 0, path }: Reference, page: Page, missing?: string): string | false {
+    if (page.isHidden) return "the file is a draft, or a partial that no page is known to show";
+    if (file !== page.path && this.#conditionsIn(file).some(([from, to]) => offset > from && offset < to))
+      return "a condition may leave the link of an include out of the page";
+    if (PLAIN_TAG.test(tag) || this.#plainForms(tag).includes(formOf(path))) return false;
+    const isFault = missing && (this.site.isMisspelled(missing) || this.site.had(missing, "recently"));
+    return !isFault && `the component ${tag} may change the link`;
+  }
+
+  /** The forms of paths that a component leaves alone, because most of those work as they are. */
+  readonly #plainForms = memoized((tag: string): string[] => {
+    const uses = this.#published().flatMap((file) => {
+      const links = this.scan(file).links.filter((link) => link.tag === tag && hasOwnPath(link.url));
+      return links.map((link) => ({ ...link, tag, file, path: pathIn(link.url) }));
+    });
+    const works = (one: Reference): boolean =>
+      this.#rules.resolve(one, this.site.pages.get(one.file) as Page).kind === "file";
+    const forms = [...groupBy(uses, ({ path }) => formOf(path))];
+    return forms.flatMap(([form, all]) => (isHabit(all.filter(works).length, all.length) ? form : []));
+  });
+
+  readonly #conditionsIn = memoized((path) => conditionsIn(this.site.text(path)));
 
   /** An extension may lead `#Some Heading` to that heading on any page. The map is empty unless many links rely on that. */
   readonly #pagesByTitle = memoized<Map<string, string>, void>(() => {
@@ -251,7 +283,7 @@ export class Documents {
       // A translation keeps the links of its original, where a heading has the anchor beside the same adder.
       this.#anchorsOfNamesakes(nameOf(path)).has(`${this.scan(path).headings.length} ${adder} ${anchor}`) ||
       (!past.isWhole && [...anchors.names].some((name) => `-${name}-`.includes(`-${anchor}-`)));
-    if (adder && !(this.#rules.slugs.length > 0 && isLost())) return `${adder} may add the anchor`;
+    if (adder && !(this.#anchorRules().slugs.length > 0 && isLost())) return `${adder} may add the anchor`;
     const [namer, letters] = [this.site.headingNamer, squeezed(anchor)];
     const sorted = namer ? this.#sortedLetters(path) : [];
     const next = sorted.at(partitionPoint(sorted.length, (at) => sorted[at] < letters));
@@ -282,12 +314,12 @@ export class Documents {
   });
 
   /** Returns a whole file, and then all that it includes. */
-  #partsOf(path: string): Part[] {
-    const whole = (one: string): Part => ({ path: one, start: 0, end: Infinity });
-    const parts = [path, ...(this.#rules.appended ?? [])].map(whole);
+  #partsOf(path: string, withTemplates = false): Part[] {
+    const parts = [path, ...(this.#rules.appended ?? [])].map(wholeOf);
     for (const part of parts) {
       if (parts.length > MAX_INCLUDES) break;
-      parts.push(...this.#document(part.path).includes.filter((one) => one.path !== path && one.path !== part.path));
+      const includes = this.#document(part.path).includes.filter((one) => withTemplates || !one.isTemplate);
+      parts.push(...includes.filter((one) => one.path !== path && one.path !== part.path));
     }
     return parts;
   }

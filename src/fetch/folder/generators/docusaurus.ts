@@ -261,6 +261,7 @@ export function docusaurus(site: Site): Rules {
       const { home = site.home, folders = [] } = page;
       const isRooted = path.startsWith("/");
       const url = isRooted && !`${path}/`.startsWith(home) ? home + path : path;
+      if (tag === "{useBaseUrl") return site.atRoute(isRooted ? url : home + path, page);
       // An element is left alone, apart from <Link>.
       if (tag) return site.atRoute(tag === "link" ? url : path, page);
       if (!embedded && !/\.(?!html$)\w+$/.test(path)) return site.atRoute(url, page);
@@ -293,6 +294,7 @@ export function docusaurus(site: Site): Rules {
         /^(`{3,})mdx-code-block\r?\n(.*?)^\1/gms,
         (all, fence: string, body: string) => blank(all.slice(0, -body.length - fence.length)) + body + blank(fence),
       ),
+    links: /[{:] ?(?<own>useBaseUrl)\(\s*["'](?<url>[^"'\n]+)["'],?\s*\)(?=\s*[},])/dg,
     include: MDX_IMPORT,
     includePaths: (name, from) => [name.startsWith("@site/") ? inProject(name) : joinPath(from, "..", name)],
   };

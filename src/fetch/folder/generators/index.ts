@@ -23,7 +23,7 @@ const MAX_SHOWN_LENGTH = 80;
 function open(files: FolderIndex, { generator, config, folder }: Project): Documents | undefined {
   const site = new Site(files, config, folder);
   const rules = generator.read?.(site);
-  if (!rules || site.pages.size === 0) return undefined;
+  if (!rules || (site.pages.size === 0 && !site.hasUnknownContent)) return undefined;
   site.addHostRules();
   site.addPluginRoutes();
   return new Documents(generator.name, site, rules);

@@ -20,6 +20,8 @@ const ENDINGS = ["", ".ts", ".mts", ".js", ".mjs", ".cjs", ".json", "/index.ts",
 const MAX_MODULES = 100;
 /** The functions with which a generator only gives its config a type. */
 const GENERATOR_PACKAGE = /^(vitepress|astro\/config)$/;
+/** These make a path of another. A literal one would start from the working directory, which is not known. */
+const PATH_FUNCTION = /^(join|resolve|dirname|fileURLToPath)$/;
 const GROWN_LIST = /(?<![\w$])[\w$]+(?=\??\.(push|unshift|splice)\()/g;
 
 /** Returns what either branch of a condition may give: the items of both lists, or the settings of both objects. */
@@ -70,6 +72,7 @@ export function modulesOf(files: FolderIndex, entry: string, text: (path: string
  */
 export function readModule(files: FolderIndex, entry: string, project: string, isMenu = false): unknown {
   const modules = new Map<string, Scope>();
+  const inProject = (path: string): string => posix.relative(`/${project}`, `/${path}`) || ".";
   const grownIn = memoized((path) => new Set(files.text(path).match(GROWN_LIST)));
   /** A list to which the module adds has one more item, which stands for those. */
   const named = (name: string, value: unknown, path: string): unknown =>
@@ -84,7 +87,7 @@ export function readModule(files: FolderIndex, entry: string, project: string, i
     const scope: Scope = modules.get(path) ?? new Map();
     if (!modules.has(path)) {
       modules.set(path, scope);
-      scope.set("__dirname", () => posix.relative(`/${project}`, `/${posix.dirname(path)}`) || ".");
+      scope.set("__filename", () => inProject(path)).set("__dirname", () => inProject(posix.dirname(path)));
       const plugin = /\.[cm]?ts$/.test(path) ? "typescript" : "jsx";
       const options = { sourceType: "unambiguous", errorRecovery: true } as const;
       declare(babel().parse(files.text(path), { ...options, plugins: [plugin] }).program.body, scope, path);
@@ -114,7 +117,7 @@ export function readModule(files: FolderIndex, entry: string, project: string, i
         for (const { id, init } of node.declarations) {
           // A variable that holds no object may well be assigned again.
           const isKept = node.kind === "const" || init?.type === "ObjectExpression";
-          if (id.type === "Identifier" && id.name !== "__dirname") bind(id.name, isKept ? init : undefined);
+          if (id.type === "Identifier" && !/^__(dir|file)name$/.test(id.name)) bind(id.name, isKept ? init : undefined);
         }
       } else if (node.type === "ImportDeclaration") {
         for (const one of node.specifiers) {
@@ -155,6 +158,12 @@ export function readModule(files: FolderIndex, entry: string, project: string, i
         return scope.has(node.name) ? scope.get(node.name)?.() : node.name === "undefined" ? undefined : COMPUTED;
       case "MemberExpression":
         return (node.computed ? undefined : at(value(node.object), String(at(node.property, "name")))) ?? COMPUTED;
+      case "MetaProperty":
+        return { url: inProject(path), filename: inProject(path), dirname: inProject(posix.dirname(path)) };
+      case "NewExpression": {
+        const [to, from] = at(node.callee, "name") === "URL" ? node.arguments.map((one) => textOf(value(one))) : [];
+        return to && from === inProject(path) && !/^(\/|\w+:)/.test(to) ? posix.join(from, "..", to) : COMPUTED;
+      }
       case "TSAsExpression":
       case "TSSatisfiesExpression":
         return value(node.expression);
@@ -208,8 +217,9 @@ export function readModule(files: FolderIndex, entry: string, project: string, i
         if (at(node.callee, "name") === "require" && source !== undefined) return imported(path, source, "default");
         const name = String(at(node.callee, "property", "name") ?? at(node.callee, "name"));
         if (name === "filter" && at(node.arguments[0], "name") === "Boolean") return value(at(node.callee, "object"));
-        if (/^(join|resolve)$/.test(name) && source !== undefined && at(node.arguments[0], "name") === "__dirname") {
-          const parts = node.arguments.map((one) => textOf(value(one)));
+        const isPath = PATH_FUNCTION.test(name) && (name !== "join" || node.arguments.length > 1);
+        if (isPath && source !== undefined && !/Literal$/.test(node.arguments[0].type)) {
+          const parts = [...node.arguments.map((one) => textOf(value(one))), name === "dirname" ? ".." : ""];
           return parts.every((part) => part !== undefined) ? posix.join(...parts) : COMPUTED;
         }
         const callee = value(node.callee);

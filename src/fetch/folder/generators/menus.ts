@@ -38,6 +38,11 @@ export class Menus {
   }
 }
 
+/** Makes a link of a URL that stands in a text as it is. */
+export function linkAt(start: number, url: string, tag?: string, embedded = false): MarkdownLink {
+  return { offset: start, start, end: start + url.length, url, embedded, tag, text: "" };
+}
+
 /** Returns the links of a config file in order. A comment on the line before a link may hide it. */
 export function menuLinks(source: string, links: ReadonlyMap<number, { text: string }>): MarkdownLink[] {
   const ignored = Array.from(source.matchAll(/sitetrie-ignore-next-line.*\s*.*/g), ({ 0: lines, index }) => [
@@ -46,14 +51,7 @@ export function menuLinks(source: string, links: ReadonlyMap<number, { text: str
   ]);
   return [...links]
     .filter(([start]) => !ignored.some(([from, to]) => start > from && start < to))
-    .map(([start, { text: url }]) => ({
-      offset: start,
-      start,
-      end: start + url.length,
-      url,
-      embedded: false,
-      text: "",
-    }))
+    .map(([start, { text }]) => linkAt(start, text))
     .sort((a, b) => a.start - b.start);
 }
 

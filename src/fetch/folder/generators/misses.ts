@@ -4,6 +4,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { lookup } from "mrmime";
 import { UNDEFINED_REFERENCE } from "../../../core/links.js";
 import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
+import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { addTo, groupBy } from "../../../util/collections.js";
 import { squeezed } from "../../../util/text.js";
@@ -21,6 +22,8 @@ const MAX_PER_FRESH = 5;
 const [MIN_OF_KIND, MIN_FILES] = [8, 5];
 /** The links of a kind fail this many times as often as they work. */
 const MIN_RATIO = 3;
+
+const INDEX = /(^|\/)(_?index|readme)\.\w+$/i;
 
 /** A link that can be judged. */
 interface Sample {
@@ -72,6 +75,8 @@ export class Misses {
   #sampleOf(link: MarkdownLink, file: string, to: Destination | undefined): Sample | undefined {
     if (link.url.startsWith(UNDEFINED_REFERENCE)) return { file, kind: REFERENCES, target: link.url, works: false };
     if (to?.kind !== "file" && to?.kind !== "missing") return undefined;
+    // The generator is known to leave such a tag as it is.
+    if (TEMPLATE_TAG.test(to.path)) return undefined;
     const { site } = this.#documents;
     if (to.kind === "missing" || to.fragment === undefined || !site.pages.has(to.path)) {
       const works = to.kind === "file";
@@ -137,14 +142,17 @@ export class Misses {
     const roots = [site.home, ...site.content.flatMap(({ folder, route }) => [`${folder}/`, route ?? ""])];
     const isRoot = new Set(roots.flatMap(foldersOf));
     // An index page may introduce a section that the build fills.
-    const pages = [...site.pages.values()].filter(({ path }) => !/(^|\/)(_?index|readme)\.\w+$/i.test(path));
+    const pages = [...site.pages.values()].filter(({ path }) => !INDEX.test(path));
     const folders = pages.flatMap(({ route, path }) => [route, path].flatMap(foldersOf));
     const held = groupBy(folders, String);
     const perFile = site.isExtended ? 1 : PER_FILE;
     const sections = new Map<string, Sample[]>();
     // Absent folders such as `manual72/` and `manual80/` count as one, and the first names them.
     const series = new Map<string, string>();
-    for (const miss of misses)
+    // A malformed link leads below the route of its own page.
+    const isOwn = ({ file, target }: Sample): boolean =>
+      !INDEX.test(file) && target.startsWith(site.pages.get(file)?.route ?? "?");
+    for (const miss of misses.filter((one) => !isOwn(one)))
       for (const folder of foldersOf(miss.target)) {
         const key = held.has(folder) ? folder : folder.replace(/(?<=[a-z])\d+\/$/, "0/");
         if (!series.has(key)) series.set(key, folder);

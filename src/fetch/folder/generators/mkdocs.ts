@@ -126,8 +126,8 @@ export function mkdocs(site: Site): Rules | undefined {
     resolve(link, page) {
       const { path, tag, embedded, file: holder, offset } = link;
       if (holder !== page.path && path[0] !== "/" && rebases && rebasedOn(page.path).has(posix.basename(holder))) {
-        const start = posix.relative(joinRoute(page.path, ".."), joinRoute(holder, ".."));
-        return rules.resolve({ ...link, path: posix.join(start, path), file: page.path }, page);
+        const rebased = posix.relative(joinRoute(page.path, ".."), joinRoute(holder, "..", path)) || ".";
+        return rules.resolve({ ...link, path: rebased + (path.endsWith("/") ? "/" : ""), file: page.path }, page);
       }
       const isRooted = path.startsWith("/");
       const isPost = blog !== undefined && !isZensical && isBelow(joinPath(docs, blog, "posts"), page.path);
@@ -140,6 +140,9 @@ export function mkdocs(site: Site): Rules | undefined {
       const file = joinPath(isRooted ? docs : posix.dirname(page.path), path);
       if (posix.basename(page.path) === menuFile && path.endsWith("/") && site.files.kind(file))
         return unchecked("the plugin literate-nav makes a section of the folder");
+      // The name of the content folder is not known to the build, so a link cannot leave it and come back.
+      if (isBelow(docs, file) && !isRooted && joinPath(below(docs, page.path), "..", path).startsWith("../"))
+        return asUrl;
       const found = site.atFile(...(i18n && isBelow(docs, file) ? translationsOf(file, page.path) : [file]));
       if (found.kind === "file" && (isBelow(docs, found.path) || found.path === site.build.originalOf(file)))
         return { ...found, isOpaque: found.isOpaque && !/\.html?$/.test(path) };

@@ -93,8 +93,7 @@ export class OutsideLinks {
 
   /** Returns a second link, which is not checked, if a site shows a link to a file that only GitHub has there. */
   #lostOnSite(link: MarkdownLink, file: string, { documents, path }: SiteFile): JudgedLink[] {
-    const written = pathIn(link.url);
-    if (written === "" || !this.#files.kind(pathFrom(file, written))) return [];
+    if (pathIn(link.url) === "" || !this.#files.kind(pathFrom(file, link.url))) return [];
     const isLost = (page: Page): boolean =>
       !page.isHidden && (documents.resolve(link, link.url, path, page)?.kind ?? "file") !== "file";
     return documents.pagesShowing(path, link.offset).some(isLost)

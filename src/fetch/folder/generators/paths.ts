@@ -31,10 +31,13 @@ export const nameOf = (target: string): string => posix.basename(bareOf(target))
 export const foldersOf = (target: string): string[] =>
   Array.from(target.matchAll(/\//g), ({ index }) => target.slice(0, index + 1));
 
+/** Returns the path that the original of a translation would have. */
+export const inEnglish = (path: string): string => path.replace(/(?<=^|\/)[a-z]{2}([-_][a-zA-Z]{2,4})?(?=\/)/, "en");
+
 /** Returns the decoded path of a link as it is written, without its query and its fragment. */
 export const pathIn = (url: string): string => percentDecoded(url.split(/[?#]/, 1)[0]);
 /** Whether a link has a path and names no other site. */
 export const hasOwnPath = (url: string): boolean => /^[^?#]/.test(url) && !NOT_RELATIVE.test(url);
-/** Returns the path in the repository that a file means by the path of a link. */
-export const pathFrom = (file: string, written: string): string =>
-  joinPath(written[0] === "/" ? "" : posix.dirname(file), written);
+/** Returns the path in the repository that a file means by a link. An escaped slash does not lead to the root. */
+export const pathFrom = (file: string, url: string): string =>
+  joinPath(url[0] === "/" ? "" : posix.dirname(file), pathIn(url));

@@ -3,7 +3,7 @@ import { memoized } from "../../../util/collections.js";
 import { bestEffort } from "../../../util/file-errors.js";
 import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
 import { COMPUTED, parseData } from "./data.js";
-import { modulesOf, readModule } from "./javascript.js";
+import { CALLEE, modulesOf, readModule } from "./javascript.js";
 import { joinPath, TEMPLATE_ENDING } from "./paths.js";
 
 const MODULE = /\.[cm]?[jt]s$/;
@@ -12,6 +12,10 @@ const NAMES_HEADINGS = /roperties\.id *=[^=]|attrSet\(.id\b/;
 const CHANGES_TEXT = /\bstate\.src *=[^=]|\bpreprocessor *[:(]|\btransform\(.{0,300}\.md\b/s;
 const REWRITES_LINKS =
   /\.(url|href) *=[^=]|attrSet\(.href|onBrokenMarkdown\w+:? *\(|def on_page_(markdown|content)|\bre(mark|hype)(?!\W?(ext|auto))[\w-]*(link|base|url)|Plugins: *\[[^\]]{0,500}(?<!auto|external)link/i;
+
+/** A call is read as its options, but its result is not known. */
+const isComputed = (value: unknown): boolean =>
+  value === COMPUTED || typeof value === "function" || CALLEE in Object(value);
 
 /** Reads the files and the settings of a generator's project, and keeps track of what cannot be read. */
 export class ProjectFiles {
@@ -26,6 +30,8 @@ export class ProjectFiles {
   /** A preprocessor or the like may change the pages that there are. */
   changesPages = false;
   changesLinks = false;
+  /** The content folder is computed, so any Markdown file of the repository may be a page. */
+  hasUnknownContent = false;
   /** Why no route is known to be missing, such as a computed setting that decides routes. */
   uncertainty: string | undefined;
   /** Names the package that makes the config out of the site's settings, and may add any of its own. */
@@ -42,8 +48,7 @@ export class ProjectFiles {
 
   /** Notes a setting that decides routes. */
   dependOn(value: unknown, name: string): void {
-    if (value === COMPUTED || typeof value === "function")
-      this.uncertainty ??= `${name} in ${posix.basename(this.configPath)} is computed`;
+    if (isComputed(value)) this.uncertainty ??= `${name} in ${posix.basename(this.configPath)} is computed`;
   }
 
   /** Returns a setting, or its default. */
@@ -56,8 +61,9 @@ export class ProjectFiles {
     return (typeof value === typeof fallback ? value : fallback) as Value extends string ? string : boolean;
   }
 
-  /** Returns the path of a folder that a setting names. */
+  /** Returns the path of a folder that a setting names. `name` is given for the one that has the content. */
   folder(value: unknown, fallback: string, name?: string): string {
+    if (name && isComputed(value)) this.hasUnknownContent = true;
     return joinPath(this.project, this.setting(value, fallback, name));
   }
 

@@ -8,7 +8,7 @@ import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
 import { pastOf } from "./past.js";
-import { bareOf, below, foldersOf, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
+import { bareOf, below, foldersOf, inEnglish, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
 
@@ -53,7 +53,10 @@ export class Site extends ProjectFiles {
   readonly #names = memoized<Set<string>, void>(
     () => new Set([...this.pages.values()].flatMap(({ path, route }) => [nameOf(path), nameOf(route)])),
   );
-  readonly #spellings = memoized<NameCatalog, void>(() => new NameCatalog([...this.#names()]));
+  readonly #spellings = memoized<NameCatalog, void>(() => {
+    const targets = [...this.pages.values()].flatMap(({ path, route }) => [path, route]);
+    return new NameCatalog([...new Set(targets.flatMap((one) => bareOf(one).toLowerCase().split("/")))]);
+  });
   readonly #outputs = new Map<string, Target>();
   /** The folders whose files are copied, by their routes. */
   readonly #static = new Map<string, { folder: string; route: string; isCopied: (name: string) => boolean }[]>();
@@ -253,8 +256,14 @@ export class Site extends ProjectFiles {
   #absent(target: string, sources: readonly string[]): Target {
     const original = sources.map((path) => this.build.originalOf(path)).find(Boolean);
     if (original) return { kind: "file", path: original, isOpaque: true };
-    const cause = sources.map((path) => this.build.whyMayWrite(path)).find(Boolean);
+    // Among pages, a folder that another source of routes lacks is not missed.
+    const isAmongPages = this.#folders().has(joinRoute(target, "../"));
+    const isAlone = (path: string): boolean => isAmongPages && !this.files.kind(joinPath(bareOf(path), ".."));
+    const cause = sources.map((path) => this.build.whyMayWrite(path, isAlone(path))).find(Boolean);
     if (cause) return unchecked(cause);
+    // MkDocs has no languages, so a script usually lays a translation over a copy of the original.
+    if (this.hasVirtualFiles && sources.some((path) => inEnglish(path) !== path && this.has(inEnglish(path))))
+      return unchecked("the build may take the target from the English pages");
     const section = this.#sectionOf(target);
     // A plugin adds routes and folders, but seldom a file beside the others.
     const isNew = target.startsWith("/")
@@ -304,11 +313,13 @@ export class Site extends ProjectFiles {
     return this.#names().has(nameOf(target));
   }
 
-  /** Whether a path or a route only differs from that of a page by a typo in its last name. */
+  /** Whether a path or a route only differs from that of a page by a typo in one of its names. */
   isMisspelled(target: string): boolean {
-    const name = this.#spellings().typoOf(nameOf(target));
-    const meant = name && target.replace(new RegExp(`${escapeRegExp(nameOf(target))}(?=[^/]*/?$)`, "i"), () => name);
-    return !!meant && (this.pages.has(meant) || !!this.served(meant));
+    return Array.from(bareOf(target).matchAll(/[^/]+/g)).some(({ 0: written, index }) => {
+      const name = this.#spellings().typoOf(written.toLowerCase());
+      const meant = name && target.slice(0, index) + name + target.slice(index + written.length);
+      return !!meant && (this.pages.has(meant) || !!this.served(meant));
+    });
   }
 
   /** The verdict on a target that a plugin may add. It is undefined if the site has none. */

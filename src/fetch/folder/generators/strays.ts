@@ -7,9 +7,9 @@ import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { BOILERPLATE } from "../paths.js";
 import { pastOf } from "./past.js";
-import { bareOf, foldersOf, hasOwnPath, isBelow, joinPath, nameOf, PLACEHOLDER, pathFrom, pathIn } from "./paths.js";
+import { bareOf, foldersOf, hasOwnPath, inEnglish, isBelow, joinPath, PLACEHOLDER, pathFrom, pathIn } from "./paths.js";
 import type { Site } from "./site.js";
-import { OWN_SYNTAX } from "./table.js";
+import { OWN_SYNTAX, projectOf } from "./table.js";
 
 /** The files below a folder name this many pages in a way that only works on a site. */
 const MIN_TARGETS = 4;
@@ -47,7 +47,6 @@ export class Strays {
   readonly #isShown: (path: string) => boolean;
   /** The folders of all projects, with those whose rules are not known. */
   readonly #projects: readonly string[];
-  #names: Set<string> | undefined;
 
   constructor(files: FolderIndex, sites: readonly Site[], projects: string[], isShown: (path: string) => boolean) {
     [this.#files, this.#sites, this.#projects, this.#isShown] = [files, sites, projects, isShown];
@@ -64,6 +63,8 @@ export class Strays {
   }
 
   readonly #guessIn = memoized((folder): Guess | undefined => {
+    const { configPath } = this.#sites.find((site) => site.hasUnknownContent) ?? {};
+    if (configPath) return { folder, generator: projectOf(configPath, String)?.generator.name.toLowerCase() };
     const all = this.#filesIn(folder).filter((file) => !this.#isShown(file) && !BOILERPLATE.test(file));
     const step = Math.ceil(all.length / SAMPLE.files);
     const min = Math.max(SAMPLE.fewest, Math.min(SAMPLE.min, all.length));
@@ -167,7 +168,7 @@ export class Strays {
   #linkOf(url: string, file: string): Link | undefined {
     if (!hasOwnPath(url)) return undefined;
     const written = pathIn(url);
-    const path = pathFrom(file, written);
+    const path = pathFrom(file, url);
     const has = (one: string): boolean => !one.startsWith("..") && this.#files.kind(one) !== undefined;
     if (has(path)) return { path, kind: "found" };
     const hasPage = (one: string): boolean =>
@@ -175,7 +176,7 @@ export class Strays {
     const statics = this.#projects.flatMap((folder) => ["public", "static"].map((name) => joinPath(folder, name)));
     // A static file is at the root or the base path of the site, and the route of a page is often a folder.
     const places =
-      written[0] === "/"
+      url[0] === "/"
         ? [
             ...statics.flatMap((folder) =>
               [path, path.replace(/^[^/]*(?=\/)/, "")].map((one) => joinPath(folder, one)),
@@ -188,10 +189,12 @@ export class Strays {
           : [];
     const asset = isRoute(path) || MARKDOWN_FILE.test(path) ? undefined : places.find(has);
     const isBare = isRoute(path) && [path, ...places].some(hasPage);
-    if (PLACEHOLDER.test(written) || isBare || places.some((one) => has(one) || hasPage(one)))
+    // A build may lay a translation over a copy of the original.
+    const isInOriginal = this.#isShown(inEnglish(file)) && has(inEnglish(path));
+    if (PLACEHOLDER.test(written) || isBare || isInOriginal || places.some((one) => has(one) || hasPage(one)))
       return { path, kind: "forSite", asset, isBare };
     const isForSite = isRoute(path)
-      ? written[0] === "/" || this.#namesPage(path)
+      ? url[0] === "/" || this.#sites.some((site) => site.hasUnknownContent) || this.#namesPage(path)
       : // A link to a file in a content folder, or to one that Git once had, is written for GitHub.
         MARKDOWN_FILE.test(path) &&
         !this.#isInContent(path) &&
@@ -205,7 +208,6 @@ export class Strays {
   }
 
   #namesPage(path: string): boolean {
-    this.#names ??= new Set(this.#sites.flatMap(({ pages }) => [...pages.keys()].map(nameOf)));
-    return this.#names.has(nameOf(path));
+    return this.#sites.some((site) => site.hasNamesake(path));
   }
 }

@@ -14,6 +14,17 @@ export const withoutComments = (template: string): string =>
     blank,
   );
 
+/** Returns the ranges of the outermost conditions of Liquid or Jinja. */
+export function conditionsIn(template: string): number[][] {
+  const ranges: number[][] = [];
+  let depth = 0;
+  for (const { 1: isEnd, index } of template.matchAll(/\{%-?\s*(end)?(?:if|unless|case)\b/g)) {
+    if (!isEnd && depth++ === 0) ranges.push([index]);
+    else if (isEnd && depth > 0 && --depth === 0) ranges.at(-1)?.push(index);
+  }
+  return ranges;
+}
+
 export type Form = Pick<RegExp, "test">;
 
 /** Matches the anchors whose words are all in a text, which is all that a template can make of that text and of numbers. */

@@ -1,4 +1,4 @@
-import type { Heading } from "../../../extract/parsers/markdown/scan.js";
+import type { Heading, MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
 import type { Data } from "./data.js";
 
 /** Where a file is published. Routes are decoded paths from the root of the host, so they include the base path. */
@@ -7,7 +7,7 @@ export interface Placement {
   readonly route: string;
   /** The generator leaves the page out, as it does a draft or a partial. */
   readonly isHidden?: boolean;
-  /** No page can show the file either, as none shows a translation whose original is gone. */
+  /** No page can show the file either, as none shows a translation whose language is switched off. */
   readonly isUnused?: boolean;
   /** The route of the home page in this page's language, and the content folders of its language and version. */
   readonly home?: string;
@@ -52,6 +52,9 @@ export const OUTSIDE: Target = { kind: "outside" };
 export const unchecked = (cause: string): Target => ({ kind: "unchecked", cause });
 export const REWRITTEN = unchecked("the site's own code may rewrite the link");
 
+/** Five links, and three in four of their kind, show what a site's own code does with that kind. */
+export const isHabit = (count: number, total: number): boolean => count >= Math.max(5, total * 0.75);
+
 /** What may add anchors in a build: whether a page has it, its name, and the form of those anchors if that is known. */
 export type Adder = readonly [isPresent: unknown, name: string, form?: Pick<RegExp, "test">];
 
@@ -87,14 +90,16 @@ export interface Rules {
   isMdx?(path: string, matter: Data | undefined): boolean;
   /** Turns the generator's own syntax into Markdown of the same length. */
   mask?(text: string): string;
-  /** Matches the links that Markdown does not see, as the group `url`. */
+  /** Matches the links that Markdown does not see, as the group `url`, in a `tag` or in one of the generator's `own`. */
   readonly links?: RegExp;
   /** The keys of the front matter below which each `link` is one of the page, as if it were in an element `tag`. */
   readonly matterLinks?: { readonly keys: readonly string[]; readonly tag?: string };
   /** Reads a link that has template tags. A tag that stays needs a build, unless the URL `isLiteral`. */
-  expand?(written: string, page: Page): { url: string; tag?: string; isLiteral?: boolean } | undefined;
+  expand?(written: string, page: Page, tag?: string): { url: string; tag?: string; isLiteral?: boolean } | undefined;
   /** Matches an include, with the groups `name` and, for some lines or a region, `part` or the texts `after` and `until`. */
   readonly include?: RegExp;
+  /** Returns the templates of HTML that a text calls, each with the arguments that it makes links of. */
+  callsIn?(text: string): { path: string; links: MarkdownLink[] }[];
   /** An included file is read as Markdown whatever its ending. */
   readonly includesAnyText?: boolean;
   /** The files that every page includes. */

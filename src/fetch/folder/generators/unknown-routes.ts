@@ -6,7 +6,7 @@ import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
 import { BOILERPLATE } from "../paths.js";
 import { pastOf } from "./past.js";
-import { hasOwnPath, isBelow, joinPath, pathIn } from "./paths.js";
+import { hasOwnPath, isBelow, pathFrom } from "./paths.js";
 import { ProjectFiles } from "./project-files.js";
 import type { Project } from "./table.js";
 
@@ -16,8 +16,6 @@ const ROUTE_LINK =
   /(?:\]\(<?|\]: |(?:href|src)=["'])(\/[^/\s()<>"'][^\s()<>"']*|[./]*[\w%-][\w%/-]*(?:\.html)?(?=[)#"'\s]))/g;
 /** A folder holds the sources of a site if so many files have routes, and those fail so many times as often as they work. */
 const [MIN_FILES, MIN_RATIO] = [5, 3];
-
-const pathOf = (url: string, file: string): string => joinPath(url[0] === "/" ? "" : posix.dirname(file), pathIn(url));
 
 /** Finds the files that are pages of a site whose rules are not known. */
 export class UnknownRoutes {
@@ -45,7 +43,7 @@ export class UnknownRoutes {
   /** Whether a link that fails on GitHub may work on such a site. One whose target was recently lost does not. */
   mayWork(url: string, file: string): boolean {
     if (!this.isPage(file) || !hasOwnPath(url)) return false;
-    const path = pathOf(url, file);
+    const path = pathFrom(file, url);
     if ((url[0] !== "/" && /\.(?!html$)\w+$/.test(path)) || ![path, path.toLowerCase()].every(this.#isAbsent))
       return false;
     const lost = pastOf(this.#files.files).lost("recently");
@@ -55,7 +53,7 @@ export class UnknownRoutes {
   readonly #isAbsent = (path: string): boolean => !this.#files.files.kind(path);
 
   #targetsIn(file: string): string[] {
-    return Array.from(this.#files.text(file).matchAll(ROUTE_LINK), ([, url]) => pathOf(url, file));
+    return Array.from(this.#files.text(file).matchAll(ROUTE_LINK), ([, url]) => pathFrom(file, url));
   }
 
   /** Judges a folder at the top with all below it, or the files in the root. */

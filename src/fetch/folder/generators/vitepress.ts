@@ -40,7 +40,7 @@ const ADDS_FEATURE = /mermaid|pwa|sidebar|i18n|twoslash|mathjax/;
 const LONE_BRACKET = /^(<[A-Z][^<>]*?)(\r?\n[ \t]*)>/gm;
 /** Stands for the element of a link that the theme writes. */
 const IN_THEME = "{theme";
-const PARAMETER = /:(\w+)(\(\.\*\)|[*+])?|\(\.\*\)/g;
+const PARAMETER = /:(\w+)(\(\.[*+]\)|[*+])?|\(\.[*+]\)/g;
 
 /** Returns a function for one of `rewrites`, whose patterns have parameters such as `:name` and `:rest*`. */
 function rewriter(from: string, to: string): (name: string) => string | undefined {

@@ -240,7 +240,9 @@ export class Content {
     const exists = site.has(path);
     const render = value("build", "render") ?? value("_build", "render");
     const timeOf = (key: string): number => Date.parse(textOf(value(key)) ?? "");
+    const isUnused = project.isDisabled(language);
     const isHidden =
+      isUnused ||
       (timeOf("expiryDate") < Date.now() && at(project.config, "buildExpired") !== true) ||
       folders.slice(1, /(^|\/)index$/.test(stem) ? -1 : undefined).some((folder) => indexIn(folder, "index")) ||
       (value("draft") === true && at(project.config, "buildDrafts") !== true) ||
@@ -257,6 +259,6 @@ export class Content {
         for (const term of textsOf(value(taxonomy) ?? value("params", taxonomy)))
           this.#imply("term", language, [taxonomy, term]);
     }
-    return { route: routeOf(site, project, entry, exists), home: project.homeOf(language), isHidden };
+    return { route: routeOf(site, project, entry, exists), home: project.homeOf(language), isHidden, isUnused };
   }
 }

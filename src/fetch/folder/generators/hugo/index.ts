@@ -12,7 +12,7 @@ import { linkRules } from "./links.js";
 import { Project } from "./project.js";
 import { addRedirects } from "./redirects.js";
 
-const REF = /^\{\{[<%]\s*(?:rel)?ref(?:\s+|(?=["`]))(?:path=)?["`]?([^"`\s]*)["`]?\s*[>%]\}\}(.*)$/i;
+const REF = /^\{\{[<%]\s*(?:rel)?ref(?:\s+|(?=["`]))(?:path=)?["`]?((?<=["`])[^"`]*|[^"`\s]*)["`]?\s*[>%]\}\}(.*)$/i;
 const CODE_SHORTCODE =
   /\{\{<\s*(highlight|code[\w-]*|mermaid|katex|comment)\b[^{}]*?(?<!\/)>\}\}(?:(?!\{\{<\s*\1\b).)*?\{\{<\s*\/\s*\1\s*>\}\}/gs;
 /** Hugo leaves the tags of a site that has moved from Jekyll as they are. */
@@ -114,7 +114,7 @@ export function hugo(site: Site): Rules {
     adders: (text, path) => [...templated.adders(text, path), [hasTermIds && /^: /m.test(text), "a definition list"]],
     mask: (text) => text.replace(CODE_SHORTCODE, blank).replace(/\{\{[<%](?:(?!\{\{).)*?[>%]\}\}/gs, maskTag),
     links:
-      /(?:\{\{[<%]\s*(?<tag>[\w/-]+)\s[^{}]*?\b(?:src|href|link|url)="(?=[^"{]+")|(?=\{\{[<%]\s*(?:rel)?[rR]ef[\s"`]))(?<url>\{\{[^{}]*\}\}|[^"{]+)/dg,
+      /(?:\{\{[<%]\s*(?:(?<own>figure)|(?<tag>[\w/-]+))\s[^{}]*?\b(?:src|href|link|url)="(?=[^"{]+")|(?=\{\{[<%]\s*(?:rel)?[rR]ef[\s"`]))(?<url>\{\{[^{}]*\}\}|[^"{]+)/dg,
     expand(text, page) {
       const written = text.replace(PARAM, (tag, name: string) => paramOf(name.split("."), page) ?? tag);
       const [, path, rest] = REF.exec(written) ?? [];

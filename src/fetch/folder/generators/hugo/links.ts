@@ -1,7 +1,7 @@
 // Where a link of a Hugo site leads, after the render hook or the shortcode that it passes through.
 import { posix } from "node:path";
 import { memoized } from "../../../../util/collections.js";
-import { at } from "../data.js";
+import { at, textOf } from "../data.js";
 import { joinPath, joinRoute } from "../paths.js";
 import type { Site } from "../site.js";
 import { type Page, type Reference, type Rules, type Target, unchecked } from "../types.js";
@@ -23,6 +23,7 @@ interface Rewriter {
   readonly isExternal?: boolean;
 }
 
+const SITE_PARAMETER = /\{\{-?\s*[$.\w]{0,40}[sS]ite\.Params\.([\w.]+)\s*-?\}\}/g;
 const IMAGE_HOOK: Rewriter = { getsResources: true };
 const LINK_HOOK: Rewriter = { getsPages: /^/, getsResources: true, addsPageToFragment: true };
 
@@ -57,7 +58,8 @@ export function linkRules(
   const isCanonified = at(config, "canonifyURLs") === true || at(config, "relativeURLs") === true;
   // By default, Hugo's own hooks only serve a site that lists its languages, even just one, and has them on one host.
   const hasHooksByDefault = project.languages.size > 0 && !isMultihost && !at(goldmark, "duplicateResourceFiles");
-  const read = memoized(readRewriter);
+  const parameterOf = (tag: string, name: string): string => textOf(at(config, "params", ...name.split("."))) ?? tag;
+  const read = memoized((text) => readRewriter(text.replace(SITE_PARAMETER, parameterOf)));
   const markdownified = memoized((file) => layouts.markdownified(site.text(file)));
   const isMarkdownified = ({ file, offset = 0 }: Reference): boolean =>
     markdownified(file).some(([start, end]) => offset > start && offset < end);

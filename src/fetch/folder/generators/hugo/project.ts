@@ -96,6 +96,11 @@ export class Project {
     return at(this.languages.get(language), ...keys) ?? at(this.config, ...keys);
   }
 
+  isDisabled(language: string): boolean {
+    const listed = textsOf(at(this.config, "disableLanguages")).map((one) => one.toLowerCase());
+    return listed.includes(language) || at(this.languages.get(language), "disabled") === true;
+  }
+
   homeOf(language: string): string {
     const isInFolder = language !== this.main || this.isMultihost || at(this.config, "defaultContentLanguageInSubdir");
     return isInFolder ? `${this.#site.home}${language}/` : this.#site.home;

@@ -22,6 +22,9 @@ const WRITES_IDS = [
   [/:(pre_render|post_convert|post_render)/, /slug|\bid\W{0,3}=[^=]/i],
 ];
 
+/** An argument of an include may be a text with links. */
+const GIVES_MARKDOWN = /^\{%-?\s*include\s[^{}]*\]\([^\\]*$/;
+
 /** Kramdown's own parser makes an anchor of a heading's source, and keeps only ASCII. */
 const kramdownSlug = (source: string): string =>
   source
@@ -129,11 +132,12 @@ export function jekyll(site: Site): Rules | undefined {
       maskMarkdownElements(
         (hasRawBlocks ? maskHtmlBlocks(text) : text)
           .replace(/\{%-?\s*(highlight|comment)\b(?:(?!\{%-?\s*\1).)*?\{%-?\s*end\1\s*-?%\}/gs, blank)
-          .replace(/\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, maskTag),
+          .replace(/\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, (tag) => (GIVES_MARKDOWN.test(tag) ? tag : maskTag(tag))),
       ),
     autolinks: isKramdown ? /$^/ : undefined,
     hasLooseDefinitions: true,
     include: /\{%-?\s*include(?:_relative)?\s+(?<name>[^\s{}%]+\.(?:md|markdown))\s[^{}]*?%\}/g,
+    callsIn: (text) => templates.callsIn(text),
     includePaths: (name, from, statement) => [
       joinPath(statement.includes("include_relative") ? posix.dirname(from) : templates.includes, name),
     ],

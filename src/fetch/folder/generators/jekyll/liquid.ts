@@ -1,8 +1,10 @@
 // Reads the Liquid in a Jekyll site: the outputs whose values are in its files, and the anchors that its templates write.
 
-import { memoized } from "../../../../util/collections.js";
+import type { MarkdownLink } from "../../../../extract/parsers/markdown/scan.js";
+import { groupBy, memoized } from "../../../../util/collections.js";
 import { escapeRegExp } from "../../../../util/text.js";
 import { at, type Data, frontMatterOf, textOf } from "../data.js";
+import { linkAt } from "../menus.js";
 import { joinPath, stemOf } from "../paths.js";
 import type { Site } from "../site.js";
 import {
@@ -21,6 +23,12 @@ const OUTPUT = /\{\{-?([^{}]*?)-?\}\}/g;
 const TERM = /"[^"]*"|'[^']*'|[^\s"'|:,]+|\|/g;
 const INCLUDE = /\{%-?\s*include(?:_cached)?\s+([^\s{%]+|\{)([^%]*)/g;
 const ARGUMENT = /([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
+const ATTRIBUTE = /\s(href|src)=(["'])((?:\{\{[^{}]*\}\}|[^"'{<>])*)\2/g;
+const PARAMETER = /(?<=\binclude\.)[\w-]+/g;
+/** Any other tag that has a parameter may change it, or choose between links by it. */
+const PLAIN_TEST = /\{%-?\s*if\s+include\.[\w-]+\s*-?%\}/g;
+/** The tag of a link that is an argument starts with this, and goes on with the URL that the include makes of it. */
+export const AS_ARGUMENT = "{include ";
 const BINDING = /\{%-?\s*(?:for|assign)\s+([\w-]+)\s*(?:in\s|=)\s*([^\s|%]*)([^%]*)/g;
 const COMPUTED_DEFINITION = /^ *\[([^[\]{\n]+)\{\{[^{}]*\}\}\]: *(.*)/gm;
 /** Any other tag may write an anchor. */
@@ -118,6 +126,30 @@ export class Templates {
   has(layouts: readonly string[]): boolean {
     return layouts.length === 0 || this.#layoutOf(layouts)?.isPartly === false;
   }
+
+  callsIn(text: string): { path: string; links: MarkdownLink[] }[] {
+    return Array.from(text.includes("include") ? withoutComments(text).matchAll(INCLUDE) : []).flatMap((call) => {
+      const path = joinPath(this.includes, call[1]);
+      if (!/\.(html?|liquid)$/.test(path) || !this.#site.has(path)) return [];
+      const links = Array.from(call[0].matchAll(ARGUMENT)).flatMap(({ 0: whole, 1: key, 2: a, 3: b, index }) => {
+        const [url, made] = [a ?? b, this.#linksMadeIn(path).get(key)];
+        const start = call.index + index + whole.length - url.length - 1;
+        return url && made ? linkAt(start, url, AS_ARGUMENT + made[3], made[1] === "src") : [];
+      });
+      return { path, links };
+    });
+  }
+
+  /** Returns the attribute that an include makes of each parameter, if that is all that it takes to know the URL. */
+  readonly #linksMadeIn = memoized((path) => {
+    const text = withoutComments(this.#site.text(path));
+    const tags = text.replace(PLAIN_TEST, "").match(/\{%[^%]*/g) ?? [];
+    const tested = new Set(tags.join().match(PARAMETER));
+    const uses = groupBy(text.matchAll(ATTRIBUTE), ([, , , url]) => url.match(PARAMETER)?.join() ?? "");
+    const isKnown = (key: string, all: string[][]): boolean =>
+      !tested.has(key) && all.every((one) => one[3] === all[0][3]);
+    return new Map([...uses].flatMap(([key, all]) => (isKnown(key, all) ? [[key, all[0]]] : [])));
+  });
 
   /** Returns the ids that the first of these layouts, and the includes in a text, are known to write. */
   ids(text: string, layouts: readonly string[]): string[] {

@@ -4,7 +4,7 @@ import { at, textOf } from "../data.js";
 import { joinPath } from "../paths.js";
 import type { Site } from "../site.js";
 import { type Page, type Rules, type Target, unchecked } from "../types.js";
-import { assignmentsIn, BASE, definitionsIn, evaluate, originsIn, render } from "./liquid.js";
+import { AS_ARGUMENT, assignmentsIn, BASE, definitionsIn, evaluate, originsIn, render } from "./liquid.js";
 import type { Pages } from "./pages.js";
 
 const LINK_TAG = /^\/?\{%-?\s*(link|post_url)\s+([^{}]*?)\s*-?%\}/;
@@ -79,8 +79,9 @@ export function variableRules(
   });
 
   return {
-    expand(text, page) {
-      const written = render(text, (name) => variableOf(name, page));
+    expand(text, page, element) {
+      const made = element?.startsWith(AS_ARGUMENT) && element.slice(AS_ARGUMENT.length);
+      const written = render(made || text, (name) => (made && /^include\./.test(name) ? text : variableOf(name, page)));
       const hasBase = written.startsWith(BASE);
       const rest = written.slice(hasBase ? 1 : 0);
       const url = rest === ANY_PAGE ? page.route.slice(site.home.length - 1) : rest;
