@@ -4,7 +4,7 @@ import { SitetrieError } from "../core/errors.js";
 import { type Graph, type Mount, mountsOf } from "../core/graph.js";
 import { FolderIndex } from "../fetch/folder/files.js";
 import { Sites } from "../fetch/folder/generators/index.js";
-import type { SiteFile } from "../fetch/folder/generators/inside.js";
+import type { SiteFile } from "../fetch/folder/generators/verdicts/inside.js";
 import { decodePath } from "../fetch/folder/paths.js";
 import type { Finding } from "../findings/rule.js";
 import type { SourcePosition } from "../findings/types.js";

@@ -11,9 +11,9 @@ import { groupBy } from "../../util/collections.js";
 import { relativePath } from "../../util/paths.js";
 import { printable } from "../../util/text.js";
 import { type FolderIndex, isFolder } from "./files.js";
+import { ProjectFiles } from "./generators/config/project-files.js";
 import { Sites } from "./generators/index.js";
 import { isBelow, joinPath } from "./generators/paths.js";
-import { ProjectFiles } from "./generators/project-files.js";
 import { isolatedGit } from "./git.js";
 import { isIgnoredPath, unignoredFiles } from "./gitignore.js";
 import {

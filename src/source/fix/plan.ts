@@ -1,5 +1,5 @@
 import { type Graph, mountsOf } from "../../core/graph.js";
-import type { Documents } from "../../fetch/folder/generators/documents.js";
+import type { Documents } from "../../fetch/folder/generators/markdown/documents.js";
 import type { Report } from "../../findings/report.js";
 import type { Finding } from "../../findings/rule.js";
 import { addTo, groupBy, only } from "../../util/collections.js";

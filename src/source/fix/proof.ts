@@ -2,9 +2,9 @@
 // proof that does not rest on those rules alone: the site's authors use the new address, or Git shows a plain move.
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
-import type { Documents } from "../../fetch/folder/generators/documents.js";
-import { pastOf } from "../../fetch/folder/generators/past.js";
+import type { Documents } from "../../fetch/folder/generators/markdown/documents.js";
 import { bareOf, pathIn } from "../../fetch/folder/generators/paths.js";
+import { pastOf } from "../../fetch/folder/generators/site/past.js";
 import { addTo } from "../../util/collections.js";
 import { GitHistory } from "./git-history.js";
 

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import type { MarkdownLink } from "../../extract/parsers/markdown/scan.js";
-import { textOf } from "../../fetch/folder/generators/data.js";
-import type { Destination, Documents } from "../../fetch/folder/generators/documents.js";
+import { textOf } from "../../fetch/folder/generators/config/data.js";
 import { withoutNumber } from "../../fetch/folder/generators/docusaurus.js";
+import type { Destination, Documents } from "../../fetch/folder/generators/markdown/documents.js";
 import { below, isBelow, joinPath, PLACEHOLDER, stemOf } from "../../fetch/folder/generators/paths.js";
 import type { Page } from "../../fetch/folder/generators/types.js";
 import { nearestPath } from "../../fetch/folder/paths.js";

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { componentWithAnchors } from "./components.js";
-import { addComputedRedirects } from "./computed-redirects.js";
-import { at, COMPUTED, type Data, entriesOf, listOf, textOf, textsOf } from "./data.js";
-import { importedFile } from "./javascript.js";
-import { entriesIn } from "./menus.js";
+import { at, COMPUTED, type Data, entriesOf, listOf, textOf, textsOf } from "./config/data.js";
+import { importedFile } from "./config/javascript.js";
+import { componentWithAnchors } from "./markdown/components.js";
+import { blank, casedGithubSlug, githubSlug, MDX_IMPORT, maskContainers } from "./markdown/syntax.js";
 import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
-import type { Site } from "./site.js";
-import { blank, casedGithubSlug, githubSlug, MDX_IMPORT, maskContainers } from "./syntax.js";
+import { addComputedRedirects } from "./site/computed-redirects.js";
+import type { Site } from "./site/index.js";
+import { entriesIn } from "./site/menus.js";
 import { type Rules, type Target, unchecked } from "./types.js";
 
 const KINDS = ["docs", "blog", "pages"] as const;

@@ -3,12 +3,12 @@ import { unescape as percentDecoded } from "node:querystring";
 import { scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
 import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
 import { nearestPath } from "../paths.js";
-import { at, entriesOf } from "./data.js";
-import { pastOf } from "./past.js";
+import { at, entriesOf } from "./config/data.js";
+import { termsIn } from "./markdown/syntax.js";
+import { withValues } from "./markdown/templates.js";
 import { joinPath, joinRoute, stemOf } from "./paths.js";
-import type { Site } from "./site.js";
-import { termsIn } from "./syntax.js";
-import { withValues } from "./templates.js";
+import type { Site } from "./site/index.js";
+import { pastOf } from "./site/past.js";
 import { OUTSIDE, type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_ANCHORS =

@@ -2,8 +2,8 @@
 import { bestEffort } from "../../../util/file-errors.js";
 import type { FolderIndex } from "../files.js";
 import { unignoredFiles } from "../gitignore.js";
+import { ProjectFiles } from "./config/project-files.js";
 import { isBelow } from "./paths.js";
-import { ProjectFiles } from "./project-files.js";
 import { mayBeConfig, type Project, projectOf } from "./table.js";
 
 /** Away from the files that are checked, a config is looked for this many folders down, as in `apps/docs/.vitepress`. */

@@ -1,14 +1,14 @@
 import { MARKDOWN_FILE } from "../../../options/folders.js";
 import { memoized } from "../../../util/collections.js";
 import { lazyRequire } from "../../../util/lazy-require.js";
-import { componentWithAnchors } from "./components.js";
-import { addComputedRedirects } from "./computed-redirects.js";
-import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./data.js";
-import { CALLEE } from "./javascript.js";
-import { entriesIn } from "./menus.js";
+import { at, COMPUTED, entriesOf, listOf, textOf, textsOf } from "./config/data.js";
+import { CALLEE } from "./config/javascript.js";
+import { componentWithAnchors } from "./markdown/components.js";
+import { githubSlug, MDX_IMPORT, maskContainers } from "./markdown/syntax.js";
 import { bareOf, below, joinPath, joinRoute, stemOf } from "./paths.js";
-import type { Site } from "./site.js";
-import { githubSlug, MDX_IMPORT, maskContainers } from "./syntax.js";
+import { addComputedRedirects } from "./site/computed-redirects.js";
+import type { Site } from "./site/index.js";
+import { entriesIn } from "./site/menus.js";
 import { type Page, REWRITTEN, type Rules, type Target, unchecked } from "./types.js";
 
 const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");

@@ -1,5 +1,5 @@
 import type { Heading, MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
-import type { Data } from "./data.js";
+import type { Data } from "./config/data.js";
 
 /** Where a file is published. Routes are decoded paths from the root of the host, so they include the base path. */
 export interface Placement {

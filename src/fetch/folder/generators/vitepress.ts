@@ -2,14 +2,14 @@ import { posix } from "node:path";
 import { lookup } from "mrmime";
 import { decodeText } from "../../../extract/character-references.js";
 import { escapeRegExp } from "../../../util/text.js";
-import { componentWithAnchors } from "./components.js";
-import { at, COMPUTED, entriesOf, isData, textOf, textsOf } from "./data.js";
-import { CALLEE } from "./javascript.js";
-import { entriesIn } from "./menus.js";
+import { at, COMPUTED, entriesOf, isData, textOf, textsOf } from "./config/data.js";
+import { CALLEE } from "./config/javascript.js";
+import { isStringFunction } from "./config/string-functions.js";
+import { componentWithAnchors } from "./markdown/components.js";
+import { withoutEmoji } from "./markdown/syntax.js";
 import { bareOf, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
-import type { Site } from "./site.js";
-import { isStringFunction } from "./string-functions.js";
-import { withoutEmoji } from "./syntax.js";
+import type { Site } from "./site/index.js";
+import { entriesIn } from "./site/menus.js";
 import { type Rules, unchecked } from "./types.js";
 
 const slug = (text: string): string =>

@@ -3,9 +3,9 @@
 import { posix } from "node:path";
 import { addTo, memoized } from "../../../../util/collections.js";
 import { escapeRegExp } from "../../../../util/text.js";
-import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
+import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../config/data.js";
 import { below, isBelow, joinPath, joinRoute, stemOf } from "../paths.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/index.js";
 import { type Placement, type Target, unchecked } from "../types.js";
 import type { Mount, Project } from "./project.js";
 import { type Entry, isTarget, routeOf } from "./routes.js";

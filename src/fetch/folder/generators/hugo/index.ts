@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { escapeRegExp } from "../../../../util/text.js";
-import { at, entriesOf, listOf, textOf } from "../data.js";
+import { at, entriesOf, listOf, textOf } from "../config/data.js";
+import { blank, maskTag, termsIn } from "../markdown/syntax.js";
+import { templateRules } from "../markdown/templates.js";
 import { joinPath, joinRoute } from "../paths.js";
-import type { Site } from "../site.js";
-import { blank, maskTag, termsIn } from "../syntax.js";
-import { templateRules } from "../templates.js";
+import type { Site } from "../site/index.js";
 import type { Page, Rules, Target } from "../types.js";
 import { Content } from "./content.js";
 import { Layouts } from "./layouts.js";

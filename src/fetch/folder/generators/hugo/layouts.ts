@@ -1,9 +1,7 @@
 // What the layouts, shortcodes and render hooks of a Hugo site write.
 import { posix } from "node:path";
 import { groupBy, memoized } from "../../../../util/collections.js";
-import { textOf, textsOf } from "../data.js";
-import { below, joinPath } from "../paths.js";
-import type { Site } from "../site.js";
+import { textOf, textsOf } from "../config/data.js";
 import {
   ANY_ID,
   computedIds,
@@ -14,7 +12,9 @@ import {
   type Template,
   withCallees,
   withoutComments,
-} from "../templates.js";
+} from "../markdown/templates.js";
+import { below, joinPath } from "../paths.js";
+import type { Site } from "../site/index.js";
 import type { Project } from "./project.js";
 import { type Entry, urlize } from "./routes.js";
 

@@ -1,9 +1,9 @@
 // Where a link of a Hugo site leads, after the render hook or the shortcode that it passes through.
 import { posix } from "node:path";
 import { memoized } from "../../../../util/collections.js";
-import { at, textOf } from "../data.js";
+import { at, textOf } from "../config/data.js";
 import { joinPath, joinRoute } from "../paths.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/index.js";
 import { type Page, type Reference, type Rules, type Target, unchecked } from "../types.js";
 import { CONTENT_FILE, type Content } from "./content.js";
 import type { Layouts } from "./layouts.js";

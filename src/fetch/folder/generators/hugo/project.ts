@@ -1,8 +1,8 @@
 // The config of a Hugo site, with its languages, themes and mounts.
 import { posix } from "node:path";
-import { at, type Data, entriesOf, isData, listOf, textOf, textsOf } from "../data.js";
+import { at, type Data, entriesOf, isData, listOf, textOf, textsOf } from "../config/data.js";
 import { below, isBelow, joinPath, matchGlobs, stemOf } from "../paths.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/index.js";
 
 /** A folder or a file that is mounted at `prefix` below one of Hugo's own folders. */
 export interface Mount {

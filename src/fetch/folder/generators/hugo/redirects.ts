@@ -1,7 +1,7 @@
 // The host's redirects that a template writes, as `layouts/index.redirects` usually does.
-import { at, listOf, textOf } from "../data.js";
+import { at, listOf, textOf } from "../config/data.js";
 import { joinRoute } from "../paths.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/index.js";
 import type { Content } from "./content.js";
 
 const SOURCE = "a redirect that a template writes";

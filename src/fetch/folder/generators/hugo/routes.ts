@@ -1,7 +1,7 @@
 // Where Hugo publishes a page.
-import { at, listOf, textOf, textsOf } from "../data.js";
+import { at, listOf, textOf, textsOf } from "../config/data.js";
 import { joinRoute, matchGlobs } from "../paths.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/index.js";
 import type { Project } from "./project.js";
 
 /** A page by its logical path, which is that below `content` without a language, an extension or an `index`. */

@@ -1,10 +1,17 @@
 import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
-import { at, textOf, textsOf } from "../data.js";
+import { at, textOf, textsOf } from "../config/data.js";
+import {
+  blank,
+  githubSlug,
+  idsOfMarkdownElements,
+  maskHtmlBlocks,
+  maskMarkdownElements,
+  maskTag,
+} from "../markdown/syntax.js";
+import { templateRules } from "../markdown/templates.js";
 import { below, isBelow, joinPath, joinRoute } from "../paths.js";
-import type { Site } from "../site.js";
-import { blank, githubSlug, idsOfMarkdownElements, maskHtmlBlocks, maskMarkdownElements, maskTag } from "../syntax.js";
-import { templateRules } from "../templates.js";
+import type { Site } from "../site/index.js";
 import { type Rules, type Target, unchecked } from "../types.js";
 import { Templates } from "./liquid.js";
 import { publishPages } from "./pages.js";

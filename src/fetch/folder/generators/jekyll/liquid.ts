@@ -3,10 +3,7 @@
 import type { MarkdownLink } from "../../../../extract/parsers/markdown/scan.js";
 import { groupBy, memoized } from "../../../../util/collections.js";
 import { escapeRegExp } from "../../../../util/text.js";
-import { at, type Data, frontMatterOf, textOf } from "../data.js";
-import { linkAt } from "../menus.js";
-import { joinPath, stemOf } from "../paths.js";
-import type { Site } from "../site.js";
+import { at, type Data, frontMatterOf, textOf } from "../config/data.js";
 import {
   ANY_ID,
   computedIds,
@@ -17,7 +14,10 @@ import {
   type Template,
   withCallees,
   withoutComments,
-} from "../templates.js";
+} from "../markdown/templates.js";
+import { joinPath, stemOf } from "../paths.js";
+import type { Site } from "../site/index.js";
+import { linkAt } from "../site/menus.js";
 
 const OUTPUT = /\{\{-?([^{}]*?)-?\}\}/g;
 const TERM = /"[^"]*"|'[^']*'|[^\s"'|:,]+|\|/g;

@@ -3,9 +3,9 @@ import { posix } from "node:path";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
 import { memoized } from "../../../../util/collections.js";
 import { squeezed } from "../../../../util/text.js";
-import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../data.js";
+import { at, type Data, entriesOf, listOf, textOf, textsOf } from "../config/data.js";
 import { below, joinPath, joinRoute, MEDIA, matchGlobs, stemOf } from "../paths.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/index.js";
 import type { Router } from "../types.js";
 import { slugify } from "./liquid.js";
 

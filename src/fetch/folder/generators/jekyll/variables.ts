@@ -1,8 +1,8 @@
 // The values of Liquid's variables in the links of a Jekyll site.
 import { memoized } from "../../../../util/collections.js";
-import { at, textOf } from "../data.js";
+import { at, textOf } from "../config/data.js";
 import { joinPath } from "../paths.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/index.js";
 import { type Page, type Rules, type Target, unchecked } from "../types.js";
 import { AS_ARGUMENT, assignmentsIn, BASE, definitionsIn, evaluate, originsIn, render } from "./liquid.js";
 import type { Pages } from "./pages.js";

@@ -1,20 +1,29 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
-import { referenceTo } from "../../../extract/parsers/markdown/references.js";
-import { NOT_RELATIVE } from "../../../extract/parsers/markdown/resolve.js";
-import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
-import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { NameCatalog } from "../../../url/name-catalog.js";
-import { addTo, groupBy, memoized, partitionPoint } from "../../../util/collections.js";
-import { squeezed } from "../../../util/text.js";
+import { referenceTo } from "../../../../extract/parsers/markdown/references.js";
+import { NOT_RELATIVE } from "../../../../extract/parsers/markdown/resolve.js";
+import type { MarkdownLink, MarkdownScan } from "../../../../extract/parsers/markdown/scan.js";
+import { TEMPLATE_TAG } from "../../../../extract/parsers/markdown/tree.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { NameCatalog } from "../../../../url/name-catalog.js";
+import { addTo, groupBy, memoized, partitionPoint } from "../../../../util/collections.js";
+import { squeezed } from "../../../../util/text.js";
+import { foldersOf, hasOwnPath, isBelow, joinPath, MEDIA, nameOf, PLACEHOLDER, pathIn } from "../paths.js";
+import type { Site } from "../site/index.js";
+import { pastOf } from "../site/past.js";
+import {
+  isHabit,
+  OUTSIDE,
+  type Page,
+  REWRITTEN,
+  type Reference,
+  type Rules,
+  type Target,
+  unchecked,
+} from "../types.js";
 import { anchorsIn, withUsualSlugs } from "./anchors.js";
 import { DEFINITION, holds, type Part, readDocument, wholeOf } from "./document.js";
-import { pastOf } from "./past.js";
-import { foldersOf, hasOwnPath, isBelow, joinPath, MEDIA, nameOf, PLACEHOLDER, pathIn } from "./paths.js";
-import type { Site } from "./site.js";
 import { conditionsIn } from "./templates.js";
-import { isHabit, OUTSIDE, type Page, REWRITTEN, type Reference, type Rules, type Target, unchecked } from "./types.js";
 
 /** Generators and themes number footnotes, tabs and lines of code in ways of their own. */
 const NUMBERED_ANCHOR = /^(__|(user-content-)?(fn(ref)?|footnote|fr)[-:\d]|tab-panel-)/;

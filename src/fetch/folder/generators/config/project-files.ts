@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { memoized } from "../../../util/collections.js";
-import { bestEffort } from "../../../util/file-errors.js";
-import { type FolderIndex, isFolder, isUnlisted } from "../files.js";
+import { memoized } from "../../../../util/collections.js";
+import { bestEffort } from "../../../../util/file-errors.js";
+import { type FolderIndex, isFolder, isUnlisted } from "../../files.js";
+import { joinPath, TEMPLATE_ENDING } from "../paths.js";
 import { COMPUTED, parseData } from "./data.js";
 import { CALLEE, modulesOf, readModule } from "./javascript.js";
-import { joinPath, TEMPLATE_ENDING } from "./paths.js";
 
 const MODULE = /\.[cm]?[jt]s$/;
 const EXTENDS_MARKDOWN = /(remark|rehype|ast)Plugins|\.use\(|\.(renderer|ruler)\b|slugify/;

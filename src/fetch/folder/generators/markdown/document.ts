@@ -1,19 +1,19 @@
 // Reads one Markdown file of a site by the rules of its generator.
 
 import { posix } from "node:path";
-import { UNDEFINED_REFERENCE } from "../../../core/links.js";
-import { referenceTo } from "../../../extract/parsers/markdown/references.js";
-import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
-import { nestsTooDeeply, TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { escapeRegExp } from "../../../util/text.js";
-import { at } from "./data.js";
-import { linkAt, matterLinks, menuLinks } from "./menus.js";
-import { joinPath } from "./paths.js";
-import type { Site } from "./site.js";
+import { UNDEFINED_REFERENCE } from "../../../../core/links.js";
+import { referenceTo } from "../../../../extract/parsers/markdown/references.js";
+import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../../extract/parsers/markdown/scan.js";
+import { nestsTooDeeply, TEMPLATE_TAG } from "../../../../extract/parsers/markdown/tree.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { escapeRegExp } from "../../../../util/text.js";
+import { at } from "../config/data.js";
+import { joinPath } from "../paths.js";
+import type { Site } from "../site/index.js";
+import { linkAt, matterLinks, menuLinks } from "../site/menus.js";
+import type { Rules } from "../types.js";
 import { asHtmlBlock, blank } from "./syntax.js";
 import { idsWritten } from "./templates.js";
-import type { Rules } from "./types.js";
 
 export const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
 

@@ -2,17 +2,17 @@
 // So such a mass of misses is evidence of a build step, unless Git or the site itself shows how it came about.
 import { unescape as percentDecoded } from "node:querystring";
 import { lookup } from "mrmime";
-import { UNDEFINED_REFERENCE } from "../../../core/links.js";
-import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
-import { TEMPLATE_TAG } from "../../../extract/parsers/markdown/tree.js";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { addTo, groupBy } from "../../../util/collections.js";
-import { squeezed } from "../../../util/text.js";
-import { isFolder } from "../files.js";
-import type { Destination, Documents } from "./documents.js";
-import { type Past, pastOf } from "./past.js";
-import { foldersOf, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
-import type { Page } from "./types.js";
+import { UNDEFINED_REFERENCE } from "../../../../core/links.js";
+import type { MarkdownLink } from "../../../../extract/parsers/markdown/scan.js";
+import { TEMPLATE_TAG } from "../../../../extract/parsers/markdown/tree.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { addTo, groupBy } from "../../../../util/collections.js";
+import { squeezed } from "../../../../util/text.js";
+import { isFolder } from "../../files.js";
+import type { Destination, Documents } from "../markdown/documents.js";
+import { foldersOf, joinPath, joinRoute, MEDIA, nameOf } from "../paths.js";
+import { type Past, pastOf } from "../site/past.js";
+import type { Page } from "../types.js";
 
 /** A section lacks this many targets, and so many more for each further file, or one if the site has an extension. */
 const [MIN_IN_SECTION, PER_FILE] = [4, 6];

@@ -1,9 +1,9 @@
 // What can be read in a Go or Liquid template without running it.
-import { memoized } from "../../../util/collections.js";
-import { squeezed } from "../../../util/text.js";
-import { at, textOf } from "./data.js";
+import { memoized } from "../../../../util/collections.js";
+import { squeezed } from "../../../../util/text.js";
+import { at, textOf } from "../config/data.js";
+import type { Adder, Rules } from "../types.js";
 import { blank } from "./syntax.js";
-import type { Adder, Rules } from "./types.js";
 
 const ID = /(?:[\s}]id|<a\s+name)=(?:(["'])((?:\{\{[^{}]*\}\}|\{%[^{}]*%\}|[^"'{<>])*)\1|(\{\{[^{}]*\}\}|[\w-]+))/g;
 const ONE_OUTPUT = /^([^{]*)\{\{-?([^{}]*?)-?\}\}([^{]*)$/;

@@ -1,9 +1,9 @@
 // The links of menus and sidebars, which are literals in config files.
-import type { MarkdownLink } from "../../../extract/parsers/markdown/scan.js";
-import { at, COMPUTED, entriesOf, isData, Literal, listOf, yamlSection } from "./data.js";
-import { CALLEE } from "./javascript.js";
-import { hasOwnPath } from "./paths.js";
-import { type Target, unchecked } from "./types.js";
+import type { MarkdownLink } from "../../../../extract/parsers/markdown/scan.js";
+import { at, COMPUTED, entriesOf, isData, Literal, listOf, yamlSection } from "../config/data.js";
+import { CALLEE } from "../config/javascript.js";
+import { hasOwnPath } from "../paths.js";
+import { type Target, unchecked } from "../types.js";
 
 const ROOTED = /\/(?<=^[ \t-]{0,40}(?:url|link|href) {0,20}[:=] {0,20}["']?\/)(?!\/)[^\s"'{}]*(?=["']?[ \t]*\r?$)/gim;
 

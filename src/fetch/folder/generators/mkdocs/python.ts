@@ -1,7 +1,7 @@
 // Outlines Python packages from their text, as Griffe does for mkdocstrings. Nothing in them is run.
-import { unignoredFiles } from "../gitignore.js";
-import { joinPath } from "./paths.js";
-import type { Site } from "./site.js";
+import { unignoredFiles } from "../../gitignore.js";
+import { joinPath } from "../paths.js";
+import type { Site } from "../site/index.js";
 
 /** A module, a class, a function or an attribute. */
 export interface Definition {

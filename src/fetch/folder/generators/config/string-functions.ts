@@ -1,7 +1,7 @@
 // Reads a function such as `(text) => text.trim().replace(/\s+/g, "-")` as a list of literal steps, which we then apply.
 
-import { lazyRequire } from "../../../util/lazy-require.js";
-import { linearPattern } from "../../../util/patterns.js";
+import { lazyRequire } from "../../../../util/lazy-require.js";
+import { linearPattern } from "../../../../util/patterns.js";
 import { at, listOf } from "./data.js";
 
 const re2 = lazyRequire<typeof import("re2js")>("re2js");

@@ -1,13 +1,13 @@
 // The host's redirects, which keep old links alive.
 import { unescape as percentDecoded } from "node:querystring";
-import { placeholderOrigin } from "../../../url/mounts.js";
-import { RuleMatcher } from "../hosting/match.js";
-import { parseRedirects, parseTomlRedirects } from "../hosting/parse.js";
-import { compileRoutes } from "../hosting/vercel-routes.js";
-import { at, listOf, textsOf } from "./data.js";
-import { bareOf, joinPath, joinRoute } from "./paths.js";
-import type { ProjectFiles } from "./project-files.js";
-import type { Target } from "./types.js";
+import { placeholderOrigin } from "../../../../url/mounts.js";
+import { RuleMatcher } from "../../hosting/match.js";
+import { parseRedirects, parseTomlRedirects } from "../../hosting/parse.js";
+import { compileRoutes } from "../../hosting/vercel-routes.js";
+import { at, listOf, textsOf } from "../config/data.js";
+import type { ProjectFiles } from "../config/project-files.js";
+import { bareOf, joinPath, joinRoute } from "../paths.js";
+import type { Target } from "../types.js";
 
 const MAX_REDIRECTS = 5;
 const ORIGIN = placeholderOrigin(0);

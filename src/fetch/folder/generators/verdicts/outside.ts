@@ -1,19 +1,19 @@
 // Judges the links of the files that keep GitHub's rules, although a site may show them too.
 import { unescape as percentDecoded } from "node:querystring";
-import { UNDEFINED_REFERENCE } from "../../../core/links.js";
-import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../extract/parsers/markdown/scan.js";
-import { nestsTooDeeply } from "../../../extract/parsers/markdown/tree.js";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { memoized } from "../../../util/collections.js";
-import type { FolderIndex } from "../files.js";
-import { BOILERPLATE, outsideUrl } from "../paths.js";
-import { Documents } from "./documents.js";
+import { UNDEFINED_REFERENCE } from "../../../../core/links.js";
+import { type MarkdownLink, type MarkdownScan, scanMarkdown } from "../../../../extract/parsers/markdown/scan.js";
+import { nestsTooDeeply } from "../../../../extract/parsers/markdown/tree.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { memoized } from "../../../../util/collections.js";
+import type { FolderIndex } from "../../files.js";
+import { BOILERPLATE, outsideUrl } from "../../paths.js";
+import { Documents } from "../markdown/documents.js";
+import { isBelow, joinPath, PLACEHOLDER, pathFrom, pathIn } from "../paths.js";
+import { Site } from "../site/index.js";
+import { generatorNamed, type Project } from "../table.js";
+import type { Page } from "../types.js";
 import type { JudgedLink, JudgedScan, SiteFile } from "./inside.js";
-import { isBelow, joinPath, PLACEHOLDER, pathFrom, pathIn } from "./paths.js";
-import { Site } from "./site.js";
 import type { Guess, Strays } from "./strays.js";
-import { generatorNamed, type Project } from "./table.js";
-import type { Page } from "./types.js";
 import { UnknownRoutes } from "./unknown-routes.js";
 
 const NO_CONFIG = "but no config for it was found";

@@ -1,9 +1,9 @@
 // Tells the components that may give a page anchors from those whose source shows that they do not.
 import { posix } from "node:path";
-import { groupBy } from "../../../util/collections.js";
-import { joinPath, stemOf } from "./paths.js";
-import type { Site } from "./site.js";
-import type { Adder } from "./types.js";
+import { groupBy } from "../../../../util/collections.js";
+import { joinPath, stemOf } from "../paths.js";
+import type { Site } from "../site/index.js";
+import type { Adder } from "../types.js";
 
 const FOLDERS = ["src", "components", ".vitepress"];
 const COMPONENT_FILE = /\.(vue|astro|svelte|[jt]sx?)$/;

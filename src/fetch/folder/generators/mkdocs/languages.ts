@@ -1,6 +1,6 @@
 // The plugin i18n of MkDocs, which takes a file's language from its first folder or from a suffix, as in `a.fr.md`.
-import { at, entriesOf, listOf, textOf } from "./data.js";
-import { joinPath } from "./paths.js";
+import { at, entriesOf, listOf, textOf } from "../config/data.js";
+import { joinPath } from "../paths.js";
 
 /** Names are paths below the content folder. Without the plugin, the only language is "". */
 export class Languages {

@@ -1,14 +1,14 @@
 // A link such as `/guide/setup` or `setup.html` names a route. Only the site that shows its file could judge it.
 import { posix } from "node:path";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { memoized } from "../../../util/collections.js";
-import type { FolderIndex } from "../files.js";
-import { unignoredFiles } from "../gitignore.js";
-import { BOILERPLATE } from "../paths.js";
-import { pastOf } from "./past.js";
-import { hasOwnPath, isBelow, pathFrom } from "./paths.js";
-import { ProjectFiles } from "./project-files.js";
-import type { Project } from "./table.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { memoized } from "../../../../util/collections.js";
+import type { FolderIndex } from "../../files.js";
+import { unignoredFiles } from "../../gitignore.js";
+import { BOILERPLATE } from "../../paths.js";
+import { ProjectFiles } from "../config/project-files.js";
+import { hasOwnPath, isBelow, pathFrom } from "../paths.js";
+import { pastOf } from "../site/past.js";
+import type { Project } from "../table.js";
 
 /** Front matter that starts with a name is that of a template or of a tool's prompt. */
 const PAGE_MATTER = /^(---|\+\+\+)\r?\n(?!name:)/;

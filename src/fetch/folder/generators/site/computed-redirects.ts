@@ -1,9 +1,9 @@
 // A config may compute its redirects, but it has to take their old routes from somewhere.
-import { memoized } from "../../../util/collections.js";
-import { unignoredFiles } from "../gitignore.js";
-import { entriesOf, textsOf } from "./data.js";
-import { joinPath, nameOf } from "./paths.js";
-import type { Site } from "./site.js";
+import { memoized } from "../../../../util/collections.js";
+import { unignoredFiles } from "../../gitignore.js";
+import { entriesOf, textsOf } from "../config/data.js";
+import { joinPath, nameOf } from "../paths.js";
+import type { Site } from "./index.js";
 
 const DATA_FILE = /(?<=["'`])[\w./-]+\.(json|ya?ml|csv|txt)(?=["'`])/g;
 const FROM_ELSEWHERE = /\bfetch\(|\bimport [^"';]{0,80}redirect[^"';]{0,80}["'][^.]/i;

@@ -1,12 +1,12 @@
 // Recognises the files that a repository lacks because its build writes or downloads them.
 import { posix } from "node:path";
-import { memoized } from "../../../util/collections.js";
-import { bestEffort } from "../../../util/file-errors.js";
-import { isFolder, isUnlisted } from "../files.js";
-import { isIgnoredPath } from "../gitignore.js";
+import { memoized } from "../../../../util/collections.js";
+import { bestEffort } from "../../../../util/file-errors.js";
+import { isFolder, isUnlisted } from "../../files.js";
+import { isIgnoredPath } from "../../gitignore.js";
+import type { ProjectFiles } from "../config/project-files.js";
+import { below, foldersOf, isBelow, joinPath, stemOf, TEMPLATE_ENDINGS } from "../paths.js";
 import { pastOf } from "./past.js";
-import { below, foldersOf, isBelow, joinPath, stemOf, TEMPLATE_ENDINGS } from "./paths.js";
-import type { ProjectFiles } from "./project-files.js";
 
 type Project = ProjectFiles & { readonly content: readonly { folder: string }[] };
 

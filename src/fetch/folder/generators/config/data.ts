@@ -1,7 +1,7 @@
 // Config files and front matter, read as data of unknown shape.
 import type { Schema } from "js-yaml";
-import { bestEffort } from "../../../util/file-errors.js";
-import { lazyRequire } from "../../../util/lazy-require.js";
+import { bestEffort } from "../../../../util/file-errors.js";
+import { lazyRequire } from "../../../../util/lazy-require.js";
 
 const yaml = lazyRequire<typeof import("js-yaml")>("js-yaml");
 const toml = lazyRequire<typeof import("smol-toml")>("smol-toml");

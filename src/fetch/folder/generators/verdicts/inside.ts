@@ -1,14 +1,14 @@
 // Judges the links of the files that a site shows.
-import { UNDEFINED_REFERENCE } from "../../../core/links.js";
-import type { MarkdownLink, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
-import { leavingUrl } from "../../../url/mounts.js";
-import { memoized } from "../../../util/collections.js";
-import type { FolderIndex } from "../files.js";
-import { absentUrl, outsideUrl, urlOfPath } from "../paths.js";
-import type { Destination, Documents } from "./documents.js";
+import { UNDEFINED_REFERENCE } from "../../../../core/links.js";
+import type { MarkdownLink, MarkdownScan } from "../../../../extract/parsers/markdown/scan.js";
+import { leavingUrl } from "../../../../url/mounts.js";
+import { memoized } from "../../../../util/collections.js";
+import type { FolderIndex } from "../../files.js";
+import { absentUrl, outsideUrl, urlOfPath } from "../../paths.js";
+import type { Destination, Documents } from "../markdown/documents.js";
+import { joinPath } from "../paths.js";
+import type { Page } from "../types.js";
 import { Misses } from "./misses.js";
-import { joinPath } from "./paths.js";
-import type { Page } from "./types.js";
 
 const ELSEWHERE = "the target is not part of the site";
 

@@ -1,5 +1,5 @@
 // The pieces of Markdown syntax that several generators share.
-import { lazyRequire } from "../../../util/lazy-require.js";
+import { lazyRequire } from "../../../../util/lazy-require.js";
 
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 

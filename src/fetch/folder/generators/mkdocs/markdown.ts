@@ -1,9 +1,5 @@
 // The Markdown of MkDocs: Python-Markdown, with the extensions and plugins that a site turns on.
-import { at, isData, textsOf } from "./data.js";
-import type { Config } from "./mkdocs-config.js";
-import { mkdocstrings } from "./mkdocstrings.js";
-import { joinPath } from "./paths.js";
-import type { Site } from "./site.js";
+import { at, isData, textsOf } from "../config/data.js";
 import {
   asciiSlug,
   idsOfMarkdownElements,
@@ -11,9 +7,13 @@ import {
   maskMarkdownElements,
   unicodeSlug,
   withoutEmoji,
-} from "./syntax.js";
-import { madeOf, withValues } from "./templates.js";
-import type { Rules } from "./types.js";
+} from "../markdown/syntax.js";
+import { madeOf, withValues } from "../markdown/templates.js";
+import { joinPath } from "../paths.js";
+import type { Site } from "../site/index.js";
+import type { Rules } from "../types.js";
+import type { Config } from "./config.js";
+import { mkdocstrings } from "./mkdocstrings.js";
 
 const CHANGES_PAGES = /\bon_(page_read_source|page_markdown|page_content|post_page)\b/;
 /** A variable inside a sentence and a condition write no heading. */

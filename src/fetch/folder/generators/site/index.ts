@@ -1,16 +1,16 @@
 import { posix } from "node:path";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { NameCatalog } from "../../../url/name-catalog.js";
-import { addTo, memoized } from "../../../util/collections.js";
-import { escapeRegExp } from "../../../util/text.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { NameCatalog } from "../../../../url/name-catalog.js";
+import { addTo, memoized } from "../../../../util/collections.js";
+import { escapeRegExp } from "../../../../util/text.js";
+import { type Data, frontMatterOf, textOf } from "../config/data.js";
+import { ProjectFiles } from "../config/project-files.js";
+import { bareOf, below, foldersOf, inEnglish, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "../paths.js";
+import { OUTSIDE, type Page, type Router, type Target, unchecked } from "../types.js";
 import { BuildSteps } from "./build-steps.js";
-import { type Data, frontMatterOf, textOf } from "./data.js";
 import { HostRules } from "./host-rules.js";
 import { Menus } from "./menus.js";
 import { pastOf } from "./past.js";
-import { bareOf, below, foldersOf, inEnglish, isBelow, joinPath, joinRoute, MEDIA, nameOf } from "./paths.js";
-import { ProjectFiles } from "./project-files.js";
-import { OUTSIDE, type Page, type Router, type Target, unchecked } from "./types.js";
 
 const NO_BASE = "the config does not say under which path the site is published";
 const MAX_NAMED = 3;

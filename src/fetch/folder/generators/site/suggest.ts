@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { Nearest, nameOf } from "../../../url/near.js";
-import { groupBy } from "../../../util/collections.js";
-import { joinPath } from "./paths.js";
-import type { Site } from "./site.js";
+import { Nearest, nameOf } from "../../../../url/near.js";
+import { groupBy } from "../../../../util/collections.js";
+import { joinPath } from "../paths.js";
+import type { Site } from "./index.js";
 
 /** Returns a function that finds the route of which a missing one is a misspelling. Both lack their first slash. */
 export function routeSuggester(sites: readonly Site[]): (path: string) => string | undefined {

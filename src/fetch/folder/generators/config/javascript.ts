@@ -1,8 +1,8 @@
 // Takes the literal values out of a JavaScript or TypeScript config file. Nothing in it is run.
 import { posix } from "node:path";
-import { memoized } from "../../../util/collections.js";
-import { lazyRequire } from "../../../util/lazy-require.js";
-import type { FolderIndex } from "../files.js";
+import { memoized } from "../../../../util/collections.js";
+import { lazyRequire } from "../../../../util/lazy-require.js";
+import type { FolderIndex } from "../../files.js";
 import { at, COMPUTED, isData, Literal, parseData, textOf } from "./data.js";
 import { PatternLiteral, stringFunctionOf } from "./string-functions.js";
 

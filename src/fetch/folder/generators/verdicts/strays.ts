@@ -1,15 +1,25 @@
 // A build may copy or include Markdown from outside the content folders that are known. Such files show it by their links.
 import { posix } from "node:path";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { groupBy, memoized } from "../../../util/collections.js";
-import { bestEffort } from "../../../util/file-errors.js";
-import type { FolderIndex } from "../files.js";
-import { unignoredFiles } from "../gitignore.js";
-import { BOILERPLATE } from "../paths.js";
-import { pastOf } from "./past.js";
-import { bareOf, foldersOf, hasOwnPath, inEnglish, isBelow, joinPath, PLACEHOLDER, pathFrom, pathIn } from "./paths.js";
-import type { Site } from "./site.js";
-import { OWN_SYNTAX, projectOf } from "./table.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { groupBy, memoized } from "../../../../util/collections.js";
+import { bestEffort } from "../../../../util/file-errors.js";
+import type { FolderIndex } from "../../files.js";
+import { unignoredFiles } from "../../gitignore.js";
+import { BOILERPLATE } from "../../paths.js";
+import {
+  bareOf,
+  foldersOf,
+  hasOwnPath,
+  inEnglish,
+  isBelow,
+  joinPath,
+  PLACEHOLDER,
+  pathFrom,
+  pathIn,
+} from "../paths.js";
+import type { Site } from "../site/index.js";
+import { pastOf } from "../site/past.js";
+import { OWN_SYNTAX, projectOf } from "../table.js";
 
 /** The files below a folder name this many pages in a way that only works on a site. */
 const MIN_TARGETS = 4;

@@ -1,11 +1,11 @@
 // The plugins mkdocstrings, which shows a Python object for `::: name`, and autorefs, which links `[text][name]` to it.
-import { linearPattern } from "../../../util/patterns.js";
-import { at, COMPUTED, listOf, parseData, textOf, textsOf } from "./data.js";
-import { joinPath } from "./paths.js";
+import { linearPattern } from "../../../../util/patterns.js";
+import { at, COMPUTED, listOf, parseData, textOf, textsOf } from "../config/data.js";
+import { asciiSlug } from "../markdown/syntax.js";
+import { joinPath } from "../paths.js";
+import type { Site } from "../site/index.js";
+import { OUTSIDE, type Rules, type Target, unchecked } from "../types.js";
 import { type Definition, Packages } from "./python.js";
-import type { Site } from "./site.js";
-import { asciiSlug } from "./syntax.js";
-import { OUTSIDE, type Rules, type Target, unchecked } from "./types.js";
 
 const DIRECTIVE = /^([ \t]*)(?:#{1,6} *)?::: ?([\w.]+) *\r?$((?:\n\1[ \t]+\S.*)*)/gm;
 /** Aliases can show the same class again and again. */

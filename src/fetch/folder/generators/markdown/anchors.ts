@@ -1,10 +1,10 @@
 // The anchors that a generator gives a page.
 import { unescape as percentDecoded } from "node:querystring";
-import { NOT_RELATIVE } from "../../../extract/parsers/markdown/resolve.js";
-import type { Heading, MarkdownScan } from "../../../extract/parsers/markdown/scan.js";
+import { NOT_RELATIVE } from "../../../../extract/parsers/markdown/resolve.js";
+import type { Heading, MarkdownScan } from "../../../../extract/parsers/markdown/scan.js";
+import { type Adder, isHabit, type Rules } from "../types.js";
 import { type Document, holds, type Part } from "./document.js";
 import { asciiSlug, casedGithubSlug, githubSlug } from "./syntax.js";
-import { type Adder, isHabit, type Rules } from "./types.js";
 
 /** Matches an id in a list of attributes, as in `{#id}`, `{: #id }` and `{ .class id="id" }`. */
 const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#+|id=["']?)([^\s{}"']+)[^{}\n]{0,200}\}/g;

@@ -1,9 +1,9 @@
 // What Git remembers of a repository's pages and headings.
-import { groupBy, memoized } from "../../../util/collections.js";
-import { squeezed } from "../../../util/text.js";
-import type { FolderIndex } from "../files.js";
-import { isolatedGit } from "../git.js";
-import { bareOf, foldersOf } from "./paths.js";
+import { groupBy, memoized } from "../../../../util/collections.js";
+import { squeezed } from "../../../../util/text.js";
+import type { FolderIndex } from "../../files.js";
+import { isolatedGit } from "../../git.js";
+import { bareOf, foldersOf } from "../paths.js";
 
 /** This many of the latest commits that remove a file are read. */
 const MAX_COMMITS = "--max-count=2000";

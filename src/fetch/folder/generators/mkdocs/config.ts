@@ -1,8 +1,8 @@
 // A config file of MkDocs, merged with those that it inherits.
 import { posix } from "node:path";
-import { at, entriesOf, isData, Literal, listOf, yamlLiterals } from "./data.js";
-import { joinPath } from "./paths.js";
-import type { Site } from "./site.js";
+import { at, entriesOf, isData, Literal, listOf, yamlLiterals } from "../config/data.js";
+import { joinPath } from "../paths.js";
+import type { Site } from "../site/index.js";
 
 export interface Config {
   setting(...keys: string[]): unknown;

@@ -1,15 +1,15 @@
 import { posix } from "node:path";
-import { MARKDOWN_FILE } from "../../../options/folders.js";
-import { memoized } from "../../../util/collections.js";
-import { linearPattern } from "../../../util/patterns.js";
-import { matchIgnoreRules } from "../gitignore.js";
-import { at, entriesOf, textOf, textsOf } from "./data.js";
-import { readConfig } from "./mkdocs-config.js";
-import { Languages } from "./mkdocs-languages.js";
-import { mkdocsMarkdown } from "./mkdocs-markdown.js";
-import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "./paths.js";
-import type { Site } from "./site.js";
-import { OUTSIDE, type Page, type Reference, type Rules, type Target, unchecked } from "./types.js";
+import { MARKDOWN_FILE } from "../../../../options/folders.js";
+import { memoized } from "../../../../util/collections.js";
+import { linearPattern } from "../../../../util/patterns.js";
+import { matchIgnoreRules } from "../../gitignore.js";
+import { at, entriesOf, textOf, textsOf } from "../config/data.js";
+import { below, isBelow, joinPath, joinRoute, matchGlobs, stemOf } from "../paths.js";
+import type { Site } from "../site/index.js";
+import { OUTSIDE, type Page, type Reference, type Rules, type Target, unchecked } from "../types.js";
+import { readConfig } from "./config.js";
+import { Languages } from "./languages.js";
+import { mkdocsMarkdown } from "./markdown.js";
 
 const ADDS_NO_PAGES =
   /^(search|minify|git-|social|privacy|offline|optimize|meta|typeset|tags|info$|group$|redirects|glightbox|awesome-(pages|nav)|literate-nav|section-index|exclude|mkdocstrings|autorefs|macros|include-markdown|mike|blog|llmstxt|rss|htmlproofer|table-reader|markdownextradata|markdown-exec|mermaid2|open-in-new-tab|enumerate-headings|callouts|codeinclude|same-dir|i18n)/;
