@@ -20,7 +20,7 @@ test.each([
 });
 
 test("fewer than 1 in 200 of the other icons are taken for a sign", () => {
-  const names = readdirSync(ICONS).map((file) => file.replace(/\.svg$/, ""));
+  const names = readdirSync(ICONS).flatMap((file) => /^(.*)\.svg$/.exec(file)?.[1] ?? []);
   const others = names.filter((name) => !/check|close|remove|delete|backspace/.test(name));
   expect(others.length).toBeGreaterThan(5000);
   expect(others.filter(signOf).length).toBeLessThan(others.length / 200);
