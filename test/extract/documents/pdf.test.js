@@ -77,15 +77,18 @@ test("a table keeps its rows and columns with narrow gaps, empty cells and cells
   );
 });
 
-test("a list with hanging numbers and two justified lines are no tables", async () => {
+test("a list with hanging numbers, an index and two justified lines are no tables", async () => {
   const line = (y, ...parts) => parts.map(([text, x]) => ({ text, x, y }));
   const page = [
     ...["Open it.", "Oil it.", "Close it."].flatMap((text, at) => line(700 - 14 * at, [`${at + 1}.`, 72], [text, 92])),
+    ...[500, 486, 472].flatMap((y) => line(y, ["1901,", 72], ["1907,", 110], ["1909,", 148])),
     ...line(600, ["The valve", 72], ["must be shut before", 130]),
     ...line(586, ["any work", 72], ["on the pump begins.", 126]),
   ];
   const { markdown } = await read(pdf([page]));
-  expect(markdown).toContain("1. Open it.\n2. Oil it.\n3. Close it.\n\nThe valve must be shut before any work on");
+  expect(markdown).toContain("1. Open it.\n2. Oil it.\n3. Close it.");
+  expect(markdown).toContain("The valve must be shut before any work on");
+  expect(markdown).not.toContain("|");
 });
 
 test("text from right to left is in the order of reading, with plain letters and its numbers as they are", async () => {

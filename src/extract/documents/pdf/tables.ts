@@ -122,6 +122,8 @@ function isTable(rows: readonly (readonly Placed[])[], width: number, size: numb
     MARK.test(first.text) || (/^\d+$/.test(first.text) && first.size < 0.9 * second.size);
   if (width === 2 && full.every(isMarked)) return false;
   const pieces = rows.flat();
+  // The lines of an index are stretched between their page numbers.
+  if (2 * pieces.filter(({ text }) => text.endsWith(",")).length > pieces.length) return false;
   const aligned = Array.from({ length: width }, (_, at) => pieces.filter(({ column }) => column === at)).filter(
     (inColumn) => inColumn.length > 1 && areAligned(inColumn, size),
   ).length;
