@@ -1,10 +1,14 @@
 import { audit } from "sitetrie";
 import { seeded } from "./site.js";
 
+const texts = new Map();
+
 /** Returns text that is the same for the same seed, and shares no run of words with that of another. */
 export function prose(seed, words = 80) {
-  const random = seeded(seed);
-  return Array.from({ length: words }, () => `w${random(1e6).toString(36)}`).join(" ");
+  const [key, random] = [`${seed} ${words}`, seeded(seed)];
+  // A site may build all its pages for each request.
+  if (!texts.has(key)) texts.set(key, Array.from({ length: words }, () => `w${random(1e6).toString(36)}`).join(" "));
+  return texts.get(key);
 }
 
 const seedOf = (name) => [...name].reduce((sum, char) => (sum * 31 + char.charCodeAt(0)) % 1e9, 7);
