@@ -6,14 +6,11 @@ import { Trait } from "../tags.js";
 import { anchorOf, type Element, find, isHeading, localTarget } from "../tree.js";
 import { baseUrl, resolveUrl } from "../urls.js";
 import { recogniseAdmonition } from "./admonitions.js";
-import { recogniseBrokenCode } from "./broken-code.js";
-import {
-  recogniseCode,
-  recogniseCodeFrame,
-  recogniseCodeTable,
-  recogniseLooseCode,
-  splitCodeVariants,
-} from "./code.js";
+import { recogniseBrokenCode } from "./code/broken.js";
+import { recogniseCodeFrame } from "./code/frames.js";
+import { recogniseCode, splitCodeVariants } from "./code/index.js";
+import { recogniseCodeTable } from "./code/line-numbers.js";
+import { recogniseLooseCode } from "./code/loose.js";
 import { recogniseChoices, recogniseField, recogniseTextArea, recogniseVariants } from "./controls.js";
 import {
   chooseCopy,

@@ -1,6 +1,6 @@
 // Code without a `<pre>`, whose lines are made with `<br>` or are the items of a list.
 
-import { descendants, type Element, find, isElement, isShown, type Node, textOf } from "../tree.js";
+import { descendants, type Element, find, isElement, isShown, type Node, textOf } from "../../tree.js";
 
 const isBreak = (node: Node): boolean => isElement(node) && node.name === "br";
 const isEdge = (node: Node | undefined): boolean => node === undefined || isBreak(node);
