@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { SiteTemplates, siteContent } from "../../dist/content/index.js";
 import { contents, pageOf, prose } from "../support/content.js";
 import { anchors } from "../support/site.js";
 
@@ -156,5 +157,86 @@ describe("the single-page rule", () => {
   test("reads a page in a legacy encoding", async () => {
     const body = Buffer.from("<meta charset=windows-1252><p>caf\xe9 \x80", "latin1");
     expect((await contents({ "/": { headers: { "content-type": "text/html" }, body } }))["/"].text).toBe("café €");
+  });
+});
+
+describe("a value that many pages share", () => {
+  const TREES = "alder birch cedar dogwood elm fir ginkgo hazel ironwood juniper larch maple".split(" ");
+  const menu = `<header><nav>${TREES.map((tree) => `<a href=/${tree}>${tree}</a>`).join(" ")}</nav></header>`;
+  const body = (tree) => `<div class=body>${prose(tree)}</div>`;
+  function textsOf(page) {
+    const pages = TREES.map((tree, at) => ({
+      url: `http://h/${tree}`,
+      html: `${menu}${page(tree, at)}<footer>© Mill Co</footer>`,
+    }));
+    const templates = new SiteTemplates({
+      length: pages.length,
+      url: (at) => pages[at].url,
+      html: (at) => pages[at].html,
+    });
+    return pages.map((one) => siteContent(one, undefined, () => templates.of("http://h")).markdown());
+  }
+
+  test.each([
+    [
+      "a word in the main content",
+      (tree, value) => `<main><h1>${tree}</h1>${body(tree)}<div class=state>${value}</div></main>`,
+    ],
+    [
+      "a word after the title",
+      (tree, value) => `<div><h1>${tree}</h1><div class=state>${value}</div>${body(tree)}</div>`,
+    ],
+    [
+      "a word with a label",
+      (tree, value) =>
+        `<div><div class=info>State: <b>${value}</b></div><main><h1>${tree}</h1>${body(tree)}</main></div>`,
+    ],
+    [
+      "a word in a sidebar's table",
+      (tree, value) =>
+        `<main><h1>${tree}</h1>${body(tree)}</main><aside><table><tr><th>State<td>${value}</table></aside>`,
+    ],
+  ])("stays as %s", (_, page) => {
+    const stateOf = (at) => (at % 3 === 0 ? "Experimental" : "Stable");
+    for (const [at, text] of textsOf((tree, at) => page(tree, stateOf(at))).entries()) {
+      expect(text).toContain(stateOf(at));
+      expect(text).not.toContain("Mill Co");
+    }
+  });
+
+  test("stays as a notice above some pages", () => {
+    const texts = textsOf(
+      (tree, at) =>
+        `<main>${at % 3 ? "" : "<div class=banner>This page is outdated.</div>"}<h1>${tree}</h1>${body(tree)}</main>`,
+    );
+    expect(texts.map((text) => text.includes("outdated"))).toEqual(TREES.map((_, at) => at % 3 === 0));
+  });
+
+  test("stays as the text of a page in several versions", () => {
+    const texts = textsOf((_, at) => `<div><h1>${TREES[at % 3]}</h1>${body(TREES[at % 3])}<p>Version ${at}</p></div>`);
+    for (const [at, text] of texts.entries())
+      expect(text).toContain(
+        prose(TREES[at % 3])
+          .replace(/<.*?>/g, "")
+          .slice(0, 60),
+      );
+  });
+
+  test("stays as the label of a page's own file, contact or property", () => {
+    const side = (tree) =>
+      `<div class=files><a href=/${tree}.pdf>Download</a></div><div class=files2><a href=/terms.pdf>Terms</a></div>
+      <aside><p><a href=mailto:${tree}@mill.test>Write</a><p><a href=tel:+1555${tree.length}${tree.charCodeAt(0)}>Call</a></aside>
+      <div class=facts><dl><dt>Keeper<dd><a href=/ann>Ann</a><dt>Site<dd><a href=https://${tree}.test>${tree}.test</a></dl></div>`;
+    const [text] = textsOf((tree) => `<main><h1>${tree}</h1>${body(tree)}</main>${side(tree)}`);
+    for (const kept of ["alder.pdf", "mailto:alder@", "[Ann]", "https://alder.test"]) expect(text).toContain(kept);
+    expect(text).not.toContain("terms.pdf");
+  });
+
+  test("is told from a template in two languages", () => {
+    const texts = textsOf(
+      (tree, at) =>
+        `<div class=motto>${at % 2 ? "Good wood since always" : "Gutes Holz seit jeher"}</div><main><h1>${tree}</h1>${body(tree)}</main>`,
+    );
+    expect(texts.join()).not.toMatch(/Good wood|Gutes Holz/);
   });
 });

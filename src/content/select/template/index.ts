@@ -6,7 +6,7 @@ import { isAround, isFrame, isMainLandmark } from "../markup.js";
 import { MAX_DROPPED_SHARE, measure, sumSizes } from "../measures.js";
 import { isNamedTitle, isSignature } from "../shapes.js";
 import { EDGE, repeatedEdge } from "./edges.js";
-import { learnRegions } from "./learn.js";
+import { type Layout, learnLayout } from "./learn.js";
 import { ownContentIn } from "./own.js";
 import { namedChildren, type Region } from "./regions.js";
 import { RepeatedTexts, repeatedKeys, type Tally, valuesOf } from "./texts.js";
@@ -18,15 +18,14 @@ const MIN_OWN_TITLE_SHARE = 0.8;
 const MIN_MENU_LINKS = 3;
 
 /** The parts that the pages of one site have in common. It is plain data, because it crosses threads. */
-export interface Template {
+export interface Template extends Layout {
   readonly keys: ReadonlySet<string>;
-  readonly root: Region | undefined;
 }
 
 /** `sample` yields measured pages, and is called twice. */
 export function learnTemplate(sample: () => Iterable<Element>): Template {
   const keys = repeatedKeys(sample());
-  return { keys, root: learnRegions(sample(), new RepeatedTexts(keys)) };
+  return { keys, ...learnLayout(sample(), new RepeatedTexts(keys)) };
 }
 
 /** Whether a part is only the heading of the text after it. Every page of a reference may have one such as "Synopsis". */
@@ -46,8 +45,8 @@ export class TemplateRemover {
   /** The size of the page's text outside links. */
   #pageSize = 0;
 
-  constructor({ keys, root }: Template) {
-    this.#texts = new RepeatedTexts(keys);
+  constructor({ keys, root, variants }: Template) {
+    this.#texts = new RepeatedTexts(keys, variants);
     this.#root = root;
   }
 
@@ -115,7 +114,10 @@ export class TemplateRemover {
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
     // The header of an article also has its date and its author.
     if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
-    const own = headings.length > 0 || (isVaried && unlinked > 0) ? ownContentIn(element, this.#texts, headings) : [];
+    const own =
+      headings.length > 0 || isVaried || find(element, ({ name }) => name === "dl")
+        ? ownContentIn(element, this.#texts, headings)
+        : [];
     if (own[0] === element) return element;
     // A heading in the navigation only stays if the page has no other title. On a home page it is the site's name.
     const rest = new Element(!isInMain && own.length > 0 && isFrame(element) ? "nav" : "div");

@@ -1,11 +1,12 @@
 import { detached } from "../../../util/text.js";
 import { headingLevel, names } from "../../tags.js";
-import type { Element } from "../../tree.js";
-import { isAround, isMainLandmark, isNote } from "../markup.js";
-import { MIN_MENU_LINK_SHARE } from "../measures.js";
+import { type Element, find, labelOf } from "../../tree.js";
+import { isAround, isFrame, isMainLandmark, isNote } from "../markup.js";
+import { MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE } from "../measures.js";
 import { isSection } from "../shapes.js";
 import { namedChildren, type Region } from "./regions.js";
 import { MIN_PAGES, type RepeatedTexts, Tally, valuesOf } from "./texts.js";
+import { Variants } from "./variants.js";
 
 /** The spine holds this share of the own text of the pages that have it. */
 const MIN_SPINE_SHARE = 0.7;
@@ -39,12 +40,16 @@ class Evidence {
   readonly isTextBlock: boolean;
   readonly isNote: boolean;
   readonly isPeripheral: boolean;
+  readonly isFrame: boolean;
   readonly isMain: boolean;
   readonly isSection: boolean;
   /** The own text of the sample pages that have the region, by page. */
   readonly pages = new Map<number, number>();
   /** The values that it has on those pages. Two are enough to tell that they differ. */
   readonly values = new Set<string>();
+  readonly variants = new Variants();
+  /** The titles that precede it in the same box. If there are two, it lies in the content of its pages. */
+  readonly titles = new Set<string>();
   /** The number of pages on which its children were counted. */
   descents = 0;
   /** The number of its elements, of those that precede all own text of their parent, and of those in the midst of it. */
@@ -56,6 +61,7 @@ class Evidence {
     this.isTextBlock = isTextBlock(element);
     this.isNote = isNote(element);
     this.isPeripheral = isAround(element);
+    this.isFrame = isFrame(element);
     this.isMain = isMainLandmark(element) || element.name === "article";
     this.isSection = isSection(element);
   }
@@ -67,6 +73,14 @@ class Evidence {
     return own === 0 ? 0 : this.total.own / own;
   }
 
+  isInContent(isInMain: boolean): boolean {
+    return isInMain || (this.titles.size > 1 && !this.isPeripheral);
+  }
+
+  variantKeys(isInMain: boolean): string[] {
+    return this.variants.keys(this.pages.size, this.isInContent(isInMain));
+  }
+
   /** The paragraphs and sections of an article are many, and their container is one. */
   get isSpine(): boolean {
     if (this.isTextBlock || this.pages.size < MIN_PAGES || this.elements > MAX_SPINES_PER_PAGE * this.pages.size)
@@ -75,16 +89,29 @@ class Evidence {
   }
 }
 
-function observe(
-  evidence: Evidence,
-  element: Element,
-  tallies: Map<Element, Tally>,
-  page: number,
-  pageOwn: number,
-  isInMain: boolean,
-): void {
+/** The header of a text has its title, and little more. */
+const MAX_HEADER_SIZE = 300;
+
+/** Returns the title that a part of a box has. In the body itself, a title is followed by the footer too. */
+function titleIn(part: Element, box: Element): string | undefined {
+  if (box.parent === undefined || part.size > MAX_HEADER_SIZE) return undefined;
+  const title = part.name === "h1" ? part : find(part, ({ name }) => name === "h1");
+  return title && detached(labelOf(title) ?? "");
+}
+
+/** A page of the sample, with the size of its own text. */
+interface SamplePage {
+  readonly page: number;
+  readonly pageOwn: number;
+  readonly tallies: ReadonlyMap<Element, Tally>;
+  readonly texts: RepeatedTexts;
+}
+
+function observe(evidence: Evidence, element: Element, sample: SamplePage, isInMain: boolean): void {
+  const { page, pageOwn, tallies, texts } = sample;
   const { own } = tallies.get(element) as Tally;
   let ownBefore = 0;
+  let title: string | undefined;
   evidence.descents++;
   for (const [name, child] of namedChildren(element)) {
     const tally = tallies.get(child);
@@ -96,12 +123,15 @@ function observe(
     region.total.add(tally);
     region.pages.set(page, pageOwn);
     region.elements++;
+    if (tally.repeated > 0 && tally.own <= MIN_DESCENT_SHARE * pageOwn + MAX_OWN_SIZE)
+      region.variants.add(child, page, texts);
+    if (title !== undefined && region.titles.size < 2) region.titles.add(title);
+    title ??= titleIn(child, element);
     if (region.values.size < 2) region.values.add(detached(valuesOf(child, isInMain)));
     if (ownBefore === 0) region.leading++;
     else if (own - ownBefore - tally.own > 0.1 * own) region.enclosed++;
     ownBefore += tally.own;
-    if (tally.own > MIN_DESCENT_SHARE * pageOwn)
-      observe(region, child, tallies, page, pageOwn, isInMain || region.isMain);
+    if (tally.own > MIN_DESCENT_SHARE * pageOwn) observe(region, child, sample, isInMain || region.isMain);
   }
 }
 
@@ -127,6 +157,9 @@ function isTemplate(region: Evidence, place: Place): boolean {
   if (region.pages.size < MIN_PAGES || region.isMain) return false;
   const { size, own, repeated, texts, repeatedLinks } = region.total;
   const isEverywhere = presence >= MIN_PRESENCE;
+  // A notice above the text of some pages is about those pages, whatever its name.
+  const isNotice = region.leading === region.elements && region.total.linkSize < MAX_TEXT_LINK_SHARE * size;
+  if (isInMain && !isEverywhere && isNotice && !region.isFrame) return false;
   if (
     region.isPeripheral &&
     (isBesideSpine || isEverywhere) &&
@@ -135,8 +168,11 @@ function isTemplate(region: Evidence, place: Place): boolean {
   ) {
     if (isBesideSpine || region.enclosed < region.elements / 2) return true;
   }
+  // The versions of a page repeat its text, and other pages have another text in that place.
+  if (region.isInContent(isInMain) && region.variants.size(region.pages.size) > size / 2) return false;
   // A value is content if it differs between pages, and in the main content even if it does not.
-  if (!isMenu(region, place) && (region.values.size > 1 || (isInMain && !region.values.has("")))) return false;
+  if (!isMenu(region, place) && (region.values.size > 1 || (region.isInContent(isInMain) && !region.values.has(""))))
+    return false;
   const isRepeated =
     repeated >= MIN_REPEATED_SHARE * size ||
     repeatedLinks >= texts * (isBesideSpine ? MIN_MENU_SHARE_BESIDE : MIN_MENU_SHARE);
@@ -173,7 +209,8 @@ function spineOf(parent: Evidence, isInMain: boolean, isAtTop: boolean): Region 
         maxOwnSize: isInMain && values !== undefined ? 0 : maxOwnSize,
         values,
         isInMain,
-        isVaried: region.total.own + region.total.varied > 0,
+        isVaried:
+          region.total.own + region.total.varied + region.total.resources + region.variantKeys(isInMain).length > 0,
         children: new Map(),
       });
     }
@@ -181,14 +218,28 @@ function spineOf(parent: Evidence, isInMain: boolean, isAtTop: boolean): Region 
   return { role: "spine", maxOwnSize: 0, isInMain, children };
 }
 
+const variantsAlong = (spine: Evidence, isInMain: boolean): string[] =>
+  [...spine.children.values()].flatMap((region) =>
+    region.isSpine ? variantsAlong(region, isInMain || region.isMain) : region.variantKeys(isInMain),
+  );
+
+export interface Layout {
+  readonly root: Region | undefined;
+  /** The keys of the repeated texts that only some pages have in their place, as they have "Stable" or "Experimental". */
+  readonly variants: ReadonlySet<string>;
+}
+
 /** Finds the spine of a site, which is the chain of regions around its content, and the template regions along it. */
-export function learnRegions(sample: Iterable<Element>, texts: RepeatedTexts): Region | undefined {
+export function learnLayout(sample: Iterable<Element>, texts: RepeatedTexts): Layout {
   let evidence: Evidence | undefined;
   let page = 0;
   for (const root of sample) {
     const tallies = new Map<Element, Tally>();
     evidence ??= new Evidence(root);
-    observe(evidence, root, tallies, page++, texts.tally(root, tallies).own, false);
+    observe(evidence, root, { page: page++, pageOwn: texts.tally(root, tallies).own, tallies, texts }, false);
   }
-  return evidence && spineOf(evidence, false, true);
+  return {
+    root: evidence && spineOf(evidence, false, true),
+    variants: new Set(evidence && variantsAlong(evidence, false)),
+  };
 }

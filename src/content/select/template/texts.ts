@@ -9,6 +9,7 @@ export const MIN_PAGES = 3;
 /** The bar is this high because a post also appears on the archive pages of its blog. */
 const MIN_REPEATED_SHARE = 0.15;
 const MAX_KEY_LENGTH = 200;
+const MAX_HREF_LENGTH = 500;
 const MIN_SENTENCE_LENGTH = 20;
 
 /** What the text in an element consists of. Sizes are in characters other than white space. */
@@ -18,11 +19,13 @@ export class Tally {
   /** The size of the text that neither repeats across the site nor lies in a link. */
   own = 0;
   repeated = 0;
-  /** The part of the repeated text, outside links, that has other numbers on most pages. */
+  /** The part of the repeated text that is a value: it has other numbers on most pages, or other pages have other words in its place. */
   varied = 0;
   /** The number of text nodes, and of those that are repeated link texts. */
   texts = 0;
   repeatedLinks = 0;
+  /** The number of links to a file, a video or a contact that other pages do not offer. */
+  resources = 0;
 
   add(other: Tally): void {
     this.size += other.size;
@@ -31,6 +34,7 @@ export class Tally {
     this.repeated += other.repeated;
     this.varied += other.varied;
     this.texts += other.texts;
+    this.resources += other.resources;
     this.repeatedLinks += other.repeatedLinks;
   }
 }
@@ -49,7 +53,20 @@ const dayKeyOf = (text: string): string => exactKeyOf(text).replace(/\d+:\d\d[:.
 
 const isLink = (element: Element): boolean => element.name === "a" && element.linkSize > 0;
 
+const RESOURCE =
+  /^mailto:\w|^tel:|\.(?:pdf|zip|gz|xz|docx?|xlsx?|pptx?|od[pst]|csv|epub|mp3|exe|msi|dmg|apk)(?:$|[?#])/i;
+
+/** Returns the key of the file, the video or the contact that a link offers. Its label may be the same on every page. */
+function resourceKeyOf(link: Element): string | undefined {
+  const href = isLink(link) ? (link.attribute("href") ?? "") : "";
+  return href.length <= MAX_HREF_LENGTH && (RESOURCE.test(href) || link.attribute("embed") !== undefined)
+    ? `@${href.replace(/^[./]+/, "")}`
+    : undefined;
+}
+
 function collectKeys(element: Element, keys: Set<string>, inLink = false): Set<string> {
+  const resource = resourceKeyOf(element);
+  if (resource) keys.add(resource);
   for (const child of element.children) {
     if (typeof child === "string") {
       keys.add(keyOf(child, inLink));
@@ -100,9 +117,17 @@ export function repeatedKeys(sample: Iterable<Element>): Set<string> {
 /** Tells the texts that repeat across a site from a page's own. */
 export class RepeatedTexts {
   readonly #keys: ReadonlySet<string>;
+  readonly #variants: ReadonlySet<string> | undefined;
 
-  constructor(keys: ReadonlySet<string>) {
+  constructor(keys: ReadonlySet<string>, variants?: ReadonlySet<string>) {
     this.#keys = keys;
+    this.#variants = variants;
+  }
+
+  /** Returns the key of a text outside a link, if many pages have it. */
+  repeatedKeyOf(text: string): string | undefined {
+    const key = keyOf(text, false);
+    return this.#keys.has(key) ? key : undefined;
   }
 
   /** Tallies a measured element. `tallies` receives the tally of each descendant. */
@@ -119,6 +144,8 @@ export class RepeatedTexts {
         else if (child.size > 0) tally.add(this.tally(child, tallies, linked));
       }
     }
+    const resource = element.name === "a" ? resourceKeyOf(element) : undefined;
+    if (resource && !this.#keys.has(resource)) tally.resources++;
     tally.linkSize = linked ? tally.size : element.linkSize;
     tallies?.set(element, tally);
     return tally;
@@ -136,10 +163,11 @@ export class RepeatedTexts {
     if (size === 0) return;
     tally.size += size;
     tally.texts++;
-    if (this.#keys.has(keyOf(text, isLink))) {
+    const key = keyOf(text, isLink);
+    if (this.#keys.has(key)) {
       tally.repeated += size;
       if (isLink) tally.repeatedLinks++;
-      else if (/\d/.test(text) && !this.#keys.has(exactKeyOf(text))) tally.varied += size;
+      else if (this.#variants?.has(key) || (/\d/.test(text) && !this.#keys.has(exactKeyOf(text)))) tally.varied += size;
     } else if (!isLink) tally.own += size;
   }
 }
