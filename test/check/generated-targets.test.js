@@ -335,3 +335,20 @@ test("tags that Hugo leaves as they are, and malformed links on one page, are no
   const malformed = NAMES.map((_, at) => `[a]([https://a.test/${at})`).join(" ");
   expect(await checked(site((name) => (name === "eye" ? malformed : "")))).toMatchObject({ found: 8, unchecked: 0 });
 });
+
+test("a site whose rules are not known may serve a renamed folder of files at its old path", async () => {
+  const site = project({ "_posts/a.md": "---\ntitle: A\n---\n![a](/uploads/a.png)", "uploads/a.png": "a" }).commit();
+  expect(await checked(site.move("uploads", "_uploads").commit())).toMatchObject({ found: 0, unchecked: 1, edits: 0 });
+});
+
+test("a computed setting hides one moved page no more than a plugin hides a deleted image", async () => {
+  const more = Object.fromEntries(Array.from({ length: 5 }, (_, at) => [`docs/p${at}.md`, ""]));
+  const computed = siteWith((name) => (name === "eye" ? "[a](/guide/on-gear)" : ""), {
+    ...more,
+    "docs/.vitepress/config.js": "export default { rewrites: find() };",
+  });
+  computed.move("docs/guide/on-gear.md", "docs/parts/on-gear.md").commit();
+  expect(await checked(computed)).toMatchObject({ found: 1, unchecked: 1 });
+  const themed = project({ "hugo.toml": 'theme = "mill"', "content/a.md": "![a](/a.png)", "static/a.png": "a" });
+  expect(await checked(themed.commit().git("rm", "static/a.png"))).toMatchObject({ found: 1, unchecked: 0 });
+});

@@ -344,3 +344,12 @@ test("neither a plugin nor a script that names another folder hides a missing pa
   });
   expect(result).toMatchObject({ found: ["1 /gide/a/", "1 /guide/lost/"], unchecked: 1 });
 });
+
+test("a plugin may take a heading's id from marks, and a splat inside a rule only stands for its own routes", async () => {
+  const result = await checked({
+    "astro.config.js": starlight(""),
+    "public/_redirects": "/guide/*/overview /guide/:splat/",
+    "src/content/docs/guide/a.mdx": "## Start it ||start||\n[a](#start) [b](/guide/b/overview/) [c](/guide/b/)",
+  });
+  expect(result).toMatchObject({ found: ["2 /guide/b/"], unchecked: 1 });
+});

@@ -240,10 +240,13 @@ test("the failing links of a language that Hugo leaves out are excluded", async 
   expect(await checked(files)).toEqual({ found: ["/fr/a/"], unchecked: 0 });
 });
 
-test.each(["mkdocs.yml", "zensical.toml"])("with %s, a link cannot leave the content and come back", async (config) => {
-  const files = { [config]: "", "docs/a.md": "[a](../docs/b.md) [b](parts/../b.md)", "docs/b.md": "" };
-  expect(await checked(files)).toEqual({ found: ["../docs/b.md"], unchecked: 0 });
-});
+test.each(["mkdocs.yml", "zensical.toml", "zensical.yml"])(
+  "with %s, a link cannot leave the content and come back",
+  async (config) => {
+    const files = { [config]: "", "docs/a.md": "[a](../docs/b.md) [b](parts/../b.md)", "docs/b.md": "" };
+    expect(await checked(files)).toEqual({ found: ["../docs/b.md"], unchecked: 0 });
+  },
+);
 
 test("a translation beside the English pages of MkDocs may rely on those", async () => {
   const files = {
@@ -254,4 +257,14 @@ test("a translation beside the English pages of MkDocs may rely on those", async
     "fr/docs/a.md": "[a](b.md) [b](c.md)",
   };
   expect(await checked(files)).toEqual({ found: ["c.md"], unchecked: 1 });
+});
+
+test("a block of snippets includes each of its files", async () => {
+  const files = {
+    "mkdocs.yml": "markdown_extensions: [pymdownx.snippets]",
+    "docs/a.md": "[a][one] [b][two]\n\n--8<--\nparts/a.md\nparts/b.md\n--8<--\n",
+    "parts/a.md": "[one]: a.md",
+    "parts/b.md": "[two]: lost.md",
+  };
+  expect(await checked(files)).toEqual({ found: ["lost.md"], unchecked: 0 });
 });

@@ -30,7 +30,7 @@ const GENERATORS: readonly Generator[] = [
   row("VitePress", "\\.vitepress/(config(/index)?|theme/index)\\.[cm]?[jt]s", vitepress),
   row("Docusaurus", "docusaurus\\.config\\.\\w+", docusaurus),
   row("MkDocs", "(mkdocs|properdocs)([.-][\\w-]+)?\\.ya?ml", mkdocs),
-  row("Zensical", "zensical\\.toml", mkdocs),
+  row("Zensical", "zensical\\.(toml|ya?ml)", mkdocs),
   row("mdBook", "book\\.toml", mdbook),
   row("Starlight", "astro\\.config\\.\\w+", starlight, /\bstarlight\w*\s*\(|starlight["']/i),
   row("Zola", "config\\.toml", undefined, /^base_url *=/m),

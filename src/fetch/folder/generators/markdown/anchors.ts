@@ -11,7 +11,13 @@ const ATTRIBUTE_ID = /\{(?::? ?|[^{}\n]{1,200}? )(?:#+|id=["']?)([^\s{}"']+)[^{}
 const COMMENT = /<!--(?:(?!<!--).)*?-->/gs;
 /** A line such as `@include "a.md"` or `::embed{file=a.md}` is for a plugin of the site's own. */
 const OTHER_INCLUDE = /^[ \t]*[@!:{<][-@!:{<%# ]{0,9}(include|import|embed|insert|snippet|partial).{0,200}\.mdx?\b/im;
+/** Braces are code in MDX, so plugins take the id of a heading from marks such as `||id||` and `[#id]`. */
+const MARKED_ID = /(?<=\|\||\[#|\(\()[a-z][\w-]*(?=(\|\||\]|\)\))\s*$)/i;
 const HEADING_ATTRIBUTES = /\{(?::| *[#.]| *[\w-]+=)[^{}]*\} *$/;
+
+/** MDX needs a backslash before each brace. */
+const idsListedIn = (text: string): string[] =>
+  Array.from(text.matchAll(ATTRIBUTE_ID), ([, id]) => id.replaceAll("\\", ""));
 
 export interface Anchors {
   readonly names: Set<string>;
@@ -28,10 +34,10 @@ export function anchorsIn(parts: readonly Part[], read: (path: string) => Docume
   for (const part of parts) {
     const { scan, prose } = read(part.path);
     const text = prose.slice(part.start, part.end);
-    // MDX needs a backslash before each brace.
-    const listed = rules.hasNoIds ? [] : Array.from(text.matchAll(ATTRIBUTE_ID), ([, id]) => id.replaceAll("\\", ""));
+    const listed = rules.hasNoIds ? [] : idsListedIn(text);
     for (const name of [...scan.ids, ...listed, ...(rules.anchors?.(text, part.path) ?? [])]) names.add(name);
     const headings = scan.headings.filter(({ offset, depth }) => depth > 0 && holds(part, offset));
+    for (const id of headings.flatMap((heading) => MARKED_ID.exec(heading.text)?.[0] ?? [])) names.add(id);
     for (const term of rules.terms?.(text) ?? [])
       headings.push({ offset: part.start, depth: 2, source: term, text: term, typeset: term });
     for (const at of counts.keys())
@@ -51,9 +57,13 @@ export function anchorsIn(parts: readonly Part[], read: (path: string) => Docume
 /** If a site's rule for anchors cannot be read, its links may show that it is a usual one, at least for most headings. */
 export function withUsualSlugs(rules: Rules, scans: readonly MarkdownScan[]): Rules {
   const urls = scans.flatMap(({ links }) => links.flatMap(({ url }) => (NOT_RELATIVE.test(url) ? [] : url)));
-  const fragments = [...new Set(urls.flatMap((url) => percentDecoded(url.split("#")[1] ?? "") || []))];
+  const titles = scans.flatMap(({ headings }) => headings.map(({ text }) => text.trim()));
+  const ids = new Set([...scans.flatMap((scan) => scan.ids), ...idsListedIn(titles.join("\n"))]);
+  const fragments = [...new Set(urls.map((url) => percentDecoded(url.split("#")[1] ?? "")))].filter(
+    (name) => name !== "" && !ids.has(name),
+  );
   const usual = [githubSlug, asciiSlug, casedGithubSlug].find((slug) => {
-    const names = new Set(scans.flatMap(({ headings }) => headings.map(({ text }) => slug(text.trim()))));
+    const names = new Set(titles.map((title) => slug(title)));
     return isHabit(fragments.filter((name) => names.has(name)).length, fragments.length);
   });
   return {

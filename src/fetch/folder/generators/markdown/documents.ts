@@ -37,7 +37,7 @@ const [LABEL, MAX_LABEL] = [/(?<!^ {0,3}(?=\[[^[\]]*\]:))\[([^[\]]+)\]/gm, 1000]
 /** Includes that include each other could otherwise take exponential time. */
 const MAX_INCLUDES = 500;
 
-const OTHER_SITE = /^\s*(https?:\/\/[\w.-]+\/|mailto:)/i;
+const OTHER_SITE = /^\s*(https?:\/\/[\w-]+\.[\w.-]+[/{]|mailto:)/i;
 const TEMPLATED_URL: Target = { kind: "outside", cause: "the URL of another site has a template tag" };
 const UNUSED: Target = { kind: "outside", cause: "the site leaves out this translation" };
 /** A generator makes pages of the files in such a folder too, but they are written for the pages that show them. */

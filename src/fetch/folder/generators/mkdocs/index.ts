@@ -99,7 +99,7 @@ export function mkdocs(site: Site): Rules | undefined {
     return [...(plain === name && site.has(own) ? [own] : []), file, usual, joinPath(docs, plain)];
   }
 
-  const isZensical = site.configPath.endsWith(".toml");
+  const isZensical = /zensical\.\w+$/.test(site.configPath);
   const mayBeZensical = memoized<boolean, void>(() => isZensical || site.build.mentions(/\bzensical +build\b/));
 
   /** Zensical starts every relative link from the folder of the page's file. Its first versions left HTML alone. */

@@ -20,11 +20,13 @@ const CHANGES_PAGES = /\bon_(page_read_source|page_markdown|page_content|post_pa
 const MACRO_WITH_TEXT = /\{%(?![-\s]*(end|raw|if|el))|\{\{[^{}]*\(|^[ \t]*(#[^{\n]*)?\{\{/m;
 const option = (name: string, group: string): string =>
   String.raw`(?:(?=[^%]{0,500}?\b${name}=["'](?<${group}>[^"'\n]+))|)`;
+/** A block of snippets has a name on each line. */
+const IN_BLOCK = String.raw`^(?=[\w./-]+\.md\r?$)(?<=8<-+\r?\n(?:[\w./-]+\r?\n){0,20})`;
 /** Matches a snippet, the tag of Jinja or include-markdown, and the `{! a.md !}` of mdx_include and markdown-include. */
 const INCLUDE = new RegExp(
-  String.raw`(?:-+8<-+ +["']|\{%-?\s*include(?:-markdown)?\s+${option("start", "after")}${option("end", "until")}["']|\{![+>-]? *)` +
-    String.raw`(?<name>[^"':!{\n]*[^"':!{\s])(?::(?<part>[^"'\n]*))?(?:["'](?:[^%{]{0,500}%\})?| *!\})`,
-  "g",
+  String.raw`(?:-+8<-+ +["']|\{%-?\s*include(?:-markdown)?\s+${option("start", "after")}${option("end", "until")}["']|\{![+>-]? *|${IN_BLOCK})` +
+    String.raw`(?<name>[^"':!{\n]*[^"':!{\s])(?::(?<part>[^"'\n]*))?(?:["'](?:[^%{]{0,500}%\})?| *!\}|(?<=\.md)(?=\r?$))`,
+  "gm",
 );
 
 /** A `slugify` is the name of a function in Python, which is read from the text of the extension's settings. */

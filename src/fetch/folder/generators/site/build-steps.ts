@@ -49,10 +49,7 @@ export class BuildSteps {
     if (isIgnored) return `Git ignores ${lacking}, so the build probably writes it`;
     if (/escape|other/.test(files.kind(lacking) ?? ""))
       return `the symlink ${lacking} leads to no file of the repository`;
-    // `git mv` leaves a folder empty too.
-    const isEmptied = (): boolean =>
-      pastOf(files).lost("recently").fits(path) && !this.#site.text(".gitmodules").includes(parentOf(lacking));
-    if (files.count(parentOf(lacking)) === 0 && !isEmptied())
+    if (files.count(parentOf(lacking)) === 0 && this.#site.text(".gitmodules").includes(parentOf(lacking)))
       return `${parentOf(lacking)} is empty, as a submodule is until it is checked out`;
     const template = this.templateOf(path) ?? this.templateOf(joinPath(path, "../index.md"));
     if (template) return `the build probably writes it with ${template}`;

@@ -15,6 +15,8 @@ import { pastOf } from "./past.js";
 const NO_BASE = "the config does not say under which path the site is published";
 const MAX_NAMED = 3;
 const MAX_IN_SKETCH = 4;
+/** A site that has lost this share of its pages has been rearranged. */
+const REARRANGED = 0.1;
 /** Any generator may write these, itself or with a plugin. */
 const FEED = /\/((sitemap|feed|rss|atom|blog|index)[\w-]*\.(xml|rss|atom|json)|(llms[\w-]*|robots)\.txt)$/;
 /** Matches a section such as `/v2/` or `/mill-1.4/`, but not a year. */
@@ -142,9 +144,9 @@ export class Site extends ProjectFiles {
   /** Names the routes of a file such as `[id].md`, or of a rule such as `/old/:id` or `/old/*`. */
   mayMatch(route: string, source = `the dynamic route ${route}`): void {
     const [start] = route.split(SPLAT, 1);
-    const ending = /\]([^\]]*\.(?!html)\w+)$/.exec(route)?.[1] ?? "";
+    const ending = /(?<=\])[^\]]*\.(?!html)\w+$|(?<=\*)\/[\w/-]*\w(?=\/?$)/.exec(route)?.[0] ?? "";
     const rest =
-      start === route ? "(/|\\.html)?" : start.endsWith("/") && !ending ? "(/.*)?" : `.*${escapeRegExp(ending)}`;
+      start === route ? "(/|\\.html)?" : start.endsWith("/") && !ending ? "(/.*)?" : `.*${escapeRegExp(ending)}/?`;
     this.mayPublish("", start.replace(/\/$/, "").split(PARAMETER).map(escapeRegExp).join("[^/]*") + rest, source);
   }
 
@@ -217,8 +219,10 @@ export class Site extends ProjectFiles {
     if (found) return found;
     for (const [pattern, maker] of this.possible)
       if (pattern.test(route)) return unchecked(`${maker} may supply the target`);
-    const isDeleted = (): boolean => !this.hasNamesake(route) && this.had(route, "recently");
-    if (this.uncertainty && !this.isMisspelled(route) && !isDeleted()) return unchecked(this.uncertainty);
+    // A computed setting may keep the routes of pages that were moved all at once.
+    const isRearranged = (): boolean => pastOf(this.files).lost("recently").pageCount > this.pages.size * REARRANGED;
+    const isLost = (): boolean => this.had(route, "recently") && !(this.hasNamesake(route) && isRearranged());
+    if (this.uncertainty && !this.isMisspelled(route) && !isLost()) return unchecked(this.uncertainty);
     // Netlify and others serve a page with any ending.
     const bare = route.replace(/(\.html|\/)$/, "");
     if (this.host.hasConfig && this.served(bare)) return unchecked("the host may serve the page with another ending");
@@ -305,7 +309,9 @@ export class Site extends ProjectFiles {
 
   /** Whether Git shows that there was a file for a path or a route. */
   had(target: string, period: "recently" | "ever"): boolean {
-    return [target, ...this.pagesAt(target)].some(pastOf(this.files).lost(period).fits);
+    return [target, ...this.pagesAt(target), ...(MEDIA.test(target) ? this.sourcesOf(target) : [])].some(
+      pastOf(this.files).lost(period).fits,
+    );
   }
 
   /** Whether any page has the last name of a path or a route. */

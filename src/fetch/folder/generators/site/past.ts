@@ -23,11 +23,12 @@ const tailOf = (target: string): string =>
 
 const removedAnchors = (patch: string): string[] =>
   Array.from(patch.matchAll(REMOVED_HEADING), ([, text, id]) =>
-    squeezed(id ?? text.replace(/\]\([^()]*\)|<[^<>]*>/g, "")),
+    squeezed(id ?? text.replace(/(`[^`]*`)|\]\([^()]*\)|<[^<>]*>/g, "$1")),
   );
 
 /** Files that are gone. */
 interface Losses {
+  readonly pageCount: number;
   /** Whether one may have been at a path or a route. */
   fits(target: string): boolean;
   /** Whether one, or a folder that is gone with them, had exactly this path. */
@@ -65,7 +66,12 @@ export class Past {
       paths.filter((path) => isGone(`${bareOf(path)}.md`) && isGone(`${bareOf(path)}.mdx`)).map(tailOf),
     );
     const exact = new Set(paths.flatMap((path) => foldersOf(`${path}/`)).filter(isGone));
-    return { fits: (target: string) => tails.has(tailOf(target)), has: (path: string) => exact.has(`${path}/`) };
+    const pageCount = new Set(paths.filter((path) => /\.mdx?$/.test(path))).size;
+    return {
+      pageCount,
+      fits: (target: string) => tails.has(tailOf(target)),
+      has: (path: string) => exact.has(`${path}/`),
+    };
   });
 
   /** The argument that limits `git log` to recent commits. */

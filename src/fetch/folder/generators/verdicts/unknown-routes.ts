@@ -46,6 +46,9 @@ export class UnknownRoutes {
     const path = pathFrom(file, url);
     if ((url[0] !== "/" && /\.(?!html$)\w+$/.test(path)) || ![path, path.toLowerCase()].every(this.#isAbsent))
       return false;
+    // A site may serve a whole folder from another place than it once did.
+    if (url[0] === "/" && !MARKDOWN_FILE.test(path) && this.#isAbsent(path.split("/", 1)[0]) && /\.\w+$/.test(path))
+      return true;
     const lost = pastOf(this.#files.files).lost("recently");
     return !lost.has(path) && !lost.fits(path);
   }
