@@ -352,3 +352,16 @@ test("a computed setting hides one moved page no more than a plugin hides a dele
   const themed = project({ "hugo.toml": 'theme = "mill"', "content/a.md": "![a](/a.png)", "static/a.png": "a" });
   expect(await checked(themed.commit().git("rm", "static/a.png"))).toMatchObject({ found: 1, unchecked: 0 });
 });
+
+test("without a config, a link in a translation may lead to the translation of its target", async () => {
+  const pages = each((name) => [`docs/${name}.md`, "!!! note\n\n## Wheel"]);
+  const french = { "docs/gear.fr.md": "## Roue", "docs/eye.fr.md": "[a](gear.md#roue) [b](axle.md#roue)" };
+  expect(await checked(project({ ...pages, ...french }).commit())).toMatchObject({ found: 1, unchecked: 0 });
+});
+
+test("a page that has got another ending has not moved to its copy in a version", async () => {
+  const site = project({ "README.md": "[a](docs/a.md)", "docs/a.md": "# The wheel turns\n" }).commit();
+  site.move("docs/a.md", "old/first/a.mdx");
+  writeFileSync(join(site.cwd, "docs/a.mdx"), "# The wheel turns\n\nIt does so all day, and it grinds the grain.\n");
+  expect(await checked(site.commit())).toMatchObject({ found: 1, edits: 0 });
+});

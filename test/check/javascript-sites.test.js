@@ -353,3 +353,11 @@ test("a plugin may take a heading's id from marks, and a splat inside a rule onl
   });
   expect(result).toMatchObject({ found: ["2 /guide/b/"], unchecked: 1 });
 });
+
+test("a link may be the name of a constant in the site's code", async () => {
+  const result = await checked({
+    "astro.config.js": `const links = { TO_A: "/a/", TO_B: find(), TO_C: "https://a.test/" };\n${starlight("")}`,
+    "src/content/docs/a.md": "## B\n[a](TO_A#b) [b](TO_A#no) [c](TO_B) [d](TO_C) [e](TO_D)",
+  });
+  expect(result).toMatchObject({ found: ["2 TO_A#no", "2 TO_D"], unchecked: 1 });
+});

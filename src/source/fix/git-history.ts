@@ -19,7 +19,9 @@ function rivalsOf(from: string, to: string): string[] {
   const fork = before.findIndex((name, at) => name !== after[at]);
   const changesVersion = VERSION.test(before[fork]) && VERSION.test(after[fork]);
   const paths = changesVersion ? [...twins, before.slice(0, fork + 1).join("/")] : twins;
-  return paths.filter((path) => path !== from && path !== to);
+  // A page may only have got another ending, in the commit that also made the copy.
+  const renamed = from.replace(/\.mdx?$/, (ending) => (ending === ".md" ? ".mdx" : ".md"));
+  return [...paths, renamed].filter((path) => path !== from && path !== to);
 }
 
 /** The renames in a repository, staged ones included. Without Git, or outside a repository, there are none. */

@@ -32,6 +32,8 @@ const MARK = / [[({<:|@]/;
 const HEADING_IN_CODE = /(?<=## )[^\n\\"'`]+/g;
 /** The elements whose links reach the browser. Any other is a component, which may change them. */
 const PLAIN_TAG = /^(a|area|img|source|video|audio|track|iframe|embed|script|link(card|button)?|\{.*)$/;
+/** The site's code may replace a whole target such as `API_URL`. */
+const CONSTANT = /^[A-Z\d_]+$/;
 const NO_PAGE = /\/[A-Z_]+(\.md)?$|\.(?!mdx?$|html$)[a-z]\w*$/;
 const [LABEL, MAX_LABEL] = [/(?<!^ {0,3}(?=\[[^[\]]*\]:))\[([^[\]]+)\]/gm, 1000];
 /** Includes that include each other could otherwise take exponential time. */
@@ -252,6 +254,11 @@ export class Documents {
     const [{ site }, { path, file, embedded }] = [this, link];
     const resolved = this.#rules.resolve(link, page);
     const target = resolved === OUTSIDE ? (this.#unpublished(link) ?? resolved) : resolved;
+    if (target.kind !== "file" && CONSTANT.test(path) && this.#constants().has(path)) {
+      const value = this.#constants().get(path);
+      const found = value?.[0] === "/" ? this.#rules.resolve({ ...link, path: value }, page) : undefined;
+      return found?.kind === "file" ? found : NOT_RELATIVE.test(value ?? "") ? OUTSIDE : REWRITTEN;
+    }
     if (target.kind === "file" || !site.isExtended) return target;
     const [start, onGitHub] = [path.split("/", 1)[0], joinPath(file, "..", path)];
     const isLiteral = target.kind === "missing" ? target.path.includes(`${start}/`) : !embedded && start !== "@site";
@@ -269,6 +276,14 @@ export class Documents {
     if (target.kind !== "missing" || !site.rewritesLinks) return target;
     return isForGitHub || (path[0] !== "." && site.isForeign(target.path, path)) ? REWRITTEN : target;
   }
+
+  /** The names of constants in the site's code, each with the literal that is given to it, if there is one. */
+  readonly #constants = memoized<Map<string, string | undefined>, void>(() => {
+    const found = this.site.code
+      .join("\n")
+      .matchAll(/\b([A-Z][A-Z\d]*_\w+)["']?\s*[:=]\s*(?:["']([^"'\n]+)["'](?! \+))?/g);
+    return new Map(Array.from(found, ([, name, value]) => [name, value]));
+  });
 
   /** A link that leaves the site to name a source file of the repository only works on GitHub. A host may have other files there. */
   #unpublished({ path, file }: Reference): Target | undefined {

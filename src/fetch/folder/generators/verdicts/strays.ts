@@ -113,7 +113,8 @@ export class Strays {
     if (url[0] === "#") return this.#isCopied(file) || /^\{\{(?![<%#])/m.test(this.#textOf(file));
     const link = this.#linkOf(url, file);
     // On GitHub, `/#top` and `docs#top` lead to a README.
-    if (!link || link.kind === "found") return !!link && url.includes("#") && isRoute(link.path);
+    if (!link || link.kind === "found")
+      return !!link && url.includes("#") && (isRoute(link.path) || this.#translated(link.path, file) !== link.path);
     const { lost } = pastOf(this.#files);
     if (link.kind === "forSite") return !lost("recently").has(link.path);
     if (url[0] === "/" || this.#isCopied(file)) return !lost("ever").has(link.path);
@@ -127,7 +128,7 @@ export class Strays {
   pageOf(url: string, file: string, hasFolders: boolean): string | undefined {
     const link = this.#linkOf(url, file);
     if (!link) return url[0] === "#" ? file : undefined;
-    if (link.kind === "found" && MARKDOWN_FILE.test(link.path)) return link.path;
+    if (link.kind === "found" && MARKDOWN_FILE.test(link.path)) return this.#translated(link.path, file);
     const written = pathIn(url);
     if (written[0] === "/" || !isRoute(written) || (hasFolders && written.endsWith(".html"))) return undefined;
     const stem = bareOf(joinPath(hasFolders ? bareOf(file) : posix.dirname(file), written));
@@ -161,6 +162,12 @@ export class Strays {
   #linksIn(folder: string): Link[] {
     const links = this.#filesIn(folder).flatMap(this.#linksOf);
     return [...new Map(links.map((link) => [link.path, link])).values()];
+  }
+
+  /** On a site, a link from `a.fr.md` to `b.md` leads to `b.fr.md` if that is there. */
+  #translated(path: string, file: string): string {
+    const own = path.replace(/\.md$/, /\.[a-z]{2}(-\w+)?\.md$/.exec(file)?.[0] ?? ".md");
+    return this.#files.kind(own) === "file" ? own : path;
   }
 
   #absentAbove(path: string): string | undefined {
