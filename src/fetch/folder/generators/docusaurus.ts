@@ -74,13 +74,7 @@ const hasGeneratedIndex = (category: unknown): boolean =>
   textOf(at(category, "link", "type")) === "generated-index" && !at(category, "link", "slug");
 
 /** A sidebar names a doc by its id, which is its path without the ending and the number prefixes. */
-function addSidebars(
-  site: Site,
-  file: string,
-  folder: string,
-  options: unknown,
-  atRoute: (path: string) => Target,
-): void {
+function addSidebars(site: Site, file: string, folder: string, options: unknown): void {
   const docs = new Map<string, string>();
   for (const { path, matter, isHidden } of site.pages.values()) {
     // A sidebar may name a draft, but not a file that is excluded.
@@ -98,7 +92,7 @@ function addSidebars(
   }
   for (const [entry] of entriesIn(sidebarsIn(site, file), ["type"])) {
     for (const id of [entry, at(entry, "id"), at(entry, "link", "id")]) site.menus.add(id, withId);
-    if (textOf(at(entry, "href"))?.startsWith("/")) site.menus.add(at(entry, "href"), atRoute);
+    if (textOf(at(entry, "href"))?.startsWith("/")) site.menus.add(at(entry, "href"), site.inMenu);
   }
 }
 
@@ -153,11 +147,9 @@ export function docusaurus(site: Site): Rules {
   const others = [...textsOf(at(config, "i18n", "locales")), ...listed.map(([path]) => posix.basename(path))];
   const statics = textsOf(at(config, "staticDirectories") ?? "static").map((name) => joinPath(site.project, name));
 
-  const atRoute = (path: string): Target =>
-    site.atRoute(`${path}/`.startsWith(site.home) ? path : joinRoute(site.home, path), site.menuPage);
   const theme = at(site.readMenus(site.configPath), "themeConfig");
   for (const [entry] of entriesIn([at(theme, "navbar", "items"), at(theme, "footer", "links")], ["label", "to"]))
-    site.menus.add(at(entry, "to"), atRoute);
+    site.menus.add(at(entry, "to"), site.inMenu);
 
   function addContent(kind: (typeof KINDS)[number], options: unknown, locale: string | undefined, home: string): void {
     const id = textOf(at(options, "id")) ?? "default";
@@ -215,7 +207,7 @@ export function docusaurus(site: Site): Rules {
       const test = (route: string): boolean =>
         route.startsWith(`${start}category/`) && (!isKnown || site.plugins.size > 0 || /-\d+\/?$/.test(route));
       site.possible.set({ test }, "the generator");
-      if (locale === main && (own || version !== "current")) addSidebars(site, sidebars, original, options, atRoute);
+      if (locale === main && (own || version !== "current")) addSidebars(site, sidebars, original, options);
     }
   }
 

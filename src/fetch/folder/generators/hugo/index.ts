@@ -41,8 +41,7 @@ function addMenus(site: Site, project: Project): void {
   // A theme may put the base path or the language before a URL.
   const homes = ["/", ...[project.main, ...project.languages.keys()].map((one) => project.homeOf(one))];
   const resolve = (path: string): Target =>
-    homes.map((home) => site.served(joinRoute(home, path))).find(Boolean) ??
-    site.atRoute(`${path}/`.startsWith(site.home) ? path : joinRoute(site.home, path), site.menuPage);
+    homes.map((home) => site.served(joinRoute(home, path))).find(Boolean) ?? site.inMenu(path);
   for (const [path, data] of project.files) {
     const entries = menuEntries(data);
     // An entry that opens a submenu is often no link, and `pageRef` takes the place of `url`.

@@ -95,7 +95,7 @@ export class Documents {
 
   /** Returns the pages that show a place in a file. */
   pagesShowing(path: string, offset: number): Page[] {
-    if (this.site.menus.files.has(path)) return [{ path, route: this.site.home, matter: undefined }];
+    if (this.site.menus.files.has(path)) return [{ ...this.site.menuPage, path }];
     const own = this.site.pages.get(path) ?? this.site.htmlPages.get(path);
     if (own && !this.#includers.has(path)) return [own];
     const includers = (this.#includers.get(path) ?? []).filter(({ part }) => holds(part, offset));

@@ -32,7 +32,7 @@ const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIn
 export class BuildSteps {
   readonly #site: Project;
   /** The script that names each path, by the path's last two names. */
-  #scripts: Map<string, string> | undefined;
+  readonly #scripts = memoized<Map<string, string>, void>(() => this.#readScripts());
 
   constructor(site: Project) {
     this.#site = site;
@@ -53,7 +53,6 @@ export class BuildSteps {
       return `${parentOf(lacking)} is empty, as a submodule is until it is checked out`;
     const template = this.templateOf(path) ?? this.templateOf(joinPath(path, "../index.md"));
     if (template) return `the build probably writes it with ${template}`;
-    this.#scripts ??= this.#readScripts();
     const names = [
       ...(/\.mdx?$/.test(path) || DOWNLOAD.test(path) ? [tailOf(path), posix.basename(path)] : []),
       ...(lacking !== path && lacking.includes("/") && !isAlone ? [tailOf(lacking)] : []),
@@ -62,7 +61,7 @@ export class BuildSteps {
     ].filter((name) => !name.startsWith("index.md"));
     const isNamedIn = (file: string): boolean => this.#site.text(file).includes(posix.basename(lacking));
     const recipes = RECIPES.map((name) => joinPath(lacking, "..", name));
-    const script = names.map((name) => this.#scripts?.get(name)).find(Boolean) ?? recipes.find(isNamedIn);
+    const script = names.map((name) => this.#scripts().get(name)).find(Boolean) ?? recipes.find(isNamedIn);
     return script && !pastOf(files).lost("recently").has(lacking) ? `${script} probably writes ${lacking}` : undefined;
   }
 

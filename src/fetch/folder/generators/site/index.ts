@@ -236,6 +236,10 @@ export class Site extends ProjectFiles {
     return this.#absent(route, [...this.pagesAt(route), ...this.sourcesOf(route)]);
   }
 
+  /** Resolves the link of a menu, which gets the base path if it lacks it. */
+  readonly inMenu = (path: string): Target =>
+    this.atRoute(`${path}/`.startsWith(this.home) ? path : joinRoute(this.home, path), this.menuPage);
+
   /** The paths that a static file with this route could have. */
   sourcesOf(route: string): string[] {
     return foldersOf(route).flatMap((start) => {

@@ -6,7 +6,7 @@ import { UNDEFINED_REFERENCE } from "../../../../core/links.js";
 import type { MarkdownLink } from "../../../../extract/parsers/markdown/scan.js";
 import { TEMPLATE_TAG } from "../../../../extract/parsers/markdown/tree.js";
 import { MARKDOWN_FILE } from "../../../../options/folders.js";
-import { addTo, groupBy } from "../../../../util/collections.js";
+import { addTo, groupBy, memoized } from "../../../../util/collections.js";
 import { squeezed } from "../../../../util/text.js";
 import { isFolder } from "../../files.js";
 import type { Destination, Documents } from "../markdown/documents.js";
@@ -56,7 +56,7 @@ function kindOf({ url, embedded, tag }: MarkdownLink): string {
 export class Misses {
   readonly #documents: Documents;
   readonly #past: Past;
-  #causes: Map<string, string> | undefined;
+  readonly #causes = memoized<Map<string, string>, void>(() => this.#survey());
   #names: Set<string> | undefined;
   #anchors: Set<string> | undefined;
 
@@ -68,8 +68,7 @@ export class Misses {
   whyMayWork(link: MarkdownLink, file: string, target: Destination): string | undefined {
     const sample = this.#sampleOf(link, file, target);
     if (!sample || sample.works || this.#documents.site.pages.size < MIN_FILES) return undefined;
-    this.#causes ??= this.#survey();
-    return this.#causes.get(keyOf(sample));
+    return this.#causes().get(keyOf(sample));
   }
 
   #sampleOf(link: MarkdownLink, file: string, to: Destination | undefined): Sample | undefined {

@@ -210,21 +210,18 @@ export class Strays {
     const isInOriginal = this.#isShown(inEnglish(file)) && has(inEnglish(path));
     if (PLACEHOLDER.test(written) || isBare || isInOriginal || places.some((one) => has(one) || hasPage(one)))
       return { path, kind: "forSite", asset, isBare };
+    const namesPage = this.#sites.some((site) => site.hasNamesake(path));
     const isForSite = isRoute(path)
-      ? url[0] === "/" || this.#sites.some((site) => site.hasUnknownContent) || this.#namesPage(path)
+      ? url[0] === "/" || this.#sites.some((site) => site.hasUnknownContent) || namesPage
       : // A link to a file in a content folder, or to one that Git once had, is written for GitHub.
         MARKDOWN_FILE.test(path) &&
         !this.#isInContent(path) &&
-        this.#namesPage(path) &&
+        namesPage &&
         !pastOf(this.#files).lost("ever").has(path);
     return { path, kind: isForSite ? "forSite" : "missing" };
   }
 
   #isInContent(path: string): boolean {
     return this.#sites.some(({ content }) => content.some(({ folder }) => folder !== "" && isBelow(folder, path)));
-  }
-
-  #namesPage(path: string): boolean {
-    return this.#sites.some((site) => site.hasNamesake(path));
   }
 }
