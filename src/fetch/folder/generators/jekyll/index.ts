@@ -29,8 +29,8 @@ const WRITES_IDS = [
   [/:(pre_render|post_convert|post_render)/, /slug|\bid\W{0,3}=[^=]/i],
 ];
 
-/** An argument of an include may be a text with links. */
-const GIVES_MARKDOWN = /^\{%-?\s*include\s[^{}]*\]\([^\\]*$/;
+/** An argument of an include may be a text with links. One with an escape is not read. */
+const GIVES_MARKDOWN = /^\{%-?\s*include\s(?=[^\\]*$)[^{}]*\]\(/;
 
 /** Kramdown's own parser makes an anchor of a heading's source, and keeps only ASCII. */
 const kramdownSlug = (source: string): string =>
