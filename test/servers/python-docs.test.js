@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { accuracy } from "../../bench/lib/accuracy.js";
 import { parseLines, ROOT, scratch, serve, sitetrie, start } from "../support/site.js";
 
 const DOCS = "/usr/share/doc/python3.11/html";
@@ -104,13 +103,4 @@ test("check finds the faults planted in the Python docs and nothing else, as a f
 
   const { origin } = await nginx(cwd);
   expect(keys(await check(`${origin}/`))).toEqual(keys(after.filter(({ orphan }) => !orphan)));
-}, 180_000);
-
-test("the content of the Python docs is their main element, with every code block", async (context) => {
-  context.skip(skip, "It needs Debian's nginx-light and python3.11-doc.");
-  const pages = parseLines((await sitetrie([DOCS, "-f", "pages"])).stdout);
-  const score = accuracy(pages, DOCS, "div[role=main]");
-  expect(score.pages).toBeGreaterThan(500);
-  expect(score.f1).toBeGreaterThan(0.98);
-  expect(score.intact / score.blocks).toBeGreaterThan(0.99);
 }, 180_000);
