@@ -152,6 +152,37 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "|  |  |\n| --- | --- |\n| Plan | Seats |\n| Pro |  |\n| Max | 50 |",
     ]),
     [
+      "words of which a script picks one",
+      "<p>Hold <span><span hidden>Command</span><span hidden>Ctrl</span></span> down.",
+      "Hold Command / Ctrl down.",
+    ],
+    ["the numbers of a pager", "<p>Page <span>1</span><a href=/2>2</a>", "Page 1 [2](http://h/2)"],
+    ["a raised link, which is no footnote", "<p>Strict <a href=/law><sup>1</sup></a>", "Strict [\\^1](http://h/law)"],
+    [
+      "ticks that are images, and a spacer",
+      "<table><tr><th>Feature<th>Free<th>Pro<tr><td>Scan<td><img src=/spacer.gif><td><img src=/checked.svg alt=''></table>",
+      "| Feature | Free | Pro |\n| --- | --- | --- |\n| Scan |  | ✓ |",
+    ],
+    [
+      "a row of words above a row of numbers",
+      "<table><tr><td>Move<td>Hit<td>Block<tr><td>Jab<td>10<td>+1</table>",
+      "| Move | Hit | Block |\n| --- | --- | --- |\n| Jab | 10 | +1 |",
+    ],
+    [
+      "a comparison that is made of boxes",
+      `<div>${[
+        ["Plan", "Basic", "Plus"],
+        ["Sync", "-", "<i class='fa fa-check'></i>"],
+        ["Seats", "1", "5"],
+      ]
+        .map(
+          ([name, ...cells]) =>
+            `<div class=line><div>${name}</div><div>${cells.map((cell) => `<div>${cell}</div>`).join("")}</div></div>`,
+        )
+        .join("")}</div>`,
+      "|  |  |  |\n| --- | --- | --- |\n| Plan | Basic | Plus |\n| Sync | - | ✓ |\n| Seats | 1 | 5 |",
+    ],
+    [
       "powers and indices",
       "<p>2<sup>8</sup>5, x<sup>n+1</sup>, 101<sub>2</sub>, Na<sup>+</sup>, 1<sup>st</sup>",
       "2^(8)5, x^(n+1), 101_2, Na^+, 1st",

@@ -7,7 +7,7 @@ import { crawl } from "sitetrie";
 import { describe, expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { serveChanging } from "../support/changing-site.js";
-import { filesIn, markdownParser, prose } from "../support/content.js";
+import { contents, filesIn, markdownParser, prose } from "../support/content.js";
 import { anchors, parseLines, redirect, scratch, seeded, serve, sitetrie, web } from "../support/site.js";
 
 const SITE = {
@@ -226,4 +226,12 @@ test.each([
   const { origin, log } = await serve(SITE);
   expect(await sitetrie([origin, ...flags])).toEqual({ code: 2, stdout: "", stderr: expect.stringMatching(message) });
   expect(log).toEqual([]);
+});
+
+test("a page that sends browsers without scripts to a notice is still content", async () => {
+  const pages = await contents({
+    "/": '<noscript><meta http-equiv=refresh content="0; url=/enable"></noscript><h1>Help</h1><p>Press F1.',
+    "/enable": "<p>Please enable JavaScript.",
+  });
+  expect(pages["/"].text).toContain("Press F1.");
 });

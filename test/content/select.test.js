@@ -404,6 +404,36 @@ describe("a page alone keeps", () => {
   const links = ["LLT", "LDLT", "QR"].map((name) => `<li>class <a href=/${name}>${name}Decomposition</a>`).join("");
   test.each([
     [
+      "the label of a fold that is a link",
+      `<h1>Limits</h1>${prose("limits")}<div><span><a href="javascript:void(0)">Pro edition</a></span><div><p>${SENTENCE}</div></div>`,
+      "Pro edition",
+    ],
+    [
+      "an attachment",
+      `<h1>Law</h1>${prose("law", 10)}<figure><div><a href=/reading.pdf>Reading list</a></div></figure>`,
+      "Reading list",
+    ],
+    [
+      "a linked value in the header's table",
+      `<article><header><h1>Law</h1><table><tr><th>Acts<td><a href=/water>The Water Act of 1974</a></table></header><div>${prose("law", 10)}</div></article>`,
+      "Water Act",
+    ],
+    [
+      "the title of an article that is no h1",
+      `<article><header><h2 class=entry-title>Why mills turn</h2><a href=/all>Everything else about the valley</a></header><div>${prose("mills", 10)}</div></article>`,
+      "Why mills turn",
+    ],
+    [
+      "the contents that a page is for",
+      `<main><h1>Title 10</h1><nav class=toc><a href=/a>Chapter on public peace</a> <a href=/b>Chapter on minors</a></nav></main>`,
+      "Chapter on minors",
+    ],
+    [
+      "a date that links to its post",
+      `<article><header><h1>Mills</h1><div><a href=/p><time>May 2, 2024</time></a> By <a href=/ann>Ann</a></div></header><div>${prose("mills", 10)}</div></article>`,
+      "May 2, 2024",
+    ],
+    [
       "the offer that is marked as popular",
       `<h1>Flour</h1>${offer("small", 5)}${offer("popular", 9)}${offer("large", 12)}${prose("flour")}`,
       "Buy popular",

@@ -25,7 +25,12 @@ const refresh = (content) => `<meta http-equiv=refresh content="${content}">`;
 
 test.each([
   [`<link rel=canonical href=/new>${refresh("0; url=/new")}`, 1],
-  [`<noscript>${refresh("0.5;URL=/new#a")}</noscript>`, 0],
+  [`<noscript>${refresh("0.5;URL=/new#a")}</noscript><script>go()</script>`, 0],
+  [`<noscript>${refresh("0;URL=/enable")}</noscript><p>Text`, undefined],
+  [
+    `<script src=/app.js></script><p>Text<a href=/a></a><a href=/b></a><a href=/c></a><noscript>${refresh("0;URL=/enable")}</noscript>`,
+    undefined,
+  ],
   [refresh("1; url=/new"), undefined],
   [refresh("0; url=#top"), undefined],
   [refresh("0"), undefined],

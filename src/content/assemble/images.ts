@@ -4,6 +4,7 @@ import { type Element, findOutermost, isElement, labelOf, type Node, neighbor } 
 const SOURCES = ["data-src", "data-lazy-src", "data-original", "data-srcset", "data-lazy-srcset", "src", "srcset"];
 const IMAGE_URL = /^[^\s{?]+\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?\S*)?$/i;
 const PLACEHOLDER = /^data:|(?:^|\/)(?:blank|spacer|placeholder|transparent|pixel|loading)\.(?:gif|png|svg)$/;
+const SPACER = /(?:^|\/)(?:blank|spacer|transparent|pixel)\.gif$/;
 const MAX_PICTURE_SOURCES = 20;
 
 /** A URL of a `srcset` and its descriptor. The URL may hold commas, but does not end in one. */
@@ -38,7 +39,9 @@ function sourceOf(element: Element): string | undefined {
 export function useRealSource(image: Element): void {
   const siblings = image.parent?.name === "picture" ? image.parent.children.slice(0, MAX_PICTURE_SOURCES) : [];
   const source = [image, ...siblings.filter(isElement)].map(sourceOf).find(Boolean) ?? "";
-  if (source !== image.attribute("src")) image.attributes = ["src", source, ...image.attributes];
+  // A style sheet draws the arrow of a fold on such an image, and the others only take up room.
+  if (SPACER.test(source) && /^(|closed|open)$/i.test(image.attribute("alt")?.trim() ?? "")) image.clear();
+  else if (source !== image.attribute("src")) image.attributes = ["src", source, ...image.attributes];
 }
 
 /** Shows the image in a `<noscript>`, in place of the lazy one beside it if there is one. */

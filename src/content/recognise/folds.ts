@@ -2,7 +2,19 @@
 
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { anchorOf, type Element, find, isElement, isHeading, isShown, labelOf, neighbor, textOf } from "../tree.js";
+import {
+  anchorOf,
+  type Element,
+  find,
+  isElement,
+  isHeading,
+  isShown,
+  isWords,
+  labelOf,
+  type Node,
+  neighbor,
+  textOf,
+} from "../tree.js";
 import { opensMenu, reveal } from "./panels.js";
 
 const HANDLER = /(?:\sonclick=|["']javascript:)[^<>]{0,300}/gi;
@@ -69,6 +81,20 @@ function isVariant(block: Element): boolean {
   return others.length > 0 && others.every((other) => lettersOf(other) !== lettersOf(code));
 }
 
+/** Writes out the words of which a script picks one for its sentence, as "Command" or "Ctrl". It returns whether they are such. */
+function revealAlternatives({ parent }: Element): boolean {
+  if (parent?.name !== "span" || parent.has(Hint.hidden) || parent.children.length > MAX_VARIANT_NODES) return false;
+  const parts = parent.children.filter(isShown);
+  const isHidden = (node: Node): node is Element => isElement(node) && node.name === "span" && node.has(Hint.hidden);
+  if (parts.length < 2 || !parts.every(isHidden) || !parent.parent?.children.slice(0, MAX_VARIANT_NODES).some(isWords))
+    return false;
+  for (const [at, part] of parts.filter((one) => labelOf(one) !== "").entries()) {
+    reveal(part);
+    if (at > 0) part.children = [" / ", ...part.children];
+  }
+  return true;
+}
+
 export class Folds {
   readonly #html: string;
   #lastLabel: Element | undefined;
@@ -82,6 +108,7 @@ export class Folds {
   recognise(hidden: Element, index: number): void {
     if (hidden.children.length === 0 || !(hidden.isBlock || hidden.name === "span") || hidden.is(Trait.tablePart))
       return;
+    if (revealAlternatives(hidden)) return;
     const [before, after] = [besides(hidden, index, -1), besides(hidden, index, 1)];
     const label = (before && labelOf(before)) ?? "";
     const isOpener = before !== undefined && label !== "" && (runsScript(before) || !!find(before, runsScript));
@@ -112,8 +139,7 @@ export class Folds {
   }
 }
 
-const isNamingLink = (node: Element | string): node is Element =>
-  isElement(node) && node.name === "a" && runsScript(node);
+const isNamingLink = (node: Node): node is Element => isElement(node) && node.name === "a" && runsScript(node);
 
 /** A style sheet can make tabs of a switch, its label and the block after them, with no script. */
 export function recogniseSwitchLabel(label: Element, index: number): void {

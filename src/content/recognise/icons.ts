@@ -8,6 +8,7 @@ import { drawnSignOf } from "./drawn-signs.js";
 const YES = /\b(check|checkmark|tick)\b|(^|[- ])yes(-alt)?( |$)|icon-ok\b|(^| )done( |$)/;
 const NO =
   /\b(times|xmark|cross|cancel)\b|-x(-mark|-circle|-lg)?( |$)|(^|[- ])no( |$)|\b(not included|unavailable)\b|(^|[- ])(close|remove|ban)(-(line|fill|outline|circle))?( |$)/;
+const SIGN_FILE = /^(?:icon|green|red|-)*(check|tick|cross|close|yes|no)(?:ed|mark|circle|icon|green|red|[\d-])*$/i;
 /** These name an icon, as its class may. */
 const NAME_ATTRIBUTES = ["aria-label", "data-icon", "icon", "name"];
 
@@ -15,9 +16,8 @@ const NAME_ATTRIBUTES = ["aria-label", "data-icon", "icon", "name"];
 function sourceNameOf(icon: Element): string | undefined {
   if (icon.name === "use") return (icon.attribute("href") ?? icon.attribute("xlink:href"))?.split("#").at(-1);
   if (icon.name !== "img") return icon.has(Hint.decoration) ? labelOf(icon)?.replaceAll("_", "-") : undefined;
-  return icon.attribute("alt")
-    ? undefined
-    : /\/((?:icon-)?(?:check|tick|cross))\.\w+$/.exec(icon.attribute("src") ?? "")?.[1];
+  const file = /([^/_]*)\.(?:gif|png|svg|webp)(?:$|\?)/.exec(icon.attribute("src") ?? "")?.[1] ?? "";
+  return icon.attribute("alt")?.trim() ? undefined : SIGN_FILE.exec(file)?.[1].toLowerCase();
 }
 
 /** Returns the sign that an icon shows, by its classes, its label, its name or else its shape. */
@@ -74,10 +74,15 @@ export function recogniseItemIcon(item: Element, start = item): void {
   else if (/^(svg|i|span|img|\w+-icon)$/.test(icon.name)) writeSign(item, icon);
 }
 
-function writeSign(item: Element, icon: Element): void {
-  if (labelOf(icon) !== "" && !icon.has(Hint.decoration)) return;
+/** Returns the sign of an icon, or of one in it. */
+export function signIn(icon: Element): string | undefined {
   const inner = signOf(icon) ? icon : find(icon, (part) => signOf(part) !== undefined);
-  if (inner) prefix(item, `${signOf(inner)} `);
+  return inner && signOf(inner);
+}
+
+function writeSign(item: Element, icon: Element): void {
+  const sign = labelOf(icon) === "" || icon.has(Hint.decoration) ? signIn(icon) : undefined;
+  if (sign && prefix(item, `${sign} `) && isImage(icon)) icon.clear();
 }
 
 /** Gives a cell that shows only an icon the name of that icon. */
@@ -91,19 +96,19 @@ export function recogniseIcon(cell: Element): void {
     if (icon.name === "input" && icon.attribute("type") === "checkbox")
       return icon.attribute("checked") === undefined ? "☐" : "☑";
     if (icon.name === "title") return labelOf(icon);
-    return icon.name === "img" || icon.name === "a"
-      ? undefined
-      : (icon.attribute("aria-label") ?? icon.attribute("title"));
+    return icon.name === "a" ? undefined : (icon.attribute("aria-label") ?? icon.attribute("title"));
   };
-  if (find(cell, ({ name }) => name === "img")) return;
-  for (const read of [nameOf, signOf]) {
-    // The cross on a button removes its row, and says nothing about it.
-    if (read === signOf && find(cell, ({ name }) => name === "button" || name === "a")) return;
-    const icon = read(cell) ? cell : find(cell, (inner) => !!read(inner));
-    if (!icon) continue;
-    cell.append(read(icon) as string);
+  const image = find(cell, isImage);
+  if (image) {
+    const sign = image.attribute("alt")?.trim() ? undefined : signOf(image);
+    if (sign) image.become("span", [], [sign]);
     return;
   }
+  const named = nameOf(cell) ? cell : find(cell, (inner) => !!nameOf(inner));
+  // The cross on a button removes its row, and says nothing about it.
+  const isControl = find(cell, ({ name }) => name === "button" || name === "a") !== undefined;
+  const words = named ? nameOf(named) : isControl ? undefined : signIn(cell);
+  if (words) cell.append(words);
 }
 
 /** The name of a value, such as "Last update", and the value are no longer than this. */

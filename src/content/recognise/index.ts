@@ -3,7 +3,7 @@
 import type { AssembledPage } from "../assemble/index.js";
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { anchorOf, type Element, find, isHeading, localTarget } from "../tree.js";
+import { anchorOf, type Element, find, isElement, isHeading, localTarget, neighbor } from "../tree.js";
 import { baseUrl, resolveUrl } from "../urls.js";
 import { recogniseAdmonition } from "./admonitions.js";
 import { recogniseBrokenCode } from "./code/broken.js";
@@ -11,6 +11,7 @@ import { recogniseCodeFrame } from "./code/frames.js";
 import { recogniseCode, splitCodeVariants } from "./code/index.js";
 import { recogniseCodeTable } from "./code/line-numbers.js";
 import { recogniseLooseCode } from "./code/loose.js";
+import { recogniseComparisons } from "./comparisons.js";
 import { recogniseChoices, recogniseField, recogniseTextArea, recogniseVariants } from "./controls.js";
 import {
   chooseCopy,
@@ -57,6 +58,8 @@ class Recogniser {
   /** The blocks of code. */
   readonly blocks: Element[] = [];
   readonly selects: Element[] = [];
+  /** The icons that have a box to themselves. */
+  readonly loneIcons: Element[] = [];
   readonly #folds: Folds;
   readonly #ids: AssembledPage["ids"];
   readonly #delimiters: ReturnType<typeof texDelimiters>;
@@ -184,6 +187,13 @@ class Recogniser {
     }
   }
 
+  #addLoneIcon({ children }: Element): void {
+    const icon = neighbor(children, -1, 1);
+    if (icon === undefined || !isElement(icon) || (icon.name !== "svg" && icon.name !== "img" && icon.name !== "i"))
+      return;
+    if (neighbor(children, children.length, -1) === icon) this.loneIcons.push(icon);
+  }
+
   visit(parent: Element, inCode: boolean): void {
     if (this.#delimiters && !inCode) splitTex(parent, this.#delimiters);
     const { children } = parent;
@@ -203,6 +213,7 @@ class Recogniser {
         recogniseInlineNote(child, index);
       }
     }
+    if (parent.name === "div" && children.length <= 3) this.#addLoneIcon(parent);
     if (children.length < 2 || inCode) return;
     separateBoxes(parent);
     if (parent.name === "div") recogniseFlatGrid(parent);
@@ -220,6 +231,7 @@ export function recognise(page: AssembledPage, url: string): Element[] {
   recogniser.visit(page.root, false);
   for (const block of recogniser.blocks) recogniseCodeFrame(block);
   recogniseVariants(recogniser.selects);
+  recogniseComparisons(recogniser.loneIcons);
   recogniser.dialogs.finish();
   return recogniser.footnotes.finish();
 }

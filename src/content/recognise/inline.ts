@@ -129,8 +129,8 @@ function looksSeparate(left: Element, right: Element): boolean {
   if (/^\p{Sc}\d$/u.test(last + first)) return /\d/.test(labelOf(left) ?? "");
   if (!/^(?:[\p{L}\p{N}%][\p{N}\p{Sc}]|[\p{Ll}\p{N}]\p{Lu})$/u.test(last + first)) return false;
   if (isRun(left) && isRun(right) && left.attribute("style") === right.attribute("style")) return false;
-  // An animation puts each character in an element of its own.
-  return labelOf(left)?.length !== 1 || labelOf(right)?.length !== 1;
+  // An animation puts each character in an element of its own, and a pager each number in a link.
+  return left.name === "a" || right.name === "a" || labelOf(left)?.length !== 1 || labelOf(right)?.length !== 1;
 }
 
 /** Puts a space between the children that are laid out as separate boxes. */

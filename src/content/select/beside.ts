@@ -3,13 +3,13 @@
 
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { Element, holds, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
+import { Element, find, holds, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
 import { linksFace } from "./cards.js";
 import { isCallToAction } from "./controls.js";
-import { DATE, hasMark, holdsMark, isFrame, kindOf, Mark } from "./markup.js";
+import { DATE, hasMark, holdsMark, isFrame, kindOf, Mark, PRICE } from "./markup.js";
 import { firstWith, linkShare, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE, sumSizes } from "./measures.js";
 import { hasFewLinks, hasNamedValues, isByline, isFactBox, isLine, isPlainText, isSection } from "./shapes.js";
-import { startsWithLink } from "./words.js";
+import { spacedTextOf, startsWithLink } from "./words.js";
 
 /** A property with its value, or a byline, is shorter than this. */
 const MAX_ROW_SIZE = 130;
@@ -74,6 +74,9 @@ const isLabel = (part: Element): boolean =>
   part.name !== "h1" &&
   (isHeading(part) || part.has(Hint.title) || /^(dt|th)$/.test(part.name) || /[:：]$/.test(labelOf(part) ?? ""));
 
+/** Without the linked name above it, the price of another product would be taken for that of the page. */
+const namesPrice = (part: Element, next: Element): boolean => isHeading(part) && PRICE.test(labelOf(next) ?? "");
+
 /** Whether a part is a list or a table of values, and neither a menu nor a layout. */
 const isIndivisible = (part: Element): boolean =>
   (/^(dl|table)$/.test(part.name) ? hasFewLinks(part) : /^[ou]l$/.test(part.name) && part.linkSize === 0) &&
@@ -90,7 +93,9 @@ export function contentIn(part: Element, judge: Judge): Element[] {
   if (isIndivisible(part)) return [part];
   const rowKinds = new Set(blocks.filter((block, at) => found[at].length > 0 && isRow(block)).map(kindOf));
   return blocks.flatMap((block, at) => {
-    const stays = (isRow(block) && rowKinds.has(kindOf(block))) || (found[at + 1]?.length > 0 && isLabel(block));
+    const stays =
+      (isRow(block) && rowKinds.has(kindOf(block))) ||
+      (found[at + 1]?.length > 0 && (isLabel(block) || namesPrice(block, blocks[at + 1])));
     return (stays ? [block] : found[at]).map(asBlock);
   });
 }
@@ -122,9 +127,14 @@ const leadsOn = (box: Element): boolean =>
   (holdsMark(box, INTERACTIVE) || linksFace(box) || firstWith(box, Mark.link, isCallToAction) !== undefined) &&
   !isByline(box);
 
+const isDated = (part: Element): boolean =>
+  part.linkSize < part.size ? DATE.test(spacedTextOf(part)) : find(part, ({ name }) => name === "time") !== undefined;
+
 /** Judges a part by its shape, on a page that cannot be compared with others. */
 export function judgeByShape(part: Element, place: Place): boolean | undefined {
   if (isFactBox(part)) return true;
+  // The date of a post links to the post itself, and its author to a list of others.
+  if (place === "header" && part.size < MAX_ROW_SIZE && isOneLine(part) && isDated(part) && !isFrame(part)) return true;
   if (part.size === part.linkSize || hasMark(part, Mark.peripheral | Mark.around | Mark.unseen)) return false;
   if (place === "outside") return judgeOutside(part);
   if (hasNamedValues(part) && hasFewLinks(part) && !holdsMark(part, INTERACTIVE)) return true;

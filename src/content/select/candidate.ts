@@ -11,6 +11,7 @@ import {
   isWords,
   labelOf,
   lineage,
+  type Node,
 } from "../tree.js";
 import { asBlock, blocksIn, type Place } from "./beside.js";
 import { hasMark, holdsMark, kindOf, Mark, PRICE } from "./markup.js";
@@ -44,6 +45,7 @@ const MAX_HEADER_SIZE = 1000;
 const WHOLE_BLOCKS = names("p ul ol dl table pre blockquote");
 
 const isTitle = ({ name }: Element): boolean => name === "h1";
+const isHeaderCell = (node: Node): boolean => isElement(node) && node.name === "th";
 const isUnlinked = (element: Element): boolean => element.linkSize === 0 && element.parent?.name !== "a";
 
 /** The banner of a site is a `<header>` that also has its menu. */
@@ -60,6 +62,13 @@ function hasOwnTitle(landmark: Element): boolean {
   const first = find(landmark, (part) => part.size > 0 && (isHeading(part) || part.children.some(isWords)));
   return first?.name === "h2" && !firstWith(landmark, Mark.heading, (other) => other.name === "h2" && other !== first);
 }
+
+/** A theme may give a lower heading to the name of its product, or to the title in the header of its article. */
+const isDeclaredTitle = (heading: Element): boolean =>
+  heading.attribute("itemprop") === "name" ||
+  (heading.parent?.name === "header" &&
+    heading.has(Hint.title) &&
+    [...lineage(heading)].some(({ name }) => name === "article"));
 
 /** Some generators mark the title up by its class alone, ahead of every heading. */
 function namedTitleIn(element: Element): Element | undefined {
@@ -87,20 +96,23 @@ export class Candidate {
     const isShown = (other: Element) => isTitle(other) && !isInDialog(other);
     const first = firstWith(element, Mark.heading, isShown);
     const named = namedTitleIn(element);
-    // Under a page header whose title only a class marks up, the sections of the text may have the `h1`.
-    const isAboveSections =
-      named?.parent?.has(Hint.title) &&
-      find(element, (part) => part === first || (part.name === "p" && isRunningText(part))) !== first;
+    const isBelowText = (heading: Element) =>
+      find(element, (part) => part === heading || (part.name === "p" && isRunningText(part))) !== heading;
     this.title =
-      (first && isAboveSections ? named : undefined) ??
+      // Under a page header whose title only a class marks up, the sections of the text may have the `h1`.
+      (first && named?.parent?.has(Hint.title) && isBelowText(first) ? named : undefined) ??
       first ??
       firstWith(root, Mark.heading, (other) => isShown(other) && isOwn(other)) ??
       named ??
-      firstWith(element, Mark.heading, (other) => other.attribute("itemprop") === "name" && isUnlinked(other));
+      firstWith(element, Mark.heading, (other) => isDeclaredTitle(other) && isUnlinked(other) && !isBelowText(other));
     this.keep(this.title);
     const header = [...lineage(this.title)].find((part) => hasMark(part, Mark.header));
     if (header && !isInBanner(header))
-      for (const values of findOutermost(header, hasNamedValues)) this.keepWhole(values);
+      for (const values of findOutermost(
+        header,
+        (part) => hasNamedValues(part) || (part.name === "tr" && part.children.some(isHeaderCell)),
+      ))
+        this.keepWhole(values);
   }
 
   keep(part: Element | undefined): void {

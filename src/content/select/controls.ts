@@ -5,7 +5,7 @@ import { CALL_TO_ACTION, COMMAND } from "./buttons.js";
 import { DATE, hasMark, holdsMark, Mark } from "./markup.js";
 import { firstWith, MIN_SENTENCE_SIZE, partsHolding } from "./measures.js";
 import { isAddress } from "./menus.js";
-import { hasNamedValues, hasPrice, isRunningText, TEXT_BLOCKS } from "./shapes.js";
+import { hasFewLinks, hasNamedValues, hasPrice, isRunningText, TEXT_BLOCKS } from "./shapes.js";
 
 /** A request to subscribe or to accept cookies has less text than this, with its small print. So has a biography. */
 const MAX_PROMPT_SIZE = 600;
@@ -50,7 +50,20 @@ export function isIdleLink(part: Element): boolean {
   const label = isIdle || isButton ? labelOf(part) : undefined;
   // A number may be a value, and a question the label of a folded answer.
   if (label === undefined || /[\d?]/.test(label)) return false;
+  if (isIdle && !isButton && !COMMAND.test(label) && !CALL_TO_ACTION.test(label) && namesPanel(part)) return false;
   return (isIdle || CALL_TO_ACTION.test(label) || (href === undefined && COMMAND.test(label))) && standsAlone(part);
+}
+
+/** A label and its panel, with the white space around them. */
+const MAX_FOLD_NODES = 5;
+
+/** Whether a link is the first of the two parts of a box, of which the second is a text that it folds. */
+function namesPanel(link: Element): boolean {
+  let label = link;
+  while (label.parent?.size === link.size) label = label.parent;
+  const children = label.parent?.children ?? [];
+  const [first, panel, other] = children.length <= MAX_FOLD_NODES ? children.filter(isElement) : [];
+  return first === label && !other && panel?.isBlock && panel.size > MIN_SENTENCE_SIZE && hasFewLinks(panel);
 }
 
 /** A class such as `btn` also gives a badge its looks. */

@@ -6,7 +6,7 @@ import { statesFact } from "./buttons.js";
 import { Candidate } from "./candidate.js";
 import { hasMark, holdsMark, Mark } from "./markup.js";
 import { heaviest, MAX_DROPPED_SHARE, measure, partsHolding, reduce, sumOf, survey } from "./measures.js";
-import { isPageContents } from "./menus.js";
+import { isPageBody, isPageContents } from "./menus.js";
 import { isCommentSection, isPlainText, isRunningText, isSection, isSideNote } from "./shapes.js";
 import { sourcesIn } from "./sources.js";
 import { threadIn } from "./thread.js";
@@ -85,6 +85,7 @@ export function landmarkContent(root: Element, ownContentIn: (part: Element) => 
     part.prose <= main.share(MAX_DROPPED_SHARE) &&
     !isSideNote(part) &&
     !statesFact(part) &&
+    !isPageBody(part) &&
     !(part.name === "aside" && isRunningText(part));
   for (const part of main.partsWith(Mark.peripheral, isAround)) reduce(part, ownContentIn(part));
   main.remove(Mark.contents, isPageContents);

@@ -36,10 +36,25 @@ const MAX_DECLARATION_NODES = 100;
 export const isAddress = (link: Element): boolean =>
   /^(tel|mailto):/.test(link.attribute("href") ?? "") && /[\d@]/.test(labelOf(link) ?? "");
 
+const FILE = /\.(?:pdf|zip|gz|xz|docx?|xlsx?|pptx?|od[pst]|csv|epub|mp3|exe|msi|dmg|apk)(?:$|[?#])/i;
+
+/** A menu leads to pages, and a list of attachments to files. */
+export const isDownload = (link: Element): boolean => FILE.test(link.attribute("href") ?? "");
+
+/** Whether a table of contents follows the title of a page, and is most of what the page has to say. */
+export function isPageBody(part: Element): boolean {
+  const { children, size } = part.parent as Element;
+  if (part.name !== "nav" || part.size <= size / 2 || !/toc|contents/i.test(part.attribute("class") ?? ""))
+    return false;
+  return children.slice(0, children.indexOf(part)).some((child) => isElement(child) && child.name === "h1");
+}
+
 /** `mayBeInline` also admits a single tag, or a list item. */
 export function isLinkList(element: Element, mayBeInline = false): boolean {
   if (linkShare(element) <= MIN_MENU_LINK_SHARE) return false;
   if (firstWith(element, Mark.link, isAddress)) return false;
+  if (firstWith(element, Mark.link, isDownload) && !firstWith(element, Mark.link, (link) => !isDownload(link)))
+    return false;
   if (mayBeInline) return !holdsMark(element, Mark.heading);
   if (!element.isBlock || isHeading(element) || TEXT_BLOCKS.has(element.name)) return false;
   if (isSignature(element) || listsTerms(element) || firstWith(element, Mark.heading, isDeclaration)) return false;

@@ -23,7 +23,7 @@ import {
   partsHolding,
   sumOf,
 } from "./measures.js";
-import { isLinkList, isPageContents, isPointer, menusIn } from "./menus.js";
+import { isLinkList, isPageBody, isPageContents, isPointer, menusIn } from "./menus.js";
 import { isLabelledValue, isRating, Product } from "./product.js";
 import { copiesIn, isAction, recurringLabelsIn, restatementsInItem, titleCopiesIn, variantsIn } from "./repeats.js";
 import {
@@ -175,7 +175,7 @@ class SinglePage {
     const isDeclared = (part: Element) => {
       if (isArticleFooter(part) && !isInPost(part)) return false;
       if (hasMark(part, Mark.peripheral))
-        return !(isSideNote(part) || statesFact(part) || isBadge(part)) || isInPost(part);
+        return !(isSideNote(part) || statesFact(part) || isBadge(part) || isPageBody(part)) || isInPost(part);
       // The header of a part of the text is no banner.
       const isOwn =
         /^(article|section)$/.test(part.parent?.name ?? "") ||

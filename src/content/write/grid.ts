@@ -1,5 +1,5 @@
 import { names, Trait } from "../tags.js";
-import { descendants, Element, holds, isCell, isElement, type Node, textOf } from "../tree.js";
+import { descendants, Element, holds, isCell, isElement, labelOf, type Node, textOf } from "../tree.js";
 import { isBlank } from "../white-space.js";
 
 /** The cells of a row by column. A cell that spans several rows is in each, so that every row has its values. */
@@ -142,12 +142,17 @@ const namesItsRows = (rows: readonly Element[][]): boolean =>
 const isBold = (node: Node): boolean =>
   isEmpty(node) || (isElement(node) && (node.name === "b" || node.name === "strong" || node.children.every(isBold)));
 
-/** An editor has no header cells, so its users set the first row in bold. */
-const hasBoldHeader = (rows: readonly Element[][]): boolean =>
-  rows.length > 1 &&
-  rows[0].filter(({ size }) => size > 0).length > 1 &&
-  rows[0].every((cell) => cell.size <= MAX_ROW_NAME_SIZE && isBold(cell)) &&
-  !rows[1].every(isBold);
+const hasDigit = (cell: Element): boolean => /\d/.test(labelOf(cell) ?? "");
+
+/** Without header cells, the first row names the columns if it alone is bold, or if it has words above a row of numbers. */
+function namesColumns([first, second]: readonly Element[][]): boolean {
+  if (!second || first.filter(({ size }) => size > 0).length < 2) return false;
+  if (first.some(({ size }) => size > MAX_ROW_NAME_SIZE)) return false;
+  if (first.every(isBold) && !second.every(isBold)) return true;
+  const isFull =
+    first.length > 2 && first.every(({ size, linkSize }, column) => (size > 0 || column === 0) && linkSize === 0);
+  return isFull && !first.some(hasDigit) && second.filter(hasDigit).length > second.length / 2;
+}
 
 /** Returns the grid of a table of data. It returns undefined for a table that is for layout. */
 export function tableGrid(table: Element): Grid | undefined {
@@ -164,5 +169,5 @@ export function tableGrid(table: Element): Grid | undefined {
   if (!hasHeader && isLayout()) return undefined;
   const rows = (cells.some((row) => row.some(hasSpan)) && placeCells(cells, table.size)) || cells;
   const hasBlocks = holds(table, Trait.table | Trait.preformatted, needsBlocks);
-  return { captions, rows: hasHeader ? withOneHeader(rows) : hasBoldHeader(cells) ? rows : [[], ...rows], hasBlocks };
+  return { captions, rows: hasHeader ? withOneHeader(rows) : namesColumns(cells) ? rows : [[], ...rows], hasBlocks };
 }

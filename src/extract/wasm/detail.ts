@@ -57,7 +57,7 @@ export function textOf(occurrence: u32): i32 {
   return load<i32>(wording.start + 8 * occurrence, 4);
 }
 
-export function setForward(occurrence: u32): void {
+export function setForward(occurrence: i32): void {
   forward = occurrence;
 }
 

@@ -6,7 +6,7 @@ import { Metadata, Refresh, readFrame, refresh, report, reportRaw } from "./host
 import { Source } from "./link-facts";
 import { Attribute, Element, HAS_BACKGROUND } from "./names";
 import { page, reply } from "./page";
-import { addLink } from "./raw-links";
+import { addLink, rawLinks } from "./raw-links";
 import { attributeAt, has, hasWord, read, readRaw, tag, value, valueIs } from "./tag";
 import { FOLLOW, HINT } from "./text-set";
 
@@ -166,10 +166,24 @@ function readRefresh(): void {
   // A browser only follows the first refresh.
   if (kind === Refresh.Immediate && !page.hasRefresh) {
     page.forward = link;
+    page.refreshesWithoutScripts = page.inNoscript;
     if (occurrenceCount() > occurrence) setForward(occurrence);
   }
   page.hasRefresh = true;
   page.hasNavigation = true;
+}
+
+/** A stub links to its target, and perhaps to other spellings of it. */
+const MAX_STUB_LINKS: u32 = 3;
+
+/**
+ * A stub may forward by a script, and have a refresh for browsers without scripts. On any other page such a refresh only
+ * leads to a request to turn scripts on, and the page's readers stay.
+ */
+export function settleForward(): void {
+  if (!page.refreshesWithoutScripts || (page.hasScript && rawLinks.count <= MAX_STUB_LINKS)) return;
+  page.forward = -1;
+  setForward(-1);
 }
 
 /** Open Graph specifies `property` and Twitter `name`, but sites use either for both. */

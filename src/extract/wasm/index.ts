@@ -1,8 +1,10 @@
 // The scanner's entry points, in the order of their use. This folder is AssemblyScript, compiled to dist/scanner.wasm.
 // An instance holds one page at a time.
+
 import { Bytes, SLACK } from "./bytes";
 import { endCss, readCss, resetCss } from "./css";
 import { OMITTED, occurrenceCount, resetDetail, setText, writeDetail } from "./detail";
+import { settleForward } from "./element";
 import { endLink, resetEnclosing } from "./enclosing";
 import { resolve } from "./host";
 import { json } from "./json";
@@ -163,6 +165,7 @@ export function finish(truncated: bool, plainQueries: bool): usize {
   base.append(reply.start, reply.end);
   if (!truncated) endCss();
   endLink();
+  settleForward();
   setBase(base.start, base.end, plainQueries);
   const indexes = heap.alloc(4 * rawLinks.count);
   resolveAll(indexes);

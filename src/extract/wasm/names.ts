@@ -204,7 +204,7 @@ function attribute(text: string, id: Attribute): void {
 
 group(
   CHANGES_STATE,
-  "frameset iframe math noembed noframes plaintext script select style svg template textarea title xmp",
+  "frameset iframe math noembed noframes noscript plaintext script select style svg template textarea title xmp",
 );
 group(RAW_TEXT, "iframe noembed noframes plaintext script style textarea title xmp");
 group(VOID, "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr");

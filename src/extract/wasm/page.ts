@@ -17,7 +17,11 @@ class Page {
   svg: bool;
   /** The scanner is in an element with `data-sitetrie-ignore`. */
   ignoring: bool;
+  /** A `<noscript>` is open. In the head, what it holds, such as a tracking pixel, does not end the head. */
+  inNoscript: bool;
   hasRefresh: bool;
+  /** The first refresh is in a `<noscript>`. */
+  refreshesWithoutScripts: bool;
   hasScript: bool;
   /** The page has a link that takes a user to another page. */
   hasNavigation: bool;

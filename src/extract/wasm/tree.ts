@@ -92,8 +92,6 @@ class Tree {
   inTitle: bool;
   inStyle: bool;
   inJsonLd: bool;
-  /** A `<noscript>` is open in the head. What it holds, such as a tracking pixel, does not end the head. */
-  inNoscript: bool;
 }
 
 export const tree = changetype<Tree>(memory.data(offsetof<Tree>(), 8));
@@ -126,7 +124,7 @@ function is(element: Element): bool {
 function enterBody(): void {
   if (templates !== 0) return;
   tree.inBody = true;
-  if (!tree.inNoscript) page.pastHead = true;
+  if (!page.inNoscript) page.pastHead = true;
 }
 
 function selectBit(): u64 {
@@ -231,7 +229,7 @@ function declaresHtml(): bool {
 
 function startHtml(): void {
   if (!acceptStartTag()) return;
-  if (is(Element.Noscript) || is(Element.Body)) tree.inNoscript = is(Element.Noscript);
+  if (is(Element.Noscript) || is(Element.Body)) page.inNoscript = is(Element.Noscript);
   if (!isIn(IN_HEAD)) enterBody();
   if (isIn(FORBIDS_FRAMESET) && !(is(Element.Input) && valueIs(Attribute.Type, "hidden")))
     tree.framesetForbidden = true;
@@ -351,7 +349,7 @@ function endHtml(): void {
     closeTemplate();
     return;
   }
-  if (is(Element.Noscript)) tree.inNoscript = false;
+  if (is(Element.Noscript)) page.inNoscript = false;
   const level = findHtml(tag.key, !isTableTag());
   const closes = level > 0 || (level === 0 && seemsOpen(tag.key) && !isIn(VOID | CLOSES_NOTHING));
   if (inSelect() && (is(Element.Select) || (isTableTag() && closes))) tree.selects &= ~selectBit();

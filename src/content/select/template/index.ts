@@ -4,6 +4,7 @@ import { Element, find, findOutermost, isHeading, type Node } from "../../tree.j
 import { landmarkContent } from "../landmarks.js";
 import { isAround, isFrame, isMainLandmark } from "../markup.js";
 import { MAX_DROPPED_SHARE, measure, sumSizes } from "../measures.js";
+import { isPageBody } from "../menus.js";
 import { isNamedTitle, isSignature } from "../shapes.js";
 import { EDGE, repeatedEdge } from "./edges.js";
 import { type Layout, learnLayout } from "./learn.js";
@@ -96,7 +97,7 @@ export class TemplateRemover {
   /** Returns what is left of a template region: the page's own headings, or all of it if this page has content there. */
   #restOf(element: Element, { maxOwnSize: limit, values, isInMain, isVaried }: Region, hasNamesake: boolean): Element {
     if (find(element, isMainLandmark) || (isHeading(element) && this.#isOwnHeading(element, 6))) return element;
-    if (isSignature(element)) return element;
+    if (isSignature(element) || isPageBody(element)) return element;
     // Two boxes may have the same name, and the one with most of the page's text is then the content.
     const unlinked = element.size - element.linkSize;
     const most = MAX_DROPPED_SHARE * this.#pageSize;

@@ -3,6 +3,7 @@ import { type Element, isCode, type Node } from "../../tree.js";
 import { collapseSpaces } from "../../white-space.js";
 import { DATE, PRICE } from "../markup.js";
 import { textSize } from "../measures.js";
+import { isDownload } from "../menus.js";
 
 /** No text or region counts as part of a template unless this many sample pages have it. */
 export const MIN_PAGES = 3;
@@ -53,13 +54,13 @@ const dayKeyOf = (text: string): string => exactKeyOf(text).replace(/\d+:\d\d[:.
 
 const isLink = (element: Element): boolean => element.name === "a" && element.linkSize > 0;
 
-const RESOURCE =
-  /^mailto:\w|^tel:|\.(?:pdf|zip|gz|xz|docx?|xlsx?|pptx?|od[pst]|csv|epub|mp3|exe|msi|dmg|apk)(?:$|[?#])/i;
+const CONTACT = /^mailto:\w|^tel:/;
 
 /** Returns the key of the file, the video or the contact that a link offers. Its label may be the same on every page. */
 function resourceKeyOf(link: Element): string | undefined {
   const href = isLink(link) ? (link.attribute("href") ?? "") : "";
-  return href.length <= MAX_HREF_LENGTH && (RESOURCE.test(href) || link.attribute("embed") !== undefined)
+  return href.length <= MAX_HREF_LENGTH &&
+    (CONTACT.test(href) || isDownload(link) || link.attribute("embed") !== undefined)
     ? `@${href.replace(/^[./]+/, "")}`
     : undefined;
 }

@@ -174,6 +174,7 @@ export class InlineWriter {
     if (target === undefined) return;
     if (!code && target === text && run.next?.style.link !== link && /^https?:.*[_~*]/.test(text)) return;
     this.#target = target;
+    this.#line.needsCare ||= text[0] === "^";
     this.#line.add("[");
   }
 }

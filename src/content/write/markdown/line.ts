@@ -112,6 +112,8 @@ export class Line {
       const before = previous < 0 ? "" : parts[previous];
       const first = part[0];
       if (part === "[" && before.endsWith("!")) parts[previous] = `${before.slice(0, -1)}\\!`;
+      // A link whose text starts with a caret would be the mark of a footnote.
+      else if (first === "^" && before === "[") parts[index] = `\\${part}`;
       else if (first === "`" || first === "$") parts[index] = before.endsWith(first) ? ` ${part}` : part;
       // After the mark of a footnote, these would start a link or a definition.
       else if ((first === "(" || first === ":") && before.startsWith("[^")) parts[index] = `\\${part}`;
