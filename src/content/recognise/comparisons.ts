@@ -32,7 +32,7 @@ function makeTables(row: Element, columns: number): boolean {
   const parent = row.parent as Element;
   const rows = new Map(parent.children.filter((other) => areAlike(row, other)).map((other) => [other, cellsOf(other)]));
   const isRow = (node: Node): node is Element => isElement(node) && rows.get(node)?.length === columns;
-  if (parent.children.filter(isRow).length < MIN_ROWS) return false;
+  if (parent.children.filter(isRow).length < MIN_ROWS || parent.children.some(isWords)) return false;
   const children: Node[] = [];
   let table: Element | undefined;
   for (const child of parent.children.filter(isShown)) {
@@ -59,7 +59,7 @@ export function recogniseComparisons(icons: readonly Element[]): void {
   for (const icon of icons) {
     let row = icon.parent;
     for (let left = MAX_CELL_DEPTH; left-- > 0 && row?.parent && isBox(row); row = row.parent) {
-      if (tried.has(row.parent) || row.parent.children.length < MIN_ROWS || row.parent.children.some(isWords)) continue;
+      if (tried.has(row.parent) || row.parent.children.length < MIN_ROWS) continue;
       const cells = cellsOf(row);
       // In a list of cards the icon comes first, and in a comparison the name of the feature does.
       if (cells.length < MIN_COLUMNS || !isWords(labelOf(cells[0]) ?? "") || signIn(icon) !== "✓") continue;

@@ -28,7 +28,8 @@ const SHAPES: readonly Shape[] = [
 /** The outline of a bold stroke lies this far from its middle. */
 const TOLERANCE = 0.2;
 const MIRROR_TOLERANCE = 0.06;
-/** A longer path draws more than a sign in a frame. */
+/** A longer path, or one with more corners, draws more than a sign in a frame. */
+const MAX_POINTS = 100;
 const MAX_PATH_LENGTH = 2000;
 
 /** Returns the corners of each closed or open line of a path. A curve counts as the straight line to its end. */
@@ -93,6 +94,7 @@ const MIN_FRAME_SHARE = 0.7;
 
 function signOfPaths(paths: readonly string[]): string | undefined {
   const outlines = paths.flatMap(outlinesOf);
+  if (outlines.flat().length > MAX_POINTS) return undefined;
   const sizeOf = (some: readonly Point[][]) => Math.max(boundsOf(some).width, boundsOf(some).height);
   const size = sizeOf(outlines);
   const isFrame = (outline: Point[]) =>

@@ -144,7 +144,8 @@ function drawnTitleOf(panel: Element): string | undefined {
   const title = panel.name.includes("-")
     ? TITLE_ATTRIBUTES.map((name) => panel.attribute(name)).find(Boolean)
     : undefined;
-  return title && !find(panel, (inner) => labelOf(inner) === title) ? title : undefined;
+  const first = title ? find(panel, ({ children }) => children.some(isWords)) : undefined;
+  return first && labelOf(first) === title ? undefined : title;
 }
 
 /** Labels a panel from whose attributes a script makes its tab or its title. */

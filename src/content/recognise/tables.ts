@@ -2,7 +2,7 @@
 
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { Element, find, findOutermost, isElement, isImage, isWords, labelOf } from "../tree.js";
+import { Element, find, findOutermost, isElement, isImage, isWords, labelOf, neighbor } from "../tree.js";
 
 const CELL_ROLES = new Map([
   ["cell", "td"],
@@ -44,7 +44,7 @@ function recogniseCountedGrid(grid: Element, columns: number): void {
     if (cells.every(isDataCell)) makeRows(grid, columns, "td");
     return;
   }
-  if (parent.name !== "div" || parent.children.find(isElement) !== grid) return;
+  if (parent.name !== "div" || neighbor(parent.children, -1, 1) !== grid) return;
   const rows = cellsOf(parent);
   const isRow = (row: Element) =>
     columnsOf(row) === columns && cellsOf(row).length === columns && cellsOf(row).every(isDataCell);
