@@ -69,6 +69,7 @@ needs(hasWordPress, `install Debian's ${PACKAGES}.`)("WordPress", () => {
       "empty-link /post-3/",
       "hreflang-invalid /post-9/",
       "hreflang-no-return /post-9/",
+      "hreflang-no-self /post-9/",
       "link-to-redirect /post-4/",
       "missing-alt /post-2/",
       "noindex-in-sitemap /post-8/",
