@@ -183,6 +183,11 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "|  |  |  |\n| --- | --- | --- |\n| Plan | Basic | Plus |\n| Sync | - | ✓ |\n| Seats | 1 | 5 |",
     ],
     [
+      "the fields that fill cells",
+      "<table><tr><th>Port<th>Mode<tr><td><input value=8080><td><select><option>Off<option selected>On</select></table>",
+      "| Port | Mode |\n| --- | --- |\n| 8080 | On |",
+    ],
+    [
       "powers and indices",
       "<p>2<sup>8</sup>5, x<sup>n+1</sup>, 101<sub>2</sub>, Na<sup>+</sup>, 1<sup>st</sup>",
       "2^(8)5, x^(n+1), 101_2, Na^+, 1st",
@@ -831,4 +836,23 @@ test("a header over several columns joins the headers below it", () => {
   expect(markdownOf(`<table>${table}</table>`)).toBe(
     "| Page | Size 10k | Size 20k |\n| --- | --- | --- |\n| 1024 | 1.5 | 1.0 |",
   );
+});
+
+test.each(['<?xml version="1.0"?>', ""])(
+  "XHTML that starts with '%s' may close any element in its start tag",
+  async (prolog) => {
+    const html = `${prolog}<html xmlns="http://www.w3.org/1999/xhtml"><head><script src="a.js"/></head>
+    <body><h1>Mills</h1><div hidden=""/><p>One <b/>wheel</p><pre><![CDATA[a < b]]></pre></body></html>`;
+    const { page } = await pageOf(
+      { headers: { "content-type": "application/xhtml+xml" }, body: html },
+      { extract: { title: "h1" } },
+    );
+    expect(page.markdown()).toBe("# Mills\n\nOne wheel\n\n```\na < b\n```\n");
+    expect(page.fields).toEqual({ title: "Mills" });
+  },
+);
+
+test("a frameset links to its frames", () => {
+  const html = "<frameset><frame src=/menu title=Menu><frame src=/text title=Text></frameset>";
+  expect(contentOf(html).markdown()).toBe("[Menu](http://h/menu) [Text](http://h/text)\n");
 });

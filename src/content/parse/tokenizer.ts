@@ -43,6 +43,19 @@ const BOUNDARIES = new Map([
   ["/$", "#boundary-end"],
 ]);
 
+/** The `<html>` tag starts within this many characters. */
+const MAX_PROLOG_LENGTH = 1000;
+const EMPTY_RAW_TEXT = /<(?:iframe|script|style|textarea|title)\b[^<>]*\/>(?!\s*<\/(?:iframe|script))/;
+
+/**
+ * In XHTML any element may close itself, and HTML would read all that follows `<script/>` as a script. A page is read so if
+ * it has the namespace of XHTML, and either starts as XML does or has such a tag.
+ */
+function isXhtml(html: string): boolean {
+  const prolog = html.slice(0, MAX_PROLOG_LENGTH);
+  return prolog.includes("www.w3.org/1999/xhtml") && (prolog.startsWith("<?xml") || EMPTY_RAW_TEXT.test(html));
+}
+
 /** It serves one page after another. */
 class Tokenizer {
   readonly #source = new Source();
@@ -52,6 +65,7 @@ class Tokenizer {
   #html = "";
   #codes = this.#source.load("");
   #hasNul = false;
+  #isXml = false;
   #at = 0;
 
   run(html: string, builder: TreeBuilder): void {
@@ -65,6 +79,7 @@ class Tokenizer {
     this.#html = html;
     this.#codes = codes;
     this.#hasNul = !isPlain;
+    this.#isXml = isXhtml(html);
     for (this.#at = 0; this.#at < length; ) this.#next(codes, length, builder);
     this.#html = "";
   }
@@ -94,8 +109,10 @@ class Tokenizer {
       const tag = (isEnd ? this.#endOf(builder.current, start) : undefined) ?? this.#tag(start, isEnd);
       if (tag === undefined) return;
       if (isEnd) builder.close(tag);
-      else if (builder.open(tag) && (tag.is(Trait.rawText | Trait.preformatted) || tag.name === "plaintext"))
-        this.#content(tag, builder);
+      else if (!builder.open(tag)) return;
+      else if (this.#isXml && tag.is(Trait.selfClosing)) {
+        if (!tag.is(Trait.void | Trait.rawText)) builder.close(tag);
+      } else if (tag.is(Trait.rawText | Trait.preformatted) || tag.name === "plaintext") this.#content(tag, builder);
     }
   }
 
@@ -246,7 +263,7 @@ class Tokenizer {
   /** A doctype, a processing instruction, a malformed end tag and the empty `<!-->` end at the first `>`. */
   #declaration(start: number, builder: TreeBuilder): void {
     const html = this.#html;
-    if (builder.inForeignContent && html.startsWith("<![CDATA[", start)) {
+    if ((builder.inForeignContent || this.#isXml) && html.startsWith("<![CDATA[", start)) {
       const end = this.#search(CDATA_END, start);
       builder.textWithNul(html.slice(start + "<![CDATA[".length, end));
       this.#at = end + "]]>".length;

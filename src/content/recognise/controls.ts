@@ -2,7 +2,7 @@
 
 import { holdsSecret, isRandom, isSecretName } from "../../url/secrets.js";
 import { Hint } from "../hints.js";
-import { Element, findOutermost, isWords, labelOf, lineage, textOf } from "../tree.js";
+import { Element, find, findOutermost, isShown, isWords, labelOf, lineage, textOf } from "../tree.js";
 
 /** A longer value is data for a script. */
 const MAX_FIELD_LENGTH = 500;
@@ -11,9 +11,12 @@ const MAX_FIELD_LENGTH = 500;
 const showsSecret = (field: Element, value: string): boolean =>
   isRandom(value) || holdsSecret(value) || ["name", "id"].some((key) => isSecretName(field.attribute(key) ?? ""));
 
-/** A field that cannot be edited only shows a value, such as a command to copy. */
+const fillsCell = ({ parent }: Element): boolean =>
+  parent?.name === "td" && parent.children.length <= 3 && parent.children.filter(isShown).length === 1;
+
+/** A field that cannot be edited only shows a value, such as a command to copy. So does one that is all that a cell has. */
 export function recogniseField(input: Element): void {
-  const value = input.attribute("readonly") === undefined ? undefined : input.attribute("value");
+  const value = input.attribute("readonly") !== undefined || fillsCell(input) ? input.attribute("value") : undefined;
   if (
     !value ||
     value.length > MAX_FIELD_LENGTH ||
@@ -45,8 +48,13 @@ function choicesOf(select: Element): string[] {
   return choices.length > 1 && choices.length <= MAX_CHOICES ? choices : [];
 }
 
-/** Writes out the choices that are part of a sentence, as in a quiz. It returns whether they are. */
+/** Writes out the choice that a cell shows, or those in a sentence, as in a quiz. It returns whether it has. */
 export function recogniseChoices(select: Element): boolean {
+  const selected = fillsCell(select) ? find(select, (option) => option.attribute("selected") !== undefined) : undefined;
+  if (selected) {
+    select.become("span", [], selected.children);
+    return true;
+  }
   const { name, children } = select.parent as Element;
   if ((name !== "p" && name !== "li") || children.length > MAX_QUESTION_NODES || !children.some(isWords)) return false;
   const choices = choicesOf(select);

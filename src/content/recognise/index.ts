@@ -171,6 +171,7 @@ class Recogniser {
         return false;
       case "audio":
       case "embed":
+      case "frame":
       case "iframe":
       case "object":
       case "video":
