@@ -24,6 +24,16 @@ test.each([
     `<p>The first part<span ${NONE}> costs 30 dollars.</span></p><button>Read more</button>`,
     "The first part costs 30 dollars.",
   ],
+  [
+    "a short page that a script reveals",
+    `<div ${NONE}><h1>Rye</h1><p>It is ground every day.</div>`,
+    "# Rye\n\nIt is ground every day.",
+  ],
+  [
+    "a block that fades in",
+    '<p>Rye is ground every day.<div class="wow" style="visibility:hidden">At nine.</div>',
+    "Rye is ground every day.\n\nAt nine.",
+  ],
   ["a spoiler", `<div><b>Spoiler:</b></div><div><div ${NONE}>It is 42.</div></div>`, "**Spoiler:**\n\nIt is 42."],
   [
     "the only text of each term",

@@ -95,6 +95,12 @@ function revealAlternatives({ parent }: Element): boolean {
   return true;
 }
 
+/** A block that fades in when it is scrolled to keeps its room until then. */
+const awaitsAnimation = (hidden: Element): boolean =>
+  /visibility/.test(hidden.attribute("style") ?? "") &&
+  /\bwow\b|animat|reveal|fade-?(in|up)/i.test(`${hidden.attribute("class")} ${hidden.attribute("style")}`) &&
+  !opensMenu(hidden, hidden);
+
 export class Folds {
   readonly #html: string;
   #lastLabel: Element | undefined;
@@ -108,7 +114,8 @@ export class Folds {
   recognise(hidden: Element, index: number): void {
     if (hidden.children.length === 0 || !(hidden.isBlock || hidden.name === "span") || hidden.is(Trait.tablePart))
       return;
-    if (revealAlternatives(hidden)) return;
+    if (awaitsAnimation(hidden)) reveal(hidden);
+    if (!hidden.has(Hint.hidden) || revealAlternatives(hidden)) return;
     const [before, after] = [besides(hidden, index, -1), besides(hidden, index, 1)];
     const label = (before && labelOf(before)) ?? "";
     const isOpener = before !== undefined && label !== "" && (runsScript(before) || !!find(before, runsScript));

@@ -1,11 +1,11 @@
 import { Hint } from "../hints.js";
 import { Trait } from "../tags.js";
-import { Element } from "../tree.js";
+import { Element, holds } from "../tree.js";
 import { measure, survey } from "./measures.js";
 
 /** Hidden text is taken for the content when it weighs this many times as much as the text that shows. */
 const HIDDEN_CONTENT_RATIO = 2;
-/** Less hidden prose than this is a notice, such as a request to turn scripts on. */
+/** Less hidden prose than this is a notice, such as a request to turn scripts on, unless it has the only title. */
 const MIN_HIDDEN_PROSE = 500;
 
 const isHidden = (element: Element): boolean =>
@@ -34,7 +34,10 @@ export function keepVisible(root: Element): void {
     removeHidden(block);
     hiddenProse += survey(block);
   }
-  if (hiddenProse < MIN_HIDDEN_PROSE || hiddenProse < HIDDEN_CONTENT_RATIO * survey(root)) return;
+  const hasTitle = (box: Element) => holds(box, Trait.heading, ({ name, size }) => name === "h1" && size > 0);
+  const isPage = ([place, block]: [Element, Element]) => place.isBlock && hasTitle(block);
+  if (hiddenProse < MIN_HIDDEN_PROSE && (![...blocks].some(isPage) || hasTitle(root))) return;
+  if (hiddenProse < HIDDEN_CONTENT_RATIO * survey(root)) return;
   for (const [place, { name, attributes, children }] of blocks) place.become(name, attributes, children);
   measure(root);
 }
