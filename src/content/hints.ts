@@ -44,7 +44,7 @@ export const enum Hint {
   struck = 1 << 25,
   /** It shows the line breaks of its text. */
   spaced = 1 << 26,
-  /** It stands for something else: a heading or an image by its role, a rating, a counter's total, a video or the signs of a font. */
+  /** It stands for something else: a heading or an image by its role, a rating, a counter's total, a video, a formula or the signs of a font. */
   standIn = 1 << 27,
   /** A link to the next, the previous or the enclosing part of a document. */
   step = 1 << 28,
@@ -78,7 +78,7 @@ const CLASSES: readonly (readonly [number, RegExp])[] = [
     Hint.struck,
     /(?<!(no|not|has)-)\b(line-through|strike-?through|(text|price)-strike|(striked|crossed)-out)$|^((old|was|previous|compare(-at)?)-price|price-(old|was|compare))$/,
   ],
-  [Hint.standIn, /count(er|-?up|-to)|odometer/],
+  [Hint.standIn, /count(er|-?up|-to)|odometer|-(su|mfrac|mrad)$/],
   [Hint.table, /^((div|r)-?)?table$|^grid-cols-\d+$/],
   [Hint.spaced, /^whitespace-(pre|break-spaces)/],
   [Hint.gutter, /(^|-)(gutter|lines?-?n(os?|ums?|umbers?)(div)?|lnt?|blob-num|nums|annotation-anchor)(-|$)/],

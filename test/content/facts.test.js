@@ -188,6 +188,21 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "| Port | Mode |\n| --- | --- |\n| 8080 | On |",
     ],
     [
+      "formulas that spans draw",
+      "<p>2<span class=t-su>n<br></span>, a<span class=t-su>2<br>i</span>, <span class=t-mrad><span>√</span><span>x+y</span></span>, <span class=t-mrad><span>3</span><span>√</span><span>x</span></span></p><div>f(<span class=t-mfrac><table><tr><td>y+1<tr><td>x</table></span>)</div>",
+      "2^n, a\\_(i)^2, √(x+y), (x)^(1/3)\n\nf((y+1)/x)",
+    ],
+    [
+      "a row of words in a box",
+      "<div class=meta><span>No</span><span>verified</span></div><p><span>Mill</span><span>stone</span>",
+      "No verified\n\nMillstone",
+    ],
+    [
+      "cards in a box that is called a callout",
+      "<div class=split-callout><h3>Rules</h3><p>26<h3>Topics</h3><p>4</div>",
+      "### Rules\n\n26\n\n### Topics\n\n4",
+    ],
+    [
       "powers and indices",
       "<p>2<sup>8</sup>5, x<sup>n+1</sup>, 101<sub>2</sub>, Na<sup>+</sup>, 1<sup>st</sup>",
       "2^(8)5, x^(n+1), 101_2, Na^+, 1st",

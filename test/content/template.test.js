@@ -232,6 +232,26 @@ describe("a value that many pages share", () => {
     expect(text).not.toContain("terms.pdf");
   });
 
+  test("stays as the header or a cell of a table", () => {
+    const row = (name, at) => `<tr><td>${name} pump number ${at}<td><a href=/m#${at}>Module ${at % 2}</a>`;
+    const texts = textsOf(
+      (tree) =>
+        `<main><h1>${tree}</h1><table><tr><th>Model<th>Part${[0, 1, 2].map((at) => row(tree, at)).join("")}</table></main>`,
+    );
+    for (const text of texts) {
+      expect(text).toContain("| Model | Part |");
+      expect(text.match(/Module \d/g)).toEqual(["Module 0", "Module 1", "Module 0"]);
+    }
+  });
+
+  test("stays as a link in a table of properties", () => {
+    const licenceOf = (at) => (at % 2 ? "GPL" : "MIT");
+    const table = (at) =>
+      `<table><tr><th>Licence<td><a href=/l>${licenceOf(at)}</a><tr><th>Maker<td><a href=/a>Acme</a></table>`;
+    for (const [at, text] of textsOf((tree, at) => `<main><h1>${tree}</h1>${body(tree)}${table(at)}</main>`).entries())
+      expect(text).toContain(`| Licence | [${licenceOf(at)}]`);
+  });
+
   test("is told from a template in two languages", () => {
     const texts = textsOf(
       (tree, at) =>

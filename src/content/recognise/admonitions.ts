@@ -1,6 +1,6 @@
 import { ADMONITION_KINDS, classesOf, Hint } from "../hints.js";
 import { names } from "../tags.js";
-import { Element, find, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
+import { Element, find, findOutermost, isElement, isHeading, isWords, labelOf, type Node } from "../tree.js";
 
 const BOXES = names("aside blockquote details div dl p section");
 const KIND = new RegExp(
@@ -45,6 +45,8 @@ export function recogniseAdmonition(box: Element): void {
   if (box.name === "details" && kind === "info") return;
   const path = kind || classes.some((name) => WHOLE.test(name)) ? pathToText(box) : undefined;
   if (!path || find(box, ({ name }) => name === "h1")) return;
+  // A box of no kind with several headings only lays out cards.
+  if (!kind && findOutermost(box, isHeading).length > 1) return;
   const byIcon = /^\s*[⚠🚫⛔🛑❌]/u.test(labelOf(box.children.find(isElement) ?? box) || (path.at(-1) as string))
     ? "warning"
     : "note";

@@ -133,13 +133,31 @@ function looksSeparate(left: Element, right: Element): boolean {
   return left.name === "a" || right.name === "a" || labelOf(left)?.length !== 1 || labelOf(right)?.length !== 1;
 }
 
+const MAX_ROW_WORDS = 12;
+
+const isPlainWord = (node: Node): boolean =>
+  isElement(node) &&
+  node.name === "span" &&
+  node.children.length === 1 &&
+  !isRun(node) &&
+  typeof node.children[0] === "string" &&
+  /^\p{L}{2}.*(?<=\p{L})$/u.test(node.children[0]);
+
+/** A box with a class that holds nothing but spans of words lays them out as a row. A text would have spaces between them. */
+const isRowOfWords = (box: Element): boolean =>
+  box.name === "div" &&
+  box.children.length <= MAX_ROW_WORDS &&
+  box.children.every(isPlainWord) &&
+  box.attribute("class") !== undefined;
+
 /** Puts a space between the children that are laid out as separate boxes. */
 export function separateBoxes(parent: Element): void {
   const { children } = parent;
+  const isRow = isRowOfWords(parent);
   let spaced: Node[] | undefined;
   for (let index = 1; index < children.length; index++) {
     const right = children[index];
-    if (isApart(children[index - 1], right)) {
+    if (isRow || isApart(children[index - 1], right)) {
       spaced ??= children.slice(0, index);
       spaced.push(" ");
     }

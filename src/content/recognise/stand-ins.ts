@@ -2,6 +2,7 @@
 
 import { Hint } from "../hints.js";
 import { type Element, find, isHeading, isImage, isWords, labelOf } from "../tree.js";
+import { recogniseDrawnMath } from "./drawn-math.js";
 import { recogniseSymbols } from "./symbol-fonts.js";
 
 const TOTAL_ATTRIBUTE = /^data-(?:count(?:er|-?up|-to)?|to|target|num(?:ber)?|stop|val|(?:\w+-)?(?:end|value))$/;
@@ -53,6 +54,7 @@ function recogniseLabel(picture: Element): void {
 
 export function recogniseStandIn(element: Element): void {
   recogniseSymbols(element);
+  recogniseDrawnMath(element);
   const videoId = Object.hasOwn(VIDEO_PAGES, element.name) ? element.attribute("videoid") : undefined;
   if (videoId) recogniseVideo(element, videoId);
   else if (element.attribute("role") === "heading") recogniseHeading(element);

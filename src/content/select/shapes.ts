@@ -1,8 +1,20 @@
 // The shapes that tell a text from what lies around it, in a surveyed tree.
 
 import { Hint } from "../hints.js";
-import { names } from "../tags.js";
-import { anchorOf, type Element, find, isElement, isHeading, isWords, lineage, type Node, textOf } from "../tree.js";
+import { names, Trait } from "../tags.js";
+import {
+  anchorOf,
+  type Element,
+  find,
+  findOutermost,
+  holds,
+  isElement,
+  isHeading,
+  isWords,
+  lineage,
+  type Node,
+  textOf,
+} from "../tree.js";
 import { DATE, hasMark, holdsMark, isFooter, kindOf, Mark, PRICE } from "./markup.js";
 import { firstWith, linkShare, MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE, MIN_SENTENCE_SIZE } from "./measures.js";
 import { spacedTextOf, startsWithLink } from "./words.js";
@@ -160,3 +172,30 @@ const isAnchoredTerm = (node: Node): boolean => isElement(node) && node.name ===
 /** Whether a part has the terms of a reference. They can be linked to, and the items of a menu cannot. */
 export const listsTerms = (part: Element): boolean =>
   firstWith(part, Mark.reference, ({ children }) => children.some(isAnchoredTerm)) !== undefined;
+
+/** A table that lays out a page has few rows, or most of its text in one cell. */
+const MIN_DATA_ROWS = 3;
+
+/** Whether a part is a table of data, from which no row and no cell may be taken. */
+export function isDataTable(table: Element): boolean {
+  if (table.name !== "table" || holds(table, Trait.table | Trait.heading)) return false;
+  const rows = findOutermost(table, ({ name }) => name === "tr").map((row) => row.children.filter(isElement));
+  const wide = rows.filter((cells) => cells.filter(({ size }) => size > 0).length > 1);
+  if (wide.length > 0 && wide[0].every(({ name }) => name === "th")) return true;
+  return wide.length >= MIN_DATA_ROWS && wide.every((cells) => cells.every(({ size }) => size <= table.size / 2));
+}
+
+/** A list of a page's properties or downloads has less text than this. */
+export const MAX_LIST_SIZE = 500;
+
+/** Whether a list or a table gives each of several names one value. The values may all be links. */
+export function isPropertyList(list: Element): boolean {
+  if ((list.name !== "dl" && list.name !== "table") || list.size > MAX_LIST_SIZE) return false;
+  const tags = list.name === "dl" ? ["dt", "dd"] : ["th", "td"];
+  const [terms, values] = tags.map((name) => findOutermost(list, (part) => part.name === name));
+  return (
+    terms.length > 1 &&
+    terms.length === values.length &&
+    terms.every(({ size, linkSize }) => size > 0 && linkSize === 0)
+  );
+}

@@ -24,11 +24,16 @@ const linkTo = (title: string, url: string): string => `[${inline(title) || inli
 /** A `#` at the end would be read as part of the heading's markup. */
 const heading = (marker: string, name: string): string => `${marker} ${name.replace(/#$/, "\\#")}`;
 
-/** Returns the first line of the page that holds a sentence, or "". */
+/** Returns the first line of the page that holds a sentence and is no row of a table, or "". */
 function summaryOf(page: PageSource): string {
   for (const [line] of contentOf(page).text().matchAll(/^\S.*/gm)) {
     const leadsOn = line.length >= MIN_LEAD_LENGTH && /\p{L}:$/u.test(line.slice(-3));
-    if (line.length < MIN_SUMMARY_LENGTH || !(leadsOn || /[\p{L})][.!?](\s|$)|[。！？]/u.test(line))) continue;
+    if (
+      line.length < MIN_SUMMARY_LENGTH ||
+      line.includes("\t") ||
+      !(leadsOn || /(?:[\p{L})]|\p{L} \d{4})[.!?](\s|$)|[。！？]/u.test(line))
+    )
+      continue;
     if (line.length <= MAX_SUMMARY_LENGTH) return inline(line);
     return inline(`${line.slice(0, MAX_SUMMARY_LENGTH).replace(/\s\S{0,30}$|\p{Cs}$/u, "")}…`);
   }

@@ -2,6 +2,7 @@
 
 import { type Element, isElement, isHeading, isWords } from "../../tree.js";
 import { isFrame, isMainLandmark } from "../markup.js";
+import { isDataTable } from "../shapes.js";
 import { MAX_OWN_SIZE, MIN_MENU_SHARE, MIN_REPEATED_SHARE } from "./learn.js";
 import type { Region } from "./regions.js";
 import type { Tally } from "./texts.js";
@@ -29,7 +30,9 @@ export function repeatedEdge(parent: Element, tallies: ReadonlyMap<Element, Tall
     // Every page may have the same heading over its own text.
     if (isHeading(child) && child.name !== "h1") break;
     if (!isRepeated(child, tally))
-      return isMainLandmark(child) || child.name === "p" ? parts : parts.concat(repeatedEdge(child, tallies, step));
+      return isMainLandmark(child) || child.name === "p" || isDataTable(child)
+        ? parts
+        : parts.concat(repeatedEdge(child, tallies, step));
     parts.push(child);
   }
   return parts;

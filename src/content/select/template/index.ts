@@ -1,11 +1,11 @@
 import { groupBy } from "../../../util/collections.js";
 import { headingLevel } from "../../tags.js";
-import { Element, find, findOutermost, isHeading, type Node } from "../../tree.js";
+import { Element, find, findOutermost, isHeading, isImage, labelOf, type Node } from "../../tree.js";
 import { landmarkContent } from "../landmarks.js";
 import { isAround, isFrame, isMainLandmark } from "../markup.js";
 import { MAX_DROPPED_SHARE, measure, sumSizes } from "../measures.js";
 import { isPageBody } from "../menus.js";
-import { isNamedTitle, isSignature } from "../shapes.js";
+import { isNamedTitle, isPropertyList, isSignature } from "../shapes.js";
 import { EDGE, repeatedEdge } from "./edges.js";
 import { type Layout, learnLayout } from "./learn.js";
 import { ownContentIn } from "./own.js";
@@ -37,6 +37,9 @@ function isHeadingOf(part: Element, text: Element): boolean {
   return (headingIn(text)?.name ?? "h7") > heading.name;
 }
 
+const hasPictureOf = (box: Element, heading: Element): boolean =>
+  find(box, (part) => isImage(part) && part.attribute("alt") === labelOf(heading)) !== undefined;
+
 const isInLink = ({ parent }: Element): boolean =>
   parent !== undefined && ((parent.name === "a" && parent.linkSize > 0) || isInLink(parent));
 
@@ -66,6 +69,9 @@ export class TemplateRemover {
     if (this.#texts.tally(root, tallies).own === 0) return false;
     const edges = [...repeatedEdge(root, tallies, 1), ...repeatedEdge(root, tallies, -1)];
     if (edges.reduce((sum, edge) => sum + (tallies.get(edge) as Tally).repeatedLinks, 0) < MIN_MENU_LINKS) return false;
+    // A list of links under a title, with nothing else, is what the page is for.
+    const title = find(root, ({ name }) => name === "h1");
+    if (edges.length === 1 && !isAround(edges[0]) && root.size === edges[0].size + (title?.size ?? 0)) return false;
     for (const edge of edges) {
       const rest = this.#restOf(edge, EDGE, false);
       if (rest !== edge) edge.become("div", [], rest.children);
@@ -113,10 +119,11 @@ export class TemplateRemover {
       if (own > limit || (hasNamesake && repeated === 0 && own > element.linkSize)) return element;
     }
     const headings = findOutermost(element, (inner) => this.#isOwnHeading(inner, isMarked ? 1 : 6));
-    // The header of an article also has its date and its author.
-    if (isInMain && !isMarked && headings.some(({ name }) => name === "h1")) return element;
+    // The header of an article also has its date, its author and its picture.
+    const isHeader = (heading: Element) => heading.name === "h1" || hasPictureOf(element, heading);
+    if (isInMain && !isMarked && headings.some(isHeader)) return element;
     const own =
-      headings.length > 0 || isVaried || find(element, ({ name }) => name === "dl")
+      headings.length > 0 || isVaried || find(element, isPropertyList)
         ? ownContentIn(element, this.#texts, headings)
         : [];
     if (own[0] === element) return element;

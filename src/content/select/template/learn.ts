@@ -1,9 +1,9 @@
 import { detached } from "../../../util/text.js";
 import { headingLevel, names } from "../../tags.js";
-import { type Element, find, labelOf } from "../../tree.js";
+import { type Element, find, labelOf, textOf } from "../../tree.js";
 import { isAround, isFrame, isMainLandmark, isNote } from "../markup.js";
 import { MAX_TEXT_LINK_SHARE, MIN_MENU_LINK_SHARE } from "../measures.js";
-import { isSection } from "../shapes.js";
+import { isPropertyList, isSection } from "../shapes.js";
 import { namedChildren, type Region } from "./regions.js";
 import { MIN_PAGES, type RepeatedTexts, Tally, valuesOf } from "./texts.js";
 import { Variants } from "./variants.js";
@@ -47,6 +47,8 @@ class Evidence {
   readonly pages = new Map<number, number>();
   /** The values that it has on those pages. Two are enough to tell that they differ. */
   readonly values = new Set<string>();
+  /** The same for the text of a list of properties, whose values may be links. */
+  readonly properties = new Set<string>();
   readonly variants = new Variants();
   /** The titles that precede it in the same box. If there are two, it lies in the content of its pages. */
   readonly titles = new Set<string>();
@@ -128,6 +130,7 @@ function observe(evidence: Evidence, element: Element, sample: SamplePage, isInM
     if (title !== undefined && region.titles.size < 2) region.titles.add(title);
     title ??= titleIn(child, element);
     if (region.values.size < 2) region.values.add(detached(valuesOf(child, isInMain)));
+    if (region.properties.size < 2 && isPropertyList(child)) region.properties.add(detached(textOf(child)));
     if (ownBefore === 0) region.leading++;
     else if (own - ownBefore - tally.own > 0.1 * own) region.enclosed++;
     ownBefore += tally.own;
@@ -154,7 +157,8 @@ function isMenu({ total }: Evidence, { isBesideSpine }: Place): boolean {
 
 function isTemplate(region: Evidence, place: Place): boolean {
   const { presence, isBesideSpine, isInMain, isAtTop } = place;
-  if (region.pages.size < MIN_PAGES || region.isMain) return false;
+  if (region.pages.size < MIN_PAGES || region.isMain || (region.properties.size > 1 && !region.isPeripheral))
+    return false;
   const { size, own, repeated, texts, repeatedLinks } = region.total;
   const isEverywhere = presence >= MIN_PRESENCE;
   // A notice above the text of some pages is about those pages, whatever its name.

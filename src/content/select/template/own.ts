@@ -5,11 +5,8 @@ import { contentIn, isOneLine, isStatement } from "../beside.js";
 import { isBadge } from "../buttons.js";
 import { isFooter, isFrame, isMainLandmark } from "../markup.js";
 import { MIN_SENTENCE_SIZE } from "../measures.js";
-import { hasFewLinks } from "../shapes.js";
+import { hasFewLinks, isPropertyList, MAX_LIST_SIZE } from "../shapes.js";
 import { BUILD_STAMP, type RepeatedTexts, STAMP } from "./texts.js";
-
-/** A list of a page's downloads or properties has less text than this. */
-const MAX_LIST_SIZE = 500;
 
 /** The links to the next and the previous page come with their titles. */
 const NAVIGATION = /nav\b|navig|pag(er|in)/i;
@@ -38,14 +35,6 @@ function isOwnLine(line: Element, texts: RepeatedTexts): boolean {
   return !(/\d:\d\d:\d\d/.test(text) && texts.hasCommonDay(line));
 }
 
-/** Whether a part gives each of several names one value, of which some are the page's own. They may all be links. */
-function isOwnProperties(list: Element, texts: RepeatedTexts): boolean {
-  if (list.name !== "dl" || list.size > MAX_LIST_SIZE) return false;
-  const [terms, values] = ["dt", "dd"].map((name) => findOutermost(list, (part) => part.name === name));
-  const isPaired = terms.length > 1 && terms.length === values.length && terms.every(({ linkSize }) => linkSize === 0);
-  return isPaired && texts.tally(list).repeated < list.size;
-}
-
 /** Whether a part has these links and no others, with at most a heading. */
 const isListOf = (part: Element, links: number): boolean =>
   part.size - part.linkSize < MIN_SENTENCE_SIZE && findOutermost(part, ({ name }) => name === "a").length === links;
@@ -56,7 +45,7 @@ export function ownContentIn(box: Element, texts: RepeatedTexts, headings: reado
   return contentIn(box, (part) => {
     if (around.has(part)) return kept.has(part) || undefined;
     if (isNavigation(part)) return false;
-    if (isOwnProperties(part, texts)) return true;
+    if (isPropertyList(part) && texts.tally(part).repeated < part.size) return true;
     const resources = part.linkSize > 0 && part.size < MAX_LIST_SIZE ? texts.tally(part).resources : 0;
     if (resources > 0 && (isOneLine(part) || isListOf(part, resources))) return true;
     if (part.size === part.linkSize && resources === 0) return false;

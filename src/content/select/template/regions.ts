@@ -2,6 +2,7 @@ import { groupBy } from "../../../util/collections.js";
 import { names } from "../../tags.js";
 import { type Element, isElement, isWords } from "../../tree.js";
 import { isAround, kindOf } from "../markup.js";
+import { isDataTable } from "../shapes.js";
 
 /** Only the position tells these apart when they have neither a class nor an id. */
 const LAYOUT = names("div table tr td");
@@ -27,6 +28,7 @@ export interface Region {
 
 /** Returns the children that hold text, each with the name of its region. The words of a sentence are no regions. */
 export function namedChildren(parent: Element): [name: string, child: Element][] {
+  if (isDataTable(parent)) return [];
   const hasText = parent.children.some(isWords);
   let position = 0;
   const children = parent.children.filter(isElement).filter((child) => child.size > 0 && (child.isBlock || !hasText));
