@@ -9,7 +9,7 @@ import type { Walk } from "../core/walk.js";
 import type { CrawlFetcher, SitemapHooks } from "../fetch/fetcher.js";
 import type { StoredOptions } from "../options/stored.js";
 import type { CrawlWriter } from "../store/writer.js";
-import { normalizeUrl } from "../url/identity.js";
+import { isHttp, normalizeUrl } from "../url/identity.js";
 import { hasPlaceholderOrigin, mountOf } from "../url/mounts.js";
 import { MAX_ROBOTS_BYTES, robotsText } from "../url/robots-txt.js";
 import { SITEMAP_NAME, XML_NAME } from "../url/sitemap-names.js";
@@ -78,6 +78,7 @@ export async function listedUrls(context: ListingContext): Promise<IntList> {
   const relative = new Map<string, string>();
   const alternates = new Map<number, string>();
   const hooks: SitemapHooks = {
+    start: walk.resolvedSeeds.map((id) => pages.urls.text(id)).find(isHttp),
     onUnread: (url) => void unread.add(url),
     ...(audit && {
       optional: true,

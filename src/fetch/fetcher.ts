@@ -80,6 +80,8 @@ export interface RenderContext {
 }
 
 export interface SitemapHooks {
+  /** The first start URL. A site below a path of a shared host has its sitemap in the folder of that URL. */
+  readonly start?: string;
   /** Wraps the visitor that downloads the files. */
   readonly wrap?: Middleware;
   /** Is called for each file that was not read completely. */

@@ -126,15 +126,23 @@ export async function* sitemapUrls(
     const declared = httpUrls(entry.robots.sitemaps.map(escapeHeader), `${origin}/robots.txt`);
     // A sitemap that robots.txt declares is always read. The default location is only a guess, so the rules apply to
     // it.
-    const disallowed =
-      obeyRobots && (entry.failure || entry.robots.rules.disallowingPattern("/sitemap.xml") !== undefined);
+    const allows = (path: string): boolean =>
+      !obeyRobots || (!entry.failure && entry.robots.rules.disallowingPattern(path) === undefined);
+    const disallowed = !allows("/sitemap.xml");
     if (disallowed && declared.length === 0)
       note(`${origin}/sitemap.xml is not read, because robots.txt does not allow it.`);
     const files = disallowed ? declared : [...declared, `${origin}/sitemap.xml`];
+    let listed = 0;
     for (const [at, url] of files.entries()) {
       const expected = at < declared.length ? "sitemap" : at > 0 || sources.optional ? "guess" : "only guess";
-      for await (const batch of read(url, expected)) yield* batch;
+      for await (const batch of read(url, expected)) {
+        listed += batch.length;
+        yield* batch;
+      }
     }
+    const nearby = listed === 0 && sources.start ? new URL("sitemap.xml", sources.start) : undefined;
+    if (nearby?.origin === origin && allows(nearby.pathname))
+      for await (const batch of read(nearby.href, "guess")) yield* batch;
   }
 }
 

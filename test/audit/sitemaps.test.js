@@ -2,7 +2,7 @@ import { audit, crawl } from "sitetrie";
 import { expect, test } from "vitest";
 import { alternate, audited, page } from "../support/audit.js";
 import { folder } from "../support/check.js";
-import { anchors, joined, serve } from "../support/site.js";
+import { anchors, joined, parseLines, serve, sitetrie } from "../support/site.js";
 
 const baseUrl = "https://shop.test/";
 const listing = (...urls) => `<urlset>${urls.map((url) => `<url><loc>${url}</loc></url>`).join("")}</urlset>`;
@@ -108,4 +108,19 @@ test("the notices about the server count each page once", async () => {
   const { origin } = await serve({ "/": home, "/index.html": home });
   const { found } = await audited(origin, { skipRule: [] });
   expect(found.find(({ rule }) => rule === "missing-security-header").note).toMatch(/Policy on 1 page,/);
+});
+
+test("a site below a path has its sitemap in that folder", async () => {
+  const { origin } = await serve({
+    "/project/": "<title>Home</title>",
+    "/project/alone": "<title>Alone</title>",
+    "/project/sitemap.xml": () => ({
+      headers: { "content-type": "application/xml" },
+      body: `<urlset><url><loc>${origin}/project/alone</loc></url></urlset>`,
+    }),
+  });
+  const { stdout } = await sitetrie(["audit", `${origin}/project/`, "-f", "jsonl"]);
+  expect(parseLines(stdout).filter(({ rule }) => /orphan/.test(rule))).toMatchObject([
+    { page: `${origin}/project/alone` },
+  ]);
 });
