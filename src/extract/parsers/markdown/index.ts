@@ -62,7 +62,7 @@ function parse(
   const linkFacts: LinkFacts[] = [];
   const locate = locator(source);
   for (const found of input.isTarget ? [] : scan.links) {
-    if ((found.embedded && !settings.assets) || DATA_URL.test(found.url)) continue;
+    if ((found.embedded && !settings.assets) || DATA_URL.test(found.url) || found.isTag) continue;
     const href = source.slice(found.start, found.end);
     const target =
       (found.isUnchecked ?? TEMPLATE_TAG.test(href))

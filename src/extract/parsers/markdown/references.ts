@@ -10,6 +10,8 @@ export interface UndefinedReference {
   readonly end: number;
   readonly text: string;
   readonly url: string;
+  /** It starts a line or an item, and words follow it. */
+  readonly startsEntry: boolean;
 }
 
 /** Returns the node of a reference. Labels that differ in letter case or white space are the same. */
@@ -27,15 +29,17 @@ export function* undefinedReferences(source: string, from: number, to: number): 
     // These are task boxes, footnotes, citations, indexes, classes of characters, types and optional arguments.
     const isOther = /^[ x]$|^\^|<a /i.test(text) || /^([\^,]|\s|[-+*] |\w-\w(\w-\w)*$|\w?\W*$(?<=\W))/.test(label);
     const isIndexes = /^(\d+|.)$/.test(text) && /^(\d*|.)$/.test(label);
-    // A change log starts its entries with tags, as in `[Fix][Core]`.
-    const isTags =
-      /(^|\n)\W*$/.test(window.slice(0, -text.length - 1)) && /^([A-Z]\S*\n){2}$/.test(`${text}\n${label}\n`);
+    // A change log starts its entries with tags, as in `[Fix][Core]`, or with a number and an author.
+    const isFirst = /(^|\n)\W*$/.test(window.slice(0, -text.length - 1));
+    const isCredit = /#\d+$/.test(text) && label !== "" && !label.includes(text.replace(/.*#/s, ""));
+    const isTags = isFirst && (isCredit || /^([A-Z]\S*\n){2}$/.test(`${text}\n${label}\n`));
     if (isOther || isIndexes || isTags) continue;
     yield {
       start: close - text.length - 1,
       end,
       text,
       url: referenceTo(label || text),
+      startsEntry: isFirst && label !== "" && /^:? \S/.test(source.slice(end, end + 3)),
     };
   }
 }

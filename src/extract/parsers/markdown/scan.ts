@@ -11,6 +11,8 @@ import { MASKED_BRACE, maskFormulas, maskTemplateTags, parseTree, TEMPLATE_TAG }
 const slugger = lazyRequire<typeof import("github-slugger")>("github-slugger");
 
 const MAX_TEXT_LENGTH = 200;
+/** So many references at the start of entries, in a file that defines none, are tags. */
+const MIN_TAGS = 10;
 const HTML_HEADING = /^h[1-6]$/;
 /** Matches `{#id}`, `{: #id }` and `{ #id .class }` at the end of a heading. */
 const HEADING_ID = /\{:? ?#([^\s{}]+)(?: [^{}]*)?\}$/;
@@ -33,6 +35,8 @@ export interface MarkdownLink {
   readonly tag?: string;
   /** Only a build can judge it. Unless a generator's rules have decided that, it is so if it has a template tag. */
   readonly isUnchecked?: boolean;
+  /** It is one of many pairs of brackets that start the entries of a list, and no link unless a site defines it. */
+  isTag?: boolean;
   text: string;
 }
 
@@ -96,6 +100,7 @@ class TreeScanner implements ElementHandler, NodeVisitor {
   /** Without `][`, no text is an undefined reference, so only that of links and headings is read. */
   readonly #mayRefer: boolean;
   readonly #links: MarkdownLink[] = [];
+  readonly #entryStarts: MarkdownLink[] = [];
   readonly #anchors = new Set<string>();
   readonly #slugs = new (slugger().default)();
   readonly #definitions = new Map<string, number>();
@@ -246,6 +251,8 @@ class TreeScanner implements ElementHandler, NodeVisitor {
       if (definition) this.#links.push(this.#linkOf(definition, "definition", text, embedded));
     }
     for (const link of this.#links) link.text = excerptOf(link.text);
+    if (this.#entryStarts.length >= MIN_TAGS && this.#definitions.size === 0)
+      for (const link of this.#entryStarts) link.isTag = true;
     const ignoredLines = this.#ignoredLines;
     const links = this.#links.filter(({ offset }) => !ignoredLines.has(offset)).sort((a, b) => a.offset - b.offset);
     const [headings, ids, code] = [this.#headings, this.#ids, this.#code];
@@ -272,8 +279,11 @@ class TreeScanner implements ElementHandler, NodeVisitor {
 
   #addUndefinedReferences(node: number): void {
     if (this.#ignored.isOpen) return;
-    for (const { start, end, text, url } of undefinedReferences(this.#source, ...this.#nodes.range(node)))
-      this.#links.push({ offset: start, start, end, url, embedded: false, text });
+    for (const { startsEntry, ...reference } of undefinedReferences(this.#source, ...this.#nodes.range(node))) {
+      const link = { ...reference, offset: reference.start, embedded: false };
+      this.#links.push(link);
+      if (startsEntry) this.#entryStarts.push(link);
+    }
   }
 
   #linkOf(node: number, type: LinkType, text: string, embedded: boolean): MarkdownLink {

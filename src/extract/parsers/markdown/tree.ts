@@ -40,7 +40,9 @@ function hasDeepBrackets(text: string): boolean {
 
 /** The start of a tag of Jekyll, Hugo or the like. */
 export const TEMPLATE_TAG = /\{[{%]/;
-const DESTINATION = /(?<=\]\( ?|^ {0,3}\[[^\]\n]{1,999}\]: {0,9})(?:\{[{%][^{}\n]*[}%]\}|[^\s()])+/gm;
+/** A tag may wrap, but one with a blank line is taken for text. */
+const DESTINATION =
+  /(?<=\]\( ?|^ {0,3}\[[^\]\n]{1,999}\]: {0,9})(?:\{[{%][^{}\n]*(?:\n(?![ \t\r]*\n)[^{}\n]*){0,9}[}%]\}|[^\s()])+/gm;
 
 /** A generator replaces `{% link a.md %}` before the Markdown is parsed. Until then, its spaces would end the link. */
 export function maskTemplateTags(text: string): string {

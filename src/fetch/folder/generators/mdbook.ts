@@ -13,6 +13,7 @@ import { OUTSIDE, type Rules, unchecked } from "./types.js";
 
 const ADDS_NO_ANCHORS =
   /^(links|index|toc|mermaid|katex|svgbob|plantuml|graphviz|open-on-gh|last-changed|pagetoc|gettext|alerts)$/;
+const ADDS_NO_CHAPTERS = /^(admonish|variables|emojicodes|quiz|tabs|cmdrun|embedify|footnote|linkcheck2?)$/;
 
 const slug = (text: string): string =>
   text
@@ -54,6 +55,9 @@ export function mdbook(site: Site): Rules {
     // A file that is not there may be a chapter that the build writes.
     return name.endsWith(".md") ? { route, isHidden: !listsAll && !isListed(path) && site.has(path) } : undefined;
   });
+  const adder = preprocessors.find(([name]) => !ADDS_NO_CHAPTERS.test(name))?.[0];
+  const unlisted = new Set([...site.pages.values()].flatMap(({ route, isHidden }) => (isHidden ? route : [])));
+  if (adder) site.possible.set({ test: (route) => unlisted.has(route) }, `the preprocessor ${adder}`);
   site.copy(source, site.home, (name) => !name.endsWith(".md"));
   const [first] = chapters;
   if (site.pages.has(first)) site.publish(site.home, first);

@@ -15,6 +15,7 @@ const jsonc = lazyRequire<typeof import("jsonc-parser")>("jsonc-parser");
 
 const STARLIGHT = "@astrojs/starlight";
 const ROOTED_LINK = /(?<=\]\()\/(?!\/)[^\s()#]*/g;
+const EITHER_SPELLING = unchecked("`trailingSlash` does not say whether the URL of the page ends in a slash");
 const MIN_HABIT = 5;
 const CONTENT_CONFIGS = ["ts", "mts", "js", "mjs"].flatMap((end) => [`content.config.${end}`, `content/config.${end}`]);
 const OWN_LOADER = /\bdocs(:| =) defineCollection\(\{\s*loader: (?!docsLoader\()/;
@@ -127,14 +128,21 @@ export function starlight(site: Site): Rules {
     return file ? site.atFile(file) : site.atRoute(`${bareOf(path)}${isFolder ? "/" : ""}`, page);
   }
 
-  const located = listOf(at(site.readMenus(site.configPath), "integrations")).find(
-    (one) => at(one, CALLEE) === STARLIGHT,
-  );
+  const literals = site.readMenus(site.configPath);
+  const located = listOf(at(literals, "integrations")).find((one) => at(one, CALLEE) === STARLIGHT);
   const home = site.menuPage;
+  // Astro does not add the base path to the destination of a redirect.
+  for (const [, rule] of at(redirects, CALLEE) ? [] : entriesOf(at(literals, "redirects"))) {
+    const to = at(rule, "destination") ?? rule;
+    if (/^\/[^[]*$/.test(textOf(to) ?? "")) site.menus.add(to, (path) => site.atRoute(path, home));
+  }
+  /** The sidebar keeps the spelling of these. */
+  const inSidebar = new Set<string>();
   const inMenu = (path: string): Target =>
     site.atRoute(joinRoute(site.home, locales.has(main) ? main : "", path), home);
   for (const [entry] of entriesIn(at(located, "sidebar"), ["label", "slug"])) {
     site.menus.add(at(entry, "link"), inMenu);
+    inSidebar.add(joinRoute(site.home, textOf(at(entry, "link")) ?? ""));
     site.menus.add(at(entry, "slug") ?? entry, (slug) => inMenu(routeOf(slug).slice(site.home.length)));
   }
   const component = componentWithAnchors(site);
@@ -149,15 +157,27 @@ export function starlight(site: Site): Rules {
     return joinPath(site.project, String(textsOf(paths)[0]).replace("*", name.slice(alias.length - 1)));
   }
 
+  const isOnPages = /\.(github\.io|gitlab\.io|netlify\.app|pages\.dev)\b/.test(textOf(at(config, "site")) ?? "");
+  const hasSlash = (): boolean => at(config, "trailingSlash") === "always" || isOnPages || site.host.addsSlash();
+
+  /** Without its last slash, a page's relative links start one folder higher. */
+  function onPage(path: string, page: Page): Target {
+    const bare = { ...page, route: page.route.replace(/(?<=.)\/$/, "") };
+    const target = site.atRoute(path, dropsSlash ? bare : page);
+    if (dropsSlash || path[0] === "/" || page.route === site.home) return target;
+    // Astro's own links have the slash, so a link that works with it is only in doubt if the sidebar leaves it out.
+    const isInDoubt = target.kind === "missing" || (target.kind === "file" && inSidebar.has(bare.route));
+    const differs = isInDoubt && (site.atRoute(path, bare).kind === "file") !== (target.kind === "file");
+    return differs && !hasSlash() ? EITHER_SPELLING : target;
+  }
+
   return {
-    resolve({ path, tag, embedded, file }, shown) {
+    resolve({ path, tag, embedded, file }, page) {
       // Astro processes the images of Markdown that are not in `public`.
       if (embedded && !tag && !path.startsWith("/"))
         return /^[~@#$]/.test(unaliased(path, ""))
           ? unchecked("an alias names the file")
           : site.atFile(unaliased(path, file), joinPath(site.project, path));
-      // Without its last slash, a page's relative links start one folder higher.
-      const page = dropsSlash ? { ...shown, route: shown.route.replace(/(?<=.)\/$/, "") } : shown;
       if (embedded && site.has(joinPath(site.project, path))) return site.atFile(joinPath(site.project, path));
       if (linksFiles && !tag && /^[^/].*\.mdx?$/.test(path)) {
         const target = site.atFile(joinPath(file, "..", path));
@@ -165,7 +185,7 @@ export function starlight(site: Site): Rules {
         const hasTwin = [".md", ".mdx"].some((one) => site.has(joinPath(file, "..", stemOf(path) + one)));
         return target.kind === "missing" && hasTwin ? REWRITTEN : target;
       }
-      const target = !tag && !embedded && path[0] === "/" ? fromRoot(path, page) : site.atRoute(path, page);
+      const target = !tag && !embedded && path[0] === "/" ? fromRoot(path, page) : onPage(path, page);
       const mayWork =
         site.rewritesLinks &&
         path[0] === "/" &&

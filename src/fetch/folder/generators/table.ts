@@ -1,4 +1,5 @@
 import { docusaurus } from "./docusaurus.js";
+import { docusaurus1 } from "./docusaurus-1.js";
 import { hugo } from "./hugo/index.js";
 import { jekyll } from "./jekyll/index.js";
 import { mdbook } from "./mdbook.js";
@@ -38,7 +39,7 @@ const GENERATORS: readonly Generator[] = [
   row("Hugo", "config\\.(toml|ya?ml|json)", hugo, /^(baseurl|languageCode|contentDir|theme) *[:=]|"baseURL"/im),
   row("Hexo", "_config\\.ya?ml", undefined, /^(source_dir|public_dir|new_post_name):/m),
   row("Jekyll", "_config\\.(ya?ml|toml)", jekyll),
-  row("Docusaurus 1", "siteConfig\\.js"),
+  row("Docusaurus 1", "siteConfig\\.js", docusaurus1),
   row("Astro", "astro\\.config\\.\\w+"),
   row("VuePress", "\\.vuepress/[^/]*|vuepress\\.config\\.\\w+"),
   row("Sphinx", "conf\\.py", undefined, /sphinx|^(project|extensions|html_theme|(master|root)_doc) *=/im),

@@ -81,6 +81,8 @@ export interface Rules {
   readonly autolinks?: RegExp;
   /** A definition may follow a line of text. */
   readonly hasLooseDefinitions?: boolean;
+  /** The target of an inline link may have spaces without angle brackets. */
+  readonly hasSpacedTargets?: boolean;
   /** Whether a template tag in this text may write a definition. By default any may. */
   mayDefine?(text: string): boolean;
   /** A plugin gives a meaning to references that have no definition. */

@@ -42,6 +42,23 @@ const LONE_BRACKET = /^(<[A-Z][^<>]*?)(\r?\n[ \t]*)>/gm;
 const IN_THEME = "{theme";
 const PARAMETER = /:(\w+)(\(\.[*+]\)|[*+])?|\(\.[*+]\)/g;
 
+/** These packages for markdown-it read no line that starts with `@`. */
+const KNOWN_PLUGIN =
+  /tabs|group-icons|footnote|task-?list|mathjax|katex|mermaid|container|deflist|-(sub|sup|mark|ins|kbd)$/;
+const PLUGIN_USE = /\.use\(\s*(\w+)|\b(?!config\b)(\w+)\(md\b/g;
+const IMPORT = /\b(?:import|const) ([^;"'=]{1,300})(?:from |= (?:require|await import)\()["']([^"']+)/g;
+const WRITES_ANCHORS = /heading_open|<h[1-6$]|\bid=|["']id["']|## |readFile|state\.src|\b(md|block)\.(render|parse)\(/;
+
+/** Whether a plugin of `markdown.config` may write anchors. That is ruled out if all are known or the site's own. */
+function mayWriteAnchors(site: Site): boolean {
+  const code = site.code.join("\n");
+  const used = new Set(Array.from(code.matchAll(PLUGIN_USE), ([, given, called]) => given ?? called));
+  const isUnknown = ([, names, from]: string[]): boolean =>
+    from[0] !== "." && !KNOWN_PLUGIN.test(from) && names.split(/\W+/).some((name) => used.has(name));
+  const isUnread = used.size === 0 || used.has("require") || [...code.matchAll(IMPORT)].some(isUnknown);
+  return isUnread || WRITES_ANCHORS.test(code) || !!componentWithAnchors(site)(code)[0];
+}
+
 /** Returns a function for one of `rewrites`, whose patterns have parameters such as `:name` and `:rest*`. */
 function rewriter(from: string, to: string): (name: string) => string | undefined {
   const parameters = [...from.matchAll(PARAMETER)];
@@ -89,7 +106,7 @@ export function vitepress(site: Site): Rules {
   site.publish(`${site.home}404.html`);
   // A plugin may write a copy of each page for language models.
   if (/llms/i.test(site.text(site.configPath))) site.mayPublish(site.home, ".*\\.md", "a plugin for language models");
-  const extendsMarkdown = at(config, "markdown", "config") !== undefined;
+  const extendsMarkdown = at(config, "markdown", "config") !== undefined && mayWriteAnchors(site);
   const hasOwnSlugs = slugify !== undefined || at(config, "markdown", "anchor", "slugifyWithState") !== undefined;
   const named = isStringFunction(slugify) ? slugify : hasOwnSlugs ? undefined : slug;
   const attributes = at(config, "markdown", "attrs");

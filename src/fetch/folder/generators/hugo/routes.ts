@@ -17,12 +17,14 @@ export interface Entry {
 
 const DATE = /^(\d{4})-(\d\d)-(\d\d)-?(.*)/;
 
-/** Makes a path as Hugo does: spaces become hyphens, and most punctuation is dropped. */
+/** Makes a path as Hugo does: most punctuation is dropped, and spaces become a hyphen unless one is beside them. */
 export const urlize = (text: string): string =>
   text
-    .trim()
     .replace(/[^\p{L}\p{Nd}\p{M}\s./\\_#+~@-]/gu, "")
-    .replace(/-\s+|\s+-?/g, "-");
+    .trim()
+    .replace(/\s+/g, (gap, at: number, all: string) =>
+      all[at - 1] === "-" || all[at + gap.length] === "-" ? "" : "-",
+    );
 
 /** Whether the `target` of a cascade or of a permalink applies to a page. */
 export function isTarget(target: unknown, { names, kind, language }: Omit<Entry, "value">): boolean {
@@ -54,13 +56,15 @@ function patternOf(project: Project, entry: Entry): string | undefined {
 
 /** Returns the route of a page. One with a token that only the build can fill in is added to the possible routes. */
 export function routeOf(site: Site, project: Project, entry: Entry, exists = true): string {
-  const { names, language, kind, value } = entry;
+  const { language, kind, value } = entry;
+  // Each space in a file's path becomes a hyphen. Older versions treat it as they do one in a title.
+  const names = entry.names.map((one) => one.replaceAll(" ", "-"));
   const [name = "", home] = [names.at(-1), project.homeOf(language)];
   const datesByName = listOf(at(project.config, "frontmatter", "date")).includes(":filename");
   const slug = textOf(value("slug")) || (datesByName && DATE.exec(name)?.[4]) || undefined;
   const date = ["date", "publishDate", "lastmod"].map((key) => textOf(value(key))).find(Boolean);
   const [, year, month, day] = DATE.exec(datesByName && DATE.test(name) ? name : (date ?? name)) ?? [];
-  const title = textOf(value("title"))?.replaceAll("/", "-").replaceAll(":", "") ?? name;
+  const title = urlize(textOf(value("title")) ?? name);
   const sections = names.slice(0, entry.sections.at(-1) ?? 0);
   const values = { year, month, day, section: sections[0] ?? "", title, slug: slug ?? title };
   const indexOf = (text: string): number | undefined => (text === "last" ? -1 : text ? Number(text) : undefined);
@@ -71,6 +75,9 @@ export function routeOf(site: Site, project: Project, entry: Entry, exists = tru
       if (/^(slugor)?(filename|contentbasename)$/.test(key)) return (key.startsWith("slug") && slug) || name;
       return textOf(at(values, key)) ?? token;
     });
+  const older = entry.names.map(urlize).join("/").toLowerCase();
+  if (exists && older !== names.map(urlize).join("/").toLowerCase())
+    site.mayMatch(joinRoute(home, older), "an older version of Hugo");
   const given = kind === "home" ? undefined : textOf(value("url"));
   const pattern = given ?? patternOf(project, entry);
   const filled = fill(pattern ?? "");

@@ -113,7 +113,7 @@ export function jekyll(site: Site): Rules | undefined {
         holder === page.path &&
         uses("relative-links") &&
         at(config, "relative_links", "enabled") !== false &&
-        (entries.get(page.path)?.type === "pages" || at(config, "relative_links", "collections") === true) &&
+        (entries.get(page.path)?.isPlain || at(config, "relative_links", "collections") === true) &&
         isSeen(site.text(holder), start, isGitHubPages);
       if (isRewritten && site.pages.has(file)) return site.atFile(file);
       const isPublished = (): boolean => entries.has(file) || site.routesOf(file).some((route) => site.served(route));
@@ -143,6 +143,7 @@ export function jekyll(site: Site): Rules | undefined {
       ),
     autolinks: isKramdown ? /$^/ : undefined,
     hasLooseDefinitions: true,
+    hasSpacedTargets: isKramdown,
     include: /\{%-?\s*include(?:_relative)?\s+(?<name>[^\s{}%]+\.(?:md|markdown))\s[^{}]*?%\}/g,
     callsIn: (text) => templates.callsIn(text),
     includePaths: (name, from, statement) => [

@@ -32,13 +32,20 @@ function inTimeZone(date: string, timeZone: string | undefined): string {
   }
 }
 
+interface Entry {
+  readonly type: string;
+  /** It is in no collection. The type does not show that, because a collection may be named "pages". */
+  readonly isPlain: boolean;
+  value(key: string): unknown;
+}
+
 export interface Pages {
   /** The folder that holds the collections. */
   readonly collections: string;
   /** The posts by the names that `post_url` takes. */
   readonly posts: ReadonlyMap<string, string>;
   /** The pages by their files. `value` reads the front matter, and then the `defaults` of the config. */
-  readonly entries: ReadonlyMap<string, { readonly type: string; value(key: string): unknown }>;
+  readonly entries: ReadonlyMap<string, Entry>;
 }
 
 /** `uses` says whether the site has a plugin, by its name without "jekyll-". */
@@ -59,7 +66,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
   site.otherPages = /\.(html?|txt|xml|json|js|adoc|asciidoc|textile|rst|haml|slim)$/;
   const posts = new Map<string, string>();
   const redirects: [route: string, path: string][] = [];
-  const entries = new Map<string, { type: string; value(key: string): unknown }>();
+  const entries = new Map<string, Entry>();
   // The longest path decides, then a scope with a type, and then the last.
   const defaults = listOf(at(config, "defaults"))
     .map((one) => {
@@ -80,11 +87,11 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
   });
 
   const routerFor =
-    (type: string, options: unknown, categories: string[] = []): Router =>
+    (collection?: string, options?: unknown, categories: string[] = []): Router =>
     (name, matter, path) => {
-      const stem = stemOf(name);
-      const [isPost, year, month = "", day = "", rest] = (type !== "pages" && POST.exec(posix.basename(stem))) || [];
-      const isBare = !matter && type === "pages" && MARKDOWN_FILE.test(name);
+      const [stem, type, isPlain] = [stemOf(name), collection ?? "pages", collection === undefined];
+      const [isPost, year, month = "", day = "", rest] = (!isPlain && POST.exec(posix.basename(stem))) || [];
+      const isBare = !matter && isPlain && MARKDOWN_FILE.test(name);
       const hasIndex = (): boolean => ["md", "html"].some((one) => site.has(joinPath(path, "..", `index.${one}`)));
       const isReadme = isBare && /(^|\/)readme$/i.test(stem) && uses("readme-index") && !hasIndex();
       const isPage =
@@ -96,11 +103,11 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
       const applying = defaults.filter((one) => (one.type ?? type) === type && names.some(one.holds));
       const value = (key: string): unknown =>
         matter?.[key] ?? applying.map(({ values }) => at(values, key)).findLast((one) => one !== undefined);
-      if (!entries.has(path)) entries.set(path, { type, value });
+      if (!entries.has(path)) entries.set(path, { type, isPlain, value });
       const kept = /\.(txt|xml|json|js)$/.exec(name)?.[0];
       const isIndex = isReadme || /(^|\/)index$/.test(stem);
       const ofPage = isIndex && !kept ? "/:path/" : `/:path/:basename${kept ?? suffix}`;
-      const usual = type === "pages" ? ofPage : type === "posts" ? postPattern : `/:collection/:path${suffix}`;
+      const usual = isPlain ? ofPage : type === "posts" ? postPattern : `/:collection/:path${suffix}`;
       const pattern = textOf(value("permalink") ?? at(options, "permalink")) ?? usual;
       const written = inTimeZone(textOf(matter?.date) ?? "", textOf(at(config, "timezone")));
       const date = /^(\d{4})-(\d\d?)-(\d\d?)/.exec(written)?.slice(1) ?? (isPost ? [year, month, day] : []);
@@ -113,7 +120,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
         ...{ collection: type, output_ext: kept ?? ".html", basename: posix.basename(stem), year: date[0] },
         ...{ month: date[1]?.padStart(2, "0"), day: date[2]?.padStart(2, "0"), short_year: date[0]?.slice(2) },
         ...{ i_month: date[1]?.replace(/^0/, ""), i_day: date[2]?.replace(/^0/, "") },
-        path: type === "pages" ? posix.dirname(stem) : stem,
+        path: isPlain ? posix.dirname(stem) : stem,
         name: slugify(posix.basename(stem)).toLowerCase(),
         title: slugify(title, /[^\p{L}\p{M}\p{Nd}._~!$&'()+,;=@]+/gu),
         slug: slugify(title).toLowerCase(),
@@ -126,8 +133,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
       if (filled.includes(":") && site.has(path)) site.mayMatch(joinRoute(site.home, filled));
       else if (isZoned)
         site.mayPublish(site.home, `.*\\d/${slugify(title).replaceAll("-", ".")}(/|\\.html)?`, "another time zone");
-      const isHidden =
-        value("published") === false || (type !== "pages" && type !== "posts" && at(options, "output") !== true);
+      const isHidden = value("published") === false || (!isPlain && type !== "posts" && at(options, "output") !== true);
       for (const from of isHidden ? [] : textsOf(value("redirect_from")).map((one) => joinRoute(site.home, one)))
         if (uses("redirect-from")) redirects.push([from, path]);
         else if (mayReadRedirects()) site.mayMatch(from, "a theme that reads `redirect_from`");
@@ -153,7 +159,7 @@ export function publishPages(site: Site, config: unknown, source: string, uses: 
       site.possible.set({ test }, "a file of a collection");
     }
   }
-  site.addPages(source, routerFor("pages", undefined), (path) => {
+  site.addPages(source, routerFor(), (path) => {
     const name = below(source, path);
     // The folders above a `_posts` are categories.
     if (name.endsWith("/_posts") && !isLeftOut(posix.dirname(name)))

@@ -12,7 +12,7 @@ import { joinPath } from "../paths.js";
 import type { Site } from "../site/index.js";
 import { linkAt, matterLinks, menuLinks } from "../site/menus.js";
 import type { Rules } from "../types.js";
-import { asHtmlBlock, blank } from "./syntax.js";
+import { asHtmlBlock, blank, MASKED_SPACE, maskSpacedTargets } from "./syntax.js";
 import { idsWritten } from "./templates.js";
 
 export const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]: *<?((?:\{[{%][^{}]*[}%]\}|[^\s>])+)/dgm;
@@ -42,7 +42,9 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
   const menu = site.menus.files.get(path);
   if (menu) return { scan: { ...scanMarkdown("", false), links: menuLinks(text, menu) }, prose: "", includes: [] };
   const isTemplate = site.htmlPages.has(path) || (!!rules.callsIn && !MARKDOWN_FILE.test(path));
-  const masked = (isTemplate ? asHtmlBlock : String)(rules.mask?.(text) ?? text);
+  const masked = (isTemplate ? asHtmlBlock : rules.hasSpacedTargets ? maskSpacedTargets : String)(
+    rules.mask?.(text) ?? text,
+  );
   const isMdx = rules.isMdx?.(path, site.pages.get(path)?.matter) ?? /\.mdx$/i.test(path);
   // The definitions in a partial are there for the pages that include it.
   const isPartial = site.pages.get(path)?.isHidden ?? true;
@@ -69,7 +71,7 @@ export function readDocument(site: Site, rules: Rules, path: string): Document {
       const [start, end] = definition?.indices?.[2] ?? [0, 0];
       return definition
         ? { offset: definition.index, start, end, url: definition[2], embedded: false, text: link.text }
-        : link;
+        : { ...link, url: link.url.replaceAll(MASKED_SPACE, " ") };
     });
   const others = Array.from(rules.links ? prose.matchAll(rules.links) : [], ({ indices, groups = {}, index }) => {
     const { url, own, tag } = groups;

@@ -11,6 +11,14 @@ export const blank = (text: string): string => text.replace(/[^\r\n]+/g, (line) 
 /** The quotes and spaces in a template tag would end the link or the attribute that holds it. */
 export const maskTag = (tag: string): string => `{{${tag.slice(2, -2).replace(/[^\r\n]/g, "_")}}}`;
 
+/** This private-use character stands for a space in the target of a link. */
+export const MASKED_SPACE = "\ue001";
+/** Matches code and math, which stay as they are, or else the target of an inline link without its title. */
+const TARGET =
+  /`[^`\n]*`|\$[^$\n]*\$|\\\(.{0,300}?\\\)|(\]\( *)(?![ <])((?:[^\n()"']|\b'|\([^\n()]{0,100}\)){1,300}?)(?=(?: +["'].{0,300}["'])? {0,9}\))/g;
+export const maskSpacedTargets = (text: string): string =>
+  text.replace(TARGET, (all, start?: string, url = "") => (start ? start + url.replaceAll(" ", MASKED_SPACE) : all));
+
 /** The content of an element with the attribute `markdown` is Markdown, so its start tag must not open an HTML block. */
 const MARKDOWN_ELEMENT = /<(?!a\b)\w+\s[^<>]*?\bmarkdown\b[^<>]*>/g;
 export const maskMarkdownElements = (text: string): string =>

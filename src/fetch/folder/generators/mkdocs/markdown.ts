@@ -108,6 +108,7 @@ export function mkdocsMarkdown(
     expand: (written) => withValues(written, macros && { ...Object(setting("extra")), config: setting() }),
     reference: objects?.reference,
     hasLooseDefinitions: true,
+    hasSpacedTargets: true,
     appended: textsOf(at(snippets, "auto_append")).flatMap(
       (name) => folders.map((folder) => joinPath(folder, name)).find((path) => site.has(path)) ?? [],
     ),

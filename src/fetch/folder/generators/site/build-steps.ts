@@ -26,6 +26,10 @@ const SOME_PAGES = /^[\w/.-]+\/[\w.-]*\*[\w.-]*\.mdx?(?=\r?$)/gm;
 const asRoute = (path: string): string => path.toLowerCase().replace(/\/\d+[-_.]/g, "/");
 /** Matches a command that copies one literal path, or all that a folder holds. */
 const COPY = /\bcp(?: +-\w+)* +"?(?!\/)([\w./-]+?)(\/[*.])?"? +"?(?!\/)([\w./-]+)"?(?=[ \t]*(?:$|[;&"]))/gm;
+/** Matches the code from the first hook on that VitePress, Vite, Docusaurus or Astro calls once the output is written. */
+const AFTER_BUILD = /\b(buildEnd|closeBundle|writeBundle|postBuild|astro:build:done)\b.*/s;
+/** Matches a string. The first group is set if it is the target of a menu or a tag, and so shows no step of the build. */
+const STRING = /(\b(?:link|href|to|src): *)?["'`]([^\s"'`]+)["'`]/g;
 const tailOf = (path: string): string => path.split("/").slice(-2).join("/");
 const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
@@ -64,6 +68,19 @@ export class BuildSteps {
     const script = names.map((name) => this.#scripts().get(name)).find(Boolean) ?? recipes.find(isNamedIn);
     return script && !pastOf(files).lost("recently").has(lacking) ? `${script} probably writes ${lacking}` : undefined;
   }
+
+  /** Whether a hook names a file that is no page, by its path below the site's root, or the folder that has that file. */
+  isNamedByHook(path: string): boolean {
+    const [name, parent] = path.split("/").reverse();
+    if (!/\.(?!html$|mdx?$)\w+$/.test(name)) return false;
+    const exists = (): boolean => this.#site.content.some(({ folder }) => this.#site.has(joinPath(folder, path)));
+    return this.#namesInHooks().has(name) || (this.#namesInHooks().has(parent) && exists());
+  }
+
+  readonly #namesInHooks = memoized<Set<string>, void>(() => {
+    const strings = this.#site.code.flatMap((text) => [...(AFTER_BUILD.exec(text)?.[0] ?? "").matchAll(STRING)]);
+    return new Set(strings.flatMap(([, key, path]) => (key ? [] : path.split("/"))));
+  });
 
   /** Returns the file that a script copies to a path. */
   originalOf(path: string): string | undefined {

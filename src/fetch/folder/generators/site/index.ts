@@ -155,13 +155,15 @@ export class Site extends ProjectFiles {
     this.host.read(["", this.project, ...(this.#static.get(this.home) ?? []).map(({ folder }) => folder)]);
   }
 
-  /** The options of a plugin often say where its pages go. */
+  /** The options of a plugin often say where its pages go, and a hook names the files that it writes. */
   addPluginRoutes(): void {
     const named = this.text(this.configPath).matchAll(
       /\b(?:base|prefix|route|out(?:put)?(?:_?dir)?): *["']?(?:\.\/)?([\w/-]*\w)/gi,
     );
     for (const [, path] of this.plugins.size > 0 ? named : [])
       if (joinRoute(path, "/") !== this.home) this.mayPublish(joinRoute(this.home, path), "(/.*)?", this.#pluginNames);
+    const isCopied = (route: string): boolean => this.build.isNamedByHook(route.slice(this.home.length));
+    this.possible.set({ test: isCopied }, "a hook that runs after the build");
   }
 
   /** Returns what a route serves, if that is known. */

@@ -51,11 +51,11 @@ export class InsideLinks {
   #resolve(link: MarkdownLink, { documents, path }: SiteFile, page: Page): JudgedLink[] {
     const written = documents.site.text(path).slice(link.start, link.end);
     const unchecked = (cause = "only a build can resolve the target") => [
-      { ...link, url: written, isUnchecked: true, cause },
+      { ...link, isTag: false, url: written, isUnchecked: true, cause },
     ];
     const isReference = link.url.startsWith(UNDEFINED_REFERENCE);
     const isUndefined = isReference ? documents.isUndefined(link.url, page) : undefined;
-    if (isUndefined === false) return [];
+    if (isUndefined === false || (isUndefined && link.isTag)) return [];
     const target: Destination | undefined = isUndefined
       ? { kind: "missing", path }
       : isReference
@@ -64,7 +64,7 @@ export class InsideLinks {
     const isJudged = target?.kind === "missing" || (target?.kind === "file" && !isReference);
     const doubt = isJudged && this.#missesOf(documents).whyMayWork(link, path, target);
     if (doubt) return unchecked(doubt);
-    if (isReference && target?.kind === "missing") return [link];
+    if (isReference && target?.kind === "missing") return [{ ...link, isTag: false }];
     if (!target) return [{ ...link, url: documents.expand(link, written, page)?.url ?? link.url, isUnchecked: false }];
     if (target.kind === "unchecked") return unchecked(target.cause);
     if (target.kind === "outside")
