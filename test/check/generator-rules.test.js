@@ -61,6 +61,7 @@ test.each([
 test.each([
   ["nothing", "", {}, 1],
   ["Caddy's try_files", "", { Caddyfile: "file_server\ntry_files {path} {path}/index.html" }, 1],
+  ["a branch for benchmarks", "", { ".github/workflows/bench.yml": "branch: gh-pages" }, 1],
   ["Caddy's default", "", { Caddyfile: "file_server" }, 0],
   ["Netlify", "", { "netlify.toml": "" }, 0],
   ["Vercel", "", { "vercel.json": '{ "trailingSlash": true }' }, 0],
@@ -101,6 +102,7 @@ test("a hook that runs after the build may write the files that it names", async
 test.each([
   ["./plugin.js", '"<b>new</b>"', 0],
   ["./plugin.js", '"<h2>Options</h2>"', 1],
+  ["./plugin.js", '"<Since />"', 0],
   ["api-tables", '""', 1],
 ])(
   "a plugin of markdown.config only hides a fragment if it may write anchors: %s %s",
@@ -108,6 +110,7 @@ test.each([
     const files = {
       ".vitepress/config.js": `import own from "${from}"; export default { markdown: { config(md) { md.use(own); } } };`,
       ".vitepress/plugin.js": `export default (md) => { md.renderer.rules.since = () => ${html}; };`,
+      ".vitepress/theme/Since.vue": '<template><svg><linearGradient id="a" /></svg></template>',
       "index.md": "[a](#options)\n\n@since 2",
     };
     expect(await checked(files)).toEqual({ found: unchecked ? [] : ["#options"], unchecked });

@@ -205,7 +205,7 @@ test("without a last slash, a relative link of Starlight starts beside its page,
     "src/content/docs/guide/a.md": "## Setup :badge[New]\n[a](./a#setup) [b](../a/)",
   });
   expect((await checked(files('trailingSlash: "never"'))).found).toEqual(["2 ../a/"]);
-  expect((await checked(files(""))).found).toEqual(["2 ./a#setup"]);
+  expect((await checked(files('trailingSlash: "always"'))).found).toEqual(["2 ./a#setup"]);
 });
 
 test.each([

@@ -250,6 +250,7 @@ const starlight = {
     "src/pages/about.astro": "<html><body>About</body></html>",
     "src/logo.svg": SVG,
     "public/notes.txt": "Notes",
+    "public/.nojekyll": "",
   },
 };
 

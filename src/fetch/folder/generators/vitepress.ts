@@ -56,7 +56,9 @@ function mayWriteAnchors(site: Site): boolean {
   const isUnknown = ([, names, from]: string[]): boolean =>
     from[0] !== "." && !KNOWN_PLUGIN.test(from) && names.split(/\W+/).some((name) => used.has(name));
   const isUnread = used.size === 0 || used.has("require") || [...code.matchAll(IMPORT)].some(isUnknown);
-  return isUnread || WRITES_ANCHORS.test(code) || !!componentWithAnchors(site)(code)[0];
+  // The config file has much other code, so it only counts if it has rules of its own.
+  const own = site.code.filter((text) => text !== site.text(site.configPath) || /\.(ruler|renderer)\b/.test(text));
+  return isUnread || own.some((text) => WRITES_ANCHORS.test(text) || componentWithAnchors(site)(text)[0]);
 }
 
 /** Returns a function for one of `rewrites`, whose patterns have parameters such as `:name` and `:rest*`. */

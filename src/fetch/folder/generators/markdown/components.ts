@@ -10,9 +10,11 @@ const COMPONENT_FILE = /\.(vue|astro|svelte|[jt]sx?)$/;
 /** An id, raw HTML, a heading that a theme may name, or a script that may read the fragment. */
 const MAY_ADD =
   /\bid\s*=|\{id\}|<a\s+name|v-(html|bind=)|set:html|innerHTML|\{@html|<h[1-6]|<component\b(?![\s\S]*<slot)|createElement|\bh\(|\bhash/i;
+/** The id of such a part of a drawing is only there for its other parts. */
+const SVG_PART = /<(\w+Gradient|clipPath|mask|filter|pattern)\s[^<>]*/g;
 /** A component without a source in the repository adds no anchor if it is the generator's, or only shows what its name says. */
 const PLAIN =
-  /^(VP\w+|Admonition|Aside|Details|DocCardList|FileTree|Steps|TOCInline|Fragment|Suspense)$|(Alert|Badge|Banner|Button|Callout|Card|CardGrid|Code|CodeBlock|Diagram|Embed|Icon|Image|Img|Logos?|Link|Mermaid|Only|PackageManagers|Picture|Player|Screenshot|TabItem|Tabs|Tooltip|Tweet|Video|You[Tt]ube)$/;
+  /^(VP\w+|Admonition|Aside|Details|DocCardList|FileTree|Steps|TOCInline|Fragment|Suspense)$|(Alert|Badge|Banner|Button|Callout|Card|CardGrid|Code|CodeBlock|Diagram|Embed|Icon|Image|Img|Logos?|Link|Mermaid|Only|PackageManagers|Picture|Player|Screenshot|TabItem|Tabs|TabsTab|Tooltip|Tweet|Video|You[Tt]ube)$/;
 /** A component from a package, or one under another name, is not the file that has its name. */
 const importOf = (name: string): RegExp =>
   new RegExp(`^import\\s[^'"]{0,500}?\\b${name}\\b[^'"]{0,500}['"]([^'"\\n]+)`, "m");
@@ -40,7 +42,9 @@ export function componentWithAnchors(site: Site): (text: string) => Adder {
     if (!verdicts.has(name)) {
       verdicts.set(name, PLAIN.test(name));
       const isClean = (text: string): boolean =>
-        /<[a-z]/i.test(text) && !MAY_ADD.test(text) && namesIn(text).every((inner) => isPlain(inner, text));
+        /<[a-z]/i.test(text) &&
+        !MAY_ADD.test(text.replace(SVG_PART, "")) &&
+        namesIn(text).every((inner) => isPlain(inner, text));
       verdicts.set(name, texts.every(isClean));
     }
     return verdicts.get(name) === true;

@@ -21,7 +21,7 @@ const SERVER_RULE =
 /** Netlify, Cloudflare and GitHub Pages redirect a folder's route to the one with a slash. */
 const OF_REDIRECTING_HOST = /(^|\/)(netlify\.toml|_redirects|_headers|wrangler\.\w+|CNAME|\.nojekyll)$/;
 const DEPLOYS_TO_PAGES =
-  /actions\/deploy-pages|withastro\/action|gh-pages|github-pages-deploy|wrangler.* pages|pages deploy/;
+  /actions\/deploy-pages|withastro\/action|actions-gh-pages|gh-pages -d|github-pages-deploy|wrangler.* pages|pages deploy/;
 const HOST_FILE = [OF_REDIRECTING_HOST, SERVER_CONFIG, /vercel\.json$/];
 /** These files of other hosts ask for that redirect. Caddy sends it unless `try_files` finds the index first. */
 const ADDS_SLASH: readonly [file: RegExp, setting: RegExp][] = [
