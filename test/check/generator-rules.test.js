@@ -103,6 +103,7 @@ test.each([
   ["./plugin.js", '"<b>new</b>"', 0],
   ["./plugin.js", '"<h2>Options</h2>"', 1],
   ["./plugin.js", '"<Since />"', 0],
+  ["./plugin.js", "state.src.slice(1)", 0],
   ["api-tables", '""', 1],
 ])(
   "a plugin of markdown.config only hides a fragment if it may write anchors: %s %s",

@@ -47,7 +47,8 @@ const KNOWN_PLUGIN =
   /tabs|group-icons|footnote|task-?list|mathjax|katex|mermaid|container|deflist|-(sub|sup|mark|ins|kbd)$/;
 const PLUGIN_USE = /\.use\(\s*(\w+)|\b(?!config\b)(\w+)\(md\b/g;
 const IMPORT = /\b(?:import|const) ([^;"'=]{1,300})(?:from |= (?:require|await import)\()["']([^"']+)/g;
-const WRITES_ANCHORS = /heading_open|<h[1-6$]|\bid=|["']id["']|## |readFile|state\.src|\b(md|block)\.(render|parse)\(/;
+const WRITES_ANCHORS =
+  /heading_open|<h[1-6$]|\bid=|["']id["']|## |readFile|state\.src *\+?=[^=]|\b(md|block)\.(render|parse)\(/;
 
 /** Whether a plugin of `markdown.config` may write anchors. That is ruled out if all are known or the site's own. */
 function mayWriteAnchors(site: Site): boolean {
