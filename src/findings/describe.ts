@@ -4,6 +4,7 @@ import { endOfRedirects } from "../core/redirects.js";
 import type { SiteModel } from "../model/index.js";
 import { decoded, relativeTo } from "../url/address.js";
 import { displayUrl } from "../url/display.js";
+import { withoutAbsence } from "../url/mounts.js";
 import { fragmentOf } from "../url/routes.js";
 import { LruCache } from "../util/lru-cache.js";
 import type { FindingList } from "./finding-list.js";
@@ -112,7 +113,7 @@ export class Describer {
       problem: rule.problem ?? rule.name,
       rule: rule.name,
       severity: rule.severity,
-      ...(target >= 0 && { url: graph.url(target) }),
+      ...(target >= 0 && { url: withoutAbsence(graph.url(target)) }),
       ...outcome,
       page: isRead || this.#isAudit ? graph.url(page) : null,
       ...(file !== undefined && { file }),

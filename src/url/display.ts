@@ -2,7 +2,7 @@
 import type { Mount } from "../core/graph.js";
 import { originOf, withoutOrigin } from "../core/origin.js";
 import { decoded, hostOf } from "./address.js";
-import { hasPlaceholderOrigin } from "./mounts.js";
+import { hasPlaceholderOrigin, withoutAbsence } from "./mounts.js";
 
 /** The text to show instead of the placeholder host of a folder, or instead of a Punycode label. */
 export type HostNames = ReadonlyMap<string, string>;
@@ -35,6 +35,7 @@ export function showHosts(names: HostNames, text: string): string {
  * `site/about/`, or else is the path alone. The caller escapes the text.
  */
 export function displayUrl(url: string, names?: HostNames): string {
-  const named = names ? showHosts(names, decoded(url)) : decoded(url);
+  const plain = decoded(withoutAbsence(url));
+  const named = names ? showHosts(names, plain) : plain;
   return hasPlaceholderOrigin(named) ? withoutOrigin(named) : named;
 }

@@ -35,6 +35,10 @@ export function leavingUrl(base: string, path: string): string | undefined {
   return base + (path === ".." ? "../" : path).replaceAll("/", "%2F");
 }
 
+/** The node of a link that fails although its file is on the disk has the cause as a query, which the link does not have. */
+export const withoutAbsence = (url: string): string =>
+  hasPlaceholderOrigin(url) ? url.replace(/\?(unpublished|ignored|submodule)$/, "") : url;
+
 export const isLeavingUrl = (base: string, url: string): boolean => url.startsWith(`${base}..%2F`);
 
 /** Whether the node is a file of a folder that is read for its Markdown. */

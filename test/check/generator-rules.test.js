@@ -140,3 +140,9 @@ test.each([MKDOCS, {}])("the tags that start the entries of a change log are no 
     unchecked: 0,
   });
 });
+
+test("the URL of a file that the site does not publish has no query", async () => {
+  const urlsOf = checkedAs((findings) => [...findings].map(({ url }) => url));
+  const files = { ".vitepress/config.js": "export default {};", "index.md": "[a](kit.zip)", "kit.zip": "x" };
+  expect(await urlsOf(files)).toEqual(["https://folder.invalid/kit.zip"]);
+});
