@@ -171,7 +171,12 @@ export class LinkChecker {
   /** Whether a link may fail although no reader meets it as a fault. */
   #isExcused(page: Page, target: number, end: number): boolean {
     const url = this.graph.url(target);
-    if (pathOf(url) === MASKED_MAIL_PATH) return true;
+    if (
+      pathOf(url)
+        .replace(/\/(index\.html)?$/, "")
+        .endsWith(MASKED_MAIL_PATH)
+    )
+      return true;
     // An error page names itself and its translations by addresses for which the host sends that very page.
     if (this.model.pages.role(page.node) !== "error" || end < 0 || this.graph.status(end) !== 404) return false;
     return errorOf(url) === errorOf(page.url) || page.facts.canonical === url;

@@ -54,7 +54,8 @@ const slugOf = (text: string): string => slugger().slug(text);
 function withoutTargets(element: Element): Element {
   const children = element.children.map((child) => (isElement(child) ? withoutTargets(child) : child));
   if (element.name !== "a" && element.name !== "img") return copyOf(element, children);
-  return copyOf(element, children, ["alt", element.attribute("alt") ?? ""]);
+  // The spaces keep the text of an image apart from the words that touch it.
+  return copyOf(element, children, ["alt", ` ${element.attribute("alt") ?? ""} `]);
 }
 
 export class PageSections {

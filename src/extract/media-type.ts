@@ -50,9 +50,10 @@ export function looksLikeHtml(head: Buffer): boolean {
 }
 
 const FEED_START = /^\s*(?:<\?[^>]*>\s*)*<(rss|feed)[\s>]/;
+const OTHER_XML = /^\s*<\?xml[^>]*>\s*<(?:oembed|rsd|manifest|urlset|sitemapindex|opml|rdf:RDF)[\s>]/;
 const JSON_START = /^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:/;
 
-/** Whether a body that starts with these bytes may be a feed or JSON. Most pages start with `<!` or `<h`. */
+/** Whether a body that starts with these bytes may be XML or JSON. Most pages start with `<!` or `<h`. */
 export const mayBeData = (start: Uint8Array): boolean => start[0] !== 0x3c || (start[1] !== 0x21 && start[1] !== 0x68);
 
 /**
@@ -63,6 +64,7 @@ export function typeOfData(head: Buffer, lastByte: number): string | undefined {
   const start = head.toString("latin1", 0, SNIFF_BYTES);
   const root = FEED_START.exec(start)?.[1];
   if (root) return root === "rss" ? "application/rss+xml" : "application/atom+xml";
+  if (OTHER_XML.test(start)) return "application/xml";
   // A page may have debugging output before its markup.
   return JSON_START.test(start) && (lastByte === 0x7d || lastByte === 0x5d) ? "application/json" : undefined;
 }

@@ -203,6 +203,24 @@ describe.each([undefined, "main"])("with the selector %s", (selector) => {
       "### Rules\n\n26\n\n### Topics\n\n4",
     ],
     [
+      "a note inside its raised number",
+      "<p>Up to 10<sup class=fn>3<span>64 on Windows</span></sup>.",
+      "Up to 10 (3: 64 on Windows).",
+    ],
+    [
+      "notes in a list of definitions",
+      "<p>Up to 10 <a class=footnote-reference href=#n id=r>1</a>.<dl class=footnote><dt id=n><a href=#r>1</a><dd><p>Or 64.</dl>",
+      "Up to 10 [^1].\n\n[^1]: Or 64.",
+    ],
+    [
+      "a formula before an empty script",
+      "<script src=mathjax.js></script><p>Solve \\[x+1\\]<script type=math/tex></script>for x.",
+      "Solve\n\n$$x+1$$\n\nfor x.",
+    ],
+    ["small print in a heading", "<h2><small>Money</small>Currency</h2>", "## Money Currency"],
+    ["an icon of a cheque", "<ul><li><i class='fa fa-money-check'></i>Cheque</ul>", "- Cheque"],
+    ["the unit of a counter", "<p><span class=counter data-target=4.9 data-suffix=K>0</span> users", "4.9K users"],
+    [
       "powers and indices",
       "<p>2<sup>8</sup>5, x<sup>n+1</sup>, 101<sub>2</sub>, Na<sup>+</sup>, 1<sup>st</sup>",
       "2^(8)5, x^(n+1), 101_2, Na^+, 1st",

@@ -71,6 +71,7 @@ test.each([
 
 test.each([
   ["a block beside a heading's own text", `<h2>Rye</h2><p ${NONE}>Draft</p><p>Ground daily.`],
+  ["a message under a heading", `<p>Ground daily.<div><h2>Order</h2><div class=error ${NONE}>Draft</div></div>`],
   ["a block under the title", `<div><h1>Rye</h1><p ${NONE}>Draft</p></div><p>Ground daily.`],
   [
     "a form that a link opens",

@@ -29,9 +29,14 @@ const runsScript = (element: Element): boolean =>
 const isToolPart = ({ name }: Element): boolean => /^(form|input|select|textarea|h1)$/.test(name);
 const isControl = (element: Element): boolean => element.name === "button" || runsScript(element);
 
-/** A form, a screen with its own title, and a few words with a button are tools, and no part of the text. */
+const MESSAGE = /\b(alert|empty|error|fail\w*|loading|message|sold-?out|status|success)\b/;
+
+/** A message, a form, a screen with its own title, and a few words with a button are tools, and no part of the text. */
 const isTool = (hidden: Element): boolean =>
-  isToolPart(hidden) || !!find(hidden, isToolPart) || (labelOf(hidden) !== undefined && !!find(hidden, isControl));
+  MESSAGE.test(`${hidden.attribute("class")} ${hidden.attribute("role")}`) ||
+  isToolPart(hidden) ||
+  !!find(hidden, isToolPart) ||
+  (labelOf(hidden) !== undefined && !!find(hidden, isControl));
 
 /** A box with a single element has no more nodes than this, with the white space around it. */
 const MAX_WRAPPER_NODES = 3;

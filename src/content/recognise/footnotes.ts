@@ -71,10 +71,19 @@ export function recogniseInlineNote(note: Element, index: number): void {
   note.become("span", [], [number ? ` (${number}: ` : " (", ...note.children, ")"]);
 }
 
+/** Writes out a note that a raised number holds, for a style sheet to show. */
+export function recogniseRaisedNote(mark: Element): void {
+  const [number, note, other] = mark.children;
+  if (typeof number !== "string" || !LABEL.test(number) || note === undefined || !isElement(note) || other) return;
+  mark.become("span", [], [` (${number}: `, ...note.children, ")"]);
+  mark.hints = 0;
+}
+
 /** Pairs the references in a page with their notes. */
 export class Footnotes {
   readonly #ids: ReadonlyMap<string, Element>;
   readonly #labels = new Map<Element, string>();
+  readonly #definitions = new Map<Element, Element | undefined>();
   readonly #taken = new Set<string>();
   /** The ids of the references, to which the notes link back. */
   readonly #referenceIds = new Set<string | undefined>();
@@ -103,6 +112,7 @@ export class Footnotes {
     )
       note = note.parent;
     const text = LABEL.exec(labelOf(link) ?? "")?.[1];
+    if (text && note?.name === "dt" && note.parent?.has(Hint.footnote)) note = this.#definitionOf(note);
     if (!note?.isBlock || !text || !(note.name === "li" || note.has(Hint.footnote))) return false;
     let label = this.#labels.get(note) ?? text.replace(" ", "-").replace(/\*/g, "star");
     if (!this.#labels.has(note) && this.#taken.has(label)) label += `-${this.#taken.size}`;
@@ -112,6 +122,21 @@ export class Footnotes {
       this.#referenceIds.add(anchorOf(element));
     link.become("#noteref", ["label", label], []);
     return true;
+  }
+
+  /** In a list of definitions, the term is the number of its note. */
+  #definitionOf(term: Element): Element | undefined {
+    if (!this.#definitions.has(term)) {
+      const parts = (term.parent as Element).children.filter(isElement);
+      for (const [at, part] of parts.entries())
+        this.#definitions.set(part, parts[at + 1]?.name === "dd" ? parts[at + 1] : undefined);
+    }
+    const definition = this.#definitions.get(term);
+    if (definition) {
+      definition.hints |= Hint.footnote;
+      term.children = [];
+    }
+    return definition;
   }
 
   /** Turns each note into a `#note`, without its number and its links back. */

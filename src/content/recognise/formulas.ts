@@ -129,7 +129,7 @@ export function recognisePicture(image: Element): void {
 
 export function recogniseTexScript(script: Element, index: number): void {
   const type = script.attribute("type") ?? "";
-  if (!type.startsWith("math/")) return;
+  if (!type.startsWith("math/") || script.children.length === 0) return;
   // MathJax 2 puts its preview and its drawing straight before the script.
   for (const node of script.parent?.children.slice(Math.max(0, index - 3), index).reverse() ?? []) {
     if (!isElement(node) && node.trim() === "") continue;

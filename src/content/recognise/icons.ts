@@ -9,6 +9,8 @@ const YES = /\b(check|checkmark|tick)\b|(^|[- ])yes(-alt)?( |$)|icon-ok\b|(^| )d
 const NO =
   /\b(times|xmark|cross|cancel)\b|-x(-mark|-circle|-lg)?( |$)|(^|[- ])no( |$)|\b(not included|unavailable)\b|(^|[- ])(close|remove|ban)(-(line|fill|outline|circle))?( |$)/;
 const SIGN_FILE = /^(?:icon|green|red|-)*(check|tick|cross|close|yes|no)(?:ed|mark|circle|icon|green|red|[\d-])*$/i;
+/** A picture of a thing may have such a word in its name, and says neither. */
+const PICTURE = /\b(money|spell|calendar|user|volume)-(check|times|x|cross)\b/;
 /** These name an icon, as its class may. */
 const NAME_ATTRIBUTES = ["aria-label", "data-icon", "icon", "name"];
 
@@ -24,6 +26,7 @@ function sourceNameOf(icon: Element): string | undefined {
 function signOf(icon: Element): string | undefined {
   const others = icon.name === "input" ? [] : NAME_ATTRIBUTES.map((name) => icon.attribute(name));
   const words = [...classesOf(icon), ...others, sourceNameOf(icon)].join(" ").toLowerCase();
+  if (PICTURE.test(words)) return undefined;
   return NO.test(words) ? "✗" : YES.test(words) ? "✓" : icon.name === "svg" ? drawnSignOf(icon) : undefined;
 }
 

@@ -25,7 +25,13 @@ import {
 } from "./decoration.js";
 import { Dialogs } from "./dialogs.js";
 import { Folds, recogniseSwitchLabel } from "./folds.js";
-import { bracketReference, Footnotes, recogniseHeldNote, recogniseInlineNote } from "./footnotes.js";
+import {
+  bracketReference,
+  Footnotes,
+  recogniseHeldNote,
+  recogniseInlineNote,
+  recogniseRaisedNote,
+} from "./footnotes.js";
 import {
   recogniseEquations,
   recogniseMathJax,
@@ -85,6 +91,7 @@ class Recogniser {
       if (element.has(Hint.formula) && recogniseTex(element)) return false;
       if (element.has(Hint.formula) && element.name === "table") recogniseEquations(element);
       if (element.has(Hint.code | Hint.spaced) || element.name === "code") recogniseLooseCode(element);
+      if (element.has(Hint.footnote) && element.name === "sup") recogniseRaisedNote(element);
       if (element.has(STYLED)) recogniseStyle(element, index);
       if (element.has(Hint.panel)) recogniseNamedPanel(element, this.#ids);
       if (element.has(Hint.tabs)) recogniseTabs(element, this.#ids);
@@ -149,6 +156,10 @@ class Recogniser {
       case "span":
         if (element.has(Hint.box)) recogniseStateBadge(element);
         if (index < 2 && element.attributes.length > 2) recogniseValueIcon(element, index);
+        return true;
+      case "small":
+        // In a heading, small print is a subtitle or a namespace.
+        if (isHeading(element.parent as Element)) element.hints |= Hint.box;
         return true;
       case "q":
         element.children = ["“", ...element.children, "”"];

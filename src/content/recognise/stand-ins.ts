@@ -16,7 +16,7 @@ function recogniseCounter(counter: Element): boolean {
   const start = labelOf(counter) ?? "1";
   const isEmpty = start === "" && /count/i.test(counter.attribute("class") ?? "") && counter.children.length === 0;
   if (!isEmpty && !/^0+$/.test(start)) return false;
-  counter.children = [total];
+  counter.children = [(counter.attribute("data-prefix") ?? "") + total + (counter.attribute("data-suffix") ?? "")];
   return true;
 }
 

@@ -54,7 +54,9 @@ const isInBanner = (title: Element): boolean =>
 
 const isInDialog = (title: Element): boolean =>
   [...lineage(title)].some(
-    (part) => part.size < MAX_HEADER_SIZE && (part.name === "dialog" || part.attribute("role") === "dialog"),
+    (part) =>
+      part.size < MAX_HEADER_SIZE &&
+      (part.name === "dialog" || part.attribute("role") === "dialog" || /-modal\b/.test(part.attribute("class") ?? "")),
   );
 
 /** Whether the first text of a landmark is its only `h2`. */

@@ -203,3 +203,15 @@ withManuals("the manuals of Debian's packages", () => {
     expect(stdout).toContain("This document describes the Libtasn1 library");
   });
 });
+
+test("the cells of a sheet are read by their places, in whatever order they are drawn", async () => {
+  const times = ["09:00-09:30", "09:30-10:30", "10:30-11:00", "11:00-12:00"];
+  const events = ["Opening", "Keynote", "Coffee break", "Closing"];
+  const y = (row) => 600 - 16 * row;
+  const cells = [
+    ...times.map((text, row) => ({ text, y: y(row) })),
+    ...[2, 0, 3, 1].map((row) => ({ text: events[row], x: 250, y: y(row) })),
+  ];
+  const { markdown } = await read(pdf([cells]));
+  for (const [row, time] of times.entries()) expect(markdown).toContain(`| ${time} | ${events[row]} |`);
+});

@@ -24,14 +24,15 @@ export class Line {
   /** The positions of opening and closing delimiters in turn. */
   readonly #delimiters: number[] = [];
 
-  /** A tab is a line break that cannot be written as one. Between two numbers it becomes a semicolon, and else a space. */
+  /** A tab is a line break that cannot be written as one. Between two numbers or before a price it becomes a semicolon, and else a space. */
   gap(gap: " " | "\t" | "\n"): void {
     if (gap !== " " || this.#gap === "") this.#gap = gap;
     if (gap === "\n") this.needsCare = true;
   }
 
   add(markdown: string): void {
-    if (this.#gap === "\t") this.#gap = /^\d\d$/.test(`${this.#neighbor(this.#length, -1)}${markdown[0]}`) ? "; " : " ";
+    if (this.#gap === "\t")
+      this.#gap = /^(?:\d\d|[\p{L}\d]\p{Sc})$/u.test(`${this.#neighbor(this.#length, -1)}${markdown[0]}`) ? "; " : " ";
     if (this.#gap !== "" && this.#length > 0) this.close(this.#gap);
     this.#gap = "";
     this.close(markdown);

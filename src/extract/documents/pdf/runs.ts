@@ -21,10 +21,8 @@ export const [WORD_GAP, COLUMN_GAP, CELL_GAP] = [0.15, 0.55, 1.5];
 /** The shapes that Arabic and Hebrew letters take by their neighbors. A search needs the plain letters. */
 const PRESENTATION_FORMS = /[\ufb1d-\ufdff\ufe70-\ufefc]+/g;
 
-/** Rows stay in the order in which they are drawn, which keeps columns apart. */
-export function rowsOf({ items }: TextContent, [left, bottom, right, top]: number[]): Run[][] {
-  const rows: Run[][] = [];
-  let longest: Run | undefined;
+function runsOf({ items }: TextContent, bottom: number, top: number): Run[] {
+  const runs: Run[] = [];
   for (const item of items) {
     if (!("str" in item)) continue;
     const text = item.str
@@ -36,7 +34,7 @@ export function rowsOf({ items }: TextContent, [left, bottom, right, top]: numbe
     const [angle, size] = [Math.atan2(b, a), Math.hypot(c, d)];
     const [x, y] = [e * Math.cos(angle) + f * Math.sin(angle), e * Math.sin(angle) - f * Math.cos(angle)];
     const inMargin = Math.min(top - f, f - bottom) < (top - bottom) / 4;
-    const run = {
+    runs.push({
       text,
       font: item.fontName,
       isRightToLeft: item.dir === "rtl",
@@ -45,13 +43,57 @@ export function rowsOf({ items }: TextContent, [left, bottom, right, top]: numbe
       width: item.width,
       size,
       inMargin,
-    };
+    });
+  }
+  return runs;
+}
+
+/** Joins the runs that follow each other on one line. */
+function joinRuns(runs: readonly Run[]): Run[][] {
+  const rows: Run[][] = [];
+  let longest: Run | undefined;
+  for (const run of runs) {
     const row = rows.at(-1);
-    const goesOn = row && longest && Math.abs(y - row[0].y) <= 0.6 * Math.max(size, longest.size);
+    const goesOn = row && longest && Math.abs(run.y - row[0].y) <= 0.6 * Math.max(run.size, longest.size);
     if (goesOn) row.push(run);
     else rows.push([run]);
-    if (!goesOn || text.length > (longest as Run).text.length) longest = run;
+    if (!goesOn || run.text.length > (longest as Run).text.length) longest = run;
   }
+  return rows;
+}
+
+/** A heading or a page number may be drawn last, so it takes more returns than those. */
+const [MIN_RETURNS, MIN_RETURN_SHARE] = [2, 0.05];
+/** On a sheet, the rows that are drawn lie on no more than this share of as many lines. */
+const MAX_LINE_SHARE = 0.85;
+/** The labels of a diagram and the parts of a formula are drawn in any order too, but few of them are this long. */
+const [MIN_CELL_LENGTH, MIN_CELL_SHARE] = [5, 0.75];
+/** Most lines of prose in two columns go on with a sentence. */
+const CELL_START = /^[\p{Lu}\d]/u;
+/** The text of a slide is larger. */
+const MAX_CELL_SIZE = 13;
+
+/**
+ * A spreadsheet may draw its cells in any order, such as the merged ones last. It then often goes back up without moving on
+ * to the right, and many of its rows lie on the line of another.
+ */
+function isScrambled(rows: readonly Run[][], lines: readonly Run[][]): boolean {
+  const cells = rows.filter(
+    (row) => lengthOf(row) >= MIN_CELL_LENGTH && row[0].size <= MAX_CELL_SIZE && CELL_START.test(row[0].text),
+  );
+  if (cells.length < MIN_CELL_SHARE * rows.length || lines.length > MAX_LINE_SHARE * rows.length) return false;
+  const returns = rows.slice(1).filter(([run], at) => {
+    const last = rows[at][rows[at].length - 1];
+    return run.y < last.y - 1.5 * run.size && run.x < last.x + last.width;
+  });
+  return returns.length >= Math.max(MIN_RETURNS, MIN_RETURN_SHARE * rows.length);
+}
+
+/** Rows stay in the order in which they are drawn, which keeps columns apart, unless that order is scrambled. */
+export function rowsOf(content: TextContent, [left, bottom, right, top]: number[]): Run[][] {
+  const runs = runsOf(content, bottom, top);
+  const [drawn, lines] = [joinRuns(runs), joinRuns(runs.toSorted((one, other) => one.y - other.y))];
+  const rows = isScrambled(drawn, lines) ? lines.map((row) => row.sort(byPosition)) : drawn;
   return rows.map((row) => (row.some((run) => run.isRightToLeft) ? inReadingOrder(row, left + right) : row));
 }
 
