@@ -94,7 +94,8 @@ test.each([
 
 test("a feed and JSON that a static copy keeps as index.html are no pages", async () => {
   const path = folder({
-    "index.html": page("home", { links: ["/feed/", "/api/", "/debug/"] }),
+    "index.html": page("home", { links: ["/feed/", "/api/", "/debug/", "/rsd/"] }),
+    "rsd/index.html": '<?xml version="1.0"?><rsd version="1.0"><service/></rsd>',
     "feed/index.html": '<?xml version="1.0"?><rss version="2.0"><channel><title>A</title><item><title>B</title></item>',
     "api/index.html": '{"name":"Shop","text":"<a href=\\"/a\\">"}\n',
     "debug/index.html": `{"time":3}${page("debug")}`,

@@ -17,7 +17,9 @@ describe("what is not broken", () => {
   });
 
   test("a mail address that Cloudflare masked", async () => {
-    const { origin } = await serve({ "/": ["/cdn-cgi/l/email-protection#1079", "/cdn-cgi/l/other"] });
+    const { origin } = await serve({
+      "/": ["/cdn-cgi/l/email-protection#1079", "/cdn-cgi/l/other", "/copy/cdn-cgi/l/email-protection/index.html#1079"],
+    });
     expect(await briefly(origin)).toEqual(["/cdn-cgi/l/other in /:2"]);
   });
 

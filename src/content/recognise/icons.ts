@@ -1,6 +1,6 @@
 // Icons that say yes or no. Without its cross, a feature that a plan lacks would read as one that it has.
 
-import { classesOf, Hint } from "../hints.js";
+import { byClass, classesOf, Hint } from "../hints.js";
 import { Trait } from "../tags.js";
 import { type Element, find, isElement, isImage, isWords, labelOf, type Node, neighbor } from "../tree.js";
 import { drawnSignOf } from "./drawn-signs.js";
@@ -51,12 +51,19 @@ function isDone(part: Element): boolean | undefined {
   return box ? box[1] === "on" : undefined;
 }
 
+const hasTaskClass = byClass((classes) => Number(classes.some((name) => /task|to-?do|check-?list/.test(name))));
+
+function namesTasks(element: Element | undefined): boolean {
+  const classes = element?.attribute("class");
+  return classes !== undefined && hasTaskClass(classes) !== 0;
+}
+
 /** An item starts with its box within this many levels. */
 const MAX_BOX_DEPTH = 3;
 
 /** Gives an item of a task list the attribute `task`, which is "done" or "open". It returns whether the item is one. */
 export function recogniseTask(item: Element): boolean {
-  const isInTaskList = /task|to-?do|check-?list/.test(`${item.parent?.attribute("class")} ${item.attribute("class")}`);
+  const isInTaskList = namesTasks(item) || namesTasks(item.parent);
   let part: Node | undefined = item;
   let done: boolean | undefined;
   for (let left = MAX_BOX_DEPTH; left-- >= 0 && done === undefined && part !== undefined && isElement(part); ) {

@@ -146,6 +146,7 @@ const isPlainWord = (node: Node): boolean =>
 /** A box with a class that holds nothing but spans of words lays them out as a row. A text would have spaces between them. */
 const isRowOfWords = (box: Element): boolean =>
   box.name === "div" &&
+  isPlainWord(box.children[0]) &&
   box.children.length <= MAX_ROW_WORDS &&
   box.children.every(isPlainWord) &&
   box.attribute("class") !== undefined;

@@ -1,12 +1,12 @@
 // What a page has of its own in the places where other pages have their template.
 
-import { type Element, findOutermost, labelOf, lineage } from "../../tree.js";
+import { type Element, find, findOutermost, labelOf, lineage } from "../../tree.js";
 import { contentIn, isOneLine, isStatement } from "../beside.js";
 import { isBadge } from "../buttons.js";
 import { isFooter, isFrame, isMainLandmark } from "../markup.js";
 import { MIN_SENTENCE_SIZE } from "../measures.js";
 import { hasFewLinks, isPropertyList, MAX_LIST_SIZE } from "../shapes.js";
-import { BUILD_STAMP, type RepeatedTexts, STAMP } from "./texts.js";
+import { BUILD_STAMP, offersResource, type RepeatedTexts, STAMP } from "./texts.js";
 
 /** The links to the next and the previous page come with their titles. */
 const NAVIGATION = /nav\b|navig|pag(er|in)/i;
@@ -46,7 +46,10 @@ export function ownContentIn(box: Element, texts: RepeatedTexts, headings: reado
     if (around.has(part)) return kept.has(part) || undefined;
     if (isNavigation(part)) return false;
     if (isPropertyList(part) && texts.tally(part).repeated < part.size) return true;
-    const resources = part.linkSize > 0 && part.size < MAX_LIST_SIZE ? texts.tally(part).resources : 0;
+    const resources =
+      part.linkSize > 0 && part.size < MAX_LIST_SIZE && (offersResource(part) || find(part, offersResource))
+        ? texts.tally(part).resources
+        : 0;
     if (resources > 0 && (isOneLine(part) || isListOf(part, resources))) return true;
     if (part.size === part.linkSize && resources === 0) return false;
     return isOneLine(part) ? isOwnLine(part, texts) : undefined;

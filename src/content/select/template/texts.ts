@@ -65,6 +65,8 @@ function resourceKeyOf(link: Element): string | undefined {
     : undefined;
 }
 
+export const offersResource = (link: Element): boolean => resourceKeyOf(link) !== undefined;
+
 function collectKeys(element: Element, keys: Set<string>, inLink = false): Set<string> {
   const resource = resourceKeyOf(element);
   if (resource) keys.add(resource);
