@@ -2,6 +2,7 @@ import type { Graph } from "../core/graph.js";
 import { originOf } from "../core/origin.js";
 import { UrlTable } from "../core/url-table.js";
 import { pathEnd, relativeTo } from "../url/address.js";
+import { withoutAbsence } from "../url/mounts.js";
 import { stemOf, withoutIndex } from "../url/page-urls.js";
 import { IntList } from "../util/int-list.js";
 import type { Finding } from "./rule.js";
@@ -23,7 +24,7 @@ export function entryOf(graph: Graph, finding: Finding, file: string | undefined
 /** The key of a finding stays the same when lines shift, or when the site moves to another port, host or folder. */
 function keyOf({ problem, url, fragment, page, file }: BaselineEntry): string {
   const short = (address: string): string => withoutIndex(relativeTo(originOf(page), address));
-  const [target, pagePath] = [short(url), short(page)];
+  const [target, pagePath] = [short(withoutAbsence(url)), short(page)];
   // A file is reported under whichever of its URLs was visited first, so all of them must give the same key.
   const source = stemOf(pagePath) + (file === undefined ? pagePath.slice(pathEnd(pagePath)) : "");
   return `${problem} ${source} ${target === pagePath ? "" : target}#${fragment ?? ""}`.normalize();

@@ -1,6 +1,10 @@
 // Rules of single generators. The routes of Hugo and Jekyll, and the links with spaces, are those of real builds.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { check } from "sitetrie";
 import { expect, test } from "vitest";
 import { checkedAs } from "../support/repository.js";
+import { project } from "../support/sources.js";
 
 const checked = checkedAs((findings) => ({
   found: [...findings].map(({ href }) => href).sort(),
@@ -146,3 +150,20 @@ test("the URL of a file that the site does not publish has no query", async () =
   const files = { ".vitepress/config.js": "export default {};", "index.md": "[a](kit.zip)", "kit.zip": "x" };
   expect(await urlsOf(files)).toEqual(["https://folder.invalid/kit.zip"]);
 });
+
+test.each(["", "?unpublished"])(
+  "a baseline knows a link to an unpublished file by the URL kit.zip%s",
+  async (query) => {
+    const { cwd } = project({
+      ".vitepress/config.js": "export default {};",
+      "index.md": "[a](kit.zip)",
+      "kit.zip": "x",
+    });
+    const site = await check(cwd, { markdown: true });
+    const [finding] = site.findings();
+    const baseline = join(cwd, "known.jsonl");
+    writeFileSync(baseline, JSON.stringify({ ...finding, url: finding.url + query }));
+    expect([...site.findings({ baseline })]).toEqual([]);
+    site.close();
+  },
+);
