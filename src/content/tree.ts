@@ -124,6 +124,13 @@ export const isHeading = (element: Element): boolean => element.is(Trait.heading
 export const isImage = ({ name }: Element): boolean => name === "img";
 /** Whether a node is more than the white space between tags. */
 export const isShown = (node: Node): boolean => isElement(node) || !isBlank(node);
+
+/** A box with a single element has no more nodes than this, with the white space around it. */
+const MAX_WRAPPER_NODES = 3;
+
+/** Whether an element is all that its parent shows. */
+export const isAlone = ({ parent }: Element): boolean =>
+  parent !== undefined && parent.children.length <= MAX_WRAPPER_NODES && parent.children.filter(isShown).length === 1;
 export const isWords = (node: Node): boolean => typeof node === "string" && node !== "\n" && /[\p{L}\p{N}]/u.test(node);
 
 /** The name by which a fragment finds an element. */

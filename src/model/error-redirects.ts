@@ -6,6 +6,7 @@ import { isHtml } from "../core/media-types.js";
 import { withoutOrigin } from "../core/origin.js";
 import { endOfRedirects, isPermanentRedirect } from "../core/redirects.js";
 import { pathOf } from "../url/page-urls.js";
+import { addTo } from "../util/collections.js";
 import { notFoundIn } from "./soft-404.js";
 
 const FACTS: readonly FactName[] = ["title"];
@@ -28,8 +29,7 @@ export function findErrorRedirects(graph: Graph, isErrorFile: (node: number) => 
     if (end < 0 || graph.state(end) !== "ok" || !isHtml(graph.type(end))) continue;
     // A link that names the error is meant to lead to that page.
     if (NAMES_ERROR.test(withoutOrigin(graph.url(node)))) continue;
-    if (sources.has(end)) sources.get(end)?.push(node);
-    else sources.set(end, [node]);
+    addTo(sources, end, node);
   }
   const isNamed = (node: number): boolean => ERROR_PATH.test(pathOf(graph.url(node)));
   const isTitled = (node: number): boolean => notFoundIn(graph.facts(node, FACTS).title) !== undefined;

@@ -2,7 +2,7 @@
 
 import { holdsSecret, isRandom, isSecretName } from "../../url/secrets.js";
 import { Hint } from "../hints.js";
-import { Element, find, findOutermost, isShown, isWords, labelOf, lineage, textOf } from "../tree.js";
+import { Element, find, findOutermost, isAlone, isWords, labelOf, lineage, textOf } from "../tree.js";
 
 /** A longer value is data for a script. */
 const MAX_FIELD_LENGTH = 500;
@@ -11,8 +11,7 @@ const MAX_FIELD_LENGTH = 500;
 const showsSecret = (field: Element, value: string): boolean =>
   isRandom(value) || holdsSecret(value) || ["name", "id"].some((key) => isSecretName(field.attribute(key) ?? ""));
 
-const fillsCell = ({ parent }: Element): boolean =>
-  parent?.name === "td" && parent.children.length <= 3 && parent.children.filter(isShown).length === 1;
+const fillsCell = (control: Element): boolean => control.parent?.name === "td" && isAlone(control);
 
 /** A field that cannot be edited only shows a value, such as a command to copy. So does one that is all that a cell has. */
 export function recogniseField(input: Element): void {

@@ -75,6 +75,11 @@ function boundsOf(outlines: readonly Point[][]): { left: number; top: number; wi
   return { left, top, width: Math.max(...xs) - left, height: Math.max(...ys) - top };
 }
 
+function sizeOf(outlines: readonly Point[][]): number {
+  const { width, height } = boundsOf(outlines);
+  return Math.max(width, height);
+}
+
 function signOfOutlines(outlines: readonly Point[][]): string | undefined {
   const { left, top, width, height } = boundsOf(outlines);
   const strokes = outlines
@@ -95,7 +100,6 @@ const MIN_FRAME_SHARE = 0.7;
 function signOfPaths(paths: readonly string[]): string | undefined {
   const outlines = paths.flatMap(outlinesOf);
   if (outlines.flat().length > MAX_POINTS) return undefined;
-  const sizeOf = (some: readonly Point[][]) => Math.max(boundsOf(some).width, boundsOf(some).height);
   const size = sizeOf(outlines);
   const isFrame = (outline: Point[]) =>
     sizeOf([outline]) > MIN_FRAME_SHARE * size &&

@@ -6,6 +6,7 @@ import {
   anchorOf,
   type Element,
   find,
+  isAlone,
   isElement,
   isHeading,
   isShown,
@@ -15,13 +16,12 @@ import {
   neighbor,
   textOf,
 } from "../tree.js";
+import { isPre } from "./code/reader.js";
 import { opensMenu, reveal } from "./panels.js";
 
 const HANDLER = /(?:\sonclick=|["']javascript:)[^<>]{0,300}/gi;
 const QUOTED_ID = /(?<=['"#;])[\w.:-]+(?=['"&])/g;
 const UNFOLDS = /\b(?:(?:show|read|see|view) (?:more|all|full|details|answer|solution)|expand|spoiler)\b/i;
-
-const isPre = (element: Element): boolean => element.is(Trait.preformatted);
 
 const runsScript = (element: Element): boolean =>
   element.attribute("onclick") !== undefined || element.attribute("href")?.startsWith("javascript:") === true;
@@ -38,13 +38,8 @@ const isTool = (hidden: Element): boolean =>
   !!find(hidden, isToolPart) ||
   (labelOf(hidden) !== undefined && !!find(hidden, isControl));
 
-/** A box with a single element has no more nodes than this, with the white space around it. */
-const MAX_WRAPPER_NODES = 3;
 /** The variants of an example are looked for among this many nodes. */
 const MAX_VARIANT_NODES = 40;
-
-const isAlone = ({ parent }: Element): boolean =>
-  parent !== undefined && parent.children.length <= MAX_WRAPPER_NODES && parent.children.filter(isShown).length === 1;
 
 /** Returns the element before or after one. At the edge of a small box, it is the one beside that box. */
 function besides(element: Element, index: number, step: 1 | -1): Element | undefined {
@@ -123,18 +118,18 @@ export class Folds {
     if (!hidden.has(Hint.hidden) || revealAlternatives(hidden)) return;
     const [before, after] = [besides(hidden, index, -1), besides(hidden, index, 1)];
     const label = (before && labelOf(before)) ?? "";
-    const isOpener = before !== undefined && label !== "" && (runsScript(before) || !!find(before, runsScript));
+    const hasLabel = before !== undefined && label !== "";
+    const isOpener = hasLabel && (runsScript(before) || !!find(before, runsScript));
+    const isFoldedBlock = (): boolean =>
+      isOpener ||
+      UNFOLDS.test(label) ||
+      (hasLabel && (isOnlyTextOf(before, label, hidden, index) || areAlike(before, this.#lastLabel))) ||
+      (isAlone(hidden) && /-tabs$/.test((hidden.parent as Element).name)) ||
+      isVariant(hidden);
     const isFolded =
       this.#isNamedByScript(hidden) ||
       UNFOLDS.test((after && labelOf(after)) ?? "") ||
-      (hidden.isBlock &&
-        (isOpener ||
-          UNFOLDS.test(label) ||
-          (before !== undefined &&
-            label !== "" &&
-            (isOnlyTextOf(before, label, hidden, index) || areAlike(before, this.#lastLabel))) ||
-          (isAlone(hidden) && /-tabs$/.test((hidden.parent as Element).name)) ||
-          isVariant(hidden)));
+      (hidden.isBlock && isFoldedBlock());
     if (!isFolded || opensMenu(before ?? hidden, hidden) || isTool(hidden)) return;
     reveal(hidden);
     this.#lastLabel = before;

@@ -86,8 +86,9 @@ export function recogniseItemIcon(item: Element, start = item): void {
 
 /** Returns the sign of an icon, or of one in it. */
 export function signIn(icon: Element): string | undefined {
-  const inner = signOf(icon) ? icon : find(icon, (part) => signOf(part) !== undefined);
-  return inner && signOf(inner);
+  let sign = signOf(icon);
+  for (const child of icon.children) if (isElement(child)) sign ??= signIn(child);
+  return sign;
 }
 
 function writeSign(item: Element, icon: Element): void {

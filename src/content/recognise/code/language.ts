@@ -9,6 +9,7 @@ const COMMON_LANGUAGE =
   /(?:^|\s)(bash|c|cpp|csharp|css|go|haskell|html|java|javascript|js|json|julia|kotlin|lua|perl|php|python|r|ruby|rust|scala|sh|sql|swift|toml|ts|typescript|xml|yaml)(?!\S)/;
 export const NO_LANGUAGE =
   /^(auto|default|none|plain|plaintext|text|txt|undefined|wrap|wrapper|container|notranslate)$/;
+
 export function declaredLanguage(element: Element): string | undefined {
   const attribute =
     element.attribute("data-language") ?? element.attribute("data-lang") ?? element.attribute("language");

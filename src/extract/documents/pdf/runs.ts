@@ -75,25 +75,26 @@ const MAX_CELL_SIZE = 13;
 
 /**
  * A spreadsheet may draw its cells in any order, such as the merged ones last. It then often goes back up without moving on
- * to the right, and many of its rows lie on the line of another.
+ * to the right, and many of its rows lie on the line of another. This returns the rows of such a sheet by their position.
  */
-function isScrambled(rows: readonly Run[][], lines: readonly Run[][]): boolean {
+function unscrambled(rows: readonly Run[][]): Run[][] | undefined {
   const cells = rows.filter(
     (row) => lengthOf(row) >= MIN_CELL_LENGTH && row[0].size <= MAX_CELL_SIZE && CELL_START.test(row[0].text),
   );
-  if (cells.length < MIN_CELL_SHARE * rows.length || lines.length > MAX_LINE_SHARE * rows.length) return false;
+  if (cells.length < MIN_CELL_SHARE * rows.length) return undefined;
   const returns = rows.slice(1).filter(([run], at) => {
     const last = rows[at][rows[at].length - 1];
     return run.y < last.y - 1.5 * run.size && run.x < last.x + last.width;
   });
-  return returns.length >= Math.max(MIN_RETURNS, MIN_RETURN_SHARE * rows.length);
+  if (returns.length < Math.max(MIN_RETURNS, MIN_RETURN_SHARE * rows.length)) return undefined;
+  const lines = joinRuns(rows.flat().sort((one, other) => one.y - other.y));
+  return lines.length > MAX_LINE_SHARE * rows.length ? undefined : lines.map((row) => row.sort(byPosition));
 }
 
 /** Rows stay in the order in which they are drawn, which keeps columns apart, unless that order is scrambled. */
 export function rowsOf(content: TextContent, [left, bottom, right, top]: number[]): Run[][] {
-  const runs = runsOf(content, bottom, top);
-  const [drawn, lines] = [joinRuns(runs), joinRuns(runs.toSorted((one, other) => one.y - other.y))];
-  const rows = isScrambled(drawn, lines) ? lines.map((row) => row.sort(byPosition)) : drawn;
+  const drawn = joinRuns(runsOf(content, bottom, top));
+  const rows = unscrambled(drawn) ?? drawn;
   return rows.map((row) => (row.some((run) => run.isRightToLeft) ? inReadingOrder(row, left + right) : row));
 }
 
